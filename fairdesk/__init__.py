@@ -1,0 +1,3 @@
+"""FairDesk: measure, explain and repair disparities in credit decisions."""
+
+__version__ = "0.1.0"

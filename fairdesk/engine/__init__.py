@@ -1,0 +1,1 @@
+"""Everything that is computed. No Qt and no printing."""

@@ -1,0 +1,16 @@
+"""Where the files that ship with FairDesk are."""
+
+from importlib.resources import files
+from pathlib import Path
+
+from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.text import say
+
+RESOURCES = Path(str(files("fairdesk.resources")))
+SAMPLES = ("credit-cards", "adult")
+
+
+def sample_study(name: str) -> Path:
+    if name not in SAMPLES:
+        raise FairDeskError(say("sample.unknown", name=name, known=SAMPLES))
+    return RESOURCES / "samples" / f"{name}.toml"

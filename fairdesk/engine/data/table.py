@@ -1,0 +1,124 @@
+"""A data file once it is read: typed columns, and an account of how they came about."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from fairdesk.engine.errors import FairDeskError, nearest
+from fairdesk.engine.study.cells import Cell, cell_key, cell_text
+from fairdesk.engine.study.reading import ColumnType
+from fairdesk.engine.text import Message, say
+
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+Codes = NDArray[np.signedinteger]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """A number column has `numbers`, and `text` only for the words among them, such as `Exempt`.
+
+    A text column has `text` alone, with one category for all the spellings that share a `cell_key`.
+    A date column has `numbers`, as days since 1970. What is missing is NaN in both.
+    """
+
+    name: str
+    type: ColumnType
+    numbers: Floats | None = None
+    text: pd.Categorical | None = None
+
+    def __len__(self) -> int:
+        return len(self.numbers) if self.numbers is not None else len(self.cells)
+
+    @cached_property
+    def cells(self) -> pd.Categorical:
+        """Each cell as it is shown, whatever the type. The categories are in the type's order, and may be unused."""
+        if self.numbers is None:
+            assert self.text is not None
+            return self.text
+        codes, distinct = pd.factorize(self.numbers, sort=True)
+        if self.type == "date":
+            shown = pd.to_datetime(distinct * 86_400, unit="s").astype(str).tolist()
+        else:
+            shown = [cell_text(number) for number in distinct.tolist()]
+        if self.text is not None:
+            codes = np.where(self.text.codes >= 0, self.text.codes.astype(np.int64) + len(shown), codes)
+            shown += list(self.text.categories)
+        return pd.Categorical.from_codes(codes, pd.Index(shown, dtype=str))
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """The `cell_key` of each category of `cells`."""
+        return [cell_key(shown) for shown in self.cells.categories.tolist()]
+
+    def is_empty(self) -> Flags:
+        """Where a cell holds nothing: neither a number nor a word."""
+        no_number = True if self.numbers is None else np.isnan(self.numbers)
+        return np.asarray(no_number & (True if self.text is None else self.text.codes < 0))
+
+    def is_among(self, values: Iterable[Cell]) -> Flags:
+        """Where a cell is one of `values`, as a person would read them. The number 7 also matches the text `007`."""
+        values = tuple(values)
+        wanted = {cell_key(value) for value in values}
+        found = np.zeros(len(self), bool)
+        if self.type == "number":
+            assert self.numbers is not None
+            numbers = pd.to_numeric(pd.Series([key.replace(",", ".") for key in wanted]), errors="coerce")
+            found = np.isin(self.numbers, numbers.to_numpy(float))
+        cells = self.text if self.type == "number" else self.cells
+        if cells is not None:
+            whole = {cell_key(value) for value in values if not isinstance(value, str)}
+            keys = map(cell_key, cells.categories.tolist())
+            hits = [key in wanted or (key.isdigit() and (key.lstrip("0") or "0") in whole) for key in keys]
+            found |= np.array([*hits, False])[cells.codes]
+        return found
+
+    def take(self, rows: Codes) -> "Column":
+        numbers = None if self.numbers is None else self.numbers[rows]
+        return replace(self, numbers=numbers, text=None if self.text is None else self.text[rows])
+
+
+@dataclass(frozen=True)
+class Step:
+    """One line of the reconciliation."""
+
+    step: Message
+    rows: int
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """`steps` starts with the file's rows and counts each kind that was left out; `notes` are warnings for the user."""
+
+    file: str
+    rows: int
+    columns: dict[str, Column]
+    sha256: str = ""
+    steps: tuple[Step, ...] = ()
+    notes: tuple[Message, ...] = ()
+
+    def find(self, name: str) -> Column | None:
+        """The column of that name; letter case and spaces count only where they tell two columns apart."""
+        if name in self.columns:
+            return self.columns[name]
+        alike = [column for column in self.columns.values() if cell_key(column.name) == cell_key(name)]
+        return alike[0] if len(alike) == 1 else None
+
+    def column(self, name: str, setting: str | None = None) -> Column:
+        if (found := self.find(name)) is not None:
+            return found
+        raise unknown_column(self.file, name, self.columns, setting)
+
+    def take(self, rows: Codes) -> "Table":
+        return replace(self, rows=len(rows), columns={name: column.take(rows) for name, column in self.columns.items()})
+
+
+def unknown_column(file: str, name: str, known: Iterable[str], setting: str | None) -> FairDeskError:
+    known = tuple(known)
+    if close := nearest(name, known, 0.0 if len(known) > 12 else 0.4):
+        return FairDeskError(say("column.misspelt", file=file, column=name, nearest=close), setting)
+    return FairDeskError(say("column.unknown", file=file, column=name, known=known), setting)

@@ -1,0 +1,37 @@
+"""The errors that a user can cause."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
+
+from fairdesk.engine.text import ENGLISH, Message, say
+
+
+class FairDeskError(Exception):
+    """The input is at fault. `setting` is the study key to correct, such as `attribute.0.groups`, where there is one."""
+
+    def __init__(self, message: Message, setting: str | None = None) -> None:
+        super().__init__(message, setting)
+        self.message = message
+        self.setting = setting
+
+    def __str__(self) -> str:
+        return ENGLISH.word(self.message)
+
+
+@contextmanager
+def naming(file: str) -> Iterator[None]:
+    """Put a file's name before any error that names no file."""
+    try:
+        yield
+    except FairDeskError as error:
+        if "file" in error.message.values:
+            raise
+        raise FairDeskError(say("in_file", file=file, problem=error.message), error.setting) from error
+
+
+def nearest(name: str, known: Iterable[str], likeness: float = 0.0) -> str | None:
+    """The known name that `name` is most likely a slip for."""
+    by_case = {candidate.casefold(): candidate for candidate in known}
+    matches = get_close_matches(name.casefold(), by_case, n=1, cutoff=likeness)
+    return by_case[matches[0]] if matches else None

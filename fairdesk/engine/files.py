@@ -1,0 +1,47 @@
+"""Opening and replacing the user's files, with errors in the user's terms."""
+
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from os import fsync
+from pathlib import Path
+
+from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.text import say
+
+
+@contextmanager
+def reading(path: Path, setting: str | None = None) -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError as error:
+        raise FairDeskError(say("file.missing", file=str(path)), setting) from error
+    except OSError as error:
+        raise FairDeskError(say("file.unreadable", file=str(path), cause=_cause(error)), setting) from error
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise FairDeskError(say("file.unwritable", file=str(path), cause=_cause(error))) from error
+
+
+def write_file(path: Path, content: bytes) -> None:
+    """Replace `path` in one step, so that a failure or a crash leaves the earlier file whole."""
+    draft = path.parent / f".fairdesk-{uuid.uuid4().hex}.part"
+    with writing(path):
+        try:
+            with draft.open("wb") as stream:
+                stream.write(content)
+                stream.flush()
+                fsync(stream.fileno())
+            draft.replace(path)
+        finally:
+            with suppress(OSError):
+                draft.unlink()
+
+
+def _cause(error: OSError) -> str:
+    return error.strerror or str(error)

@@ -1,0 +1,1 @@
+"""LightGBM: inputs, training and the store."""

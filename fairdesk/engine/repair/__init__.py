@@ -1,0 +1,1 @@
+"""The remedies: one file for each method, named in `registry`."""

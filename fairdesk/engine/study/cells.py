@@ -1,0 +1,72 @@
+"""How a study names cells: by value, or by a rule for numbers."""
+
+import math
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.text import say
+
+Cell = bool | int | float | str
+Selector = str | tuple[Cell, ...]
+"""Text is a rule; a tuple holds cell values."""
+
+REST = "*"
+UNKNOWN = "unknown"
+
+_PLAIN_NUMBER = re.compile(r"([+-]?)(0|[1-9]\d*)(?:\.(\d*))?")
+# A comma before exactly three digits may be a thousands separator, so it is not taken for a decimal mark.
+_NUMBER = r"[+-]?(?:\d+(?:\.\d*|,(?!\d{3}(?!\d))\d+)?|\.\d+)(?:e[+-]?\d+)?"
+_RANGE = re.compile(rf"({_NUMBER})\s*(?:-|–|\.\.|to)\s*({_NUMBER})")
+_BOUND = rf"(<=|>=|<|>|=|)\s*({_NUMBER})"
+_BOUNDS = re.compile(rf"{_BOUND}(?:\s*(?=[<>]){_BOUND})?")
+
+
+def cell_text(value: Cell) -> str:
+    """A value as it is shown: 1.0 is `1`."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return str(value).strip()
+
+
+def cell_key(value: Cell) -> str:
+    """What two values share when a person reads them as the same. Leading zeros count, as in a postcode."""
+    text = " ".join(unicodedata.normalize("NFC", cell_text(value)).casefold().split())
+    if number := _PLAIN_NUMBER.fullmatch(text):
+        sign, whole, fraction = number.groups()
+        return f"{sign.lstrip('+')}{whole}.{(fraction or '').rstrip('0')}".rstrip(".")
+    return text
+
+
+@dataclass(frozen=True)
+class Band:
+    """The numbers from `low` to `high`, both included. An open end is the next float inside it, so edges are exact."""
+
+    low: float = -math.inf
+    high: float = math.inf
+
+    def overlaps(self, other: "Band") -> bool:
+        return max(self.low, other.low) <= min(self.high, other.high)
+
+
+def parse_band(rule: str, setting: str | None = None) -> Band:
+    text = rule.strip().casefold().replace("≤", "<=").replace("≥", ">=").replace("−", "-")
+    if closed := _RANGE.fullmatch(text):
+        bounds = [(">=", closed[1]), ("<=", closed[2])]
+    elif sides := _BOUNDS.fullmatch(text):
+        bounds = [(sides[1], sides[2]), *([(sides[3], sides[4])] if sides[4] else [])]
+    else:
+        raise FairDeskError(say("study.rule", rule=rule), setting)
+    low, high = -math.inf, math.inf
+    for sign, digits in bounds:
+        edge = float(digits.replace(",", "."))
+        if not sign.startswith("<"):
+            low = max(low, math.nextafter(edge, math.inf) if sign == ">" else edge)
+        if not sign.startswith(">"):
+            high = min(high, math.nextafter(edge, -math.inf) if sign == "<" else edge)
+    if low > high:
+        raise FairDeskError(say("study.empty_rule", rule=rule), setting)
+    return Band(low, high)

@@ -1,0 +1,114 @@
+"""What must hold between a study's settings, whatever its data."""
+
+import math
+from collections.abc import Mapping
+from itertools import combinations
+
+from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.study.cells import REST, Cell, Selector, cell_key, cell_text, parse_band
+from fairdesk.engine.study.schema import Attribute, Existing, Metric, Split, Study
+from fairdesk.engine.text import say
+
+
+def check_study(study: Study) -> None:
+    if not study.outcome and not study.existing:
+        raise FairDeskError(say("study.nothing_to_audit"), "outcome.column")
+    if not study.attribute:
+        raise FairDeskError(say("study.no_attribute"), "attribute")
+    if study.outcome:
+        _check_apart({"good": study.outcome.good, "bad": study.outcome.bad}, "outcome.bad")
+    for position, attribute in enumerate(study.attribute):
+        _check_attribute(attribute, study, f"attribute.{position}")
+    for selector in study.data.keep.values():
+        if isinstance(selector, str) and selector != REST:
+            parse_band(selector, "data.keep")
+    if study.existing:
+        _check_existing(study.existing)
+    check_thresholds(study.thresholds)
+    _check_split(study.split)
+    if not study.outcome and (study.trains or study.repair):
+        raise FairDeskError(say("study.needs_outcome"), "outcome.column")
+    if not study.trains and not study.existing:
+        raise FairDeskError(say("study.nothing_decides"), "model.train")
+    _check_repair(study)
+
+
+def check_thresholds(thresholds: Mapping[Metric, float]) -> None:
+    for metric, threshold in thresholds.items():
+        if metric in ("eod", "aod", "fpr_gap", "approval_gap", "adjusted_approval_gap") and threshold >= 1:
+            raise FairDeskError(say("study.rate_threshold", metric=metric), f"thresholds.{metric}")
+        if metric.endswith("_ratio") and threshold > 2:
+            raise FairDeskError(say("study.ratio_threshold", metric=metric), f"thresholds.{metric}")
+
+
+def check_groups(groups: Mapping[str, Selector], setting: str) -> None:
+    rules = {name: rule for name, rule in groups.items() if isinstance(rule, str)}
+    rest = [name for name, rule in rules.items() if rule.strip() == REST]
+    bands = {name: parse_band(rule, setting) for name, rule in rules.items() if name not in rest}
+    clashes = [pair for pair in combinations(bands, 2) if bands[pair[0]].overlaps(bands[pair[1]])]
+    for first, second in [*combinations(rest, 2), *clashes]:
+        raise FairDeskError(say("study.bands_overlap", first=first, second=second), setting)
+    _check_apart({name: cells for name, cells in groups.items() if not isinstance(cells, str)}, setting)
+
+
+def _check_apart(lists: Mapping[str, tuple[Cell, ...]], setting: str) -> None:
+    owners: dict[str, str] = {}
+    for name, cells in lists.items():
+        for cell in cells:
+            if (owner := owners.setdefault(cell_key(cell), name)) != name:
+                raise FairDeskError(say("study.value_twice", value=cell_text(cell), first=owner, second=name), setting)
+
+
+def _check_attribute(attribute: Attribute, study: Study, setting: str) -> None:
+    if bool(attribute.column) == bool(attribute.cross) or len(set(attribute.cross)) == 1:
+        raise FairDeskError(say("study.attribute_source"), f"{setting}.column")
+    if attribute.cross and (attribute.groups or attribute.unknown):
+        raise FairDeskError(say("study.cross_groups"), f"{setting}.groups")
+    if [cell_key(other.label) for other in study.attribute].count(cell_key(attribute.label)) > 1:
+        raise FairDeskError(say("study.attribute_twice", name=attribute.label), f"{setting}.column")
+    for name in attribute.cross:
+        _check_named(name, [other.label for other in study.attribute if other.column], f"{setting}.cross")
+    check_groups(attribute.groups, f"{setting}.groups")
+
+
+def _check_named(name: str, known: list[str], setting: str) -> None:
+    if cell_key(name) not in map(cell_key, known):
+        raise FairDeskError(say("study.unknown_attribute", name=name, known=tuple(known)), setting)
+
+
+def _check_existing(existing: Existing) -> None:
+    if not (existing.decision or existing.score or existing.price):
+        raise FairDeskError(say("study.existing_empty"), "existing.decision")
+    needs = (
+        (existing.decision and not existing.approved, "decision", "approved"),
+        (existing.approved and not existing.decision, "approved", "decision"),
+        (existing.cutoff is not None and not existing.score, "cutoff", "score"),
+        (existing.score and not existing.decision and existing.cutoff is None, "score", "cutoff"),
+    )
+    for unmet, key, needed in needs:
+        if unmet:
+            problem = say("study.needs", key=f"existing.{key}", needed=f"existing.{needed}")
+            raise FairDeskError(problem, f"existing.{needed}")
+    _check_apart({"approved": existing.approved, "refused": existing.refused}, "existing.refused")
+
+
+def _check_split(split: Split) -> None:
+    ways = tuple(way for way in ("column", "date", "customer", "in_sample") if getattr(split, way))
+    if split.shares != Split().shares and (split.column or split.in_sample):
+        ways += ("shares",)
+    if len(ways) > 1:
+        raise FairDeskError(say("study.one_split", ways=ways), "split")
+    if len(split.shares) != 3 or min(split.shares) <= 0 or not math.isclose(sum(split.shares), 1, abs_tol=1e-6):
+        raise FairDeskError(say("study.shares"), "split.shares")
+
+
+def _check_repair(study: Study) -> None:
+    if not study.repair:
+        return
+    _check_named(study.repair.attribute, [attribute.label for attribute in study.attribute], "repair.attribute")
+    if study.repair.groups is not None and len(set(map(cell_key, study.repair.groups))) < 2:
+        raise FairDeskError(say("study.repair_groups"), "repair.groups")
+    if study.base != "existing" and not study.trains:
+        raise FairDeskError(say("study.base_untrained", base=study.base), "repair.base")
+    if study.base == "existing" and not (study.existing and (study.existing.decision or study.existing.score)):
+        raise FairDeskError(say("study.base_absent"), "repair.base")

@@ -1,0 +1,66 @@
+"""The study as a TOML file. Its paths are relative to the file, and absolute in memory."""
+
+from collections.abc import Callable, Mapping
+from copy import deepcopy
+from os import PathLike
+from os.path import abspath, relpath
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from fairdesk.engine.errors import FairDeskError, naming
+from fairdesk.engine.files import write_file
+from fairdesk.engine.study.checks import check_study
+from fairdesk.engine.study.parsing import parse_section, read_toml
+from fairdesk.engine.study.schema import FORMAT, Study
+from fairdesk.engine.text import say
+
+
+def load_study(path: str | PathLike[str]) -> Study:
+    """Read and check a study file. Raises FairDeskError, naming the key at fault."""
+    file = Path(path)
+    with naming(file.name):
+        settings = read_toml(file)
+        # Studies travel between systems, and a backslash is a separator on the one that most are written on.
+        return parse_study(_with_paths(settings, lambda name: abspath(file.parent / name.replace("\\", "/"))))  # noqa: PTH100
+
+
+def parse_study(settings: Mapping[str, Any]) -> Study:
+    """Check settings that are laid out as in the study file."""
+    if isinstance(version := settings.get("format"), int) and version > FORMAT:
+        raise FairDeskError(say("study.newer", format=version), "format")
+    study = parse_section(Study, settings)
+    check_study(study)
+    return study
+
+
+def study_settings(study: Study) -> dict[str, Any]:
+    """The settings that `parse_study` turns back into `study`, without the defaults."""
+    return {"format": FORMAT} | study.model_dump(mode="json", exclude_defaults=True)
+
+
+def study_text(study: Study, folder: Path) -> str:
+    """The study as the text of a file in `folder`."""
+    return tomlkit.dumps(_with_paths(study_settings(study), lambda name: _relative(name, folder)))
+
+
+def save_study(study: Study, path: Path) -> None:
+    write_file(path, study_text(study, path.parent).encode())
+
+
+def _with_paths(settings: Mapping[str, Any], change: Callable[[str], str]) -> dict[str, Any]:
+    changed = deepcopy(dict(settings))
+    for section in changed.values():
+        if isinstance(section, dict) and isinstance(section.get("file"), str):
+            section["file"] = change(section["file"])
+    if isinstance(profile := changed.get("profile"), str) and profile.endswith(".toml"):
+        changed["profile"] = change(profile)
+    return changed
+
+
+def _relative(name: str, folder: Path) -> str:
+    try:
+        return Path(relpath(name, folder)).as_posix()
+    except ValueError:  # on another Windows drive
+        return Path(name).as_posix()

@@ -1,0 +1,102 @@
+"""From a TOML file to a checked section, with pydantic's complaints put in the user's terms."""
+
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+from charset_normalizer import from_bytes
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from fairdesk.engine.errors import FairDeskError, nearest
+from fairdesk.engine.files import reading
+from fairdesk.engine.text import Message, say
+
+SectionT = TypeVar("SectionT", bound=BaseModel)
+
+_BOUNDS = {"gt": "expect.above", "ge": "expect.at_least", "lt": "expect.below", "le": "expect.at_most"}
+_KINDS = {
+    "float": "expect.number",
+    "finite": "expect.number",
+    "int": "expect.whole",
+    "string": "expect.text",
+    "path": "expect.text",
+    "bool": "expect.flag",
+    "tuple": "expect.list",
+    "model": "expect.section",
+    "dict": "expect.section",
+    "too": "expect.something",
+}
+
+
+def read_toml(path: Path, setting: str | None = None) -> dict[str, Any]:
+    with reading(path, setting):
+        content = path.read_bytes()
+    text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    try:
+        return tomllib.loads(str(text))
+    except tomllib.TOMLDecodeError as error:
+        raise FairDeskError(say("study.syntax", cause=str(error)), setting) from error
+
+
+def parse_section(section: type[SectionT], settings: Mapping[str, Any]) -> SectionT:
+    try:
+        return section.model_validate(settings)
+    except ValidationError as error:
+        # A misspelt key also shows as a missing one, and the slip is the better thing to report.
+        complaint = min(error.errors(), key=lambda details: details["type"] != "extra_forbidden")
+        raise _explain(complaint, section, settings) from error
+
+
+def _explain(complaint: ErrorDetails, section: type[BaseModel], settings: Mapping[str, Any]) -> FairDeskError:
+    kind, place = complaint["type"], complaint["loc"]
+    steps = place if kind == "missing" else tuple(_steps_taken(place, settings))
+    key = ".".join(step for step in steps if isinstance(step, str))
+    value = complaint["input"]
+    if kind == "extra_forbidden":
+        problem = say("study.unknown_key", key=key, nearest=_nearest_key(key, section))
+    elif kind == "missing":
+        problem = say("study.missing_key", key=key)
+    elif kind == "literal_error":
+        known = tuple(re.findall(r"'([^']*)'", complaint["ctx"]["expected"]))
+        problem = say("study.unknown_choice", key=key, value=str(value), nearest=nearest(str(value), known), known=known)
+    else:
+        shown = f'"{value}"' if isinstance(value, str) else str(value)
+        problem = say("study.invalid", key=key, value=shown, expected=_expected(complaint))
+    return FairDeskError(problem, ".".join(map(str, steps)))
+
+
+def _steps_taken(place: tuple[int | str, ...], settings: Any) -> Iterator[int | str]:
+    """The steps of pydantic's location that are in the file: it adds the names of a union's types."""
+    for step in place:
+        if (isinstance(settings, Mapping) and step in settings) or (isinstance(settings, list) and type(step) is int):
+            settings = settings[step]  # type: ignore[index]
+            yield step
+
+
+def _expected(complaint: ErrorDetails) -> Message:
+    for name, bound in complaint.get("ctx", {}).items():
+        if name in _BOUNDS:
+            return say(_BOUNDS[name], bound=bound)
+    return say(_KINDS.get(complaint["type"].split("_")[0], "expect.other"))
+
+
+def _nearest_key(key: str, section: type[BaseModel]) -> str | None:
+    """The same name in another section if there is one, else the closest in spelling."""
+    known = list(_keys(section))
+    name = key.rpartition(".")[2]
+    siblings = [other for other in known if other.split(".")[:-1][:1] == key.split(".")[:-1][:1]]
+    by_name = {other.rpartition(".")[2]: other for other in [*known, *siblings]}
+    close = nearest(name, [other.rpartition(".")[2] for other in siblings], 0.7) or nearest(name, by_name)
+    return by_name.get(close or "")
+
+
+def _keys(annotation: Any, prefix: str = "") -> Iterator[str]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        for name, field in annotation.model_fields.items():
+            yield prefix + name
+            yield from _keys(field.annotation, f"{prefix}{name}.")
+    for argument in get_args(annotation):
+        yield from _keys(argument, prefix)

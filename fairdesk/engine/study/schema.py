@@ -1,0 +1,145 @@
+"""The study's keys, as docs/study-file.md describes them."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from fairdesk.engine.study.reading import ColumnSettings, Source
+from fairdesk.engine.study.section import ONE_OR_MORE, Cells, Names, Section, Selection
+
+FORMAT = 1
+CROSS = " × "
+
+Criterion = Literal["equal_opportunity", "equalized_odds", "average_odds", "demographic_parity", "relative_approval_gap"]
+Metric = Literal[
+    "eod",
+    "aod",
+    "fpr_gap",
+    "approval_gap",
+    "impact_ratio",
+    "tpr_ratio",
+    "fpr_ratio",
+    "shortfall",
+    "smd",
+    "price_gap",
+    "adjusted_approval_gap",
+    "adjusted_price_gap",
+]
+Baseline = Literal["existing", "full", "blind"]
+Positive = Annotated[float, Field(gt=0)]
+Fraction = Annotated[float, Field(ge=0, le=1)]
+Positives = Annotated[tuple[Positive, ...], Field(min_length=1), ONE_OR_MORE]
+
+
+class Data(Source):
+    weight: str | None = None
+    impute: Literal["none", "mode"] = "none"
+    keep: dict[str, Selection] = {}
+    segment: str | None = None
+
+
+class Outcome(Section):
+    column: str
+    good: Annotated[Cells, Field(min_length=1)]
+    bad: Cells = ()
+
+
+class Attribute(Section):
+    column: str | None = None
+    name: str | None = None
+    cross: Names = ()
+    groups: dict[str, Selection] = {}
+    reference: str | int | None = None
+    unknown: Cells = ()
+
+    @property
+    def label(self) -> str:
+        return self.name or self.column or CROSS.join(self.cross)
+
+
+class Existing(Section):
+    decision: str | None = None
+    approved: Cells = ()
+    refused: Cells = ()
+    score: str | None = None
+    cutoff: float | None = None
+    higher_is_better: bool = True
+    price: str | None = None
+    controls: Names = ()
+
+
+class Training(Section):
+    train: bool | None = None
+    protected: Names = ()
+    allow: Names = ()
+    exclude: Names = ()
+    cutoff: Fraction | None = None
+    tune: bool = False
+
+
+class Money(Section):
+    gain: Positive | str = 1.0
+    loss: Positive | str = 1.0
+    amount: str | None = None
+    currency: str | None = None
+
+
+class Split(Section):
+    column: str | None = None
+    shares: tuple[float, ...] = (0.5, 0.2, 0.3)
+    date: str | None = None
+    customer: str | None = None
+    in_sample: bool = False
+
+
+class CostSweep(Section):
+    costs: Positives = tuple(float(cost) for cost in range(1, 51))
+
+
+class FairnessSweep(Section):
+    cost: Positive | None = None
+    factors: Positives | None = None
+
+
+class Repair(Section):
+    attribute: str
+    criterion: Criterion
+    limits: Annotated[tuple[Fraction, ...], Field(min_length=1), ONE_OR_MORE]
+    methods: Annotated[Names, Field(min_length=1)]
+    groups: Cells | None = None
+    confidence: Annotated[float, Field(ge=0.5, lt=1)] | None = None
+    allow_training: bool = False
+    base: Baseline | None = None
+    cost_sweep: CostSweep = CostSweep()
+    fairness_sweep: FairnessSweep = FairnessSweep()
+
+
+class Study(Section):
+    """Everything that a run does. `parse_study` builds one with every check."""
+
+    format: Annotated[int, Field(ge=1)] = FORMAT
+    title: str = ""
+    seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
+    profile: str = "us-ecoa"
+    language: Literal["en", "fr"] = "en"
+    data: Data
+    column: dict[str, ColumnSettings] = {}
+    outcome: Outcome | None = None
+    attribute: Annotated[tuple[Attribute, ...], ONE_OR_MORE] = ()
+    existing: Existing | None = None
+    thresholds: dict[Metric, Positive] = {}
+    model: Training = Training()
+    money: Money | None = None
+    split: Split = Split()
+    repair: Repair | None = None
+
+    @property
+    def trains(self) -> bool:
+        return self.existing is None if self.model.train is None else self.model.train
+
+    @property
+    def base(self) -> Baseline:
+        """The baseline that the remedies start from."""
+        if self.repair and self.repair.base:
+            return self.repair.base
+        return "blind" if self.trains else "existing"

@@ -1,0 +1,20 @@
+"""Something to tell the user, before it is put into any language."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Message:
+    key: str
+    values: dict[str, Value] = field(default_factory=dict)
+
+
+Atom = str | int | float | Message | None
+Value = Atom | tuple[Atom, ...]
+
+
+def say(key: str, /, **values: Value) -> Message:
+    """The message that `wording` holds under `key`."""
+    return Message(key, values)

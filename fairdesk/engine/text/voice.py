@@ -1,0 +1,106 @@
+"""Words and numbers in one language."""
+
+from __future__ import annotations
+
+import gettext
+import io
+from functools import cache
+from importlib.resources import files
+from string import Formatter
+from typing import Any
+
+from babel import Locale
+from babel.lists import format_list
+from babel.numbers import format_decimal, format_percent
+
+from fairdesk.engine.text.message import Message, Value
+from fairdesk.engine.text.wording import WORDING
+
+ABSENT = "–"
+
+
+@cache
+def _catalogue(language: str) -> gettext.NullTranslations:
+    source = files("fairdesk.resources") / "translations" / f"{language}.po"
+    if not source.is_file():
+        return gettext.NullTranslations()
+    from babel.messages import mofile, pofile
+
+    compiled = io.BytesIO()
+    mofile.write_mo(compiled, pofile.read_po(io.BytesIO(source.read_bytes())))
+    compiled.seek(0)
+    return gettext.GNUTranslations(compiled)
+
+
+class Voice(Formatter):
+    """Fills English templates in its language.
+
+    A field's format is the name of a method below (`{rate:percent}`), or a noun's two forms (`{n:row|rows}`).
+    """
+
+    def __init__(self, language: str) -> None:
+        self.language = language
+        self.locale = Locale.parse(language)
+
+    def tr(self, template: str, /, **values: Value) -> str:
+        """A label or sentence written in place, as the window and the plots do."""
+        return self.format(_catalogue(self.language).gettext(template), **values)
+
+    def word(self, message: Message) -> str:
+        return self.tr(WORDING[message.key], **message.values)
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        if value is None:
+            return ABSENT
+        if "|" in format_spec:
+            one, many = format_spec.split("|")
+            return f"{self.count(value)} {one if self.locale.plural_form(value) == 'one' else many}"
+        if format_spec:
+            return str(getattr(self, format_spec)(value))
+        if isinstance(value, Message):
+            return self.word(value)
+        return self.number(value) if isinstance(value, float) else str(value)
+
+    def count(self, value: float) -> str:
+        """Applicants; weights and lots make fractions of them."""
+        return format_decimal(value, "#,##0.#" if abs(value) < 100 else "#,##0", locale=self.locale)
+
+    def number(self, value: float) -> str:
+        """Up to four significant digits, and every digit before the decimal mark."""
+        rounded = round(value) if abs(value) >= 1000 else float(f"{value:.4g}")
+        return format_decimal(rounded + 0, locale=self.locale, decimal_quantization=False)
+
+    def exact(self, value: float) -> str:
+        """A value that the user gave, or must type, with no digit lost."""
+        return format_decimal(value, "0.###", locale=self.locale, decimal_quantization=False)
+
+    def percent(self, value: float) -> str:
+        pattern = self.locale.percent_formats[None].pattern.replace("0", "0.0")
+        return format_percent(round(value, 3) + 0.0, pattern, locale=self.locale)
+
+    def points(self, value: float) -> str:
+        """A difference of rates, in percentage points."""
+        return self._fixed(100 * value, 1)
+
+    def ratio(self, value: float) -> str:
+        return self._fixed(value, 3)
+
+    def money(self, value: float) -> str:
+        return self._fixed(value, 0 if abs(value) >= 1000 else 2 if abs(value) >= 10 else 3)
+
+    def chance(self, value: float) -> str:
+        """A p-value."""
+        return f"< {self._fixed(0.001, 3)}" if value < 0.001 else self._fixed(value, 3)
+
+    def listed(self, values: tuple[Value, ...]) -> str:
+        return format_list([self.format_field(value, "") for value in values], locale=self.locale)
+
+    def quoted(self, values: tuple[Value, ...]) -> str:
+        return self.listed(tuple(self.tr('"{text}"', text=value) for value in values))
+
+    def _fixed(self, value: float, digits: int) -> str:
+        # Adding zero turns a rounded −0.0 into 0.0.
+        return format_decimal(round(value, digits) + 0.0, f"#,##0.{'0' * digits}".rstrip("."), locale=self.locale)
+
+
+ENGLISH = Voice("en")

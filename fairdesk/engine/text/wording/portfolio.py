@@ -1,0 +1,3 @@
+"""."""
+
+WORDING: dict[str, str] = {}

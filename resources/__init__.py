@@ -1,0 +1,1 @@
+"""Samples, profiles, translations and the icon."""
