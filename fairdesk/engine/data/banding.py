@@ -1,0 +1,59 @@
+"""Cutting a column into bands of like size, for strata and for plots."""
+
+import numpy as np
+import pandas as pd
+
+from fairdesk.engine.data.table import Codes, Column, Floats
+
+MOST_EXACT_VALUES = 12
+APPLICANTS_PER_STRATUM = 20
+
+
+def band_tops(values: Floats, weight: Floats, bands: int) -> Floats:
+    """The highest value in each of at most `bands` bands of about equal weight. Equal values are never parted."""
+    filled = ~np.isnan(values)
+    distinct, codes = np.unique(values[filled], return_inverse=True)
+    if len(distinct) <= bands:
+        return distinct
+    share = np.cumsum(np.bincount(codes, weight[filled]))
+    return np.unique(distinct[np.searchsorted(share / share[-1], np.arange(1, bands + 1) / bands - 1e-12)])
+
+
+def band_codes(values: Floats, tops: Floats) -> Codes:
+    """Each value's band; a missing value gets one of its own, after the last."""
+    return np.where(np.isnan(values), len(tops), np.searchsorted(tops[:-1], values))
+
+
+def strata_of(controls: list[Column], weight: Floats) -> tuple[Codes, int]:
+    """A code for each combination of the controls, and how many bands a control with many numbers was cut into."""
+    many = [each for each in controls if each.numbers is not None and len(pd.unique(each.numbers)) > MOST_EXACT_VALUES]
+    codes = _combine([each.cells.codes for each in controls if each not in many], len(weight))
+    if not many:
+        return codes, 0
+    room = weight.sum() / APPLICANTS_PER_STRATUM / (codes.max() + 1)
+    bands = int(np.clip(room ** (1 / len(many)), 3, 10))
+    banded = []
+    for control in many:
+        assert control.numbers is not None
+        banded.append(band_codes(control.numbers, band_tops(control.numbers, weight, bands)))
+        if control.text is not None:
+            banded.append(control.text.codes)
+    return _combine([codes, *banded], len(weight)), bands
+
+
+def _combine(columns: list[Codes], rows: int) -> Codes:
+    codes = np.zeros(rows, np.int64)
+    for column in columns:
+        codes = pd.factorize(codes * (int(column.max()) + 2) + column + 1)[0]
+    return codes
+
+
+def weighted_median(values: Floats, weight: Floats) -> float | None:
+    """The median of the values that are there, a weight counting as so many copies."""
+    filled = ~np.isnan(values)
+    if not filled.any():
+        return None
+    distinct, codes = np.unique(values[filled], return_inverse=True)
+    below = np.cumsum(np.bincount(codes, weight[filled]))
+    middle = [np.searchsorted(below, below[-1] / 2, side) for side in ("left", "right")]
+    return float(distinct[middle].mean())

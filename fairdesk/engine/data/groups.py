@@ -1,0 +1,191 @@
+"""Sorting applicants into the groups of a protected attribute."""
+
+from dataclasses import dataclass, field, replace
+from itertools import product
+
+import numpy as np
+
+from fairdesk.engine.data.table import Codes, Column, Flags, Floats, Table
+from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.study.cells import REST, UNKNOWN, Cell, Selector, cell_key, cell_text, parse_band
+from fairdesk.engine.study.reading import ColumnType
+from fairdesk.engine.study.schema import CROSS, Attribute
+from fairdesk.engine.text import Message, say
+
+MOST_GROUPS = 100
+MOST_INTERSECTIONS = 1000
+
+
+@dataclass(frozen=True)
+class GroupRule:
+    """Which group a row is in. It holds no rows, so a saved policy can carry it."""
+
+    name: str
+    column: str | None = None
+    type: ColumnType = "text"
+    groups: dict[str, Selector] = field(default_factory=dict)
+    unknown: tuple[Cell, ...] = ()
+    parts: tuple["GroupRule", ...] = ()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Every group but `unknown`, in the order of their codes."""
+        if self.parts:
+            return tuple(CROSS.join(names) for names in product(*(part.names for part in self.parts)))
+        return tuple(self.groups)
+
+    def columns(self) -> dict[str, ColumnType]:
+        if self.column:
+            return {self.column: self.type}
+        return {name: kind for part in self.parts for name, kind in part.columns().items()}
+
+    def assign(self, table: Table, setting: str | None = None) -> Codes:
+        """Each row's position in `names`, or −1 where its group is unknown."""
+        codes = np.full(table.rows, -1, np.int16)
+        if self.column is None:
+            by_part = np.array([part.assign(table, setting) for part in self.parts])
+            known = (by_part >= 0).all(axis=0)
+            codes[known] = np.ravel_multi_index(tuple(by_part[:, known]), [len(part.names) for part in self.parts])
+            return codes
+        column = table.column(self.column, setting)
+        known = ~self.is_unknown(column)
+        for code, (name, selector) in sorted(enumerate(self.groups.items()), key=lambda item: _is_rest(item[1][1])):
+            members = known & (codes < 0 if _is_rest(selector) else select(column, selector, setting))
+            if (taken := codes[members].max(initial=-1)) >= 0:
+                raise FairDeskError(say("study.bands_overlap", first=self.names[taken], second=name), setting)
+            codes[members] = code
+        return codes
+
+    def is_unknown(self, column: Column) -> Flags:
+        return column.is_empty() | column.is_among((*self.unknown, UNKNOWN))
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    """The rows' groups: `codes` are positions in `names`, which ends with `unknown` if any row is."""
+
+    rule: GroupRule
+    names: tuple[str, ...]
+    codes: Codes
+    reference: str
+
+    @property
+    def name(self) -> str:
+        return self.rule.name
+
+    @property
+    def known(self) -> tuple[str, ...]:
+        return tuple(name for name in self.names if name != UNKNOWN)
+
+    def members(self, group: str) -> Flags:
+        return np.asarray(self.codes == self.names.index(group))
+
+    def find(self, group: Cell, setting: str) -> str:
+        return _find(self.name, self.names, group, setting)
+
+    def take(self, rows: Codes) -> "Grouping":
+        return replace(self, codes=self.codes[rows])
+
+
+def select(column: Column, selector: Selector, setting: str | None) -> Flags:
+    """The rows that a rule, or a list of values, picks."""
+    if not isinstance(selector, str):
+        return column.is_among(selector)
+    if _is_rest(selector):
+        return ~column.is_empty()
+    if column.type != "number" or column.numbers is None:
+        raise FairDeskError(say("groups.rule_on_text", column=column.name, rule=selector), setting)
+    band = parse_band(selector, setting)
+    return (column.numbers >= band.low) & (column.numbers <= band.high)
+
+
+def value_counts(column: Column, where: Flags | None = None) -> list[tuple[str, int]]:
+    """The values that occur, in the column's order, with their rows."""
+    codes = column.cells.codes if where is None else column.cells.codes[where]
+    counts = np.bincount(codes[codes >= 0], minlength=len(column.cells.categories))
+    used = np.flatnonzero(counts)
+    pairs = list(zip(column.cells.categories[used].tolist(), counts[used].tolist(), strict=True))
+    return sorted(pairs, key=lambda pair: cell_key(pair[0])) if column.type == "text" else pairs
+
+
+def commonest(column: Column, where: Flags | None = None, most: int = 6) -> tuple[Message, ...]:
+    """The commonest values with their rows, to quote in a message."""
+    ranked = sorted(value_counts(column, where), key=lambda pair: -pair[1])
+    quoted = tuple(say("values.one", value=value, rows=rows) for value, rows in ranked[:most])
+    more = (say("values.more", count=len(ranked) - most),) if len(ranked) > most else ()
+    return quoted + more or (say("values.none"),)
+
+
+def rule_for(attribute: Attribute, table: Table, setting: str) -> GroupRule:
+    """The rule for an attribute that has a column. With no `groups`, each value that occurs is one."""
+    assert attribute.column
+    column = table.column(attribute.column, f"{setting}.column")
+    groups = {name: selector for name, selector in attribute.groups.items() if cell_key(name) != UNKNOWN}
+    rule = GroupRule(attribute.label, column.name, column.type, groups, attribute.unknown)
+    for name in attribute.groups.keys() - groups.keys():
+        if not _is_rest(attribute.groups[name]):
+            cells = value_counts(column, select(column, attribute.groups[name], f"{setting}.groups"))
+            rule = replace(rule, unknown=(*rule.unknown, *(value for value, _ in cells)))
+    if attribute.groups:
+        return rule
+    values = value_counts(column, ~rule.is_unknown(column))
+    if len(values) > MOST_GROUPS:
+        problem = say("groups.too_many", column=column.name, count=len(values), most=MOST_GROUPS)
+        raise FairDeskError(problem, f"{setting}.groups")
+    return replace(rule, groups={value: (value,) for value, _ in values})
+
+
+def group_rows(rule: GroupRule, table: Table, weight: Floats, reference: Cell | None, setting: str) -> Grouping:
+    if len(rule.names) > MOST_INTERSECTIONS:
+        problem = say("groups.too_many_crossed", name=rule.name, count=len(rule.names), most=MOST_INTERSECTIONS)
+        raise FairDeskError(problem, f"{setting}.groups")
+    codes = rule.assign(table, f"{setting}.groups")
+    every_name = (*rule.names, UNKNOWN)
+    codes[codes < 0] = len(rule.names)
+    sizes = np.bincount(codes, weight, len(every_name))
+    for name, size in zip(rule.names, sizes, strict=False):
+        if rule.column and not size:
+            found = commonest(table.column(rule.column))
+            problem = say("groups.empty", group=name, name=rule.name, column=rule.column, found=found)
+            raise FairDeskError(problem, f"{setting}.groups")
+    names = tuple(name for name, size in zip(every_name, sizes, strict=True) if size)
+    if reference is not None:
+        chosen = _find(rule.name, tuple(name for name in names if name != UNKNOWN), reference, f"{setting}.reference")
+    else:
+        chosen = rule.names[int(np.argmax(sizes[:-1]))] if rule.names else UNKNOWN
+    return Grouping(rule, names, (np.cumsum(sizes > 0) - 1).astype(np.int16)[codes], chosen)
+
+
+def group_attributes(
+    attributes: tuple[Attribute, ...], table: Table, weight: Floats
+) -> tuple[dict[str, Grouping], list[Message]]:
+    """Each attribute's grouping, and a warning for each that leaves values in no group."""
+    rules = {
+        cell_key(attribute.label): rule_for(attribute, table, f"attribute.{position}")
+        for position, attribute in enumerate(attributes)
+        if attribute.column
+    }
+    groupings, warnings = {}, []
+    for position, attribute in enumerate(attributes):
+        parts = tuple(rules[cell_key(name)] for name in attribute.cross)
+        rule = GroupRule(attribute.label, parts=parts) if parts else rules[cell_key(attribute.label)]
+        grouping = groupings[rule.name] = group_rows(rule, table, weight, attribute.reference, f"attribute.{position}")
+        if len(grouping.known) < 2:
+            raise FairDeskError(say("groups.single", name=rule.name), f"attribute.{position}.groups")
+        if rule.column and UNKNOWN in grouping.names:
+            column = table.column(rule.column)
+            if (strays := grouping.members(UNKNOWN) & ~rule.is_unknown(column)).any():
+                found = commonest(column, strays)
+                warnings.append(say("groups.strays", name=rule.name, rows=int(strays.sum()), found=found))
+    return groupings, warnings
+
+
+def _find(attribute: str, names: tuple[str, ...], group: Cell, setting: str) -> str:
+    for name in sorted(names, key=lambda name: name != group):
+        if cell_key(name) == cell_key(group):
+            return name
+    raise FairDeskError(say("groups.unknown", group=cell_text(group), name=attribute, known=names), setting)
+
+
+def _is_rest(selector: Selector) -> bool:
+    return isinstance(selector, str) and selector.strip() == REST

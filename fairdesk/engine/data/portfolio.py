@@ -1,0 +1,152 @@
+"""The applicants that a study is about, with all that it needs to know of each."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fairdesk.engine.data.banding import strata_of
+from fairdesk.engine.data.facts import NO_OUTCOME, numbers_of, read_decision, read_outcome, read_profit, read_weight
+from fairdesk.engine.data.groups import Grouping, commonest, group_attributes, group_rows, rule_for, select
+from fairdesk.engine.data.roles import Roles, assign_roles, looks_like_id
+from fairdesk.engine.data.split import Parts, split_rows
+from fairdesk.engine.data.table import Codes, Flags, Floats, Step, Table
+from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.study import Study
+from fairdesk.engine.study.profile import Profile
+from fairdesk.engine.study.schema import Attribute, Money
+from fairdesk.engine.text import Message, say
+
+
+@dataclass(frozen=True, eq=False)
+class Portfolio:
+    """`profit` is what approving each applicant earned, and 0 where that is unknown.
+
+    `priced` marks the applicants that revenue is spread over: those with a known profit, and those that the lender
+    refused and so never saw repay, who earned nothing.
+    """
+
+    table: Table
+    weight: Floats
+    outcome: Codes
+    profit: Floats
+    priced: Flags
+    attributes: dict[str, Grouping]
+    segment: Grouping | None = None
+    strata: Codes | None = None
+
+    def __len__(self) -> int:
+        return self.table.rows
+
+    def take(self, rows: Codes) -> "Portfolio":
+        return Portfolio(
+            self.table.take(rows),
+            self.weight[rows],
+            self.outcome[rows],
+            self.profit[rows],
+            self.priced[rows],
+            {name: grouping.take(rows) for name, grouping in self.attributes.items()},
+            self.segment and self.segment.take(rows),
+            None if self.strata is None else self.strata[rows],
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Intake:
+    """A portfolio, with what was decided and noticed on the way from the file."""
+
+    portfolio: Portfolio
+    roles: Roles
+    parts: Parts
+    warnings: tuple[Message, ...]
+
+
+def take_in(study: Study, table: Table, profile: Profile) -> Intake:
+    roles, input_warnings = assign_roles(study, table, profile)
+    _refuse_ids_as_attributes(study, table)
+    table = _rows_used(study, table)
+    portfolio, warnings = build_portfolio(study, table)
+    content = [table.columns[name] for name in table.columns if roles.by_column[name] not in ("id", "id_like", "constant")]
+    parts = split_rows(study.split, table, content, portfolio.outcome, study.seed)
+    if study.trains or study.repair:
+        _check_parts(portfolio, parts, study)
+    return Intake(portfolio, roles, parts, (*table.notes, *warnings, *input_warnings))
+
+
+def build_portfolio(study: Study, table: Table) -> tuple[Portfolio, list[Message]]:
+    weight = read_weight(table, study.data.weight)
+    outcome = read_outcome(table, study.outcome)
+    attributes, warnings = group_attributes(study.attribute, table, weight)
+    profit = read_profit(table, study.money or Money(), outcome)
+    priced = ~np.isnan(profit)
+    unknown = outcome == NO_OUTCOME
+    if unpriced := int((~priced & ~unknown).sum()):
+        warnings.append(say("money.missing", rows=unpriced))
+    if study.outcome and unknown.any():
+        warnings.append(say("outcome.unknown", rows=int(unknown.sum())))
+    if study.existing and study.existing.decision:
+        priced |= read_decision(table, study.existing)[1] & unknown
+    elif study.existing and study.existing.score and study.existing.cutoff is not None:
+        below = numbers_of(table, study.existing.score, "existing.score") < study.existing.cutoff
+        priced |= (below == study.existing.higher_is_better) & unknown
+    segment = strata = None
+    if study.data.segment:
+        try:
+            rule = rule_for(Attribute(column=study.data.segment), table, "data.segment")
+        except FairDeskError as error:
+            raise FairDeskError(say("segment.too_many", column=study.data.segment), "data.segment") from error
+        segment = group_rows(rule, table, weight, None, "data.segment")
+    if study.existing and study.existing.controls:
+        strata, bands = strata_of([table.column(name) for name in study.existing.controls], weight)
+        if bands:
+            warnings.append(say("controls.banded", bands=bands))
+    return Portfolio(table, weight, outcome, np.nan_to_num(profit), priced, attributes, segment, strata), warnings
+
+
+def _refuse_ids_as_attributes(study: Study, table: Table) -> None:
+    for position, attribute in enumerate(study.attribute):
+        if attribute.column:
+            column = table.column(attribute.column)
+            if (study.data.id and table.column(study.data.id) is column) or (not attribute.groups and looks_like_id(column)):
+                raise FairDeskError(say("groups.id", column=column.name), f"attribute.{position}.column")
+
+
+def _rows_used(study: Study, table: Table) -> Table:
+    """The table without the rows that cannot serve, each kind counted in its steps."""
+    for name, selector in study.data.keep.items():
+        column = table.column(name, "data.keep")
+        kept = select(column, selector, "data.keep")
+        if not kept.any():
+            raise FairDeskError(say("keep.nothing", column=column.name, found=commonest(column)), "data.keep")
+        table = _keeping(table, kept, say("step.filtered", column=column.name), "data.keep")
+    if study.data.weight:
+        table = _keeping(table, read_weight(table, study.data.weight) > 0, say("step.no_weight"), "data.weight")
+    if (existing := study.existing) and existing.decision:
+        approved, refused = read_decision(table, existing)
+        table = _keeping(table, approved | refused, say("step.undecided"), "existing.decision")
+    elif existing and existing.score:
+        scored = ~np.isnan(numbers_of(table, existing.score, "existing.score"))
+        table = _keeping(table, scored, say("step.no_score"), "existing.score")
+    if study.split.date:
+        column = table.column(study.split.date, "split.date")
+        if column.numbers is None:
+            raise FairDeskError(say("split.not_dates", column=column.name, found=commonest(column, most=3)), "split.date")
+        if study.trains or study.repair:
+            table = _keeping(table, ~np.isnan(column.numbers), say("step.no_date"), "split.date")
+    return replace(table, steps=(*table.steps, Step(say("step.used"), table.rows)))
+
+
+def _keeping(table: Table, kept: Flags, step: Message, setting: str) -> Table:
+    if kept.all():
+        return table
+    if not kept.any():
+        raise FairDeskError(say("rows.none_left", step=step), setting)
+    return replace(table.take(np.flatnonzero(kept)), steps=(*table.steps, Step(step, int((~kept).sum()))))
+
+
+def _check_parts(portfolio: Portfolio, parts: Parts, study: Study) -> None:
+    for name, rows in parts._asdict().items():
+        good, bad, _ = np.bincount(portfolio.outcome[rows], minlength=3).tolist()
+        # The test rows are only reported on, so one class there leaves a figure absent and stops nothing.
+        enough = {"fit": (good and bad) or not study.trains, "tune": good and bad, "test": len(rows)}
+        if not enough[name]:
+            raise FairDeskError(say("split.too_few", part=name, good=good, bad=bad), "split")

@@ -1,0 +1,155 @@
+"""What each column is for, and which may go into a model."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from fairdesk.engine.data.table import Column, Table
+from fairdesk.engine.study import Study
+from fairdesk.engine.study.profile import Profile
+from fairdesk.engine.text import Message, say
+
+Role = Literal[
+    "input",
+    "protected",
+    "attribute",
+    "outcome",
+    "decision",
+    "score",
+    "price",
+    "id",
+    "weight",
+    "split",
+    "money",
+    "excluded",
+    "id_like",
+    "date",
+    "constant",
+    "unsettled",
+]
+
+_ID_WORDS = {"id", "uid", "uuid", "guid", "identifier", "identifiant", "matricule", "rownum", "rowid", "unnamed"}
+_SERIAL_WORDS = {"no", "nr", "num", "number", "numero", "numéro", "n", "ref", "reference", "key", "index", "row", "obs"}
+_ENOUGH_TO_TELL = 20
+
+
+@dataclass(frozen=True)
+class Roles:
+    by_column: dict[str, Role]
+    allowed: tuple[str, ...] = ()
+
+    def having(self, *roles: Role) -> tuple[str, ...]:
+        return tuple(name for name, role in self.by_column.items() if role in roles)
+
+    @property
+    def full(self) -> tuple[str, ...]:
+        return self.having("input", "protected", "attribute")
+
+    @property
+    def blind(self) -> tuple[str, ...]:
+        return tuple(name for name in self.full if self.by_column[name] == "input" or name in self.allowed)
+
+    @property
+    def protected(self) -> tuple[str, ...]:
+        """A model that reads any of these uses a protected attribute to decide."""
+        return self.having("protected", "attribute")
+
+    def protecting(self, names: list[str]) -> "Roles":
+        return replace(self, by_column=self.by_column | dict.fromkeys(names, "protected"))
+
+
+def declared_columns(study: Study) -> list[tuple[str, Role | None, str]]:
+    """Every column that the study names, with its role, if it gives one, and the setting. A later role wins."""
+    existing, money = study.existing, study.money
+    named: list[tuple[object, Role | None, str]] = [
+        *((name, None, "data.keep") for name in study.data.keep),
+        (study.data.segment, None, "data.segment"),
+        (money and money.amount, None, "money.amount"),
+        *((name, None, "existing.controls") for name in (existing.controls if existing else ())),
+        *((name, None, "model.allow") for name in study.model.allow),
+        *((name, "protected", "model.protected") for name in study.model.protected),
+        *((each.column, "attribute", f"attribute.{place}.column") for place, each in enumerate(study.attribute)),
+        *((name, "excluded", "model.exclude") for name in study.model.exclude),
+        (money and money.gain, "money", "money.gain"),
+        (money and money.loss, "money", "money.loss"),
+        *((getattr(study.split, way), "split", f"split.{way}") for way in ("column", "date", "customer")),
+        (study.data.weight, "weight", "data.weight"),
+        (study.data.id, "id", "data.id"),
+        (existing and existing.price, "price", "existing.price"),
+        (existing and existing.score, "score", "existing.score"),
+        (existing and existing.decision, "decision", "existing.decision"),
+        (study.outcome and study.outcome.column, "outcome", "outcome.column"),
+    ]
+    return [(name, role, setting) for name, role, setting in named if isinstance(name, str)]
+
+
+def assign_roles(study: Study, table: Table, profile: Profile) -> tuple[Roles, list[Message]]:
+    declared = {
+        column.name: role
+        for name, role, setting in declared_columns(study)
+        for column in [table.column(name, setting)]
+        if role
+    }
+    allowed = tuple(table.column(name).name for name in study.model.allow)
+    by_column = {
+        name: declared.get(name) or natural_role(column, profile, name in allowed)
+        for name, column in table.columns.items()
+    }
+    roles = Roles(by_column, tuple(name for name in allowed if declared.get(name) != "protected"))
+    warnings = []
+    if named := tuple(name for name in roles.having("protected") if name not in declared):
+        warnings.append(say("inputs.named_protected", columns=named, profile=profile.name))
+    if let_in := tuple(name for name in roles.having("attribute") if name in allowed):
+        warnings.append(say("inputs.attribute_allowed", columns=let_in))
+    warnings += [
+        say(f"inputs.{role}", columns=names) for role in ("id_like", "date") if (names := roles.having(role))
+    ]
+    return roles, warnings
+
+
+def natural_role(column: Column, profile: Profile, allowed: bool = False) -> Role:
+    """The role of a column that the study does not name."""
+    if column.question:
+        return "unsettled"
+    if column.type == "date":
+        return "date"
+    if _is_constant(column):
+        return "constant"
+    if allowed:
+        return "input"
+    if looks_like_id(column):
+        return "id_like"
+    return "protected" if profile.characteristic(column.name) else "input"
+
+
+def looks_like_id(column: Column) -> bool:
+    """Whether a column names rows rather than describes them. A model would learn the file's order from it."""
+    words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.name).casefold())
+    if column.numbers is None:
+        filled = column.cells.codes[column.cells.codes >= 0]
+        distinct = int(np.count_nonzero(np.bincount(filled)))
+        if distinct >= _ENOUGH_TO_TELL and distinct > 0.9 * len(filled):
+            return True
+    else:
+        filled = column.numbers[~np.isnan(column.numbers)]
+        if (filled != np.floor(filled)).any():
+            return False
+        values = np.unique(filled)
+        distinct = len(values)
+        if distinct >= _ENOUGH_TO_TELL and distinct >= 0.99 * len(filled):
+            steps = np.diff(filled)
+            in_order = max((steps > 0).mean(), (steps < 0).mean()) > 0.95
+            # Amounts spread so evenly and closely would repeat; and few amounts all have the same seven digits or more.
+            dense = distinct**2 > 40 * (values[-1] - values[0]) or values[-1] - values[0] < 2 * distinct
+            account_numbers = values[0] >= 1e6 and int(np.log10(values[0])) == int(np.log10(values[-1]))
+            if in_order or dense or account_numbers or _SERIAL_WORDS.intersection(words):
+                return True
+    # A product id with five values is a category; a customer id repeats, but has many.
+    return bool(_ID_WORDS.intersection(words)) and (distinct == len(filled) or distinct > max(50, len(filled) / 100))
+
+
+def _is_constant(column: Column) -> bool:
+    values = column.numbers if column.numbers is not None else column.cells.codes
+    return bool((values == values[:1]).all() or np.isnan(values).all())

@@ -1,0 +1,78 @@
+"""The fit, tune and test rows.
+
+The order of the draw comes from a hash of each row's content, so sorting the file changes no result.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from fairdesk.engine.data.groups import commonest
+from fairdesk.engine.data.table import Codes, Column, Table
+from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.study.schema import Split
+from fairdesk.engine.text import say
+
+Hashes = NDArray[np.uint64]
+
+
+class Parts(NamedTuple):
+    """Row positions, each part in a random order, so that its first rows are a fair sample of it."""
+
+    fit: Codes
+    tune: Codes
+    test: Codes
+
+
+def row_hashes(columns: list[Column], rows: int, seed: int) -> Hashes:
+    """A number for each row that depends on its cells in `columns`, on the seed, and on nothing else."""
+    hashes = pd.util.hash_array(np.full(rows, seed + 1, np.uint64))
+    for column in columns:
+        if column.numbers is not None:
+            cells = pd.util.hash_array(np.nan_to_num(column.numbers, nan=np.pi) + 0.0)
+        else:
+            by_value = pd.util.hash_array(np.array([*column.keys, ""], object), categorize=False)
+            cells = by_value[column.cells.codes]
+        hashes = pd.util.hash_array(hashes * np.uint64(31) + cells)
+    return hashes
+
+
+def split_rows(split: Split, table: Table, content: list[Column], strata: Codes, seed: int) -> Parts:
+    hashes = row_hashes(content, table.rows, seed)
+    copies = pd.Series(hashes).groupby(hashes, sort=False).cumcount().to_numpy(np.uint64)
+    order = np.argsort(pd.util.hash_array(hashes + copies), kind="stable")
+    if split.in_sample:
+        return Parts(order, order, order)
+    edges = np.cumsum(split.shares)[:2]
+    if split.column:
+        part = _named_parts(table.column(split.column, "split.column"))
+    elif split.date:
+        dates = table.column(split.date, "split.date").numbers
+        assert dates is not None
+        part = _parts_in_order(dates, edges)
+    elif split.customer:
+        customer = table.column(split.customer, "split.customer")
+        # A row with no customer stands alone.
+        part = _parts_in_order(np.where(customer.is_empty(), hashes, row_hashes([customer], table.rows, seed)), edges)
+    else:
+        part = np.empty(table.rows, np.int64)
+        for stratum in np.unique(strata):
+            rows = order[strata[order] == stratum]
+            part[rows] = np.searchsorted(edges, (np.arange(len(rows)) + 0.5) / len(rows))
+    return Parts(*(order[part[order] == code] for code in range(3)))
+
+
+def _named_parts(column: Column) -> Codes:
+    members = np.array([column.is_among([name]) for name in Parts._fields])
+    if (strays := ~members.any(axis=0)).any():
+        problem = say("split.values", column=column.name, rows=int(strays.sum()), found=commonest(column, strays))
+        raise FairDeskError(problem, "split.column")
+    return np.asarray(members.argmax(axis=0))
+
+
+def _parts_in_order(keys: NDArray[np.generic], edges: NDArray[np.float64]) -> Codes:
+    """Cut the rows, sorted by key, at the shares in `edges`. Rows with the same key stay together."""
+    _, codes, sizes = np.unique(keys, return_inverse=True, return_counts=True)
+    return np.asarray(np.searchsorted(edges, (np.cumsum(sizes) - sizes / 2) / len(keys))[codes])

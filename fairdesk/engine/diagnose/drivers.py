@@ -1,0 +1,104 @@
+"""Which inputs carry the gap in scores, from LightGBM's own contributions (TreeSHAP, Lundberg et al. 2020)."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from fairdesk.engine.data.portfolio import Portfolio
+from fairdesk.engine.data.table import Floats
+from fairdesk.engine.models.model import Model
+from fairdesk.engine.models.trainer import Trainer
+from fairdesk.engine.models.training import Spec
+from fairdesk.engine.policy.rules import BaseRule
+from fairdesk.engine.policy.scores import ModelScore
+
+ROWS_PER_GROUP = 3000
+IMITATION = Spec("regression", rounds=200, settings={"learning_rate": 0.12})
+
+
+@dataclass(frozen=True)
+class GapParts:
+    """The reference's mean minus the group's, and each input's part in it, largest first.
+
+    The parts add up to the gap, except where the model only imitates.
+    """
+
+    attribute: str
+    group: str
+    gap: float
+    parts: dict[str, float]
+
+    @property
+    def unexplained(self) -> float:
+        return self.gap - sum(self.parts.values())
+
+
+@dataclass(frozen=True)
+class Drivers:
+    """`unit` is what the gaps are in. `fit` is the R² of a model that imitates the lender's score or decision."""
+
+    policy: str
+    unit: Literal["log_odds", "score", "approval"]
+    fit: float | None
+    gaps: tuple[GapParts, ...]
+
+
+def find_drivers(trainer: Trainer, policy: str, rule: BaseRule, inputs: tuple[str, ...], test: Portfolio) -> Drivers | None:
+    """None where there is nothing to imitate, or nothing to imitate it with."""
+    if isinstance(rule.score, ModelScore):
+        return Drivers(policy, "log_odds", None, tuple(gap_parts(trainer, rule.score.model, test, test.attributes)))
+
+    def merit(portfolio: Portfolio) -> Floats:
+        applicants = trainer.applicants(portfolio.table)
+        if rule.score is None:
+            return rule.approval(applicants)
+        return rule.score.values(applicants) * (1 if rule.score.higher_is_better else -1)
+
+    actual, learnt = merit(test), merit(trainer.fit)
+    scored = ~np.isnan(actual)
+    if any(len(np.unique(each[~np.isnan(each)])) < 2 for each in (actual, learnt)) or not trainer.can_learn_from(inputs):
+        return None
+    (model,) = trainer.train([trainer.order(inputs, merit, IMITATION)])
+    test = test.take(np.flatnonzero(scored))
+    actual, weight = actual[scored], test.weight
+    missed = np.average((actual - trainer.applicants(test.table).margins(model)) ** 2, weights=weight)
+    fit = 1 - missed / np.average((actual - np.average(actual, weights=weight)) ** 2, weights=weight)
+    gaps = tuple(gap_parts(trainer, model, test, test.attributes, merit))
+    return Drivers(policy, "score" if rule.score else "approval", float(fit), gaps)
+
+
+def gap_parts(
+    trainer: Trainer,
+    model: Model,
+    portfolio: Portfolio,
+    attributes: Iterable[str],
+    actual: Callable[[Portfolio], Floats] | None = None,
+) -> list[GapParts]:
+    """Each group against its reference, on the first rows of each: a part of the split is in a random order."""
+    groupings = [portfolio.attributes[name] for name in attributes]
+    drawn = {
+        (grouping.name, group): np.flatnonzero(grouping.members(group))[:ROWS_PER_GROUP]
+        for grouping in groupings
+        for group in grouping.known
+    }
+    rows = np.unique(np.concatenate(list(drawn.values())))
+    if not len(rows):
+        return []
+    sample = portfolio.take(rows)
+    contributions = trainer.applicants(sample.table).contributions(model)
+    figures = np.column_stack([contributions[:, :-1], actual(sample) if actual else contributions.sum(axis=1)])
+    means = {
+        key: np.average(figures[np.searchsorted(rows, own)], axis=0, weights=portfolio.weight[own])
+        for key, own in drawn.items()
+        if len(own)
+    }
+    found = []
+    for grouping in groupings:
+        for group in grouping.known:
+            if group != grouping.reference and {(grouping.name, group), (grouping.name, grouping.reference)} <= means.keys():
+                *parts, gap = (means[grouping.name, grouping.reference] - means[grouping.name, group]).tolist()
+                ranked = sorted(zip(model.names, parts, strict=True), key=lambda pair: -pair[1] * (gap or 1))
+                found.append(GapParts(grouping.name, group, gap, dict(ranked)))
+    return found

@@ -1,0 +1,66 @@
+"""Inputs that alone give away a protected attribute, or the outcome. Judged without the test rows."""
+
+import numpy as np
+
+from fairdesk.engine.data.groups import Grouping
+from fairdesk.engine.data.portfolio import Portfolio
+from fairdesk.engine.data.roles import Roles
+from fairdesk.engine.data.table import Column, Floats
+from fairdesk.engine.diagnose.single_input import SingleInput
+from fairdesk.engine.models.trainer import repayment
+from fairdesk.engine.progress import Progress
+from fairdesk.engine.study.cells import UNKNOWN
+from fairdesk.engine.text import Message, say
+
+# A strong proxy is not a giveaway: in Adult, `relationship` tells who is married with an AUC of 0.99.
+GIVEAWAY_AUC = 0.998
+INDICATOR_CORRELATION = 0.9
+LEAK_AUC = 0.95
+FEWEST_TO_TELL = 10
+
+
+def membership(grouping: Grouping, group: str) -> Floats:
+    """1 in the group, 0 in another, and NaN where the group is unknown."""
+    return np.array([np.nan if name == UNKNOWN else float(name == group) for name in grouping.names])[grouping.codes]
+
+
+def screen_inputs(roles: Roles, fit: Portfolio, tune: Portfolio, progress: Progress) -> tuple[Roles, list[Message]]:
+    """The roles with every giveaway protected, unless the study allows it, and the warnings."""
+    parts = (fit, tune)
+    groups = {
+        (name, group): [membership(part.attributes[name], group) for part in parts]
+        for name, grouping in fit.attributes.items()
+        if grouping.rule.column
+        for group in grouping.known
+    }
+    outcomes = [repayment(part) for part in parts]
+    giveaways, warnings = [], []
+    for name in roles.full:
+        progress.check()
+        alone = SingleInput(name, parts)
+        if _enough(outcomes) and (area := alone.auc(outcomes) or 0.0) >= LEAK_AUC:
+            warnings.append(say("inputs.leak", column=name, auc=area))
+        if roles.by_column[name] != "input" or name in roles.allowed:
+            continue
+        columns = [part.table.columns[name] for part in parts]
+        for (attribute, group), members in groups.items():
+            if _indicates(columns, members) or (_enough(members) and (alone.auc(members) or 0.0) >= GIVEAWAY_AUC):
+                giveaways.append(name)
+                warnings.append(say("inputs.giveaway", column=name, group=group, attribute=attribute))
+                break
+    return roles.protecting(giveaways), warnings
+
+
+def _enough(members: list[Floats]) -> bool:
+    return all((each == side).sum() >= FEWEST_TO_TELL for each in members for side in (0, 1))
+
+
+def _indicates(columns: list[Column], members: list[Floats]) -> bool:
+    """Whether a column of two values, or of one and blanks, is the group's indicator but for a few slips."""
+    values = np.concatenate([each.cells.codes if each.numbers is None else each.numbers for each in columns])
+    inside = np.concatenate(members)
+    values, inside = np.nan_to_num(values, nan=-1)[~np.isnan(inside)], inside[~np.isnan(inside)]
+    if min(inside.sum(), (1 - inside).sum()) < 3 or len(np.unique(values[:1000])) > 3:
+        return False
+    flags = (values == value for value in np.unique(values)[:3])
+    return any(not flag.all() and abs(np.corrcoef(flag, inside)[0, 1]) >= INDICATOR_CORRELATION for flag in flags)

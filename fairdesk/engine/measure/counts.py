@@ -1,0 +1,160 @@
+"""The small table of counts that every rate comes from."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from fairdesk.engine.data.portfolio import Portfolio
+from fairdesk.engine.data.table import Codes, Floats
+from fairdesk.engine.text import Message, say
+
+RateName = Literal["approval_rate", "tpr", "fpr", "good_rate", "accuracy"]
+Unseen = Literal["outcomes", "decisions"]
+
+
+class Share(NamedTuple):
+    """`part` of `whole` applicants."""
+
+    part: float
+    whole: float
+
+    @property
+    def rate(self) -> float:
+        return self.part / self.whole
+
+
+@dataclass(frozen=True, slots=True)
+class Counts:
+    """One group under one policy, in applicants: weights, and expected numbers where the policy draws lots.
+
+    `earned` is spread over `priced` applicants. `unseen` says what the file hides of a lender's own policy: the
+    outcomes of all whom it refused, or its decisions altogether.
+    """
+
+    good_approved: float = 0.0
+    bad_approved: float = 0.0
+    unknown_approved: float = 0.0
+    good_refused: float = 0.0
+    bad_refused: float = 0.0
+    unknown_refused: float = 0.0
+    earned: float = 0.0
+    priced: float = 0.0
+    unseen: Unseen | None = None
+
+    def __add__(self, other: "Counts") -> "Counts":
+        sums = [mine + theirs for mine, theirs in zip(self._figures(), other._figures(), strict=True)]
+        return counts_from(sums, self.unseen or other.unseen)
+
+    def times(self, factor: float) -> "Counts":
+        return counts_from([figure * factor for figure in self._figures()], self.unseen)
+
+    def _figures(self) -> tuple[float, ...]:
+        approved = (self.good_approved, self.bad_approved, self.unknown_approved)
+        return (*approved, self.good_refused, self.bad_refused, self.unknown_refused, self.earned, self.priced)
+
+    @property
+    def good(self) -> float:
+        return self.good_approved + self.good_refused
+
+    @property
+    def bad(self) -> float:
+        return self.bad_approved + self.bad_refused
+
+    @property
+    def approved(self) -> float:
+        return self.good_approved + self.bad_approved + self.unknown_approved
+
+    @property
+    def refused(self) -> float:
+        return self.good_refused + self.bad_refused + self.unknown_refused
+
+    @property
+    def applicants(self) -> float:
+        return self.approved + self.refused
+
+    def share(self, name: RateName) -> Share | None:
+        """The applicants behind a rate, or None where `why_no` has a reason."""
+        if self.unseen == "decisions" and name != "good_rate":
+            return None
+        if name == "approval_rate":
+            share = Share(self.approved, self.applicants)
+        elif name == "good_rate":
+            share = Share(self.good, self.good + self.bad)
+        elif self.unseen:
+            return None
+        elif name == "tpr":
+            share = Share(self.good_approved, self.good)
+        elif name == "fpr":
+            share = Share(self.bad_approved, self.bad)
+        else:
+            share = Share(self.good_approved + self.bad_refused, self.good + self.bad)
+        return share if share.whole > 0 else None
+
+    def rate(self, name: RateName) -> float | None:
+        share = self.share(name)
+        return share.rate if share else None
+
+    def why_no(self, name: RateName, group: str) -> Message | None:
+        if self.share(name):
+            return None
+        if not self.applicants:
+            return say("reason.absent", group=group)
+        if self.unseen == "decisions" and name != "good_rate":
+            return say("reason.no_decision")
+        if not self.good + self.bad:
+            return say("reason.no_outcome", group=group)
+        if self.unseen:
+            return say("reason.refused_unseen")
+        return say("reason.no_good" if name == "tpr" else "reason.no_bad", group=group)
+
+    @property
+    def revenue(self) -> float | None:
+        """What the approved loans with a known outcome earned."""
+        return self.earned if self.priced and (self.good + self.bad) else None
+
+    @property
+    def revenue_per_applicant(self) -> float | None:
+        return None if self.revenue is None else self.revenue / self.priced
+
+    @property
+    def theil(self) -> float | None:
+        """Generalised entropy (α = 1) of the benefit b = decision − outcome + 1 (Speicher et al. 2018)."""
+        right = self.good_approved + self.bad_refused
+        benefit = right + 2 * self.bad_approved
+        if self.unseen or not benefit:
+            return None
+        mean = benefit / (self.good + self.bad)
+        return (right * math.log(1 / mean) + 2 * self.bad_approved * math.log(2 / mean)) / benefit
+
+
+def counts_from(figures: list[float], unseen: Unseen | None = None) -> Counts:
+    return Counts(*figures, unseen)  # type: ignore[arg-type, call-arg]
+
+
+def total(groups: Iterable[Counts]) -> Counts:
+    return sum(groups, Counts())
+
+
+class Tally:
+    """Counts a portfolio by any codes, again and again for different decisions."""
+
+    def __init__(self, portfolio: Portfolio, codes: Codes, size: int) -> None:
+        self._portfolio, self._size = portfolio, size
+        self._cells = codes.astype(np.intp) * 3 + portfolio.outcome
+        self._priced = self._sum(portfolio.weight * portfolio.priced).sum(axis=1)
+
+    def figures(self, approval: Floats) -> Floats:
+        """A line for each code, in the order of the fields of Counts. `approval` is each applicant's chance of it."""
+        approved = self._portfolio.weight * approval
+        refused = self._sum(self._portfolio.weight - approved)
+        earned = self._sum(approved * self._portfolio.profit).sum(axis=1)
+        return np.column_stack([self._sum(approved), refused, earned, self._priced])
+
+    def count(self, approval: Floats) -> list[Counts]:
+        return [counts_from(line) for line in self.figures(approval).tolist()]
+
+    def _sum(self, values: Floats) -> Floats:
+        return np.bincount(self._cells, values, 3 * self._size).astype(float).reshape(-1, 3)

@@ -1,0 +1,102 @@
+"""The gap that a repair must close: the widest over all pairs of its groups."""
+
+from collections.abc import Iterator, Mapping
+from itertools import combinations
+
+from fairdesk.engine.measure.counts import Counts, RateName, Share
+from fairdesk.engine.measure.findings import ROUNDING
+from fairdesk.engine.measure.intervals import ALPHA, Estimate, mover, ratio_interval, z_for
+from fairdesk.engine.study.schema import Criterion
+from fairdesk.engine.text import Message, say
+
+Blend = dict[RateName, float]
+
+BLENDS: dict[Criterion, tuple[Blend, ...]] = {
+    "equal_opportunity": ({"tpr": 1.0},),
+    "equalized_odds": ({"tpr": 1.0}, {"fpr": 1.0}),
+    "average_odds": ({"tpr": 0.5, "fpr": 0.5},),
+    "demographic_parity": ({"approval_rate": 1.0},),
+    "relative_approval_gap": ({"approval_rate": 1.0},),
+}
+"""What each criterion holds alike across groups: one or two weighted sums of rates."""
+
+
+def rates_of(criterion: Criterion) -> tuple[RateName, ...]:
+    return tuple(rate for blend in BLENDS[criterion] for rate in blend)
+
+
+def within(gap: float | None, limit: float) -> bool:
+    return gap is not None and gap <= limit + ROUNDING
+
+
+def why_no_gap(criterion: Criterion, groups: Mapping[str, Counts]) -> Message | None:
+    for name, counts in groups.items():
+        for rate in rates_of(criterion):
+            if reason := counts.why_no(rate, name):
+                return reason
+    if criterion == "relative_approval_gap" and not any(counts.approved for counts in groups.values()):
+        return say("reason.refuses_everyone")
+    return None
+
+
+def level(blend: Blend, counts: Counts) -> float:
+    return sum(weight * _share(counts, rate).rate for rate, weight in blend.items())
+
+
+def extremes(criterion: Criterion, groups: Mapping[str, Counts]) -> tuple[str, str, Blend]:
+    """The worse-off and the better-off group of the widest pair, and the rates that part them. The gap must exist."""
+    by_blend = [({name: level(blend, counts) for name, counts in groups.items()}, blend) for blend in BLENDS[criterion]]
+    levels, blend = max(by_blend, key=lambda pair: max(pair[0].values()) - min(pair[0].values()))
+    ranked = sorted(levels, key=levels.__getitem__)
+    return ranked[0], ranked[-1], blend
+
+
+def widest_gap(criterion: Criterion, groups: Mapping[str, Counts]) -> float | None:
+    if why_no_gap(criterion, groups):
+        return None
+    worse, better, blend = extremes(criterion, groups)
+    lowest, highest = level(blend, groups[worse]), level(blend, groups[better])
+    return 1 - lowest / highest if criterion == "relative_approval_gap" else highest - lowest
+
+
+def gap_estimate(criterion: Criterion, groups: Mapping[str, Counts]) -> Estimate:
+    """The widest gap, with a 95% interval that allows for its being the widest (Bonferroni over pairs and rates)."""
+    if reason := why_no_gap(criterion, groups):
+        return Estimate(reason=reason)
+    lows, highs = zip(*_pair_limits(criterion, groups, ALPHA / 2), strict=True)
+    return Estimate(widest_gap(criterion, groups), max(0.0, *lows), max(highs))
+
+
+def gap_bound(criterion: Criterion, groups: Mapping[str, Counts], confidence: float | None) -> float | None:
+    """What must be within a limit: the gap itself or, with `confidence`, the highest of every pair's one-sided bound."""
+    if confidence is None or why_no_gap(criterion, groups):
+        return widest_gap(criterion, groups)
+    return max(high for _, high in _pair_limits(criterion, groups, 1 - confidence))
+
+
+def fewest_behind(criterion: Criterion, groups: Mapping[str, Counts]) -> tuple[float, str]:
+    """The smallest number of applicants behind any rate that the criterion reads, and their group."""
+    shares = ((counts.share(rate), name) for name, counts in groups.items() for rate in rates_of(criterion))
+    return min((share.whole if share else 0.0, name) for share, name in shares)
+
+
+def _pair_limits(criterion: Criterion, groups: Mapping[str, Counts], tail: float) -> Iterator[tuple[float, float]]:
+    """The lower and upper limit of the size of each pair's gap, with `tail` shared among them."""
+    pairs = list(combinations(groups.values(), 2))
+    z = z_for(tail / (len(pairs) * len(BLENDS[criterion])))
+    for pair in pairs:
+        for blend in BLENDS[criterion]:
+            if criterion == "relative_approval_gap":
+                lower, higher = sorted((_share(counts, "approval_rate") for counts in pair), key=lambda share: share.rate)
+                low, high = ratio_interval(lower, higher, z) if higher.part else (0.0, 1.0)
+                yield 1 - high, max(1 - low, 1 - 1 / high)
+            else:
+                signed = zip((1, -1), pair, strict=True)
+                _, low, high = mover([(sign * blend[rate], _share(each, rate)) for sign, each in signed for rate in blend], z)
+                yield max(low, -high), max(high, -low)
+
+
+def _share(counts: Counts, rate: RateName) -> Share:
+    share = counts.share(rate)
+    assert share, "why_no_gap is asked first"
+    return share

@@ -1,0 +1,109 @@
+"""Whether a gap is material, below its threshold, or not settled by these applicants."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from fairdesk.engine.measure.counts import Counts
+from fairdesk.engine.measure.intervals import ALPHA, Estimate, holm
+from fairdesk.engine.measure.metrics import RATES, is_ratio, measure
+from fairdesk.engine.study.schema import Metric
+
+Finding = Literal["material", "below_threshold", "inconclusive", "not_measurable"]
+ROUNDING = 1e-9
+MOST_GROWTH = 2**14
+
+
+@dataclass(frozen=True, slots=True)
+class Disparity:
+    """`needed` is the size of group that would settle an inconclusive finding, if the rates stayed as they are."""
+
+    group: str
+    metric: Metric
+    estimate: Estimate
+    p_holm: float | None = None
+    threshold: float | None = None
+    finding: Finding | None = None
+    needed: int | None = None
+
+
+def tolerated(metric: Metric, threshold: float) -> tuple[float, float]:
+    """The values that a threshold lets pass, in either direction."""
+    if is_ratio(metric):
+        return min(threshold, 1 / threshold), max(threshold, 1 / threshold)
+    return -threshold, threshold
+
+
+def find(metric: Metric, estimate: Estimate, p_holm: float | None, threshold: float) -> Finding:
+    if estimate.value is None:
+        return "not_measurable"
+    if estimate.low is None or estimate.high is None:
+        return "inconclusive"
+    floor, ceiling = tolerated(metric, threshold)
+    floor, ceiling = floor - ROUNDING, ceiling + ROUNDING
+    parity = 1.0 if is_ratio(metric) else 0.0
+    sure = not estimate.low <= parity <= estimate.high if p_holm is None else p_holm < ALPHA
+    if sure and not floor <= estimate.value <= ceiling:
+        return "material"
+    return "below_threshold" if floor <= estimate.low and estimate.high <= ceiling else "inconclusive"
+
+
+def judge_estimates(
+    metric: Metric,
+    estimates: Mapping[str, Estimate],
+    threshold: float | None,
+    counts: Mapping[str, Counts],
+    reference: str,
+) -> list[Disparity]:
+    """One metric's findings, with Holm's correction across the attribute's groups."""
+    corrected = holm([estimate.p_value for estimate in estimates.values()])
+    tests = sum(p_holm is not None for p_holm in corrected)
+    disparities = []
+    for (group, estimate), p_holm in zip(estimates.items(), corrected, strict=True):
+        finding = None if threshold is None else find(metric, estimate, p_holm, threshold)
+        needed = None
+        if finding == "inconclusive" and threshold is not None:
+            growth = _growth_to_settle(metric, estimate, counts[group], counts[reference], threshold, tests)
+            needed = math.ceil(growth * counts[group].applicants) if growth else None
+        disparities.append(Disparity(group, metric, estimate, p_holm, threshold, finding, needed))
+    return disparities
+
+
+def compare_groups(counts: Mapping[str, Counts], reference: str, thresholds: Mapping[Metric, float]) -> list[Disparity]:
+    """Every metric that comes from counts, for every group but the reference."""
+    others = [group for group in counts if group != reference]
+    return [
+        disparity
+        for metric in RATES
+        for estimates in [{g: measure(metric, counts[g], counts[reference], (g, reference)) for g in others}]
+        for disparity in judge_estimates(metric, estimates, thresholds.get(metric), counts, reference)
+    ]
+
+
+def _growth_to_settle(
+    metric: Metric, estimate: Estimate, group: Counts, reference: Counts, threshold: float, tests: int
+) -> float | None:
+    """How many times larger both groups must be, to within 2%. None for a figure that sits on its threshold."""
+
+    def settles(growth: float) -> bool:
+        grown = measure(metric, group.times(growth), reference.times(growth)) if metric in RATES else _narrowed(estimate, growth)
+        # Bonferroni stands in for Holm, which is never stricter.
+        p_value = None if grown.p_value is None else grown.p_value * tests
+        return find(metric, grown, p_value, threshold) != "inconclusive"
+
+    low, high = 1.0, float(MOST_GROWTH)
+    if not settles(high):
+        return None
+    while high > 1.02 * low:
+        middle = math.sqrt(low * high)
+        low, high = (low, middle) if settles(middle) else (middle, high)
+    return high
+
+
+def _narrowed(estimate: Estimate, growth: float) -> Estimate:
+    """A normal interval on `growth` times the applicants."""
+    if estimate.value is None or estimate.low is None or estimate.high is None:
+        return estimate
+    half = (estimate.high - estimate.low) / 2 / math.sqrt(growth)
+    return Estimate(estimate.value, estimate.value - half, estimate.value + half)

@@ -1,0 +1,106 @@
+"""Intervals and tests, in closed form from the counts."""
+
+import math
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+from scipy.special import gammaln
+
+from fairdesk.engine.measure.counts import Share
+from fairdesk.engine.text import Message
+
+ALPHA = 0.05
+SMALLEST_EXPECTED_CELL = 30
+
+
+def z_for(tail: float) -> float:
+    """The normal deviate that leaves `tail` above it."""
+    return NormalDist().inv_cdf(1 - tail)
+
+
+Z95 = z_for(ALPHA / 2)
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """A figure with its 95% interval and the p-value of parity, or the reason why there is none."""
+
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+    p_value: float | None = None
+    reason: Message | None = None
+
+
+def wilson(share: Share, z: float = Z95) -> tuple[float, float]:
+    """Wilson's score interval for a rate (1927)."""
+    part, whole = share
+    centre = (part + z * z / 2) / (whole + z * z)
+    half = z * math.sqrt(max(0.0, part * (whole - part)) / whole + z * z / 4) / (whole + z * z)
+    return (max(0.0, centre - half) if part > 0 else 0.0), (min(1.0, centre + half) if part < whole else 1.0)
+
+
+def rate_estimate(share: Share | None) -> Estimate:
+    return Estimate(share.rate, *wilson(share)) if share else Estimate()
+
+
+def mover(terms: list[tuple[float, Share]], z: float = Z95) -> tuple[float, float, float]:
+    """Σ coefficient × rate, with its limits (Zou, Huang and Zhang 2009). For two rates this is Newcombe's interval."""
+    value = below = above = 0.0
+    for coefficient, share in terms:
+        low, high = sorted(coefficient * limit for limit in wilson(share, z))
+        term = coefficient * share.rate
+        value, below, above = value + term, below + (term - low) ** 2, above + (high - term) ** 2
+    return value, value - math.sqrt(below), value + math.sqrt(above)
+
+
+def ratio_interval(top: Share, bottom: Share, z: float = Z95) -> tuple[float, float]:
+    """MOVER on Wilson's limits for top ÷ bottom (Donner and Zou 2012). The bottom rate must be above 0."""
+    inverse = _lowest_ratio(bottom, top, z)
+    return _lowest_ratio(top, bottom, z), 1 / inverse
+
+
+def _lowest_ratio(top: Share, bottom: Share, z: float) -> float:
+    # The published root, multiplied through by its conjugate: as printed it is 0/0 where the upper limit is twice the rate.
+    low, high = wilson(top, z)[0], wilson(bottom, z)[1]
+    product = top.rate * bottom.rate
+    above, below = low * (2 * top.rate - low), high * (2 * bottom.rate - high)
+    return above / (product + math.sqrt(max(0.0, product**2 - above * below))) if above > 0 else 0.0
+
+
+def parity_test(first: Share, second: Share) -> float:
+    """The two-sided p-value of equal rates: the pooled z test, or Fisher's exact test where an expected cell is small."""
+    whole, part = first.whole + second.whole, first.part + second.part
+    if min(first.whole, second.whole) * min(part, whole - part) / whole < SMALLEST_EXPECTED_CELL:
+        return _fisher(first, second)
+    variance = part * (whole - part) / whole / (first.whole * second.whole)
+    return normal_test((first.rate - second.rate) / math.sqrt(variance))
+
+
+def normal_test(z: float) -> float:
+    return math.erfc(abs(z) / math.sqrt(2))
+
+
+def _fisher(first: Share, second: Share) -> float:
+    """As scipy.stats.fisher_exact, which is too slow to follow a slider. Fractions of applicants are rounded."""
+    (a, b), (c, d) = ((round(share.part), round(share.whole - share.part)) for share in (first, second))
+    lowest, highest = max(0, a - d), a + min(b, c)
+    # The smallest expected cell is under 30, so a table more than 1,000 from its expectation has no chance to speak of.
+    expected = (a + b) * (a + c) // max(1, a + b + c + d)
+    cells = np.arange(max(lowest, expected - 1000), min(highest, expected + 1000) + 1)
+    if not cells[0] <= a <= cells[-1]:
+        return 0.0
+    logs = -(gammaln(cells + 1) + gammaln(a + b - cells + 1) + gammaln(a + c - cells + 1) + gammaln(d - a + cells + 1))
+    chances = np.exp(logs - logs.max())
+    return float(chances[logs <= logs[a - cells[0]] + 1e-7].sum() / chances.sum())
+
+
+def holm(p_values: list[float | None]) -> list[float | None]:
+    """Holm's step-down correction (1979), over the tests that could be made."""
+    ranked = sorted((p_value, place) for place, p_value in enumerate(p_values) if p_value is not None)
+    corrected: list[float | None] = [None] * len(p_values)
+    floor = 0.0
+    for rank, (p_value, place) in enumerate(ranked):
+        corrected[place] = floor = min(1.0, max(floor, p_value * (len(ranked) - rank)))
+    return corrected

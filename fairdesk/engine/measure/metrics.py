@@ -1,0 +1,43 @@
+"""A group against its reference. A gap is reference minus group, and a ratio is group over reference."""
+
+from fairdesk.engine.measure.counts import Counts, RateName
+from fairdesk.engine.measure.intervals import Z95, Estimate, mover, parity_test, ratio_interval
+from fairdesk.engine.study.schema import Metric
+from fairdesk.engine.text import say
+
+RATES: dict[Metric, tuple[RateName, ...]] = {
+    "eod": ("tpr",),
+    "aod": ("tpr", "fpr"),
+    "fpr_gap": ("fpr",),
+    "approval_gap": ("approval_rate",),
+    "impact_ratio": ("approval_rate",),
+    "tpr_ratio": ("tpr",),
+    "fpr_ratio": ("fpr",),
+    "shortfall": ("approval_rate",),
+}
+"""The metrics that come from counts alone, and the rates that each reads."""
+
+
+def is_ratio(metric: Metric) -> bool:
+    return metric.endswith("_ratio")
+
+
+def measure(
+    metric: Metric, group: Counts, reference: Counts, names: tuple[str, str] = ("", ""), z: float = Z95
+) -> Estimate:
+    """`names` are those of the group and the reference, for the reason why a figure is absent."""
+    pairs = []
+    for rate in RATES[metric]:
+        own, other = group.share(rate), reference.share(rate)
+        if not own or not other:
+            return Estimate(reason=group.why_no(rate, names[0]) or reference.why_no(rate, names[1]))
+        pairs.append((own, other))
+    own, other = pairs[0]
+    p_value = parity_test(own, other) if len(pairs) == 1 else None
+    if is_ratio(metric):
+        if not other.part:
+            return Estimate(reason=say(f"reason.zero_{RATES[metric][0]}", group=names[1]))
+        return Estimate(own.rate / other.rate, *ratio_interval(own, other, z), p_value)
+    scale = (group.applicants if metric == "shortfall" else 1.0) / len(pairs)
+    value, low, high = mover([term for own, other in pairs for term in ((1.0, other), (-1.0, own))], z)
+    return Estimate(scale * value, scale * low, scale * high, p_value)

@@ -1,0 +1,50 @@
+"""From columns to the numbers that LightGBM reads. All that is learnt here comes from the fit rows."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fairdesk.engine.data.banding import weighted_median
+from fairdesk.engine.data.facts import numbers_of
+from fairdesk.engine.data.table import Column, Floats, Table
+
+Matrix = NDArray[np.float32]
+_LARGEST = float(np.finfo(np.float32).max)
+
+
+@dataclass(frozen=True)
+class Input:
+    """A column as a model reads it. `categories` are cell keys; `fill` stands in for what is missing or unseen."""
+
+    name: str
+    type: Literal["number", "text"]
+    categories: tuple[str, ...] = ()
+    fill: float | None = None
+
+    def encode(self, table: Table) -> Floats:
+        values = numbers_of(table, self.name, None) if self.type == "number" else self.codes(table.column(self.name))
+        return values if self.fill is None else np.where(np.isnan(values), self.fill, values)
+
+    def codes(self, column: Column) -> Floats:
+        """Each cell's place in `categories`: NaN where it is empty, or was not among the fit rows."""
+        places = {key: place for place, key in enumerate(self.categories)}
+        return np.array([*(places.get(key, np.nan) for key in column.keys), np.nan], float)[column.cells.codes]
+
+
+def learn_input(column: Column, weight: Floats, impute: bool) -> Input:
+    if column.numbers is not None:
+        return Input(column.name, "number", fill=weighted_median(column.numbers, weight) if impute else None)
+    codes = column.cells.codes
+    sizes = np.bincount(codes[codes >= 0], weight[codes >= 0], len(column.keys))
+    seen = sorted((key, size) for key, size in zip(column.keys, sizes.tolist(), strict=True) if size)
+    mode = float(np.argmax([size for _, size in seen])) if impute and seen else None
+    return Input(column.name, "text", tuple(key for key, _ in seen), mode)
+
+
+def encode(inputs: tuple[Input, ...], table: Table) -> Matrix:
+    matrix = np.empty((table.rows, len(inputs)), np.float32)
+    for place, each in enumerate(inputs):
+        matrix[:, place] = np.clip(each.encode(table), -_LARGEST, _LARGEST)
+    return matrix

@@ -1,0 +1,67 @@
+"""Orders models for one run. It holds the fit and tune rows, and never the test rows."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from fairdesk.engine.data.facts import GOOD, NO_OUTCOME
+from fairdesk.engine.data.portfolio import Portfolio
+from fairdesk.engine.data.table import Floats, Table
+from fairdesk.engine.models.inputs import Input, encode, learn_input
+from fairdesk.engine.models.model import Applicants, Model
+from fairdesk.engine.models.store import ModelStore, Order, Runner
+from fairdesk.engine.models.training import Examples, Spec, TrainingRows
+from fairdesk.engine.progress import Progress
+from fairdesk.engine.study import Study
+
+Target = Callable[[Portfolio], Floats]
+"""What a model learns to tell of each row; NaN leaves the row out."""
+
+
+def repayment(portfolio: Portfolio) -> Floats:
+    return np.where(portfolio.outcome == NO_OUTCOME, np.nan, portfolio.outcome == GOOD)
+
+
+class Trainer:
+    def __init__(
+        self, study: Study, fit: Portfolio, tune: Portfolio, store: ModelStore, runner: Runner, progress: Progress
+    ) -> None:
+        self.study, self.fit, self.tune, self.progress = study, fit, tune, progress
+        self._store, self._runner = store, runner
+        self._inputs: dict[str, Input] = {}
+
+    def inputs(self, names: Iterable[str]) -> tuple[Input, ...]:
+        names = tuple(names)
+        for name in set(names) - self._inputs.keys():
+            self._inputs[name] = learn_input(self.fit.table.columns[name], self.fit.weight, self.study.data.impute == "mode")
+        return tuple(self._inputs[name] for name in names)
+
+    def can_learn_from(self, names: Iterable[str]) -> bool:
+        """Whether any of those inputs varies among the fit rows."""
+        sample = self.fit.table.take(np.arange(min(len(self.fit), 10_000)))
+        return any(len(np.unique(each.encode(sample))) > 1 for each in self.inputs(names))
+
+    def order(
+        self, names: Iterable[str], target: Target = repayment, spec: Spec | None = None, most: int | None = None
+    ) -> Order:
+        """A model of `target` on those inputs, from at most `most` of the fit rows and as many tune rows."""
+        inputs = self.inputs(names)
+
+        def examples(portfolio: Portfolio) -> Examples:
+            label = target(portfolio)
+            rows = np.flatnonzero(~np.isnan(label))[:most]
+            table = portfolio.table if len(rows) == len(portfolio) else portfolio.table.take(rows)
+            return Examples(encode(inputs, table), label[rows], portfolio.weight[rows])
+
+        stopping = None if self.study.split.in_sample else examples(self.tune)
+        categorical = tuple(place for place, each in enumerate(inputs) if each.type == "text")
+        rows = TrainingRows(examples(self.fit), stopping if stopping and len(stopping.label) else None, categorical)
+        return Order(inputs, rows, replace(spec or Spec(), seed=self.study.seed))
+
+    def train(self, orders: Iterable[Order]) -> Iterator[Model]:
+        """The models, in order, trained side by side. Each counts as one step of the progress."""
+        return self._store.models(orders, self._runner, self.progress)
+
+    def applicants(self, table: Table) -> Applicants:
+        return Applicants(table, self._store.predictions, self.progress.check)

@@ -1,0 +1,92 @@
+"""Where an applicant's score comes from, and what a loan stands to earn."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy.special import expit
+
+from fairdesk.engine.data.banding import weighted_median
+from fairdesk.engine.data.facts import amounts_of, numbers_of
+from fairdesk.engine.data.portfolio import Portfolio
+from fairdesk.engine.data.table import Floats, Table
+from fairdesk.engine.models.model import Applicants, Model
+from fairdesk.engine.study.reading import ColumnType
+from fairdesk.engine.study.schema import Money
+
+Columns = dict[str, ColumnType]
+
+
+@dataclass(frozen=True)
+class ModelScore:
+    """A model's probability that the loan is repaid."""
+
+    model: Model
+    higher_is_better: Literal[True] = True
+    kind: Literal["model"] = "model"
+
+    def values(self, applicants: Applicants) -> Floats:
+        return np.asarray(expit(applicants.margins(self.model)))
+
+    def columns(self) -> Columns:
+        return {each.name: each.type for each in self.model.inputs}
+
+
+@dataclass(frozen=True)
+class ColumnScore:
+    """The lender's own score."""
+
+    column: str
+    higher_is_better: bool = True
+    kind: Literal["column"] = "column"
+
+    def values(self, applicants: Applicants) -> Floats:
+        return numbers_of(applicants.table, self.column, "existing.score")
+
+    def columns(self) -> Columns:
+        return {self.column: "number"}
+
+
+Score = ModelScore | ColumnScore
+
+
+def passes(score: Score, values: Floats, cutoff: float) -> Floats:
+    """1 at or above the cut-off, or strictly below it where lower is better. No score never passes."""
+    return (values >= cutoff if score.higher_is_better else values < cutoff).astype(float)
+
+
+@dataclass(frozen=True)
+class Stake:
+    """A sum of money: `typical` for every loan or, with a `column`, for those that it leaves empty."""
+
+    typical: float
+    column: str | None = None
+
+    def values(self, table: Table) -> Floats:
+        amounts = amounts_of(table, self.column or self.typical, None)
+        return np.where(np.isnan(amounts), self.typical, amounts) if self.column else amounts
+
+    def columns(self) -> Columns:
+        return {self.column: "number"} if self.column else {}
+
+
+@dataclass(frozen=True)
+class Stakes:
+    gain: Stake
+    loss: Stake
+    amount: Stake
+
+    def expected_profit(self, chance: Floats, table: Table) -> Floats:
+        return (chance * self.gain.values(table) - (1 - chance) * self.loss.values(table)) * self.amount.values(table)
+
+    def columns(self) -> Columns:
+        return self.gain.columns() | self.loss.columns() | self.amount.columns()
+
+
+def learn_stakes(money: Money, fit: Portfolio) -> Stakes:
+    def stake(given: float | str) -> Stake:
+        if not isinstance(given, str):
+            return Stake(given)
+        return Stake(weighted_median(amounts_of(fit.table, given, None), fit.weight) or 0.0, fit.table.column(given).name)
+
+    return Stakes(stake(money.gain), stake(money.loss), stake(money.amount or 1.0))

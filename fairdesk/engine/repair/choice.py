@@ -1,0 +1,111 @@
+"""The frontier, each method's choice for a limit, and the recommendation: all from the tune rows."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from fairdesk.engine.measure.criteria import fewest_behind, why_no_gap, within
+from fairdesk.engine.policy.policy import Policy
+from fairdesk.engine.repair.problem import Standing
+from fairdesk.engine.study.schema import Repair
+from fairdesk.engine.text import Message, say
+
+FEWEST_BEHIND_A_RATE = 100
+
+
+class Contender(NamedTuple):
+    policy: Policy
+    standing: Standing
+
+    @property
+    def revenue(self) -> float:
+        return self.standing.revenue_per_applicant or 0.0
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """One limit. `choices` holds each method's most profitable policy within it, or None.
+
+    `for_review` is the best that used the attribute in training. `reasons` say why nothing is recommended.
+    """
+
+    limit: float
+    choices: dict[str, str | None]
+    recommended: str | None
+    for_review: str | None
+    reasons: tuple[Message, ...]
+
+
+def frontier(contenders: Iterable[Contender]) -> list[str]:
+    """The policies that no other beats in one of revenue and gap while matching it in the other, narrowest gap first."""
+    points = sorted(
+        (round(each.standing.gap, 12), -round(each.revenue, 12), each.policy.name)
+        for each in contenders
+        if each.standing.gap is not None and each.standing.revenue_per_applicant is not None
+    )
+    names, last = [], None
+    for gap, cost, name in points:
+        if last is None or cost < last[1] or (gap, cost) == last:
+            names.append(name)
+            last = gap, cost
+    return names
+
+
+def decide_limit(limit: float, repair: Repair, contenders: Sequence[Contender]) -> Verdict:
+    """Of policies that earn the same, the one with the narrower gap is taken."""
+    remedies = [each for each in contenders if each.policy.method in repair.methods]
+    meeting = [each for each in remedies if within(each.standing.bound, limit)]
+    meeting.sort(key=lambda each: (-each.revenue, each.standing.gap, abs((each.policy.setting or 0) - limit)))
+    choices = {method: next((each for each in meeting if each.policy.method == method), None) for method in repair.methods}
+    chosen = [each for each in meeting if each is choices[each.policy.method]]
+    usable = [each for each in chosen if _is_usable(each, repair)]
+    reasons = _why_none(limit, repair, remedies, usable)
+    return Verdict(
+        limit,
+        {method: each.policy.name if each else None for method, each in choices.items()},
+        None if reasons else usable[0].policy.name,
+        next((each.policy.name for each in chosen if each.policy.attribute_use == "training"), None),
+        reasons,
+    )
+
+
+def _is_usable(contender: Contender, repair: Repair) -> bool:
+    uses = ("selection", "training") if repair.allow_training else ("selection",)
+    return contender.policy.attribute_use in uses and not contender.policy.randomised
+
+
+def _why_none(limit: float, repair: Repair, remedies: list[Contender], usable: list[Contender]) -> tuple[Message, ...]:
+    if not remedies:
+        return (say("verdict.no_policies"),)
+    measured = [each for each in remedies if each.standing.bound is not None]
+    if not measured:
+        return (say("verdict.no_gap", reason=why_no_gap(repair.criterion, remedies[0].standing.groups)),)
+    reasons = []
+    if not usable or usable[0].revenue <= 0:
+        reasons += _why_nothing_serves(limit, repair, measured, bool(usable))
+    fewest, group = fewest_behind(repair.criterion, measured[0].standing.groups)
+    if fewest < FEWEST_BEHIND_A_RATE:
+        reasons.append(say("verdict.thin", group=group, rows=fewest, least=FEWEST_BEHIND_A_RATE))
+    return tuple(reasons)
+
+
+def _why_nothing_serves(limit: float, repair: Repair, measured: list[Contender], only_losses: bool) -> list[Message]:
+    meeting = [each for each in measured if within(each.standing.bound, limit)]
+    earning = {each.policy.attribute_use for each in meeting if each.revenue > 0}
+    reasons = []
+    if not meeting:
+        reasons.append(say("verdict.unmet"))
+    elif not earning:
+        reasons.append(say("verdict.earns_nothing"))
+    elif only_losses:
+        reasons.append(say("verdict.usable_earn_nothing"))
+    if "training" in earning:
+        reasons.append(say("verdict.only_training"))
+    elif earning:
+        reasons.append(say("verdict.only_decision"))
+    elif bounds := [each.standing.bound for each in measured if each.revenue > 0 and each.standing.bound is not None]:
+        # Rounded up, so that the limit which is quoted can really be met.
+        smallest = -(-min(bounds) // 0.001) / 1000
+        key = "verdict.smallest_vouched" if repair.confidence else "verdict.smallest_reached"
+        reasons.append(say(key, limit=smallest, confidence=repair.confidence))
+    return reasons

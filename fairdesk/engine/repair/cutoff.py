@@ -1,0 +1,51 @@
+"""`cutoff`: one cut-off for all, moved."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from fairdesk.engine.measure.criteria import within
+from fairdesk.engine.measure.ladder import roundest, single_ladder
+from fairdesk.engine.policy.policy import Policy
+from fairdesk.engine.policy.rules import Cutoff
+from fairdesk.engine.policy.scores import Score
+from fairdesk.engine.repair.problem import Problem, Standing
+from fairdesk.engine.text import Message, say
+
+SEARCHED = 1000
+SHOWN = 20
+
+
+def cutoff(problem: Problem) -> Iterator[Policy | Message]:
+    """An even spread of cut-offs, to draw the curve, and the best for each limit."""
+    if (score := problem.base.score) is None:
+        yield say("method.needs_score", method=say("method.cutoff"))
+        return
+    tried = try_cutoffs(problem, score)
+    spread = list(tried)[:: -max(1, len(tried) // SHOWN)]
+    for setting in sorted({*spread, *best_cutoffs(problem, tried)}):
+        yield problem.policy("cutoff", setting, "selection", Cutoff(score, setting))
+
+
+def try_cutoffs(problem: Problem, score: Score, most: int = SEARCHED) -> dict[float, Standing]:
+    """Up to `most` cut-offs, evenly spread over the tune rows' distinct scores, from the strictest to the most lenient."""
+    everyone = single_ladder(problem.tune, score.values(problem.applicants), score.higher_is_better)
+    if not (distinct := len(everyone.scores)):
+        return {}
+    rungs = np.unique(np.linspace(1, distinct, most).round().astype(np.intp))[:-1]
+    worst = float(everyone.scores[-1])
+    room = 0.1 * abs(worst) or 1.0
+    lenient = roundest(worst - room, worst) if score.higher_is_better else roundest(worst, worst + room)
+    ladders = problem.ladders(score).values()
+    return {
+        setting: problem.standing([ladder.at(setting) for ladder in ladders])
+        for setting in [*map(everyone.cutoff, rungs.tolist()), lenient]
+    }
+
+
+def best_cutoffs(problem: Problem, tried: dict[float, Standing]) -> set[float]:
+    """The most profitable with no limit, and within each limit."""
+    ranked = sorted(tried, key=lambda setting: -(tried[setting].revenue_per_applicant or 0.0))
+    best = (next((each for each in ranked if within(tried[each].bound, limit)), None) for limit in [math.inf, *problem.limits])
+    return {setting for setting in best if setting is not None}

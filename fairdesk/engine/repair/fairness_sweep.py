@@ -1,0 +1,53 @@
+"""`fairness_sweep`: Hureaux's second sweep, which makes refusing a good applicant dearer in the worse-off group."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from fairdesk.engine.data.facts import NO_OUTCOME
+from fairdesk.engine.measure.criteria import extremes, within
+from fairdesk.engine.policy.policy import Policy
+from fairdesk.engine.repair.cost_sweep import SCHEDULE, cost_rules, sweep
+from fairdesk.engine.repair.problem import Problem, Standing
+from fairdesk.engine.text import Message, say
+
+FACTORS = tuple(tenths / 10 for tenths in range(11, 60))
+FURTHER_FACTORS = (8.0, 12.0, 20.0, 30.0, 50.0, 100.0)
+
+
+def fairness_sweep(problem: Problem) -> Iterator[Policy | Message]:
+    name = say("method.fairness_sweep")
+    if not problem.trainer.can_learn_from(problem.inputs):
+        yield say("method.needs_inputs", method=name)
+        return
+    cost, start = _starting_point(problem)
+    if start.gap is None:
+        yield say("method.nothing_to_weigh", cost=cost)
+        return
+    worse, better, _ = extremes(problem.repair.criterion, start.groups)
+    fit = problem.trainer.fit
+    grouping = fit.attributes[problem.attribute]
+    side = (grouping.members(worse).astype(np.int8) - grouping.members(better))[fit.outcome != NO_OUTCOME]
+    order = problem.trainer.order(problem.inputs, spec=replace(SCHEDULE, cost=cost))
+    order = replace(order, rows=replace(order.rows, side=side))
+    change = say("change.weighted", cost=cost, worse=worse, better=better)
+
+    given = problem.repair.fairness_sweep.factors
+    batches = [sorted(set(given))] if given else [list(FACTORS), *([factor] for factor in FURTHER_FACTORS)]
+    met = False
+    for factors in batches:
+        orders = [replace(order, spec=replace(order.spec, factor=factor)) for factor in factors]
+        for factor, rule in zip(factors, sweep(problem, orders, name), strict=True):
+            met = met or within(problem.assess(rule).bound, problem.limits[-1])
+            yield problem.policy("fairness_sweep", factor, "training", rule, change)
+        if met:
+            return
+
+
+def _starting_point(problem: Problem) -> tuple[float, Standing]:
+    """The cost that is given, or else the most profitable of the cost sweep, and how its model stands."""
+    given = problem.repair.fairness_sweep.cost
+    costs = [given] if given else sorted(set(problem.repair.cost_sweep.costs))
+    standings = zip(costs, map(problem.assess, cost_rules(problem, costs)), strict=True)
+    return max(standings, key=lambda pair: pair[1].revenue_per_applicant or 0.0)

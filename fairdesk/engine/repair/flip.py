@@ -1,0 +1,29 @@
+"""`flip`: the correction of a yes/no decision, by overturning some decisions in each group by lot."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from fairdesk.engine.policy.policy import Policy
+from fairdesk.engine.policy.rules import Flip, Flips
+from fairdesk.engine.repair.problem import Problem
+from fairdesk.engine.repair.programme import Programme
+from fairdesk.engine.text import Message, say
+
+
+def flip(problem: Problem) -> Iterator[Policy | Message]:
+    if any(counts.unseen for counts in problem.assess(problem.base).groups.values()):
+        yield say("method.needs_refused_outcomes", method=say("method.flip"))
+        return
+    follow = problem.base.approval(problem.applicants)
+    by_option = [problem.tally.count(approval) for approval in (np.zeros_like(follow), follow, np.ones_like(follow))]
+    options = {group: [counts[problem.grouping.names.index(group)] for counts in by_option] for group in problem.groups}
+    programme = Programme(problem.repair.criterion, options)
+
+    def solve(limit: float) -> Flip:
+        shares = {group: each.tolist() for group, each in programme.solve(limit).items()}
+        flips = {group: Flips(1 - refuse_all, approve_all) for group, (refuse_all, _, approve_all) in shares.items()}
+        return Flip(problem.base, problem.grouping.rule, flips)
+
+    for limit in problem.limits:
+        yield problem.policy("flip", limit, "decision", problem.holding(limit, solve))
