@@ -65,7 +65,9 @@ def take_in(study: Study, table: Table, profile: Profile) -> Intake:
     _refuse_ids_as_attributes(study, table)
     table = _rows_used(study, table)
     portfolio, warnings = build_portfolio(study, table)
-    content = [table.columns[name] for name in table.columns if roles.by_column[name] not in ("id", "id_like", "constant")]
+    content = [
+        table.columns[name] for name in table.columns if roles.by_column[name] not in ("id", "id_like", "constant")
+    ]
     parts = split_rows(study.split, table, content, portfolio.outcome, study.seed)
     if study.trains or study.repair:
         _check_parts(portfolio, parts, study)
@@ -106,7 +108,9 @@ def _refuse_ids_as_attributes(study: Study, table: Table) -> None:
     for position, attribute in enumerate(study.attribute):
         if attribute.column:
             column = table.column(attribute.column)
-            if (study.data.id and table.column(study.data.id) is column) or (not attribute.groups and looks_like_id(column)):
+            if (study.data.id and table.column(study.data.id) is column) or (
+                not attribute.groups and looks_like_id(column)
+            ):
                 raise FairDeskError(say("groups.id", column=column.name), f"attribute.{position}.column")
 
 
@@ -129,7 +133,9 @@ def _rows_used(study: Study, table: Table) -> Table:
     if study.split.date:
         column = table.column(study.split.date, "split.date")
         if column.numbers is None:
-            raise FairDeskError(say("split.not_dates", column=column.name, found=commonest(column, most=3)), "split.date")
+            raise FairDeskError(
+                say("split.not_dates", column=column.name, found=commonest(column, most=3)), "split.date"
+            )
         if study.trains or study.repair:
             table = _keeping(table, ~np.isnan(column.numbers), say("step.no_date"), "split.date")
     return replace(table, steps=(*table.steps, Step(say("step.used"), table.rows)))

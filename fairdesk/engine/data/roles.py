@@ -103,9 +103,7 @@ def assign_roles(study: Study, table: Table, profile: Profile) -> tuple[Roles, l
         warnings.append(say("inputs.named_protected", columns=named, profile=profile.name))
     if let_in := tuple(name for name in roles.having("attribute") if name in allowed):
         warnings.append(say("inputs.attribute_allowed", columns=let_in))
-    warnings += [
-        say(f"inputs.{role}", columns=names) for role in ("id_like", "date") if (names := roles.having(role))
-    ]
+    warnings += [say(f"inputs.{role}", columns=names) for role in ("id_like", "date") if (names := roles.having(role))]
     return roles, warnings
 
 

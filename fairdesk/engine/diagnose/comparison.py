@@ -41,7 +41,9 @@ class Comparison:
     swaps: tuple[Swap, ...]
 
 
-def compare_decisions(policy: str, against: str, rows: str, portfolio: Portfolio, new: Floats, old: Floats) -> Comparison:
+def compare_decisions(
+    policy: str, against: str, rows: str, portfolio: Portfolio, new: Floats, old: Floats
+) -> Comparison:
     """Policies that draw lots share each applicant's draw, so the chance of a change is the difference of the chances."""
     swaps = []
     for attribute, grouping in portfolio.attributes.items():
@@ -50,13 +52,17 @@ def compare_decisions(policy: str, against: str, rows: str, portfolio: Portfolio
         for group, ins, outs in zip(grouping.names, gained, lost, strict=True):
             swaps.append(Swap(attribute, group, ins.applicants, _movers(ins), _movers(outs)))
     weight = portfolio.weight * portfolio.priced
-    return Comparison(policy, against, rows, _paired(portfolio.profit, new - old, weight), float(weight.sum()), tuple(swaps))
+    return Comparison(
+        policy, against, rows, _paired(portfolio.profit, new - old, weight), float(weight.sum()), tuple(swaps)
+    )
 
 
 def _movers(counts: Counts) -> Movers:
     if known := counts.good_approved + counts.bad_approved:
         return Movers(counts.approved, rate_estimate(Share(counts.bad_approved, known)))
-    return Movers(counts.approved, Estimate(reason=say("reason.movers_unseen" if counts.approved else "reason.no_movers")))
+    return Movers(
+        counts.approved, Estimate(reason=say("reason.movers_unseen" if counts.approved else "reason.no_movers"))
+    )
 
 
 def _paired(profit: Floats, shift: Floats, weight: Floats) -> Estimate:

@@ -45,7 +45,9 @@ class Drivers:
     gaps: tuple[GapParts, ...]
 
 
-def find_drivers(trainer: Trainer, policy: str, rule: BaseRule, inputs: tuple[str, ...], test: Portfolio) -> Drivers | None:
+def find_drivers(
+    trainer: Trainer, policy: str, rule: BaseRule, inputs: tuple[str, ...], test: Portfolio
+) -> Drivers | None:
     """None where there is nothing to imitate, or nothing to imitate it with."""
     if isinstance(rule.score, ModelScore):
         return Drivers(policy, "log_odds", None, tuple(gap_parts(trainer, rule.score.model, test, test.attributes)))
@@ -58,7 +60,9 @@ def find_drivers(trainer: Trainer, policy: str, rule: BaseRule, inputs: tuple[st
 
     actual, learnt = merit(test), merit(trainer.fit)
     scored = ~np.isnan(actual)
-    if any(len(np.unique(each[~np.isnan(each)])) < 2 for each in (actual, learnt)) or not trainer.can_learn_from(inputs):
+    if any(len(np.unique(each[~np.isnan(each)])) < 2 for each in (actual, learnt)) or not trainer.can_learn_from(
+        inputs
+    ):
         return None
     (model,) = trainer.train([trainer.order(inputs, merit, IMITATION)])
     test = test.take(np.flatnonzero(scored))
@@ -97,7 +101,10 @@ def gap_parts(
     found = []
     for grouping in groupings:
         for group in grouping.known:
-            if group != grouping.reference and {(grouping.name, group), (grouping.name, grouping.reference)} <= means.keys():
+            if (
+                group != grouping.reference
+                and {(grouping.name, group), (grouping.name, grouping.reference)} <= means.keys()
+            ):
                 *parts, gap = (means[grouping.name, grouping.reference] - means[grouping.name, group]).tolist()
                 ranked = sorted(zip(model.names, parts, strict=True), key=lambda pair: -pair[1] * (gap or 1))
                 found.append(GapParts(grouping.name, group, gap, dict(ranked)))

@@ -47,7 +47,9 @@ class Performance:
         return None if self.auc.value is None else 2 * self.auc.value - 1
 
 
-def score_performance(policy: str, rows: str, portfolio: Portfolio, scores: Floats, higher_is_better: bool) -> list[Performance]:
+def score_performance(
+    policy: str, rows: str, portfolio: Portfolio, scores: Floats, higher_is_better: bool
+) -> list[Performance]:
     scores = np.where(portfolio.outcome == NO_OUTCOME, np.nan, scores)
     if np.isnan(scores).all():
         return []
@@ -70,7 +72,9 @@ def score_performance(policy: str, rows: str, portfolio: Portfolio, scores: Floa
                 area, ks = Estimate(reason=say("reason.no_bad" if good else "reason.no_good", group=group)), None
             calibration = tuple(
                 ScoreBand(band + 1, whole, score / whole, rate_estimate(Share(part, whole)))
-                for band, (whole, score, part) in enumerate(zip(sizes.tolist(), scored.tolist(), repaid.tolist(), strict=True))
+                for band, (whole, score, part) in enumerate(
+                    zip(sizes.tolist(), scored.tolist(), repaid.tolist(), strict=True)
+                )
                 if whole
             )
             mean = float(scored.sum() / sizes.sum()) if calibration else None

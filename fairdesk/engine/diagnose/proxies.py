@@ -32,7 +32,9 @@ class Proxy:
     reason: Message | None = None
 
 
-def find_proxies(trainer: Trainer, inputs: tuple[str, ...], test: Portfolio) -> tuple[list[Proxy], dict[str, float | None]]:
+def find_proxies(
+    trainer: Trainer, inputs: tuple[str, ...], test: Portfolio
+) -> tuple[list[Proxy], dict[str, float | None]]:
     """The proxies, and how well each input alone tells the outcome. An intersection has none beyond its parts'."""
     parts = (trainer.fit, trainer.tune, test)
     names = [name for name, grouping in test.attributes.items() if grouping.rule.column]
@@ -96,4 +98,6 @@ def _class_of(attribute: str, groups: list[str], portfolio: Portfolio) -> Floats
 
 
 def _spec(classes: int) -> Spec:
-    return SCHEDULE if classes == 2 else Spec("multiclass", SCHEDULE.rounds, classes=classes, settings=SCHEDULE.settings)
+    return (
+        SCHEDULE if classes == 2 else Spec("multiclass", SCHEDULE.rounds, classes=classes, settings=SCHEDULE.settings)
+    )

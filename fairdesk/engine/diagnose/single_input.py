@@ -24,7 +24,9 @@ class SingleInput:
         self._binnings: list[tuple[list[Codes], int]] = []
         self._ranks: list[Codes] | None = None
         if columns[0].numbers is None:
-            self._binnings.append(([each.cells.codes.astype(np.intp) + 1 for each in columns], len(columns[0].keys) + 1))
+            self._binnings.append(
+                ([each.cells.codes.astype(np.intp) + 1 for each in columns], len(columns[0].keys) + 1)
+            )
             return
         numbers = [each.numbers for each in columns if each.numbers is not None]
         for bands in (COARSE_BANDS, FINE_BANDS):
@@ -49,6 +51,8 @@ class SingleInput:
 
         def area(scoring: tuple[list[Codes], int], part: int) -> float | None:
             ranks, step = scoring
-            return auc_of_steps(*(np.bincount(ranks[part], side[part]).astype(float)[::step] for side in (inside, outside)))
+            return auc_of_steps(
+                *(np.bincount(ranks[part], side[part]).astype(float)[::step] for side in (inside, outside))
+            )
 
         return area(max(scorings, key=lambda scoring: area(scoring, 1) or 0.0), -1)

@@ -87,12 +87,16 @@ def _pair_limits(criterion: Criterion, groups: Mapping[str, Counts], tail: float
     for pair in pairs:
         for blend in BLENDS[criterion]:
             if criterion == "relative_approval_gap":
-                lower, higher = sorted((_share(counts, "approval_rate") for counts in pair), key=lambda share: share.rate)
+                lower, higher = sorted(
+                    (_share(counts, "approval_rate") for counts in pair), key=lambda share: share.rate
+                )
                 low, high = ratio_interval(lower, higher, z) if higher.part else (0.0, 1.0)
                 yield 1 - high, max(1 - low, 1 - 1 / high)
             else:
                 signed = zip((1, -1), pair, strict=True)
-                _, low, high = mover([(sign * blend[rate], _share(each, rate)) for sign, each in signed for rate in blend], z)
+                _, low, high = mover(
+                    [(sign * blend[rate], _share(each, rate)) for sign, each in signed for rate in blend], z
+                )
                 yield max(low, -high), max(high, -low)
 
 

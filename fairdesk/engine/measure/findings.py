@@ -87,7 +87,11 @@ def _growth_to_settle(
     """How many times larger both groups must be, to within 2%. None for a figure that sits on its threshold."""
 
     def settles(growth: float) -> bool:
-        grown = measure(metric, group.times(growth), reference.times(growth)) if metric in RATES else _narrowed(estimate, growth)
+        grown = (
+            measure(metric, group.times(growth), reference.times(growth))
+            if metric in RATES
+            else _narrowed(estimate, growth)
+        )
         # Bonferroni stands in for Holm, which is never stricter.
         p_value = None if grown.p_value is None else grown.p_value * tests
         return find(metric, grown, p_value, threshold) != "inconclusive"

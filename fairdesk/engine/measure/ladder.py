@@ -54,7 +54,9 @@ def roundest(low: float, high: float) -> float:
     return high
 
 
-def build_ladders(portfolio: Portfolio, scores: Floats, higher_is_better: bool, codes: Codes, size: int) -> list[Ladder]:
+def build_ladders(
+    portfolio: Portfolio, scores: Floats, higher_is_better: bool, codes: Codes, size: int
+) -> list[Ladder]:
     """A ladder for each of `size` codes."""
     order = np.argsort(-scores if higher_is_better else scores)
     order = order[np.argsort(codes[order], kind="stable")]

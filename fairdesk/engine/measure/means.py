@@ -28,7 +28,10 @@ def moments_by(values: Floats, weight: Floats, codes: Codes, size: int, strata: 
     counts = np.bincount(cells, weight, size * layers).astype(float)
     means = np.bincount(cells, weight * values, size * layers) / np.where(counts > 0, counts, 1)
     squares = np.bincount(cells, weight * (values - means[cells]) ** 2, size * layers)
-    return [Moments(*line) for line in zip(*(np.reshape(each, (size, layers)) for each in (counts, means, squares)), strict=True)]
+    return [
+        Moments(*line)
+        for line in zip(*(np.reshape(each, (size, layers)) for each in (counts, means, squares)), strict=True)
+    ]
 
 
 def mean_gap(first: Moments, second: Moments) -> Estimate:

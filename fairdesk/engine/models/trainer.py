@@ -34,7 +34,9 @@ class Trainer:
     def inputs(self, names: Iterable[str]) -> tuple[Input, ...]:
         names = tuple(names)
         for name in set(names) - self._inputs.keys():
-            self._inputs[name] = learn_input(self.fit.table.columns[name], self.fit.weight, self.study.data.impute == "mode")
+            self._inputs[name] = learn_input(
+                self.fit.table.columns[name], self.fit.weight, self.study.data.impute == "mode"
+            )
         return tuple(self._inputs[name] for name in names)
 
     def can_learn_from(self, names: Iterable[str]) -> bool:

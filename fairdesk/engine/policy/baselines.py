@@ -27,7 +27,12 @@ def trained_policies(trainer: Trainer, roles: Roles) -> list[Policy]:
     trainer.progress.begin(say("task.baselines"), len(inputs))
     models = trainer.train(trainer.order(names) for names in inputs.values())
     return [
-        Policy(name, None, "decision" if set(model.names) & set(roles.protected) else "none", model_rule(ModelScore(model), trainer))
+        Policy(
+            name,
+            None,
+            "decision" if set(model.names) & set(roles.protected) else "none",
+            model_rule(ModelScore(model), trainer),
+        )
         for name, model in zip(inputs, models, strict=True)
     ]
 

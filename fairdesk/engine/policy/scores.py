@@ -87,6 +87,8 @@ def learn_stakes(money: Money, fit: Portfolio) -> Stakes:
     def stake(given: float | str) -> Stake:
         if not isinstance(given, str):
             return Stake(given)
-        return Stake(weighted_median(amounts_of(fit.table, given, None), fit.weight) or 0.0, fit.table.column(given).name)
+        return Stake(
+            weighted_median(amounts_of(fit.table, given, None), fit.weight) or 0.0, fit.table.column(given).name
+        )
 
     return Stakes(stake(money.gain), stake(money.loss), stake(money.amount or 1.0))

@@ -56,7 +56,9 @@ def decide_limit(limit: float, repair: Repair, contenders: Sequence[Contender]) 
     remedies = [each for each in contenders if each.policy.method in repair.methods]
     meeting = [each for each in remedies if within(each.standing.bound, limit)]
     meeting.sort(key=lambda each: (-each.revenue, each.standing.gap, abs((each.policy.setting or 0) - limit)))
-    choices = {method: next((each for each in meeting if each.policy.method == method), None) for method in repair.methods}
+    choices = {
+        method: next((each for each in meeting if each.policy.method == method), None) for method in repair.methods
+    }
     chosen = [each for each in meeting if each is choices[each.policy.method]]
     usable = [each for each in chosen if _is_usable(each, repair)]
     reasons = _why_none(limit, repair, remedies, usable)

@@ -47,5 +47,8 @@ def try_cutoffs(problem: Problem, score: Score, most: int = SEARCHED) -> dict[fl
 def best_cutoffs(problem: Problem, tried: dict[float, Standing]) -> set[float]:
     """The most profitable with no limit, and within each limit."""
     ranked = sorted(tried, key=lambda setting: -(tried[setting].revenue_per_applicant or 0.0))
-    best = (next((each for each in ranked if within(tried[each].bound, limit)), None) for limit in [math.inf, *problem.limits])
+    best = (
+        next((each for each in ranked if within(tried[each].bound, limit)), None)
+        for limit in [math.inf, *problem.limits]
+    )
     return {setting for setting in best if setting is not None}

@@ -27,7 +27,9 @@ def group_cutoffs(problem: Problem) -> Iterator[Policy | Message]:
 
     def solve(limit: float) -> GroupCutoffs:
         lots = {
-            group: tuple(Lot(ladders[group].cutoff(rungs[group][at]), float(shares[at])) for at in np.flatnonzero(shares))
+            group: tuple(
+                Lot(ladders[group].cutoff(rungs[group][at]), float(shares[at])) for at in np.flatnonzero(shares)
+            )
             for group, shares in programme.solve(limit).items()
         }
         return GroupCutoffs(problem.base, score, problem.grouping.rule, lots)

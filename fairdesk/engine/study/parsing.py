@@ -61,7 +61,9 @@ def _explain(complaint: ErrorDetails, section: type[BaseModel], settings: Mappin
         problem = say("study.missing_key", key=key)
     elif kind == "literal_error":
         known = tuple(re.findall(r"'([^']*)'", complaint["ctx"]["expected"]))
-        problem = say("study.unknown_choice", key=key, value=str(value), nearest=nearest(str(value), known), known=known)
+        problem = say(
+            "study.unknown_choice", key=key, value=str(value), nearest=nearest(str(value), known), known=known
+        )
     else:
         shown = f'"{value}"' if isinstance(value, str) else str(value)
         problem = say("study.invalid", key=key, value=shown, expected=_expected(complaint))

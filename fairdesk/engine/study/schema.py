@@ -10,7 +10,9 @@ from fairdesk.engine.study.section import ONE_OR_MORE, Cells, Names, Section, Se
 FORMAT = 1
 CROSS = " × "
 
-Criterion = Literal["equal_opportunity", "equalized_odds", "average_odds", "demographic_parity", "relative_approval_gap"]
+Criterion = Literal[
+    "equal_opportunity", "equalized_odds", "average_odds", "demographic_parity", "relative_approval_gap"
+]
 Metric = Literal[
     "eod",
     "aod",
