@@ -8,7 +8,7 @@ from fairdesk.engine.text import ENGLISH, Message, say
 
 
 class FairDeskError(Exception):
-    """The input is at fault. `setting` is the study key to correct, such as `attribute.0.groups`, where there is one."""
+    """The input is at fault. `setting` is the study key to correct, if any, such as `attribute.0.groups`."""
 
     def __init__(self, message: Message, setting: str | None = None) -> None:
         super().__init__(message, setting)

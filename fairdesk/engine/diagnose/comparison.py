@@ -44,7 +44,7 @@ class Comparison:
 def compare_decisions(
     policy: str, against: str, rows: str, portfolio: Portfolio, new: Floats, old: Floats
 ) -> Comparison:
-    """Policies that draw lots share each applicant's draw, so the chance of a change is the difference of the chances."""
+    """Policies that draw lots share each applicant's draw, so a change has the difference of the chances."""
     swaps = []
     for attribute, grouping in portfolio.attributes.items():
         tally = Tally(portfolio, grouping.codes, len(grouping.names))

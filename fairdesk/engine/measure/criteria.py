@@ -68,7 +68,7 @@ def gap_estimate(criterion: Criterion, groups: Mapping[str, Counts]) -> Estimate
 
 
 def gap_bound(criterion: Criterion, groups: Mapping[str, Counts], confidence: float | None) -> float | None:
-    """What must be within a limit: the gap itself or, with `confidence`, the highest of every pair's one-sided bound."""
+    """What must be within a limit: the gap itself or, with `confidence`, the highest one-sided bound of a pair."""
     if confidence is None or why_no_gap(criterion, groups):
         return widest_gap(criterion, groups)
     return max(high for _, high in _pair_limits(criterion, groups, 1 - confidence))

@@ -62,7 +62,7 @@ def ratio_interval(top: Share, bottom: Share, z: float = Z95) -> tuple[float, fl
 
 
 def _lowest_ratio(top: Share, bottom: Share, z: float) -> float:
-    # The published root, multiplied through by its conjugate: as printed it is 0/0 where the upper limit is twice the rate.
+    # The published root, times its conjugate: as printed it is 0/0 where the upper limit is twice the rate.
     low, high = wilson(top, z)[0], wilson(bottom, z)[1]
     product = top.rate * bottom.rate
     above, below = low * (2 * top.rate - low), high * (2 * bottom.rate - high)
@@ -70,7 +70,7 @@ def _lowest_ratio(top: Share, bottom: Share, z: float) -> float:
 
 
 def parity_test(first: Share, second: Share) -> float:
-    """The two-sided p-value of equal rates: the pooled z test, or Fisher's exact test where an expected cell is small."""
+    """The two-sided p-value of equal rates: the pooled z test, or Fisher's where an expected cell is small."""
     whole, part = first.whole + second.whole, first.part + second.part
     if min(first.whole, second.whole) * min(part, whole - part) / whole < SMALLEST_EXPECTED_CELL:
         return _fisher(first, second)

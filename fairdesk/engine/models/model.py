@@ -73,7 +73,7 @@ class Applicants:
         return self._predict(model, contributions=False)
 
     def contributions(self, model: Model) -> Floats:
-        """Each input's part in the margin (TreeSHAP), then the mean margin; class after class where there are several."""
+        """Each input's part in the margin (TreeSHAP), then the mean margin; class by class if there are several."""
         return self._predict(model, contributions=True)
 
     def _predict(self, model: Model, contributions: bool) -> Floats:

@@ -89,7 +89,7 @@ def fit(rows: TrainingRows, spec: Spec, check: Callable[[], None] = lambda: None
 
 
 def article_objective(rows: TrainingRows, cost: float, factor: float) -> Callable[[Floats, Any], tuple[Any, Any]]:
-    """Log-loss in which a wrong decision weighs `cost` if it approves a bad loan, and 1/`cost` if it refuses a good one.
+    """Log-loss in which a wrong decision weighs `cost` if it approves a bad loan, 1/`cost` if it refuses a good one.
 
     The latter is multiplied by `factor` in the worse-off group and divided by it in the better-off (Hureaux).
     """

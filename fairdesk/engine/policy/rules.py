@@ -49,7 +49,7 @@ class Cutoff:
 
 @dataclass(frozen=True)
 class BreakEven:
-    """Approve where the expected profit is positive. The amount multiplies gain and loss alike, and so plays no part."""
+    """Approve where the expected profit is positive. The amount multiplies gain and loss alike, so plays no part."""
 
     score: ModelScore
     gain: Stake

@@ -37,7 +37,7 @@ class Verdict:
 
 
 def frontier(contenders: Iterable[Contender]) -> list[str]:
-    """The policies that no other beats in one of revenue and gap while matching it in the other, narrowest gap first."""
+    """The policies that no other beats on revenue or gap while matching it on the other, narrowest gap first."""
     points = sorted(
         (round(each.standing.gap, 12), -round(each.revenue, 12), each.policy.name)
         for each in contenders

@@ -29,7 +29,7 @@ def cutoff(problem: Problem) -> Iterator[Policy | Message]:
 
 
 def try_cutoffs(problem: Problem, score: Score, most: int = SEARCHED) -> dict[float, Standing]:
-    """Up to `most` cut-offs, evenly spread over the tune rows' distinct scores, from the strictest to the most lenient."""
+    """Up to `most` cut-offs, evenly spread over the tune rows' distinct scores, the strictest first."""
     everyone = single_ladder(problem.tune, score.values(problem.applicants), score.higher_is_better)
     if not (distinct := len(everyone.scores)):
         return {}
