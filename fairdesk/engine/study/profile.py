@@ -1,0 +1,84 @@
+"""A jurisdiction's protected characteristics and screening thresholds, kept as data in resources/profiles."""
+
+import re
+import unicodedata
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from fairdesk.engine.bundled import RESOURCES
+from fairdesk.engine.errors import FairDeskError, naming
+from fairdesk.engine.study.checks import check_thresholds
+from fairdesk.engine.study.parsing import parse_section, read_toml
+from fairdesk.engine.study.schema import Metric, Positive
+from fairdesk.engine.study.section import Names, Section
+from fairdesk.engine.text import say
+
+PROFILES = ("us-ecoa", "eu", "france")
+
+
+class Profile(Section):
+    name: str
+    title: str
+    dated: date
+    sources: Names = ()
+    thresholds: dict[Metric, Positive]
+    threshold_basis: Literal["convention", "lender"]
+    watch_ratio: Annotated[float, Field(gt=0, le=1)] | None = None
+    """An impact ratio below this is worth watching, even where it is within its threshold."""
+    elder_age: Annotated[int, Field(gt=0)] | None = None
+    characteristics: dict[str, Names]
+    """The words and phrases that name each protected characteristic in a column's heading."""
+    harmless: Names = ()
+    """Phrases that hold such a word and mean something else."""
+
+    def characteristic(self, column_name: str) -> str | None:
+        """The protected characteristic that a column's heading names in whole words, if any."""
+        words = heading_words(column_name)
+        spent = {place for phrase in self.harmless for run in _runs(phrase, words) for place in run}
+        lengths = {
+            name: max(
+                (len(run) for phrase in phrases for run in _runs(phrase, words) if spent.isdisjoint(run)), default=0
+            )
+            for name, phrases in self.characteristics.items()
+        }
+        # The longest phrase decides: "country of birth" is an origin, although "birth" alone tells an age.
+        return max((name for name in lengths if lengths[name]), key=lengths.__getitem__, default=None)
+
+
+def load_profile(name: str) -> Profile:
+    """A bundled profile by its name, or the user's own copy by a path that ends in .toml."""
+    if name in PROFILES:
+        file = RESOURCES / "profiles" / f"{name}.toml"
+    elif name.endswith(".toml"):
+        file = Path(name)
+    else:
+        raise FairDeskError(say("profile.unknown", name=name, known=PROFILES), "profile")
+    try:
+        with naming(file.name):
+            # Named after its file, so that an edited copy never passes for the bundled profile.
+            profile = parse_section(Profile, {"name": file.stem} | read_toml(file))
+            check_thresholds(profile.thresholds)
+    except FairDeskError as error:
+        raise FairDeskError(error.message, "profile") from error
+    return profile
+
+
+def heading_words(heading: str) -> list[str]:
+    """A heading cut at punctuation, digits and camelCase, in lower case and without accents."""
+    plain = "".join(sign for sign in unicodedata.normalize("NFKD", heading) if not unicodedata.combining(sign))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", plain)
+    return re.findall(r"[^\W\d_]+", spaced.casefold())
+
+
+def _runs(phrase: str, words: list[str]) -> list[range]:
+    """Where consecutive words spell the phrase, however it is spaced: `birth date` is also BIRTHDATE."""
+    parts = heading_words(phrase)
+    return [
+        range(start, stop)
+        for start in range(len(words))
+        for stop in range(start + 1, min(start + len(parts), len(words)) + 1)
+        if "".join(words[start:stop]) == "".join(parts)
+    ]
