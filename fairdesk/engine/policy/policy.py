@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from fairdesk.engine.policy.rules import BreakEven, Cutoff, Flip, GroupCutoffs, Recorded
+from fairdesk.engine.policy.tilt import Tilt
 from fairdesk.engine.text import Message
 
-Rule = Recorded | Cutoff | BreakEven | Flip | GroupCutoffs
+Rule = Recorded | Cutoff | BreakEven | Flip | GroupCutoffs | Tilt
 AttributeUse = Literal["none", "selection", "training", "decision"]
 
 

@@ -1,0 +1,89 @@
+"""The rule of `blind_tilt`: expected profit, plus a sum of money that depends on the groups an applicant may be in.
+
+The groups are estimated from the inputs, so the rule needs no protected column (Xian and Zhao, arXiv:2405.04025).
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy.special import expit
+
+from fairdesk.engine.data.table import Floats, Table
+from fairdesk.engine.models.model import Applicants, Model
+from fairdesk.engine.policy.scores import Columns, ColumnScore, ModelScore, Score, Stakes
+
+Population = Literal["good", "bad", "all"]
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """From a score to the log-odds of repayment: straight between the knots, and level beyond them."""
+
+    scores: tuple[float, ...]
+    log_odds: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Leaning:
+    """`model` tells the groups apart among one population. `bonuses` is the money added for each of its classes."""
+
+    population: Population
+    model: Model
+    bonuses: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Tilt:
+    """Approve where `margin` is positive. The lender's own score has a `calibration`; a model's needs none."""
+
+    score: Score
+    stakes: Stakes
+    leanings: tuple[Leaning, ...] = ()
+    calibration: Calibration | None = None
+    kind: Literal["tilt"] = "tilt"
+
+    @property
+    def models(self) -> tuple[Model, ...]:
+        """The score's model, if it has one, and then each leaning's."""
+        scoring = (self.score.model,) if isinstance(self.score, ModelScore) else ()
+        return (*scoring, *(leaning.model for leaning in self.leanings))
+
+    def chance(self, outputs: Sequence[Floats], table: Table) -> Floats:
+        """The probability of repayment."""
+        raw = self.score.values(Applicants(table)) if isinstance(self.score, ColumnScore) else outputs[0]
+        if self.calibration:
+            raw = np.where(np.isnan(raw), np.nan, np.interp(raw, self.calibration.scores, self.calibration.log_odds))
+        return np.asarray(expit(raw))
+
+    def margin(self, outputs: Sequence[Floats], table: Table) -> Floats:
+        """In money, from the raw output of each of `models` for the rows of `table`. NaN where there is no score."""
+        chance = self.chance(outputs, table)
+        margin = self.stakes.expected_profit(chance, table)
+        for leaning, output in zip(self.leanings, outputs[len(outputs) - len(self.leanings) :], strict=True):
+            # Class by class: a matrix product rounds differently with the size of the batch.
+            for bonus, share in zip(leaning.bonuses, memberships(leaning.population, chance, output), strict=True):
+                margin = margin + bonus * share
+        return margin
+
+    def approval(self, applicants: Applicants) -> Floats:
+        outputs = [applicants.margins(model) for model in self.models]
+        return (self.margin(outputs, applicants.table) > 0).astype(float)
+
+    def columns(self) -> Columns:
+        read = {each.name: each.type for leaning in self.leanings for each in leaning.model.inputs}
+        return read | self.score.columns() | self.stakes.columns()
+
+
+def memberships(population: Population, chance: Floats, output: Floats) -> list[Floats]:
+    """For each class, the probability that an applicant is both of that class and of the population.
+
+    A model of two classes has one output, the log-odds of the second.
+    """
+    inside = {"good": chance, "bad": 1 - chance, "all": 1.0}[population]
+    if output.ndim == 1:
+        return [inside * expit(-output), inside * expit(output)]
+    odds = np.exp(np.ascontiguousarray(output.T) - output.max(axis=1))
+    scale = inside / sum(odds)
+    return [each * scale for each in odds]
