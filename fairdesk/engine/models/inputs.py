@@ -30,7 +30,8 @@ class Input:
     def codes(self, column: Column) -> Floats:
         """Each cell's place in `categories`: NaN where it is empty, or was not among the fit rows."""
         places = {key: place for place, key in enumerate(self.categories)}
-        return np.array([*(places.get(key, np.nan) for key in column.keys), np.nan], float)[column.cells.codes]
+        by_code = np.array([*(places.get(key, np.nan) for key in column.keys), np.nan], float)
+        return np.asarray(by_code[column.cells.codes])
 
 
 def learn_input(column: Column, weight: Floats, impute: bool) -> Input:

@@ -3,12 +3,14 @@
 from fairdesk.engine.data.roles import Roles
 from fairdesk.engine.data.table import Table
 from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.models.model import Model
 from fairdesk.engine.models.trainer import Trainer
+from fairdesk.engine.models.tuning import TRIALS, tune_model
 from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.policy.rules import BaseRule, BreakEven, Cutoff, Recorded
 from fairdesk.engine.policy.scores import ColumnScore, ModelScore, learn_stakes
 from fairdesk.engine.study.schema import Existing, Money
-from fairdesk.engine.text import say
+from fairdesk.engine.text import Message, say
 
 
 def existing_policy(existing: Existing, table: Table) -> Policy:
@@ -24,17 +26,34 @@ def trained_policies(trainer: Trainer, roles: Roles) -> list[Policy]:
     for names in inputs.values():
         if not trainer.can_learn_from(names):
             raise FairDeskError(say("inputs.none"), "model.train")
-    trainer.progress.begin(say("task.baselines"), len(inputs))
-    models = trainer.train(trainer.order(names) for names in inputs.values())
+    models = _models(trainer, list(inputs.values()))
     return [
         Policy(
             name,
             None,
             "decision" if set(model.names) & set(roles.protected) else "none",
             model_rule(ModelScore(model), trainer),
+            change,
         )
-        for name, model in zip(inputs, models, strict=True)
+        for name, (model, change) in zip(inputs, models, strict=True)
     ]
+
+
+def _models(trainer: Trainer, inputs: list[tuple[str, ...]]) -> list[tuple[Model, Message | None]]:
+    """A model for each set of inputs, with what a search of its settings found."""
+    study = trainer.study
+    if not study.model.tune or study.split.in_sample:
+        trainer.progress.begin(say("task.baselines"), len(inputs))
+        change = say("change.not_tuned") if study.model.tune else None
+        return [(model, change) for model in trainer.train(trainer.order(names) for names in inputs)]
+    trainer.progress.begin(say("task.tuning"), TRIALS * len(inputs))
+    found: list[tuple[Model, Message | None]] = []
+    for tuned in (tune_model(trainer, names) for names in inputs):
+        settings = tuple(f"{name} = {value}" for name, value in tuned.settings.items())
+        found.append(
+            (tuned.model, say("change.tuned" if settings else "change.tuned_usual", trials=TRIALS, settings=settings))
+        )
+    return found
 
 
 def model_rule(score: ModelScore, trainer: Trainer) -> BaseRule:

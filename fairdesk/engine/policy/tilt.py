@@ -81,7 +81,7 @@ def memberships(population: Population, chance: Floats, output: Floats) -> list[
 
     A model of two classes has one output, the log-odds of the second.
     """
-    inside = {"good": chance, "bad": 1 - chance, "all": 1.0}[population]
+    inside = {"good": chance, "bad": 1 - chance, "all": np.ones_like(chance)}[population]
     if output.ndim == 1:
         return [inside * expit(-output), inside * expit(output)]
     odds = np.exp(np.ascontiguousarray(output.T) - output.max(axis=1))

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 
 from fairdesk.engine.errors import FairDeskError, nearest
+from fairdesk.engine.repair.blind_search import blind_search
+from fairdesk.engine.repair.blind_tilt import blind_tilt
 from fairdesk.engine.repair.cost_sweep import cost_sweep
 from fairdesk.engine.repair.cutoff import cutoff
 from fairdesk.engine.repair.fairness_sweep import fairness_sweep
@@ -15,6 +17,8 @@ METHODS: dict[str, Method] = {
     "cutoff": cutoff,
     "flip": flip,
     "group_cutoffs": group_cutoffs,
+    "blind_tilt": blind_tilt,
+    "blind_search": blind_search,
     "cost_sweep": cost_sweep,
     "fairness_sweep": fairness_sweep,
 }

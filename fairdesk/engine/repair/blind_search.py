@@ -1,0 +1,138 @@
+"""`blind_search`: the search for a less discriminatory model, in which no model learns from the attribute.
+
+Every model that is tried is given back, with what was changed. That record is the evidence that the lender looked.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+
+from fairdesk.engine.data.facts import BAD, GOOD
+from fairdesk.engine.data.table import Flags, Floats
+from fairdesk.engine.measure.criteria import extremes, why_no_gap, within
+from fairdesk.engine.models.training import Spec
+from fairdesk.engine.policy.baselines import model_rule
+from fairdesk.engine.policy.policy import Policy, Rule
+from fairdesk.engine.policy.rules import Cutoff
+from fairdesk.engine.policy.scores import ModelScore
+from fairdesk.engine.repair.cutoff import best_cutoffs, try_cutoffs
+from fairdesk.engine.repair.problem import Problem, Standing
+from fairdesk.engine.text import Message, say
+
+MOST_DROPPED = 6
+RIVALS = 2
+CUTOFFS = 200
+ROWS_PER_GROUP = 400
+SETTINGS = {
+    "stumps": Spec(rounds=300, settings={"num_leaves": 2, "learning_rate": 0.3}),
+    "small": Spec(rounds=300, settings={"num_leaves": 6, "learning_rate": 0.12}),
+    "sampled": Spec(rounds=300, settings={"feature_fraction": 0.5, "lambda_l2": 30}),
+    "random": Spec(rounds=300, settings={"extra_trees": 1, "learning_rate": 0.12}),
+}
+"""Each is worded under `change.settings.NAME`."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    dropped: tuple[str, ...] = ()
+    settings: str | None = None
+
+    @property
+    def change(self) -> Message:
+        settings = say(f"change.settings.{self.settings}") if self.settings else None
+        if self.dropped:
+            key = "change.dropped_resettled" if settings else "change.dropped"
+            return say(key, inputs=self.dropped, settings=settings)
+        return say("change.resettled", settings=settings) if settings else say("change.same_inputs")
+
+
+@dataclass(frozen=True)
+class Alternative:
+    plan: Plan
+    score: ModelScore
+    cutoffs: dict[float, Standing]
+
+    def merit(self, limits: Sequence[float]) -> float:
+        """What its best cut-off earns within each of the limits, added up."""
+        earning = [(each.bound, each.revenue_per_applicant or 0.0) for each in self.cutoffs.values()]
+        return sum(max([0.0, *(earned for bound, earned in earning if within(bound, limit))]) for limit in limits)
+
+
+def blind_search(problem: Problem) -> Iterator[Policy | Message]:
+    """Each model at the study's own cut-off, and at the best common cut-off for each limit."""
+    inputs = tuple(name for name in problem.inputs if name not in problem.roles.protected)
+    if not problem.trainer.can_learn_from(inputs):
+        yield say("method.needs_inputs", method=say("method.blind_search"))
+        return
+    everyone = problem.standing(problem.tally.count(np.ones(len(problem.tune))))
+    if reason := why_no_gap(problem.repair.criterion, everyone.groups):
+        yield say("blind.no_gap", method=say("method.blind_search"), reason=reason)
+        return
+    if not {GOOD, BAD} <= set(np.unique(problem.trainer.fit.outcome).tolist()):
+        yield say("blind.one_outcome", method=say("method.blind_search"))
+        return
+    serial = count(1)
+    for each in _search(problem, inputs):
+        rules: list[tuple[Rule, Message]] = [(model_rule(each.score, problem.trainer), say("change.cutoff_kept"))]
+        rules += [
+            (Cutoff(each.score, cutoff), say("change.cutoff_moved", cutoff=cutoff))
+            for cutoff in sorted(best_cutoffs(problem, each.cutoffs))
+        ]
+        for rule, moved in rules:
+            change = say("change.trial", model=each.plan.change, cutoff=moved)
+            yield problem.policy("blind_search", float(next(serial)), "selection", rule, change)
+
+
+def _search(problem: Problem, inputs: tuple[str, ...]) -> Iterator[Alternative]:
+    """Drop one input at a time, the better of the two that most drive the gap. Then vary the settings."""
+    trainer = problem.trainer
+
+    def kept(plan: Plan) -> list[str]:
+        return [name for name in inputs if name not in plan.dropped]
+
+    def attempt(plans: list[Plan]) -> list[Alternative]:
+        orders = (trainer.order(kept(plan), spec=SETTINGS.get(plan.settings or "")) for plan in plans)
+        scores = zip(plans, map(ModelScore, trainer.train(orders)), strict=True)
+        return [Alternative(plan, score, try_cutoffs(problem, score, CUTOFFS)) for plan, score in scores]
+
+    trainer.progress.begin(say("task.searching"), 1 + RIVALS * min(MOST_DROPPED, len(inputs) - 1) + 2 * len(SETTINGS))
+    path = attempt([Plan()])
+    yield path[0]
+    # Limits that no model meets, or that all do, would not tell two models apart.
+    start = problem.assess(model_rule(path[0].score, trainer)).bound or 0.0
+    limits = [*problem.limits, 0.75 * start, 0.5 * start, 0.25 * start]
+    for _ in range(MOST_DROPPED):
+        plans = (Plan((*path[-1].plan.dropped, name)) for name in _drivers(problem, path[-1].score)[:RIVALS])
+        if not (rivals := attempt([plan for plan in plans if trainer.can_learn_from(kept(plan))])):
+            break
+        yield from rivals
+        path.append(max(rivals, key=lambda each: each.merit(limits)))
+    best = max(path[1:] or path, key=lambda each: each.merit(limits))
+    yield from attempt([Plan(dropped, name) for dropped in dict.fromkeys([(), best.plan.dropped]) for name in SETTINGS])
+
+
+def _drivers(problem: Problem, score: ModelScore) -> list[str]:
+    """The inputs that most lift the better-off group's scores above the worse-off's, on the tune rows (TreeSHAP)."""
+    tune, criterion = problem.tune, problem.repair.criterion
+    standing = problem.assess(model_rule(score, problem.trainer))
+    if standing.gap is None:
+        middle = float(np.median(score.values(problem.applicants)))
+        standing = problem.assess(Cutoff(score, middle))
+    if standing.gap is None:
+        return []
+    worse, better, blend = extremes(criterion, standing.groups)
+    behind = {"tpr": tune.outcome == GOOD, "fpr": tune.outcome == BAD, "approval_rate": np.ones(len(tune), bool)}
+
+    def mean_parts(members: Flags) -> Floats:
+        # The tune rows are in a random order, so the first are a fair sample.
+        sample = tune.take(np.flatnonzero(members)[:ROWS_PER_GROUP])
+        parts = problem.trainer.applicants(sample.table).contributions(score.model)[:, :-1]
+        return np.asarray(np.average(parts, axis=0, weights=sample.weight))
+
+    lifts = np.zeros(len(score.model.names))
+    for rate in blend:
+        lifts += mean_parts(behind[rate] & problem.grouping.members(better))
+        lifts -= mean_parts(behind[rate] & problem.grouping.members(worse))
+    return [score.model.names[place] for place in np.argsort(-lifts, kind="stable") if lifts[place] > 0]

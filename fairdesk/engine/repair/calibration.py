@@ -1,0 +1,53 @@
+"""From a lender's own score, on any scale, to the probability of repayment."""
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit, log_expit
+
+from fairdesk.engine.data.facts import GOOD, NO_OUTCOME
+from fairdesk.engine.data.portfolio import Portfolio
+from fairdesk.engine.data.table import Floats
+from fairdesk.engine.policy.tilt import Calibration
+
+KNOTS = (0, 0.005, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.95, 0.98, 0.995, 1)
+SMALLEST_RISE = 1e-3
+STIFFNESS = 5.0
+
+
+def calibrate(scores: Floats, higher_is_better: bool, fit: Portfolio) -> Calibration | None:
+    """A logistic curve in straight pieces that keeps the score's order. None unless scored loans went both ways.
+
+    Each piece's rise is drawn towards its neighbours'. That steadies the curve where loans are few, and carries its
+    trend on through the scores that the lender always refused.
+    """
+    scored = np.isfinite(scores)
+    seen = scored & (fit.outcome != NO_OUTCOME)
+    good, weight = fit.outcome[seen] == GOOD, fit.weight[seen]
+    if good.all() or not good.any():
+        return None
+    knots = np.unique(np.quantile(scores[scored], KNOTS, weights=fit.weight[scored], method="inverted_cdf"))
+    pieces, direction = len(knots) - 1, 1 if higher_is_better else -1
+    position = np.interp(scores[seen], knots, np.arange(len(knots)))
+    piece = position.astype(np.intp)
+    along = position - piece
+
+    def heights(values: Floats) -> Floats:
+        return np.asarray(values[0] + direction * np.cumsum(np.r_[0, values[1:]]))
+
+    def loss(values: Floats) -> tuple[float, Floats]:
+        log_odds = np.interp(position, np.arange(len(knots)), heights(values))
+        error = weight * (expit(log_odds) - good)
+        by_knot = np.bincount(piece, error * (1 - along), pieces + 2) + np.bincount(
+            piece + 1, error * along, pieces + 2
+        )
+        slope = np.cumsum(by_knot[::-1])[::-1][:-1] * np.r_[1, np.full(pieces, direction)]
+        bends = np.diff(values[1:])
+        slope[2:] += 2 * STIFFNESS * bends
+        slope[1:-1] -= 2 * STIFFNESS * bends
+        fitted = -(weight * log_expit(np.where(good, log_odds, -log_odds))).sum()
+        return (fitted + STIFFNESS * (bends @ bends)) / weight.sum(), slope / weight.sum()
+
+    bounds = [(None, None), *[(SMALLEST_RISE, None)] * pieces]
+    start = np.r_[0, np.full(pieces, SMALLEST_RISE)]
+    found = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-10)
+    return Calibration(tuple(knots.tolist()), tuple(heights(found.x).tolist()))

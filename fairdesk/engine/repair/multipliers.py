@@ -1,0 +1,152 @@
+"""The multipliers λ of `blind_tilt`, whose rule approves where profit + Σ λ·term is positive.
+
+A term is an applicant's expected part in one group's rate. λ solves the dual of "earn the most within the limit" (Xian
+and Zhao, arXiv:2405.04025), by Newton's method. The estimated terms give only the slopes. The rates themselves are
+counted on the tune rows at every step, so an error in the estimates costs revenue and never breaks the limit.
+"""
+
+import math
+from dataclasses import dataclass
+from itertools import permutations
+
+import numpy as np
+from scipy.linalg import solve_triangular
+from scipy.optimize import nnls
+
+from fairdesk.engine.data.table import Flags, Floats
+from fairdesk.engine.measure.criteria import BLENDS, level, within
+from fairdesk.engine.measure.intervals import z_for
+from fairdesk.engine.repair.problem import Problem, Standing
+
+MOST_STEPS = 40
+TOLERANCE = 0.001
+NEAR_SHARE = 0.1
+FEWEST_NEAR = 100
+DAMPING = 1e-3
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """One rule on the tune rows. `expected` is its expected profit, which is far less noisy than what it earned."""
+
+    multipliers: Floats
+    standing: Standing
+    expected: float
+
+    @property
+    def bound(self) -> float:
+        return math.inf if self.standing.bound is None else self.standing.bound
+
+
+class Solver:
+    """`terms` has a line for each blend of the criterion and each group. `counted` marks the rows behind the rates.
+
+    Every rule that is tried is kept, so each limit starts from the last and may be served by any.
+    """
+
+    def __init__(self, problem: Problem, profit: Floats, terms: Floats, counted: Flags) -> None:
+        self._problem, self._blends = problem, BLENDS[problem.repair.criterion]
+        scored = ~np.isnan(profit)
+        self._profit, self._terms = np.where(scored, profit, -np.inf), np.where(scored, terms, 0.0)
+        self._weight = problem.tune.weight * (counted & scored) / problem.tune.weight[counted].sum()
+        self._worth = self._weight * np.where(scored, profit, 0.0)
+        self._money = float(np.abs(self._worth).sum()) or 1.0
+        self._damping = DAMPING * np.diag(np.einsum("kn,kn,n->k", self._terms, self._terms, self._weight) + 1)
+        size = len(problem.groups)
+        pairs = np.array(list(permutations(range(size), 2)))
+        self._high, self._low = np.concatenate([pairs + size * blend for blend in range(len(self._blends))]).T
+        self._trials: list[Trial] = []
+        self.untilted = self._try(np.zeros(len(terms)), self._profit)
+
+    def solve(self, limit: float) -> Trial:
+        """The rule that should earn the most within the limit or, if none is found, the one that comes closest."""
+        if not within(self.untilted.bound, limit):
+            self._search(limit)
+        return self._best(limit)
+
+    def allowances(self, standing: Standing) -> Floats:
+        """Roughly what `confidence` takes from the limit of each pair of groups."""
+        if not (confidence := self._problem.repair.confidence):
+            return np.zeros(len(self._high))
+        z = z_for((1 - confidence) / (len(self._high) / 2))
+        variances = np.zeros((len(self._blends), len(standing.groups)))
+        for line, blend in enumerate(self._blends):
+            for place, counts in enumerate(standing.groups.values()):
+                for name, weight in blend.items():
+                    part, whole = counts.share(name) or (0.0, 0.0)
+                    rate = (part + z * z / 2 + 1e-9) / (whole + z * z + 2e-9)
+                    variances[line, place] += weight**2 * rate * (1 - rate) / (whole + z * z)
+        high, low = variances.ravel()[self._high], variances.ravel()[self._low]
+        if self._problem.repair.criterion != "relative_approval_gap":
+            return np.asarray(z * np.sqrt(high + low))
+        levels = np.maximum(self._levels(standing), TOLERANCE)
+        ratio = np.minimum(levels[self._low] / levels[self._high], 1)
+        return np.asarray(z * np.sqrt(ratio**2 * high + low) / levels[self._high])
+
+    def _best(self, limit: float) -> Trial:
+        return max(self._trials, key=lambda each: (0 if within(each.bound, limit) else -each.bound, each.expected))
+
+    def _search(self, limit: float) -> None:
+        trial, aim = self._best(limit), limit - TOLERANCE / 2
+        margin = self._profit + np.einsum("k,kn->n", trial.multipliers, self._terms)
+        for step in range(MOST_STEPS):
+            self._problem.trainer.progress.check()
+            near, width = self._nearest(margin)
+            slopes = np.einsum("kn,ln->kl", self._terms[:, near] * self._weight[near], self._terms[:, near]) / width
+            slopes += self._damping / self._money
+            levels = self._levels(trial.standing)
+            limits = np.maximum(aim - self.allowances(trial.standing), 0)
+            move = self._balance(levels - slopes @ trial.multipliers, slopes, limits) - trial.multipliers
+            if within(trial.bound, limit) and (step >= MOST_STEPS / 3 or np.abs(slopes @ move).max() < TOLERANCE):
+                return
+            shift = np.einsum("k,kn->n", move, self._terms)
+            # Counted rates move in jumps, which ever shorter steps average out.
+            length = self._length(margin, shift, width, float(move @ slopes @ move)) / (1 + step / 8)
+            margin = margin + length * shift
+            trial = self._try(trial.multipliers + length * move, margin)
+            if step >= 3 and not within(self._best(limit).bound, limit):
+                aim -= 0.2 * min(trial.bound - limit, 0.1 * limit)
+
+    def _try(self, multipliers: Floats, margin: Floats) -> Trial:
+        approval = (margin > 0).astype(float)
+        standing = self._problem.standing(self._problem.tally.count(approval))
+        self._trials.append(Trial(multipliers, standing, float(np.einsum("n,n->", approval, self._worth))))
+        return self._trials[-1]
+
+    def _levels(self, standing: Standing) -> Floats:
+        return np.array([level(blend, counts) for blend in self._blends for counts in standing.groups.values()])
+
+    def _nearest(self, margin: Floats) -> tuple[Flags, float]:
+        """The rows that a small step can turn, and the width of their band of margins."""
+        distance = np.abs(margin[self._weight > 0])
+        rank = min(max(FEWEST_NEAR, int(NEAR_SHARE * len(distance))), len(distance) // 2)
+        reach = max(float(np.partition(distance, rank)[rank]), 1e-4 * self._money)
+        return np.abs(margin) <= reach, 2 * reach
+
+    def _balance(self, levels: Floats, slopes: Floats, limits: Floats) -> Floats:
+        """The cheapest λ that brings `levels + slopes @ λ` within each pair's limit.
+
+        This is a least-distance programme (Lawson and Hanson, Solving Least Squares Problems, chapter 23).
+        """
+        relative = self._problem.repair.criterion == "relative_approval_gap"
+        scale, slack = (1 - limits, 0.0) if relative else (np.ones_like(limits), limits)
+        root = np.linalg.cholesky(slopes * self._money)
+        system = np.column_stack(
+            [
+                root[self._low] - scale[:, None] * root[self._high],
+                scale * levels[self._high] - levels[self._low] - slack,
+            ]
+        ).T
+        target = np.eye(len(system))[-1]
+        residual = system @ nnls(system, target, maxiter=100 * len(system))[0] - target
+        return np.asarray(solve_triangular(root.T, -residual[:-1] / min(residual[-1], -1e-12)) * self._money)
+
+    def _length(self, margin: Floats, shift: Floats, width: float, foreseen: float) -> float:
+        """The share of a step to take: less than all where it turns many more decisions than the slopes foresaw."""
+        before, length = np.clip(margin / width, -0.5, 0.5), 1.0
+        while length > 1e-6:
+            turned = np.clip((margin + length * shift) / width, -0.5, 0.5) - before
+            if np.einsum("n,n,n->", turned, shift, self._weight) <= 1.3 * foreseen:
+                break
+            length *= 0.6
+        return length

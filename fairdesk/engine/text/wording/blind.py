@@ -1,0 +1,50 @@
+"""The two remedies that need no protected attribute to decide, and the search for a model's settings."""
+
+WORDING: dict[str, str] = {
+    "method.blind_tilt": "Blind tilt",
+    "method.blind_tilt.about": (
+        "Approves where the expected profit, plus an adjustment that closes the gap, is positive. The adjustment "
+        "estimates group membership from the inputs, so the attribute is used in training and is not needed to decide."
+    ),
+    "method.blind_tilt.setting": "Limit",
+    "method.blind_search": "Search for an alternative model",
+    "method.blind_search.about": (
+        "Retrains without the inputs that drive the gap and with other settings, and moves the common cut-off. The "
+        "attribute only guides and ranks the trials: no model learns from it or reads it."
+    ),
+    "method.blind_search.setting": "Trial number",
+    "task.memberships": "Estimating the groups from the inputs",
+    "task.scoring_decision": "Learning a score from the existing decision",
+    "task.tilting": "Finding the tilt for each limit",
+    "task.searching": "Trying alternative models",
+    "task.tuning": "Searching for the models' settings",
+    "change.tilted": 'Break-even, adjusted by an estimate from the inputs of each applicant\'s group of "{attribute}".',
+    "change.untilted": "Break-even, with no adjustment.",
+    "change.trial": "{model}; {cutoff}.",
+    "change.same_inputs": "All the inputs, usual settings",
+    "change.dropped": "Without {inputs:quoted}",
+    "change.resettled": "All the inputs, {settings}",
+    "change.dropped_resettled": "Without {inputs:quoted}, {settings}",
+    "change.settings.stumps": "with no interaction between inputs",
+    "change.settings.small": "with smaller trees",
+    "change.settings.sampled": "with a random half of the inputs for each tree",
+    "change.settings.random": "with splits drawn at random",
+    "change.cutoff_kept": "the study's own cut-off",
+    "change.cutoff_moved": "common cut-off moved to {cutoff:exact}",
+    "change.tuned": "The best of {trials:count} sets of LightGBM's settings on the tune rows: {settings:listed}.",
+    "change.tuned_usual": "The usual settings were the best of {trials:count} sets on the tune rows.",
+    "change.not_tuned": "The settings were not searched, because an in-sample study has no rows to judge them on.",
+    "blind.no_gap": "{method} was not run, because the gap cannot be measured on the tune rows. {reason}",
+    "blind.one_outcome": (
+        "{method} was not run, because the fit rows do not hold both good and bad loans to learn from. Give the fit "
+        "rows a larger share of the split."
+    ),
+    "tilt.unmet": (
+        "Blind tilt found no rule within a limit of {limit:exact} on the tune rows. The closest meets a limit of "
+        "{closest:exact}. It draws no lots, so it cannot close every gap exactly."
+    ),
+    "tilt.cannot_vouch": (
+        "The tune rows cannot vouch for a limit of {limit:exact} under blind tilt at the confidence asked for. The "
+        "smallest limit that they can vouch for is {closest:exact}. More rows or a lower confidence would reduce it."
+    ),
+}
