@@ -1,0 +1,1 @@
+"""From policies and applicants to the figures in Results."""

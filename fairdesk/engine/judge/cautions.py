@@ -1,0 +1,59 @@
+"""What a remedy does beside closing its gap. These are marks for the reader, and play no part in any choice."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+
+import numpy as np
+
+from fairdesk.engine.data.groups import Grouping
+from fairdesk.engine.data.portfolio import Portfolio
+from fairdesk.engine.data.table import Flags
+from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.measure.counts import Counts
+from fairdesk.engine.measure.criteria import extremes, fewest_behind, level, why_no_gap, widest_gap
+from fairdesk.engine.repair.choice import FEWEST_BEHIND_A_RATE
+from fairdesk.engine.study.cells import parse_band
+from fairdesk.engine.study.schema import Criterion
+from fairdesk.engine.text import Message, say
+
+# Smaller changes in a gap are within what two draws of the same policy's rows would show.
+NARROWED_BY = 0.005
+WIDENED_BY = 0.02
+
+ByGroup = Mapping[str, Counts]
+
+
+def levelled_down(criterion: Criterion, before: ByGroup, after: ByGroup) -> str | None:
+    """The better-off group, if the gap closes more through its loss than through the worse-off group's gain."""
+    old, new = widest_gap(criterion, before), widest_gap(criterion, after)
+    if old is None or new is None or new > old - NARROWED_BY:
+        return None
+    worse, better, blend = extremes(criterion, before)
+    fall = level(blend, before[better]) - level(blend, after[better])
+    rise = level(blend, after[worse]) - level(blend, before[worse])
+    return better if fall > max(rise, 0) and after[better].approved < before[better].approved else None
+
+
+def widened(criterion: Criterion, attribute: str, before: ByGroup, after: ByGroup) -> Iterator[Message]:
+    """Among the groups that are large enough to judge."""
+    if any(counts.unseen for counts in before.values()) and why_no_gap(criterion, before):
+        criterion = "demographic_parity"
+    large = [name for name in before if fewest_behind(criterion, {name: before[name]})[0] >= FEWEST_BEHIND_A_RATE]
+    if len(large) > 1:
+        old, new = (widest_gap(criterion, {name: side[name] for name in large}) for side in (before, after))
+        if old is not None and new is not None and new > old + WIDENED_BY:
+            yield say("caution.widens", attribute=attribute, before=old, after=new, gap=say(f"criterion.{criterion}"))
+
+
+def elders(portfolio: Portfolio, grouping: Grouping, age: float) -> Flags:
+    """The applicants known to be of that age or more, from a column of ages or of age bands."""
+    assert grouping.rule.column
+    column = portfolio.table.column(grouping.rule.column)
+    if column.numbers is not None:
+        return (column.numbers >= age) & (column.type == "number") & ~grouping.rule.is_unknown(column)
+    old = []
+    for key in column.keys:
+        with suppress(FairDeskError):
+            if parse_band(f">={key[:-1]}" if key.endswith("+") else key).low >= age:
+                old.append(key)
+    return column.is_among(old) if old else np.zeros(len(column), bool)

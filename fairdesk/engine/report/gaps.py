@@ -1,0 +1,196 @@
+"""One attribute's gaps under one policy, in sentences. The widest pair leads, whichever group is the reference."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from math import comb
+
+from fairdesk.engine.measure.findings import Disparity, Finding, judge_estimates
+from fairdesk.engine.measure.intervals import ALPHA, Estimate, z_for
+from fairdesk.engine.measure.metrics import RATES, measure
+from fairdesk.engine.report.phrases import in_units
+from fairdesk.engine.results import Audit, Results
+from fairdesk.engine.study.schema import Metric
+from fairdesk.engine.text import Message, say
+
+# A segment is named where its ratio is material, and this much further from parity than the overall one.
+HIDDEN_BY = 0.1
+_IN_HEADLINES: tuple[Metric, ...] = ("eod", "impact_ratio", "approval_gap", "aod", "fpr_gap", "smd")
+
+
+@dataclass(frozen=True)
+class Headline:
+    message: Message
+    finding: Finding | None = None
+
+
+def gap_headlines(results: Results, policy: str, attribute: str, segment: str | None = None) -> Iterator[Headline]:
+    audit = results.audit(policy, attribute, segment)
+    widest = {metric: _widest(results, audit, metric) for metric in _IN_HEADLINES[:2]}
+    yield from sorted((headline for headline, _ in widest.values()), key=lambda each: each.finding == "not_measurable")
+    named = {(group, metric) for metric, (each, group) in widest.items() if each.finding == "material"}
+    yield from _others_material(audit, named)
+    yield from _watched(results, audit)
+    if segment is None and not results.attributes[attribute].crossed:
+        yield from _hidden_in_segments(results, audit)
+    if not results.attributes[attribute].crossed:
+        yield from _prices(audit)
+        yield from _controlled(results, audit)
+
+
+def _widest(results: Results, audit: Audit, metric: Metric) -> tuple[Headline, str | None]:
+    """The sentence and, if it is a line of the table, that line's group."""
+    (rate,) = RATES[metric]
+    rates = {group: value for group, counts in audit.known.items() if (value := counts.rate(rate)) is not None}
+    if len(rates) < 2 or not (max(rates.values()) or metric == "eod"):
+        reasons = (counts.why_no(rate, group) for group, counts in audit.known.items())
+        reason = next(filter(None, reasons), say("reason.refuses_everyone"))
+        if metric == "eod" and not results.study.outcome:
+            message = say("headline.no_error_rates", reason=say("reason.no_outcome_column"))
+        elif metric == "eod" and not reason.values:
+            message = say("headline.no_error_rates", reason=reason)
+        else:
+            name = say(f"metric.{metric}")
+            message = say("headline.not_measurable", attribute=audit.attribute, metric=name, reason=reason)
+        return Headline(message, "not_measurable"), None
+    worse, *_, better = sorted(rates, key=lambda group: (rates[group], group == audit.reference))
+    tabled = audit.disparity(worse, metric) if better == audit.reference else None
+    pairs = 1 if tabled else comb(len(rates), 2)
+    disparity = tabled or _untabled(results, audit, metric, worse, better, pairs)
+    estimate = disparity.estimate
+    message = say(
+        "headline.eod" if metric == "eod" else "headline.approval",
+        attribute=audit.attribute,
+        worse=worse,
+        better=better,
+        low_rate=rates[worse],
+        high_rate=rates[better],
+        value=estimate.value,
+        interval=_interval(metric, estimate, pairs),
+        verdict=_verdict(disparity),
+    )
+    other = worse if tabled else better if worse == audit.reference else None
+    return Headline(message, disparity.finding), other
+
+
+def _untabled(results: Results, audit: Audit, metric: Metric, worse: str, better: str, pairs: int) -> Disparity:
+    """A pair that was picked for being the widest, so Bonferroni's correction over all the pairs applies."""
+    estimate = measure(metric, audit.counts[worse], audit.counts[better], (worse, better), z_for(ALPHA / 2 / pairs))
+    estimate = replace(estimate, p_value=estimate.p_value and min(1.0, estimate.p_value * pairs))
+    (disparity,) = judge_estimates(metric, {worse: estimate}, results.thresholds.get(metric), audit.counts, better)
+    return disparity if pairs == 1 else replace(disparity, needed=None)
+
+
+def _interval(metric: Metric, estimate: Estimate, pairs: int = 1) -> Message:
+    low, high = in_units(metric, estimate.low), in_units(metric, estimate.high)
+    if low.key == "as.points":
+        low = say("as.bare_points", value=estimate.low)
+    return say("headline.widest_interval" if pairs > 1 else "headline.interval", low=low, high=high, pairs=pairs)
+
+
+def _verdict(disparity: Disparity) -> Message:
+    if disparity.finding is None:
+        return say("headline.no_threshold")
+    key = "headline.inconclusive_needs" if disparity.needed else f"headline.{disparity.finding}"
+    threshold = in_units(disparity.metric, disparity.threshold)
+    return say(key, threshold=threshold, needed=disparity.needed, group=disparity.group)
+
+
+def _figure(disparity: Disparity) -> Message:
+    return say("headline.figure", group=disparity.group, value=in_units(disparity.metric, disparity.estimate.value))
+
+
+def _others_material(audit: Audit, named: set[tuple[str | None, Metric]]) -> Iterator[Headline]:
+    """Every group with a material finding is named, under the first metric that shows it."""
+    told = {group for group, _ in named}
+    for metric in _IN_HEADLINES:
+        material = [each for each in audit.disparities if each.metric == metric and each.finding == "material"]
+        if untold := [each for each in material if each.group not in told]:
+            told |= {each.group for each in untold}
+            values = {"attribute": audit.attribute, "reference": audit.reference}
+            figures = tuple(map(_figure, untold))
+            yield Headline(say("headline.also", metric=say(f"metric.{metric}"), groups=figures, **values), "material")
+
+
+def _watched(results: Results, audit: Audit) -> Iterator[Headline]:
+    if watch := results.profile.watch_ratio:
+        low = tuple(
+            _figure(each)
+            for each in audit.disparities
+            if each.metric == "impact_ratio" and each.finding != "material" and each.group in audit.known
+            if (each.estimate.value or 0) < watch and each.p_holm is not None and each.p_holm < ALPHA
+        )
+        if low:
+            values = {"attribute": audit.attribute, "reference": audit.reference}
+            yield Headline(say("headline.watch", ratio=watch, groups=low, **values))
+
+
+def _hidden_in_segments(results: Results, audit: Audit) -> Iterator[Headline]:
+    def distance(ratio: float) -> float:
+        return 1 - min(ratio, 1 / ratio) if ratio else 1.0
+
+    for group in audit.known:
+        overall = audit.disparity(group, "impact_ratio")
+        if not overall or overall.estimate.value is None:
+            continue
+        worst = sorted(
+            (found.estimate.value, segment)
+            for segment in results.segments
+            if (
+                found := results.audit(audit.policy, audit.attribute, segment, audit.rows).disparity(
+                    group, "impact_ratio"
+                )
+            )
+            if found.finding == "material" and found.estimate.value is not None
+            if overall.finding != "material"
+            or distance(found.estimate.value) > distance(overall.estimate.value) + HIDDEN_BY
+        )
+        if worst:
+            column = results.study.data.segment
+            segments = tuple(say("headline.segment", value=value, column=column, segment=name) for value, name in worst)
+            values = {"group": group, "reference": audit.reference}
+            yield Headline(
+                say("headline.segments", overall=overall.estimate.value, segments=segments, **values), "material"
+            )
+
+
+def _most_telling(audit: Audit, metric: Metric) -> list[Disparity]:
+    """The gaps that are unlikely to be chance or, if there is none, the nearest to it."""
+    measured = [each for each in audit.disparities if each.metric == metric and each.group in audit.known]
+    measured = sorted((each for each in measured if each.p_holm is not None), key=lambda each: each.p_holm or 0)
+    return [each for each in measured if (each.p_holm or 0) < ALPHA] or measured[:1]
+
+
+def _prices(audit: Audit) -> Iterator[Headline]:
+    for each in _most_telling(audit, "price_gap"):
+        message = say(
+            "headline.price",
+            attribute=audit.attribute,
+            group=each.group,
+            reference=audit.reference,
+            value=each.estimate.value,
+            interval=_interval(each.metric, each.estimate),
+        )
+        yield Headline(message, each.finding)
+
+
+def _controlled(results: Results, audit: Audit) -> Iterator[Headline]:
+    pairs: tuple[tuple[Metric, Metric], ...] = (
+        ("approval_gap", "adjusted_approval_gap"),
+        ("price_gap", "adjusted_price_gap"),
+    )
+    for raw_metric, metric in pairs if results.study.existing else ():
+        groups = dict.fromkeys(each.group for one in (raw_metric, metric) for each in _most_telling(audit, one))
+        for group in groups:
+            raw, adjusted = audit.disparity(group, raw_metric), audit.disparity(group, metric)
+            if raw and adjusted and adjusted.estimate.low is not None and results.study.existing:
+                message = say(
+                    "headline.controlled",
+                    controls=results.study.existing.controls,
+                    group=group,
+                    reference=audit.reference,
+                    metric=say(f"metric.{raw_metric}"),
+                    value=in_units(metric, adjusted.estimate.value),
+                    interval=_interval(metric, adjusted.estimate),
+                    raw=in_units(metric, raw.estimate.value),
+                )
+                yield Headline(message, adjusted.finding)

@@ -1,0 +1,177 @@
+"""What a run found, in sentences."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from fairdesk.engine.diagnose.proxies import TOGETHER
+from fairdesk.engine.measure.criteria import widest_gap, within
+from fairdesk.engine.measure.findings import Finding
+from fairdesk.engine.repair.choice import Verdict
+from fairdesk.engine.report.gaps import Headline, gap_headlines
+from fairdesk.engine.report.phrases import joined, policy_notes, policy_title
+from fairdesk.engine.results import Results
+from fairdesk.engine.text import Message, say
+
+_GRAVITY: tuple[Finding | None, ...] = ("material", "inconclusive", None, "below_threshold", "not_measurable")
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Each topic's sentences, in the order that they are read."""
+
+    scope: list[Headline]
+    gaps: list[Headline]
+    remedies: list[Headline]
+    causes: list[Headline]
+
+    @property
+    def lead(self) -> Headline | None:
+        """The gravest finding."""
+        return min(self.gaps, key=lambda each: _GRAVITY.index(each.finding), default=None)
+
+
+def summarise(results: Results) -> Summary:
+    audited = results.audited
+    # The attribute under repair is the one that the officer came for.
+    attributes = sorted(results.attributes, key=lambda name: not results.remedies or name != results.remedies.attribute)
+    gaps: list[Headline] = []
+    for name in attributes:
+        gaps += [each for each in gap_headlines(results, audited.name, name) if each not in gaps]
+    gaps.sort(key=lambda each: each.finding == "not_measurable")
+    causes = [Headline(message) for name in attributes for message in cause_headlines(results, name)]
+    return Summary(list(map(Headline, _scope(results))), gaps, list(_remedies(results)), causes)
+
+
+def scope_headline(results: Results, policy: str) -> Message:
+    audit = results.audit(policy, next(iter(results.attributes)))
+    return say(
+        "headline.scope",
+        policy=policy_title(results.candidates[policy].policy),
+        rows=say(f"rows.{audit.rows}"),
+        file=results.provenance.file,
+        applicants=sum(counts.applicants for counts in audit.counts.values()),
+    )
+
+
+def _scope(results: Results) -> Iterator[Message]:
+    yield scope_headline(results, results.audited.name)
+    if not results.complete:
+        yield say("headline.unfinished")
+    if results.study.split.in_sample and (results.study.trains or results.study.repair):
+        yield say("limit.in_sample")
+    if not results.study.money and (results.study.trains or results.study.repair):
+        yield say("headline.no_money")
+    for loss in dict.fromkeys(each.loss for each in results.at_losses):
+        gaps = tuple(
+            say("headline.gap_by", gap=gap, attribute=each.attribute)
+            for each in results.at_losses
+            if each.loss == loss
+            for large in [{group: counts for group, counts in each.counts.items() if counts.good}]
+            if len(large) > 1 and (gap := widest_gap("equal_opportunity", large)) is not None
+        )
+        if gaps:
+            yield say("headline.at_loss", loss=loss, gaps=gaps)
+
+
+def _remedies(results: Results) -> Iterator[Headline]:
+    if results.study.repair and not results.remedies:
+        yield from (Headline(each) for each in results.warnings if each.key == "repair.impossible")
+    if not results.remedies or not results.study.repair:
+        return
+    base = results.base
+    if base.gap.value is not None:
+        yield Headline(
+            say(
+                "headline.start",
+                attribute=results.remedies.attribute,
+                gap=base.gap.value,
+                criterion=say(f"criterion.{results.study.repair.criterion}"),
+                policy=policy_title(base.policy),
+                rows=say(f"rows.{base.rows}"),
+            )
+        )
+    for verdict in results.remedies.verdicts:
+        yield Headline(verdict_headline(results, verdict))
+
+
+def verdict_headline(results: Results, verdict: Verdict) -> Message:
+    """The recommendation, or why there is none, with the best policies that cannot be recommended outright."""
+
+    def offer(key: str, policy: str | None) -> Message | None:
+        figures = policy and _figures(results, policy, verdict.limit)
+        return say(key, limit=verdict.limit, policy=policy, figures=figures) if policy else None
+
+    first = offer("headline.recommended", verdict.recommended) or say(
+        "headline.none_recommended", limit=verdict.limit, reasons=joined(verdict.reasons)
+    )
+    review = offer("headline.for_review", verdict.for_review if verdict.for_review != verdict.recommended else None)
+    benchmarks = [results.candidates[name] for name in verdict.choices.values() if name]
+    benchmarks = [each for each in benchmarks if each.policy.attribute_use == "decision"]
+    best = max(benchmarks, key=lambda each: (each.tune and each.tune.revenue_per_applicant) or 0.0, default=None)
+    benchmark = offer("headline.benchmark", best.name if best and not verdict.recommended else None)
+    return joined([first, review, benchmark]) or first
+
+
+def _figures(results: Results, policy: str, limit: float) -> Message | None:
+    candidate, kept = results.candidates[policy], results.revenue_kept(policy)
+    estimate, rows = candidate.gap, say(f"rows.{candidate.rows}")
+    gap = say("headline.gap", value=estimate.value, low=estimate.low, high=estimate.high)
+    gap = say("headline.gap_absent") if estimate.value is None else gap
+    revenue = candidate.total.revenue_per_applicant
+    figures = say(
+        "headline.earns" if kept is None else "headline.keeps", rows=rows, kept=kept, revenue=revenue, gap=gap
+    )
+    over = estimate.value is not None and not within(estimate.value, limit)
+    recommended = results.remedies and any(each.recommended == policy for each in results.remedies.verdicts)
+    notes = (
+        policy_notes(candidate)
+        if recommended
+        else [each for each in policy_notes(candidate) if each.key == "use.estimates_groups"]
+    )
+    return joined([figures, say("headline.overshoot") if over else None, *notes])
+
+
+def cause_headlines(results: Results, attribute: str) -> Iterator[Message]:
+    causes, policy = results.causes, results.audited.name
+    audit = results.audit(policy, attribute)
+    for drivers in causes.drivers[:1]:
+        gaps = [gap for gap in drivers.gaps if gap.attribute == attribute and gap.parts and gap.gap]
+        # The gap that touches the most people: the widest is often that of a handful.
+        if gap := max(gaps, key=lambda each: abs(each.gap) * audit.counts[each.group].applicants, default=None):
+            driver = say(
+                "headline.driver",
+                input=next(iter(gap.parts)),
+                group=gap.group,
+                reference=audit.reference,
+                attribute=attribute,
+            )
+            imitation = None if drivers.fit is None else say("headline.imitation", fit=max(drivers.fit, 0.0))
+            yield joined([driver, imitation]) or driver
+    proxies = [each for each in causes.proxies if each.attribute == attribute and each.auc is not None]
+    if best := max((each for each in proxies if each.input == TOGETHER), key=lambda each: each.auc or 0, default=None):
+        alone = [each for each in proxies if each.group == best.group and each is not best]
+        if most := max(alone, key=lambda each: each.auc or 0, default=None):
+            values = {"group": best.group, "attribute": attribute, "input": most.input}
+            yield say("headline.proxy", auc=best.auc, alone=most.auc, **values)
+    areas = {
+        each.group: each.auc.value
+        for each in causes.performance
+        if (each.policy, each.attribute) == (policy, attribute) and each.group in audit.known
+        if each.auc.value is not None and min(each.good, each.bad) >= 30
+    }
+    if len(areas) > 1:
+        worse, *_, better = sorted(areas, key=areas.__getitem__)
+        figures = {"low": areas[worse], "high": areas[better]}
+        yield say("headline.performance", attribute=attribute, worse=worse, better=better, **figures)
+    overrides = [each for each in causes.overrides if each.attribute == attribute and each.group in audit.known]
+    refused = {each.group: each.refused_above.rate for each in overrides if each.refused_above.part}
+    approved = {each.group: each.approved_below.rate for each in overrides if each.approved_below.part}
+    if refused and approved:
+        yield say(
+            "headline.overrides",
+            attribute=attribute,
+            refused=max(refused, key=refused.__getitem__),
+            refused_rate=max(refused.values()),
+            approved=max(approved, key=approved.__getitem__),
+            approved_rate=max(approved.values()),
+        )

@@ -1,0 +1,201 @@
+"""All that a run found: aggregates, short curves and policies, and no applicant's row."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from fairdesk.engine.data.roles import Role
+from fairdesk.engine.data.table import Step
+from fairdesk.engine.diagnose.comparison import Comparison
+from fairdesk.engine.diagnose.drivers import Drivers
+from fairdesk.engine.diagnose.overrides import Overrides
+from fairdesk.engine.diagnose.performance import Performance
+from fairdesk.engine.diagnose.proxies import Proxy
+from fairdesk.engine.measure.counts import Counts
+from fairdesk.engine.measure.findings import Disparity
+from fairdesk.engine.measure.intervals import Estimate
+from fairdesk.engine.policy.policy import Policy
+from fairdesk.engine.repair.choice import Verdict
+from fairdesk.engine.repair.problem import Standing
+from fairdesk.engine.repair.regions import RocPlane
+from fairdesk.engine.study import Study
+from fairdesk.engine.study.cells import UNKNOWN
+from fairdesk.engine.study.profile import Profile
+from fairdesk.engine.study.reading import ColumnType
+from fairdesk.engine.study.schema import Metric
+from fairdesk.engine.text import Message
+
+ALL, TEST, TUNE = "all", "test", "tune"
+
+
+@dataclass(frozen=True)
+class ColumnUse:
+    name: str
+    type: ColumnType
+    role: Role
+    missing: int
+    in_blind: bool
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """The file, and the way from its rows to the fit, tune and test rows."""
+
+    file: str
+    sha256: str
+    steps: tuple[Step, ...]
+    parts: dict[str, int]
+    columns: tuple[ColumnUse, ...]
+
+
+@dataclass(frozen=True)
+class Groups:
+    """A protected attribute. `edges` are the limits between its bands, where it is a number."""
+
+    name: str
+    names: tuple[str, ...]
+    reference: str
+    crossed: bool = False
+    edges: tuple[float, ...] = ()
+
+    @property
+    def known(self) -> tuple[str, ...]:
+        return tuple(name for name in self.names if name != UNKNOWN)
+
+
+@dataclass(frozen=True)
+class Slice:
+    """The applicants in a narrow band of a numeric attribute, whatever their group."""
+
+    low: float
+    high: float
+    mean: float
+    counts: Counts
+
+
+@dataclass(frozen=True)
+class Audit:
+    """One policy's treatment of one attribute's groups, on some rows, in one segment or in all."""
+
+    policy: str
+    rows: str
+    segment: str | None
+    attribute: str
+    reference: str
+    counts: dict[str, Counts]
+    disparities: tuple[Disparity, ...]
+    along: tuple[Slice, ...] = ()
+
+    @property
+    def known(self) -> dict[str, Counts]:
+        return {group: counts for group, counts in self.counts.items() if group != UNKNOWN}
+
+    def disparity(self, group: str, metric: Metric) -> Disparity | None:
+        return next((each for each in self.disparities if (each.group, each.metric) == (group, metric)), None)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A policy with its figures on `rows`. `gap` and `tune` are there only where the study has a repair."""
+
+    policy: Policy
+    rows: str
+    total: Counts
+    gap: Estimate = Estimate()  # noqa: RUF009
+    tune: Standing | None = None
+    cautions: tuple[Message, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.policy.name
+
+
+@dataclass(frozen=True)
+class AtLoss:
+    """The base model's groups if a default cost `loss` times what a repaid loan earns."""
+
+    loss: float
+    attribute: str
+    counts: dict[str, Counts]
+
+
+@dataclass(frozen=True)
+class Causes:
+    """`outcome_auc` is how well each blind input alone tells who repays."""
+
+    proxies: tuple[Proxy, ...] = ()
+    outcome_auc: dict[str, float | None] = field(default_factory=dict)
+    drivers: tuple[Drivers, ...] = ()
+    performance: tuple[Performance, ...] = ()
+    overrides: tuple[Overrides, ...] = ()
+
+
+@dataclass(frozen=True)
+class Remedies:
+    """Every choice here was made on the tune rows. `blind_frontier` leaves out what needs the attribute to decide."""
+
+    attribute: str
+    groups: tuple[str, ...]
+    frontier: tuple[str, ...] = ()
+    blind_frontier: tuple[str, ...] = ()
+    verdicts: tuple[Verdict, ...] = ()
+    comparisons: tuple[Comparison, ...] = ()
+
+
+@dataclass(frozen=True)
+class Results:
+    """A run that is still going, or was cancelled, is not `complete`: what it holds is right, but it may hold less."""
+
+    study: Study
+    profile: Profile
+    provenance: Provenance
+    attributes: dict[str, Groups]
+    candidates: dict[str, Candidate]
+    audits: tuple[Audit, ...]
+    warnings: tuple[Message, ...]
+    planes: tuple[RocPlane, ...] = ()
+    at_losses: tuple[AtLoss, ...] = ()
+    remedies: Remedies | None = None
+    causes: Causes = Causes()  # noqa: RUF009
+    complete: bool = False
+
+    @property
+    def thresholds(self) -> dict[Metric, float]:
+        return {**self.profile.thresholds, **self.study.thresholds}
+
+    @property
+    def base(self) -> Candidate:
+        """The policy that the remedies start from."""
+        return self.candidates[self.study.base]
+
+    @property
+    def audited(self) -> Candidate:
+        """The policy that the summary is about: the lender's own where there is one."""
+        return self.candidates.get("existing") or self.base
+
+    @property
+    def chosen(self) -> tuple[str, ...]:
+        """Every policy that is some method's choice for some limit."""
+        verdicts = self.remedies.verdicts if self.remedies else ()
+        return tuple(dict.fromkeys(name for verdict in verdicts for name in verdict.choices.values() if name))
+
+    def audit(self, policy: str, attribute: str, segment: str | None = None, rows: str | None = None) -> Audit:
+        """By default on the most rows that the policy was measured on."""
+        by_rows = self._audits[policy, attribute, segment]
+        return by_rows[rows] if rows else by_rows.get(ALL) or by_rows[TEST]
+
+    @cached_property
+    def segments(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(audit.segment for audit in self.audits if audit.segment is not None))
+
+    def revenue_kept(self, policy: str) -> float | None:
+        """Over the base policy's revenue on the same rows, if that is positive."""
+        own = self.candidates[policy]
+        base = self.base.total.revenue if own.rows == self.base.rows else None
+        return own.total.revenue / base if own.total.revenue is not None and base and base > 0 else None
+
+    @cached_property
+    def _audits(self) -> dict[tuple[str, str, str | None], dict[str, Audit]]:
+        found: dict[tuple[str, str, str | None], dict[str, Audit]] = {}
+        for audit in self.audits:
+            found.setdefault((audit.policy, audit.attribute, audit.segment), {})[audit.rows] = audit
+        return found
