@@ -23,13 +23,15 @@ class Column:
     """A number column has `numbers`, and `text` only for the words among them, such as `Exempt`.
 
     A text column has `text` alone, with one category for all the spellings that share a `cell_key`.
-    A date column has `numbers`, as days since 1970. What is missing is NaN in both.
+    A date column has `numbers`, as whole days since 1970, and `text` for the words among them.
+    What is missing is NaN in both. A column that can be read in two ways stays text, and has a `question`.
     """
 
     name: str
     type: ColumnType
     numbers: Floats | None = None
     text: pd.Categorical | None = None
+    question: Message | None = None
 
     def __len__(self) -> int:
         return len(self.numbers) if self.numbers is not None else len(self.cells)
@@ -42,7 +44,7 @@ class Column:
             return self.text
         codes, distinct = pd.factorize(self.numbers, sort=True)
         if self.type == "date":
-            shown = pd.to_datetime(distinct * 86_400, unit="s").astype(str).tolist()
+            shown = distinct.astype(np.int64).astype("datetime64[D]").astype(str).tolist()
         else:
             shown = [cell_text(number) for number in distinct.tolist()]
         if self.text is not None:
@@ -84,10 +86,24 @@ class Column:
 
 @dataclass(frozen=True)
 class Step:
-    """One line of the reconciliation."""
+    """One line of the reconciliation. An `aside` counts rows without leaving them out, so it is not part of the sum."""
 
     step: Message
     rows: int
+    aside: bool = False
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How a file was read, in the terms of `Source`. What does not apply to its format is None."""
+
+    format: str = ""
+    sheets: tuple[str, ...] = ()
+    sheet: str | None = None
+    header_row: int | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,6 +116,8 @@ class Table:
     sha256: str = ""
     steps: tuple[Step, ...] = ()
     notes: tuple[Message, ...] = ()
+    layout: Layout = Layout()
+    demographics_sha256: str = ""
 
     def find(self, name: str) -> Column | None:
         """The column of that name; letter case and spaces count only where they tell two columns apart."""

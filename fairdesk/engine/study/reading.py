@@ -1,23 +1,41 @@
 """The study's settings for reading a data file."""
 
+from datetime import date
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
 
 from fairdesk.engine.study.cells import Cell
-from fairdesk.engine.study.section import Cells, Section
+from fairdesk.engine.study.section import Cells, Names, Section
 
 ColumnType = Literal["number", "text", "date"]
+DecimalMark = Literal[".", ","]
+DateOrder = Literal["dmy", "mdy"]
+DateOrColumn = Annotated[str, BeforeValidator(lambda value: str(value)[:10] if isinstance(value, date) else value)]
 
 
 class Source(Section):
-    """A data file, and whatever about its layout is not left to be found."""
+    """A data file, and whatever about its layout is not left to be found. A `header_row` of 0 means no header."""
 
     file: Path
     id: str | None = None
     missing: Cells = ()
+    sheet: str | int | None = None
+    header_row: Annotated[int, Field(ge=0)] | None = None
+    separator: str | None = None
+    decimal: DecimalMark | None = None
+    encoding: str | None = None
+    columns: Names = ()
 
 
 class ColumnSettings(Section):
+    """With `birth_date` and `as_of`, the column is not in the file: it is an age in completed years."""
+
     type: ColumnType | None = None
     missing: Cells = ()
     recode: dict[str, Cell] = {}
+    decimal: DecimalMark | None = None
+    date_order: DateOrder | None = None
+    birth_date: str | None = None
+    as_of: DateOrColumn | None = None

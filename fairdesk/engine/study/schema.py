@@ -125,6 +125,7 @@ class Study(Section):
     profile: str = "us-ecoa"
     language: Literal["en", "fr"] = "en"
     data: Data
+    demographics: Source | None = None
     column: dict[str, ColumnSettings] = {}
     outcome: Outcome | None = None
     attribute: Annotated[tuple[Attribute, ...], ONE_OR_MORE] = ()

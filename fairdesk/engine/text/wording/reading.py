@@ -3,4 +3,144 @@
 WORDING = {
     "column.unknown": '{file} has no column "{column}". Its columns are {known:quoted}.',
     "column.misspelt": '{file} has no column "{column}". Did you mean "{nearest}"?',
+    "task.reading": "Reading {file}",
+    # Files that cannot be read
+    "read.empty": "The file or its sheet is empty. Choose one that has a row for each applicant.",
+    "read.no_rows": "There are no rows under the column names. Choose a file that has a row for each applicant.",
+    "read.not_a_table": (
+        "This is not a table in a format that FairDesk reads. Save it as CSV, xlsx or Parquet. "
+        "If it is a text file, set its encoding."
+    ),
+    "read.damaged": "The file is damaged or cut short ({cause}). Export or copy it again.",
+    "read.cut_short": "The file is cut short. Export or copy it again.",
+    "read.crashed": "The file is damaged, or too large for this computer's memory. Export it again, as CSV if you can.",
+    "read.password": "The file is protected by a password. Open it, and save a copy without one.",
+    "read.several_files": "The archive holds several files, such as {names:quoted}. Unzip it, and choose one.",
+    "read.folder": "This is a folder with no Parquet files in it. Choose a data file.",
+    "read.too_long": "The file has more than {most:count} rows, which is the limit. Use a sample or a shorter period.",
+    "read.too_wide": "The file has {count:count} columns, and the limit is {most:count}. Export fewer columns.",
+    "read.too_large": (
+        "The file unpacks to more than {most:number} GB, which is the limit. Export fewer rows or columns."
+    ),
+    "read.ragged": (
+        "Line {line} has {found:cell|cells} where the table has {expected:count}. Complete the line, put quotation "
+        "marks around any cell that contains the separator, or set the separator and header_row."
+    ),
+    "read.open_quote": (
+        "A quotation mark on line {line} opens a cell and is not closed where the cell ends. Close it or remove it."
+    ),
+    "read.unknown_encoding": '"{encoding}" is not an encoding. Set encoding to "utf-8", "utf-16" or "cp1252".',
+    "read.wrong_encoding": 'Line {line} is not in the encoding "{encoding}". Set another encoding, or leave it out.',
+    "read.stored_encoding": 'The text in the file cannot be decoded. Set its encoding, such as "cp1252" or "utf-8".',
+    "read.bad_separator": '"{separator}" cannot be the separator. Give one character, such as ";", or "tab".',
+    "read.no_such_sheet": 'There is no sheet "{sheet}". The sheets are {known:quoted}.',
+    "read.no_such_header": "Row {row} is empty or past the end. Set header_row to the row of the column names.",
+    "read.names_count": "The setting columns gives {given:name|names}, but the file has {found:column|columns}.",
+    "read.not_numbers": (
+        'The column "{column}" should hold numbers, but {count:count} of its {of:count} filled cells do not, such as '
+        '"{example}". Correct the cells, list them as missing, or set the column\'s type to "text".'
+    ),
+    "read.not_dates": (
+        'The column "{column}" should hold dates, but {count:count} of its {of:count} filled cells do not, such as '
+        '"{example}". Write them like 2024-01-31, list them as missing, or set the column\'s type to "text".'
+    ),
+    # Columns that can be read in two ways
+    "question.decimal": (
+        'In the column "{column}", "{example}" may have a decimal mark or a thousands separator. '
+        'Set the column\'s decimal to "." or ",", whichever is its decimal mark.'
+    ),
+    "question.date_order": (
+        'In the column "{column}", "{example}" may have the day or the month first. '
+        'Set the column\'s date_order to "dmy" (day first) or "mdy" (month first).'
+    ),
+    "question.mixed_dates": (
+        'The column "{column}" has dates with the day first ("{dmy}") and with the month first ("{mdy}"). '
+        'Correct them, or set the column\'s date_order to "dmy" or "mdy": those that do not fit are then counted.'
+    ),
+    # Notes
+    "read.sheet_chosen": 'Of the {count:count} sheets, only "{sheet}", the fullest, is read. Set sheet for another.',
+    "read.parts": "The folder is read as one table, from {count:Parquet file|Parquet files}.",
+    "read.titles": "The table starts at row {row}, under {count:row|rows} of titles. Set header_row if that is wrong.",
+    "read.more_header": "The data starts after {count:row|rows} of labels or units under the names in row {row}.",
+    "read.no_header": (
+        "The first row looks like data, so the columns are numbered. Name them with the setting columns, "
+        "or set header_row if that row does hold their names."
+    ),
+    "read.names_replaced": "The setting columns replaces the names in row {row}.",
+    "read.renamed": 'More than one column is named "{column}". A later one is called "{renamed}" here.',
+    "read.left_out": 'Left out as totals or remarks: {count:row|rows}, starting with "{example}".',
+    "read.labels_used": "The file's value labels are used in place of its codes in {columns:quoted}.",
+    "read.taken_as": (
+        'In the column "{column}", "{example}" is read as {number:exact}. Set the column\'s decimal if that is wrong.'
+    ),
+    "read.short_years": (
+        'The column "{column}" has years of two digits. They are read as 1930 to 2029: '
+        "export four digits if that is wrong."
+    ),
+    "read.words_among_numbers": (
+        'The column "{column}" is read as numbers, and has {count:cell|cells} with no number, such as '
+        '{examples:quoted}. Recode them, list them as missing, or set the column\'s type to "text".'
+    ),
+    "read.words_among_dates": (
+        'The column "{column}" is read as dates, and has {count:cell|cells} with no valid date, such as '
+        "{examples:quoted}. Correct them, or list them as missing."
+    ),
+    "read.likely_codes": (
+        'The column "{column}" has {codes:quoted} in {count:row|rows}, which may be a code for "not known". '
+        "It is read as written: list it as missing if it is a code."
+    ),
+    # The reconciliation
+    "step.file": "rows in the file",
+    "step.empty_rows": "left out: empty rows",
+    "step.repeated_headers": "left out: rows that repeat the column names",
+    "step.totals_rows": "left out: totals rows",
+    "step.remarks": "left out: remarks under the table",
+    "step.unmatched": "kept, with no demographics: rows whose id is not in {other}",
+    "step.disputed": "kept, with no demographics: rows whose id has duplicate lines that disagree in {other}",
+    "step.shared_ids": "kept: rows with a duplicate of an earlier row's id",
+    "step.repeats": "in {other}: lines with a duplicate id",
+    "step.unused": "in {other}: lines that match no row",
+    # The second file
+    "join.no_id": "{other} is joined on the id. Set the data's id to the column that both files have.",
+    "join.no_match": (
+        'No id in {file}, such as "{ours}", is among those in {other}, such as "{theirs}". '
+        "Check that both id columns hold the same kind of id."
+    ),
+    "join.unmatched": "{other} has no line for {count:row|rows}, whose demographics are left empty.",
+    "join.disputed": "{other} has lines that disagree for {count:row|rows}, whose demographics are left empty.",
+    "join.loosely": "Some ids match those in {other} only without their leading zeros or letter case, and are joined so.",
+    # Ages
+    "age.incomplete": 'The age "{column}" needs both birth_date, a column, and as_of, a date or a column.',
+    "age.name_taken": 'There is already a column "{column}". Give the derived age another name.',
+    "age.bad_date": 'The age "{column}" is taken as of "{date}". Write that date like 2024-12-31, or name a column.',
+    "age.not_dates": 'An age is taken from the column "{column}", so its type must be "date".',
+    "age.impossible": (
+        'The age "{column}" is left empty in {count:row|rows} where it would be below 0 or above {oldest}. '
+        "Check the dates of birth."
+    ),
+    # fairdesk inspect
+    "inspect.size": "{file}: {rows:row|rows}, {columns:column|columns}",
+    "inspect.format": "Format: {format}",
+    "inspect.sheet": 'Sheet: "{sheet}", of {sheets:quoted}',
+    "inspect.header_row": "Header row: {row}",
+    "inspect.separator": "Separator: {separator}",
+    "inspect.decimal": "Decimal mark: {mark}",
+    "inspect.encoding": "Encoding: {encoding}",
+    "inspect.step": "{step}: {rows:count}",
+    "inspect.none": "none",
+    "inspect.comma": "comma",
+    "inspect.point": "point",
+    "inspect.semicolon": "semicolon",
+    "inspect.tab": "tab",
+    "inspect.bar": "bar",
+    "inspect.space": "space",
+    "inspect.column": "Column",
+    "inspect.type": "Type",
+    "inspect.missing": "Missing",
+    "inspect.contents": "Contents",
+    "inspect.number": "number",
+    "inspect.text": "text",
+    "inspect.date": "date",
+    "inspect.numbers": "{low} to {high}, mean {mean}",
+    "inspect.dates": "{earliest} to {latest}",
 }

@@ -1,0 +1,135 @@
+"""What a column holds, and what in it deserves a second look."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from fairdesk.engine.data.table import Column, Floats
+from fairdesk.engine.study.cells import cell_text
+from fairdesk.engine.study.reading import ColumnType
+from fairdesk.engine.text import Message, say
+
+Counts = tuple[tuple[str, int], ...]
+
+MOST_VALUES = 20
+_MOST_EXAMPLES = 3
+_LONG_CODES = [int(digit * length) for digit in "789" for length in range(3, 13)] + [
+    10**length - less for length in range(3, 13) for less in (2, 3)
+]
+_HIGH_CODES = np.array([77, 88, 96, 97, 98, 99, *_LONG_CODES, *(code + 0.99 for code in _LONG_CODES)], float)
+_LOW_CODES = -np.array([1, 7, 8, 9, 99, *_LONG_CODES], float)
+_TEXT_CODES = ["?", "8888", "9999", "#N/A", "NULL"]
+_DATE_CODES = np.array(["0001-01-01", "1899-12-30", "1900-01-01", "9999-12-31"], "datetime64[D]").astype(float)
+
+
+@dataclass(frozen=True)
+class ColumnSummary:
+    """`missing` counts the empty cells, and `word_cells` those with a word in place of a number or a date.
+
+    `values` and `words` are the commonest, with their counts. `codes` probably stand for "missing". Dates are ISO.
+    """
+
+    name: str
+    type: ColumnType
+    missing: int
+    distinct: int
+    mean: float | None = None
+    min: float | None = None
+    median: float | None = None
+    max: float | None = None
+    earliest: str | None = None
+    latest: str | None = None
+    values: Counts = ()
+    words: Counts = ()
+    word_cells: int = 0
+    codes: Counts = ()
+    question: Message | None = None
+
+
+def describe_column(column: Column) -> ColumnSummary:
+    counts = _counts(column.text)
+    summary = ColumnSummary(
+        column.name,
+        column.type,
+        int(column.is_empty().sum()),
+        int(np.count_nonzero(counts)),
+        codes=likely_codes(column),
+        question=column.question,
+    )
+    if column.numbers is None:
+        return replace(summary, values=_commonest(column.text))
+    numbers = column.numbers[~np.isnan(column.numbers)]
+    distinct = summary.distinct + len(pd.unique(numbers))
+    summary = replace(summary, distinct=distinct, words=_commonest(column.text), word_cells=int(counts.sum()))
+    if not len(numbers):
+        return summary
+    low, high = float(numbers.min()), float(numbers.max())
+    if column.type == "date":
+        return replace(summary, earliest=_iso(low), latest=_iso(high))
+    return replace(summary, mean=float(numbers.mean()), min=low, median=float(np.median(numbers)), max=high)
+
+
+def column_notes(column: Column) -> list[Message]:
+    notes = [column.question] if column.question else []
+    if column.numbers is not None and (words := _commonest(column.text)):
+        examples = tuple(word for word, _ in words[:_MOST_EXAMPLES])
+        count = int(_counts(column.text).sum())
+        notes.append(say(f"read.words_among_{column.type}s", column=column.name, count=count, examples=examples))
+    if codes := likely_codes(column):
+        count = sum(count for _, count in codes)
+        notes.append(say("read.likely_codes", column=column.name, codes=tuple(code for code, _ in codes), count=count))
+    return notes
+
+
+def likely_codes(column: Column) -> Counts:
+    """Values such as 8888 or -999 that lie well apart from the rest of their column."""
+    if column.numbers is None:
+        cells = column.cells
+        places = np.flatnonzero(cells.categories.isin(_TEXT_CODES))
+        found = [(str(cells.categories[place]), int((cells.codes == place).sum())) for place in places]
+        # Among many postcodes, 9999 is one more.
+        few = len(cells.categories) <= 5 * MOST_VALUES
+        return tuple((code, count) for code, count in found if count and (few or not code.isdigit()))
+    if column.type == "date":
+        codes, show = column.numbers[np.isin(column.numbers, _DATE_CODES)], _iso
+    else:
+        codes, show = np.concatenate([_low_codes(column.numbers), _high_codes(column.numbers)]), cell_text
+    values, counts = np.unique(codes, return_counts=True)
+    return tuple((show(value), count) for value, count in zip(values.tolist(), counts.tolist(), strict=True))
+
+
+def _high_codes(numbers: Floats) -> Floats:
+    if np.fmax.reduce(numbers, initial=0) not in _HIGH_CODES:
+        return numbers[:0]
+    listed = np.isin(numbers, _HIGH_CODES)
+    ordinary = np.fmax.reduce(numbers[~listed], initial=np.nan)
+    # An age of 99 beside one of 90 is no code, so short codes must stand further apart.
+    return numbers[listed & (numbers > ordinary * np.where(numbers < 100, 3, 1.15))]
+
+
+def _low_codes(numbers: Floats) -> Floats:
+    if np.fmin.reduce(numbers, initial=0) not in _LOW_CODES:
+        return numbers[:0]
+    listed = np.isin(numbers, _LOW_CODES)
+    ordinary = numbers[~listed]
+    lowest = np.fmin.reduce(ordinary, initial=np.nan)
+    # -1 belongs to a scale such as -1, 0, 1, but not among ages or amounts.
+    small_too = lowest >= 0 and np.fmax.reduce(ordinary) > MOST_VALUES
+    return numbers[listed & ((numbers < min(2 * lowest, -10)) | small_too)]
+
+
+def _counts(cells: pd.Categorical | None) -> np.ndarray[tuple[int], np.dtype[np.intp]]:
+    return np.zeros(0, np.intp) if cells is None else np.bincount(cells.codes[cells.codes >= 0])
+
+
+def _commonest(cells: pd.Categorical | None) -> Counts:
+    if cells is None:
+        return ()
+    counts = _counts(cells)
+    places = np.argsort(-counts, kind="stable")[:MOST_VALUES]
+    return tuple((str(cells.categories[place]), int(counts[place])) for place in places if counts[place])
+
+
+def _iso(day: float) -> str:
+    return str(np.datetime64(int(day), "D"))

@@ -1,0 +1,209 @@
+"""Whether a column holds numbers, dates or text, and what they are."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fairdesk.engine.data.reading.dates import DateReadings, read_dates
+from fairdesk.engine.data.reading.grid import Array, RawColumn, is_text
+from fairdesk.engine.data.reading.numbers import (
+    LONGEST_EXACT,
+    NO_VALUE,
+    Readings,
+    floats,
+    matches,
+    plain_numbers,
+    read_numbers,
+)
+from fairdesk.engine.data.reading.spellings import Spellings, spell
+from fairdesk.engine.data.table import Column, Flags, Floats
+from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.study.cells import Cell, cell_key, cell_text
+from fairdesk.engine.study.reading import ColumnSettings, ColumnType, DateOrder, DecimalMark
+from fairdesk.engine.text import Message, say
+
+_MOST_WORDS = 0.2
+_MOST_BANDS = 0.05
+_FEW_KINDS_OF_WORD = 3
+_MANY_NUMBERS = 20
+# One applicant's "Exempt" must be read alone as it is in a batch, so a word or two never makes a column "mostly words".
+_FEWEST_WORDS_TO_REFUSE = 3
+_SAMPLE = 1000
+
+
+@dataclass(frozen=True)
+class Typed:
+    """`marks` are the decimal marks that the column proves; `doubt` is a cell such as 1,234 that it cannot settle."""
+
+    column: Column
+    marks: frozenset[DecimalMark] = frozenset()
+    doubt: str | None = None
+    notes: tuple[Message, ...] = ()
+
+
+def id_column(raw: RawColumn) -> Column:
+    return Column(raw.name, "text", text=spell(_simplified(raw).values).verbatim())
+
+
+def type_column(raw: RawColumn, settings: ColumnSettings) -> Typed:
+    raw = _simplified(raw)
+    if quick := _without_spelling(raw, settings):
+        return quick
+    blanked: dict[str, Cell] = {cell_key(value): "" for value in settings.missing}
+    cells = spell(raw.values).replacing(blanked | {cell_key(old): new for old, new in settings.recode.items()})
+    if settings.type == "text" or (settings.type is None and _is_plainly_text(cells)):
+        return Typed(_as_text(raw.name, cells))
+    said = ~cells.among(NO_VALUE)
+    if settings.type != "date":
+        stored = raw.stored if is_text(raw.values) else frozenset(cells.texts.to_pylist())
+        stored |= {cell_text(new) for new in settings.recode.values() if isinstance(new, float)}
+        numbers = read_numbers(cells.texts, stored)
+        fits = _fits(cells, said, numbers.found)
+        if settings.type == "number" or (fits and not _are_codes(cells, numbers)):
+            if not fits:
+                _refuse_mostly_words(raw.name, "number", cells, said, numbers.found)
+            return _as_numbers(raw.name, cells, said, numbers, settings)
+    dates = read_dates(cells.texts, compact=settings.type == "date")
+    if settings.type == "date" or cells.rows(dates.found) > (1 - _MOST_WORDS) * cells.rows(said):
+        _refuse_mostly_words(raw.name, "date", cells, said, dates.found)
+        return _as_dates(raw.name, cells, said, dates, settings)
+    return Typed(_as_text(raw.name, cells))
+
+
+def _simplified(raw: RawColumn) -> RawColumn:
+    """The column as text, whole numbers, doubles or days, whichever of Arrow's types it came in."""
+    values, types = raw.values, pa.types
+    if types.is_dictionary(values.type):
+        values = pc.cast(values, values.type.value_type)
+    kind = values.type
+    if types.is_timestamp(kind) or types.is_date(kind):
+        values = pc.cast(values, pa.date32(), safe=False)
+    elif types.is_float32(kind) or (types.is_decimal(kind) and kind.scale > 0):
+        # By way of its digits, 0.1 stays 0.1.
+        values = pc.cast(pc.cast(values, pa.string()), pa.float64())
+    elif not (is_text(values) or types.is_integer(kind) or types.is_float64(kind)):
+        values = _as_strings(values)
+    return replace(raw, values=values)
+
+
+def _as_strings(values: Array) -> Array:
+    try:
+        return pc.cast(values, pa.large_string())
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):  # lists, records and raw bytes
+        return pa.array([None if cell is None else str(cell) for cell in values.to_pylist()], pa.large_string())
+
+
+def _without_spelling(raw: RawColumn, settings: ColumnSettings) -> Typed | None:
+    """The quick way, for a column of nothing but plain numbers."""
+    if settings.recode or settings.type not in (None, "number") or pa.types.is_date(raw.values.type):
+        return None
+    marks: frozenset[DecimalMark] = frozenset()
+    if not is_text(raw.values):
+        numbers = floats(raw.values)
+        if not np.fmax.reduce(np.abs(numbers), initial=0) < LONGEST_EXACT:
+            return None
+    elif not raw.stored and (plain := plain_numbers(raw.values, settings.decimal)):
+        numbers, marks = plain
+    else:
+        return None
+    return Typed(Column(raw.name, "number", _without_missing(numbers, settings, ".")), marks)
+
+
+def _without_missing(numbers: Floats, settings: ColumnSettings, mark: DecimalMark) -> Floats:
+    """Matching by value, 99999999 also removes `99 999 999,00`."""
+    if not settings.missing:
+        return numbers
+    stored = frozenset(cell_text(value) for value in settings.missing if not isinstance(value, str))
+    codes = read_numbers(pa.array([cell_text(value) for value in settings.missing]), stored).numbers(mark)
+    made = [new for new in settings.recode.values() if not isinstance(new, str)]
+    return np.where(np.isin(numbers, np.setdiff1d(codes, made)), np.nan, numbers)
+
+
+def _is_plainly_text(cells: Spellings) -> bool:
+    """Spares a column of names or references the search for numbers and dates in every cell."""
+    if len(cells.texts) < 10 * _SAMPLE:
+        return False
+    sample = cells.texts.take(np.linspace(0, len(cells.texts) - 1, _SAMPLE).astype(int))
+    return not (read_numbers(sample).found | read_dates(sample).found).any()
+
+
+def _fits(cells: Spellings, said: Flags, found: Flags) -> bool:
+    """Whether the cells that are not numbers are exceptions, and not a scale of their own such as `3+` or `>60%`."""
+    words = said & ~found
+    if not found.any() or not words.any():
+        return bool(found.any())
+    filled = cells.rows(said)
+    bands = cells.rows(words & matches(cells.texts, r"\d"))
+    if bands > max(1, _MOST_BANDS * filled):
+        return False
+    if cells.rows(words) <= _MOST_WORDS * filled:
+        return True
+    few_kinds = len(pc.unique(cells.keys.filter(words))) <= _FEW_KINDS_OF_WORD
+    return few_kinds and not bands and (cells.rows(words) < cells.rows(found) or found.sum() > _MANY_NUMBERS)
+
+
+def _are_codes(cells: Spellings, numbers: Readings) -> bool:
+    """Postcodes and account numbers: digits alone, with a leading zero or more than a number can hold."""
+    texts = cells.texts.filter(numbers.found)
+    return bool(matches(texts, r"^(?:0\d+|\d{16,})$").any() and matches(texts, r"^\d+$").all())
+
+
+def _refuse_mostly_words(name: str, kind: ColumnType, cells: Spellings, said: Flags, found: Flags) -> None:
+    words = said & ~found
+    count = cells.rows(words)
+    if count >= _FEWEST_WORDS_TO_REFUSE and count > cells.rows(found):
+        problem = say(f"read.not_{kind}s", column=name, count=count, of=cells.rows(said), example=cells.first(words))
+        raise FairDeskError(problem, f"column.{name}.type")
+
+
+def _as_text(name: str, cells: Spellings, question: Message | None = None) -> Column:
+    return Column(name, "text", text=cells.categorical(cells.filled), question=question)
+
+
+def _with_words(name: str, kind: ColumnType, cells: Spellings, values: Floats, words: Flags) -> Column:
+    return Column(name, kind, cells.spread(values), cells.categorical(words) if words.any() else None)
+
+
+def _as_numbers(name: str, cells: Spellings, said: Flags, readings: Readings, settings: ColumnSettings) -> Typed:
+    marks = readings.marks
+    if settings.decimal is None and len(marks) != 1 and readings.doubtful.any():
+        doubt = cells.first(readings.doubtful)
+        return Typed(_as_text(name, cells, say("question.decimal", column=name, example=doubt)), marks, doubt)
+    mark = settings.decimal or min(marks, default=".")
+    numbers = _without_missing(readings.numbers(mark), settings, mark)
+    notes = []
+    if readings.doubtful.any() and marks - {mark}:
+        notes.append(_reading_note(name, cells.first(readings.doubtful), mark))
+    return Typed(_with_words(name, "number", cells, numbers, said & ~readings.found), marks, notes=tuple(notes))
+
+
+def settle(raw: RawColumn, settings: ColumnSettings, doubt: str, mark: DecimalMark, quietly: bool) -> Typed:
+    """Type a doubtful column with a decimal mark that was found elsewhere."""
+    typed = type_column(raw, settings.model_copy(update={"decimal": mark}))
+    return typed if quietly else replace(typed, notes=(_reading_note(raw.name, doubt, mark),))
+
+
+def _reading_note(name: str, text: str, mark: DecimalMark) -> Message:
+    number = float(read_numbers(pa.array([text])).numbers(mark)[0])
+    return say("read.taken_as", column=name, example=text, number=number)
+
+
+def _as_dates(name: str, cells: Spellings, said: Flags, readings: DateReadings, settings: ColumnSettings) -> Typed:
+    day_first, month_first = readings.only("dmy"), readings.only("mdy")
+    if settings.date_order is None and day_first.any() and month_first.any():
+        mixed = say("question.mixed_dates", column=name, dmy=cells.first(day_first), mdy=cells.first(month_first))
+        return Typed(_as_text(name, cells, mixed))
+    if settings.date_order is None and not (day_first | month_first).any() and readings.doubtful.any():
+        return Typed(
+            _as_text(name, cells, say("question.date_order", column=name, example=cells.first(readings.doubtful)))
+        )
+    order: DateOrder = settings.date_order or ("mdy" if month_first.any() else "dmy")
+    days = readings.days(order)
+    if settings.missing:
+        codes = read_dates(pa.array([cell_text(value) for value in settings.missing])).days(order)
+        said = said & ~np.isin(days, codes)
+        days = np.where(said, days, np.nan)
+    notes = (say("read.short_years", column=name),) if readings.short_years else ()
+    return Typed(_with_words(name, "date", cells, days, said & np.isnan(days)), notes=notes)

@@ -1,0 +1,147 @@
+"""What kind of file it is, judged by its content, since exports are often misnamed."""
+
+import gzip
+import io
+import zipfile
+import zlib
+from dataclasses import replace
+from functools import partial
+from hashlib import sha256
+from pathlib import Path, PurePosixPath
+from urllib.parse import unquote
+
+from fairdesk.engine.data.reading.delimited import read_delimited
+from fairdesk.engine.data.reading.grid import Grid
+from fairdesk.engine.data.reading.isolation import read_apart
+from fairdesk.engine.data.reading.limits import check_size
+from fairdesk.engine.data.reading.stored import read_parquet, read_statistical
+from fairdesk.engine.data.reading.trimming import trim
+from fairdesk.engine.data.reading.workbooks import read_workbook
+from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.files import reading
+from fairdesk.engine.progress import Progress
+from fairdesk.engine.study.reading import Source
+from fairdesk.engine.text import say
+
+_SIGNATURES = {
+    b"\x1f\x8b": "gzip",
+    b"PK\x03\x04": "zip",
+    b"PK\x05\x06": "zip",
+    b"\xd0\xcf\x11\xe0": "xls",
+    b"PAR1\x15": "parquet",
+    bytes(12) + b"\xc2\xea\x81\x60": "sas7bdat",
+    b"HEADER RECORD*******LIB": "xpt",
+    b"$FL2": "sav",
+    b"$FL3": "sav",
+    b"<stata_dta>": "dta",
+    **{bytes([version, order, 1]): "dta" for version in range(104, 116) for order in (1, 2)},
+}
+_WORKBOOK_PARTS = {"xl/workbook.xml": "xlsx", "xl/workbook.bin": "xlsb", "content.xml": "ods"}
+_WORKBOOKS = ("xls", *_WORKBOOK_PARTS.values())
+_DATA_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet", ".sas7bdat", ".xpt", ".sav", ".dta")
+_MOST_WRAPPINGS = 3
+_BLOCK = 2**24
+
+
+def read_grid(source: Source, progress: Progress, isolated: bool) -> tuple[Grid, str]:
+    """The file's data rows, and its SHA-256."""
+    with reading(source.file, "file"):
+        if source.file.is_dir():
+            return _read_folder(source.file, progress)
+    kind, content, digest = _open(source.file, progress)
+    if kind == "csv":
+        return trim(read_delimited(content, source, progress)), digest
+    if kind == "parquet":
+        return read_parquet([(content, {})]), digest
+    if isolated:
+        # The other process opens the file itself: handing it the bytes would block until it had started.
+        del content
+        return read_apart(partial(_read_again, source), progress), digest
+    return _read_with_library(content, kind, source), digest
+
+
+def _read_again(source: Source) -> Grid:
+    kind, content, _ = _open(source.file, Progress())
+    return _read_with_library(content, kind, source)
+
+
+def _read_with_library(content: bytes, kind: str, source: Source) -> Grid:
+    try:
+        if kind in _WORKBOOKS:
+            return trim(read_workbook(content, kind, source))
+        return read_statistical(content, kind, source)
+    except BaseException as error:
+        # calamine panics on some damaged files, and the class that this raises cannot be imported.
+        if type(error).__name__ == "PanicException":
+            raise FairDeskError(say("read.crashed")) from error
+        raise
+
+
+def _open(path: Path, progress: Progress) -> tuple[str, bytes, str]:
+    with reading(path, "file"):
+        check_size(path.stat().st_size)
+        content = path.read_bytes()
+    digest = sha256(content).hexdigest()
+    try:
+        for _ in range(_MOST_WRAPPINGS):
+            kind = next((kind for signature, kind in _SIGNATURES.items() if content.startswith(signature)), "csv")
+            if kind == "gzip":
+                content = _unpack(gzip.GzipFile(fileobj=io.BytesIO(content)), progress)
+            elif kind == "zip":
+                archive = zipfile.ZipFile(io.BytesIO(content))
+                check_size(sum(member.file_size for member in archive.infolist()))
+                for part, workbook in _WORKBOOK_PARTS.items():
+                    if part in archive.namelist():
+                        return workbook, content, digest
+                content = _unpack(archive.open(_only_member(archive)), progress)
+            else:
+                return kind, content, digest
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, NotImplementedError, ValueError) as error:
+        raise FairDeskError(say("read.damaged", cause=str(error))) from error
+    raise FairDeskError(say("read.not_a_table"))
+
+
+def _unpack(stream: gzip.GzipFile | io.BufferedIOBase, progress: Progress) -> bytes:
+    unpacked = io.BytesIO()
+    while block := stream.read(_BLOCK):
+        progress.check()
+        unpacked.write(block)
+        check_size(unpacked.tell())
+    return unpacked.getvalue()
+
+
+def _only_member(archive: zipfile.ZipFile) -> zipfile.ZipInfo:
+    members = [each for each in archive.infolist() if not each.is_dir() and not _is_aside(PurePosixPath(each.filename))]
+    members = [each for each in members if each.filename.lower().endswith(_DATA_SUFFIXES)] or members
+    if not members:
+        raise FairDeskError(say("read.empty"))
+    if len(members) > 1:
+        raise FairDeskError(say("read.several_files", names=tuple(each.filename for each in members[:5])))
+    if members[0].flag_bits & 1:
+        raise FairDeskError(say("read.password"))
+    return members[0]
+
+
+def _is_aside(path: PurePosixPath | Path) -> bool:
+    """What macOS and Spark leave beside the data: __MACOSX, _SUCCESS, checksums."""
+    return any(part.startswith((".", "_")) and "=" not in part for part in path.parts)
+
+
+def _read_folder(folder: Path, progress: Progress) -> tuple[Grid, str]:
+    files = sorted(
+        (path.relative_to(folder) for path in folder.rglob("*.parquet") if path.is_file()), key=Path.as_posix
+    )
+    files = [path for path in files if not _is_aside(path)]
+    if not files:
+        raise FairDeskError(say("read.folder"), "file")
+    check_size(sum((folder / path).stat().st_size for path in files))
+    digest = sha256()
+    parts = []
+    for path in files:
+        progress.check()
+        content = (folder / path).read_bytes()
+        digest.update(path.as_posix().encode() + content)
+        pairs = (part.partition("=") for part in path.parent.parts if "=" in part)
+        parts.append((content, {unquote(name): unquote(value) for name, _, value in pairs}))
+    grid = read_parquet(parts)
+    return replace(grid, notes=(say("read.parts", count=len(files)),)), digest.hexdigest()

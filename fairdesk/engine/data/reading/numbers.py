@@ -1,0 +1,118 @@
+"""Numbers as people type them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fairdesk.engine.data.reading.grid import Array
+from fairdesk.engine.data.table import Flags, Floats
+from fairdesk.engine.study.reading import DecimalMark
+
+# What R, SAS, SQL, Excel and people write for a number or a date that is not there.
+NO_VALUE = frozenset(
+    {"", ".", "?", "na", "n/a", "n.a.", "nan", "nat", "<na>", "null", "(null)", "\\n", "none", "nd", "n/d", "n.d."}
+    | {"#n/a", "#na", "#n/d", "#nv", "#null!"}
+)
+# A float holds every whole number below this; a longer one is an account number.
+LONGEST_EXACT = 1e15
+
+_UNIT = r"(?:[A-Z]{0,2}\$|[€£¥₹%]|(?i:EUR|euros?|USD|GBP|CHF|CAD|AUD|BRL|INR|JPY))"
+_REWRITES = (
+    ("[\u00a0\u202f\u2009\u2007]", " "),
+    ("^[−–]", "-"),
+    ("’", "'"),
+    (rf"^(?:{_UNIT} *-|- *{_UNIT})$", "0"),  # the zero of Excel's accounting format
+    (rf"^([-+(]?) *{_UNIT} *", r"\1"),
+    (rf" *{_UNIT}([-)]?)$", r"\1"),
+    (r"^\( *([\d.,' ]*\d) *\)$", r"-\1"),
+    (r"^([\d.,' ]*\d)-$", r"-\1"),
+    (r"^([-+]) +", r"\1"),
+)
+_GROUPED = r"[1-9]\d{0,2}(?:(?: \d{3})+|(?:'\d{3})+|(?:%s\d{3})+)"
+_LAKHS = r"[1-9]\d?(?:,\d\d)+,\d{3}"
+_EXPONENT = r"(?:[eE][+-]?\d{1,3})?"
+_WITH_POINT = rf"^[+-]?(?:(?:\d+|{_GROUPED % ','}|{_LAKHS})(?:\.\d*)?|\.\d+){_EXPONENT}$"
+_WITH_COMMA = rf"^[+-]?(?:(?:\d+|{_GROUPED % '[.]'})(?:,\d+)?|,\d+){_EXPONENT}$"
+_SURE_POINT = r"(?:^|^-|^-?0|\d{4})\.\d|\.(?:\d{1,2}|\d{4,})$"
+_SAMPLE = 2000
+
+
+@dataclass(frozen=True)
+class Readings:
+    """What each text is worth if the decimal mark is a point, and if it is a comma. NaN where it is no number."""
+
+    point: Floats
+    comma: Floats
+    stored: Flags
+
+    @property
+    def found(self) -> Flags:
+        return ~(np.isnan(self.point) & np.isnan(self.comma))
+
+    @property
+    def doubtful(self) -> Flags:
+        """Such as 1,234."""
+        return np.asarray(np.abs(self.point - self.comma) > 0)
+
+    @property
+    def marks(self) -> frozenset[DecimalMark]:
+        """The decimal marks that some text proves."""
+        proofs: dict[DecimalMark, Flags] = {".": np.isnan(self.comma), ",": np.isnan(self.point)}
+        return frozenset(mark for mark, only in proofs.items() if (only & self.found & ~self.stored).any())
+
+    def numbers(self, mark: DecimalMark) -> Floats:
+        """`mark` settles the doubtful ones. The others can be read in one way only."""
+        first, second = (self.point, self.comma) if mark == "." else (self.comma, self.point)
+        return np.where(np.isnan(first), second, first)
+
+
+def matches(texts: Array, pattern: str) -> Flags:
+    return flags(pc.match_substring_regex(texts, pattern))
+
+
+def flags(truths: Array) -> Flags:
+    return np.asarray(pc.fill_null(truths, False).to_numpy(zero_copy_only=False), bool)
+
+
+def floats(numbers: Array) -> Floats:
+    return np.array(pc.cast(numbers, pa.float64(), safe=False).to_numpy(zero_copy_only=False), float)
+
+
+def read_numbers(texts: Array, stored: frozenset[str] = frozenset()) -> Readings:
+    """`texts` have no outer spaces. A percent sign is dropped like a currency's, so 12% is 12."""
+    was_stored = flags(pc.is_in(texts, pa.array(stored, texts.type)))
+    if matches(texts, r"[^\d.,-]|.-").any():
+        for pattern, replacement in _REWRITES:
+            texts = pc.replace_substring_regex(texts, pattern, replacement)
+    point = _values(texts, _WITH_POINT, ".", ", '")
+    comma = _values(texts, _WITH_COMMA, ",", ". '")
+    return Readings(point, np.where(was_stored, np.nan, comma), was_stored)
+
+
+def plain_numbers(cells: Array, mark: DecimalMark | None) -> tuple[Floats, frozenset[DecimalMark]] | None:
+    """The quick way for a column that a program wrote, with the marks that it proves. None if it needs a closer look."""
+    blanks = pa.array(["", "NA", "NULL", "."], cells.type)
+    try:
+        for part in (cells[:_SAMPLE], cells):
+            numbers = floats(pc.if_else(pc.is_in(part, blanks), None, part))
+    except pa.ArrowInvalid:
+        return None
+    # The bound also catches infinities, and the comparison fails where there is no number at all.
+    if not np.fmax.reduce(np.abs(numbers), initial=np.nan) < LONGEST_EXACT:
+        return None
+    if matches(cells[:_SAMPLE], _SURE_POINT).any():
+        return None if mark == "," else (numbers, frozenset({"."}))
+    padded = pc.and_(pc.starts_with(cells, "0"), pc.greater(pc.binary_length(cells), 1))
+    if pc.any(padded).as_py() or pc.any(pc.match_substring(cells, ".")).as_py():
+        return None
+    return numbers, frozenset()
+
+
+def _values(texts: Array, pattern: str, mark: str, separators: str) -> Floats:
+    digits = pc.if_else(pc.match_substring_regex(texts, pattern), texts, None)
+    for separator in separators:
+        digits = pc.replace_substring(digits, separator, "")
+    numbers = floats(pc.replace_substring(digits, mark, "."))
+    return np.where(np.isinf(numbers), np.nan, numbers)

@@ -1,0 +1,103 @@
+"""A column as its distinct texts, so that each is looked at once however many rows hold it."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from fairdesk.engine.data.reading.grid import Array, is_text
+from fairdesk.engine.data.reading.numbers import flags, matches
+from fairdesk.engine.data.table import Codes, Flags, Floats
+from fairdesk.engine.study.cells import Cell, cell_key, cell_text
+
+# Any other text is its own `cell_key` once it is in lower case.
+_NEEDS_FOLDING = r"[^ -~]|  |^[+-]?\d+\.\d*$|^\+\d+$"
+
+
+@dataclass(frozen=True, eq=False)
+class Spellings:
+    """Row i holds `texts[codes[i]]`, without its outer spaces. An empty text is a missing cell."""
+
+    texts: Array
+    codes: Codes
+
+    @cached_property
+    def counts(self) -> NDArray[np.intp]:
+        return np.bincount(self.codes, minlength=len(self.texts))
+
+    @cached_property
+    def filled(self) -> Flags:
+        return flags(pc.not_equal(self.texts, ""))
+
+    @cached_property
+    def keys(self) -> Array:
+        return cell_keys(self.texts)
+
+    def rows(self, chosen: Flags) -> int:
+        return int(self.counts[chosen].sum())
+
+    def first(self, chosen: Flags) -> str:
+        return str(self.texts[int(np.argmax(chosen))].as_py())
+
+    def among(self, values: Iterable[Cell]) -> Flags:
+        return flags(pc.is_in(self.keys, pa.array([cell_key(value) for value in values], self.texts.type)))
+
+    def replacing(self, changes: Mapping[str, Cell]) -> "Spellings":
+        """`changes` is by `cell_key`."""
+        if not changes:
+            return self
+        places = pc.index_in(self.keys, pa.array(changes.keys(), self.texts.type))
+        new = pa.array([cell_text(value) for value in changes.values()], self.texts.type)
+        return Spellings(pc.coalesce(new.take(places), self.texts), self.codes)
+
+    def spread(self, values: Floats) -> Floats:
+        return values[self.codes]
+
+    def categorical(self, chosen: Flags) -> pd.Categorical:
+        """The chosen texts in order of their keys, each under its commonest spelling. The other rows are missing."""
+        places = np.flatnonzero(chosen)
+        ranks = pc.rank(self.keys.take(places), tiebreaker="dense").to_numpy().astype(np.int64) - 1
+        commonest_first = np.lexsort((-self.counts[places], ranks))
+        leaders = commonest_first[np.diff(ranks[commonest_first], prepend=-1) > 0]
+        return self._with_categories(places, ranks, self.texts.take(places[leaders]))
+
+    def verbatim(self) -> pd.Categorical:
+        """Every spelling as its own category, in the file's order."""
+        places = np.flatnonzero(self.filled)
+        distinct = pc.dictionary_encode(self.texts.take(places))
+        return self._with_categories(places, distinct.indices.to_numpy(), distinct.dictionary)
+
+    def _with_categories(self, places: Codes, categories: Codes, labels: Array) -> pd.Categorical:
+        by_text = np.full(len(self.texts), -1, np.int32)
+        by_text[places] = categories
+        return pd.Categorical.from_codes(by_text[self.codes], pd.Index(labels.to_pandas(), dtype=str), validate=False)
+
+
+def spell(values: Array) -> Spellings:
+    encoded = pc.dictionary_encode(values, null_encoding="encode")
+    if isinstance(encoded, pa.ChunkedArray):
+        encoded = encoded.combine_chunks()
+    distinct = encoded.dictionary
+    if pa.types.is_floating(distinct.type):
+        shown = ["" if number is None or number != number else cell_text(number) for number in distinct.to_pylist()]
+        texts = pa.array(shown, pa.large_string())
+    else:
+        texts = pc.fill_null(pc.cast(distinct, pa.large_string()), "")
+    if is_text(values):
+        texts = pc.utf8_trim_whitespace(texts)
+        # Exports wrap a code as ="00123" to stop Excel from dropping its zeros.
+        if pc.any(pc.starts_with(texts, '="')).as_py():
+            texts = pc.replace_substring_regex(texts, '^="(.*)"$', r"\1")
+    return Spellings(texts, encoded.indices.to_numpy())
+
+
+def cell_keys(texts: Array) -> Array:
+    """The `cell_key` of each text."""
+    unusual = matches(texts, _NEEDS_FOLDING)
+    folded = pa.array([cell_key(text) for text in texts.filter(unusual).to_pylist()], texts.type)
+    return pc.replace_with_mask(pc.ascii_lower(texts), pa.array(unusual), folded)

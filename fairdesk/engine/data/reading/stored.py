@@ -1,0 +1,84 @@
+"""Tables that come with their own names and types: Parquet, SAS, SPSS, Stata and pandas."""
+
+import io
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyreadstat
+from pyarrow import parquet
+
+from fairdesk.engine.data.reading.grid import Grid, RawColumn, column_of_objects
+from fairdesk.engine.data.reading.limits import check_shape, check_size
+from fairdesk.engine.data.table import Layout
+from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.study.reading import Source
+from fairdesk.engine.text import say
+
+_READERS: dict[str, Any] = {
+    "sas7bdat": pyreadstat.read_sas7bdat,
+    "xpt": pyreadstat.read_xport,
+    "sav": pyreadstat.read_sav,
+    "dta": pyreadstat.read_dta,
+}
+_XPT_RECORD = 80
+_NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+
+
+def read_parquet(parts: Sequence[tuple[bytes, dict[str, str]]]) -> Grid:
+    """Each part comes with the columns that Spark moved into the names of its folders."""
+    try:
+        files = [parquet.ParquetFile(pa.BufferReader(content)) for content, _ in parts]
+        facts = [file.metadata for file in files]
+        check_shape(sum(each.num_rows for each in facts), max(each.num_columns for each in facts))
+        check_size(sum(each.row_group(group).total_byte_size for each in facts for group in range(each.num_row_groups)))
+        tables = []
+        for file, (_, partition) in zip(files, parts, strict=True):
+            table = file.read()
+            for name, value in partition.items():
+                if name not in table.column_names:
+                    table = table.append_column(name, pa.repeat("" if value == _NO_PARTITION else value, len(table)))
+            tables.append(table)
+        table = pa.concat_tables(tables, promote_options="permissive") if len(tables) > 1 else tables[0]
+    except (pa.ArrowException, OSError, UnicodeError) as error:
+        raise FairDeskError(say("read.damaged", cause=str(error))) from error
+    named = zip(table.column_names, table.columns, strict=True)
+    columns = [RawColumn("" if name.startswith("__index_level_") else name, values) for name, values in named]
+    return Grid(columns, Layout("parquet"))
+
+
+def read_statistical(content: bytes, kind: str, source: Source) -> Grid:
+    if kind == "xpt" and len(content) % _XPT_RECORD:
+        raise FairDeskError(say("read.cut_short"))
+    try:
+        _, facts = _READERS[kind](io.BytesIO(content), metadataonly=True, encoding=source.encoding)
+        check_shape(facts.number_rows or 0, facts.number_columns)
+        promised = facts.number_rows or 0
+        frame, facts = _READERS[kind](io.BytesIO(content), encoding=source.encoding)
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError) as error:
+        if isinstance(error, UnicodeError) or "encoding" in str(error) or "character set" in str(error):
+            raise FairDeskError(say("read.stored_encoding"), "encoding") from error
+        raise FairDeskError(say("read.damaged", cause=str(error))) from error
+    if len(frame) < promised:
+        raise FairDeskError(say("read.cut_short"))
+    # Labels on only some values, such as 99 for "refused", leave a column of numbers.
+    labelled = tuple(
+        name
+        for name, labels in facts.variable_value_labels.items()
+        if name in frame and frame[name].dropna().isin(labels.keys()).all()
+    )
+    for name in labelled:
+        frame[name] = frame[name].map(facts.variable_value_labels[name])
+    notes = (say("read.labels_used", columns=labelled),) if labelled else ()
+    return Grid(frame_grid(frame).columns, Layout(kind), notes)
+
+
+def frame_grid(frame: pd.DataFrame) -> Grid:
+    return Grid([_of_series(str(name), series) for name, series in frame.items()], Layout("frame"))
+
+
+def _of_series(name: str, series: "pd.Series[Any]") -> RawColumn:
+    if series.dtype == object or isinstance(series.dtype, pd.CategoricalDtype | pd.PeriodDtype):
+        return column_of_objects(name, series.astype(object).where(series.notna(), None).tolist())
+    return RawColumn(name, pa.array(series, from_pandas=True))

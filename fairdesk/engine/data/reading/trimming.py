@@ -1,0 +1,137 @@
+"""The rows and columns of a sheet that are not data. Each kind of row is counted."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fairdesk.engine.data.reading.grid import Array, Grid, RawColumn, is_text, written
+from fairdesk.engine.data.reading.heading import figures
+from fairdesk.engine.data.reading.numbers import flags, floats, matches, read_numbers
+from fairdesk.engine.data.table import Flags, Step
+from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.text import say
+
+_TOTAL = r"(?:grand |sub-?|sous[- ])?tota(?:l|ls|ux)"
+_SUBTOTAL = rf"(?i)^\s*{_TOTAL}\b|\btotal\s*$"
+_SUMMARY = re.compile(rf"(?:{_TOTAL}\b.*|.*\btotal|sum|somme|summe|gesamt|average|mean|moyenne|count)\s*:?", re.I)
+_REMARK = re.compile(r"[#*(].*|.*: .*|.*:|\S+(?: +\S+){2,}", re.DOTALL)
+_MOST_FOOTER_ROWS = 30
+
+
+def trim(grid: Grid) -> Grid:
+    columns = [column for column in grid.columns if column.name.strip() or not _blank(column.values).all()]
+    if not columns:
+        raise FairDeskError(say("read.no_rows"))
+    empty = _rows_like(columns, [""] * len(columns))
+    repeated = _rows_like(columns, [column.name.strip() for column in columns]) & ~empty
+    totals = _subtotals(columns, ~(empty | repeated))
+    remarks = np.zeros(grid.rows, bool)
+    _mark_footer(columns, empty, repeated, totals, remarks)
+    kept = ~(empty | repeated | totals | remarks)
+    for row, complaint in grid.short_rows.items():
+        if kept[row]:
+            raise FairDeskError(complaint)
+    kinds = {"empty_rows": empty, "repeated_headers": repeated, "totals_rows": totals, "remarks": remarks}
+    steps = tuple(Step(say(f"step.{kind}"), int(rows.sum())) for kind, rows in kinds.items() if rows.any())
+    notes = tuple(
+        say("read.left_out", count=int(rows.sum()), example=next(filter(None, _row(columns, int(np.argmax(rows))))))
+        for rows in (totals, remarks)
+        if rows.any()
+    )
+    if steps:
+        columns = [replace(column, values=column.values.filter(pa.array(kept))) for column in columns]
+        columns = [column for column in columns if column.name.strip() or not _blank(column.values).all()]
+    return Grid(columns, grid.layout, grid.notes + notes, steps)
+
+
+def _blank(values: Array) -> Flags:
+    return _holds(values, "")
+
+
+def _holds(values: Array, text: str) -> Flags:
+    if is_text(values):
+        return flags(pc.equal(pc.utf8_trim_whitespace(values), text))
+    return flags(pc.is_null(values)) & (not text)
+
+
+def _rows_like(columns: list[RawColumn], texts: list[str]) -> Flags:
+    found = _holds(columns[0].values, texts[0])
+    for column, text in zip(columns[1:], texts[1:], strict=True):
+        if not found.any():
+            break
+        found[found] = _holds(column.values.filter(pa.array(found)), text)
+    return found
+
+
+def _row(columns: list[RawColumn], row: int) -> list[str]:
+    return [written(column.values[row].as_py()) for column in columns]
+
+
+def _subtotals(columns: list[RawColumn], data: Flags) -> Flags:
+    """Rows that start with "Total" and lack a cell that every other row has. An employer named Total lacks none."""
+    labels = columns[0].values
+    found = np.zeros(len(data), bool)
+    if not is_text(labels) or not pc.any(pc.match_substring(pc.ascii_lower(labels), "tota")).as_py():
+        return found
+    labelled = matches(labels, _SUBTOTAL) & data
+    others = data & ~labelled
+    for column in columns[1:] if labelled.any() and others.sum() > labelled.sum() else ():
+        blank = _blank(column.values)
+        if not (blank & others).any():
+            found |= blank & labelled
+    for row in np.flatnonzero(found):
+        cells = list(filter(None, _row(columns[1:], int(row))))
+        found[row] = figures(cells) == set(cells)
+    return found
+
+
+def _mark_footer(columns: list[RawColumn], empty: Flags, repeated: Flags, totals: Flags, remarks: Flags) -> None:
+    """From the last row up, mark the totals and remarks under the table."""
+    rows = np.flatnonzero(~(empty | repeated | totals))
+    last = [int(row) for row in rows[1:][-_MOST_FOOTER_ROWS:]]
+    texts = {row: _row(columns, row) for row in last}
+    numeric = figures([cell for cells in texts.values() for cell in cells])
+    for row in reversed(last):
+        cells = texts[row]
+        filled = [cell for cell in cells if cell]
+        words = [cell for cell in filled if cell not in numeric]
+        above = rows[rows < row]
+        apart = bool(empty[row - 1]) and not empty[above[0] : above[-1]].any()
+        if len(words) == 1 and words[0] == filled[0] and _SUMMARY.fullmatch(words[0]) and len(columns) > 1:
+            if _holds(columns[cells.index(words[0])].values, words[0])[above].any():
+                return
+            totals[row] = True
+        elif words[:1] == filled[:1] and _is_remark(filled, len(columns), apart):
+            remarks[row] = True
+        elif not words and len(filled) < len(cells) and _are_sums(columns, cells, above):
+            totals[row] = True
+        else:
+            return
+
+
+def _is_remark(filled: list[str], width: int, apart: bool) -> bool:
+    if len(filled) == 1 and width > 1:
+        return apart or bool(_REMARK.fullmatch(filled[0]))
+    return len(filled) == 2 and width > 2 and (filled[0].endswith(":") or (apart and ": " in filled[0]))
+
+
+def _are_sums(columns: list[RawColumn], cells: list[str], above: Array) -> bool:
+    """Whether a row with no label holds nothing but the sums of the rows above."""
+    telling = False
+    for column, cell in zip(columns, cells, strict=True):
+        if not cell:
+            continue
+        if is_text(column.values):
+            readings = read_numbers(pc.utf8_trim_whitespace(column.values.take(above)))
+            total = read_numbers(pa.array([cell]))
+            ways = [(readings.point, total.point[0]), (readings.comma, total.comma[0])]
+        else:
+            ways = [(floats(column.values)[above], float(cell))]
+        summed = [parts for parts, whole in ways if np.isclose(np.nansum(parts), whole, rtol=1e-6, atol=0.005)]
+        if not summed:
+            return False
+        telling |= np.count_nonzero(summed[0] > 0) > 2
+    return telling

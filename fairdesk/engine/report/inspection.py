@@ -1,0 +1,88 @@
+"""How a data file was read, for `fairdesk inspect`."""
+
+from dataclasses import asdict
+from typing import Any
+
+from fairdesk.engine.data.describe import ColumnSummary, describe_column
+from fairdesk.engine.data.table import Layout, Table
+from fairdesk.engine.text import ENGLISH, Message, Voice, say
+
+_SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
+_VALUES_SHOWN = 4
+_LONGEST_VALUE = 30
+
+
+def inspection_json(table: Table) -> dict[str, Any]:
+    return {
+        "rows": table.rows,
+        "columns": [_column_json(describe_column(column)) for column in table.columns.values()],
+        "layout": {
+            key: list(value) if isinstance(value, tuple) else value
+            for key, value in asdict(table.layout).items()
+            if value not in (None, ())
+        },
+        "steps": [{"step": ENGLISH.word(step.step), "rows": step.rows} for step in table.steps],
+        "notes": [ENGLISH.word(note) for note in table.notes],
+    }
+
+
+def inspection_text(table: Table, voice: Voice) -> str:
+    summaries = [describe_column(column) for column in table.columns.values()]
+    rows = [[voice.word(say(f"inspect.{title}")) for title in ("column", "type", "missing", "contents")]]
+    rows += [
+        [each.name, voice.word(say(f"inspect.{each.type}")), voice.count(each.missing), _contents(each, voice)]
+        for each in summaries
+    ]
+    name, kind, missing = (max(len(row[place]) for row in rows) for place in range(3))
+    lines = [voice.word(say("inspect.size", file=table.file, rows=table.rows, columns=len(summaries)))]
+    lines += [voice.word(fact) for fact in layout_facts(table.layout)]
+    lines += ["", *(f"{row[0]:{name}}  {row[1]:{kind}}  {row[2]:>{missing}}  {row[3]}".rstrip() for row in rows)]
+    if len(table.steps) > 1:
+        lines += ["", *(voice.word(say("inspect.step", step=step.step, rows=step.rows)) for step in table.steps)]
+    if table.notes:
+        lines += ["", *(f"- {voice.word(note)}" for note in table.notes)]
+    return "\n".join(lines)
+
+
+def layout_facts(layout: Layout) -> list[Message]:
+    facts = [say("inspect.format", format=layout.format)]
+    if layout.sheet is not None:
+        facts.append(say("inspect.sheet", sheet=layout.sheet, sheets=layout.sheets))
+    if layout.header_row is not None:
+        facts.append(say("inspect.header_row", row=layout.header_row or say("inspect.none")))
+    if layout.separator is not None:
+        name = _SEPARATORS.get(layout.separator)
+        facts.append(say("inspect.separator", separator=say(f"inspect.{name}") if name else layout.separator))
+    if layout.decimal is not None:
+        facts.append(say("inspect.decimal", mark=say("inspect.comma" if layout.decimal == "," else "inspect.point")))
+    if layout.encoding is not None:
+        facts.append(say("inspect.encoding", encoding=layout.encoding))
+    return facts
+
+
+def _column_json(summary: ColumnSummary) -> dict[str, Any]:
+    own = {"number": ("mean", "min", "median", "max"), "date": ("earliest", "latest"), "text": ()}[summary.type]
+    facts = {key: getattr(summary, key) for key in ("name", "type", "missing", "distinct", *own)}
+    if summary.type == "text":
+        facts["values"] = dict(summary.values)
+    if summary.words:
+        facts["words"] = dict(summary.words)
+    if summary.codes:
+        facts["codes"] = dict(summary.codes)
+    if summary.question:
+        facts["question"] = ENGLISH.word(summary.question)
+    return facts
+
+
+def _contents(summary: ColumnSummary, voice: Voice) -> str:
+    if summary.mean is not None:
+        return voice.word(say("inspect.numbers", low=summary.min, high=summary.max, mean=summary.mean))
+    if summary.earliest is not None:
+        return voice.word(say("inspect.dates", earliest=summary.earliest, latest=summary.latest))
+    shown = [f"{_shortened(value)} ({voice.count(count)})" for value, count in summary.values[:_VALUES_SHOWN]]
+    return ", ".join([*shown, "…"] if summary.distinct > _VALUES_SHOWN else shown)
+
+
+def _shortened(value: str) -> str:
+    value = " ".join(value.split())
+    return value if len(value) <= _LONGEST_VALUE else f"{value[: _LONGEST_VALUE - 1]}…"
