@@ -54,6 +54,10 @@ def read_decision(table: Table, existing: Existing) -> tuple[Flags, Flags]:
     """The rows that the lender approved, and those that it refused."""
     assert existing.decision
     column = table.column(existing.decision, "existing.decision")
+    refused = column.is_among(existing.refused)
+    # With every cell named as a refusal, the lack of an approval is a fact and no slip of the pen.
+    if refused.any() and (refused | column.is_empty()).all():
+        return np.zeros(table.rows, bool), refused
     return _two_sides(column, existing.approved, existing.refused, "existing", ("approved", "refused"))
 
 

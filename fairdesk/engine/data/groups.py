@@ -126,7 +126,7 @@ def rule_for(attribute: Attribute, table: Table, setting: str) -> GroupRule:
         if not _is_rest(attribute.groups[name]):
             cells = value_counts(column, select(column, attribute.groups[name], f"{setting}.groups"))
             rule = replace(rule, unknown=(*rule.unknown, *(value for value, _ in cells)))
-    if attribute.groups:
+    if groups:
         return rule
     values = value_counts(column, ~rule.is_unknown(column))
     if len(values) > MOST_GROUPS:

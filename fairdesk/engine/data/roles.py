@@ -8,7 +8,7 @@ import numpy as np
 
 from fairdesk.engine.data.table import Column, Table
 from fairdesk.engine.study import Study
-from fairdesk.engine.study.profile import Profile
+from fairdesk.engine.study.profile import Profile, heading_words
 from fairdesk.engine.text import Message, say
 
 Role = Literal[
@@ -31,7 +31,14 @@ Role = Literal[
 ]
 
 _ID_WORDS = {"id", "uid", "uuid", "guid", "identifier", "identifiant", "matricule", "rownum", "rowid", "unnamed"}
-_SERIAL_WORDS = {"no", "nr", "num", "number", "numero", "numéro", "n", "ref", "reference", "key", "index", "row", "obs"}
+_SERIAL_WORDS = {"no", "nr", "num", "number", "numero", "n", "ref", "reference", "key", "index", "row", "obs"}
+_OWNERS = "account|app|applicant|application|borrower|client|compte|contract|contrat|cust|customer|dossier|loan|member"
+_TAGS = "|".join(["id", *sorted(_SERIAL_WORDS)])
+_OWNER_TAG = re.compile(rf"({_OWNERS})({_TAGS})|({_TAGS})(de|du|)({_OWNERS})")
+_QUANTITY = re.compile(
+    r"(age|amount|amt|asset|balance|bill|debt|income|limit|payment|price|salary|score|value"
+    r"|dette|encours|montant|prix|revenu|salaire|solde|valeur)s?"
+)
 _ENOUGH_TO_TELL = 20
 
 
@@ -124,7 +131,7 @@ def natural_role(column: Column, profile: Profile, allowed: bool = False) -> Rol
 
 def looks_like_id(column: Column) -> bool:
     """Whether a column names rows rather than describes them. A model would learn the file's order from it."""
-    words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.name).casefold())
+    words = heading_words(column.name)
     if column.numbers is None:
         filled = column.cells.codes[column.cells.codes >= 0]
         distinct = int(np.count_nonzero(np.bincount(filled)))
@@ -136,7 +143,8 @@ def looks_like_id(column: Column) -> bool:
             return False
         values = np.unique(filled)
         distinct = len(values)
-        if distinct >= _ENOUGH_TO_TELL and distinct >= 0.99 * len(filled):
+        # A small file that is sorted by income has the values of a row number, and only the heading tells them apart.
+        if distinct >= max(_ENOUGH_TO_TELL, 0.99 * len(filled)) and not any(map(_QUANTITY.fullmatch, words)):
             steps = np.diff(filled)
             in_order = max((steps > 0).mean(), (steps < 0).mean()) > 0.95
             # Amounts spread so evenly and closely would repeat; and few amounts all have the same seven digits or more.
@@ -145,7 +153,8 @@ def looks_like_id(column: Column) -> bool:
             if in_order or dense or account_numbers or _SERIAL_WORDS.intersection(words):
                 return True
     # A product id with five values is a category; a customer id repeats, but has many.
-    return bool(_ID_WORDS.intersection(words)) and (distinct == len(filled) or distinct > max(50, len(filled) / 100))
+    named = bool(_ID_WORDS.intersection(words) or _OWNER_TAG.fullmatch("".join(words)))
+    return named and (distinct == len(filled) or distinct > max(50, len(filled) / 100))
 
 
 def _is_constant(column: Column) -> bool:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from fairdesk.engine.data.groups import commonest
 from fairdesk.engine.data.table import Codes, Column, Table
 from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.study.cells import cell_key
 from fairdesk.engine.study.schema import Split
 from fairdesk.engine.text import say
 
@@ -30,12 +31,18 @@ def row_hashes(columns: list[Column], rows: int, seed: int) -> Hashes:
     """A number for each row that depends on its cells in `columns`, on the seed, and on nothing else."""
     hashes = pd.util.hash_array(np.full(rows, seed + 1, np.uint64))
     for column in columns:
-        if column.numbers is not None:
-            cells = pd.util.hash_array(np.nan_to_num(column.numbers, nan=np.pi) + 0.0)
-        else:
-            by_value = pd.util.hash_array(np.array([*column.keys, ""], object), categorize=False)
-            cells = by_value[column.cells.codes]
-        hashes = pd.util.hash_array(hashes * np.uint64(31) + cells)
+        hashes = pd.util.hash_array(hashes * np.uint64(31) + _cell_hashes(column))
+    return hashes
+
+
+def _cell_hashes(column: Column) -> Hashes:
+    numbers = np.full(len(column), np.nan) if column.numbers is None else column.numbers
+    # Adding zero turns −0.0 into 0.0, and NaN has more than one bit pattern.
+    hashes = pd.util.hash_array(np.nan_to_num(numbers, nan=np.pi) + 0.0)
+    if column.text is not None:
+        keys = np.array([cell_key(word) for word in column.text.categories.tolist()], object)
+        worded = column.text.codes >= 0
+        hashes[worded] = pd.util.hash_array(keys, categorize=False)[column.text.codes[worded]]
     return hashes
 
 

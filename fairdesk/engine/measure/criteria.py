@@ -91,7 +91,7 @@ def _pair_limits(criterion: Criterion, groups: Mapping[str, Counts], tail: float
                     (_share(counts, "approval_rate") for counts in pair), key=lambda share: share.rate
                 )
                 low, high = ratio_interval(lower, higher, z) if higher.part else (0.0, 1.0)
-                yield 1 - high, max(1 - low, 1 - 1 / high)
+                yield 1 - high, 1 - min(low, 1 / max(high, 1.0))
             else:
                 signed = zip((1, -1), pair, strict=True)
                 _, low, high = mover(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from fairdesk.engine.measure.counts import Counts
-from fairdesk.engine.measure.intervals import ALPHA, Estimate, holm
+from fairdesk.engine.measure.intervals import ALPHA, Z95, Estimate, holm, normal_test
 from fairdesk.engine.measure.metrics import RATES, is_ratio, measure
 from fairdesk.engine.study.schema import Metric
 
@@ -110,4 +110,5 @@ def _narrowed(estimate: Estimate, growth: float) -> Estimate:
     if estimate.value is None or estimate.low is None or estimate.high is None:
         return estimate
     half = (estimate.high - estimate.low) / 2 / math.sqrt(growth)
-    return Estimate(estimate.value, estimate.value - half, estimate.value + half)
+    p_value = None if estimate.p_value is None else normal_test(estimate.value * Z95 / half)
+    return Estimate(estimate.value, estimate.value - half, estimate.value + half, p_value)

@@ -38,7 +38,9 @@ def wilson(share: Share, z: float = Z95) -> tuple[float, float]:
     part, whole = share
     centre = (part + z * z / 2) / (whole + z * z)
     half = z * math.sqrt(max(0.0, part * (whole - part)) / whole + z * z / 4) / (whole + z * z)
-    return (max(0.0, centre - half) if part > 0 else 0.0), (min(1.0, centre + half) if part < whole else 1.0)
+    high = min(1.0, centre + half) if part < whole else 1.0
+    # From the product of the two limits: centre − half cancels to 0 for the slivers of applicants that lots approve.
+    return (part * part / (whole * (whole + z * z) * high) if part > 0 else 0.0), high
 
 
 def rate_estimate(share: Share | None) -> Estimate:
@@ -57,6 +59,8 @@ def mover(terms: list[tuple[float, Share]], z: float = Z95) -> tuple[float, floa
 
 def ratio_interval(top: Share, bottom: Share, z: float = Z95) -> tuple[float, float]:
     """MOVER on Wilson's limits for top ÷ bottom (Donner and Zou 2012). The bottom rate must be above 0."""
+    if not z:
+        return top.rate / bottom.rate, top.rate / bottom.rate
     inverse = _lowest_ratio(bottom, top, z)
     return _lowest_ratio(top, bottom, z), 1 / inverse
 

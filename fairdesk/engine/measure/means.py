@@ -63,7 +63,7 @@ def standardised_gap(first: Moments, second: Moments) -> Estimate:
     """The gap in means over the pooled standard deviation (Cohen's d), with Hedges and Olkin's interval."""
     sizes = float(first.size[0]), float(second.size[0])
     freedom = sum(sizes) - 2
-    spread = math.sqrt((first.squares[0] + second.squares[0]) / freedom) if freedom > 0 else 0.0
+    spread = math.sqrt((first.squares[0] + second.squares[0]) / freedom) if freedom > 0 and all(sizes) else 0.0
     if spread <= 1e-12 * max(abs(first.mean[0]), abs(second.mean[0])):
         return Estimate(reason=say("reason.no_spread"))
     value = float(first.mean[0] - second.mean[0]) / spread

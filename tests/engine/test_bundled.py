@@ -1,0 +1,35 @@
+import pandas as pd
+import pytest
+
+from fairdesk.engine.bundled import RESOURCES, SAMPLES, sample_study
+from fairdesk.engine.data.roles import declared_columns
+from fairdesk.engine.repair.registry import METHODS
+from fairdesk.engine.study import load_study
+from tests.engine.applicants import refused
+
+
+def sample_rows(name):
+    return pd.read_csv(load_study(sample_study(name)).data.file)
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_a_sample_s_study_fits_its_file_and_the_file_is_credited(name):
+    study = load_study(sample_study(name))
+    assert {column for column, _, _ in declared_columns(study)} <= set(sample_rows(name))
+    assert set(study.repair.methods) <= set(METHODS)
+    assert study.data.file.name in (RESOURCES / "samples" / "CREDITS").read_text(encoding="utf-8")
+
+
+def test_the_credit_cards_have_their_published_counts():
+    rows = sample_rows("credit-cards")
+    assert (len(rows), sum(rows.outcome == "defaulted"), sum(rows.sex == "woman")) == (30_000, 6636, 18_112)
+
+
+def test_the_census_has_its_published_counts():
+    rows = sample_rows("adult")
+    assert pd.crosstab(rows.sex, rows.income).to_numpy().tolist() == [[10_771 - 1179, 1179], [21_790 - 6662, 6662]]
+
+
+def test_an_unknown_sample():
+    with refused("sample.unknown", None):
+        sample_study("cards")
