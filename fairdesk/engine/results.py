@@ -1,24 +1,28 @@
 """All that a run found: aggregates, short curves and policies, and no applicant's row."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from fairdesk.engine.data.groups import GroupRule
 from fairdesk.engine.data.roles import Role
 from fairdesk.engine.data.table import Step
 from fairdesk.engine.diagnose.comparison import Comparison
-from fairdesk.engine.diagnose.drivers import Drivers
+from fairdesk.engine.diagnose.drivers import Drivers, GapParts
 from fairdesk.engine.diagnose.overrides import Overrides
 from fairdesk.engine.diagnose.performance import Performance
 from fairdesk.engine.diagnose.proxies import Proxy
 from fairdesk.engine.measure.counts import Counts
 from fairdesk.engine.measure.findings import Disparity
 from fairdesk.engine.measure.intervals import Estimate
+from fairdesk.engine.measure.stability import Bands
 from fairdesk.engine.policy.policy import Policy
+from fairdesk.engine.policy.recipe import Recipe, recipe_for
 from fairdesk.engine.repair.choice import Verdict
 from fairdesk.engine.repair.problem import Standing
 from fairdesk.engine.repair.regions import RocPlane
 from fairdesk.engine.study import Study
-from fairdesk.engine.study.cells import UNKNOWN
+from fairdesk.engine.study.cells import UNKNOWN, Cell, cell_key
 from fairdesk.engine.study.profile import Profile
 from fairdesk.engine.study.reading import ColumnType
 from fairdesk.engine.study.schema import Metric
@@ -142,6 +146,21 @@ class Remedies:
 
 
 @dataclass(frozen=True)
+class Yardstick:
+    """What a later period is held against. `scores` are by the model's digest.
+
+    `bad`, `refused` and `decimal` are what the file showed, where the study left them to be found.
+    """
+
+    groups: dict[str, GroupRule] = field(default_factory=dict)
+    bad: tuple[Cell, ...] = ()
+    refused: tuple[Cell, ...] = ()
+    inputs: dict[str, Bands] = field(default_factory=dict)
+    scores: dict[str, Bands] = field(default_factory=dict)
+    decimal: str | None = None
+
+
+@dataclass(frozen=True)
 class Results:
     """A run that is still going, or was cancelled, is not `complete`: what it holds is right, but it may hold less."""
 
@@ -155,8 +174,9 @@ class Results:
     planes: tuple[RocPlane, ...] = ()
     at_losses: tuple[AtLoss, ...] = ()
     remedies: Remedies | None = None
-    causes: Causes = Causes()  # noqa: RUF009
+    causes: Causes = Causes()
     complete: bool = False
+    yardstick: Yardstick = field(default_factory=Yardstick)
 
     @property
     def thresholds(self) -> dict[Metric, float]:
@@ -178,14 +198,48 @@ class Results:
         verdicts = self.remedies.verdicts if self.remedies else ()
         return tuple(dict.fromkeys(name for verdict in verdicts for name in verdict.choices.values() if name))
 
+    @property
+    def favourite(self) -> str:
+        """The policy to show first: the recommendation for the tightest limit that has one, or else the audited."""
+        verdicts = reversed(self.remedies.verdicts if self.remedies else ())
+        return next((verdict.recommended for verdict in verdicts if verdict.recommended), self.audited.name)
+
     def audit(self, policy: str, attribute: str, segment: str | None = None, rows: str | None = None) -> Audit:
         """By default on the most rows that the policy was measured on."""
         by_rows = self._audits[policy, attribute, segment]
         return by_rows[rows] if rows else by_rows.get(ALL) or by_rows[TEST]
 
+    def within_segments(self, audit: Audit) -> list[Audit]:
+        """The same policy, rows and attribute, segment by segment."""
+        found = (self._audits.get((audit.policy, audit.attribute, segment), {}) for segment in self.segments)
+        return [by_rows[audit.rows] for by_rows in found if audit.rows in by_rows]
+
     @cached_property
     def segments(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(audit.segment for audit in self.audits if audit.segment is not None))
+
+    def scored(self, policy: str) -> str | None:
+        """The baseline whose score was examined in place of this policy's: itself, or else the base."""
+        examined = dict.fromkeys(each.policy for each in self.causes.performance)
+        return next((name for name in (policy, self.study.base, *examined) if name in examined), None)
+
+    def gap_parts(self, policy: str, attribute: str, group: str | None = None) -> tuple[Drivers, GapParts] | None:
+        """What carries a group's gap, under that policy or else the base.
+
+        By default the gap that touches the most people, since the widest is often that of a handful.
+        """
+        traced = sorted(self.causes.drivers, key=lambda each: (each.policy != policy, each.policy != self.study.base))
+        gaps = [gap for gap in traced[0].gaps if gap.attribute == attribute and gap.parts] if traced else []
+        if not gaps:
+            return None
+        sizes = self.audit(traced[0].policy, attribute).counts
+        return traced[0], max(gaps, key=lambda gap: (gap.group == group, abs(gap.gap) * sizes[gap.group].applicants))
+
+    def recipe(self, columns: Iterable[str]) -> Recipe:
+        """How to read those columns of another file as the study read its own."""
+        wanted = set(map(cell_key, columns))
+        types = {each.name: each.type for each in self.provenance.columns if cell_key(each.name) in wanted}
+        return recipe_for(self.study, types, self.yardstick.decimal)
 
     def revenue_kept(self, policy: str) -> float | None:
         """Over the base policy's revenue on the same rows, if that is positive."""

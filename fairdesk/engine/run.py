@@ -9,6 +9,7 @@ from fairdesk.engine.data.table import Table
 from fairdesk.engine.judge.causes import find_causes
 from fairdesk.engine.judge.ledger import Ledger
 from fairdesk.engine.judge.setup import prepare
+from fairdesk.engine.judge.yardstick import with_yardstick
 from fairdesk.engine.models.store import ModelStore, Runner, ThreadRunner
 from fairdesk.engine.policy.baselines import existing_policy, trained_policies
 from fairdesk.engine.progress import CancelledError, Progress
@@ -58,6 +59,6 @@ def run(
                     publish(ledger)
             results = ledger.decided()
             results = replace(results, causes=find_causes(ledger), complete=True)
-        return Run(results or ledger.results(), ledger)
+        return Run(with_yardstick(results or ledger.results(), ledger), ledger)
     finally:
         runner.cancel()

@@ -1,0 +1,136 @@
+"""The zip that policies and projects are kept in: JSON, each model's text once, and a checksum for each part."""
+
+import hashlib
+import io
+import json
+import lzma
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, fields, is_dataclass
+from functools import cache
+from os.path import abspath, relpath
+from pathlib import Path
+from typing import Any, Generic, Literal, TypeVar
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
+
+import numpy as np
+from pydantic import BaseModel, TypeAdapter
+
+from fairdesk import __version__
+from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.files import reading
+from fairdesk.engine.models.model import Model
+from fairdesk.engine.study import Study
+from fairdesk.engine.text import say
+
+Content = TypeVar("Content")
+MANIFEST, MODELS = "manifest.json", "models.json"
+_MODEL, _PATH = "fairdesk:model", "fairdesk:path"
+# All that zipfile raises for bytes that are not the zip which they claim to be; json and pydantic raise ValueError.
+_DAMAGE = (BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, LookupError, TypeError, ValueError)
+
+
+@dataclass(frozen=True)
+class Archive(Generic[Content]):
+    """One kind of file. `format` is the version that is written, and the newest that is read."""
+
+    kind: Literal["policy", "project"]
+    format: int
+    content: type[Content]
+
+    def pack(self, content: Content, folder: Path = Path()) -> bytes:
+        """The same bytes for the same content. Paths are written relative to `folder`."""
+        models: dict[Model, int] = {}
+
+        def plain(value: Any) -> Any:
+            if isinstance(value, Model):
+                return {_MODEL: models.setdefault(value, len(models))}
+            return {_PATH: _relative(value, folder)} if isinstance(value, Path) else _plain(value)
+
+        parts = {f"{self.kind}.json": _json(content, plain)}
+        parts[MODELS] = _json([{"inputs": each.inputs, "text": _text_part(each)} for each in models], _plain)
+        parts |= {_text_part(each): each.text.encode() for each in models}
+        sums = {name: hashlib.sha256(part).hexdigest() for name, part in parts.items()}
+        manifest = {"kind": self.kind, "format": self.format, "fairdesk": __version__, "sha256": sums}
+        packed = io.BytesIO()
+        with ZipFile(packed, "w") as archive:
+            for name, part in {MANIFEST: json.dumps(manifest, indent=1).encode(), **parts}.items():
+                entry = ZipInfo(name)
+                entry.create_system = 0
+                archive.writestr(entry, part, ZIP_DEFLATED, compresslevel=1)
+        return packed.getvalue()
+
+    def load(self, path: Path) -> Content:
+        parts = self._checked_parts(path)
+        with self._damage(path):
+            listed = [each | {"text": parts[each["text"]].decode()} for each in json.loads(parts[MODELS])]
+            models = [_adapter(Model).validate_python(each) for each in listed]
+
+            def whole(value: dict[str, Any]) -> Any:
+                if len(value) == 1 and _PATH in value:
+                    return abspath(path.parent / value[_PATH])  # noqa: PTH100
+                return models[value[_MODEL]] if len(value) == 1 and _MODEL in value else value
+
+            plain = json.loads(parts[f"{self.kind}.json"], object_hook=whole)
+            content: Content = _adapter(self.content).validate_python(plain)
+        return content
+
+    def _checked_parts(self, path: Path) -> dict[str, bytes]:
+        """LightGBM aborts the process on a model's text that is cut short, so it must never see one."""
+        with reading(path):
+            packed = path.read_bytes()
+        with self._damage(path), ZipFile(io.BytesIO(packed)) as archive:
+            manifest = json.loads(archive.read(MANIFEST))
+            if manifest["kind"] != self.kind:
+                raise FairDeskError(say(f"archive.not_{self.kind}", file=path.name))
+            if manifest["format"] > self.format:
+                raise FairDeskError(say("archive.newer", file=path.name, version=str(manifest.get("fairdesk", "?"))))
+            sums = dict(manifest["sha256"])
+            parts = {name: archive.read(name) for name in sums}
+        for name, part in parts.items():
+            if hashlib.sha256(part).hexdigest() != sums[name]:
+                raise FairDeskError(say("archive.changed", file=path.name, part=name))
+        return parts
+
+    @contextmanager
+    def _damage(self, path: Path) -> Iterator[None]:
+        try:
+            yield
+        except _DAMAGE as error:
+            raise FairDeskError(say(f"archive.damaged_{self.kind}", file=path.name)) from error
+
+
+def _json(content: object, plain: Callable[[Any], Any]) -> bytes:
+    return json.dumps(content, default=plain, separators=(",", ":")).encode()
+
+
+def _plain(value: Any) -> Any:
+    if is_dataclass(value):
+        return {name: getattr(value, name) for name in _field_names(type(value))}
+    if isinstance(value, Study) and value.profile.endswith(".toml"):
+        return dict(value) | {"profile": Path(value.profile)}
+    if isinstance(value, BaseModel):
+        return {name: each for name, each in value if each != type(value).model_fields[name].default}
+    return value.item() if isinstance(value, np.generic) else _adapter(type(value)).dump_python(value, mode="json")
+
+
+@cache
+def _field_names(kind: Any) -> tuple[str, ...]:
+    return tuple(field.name for field in fields(kind))
+
+
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
+
+def _text_part(model: Model) -> str:
+    return f"models/{model.digest}.txt"
+
+
+def _relative(path: Path, folder: Path) -> str:
+    try:
+        return Path(relpath(path, folder)).as_posix()
+    except ValueError:  # on another Windows drive
+        return path.as_posix()

@@ -1,0 +1,60 @@
+"""What new applicants have that a policy never met. None of it stops a decision, and all of it is counted."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from fairdesk.engine.data.groups import commonest
+from fairdesk.engine.data.table import Table
+from fairdesk.engine.models.model import Model
+from fairdesk.engine.policy.policy import Rule
+from fairdesk.engine.policy.rules import Flip, GroupCutoffs, Recorded
+from fairdesk.engine.policy.scores import ModelScore
+from fairdesk.engine.policy.tilt import Tilt
+from fairdesk.engine.text import Message, say
+
+
+@dataclass(frozen=True)
+class Oddities:
+    """Rows with a category that the fit rows lacked, or a word in place of a number, by column; and with no group."""
+
+    unseen_categories: dict[str, int]
+    not_numbers: dict[str, int]
+    unknown_groups: int
+    notes: tuple[Message, ...]
+
+
+def models_of(rule: Rule) -> tuple[Model, ...]:
+    if isinstance(rule, Tilt):
+        return rule.models
+    return (rule.score.model,) if isinstance(rule.score, ModelScore) else ()
+
+
+def find_oddities(rule: Rule, table: Table) -> Oddities:
+    unseen, words, notes = {}, {}, []
+    texts = {each.name: each for model in models_of(rule)[::-1] for each in model.inputs if each.type == "text"}
+    for name, kind in rule.columns().items():
+        column = table.column(name)
+        if name in texts and (odd := np.isnan(texts[name].codes(column)) & ~column.is_empty()).any():
+            unseen[name] = int(odd.sum())
+            notes.append(say("apply.unseen", column=name, rows=unseen[name], found=commonest(column, odd, 3)))
+        elif kind == "number" and column.text is not None and (odd := column.text.codes >= 0).any():
+            words[name] = int(odd.sum())
+            notes.append(say("apply.not_numbers", column=name, rows=words[name], found=commonest(column, odd, 3)))
+    unknown = 0
+    if isinstance(rule, Flip | GroupCutoffs) and (unknown := int((rule.attribute.assign(table) < 0).sum())):
+        notes.append(say("apply.unknown_group", attribute=rule.attribute.name, rows=unknown))
+    return Oddities(unseen, words, unknown, (*notes, *_blanks(rule, table)))
+
+
+def _blanks(rule: Rule, table: Table) -> Iterator[Message]:
+    base = rule.base if isinstance(rule, Flip | GroupCutoffs) else rule
+    for name in rule.columns():
+        empty = table.column(name).is_empty()
+        if isinstance(base, Recorded) and name == base.column and empty.any():
+            yield say("apply.no_decision", column=name, rows=int(empty.sum()))
+        elif rule.score and not isinstance(rule.score, ModelScore) and name == rule.score.column and empty.any():
+            yield say("apply.no_score", column=name, rows=int(empty.sum()))
+        elif len(empty) > 1 and empty.all():
+            yield say("apply.all_empty", column=name)

@@ -1,0 +1,183 @@
+"""A policy that has left its study: the .fairpolicy file, and the decisions that it makes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from fairdesk.engine.data.groups import select
+from fairdesk.engine.data.table import Column, Flags, Floats, Table
+from fairdesk.engine.errors import naming
+from fairdesk.engine.measure.counts import Counts
+from fairdesk.engine.measure.intervals import Estimate
+from fairdesk.engine.models.model import Applicants
+from fairdesk.engine.policy.archive import Archive
+from fairdesk.engine.policy.lots import draw_lots
+from fairdesk.engine.policy.oddities import Oddities, find_oddities
+from fairdesk.engine.policy.policy import AttributeUse, Policy
+from fairdesk.engine.policy.reasons import MOST_REASONS, Reasons, refusal_reasons
+from fairdesk.engine.policy.recipe import Recipe
+from fairdesk.engine.progress import Progress
+from fairdesk.engine.study.cells import Selector
+from fairdesk.engine.study.schema import Criterion
+from fairdesk.engine.text import ENGLISH, Message, Voice, say
+
+SUFFIX = ".fairpolicy"
+REASON_COLUMNS = tuple(f"reason_{rank}" for rank in range(1, MOST_REASONS + 1))
+EXPLAINED_AT_ONCE = 5000
+
+
+@dataclass(frozen=True)
+class Figures:
+    """What the study measured, on `rows` of `file`. The gap is the repair's, where there was one."""
+
+    title: str
+    file: str
+    sha256: str
+    rows: str
+    total: Counts
+    revenue_kept: float | None = None
+    attribute: str | None = None
+    criterion: Criterion | None = None
+    gap: Estimate = field(default_factory=Estimate)
+    groups: dict[str, Counts] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Rulings:
+    """For each row of a table. `score` is NaN where there is none."""
+
+    ids: Column | None
+    approved: Flags
+    score: Floats
+    reasons: list[Reasons]
+    oddities: Oddities
+    notes: tuple[Message, ...]
+
+    @property
+    def id_heading(self) -> str | None:
+        if self.ids is None:
+            return None
+        return f"{self.ids.name}_id" if self.ids.name in ("approved", "score", *REASON_COLUMNS) else self.ids.name
+
+    def worded_reasons(self, voice: Voice) -> Iterator[tuple[str | None, ...]]:
+        """Four for each row, with None for those that it lacks."""
+        known: dict[str, str] = {}
+
+        def word(reason: Message | str) -> str:
+            if isinstance(reason, str):
+                return reason
+            return known.get(key := repr(reason)) or known.setdefault(key, voice.word(reason))
+
+        return ((*map(word, reasons), *[None] * (MOST_REASONS - len(reasons))) for reasons in self.reasons)
+
+
+@dataclass(frozen=True)
+class SavedPolicy:
+    """`notes` must be shown wherever the policy is. `scope` is the study's filter on its rows.
+
+    An applicant with no id gets a lot from their cells in `lot_columns`.
+    """
+
+    policy: Policy
+    recipe: Recipe
+    figures: Figures
+    notes: tuple[Message, ...] = ()
+    seed: int = 0
+    lot_columns: tuple[str, ...] = ()
+    scope: dict[str, Selector] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return self.policy.name
+
+    @property
+    def attribute_use(self) -> AttributeUse:
+        return self.policy.attribute_use
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The columns that it cannot decide without."""
+        return tuple(self.policy.rule.columns())
+
+    def decide(self, applicants: pd.DataFrame, voice: Voice = ENGLISH) -> pd.DataFrame:
+        """The id if there is one, `approved` (0 or 1), `score` and `reason_1` to `reason_4`, on the same index.
+
+        `attrs` holds the counts `unseen_categories`, `not_numbers` and `unknown_groups`, and the `notes` in words.
+        Raises FairDeskError where a column is absent or cannot be read.
+        """
+        table = self.recipe.from_frame(applicants, self.columns)
+        rulings = self.rule_on(table, Progress())
+        decided = pd.DataFrame(rulings.worded_reasons(voice), applicants.index, list(REASON_COLUMNS), dtype="str")
+        decided.insert(0, "score", rulings.score)
+        decided.insert(0, "approved", rulings.approved.astype(np.int64))
+        if (ids := rulings.ids) is not None:
+            own = applicants.get(ids.name)
+            decided.insert(0, rulings.id_heading, own.array if isinstance(own, pd.Series) else ids.cells.astype("str"))
+        decided.attrs = {
+            "unseen_categories": rulings.oddities.unseen_categories,
+            "not_numbers": rulings.oddities.not_numbers,
+            "unknown_groups": rulings.oddities.unknown_groups,
+            "notes": [voice.word(note) for note in rulings.notes],
+        }
+        return decided
+
+    def rule_on(self, table: Table, progress: Progress) -> Rulings:
+        """Decide a table that was read by `recipe`."""
+        rule, applicants = self.policy.rule, Applicants(table, check=progress.check)
+        ids = table.find(self.recipe.id) if self.recipe.id else None
+        score, approved, notes = np.full(table.rows, np.nan), np.zeros(table.rows, bool), []
+        if self.recipe.id and ids is None:
+            notes.append(say("apply.no_id", column=self.recipe.id))
+        progress.begin(say("task.deciding"))
+        with naming(table.file):
+            if table.rows:
+                chance = rule.approval(applicants)
+                approved = chance >= 1
+                if (open_ := (chance > 0) & ~approved).any():
+                    lots = draw_lots(table, ids, self.lot_columns, self.seed)
+                    approved = lots < chance
+                    notes += _lot_notes(lots[open_])
+                if rule.score and not self.recipe.absent(table, rule.score.columns()):
+                    score = rule.score.values(applicants)
+            oddities, reasons = find_oddities(rule, table), self._reasons(table, approved, progress)
+            return Rulings(ids, approved, score, reasons, oddities, (*notes, *oddities.notes, *self._outside(table)))
+
+    def _reasons(self, table: Table, approved: Flags, progress: Progress) -> list[Reasons]:
+        reasons: list[Reasons] = [()] * table.rows
+        refused = np.flatnonzero(~approved)
+        batches = np.array_split(refused, len(refused) // EXPLAINED_AT_ONCE + 1)
+        progress.begin(say("task.explaining_refusals"), len(batches))
+        for rows in batches:
+            found = refusal_reasons(self.policy.rule, Applicants(table.take(rows), check=progress.check))
+            for row, own in zip(rows.tolist(), found, strict=True):
+                reasons[row] = own
+            progress.advance()
+        return reasons
+
+    def _outside(self, table: Table) -> Iterator[Message]:
+        for name, selector in self.scope.items():
+            if (column := table.find(name)) is not None and (rows := int((~select(column, selector, None)).sum())):
+                yield say("apply.out_of_scope", column=name, rows=rows)
+
+
+def _lot_notes(lots: Floats) -> Iterator[Message]:
+    yield say("apply.by_lot", rows=len(lots))
+    if shared := int(pd.Series(lots).duplicated(keep=False).sum()):
+        yield say("apply.shared_lots", rows=shared)
+
+
+_ARCHIVE = Archive("policy", 1, SavedPolicy)
+
+
+def policy_bytes(saved: SavedPolicy) -> bytes:
+    """The content of a .fairpolicy file: the same bytes for the same policy."""
+    return _ARCHIVE.pack(saved)
+
+
+def load_policy(path: str | PathLike[str]) -> SavedPolicy:
+    """Open a .fairpolicy file. Raises FairDeskError if it is damaged, was edited, or is from a newer FairDesk."""
+    return _ARCHIVE.load(Path(path))

@@ -1,0 +1,116 @@
+"""From a study's results to a policy that stands alone, and from that policy to a file of decisions."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+
+from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.policy.oddities import models_of
+from fairdesk.engine.policy.policy import Policy
+from fairdesk.engine.policy.rules import Recorded
+from fairdesk.engine.policy.saved import REASON_COLUMNS, Figures, Rulings, SavedPolicy
+from fairdesk.engine.progress import Progress
+from fairdesk.engine.report.csv_file import csv_bytes
+from fairdesk.engine.report.phrases import policy_notes
+from fairdesk.engine.report.sheets import Figure, Sheet
+from fairdesk.engine.results import Results
+from fairdesk.engine.text import ENGLISH, Message, Voice, say
+
+# Known when an applicant applies, unlike the outcome or the price.
+_DESCRIBING = ("input", "protected", "attribute", "score", "id_like")
+
+
+@dataclass(frozen=True, eq=False)
+class Decisions:
+    """`notes` are the policy's own cautions, then what was noticed in the file."""
+
+    policy: str
+    file: str
+    rulings: Rulings
+    notes: tuple[Message, ...]
+    voice: Voice
+
+    @property
+    def rows(self) -> int:
+        return len(self.rulings.approved)
+
+    @property
+    def approved(self) -> int:
+        return int(self.rulings.approved.sum())
+
+    @property
+    def headline(self) -> Message:
+        figures = {"approved": self.approved, "rows": self.rows, "share": self.approved / self.rows}
+        return say("apply.done", policy=self.policy, file=self.file, **figures)
+
+    @cached_property
+    def sheet(self) -> Sheet:
+        """A line for each of the file's rows, in its order."""
+        rulings = self.rulings
+        columns: dict[str, list[Figure]] = {}
+        if rulings.ids is not None and rulings.id_heading:
+            shown = [*rulings.ids.cells.categories.tolist(), None]
+            columns[rulings.id_heading] = [shown[code] for code in rulings.ids.cells.codes.tolist()]
+        columns["approved"] = rulings.approved.astype(int).tolist()
+        columns["score"] = [None if math.isnan(score) else score for score in rulings.score.tolist()]
+        lines = zip(zip(*columns.values(), strict=True), rulings.worded_reasons(self.voice), strict=True)
+        return Sheet("decisions", (*columns, *REASON_COLUMNS), [(*figures, *reasons) for figures, reasons in lines])
+
+    def csv(self) -> bytes:
+        return csv_bytes(self.sheet.columns, self.sheet.lines)
+
+
+def can_be_saved(policy: Policy) -> Message | None:
+    """None if it can, or else the reason why not."""
+    return say("saved.recorded") if isinstance(policy.rule, Recorded) else None
+
+
+def saved_policy(results: Results, name: str) -> SavedPolicy:
+    if name not in results.candidates:
+        raise FairDeskError(say("saved.no_such_policy", policy=name))
+    candidate, study = results.candidates[name], results.study
+    policy, rule = candidate.policy, candidate.policy.rule
+    if reason := can_be_saved(policy):
+        raise FairDeskError(reason)
+    lot_columns = list(rule.columns()) if policy.randomised else []
+    if lot_columns and not models_of(rule):
+        # A decision and a group alone would give thousands of applicants the same lot.
+        lot_columns += [each.name for each in results.provenance.columns if each.role in _DESCRIBING]
+    read = [*rule.columns(), *(rule.score.columns() if rule.score else ()), *lot_columns, *study.data.keep]
+    attribute = results.remedies.attribute if results.remedies else None
+    figures = Figures(
+        study.title,
+        results.provenance.file,
+        results.provenance.sha256,
+        candidate.rows,
+        candidate.total,
+        results.revenue_kept(name),
+        attribute,
+        study.repair.criterion if study.repair and attribute else None,
+        candidate.gap,
+        results.audit(name, attribute, rows=candidate.rows).counts if attribute else {},
+    )
+    # "The figures are expected values" is about the study's tables; a decision says for itself that a lot made it.
+    notes = tuple(say("saved.draws_lots") if each.key == "use.randomised" else each for each in policy_notes(candidate))
+    lots = tuple(sorted(set(lot_columns)))
+    return SavedPolicy(policy, results.recipe(read), figures, notes, study.seed, lots, dict(study.data.keep))
+
+
+def apply_policy(
+    saved: SavedPolicy, path: str | PathLike[str], voice: Voice = ENGLISH, progress: Progress | None = None
+) -> Decisions:
+    """Decide every applicant in a data file. The reasons are in the voice's language."""
+    progress = progress or Progress()
+    table = saved.recipe.from_file(Path(path), saved.columns, progress)
+    rulings = saved.rule_on(table, progress)
+    passed_over = (say("apply.passed_over", step=each.step, rows=each.rows) for each in table.steps[1:])
+    read = {table.column(name).name for name in saved.columns}
+    # What the reader says of a column that the policy does not read, or says about words again, would only distract.
+    about_file = (
+        note
+        for note in table.notes
+        if note.values.get("column") in (None, *read) and note.key != "read.words_among_numbers"
+    )
+    return Decisions(saved.name, table.file, rulings, (*saved.notes, *passed_over, *about_file, *rulings.notes), voice)

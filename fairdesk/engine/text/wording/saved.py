@@ -1,0 +1,48 @@
+"""Saved policies and projects, and the decisions that a policy makes."""
+
+WORDING = {
+    "archive.not_policy": "{file} is not a saved policy. If it is a project, open it and save one of its policies.",
+    "archive.not_project": "{file} is not a project. If it is a saved policy, apply it to a data file instead.",
+    "archive.newer": "{file} was saved by a newer FairDesk ({version}). Update FairDesk to open it.",
+    "archive.changed": '{file} was edited or damaged after it was saved: its part "{part}" no longer matches its '
+    "checksum. Use an untouched copy.",
+    "archive.damaged_policy": "{file} is damaged, or is not a FairDesk policy. Copy it again, or save the policy "
+    "again from its project.",
+    "archive.damaged_project": "{file} is damaged, or is not a FairDesk project. Open another copy of it.",
+    "saved.recorded": "This is a decision recorded in your file, not a rule, so it cannot decide new applicants.",
+    "saved.no_such_policy": 'The results have no policy "{policy}". Choose one from the table of candidates.',
+    "saved.draws_lots": "It draws lots, so two applicants who are alike may get different decisions.",
+    "recipe.absent": "{file} lacks {count:column|columns} that the policy reads: {columns:listed}. "
+    "Export the file again with the columns of the study, under the same names.",
+    "recipe.column": '"{column}"',
+    "recipe.age": '"{column}" (or the dates "{born}" and "{then}" that it comes from)',
+    "recipe.settled": "{problem} Such settings come from the study, so it is simplest to correct this file: write "
+    "numbers like 1234.5 and dates like 2024-01-31.",
+    "task.deciding": "Deciding",
+    "task.explaining_refusals": "Finding the reasons for each refusal",
+    "apply.done": "{policy} approves {approved:count} of the {rows:row|rows} in {file} ({share:percent}).",
+    "apply.no_id": 'There is no id column "{column}", so only their order ties the decisions to the applicants.',
+    "apply.passed_over": "No decision is given for {rows:row|rows} ({step}).",
+    "apply.unseen": 'The column "{column}" has unseen categories in {rows:row|rows}, which are treated as missing: '
+    "{found:listed}.",
+    "apply.not_numbers": 'The column "{column}" has no number in {rows:filled cell|filled cells}, which are treated as '
+    "missing: {found:listed}.",
+    "apply.unknown_group": 'The group by "{attribute}" is missing or unknown in {rows:row|rows}, where the base '
+    "decision stands.",
+    "apply.no_decision": 'The column "{column}" has no decision in {rows:row|rows}, which is taken as a refusal.',
+    "apply.no_score": 'The column "{column}" has no score in {rows:row|rows}, and no score passes a cut-off.',
+    "apply.all_empty": 'The column "{column}" is empty in every row. Check the export.',
+    "apply.out_of_scope": 'The study left out applicants like those in {rows:row|rows}, by the column "{column}". '
+    "They are decided all the same, and the study's figures do not hold for them.",
+    "apply.by_lot": "A lot settled {rows:decision|decisions}.",
+    "apply.shared_lots": "Of those, {rows:count} share their lot with another row, which has the same id or, with no "
+    "id, the same cells. Give each applicant an id of their own, and name that column in the study.",
+    "refusal.recorded": 'Not approved in the column "{column}"',
+    "refusal.no_score": 'No score in the column "{column}"',
+    "refusal.cutoff": "The score is below the cut-off, though no input counts against it",
+    "refusal.margin": "The loan is not expected to pay, though no input counts against it",
+    "refusal.flip": 'Every approval in the group "{group}" ({attribute}) is overturned',
+    "refusal.flip_by_lot": 'Approval overturned by lot in the group "{group}" ({attribute})',
+    "refusal.group_cutoffs": 'The score fails the cut-off set for the group "{group}" ({attribute})',
+    "refusal.group_cutoffs_by_lot": 'The score fails a cut-off drawn by lot for the group "{group}" ({attribute})',
+}
