@@ -133,18 +133,18 @@ def looks_like_id(column: Column) -> bool:
     """Whether a column names rows rather than describes them. A model would learn the file's order from it."""
     words = heading_words(column.name)
     if column.numbers is None:
-        filled = column.cells.codes[column.cells.codes >= 0]
-        distinct = int(np.count_nonzero(np.bincount(filled)))
-        if distinct >= _ENOUGH_TO_TELL and distinct > 0.9 * len(filled):
+        codes = column.cells.codes[column.cells.codes >= 0]
+        rows, distinct = len(codes), int(np.count_nonzero(np.bincount(codes)))
+        if distinct >= _ENOUGH_TO_TELL and distinct > 0.9 * rows:
             return True
     else:
         filled = column.numbers[~np.isnan(column.numbers)]
         if (filled != np.floor(filled)).any():
             return False
         values = np.unique(filled)
-        distinct = len(values)
+        rows, distinct = len(filled), len(values)
         # A small file that is sorted by income has the values of a row number, and only the heading tells them apart.
-        if distinct >= max(_ENOUGH_TO_TELL, 0.99 * len(filled)) and not any(map(_QUANTITY.fullmatch, words)):
+        if distinct >= max(_ENOUGH_TO_TELL, 0.99 * rows) and not any(map(_QUANTITY.fullmatch, words)):
             steps = np.diff(filled)
             in_order = max((steps > 0).mean(), (steps < 0).mean()) > 0.95
             # Amounts spread so evenly and closely would repeat; and few amounts all have the same seven digits or more.
@@ -154,7 +154,7 @@ def looks_like_id(column: Column) -> bool:
                 return True
     # A product id with five values is a category; a customer id repeats, but has many.
     named = bool(_ID_WORDS.intersection(words) or _OWNER_TAG.fullmatch("".join(words)))
-    return named and (distinct == len(filled) or distinct > max(50, len(filled) / 100))
+    return named and (distinct == rows or distinct > max(50, rows / 100))
 
 
 def _is_constant(column: Column) -> bool:

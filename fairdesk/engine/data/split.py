@@ -73,7 +73,7 @@ def split_rows(split: Split, table: Table, content: list[Column], strata: Codes,
 
 def _named_parts(column: Column) -> Codes:
     members = np.array([column.is_among([name]) for name in Parts._fields])
-    if (strays := ~members.any(axis=0)).any():
+    if (strays := ~column.is_among(Parts._fields)).any():
         problem = say("split.values", column=column.name, rows=int(strays.sum()), found=commonest(column, strays))
         raise FairDeskError(problem, "split.column")
     return np.asarray(members.argmax(axis=0))

@@ -11,7 +11,7 @@ from fairdesk.engine.measure.intervals import Z95, Estimate
 def auc(scores: Floats, members: Flags, weight: Floats) -> float | None:
     """The chance that a member scores above another applicant, a tie counting half."""
     _, codes = np.unique(scores, return_inverse=True)
-    return auc_of_steps(np.bincount(codes, weight * members)[::-1], np.bincount(codes, weight * ~members)[::-1])
+    return auc_of_steps(*(np.bincount(codes, weight * kind)[::-1].astype(float) for kind in (members, ~members)))
 
 
 def auc_of_steps(members: Floats, others: Floats) -> float | None:
