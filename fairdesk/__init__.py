@@ -1,3 +1,29 @@
-"""FairDesk: measure, explain and repair disparities in credit decisions."""
+"""FairDesk measures, explains and repairs disparities in credit decisions. docs/python.md describes these names."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from fairdesk.engine.errors import FairDeskError
+    from fairdesk.engine.policy.saved import load_policy
+    from fairdesk.engine.report.frames import result_tables
+    from fairdesk.engine.run import run_study
+    from fairdesk.engine.study import load_study
 
 __version__ = "0.1.0"
+__all__ = ["FairDeskError", "load_policy", "load_study", "result_tables", "run_study"]
+
+# Imported on first use, so that the window is up before the engine's libraries have loaded.
+_HOMES = {
+    "FairDeskError": "errors",
+    "load_policy": "policy.saved",
+    "load_study": "study",
+    "result_tables": "report.frames",
+    "run_study": "run",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'fairdesk' has no attribute {name!r}")
+    return getattr(import_module(f"fairdesk.engine.{_HOMES[name]}"), name)

@@ -28,6 +28,11 @@ def writing(path: Path) -> Iterator[None]:
         raise FairDeskError(say("file.unwritable", file=str(path), cause=_cause(error))) from error
 
 
+def check_not_an_input(output: Path, *inputs: Path) -> None:
+    if any(output.resolve() == each.resolve() for each in inputs):
+        raise FairDeskError(say("file.is_input", file=str(output)))
+
+
 def write_file(path: Path, content: bytes) -> None:
     """Replace `path` in one step, so that a failure or a crash leaves the earlier file whole."""
     draft = path.parent / f".fairdesk-{uuid.uuid4().hex}.part"

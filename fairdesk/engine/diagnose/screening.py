@@ -12,8 +12,9 @@ from fairdesk.engine.progress import Progress
 from fairdesk.engine.study.cells import UNKNOWN
 from fairdesk.engine.text import Message, say
 
-# A strong proxy is not a giveaway: in Adult, `relationship` tells who is married with an AUC of 0.99.
-GIVEAWAY_AUC = 0.998
+# A strong proxy is not a giveaway: in Adult, `relationship` tells who is married with an AUC of 0.998, and says far
+# less of the other marital statuses. So an input must tell one group all but perfectly, or every group nearly so.
+ONE_GROUP_AUC, EVERY_GROUP_AUC = 0.9995, 0.99
 INDICATOR_CORRELATION = 0.9
 LEAK_AUC = 0.95
 FEWEST_TO_TELL = 10
@@ -27,11 +28,10 @@ def membership(grouping: Grouping, group: str) -> Floats:
 def screen_inputs(roles: Roles, fit: Portfolio, tune: Portfolio, progress: Progress) -> tuple[Roles, list[Message]]:
     """The roles with every giveaway protected, unless the study allows it, and the warnings."""
     parts = (fit, tune)
-    groups = {
-        (name, group): [membership(part.attributes[name], group) for part in parts]
+    attributes = {
+        name: {group: [membership(part.attributes[name], group) for part in parts] for group in grouping.known}
         for name, grouping in fit.attributes.items()
         if grouping.rule.column
-        for group in grouping.known
     }
     outcomes = [repayment(part) for part in parts]
     giveaways, warnings = [], []
@@ -43,12 +43,19 @@ def screen_inputs(roles: Roles, fit: Portfolio, tune: Portfolio, progress: Progr
         if roles.by_column[name] != "input" or name in roles.allowed:
             continue
         columns = [part.table.columns[name] for part in parts]
-        for (attribute, group), members in groups.items():
-            if _indicates(columns, members) or (_enough(members) and (alone.auc(members) or 0.0) >= GIVEAWAY_AUC):
+        for attribute, groups in attributes.items():
+            if group := _given_away(alone, columns, groups):
                 giveaways.append(name)
                 warnings.append(say("inputs.giveaway", column=name, group=group, attribute=attribute))
                 break
     return roles.protecting(giveaways), warnings
+
+
+def _given_away(alone: SingleInput, columns: list[Column], groups: dict[str, list[Floats]]) -> str | None:
+    areas = {group: alone.auc(members) or 0.0 for group, members in groups.items() if _enough(members)}
+    if areas and (max(areas.values()) >= ONE_GROUP_AUC or min(areas.values()) >= EVERY_GROUP_AUC):
+        return max(areas, key=areas.__getitem__)
+    return next((group for group, members in groups.items() if _indicates(columns, members)), None)
 
 
 def _enough(members: list[Floats]) -> bool:

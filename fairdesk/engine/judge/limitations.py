@@ -39,6 +39,7 @@ def limitations(study: Study, everyone: Portfolio, test: Portfolio, approval: Fl
             yield say("limit.refused_priced", rows=rows)
         if rows := int((~refused & unpriced).sum()):
             yield say("limit.approved_unpriced", rows=rows)
-    if existing and existing.score and existing.decision:
-        if rows := int(np.isnan(numbers_of(everyone.table, existing.score, "existing.score")).sum()):
+    if existing and existing.score:
+        unscored = np.isnan(numbers_of(everyone.table, existing.score, "existing.score"))
+        if rows := int(unscored.sum()):
             yield say("limit.unscored", rows=rows)

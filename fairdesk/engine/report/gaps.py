@@ -81,9 +81,7 @@ def _untabled(results: Results, audit: Audit, metric: Metric, worse: str, better
 
 
 def _interval(metric: Metric, estimate: Estimate, pairs: int = 1) -> Message:
-    low, high = in_units(metric, estimate.low), in_units(metric, estimate.high)
-    if low.key == "as.points":
-        low = say("as.bare_points", value=estimate.low)
+    low, high = (in_units(metric, limit, bare=True) for limit in (estimate.low, estimate.high))
     return say("headline.widest_interval" if pairs > 1 else "headline.interval", low=low, high=high, pairs=pairs)
 
 
@@ -133,13 +131,9 @@ def _hidden_in_segments(results: Results, audit: Audit) -> Iterator[Headline]:
         if not overall or overall.estimate.value is None:
             continue
         worst = sorted(
-            (found.estimate.value, segment)
-            for segment in results.segments
-            if (
-                found := results.audit(audit.policy, audit.attribute, segment, audit.rows).disparity(
-                    group, "impact_ratio"
-                )
-            )
+            (found.estimate.value, segment.segment)
+            for segment in results.within_segments(audit)
+            if (found := segment.disparity(group, "impact_ratio"))
             if found.finding == "material" and found.estimate.value is not None
             if overall.finding != "material"
             or distance(found.estimate.value) > distance(overall.estimate.value) + HIDDEN_BY

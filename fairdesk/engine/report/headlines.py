@@ -38,7 +38,7 @@ def summarise(results: Results) -> Summary:
     for name in attributes:
         gaps += [each for each in gap_headlines(results, audited.name, name) if each not in gaps]
     gaps.sort(key=lambda each: each.finding == "not_measurable")
-    causes = [Headline(message) for name in attributes for message in cause_headlines(results, name)]
+    causes = [Headline(message) for name in attributes for message in cause_headlines(results, audited.name, name)]
     return Summary(list(map(Headline, _scope(results))), gaps, list(_remedies(results)), causes)
 
 
@@ -131,22 +131,17 @@ def _figures(results: Results, policy: str, limit: float) -> Message | None:
     return joined([figures, say("headline.overshoot") if over else None, *notes])
 
 
-def cause_headlines(results: Results, attribute: str) -> Iterator[Message]:
-    causes, policy = results.causes, results.audited.name
+def cause_headlines(results: Results, policy: str, attribute: str, group: str | None = None) -> Iterator[Message]:
+    causes = results.causes
     audit = results.audit(policy, attribute)
-    for drivers in causes.drivers[:1]:
-        gaps = [gap for gap in drivers.gaps if gap.attribute == attribute and gap.parts and gap.gap]
-        # The gap that touches the most people: the widest is often that of a handful.
-        if gap := max(gaps, key=lambda each: abs(each.gap) * audit.counts[each.group].applicants, default=None):
-            driver = say(
-                "headline.driver",
-                input=next(iter(gap.parts)),
-                group=gap.group,
-                reference=audit.reference,
-                attribute=attribute,
-            )
-            imitation = None if drivers.fit is None else say("headline.imitation", fit=max(drivers.fit, 0.0))
-            yield joined([driver, imitation]) or driver
+    if (found := results.gap_parts(policy, attribute, group)) and found[1].gap:
+        drivers, gap = found
+        names = {"group": gap.group, "reference": audit.reference, "attribute": attribute}
+        driver = say("headline.driver", input=next(iter(gap.parts)), **names)
+        yield (
+            joined([driver, None if drivers.fit is None else say("headline.imitation", fit=max(drivers.fit, 0.0))])
+            or driver
+        )
     proxies = [each for each in causes.proxies if each.attribute == attribute and each.auc is not None]
     if best := max((each for each in proxies if each.input == TOGETHER), key=lambda each: each.auc or 0, default=None):
         alone = [each for each in proxies if each.group == best.group and each is not best]
@@ -156,7 +151,7 @@ def cause_headlines(results: Results, attribute: str) -> Iterator[Message]:
     areas = {
         each.group: each.auc.value
         for each in causes.performance
-        if (each.policy, each.attribute) == (policy, attribute) and each.group in audit.known
+        if (each.policy, each.attribute) == (results.scored(policy), attribute) and each.group in audit.known
         if each.auc.value is not None and min(each.good, each.bad) >= 30
     }
     if len(areas) > 1:

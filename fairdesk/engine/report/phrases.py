@@ -25,12 +25,12 @@ def joined(sentences: Iterable[Message | None]) -> Message | None:
     return reduce(lambda first, second: say("then", first=first, second=second), distinct) if distinct else None
 
 
-def in_units(metric: Metric, value: float | None) -> Message:
+def in_units(metric: Metric, value: float | None, bare: bool = False) -> Message:
     if is_ratio(metric) or metric == "smd":
         return say("as.ratio", value=value)
     if metric.endswith("price_gap"):
         return say("as.number", value=value)
-    return say("as.count" if metric == "shortfall" else "as.points", value=value)
+    return say("as.count" if metric == "shortfall" else "as.bare_points" if bare else "as.points", value=value)
 
 
 def disparity_note(disparity: Disparity) -> Message | None:

@@ -17,6 +17,7 @@ WORDING = {
     "reason.no_like_applicants": "No stratum of the controls holds applicants from both groups.",
     "reason.no_spread": "The values are too few, or too much alike, to show how much they vary.",
     "reason.no_revenue": "Too few loans have a known outcome to measure revenue.",
+    "reason.base_earns_nothing": "The policy that the remedies start from earns nothing on the same rows.",
     "reason.no_movers": "Nobody's decision changes this way.",
     "reason.movers_unseen": "None of these applicants has a known outcome.",
     "reason.too_few_to_learn": 'Too few applicants are in "{group}", or outside it, to learn from.',
@@ -34,13 +35,15 @@ WORDING = {
     "headline.material": "This is material, at a threshold of {threshold}.",
     "headline.below_threshold": "This is within the threshold of {threshold}.",
     "headline.inconclusive": "This is inconclusive, at a threshold of {threshold}.",
-    "headline.inconclusive_needs": "This is inconclusive, at a threshold of {threshold}: about {needed:count} applicants "
+    "headline.inconclusive_needs": "This is inconclusive, at a threshold of {threshold}: about "
+    "{needed:count} applicants "
     'in "{group}" would settle it.',
     "headline.no_threshold": "It has no threshold.",
     "headline.not_measurable": "{metric} by {attribute} is not measurable. {reason}",
     "headline.no_error_rates": "EOD and the other error rates are not measurable. {reason}",
     "headline.also": 'By {attribute}, also material against "{reference}". {metric}: {groups:listed}.',
-    "headline.watch": 'By {attribute}, below the stricter screening ratio of {ratio} against "{reference}": {groups:listed}.',
+    "headline.watch": "By {attribute}, below the stricter screening ratio of {ratio} against "
+    '"{reference}": {groups:listed}.',
     "headline.figure": '"{group}" {value}',
     "headline.segments": 'The ratio of "{group}" to "{reference}" is {overall:ratio} overall, but {segments:listed}.',
     "headline.segment": '{value:ratio} where {column} is "{segment}"',
@@ -62,23 +65,20 @@ WORDING = {
     "headline.gap": "a gap of {value:points} points (95% interval {low:points} to {high:points})",
     "headline.gap_absent": "a gap that cannot be measured",
     "headline.overshoot": "That is above the limit, which it met on the tune rows.",
-    "headline.proxy": 'Without the protected inputs, the others still tell who is "{group}" ({attribute}) with an AUC of '
+    "headline.proxy": 'Without the protected inputs, the others still tell who is "{group}" '
+    "({attribute}) with an AUC of "
     '{auc:ratio}, where 0.5 is chance. "{input}" tells most ({alone:ratio}).',
     "headline.driver": '"{input}" carries the most of the score gap between "{group}" and "{reference}" ({attribute}).',
     "headline.imitation": "This comes from a model that imitates your own policy, and explains {fit:percent} of its "
     "variation (R²).",
     "headline.performance": 'By {attribute}, the score ranks least well in "{worse}" (AUC {low:ratio}), and best in '
     '"{better}" ({high:ratio}).',
-    "headline.overrides": 'By {attribute}, a pass is most often refused in "{refused}" ({refused_rate:percent}), and a fail '
+    "headline.overrides": 'By {attribute}, a pass is most often refused in "{refused}" '
+    "({refused_rate:percent}), and a fail "
     'is most often approved in "{approved}" ({approved_rate:percent}).',
-    "basis.convention": 'Thresholds come from the profile "{profile}" ({dated}). They are screening conventions, not law.',
+    "basis.convention": 'Thresholds come from the profile "{profile}" ({dated}). '
+    "They are screening conventions, not law.",
     "basis.lender": 'The profile "{profile}" ({dated}) has no legal ratio. Its thresholds are defaults, '
     "for the lender to set.",
     "basis.own": "This study sets its own for: {metrics:listed}.",
-    "as.points": "{value:points} points",
-    "as.bare_points": "{value:points}",
-    "as.ratio": "{value:ratio}",
-    "as.count": "{value:count}",
-    "as.number": "{value:number}",
-    "then": "{first} {second}",
 }

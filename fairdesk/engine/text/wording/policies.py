@@ -34,7 +34,8 @@ WORDING = {
     "use.none": "not used",
     "use.none.about": "The attribute plays no part in this policy.",
     "use.selection": "to select",
-    "use.selection.about": "The attribute only served to choose among policies. It is in neither training nor decision.",
+    "use.selection.about": "The attribute only served to choose among policies. "
+    "It is in neither training nor decision.",
     "use.training": "in training",
     "use.training.about": "The attribute was used in training, though not to decide. This needs legal review.",
     "use.decision": "to decide",
@@ -55,7 +56,8 @@ WORDING = {
     "verdict.only_training": "The best that meets it used the attribute in training, which this study does not allow.",
     "verdict.only_decision": "Only policies that need the attribute to decide meet it with a profit.",
     "verdict.smallest_reached": "The smallest limit that is met with a profit is {limit:points} points.",
-    "verdict.smallest_vouched": "The smallest limit that these rows can vouch for, with {confidence:percent} confidence, "
+    "verdict.smallest_vouched": "The smallest limit that these rows can vouch for, with "
+    "{confidence:percent} confidence, "
     "is {limit:points} points.",
     "verdict.thin": 'The rate of "{group}" rests on {rows:tune row|tune rows}, and a recommendation needs {least}.',
     "flips.refuse": 'Refuse {share:percent} of the approvals in "{group}".',

@@ -11,10 +11,12 @@ WORDING = {
     "column.not_numbers": 'The column "{column}" must hold numbers, but has {found:listed}. '
     "Choose another column, or set its type to number.",
     "weight.missing": 'The weight column "{column}" is empty in {rows:row|rows}. Give every row a weight.',
-    "money.missing": "The gain, loss or amount is missing in {rows:row|rows}. They count in every rate, but in no revenue.",
+    "money.missing": "The gain, loss or amount is missing in {rows:row|rows}. "
+    "They count in every rate, but in no revenue.",
     "outcome.one_class": 'The outcome column "{column}" shows no default ({found:listed}). '
     "It must hold both repaid and defaulted loans: check the column, the value that means repaid, and any filter.",
-    "outcome.which_others": 'The outcome column "{column}" has several values ({found:listed}), and {given:quoted} means '
+    "outcome.which_others": 'The outcome column "{column}" has several values ({found:listed}), and '
+    "{given:quoted} means "
     'repaid. Say which of the others mean defaulted ("bad"); the rest will count as unknown.',
     "outcome.unknown": "The outcome is unknown in {rows:row|rows}. They count in approval rates, but in no error rate.",
     "existing.which_others": 'The decision column "{column}" has several values ({found:listed}), and {given:quoted} '
@@ -34,7 +36,8 @@ WORDING = {
     "Check its column, its groups and any filter.",
     "groups.strays": 'Some values of "{name}" are in no group ({found:listed}). The group "unknown" takes their '
     "{rows:row|rows}.",
-    "groups.too_many": 'The column "{column}" has {count:count} different values, and an attribute can have {most} groups. '
+    "groups.too_many": 'The column "{column}" has {count:count} different values, and an attribute can '
+    "have {most} groups. "
     "Cut it into bands, or list the values of each group.",
     "groups.too_many_crossed": 'The attribute "{name}" would have {count:count} groups, and {most:count} is the most. '
     "Cross fewer attributes, or give them fewer groups.",
@@ -51,10 +54,12 @@ WORDING = {
     "inputs.date": "Kept out of every model, as a date: {columns:quoted}.",
     "inputs.none": "No column is left for a model to learn from, once the protected ones are set aside. "
     "Add inputs, or audit your own decision instead.",
-    "split.not_dates": 'The column "{column}" must hold dates to split by, but has {found:listed}. Set its type to date.',
+    "split.not_dates": 'The column "{column}" must hold dates to split by, but has {found:listed}. '
+    "Set its type to date.",
     "split.too_few": "The {part} rows hold {good:count} repaid and {bad:count} defaulted loans, which is too few. "
     "Use a larger file, another split, or no split.",
-    "split.values": 'The split column "{column}" must hold fit, tune or test, but has something else in {rows:row|rows} '
+    "split.values": 'The split column "{column}" must hold fit, tune or test, but has something else in '
+    "{rows:row|rows} "
     "({found:listed}). Correct those rows.",
     "step.filtered": 'left out by the filter on "{column}"',
     "step.no_date": "left out: no date to split by",
@@ -70,12 +75,15 @@ WORDING = {
     "The TPR, FPR and EOD of your own decisions are not measurable.",
     "limit.learnt_on_approved": "The models and remedies are trained and judged on the loans that were made. "
     "Their error rates and revenue say nothing of the refused applicants whom they would approve.",
-    "limit.some_refused_unseen": "Only {seen:count} of {refused:count} refused rows have an outcome. Error rates rest on "
+    "limit.some_refused_unseen": "Only {seen:count} of {refused:count} refused rows have an outcome. "
+    "Error rates rest on "
     "the rows that have one, and so overstate how often good applicants are approved.",
     "limit.in_sample": "This study has no split: policies were chosen and judged on the same rows, "
     "which flatters their revenue and their gaps.",
-    "limit.absent_from_test": 'No test row is in {groups:quoted} of "{attribute}", so nothing trained is measured there.',
-    "limit.refused_priced": "Price gaps are over approved loans. The price in {rows:refused row|refused rows} is not used.",
+    "limit.absent_from_test": 'No test row is in {groups:quoted} of "{attribute}", so nothing trained is '
+    "measured there.",
+    "limit.refused_priced": "Price gaps are over approved loans. The price in {rows:refused row|refused "
+    "rows} is not used.",
     "limit.approved_unpriced": "Price gaps leave out {rows:approved row|approved rows} with no price.",
     "limit.unscored": "The score is missing in {rows:row|rows}. They count in the decisions; any cut-off refuses them.",
     "task.preparing": "Sorting applicants into groups",

@@ -5,6 +5,7 @@ WORDING = {
     "file.missing": "{file}: there is no such file. Check its name and its folder.",
     "file.unreadable": "{file} cannot be opened ({cause}). Check that it is a file that you may read.",
     "file.unwritable": "{file} cannot be written ({cause}). Close it if it is open, or choose another folder.",
+    "file.is_input": "{file} is one of the files being read, and would be lost. Choose another name or folder.",
     "study.syntax": "this is not a valid study file ({cause}). Correct that line; text goes in double quotes.",
     "study.newer": "this study has format {format}, from a newer FairDesk. Update FairDesk to open it.",
     "study.unknown_key": '"{key}" is not a setting. Did you mean "{nearest}"?',

@@ -22,7 +22,8 @@ WORDING = {
     "metric.price_gap": "Price gap",
     "metric.price_gap.about": "How much more the group pays on approved loans, in the price's own units.",
     "metric.adjusted_approval_gap": "Approval gap within controls",
-    "metric.adjusted_approval_gap.about": "The approval gap that is left among applicants who are alike in the controls.",
+    "metric.adjusted_approval_gap.about": "The approval gap that is left among applicants who are alike "
+    "in the controls.",
     "metric.adjusted_price_gap": "Price gap within controls",
     "metric.adjusted_price_gap.about": "The price gap that is left among applicants who are alike in the controls.",
     "rate.approval_rate": "Approved",
@@ -45,7 +46,8 @@ WORDING = {
     "criterion.average_odds.about": "The gaps in good and in bad applicants approved are small on average.",
     "criterion.average_odds.axis": "Average odds difference (points)",
     "criterion.demographic_parity": "equal approval rates",
-    "criterion.demographic_parity.about": "Every group is approved about as often, whatever its risk (demographic parity).",
+    "criterion.demographic_parity.about": "Every group is approved about as often, whatever its risk "
+    "(demographic parity).",
     "criterion.demographic_parity.axis": "Approval gap (points)",
     "criterion.relative_approval_gap": "relative approval gap",
     "criterion.relative_approval_gap.about": "One minus the lowest approval rate over the highest. "

@@ -1,0 +1,160 @@
+"""The `fairdesk` command. Each command imports what it needs, so that the window starts quickly."""
+
+import argparse
+import io
+import json
+import multiprocessing
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from fairdesk import __version__
+from fairdesk.engine.bundled import SAMPLES, sample_study
+from fairdesk.engine.errors import FairDeskError, naming
+from fairdesk.engine.progress import Progress, Status
+from fairdesk.engine.text import ENGLISH, Voice
+
+FORMATS = ("csv", "png", "xlsx", "docx", "pdf")
+BAD_INPUT, BREACH, INTERRUPTED = 2, 3, 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    multiprocessing.freeze_support()
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    parser, commands = _parser()
+    try:
+        if not arguments or (len(arguments) == 1 and arguments[0] not in commands and arguments[0][:1] != "-"):
+            from fairdesk.gui.app import open_window
+
+            return open_window(Path(arguments[0]) if arguments else None)
+        options = parser.parse_args(arguments)
+        return int(options.command(options))
+    except FairDeskError as error:
+        print(error, file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return INTERRUPTED
+
+
+def _parser() -> tuple[argparse.ArgumentParser, set[str]]:
+    parser = argparse.ArgumentParser(
+        prog="fairdesk",
+        usage="fairdesk [PATH]\n       fairdesk COMMAND ...",
+        description="With no command, opens the window, on a study, a project or a data file if a path is given.",
+    )
+    parser.add_argument("--version", action="version", version=f"FairDesk {__version__}")
+    commands = parser.add_subparsers(prog="fairdesk", metavar="COMMAND", required=True)
+
+    run = commands.add_parser("run", help="run a study with no window")
+    study = run.add_mutually_exclusive_group(required=True)
+    study.add_argument("study", nargs="?", type=Path, metavar="STUDY.toml")
+    study.add_argument("--sample", choices=SAMPLES, help="run a bundled sample")
+    run.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder for the results")
+    run.add_argument("--export", type=_formats, default=FORMATS, metavar=",".join(FORMATS), help="all by default")
+    run.set_defaults(command=_run)
+
+    inspect = commands.add_parser("inspect", help="say how a data file is read")
+    inspect.add_argument("file", type=Path, metavar="FILE", help="a data file, or a study for its data and settings")
+    inspect.add_argument("--json", action="store_true")
+    inspect.set_defaults(command=_inspect)
+
+    apply = commands.add_parser("apply", help="decide new applicants with a saved policy")
+    apply.add_argument("policy", type=Path, metavar="POLICY")
+    apply.add_argument("file", type=Path, metavar="FILE")
+    apply.add_argument("--out", type=Path, required=True, metavar="decisions.csv")
+    apply.add_argument("--language", choices=("en", "fr"), default="en", help="of the reasons")
+    apply.set_defaults(command=_apply)
+    return parser, set(commands.choices)
+
+
+def _formats(text: str) -> tuple[str, ...]:
+    formats = tuple(name.strip().casefold() for name in text.split(",") if name.strip())
+    if not formats or not set(formats) <= set(FORMATS):
+        raise argparse.ArgumentTypeError(f'"{text}" is not a list of formats: choose among {", ".join(FORMATS)}')
+    return formats
+
+
+@contextmanager
+def _progress(voice: Voice) -> Iterator[Progress]:
+    """A bar on a terminal; in a log, a line for each task. Nothing is said before the input has been checked."""
+    from tqdm import tqdm
+
+    with tqdm(file=sys.stderr, leave=False, disable=None, bar_format="{desc}") as bar:
+        told = {"task.preparing", "task.reading"}
+
+        def show(status: Status) -> None:
+            task = voice.word(status.task)
+            if not bar.disable:
+                bar.bar_format = "{l_bar}{bar}| {n}/{total} [{remaining}]" if status.total else "{desc}"
+                if not status.done:
+                    bar.reset(status.total)
+                bar.n = status.done
+                bar.set_description_str(task)
+            elif status.task.key not in told:
+                told.add(status.task.key)
+                print(task, file=sys.stderr)
+
+        yield Progress(show)
+
+
+def _run(options: argparse.Namespace) -> int:
+    from fairdesk.engine.data.reading import study_table
+    from fairdesk.engine.report.headlines import summarise
+    from fairdesk.engine.run import run
+    from fairdesk.engine.study import load_study
+    from fairdesk.engine.text import say
+    from fairdesk.export.bundle import export_files
+    from fairdesk.export.folder import check_folder, write_folder
+
+    path = sample_study(options.sample) if options.sample else options.study
+    study = load_study(path)
+    check_folder(options.out)
+    voice = Voice(study.language)
+    with _progress(voice) as progress, naming(study.data.file.name):
+        results = run(study, study_table(study, progress), progress).results
+        progress.begin(say("task.exporting"))
+        files = export_files(results, voice, options.export)
+    write_folder(options.out, files, keep=[study.data.file])
+    summary = summarise(results)
+    parts = [
+        [each.message for each in part] for part in (summary.scope, summary.gaps, summary.remedies, summary.causes)
+    ]
+    print(*("\n".join(map(voice.word, part)) for part in parts if part), sep="\n\n")
+    if results.warnings:
+        print(
+            "", voice.tr("Limitations and warnings:"), *(f"- {voice.word(each)}" for each in results.warnings), sep="\n"
+        )
+    print("", voice.tr("The results are in {folder}", folder=str(options.out)), sep="\n")
+    return 0
+
+
+def _inspect(options: argparse.Namespace) -> int:
+    from fairdesk.engine.data.reading import load_table, read_table
+    from fairdesk.engine.report.inspection import inspection_json, inspection_text
+    from fairdesk.engine.study import load_study
+    from fairdesk.engine.study.reading import Source
+
+    if options.file.suffix.casefold() == ".toml":
+        study = load_study(options.file)
+        table = load_table(study.data, study.column, study.demographics)
+    else:
+        table = read_table(Source(file=options.file))
+    print(json.dumps(inspection_json(table), indent=2) if options.json else inspection_text(table, ENGLISH))
+    return 0
+
+
+def _apply(options: argparse.Namespace) -> int:
+    from fairdesk.engine.files import check_not_an_input, write_file
+    from fairdesk.engine.policy.saved import load_policy
+    from fairdesk.engine.report.handover import apply_policy
+
+    voice = Voice(options.language)
+    check_not_an_input(options.out, options.file, options.policy)
+    decisions = apply_policy(load_policy(options.policy), options.file, voice)
+    write_file(options.out, decisions.csv())
+    print(*map(voice.word, (decisions.headline, *decisions.notes)), sep="\n")
+    return 0

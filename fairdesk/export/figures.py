@@ -1,0 +1,50 @@
+"""The plots as PNG pictures."""
+
+import os
+import sys
+from collections.abc import Iterator
+
+from PySide6.QtCore import QBuffer, QCoreApplication, QIODevice
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication
+
+from fairdesk.engine.report.figure import Figure
+from fairdesk.engine.results import Results
+from fairdesk.engine.text import Voice
+from fairdesk.plots.chart import Chart
+from fairdesk.plots.gallery import every_plot
+from fairdesk.plots.style import LIGHT
+
+WIDTH = 900
+
+
+def start_qt() -> QCoreApplication:
+    """Qt for drawing alone, which on Linux needs no display. Elsewhere the offscreen platform finds no fonts."""
+    if running := QApplication.instance():
+        return running
+    if sys.platform == "linux":
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    return QApplication(["fairdesk"])
+
+
+def draw_figures(results: Results, voice: Voice, chosen: str | None = None) -> Iterator[Figure]:
+    """One at a time, on Qt's main thread, so that a window can breathe between them."""
+    for plot in every_plot(results, chosen):
+        chart = plot.chart(voice, LIGHT)
+        if chart.draw(results, plot.focus):
+            yield as_figure(chart, plot.kind, plot.subject, plot.height)
+        chart.close()
+        chart.deleteLater()
+
+
+def as_figure(chart: Chart, kind: str, subject: str, height: int = 0) -> Figure:
+    """With no height, the chart is as tall as its rows need."""
+    picture = chart.picture(WIDTH, height or max(240, chart.wanted_height + 40))
+    return Figure(kind, subject, chart.title.text(), png_bytes(picture), picture.width() // 2, picture.height() // 2)
+
+
+def png_bytes(picture: QImage) -> bytes:
+    buffer = QBuffer()
+    buffer.open(QIODevice.OpenModeFlag.WriteOnly)
+    picture.save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())

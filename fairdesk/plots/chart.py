@@ -1,0 +1,179 @@
+"""What every plot shares: a title, panels with localised axes, a legend that covers no data, and a picture of it all."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from html import escape
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QCoreApplication, QEvent, Qt
+from PySide6.QtGui import QColor, QImage, QPalette
+from PySide6.QtWidgets import QFrame, QLabel, QVBoxLayout, QWidget
+
+from fairdesk.engine.results import Results
+from fairdesk.engine.study.schema import Metric
+from fairdesk.engine.text import Voice
+from fairdesk.plots.style import GLYPHS, Theme
+
+LONGEST_NAME = 30
+ROW_HEIGHT = 20
+
+pg.setConfigOptions(antialias=True)
+
+
+@dataclass(frozen=True)
+class Focus:
+    """What the reader is looking at."""
+
+    policy: str
+    attribute: str
+    segment: str | None = None
+    group: str | None = None
+    metric: Metric | None = None
+    method: str | None = None
+    zoomed: bool = True
+    on_tune: bool = False
+
+
+class Axis(pg.AxisItem):
+    """Its numbers are in the reader's language."""
+
+    def __init__(self, side: str, voice: Voice, theme: Theme) -> None:
+        super().__init__(side, pen=pg.mkPen("#8A8A8A"), textPen=pg.mkPen(theme.ink))
+        self.worded: Callable[[float], str] = voice.number
+        self.enableAutoSIPrefix(False)
+        self.setStyle(maxTickLevel=0, hideOverlappingLabels=side == "bottom")
+        self.setTickDensity(1.6)
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        return [self.worded(round(10**value if self.logMode else value, 10)) for value in values]
+
+
+class Chart(QWidget):
+    """A subclass draws in `_draw`, and returns False if it has nothing to show."""
+
+    def __init__(self, voice: Voice, theme: Theme) -> None:
+        super().__init__()
+        self.voice, self.theme = voice, theme
+        self.title, self.legend = QLabel(), QLabel()
+        self.title.setTextFormat(Qt.TextFormat.PlainText)
+        self.title.setStyleSheet(f"font-weight: 600; color: {theme.ink}")
+        self.legend.setTextFormat(Qt.TextFormat.RichText)
+        self.legend.setStyleSheet(f"color: {theme.ink}")
+        self.canvas = pg.GraphicsLayoutWidget()
+        self.canvas.setBackground(theme.paper)
+        self.canvas.setFrameShape(QFrame.Shape.NoFrame)
+        self.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self.canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.canvas.ci.setContentsMargins(2, 4, 14, 2)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(10, 8, 10, 6)
+        layout.setSpacing(2)
+        layout.setSizeConstraint(QVBoxLayout.SizeConstraint.SetNoConstraint)
+        for widget in (self.title, self.canvas, self.legend):
+            layout.addWidget(widget, widget is self.canvas)
+        for label in (self.title, self.legend):
+            label.setWordWrap(True)
+        palette = self.palette()
+        palette.setColor(QPalette.ColorRole.Window, QColor(theme.paper))
+        self.setPalette(palette)
+        self.setAutoFillBackground(True)
+        self.panels: list[Any] = []
+        self.wanted_height = 0
+        self._keys: list[str] = []
+        self._used = 0
+
+    def draw(self, results: Results, focus: Focus) -> bool:
+        return self.redraw(lambda: self._draw(results, focus))
+
+    def redraw(self, drawing: Callable[[], bool]) -> bool:
+        # Panels are kept from one drawing to the next, since making one takes longer than a slider allows.
+        for panel in self.panels:
+            panel.clear()
+        self._keys, self._used = [], 0
+        drawn = drawing()
+        while len(self.panels) > self._used:
+            self.canvas.removeItem(self.panels.pop())
+        self.legend.setText(" &nbsp; ".join(self._keys))
+        self.setAccessibleName(self.title.text())
+        return drawn
+
+    def _draw(self, results: Results, focus: Focus) -> bool:
+        raise NotImplementedError
+
+    def panel(self, across: str, up: str = "") -> Any:
+        """The next panel to the right, with those axis titles."""
+        if self._used == len(self.panels):
+            axes = {side: Axis(side, self.voice, self.theme) for side in ("left", "bottom")}
+            panel = self.canvas.addPlot(0, self._used, axisItems=axes, enableMenu=False)
+            panel.setMouseEnabled(False, False)
+            panel.hideButtons()
+            panel.showGrid(True, True, 0.18)
+            self.panels.append(panel)
+        panel = self.panels[self._used]
+        self._used += 1
+        for side, text in (("bottom", across), ("left", up)):
+            if (axis := panel.getAxis(side)).labelText != escape(text):
+                axis.setLabel(escape(text), color=self.theme.ink)
+        return panel
+
+    def as_percent(self, panel: Any, *sides: str) -> None:
+        for side in sides:
+            panel.getAxis(side).worded = lambda rate: self.voice.tr("{value:number}%", value=100 * rate)
+
+    def name_rows(self, panel: Any, names: Sequence[str], shown: bool = True) -> None:
+        """Names down the side, the first at the top, in place of a scale."""
+        short = [name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…" for name in names]
+        axis = panel.getAxis("left")
+        axis.setTicks([[(row, name if shown else "") for row, name in enumerate(short)]])
+        axis.setWidth(max(map(self.fontMetrics().horizontalAdvance, short), default=0) + 14 if shown else 18)
+        panel.invertY(True)
+        panel.showGrid(True, False, 0.18)
+        panel.setYRange(-0.6, len(names) - 0.4, padding=0)
+        self.wanted_height = 130 + ROW_HEIGHT * len(names)
+
+    def key(self, colour: str, mark: str, text: str) -> None:
+        """A line of the legend: `mark` is one of pyqtgraph's symbols, or the sign itself."""
+        words = escape(text).replace(" ", "&nbsp;") if len(text) < 60 else escape(text)
+        self._keys.append(f'<span style="color:{colour}">{GLYPHS.get(mark, mark)}</span>&nbsp;{words}')
+
+    def remark(self, text: str) -> None:
+        self._keys.append(f"<i>{escape(text)}</i>")
+
+    def dots(self, panel: Any, points: Sequence[tuple[float, float]], **look: Any) -> Any:
+        # Uncached symbols are drawn as shapes, and so stay sharp in a picture at twice the size.
+        dots = pg.ScatterPlotItem(pos=np.reshape(points, (-1, 2)), useCache=False, **{"pen": None, "size": 9} | look)
+        panel.addItem(dots)
+        return dots
+
+    def line(self, panel: Any, points: Sequence[tuple[float, float]], pen: Any, **look: Any) -> Any:
+        across, up = np.reshape(points, (-1, 2)).T
+        curve = pg.PlotCurveItem(across, up, pen=pen, **look)
+        panel.addItem(curve)
+        return curve
+
+    def whiskers(self, panel: Any, spans: Sequence[tuple[float, float, float, float]], colour: str | QColor) -> None:
+        """Straight strokes, each from its first two numbers to its last two."""
+        if spans:
+            ends = [end for span in spans for end in (span[:2], span[2:])]
+            self.line(panel, ends, pg.mkPen(colour, width=1.6), connect="pairs")
+
+    def picture(self, width: int | None = None, height: int | None = None) -> QImage:
+        """At twice the size in pixels: as it is on screen, or else at the size given."""
+        if width and height:
+            self.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+            self.resize(width, height)
+            self.show()
+            # An axis learns the room that its numbers need only as it is painted.
+            for _ in range(2):
+                QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+                self.grab()
+        image = QImage(self.size() * 2, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(2)
+        self.render(image)
+        return image
+
+
+def dashed(colour: Any, width: float = 1.0) -> Any:
+    return pg.mkPen(colour, width=width, style=Qt.PenStyle.DashLine)

@@ -1,0 +1,51 @@
+"""Colours and markers. The palette is Okabe and Ito's, which colour-blind people can tell apart, then Tol's."""
+
+from dataclasses import dataclass
+
+from PySide6.QtGui import QColor
+
+from fairdesk.engine.repair.registry import METHODS
+from fairdesk.engine.results import Groups
+from fairdesk.engine.study.cells import UNKNOWN
+
+PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#8C7AD0", "#999933", "#AA4499", "#44AA99")
+GREY = "#8A8A8A"
+GLYPHS = {"o": "●", "s": "■", "t1": "▲", "d": "◆", "t": "▼", "t2": "▶", "t3": "◀", "+": "✚", "x": "✖", "star": "★"}
+_SYMBOLS = tuple(GLYPHS)[:-2]
+
+
+@dataclass(frozen=True)
+class Theme:
+    paper: str
+    ink: str
+
+
+LIGHT = Theme("#FFFFFF", "#202428")
+DARK = Theme("#1E2124", "#E4E6E8")
+
+
+def colour_at(place: int) -> str:
+    return PALETTE[place % len(PALETTE)]
+
+
+def group_colour(groups: Groups, group: str) -> str:
+    return GREY if group == UNKNOWN else colour_at(groups.names.index(group))
+
+
+def group_symbol(groups: Groups, group: str) -> str:
+    """The colours and the markers come round at different lengths, so that their pairs stay distinct."""
+    return _SYMBOLS[groups.names.index(group) % len(_SYMBOLS)]
+
+
+def method_look(method: str, theme: Theme) -> tuple[str, str]:
+    """A colour and a marker. Every baseline is a star."""
+    if method not in METHODS:
+        return theme.ink, "star"
+    place = list(METHODS).index(method)
+    return colour_at(place), _SYMBOLS[place % len(_SYMBOLS)]
+
+
+def faded(colour: str, opacity: float) -> QColor:
+    paler = QColor(colour)
+    paler.setAlphaF(opacity)
+    return paler

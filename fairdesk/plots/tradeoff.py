@@ -1,0 +1,218 @@
+"""Revenue against the gap, for every policy; and each against a method's own knob."""
+
+import math
+from html import escape
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import Qt, Signal
+
+from fairdesk.engine.report.phrases import policy_title
+from fairdesk.engine.results import Candidate, Results
+from fairdesk.engine.text import Voice, say
+from fairdesk.plots.chart import Chart, Focus, dashed
+from fairdesk.plots.style import GREY, Theme, faded, method_look
+
+LIMIT_COLOUR = "#C0392B"
+
+
+def revenue_axis(results: Results, voice: Voice) -> str:
+    currency = results.study.money and results.study.money.currency
+    if currency:
+        return voice.tr("Revenue per applicant ({currency})", currency=currency)
+    return voice.tr("Revenue per applicant")
+
+
+def _point(candidate: Candidate, on_tune: bool) -> tuple[float, float] | None:
+    gap, revenue = candidate.gap.value, candidate.total.revenue_per_applicant
+    if on_tune:
+        gap, revenue = (candidate.tune.gap, candidate.tune.revenue_per_applicant) if candidate.tune else (None, None)
+    return None if gap is None or revenue is None else (100 * gap, revenue)
+
+
+class TradeOffChart(Chart):
+    picked = Signal(str)
+    limit_moved = Signal(float, float)
+    """The limit that was dragged, and where to."""
+
+    def __init__(self, voice: Voice, theme: Theme, live: bool = False) -> None:
+        super().__init__(voice, theme)
+        self._live = live
+        self.points: dict[str, tuple[float, float]] = {}
+        self.limit_lines: dict[float, Any] = {}
+
+    def _draw(self, results: Results, focus: Focus) -> bool:
+        repair, remedies, tr = results.study.repair, results.remedies, self.voice.tr
+        self.points = {
+            name: point for name, each in results.candidates.items() if (point := _point(each, focus.on_tune))
+        }
+        if not repair or not remedies or not self.points:
+            return False
+        rows = say("rows.tune" if focus.on_tune else f"rows.{results.base.rows}")
+        self.title.setText(
+            tr("Revenue against the gap by {attribute}, on {rows}", attribute=remedies.attribute, rows=rows)
+        )
+        panel = self.panel(
+            self.voice.word(say(f"criterion.{repair.criterion}.axis")), revenue_axis(results, self.voice)
+        )
+        self._candidates(panel, results)
+        self._frontiers(panel, remedies.frontier, remedies.blind_frontier)
+        self.limit_lines = {limit: self._limit(panel, limit) for limit in repair.limits}
+        self.key(LIMIT_COLOUR, "┆", tr("limit (drag it)") if self._live else tr("limit"))
+        if point := self.points.get(focus.policy):
+            gap = results.candidates[focus.policy].gap
+            span = (100 * (gap.low or 0), point[1], 100 * (gap.high or 0), point[1])
+            self.whiskers(panel, [] if focus.on_tune else [span], self.theme.ink)
+            self.dots(panel, [point], size=22, brush=None, pen=pg.mkPen(self.theme.ink, width=2)).setZValue(-1)
+            name = policy_title(results.candidates[focus.policy].policy)
+            ranged = tr("{policy}, with its 95% interval", policy=name)
+            self.key(self.theme.ink, "◯", self.voice.format_field(name, "") if focus.on_tune else ranged)
+        self._frame(panel, results, focus)
+        return True
+
+    def _candidates(self, panel: Any, results: Results) -> None:
+        shown = [results.candidates[name] for name in self.points]
+        looks = [self._look(each) for each in shown]
+        dots = self.dots(
+            panel,
+            list(self.points.values()),
+            **{key: [look[key] for look in looks] for key in looks[0]},
+            data=list(self.points),
+            hoverable=True,
+            hoverSize=15,
+            tip=lambda x, y, data: self._details(results, results.candidates[data]),
+        )
+        dots.setZValue(5)
+        dots.sigClicked.connect(lambda _, spots, event: self._pick(spots, event))
+        for each in shown:
+            if each.policy.setting is None:
+                words = self.voice.format_field(policy_title(each.policy), "")
+                label = pg.TextItem(words, self.theme.ink, anchor=(1, 1.15) if each.name == "blind" else (0.2, -0.2))
+                label.setPos(*self.points[each.name])
+                panel.addItem(label, ignoreBounds=True)
+        for method in dict.fromkeys(each.policy.method for each in shown if each.policy.setting is not None):
+            self.key(*method_look(method, self.theme), self.voice.word(say(f"method.{method}")))
+        uses = {each.policy.attribute_use for each in shown}
+        if "training" in uses:
+            self.key(GREY, "◉", self.voice.tr("outlined: attribute in training"))
+        if "decision" in uses:
+            self.key(GREY, "○", self.voice.tr("hollow: attribute used to decide"))
+
+    def _look(self, candidate: Candidate) -> dict[str, Any]:
+        colour, symbol = method_look(candidate.policy.method, self.theme)
+        use = candidate.policy.attribute_use
+        outline = {"decision": pg.mkPen(colour, width=1.4), "training": pg.mkPen(self.theme.ink, width=0.9)}
+        return {
+            "symbol": symbol,
+            "size": 16 if symbol == "star" else 9,
+            "pen": outline.get(use, pg.mkPen(None)),
+            "brush": pg.mkBrush(faded(colour, 0.0 if use == "decision" else 0.9)),
+        }
+
+    def _pick(self, spots: Any, event: Any) -> None:
+        box = self.panels[0].getViewBox()
+        nearest = min(spots, key=lambda spot: (box.mapViewToScene(spot.pos()) - event.scenePos()).manhattanLength())
+        self.picked.emit(nearest.data())
+
+    def _details(self, results: Results, candidate: Candidate) -> str:
+        details = self.voice.tr(
+            "{policy}\nRevenue {revenue:money} per applicant ({kept:percent} kept)\n"
+            "Gap {gap:points} points ({low:points} to {high:points})\nAttribute: {use}",
+            policy=policy_title(candidate.policy),
+            revenue=candidate.total.revenue_per_applicant,
+            kept=results.revenue_kept(candidate.name),
+            gap=candidate.gap.value,
+            low=candidate.gap.low,
+            high=candidate.gap.high,
+            use=say(f"use.{candidate.policy.attribute_use}"),
+        )
+        return f"<p style='white-space:pre'>{escape(details)}</p>"
+
+    def _frontiers(self, panel: Any, every: tuple[str, ...], blind: tuple[str, ...]) -> None:
+        def through(names: tuple[str, ...]) -> list[tuple[float, float]]:
+            return [self.points[name] for name in names if name in self.points]
+
+        if len(blind) > 1:
+            self.line(panel, through(blind), pg.mkPen(faded(self.theme.ink, 0.55), width=1.4))
+            self.key(self.theme.ink, "─", self.voice.tr("frontier, chosen on the tune rows"))
+        if every != blind and len(every) > 1:
+            self.line(panel, through(every), dashed(GREY))
+            self.key(GREY, "╌", self.voice.tr("frontier if the attribute may decide"))
+
+    def _limit(self, panel: Any, limit: float) -> Any:
+        line = pg.InfiniteLine(100 * limit, pen=dashed(LIMIT_COLOUR, 1.3), movable=self._live, bounds=(0, 100))
+        if self._live:
+            line.setCursor(Qt.CursorShape.SizeHorCursor)
+            line.sigPositionChangeFinished.connect(lambda: self.limit_moved.emit(limit, round(line.value() / 100, 3)))
+        panel.addItem(line, ignoreBounds=True)
+        return line
+
+    def _frame(self, panel: Any, results: Results, focus: Focus) -> None:
+        """Zoomed, the view leaves out what earns far less than the best."""
+        revenues = [revenue for _, revenue in self.points.values()]
+        floor, best = min(revenues), max(revenues)
+        if focus.zoomed and best > 0:
+            verdicts = results.remedies.verdicts if results.remedies else ()
+            kept = {
+                focus.policy,
+                results.study.base,
+                *(name for v in verdicts for name in (v.recommended, v.for_review)),
+            }
+            floor = max(floor, min([0.7 * best, *(self.points[name][1] for name in self.points.keys() & kept)]))
+        seen = [point for point in self.points.values() if point[1] >= floor]
+        floor = min(revenue for _, revenue in seen)
+        room = 0.1 * (best - floor) or 0.1 * abs(best) or 1.0
+        widest = max(*(gap for gap, _ in seen), *(100 * limit for limit in self.limit_lines), 1.0)
+        panel.setRange(xRange=(-0.02 * widest, 1.15 * widest), yRange=(floor - room, best + room), padding=0)
+        if hidden := sum(revenue < floor - room or gap > 1.15 * widest for gap, revenue in self.points.values()):
+            self.remark(self.voice.tr("Out of view, earning less: {count:policy|policies}.", count=hidden))
+
+
+def swept_methods(results: Results) -> list[str]:
+    """The methods that have a curve to draw."""
+    methods = [each.policy.method for each in results.candidates.values() if each.policy.setting is not None]
+    return [method for method in dict.fromkeys(methods) if methods.count(method) > 1]
+
+
+class SweepChart(Chart):
+    def _draw(self, results: Results, focus: Focus) -> bool:
+        repair, method, word = results.study.repair, focus.method, self.voice.word
+        if not repair or method is None or method not in swept_methods(results):
+            return False
+        swept = {each.policy.setting: each for each in results.candidates.values() if each.policy.method == method}
+        settings = sorted(setting for setting in swept if setting is not None)
+        # A few settings far beyond the others would squeeze the rest against the axis.
+        logarithmic = settings[0] > 0 and settings[-1] > 8 * settings[len(settings) // 2]
+        names = {"method": say(f"method.{method}"), "rows": say(f"rows.{results.base.rows}")}
+        self.title.setText(self.voice.tr("{method}: revenue, accuracy and gap at each setting, on {rows}", **names))
+        colour, symbol = method_look(method, self.theme)
+        figures = {
+            revenue_axis(results, self.voice): lambda each: each.total.revenue_per_applicant,
+            word(say("rate.accuracy")): lambda each: each.total.rate("accuracy"),
+            self.voice.tr("Gap (points)"): lambda each: None if each.gap.value is None else 100 * each.gap.value,
+        }
+        places = {setting: math.log10(setting) if logarithmic else setting for setting in settings}
+        for title, figure in figures.items():
+            panel = self.panel(word(say(f"method.{method}.setting")), title)
+            ticks = [
+                (math.log10(tick), self.voice.number(tick)) for tick in (0.001, 0.01, 0.1, 1, 3, 10, 30, 100, 1000)
+            ]
+            panel.getAxis("bottom").setTicks([ticks] if logarithmic else None)
+            points = [(places[each], value) for each in settings if (value := figure(swept[each])) is not None]
+            self.line(panel, points, pg.mkPen(colour, width=1.5))
+            self.dots(panel, points, symbol=symbol, brush=colour, size=6)
+            if (base := figure(results.base)) is not None:
+                panel.addItem(pg.InfiniteLine(base, angle=0, pen=dashed(GREY)))
+            panel.enableAutoRange()
+        self.as_percent(self.panels[1], "left")
+        gaps = [(places[each], swept[each].gap) for each in settings if swept[each].gap.value is not None]
+        spans = [(at, 100 * (gap.low or 0), at, 100 * (gap.high or 0)) for at, gap in gaps]
+        self.whiskers(panel, spans, faded(colour, 0.35))
+        self.key(colour, symbol, word(say(f"method.{method}")))
+        self.key(GREY, "╌", self.voice.format_field(policy_title(results.base.policy), ""))
+        self.remark(
+            self.voice.tr(
+                "The gap is for {criterion}, with its 95% interval.", criterion=say(f"criterion.{repair.criterion}")
+            )
+        )
+        return True
