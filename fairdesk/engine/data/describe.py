@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from fairdesk.engine.data.table import Column, Floats
 from fairdesk.engine.study.cells import cell_text
@@ -86,15 +87,16 @@ def likely_codes(column: Column) -> Counts:
     """Values such as 8888 or -999 that lie well apart from the rest of their column."""
     if column.numbers is None:
         cells = column.cells
-        places = np.flatnonzero(cells.categories.isin(_TEXT_CODES))
+        places = np.flatnonzero(cells.categories.isin(_TEXT_CODES)).tolist()
         found = [(str(cells.categories[place]), int((cells.codes == place).sum())) for place in places]
         # Among many postcodes, 9999 is one more.
         few = len(cells.categories) <= 5 * MOST_VALUES
         return tuple((code, count) for code, count in found if count and (few or not code.isdigit()))
     if column.type == "date":
-        codes, show = column.numbers[np.isin(column.numbers, _DATE_CODES)], _iso
+        codes = column.numbers[np.isin(column.numbers, _DATE_CODES)]
     else:
-        codes, show = np.concatenate([_low_codes(column.numbers), _high_codes(column.numbers)]), cell_text
+        codes = np.concatenate([_low_codes(column.numbers), _high_codes(column.numbers)])
+    show = _iso if column.type == "date" else cell_text
     values, counts = np.unique(codes, return_counts=True)
     return tuple((show(value), count) for value, count in zip(values.tolist(), counts.tolist(), strict=True))
 
@@ -105,7 +107,7 @@ def _high_codes(numbers: Floats) -> Floats:
     listed = np.isin(numbers, _HIGH_CODES)
     ordinary = np.fmax.reduce(numbers[~listed], initial=np.nan)
     # An age of 99 beside one of 90 is no code, so short codes must stand further apart.
-    return numbers[listed & (numbers > ordinary * np.where(numbers < 100, 3, 1.15))]
+    return np.extract(listed & (numbers > ordinary * np.where(numbers < 100, 3, 1.15)), numbers)
 
 
 def _low_codes(numbers: Floats) -> Floats:
@@ -116,10 +118,10 @@ def _low_codes(numbers: Floats) -> Floats:
     lowest = np.fmin.reduce(ordinary, initial=np.nan)
     # -1 belongs to a scale such as -1, 0, 1, but not among ages or amounts.
     small_too = lowest >= 0 and np.fmax.reduce(ordinary) > MOST_VALUES
-    return numbers[listed & ((numbers < min(2 * lowest, -10)) | small_too)]
+    return np.extract(listed & ((numbers < min(2 * lowest, -10)) | small_too), numbers)
 
 
-def _counts(cells: pd.Categorical | None) -> np.ndarray[tuple[int], np.dtype[np.intp]]:
+def _counts(cells: pd.Categorical | None) -> NDArray[np.intp]:
     return np.zeros(0, np.intp) if cells is None else np.bincount(cells.codes[cells.codes >= 0])
 
 

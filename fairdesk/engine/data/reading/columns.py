@@ -9,15 +9,15 @@ import pyarrow.compute as pc
 from fairdesk.engine.data.reading.dates import DateReadings, read_dates
 from fairdesk.engine.data.reading.grid import Array, RawColumn, is_text
 from fairdesk.engine.data.reading.numbers import (
-    LONGEST_EXACT,
     NO_VALUE,
     Readings,
+    are_exact,
     floats,
     matches,
     plain_numbers,
     read_numbers,
 )
-from fairdesk.engine.data.reading.spellings import Spellings, spell
+from fairdesk.engine.data.reading.spellings import Spellings, spell, verbatim
 from fairdesk.engine.data.table import Column, Flags, Floats
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.study.cells import Cell, cell_key, cell_text
@@ -44,7 +44,7 @@ class Typed:
 
 
 def id_column(raw: RawColumn) -> Column:
-    return Column(raw.name, "text", text=spell(_simplified(raw).values).verbatim())
+    return Column(raw.name, "text", text=verbatim(_simplified(raw).values))
 
 
 def type_column(raw: RawColumn, settings: ColumnSettings) -> Typed:
@@ -102,7 +102,7 @@ def _without_spelling(raw: RawColumn, settings: ColumnSettings) -> Typed | None:
     marks: frozenset[DecimalMark] = frozenset()
     if not is_text(raw.values):
         numbers = floats(raw.values)
-        if not np.fmax.reduce(np.abs(numbers), initial=0) < LONGEST_EXACT:
+        if not are_exact(numbers):
             return None
     elif not raw.stored and (plain := plain_numbers(raw.values, settings.decimal)):
         numbers, marks = plain

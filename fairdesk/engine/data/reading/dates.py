@@ -85,8 +85,8 @@ def _both_ways(text: str, compact: bool) -> tuple[float, float]:
 def _day(year: str, month: str, day: str) -> float:
     century = 0 if len(year) == 4 else 2000 if int(year) < _FIRST_OF_LAST_CENTURY else 1900
     try:
-        return (date(century + int(year), _months().get(month) or int(month), int(day)) - EPOCH).days
-    except ValueError:
+        return (date(century + int(year), int(month) if month.isdigit() else _months()[month], int(day)) - EPOCH).days
+    except (ValueError, KeyError):
         return np.nan
 
 

@@ -60,8 +60,8 @@ def read_delimited(content: bytes, source: Source, progress: Progress) -> Grid:
 
 
 def _as_utf8(content: bytes, given: str | None) -> tuple[bytes, str]:
-    if given is None and content.isascii() and b"\0" not in content:
-        return content.removesuffix(b"\x1a"), "utf-8"
+    if given in (None, "utf-8") and b"\0" not in content and _is_utf8(content):
+        return content.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a"), "utf-8"
     encoding = given
     if encoding is None:
         best = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
@@ -76,6 +76,16 @@ def _as_utf8(content: bytes, given: str | None) -> tuple[bytes, str]:
         line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise FairDeskError(say("read.wrong_encoding", encoding=encoding, line=line), "encoding") from error
     return text.encode().removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a"), codecs.lookup(encoding).name
+
+
+def _is_utf8(content: bytes) -> bool:
+    """Arrow parses UTF-8 in place, and checks it without making a copy."""
+    ends = pa.array([0, len(content)], pa.int64()).buffers()[1]
+    try:
+        pa.LargeStringArray.from_buffers(1, ends, pa.py_buffer(content)).validate(full=True)
+    except pa.ArrowInvalid:
+        return False
+    return True
 
 
 def _lines(content: bytes) -> Iterator[str]:

@@ -4,10 +4,12 @@ import gzip
 import io
 import zipfile
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from hashlib import sha256
 from pathlib import Path, PurePosixPath
+from typing import IO
 from urllib.parse import unquote
 
 from fairdesk.engine.data.reading.delimited import read_delimited
@@ -48,21 +50,27 @@ def read_grid(source: Source, progress: Progress, isolated: bool) -> tuple[Grid,
     with reading(source.file, "file"):
         if source.file.is_dir():
             return _read_folder(source.file, progress)
-    kind, content, digest = _open(source.file, progress)
+        check_size(source.file.stat().st_size)
+        content = source.file.read_bytes()
+    with ThreadPoolExecutor(1) as pool:
+        digest = pool.submit(sha256, content)
+        return _read_content(content, source, progress, isolated), digest.result().hexdigest()
+
+
+def _read_content(content: bytes, source: Source, progress: Progress, isolated: bool) -> Grid:
+    kind, content = _unwrap(content, progress)
     if kind == "csv":
-        return trim(read_delimited(content, source, progress)), digest
+        return trim(read_delimited(content, source, progress))
     if kind == "parquet":
-        return read_parquet([(content, {})]), digest
+        return read_parquet([(content, {})])
     if isolated:
         # The other process opens the file itself: handing it the bytes would block until it had started.
-        del content
-        return read_apart(partial(_read_again, source), progress), digest
-    return _read_with_library(content, kind, source), digest
-
-
-def _read_again(source: Source) -> Grid:
-    kind, content, _ = _open(source.file, Progress())
+        return read_apart(partial(_read_alone, source), progress)
     return _read_with_library(content, kind, source)
+
+
+def _read_alone(source: Source) -> Grid:
+    return read_grid(source, Progress(), isolated=False)[0]
 
 
 def _read_with_library(content: bytes, kind: str, source: Source) -> Grid:
@@ -77,11 +85,8 @@ def _read_with_library(content: bytes, kind: str, source: Source) -> Grid:
         raise
 
 
-def _open(path: Path, progress: Progress) -> tuple[str, bytes, str]:
-    with reading(path, "file"):
-        check_size(path.stat().st_size)
-        content = path.read_bytes()
-    digest = sha256(content).hexdigest()
+def _unwrap(content: bytes, progress: Progress) -> tuple[str, bytes]:
+    """The format and the content of the file inside any archive."""
     try:
         for _ in range(_MOST_WRAPPINGS):
             kind = next((kind for signature, kind in _SIGNATURES.items() if content.startswith(signature)), "csv")
@@ -92,16 +97,16 @@ def _open(path: Path, progress: Progress) -> tuple[str, bytes, str]:
                 check_size(sum(member.file_size for member in archive.infolist()))
                 for part, workbook in _WORKBOOK_PARTS.items():
                     if part in archive.namelist():
-                        return workbook, content, digest
+                        return workbook, content
                 content = _unpack(archive.open(_only_member(archive)), progress)
             else:
-                return kind, content, digest
+                return kind, content
     except (zipfile.BadZipFile, zlib.error, EOFError, OSError, NotImplementedError, ValueError) as error:
         raise FairDeskError(say("read.damaged", cause=str(error))) from error
     raise FairDeskError(say("read.not_a_table"))
 
 
-def _unpack(stream: gzip.GzipFile | io.BufferedIOBase, progress: Progress) -> bytes:
+def _unpack(stream: gzip.GzipFile | IO[bytes], progress: Progress) -> bytes:
     unpacked = io.BytesIO()
     while block := stream.read(_BLOCK):
         progress.check()

@@ -98,6 +98,10 @@ class _Sample:
             last += 1
         return last
 
+    def completes(self, row: int) -> bool:
+        """Whether the next row names a column that this one leaves blank, as under a title that spans two columns."""
+        return any(under.strip("-=") and not cell for cell, under in zip(*self.rows[row : row + 2], strict=True))
+
     def merit(self, row: int) -> tuple[int, int, int]:
         """Names differ from each other, and are terser than labels and units."""
         names = {cell for cell in self.rows[row] if cell.strip("-=")}
@@ -126,6 +130,8 @@ def find_heading(rows: Rows, source: Source) -> Heading:
 
     last = sample.last_of_header(first)
     chosen = first if source.header_row else max(range(first, last + 1), key=sample.merit)
+    if not source.header_row and chosen < last and sample.completes(chosen):
+        chosen += 1
     notes = _titles(sample, chosen)
     if last > chosen:
         notes += (say("read.more_header", count=last - chosen, row=chosen + 1),)

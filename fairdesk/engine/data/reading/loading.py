@@ -1,6 +1,7 @@
 """A file or a frame, with the study's settings for its columns, as a table."""
 
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from types import MappingProxyType
@@ -12,7 +13,7 @@ from fairdesk.engine.data.describe import column_notes
 from fairdesk.engine.data.reading.ages import date_columns, with_ages
 from fairdesk.engine.data.reading.columns import Typed, id_column, settle, type_column
 from fairdesk.engine.data.reading.formats import read_grid
-from fairdesk.engine.data.reading.grid import Grid, RawColumn, distinct_names, tidy_name
+from fairdesk.engine.data.reading.grid import Grid, distinct_names, tidy_name
 from fairdesk.engine.data.reading.joining import join
 from fairdesk.engine.data.reading.stored import frame_grid
 from fairdesk.engine.data.roles import declared_columns
@@ -28,6 +29,7 @@ Settings = Mapping[str, ColumnSettings]
 
 _NO_SETTINGS: Settings = MappingProxyType({})
 _FRAME = "DataFrame"
+_MOST_THREADS = 4
 
 
 def read_table(
@@ -114,18 +116,22 @@ def _typed(grid: Grid, source: Source, columns: Settings, progress: Progress) ->
     names, notes = distinct_names([column.name for column in grid.columns])
     by_name = _settings_by_name(names, source, columns)
     id_name = _match(source.id, names) if source.id else None
-    typed: dict[str, Typed] = {}
-    doubtful: list[tuple[RawColumn, str]] = []
-    for name in names:
+    waiting = {name: replace(grid.columns.pop(0), name=name) for name in names}
+
+    def type_one(name: str) -> Typed:
         progress.check()
-        raw = replace(grid.columns.pop(0), name=name)
-        typed[name] = Typed(id_column(raw)) if name == id_name else type_column(raw, by_name[name])
-        if doubt := typed[name].doubt:
-            doubtful.append((raw, doubt))
+        typed = Typed(id_column(waiting[name])) if name == id_name else type_column(waiting[name], by_name[name])
+        if not typed.doubt:
+            del waiting[name]
+        return typed
+
+    with ThreadPoolExecutor(min(_MOST_THREADS, pa.cpu_count())) as pool:
+        typed = dict(zip(names, pool.map(type_one, names), strict=True))
 
     proven = frozenset[DecimalMark]().union(*(each.marks for each in typed.values()))
     separator = grid.layout.separator
-    for raw, doubt in doubtful:
+    for raw in waiting.values():
+        doubt = typed[raw.name].doubt or ""
         if not typed[raw.name].marks and (mark := _likely_mark(doubt, proven, separator)):
             usual = mark in doubt and (proven == {mark} or separator == ",")
             typed[raw.name] = settle(raw, by_name[raw.name], doubt, mark, quietly=usual)

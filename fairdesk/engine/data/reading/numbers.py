@@ -16,7 +16,8 @@ NO_VALUE = frozenset(
     | {"#n/a", "#na", "#n/d", "#nv", "#null!"}
 )
 # A float holds every whole number below this; a longer one is an account number.
-LONGEST_EXACT = 1e15
+_LONGEST_EXACT = 1e15
+_BLANKS = pa.array(["", "NA", "NULL", "."])
 
 _UNIT = r"(?:[A-Z]{0,2}\$|[€£¥₹%]|(?i:EUR|euros?|USD|GBP|CHF|CAD|AUD|BRL|INR|JPY))"
 _REWRITES = (
@@ -92,22 +93,42 @@ def read_numbers(texts: Array, stored: frozenset[str] = frozenset()) -> Readings
 
 
 def plain_numbers(cells: Array, mark: DecimalMark | None) -> tuple[Floats, frozenset[DecimalMark]] | None:
-    """The quick way for a column that a program wrote, with the marks that it proves. None if it needs a closer look."""
-    blanks = pa.array(["", "NA", "NULL", "."], cells.type)
+    """The quick way for a column that a program wrote, with the marks that it proves. None if it needs more care."""
+    sample = cells[:_SAMPLE]
+    if _cast(_without_blanks(sample), pa.float64()) is None:
+        return None
+    fractions = matches(sample, _SURE_POINT).any()
+    if fractions and mark == ",":
+        return None
+    if not fractions and pc.any(pc.and_(pc.starts_with(cells, "0"), pc.greater(pc.binary_length(cells), 1))).as_py():
+        return None
+    kind = pa.float64() if fractions else pa.int64()
+    parts = []
+    for part in cells.chunks if isinstance(cells, pa.ChunkedArray) else [cells]:
+        blanks = pc.any(pc.is_in(part[:_SAMPLE], _BLANKS)).as_py()
+        values = None if blanks else _cast(part, kind)
+        if values is None and (values := _cast(_without_blanks(part), kind)) is None:
+            return None
+        parts.append(values)
+    numbers = floats(pa.chunked_array(parts, kind))
+    return (numbers, frozenset({"."} if fractions else ())) if are_exact(numbers) else None
+
+
+def are_exact(numbers: Floats) -> bool:
+    """Whether there is a number, and none is infinite or too long."""
+    low, high = np.fmin.reduce(numbers, initial=np.nan), np.fmax.reduce(numbers, initial=np.nan)
+    return bool(low > -_LONGEST_EXACT and high < _LONGEST_EXACT)
+
+
+def _without_blanks(cells: Array) -> Array:
+    return pc.if_else(pc.is_in(cells, _BLANKS), None, cells)
+
+
+def _cast(cells: Array, kind: pa.DataType) -> Array | None:
     try:
-        for part in (cells[:_SAMPLE], cells):
-            numbers = floats(pc.if_else(pc.is_in(part, blanks), None, part))
+        return pc.cast(cells, kind)
     except pa.ArrowInvalid:
         return None
-    # The bound also catches infinities, and the comparison fails where there is no number at all.
-    if not np.fmax.reduce(np.abs(numbers), initial=np.nan) < LONGEST_EXACT:
-        return None
-    if matches(cells[:_SAMPLE], _SURE_POINT).any():
-        return None if mark == "," else (numbers, frozenset({"."}))
-    padded = pc.and_(pc.starts_with(cells, "0"), pc.greater(pc.binary_length(cells), 1))
-    if pc.any(padded).as_py() or pc.any(pc.match_substring(cells, ".")).as_py():
-        return None
-    return numbers, frozenset()
 
 
 def _values(texts: Array, pattern: str, mark: str, separators: str) -> Floats:

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from fairdesk.engine.data.reading.grid import Array, is_text
+from fairdesk.engine.data.reading.grid import Array
 from fairdesk.engine.data.reading.numbers import flags, matches
 from fairdesk.engine.data.table import Codes, Flags, Floats
 from fairdesk.engine.study.cells import Cell, cell_key, cell_text
@@ -64,36 +64,43 @@ class Spellings:
         ranks = pc.rank(self.keys.take(places), tiebreaker="dense").to_numpy().astype(np.int64) - 1
         commonest_first = np.lexsort((-self.counts[places], ranks))
         leaders = commonest_first[np.diff(ranks[commonest_first], prepend=-1) > 0]
-        return self._with_categories(places, ranks, self.texts.take(places[leaders]))
-
-    def verbatim(self) -> pd.Categorical:
-        """Every spelling as its own category, in the file's order."""
-        places = np.flatnonzero(self.filled)
-        distinct = pc.dictionary_encode(self.texts.take(places))
-        return self._with_categories(places, distinct.indices.to_numpy(), distinct.dictionary)
-
-    def _with_categories(self, places: Codes, categories: Codes, labels: Array) -> pd.Categorical:
         by_text = np.full(len(self.texts), -1, np.int32)
-        by_text[places] = categories
-        return pd.Categorical.from_codes(by_text[self.codes], pd.Index(labels.to_pandas(), dtype=str), validate=False)
+        by_text[places] = ranks
+        return _categorical(by_text[self.codes], self.texts.take(places[leaders]))
 
 
 def spell(values: Array) -> Spellings:
-    encoded = pc.dictionary_encode(values, null_encoding="encode")
-    if isinstance(encoded, pa.ChunkedArray):
-        encoded = encoded.combine_chunks()
-    distinct = encoded.dictionary
-    if pa.types.is_floating(distinct.type):
-        shown = ["" if number is None or number != number else cell_text(number) for number in distinct.to_pylist()]
-        texts = pa.array(shown, pa.large_string())
-    else:
-        texts = pc.fill_null(pc.cast(distinct, pa.large_string()), "")
-    if is_text(values):
-        texts = pc.utf8_trim_whitespace(texts)
-        # Exports wrap a code as ="00123" to stop Excel from dropping its zeros.
-        if pc.any(pc.starts_with(texts, '="')).as_py():
-            texts = pc.replace_substring_regex(texts, '^="(.*)"$', r"\1")
-    return Spellings(texts, encoded.indices.to_numpy())
+    encoded = _encoded(values, "encode")
+    return Spellings(_as_texts(encoded.dictionary), encoded.indices.to_numpy())
+
+
+def verbatim(values: Array) -> pd.Categorical:
+    """Every spelling as its own category, in the file's order."""
+    texts = _as_texts(values)
+    encoded = _encoded(pc.if_else(pc.equal(texts, ""), None, texts), "mask")
+    return _categorical(pc.fill_null(encoded.indices, -1).to_numpy(), encoded.dictionary)
+
+
+def _encoded(values: Array, nulls: str) -> Array:
+    whole = values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+    return pc.dictionary_encode(whole, null_encoding=nulls)
+
+
+def _as_texts(values: Array) -> Array:
+    if pa.types.is_floating(values.type):
+        shown = ["" if number is None or number != number else cell_text(number) for number in values.to_pylist()]
+        return pa.array(shown, pa.large_string())
+    texts = pc.utf8_trim_whitespace(pc.fill_null(pc.cast(values, pa.large_string()), ""))
+    # Exports wrap a code as ="00123" to stop Excel from dropping its zeros.
+    if pc.any(pc.starts_with(texts, '="')).as_py():
+        texts = pc.replace_substring_regex(texts, '^="(.*)"$', r"\1")
+    return texts
+
+
+def _categorical(codes: Codes, distinct: Array) -> pd.Categorical:
+    # The public constructor proves the labels distinct again, which for a million ids takes longer than the reading.
+    kind = pd.CategoricalDtype._from_fastpath(pd.Index(distinct.to_pandas(), dtype=str), False)  # type: ignore[attr-defined]
+    return pd.Categorical.from_codes(codes, dtype=kind, validate=False)
 
 
 def cell_keys(texts: Array) -> Array:

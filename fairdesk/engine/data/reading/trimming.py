@@ -16,7 +16,7 @@ from fairdesk.engine.text import say
 
 _TOTAL = r"(?:grand |sub-?|sous[- ])?tota(?:l|ls|ux)"
 _SUBTOTAL = rf"(?i)^\s*{_TOTAL}\b|\btotal\s*$"
-_SUMMARY = re.compile(rf"(?:{_TOTAL}\b.*|.*\btotal|sum|somme|summe|gesamt|average|mean|moyenne|count)\s*:?", re.I)
+_SUMMARY = re.compile(rf"(?:{_TOTAL}(?: g[ée]n[ée]ral)?|sum|somme|summe|gesamt|average|mean|moyenne|count)\s*:?", re.I)
 _REMARK = re.compile(r"[#*(].*|.*: .*|.*:|\S+(?: +\S+){2,}", re.DOTALL)
 _MOST_FOOTER_ROWS = 30
 
@@ -99,12 +99,10 @@ def _mark_footer(columns: list[RawColumn], empty: Flags, repeated: Flags, totals
         filled = [cell for cell in cells if cell]
         words = [cell for cell in filled if cell not in numeric]
         above = rows[rows < row]
-        apart = bool(empty[row - 1]) and not empty[above[0] : above[-1]].any()
-        if len(words) == 1 and words[0] == filled[0] and _SUMMARY.fullmatch(words[0]) and len(columns) > 1:
-            if _holds(columns[cells.index(words[0])].values, words[0])[above].any():
-                return
+        labelled = len(words) == 1 and words[0] == filled[0] and len(columns) > 1
+        if labelled and _is_summary(columns, cells, words[0], above):
             totals[row] = True
-        elif words[:1] == filled[:1] and _is_remark(filled, len(columns), apart):
+        elif words[:1] == filled[:1] and _is_remark(filled, words, len(columns), _is_apart(row, texts, empty)):
             remarks[row] = True
         elif not words and len(filled) < len(cells) and _are_sums(columns, cells, above):
             totals[row] = True
@@ -112,10 +110,30 @@ def _mark_footer(columns: list[RawColumn], empty: Flags, repeated: Flags, totals
             return
 
 
-def _is_remark(filled: list[str], width: int, apart: bool) -> bool:
+def _is_summary(columns: list[RawColumn], cells: list[str], label: str, above: Array) -> bool:
+    labels = columns[cells.index(label)].values
+    if _SUMMARY.fullmatch(label):
+        return not _holds(labels, label)[above].any()
+    if not re.search(_SUBTOTAL, label):
+        return False
+    # "Total loans" may as well be an employer's name, so the row must show it in another way.
+    among_figures = bool(figures([written(labels[int(above[0])].as_py())]))
+    return among_figures or _are_sums(columns, ["" if cell == label else cell for cell in cells], above)
+
+
+def _is_apart(row: int, texts: dict[int, list[str]], empty: Flags) -> bool:
+    """Whether an empty row, in a table that has few, sets this one and any other short ones off from it."""
+    top = row
+    while top - 1 in texts and sum(map(bool, texts[top - 1])) <= min(2, len(texts[top - 1]) - 1):
+        top -= 1
+    return bool(empty[top - 1]) and empty[:top].sum() <= max(2, top / 10)
+
+
+def _is_remark(filled: list[str], words: list[str], width: int, apart: bool) -> bool:
+    prose = any(_REMARK.fullmatch(word) for word in words)
     if len(filled) == 1 and width > 1:
-        return apart or bool(_REMARK.fullmatch(filled[0]))
-    return len(filled) == 2 and width > 2 and (filled[0].endswith(":") or (apart and ": " in filled[0]))
+        return apart or prose
+    return len(filled) == 2 and width > 2 and (filled[0].endswith(":") or (apart and prose))
 
 
 def _are_sums(columns: list[RawColumn], cells: list[str], above: Array) -> bool:
@@ -133,5 +151,5 @@ def _are_sums(columns: list[RawColumn], cells: list[str], above: Array) -> bool:
         summed = [parts for parts, whole in ways if np.isclose(np.nansum(parts), whole, rtol=1e-6, atol=0.005)]
         if not summed:
             return False
-        telling |= np.count_nonzero(summed[0] > 0) > 2
+        telling |= bool(np.count_nonzero(summed[0] > 0) > 2)
     return telling

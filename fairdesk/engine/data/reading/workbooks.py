@@ -1,6 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
 import io
+from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
@@ -43,15 +44,15 @@ def read_workbook(content: bytes, kind: str, source: Source) -> Grid:
     return Grid(columns, Layout(kind, sheets, name, heading.row), notes)
 
 
-def _fullest(book: CalamineWorkbook, names: list[str]) -> tuple[str, list[list[object]]]:
+def _fullest(book: CalamineWorkbook, names: list[str]) -> tuple[str, list[list[Any]]]:
     """The sheet with the most filled cells, or the first of equals."""
-    best: tuple[str, list[list[object]]] = ("", [])
+    best: tuple[str, list[list[Any]]] = ("", [])
     most = 0
     for name in names:
         sheet = book.get_sheet_by_name(name)
         if sheet.height * sheet.width > most:
             check_shape(sheet.height, sheet.width)
-            rows: list[list[object]] = sheet.to_python(skip_empty_area=False)  # type: ignore[assignment]
+            rows = sheet.to_python(skip_empty_area=False)
             if (filled := sum(len(row) - row.count("") for row in rows)) > most:
                 best, most = (name, rows), filled
     return best

@@ -108,7 +108,7 @@ WORDING = {
     ),
     "join.unmatched": "{other} has no line for {count:row|rows}, whose demographics are left empty.",
     "join.disputed": "{other} has lines that disagree for {count:row|rows}, whose demographics are left empty.",
-    "join.loosely": "Some ids match those in {other} only without their leading zeros or letter case, and are joined so.",
+    "join.loosely": "Some ids are joined to those in {other} by ignoring leading zeros or letter case.",
     # Ages
     "age.incomplete": 'The age "{column}" needs both birth_date, a column, and as_of, a date or a column.',
     "age.name_taken": 'There is already a column "{column}". Give the derived age another name.',
