@@ -31,15 +31,20 @@ class Tuned:
 
 
 def tune_model(trainer: Trainer, names: Iterable[str]) -> Tuned:
-    order, tune = trainer.order(names), trainer.tune
-    applicants, weight = trainer.applicants(tune.table), tune.weight * (tune.outcome != NO_OUTCOME)
-    sign = np.where(tune.outcome == GOOD, 1, -1)
+    order = trainer.order(names)
     tried: list[Tuned] = []
     for stage in STAGES:
         trials = [(tried[0].settings if tried else {}) | change for change in stage]
         models = trainer.train(replace(order, spec=replace(order.spec, settings=settings)) for settings in trials)
         for settings, model in zip(trials, models, strict=True):
-            loss = -np.average(log_expit(sign * applicants.margins(model)), weights=weight)
-            tried.append(Tuned(model, settings, float(loss)))
+            tried.append(Tuned(model, settings, tune_loss(trainer, model)))
         tried.sort(key=lambda each: each.loss)
     return tried[0]
+
+
+def tune_loss(trainer: Trainer, model: Model) -> float:
+    """The log-loss of a model of repayment on the tune rows."""
+    tune = trainer.tune
+    margins = trainer.applicants(tune.table).margins(model)
+    log_chances = log_expit(np.where(tune.outcome == GOOD, margins, -margins))
+    return -float(np.average(log_chances, weights=tune.weight * (tune.outcome != NO_OUTCOME)))

@@ -36,12 +36,16 @@ class Leaning:
 
 @dataclass(frozen=True)
 class Tilt:
-    """Approve where `margin` is positive. The lender's own score has a `calibration`; a model's needs none."""
+    """Approve where `margin` is positive. The lender's own score has a `calibration`; a model's needs none.
+
+    `offset` is money added for every applicant alike.
+    """
 
     score: Score
     stakes: Stakes
     leanings: tuple[Leaning, ...] = ()
     calibration: Calibration | None = None
+    offset: float = 0.0
     kind: Literal["tilt"] = "tilt"
 
     @property
@@ -60,7 +64,7 @@ class Tilt:
     def margin(self, outputs: Sequence[Floats], table: Table) -> Floats:
         """In money, from the raw output of each of `models` for the rows of `table`. NaN where there is no score."""
         chance = self.chance(outputs, table)
-        margin = self.stakes.expected_profit(chance, table)
+        margin = self.stakes.expected_profit(chance, table) + self.offset
         for leaning, output in zip(self.leanings, outputs[len(outputs) - len(self.leanings) :], strict=True):
             # Class by class: a matrix product rounds differently with the size of the batch.
             for bonus, share in zip(leaning.bonuses, memberships(leaning.population, chance, output), strict=True):

@@ -11,7 +11,7 @@ import numpy as np
 
 from fairdesk.engine.data.facts import BAD, GOOD
 from fairdesk.engine.data.table import Flags, Floats
-from fairdesk.engine.measure.criteria import extremes, why_no_gap, within
+from fairdesk.engine.measure.criteria import extremes, within
 from fairdesk.engine.models.training import Spec
 from fairdesk.engine.policy.baselines import model_rule
 from fairdesk.engine.policy.policy import Policy, Rule
@@ -65,10 +65,6 @@ def blind_search(problem: Problem) -> Iterator[Policy | Message]:
     inputs = tuple(name for name in problem.inputs if name not in problem.roles.protected)
     if not problem.trainer.can_learn_from(inputs):
         yield say("method.needs_inputs", method=say("method.blind_search"))
-        return
-    everyone = problem.standing(problem.tally.count(np.ones(len(problem.tune))))
-    if reason := why_no_gap(problem.repair.criterion, everyone.groups):
-        yield say("blind.no_gap", method=say("method.blind_search"), reason=reason)
         return
     if not {GOOD, BAD} <= set(np.unique(problem.trainer.fit.outcome).tolist()):
         yield say("blind.one_outcome", method=say("method.blind_search"))

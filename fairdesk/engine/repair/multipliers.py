@@ -16,6 +16,7 @@ from scipy.optimize import nnls
 from fairdesk.engine.data.table import Flags, Floats
 from fairdesk.engine.measure.criteria import BLENDS, level, within
 from fairdesk.engine.measure.intervals import z_for
+from fairdesk.engine.measure.ladder import build_ladders
 from fairdesk.engine.repair.problem import Problem, Standing
 
 MOST_STEPS = 40
@@ -23,6 +24,7 @@ TOLERANCE = 0.001
 NEAR_SHARE = 0.1
 FEWEST_NEAR = 100
 DAMPING = 1e-3
+SHIFTS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +32,7 @@ class Trial:
     """One rule on the tune rows. `expected` is its expected profit, which is far less noisy than what it earned."""
 
     multipliers: Floats
+    offset: float
     standing: Standing
     expected: float
 
@@ -56,13 +59,19 @@ class Solver:
         pairs = np.array(list(permutations(range(size), 2)))
         self._high, self._low = np.concatenate([pairs + size * blend for blend in range(len(self._blends))]).T
         self._trials: list[Trial] = []
-        self.untilted = self._try(np.zeros(len(terms)), self._profit)
+        self.untilted = self._try(np.zeros(len(terms)), 0.0, self._profit)
 
-    def solve(self, limit: float) -> Trial:
-        """The rule that should earn the most within the limit or, if none is found, the one that comes closest."""
+    def solve(self, limit: float) -> bool:
+        """Look for the best rule within the limit, and say whether there is one."""
         if not within(self.untilted.bound, limit):
             self._search(limit)
-        return self._best(limit)
+        if not within(self.best(limit).bound, limit):
+            self._shift(limit)
+        return within(self.best(limit).bound, limit)
+
+    def best(self, limit: float) -> Trial:
+        """The rule that should earn the most within the limit or, if none was found, the one that came closest."""
+        return max(self._trials, key=lambda each: (0 if within(each.bound, limit) else -each.bound, each.expected))
 
     def allowances(self, standing: Standing) -> Floats:
         """Roughly what `confidence` takes from the limit of each pair of groups."""
@@ -83,12 +92,9 @@ class Solver:
         ratio = np.minimum(levels[self._low] / levels[self._high], 1)
         return np.asarray(z * np.sqrt(ratio**2 * high + low) / levels[self._high])
 
-    def _best(self, limit: float) -> Trial:
-        return max(self._trials, key=lambda each: (0 if within(each.bound, limit) else -each.bound, each.expected))
-
     def _search(self, limit: float) -> None:
-        trial, aim = self._best(limit), limit - TOLERANCE / 2
-        margin = self._profit + np.einsum("k,kn->n", trial.multipliers, self._terms)
+        trial, aim = self.best(limit), limit - TOLERANCE / 2
+        margin = self._margin(trial)
         for step in range(MOST_STEPS):
             self._problem.trainer.progress.check()
             near, width = self._nearest(margin)
@@ -103,14 +109,35 @@ class Solver:
             # Counted rates move in jumps, which ever shorter steps average out.
             length = self._length(margin, shift, width, float(move @ slopes @ move)) / (1 + step / 8)
             margin = margin + length * shift
-            trial = self._try(trial.multipliers + length * move, margin)
-            if step >= 3 and not within(self._best(limit).bound, limit):
+            trial = self._try(trial.multipliers + length * move, trial.offset, margin)
+            if step >= 3 and not within(self.best(limit).bound, limit):
                 aim -= 0.2 * min(trial.bound - limit, 0.1 * limit)
 
-    def _try(self, multipliers: Floats, margin: Floats) -> Trial:
+    def _shift(self, limit: float) -> None:
+        """Move the bar for everyone, while that still earns: rates near 0 or 1 lie closer, and are better known.
+
+        This serves where the inputs cannot single out a group, as when it is small.
+        """
+        grouping = self._problem.grouping
+        for trial in dict.fromkeys([self.best(limit), self.untilted]):
+            margin = self._margin(trial)
+            scores = np.where(np.isfinite(margin), margin, np.nan)
+            ladders = build_ladders(self._problem.tune, scores, True, grouping.codes, len(grouping.names))
+            order = np.argsort(-margin)[: np.isfinite(margin).sum()]
+            ranked, expected = margin[order], np.cumsum(self._worth[order])
+            ends = np.flatnonzero((np.diff(ranked) < -1e-9 * self._money) & (expected[:-1] > 0))
+            for end in ends[:: len(ends) // SHIFTS + 1]:
+                bar = float(ranked[end] + ranked[end + 1]) / 2
+                standing = self._problem.standing([ladder.at(bar) for ladder in ladders])
+                self._trials.append(Trial(trial.multipliers, trial.offset - bar, standing, float(expected[end])))
+
+    def _margin(self, trial: Trial) -> Floats:
+        return np.asarray(self._profit + trial.offset + np.einsum("k,kn->n", trial.multipliers, self._terms))
+
+    def _try(self, multipliers: Floats, offset: float, margin: Floats) -> Trial:
         approval = (margin > 0).astype(float)
         standing = self._problem.standing(self._problem.tally.count(approval))
-        self._trials.append(Trial(multipliers, standing, float(np.einsum("n,n->", approval, self._worth))))
+        self._trials.append(Trial(multipliers, offset, standing, float(np.einsum("n,n->", approval, self._worth))))
         return self._trials[-1]
 
     def _levels(self, standing: Standing) -> Floats:

@@ -14,12 +14,16 @@ WORDING: dict[str, str] = {
     ),
     "method.blind_search.setting": "Trial number",
     "task.memberships": "Estimating the groups from the inputs",
-    "task.scoring_decision": "Learning a score from the existing decision",
     "task.tilting": "Finding the tilt for each limit",
     "task.searching": "Trying alternative models",
     "task.tuning": "Searching for the models' settings",
-    "change.tilted": 'Break-even, adjusted by an estimate from the inputs of each applicant\'s group of "{attribute}".',
-    "change.untilted": "Break-even, with no adjustment.",
+    "change.tilted": 'Break-even on {score}, adjusted by each applicant\'s estimated group of "{attribute}".',
+    "change.shifted": "Break-even on {score}, adjusted by the same sum for every applicant.",
+    "change.untilted": "Break-even on {score}, with no adjustment.",
+    "change.score.base": "the base model's score",
+    "change.score.smoother": "a smoother model of the same inputs",
+    "change.score.calibrated": 'the probability of repayment that "{column}" stands for',
+    "change.score.learnt": "a model of the existing decision and the inputs",
     "change.trial": "{model}; {cutoff}.",
     "change.same_inputs": "All the inputs, usual settings",
     "change.dropped": "Without {inputs:quoted}",
@@ -34,10 +38,13 @@ WORDING: dict[str, str] = {
     "change.tuned": "The best of {trials:count} sets of LightGBM's settings on the tune rows: {settings:listed}.",
     "change.tuned_usual": "The usual settings were the best of {trials:count} sets on the tune rows.",
     "change.not_tuned": "The settings were not searched, because an in-sample study has no rows to judge them on.",
-    "blind.no_gap": "{method} was not run, because the gap cannot be measured on the tune rows. {reason}",
     "blind.one_outcome": (
-        "{method} was not run, because the fit rows do not hold both good and bad loans to learn from. Give the fit "
+        "{method} was not run: the fit rows do not hold both good and bad loans to learn from. Give the fit "
         "rows a larger share of the split."
+    ),
+    "tilt.refuses_everyone": (
+        "Blind tilt was not run: at this gain and loss no applicant in the groups is expected to earn anything, so "
+        "there are no approval rates to compare."
     ),
     "tilt.unmet": (
         "Blind tilt found no rule within a limit of {limit:exact} on the tune rows. The closest meets a limit of "
@@ -45,6 +52,6 @@ WORDING: dict[str, str] = {
     ),
     "tilt.cannot_vouch": (
         "The tune rows cannot vouch for a limit of {limit:exact} under blind tilt at the confidence asked for. The "
-        "smallest limit that they can vouch for is {closest:exact}. More rows or a lower confidence would reduce it."
+        "smallest that they vouch for, with a rule that it found, is {closest:exact}. More rows would reduce it."
     ),
 }
