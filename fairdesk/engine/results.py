@@ -49,6 +49,7 @@ class Provenance:
     steps: tuple[Step, ...]
     parts: dict[str, int]
     columns: tuple[ColumnUse, ...]
+    demographics_sha256: str = ""
 
 
 @dataclass(frozen=True)

@@ -36,4 +36,6 @@ def with_yardstick(results: Results, ledger: Ledger) -> Results:
                 column = Column("score", "number", score.values(auditor.applicants))
                 scores[score.model.digest] = learn_bands(column, auditor.portfolio.weight)
     rules = {name: grouping.rule for name, grouping in everyone.attributes.items()}
-    return replace(results, yardstick=Yardstick(rules, bad, refused, inputs, scores, table.layout.decimal))
+    yardstick = Yardstick(rules, bad, refused, inputs, scores, table.layout.decimal)
+    provenance = replace(results.provenance, demographics_sha256=table.demographics_sha256)
+    return replace(results, yardstick=yardstick, provenance=provenance)

@@ -72,7 +72,7 @@ def shift(before: Floats, after: Floats) -> Shift:
     index = stability_index(before, after)
     if index < MODERATE:
         return "stable"
-    freedom = max(1, np.count_nonzero(before + after) - 1)
+    freedom = max(1, int(np.count_nonzero(before + after)) - 1)
     if index <= chdtri(freedom, ALPHA) * (1 / before.sum() + 1 / after.sum()):
         return "inconclusive"
     return "moderate" if index < LARGE else "large"

@@ -29,6 +29,7 @@ MANIFEST, MODELS = "manifest.json", "models.json"
 _MODEL, _PATH = "fairdesk:model", "fairdesk:path"
 # All that zipfile raises for bytes that are not the zip which they claim to be; json and pydantic raise ValueError.
 _DAMAGE = (BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, LookupError, TypeError, ValueError)
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 @dataclass(frozen=True)
@@ -107,22 +108,12 @@ def _json(content: object, plain: Callable[[Any], Any]) -> bytes:
 
 def _plain(value: Any) -> Any:
     if is_dataclass(value):
-        return {name: getattr(value, name) for name in _field_names(type(value))}
+        return {field.name: getattr(value, field.name) for field in fields(value)}
     if isinstance(value, Study) and value.profile.endswith(".toml"):
         return dict(value) | {"profile": Path(value.profile)}
     if isinstance(value, BaseModel):
         return {name: each for name, each in value if each != type(value).model_fields[name].default}
     return value.item() if isinstance(value, np.generic) else _adapter(type(value)).dump_python(value, mode="json")
-
-
-@cache
-def _field_names(kind: Any) -> tuple[str, ...]:
-    return tuple(field.name for field in fields(kind))
-
-
-@cache
-def _adapter(kind: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
 
 
 def _text_part(model: Model) -> str:

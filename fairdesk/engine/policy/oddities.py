@@ -1,6 +1,6 @@
 """What new applicants have that a policy never met. None of it stops a decision, and all of it is counted."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -46,6 +46,15 @@ def find_oddities(rule: Rule, table: Table) -> Oddities:
     if isinstance(rule, Flip | GroupCutoffs) and (unknown := int((rule.attribute.assign(table) < 0).sum())):
         notes.append(say("apply.unknown_group", attribute=rule.attribute.name, rows=unknown))
     return Oddities(unseen, words, unknown, (*notes, *_blanks(rule, table)))
+
+
+def reading_notes(table: Table, rule: Rule, others: Iterable[str] = ()) -> Iterator[Message]:
+    """What the reader says of the file, and of the columns that count, without what `find_oddities` says better."""
+    read, also = ({found.name for name in names if (found := table.find(name))} for names in (rule.columns(), others))
+    for note in table.notes:
+        column = note.values.get("column")
+        if column in (None, *read, *also) and not (note.key == "read.words_among_numbers" and column in read):
+            yield note
 
 
 def _blanks(rule: Rule, table: Table) -> Iterator[Message]:

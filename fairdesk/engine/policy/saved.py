@@ -116,7 +116,8 @@ class SavedPolicy:
         decided.insert(0, "approved", rulings.approved.astype(np.int64))
         if (ids := rulings.ids) is not None:
             own = applicants.get(ids.name)
-            decided.insert(0, rulings.id_heading, own.array if isinstance(own, pd.Series) else ids.cells.astype("str"))
+            own = own if isinstance(own, pd.Series) else pd.Series(ids.cells, applicants.index, "str")
+            decided.insert(0, rulings.id_heading, own)
         decided.attrs = {
             "unseen_categories": rulings.oddities.unseen_categories,
             "not_numbers": rulings.oddities.not_numbers,

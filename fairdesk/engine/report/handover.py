@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 
 from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.policy.oddities import models_of
+from fairdesk.engine.policy.oddities import models_of, reading_notes
 from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.policy.rules import Recorded
 from fairdesk.engine.policy.saved import REASON_COLUMNS, Figures, Rulings, SavedPolicy
@@ -106,11 +106,5 @@ def apply_policy(
     table = saved.recipe.from_file(Path(path), saved.columns, progress)
     rulings = saved.rule_on(table, progress)
     passed_over = (say("apply.passed_over", step=each.step, rows=each.rows) for each in table.steps[1:])
-    read = {table.column(name).name for name in saved.columns}
-    # What the reader says of a column that the policy does not read, or says about words again, would only distract.
-    about_file = (
-        note
-        for note in table.notes
-        if note.values.get("column") in (None, *read) and note.key != "read.words_among_numbers"
-    )
+    about_file = reading_notes(table, saved.policy.rule)
     return Decisions(saved.name, table.file, rulings, (*saved.notes, *passed_over, *about_file, *rulings.notes), voice)

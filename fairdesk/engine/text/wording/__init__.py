@@ -1,9 +1,20 @@
 """The English wording of every message, by key. Other languages translate these templates."""
 
-from fairdesk.engine.text.wording import blind, findings, headings, policies, portfolio, reading, saved, study, terms
+from fairdesk.engine.text.wording import (
+    blind,
+    findings,
+    headings,
+    periods,
+    policies,
+    portfolio,
+    reading,
+    saved,
+    study,
+    terms,
+)
 
 WORDING: dict[str, str] = {
     key: template
-    for module in (blind, findings, headings, policies, portfolio, reading, saved, study, terms)
+    for module in (blind, findings, headings, periods, policies, portfolio, reading, saved, study, terms)
     for key, template in module.WORDING.items()
 }

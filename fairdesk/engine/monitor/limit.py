@@ -1,0 +1,84 @@
+"""Whether a policy is still within what it was held to."""
+
+from dataclasses import replace
+
+from fairdesk.engine.measure.criteria import gap_estimate, why_no_gap, within
+from fairdesk.engine.measure.intervals import Estimate
+from fairdesk.engine.project import Limit, Project
+from fairdesk.engine.report.gaps import Headline, gap_headlines
+from fairdesk.engine.report.phrases import in_units
+from fairdesk.engine.results import Audit, Results
+from fairdesk.engine.study.schema import Criterion
+from fairdesk.engine.text import Message, say
+
+
+def judge_limit(project: Project, audits: tuple[Audit, ...]) -> Limit:
+    results = project.results
+    assert results
+    if not results.remedies or not results.study.repair:
+        return _by_findings(results, audits)
+    repair, attribute = results.study.repair, results.remedies.attribute
+    limit = project.limit
+    if limit is None:
+        tune = results.candidates[audits[0].policy].tune
+        limit = min((each for each in repair.limits if tune and within(tune.bound, each)), default=max(repair.limits))
+    audit = next(each for each in audits if (each.attribute, each.segment) == (attribute, None))
+    return _by_gap(repair.criterion, limit, audit, results.remedies.groups)
+
+
+def findings_of(results: Results, audits: tuple[Audit, ...]) -> list[Headline]:
+    """The summary's sentences about gaps, for another period's audits."""
+    period, found = replace(results, audits=audits), []
+    for audit in audits:
+        for headline in gap_headlines(period, audit.policy, audit.attribute) if audit.segment is None else ():
+            if headline not in found:
+                found.append(headline)
+    return found
+
+
+def _by_gap(criterion: Criterion, limit: float, audit: Audit, groups: tuple[str, ...]) -> Limit:
+    """A breach among some of the groups is a breach. That the limit holds takes them all."""
+    counts = {group: audit.counts[group] for group in groups}
+    # The relative gap has its own reason for a group of which nobody is approved, though its rate is known.
+    by_rates = "demographic_parity" if criterion == "relative_approval_gap" else criterion
+    lacking = {group: why for group in groups if (why := why_no_gap(by_rates, {group: counts[group]}))}
+    measured = {group: each for group, each in counts.items() if group not in lacking}
+    gap = gap_estimate(criterion, measured) if len(measured) > 1 else Estimate()
+    reasons = _distinct([*lacking.values(), gap.reason])
+    held = Limit("not_measurable", False, audit.attribute, criterion, limit, Estimate(), reasons)
+    if gap.value is not None and not within(gap.value, limit):
+        return replace(held, status="breached", beyond_chance=not within(gap.low, limit), gap=gap)
+    if reasons:
+        return replace(held, gap=Estimate(reason=reasons[0]))
+    return replace(held, status="holds", beyond_chance=within(gap.high, limit), gap=gap)
+
+
+def _by_findings(results: Results, audits: tuple[Audit, ...]) -> Limit:
+    overall = [audit for audit in audits if audit.segment is None]
+    headlines = findings_of(results, audits)
+    material = [each.message for each in headlines if each.finding == "material"] or [
+        say(
+            "period.material",
+            attribute=audit.attribute,
+            group=each.group,
+            metric=say(f"metric.{each.metric}"),
+            value=in_units(each.metric, each.estimate.value),
+        )
+        for audit in overall
+        for each in audit.disparities
+        if each.finding == "material"
+    ]
+    if material:
+        return Limit("breached", True, reasons=tuple(material))
+    findings = {
+        audit.attribute: {each.finding for each in audit.disparities if each.group in audit.known}
+        - {None, "not_measurable"}
+        for audit in overall
+    }
+    if unmeasured := tuple(name for name, found in findings.items() if not found):
+        return Limit("not_measurable", reasons=(say("period.unmeasured", attributes=unmeasured),))
+    return Limit("holds", not any("inconclusive" in found for found in findings.values()))
+
+
+def _distinct(reasons: list[Message | None]) -> tuple[Message, ...]:
+    return tuple(each for place, each in enumerate(reasons) if each and each not in reasons[:place])

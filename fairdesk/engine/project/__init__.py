@@ -1,0 +1,16 @@
+"""A study with all that came of it, kept in one file."""
+
+from fairdesk.engine.project.file import SUFFIX, Project, data_state, load_project, project_bytes, save_project
+from fairdesk.engine.project.period import Drift, Limit, Period
+
+__all__ = [
+    "SUFFIX",
+    "Drift",
+    "Limit",
+    "Period",
+    "Project",
+    "data_state",
+    "load_project",
+    "project_bytes",
+    "save_project",
+]

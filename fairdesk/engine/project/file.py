@@ -1,0 +1,81 @@
+"""The .fairdesk file. It holds no applicant's row, and opens without the data."""
+
+import hashlib
+from dataclasses import dataclass, field, replace
+from os import PathLike
+from pathlib import Path
+from typing import Literal
+
+from fairdesk.engine.data.reading.formats import read_grid
+from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.files import reading, write_file
+from fairdesk.engine.policy.archive import Archive
+from fairdesk.engine.progress import Progress
+from fairdesk.engine.project.period import Period
+from fairdesk.engine.results import Results
+from fairdesk.engine.study import Study
+from fairdesk.engine.study.reading import Source
+
+SUFFIX = ".fairdesk"
+
+DataState = Literal["same", "changed", "missing"]
+
+
+@dataclass(frozen=True)
+class Project:
+    """`study` is the settings as they stand, which may have moved on from those of `results`.
+
+    `chosen` names the officer's policy, and `limit` what it is held to: by default the tightest of the study's limits
+    that it met on the tune rows. `comments` are the officer's own words, under any keys.
+    """
+
+    study: Study
+    results: Results | None = None
+    chosen: str | None = None
+    comments: dict[str, str] = field(default_factory=dict)
+    periods: tuple[Period, ...] = ()
+    limit: float | None = None
+
+    def with_period(self, period: Period) -> "Project":
+        """A period that is measured again, such as once its outcomes are in, keeps its place."""
+        by_label = {each.label: each for each in (*self.periods, period)}
+        return replace(self, periods=tuple(by_label.values()))
+
+
+_ARCHIVE = Archive("project", 1, Project)
+
+
+def project_bytes(project: Project, folder: Path) -> bytes:
+    """The content of a project's file in `folder`, to which its paths are relative."""
+    return _ARCHIVE.pack(project, folder)
+
+
+def save_project(project: Project, path: str | PathLike[str]) -> None:
+    """A failure or a crash leaves the earlier file whole."""
+    write_file(Path(path), project_bytes(project, Path(path).parent))
+
+
+def load_project(path: str | PathLike[str]) -> Project:
+    """Raises FairDeskError if the file is damaged, was edited, or is from a newer FairDesk."""
+    return _ARCHIVE.load(Path(path))
+
+
+def data_state(project: Project) -> DataState:
+    """Whether the files that the study names are there, and are those that the results came from."""
+    study, was = project.study, project.results.provenance if project.results else None
+    sources: list[tuple[Source, str | None]] = [(study.data, was.sha256 if was else None)]
+    if study.demographics:
+        sources.append((study.demographics, was.demographics_sha256 if was else None))
+    try:
+        changed = [_sha256(source) != expected and expected is not None for source, expected in sources]
+    except FairDeskError:
+        return "missing"
+    return "changed" if any(changed) else "same"
+
+
+def _sha256(source: Source) -> str:
+    with reading(source.file):
+        if source.file.is_dir():
+            return read_grid(source, Progress(), isolated=False)[1]
+        with source.file.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -1,0 +1,72 @@
+"""One policy, measured on one period's applicants. Aggregates only."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from fairdesk.engine.data.table import Step
+from fairdesk.engine.measure.counts import Counts, total
+from fairdesk.engine.measure.intervals import Estimate
+from fairdesk.engine.measure.stability import Shift
+from fairdesk.engine.results import Audit
+from fairdesk.engine.study.schema import Criterion
+from fairdesk.engine.text import Message
+
+Status = Literal["holds", "breached", "not_measurable"]
+
+
+@dataclass(frozen=True)
+class Limit:
+    """Whether the policy is still within its limit. With no repair there is no `limit`: a material finding breaches.
+
+    `beyond_chance` says that the gap's whole interval is on the side of the limit that `status` names.
+    `reasons` say what could not be measured or, with no repair, what is material.
+    """
+
+    status: Status
+    beyond_chance: bool = False
+    attribute: str | None = None
+    criterion: Criterion | None = None
+    limit: float | None = None
+    gap: Estimate = field(default_factory=Estimate)
+    reasons: tuple[Message, ...] = ()
+
+
+@dataclass(frozen=True)
+class Drift:
+    """An input's stability index against the study, or the score's where `column` is None.
+
+    `used` says that the policy reads it. `missing` is the share with no value, in the study and then in the period.
+    """
+
+    column: str | None
+    used: bool
+    psi: float | None = None
+    shift: Shift | None = None
+    missing: tuple[float, float] | None = None
+    reason: Message | None = None
+
+
+@dataclass(frozen=True)
+class Period:
+    """The study's own period has no `label`, and no `drifts`."""
+
+    label: str | None
+    file: str
+    sha256: str
+    policy: str
+    audits: tuple[Audit, ...]
+    limit: Limit
+    drifts: tuple[Drift, ...] = ()
+    steps: tuple[Step, ...] = ()
+    notes: tuple[Message, ...] = ()
+
+    @property
+    def breached(self) -> bool:
+        return self.limit.status == "breached"
+
+    @property
+    def total(self) -> Counts:
+        return total(self.audits[0].counts.values())
+
+    def audit(self, attribute: str, segment: str | None = None) -> Audit | None:
+        return next((each for each in self.audits if (each.attribute, each.segment) == (attribute, segment)), None)
