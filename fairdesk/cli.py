@@ -103,6 +103,7 @@ def _progress(voice: Voice) -> Iterator[Progress]:
 
 def _run(options: argparse.Namespace) -> int:
     from fairdesk.engine.data.reading import study_table
+    from fairdesk.engine.project import Project
     from fairdesk.engine.report.headlines import summarise
     from fairdesk.engine.run import run
     from fairdesk.engine.study import load_study
@@ -117,7 +118,7 @@ def _run(options: argparse.Namespace) -> int:
     with _progress(voice) as progress, naming(study.data.file.name):
         results = run(study, study_table(study, progress), progress).results
         progress.begin(say("task.exporting"))
-        files = export_files(results, voice, options.export)
+        files = export_files(Project(study, results), voice, options.export)
     write_folder(options.out, files, keep=[study.data.file])
     summary = summarise(results)
     parts = [

@@ -2,14 +2,21 @@
 
 from collections.abc import Collection, Sequence
 
+from fairdesk.engine.monitor import limit_headline, period_headlines, period_sheets, period_title, periods_of
 from fairdesk.engine.policy.saved import policy_bytes
+from fairdesk.engine.project import Project
+from fairdesk.engine.report.contents import build_report, results_of
 from fairdesk.engine.report.csv_file import csv_bytes
+from fairdesk.engine.report.document import Document
 from fairdesk.engine.report.figure import Figure
 from fairdesk.engine.report.handover import can_be_saved, saved_policy
+from fairdesk.engine.report.later import Account
 from fairdesk.engine.report.sheets import Sheet, result_sheets
 from fairdesk.engine.results import Results
 from fairdesk.engine.text import Voice
 from fairdesk.export.folder import file_name
+
+REPORTS = ("docx", "pdf")
 
 
 def csv_files(sheets: Sequence[Sheet]) -> dict[str, bytes]:
@@ -30,17 +37,68 @@ def figure_files(figures: Sequence[Figure]) -> dict[str, bytes]:
 
 
 def export_files(
-    results: Results, voice: Voice, formats: Collection[str], figures: Sequence[Figure] | None = None
+    project: Project, voice: Voice, formats: Collection[str], figures: Sequence[Figure] | None = None
 ) -> dict[str, bytes]:
     """The figures are drawn here unless they are given, so only then may this run off the main thread."""
+    results = results_of(project)
     files = policy_files(results)
-    if "csv" in formats:
-        files |= csv_files(result_sheets(results, voice))
-    if "png" in formats:
-        if figures is None:
-            from fairdesk.export.figures import draw_figures, start_qt
-
-            start_qt()
-            figures = list(draw_figures(results, voice))
-        files |= figure_files(figures)
+    if {"csv", "xlsx"} & set(formats):
+        sheets = project_sheets(project, voice)
+        files |= csv_files(sheets) if "csv" in formats else {}
+        files |= {"tables.xlsx": _workbook(sheets)} if "xlsx" in formats else {}
+    if {"png", *REPORTS} & set(formats):
+        figures = project_figures(project, voice) if figures is None else figures
+        files |= figure_files(figures) if "png" in formats else {}
+        if reports := [format for format in REPORTS if format in formats]:
+            document = project_report(project, voice, figures)
+            files |= {f"report.{format}": _written(document, format) for format in reports}
     return files
+
+
+def report_file(project: Project, voice: Voice, format: str, figures: Sequence[Figure] | None = None) -> bytes:
+    """The content of one file: `format` is pdf, docx or xlsx. It may run off the main thread as `export_files` may."""
+    if format == "xlsx":
+        return _workbook(project_sheets(project, voice))
+    figures = project_figures(project, voice) if figures is None else figures
+    return _written(project_report(project, voice, figures), format)
+
+
+def project_sheets(project: Project, voice: Voice) -> list[Sheet]:
+    return [*result_sheets(results_of(project), voice), *(period_sheets(project, voice) if project.periods else ())]
+
+
+def project_report(project: Project, voice: Voice, figures: Sequence[Figure] = ()) -> Document:
+    accounts = [
+        Account(period, period_title(period), limit_headline(period), period_headlines(project, period))
+        for period in (periods_of(project) if project.periods else ())
+    ]
+    return build_report(project, voice, figures, accounts)
+
+
+def project_figures(project: Project, voice: Voice) -> list[Figure]:
+    """On Qt's main thread only."""
+    from fairdesk.export.figures import draw_figures, start_qt
+
+    start_qt()
+    results = results_of(project)
+    return list(draw_figures(results, voice, project.chosen if project.chosen in results.candidates else None))
+
+
+def _workbook(sheets: Sequence[Sheet]) -> bytes:
+    from fairdesk.engine.report.xlsx_file import xlsx_bytes
+
+    return xlsx_bytes(sheets)
+
+
+def _written(document: Document, format: str) -> bytes:
+    if format == "docx":
+        from fairdesk.engine.report.docx_file import docx_bytes
+
+        return docx_bytes(document)
+    if format != "pdf":
+        raise ValueError(format)
+    from fairdesk.export.figures import start_qt
+    from fairdesk.export.pdf import pdf_bytes
+
+    start_qt()
+    return pdf_bytes(document)

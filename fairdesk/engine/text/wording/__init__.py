@@ -8,6 +8,7 @@ from fairdesk.engine.text.wording import (
     policies,
     portfolio,
     reading,
+    report,
     saved,
     study,
     terms,
@@ -15,6 +16,6 @@ from fairdesk.engine.text.wording import (
 
 WORDING: dict[str, str] = {
     key: template
-    for module in (blind, findings, headings, periods, policies, portfolio, reading, saved, study, terms)
+    for module in (blind, findings, headings, periods, policies, portfolio, reading, report, saved, study, terms)
     for key, template in module.WORDING.items()
 }

@@ -1,0 +1,92 @@
+"""The report, built once from a project: its first page, then each section that has something to say."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
+
+from babel.dates import format_date
+
+from fairdesk import __version__
+from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.project import Project
+from fairdesk.engine.report import evidence, groundwork
+from fairdesk.engine.report.alternatives import alternatives
+from fairdesk.engine.report.decision import LONGEST_TITLE, choice_sentences, decision_page, is_cut, shortened
+from fairdesk.engine.report.document import Block, Document, NewPage, Table, printable
+from fairdesk.engine.report.figure import Figure
+from fairdesk.engine.report.later import Account, later_periods
+from fairdesk.engine.report.phrases import joined
+from fairdesk.engine.report.writer import Writer
+from fairdesk.engine.results import Results
+from fairdesk.engine.text import Message, Voice, say
+
+LONGEST_FOOTER = 70
+
+
+def results_of(project: Project) -> Results:
+    if project.results is None:
+        raise FairDeskError(say("report.no_results"))
+    return project.results
+
+
+def build_report(
+    project: Project, voice: Voice, figures: Sequence[Figure] = (), accounts: Sequence[Account] = ()
+) -> Document:
+    """A comment goes under the section or the other policy that its key names, and any other on the first page."""
+    results, writer = results_of(project), Writer(voice, figures)
+    sections: dict[str, Iterable[Block]] = {
+        "scope": groundwork.scope(writer, results),
+        "data": groundwork.data(writer, results),
+        "disparities": evidence.disparities(writer, results),
+        "causes": evidence.causes(writer, results),
+        "performance": evidence.performance(writer, results),
+        "alternatives": alternatives(writer, project, results),
+        "periods": later_periods(writer, accounts),
+        "limitations": writer.points([*_cautions(project, results), *results.warnings]),
+    }
+    comments = {key: text.strip() for key, text in project.comments.items() if text.strip()}
+    for key in sections.keys() & comments.keys():
+        sections[key] = [*sections[key], *_quoted(writer, say("report.comment"), comments.pop(key))]
+    for name in [name for name in comments if name in results.candidates and name != project.chosen]:
+        quote = _quoted(writer, say("report.comment_on", policy=name), comments.pop(name))
+        sections["alternatives"] = [*sections["alternatives"], *quote]
+    comment = "\n".join(comments.values())
+    sections["sign_off"] = _sign_off(writer, project, results, comment)
+
+    title = " ".join(printable(results.study.title).split()) or writer.text(say("report.untitled")).text
+    dated = format_date(date.today(), "long", voice.locale)
+    head = [
+        writer.text(shortened(title, LONGEST_TITLE), "title"),
+        writer.text(say("report.subtitle", date=dated, version=__version__), "small"),
+        *(writer.text(each, "label") for each in _cautions(project, results)),
+    ]
+    latest = [say("report.latest", period=each.title, verdict=each.verdict) for each in accounts[-1:]]
+    blocks = [*decision_page(writer, project, results, head, comment, latest), NewPage()]
+    filled = {key: content for key, section in sections.items() if (content := list(section))}
+    for number, (key, content) in enumerate(filled.items(), 1):
+        blocks += writer.under(say("report.numbered", number=number, title=say(f"report.{key}")), content, "section")
+    blocks += [NewPage(), *writer.under(say("report.annex"), groundwork.annex(writer, results), "section")]
+    label = voice.word(say("report.page", page="{page}", pages="{pages}"))
+    return Document(title, voice.language, shortened(title, LONGEST_FOOTER), label, tuple(blocks))
+
+
+def _cautions(project: Project, results: Results) -> Iterator[Message]:
+    if not results.complete:
+        yield say("headline.unfinished")
+    if project.study.model_copy(update={"language": results.study.language}) != results.study:
+        yield say("report.outdated")
+
+
+def _quoted(writer: Writer, label: Message, comment: str) -> list[Block]:
+    return writer.under(label, [writer.text(comment, "quote")], "label")
+
+
+def _sign_off(writer: Writer, project: Project, results: Results, comment: str) -> Iterator[Block]:
+    if is_cut(writer, comment):
+        yield from _quoted(writer, say("report.comment"), comment)
+    yield writer.text(joined([next(choice_sentences(project, results)), say("report.no_opinion")]), "lead")
+    headings = tuple(
+        writer.text(say(f"report.sign.{each}"), "column") for each in ("role", "name", "date", "signature")
+    )
+    blank = (writer.text("", "cell"),) * 3
+    lines = tuple((writer.text(say(f"report.sign.{each}"), "cell"), *blank) for each in ("author", "reviewer", "chair"))
+    yield Table(headings, lines, (False,) * 4, to_sign=True)

@@ -1,0 +1,209 @@
+"""The report's first page: what was found, how sure it is, the options, and the officer's choice."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from fairdesk.engine.measure.criteria import within
+from fairdesk.engine.project import Project
+from fairdesk.engine.report.document import HEIGHT, Block, Text
+from fairdesk.engine.report.gaps import Headline
+from fairdesk.engine.report.headlines import summarise
+from fairdesk.engine.report.layout import estimated_height
+from fairdesk.engine.report.phrases import joined, policy_notes, policy_title
+from fairdesk.engine.report.views import Entry, View, choices_view, disparities_view, figure, ranged
+from fairdesk.engine.report.writer import Writer
+from fairdesk.engine.results import Results
+from fairdesk.engine.text import Message, say
+
+LONGEST_TITLE = 140
+COMMENT_ROOM = 130
+SPARE = 6
+_GRAVITY = ("material", "inconclusive", None, "below_threshold", "not_measurable")
+
+
+@dataclass(frozen=True)
+class Shown:
+    """How many of each part's lines are on the page."""
+
+    findings: int = 0
+    doubts: int = 0
+    options: int = 0
+    cautions: int = 0
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 1].rstrip()}…"
+
+
+def decision_page(
+    writer: Writer, project: Project, results: Results, head: Sequence[Block], comment: str, latest: Sequence[Message]
+) -> list[Block]:
+    """Lines are added, the weightiest first, while the page holds them. The later sections have them all.
+
+    `latest` is what the last period showed.
+    """
+    summary = summarise(results)
+    findings = writer.points(sorted(summary.gaps, key=lambda each: _GRAVITY.index(each.finding)))
+    doubts = writer.points(_doubts(results, summary.scope))
+    options = options_view(results)
+    chosen = results.candidates.get(project.chosen or "")
+    cautions = writer.points(policy_notes(chosen)) if chosen else []
+    scope = writer.text(summary.scope[0].message)
+    sureness = [writer.text(each) for each in [joined(_sureness(results))] if each]
+    choice = writer.text(joined([*choice_sentences(project, results), *latest]))
+    quote = _excerpt(writer, comment)
+
+    def rest(key: str, left: int, section: str) -> list[Text]:
+        return [writer.text(say(key, left=left, section=say(f"report.{section}")), "small")] if left > 0 else []
+
+    def page(shown: Shown) -> list[Block]:
+        offered = writer.table(View(options.headings, options.lines[: shown.options]), notes=False)
+        offered += rest("report.more_options", len(options.lines) - shown.options, "alternatives")
+        unshown = sum(each not in doubts[: shown.doubts] for each in writer.points(results.warnings))
+        return [
+            *head,
+            *writer.under(say("report.found"), [scope, *findings[: shown.findings]]),
+            *rest("report.more_findings", len(findings) - shown.findings, "disparities"),
+            *writer.under(say("report.sure"), [*sureness, *doubts[: shown.doubts]]),
+            *rest("report.more_doubts", unshown, "limitations"),
+            *writer.under(say("report.options"), [writer.text(_options_lead(results, summary.remedies)), *offered]),
+            *writer.under(say("report.decision"), [choice, *cautions[: shown.cautions]]),
+            *rest("report.more_cautions", len(cautions) - shown.cautions, "alternatives"),
+            *quote,
+        ]
+
+    material = sum(each.finding == "material" for each in findings)
+    wishes = (
+        ("findings", 1),
+        ("options", 4),
+        ("cautions", len(cautions)),
+        ("findings", min(material, 3)),
+        ("doubts", 2),
+        ("findings", max(material, 2)),
+        ("options", len(options.lines)),
+        ("findings", len(findings)),
+        ("doubts", len(doubts)),
+    )
+    shown = Shown()
+    for part, most in wishes:
+        while (count := getattr(shown, part)) < most:
+            if estimated_height(page(more := replace(shown, **{part: count + 1}))) > HEIGHT - SPARE:
+                break
+            shown = more
+    return page(shown)
+
+
+def is_cut(writer: Writer, comment: str) -> bool:
+    return estimated_height([writer.text(comment, "quote")]) > COMMENT_ROOM
+
+
+def _excerpt(writer: Writer, comment: str) -> list[Block]:
+    start, most = comment, len(comment)
+    while is_cut(writer, start):
+        most = min(2000, most * 9 // 10)
+        start = shortened(comment, most)
+    more = [writer.text(say("report.more_comment", section=say("report.sign_off")), "small")]
+    quote = [writer.text(start, "quote"), *(more if start != comment else [])] if comment else []
+    return writer.under(say("report.comment"), quote, "label")
+
+
+def _sureness(results: Results) -> Iterator[Message]:
+    views = (disparities_view(results.audit(results.audited.name, name)) for name in results.attributes)
+    counts = Counter(entry.finding for view in views for line in view.lines for entry in line if entry.finding)
+    if counts:
+        tally = tuple(say(f"report.tally.{each}", n=counts[each]) for each in _GRAVITY if each and counts[each])
+        yield say("report.tally", comparisons=counts.total(), tally=tally)
+        yield say("report.tally.meaning")
+    if results.remedies and not results.study.split.in_sample:
+        yield say("report.held_out")
+
+
+def _doubts(results: Results, scope: Sequence[Headline]) -> list[Message]:
+    """What the figures cannot show comes before how the file was read."""
+    framing = [each.message for each in scope[1:] if each.message.key != "headline.unfinished"]
+    return [*framing, *sorted(results.warnings, key=lambda each: not each.key.startswith("limit."))]
+
+
+def _options_lead(results: Results, remedies: Sequence[Headline]) -> Message | None:
+    repair = results.study.repair
+    if not repair:
+        return say("report.audit_only")
+    if not results.remedies or not results.remedies.verdicts:
+        return joined(each.message for each in remedies) if results.complete and remedies else say("report.no_options")
+    return say(
+        "report.options_lead",
+        attribute=results.remedies.attribute,
+        criterion=say(f"criterion.{repair.criterion}"),
+        rows=say(f"rows.{results.base.rows}"),
+    )
+
+
+def options_view(results: Results) -> View:
+    """No change, then each limit's recommendation. Where there is none, the best policy that meets the limit."""
+    names = ("limit", "policy", "standing", "revenue", "kept", "gap")
+    view, choices = View(tuple(f"heading.{name}" for name in names), []), choices_view(results)
+    if not results.remedies or not results.remedies.verdicts:
+        return view
+    every = iter(choices.lines)
+
+    def line(limit: Entry, name: str, standing: Entry) -> tuple[Entry, ...]:
+        candidate = results.candidates[name]
+        revenue = figure("money", candidate.total.revenue_per_applicant)
+        kept = figure("percent", results.revenue_kept(name))
+        return (
+            limit,
+            Entry(policy_title(candidate.policy)),
+            standing,
+            revenue,
+            kept,
+            ranged("bare_points", candidate.gap),
+        )
+
+    def earned(name: str) -> float:
+        tune = results.candidates[name].tune
+        return (tune and tune.revenue_per_applicant) or 0.0
+
+    view.lines.append(line(Entry(""), results.base.name, Entry(say("report.no_change"))))
+    for verdict in results.remedies.verdicts:
+        standings = {name: next(every)[-1] for name in verdict.choices.values()}
+        limit, offered = figure("points", verdict.limit), [verdict.recommended, verdict.for_review]
+        if not verdict.recommended:
+            view.lines.append((limit, Entry(None), Entry(say("report.none_recommended")), *[Entry(None)] * 3))
+            offered.append(max(filter(None, standings), key=earned, default=None))
+        view.lines.extend(line(limit, name, standings[name]) for name in dict.fromkeys(offered) if name)
+    return view
+
+
+def choice_sentences(project: Project, results: Results) -> Iterator[Message]:
+    chosen = results.candidates.get(project.chosen or "")
+    if not chosen:
+        yield say("report.chosen_gone", policy=project.chosen) if project.chosen else say("report.none_chosen")
+        return
+    yield say("report.chosen", policy=policy_title(chosen.policy))
+    yield from policy_figures(results, chosen.name)
+    verdicts = results.remedies.verdicts if results.remedies else ()
+    limits = [each.limit for each in verdicts if each.recommended == chosen.name]
+    if limits:
+        yield say("report.as_recommended", limit=min(limits))
+    elif verdicts:
+        yield say("report.not_recommended")
+    limit = min(limits, default=None) if project.limit is None else project.limit
+    if project.limit is not None:
+        yield say("report.held_to", limit=project.limit)
+    if limit is not None and chosen.gap.value is not None and not within(chosen.gap.value, limit):
+        yield say("report.above_limit", rows=say(f"rows.{chosen.rows}"))
+
+
+def policy_figures(results: Results, policy: str) -> Iterator[Message]:
+    candidate, kept = results.candidates[policy], results.revenue_kept(policy)
+    estimate, revenue = candidate.gap, candidate.total.revenue_per_applicant
+    if results.remedies and revenue is not None:
+        gap = say("headline.gap", value=estimate.value, low=estimate.low, high=estimate.high)
+        yield say(
+            "headline.earns" if kept is None else "headline.keeps",
+            rows=say(f"rows.{candidate.rows}"),
+            kept=kept,
+            revenue=revenue,
+            gap=say("headline.gap_absent") if estimate.value is None else gap,
+        )

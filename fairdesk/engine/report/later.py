@@ -1,0 +1,76 @@
+"""The report's section on the periods that were measured after the study."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from fairdesk.engine.project import Period
+from fairdesk.engine.report.document import Block
+from fairdesk.engine.report.views import Entry, View, disparity_entries, figure, ranged
+from fairdesk.engine.report.writer import Writer
+from fairdesk.engine.text import Message, say
+
+_FOLLOWED = ("eod", "impact_ratio")
+
+
+@dataclass(frozen=True)
+class Account:
+    """A period, with what `monitor` says of it. `verdict` is the sentence on its limit."""
+
+    period: Period
+    title: Message | str
+    verdict: Message
+    headlines: Sequence[Message]
+
+
+def later_periods(writer: Writer, accounts: Sequence[Account]) -> Iterator[Block]:
+    """The first account is of the study's own period."""
+    yield from writer.table(_overview(accounts))
+    yield from writer.figure("periods")
+    for attribute in dict.fromkeys(audit.attribute for each in accounts for audit in each.period.audits):
+        yield from writer.table(_over_time(accounts, attribute), say("report.over_time", attribute=attribute))
+    for account in accounts[1:]:
+        period = account.period
+        yield writer.text(account.title, "topic")
+        yield from writer.points([*account.headlines, *period.notes])
+        yield writer.text(say("report.digest", file=period.file), "label")
+        yield writer.text(period.sha256, "code")
+
+
+def _overview(accounts: Sequence[Account]) -> View:
+    lines = []
+    for account in accounts:
+        period, held = account.period, account.period.limit
+        psi = next((each.psi for each in period.drifts if each.column is None), None)
+        line = (
+            Entry(account.title),
+            Entry(period.policy),
+            figure("count", period.total.applicants),
+            figure("percent", period.total.rate("approval_rate")),
+            Entry("") if held.limit is None else figure("points", held.limit),
+            Entry("") if held.limit is None else ranged("bare_points", held.gap),
+            Entry(say(f"status.{held.status}"), finding="material" if period.breached else None),
+            Entry("") if psi is None else figure("ratio", psi),
+        )
+        lines.append(line)
+    headings = ("heading.policy", "heading.applicants", "rate.approval_rate", "heading.limit", "heading.gap")
+    return View(("report.period", *headings, "report.status", "report.score_psi"), list(lines))
+
+
+def _over_time(accounts: Sequence[Account], attribute: str) -> View:
+    found = [
+        (each, account.title)
+        for account in accounts
+        if (audit := account.period.audit(attribute))
+        for each in audit.disparities
+        if each.metric in _FOLLOWED
+    ]
+    measured = {(each.metric, each.group) for each, _ in found if each.estimate.value is not None}
+    order = list(dict.fromkeys((each.metric, each.group) for each, _ in found))
+    lines = [
+        (Entry(say(f"metric.{each.metric}")), Entry(each.group), Entry(title), value, interval, finding)
+        for each, title in sorted(found, key=lambda pair: order.index((pair[0].metric, pair[0].group)))
+        if (each.metric, each.group) in measured
+        for value, interval, _, _, finding, _ in [disparity_entries(each)]
+    ]
+    headings = ("heading.metric", "heading.group", "report.period", "heading.value", "heading.interval")
+    return View((*headings, "heading.finding"), list(lines))

@@ -1,0 +1,61 @@
+"""From messages, views and figures to a report's blocks, in one language."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from fairdesk.engine.measure.findings import Finding
+from fairdesk.engine.report.document import Block, Style, Table, Text, printable
+from fairdesk.engine.report.figure import Figure
+from fairdesk.engine.report.gaps import Headline
+from fairdesk.engine.report.layout import is_legible
+from fairdesk.engine.report.views import View
+from fairdesk.engine.text import Message, Voice, say
+from fairdesk.engine.text.wording import WORDING
+
+
+@dataclass(frozen=True)
+class Writer:
+    voice: Voice
+    figures: Sequence[Figure] = ()
+
+    def text(self, words: Message | str | None, style: Style = "body", finding: Finding | None = None) -> Text:
+        return Text(printable(self.voice.format_field(words, "")), style, finding)
+
+    def points(self, sentences: Iterable[Headline | Message]) -> list[Text]:
+        headlines = (each if isinstance(each, Headline) else Headline(each) for each in sentences)
+        return list(dict.fromkeys(self.text(each.message, "point", each.finding) for each in headlines))
+
+    def under(self, heading: Message | str, blocks: Iterable[Block], style: Style = "topic") -> list[Block]:
+        """No heading where there is nothing to put under it."""
+        content = list(blocks)
+        return [self.text(heading, style), *content] if content else []
+
+    def figure(self, kind: str, subject: str = "") -> list[Figure]:
+        return [each for each in self.figures if (each.kind, each.subject) == (kind, subject) and is_legible(each)]
+
+    def table(self, view: View, label: Message | None = None, notes: bool = True) -> list[Block]:
+        """Without the columns that hold nothing, and with the reason for each absent figure under it."""
+        if not view.lines:
+            return []
+        columns = [
+            (heading, entries)
+            for heading, *entries in zip(view.headings, *view.lines, strict=True)
+            if any(entry.text for entry in entries)
+        ]
+        cells = ([self.text(each.text, "cell", each.finding) for each in entries] for _, entries in columns)
+        table = Table(
+            tuple(self.text(say(heading), "column") for heading, _ in columns),
+            tuple(zip(*cells, strict=True)),
+            tuple(any(entry.figure is not None for entry in entries) for _, entries in columns),
+        )
+        absent = (entry.note for line in view.lines for entry in line if entry.text is None and entry.note)
+        reasons = " ".join(dict.fromkeys(map(self.voice.word, absent))) if notes else ""
+        blocks: list[Block] = [table, *([self.text(reasons, "small")] if reasons else [])]
+        return self.under(label, blocks, "label") if label else blocks
+
+    def terms(self, *keys: str) -> Iterator[Text]:
+        """What those headings mean, as one note."""
+        known = [key for key in keys if f"{key}.about" in WORDING]
+        meanings = (say("report.term", term=say(key), about=say(f"{key}.about")) for key in dict.fromkeys(known))
+        if known:
+            yield self.text(" ".join(map(self.voice.word, meanings)), "small")

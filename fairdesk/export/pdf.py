@@ -1,0 +1,224 @@
+"""The report as a PDF. Text is set line by line, never as HTML, and no widget is used, so any thread may do it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QPointF, QRectF, Qt
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontMetricsF,
+    QImage,
+    QPageSize,
+    QPainter,
+    QPdfWriter,
+    QTextLayout,
+    QTextOption,
+)
+
+from fairdesk import __version__
+from fairdesk.engine.report import document as page
+from fairdesk.engine.report.document import FINDING_COLOURS, HEADINGS, LOOKS, Block, Document, Style, Table, Text
+from fairdesk.engine.report.figure import Figure
+from fairdesk.engine.report.layout import KEPT_WHOLE, column_widths, figure_size
+
+DOTS = 10
+"""To a point: Qt rounds a font's size to whole dots."""
+LINES_IN_A_STRIP = 30
+FAMILIES = [page.FONT, "Liberation Sans", "Helvetica", "Nimbus Sans", "DejaVu Sans"]
+CODE_FAMILIES = [page.CODE_FONT, "Liberation Mono", "DejaVu Sans Mono"]
+# A sentence, and its width in ems in Arial.
+_SAMPLE, _SAMPLE_EMS = "good applicants are approved 12.5 points less often", 22.57
+
+Mark = Callable[[QPainter], None]
+
+
+@dataclass(frozen=True)
+class Strip:
+    """What is never parted between pages. `heading` is repeated above it, if it opens a page."""
+
+    height: float
+    marks: Sequence[Mark] = ()
+    before: float = 0
+    after: float = 0
+    with_next: bool = False
+    heading: "Strip | None" = None
+
+
+def pdf_bytes(document: Document) -> bytes:
+    """Qt must have been started, for its fonts."""
+    buffer = QBuffer()
+    buffer.open(QIODevice.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(buffer)
+    writer.setTitle(document.title)
+    writer.setCreator(f"FairDesk {__version__}")
+    writer.setResolution(72 * DOTS)
+    writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
+    writer.setPageMargins(QMarginsF())
+    setter = Typesetter()
+    pages = paginate([strip for block in document.blocks for strip in setter.strips(block)])
+    with QPainter(writer) as painter:
+        painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
+        for number, placed in enumerate(pages, 1):
+            if number > 1:
+                writer.newPage()
+            label = document.page_label.format(page=number, pages=len(pages))
+            for top, strip in (*placed, (page.HEIGHT + 16, setter.footer(document.footer, label))):
+                painter.resetTransform()
+                painter.translate(page.MARGIN * DOTS, (page.MARGIN + top) * DOTS)
+                for mark in strip.marks:
+                    mark(painter)
+    return bytes(buffer.data().data())
+
+
+def paginate(strips: Sequence[Strip | None]) -> list[list[tuple[float, Strip]]]:
+    """Each page's strips with their tops. None turns the page."""
+    pages: list[list[tuple[float, Strip]]] = [[]]
+    top, bound = 0.0, False
+    for place, strip in enumerate(strips):
+        needed = 0.0 if strip is None else strip.before + strip.height if bound else _kept_height(strips, place)
+        if pages[-1] and (strip is None or top + needed > page.HEIGHT):
+            pages.append([])
+            top = 0.0
+            if strip and strip.heading:
+                pages[-1].append((top, strip.heading))
+                top += strip.heading.height
+        if strip:
+            top += strip.before if pages[-1] else 0
+            pages[-1].append((top, strip))
+            top += strip.height + strip.after
+        bound = bool(strip and strip.with_next)
+    return [placed for placed in pages if placed]
+
+
+def _kept_height(strips: Sequence[Strip | None], place: int) -> float:
+    height = 0.0
+    while place < len(strips) and (strip := strips[place]):
+        height += strip.before + strip.height
+        if not strip.with_next:
+            break
+        height, place = height + strip.after, place + 1
+    return height
+
+
+class Typesetter:
+    def __init__(self) -> None:
+        # A wider font than Arial is set smaller, so that the first page holds what was counted on.
+        sample = QFontMetricsF(_font("body", 100)).horizontalAdvance(_SAMPLE)
+        shrink = min(1.0, 100 * _SAMPLE_EMS / (sample or 1))
+        self.fonts = {style: _font(style, look.size * DOTS * shrink) for style, look in LOOKS.items()}
+        self.metrics = {style: QFontMetricsF(font) for style, font in self.fonts.items()}
+
+    def strips(self, block: Block) -> Sequence[Strip | None]:
+        if isinstance(block, Text):
+            return self._paragraph(block)
+        if isinstance(block, Table):
+            return self._table(block)
+        if isinstance(block, Figure):
+            return [Strip(figure_size(block)[1], [partial(_draw_figure, block)], after=page.AFTER_TABLE)]
+        return [None]
+
+    def footer(self, footer: str, label: str) -> Strip:
+        style = Text("", "small")
+        room = page.WIDTH - self._width(label, style)
+        footer = self.metrics["small"].elidedText(footer, Qt.TextElideMode.ElideRight, (room - 12) * DOTS)
+        return Strip(0, [self._words(footer, style, 0, 0), self._words(label, style, room, 0)])
+
+    def _width(self, words: str, text: Text) -> float:
+        return self.metrics[text.style].horizontalAdvance(words) / DOTS
+
+    def _wrap(self, text: Text, room: float) -> Iterator[str]:
+        option = QTextOption()
+        option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        for paragraph in text.text.split("\n"):
+            if self._width(paragraph, text) <= room:
+                yield paragraph
+                continue
+            layout = QTextLayout(paragraph, self.fonts[text.style])
+            layout.setTextOption(option)
+            # Qt counts in UTF-16.
+            units = paragraph.encode("utf-16-le")
+            layout.beginLayout()
+            while (line := layout.createLine()).isValid():
+                line.setLineWidth(room * DOTS)
+                start = 2 * line.textStart()
+                yield units[start : start + 2 * line.textLength()].decode("utf-16-le").rstrip(" ")
+            layout.endLayout()
+
+    def _words(self, words: str, text: Text, left: float, top: float, colour: str | None = None) -> Mark:
+        look = LOOKS[text.style]
+
+        def draw(painter: QPainter) -> None:
+            painter.setFont(self.fonts[text.style])
+            painter.setPen(QColor(f"#{colour or look.colour}"))
+            painter.drawText(QPointF(left * DOTS, (top + look.size) * DOTS), words)
+
+        return draw
+
+    def _paragraph(self, text: Text) -> list[Strip]:
+        look = LOOKS[text.style]
+        lines = list(self._wrap(text, page.WIDTH - look.indent))
+        strips = []
+        for place, line in enumerate(lines):
+            first, last = place == 0, place == len(lines) - 1
+            marks = [self._words(line, text, look.indent, 0)]
+            if text.style == "point" and first:
+                marks.insert(0, self._words("•", text, 1, 0, FINDING_COLOURS.get(text.finding)))
+            if text.style == "quote":
+                marks.append(partial(_shade, 2, 0, 1.5, look.leading, page.RULE))
+            # No line is left alone at the head or the foot of a page.
+            bound = text.style in HEADINGS or (not last and (first or place == len(lines) - 2))
+            strips.append(Strip(look.leading, marks, look.before * first, look.after * last, bound))
+        return strips
+
+    def _table(self, table: Table) -> list[Strip]:
+        widths = column_widths(table, self._width)
+        heading, *_ = strips = list(self._row(table.headings, table, widths))
+        strips += [replace(strip, heading=heading) for line in table.lines for strip in self._row(line, table, widths)]
+        whole = sum(strip.height for strip in strips) <= KEPT_WHOLE
+        bound = range(len(strips)) if whole else (0, 1, len(strips) - 2)
+        *rest, last = strips
+        kept = [replace(strip, with_next=place in bound) for place, strip in enumerate(rest)]
+        return [*kept, replace(last, after=page.AFTER_TABLE)]
+
+    def _row(self, line: Sequence[Text], table: Table, widths: Sequence[float]) -> Iterator[Strip]:
+        """One strip, unless a cell is so long that it must go on over the page."""
+        leading, is_heading = LOOKS["cell"].leading, line is table.headings
+        cells = [list(self._wrap(text, width - 2 * page.PAD_ACROSS)) for text, width in zip(line, widths, strict=True)]
+        deepest = max(map(len, cells))
+        for start in range(0, deepest, LINES_IN_A_STRIP):
+            height = min(LINES_IN_A_STRIP, deepest - start) * leading + 2 * page.PAD_DOWN
+            height = max(height, page.SIGNING_ROOM) if table.to_sign and not is_heading else height
+            marks: list[Mark] = [partial(_shade, 0, 0, page.WIDTH, height, page.SHADE)] if is_heading else []
+            for across, (text, lines) in enumerate(zip(line, cells, strict=True)):
+                for down, words in enumerate(lines[start : start + LINES_IN_A_STRIP]):
+                    spare = widths[across] - 2 * page.PAD_ACROSS - self._width(words, text)
+                    left = sum(widths[:across]) + page.PAD_ACROSS + spare * table.figures[across]
+                    top = page.PAD_DOWN + down * leading
+                    marks.append(self._words(words, text, left, top, FINDING_COLOURS.get(text.finding)))
+            if start + LINES_IN_A_STRIP >= deepest:
+                marks.append(partial(_shade, 0, height - 0.5, page.WIDTH, 0.5, page.RULE))
+            yield Strip(height, marks)
+
+
+def _font(style: Style, dots: float) -> QFont:
+    font = QFont()
+    font.setFamilies(CODE_FAMILIES if style == "code" else FAMILIES)
+    font.setPixelSize(round(dots))
+    font.setBold(LOOKS[style].bold)
+    font.setItalic(style == "quote")
+    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    # A ligature would keep a reader's search from finding "file".
+    font.setFeature(QFont.Tag("liga"), 0)
+    return font
+
+
+def _shade(left: float, top: float, width: float, height: float, colour: str, painter: QPainter) -> None:
+    painter.fillRect(QRectF(left * DOTS, top * DOTS, width * DOTS, height * DOTS), QColor(f"#{colour}"))
+
+
+def _draw_figure(figure: Figure, painter: QPainter) -> None:
+    width, height = figure_size(figure)
+    place = QRectF((page.WIDTH - width) / 2 * DOTS, 0, width * DOTS, height * DOTS)
+    painter.drawImage(place, QImage.fromData(figure.png))
