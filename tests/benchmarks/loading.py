@@ -79,7 +79,7 @@ def main(rows):
             ratios.append(ours[0] / theirs[0])
             print(f"{rows:,} rows of {label}, {path.stat().st_size / 1e6:.0f} MB")
             print(f"  pandas.read_csv {theirs[0]:5.2f} s, peak {theirs[1]:.0f} MB")
-            print(f"  FairDesk        {ours[0]:5.2f} s, peak {ours[1]:.0f} MB: {ratios[-1]:.2f} times (target {TARGET})")
+            print(f"  FairDesk        {ours[0]:5.2f} s, peak {ours[1]:.0f} MB: {ratios[-1]:.2f} times")
     return max(ratios) > TARGET
 
 

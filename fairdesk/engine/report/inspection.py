@@ -10,6 +10,7 @@ from fairdesk.engine.text import ENGLISH, Message, Voice, say
 _SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
 _VALUES_SHOWN = 4
 _LONGEST_VALUE = 30
+_LONGEST = 1e15
 
 
 def inspection_json(table: Table) -> dict[str, Any]:
@@ -76,7 +77,9 @@ def _column_json(summary: ColumnSummary) -> dict[str, Any]:
 
 def _contents(summary: ColumnSummary, voice: Voice) -> str:
     if summary.mean is not None:
-        return voice.word(say("inspect.numbers", low=summary.min, high=summary.max, mean=summary.mean))
+        figures = {"low": summary.min, "high": summary.max, "mean": summary.mean}
+        short = {name: f"{value:.3g}" if value and abs(value) > _LONGEST else value for name, value in figures.items()}
+        return voice.word(say("inspect.numbers", **short))
     if summary.earliest is not None:
         return voice.word(say("inspect.dates", earliest=summary.earliest, latest=summary.latest))
     shown = [f"{_shortened(value)} ({voice.count(count)})" for value, count in summary.values[:_VALUES_SHOWN]]

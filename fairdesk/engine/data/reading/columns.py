@@ -24,6 +24,8 @@ from fairdesk.engine.study.cells import Cell, cell_key, cell_text
 from fairdesk.engine.study.reading import ColumnSettings, ColumnType, DateOrder, DecimalMark
 from fairdesk.engine.text import Message, say
 
+# A dash may mean nothing or zero, so it is counted as a word; but like Excel's errors it says nothing of the type.
+_FILLER = r"^(?:[-–—]+|#[A-Z/0]+[!?])$"
 _MOST_WORDS = 0.2
 _MOST_BANDS = 0.05
 _FEW_KINDS_OF_WORD = 3
@@ -51,16 +53,18 @@ def type_column(raw: RawColumn, settings: ColumnSettings) -> Typed:
     raw = _simplified(raw)
     if quick := _without_spelling(raw, settings):
         return quick
+    if settings.type in (None, "text") and not settings.recode and _are_references(raw.values, settings.missing):
+        return Typed(id_column(raw))
     blanked: dict[str, Cell] = {cell_key(value): "" for value in settings.missing}
     cells = spell(raw.values).replacing(blanked | {cell_key(old): new for old, new in settings.recode.items()})
-    if settings.type == "text" or (settings.type is None and _is_plainly_text(cells)):
+    if settings.type == "text" or (settings.type is None and _is_plainly_text(cells.texts)):
         return Typed(_as_text(raw.name, cells))
     said = ~cells.among(NO_VALUE)
     if settings.type != "date":
         stored = raw.stored if is_text(raw.values) else frozenset(cells.texts.to_pylist())
         stored |= {cell_text(new) for new in settings.recode.values() if isinstance(new, float)}
         numbers = read_numbers(cells.texts, stored)
-        fits = _fits(cells, said, numbers.found)
+        fits = _fits(cells, said & ~matches(cells.texts, _FILLER), numbers.found)
         if settings.type == "number" or (fits and not _are_codes(cells, numbers)):
             if not fits:
                 _refuse_mostly_words(raw.name, "number", cells, said, numbers.found)
@@ -121,11 +125,21 @@ def _without_missing(numbers: Floats, settings: ColumnSettings, mark: DecimalMar
     return np.where(np.isin(numbers, np.setdiff1d(codes, made)), np.nan, numbers)
 
 
-def _is_plainly_text(cells: Spellings) -> bool:
-    """Spares a column of names or references the search for numbers and dates in every cell."""
-    if len(cells.texts) < 10 * _SAMPLE:
+def _are_references(values: Array, missing: tuple[Cell, ...]) -> bool:
+    """Whether a long column holds codes such as A0001, all in one letter case, so that there is nothing to fold."""
+    if not is_text(values) or len(pc.unique(values[:_SAMPLE])) < _SAMPLE / 2 or not _is_plainly_text(values):
         return False
-    sample = cells.texts.take(np.linspace(0, len(cells.texts) - 1, _SAMPLE).astype(int))
+    letters = "A-Z" if matches(values[:_SAMPLE], "[A-Z]").any() else "a-z"
+    absent = [case(cell_key(value)) for value in missing for case in (str.upper, str.lower)]
+    listed = pc.any(pc.is_in(values, pa.array(absent, values.type))).as_py()
+    return not listed and not matches(values, f"[^{letters}0-9_/#-]").any()
+
+
+def _is_plainly_text(texts: Array) -> bool:
+    """Spares a column of names or references the search for numbers and dates in every cell."""
+    if len(texts) < 10 * _SAMPLE:
+        return False
+    sample = spell(texts.take(np.linspace(0, len(texts) - 1, _SAMPLE).astype(int))).texts
     return not (read_numbers(sample).found | read_dates(sample).found).any()
 
 

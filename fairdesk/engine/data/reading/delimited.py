@@ -26,12 +26,15 @@ from fairdesk.engine.text import Message, say
 _SEPARATORS = "\t;|,"
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "bar": "|", "space": " "}
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;]*\s*', re.IGNORECASE)
+_BINARY = re.compile(rb"[\x01-\x08\x0e-\x19]")
 _MOST_SHORT_ROWS = 1000
 _BATCH = 20_000
 
 
 def read_delimited(content: bytes, source: Source, progress: Progress) -> Grid:
     content, encoding = _as_utf8(content, source.encoding)
+    if b"\0" in content and not _BINARY.search(content):
+        content = content.replace(b"\0", b"")  # the padding of fixed-width exports
     if b"\0" in content or re.match(rb"\s*(?:<(?:\?xml|!doctype|html|table)|%PDF|\[?\s*\{\s*\")", content, re.I):
         raise FairDeskError(say("read.not_a_table"))
     lines = list(islice(_lines(content), (source.header_row or 0) + SAMPLE_ROWS))

@@ -19,6 +19,9 @@ Rows = list[list[str]]
 SAMPLE_ROWS = 200
 _MOST_TITLE_ROWS = 50
 _MOST_HEADER_ROWS = 3
+# A unit, anything in brackets but a negative number, or the dashes that SQL tools print under the names.
+_UNIT = re.compile(r"[-=]+|[%$€£]|EUR|USD|GBP|[Yy]ears|[Mm]onths|[Dd]ays|ans|mois|jours|[(\[]\D+[)\]]")
+_PREAMBLE = re.compile(r"#.+|.+:")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
@@ -56,7 +59,7 @@ class _Sample:
         below = [other for other in self.rows[row + 1 :] if other != own]
         names, data = set(), 0
         for place, cell in enumerate(own):
-            if not cell:
+            if cell in ("", "-"):
                 continue
             under = [other[place] for other in below if other[place].casefold() not in NO_VALUE]
             of_figures = sum(other in self.figures for other in under) > len(under) / 2
@@ -78,10 +81,14 @@ class _Sample:
         usual = max(Counter(count for count in self.filled if count > 1).items(), key=_commonest, default=(1, 0))[0]
         first = next(row for row, count in enumerate(self.filled) if count > usual / 2)
         for row in range(first + 1, min(len(self.rows), first + _MOST_TITLE_ROWS)):
+            above = [cells[0] for cells in self.rows[:row] if any(cells)]
             if self.filled[row] > max(self.filled[:row]):
                 apart = not self.filled[row - 1] or self.extent(row) > max(map(self.extent, range(row)))
+            else:
+                apart = self.filled[row] > usual / 2 and all(map(_PREAMBLE.fullmatch, above))
+            if apart and not _PREAMBLE.fullmatch(self.rows[row][0]):
                 names, data = self.signs(row)
-                if apart and names and not data:
+                if names and not data:
                     return row
         return first
 
@@ -90,21 +97,23 @@ class _Sample:
         last = first
         while last + 1 < min(len(self.rows), first + _MOST_HEADER_ROWS) and self.rows[last + 1] != self.rows[first]:
             names, data = self.signs(last + 1)
-            rule = self.filled[last + 1] and all(
-                set(cell) <= set("-=") and len(cell) != 1 for cell in self.rows[last + 1]
-            )
-            if not rule and (names < 2 or data):
+            filled = [cell for cell in self.rows[last + 1] if cell]
+            only_units = (names or filled.count("-") > 1) and all(map(_UNIT.fullmatch, filled))
+            if not only_units and (names < 2 or data):
                 break
             last += 1
         return last
 
     def completes(self, row: int) -> bool:
         """Whether the next row names a column that this one leaves blank, as under a title that spans two columns."""
-        return any(under.strip("-=") and not cell for cell, under in zip(*self.rows[row : row + 2], strict=True))
+        return any(
+            under and not (cell or _UNIT.fullmatch(under))
+            for cell, under in zip(*self.rows[row : row + 2], strict=True)
+        )
 
     def merit(self, row: int) -> tuple[int, int, int]:
         """Names differ from each other, and are terser than labels and units."""
-        names = {cell for cell in self.rows[row] if cell.strip("-=")}
+        names = {cell for cell in self.rows[row] if cell and not _UNIT.fullmatch(cell)}
         return len(names), -sum(bool(re.search(r"[ (\[%€$]", name)) for name in names), row
 
 

@@ -1,11 +1,12 @@
 """The largest files that are read."""
 
 from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.text import say
+from fairdesk.engine.text import Message, say
 
 MOST_ROWS = 50_000_000
 MOST_COLUMNS = 5_000
 MOST_BYTES = 8 * 10**9
+_EXCEL_ROWS = (2**16, 2**20)
 
 
 def check_shape(rows: int, columns: int) -> None:
@@ -13,6 +14,11 @@ def check_shape(rows: int, columns: int) -> None:
         raise FairDeskError(say("read.too_long", most=MOST_ROWS))
     if columns > MOST_COLUMNS:
         raise FairDeskError(say("read.too_wide", count=columns, most=MOST_COLUMNS))
+
+
+def truncation_notes(rows: int) -> tuple[Message, ...]:
+    """Excel cuts a longer file at its last row, and saves what is left."""
+    return (say("read.excel_limit", count=rows),) if rows in _EXCEL_ROWS else ()
 
 
 def check_size(unpacked: int) -> None:

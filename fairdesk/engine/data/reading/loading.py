@@ -15,6 +15,7 @@ from fairdesk.engine.data.reading.columns import Typed, id_column, settle, type_
 from fairdesk.engine.data.reading.formats import read_grid
 from fairdesk.engine.data.reading.grid import Grid, distinct_names, tidy_name
 from fairdesk.engine.data.reading.joining import join
+from fairdesk.engine.data.reading.limits import check_shape, truncation_notes
 from fairdesk.engine.data.reading.stored import frame_grid
 from fairdesk.engine.data.roles import declared_columns
 from fairdesk.engine.data.table import Column, Step, Table
@@ -95,15 +96,20 @@ def _read(source: Source, section: str, columns: Settings, progress: Progress, i
         grid, digest = read_grid(source, progress, isolated)
         if not grid.rows:
             raise FairDeskError(say("read.no_rows"))
+        check_shape(grid.rows, len(grid.columns))
         table = _typed(grid, source, columns, progress)
     pa.default_memory_pool().release_unused()
-    return replace(table, sha256=digest)
+    cut = truncation_notes(table.steps[0].rows + (table.layout.header_row or 0))
+    return replace(table, sha256=digest, notes=(*cut, *table.notes))
 
 
 @contextmanager
 def _in_section(section: str) -> Iterator[None]:
+    """Give an error the full name of its setting."""
     try:
         yield
+    except MemoryError as error:
+        raise FairDeskError(say("read.no_memory")) from error
     except FairDeskError as error:
         if error.setting in Source.model_fields:
             raise FairDeskError(error.message, f"{section}.{error.setting}") from error

@@ -66,7 +66,7 @@ class Spellings:
         leaders = commonest_first[np.diff(ranks[commonest_first], prepend=-1) > 0]
         by_text = np.full(len(self.texts), -1, np.int32)
         by_text[places] = ranks
-        return _categorical(by_text[self.codes], self.texts.take(places[leaders]))
+        return _categorical(by_text[self.codes], pc.utf8_normalize(self.texts.take(places[leaders]), "NFC"))
 
 
 def spell(values: Array) -> Spellings:

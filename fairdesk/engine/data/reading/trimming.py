@@ -99,7 +99,8 @@ def _mark_footer(columns: list[RawColumn], empty: Flags, repeated: Flags, totals
         filled = [cell for cell in cells if cell]
         words = [cell for cell in filled if cell not in numeric]
         above = rows[rows < row]
-        labelled = len(words) == 1 and words[0] == filled[0] and len(columns) > 1
+        # Beside its label, a totals row may have a count such as "12 loans".
+        labelled = words[:1] == filled[:1] and len(columns) > 1 and all(word[0].isdigit() for word in words[1:])
         if labelled and _is_summary(columns, cells, words[0], above):
             totals[row] = True
         elif words[:1] == filled[:1] and _is_remark(filled, words, len(columns), _is_apart(row, texts, empty)):
@@ -118,7 +119,8 @@ def _is_summary(columns: list[RawColumn], cells: list[str], label: str, above: A
         return False
     # "Total loans" may as well be an employer's name, so the row must show it in another way.
     among_figures = bool(figures([written(labels[int(above[0])].as_py())]))
-    return among_figures or _are_sums(columns, ["" if cell == label else cell for cell in cells], above)
+    numeric = figures(cells)
+    return among_figures or _are_sums(columns, [cell if cell in numeric else "" for cell in cells], above)
 
 
 def _is_apart(row: int, texts: dict[int, list[str]], empty: Flags) -> bool:

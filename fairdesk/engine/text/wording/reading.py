@@ -14,6 +14,7 @@ WORDING = {
     "read.damaged": "The file is damaged or cut short ({cause}). Export or copy it again.",
     "read.cut_short": "The file is cut short. Export or copy it again.",
     "read.crashed": "The file is damaged, or too large for this computer's memory. Export it again, as CSV if you can.",
+    "read.no_memory": "The file is too large for this computer's memory. Export fewer rows or columns.",
     "read.password": "The file is protected by a password. Open it, and save a copy without one.",
     "read.several_files": "The archive holds several files, such as {names:quoted}. Unzip it, and choose one.",
     "read.folder": "This is a folder with no Parquet files in it. Choose a data file.",
@@ -59,6 +60,9 @@ WORDING = {
     ),
     # Notes
     "read.sheet_chosen": 'Of the {count:count} sheets, only "{sheet}", the fullest, is read. Set sheet for another.',
+    "read.excel_limit": (
+        "The file has exactly {count:count} rows, the most that a sheet in Excel holds. Check that none were cut off."
+    ),
     "read.parts": "The folder is read as one table, from {count:Parquet file|Parquet files}.",
     "read.titles": "The table starts at row {row}, under {count:row|rows} of titles. Set header_row if that is wrong.",
     "read.more_header": "The data starts after {count:row|rows} of labels or units under the names in row {row}.",

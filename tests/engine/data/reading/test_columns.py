@@ -42,6 +42,7 @@ def typed(read):
         (["0012.50", "0007"], [12.5, 7]),
         (["1", "NA", "n/a", "NULL", "#N/A", ".", "?", "nan", " "], [1, *[None] * 8]),
         ([*"12345678", "Exempt", "exempt"], [*range(1, 9), "Exempt", "Exempt"]),
+        (["1", "-", "-", "#DIV/0!"], [1, "-", "-", "#DIV/0!"]),
         ([*"12345", "inf"], [*range(1, 6), "inf"]),
         ([*"12345", "12€50"], [*range(1, 6), "12€50"]),
         ([*range(30), *["Exempt"] * 70], [*range(30), *["Exempt"] * 70]),
@@ -77,6 +78,12 @@ def test_codes_bands_and_words_stay_text(typed, cells):
 def test_the_last_cell_of_a_long_column_counts(typed, last, kind, value):
     column = typed([*range(3000), last]).columns["x"]
     assert (column.type, values(column)[-1]) == (kind, value)
+
+
+@pytest.mark.parametrize(("last", "value"), [("B1", "B1"), ("a7 ", "A7"), ("NONE", None), ("", None)])
+def test_a_long_column_of_references_follows_the_same_rules(typed, last, value):
+    references = [f"A{number}" for number in range(11_000)]
+    assert contents(typed([*references, last], missing="None"))["x"] == [*references, value]
 
 
 def test_words_among_numbers_are_counted(typed):

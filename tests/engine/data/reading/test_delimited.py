@@ -28,6 +28,12 @@ SAME = {
     "codes above the names": ",X1,X2,X3\n" + CLEAN,
     "groups above the names": "Applicant,,Figures,\n" + CLEAN,
     "units under the names": HEADER + ",,years,EUR\n" + BODY,
+    "units among dashes": HEADER + "-,-,-,(EUR)\n" + BODY,
+    "decomposed accents": CLEAN.replace("é", "e\u0301"),
+    "padded with zero bytes": CLEAN.replace("Max", "Max\0\0"),
+    "dashes for units": HEADER + ",,-,-\n" + BODY,
+    "comments": "# From the loan system, a, b, c\n# March\n" + CLEAN,
+    "totals with a count": CLEAN + "Total,4 loans,,5180.75\n",
     "labels under the names": HEADER + "Given name,Sex at birth,Age in years,Monthly income\n" + BODY,
     "rule under the names": HEADER + "----,---,---,------\n" + BODY + "\n(4 rows affected)\n",
     "names merged down": "name,sex,Figures,\n,,age,income\n" + BODY,
@@ -91,7 +97,7 @@ def test_applicants_are_not_taken_for_totals_remarks_or_headers(read, content):
 def test_a_file_with_no_header_keeps_its_first_row(read):
     table = read(BODY)
     assert list(contents(table).values()) == list(LOANS.values())
-    assert list(table.columns)[0] == "column 1"
+    assert list(table.columns) == ["column 1", "column 2", "column 3", "column 4"]
     assert "looks like data" in notes(table)
     assert contents(read(BODY, columns=list(LOANS))) == LOANS
     assert contents(read("A,B,C,D\n" + BODY, columns=list(LOANS))) == LOANS
@@ -104,6 +110,7 @@ def test_a_file_with_no_header_keeps_its_first_row(read):
         (" âge ,âge,,âge (2)", ["âge", "âge (3)", "unnamed 3", "âge (2)"]),
         ('"loan\namount",a\u0302ge,b,c', ["loan amount", "âge", "b", "c"]),
         ("id,2021,2022,2023", ["id", "2021", "2022", "2023"]),
+        ("# id,a,b,c", ["# id", "a", "b", "c"]),
         ("0,1,2,3", ["0", "1", "2", "3"]),
         ("a,b,c", ["unnamed 1", "a", "b", "c"]),
     ],
@@ -111,6 +118,10 @@ def test_a_file_with_no_header_keeps_its_first_row(read):
 def test_column_names(read, header, names):
     table = read(header + "\n1,5,6,7\n2,8,9,10\n3,4,4,4\n")
     assert (list(table.columns), table.rows) == (names, 3)
+
+
+def test_a_file_that_excel_may_have_cut_is_pointed_out(read):
+    assert "exactly 65,536 rows" in notes(read("a,b\n" + "1,2\n" * 65_535))
 
 
 def test_a_single_column(read):

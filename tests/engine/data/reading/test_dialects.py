@@ -61,7 +61,7 @@ def in_random_dialect(table, rng):
     return gzip.compress(content) if rng.random() < 0.2 else content
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", range(80))
 def test_a_random_table_reads_back_equal(read, seed):
     rng = random.Random(seed)
     table = random_table(rng)

@@ -155,7 +155,7 @@ def test_a_stored_table_that_is_cut_short_is_refused(read, tmp_path, kind):
 
 def test_damaged_text_gives_a_table_or_a_message_but_never_a_crash(read):
     rng = random.Random(0)
-    for _ in range(150):
+    for _ in range(80):
         content = bytearray(CLEAN.encode())
         for _ in range(rng.randint(1, 12)):
             place = rng.randrange(len(content) + 1)

@@ -26,6 +26,10 @@ def test_the_text_gives_the_layout_the_columns_and_the_notes(read):
         assert part in text
 
 
+def test_a_huge_number_is_shown_with_its_exponent(read):
+    assert "1 to 1e+300" in inspection_text(read("x\n1\n1e300\n"), ENGLISH)
+
+
 def test_only_the_twenty_commonest_values_are_listed(read):
     cells = [f"v{count}" for count in range(1, 31) for _ in range(count)]
     summary = describe_column(read("x,y\n" + "".join(f"{cell},1\n" for cell in cells)).columns["x"])
