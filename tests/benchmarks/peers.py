@@ -1,6 +1,6 @@
 """FairDesk beside the open peers on Give Me Some Credit, as tabled in docs/blind-remedies.md.
 
-    python -m tests.benchmarks.peers PEERS [--seeds 0 1 2 3 4] [--cache FOLDER] [--timing]
+    python -m tests.benchmarks.peers PEERS [--seeds 0 1 2 3 4] [--cache FOLDER] [--timing] [--programme PYTHON]
 
 PEERS is a folder whose `run NAME SEED` prints a peer's time and its "revenue at gap" for each limit, and whose
 `protocol.py` draws the rows. Each peer has its own environment, because their NumPy pins conflict.
@@ -11,12 +11,14 @@ import importlib
 import re
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from fairdesk.engine.data.facts import GOOD
 from fairdesk.engine.models.store import ModelStore
 from fairdesk.engine.models.training import fit
 from fairdesk.engine.policy.baselines import model_rule
@@ -24,9 +26,25 @@ from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.policy.scores import ModelScore
 from fairdesk.engine.repair.choice import Contender, decide_limit
 from fairdesk.engine.repair.registry import METHODS
-from tests.engine.repair.lending import decisions, set_up
+from tests.engine.repair.lending import decisions, policies, problem_of, set_up
 
 PEERS = ("error-parity", "oxonfair", "fairlearn", "oxonfair-slow", "oxonfair-blind", "fairgbm")
+ERROR_PARITY = """
+import sys
+import numpy as np
+from error_parity import RelaxedThresholdOptimizer
+
+score, good, group = np.load(sys.argv[1])
+gain, loss, *limits = map(float, sys.argv[2:])
+for limit in limits:
+    rule = RelaxedThresholdOptimizer(
+        predictor=lambda score: score, constraint="true_positive_rate_parity", tolerance=limit,
+        false_pos_cost=loss, false_neg_cost=gain, max_roc_ticks=len(score),
+    )
+    rule.fit(X=score, y=good.astype(int), group=group.astype(int))
+    fpr, tpr = rule.global_roc_point
+    print(gain * tpr * good.mean() - loss * fpr * (1 - good.mean()))
+"""
 
 
 def study_of(protocol, parts, method):
@@ -94,6 +112,20 @@ def print_table(protocol, folder, seeds, cache):
         print_row(f"{name}: test gap", gap)
 
 
+def print_programme(protocol, python, seed):
+    """Both linear programmes on the same scores, and what each earns on the tune rows."""
+    problem = problem_of(study_of(protocol, protocol.split(seed), "group_cutoffs"))
+    found = policies(METHODS["group_cutoffs"], problem)
+    own = [problem.assess(found[limit].rule).revenue_per_applicant for limit in protocol.LIMITS]
+    columns = [problem.base.score.values(problem.applicants), problem.tune.outcome == GOOD, problem.grouping.codes]
+    with tempfile.TemporaryDirectory() as folder:
+        np.save(file := Path(folder) / "tune.npy", columns)
+        command = [python, "-c", ERROR_PARITY, file, *map(str, (protocol.GAIN, protocol.LOSS, *protocol.LIMITS))]
+        lines = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.split()
+    print_row(f"group_cutoffs, seed {seed}", own, ".7f")
+    print_row("less error-parity", np.subtract(own, list(map(float, lines))), ".1e")
+
+
 def print_timing(protocol, folder, seed):
     setup = study_of(protocol, protocol.split(seed), "blind_tilt")
     order = setup.trainer.order(setup.roles.blind)
@@ -112,11 +144,15 @@ if __name__ == "__main__":
     parser.add_argument("--seeds", type=int, nargs="+", default=range(5))
     parser.add_argument("--cache", type=Path, help="an existing folder that keeps the peers' results between runs")
     parser.add_argument("--timing", action="store_true", help="only time blind_tilt and Fairlearn, on the first seed")
+    parser.add_argument("--programme", metavar="PYTHON", help="only check the LP, with a Python that has error-parity")
     arguments = parser.parse_args()
     sys.dont_write_bytecode = True
     sys.path.append(str(arguments.peers))
     protocol = importlib.import_module("protocol")
     if arguments.timing:
         print_timing(protocol, arguments.peers, arguments.seeds[0])
+    elif arguments.programme:
+        for seed in arguments.seeds:
+            print_programme(protocol, arguments.programme, seed)
     else:
         print_table(protocol, arguments.peers, arguments.seeds, arguments.cache)

@@ -15,7 +15,7 @@ STAGES: tuple[tuple[dict[str, float], ...], ...] = (
     ({"min_data_in_leaf": 20}, {"min_data_in_leaf": 300}),
     ({"feature_fraction": 0.7}, {"feature_fraction": 0.4}),
     ({"lambda_l2": 5}, {"lambda_l2": 30}),
-    ({"learning_rate": 0.04}, {"extra_trees": 1}),
+    ({"learning_rate": 0.04}, {"extra_trees": True}),
 )
 """Each stage is tried on top of the best so far. The first trial is the usual settings."""
 TRIALS = sum(map(len, STAGES))

@@ -29,7 +29,7 @@ SETTINGS = {
     "stumps": Spec(rounds=300, settings={"num_leaves": 2, "learning_rate": 0.3}),
     "small": Spec(rounds=300, settings={"num_leaves": 6, "learning_rate": 0.12}),
     "sampled": Spec(rounds=300, settings={"feature_fraction": 0.5, "lambda_l2": 30}),
-    "random": Spec(rounds=300, settings={"extra_trees": 1, "learning_rate": 0.12}),
+    "random": Spec(rounds=300, settings={"extra_trees": True, "learning_rate": 0.12}),
 }
 """Each is worded under `change.settings.NAME`."""
 

@@ -6,8 +6,9 @@ counted on the tune rows at every step, so an error in the estimates costs reven
 """
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import permutations
+from itertools import chain, permutations
 
 import numpy as np
 from scipy.linalg import solve_triangular
@@ -19,12 +20,14 @@ from fairdesk.engine.measure.intervals import z_for
 from fairdesk.engine.measure.ladder import build_ladders
 from fairdesk.engine.repair.problem import Problem, Standing
 
+ENOUGH_STEPS = 5
 MOST_STEPS = 40
 TOLERANCE = 0.001
-NEAR_SHARE = 0.1
+NEAR_SHARE = 0.03
 FEWEST_NEAR = 100
 DAMPING = 1e-3
 SHIFTS = 100
+LEAST_KEPT = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +42,11 @@ class Trial:
     @property
     def bound(self) -> float:
         return math.inf if self.standing.bound is None else self.standing.bound
+
+
+def _best(trials: Iterable[Trial], limit: float) -> Trial:
+    """The rule that should earn the most within the limit or, if there is none, the one that comes closest."""
+    return max(trials, key=lambda each: (0 if within(each.bound, limit) else -each.bound, each.expected))
 
 
 class Solver:
@@ -59,19 +67,20 @@ class Solver:
         pairs = np.array(list(permutations(range(size), 2)))
         self._high, self._low = np.concatenate([pairs + size * blend for blend in range(len(self._blends))]).T
         self._trials: list[Trial] = []
-        self.untilted = self._try(np.zeros(len(terms)), 0.0, self._profit)
+        self._shifted: dict[Trial, list[Trial]] = {}
+        self.untilted = self._try(np.zeros(len(terms)), self._profit)
 
     def solve(self, limit: float) -> bool:
         """Look for the best rule within the limit, and say whether there is one."""
         if not within(self.untilted.bound, limit):
             self._search(limit)
-        if not within(self.best(limit).bound, limit):
-            self._shift(limit)
+        if not within((closest := _best(self._trials, limit)).bound, limit):
+            self._shift(closest)
+            self._shift(self.untilted)
         return within(self.best(limit).bound, limit)
 
     def best(self, limit: float) -> Trial:
-        """The rule that should earn the most within the limit or, if none was found, the one that came closest."""
-        return max(self._trials, key=lambda each: (0 if within(each.bound, limit) else -each.bound, each.expected))
+        return _best(chain(self._trials, *self._shifted.values()), limit)
 
     def allowances(self, standing: Standing) -> Floats:
         """Roughly what `confidence` takes from the limit of each pair of groups."""
@@ -93,8 +102,8 @@ class Solver:
         return np.asarray(z * np.sqrt(ratio**2 * high + low) / levels[self._high])
 
     def _search(self, limit: float) -> None:
-        trial, aim = self.best(limit), limit - TOLERANCE / 2
-        margin = self._margin(trial)
+        trial, aim = _best(self._trials, limit), limit - TOLERANCE / 2
+        margin, pace, last = self._margin(trial), 1 / 0.6, np.zeros(len(self._terms))
         for step in range(MOST_STEPS):
             self._problem.trainer.progress.check()
             near, width = self._nearest(margin)
@@ -103,41 +112,47 @@ class Solver:
             levels = self._levels(trial.standing)
             limits = np.maximum(aim - self.allowances(trial.standing), 0)
             move = self._balance(levels - slopes @ trial.multipliers, slopes, limits) - trial.multipliers
-            if within(trial.bound, limit) and (step >= MOST_STEPS / 3 or np.abs(slopes @ move).max() < TOLERANCE):
+            # Counted rates move in jumps, so the pace drops where a step turns back.
+            pace = min(pace * 1.4, 1.0) if move @ slopes @ last > 0 else pace * 0.6
+            if within(trial.bound, limit) and (step >= ENOUGH_STEPS or pace * np.abs(slopes @ move).max() < TOLERANCE):
                 return
             shift = np.einsum("k,kn->n", move, self._terms)
-            # Counted rates move in jumps, which ever shorter steps average out.
-            length = self._length(margin, shift, width, float(move @ slopes @ move)) / (1 + step / 8)
+            length, last = self._length(margin, shift, width, float(move @ slopes @ move), pace), move
             margin = margin + length * shift
-            trial = self._try(trial.multipliers + length * move, trial.offset, margin)
-            if step >= 3 and not within(self.best(limit).bound, limit):
+            trial = self._try(trial.multipliers + length * move, margin)
+            if step >= 3 and not within(_best(self._trials, limit).bound, limit):
                 aim -= 0.2 * min(trial.bound - limit, 0.1 * limit)
 
-    def _shift(self, limit: float) -> None:
-        """Move the bar for everyone, while that still earns: rates near 0 or 1 lie closer, and are better known.
+    def _shift(self, trial: Trial) -> None:
+        """Move the bar for everyone: rates near 0 or 1 lie closer together, and are better known.
 
-        This serves where the inputs cannot single out a group, as when it is small.
+        This serves where the inputs cannot single out a group, as when it is small. It stops well short of refusing
+        everyone, which would meet any limit and tell the user nothing.
         """
-        grouping = self._problem.grouping
-        for trial in dict.fromkeys([self.best(limit), self.untilted]):
-            margin = self._margin(trial)
-            scores = np.where(np.isfinite(margin), margin, np.nan)
-            ladders = build_ladders(self._problem.tune, scores, True, grouping.codes, len(grouping.names))
-            order = np.argsort(-margin)[: np.isfinite(margin).sum()]
-            ranked, expected = margin[order], np.cumsum(self._worth[order])
-            ends = np.flatnonzero((np.diff(ranked) < -1e-9 * self._money) & (expected[:-1] > 0))
-            for end in ends[:: len(ends) // SHIFTS + 1]:
-                bar = float(ranked[end] + ranked[end + 1]) / 2
-                standing = self._problem.standing([ladder.at(bar) for ladder in ladders])
-                self._trials.append(Trial(trial.multipliers, trial.offset - bar, standing, float(expected[end])))
+        if trial in self._shifted:
+            return
+        margin, grouping, found = self._margin(trial), self._problem.grouping, []
+        scored = np.isfinite(margin)
+        scores = np.where(scored, margin, np.nan)
+        ladders = build_ladders(self._problem.tune, scores, True, grouping.codes, len(grouping.names))
+        order = np.argsort(-margin)[: scored.sum()]
+        ranked, expected = margin[order], np.cumsum(self._worth[order])
+        ends = np.flatnonzero(
+            (np.diff(ranked) < -1e-9 * self._money) & (expected[:-1] > LEAST_KEPT * self.untilted.expected)
+        )
+        for end in ends[:: len(ends) // SHIFTS + 1]:
+            bar = float(ranked[end] + ranked[end + 1]) / 2
+            standing = self._problem.standing([ladder.at(bar) for ladder in ladders])
+            found.append(Trial(trial.multipliers, -bar, standing, float(expected[end])))
+        self._shifted[trial] = found
 
     def _margin(self, trial: Trial) -> Floats:
-        return np.asarray(self._profit + trial.offset + np.einsum("k,kn->n", trial.multipliers, self._terms))
+        return np.asarray(self._profit + np.einsum("k,kn->n", trial.multipliers, self._terms))
 
-    def _try(self, multipliers: Floats, offset: float, margin: Floats) -> Trial:
+    def _try(self, multipliers: Floats, margin: Floats) -> Trial:
         approval = (margin > 0).astype(float)
         standing = self._problem.standing(self._problem.tally.count(approval))
-        self._trials.append(Trial(multipliers, offset, standing, float(np.einsum("n,n->", approval, self._worth))))
+        self._trials.append(Trial(multipliers, 0.0, standing, float(np.einsum("n,n->", approval, self._worth))))
         return self._trials[-1]
 
     def _levels(self, standing: Standing) -> Floats:
@@ -168,9 +183,9 @@ class Solver:
         residual = system @ nnls(system, target, maxiter=100 * len(system))[0] - target
         return np.asarray(solve_triangular(root.T, -residual[:-1] / min(residual[-1], -1e-12)) * self._money)
 
-    def _length(self, margin: Floats, shift: Floats, width: float, foreseen: float) -> float:
+    def _length(self, margin: Floats, shift: Floats, width: float, foreseen: float, pace: float) -> float:
         """The share of a step to take: less than all where it turns many more decisions than the slopes foresaw."""
-        before, length = np.clip(margin / width, -0.5, 0.5), 1.0
+        before, length = np.clip(margin / width, -0.5, 0.5), pace
         while length > 1e-6:
             turned = np.clip((margin + length * shift) / width, -0.5, 0.5) - before
             if np.einsum("n,n,n->", turned, shift, self._weight) <= 1.3 * foreseen:

@@ -1,0 +1,188 @@
+import typing
+
+import numpy as np
+import pandas as pd
+import pytest
+from pydantic import TypeAdapter
+from scipy.optimize import linprog
+from scipy.special import expit, logit
+
+from fairdesk.engine.models.model import Model
+from fairdesk.engine.models.store import ModelStore
+from fairdesk.engine.policy.policy import Policy, Rule
+from fairdesk.engine.policy.scores import ColumnScore, Stake, Stakes
+from fairdesk.engine.policy.tilt import Calibration, Leaning, Tilt
+from fairdesk.engine.progress import CancelledError
+from fairdesk.engine.repair.blind_tilt import blind_tilt
+from fairdesk.engine.repair.calibration import calibrate
+from fairdesk.engine.study.schema import Criterion
+from fairdesk.engine.text import Message
+from fairdesk.engine.text.voice import ENGLISH
+from tests.engine.repair.lending import decisions, policies, problem_of, set_up, simulate, table_of
+
+CRITERIA = typing.get_args(Criterion)
+STORE = ModelStore()
+
+
+def tilted(frame, limit=0.05, **sections):
+    sections["repair"] = {"limits": [limit]} | sections.get("repair", {})
+    problem = problem_of(set_up(frame, STORE, **sections))
+    policy = policies(blind_tilt, problem)[limit]
+    ENGLISH.word(policy.change)
+    return problem, policy
+
+
+def messages(problem):
+    found = [each for each in blind_tilt(problem) if isinstance(each, Message)]
+    assert all(map(ENGLISH.word, found))
+    return [each.key for each in found]
+
+
+def test_margin_by_hand():
+    # p = 0.8, so the profit is 100 × (0.8 − 0.2 × 3) = 20. The leanings add 0.8 × (0.25 × 10 − 0.75 × 20) = −10
+    # and 0.2 × (0.5 × 30 + 0.25 × 0 − 0.25 × 20) = 2.
+    model = Model((), "")
+    rule = Tilt(
+        ColumnScore("score"),
+        Stakes(Stake(1), Stake(3), Stake(50, "amount")),
+        (Leaning("good", model, (10, -20)), Leaning("bad", model, (30, 0, -20))),
+        Calibration((600, 700), (0, 2 * np.log(4))),
+        offset=-1,
+    )
+    table = table_of(pd.DataFrame({"score": [650, np.nan], "amount": [100, 100]}))
+    margin = rule.margin([np.log([3, 3]), np.log([[2, 1, 1]] * 2)], table)
+    assert margin[0] == pytest.approx(11)
+    assert not margin[1] > 0
+
+
+@pytest.mark.parametrize("criterion", CRITERIA)
+@pytest.mark.parametrize("groups", ["ab", "abcd"])
+def test_every_point_of_a_dense_frontier_is_within_its_limit(criterion, groups):
+    problem = problem_of(set_up(simulate(8000, groups=groups), STORE, repair={"criterion": criterion}))
+    found = policies(blind_tilt, problem)
+    assert problem.assess(problem.base).gap > 0.15
+    assert len(found) >= 25
+    assert 0.05 in found
+    for limit, policy in found.items():
+        assert problem.assess(policy.rule).gap <= limit + 1e-9
+        assert (policy.attribute_use, policy.randomised) == ("training", False)
+
+
+def test_earns_nearly_as_much_as_the_best_blind_rule_on_the_true_probabilities():
+    _, policy = tilted(simulate(20_000))
+    new = simulate(4000, seed=1)
+    chance, in_a = new.chance.to_numpy(), expit(2 * new.tenure.to_numpy())
+    gap = chance * in_a / (chance @ in_a) - chance * (1 - in_a) / (chance @ (1 - in_a))
+    profit, approval = 4 * chance - 3, decisions(policy.rule, new)
+    best = -linprog(-profit, [gap], [gap @ approval], bounds=(0, 1)).fun
+    assert gap @ approval < 0.09
+    assert profit @ approval > 0.96 * best
+
+
+def test_decides_alike_without_the_attribute_alone_in_any_order_and_once_saved():
+    _, policy = tilted(simulate(8000, groups="abcd"), repair={"criterion": "equalized_odds"})
+    new = simulate(200, seed=1).drop(columns=["cohort", "repaid"])
+    together = decisions(policy.rule, new)
+    assert 0 < together.mean() < 1
+    assert [decisions(policy.rule, new.iloc[[row]])[0] for row in range(30)] == together[:30].tolist()
+    assert (decisions(policy.rule, new.iloc[::-1, ::-1])[::-1] == together).all()
+    adapter = TypeAdapter(Rule)
+    assert adapter.validate_json(adapter.dump_json(policy.rule)) == policy.rule
+
+
+def test_a_group_outside_the_repair_is_not_bound():
+    problem, policy = tilted(simulate(8000, groups="abcd"), repair={"groups": ["a", "b"]})
+    a, b, _, d = (counts.rate("tpr") for counts in problem.tally.count(policy.rule.approval(problem.applicants)))
+    assert abs(a - b) <= 0.05 < a - d
+
+
+def test_a_base_that_reads_the_attribute_is_marked():
+    assert tilted(simulate(3000), repair={"base": "full"})[1].attribute_use == "decision"
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_tilts_an_existing_score_that_runs_either_way(sign):
+    frame = simulate(8000).assign(rating=lambda frame: sign * np.round(600 + 40 * logit(frame.chance)))
+    existing = {"score": "rating", "cutoff": sign * 644, "higher_is_better": sign > 0}
+    problem, policy = tilted(frame, existing=existing, model={"allow": ["cohort"]})
+    before, after = problem.assess(problem.base), problem.assess(policy.rule)
+    assert after.gap <= 0.05 < before.gap
+    assert after.revenue_per_applicant > 0.7 * before.revenue_per_applicant
+    assert "cohort" not in policy.rule.columns()
+    assert not decisions(policy.rule, frame.head(20).assign(rating=np.nan)).any()
+
+
+def test_tilts_an_existing_decision_unless_the_refused_have_no_outcome():
+    frame = simulate(8000).assign(verdict=lambda frame: np.where(frame.chance > 0.75, "yes", "no"))
+    existing = {"decision": "verdict", "approved": "yes"}
+    problem, policy = tilted(frame, existing=existing)
+    assert problem.assess(policy.rule).gap <= 0.05 < problem.assess(problem.base).gap
+    assert "verdict" in policy.rule.columns()
+    frame.loc[frame.verdict == "no", "repaid"] = np.nan
+    assert messages(problem_of(set_up(frame, existing=existing))) == ["method.needs_refused_outcomes"]
+
+
+def test_calibration_finds_the_true_chance_and_falls_on_below_the_loans_that_were_made():
+    frame = simulate(30_000).assign(rating=lambda frame: np.exp(logit(frame.chance) / 2))
+    frame.loc[frame.chance < 0.4, "repaid"] = np.nan
+    fit = set_up(frame, existing={"score": "rating", "cutoff": 1}).trainer.fit
+    curve = calibrate(fit.table.column("rating").numbers, True, fit)
+    chances = np.array([0.15, 0.5, 0.7, 0.9, 0.97])
+    found = expit(np.interp(np.exp(logit(chances) / 2), curve.scores, curve.log_odds))
+    assert found[1:] == pytest.approx(chances[1:], abs=0.03)
+    assert found[0] < 0.3
+
+
+def test_each_loan_is_judged_on_its_own_money():
+    frame = simulate(8000)
+    frame["exposure"] = np.where(frame.channel == "web", 12.0, 0.5)
+    frame["principal"] = np.random.default_rng(2).lognormal(9, 0.5, len(frame))
+    problem, policy = tilted(frame, money={"loss": "exposure", "amount": "principal"})
+    standing = problem.assess(policy.rule)
+    assert standing.gap <= 0.05
+    assert standing.revenue_per_applicant > 0.85 * problem.assess(problem.base).revenue_per_applicant
+    assert decisions(policy.rule, frame.assign(exposure=0.5)).mean() > 0.75
+    assert decisions(policy.rule, frame.assign(exposure=12.0)).mean() < 0.35
+
+
+def test_the_limit_binds_the_weighted_rates():
+    frame = simulate(8000)
+    frame["copies"] = np.where((frame.cohort == "b") & (frame.income < 0), 4, 1)
+    problem, policy = tilted(frame, 0.1, data={"weight": "copies"})
+    rows = pd.DataFrame({name: np.asarray(problem.tune.table.column(name).cells) for name in ("cohort", "repaid")})
+    rows = rows.assign(approved=policy.rule.approval(problem.applicants))
+    repeated = rows.loc[rows.index.repeat(problem.tune.weight.astype(int))]
+    assert 0.08 < np.ptp(repeated[repeated.repaid == "1"].groupby("cohort").approved.mean()) <= 0.1
+
+
+def test_says_so_when_a_limit_is_out_of_reach_or_no_loan_pays():
+    assert messages(problem_of(set_up(simulate(3000, groups="abc"), repair={"limits": [0]}))) == ["tilt.unmet"]
+    ruinous = set_up(simulate(3000), money={"loss": 1e6}, repair={"criterion": "relative_approval_gap"})
+    assert messages(problem_of(ruinous)) == ["tilt.refuses_everyone"]
+
+
+def test_stops_when_cancelled():
+    problem = problem_of(set_up(simulate(3000), STORE))
+    assert isinstance(next(blind_tilt(problem)), Policy)
+    problem.trainer.progress.cancel()
+    with pytest.raises(CancelledError):
+        next(blind_tilt(problem))
+
+
+@pytest.mark.parametrize("criterion", CRITERIA)
+def test_adult_by_sex_meets_limits_down_to_two_points(shared, criterion):
+    limits = [0.1, 0.05, 0.02]
+    setup = set_up(
+        pd.read_csv(shared / "data" / "adult.csv.gz", na_values="?"),
+        STORE,
+        outcome={"column": "income", "good": ">50K"},
+        attribute=[{"column": "sex"}],
+        money={"loss": 1},
+        repair={"attribute": "sex", "criterion": criterion, "limits": limits},
+    )
+    problem = problem_of(setup)
+    found = policies(blind_tilt, problem)
+    for limit in limits:
+        standing = problem.assess(found[limit].rule)
+        assert standing.gap <= limit + 1e-9
+        assert standing.revenue_per_applicant > 0.7 * problem.assess(problem.base).revenue_per_applicant

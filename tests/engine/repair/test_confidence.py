@@ -1,0 +1,76 @@
+"""Limits asked for at a confidence of 0.9, against true rates.
+
+Applicants are drawn from a finite population whose chances of repayment are known, so a policy's true rates are sums.
+"""
+
+import numpy as np
+import pytest
+
+from fairdesk.engine.models.model import Applicants
+from fairdesk.engine.repair.blind_tilt import blind_tilt
+from fairdesk.engine.repair.choice import Contender, decide_limit
+from fairdesk.engine.repair.registry import METHODS
+from fairdesk.engine.text import Message
+from tests.engine.repair.lending import policies, problem_of, set_up, simulate, table_of
+
+RUNS = 60
+
+
+def true_gap(criterion, approval, population):
+    def rates(weight):
+        return np.array([np.average(approval[rows], weights=weight[rows]) for rows in groups])
+
+    groups, chance = population.groupby("cohort").indices.values(), population.chance.to_numpy()
+    tpr, fpr, approved = rates(chance), rates(1 - chance), rates(np.ones_like(chance))
+    return {
+        "equal_opportunity": np.ptp(tpr),
+        "equalized_odds": max(np.ptp(tpr), np.ptp(fpr)),
+        "average_odds": np.ptp(tpr + fpr) / 2,
+        "demographic_parity": np.ptp(approved),
+        "relative_approval_gap": 1 - approved.min() / approved.max(),
+    }[criterion]
+
+
+def share_held(methods, criterion, groups, limit, confidence, runs=RUNS):
+    """For each method, the share of runs in which its choice exists and is truly within the limit."""
+    population = simulate(4000, groups=groups).assign(rating=lambda frame: frame.income + 0.6 * frame.tenure)
+    everyone, held = Applicants(table_of(population)), dict.fromkeys(methods, 0)
+    repair = {"criterion": criterion, "limits": [limit], "methods": methods}
+    for run in range(runs):
+        random = np.random.default_rng(run)
+        drawn = population.sample(3000, replace=True, random_state=random)
+        drawn["repaid"] = (random.random(len(drawn)) < drawn.chance).astype(float)
+        setup = set_up(
+            drawn[["tenure", "rating", "cohort", "repaid"]],
+            existing={"score": "rating", "cutoff": 0},
+            split={"shares": [0.3, 0.6, 0.1]},
+            repair=repair | ({"confidence": confidence} if confidence else {}),
+        )
+        problem = problem_of(setup)
+        found = {each.name: each for method in methods for each in policies(METHODS[method], problem).values()}
+        contenders = [Contender(each, problem.assess(each.rule)) for each in found.values()]
+        for method, name in decide_limit(limit, problem.repair, contenders).choices.items():
+            held[method] += bool(name) and true_gap(criterion, found[name].rule.approval(everyone), population) <= limit
+    return {method: count / runs for method, count in held.items()}
+
+
+@pytest.mark.parametrize(
+    ("criterion", "groups", "limit"), [("equal_opportunity", "ab", 0.1), ("demographic_parity", "abc", 0.15)]
+)
+def test_limits_hold_in_at_least_85_percent_of_runs(criterion, groups, limit):
+    held = share_held(["flip", "group_cutoffs", "blind_tilt"], criterion, groups, limit, 0.9)
+    assert min(held.values()) >= 0.85, held
+
+
+def test_without_confidence_a_limit_holds_about_half_the_time():
+    assert share_held(["group_cutoffs"], "equal_opportunity", "ab", 0.1, None)["group_cutoffs"] < 0.7
+
+
+def test_thin_data_names_a_limit_that_it_can_vouch_for():
+    def problem_for(limit):
+        return problem_of(set_up(simulate(1500), repair={"limits": [limit], "confidence": 0.9}))
+
+    (message,) = (each for each in blind_tilt(problem_for(0.01)) if isinstance(each, Message))
+    assert message.key == "tilt.cannot_vouch"
+    problem = problem_for(closest := message.values["closest"])
+    assert 0.01 < problem.assess(policies(blind_tilt, problem)[closest].rule).bound <= closest
