@@ -147,9 +147,7 @@ def prepare_environment(testing: bool) -> Path:
             raise SetupError(f"{folder} could not be made. Move FairDesk to a folder that you may write to.")
     tell("Installing FairDesk and its libraries. The first time takes a few minutes.")
     if call([python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-e", f".{extras}"], ROOT):
-        raise SetupError(
-            "The libraries could not be installed. Check the network and the disk space, then start again."
-        )
+        raise SetupError("pip could not install FairDesk, and says why above. Check the network, then start again.")
     if platform.system() == "Darwin" and not succeeds([python, "-c", "import lightgbm"]):
         raise SetupError("LightGBM needs OpenMP. Run this command, then start again:\n\n    brew install libomp")
     stamp.write_text(digest + extras, "ascii")
