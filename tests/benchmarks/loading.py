@@ -58,9 +58,9 @@ def peak_megabytes():
 
 
 def measure(read, path):
-    start = time.perf_counter()
+    start, used = time.perf_counter(), time.process_time()
     rows = read(path)
-    return time.perf_counter() - start, peak_megabytes(), rows
+    return time.perf_counter() - start, peak_megabytes(), rows, time.process_time() - used
 
 
 def main(rows):
@@ -78,8 +78,9 @@ def main(rows):
             assert theirs[2] == ours[2] == rows
             ratios.append(ours[0] / theirs[0])
             print(f"{rows:,} rows of {label}, {path.stat().st_size / 1e6:.0f} MB")
-            print(f"  pandas.read_csv {theirs[0]:5.2f} s, peak {theirs[1]:.0f} MB")
-            print(f"  FairDesk        {ours[0]:5.2f} s, peak {ours[1]:.0f} MB: {ratios[-1]:.2f} times")
+            print(f"  pandas.read_csv {theirs[0]:5.2f} s ({theirs[3]:.2f} s of CPU), peak {theirs[1]:.0f} MB")
+            print(f"  FairDesk        {ours[0]:5.2f} s ({ours[3]:.2f} s of CPU), peak {ours[1]:.0f} MB")
+            print(f"  ratio {ratios[-1]:.2f}, against a target of {TARGET}")
     return max(ratios) > TARGET
 
 

@@ -17,6 +17,7 @@ from fairdesk.engine.study.cells import Cell, cell_key, cell_text
 
 # Any other text is its own `cell_key` once it is in lower case.
 _NEEDS_FOLDING = r"[^ -~]|  |^[+-]?\d+\.\d*$|^\+\d+$"
+_LONGEST_WHOLE = 18
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,8 +78,17 @@ def spell(values: Array) -> Spellings:
 def verbatim(values: Array) -> pd.Categorical:
     """Every spelling as its own category, in the file's order."""
     texts = _as_texts(values)
+    if _are_distinct_numbers(texts):
+        return _categorical(np.arange(len(texts)), texts)
     encoded = _encoded(pc.if_else(pc.equal(texts, ""), None, texts), "mask")
     return _categorical(pc.fill_null(encoded.indices, -1).to_numpy(), encoded.dictionary)
+
+
+def _are_distinct_numbers(texts: Array) -> bool:
+    """Sorting them as numbers is several times quicker than hashing them as text."""
+    if not pc.all(pc.ascii_is_decimal(texts)).as_py() or pc.max(pc.binary_length(texts)).as_py() > _LONGEST_WHOLE:
+        return False
+    return bool(np.diff(np.sort(pc.cast(texts, pa.int64()).to_numpy())).all())
 
 
 def _encoded(values: Array, nulls: str) -> Array:
