@@ -49,5 +49,5 @@ def calibrate(scores: Floats, higher_is_better: bool, fit: Portfolio) -> Calibra
 
     bounds = [(None, None), *[(SMALLEST_RISE, None)] * pieces]
     start = np.r_[0, np.full(pieces, SMALLEST_RISE)]
-    found = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-10)
+    found = minimize(loss, start, jac=True, method="TNC", bounds=bounds, options={"maxfun": 500})
     return Calibration(tuple(knots.tolist()), tuple(heights(found.x).tolist()))

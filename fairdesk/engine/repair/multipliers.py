@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from itertools import chain, permutations
 
 import numpy as np
-from scipy.linalg import solve_triangular
 from scipy.optimize import nnls
 
 from fairdesk.engine.data.table import Flags, Floats
@@ -181,7 +180,7 @@ class Solver:
         ).T
         target = np.eye(len(system))[-1]
         residual = system @ nnls(system, target, maxiter=100 * len(system))[0] - target
-        return np.asarray(solve_triangular(root.T, -residual[:-1] / min(residual[-1], -1e-12)) * self._money)
+        return np.asarray(np.linalg.solve(root.T, -residual[:-1] / min(residual[-1], -1e-12)) * self._money)
 
     def _length(self, margin: Floats, shift: Floats, width: float, foreseen: float, pace: float) -> float:
         """The share of a step to take: less than all where it turns many more decisions than the slopes foresaw."""
