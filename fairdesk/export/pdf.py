@@ -168,7 +168,7 @@ class Typesetter:
             if text.style == "quote":
                 marks.append(partial(_shade, 2, 0, 1.5, look.leading, page.RULE))
             # No line is left alone at the head or the foot of a page.
-            bound = text.style in HEADINGS or (not last and (first or place == len(lines) - 2))
+            bound = text.leads or text.style in HEADINGS or (not last and (first or place == len(lines) - 2))
             strips.append(Strip(look.leading, marks, look.before * first, look.after * last, bound))
         return strips
 

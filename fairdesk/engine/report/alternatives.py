@@ -1,8 +1,9 @@
 """The report's record of the search: the chosen policy, each method's best, and everything that was tried."""
 
-from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 
+from fairdesk.engine.measure.criteria import within
 from fairdesk.engine.project import Project
 from fairdesk.engine.report import views
 from fairdesk.engine.report.decision import choice_sentences, policy_figures
@@ -13,7 +14,7 @@ from fairdesk.engine.report.phrases import joined, policy_notes, policy_title, p
 from fairdesk.engine.report.views import Entry, View
 from fairdesk.engine.report.writer import Writer
 from fairdesk.engine.results import Candidate, Results
-from fairdesk.engine.text import say
+from fairdesk.engine.text import Message, say
 
 
 def alternatives(writer: Writer, project: Project, results: Results) -> Iterator[Block]:
@@ -31,15 +32,16 @@ def alternatives(writer: Writer, project: Project, results: Results) -> Iterator
         yield from _policy(writer, results, results.candidates[results.favourite])
     if (choices := views.choices_view(results)).lines:
         yield writer.text(say("report.each_best"), "topic")
-        yield writer.text(say("report.each_best_lead", rows=say(f"rows.{results.base.rows}")), "lead")
+        yield writer.text(say("report.each_best_lead", rows=say(f"rows.{results.base.rows}")))
         yield from writer.table(choices)
         yield from writer.terms(*choices.headings)
     if tried:
-        yield from writer.under(say("report.all_tried"), _all_tried(writer, results))
+        yield from writer.under(say("report.baselines"), _baselines(writer, results))
 
 
 def _policy(writer: Writer, results: Results, candidate: Candidate) -> Iterator[Block]:
     policy, base = candidate.policy, results.base
+    yield from writer.under(say("report.why_this"), writer.points(_why(results, candidate.name)), "label")
     workings = [say(f"method.{policy.method}.about"), *policy_workings(policy)]
     yield from writer.under(say("report.workings"), writer.points(workings), "label")
     notes = [say(f"use.{policy.attribute_use}.about"), *policy_notes(candidate)]
@@ -54,38 +56,74 @@ def _policy(writer: Writer, results: Results, candidate: Candidate) -> Iterator[
     attribute = results.remedies.attribute
     yield from writer.figure("rates_after", attribute)
     yield from writer.table(views.groups_view(results.audit(candidate.name, attribute)), say("report.rates_after"))
-    for comparison in results.remedies.comparisons:
-        if comparison.policy == candidate.name:
-            against, change = policy_title(base.policy), comparison.revenue
-            for name in (name for name, groups in results.attributes.items() if not groups.crossed):
-                label = say("report.swaps", attribute=name, against=against)
-                yield from writer.table(views.swaps_view(comparison, name), label)
-            if change.value is not None:
-                figures = {"value": change.value, "low": change.low, "high": change.high}
-                yield writer.text(say("report.revenue_change", against=against, **figures))
+    comparison = next((each for each in results.remedies.comparisons if each.policy == candidate.name), None)
+    if not comparison:
+        yield from [writer.text(say("report.no_swaps"))] if candidate.name != base.name else []
+        return
+    against, change = policy_title(results.candidates[comparison.against].policy), comparison.revenue
+    for name in (name for name, groups in results.attributes.items() if not groups.crossed):
+        yield from writer.table(
+            views.swaps_view(comparison, name), say("report.swaps", attribute=name, against=against)
+        )
+    if change.value is not None:
+        figures = {"value": change.value, "low": change.low, "high": change.high}
+        yield writer.text(say("report.revenue_change", against=against, **figures))
 
 
-def _all_tried(writer: Writer, results: Results) -> Iterator[Block]:
+def _why(results: Results, policy: str) -> Iterator[Message]:
+    """What the policy won against, or what was passed over for it."""
+    if not (repair := results.study.repair) or not results.remedies:
+        return
+    tried = [each for each in results.candidates.values() if each.policy.method in repair.methods]
+    if limits := [each.limit for each in results.remedies.verdicts if each.recommended == policy]:
+        meeting = sum(bool(each.tune and within(each.tune.bound, min(limits))) for each in tried)
+        yield say("report.why", tried=len(tried), meeting=meeting, limit=min(limits))
+        yield say("report.training_allowed" if repair.allow_training else "report.training_barred")
+    elif (tune := results.candidates[policy].tune) and tune.gap is not None:
+        met = [limit for limit in repair.limits if within(tune.bound, limit)]
+        yield say("report.meets" if met else "report.meets_none", gap=tune.gap, limit=min(met, default=None))
+
+
+def all_tried(writer: Writer, results: Results) -> Iterator[Block]:
     """A table for each method, since what was changed needs a wide column in some and none in others."""
-    every = views.candidates_view(results)
-    kept = [place for place, heading in enumerate(every.headings) if heading not in ("heading.use", "rate.accuracy")]
-    methods = Counter(each.policy.method for each in results.candidates.values() if each.policy.setting is not None)
-    yield writer.text(say("report.all_tried_lead", policies=len(results.candidates)))
+    by_method: dict[str, list[str]] = {}
+    for name, candidate in results.candidates.items():
+        if candidate.policy.setting is not None:
+            by_method.setdefault(candidate.policy.method, []).append(name)
+    if not by_method:
+        return
+    every = views.candidates_view(results).without("heading.use", "rate.accuracy", "heading.note")
+    lines = dict(zip(every.policies, every.lines, strict=True))
+    yield writer.text(say("report.all_tried_lead", rows=say(f"rows.{results.base.rows}")))
     yield from writer.terms("heading.tune_gap", "heading.frontier")
-    for method in (None, *methods):
-        members = [
-            (candidate, line)
-            for candidate, line in zip(results.candidates.values(), every.lines, strict=True)
-            if method == (None if candidate.policy.setting is None else candidate.policy.method)
-        ]
-        # The last column has the cautions too, which the result tables keep: here it is the change alone.
-        lines = [(*(line[place] for place in kept[:-1]), Entry(each.policy.change or "")) for each, line in members]
-        headings = (*(every.headings[place] for place in kept[:-1]), "report.change")
-        if method is None:
-            lines = [(*line, Entry(say(f"rows.{each.rows}"))) for line, (each, _) in zip(lines, members, strict=True)]
-            yield from writer.table(View((*headings, "report.measured_on"), lines), say("report.baselines"))
-            continue
-        yield writer.text(say("report.method", method=say(f"method.{method}"), policies=methods[method]), "label")
-        yield writer.text(say(f"method.{method}.about"), "lead")
-        yield from writer.table(View(headings, lines))
-        yield from writer.figure("sweep", method)
+    for method, names in by_method.items():
+        changes = [results.candidates[name].policy.change for name in names]
+        told = (Entry(_news(change, before)) for before, change in pairwise([None, *changes]))
+        yield writer.text(say("report.method", method=say(f"method.{method}"), policies=len(names)), "topic")
+        yield writer.text(say(f"method.{method}.about"))
+        tabled = [(*lines[name], change) for name, change in zip(names, told, strict=True)]
+        yield from writer.table(View((*every.headings, "report.change"), tabled))
+        if method != "blind_search":
+            yield from writer.figure("sweep", method)
+
+
+def _news(change: Message | None, before: Message | None) -> Message | str:
+    """What was changed, without what the line above has said."""
+    if not change or not before:
+        return change or ""
+    if change == before:
+        return say("report.as_above")
+    if change.key == before.key == "change.trial" and change.values["model"] == before.values["model"]:
+        return say("change.trial", model=say("report.same_model"), cutoff=change.values["cutoff"])
+    return change
+
+
+def _baselines(writer: Writer, results: Results) -> list[Block]:
+    every = views.candidates_view(results).without("heading.frontier", "heading.note")
+    lines = [
+        (*line, Entry(say(f"rows.{each.rows}")))
+        for each, line in zip(results.candidates.values(), every.lines, strict=True)
+        if each.policy.setting is None
+    ]
+    view = View((*every.headings, "report.measured_on"), lines)
+    return writer.table(view if results.remedies else view.without("heading.gap", "heading.tune_gap"))

@@ -9,11 +9,19 @@ from fairdesk import __version__
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.project import Project
 from fairdesk.engine.report import evidence, groundwork
-from fairdesk.engine.report.alternatives import alternatives
-from fairdesk.engine.report.decision import LONGEST_TITLE, choice_sentences, decision_page, is_cut, shortened
+from fairdesk.engine.report.alternatives import all_tried, alternatives
+from fairdesk.engine.report.decision import (
+    LONGEST_TITLE,
+    choice_sentences,
+    decision_page,
+    is_cut,
+    limitations,
+    shortened,
+)
 from fairdesk.engine.report.document import Block, Document, NewPage, Table, printable
 from fairdesk.engine.report.figure import Figure
 from fairdesk.engine.report.later import Account, later_periods
+from fairdesk.engine.report.layout import with_leads
 from fairdesk.engine.report.phrases import joined
 from fairdesk.engine.report.writer import Writer
 from fairdesk.engine.results import Results
@@ -41,7 +49,7 @@ def build_report(
         "performance": evidence.performance(writer, results),
         "alternatives": alternatives(writer, project, results),
         "periods": later_periods(writer, accounts),
-        "limitations": writer.points([*_cautions(project, results), *results.warnings]),
+        "limitations": writer.points([*_cautions(project, results), *limitations(results)]),
     }
     comments = {key: text.strip() for key, text in project.comments.items() if text.strip()}
     for key in sections.keys() & comments.keys():
@@ -52,7 +60,7 @@ def build_report(
     comment = "\n".join(comments.values())
     sections["sign_off"] = _sign_off(writer, project, results, comment)
 
-    title = " ".join(printable(results.study.title).split()) or writer.text(say("report.untitled")).text
+    title = " ".join(printable(project.study.title).split()) or writer.text(say("report.untitled")).text
     dated = format_date(date.today(), "long", voice.locale)
     head = [
         writer.text(shortened(title, LONGEST_TITLE), "title"),
@@ -64,15 +72,20 @@ def build_report(
     filled = {key: content for key, section in sections.items() if (content := list(section))}
     for number, (key, content) in enumerate(filled.items(), 1):
         blocks += writer.under(say("report.numbered", number=number, title=say(f"report.{key}")), content, "section")
-    blocks += [NewPage(), *writer.under(say("report.annex"), groundwork.annex(writer, results), "section")]
+    for key, annex in (("annex", groundwork.annex), ("all_tried", all_tried)):
+        if content := writer.under(say(f"report.{key}"), annex(writer, results), "section"):
+            blocks += [NewPage(), *content]
     label = voice.word(say("report.page", page="{page}", pages="{pages}"))
-    return Document(title, voice.language, shortened(title, LONGEST_FOOTER), label, tuple(blocks))
+    return Document(title, voice.language, shortened(title, LONGEST_FOOTER), label, tuple(with_leads(blocks)))
 
 
 def _cautions(project: Project, results: Results) -> Iterator[Message]:
     if not results.complete:
         yield say("headline.unfinished")
-    if project.study.model_copy(update={"language": results.study.language}) != results.study:
+    if (
+        project.study.model_copy(update={key: getattr(results.study, key) for key in ("title", "language")})
+        != results.study
+    ):
         yield say("report.outdated")
 
 
@@ -83,7 +96,7 @@ def _quoted(writer: Writer, label: Message, comment: str) -> list[Block]:
 def _sign_off(writer: Writer, project: Project, results: Results, comment: str) -> Iterator[Block]:
     if is_cut(writer, comment):
         yield from _quoted(writer, say("report.comment"), comment)
-    yield writer.text(joined([next(choice_sentences(project, results)), say("report.no_opinion")]), "lead")
+    yield writer.text(joined([next(choice_sentences(project, results)), say("report.no_opinion")]))
     headings = tuple(
         writer.text(say(f"report.sign.{each}"), "column") for each in ("role", "name", "date", "signature")
     )

@@ -5,9 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from fairdesk.engine.measure.criteria import within
+from fairdesk.engine.measure.findings import Finding
+from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.project import Project
 from fairdesk.engine.report.document import HEIGHT, Block, Text
-from fairdesk.engine.report.gaps import Headline
+from fairdesk.engine.report.evidence import attributes_in_order
+from fairdesk.engine.report.gaps import Headline, gap_headlines
 from fairdesk.engine.report.headlines import summarise
 from fairdesk.engine.report.layout import estimated_height
 from fairdesk.engine.report.phrases import joined, policy_notes, policy_title
@@ -17,9 +20,11 @@ from fairdesk.engine.results import Results
 from fairdesk.engine.text import Message, say
 
 LONGEST_TITLE = 140
+LONGEST_SENTENCE = 480
+MOST_LESSER_FINDINGS = 8
 COMMENT_ROOM = 130
 SPARE = 6
-_GRAVITY = ("material", "inconclusive", None, "below_threshold", "not_measurable")
+_GRAVITY: tuple[Finding | None, ...] = ("material", "inconclusive", None, "below_threshold", "not_measurable")
 
 
 @dataclass(frozen=True)
@@ -33,7 +38,14 @@ class Shown:
 
 
 def shortened(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[: most - 1].rstrip()}…"
+    """Cut between words, so that no figure loses its last digits."""
+    if len(text) <= most:
+        return text
+    return f"{text[:most].rpartition(' ')[0].rstrip() or text[: most - 1]}…"
+
+
+def _brief(text: Text) -> Text:
+    return replace(text, text=shortened(" ".join(text.text.split("\n")), LONGEST_SENTENCE))
 
 
 def decision_page(
@@ -44,14 +56,16 @@ def decision_page(
     `latest` is what the last period showed.
     """
     summary = summarise(results)
-    findings = writer.points(sorted(summary.gaps, key=lambda each: _GRAVITY.index(each.finding)))
-    doubts = writer.points(_doubts(results, summary.scope))
+    findings = list(map(_brief, writer.points(_gravest_first(results))))
+    doubts = writer.points(limitations(results))
     options = options_view(results)
     chosen = results.candidates.get(project.chosen or "")
     cautions = writer.points(policy_notes(chosen)) if chosen else []
-    scope = writer.text(summary.scope[0].message)
+    scope = _brief(writer.text(summary.scope[0].message))
+    lead = _brief(writer.text(_options_lead(results, summary.remedies)))
     sureness = [writer.text(each) for each in [joined(_sureness(results))] if each]
-    choice = writer.text(joined([*choice_sentences(project, results), *latest]))
+    choice = writer.text(joined(choice_sentences(project, results)))
+    since = [_brief(writer.text(each)) for each in latest]
     quote = _excerpt(writer, comment)
 
     def rest(key: str, left: int, section: str) -> list[Text]:
@@ -60,16 +74,16 @@ def decision_page(
     def page(shown: Shown) -> list[Block]:
         offered = writer.table(View(options.headings, options.lines[: shown.options]), notes=False)
         offered += rest("report.more_options", len(options.lines) - shown.options, "alternatives")
-        unshown = sum(each not in doubts[: shown.doubts] for each in writer.points(results.warnings))
         return [
             *head,
             *writer.under(say("report.found"), [scope, *findings[: shown.findings]]),
             *rest("report.more_findings", len(findings) - shown.findings, "disparities"),
             *writer.under(say("report.sure"), [*sureness, *doubts[: shown.doubts]]),
-            *rest("report.more_doubts", unshown, "limitations"),
-            *writer.under(say("report.options"), [writer.text(_options_lead(results, summary.remedies)), *offered]),
+            *rest("report.more_doubts", len(doubts) - shown.doubts, "limitations"),
+            *writer.under(say("report.options"), [lead, *offered]),
             *writer.under(say("report.decision"), [choice, *cautions[: shown.cautions]]),
             *rest("report.more_cautions", len(cautions) - shown.cautions, "alternatives"),
+            *since,
             *quote,
         ]
 
@@ -82,7 +96,7 @@ def decision_page(
         ("doubts", 2),
         ("findings", max(material, 2)),
         ("options", len(options.lines)),
-        ("findings", len(findings)),
+        ("findings", min(len(findings), MOST_LESSER_FINDINGS)),
         ("doubts", len(doubts)),
     )
     shown = Shown()
@@ -119,9 +133,23 @@ def _sureness(results: Results) -> Iterator[Message]:
         yield say("report.held_out")
 
 
-def _doubts(results: Results, scope: Sequence[Headline]) -> list[Message]:
+def _gravest_first(results: Results) -> Iterator[Headline]:
+    """Among findings that are as grave, each attribute has its first told before any has its second."""
+    ranked = []
+    for name in attributes_in_order(results):
+        told: Counter[str | None] = Counter()
+        for each in gap_headlines(results, results.audited.name, name):
+            told[each.finding] += 1
+            ranked.append(((_GRAVITY.index(each.finding), told[each.finding]), each))
+    for _, each in sorted(ranked, key=lambda pair: pair[0]):
+        # In this order, the sentence that "also" looks back to may not come before it.
+        also = each.message.key == "headline.also"
+        yield replace(each, message=say("report.material", **each.message.values)) if also else each
+
+
+def limitations(results: Results) -> list[Message]:
     """What the figures cannot show comes before how the file was read."""
-    framing = [each.message for each in scope[1:] if each.message.key != "headline.unfinished"]
+    framing = [each.message for each in summarise(results).scope[1:] if each.message.key != "headline.unfinished"]
     return [*framing, *sorted(results.warnings, key=lambda each: not each.key.startswith("limit."))]
 
 
@@ -153,7 +181,7 @@ def options_view(results: Results) -> View:
         kept = figure("percent", results.revenue_kept(name))
         return (
             limit,
-            Entry(policy_title(candidate.policy)),
+            Entry(policy_in_words(candidate.policy)),
             standing,
             revenue,
             kept,
@@ -175,12 +203,18 @@ def options_view(results: Results) -> View:
     return view
 
 
+def policy_in_words(policy: Policy) -> Message | str:
+    if policy.setting is None:
+        return policy_title(policy)
+    return say("report.policy", method=say(f"method.{policy.method}"), name=policy.name)
+
+
 def choice_sentences(project: Project, results: Results) -> Iterator[Message]:
     chosen = results.candidates.get(project.chosen or "")
     if not chosen:
         yield say("report.chosen_gone", policy=project.chosen) if project.chosen else say("report.none_chosen")
         return
-    yield say("report.chosen", policy=policy_title(chosen.policy))
+    yield say("report.chosen", policy=policy_in_words(chosen.policy))
     yield from policy_figures(results, chosen.name)
     verdicts = results.remedies.verdicts if results.remedies else ()
     limits = [each.limit for each in verdicts if each.recommended == chosen.name]

@@ -16,11 +16,8 @@ FONT, CODE_FONT = "Arial", "Courier New"
 INK, MUTED, ACCENT, RULE, SHADE = "202428", "565E66", "14466B", "C4CAD0", "E9EEF3"
 FINDING_COLOURS: dict[Finding | None, str] = {"material": "A82A14", "inconclusive": "7A5800"}
 
-Style = Literal[
-    "title", "section", "topic", "label", "lead", "body", "point", "quote", "small", "code", "cell", "column"
-]
-HEADINGS: tuple[Style, ...] = ("title", "section", "topic", "label", "lead")
-"""These stay on the page of what follows them."""
+Style = Literal["title", "section", "topic", "label", "body", "point", "quote", "small", "code", "cell", "column"]
+HEADINGS: tuple[Style, ...] = ("title", "section", "topic", "label")
 
 
 @dataclass(frozen=True)
@@ -42,7 +39,6 @@ LOOKS: dict[Style, Look] = {
     "section": Look(14, 18, 6, bold=True, colour=ACCENT),
     "topic": Look(11, 9, 3, bold=True, colour=ACCENT),
     "label": Look(9, 5, 3, bold=True),
-    "lead": Look(9.5, 0, 4),
     "body": Look(9.5, 0, 4),
     "point": Look(9.5, 0, 3, indent=12),
     "quote": Look(9.5, 0, 4, indent=12),
@@ -55,11 +51,12 @@ LOOKS: dict[Style, Look] = {
 
 @dataclass(frozen=True)
 class Text:
-    """A paragraph or a cell. It may hold line breaks, and never holds markup."""
+    """A paragraph or a cell. It may hold line breaks, and never holds markup. `leads` keeps it with what follows."""
 
     text: str
     style: Style = "body"
     finding: Finding | None = None
+    leads: bool = False
 
 
 @dataclass(frozen=True)

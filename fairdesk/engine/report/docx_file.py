@@ -22,7 +22,6 @@ _STYLE_NAMES: dict[Style, str] = {
     "section": "Heading 1",
     "topic": "Heading 2",
     "label": "Heading 3",
-    "lead": "Lead-in",
     "body": "Body Text",
     "point": "List Bullet",
     "quote": "Quote",
@@ -47,6 +46,7 @@ def docx_bytes(document: Document) -> bytes:
         if isinstance(block, Text):
             paragraph = _fill(word.add_paragraph(), block, styles)
             paragraph.paragraph_format.page_break_before = turn or None
+            paragraph.paragraph_format.keep_with_next = block.leads or None
         elif isinstance(block, Table):
             _add_table(word, block, styles)
         elif isinstance(block, Figure):
@@ -107,9 +107,14 @@ def _set_page(section: Any, document: Document, styles: dict[Style, str]) -> Non
 
 def _fill(paragraph: Any, text: Text, styles: dict[Style, str]) -> Any:
     paragraph._p.style = styles[text.style]
-    run = paragraph.add_run(text.text)
+    # A line must not break after a minus sign, or the figure on the next would read as positive.
+    first, *rest = [text.text] if text.style == "code" else re.split(r"(?<=.)-(?=\d)", text.text)
+    runs = [paragraph.add_run(first), *map(paragraph.add_run, rest)]
+    for run in runs[1:]:
+        run.element.insert(0, _element("noBreakHyphen"))
     if text.style == "cell" and (colour := FINDING_COLOURS.get(text.finding)):
-        run.font.color.rgb = RGBColor.from_string(colour)
+        for run in runs:
+            run.font.color.rgb = RGBColor.from_string(colour)
     return paragraph
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from fairdesk.engine.report import views
 from fairdesk.engine.report.document import Block
-from fairdesk.engine.report.gaps import gap_headlines
+from fairdesk.engine.report.gaps import Headline, gap_headlines
 from fairdesk.engine.report.headlines import cause_headlines, scope_headline
 from fairdesk.engine.report.phrases import policy_title
 from fairdesk.engine.report.views import Entry, View
@@ -19,10 +19,13 @@ def disparities(writer: Writer, results: Results) -> Iterator[Block]:
     policy = results.audited.name
     yield writer.text(scope_headline(results, policy))
     yield writer.text(say("report.reading_gaps"), "small")
-    for name in _attributes(results):
+    told: list[Headline] = []
+    for name in attributes_in_order(results):
         audit = results.audit(policy, name)
         yield writer.text(say("report.by", attribute=name), "topic")
-        yield from writer.points(gap_headlines(results, policy, name))
+        headlines = [each for each in gap_headlines(results, policy, name) if each not in told]
+        told += headlines
+        yield from writer.points(headlines)
         yield from writer.figure("rates", name)
         yield from writer.table(views.groups_view(audit), say("report.rates"))
         gaps = views.disparities_view(audit, judged_only=True)
@@ -31,7 +34,9 @@ def disparities(writer: Writer, results: Results) -> Iterator[Block]:
             yield from writer.figure("along", name)
             yield from writer.figure("segments", name)
             label = say("report.segments", column=results.study.data.segment, reference=audit.reference)
-            yield from writer.table(with_sizes(views.segments_view(results, audit)), label)
+            segments = views.segments_view(results, audit)
+            peopled = [line for line in segments.lines if line[segments.headings.index("heading.applicants")].figure]
+            yield from writer.table(with_sizes(View(segments.headings, peopled)), label)
 
 
 def with_sizes(view: View) -> View:
@@ -48,13 +53,15 @@ def with_sizes(view: View) -> View:
 def causes(writer: Writer, results: Results) -> Iterator[Block]:
     blocks = [
         block
-        for name in _attributes(results)
+        for name in attributes_in_order(results)
         for block in writer.under(say("report.by", attribute=name), _causes_of(writer, results, name))
     ]
     if blocks:
         yield writer.text(say("report.causes_lead"))
         if results.causes.drivers or results.causes.proxies:
-            yield from writer.terms("heading.part", "heading.tells_group", "heading.tells_outcome")
+            yield from writer.terms(
+                "heading.share", "heading.tells_group", *(["heading.tells_outcome"] if results.study.outcome else [])
+            )
         yield from blocks
 
 
@@ -71,8 +78,16 @@ def _causes_of(writer: Writer, results: Results, attribute: str) -> Iterator[Blo
             policy=policy_title(results.candidates[drivers.policy].policy),
         )
         yield from writer.figure("drivers", attribute)
-        yield from _first_lines(writer, views.drivers_view(results, gap), label, "drivers")
-    yield from _first_lines(writer, views.proxies_view(results, attribute), say("report.proxies"), "proxies")
+        parts = views.drivers_view(results, gap)
+        # An input that narrows the gap may weigh as much as one that widens it.
+        weightiest = sorted(parts.lines, key=lambda line: -abs(line[1].figure or 0))
+        shares = View(parts.headings, weightiest).without("heading.part")
+        yield from _first_lines(writer, shares, label, "drivers")
+    proxies = views.proxies_view(results, attribute)
+    best: dict[str, tuple[Entry, ...]] = {}
+    for line in proxies.lines:
+        best.setdefault(line[0].worded(writer.voice), line)
+    yield from _first_lines(writer, View(proxies.headings, list(best.values())), say("report.proxies"), "proxies")
     yield from writer.table(views.overrides_view(results, attribute), say("report.overrides"))
 
 
@@ -89,7 +104,7 @@ def performance(writer: Writer, results: Results) -> Iterator[Block]:
     policy = policy_title(results.candidates[scored].policy)
     yield writer.text(say("report.performance_lead", policy=policy, rows=say(f"rows.{rows}")))
     yield from writer.terms("heading.auc", "heading.gini", "heading.ks")
-    for name in _attributes(results):
+    for name in attributes_in_order(results):
         sentences = cause_headlines(results, results.audited.name, name)
         blocks = [
             *writer.points(each for each in sentences if each.key == "headline.performance"),
@@ -99,6 +114,6 @@ def performance(writer: Writer, results: Results) -> Iterator[Block]:
         yield from writer.under(say("report.by", attribute=name), blocks)
 
 
-def _attributes(results: Results) -> list[str]:
+def attributes_in_order(results: Results) -> list[str]:
     """The one under repair first."""
     return sorted(results.attributes, key=lambda name: not results.remedies or name != results.remedies.attribute)

@@ -32,7 +32,7 @@ def scope(writer: Writer, results: Results) -> Iterator[Block]:
     yield from writer.table(View(("heading.use", "report.groups", "report.reference"), list(attributes)))
 
     yield writer.text(say("report.thresholds"), "topic")
-    yield writer.text(threshold_basis(results), "lead")
+    yield writer.text(threshold_basis(results))
     audits = (results.audit(results.audited.name, name) for name in results.attributes)
     measured = {each.metric for audit in audits for each in audit.disparities if each.estimate.value is not None}
     thresholds = [
@@ -125,7 +125,7 @@ def _repair(results: Results) -> Iterator[Message]:
 
 def data(writer: Writer, results: Results) -> Iterator[Block]:
     provenance = results.provenance
-    yield writer.text(say("report.data_lead", file=provenance.file), "lead")
+    yield writer.text(say("report.data_lead", file=provenance.file))
     yield from writer.table(views.reconciliation_view(results))
     yield from writer.table(views.columns_view(results), say("report.columns"))
     yield from writer.terms(*(f"role.{each.role}" for each in provenance.columns))

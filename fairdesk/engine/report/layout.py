@@ -2,16 +2,29 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 
-from fairdesk.engine.report.document import AFTER_TABLE, HEIGHT, LOOKS, PAD_ACROSS, PAD_DOWN, WIDTH, Block, Table, Text
+from fairdesk.engine.report.document import (
+    AFTER_TABLE,
+    HEADINGS,
+    HEIGHT,
+    LOOKS,
+    PAD_ACROSS,
+    PAD_DOWN,
+    WIDTH,
+    Block,
+    Table,
+    Text,
+)
 from fairdesk.engine.report.figure import Figure
 
 Ruler = Callable[[str, Text], float]
 """The width of some words, set as that text is."""
 
 LONGEST_WORD = 110.0
+LONGEST_LEAD = 70.0
 KEPT_WHOLE = 220.0
 """A table that is no taller than this is not parted between pages."""
 # Arial's widths in ems, each class rounded up.
@@ -56,7 +69,7 @@ def column_widths(table: Table, ruler: Ruler = estimated_width) -> list[float]:
 
 def figure_size(figure: Figure) -> tuple[float, float]:
     """As wide as the page, unless it would then leave no room for the headings above it."""
-    scale = min(WIDTH / figure.width, (HEIGHT - 110) / figure.height)
+    scale = min(WIDTH / figure.width, (HEIGHT - 150) / figure.height)
     return figure.width * scale, figure.height * scale
 
 
@@ -79,6 +92,20 @@ def estimated_height(blocks: Iterable[Block]) -> float:
         elif isinstance(block, Figure):
             height += figure_size(block)[1] + AFTER_TABLE
     return height
+
+
+def with_leads(blocks: Sequence[Block]) -> Iterator[Block]:
+    """A heading's first few lines are kept with the table, figure or heading that they introduce."""
+    opening: list[Text] | None = None
+    for block in (*blocks, None):
+        if opening is not None and isinstance(block, Text) and block.style not in HEADINGS:
+            opening.append(block)
+            continue
+        introduces = isinstance(block, Table | Figure) or (isinstance(block, Text) and block.style == "topic")
+        leads = introduces and estimated_height(opening or ()) <= LONGEST_LEAD
+        yield from (replace(text, leads=leads) for text in opening or ())
+        yield from (block,) if block else ()
+        opening = [] if isinstance(block, Text) and block.style in HEADINGS else None
 
 
 def _text_height(text: Text, room: float) -> float:

@@ -35,6 +35,11 @@ class View:
     lines: list[tuple[Entry, ...]]
     policies: list[str | None] = field(default_factory=list)
 
+    def without(self, *headings: str) -> "View":
+        kept = [place for place, heading in enumerate(self.headings) if heading not in headings]
+        lines = [tuple(line[place] for place in kept) for line in self.lines]
+        return View(tuple(self.headings[place] for place in kept), lines, self.policies)
+
 
 def figure(kind: str, value: float | None, reason: Message | None = None) -> Entry:
     return Entry(None, note=reason) if value is None else Entry(say(f"as.{kind}", value=value), value)

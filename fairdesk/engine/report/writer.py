@@ -46,7 +46,7 @@ class Writer:
         table = Table(
             tuple(self.text(say(heading), "column") for heading, _ in columns),
             tuple(zip(*cells, strict=True)),
-            tuple(any(entry.figure is not None for entry in entries) for _, entries in columns),
+            (False, *(any(entry.figure is not None for entry in entries) for _, entries in columns[1:])),
         )
         absent = (entry.note for line in view.lines for entry in line if entry.text is None and entry.note)
         reasons = " ".join(dict.fromkeys(map(self.voice.word, absent))) if notes else ""

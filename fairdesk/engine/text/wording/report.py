@@ -18,6 +18,8 @@ WORDING = {
     "report.decision": "The decision",
     "report.comment": "The officer's comment",
     "report.comment_on": "The officer's comment on {policy}",
+    "report.policy": "{method} ({name})",
+    "report.material": 'By {attribute}, material against "{reference}". {metric}: {groups:listed}.',
     "report.more_findings": 'See "{section}" for {left:more finding|more findings}.',
     "report.more_doubts": 'See "{section}" for {left:more warning|more warnings}.',
     "report.more_options": 'See "{section}" for {left:more option|more options}.',
@@ -33,8 +35,8 @@ WORDING = {
     "report.held_out": "The options were chosen on the tune rows, and measured on other applicants.",
     "report.audit_only": "This study is an audit: it sought no remedy, so there are no options to cost.",
     "report.no_options": "This run did not get as far as choosing among the options.",
-    "report.options_lead": "The gap is by {attribute} ({criterion}), on {rows}, with its 95% interval. Revenue is per "
-    "applicant, and the cost of an option is the share of it that is not kept.",
+    "report.options_lead": "The gap is the widest by {attribute} ({criterion}), on {rows}; its 95% interval allows for "
+    "every pair of groups. Revenue is per applicant, and an option's cost is the share of it that is not kept.",
     "report.no_change": "no change",
     "report.none_recommended": "nothing is recommended",
     "report.none_chosen": "No policy has been chosen yet.",
@@ -103,10 +105,10 @@ WORDING = {
     "report.causes": "Causes",
     "report.causes_lead": "These figures say where a gap comes from in the data. They do not say why the groups "
     "differ, or whether an input's use is justified.",
-    "report.drivers": 'What carries the score gap between "{group}" and "{reference}" ({policy})',
-    "report.proxies": "The inputs that tell most about the groups",
+    "report.drivers": 'What carries the gap between "{group}" and "{reference}" ({policy})',
+    "report.proxies": "The inputs that tell most about a group, each with the group that it tells best",
     "report.overrides": "Decisions that go against the cut-off",
-    "report.first_lines": 'These are the first {shown} of {lines:count} lines. The result table "{sheet}" has them all.',
+    "report.first_lines": 'These are the {shown} largest of {lines:count}. The result table "{sheet}" has them all.',
     "report.performance": "Performance by group",
     "report.performance_lead": "How well the score tells those who repay from those who default, within each group "
     "({policy}, {rows}).",
@@ -114,6 +116,14 @@ WORDING = {
     "report.alternatives": "The alternatives tried",
     "report.the_chosen": "The chosen policy: {policy}",
     "report.the_recommended": "The policy recommended for the tightest limit that has one: {policy}",
+    "report.why_this": "Why this one",
+    "report.why": "On the tune rows, the limit of {limit:points} points is met by {meeting:count} of the "
+    "{tried:policy|policies} tried.",
+    "report.meets": "On the tune rows its gap is {gap:points} points, and it meets the limit of {limit:points} points.",
+    "report.meets_none": "On the tune rows its gap is {gap:points} points, and it meets none of the study's limits.",
+    "report.no_swaps": "Who is newly approved and newly refused was not measured for this policy.",
+    "report.as_above": "As above.",
+    "report.same_model": "As above",
     "report.workings": "How it decides",
     "report.cautions": "Its use of the attribute, and cautions",
     "report.remaining": "The gaps under this policy, on {rows}",
@@ -123,9 +133,9 @@ WORDING = {
     "{high:money}; against: {against}).",
     "report.each_best": "Each method's best policy for each limit",
     "report.each_best_lead": "Each is the method's most profitable policy within the limit on the tune rows. Its "
-    "figures here are on {rows}.",
-    "report.all_tried": "Every policy that was tried",
-    "report.all_tried_lead": "The run measured {policies:policy|policies}, and all are listed here. The result table "
+    "figures here are on {rows}. The last annex lists every policy that was tried.",
+    "report.all_tried": "Annex: every policy that was tried",
+    "report.all_tried_lead": "Figures are on {rows}, but for the tune gap and the frontier. The result table "
     '"candidates" adds the cautions about each.',
     "report.baselines": "Baselines",
     "report.method": "{method}: {policies:policy|policies}",
