@@ -1,4 +1,4 @@
-"""What every plot shares: a title, panels with localised axes, a legend that covers no data, and a picture of it all."""
+"""What every plot shares: a title, panels with localised axes, a legend that covers no data, and a picture."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

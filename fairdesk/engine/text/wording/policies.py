@@ -7,6 +7,8 @@ WORDING = {
     "method.full.about": "A model trained on every input, the protected ones included.",
     "method.blind": "Blind model",
     "method.blind.about": "A model trained without the protected inputs.",
+    "method.what_if": "What if",
+    "method.what_if.about": "What your own score alone would decide at this cut-off. It is in no export.",
     "method.cutoff": "One cut-off",
     "method.cutoff.about": "Keeps the score, and moves the one cut-off that applies to everyone.",
     "method.cutoff.setting": "Cut-off",

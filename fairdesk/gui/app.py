@@ -1,0 +1,32 @@
+"""Starts the window."""
+
+import os
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from fairdesk.engine.bundled import RESOURCES
+from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.text import say
+from fairdesk.gui.main_window import MainWindow
+
+
+def open_window(path: Path | None) -> int:
+    if path and not path.exists():
+        raise FairDeskError(say("file.missing", file=str(path)))
+    # With no display Qt aborts the process, in words that help nobody.
+    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+        raise FairDeskError(say("window.no_display"))
+    application = QApplication(["fairdesk"])
+    application.setOrganizationName("FairDesk")
+    application.setApplicationName("FairDesk")
+    application.setDesktopFileName("fairdesk")
+    application.setWindowIcon(QIcon(str(RESOURCES / "icon.png")))
+    window = MainWindow()
+    sys.excepthook = lambda _, error, __: window.report_fault(error)
+    window.show()
+    QTimer.singleShot(50, (lambda: window.open(path)) if path else window.load_engine)
+    return application.exec()

@@ -1,0 +1,104 @@
+"""The settings on the left, the pages on the right, and the progress beneath."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QPushButton, QSplitter, QTabWidget, QVBoxLayout, QWidget
+
+from fairdesk.gui.documents import finish_typing
+from fairdesk.gui.pages.causes import CausesPage
+from fairdesk.gui.pages.data import DataPage
+from fairdesk.gui.pages.disparities import DisparitiesPage
+from fairdesk.gui.pages.page import Page
+from fairdesk.gui.pages.periods import PeriodsPage
+from fairdesk.gui.pages.report import ReportPage
+from fairdesk.gui.pages.roc import RocPage
+from fairdesk.gui.pages.summary import SummaryPage
+from fairdesk.gui.pages.tradeoff import TradeOffPage
+from fairdesk.gui.panels.sidebar import Sidebar
+from fairdesk.gui.status import Status
+from fairdesk.gui.widgets import label
+from fairdesk.gui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from fairdesk.gui.main_window import MainWindow
+
+
+class Desk(QWidget):
+    def __init__(self, window: "MainWindow", workspace: Workspace, page: int | None = None) -> None:
+        super().__init__()
+        self._window, self._workspace, voice = window, workspace, window.voice
+        tr, handouts = voice.tr, window.handouts
+        self.sidebar = Sidebar(workspace, voice, self.run, lambda: self.show_page("data"))
+        self.status = Status(voice, [workspace.worker, handouts.worker], self.cancel)
+        self.pages: dict[str, Page] = {
+            "summary": SummaryPage(workspace, voice),
+            "data": DataPage(workspace, voice),
+            "disparities": DisparitiesPage(workspace, voice),
+            "causes": CausesPage(workspace, voice),
+            "tradeoff": TradeOffPage(workspace, voice, handouts),
+            "roc": RocPage(workspace, voice),
+            "report": ReportPage(workspace, voice, handouts),
+            "periods": PeriodsPage(workspace, voice, handouts),
+        }
+        self.tabs = QTabWidget()
+        self.tabs.setDocumentMode(True)
+        for each in self.pages.values():
+            self.tabs.addTab(each, each.title)
+        export = QPushButton(tr("Export"))
+        export.setMenu(window.menus.export)
+        self.tabs.setCornerWidget(export)
+        self.banner = label(bold=True)
+        self.banner.setStyleSheet("background: #FFE9A8; color: #4A3800; padding: 5px 10px")
+        right = QWidget()
+        _stack(right, self.banner, self.tabs)
+        self._split = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False)
+        self._split.addWidget(self.sidebar)
+        self._split.addWidget(right)
+        self._split.setStretchFactor(1, 1)
+        if not self._split.restoreState(window.preferences.layout("desk")):
+            self._split.setSizes([340, 1020])
+        self._split.splitterMoved.connect(lambda: window.preferences.put_layout("desk", self._split.saveState()))
+        _stack(self, self._split, self.status)
+        self.tabs.setCurrentIndex(page if page is not None else 0 if workspace.results else 1)
+        workspace.view_changed.connect(self._mark)
+        workspace.run_started.connect(self._on_run)
+        self._mark()
+
+    def run(self) -> None:
+        finish_typing()
+        self._workspace.run()
+
+    def cancel(self) -> None:
+        self._workspace.worker.cancel()
+        self._window.handouts.cancel()
+
+    def show_page(self, name: str) -> None:
+        self.tabs.setCurrentWidget(self.pages[name])
+
+    def _on_run(self) -> None:
+        if self.tabs.currentWidget() is self.pages["data"]:
+            self.show_page("summary")
+
+    def _mark(self) -> None:
+        """Results that do not answer to the settings are never shown as current."""
+        workspace, tr = self._workspace, self._window.voice.tr
+        results, stale, text = workspace.results, workspace.stale, ""
+        if stale and workspace.running:
+            text = tr("Out of date: these results are being brought up to date.")
+        elif stale == "data":
+            text = tr("Out of date: the data file is not the one that these results came from. Run the study again.")
+        elif stale:
+            text = tr("Out of date: the settings have changed since these results. Run the study again.")
+        elif results and not results.complete and not workspace.running:
+            text = tr("This run was stopped early, so some policies, the choices or the causes are missing.")
+        self.banner.setText(text)
+        self.banner.setVisible(bool(text))
+
+
+def _stack(holder: QWidget, *parts: QWidget) -> None:
+    layout = QVBoxLayout(holder)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(0)
+    for part in parts:
+        layout.addWidget(part, isinstance(part, QSplitter | QTabWidget))

@@ -1,0 +1,63 @@
+"""Asking for files, and telling the user things."""
+
+import platform
+import traceback
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
+
+from fairdesk import __version__
+from fairdesk.engine.text import Voice
+from fairdesk.gui.preferences import Preferences
+
+DATA_FILES = "*.csv *.tsv *.txt *.gz *.zip *.xlsx *.xlsm *.xls *.ods *.parquet *.sas7bdat *.xpt *.sav *.dta"
+
+
+def ask_to_open(parent: QWidget, voice: Voice, title: str, patterns: str = DATA_FILES) -> Path | None:
+    kinds = f"{voice.tr('Files that FairDesk reads')} ({patterns});;{voice.tr('All files')} (*)"
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(Preferences().folder), kinds)
+    return Path(name) if name else None
+
+
+def ask_to_save(parent: QWidget, voice: Voice, title: str, name: str) -> Path | None:
+    """The answer has the ending of `name`."""
+    suffix = Path(name).suffix
+    typed, _ = QFileDialog.getSaveFileName(parent, title, str(Preferences().folder / name), f"*{suffix}")
+    if not typed or Path(typed).suffix.casefold() == suffix:
+        return Path(typed) if typed else None
+    # The dialog asked about replacing the name as it was typed, which is another file.
+    path, buttons = Path(typed + suffix), QMessageBox.StandardButton
+    question = voice.tr("{file} exists. Replace it?", file=path.name)
+    return path if not path.exists() or ask(parent, question, buttons.Yes | buttons.No) == buttons.Yes else None
+
+
+def ask_for_folder(parent: QWidget, title: str) -> Path | None:
+    name = QFileDialog.getExistingDirectory(parent, title, str(Preferences().folder))
+    return Path(name) if name else None
+
+
+def _box(parent: QWidget, icon: QMessageBox.Icon, text: str, buttons: QMessageBox.StandardButton) -> QMessageBox:
+    box = QMessageBox(icon, "FairDesk", text, buttons, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return box
+
+
+def ask(parent: QWidget, text: str, buttons: QMessageBox.StandardButton) -> QMessageBox.StandardButton:
+    return QMessageBox.StandardButton(_box(parent, QMessageBox.Icon.Question, text, buttons).exec())
+
+
+def tell(parent: QWidget, text: str, warning: bool = False) -> None:
+    icon = QMessageBox.Icon.Warning if warning else QMessageBox.Icon.Information
+    _box(parent, icon, text, QMessageBox.StandardButton.Ok).open()
+
+
+def tell_fault(parent: QWidget, voice: Voice, error: BaseException) -> None:
+    text = voice.tr("Something went wrong inside FairDesk. Your settings and results are kept, and can be saved.")
+    box = _box(parent, QMessageBox.Icon.Critical, text, QMessageBox.StandardButton.Close)
+    details = f"FairDesk {__version__}, {platform.platform()}\n\n{''.join(traceback.format_exception(error))}"
+    box.setDetailedText(details)
+    copy = box.addButton(voice.tr("Copy the details"), QMessageBox.ButtonRole.ActionRole)
+    copy.clicked.connect(lambda: QApplication.clipboard().setText(details))
+    box.open()

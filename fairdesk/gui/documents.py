@@ -1,0 +1,153 @@
+"""Opening, saving, closing and recovering the user's work."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from fairdesk.engine.bundled import sample_study
+from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.explore.draft import Draft
+from fairdesk.engine.project import SUFFIX, Project, load_project, save_project
+from fairdesk.engine.study import load_study, save_study
+from fairdesk.engine.text import say
+from fairdesk.gui import dialogs
+from fairdesk.gui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from fairdesk.gui.main_window import MainWindow
+
+
+def finish_typing() -> None:
+    """A field hands over its text as it loses the focus, which a shortcut or a menu does not take from it."""
+    if field := QApplication.focusWidget():
+        field.clearFocus()
+        field.setFocus()
+
+
+class Documents(QObject):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
+        self._window = window
+        self._kept: object = None
+
+    def open(self, path: Path) -> None:
+        """A project, a study, a saved policy to apply, or a data file to start a study from."""
+        window, path, kind = self._window, path.absolute(), path.suffix.casefold()
+        if kind == ".fairpolicy":
+            return window.handouts.apply_saved(path)
+        try:
+            if not path.exists():
+                raise FairDeskError(say("file.missing", file=str(path)))
+            project = load_project(path) if kind == SUFFIX else Project(load_study(path)) if kind == ".toml" else None
+        except FairDeskError as error:
+            return self._refuse(error)
+        if not self.release():
+            return None
+        window.preferences.remember(path)
+        if project:
+            return self._adopt(Workspace.of_project(window, project, path if kind == SUFFIX else None)).read()
+        french = {"language": "fr", "profile": "france"} if window.voice.language == "fr" else {}
+        return self._adopt(Workspace(window, Draft({"data": {"file": str(path)}, **french}))).read(window.voice)
+
+    def open_sample(self, name: str) -> None:
+        if self.release():
+            study = load_study(sample_study(name)).model_copy(update={"language": self._window.voice.language})
+            self._adopt(Workspace.of_project(self._window, Project(study), None)).run()
+
+    def recover(self) -> None:
+        """The settings and the comment. A project's results and periods come back from its file, as last saved."""
+        window, kept = self._window, self._window.preferences.get("recovery")
+        path = Path(kept["project"]) if kept["project"] else None
+        try:
+            project = load_project(path) if path else None
+        except FairDeskError:
+            project = path = None
+        workspace = Workspace(window, Draft(kept["settings"]), path, project)
+        workspace.comment, workspace.modified = kept["comment"], True
+        self._adopt(workspace).read()
+
+    def close(self) -> None:
+        if self.release():
+            self._window.adopt(None)
+
+    def release(self) -> bool:
+        """Whether the open work may be put away: it is saved, or the user lets it go."""
+        window, buttons = self._window, QMessageBox.StandardButton
+        finish_typing()
+        if window.workspace and window.workspace.modified:
+            question = window.voice.tr("Save this work as a project before closing it?")
+            answer = dialogs.ask(window, question, buttons.Save | buttons.Discard | buttons.Cancel)
+            if answer != buttons.Discard and not (answer == buttons.Save and self.save()):
+                return False
+        if window.workspace:
+            window.workspace.view_changed.disconnect(self._keep)
+            window.preferences.put("recovery", None)
+        return True
+
+    def save(self, anew: bool = False) -> bool:
+        window, workspace = self._window, self._window.workspace
+        assert workspace
+        finish_typing()
+        try:
+            project = workspace.project()
+        except FairDeskError as error:
+            workspace.fail(error)
+            return False
+        path = None if anew else workspace.path
+        if not (path := path or self._ask(window.voice.tr("Save the project"), SUFFIX)):
+            return False
+        try:
+            save_project(project, path)
+        except FairDeskError as error:
+            self._refuse(error)
+            return False
+        workspace.path, workspace.modified = path, False
+        workspace.view_changed.emit()
+        self._saved(path)
+        return True
+
+    def save_study(self) -> None:
+        window, workspace = self._window, self._window.workspace
+        assert workspace
+        finish_typing()
+        try:
+            study = workspace.draft.study()
+        except FairDeskError as error:
+            return workspace.fail(error)
+        if path := self._ask(window.voice.tr("Save the study file"), ".toml"):
+            try:
+                save_study(study, path)
+            except FairDeskError as error:
+                return self._refuse(error)
+            self._saved(path)
+        return None
+
+    def _ask(self, title: str, suffix: str) -> Path | None:
+        workspace = self._window.workspace
+        assert workspace
+        return dialogs.ask_to_save(self._window, self._window.voice, title, workspace.stem + suffix)
+
+    def _saved(self, path: Path) -> None:
+        self._window.preferences.remember(path)
+        if self._window.desk:
+            self._window.desk.status.say(self._window.voice.tr("Saved {file}", file=str(path)))
+
+    def _refuse(self, error: FairDeskError) -> None:
+        dialogs.tell(self._window, self._window.voice.word(error.message), warning=True)
+
+    def _adopt(self, workspace: Workspace) -> Workspace:
+        self._window.adopt(workspace)
+        workspace.view_changed.connect(self._keep)
+        return workspace
+
+    def _keep(self) -> None:
+        """Unsaved settings are written to the preferences as they change, and taken out again on a clean close."""
+        workspace, kept = self._window.workspace, None
+        if workspace and workspace.modified:
+            path = workspace.path and str(workspace.path)
+            kept = {"settings": workspace.draft.settings, "comment": workspace.comment, "project": path}
+        if kept != self._kept:
+            self._kept = kept
+            self._window.preferences.put("recovery", kept)

@@ -1,0 +1,215 @@
+"""Rows of settings, each tied to a key of the study, with room beneath it for what is wrong with it."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLabel, QLineEdit, QSizePolicy, QWidget
+
+from fairdesk.engine.explore.draft import Key
+from fairdesk.engine.study.cells import cell_key, cell_text
+from fairdesk.engine.text import Voice
+from fairdesk.gui.ticks import Ticks
+from fairdesk.gui.widgets import Choices, Picker, ink, label, tooltip, unmarked
+from fairdesk.gui.workspace import Workspace
+
+Shown = Callable[[], object]
+
+
+@dataclass
+class Row:
+    """`key` gives the setting as errors name it. `load` fills the widget from the draft."""
+
+    key: Callable[[], Key]
+    widget: QWidget
+    complaint: QLabel
+    load: Callable[[], None]
+    shown: Shown
+
+
+def read_number(text: str, voice: Voice, scale: float = 1.0) -> float | str | None:
+    """What is not a number stays as it was typed, for the study's checks to refuse beside its field."""
+    plain = re.sub(r"[\s%]", "", text).replace("−", "-")
+    grouped = voice.language == "en" and re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", plain)
+    plain = plain.replace(",", "" if grouped else ".")
+    if not re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,2})?", plain):
+        return text.strip() or None
+    number = float(f"{float(plain) / scale:.15g}")
+    return int(number) if number.is_integer() else number
+
+
+def show_number(value: Any, voice: Voice, scale: float = 1.0) -> str:
+    return voice.exact(float(f"{value * scale:.12g}")) if isinstance(value, int | float) else value or ""
+
+
+def split_list(text: str) -> list[str]:
+    """A semicolon parts the items, and so does a comma with a space after it."""
+    return [item.strip() for item in re.split(r";|,\s", text) if item.strip()]
+
+
+class Form(QWidget):
+    def __init__(self, workspace: Workspace, voice: Voice) -> None:
+        super().__init__()
+        self.workspace, self.voice = workspace, voice
+        self.rows: list[Row] = []
+        self._form = QFormLayout(self)
+        self._form.setContentsMargins(10, 2, 10, 8)
+        self._form.setVerticalSpacing(4)
+        self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self._form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
+
+    def get(self, *key: str | int, default: Any = None) -> Any:
+        return self.workspace.draft.get(key, default)
+
+    def column_names(self, *types: str) -> list[str]:
+        return self.workspace.inventory.names(*types) if self.workspace.inventory else []
+
+    def load(self) -> None:
+        for row in self.rows:
+            shown = bool(row.shown())
+            self._form.setRowVisible(row.widget, shown)
+            self._form.setRowVisible(row.complaint, False)
+            if shown:
+                row.load()
+
+    def field(self, *key: str | int) -> QWidget:
+        return next(row.widget for row in self.rows if row.key() == key)
+
+    def claim(self, setting: str) -> tuple[int, Row | None]:
+        """The visible row whose key has the most steps in common with a setting, and how many."""
+
+        def steps(row: Row) -> int:
+            pairs = zip(map(str, row.key()), setting.split("."), strict=False)
+            common = next((place for place, (own, other) in enumerate(pairs) if own != other), None)
+            return min(len(row.key()), setting.count(".") + 1) if common is None else common
+
+        best = max((row for row in self.rows if row.shown()), key=steps, default=None)
+        return (steps(best), best) if best else (0, None)
+
+    def complain(self, row: Row, text: str) -> None:
+        row.complaint.setText(text)
+        self._form.setRowVisible(row.complaint, True)
+
+    def add(
+        self,
+        title: str,
+        widget: QWidget,
+        key: Key | Callable[[], Key] = (),
+        load: Callable[[], None] = lambda: None,
+        tip: str = "",
+        shown: Shown = lambda: True,
+    ) -> None:
+        """With no title, the widget takes the whole width."""
+        if title:
+            heading = QLabel(title)
+            heading.setToolTip(tooltip(tip))
+            widget.setAccessibleName(title)
+            self._form.addRow(heading, widget)
+        else:
+            self._form.addRow(widget)
+        widget.setToolTip(tooltip(tip))
+        self._form.addRow(complaint := label(colour=ink("error")))
+        self.rows.append(Row(key if callable(key) else lambda: key, widget, complaint, load, shown))
+
+    def note(self, text: Callable[[], str], key: Key = (), quiet: bool = True) -> QLabel:
+        """A remark, which takes no room while it is empty."""
+        words = label(colour=ink(None) if quiet else None)
+        self.add("", words, key, lambda: words.setText(text()), shown=text)
+        return words
+
+    def choice(self, title: str, key: Key, choices: Callable[[], Choices], default: Any = None, **row: Any) -> None:
+        picker = Picker(lambda value: self.workspace.set(key, None if value == default else value))
+        self.add(title, picker, key, lambda: picker.offer(choices(), self.get(*key, default=default)), **row)
+
+    def column(self, title: str, key: Key, *types: str, **row: Any) -> None:
+        none = (self.voice.tr("(none)"), None)
+        self.choice(title, key, lambda: [none, *((name, name) for name in self.column_names(*types))], **row)
+
+    def ticks(self, title: str, key: Key, choices: Callable[[], Choices], nothing: str, **row: Any) -> None:
+        ticks = Ticks(lambda values: self.workspace.set(key, values), nothing)
+        self.add(title, ticks, key, lambda: ticks.offer(choices(), self.get(*key, default=[])), **row)
+
+    def values(self, title: str, key: Key, column: Key, nothing: str, **row: Any) -> None:
+        """Some of the values of the column that `column` names."""
+        row.setdefault("shown", lambda: self.get(*column))
+        self.ticks(title, key, lambda: self.value_choices(self.get(*column), self.get(*key, default=[])), nothing, **row)
+
+    def value_choices(self, column: str, ticked: Sequence[Any]) -> Choices:
+        """A value that is ticked keeps the form that it has in the study, such as 1 for "1"."""
+        own = {cell_key(value): value for value in ticked}
+        values = self.workspace.inventory.values(column) if self.workspace.inventory else []
+        tr = self.voice.tr
+        return [(tr("{value}  ({rows:row|rows})", value=each, rows=rows), own.get(cell_key(each), each)) for each, rows in values]
+
+    def flag(self, title: str, key: Key, default: Callable[[], bool] = lambda: False, **row: Any) -> None:
+        box = QCheckBox(unmarked(title))
+        box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        box.clicked.connect(lambda on: self.workspace.set(key, None if on == default() else on))
+        self.add("", box, key, lambda: box.setChecked(self.get(*key, default=default())), **row)
+
+    def line(
+        self,
+        title: str,
+        key: Key | Callable[[], Key],
+        read: Callable[[str], Any] = str.strip,
+        show: Callable[[Any], str] = str,
+        hint: str = "",
+        **row: Any,
+    ) -> None:
+        line, where = QLineEdit(), key if callable(key) else lambda: key
+        line.setPlaceholderText(hint)
+        line.setMinimumWidth(90)
+
+        def commit() -> None:
+            if line.isModified():
+                line.setModified(False)
+                self.workspace.set(where(), read(line.text()))
+
+        def load() -> None:
+            if not line.isModified():
+                line.setText("" if (value := self.get(*where())) is None else show(value))
+                line.setCursorPosition(0)
+
+        line.editingFinished.connect(commit)
+        self.add(title, line, key, load, **row)
+
+    def number(self, title: str, key: Key, scale: float = 1.0, **row: Any) -> None:
+        voice = self.voice
+        self.line(title, key, lambda text: read_number(text, voice, scale), lambda n: show_number(n, voice, scale), **row)
+
+    def numbers(self, title: str, key: Key, scale: float = 1.0, **row: Any) -> None:
+        self.line(
+            title,
+            key,
+            lambda text: [read_number(item, self.voice, scale) for item in split_list(text)],
+            lambda values: "; ".join(show_number(value, self.voice, scale) for value in values),
+            **row,
+        )
+
+    def cells(self, title: str, key: Key | Callable[[], Key], **row: Any) -> None:
+        self.line(title, key, split_list, lambda values: "; ".join(map(cell_text, values)), **row)
+
+    def number_or_column(self, title: str, key: Key, default: float, **row: Any) -> None:
+        picker = Picker(lambda value: self.workspace.set(key, value))
+        picker.setEditable(True)
+        picker.setInsertPolicy(Picker.InsertPolicy.NoInsert)
+        picker.setCompleter(None)  # type: ignore[arg-type]
+        line = picker.lineEdit()
+        assert line
+
+        def commit() -> None:
+            if line.isModified():
+                line.setModified(False)
+                text = line.text()
+                self.workspace.set(key, text if text in self.column_names() else read_number(text, self.voice))
+
+        def load() -> None:
+            current = self.get(*key, default=default)
+            numbers = sorted({1, 2, 3, 5, 10, 20, *([] if isinstance(current, str) else [current])})
+            columns = [(name, name) for name in self.column_names("number")]
+            if not line.isModified():
+                picker.offer([*((show_number(each, self.voice), each) for each in numbers), *columns], current)
+
+        line.editingFinished.connect(commit)
+        self.add(title, picker, key, load, **row)

@@ -1,0 +1,142 @@
+"""The window: the start page or the desk, under one menu bar. All that is heavy is imported behind the start page."""
+
+from importlib import import_module
+from pathlib import Path
+from threading import Thread
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QLibraryInfo, QLocale, QSize, QTimer, QTranslator
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QMainWindow
+
+from fairdesk.engine.text import Voice
+from fairdesk.gui import dialogs
+from fairdesk.gui.menus import Menus
+from fairdesk.gui.preferences import Preferences
+from fairdesk.gui.start_page import StartPage
+
+if TYPE_CHECKING:
+    from fairdesk.gui.desk import Desk
+    from fairdesk.gui.documents import Documents
+    from fairdesk.gui.handouts import Handouts
+    from fairdesk.gui.workspace import Workspace
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.preferences = Preferences()
+        self.workspace: Workspace | None = None
+        self.desk: Desk | None = None
+        self._documents: Documents | None = None
+        self._handouts: Handouts | None = None
+        self._loader: Thread | None = None
+        self._translator = QTranslator(self)
+        self.setAcceptDrops(True)
+        if not self.restoreGeometry(self.preferences.layout("window")):
+            self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
+        self.speak(self.preferences.language)
+        QApplication.styleHints().colorSchemeChanged.connect(self._on_theme)
+
+    @property
+    def documents(self) -> "Documents":
+        self._wait_for_engine()
+        from fairdesk.gui.documents import Documents
+
+        self._documents = self._documents or Documents(self)
+        return self._documents
+
+    @property
+    def handouts(self) -> "Handouts":
+        self._wait_for_engine()
+        from fairdesk.gui.handouts import Handouts
+
+        self._handouts = self._handouts or Handouts(self)
+        return self._handouts
+
+    def load_engine(self) -> None:
+        """While the user reads the start page."""
+        self._loader = Thread(target=import_module, args=["fairdesk.engine.explore.staleness"], daemon=True)
+        self._loader.start()
+
+    def open(self, path: Path) -> None:
+        self.documents.open(path)
+
+    def browse(self) -> None:
+        patterns = f"{dialogs.DATA_FILES} *.fairdesk *.toml"
+        if path := dialogs.ask_to_open(self, self.voice, self.voice.tr("Open a loan file, a project or a study"), patterns):
+            self.open(path)
+
+    def speak(self, language: str) -> None:
+        """The workspace is untouched: only the widgets are made again."""
+        self.voice = Voice(language)
+        QApplication.removeTranslator(self._translator)
+        if self._translator.load(QLocale(language), "qtbase", "_", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)):
+            QApplication.installTranslator(self._translator)
+        self.menus = Menus(self)
+        self._furnish()
+
+    def adopt(self, workspace: "Workspace | None") -> None:
+        if self.workspace:
+            self.workspace.shut_down()
+            self.workspace.deleteLater()
+        self.workspace, self.desk = workspace, None
+        if workspace:
+            workspace.faulted.connect(self.report_fault)
+            workspace.view_changed.connect(self.refresh)
+            workspace.worker.changed.connect(self.refresh)
+        self._furnish()
+
+    def refresh(self) -> None:
+        workspace = self.workspace
+        path = workspace and (workspace.path or Path(workspace.draft.get(("data", "file"))))
+        self.setWindowTitle(f"{path.name}[*] – FairDesk" if path else "FairDesk")
+        self.setWindowModified(bool(workspace and workspace.modified))
+        self.menus.enable()
+
+    def report_fault(self, error: BaseException) -> None:
+        dialogs.tell_fault(self, self.voice, error)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        path = Path(next(url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()))
+        # Later, so that a question does not hold up the program that the file was dragged from.
+        QTimer.singleShot(0, self, lambda: self.open(path))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.workspace and not self.documents.release():
+            return event.ignore()
+        self.preferences.put_layout("window", self.saveGeometry())
+        if self.workspace:
+            self.workspace.shut_down()
+        if self._handouts:
+            self._handouts.shut_down()
+        self._wait_for_engine()
+        return event.accept()
+
+    def _furnish(self) -> None:
+        if self.workspace:
+            from fairdesk.gui.desk import Desk
+
+            page = self.desk.tabs.currentIndex() if self.desk else None
+            self.desk = Desk(self, self.workspace, page)
+            self.setCentralWidget(self.desk)
+        else:
+            start = StartPage(self.voice, self.preferences)
+            start.browse.connect(self.browse)
+            start.opened.connect(self.open)
+            start.sample.connect(lambda name: self.documents.open_sample(name))
+            start.recover.connect(lambda: self.documents.recover())
+            self.setCentralWidget(start)
+        self.refresh()
+
+    def _on_theme(self) -> None:
+        # The palette follows the scheme a moment later.
+        QTimer.singleShot(0, self, self._furnish)
+
+    def _wait_for_engine(self) -> None:
+        if self._loader:
+            self._loader.join()

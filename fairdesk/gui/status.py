@@ -1,0 +1,55 @@
+"""What is being done, how long it will take, and the way to stop it."""
+
+import math
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QSizePolicy
+
+from fairdesk.engine import progress
+from fairdesk.engine.text import Voice
+from fairdesk.gui.widgets import button, label
+from fairdesk.gui.worker import Worker
+
+
+class Status(QFrame):
+    def __init__(self, voice: Voice, workers: list[Worker], cancel: Callable[[], None]) -> None:
+        super().__init__()
+        self._voice, self._workers, self._telling = voice, workers, False
+        self.text, self.bar, self.cancel = label(), QProgressBar(), button(voice.tr("Cancel"), cancel)
+        self.text.setWordWrap(False)
+        self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.bar.setTextVisible(False)
+        self.bar.setFixedSize(240, 14)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(10, 2, 6, 2)
+        for widget in (self.text, self.bar, self.cancel):
+            layout.addWidget(widget, widget is self.text)
+        self.setFrameShape(QFrame.Shape.StyledPanel)
+        self.setFixedHeight(self.cancel.sizeHint().height() + 6)
+        for worker in workers:
+            worker.status.connect(self._on_status)
+            worker.changed.connect(self._on_changed)
+        self._on_changed()
+
+    def say(self, text: str) -> None:
+        self._telling = False
+        self.text.setText(text)
+
+    def _on_status(self, status: progress.Status) -> None:
+        tr, text = self._voice.tr, self._voice.word(status.task)
+        if status.total:
+            text = tr("{task}: {done} of {total}", task=status.task, done=status.done, total=status.total)
+        if status.seconds_left:
+            text = tr("{task}, about {seconds:count} s left", task=text, seconds=math.ceil(status.seconds_left))
+        self.say(text)
+        self._telling = True
+        self.bar.setRange(0, status.total)
+        self.bar.setValue(status.done)
+
+    def _on_changed(self) -> None:
+        busy = any(worker.busy for worker in self._workers)
+        self.bar.setRange(0, 0)
+        self.bar.setVisible(busy)
+        self.cancel.setVisible(busy)
+        if self._telling and not busy:
+            self.say("")

@@ -1,0 +1,164 @@
+"""A view of the engine's as a table that sorts and copies."""
+
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QAction, QColor, QFocusEvent, QKeySequence
+from PySide6.QtWidgets import QAbstractItemView, QApplication, QTableView
+
+from fairdesk.engine.report.csv_file import as_text
+from fairdesk.engine.report.views import Entry, View
+from fairdesk.engine.text import Voice, say
+from fairdesk.engine.text.wording import WORDING
+from fairdesk.gui.widgets import ink, tooltip
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+WIDEST_COLUMN = 340
+LINES_MEASURED = 40
+_NO_PARENT = QModelIndex()
+
+
+class _Lines(QAbstractTableModel):
+    """An entry is worded only when it is looked at."""
+
+    def __init__(self, parent: QTableView, voice: Voice) -> None:
+        super().__init__(parent)
+        self.voice, self.view = voice, View((), [])
+        self.titles: list[str] = []
+        self.order: list[int] = []
+        self.sorting = (-1, Qt.SortOrder.AscendingOrder)
+
+    def fill(self, view: View, titles: list[str]) -> None:
+        self.beginResetModel()
+        self.view, self.titles, self.order = view, titles, list(range(len(view.lines)))
+        column, direction = self.sorting
+        if 0 <= column < len(titles):
+            entries = [line[column] for line in view.lines]
+            self.order.sort(key=lambda row: self._rank(entries[row]), reverse=direction == Qt.SortOrder.DescendingOrder)
+            self.order.sort(key=lambda row: not entries[row].text)
+        self.endResetModel()
+
+    def _rank(self, entry: Entry) -> tuple[float, str]:
+        return (entry.figure, "") if entry.figure is not None else (0.0, entry.worded(self.voice).casefold())
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        self.sorting = column, order
+        self.fill(self.view, self.titles)
+
+    def rowCount(self, parent: Index = _NO_PARENT) -> int:
+        return len(self.order)
+
+    def columnCount(self, parent: Index = _NO_PARENT) -> int:
+        return len(self.titles)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if orientation == Qt.Orientation.Horizontal and section < len(self.titles):
+            if role == Role.DisplayRole:
+                return self.titles[section]
+            if role == Role.ToolTipRole and (about := f"{self.view.headings[section]}.about") in WORDING:
+                return tooltip(self.voice.word(say(about)))
+        return None
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role not in _ROLES:
+            return None
+        entry = self.view.lines[self.order[index.row()]][index.column()]
+        if role == Role.DisplayRole:
+            return entry.worded(self.voice)
+        if role == Role.ToolTipRole:
+            return tooltip(self.voice.word(entry.note) if entry.note else entry.worded(self.voice))
+        if role == Role.ForegroundRole:
+            return QColor(ink(entry.finding)) if entry.finding else None
+        numeric = entry.figure is not None or entry.text is None
+        return Qt.AlignmentFlag.AlignVCenter | (Qt.AlignmentFlag.AlignRight if numeric else Qt.AlignmentFlag.AlignLeft)
+
+
+_ROLES = frozenset(map(int, (Role.DisplayRole, Role.ToolTipRole, Role.ForegroundRole, Role.TextAlignmentRole)))
+
+
+class Table(QTableView):
+    picked = Signal(int)
+    """The user went to a line, given by its place in the view."""
+
+    def __init__(self, voice: Voice) -> None:
+        super().__init__()
+        self._lines, self._quiet = _Lines(self, voice), False
+        self.setModel(self._lines)
+        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.setAlternatingRowColors(True)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        header = self.horizontalHeader()
+        header.setHighlightSections(False)
+        header.setSortIndicatorClearable(True)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self.setSortingEnabled(True)
+        self.selectionModel().currentRowChanged.connect(self._on_current)
+        self.clicked.connect(self._on_current)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        for title, everything in ((voice.tr("Copy the selected lines"), False), (voice.tr("Copy the table"), True)):
+            action = QAction(title, self)
+            action.triggered.connect(lambda _=False, everything=everything: self.copy(everything))
+            self.addAction(action)
+        self.actions()[0].setShortcut(QKeySequence.StandardKey.Copy)
+        self.actions()[0].setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+
+    @property
+    def view(self) -> View:
+        return self._lines.view
+
+    def fill(self, view: View, titles: list[str] | None = None) -> None:
+        """`titles` stand in for the view's headings, where those are the user's own column names."""
+        voice, scrolled = self._lines.voice, self.verticalScrollBar().value()
+        titles = titles or [voice.word(say(heading)) for heading in view.headings]
+        if (view, titles) == (self._lines.view, self._lines.titles):
+            return
+        reshaped = titles != self._lines.titles or len(view.lines) != len(self.view.lines)
+        if titles != self._lines.titles:
+            self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+            scrolled = 0
+        self._lines.fill(view, titles)
+        sample = view.lines[:: len(view.lines) // LINES_MEASURED + 1]
+        advance = self.fontMetrics().horizontalAdvance
+        for column, title in enumerate(titles):
+            widest = max([advance(title) + 10, *(advance(line[column].worded(voice)) for line in sample)]) + 14
+            widest = min(widest, 3 * WIDEST_COLUMN if column == len(titles) - 1 else WIDEST_COLUMN)
+            self.setColumnWidth(column, widest if reshaped else max(widest, self.columnWidth(column)))
+        self.verticalScrollBar().setValue(scrolled)
+
+    def point_at(self, line: int | None) -> None:
+        """Select a line as the program, not as the user."""
+        row = None if line is None else self._lines.order.index(line)
+        self._quiet = True
+        if row is None:
+            self.clearSelection()
+        elif not self.selectionModel().isRowSelected(row):
+            self.selectRow(row)
+        self._quiet = False
+
+    def current(self) -> int | None:
+        index = self.currentIndex()
+        return self._lines.order[index.row()] if index.isValid() else None
+
+    def copy(self, everything: bool = False) -> None:
+        lines = self._lines
+        rows = sorted(index.row() for index in self.selectionModel().selectedRows())
+        shown = [lines.view.lines[lines.order[row]] for row in (range(len(lines.order)) if everything or not rows else rows)]
+        cells = [lines.titles, *([entry.worded(lines.voice) for entry in line] for line in shown)]
+        text = "\n".join("\t".join(as_text(" ".join(cell.split("\t")).replace("\n", " ")) for cell in line) for line in cells)
+        QApplication.clipboard().setText(text)
+
+    def _on_current(self, index: QModelIndex) -> None:
+        if index.isValid() and not self._quiet:
+            self.picked.emit(self._lines.order[index.row()])
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        # Taking the focus makes the first line current, which is no choice of the user's.
+        self._quiet = True
+        super().focusInEvent(event)
+        self._quiet = False

@@ -1,0 +1,78 @@
+"""A drop-down list in which several items can be ticked."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QKeyEvent, QPaintEvent, QStandardItem, QStandardItemModel, QWheelEvent
+from PySide6.QtWidgets import QComboBox, QStyle, QStyledItemDelegate, QStyleOptionComboBox, QStylePainter
+
+from fairdesk.engine.study.cells import cell_text
+from fairdesk.gui.widgets import Choices
+
+
+class Ticks(QComboBox):
+    """The list stays open while items are ticked. Closed, it names them, or else says `nothing`."""
+
+    def __init__(self, changed: Callable[[list[Any]], object], nothing: str) -> None:
+        super().__init__()
+        self._changed, self._nothing = changed, nothing
+        self._choices: Choices = ()
+        self._ticked: list[Any] = []
+        self._items = QStandardItemModel(self)
+        self.setModel(self._items)
+        self.setItemDelegate(QStyledItemDelegate(self))
+        self.setStyleSheet("QComboBox { combobox-popup: 0; }")
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(8)
+        self.setMaxVisibleItems(20)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.view().installEventFilter(self)
+        self.view().viewport().installEventFilter(self)
+        self._pressed = False
+
+    def offer(self, choices: Choices, ticked: Sequence[Any]) -> None:
+        offered = [value for _, value in choices]
+        choices = [*choices, *((cell_text(value), value) for value in ticked if value not in offered)]
+        if [words for words, _ in choices] != [words for words, _ in self._choices]:
+            self._items.clear()
+            for words, _ in choices:
+                self._items.appendRow(QStandardItem(words))
+        self._choices, self._ticked = choices, list(ticked)
+        for place, (_, value) in enumerate(choices):
+            self._items.item(place).setCheckState(Qt.CheckState.Checked if value in ticked else Qt.CheckState.Unchecked)
+        self.update()
+
+    def toggle(self, place: int) -> None:
+        value = self._choices[place][1]
+        self._changed([each for _, each in self._choices if (each in self._ticked) != (each == value)])
+
+    def summary(self) -> str:
+        # What follows two spaces, such as a count of rows, is for the open list.
+        return ", ".join(words.split("  ")[0] for words, value in self._choices if value in self._ticked) or self._nothing
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        # The click that opens the list also ends in it, and must tick nothing.
+        if event.type() in (QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick):
+            self._pressed = True
+        released = event.type() == QEvent.Type.MouseButtonRelease
+        spaced = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key() == Qt.Key.Key_Space
+        if (spaced or (released and self._pressed)) and self.view().currentIndex().isValid():
+            self.toggle(self.view().currentIndex().row())
+        self._pressed = self._pressed and not released
+        return released or spaced
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(min(600, self.view().sizeHintForColumn(0) + 40))
+        super().showPopup()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        option = QStyleOptionComboBox()
+        self.initStyleOption(option)
+        option.currentText = self.fontMetrics().elidedText(self.summary(), Qt.TextElideMode.ElideRight, self.width() - 32)
+        with QStylePainter(self) as painter:
+            painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()

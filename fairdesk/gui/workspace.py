@@ -1,0 +1,222 @@
+"""The open study: its settings, its table, its results and what is selected. Every widget reads from here."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.explore.draft import Draft, Key
+from fairdesk.engine.explore.inventory import Inventory
+from fairdesk.engine.explore.slider import Slider
+from fairdesk.engine.explore.staleness import Staleness, staleness
+from fairdesk.engine.judge.ledger import Ledger
+from fairdesk.engine.models.store import ModelStore
+from fairdesk.engine.policy.policy import Policy
+from fairdesk.engine.project import Period, Project
+from fairdesk.engine.results import Results
+from fairdesk.engine.study import study_settings
+from fairdesk.engine.text import Voice
+from fairdesk.gui.jobs import Outcome, reading_job, running_job
+from fairdesk.gui.worker import Job, Worker
+from fairdesk.plots.chart import Focus
+
+
+class Workspace(QObject):
+    """`results` are the last run's. `shown` are the same, but for the moment that the cut-off is being moved."""
+
+    settings_changed = Signal()
+    """The draft, the table or the error."""
+    view_changed = Signal()
+    """The results, the selection or the choice."""
+    run_started = Signal()
+    faulted = Signal(object)
+
+    def __init__(self, parent: QObject, draft: Draft, path: Path | None = None, project: Project | None = None) -> None:
+        super().__init__(parent)
+        self.draft, self.path = draft, path
+        self.worker, self.errands = Worker(self), Worker(self)
+        self.inventory: Inventory | None = None
+        self.error: FairDeskError | None = None
+        self.ledger: Ledger | None = None
+        self.slider: Slider | None = None
+        self.results: Results | None = project.results if project else None
+        self.shown = self.results
+        self.focus = Focus("", "")
+        self.comment = project.comments.get("decision", "") if project else ""
+        self.periods: tuple[Period, ...] = project.periods if project else ()
+        self.modified = False
+        self.running = False
+        self._choice: Policy | None = None
+        self._limit = project.limit if project else None
+        self._picked = False
+        self._store = ModelStore()
+        self._suggest: Voice | None = None
+        if project and project.results:
+            self._choice = project.results.candidates[project.chosen].policy if project.chosen else None
+            self._show(project.results)
+        self.worker.changed.connect(self._on_worker)
+
+    @classmethod
+    def of_project(cls, parent: QObject, project: Project, path: Path | None) -> "Workspace":
+        return cls(parent, Draft(study_settings(project.study)), path, project)
+
+    @property
+    def chosen(self) -> str | None:
+        """The officer's policy, as long as the results hold that very policy."""
+        held = self._choice and self.results and self.results.candidates.get(self._choice.name)
+        return held.name if held and held.policy == self._choice else None
+
+    @property
+    def stem(self) -> str:
+        """What to name a file after."""
+        return self.path.stem if self.path else Path(self.draft.get(("data", "file"))).name.partition(".")[0]
+
+    @property
+    def stale(self) -> Staleness | None:
+        return self.results and staleness(self.results, self.draft, self.inventory)
+
+    def project(self) -> Project:
+        """Raises FairDeskError if a setting is so far from finished that it cannot be written down."""
+        comments = {"decision": self.comment} if self.comment else {}
+        return Project(self.draft.as_written(), self.results, self.chosen, comments, self.periods, self._limit)
+
+    def exported(self) -> Project:
+        """The results under the study's present title and language, which change no figure."""
+        project = self.project()
+        assert project.results
+        study = project.results.study.model_copy(update={"title": project.study.title, "language": project.study.language})
+        return replace(project, study=study, results=replace(project.results, study=study))
+
+    def set(self, key: Key, value: Any) -> None:
+        self.edit(self.draft.set(key, value))
+
+    def edit(self, draft: Draft) -> None:
+        if draft == self.draft:
+            return
+        rereading = draft.reading_settings() != self.draft.reading_settings()
+        self.draft, self.modified, self.error = draft, True, None
+        if rereading:
+            self.read()
+        self.settings_changed.emit()
+        self.view_changed.emit()
+
+    def fail(self, error: Exception) -> None:
+        if isinstance(error, FairDeskError):
+            self.error, self.shown = error, self.results
+            self.select()
+            self.settings_changed.emit()
+        else:
+            self.faulted.emit(error)
+
+    def read(self, suggest: Voice | None = None) -> None:
+        """With a voice to name their bands in, the columns that the profile protects become the attributes."""
+        self._suggest, self.running = suggest or self._suggest, False
+        self.worker.start(Job(reading_job(self.draft, self.inventory), self._on_read, self._on_unread))
+
+    def run(self, quietly: bool = False) -> None:
+        """A quiet run leaves the pages as they are until it has finished."""
+        try:
+            self.draft.study()
+        except FairDeskError as error:
+            return self.fail(error)
+        self.error, self.running = None, True
+        work = running_job(self.draft, self.inventory, self._store, publishing=not quietly)
+        self.worker.start(Job(work, self._on_run, self.fail, self._on_published))
+        self.settings_changed.emit()
+        if not quietly:
+            self.run_started.emit()
+        return self.view_changed.emit()
+
+    def select(self, **changes: Any) -> None:
+        """Change what the pages look at, by the fields of Focus."""
+        self._picked = self._picked or "policy" in changes
+        self.focus = replace(self.focus, **changes)
+        if self.results and self.shown is not self.results and changes.keys() & {"policy", "segment"}:
+            self.shown = self.results
+        if self.shown:
+            self._settle_focus(self.shown)
+        self.view_changed.emit()
+
+    def choose(self, policy: str | None) -> None:
+        self._choice = self.results.candidates[policy].policy if self.results and policy else None
+        self.modified, self._limit = True, None
+        self.view_changed.emit()
+
+    def amend(self, **changes: Any) -> None:
+        """Change the `comment` or the `periods`."""
+        for name, value in changes.items():
+            setattr(self, name, value)
+        self.modified = True
+        self.view_changed.emit()
+
+    def preview_cutoff(self, cutoff: float) -> None:
+        if self.slider:
+            self.shown, policy = self.slider.at(cutoff, self.focus.segment)
+            self.focus, self._picked = replace(self.focus, policy=policy), True
+            self.view_changed.emit()
+
+    def settle_cutoff(self, cutoff: float) -> None:
+        """The remedies start from the cut-off, so they are found again. No model is trained again."""
+        if self.slider and self.slider.setting:
+            self.set(self.slider.setting, cutoff)
+            self.run(quietly=True)
+
+    def move_limit(self, old: float, new: float) -> None:
+        limits = {new if limit == old else limit for limit in self.draft.get(("repair", "limits"), ())}
+        self.set(("repair", "limits"), sorted(limits, reverse=True))
+        self.run(quietly=True)
+
+    def shut_down(self) -> None:
+        self.worker.drop()
+        self.errands.shut_down()
+        self.worker.shut_down()
+
+    def _on_read(self, inventory: Inventory) -> None:
+        self.inventory = inventory
+        if self._suggest and not self.draft.attributes:
+            self.draft = self.draft.set(("attribute",), inventory.protected_attributes(self._suggest))
+        self._suggest = None
+        self.settings_changed.emit()
+        self.view_changed.emit()
+
+    def _on_unread(self, error: Exception) -> None:
+        if self.inventory and self.inventory.reading.data.file != Path(self.draft.get(("data", "file"))):
+            self.inventory = None
+        self.fail(error)
+
+    def _on_published(self, value: Inventory | Results) -> None:
+        if isinstance(value, Inventory):
+            self._on_read(value)
+        else:
+            self.ledger = self.slider = None
+            self._show(value)
+
+    def _on_run(self, outcome: Outcome) -> None:
+        self.ledger, self.slider, self.running = outcome.ledger, outcome.slider, False
+        # A sample or a study file that was only run can be run again, and is nothing to ask about saving.
+        self.modified = self.modified or self.path is not None
+        self._show(outcome.results)
+        self.settings_changed.emit()
+
+    def _on_worker(self) -> None:
+        if self.running and not self.worker.busy:
+            self.running, self.shown = False, self.results
+            self.select()
+
+    def _show(self, results: Results) -> None:
+        self.results = self.shown = results
+        if not self._picked or (results.complete and self.focus.policy not in results.candidates):
+            self.focus = replace(self.focus, policy=self.chosen or results.favourite)
+        self._settle_focus(results)
+        self.view_changed.emit()
+
+    def _settle_focus(self, results: Results) -> None:
+        focus, first = self.focus, results.remedies.attribute if results.remedies else next(iter(results.attributes))
+        self.focus = replace(
+            focus,
+            policy=focus.policy if focus.policy in results.candidates else results.audited.name,
+            attribute=focus.attribute if focus.attribute in results.attributes else first,
+            segment=focus.segment if focus.segment in results.segments else None,
+        )

@@ -1,0 +1,207 @@
+"""The exported files, read back by other libraries."""
+
+import csv
+import io
+import re
+import subprocess
+import sys
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import docx
+import pytest
+from pypdf import PdfReader
+from python_calamine import CalamineWorkbook
+
+from fairdesk.engine.monitor import measure_period
+from fairdesk.engine.project import save_project
+from fairdesk.engine.report import xlsx_file
+from fairdesk.engine.report.document import HEIGHT, Document, Table, Text
+from fairdesk.engine.report.sheets import Sheet
+from fairdesk.engine.text import ENGLISH, Voice
+from fairdesk.export.bundle import export_files, project_figures, project_report, report_file
+from fairdesk.export.pdf import Typesetter, paginate, pdf_bytes
+from tests.engine.lender import loans, written
+from tests.engine.report.reports import HOSTILE, audit, hostile, repair
+
+pytestmark = pytest.mark.usefixtures("qapp")
+
+
+class Wordy(Voice):
+    """Longer than any translation."""
+
+    def tr(self, template, /, **values):
+        return super().tr(template + " encore" * (len(re.sub(r"\{.*?\}", "", template)) // 16), **values)
+
+
+@pytest.fixture(scope="module")
+def files(qapp):
+    return export_files(repair(), ENGLISH, ["csv", "xlsx", "docx", "pdf"], figures=[])
+
+
+def lines_of(files, name):
+    return list(csv.DictReader(io.StringIO(files[f"{name}.csv"].decode())))
+
+
+def pdf_pages(content):
+    return [" ".join(page.extract_text().split()) for page in PdfReader(io.BytesIO(content)).pages]
+
+
+def docx_text(content):
+    word = docx.Document(io.BytesIO(content))
+    rows = (" ".join(cell.text for cell in row.cells) for table in word.tables for row in table.rows)
+    return "\n".join([*(paragraph.text for paragraph in word.paragraphs), *rows])
+
+
+def workbook(content):
+    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    return {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
+
+
+def test_the_workbook_equals_the_csv_files_cell_for_cell(files):
+    sheets = workbook(files["tables.xlsx"])
+    assert {f"{name}.csv" for name in sheets} == {name for name in files if name.endswith(".csv")}
+    kinds = set()
+    for name, lines in sheets.items():
+        expected = list(csv.reader(io.StringIO(files[f"{name}.csv"].decode())))
+        for line, texts in zip(lines, expected, strict=True):
+            for cell, text in zip(line, texts, strict=True):
+                kinds.add(type(cell))
+                if text in ("true", "false"):
+                    assert cell is (text == "true")
+                elif re.fullmatch(r"-?\d[\d.]*(e[-+]\d+)?", text):
+                    assert cell == pytest.approx(float(text), rel=1e-14, abs=0)
+                else:
+                    assert cell == text
+    assert {bool, float, str} <= kinds
+
+
+@pytest.mark.parametrize("format", ["docx", "pdf"])
+def test_the_reports_figures_are_those_of_the_csv_files(files, format):
+    content = files[f"report.{format}"]
+    text = re.sub(r"\s", "", docx_text(content) if format == "docx" else "".join(pdf_pages(content)))
+
+    def fixed(cell, digits=1, times=100):
+        return f"{round(float(cell) * times, digits) + 0.0:.{digits}f}"
+
+    def rate(line, name):
+        return f"{fixed(line[name])}%({fixed(line[f'{name}_low'])}%to{fixed(line[f'{name}_high'])}%)"
+
+    expected = [
+        f"{int(line['n']):,}" + "".join(rate(line, name) for name in ("approval_rate", "tpr", "fpr", "good_rate"))
+        for line in lines_of(files, "groups")
+        if line["policy"] == "blind"
+    ]
+    for line in lines_of(files, "disparities"):
+        if line["policy"] == "blind" and line["metric"] in ("eod", "aod", "fpr_gap", "approval_gap"):
+            expected.append(f"{line['group']}{fixed(line['value'])}points{fixed(line['low'])}to{fixed(line['high'])}")
+        elif line["policy"] == "blind" and line["metric"] == "impact_ratio":
+            value, low, high = (fixed(line[key], 3, 1) for key in ("value", "low", "high"))
+            expected.append(f"{line['group']}{value}{low}to{high}")
+    candidates = lines_of(files, "candidates")
+    base = next(float(line["revenue"]) for line in candidates if line["policy"] == "blind")
+    expected += [
+        f"{line['policy']}{fixed(line['revenue_per_applicant'], 3, 1)}{fixed(float(line['revenue']) / base)}%"
+        f"{fixed(line['gap'])}({fixed(line['gap_low'])}to{fixed(line['gap_high'])}){fixed(line['approval_rate'])}%"
+        for line in candidates
+        if line["setting"]
+    ]
+    expected += [f"{line['step']}{int(line['rows']):,}".replace(" ", "") for line in lines_of(files, "reconciliation")]
+    assert len(expected) > 50
+    assert [each for each in expected if each not in text] == []
+
+
+def test_users_text_stays_text_in_the_reports():
+    files = export_files(hostile(), ENGLISH, ["docx", "pdf"], figures=[])
+    for text in (docx_text(files["report.docx"]), "".join(pdf_pages(files["report.pdf"]))):
+        packed = re.sub(r"\s", "", text)
+        for name in (*HOSTILE, "=cmd|<u>", "<35", "<h1>Q3</h1> {0}", "<i>Agreed</i> & =SUM(A1) Second line of -1.5"):
+            assert re.sub(r"[\s\x07]", "", name) in packed
+    assert "=SUM(A1)\nSecond line" in docx_text(files["report.docx"])
+
+
+def test_users_text_stays_text_in_the_workbook():
+    content = report_file(hostile(), ENGLISH, "xlsx")
+    assert set(HOSTILE) <= {line[4] for line in workbook(content)["groups"]}
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    sheets = [archive.read(name) for name in archive.namelist() if name.startswith("xl/worksheets/sheet")]
+    assert sheets
+    assert all(b"<f>" not in sheet and b'state="frozen"' in sheet for sheet in sheets)
+
+
+def test_a_table_too_long_for_a_sheet_goes_on_in_the_next(monkeypatch):
+    monkeypatch.setattr(xlsx_file, "MOST_LINES", 2)
+    sheets = workbook(xlsx_file.xlsx_bytes([Sheet("groups", ("n",), [(1,), (2,), (3,)])]))
+    assert sheets == {"groups": [["n"], [1], [2]], "groups 2": [["n"], [3]]}
+
+
+@pytest.mark.parametrize("voice", [ENGLISH, Wordy("en")], ids=["english", "wordy"])
+@pytest.mark.parametrize("project", [audit, repair, hostile])
+def test_the_decision_fits_the_first_page(project, voice):
+    talkative = replace(project(), comments={"decision": "Because of the reasons given. " * 200})
+    pages = pdf_pages(report_file(talkative, voice, "pdf", []))
+    assert "The whole comment is under" in pages[0]
+    assert "By " in pages[0]
+    assert pages[1].startswith("1. Scope and method")
+    assert all(f"Page {number} of {len(pages)}" in page for number, page in enumerate(pages, 1))
+
+
+def test_a_long_table_repeats_its_heading_and_loses_no_line():
+    lines = [(Text(f"line{number}.", "cell"),) for number in range(150)]
+    lines.append((Text(" ".join(f"word{number}." for number in range(3000)), "cell"),))
+    table = Table((Text("Heading", "column"),), tuple(lines), (False,))
+    pages = pdf_pages(pdf_bytes(Document("", "en", "", "{page}", (table,))))
+    assert len(pages) > 4
+    assert all(page.startswith("Heading") for page in pages)
+    assert re.findall(r"line(\d+)\.", "".join(pages)) == list(map(str, range(150)))
+    assert re.findall(r"word(\d+)\.", "".join(pages)) == list(map(str, range(3000)))
+
+
+def test_no_heading_is_stranded_and_nothing_runs_off_the_page_wherever_it_falls():
+    setter = Typesetter()
+    heading = setter.strips(Text("Heading", "topic"))
+    table = setter.strips(Table((Text("Column", "column"),), ((Text("cell", "cell"),),) * 40, (False,)))
+    for filler in range(35, 50):
+        pages = paginate([*setter.strips(Text("line")) * filler, *heading, *table])
+        assert all(top + strip.height <= HEIGHT for page in pages for top, strip in page)
+        assert all(page[-1][1] not in (*heading, table[0]) for page in pages)
+
+
+def test_word_repeats_headings_and_keeps_a_minus_sign_with_its_figure():
+    content = report_file(hostile(), ENGLISH, "docx", [])
+    body = zipfile.ZipFile(io.BytesIO(content)).read("word/document.xml").decode()
+    assert body.count("<w:tblHeader/>") == body.count("<w:tbl>") > 5
+    assert "<w:noBreakHyphen/><w:t>1.5</w:t>" in body
+
+
+def test_with_the_figures_given_a_worker_thread_writes_the_same_report():
+    figures = project_figures(audit(), ENGLISH)
+    with ThreadPoolExecutor(1) as worker:
+        files = worker.submit(export_files, audit(), ENGLISH, ["pdf", "docx"], figures).result()
+    assert pdf_pages(files["report.pdf"]) == pdf_pages(report_file(audit(), ENGLISH, "pdf", figures))
+    shown = [block for block in project_report(audit(), ENGLISH, figures).blocks if block in figures]
+    assert len(docx.Document(io.BytesIO(files["report.docx"])).inline_shapes) == len(shown) > 3
+    assert sum(len(page.images) for page in PdfReader(io.BytesIO(files["report.pdf"])).pages) == len(shown)
+
+
+def test_later_periods_join_the_tables_and_the_report(tmp_path):
+    project = repair()
+    project = project.with_period(measure_period(project, written(loans(900, 1), tmp_path / "q1.csv"), "2027 <Q1>"))
+    files = export_files(project, ENGLISH, ["csv", "xlsx", "pdf"], figures=[])
+    assert {"periods", "stability"} <= workbook(files["tables.xlsx"]).keys()
+    pages, latest = pdf_pages(files["report.pdf"]), lines_of(files, "periods")[-1]
+    assert "Latest period, 2027 <Q1>" in pages[0]
+    assert f"2027 <Q1> flip-0.03 900 {float(latest['approval_rate']):.1%}" in " ".join(pages)
+
+
+def test_the_tables_alone_need_no_qt(tmp_path):
+    save_project(audit(), tmp_path / "audit.fairdesk")
+    script = (
+        "import sys; from fairdesk.engine.project import load_project; from fairdesk.engine.text import ENGLISH;"
+        "from fairdesk.export.bundle import export_files;"
+        "files = export_files(load_project(sys.argv[1]), ENGLISH, ['csv', 'xlsx']);"
+        "print('tables.xlsx' in files, 'PySide6' in sys.modules)"
+    )
+    done = subprocess.run([sys.executable, "-c", script, tmp_path / "audit.fairdesk"], capture_output=True, text=True)
+    assert done.stdout.split() == ["True", "False"], done.stderr
