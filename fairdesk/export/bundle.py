@@ -80,8 +80,7 @@ def project_figures(project: Project, voice: Voice) -> list[Figure]:
     from fairdesk.export.figures import draw_figures, start_qt
 
     start_qt()
-    results = results_of(project)
-    return list(draw_figures(results, voice, project.chosen if project.chosen in results.candidates else None))
+    return list(draw_figures(project, voice))
 
 
 def _workbook(sheets: Sequence[Sheet]) -> bytes:

@@ -7,9 +7,10 @@ from fairdesk.engine.project import Period
 from fairdesk.engine.report.document import Block
 from fairdesk.engine.report.views import Entry, View, disparity_entries, figure, ranged
 from fairdesk.engine.report.writer import Writer
+from fairdesk.engine.study.schema import Metric
 from fairdesk.engine.text import Message, say
 
-_FOLLOWED = ("eod", "impact_ratio")
+FOLLOWED: tuple[Metric, ...] = ("eod", "impact_ratio")
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,8 @@ class Account:
 def later_periods(writer: Writer, accounts: Sequence[Account]) -> Iterator[Block]:
     """The first account is of the study's own period."""
     yield from writer.table(_overview(accounts))
-    yield from writer.figure("periods")
     for attribute in dict.fromkeys(audit.attribute for each in accounts for audit in each.period.audits):
+        yield from writer.figure("periods", attribute)
         yield from writer.table(_over_time(accounts, attribute), say("report.over_time", attribute=attribute))
     for account in accounts[1:]:
         period = account.period
@@ -62,7 +63,7 @@ def _over_time(accounts: Sequence[Account], attribute: str) -> View:
         for account in accounts
         if (audit := account.period.audit(attribute))
         for each in audit.disparities
-        if each.metric in _FOLLOWED
+        if each.metric in FOLLOWED
     ]
     measured = {(each.metric, each.group) for each, _ in found if each.estimate.value is not None}
     order = list(dict.fromkeys((each.metric, each.group) for each, _ in found))

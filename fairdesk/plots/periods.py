@@ -1,0 +1,172 @@
+"""Each gap over time: in the study, and then in every later period."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QTextOption
+
+from fairdesk.engine.measure.findings import tolerated
+from fairdesk.engine.measure.intervals import Estimate
+from fairdesk.engine.measure.metrics import is_ratio
+from fairdesk.engine.monitor import period_title, periods_of
+from fairdesk.engine.project import Period, Project
+from fairdesk.engine.report.later import FOLLOWED
+from fairdesk.engine.report.phrases import policy_title
+from fairdesk.engine.results import Results
+from fairdesk.engine.study.schema import Metric
+from fairdesk.engine.text import Voice, say
+from fairdesk.plots.chart import Chart, dashed
+from fairdesk.plots.style import GREY, PALETTE, Theme, faded, group_colour, group_symbol
+
+HEIGHT = 340
+LEAST_NAME_ROOM = 56
+HIGHEST_RATIO = 2.0
+LIMIT_COLOUR = PALETTE[5]
+
+
+def period_attributes(project: Project) -> list[str]:
+    """Those with a gap that some later period has measured."""
+    attributes = project.results.attributes if project.results else {}
+    return [name for name in attributes if any(_series(project.periods, name, metric) for metric in FOLLOWED)]
+
+
+def _series(periods: Sequence[Period], attribute: str, metric: Metric) -> dict[str, dict[int, Estimate]]:
+    """By group, and then by the period's place. What could not be measured is left out."""
+    series: dict[str, dict[int, Estimate]] = {}
+    for place, period in enumerate(periods):
+        for each in audit.disparities if (audit := period.audit(attribute)) else ():
+            if each.metric == metric and each.estimate.value is not None:
+                series.setdefault(each.group, {})[place] = each.estimate
+    return series
+
+
+class PeriodsChart(Chart):
+    def __init__(self, voice: Voice, theme: Theme) -> None:
+        super().__init__(voice, theme)
+        self.wanted_height = HEIGHT
+        self._periods: Sequence[Period] = ()
+
+    def show_periods(self, project: Project, attribute: str) -> bool:
+        """False, and an empty chart, unless `period_attributes` lists the attribute."""
+        return self.redraw(lambda: self._draw_periods(project, attribute))
+
+    def _draw_periods(self, project: Project, attribute: str) -> bool:
+        self.title.clear()
+        if not project.results or attribute not in period_attributes(project):
+            return False
+        results, tr = project.results, self.voice.tr
+        self._periods = periods = periods_of(project)
+        groups, policy = results.attributes[attribute], policy_title(results.candidates[periods[0].policy].policy)
+        names = {"attribute": attribute, "reference": groups.reference, "policy": policy}
+        self.title.setText(tr('Gaps by {attribute} over time, against "{reference}": {policy}', **names))
+        by_metric = {metric: found for metric in FOLLOWED if (found := _series(periods, attribute, metric))}
+        drawn = [group for group in groups.names if any(group in series for series in by_metric.values())]
+        for group in drawn:
+            self.key(group_colour(groups, group), group_symbol(groups, group), group)
+        self._against_limit(attribute)
+        for metric, series in by_metric.items():
+            self._against_reference(results, attribute, metric, {group: series.get(group, {}) for group in drawn})
+        if any(results.thresholds.get(metric) for metric in by_metric):
+            self.key(GREY, "▒", tr("within the threshold"))
+        self.key(self.theme.ink, "│", tr("95% interval"))
+        if any(each.policy != periods[0].policy for each in periods):
+            self.remark(tr("A hollow point was measured with another policy, and is not comparable."))
+        return True
+
+    def _against_limit(self, attribute: str) -> None:
+        """The repair's own criterion, over all its groups."""
+        held = {place: each.limit for place, each in enumerate(self._periods)}
+        criterion = held[0].criterion
+        held = {
+            place: each for place, each in held.items() if (each.attribute, each.criterion) == (attribute, criterion)
+        }
+        if not (gaps := {place: each.gap for place, each in held.items() if each.gap.value is not None}):
+            return
+        panel = self._timeline(
+            self.voice.tr("Widest gap: {criterion} (points)", criterion=say(f"criterion.{criterion}"))
+        )
+        limits = {place: 100 * each.limit for place, each in held.items() if each.limit is not None}
+        ends = [(place + side, limit) for place, limit in limits.items() for side in (-0.5, 0.5)]
+        self.line(panel, ends, dashed(LIMIT_COLOUR, 1.6), connect="pairs")
+        reach = self._trace(panel, gaps, 100, 0, self.theme.ink, "star")
+        panel.setYRange(0, max(*reach, *limits.values()), padding=0.06)
+        self.key(self.theme.ink, "star", self.voice.tr("widest gap between the groups that are held to the limit"))
+        self.key(LIMIT_COLOUR, "╌", self.voice.tr("limit"))
+
+    def _against_reference(
+        self, results: Results, attribute: str, metric: Metric, series: dict[str, dict[int, Estimate]]
+    ) -> None:
+        groups, name, ratio = results.attributes[attribute], say(f"metric.{metric}"), is_ratio(metric)
+        panel = self._timeline(self.voice.word(name) if ratio else self.voice.tr("{metric} (points)", metric=name))
+        scale, reach = (1 if ratio else 100), [float(ratio)]
+        panel.addItem(pg.InfiniteLine(float(ratio), angle=0, pen=pg.mkPen(GREY)))
+        if threshold := results.thresholds.get(metric):
+            reach += (band := [scale * edge for edge in tolerated(metric, threshold)])
+            look = {"brush": faded(GREY, 0.15), "pen": dashed(GREY), "movable": False}
+            panel.addItem(pg.LinearRegionItem(band, "horizontal", **look))
+        for order, (group, estimates) in enumerate(series.items()):
+            aside = min(0.12, 0.7 / len(series)) * (order - (len(series) - 1) / 2)
+            spans = self._trace(
+                panel, estimates, scale, aside, group_colour(groups, group), group_symbol(groups, group)
+            )
+            reach += [min(end, HIGHEST_RATIO) if ratio else end for end in spans]
+            reach += [scale * (each.value or 0) for each in estimates.values()]
+        panel.setYRange(min(reach), max(reach), padding=0.06)
+
+    def _trace(
+        self, panel: Any, estimates: dict[int, Estimate], scale: float, aside: float, colour: str, symbol: str
+    ) -> list[float]:
+        """A line joins only neighbours that measured the same policy. Gives the heights that were drawn at."""
+        points = {place: (place + aside, scale * (each.value or 0)) for place, each in estimates.items()}
+        alike = [place for place in points if self._periods[place].policy == self._periods[0].policy]
+        if joins := [points[end] for pair in pairwise(alike) if pair[1] - pair[0] == 1 for end in pair]:
+            self.line(panel, joins, pg.mkPen(faded(colour, 0.55), width=1.2), connect="pairs")
+        spans = [
+            (place + aside, scale * each.low, place + aside, scale * each.high)
+            for place, each in estimates.items()
+            if each.low is not None and each.high is not None
+        ]
+        self.whiskers(panel, spans, colour)
+        if points:
+            brushes = [pg.mkBrush(colour if place in alike else self.theme.paper) for place in points]
+            self.dots(panel, list(points.values()), brush=brushes, pen=colour, symbol=symbol, size=10)
+        return [up for _, up in points.values()] + [end for span in spans for end in span[1::2]]
+
+    def _timeline(self, up: str) -> Any:
+        known = list(self.panels)
+        panel = self.panel("", up)
+        if panel not in known:
+            panel.getViewBox().sigResized.connect(self._label)
+        self.canvas.ci.layout.setColumnStretchFactor(self.panels.index(panel), 1)
+        panel.showGrid(False, True, 0.18)
+        panel.setXRange(-0.5, len(self._periods) - 0.5, padding=0)
+        self._label(panel.getViewBox())
+        return panel
+
+    def _label(self, view: Any) -> None:
+        """The title is folded to the panel's height. As many periods are named as have room, from the latest back."""
+        left, bottom = (view.parentItem().getAxis(side) for side in ("left", "bottom"))
+        left.label.document().setDefaultTextOption(QTextOption(Qt.AlignmentFlag.AlignHCenter))
+        left.label.setTextWidth(view.height())
+        left.setWidth(left.label.boundingRect().height() + self.fontMetrics().horizontalAdvance("-0.00"))
+        room = max(view.width(), 1) / len(self._periods)
+        names = [" ".join(self.voice.format_field(period_title(each), "").split()) for each in self._periods]
+        step = math.ceil(min(LEAST_NAME_ROOM, max(map(self.fontMetrics().horizontalAdvance, names)) + 6) / room)
+        width = int(min(step * room, room + LEAST_NAME_ROOM / 2)) - 4
+        bottom.setStyle(hideOverlappingLabels=False)
+        bottom.setHeight(2 * self.fontMetrics().height() + 4)
+        bottom.setTicks([[(at, self._folded(names[at], width)) for at in range(len(names) - 1, -1, -step)]])
+
+    def _folded(self, name: str, width: int) -> str:
+        """On two lines at most. Names such as those of files tend to differ at the end, so that is kept."""
+        font = self.fontMetrics()
+        if font.horizontalAdvance(name) <= width:
+            return name
+        fits = max(end for end in range(len(name)) if not end or font.horizontalAdvance(name[:end]) <= width)
+        end = max(name.rfind(sign, 0, fits + 1) for sign in " _-")
+        end = end if end > 0 else fits
+        return f"{name[:end]}\n{font.elidedText(name[end:].strip(), Qt.TextElideMode.ElideLeft, width)}"
