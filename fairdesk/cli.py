@@ -4,18 +4,21 @@ import argparse
 import io
 import json
 import multiprocessing
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from fairdesk import __version__
 from fairdesk.engine.bundled import SAMPLES, sample_study
 from fairdesk.engine.errors import FairDeskError, naming
 from fairdesk.engine.progress import Progress, Status
-from fairdesk.engine.text import ENGLISH, Voice
+from fairdesk.engine.text import ENGLISH, Message, Voice, say
 
 FORMATS = ("csv", "png", "xlsx", "docx", "pdf")
+PROJECT = "project.fairdesk"
 BAD_INPUT, BREACH, INTERRUPTED = 2, 3, 130
 
 
@@ -68,6 +71,17 @@ def _parser() -> tuple[argparse.ArgumentParser, set[str]]:
     apply.add_argument("--out", type=Path, required=True, metavar="decisions.csv")
     apply.add_argument("--language", choices=("en", "fr"), default="en", help="of the reasons")
     apply.set_defaults(command=_apply)
+
+    monitor = commands.add_parser("monitor", help="measure a project's policy on a later period; 3 on a breach")
+    monitor.add_argument("project", type=Path, metavar="PROJECT", help="the period is added to it")
+    monitor.add_argument("file", type=Path, metavar="FILE")
+    monitor.add_argument("--label", help="the period's name; by default the file's")
+    monitor.add_argument("--policy", help="make this candidate the project's chosen policy")
+    monitor.add_argument("--limit", type=_fraction, help="hold the policy to this gap from now on, such as 0.05")
+    monitor.add_argument("--demographics", type=Path, metavar="FILE", help="the period's second file")
+    monitor.add_argument("--out", type=Path, metavar="DIR", help="a folder for the tables, figures and report")
+    monitor.add_argument("--export", type=_formats, default=FORMATS, metavar=",".join(FORMATS), help="all by default")
+    monitor.set_defaults(command=_monitor)
     return parser, set(commands.choices)
 
 
@@ -76,6 +90,25 @@ def _formats(text: str) -> tuple[str, ...]:
     if not formats or not set(formats) <= set(FORMATS):
         raise argparse.ArgumentTypeError(f'"{text}" is not a list of formats: choose among {", ".join(FORMATS)}')
     return formats
+
+
+def _fraction(text: str) -> float:
+    if not re.fullmatch(r"0?\.\d+|[01](\.0*)?", text):
+        raise argparse.ArgumentTypeError(f'"{text}" is not a fraction from 0 to 1: write 0.05 for 5 points')
+    return float(text)
+
+
+@contextmanager
+def _pointing_into(study: Path) -> Iterator[None]:
+    """Add the key to correct. The window shows an error beside its setting, and a terminal cannot."""
+    try:
+        yield
+    except FairDeskError as error:
+        # Blocks are counted from 1, as a person would.
+        key = re.sub(r"^attribute\.(\d+)", lambda block: f"attribute[{int(block[1]) + 1}]", error.setting or "")
+        if not key or (f'"{key}"' in str(error) and study.name in str(error)):
+            raise
+        raise FairDeskError(say("at_setting", problem=error.message, key=key, file=study.name), key) from error
 
 
 @contextmanager
@@ -103,34 +136,81 @@ def _progress(voice: Voice) -> Iterator[Progress]:
 
 def _run(options: argparse.Namespace) -> int:
     from fairdesk.engine.data.reading import study_table
-    from fairdesk.engine.project import Project
+    from fairdesk.engine.project import Project, project_bytes
+    from fairdesk.engine.repair.registry import chosen_methods
     from fairdesk.engine.report.headlines import summarise
     from fairdesk.engine.run import run
     from fairdesk.engine.study import load_study
-    from fairdesk.engine.text import say
     from fairdesk.export.bundle import export_files
     from fairdesk.export.folder import check_folder, write_folder
 
     path = sample_study(options.sample) if options.sample else options.study
-    study = load_study(path)
+    with _pointing_into(path), naming(path.name):
+        study = load_study(path)
+        chosen_methods(study.repair.methods if study.repair else ())
     check_folder(options.out)
+    _check_nothing_is_lost(options.out / PROJECT)
     voice = Voice(study.language)
-    with _progress(voice) as progress, naming(study.data.file.name):
+    with _progress(voice) as progress, _pointing_into(path), naming(study.data.file.name):
         results = run(study, study_table(study, progress), progress).results
         progress.begin(say("task.exporting"))
-        files = export_files(Project(study, results), voice, options.export)
-    write_folder(options.out, files, keep=[study.data.file])
+        project = Project(study, results)
+        files = export_files(project, voice, options.export) | {PROJECT: project_bytes(project, options.out)}
+    sources = [each.file for each in (study.data, study.demographics) if each]
+    write_folder(options.out, files, keep=[path, *sources])
     summary = summarise(results)
     parts = [
         [each.message for each in part] for part in (summary.scope, summary.gaps, summary.remedies, summary.causes)
     ]
     print(*("\n".join(map(voice.word, part)) for part in parts if part), sep="\n\n")
-    if results.warnings:
-        print(
-            "", voice.tr("Limitations and warnings:"), *(f"- {voice.word(each)}" for each in results.warnings), sep="\n"
-        )
-    print("", voice.tr("The results are in {folder}", folder=str(options.out)), sep="\n")
+    _sign_off(voice, results.warnings, options.out)
     return 0
+
+
+def _check_nothing_is_lost(path: Path) -> None:
+    """A run can be made again, but not what was added to its project since."""
+    from fairdesk.engine.project import load_project
+
+    if path.is_file():
+        earlier = load_project(path)
+        if earlier.periods or earlier.chosen or any(earlier.comments.values()):
+            raise FairDeskError(say("file.holds_work", file=str(path)))
+
+
+def _sign_off(voice: Voice, warnings: Sequence[Message], folder: Path | None) -> None:
+    if warnings:
+        print("", voice.tr("Limitations and warnings:"), *(f"- {voice.word(each)}" for each in warnings), sep="\n")
+    if folder:
+        print("", voice.tr("The results are in {folder}", folder=str(folder)), sep="\n")
+
+
+def _monitor(options: argparse.Namespace) -> int:
+    from fairdesk.engine.monitor import measure_period, period_headlines
+    from fairdesk.engine.project import load_project, save_project
+    from fairdesk.export.bundle import export_files
+    from fairdesk.export.folder import check_folder, write_folder
+
+    project = load_project(options.project)
+    if options.policy not in (None, project.chosen):
+        project = replace(project, chosen=options.policy, limit=None)
+    if options.limit is not None:
+        if not (project.results and project.results.remedies):
+            raise FairDeskError(say("period.no_limit", file=options.project.name))
+        project = replace(project, limit=options.limit)
+    for folder in filter(None, (options.out, options.project.parent)):
+        check_folder(folder)
+    voice = Voice(project.study.language)
+    with naming(options.project.name):
+        period = measure_period(project, options.file, options.label, demographics=options.demographics)
+    project = project.with_period(period)
+    if options.out:
+        study = project.study
+        sources = [options.file, options.demographics, study.data.file, study.demographics and study.demographics.file]
+        write_folder(options.out, export_files(project, voice, options.export), keep=list(filter(None, sources)))
+    save_project(project, options.project)
+    print(*map(voice.word, period_headlines(project, period)), sep="\n")
+    _sign_off(voice, period.notes, options.out)
+    return BREACH if period.breached else 0
 
 
 def _inspect(options: argparse.Namespace) -> int:
@@ -140,8 +220,9 @@ def _inspect(options: argparse.Namespace) -> int:
     from fairdesk.engine.study.reading import Source
 
     if options.file.suffix.casefold() == ".toml":
-        study = load_study(options.file)
-        table = load_table(study.data, study.column, study.demographics)
+        with _pointing_into(options.file):
+            study = load_study(options.file)
+            table = load_table(study.data, study.column, study.demographics)
     else:
         table = read_table(Source(file=options.file))
     print(json.dumps(inspection_json(table), indent=2) if options.json else inspection_text(table, ENGLISH))

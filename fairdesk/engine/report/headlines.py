@@ -109,7 +109,10 @@ def verdict_headline(results: Results, verdict: Verdict) -> Message:
     benchmarks = [each for each in benchmarks if each.policy.attribute_use == "decision"]
     best = max(benchmarks, key=lambda each: (each.tune and each.tune.revenue_per_applicant) or 0.0, default=None)
     benchmark = offer("headline.benchmark", best.name if best and not verdict.recommended else None)
-    return joined([first, review, benchmark]) or first
+    already, start = None, results.base.tune
+    if start and within(start.bound, verdict.limit):
+        already = say("headline.already_within", gap=start.gap, policy=policy_title(results.base.policy))
+    return joined([first, already, review, benchmark]) or first
 
 
 def _figures(results: Results, policy: str, limit: float) -> Message | None:

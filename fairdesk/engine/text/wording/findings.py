@@ -58,6 +58,8 @@ WORDING = {
     "headline.start": "By {attribute}, the gap to close is {gap:points} points ({criterion}, {policy}, {rows}).",
     "headline.recommended": "For a limit of {limit:points} points, {policy} is recommended. {figures}",
     "headline.none_recommended": "For a limit of {limit:points} points, nothing is recommended. {reasons}",
+    "headline.already_within": "No remedy is needed to meet it: on the tune rows the gap is already {gap:points} "
+    "points ({policy}).",
     "headline.for_review": "Subject to legal review: {policy}. {figures}",
     "headline.benchmark": "As a benchmark only: {policy}. {figures}",
     "headline.keeps": "On {rows} it keeps {kept:percent} of the revenue, with {gap}.",
@@ -68,7 +70,8 @@ WORDING = {
     "headline.proxy": 'Without the protected inputs, the others still tell who is "{group}" '
     "({attribute}) with an AUC of "
     '{auc:ratio}, where 0.5 is chance. "{input}" tells most ({alone:ratio}).',
-    "headline.driver": '"{input}" carries the most of the score gap between "{group}" and "{reference}" ({attribute}).',
+    "headline.driver": '"{input}" carries the largest part of the score gap between "{group}" and "{reference}" '
+    "({attribute}).",
     "headline.imitation": "This comes from a model that imitates your own policy, and explains {fit:percent} of its "
     "variation (R²).",
     "headline.performance": 'By {attribute}, the score ranks least well in "{worse}" (AUC {low:ratio}), and best in '

@@ -4,6 +4,7 @@ WORDING = {
     "period.study": "Study",
     "period.scope": "{label}: {policy}, measured on {applicants:applicant|applicants} in {file}.",
     "period.no_results": "This project has no results to hold a new file against. Run its study, and save it.",
+    "period.no_limit": "{file} has no repair, so there is no gap to hold to a limit. Leave the limit out.",
     "period.no_demographics": "The study has no second file of demographics, so {file} cannot be joined. Leave it out.",
     "period.no_decisions": 'The column "{column}" has no approval or refusal that the study knows, only '
     "{found:listed}. Export it with the study's values.",

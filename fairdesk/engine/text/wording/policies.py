@@ -52,11 +52,11 @@ WORDING = {
     "caution.widens": 'It widens the gap by "{attribute}" from {before:points} to {after:points} points ({gap}).',
     "verdict.no_policies": "None of the chosen methods could be run.",
     "verdict.no_gap": "The gap cannot be measured on the tune rows. {reason}",
-    "verdict.unmet": "No policy meets this limit.",
-    "verdict.earns_nothing": "The policies that meet this limit earn nothing.",
-    "verdict.usable_earn_nothing": "The policies that meet this limit and may be used earn nothing.",
+    "verdict.unmet": "No remedy that was tried meets this limit.",
+    "verdict.earns_nothing": "The remedies that meet this limit earn nothing.",
+    "verdict.usable_earn_nothing": "The remedies that meet this limit and may be used earn nothing.",
     "verdict.only_training": "The best that meets it used the attribute in training, which this study does not allow.",
-    "verdict.only_decision": "Only policies that need the attribute to decide meet it with a profit.",
+    "verdict.only_decision": "Only remedies that need the attribute to decide meet it with a profit.",
     "verdict.smallest_reached": "The smallest limit that is met with a profit is {limit:points} points.",
     "verdict.smallest_vouched": "The smallest limit that these rows can vouch for, with "
     "{confidence:percent} confidence, "

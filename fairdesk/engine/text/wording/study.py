@@ -2,6 +2,9 @@
 
 WORDING = {
     "in_file": "{file}: {problem}",
+    "at_setting": '{problem} The setting is "{key}", in {file}.',
+    "file.holds_work": "{file} holds a choice, comments or later periods, which a new run would replace. "
+    "Move it, or choose another folder.",
     "file.missing": "{file}: there is no such file. Check its name and its folder.",
     "file.unreadable": "{file} cannot be opened ({cause}). Check that it is a file that you may read.",
     "file.unwritable": "{file} cannot be written ({cause}). Close it if it is open, or choose another folder.",
@@ -57,6 +60,6 @@ WORDING = {
     "band.up_to": "{low:exact} to under {high:exact}",
     "band.over": "{edge:exact} and over",
     "profile.unknown": 'There is no profile "{name}". Choose among {known:quoted}, or give the path of your own copy.',
-    "window.no_display": "There is no display for the window. Use \"fairdesk run\", which needs none.",
+    "window.no_display": 'There is no display for the window. Use "fairdesk run", which needs none.',
     "sample.unknown": 'There is no sample "{name}". Choose among {known:quoted}.',
 }
