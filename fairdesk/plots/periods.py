@@ -153,6 +153,7 @@ class PeriodsChart(Chart):
         left.label.document().setDefaultTextOption(QTextOption(Qt.AlignmentFlag.AlignHCenter))
         left.label.setTextWidth(view.height())
         left.setWidth(left.label.boundingRect().height() + self.fontMetrics().horizontalAdvance("-0.00"))
+        left.resizeEvent()
         room = max(view.width(), 1) / len(self._periods)
         names = [" ".join(self.voice.format_field(period_title(each), "").split()) for each in self._periods]
         step = math.ceil(min(LEAST_NAME_ROOM, max(map(self.fontMetrics().horizontalAdvance, names)) + 6) / room)
