@@ -63,12 +63,16 @@ class Intake:
 def take_in(study: Study, table: Table, profile: Profile) -> Intake:
     roles, input_warnings = assign_roles(study, table, profile)
     _refuse_ids_as_attributes(study, table)
+    for key in ("score", "price"):
+        if column := getattr(study.existing, key, None):
+            numbers_of(table, column, f"existing.{key}")
     table = _rows_used(study, table)
     portfolio, warnings = build_portfolio(study, table)
-    content = [
-        table.columns[name] for name in table.columns if roles.by_column[name] not in ("id", "id_like", "constant")
-    ]
-    parts = split_rows(study.split, table, content, portfolio.outcome, study.seed)
+    # To the full model an attribute is an input like any other. To an audit its values are only names.
+    labels = [table.column(each.column) for each in study.attribute if each.column and not study.trains]
+    apart = {*roles.having("id", "id_like", "constant"), *(each.name for each in labels)}
+    content = [column for name, column in table.columns.items() if name not in apart]
+    parts = split_rows(study.split, table, content, labels, portfolio.outcome, study.seed)
     if study.trains or study.repair:
         _check_parts(portfolio, parts, study)
     return Intake(portfolio, roles, parts, (*table.notes, *warnings, *input_warnings))

@@ -46,9 +46,15 @@ def _cell_hashes(column: Column) -> Hashes:
     return hashes
 
 
-def split_rows(split: Split, table: Table, content: list[Column], strata: Codes, seed: int) -> Parts:
+def split_rows(
+    split: Split, table: Table, content: list[Column], labels: list[Column], strata: Codes, seed: int
+) -> Parts:
+    """`labels`, the attributes' columns, only order rows that are otherwise alike: renaming a group moves no other."""
     hashes = row_hashes(content, table.rows, seed)
-    copies = pd.Series(hashes).groupby(hashes, sort=False).cumcount().to_numpy(np.uint64)
+    alike = np.flatnonzero(pd.Series(hashes).duplicated(keep=False))
+    alike = alike[np.argsort(row_hashes([each.take(alike) for each in labels], len(alike), seed), kind="stable")]
+    copies = np.zeros(table.rows, np.uint64)
+    copies[alike] = pd.Series(hashes[alike]).groupby(hashes[alike], sort=False).cumcount()
     order = np.argsort(pd.util.hash_array(hashes + copies), kind="stable")
     if split.in_sample:
         return Parts(order, order, order)
