@@ -16,8 +16,8 @@ from fairdesk.engine.bundled import SAMPLES, sample_study
 from fairdesk.engine.errors import FairDeskError, naming
 from fairdesk.engine.progress import Progress, Status
 from fairdesk.engine.text import ENGLISH, Message, Voice, say
+from fairdesk.export import FORMATS
 
-FORMATS = ("csv", "png", "xlsx", "docx", "pdf")
 PROJECT = "project.fairdesk"
 BAD_INPUT, BREACH, INTERRUPTED = 2, 3, 130
 
@@ -58,6 +58,7 @@ def _parser() -> tuple[argparse.ArgumentParser, set[str]]:
     study.add_argument("--sample", choices=SAMPLES, help="run a bundled sample")
     run.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder for the results")
     run.add_argument("--export", type=_formats, default=FORMATS, metavar=",".join(FORMATS), help="all by default")
+    run.add_argument("--cluster", metavar="ADDRESS", help="a Dask scheduler; applicants' rows travel to its workers")
     run.set_defaults(command=_run)
 
     inspect = commands.add_parser("inspect", help="say how a data file is read")
@@ -117,7 +118,7 @@ def _progress(voice: Voice) -> Iterator[Progress]:
     from tqdm import tqdm
 
     with tqdm(file=sys.stderr, leave=False, disable=None, bar_format="{desc}") as bar:
-        told = {"task.preparing", "task.reading"}
+        told = {"task.connecting", "task.preparing", "task.reading"}
 
         def show(status: Status) -> None:
             task = voice.word(status.task)
@@ -135,11 +136,11 @@ def _progress(voice: Voice) -> Iterator[Progress]:
 
 
 def _run(options: argparse.Namespace) -> int:
-    from fairdesk.engine.data.reading import study_table
+    from fairdesk.engine.models.cluster import runner_at
     from fairdesk.engine.project import Project, project_bytes
     from fairdesk.engine.repair.registry import chosen_methods
     from fairdesk.engine.report.headlines import summarise
-    from fairdesk.engine.run import run
+    from fairdesk.engine.run import run_from_file
     from fairdesk.engine.study import load_study
     from fairdesk.export.bundle import export_files
     from fairdesk.export.folder import check_folder, write_folder
@@ -151,8 +152,13 @@ def _run(options: argparse.Namespace) -> int:
     check_folder(options.out)
     _check_nothing_is_lost(options.out / PROJECT)
     voice = Voice(study.language)
-    with _progress(voice) as progress, _pointing_into(path), naming(study.data.file.name):
-        results = run(study, study_table(study, progress), progress).results
+    with (
+        _progress(voice) as progress,
+        runner_at(options.cluster, progress) as runner,
+        _pointing_into(path),
+        naming(study.data.file.name),
+    ):
+        results = run_from_file(study, progress, runner)
         progress.begin(say("task.exporting"))
         project = Project(study, results)
         files = export_files(project, voice, options.export) | {PROJECT: project_bytes(project, options.out)}

@@ -1,1 +1,3 @@
 """From Results to files."""
+
+FORMATS = ("csv", "png", "xlsx", "docx", "pdf")

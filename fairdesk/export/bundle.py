@@ -2,7 +2,10 @@
 
 from collections.abc import Collection, Sequence
 
-from fairdesk.engine.monitor import limit_headline, period_headlines, period_sheets, period_title, periods_of
+from fairdesk.engine.monitor import (
+    period_accounts,
+    period_sheets,
+)
 from fairdesk.engine.policy.saved import policy_bytes
 from fairdesk.engine.project import Project
 from fairdesk.engine.report.contents import build_report, results_of
@@ -10,7 +13,6 @@ from fairdesk.engine.report.csv_file import csv_bytes
 from fairdesk.engine.report.document import Document
 from fairdesk.engine.report.figure import Figure
 from fairdesk.engine.report.handover import can_be_saved, saved_policy
-from fairdesk.engine.report.later import Account
 from fairdesk.engine.report.sheets import Sheet, result_sheets
 from fairdesk.engine.results import Results
 from fairdesk.engine.text import Voice
@@ -68,11 +70,7 @@ def project_sheets(project: Project, voice: Voice) -> list[Sheet]:
 
 
 def project_report(project: Project, voice: Voice, figures: Sequence[Figure] = ()) -> Document:
-    accounts = [
-        Account(period, period_title(period), limit_headline(period), period_headlines(project, period))
-        for period in (periods_of(project) if project.periods else ())
-    ]
-    return build_report(project, voice, figures, accounts)
+    return build_report(project, voice, figures, period_accounts(project))
 
 
 def project_figures(project: Project, voice: Voice) -> list[Figure]:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from os.path import commonprefix
 from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLabel, QLineEdit, QSizePolicy, QWidget
@@ -80,9 +82,8 @@ class Form(QWidget):
         """The visible row whose key has the most steps in common with a setting, and how many."""
 
         def steps(row: Row) -> int:
-            pairs = zip(map(str, row.key()), setting.split("."), strict=False)
-            common = next((place for place, (own, other) in enumerate(pairs) if own != other), None)
-            return min(len(row.key()), setting.count(".") + 1) if common is None else common
+            own = ".".join(map(str, row.key())).split(".") if row.key() else []
+            return len(commonprefix([own, setting.split(".")]))
 
         best = max((row for row in self.rows if row.shown()), key=steps, default=None)
         return (steps(best), best) if best else (0, None)
@@ -133,14 +134,19 @@ class Form(QWidget):
     def values(self, title: str, key: Key, column: Key, nothing: str, **row: Any) -> None:
         """Some of the values of the column that `column` names."""
         row.setdefault("shown", lambda: self.get(*column))
-        self.ticks(title, key, lambda: self.value_choices(self.get(*column), self.get(*key, default=[])), nothing, **row)
+        self.ticks(
+            title, key, lambda: self.value_choices(self.get(*column), self.get(*key, default=[])), nothing, **row
+        )
 
     def value_choices(self, column: str, ticked: Sequence[Any]) -> Choices:
         """A value that is ticked keeps the form that it has in the study, such as 1 for "1"."""
         own = {cell_key(value): value for value in ticked}
         values = self.workspace.inventory.values(column) if self.workspace.inventory else []
         tr = self.voice.tr
-        return [(tr("{value}  ({rows:row|rows})", value=each, rows=rows), own.get(cell_key(each), each)) for each, rows in values]
+        return [
+            (tr("{value}  ({rows:row|rows})", value=each, rows=rows), own.get(cell_key(each), each))
+            for each, rows in values
+        ]
 
     def flag(self, title: str, key: Key, default: Callable[[], bool] = lambda: False, **row: Any) -> None:
         box = QCheckBox(unmarked(title))
@@ -155,8 +161,11 @@ class Form(QWidget):
         read: Callable[[str], Any] = str.strip,
         show: Callable[[Any], str] = str,
         hint: str = "",
+        get: Callable[[], Any] | None = None,
+        put: Callable[[Any], None] | None = None,
         **row: Any,
     ) -> None:
+        """`get` and `put` stand in for the key, where what is typed is not the setting itself."""
         line, where = QLineEdit(), key if callable(key) else lambda: key
         line.setPlaceholderText(hint)
         line.setMinimumWidth(90)
@@ -164,11 +173,11 @@ class Form(QWidget):
         def commit() -> None:
             if line.isModified():
                 line.setModified(False)
-                self.workspace.set(where(), read(line.text()))
+                (put or partial(self.workspace.set, where()))(read(line.text()))
 
         def load() -> None:
             if not line.isModified():
-                line.setText("" if (value := self.get(*where())) is None else show(value))
+                line.setText("" if (value := get() if get else self.get(*where())) is None else show(value))
                 line.setCursorPosition(0)
 
         line.editingFinished.connect(commit)
@@ -176,7 +185,9 @@ class Form(QWidget):
 
     def number(self, title: str, key: Key, scale: float = 1.0, **row: Any) -> None:
         voice = self.voice
-        self.line(title, key, lambda text: read_number(text, voice, scale), lambda n: show_number(n, voice, scale), **row)
+        self.line(
+            title, key, lambda text: read_number(text, voice, scale), lambda n: show_number(n, voice, scale), **row
+        )
 
     def numbers(self, title: str, key: Key, scale: float = 1.0, **row: Any) -> None:
         self.line(

@@ -17,7 +17,8 @@ from fairdesk.engine.project import Period, Project
 from fairdesk.engine.report.figure import Figure
 from fairdesk.engine.report.handover import Decisions, apply_policy, saved_policy
 from fairdesk.engine.text import Voice, say
-from fairdesk.export.bundle import FORMATS, export_files, report_file
+from fairdesk.export import FORMATS
+from fairdesk.export.bundle import export_files, report_file
 from fairdesk.export.figures import draw_figures
 from fairdesk.export.folder import file_name, write_folder
 from fairdesk.gui import dialogs
@@ -76,7 +77,10 @@ class Handouts(QObject):
                 write_folder(target, files, keep=[project.study.data.file])
 
         def drawn(figures: list[Figure]) -> None:
-            self._start(lambda progress: write(figures, progress), lambda _: self._say(tr("Exported to {file}", file=str(target))))
+            self._start(
+                lambda progress: write(figures, progress),
+                lambda _: self._say(tr("Exported to {file}", file=str(target))),
+            )
 
         self._drawing = iter(()) if kind in ("csv", "xlsx") else draw_figures(project, voice)
         self._say(window.voice.word(say("task.exporting")))
@@ -89,7 +93,9 @@ class Handouts(QObject):
             title, results = window.voice.tr("Save the policy"), workspace.results
             if path := dialogs.ask_to_save(window, window.voice, title, file_name(name, ".fairpolicy")):
                 saved = window.voice.tr("Saved {file}", file=str(path))
-                self._start(lambda _: write_file(path, policy_bytes(saved_policy(results, name))), lambda _: self._say(saved))
+                self._start(
+                    lambda _: write_file(path, policy_bytes(saved_policy(results, name))), lambda _: self._say(saved)
+                )
 
     def apply_candidate(self, name: str) -> None:
         if (workspace := self._ready()) and (results := workspace.results):
@@ -97,7 +103,9 @@ class Handouts(QObject):
 
     def apply_saved(self, path: Path | None = None) -> None:
         window = self._window
-        if policy := path or dialogs.ask_to_open(window, window.voice, window.voice.tr("Open a saved policy"), "*.fairpolicy"):
+        if policy := path or dialogs.ask_to_open(
+            window, window.voice, window.voice.tr("Open a saved policy"), "*.fairpolicy"
+        ):
             self._start(lambda _: load_policy(policy), lambda saved: self._apply(lambda: saved))
 
     def measure_period(self) -> None:
@@ -132,7 +140,10 @@ class Handouts(QObject):
             return decisions
 
         def tell(decisions: Decisions) -> None:
-            told = [*map(voice.word, (decisions.headline, *decisions.notes)), voice.tr("Saved {file}", file=str(target))]
+            told = [
+                *map(voice.word, (decisions.headline, *decisions.notes)),
+                voice.tr("Saved {file}", file=str(target)),
+            ]
             dialogs.tell(window, "\n\n".join(told))
 
         self._start(decide, tell)
@@ -144,7 +155,9 @@ class Handouts(QObject):
         if not workspace or not workspace.results:
             return None
         if workspace.running:
-            dialogs.tell(self._window, tr("The study is still running. Wait for it, or cancel it to keep what is done."))
+            dialogs.tell(
+                self._window, tr("The study is still running. Wait for it, or cancel it to keep what is done.")
+            )
         elif workspace.stale == "settings":
             dialogs.tell(self._window, tr("The settings have changed since these results. Run the study again first."))
         else:
@@ -164,7 +177,9 @@ class Handouts(QObject):
 
     def _start(self, work: Callable[[Progress], Any], done: Callable[[Any], None]) -> None:
         if self.worker.busy:
-            return dialogs.tell(self._window, self._window.voice.tr("The last file is still being written. Try again in a moment."))
+            return dialogs.tell(
+                self._window, self._window.voice.tr("The last file is still being written. Try again in a moment.")
+            )
         return self.worker.start(Job(lambda progress, _: work(progress), done, self._failed))
 
     def _failed(self, error: Exception) -> None:

@@ -10,6 +10,7 @@ from fairdesk.engine.explore.draft import Draft
 from fairdesk.engine.explore.inventory import Inventory, take_inventory
 from fairdesk.engine.explore.slider import Slider, slider_for
 from fairdesk.engine.judge.ledger import Ledger
+from fairdesk.engine.models.cluster import runner_at
 from fairdesk.engine.models.store import ModelStore
 from fairdesk.engine.progress import CancelledError, Progress
 from fairdesk.engine.results import Results
@@ -31,7 +32,7 @@ def reading_job(draft: Draft, known: Inventory | None) -> Callable[[Progress, Pu
 
 
 def running_job(
-    draft: Draft, known: Inventory | None, store: ModelStore, publishing: bool
+    draft: Draft, known: Inventory | None, store: ModelStore, cluster: str | None, publishing: bool
 ) -> Callable[[Progress, Publish], Outcome]:
     """Publishes the table if it had to be read, and then the results as they grow."""
 
@@ -48,7 +49,8 @@ def running_job(
                 publish(ledger.results())
                 last = time.monotonic()
 
-        done, slider = run(study, inventory.table, progress, store, publish=so_far), None
+        with runner_at(cluster, progress) as runner:
+            done, slider = run(study, inventory.table, progress, store, runner, so_far), None
         with suppress(CancelledError):
             slider = slider_for(done.ledger, done.results)
         return Outcome(done.results, done.ledger, slider)

@@ -64,14 +64,18 @@ class MainWindow(QMainWindow):
 
     def browse(self) -> None:
         patterns = f"{dialogs.DATA_FILES} *.fairdesk *.toml"
-        if path := dialogs.ask_to_open(self, self.voice, self.voice.tr("Open a loan file, a project or a study"), patterns):
+        if path := dialogs.ask_to_open(
+            self, self.voice, self.voice.tr("Open a loan file, a project or a study"), patterns
+        ):
             self.open(path)
 
     def speak(self, language: str) -> None:
         """The workspace is untouched: only the widgets are made again."""
         self.voice = Voice(language)
         QApplication.removeTranslator(self._translator)
-        if self._translator.load(QLocale(language), "qtbase", "_", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)):
+        if self._translator.load(
+            QLocale(language), "qtbase", "_", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+        ):
             QApplication.installTranslator(self._translator)
         self.menus = Menus(self)
         self._furnish()

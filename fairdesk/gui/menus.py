@@ -39,8 +39,12 @@ class Menus:
             self._add(file, name, title, partial(lambda name: window.documents.open_sample(name), name))
         file.addSeparator()
         self._add(file, "save", tr("&Save project"), lambda: window.documents.save(), "study", Keys.Save)
-        self._add(file, "save_as", tr("Save project &as…"), lambda: window.documents.save(anew=True), "study", Keys.SaveAs)
-        self._add(file, "save_study", tr("Save settings as a s&tudy file…"), lambda: window.documents.save_study(), "study")
+        self._add(
+            file, "save_as", tr("Save project &as…"), lambda: window.documents.save(anew=True), "study", Keys.SaveAs
+        )
+        self._add(
+            file, "save_study", tr("Save settings as a s&tudy file…"), lambda: window.documents.save_study(), "study"
+        )
         self.export = file.addMenu(tr("&Export"))
         self._exports()
         file.addSeparator()
@@ -61,17 +65,29 @@ class Menus:
             action.setChecked(code == window.voice.language)
 
         about = bar.addMenu(tr("&Help"))
-        self._add(about, "glossary", tr("&Terms"), lambda: Glossary(window, window.voice).show(), keys=Keys.HelpContents)
+        self._add(
+            about, "glossary", tr("&Terms"), lambda: Glossary(window, window.voice).show(), keys=Keys.HelpContents
+        )
         self._add(about, "about", tr("&About FairDesk"), self._about)
 
     def enable(self) -> None:
         workspace = self._window.workspace
-        there = {"study": workspace, "results": workspace and workspace.results, "cancel": workspace and workspace.worker.busy}
+        there = {
+            "study": workspace,
+            "results": workspace and workspace.results,
+            "cancel": workspace and workspace.worker.busy,
+        }
         for name, need in self._needs.items():
             self.actions[name].setEnabled(bool(there[need]))
 
     def _add(
-        self, menu: QMenu, name: str, title: str, act: Callable[[], object], need: str = "", keys: Keys | QKeySequence | None = None
+        self,
+        menu: QMenu,
+        name: str,
+        title: str,
+        act: Callable[[], object],
+        need: str = "",
+        keys: Keys | QKeySequence | None = None,
     ) -> QAction:
         action = self.actions[name] = menu.addAction(title)
         action.triggered.connect(lambda: act())
@@ -101,7 +117,9 @@ class Menus:
     def _list_recent(self) -> None:
         self._recent.clear()
         for path in self._window.preferences.recent:
-            self._recent.addAction(unmarked(str(path))).triggered.connect(partial(lambda path: self._window.open(path), path))
+            self._recent.addAction(unmarked(str(path))).triggered.connect(
+                partial(lambda path: self._window.open(path), path)
+            )
         if self._recent.isEmpty():
             self._recent.addAction(self._window.voice.tr("(none)")).setEnabled(False)
 
@@ -111,7 +129,8 @@ class Menus:
 
     def _about(self) -> None:
         text = self._window.voice.tr(
-            "FairDesk {version}\n\nIt measures gaps between groups, and what closing them costs. It gives no legal opinion.\n\n"
+            "FairDesk {version}\n\nIt measures gaps between groups, and what closing them costs. "
+            "It gives no legal opinion.\n\n"
             "The samples are from the UCI Machine Learning Repository, under CC BY 4.0: Default of Credit Card Clients "
             "(Yeh, 2009) and Adult (Becker and Kohavi, 1996).",
             version=__version__,

@@ -20,7 +20,10 @@ def sample_titles(voice: Voice) -> dict[str, tuple[str, str]]:
             voice.tr("Sample: credit cards"),
             voice.tr("30,000 card holders. Are the young treated worse, and what does each remedy cost?"),
         ),
-        "adult": (voice.tr("Sample: adult census"), voice.tr("32,561 people. Why leaving out sex does not close the gap.")),
+        "adult": (
+            voice.tr("Sample: adult census"),
+            voice.tr("32,561 people. Why leaving out sex does not close the gap."),
+        ),
     }
 
 
@@ -38,7 +41,11 @@ class StartPage(QWidget):
         self.buttons: dict[str, QCommandLinkButton] = {}
         self._column.addStretch()
         self._column.addWidget(label("FairDesk", 2.6, bold=True))
-        self._column.addWidget(label(tr("Does our credit decision treat a protected group worse, why, and what would each remedy cost?"), 1.2))
+        self._column.addWidget(
+            label(
+                tr("Does our credit decision treat a protected group worse, why, and what would each remedy cost?"), 1.2
+            )
+        )
         self._column.addSpacing(14)
         if preferences.get("recovery"):
             about = tr("FairDesk did not close properly. The settings and comment that you had are still here.")

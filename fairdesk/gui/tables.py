@@ -148,9 +148,13 @@ class Table(QTableView):
     def copy(self, everything: bool = False) -> None:
         lines = self._lines
         rows = sorted(index.row() for index in self.selectionModel().selectedRows())
-        shown = [lines.view.lines[lines.order[row]] for row in (range(len(lines.order)) if everything or not rows else rows)]
+        shown = [
+            lines.view.lines[lines.order[row]] for row in (range(len(lines.order)) if everything or not rows else rows)
+        ]
         cells = [lines.titles, *([entry.worded(lines.voice) for entry in line] for line in shown)]
-        text = "\n".join("\t".join(as_text(" ".join(cell.split("\t")).replace("\n", " ")) for cell in line) for line in cells)
+        text = "\n".join(
+            "\t".join(as_text(" ".join(cell.split("\t")).replace("\n", " ")) for cell in line) for line in cells
+        )
         QApplication.clipboard().setText(text)
 
     def _on_current(self, index: QModelIndex) -> None:

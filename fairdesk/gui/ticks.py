@@ -49,14 +49,18 @@ class Ticks(QComboBox):
 
     def summary(self) -> str:
         # What follows two spaces, such as a count of rows, is for the open list.
-        return ", ".join(words.split("  ")[0] for words, value in self._choices if value in self._ticked) or self._nothing
+        return (
+            ", ".join(words.split("  ")[0] for words, value in self._choices if value in self._ticked) or self._nothing
+        )
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         # The click that opens the list also ends in it, and must tick nothing.
         if event.type() in (QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick):
             self._pressed = True
         released = event.type() == QEvent.Type.MouseButtonRelease
-        spaced = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key() == Qt.Key.Key_Space
+        spaced = (
+            isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key() == Qt.Key.Key_Space
+        )
         if (spaced or (released and self._pressed)) and self.view().currentIndex().isValid():
             self.toggle(self.view().currentIndex().row())
         self._pressed = self._pressed and not released
@@ -69,7 +73,9 @@ class Ticks(QComboBox):
     def paintEvent(self, event: QPaintEvent) -> None:
         option = QStyleOptionComboBox()
         self.initStyleOption(option)
-        option.currentText = self.fontMetrics().elidedText(self.summary(), Qt.TextElideMode.ElideRight, self.width() - 32)
+        option.currentText = self.fontMetrics().elidedText(
+            self.summary(), Qt.TextElideMode.ElideRight, self.width() - 32
+        )
         with QStylePainter(self) as painter:
             painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
             painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)

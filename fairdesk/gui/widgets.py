@@ -6,7 +6,16 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette, QWheelEvent
-from PySide6.QtWidgets import QApplication, QBoxLayout, QComboBox, QHBoxLayout, QLabel, QPushButton, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QBoxLayout,
+    QComboBox,
+    QHBoxLayout,
+    QLabel,
+    QPushButton,
+    QToolButton,
+    QWidget,
+)
 
 Choices = Sequence[tuple[str, Any]]
 """Each choice's words, then its value."""
@@ -57,6 +66,15 @@ def button(text: str, act: Callable[[], object], tip: str = "") -> QPushButton:
     return made
 
 
+def small_button(sign: str, act: Callable[[], object], name: str) -> QToolButton:
+    made = QToolButton()
+    made.setText(sign)
+    made.setToolTip(tooltip(name))
+    made.setAccessibleName(name)
+    made.clicked.connect(lambda: act())
+    return made
+
+
 def side_by_side(*parts: QWidget | str | None) -> QWidget:
     """Text labels the widget after it; None is a stretch."""
     holder = QWidget()
@@ -70,7 +88,7 @@ def side_by_side(*parts: QWidget | str | None) -> QWidget:
             if isinstance(following, QWidget):
                 following.setAccessibleName(part)
         else:
-            layout.addWidget(part)
+            layout.addWidget(part, isinstance(part, QComboBox) and None not in parts)
     return holder
 
 

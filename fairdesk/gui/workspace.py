@@ -24,7 +24,10 @@ from fairdesk.plots.chart import Focus
 
 
 class Workspace(QObject):
-    """`results` are the last run's. `shown` are the same, but for the moment that the cut-off is being moved."""
+    """`results` are the last run's. `shown` are the same, but for the moment that the cut-off is being moved.
+
+    `unread` says that the last try to read the file failed. `cluster` is never stored, so that no file can send rows.
+    """
 
     settings_changed = Signal()
     """The draft, the table or the error."""
@@ -47,9 +50,10 @@ class Workspace(QObject):
         self.comment = project.comments.get("decision", "") if project else ""
         self.periods: tuple[Period, ...] = project.periods if project else ()
         self.modified = False
-        self.running = False
+        self.running = self.reading = self.unread = False
+        self.cluster = ""
         self._choice: Policy | None = None
-        self._limit = project.limit if project else None
+        self.limit = project.limit if project else None
         self._picked = False
         self._store = ModelStore()
         self._suggest: Voice | None = None
@@ -80,13 +84,15 @@ class Workspace(QObject):
     def project(self) -> Project:
         """Raises FairDeskError if a setting is so far from finished that it cannot be written down."""
         comments = {"decision": self.comment} if self.comment else {}
-        return Project(self.draft.as_written(), self.results, self.chosen, comments, self.periods, self._limit)
+        return Project(self.draft.as_written(), self.results, self.chosen, comments, self.periods, self.limit)
 
     def exported(self) -> Project:
         """The results under the study's present title and language, which change no figure."""
         project = self.project()
         assert project.results
-        study = project.results.study.model_copy(update={"title": project.study.title, "language": project.study.language})
+        study = project.results.study.model_copy(
+            update={"title": project.study.title, "language": project.study.language}
+        )
         return replace(project, study=study, results=replace(project.results, study=study))
 
     def set(self, key: Key, value: Any) -> None:
@@ -112,7 +118,7 @@ class Workspace(QObject):
 
     def read(self, suggest: Voice | None = None) -> None:
         """With a voice to name their bands in, the columns that the profile protects become the attributes."""
-        self._suggest, self.running = suggest or self._suggest, False
+        self._suggest, self.running, self.reading = suggest or self._suggest, False, True
         self.worker.start(Job(reading_job(self.draft, self.inventory), self._on_read, self._on_unread))
 
     def run(self, quietly: bool = False) -> None:
@@ -122,7 +128,7 @@ class Workspace(QObject):
         except FairDeskError as error:
             return self.fail(error)
         self.error, self.running = None, True
-        work = running_job(self.draft, self.inventory, self._store, publishing=not quietly)
+        work = running_job(self.draft, self.inventory, self._store, self.cluster or None, publishing=not quietly)
         self.worker.start(Job(work, self._on_run, self.fail, self._on_published))
         self.settings_changed.emit()
         if not quietly:
@@ -141,7 +147,7 @@ class Workspace(QObject):
 
     def choose(self, policy: str | None) -> None:
         self._choice = self.results.candidates[policy].policy if self.results and policy else None
-        self.modified, self._limit = True, None
+        self.modified, self.limit = True, None
         self.view_changed.emit()
 
     def amend(self, **changes: Any) -> None:
@@ -174,7 +180,7 @@ class Workspace(QObject):
         self.worker.shut_down()
 
     def _on_read(self, inventory: Inventory) -> None:
-        self.inventory = inventory
+        self.inventory, self.reading, self.unread = inventory, False, False
         if self._suggest and not self.draft.attributes:
             self.draft = self.draft.set(("attribute",), inventory.protected_attributes(self._suggest))
         self._suggest = None
@@ -182,6 +188,7 @@ class Workspace(QObject):
         self.view_changed.emit()
 
     def _on_unread(self, error: Exception) -> None:
+        self.reading, self.unread = False, True
         if self.inventory and self.inventory.reading.data.file != Path(self.draft.get(("data", "file"))):
             self.inventory = None
         self.fail(error)
@@ -201,6 +208,7 @@ class Workspace(QObject):
         self.settings_changed.emit()
 
     def _on_worker(self) -> None:
+        self.reading = self.reading and self.worker.busy
         if self.running and not self.worker.busy:
             self.running, self.shown = False, self.results
             self.select()

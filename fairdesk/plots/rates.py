@@ -30,6 +30,12 @@ def measured_metrics(audit: Audit) -> list[Metric]:
     return sorted(found, key=lambda metric: (metric != "eod", metric != "impact_ratio"))
 
 
+def drawn_metric(audit: Audit, *wanted: Metric | None) -> Metric | None:
+    """The first of those wanted that was measured, or else the most telling."""
+    metrics = measured_metrics(audit)
+    return next((each for each in (*wanted, *metrics) if each in metrics), None)
+
+
 class RatesChart(Chart):
     def _draw(self, results: Results, focus: Focus) -> bool:
         audit, groups = results.audit(focus.policy, focus.attribute, focus.segment), results.attributes[focus.attribute]
@@ -70,10 +76,8 @@ class GapsChart(Chart):
 
     def _draw(self, results: Results, focus: Focus) -> bool:
         audit = results.audit(focus.policy, focus.attribute, focus.segment)
-        if not (metrics := measured_metrics(audit)):
+        if not (metric := drawn_metric(audit, focus.metric)):
             return False
-        metric = focus.metric if focus.metric in metrics else metrics[0]
-        assert metric
         names = {"metric": say(f"metric.{metric}"), "reference": audit.reference, **_scope(results, audit)}
         self.title.setText(self.voice.tr('{metric} against "{reference}": {policy}, on {rows}', **names))
         found = [each for each in audit.disparities if each.metric == metric]
@@ -116,13 +120,9 @@ class SegmentsChart(GapsChart):
 
     def _draw(self, results: Results, focus: Focus) -> bool:
         overall, groups = results.audit(focus.policy, focus.attribute), results.attributes[focus.attribute]
-        audits, metrics = [overall, *results.within_segments(overall)], measured_metrics(overall)
-        if len(audits) == 1 or not metrics:
+        audits = [overall, *results.within_segments(overall)]
+        if len(audits) == 1 or not (metric := drawn_metric(overall, focus.metric, "impact_ratio")):
             return False
-        metric = (
-            focus.metric if focus.metric in metrics else "impact_ratio" if "impact_ratio" in metrics else metrics[0]
-        )
-        assert metric
         names = {
             "metric": say(f"metric.{metric}"),
             "reference": overall.reference,

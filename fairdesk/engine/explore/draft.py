@@ -26,6 +26,11 @@ ROLE_LISTS: dict[str, Key] = {
     "protected": ("model", "protected"),
     "input": ("model", "allow"),
 }
+FIRST_REPAIR = {
+    "criterion": "equal_opportunity",
+    "limits": [0.1, 0.05, 0.02],
+    "methods": ["cutoff", "flip", "group_cutoffs", "blind_tilt", "blind_search"],
+}
 # The settings that mean nothing once another column is chosen.
 _FOLLOWERS: dict[Key, tuple[str, ...]] = {
     ("outcome", "column"): ("good", "bad"),
@@ -75,7 +80,11 @@ class Draft:
 
     def study(self) -> Study:
         self._check_steps((*_STEPS, (("existing", "decision"), ("existing", "approved"))))
-        if self.get(("existing", "score")) and self.get(("existing", "cutoff")) is None and not self.get(("existing", "decision")):
+        if (
+            self.get(("existing", "score"))
+            and self.get(("existing", "cutoff")) is None
+            and not self.get(("existing", "decision"))
+        ):
             raise FairDeskError(say("draft.cutoff"), "existing.cutoff")
         return parse_study(self.settings)
 
@@ -86,7 +95,9 @@ class Draft:
 
     def reading_settings(self) -> dict[str, Any]:
         data = {key: value for key, value in self.get(("data",), {}).items() if key in Source.model_fields}
-        return {key: self.settings[key] for key in ("column", "demographics", "profile") if key in self.settings} | {"data": data}
+        return {key: self.settings[key] for key in ("column", "demographics", "profile") if key in self.settings} | {
+            "data": data
+        }
 
     def reading(self) -> Reading:
         study = parse_section(Study, self.reading_settings())
@@ -109,7 +120,9 @@ class Draft:
         """Add, change or remove an attribute, and keep in step whatever names it or its groups."""
         attributes = self.attributes
         old = self.labels[place] if place < len(attributes) else None
-        regrouped = bool(old and attribute) and any((attribute or {}).get(key) != attributes[place].get(key) for key in ("groups", "unknown"))
+        regrouped = bool(old and attribute) and any(
+            (attribute or {}).get(key) != attributes[place].get(key) for key in ("groups", "unknown")
+        )
         attributes[place : place + 1] = [attribute] if attribute else []
         new = self.set(("attribute",), attributes).labels[place] if attribute else None
         kept = []
@@ -127,6 +140,16 @@ class Draft:
         names = set((attribute or {}).get("groups", ()))
         outdated = regrouped and repaired == old and not names >= set(self.get(("repair", "groups"), ()))
         return draft.set(("repair", "groups"), None) if outdated else draft
+
+    @property
+    def trains(self) -> bool:
+        return bool(self.get(("model", "train"), not self.get(("existing",))) and self.get(("outcome",)))
+
+    def repairing(self, attribute: str | None) -> "Draft":
+        """With remedies for that attribute, or with none. A first repair has the quick methods."""
+        if attribute is None or self.get(("repair",)):
+            return self.set(("repair", "attribute"), attribute) if attribute else self.set(("repair",), None)
+        return self.set(("repair",), {"attribute": attribute, **deepcopy(FIRST_REPAIR)})
 
     def role(self, column: str) -> str | None:
         """The role that the settings give a column, if any."""

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,7 @@ from fairdesk.engine.study.cells import REST, UNKNOWN, cell_text, parse_band
 from fairdesk.engine.study.checks import check_groups
 from fairdesk.engine.study.parsing import parse_section
 from fairdesk.engine.study.profile import load_profile
-from fairdesk.engine.study.schema import Attribute
+from fairdesk.engine.study.schema import CROSS, Attribute
 from fairdesk.engine.text import Voice, say
 
 MOST_LISTED = 200
@@ -75,6 +75,14 @@ class Inventory:
         values = [(*value, owner) for value, owner in zip(self.values(column.name), owners, strict=True)]
         return Grouped({name: size for name, size in sizes.items() if size or name != UNKNOWN}, values)
 
+    def group_names(self, draft: Draft, label: str) -> list[str]:
+        """The groups of one of the draft's attributes. Raises FairDeskError as `grouped` does."""
+        attribute = dict(zip(draft.labels, draft.attributes, strict=True)).get(label, {})
+        if "column" in attribute:
+            return list(self.grouped(attribute, "attribute").sizes)
+        sides = [self.group_names(draft, side) for side in attribute.get("cross", ()) if side != label]
+        return [CROSS.join(names) for names in product(*sides) if names and UNKNOWN not in names]
+
     def histogram(self, name: str) -> tuple[Floats, Floats]:
         """The edges and heights of the bars, without the far tails, where codes such as 8888 lie."""
         numbers, counts = self._numbers(name)
@@ -96,7 +104,10 @@ class Inventory:
     def suggest(self, name: str, voice: Voice) -> dict[str, Any]:
         """An attribute to start from: bands for a quantity, and a group for each value otherwise."""
         summary = self.summaries[name]
-        attribute: dict[str, Any] = {"column": name, **({"unknown": [code for code, _ in summary.codes]} if summary.codes else {})}
+        attribute: dict[str, Any] = {
+            "column": name,
+            **({"unknown": [code for code, _ in summary.codes]} if summary.codes else {}),
+        }
         by_age = self.profile.characteristic(name) == "age" and (summary.median or 0) >= 18
         if not self.can_be_banded(name) or (summary.distinct <= MOST_CODES and not by_age):
             return attribute
@@ -126,11 +137,23 @@ class Inventory:
                 lows += [parse_band(rule).low] if isinstance(rule, str) and rule.strip() != REST else []
             except FairDeskError:
                 continue
-        return [float(math.ceil(low)) if self.is_whole(name) else round(low, 9) for low in sorted(lows)[1:] if math.isfinite(low)]
+        return [
+            float(math.ceil(low)) if self.is_whole(name) else round(low, 9)
+            for low in sorted(lows)[1:]
+            if math.isfinite(low)
+        ]
+
+    def banded(self, attribute: dict[str, Any], edges: list[float], voice: Voice) -> dict[str, Any]:
+        """The attribute cut at other edges. The reference keeps its place if there are as many bands as before."""
+        before, groups = attribute.get("groups", {}), self.bands(attribute["column"], edges, voice)
+        names = dict(zip(before, groups, strict=True)) if len(before) == len(groups) else {}
+        kept = {key: value for key, value in attribute.items() if key != "reference"} | {"groups": groups}
+        return kept | ({"reference": names[old]} if (old := attribute.get("reference")) in names else {})
 
     def bands(self, name: str, edges: list[float], voice: Voice) -> dict[str, str]:
         """Bands that leave no number out: each begins at its edge, and ends just before the next."""
-        edges, whole = sorted(set(edges)), self.is_whole(name)
+        whole = self.is_whole(name)
+        edges = sorted({float(math.ceil(edge)) if whole else edge for edge in edges})
         bands = {voice.word(say("band.under", edge=edges[0])): f"<{cell_text(edges[0])}"}
         for low, high in pairwise(edges):
             label = say("band.through", low=low, high=high - 1) if whole else say("band.up_to", low=low, high=high)
@@ -147,12 +170,20 @@ class Inventory:
                 numbers, counts = np.unique(column.numbers[~np.isnan(column.numbers)], return_counts=True)
                 parts.append((numbers, np.full(len(numbers), -1), counts))
             counts = np.bincount(text.codes[text.codes >= 0], minlength=len(text.categories))
-            used = np.array(sorted(np.flatnonzero(counts), key=lambda code: text.categories[code].casefold()) if len(counts) <= MOST_LISTED else np.flatnonzero(counts), np.intp)
+            used = np.array(
+                sorted(np.flatnonzero(counts), key=lambda code: text.categories[code].casefold())
+                if len(counts) <= MOST_LISTED
+                else np.flatnonzero(counts),
+                np.intp,
+            )
             parts.append((np.full(len(used), np.nan), used, counts[used]))
             parts.append((np.array([np.nan]), np.array([-1]), np.array([self.summaries[column.name].missing])))
             numbers, codes, counts = (np.concatenate(each) for each in zip(*parts, strict=True))
             cells = pd.Categorical.from_codes(codes, text.categories)
-            self._distinct[column.name] = Column(column.name, column.type, None if column.numbers is None else numbers, cells), counts
+            self._distinct[column.name] = (
+                Column(column.name, column.type, None if column.numbers is None else numbers, cells),
+                counts,
+            )
         return self._distinct[column.name]
 
     @staticmethod
@@ -176,23 +207,11 @@ class Inventory:
 def take_inventory(draft: Draft, known: Inventory | None, progress: Progress) -> Inventory:
     """The one that is known, unless the settings or the files have changed since."""
     reading = draft.reading()
-    return known if known and (known.reading, known.stamp) == (reading, _stamp(reading)) else Inventory(reading, progress)
+    return (
+        known if known and (known.reading, known.stamp) == (reading, _stamp(reading)) else Inventory(reading, progress)
+    )
 
 
 def _stamp(reading: Reading) -> list[tuple[int, int]]:
     files = [source.file for source in (reading.data, reading.demographics) if source and source.file.exists()]
     return [(status.st_mtime_ns, status.st_size) for status in map(Path.stat, files)]
-
-
-def regroup(values: list[tuple[str, int, str]], attribute: dict[str, Any], value: str, group: str) -> dict[str, Any]:
-    """The attribute with one value moved to a group. Values that are not listed stay with the rest, if there is one."""
-    rules = attribute.get("groups", {})
-    groups: dict[str, Any] = {}
-    for each, _, owner in values:
-        groups.setdefault(group if each == value else owner, []).append(each)
-    unknown = groups.pop(UNKNOWN, [])
-    groups |= {name: REST for name, rule in rules.items() if rule == REST}
-    changed = attribute | {"groups": groups, "unknown": unknown}
-    if str(changed.get("reference")) not in groups:
-        changed.pop("reference", None)
-    return {key: setting for key, setting in changed.items() if setting}

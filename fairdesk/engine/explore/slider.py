@@ -28,16 +28,25 @@ class Slider:
     def __init__(self, ledger: Ledger, results: Results, score: Score) -> None:
         self._ledger, self._results, self._score = ledger, results, score
         base = results.base
-        self.setting = None if isinstance(base.policy.rule, Recorded) else ("existing" if base.name == "existing" else "model", "cutoff")
+        self.setting = (
+            None
+            if isinstance(base.policy.rule, Recorded)
+            else ("existing" if base.name == "existing" else "model", "cutoff")
+        )
         self.is_chance = isinstance(score, ModelScore)
-        self.start = results.study.existing.cutoff if base.name == "existing" and results.study.existing else base.policy.cutoff
+        self.start = (
+            results.study.existing.cutoff if base.name == "existing" and results.study.existing else base.policy.cutoff
+        )
         measured = {audit.rows for audit in results.audits if audit.policy == base.name}
         self._auditors = [auditor for rows, auditor in ledger.auditors.items() if rows in measured]
         self._ladders = {}
         for auditor in self._auditors:
             values, higher = score.values(auditor.applicants), score.higher_is_better
             cuts = [(cells, cells.codes, cells.size) for cells in auditor.cells]
-            for cut, codes, size in [*cuts, *((each, each.codes, len(each.bounds) + 1) for each in auditor.slicings.values())]:
+            for cut, codes, size in [
+                *cuts,
+                *((each, each.codes, len(each.bounds) + 1) for each in auditor.slicings.values()),
+            ]:
                 ledger.setup.progress.check()
                 self._ladders[id(cut)] = build_ladders(auditor.portfolio, values, higher, codes, size)
         everyone = single_ladder(auditor.portfolio, values, higher)
@@ -83,7 +92,10 @@ class Slider:
                 counts = [each.at(cutoff) for each in self._ladders[id(cells)][place * width : (place + 1) * width]]
                 (audit,) = auditor.from_counts(policy, replace(cells, segments=(wanted,)), counts)
                 before = self._results.audit(self._results.study.base, audit.attribute, wanted, audit.rows)
-                audit = replace(audit, disparities=(*audit.disparities, *(each for each in before.disparities if each.metric == "smd")))
+                audit = replace(
+                    audit,
+                    disparities=(*audit.disparities, *(each for each in before.disparities if each.metric == "smd")),
+                )
                 if wanted is None and (slicing := auditor.slicings.get(audit.attribute)):
                     along = slices(policy.rule, slicing, [each.at(cutoff) for each in self._ladders[id(slicing)]])
                     audit = replace(audit, along=along)

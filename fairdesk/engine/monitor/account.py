@@ -6,6 +6,7 @@ from fairdesk.engine.measure.counts import RateName
 from fairdesk.engine.monitor.limit import findings_of
 from fairdesk.engine.monitor.measuring import periods_of
 from fairdesk.engine.project import Drift, Period, Project
+from fairdesk.engine.report.later import Account
 from fairdesk.engine.report.phrases import disparity_note, joined, policy_title
 from fairdesk.engine.report.sheets import Line, Sheet
 from fairdesk.engine.text import Message, Voice, say
@@ -15,6 +16,14 @@ MOST_DRIFTS_NAMED = 5
 
 def period_title(period: Period) -> Message | str:
     return say("period.study") if period.label is None else period.label
+
+
+def period_accounts(project: Project) -> list[Account]:
+    """The study's own period and then the later ones, if there are any."""
+    return [
+        Account(period, period_title(period), limit_headline(period), period_headlines(project, period))
+        for period in (periods_of(project) if project.periods else ())
+    ]
 
 
 def period_sheets(project: Project, voice: Voice) -> list[Sheet]:

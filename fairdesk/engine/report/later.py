@@ -25,10 +25,10 @@ class Account:
 
 def later_periods(writer: Writer, accounts: Sequence[Account]) -> Iterator[Block]:
     """The first account is of the study's own period."""
-    yield from writer.table(_overview(accounts))
+    yield from writer.table(overview_view(accounts))
     for attribute in dict.fromkeys(audit.attribute for each in accounts for audit in each.period.audits):
         yield from writer.figure("periods", attribute)
-        yield from writer.table(_over_time(accounts, attribute), say("report.over_time", attribute=attribute))
+        yield from writer.table(over_time_view(accounts, attribute), say("report.over_time", attribute=attribute))
     for account in accounts[1:]:
         period = account.period
         yield writer.text(account.title, "topic")
@@ -37,7 +37,7 @@ def later_periods(writer: Writer, accounts: Sequence[Account]) -> Iterator[Block
         yield writer.text(period.sha256, "code")
 
 
-def _overview(accounts: Sequence[Account]) -> View:
+def overview_view(accounts: Sequence[Account]) -> View:
     lines = []
     for account in accounts:
         period, held = account.period, account.period.limit
@@ -57,7 +57,7 @@ def _overview(accounts: Sequence[Account]) -> View:
     return View(("report.period", *headings, "report.status", "report.score_psi"), list(lines))
 
 
-def _over_time(accounts: Sequence[Account], attribute: str) -> View:
+def over_time_view(accounts: Sequence[Account], attribute: str) -> View:
     found = [
         (each, account.title)
         for account in accounts
@@ -75,3 +75,16 @@ def _over_time(accounts: Sequence[Account], attribute: str) -> View:
     ]
     headings = ("heading.metric", "heading.group", "report.period", "heading.value", "heading.interval")
     return View((*headings, "heading.finding"), list(lines))
+
+
+def drifts_view(period: Period) -> View:
+    lines = [
+        (
+            Entry(say("drift.the_score") if each.column is None else each.column),
+            Entry(say("as.yes") if each.used else ""),
+            figure("ratio", each.psi, each.reason),
+            Entry(say(f"shift.{each.shift}") if each.shift else each.reason),
+        )
+        for each in sorted(period.drifts, key=lambda each: (each.column is not None, -(each.psi or 0)))
+    ]
+    return View(("heading.input", "heading.used", "heading.psi", "heading.finding"), list(lines))

@@ -7,6 +7,7 @@ WORDING = {
     "as.ratio": "{value:ratio}",
     "as.count": "{value:count}",
     "as.number": "{value:number}",
+    "as.exact": "{value:exact}",
     "as.money": "{value:money}",
     "as.chance": "{value:chance}",
     "as.span": "{low} to {high}",
@@ -85,5 +86,13 @@ WORDING = {
     "heading.role.about": "What the study does with the column.",
     "heading.type": "Type",
     "heading.missing": "Empty cells",
+    "heading.used": "Read by the policy",
+    "heading.psi": "PSI",
+    "heading.psi.about": "The population stability index: how far the values have moved since the study. "
+    "0 is not at all.",
+    "drift.the_score": "the score",
+    "preview.values": "{count:value|values}: {values}",
+    "preview.odd": "{content}; also {values:listed}",
+    "preview.value": "{value} in {rows:row|rows}",
     "heading.content": "What it holds",
 }

@@ -53,6 +53,8 @@ WORDING = {
     "draft.good": "Tick the value that means repaid.",
     "draft.approved": "Tick the value that means approved.",
     "draft.cutoff": "Give the score at which you approve, or choose your decision column too.",
+    "draft.edges": "Give the numbers at which the bands begin, such as 35; 62.",
+    "draft.recode": "Write each replacement as old = new, and part them with semicolons.",
     "draft.limits": "Give at least one limit, in points.",
     "draft.methods": "Tick at least one method.",
     "band.under": "under {edge:exact}",

@@ -1,0 +1,35 @@
+"""An attribute's settings after the user has renamed or merged its groups. The reference follows its group."""
+
+from typing import Any
+
+from fairdesk.engine.study.cells import REST, UNKNOWN, cell_key
+
+Settings = dict[str, Any]
+
+
+def renamed(attribute: Settings, bands: dict[str, tuple[str, str | None]]) -> Settings:
+    """`bands` gives each group's new name and, unless it keeps the one it has, its new rule."""
+    groups = {name: attribute["groups"][old] if rule is None else rule for old, (name, rule) in bands.items()}
+    reference = bands.get(str(attribute.get("reference")))
+    return attribute | {"groups": groups, "reference": reference and reference[0]}
+
+
+def regrouped(attribute: Settings, values: list[tuple[str, int, str]], owners: dict[str, str]) -> Settings:
+    """`values` are the listed values with their rows and present groups, and `owners` their new groups.
+
+    A value too rare to be listed stays where the settings put it.
+    """
+    if all(owners[value] == group for value, _, group in values):
+        return attribute
+    listed, before = set(map(cell_key, owners)), attribute.get("groups", {}) | {UNKNOWN: attribute.get("unknown", [])}
+    groups: dict[str, Any] = {}
+    for value, owner in owners.items():
+        groups.setdefault(owner, []).append(value)
+    for name, rule in before.items():
+        if rule == REST:
+            groups[name] = REST
+        elif unlisted := [value for value in rule if cell_key(value) not in listed]:
+            groups.setdefault(name, []).extend(unlisted)
+    heirs = (owners[value] for value, _, group in values if group == str(attribute.get("reference")))
+    reference = next((heir for heir in heirs if heir != UNKNOWN), None)
+    return attribute | {"unknown": groups.pop(UNKNOWN, []), "groups": groups, "reference": reference}

@@ -1,0 +1,59 @@
+"""Why there is a gap: the inputs that carry it, the proxies, and how well the score serves each group."""
+
+from fairdesk.engine.report.gaps import Headline
+from fairdesk.engine.report.headlines import cause_headlines
+from fairdesk.engine.report.views import drivers_view, performance_view, proxies_view
+from fairdesk.engine.results import Results
+from fairdesk.engine.text import Voice
+from fairdesk.gui.pages.topics import Exhibit, TopicsPage, about
+from fairdesk.gui.workspace import Workspace
+from fairdesk.plots.causes import CalibrationChart, DriversChart, ProxyChart
+
+
+class CausesPage(TopicsPage):
+    def __init__(self, workspace: Workspace, voice: Voice) -> None:
+        super().__init__(workspace, voice, voice.tr("Causes"))
+
+    def topics(self, results: Results) -> dict[str, str]:
+        tr = self.voice.tr
+        return {"drivers": tr("What carries the gap"), "proxies": tr("Proxies"), "score": tr("The score in each group")}
+
+    def fill(self, results: Results) -> None:
+        if results.complete:
+            super().fill(results)
+        elif self.workspace.running:
+            self.nothing(self.voice.tr("The causes are looked for at the end of the run."))
+        else:
+            self.nothing(
+                self.voice.tr("The run was stopped before the causes were found."),
+                self.voice.tr("Run"),
+                self.workspace.run,
+            )
+
+    def exhibit(self, results: Results, topic: str) -> Exhibit:
+        focus, tr = self.workspace.focus, self.voice.tr
+        headlines = list(map(Headline, cause_headlines(results, focus.policy, focus.attribute, focus.group)))
+        if topic == "proxies":
+            absent = tr("No input could be tested as a proxy for {attribute}.", attribute=focus.attribute)
+            return Exhibit(
+                about(headlines, "headline.proxy") or absent, ProxyChart, proxies_view(results, focus.attribute)
+            )
+        if topic == "score":
+            if not (policy := results.scored(focus.policy)):
+                return Exhibit(
+                    tr("Judging a score needs both a score and an outcome, and this study lacks one of them.")
+                )
+            few = tr("Too few applicants of each group repaid or defaulted to compare the score between them.")
+            return Exhibit(
+                about(headlines, "headline.performance") or few,
+                CalibrationChart,
+                performance_view(results, policy, focus.attribute),
+            )
+        if not (found := results.gap_parts(focus.policy, focus.attribute, focus.group)):
+            return Exhibit(
+                tr("The gap by {attribute} cannot be traced to any input in this study.", attribute=focus.attribute)
+            )
+        drivers, gap = found
+        groups = [(each.group, each.group) for each in drivers.gaps if each.attribute == focus.attribute and each.parts]
+        lead = headlines[0] if gap.gap else tr("The two groups have the same mean score.")
+        return Exhibit(lead, DriversChart, drivers_view(results, gap), pickers={"group": (groups, gap.group)})

@@ -1,0 +1,52 @@
+"""The pickers of what a page looks at. Their choices are shared by all pages."""
+
+from PySide6.QtWidgets import QHBoxLayout, QWidget
+
+from fairdesk.engine.report.phrases import policy_title
+from fairdesk.engine.results import Results
+from fairdesk.engine.text import Voice
+from fairdesk.gui.widgets import Choices, Picker, side_by_side
+from fairdesk.gui.workspace import Workspace
+
+
+def policy_choices(results: Results, voice: Voice) -> Choices:
+    return [(voice.format_field(policy_title(each.policy), ""), name) for name, each in results.candidates.items()]
+
+
+class FocusBar(QWidget):
+    def __init__(self, workspace: Workspace, voice: Voice) -> None:
+        super().__init__()
+        self._workspace, self._voice, tr = workspace, voice, voice.tr
+        titles = {
+            "policy": tr("Policy"),
+            "attribute": tr("Attribute"),
+            "segment": tr("Segment"),
+            "metric": tr("Measure"),
+            "group": tr("Group"),
+        }
+        self.pickers = {name: self._picker(name) for name in titles}
+        self._holders = {name: side_by_side(titles[name], picker) for name, picker in self.pickers.items()}
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        for holder in self._holders.values():
+            holder.setMaximumWidth(340)
+            layout.addWidget(holder, 10)
+        layout.addStretch(1)
+
+    def _picker(self, name: str) -> Picker:
+        return Picker(lambda value: self._workspace.select(**{name: value}))
+
+    def fill(self, results: Results, segments: bool = False, **more: tuple[Choices, str | None]) -> None:
+        """`more` gives the choices of `metric` or `group`, and the one that is drawn."""
+        focus, voice = self._workspace.focus, self._voice
+        offers = {
+            "policy": (policy_choices(results, voice), focus.policy),
+            "attribute": ([(name, name) for name in results.attributes], focus.attribute),
+            **more,
+        }
+        if segments and results.segments:
+            offers["segment"] = [(voice.tr("all"), None), *((name, name) for name in results.segments)], focus.segment
+        for name, holder in self._holders.items():
+            holder.setVisible(name in offers)
+            if name in offers:
+                self.pickers[name].offer(*offers[name])

@@ -1,0 +1,76 @@
+"""One policy: what it earns, the gap that it leaves, how it decides, and what can be done with it."""
+
+from collections.abc import Iterator
+
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from fairdesk.engine.report.handover import can_be_saved
+from fairdesk.engine.report.phrases import policy_notes, policy_title, policy_workings
+from fairdesk.engine.report.views import ranged
+from fairdesk.engine.results import Results
+from fairdesk.engine.text import Voice, say
+from fairdesk.gui.handouts import Handouts
+from fairdesk.gui.prose import Prose, facts, heading, sentence
+from fairdesk.gui.widgets import button, ink, tooltip
+from fairdesk.gui.workspace import Workspace
+
+
+def policy_account(results: Results, name: str, voice: Voice) -> Iterator[str]:
+    candidate, tr, word = results.candidates[name], voice.tr, voice.word
+    policy, total, money = candidate.policy, candidate.total, results.study.money
+    currency = (money and money.currency) or ""
+    lines = {
+        word(say("heading.gap")): candidate.gap.value is not None
+        and ranged("bare_points", candidate.gap).worded(voice),
+        tr("Revenue kept"): (kept := results.revenue_kept(name)) is not None and voice.percent(kept),
+        tr("Per applicant"): (each := total.revenue_per_applicant) is not None and f"{voice.money(each)} {currency}",
+        tr("In all"): total.revenue is not None and f"{voice.money(total.revenue)} {currency}",
+        word(say("rate.approval_rate")): (rate := total.rate("approval_rate")) is not None and voice.percent(rate),
+        word(say("heading.use")): word(say(f"use.{policy.attribute_use}")),
+        tr("Measured on"): word(say(f"rows.{candidate.rows}")),
+    }
+    yield heading(voice.format_field(policy_title(policy), ""))
+    yield facts([(title, value) for title, value in lines.items() if value])
+    yield from (sentence(word(each), ink("inconclusive")) for each in policy_notes(candidate))
+    yield from (sentence(word(each)) for each in policy_workings(policy))
+    yield sentence(word(say(f"method.{policy.method}.about")), ink(None))
+
+
+class PolicyCard(QWidget):
+    def __init__(self, workspace: Workspace, voice: Voice, handouts: Handouts) -> None:
+        super().__init__()
+        self._workspace, self._voice, tr = workspace, voice, voice.tr
+        self.prose = Prose()
+        self.choose = button(
+            "",
+            self._on_choose,
+            tr("The report puts the chosen policy on its first page, and later periods measure it."),
+        )
+        self.save = button(tr("Save…"), lambda: handouts.save_policy(workspace.focus.policy))
+        self.apply = button(tr("Apply to a file…"), lambda: handouts.apply_candidate(workspace.focus.policy))
+        self.choose.setStyleSheet("font-weight: 600")
+        layout = QGridLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(3)
+        layout.addWidget(self.prose, 0, 0, 1, 2)
+        layout.addWidget(self.choose, 1, 0, 1, 2)
+        layout.addWidget(self.save, 2, 0)
+        layout.addWidget(self.apply, 2, 1)
+
+    def fill(self, results: Results) -> None:
+        workspace, tr, name = self._workspace, self._voice.tr, self._workspace.focus.policy
+        self.prose.write(policy_account(results, name, self._voice))
+        settled, refusal = results is workspace.results, can_be_saved(results.candidates[name].policy)
+        self.choose.setText(tr("✓ Chosen (click to undo)") if workspace.chosen == name else tr("Choose this policy"))
+        self.choose.setEnabled(settled)
+        tips = {
+            self.save: tr("Save this policy as a file that decides new applicants."),
+            self.apply: tr("Decide a file of new applicants with this policy."),
+        }
+        for each, tip in tips.items():
+            each.setEnabled(settled and not refusal)
+            each.setToolTip(tooltip(self._voice.word(refusal) if refusal else tip))
+
+    def _on_choose(self) -> None:
+        workspace = self._workspace
+        workspace.choose(None if workspace.chosen == workspace.focus.policy else workspace.focus.policy)

@@ -1,0 +1,82 @@
+"""What each group's decisions can be made to reach, and where the selected policy takes them."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from fairdesk.engine.report.phrases import policy_notes, policy_title, policy_workings
+from fairdesk.engine.report.views import groups_view
+from fairdesk.engine.results import Results
+from fairdesk.engine.text import Voice, say
+from fairdesk.gui.frame import Frame, theme
+from fairdesk.gui.pages.focus_bar import FocusBar
+from fairdesk.gui.pages.page import Page, split
+from fairdesk.gui.prose import Prose, heading, sentence
+from fairdesk.gui.tables import Table
+from fairdesk.gui.widgets import button, ink, side_by_side
+from fairdesk.gui.workspace import Workspace
+from fairdesk.plots.roc import RocChart
+
+CORRECTIONS = ("flip", "group_cutoffs")
+
+
+class RocPage(Page):
+    def __init__(self, workspace: Workspace, voice: Voice) -> None:
+        super().__init__(workspace, voice, voice.tr("ROC regions"))
+
+    def build(self) -> None:
+        voice = self.voice
+        self.bar, self.frame = FocusBar(self.workspace, voice), Frame(RocChart(voice, theme()))
+        self.prose, self.table = Prose(), Table(voice)
+        self.shortcuts = {
+            method: button(
+                voice.word(say(f"method.{method}")),
+                partial(self._show_best, method),
+                voice.tr("Show this method's choice for the tightest limit."),
+            )
+            for method in CORRECTIONS
+        }
+        top = side_by_side(self.bar, *self.shortcuts.values())
+        top.layout().setStretchFactor(self.bar, 1)  # type: ignore[union-attr]
+        self.column.addWidget(top)
+        upper = split("roc", [68, 32], self.frame, self.prose, across=True)
+        self.column.addWidget(split("roc_table", [80, 20], upper, self.table), 1)
+
+    def fill(self, results: Results) -> None:
+        focus, tr = self.workspace.focus, self.voice.tr
+        if not results.planes:
+            return self.nothing(
+                tr(
+                    "The ROC plane needs the outcomes of both approved and refused applicants, which this study does "
+                    "not have."
+                )
+            )
+        self.frame.fit(drawn := self.frame.chart.draw(results, focus))
+        self.open_with(
+            tr(
+                "Each shaded region holds every pair of rates that a group can be given. "
+                "Only where they overlap can all groups be treated alike."
+            )
+            if drawn
+            else tr("There is no ROC plane for {attribute}. Choose another attribute.", attribute=focus.attribute)
+        )
+        self.bar.fill(results)
+        for method, shortcut in self.shortcuts.items():
+            shortcut.setVisible(self._best(results, method) is not None)
+        self.prose.write(self._account(results))
+        return self.table.fill(groups_view(results.audit(focus.policy, focus.attribute)))
+
+    def _account(self, results: Results) -> Iterator[str]:
+        candidate, word = results.candidates[self.workspace.focus.policy], self.voice.word
+        yield heading(self.voice.format_field(policy_title(candidate.policy), ""))
+        yield sentence(word(say(f"method.{candidate.policy.method}.about")), ink(None))
+        yield from (sentence(word(each)) for each in policy_workings(candidate.policy))
+        yield from (sentence(word(each), ink("inconclusive")) for each in policy_notes(candidate))
+
+    @staticmethod
+    def _best(results: Results, method: str) -> str | None:
+        verdicts = reversed(results.remedies.verdicts if results.remedies else ())
+        return next(filter(None, (verdict.choices.get(method) for verdict in verdicts)), None)
+
+    def _show_best(self, method: str) -> None:
+        if (results := self.workspace.shown) and results.remedies:
+            self.workspace.select(policy=self._best(results, method), attribute=results.remedies.attribute)

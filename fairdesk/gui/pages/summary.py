@@ -1,0 +1,52 @@
+"""All that the run found, the gravest first."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from fairdesk.engine.report.headlines import Summary, summarise
+from fairdesk.engine.results import Results
+from fairdesk.engine.text import Voice
+from fairdesk.gui.frame import Frame, theme
+from fairdesk.gui.pages.page import Page, split
+from fairdesk.gui.prose import Prose, heading, sentence, tagged
+from fairdesk.gui.workspace import Workspace
+from fairdesk.plots.rates import RatesChart
+
+
+class SummaryPage(Page):
+    def __init__(self, workspace: Workspace, voice: Voice) -> None:
+        super().__init__(workspace, voice, voice.tr("Summary"))
+
+    def build(self) -> None:
+        self.frame, self.prose = Frame(RatesChart(self.voice, theme())), Prose()
+        self.column.addWidget(split("summary", [36, 64], self.frame, self.prose))
+
+    def fill(self, results: Results) -> None:
+        summary = summarise(results)
+        lead = summary.lead or summary.scope[0]
+        self.open_with(self.voice.word(lead.message), lead.finding)
+        attribute = lead.message.values.get("attribute")
+        focus = replace(self.workspace.focus, policy=results.audited.name, segment=None)
+        focus = replace(focus, attribute=str(attribute)) if attribute in results.attributes else focus
+        self.frame.fit(self.frame.chart.draw(results, focus))
+        # While the cut-off is being moved, the rest would be about the cut-off that it has left.
+        if results is self.workspace.results or not (self.workspace.slider and self.workspace.slider.setting):
+            self.prose.write(self._account(results, summary))
+        else:
+            self.prose.write(self._account(results, replace(summary, remedies=[], causes=[])))
+
+    def _account(self, results: Results, summary: Summary) -> Iterator[str]:
+        tr, word = self.voice.tr, self.voice.word
+        yield from (sentence(word(each.message)) for each in summary.scope)
+        parts = {
+            tr("Is a group treated worse?"): summary.gaps,
+            tr("What would each remedy cost?"): summary.remedies,
+            tr("Why?"): summary.causes,
+        }
+        for title, headlines in parts.items():
+            if headlines:
+                yield heading(title)
+                yield from (tagged(self.voice, word(each.message), each.finding) for each in headlines)
+        if results.warnings:
+            yield heading(tr("Limitations and warnings"))
+            yield from (sentence(word(each)) for each in results.warnings)

@@ -1,0 +1,96 @@
+"""A page of several topics, each a sentence, a plot and a table about the selected policy and attribute."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from PySide6.QtWidgets import QStackedWidget, QTabBar
+
+from fairdesk.engine.report.gaps import Headline
+from fairdesk.engine.report.views import View
+from fairdesk.engine.results import Results
+from fairdesk.gui.frame import Frame, theme
+from fairdesk.gui.pages.focus_bar import FocusBar
+from fairdesk.gui.pages.page import Page, split
+from fairdesk.gui.tables import Table
+from fairdesk.gui.widgets import Choices, ink, label, unmarked
+from fairdesk.plots.chart import Chart
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """`pickers` are those of `FocusBar.fill`, and `remark` goes beneath the table."""
+
+    headline: Headline | str
+    chart: type[Chart] | None = None
+    view: View | None = None
+    remark: str = ""
+    by_segment: bool = False
+    pickers: dict[str, tuple[Choices, str | None]] = field(default_factory=dict)
+
+
+class TopicsPage(Page):
+    """A subclass names its topics in `topics`, and makes the one that is open in `exhibit`."""
+
+    def topics(self, results: Results) -> dict[str, str]:
+        raise NotImplementedError
+
+    def exhibit(self, results: Results, topic: str) -> Exhibit:
+        raise NotImplementedError
+
+    def build(self) -> None:
+        self.bar, self.tabs, self.table = FocusBar(self.workspace, self.voice), QTabBar(), Table(self.voice)
+        self.remark = label(colour=ink(None))
+        self.frames: dict[type[Chart], Frame] = {}
+        self.topic, self._topics = "", dict[str, str]()
+        self.tabs.setExpanding(False)
+        self.tabs.setDrawBase(False)
+        self.tabs.currentChanged.connect(lambda place: self.open_topic(list(self._topics)[place]))
+        self._plots = QStackedWidget()
+        for part in (self.bar, self.tabs):
+            self.column.addWidget(part)
+        self.column.addWidget(split(type(self).__name__, [60, 40], self._plots, self.table), 1)
+        self.column.addWidget(self.remark)
+
+    def open_topic(self, topic: str) -> None:
+        self.topic = topic
+        self.refresh()
+
+    def fill(self, results: Results) -> None:
+        self._offer(self.topics(results))
+        exhibit = self.exhibit(results, self.topic)
+        if isinstance(exhibit.headline, str):
+            self.open_with(exhibit.headline)
+        else:
+            self.open_with(self.voice.word(exhibit.headline.message), exhibit.headline.finding)
+        self.bar.fill(results, exhibit.by_segment, **exhibit.pickers)
+        drawn = False
+        if exhibit.chart:
+            if exhibit.chart not in self.frames:
+                self.frames[exhibit.chart] = Frame(exhibit.chart(self.voice, theme()))
+                self._plots.addWidget(self.frames[exhibit.chart])
+            self._plots.setCurrentWidget(frame := self.frames[exhibit.chart])
+            frame.fit(drawn := frame.chart.draw(results, self.workspace.focus))
+        self._plots.setVisible(drawn)
+        self.table.setVisible(bool(exhibit.view and exhibit.view.lines))
+        self.table.fill(exhibit.view or View((), []))
+        self.remark.setText(exhibit.remark)
+        self.remark.setVisible(bool(exhibit.remark))
+
+    def _offer(self, topics: dict[str, str]) -> None:
+        self.topic = self.topic if self.topic in topics else next(iter(topics))
+        self.tabs.blockSignals(True)
+        if topics != self._topics:
+            self._topics = topics
+            while self.tabs.count():
+                self.tabs.removeTab(0)
+            for title in topics.values():
+                self.tabs.addTab(unmarked(title))
+        self.tabs.setCurrentIndex(list(topics).index(self.topic))
+        self.tabs.blockSignals(False)
+        self.tabs.setVisible(len(topics) > 1)
+
+
+def about(headlines: Iterable[Headline], *keys: str) -> Headline | None:
+    """The first headline that is worded under the first of those keys that has one."""
+    found = [each for each in headlines if each.message.key in keys]
+    return min(found, key=lambda each: keys.index(each.message.key), default=None)

@@ -1,0 +1,77 @@
+"""What happened to each loan, and what the lender itself decided."""
+
+from fairdesk.engine.text import Voice
+from fairdesk.gui.form import Form
+from fairdesk.gui.workspace import Workspace
+
+OUTCOME, DECISION = ("outcome", "column"), ("existing", "decision")
+
+
+class DecisionPanel(Form):
+    def __init__(self, workspace: Workspace, voice: Voice) -> None:
+        super().__init__(workspace, voice)
+        tr = voice.tr
+        self.note(self._advice)
+        self.column(tr("Outcome"), OUTCOME, tip=tr("The column that says who repaid. Models and remedies need it."))
+        self.values(
+            tr("Repaid is"), ("outcome", "good"), OUTCOME, tr("(tick a value)"), tip=tr("This is never guessed.")
+        )
+        self.values(
+            tr("Defaulted is"),
+            ("outcome", "bad"),
+            OUTCOME,
+            tr("(the other value)"),
+            tip=tr("Values that are neither count as an unknown outcome."),
+            shown=lambda: self._needs_second(OUTCOME, "bad"),
+        )
+        self.column(tr("Your decision"), DECISION, tip=tr("The column that says whom you approved, to audit that."))
+        self.values(tr("Approved is"), ("existing", "approved"), DECISION, tr("(tick a value)"))
+        self.values(
+            tr("Refused is"),
+            ("existing", "refused"),
+            DECISION,
+            tr("(the other value)"),
+            tip=tr("Rows with any other value, such as withdrawn applications, are left out and counted."),
+            shown=lambda: self._needs_second(DECISION, "refused"),
+        )
+        self.column(
+            tr("Your score"),
+            ("existing", "score"),
+            "number",
+            tip=tr("Your own or a bureau's score, to audit it at a cut-off."),
+        )
+        self.choice(
+            tr("Better scores are"),
+            ("existing", "higher_is_better"),
+            lambda: [(tr("higher"), True), (tr("lower"), False)],
+            default=True,
+            shown=lambda: self.get("existing", "score") or self.get("existing", "higher_is_better") is False,
+        )
+        self.column(
+            tr("Price"),
+            ("existing", "price"),
+            "number",
+            tip=tr("The rate or spread, to see whether a group pays more."),
+            shown=lambda: self.get("existing") or not self.get("outcome"),
+        )
+        self.ticks(
+            tr("Controls"),
+            ("existing", "controls"),
+            lambda: [(name, name) for name in self.column_names("number", "text")],
+            tr("(none)"),
+            tip=tr("Legitimate factors. Each gap is also given among applicants who are alike in these."),
+            shown=lambda: self.get("existing"),
+        )
+        tip = tr("Also audit within each value of this column, such as the product: a gap can hide there.")
+        self.column(tr("Segment by"), ("data", "segment"), "number", "text", tip=tip)
+
+    def _advice(self) -> str:
+        if self.get("outcome") or self.get("existing"):
+            return ""
+        return self.voice.tr("Choose the column that says who repaid, the one that holds your decision, or both.")
+
+    def _needs_second(self, column: tuple[str, str], key: str) -> bool:
+        """Whether the column has more than one value left over."""
+        name, inventory, error = self.get(*column), self.workspace.inventory, self.workspace.error
+        asked = error is not None and error.setting == f"{column[0]}.{key}"
+        return bool(name and (asked or self.get(column[0], key) or (inventory and len(inventory.values(name)) > 2)))

@@ -1,0 +1,91 @@
+"""Naming an attribute's groups: each band with its rule, or each value with its group."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QLineEdit,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
+
+from fairdesk.engine.explore.grouping import regrouped, renamed
+from fairdesk.engine.study.cells import REST, UNKNOWN
+from fairdesk.engine.text import Voice
+from fairdesk.gui.widgets import ink, label
+
+
+class GroupEditor(QDialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        voice: Voice,
+        attribute: dict[str, Any],
+        values: list[tuple[str, int, str]],
+        done: Callable[[dict[str, Any]], None],
+    ) -> None:
+        super().__init__(parent)
+        self._voice, self._attribute, self._values, self._done = voice, attribute, values, done
+        self._lines = QFormLayout(holder := QWidget())
+        self.name = QLineEdit(attribute.get("name", ""), placeholderText=attribute["column"])
+        self._lines.addRow(voice.tr("Name of the attribute"), self.name)
+        rules = attribute.get("groups", {})
+        banded = any(isinstance(rule, str) and rule != REST for rule in rules.values())
+        self.bands = {name: self._band(name, rule) for name, rule in rules.items()} if banded else {}
+        self.owners = {} if banded else {value: self._owner(value, rows, group) for value, rows, group in values}
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setWidget(holder)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+        buttons.accepted.connect(self._on_ok)
+        buttons.rejected.connect(self.reject)
+        advice = (
+            voice.tr("Each band has a name and a rule, such as <35, >=25 <40 or 10-20.")
+            if banded
+            else voice.tr("Choose or type each value's group. Values with the same group are counted together.")
+        )
+        self.complaint = label(colour=ink("error"))
+        layout = QVBoxLayout(self)
+        for widget in (label(advice), scroll, self.complaint, buttons):
+            layout.addWidget(widget)
+        self.setWindowTitle(voice.tr("Groups"))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(520, 440)
+
+    def _band(self, name: str, rule: Any) -> tuple[QLineEdit, QLineEdit]:
+        fields = QLineEdit(name), QLineEdit(rule if isinstance(rule, str) else "; ".join(map(str, rule)))
+        fields[1].setEnabled(isinstance(rule, str))
+        self._lines.addRow(*fields)
+        return fields
+
+    def _owner(self, value: str, rows: int, group: str) -> QComboBox:
+        owner = QComboBox(editable=True)
+        owner.addItems(list(dict.fromkeys([*(each for _, _, each in self._values), UNKNOWN])))
+        owner.setCurrentText(group)
+        owner.setAccessibleName(value)
+        self._lines.addRow(label(self._voice.tr("{value}  ({rows:row|rows})", value=value, rows=rows)), owner)
+        return owner
+
+    def _on_ok(self) -> None:
+        attribute = self._attribute | {"name": self.name.text().strip()}
+        if self.bands:
+            bands = {
+                old: (name.text().strip(), rule.text().strip() if rule.isEnabled() else None)
+                for old, (name, rule) in self.bands.items()
+            }
+            if len({name for name, _ in bands.values()} - {""}) < len(bands):
+                return self.complaint.setText(self._voice.tr("Give each band a name of its own."))
+            attribute = renamed(attribute, bands)
+        else:
+            attribute = regrouped(
+                attribute,
+                self._values,
+                {value: box.currentText().strip() or UNKNOWN for value, box in self.owners.items()},
+            )
+        self._done({key: value for key, value in attribute.items() if value not in ("", None, [], {})})
+        return self.accept()

@@ -1,0 +1,112 @@
+"""Which gap to close, how far, and by which methods."""
+
+from typing import Any, get_args
+
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
+
+from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.repair.registry import METHODS
+from fairdesk.engine.study.cells import UNKNOWN
+from fairdesk.engine.study.schema import Baseline, Criterion
+from fairdesk.engine.text import Voice, say
+from fairdesk.gui.form import Form
+from fairdesk.gui.widgets import Choices, Picker, tooltip, unmarked
+from fairdesk.gui.workspace import Workspace
+
+METHODS_KEY = ("repair", "methods")
+
+
+class RepairPanel(Form):
+    def __init__(self, workspace: Workspace, voice: Voice) -> None:
+        super().__init__(workspace, voice)
+        tr = voice.tr
+        self.note(lambda: "" if self.get("outcome") or self.get("repair") else tr("Remedies need an outcome column."))
+        picker = Picker(lambda name: workspace.edit(workspace.draft.repairing(name)))
+        self.add(
+            tr("Close the gap by"),
+            picker,
+            ("repair", "attribute"),
+            lambda: picker.offer(
+                [(tr("(none: only audit)"), None), *((name, name) for name in workspace.draft.labels)],
+                self.get("repair", "attribute"),
+            ),
+            tr("The attribute whose gap the remedies narrow."),
+            lambda: self.get("outcome") or self.get("repair"),
+        )
+        row: dict[str, Any] = {"shown": lambda: self.get("repair")}
+        tip = tr("Which gap is to be narrowed. Help ▸ Terms explains each.")
+        self.choice(
+            tr("Criterion"), ("repair", "criterion"), lambda: self._terms("criterion", Criterion), tip=tip, **row
+        )
+        tip = tr(
+            "The widest gaps allowed, in percentage points, parted by semicolons. You can also drag them on the plot."
+        )
+        self.numbers(tr("Limits, points"), ("repair", "limits"), 100, hint="10; 5; 2", tip=tip, **row)
+        self.methods = {name: self._method(name) for name in METHODS}
+        grid = QGridLayout(methods := QWidget())
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setVerticalSpacing(1)
+        for place, box in enumerate(self.methods.values()):
+            grid.addWidget(box, *divmod(place, 2))
+        self.add("", methods, METHODS_KEY, self._tick_methods, **row)
+        tip = tr(
+            "Let a policy that used the attribute in training, though not to decide, be recommended after legal review."
+        )
+        self.flag(tr("May use the attribute in training"), ("repair", "allow_training"), tip=tip, **row)
+        self.ticks(
+            tr("Between"),
+            ("repair", "groups"),
+            self._groups,
+            tr("(all groups)"),
+            tip=tr("The groups that the limit binds."),
+            **row,
+        )
+        self.choice(
+            tr("Confidence"),
+            ("repair", "confidence"),
+            lambda: [(tr("(none)"), None), *((voice.percent(each), each) for each in (0.8, 0.9, 0.95, 0.99))],
+            tip=tr("Tighten each limit so that it holds on new applicants with this probability."),
+            **row,
+        )
+        self.choice(
+            tr("Start from"),
+            ("repair", "base"),
+            lambda: [(tr("(usual)"), None), *self._terms("method", Baseline)],
+            tip=tr("The policy that the remedies start from: usually the blind model, or else your own policy."),
+            **row,
+        )
+        self._sweeps()
+
+    def _sweeps(self) -> None:
+        tr = self.voice.tr
+        cost: dict[str, Any] = {"shown": lambda: "cost_sweep" in self.get(*METHODS_KEY, default=())}
+        fairness: dict[str, Any] = {"shown": lambda: "fairness_sweep" in self.get(*METHODS_KEY, default=())}
+        tip = tr("The cost sweep trains a model for each of these costs of approving a bad loan.")
+        self.numbers(tr("Costs"), ("repair", "cost_sweep", "costs"), hint=tr("1 to 50"), tip=tip, **cost)
+        tip = tr("The cost of approving a bad loan at which the fairness sweep runs.")
+        self.number(tr("At cost"), ("repair", "fairness_sweep", "cost"), hint=tr("the best"), tip=tip, **fairness)
+        tip = tr("The fairness sweep trains a model for each of these weights on the worse-off group.")
+        self.numbers(tr("Weights"), ("repair", "fairness_sweep", "factors"), hint=tr("1.1 to 5.9"), tip=tip, **fairness)
+
+    def _terms(self, kind: str, names: Any) -> Choices:
+        return [(self.voice.word(say(f"{kind}.{name}")), name) for name in get_args(names)]
+
+    def _method(self, name: str) -> QCheckBox:
+        box = QCheckBox(unmarked(self.voice.word(say(f"method.{name}"))))
+        box.setToolTip(tooltip(self.voice.word(say(f"method.{name}.about"))))
+        box.clicked.connect(
+            lambda: self.workspace.set(METHODS_KEY, [name for name, box in self.methods.items() if box.isChecked()])
+        )
+        return box
+
+    def _tick_methods(self) -> None:
+        for name, box in self.methods.items():
+            box.setChecked(name in self.get(*METHODS_KEY, default=()))
+
+    def _groups(self) -> Choices:
+        inventory, draft = self.workspace.inventory, self.workspace.draft
+        try:
+            names = inventory.group_names(draft, self.get("repair", "attribute")) if inventory else []
+        except FairDeskError:
+            names = []
+        return [(name, name) for name in names if name != UNKNOWN]
