@@ -66,7 +66,7 @@ class PeriodsChart(Chart):
         by_metric = {metric: found for metric in FOLLOWED if (found := _series(periods, attribute, metric))}
         drawn = [group for group in groups.names if any(group in series for series in by_metric.values())]
         for group in drawn:
-            self.key(group_colour(groups, group), group_symbol(groups, group), group)
+            self.key(group_colour(groups, group), group_symbol(groups, group), self.voice.group(group))
         self._against_limit(attribute)
         for metric, series in by_metric.items():
             self._against_reference(results, attribute, metric, {group: series.get(group, {}) for group in drawn})

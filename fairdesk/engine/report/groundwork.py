@@ -26,7 +26,11 @@ def scope(writer: Writer, results: Results) -> Iterator[Block]:
     study = results.study
     yield from writer.points([summarise(results).scope[0], *_examined(results)])
     attributes = [
-        (Entry(name), Entry(say("report.list", items=groups.names)), Entry(groups.reference))
+        (
+            Entry(name),
+            Entry(say("report.list", items=tuple(map(writer.voice.group, groups.names)))),
+            Entry(groups.reference),
+        )
         for name, groups in results.attributes.items()
     ]
     yield from writer.table(View(("heading.use", "report.groups", "report.reference"), list(attributes)))
@@ -45,8 +49,9 @@ def scope(writer: Writer, results: Results) -> Iterator[Block]:
     yield from writer.table(View(("heading.finding", "report.meaning"), list(findings)))
     yield writer.text(say("report.statistics"))
     profile = results.profile
-    sources = [writer.text(source, "point") for source in profile.sources]
-    yield from writer.under(say("report.sources", profile=profile.title), sources, "label")
+    sources = [writer.text(writer.voice.translated(source), "point") for source in profile.sources]
+    title = writer.voice.translated(profile.title)
+    yield from writer.under(say("report.sources", profile=title), sources, "label")
 
     if study.trains or study.repair:
         yield from writer.under(say("report.split"), [writer.text(joined(_split(results)))])

@@ -8,7 +8,7 @@ from fairdesk.engine.report.document import Block, Style, Table, Text, printable
 from fairdesk.engine.report.figure import Figure
 from fairdesk.engine.report.gaps import Headline
 from fairdesk.engine.report.layout import is_legible
-from fairdesk.engine.report.views import View
+from fairdesk.engine.report.views import Entry, View
 from fairdesk.engine.text import Message, Voice, say
 from fairdesk.engine.text.wording import WORDING
 
@@ -42,7 +42,7 @@ class Writer:
             for heading, *entries in zip(view.headings, *view.lines, strict=True)
             if any(entry.text for entry in entries)
         ]
-        cells = ([self.text(each.text, "cell", each.finding) for each in entries] for _, entries in columns)
+        cells = ([self._cell(heading, each) for each in entries] for heading, entries in columns)
         table = Table(
             tuple(self.text(say(heading), "column") for heading, _ in columns),
             tuple(zip(*cells, strict=True)),
@@ -52,6 +52,10 @@ class Writer:
         reasons = " ".join(dict.fromkeys(map(self.voice.word, absent))) if notes else ""
         blocks: list[Block] = [table, *([self.text(reasons, "small")] if reasons else [])]
         return self.under(label, blocks, "label") if label else blocks
+
+    def _cell(self, heading: str, entry: Entry) -> Text:
+        words = entry.worded(self.voice)
+        return self.text(self.voice.group(words) if heading == "heading.group" else words, "cell", entry.finding)
 
     def terms(self, *keys: str) -> Iterator[Text]:
         """What those headings mean, as one note."""

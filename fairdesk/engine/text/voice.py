@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gettext
 import io
 from functools import cache
 from importlib.resources import files
@@ -11,7 +10,7 @@ from typing import Any
 
 from babel import Locale
 from babel.lists import format_list
-from babel.numbers import format_decimal, format_percent
+from babel.numbers import format_decimal, format_percent, parse_decimal
 
 from fairdesk.engine.text.message import Message, Value
 from fairdesk.engine.text.wording import WORDING
@@ -20,22 +19,27 @@ ABSENT = "–"
 
 
 @cache
-def _catalogue(language: str) -> gettext.NullTranslations:
+def _catalogue(language: str) -> dict[str, str]:
     source = files("fairdesk.resources") / "translations" / f"{language}.po"
     if not source.is_file():
-        return gettext.NullTranslations()
-    from babel.messages import mofile, pofile
+        return {}
+    from babel.messages.pofile import read_po
 
-    compiled = io.BytesIO()
-    mofile.write_mo(compiled, pofile.read_po(io.BytesIO(source.read_bytes())))
-    compiled.seek(0)
-    return gettext.GNUTranslations(compiled)
+    entries = read_po(io.BytesIO(source.read_bytes()))
+    return {str(each.id): str(each.string) for each in entries if each.id and each.string and not each.fuzzy}
+
+
+def parted(format_spec: str) -> tuple[str, tuple[str, ...]]:
+    """The figure's format, by default `count`, and the singular and the plural that follow it."""
+    format, colon, forms = format_spec.partition(":")
+    return (format, tuple(forms.split("|"))) if colon else ("count", tuple(format_spec.split("|")))
 
 
 class Voice(Formatter):
     """Fills English templates in its language.
 
-    A field's format is the name of a method below (`{rate:percent}`), or a noun's two forms (`{n:row|rows}`).
+    A field's format is the name of a method below (`{rate:percent}`), or a noun's two forms (`{n:row|rows}`), or
+    both (`{gap:points:point|points}`). With an empty name (`{n::is|are}`), the form that agrees comes with no figure.
     """
 
     def __init__(self, language: str) -> None:
@@ -44,17 +48,32 @@ class Voice(Formatter):
 
     def tr(self, template: str, /, **values: Value) -> str:
         """A label or sentence written in place, as the window and the plots do."""
-        return self.format(_catalogue(self.language).gettext(template), **values)
+        return self.format(self.translated(template), **values)
 
     def word(self, message: Message) -> str:
         return self.tr(WORDING[message.key], **message.values)
+
+    def translated(self, text: str) -> str:
+        """With no field filled. Text that the catalogue lacks, as from the user's own profile, comes back as it is."""
+        return _catalogue(self.language).get(text, text)
+
+    def group(self, name: str) -> str:
+        """A group's name is the user's, but for the one that takes whoever is in no other."""
+        return self.tr("unknown") if name == "unknown" else name
+
+    def get_value(self, key: int | str, args: Any, kwargs: Any) -> Any:
+        value = super().get_value(key, args, kwargs)
+        return self.group(value) if key == "group" else value
 
     def format_field(self, value: Any, format_spec: str) -> str:
         if value is None:
             return ABSENT
         if "|" in format_spec:
-            one, many = format_spec.split("|")
-            return f"{self.count(value)} {one if self.locale.plural_form(value) == 'one' else many}"
+            format, (one, many) = parted(format_spec)
+            figure = self.format_field(value, format or "count")
+            # By the figure as it is printed: in French, 1,96 points is rounded to "2,0 points", and 1,9 is singular.
+            form = one if self.locale.plural_form(parse_decimal(figure, self.locale)) == "one" else many
+            return f"{figure} {form}" if format else form
         if format_spec:
             return str(getattr(self, format_spec)(value))
         if isinstance(value, Message):
