@@ -7,6 +7,8 @@ import numpy as np
 from scipy.special import log_expit
 
 from fairdesk.engine.data.facts import GOOD, NO_OUTCOME
+from fairdesk.engine.data.portfolio import Portfolio
+from fairdesk.engine.data.table import Floats
 from fairdesk.engine.models.model import Model
 from fairdesk.engine.models.trainer import Trainer
 
@@ -31,20 +33,19 @@ class Tuned:
 
 
 def tune_model(trainer: Trainer, names: Iterable[str]) -> Tuned:
-    order = trainer.order(names)
+    order, applicants = trainer.order(names), trainer.applicants(trainer.tune.table)
     tried: list[Tuned] = []
     for stage in STAGES:
         trials = [(tried[0].settings if tried else {}) | change for change in stage]
         models = trainer.train(replace(order, spec=replace(order.spec, settings=settings)) for settings in trials)
         for settings, model in zip(trials, models, strict=True):
-            tried.append(Tuned(model, settings, tune_loss(trainer, model)))
+            tried.append(Tuned(model, settings, log_loss(trainer.tune, applicants.margins(model))))
         tried.sort(key=lambda each: each.loss)
     return tried[0]
 
 
-def tune_loss(trainer: Trainer, model: Model) -> float:
-    """The log-loss of a model of repayment on the tune rows."""
-    tune = trainer.tune
-    margins = trainer.applicants(tune.table).margins(model)
-    log_chances = log_expit(np.where(tune.outcome == GOOD, margins, -margins))
-    return -float(np.average(log_chances, weights=tune.weight * (tune.outcome != NO_OUTCOME)))
+def log_loss(rows: Portfolio, log_odds: Floats) -> float:
+    """Of the log-odds of repayment, over the rows with an outcome. 0 if there are none."""
+    weight = rows.weight * (rows.outcome != NO_OUTCOME)
+    log_chances = log_expit(np.where(rows.outcome == GOOD, log_odds, -log_odds))
+    return -float((weight * log_chances).sum() / (weight.sum() or 1.0))

@@ -26,6 +26,14 @@ class Calibration:
 
 
 @dataclass(frozen=True)
+class SecondOpinion:
+    """Another model of repayment. Its output plus `shift` is the log-odds, which are averaged with the score's."""
+
+    model: Model
+    shift: float
+
+
+@dataclass(frozen=True)
 class Leaning:
     """`model` tells the groups apart among one population. `bonuses` is the money added for each of its classes."""
 
@@ -38,7 +46,7 @@ class Leaning:
 class Tilt:
     """Approve where `margin` is positive. The lender's own score has a `calibration`; a model's needs none.
 
-    `offset` is money added for every applicant alike.
+    Only a model's score can have a `second` opinion, of the same inputs. `offset` is money added for every applicant.
     """
 
     score: Score
@@ -46,20 +54,26 @@ class Tilt:
     leanings: tuple[Leaning, ...] = ()
     calibration: Calibration | None = None
     offset: float = 0.0
+    second: SecondOpinion | None = None
     kind: Literal["tilt"] = "tilt"
 
     @property
     def models(self) -> tuple[Model, ...]:
-        """The score's model, if it has one, and then each leaning's."""
+        """The score's model, if it has one, then the second opinion's, and then each leaning's."""
         scoring = (self.score.model,) if isinstance(self.score, ModelScore) else ()
-        return (*scoring, *(leaning.model for leaning in self.leanings))
+        return (*scoring, *(each.model for each in (self.second, *self.leanings) if each))
+
+    def log_odds(self, outputs: Sequence[Floats], table: Table) -> Floats:
+        raw = self.score.values(Applicants(table)) if isinstance(self.score, ColumnScore) else outputs[0]
+        if self.second:
+            raw = (raw + outputs[1] + self.second.shift) / 2
+        if self.calibration:
+            raw = np.where(np.isnan(raw), np.nan, np.interp(raw, self.calibration.scores, self.calibration.log_odds))
+        return raw
 
     def chance(self, outputs: Sequence[Floats], table: Table) -> Floats:
         """The probability of repayment."""
-        raw = self.score.values(Applicants(table)) if isinstance(self.score, ColumnScore) else outputs[0]
-        if self.calibration:
-            raw = np.where(np.isnan(raw), np.nan, np.interp(raw, self.calibration.scores, self.calibration.log_odds))
-        return np.asarray(expit(raw))
+        return np.asarray(expit(self.log_odds(outputs, table)))
 
     def margin(self, outputs: Sequence[Floats], table: Table) -> Floats:
         """In money, from the raw output of each of `models` for the rows of `table`. NaN where there is no score."""

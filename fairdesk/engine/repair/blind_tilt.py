@@ -67,7 +67,7 @@ def _change(problem: Problem, tilt: Tilt) -> Message:
     elif problem.base.score is None:
         score = say("change.score.learnt")
     else:
-        score = say("change.score.base" if tilt.score == problem.base.score else "change.score.smoother")
+        score = say("change.score.averaged" if tilt.second else "change.score.base")
     if tilt.leanings:
         return say("change.tilted", score=score, attribute=problem.attribute)
     return say("change.shifted" if tilt.offset else "change.untilted", score=score)

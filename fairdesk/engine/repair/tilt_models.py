@@ -1,7 +1,9 @@
 """What `blind_tilt` learns from the fit rows: the chance of repayment, and the groups that an applicant may be in."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,21 +14,46 @@ from fairdesk.engine.measure.counts import RateName
 from fairdesk.engine.measure.criteria import rates_of
 from fairdesk.engine.models.model import Model
 from fairdesk.engine.models.store import Order
-from fairdesk.engine.models.training import Spec
-from fairdesk.engine.models.tuning import tune_loss
+from fairdesk.engine.models.training import Examples, Spec
+from fairdesk.engine.models.tuning import log_loss
 from fairdesk.engine.policy.rules import Recorded
 from fairdesk.engine.policy.scores import ColumnScore, ModelScore, learn_stakes
-from fairdesk.engine.policy.tilt import Population, Tilt
+from fairdesk.engine.policy.tilt import Population, SecondOpinion, Tilt
 from fairdesk.engine.repair.calibration import calibrate
 from fairdesk.engine.repair.problem import Problem
 from fairdesk.engine.study.schema import Money
 from fairdesk.engine.text import Message, say
 
 POPULATIONS: dict[RateName, Population] = {"tpr": "good", "fpr": "bad", "approval_rate": "all"}
-MEMBERSHIP = Spec(rounds=50, settings={"learning_rate": 0.25, "feature_fraction": 0.7})
-# A tilt moves the bar far from break-even for some applicants, where a smoother score ranks them better.
-SMOOTHER = Spec(settings={"feature_fraction": 0.5})
-ROWS_PER_PENALTY = 2500
+PLENTY = 4000
+# A log-loss that is higher by less than this share is within the luck of the tune rows.
+LOSS_TOLERANCE = 0.002
+
+
+class Schedule(NamedTuple):
+    """The L2 penalty on the leaves is in step with the rows' weight, so that a small file is not flattened."""
+
+    rounds: int
+    settings: dict[str, float]
+    rows_per_penalty: float
+
+
+class Schedules(NamedTuple):
+    """`careful` stops early on the tune rows. With PLENTY of rows in each class, a few long steps do as well."""
+
+    careful: Schedule
+    brisk: Schedule
+
+
+MEMBERSHIP = Schedules(
+    Schedule(50, {"learning_rate": 0.25, "feature_fraction": 0.7}, 2500),
+    Schedule(20, {"learning_rate": 0.5, "num_leaves": 32}, 700),
+)
+# Unlike the base model, so that their errors partly cancel in the mean.
+SECOND = Schedules(
+    Schedule(2000, {"feature_fraction": 0.5}, 400),
+    Schedule(60, {"learning_rate": 0.15, "feature_fraction": 0.5}, 400),
+)
 
 
 @dataclass(frozen=True)
@@ -50,14 +77,17 @@ def learn(problem: Problem) -> Learnt | Message:
 
     # The groups outside the repair share one class.
     classes = min(len(problem.groups) + 1, len(problem.grouping.names))
-    spec = MEMBERSHIP if classes == 2 else replace(MEMBERSHIP, objective="multiclass", classes=classes)
+    spec = Spec() if classes == 2 else Spec("multiclass", classes=classes)
     rates = rates_of(problem.repair.criterion)
-    orders = [_penalised(trainer.order(inputs, partial(_class_of, problem, POPULATIONS[rate]), spec)) for rate in rates]
+    targets = (partial(_class_of, problem, POPULATIONS[rate]) for rate in rates)
+    orders = [_scheduled(trainer.order(inputs, target, spec), MEMBERSHIP, len(problem.groups)) for target in targets]
+    shift = None
     if score is None:
         # A bare decision ranks nobody, so a score is learnt from it and the inputs.
         orders.append(trainer.order(inputs))
     elif isinstance(score, ModelScore) and not (trainer.study.model.tune or trainer.study.split.in_sample):
-        orders.append(_penalised(trainer.order(score.model.names, spec=SMOOTHER)))
+        order, shift = _balanced(trainer.order(score.model.names))
+        orders.append(_scheduled(order, SECOND, 2))
     trainer.progress.begin(say("task.memberships"), len(orders))
     models = list(trainer.train(orders))
 
@@ -66,11 +96,11 @@ def learn(problem: Problem) -> Learnt | Message:
         values = score.values(trainer.applicants(trainer.fit.table))
         if not (calibration := calibrate(values, score.higher_is_better, trainer.fit)):
             return say("blind.one_outcome", method=method)
-    else:
-        rivals = [*([score.model] if score else []), *models[len(rates) :]]
-        score = ModelScore(min(rivals, key=partial(tune_loss, trainer)))
     stakes = learn_stakes(trainer.study.money or Money(), trainer.fit)
-    return Learnt(Tilt(score, stakes, calibration=calibration), dict(zip(rates, models, strict=False)), classes)
+    untilted = Tilt(score or ModelScore(models[-1]), stakes, calibration=calibration)
+    if shift is not None:
+        untilted = _seconded(problem, untilted, SecondOpinion(models[-1], shift))
+    return Learnt(untilted, dict(zip(rates, models, strict=False)), classes)
 
 
 def members(portfolio: Portfolio, population: Population) -> Flags:
@@ -94,7 +124,33 @@ def _class_of(problem: Problem, population: Population, portfolio: Portfolio) ->
     return np.where(members(portfolio, population), places[grouping.codes], np.nan)
 
 
-def _penalised(order: Order) -> Order:
-    """With an L2 penalty on the leaves, in step with the rows' weight so that a small file is not flattened."""
-    penalty = float(order.rows.fit.weight.sum()) / ROWS_PER_PENALTY
-    return replace(order, spec=replace(order.spec, settings=order.spec.settings | {"lambda_l2": penalty}))
+def _balanced(order: Order) -> tuple[Order, float]:
+    """Good and bad loans weigh the same in all, which spends the trees on telling the safer applicants apart.
+
+    Also gives the shift that brings the model's output back to the true log-odds (King and Zeng 2001).
+    """
+    rows = order.rows
+    sizes = np.bincount(rows.fit.label.astype(np.intp), rows.fit.weight)
+
+    def weighed(examples: Examples) -> Examples:
+        return replace(examples, weight=examples.weight * (sizes.min() / sizes)[examples.label.astype(np.intp)])
+
+    rows = replace(rows, fit=weighed(rows.fit), tune=rows.tune and weighed(rows.tune))
+    return replace(order, rows=rows), math.log(sizes[1] / sizes[0])
+
+
+def _seconded(problem: Problem, alone: Tilt, second: SecondOpinion) -> Tilt:
+    """With the second opinion, unless the tune rows show that it does harm."""
+    both = replace(alone, second=second)
+    outputs = [problem.applicants.margins(model) for model in both.models]
+    before, after = (log_loss(problem.tune, each.log_odds(outputs, problem.tune.table)) for each in (alone, both))
+    return both if after <= before * (1 + LOSS_TOLERANCE) else alone
+
+
+def _scheduled(order: Order, schedules: Schedules, classes: int) -> Order:
+    """The first `classes` are those that must be learnt well."""
+    rows, schedule = order.rows, schedules.careful
+    if np.bincount(rows.fit.label.astype(np.intp), minlength=classes)[:classes].min() >= PLENTY:
+        rows, schedule = replace(rows, tune=None), schedules.brisk
+    settings = schedule.settings | {"lambda_l2": float(rows.fit.weight.sum()) / schedule.rows_per_penalty}
+    return Order(order.inputs, rows, replace(order.spec, rounds=schedule.rounds, settings=settings))

@@ -21,7 +21,7 @@ WORDING: dict[str, str] = {
     "change.shifted": "Break-even on {score}, adjusted by the same sum for every applicant.",
     "change.untilted": "Break-even on {score}, with no adjustment.",
     "change.score.base": "the base model's score",
-    "change.score.smoother": "a smoother model of the same inputs",
+    "change.score.averaged": "the mean of the base model and a second model of the same inputs",
     "change.score.calibrated": 'the probability of repayment that "{column}" stands for',
     "change.score.learnt": "a model of the existing decision and the inputs",
     "change.trial": "{model}; {cutoff}.",
