@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLabel, QLineEdit, QSizePolicy, QWidget
@@ -83,7 +83,7 @@ class Form(QWidget):
 
         def steps(row: Row) -> int:
             own = ".".join(map(str, row.key())).split(".") if row.key() else []
-            return len(commonprefix([own, setting.split(".")]))
+            return len(list(takewhile(bool, map(str.__eq__, own, setting.split(".")))))
 
         best = max((row for row in self.rows if row.shown()), key=steps, default=None)
         return (steps(best), best) if best else (0, None)

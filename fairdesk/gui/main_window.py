@@ -1,11 +1,12 @@
 """The window: the start page or the desk, under one menu bar. All that is heavy is imported behind the start page."""
 
+import logging
 from importlib import import_module
 from pathlib import Path
 from threading import Thread
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QLibraryInfo, QLocale, QSize, QTimer, QTranslator
+from PySide6.QtCore import QLibraryInfo, QLocale, QSize, Qt, QTimer, QTranslator
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow
 
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
     from fairdesk.gui.handouts import Handouts
     from fairdesk.gui.workspace import Workspace
 
+FIRST_SIZE = QSize(1440, 900)
+
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
@@ -34,7 +37,9 @@ class MainWindow(QMainWindow):
         self._translator = QTranslator(self)
         self.setAcceptDrops(True)
         if not self.restoreGeometry(self.preferences.layout("window")):
-            self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
+            self.resize((self.screen().availableSize() * 0.9).boundedTo(FIRST_SIZE))
+            if self.size() != FIRST_SIZE:
+                self.setWindowState(Qt.WindowState.WindowMaximized)
         self.speak(self.preferences.language)
         QApplication.styleHints().colorSchemeChanged.connect(self._on_theme)
 
@@ -99,6 +104,7 @@ class MainWindow(QMainWindow):
         self.menus.enable()
 
     def report_fault(self, error: BaseException) -> None:
+        logging.getLogger("fairdesk").error("Unexpected error", exc_info=error)
         dialogs.tell_fault(self, self.voice, error)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

@@ -21,7 +21,7 @@ Keys = QKeySequence.StandardKey
 
 
 class Menus:
-    """`actions` are by name. Each is enabled while what it needs is there: a `study`, `results`, or work to `cancel`."""
+    """Each of the `actions` is enabled while what it needs is there: a `study`, `results`, or work to `cancel`."""
 
     def __init__(self, window: "MainWindow") -> None:
         self._window, tr = window, window.voice.tr
@@ -52,8 +52,17 @@ class Menus:
         self._add(file, "quit", tr("&Quit"), window.close, keys=QKeySequence("Ctrl+Q"))
 
         study = bar.addMenu(tr("&Study"))
-        self._add(study, "run", tr("&Run"), lambda: window.desk and window.desk.run(), "study", QKeySequence("Ctrl+R"))
-        self._add(study, "cancel", tr("&Cancel"), lambda: window.desk and window.desk.cancel(), "cancel", Keys.Cancel)
+        self._add(
+            study,
+            "run",
+            tr("&Run"),
+            lambda: window.desk.run() if window.desk else None,
+            "study",
+            QKeySequence("Ctrl+R"),
+        )
+        self._add(
+            study, "cancel", tr("&Cancel"), lambda: window.desk.cancel() if window.desk else None, "cancel", Keys.Cancel
+        )
         study.addSeparator()
         self._add(study, "apply", tr("&Apply a saved policy to a file…"), lambda: window.handouts.apply_saved())
         self._add(study, "period", tr("&Measure a new period…"), lambda: window.handouts.measure_period(), "results")

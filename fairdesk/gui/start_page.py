@@ -39,7 +39,7 @@ class StartPage(QWidget):
         column.setFixedWidth(640)
         self._column = QVBoxLayout(column)
         self.buttons: dict[str, QCommandLinkButton] = {}
-        self._column.addStretch()
+        self._column.addStretch(1)
         self._column.addWidget(label("FairDesk", 2.6, bold=True))
         self._column.addWidget(
             label(

@@ -3,7 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QAction, QColor, QFocusEvent, QKeySequence
+from PySide6.QtGui import QAction, QColor, QFocusEvent, QFont, QFontMetrics, QKeySequence
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QTableView
 
 from fairdesk.engine.report.csv_file import as_text
@@ -25,6 +25,8 @@ class _Lines(QAbstractTableModel):
     def __init__(self, parent: QTableView, voice: Voice) -> None:
         super().__init__(parent)
         self.voice, self.view = voice, View((), [])
+        self.bold = QFont(parent.font())
+        self.bold.setBold(True)
         self.titles: list[str] = []
         self.order: list[int] = []
         self.sorting = (-1, Qt.SortOrder.AscendingOrder)
@@ -65,7 +67,9 @@ class _Lines(QAbstractTableModel):
             return None
         entry = self.view.lines[self.order[index.row()]][index.column()]
         if role == Role.DisplayRole:
-            return entry.worded(self.voice)
+            return f" {entry.worded(self.voice)} "
+        if role == Role.FontRole:
+            return self.bold if self.order[index.row()] in self.view.stressed else None
         if role == Role.ToolTipRole:
             return tooltip(self.voice.word(entry.note) if entry.note else entry.worded(self.voice))
         if role == Role.ForegroundRole:
@@ -74,7 +78,9 @@ class _Lines(QAbstractTableModel):
         return Qt.AlignmentFlag.AlignVCenter | (Qt.AlignmentFlag.AlignRight if numeric else Qt.AlignmentFlag.AlignLeft)
 
 
-_ROLES = frozenset(map(int, (Role.DisplayRole, Role.ToolTipRole, Role.ForegroundRole, Role.TextAlignmentRole)))
+_ROLES = frozenset(
+    map(int, (Role.DisplayRole, Role.FontRole, Role.ToolTipRole, Role.ForegroundRole, Role.TextAlignmentRole))
+)
 
 
 class Table(QTableView):
@@ -124,9 +130,9 @@ class Table(QTableView):
             scrolled = 0
         self._lines.fill(view, titles)
         sample = view.lines[:: len(view.lines) // LINES_MEASURED + 1]
-        advance = self.fontMetrics().horizontalAdvance
+        advance = QFontMetrics(self._lines.bold if view.stressed else self.font()).horizontalAdvance
         for column, title in enumerate(titles):
-            widest = max([advance(title) + 10, *(advance(line[column].worded(voice)) for line in sample)]) + 14
+            widest = max([advance(title) + 4, *(advance(line[column].worded(voice)) for line in sample)]) + 20
             widest = min(widest, 3 * WIDEST_COLUMN if column == len(titles) - 1 else WIDEST_COLUMN)
             self.setColumnWidth(column, widest if reshaped else max(widest, self.columnWidth(column)))
         self.verticalScrollBar().setValue(scrolled)

@@ -76,7 +76,8 @@ class Ticks(QComboBox):
         option.currentText = self.fontMetrics().elidedText(
             self.summary(), Qt.TextElideMode.ElideRight, self.width() - 32
         )
-        with QStylePainter(self) as painter:
+        painter = QStylePainter(self)
+        with painter:
             painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
             painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 

@@ -79,7 +79,7 @@ class Workspace(QObject):
 
     @property
     def stale(self) -> Staleness | None:
-        return self.results and staleness(self.results, self.draft, self.inventory)
+        return staleness(self.results, self.draft, self.inventory) if self.results else None
 
     def project(self) -> Project:
         """Raises FairDeskError if a setting is so far from finished that it cannot be written down."""
@@ -216,7 +216,7 @@ class Workspace(QObject):
     def _show(self, results: Results) -> None:
         self.results = self.shown = results
         if not self._picked or (results.complete and self.focus.policy not in results.candidates):
-            self.focus = replace(self.focus, policy=self.chosen or results.favourite)
+            self.focus = replace(self.focus, policy=self.chosen or results.audited.name)
         self._settle_focus(results)
         self.view_changed.emit()
 

@@ -12,7 +12,7 @@ from fairdesk.engine.report.phrases import in_units, policy_title
 from fairdesk.engine.report.views import measured_rates
 from fairdesk.engine.results import Audit, Results
 from fairdesk.engine.study.schema import Metric
-from fairdesk.engine.text import Message, say
+from fairdesk.engine.text import Message, Value, say
 from fairdesk.plots.chart import Chart, Focus, dashed
 from fairdesk.plots.style import GREY, PALETTE, faded, group_colour, group_symbol
 
@@ -123,7 +123,7 @@ class SegmentsChart(GapsChart):
         audits = [overall, *results.within_segments(overall)]
         if len(audits) == 1 or not (metric := drawn_metric(overall, focus.metric, "impact_ratio")):
             return False
-        names = {
+        names: dict[str, Value] = {
             "metric": say(f"metric.{metric}"),
             "reference": overall.reference,
             "column": results.study.data.segment,

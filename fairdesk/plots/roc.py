@@ -12,7 +12,7 @@ from fairdesk.engine.policy.rules import Flip
 from fairdesk.engine.repair.regions import Outline, RocPlane, roc_point
 from fairdesk.engine.report.phrases import policy_title
 from fairdesk.engine.results import Results
-from fairdesk.engine.text import say
+from fairdesk.engine.text import Value, say
 from fairdesk.plots.chart import Chart, Focus, dashed
 from fairdesk.plots.style import GREY, faded, group_colour
 
@@ -28,7 +28,7 @@ class RocChart(Chart):
         tr, groups, candidate = self.voice.tr, results.attributes[focus.attribute], results.candidates[focus.policy]
         by_flip = isinstance(candidate.policy.rule, Flip) or not plane.by_cutoff
         regions = plane.by_flip if by_flip else plane.by_cutoff
-        names = {"attribute": focus.attribute, "rows": say(f"rows.{plane.rows}")}
+        names: dict[str, Value] = {"attribute": focus.attribute, "rows": say(f"rows.{plane.rows}")}
         self.title.setText(
             tr("What overturning decisions can reach, by {attribute}, on {rows}", **names)
             if by_flip

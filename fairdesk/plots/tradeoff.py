@@ -1,6 +1,7 @@
 """Revenue against the gap, for every policy; and each against a method's own knob."""
 
 import math
+from collections.abc import Callable
 from html import escape
 from typing import Any
 
@@ -186,7 +187,7 @@ class SweepChart(Chart):
         names = {"method": say(f"method.{method}"), "rows": say(f"rows.{results.base.rows}")}
         self.title.setText(self.voice.tr("{method}: revenue, accuracy and gap at each setting, on {rows}", **names))
         colour, symbol = method_look(method, self.theme)
-        figures = {
+        figures: dict[str, Callable[[Candidate], float | None]] = {
             revenue_axis(results, self.voice): lambda each: each.total.revenue_per_applicant,
             word(say("rate.accuracy")): lambda each: each.total.rate("accuracy"),
             self.voice.tr("Gap (points)"): lambda each: None if each.gap.value is None else 100 * each.gap.value,

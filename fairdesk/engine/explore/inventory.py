@@ -59,7 +59,7 @@ class Inventory:
             return []
         column, counts = self._spread(name)
         listed = self._listed(column, counts)
-        return list(zip(column.take(listed).cells.tolist(), counts[listed].tolist(), strict=True))
+        return list(zip(map(str, column.take(listed).cells), counts[listed].tolist(), strict=True))
 
     def grouped(self, settings: dict[str, Any], setting: str) -> Grouped:
         """Raises FairDeskError where the groups make no sense."""
@@ -170,12 +170,9 @@ class Inventory:
                 numbers, counts = np.unique(column.numbers[~np.isnan(column.numbers)], return_counts=True)
                 parts.append((numbers, np.full(len(numbers), -1), counts))
             counts = np.bincount(text.codes[text.codes >= 0], minlength=len(text.categories))
-            used = np.array(
-                sorted(np.flatnonzero(counts), key=lambda code: text.categories[code].casefold())
-                if len(counts) <= MOST_LISTED
-                else np.flatnonzero(counts),
-                np.intp,
-            )
+            used = np.flatnonzero(counts)
+            if len(used) <= MOST_LISTED:
+                used = used[np.argsort([word.casefold() for word in text.categories[used]], kind="stable")]
             parts.append((np.full(len(used), np.nan), used, counts[used]))
             parts.append((np.array([np.nan]), np.array([-1]), np.array([self.summaries[column.name].missing])))
             numbers, codes, counts = (np.concatenate(each) for each in zip(*parts, strict=True))

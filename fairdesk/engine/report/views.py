@@ -34,11 +34,12 @@ class View:
     headings: tuple[str, ...]
     lines: list[tuple[Entry, ...]]
     policies: list[str | None] = field(default_factory=list)
+    stressed: set[int] = field(default_factory=set)
 
     def without(self, *headings: str) -> "View":
         kept = [place for place, heading in enumerate(self.headings) if heading not in headings]
         lines = [tuple(line[place] for place in kept) for line in self.lines]
-        return View(tuple(self.headings[place] for place in kept), lines, self.policies)
+        return View(tuple(self.headings[place] for place in kept), lines, self.policies, self.stressed)
 
 
 def figure(kind: str, value: float | None, reason: Message | None = None) -> Entry:
@@ -172,6 +173,7 @@ def choices_view(results: Results) -> View:
                     candidate.policy.attribute_use, "meets"
                 )
                 if name == verdict.recommended:
+                    view.stressed.add(len(view.lines))
                     by_use = "recommended_for_review" if by_use == "for_review" else "recommended"
                 standing = Entry(say(f"standing.{by_use}"), note=joined(policy_notes(candidate)))
                 view.lines.append((*start, *_policy_entries(results, candidate), standing))

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QTabWidget
 
 from fairdesk.engine.explore.preview import first_rows_view, inventory_view, steps_view
 from fairdesk.engine.report.views import View, columns_view, reconciliation_view
-from fairdesk.engine.text import Voice
+from fairdesk.engine.text import Value, Voice
 from fairdesk.gui.pages.column_form import ColumnForm
 from fairdesk.gui.pages.layout_bar import LayoutBar
 from fairdesk.gui.pages.page import Page, split
@@ -45,7 +45,12 @@ class DataPage(Page):
             self.open_with(tr("Reading the file…") if workspace.worker.busy else tr("The file has not been read."))
         else:
             table = inventory.table
-            size = {"file": table.file, "rows": table.rows, "columns": len(table.columns), "notes": len(table.notes)}
+            size: dict[str, Value] = {
+                "file": table.file,
+                "rows": table.rows,
+                "columns": len(table.columns),
+                "notes": len(table.notes),
+            }
             self.open_with(
                 tr(
                     "{file} has {rows:row|rows} and {columns:column|columns}, with {notes:point|points} to check "

@@ -10,6 +10,7 @@ from fairdesk.gui.pages.topics import Exhibit, TopicsPage, about
 from fairdesk.gui.workspace import Workspace
 from fairdesk.plots.rates import AlongChart, GapsChart, RatesChart, SegmentsChart, drawn_metric, measured_metrics
 
+MOST_REMARKS = 2
 _HEADLINES = {
     "impact_ratio": "headline.approval",
     "approval_gap": "headline.approval",
@@ -40,10 +41,11 @@ class DisparitiesPage(TopicsPage):
         segment = focus.segment if topic in ("rates", "gaps") else None
         audit = results.audit(focus.policy, focus.attribute, segment)
         headlines = list(gap_headlines(results, focus.policy, focus.attribute, segment))
-        lead = Summary([], headlines, [], []).lead or ""
+        widest = [each for each in headlines if each.message.key in ("headline.eod", "headline.approval")]
+        lead = Summary([], widest or headlines, [], []).lead or ""
         if topic == "rates":
-            absent = about(headlines, "headline.no_error_rates", "headline.not_measurable")
-            remark = word(absent.message) if absent and absent is not lead else ""
+            also = [each for each in headlines if each is not lead and each.finding in ("material", "not_measurable")]
+            remark = " ".join(word(each.message) for each in also[:MOST_REMARKS])
             return Exhibit(lead, RatesChart, groups_view(audit), remark, by_segment=True)
         if topic == "along":
             question = tr(

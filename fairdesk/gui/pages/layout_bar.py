@@ -51,6 +51,8 @@ class LayoutBar(QWidget):
             automatic = tr("(find it)") if given is not None or own is None else tr("{value} (found)", value=words)
             self.pickers[key].offer([(automatic, None), *choices], given)
             # A file that could not be read may be of any format, so every setting is on offer.
+            if key == "decimal" and found and found.separator:
+                own = own or "."
             self._holders[key].setVisible(given is not None or own is not None or (found is None and workspace.unread))
 
     def _choices(self, found: Layout) -> dict[str, Choices]:

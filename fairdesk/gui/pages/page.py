@@ -81,7 +81,9 @@ class Page(QWidget):
         self.headline.setText(sentence)
         if (colour := ink(finding)) != self._finding:
             self._finding = colour
-            self.headline.setStyleSheet(f"QLabel {{ border-left: 4px solid {colour}; padding: 2px 0 2px 4px }}")
+            self.headline.setStyleSheet(
+                f"QLabel {{ border: 0 solid {colour}; border-left-width: 4px; padding: 2px 0 2px 4px }}"
+            )
 
     def showEvent(self, event: QShowEvent) -> None:
         if self._behind:

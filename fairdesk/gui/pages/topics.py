@@ -1,6 +1,6 @@
 """A page of several topics, each a sentence, a plot and a table about the selected policy and attribute."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from PySide6.QtWidgets import QStackedWidget, QTabBar
@@ -25,7 +25,7 @@ class Exhibit:
     view: View | None = None
     remark: str = ""
     by_segment: bool = False
-    pickers: dict[str, tuple[Choices, str | None]] = field(default_factory=dict)
+    pickers: Mapping[str, tuple[Choices, str | None]] = field(default_factory=dict)
 
 
 class TopicsPage(Page):

@@ -126,6 +126,17 @@ class TradeOffPage(Page):
                 reason=candidate.gap.reason or "",
                 **values,
             )
+        offers = [(each.limit, each.recommended) for each in reversed(results.remedies.verdicts)]
+        limit, best = next((offer for offer in offers if offer[1]), (None, None))
+        if candidate is base and best and results is self.workspace.results and results.revenue_kept(best) is not None:
+            return tr(
+                "{policy}: the gap by {attribute} is {gap:points} points. Held to {limit:points} points, {best} keeps "
+                "{kept:percent} of the revenue. Click a point or a line to see a policy.",
+                limit=limit,
+                best=best,
+                kept=results.revenue_kept(best),
+                **values,
+            )
         if candidate is base or kept is None or base.gap.value is None:
             return tr(
                 "{policy}: the gap by {attribute} is {gap:points} points. "

@@ -104,7 +104,7 @@ class AttributePanel(Form):
     @property
     def _column(self) -> str | None:
         inventory = self.workspace.inventory
-        found = inventory and inventory.table.find(self.attribute.get("column", ""))
+        found = inventory.table.find(self.attribute.get("column", "")) if inventory else None
         return found.name if found is not None and "column" in self.attribute else None
 
     def load(self) -> None:

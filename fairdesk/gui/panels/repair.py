@@ -2,7 +2,7 @@
 
 from typing import Any, get_args
 
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.repair.registry import METHODS
@@ -43,11 +43,11 @@ class RepairPanel(Form):
         )
         self.numbers(tr("Limits, points"), ("repair", "limits"), 100, hint="10; 5; 2", tip=tip, **row)
         self.methods = {name: self._method(name) for name in METHODS}
-        grid = QGridLayout(methods := QWidget())
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setVerticalSpacing(1)
-        for place, box in enumerate(self.methods.values()):
-            grid.addWidget(box, *divmod(place, 2))
+        column = QVBoxLayout(methods := QWidget())
+        column.setContentsMargins(0, 0, 0, 4)
+        column.setSpacing(0)
+        for box in self.methods.values():
+            column.addWidget(box)
         self.add("", methods, METHODS_KEY, self._tick_methods, **row)
         tip = tr(
             "Let a policy that used the attribute in training, though not to decide, be recommended after legal review."

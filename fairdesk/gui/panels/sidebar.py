@@ -18,6 +18,7 @@ from fairdesk.gui.preferences import Preferences
 from fairdesk.gui.widgets import button, ink, label, unmarked
 from fairdesk.gui.workspace import Workspace
 
+LEAST_WIDTH = 310
 FOLDED_AT_FIRST = ["rows", "model", "thresholds"]
 
 
@@ -51,6 +52,7 @@ class Sidebar(QWidget):
         column.addStretch()
         self._scroll = QScrollArea(widgetResizable=True)
         self._scroll.setFrameShape(QFrame.Shape.NoFrame)
+        holder.setMinimumWidth(LEAST_WIDTH - 24)
         self._scroll.setWidget(holder)
         self.run = button(tr("▶  Run"), run, tr("Run the study with these settings (Ctrl+R)."))
         self.run.setStyleSheet("font-weight: 600; padding: 7px")
@@ -63,7 +65,7 @@ class Sidebar(QWidget):
         foot.addWidget(self.complaint)
         foot.addWidget(self.run)
         layout.addLayout(foot)
-        self.setMinimumWidth(300)
+        self.setMinimumWidth(LEAST_WIDTH)
         workspace.settings_changed.connect(self._load)
         self._load()
 
@@ -92,13 +94,14 @@ class Sidebar(QWidget):
         error, self._shown_error, before = self._workspace.error, self._workspace.error, self._shown_error
         self.complaint.hide()
         if error is None:
-            return None
+            return
         claims = {name: panel.claim(error.setting or "") for name, panel in self.panels.items()}
         name = max(claims, key=lambda name: claims[name][0])
         steps, row = claims[name]
         if not steps or row is None:
             self.complaint.setText(self._voice.word(error.message))
-            return self.complaint.show()
+            self.complaint.show()
+            return
         self.panels[name].complain(row, self._voice.word(error.message))
         if error is not before:
             self._unfold(name, True)

@@ -101,11 +101,12 @@ class ThresholdPanel(Form):
     def _read_out(self) -> None:
         workspace, tr = self.workspace, self.voice.tr
         if not (workspace.slider and workspace.shown and workspace.results):
-            return None
+            return
         moved = workspace.shown is not workspace.results
         cutoff = self._cutoff() if moved else workspace.slider.start
         if cutoff is None or not (moved or workspace.slider.setting):
-            return self.readout.setText(tr("Drag to see what one cut-off on the score would do."))
+            self.readout.setText(tr("Drag to see what one cut-off on the score would do."))
+            return
         total = (workspace.shown.candidates[workspace.focus.policy] if moved else workspace.shown.base).total
         values = {"cutoff": cutoff, "rate": total.rate("approval_rate")}
         self.readout.setText(
