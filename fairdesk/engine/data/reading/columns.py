@@ -83,13 +83,20 @@ def _simplified(raw: RawColumn) -> RawColumn:
         values = pc.cast(values, values.type.value_type)
     kind = values.type
     if types.is_timestamp(kind) or types.is_date(kind):
-        values = pc.cast(values, pa.date32(), safe=False)
+        values = _as_days(values)
     elif types.is_float32(kind) or (types.is_decimal(kind) and kind.scale > 0):
         # By way of its digits, 0.1 stays 0.1.
         values = pc.cast(pc.cast(values, pa.string()), pa.float64())
     elif not (is_text(values) or types.is_integer(kind) or types.is_float64(kind)):
         values = _as_strings(values)
     return replace(raw, values=values)
+
+
+def _as_days(values: Array) -> Array:
+    try:
+        return pc.cast(values, pa.date32(), safe=False)
+    except pa.ArrowInvalid:  # Arrow asks the system for time zones, which some Windows lack; pandas brings its own.
+        return pc.cast(pa.array(values.to_pandas().dt.tz_localize(None)), pa.date32(), safe=False)
 
 
 def _as_strings(values: Array) -> Array:
