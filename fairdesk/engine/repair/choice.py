@@ -1,6 +1,6 @@
 """The frontier, each method's choice for a limit, and the recommendation: all from the tune rows."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -61,7 +61,8 @@ def decide_limit(limit: float, repair: Repair, contenders: Sequence[Contender]) 
     }
     chosen = [each for each in meeting if each is choices[each.policy.method]]
     usable = [each for each in chosen if _is_usable(each, repair)]
-    reasons = _why_none(limit, repair, remedies, usable)
+    if reasons := _why_none(limit, repair, remedies, usable):
+        reasons += tuple(_met_already(limit, contenders))
     return Verdict(
         limit,
         {method: each.policy.name if each else None for method, each in choices.items()},
@@ -74,6 +75,13 @@ def decide_limit(limit: float, repair: Repair, contenders: Sequence[Contender]) 
 def _is_usable(contender: Contender, repair: Repair) -> bool:
     uses = ("selection", "training") if repair.allow_training else ("selection",)
     return contender.policy.attribute_use in uses and not contender.policy.randomised
+
+
+def _met_already(limit: float, contenders: Sequence[Contender]) -> Iterator[Message]:
+    """The baselines that need no remedy, so that the lack of one is not read as a limit out of reach."""
+    for each in contenders:
+        if each.policy.attribute_use == "none" and each.revenue > 0 and within(each.standing.bound, limit):
+            yield say("verdict.met_already", policy=say(f"method.{each.policy.method}"))
 
 
 def _why_none(limit: float, repair: Repair, remedies: list[Contender], usable: list[Contender]) -> tuple[Message, ...]:

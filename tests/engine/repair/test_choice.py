@@ -1,0 +1,88 @@
+import pytest
+
+from fairdesk.engine.policy.policy import Policy
+from fairdesk.engine.policy.rules import Cutoff, Flip, Flips
+from fairdesk.engine.policy.scores import ColumnScore
+from fairdesk.engine.repair.choice import Contender, decide_limit, frontier
+from fairdesk.engine.repair.problem import Standing
+from fairdesk.engine.study.schema import Repair
+from fairdesk.engine.text.voice import ENGLISH
+from tests.engine.applicants import confusion
+
+RULE = Cutoff(ColumnScore("score"), 600)
+BY_LOT = Flip(RULE, None, {"a": Flips(0.5, 0.0)})
+USES = {"cutoff": "selection", "blind_search": "selection", "blind_tilt": "training", "group_cutoffs": "decision"}
+
+
+def contender(method, setting, revenue, gap, bound=None, good=500, rule=RULE):
+    groups = {"a": confusion(400, 500, 10, 50), "b": confusion(good / 2, good, 10, 50)}
+    policy = Policy(method, setting, USES.get(method, "none"), rule)
+    return Contender(policy, Standing(groups, revenue, gap, bound or gap))
+
+
+def verdict(limit, contenders, **settings):
+    repair = Repair(attribute="age", criterion="equal_opportunity", limits=[limit], methods=list(USES), **settings)
+    return decide_limit(limit, repair, contenders)
+
+
+def why(found):
+    assert found.recommended is None
+    assert all(map(ENGLISH.word, found.reasons))
+    return [each.key.removeprefix("verdict.") for each in found.reasons]
+
+
+FIELD = [
+    contender("blind", None, 0.50, 0.30),
+    contender("cutoff", 1, 0.45, 0.20),
+    contender("cutoff", 2, 0.20, 0.10),
+    contender("cutoff", 3, 0.0, 0.0),
+    contender("blind_search", 1, 0.30, 0.09),
+    contender("blind_search", 2, 0.25, 0.08),
+    contender("blind_tilt", 0.1, 0.40, 0.10),
+    contender("blind_tilt", 0.05, 0.38, 0.05),
+    contender("group_cutoffs", 0.1, 0.48, 0.10),
+    contender("group_cutoffs", 0.01, 0.44, 0.01),
+]
+
+
+def test_recommends_the_best_selection_and_shows_the_best_training_beside_it():
+    found = verdict(0.1, FIELD)
+    assert list(found.choices.values()) == ["cutoff-2", "blind_search-1", "blind_tilt-0.1", "group_cutoffs-0.1"]
+    assert (found.recommended, found.for_review, found.reasons) == ("blind_search-1", "blind_tilt-0.1", ())
+
+
+def test_training_is_recommended_only_where_allowed_and_stays_marked():
+    assert why(verdict(0.05, FIELD)) == ["usable_earn_nothing", "only_training"]
+    found = verdict(0.05, FIELD, allow_training=True)
+    assert found.recommended == found.for_review == "blind_tilt-0.05"
+
+
+def test_never_a_policy_that_needs_the_attribute_draws_lots_or_earns_nothing():
+    assert why(verdict(0.01, FIELD, allow_training=True)) == ["usable_earn_nothing", "only_decision"]
+    assert why(verdict(0.1, [contender("cutoff", 1, 0.4, 0.1, rule=BY_LOT)]))
+    assert why(verdict(0, FIELD)) == ["earns_nothing", "smallest_reached"]
+
+
+@pytest.mark.parametrize(("good", "recommended"), [(99, None), (100, "cutoff-1")])
+def test_a_rate_needs_a_hundred_tune_rows(good, recommended):
+    found = verdict(0.1, [contender("cutoff", 1, 0.4, 0.1, good=good)])
+    assert (found.recommended, found.choices["cutoff"]) == (recommended, "cutoff-1")
+    assert recommended or (why(found), found.reasons[0].values["group"]) == (["thin"], "b")
+
+
+def test_under_confidence_the_bound_counts_and_the_smallest_is_quoted_rounded_up():
+    field = [contender("cutoff", 1, 0.4, 0.02, bound=0.0712), contender("cutoff", 2, 0.5, 0.04, bound=0.09)]
+    found = verdict(0.05, field, confidence=0.9)
+    assert why(found) == ["unmet", "smallest_vouched"]
+    assert found.reasons[1].values["limit"] == 0.072
+    assert verdict(0.072, field, confidence=0.9).recommended == "cutoff-1"
+
+
+def test_says_when_a_baseline_needs_no_remedy():
+    field = [FIELD[0], contender("blind_tilt", 0.3, 0.5, 0.3)]
+    assert why(verdict(0.3, field)) == ["only_training", "met_already"]
+    assert "met_already" not in why(verdict(0.29, field))
+
+
+def test_the_frontier_holds_what_nothing_beats():
+    assert frontier(FIELD) == ["cutoff-3", "group_cutoffs-0.01", "group_cutoffs-0.1", "blind"]
