@@ -14,7 +14,7 @@ from fairdesk.plots.chart import Chart
 from fairdesk.plots.style import DARK, LIGHT, Theme
 
 LEAST_HEIGHT = 170
-SQUEEZE = 0.8
+SQUEEZE = 0.75
 """Rows are drawn this much closer than in an export before the plot scrolls."""
 
 

@@ -16,6 +16,7 @@ Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 WIDEST_COLUMN = 340
 LINES_MEASURED = 40
+SCROLL_BAR, TALLEST = 20, 2**24 - 1
 _NO_PARENT = QModelIndex()
 
 
@@ -57,7 +58,9 @@ class _Lines(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if orientation == Qt.Orientation.Horizontal and section < len(self.titles):
             if role == Role.DisplayRole:
-                return self.titles[section]
+                return f" {self.titles[section]} "
+            if role == Role.TextAlignmentRole:
+                return _aligned(any(line[section].figure is not None for line in self.view.lines[:LINES_MEASURED]))
             if role == Role.ToolTipRole and (about := f"{self.view.headings[section]}.about") in WORDING:
                 return tooltip(self.voice.word(say(about)))
         return None
@@ -74,8 +77,11 @@ class _Lines(QAbstractTableModel):
             return tooltip(self.voice.word(entry.note) if entry.note else entry.worded(self.voice))
         if role == Role.ForegroundRole:
             return QColor(ink(entry.finding)) if entry.finding else None
-        numeric = entry.figure is not None or entry.text is None
-        return Qt.AlignmentFlag.AlignVCenter | (Qt.AlignmentFlag.AlignRight if numeric else Qt.AlignmentFlag.AlignLeft)
+        return _aligned(entry.figure is not None or entry.text is None)
+
+
+def _aligned(numeric: bool) -> Qt.AlignmentFlag:
+    return Qt.AlignmentFlag.AlignVCenter | (Qt.AlignmentFlag.AlignRight if numeric else Qt.AlignmentFlag.AlignLeft)
 
 
 _ROLES = frozenset(
@@ -136,6 +142,11 @@ class Table(QTableView):
             widest = min(widest, 3 * WIDEST_COLUMN if column == len(titles) - 1 else WIDEST_COLUMN)
             self.setColumnWidth(column, widest if reshaped else max(widest, self.columnWidth(column)))
         self.verticalScrollBar().setValue(scrolled)
+
+    def hug(self, on: bool) -> None:
+        """Take no more height than the lines need, and leave the rest to the plot."""
+        needed = self.horizontalHeader().sizeHint().height() + self.verticalHeader().length() + SCROLL_BAR
+        self.setMaximumHeight(needed if on else TALLEST)
 
     def point_at(self, line: int | None) -> None:
         """Select a line as the program, not as the user."""

@@ -12,7 +12,7 @@ from fairdesk.gui.widgets import Choices
 
 
 class Ticks(QComboBox):
-    """The list stays open while items are ticked. Closed, it names them, or else says `nothing`."""
+    """A list of over two items stays open as they are ticked. Closed, it names them, or else says `nothing`."""
 
     def __init__(self, changed: Callable[[list[Any]], object], nothing: str) -> None:
         super().__init__()
@@ -22,7 +22,7 @@ class Ticks(QComboBox):
         self._items = QStandardItemModel(self)
         self.setModel(self._items)
         self.setItemDelegate(QStyledItemDelegate(self))
-        self.setStyleSheet("QComboBox { combobox-popup: 0; }")
+        self.setStyleSheet("QComboBox { combobox-popup: 0; } QComboBox QAbstractItemView::item { padding: 3px }")
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(8)
         self.setMaxVisibleItems(20)
@@ -45,6 +45,8 @@ class Ticks(QComboBox):
 
     def toggle(self, place: int) -> None:
         value = self._choices[place][1]
+        if len(self._choices) == 2:
+            self.hidePopup()
         self._changed([each for _, each in self._choices if (each in self._ticked) != (each == value)])
 
     def summary(self) -> str:

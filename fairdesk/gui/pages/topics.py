@@ -48,7 +48,7 @@ class TopicsPage(Page):
         self._plots = QStackedWidget()
         for part in (self.bar, self.tabs):
             self.column.addWidget(part)
-        self.column.addWidget(split(type(self).__name__, [60, 40], self._plots, self.table), 1)
+        self.column.addWidget(split(type(self).__name__, [66, 34], self._plots, self.table), 1)
         self.column.addWidget(self.remark)
 
     def open_topic(self, topic: str) -> None:
@@ -73,6 +73,7 @@ class TopicsPage(Page):
         self._plots.setVisible(drawn)
         self.table.setVisible(bool(exhibit.view and exhibit.view.lines))
         self.table.fill(exhibit.view or View((), []))
+        self.table.hug(drawn)
         self.remark.setText(exhibit.remark)
         self.remark.setVisible(bool(exhibit.remark))
 

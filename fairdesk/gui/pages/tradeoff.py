@@ -130,8 +130,9 @@ class TradeOffPage(Page):
         limit, best = next((offer for offer in offers if offer[1]), (None, None))
         if candidate is base and best and results is self.workspace.results and results.revenue_kept(best) is not None:
             return tr(
-                "{policy}: the gap by {attribute} is {gap:points} points. Held to {limit:points} points, {best} keeps "
-                "{kept:percent} of the revenue. Click a point or a line to see a policy.",
+                "{policy} has a gap by {attribute} of {gap:points} points. For a limit of {limit:points}, {best} is "
+                "recommended: it keeps {kept:percent} of the revenue, with a gap of {after:points}.",
+                after=results.candidates[best].gap.value,
                 limit=limit,
                 best=best,
                 kept=results.revenue_kept(best),

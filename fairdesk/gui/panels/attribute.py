@@ -63,7 +63,7 @@ class AttributePanel(Form):
             tip,
             lambda: self.attribute,
         )
-        self.unknown = Ticks(lambda values: self._change(unknown=values), tr("(only empty cells)"))
+        self.unknown = Ticks(lambda values: self._change(unknown=values), tr("(empty, or in no group)"))
         tip = tr(
             "Values that do not say which group an applicant is in. They form the group unknown, which is shown too."
         )
@@ -207,7 +207,7 @@ class AttributePanel(Form):
         sizes = list(self._grouped.sizes.items()) if self._grouped else []
         parts = [
             f'<span style="color:{GREY if name == UNKNOWN else colour_at(place)}">■</span>&nbsp;'
-            + escape(self.voice.tr("{group}: {rows:count}", group=name, rows=rows)).replace(
+            + escape(self.voice.tr("{group} ({rows:count})", group=name, rows=rows)).replace(
                 " ", "&nbsp;" if len(name) < 25 else " "
             )
             for place, (name, rows) in enumerate(sizes[:GROUPS_LISTED])

@@ -110,7 +110,7 @@ class ThresholdPanel(Form):
         total = (workspace.shown.candidates[workspace.focus.policy] if moved else workspace.shown.base).total
         values = {"cutoff": cutoff, "rate": total.rate("approval_rate")}
         self.readout.setText(
-            tr("At a {cutoff:percent} chance of repayment, {rate:percent} are approved.", **values)
+            tr("Cut-off {cutoff:percent}: {rate:percent} are approved.", **values)
             if workspace.slider.is_chance
-            else tr("At a score of {cutoff:exact}, {rate:percent} are approved.", **values)
+            else tr("Cut-off {cutoff:exact}: {rate:percent} are approved.", **values)
         )

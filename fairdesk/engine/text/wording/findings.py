@@ -41,7 +41,7 @@ WORDING = {
     "headline.no_threshold": "It has no threshold.",
     "headline.not_measurable": "{metric} by {attribute} is not measurable. {reason}",
     "headline.no_error_rates": "EOD and the other error rates are not measurable. {reason}",
-    "headline.also": 'By {attribute}, also material against "{reference}". {metric}: {groups:listed}.',
+    "headline.also": 'By {attribute}, there are material gaps against "{reference}". {metric}: {groups:listed}.',
     "headline.watch": "By {attribute}, below the stricter screening ratio of {ratio} against "
     '"{reference}": {groups:listed}.',
     "headline.figure": '"{group}" {value}',

@@ -1,0 +1,131 @@
+"""Works the window as a user does: by the words on it, with the mouse and the keyboard."""
+
+from PySide6.QtCore import Qt, QThread
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QMessageBox, QWidget
+
+from fairdesk.engine.study import save_study
+from fairdesk.gui import dialogs
+from fairdesk.gui.main_window import MainWindow
+from fairdesk.gui.preferences import Preferences
+from tests.engine.lender import REPAIR, loans, study_of, written
+
+LEFT = Qt.MouseButton.LeftButton
+PATIENCE_MS = 180_000
+QUICK = REPAIR | {"methods": ["cutoff", "flip", "group_cutoffs"]}
+
+
+class Officer:
+    """`paths` are the answers to the next file dialogs, and `answer` that to any question. `told` is what was said."""
+
+    def __init__(self, qtbot, monkeypatch):
+        self.qtbot, self.paths, self.told, self.asked, self.faults = qtbot, [], [], [], []
+        self.answer = QMessageBox.StandardButton.Discard
+        for name in ("ask_to_open", "ask_to_save", "ask_for_folder"):
+            monkeypatch.setattr(dialogs, name, lambda *_: self.paths.pop(0))
+        monkeypatch.setattr(dialogs, "tell", lambda _, text, warning=False: self.told.append(text))
+        monkeypatch.setattr(dialogs, "ask", lambda _, text, buttons: self.asked.append(text) or self.answer)
+        monkeypatch.setattr(dialogs, "tell_fault", lambda _, voice, error: self.faults.append(error))
+        Preferences().put("language", "en")
+        self.start()
+
+    def start(self):
+        self.window = MainWindow()
+        self.window.setWindowState(Qt.WindowState.WindowNoState)
+        self.window.resize(1366, 740)
+        self.window.show()
+
+    def leave(self):
+        self.answer = QMessageBox.StandardButton.Discard
+        assert self.window.close()
+        assert not [thread for thread in self.window.findChildren(QThread) if thread.isRunning()]
+        self.window.deleteLater()
+        self.qtbot.wait(1)
+
+    @property
+    def workspace(self):
+        return self.window.workspace
+
+    @property
+    def panels(self):
+        return self.window.desk.sidebar.panels
+
+    def wait(self):
+        workspace = self.workspace
+        self.qtbot.wait(5)
+        self.qtbot.waitUntil(
+            lambda: (
+                not (self.window.handouts.busy or (workspace and (workspace.worker.busy or workspace.errands.busy)))
+            ),
+            timeout=PATIENCE_MS,
+        )
+
+    def open(self, path):
+        self.paths.append(path)
+        self.menu("open")
+
+    def open_study(self, folder, kind="trained", frame=None, run=True, **changes):
+        data = written(loans() if frame is None else frame, folder / "loans.csv")
+        changes = {"repair": QUICK} | changes if kind == "trained" else changes
+        save_study(study_of(kind, str(data), **changes), folder / "study.toml")
+        self.open(folder / "study.toml")
+        if run:
+            self.run()
+
+    def run(self):
+        self.click("▶  Run")
+        assert self.workspace.error is None
+
+    def menu(self, name, *paths):
+        self.paths += paths
+        assert self.window.menus.actions[name].isEnabled()
+        self.window.menus.actions[name].trigger()
+        self.wait()
+
+    def page(self, name):
+        bar = self.window.desk.tabs.tabBar()
+        self.qtbot.mouseClick(bar, LEFT, pos=bar.tabRect(list(self.window.desk.pages).index(name)).center())
+        self.qtbot.wait(5)
+        return self.window.desk.pages[name]
+
+    def click(self, words, wait=True):
+        (button,) = (
+            each for each in self.window.findChildren(QAbstractButton) if each.isVisible() and each.text() == words
+        )
+        assert button.isEnabled()
+        button.click()
+        if wait:
+            self.wait()
+
+    def field(self, title):
+        (found,) = (
+            each for each in self.window.findChildren(QWidget) if each.isVisible() and each.accessibleName() == title
+        )
+        return found
+
+    def pick(self, title, words):
+        """In a list that is named `title`, or in that very list. A count of rows after the words is passed over."""
+        box = self.field(title) if isinstance(title, str) else title
+        place = [box.itemText(row).split("  ")[0] for row in range(box.count())].index(words)
+        box.showPopup()
+        view, index = box.view(), box.model().index(place, 0)
+        view.scrollTo(index)
+        view.setCurrentIndex(index)
+        self.qtbot.keyClick(view, Qt.Key.Key_Space if hasattr(box, "toggle") else Qt.Key.Key_Return)
+        box.hidePopup()
+        self.wait()
+
+    def type(self, title, text):
+        line = self.field(title)
+        line = line.lineEdit() if hasattr(line, "lineEdit") else line
+        line.selectAll()
+        self.qtbot.keyClick(line, Qt.Key.Key_Delete)
+        self.qtbot.keyClicks(line, text)
+        self.qtbot.keyClick(line, Qt.Key.Key_Return)
+        self.wait()
+
+    def reads(self, holder=None):
+        return " ".join(each.text() for each in (holder or self.window).findChildren(QLabel) if each.isVisible())
+
+    def copied(self, table):
+        table.copy(everything=True)
+        return [line.split("\t") for line in QApplication.clipboard().text().splitlines()]
