@@ -28,5 +28,11 @@ def open_window(path: Path | None) -> int:
     window = MainWindow()
     sys.excepthook = lambda _, error, __: window.report_fault(error)
     window.show()
-    QTimer.singleShot(50, (lambda: window.open(path)) if path else window.load_engine)
+
+    def begin() -> None:
+        window.load_engine()
+        if path:
+            window.open(path)
+
+    QTimer.singleShot(50, begin)
     return application.exec()

@@ -1,6 +1,7 @@
 """The window: the start page or the desk, under one menu bar. All that is heavy is imported behind the start page."""
 
 import logging
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 from threading import Thread
@@ -60,12 +61,15 @@ class MainWindow(QMainWindow):
         return self._handouts
 
     def load_engine(self) -> None:
-        """While the user reads the start page."""
-        self._loader = Thread(target=import_module, args=["fairdesk.engine.explore.staleness"], daemon=True)
+        """While the user reads the start page. Importing the desk makes no Qt object, so another thread may do it."""
+        self._loader = Thread(target=import_module, args=["fairdesk.gui.desk"], daemon=True)
         self._loader.start()
 
     def open(self, path: Path) -> None:
-        self.documents.open(path)
+        self._once_loaded(lambda: self.documents.open(path))
+
+    def open_sample(self, name: str) -> None:
+        self._once_loaded(lambda: self.documents.open_sample(name))
 
     def browse(self) -> None:
         patterns = f"{dialogs.DATA_FILES} *.fairdesk *.toml"
@@ -138,7 +142,7 @@ class MainWindow(QMainWindow):
             start = StartPage(self.voice, self.preferences)
             start.browse.connect(self.browse)
             start.opened.connect(self.open)
-            start.sample.connect(lambda name: self.documents.open_sample(name))
+            start.sample.connect(self.open_sample)
             start.recover.connect(lambda: self.documents.recover())
             self.setCentralWidget(start)
         self.refresh()
@@ -146,6 +150,14 @@ class MainWindow(QMainWindow):
     def _on_theme(self) -> None:
         # The palette follows the scheme a moment later.
         QTimer.singleShot(0, self, self._furnish)
+
+    def _once_loaded(self, act: Callable[[], object]) -> None:
+        if self._loader and self._loader.is_alive():
+            self.setCursor(Qt.CursorShape.BusyCursor)
+            QTimer.singleShot(30, self, lambda: self._once_loaded(act))
+        else:
+            self.unsetCursor()
+            act()
 
     def _wait_for_engine(self) -> None:
         if self._loader:

@@ -36,7 +36,7 @@ class Menus:
         self._recent = file.addMenu(tr("Open &recent"))
         self._recent.aboutToShow.connect(self._list_recent)
         for name, (title, _) in sample_titles(window.voice).items():
-            self._add(file, name, title, partial(lambda name: window.documents.open_sample(name), name))
+            self._add(file, name, title, partial(window.open_sample, name))
         file.addSeparator()
         self._add(file, "save", tr("&Save project"), lambda: window.documents.save(), "study", Keys.Save)
         self._add(

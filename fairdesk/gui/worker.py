@@ -1,6 +1,7 @@
 """Work off the window's thread, one job at a time. A new job supersedes the old, whose late results are dropped."""
 
 import gc
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -51,6 +52,8 @@ class Worker(QObject):
         super().__init__(parent)
         self._thread: _Thread | None = None
         self._next: Job | None = None
+        # The window asks for Python's lock at every call that Qt makes into it, and waits this long each time.
+        sys.setswitchinterval(0.0002)
         # Python collects garbage on whichever thread happens to allocate, and a Qt object freed off the main thread
         # crashes the process. So while a job runs, the collecting is done from here.
         self._collector = QTimer(self, interval=1000)

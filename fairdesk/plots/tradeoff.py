@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import cache
 from html import escape
 from typing import Any
 
@@ -29,6 +30,18 @@ def _point(candidate: Candidate, on_tune: bool) -> tuple[float, float] | None:
     if on_tune:
         gap, revenue = (candidate.tune.gap, candidate.tune.revenue_per_applicant) if candidate.tune else (None, None)
     return None if gap is None or revenue is None else (100 * gap, revenue)
+
+
+@cache
+def _look(method: str, use: str, theme: Theme) -> dict[str, Any]:
+    colour, symbol = method_look(method, theme)
+    outline = {"decision": pg.mkPen(colour, width=1.4), "training": pg.mkPen(theme.ink, width=0.9)}
+    return {
+        "symbol": symbol,
+        "size": 16 if symbol == "star" else 9,
+        "pen": outline.get(use, pg.mkPen(None)),
+        "brush": pg.mkBrush(faded(colour, 0.0 if use == "decision" else 0.9)),
+    }
 
 
 class TradeOffChart(Chart):
@@ -73,7 +86,7 @@ class TradeOffChart(Chart):
 
     def _candidates(self, panel: Any, results: Results) -> None:
         shown = [results.candidates[name] for name in self.points]
-        looks = [self._look(each) for each in shown]
+        looks = [_look(each.policy.method, each.policy.attribute_use, self.theme) for each in shown]
         dots = self.dots(
             panel,
             list(self.points.values()),
@@ -98,17 +111,6 @@ class TradeOffChart(Chart):
             self.key(GREY, "◉", self.voice.tr("outlined: attribute in training"))
         if "decision" in uses:
             self.key(GREY, "○", self.voice.tr("hollow: attribute used to decide"))
-
-    def _look(self, candidate: Candidate) -> dict[str, Any]:
-        colour, symbol = method_look(candidate.policy.method, self.theme)
-        use = candidate.policy.attribute_use
-        outline = {"decision": pg.mkPen(colour, width=1.4), "training": pg.mkPen(self.theme.ink, width=0.9)}
-        return {
-            "symbol": symbol,
-            "size": 16 if symbol == "star" else 9,
-            "pen": outline.get(use, pg.mkPen(None)),
-            "brush": pg.mkBrush(faded(colour, 0.0 if use == "decision" else 0.9)),
-        }
 
     def _pick(self, spots: Any, event: Any) -> None:
         box = self.panels[0].getViewBox()

@@ -160,7 +160,7 @@ def test_a_file_that_cannot_be_read_says_why(officer, tmp_path):
     (tmp_path / "ragged.csv").write_text("a,b\n1,2\n3,4,5\n6,7\n8,9\n")
     officer.open(tmp_path / "ragged.csv")
     page = officer.page("data")
-    assert "line 3" in page.headline.text()
+    assert "Line 3" in page.headline.text()
     assert page.layout_bar.pickers["separator"].isVisible()
 
 

@@ -38,6 +38,8 @@ class DataPage(Page):
     def update_page(self) -> None:
         workspace, voice, tr = self.workspace, self.voice, self.voice.tr
         inventory, error, results = workspace.inventory, workspace.error, workspace.results
+        if workspace.shown is not results and self.form.name:
+            return
         unread = error if error and (workspace.unread or (error.setting or "").startswith("column.")) else None
         if unread:
             self.open_with(voice.word(unread.message), "material")

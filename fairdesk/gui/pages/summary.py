@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from fairdesk.engine.report.headlines import Summary, summarise
 from fairdesk.engine.results import Results
-from fairdesk.engine.text import Voice
+from fairdesk.engine.text import Message, Voice
 from fairdesk.gui.frame import Frame, theme
 from fairdesk.gui.pages.page import Page, split
 from fairdesk.gui.prose import Prose, heading, sentence, tagged
@@ -29,13 +29,13 @@ class SummaryPage(Page):
         focus = replace(self.workspace.focus, policy=results.audited.name, segment=None)
         focus = replace(focus, attribute=str(attribute)) if attribute in results.attributes else focus
         self.frame.fit(self.frame.chart.draw(results, focus))
-        # While the cut-off is being moved, the rest would be about the cut-off that it has left.
         if results is self.workspace.results or not (self.workspace.slider and self.workspace.slider.setting):
-            self.prose.write(self._account(results, summary))
+            self.prose.write(self._account(summary, results.warnings))
         else:
-            self.prose.write(self._account(results, replace(summary, remedies=[], causes=[])))
+            # While the cut-off is being moved, the rest would be about the cut-off that it has left.
+            self.prose.write(self._account(replace(summary, remedies=[], causes=[]), ()))
 
-    def _account(self, results: Results, summary: Summary) -> Iterator[str]:
+    def _account(self, summary: Summary, warnings: tuple[Message, ...]) -> Iterator[str]:
         tr, word = self.voice.tr, self.voice.word
         yield from (sentence(word(each.message)) for each in summary.scope)
         parts = {
@@ -47,6 +47,6 @@ class SummaryPage(Page):
             if headlines:
                 yield heading(title)
                 yield from (tagged(self.voice, word(each.message), each.finding) for each in headlines)
-        if results.warnings:
+        if warnings:
             yield heading(tr("Limitations and warnings"))
-            yield from (sentence(word(each)) for each in results.warnings)
+            yield from (sentence(word(each)) for each in warnings)
