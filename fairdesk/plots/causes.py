@@ -2,6 +2,7 @@
 
 import pyqtgraph as pg
 
+from fairdesk.engine.diagnose.drivers import ROWS_PER_GROUP
 from fairdesk.engine.diagnose.proxies import TOGETHER
 from fairdesk.engine.report.phrases import policy_title
 from fairdesk.engine.results import Results
@@ -65,7 +66,13 @@ class DriversChart(Chart):
         panel.addItem(pg.InfiniteLine(0, pen=pg.mkPen(GREY)))
         panel.setXRange(min(0, *ends), max(0, *ends), padding=0.08)
         self.key(colour, "s", tr('to the right: against "{group}"', group=gap.group))
-        self.remark(tr("The whole gap is {gap:number}.", gap=scale * gap.gap))
+        self.remark(
+            tr(
+                "The whole gap is {gap:number}, on up to {most:count} held-out applicants of each group.",
+                gap=scale * gap.gap,
+                most=ROWS_PER_GROUP,
+            )
+        )
         if drivers.fit is not None:
             self.remark(self.voice.word(say("headline.imitation", fit=max(drivers.fit, 0.0))))
         return True

@@ -201,13 +201,14 @@ def swaps_view(comparison: Comparison, attribute: str) -> View:
 
 def drivers_view(results: Results, gap: GapParts) -> View:
     causes = results.causes
+    in_points = any(each.unit == "approval" and gap in each.gaps for each in causes.drivers)
     proxies = {
         each.input: each for each in causes.proxies if (each.attribute, each.group) == (gap.attribute, gap.group)
     }
     lines = [
         (
             Entry(name),
-            figure("number", part),
+            figure("points" if in_points else "number", part),
             figure("percent", part / gap.gap if gap.gap else None),
             figure("ratio", proxies[name].auc, proxies[name].reason) if name in proxies else Entry(None),
             figure("ratio", causes.outcome_auc.get(name)),

@@ -70,8 +70,8 @@ WORDING = {
     "headline.proxy": 'Without the protected inputs, the others still tell who is "{group}" '
     "({attribute}) with an AUC of "
     '{auc:ratio}, where 0.5 is chance. "{input}" tells most ({alone:ratio}).',
-    "headline.driver": '"{input}" carries the largest part of the score gap between "{group}" and "{reference}" '
-    "({attribute}).",
+    "headline.driver": 'No input carries more of the gap between "{group}" and "{reference}" '
+    '({attribute}) than "{input}".',
     "headline.imitation": "This comes from a model that imitates your own policy, and explains {fit:percent} of its "
     "variation (R²).",
     "headline.performance": 'By {attribute}, the score ranks least well in "{worse}" (AUC {low:ratio}), and best in '
