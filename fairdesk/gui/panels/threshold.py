@@ -37,6 +37,7 @@ class ThresholdPanel(Form):
         tip = tr("The figures and plots follow as you drag. The remedies are found again when you let go.")
         self.add("", self.slider, load=self._place, tip=tip, shown=lambda: workspace.slider)
         self.add("", self.readout, load=self._read_out, shown=lambda: workspace.slider)
+        self.note(self._no_slider)
         self.number(
             tr("Your cut-off"),
             ("existing", "cutoff"),
@@ -62,6 +63,12 @@ class ThresholdPanel(Form):
         self.column(tr("Times amount"), ("money", "amount"), "number", tip=tip, shown=self._priced)
         self.line(tr("Currency"), ("money", "currency"), hint=tr("such as EUR"), shown=lambda: self.get("money"))
         workspace.view_changed.connect(self._read_out)
+
+    def _no_slider(self) -> str:
+        """The slider needs the applicants' scores, which only a run in this window leaves behind."""
+        workspace = self.workspace
+        scored = workspace.draft.trains or self.get("existing", "score")
+        return self.voice.tr("After a run, a slider here moves the cut-off.") if scored and not workspace.ledger else ""
 
     def _priced(self) -> bool:
         return bool(self.get("outcome") or self.get("money"))
