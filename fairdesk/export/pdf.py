@@ -180,7 +180,7 @@ class Typesetter:
         bound = range(len(strips)) if whole else (0, 1, len(strips) - 2)
         *rest, last = strips
         kept = [replace(strip, with_next=place in bound) for place, strip in enumerate(rest)]
-        return [*kept, replace(last, after=page.AFTER_TABLE)]
+        return [*kept, replace(last, after=page.AFTER_TABLE, with_next=table.leads)]
 
     def _row(self, line: Sequence[Text], table: Table, widths: Sequence[float]) -> Iterator[Strip]:
         """One strip, unless a cell is so long that it must go on over the page."""

@@ -18,6 +18,7 @@ from fairdesk.engine.monitor import measure_period
 from fairdesk.engine.project import save_project
 from fairdesk.engine.report import xlsx_file
 from fairdesk.engine.report.document import HEIGHT, Document, Table, Text
+from fairdesk.engine.report.layout import with_leads
 from fairdesk.engine.report.sheets import Sheet
 from fairdesk.engine.text import ENGLISH, Voice
 from fairdesk.export.bundle import export_files, project_figures, project_report, report_file
@@ -26,6 +27,7 @@ from tests.engine.lender import loans, written
 from tests.engine.report.reports import HOSTILE, audit, hostile, repair
 
 pytestmark = pytest.mark.usefixtures("qapp")
+FRENCH = Voice("fr")
 
 
 class Wordy(Voice):
@@ -37,7 +39,7 @@ class Wordy(Voice):
 
 @pytest.fixture(scope="module")
 def files(qapp):
-    return export_files(repair(), ENGLISH, ["csv", "xlsx", "docx", "pdf"], figures=[])
+    return export_files(repair(), ENGLISH, ["csv", "xlsx"])
 
 
 def lines_of(files, name):
@@ -77,43 +79,53 @@ def test_the_workbook_equals_the_csv_files_cell_for_cell(files):
     assert {bool, float, str} <= kinds
 
 
+@pytest.mark.parametrize("voice", [ENGLISH, FRENCH], ids=["english", "french"])
 @pytest.mark.parametrize("format", ["docx", "pdf"])
-def test_the_reports_figures_are_those_of_the_csv_files(files, format):
-    content = files[f"report.{format}"]
+def test_the_reports_figures_are_those_of_the_csv_files(files, format, voice):
+    content = report_file(repair(), voice, format, [])
+    mark, thousands, to = (",", "", "à") if voice is FRENCH else (".", ",", "to")
     text = re.sub(r"\s", "", docx_text(content) if format == "docx" else "".join(pdf_pages(content)))
 
     def fixed(cell, digits=1, times=100):
-        return f"{round(float(cell) * times, digits) + 0.0:.{digits}f}"
+        return f"{round(float(cell) * times, digits) + 0.0:.{digits}f}".replace(".", mark)
+
+    def count(cell):
+        return f"{int(cell):,}".replace(",", thousands)
+
+    def points(cell):
+        return fixed(cell) + ("point" if voice is FRENCH and abs(round(float(cell), 3)) < 0.02 else "points")
 
     def rate(line, name):
-        return f"{fixed(line[name])}%({fixed(line[f'{name}_low'])}%to{fixed(line[f'{name}_high'])}%)"
+        return f"{fixed(line[name])}%({fixed(line[f'{name}_low'])}%{to}{fixed(line[f'{name}_high'])}%)"
 
     expected = [
-        f"{int(line['n']):,}" + "".join(rate(line, name) for name in ("approval_rate", "tpr", "fpr", "good_rate"))
+        count(line["n"]) + "".join(rate(line, name) for name in ("approval_rate", "tpr", "fpr", "good_rate"))
         for line in lines_of(files, "groups")
         if line["policy"] == "blind"
     ]
     for line in lines_of(files, "disparities"):
         if line["policy"] == "blind" and line["metric"] in ("eod", "aod", "fpr_gap", "approval_gap"):
-            expected.append(f"{line['group']}{fixed(line['value'])}points{fixed(line['low'])}to{fixed(line['high'])}")
+            expected.append(f"{line['group']}{points(line['value'])}{fixed(line['low'])}{to}{fixed(line['high'])}")
         elif line["policy"] == "blind" and line["metric"] == "impact_ratio":
             value, low, high = (fixed(line[key], 3, 1) for key in ("value", "low", "high"))
-            expected.append(f"{line['group']}{value}{low}to{high}")
+            expected.append(f"{line['group']}{value}{low}{to}{high}")
     candidates = lines_of(files, "candidates")
     base = next(float(line["revenue"]) for line in candidates if line["policy"] == "blind")
     expected += [
         f"{line['policy']}{fixed(line['revenue_per_applicant'], 3, 1)}{fixed(float(line['revenue']) / base)}%"
-        f"{fixed(line['gap'])}({fixed(line['gap_low'])}to{fixed(line['gap_high'])}){fixed(line['approval_rate'])}%"
+        f"{fixed(line['gap'])}({fixed(line['gap_low'])}{to}{fixed(line['gap_high'])}){fixed(line['approval_rate'])}%"
         for line in candidates
         if line["setting"]
     ]
-    expected += [f"{line['step']}{int(line['rows']):,}".replace(" ", "") for line in lines_of(files, "reconciliation")]
+    steps = lines_of(export_files(repair(), voice, ["csv"]), "reconciliation")
+    expected += ["".join(line["step"].split()) + count(line["rows"]) for line in steps]
     assert len(expected) > 50
     assert [each for each in expected if each not in text] == []
 
 
-def test_users_text_stays_text_in_the_reports():
-    files = export_files(hostile(), ENGLISH, ["docx", "pdf"], figures=[])
+@pytest.mark.parametrize("voice", [ENGLISH, FRENCH], ids=["english", "french"])
+def test_users_text_stays_text_in_the_reports(voice):
+    files = export_files(hostile(), voice, ["docx", "pdf"], figures=[])
     for text in (docx_text(files["report.docx"]), "".join(pdf_pages(files["report.pdf"]))):
         packed = re.sub(r"\s", "", text)
         for name in (*HOSTILE, "=cmd|<u>", "<35", "<h1>Q3</h1> {0}", "<i>Agreed</i> & =SUM(A1) Second line of -1.5"):
@@ -136,15 +148,18 @@ def test_a_table_too_long_for_a_sheet_goes_on_in_the_next(monkeypatch):
     assert sheets == {"groups": [["n"], [1], [2]], "groups 2": [["n"], [3]]}
 
 
-@pytest.mark.parametrize("voice", [ENGLISH, Wordy("en")], ids=["english", "wordy"])
+@pytest.mark.parametrize("voice", [ENGLISH, FRENCH, Wordy("en")], ids=["english", "french", "wordy"])
 @pytest.mark.parametrize("project", [audit, repair, hostile])
 def test_the_decision_fits_the_first_page(project, voice):
     talkative = replace(project(), comments={"decision": "Because of the reasons given. " * 200})
     pages = pdf_pages(report_file(talkative, voice, "pdf", []))
-    assert "The whole comment is under" in pages[0]
-    assert "By " in pages[0]
-    assert pages[1].startswith("1. Scope and method")
-    assert all(f"Page {number} of {len(pages)}" in page for number, page in enumerate(pages, 1))
+    english = ("The whole comment is under", "material, at a", "1. Scope and method", "of")
+    french = ("Le commentaire complet figure", "avéré, pour un", "1. Périmètre et méthode", "sur")
+    comment, finding, section, of = french if voice is FRENCH else english
+    assert comment in pages[0]
+    assert finding in pages[0]
+    assert pages[1].startswith(section)
+    assert all(f"Page {number} {of} {len(pages)}" in page for number, page in enumerate(pages, 1))
 
 
 def test_a_long_table_repeats_its_heading_and_loses_no_line():
@@ -166,6 +181,13 @@ def test_no_heading_is_stranded_and_nothing_runs_off_the_page_wherever_it_falls(
         pages = paginate([*setter.strips(Text("line")) * filler, *heading, *table])
         assert all(top + strip.height <= HEIGHT for page in pages for top, strip in page)
         assert all(page[-1][1] not in (*heading, table[0]) for page in pages)
+
+
+def test_a_note_is_never_parted_from_its_table():
+    setter, table = Typesetter(), Table((Text("Column", "column"),), ((Text("cell", "cell"),),) * 30, (False,))
+    strips = [strip for block in with_leads([table, Text("Note", "small")]) for strip in setter.strips(block)]
+    for filler in range(10, 20):
+        assert paginate([*setter.strips(Text("line")) * filler, *strips])[-1][-2][1] is strips[-2]
 
 
 def test_word_repeats_headings_and_keeps_a_minus_sign_with_its_figure():

@@ -10,6 +10,7 @@ from fairdesk.engine.report.decision import choice_sentences, policy_figures
 from fairdesk.engine.report.document import Block
 from fairdesk.engine.report.gaps import gap_headlines
 from fairdesk.engine.report.headlines import summarise
+from fairdesk.engine.report.options import judged_choices
 from fairdesk.engine.report.phrases import joined, policy_notes, policy_title, policy_workings
 from fairdesk.engine.report.views import Entry, View
 from fairdesk.engine.report.writer import Writer
@@ -30,7 +31,7 @@ def alternatives(writer: Writer, project: Project, results: Results) -> Iterator
         yield writer.text(say("report.the_recommended", policy=results.favourite), "topic")
         yield writer.text(joined([*choice_sentences(project, results), *policy_figures(results, results.favourite)]))
         yield from _policy(writer, results, results.candidates[results.favourite])
-    if (choices := views.choices_view(results)).lines:
+    if (choices := judged_choices(results)).lines:
         yield writer.text(say("report.each_best"), "topic")
         yield writer.text(say("report.each_best_lead", rows=say(f"rows.{results.base.rows}")))
         yield from writer.table(choices)

@@ -5,19 +5,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from fairdesk.engine.measure.criteria import within
-from fairdesk.engine.measure.findings import Finding
-from fairdesk.engine.policy.policy import Policy
+from fairdesk.engine.measure.findings import Disparity, Finding
 from fairdesk.engine.project import Project
 from fairdesk.engine.report.document import HEIGHT, Block, Text
 from fairdesk.engine.report.evidence import attributes_in_order
 from fairdesk.engine.report.gaps import Headline, gap_headlines
 from fairdesk.engine.report.headlines import summarise
 from fairdesk.engine.report.layout import estimated_height
-from fairdesk.engine.report.phrases import joined, policy_notes, policy_title
-from fairdesk.engine.report.views import Entry, View, choices_view, disparities_view, figure, ranged
+from fairdesk.engine.report.options import options_lead, options_view, policy_in_words, why_none
+from fairdesk.engine.report.phrases import in_units, joined, policy_notes
+from fairdesk.engine.report.views import View, disparities_view
 from fairdesk.engine.report.writer import Writer
-from fairdesk.engine.results import Results
+from fairdesk.engine.results import Audit, Results
+from fairdesk.engine.study.cells import UNKNOWN
 from fairdesk.engine.text import Message, say
+from fairdesk.engine.text.message import Value
 
 LONGEST_TITLE = 140
 LONGEST_SENTENCE = 480
@@ -34,6 +36,7 @@ class Shown:
     findings: int = 0
     doubts: int = 0
     options: int = 0
+    reasons: int = 0
     cautions: int = 0
 
 
@@ -59,10 +62,11 @@ def decision_page(
     findings = list(map(_brief, writer.points(_gravest_first(results))))
     doubts = writer.points(limitations(results))
     options = options_view(results)
+    reasons = [_brief(writer.text(each, "small")) for each in why_none(results)]
     chosen = results.candidates.get(project.chosen or "")
     cautions = writer.points(policy_notes(chosen)) if chosen else []
     scope = _brief(writer.text(summary.scope[0].message))
-    lead = _brief(writer.text(_options_lead(results, summary.remedies)))
+    lead = _brief(writer.text(options_lead(results, summary.remedies)))
     sureness = [writer.text(each) for each in [joined(_sureness(results))] if each]
     choice = writer.text(joined(choice_sentences(project, results)))
     since = [_brief(writer.text(each)) for each in latest]
@@ -73,6 +77,7 @@ def decision_page(
 
     def page(shown: Shown) -> list[Block]:
         offered = writer.table(View(options.headings, options.lines[: shown.options]), notes=False)
+        offered += reasons[: shown.reasons]
         offered += rest("report.more_options", len(options.lines) - shown.options, "alternatives")
         return [
             *head,
@@ -88,16 +93,18 @@ def decision_page(
         ]
 
     material = sum(each.finding == "material" for each in findings)
+    weighty = len(writer.points(each for each in limitations(results) if not _is_about_reading(each)))
     wishes = (
         ("findings", 1),
         ("options", 4),
         ("cautions", len(cautions)),
         ("findings", min(material, 3)),
-        ("doubts", 2),
+        ("doubts", min(weighty, 2)),
         ("findings", max(material, 2)),
         ("options", len(options.lines)),
+        ("reasons", len(reasons)),
         ("findings", min(len(findings), MOST_LESSER_FINDINGS)),
-        ("doubts", len(doubts)),
+        ("doubts", weighty),
     )
     shown = Shown()
     for part, most in wishes:
@@ -134,85 +141,66 @@ def _sureness(results: Results) -> Iterator[Message]:
 
 
 def _gravest_first(results: Results) -> Iterator[Headline]:
-    """Among findings that are as grave, each attribute has its first told before any has its second."""
+    """Among findings that are as grave, each attribute has its first told before any has its second.
+
+    One that is only about applicants of no known group comes after them.
+    """
     ranked = []
     for name in attributes_in_order(results):
-        told: Counter[str | None] = Counter()
-        for each in gap_headlines(results, results.audited.name, name):
-            told[each.finding] += 1
-            ranked.append(((_GRAVITY.index(each.finding), told[each.finding]), each))
+        audit, told = results.audit(results.audited.name, name), Counter[tuple[int, bool]]()
+        for each in gap_headlines(results, audit.policy, name):
+            groups = _also_named(each.message)
+            rank = (_GRAVITY.index(each.finding), groups == [UNKNOWN])
+            told[rank] += 1
+            ranked.append(((*rank, told[rank]), _standing_alone(each, audit) if groups else each))
     for _, each in sorted(ranked, key=lambda pair: pair[0]):
-        # In this order, the sentence that "also" looks back to may not come before it.
-        also = each.message.key == "headline.also"
-        yield replace(each, message=say("report.material", **each.message.values)) if also else each
+        yield each
+
+
+def _also_named(sentence: Message) -> list[Value]:
+    figures = sentence.values["groups"] if sentence.key == "headline.also" else None
+    return [each.values["group"] for each in figures if isinstance(each, Message)] if isinstance(figures, tuple) else []
+
+
+def _standing_alone(also: Headline, audit: Audit) -> Headline:
+    """The sentence that "also" looks back to may not be on the page, and nor is the table with the intervals."""
+    values, groups = also.message.values, _also_named(also.message)
+    found = [
+        each for each in audit.disparities if each.group in groups and say(f"metric.{each.metric}") == values["metric"]
+    ]
+
+    def figure(disparity: Disparity) -> Message:
+        metric, estimate = disparity.metric, disparity.estimate
+        low, high = (in_units(metric, end, bare=True) for end in (estimate.low, estimate.high))
+        value = say("as.ranged", value=in_units(metric, estimate.value), low=low, high=high)
+        return say("headline.figure", group=disparity.group, value=value)
+
+    more: dict[str, Value] = {
+        "groups": tuple(map(figure, found)),
+        "threshold": in_units(found[0].metric, found[0].threshold),
+    }
+    return replace(also, message=say("report.material", **values | more))
 
 
 def limitations(results: Results) -> list[Message]:
     """What the figures cannot show comes before how the file was read."""
     framing = [each.message for each in summarise(results).scope[1:] if each.message.key != "headline.unfinished"]
-    return [*framing, *sorted(results.warnings, key=lambda each: not each.key.startswith("limit."))]
+    return [
+        *framing,
+        *sorted(results.warnings, key=lambda each: (_is_about_reading(each), not each.key.startswith("limit."))),
+    ]
 
 
-def _options_lead(results: Results, remedies: Sequence[Headline]) -> Message | None:
-    repair = results.study.repair
-    if not repair:
-        return say("report.audit_only")
-    if not results.remedies or not results.remedies.verdicts:
-        return joined(each.message for each in remedies) if results.complete and remedies else say("report.no_options")
-    return say(
-        "report.options_lead",
-        attribute=results.remedies.attribute,
-        criterion=say(f"criterion.{repair.criterion}"),
-        rows=say(f"rows.{results.base.rows}"),
-    )
-
-
-def options_view(results: Results) -> View:
-    """No change, then each limit's recommendation. Where there is none, the best policy that meets the limit."""
-    names = ("limit", "policy", "standing", "revenue", "kept", "gap")
-    view, choices = View(tuple(f"heading.{name}" for name in names), []), choices_view(results)
-    if not results.remedies or not results.remedies.verdicts:
-        return view
-    every = iter(choices.lines)
-
-    def line(limit: Entry, name: str, standing: Entry) -> tuple[Entry, ...]:
-        candidate = results.candidates[name]
-        revenue = figure("money", candidate.total.revenue_per_applicant)
-        kept = figure("percent", results.revenue_kept(name))
-        return (
-            limit,
-            Entry(policy_in_words(candidate.policy)),
-            standing,
-            revenue,
-            kept,
-            ranged("bare_points", candidate.gap),
-        )
-
-    def earned(name: str) -> float:
-        tune = results.candidates[name].tune
-        return (tune and tune.revenue_per_applicant) or 0.0
-
-    view.lines.append(line(Entry(""), results.base.name, Entry(say("report.no_change"))))
-    for verdict in results.remedies.verdicts:
-        standings = {name: next(every)[-1] for name in verdict.choices.values()}
-        limit, offered = figure("points", verdict.limit), [verdict.recommended, verdict.for_review]
-        if not verdict.recommended:
-            view.lines.append((limit, Entry(None), Entry(say("report.none_recommended")), *[Entry(None)] * 3))
-            offered.append(max(filter(None, standings), key=earned, default=None))
-        view.lines.extend(line(limit, name, standings[name]) for name in dict.fromkeys(offered) if name)
-    return view
-
-
-def policy_in_words(policy: Policy) -> Message | str:
-    if policy.setting is None:
-        return policy_title(policy)
-    return say("report.policy", method=say(f"method.{policy.method}"), name=policy.name)
+def _is_about_reading(warning: Message) -> bool:
+    """Such a note tells the officer what to set, and is not for the committee's first page."""
+    return warning.key.startswith("read.")
 
 
 def choice_sentences(project: Project, results: Results) -> Iterator[Message]:
     chosen = results.candidates.get(project.chosen or "")
     if not chosen:
-        yield say("report.chosen_gone", policy=project.chosen) if project.chosen else say("report.none_chosen")
+        nothing = say("report.none_chosen" if results.study.repair else "report.nothing_to_choose")
+        yield say("report.chosen_gone", policy=project.chosen) if project.chosen else nothing
         return
     yield say("report.chosen", policy=policy_in_words(chosen.policy))
     yield from policy_figures(results, chosen.name)

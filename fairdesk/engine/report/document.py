@@ -61,12 +61,16 @@ class Text:
 
 @dataclass(frozen=True)
 class Table:
-    """`figures` marks the columns that are set to the right. A table `to_sign` leaves room to write by hand."""
+    """`figures` marks the columns that are set to the right. A table `to_sign` leaves room to write by hand.
+
+    `leads` keeps its last line with the note under it.
+    """
 
     headings: tuple[Text, ...]
     lines: tuple[tuple[Text, ...], ...]
     figures: tuple[bool, ...]
     to_sign: bool = False
+    leads: bool = False
 
 
 @dataclass(frozen=True)

@@ -143,12 +143,13 @@ def _add_table(word: Any, table: Table, styles: dict[Style, str]) -> None:
             paragraph = _fill(cell.paragraphs[0], text, styles)
             if figures:
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
-            if place < len(table.lines) and (whole or place < 2):
+            if table.leads if place == len(table.lines) else whole or place < 2:
                 paragraph.paragraph_format.keep_with_next = True
             if not place:
                 cell._tc.get_or_add_tcPr().append(_element("shd", val="clear", color="auto", fill=page.SHADE))
     gap = word.add_paragraph().paragraph_format
     gap.space_after, gap.line_spacing = Pt(0), Pt(page.AFTER_TABLE)
+    gap.keep_with_next = table.leads or None
 
 
 def _row_marks(table: Table, place: int) -> tuple[str, ...]:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
+from fairdesk.engine.diagnose.drivers import Drivers, GapParts
 from fairdesk.engine.report import views
 from fairdesk.engine.report.document import Block
 from fairdesk.engine.report.gaps import Headline, gap_headlines
 from fairdesk.engine.report.headlines import cause_headlines, scope_headline
-from fairdesk.engine.report.phrases import policy_title
+from fairdesk.engine.report.phrases import joined, policy_title
 from fairdesk.engine.report.views import Entry, View
 from fairdesk.engine.report.writer import Writer
 from fairdesk.engine.results import Results
@@ -18,7 +19,7 @@ MOST_INPUTS = 10
 def disparities(writer: Writer, results: Results) -> Iterator[Block]:
     policy = results.audited.name
     yield writer.text(scope_headline(results, policy))
-    yield writer.text(say("report.reading_gaps"), "small")
+    yield writer.text(joined([say("report.reading_gaps"), say("report.no_p_value")]), "small")
     told: list[Headline] = []
     for name in attributes_in_order(results):
         audit = results.audit(policy, name)
@@ -78,11 +79,7 @@ def _causes_of(writer: Writer, results: Results, attribute: str) -> Iterator[Blo
             policy=policy_title(results.candidates[drivers.policy].policy),
         )
         yield from writer.figure("drivers", attribute)
-        parts = views.drivers_view(results, gap)
-        # An input that narrows the gap may weigh as much as one that widens it.
-        weightiest = sorted(parts.lines, key=lambda line: -abs(line[1].figure or 0))
-        shares = View(parts.headings, weightiest).without("heading.part")
-        yield from _first_lines(writer, shares, label, "drivers")
+        yield from _parts(writer, results, drivers, gap, label)
     proxies = views.proxies_view(results, attribute)
     best: dict[str, tuple[Entry, ...]] = {}
     for line in proxies.lines:
@@ -91,10 +88,29 @@ def _causes_of(writer: Writer, results: Results, attribute: str) -> Iterator[Blo
     yield from writer.table(views.overrides_view(results, attribute), say("report.overrides"))
 
 
-def _first_lines(writer: Writer, view: View, label: Message, sheet: str) -> Iterator[Block]:
+def _parts(writer: Writer, results: Results, drivers: Drivers, gap: GapParts, label: Message) -> Iterator[Block]:
+    view = views.drivers_view(results, gap)
+    lines, scale = list(view.lines), 100 if drivers.unit == "approval" else 1
+    if drivers.fit is not None:
+        share = views.figure("percent", gap.unexplained / gap.gap if gap.gap else None)
+        rest = (Entry(say("report.unexplained")), views.figure("number", gap.unexplained), share)
+        lines.append((*rest, *[Entry("")] * (len(view.headings) - len(rest))))
+    # An input that narrows the gap may weigh as much as one that widens it.
+    lines.sort(key=lambda line: -abs(line[1].figure or 0))
+    # Shares of a gap that is nearly nil run to thousands of per cent.
+    offsetting = abs(lines[0][1].figure or 0) > abs(gap.gap)
+    lines = [(name, views.figure("number", scale * (part.figure or 0)), *others) for name, part, *others in lines]
+    shown = View(view.headings, lines).without("heading.share" if offsetting else "heading.part")
+    yield from _first_lines(writer, shown, label, "drivers", say("report.offsetting") if offsetting else None)
+
+
+def _first_lines(
+    writer: Writer, view: View, label: Message, sheet: str, note: Message | None = None
+) -> Iterator[Block]:
     yield from writer.table(View(view.headings, view.lines[:MOST_INPUTS]), label)
-    if len(view.lines) > MOST_INPUTS:
-        yield writer.text(say("report.first_lines", shown=MOST_INPUTS, lines=len(view.lines), sheet=sheet), "small")
+    more = say("report.first_lines", shown=MOST_INPUTS, lines=len(view.lines), sheet=sheet)
+    if notes := joined([note, more if len(view.lines) > MOST_INPUTS else None]):
+        yield writer.text(notes, "small")
 
 
 def performance(writer: Writer, results: Results) -> Iterator[Block]:

@@ -139,8 +139,10 @@ def data(writer: Writer, results: Results) -> Iterator[Block]:
 def annex(writer: Writer, results: Results) -> Iterator[Block]:
     study, provenance = results.study, results.provenance
     yield writer.text(say("report.annex_lead"))
-    yield writer.text(say("report.digest", file=provenance.file), "label")
-    yield writer.text(provenance.sha256, "code")
+    # A table that was handed over in memory has no file to take the digest of.
+    if provenance.sha256:
+        yield writer.text(say("report.digest", file=provenance.file), "label")
+        yield writer.text(provenance.sha256, "code")
     if study.demographics and provenance.demographics_sha256:
         yield writer.text(say("report.digest", file=study.demographics.file.name), "label")
         yield writer.text(provenance.demographics_sha256, "code")

@@ -10,6 +10,7 @@ from fairdesk.engine.report.writer import Writer
 from fairdesk.engine.study.schema import Metric
 from fairdesk.engine.text import Message, say
 
+BASELINES = ("existing", "blind", "full")
 FOLLOWED: tuple[Metric, ...] = ("eod", "impact_ratio")
 
 
@@ -26,9 +27,11 @@ class Account:
 def later_periods(writer: Writer, accounts: Sequence[Account]) -> Iterator[Block]:
     """The first account is of the study's own period."""
     yield from writer.table(overview_view(accounts))
-    for attribute in dict.fromkeys(audit.attribute for each in accounts for audit in each.period.audits):
+    references = {audit.attribute: audit.reference for each in accounts for audit in each.period.audits}
+    for attribute, reference in references.items():
+        label = say("report.over_time", attribute=attribute, reference=reference)
         yield from writer.figure("periods", attribute)
-        yield from writer.table(over_time_view(accounts, attribute), say("report.over_time", attribute=attribute))
+        yield from writer.table(over_time_view(accounts, attribute), label)
     for account in accounts[1:]:
         period = account.period
         yield writer.text(account.title, "topic")
@@ -42,14 +45,17 @@ def overview_view(accounts: Sequence[Account]) -> View:
     for account in accounts:
         period, held = account.period, account.period.limit
         psi = next((each.psi for each in period.drifts if each.column is None), None)
+        status = say(f"status.{held.status}")
+        if held.limit is not None and held.status != "not_measurable" and not held.beyond_chance:
+            status = say("report.by_chance", status=status)
         line = (
             Entry(account.title),
-            Entry(period.policy),
+            Entry(say(f"method.{period.policy}") if period.policy in BASELINES else period.policy),
             figure("count", period.total.applicants),
             figure("percent", period.total.rate("approval_rate")),
             Entry("") if held.limit is None else figure("points", held.limit),
             Entry("") if held.limit is None else ranged("bare_points", held.gap),
-            Entry(say(f"status.{held.status}"), finding="material" if period.breached else None),
+            Entry(status, finding="material" if period.breached else None),
             Entry("") if psi is None else figure("ratio", psi),
         )
         lines.append(line)

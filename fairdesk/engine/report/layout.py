@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 
 from fairdesk.engine.report.document import (
     AFTER_TABLE,
@@ -95,9 +96,14 @@ def estimated_height(blocks: Iterable[Block]) -> float:
 
 
 def with_leads(blocks: Sequence[Block]) -> Iterator[Block]:
-    """A heading's first few lines are kept with the table, figure or heading that they introduce."""
+    """A heading's first few lines are kept with the table, figure or heading that they introduce.
+
+    A table is kept with the note under it.
+    """
     opening: list[Text] | None = None
-    for block in (*blocks, None):
+    for block, following in pairwise((*blocks, None, None)):
+        if isinstance(block, Table) and isinstance(following, Text) and following.style == "small":
+            block = replace(block, leads=True)
         if opening is not None and isinstance(block, Text) and block.style not in HEADINGS:
             opening.append(block)
             continue

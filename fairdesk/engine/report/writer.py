@@ -1,5 +1,6 @@
 """From messages, views and figures to a report's blocks, in one language."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -50,11 +51,14 @@ class Writer:
         )
         absent = (entry.note for line in view.lines for entry in line if entry.text is None and entry.note)
         reasons = " ".join(dict.fromkeys(map(self.voice.word, absent))) if notes else ""
-        blocks: list[Block] = [table, *([self.text(reasons, "small")] if reasons else [])]
+        blocks: list[Block] = [table, *([self.text(say("report.absent", reasons=reasons), "small")] if reasons else [])]
         return self.under(label, blocks, "label") if label else blocks
 
     def _cell(self, heading: str, entry: Entry) -> Text:
         words = entry.worded(self.voice)
+        if entry.figure is not None:
+            # A narrow column puts the interval under its figure, in one piece.
+            words = re.sub(r"\(.*\)", lambda found: found[0].replace(" ", "\u00a0"), words)
         return self.text(self.voice.group(words) if heading == "heading.group" else words, "cell", entry.finding)
 
     def terms(self, *keys: str) -> Iterator[Text]:

@@ -73,7 +73,7 @@ class Voice(Formatter):
             figure = self.format_field(value, format or "count")
             # By the figure as it is printed: in French, 1,96 points is rounded to "2,0 points", and 1,9 is singular.
             form = one if self.locale.plural_form(parse_decimal(figure, self.locale)) == "one" else many
-            return f"{figure} {form}" if format else form
+            return self.tr("{figure} {noun}", figure=figure, noun=form) if format else form
         if format_spec:
             return str(getattr(self, format_spec)(value))
         if isinstance(value, Message):

@@ -6,7 +6,16 @@ from fairdesk.engine.project import Project
 from fairdesk.engine.report.document import NewPage, Table, Text
 from tests.engine.lender import REPAIR, loans, results_for, results_of, study_of
 
-HOSTILE = ("=1+1", "<b>bold</b>", "<r><t>rich</t></r>", "../x", "bell\x07ring", "{page} &amp; 100%", "long" * 150)
+HOSTILE = (
+    "-5 to 0",
+    "=1+1",
+    "<b>bold</b>",
+    "<r><t>rich</t></r>",
+    "../x",
+    "bell\x07ring",
+    "{page} &amp; 100%",
+    "long" * 150,
+)
 COMMENT = "<i>Agreed</i> & =SUM(A1)\r\nSecond line\x00 of -1.5"
 
 

@@ -12,9 +12,9 @@ from fairdesk.engine.report.decision import shortened
 from fairdesk.engine.report.document import HEADINGS, NewPage, Table, Text
 from fairdesk.engine.results import Causes
 from fairdesk.engine.study import parse_study
-from fairdesk.engine.text import ENGLISH
+from fairdesk.engine.text import ENGLISH, say
 from fairdesk.engine.text.wording import report
-from tests.engine.lender import results_of
+from tests.engine.lender import loans, results_for, results_of, study_of
 from tests.engine.report.reports import audit, first_page, hostile, project_of, repair, sections, words
 
 
@@ -83,6 +83,45 @@ def test_the_gravest_findings_come_first_and_the_rest_are_pointed_to():
     assert findings[0] == "material"
     assert findings == sorted(findings, key=["material", "inconclusive", "below_threshold"].index)
     assert re.search(r'See "Disparities" for \d+ more findings', words(page))
+
+
+def test_a_limit_that_is_met_only_on_the_tune_rows_is_not_shown_as_met():
+    results = repair().results
+    tables = [block for block in built(repair()).blocks if isinstance(block, Table)]
+    best = next(each for each in tables if [cell.text for cell in each.headings[:2]] == ["Limit", "Method"])
+    seen = set()
+    for limit, _, policy, *_, standing in best.lines:
+        if policy.text in results.candidates:
+            above = 100 * results.candidates[policy.text].gap.value > float(limit.text.split()[0])
+            assert bool(re.search("tune rows only|above the limit", standing.text)) == above
+            seen.add(above)
+    assert seen == {True, False}
+
+
+def test_the_first_page_says_why_nothing_is_recommended():
+    results = repair().results
+    barren = [replace(each, recommended=None, reasons=(say("verdict.unmet"),)) for each in results.remedies.verdicts]
+    results = replace(results, remedies=replace(results.remedies, verdicts=(barren[0],)))
+    assert "nothing is recommended. No remedy that was tried" in words(first_page(built(project_of(results))))
+
+
+def test_a_second_group_with_a_material_gap_has_its_interval_on_the_first_page():
+    frame = loans(1500)
+    frame.loc[frame.age < 55, "granted"] = frame.granted.where(frame.noise > 0, "no")
+    results = results_for(study_of("audit"), frame)
+    gap = results.audit("existing", "age").disparity("middle", "eod").estimate
+    figure = f'"middle" {100 * gap.value:.1f} points ({100 * gap.low:.1f} to {100 * gap.high:.1f})'
+    assert f'by age, against "old": {figure}. This is material' in words(first_page(built(project_of(results))))
+
+
+def test_parts_that_cancel_out_are_not_given_as_shares():
+    results = repair().results
+    drivers = results.causes.drivers[0]
+    gaps = tuple(replace(each, gap=0.001, parts={"debt": 0.5, "history": -0.499}) for each in drivers.gaps)
+    causes = replace(results.causes, drivers=(replace(drivers, gaps=gaps),))
+    text = words(built(repair(), results=replace(results, causes=causes)).blocks)
+    assert "history | -0.499 |" in text
+    assert "50,000.0%" not in text
 
 
 def test_a_long_comment_is_given_whole_above_the_signatures():

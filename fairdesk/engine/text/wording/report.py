@@ -19,7 +19,8 @@ WORDING = {
     "report.comment": "The officer's comment",
     "report.comment_on": "The officer's comment on {policy}",
     "report.policy": "{method} ({name})",
-    "report.material": 'By {attribute}, material against "{reference}". {metric}: {groups:listed}.',
+    "report.material": '{metric} by {attribute}, against "{reference}": {groups:listed}. This is material, at a '
+    "threshold of {threshold}.",
     "report.more_findings": 'See "{section}" for {left:more finding|more findings}.',
     "report.more_doubts": 'See "{section}" for {left:more warning|more warnings}.',
     "report.more_options": 'See "{section}" for {left:more option|more options}.',
@@ -28,15 +29,20 @@ WORDING = {
     "report.tally": "Of {comparisons:comparison|comparisons} with a reference group and a threshold: {tally:listed}.",
     "report.tally.material": "{n:is material|are material}",
     "report.tally.inconclusive": "{n:is inconclusive|are inconclusive}",
-    "report.tally.below_threshold": "{n:is below threshold|are below threshold}",
+    "report.tally.below_threshold": "{n:is within threshold|are within threshold}",
     "report.tally.not_measurable": "{n:is not measurable|are not measurable}",
-    "report.tally.meaning": "Material means past the threshold and unlikely to be chance; inconclusive, that the "
+    "report.tally.meaning": "Brackets hold 95% intervals, and a positive gap is against the group. "
+    "Material means past the threshold and unlikely to be chance; inconclusive, that the "
     "applicants are too few to tell.",
-    "report.held_out": "The options were chosen on the tune rows, and measured on other applicants.",
+    "report.held_out": "The options were chosen on the tune rows, and measured on other applicants, where another "
+    "may happen to look better.",
     "report.audit_only": "This study is an audit: it sought no remedy, so there are no options to cost.",
     "report.no_options": "This run did not get as far as choosing among the options.",
     "report.options_lead": "The gap is the widest by {attribute} ({criterion}), on {rows}; its 95% interval allows for "
     "every pair of groups. Revenue is per applicant, and an option's cost is the share of it that is not kept.",
+    "report.met_on_tune": "meets the limit on the tune rows only",
+    "report.above_here": "{standing}; above the limit here",
+    "report.nothing_to_choose": "An audit proposes no change of policy.",
     "report.no_change": "no change",
     "report.none_recommended": "nothing is recommended",
     "report.none_chosen": "No policy has been chosen yet.",
@@ -98,6 +104,11 @@ WORDING = {
     "report.reading_gaps": "A gap is the reference minus the group, so a positive gap is against the group. Figures in "
     'brackets are 95% intervals. "To settle" is about how many applicants the group would need to settle an '
     "inconclusive finding, if the reference grew alike.",
+    "report.no_p_value": "A measure that has no p-value is judged by its interval.",
+    "report.absent": "Where a figure is absent: {reasons}",
+    "report.unexplained": "not explained",
+    "report.offsetting": "The inputs pull in opposite directions by more than the whole gap, so their parts are given in "
+    "the plot's units, and not as shares.",
     "report.rates": "Each group's rates",
     "report.gaps": 'Gaps against "{reference}"',
     "report.segments": 'Within each value of "{column}", against "{reference}"',
@@ -111,7 +122,8 @@ WORDING = {
     "report.first_lines": 'These are the {shown} largest of {lines:count}. The result table "{sheet}" has them all.',
     "report.performance": "Performance by group",
     "report.performance_lead": "How well the score tells those who repay from those who default, within each group "
-    "({policy}, {rows}).",
+    "({policy}, {rows}). A group with few repaid or few defaulted loans is in the tables, but is not named as best "
+    "or worst.",
     # The alternatives
     "report.alternatives": "The alternatives tried",
     "report.the_chosen": "The chosen policy: {policy}",
@@ -147,7 +159,8 @@ WORDING = {
     "report.latest": "Latest period, {period}: {verdict}",
     "report.status": "Status",
     "report.score_psi": "Score's PSI",
-    "report.over_time": "The gaps over time, by {attribute}",
+    "report.over_time": 'The gaps over time, by {attribute}, against "{reference}"',
+    "report.by_chance": "{status}, perhaps by chance",
     # The close
     "report.limitations": "Limitations",
     "report.sign_off": "Sign-off",

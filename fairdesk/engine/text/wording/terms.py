@@ -55,7 +55,7 @@ WORDING = {
     "criterion.relative_approval_gap.axis": "Relative approval gap (points)",
     "finding.material": "material",
     "finding.material.about": "Past its threshold, and unlikely to be chance.",
-    "finding.below_threshold": "below threshold",
+    "finding.below_threshold": "within threshold",
     "finding.below_threshold.about": "The whole 95% interval lies within the threshold.",
     "finding.inconclusive": "inconclusive",
     "finding.inconclusive.about": "These applicants are too few to say on which side of the threshold the figure lies.",
