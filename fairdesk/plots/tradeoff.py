@@ -195,8 +195,10 @@ class SweepChart(Chart):
             self.voice.tr("Gap (points)"): lambda each: None if each.gap.value is None else 100 * each.gap.value,
         }
         places = {setting: math.log10(setting) if logarithmic else setting for setting in settings}
-        for title, figure in figures.items():
-            panel = self.panel(word(say(f"method.{method}.setting")), title)
+        # The three share one knob, which is named under the middle one: side by side, the names would collide.
+        knobs = (" ", word(say(f"method.{method}.setting")), " ")
+        for knob, (title, figure) in zip(knobs, figures.items(), strict=True):
+            panel = self.panel(knob, title)
             ticks = [
                 (math.log10(tick), self.voice.number(tick)) for tick in (0.001, 0.01, 0.1, 1, 3, 10, 30, 100, 1000)
             ]
