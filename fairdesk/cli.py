@@ -39,7 +39,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except FairDeskError as error:
         print(error, file=sys.stderr)
         return BAD_INPUT
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, BrokenPipeError):
         return INTERRUPTED
 
 

@@ -10,6 +10,7 @@ from fairdesk.engine.judge.causes import find_causes
 from fairdesk.engine.judge.ledger import Ledger
 from fairdesk.engine.judge.setup import prepare
 from fairdesk.engine.judge.yardstick import with_yardstick
+from fairdesk.engine.models.cluster import runner_at
 from fairdesk.engine.models.store import ModelStore, Runner, ThreadRunner
 from fairdesk.engine.policy.baselines import existing_policy, trained_policies
 from fairdesk.engine.progress import CancelledError, Progress
@@ -27,9 +28,17 @@ class Run:
     ledger: Ledger
 
 
-def run_study(study: Study) -> Results:
-    """Do all that the study says. Raises FairDeskError where the study or its data is at fault."""
-    return run(study, study_table(study), Progress()).results
+def run_study(study: Study, *, cluster: str | None = None) -> Results:
+    """Do all that the study says. Raises FairDeskError where the study or its data is at fault.
+
+    `cluster` is the address of a Dask scheduler, to whose workers the applicants' rows are then sent.
+    """
+    with runner_at(cluster) as runner:
+        return run_from_file(study, Progress(), runner)
+
+
+def run_from_file(study: Study, progress: Progress, runner: Runner) -> Results:
+    return run(study, study_table(study, progress), progress, runner=runner).results
 
 
 def run(

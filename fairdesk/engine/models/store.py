@@ -1,9 +1,11 @@
 """The only source of models. A model is kept under its rows and its spec, and so is never trained twice."""
 
-from collections.abc import Iterable, Iterator
+import math
+import time
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from fairdesk.engine.models.inputs import Input
 from fairdesk.engine.models.model import CORES, Model, Predictions
@@ -11,6 +13,7 @@ from fairdesk.engine.models.training import Spec, TrainingRows, fit
 from fairdesk.engine.progress import Progress
 
 MODELS_KEPT = 1000
+Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True)
@@ -23,12 +26,15 @@ class Order:
 
 
 class Runner(Protocol):
-    """Where the fits of one run take place."""
+    """Where the fits of one run take place, and the counting of a large file's parts."""
 
     def share(self, rows: TrainingRows) -> Any:
         """Put the rows where the fits can read them, and return their handle."""
 
     def submit(self, rows: Any, spec: Spec) -> Future[str]: ...
+
+    def call(self, work: Callable[[], Answer]) -> Future[Answer]:
+        """Short work, which carries its own data and is not interrupted."""
 
     def cancel(self) -> None:
         """Stop every fit, and release the runner."""
@@ -45,9 +51,22 @@ class ThreadRunner:
     def submit(self, rows: TrainingRows, spec: Spec) -> Future[str]:
         return self._pool.submit(fit, rows, spec, self._stop.check)
 
+    def call(self, work: Callable[[], Answer]) -> Future[Answer]:
+        return self._pool.submit(work)
+
     def cancel(self) -> None:
         self._stop.cancel()
         self._pool.shutdown(cancel_futures=True)
+
+
+def awaited(future: Future[Answer], progress: Progress, seconds: float = math.inf) -> Answer:
+    """The future's result, unless the user cancels first."""
+    deadline = time.monotonic() + seconds
+    while not wait([future], timeout=0.05).done:
+        progress.check()
+        if time.monotonic() > deadline:
+            raise TimeoutError
+    return future.result()
 
 
 class ModelStore:
@@ -71,10 +90,8 @@ class ModelStore:
 
     def _collect(self, key: tuple[str, str], text: str | Future[str], progress: Progress) -> str:
         if not isinstance(text, str):
-            while not wait([text], timeout=0.05).done:
-                progress.check()
+            text = self._texts[key] = awaited(text, progress)
             self.fits += 1
-            text = self._texts[key] = text.result()
             if len(self._texts) > MODELS_KEPT:
                 del self._texts[next(iter(self._texts))]
         progress.advance()

@@ -9,7 +9,8 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
+from weakref import WeakKeyDictionary
 
 import lightgbm as lgb
 import numpy as np
@@ -24,10 +25,15 @@ _REPEATABLE = {"num_threads": 1, "deterministic": True, "force_row_wise": True, 
 _binned = threading.local()
 
 
-class Examples(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Examples:
     matrix: Matrix
     label: Floats
     weight: Floats
+
+    @cached_property
+    def digest(self) -> str:
+        return digest_of(self.matrix, self.label, self.weight)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,10 +45,14 @@ class TrainingRows:
     categorical: tuple[int, ...]
     side: NDArray[np.int8] | None = None
 
+    @property
+    def binned_digest(self) -> str:
+        """Of all that goes into LightGBM's bins."""
+        return f"{self.fit.digest} {self.tune and self.tune.digest} {self.categorical}"
+
     @cached_property
     def digest(self) -> str:
-        arrays = (*self.fit, *(self.tune or ()), np.array(self.categorical), self.side)
-        return digest_of(*(array for array in arrays if array is not None))
+        return self.binned_digest if self.side is None else f"{self.binned_digest} {digest_of(self.side)}"
 
 
 @dataclass(frozen=True)
@@ -117,8 +127,12 @@ def article_objective(rows: TrainingRows, cost: float, factor: float) -> Callabl
 
 
 def _datasets(rows: TrainingRows) -> tuple[lgb.Dataset, list[lgb.Dataset]]:
-    """The rows, binned once for each thread: a Dataset cannot serve two fits at a time."""
-    if getattr(_binned, "digest", None) != rows.digest:
+    """The rows, binned once for each thread: a Dataset cannot serve two fits at a time.
+
+    The bins go when the rows do, so that a cluster's worker keeps nothing of the applicants after a run.
+    """
+    kept = dict(getattr(_binned, "kept", {}).values())
+    if rows.binned_digest not in kept:
         binning = {**_REPEATABLE, "feature_pre_filter": False, "data_random_seed": 0}
 
         def dataset(examples: Examples, reference: lgb.Dataset | None) -> lgb.Dataset:
@@ -129,7 +143,7 @@ def _datasets(rows: TrainingRows) -> tuple[lgb.Dataset, list[lgb.Dataset]]:
             ).construct()
 
         training = dataset(rows.fit, None)
-        _binned.datasets = training, [dataset(rows.tune, training)] if rows.tune else []
-        _binned.digest = rows.digest
-    datasets: tuple[lgb.Dataset, list[lgb.Dataset]] = _binned.datasets
+        kept = {rows.binned_digest: (training, [dataset(rows.tune, training)] if rows.tune else [])}
+    datasets: tuple[lgb.Dataset, list[lgb.Dataset]] = kept[rows.binned_digest]
+    _binned.kept = WeakKeyDictionary({rows.fit: (rows.binned_digest, datasets)})
     return datasets

@@ -10,12 +10,13 @@ from fairdesk.engine.text.wording import (
     reading,
     report,
     saved,
+    scale,
     study,
     terms,
 )
 
 WORDING: dict[str, str] = {
     key: template
-    for module in (blind, findings, headings, periods, policies, portfolio, reading, report, saved, study, terms)
+    for module in (blind, findings, headings, periods, policies, portfolio, reading, report, saved, scale, study, terms)
     for key, template in module.WORDING.items()
 }
