@@ -20,7 +20,6 @@ import pandas as pd
 
 from fairdesk.engine.data.facts import GOOD
 from fairdesk.engine.models.store import ModelStore
-from fairdesk.engine.models.training import fit
 from fairdesk.engine.policy.baselines import model_rule
 from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.policy.scores import ModelScore
@@ -28,7 +27,10 @@ from fairdesk.engine.repair.choice import Contender, decide_limit
 from fairdesk.engine.repair.registry import METHODS
 from tests.engine.repair.lending import decisions, policies, problem_of, set_up
 
-PEERS = ("error-parity", "oxonfair", "fairlearn", "oxonfair-slow", "oxonfair-blind", "fairgbm")
+OURS = ("blind_tilt", "group_cutoffs")
+KNOWING_PEERS = ("error-parity", "oxonfair")
+BLIND_PEERS = ("fairlearn", "oxonfair-slow", "oxonfair-blind", "fairgbm")
+KEPT = {0.15: 0.96, 0.01: 0.86}
 ERROR_PARITY = """
 import sys
 import numpy as np
@@ -98,18 +100,32 @@ def print_row(name, figures, style=".4f"):
 
 
 def print_table(protocol, folder, seeds, cache):
-    print_row("Limit", protocol.LIMITS, ".2f")
-    for method in ("blind_tilt", "group_cutoffs"):
-        _, bases, scores = zip(*(ours(protocol, seed, method) for seed in seeds), strict=True)
-        revenue, gap = np.mean(scores, axis=0).T
-        print_row(method, revenue)
-        print_row(f"{method}: test gap", gap)
-        print_row(f"{method}: revenue kept", revenue / np.mean(bases, axis=0)[0], ".1%")
-    print_row("no limit: revenue, gap", np.mean(bases, axis=0))
-    for name in PEERS:
-        revenue, gap = np.mean([theirs(folder, name, seed, cache)[1] for seed in seeds], axis=0).T
-        print_row(name, revenue)
-        print_row(f"{name}: test gap", gap)
+    """Test revenue and test gap, averaged over the seeds, and then whether each target holds."""
+    scores, bases = {}, None
+    for method in OURS:
+        _, bases, scores[method] = zip(*(ours(protocol, seed, method) for seed in seeds), strict=True)
+    for name in (*KNOWING_PEERS, *BLIND_PEERS):
+        scores[name] = [theirs(folder, name, seed, cache)[1] for seed in seeds]
+    revenue, gap = ({name: np.mean(each, axis=0)[:, kind] for name, each in scores.items()} for kind in (0, 1))
+    for figures, style in ((revenue, ".4f"), (gap, ".3f")):
+        print_row("Limit", protocol.LIMITS, ".2f")
+        for name in figures:
+            print_row(name, figures[name], style)
+    base = np.mean(bases, axis=0)
+    kept = revenue["blind_tilt"] / base[0]
+    print_row("No limit: revenue, gap", base)
+    print_row("blind_tilt: revenue kept", kept, ".2%")
+    print_row("blind_tilt: widest gap of any seed", np.max(scores["blind_tilt"], axis=0)[:, 1], ".3f")
+    targets = {f"blind_tilt earns as much as {name}": revenue["blind_tilt"] >= revenue[name] for name in BLIND_PEERS}
+    for limit, share in KEPT.items():
+        targets[f"blind_tilt keeps {share:.0%} at {limit}"] = kept[protocol.LIMITS.index(limit)] >= share
+    targets["blind_tilt overshoots by at most 0.01"] = gap["blind_tilt"] <= np.add(protocol.LIMITS, 0.01)
+    targets["group_cutoffs is within 0.003 of error-parity"] = (
+        revenue["group_cutoffs"] >= revenue["error-parity"] - 0.003
+    )
+    for target, held in targets.items():
+        print(f"{'holds ' if np.all(held) else 'MISSED'} {target}")
+    return all(map(np.all, targets.values()))
 
 
 def print_programme(protocol, python, seed):
@@ -127,15 +143,16 @@ def print_programme(protocol, python, seed):
 
 
 def print_timing(protocol, folder, seed):
-    setup = study_of(protocol, protocol.split(seed), "blind_tilt")
-    order = setup.trainer.order(setup.roles.blind)
-    start = time.perf_counter()
-    fit(order.rows, order.spec)
-    plain = time.perf_counter() - start
-    tilt = ours(protocol, seed, "blind_tilt")[0]
-    print(f"blind_tilt: {tilt:.1f} s, or {tilt / plain:.1f} plain fits of {plain:.2f} s", flush=True)
-    fairlearn = theirs(folder, "fairlearn", seed, None)[0]
-    print(f"Fairlearn's reduction: {fairlearn:.1f} s, or {fairlearn / tilt:.0f} times as long")
+    """One run each, for all six limits, base model included."""
+    seconds = {}
+    for name in (*OURS, *KNOWING_PEERS, *BLIND_PEERS):
+        seconds[name] = (ours(protocol, seed, name) if name in OURS else theirs(folder, name, seed, None))[0]
+        print(f"| {name} | {seconds[name]:.1f} s |", flush=True)
+    ratio = seconds["fairlearn"] / seconds["blind_tilt"]
+    print(
+        f"{'holds ' if ratio >= 20 else 'MISSED'} Fairlearn's reduction takes {ratio:.0f} times as long (at least 20)"
+    )
+    return ratio >= 20
 
 
 if __name__ == "__main__":
@@ -143,16 +160,16 @@ if __name__ == "__main__":
     parser.add_argument("peers", type=Path)
     parser.add_argument("--seeds", type=int, nargs="+", default=range(5))
     parser.add_argument("--cache", type=Path, help="an existing folder that keeps the peers' results between runs")
-    parser.add_argument("--timing", action="store_true", help="only time blind_tilt and Fairlearn, on the first seed")
+    parser.add_argument("--timing", action="store_true", help="only time each contender, on the first seed")
     parser.add_argument("--programme", metavar="PYTHON", help="only check the LP, with a Python that has error-parity")
     arguments = parser.parse_args()
     sys.dont_write_bytecode = True
     sys.path.append(str(arguments.peers))
     protocol = importlib.import_module("protocol")
     if arguments.timing:
-        print_timing(protocol, arguments.peers, arguments.seeds[0])
+        sys.exit(not print_timing(protocol, arguments.peers, arguments.seeds[0]))
     elif arguments.programme:
         for seed in arguments.seeds:
             print_programme(protocol, arguments.programme, seed)
     else:
-        print_table(protocol, arguments.peers, arguments.seeds, arguments.cache)
+        sys.exit(not print_table(protocol, arguments.peers, arguments.seeds, arguments.cache))

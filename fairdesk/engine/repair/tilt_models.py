@@ -26,8 +26,6 @@ from fairdesk.engine.text import Message, say
 
 POPULATIONS: dict[RateName, Population] = {"tpr": "good", "fpr": "bad", "approval_rate": "all"}
 PLENTY = 4000
-# A log-loss that is higher by less than this share is within the luck of the tune rows.
-LOSS_TOLERANCE = 0.002
 
 
 class Schedule(NamedTuple):
@@ -85,7 +83,7 @@ def learn(problem: Problem) -> Learnt | Message:
     if score is None:
         # A bare decision ranks nobody, so a score is learnt from it and the inputs.
         orders.append(trainer.order(inputs))
-    elif isinstance(score, ModelScore) and not (trainer.study.model.tune or trainer.study.split.in_sample):
+    elif isinstance(score, ModelScore) and not trainer.study.split.in_sample:
         order, shift = _balanced(trainer.order(score.model.names))
         orders.append(_scheduled(order, SECOND, 2))
     trainer.progress.begin(say("task.memberships"), len(orders))
@@ -140,11 +138,11 @@ def _balanced(order: Order) -> tuple[Order, float]:
 
 
 def _seconded(problem: Problem, alone: Tilt, second: SecondOpinion) -> Tilt:
-    """With the second opinion, unless the tune rows show that it does harm."""
+    """With the second opinion, if that lowers the log-loss on the tune rows."""
     both = replace(alone, second=second)
     outputs = [problem.applicants.margins(model) for model in both.models]
     before, after = (log_loss(problem.tune, each.log_odds(outputs, problem.tune.table)) for each in (alone, both))
-    return both if after <= before * (1 + LOSS_TOLERANCE) else alone
+    return both if after < before else alone
 
 
 def _scheduled(order: Order, schedules: Schedules, classes: int) -> Order:

@@ -10,9 +10,10 @@ from scipy.special import expit, logit
 from fairdesk.engine.models.model import Model
 from fairdesk.engine.models.store import ModelStore
 from fairdesk.engine.policy.policy import Policy, Rule
-from fairdesk.engine.policy.scores import ColumnScore, Stake, Stakes
-from fairdesk.engine.policy.tilt import Calibration, Leaning, Tilt
+from fairdesk.engine.policy.scores import ColumnScore, ModelScore, Stake, Stakes
+from fairdesk.engine.policy.tilt import Calibration, Leaning, SecondOpinion, Tilt
 from fairdesk.engine.progress import CancelledError
+from fairdesk.engine.repair import tilt_models
 from fairdesk.engine.repair.blind_tilt import blind_tilt
 from fairdesk.engine.repair.calibration import calibrate
 from fairdesk.engine.study.schema import Criterion
@@ -55,6 +56,41 @@ def test_margin_by_hand():
     assert not margin[1] > 0
 
 
+def test_a_second_opinion_by_hand():
+    # Odds of 2, and of 4 × 2, have a geometric mean of 4. So p = 0.8, and the margin is 0.8 − 0.2 × 3 + 0.8 × 0.5 × 10.
+    model, stakes = Model((), ""), Stakes(Stake(1), Stake(3), Stake(1))
+    rule = Tilt(ModelScore(model), stakes, (Leaning("good", model, (10, 0)),), second=SecondOpinion(model, np.log(2)))
+    assert rule.margin(np.log([[2], [4], [1]]), table_of(pd.DataFrame({"any": [0]}))) == pytest.approx([4.2])
+
+
+def test_the_second_opinion_is_on_the_true_scale_and_brings_the_chances_closer():
+    random, rows = np.random.default_rng(0), 6000
+    frame = pd.DataFrame(random.normal(size=(rows + 4000, 8)) + random.normal(size=(rows + 4000, 1))).add_prefix("x")
+    frame["chance"] = expit(1.5 + 0.2 * frame.sum(axis=1))
+    frame = frame.assign(repaid=random.binomial(1, frame.chance), cohort=random.choice(["a", "b"], len(frame)))
+    problem, new = problem_of(set_up(frame[:rows])), frame[rows:]
+    rule, applicants = tilt_models.learn(problem).untilted, problem.trainer.applicants(table_of(new))
+    outputs = [applicants.margins(model) for model in rule.models]
+    assert expit(outputs[1] + rule.second.shift).mean() == pytest.approx(new.chance.mean(), abs=0.02)
+    alone, both = (np.mean((each - new.chance) ** 2) for each in (expit(outputs[0]), rule.chance(outputs, None)))
+    assert both < alone
+
+
+def test_a_second_opinion_that_does_harm_is_left_out():
+    # Only the two inputs together say anything, and each of its trees sees one.
+    frame = simulate(6000)[["income", "noise", "cohort"]]
+    frame["repaid"] = ((frame.income > 0.2) == (frame.noise > 0.2)).astype(float)
+    assert tilt_models.learn(problem_of(set_up(frame))).untilted.second is None
+
+
+def test_another_loss_or_limit_trains_nothing_again():
+    store = ModelStore()
+    policies(blind_tilt, problem_of(set_up(simulate(3000), store)))
+    before = store.fits
+    policies(blind_tilt, problem_of(set_up(simulate(3000), store, money={"loss": 7}, repair={"limits": [0.02]})))
+    assert store.fits == before
+
+
 @pytest.mark.parametrize("criterion", CRITERIA)
 @pytest.mark.parametrize("groups", ["ab", "abcd"])
 def test_every_point_of_a_dense_frontier_is_within_its_limit(criterion, groups):
@@ -68,15 +104,16 @@ def test_every_point_of_a_dense_frontier_is_within_its_limit(criterion, groups):
         assert (policy.attribute_use, policy.randomised) == ("training", False)
 
 
-def test_earns_nearly_as_much_as_the_best_blind_rule_on_the_true_probabilities():
-    _, policy = tilted(simulate(20_000))
-    new = simulate(4000, seed=1)
+@pytest.mark.parametrize("rows", [20_000, 40_000])
+def test_earns_nearly_as_much_as_the_best_blind_rule_on_the_true_probabilities(rows):
+    new, shares = simulate(4000, seed=1), []
     chance, in_a = new.chance.to_numpy(), expit(2 * new.tenure.to_numpy())
     gap = chance * in_a / (chance @ in_a) - chance * (1 - in_a) / (chance @ (1 - in_a))
-    profit, approval = 4 * chance - 3, decisions(policy.rule, new)
-    best = -linprog(-profit, [gap], [gap @ approval], bounds=(0, 1)).fun
-    assert gap @ approval < 0.09
-    assert profit @ approval > 0.96 * best
+    for seed in range(3):
+        profit, approval = 4 * chance - 3, decisions(tilted(simulate(rows), seed=seed)[1].rule, new)
+        assert gap @ approval < 0.09
+        shares.append(profit @ approval / -linprog(-profit, [gap], [gap @ approval], bounds=(0, 1)).fun)
+    assert np.mean(shares) > 0.96
 
 
 def test_decides_alike_without_the_attribute_alone_in_any_order_and_once_saved():

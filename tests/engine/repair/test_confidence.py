@@ -30,14 +30,14 @@ def true_gap(criterion, approval, population):
     }[criterion]
 
 
-def share_held(methods, criterion, groups, limit, confidence, runs=RUNS):
+def share_held(methods, criterion, groups, limit, confidence, runs=RUNS, rows=3000):
     """For each method, the share of runs in which its choice exists and is truly within the limit."""
     population = simulate(4000, groups=groups).assign(rating=lambda frame: frame.income + 0.6 * frame.tenure)
     everyone, held = Applicants(table_of(population)), dict.fromkeys(methods, 0)
     repair = {"criterion": criterion, "limits": [limit], "methods": methods}
     for run in range(runs):
         random = np.random.default_rng(run)
-        drawn = population.sample(3000, replace=True, random_state=random)
+        drawn = population.sample(rows, replace=True, random_state=random)
         drawn["repaid"] = (random.random(len(drawn)) < drawn.chance).astype(float)
         setup = set_up(
             drawn[["tenure", "rating", "cohort", "repaid"]],
