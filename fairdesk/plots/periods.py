@@ -62,7 +62,7 @@ class PeriodsChart(Chart):
         self._periods = periods = periods_of(project)
         groups, policy = results.attributes[attribute], policy_title(results.candidates[periods[0].policy].policy)
         names = {"attribute": attribute, "reference": groups.reference, "policy": policy}
-        self.title.setText(tr('Gaps by {attribute} over time, against "{reference}": {policy}', **names))
+        self.title.setText(tr('Gaps by {attribute} over time, compared with "{reference}": {policy}', **names))
         by_metric = {metric: found for metric in FOLLOWED if (found := _series(periods, attribute, metric))}
         drawn = [group for group in groups.names if any(group in series for series in by_metric.values())]
         for group in drawn:

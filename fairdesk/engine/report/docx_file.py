@@ -164,4 +164,6 @@ def _add_figure(word: Any, figure: Figure) -> None:
     paragraph.alignment, form = WD_ALIGN_PARAGRAPH.CENTER, paragraph.paragraph_format
     form.space_after, form.line_spacing = Pt(page.AFTER_TABLE), 1.0
     picture = paragraph.add_run().add_picture(io.BytesIO(figure.png), *map(Pt, figure_size(figure)))
+    # LibreOffice otherwise pads the picture, which pushes it into the right margin.
+    picture._inline.attrib.update({"distL": "0", "distR": "0"})
     picture._inline.docPr.set("descr", page.printable(figure.title))

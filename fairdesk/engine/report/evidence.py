@@ -58,7 +58,8 @@ def causes(writer: Writer, results: Results) -> Iterator[Block]:
         for block in writer.under(say("report.by", attribute=name), _causes_of(writer, results, name))
     ]
     if blocks:
-        yield writer.text(say("report.causes_lead"))
+        sampled = say("report.sampled", section=say("report.disparities")) if results.causes.drivers else None
+        yield writer.text(joined([say("report.causes_lead"), sampled]))
         if results.causes.drivers or results.causes.proxies:
             yield from writer.terms(
                 "heading.share", "heading.tells_group", *(["heading.tells_outcome"] if results.study.outcome else [])

@@ -111,7 +111,7 @@ def test_a_second_group_with_a_material_gap_has_its_interval_on_the_first_page()
     results = results_for(study_of("audit"), frame)
     gap = results.audit("existing", "age").disparity("middle", "eod").estimate
     figure = f'"middle" {100 * gap.value:.1f} points ({100 * gap.low:.1f} to {100 * gap.high:.1f})'
-    assert f'by age, against "old": {figure}. This is material' in words(first_page(built(project_of(results))))
+    assert f'by age, compared with "old": {figure}. This is material' in words(first_page(built(project_of(results))))
 
 
 def test_parts_that_cancel_out_are_not_given_as_shares():

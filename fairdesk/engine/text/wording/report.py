@@ -19,8 +19,8 @@ WORDING = {
     "report.comment": "The officer's comment",
     "report.comment_on": "The officer's comment on {policy}",
     "report.policy": "{method} ({name})",
-    "report.material": '{metric} by {attribute}, against "{reference}": {groups:listed}. This is material, at a '
-    "threshold of {threshold}.",
+    "report.material": '{metric} by {attribute}, compared with "{reference}": {groups:listed}. This is material, '
+    "at a threshold of {threshold}.",
     "report.more_findings": 'See "{section}" for {left:more finding|more findings}.',
     "report.more_doubts": 'See "{section}" for {left:more warning|more warnings}.',
     "report.more_options": 'See "{section}" for {left:more option|more options}.',
@@ -107,15 +107,17 @@ WORDING = {
     "report.no_p_value": "A measure that has no p-value is judged by its interval.",
     "report.absent": "Where a figure is absent: {reasons}",
     "report.unexplained": "not explained",
-    "report.offsetting": "The inputs pull in opposite directions by more than the whole gap, so their parts are given in "
-    "the plot's units, and not as shares.",
+    "report.offsetting": "The inputs pull in opposite directions by more than the whole gap, so their parts are given "
+    "in the plot's units, and not as shares.",
     "report.rates": "Each group's rates",
-    "report.gaps": 'Gaps against "{reference}"',
-    "report.segments": 'Within each value of "{column}", against "{reference}"',
+    "report.gaps": 'Gaps compared with "{reference}"',
+    "report.segments": 'Within each value of "{column}", compared with "{reference}"',
     "report.to_settle": "To settle",
     "report.causes": "Causes",
     "report.causes_lead": "These figures say where a gap comes from in the data. They do not say why the groups "
     "differ, or whether an input's use is justified.",
+    "report.sampled": "They come from a sample of the applicants, so a whole gap may differ a little from its figure "
+    'under "{section}".',
     "report.drivers": 'What carries the gap between "{group}" and "{reference}" ({policy})',
     "report.proxies": "The inputs that tell most about a group, each with the group that it tells best",
     "report.overrides": "Decisions that go against the cut-off",
@@ -159,7 +161,7 @@ WORDING = {
     "report.latest": "Latest period, {period}: {verdict}",
     "report.status": "Status",
     "report.score_psi": "Score's PSI",
-    "report.over_time": 'The gaps over time, by {attribute}, against "{reference}"',
+    "report.over_time": 'The gaps over time, by {attribute}, compared with "{reference}"',
     "report.by_chance": "{status}, perhaps by chance",
     # The close
     "report.limitations": "Limitations",
