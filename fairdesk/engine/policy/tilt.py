@@ -102,6 +102,7 @@ def memberships(population: Population, chance: Floats, output: Floats) -> list[
     inside = {"good": chance, "bad": 1 - chance, "all": np.ones_like(chance)}[population]
     if output.ndim == 1:
         return [inside * expit(-output), inside * expit(output)]
-    odds = np.exp(np.ascontiguousarray(output.T) - output.max(axis=1))
+    by_class = np.ascontiguousarray(output.T)
+    odds = np.exp(by_class - by_class.max(axis=0))
     scale = inside / sum(odds)
     return [each * scale for each in odds]
