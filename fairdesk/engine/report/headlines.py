@@ -109,10 +109,7 @@ def verdict_headline(results: Results, verdict: Verdict) -> Message:
     benchmarks = [each for each in benchmarks if each.policy.attribute_use == "decision"]
     best = max(benchmarks, key=lambda each: (each.tune and each.tune.revenue_per_applicant) or 0.0, default=None)
     benchmark = offer("headline.benchmark", best.name if best and not verdict.recommended else None)
-    already, start = None, results.base.tune
-    if start and within(start.bound, verdict.limit):
-        already = say("headline.already_within", gap=start.gap, policy=policy_title(results.base.policy))
-    return joined([first, already, review, benchmark]) or first
+    return joined([first, review, benchmark]) or first
 
 
 def _figures(results: Results, policy: str, limit: float) -> Message | None:
@@ -164,12 +161,10 @@ def cause_headlines(results: Results, policy: str, attribute: str, group: str | 
     overrides = [each for each in causes.overrides if each.attribute == attribute and each.group in audit.known]
     refused = {each.group: each.refused_above.rate for each in overrides if each.refused_above.part}
     approved = {each.group: each.approved_below.rate for each in overrides if each.approved_below.part}
-    if refused and approved:
-        yield say(
-            "headline.overrides",
-            attribute=attribute,
-            refused=max(refused, key=refused.__getitem__),
-            refused_rate=max(refused.values()),
-            approved=max(approved, key=approved.__getitem__),
-            approved_rate=max(approved.values()),
-        )
+    ways = tuple(
+        say(key, group=max(rates, key=rates.__getitem__), rate=max(rates.values()))
+        for key, rates in (("headline.passes_refused", refused), ("headline.fails_approved", approved))
+        if rates
+    )
+    if ways:
+        yield say("headline.overrides", attribute=attribute, ways=ways)

@@ -15,6 +15,8 @@ Selector = str | tuple[Cell, ...]
 REST = "*"
 UNKNOWN = "unknown"
 
+# Word processors and spreadsheets replace these as people type.
+_AS_TYPED = str.maketrans("‘’“”–—‑−", "''\"\"----")
 _PLAIN_NUMBER = re.compile(r"([+-]?)(0|[1-9]\d*)(?:\.(\d*))?")
 # A comma before exactly three digits may be a thousands separator, so it is not taken for a decimal mark.
 _NUMBER = r"[+-]?(?:\d+(?:\.\d*|,(?!\d{3}(?!\d))\d+)?|\.\d+)(?:e[+-]?\d+)?"
@@ -34,7 +36,7 @@ def cell_text(value: Cell) -> str:
 
 def cell_key(value: Cell) -> str:
     """What two values share when a person reads them as the same. Leading zeros count, as in a postcode."""
-    text = " ".join(unicodedata.normalize("NFC", cell_text(value)).casefold().split())
+    text = " ".join(unicodedata.normalize("NFC", cell_text(value)).translate(_AS_TYPED).casefold().split())
     if number := _PLAIN_NUMBER.fullmatch(text):
         sign, whole, fraction = number.groups()
         return f"{sign.lstrip('+')}{whole}.{(fraction or '').rstrip('0')}".rstrip(".")

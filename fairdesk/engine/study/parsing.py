@@ -34,9 +34,13 @@ _KINDS = {
 def read_toml(path: Path, setting: str | None = None) -> dict[str, Any]:
     with reading(path, setting):
         content = path.read_bytes()
-    text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    # TOML is UTF-8, and a guess among all three can prefer another for a short name in another script.
     try:
-        return tomllib.loads(str(text))
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        text = str(from_bytes(content, cp_isolation=["utf_16", "cp1252"], threshold=1.0).best())
+    try:
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise FairDeskError(say("study.syntax", cause=str(error)), setting) from error
 

@@ -39,3 +39,8 @@ def test_band_edges(rule, inside, outside):
 def test_what_is_not_a_rule(rule):
     with refused("study.rule", "here"):
         parse_band(rule, "here")
+
+
+def test_typographic_apostrophes_and_dashes_are_those_that_were_typed():
+    assert cell_key("Côte d’Ivoire") == cell_key("côte d'ivoire")
+    assert cell_key("25–34") == cell_key("25-34") != cell_key("2534")

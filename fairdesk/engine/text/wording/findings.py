@@ -58,8 +58,6 @@ WORDING = {
     "headline.start": "By {attribute}, the gap to close is {gap:points} points ({criterion}, {policy}, {rows}).",
     "headline.recommended": "For a limit of {limit:points} points, {policy} is recommended. {figures}",
     "headline.none_recommended": "For a limit of {limit:points} points, nothing is recommended. {reasons}",
-    "headline.already_within": "No remedy is needed to meet it: on the tune rows the gap is already {gap:points} "
-    "points ({policy}).",
     "headline.for_review": "Subject to legal review: {policy}. {figures}",
     "headline.benchmark": "As a benchmark only: {policy}. {figures}",
     "headline.keeps": "On {rows} it keeps {kept:percent} of the revenue, with {gap}.",
@@ -76,9 +74,9 @@ WORDING = {
     "variation (R²).",
     "headline.performance": 'By {attribute}, the score ranks least well in "{worse}" (AUC {low:ratio}), and best in '
     '"{better}" ({high:ratio}).',
-    "headline.overrides": 'By {attribute}, a pass is most often refused in "{refused}" '
-    "({refused_rate:percent}), and a fail "
-    'is most often approved in "{approved}" ({approved_rate:percent}).',
+    "headline.overrides": "By {attribute}, {ways:listed}.",
+    "headline.passes_refused": 'a pass is most often refused in "{group}" ({rate:percent})',
+    "headline.fails_approved": 'a fail is most often approved in "{group}" ({rate:percent})',
     "basis.convention": 'Thresholds come from the profile "{profile}" ({dated}). '
     "They are screening conventions, not law.",
     "basis.lender": 'The profile "{profile}" ({dated}) has no legal ratio. Its thresholds are defaults, '
