@@ -1,0 +1,113 @@
+"""The published workflows on their public files."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from fairdesk import load_study, result_tables, run_study
+from fairdesk.engine.study import parse_study, study_settings
+from tests.engine.lender import results_for
+from tests.engine.studies import line, lines, summary_of
+
+# Hureaux's objective, measured apart from FairDesk on the same rows: revenue per applicant, EOD and accuracy.
+SWEEPS = {
+    "cost_sweep-1": (-0.15, 0.01, 0.94),
+    "cost_sweep-5": (0.25, 0.09, 0.91),
+    "cost_sweep-10": (0.37, 0.18, 0.87),
+    "cost_sweep-20": (0.46, 0.36, 0.76),
+    "cost_sweep-28": (0.45, 0.40, 0.70),
+    "cost_sweep-50": (0.42, 0.45, 0.62),
+    "fairness_sweep-3": (0.45, 0.37, 0.71),
+    "fairness_sweep-5.9": (0.43, 0.18, 0.70),
+    "fairness_sweep-30": (0.41, 0.06, 0.72),
+}
+# The lab's ranges over eight splits: accuracy, women's impact ratio, then TPR and FPR for men and for women.
+LAB = {
+    "full": [(0.867, 0.874), (0.27, 0.33), (0.65, 0.68), (0.50, 0.62), (0.082, 0.091), (0.012, 0.022)],
+    "blind": [(0.863, 0.869), (0.28, 0.34), (0.62, 0.66), (0.50, 0.59), (0.078, 0.086), (0.013, 0.028)],
+}
+
+
+def in_range(value, low, high):
+    return low - 0.02 <= value <= high + 0.02
+
+
+@pytest.fixture(scope="module")
+def article(shared):
+    settings = study_settings(load_study(shared / "studies" / "give_me_some_credit.toml"))
+    frame = pd.read_csv(settings["data"]["file"], index_col=0)
+    order = np.random.default_rng(0).permutation(150_000)
+    frame = frame.iloc[order].assign(part=np.repeat(["fit", "tune", "test"], [75_000, 30_000, 45_000]))
+    settings["split"] = {"column": "part"}
+    settings["repair"] |= {
+        "methods": ["cost_sweep", "fairness_sweep"],
+        "cost_sweep": {"costs": [1, 5, 10, 20, 28, 50]},
+        "fairness_sweep": {"cost": 28, "factors": [3, 5.9, 30]},
+    }
+    return result_tables(results_for(parse_study(settings), frame))
+
+
+@pytest.mark.parametrize("policy", SWEEPS)
+def test_the_article_s_sweeps(article, policy):
+    revenue, eod, accuracy = SWEEPS[policy]
+    found = line(article["candidates"], policy=policy)
+    assert (found["revenue_per_applicant"], found["accuracy"]) == pytest.approx((revenue, accuracy), abs=0.03)
+    gap = line(article["disparities"], policy=policy, group="young", metric="eod")["value"]
+    assert gap == pytest.approx(eod, abs=0.08)
+
+
+def test_with_age_as_an_input_nothing_is_recommended(article):
+    assert set(lines(article["candidates"]).query("policy != 'blind'").attribute_use) == {"decision"}
+    assert not article["choices"].recommended.any()
+
+
+@pytest.fixture(scope="module")
+def lab(shared):
+    return result_tables(run_study(load_study(shared / "studies" / "adult.toml")))
+
+
+@pytest.mark.parametrize("policy", LAB)
+def test_the_lab_s_models(lab, policy):
+    men, women = (line(lab["groups"], policy=policy, group=group) for group in ("Male", "Female"))
+    ratio = line(lab["disparities"], policy=policy, group="Female", metric="impact_ratio")["value"]
+    accuracy = line(lab["candidates"], policy=policy)["accuracy"]
+    figures = (accuracy, ratio, men["tpr"], women["tpr"], men["fpr"], women["fpr"])
+    assert [each for each, ends in zip(figures, LAB[policy], strict=True) if not in_range(each, *ends)] == []
+
+
+def test_the_lab_s_missing_cells_and_proxies(lab):
+    missing = lab["columns"].set_index("column").missing
+    assert missing[missing > 0].to_dict() == {"workclass": 1836, "occupation": 1843, "native.country": 583}
+    women = lines(lab["proxies"], group="Female").sort_values("auc", ascending=False)
+    assert women.input.tolist()[:3] == ["(all)", "relationship", "occupation"]
+    assert women.auc.max() == pytest.approx(0.93, abs=0.02)
+    assert line(lab["proxies"], group="Black", input="(all)")["auc"] == pytest.approx(0.74, abs=0.02)
+
+
+def test_the_lab_s_correction(lab):
+    flip = line(lab["candidates"], policy="flip-0")
+    assert flip["tune_gap"] == pytest.approx(0, abs=1e-9)
+    assert in_range(flip["accuracy"], 0.835, 0.850)
+    assert in_range(line(lab["group_rules"], policy="flip-0", group="Male")["approvals_kept"], 0.81, 1)
+    assert in_range(line(lab["group_rules"], policy="flip-0", group="Female")["refusals_approved"], 0.04, 0.06)
+    assert in_range(line(lab["disparities"], policy="flip-0", group="Female", metric="eod")["value"], -0.08, 0.12)
+
+
+def test_mortgage_approvals(shared):
+    results = run_study(load_study(shared / "studies" / "hmda.toml"))
+    tables, summary = result_tables(results), summary_of(results)
+    sexes = lines(tables["groups"], attribute="sex").set_index("group")
+    assert (sexes.n.sum(), sexes.approved.sum()) == (50_000, 36_983)
+    assert sexes.loc[["women", "men"], ["approved", "n"]].to_numpy().tolist() == [[11_557, 16_045], [23_036, 30_397]]
+    assert line(tables["groups"], attribute="age", group="unknown")["n"] == 11
+    eod = tables["disparities"].query("metric == 'eod'")
+    assert (set(eod.finding), eod.value.count()) == ({"not_measurable"}, 0)
+    assert any(each.startswith("EOD and the other error rates are not measurable") for each in summary)
+
+    frame = pd.read_csv(results.study.data.file, usecols=["applicant_race-1", "loan_purpose", "approved"])
+    rates = frame.pivot_table("approved", "loan_purpose", "applicant_race-1")
+    ratios = rates[3] / rates[5]
+    (sentence,) = (each for each in summary if each.startswith('The ratio of "Black" to "White" is 0.85'))
+    hidden = ratios[ratios < 0.6]
+    assert len(hidden) == 2
+    assert all(f'{ratio:.3f} where loan_purpose is "{purpose}"' in sentence for purpose, ratio in hidden.items())
