@@ -8,6 +8,7 @@ from fairdesk.engine.data.reading import study_table
 from fairdesk.engine.data.table import Table
 from fairdesk.engine.judge.causes import find_causes
 from fairdesk.engine.judge.ledger import Ledger
+from fairdesk.engine.judge.parts_audit import audit_in_parts, parts_to_audit
 from fairdesk.engine.judge.setup import prepare
 from fairdesk.engine.judge.yardstick import with_yardstick
 from fairdesk.engine.models.cluster import runner_at
@@ -38,6 +39,8 @@ def run_study(study: Study, *, cluster: str | None = None) -> Results:
 
 
 def run_from_file(study: Study, progress: Progress, runner: Runner) -> Results:
+    if (parts := parts_to_audit(study)) is not None:
+        return audit_in_parts(study, parts, runner, progress)
     return run(study, study_table(study, progress), progress, runner=runner).results
 
 

@@ -30,8 +30,7 @@ def strata_of(controls: list[Column], weight: Floats) -> tuple[Codes, int]:
     codes = _combine([each.cells.codes for each in controls if each not in many], len(weight))
     if not many:
         return codes, 0
-    room = weight.sum() / APPLICANTS_PER_STRATUM / (codes.max() + 1)
-    bands = int(np.clip(room ** (1 / len(many)), 3, 10))
+    bands = bands_for(len(many), codes, weight)
     banded = []
     for control in many:
         assert control.numbers is not None
@@ -39,6 +38,12 @@ def strata_of(controls: list[Column], weight: Floats) -> tuple[Codes, int]:
         if control.text is not None:
             banded.append(control.text.codes)
     return _combine([codes, *banded], len(weight)), bands
+
+
+def bands_for(controls: int, strata: Codes, weight: Floats) -> int:
+    """How many bands each of so many controls can be cut into, within the strata of the others."""
+    room = weight.sum() / APPLICANTS_PER_STRATUM / (strata.max() + 1)
+    return int(np.clip(room ** (1 / controls), 3, 10))
 
 
 def _combine(columns: list[Codes], rows: int) -> Codes:

@@ -4,9 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from fairdesk.engine.data.table import Column, Floats
+from fairdesk.engine.data.table import Codes, Column, Flags, Floats
 from fairdesk.engine.study.cells import cell_text
 from fairdesk.engine.study.reading import ColumnType
 from fairdesk.engine.text import Message, say
@@ -20,6 +19,7 @@ _LONG_CODES = [int(digit * length) for digit in "789" for length in range(3, 13)
 ]
 _HIGH_CODES = np.array([77, 88, 96, 97, 98, 99, *_LONG_CODES, *(code + 0.99 for code in _LONG_CODES)], float)
 _LOW_CODES = -np.array([1, 7, 8, 9, 99, *_LONG_CODES], float)
+NUMBER_CODES = np.r_[_HIGH_CODES, _LOW_CODES]
 _TEXT_CODES = ["?", "8888", "9999", "#N/A", "NULL"]
 _DATE_CODES = np.array(["0001-01-01", "1899-12-30", "1900-01-01", "9999-12-31"], "datetime64[D]").astype(float)
 
@@ -49,7 +49,7 @@ class ColumnSummary:
 
 
 def describe_column(column: Column) -> ColumnSummary:
-    counts = _counts(column.text)
+    counts = _counts(column)
     summary = ColumnSummary(
         column.name,
         column.type,
@@ -59,10 +59,10 @@ def describe_column(column: Column) -> ColumnSummary:
         question=column.question,
     )
     if column.numbers is None:
-        return replace(summary, values=_commonest(column.text))
+        return replace(summary, values=_commonest(column))
     numbers = column.numbers[~np.isnan(column.numbers)]
     distinct = summary.distinct + len(pd.unique(numbers))
-    summary = replace(summary, distinct=distinct, words=_commonest(column.text), word_cells=int(counts.sum()))
+    summary = replace(summary, distinct=distinct, words=_commonest(column), word_cells=int(counts.sum()))
     if not len(numbers):
         return summary
     low, high = float(numbers.min()), float(numbers.max())
@@ -73,9 +73,9 @@ def describe_column(column: Column) -> ColumnSummary:
 
 def column_notes(column: Column) -> list[Message]:
     notes = [column.question] if column.question else []
-    if column.numbers is not None and (words := _commonest(column.text)):
+    if column.numbers is not None and (words := _commonest(column)):
         examples = tuple(word for word, _ in words[:_MOST_EXAMPLES])
-        count = int(_counts(column.text).sum())
+        count = int(_counts(column).sum())
         notes.append(say(f"read.words_among_{column.type}s", column=column.name, count=count, examples=examples))
     if codes := likely_codes(column):
         count = sum(count for _, count in codes)
@@ -88,47 +88,47 @@ def likely_codes(column: Column) -> Counts:
     if column.numbers is None:
         cells = column.cells
         places = np.flatnonzero(cells.categories.isin(_TEXT_CODES)).tolist()
-        found = [(str(cells.categories[place]), int((cells.codes == place).sum())) for place in places]
+        found = [(str(cells.categories[place]), column.count(cells.codes == place)) for place in places]
         # Among many postcodes, 9999 is one more.
         few = len(cells.categories) <= 5 * MOST_VALUES
         return tuple((code, count) for code, count in found if count and (few or not code.isdigit()))
     if column.type == "date":
-        codes = column.numbers[np.isin(column.numbers, _DATE_CODES)]
+        coded = np.isin(column.numbers, _DATE_CODES)
     else:
-        codes = np.concatenate([_low_codes(column.numbers), _high_codes(column.numbers)])
+        coded = _low_codes(column.numbers) | _high_codes(column.numbers)
     show = _iso if column.type == "date" else cell_text
-    values, counts = np.unique(codes, return_counts=True)
-    return tuple((show(value), count) for value, count in zip(values.tolist(), counts.tolist(), strict=True))
+    values = np.unique(column.numbers[coded]).tolist()
+    return tuple((show(value), column.count(column.numbers == value)) for value in values)
 
 
-def _high_codes(numbers: Floats) -> Floats:
+def _high_codes(numbers: Floats) -> Flags:
     if np.fmax.reduce(numbers, initial=0) not in _HIGH_CODES:
-        return numbers[:0]
+        return np.zeros(len(numbers), bool)
     listed = np.isin(numbers, _HIGH_CODES)
     ordinary = np.fmax.reduce(numbers[~listed], initial=np.nan)
     # An age of 99 beside one of 90 is no code, so short codes must stand further apart.
-    return np.extract(listed & (numbers > ordinary * np.where(numbers < 100, 3, 1.15)), numbers)
+    return np.asarray(listed & (numbers > ordinary * np.where(numbers < 100, 3, 1.15)))
 
 
-def _low_codes(numbers: Floats) -> Floats:
+def _low_codes(numbers: Floats) -> Flags:
     if np.fmin.reduce(numbers, initial=0) not in _LOW_CODES:
-        return numbers[:0]
+        return np.zeros(len(numbers), bool)
     listed = np.isin(numbers, _LOW_CODES)
     ordinary = numbers[~listed]
     lowest = np.fmin.reduce(ordinary, initial=np.nan)
     # -1 belongs to a scale such as -1, 0, 1, but not among ages or amounts.
     small_too = lowest >= 0 and np.fmax.reduce(ordinary) > MOST_VALUES
-    return np.extract(listed & ((numbers < min(2 * lowest, -10)) | small_too), numbers)
+    return np.asarray(listed & ((numbers < min(2 * lowest, -10)) | small_too))
 
 
-def _counts(cells: pd.Categorical | None) -> NDArray[np.intp]:
-    return np.zeros(0, np.intp) if cells is None else np.bincount(cells.codes[cells.codes >= 0])
+def _counts(column: Column) -> Codes:
+    return np.zeros(0, np.intp) if column.text is None else column.count_by(column.text.codes)
 
 
-def _commonest(cells: pd.Categorical | None) -> Counts:
-    if cells is None:
+def _commonest(column: Column) -> Counts:
+    if (cells := column.text) is None:
         return ()
-    counts = _counts(cells)
+    counts = _counts(column)
     places = np.argsort(-counts, kind="stable")[:MOST_VALUES]
     return tuple((str(cells.categories[place]), int(counts[place])) for place in places if counts[place])
 

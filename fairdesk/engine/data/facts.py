@@ -27,7 +27,7 @@ def amounts_of(table: Table, amount: float | str, setting: str | None) -> Floats
         return np.broadcast_to(np.float64(amount), table.rows)
     amounts = numbers_of(table, amount, setting)
     if (wrong := (amounts < 0) | np.isinf(amounts)).any():
-        problem = say("column.negative", column=amount, rows=int(wrong.sum()), example=float(amounts[wrong][0]))
+        problem = say("column.negative", column=amount, rows=table.count(wrong), example=float(amounts[wrong][0]))
         raise FairDeskError(problem, setting)
     return amounts
 
@@ -35,7 +35,7 @@ def amounts_of(table: Table, amount: float | str, setting: str | None) -> Floats
 def read_weight(table: Table, name: str | None) -> Floats:
     weight = amounts_of(table, name or 1.0, "data.weight")
     if name and (empty := np.isnan(weight)).any():
-        raise FairDeskError(say("weight.missing", column=name, rows=int(empty.sum())), "data.weight")
+        raise FairDeskError(say("weight.missing", column=name, rows=table.count(empty)), "data.weight")
     return weight
 
 

@@ -101,8 +101,8 @@ def select(column: Column, selector: Selector, setting: str | None) -> Flags:
 
 def value_counts(column: Column, where: Flags | None = None) -> list[tuple[str, int]]:
     """The values that occur, in the column's order, with their rows."""
-    codes = column.cells.codes if where is None else column.cells.codes[where]
-    counts = np.bincount(codes[codes >= 0], minlength=len(column.cells.categories))
+    codes = column.cells.codes if where is None else np.where(where, column.cells.codes, -1)
+    counts = column.count_by(codes, len(column.cells.categories))
     used = np.flatnonzero(counts)
     pairs = list(zip(column.cells.categories[used].tolist(), counts[used].tolist(), strict=True))
     return sorted(pairs, key=lambda pair: cell_key(pair[0])) if column.type == "text" else pairs
@@ -110,6 +110,8 @@ def value_counts(column: Column, where: Flags | None = None) -> list[tuple[str, 
 
 def commonest(column: Column, where: Flags | None = None, most: int = 6) -> tuple[Message, ...]:
     """The commonest values with their rows, to quote in a message."""
+    if column.spread is not None:
+        return (say("values.many"),)
     ranked = sorted(value_counts(column, where), key=lambda pair: -pair[1])
     quoted = tuple(say("values.one", value=value, rows=rows) for value, rows in ranked[:most])
     more = (say("values.more", count=len(ranked) - most),) if len(ranked) > most else ()
@@ -176,7 +178,7 @@ def group_attributes(
             column = table.column(rule.column)
             if (strays := grouping.members(UNKNOWN) & ~rule.is_unknown(column)).any():
                 found = commonest(column, strays)
-                warnings.append(say("groups.strays", name=rule.name, rows=int(strays.sum()), found=found))
+                warnings.append(say("groups.strays", name=rule.name, rows=table.count(strays), found=found))
     return groupings, warnings
 
 

@@ -1,6 +1,6 @@
 """The applicants that a study is about, with all that it needs to know of each."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from fairdesk.engine.data.split import Parts, split_rows
 from fairdesk.engine.data.table import Codes, Flags, Floats, Step, Table
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.study import Study
+from fairdesk.engine.study.cells import cell_key
 from fairdesk.engine.study.profile import Profile
 from fairdesk.engine.study.schema import Attribute, Money
 from fairdesk.engine.text import Message, say
@@ -23,6 +24,8 @@ class Portfolio:
 
     `priced` marks the applicants that revenue is spread over: those with a known profit, and those that the lender
     refused and so never saw repay, who earned nothing.
+
+    Where rows are pooled, `spreads` has the variance of the lender's "score" and "price" within each line.
     """
 
     table: Table
@@ -33,6 +36,7 @@ class Portfolio:
     attributes: dict[str, Grouping]
     segment: Grouping | None = None
     strata: Codes | None = None
+    spreads: dict[str, Floats] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return self.table.rows
@@ -47,6 +51,7 @@ class Portfolio:
             {name: grouping.take(rows) for name, grouping in self.attributes.items()},
             self.segment and self.segment.take(rows),
             None if self.strata is None else self.strata[rows],
+            {name: spread[rows] for name, spread in self.spreads.items()},
         )
 
 
@@ -66,12 +71,12 @@ def take_in(study: Study, table: Table, profile: Profile) -> Intake:
     for key in ("score", "price"):
         if column := getattr(study.existing, key, None):
             numbers_of(table, column, f"existing.{key}")
-    table = _rows_used(study, table)
+    table = rows_used(study, table)
     portfolio, warnings = build_portfolio(study, table)
     # To the full model an attribute is an input like any other. To an audit its values are only names.
     labels = [table.column(each.column) for each in study.attribute if each.column and not study.trains]
     apart = {*roles.having("id", "id_like", "constant"), *(each.name for each in labels)}
-    content = [column for name, column in table.columns.items() if name not in apart]
+    content = [table.columns[name] for name in sorted(table.columns, key=cell_key) if name not in apart]
     parts = split_rows(study.split, table, content, labels, portfolio.outcome, study.seed)
     if study.trains or study.repair:
         _check_parts(portfolio, parts, study)
@@ -85,10 +90,10 @@ def build_portfolio(study: Study, table: Table) -> tuple[Portfolio, list[Message
     profit = read_profit(table, study.money or Money(), outcome)
     priced = ~np.isnan(profit)
     unknown = outcome == NO_OUTCOME
-    if unpriced := int((~priced & ~unknown).sum()):
+    if unpriced := table.count(~priced & ~unknown):
         warnings.append(say("money.missing", rows=unpriced))
     if study.outcome and unknown.any():
-        warnings.append(say("outcome.unknown", rows=int(unknown.sum())))
+        warnings.append(say("outcome.unknown", rows=table.count(unknown)))
     if study.existing and study.existing.decision:
         priced |= read_decision(table, study.existing)[1] & unknown
     elif study.existing and study.existing.score and study.existing.cutoff is not None:
@@ -118,7 +123,7 @@ def _refuse_ids_as_attributes(study: Study, table: Table) -> None:
                 raise FairDeskError(say("groups.id", column=column.name), f"attribute.{position}.column")
 
 
-def _rows_used(study: Study, table: Table) -> Table:
+def rows_used(study: Study, table: Table) -> Table:
     """The table without the rows that cannot serve, each kind counted in its steps."""
     for name, selector in study.data.keep.items():
         column = table.column(name, "data.keep")
@@ -142,7 +147,7 @@ def _rows_used(study: Study, table: Table) -> Table:
             )
         if study.trains or study.repair:
             table = _keeping(table, ~np.isnan(column.numbers), say("step.no_date"), "split.date")
-    return replace(table, steps=(*table.steps, Step(say("step.used"), table.rows)))
+    return replace(table, steps=(*table.steps, Step(say("step.used"), table.count(np.ones(table.rows, bool)))))
 
 
 def _keeping(table: Table, kept: Flags, step: Message, setting: str) -> Table:
@@ -150,7 +155,7 @@ def _keeping(table: Table, kept: Flags, step: Message, setting: str) -> Table:
         return table
     if not kept.any():
         raise FairDeskError(say("rows.none_left", step=step), setting)
-    return replace(table.take(np.flatnonzero(kept)), steps=(*table.steps, Step(step, int((~kept).sum()))))
+    return replace(table.take(np.flatnonzero(kept)), steps=(*table.steps, Step(step, table.count(~kept))))
 
 
 def _check_parts(portfolio: Portfolio, parts: Parts, study: Study) -> None:

@@ -1,6 +1,6 @@
 """The fit, tune and test rows.
 
-The order of the draw comes from a hash of each row's content, so sorting the file changes no result.
+The order of the draw comes from a hash of each row's content, so sorting the file's rows or columns changes nothing.
 """
 
 from typing import NamedTuple

@@ -25,6 +25,9 @@ class Column:
     A text column has `text` alone, with one category for all the spellings that share a `cell_key`.
     A date column has `numbers`, as whole days since 1970, and `text` for the words among them.
     What is missing is NaN in both. A column that can be read in two ways stays text, and has a `question`.
+
+    Where alike rows of a large file are pooled, `copies` says how many each line stands for. A column that has a
+    `spread` then holds their mean, and that is their variance.
     """
 
     name: str
@@ -32,6 +35,8 @@ class Column:
     numbers: Floats | None = None
     text: pd.Categorical | None = None
     question: Message | None = None
+    copies: Codes | None = None
+    spread: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.numbers) if self.numbers is not None else len(self.cells)
@@ -79,9 +84,18 @@ class Column:
             found |= np.array([*hits, False])[cells.codes]
         return found
 
+    def count(self, where: Flags) -> int:
+        """How many of the file's rows those lines are."""
+        return int(where.sum() if self.copies is None else self.copies[where].sum())
+
+    def count_by(self, codes: Codes, size: int = 0) -> Codes:
+        """The file's rows for each code. A negative code is not counted."""
+        copies = None if self.copies is None else self.copies[codes >= 0]
+        return np.bincount(codes[codes >= 0], copies, size).astype(np.intp)
+
     def take(self, rows: Codes) -> "Column":
-        numbers = None if self.numbers is None else self.numbers[rows]
-        return replace(self, numbers=numbers, text=None if self.text is None else self.text[rows])
+        arrays = {name: getattr(self, name) for name in ("numbers", "text", "copies", "spread")}
+        return replace(self, **{name: array[rows] for name, array in arrays.items() if array is not None})
 
 
 @dataclass(frozen=True)
@@ -130,6 +144,10 @@ class Table:
         if (found := self.find(name)) is not None:
             return found
         raise unknown_column(self.file, name, self.columns, setting)
+
+    def count(self, where: Flags) -> int:
+        """How many of the file's rows those lines are."""
+        return next(iter(self.columns.values())).count(where)
 
     def take(self, rows: Codes) -> "Table":
         return replace(self, rows=len(rows), columns={name: column.take(rows) for name, column in self.columns.items()})

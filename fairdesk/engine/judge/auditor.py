@@ -53,6 +53,7 @@ class Mean:
     compare: Callable[[Moments, Moments], Estimate]
     nothing: str
     strata: Codes | None = None
+    spread: Floats | None = None
 
 
 class Auditor:
@@ -78,7 +79,8 @@ class Auditor:
         audits = []
         for cells in self.cells:
             moments = [
-                moments_by(mean.values, self.portfolio.weight, cells.codes, cells.size, mean.strata) for mean in means
+                moments_by(mean.values, self.portfolio.weight, cells.codes, cells.size, mean.strata, mean.spread)
+                for mean in means
             ]
             found = self.from_counts(policy, cells, self._tallies[id(cells)].count(approval))
             for place, audit in enumerate(found):
@@ -107,17 +109,17 @@ class Auditor:
         return audits
 
     def _means(self, rule: Rule, approval: Floats, price: Floats | None) -> Iterator[Mean]:
-        strata = self.portfolio.strata
+        strata, spreads = self.portfolio.strata, self.portfolio.spreads
         if rule.score is not None:
             merit = rule.score.values(self.applicants) * (1 if rule.score.higher_is_better else -1)
-            yield Mean("smd", merit, standardised_gap, "reason.no_score")
+            yield Mean("smd", merit, standardised_gap, "reason.no_score", None, spreads.get("score"))
         if strata is not None and not (isinstance(rule, Recorded) and rule.column is None):
             yield Mean("adjusted_approval_gap", approval, stratified_rate_gap, "reason.absent", strata)
         if price is not None:
             paid = np.where(approval > 0, price, np.nan)
-            yield Mean("price_gap", paid, _dearer, "reason.no_price")
+            yield Mean("price_gap", paid, _dearer, "reason.no_price", None, spreads.get("price"))
             if strata is not None:
-                yield Mean("adjusted_price_gap", paid, _dearer, "reason.no_price", strata)
+                yield Mean("adjusted_price_gap", paid, _dearer, "reason.no_price", strata, spreads.get("price"))
 
     def _compare(self, mean: Mean, moments: dict[str, Moments], audit: Audit) -> list[Disparity]:
         def estimate(group: str) -> Estimate:
@@ -151,6 +153,8 @@ def _slicing(grouping: Grouping, portfolio: Portfolio) -> Slicing | None:
         return None
     column = portfolio.table.column(rule.column)
     assert column.numbers is not None
+    if column.spread is not None:
+        return None
     values = np.where(rule.is_unknown(column), np.nan, column.numbers)
     tops = band_tops(values, portfolio.weight, SLICES)
     if len(tops) < 3:

@@ -13,7 +13,7 @@ from fairdesk.engine.text import Message, say
 
 def limitations(study: Study, everyone: Portfolio, test: Portfolio, approval: Floats | None) -> Iterator[Message]:
     """`approval` is the lender's own decision, where the file has one."""
-    known = everyone.outcome != NO_OUTCOME
+    known, count = everyone.outcome != NO_OUTCOME, everyone.table.count
     refused = np.zeros(len(everyone), bool) if approval is None else approval == 0
     modelled = study.trains or study.repair is not None
     if not study.outcome:
@@ -25,7 +25,7 @@ def limitations(study: Study, everyone: Portfolio, test: Portfolio, approval: Fl
         if modelled:
             yield say("limit.learnt_on_approved")
     elif (refused & ~known).any():
-        yield say("limit.some_refused_unseen", seen=int((refused & known).sum()), refused=int(refused.sum()))
+        yield say("limit.some_refused_unseen", seen=count(refused & known), refused=count(refused))
     if study.split.in_sample:
         yield say("limit.in_sample")
     elif modelled:
@@ -35,11 +35,11 @@ def limitations(study: Study, everyone: Portfolio, test: Portfolio, approval: Fl
                 yield say("limit.absent_from_test", attribute=grouping.name, groups=absent)
     if (existing := study.existing) and existing.price:
         unpriced = np.isnan(numbers_of(everyone.table, existing.price, "existing.price"))
-        if rows := int((refused & ~unpriced).sum()):
+        if rows := count(refused & ~unpriced):
             yield say("limit.refused_priced", rows=rows)
-        if rows := int((~refused & unpriced).sum()):
+        if rows := count(~refused & unpriced):
             yield say("limit.approved_unpriced", rows=rows)
     if existing and existing.score:
         unscored = np.isnan(numbers_of(everyone.table, existing.score, "existing.score"))
-        if rows := int(unscored.sum()):
+        if rows := count(unscored):
             yield say("limit.unscored", rows=rows)

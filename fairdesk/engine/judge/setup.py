@@ -96,7 +96,7 @@ class Setup:
     def provenance(self) -> Provenance:
         table, blind = self.everyone.table, set(self.roles.blind)
         columns = tuple(
-            ColumnUse(name, column.type, self.roles.by_column[name], int(column.is_empty().sum()), name in blind)
+            ColumnUse(name, column.type, self.roles.by_column[name], column.count(column.is_empty()), name in blind)
             for name, column in table.columns.items()
         )
         modelled = (self.study.trains or self.study.repair) and not self.study.split.in_sample

@@ -19,8 +19,13 @@ class Moments(NamedTuple):
     squares: Floats
 
 
-def moments_by(values: Floats, weight: Floats, codes: Codes, size: int, strata: Codes | None = None) -> list[Moments]:
-    """The moments for each of `size` codes, in one stratum unless `strata` is given. Weights count as copies."""
+def moments_by(
+    values: Floats, weight: Floats, codes: Codes, size: int, strata: Codes | None = None, spread: Floats | None = None
+) -> list[Moments]:
+    """The moments for each of `size` codes, in one stratum unless `strata` is given. Weights count as copies.
+
+    Where each value is itself a mean, `spread` is the variance about it.
+    """
     layers = 1 if strata is None else int(strata.max(initial=0)) + 1
     cells = codes.astype(np.intp) * layers + (0 if strata is None else strata)
     filled = ~np.isnan(values)
@@ -28,6 +33,8 @@ def moments_by(values: Floats, weight: Floats, codes: Codes, size: int, strata: 
     counts = np.bincount(cells, weight, size * layers).astype(float)
     means = np.bincount(cells, weight * values, size * layers) / np.where(counts > 0, counts, 1)
     squares = np.bincount(cells, weight * (values - means[cells]) ** 2, size * layers)
+    if spread is not None:
+        squares += np.bincount(cells, weight * spread[filled], size * layers)
     return [
         Moments(*line)
         for line in zip(*(np.reshape(each, (size, layers)) for each in (counts, means, squares)), strict=True)

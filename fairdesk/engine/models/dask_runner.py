@@ -118,7 +118,7 @@ def connect(address: str, progress: Progress) -> DaskRunner:
 
 
 def _started(work: Callable[[], Any]) -> Future[Any]:
-    """On a thread that the program need not wait for: Dask has no time limit on a port that accepts and says nothing."""
+    """On a thread that nothing need wait for: Dask has no time limit on a port that accepts and says nothing."""
     future: Future[Any] = Future()
 
     def attempt() -> None:

@@ -46,17 +46,19 @@ class Typed:
 
 
 def id_column(raw: RawColumn) -> Column:
-    return Column(raw.name, "text", text=verbatim(_simplified(raw).values))
+    return Column(raw.name, "text", text=verbatim(simplified(raw).values))
 
 
 def type_column(raw: RawColumn, settings: ColumnSettings) -> Typed:
-    raw = _simplified(raw)
+    raw = simplified(raw)
     if quick := _without_spelling(raw, settings):
         return quick
     if settings.type in (None, "text") and not settings.recode and _are_references(raw.values, settings.missing):
         return Typed(id_column(raw))
     blanked: dict[str, Cell] = {cell_key(value): "" for value in settings.missing}
-    cells = spell(raw.values).replacing(blanked | {cell_key(old): new for old, new in settings.recode.items()})
+    cells = spell(raw.values, raw.copies).replacing(
+        blanked | {cell_key(old): new for old, new in settings.recode.items()}
+    )
     if settings.type == "text" or (settings.type is None and _is_plainly_text(cells.texts)):
         return Typed(_as_text(raw.name, cells))
     said = ~cells.among(NO_VALUE)
@@ -76,7 +78,7 @@ def type_column(raw: RawColumn, settings: ColumnSettings) -> Typed:
     return Typed(_as_text(raw.name, cells))
 
 
-def _simplified(raw: RawColumn) -> RawColumn:
+def simplified(raw: RawColumn) -> RawColumn:
     """The column as text, whole numbers, doubles or days, whichever of Arrow's types it came in."""
     values, types = raw.values, pa.types
     if types.is_dictionary(values.type):
@@ -119,10 +121,10 @@ def _without_spelling(raw: RawColumn, settings: ColumnSettings) -> Typed | None:
         numbers, marks = plain
     else:
         return None
-    return Typed(Column(raw.name, "number", _without_missing(numbers, settings, ".")), marks)
+    return Typed(Column(raw.name, "number", without_missing(numbers, settings, ".")), marks)
 
 
-def _without_missing(numbers: Floats, settings: ColumnSettings, mark: DecimalMark) -> Floats:
+def without_missing(numbers: Floats, settings: ColumnSettings, mark: DecimalMark) -> Floats:
     """Matching by value, 99999999 also removes `99 999 999,00`."""
     if not settings.missing:
         return numbers
@@ -193,7 +195,7 @@ def _as_numbers(name: str, cells: Spellings, said: Flags, readings: Readings, se
         doubt = cells.first(readings.doubtful)
         return Typed(_as_text(name, cells, say("question.decimal", column=name, example=doubt)), marks, doubt)
     mark = settings.decimal or min(marks, default=".")
-    numbers = _without_missing(readings.numbers(mark), settings, mark)
+    numbers = without_missing(readings.numbers(mark), settings, mark)
     notes = []
     if readings.doubtful.any() and marks - {mark}:
         notes.append(_reading_note(name, cells.first(readings.doubtful), mark))

@@ -43,6 +43,7 @@ _WORKBOOKS = ("xls", *_WORKBOOK_PARTS.values())
 _DATA_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet", ".sas7bdat", ".xpt", ".sav", ".dta")
 _MOST_WRAPPINGS = 3
 _BLOCK = 2**24
+_NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
 def read_grid(source: Source, progress: Progress, isolated: bool) -> tuple[Grid, str]:
@@ -132,11 +133,20 @@ def _is_aside(path: PurePosixPath | Path) -> bool:
     return any(part.startswith((".", "_")) and "=" not in part for part in path.parts)
 
 
+def parquet_files(folder: Path) -> list[Path]:
+    """The parts, in the order of their rows, relative to the folder."""
+    files = (path.relative_to(folder) for path in folder.rglob("*.parquet") if path.is_file())
+    return sorted((path for path in files if not _is_aside(path)), key=Path.as_posix)
+
+
+def partition_of(path: Path) -> dict[str, str]:
+    """The columns that Spark moved into the names of a part's folders."""
+    pairs = (part.partition("=") for part in path.parent.parts if "=" in part)
+    return {unquote(name): "" if value == _NO_PARTITION else unquote(value) for name, _, value in pairs}
+
+
 def _read_folder(folder: Path, progress: Progress) -> tuple[Grid, str]:
-    files = sorted(
-        (path.relative_to(folder) for path in folder.rglob("*.parquet") if path.is_file()), key=Path.as_posix
-    )
-    files = [path for path in files if not _is_aside(path)]
+    files = parquet_files(folder)
     if not files:
         raise FairDeskError(say("read.folder"), "file")
     check_size(sum((folder / path).stat().st_size for path in files))
@@ -146,7 +156,6 @@ def _read_folder(folder: Path, progress: Progress) -> tuple[Grid, str]:
         progress.check()
         content = (folder / path).read_bytes()
         digest.update(path.as_posix().encode() + content)
-        pairs = (part.partition("=") for part in path.parent.parts if "=" in part)
-        parts.append((content, {unquote(name): unquote(value) for name, _, value in pairs}))
+        parts.append((content, partition_of(path)))
     grid = read_parquet(parts)
     return replace(grid, notes=(say("read.parts", count=len(files)),)), digest.hexdigest()

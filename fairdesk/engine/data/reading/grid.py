@@ -10,7 +10,7 @@ from unicodedata import normalize
 
 import pyarrow as pa
 
-from fairdesk.engine.data.table import Layout, Step
+from fairdesk.engine.data.table import Codes, Layout, Step
 from fairdesk.engine.study.cells import cell_text
 from fairdesk.engine.text import Message, say
 
@@ -20,11 +20,15 @@ Array = Any
 
 @dataclass(frozen=True)
 class RawColumn:
-    """`stored` holds the text of cells that the file stored as numbers, whose point is never a thousands separator."""
+    """`stored` holds the text of cells that the file stored as numbers, whose point is never a thousands separator.
+
+    With `copies`, each value stands for so many rows.
+    """
 
     name: str
     values: Array
     stored: frozenset[str] = frozenset()
+    copies: Codes | None = None
 
 
 @dataclass(frozen=True)

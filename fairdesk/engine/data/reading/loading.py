@@ -87,24 +87,26 @@ def table_from_frame(
 ) -> Table:
     """A frame's columns, typed as a file's are. Every row is kept."""
     source = Source.model_validate({"file": _FRAME, "id": id, "missing": missing})
-    return _finished(replace(_typed(frame_grid(frame), source, columns, Progress()), rows=len(frame)), columns, strict)
+    return _finished(
+        replace(typed_table(frame_grid(frame), source, columns, Progress()), rows=len(frame)), columns, strict
+    )
 
 
 def _read(source: Source, section: str, columns: Settings, progress: Progress, isolated: bool) -> Table:
     progress.begin(say("task.reading", file=source.file.name))
-    with naming(source.file.name), _in_section(section):
+    with naming(source.file.name), in_section(section):
         grid, digest = read_grid(source, progress, isolated)
         if not grid.rows:
             raise FairDeskError(say("read.no_rows"))
         check_shape(grid.rows, len(grid.columns))
-        table = _typed(grid, source, columns, progress)
+        table = typed_table(grid, source, columns, progress)
     pa.default_memory_pool().release_unused()
     cut = truncation_notes(table.steps[0].rows + (table.layout.header_row or 0))
     return replace(table, sha256=digest, notes=(*cut, *table.notes))
 
 
 @contextmanager
-def _in_section(section: str) -> Iterator[None]:
+def in_section(section: str) -> Iterator[None]:
     """Give an error the full name of its setting."""
     try:
         yield
@@ -116,12 +118,13 @@ def _in_section(section: str) -> Iterator[None]:
         raise
 
 
-def _typed(grid: Grid, source: Source, columns: Settings, progress: Progress) -> Table:
+def typed_table(grid: Grid, source: Source, columns: Settings, progress: Progress) -> Table:
     """Empties `grid` as it goes, so that a large file is never held twice."""
     rows = grid.rows
     names, notes = distinct_names([column.name for column in grid.columns])
-    by_name = _settings_by_name(names, source, columns)
+    by_name = settings_by_name(names, source, columns)
     id_name = _match(source.id, names) if source.id else None
+    copies = {name: column.copies for name, column in zip(names, grid.columns, strict=True)}
     waiting = {name: replace(grid.columns.pop(0), name=name) for name in names}
 
     def type_one(name: str) -> Typed:
@@ -144,7 +147,7 @@ def _typed(grid: Grid, source: Source, columns: Settings, progress: Progress) ->
     for name, each in typed.items():
         if by_name[name].type:
             _ask(each.column)
-        notes += [*each.notes, *(() if name == id_name else column_notes(each.column))]
+        notes += [*each.notes, *(() if name == id_name else column_notes(replace(each.column, copies=copies[name])))]
 
     decimal = source.decimal or (min(proven) if len(proven) == 1 else None)
     return Table(
@@ -164,7 +167,7 @@ def _likely_mark(doubt: str, proven: frozenset[DecimalMark], separator: str | No
     return "." if "." in doubt and not proven and separator != ";" else None
 
 
-def _settings_by_name(names: list[str], source: Source, columns: Settings) -> dict[str, ColumnSettings]:
+def settings_by_name(names: list[str], source: Source, columns: Settings) -> dict[str, ColumnSettings]:
     given = {_match(name, names): settings for name, settings in columns.items()}
     dated = {_match(name, names) for name in date_columns(columns)}
     plain = ColumnSettings()

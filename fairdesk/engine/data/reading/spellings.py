@@ -26,10 +26,11 @@ class Spellings:
 
     texts: Array
     codes: Codes
+    copies: Codes | None = None
 
     @cached_property
     def counts(self) -> NDArray[np.intp]:
-        return np.bincount(self.codes, minlength=len(self.texts))
+        return np.bincount(self.codes, self.copies, len(self.texts)).astype(np.intp)
 
     @cached_property
     def filled(self) -> Flags:
@@ -54,7 +55,7 @@ class Spellings:
             return self
         places = pc.index_in(self.keys, pa.array(changes.keys(), self.texts.type))
         new = pa.array([cell_text(value) for value in changes.values()], self.texts.type)
-        return Spellings(pc.coalesce(new.take(places), self.texts), self.codes)
+        return Spellings(pc.coalesce(new.take(places), self.texts), self.codes, self.copies)
 
     def spread(self, values: Floats) -> Floats:
         return values[self.codes]
@@ -70,9 +71,9 @@ class Spellings:
         return _categorical(by_text[self.codes], pc.utf8_normalize(self.texts.take(places[leaders]), "NFC"))
 
 
-def spell(values: Array) -> Spellings:
+def spell(values: Array, copies: Codes | None = None) -> Spellings:
     encoded = _encoded(values, "encode")
-    return Spellings(_as_texts(encoded.dictionary), encoded.indices.to_numpy())
+    return Spellings(_as_texts(encoded.dictionary), encoded.indices.to_numpy(), copies)
 
 
 def verbatim(values: Array) -> pd.Categorical:

@@ -23,7 +23,6 @@ _READERS: dict[str, Any] = {
     "dta": pyreadstat.read_dta,
 }
 _XPT_RECORD = 80
-_NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
 def read_parquet(parts: Sequence[tuple[bytes, dict[str, str]]]) -> Grid:
@@ -38,7 +37,7 @@ def read_parquet(parts: Sequence[tuple[bytes, dict[str, str]]]) -> Grid:
             table = file.read()
             for name, value in partition.items():
                 if name not in table.column_names:
-                    table = table.append_column(name, pa.repeat("" if value == _NO_PARTITION else value, len(table)))
+                    table = table.append_column(name, pa.repeat(value, len(table)))
             tables.append(table)
         table = pa.concat_tables(tables, promote_options="permissive") if len(tables) > 1 else tables[0]
     except (pa.ArrowException, OSError, UnicodeError) as error:

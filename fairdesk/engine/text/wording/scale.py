@@ -11,5 +11,14 @@ WORDING = {
     "could differ. Install that version on its scheduler and every worker, or run without a cluster.",
     "cluster.lost": "The cluster at {address} stopped before the work was done. "
     "Check its scheduler and its workers' memory, or run without a cluster.",
+    "values.many": "too many different numbers to list",
+    "parts.no_causes": "This file has more than {most:count} rows, so it was audited in parts, from the columns that "
+    "the study names. Every applicant is counted. Proxies and drivers need the other columns, and were not looked "
+    "for: run the study on a sample of the file to see them.",
+    "parts.no_ranking": 'The score "{column}" has too many different values to be ranked in parts, so its AUC, '
+    "calibration, ROC curves and stability are not measured. Round it to three or four digits to have them.",
+    "parts.no_slices": '"{column}" has too many different values to be followed band by band in parts, so rates along '
+    "it and its stability are not measured. Its groups are counted in full. Round it to have the rest.",
+    "task.counting": "Adding up the file's parts",
     "task.connecting": "Connecting to the cluster",
 }
