@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from installer import start
+import start
 
 
 @dataclass

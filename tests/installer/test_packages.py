@@ -1,0 +1,53 @@
+"""The packages' own guards. `installer/prove.py` builds and runs the real ones."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+import build
+import linux_packages
+from fairdesk import __version__
+from start import SetupError
+
+
+def test_the_installers_carry_the_program_s_version():
+    assert build.version() == __version__
+
+
+@pytest.mark.parametrize(
+    ("source", "carried"),
+    [
+        ("/lib/x86_64-linux-gnu/libxcb-cursor.so.0", True),
+        ("/usr/lib/aarch64-linux-gnu/libgomp.so.1", True),
+        ("/usr/lib/x86_64-linux-gnu/libpython3.11.so.1.0", True),
+        ("/usr/lib/python3.11/lib-dynload/_bz2.cpython-311-x86_64-linux-gnu.so", True),
+        ("/lib/x86_64-linux-gnu/libstdc++.so.6", False),
+        ("/lib/x86_64-linux-gnu/libfontconfig.so.1", False),
+    ],
+)
+def test_it_carries_what_a_desktop_may_lack_and_no_more(source, carried):
+    assert linux_packages.is_carried(source) == carried
+
+
+def test_an_application_over_the_limit_is_not_packed(tmp_path, monkeypatch):
+    monkeypatch.setattr(linux_packages, "_shrink", lambda application: None)
+    with (tmp_path / "library").open("wb") as stream:
+        stream.truncate(351_000_000)
+    with pytest.raises(SetupError, match="351 MB, over its 350"):
+        linux_packages.package(tmp_path, "1.0", tmp_path)
+
+
+@pytest.mark.skipif(sys.platform != "linux" or not shutil.which("gcc"), reason="it links Linux libraries")
+def test_a_library_that_is_neither_carried_nor_declared_stops_the_build(tmp_path):
+    def link(name, source, *libraries):
+        command = ["gcc", "-shared", "-fPIC", "-o", name, "-xc", "-", "-L.", *libraries]
+        subprocess.run(command, input=source.encode(), cwd=tmp_path, check=True)
+
+    link("libinner.so", "int puts(const char *); int inner(char *text) { return puts(text); }")
+    link("libouter.so", "int inner(char *); int outer(char *text) { return inner(text); }", "-linner")
+    assert linux_packages.dependencies(tmp_path)[0].startswith("libc6 (>= 2.")
+    (tmp_path / "libinner.so").unlink()
+    with pytest.raises(SetupError, match=r"libinner\.so: linked to"):
+        linux_packages.dependencies(tmp_path)
