@@ -93,7 +93,9 @@ def _nearest_key(key: str, section: type[BaseModel]) -> str | None:
     """The same name in another section if there is one, else the closest in spelling."""
     known = list(_keys(section))
     name = key.rpartition(".")[2]
-    siblings = [other for other in known if other.split(".")[:-1][:1] == key.split(".")[:-1][:1]]
+    siblings = [other for other in known if other.rpartition(".")[0] == key.rpartition(".")[0]]
+    # Under [column.NAME] the place holds the user's own word, and so is in no known key.
+    siblings = siblings or [other for other in known if other.split(".")[:-1][:1] == key.split(".")[:-1][:1]]
     by_name = {other.rpartition(".")[2]: other for other in [*known, *siblings]}
     close = nearest(name, [other.rpartition(".")[2] for other in siblings], 0.7) or nearest(name, by_name)
     return by_name.get(close or "")

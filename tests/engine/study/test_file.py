@@ -72,11 +72,7 @@ def test_as_notepad_saves_it(tmp_path, encoding):
         ({"loss": 20}, "money.loss"),
         ({"model": {"weight": "n"}}, "data.weight"),
         ({"repair": REPAIR | {"limit": 0.1}}, "repair.limits"),
-        pytest.param(
-            {"repair": REPAIR | {"cost_sweep": {"cost": [1]}}},
-            "repair.cost_sweep.costs",
-            marks=pytest.mark.xfail(reason="the other sweep's key of the same name is suggested"),
-        ),
+        ({"repair": REPAIR | {"cost_sweep": {"cost": [1]}}}, "repair.cost_sweep.costs"),
         ({"repair": REPAIR | {"criterion": "equalised_odds"}}, "equalized_odds"),
         ({"thresholds": {"impact_ration": 0.9}}, "impact_ratio"),
     ],
