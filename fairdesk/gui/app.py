@@ -4,8 +4,8 @@ import os
 import sys
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
-from PySide6.QtGui import QIcon
+from PySide6.QtCore import QEvent, QTimer, Signal
+from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
 from fairdesk.engine.bundled import RESOURCES
@@ -14,19 +14,31 @@ from fairdesk.engine.text import say
 from fairdesk.gui.main_window import MainWindow
 
 
+class Application(QApplication):
+    """macOS hands over a double-clicked project as an event, where other systems give an argument."""
+
+    opened = Signal(Path)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent) and event.file().casefold().endswith(".fairdesk"):
+            self.opened.emit(Path(event.file()))
+        return super().event(event)
+
+
 def open_window(path: Path | None) -> int:
     if path and not path.exists():
         raise FairDeskError(say("file.missing", file=str(path)))
     # With no display Qt aborts the process, in words that help nobody.
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
         raise FairDeskError(say("window.no_display"))
-    application = QApplication(["fairdesk"])
+    application = Application(["fairdesk"])
     application.setOrganizationName("FairDesk")
     application.setApplicationName("FairDesk")
     application.setDesktopFileName("fairdesk")
     application.setWindowIcon(QIcon(str(RESOURCES / "icon.png")))
     window = MainWindow()
     sys.excepthook = lambda _, error, __: window.report_fault(error)
+    application.opened.connect(window.open)
     window.show()
 
     def begin() -> None:
