@@ -94,7 +94,7 @@ def virtual_screen() -> Iterator[str]:
 
 def check_window(account: Account, display: str) -> None:
     """In French: open a study of a workbook, save it as a project, run it, save the results, and quit."""
-    project = account.documents / "étude.fairdesk"
+    project = account.documents / "prêts.fairdesk"
 
     def xdotool(*arguments: str) -> str:
         environment = {"PATH": os.environ["PATH"], "DISPLAY": display, "LC_ALL": "C.UTF-8"}
@@ -109,31 +109,36 @@ def check_window(account: Account, display: str) -> None:
         # With no window manager, nothing else gives a window the keyboard.
         xdotool("windowfocus", window, "sleep", "0.5", "key", keys)
 
+    # Keys are pressed again until they have their effect, since a window that has just appeared may miss them.
+    def has_saved() -> bool:
+        if dialogs := windows() - {desk}:
+            press(min(dialogs), "Return")
+        elif not project.exists():
+            press(desk, "ctrl+s")
+        return project.exists() and windows() == {desk}
+
     def has_results() -> bool:
         expect(windows() == {desk}, "The window showed a message in the middle of a run.")
         press(desk, "ctrl+s")
         with zipfile.ZipFile(project) as saved:
             return bool(json.loads(saved.read("project.json"))["results"])
 
+    def has_quit() -> bool:
+        # If the run has moved on since the project was saved, the window offers to save it again.
+        dialogs = windows() - {desk}
+        press(min(dialogs, default=desk), "Return" if dialogs else "ctrl+q")
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(10)
+        return process.returncode is not None
+
     with account.running(account.documents / "étude.toml", DISPLAY=display, LANG="fr_FR.UTF-8") as process:
         wait_until(lambda: xdotool("search", "--onlyvisible", "--name", "ts.xlsx"), "the study opened", process)
+        expect(len(windows()) == 1, "The window showed a message on opening the study.")
         (desk,) = windows()
-        press(desk, "ctrl+s")
-        wait_until(lambda: windows() - {desk}, "it asked where to save", process)
-        press(min(windows() - {desk}), "Return")
-        wait_until(lambda: project.exists() and windows() == {desk}, "it saved the project", process)
+        wait_until(has_saved, "it saved the project", process)
         press(desk, "ctrl+r")
         wait_until(has_results, "the run gave results", process)
-
-        def has_quit() -> bool:
-            # The run may have marked the project as changed since it was saved.
-            press(desk, "ctrl+s")
-            press(desk, "ctrl+q")
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(10)
-            return process.returncode is not None
-
-        wait_until(has_quit, "it was asked to quit", process)
+        wait_until(has_quit, "it quit", process)
         expect(process.returncode == 0, f"The window ended with status {process.returncode}.")
     tell("The window reads the workbook, runs the study and saves the project.")
 
