@@ -1,14 +1,6 @@
-"""The time and memory to load a clean CSV, against pandas.read_csv.
+"""The time and memory to load a clean CSV, against pandas.read_csv. Each reading is made in a new process."""
 
-Run `python tests/benchmarks/loading.py [ROWS]`. Each reading is made in a new process, and the best of three counts.
-"""
-
-import multiprocessing
-import sys
-import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -17,8 +9,8 @@ from pyarrow import csv
 
 from fairdesk.engine.data.reading import read_table
 from fairdesk.engine.study.reading import Source
+from tests.benchmarks.bench import Ratio, apart, peak_megabytes
 
-TARGET = 2.0
 REPEATS = 3
 
 
@@ -51,38 +43,18 @@ def with_fairdesk(path):
     return read_table(Source(file=path, id="id")).rows
 
 
-def peak_megabytes():
-    """Where the system tells it, as Linux does."""
-    status = Path("/proc/self/status")
-    return int(status.read_text().split("VmHWM:")[1].split()[0]) / 1024 if status.exists() else float("nan")
-
-
 def measure(read, path):
-    start, used = time.perf_counter(), time.process_time()
+    start = time.perf_counter()
     rows = read(path)
-    return time.perf_counter() - start, peak_megabytes(), rows, time.process_time() - used
+    return time.perf_counter() - start, peak_megabytes(), rows
 
 
-def main(rows):
-    context = multiprocessing.get_context("spawn")
-    ratios = []
-    with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1, context, max_tasks_per_child=1) as pool:
-        path = Path(folder) / "loans.csv"
-        for label, mixed in (("numbers", False), ("numbers, text and dates", True)):
-            pool.submit(write_loans, path, rows, mixed).result()
-            runs = [
-                [pool.submit(measure, read, path).result() for read in (with_pandas, with_fairdesk)]
-                for _ in range(REPEATS)
-            ]
-            theirs, ours = (min(each) for each in zip(*runs, strict=True))
-            assert theirs[2] == ours[2] == rows
-            ratios.append(ours[0] / theirs[0])
-            print(f"{rows:,} rows of {label}, {path.stat().st_size / 1e6:.0f} MB")
-            print(f"  pandas.read_csv {theirs[0]:5.2f} s ({theirs[3]:.2f} s of CPU), peak {theirs[1]:.0f} MB")
-            print(f"  FairDesk        {ours[0]:5.2f} s ({ours[3]:.2f} s of CPU), peak {ours[1]:.0f} MB")
-            print(f"  ratio {ratios[-1]:.2f}, against a target of {TARGET}")
-    return max(ratios) > TARGET
-
-
-if __name__ == "__main__":
-    sys.exit(main(int(sys.argv[1]) if len(sys.argv) > 1 else 1_500_000))
+def loading(bench):
+    path, rows = bench.folder / "clean.csv", bench.rows(1_500_000)
+    for label, mixed in (("numbers", False), ("numbers, text and dates", True)):
+        write_loans(path, rows, mixed)
+        runs = [[apart(measure, read, path) for read in (with_pandas, with_fairdesk)] for _ in range(REPEATS)]
+        theirs, ours = (min(each) for each in zip(*runs, strict=True))
+        assert theirs[2] == ours[2] == rows
+        behind = f"{ours[0]:.2f} s and {ours[1]:.0f} MB, against {theirs[0]:.2f} s and {theirs[1]:.0f} MB"
+        yield Ratio(f"{rows:,} rows of {label}, over pandas.read_csv", ours[0] / theirs[0], 2, behind)

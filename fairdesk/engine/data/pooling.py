@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from fairdesk.engine.data.table import Codes, Column, Floats, Table
-from fairdesk.engine.text import say
+from fairdesk.engine.text.message import Value, say
 
 WEIGHT = "\0weight"
 """The column of each line's applicants. No file's column can have this name."""
@@ -61,16 +62,16 @@ def stacked(tables: list[Table]) -> Table:
     columns = {}
     for name, first in tables[0].columns.items():
         same = [table.columns[name] for table in tables]
-        arrays = {
+        arrays: dict[str, Any] = {
             key: np.concatenate([getattr(each, key) for each in same])
             for key in ("numbers", "copies", "spread")
             if getattr(first, key) is not None
         }
         columns[name] = replace(first, text=_stacked_text(same), **arrays)
-    counts: Counter[tuple[str, tuple[tuple[str, object], ...]]] = Counter()
+    counts: Counter[tuple[str, tuple[tuple[str, Value], ...]]] = Counter()
     for note in (note for table in tables for note in table.notes):
         counts[note.key, tuple((note.values | {"count": 0}).items())] += int(str(note.values["count"]))
-    notes = tuple(say(key, **dict(values) | {"count": count}) for (key, values), count in counts.items())  # type: ignore[arg-type]
+    notes = tuple(say(key, **dict(values) | {"count": count}) for (key, values), count in counts.items())
     return replace(tables[0], rows=sum(table.rows for table in tables), columns=columns, notes=notes)
 
 

@@ -32,7 +32,8 @@ def control_columns(study: Study, controls: list[str], filters: Question, census
         return [rows_used(study, table) for table in census.take(questions) if table] if columns else []
 
     def distributions(ranges: dict[str, Floats]) -> dict[str, tuple[Floats, Floats]]:
-        tables = survey(*({_own(name): partial(_rounded, name, within)} for name, within in ranges.items()))
+        columns: list[Derived] = [{_own(name): partial(_rounded, name, within)} for name, within in ranges.items()]
+        tables = survey(*columns)
         return {name: _distribution(table, _own(name)) for name, table in zip(ranges, tables, strict=True)}
 
     numeric = [name for name in controls if census.lexicon.column(name).numbers is not None]

@@ -112,7 +112,7 @@ def connect(address: str, progress: Progress) -> DaskRunner:
         client = _answer(connecting, SECONDS_TO_ANSWER + 1, address, progress)
         _answer(_started(partial(_check, client, address)), 5 * SECONDS_TO_ANSWER, address, progress)
     except BaseException:
-        connecting.add_done_callback(lambda done: done.exception() or _close(done.result()))
+        connecting.add_done_callback(lambda done: None if done.exception() else _close(done.result()))
         raise
     return DaskRunner(client, address)
 
@@ -143,7 +143,7 @@ def _answer(future: Future[Any], seconds: float, address: str, progress: Progres
 
 def _client(address: str) -> Any:
     where = address.rstrip("/").lower()
-    return distributed.Client(where, timeout=SECONDS_TO_ANSWER, set_as_default=False, name="FairDesk")
+    return distributed.Client(where, timeout=SECONDS_TO_ANSWER, set_as_default=False, name="FairDesk")  # type: ignore[no-untyped-call]
 
 
 def _check(client: Any, address: str) -> None:

@@ -1,0 +1,87 @@
+"""An officer's session with a study, timed from within the window's event loop. Prints milliseconds as JSON."""
+
+import json
+import sys
+import time
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+from fairdesk.gui.main_window import MainWindow
+
+BEAT = 5
+MOVES = 21
+SECONDS_BEFORE_CANCEL = (0.5, 1.5, 3.0, 6.0)
+
+
+def longest_block(until):
+    """Runs the event loop `until` something holds, and gives the longest wait between two beats of a quick timer."""
+    loop, timer, beats = QEventLoop(), QTimer(interval=BEAT, timerType=Qt.TimerType.PreciseTimer), [time.perf_counter()]
+
+    def beat():
+        beats.append(time.perf_counter())
+        if until():
+            loop.quit()
+
+    timer.timeout.connect(beat)
+    timer.start()
+    loop.exec()
+    timer.stop()
+    return 1000 * max(later - earlier for earlier, later in zip(beats, beats[1:], strict=False)) - BEAT
+
+
+def after(seconds):
+    deadline = time.perf_counter() + seconds
+    return lambda: time.perf_counter() > deadline
+
+
+def timed(work):
+    start = time.perf_counter()
+    work()
+    return 1000 * (time.perf_counter() - start)
+
+
+def main(study):
+    application, window = QApplication([]), MainWindow()
+    window.resize(1366, 768)
+    window.show()
+    longest_block(after(0.1))
+    window.load_engine()
+    window.open(study)
+    blocks = {"start page": longest_block(lambda: window.workspace)}
+    workspace = window.workspace
+
+    def idle():
+        return not workspace.worker.busy
+
+    blocks["loading"] = longest_block(lambda: workspace.inventory)
+    cancels = {}
+    for delay in SECONDS_BEFORE_CANCEL:
+        workspace.run()
+        blocks["cancelled runs"] = max(longest_block(after(delay)), blocks.get("cancelled runs", 0))
+        workspace.worker.cancel()
+        cancels[f"after {delay:g} s"] = timed(lambda: longest_block(idle))
+    workspace.run()
+    blocks["running"] = longest_block(idle)
+    assert workspace.results.complete
+
+    def move(cutoff):
+        workspace.preview_cutoff(cutoff)
+        # Once for the layout, and once for the paint that it asks for.
+        application.processEvents()
+        application.processEvents()
+
+    moves, stops = {}, workspace.slider.stops
+    for page in window.desk.pages:
+        window.desk.show_page(page)
+        longest_block(after(0.2))
+        times = [timed(lambda at=at: move(stops[len(stops) * at // MOVES])) for at in range(MOVES)]
+        moves[page] = sorted(times)[MOVES // 2]
+    workspace.modified = False
+    window.close()
+    print(json.dumps([blocks, cancels, moves]))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
