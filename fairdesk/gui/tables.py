@@ -127,6 +127,7 @@ class Table(QTableView):
     def fill(self, view: View, titles: list[str] | None = None) -> None:
         """`titles` stand in for the view's headings, where those are the user's own column names."""
         voice, scrolled = self._lines.voice, self.verticalScrollBar().value()
+        view = view.in_words_of(voice)
         titles = titles or [voice.word(say(heading)) for heading in view.headings]
         if (view, titles) == (self._lines.view, self._lines.titles):
             return

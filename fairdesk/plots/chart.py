@@ -125,6 +125,7 @@ class Chart(QWidget):
 
     def name_rows(self, panel: Any, names: Sequence[str], shown: bool = True) -> None:
         """Names down the side, the first at the top, in place of a scale."""
+        names = [self.voice.group(name) for name in names]
         short = [name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…" for name in names]
         axis = panel.getAxis("left")
         axis.setTicks([[(row, name if shown else "") for row, name in enumerate(short)]])
@@ -136,6 +137,7 @@ class Chart(QWidget):
 
     def key(self, colour: str, mark: str, text: str) -> None:
         """A line of the legend: `mark` is one of pyqtgraph's symbols, or the sign itself."""
+        text = self.voice.group(text)
         words = escape(text).replace(" ", "&nbsp;") if len(text) < 60 else escape(text)
         self._keys.append(f'<span style="color:{colour}">{GLYPHS.get(mark, mark)}</span>&nbsp;{words}')
 

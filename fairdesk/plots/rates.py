@@ -79,7 +79,7 @@ class GapsChart(Chart):
         if not (metric := drawn_metric(audit, focus.metric)):
             return False
         names = {"metric": say(f"metric.{metric}"), "reference": audit.reference, **_scope(results, audit)}
-        self.title.setText(self.voice.tr('{metric} against "{reference}": {policy}, on {rows}', **names))
+        self.title.setText(self.voice.tr('{metric} compared with "{reference}": {policy}, on {rows}', **names))
         found = [each for each in audit.disparities if each.metric == metric]
         self._forest(results, audit, metric, [each.group for each in found], list(enumerate(found)))
         return True
@@ -129,7 +129,9 @@ class SegmentsChart(GapsChart):
             "column": results.study.data.segment,
         }
         title = self.voice.tr(
-            '{metric} against "{reference}" in each {column}: {policy}, on {rows}', **names, **_scope(results, overall)
+            '{metric} compared with "{reference}" in each {column}: {policy}, on {rows}',
+            **names,
+            **_scope(results, overall),
         )
         self.title.setText(title)
         others = [group for group in groups.names if group != overall.reference]

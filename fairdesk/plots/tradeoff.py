@@ -101,7 +101,10 @@ class TradeOffChart(Chart):
         for each in shown:
             if each.policy.setting is None:
                 words = self.voice.format_field(policy_title(each.policy), "")
-                label = pg.TextItem(words, self.theme.ink, anchor=(1, 1.15) if each.name == "blind" else (0.2, -0.2))
+                anchor = (0, 1.3) if each.name == results.study.base else (0, -0.3)
+                label = pg.TextItem(words, self.theme.ink, anchor=anchor, fill=faded(self.theme.paper, 0.7))
+                label.setZValue(6)
+                label.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
                 label.setPos(*self.points[each.name])
                 panel.addItem(label, ignoreBounds=True)
         for method in dict.fromkeys(each.policy.method for each in shown if each.policy.setting is not None):

@@ -90,18 +90,9 @@ def _causes_of(writer: Writer, results: Results, attribute: str) -> Iterator[Blo
 
 
 def _parts(writer: Writer, results: Results, drivers: Drivers, gap: GapParts, label: Message) -> Iterator[Block]:
-    view = views.drivers_view(results, gap)
-    lines, scale = list(view.lines), 100 if drivers.unit == "approval" else 1
-    if drivers.fit is not None:
-        share = views.figure("percent", gap.unexplained / gap.gap if gap.gap else None)
-        rest = (Entry(say("report.unexplained")), views.figure("number", gap.unexplained), share)
-        lines.append((*rest, *[Entry("")] * (len(view.headings) - len(rest))))
-    # An input that narrows the gap may weigh as much as one that widens it.
-    lines.sort(key=lambda line: -abs(line[1].figure or 0))
-    # Shares of a gap that is nearly nil run to thousands of per cent.
-    offsetting = abs(lines[0][1].figure or 0) > abs(gap.gap)
-    lines = [(name, views.figure("number", scale * (part.figure or 0)), *others) for name, part, *others in lines]
-    shown = View(view.headings, lines).without("heading.share" if offsetting else "heading.part")
+    view = views.drivers_view(results, drivers, gap)
+    offsetting = view.lines[0][view.headings.index("heading.share")].text is None
+    shown = view.without("heading.share" if offsetting else "heading.part")
     yield from _first_lines(writer, shown, label, "drivers", say("report.offsetting") if offsetting else None)
 
 

@@ -1,9 +1,9 @@
 """The tables as people read them, in the window and in the report. The figures are those of `sheets`, rounded."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from fairdesk.engine.diagnose.comparison import Comparison
-from fairdesk.engine.diagnose.drivers import GapParts
+from fairdesk.engine.diagnose.drivers import Drivers, GapParts
 from fairdesk.engine.measure.counts import Counts, RateName, Share
 from fairdesk.engine.measure.findings import Disparity, Finding
 from fairdesk.engine.measure.intervals import Estimate, rate_estimate
@@ -35,6 +35,15 @@ class View:
     lines: list[tuple[Entry, ...]]
     policies: list[str | None] = field(default_factory=list)
     stressed: set[int] = field(default_factory=set)
+
+    def in_words_of(self, voice: Voice) -> "View":
+        """With the one group that the user did not name, `unknown`, translated."""
+        if "heading.group" not in self.headings:
+            return self
+        at, lines = self.headings.index("heading.group"), []
+        for line in self.lines:
+            lines.append((*line[:at], replace(line[at], text=voice.group(line[at].worded(voice))), *line[at + 1 :]))
+        return replace(self, lines=lines)
 
     def without(self, *headings: str) -> "View":
         kept = [place for place, heading in enumerate(self.headings) if heading not in headings]
@@ -199,23 +208,27 @@ def swaps_view(comparison: Comparison, attribute: str) -> View:
     return View(tuple(f"heading.{name}" for name in names), lines)
 
 
-def drivers_view(results: Results, gap: GapParts) -> View:
-    causes = results.causes
-    in_points = any(each.unit == "approval" and gap in each.gaps for each in causes.drivers)
+def drivers_view(results: Results, drivers: Drivers, gap: GapParts) -> View:
+    """By size, since an input that narrows the gap may weigh as much as one that widens it."""
+    causes, unit = results.causes, "points" if drivers.unit == "approval" else "number"
     proxies = {
         each.input: each for each in causes.proxies if (each.attribute, each.group) == (gap.attribute, gap.group)
     }
+    parts: dict[str | None, float] = {**gap.parts, **({} if drivers.fit is None else {None: gap.unexplained})}
+    # Shares of a gap that is nearly nil run to thousands of per cent.
+    offsetting = not gap.gap or max(map(abs, parts.values())) > abs(gap.gap)
     lines = [
         (
-            Entry(name),
-            figure("points" if in_points else "number", part),
-            figure("percent", part / gap.gap if gap.gap else None),
+            Entry(say("report.unexplained") if name is None else name),
+            figure(unit, part),
+            figure("percent", None if offsetting else part / gap.gap, say("report.offsetting")),
             figure("ratio", proxies[name].auc, proxies[name].reason) if name in proxies else Entry(None),
-            figure("ratio", causes.outcome_auc.get(name)),
+            figure("ratio", causes.outcome_auc.get(name or "")),
         )
-        for name, part in gap.parts.items()
+        for name, part in sorted(parts.items(), key=lambda pair: -abs(pair[1]))
     ]
-    return View(tuple(f"heading.{name}" for name in ("input", "part", "share", "tells_group", "tells_outcome")), lines)
+    headings = ("input", "part", "share", "tells_group", "tells_outcome")
+    return View(tuple(f"heading.{name}" for name in headings), list(lines))
 
 
 def proxies_view(results: Results, attribute: str) -> View:

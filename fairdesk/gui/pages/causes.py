@@ -56,4 +56,4 @@ class CausesPage(TopicsPage):
         drivers, gap = found
         groups = [(each.group, each.group) for each in drivers.gaps if each.attribute == focus.attribute and each.parts]
         lead = headlines[0] if gap.gap else tr("The two groups have the same mean score.")
-        return Exhibit(lead, DriversChart, drivers_view(results, gap), pickers={"group": (groups, gap.group)})
+        return Exhibit(lead, DriversChart, drivers_view(results, drivers, gap), pickers={"group": (groups, gap.group)})

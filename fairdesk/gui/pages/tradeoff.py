@@ -6,8 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QStackedWidget, QTabWidget, QVBoxLayout, QWidget
 
 from fairdesk.engine.report.headlines import summarise
+from fairdesk.engine.report.options import judged_choices
 from fairdesk.engine.report.phrases import policy_title
-from fairdesk.engine.report.views import candidates_view, choices_view
+from fairdesk.engine.report.views import candidates_view
 from fairdesk.engine.results import Results
 from fairdesk.engine.text import Voice, say
 from fairdesk.gui.frame import Frame, theme
@@ -84,7 +85,7 @@ class TradeOffPage(Page):
         listing = self.tabs.currentWidget() is self.candidates or not results.remedies.verdicts
         table = self.candidates if self.tabs.currentWidget() is self.candidates else self.choices
         if results is workspace.results or not table.view.lines:
-            table.fill((candidates_view if listing else choices_view)(workspace.results or results))
+            table.fill((candidates_view if listing else judged_choices)(workspace.results or results))
         current, policies = table.current(), table.view.policies
         line = current if current is not None and policies[current] == focus.policy else None
         return table.point_at(policies.index(focus.policy) if line is None and focus.policy in policies else line)

@@ -41,8 +41,8 @@ WORDING = {
     "headline.no_threshold": "It has no threshold.",
     "headline.not_measurable": "{metric} by {attribute} is not measurable. {reason}",
     "headline.no_error_rates": "EOD and the other error rates are not measurable. {reason}",
-    "headline.also": 'By {attribute}, there are material gaps against "{reference}". {metric}: {groups:listed}.',
-    "headline.watch": "By {attribute}, below the stricter screening ratio of {ratio} against "
+    "headline.also": 'By {attribute}, some groups differ materially from "{reference}". {metric}: {groups:listed}.',
+    "headline.watch": "By {attribute}, below the stricter screening ratio of {ratio}, compared with "
     '"{reference}": {groups:listed}.',
     "headline.figure": '"{group}" {value}',
     "headline.segments": 'The ratio of "{group}" to "{reference}" is {overall:ratio} overall, but {segments:listed}.',
