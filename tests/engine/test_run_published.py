@@ -7,7 +7,7 @@ import pytest
 from fairdesk import load_study, result_tables, run_study
 from fairdesk.engine.study import parse_study, study_settings
 from tests.engine.lender import results_for
-from tests.engine.studies import line, lines, summary_of
+from tests.engine.studies import REPAID, line, lines, summary_of, tables_on
 
 # Hureaux's objective, measured apart from FairDesk on the same rows: revenue per applicant, EOD and accuracy.
 SWEEPS = {
@@ -111,3 +111,26 @@ def test_mortgage_approvals(shared):
     hidden = ratios[ratios < 0.6]
     assert len(hidden) == 2
     assert all(f'{ratio:.3f} where loan_purpose is "{purpose}"' in sentence for purpose, ratio in hidden.items())
+
+
+# error-parity 0.3.12 needs NumPy 1, so its figures are recorded: RelaxedThresholdOptimizer on the tune rows below, with
+# false_pos_cost=5, false_neg_cost=1 and max_roc_ticks=4000, at tolerances of 0.2, 0.1, 0.03 and 0.
+@pytest.mark.parametrize(
+    ("criterion", "revenues"),
+    [
+        ("equal_opportunity", [0.2907680, 0.2794588, 0.2699813, 0.2652579]),
+        ("equalized_odds", [0.2907680, 0.2794588, 0.2691393, 0.2520635]),
+        ("demographic_parity", [0.2853966, 0.2735811, 0.2621418, 0.2571660]),
+    ],
+)
+def test_the_programme_earns_what_error_parity_does_on_the_tune_rows(criterion, revenues):
+    draw = np.random.RandomState(0)
+    group = draw.randint(3, size=6000)
+    score = np.round(1 / (1 + np.exp(-draw.normal(2.2 - 0.6 * group, 1.2))), 3)
+    frame = pd.DataFrame({"group": np.array(list("abc"))[group], "score": score})
+    frame["repaid"] = (draw.uniform(size=6000) < score).astype(int)
+    frame["part"] = np.repeat(["tune", "test"], [4000, 2000])
+    repair = {"attribute": "group", "criterion": criterion, "limits": [0.2, 0.1, 0.03, 0], "methods": "group_cutoffs"}
+    settings = {"outcome": REPAID, "money": {"loss": 5}, "split": {"column": "part"}, "repair": repair}
+    table = tables_on(frame, existing={"score": "score", "cutoff": 0.8}, **settings)["candidates"]
+    assert table.tune_revenue_per_applicant[1:].tolist() == pytest.approx(revenues, abs=1e-6)

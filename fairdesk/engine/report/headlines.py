@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from fairdesk.engine.diagnose.proxies import TOGETHER
-from fairdesk.engine.measure.criteria import widest_gap, within
+from fairdesk.engine.measure.criteria import extremes, widest_gap, within
 from fairdesk.engine.measure.findings import Finding
 from fairdesk.engine.repair.choice import Verdict
 from fairdesk.engine.report.gaps import Headline, gap_headlines
@@ -38,8 +38,22 @@ def summarise(results: Results) -> Summary:
     for name in attributes:
         gaps += [each for each in gap_headlines(results, audited.name, name) if each not in gaps]
     gaps.sort(key=lambda each: each.finding == "not_measurable")
-    causes = [Headline(message) for name in attributes for message in cause_headlines(results, audited.name, name)]
+    causes = [
+        Headline(message)
+        for name in attributes
+        for message in cause_headlines(results, audited.name, name, _under_repair(results, name))
+    ]
     return Summary(list(map(Headline, _scope(results))), gaps, list(_remedies(results)), causes)
+
+
+def _under_repair(results: Results, attribute: str) -> str | None:
+    """The group whose gap the remedies are to close, so that the causes are told of the same gap."""
+    remedies, repair = results.remedies, results.study.repair
+    if not remedies or not repair or remedies.attribute != attribute or results.base.gap.value is None:
+        return None
+    audit = results.audit(results.base.name, attribute, rows=results.base.rows)
+    worse, better, _ = extremes(repair.criterion, {group: audit.counts[group] for group in remedies.groups})
+    return better if worse == audit.reference else worse
 
 
 def scope_headline(results: Results, policy: str) -> Message:
