@@ -54,7 +54,8 @@ def share_held(methods, criterion, groups, limit, confidence, runs=RUNS, rows=30
 
 
 def test_limits_hold_in_at_least_85_percent_of_runs():
-    held = share_held(["group_cutoffs", "blind_tilt"], "equal_opportunity", "ab", 0.1, 0.9)
+    # A true share of 0.9 falls under 0.85 in one draw of 60 runs in fourteen.
+    held = share_held(["group_cutoffs", "blind_tilt"], "equal_opportunity", "ab", 0.1, 0.9, runs=3 * RUNS)
     assert min(held.values()) >= 0.85, held
 
 
