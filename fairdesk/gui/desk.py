@@ -50,17 +50,16 @@ class Desk(QWidget):
         self.tabs.setCornerWidget(export)
         self.banner = label(bold=True)
         self.banner.setStyleSheet("background: #FFE9A8; color: #4A3800; padding: 5px 10px")
-        right = QWidget()
-        _stack(right, self.banner, self.tabs)
         self._split = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False)
         self._split.addWidget(self.sidebar)
-        self._split.addWidget(right)
+        self._split.addWidget(self.tabs)
         self._split.setStretchFactor(1, 1)
         if not self._split.restoreState(window.preferences.layout("desk")):
             self._split.setSizes([340, 1020])
         self._split.splitterMoved.connect(lambda: window.preferences.put_layout("desk", self._split.saveState()))
         _stack(self, self._split, self.status)
         self.tabs.setCurrentIndex(page if page is not None else 0 if workspace.results else 1)
+        self.tabs.currentChanged.connect(self._mark)
         workspace.view_changed.connect(self._mark)
         workspace.run_started.connect(self._on_run)
         self._mark()
@@ -92,6 +91,14 @@ class Desk(QWidget):
             text = tr("Out of date: the settings have changed since these results. Run the study again.")
         elif results and not results.complete and not workspace.running:
             text = tr("This run was stopped early, so some policies, the choices or the causes are missing.")
+        elif workspace.lost_choice:
+            text = tr(
+                "The policy that you chose, {policy}, has changed with the settings or is gone. Choose again.",
+                policy=workspace.lost_choice,
+            )
+        page = self.tabs.currentWidget()
+        if isinstance(page, Page) and self.banner.parent() is not page:
+            page.stack.insertWidget(0, self.banner)
         self.banner.setText(text)
         self.banner.setVisible(bool(text))
 
@@ -101,4 +108,4 @@ def _stack(holder: QWidget, *parts: QWidget) -> None:
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(0)
     for part in parts:
-        layout.addWidget(part, isinstance(part, QSplitter | QTabWidget))
+        layout.addWidget(part, isinstance(part, QSplitter))

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import takewhile
 from typing import Any
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLabel, QLineEdit, QSizePolicy, QWidget
 
 from fairdesk.engine.explore.draft import Key
@@ -91,6 +92,20 @@ class Form(QWidget):
     def complain(self, row: Row, text: str) -> None:
         row.complaint.setText(text)
         self._form.setRowVisible(row.complaint, True)
+        self._make_room()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._make_room()
+
+    def _make_room(self) -> None:
+        """Left to itself, the layout cuts off the last lines of a long complaint."""
+        margins = self._form.contentsMargins()
+        for row in self.rows:
+            row.complaint.setMinimumHeight(0)
+            if not row.complaint.isHidden():
+                row.complaint.setMinimumHeight(
+                    row.complaint.heightForWidth(self.width() - margins.left() - margins.right())
+                )
 
     def add(
         self,

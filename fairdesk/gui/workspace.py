@@ -73,6 +73,11 @@ class Workspace(QObject):
         return held.name if held and held.policy == self._choice else None
 
     @property
+    def lost_choice(self) -> str | None:
+        """The policy that the officer chose, if a later run no longer holds it."""
+        return self._choice.name if self._choice and not self.chosen and not self.running else None
+
+    @property
     def stem(self) -> str:
         """What to name a file after."""
         return self.path.stem if self.path else Path(self.draft.get(("data", "file"))).name.partition(".")[0]
@@ -96,7 +101,13 @@ class Workspace(QObject):
         return replace(project, study=study, results=replace(project.results, study=study))
 
     def set(self, key: Key, value: Any) -> None:
+        """What can never be right, such as a word for a number, is refused at once."""
         self.edit(self.draft.set(key, value))
+        try:
+            self.draft.as_written()
+        except FairDeskError as error:
+            if value and f"{error.setting}.".startswith(".".join(map(str, key)) + "."):
+                self.fail(error)
 
     def edit(self, draft: Draft) -> None:
         if draft == self.draft:

@@ -144,7 +144,7 @@ class SegmentsChart(GapsChart):
             if each.metric == metric
         ]
         self._forest(results, overall, metric, [each.segment or self.voice.tr("all") for each in audits], placed)
-        self.wanted_height = 130 + len(audits) * max(20, 10 * len(others))
+        self.wanted_height = 130 + len(audits) * max(20, 9 * len(others))
         return True
 
 

@@ -9,6 +9,7 @@ from typing import Any
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 
+from fairdesk.engine.repair.registry import UNORDERED
 from fairdesk.engine.report.phrases import policy_title
 from fairdesk.engine.results import Candidate, Results
 from fairdesk.engine.text import Voice, say
@@ -136,7 +137,7 @@ class TradeOffChart(Chart):
 
     def _frontiers(self, panel: Any, every: tuple[str, ...], blind: tuple[str, ...]) -> None:
         def through(names: tuple[str, ...]) -> list[tuple[float, float]]:
-            return [self.points[name] for name in names if name in self.points]
+            return sorted(self.points[name] for name in names if name in self.points)
 
         if len(blind) > 1:
             self.line(panel, through(blind), pg.mkPen(faded(self.theme.ink, 0.55), width=1.4))
@@ -177,7 +178,7 @@ class TradeOffChart(Chart):
 def swept_methods(results: Results) -> list[str]:
     """The methods that have a curve to draw."""
     methods = [each.policy.method for each in results.candidates.values() if each.policy.setting is not None]
-    return [method for method in dict.fromkeys(methods) if methods.count(method) > 1]
+    return [method for method in dict.fromkeys(methods) if methods.count(method) > 1 and method not in UNORDERED]
 
 
 class SweepChart(Chart):

@@ -102,7 +102,7 @@ def test_a_point_and_its_line_are_selected_together_on_every_page(officer, tmp_p
     line = page.choices.model().index(page.choices.view.policies.index("group_cutoffs-0.1"), 0)
     page.choices.scrollTo(line)
     officer.qtbot.mouseClick(page.choices.viewport(), LEFT, pos=page.choices.visualRect(line).center())
-    assert officer.page("disparities").bar.pickers["policy"].currentText() == "group_cutoffs-0.1"
+    assert officer.page("disparities").bar.pickers["policy"].currentText() == "Cut-off per group (group_cutoffs-0.1)"
 
 
 def test_the_chosen_policy_and_the_comment_reach_the_report(officer, tmp_path):
@@ -124,7 +124,7 @@ def test_any_two_policies_can_be_compared(officer, tmp_path):
     page = officer.page("tradeoff")
     page.tabs.setCurrentWidget(page.comparison)
     click_point(officer, page.chart, "full")
-    officer.pick(page.comparison.against, "flip-0.03")
+    officer.pick(page.comparison.against, "Flip by lot (flip-0.03)")
     full, flip = (officer.workspace.results.audit(name, "age").counts for name in ("full", "flip-0.03"))
     lines = page.comparison.table.view.lines
     assert len(lines) == 3

@@ -13,7 +13,7 @@ Answer = QMessageBox.StandardButton
 def saved_project(officer, folder):
     officer.open_study(folder)
     page = officer.page("report")
-    officer.pick("Chosen policy", "group_cutoffs-0.1")
+    officer.pick("Chosen policy", "Cut-off per group (group_cutoffs-0.1)")
     officer.qtbot.keyClicks(page.comment, "Agreed.")
     officer.menu("save", folder / "work.fairdesk")
     return folder / "work.fairdesk"

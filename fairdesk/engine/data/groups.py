@@ -7,13 +7,14 @@ import numpy as np
 
 from fairdesk.engine.data.table import Codes, Column, Flags, Floats, Table
 from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.study.cells import REST, UNKNOWN, Cell, Selector, cell_key, cell_text, parse_band
+from fairdesk.engine.study.cells import REST, UNKNOWN, Cell, Selector, cell_key, cell_text, parse_band, reading_order
 from fairdesk.engine.study.reading import ColumnType
 from fairdesk.engine.study.schema import CROSS, Attribute
 from fairdesk.engine.text import Message, say
 
 MOST_GROUPS = 100
 MOST_INTERSECTIONS = 1000
+FEW_VALUES = 12
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,16 @@ def value_counts(column: Column, where: Flags | None = None) -> list[tuple[str, 
     counts = column.count_by(codes, len(column.cells.categories))
     used = np.flatnonzero(counts)
     pairs = list(zip(column.cells.categories[used].tolist(), counts[used].tolist(), strict=True))
-    return sorted(pairs, key=lambda pair: cell_key(pair[0])) if column.type == "text" else pairs
+    return sorted(pairs, key=lambda pair: reading_order(pair[0])) if column.type == "text" else pairs
+
+
+def _extent(column: Column) -> tuple[Message, ...]:
+    """What a column holds: its range, where it is a quantity."""
+    if column.type == "number" and column.spread is None and len(values := value_counts(column)) > FEW_VALUES:
+        assert column.numbers is not None
+        low, high = float(np.fmin.reduce(column.numbers)), float(np.fmax.reduce(column.numbers))
+        return (say("values.range", count=len(values), low=low, high=high),)
+    return commonest(column)
 
 
 def commonest(column: Column, where: Flags | None = None, most: int = 6) -> tuple[Message, ...]:
@@ -147,7 +157,7 @@ def group_rows(rule: GroupRule, table: Table, weight: Floats, reference: Cell | 
     sizes = np.bincount(codes, weight, len(every_name))
     for name, size in zip(rule.names, sizes, strict=False):
         if rule.column and not size:
-            found = commonest(table.column(rule.column))
+            found = _extent(table.column(rule.column))
             problem = say("groups.empty", group=name, name=rule.name, column=rule.column, found=found)
             raise FairDeskError(problem, f"{setting}.groups")
     names = tuple(name for name, size in zip(every_name, sizes, strict=True) if size)

@@ -17,7 +17,7 @@ from fairdesk.engine.data.table import Codes, Column, Floats, Table
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.explore.draft import Draft, Reading
 from fairdesk.engine.progress import Progress
-from fairdesk.engine.study.cells import REST, UNKNOWN, cell_text, parse_band
+from fairdesk.engine.study.cells import REST, UNKNOWN, cell_text, parse_band, reading_order
 from fairdesk.engine.study.checks import check_groups
 from fairdesk.engine.study.parsing import parse_section
 from fairdesk.engine.study.profile import load_profile
@@ -172,7 +172,7 @@ class Inventory:
             counts = np.bincount(text.codes[text.codes >= 0], minlength=len(text.categories))
             used = np.flatnonzero(counts)
             if len(used) <= MOST_LISTED:
-                used = used[np.argsort([word.casefold() for word in text.categories[used]], kind="stable")]
+                used = np.array(sorted(used.tolist(), key=lambda code: reading_order(text.categories[code])), np.intp)
             parts.append((np.full(len(used), np.nan), used, counts[used]))
             parts.append((np.array([np.nan]), np.array([-1]), np.array([self.summaries[column.name].missing])))
             numbers, codes, counts = (np.concatenate(each) for each in zip(*parts, strict=True))

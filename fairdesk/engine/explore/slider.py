@@ -14,6 +14,7 @@ from fairdesk.engine.policy.rules import Cutoff, Recorded, unseen_under
 from fairdesk.engine.policy.scores import ModelScore, Score
 from fairdesk.engine.repair.regions import with_base
 from fairdesk.engine.results import Audit, Candidate, Results
+from fairdesk.engine.text import say
 
 STOPS = 400
 
@@ -33,6 +34,8 @@ class Slider:
             if isinstance(base.policy.rule, Recorded)
             else ("existing" if base.name == "existing" else "model", "cutoff")
         )
+        # Where the refused have no outcome, error rates at another cut-off would be as false as at the lender's own.
+        self._unseen = base.total.unseen if base.total.unknown_refused else None
         self.is_chance = isinstance(score, ModelScore)
         self.start = (
             results.study.existing.cutoff if base.name == "existing" and results.study.existing else base.policy.cutoff
@@ -67,6 +70,8 @@ class Slider:
         audits = self._audits(policy, cutoff, segment)
         overall = {audit.attribute: audit for audit in audits if audit.segment is None and audit.rows == base.rows}
         candidate = Candidate(policy, base.rows, total(next(iter(overall.values())).counts.values()))
+        if self._unseen:
+            candidate = replace(candidate, cautions=(say("limit.learnt_on_approved"),))
         points = {name: audit.known for name, audit in overall.items()}
         if problem:
             counts = overall[problem.attribute].counts
@@ -90,6 +95,7 @@ class Slider:
                     continue
                 width, place = len(cells.grouping.names), cells.segments.index(wanted)
                 counts = [each.at(cutoff) for each in self._ladders[id(cells)][place * width : (place + 1) * width]]
+                counts = [replace(each, unseen=self._unseen) for each in counts]
                 (audit,) = auditor.from_counts(policy, replace(cells, segments=(wanted,)), counts)
                 before = self._results.audit(self._results.study.base, audit.attribute, wanted, audit.rows)
                 audit = replace(
@@ -97,7 +103,8 @@ class Slider:
                     disparities=(*audit.disparities, *(each for each in before.disparities if each.metric == "smd")),
                 )
                 if wanted is None and (slicing := auditor.slicings.get(audit.attribute)):
-                    along = slices(policy.rule, slicing, [each.at(cutoff) for each in self._ladders[id(slicing)]])
+                    counts = [replace(each.at(cutoff), unseen=self._unseen) for each in self._ladders[id(slicing)]]
+                    along = slices(policy.rule, slicing, counts)
                     audit = replace(audit, along=along)
                 audits.append(audit)
         return audits

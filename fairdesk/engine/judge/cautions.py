@@ -1,13 +1,14 @@
-"""What a remedy does beside closing its gap. These are marks for the reader, and play no part in any choice."""
+"""What a remedy does beside closing its gap."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 import numpy as np
 
+from fairdesk.engine.data.facts import NO_OUTCOME
 from fairdesk.engine.data.groups import Grouping
 from fairdesk.engine.data.portfolio import Portfolio
-from fairdesk.engine.data.table import Flags
+from fairdesk.engine.data.table import Flags, Floats
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.measure.counts import Counts
 from fairdesk.engine.measure.criteria import extremes, fewest_behind, level, why_no_gap, widest_gap
@@ -21,6 +22,8 @@ NARROWED_BY = 0.005
 WIDENED_BY = 0.02
 
 ByGroup = Mapping[str, Counts]
+# Up to this share of its approvals may be loans that nobody can price, before a policy is marked for it.
+UNPRICED_SHARE = 0.01
 
 
 def levelled_down(criterion: Criterion, before: ByGroup, after: ByGroup) -> str | None:
@@ -57,3 +60,11 @@ def elders(portfolio: Portfolio, grouping: Grouping, age: float) -> Flags:
             if parse_band(f">={key[:-1]}" if key.endswith("+") else key).low >= age:
                 old.append(key)
     return column.is_among(old) if old else np.zeros(len(column), bool)
+
+
+def unpriced_share(portfolio: Portfolio, approval: Floats, own: Floats) -> float:
+    """The part of a policy's approvals that the lender's `own` decision refused, and that has no outcome."""
+    approved = portfolio.weight * approval
+    return (
+        float(approved @ ((own == 0) & (portfolio.outcome == NO_OUTCOME)) / approved.sum()) if approved.any() else 0.0
+    )

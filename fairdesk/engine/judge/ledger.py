@@ -7,15 +7,17 @@ from functools import cached_property
 import numpy as np
 
 from fairdesk.engine.data.facts import numbers_of
+from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.table import Flags, Floats
 from fairdesk.engine.diagnose.comparison import compare_decisions
 from fairdesk.engine.judge.auditor import Auditor
-from fairdesk.engine.judge.cautions import elders, levelled_down, widened
+from fairdesk.engine.judge.cautions import UNPRICED_SHARE, elders, levelled_down, unpriced_share, widened
 from fairdesk.engine.judge.limitations import limitations
 from fairdesk.engine.judge.setup import Setup
 from fairdesk.engine.measure.counts import Tally, total
 from fairdesk.engine.measure.criteria import gap_estimate
 from fairdesk.engine.measure.ladder import build_ladders
+from fairdesk.engine.models.model import Applicants
 from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.policy.rules import BaseRule, Recorded, unseen_under
 from fairdesk.engine.policy.scores import ModelScore
@@ -40,6 +42,7 @@ class Ledger:
         self._candidates: dict[str, Candidate] = {}
         self._audits: list[Audit] = []
         self._before: dict[str, Audit] = {}
+        self._on_trust: dict[str, bool] = {}
         self._warnings = [
             *setup.warnings,
             *limitations(self.study, setup.everyone, self.reporter.portfolio, self._decided()),
@@ -78,6 +81,10 @@ class Ledger:
             gap = gap_estimate(problem.repair.criterion, {group: counts[group] for group in problem.groups})
             cautions = () if policy.name in self.baselines else tuple(self._cautions(problem, policy, overall))
             candidate = replace(candidate, gap=gap, tune=problem.assess(policy.rule), cautions=cautions)
+        if (share := self._unpriced(policy, auditor.portfolio, auditor.applicants)) > UNPRICED_SHARE:
+            candidate = replace(candidate, cautions=(say("caution.unpriced", share=share), *candidate.cautions))
+        if problem and self.study.base == "existing":
+            self._on_trust[policy.name] = self._unpriced(policy, problem.tune, problem.applicants) > UNPRICED_SHARE
         self._candidates[policy.name] = candidate
 
     def results(self) -> Results:
@@ -135,8 +142,18 @@ class Ledger:
     def _approval(self, policy: str) -> Floats:
         return self._candidates[policy].policy.rule.approval(self.reporter.applicants)
 
+    def _unpriced(self, policy: Policy, portfolio: Portfolio, applicants: Applicants) -> float:
+        own = self.baselines.get("existing")
+        if own is None or policy is own or not self.study.outcome:
+            return 0.0
+        return unpriced_share(portfolio, policy.rule.approval(applicants), own.rule.approval(applicants))
+
     def _contenders(self) -> list[Contender]:
-        return [Contender(each.policy, each.tune) for each in self._candidates.values() if each.tune]
+        return [
+            Contender(each.policy, each.tune, self._on_trust.get(name, False))
+            for name, each in self._candidates.items()
+            if each.tune
+        ]
 
     def _cautions(self, problem: Problem, policy: Policy, after: dict[str, Audit]) -> Iterator[Message]:
         criterion = problem.repair.criterion

@@ -40,6 +40,9 @@ def limitations(study: Study, everyone: Portfolio, test: Portfolio, approval: Fl
         if rows := count(~refused & unpriced):
             yield say("limit.approved_unpriced", rows=rows)
     if existing and existing.score:
-        unscored = np.isnan(numbers_of(everyone.table, existing.score, "existing.score"))
+        unscored = np.isnan(scores := numbers_of(everyone.table, existing.score, "existing.score"))
+        low, high = float(np.fmin.reduce(scores)), float(np.fmax.reduce(scores))
+        if existing.cutoff is not None and (existing.cutoff < low or existing.cutoff > high):
+            yield say("limit.cutoff_outside", cutoff=existing.cutoff, low=low, high=high)
         if rows := count(unscored):
             yield say("limit.unscored", rows=rows)

@@ -16,7 +16,7 @@ from fairdesk.engine.measure.criteria import rates_of
 from fairdesk.engine.models.model import Applicants
 from fairdesk.engine.models.store import ModelStore, Runner
 from fairdesk.engine.models.trainer import Trainer
-from fairdesk.engine.policy.rules import BaseRule
+from fairdesk.engine.policy.rules import BaseRule, unseen_under
 from fairdesk.engine.progress import Progress
 from fairdesk.engine.repair.problem import Problem
 from fairdesk.engine.results import ALL, TEST, ColumnUse, Groups, Provenance
@@ -74,12 +74,25 @@ class Setup:
         return grouping.name, tuple(dict.fromkeys(grouping.find(group, "repair.groups") for group in repair.groups))
 
     def problem(self, base: BaseRule) -> tuple[Problem | None, list[Message]]:
-        """None if fewer than two groups have, among the tune rows, the applicants whom the criterion counts."""
+        """None if fewer than two groups have, among the tune rows, the applicants whom the criterion counts.
+
+        None too if the base's own error rates cannot be seen: any policy near it would seem to have no gap.
+        """
         repair, tune = self.study.repair, self.trainer.tune
         assert repair
         attribute, groups = self.repaired()
         grouping = tune.attributes[attribute]
-        counts = Tally(tune, grouping.codes, len(grouping.names)).count(np.ones(len(tune)))
+        tally = Tally(tune, grouping.codes, len(grouping.names))
+        counts, own = (
+            tally.count(np.ones(len(tune))),
+            unseen_under(base, tally.count(base.approval(self.applicants(tune)))),
+        )
+        if (
+            "approval_rate" not in rates_of(repair.criterion)
+            and all(each.unseen for each in own)
+            and any(each.unknown_refused for each in own)
+        ):
+            return None, [say("repair.impossible", reason=say("repair.needs_refused_outcomes"))]
         lacking = {
             group: reason
             for group in groups

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from fairdesk.engine.measure.counts import Counts
-from fairdesk.engine.measure.intervals import ALPHA, Z95, Estimate, holm, normal_test
+from fairdesk.engine.measure.intervals import ALPHA, Z95, Estimate, holm, normal_test, z_for
 from fairdesk.engine.measure.metrics import RATES, is_ratio, measure
 from fairdesk.engine.study.schema import Metric
 
@@ -55,8 +55,12 @@ def judge_estimates(
     threshold: float | None,
     counts: Mapping[str, Counts],
     reference: str,
+    pairs: int = 1,
 ) -> list[Disparity]:
-    """One metric's findings, with Holm's correction across the attribute's groups."""
+    """One metric's findings, with Holm's correction across the attribute's groups.
+
+    The estimates of a pair that was picked as the widest of several `pairs` already allow for that.
+    """
     corrected = holm([estimate.p_value for estimate in estimates.values()])
     tests = sum(p_holm is not None for p_holm in corrected)
     disparities = []
@@ -64,7 +68,7 @@ def judge_estimates(
         finding = None if threshold is None else find(metric, estimate, p_holm, threshold)
         needed = None
         if finding == "inconclusive" and threshold is not None:
-            growth = _growth_to_settle(metric, estimate, counts[group], counts[reference], threshold, tests)
+            growth = _growth_to_settle(metric, estimate, counts[group], counts[reference], threshold, tests, pairs)
             needed = math.ceil(growth * counts[group].applicants) if growth else None
         disparities.append(Disparity(group, metric, estimate, p_holm, threshold, finding, needed))
     return disparities
@@ -82,18 +86,19 @@ def compare_groups(counts: Mapping[str, Counts], reference: str, thresholds: Map
 
 
 def _growth_to_settle(
-    metric: Metric, estimate: Estimate, group: Counts, reference: Counts, threshold: float, tests: int
+    metric: Metric, estimate: Estimate, group: Counts, reference: Counts, threshold: float, tests: int, pairs: int
 ) -> float | None:
     """How many times larger both groups must be, to within 2%. None for a figure that sits on its threshold."""
+    z = z_for(ALPHA / 2 / pairs)
 
     def settles(growth: float) -> bool:
         grown = (
-            measure(metric, group.times(growth), reference.times(growth))
+            measure(metric, group.times(growth), reference.times(growth), z=z)
             if metric in RATES
             else _narrowed(estimate, growth)
         )
         # Bonferroni stands in for Holm, which is never stricter.
-        p_value = None if grown.p_value is None else grown.p_value * tests
+        p_value = None if grown.p_value is None else grown.p_value * tests * pairs
         return find(metric, grown, p_value, threshold) != "inconclusive"
 
     low, high = 1.0, float(MOST_GROWTH)

@@ -21,6 +21,9 @@ from fairdesk.engine.models.inputs import Matrix
 
 PATIENCE = 20
 ROUNDS_WITHOUT_TUNE_ROWS = 100
+# On many rows the tune loss goes on falling, by ever less, for thousands of trees. Fewer and longer steps keep the
+# time in step with the rows.
+MANY_ROWS, ROUNDS_ON_MANY_ROWS, RATE_ON_MANY_ROWS = 200_000, 200, 0.16
 _REPEATABLE = {"num_threads": 1, "deterministic": True, "force_row_wise": True, "verbose": -1}
 _binned = threading.local()
 
@@ -83,10 +86,12 @@ def fit(rows: TrainingRows, spec: Spec, check: Callable[[], None] = lambda: None
     """`check` is called after each tree, and raises to cancel."""
     leaf = min(100, max(5, len(rows.fit.label) // 50))
     settings: dict[str, Any] = {"learning_rate": 0.08, "num_leaves": 16, "min_data_in_leaf": leaf, "seed": spec.seed}
+    rounds = spec.rounds
+    if len(rows.fit.label) > MANY_ROWS and rounds > ROUNDS_ON_MANY_ROWS:
+        rounds, settings["learning_rate"] = ROUNDS_ON_MANY_ROWS, RATE_ON_MANY_ROWS
     settings |= {**spec.settings, **_REPEATABLE, "objective": spec.objective, "num_class": spec.classes}
     training, tuning = _datasets(rows)
     callbacks: list[Callable[..., None]] = [lambda _: check()]
-    rounds = spec.rounds
     if spec.objective == "article":
         settings |= {"objective": article_objective(rows, spec.cost, spec.factor), "metric": "none"}
         tuning = []

@@ -14,8 +14,11 @@ FEWEST_BEHIND_A_RATE = 100
 
 
 class Contender(NamedTuple):
+    """An `unpriced` policy owes its standing to approving applicants whose loans cannot be priced."""
+
     policy: Policy
     standing: Standing
+    unpriced: bool = False
 
     @property
     def revenue(self) -> float:
@@ -74,7 +77,7 @@ def decide_limit(limit: float, repair: Repair, contenders: Sequence[Contender]) 
 
 def _is_usable(contender: Contender, repair: Repair) -> bool:
     uses = ("selection", "training") if repair.allow_training else ("selection",)
-    return contender.policy.attribute_use in uses and not contender.policy.randomised
+    return contender.policy.attribute_use in uses and not contender.policy.randomised and not contender.unpriced
 
 
 def _met_already(limit: float, contenders: Sequence[Contender]) -> Iterator[Message]:
@@ -109,7 +112,9 @@ def _why_nothing_serves(limit: float, repair: Repair, measured: list[Contender],
         reasons.append(say("verdict.earns_nothing"))
     elif only_losses:
         reasons.append(say("verdict.usable_earn_nothing"))
-    if "training" in earning:
+    if any(each.unpriced and each.revenue > 0 for each in meeting):
+        reasons.append(say("verdict.only_unpriced"))
+    elif "training" in earning:
         reasons.append(say("verdict.only_training"))
     elif earning:
         reasons.append(say("verdict.only_decision"))

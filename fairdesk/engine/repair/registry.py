@@ -23,6 +23,8 @@ METHODS: dict[str, Method] = {
     "fairness_sweep": fairness_sweep,
 }
 """Each is worded under `method.NAME`, `method.NAME.about` and `method.NAME.setting`."""
+UNORDERED = ("blind_search",)
+"""The methods whose setting is only a serial number, and makes no curve."""
 
 
 def chosen_methods(names: Iterable[str]) -> list[Method]:

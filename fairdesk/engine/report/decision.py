@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from fairdesk.engine.measure.criteria import within
-from fairdesk.engine.measure.findings import Disparity, Finding
+from fairdesk.engine.measure.findings import Finding
 from fairdesk.engine.project import Project
 from fairdesk.engine.report.document import HEIGHT, Block, Text
 from fairdesk.engine.report.evidence import attributes_in_order
@@ -163,22 +163,13 @@ def _also_named(sentence: Message) -> list[Value]:
 
 
 def _standing_alone(also: Headline, audit: Audit) -> Headline:
-    """The sentence that "also" looks back to may not be on the page, and nor is the table with the intervals."""
+    """With its threshold, since the tables are not on the page."""
     values, groups = also.message.values, _also_named(also.message)
     found = [
         each for each in audit.disparities if each.group in groups and say(f"metric.{each.metric}") == values["metric"]
     ]
 
-    def figure(disparity: Disparity) -> Message:
-        metric, estimate = disparity.metric, disparity.estimate
-        low, high = (in_units(metric, end, bare=True) for end in (estimate.low, estimate.high))
-        value = say("as.ranged", value=in_units(metric, estimate.value), low=low, high=high)
-        return say("headline.figure", group=disparity.group, value=value)
-
-    more: dict[str, Value] = {
-        "groups": tuple(map(figure, found)),
-        "threshold": in_units(found[0].metric, found[0].threshold),
-    }
+    more: dict[str, Value] = {"threshold": in_units(found[0].metric, found[0].threshold)}
     return replace(also, message=say("report.material", **values | more))
 
 

@@ -31,10 +31,23 @@ def gap_headlines(results: Results, policy: str, attribute: str, segment: str | 
     yield from _others_material(audit, named)
     yield from _watched(results, audit)
     if segment is None and not results.attributes[attribute].crossed:
-        yield from _hidden_in_segments(results, audit)
+        yield from hidden_in_segments(results, audit)
     if not results.attributes[attribute].crossed:
         yield from _prices(audit)
         yield from _controlled(results, audit)
+
+
+def along_headline(audit: Audit) -> Message:
+    """Where along a numeric attribute approvals are lowest, and highest."""
+    rates = [
+        (rate, each.low, each.high) for each in audit.along if (rate := each.counts.rate("approval_rate")) is not None
+    ]
+    if not rates:
+        return say("reason.no_decision")
+    lowest, highest = (
+        say("headline.slice", rate=rate, low=low, high=high) for rate, low, high in (min(rates), max(rates))
+    )
+    return say("headline.along", attribute=audit.attribute, lowest=lowest, highest=highest)
 
 
 def _widest(results: Results, audit: Audit, metric: Metric) -> tuple[Headline, str | None]:
@@ -76,8 +89,8 @@ def _untabled(results: Results, audit: Audit, metric: Metric, worse: str, better
     """A pair that was picked for being the widest, so Bonferroni's correction over all the pairs applies."""
     estimate = measure(metric, audit.counts[worse], audit.counts[better], (worse, better), z_for(ALPHA / 2 / pairs))
     estimate = replace(estimate, p_value=estimate.p_value and min(1.0, estimate.p_value * pairs))
-    (disparity,) = judge_estimates(metric, {worse: estimate}, results.thresholds.get(metric), audit.counts, better)
-    return disparity if pairs == 1 else replace(disparity, needed=None)
+    threshold = results.thresholds.get(metric)
+    return judge_estimates(metric, {worse: estimate}, threshold, audit.counts, better, pairs)[0]
 
 
 def _interval(metric: Metric, estimate: Estimate, pairs: int = 1) -> Message:
@@ -93,8 +106,14 @@ def _verdict(disparity: Disparity) -> Message:
     return say(key, threshold=threshold, needed=disparity.needed, group=disparity.group)
 
 
+def _ranged(disparity: Disparity) -> Message:
+    metric, estimate = disparity.metric, disparity.estimate
+    low, high = (in_units(metric, end, bare=True) for end in (estimate.low, estimate.high))
+    return say("as.ranged", value=in_units(metric, estimate.value), low=low, high=high)
+
+
 def _figure(disparity: Disparity) -> Message:
-    return say("headline.figure", group=disparity.group, value=in_units(disparity.metric, disparity.estimate.value))
+    return say("headline.figure", group=disparity.group, value=_ranged(disparity))
 
 
 def _others_material(audit: Audit, named: set[tuple[str | None, Metric]]) -> Iterator[Headline]:
@@ -122,7 +141,7 @@ def _watched(results: Results, audit: Audit) -> Iterator[Headline]:
             yield Headline(say("headline.watch", ratio=watch, groups=low, **values))
 
 
-def _hidden_in_segments(results: Results, audit: Audit) -> Iterator[Headline]:
+def hidden_in_segments(results: Results, audit: Audit) -> Iterator[Headline]:
     def distance(ratio: float) -> float:
         return 1 - min(ratio, 1 / ratio) if ratio else 1.0
 
@@ -131,7 +150,7 @@ def _hidden_in_segments(results: Results, audit: Audit) -> Iterator[Headline]:
         if not overall or overall.estimate.value is None:
             continue
         worst = sorted(
-            (found.estimate.value, segment.segment)
+            (found.estimate.value, segment.segment, _ranged(found))
             for segment in results.within_segments(audit)
             if (found := segment.disparity(group, "impact_ratio"))
             if found.finding == "material" and found.estimate.value is not None
@@ -140,7 +159,9 @@ def _hidden_in_segments(results: Results, audit: Audit) -> Iterator[Headline]:
         )
         if worst:
             column = results.study.data.segment
-            segments = tuple(say("headline.segment", value=value, column=column, segment=name) for value, name in worst)
+            segments = tuple(
+                say("headline.segment", value=value, column=column, segment=name) for _, name, value in worst
+            )
             values = {"group": group, "reference": audit.reference}
             yield Headline(
                 say("headline.segments", overall=overall.estimate.value, segments=segments, **values), "material"

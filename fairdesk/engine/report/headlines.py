@@ -69,6 +69,13 @@ def scope_headline(results: Results, policy: str) -> Message:
 
 def _scope(results: Results) -> Iterator[Message]:
     yield scope_headline(results, results.audited.name)
+    if results.study.data.keep:
+        yield say("headline.filtered", columns=tuple(results.study.data.keep))
+    if results.study.data.weight:
+        yield say("headline.weighted", column=results.study.data.weight)
+    own = [each for each in results.causes.performance if each.policy == "existing" and each.auc.high is not None]
+    if own and ((largest := max(own, key=lambda each: each.good + each.bad)).auc.high or 0) < 0.5:
+        yield say("headline.backwards", auc=largest.auc.value)
     if not results.complete:
         yield say("headline.unfinished")
     if results.study.split.in_sample and (results.study.trains or results.study.repair):
@@ -152,10 +159,10 @@ def cause_headlines(results: Results, policy: str, attribute: str, group: str | 
         drivers, gap = found
         names = {"group": gap.group, "reference": audit.reference, "attribute": attribute}
         driver = say("headline.driver", input=next(iter(gap.parts)), **names)
-        yield (
-            joined([driver, None if drivers.fit is None else say("headline.imitation", fit=max(drivers.fit, 0.0))])
-            or driver
-        )
+        share = gap.unexplained / gap.gap
+        unexplained = say("headline.unexplained", share=min(share, 1.0)) if share > 0.5 else None
+        imitation = None if drivers.fit is None else say("headline.imitation", fit=max(drivers.fit, 0.0))
+        yield joined([driver, unexplained, imitation]) or driver
     proxies = [each for each in causes.proxies if each.attribute == attribute and each.auc is not None]
     if best := max((each for each in proxies if each.input == TOGETHER), key=lambda each: each.auc or 0, default=None):
         alone = [each for each in proxies if each.group == best.group and each is not best]

@@ -43,6 +43,12 @@ def cell_key(value: Cell) -> str:
     return text
 
 
+def reading_order(value: str) -> tuple[float, int, str]:
+    """Sorts words by the alphabet, after bands such as `<25`, `25-34` and `>74` by their first number."""
+    found = re.match(r"([<>]?)=?\s*(\d+)", key := cell_key(value))
+    return (int(found[2]), ("<", "", ">").index(found[1]), key) if found and len(found[2]) < 16 else (math.inf, 0, key)
+
+
 @dataclass(frozen=True)
 class Band:
     """The numbers from `low` to `high`, both included. An open end is the next float inside it, so edges are exact."""

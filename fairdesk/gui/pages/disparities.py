@@ -1,23 +1,25 @@
 """Is a group treated worse: rates, gaps, segments, the rates along the attribute, and overrides."""
 
-from fairdesk.engine.report.gaps import Headline, gap_headlines
+from dataclasses import replace
+
+from fairdesk.engine.report.gaps import Headline, along_headline, gap_headlines, hidden_in_segments
 from fairdesk.engine.report.headlines import Summary, cause_headlines
 from fairdesk.engine.report.phrases import threshold_basis
 from fairdesk.engine.report.views import disparities_view, groups_view, overrides_view, segments_view
-from fairdesk.engine.results import Results
+from fairdesk.engine.results import Audit, Results
 from fairdesk.engine.text import Voice, say
 from fairdesk.gui.pages.topics import Exhibit, TopicsPage, about
 from fairdesk.gui.workspace import Workspace
-from fairdesk.plots.rates import AlongChart, GapsChart, RatesChart, SegmentsChart, drawn_metric, measured_metrics
+from fairdesk.plots.rates import AlongChart, GapsChart, RatesChart, SegmentsChart, measured_metrics
 
-MOST_REMARKS = 2
+_BY_SEGMENT = ("rates", "gaps", "price")
+_LEADS = ("headline.eod", "headline.approval", "headline.also")
+_PRICES = ("price_gap", "adjusted_price_gap")
 _HEADLINES = {
     "impact_ratio": "headline.approval",
     "approval_gap": "headline.approval",
     "eod": "headline.eod",
     "price_gap": "headline.price",
-    "adjusted_approval_gap": "headline.controlled",
-    "adjusted_price_gap": "headline.controlled",
 }
 
 
@@ -28,6 +30,8 @@ class DisparitiesPage(TopicsPage):
     def topics(self, results: Results) -> dict[str, str]:
         tr, focus = self.voice.tr, self.workspace.focus
         topics = {"rates": tr("Rates by group"), "gaps": tr("Gaps and findings")}
+        if results.study.existing and results.study.existing.price and focus.policy == "existing":
+            topics["price"] = tr("Price")
         if results.segments:
             topics["segments"] = tr("By segment")
         if results.audit(focus.policy, focus.attribute).along:
@@ -37,38 +41,44 @@ class DisparitiesPage(TopicsPage):
         return topics
 
     def exhibit(self, results: Results, topic: str) -> Exhibit:
-        focus, tr, word = self.workspace.focus, self.voice.tr, self.voice.word
-        segment = focus.segment if topic in ("rates", "gaps") else None
-        audit = results.audit(focus.policy, focus.attribute, segment)
-        headlines = list(gap_headlines(results, focus.policy, focus.attribute, segment))
-        widest = [each for each in headlines if each.message.key in ("headline.eod", "headline.approval")]
-        lead = Summary([], widest or headlines, [], []).lead or ""
+        focus, word = self.workspace.focus, self.voice.word
+        audit = results.audit(focus.policy, focus.attribute, focus.segment if topic in _BY_SEGMENT else None)
+        headlines = list(gap_headlines(results, focus.policy, focus.attribute, audit.segment))
+        lead = Summary([], [each for each in headlines if each.message.key in _LEADS] or headlines, [], []).lead or ""
+        cautions = list(results.candidates[focus.policy].cautions)
         if topic == "rates":
-            also = [each for each in headlines if each is not lead and each.finding in ("material", "not_measurable")]
-            remark = " ".join(word(each.message) for each in also[:MOST_REMARKS])
-            return Exhibit(lead, RatesChart, groups_view(audit), remark, by_segment=True)
+            also = [each.message for each in headlines if each is not lead and each.finding == "not_measurable"]
+            return Exhibit(lead, RatesChart, groups_view(audit), " ".join(map(word, also + cautions)), by_segment=True)
         if topic == "along":
-            question = tr(
-                "If approvals change smoothly across the limits between the groups, other limits would show much the "
-                "same gap."
-            )
-            return Exhibit(question, AlongChart, groups_view(audit))
+            return Exhibit(Headline(along_headline(audit)), AlongChart, groups_view(audit))
         if topic == "overrides":
             told = about(map(Headline, cause_headlines(results, "existing", focus.attribute)), "headline.overrides")
-            return Exhibit(
-                told or tr("How often your decision departs from your cut-off, each way."),
-                None,
-                overrides_view(results, focus.attribute),
-            )
-        metric = drawn_metric(audit, focus.metric, "impact_ratio" if topic == "segments" else None)
-        pickers = (
-            {"metric": ([(word(say(f"metric.{each}")), each) for each in measured_metrics(audit)], metric)}
-            if metric
-            else {}
-        )
+            none = self.voice.tr("Your decision never departs from your cut-off.")
+            return Exhibit(told or none, None, overrides_view(results, focus.attribute))
+        return self._gaps(results, audit, topic, headlines, lead)
+
+    def _gaps(
+        self, results: Results, audit: Audit, topic: str, headlines: list[Headline], lead: Headline | str
+    ) -> Exhibit:
+        tr, word, wanted = self.voice.tr, self.voice.word, self.workspace.focus.metric
+        metrics = [each for each in measured_metrics(audit) if topic != "price" or each in _PRICES]
+        usual = ["impact_ratio"] if topic == "segments" else []
+        metric = next((each for each in (wanted, *usual, *metrics) if each in metrics), None)
+        pickers = {"metric": ([(word(say(f"metric.{each}")), each) for each in metrics], metric)} if metric else {}
         if topic == "segments":
-            told = about(headlines, "headline.segments")
-            calm = tr("No segment shows a material gap that is much wider than the overall one.")
-            return Exhibit(told or calm, SegmentsChart, segments_view(results, audit), pickers=pickers)
+            calm = tr("No segment shows a material impact ratio that is much further from parity than the overall one.")
+            told = next(hidden_in_segments(results, audit), calm)
+            return Exhibit(told, SegmentsChart, segments_view(results, audit), pickers=pickers)
         own = about(headlines, _HEADLINES.get(metric or "", ""))
-        return Exhibit(own or lead, GapsChart, disparities_view(audit), word(threshold_basis(results)), True, pickers)
+        if topic == "price":
+            prices = replace(audit, disparities=tuple(each for each in audit.disparities if each.metric in _PRICES))
+            column = results.study.existing and results.study.existing.price
+            units = tr(
+                'Gaps are in the units of "{column}", over approved loans. A positive gap means that the group pays '
+                "more. A finding needs a threshold, under Jurisdiction and thresholds.",
+                column=column,
+            )
+            first = about(headlines, "headline.price") or tr("The gaps in price are in the table.")
+            return Exhibit(first, GapsChart if metric else None, disparities_view(prices), units, True, pickers)
+        basis = word(threshold_basis(results))
+        return Exhibit(own if own and wanted else lead, GapsChart, disparities_view(audit), basis, True, pickers)

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
-from fairdesk.engine.report.phrases import policy_title
+from fairdesk.engine.report.options import policy_in_words
 from fairdesk.engine.results import Results
 from fairdesk.engine.text import Voice
 from fairdesk.gui.widgets import Choices, Picker, side_by_side
@@ -10,7 +10,7 @@ from fairdesk.gui.workspace import Workspace
 
 
 def policy_choices(results: Results, voice: Voice) -> Choices:
-    return [(voice.format_field(policy_title(each.policy), ""), name) for name, each in results.candidates.items()]
+    return [(voice.format_field(policy_in_words(each.policy), ""), name) for name, each in results.candidates.items()]
 
 
 class FocusBar(QWidget):
@@ -29,7 +29,7 @@ class FocusBar(QWidget):
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         for holder in self._holders.values():
-            holder.setMaximumWidth(340)
+            holder.setMaximumWidth(400)
             layout.addWidget(holder, 10)
         layout.addStretch(1)
 

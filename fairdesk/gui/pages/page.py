@@ -24,7 +24,7 @@ class Page(QWidget):
         self._act: Callable[[], object] | None = None
         self._behind, self._built, self._finding = True, False, ""
         self.offer.clicked.connect(lambda: self._act and self._act())
-        layout = QVBoxLayout(self)
+        layout = self.stack = QVBoxLayout(self)
         layout.setContentsMargins(8, 8, 8, 4)
         # A long sentence must never make the window larger than the screen.
         layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from fairdesk.engine.report.handover import can_be_saved
-from fairdesk.engine.report.phrases import policy_notes, policy_title, policy_workings
+from fairdesk.engine.report.options import policy_in_words
+from fairdesk.engine.report.phrases import policy_notes, policy_workings
 from fairdesk.engine.report.views import ranged
 from fairdesk.engine.results import Results
 from fairdesk.engine.text import Voice, say
@@ -29,11 +30,18 @@ def policy_account(results: Results, name: str, voice: Voice) -> Iterator[str]:
         word(say("heading.use")): word(say(f"use.{policy.attribute_use}")),
         tr("Measured on"): word(say(f"rows.{candidate.rows}")),
     }
-    yield heading(voice.format_field(policy_title(policy), ""))
+    yield heading(voice.format_field(policy_in_words(policy), ""))
     yield facts([(title, value) for title, value in lines.items() if value])
     yield from (sentence(word(each), ink("inconclusive")) for each in policy_notes(candidate))
     yield from (sentence(word(each)) for each in policy_workings(policy))
     yield sentence(word(say(f"method.{policy.method}.about")), ink(None))
+    if policy.attribute_use == "selection":
+        yield sentence(word(say("use.selection.about")), ink(None))
+    if results.remedies and len(results.remedies.groups) > 2 and candidate.gap.low is not None:
+        yield sentence(
+            tr("The gap is the widest of all pairs of groups, and its 95% interval is widened to allow for that."),
+            ink(None),
+        )
 
 
 class PolicyCard(QWidget):

@@ -12,7 +12,7 @@ from fairdesk.gui.pages.focus_bar import FocusBar
 from fairdesk.gui.pages.page import Page, split
 from fairdesk.gui.prose import Prose, heading, sentence
 from fairdesk.gui.tables import Table
-from fairdesk.gui.widgets import button, ink, side_by_side
+from fairdesk.gui.widgets import button, ink, label, side_by_side
 from fairdesk.gui.workspace import Workspace
 from fairdesk.plots.roc import RocChart
 
@@ -38,8 +38,10 @@ class RocPage(Page):
         top = side_by_side(self.bar, *self.shortcuts.values())
         top.layout().setStretchFactor(self.bar, 1)  # type: ignore[union-attr]
         self.column.addWidget(top)
+        self.caption = label(colour=ink(None))
         upper = split("roc", [68, 32], self.frame, self.prose, across=True)
         self.column.addWidget(split("roc_table", [80, 20], upper, self.table), 1)
+        self.column.addWidget(self.caption)
 
     def fill(self, results: Results) -> None:
         focus, tr = self.workspace.focus, self.voice.tr
@@ -51,19 +53,35 @@ class RocPage(Page):
                 )
             )
         self.frame.fit(drawn := self.frame.chart.draw(results, focus))
-        self.open_with(
-            tr(
-                "Each shaded region holds every pair of rates that a group can be given. "
-                "Only where they overlap can all groups be treated alike."
+        audit = results.audit(focus.policy, focus.attribute)
+        rates = {group: rate for group, counts in audit.known.items() if (rate := counts.rate("tpr")) is not None}
+        if drawn and rates:
+            worse, better = min(rates, key=rates.__getitem__), max(rates, key=rates.__getitem__)
+            self.open_with(
+                tr(
+                    '{policy} approves from {low:percent} of the good applicants in "{worse}" to {high:percent} in '
+                    '"{better}". Groups can be given the same rates only where their shaded regions overlap.',
+                    policy=policy_title(results.candidates[focus.policy].policy),
+                    low=rates[worse],
+                    worse=worse,
+                    high=rates[better],
+                    better=better,
+                )
             )
-            if drawn
-            else tr("There is no ROC plane for {attribute}. Choose another attribute.", attribute=focus.attribute)
-        )
+        else:
+            self.open_with(
+                tr(
+                    "The error rates of this policy cannot be measured by {attribute}. "
+                    "The plot, if any, rests on the loans with an outcome.",
+                    attribute=focus.attribute,
+                )
+            )
+        self.caption.setText(tr("The sentence and the table are on {rows}.", rows=say(f"rows.{audit.rows}")))
         self.bar.fill(results)
         for method, shortcut in self.shortcuts.items():
             shortcut.setVisible(self._best(results, method) is not None)
         self.prose.write(self._account(results))
-        return self.table.fill(groups_view(results.audit(focus.policy, focus.attribute)))
+        return self.table.fill(groups_view(audit))
 
     def _account(self, results: Results) -> Iterator[str]:
         candidate, word = results.candidates[self.workspace.focus.policy], self.voice.word

@@ -1,7 +1,8 @@
 """A page of several topics, each a sentence, a plot and a table about the selected policy and attribute."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
@@ -63,13 +64,13 @@ class TopicsPage(Page):
         else:
             self.open_with(self.voice.word(exhibit.headline.message), exhibit.headline.finding)
         self.bar.fill(results, exhibit.by_segment, **exhibit.pickers)
-        drawn = False
+        drawn, drawing = False, dict[str, Any]({name: value for name, (_, value) in exhibit.pickers.items()})
         if exhibit.chart:
             if exhibit.chart not in self.frames:
                 self.frames[exhibit.chart] = Frame(exhibit.chart(self.voice, theme()))
                 self._plots.addWidget(self.frames[exhibit.chart])
             self._plots.setCurrentWidget(frame := self.frames[exhibit.chart])
-            frame.fit(drawn := frame.chart.draw(results, self.workspace.focus))
+            frame.fit(drawn := frame.chart.draw(results, replace(self.workspace.focus, **drawing)))
         self._plots.setVisible(drawn)
         self.table.setVisible(bool(exhibit.view and exhibit.view.lines))
         self.table.fill(exhibit.view or View((), []))

@@ -130,10 +130,12 @@ class TradeOffPage(Page):
         offers = [(each.limit, each.recommended) for each in reversed(results.remedies.verdicts)]
         limit, best = next((offer for offer in offers if offer[1]), (None, None))
         if candidate is base and best and results is self.workspace.results and results.revenue_kept(best) is not None:
+            review = results.candidates[best].policy.attribute_use == "training"
             return tr(
                 "{policy} has a gap by {attribute} of {gap:points} points. For a limit of {limit:points}, {best} is "
-                "recommended: it keeps {kept:percent} of the revenue, with a gap of {after:points}.",
+                "{standing}: it keeps {kept:percent} of the revenue, with a gap of {after:points}.",
                 after=results.candidates[best].gap.value,
+                standing=say("standing.recommended_for_review" if review else "standing.recommended"),
                 limit=limit,
                 best=best,
                 kept=results.revenue_kept(best),

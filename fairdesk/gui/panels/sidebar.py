@@ -95,7 +95,8 @@ class Sidebar(QWidget):
         self.complaint.hide()
         if error is None:
             return
-        claims = {name: panel.claim(error.setting or "") for name, panel in self.panels.items()}
+        setting = error.setting or ("data.file" if self._workspace.unread else "")
+        claims = {name: panel.claim(setting) for name, panel in self.panels.items()}
         name = max(claims, key=lambda name: claims[name][0])
         steps, row = claims[name]
         if not steps or row is None:

@@ -25,6 +25,10 @@ WORDING = {
     "note.needed": "About {needed:count} applicants in this group would settle it, if the reference grew alike.",
     "note.on_threshold": "The figure is so near its threshold that no likely number of applicants would settle it.",
     "headline.scope": "{policy}, measured on {rows} of {file} ({applicants:applicant|applicants}).",
+    "headline.filtered": "Only the rows that pass the filter on {columns:quoted} are used.",
+    "headline.weighted": 'Each row counts for as many applicants as "{column}" says.',
+    "headline.backwards": "Your score ranks backwards: applicants who default score better than those who repay (AUC "
+    "{auc:ratio}). Check which value means repaid, and whether higher scores are better.",
     "headline.unfinished": "This run is not finished: it holds only some policies, and its choices may be missing.",
     "headline.approval": 'By {attribute}, "{worse}" is approved at {low_rate:percent} against {high_rate:percent} for '
     '"{better}": a ratio of {value:ratio} ({interval}). {verdict}',
@@ -34,7 +38,8 @@ WORDING = {
     "headline.widest_interval": "95% interval {low} to {high}, allowing for its being the widest of {pairs} pairs",
     "headline.material": "This is material, at a threshold of {threshold}.",
     "headline.below_threshold": "This is within the threshold of {threshold}.",
-    "headline.inconclusive": "This is inconclusive, at a threshold of {threshold}.",
+    "headline.inconclusive": "This is inconclusive: it is so near the threshold of {threshold} that no likely number "
+    "of applicants would settle it.",
     "headline.inconclusive_needs": "This is inconclusive, at a threshold of {threshold}: about "
     "{needed:count} applicants "
     'in "{group}" would settle it.',
@@ -46,7 +51,10 @@ WORDING = {
     '"{reference}": {groups:listed}.',
     "headline.figure": '"{group}" {value}',
     "headline.segments": 'The ratio of "{group}" to "{reference}" is {overall:ratio} overall, but {segments:listed}.',
-    "headline.segment": '{value:ratio} where {column} is "{segment}"',
+    "headline.segment": '{value} where {column} is "{segment}"',
+    "headline.along": "Along {attribute}, approvals are lowest at {lowest} and highest at {highest}. "
+    "Where the curve is smooth across a limit, another limit would show much the same gap.",
+    "headline.slice": "{low:number} to {high:number} ({rate:percent})",
     "headline.price": 'By {attribute}, the mean price for "{group}" minus that for "{reference}" is {value:number} '
     "({interval}).",
     "headline.controlled": 'Among applicants alike in {controls:quoted}, "{group}" against "{reference}". {metric}: '
@@ -68,8 +76,10 @@ WORDING = {
     "headline.proxy": 'Without the protected inputs, the others still tell who is "{group}" '
     "({attribute}) with an AUC of "
     '{auc:ratio}, where 0.5 is chance. "{input}" tells most ({alone:ratio}).',
-    "headline.driver": 'No input carries more of the gap between "{group}" and "{reference}" '
-    '({attribute}) than "{input}".',
+    "headline.driver": 'The input that carries the largest part of the gap between "{group}" and "{reference}" '
+    '({attribute}) is "{input}".',
+    "headline.unexplained": "The inputs leave {share:percent} of that gap unexplained: it comes from something else, "
+    "which may be the attribute itself.",
     "headline.imitation": "This comes from a model that imitates your own policy, and explains {fit:percent} of its "
     "variation (R²).",
     "headline.performance": 'By {attribute}, the score ranks least well in "{worse}" (AUC {low:ratio}), and best in '

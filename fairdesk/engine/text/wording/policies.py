@@ -32,6 +32,12 @@ WORDING = {
     "method.nothing_to_weigh": "The fairness sweep was not run: at a cost of {cost} its gap cannot be measured.",
     "change.weighted": 'At a cost of {cost}, weighted towards "{worse}" and away from "{better}".',
     "repair.impossible": "No remedy was tried, because the gap cannot be measured on the tune rows. {reason}",
+    "repair.needs_refused_outcomes": "The refused applicants have no outcome, so nobody knows which of them were good. "
+    "A criterion on approval rates does not need that.",
+    "caution.unpriced": "Of its approvals, {share:percent} are applicants whom you refused and whose outcome nobody "
+    "knows. Its revenue and error rates leave them out, and may be far from the truth.",
+    "verdict.only_unpriced": "The policies that meet it approve applicants whom you refused, and nobody knows what "
+    "those loans would earn or lose.",
     "repair.unbound": 'The limit does not bind "{group}", whose rate cannot be measured on the tune rows. {reason}',
     "use.none": "not used",
     "use.none.about": "The attribute plays no part in this policy.",

@@ -3,6 +3,7 @@
 WORDING = {
     "values.one": "{value}: {rows:row|rows}",
     "values.more": "{count:other value|other values}",
+    "values.range": "{count:value|values}, from {low:exact} to {high:exact}",
     "values.none": "only empty cells",
     "values.absent": 'No row of the column "{column}" holds {given:quoted}. It has {found:listed}. Choose among those.',
     "column.empty": 'The column "{column}" is empty. Choose another.',
@@ -85,6 +86,8 @@ WORDING = {
     "limit.refused_priced": "Price gaps are over approved loans. The price in {rows:refused row|refused "
     "rows} is not used.",
     "limit.approved_unpriced": "Price gaps leave out {rows:approved row|approved rows} with no price.",
+    "limit.cutoff_outside": "The cut-off of {cutoff:exact} is outside the scores, which run from {low:exact} to "
+    "{high:exact}.",
     "limit.unscored": "The score is missing in {rows:row|rows}. They count in the decisions; any cut-off refuses them.",
     "task.preparing": "Sorting applicants into groups",
     "task.baselines": "Training the baseline models",

@@ -91,7 +91,7 @@ WORDING = {
     ),
     "read.likely_codes": (
         'The column "{column}" has {codes:quoted} in {count:row|rows}, which may be a code for "not known". '
-        "It is read as written: list it as missing if it is a code."
+        "If so, list it as missing or, for an attribute, as unknown. Otherwise it is read as written."
     ),
     # The reconciliation
     "step.file": "rows in the file",
