@@ -71,7 +71,8 @@ def gap_bound(criterion: Criterion, groups: Mapping[str, Counts], confidence: fl
     """What must be within a limit: the gap itself or, with `confidence`, the highest one-sided bound of a pair."""
     if confidence is None or why_no_gap(criterion, groups):
         return widest_gap(criterion, groups)
-    return max(high for _, high in _pair_limits(criterion, groups, 1 - confidence))
+    tail = (1 - confidence) * len(BLENDS[criterion]) / len(rates_of(criterion))  # shared by rates, blended or not
+    return max(high for _, high in _pair_limits(criterion, groups, tail))
 
 
 def fewest_behind(criterion: Criterion, groups: Mapping[str, Counts]) -> tuple[float, str]:

@@ -85,7 +85,7 @@ class Solver:
         """Roughly what `confidence` takes from the limit of each pair of groups."""
         if not (confidence := self._problem.repair.confidence):
             return np.zeros(len(self._high))
-        z = z_for((1 - confidence) / (len(self._high) / 2))
+        z = z_for((1 - confidence) / (math.comb(len(standing.groups), 2) * sum(map(len, self._blends))))
         variances = np.zeros((len(self._blends), len(standing.groups)))
         for line, blend in enumerate(self._blends):
             for place, counts in enumerate(standing.groups.values()):

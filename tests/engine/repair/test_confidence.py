@@ -4,12 +4,15 @@ Applicants are drawn from a finite population whose chances of repayment are kno
 """
 
 import numpy as np
+import pytest
 
+from fairdesk.engine.measure.criteria import gap_bound
 from fairdesk.engine.models.model import Applicants
 from fairdesk.engine.repair.blind_tilt import blind_tilt
 from fairdesk.engine.repair.choice import Contender, decide_limit
 from fairdesk.engine.repair.registry import METHODS
 from fairdesk.engine.text import Message
+from tests.engine.applicants import confusion
 from tests.engine.repair.lending import policies, problem_of, set_up, simulate, table_of
 
 RUNS = 60
@@ -41,6 +44,8 @@ def share_held(methods, criterion, groups, limit, confidence, runs=RUNS, rows=30
         drawn["repaid"] = (random.random(len(drawn)) < drawn.chance).astype(float)
         setup = set_up(
             drawn[["tenure", "rating", "cohort", "repaid"]],
+            # The split goes by a row's content: under one seed, every run would tune on the same part of the population.
+            seed=run,
             existing={"score": "rating", "cutoff": 0},
             split={"shares": [0.3, 0.6, 0.1]},
             repair=repair | ({"confidence": confidence} if confidence else {}),
@@ -57,6 +62,12 @@ def test_limits_hold_in_at_least_85_percent_of_runs():
     # A true share of 0.9 falls under 0.85 in one draw of 60 runs in fourteen.
     held = share_held(["group_cutoffs", "blind_tilt"], "equal_opportunity", "ab", 0.1, 0.9, runs=3 * RUNS)
     assert min(held.values()) >= 0.85, held
+
+
+def test_average_odds_shares_the_tail_between_its_two_rates():
+    # Four rates of a half, each of 10,000 and weighing a half: a standard error of 0.005. A 5% tail is at 1.645.
+    groups = dict.fromkeys("ab", confusion(5000, 10_000, 5000, 10_000))
+    assert gap_bound("average_odds", groups, 0.9) == pytest.approx(1.645 * 0.005, rel=1e-3)
 
 
 def test_without_confidence_a_limit_holds_about_half_the_time():
