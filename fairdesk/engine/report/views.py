@@ -214,7 +214,8 @@ def drivers_view(results: Results, drivers: Drivers, gap: GapParts) -> View:
     proxies = {
         each.input: each for each in causes.proxies if (each.attribute, each.group) == (gap.attribute, gap.group)
     }
-    parts: dict[str | None, float] = {**gap.parts, **({} if drivers.fit is None else {None: gap.unexplained})}
+    parts: dict[str | None, float] = dict(gap.parts.items())
+    parts |= {} if drivers.fit is None else {None: gap.unexplained}
     # Shares of a gap that is nearly nil run to thousands of per cent.
     offsetting = not gap.gap or max(map(abs, parts.values())) > abs(gap.gap)
     lines = [

@@ -72,7 +72,7 @@ class DisparitiesPage(TopicsPage):
         own = about(headlines, _HEADLINES.get(metric or "", ""))
         if topic == "price":
             prices = replace(audit, disparities=tuple(each for each in audit.disparities if each.metric in _PRICES))
-            column = results.study.existing and results.study.existing.price
+            column = results.study.existing.price if results.study.existing else None
             units = tr(
                 'Gaps are in the units of "{column}", over approved loans. A positive gap means that the group pays '
                 "more. A finding needs a threshold, under Jurisdiction and thresholds.",

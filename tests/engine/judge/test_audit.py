@@ -1,5 +1,7 @@
 """The lender's own decisions, on files small enough to count by hand."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -151,7 +153,8 @@ def test_a_segment_shows_the_gap_that_the_whole_hides_and_may_lack_a_group():
     tables = result_tables(results)
     assert line(tables["disparities"], segment="car", metric="impact_ratio")["value"] == 0.5
     assert line(tables["disparities"], segment="boat", metric="impact_ratio")["finding"] == "not_measurable"
-    assert 'The ratio of "b" to "a" is 0.955 overall, but 0.500 where product is "car".' in summary_of(results)
+    told = r'The ratio of "b" to "a" is 0.955 overall, but 0.500 \(0.\d+ to 0.\d+\) where product is "car".'
+    assert any(re.fullmatch(told, sentence) for sentence in summary_of(results))
     check_absent_figures_have_reasons(tables)
 
 
