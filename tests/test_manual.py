@@ -1,0 +1,58 @@
+"""The reference pages, against the code that they describe."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import get_args
+
+import pytest
+
+import fairdesk
+from fairdesk.cli import main
+from fairdesk.engine.report.sheets import result_sheets
+from fairdesk.engine.study import Study, parse_study
+from fairdesk.engine.study.section import Section
+from fairdesk.engine.text import ENGLISH
+from tests.engine.lender import results_of
+
+
+def page(name):
+    return (Path(__file__).parents[1] / "docs" / f"{name}.md").read_text(encoding="utf-8")
+
+
+def keys_in(annotation):
+    if isinstance(annotation, type) and issubclass(annotation, Section):
+        return {key for name, field in annotation.model_fields.items() for key in (name, *keys_in(field.annotation))}
+    return {key for argument in get_args(annotation) for key in keys_in(argument)}
+
+
+def test_every_study_key_is_described():
+    code = re.findall(r"```.*?```|`[^`]+`", page("study-file") + page("data-files"), re.DOTALL)
+    assert keys_in(Study) - set(re.findall(r"\w+", " ".join(code))) == set()
+
+
+def test_the_example_studies_are_valid():
+    examples = re.findall(r"```toml\n(.*?)```", page("study-file"), re.DOTALL)
+    assert [parse_study(tomllib.loads(each)).trains for each in examples] == [False, True]
+
+
+def test_each_table_is_described_with_exactly_its_columns():
+    described = {}
+    for name, body in re.findall(r"^### `(\w+)`\n(.*?)(?=^#|\Z)", page("result-tables"), re.DOTALL | re.MULTILINE):
+        named = re.findall(r"`(\w+)( ±)?`", " ".join(re.findall(r"^\|([^|]*)", body, re.MULTILINE)))
+        described[name] = {
+            column + end for column, ranged in named for end in (("", "_low", "_high") if ranged else ("",))
+        }
+    assert described == {sheet.name: set(sheet.columns) for sheet in result_sheets(results_of("audit"), ENGLISH)}
+
+
+@pytest.mark.parametrize("command", ["run", "inspect", "apply", "monitor"])
+def test_every_option_is_described(command, capsys):
+    with pytest.raises(SystemExit):
+        main([command, "--help"])
+    options = set(re.findall(r"--[a-z]+", capsys.readouterr().out))
+    assert options - set(re.findall(r"--[a-z]+", page("command-line"))) == set()
+
+
+def test_every_public_name_exists_and_is_described():
+    assert [name for name in fairdesk.__all__ if not getattr(fairdesk, name) or f"`{name}" not in page("python")] == []
