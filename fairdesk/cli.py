@@ -210,9 +210,9 @@ def _monitor(options: argparse.Namespace) -> int:
         period = measure_period(project, options.file, options.label, demographics=options.demographics)
     project = project.with_period(period)
     if options.out:
-        study = project.study
-        sources = [options.file, options.demographics, study.data.file, study.demographics and study.demographics.file]
-        write_folder(options.out, export_files(project, voice, options.export), keep=list(filter(None, sources)))
+        sources = [each.file for each in (project.study.data, project.study.demographics) if each]
+        sources += filter(None, (options.file, options.demographics))
+        write_folder(options.out, export_files(project, voice, options.export), keep=sources)
     save_project(project, options.project)
     print(*map(voice.word, period_headlines(project, period)), sep="\n")
     _sign_off(voice, period.notes, options.out)

@@ -1,5 +1,7 @@
 """The published workflows on their public files."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -110,7 +112,8 @@ def test_mortgage_approvals(shared):
     (sentence,) = (each for each in summary if each.startswith('The ratio of "Black" to "White" is 0.85'))
     hidden = ratios[ratios < 0.6]
     assert len(hidden) == 2
-    assert all(f'{ratio:.3f} where loan_purpose is "{purpose}"' in sentence for purpose, ratio in hidden.items())
+    for purpose, ratio in hidden.items():
+        assert re.search(rf'{ratio:.3f} \(0.\d+ to 0.\d+\) where loan_purpose is "{purpose}"', sentence)
 
 
 # error-parity 0.3.12 needs NumPy 1, so its figures are recorded: RelaxedThresholdOptimizer on the tune rows below, with
