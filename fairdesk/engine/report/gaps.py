@@ -150,7 +150,7 @@ def hidden_in_segments(results: Results, audit: Audit) -> Iterator[Headline]:
         if not overall or overall.estimate.value is None:
             continue
         worst = sorted(
-            (found.estimate.value, segment.segment, _ranged(found))
+            (found.estimate.value, segment.segment, found.estimate.low, found.estimate.high)
             for segment in results.within_segments(audit)
             if (found := segment.disparity(group, "impact_ratio"))
             if found.finding == "material" and found.estimate.value is not None
@@ -160,7 +160,8 @@ def hidden_in_segments(results: Results, audit: Audit) -> Iterator[Headline]:
         if worst:
             column = results.study.data.segment
             segments = tuple(
-                say("headline.segment", value=value, column=column, segment=name) for _, name, value in worst
+                say("headline.segment", value=value, column=column, segment=name, low=low, high=high)
+                for value, name, low, high in worst
             )
             values = {"group": group, "reference": audit.reference}
             yield Headline(

@@ -153,7 +153,7 @@ def test_a_segment_shows_the_gap_that_the_whole_hides_and_may_lack_a_group():
     tables = result_tables(results)
     assert line(tables["disparities"], segment="car", metric="impact_ratio")["value"] == 0.5
     assert line(tables["disparities"], segment="boat", metric="impact_ratio")["finding"] == "not_measurable"
-    told = r'The ratio of "b" to "a" is 0.955 overall, but 0.500 \(0.\d+ to 0.\d+\) where product is "car".'
+    told = r'The ratio of "b" to "a" is 0.955 overall, but 0.500 where product is "car" \(0.\d+ to 0.\d+\).'
     assert any(re.fullmatch(told, sentence) for sentence in summary_of(results))
     check_absent_figures_have_reasons(tables)
 

@@ -51,7 +51,7 @@ WORDING = {
     '"{reference}": {groups:listed}.',
     "headline.figure": '"{group}" {value}',
     "headline.segments": 'The ratio of "{group}" to "{reference}" is {overall:ratio} overall, but {segments:listed}.',
-    "headline.segment": '{value} where {column} is "{segment}"',
+    "headline.segment": '{value:ratio} where {column} is "{segment}" ({low:ratio} to {high:ratio})',
     "headline.along": "Along {attribute}, approvals are lowest at {lowest} and highest at {highest}. "
     "Where the curve is smooth across a limit, another limit would show much the same gap.",
     "headline.slice": "{low:number} to {high:number} ({rate:percent})",
