@@ -3,6 +3,7 @@
 import json
 import sys
 import time
+from itertools import pairwise
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer
@@ -28,7 +29,7 @@ def longest_block(until):
     timer.start()
     loop.exec()
     timer.stop()
-    return 1000 * max(later - earlier for earlier, later in zip(beats, beats[1:], strict=False)) - BEAT
+    return 1000 * max(later - earlier for earlier, later in pairwise(beats)) - BEAT
 
 
 def after(seconds):
