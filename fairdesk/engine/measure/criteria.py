@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from itertools import combinations
+from math import comb
 
 from fairdesk.engine.measure.counts import Counts, RateName, Share
 from fairdesk.engine.measure.findings import ROUNDING
@@ -63,7 +64,8 @@ def gap_estimate(criterion: Criterion, groups: Mapping[str, Counts]) -> Estimate
     """The widest gap, with a 95% interval that allows for its being the widest (Bonferroni over pairs and rates)."""
     if reason := why_no_gap(criterion, groups):
         return Estimate(reason=reason)
-    lows, highs = zip(*_pair_limits(criterion, groups, ALPHA / 2), strict=True)
+    z = z_for(ALPHA / 2 / (comb(len(groups), 2) * len(BLENDS[criterion])))
+    lows, highs = zip(*_pair_limits(criterion, groups, z), strict=True)
     return Estimate(widest_gap(criterion, groups), max(0.0, *lows), max(highs))
 
 
@@ -71,8 +73,12 @@ def gap_bound(criterion: Criterion, groups: Mapping[str, Counts], confidence: fl
     """What must be within a limit: the gap itself or, with `confidence`, the highest one-sided bound of a pair."""
     if confidence is None or why_no_gap(criterion, groups):
         return widest_gap(criterion, groups)
-    tail = (1 - confidence) * len(BLENDS[criterion]) / len(rates_of(criterion))  # shared by rates, blended or not
-    return max(high for _, high in _pair_limits(criterion, groups, tail))
+    return max(high for _, high in _pair_limits(criterion, groups, bound_deviate(criterion, len(groups), confidence)))
+
+
+def bound_deviate(criterion: Criterion, groups: int, confidence: float) -> float:
+    """The risk is shared among the pairs and rates, and at least halved: a rule chosen on these rows flatters them."""
+    return z_for((1 - confidence) / max(2, comb(groups, 2) * len(rates_of(criterion))))
 
 
 def fewest_behind(criterion: Criterion, groups: Mapping[str, Counts]) -> tuple[float, str]:
@@ -81,11 +87,9 @@ def fewest_behind(criterion: Criterion, groups: Mapping[str, Counts]) -> tuple[f
     return min((share.whole if share else 0.0, name) for share, name in shares)
 
 
-def _pair_limits(criterion: Criterion, groups: Mapping[str, Counts], tail: float) -> Iterator[tuple[float, float]]:
-    """The lower and upper limit of the size of each pair's gap, with `tail` shared among them."""
-    pairs = list(combinations(groups.values(), 2))
-    z = z_for(tail / (len(pairs) * len(BLENDS[criterion])))
-    for pair in pairs:
+def _pair_limits(criterion: Criterion, groups: Mapping[str, Counts], z: float) -> Iterator[tuple[float, float]]:
+    """The lower and upper limit of the size of each pair's gap."""
+    for pair in combinations(groups.values(), 2):
         for blend in BLENDS[criterion]:
             if criterion == "relative_approval_gap":
                 lower, higher = sorted(

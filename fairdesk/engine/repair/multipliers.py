@@ -14,8 +14,7 @@ import numpy as np
 from scipy.optimize import nnls
 
 from fairdesk.engine.data.table import Flags, Floats
-from fairdesk.engine.measure.criteria import BLENDS, level, within
-from fairdesk.engine.measure.intervals import z_for
+from fairdesk.engine.measure.criteria import BLENDS, bound_deviate, level, within
 from fairdesk.engine.measure.ladder import build_ladders
 from fairdesk.engine.repair.problem import Problem, Standing
 
@@ -85,7 +84,7 @@ class Solver:
         """Roughly what `confidence` takes from the limit of each pair of groups."""
         if not (confidence := self._problem.repair.confidence):
             return np.zeros(len(self._high))
-        z = z_for((1 - confidence) / (math.comb(len(standing.groups), 2) * sum(map(len, self._blends))))
+        z = bound_deviate(self._problem.repair.criterion, len(standing.groups), confidence)
         variances = np.zeros((len(self._blends), len(standing.groups)))
         for line, blend in enumerate(self._blends):
             for place, counts in enumerate(standing.groups.values()):

@@ -44,7 +44,7 @@ def share_held(methods, criterion, groups, limit, confidence, runs=RUNS, rows=30
         drawn["repaid"] = (random.random(len(drawn)) < drawn.chance).astype(float)
         setup = set_up(
             drawn[["tenure", "rating", "cohort", "repaid"]],
-            # The split goes by a row's content: under one seed, every run would tune on the same part of the population.
+            # The split goes by content: under one seed, every run would tune on the same part of the population.
             seed=run,
             existing={"score": "rating", "cutoff": 0},
             split={"shares": [0.3, 0.6, 0.1]},
@@ -64,10 +64,11 @@ def test_limits_hold_in_at_least_85_percent_of_runs():
     assert min(held.values()) >= 0.85, held
 
 
-def test_average_odds_shares_the_tail_between_its_two_rates():
+def test_a_single_pair_is_held_to_half_the_risk():
     # Four rates of a half, each of 10,000 and weighing a half: a standard error of 0.005. A 5% tail is at 1.645.
     groups = dict.fromkeys("ab", confusion(5000, 10_000, 5000, 10_000))
     assert gap_bound("average_odds", groups, 0.9) == pytest.approx(1.645 * 0.005, rel=1e-3)
+    assert gap_bound("equal_opportunity", groups, 0.9) == pytest.approx(1.645 * 0.005 * 2**0.5, rel=1e-3)
 
 
 def test_without_confidence_a_limit_holds_about_half_the_time():
