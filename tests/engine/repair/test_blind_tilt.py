@@ -156,7 +156,9 @@ def test_tilts_an_existing_decision_unless_the_refused_have_no_outcome():
     assert problem.assess(policy.rule).gap <= 0.05 < problem.assess(problem.base).gap
     assert "verdict" in policy.rule.columns()
     frame.loc[frame.verdict == "no", "repaid"] = np.nan
-    assert messages(problem_of(set_up(frame, existing=existing))) == ["method.needs_refused_outcomes"]
+    assert problem_of(set_up(frame, existing=existing)) is None
+    by_approvals = set_up(frame, existing=existing, repair={"criterion": "demographic_parity"})
+    assert messages(problem_of(by_approvals)) == ["method.needs_refused_outcomes"]
 
 
 def test_calibration_finds_the_true_chance_and_falls_on_below_the_loans_that_were_made():
