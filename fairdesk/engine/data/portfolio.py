@@ -9,13 +9,15 @@ from fairdesk.engine.data.facts import NO_OUTCOME, numbers_of, read_decision, re
 from fairdesk.engine.data.groups import Grouping, commonest, group_attributes, group_rows, rule_for, select
 from fairdesk.engine.data.roles import Roles, assign_roles, looks_like_id
 from fairdesk.engine.data.split import Parts, split_rows
-from fairdesk.engine.data.table import Codes, Flags, Floats, Step, Table
+from fairdesk.engine.data.table import Codes, Flags, Floats, SomeRows, Step, Table
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.study import Study
 from fairdesk.engine.study.cells import cell_key
 from fairdesk.engine.study.profile import Profile
 from fairdesk.engine.study.schema import Attribute, Money
 from fairdesk.engine.text import Message, say
+
+MOST_ROWS_COPIED = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +44,12 @@ class Portfolio:
         return self.table.rows
 
     def take(self, rows: Codes) -> "Portfolio":
+        # The fit, tune and test rows of a large file would otherwise hold all of it a second time.
+        table = self.table
         return Portfolio(
-            self.table.take(rows),
+            replace(table, rows=len(rows), columns=SomeRows(table.columns, rows))
+            if len(rows) > MOST_ROWS_COPIED
+            else table.take(rows),
             self.weight[rows],
             self.outcome[rows],
             self.profit[rows],

@@ -1,6 +1,6 @@
 """A data file once it is read: typed columns, and an account of how they came about."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -126,7 +126,7 @@ class Table:
 
     file: str
     rows: int
-    columns: dict[str, Column]
+    columns: Mapping[str, Column]
     sha256: str = ""
     steps: tuple[Step, ...] = ()
     notes: tuple[Message, ...] = ()
@@ -137,8 +137,8 @@ class Table:
         """The column of that name; letter case and spaces count only where they tell two columns apart."""
         if name in self.columns:
             return self.columns[name]
-        alike = [column for column in self.columns.values() if cell_key(column.name) == cell_key(name)]
-        return alike[0] if len(alike) == 1 else None
+        alike = [own for own in self.columns if cell_key(own) == cell_key(name)]
+        return self.columns[alike[0]] if len(alike) == 1 else None
 
     def column(self, name: str, setting: str | None = None) -> Column:
         if (found := self.find(name)) is not None:
@@ -151,6 +151,29 @@ class Table:
 
     def take(self, rows: Codes) -> "Table":
         return replace(self, rows=len(rows), columns={name: column.take(rows) for name, column in self.columns.items()})
+
+
+class SomeRows(Mapping[str, Column]):
+    """Some rows of a large table. A column of plain numbers is copied when it is asked for, and not kept."""
+
+    def __init__(self, columns: Mapping[str, Column], rows: Codes) -> None:
+        self._columns, self._rows = columns, rows
+        self._kept: dict[str, Column] = {}
+
+    def __getitem__(self, name: str) -> Column:
+        if name in self._kept:
+            return self._kept[name]
+        column = self._columns[name].take(self._rows)
+        return column if column.type == "number" and column.text is None else self._kept.setdefault(name, column)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._columns
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._columns)
+
+    def __len__(self) -> int:
+        return len(self._columns)
 
 
 def unknown_column(file: str, name: str, known: Iterable[str], setting: str | None) -> FairDeskError:

@@ -43,6 +43,10 @@ def limitations(study: Study, everyone: Portfolio, test: Portfolio, approval: Fl
         unscored = np.isnan(scores := numbers_of(everyone.table, existing.score, "existing.score"))
         low, high = float(np.fmin.reduce(scores)), float(np.fmax.reduce(scores))
         if existing.cutoff is not None and (existing.cutoff < low or existing.cutoff > high):
-            yield say("limit.cutoff_outside", cutoff=existing.cutoff, low=low, high=high)
+            # Means of pooled rows are on the right side of the cut-off, but are not the lowest and highest scores.
+            if "score" in everyone.spreads:
+                yield say("parts.cutoff_outside", cutoff=existing.cutoff)
+            else:
+                yield say("limit.cutoff_outside", cutoff=existing.cutoff, low=low, high=high)
         if rows := count(unscored):
             yield say("limit.unscored", rows=rows)

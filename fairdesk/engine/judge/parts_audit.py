@@ -68,7 +68,7 @@ def _header(study: Study, parts: ParquetParts) -> Table:
     """The names of the columns, against which every name in the study is checked."""
     header = Table(parts.path.name, 0, {name: Column(name, "text") for name in parts.fields})
     ages = [name for name, each in study.column.items() if (each.birth_date or each.as_of) and not header.find(name)]
-    header = replace(header, columns=header.columns | {name: Column(name, "number") for name in ages})
+    header = replace(header, columns=dict(header.columns) | {name: Column(name, "number") for name in ages})
     for name in study.column:
         header.column(name, f"column.{name}")
     for name, _, setting in declared_columns(study):

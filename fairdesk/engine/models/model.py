@@ -38,7 +38,7 @@ class Model:
 class Predictions:
     """The latest predictions, up to a size in bytes, so that a changed limit or loss predicts nothing again."""
 
-    def __init__(self, room: int = 128 << 20) -> None:
+    def __init__(self, room: int = 80 << 20) -> None:
         self._room = room
         self._kept: dict[tuple[str, str, bool], Floats] = {}
         self._lock = Lock()

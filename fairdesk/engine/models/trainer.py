@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -30,6 +31,8 @@ class Trainer:
         self.study, self.fit, self.tune, self.progress = study, fit, tune, progress
         self._store, self._runner = store, runner
         self._inputs: dict[str, Input] = {}
+        # Orders that differ only in their settings share their rows, for as long as any of them is pending.
+        self._examples: WeakValueDictionary[tuple[object, ...], Examples] = WeakValueDictionary()
 
     def inputs(self, names: Iterable[str]) -> tuple[Input, ...]:
         names = tuple(names)
@@ -51,10 +54,12 @@ class Trainer:
         inputs = self.inputs(names)
 
         def examples(portfolio: Portfolio) -> Examples:
+            if known := self._examples.get(key := (portfolio, inputs, target, most)):
+                return known
             label = target(portfolio)
             rows = np.flatnonzero(~np.isnan(label))[:most]
-            table = portfolio.table if len(rows) == len(portfolio) else portfolio.table.take(rows)
-            return Examples(encode(inputs, table), label[rows], portfolio.weight[rows])
+            table = portfolio.table if len(rows) == len(portfolio) else portfolio.take(rows).table
+            return self._examples.setdefault(key, Examples(encode(inputs, table), label[rows], portfolio.weight[rows]))
 
         stopping = None if self.study.split.in_sample else examples(self.tune)
         categorical = tuple(place for place, each in enumerate(inputs) if each.type == "text")

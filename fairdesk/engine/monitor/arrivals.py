@@ -145,7 +145,7 @@ class Arrivals:
         for column, kind in rule.columns().items():
             if not self._need([column], "demographics" if self._study.demographics else "attribute"):
                 empty = Column(column, kind, np.full(self._table.rows, np.nan))
-                self._table = replace(self._table, columns=self._table.columns | {column: empty})
+                self._table = replace(self._table, columns=dict(self._table.columns) | {column: empty})
         codes, every_name = rule.assign(self._table), (*rule.names, UNKNOWN)
         codes[codes < 0] = len(rule.names)
         present = np.bincount(codes, minlength=len(every_name)) > 0

@@ -165,6 +165,12 @@ def test_a_score_with_too_many_values_is_not_ranked_and_says_so(folder, in_parts
     assert score["score"] not in added.yardstick.inputs
 
 
+def test_a_cut_off_outside_the_scores_quotes_no_means_as_their_range(folder, in_parts):
+    in_parts()
+    added = fairdesk.run_study(study_of(folder, existing={"score": "bureau", "cutoff": 0.5}))
+    assert [each.values for each in added.warnings if each.key.endswith("cutoff_outside")] == [{"cutoff": 0.5}]
+
+
 def test_an_attribute_with_too_many_values_is_grouped_exactly_and_not_sliced(folder, in_parts):
     edge = float(applications().chance[7])
     groups = {"low": f"<={edge / 2!r}", "one": [edge], "high": f">{edge!r}"}

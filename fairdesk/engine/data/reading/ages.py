@@ -40,7 +40,7 @@ def with_ages(table: Table, columns: Mapping[str, ColumnSettings], strict: bool)
         name = (table.find(name) or Column(name, "number")).name
         table = replace(
             table,
-            columns=table.columns | {name: Column(name, "number", np.where(impossible, np.nan, ages))},
+            columns=dict(table.columns) | {name: Column(name, "number", np.where(impossible, np.nan, ages))},
             notes=table.notes + (notes if impossible.any() else ()),
         )
     return table

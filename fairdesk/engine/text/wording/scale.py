@@ -19,6 +19,7 @@ WORDING = {
     "calibration, ROC curves and stability are not measured. Round it to three or four digits to have them.",
     "parts.no_slices": '"{column}" has too many different values to be followed band by band in parts, so rates along '
     "it and its stability are not measured. Its groups are counted in full. Round it to have the rest.",
+    "parts.cutoff_outside": "The cut-off {cutoff:exact} lies outside the range of the scores. Check its scale.",
     "task.counting": "Adding up the file's parts",
     "task.connecting": "Connecting to the cluster",
 }
