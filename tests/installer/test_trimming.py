@@ -1,9 +1,11 @@
+import ast
 import struct
 
 import pytest
 
 import icu_data
-from trimming import is_used
+from start import ROOT
+from trimming import UNUSED_MODULES, is_used
 
 
 @pytest.mark.parametrize(
@@ -60,3 +62,14 @@ def test_an_icu_package_loses_an_item_and_keeps_the_rest_aligned():
     second = header + struct.pack("<3I", 1, 12, 32) + b"b/yz".ljust(20, b"\0") + b"2" * 16
     assert icu_data.unpack(both) == (header, {b"a/x": b"1" * 32, b"b/yz": b"2" * 16})
     assert icu_data.pack(header, {b"b/yz": b"2" * 16}) == second
+
+
+def test_fairdesk_imports_nothing_that_is_left_out():
+    imported = set()
+    for path in (ROOT / "fairdesk").rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                package = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+                imported |= {f"{package}{each.name}." for each in node.names}
+    assert "scipy.optimize.linprog." in imported
+    assert [name for name in imported for unused in UNUSED_MODULES if name.startswith(f"{unused}.")] == []
