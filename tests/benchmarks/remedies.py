@@ -75,7 +75,8 @@ def plain_fit(setup, names, trees):
         model = lgb.train(TREES | {"objective": "binary"}, lgb.Dataset(*fit), trees)
         return [model.predict(matrix, num_threads=TREES["num_threads"]) for matrix, _ in others]
 
-    return seconds(work, 7)
+    # The best of several: threads that wait for each other suffer most from other work, which would flatter us.
+    return min(seconds(work) for _ in range(5))
 
 
 def blind_problem(setup):
@@ -99,7 +100,7 @@ def swept(bench):
 
     plain = partial(plain_fit, setup, setup.roles.full, SCHEDULE.rounds)
     before, ours, after = plain(), seconds(work), plain()
-    return ours, (before + after) / 2
+    return ours, min(before, after)
 
 
 def sweeps(bench):

@@ -37,7 +37,9 @@ def python(bench, *arguments):
     own = {"XDG_CONFIG_HOME": str(bench.folder / "settings"), "XDG_DATA_HOME": str(bench.folder / "settings")}
     if sys.platform == "linux" and not os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}:
         own["QT_QPA_PLATFORM"] = "offscreen"
-    return subprocess.check_output([sys.executable, *arguments], env=os.environ | own, text=True)
+    done = subprocess.run([sys.executable, *arguments], env=os.environ | own, text=True, capture_output=True)
+    assert not done.returncode, done.stderr
+    return done.stdout
 
 
 def start(bench):
