@@ -29,6 +29,8 @@ from fairdesk.engine.study.schema import Metric
 from fairdesk.engine.text import Message
 
 ALL, TEST, TUNE = "all", "test", "tune"
+# An imitation that explains less of the lender's policy than this says nothing of its causes.
+LEAST_FIT = 0.1
 
 
 @dataclass(frozen=True)
@@ -229,7 +231,8 @@ class Results:
 
         By default the gap that touches the most people, since the widest is often that of a handful.
         """
-        traced = sorted(self.causes.drivers, key=lambda each: (each.policy != policy, each.policy != self.study.base))
+        faithful = [each for each in self.causes.drivers if each.fit is None or each.fit >= LEAST_FIT]
+        traced = sorted(faithful, key=lambda each: (each.policy != policy, each.policy != self.study.base))
         gaps = [gap for gap in traced[0].gaps if gap.attribute == attribute and gap.parts] if traced else []
         if not gaps:
             return None

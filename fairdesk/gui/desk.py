@@ -1,10 +1,12 @@
 """The settings on the left, the pages on the right, and the progress beneath."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton, QSplitter, QTabWidget, QVBoxLayout, QWidget
 
+from fairdesk.gui import dialogs
 from fairdesk.gui.documents import finish_typing
 from fairdesk.gui.pages.causes import CausesPage
 from fairdesk.gui.pages.data import DataPage
@@ -28,7 +30,7 @@ class Desk(QWidget):
     def __init__(self, window: "MainWindow", workspace: Workspace, page: int | None = None) -> None:
         super().__init__()
         self._window, self._workspace, voice = window, workspace, window.voice
-        tr, handouts = voice.tr, window.handouts
+        tr, handouts, workspace.voice = voice.tr, window.handouts, voice
         self.sidebar = Sidebar(workspace, voice, self.run, lambda: self.show_page("data"))
         self.status = Status(voice, [workspace.worker, handouts.worker], self.cancel)
         self.pages: dict[str, Page] = {
@@ -66,6 +68,15 @@ class Desk(QWidget):
 
     def run(self) -> None:
         finish_typing()
+        for section in ("data", "demographics"):
+            path = self._workspace.draft.get((section, "file"))
+            if path and not Path(path).exists():
+                voice = self._window.voice
+                if not (
+                    found := dialogs.ask_to_open(self, voice, voice.tr("Where is {file} now?", file=Path(path).name))
+                ):
+                    break
+                self._workspace.set((section, "file"), str(found))
         self._workspace.run()
 
     def cancel(self) -> None:
@@ -86,7 +97,10 @@ class Desk(QWidget):
         if stale and workspace.running:
             text = tr("Out of date: these results are being brought up to date.")
         elif stale == "data":
-            text = tr("Out of date: the data file is not the one that these results came from. Run the study again.")
+            text = tr(
+                "Out of date: the data file is not the one that these results came from. A new run trains new models. "
+                "To keep the chosen policy, measure the file under Later periods instead."
+            )
         elif stale:
             text = tr("Out of date: the settings have changed since these results. Run the study again.")
         elif results and not results.complete and not workspace.running:

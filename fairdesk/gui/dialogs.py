@@ -5,7 +5,7 @@ import traceback
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageBox, QWidget
 
 from fairdesk import __version__
 from fairdesk.engine.text import Voice
@@ -37,6 +37,11 @@ def ask_for_folder(parent: QWidget, title: str) -> Path | None:
     return Path(name) if name else None
 
 
+def ask_for_text(parent: QWidget, question: str, default: str) -> str | None:
+    text, agreed = QInputDialog.getText(parent, "FairDesk", question, text=default)
+    return text.strip() or default if agreed else None
+
+
 def _box(parent: QWidget, icon: QMessageBox.Icon, text: str, buttons: QMessageBox.StandardButton) -> QMessageBox:
     box = QMessageBox(icon, "FairDesk", text, buttons, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
@@ -44,8 +49,13 @@ def _box(parent: QWidget, icon: QMessageBox.Icon, text: str, buttons: QMessageBo
     return box
 
 
-def ask(parent: QWidget, text: str, buttons: QMessageBox.StandardButton) -> QMessageBox.StandardButton:
-    return QMessageBox.StandardButton(_box(parent, QMessageBox.Icon.Question, text, buttons).exec())
+def ask(
+    parent: QWidget, text: str, buttons: QMessageBox.StandardButton, discard: str = ""
+) -> QMessageBox.StandardButton:
+    box = _box(parent, QMessageBox.Icon.Question, text, buttons)
+    if discard:
+        box.button(QMessageBox.StandardButton.Discard).setText(discard)
+    return QMessageBox.StandardButton(box.exec())
 
 
 def tell(parent: QWidget, text: str, warning: bool = False) -> None:

@@ -49,7 +49,7 @@ class Documents(QObject):
         if project:
             return self._adopt(Workspace.of_project(window, project, path if kind == SUFFIX else None)).read()
         french = {"language": "fr", "profile": "france"} if window.voice.language == "fr" else {}
-        return self._adopt(Workspace(window, Draft({"data": {"file": str(path)}, **french}))).read(window.voice)
+        return self._adopt(Workspace(window, Draft({"data": {"file": str(path)}, **french}))).read(suggest=True)
 
     def open_sample(self, name: str) -> None:
         if self.release():
@@ -78,7 +78,9 @@ class Documents(QObject):
         finish_typing()
         if window.workspace and window.workspace.modified:
             question = window.voice.tr("Save this work as a project before closing it?")
-            answer = dialogs.ask(window, question, buttons.Save | buttons.Discard | buttons.Cancel)
+            answer = dialogs.ask(
+                window, question, buttons.Save | buttons.Discard | buttons.Cancel, window.voice.tr("Don't save")
+            )
             if answer != buttons.Discard and not (answer == buttons.Save and self.save()):
                 return False
         if window.workspace:

@@ -75,6 +75,7 @@ class Form(QWidget):
             self._form.setRowVisible(row.complaint, False)
             if shown:
                 row.load()
+        self._make_room()
 
     def field(self, *key: str | int) -> QWidget:
         return next(row.widget for row in self.rows if row.key() == key)
@@ -98,14 +99,12 @@ class Form(QWidget):
         self._make_room()
 
     def _make_room(self) -> None:
-        """Left to itself, the layout cuts off the last lines of a long complaint."""
+        """Left to itself, the layout cuts off the last lines of a long remark or complaint."""
         margins = self._form.contentsMargins()
-        for row in self.rows:
-            row.complaint.setMinimumHeight(0)
-            if not row.complaint.isHidden():
-                row.complaint.setMinimumHeight(
-                    row.complaint.heightForWidth(self.width() - margins.left() - margins.right())
-                )
+        for words in (each for row in self.rows for each in (row.widget, row.complaint) if isinstance(each, QLabel)):
+            words.setMinimumHeight(0)
+            if not words.isHidden():
+                words.setMinimumHeight(words.heightForWidth(self.width() - margins.left() - margins.right()))
 
     def add(
         self,

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, QTimer
+from PySide6.QtWidgets import QMessageBox
 
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.explore.swaps import with_comparison
 from fairdesk.engine.files import check_not_an_input, write_file
-from fairdesk.engine.monitor import measure_period
+from fairdesk.engine.monitor import default_label, measure_period
 from fairdesk.engine.policy.saved import SavedPolicy, load_policy, policy_bytes
 from fairdesk.engine.progress import Progress
 from fairdesk.engine.project import Period, Project
@@ -117,13 +118,28 @@ class Handouts(QObject):
             return
         if project.study.demographics:
             second = dialogs.ask_to_open(window, voice, voice.tr("Open the new period's demographics"))
+        if not (label := self._name_period(project, path)):
+            return
 
         def measured(period: Period) -> None:
             if workspace is window.workspace and window.desk:
-                workspace.amend(periods=Project(project.study, periods=workspace.periods).with_period(period).periods)
+                workspace.amend(
+                    period=period.label,
+                    periods=Project(project.study, periods=workspace.periods).with_period(period).periods,
+                )
                 window.desk.show_page("periods")
 
-        self._start(lambda progress: measure_period(project, path, None, progress, second), measured)
+        self._start(lambda progress: measure_period(project, path, label, progress, second), measured)
+
+    def _name_period(self, project: Project, path: Path) -> str | None:
+        window, tr, buttons = self._window, self._window.voice.tr, QMessageBox.StandardButton
+        label = dialogs.ask_for_text(
+            window, tr("A name for this period, such as 2026 Q2"), default_label(project, path)
+        )
+        if label in [each.label for each in project.periods]:
+            question = tr("{period} has been measured already. Replace it?", period=label)
+            return label if dialogs.ask(window, question, buttons.Yes | buttons.No) == buttons.Yes else None
+        return label
 
     def _apply(self, policy: Callable[[], SavedPolicy]) -> None:
         window, voice = self._window, self._window.voice

@@ -140,7 +140,7 @@ class Table(QTableView):
         advance = QFontMetrics(self._lines.bold if view.stressed else self.font()).horizontalAdvance
         for column, title in enumerate(titles):
             widest = max([advance(title) + 4, *(advance(line[column].worded(voice)) for line in sample)]) + 20
-            widest = min(widest, 3 * WIDEST_COLUMN if column == len(titles) - 1 else WIDEST_COLUMN)
+            widest = min(widest, 3 * WIDEST_COLUMN if column == len(titles) - 1 or len(titles) == 2 else WIDEST_COLUMN)
             self.setColumnWidth(column, widest if reshaped else max(widest, self.columnWidth(column)))
         self.verticalScrollBar().setValue(scrolled)
 

@@ -17,7 +17,7 @@ from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.project import Period, Project
 from fairdesk.engine.results import Results
 from fairdesk.engine.study import study_settings
-from fairdesk.engine.text import Voice
+from fairdesk.engine.text import ENGLISH
 from fairdesk.gui.jobs import Outcome, reading_job, running_job
 from fairdesk.gui.worker import Job, Worker
 from fairdesk.plots.chart import Focus
@@ -49,6 +49,7 @@ class Workspace(QObject):
         self.focus = Focus("", "")
         self.comment = project.comments.get("decision", "") if project else ""
         self.periods: tuple[Period, ...] = project.periods if project else ()
+        self.period: str | None = None
         self.modified = False
         self.running = self.reading = self.unread = False
         self.cluster = ""
@@ -56,7 +57,7 @@ class Workspace(QObject):
         self.limit = project.limit if project else None
         self._picked = False
         self._store = ModelStore()
-        self._suggest: Voice | None = None
+        self.voice, self._suggesting = ENGLISH, False
         if project and project.results:
             self._choice = project.results.candidates[project.chosen].policy if project.chosen else None
             self._show(project.results)
@@ -127,9 +128,9 @@ class Workspace(QObject):
         else:
             self.faulted.emit(error)
 
-    def read(self, suggest: Voice | None = None) -> None:
-        """With a voice to name their bands in, the columns that the profile protects become the attributes."""
-        self._suggest, self.running, self.reading = suggest or self._suggest, False, True
+    def read(self, suggest: bool = False) -> None:
+        """With `suggest`, the columns that the profile protects become the attributes."""
+        self._suggesting, self.running, self.reading = suggest or self._suggesting, False, True
         self.worker.start(Job(reading_job(self.draft, self.inventory), self._on_read, self._on_unread))
 
     def run(self, quietly: bool = False) -> None:
@@ -162,7 +163,7 @@ class Workspace(QObject):
         self.view_changed.emit()
 
     def amend(self, **changes: Any) -> None:
-        """Change the `comment` or the `periods`."""
+        """Change the `comment`, the `periods`, or the label of the `period` that is looked at."""
         for name, value in changes.items():
             setattr(self, name, value)
         self.modified = True
@@ -191,10 +192,14 @@ class Workspace(QObject):
         self.worker.shut_down()
 
     def _on_read(self, inventory: Inventory) -> None:
-        self.inventory, self.reading, self.unread = inventory, False, False
-        if self._suggest and not self.draft.attributes:
-            self.draft = self.draft.set(("attribute",), inventory.protected_attributes(self._suggest))
-        self._suggest = None
+        before, self.inventory, self.reading, self.unread = self.inventory, inventory, False, False
+        # So does a column that is joined or derived later. One that a run finds must not change the study under it.
+        grown = before and not self.running and set(before.names()) < set(inventory.names())
+        if (self._suggesting and not self.draft.attributes) or grown:
+            known = [*(before.names() if before and grown else ()), *self.draft.labels]
+            new = [each for each in inventory.protected_attributes(self.voice) if each["column"] not in known]
+            self.draft = self.draft.set(("attribute",), self.draft.attributes + new)
+        self._suggesting = False
         self.settings_changed.emit()
         self.view_changed.emit()
 

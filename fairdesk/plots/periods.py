@@ -31,7 +31,8 @@ LIMIT_COLOUR = PALETTE[5]
 def period_attributes(project: Project) -> list[str]:
     """Those with a gap that some later period has measured."""
     attributes = project.results.attributes if project.results else {}
-    return [name for name in attributes if any(_series(project.periods, name, metric) for metric in FOLLOWED)]
+    later = periods_of(project)[1:] if project.periods else ()
+    return [name for name in attributes if any(_series(later, name, metric) for metric in FOLLOWED)]
 
 
 def _series(periods: Sequence[Period], attribute: str, metric: Metric) -> dict[str, dict[int, Estimate]]:

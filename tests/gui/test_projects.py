@@ -112,3 +112,10 @@ def test_next_quarter_is_measured_beside_the_study_and_kept(officer, tmp_path):
     assert [line[2] for line in officer.copied(page.overview)[1:]] == [f"{(loans().part == 'test').sum()}", "1,500"]
     assert page.chart.isVisible()
     assert officer.copied(page.drifts)[1][0] == "the score"
+
+
+def test_run_asks_for_a_data_file_that_has_moved(officer, tmp_path):
+    officer.open_study(tmp_path, "audit", run=False)
+    officer.paths.append((tmp_path / "loans.csv").rename(tmp_path / "moved.csv"))
+    officer.run()
+    assert officer.workspace.results.provenance.file == "moved.csv"

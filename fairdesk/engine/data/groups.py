@@ -5,6 +5,7 @@ from itertools import product
 
 import numpy as np
 
+from fairdesk.engine.data.roles import looks_like_id
 from fairdesk.engine.data.table import Codes, Column, Flags, Floats, Table
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.study.cells import REST, UNKNOWN, Cell, Selector, cell_key, cell_text, parse_band, reading_order
@@ -141,6 +142,8 @@ def rule_for(attribute: Attribute, table: Table, setting: str) -> GroupRule:
     if groups:
         return rule
     values = value_counts(column, ~rule.is_unknown(column))
+    if len(values) > MOST_GROUPS and column.spread is None and looks_like_id(column):
+        raise FairDeskError(say("groups.id", column=column.name), f"{setting}.column")
     if len(values) > MOST_GROUPS:
         problem = say("groups.too_many", column=column.name, count=len(values), most=MOST_GROUPS)
         raise FairDeskError(problem, f"{setting}.groups")

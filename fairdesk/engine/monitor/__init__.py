@@ -7,9 +7,10 @@ from fairdesk.engine.monitor.account import (
     period_sheets,
     period_title,
 )
-from fairdesk.engine.monitor.measuring import measure_period, periods_of
+from fairdesk.engine.monitor.measuring import default_label, measure_period, periods_of
 
 __all__ = [
+    "default_label",
     "limit_headline",
     "measure_period",
     "period_accounts",

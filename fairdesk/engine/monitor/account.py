@@ -57,7 +57,7 @@ def period_headlines(project: Project, period: Period) -> list[Message]:
     if results and all(audit.attribute in results.attributes for audit in period.audits):
         found = findings_of(results, period.audits)
         headlines += [each.message for each in found if each.message not in period.limit.reasons]
-    if others := tuple(each.label for each in project.periods if each.policy != period.policy):
+    if others := tuple(each.label for each in periods_of(project)[bool(results) :] if each.policy != period.policy):
         headlines.append(say("period.other_policy", labels=others))
     return [*headlines, *_drift_headlines(period)]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import count
 from os import PathLike
 from pathlib import Path
 
@@ -24,6 +25,7 @@ from fairdesk.engine.policy.rules import Cutoff, Flip, Recorded
 from fairdesk.engine.policy.scores import ModelScore
 from fairdesk.engine.progress import Progress
 from fairdesk.engine.project import Drift, Period, Project
+from fairdesk.engine.project.period import Basis
 from fairdesk.engine.results import ALL, Audit, Results
 from fairdesk.engine.text import Message, say
 
@@ -45,7 +47,7 @@ def measure_period(
     progress: Progress | None = None,
     demographics: str | PathLike[str] | None = None,
 ) -> Period:
-    """The chosen policy, or else the audited one. `label` is by default the file's name.
+    """The chosen policy, or else the audited one. A `label` that is in use replaces that period.
 
     `demographics` is the period's second file, for a study that had one. Keep the period with `Project.with_period`.
     """
@@ -68,11 +70,18 @@ def measure_period(
         drifts = tuple(_drifts(results, results.candidates[policy.name].policy, portfolio, applicants))
     if seen < PARTLY_UNSEEN:
         notes.append(say("period.refused_unseen" if seen < AS_GOOD_AS_UNSEEN else "period.refused_partly_unseen"))
-    label = (label or "").strip() or path.name
+    label = (label or "").strip() or default_label(project, path, table.sha256)
     notes += _repeats(project, table.sha256, label)
     limit = judge_limit(project, audits)
-    return Period(
-        label, table.file, table.sha256, policy.name, audits, limit, drifts, portfolio.table.steps, tuple(notes)
+    basis, steps = Basis(results.candidates[policy.name].policy, results.yardstick.groups), portfolio.table.steps
+    return Period(label, table.file, table.sha256, policy.name, audits, limit, drifts, steps, tuple(notes), basis)
+
+
+def default_label(project: Project, path: Path, sha256: str = "") -> str:
+    """The file's name. Lenders export every quarter under one name, so another file gets a number after it."""
+    taken = {each.label for each in project.periods if each.sha256 != sha256}
+    return next(
+        name for place in count(1) if (name := f"{path.name} ({place})" if place > 1 else path.name) not in taken
     )
 
 
@@ -85,7 +94,27 @@ def periods_of(project: Project) -> tuple[Period, ...]:
     audits = tuple(each for each in results.audits if (each.policy, each.rows) == (policy.name, rows))
     origin = results.provenance
     own = Period(None, origin.file, origin.sha256, policy.name, audits, judge_limit(project, audits), (), origin.steps)
-    return (own, *project.periods)
+    return (own, *(_as_of_now(period, results) for period in project.periods))
+
+
+def _as_of_now(period: Period, results: Results) -> Period:
+    """A period from before the study was changed keeps its counts, but not the name of a policy that is now another.
+
+    Its gaps are left out wherever they were between other groups, or against another reference.
+    """
+    basis, now = period.basis, results.candidates.get(period.policy)
+
+    def is_alike(audit: Audit) -> bool:
+        name, groups = audit.attribute, results.attributes.get(audit.attribute)
+        same_rule = basis is None or basis.groups.get(name) == results.yardstick.groups.get(name)
+        return groups is not None and same_rule and (audit.reference == groups.reference or not audit.disparities)
+
+    if now and (basis is None or basis.policy.rule == now.policy.rule) and all(map(is_alike, period.audits)):
+        return period
+    audits = tuple(audit if is_alike(audit) else replace(audit, disparities=()) for audit in period.audits)
+    return replace(
+        period, policy=f"{period.policy}@earlier", audits=audits, notes=(say("period.earlier"), *period.notes)
+    )
 
 
 def _monitored(project: Project) -> tuple[Results, Policy]:

@@ -3,10 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from fairdesk.engine.data.groups import GroupRule
 from fairdesk.engine.data.table import Step
 from fairdesk.engine.measure.counts import Counts, total
 from fairdesk.engine.measure.intervals import Estimate
 from fairdesk.engine.measure.stability import Shift
+from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.results import Audit
 from fairdesk.engine.study.schema import Criterion
 from fairdesk.engine.text import Message
@@ -47,6 +49,14 @@ class Drift:
 
 
 @dataclass(frozen=True)
+class Basis:
+    """What a period was measured with, so that it is not mistaken for the same once the study has moved on."""
+
+    policy: Policy
+    groups: dict[str, GroupRule]
+
+
+@dataclass(frozen=True)
 class Period:
     """The study's own period has no `label`, and no `drifts`."""
 
@@ -59,6 +69,7 @@ class Period:
     drifts: tuple[Drift, ...] = ()
     steps: tuple[Step, ...] = ()
     notes: tuple[Message, ...] = ()
+    basis: Basis | None = None
 
     @property
     def breached(self) -> bool:

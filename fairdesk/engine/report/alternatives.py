@@ -45,7 +45,8 @@ def _policy(writer: Writer, results: Results, candidate: Candidate) -> Iterator[
     yield from writer.under(say("report.why_this"), writer.points(_why(results, candidate.name)), "label")
     workings = [say(f"method.{policy.method}.about"), *policy_workings(policy)]
     yield from writer.under(say("report.workings"), writer.points(workings), "label")
-    notes = [say(f"use.{policy.attribute_use}.about"), *policy_notes(candidate)]
+    # How the lender's own decisions use the attribute is not in the file.
+    notes = [say(f"use.{policy.attribute_use}.about")] * (policy.name != "existing") + policy_notes(candidate)
     yield from writer.under(say("report.cautions"), writer.points(notes), "label")
     if candidate.name == results.audited.name:
         return

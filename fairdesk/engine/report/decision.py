@@ -97,6 +97,7 @@ def decision_page(
     wishes = (
         ("findings", 1),
         ("options", 4),
+        ("reasons", min(len(reasons), 1)),
         ("cautions", len(cautions)),
         ("findings", min(material, 3)),
         ("doubts", min(weighty, 2)),

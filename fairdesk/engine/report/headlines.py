@@ -9,7 +9,7 @@ from fairdesk.engine.measure.findings import Finding
 from fairdesk.engine.repair.choice import Verdict
 from fairdesk.engine.report.gaps import Headline, gap_headlines
 from fairdesk.engine.report.phrases import joined, policy_notes, policy_title
-from fairdesk.engine.results import Results
+from fairdesk.engine.results import LEAST_FIT, Results
 from fairdesk.engine.text import Message, say
 
 _GRAVITY: tuple[Finding | None, ...] = ("material", "inconclusive", None, "below_threshold", "not_measurable")
@@ -163,6 +163,9 @@ def cause_headlines(results: Results, policy: str, attribute: str, group: str | 
         unexplained = say("headline.unexplained", share=min(share, 1.0)) if share > 0.5 else None
         imitation = None if drivers.fit is None else say("headline.imitation", fit=max(drivers.fit, 0.0))
         yield joined([driver, unexplained, imitation]) or driver
+    for each in causes.drivers:
+        if each.policy == policy and each.fit is not None and each.fit < LEAST_FIT:
+            yield say("headline.not_imitated", attribute=attribute, fit=max(each.fit, 0.0))
     proxies = [each for each in causes.proxies if each.attribute == attribute and each.auc is not None]
     if best := max((each for each in proxies if each.input == TOGETHER), key=lambda each: each.auc or 0, default=None):
         alone = [each for each in proxies if each.group == best.group and each is not best]

@@ -141,7 +141,7 @@ def _policy_entries(results: Results, candidate: Candidate) -> tuple[Entry, ...]
     use = candidate.policy.attribute_use
     return (
         Entry(policy_title(candidate.policy), note=say(f"method.{candidate.policy.method}.about")),
-        Entry(say(f"use.{use}"), note=say(f"use.{use}.about")),
+        Entry("") if candidate.name == "existing" else Entry(say(f"use.{use}"), note=say(f"use.{use}.about")),
         figure("money", candidate.total.revenue_per_applicant, say("reason.no_revenue")),
         figure("percent", results.revenue_kept(candidate.name), say("reason.base_earns_nothing")),
         ranged("bare_points", candidate.gap),

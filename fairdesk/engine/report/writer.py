@@ -49,7 +49,7 @@ class Writer:
             tuple(zip(*cells, strict=True)),
             (False, *(any(entry.figure is not None for entry in entries) for _, entries in columns[1:])),
         )
-        absent = (entry.note for line in view.lines for entry in line if entry.text is None and entry.note)
+        absent = (entry.note for _, entries in columns for entry in entries if entry.text is None and entry.note)
         reasons = " ".join(dict.fromkeys(map(self.voice.word, absent))) if notes else ""
         blocks: list[Block] = [table, *([self.text(say("report.absent", reasons=reasons), "small")] if reasons else [])]
         return self.under(label, blocks, "label") if label else blocks

@@ -36,6 +36,7 @@ class ColumnSettings(Section):
     missing: Cells = ()
     recode: dict[str, Cell] = {}
     decimal: DecimalMark | None = None
+    percent: Literal["fraction", "whole"] | None = None
     date_order: DateOrder | None = None
     birth_date: str | None = None
     as_of: DateOrColumn | None = None

@@ -51,7 +51,8 @@ class CausesPage(TopicsPage):
             )
         if not (found := results.gap_parts(focus.policy, focus.attribute, focus.group)):
             return Exhibit(
-                tr("The gap by {attribute} cannot be traced to any input in this study.", attribute=focus.attribute)
+                about(headlines, "headline.not_imitated")
+                or tr("The gap by {attribute} cannot be traced to any input in this study.", attribute=focus.attribute)
             )
         drivers, gap = found
         groups = [(each.group, each.group) for each in drivers.gaps if each.attribute == focus.attribute and each.parts]

@@ -2,7 +2,6 @@
 
 from datetime import date
 from functools import partial
-from typing import Any
 
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.explore.draft import ROLE_KEYS, ROLE_LISTS, Key
@@ -41,6 +40,8 @@ class ColumnForm(Form):
         )
         marks = [(word(say("inspect.point")), "."), (word(say("inspect.comma")), ",")]
         self.decimal = self._setting(tr("Decimal mark"), "decimal", marks, "number")
+        percents = [(voice.exact(0.05), "fraction"), ("5", "whole")]
+        self.percent = self._setting(tr("5% is"), "percent", percents, "number")
         self.order = self._setting(
             tr("Dates are"), "date_order", [(tr("day/month/year"), "dmy"), (tr("month/day/year"), "mdy")], "date"
         )
@@ -60,8 +61,16 @@ class ColumnForm(Form):
         )
         self.derive = button(tr("Derive an age from this date of birth"), self._derive)
         self.add("", self.derive, shown=lambda: self._type() == "date")
-        tip = tr("The day on which the age is counted: a date such as 2025-06-30, or the name of a column of dates.")
-        self.line(tr("Age on"), partial(self._key, "as_of"), tip=tip, shown=self._derived)
+        self.as_of = Picker(lambda value: workspace.set(self._key("as_of"), value))
+        tip = tr("The day on which the age is counted, such as that of the application.")
+        self.add(tr("Age on"), self.as_of, partial(self._key, "as_of"), self._list_days, tip, self._derived)
+        self.line(
+            tr("Or on this day"),
+            partial(self._key, "as_of"),
+            hint="2025-06-30",
+            get=self._fixed_day,
+            shown=self._derived,
+        )
         self.add("", button(tr("Remove this column"), self._remove), shown=self._derived)
 
     def _key(self, setting: str) -> Key:
@@ -120,13 +129,20 @@ class ColumnForm(Form):
         else:
             self.workspace.fail(FairDeskError(say("draft.recode"), f"column.{self.name}.recode"))
 
+    def _fixed_day(self) -> str | None:
+        as_of = self.get(*self._key("as_of"))
+        return None if as_of in self.column_names() else as_of
+
+    def _list_days(self) -> None:
+        born = self.get(*self._key("birth_date"))
+        self.as_of.offer(
+            [(name, name) for name in self.column_names("date") if name != born], self.get(*self._key("as_of"))
+        )
+
     def _derive(self) -> None:
-        """As of another date in the file if there is just one, such as the application's; or else as of today."""
-        others = [name for name in self.column_names("date") if name != self.name]
-        settings: dict[str, Any] = {
-            "birth_date": self.name,
-            "as_of": others[0] if len(others) == 1 else date.today().isoformat(),
-        }
+        """As of another date in the file, such as the application's; or else as of today."""
+        as_of = next((name for name in self.column_names("date") if name != self.name), date.today().isoformat())
+        settings = {"birth_date": self.name, "as_of": as_of}
         name = self.voice.tr("age")
         self.wanted = name if name not in self.column_names() else self.voice.tr("age from {column}", column=self.name)
         self.workspace.set(("column", self.wanted), settings)

@@ -34,12 +34,15 @@ class LayoutBar(QWidget):
             "encoding": tr("Encoding"),
         }
         self.pickers = {key: Picker(partial(workspace.set, ("data", key)), 4) for key in titles}
+        for picker in self.pickers.values():
+            picker.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
+            picker.setMinimumWidth(60)
         self._holders = {key: side_by_side(titles[key], picker) for key, picker in self.pickers.items()}
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         for holder in self._holders.values():
-            holder.setMaximumWidth(280)
-            layout.addWidget(holder, 10)
+            holder.setMaximumWidth(340)
+            layout.addWidget(holder)
         layout.addStretch(1)
 
     def load(self) -> None:

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QMessageBox, QTabWidget
 from fairdesk.engine.monitor import period_accounts
 from fairdesk.engine.project import Project
 from fairdesk.engine.report.later import drifts_view, over_time_view, overview_view
+from fairdesk.engine.report.phrases import joined
 from fairdesk.engine.results import Results
 from fairdesk.engine.text import Voice
 from fairdesk.gui import dialogs
@@ -24,7 +25,6 @@ class PeriodsPage(Page):
     def __init__(self, workspace: Workspace, voice: Voice, handouts: Handouts) -> None:
         super().__init__(workspace, voice, voice.tr("Later periods"))
         self._handouts = handouts
-        self._label: str | None = None
 
     def build(self) -> None:
         workspace, voice, tr = self.workspace, self.voice, self.voice.tr
@@ -55,10 +55,11 @@ class PeriodsPage(Page):
             return self.nothing(advice, tr("Measure a new period…"), self._handouts.measure_period)
         project = Project(results.study, workspace.results, workspace.chosen, {}, workspace.periods, workspace.limit)
         accounts, attribute = period_accounts(project), workspace.focus.attribute
-        shown = next((each for each in accounts[1:] if each.period.label == self._label), accounts[-1])
+        shown = next((each for each in accounts[1:] if each.period.label == workspace.period), accounts[-1])
         self._shown = shown.period
+        earlier = [each for each in shown.period.notes if each.key == "period.earlier"]
         self.open_with(
-            tr("{period}: {verdict}", period=shown.title, verdict=shown.verdict),
+            tr("{period}: {verdict}", period=shown.title, verdict=joined([*earlier, shown.verdict])),
             "material" if shown.period.breached else None,
         )
         self.period.offer([(each.label or "", each.label) for each in workspace.periods], shown.period.label)
@@ -70,10 +71,12 @@ class PeriodsPage(Page):
         return self.drifts.fill(drifts_view(shown.period))
 
     def _on_period(self, label: str) -> None:
-        self._label = label
+        self.workspace.period = label
         self.refresh()
 
     def _on_remove(self) -> None:
         question = self.voice.tr("Remove {period} from the project?", period=self._shown.label)
         if dialogs.ask(self, question, Buttons.Yes | Buttons.No) == Buttons.Yes:
-            self.workspace.amend(periods=tuple(each for each in self.workspace.periods if each is not self._shown))
+            self.workspace.amend(
+                periods=tuple(each for each in self.workspace.periods if each.label != self._shown.label)
+            )

@@ -27,7 +27,7 @@ def policy_account(results: Results, name: str, voice: Voice) -> Iterator[str]:
         tr("Per applicant"): (each := total.revenue_per_applicant) is not None and f"{voice.money(each)} {currency}",
         tr("In all"): total.revenue is not None and f"{voice.money(total.revenue)} {currency}",
         word(say("rate.approval_rate")): (rate := total.rate("approval_rate")) is not None and voice.percent(rate),
-        word(say("heading.use")): word(say(f"use.{policy.attribute_use}")),
+        word(say("heading.use")): policy.name != "existing" and word(say(f"use.{policy.attribute_use}")),
         tr("Measured on"): word(say(f"rows.{candidate.rows}")),
     }
     yield heading(voice.format_field(policy_in_words(policy), ""))

@@ -48,6 +48,15 @@ class RowsPanel(Form):
             hint=tr("the same name"),
             shown=lambda: self.get("demographics"),
         )
+        self.line(
+            tr("Its sheet"), ("demographics", "sheet"), hint=tr("(find it)"), shown=lambda: self.get("demographics")
+        )
+        self.number(
+            tr("Its header row"),
+            ("demographics", "header_row"),
+            hint=tr("(find it)"),
+            shown=lambda: self.get("demographics"),
+        )
 
     def _browse(self) -> None:
         if path := dialogs.ask_to_open(self, self.voice, self.voice.tr("Open the file of demographics")):

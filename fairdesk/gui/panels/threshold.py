@@ -112,7 +112,7 @@ class ThresholdPanel(Form):
         moved = workspace.shown is not workspace.results
         cutoff = self._cutoff() if moved else workspace.slider.start
         if cutoff is None or not (moved or workspace.slider.setting):
-            self.readout.setText(tr("Drag to see what one cut-off on the score would do."))
+            self.readout.setText(tr("Drag to try one cut-off on the score."))
             return
         total = (workspace.shown.candidates[workspace.focus.policy] if moved else workspace.shown.base).total
         values = {"cutoff": cutoff, "rate": total.rate("approval_rate")}

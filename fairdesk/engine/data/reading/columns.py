@@ -196,10 +196,23 @@ def _as_numbers(name: str, cells: Spellings, said: Flags, readings: Readings, se
         return Typed(_as_text(name, cells, say("question.decimal", column=name, example=doubt)), marks, doubt)
     mark = settings.decimal or min(marks, default=".")
     numbers = without_missing(readings.numbers(mark), settings, mark)
+    signed = matches(cells.texts, "%") & ~np.isnan(numbers)
+    if settings.percent == "fraction":
+        numbers = np.where(signed, np.round(numbers / 100, 14), numbers)
+    elif settings.percent is None and (bare := _fractions_among_percents(numbers, signed)).any():
+        question = say("question.percent", column=name, signed=cells.first(signed), bare=cells.first(bare))
+        return Typed(_as_text(name, cells, question), marks)
     notes = []
     if readings.doubtful.any() and marks - {mark}:
         notes.append(_reading_note(name, cells.first(readings.doubtful), mark))
     return Typed(_with_words(name, "number", cells, numbers, said & ~readings.found), marks, notes=tuple(notes))
+
+
+def _fractions_among_percents(numbers: Floats, signed: Flags) -> Flags:
+    """Such as 0.05 beside 5%: Excel stores a cell that it shows as 5% in the first way, and a typed one in the second."""
+    bare = ~signed & (np.abs(numbers) > 0)
+    apart = signed.any() and bare.any() and np.median(np.abs(numbers[signed])) > 10 * np.median(np.abs(numbers[bare]))
+    return bare & apart
 
 
 def settle(raw: RawColumn, settings: ColumnSettings, doubt: str, mark: DecimalMark, quietly: bool) -> Typed:

@@ -194,7 +194,7 @@ def _match(name: str, names: list[str]) -> str | None:
 
 def _ask(column: Column) -> None:
     if column.question:
-        key = "decimal" if column.question.key == "question.decimal" else "date_order"
+        key = {"question.decimal": "decimal", "question.percent": "percent"}.get(column.question.key, "date_order")
         raise FairDeskError(column.question, f"column.{column.name}.{key}")
 
 

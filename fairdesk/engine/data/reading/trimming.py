@@ -16,7 +16,11 @@ from fairdesk.engine.text import say
 
 _TOTAL = r"(?:grand |sub-?|sous[- ])?tota(?:l|ls|ux)"
 _SUBTOTAL = rf"(?i)^\s*{_TOTAL}\b|\btotal\s*$"
-_SUMMARY = re.compile(rf"(?:{_TOTAL}(?: g[ée]n[ée]ral)?|sum|somme|summe|gesamt|average|mean|moyenne|count)\s*:?", re.I)
+_SUMMARY = re.compile(
+    rf"(?:{_TOTAL}(?: g[ée]n[ée]ral)?|sum|somme|summe|gesamt|average|mean|moyenne|median|médiane"
+    r"|(?:count|number|nombre)(?: (?:of |de |d['’]).+)?)\s*:?",
+    re.I,
+)
 _REMARK = re.compile(r"[#*(].*|.*: .*|.*:|\S+(?: +\S+){2,}", re.DOTALL)
 _MOST_FOOTER_ROWS = 30
 

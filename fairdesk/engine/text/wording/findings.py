@@ -42,7 +42,7 @@ WORDING = {
     "of applicants would settle it.",
     "headline.inconclusive_needs": "This is inconclusive, at a threshold of {threshold}: about "
     "{needed:count} applicants "
-    'in "{group}" would settle it.',
+    'in "{group}", among the rows that are measured, would settle it.',
     "headline.no_threshold": "It has no threshold.",
     "headline.not_measurable": "{metric} by {attribute} is not measurable. {reason}",
     "headline.no_error_rates": "EOD and the other error rates are not measurable. {reason}",
@@ -78,6 +78,8 @@ WORDING = {
     '{auc:ratio}, where 0.5 is chance. "{input}" tells most ({alone:ratio}).',
     "headline.driver": 'The input that carries the largest part of the gap between "{group}" and "{reference}" '
     '({attribute}) is "{input}".',
+    "headline.not_imitated": "The inputs explain only {fit:percent} of the variation in your own policy (R²), so its "
+    "gap by {attribute} cannot be traced to them.",
     "headline.unexplained": "The inputs leave {share:percent} of that gap unexplained: it comes from something else, "
     "which may be the attribute itself.",
     "headline.imitation": "This comes from a model that imitates your own policy, and explains {fit:percent} of its "

@@ -25,6 +25,8 @@ WORDING = {
     "period.material": 'By "{attribute}", "{group}" has a material finding: {metric}, {value}.',
     "period.unmeasured": "No gap with a threshold can be measured by {attributes:quoted}.",
     "period.other_policy": "Another policy was measured in {labels:quoted}, so those figures are not comparable.",
+    "period.earlier": "This period was measured before the study's policy or groups were changed, and is not "
+    "comparable. Measure it again.",
     "period.same_as_study": "This is the study's own file, with the rows that its models learnt from.",
     "period.same_as_earlier": 'This is the same file as in "{label}".',
     "period.without_outcome": 'There is no outcome column "{column}", so only approvals and scores are compared.',

@@ -25,7 +25,7 @@ WORDING = {
     ),
     "read.ragged": (
         "Line {line} has {found:cell|cells} where the table has {expected:count}. Complete the line, put quotation "
-        "marks around any cell that contains the separator, or set the separator and header_row."
+        "marks around any cell that contains the separator, or set the separator and the header row (header_row)."
     ),
     "read.open_quote": (
         "A quotation mark on line {line} opens a cell and is not closed where the cell ends. Close it or remove it."
@@ -46,29 +46,28 @@ WORDING = {
         '"{example}". Write them like 2024-01-31, list them as missing, or set the column\'s type to "text".'
     ),
     # Columns that can be read in two ways
-    "question.decimal": (
-        'In the column "{column}", "{example}" may have a decimal mark or a thousands separator. '
-        'Set the column\'s decimal to "." or ",", whichever is its decimal mark.'
-    ),
-    "question.date_order": (
-        'In the column "{column}", "{example}" may have the day or the month first. '
-        'Set the column\'s date_order to "dmy" (day first) or "mdy" (month first).'
-    ),
-    "question.mixed_dates": (
-        'The column "{column}" has dates with the day first ("{dmy}") and with the month first ("{mdy}"). '
-        'Correct them, or set the column\'s date_order to "dmy" or "mdy": those that do not fit are then counted.'
-    ),
+    "question.decimal": 'In the column "{column}", "{example}" may have a decimal mark or a thousands separator. '
+    'Say which is its decimal mark, on the Data page or with decimal = "." or ",".',
+    "question.percent": 'The column "{column}" has both "{signed}" and "{bare}", which may be on different scales. '
+    'Say whether 5% is 0.05 or 5, on the Data page or with percent = "fraction" or "whole".',
+    "question.date_order": 'In the column "{column}", "{example}" may have the day or the month first. '
+    'Say which, on the Data page or with date_order = "dmy" or "mdy".',
+    "question.mixed_dates": 'The column "{column}" has dates with the day first ("{dmy}") and with the month first '
+    '("{mdy}"). '
+    'Correct them, or choose an order on the Data page or with date_order = "dmy" or "mdy". '
+    "Those that do not fit are then counted.",
     # Notes
     "read.sheet_chosen": 'Of the {count:count} sheets, only "{sheet}", the fullest, is read. Set sheet for another.',
     "read.excel_limit": (
         "The file has exactly {count:count} rows, the most that a sheet in Excel holds. Check that none were cut off."
     ),
     "read.parts": "The folder is read as one table, from {count:Parquet file|Parquet files}.",
-    "read.titles": "The table starts at row {row}, under {count:row|rows} of titles. Set header_row if that is wrong.",
+    "read.titles": "The table starts at row {row}, under {count:row|rows} of titles. "
+    "If that is wrong, set the header row (header_row).",
     "read.more_header": "The data starts after {count:row|rows} of labels or units under the names in row {row}.",
     "read.no_header": (
         "The first row looks like data, so the columns are numbered. Name them with the setting columns, "
-        "or set header_row if that row does hold their names."
+        "or set the header row (header_row) if that row does hold their names."
     ),
     "read.names_replaced": "The setting columns replaces the names in row {row}.",
     "read.renamed": 'More than one column is named "{column}". A later one is called "{renamed}" here.',

@@ -87,8 +87,9 @@ WORDING = {
     "report.amount": 'Both are multiplied by the column "{column}".',
     "report.currency": "Amounts are in {currency}.",
     "report.repair": "The search for a remedy",
-    "report.criterion": "The gap is the widest among {groups:quoted}, by {attribute}. The criterion is {criterion}. "
-    "{about}",
+    "report.criterion": "The gap is the widest among {groups:quoted}, by {attribute}. "
+    "The criterion is {criterion}, whose "
+    'aim is this: "{about}"',
     "report.limits": "The widest gap allowed: {limits:listed}, each in turn. The remedies start from: {base}.",
     "report.confidence": "Each limit is tightened so as to hold on new applicants with a chance of "
     "{confidence:percent}.",
@@ -116,7 +117,8 @@ WORDING = {
     "report.causes": "Causes",
     "report.causes_lead": "These figures say where a gap comes from in the data. They do not say why the groups "
     "differ, or whether an input's use is justified.",
-    "report.sampled": "They come from a sample of the applicants, so a whole gap may differ a little from its figure "
+    "report.sampled": "They come from a held-out sample of the applicants, so a whole gap differs by chance from its "
+    "figure "
     'under "{section}".',
     "report.drivers": 'What carries the gap between "{group}" and "{reference}" ({policy})',
     "report.proxies": "The inputs that tell most about a group, each with the group that it tells best",
