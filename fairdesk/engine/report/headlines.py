@@ -12,6 +12,7 @@ from fairdesk.engine.report.phrases import joined, policy_notes, policy_title
 from fairdesk.engine.results import LEAST_FIT, Results
 from fairdesk.engine.text import Message, say
 
+FAINT_AUC = 0.55
 _GRAVITY: tuple[Finding | None, ...] = ("material", "inconclusive", None, "below_threshold", "not_measurable")
 
 
@@ -169,7 +170,9 @@ def cause_headlines(results: Results, policy: str, attribute: str, group: str | 
     proxies = [each for each in causes.proxies if each.attribute == attribute and each.auc is not None]
     if best := max((each for each in proxies if each.input == TOGETHER), key=lambda each: each.auc or 0, default=None):
         alone = [each for each in proxies if each.group == best.group and each is not best]
-        if most := max(alone, key=lambda each: each.auc or 0, default=None):
+        if (best.auc or 0) < FAINT_AUC:
+            yield say("headline.no_proxy", attribute=attribute, auc=best.auc)
+        elif most := max(alone, key=lambda each: each.auc or 0, default=None):
             values = {"group": best.group, "attribute": attribute, "input": most.input}
             yield say("headline.proxy", auc=best.auc, alone=most.auc, **values)
     areas = {

@@ -36,7 +36,9 @@ class CausesPage(TopicsPage):
         if topic == "proxies":
             absent = tr("No input could be tested as a proxy for {attribute}.", attribute=focus.attribute)
             return Exhibit(
-                about(headlines, "headline.proxy") or absent, ProxyChart, proxies_view(results, focus.attribute)
+                about(headlines, "headline.proxy", "headline.no_proxy") or absent,
+                ProxyChart,
+                proxies_view(results, focus.attribute),
             )
         if topic == "score":
             if not (policy := results.scored(focus.policy)):

@@ -209,7 +209,7 @@ def _as_numbers(name: str, cells: Spellings, said: Flags, readings: Readings, se
 
 
 def _fractions_among_percents(numbers: Floats, signed: Flags) -> Flags:
-    """Such as 0.05 beside 5%: Excel stores a cell that it shows as 5% in the first way, and a typed one in the second."""
+    """Such as 0.05 beside 5%: Excel stores a number that it shows as 5% in the first way, and text in the second."""
     bare = ~signed & (np.abs(numbers) > 0)
     apart = signed.any() and bare.any() and np.median(np.abs(numbers[signed])) > 10 * np.median(np.abs(numbers[bare]))
     return bare & apart

@@ -76,6 +76,8 @@ WORDING = {
     "headline.proxy": 'Without the protected inputs, the others still tell who is "{group}" '
     "({attribute}) with an AUC of "
     '{auc:ratio}, where 0.5 is chance. "{input}" tells most ({alone:ratio}).',
+    "headline.no_proxy": "The other inputs tell little or nothing of {attribute}: their best AUC together is "
+    "{auc:ratio}, where 0.5 is chance.",
     "headline.driver": 'The input that carries the largest part of the gap between "{group}" and "{reference}" '
     '({attribute}) is "{input}".',
     "headline.not_imitated": "The inputs explain only {fit:percent} of the variation in your own policy (R²), so its "
