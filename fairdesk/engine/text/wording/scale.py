@@ -2,7 +2,7 @@
 
 WORDING = {
     "cluster.not_installed": "This copy of FairDesk cannot use a cluster. "
-    'Install it with: pip install "fairdesk[cluster]"',
+    'Install it from its source folder with: pip install ".[cluster]"',
     "cluster.address": '"{address}" is not the address of a cluster. Write it as tcp://HOST:PORT.',
     "cluster.silent": "No cluster answers at {address}. "
     "Check the address and that its scheduler is running, or run without a cluster.",
