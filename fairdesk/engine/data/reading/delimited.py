@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
+import numpy as np
 import pyarrow as pa
 from charset_normalizer import from_bytes
 from pyarrow import csv as arrow_csv
@@ -160,7 +161,7 @@ def _read_regular(content: bytes, start: int, separator: str, width: int) -> lis
     while end > start and content[end - 1] in b"\r\n":
         end -= 1
     line_end = b"\n" if content.find(b"\n", start, end) >= 0 else b"\r"
-    count = content.count(line_end, start, end) + 1
+    count = _occurrences(line_end, memoryview(content)[start:end]) + 1
     check_shape(count, width)
     if content.count(b'"', max(start, content.rfind(line_end, start, end)), end) % 2:
         return None
@@ -175,6 +176,12 @@ def _read_regular(content: bytes, start: int, separator: str, width: int) -> lis
     except pa.ArrowInvalid:
         return None
     return list(table.columns) if table.num_rows == count else None
+
+
+def _occurrences(byte: bytes, content: memoryview) -> int:
+    """Several times quicker than `bytes.count`."""
+    blocks = (np.frombuffer(content[start : start + 2**18], np.uint8) for start in range(0, len(content), 2**18))
+    return sum(int(np.count_nonzero(block == ord(byte))) for block in blocks)
 
 
 def _read_by_line(

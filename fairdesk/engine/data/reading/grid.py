@@ -8,7 +8,9 @@ from decimal import Decimal
 from typing import Any
 from unicodedata import normalize
 
+import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from fairdesk.engine.data.table import Codes, Layout, Step
 from fairdesk.engine.study.cells import cell_text
@@ -48,6 +50,22 @@ class Grid:
 
 def is_text(values: Array) -> bool:
     return bool(pa.types.is_string(values.type) or pa.types.is_large_string(values.type))
+
+
+def text_bytes(texts: Array) -> tuple[Codes, NDArray[np.uint8]]:
+    """Where each text of one chunk starts, and the last one ends; and the bytes that those places are in."""
+    _, ends, content = texts.buffers()
+    places = np.frombuffer(ends, np.int32 if pa.types.is_string(texts.type) else np.int64)
+    return places[texts.offset : texts.offset + len(texts) + 1], np.frombuffer(content or b"\0", np.uint8)
+
+
+def first_bytes(texts: Array) -> tuple[Codes, NDArray[np.uint8]]:
+    """The length and the first byte of each text of one chunk. Both are 0 for a text that is empty or missing."""
+    if not len(texts):
+        return np.zeros(0, np.int32), np.zeros(0, np.uint8)
+    places, content = text_bytes(texts.fill_null("") if texts.null_count else texts)
+    lengths = np.diff(places)
+    return lengths, content.take(places[:-1], mode="clip") * (lengths > 0)
 
 
 def written(cell: object) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fairdesk.engine.data.reading.grid import Array
+from fairdesk.engine.data.reading.grid import Array, first_bytes
 from fairdesk.engine.data.table import Flags, Floats
 from fairdesk.engine.study.reading import DecimalMark
 
@@ -100,18 +100,36 @@ def plain_numbers(cells: Array, mark: DecimalMark | None) -> tuple[Floats, froze
     fractions = matches(sample, _SURE_POINT).any()
     if fractions and mark == ",":
         return None
-    if not fractions and pc.any(pc.and_(pc.starts_with(cells, "0"), pc.greater(pc.binary_length(cells), 1))).as_py():
-        return None
-    kind = pa.float64() if fractions else pa.int64()
-    parts = []
+    numbers, start = np.empty(len(cells)), 0
     for part in cells.chunks if isinstance(cells, pa.ChunkedArray) else [cells]:
-        blanks = pc.any(pc.is_in(part[:_SAMPLE], _BLANKS)).as_py()
-        values = None if blanks else _cast(part, kind)
-        if values is None and (values := _cast(_without_blanks(part), kind)) is None:
+        if (values := _parsed(part, pa.float64()) if fractions else _whole_numbers(part)) is None:
             return None
-        parts.append(values)
-    numbers = floats(pa.chunked_array(parts, kind))
+        numbers[start : (start := start + len(part))] = values
     return (numbers, frozenset({"."} if fractions else ())) if are_exact(numbers) else None
+
+
+def _whole_numbers(cells: Array) -> Array | None:
+    """None for anything else, and for digits with a leading zero, which are a code."""
+    lengths, first = first_bytes(cells)
+    if ((first == ord("0")) & (lengths > 1)).any():
+        return None
+    # Counts and flags are mostly one digit each, and need no parser.
+    longer = np.flatnonzero((lengths != 1) | (first < ord("0")) | (first > ord("9")))
+    if len(longer) > len(cells) / 4:
+        return _parsed(cells, pa.int64())
+    if (others := _parsed(cells.take(longer), pa.int64())) is None:
+        return None
+    numbers = first - float(ord("0"))
+    numbers[longer] = others
+    return numbers
+
+
+def _parsed(cells: Array, kind: pa.DataType) -> Array | None:
+    blanks = pc.any(pc.is_in(cells[:_SAMPLE], _BLANKS)).as_py()
+    values = None if blanks else _cast(cells, kind)
+    if values is None and (values := _cast(_without_blanks(cells), kind)) is None:
+        return None
+    return values.to_numpy(zero_copy_only=False)
 
 
 def are_exact(numbers: Floats) -> bool:

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from fairdesk.engine.data.reading.grid import Array
+from fairdesk.engine.data.reading.grid import Array, text_bytes
 from fairdesk.engine.data.reading.numbers import flags, matches
 from fairdesk.engine.data.table import Codes, Flags, Floats
 from fairdesk.engine.study.cells import Cell, cell_key, cell_text
@@ -18,6 +18,7 @@ from fairdesk.engine.study.cells import Cell, cell_key, cell_text
 # Any other text is its own `cell_key` once it is in lower case.
 _NEEDS_FOLDING = r"[^ -~]|  |^[+-]?\d+\.\d*$|^\+\d+$"
 _LONGEST_WHOLE = 18
+_LONGEST_CODE = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,10 +80,26 @@ def spell(values: Array, copies: Codes | None = None) -> Spellings:
 def verbatim(values: Array) -> pd.Categorical:
     """Every spelling as its own category, in the file's order."""
     texts = _as_texts(values)
-    if _are_distinct_numbers(texts):
+    if _are_distinct_codes(texts) or _are_distinct_numbers(texts):
         return _categorical(np.arange(len(texts)), texts)
     encoded = _encoded(pc.if_else(pc.equal(texts, ""), None, texts), "mask")
     return _categorical(pc.fill_null(encoded.indices, -1).to_numpy(), encoded.dictionary)
+
+
+def _are_distinct_codes(texts: Array) -> bool:
+    """Texts of one length are rows of bytes. If a checksum of each is distinct so are they, and sorting shows it."""
+    whole = texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
+    if not len(whole):
+        return False
+    places, content = text_bytes(whole)
+    if not 0 < (width := places[1] - places[0]) <= _LONGEST_CODE or (np.diff(places) != width).any():
+        return False
+    checksums = np.zeros(len(whole), np.uint64)
+    for letters in content[places[0] : places[-1]].reshape(-1, width).T:
+        checksums *= np.uint64(257)
+        checksums += letters
+    checksums.sort()
+    return bool((checksums[1:] != checksums[:-1]).all())
 
 
 def _are_distinct_numbers(texts: Array) -> bool:

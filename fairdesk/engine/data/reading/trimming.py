@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fairdesk.engine.data.reading.grid import Array, Grid, RawColumn, is_text, written
+from fairdesk.engine.data.reading.grid import Array, Grid, RawColumn, first_bytes, is_text, text_bytes, written
 from fairdesk.engine.data.reading.heading import figures
 from fairdesk.engine.data.reading.numbers import flags, floats, matches, read_numbers
 from fairdesk.engine.data.table import Flags, Step
@@ -57,7 +57,13 @@ def _blank(values: Array) -> Flags:
 
 def _holds(values: Array, text: str) -> Flags:
     if is_text(values):
-        return flags(pc.equal(pc.utf8_trim_whitespace(values), text))
+        # A cell that starts with a plain character has no space to lose there, so most are ruled out at a glance.
+        chunks = values.chunks if isinstance(values, pa.ChunkedArray) else [values]
+        first = np.concatenate([np.zeros(0, np.uint8), *(first_bytes(chunk)[1] for chunk in chunks)])
+        found = (first <= ord(" ")) | (first > ord("~")) | (first == (text.encode() or b" ")[0])
+        if found.any():
+            found[found] = flags(pc.equal(pc.utf8_trim_whitespace(values.filter(pa.array(found))), text))
+        return found
     return flags(pc.is_null(values)) & (not text)
 
 
@@ -78,7 +84,7 @@ def _subtotals(columns: list[RawColumn], data: Flags) -> Flags:
     """Rows that start with "Total" and lack a cell that every other row has. An employer named Total lacks none."""
     labels = columns[0].values
     found = np.zeros(len(data), bool)
-    if not is_text(labels) or not pc.any(pc.match_substring(pc.ascii_lower(labels), "tota")).as_py():
+    if not is_text(labels) or not _may_say_total(labels):
         return found
     labelled = matches(labels, _SUBTOTAL) & data
     others = data & ~labelled
@@ -90,6 +96,13 @@ def _subtotals(columns: list[RawColumn], data: Flags) -> Flags:
         cells = list(filter(None, _row(columns[1:], int(row))))
         found[row] = figures(cells) == set(cells)
     return found
+
+
+def _may_say_total(labels: Array) -> bool:
+    """Looks at the cells' bytes end to end, which is far quicker than cell by cell."""
+    chunks = labels.chunks if isinstance(labels, pa.ChunkedArray) else [labels]
+    contents = (text_bytes(chunk)[1].tobytes() for chunk in chunks if len(chunk))
+    return any((b"t" in each or b"T" in each) and b"tota" in each.lower() for each in contents)
 
 
 def _mark_footer(columns: list[RawColumn], empty: Flags, repeated: Flags, totals: Flags, remarks: Flags) -> None:
