@@ -3,7 +3,6 @@
 import argparse
 import io
 import json
-import multiprocessing
 import re
 import sys
 from collections.abc import Iterator, Sequence
@@ -23,18 +22,16 @@ BAD_INPUT, BREACH, INTERRUPTED = 2, 3, 130
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    multiprocessing.freeze_support()
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    parser, commands = _parser()
     try:
-        if not arguments or (len(arguments) == 1 and arguments[0] not in commands and arguments[0][:1] != "-"):
+        if not arguments or (len(arguments) == 1 and arguments[0] not in _parser()[1] and arguments[0][:1] != "-"):
             from fairdesk.gui.app import open_window
 
             return open_window(Path(arguments[0]) if arguments else None)
-        options = parser.parse_args(arguments)
+        options = _parser()[0].parse_args(arguments)
         return int(options.command(options))
     except FairDeskError as error:
         print(error, file=sys.stderr)

@@ -35,6 +35,8 @@ FAIRDESK = "from fairdesk.cli import main; main([])"
 
 def python(bench, *arguments):
     own = {"XDG_CONFIG_HOME": str(bench.folder / "settings"), "XDG_DATA_HOME": str(bench.folder / "settings")}
+    # An installed program has its bytecode, whatever this shell's settings.
+    own |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(bench.folder / "bytecode")}
     if sys.platform == "linux" and not os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}:
         own["QT_QPA_PLATFORM"] = "offscreen"
     done = subprocess.run([sys.executable, *arguments], env=os.environ | own, text=True, capture_output=True)
@@ -57,6 +59,7 @@ def start(bench):
 def window(bench):
     study = parse_study(settings(bench.csv(1_500_000), methods=["cutoff", "group_cutoffs"]))
     save_study(study, path := bench.folder / "large.toml")
+    python(bench, "-c", "import fairdesk.gui.desk, fairdesk.gui.documents, tests.benchmarks.session")
     blocks, cancels, moves = json.loads(python(bench, "-m", "tests.benchmarks.session", str(path)))
     for work, times, most in (
         (f"Moving the cut-off on {bench.rows(1_500_000):,} rows, on the slowest page", moves, 33),

@@ -88,9 +88,9 @@ def verbatim(values: Array) -> pd.Categorical:
 
 def _are_distinct_codes(texts: Array) -> bool:
     """Texts of one length are rows of bytes. If a checksum of each is distinct so are they, and sorting shows it."""
-    whole = texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
-    if not len(whole):
+    if not len(texts) or len(texts[0].as_py()) != len(texts[-1].as_py()):
         return False
+    whole = texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
     places, content = text_bytes(whole)
     if not 0 < (width := places[1] - places[0]) <= _LONGEST_CODE or (np.diff(places) != width).any():
         return False

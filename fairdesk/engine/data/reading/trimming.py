@@ -115,7 +115,7 @@ def _mark_footer(columns: list[RawColumn], empty: Flags, repeated: Flags, totals
         cells = texts[row]
         filled = [cell for cell in cells if cell]
         words = [cell for cell in filled if cell not in numeric]
-        above = rows[rows < row]
+        above = rows[: np.searchsorted(rows, row)]
         # Beside its label, a totals row may have a count such as "12 loans".
         labelled = words[:1] == filled[:1] and len(columns) > 1 and all(word[0].isdigit() for word in words[1:])
         if labelled and _is_summary(columns, cells, words[0], above):
