@@ -240,6 +240,6 @@ def _apply(options: argparse.Namespace) -> int:
     voice = Voice(options.language)
     check_not_an_input(options.out, options.file, options.policy)
     decisions = apply_policy(load_policy(options.policy), options.file, voice)
-    write_file(options.out, decisions.csv())
+    write_file(options.out, decisions.content(options.out))
     print(*map(voice.word, (decisions.headline, *decisions.notes)), sep="\n")
     return 0

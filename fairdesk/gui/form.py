@@ -104,7 +104,7 @@ class Form(QWidget):
         for words in (each for row in self.rows for each in (row.widget, row.complaint) if isinstance(each, QLabel)):
             words.setMinimumHeight(0)
             if not words.isHidden():
-                words.setMinimumHeight(words.heightForWidth(self.width() - margins.left() - margins.right()))
+                words.setMinimumHeight(max(0, words.heightForWidth(self.width() - margins.left() - margins.right())))
 
     def add(
         self,

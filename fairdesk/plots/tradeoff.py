@@ -71,8 +71,9 @@ class TradeOffChart(Chart):
             self.voice.word(say(f"criterion.{repair.criterion}.axis")), revenue_axis(results, self.voice)
         )
         self._candidates(panel, results)
-        self._frontiers(panel, remedies.frontier, remedies.blind_frontier)
         self.limit_lines = {limit: self._limit(panel, limit) for limit in repair.limits}
+        floor = self._frame(panel, results, focus)
+        self._frontiers(panel, remedies.frontier, remedies.blind_frontier, floor)
         self.key(LIMIT_COLOUR, "┆", tr("limit (drag it)") if self._live else tr("limit"))
         if point := self.points.get(focus.policy):
             gap = results.candidates[focus.policy].gap
@@ -82,7 +83,8 @@ class TradeOffChart(Chart):
             name = policy_title(results.candidates[focus.policy].policy)
             ranged = tr("{policy}, with its 95% interval", policy=name)
             self.key(self.theme.ink, "◯", self.voice.format_field(name, "") if focus.on_tune else ranged)
-        self._frame(panel, results, focus)
+        if hidden := sum(revenue < floor for _, revenue in self.points.values()):
+            self.remark(tr("Out of view, earning less: {count:policy|policies}.", count=hidden))
         return True
 
     def _candidates(self, panel: Any, results: Results) -> None:
@@ -135,9 +137,9 @@ class TradeOffChart(Chart):
         )
         return f"<p style='white-space:pre'>{escape(details)}</p>"
 
-    def _frontiers(self, panel: Any, every: tuple[str, ...], blind: tuple[str, ...]) -> None:
+    def _frontiers(self, panel: Any, every: tuple[str, ...], blind: tuple[str, ...], floor: float) -> None:
         def through(names: tuple[str, ...]) -> list[tuple[float, float]]:
-            return sorted(self.points[name] for name in names if name in self.points)
+            return sorted(self.points[name] for name in names if name in self.points and self.points[name][1] >= floor)
 
         if len(blind) > 1:
             self.line(panel, through(blind), pg.mkPen(faded(self.theme.ink, 0.55), width=1.4))
@@ -154,8 +156,8 @@ class TradeOffChart(Chart):
         panel.addItem(line, ignoreBounds=True)
         return line
 
-    def _frame(self, panel: Any, results: Results, focus: Focus) -> None:
-        """Zoomed, the view leaves out what earns far less than the best."""
+    def _frame(self, panel: Any, results: Results, focus: Focus) -> float:
+        """Zoomed, the view leaves out what earns far less than the best. Gives the least revenue in view."""
         revenues = [revenue for _, revenue in self.points.values()]
         floor, best = min(revenues), max(revenues)
         if focus.zoomed and best > 0:
@@ -169,10 +171,10 @@ class TradeOffChart(Chart):
         seen = [point for point in self.points.values() if point[1] >= floor]
         floor = min(revenue for _, revenue in seen)
         room = 0.1 * (best - floor) or 0.1 * abs(best) or 1.0
+        seen = [point for point in self.points.values() if point[1] >= floor - room]
         widest = max(*(gap for gap, _ in seen), *(100 * limit for limit in self.limit_lines), 1.0)
         panel.setRange(xRange=(-0.02 * widest, 1.15 * widest), yRange=(floor - room, best + room), padding=0)
-        if hidden := sum(revenue < floor - room or gap > 1.15 * widest for gap, revenue in self.points.values()):
-            self.remark(self.voice.tr("Out of view, earning less: {count:policy|policies}.", count=hidden))
+        return floor - room
 
 
 def swept_methods(results: Results) -> list[str]:

@@ -12,10 +12,13 @@ APPLICANTS_PER_STRATUM = 20
 def band_tops(values: Floats, weight: Floats, bands: int) -> Floats:
     """The highest value in each of at most `bands` bands of about equal weight. Equal values are never parted."""
     filled = ~np.isnan(values)
-    distinct, codes = np.unique(values[filled], return_inverse=True)
+    distinct, sizes = np.unique(values[filled], return_counts=True)
     if len(distinct) <= bands:
         return distinct
-    share = np.cumsum(np.bincount(codes, weight[filled]))
+    # Finding each row's place among the values takes several times as long, and only weights need it.
+    if not (weight == 1).all():
+        sizes = np.bincount(np.unique(values[filled], return_inverse=True)[1], weight[filled])
+    share = np.cumsum(sizes)
     return np.unique(distinct[np.searchsorted(share / share[-1], np.arange(1, bands + 1) / bands - 1e-12)])
 
 

@@ -1,5 +1,6 @@
 """The applicants that a study is about, with all that it needs to know of each."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -71,18 +72,21 @@ class Intake:
     warnings: tuple[Message, ...]
 
 
-def take_in(study: Study, table: Table, profile: Profile) -> Intake:
+def take_in(study: Study, table: Table, profile: Profile, check: Callable[[], None] = lambda: None) -> Intake:
+    """`check` is called between the steps, and raises to cancel."""
     roles, input_warnings = assign_roles(study, table, profile)
     _refuse_ids_as_attributes(study, table)
     for key in ("score", "price"):
         if column := getattr(study.existing, key, None):
             numbers_of(table, column, f"existing.{key}")
+    check()
     table = rows_used(study, table)
     portfolio, warnings = build_portfolio(study, table)
     # To the full model an attribute is an input like any other. To an audit its values are only names.
     labels = [table.column(each.column) for each in study.attribute if each.column and not study.trains]
     apart = {*roles.having("id", "id_like", "constant"), *(each.name for each in labels)}
     content = [table.columns[name] for name in sorted(table.columns, key=cell_key) if name not in apart]
+    check()
     parts = split_rows(study.split, table, content, labels, portfolio.outcome, study.seed)
     if study.trains or study.repair:
         _check_parts(portfolio, parts, study)

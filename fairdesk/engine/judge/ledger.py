@@ -27,6 +27,7 @@ from fairdesk.engine.repair.regions import RocPlane, roc_plane
 from fairdesk.engine.results import ALL, TUNE, AtLoss, Audit, Candidate, Remedies, Results
 from fairdesk.engine.text import Message, say
 
+RUINOUS = 0.5
 OTHER_LOSSES = (5.0, 20.0)
 
 
@@ -160,6 +161,9 @@ class Ledger:
         old, new = (
             {group: side[problem.attribute].counts[group] for group in problem.groups} for side in (self._before, after)
         )
+        before, now = (total(side[problem.attribute].counts.values()).revenue for side in (self._before, after))
+        if before and before > 0 and now is not None and now < RUINOUS * before:
+            yield say("caution.ruinous", lost=1 - now / before)
         if group := levelled_down(criterion, old, new):
             rates = {"before": old[group].rate("approval_rate"), "after": new[group].rate("approval_rate")}
             yield say("caution.levels_down", group=group, **rates)

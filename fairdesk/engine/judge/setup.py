@@ -129,7 +129,8 @@ class Setup:
 def prepare(study: Study, table: Table, store: ModelStore, runner: Runner, progress: Progress) -> Setup:
     progress.begin(say("task.preparing"))
     profile = load_profile(study.profile)
-    intake = take_in(study, table, profile)
+    intake = take_in(study, table, profile, progress.check)
+    progress.check()
     fit, tune = (intake.portfolio.take(rows[:MOST_ROWS_TO_DIAGNOSE]) for rows in intake.parts[:2])
     roles, screened = screen_inputs(intake.roles, fit, tune, progress) if len(fit) and len(tune) else (intake.roles, [])
     warnings = (*intake.warnings, *screened)

@@ -17,7 +17,7 @@ WATCHED: tuple[Role, ...] = ("input", "protected", "attribute", "score")
 
 
 def with_yardstick(results: Results, ledger: Ledger) -> Results:
-    """A cancelled run predicts nothing more, so it may lack the bands of some scores."""
+    """A cancelled run stops here too, so it may lack the bands of some inputs and scores."""
     study, everyone = ledger.study, ledger.setup.everyone
     table = everyone.table
     bad, refused = (study.outcome.bad if study.outcome else ()), (study.existing.refused if study.existing else ())
@@ -26,13 +26,18 @@ def with_yardstick(results: Results, ledger: Ledger) -> Results:
     if study.existing and study.existing.decision and not refused:
         rows = read_decision(table, study.existing)[1]
         refused = tuple(value for value, _ in value_counts(table.column(study.existing.decision), rows))
-    inputs = {name: learn_bands(table.columns[name], everyone.weight) for name in ledger.setup.roles.having(*WATCHED)}
+    inputs = {}
+    with suppress(CancelledError):
+        for name in ledger.setup.roles.having(*WATCHED):
+            ledger.setup.progress.check()
+            inputs[name] = learn_bands(table.columns[name], everyone.weight)
     # On the rows that a model is reported on: its scores on the fit rows are more spread out than on any new ones.
     auditor = ledger.reporter
     scores: dict[str, Bands] = {}
     for score in (candidate.policy.rule.score for candidate in results.candidates.values()):
         if isinstance(score, ModelScore) and score.model.digest not in scores:
             with suppress(CancelledError):
+                ledger.setup.progress.check()
                 column = Column("score", "number", score.values(auditor.applicants))
                 scores[score.model.digest] = learn_bands(column, auditor.portfolio.weight)
     rules = {name: grouping.rule for name, grouping in everyone.attributes.items()}

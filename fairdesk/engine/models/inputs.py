@@ -1,5 +1,6 @@
 """From columns to the numbers that LightGBM reads. All that is learnt here comes from the fit rows."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
@@ -30,7 +31,12 @@ class Input:
     def codes(self, column: Column) -> Floats:
         """Each cell's place in `categories`: NaN where it is empty, or was not among the fit rows."""
         places = {key: place for place, key in enumerate(self.categories)}
-        by_code = np.array([*(places.get(key, np.nan) for key in column.keys), np.nan], float)
+        # Excel and pandas make 2 of the code 02, in a batch that holds no other kind of code.
+        bare = Counter(key.lstrip("0") for key in places if key.isdigit())
+        loose = {key.lstrip("0"): places[key] for key in places if key.isdigit() and bare[key.lstrip("0")] == 1}
+        by_code = np.array(
+            [*(places.get(key, loose.get(key.lstrip("0"), np.nan)) for key in column.keys), np.nan], float
+        )
         return np.asarray(by_code[column.cells.codes])
 
 

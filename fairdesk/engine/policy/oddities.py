@@ -5,14 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fairdesk.engine.data.facts import numbers_of
 from fairdesk.engine.data.groups import commonest
 from fairdesk.engine.data.table import Table
 from fairdesk.engine.models.model import Model
 from fairdesk.engine.policy.policy import Rule
-from fairdesk.engine.policy.rules import Flip, GroupCutoffs, Recorded
+from fairdesk.engine.policy.rules import BreakEven, Flip, GroupCutoffs, Recorded
 from fairdesk.engine.policy.scores import ModelScore
 from fairdesk.engine.policy.tilt import Tilt
 from fairdesk.engine.text import Message, say
+
+OTHER_UNITS = 20
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,7 @@ def find_oddities(rule: Rule, table: Table) -> Oddities:
     unknown = 0
     if isinstance(rule, Flip | GroupCutoffs) and (unknown := int((rule.attribute.assign(table) < 0).sum())):
         notes.append(say("apply.unknown_group", attribute=rule.attribute.name, rows=unknown))
-    return Oddities(unseen, words, unknown, (*notes, *_blanks(rule, table)))
+    return Oddities(unseen, words, unknown, (*notes, *_blanks(rule, table), *_sums(rule, table)))
 
 
 def reading_notes(table: Table, rule: Rule, others: Iterable[str] = ()) -> Iterator[Message]:
@@ -55,6 +58,20 @@ def reading_notes(table: Table, rule: Rule, others: Iterable[str] = ()) -> Itera
         column = note.values.get("column")
         if column in (None, *read, *also) and not (note.key == "read.words_among_numbers" and column in read):
             yield note
+
+
+def _sums(rule: Rule, table: Table) -> Iterator[Message]:
+    """A gain, loss or amount moves a decision directly, so one that is absent or in other units must be seen."""
+    base = rule.base if isinstance(rule, Flip | GroupCutoffs) else rule
+    stakes = (base.gain, base.loss) if isinstance(base, BreakEven) else ()
+    for stake in (base.stakes.gain, base.stakes.loss, base.stakes.amount) if isinstance(base, Tilt) else stakes:
+        if stake.column:
+            sums = numbers_of(table, stake.column, None)
+            if rows := int(np.isnan(sums).sum()):
+                yield say("apply.typical_sum", column=stake.column, rows=rows, typical=stake.typical)
+            median = float(np.nanmedian(sums)) if rows < len(sums) else stake.typical
+            if max(median, stake.typical) > OTHER_UNITS * min(median, stake.typical):
+                yield say("apply.other_units", column=stake.column, median=median, typical=stake.typical)
 
 
 def _blanks(rule: Rule, table: Table) -> Iterator[Message]:

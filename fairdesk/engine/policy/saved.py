@@ -1,7 +1,7 @@
 """A policy that has left its study: the .fairpolicy file, and the decisions that it makes."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from fairdesk.engine.policy.oddities import Oddities, find_oddities
 from fairdesk.engine.policy.policy import AttributeUse, Policy
 from fairdesk.engine.policy.reasons import MOST_REASONS, Reasons, refusal_reasons
 from fairdesk.engine.policy.recipe import Recipe
+from fairdesk.engine.policy.tilt import Tilt
 from fairdesk.engine.progress import Progress
 from fairdesk.engine.study.cells import Selector
 from fairdesk.engine.study.schema import Criterion
@@ -79,7 +80,8 @@ class Rulings:
 class SavedPolicy:
     """`notes` must be shown wherever the policy is. `scope` is the study's filter on its rows.
 
-    An applicant with no id gets a lot from their cells in `lot_columns`.
+    An applicant with no id gets a lot from their cells in `lot_columns`. `likely_id` names the decisions where the
+    study gave no id; it may be a row number, so no lot rests on it alone.
     """
 
     policy: Policy
@@ -89,6 +91,7 @@ class SavedPolicy:
     seed: int = 0
     lot_columns: tuple[str, ...] = ()
     scope: dict[str, Selector] = field(default_factory=dict)
+    likely_id: str | None = None
 
     @property
     def name(self) -> str:
@@ -145,6 +148,11 @@ class SavedPolicy:
                 if rule.score and not self.recipe.absent(table, rule.score.columns()):
                     score = rule.score.values(applicants)
             oddities, reasons = find_oddities(rule, table), self._reasons(table, approved, progress)
+            if isinstance(rule, Tilt) and table.rows:
+                untilted = replace(rule, leanings=(), offset=0.0).approval(applicants) > 0
+                moved = {"refused": int((untilted & ~approved).sum()), "approved": int((approved & ~untilted).sum())}
+                notes += [say("apply.tilted", **moved)] if any(moved.values()) else []
+            ids = table.find(self.likely_id) if ids is None and self.likely_id else ids
             return Rulings(ids, approved, score, reasons, oddities, (*notes, *oddities.notes, *self._outside(table)))
 
     def _reasons(self, table: Table, approved: Flags, progress: Progress) -> list[Reasons]:

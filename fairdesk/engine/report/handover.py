@@ -15,6 +15,7 @@ from fairdesk.engine.progress import Progress
 from fairdesk.engine.report.csv_file import csv_bytes
 from fairdesk.engine.report.phrases import policy_notes
 from fairdesk.engine.report.sheets import Figure, Sheet
+from fairdesk.engine.report.xlsx_file import xlsx_bytes
 from fairdesk.engine.results import Results
 from fairdesk.engine.text import ENGLISH, Message, Voice, say
 
@@ -24,7 +25,7 @@ _DESCRIBING = ("input", "protected", "attribute", "score", "id_like")
 
 @dataclass(frozen=True, eq=False)
 class Decisions:
-    """`notes` are the policy's own cautions, then what was noticed in the file."""
+    """`notes` are what was noticed in the file, then the policy's own cautions."""
 
     policy: str
     file: str
@@ -58,6 +59,10 @@ class Decisions:
         lines = zip(zip(*columns.values(), strict=True), rulings.worded_reasons(self.voice), strict=True)
         return Sheet("decisions", (*columns, *REASON_COLUMNS), [(*figures, *reasons) for figures, reasons in lines])
 
+    def content(self, path: Path) -> bytes:
+        """A workbook if the file's name asks for one, and otherwise CSV."""
+        return xlsx_bytes([self.sheet]) if path.suffix.casefold() == ".xlsx" else self.csv()
+
     def csv(self) -> bytes:
         return csv_bytes(self.sheet.columns, self.sheet.lines)
 
@@ -79,6 +84,7 @@ def saved_policy(results: Results, name: str) -> SavedPolicy:
         # A decision and a group alone would give thousands of applicants the same lot.
         lot_columns += [each.name for each in results.provenance.columns if each.role in _DESCRIBING]
     read = [*rule.columns(), *(rule.score.columns() if rule.score else ()), *lot_columns, *study.data.keep]
+    likely = [each.name for each in results.provenance.columns if each.role == "id_like" and not study.data.id][-1:]
     attribute = results.remedies.attribute if results.remedies else None
     figures = Figures(
         study.title,
@@ -95,7 +101,9 @@ def saved_policy(results: Results, name: str) -> SavedPolicy:
     # "The figures are expected values" is about the study's tables; a decision says for itself that a lot made it.
     notes = tuple(say("saved.draws_lots") if each.key == "use.randomised" else each for each in policy_notes(candidate))
     lots = tuple(sorted(set(lot_columns)))
-    return SavedPolicy(policy, results.recipe(read), figures, notes, study.seed, lots, dict(study.data.keep))
+    return SavedPolicy(
+        policy, results.recipe([*read, *likely]), figures, notes, study.seed, lots, dict(study.data.keep), *likely
+    )
 
 
 def apply_policy(
@@ -107,4 +115,5 @@ def apply_policy(
     rulings = saved.rule_on(table, progress)
     passed_over = (say("apply.passed_over", step=each.step, rows=each.rows) for each in table.steps[1:])
     about_file = reading_notes(table, saved.policy.rule)
-    return Decisions(saved.name, table.file, rulings, (*saved.notes, *passed_over, *about_file, *rulings.notes), voice)
+    own = [say("apply.in_study", note=each) if each.key.startswith("caution.") else each for each in saved.notes]
+    return Decisions(saved.name, table.file, rulings, (*passed_over, *about_file, *rulings.notes, *own), voice)

@@ -7,6 +7,7 @@ from fairdesk.engine.diagnose.proxies import TOGETHER
 from fairdesk.engine.measure.criteria import extremes, widest_gap, within
 from fairdesk.engine.measure.findings import Finding
 from fairdesk.engine.repair.choice import Verdict
+from fairdesk.engine.repair.registry import UNORDERED
 from fairdesk.engine.report.gaps import Headline, gap_headlines
 from fairdesk.engine.report.phrases import joined, policy_notes, policy_title
 from fairdesk.engine.results import LEAST_FIT, Results
@@ -144,12 +145,11 @@ def _figures(results: Results, policy: str, limit: float) -> Message | None:
         "headline.earns" if kept is None else "headline.keeps", rows=rows, kept=kept, revenue=revenue, gap=gap
     )
     over = estimate.value is not None and not within(estimate.value, limit)
+    # The sentence before these says what the policy's use of the attribute means, unless it is recommended.
     recommended = results.remedies and any(each.recommended == policy for each in results.remedies.verdicts)
-    notes = (
-        policy_notes(candidate)
-        if recommended
-        else [each for each in policy_notes(candidate) if each.key == "use.estimates_groups"]
-    )
+    notes = [each for each in policy_notes(candidate) if recommended or not each.key.endswith(".about")]
+    if recommended and candidate.policy.method in UNORDERED and candidate.policy.change:
+        notes.insert(0, candidate.policy.change)
     return joined([figures, say("headline.overshoot") if over else None, *notes])
 
 

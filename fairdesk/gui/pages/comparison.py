@@ -44,7 +44,8 @@ class ComparisonTab(QWidget):
         self.table.fill(swaps_view(comparison, attribute) if comparison else View((), []))
         if comparison:
             revenue = comparison.revenue
-            change = ranged("money", revenue).text
+            currency = (results.study.money.currency if results.study.money else None) or ""
+            change = f"{ranged('money', revenue).worded(self._voice)} {currency}".strip()
             self.verdict.setText(
                 self._voice.word(revenue.reason)
                 if revenue.reason

@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QStackedWidget, QTabWidget, QVBoxLayout, QWidget
 
+from fairdesk.engine.judge.ledger import RUINOUS
 from fairdesk.engine.report.headlines import summarise
 from fairdesk.engine.report.options import judged_choices
 from fairdesk.engine.report.phrases import policy_title
@@ -127,7 +128,9 @@ class TradeOffPage(Page):
                 reason=candidate.gap.reason or "",
                 **values,
             )
+        # The tightest limit that does not cost most of the revenue, if there is one.
         offers = [(each.limit, each.recommended) for each in reversed(results.remedies.verdicts)]
+        offers.sort(key=lambda offer: bool(offer[1]) and (results.revenue_kept(offer[1] or "") or 0) < RUINOUS)
         limit, best = next((offer for offer in offers if offer[1]), (None, None))
         if candidate is base and best and results is self.workspace.results and results.revenue_kept(best) is not None:
             review = results.candidates[best].policy.attribute_use == "training"

@@ -52,7 +52,6 @@ class ThresholdPanel(Form):
             tip=tr("A model approves above this chance of repayment. Left empty, wherever a loan is expected to earn."),
             shown=lambda: workspace.draft.trains,
         )
-        self.note(self._advice)
         self.number_or_column(
             tr("A repaid loan earns"), ("money", "gain"), 1, tip=tr("A number, or a column."), shown=self._priced
         )
@@ -62,6 +61,7 @@ class ThresholdPanel(Form):
         tip = tr("Multiplies the gain and the loss of each loan.")
         self.column(tr("Times amount"), ("money", "amount"), "number", tip=tip, shown=self._priced)
         self.line(tr("Currency"), ("money", "currency"), hint=tr("such as EUR"), shown=lambda: self.get("money"))
+        self.note(self._advice)
         workspace.view_changed.connect(self._read_out)
 
     def _no_slider(self) -> str:

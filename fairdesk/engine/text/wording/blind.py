@@ -48,11 +48,14 @@ WORDING: dict[str, str] = {
         "there are no approval rates to compare."
     ),
     "tilt.unmet": (
-        "Blind tilt found no rule within a limit of {limit:exact} on the tune rows. The closest meets a limit of "
-        "{closest:exact}. It draws no lots, so it cannot close every gap exactly."
+        "Blind tilt found no rule within a limit of {limit:points} points on the tune rows. "
+        "The closest meets a limit of "
+        "{closest:points} points. It draws no lots, so it cannot close every gap exactly."
     ),
     "tilt.cannot_vouch": (
-        "The tune rows cannot vouch for a limit of {limit:exact} under blind tilt at the confidence asked for. The "
-        "smallest that they vouch for, with a rule that it found, is {closest:exact}. More rows would reduce it."
+        "The tune rows cannot vouch for a limit of {limit:points} points under blind tilt at the confidence asked "
+        "for. The "
+        "smallest that they vouch for, with a rule that it found, is {closest:points} points. "
+        "More rows would reduce it."
     ),
 }

@@ -53,6 +53,7 @@ WORDING = {
     "use.randomised": "It draws lots: the figures are expected values.",
     "caution.levels_down": 'It closes the gap mainly by refusing more of "{group}", whose approvals fall from '
     "{before:percent} to {after:percent}.",
+    "caution.ruinous": "It gives up {lost:percent} of the revenue: a looser limit may be the better choice.",
     "caution.elders": "Those newly refused include applicants of {age} and over, whose age Regulation B does not let "
     "count against them.",
     "caution.widens": 'It widens the gap by "{attribute}" from {before:points} to {after:points} points ({gap}).',
@@ -67,7 +68,8 @@ WORDING = {
     "verdict.smallest_vouched": "The smallest limit that these rows can vouch for, with "
     "{confidence:percent} confidence, "
     "is {limit:points} points.",
-    "verdict.thin": 'The rate of "{group}" rests on {rows:tune row|tune rows}, and a recommendation needs {least}.',
+    "verdict.thin": 'The rate of "{group}" rests on {rows:tune row|tune rows}, and a recommendation needs {least}. '
+    "Only those whom the criterion counts are behind a rate: use more rows, or wider groups.",
     "flips.refuse": 'Refuse {share:percent} of the approvals in "{group}".',
     "flips.approve": 'Approve {share:percent} of the refusals in "{group}".',
     "flips.none": 'Leave "{group}" as it is.',

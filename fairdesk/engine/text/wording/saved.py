@@ -25,12 +25,19 @@ WORDING = {
     "apply.passed_over": "No decision is given for {rows:row|rows} ({step}).",
     "apply.unseen": 'The column "{column}" has unseen categories in {rows:row|rows}, which are treated as missing: '
     "{found:listed}.",
-    "apply.not_numbers": 'The column "{column}" has no number in {rows:filled cell|filled cells}, which are treated as '
-    "missing: {found:listed}.",
+    "apply.not_numbers": 'The column "{column}" has no number in {rows:filled cell|filled cells}, taken as missing: '
+    "{found:listed}.",
     "apply.unknown_group": 'The group by "{attribute}" is missing or unknown in {rows:row|rows}, where the base '
     "decision stands.",
     "apply.no_decision": 'The column "{column}" has no decision in {rows:row|rows}, which is taken as a refusal.',
     "apply.no_score": 'The column "{column}" has no score in {rows:row|rows}, and no score passes a cut-off.',
+    "apply.typical_sum": 'The column "{column}" has no sum in {rows:row|rows}, where the median of the study, '
+    "{typical}, is used.",
+    "apply.other_units": 'The median of "{column}" is {median} here, and was {typical} in the study. '
+    "Check its units before you use these decisions.",
+    "apply.tilted": "The adjustment between groups turns {refused:approval|approvals} into refusals, and "
+    "{approved:refusal|refusals} into approvals.",
+    "apply.in_study": "In the study: {note}",
     "apply.all_empty": 'The column "{column}" is empty in every row. Check the export.',
     "apply.out_of_scope": 'The study left out applicants like those in {rows:row|rows}, by the column "{column}". '
     "They are decided all the same, and the study's figures do not hold for them.",
