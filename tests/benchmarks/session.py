@@ -2,6 +2,7 @@
 
 import json
 import sys
+import threading
 import time
 from itertools import pairwise
 from pathlib import Path
@@ -49,8 +50,9 @@ def main(study):
     window.show()
     longest_block(after(0.1))
     window.load_engine()
-    window.open(study)
-    blocks = {"start page": longest_block(lambda: window.workspace)}
+    blocks = {"importing": longest_block(lambda: threading.active_count() == 1)}
+    QTimer.singleShot(0, lambda: window.open(study))
+    blocks["opening"] = longest_block(lambda: window.workspace)
     workspace = window.workspace
 
     def idle():
@@ -64,7 +66,11 @@ def main(study):
         workspace.worker.cancel()
         cancels[f"after {delay:g} s"] = timed(lambda: longest_block(idle))
     workspace.run()
-    blocks["running"] = longest_block(idle)
+    blocks["running"] = longest_block(lambda: workspace.results or idle())
+    workspace.worker.cancel()
+    cancels["with the first results"] = timed(lambda: longest_block(idle))
+    workspace.run()
+    blocks["running"] = max(longest_block(idle), blocks["running"])
     assert workspace.results.complete
 
     def move(cutoff):

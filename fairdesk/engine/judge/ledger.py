@@ -111,11 +111,12 @@ class Ledger:
         verdicts = tuple(decide_limit(limit, self.problem.repair, self._contenders()) for limit in self.problem.limits)
         remedies = replace(results.remedies, verdicts=verdicts)
         auditor, base = self.reporter, self.study.base
-        comparisons = tuple(
-            compare_decisions(name, base, auditor.rows, auditor.portfolio, self._approval(name), self._approval(base))
-            for name in replace(results, remedies=remedies).chosen
-        )
-        return replace(results, remedies=replace(remedies, comparisons=comparisons))
+        comparisons = []
+        for name in replace(results, remedies=remedies).chosen:
+            self.setup.progress.check()
+            approvals = self._approval(name), self._approval(base)
+            comparisons.append(compare_decisions(name, base, auditor.rows, auditor.portfolio, *approvals))
+        return replace(results, remedies=replace(remedies, comparisons=tuple(comparisons)))
 
     def _auditors(self) -> dict[str, Auditor]:
         setup, portfolios = self.setup, {}

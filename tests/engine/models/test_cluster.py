@@ -209,5 +209,5 @@ def test_what_is_no_address_is_refused_before_any_connection(address, monkeypatc
 def test_without_the_extra_the_message_says_how_to_install_it(own_port, monkeypatch):
     monkeypatch.delitem(sys.modules, dask_runner.__name__)
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(FairDeskError, match=r"fairdesk\[cluster\]"), runner_at(address_of(own_port)):
+    with pytest.raises(FairDeskError, match=r"pip install .*\[cluster\]"), runner_at(address_of(own_port)):
         pass

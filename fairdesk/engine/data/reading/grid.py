@@ -55,7 +55,7 @@ def is_text(values: Array) -> bool:
 def text_bytes(texts: Array) -> tuple[Codes, NDArray[np.uint8]]:
     """Where each text of one chunk starts, and the last one ends; and the bytes that those places are in."""
     _, ends, content = texts.buffers()
-    places = np.frombuffer(ends, np.int32 if pa.types.is_string(texts.type) else np.int64)
+    places: Array = np.frombuffer(ends, np.int32 if pa.types.is_string(texts.type) else np.int64)
     return places[texts.offset : texts.offset + len(texts) + 1], np.frombuffer(content or b"\0", np.uint8)
 
 

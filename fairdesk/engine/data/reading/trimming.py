@@ -60,7 +60,7 @@ def _holds(values: Array, text: str) -> Flags:
         # A cell that starts with a plain character has no space to lose there, so most are ruled out at a glance.
         chunks = values.chunks if isinstance(values, pa.ChunkedArray) else [values]
         first = np.concatenate([np.zeros(0, np.uint8), *(first_bytes(chunk)[1] for chunk in chunks)])
-        found = (first <= ord(" ")) | (first > ord("~")) | (first == (text.encode() or b" ")[0])
+        found: Flags = (first <= ord(" ")) | (first > ord("~")) | (first == (text.encode() or b" ")[0])
         if found.any():
             found[found] = flags(pc.equal(pc.utf8_trim_whitespace(values.filter(pa.array(found))), text))
         return found
