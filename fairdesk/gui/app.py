@@ -39,10 +39,10 @@ def open_window(path: Path | None) -> int:
     window = MainWindow()
     sys.excepthook = lambda _, error, __: window.report_fault(error)
     application.opened.connect(window.open)
-    window.show()
+    (window.showMaximized if window.cramped else window.show)()
 
     def begin() -> None:
-        window.load_engine()
+        window.finish_starting()
         if path:
             window.open(path)
 

@@ -1,10 +1,8 @@
 """Asking for files, and telling the user things."""
 
-import platform
-import traceback
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6 import QtCore
 from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageBox, QWidget
 
 from fairdesk import __version__
@@ -44,8 +42,8 @@ def ask_for_text(parent: QWidget, question: str, default: str) -> str | None:
 
 def _box(parent: QWidget, icon: QMessageBox.Icon, text: str, buttons: QMessageBox.StandardButton) -> QMessageBox:
     box = QMessageBox(icon, "FairDesk", text, buttons, parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.setTextFormat(QtCore.Qt.TextFormat.PlainText)
+    box.setAttribute(QtCore.Qt.WidgetAttribute.WA_DeleteOnClose)
     return box
 
 
@@ -64,6 +62,9 @@ def tell(parent: QWidget, text: str, warning: bool = False) -> None:
 
 
 def tell_fault(parent: QWidget, voice: Voice, error: BaseException) -> None:
+    import platform
+    import traceback
+
     text = voice.tr("Something went wrong inside FairDesk. Your settings and results are kept, and can be saved.")
     box = _box(parent, QMessageBox.Icon.Critical, text, QMessageBox.StandardButton.Close)
     details = f"FairDesk {__version__}, {platform.platform()}\n\n{''.join(traceback.format_exception(error))}"

@@ -1,13 +1,13 @@
 """The window: the start page or the desk, under one menu bar. All that is heavy is imported behind the start page."""
 
-import logging
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 from threading import Thread
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QLibraryInfo, QLocale, QSize, Qt, QTimer, QTranslator
+from PySide6 import QtCore
+from PySide6.QtCore import QLibraryInfo, QLocale, QSize, QTimer, QTranslator
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow
 
@@ -37,12 +37,11 @@ class MainWindow(QMainWindow):
         self._loader: Thread | None = None
         self._translator = QTranslator(self)
         self.setAcceptDrops(True)
+        self.cramped = False
         if not self.restoreGeometry(self.preferences.layout("window")):
             self.resize((self.screen().availableSize() * 0.9).boundedTo(FIRST_SIZE))
-            if self.size() != FIRST_SIZE:
-                self.setWindowState(Qt.WindowState.WindowMaximized)
+            self.cramped = self.size() != FIRST_SIZE
         self.speak(self.preferences.language)
-        QApplication.styleHints().colorSchemeChanged.connect(self._on_theme)
 
     @property
     def documents(self) -> "Documents":
@@ -60,8 +59,10 @@ class MainWindow(QMainWindow):
         self._handouts = self._handouts or Handouts(self)
         return self._handouts
 
-    def load_engine(self) -> None:
-        """While the user reads the start page. Importing the desk makes no Qt object, so another thread may do it."""
+    def finish_starting(self) -> None:
+        """Once the start page is up. Importing the desk makes no Qt object, so another thread may do it."""
+        self.menus.bind_keys()
+        QApplication.styleHints().colorSchemeChanged.connect(self._on_theme)
         self._loader = Thread(target=import_module, args=["fairdesk.gui.desk"], daemon=True)
         self._loader.start()
 
@@ -87,6 +88,8 @@ class MainWindow(QMainWindow):
         ):
             QApplication.installTranslator(self._translator)
         self.menus = Menus(self)
+        if self._loader:
+            self.menus.bind_keys()
         self._furnish()
 
     def adopt(self, workspace: "Workspace | None") -> None:
@@ -108,6 +111,8 @@ class MainWindow(QMainWindow):
         self.menus.enable()
 
     def report_fault(self, error: BaseException) -> None:
+        import logging
+
         logging.getLogger("fairdesk").error("Unexpected error", exc_info=error)
         dialogs.tell_fault(self, self.voice, error)
 
@@ -153,7 +158,7 @@ class MainWindow(QMainWindow):
 
     def _once_loaded(self, act: Callable[[], object]) -> None:
         if self._loader and self._loader.is_alive():
-            self.setCursor(Qt.CursorShape.BusyCursor)
+            self.setCursor(QtCore.Qt.CursorShape.BusyCursor)
             QTimer.singleShot(30, self, lambda: self._once_loaded(act))
         else:
             self.unsetCursor()

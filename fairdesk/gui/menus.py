@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QMenu, QMenuBar
 
 from fairdesk import __version__
 from fairdesk.gui import dialogs
-from fairdesk.gui.glossary import Glossary
 from fairdesk.gui.start_page import sample_titles
 from fairdesk.gui.widgets import unmarked
 
@@ -27,6 +26,7 @@ class Menus:
         self._window, tr = window, window.voice.tr
         self.actions: dict[str, QAction] = {}
         self._needs: dict[str, str] = {}
+        self._keys: dict[str, Keys | str] = {}
         bar = QMenuBar(window)
         window.setMenuBar(bar)
 
@@ -49,7 +49,7 @@ class Menus:
         self._exports()
         file.addSeparator()
         self._add(file, "close", tr("&Close"), lambda: window.documents.close(), "study", Keys.Close)
-        self._add(file, "quit", tr("&Quit"), window.close, keys=QKeySequence("Ctrl+Q"))
+        self._add(file, "quit", tr("&Quit"), window.close, keys="Ctrl+Q")
 
         study = bar.addMenu(tr("&Study"))
         self._add(
@@ -58,7 +58,7 @@ class Menus:
             tr("&Run"),
             lambda: window.desk.run() if window.desk else None,
             "study",
-            QKeySequence("Ctrl+R"),
+            "Ctrl+R",
         )
         self._add(
             study, "cancel", tr("&Cancel"), lambda: window.desk.cancel() if window.desk else None, "cancel", Keys.Cancel
@@ -74,10 +74,13 @@ class Menus:
             action.setChecked(code == window.voice.language)
 
         about = bar.addMenu(tr("&Help"))
-        self._add(
-            about, "glossary", tr("&Terms"), lambda: Glossary(window, window.voice).show(), keys=Keys.HelpContents
-        )
+        self._add(about, "glossary", tr("&Terms"), self._glossary, keys=Keys.HelpContents)
         self._add(about, "about", tr("&About FairDesk"), self._about)
+
+    def bind_keys(self) -> None:
+        """Apart, since it builds the `Qt` namespace, which the start page does not wait for."""
+        for name, keys in self._keys.items():
+            self.actions[name].setShortcut(keys)
 
     def enable(self) -> None:
         workspace = self._window.workspace
@@ -96,12 +99,12 @@ class Menus:
         title: str,
         act: Callable[[], object],
         need: str = "",
-        keys: Keys | QKeySequence | None = None,
+        keys: Keys | str | None = None,
     ) -> QAction:
         action = self.actions[name] = menu.addAction(title)
         action.triggered.connect(lambda: act())
         if keys is not None:
-            action.setShortcut(keys)
+            self._keys[name] = keys
         if need:
             self._needs[name] = need
         return action
@@ -135,6 +138,11 @@ class Menus:
     def _speak(self, language: str) -> None:
         self._window.preferences.put("language", language)
         self._window.speak(language)
+
+    def _glossary(self) -> None:
+        from fairdesk.gui.glossary import Glossary
+
+        Glossary(self._window, self._window.voice).show()
 
     def _about(self) -> None:
         text = self._window.voice.tr(

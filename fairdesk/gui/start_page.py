@@ -1,15 +1,18 @@
-"""The first thing that the user sees. It loads neither the engine nor the plots."""
+"""The first thing that the user sees. It loads neither the engine nor the plots.
+
+Nothing on the way to it touches the `Qt` namespace, whose enumerations take a tenth of the start-up to build.
+"""
 
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QCommandLinkButton, QHBoxLayout, QVBoxLayout, QWidget
 
 from fairdesk.engine.text import Voice
 from fairdesk.gui.preferences import Preferences
-from fairdesk.gui.widgets import ink, label, tooltip, unmarked
+from fairdesk.gui.widgets import ink, own_label, tooltip, unmarked
 
 RECENT_SHOWN = 4
 
@@ -40,9 +43,9 @@ class StartPage(QWidget):
         self._column = QVBoxLayout(column)
         self.buttons: dict[str, QCommandLinkButton] = {}
         self._column.addStretch(1)
-        self._column.addWidget(label("FairDesk", 2.6, bold=True))
+        self._column.addWidget(own_label("FairDesk", 2.6, bold=True))
         self._column.addWidget(
-            label(
+            own_label(
                 tr("Does our credit decision treat a protected group worse, why, and what would each remedy cost?"), 1.2
             )
         )
@@ -56,20 +59,22 @@ class StartPage(QWidget):
             self._offer(name, *words).clicked.connect(partial(self.sample.emit, name))
         if recent := preferences.recent[:RECENT_SHOWN]:
             self._column.addSpacing(10)
-            self._column.addWidget(label(tr("Recent"), bold=True, colour=ink(None)))
+            self._column.addWidget(own_label(tr("Recent"), bold=True, colour=ink(None)))
         for path in recent:
             link = self._offer(str(path), path.name, "")
             link.setIcon(QIcon())
             link.setToolTip(tooltip(str(path)))
             link.clicked.connect(partial(self.opened.emit, path))
         self._column.addSpacing(10)
-        self._column.addWidget(label(tr("Your data stays on this computer."), colour=ink(None)))
+        self._column.addWidget(own_label(tr("Your data stays on this computer."), colour=ink(None)))
         self._column.addStretch(2)
-        QHBoxLayout(self).addWidget(column, alignment=Qt.AlignmentFlag.AlignHCenter)
+        row = QHBoxLayout(self)
+        row.addStretch()
+        row.addWidget(column)
+        row.addStretch()
 
     def _offer(self, name: str, title: str, about: str) -> QCommandLinkButton:
         link = self.buttons[name] = QCommandLinkButton(unmarked(title), unmarked(about))
-        link.setCursor(Qt.CursorShape.PointingHandCursor)
         link.setMaximumHeight(76 if about else 38)
         self._column.addWidget(link)
         return link

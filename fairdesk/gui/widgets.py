@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from html import escape
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6 import QtCore
 from PySide6.QtGui import QPalette, QWheelEvent
 from PySide6.QtWidgets import (
     QApplication,
@@ -37,10 +37,17 @@ def ink(kind: str | None) -> str:
 
 
 def label(text: str = "", scale: float = 1.0, bold: bool = False, colour: str | None = None) -> QLabel:
+    """Its text is never markup, and can be copied."""
+    made = own_label(text, scale, bold, colour)
+    made.setTextFormat(QtCore.Qt.TextFormat.PlainText)
+    made.setTextInteractionFlags(QtCore.Qt.TextInteractionFlag.TextSelectableByMouse)
+    return made
+
+
+def own_label(text: str, scale: float = 1.0, bold: bool = False, colour: str | None = None) -> QLabel:
+    """For FairDesk's own words alone."""
     made = QLabel(text)
-    made.setTextFormat(Qt.TextFormat.PlainText)
     made.setWordWrap(True)
-    made.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     font = made.font()
     font.setPointSizeF(font.pointSizeF() * scale)
     font.setBold(bold)
@@ -101,7 +108,7 @@ class Picker(QComboBox):
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(width)
         self.setMaxVisibleItems(24)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setFocusPolicy(QtCore.Qt.FocusPolicy.StrongFocus)
         self.activated.connect(lambda place: picked(self._choices[place][1]))
 
     def offer(self, choices: Choices, current: Any) -> None:

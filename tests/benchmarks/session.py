@@ -49,7 +49,7 @@ def main(study):
     window.resize(1366, 768)
     window.show()
     longest_block(after(0.1))
-    window.load_engine()
+    window.finish_starting()
     blocks = {"importing": longest_block(lambda: threading.active_count() == 1)}
     QTimer.singleShot(0, lambda: window.open(study))
     blocks["opening"] = longest_block(lambda: window.workspace)

@@ -23,11 +23,10 @@ class Watch(QObject):
             QTimer.singleShot(0, lambda: os._exit(0))
         return False
 
-def show(window, show=QMainWindow.show, watch=Watch()):
-    window.installEventFilter(watch)
-    show(window)
+def watched(show, watch=Watch()):
+    return lambda window: (window.installEventFilter(watch), show(window))
 
-QMainWindow.show = show
+QMainWindow.show, QMainWindow.showMaximized = watched(QMainWindow.show), watched(QMainWindow.showMaximized)
 """
 BARE = "application = QApplication([]); window = QMainWindow(); window.show(); application.exec()"
 FAIRDESK = "from fairdesk.cli import main; main([])"

@@ -31,7 +31,6 @@ class Officer:
 
     def start(self):
         self.window = MainWindow()
-        self.window.setWindowState(Qt.WindowState.WindowNoState)
         self.window.resize(1366, 740)
         self.window.show()
 

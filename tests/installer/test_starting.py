@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 from fairdesk.gui import app
 
 class Window(app.MainWindow):
-    def load_engine(self):
+    def finish_starting(self):
         for name in ("script.py", "loans.fairdesk"):
             QApplication.sendEvent(QApplication.instance(), QFileOpenEvent(name))
         QApplication.exit()

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import io
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
 from string import Formatter
-from typing import Any
-
-from babel import Locale
-from babel.lists import format_list
-from babel.numbers import format_decimal, format_percent, parse_decimal
+from typing import TYPE_CHECKING, Any
 
 from fairdesk.engine.text.message import Message, Value
 from fairdesk.engine.text.wording import WORDING
+
+if TYPE_CHECKING:
+    from babel import Locale
 
 ABSENT = "–"
 
@@ -44,7 +43,13 @@ class Voice(Formatter):
 
     def __init__(self, language: str) -> None:
         self.language = language
-        self.locale = Locale.parse(language)
+
+    @cached_property
+    def locale(self) -> Locale:
+        """Babel is loaded with the first number, since the start page has none and must appear at once."""
+        from babel import Locale
+
+        return Locale.parse(self.language)
 
     def tr(self, template: str, /, **values: Value) -> str:
         """A label or sentence written in place, as the window and the plots do."""
@@ -72,6 +77,8 @@ class Voice(Formatter):
             format, (one, many) = parted(format_spec)
             figure = self.format_field(value, format or "count")
             # By the figure as it is printed: in French, 1,96 points is rounded to "2,0 points", and 1,9 is singular.
+            from babel.numbers import parse_decimal
+
             form = one if self.locale.plural_form(parse_decimal(figure, self.locale)) == "one" else many
             return self.tr("{figure} {noun}", figure=figure, noun=form) if format else form
         if format_spec:
@@ -82,18 +89,20 @@ class Voice(Formatter):
 
     def count(self, value: float) -> str:
         """Applicants; weights and lots make fractions of them."""
-        return format_decimal(value, "#,##0.#" if abs(value) < 100 else "#,##0", locale=self.locale)
+        return self._decimal(value, "#,##0.#" if abs(value) < 100 else "#,##0")
 
     def number(self, value: float) -> str:
         """Up to four significant digits, and every digit before the decimal mark."""
         rounded = round(value) if abs(value) >= 1000 else float(f"{value:.4g}")
-        return format_decimal(rounded + 0, locale=self.locale, decimal_quantization=False)
+        return self._decimal(rounded + 0, None, whole=True)
 
     def exact(self, value: float) -> str:
         """A value that the user gave, or must type, with no digit lost."""
-        return format_decimal(value, "0.###", locale=self.locale, decimal_quantization=False)
+        return self._decimal(value, "0.###", whole=True)
 
     def percent(self, value: float) -> str:
+        from babel.numbers import format_percent
+
         pattern = self.locale.percent_formats[None].pattern.replace("0", "0.0")
         return format_percent(round(value, 3) + 0.0, pattern, locale=self.locale)
 
@@ -112,14 +121,22 @@ class Voice(Formatter):
         return f"< {self._fixed(0.001, 3)}" if value < 0.001 else self._fixed(value, 3)
 
     def listed(self, values: tuple[Value, ...]) -> str:
+        from babel.lists import format_list
+
         return format_list([self.format_field(value, "") for value in values], locale=self.locale)
 
     def quoted(self, values: tuple[Value, ...]) -> str:
         return self.listed(tuple(self.tr('"{text}"', text=value) for value in values))
 
+    def _decimal(self, value: float, pattern: str | None, whole: bool = False) -> str:
+        """With `whole`, no digit is cut to fit the pattern."""
+        from babel.numbers import format_decimal
+
+        return format_decimal(value, pattern, locale=self.locale, decimal_quantization=not whole)
+
     def _fixed(self, value: float, digits: int) -> str:
         # Adding zero turns a rounded −0.0 into 0.0.
-        return format_decimal(round(value, digits) + 0.0, f"#,##0.{'0' * digits}".rstrip("."), locale=self.locale)
+        return self._decimal(round(value, digits) + 0.0, f"#,##0.{'0' * digits}".rstrip("."))
 
 
 ENGLISH = Voice("en")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLayout, QPushButton, QSplitter, QVBoxLayout, QWidget
 
@@ -86,7 +86,10 @@ class Page(QWidget):
             )
 
     def showEvent(self, event: QShowEvent) -> None:
-        if self._behind:
+        if not self._built:
+            # In a turn of its own: with the desk's, the pause would be felt.
+            QTimer.singleShot(0, self, self.refresh)
+        elif self._behind:
             self.refresh()
 
 
