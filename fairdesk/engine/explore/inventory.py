@@ -26,6 +26,7 @@ from fairdesk.engine.text import Voice, say
 
 MOST_LISTED = 200
 MOST_CODES = 30
+TOO_VARIED = 5000
 BARS = 60
 
 
@@ -49,14 +50,20 @@ class Inventory:
             progress.check()
             self.summaries[name], self.roles[name] = describe_column(column), natural_role(column, self.profile)
         self._distinct: dict[str, tuple[Column, Codes]] = {}
+        for name, summary in self.summaries.items():
+            progress.check()
+            if summary.distinct <= TOO_VARIED:
+                self._spread(name)
 
     def names(self, *types: str) -> list[str]:
         return [name for name, each in self.summaries.items() if not types or each.type in types]
 
     def values(self, name: str) -> list[tuple[str, int]]:
         """The commonest values with their rows, in the column's order."""
-        if not self.table.find(name):
+        if (found := self.table.find(name)) is None:
             return []
+        if (summary := self.summaries[found.name]).distinct > TOO_VARIED:
+            return [*summary.values, *summary.words, *summary.codes]
         column, counts = self._spread(name)
         listed = self._listed(column, counts)
         return list(zip(map(str, column.take(listed).cells), counts[listed].tolist(), strict=True))
@@ -65,14 +72,18 @@ class Inventory:
         """Raises FairDeskError where the groups make no sense."""
         attribute = parse_section(Attribute, settings)
         check_groups(attribute.groups, f"{setting}.groups")
-        column, counts = self._spread(self.table.column(attribute.column or "", f"{setting}.column").name)
+        name = self.table.column(attribute.column or "", f"{setting}.column").name
+        if self.roles[name] == "id_like" and not attribute.groups:
+            raise FairDeskError(say("groups.id", column=name), f"{setting}.column")
+        column, counts = self._spread(name)
         distinct = Table(self.table.file, len(counts), {column.name: column})
         rule = rule_for(attribute, distinct, setting)
         names = (*rule.names, UNKNOWN)
         codes = rule.assign(distinct, f"{setting}.groups") % len(names)
         sizes = dict(zip(names, np.bincount(codes, counts, len(names)).astype(int).tolist(), strict=True))
-        owners = [names[code] for code in codes[self._listed(column, counts)]]
-        values = [(*value, owner) for value, owner in zip(self.values(column.name), owners, strict=True)]
+        listed = self._listed(column, counts)
+        shown = map(str, column.take(listed).cells)
+        values = list(zip(shown, counts[listed].tolist(), (names[code] for code in codes[listed]), strict=True))
         return Grouped({name: size for name, size in sizes.items() if size or name != UNKNOWN}, values)
 
     def group_names(self, draft: Draft, label: str) -> list[str]:
@@ -176,7 +187,7 @@ class Inventory:
             parts.append((np.full(len(used), np.nan), used, counts[used]))
             parts.append((np.array([np.nan]), np.array([-1]), np.array([self.summaries[column.name].missing])))
             numbers, codes, counts = (np.concatenate(each) for each in zip(*parts, strict=True))
-            cells = pd.Categorical.from_codes(codes, text.categories)
+            cells = pd.Categorical.from_codes(codes, dtype=text.dtype)
             self._distinct[column.name] = (
                 Column(column.name, column.type, None if column.numbers is None else numbers, cells),
                 counts,

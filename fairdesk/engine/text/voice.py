@@ -89,6 +89,8 @@ class Voice(Formatter):
 
     def count(self, value: float) -> str:
         """Applicants; weights and lots make fractions of them."""
+        if isinstance(value, int) and 0 <= value < 1000:
+            return str(value)  # the same in every language, and the window lists hundreds at a time
         return self._decimal(value, "#,##0.#" if abs(value) < 100 else "#,##0")
 
     def number(self, value: float) -> str:
