@@ -1,5 +1,7 @@
 """Fits and counts on a Dask cluster."""
 
+import asyncio
+import logging
 import re
 import sys
 import time
@@ -26,6 +28,11 @@ SECONDS_TO_ANSWER = 4
 SECONDS_WITHOUT_WORKERS = 60.0
 MUST_MATCH = ("fairdesk", "lightgbm")
 _ADDRESS = re.compile(r"(?:(?:tcp|tls)://)?(?:\[[0-9a-f:.]+\]|[\w.-]+):(\d{1,5})/?", re.IGNORECASE)
+
+# Closing a client that is trying to reconnect logs a traceback, above the message that says the cluster has stopped.
+logging.getLogger("distributed.client").addFilter(
+    lambda record: not (record.exc_info and record.exc_info[0] is asyncio.CancelledError)
+)
 
 
 class DaskRunner:
