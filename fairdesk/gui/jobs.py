@@ -34,7 +34,10 @@ def reading_job(draft: Draft, known: Inventory | None) -> Callable[[Progress, Pu
 def running_job(
     draft: Draft, known: Inventory | None, store: ModelStore, cluster: str | None, publishing: bool
 ) -> Callable[[Progress, Publish], Outcome]:
-    """Publishes the table if it had to be read, and then the results as they grow."""
+    """Publishes the table if it had to be read, and then the results as they grow.
+
+    A run that is not `publishing` hands over nothing if it is cancelled, so that the last whole results stay.
+    """
 
     def work(progress: Progress, publish: Publish) -> Outcome:
         study, inventory = draft.study(), take_inventory(draft, known, progress)
@@ -53,6 +56,8 @@ def running_job(
             done, slider = run(study, inventory.table, progress, store, runner, so_far), None
         with suppress(CancelledError):
             slider = slider_for(done.ledger, done.results)
+        if not publishing:
+            progress.check()
         return Outcome(done.results, done.ledger, slider)
 
     return work

@@ -228,6 +228,7 @@ class Workspace(QObject):
         if self.running and not self.worker.busy:
             self.running, self.shown = False, self.results
             self.select()
+            self.settings_changed.emit()
 
     def _show(self, results: Results) -> None:
         self.results = self.shown = results

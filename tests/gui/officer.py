@@ -49,15 +49,21 @@ class Officer:
     def panels(self):
         return self.window.desk.sidebar.panels
 
+    def let_it_draw(self):
+        """Counted in turns of the event loop, since one slow turn can outlast any short wait."""
+        for _ in range(4):
+            self.qtbot.wait(1)
+
     def wait(self):
         workspace = self.workspace
-        self.qtbot.wait(5)
+        self.let_it_draw()
         self.qtbot.waitUntil(
             lambda: (
                 not (self.window.handouts.busy or (workspace and (workspace.worker.busy or workspace.errands.busy)))
             ),
             timeout=PATIENCE_MS,
         )
+        self.let_it_draw()
 
     def open(self, path):
         self.paths.append(path)
@@ -84,7 +90,7 @@ class Officer:
     def page(self, name):
         bar = self.window.desk.tabs.tabBar()
         self.qtbot.mouseClick(bar, LEFT, pos=bar.tabRect(list(self.window.desk.pages).index(name)).center())
-        self.qtbot.wait(5)
+        self.let_it_draw()
         return self.window.desk.pages[name]
 
     def click(self, words, wait=True):

@@ -1,11 +1,14 @@
 """Changing the settings: what follows at once, what goes out of date, and what is refused."""
 
+from threading import Event
+
 import pandas as pd
 import pytest
 from PySide6.QtCore import QPointF, Qt
 
 from fairdesk.engine.models import store
 from fairdesk.engine.text import Voice
+from fairdesk.gui import jobs
 from fairdesk.gui.form import read_number
 from fairdesk.gui.panels.group_editor import GroupEditor
 from tests.engine.lender import loans, written
@@ -47,6 +50,25 @@ def test_the_figures_follow_the_slider_and_the_study_takes_its_cutoff(officer, t
     assert officer.workspace.results.study.existing.cutoff == cutoff
     assert officer.copied(page.table)[1][2].startswith(expected)
     assert not officer.window.desk.banner.isVisible()
+
+
+def test_a_cancelled_move_of_the_slider_leaves_the_last_whole_results(officer, tmp_path, monkeypatch):
+    officer.open_study(tmp_path)
+    results, slider, going_on, run = officer.workspace.results, officer.field("Cut-off"), Event(), jobs.run
+    monkeypatch.setattr(jobs, "run", lambda *arguments: going_on.wait(60) and run(*arguments))
+    place = slider.maximum() // 4
+    assert slider.value() != place
+    slider.setSliderDown(True)
+    slider.setSliderPosition(place)
+    slider.setSliderDown(False)
+    officer.qtbot.waitUntil(lambda: officer.workspace.running)
+    assert slider.value() == place
+
+    officer.workspace.worker.cancel()
+    going_on.set()
+    officer.wait()
+    assert officer.workspace.results is results
+    assert slider.isVisible()
 
 
 def test_money_limits_and_criterion_train_no_model_again(officer, tmp_path, monkeypatch):

@@ -68,7 +68,8 @@ class ThresholdPanel(Form):
         """The slider needs the applicants' scores, which only a run in this window leaves behind."""
         workspace = self.workspace
         scored = workspace.draft.trains or self.get("existing", "score")
-        return self.voice.tr("After a run, a slider here moves the cut-off.") if scored and not workspace.ledger else ""
+        ran = workspace.slider or (workspace.ledger and workspace.results and workspace.results.complete)
+        return self.voice.tr("After a run, a slider here moves the cut-off.") if scored and not ran else ""
 
     def _priced(self) -> bool:
         return bool(self.get("outcome") or self.get("money"))
@@ -94,8 +95,9 @@ class ThresholdPanel(Form):
 
     def _on_settle(self) -> None:
         if self._moved and not self.slider.isSliderDown():
-            self._moved = False
+            # The handle counts as held until the run has begun, or the new setting would put it back.
             self.workspace.settle_cutoff(self._cutoff())
+            self._moved = False
 
     def _place(self) -> None:
         slider = self.workspace.slider
