@@ -202,6 +202,11 @@ class Results:
         return tuple(dict.fromkeys(name for verdict in verdicts for name in verdict.choices.values() if name))
 
     @property
+    def causes_skipped(self) -> Message | None:
+        """Why no proxy or driver was looked for, where the file was too large to hold."""
+        return next((each for each in self.warnings if each.key == "parts.no_causes"), None)
+
+    @property
     def favourite(self) -> str:
         """The policy to show first: the recommendation for the tightest limit that has one, or else the audited."""
         verdicts = reversed(self.remedies.verdicts if self.remedies else ())

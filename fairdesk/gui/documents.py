@@ -47,7 +47,9 @@ class Documents(QObject):
             return None
         window.preferences.remember(path)
         if project:
-            return self._adopt(Workspace.of_project(window, project, path if kind == SUFFIX else None)).read()
+            workspace = self._adopt(Workspace.of_project(window, project, path if kind == SUFFIX else None))
+            # A file that was audited in parts may not fit in memory.
+            return None if project.results and project.results.causes_skipped else workspace.read()
         french = {"language": "fr", "profile": "france"} if window.voice.language == "fr" else {}
         return self._adopt(Workspace(window, Draft({"data": {"file": str(path)}, **french}))).read(suggest=True)
 

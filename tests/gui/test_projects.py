@@ -4,8 +4,11 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QMessageBox
 
+from fairdesk.cli import main
+from fairdesk.engine.judge import parts_audit
+from fairdesk.engine.study import save_study
 from fairdesk.gui import jobs
-from tests.engine.lender import loans, written
+from tests.engine.lender import loans, study_of, written
 
 Answer = QMessageBox.StandardButton
 
@@ -119,3 +122,14 @@ def test_run_asks_for_a_data_file_that_has_moved(officer, tmp_path):
     officer.paths.append((tmp_path / "loans.csv").rename(tmp_path / "moved.csv"))
     officer.run()
     assert officer.workspace.results.provenance.file == "moved.csv"
+
+
+def test_a_project_audited_in_parts_opens_without_reading_its_data(officer, tmp_path, monkeypatch):
+    monkeypatch.setattr(parts_audit, "MOST_ROWS_WHOLE", 100)
+    loans().to_parquet(data := tmp_path / "loans.parquet")
+    save_study(study_of("audit", str(data)), study := tmp_path / "study.toml")
+    assert main(["run", str(study), "--out", str(tmp_path / "out"), "--export", "csv"]) == 0
+    officer.open(tmp_path / "out" / "project.fairdesk")
+    assert officer.workspace.inventory is None
+    assert len(officer.copied(officer.page("disparities").table)) == 1 + 3
+    assert "audited in parts" in officer.reads(officer.page("causes"))

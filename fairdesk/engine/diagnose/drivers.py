@@ -8,6 +8,7 @@ import numpy as np
 
 from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.table import Floats
+from fairdesk.engine.measure.intervals import Z95
 from fairdesk.engine.models.model import Model
 from fairdesk.engine.models.trainer import Trainer
 from fairdesk.engine.models.training import Spec
@@ -22,17 +23,22 @@ IMITATION = Spec("regression", rounds=200, settings={"learning_rate": 0.12})
 class GapParts:
     """The reference's mean minus the group's, and each input's part in it, largest first.
 
-    The parts add up to the gap, except where the model only imitates.
+    The parts add up to the gap, except where the model only imitates. `margin` is half the gap's 95% interval.
     """
 
     attribute: str
     group: str
     gap: float
     parts: dict[str, float]
+    margin: float
 
     @property
     def unexplained(self) -> float:
         return self.gap - sum(self.parts.values())
+
+    @property
+    def beyond_chance(self) -> bool:
+        return abs(self.gap) > self.margin
 
 
 @dataclass(frozen=True)
@@ -93,19 +99,19 @@ def gap_parts(
     sample = portfolio.take(rows)
     contributions = trainer.applicants(sample.table).contributions(model)
     figures = np.column_stack([contributions[:, :-1], actual(sample) if actual else contributions.sum(axis=1)])
-    means = {
-        key: np.average(figures[np.searchsorted(rows, own)], axis=0, weights=portfolio.weight[own])
-        for key, own in drawn.items()
-        if len(own)
-    }
+    means, variances = {}, {}
+    for key, own in drawn.items():
+        if len(own):
+            theirs, weight = figures[np.searchsorted(rows, own)], portfolio.weight[own]
+            means[key] = np.average(theirs, axis=0, weights=weight)
+            variances[key] = np.average((theirs[:, -1] - means[key][-1]) ** 2, weights=weight) / weight.sum()
     found = []
     for grouping in groupings:
+        reference = grouping.name, grouping.reference
         for group in grouping.known:
-            if (
-                group != grouping.reference
-                and {(grouping.name, group), (grouping.name, grouping.reference)} <= means.keys()
-            ):
-                *parts, gap = (means[grouping.name, grouping.reference] - means[grouping.name, group]).tolist()
+            if (key := (grouping.name, group)) != reference and {key, reference} <= means.keys():
+                *parts, gap = (means[reference] - means[key]).tolist()
                 ranked = sorted(zip(model.names, parts, strict=True), key=lambda pair: -pair[1] * (gap or 1))
-                found.append(GapParts(grouping.name, group, gap, dict(ranked)))
+                margin = Z95 * float(np.sqrt(variances[reference] + variances[key]))
+                found.append(GapParts(grouping.name, group, gap, dict(ranked), margin))
     return found

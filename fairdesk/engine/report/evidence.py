@@ -57,7 +57,10 @@ def causes(writer: Writer, results: Results) -> Iterator[Block]:
         for name in attributes_in_order(results)
         for block in writer.under(say("report.by", attribute=name), _causes_of(writer, results, name))
     ]
-    if blocks:
+    if skipped := results.causes_skipped:
+        yield writer.text(skipped)
+        yield from blocks
+    elif blocks:
         sampled = say("report.sampled", section=say("report.disparities")) if results.causes.drivers else None
         yield writer.text(joined([say("report.causes_lead"), sampled]))
         if results.causes.drivers or results.causes.proxies:
@@ -91,9 +94,9 @@ def _causes_of(writer: Writer, results: Results, attribute: str) -> Iterator[Blo
 
 def _parts(writer: Writer, results: Results, drivers: Drivers, gap: GapParts, label: Message) -> Iterator[Block]:
     view = views.drivers_view(results, drivers, gap)
-    offsetting = view.lines[0][view.headings.index("heading.share")].text is None
-    shown = view.without("heading.share" if offsetting else "heading.part")
-    yield from _first_lines(writer, shown, label, "drivers", say("report.offsetting") if offsetting else None)
+    unshared = views.why_no_shares(gap)
+    shown = view.without("heading.share" if unshared else "heading.part")
+    yield from _first_lines(writer, shown, label, "drivers", unshared)
 
 
 def _first_lines(

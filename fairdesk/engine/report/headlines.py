@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from fairdesk.engine.diagnose.drivers import Drivers, GapParts
 from fairdesk.engine.diagnose.proxies import TOGETHER
 from fairdesk.engine.measure.criteria import extremes, widest_gap, within
 from fairdesk.engine.measure.findings import Finding
@@ -103,16 +104,16 @@ def _remedies(results: Results) -> Iterator[Headline]:
         return
     base = results.base
     if base.gap.value is not None:
-        yield Headline(
-            say(
-                "headline.start",
-                attribute=results.remedies.attribute,
-                gap=base.gap.value,
-                criterion=say(f"criterion.{results.study.repair.criterion}"),
-                policy=policy_title(base.policy),
-                rows=say(f"rows.{base.rows}"),
-            )
+        start = say(
+            "headline.start",
+            attribute=results.remedies.attribute,
+            gap=base.gap.value,
+            criterion=say(f"criterion.{results.study.repair.criterion}"),
+            policy=policy_title(base.policy),
+            rows=say(f"rows.{base.rows}"),
         )
+        tuned = None if not base.tune or results.study.split.in_sample else base.tune.gap
+        yield Headline(joined([start, None if tuned is None else say("headline.start_tune", gap=tuned)]) or start)
     for verdict in results.remedies.verdicts:
         yield Headline(verdict_headline(results, verdict))
 
@@ -153,17 +154,22 @@ def _figures(results: Results, policy: str, limit: float) -> Message | None:
     return joined([figures, say("headline.overshoot") if over else None, *notes])
 
 
+def _driver(drivers: Drivers, gap: GapParts, reference: str) -> Message:
+    names = {"group": gap.group, "reference": reference, "attribute": gap.attribute}
+    if not gap.beyond_chance:
+        return say("headline.no_driver", **names)
+    driver = say("headline.driver", input=next(iter(gap.parts)), **names)
+    share = gap.unexplained / gap.gap
+    unexplained = say("headline.unexplained", share=min(share, 1.0)) if share > 0.5 else None
+    imitation = None if drivers.fit is None else say("headline.imitation", fit=max(drivers.fit, 0.0))
+    return joined([driver, unexplained, imitation]) or driver
+
+
 def cause_headlines(results: Results, policy: str, attribute: str, group: str | None = None) -> Iterator[Message]:
     causes = results.causes
     audit = results.audit(policy, attribute)
-    if (found := results.gap_parts(policy, attribute, group)) and found[1].gap:
-        drivers, gap = found
-        names = {"group": gap.group, "reference": audit.reference, "attribute": attribute}
-        driver = say("headline.driver", input=next(iter(gap.parts)), **names)
-        share = gap.unexplained / gap.gap
-        unexplained = say("headline.unexplained", share=min(share, 1.0)) if share > 0.5 else None
-        imitation = None if drivers.fit is None else say("headline.imitation", fit=max(drivers.fit, 0.0))
-        yield joined([driver, unexplained, imitation]) or driver
+    if found := results.gap_parts(policy, attribute, group):
+        yield _driver(*found, audit.reference)
     for each in causes.drivers:
         if each.policy == policy and each.fit is not None and each.fit < LEAST_FIT:
             yield say("headline.not_imitated", attribute=attribute, fit=max(each.fit, 0.0))

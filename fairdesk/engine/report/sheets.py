@@ -154,7 +154,9 @@ def _drivers(results: Results) -> Iterator[Line]:
                     "input": name,
                     "contribution": part,
                     "score_gap": gap.gap,
-                    "share": part / gap.gap if gap.gap else None,
+                    "score_gap_low": gap.gap - gap.margin,
+                    "score_gap_high": gap.gap + gap.margin,
+                    "share": part / gap.gap if gap.beyond_chance else None,
                     "unit": drivers.unit,
                     "imitation_r2": drivers.fit,
                     "attribute_auc": proxies.get((gap.attribute, gap.group, name)),
@@ -278,8 +280,8 @@ _SHEETS = (
     ("reconciliation", "step rows", _reconciliation),
     (
         "drivers",
-        "policy attribute group reference rank input contribution score_gap share unit imitation_r2 attribute_auc "
-        "outcome_auc",
+        "policy attribute group reference rank input contribution score_gap score_gap_low score_gap_high share unit "
+        "imitation_r2 attribute_auc outcome_auc",
         _drivers,
     ),
     (

@@ -208,6 +208,14 @@ def swaps_view(comparison: Comparison, attribute: str) -> View:
     return View(tuple(f"heading.{name}" for name in names), lines)
 
 
+def why_no_shares(gap: GapParts) -> Message | None:
+    """Shares of a gap that is nearly nil run to thousands of per cent."""
+    if not gap.beyond_chance:
+        return say("report.no_gap_to_share")
+    largest = max(map(abs, [*gap.parts.values(), gap.unexplained]))
+    return say("report.offsetting") if largest > 2 * abs(gap.gap) else None
+
+
 def drivers_view(results: Results, drivers: Drivers, gap: GapParts) -> View:
     """By size, since an input that narrows the gap may weigh as much as one that widens it."""
     causes, unit = results.causes, "points" if drivers.unit == "approval" else "number"
@@ -216,13 +224,12 @@ def drivers_view(results: Results, drivers: Drivers, gap: GapParts) -> View:
     }
     parts: dict[str | None, float] = dict(gap.parts.items())
     parts |= {} if drivers.fit is None else {None: gap.unexplained}
-    # Shares of a gap that is nearly nil run to thousands of per cent.
-    offsetting = not gap.gap or max(map(abs, parts.values())) > abs(gap.gap)
+    unshared = why_no_shares(gap)
     lines = [
         (
             Entry(say("report.unexplained") if name is None else name),
             figure(unit, part),
-            figure("percent", None if offsetting else part / gap.gap, say("report.offsetting")),
+            figure("percent", None if unshared else part / gap.gap, unshared),
             figure("ratio", proxies[name].auc, proxies[name].reason) if name in proxies else Entry(None),
             figure("ratio", causes.outcome_auc.get(name or "")),
         )
@@ -289,4 +296,4 @@ def columns_view(results: Results) -> View:
         (Entry(each.name), _term(f"role.{each.role}"), Entry(say(f"type.{each.type}")), figure("count", each.missing))
         for each in results.provenance.columns
     ]
-    return View(("heading.column", "heading.role", "heading.type", "heading.missing"), list(lines))
+    return View(("heading.column", "heading.role", "heading.type", "heading.missing_used"), list(lines))

@@ -2,7 +2,7 @@
 
 from fairdesk.engine.report.gaps import Headline
 from fairdesk.engine.report.headlines import cause_headlines
-from fairdesk.engine.report.views import drivers_view, performance_view, proxies_view
+from fairdesk.engine.report.views import drivers_view, performance_view, proxies_view, why_no_shares
 from fairdesk.engine.results import Results
 from fairdesk.engine.text import Voice
 from fairdesk.gui.pages.topics import Exhibit, TopicsPage, about
@@ -33,6 +33,8 @@ class CausesPage(TopicsPage):
     def exhibit(self, results: Results, topic: str) -> Exhibit:
         focus, tr = self.workspace.focus, self.voice.tr
         headlines = list(map(Headline, cause_headlines(results, focus.policy, focus.attribute, focus.group)))
+        if topic != "score" and (skipped := results.causes_skipped):
+            return Exhibit(Headline(skipped))
         if topic == "proxies":
             absent = tr("No input could be tested as a proxy for {attribute}.", attribute=focus.attribute)
             return Exhibit(
@@ -43,7 +45,8 @@ class CausesPage(TopicsPage):
         if topic == "score":
             if not (policy := results.scored(focus.policy)):
                 return Exhibit(
-                    tr("Judging a score needs both a score and an outcome, and this study lacks one of them.")
+                    about(map(Headline, results.warnings), "parts.no_ranking")
+                    or tr("Judging a score needs both a score and an outcome, and this study lacks one of them.")
                 )
             few = tr("Too few applicants of each group repaid or defaulted to compare the score between them.")
             return Exhibit(
@@ -58,5 +61,6 @@ class CausesPage(TopicsPage):
             )
         drivers, gap = found
         groups = [(each.group, each.group) for each in drivers.gaps if each.attribute == focus.attribute and each.parts]
-        lead = headlines[0] if gap.gap else tr("The two groups have the same mean score.")
-        return Exhibit(lead, DriversChart, drivers_view(results, drivers, gap), pickers={"group": (groups, gap.group)})
+        view = drivers_view(results, drivers, gap)
+        remark = self.voice.word(unshared) if (unshared := why_no_shares(gap)) else ""
+        return Exhibit(headlines[0], DriversChart, view, remark, pickers={"group": (groups, gap.group)})

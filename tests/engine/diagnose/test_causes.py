@@ -53,6 +53,21 @@ def test_the_planted_proxy_ranks_first(way, seed):
         assert 0.3 < first["imitation_r2"] < 1
 
 
+@pytest.mark.parametrize("alike", [True, False])
+def test_an_input_is_named_only_for_a_gap_beyond_chance(alike):
+    frame, _ = planted(0, 2000)
+    frame = pd.concat([frame.assign(group=group) for group in "ab"], ignore_index=True) if alike else frame
+    frame["part"] = np.tile(["fit", "fit", "tune", "test"], len(frame) // 4)
+    results = run_on(frame, split={"column": "part"}, **WAYS["score"])
+    drivers = lines(result_tables(results)["drivers"], policy="existing")
+    a, b = (frame.score[(frame.part == "test") & (frame.group == group)] for group in "ab")
+    margin = norm.ppf(0.975) * np.sqrt(a.var(ddof=0) / len(a) + b.var(ddof=0) / len(b))
+    first, gap = line(drivers, rank=1), a.mean() - b.mean()
+    assert (first["score_gap_low"], first["score_gap_high"]) == pytest.approx((gap - margin, gap + margin))
+    assert drivers.share.isna().all() == alike
+    assert ("no input is named" in ENGLISH.word(summarise(results).causes[0].message)) == alike
+
+
 def test_each_group_s_ranking_and_calibration():
     frame, _ = planted(0, 1000)
     tables = tables_on(frame, existing=DECIDED | {"score": "score"}, outcome=REPAID)

@@ -64,6 +64,7 @@ WORDING = {
     "headline.at_loss": "If a default costs {loss} times the gain, the widest EOD is {gaps:listed}.",
     "headline.gap_by": "{gap:points} points by {attribute}",
     "headline.start": "By {attribute}, the gap to close is {gap:points} points ({criterion}, {policy}, {rows}).",
+    "headline.start_tune": "On the tune rows, where the remedies are chosen, it is {gap:points} points.",
     "headline.recommended": "For a limit of {limit:points} points, {policy} is recommended. {figures}",
     "headline.none_recommended": "For a limit of {limit:points} points, nothing is recommended. {reasons}",
     "headline.for_review": "Subject to legal review: {policy}. {figures}",
@@ -80,6 +81,8 @@ WORDING = {
     "{auc:ratio}, where 0.5 is chance.",
     "headline.driver": 'The input that carries the largest part of the gap between "{group}" and "{reference}" '
     '({attribute}) is "{input}".',
+    "headline.no_driver": 'On the rows that were examined for causes, the gap between "{group}" and "{reference}" '
+    "({attribute}) is within chance, so no input is named as its cause.",
     "headline.not_imitated": "The inputs explain only {fit:percent} of the variation in your own policy (R²), so its "
     "gap by {attribute} cannot be traced to them.",
     "headline.unexplained": "The inputs leave {share:percent} of that gap unexplained: it comes from something else, "

@@ -86,6 +86,7 @@ WORDING = {
     "heading.role.about": "What the study does with the column.",
     "heading.type": "Type",
     "heading.missing": "Empty cells",
+    "heading.missing_used": "Empty cells in the rows used",
     "heading.used": "Read by the policy",
     "heading.psi": "PSI",
     "heading.psi.about": "The population stability index: how far the values have moved since the study. "

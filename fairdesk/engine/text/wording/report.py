@@ -110,6 +110,8 @@ WORDING = {
     "report.unexplained": "not explained",
     "report.offsetting": "The inputs pull in opposite directions by more than the whole gap, so their parts are given "
     "in the plot's units, and not as shares.",
+    "report.no_gap_to_share": "The gap is within chance, so the parts are given in the plot's units, and not as "
+    "shares.",
     "report.rates": "Each group's rates",
     "report.gaps": 'Gaps compared with "{reference}"',
     "report.segments": 'Within each value of "{column}", compared with "{reference}"',
