@@ -113,7 +113,7 @@ def test_mortgage_approvals(shared):
     hidden = ratios[ratios < 0.6]
     assert len(hidden) == 2
     for purpose, ratio in hidden.items():
-        assert re.search(rf'{ratio:.3f} \(0.\d+ to 0.\d+\) where loan_purpose is "{purpose}"', sentence)
+        assert re.search(rf'{ratio:.3f} where loan_purpose is "{purpose}" \(0.\d+ to 0.\d+\)', sentence)
 
 
 # error-parity 0.3.12 needs NumPy 1, so its figures are recorded: RelaxedThresholdOptimizer on the tune rows below, with
