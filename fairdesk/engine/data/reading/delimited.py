@@ -34,9 +34,11 @@ _BATCH = 20_000
 
 def read_delimited(content: bytes, source: Source, progress: Progress) -> Grid:
     content, encoding = _as_utf8(content, source.encoding)
-    if b"\0" in content and not _BINARY.search(content):
+    if b"\0" in content:
+        if _BINARY.search(content):
+            raise FairDeskError(say("read.not_a_table"))
         content = content.replace(b"\0", b"")  # the padding of fixed-width exports
-    if b"\0" in content or re.match(rb"\s*(?:<(?:\?xml|!doctype|html|table)|%PDF|\[?\s*\{\s*\")", content, re.I):
+    if re.match(rb"\s*(?:<(?:\?xml|!doctype|html|table)|%PDF|\[?\s*\{\s*\")", content, re.I):
         raise FairDeskError(say("read.not_a_table"))
     lines = list(islice(_lines(content), (source.header_row or 0) + SAMPLE_ROWS))
     declared = _SEPARATOR_LINE.fullmatch(lines[0]) if lines else None

@@ -52,6 +52,11 @@ def is_text(values: Array) -> bool:
     return bool(pa.types.is_string(values.type) or pa.types.is_large_string(values.type))
 
 
+def chunks_of(values: Array) -> list[Array]:
+    """Working on each in turn stays in the processor's cache, and takes no new memory."""
+    return [chunk for chunk in (values.chunks if isinstance(values, pa.ChunkedArray) else [values]) if len(chunk)]
+
+
 def text_bytes(texts: Array) -> tuple[Codes, NDArray[np.uint8]]:
     """Where each text of one chunk starts, and the last one ends; and the bytes that those places are in."""
     _, ends, content = texts.buffers()
@@ -61,8 +66,6 @@ def text_bytes(texts: Array) -> tuple[Codes, NDArray[np.uint8]]:
 
 def first_bytes(texts: Array) -> tuple[Codes, NDArray[np.uint8]]:
     """The length and the first byte of each text of one chunk. Both are 0 for a text that is empty or missing."""
-    if not len(texts):
-        return np.zeros(0, np.int32), np.zeros(0, np.uint8)
     places, content = text_bytes(texts.fill_null("") if texts.null_count else texts)
     lengths = np.diff(places)
     return lengths, content.take(places[:-1], mode="clip") * (lengths > 0)

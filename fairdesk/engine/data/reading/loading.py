@@ -127,9 +127,14 @@ def typed_table(grid: Grid, source: Source, columns: Settings, progress: Progres
     copies = {name: column.copies for name, column in zip(names, grid.columns, strict=True)}
     waiting = {name: replace(grid.columns.pop(0), name=name) for name in names}
 
+    def noted(typed: Typed) -> Typed:
+        counted = replace(typed.column, copies=copies[typed.column.name])
+        return replace(typed, notes=(*typed.notes, *column_notes(counted)))
+
     def type_one(name: str) -> Typed:
         progress.check()
-        typed = Typed(id_column(waiting[name])) if name == id_name else type_column(waiting[name], by_name[name])
+        raw = waiting[name]
+        typed = Typed(id_column(raw)) if name == id_name else noted(type_column(raw, by_name[name]))
         if not typed.doubt:
             del waiting[name]
         return typed
@@ -143,11 +148,11 @@ def typed_table(grid: Grid, source: Source, columns: Settings, progress: Progres
         doubt = typed[raw.name].doubt or ""
         if not typed[raw.name].marks and (mark := _likely_mark(doubt, proven, separator)):
             usual = mark in doubt and (proven == {mark} or separator == ",")
-            typed[raw.name] = settle(raw, by_name[raw.name], doubt, mark, quietly=usual)
+            typed[raw.name] = noted(settle(raw, by_name[raw.name], doubt, mark, quietly=usual))
     for name, each in typed.items():
         if by_name[name].type:
             _ask(each.column)
-        notes += [*each.notes, *(() if name == id_name else column_notes(replace(each.column, copies=copies[name])))]
+        notes += each.notes
 
     decimal = source.decimal or (min(proven) if len(proven) == 1 else None)
     return Table(

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from fairdesk.engine.data.reading.grid import Array, text_bytes
+from fairdesk.engine.data.reading.grid import Array, chunks_of, is_text, text_bytes
 from fairdesk.engine.data.reading.numbers import flags, matches
 from fairdesk.engine.data.table import Codes, Flags, Floats
 from fairdesk.engine.study.cells import Cell, cell_key, cell_text
@@ -31,7 +31,9 @@ class Spellings:
 
     @cached_property
     def counts(self) -> NDArray[np.intp]:
-        return np.bincount(self.codes, self.copies, len(self.texts)).astype(np.intp)
+        counts = np.zeros(len(self.texts), np.intp)
+        np.add.at(counts, self.codes, 1 if self.copies is None else self.copies)
+        return counts
 
     @cached_property
     def filled(self) -> Flags:
@@ -79,25 +81,34 @@ def spell(values: Array, copies: Codes | None = None) -> Spellings:
 
 def verbatim(values: Array) -> pd.Categorical:
     """Every spelling as its own category, in the file's order."""
-    texts = _as_texts(values)
+    texts = pc.cast(values, pa.large_string()) if _are_bare(values) else _as_texts(values)
     if _are_distinct_codes(texts) or _are_distinct_numbers(texts):
-        return _categorical(np.arange(len(texts)), texts)
+        return _categorical(np.arange(len(texts), dtype=np.int32), texts)
     encoded = _encoded(pc.if_else(pc.equal(texts, ""), None, texts), "mask")
     return _categorical(pc.fill_null(encoded.indices, -1).to_numpy(), encoded.dictionary)
+
+
+def _are_bare(values: Array) -> bool:
+    """Whether they are texts with no space or quotation mark to lose, by a glance at their bytes end to end."""
+    if not is_text(values) or values.null_count:
+        return False
+    contents = (text_bytes(chunk)[1].view(np.int8) for chunk in chunks_of(values))
+    return all(content.min(initial=127) > ord('"') for content in contents)
 
 
 def _are_distinct_codes(texts: Array) -> bool:
     """Texts of one length are rows of bytes. If a checksum of each is distinct so are they, and sorting shows it."""
     if not len(texts) or len(texts[0].as_py()) != len(texts[-1].as_py()):
         return False
-    whole = texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
-    places, content = text_bytes(whole)
-    if not 0 < (width := places[1] - places[0]) <= _LONGEST_CODE or (np.diff(places) != width).any():
-        return False
-    checksums = np.zeros(len(whole), np.uint64)
-    for letters in content[places[0] : places[-1]].reshape(-1, width).T:
-        checksums *= np.uint64(257)
-        checksums += letters
+    checksums, width, start = np.zeros(len(texts), np.uint64), len(texts[0].as_py().encode()), 0
+    for chunk in chunks_of(texts):
+        places, content = text_bytes(chunk)
+        if not 0 < width <= _LONGEST_CODE or (np.diff(places) != width).any():
+            return False
+        own = checksums[start : (start := start + len(chunk))]
+        for letters in content[places[0] : places[-1]].reshape(-1, width).T:
+            own *= np.uint64(257)
+            own += letters
     checksums.sort()
     return bool((checksums[1:] != checksums[:-1]).all())
 
@@ -110,8 +121,8 @@ def _are_distinct_numbers(texts: Array) -> bool:
 
 
 def _encoded(values: Array, nulls: str) -> Array:
-    whole = values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
-    return pc.dictionary_encode(whole, null_encoding=nulls)
+    encoded = pc.dictionary_encode(values, null_encoding=nulls)
+    return encoded.combine_chunks() if isinstance(encoded, pa.ChunkedArray) else encoded
 
 
 def _as_texts(values: Array) -> Array:

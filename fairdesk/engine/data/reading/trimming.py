@@ -7,7 +7,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fairdesk.engine.data.reading.grid import Array, Grid, RawColumn, first_bytes, is_text, text_bytes, written
+from fairdesk.engine.data.reading.grid import (
+    Array,
+    Grid,
+    RawColumn,
+    chunks_of,
+    first_bytes,
+    is_text,
+    text_bytes,
+    written,
+)
 from fairdesk.engine.data.reading.heading import figures
 from fairdesk.engine.data.reading.numbers import flags, floats, matches, read_numbers
 from fairdesk.engine.data.table import Flags, Step
@@ -58,8 +67,7 @@ def _blank(values: Array) -> Flags:
 def _holds(values: Array, text: str) -> Flags:
     if is_text(values):
         # A cell that starts with a plain character has no space to lose there, so most are ruled out at a glance.
-        chunks = values.chunks if isinstance(values, pa.ChunkedArray) else [values]
-        first = np.concatenate([np.zeros(0, np.uint8), *(first_bytes(chunk)[1] for chunk in chunks)])
+        first = np.concatenate([np.zeros(0, np.uint8), *(first_bytes(chunk)[1] for chunk in chunks_of(values))])
         found: Flags = (first <= ord(" ")) | (first > ord("~")) | (first == (text.encode() or b" ")[0])
         if found.any():
             found[found] = flags(pc.equal(pc.utf8_trim_whitespace(values.filter(pa.array(found))), text))
@@ -100,8 +108,7 @@ def _subtotals(columns: list[RawColumn], data: Flags) -> Flags:
 
 def _may_say_total(labels: Array) -> bool:
     """Looks at the cells' bytes end to end, which is far quicker than cell by cell."""
-    chunks = labels.chunks if isinstance(labels, pa.ChunkedArray) else [labels]
-    contents = (text_bytes(chunk)[1].tobytes() for chunk in chunks if len(chunk))
+    contents = (text_bytes(chunk)[1].tobytes() for chunk in chunks_of(labels))
     return any((b"t" in each or b"T" in each) and b"tota" in each.lower() for each in contents)
 
 
