@@ -86,8 +86,7 @@ def take_in(study: Study, table: Table, profile: Profile, check: Callable[[], No
     labels = [table.column(each.column) for each in study.attribute if each.column and not study.trains]
     apart = {*roles.having("id", "id_like", "constant"), *(each.name for each in labels)}
     content = [table.columns[name] for name in sorted(table.columns, key=cell_key) if name not in apart]
-    check()
-    parts = split_rows(study.split, table, content, labels, portfolio.outcome, study.seed)
+    parts = split_rows(study.split, table, content, labels, portfolio.outcome, study.seed, check)
     if study.trains or study.repair:
         _check_parts(portfolio, parts, study)
     return Intake(portfolio, roles, parts, (*table.notes, *warnings, *input_warnings))

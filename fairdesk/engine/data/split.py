@@ -3,6 +3,7 @@
 The order of the draw comes from a hash of each row's content, so sorting the file's rows or columns changes nothing.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -27,10 +28,11 @@ class Parts(NamedTuple):
     test: Codes
 
 
-def row_hashes(columns: list[Column], rows: int, seed: int) -> Hashes:
+def row_hashes(columns: list[Column], rows: int, seed: int, check: Callable[[], None] = lambda: None) -> Hashes:
     """A number for each row that depends on its cells in `columns`, on the seed, and on nothing else."""
     hashes = pd.util.hash_array(np.full(rows, seed + 1, np.uint64))
     for column in columns:
+        check()
         hashes = pd.util.hash_array(hashes * np.uint64(31) + _cell_hashes(column))
     return hashes
 
@@ -47,15 +49,23 @@ def _cell_hashes(column: Column) -> Hashes:
 
 
 def split_rows(
-    split: Split, table: Table, content: list[Column], labels: list[Column], strata: Codes, seed: int
+    split: Split,
+    table: Table,
+    content: list[Column],
+    labels: list[Column],
+    strata: Codes,
+    seed: int,
+    check: Callable[[], None],
 ) -> Parts:
     """`labels`, the attributes' columns, only order rows that are otherwise alike: renaming a group moves no other."""
-    hashes = row_hashes(content, table.rows, seed)
+    hashes = row_hashes(content, table.rows, seed, check)
     alike = np.flatnonzero(pd.Series(hashes).duplicated(keep=False))
     alike = alike[np.argsort(row_hashes([each.take(alike) for each in labels], len(alike), seed), kind="stable")]
     copies = np.zeros(table.rows, np.uint64)
     copies[alike] = pd.Series(hashes[alike]).groupby(hashes[alike], sort=False).cumcount()
+    check()
     order = np.argsort(pd.util.hash_array(hashes + copies), kind="stable")
+    check()
     if split.in_sample:
         return Parts(order, order, order)
     edges = np.cumsum(split.shares)[:2]

@@ -56,6 +56,7 @@ class Trainer:
         def examples(portfolio: Portfolio) -> Examples:
             if known := self._examples.get(key := (portfolio, inputs, target, most)):
                 return known
+            self.progress.check()
             label = target(portfolio)
             rows = np.flatnonzero(~np.isnan(label))[:most]
             table = portfolio.table if len(rows) == len(portfolio) else portfolio.take(rows).table

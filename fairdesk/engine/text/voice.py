@@ -103,10 +103,7 @@ class Voice(Formatter):
         return self._decimal(value, "0.###", whole=True)
 
     def percent(self, value: float) -> str:
-        from babel.numbers import format_percent
-
-        pattern = self.locale.percent_formats[None].pattern.replace("0", "0.0")
-        return format_percent(round(value, 3) + 0.0, pattern, locale=self.locale)
+        return _percent(round(value, 3) + 0.0, self.locale)
 
     def points(self, value: float) -> str:
         """A difference of rates, in percentage points."""
@@ -139,6 +136,14 @@ class Voice(Formatter):
     def _fixed(self, value: float, digits: int) -> str:
         # Adding zero turns a rounded −0.0 into 0.0.
         return self._decimal(round(value, digits) + 0.0, f"#,##0.{'0' * digits}".rstrip("."))
+
+
+@cache
+def _percent(rounded: float, locale: Locale) -> str:
+    """Each move of the slider words hundreds of rates, and there are few to a tenth of a per cent."""
+    from babel.numbers import format_percent
+
+    return format_percent(rounded, locale.percent_formats[None].pattern.replace("0", "0.0"), locale=locale)
 
 
 ENGLISH = Voice("en")

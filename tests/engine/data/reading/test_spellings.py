@@ -1,0 +1,30 @@
+"""A large file's columns come in chunks, and must read as they would whole."""
+
+import pandas as pd
+import pyarrow as pa
+import pytest
+
+from fairdesk.engine.data.reading.spellings import spell, verbatim
+
+
+@pytest.mark.parametrize(
+    ("chunks", "cells"),
+    [
+        ([["A1", "A2"], [], ["A3"]], ["A1", "A2", "A3"]),
+        ([["A1", "A2"], ["A3", "A1"]], ["A1", "A2", "A3", "A1"]),
+        ([["A1", "A2"], [" A1", "A2\u00a0", "A3"]], ["A1", "A2", "A1", "A2", "A3"]),
+        ([["007"], ['="007"', "", "008"]], ["007", "007", None, "008"]),
+        ([["A1"], ["", "A1"], [None]], ["A1", None, "A1", None]),
+        ([["", ""], [""]], [None, None, None]),
+    ],
+)
+def test_ids_are_the_same_across_chunks(chunks, cells):
+    ids = verbatim(pa.chunked_array(chunks, pa.string()))
+    assert [None if pd.isna(each) else each for each in ids] == cells
+    assert sorted(ids.categories) == sorted(set(filter(None, cells)))
+
+
+def test_a_spelling_is_counted_across_chunks():
+    found = spell(pa.chunked_array([["b", "a"], [], [None, "c", "a"]], pa.string()))
+    assert found.texts.take(found.codes).to_pylist() == ["b", "a", "", "c", "a"]
+    assert dict(zip(found.texts.to_pylist(), found.counts, strict=True)) == {"a": 2, "b": 1, "c": 1, "": 1}
