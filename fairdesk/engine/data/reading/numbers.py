@@ -97,39 +97,40 @@ def plain_numbers(cells: Array, mark: DecimalMark | None) -> tuple[Floats, froze
     sample = cells[:_SAMPLE]
     if _cast(_without_blanks(sample), pa.float64()) is None:
         return None
-    fractions, blanks = matches(sample, _SURE_POINT).any(), pc.any(pc.is_in(sample, _BLANKS)).as_py()
+    fractions = matches(sample, _SURE_POINT).any()
     if fractions and mark == ",":
         return None
     numbers, start = np.empty(len(cells)), 0
     for part in chunks_of(cells):
-        if (values := _parsed(part, pa.float64(), blanks) if fractions else _whole_numbers(part, blanks)) is None:
+        if (values := _parsed(part, pa.float64()) if fractions else _whole_numbers(part)) is None:
             return None
         numbers[start : (start := start + len(part))] = values
     return (numbers, frozenset({"."} if fractions else ())) if are_exact(numbers) else None
 
 
-def _whole_numbers(cells: Array, blanks: bool) -> Array | None:
+def _whole_numbers(cells: Array) -> Array | None:
     """None for anything else, and for digits with a leading zero, which are a code."""
     lengths, first = first_bytes(cells)
     if ((first == ord("0")) & (lengths > 1)).any():
         return None
     # Counts and flags are mostly one digit each, and need no parser.
-    digits = first - np.uint8(ord("0"))
+    digits = first - np.uint8(ord("0"))  # a byte below "0" wraps round to above 9
     other = (lengths != 1) | (digits > 9)
     if not (count := np.count_nonzero(other)):
         return digits
     if count > len(cells) / 4:
-        return _parsed(cells, pa.int64(), blanks)
+        return _parsed(cells, pa.int64())
     longer = np.flatnonzero(other)
-    if (others := _parsed(cells.take(longer), pa.int64(), blanks)) is None:
+    if (others := _parsed(cells.take(longer), pa.int64())) is None:
         return None
     numbers = digits.astype(float)
     numbers[longer] = others
     return numbers
 
 
-def _parsed(cells: Array, kind: pa.DataType, blanks: bool) -> Array | None:
-    """A cast that fails is slow, so none is tried on cells that are likely to hold `blanks`."""
+def _parsed(cells: Array, kind: pa.DataType) -> Array | None:
+    """A cast that fails is slow, so none is tried on cells that are likely to hold blanks."""
+    blanks = pc.any(pc.is_in(cells[:_SAMPLE], _BLANKS)).as_py()
     values = None if blanks else _cast(cells, kind)
     if values is None and (values := _cast(_without_blanks(cells), kind)) is None:
         return None

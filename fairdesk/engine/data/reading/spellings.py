@@ -31,6 +31,7 @@ class Spellings:
 
     @cached_property
     def counts(self) -> NDArray[np.intp]:
+        # `bincount` would first copy the codes to 64 bits.
         counts = np.zeros(len(self.texts), np.intp)
         np.add.at(counts, self.codes, 1 if self.copies is None else self.copies)
         return counts
@@ -81,7 +82,7 @@ def spell(values: Array, copies: Codes | None = None) -> Spellings:
 
 def verbatim(values: Array) -> pd.Categorical:
     """Every spelling as its own category, in the file's order."""
-    texts = pc.cast(values, pa.large_string()) if _are_bare(values) else _as_texts(values)
+    texts = _as_texts(values)
     if _are_distinct_codes(texts) or _are_distinct_numbers(texts):
         return _categorical(np.arange(len(texts), dtype=np.int32), texts)
     encoded = _encoded(pc.if_else(pc.equal(texts, ""), None, texts), "mask")
@@ -92,6 +93,7 @@ def _are_bare(values: Array) -> bool:
     """Whether they are texts with no space or quotation mark to lose, by a glance at their bytes end to end."""
     if not is_text(values) or values.null_count:
         return False
+    # As signed bytes, all that is not ASCII is negative.
     contents = (text_bytes(chunk)[1].view(np.int8) for chunk in chunks_of(values))
     return all(content.min(initial=127) > ord('"') for content in contents)
 
@@ -100,10 +102,12 @@ def _are_distinct_codes(texts: Array) -> bool:
     """Texts of one length are rows of bytes. If a checksum of each is distinct so are they, and sorting shows it."""
     if not len(texts) or len(texts[0].as_py()) != len(texts[-1].as_py()):
         return False
-    checksums, width, start = np.zeros(len(texts), np.uint64), len(texts[0].as_py().encode()), 0
+    if not 0 < (width := len(texts[0].as_py().encode())) <= _LONGEST_CODE:
+        return False
+    checksums, start = np.zeros(len(texts), np.uint64), 0
     for chunk in chunks_of(texts):
         places, content = text_bytes(chunk)
-        if not 0 < width <= _LONGEST_CODE or (np.diff(places) != width).any():
+        if (np.diff(places) != width).any():
             return False
         own = checksums[start : (start := start + len(chunk))]
         for letters in content[places[0] : places[-1]].reshape(-1, width).T:
@@ -129,6 +133,8 @@ def _as_texts(values: Array) -> Array:
     if pa.types.is_floating(values.type):
         shown = ["" if number is None or number != number else cell_text(number) for number in values.to_pylist()]
         return pa.array(shown, pa.large_string())
+    if _are_bare(values):
+        return pc.cast(values, pa.large_string())
     texts = pc.utf8_trim_whitespace(pc.fill_null(pc.cast(values, pa.large_string()), ""))
     # Exports wrap a code as ="00123" to stop Excel from dropping its zeros.
     if pc.any(pc.starts_with(texts, '="')).as_py():
