@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from fairdesk.engine.data.table import Codes, Column, Flags, Floats
+from fairdesk.engine.data.table import Codes, Column, Floats
 from fairdesk.engine.study.cells import cell_text
 from fairdesk.engine.study.reading import ColumnType
 from fairdesk.engine.text import Message, say
@@ -93,32 +93,32 @@ def likely_codes(column: Column) -> Counts:
         few = len(cells.categories) <= 5 * MOST_VALUES
         return tuple((code, count) for code, count in found if count and (few or not code.isdigit()))
     if column.type == "date":
-        coded = np.isin(column.numbers, _DATE_CODES)
+        coded = column.numbers[np.isin(column.numbers, _DATE_CODES)]
     else:
-        coded = _low_codes(column.numbers) | _high_codes(column.numbers)
+        coded = np.r_[_low_codes(column.numbers), _high_codes(column.numbers)]
     show = _iso if column.type == "date" else cell_text
-    values = np.unique(column.numbers[coded]).tolist()
+    values = np.unique(coded).tolist()
     return tuple((show(value), column.count(column.numbers == value)) for value in values)
 
 
-def _high_codes(numbers: Floats) -> Flags:
+def _high_codes(numbers: Floats) -> Floats:
     if np.fmax.reduce(numbers, initial=0) not in _HIGH_CODES:
-        return np.zeros(len(numbers), bool)
+        return numbers[:0]
     listed = np.isin(numbers, _HIGH_CODES)
     ordinary = np.fmax.reduce(numbers[~listed], initial=np.nan)
     # An age of 99 beside one of 90 is no code, so short codes must stand further apart.
-    return np.asarray(listed & (numbers > ordinary * np.where(numbers < 100, 3, 1.15)))
+    return np.extract(listed & (numbers > ordinary * np.where(numbers < 100, 3, 1.15)), numbers)
 
 
-def _low_codes(numbers: Floats) -> Flags:
+def _low_codes(numbers: Floats) -> Floats:
     if np.fmin.reduce(numbers, initial=0) not in _LOW_CODES:
-        return np.zeros(len(numbers), bool)
+        return numbers[:0]
     listed = np.isin(numbers, _LOW_CODES)
     ordinary = numbers[~listed]
     lowest = np.fmin.reduce(ordinary, initial=np.nan)
     # -1 belongs to a scale such as -1, 0, 1, but not among ages or amounts.
     small_too = lowest >= 0 and np.fmax.reduce(ordinary) > MOST_VALUES
-    return np.asarray(listed & ((numbers < min(2 * lowest, -10)) | small_too))
+    return np.extract(listed & ((numbers < min(2 * lowest, -10)) | small_too), numbers)
 
 
 def _counts(column: Column) -> Codes:

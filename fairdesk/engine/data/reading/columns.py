@@ -56,14 +56,13 @@ def type_column(raw: RawColumn, settings: ColumnSettings) -> Typed:
     if settings.type in (None, "text") and not settings.recode and _are_references(raw.values, settings.missing):
         return Typed(id_column(raw))
     blanked: dict[str, Cell] = {cell_key(value): "" for value in settings.missing}
-    cells = spell(raw.values, raw.copies).replacing(
-        blanked | {cell_key(old): new for old, new in settings.recode.items()}
-    )
+    own = spell(raw.values, raw.copies)
+    cells = own.replacing(blanked | {cell_key(old): new for old, new in settings.recode.items()})
     if settings.type == "text" or (settings.type is None and _is_plainly_text(cells.texts)):
         return Typed(_as_text(raw.name, cells))
     said = ~cells.among(NO_VALUE)
     if settings.type != "date":
-        stored = raw.stored if is_text(raw.values) else frozenset(cells.texts.to_pylist())
+        stored = raw.stored if is_text(raw.values) else frozenset(own.texts.to_pylist())
         stored |= {cell_text(new) for new in settings.recode.values() if isinstance(new, float)}
         numbers = read_numbers(cells.texts, stored)
         fits = _fits(cells, said & ~matches(cells.texts, _FILLER), numbers.found)

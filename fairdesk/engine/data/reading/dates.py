@@ -6,11 +6,12 @@ from datetime import date
 from functools import cache
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 from babel.dates import get_month_names
 
 from fairdesk.engine.data.reading.grid import Array
-from fairdesk.engine.data.reading.numbers import matches
+from fairdesk.engine.data.reading.numbers import floats, matches
 from fairdesk.engine.data.table import Flags, Floats
 from fairdesk.engine.study.reading import DateOrder
 
@@ -19,6 +20,8 @@ EPOCH = date(1970, 1, 1)
 _FIRST_OF_LAST_CENTURY = 30
 
 _TIME = r"(?i)(?:T|,? +|:)\d{1,2}[:h]\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:Z|UTC|[+-]\d\d(?::?\d\d)?)?$"
+# Dates that are sure to exist, which Arrow can read all at once.
+_ISO = r"^[1-9]\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])$"
 _MONTH = r"(?P<month>[^\W\d_]{3,10})\.?"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
 _EITHER_ORDER = re.compile(rf"(\d\d?)([-/]|\.(?=\d\d\.|\d\.\d{{4}}))(\d\d?)\2{_YEAR}")
@@ -64,7 +67,9 @@ def read_dates(texts: Array, compact: bool = False) -> DateReadings:
     """With `compact`, 20240131 is a date too."""
     days = pc.dictionary_encode(pc.replace_substring_regex(texts, _TIME, ""))
     both = np.full((len(days.dictionary), 2), np.nan)
-    candidates = np.flatnonzero(matches(days.dictionary, r"^.{4,22}\d\d?$"))
+    iso = matches(days.dictionary, _ISO)
+    both[iso] = floats(days.dictionary.filter(iso).cast(pa.date32()).cast(pa.int32()))[:, None]
+    candidates = np.flatnonzero(matches(days.dictionary, r"^.{4,22}\d\d?$") & ~iso)
     for place, text in zip(candidates, days.dictionary.take(candidates).to_pylist(), strict=True):
         both[place] = _both_ways(text.casefold(), compact)
     short_years = bool((~np.isnan(both).all(axis=1) & ~matches(days.dictionary, r"\d{4}")).any())

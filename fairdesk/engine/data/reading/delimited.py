@@ -9,14 +9,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
-import numpy as np
 import pyarrow as pa
 from charset_normalizer import from_bytes
-from pyarrow import csv as arrow_csv
 
+from fairdesk.engine.data.reading.blocks import read_blocks
 from fairdesk.engine.data.reading.grid import Array, Grid, RawColumn
 from fairdesk.engine.data.reading.heading import SAMPLE_ROWS, Heading, Rows, column_names, find_heading
-from fairdesk.engine.data.reading.limits import check_shape
 from fairdesk.engine.data.table import Layout
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.progress import Progress
@@ -34,10 +32,6 @@ _BATCH = 20_000
 
 def read_delimited(content: bytes, source: Source, progress: Progress) -> Grid:
     content, encoding = _as_utf8(content, source.encoding)
-    if b"\0" in content:
-        if _BINARY.search(content):
-            raise FairDeskError(say("read.not_a_table"))
-        content = content.replace(b"\0", b"")  # the padding of fixed-width exports
     if re.match(rb"\s*(?:<(?:\?xml|!doctype|html|table)|%PDF|\[?\s*\{\s*\")", content, re.I):
         raise FairDeskError(say("read.not_a_table"))
     lines = list(islice(_lines(content), (source.header_row or 0) + SAMPLE_ROWS))
@@ -56,7 +50,7 @@ def read_delimited(content: bytes, source: Source, progress: Progress) -> Grid:
     skipped = records[heading.start][0] - 1
     start = sum(len(line.encode()) for line in islice(_lines(content), skipped))
     padded_quotes = any(f'{separator} "' in line for line in lines)
-    values = None if padded_quotes or separator == " " else _read_regular(content, start, separator, width)
+    values = None if padded_quotes or separator == " " else read_blocks(content, start, separator, width, progress)
     short_rows: dict[int, Message] = {}
     if values is None:
         values, short_rows = _read_by_line(content, heading.start, separator, width, progress)
@@ -67,7 +61,7 @@ def read_delimited(content: bytes, source: Source, progress: Progress) -> Grid:
 
 def _as_utf8(content: bytes, given: str | None) -> tuple[bytes, str]:
     if given in (None, "utf-8") and b"\0" not in content and _is_utf8(content):
-        return content.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a"), "utf-8"
+        return _without_marks(content), "utf-8"
     encoding = given
     if encoding is None:
         best = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
@@ -81,7 +75,19 @@ def _as_utf8(content: bytes, given: str | None) -> tuple[bytes, str]:
     except UnicodeError as error:
         line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise FairDeskError(say("read.wrong_encoding", encoding=encoding, line=line), "encoding") from error
-    return text.encode().removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a"), codecs.lookup(encoding).name
+    content = text.encode()
+    if b"\0" in content:
+        if _BINARY.search(content):
+            raise FairDeskError(say("read.not_a_table"))
+        content = content.replace(b"\0", b"")  # the padding of fixed-width exports
+    return _without_marks(content), codecs.lookup(encoding).name
+
+
+def _without_marks(content: bytes) -> bytes:
+    """Files that were joined end to end keep a byte order mark each. Windows ends the whole with Ctrl-Z."""
+    if content.startswith(codecs.BOM_UTF8):
+        content = content.replace(codecs.BOM_UTF8, b"")
+    return content.removesuffix(b"\x1a")
 
 
 def _is_utf8(content: bytes) -> bool:
@@ -155,35 +161,6 @@ def _fit_width(heading: Heading, body: Rows, source: Source) -> tuple[Heading, i
         # R writes row numbers with no name above them.
         return Heading(["", *heading.names], heading.row, heading.start, heading.notes), usual
     return heading, named
-
-
-def _read_regular(content: bytes, start: int, separator: str, width: int) -> list[Array] | None:
-    """The quick way, for a file with one whole row on each line. None for any other."""
-    end = len(content)
-    while end > start and content[end - 1] in b"\r\n":
-        end -= 1
-    line_end = b"\n" if content.find(b"\n", start, end) >= 0 else b"\r"
-    count = _occurrences(line_end, memoryview(content)[start:end]) + 1
-    check_shape(count, width)
-    if content.count(b'"', max(start, content.rfind(line_end, start, end)), end) % 2:
-        return None
-    names = [str(place) for place in range(width)]
-    try:
-        table = arrow_csv.read_csv(
-            pa.BufferReader(pa.py_buffer(content)[start:end]),
-            arrow_csv.ReadOptions(column_names=names, block_size=2**22),
-            arrow_csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
-        )
-    except pa.ArrowInvalid:
-        return None
-    return list(table.columns) if table.num_rows == count else None
-
-
-def _occurrences(byte: bytes, content: memoryview) -> int:
-    """Several times quicker than `bytes.count`."""
-    blocks = (np.frombuffer(content[start : start + 2**18], np.uint8) for start in range(0, len(content), 2**18))
-    return sum(int(np.count_nonzero(block == ord(byte))) for block in blocks)
 
 
 def _read_by_line(

@@ -19,6 +19,11 @@ from fairdesk.engine.text import Message, say
 Array = Any
 """An Arrow array, whole or in chunks. pyarrow ships no types."""
 
+LASTING_MEMORY = pa.system_memory_pool()
+"""For whole columns. On Linux, Arrow and NumPy ask for huge pages, which a virtual machine is slow to supply."""
+
+_MOST_THREADS = 4
+
 
 @dataclass(frozen=True)
 class RawColumn:
@@ -46,6 +51,10 @@ class Grid:
     @property
     def rows(self) -> int:
         return len(self.columns[0].values) if self.columns else 0
+
+
+def threads() -> int:
+    return int(min(_MOST_THREADS, pa.cpu_count()))
 
 
 def is_text(values: Array) -> bool:

@@ -13,7 +13,7 @@ from fairdesk.engine.data.describe import column_notes
 from fairdesk.engine.data.reading.ages import date_columns, with_ages
 from fairdesk.engine.data.reading.columns import Typed, id_column, settle, type_column
 from fairdesk.engine.data.reading.formats import read_grid
-from fairdesk.engine.data.reading.grid import Grid, distinct_names, tidy_name
+from fairdesk.engine.data.reading.grid import LASTING_MEMORY, Grid, distinct_names, threads, tidy_name
 from fairdesk.engine.data.reading.joining import join
 from fairdesk.engine.data.reading.limits import check_shape, truncation_notes
 from fairdesk.engine.data.reading.stored import frame_grid
@@ -30,7 +30,6 @@ Settings = Mapping[str, ColumnSettings]
 
 _NO_SETTINGS: Settings = MappingProxyType({})
 _FRAME = "DataFrame"
-_MOST_THREADS = 4
 
 
 def read_table(
@@ -100,7 +99,8 @@ def _read(source: Source, section: str, columns: Settings, progress: Progress, i
             raise FairDeskError(say("read.no_rows"))
         check_shape(grid.rows, len(grid.columns))
         table = typed_table(grid, source, columns, progress)
-    pa.default_memory_pool().release_unused()
+    for pool in (pa.default_memory_pool(), LASTING_MEMORY):
+        pool.release_unused()
     cut = truncation_notes(table.steps[0].rows + (table.layout.header_row or 0))
     return replace(table, sha256=digest, notes=(*cut, *table.notes))
 
@@ -139,8 +139,11 @@ def typed_table(grid: Grid, source: Source, columns: Settings, progress: Progres
             del waiting[name]
         return typed
 
-    with ThreadPoolExecutor(min(_MOST_THREADS, pa.cpu_count())) as pool:
-        typed = dict(zip(names, pool.map(type_one, names), strict=True))
+    with ThreadPoolExecutor(threads()) as pool:
+        # With the largest first, the threads end together.
+        by_size = sorted(names, key=lambda name: waiting[name].values.nbytes, reverse=True)
+        jobs = {name: pool.submit(type_one, name) for name in by_size}
+        typed = {name: jobs[name].result() for name in names}
 
     proven = frozenset[DecimalMark]().union(*(each.marks for each in typed.values()))
     separator = grid.layout.separator

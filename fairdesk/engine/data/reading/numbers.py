@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fairdesk.engine.data.reading.grid import Array, chunks_of, first_bytes
+from fairdesk.engine.data.reading.grid import LASTING_MEMORY, Array, chunks_of, first_bytes
 from fairdesk.engine.data.table import Flags, Floats
 from fairdesk.engine.study.reading import DecimalMark
 
@@ -78,7 +78,14 @@ def flags(truths: Array) -> Flags:
 
 
 def floats(numbers: Array) -> Floats:
-    return np.array(pc.cast(numbers, pa.float64(), safe=False).to_numpy(zero_copy_only=False), float)
+    result, start = _empty(len(numbers)), 0
+    for chunk in chunks_of(numbers):
+        result[start : (start := start + len(chunk))] = chunk.to_numpy(zero_copy_only=False)
+    return result
+
+
+def _empty(count: int) -> Floats:
+    return np.frombuffer(pa.allocate_buffer(8 * count, LASTING_MEMORY))
 
 
 def read_numbers(texts: Array, stored: frozenset[str] = frozenset()) -> Readings:
@@ -100,7 +107,7 @@ def plain_numbers(cells: Array, mark: DecimalMark | None) -> tuple[Floats, froze
     fractions = matches(sample, _SURE_POINT).any()
     if fractions and mark == ",":
         return None
-    numbers, start = np.empty(len(cells)), 0
+    numbers, start = _empty(len(cells)), 0
     for part in chunks_of(cells):
         if (values := _parsed(part, pa.float64()) if fractions else _whole_numbers(part)) is None:
             return None
@@ -111,21 +118,7 @@ def plain_numbers(cells: Array, mark: DecimalMark | None) -> tuple[Floats, froze
 def _whole_numbers(cells: Array) -> Array | None:
     """None for anything else, and for digits with a leading zero, which are a code."""
     lengths, first = first_bytes(cells)
-    if ((first == ord("0")) & (lengths > 1)).any():
-        return None
-    # Counts and flags are mostly one digit each, and need no parser.
-    digits = first - np.uint8(ord("0"))  # a byte below "0" wraps round to above 9
-    other = (lengths != 1) | (digits > 9)
-    if not (count := np.count_nonzero(other)):
-        return digits
-    if count > len(cells) / 4:
-        return _parsed(cells, pa.int64())
-    longer = np.flatnonzero(other)
-    if (others := _parsed(cells.take(longer), pa.int64())) is None:
-        return None
-    numbers = digits.astype(float)
-    numbers[longer] = others
-    return numbers
+    return None if ((first == ord("0")) & (lengths > 1)).any() else _parsed(cells, pa.int64())
 
 
 def _parsed(cells: Array, kind: pa.DataType) -> Array | None:
@@ -158,5 +151,5 @@ def _values(texts: Array, pattern: str, mark: str, separators: str) -> Floats:
     digits = pc.if_else(pc.match_substring_regex(texts, pattern), texts, None)
     for separator in separators:
         digits = pc.replace_substring(digits, separator, "")
-    numbers = floats(pc.replace_substring(digits, mark, "."))
+    numbers = floats(pc.cast(pc.replace_substring(digits, mark, "."), pa.float64()))
     return np.where(np.isinf(numbers), np.nan, numbers)

@@ -19,6 +19,7 @@ from fairdesk.engine.study.cells import Cell, cell_key, cell_text
 _NEEDS_FOLDING = r"[^ -~]|  |^[+-]?\d+\.\d*$|^\+\d+$"
 _LONGEST_WHOLE = 18
 _LONGEST_CODE = 40
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +84,7 @@ def spell(values: Array, copies: Codes | None = None) -> Spellings:
 def verbatim(values: Array) -> pd.Categorical:
     """Every spelling as its own category, in the file's order."""
     texts = _as_texts(values)
-    if _are_distinct_codes(texts) or _are_distinct_numbers(texts):
+    if _are_distinct_codes(texts) or _are_distinct_numbers(values if pa.types.is_integer(values.type) else texts):
         return _categorical(np.arange(len(texts), dtype=np.int32), texts)
     encoded = _encoded(pc.if_else(pc.equal(texts, ""), None, texts), "mask")
     return _categorical(pc.fill_null(encoded.indices, -1).to_numpy(), encoded.dictionary)
@@ -105,23 +106,27 @@ def _are_distinct_codes(texts: Array) -> bool:
     if not 0 < (width := len(texts[0].as_py().encode())) <= _LONGEST_CODE:
         return False
     checksums, start = np.zeros(len(texts), np.uint64), 0
+    step = max(size for size in (1, 2, 4, 8) if size <= width)  # the bytes that are taken at once
     for chunk in chunks_of(texts):
         places, content = text_bytes(chunk)
         if (np.diff(places) != width).any():
             return False
         own = checksums[start : (start := start + len(chunk))]
-        for letters in content[places[0] : places[-1]].reshape(-1, width).T:
-            own *= np.uint64(257)
-            own += letters
+        rows = content[places[0] : places[-1]].reshape(-1, width)
+        for place in (*range(0, width - step, step), width - step):
+            own *= _MIXER
+            own += rows[:, place : place + step].view(f"u{step}")[:, 0]
     checksums.sort()
     return bool((checksums[1:] != checksums[:-1]).all())
 
 
-def _are_distinct_numbers(texts: Array) -> bool:
+def _are_distinct_numbers(values: Array) -> bool:
     """Sorting them as numbers is several times quicker than hashing them as text."""
-    if not pc.all(pc.ascii_is_decimal(texts)).as_py() or pc.max(pc.binary_length(texts)).as_py() > _LONGEST_WHOLE:
-        return False
-    return bool(np.diff(np.sort(pc.cast(texts, pa.int64()).to_numpy())).all())
+    if is_text(values):
+        if not pc.all(pc.ascii_is_decimal(values)).as_py() or pc.max(pc.binary_length(values)).as_py() > _LONGEST_WHOLE:
+            return False
+        values = pc.cast(values, pa.int64())
+    return not values.null_count and bool(np.diff(np.sort(values.to_numpy())).all())
 
 
 def _encoded(values: Array, nulls: str) -> Array:
@@ -133,7 +138,7 @@ def _as_texts(values: Array) -> Array:
     if pa.types.is_floating(values.type):
         shown = ["" if number is None or number != number else cell_text(number) for number in values.to_pylist()]
         return pa.array(shown, pa.large_string())
-    if _are_bare(values):
+    if _are_bare(values) or (pa.types.is_integer(values.type) and not values.null_count):
         return pc.cast(values, pa.large_string())
     texts = pc.utf8_trim_whitespace(pc.fill_null(pc.cast(values, pa.large_string()), ""))
     # Exports wrap a code as ="00123" to stop Excel from dropping its zeros.

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -72,7 +73,9 @@ def _holds(values: Array, text: str) -> Flags:
         if found.any():
             found[found] = flags(pc.equal(pc.utf8_trim_whitespace(values.filter(pa.array(found))), text))
         return found
-    return flags(pc.is_null(values)) & (not text)
+    if text.isascii() and text.isdigit():  # a column may be named 2024
+        return flags(pc.equal(pc.cast(values, pa.string()), text))
+    return np.zeros(len(values), bool) if text else flags(pc.is_null(values))
 
 
 def _rows_like(columns: list[RawColumn], texts: list[str]) -> Flags:
@@ -114,15 +117,14 @@ def _may_say_total(labels: Array) -> bool:
 
 def _mark_footer(columns: list[RawColumn], empty: Flags, repeated: Flags, totals: Flags, remarks: Flags) -> None:
     """From the last row up, mark the totals and remarks under the table."""
-    rows = np.flatnonzero(~(empty | repeated | totals))
-    last = [int(row) for row in rows[1:][-_MOST_FOOTER_ROWS:]]
-    texts = {row: _row(columns, row) for row in last}
+    data = ~(empty | repeated | totals)
+    upwards = (row for row in range(len(data) - 1, int(np.argmax(data)), -1) if data[row])
+    texts = {row: _row(columns, row) for row in islice(upwards, _MOST_FOOTER_ROWS)}
     numeric = figures([cell for cells in texts.values() for cell in cells])
-    for row in reversed(last):
-        cells = texts[row]
+    for row, cells in texts.items():
         filled = [cell for cell in cells if cell]
         words = [cell for cell in filled if cell not in numeric]
-        above = rows[: np.searchsorted(rows, row)]
+        above = np.r_[data[:row], np.zeros(len(data) - row, bool)]
         # Beside its label, a totals row may have a count such as "12 loans".
         labelled = words[:1] == filled[:1] and len(columns) > 1 and all(word[0].isdigit() for word in words[1:])
         if labelled and _is_summary(columns, cells, words[0], above):
@@ -135,14 +137,14 @@ def _mark_footer(columns: list[RawColumn], empty: Flags, repeated: Flags, totals
             return
 
 
-def _is_summary(columns: list[RawColumn], cells: list[str], label: str, above: Array) -> bool:
+def _is_summary(columns: list[RawColumn], cells: list[str], label: str, above: Flags) -> bool:
     labels = columns[cells.index(label)].values
     if _SUMMARY.fullmatch(label):
         return not _holds(labels, label)[above].any()
     if not re.search(_SUBTOTAL, label):
         return False
     # "Total loans" may as well be an employer's name, so the row must show it in another way.
-    among_figures = bool(figures([written(labels[int(above[0])].as_py())]))
+    among_figures = bool(figures([written(labels[int(np.argmax(above))].as_py())]))
     numeric = figures(cells)
     return among_figures or _are_sums(columns, [cell if cell in numeric else "" for cell in cells], above)
 
@@ -162,14 +164,14 @@ def _is_remark(filled: list[str], words: list[str], width: int, apart: bool) -> 
     return len(filled) == 2 and width > 2 and (filled[0].endswith(":") or (apart and prose))
 
 
-def _are_sums(columns: list[RawColumn], cells: list[str], above: Array) -> bool:
+def _are_sums(columns: list[RawColumn], cells: list[str], above: Flags) -> bool:
     """Whether a row with no label holds nothing but the sums of the rows above."""
     telling = False
     for column, cell in zip(columns, cells, strict=True):
         if not cell:
             continue
         if is_text(column.values):
-            readings = read_numbers(pc.utf8_trim_whitespace(column.values.take(above)))
+            readings = read_numbers(pc.utf8_trim_whitespace(column.values.filter(pa.array(above))))
             total = read_numbers(pa.array([cell]))
             ways = [(readings.point, total.point[0]), (readings.comma, total.comma[0])]
         else:
