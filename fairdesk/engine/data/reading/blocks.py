@@ -1,35 +1,38 @@
 """The quick way through a CSV that has one whole row on each line: a block of lines at a time, on every core."""
 
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+import codecs
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import BinaryIO
 
 import numpy as np
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
+from fairdesk.engine.data.reading import limits
 from fairdesk.engine.data.reading.grid import LASTING_MEMORY, Array, threads
-from fairdesk.engine.data.reading.limits import check_shape
 from fairdesk.engine.data.reading.packing import joined, packed
 from fairdesk.engine.progress import Progress
 
 _BLOCK = 2**23
 
+Listener = Callable[[memoryview], None]
+"""Is shown each byte that is read, once and in order."""
+
 
 class _IrregularError(Exception):
-    """Some line is not one whole row."""
+    """Some line is not plain text, or not one whole row."""
 
 
-def read_blocks(content: bytes, start: int, separator: str, width: int, progress: Progress) -> list[Array] | None:
-    """Each column as text, or as whole numbers that give that text back. None for any other kind of file."""
-    end = len(content)
-    while end > start and content[end - 1] in b"\r\n":
-        end -= 1
-    line_end = b"\n" if content.find(b"\n", start, end) >= 0 else b"\r"
+def read_blocks(
+    file: BinaryIO, separator: str, width: int, progress: Progress, listener: Listener = lambda _: None
+) -> list[Array] | None:
+    """The rest of the file: each column as text, or as whole numbers that give that text back. None if irregular."""
     not_whole: set[int] = set()
 
-    def read(block: memoryview, lines: int) -> list[Array]:
-        progress.check()
-        columns = _split(block, separator, lines, width)
+    def read(block: bytes, end: int) -> list[Array]:
+        columns = _split(block, end, separator, width)
         for place, texts in enumerate(columns):
             if place not in not_whole and (numbers := packed(texts)) is not None:
                 columns[place] = numbers
@@ -37,41 +40,86 @@ def read_blocks(content: bytes, start: int, separator: str, width: int, progress
                 not_whole.add(place)
         return columns
 
+    jobs: list[Future[list[Array]]] = []
     try:
-        blocks = list(_blocks(content, start, end, line_end))
-        lines = [_occurrences(line_end, block[:-1]) + 1 for block in blocks]
-        check_shape(sum(lines), width)
+        _check_limits(file, width, progress)
         with ThreadPoolExecutor(threads()) as pool:
-            parts = list(pool.map(read, blocks, lines))
+            for block, end in _blocks(file, progress, listener):
+                jobs.append(pool.submit(read, block, end))
+                if len(jobs) > threads():  # so that only a few blocks are held at once
+                    jobs[-threads() - 1].result()
+            return [joined(chunks) for chunks in zip(*(job.result() for job in jobs), strict=True)]
     except (_IrregularError, pa.ArrowInvalid):
         return None
-    return [joined(chunks) for chunks in zip(*parts, strict=True)]
 
 
-def _blocks(content: bytes, start: int, end: int, line_end: bytes) -> Iterator[memoryview]:
-    while start < end:
-        stop = content.find(line_end, start + _BLOCK, end) + 1 or end
-        # Arrow would close a quotation mark that a block's last line leaves open.
-        if content.count(b'"', max(start, content.rfind(line_end, start, stop - 1)), stop) % 2:
+def is_plain(content: bytes, end: int | None = None) -> bool:
+    """Whether it is UTF-8 with no padding or mark to take out. Arrow checks that without making a copy."""
+    if b"\0" in content or (codecs.BOM_UTF8[:1] in content and codecs.BOM_UTF8 in content):
+        return False
+    ends = pa.array([0, len(content) if end is None else end], pa.int64()).buffers()[1]
+    try:
+        pa.LargeStringArray.from_buffers(1, ends, pa.py_buffer(content)).validate(full=True)
+    except pa.ArrowInvalid:
+        return False
+    return True
+
+
+def _check_limits(file: BinaryIO, width: int, progress: Progress) -> None:
+    """The lines are counted first only where there is room for too many."""
+    start, rows = file.tell(), 0
+    if file.seek(0, os.SEEK_END) - start >= limits.MOST_ROWS * width:
+        file.seek(start)
+        rows = sum(_count_lines(block, end) for block, end in _blocks(file, progress, lambda _: None))
+    limits.check_shape(rows, width)
+    file.seek(start)
+
+
+def _blocks(file: BinaryIO, progress: Progress, listener: Listener) -> Iterator[tuple[bytes, int]]:
+    """Each block, and where its rows end. Its last filled line may be cut short, so the next block starts with it."""
+    while True:
+        progress.check()
+        block = file.read(_BLOCK)
+        end = len(block)
+        while end and block[end - 1] in b"\r\n\x1a":
+            end -= 1
+        if len(block) < _BLOCK:
+            listener(memoryview(block))
+            yield block, end
+            return
+        if not (end := last_line(block, end)):
             raise _IrregularError
-        yield memoryview(content)[start:stop]
-        start = stop
+        file.seek(end - len(block), os.SEEK_CUR)
+        listener(memoryview(block)[:end])
+        yield block, end
 
 
-def _occurrences(byte: bytes, content: memoryview) -> int:
+def last_line(block: bytes, end: int) -> int:
+    """Where the line that reaches `end` starts."""
+    return block.rfind(_line_end(block), 0, end) + 1
+
+
+def _line_end(block: bytes) -> bytes:
+    return b"\n" if b"\n" in block else b"\r"
+
+
+def _count_lines(block: bytes, end: int) -> int:
     """Several times quicker than `bytes.count`."""
-    pieces = (np.frombuffer(content[start : start + 2**18], np.uint8) for start in range(0, len(content), 2**18))
-    return sum(int(np.count_nonzero(piece == ord(byte))) for piece in pieces)
+    content, line_end = np.frombuffer(block, np.uint8)[: end - 1], ord(_line_end(block))
+    return 1 + sum(int(np.count_nonzero(content[start : start + 2**18] == line_end)) for start in range(0, end, 2**18))
 
 
-def _split(block: memoryview, separator: str, lines: int, width: int) -> list[Array]:
+def _split(block: bytes, end: int, separator: str, width: int) -> list[Array]:
+    # Arrow would close a quotation mark that the last line leaves open.
+    if not is_plain(block, end) or block.count(b'"', last_line(block, end - 1), end) % 2:
+        raise _IrregularError
     names = [str(place) for place in range(width)]
     table = arrow_csv.read_csv(
-        pa.BufferReader(block),
+        pa.BufferReader(memoryview(block)[:end]),
         arrow_csv.ReadOptions(column_names=names, use_threads=False),
         arrow_csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
         arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
     )
-    if table.num_rows != lines:
+    if b'"' in block and table.num_rows != _count_lines(block, end):
         raise _IrregularError
     return [column.chunk(0) for column in table.combine_chunks(LASTING_MEMORY).columns]

@@ -33,6 +33,7 @@ _MANY_NUMBERS = 20
 # One applicant's "Exempt" must be read alone as it is in a batch, so a word or two never makes a column "mostly words".
 _FEWEST_WORDS_TO_REFUSE = 3
 _SAMPLE = 1000
+_SHORT_WHOLE = (pa.uint8(), pa.uint16(), pa.uint32())
 
 
 @dataclass(frozen=True)
@@ -114,7 +115,8 @@ def _without_spelling(raw: RawColumn, settings: ColumnSettings) -> Typed | None:
     marks: frozenset[DecimalMark] = frozenset()
     if not is_text(raw.values):
         numbers = floats(raw.values)
-        if not are_exact(numbers):
+        short = raw.values.type in _SHORT_WHOLE and raw.values.null_count < len(numbers)
+        if not (short or are_exact(numbers)):
             return None
     elif not raw.stored and (plain := plain_numbers(raw.values, settings.decimal)):
         numbers, marks = plain

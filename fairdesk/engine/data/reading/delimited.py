@@ -7,12 +7,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from itertools import islice
+from typing import BinaryIO
 
 import pyarrow as pa
 from charset_normalizer import from_bytes
 
-from fairdesk.engine.data.reading.blocks import read_blocks
+from fairdesk.engine.data.reading.blocks import Listener, is_plain, last_line, read_blocks
 from fairdesk.engine.data.reading.grid import Array, Grid, RawColumn
 from fairdesk.engine.data.reading.heading import SAMPLE_ROWS, Heading, Rows, column_names, find_heading
 from fairdesk.engine.data.table import Layout
@@ -28,13 +30,60 @@ _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;]*\s*', re.IGNORECASE)
 _BINARY = re.compile(rb"[\x01-\x08\x0e-\x19]")
 _MOST_SHORT_ROWS = 1000
 _BATCH = 20_000
+_HEAD = 2**20
+_END_OF_FILE = b"\x1a"
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """What the first lines say of a file. Its rows start at byte `start`, and are `quick` if Arrow can split them."""
+
+    heading: Heading
+    names: list[str]
+    separator: str
+    start: int
+    quick: bool
+
+    def grid(self, values: list[Array], encoding: str) -> Grid:
+        layout = Layout("csv", header_row=self.heading.row, separator=self.separator, encoding=encoding)
+        columns = [RawColumn(name, cells) for name, cells in zip(self.names, values, strict=True)]
+        return Grid(columns, layout, self.heading.notes)
+
+
+def read_as_it_comes(file: BinaryIO, source: Source, progress: Progress, listener: Listener) -> Grid | None:
+    """A regular file in UTF-8, without ever holding all its bytes. None for any other, or if something is wrong."""
+    head = file.read(_HEAD)
+    mark = len(codecs.BOM_UTF8) * head.startswith(codecs.BOM_UTF8)
+    whole = len(head) < _HEAD
+    top = head[mark:].removesuffix(_END_OF_FILE) if whole else head[mark : last_line(head, len(head))]
+    if source.encoding not in (None, "utf-8") or not is_plain(top):
+        return None
+    if not whole and len(top.splitlines()) < 2 * _lines_to_sample(source):
+        return None
+    try:
+        plan = _plan(top, source)
+    except FairDeskError:
+        return None
+    listener(memoryview(head)[: file.seek(mark + plan.start)])
+    values = read_blocks(file, plan.separator, len(plan.names), progress, listener) if plan.quick else None
+    return None if values is None else plan.grid(values, "utf-8")
 
 
 def read_delimited(content: bytes, source: Source, progress: Progress) -> Grid:
     content, encoding = _as_utf8(content, source.encoding)
+    plan = _plan(content, source)
+    file = io.BytesIO(content)
+    file.seek(plan.start)
+    if plan.quick and (values := read_blocks(file, plan.separator, len(plan.names), progress)):
+        return plan.grid(values, encoding)
+    values, short_rows = _read_by_line(content, plan.heading.start, plan.separator, len(plan.names), progress)
+    return replace(plan.grid(values, encoding), short_rows=short_rows)
+
+
+def _plan(content: bytes, source: Source) -> _Plan:
     if re.match(rb"\s*(?:<(?:\?xml|!doctype|html|table)|%PDF|\[?\s*\{\s*\")", content, re.I):
         raise FairDeskError(say("read.not_a_table"))
-    lines = list(islice(_lines(content), (source.header_row or 0) + SAMPLE_ROWS))
+    lines = list(islice(_lines(content), _lines_to_sample(source)))
     declared = _SEPARATOR_LINE.fullmatch(lines[0]) if lines else None
     separator = _given_separator(source) or (declared[1] if declared else _find_separator(lines))
 
@@ -50,18 +99,17 @@ def read_delimited(content: bytes, source: Source, progress: Progress) -> Grid:
     skipped = records[heading.start][0] - 1
     start = sum(len(line.encode()) for line in islice(_lines(content), skipped))
     padded_quotes = any(f'{separator} "' in line for line in lines)
-    values = None if padded_quotes or separator == " " else read_blocks(content, start, separator, width, progress)
-    short_rows: dict[int, Message] = {}
-    if values is None:
-        values, short_rows = _read_by_line(content, heading.start, separator, width, progress)
-    layout = Layout("csv", header_row=heading.row, separator=separator, encoding=encoding)
-    columns = [RawColumn(name, cells) for name, cells in zip(names, values, strict=True)]
-    return Grid(columns, layout, heading.notes, short_rows=short_rows)
+    return _Plan(heading, names, separator, start, quick=not padded_quotes and separator != " ")
+
+
+def _lines_to_sample(source: Source) -> int:
+    return (source.header_row or 0) + SAMPLE_ROWS
 
 
 def _as_utf8(content: bytes, given: str | None) -> tuple[bytes, str]:
-    if given in (None, "utf-8") and b"\0" not in content and _is_utf8(content):
-        return _without_marks(content), "utf-8"
+    # Files that were joined end to end keep a byte order mark each.
+    if given in (None, "utf-8") and is_plain(unmarked := content.replace(codecs.BOM_UTF8, b"")):
+        return unmarked.removesuffix(_END_OF_FILE), "utf-8"
     encoding = given
     if encoding is None:
         best = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
@@ -80,24 +128,7 @@ def _as_utf8(content: bytes, given: str | None) -> tuple[bytes, str]:
         if _BINARY.search(content):
             raise FairDeskError(say("read.not_a_table"))
         content = content.replace(b"\0", b"")  # the padding of fixed-width exports
-    return _without_marks(content), codecs.lookup(encoding).name
-
-
-def _without_marks(content: bytes) -> bytes:
-    """Files that were joined end to end keep a byte order mark each. Windows ends the whole with Ctrl-Z."""
-    if content.startswith(codecs.BOM_UTF8):
-        content = content.replace(codecs.BOM_UTF8, b"")
-    return content.removesuffix(b"\x1a")
-
-
-def _is_utf8(content: bytes) -> bool:
-    """Arrow parses UTF-8 in place, and checks it without making a copy."""
-    ends = pa.array([0, len(content)], pa.int64()).buffers()[1]
-    try:
-        pa.LargeStringArray.from_buffers(1, ends, pa.py_buffer(content)).validate(full=True)
-    except pa.ArrowInvalid:
-        return False
-    return True
+    return content.replace(codecs.BOM_UTF8, b"").removesuffix(_END_OF_FILE), codecs.lookup(encoding).name
 
 
 def _lines(content: bytes) -> Iterator[str]:

@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 from urllib.parse import unquote
 
-from fairdesk.engine.data.reading.delimited import read_delimited
+from fairdesk.engine.data.reading.delimited import read_as_it_comes, read_delimited
 from fairdesk.engine.data.reading.grid import Grid
 from fairdesk.engine.data.reading.isolation import read_apart
 from fairdesk.engine.data.reading.limits import check_size
@@ -38,6 +38,7 @@ _SIGNATURES = {
     b"<stata_dta>": "dta",
     **{bytes([version, order, 1]): "dta" for version in range(104, 116) for order in (1, 2)},
 }
+_LONGEST_SIGNATURE = max(map(len, _SIGNATURES))
 _WORKBOOK_PARTS = {"xl/workbook.xml": "xlsx", "xl/workbook.bin": "xlsb", "content.xml": "ods"}
 _WORKBOOKS = ("xls", *_WORKBOOK_PARTS.values())
 _DATA_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet", ".sas7bdat", ".xpt", ".sav", ".dta")
@@ -52,10 +53,20 @@ def read_grid(source: Source, progress: Progress, isolated: bool) -> tuple[Grid,
         if source.file.is_dir():
             return _read_folder(source.file, progress)
         check_size(source.file.stat().st_size)
-        content = source.file.read_bytes()
+        with source.file.open("rb") as file:
+            if file.seekable() and _kind(file.peek(_LONGEST_SIGNATURE)) == "csv":
+                digest = sha256()
+                if grid := read_as_it_comes(file, source, progress, digest.update):
+                    return trim(grid), digest.hexdigest()
+                file.seek(0)
+            content = file.read()
     with ThreadPoolExecutor(1) as pool:
-        digest = pool.submit(sha256, content)
-        return _read_content(content, source, progress, isolated), digest.result().hexdigest()
+        whole = pool.submit(sha256, content)
+        return _read_content(content, source, progress, isolated), whole.result().hexdigest()
+
+
+def _kind(content: bytes) -> str:
+    return next((kind for signature, kind in _SIGNATURES.items() if content.startswith(signature)), "csv")
 
 
 def _read_content(content: bytes, source: Source, progress: Progress, isolated: bool) -> Grid:
@@ -90,7 +101,7 @@ def _unwrap(content: bytes, progress: Progress) -> tuple[str, bytes]:
     """The format and the content of the file inside any archive."""
     try:
         for _ in range(_MOST_WRAPPINGS):
-            kind = next((kind for signature, kind in _SIGNATURES.items() if content.startswith(signature)), "csv")
+            kind = _kind(content)
             if kind == "gzip":
                 content = _unpack(gzip.GzipFile(fileobj=io.BytesIO(content)), progress)
             elif kind == "zip":

@@ -79,11 +79,13 @@ def _holds(values: Array, text: str) -> Flags:
 
 
 def _rows_like(columns: list[RawColumn], texts: list[str]) -> Flags:
-    found = _holds(columns[0].values, texts[0])
-    for column, text in zip(columns[1:], texts[1:], strict=True):
+    # A column of numbers is the quickest to rule rows out.
+    pairs = sorted(zip((column.values for column in columns), texts, strict=True), key=lambda pair: is_text(pair[0]))
+    found = _holds(*pairs[0])
+    for values, text in pairs[1:]:
         if not found.any():
             break
-        found[found] = _holds(column.values.filter(pa.array(found)), text)
+        found[found] = _holds(values.filter(pa.array(found)), text)
     return found
 
 

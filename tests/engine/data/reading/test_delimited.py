@@ -49,6 +49,9 @@ SAME = {
     "subtotals": CLEAN.replace("Max", "Total F,,,1200.5\nMax") + "Total M,,,3980.25\nGrand total,,,5180.75\n",
     "remarks": CLEAN + "\nSource: the loan system\nConfidential, do not forward this: ever\n",
     "repeated header": CLEAN.replace("Max", HEADER + "Max"),
+    "two marked files joined": "\ufeff" + CLEAN.replace("Max", "\ufeff" + HEADER + "Max"),
+    "a marked file joined to a plain one": CLEAN.replace("Max", "\ufeff" + HEADER + "Max"),
+    "two utf-16 files joined": CLEAN.replace("Max", "\ufeff" + HEADER + "Max").encode("utf-16"),
 }
 
 
@@ -64,6 +67,12 @@ def test_the_layout_that_was_found_gives_the_same_table_when_it_is_set(read, for
     found = read(SAME[form]).layout
     given = {key: getattr(found, key) for key in ("header_row", "separator", "decimal", "encoding")}
     assert contents(read(SAME[form], **given)) == LOANS
+
+
+def test_a_repeated_header_is_found_where_a_column_is_named_by_a_year(read):
+    table = read("name,2024\nZoé,5\nname,2024\nMax,2024\n", header_row=1)
+    assert contents(table) == {"name": ["Zoé", "Max"], "2024": [5, 2024]}
+    assert steps(table) == {"file": 3, "repeated_headers": 1}
 
 
 def test_the_layout_and_the_fingerprint_are_recorded(read):

@@ -24,6 +24,18 @@ def test_ids_are_the_same_across_chunks(chunks, cells):
     assert sorted(ids.categories) == sorted(set(filter(None, cells)))
 
 
+@pytest.mark.parametrize("width", [1, 2, 3, 7, 8, 9, 17, 40])
+def test_a_repeated_id_is_found_among_ids_that_differ_in_one_letter(width):
+    ids = ["A" * place + "B" + "A" * (width - place - 1) for place in range(width)]
+    found = verbatim(pa.chunked_array([ids, ["A" * width, ids[-1]]], pa.string()))
+    assert found.codes.tolist() == [*range(width + 1), width - 1]
+
+
+@pytest.mark.parametrize(("numbers", "codes"), [([7, 5, 6], [0, 1, 2]), ([7, 5, 7], [0, 1, 0]), ([7, None], [0, -1])])
+def test_whole_numbers_as_ids(numbers, codes):
+    assert verbatim(pa.chunked_array([numbers[:1], numbers[1:]], pa.uint8())).codes.tolist() == codes
+
+
 def test_a_spelling_is_counted_across_chunks():
     found = spell(pa.chunked_array([["b", "a"], [], [None, "c", "a"]], pa.string()))
     assert found.texts.take(found.codes).to_pylist() == ["b", "a", "", "c", "a"]
