@@ -133,3 +133,4 @@ def test_a_project_audited_in_parts_opens_without_reading_its_data(officer, tmp_
     assert officer.workspace.inventory is None
     assert len(officer.copied(officer.page("disparities").table)) == 1 + 3
     assert "audited in parts" in officer.reads(officer.page("causes"))
+    assert "may not fit in memory" in officer.reads(officer.page("data"))

@@ -43,6 +43,8 @@ class DataPage(Page):
         unread = error if error and (workspace.unread or (error.setting or "").startswith("column.")) else None
         if unread:
             self.open_with(voice.word(unread.message), "material")
+        elif not (inventory or workspace.worker.busy) and results and results.causes_skipped:
+            self.open_with(tr("The file has not been read, since it may not fit in memory. Run reads it whole."))
         elif workspace.reading or not inventory:
             self.open_with(tr("Reading the file…") if workspace.worker.busy else tr("The file has not been read."))
         else:
