@@ -8,7 +8,9 @@ import numpy as np
 
 from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.table import Floats
-from fairdesk.engine.measure.intervals import Z95
+from fairdesk.engine.measure.counts import Share
+from fairdesk.engine.measure.intervals import mover
+from fairdesk.engine.measure.means import Moments, mean_gap, moments_by
 from fairdesk.engine.models.model import Model
 from fairdesk.engine.models.trainer import Trainer
 from fairdesk.engine.models.training import Spec
@@ -23,14 +25,21 @@ IMITATION = Spec("regression", rounds=200, settings={"learning_rate": 0.12})
 class GapParts:
     """The reference's mean minus the group's, and each input's part in it, largest first.
 
-    The parts add up to the gap, except where the model only imitates. `margin` is half the gap's 95% interval.
+    The parts add up to the gap, except where the model only imitates. `margin` is half the gap's 95% interval, or None
+    where a group has one applicant. The interval's middle is `lean` above the gap, as it may be for rates.
     """
 
     attribute: str
     group: str
     gap: float
     parts: dict[str, float]
-    margin: float
+    margin: float | None
+    lean: float = 0.0
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        middle = self.gap + self.lean
+        return None if self.margin is None else (middle - self.margin, middle + self.margin)
 
     @property
     def unexplained(self) -> float:
@@ -38,7 +47,7 @@ class GapParts:
 
     @property
     def beyond_chance(self) -> bool:
-        return abs(self.gap) > self.margin
+        return self.margin is not None and abs(self.gap + self.lean) > self.margin
 
 
 @dataclass(frozen=True)
@@ -99,12 +108,13 @@ def gap_parts(
     sample = portfolio.take(rows)
     contributions = trainer.applicants(sample.table).contributions(model)
     figures = np.column_stack([contributions[:, :-1], actual(sample) if actual else contributions.sum(axis=1)])
-    means, variances = {}, {}
+    are_rates = bool(np.isin(figures[:, -1], (0, 1)).all())
+    means, moments = {}, {}
     for key, own in drawn.items():
         if len(own):
             theirs, weight = figures[np.searchsorted(rows, own)], portfolio.weight[own]
             means[key] = np.average(theirs, axis=0, weights=weight)
-            variances[key] = np.average((theirs[:, -1] - means[key][-1]) ** 2, weights=weight) / weight.sum()
+            (moments[key],) = moments_by(theirs[:, -1], weight, np.zeros(len(own), np.intp), 1)
     found = []
     for grouping in groupings:
         reference = grouping.name, grouping.reference
@@ -112,6 +122,18 @@ def gap_parts(
             if (key := (grouping.name, group)) != reference and {key, reference} <= means.keys():
                 *parts, gap = (means[reference] - means[key]).tolist()
                 ranked = sorted(zip(model.names, parts, strict=True), key=lambda pair: -pair[1] * (gap or 1))
-                margin = Z95 * float(np.sqrt(variances[reference] + variances[key]))
-                found.append(GapParts(grouping.name, group, gap, dict(ranked), margin))
+                margin, lean = _margin(moments[reference], moments[key], are_rates)
+                found.append(GapParts(grouping.name, group, gap, dict(ranked), margin, lean))
     return found
+
+
+def _margin(reference: Moments, group: Moments, are_rates: bool) -> tuple[float | None, float]:
+    """Newcombe's interval for decisions and Welch's for scores, as half its width and its lean."""
+    if are_rates:
+        first, second = (Share(float(side.mean @ side.size), float(side.size[0])) for side in (reference, group))
+        gap, low, high = mover([(1, first), (-1, second)])
+        return (high - low) / 2, (high + low) / 2 - gap
+    welch = mean_gap(reference, group)
+    if welch.low is None or welch.high is None:
+        return (None if min(reference.size[0], group.size[0]) < 2 else 0.0), 0.0
+    return (welch.high - welch.low) / 2, 0.0

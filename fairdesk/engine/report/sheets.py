@@ -144,6 +144,7 @@ def _drivers(results: Results) -> Iterator[Line]:
     proxies = {(each.attribute, each.group, each.input): each.auc for each in causes.proxies}
     for drivers in causes.drivers:
         for gap in drivers.gaps:
+            low, high = gap.interval or (None, None)
             for rank, (name, part) in enumerate(gap.parts.items(), 1):
                 yield {
                     "policy": drivers.policy,
@@ -154,8 +155,8 @@ def _drivers(results: Results) -> Iterator[Line]:
                     "input": name,
                     "contribution": part,
                     "score_gap": gap.gap,
-                    "score_gap_low": gap.gap - gap.margin,
-                    "score_gap_high": gap.gap + gap.margin,
+                    "score_gap_low": low,
+                    "score_gap_high": high,
                     "share": part / gap.gap if gap.beyond_chance else None,
                     "unit": drivers.unit,
                     "imitation_r2": drivers.fit,

@@ -2,8 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
-from scipy.stats import ks_2samp, norm
+from scipy.stats import ks_2samp, norm, ttest_ind
 from sklearn.metrics import roc_auc_score
+from statsmodels.stats.proportion import confint_proportions_2indep
 
 from fairdesk.engine.report.frames import result_tables
 from fairdesk.engine.report.headlines import summarise
@@ -61,11 +62,29 @@ def test_an_input_is_named_only_for_a_gap_beyond_chance(alike):
     results = run_on(frame, split={"column": "part"}, **WAYS["score"])
     drivers = lines(result_tables(results)["drivers"], policy="existing")
     a, b = (frame.score[(frame.part == "test") & (frame.group == group)] for group in "ab")
-    margin = norm.ppf(0.975) * np.sqrt(a.var(ddof=0) / len(a) + b.var(ddof=0) / len(b))
-    first, gap = line(drivers, rank=1), a.mean() - b.mean()
-    assert (first["score_gap_low"], first["score_gap_high"]) == pytest.approx((gap - margin, gap + margin))
+    first, welch = line(drivers, rank=1), ttest_ind(a, b, equal_var=False).confidence_interval()
+    assert (first["score_gap_low"], first["score_gap_high"]) == pytest.approx(tuple(welch))
     assert drivers.share.isna().all() == alike
     assert ("no input is named" in ENGLISH.word(summarise(results).causes[0].message)) == alike
+
+
+@pytest.mark.parametrize(("way", "scores"), [("score", [520, 560, 620]), ("score", [400]), ("decision", [520])])
+def test_no_input_is_named_for_a_tiny_group_s_chance_gap(way, scores):
+    """A normal interval would leave out 0 in each case."""
+    frame, _ = planted(0, 2000)
+    frame["part"] = np.tile(["fit", "fit", "tune", "test"], len(frame) // 4)
+    rows = frame.index[(frame.part == "test") & (frame.group == "b")]
+    frame.loc[rows[: len(scores)], ["score", "approved"]] = [[score, int(score >= 600)] for score in scores]
+    frame = frame.drop(rows[len(scores) :])
+    results = run_on(frame, split={"column": "part"}, **WAYS[way])
+    first = line(result_tables(results)["drivers"], policy="existing", rank=1)
+    a = frame[(frame.part == "test") & (frame.group == "a")]
+    if way == "decision":
+        expected = confint_proportions_2indep(a.approved.sum(), len(a), 0, 1, method="newcomb")
+    else:
+        expected = ttest_ind(a.score, scores, equal_var=False).confidence_interval() if scores[1:] else (None, None)
+    assert (first["score_gap_low"], first["score_gap_high"]) == pytest.approx(tuple(expected))
+    assert first["share"] is None
 
 
 def test_each_group_s_ranking_and_calibration():
