@@ -8,6 +8,7 @@ import numpy as np
 
 from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.table import Floats
+from fairdesk.engine.diagnose.screening import FEWEST_TO_TELL
 from fairdesk.engine.measure.counts import Share
 from fairdesk.engine.measure.intervals import mover
 from fairdesk.engine.measure.means import Moments, mean_gap, moments_by
@@ -26,7 +27,7 @@ class GapParts:
     """The reference's mean minus the group's, and each input's part in it, largest first.
 
     The parts add up to the gap, except where the model only imitates. `margin` is half the gap's 95% interval, or None
-    where a group has one applicant. The interval's middle is `lean` above the gap, as it may be for rates.
+    where a group has too few applicants. The interval's middle is `lean` above the gap, as it may be for rates.
     """
 
     attribute: str
@@ -129,11 +130,11 @@ def gap_parts(
 
 def _margin(reference: Moments, group: Moments, are_rates: bool) -> tuple[float | None, float]:
     """Newcombe's interval for decisions and Welch's for scores, as half its width and its lean."""
+    if min(reference.size[0], group.size[0]) < FEWEST_TO_TELL:
+        return None, 0.0
     if are_rates:
         first, second = (Share(float(side.mean @ side.size), float(side.size[0])) for side in (reference, group))
         gap, low, high = mover([(1, first), (-1, second)])
         return (high - low) / 2, (high + low) / 2 - gap
     welch = mean_gap(reference, group)
-    if welch.low is None or welch.high is None:
-        return (None if min(reference.size[0], group.size[0]) < 2 else 0.0), 0.0
-    return (welch.high - welch.low) / 2, 0.0
+    return (0.0 if welch.low is None or welch.high is None else (welch.high - welch.low) / 2), 0.0

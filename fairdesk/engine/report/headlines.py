@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from fairdesk.engine.diagnose.drivers import Drivers, GapParts
 from fairdesk.engine.diagnose.proxies import TOGETHER
+from fairdesk.engine.diagnose.screening import FEWEST_TO_TELL
 from fairdesk.engine.measure.criteria import extremes, widest_gap, within
 from fairdesk.engine.measure.findings import Finding
 from fairdesk.engine.repair.choice import Verdict
@@ -156,6 +157,8 @@ def _figures(results: Results, policy: str, limit: float) -> Message | None:
 
 def _driver(drivers: Drivers, gap: GapParts, reference: str) -> Message:
     names = {"group": gap.group, "reference": reference, "attribute": gap.attribute}
+    if gap.margin is None:
+        return say("headline.too_few_for_driver", fewest=FEWEST_TO_TELL, **names)
     if not gap.beyond_chance:
         return say("headline.no_driver", **names)
     driver = say("headline.driver", input=next(iter(gap.parts)), **names)

@@ -210,6 +210,8 @@ def swaps_view(comparison: Comparison, attribute: str) -> View:
 
 def why_no_shares(gap: GapParts) -> Message | None:
     """Shares of a gap that is nearly nil run to thousands of per cent."""
+    if gap.margin is None:
+        return say("report.too_few_to_share")
     if not gap.beyond_chance:
         return say("report.no_gap_to_share")
     largest = max(map(abs, [*gap.parts.values(), gap.unexplained]))

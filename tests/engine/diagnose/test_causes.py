@@ -7,7 +7,7 @@ from sklearn.metrics import roc_auc_score
 from statsmodels.stats.proportion import confint_proportions_2indep
 
 from fairdesk.engine.report.frames import result_tables
-from fairdesk.engine.report.headlines import summarise
+from fairdesk.engine.report.headlines import cause_headlines, summarise
 from fairdesk.engine.text import ENGLISH
 from tests.engine.studies import DECIDED, REPAID, line, lines, run_on, tables_on, warned
 
@@ -68,23 +68,27 @@ def test_an_input_is_named_only_for_a_gap_beyond_chance(alike):
     assert ("no input is named" in ENGLISH.word(summarise(results).causes[0].message)) == alike
 
 
-@pytest.mark.parametrize(("way", "scores"), [("score", [520, 560, 620]), ("score", [400]), ("decision", [520])])
-def test_no_input_is_named_for_a_tiny_group_s_chance_gap(way, scores):
-    """A normal interval would leave out 0 in each case."""
+@pytest.mark.parametrize("size", [1, 9, 10])
+@pytest.mark.parametrize("way", ["score", "decision"])
+def test_a_cause_needs_ten_test_rows_and_has_a_small_sample_s_interval(way, size):
     frame, _ = planted(0, 2000)
     frame["part"] = np.tile(["fit", "fit", "tune", "test"], len(frame) // 4)
-    rows = frame.index[(frame.part == "test") & (frame.group == "b")]
-    frame.loc[rows[: len(scores)], ["score", "approved"]] = [[score, int(score >= 600)] for score in scores]
-    frame = frame.drop(rows[len(scores) :])
+    rows, scores = frame.index[(frame.part == "test") & (frame.group == "b")], 500 + 10 * np.arange(size)
+    frame.loc[rows[:size], ["score", "approved"]] = [[score, 0] for score in scores]
+    frame = frame.drop(rows[size:])
     results = run_on(frame, split={"column": "part"}, **WAYS[way])
     first = line(result_tables(results)["drivers"], policy="existing", rank=1)
     a = frame[(frame.part == "test") & (frame.group == "a")]
-    if way == "decision":
-        expected = confint_proportions_2indep(a.approved.sum(), len(a), 0, 1, method="newcomb")
+    if size < 10:
+        expected = None, None
+    elif way == "decision":
+        expected = confint_proportions_2indep(a.approved.sum(), len(a), 0, size, method="newcomb")
     else:
-        expected = ttest_ind(a.score, scores, equal_var=False).confidence_interval() if scores[1:] else (None, None)
+        expected = ttest_ind(a.score, scores, equal_var=False).confidence_interval()
     assert (first["score_gap_low"], first["score_gap_high"]) == pytest.approx(tuple(expected))
-    assert first["share"] is None
+    assert (first["share"] is None) == (size < 10)
+    said = " ".join(map(ENGLISH.word, cause_headlines(results, "existing", "group")))
+    assert ("fewer than 10 applicants among the rows" in said) == (size < 10)
 
 
 def test_each_group_s_ranking_and_calibration():

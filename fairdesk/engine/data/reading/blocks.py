@@ -11,10 +11,12 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from fairdesk.engine.data.reading import limits
-from fairdesk.engine.data.reading.grid import LASTING_MEMORY, Array, threads
+from fairdesk.engine.data.reading.grid import LASTING_MEMORY, Array, text_bytes, threads
+from fairdesk.engine.data.reading.numbers import matches
 from fairdesk.engine.data.reading.packing import joined, packed
 from fairdesk.engine.progress import Progress
 
+END_OF_FILE = b"\x1a"
 _BLOCK = 2**23
 
 Listener = Callable[[memoryview], None]
@@ -55,7 +57,8 @@ def read_blocks(
 
 def is_plain(content: bytes, end: int | None = None) -> bool:
     """Whether it is UTF-8 with no padding or mark to take out. Arrow checks that without making a copy."""
-    if b"\0" in content or (codecs.BOM_UTF8[:1] in content and codecs.BOM_UTF8 in content):
+    marked = codecs.BOM_UTF8[:1] in content and codecs.BOM_UTF8 in content
+    if marked or b"\0" in content or content.find(END_OF_FILE, 0, end) >= 0:
         return False
     ends = pa.array([0, len(content) if end is None else end], pa.int64()).buffers()[1]
     try:
@@ -81,7 +84,7 @@ def _blocks(file: BinaryIO, progress: Progress, listener: Listener) -> Iterator[
         progress.check()
         block = file.read(_BLOCK)
         end = len(block)
-        while end and block[end - 1] in b"\r\n\x1a":
+        while end and block[end - 1] in b"\r\n" + END_OF_FILE:
             end -= 1
         if len(block) < _BLOCK:
             listener(memoryview(block))
@@ -120,6 +123,13 @@ def _split(block: bytes, end: int, separator: str, width: int) -> list[Array]:
         arrow_csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
         arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
     )
-    if b'"' in block and table.num_rows != _count_lines(block, end):
+    # Nor does it take a quotation mark after a space for the start of a cell.
+    if b'"' in block and (table.num_rows != _count_lines(block, end) or any(map(_has_padded_quotes, table.columns))):
         raise _IrregularError
     return [column.chunk(0) for column in table.combine_chunks(LASTING_MEMORY).columns]
+
+
+def _has_padded_quotes(texts: Array) -> bool:
+    if not any((text_bytes(chunk)[1] == ord('"')).any() for chunk in texts.chunks):
+        return False
+    return bool(matches(texts, '^ +"').any())

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from fairdesk.engine.data.reading.dates import DateReadings, read_dates
 from fairdesk.engine.data.reading.grid import Array, RawColumn, is_text
 from fairdesk.engine.data.reading.numbers import (
+    LEADING_ZERO,
     NO_VALUE,
     Readings,
     are_exact,
@@ -206,6 +207,8 @@ def _as_numbers(name: str, cells: Spellings, said: Flags, readings: Readings, se
     notes = []
     if readings.doubtful.any() and marks - {mark}:
         notes.append(_reading_note(name, cells.first(readings.doubtful), mark))
+    if settings.type is None and (padded := matches(cells.texts, LEADING_ZERO)).any():
+        notes.append(say("read.zeros_lost", column=name, example=cells.first(padded)))
     return Typed(_with_words(name, "number", cells, numbers, said & ~readings.found), marks, notes=tuple(notes))
 
 
@@ -219,12 +222,25 @@ def _fractions_among_percents(numbers: Floats, signed: Flags) -> Flags:
 def settle(raw: RawColumn, settings: ColumnSettings, doubt: str, mark: DecimalMark, quietly: bool) -> Typed:
     """Type a doubtful column with a decimal mark that was found elsewhere."""
     typed = type_column(raw, settings.model_copy(update={"decimal": mark}))
-    return typed if quietly else replace(typed, notes=(_reading_note(raw.name, doubt, mark),))
+    if quietly and not _is_dwarfed(_value(doubt, mark), typed.column.numbers):
+        return typed
+    others = (note for note in typed.notes if note.key != "read.taken_as")
+    return replace(typed, notes=(_reading_note(raw.name, doubt, mark), *others))
+
+
+def _is_dwarfed(number: float, numbers: Floats | None) -> bool:
+    """45.000 among incomes of 52000 is more likely thousands than a fraction."""
+    if numbers is None:
+        return False
+    return bool((np.abs(numbers) > 100 * abs(number)).sum() > np.isfinite(numbers).sum() / 2)
+
+
+def _value(text: str, mark: DecimalMark) -> float:
+    return float(read_numbers(pa.array([text])).numbers(mark)[0])
 
 
 def _reading_note(name: str, text: str, mark: DecimalMark) -> Message:
-    number = float(read_numbers(pa.array([text])).numbers(mark)[0])
-    return say("read.taken_as", column=name, example=text, number=number)
+    return say("read.taken_as", column=name, example=text, number=_value(text, mark))
 
 
 def _as_dates(name: str, cells: Spellings, said: Flags, readings: DateReadings, settings: ColumnSettings) -> Typed:

@@ -14,33 +14,39 @@ from typing import BinaryIO
 import pyarrow as pa
 from charset_normalizer import from_bytes
 
-from fairdesk.engine.data.reading.blocks import Listener, is_plain, last_line, read_blocks
+from fairdesk.engine.data.reading.blocks import END_OF_FILE, Listener, is_plain, last_line, read_blocks
 from fairdesk.engine.data.reading.grid import Array, Grid, RawColumn
 from fairdesk.engine.data.reading.heading import SAMPLE_ROWS, Heading, Rows, column_names, find_heading
+from fairdesk.engine.data.reading.packing import joined
 from fairdesk.engine.data.table import Layout
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.progress import Progress
 from fairdesk.engine.study.reading import Source
 from fairdesk.engine.text import Message, say
 
+Record = tuple[int, list[str], list[str]]
+
 # Commas also occur inside numbers, so they lose a tie.
 _SEPARATORS = "\t;|,"
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "bar": "|", "space": " "}
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;]*\s*', re.IGNORECASE)
 _BINARY = re.compile(rb"[\x01-\x08\x0e-\x19]")
+# An accented letter, a euro sign, a typographic apostrophe or a byte order mark, as UTF-8 has them.
+_UTF8_SIGN = re.compile(rb"\xc3[\x80-\xbf]|\xe2\x82\xac|\xe2\x80\x99|\xef\xbb\xbf")
+_FOOTER_BYTES = 2**13
 _MOST_SHORT_ROWS = 1000
 _BATCH = 20_000
 _HEAD = 2**20
-_END_OF_FILE = b"\x1a"
 
 
 @dataclass(frozen=True)
 class _Plan:
-    """What the first lines say of a file. Its rows start at byte `start`, and are `quick` if Arrow can split them."""
+    """What the first lines say of a file. Rows start on `line`, at byte `start`; Arrow can split `quick` ones."""
 
     heading: Heading
     names: list[str]
     separator: str
+    line: int
     start: int
     quick: bool
 
@@ -55,7 +61,7 @@ def read_as_it_comes(file: BinaryIO, source: Source, progress: Progress, listene
     head = file.read(_HEAD)
     mark = len(codecs.BOM_UTF8) * head.startswith(codecs.BOM_UTF8)
     whole = len(head) < _HEAD
-    top = head[mark:].removesuffix(_END_OF_FILE) if whole else head[mark : last_line(head, len(head))]
+    top = head[mark:].removesuffix(END_OF_FILE) if whole else head[mark : last_line(head, len(head))]
     if source.encoding not in (None, "utf-8") or not is_plain(top):
         return None
     if not whole and len(top.splitlines()) < 2 * _lines_to_sample(source):
@@ -72,12 +78,27 @@ def read_as_it_comes(file: BinaryIO, source: Source, progress: Progress, listene
 def read_delimited(content: bytes, source: Source, progress: Progress) -> Grid:
     content, encoding = _as_utf8(content, source.encoding)
     plan = _plan(content, source)
-    file = io.BytesIO(content)
+    width = len(plan.names)
+    cut = _footer_start(content)
+    file = io.BytesIO(content[:cut])
     file.seek(plan.start)
-    if plan.quick and (values := read_blocks(file, plan.separator, len(plan.names), progress)):
-        return plan.grid(values, encoding)
-    values, short_rows = _read_by_line(content, plan.heading.start, plan.separator, len(plan.names), progress)
+    if not (plan.quick and cut > plan.start and (most := read_blocks(file, plan.separator, width, progress))):
+        every = islice(_records(content.rstrip(b"\r\n"), plan.separator), plan.heading.start, None)
+        values, short_rows = _read_by_line(enumerate(every), plan.separator, width, progress)
+    else:
+        rows = len(most[0])
+        records = _records(content[cut:].rstrip(b"\r\n"), plan.separator, plan.line + rows)
+        last, short_rows = _read_by_line(enumerate(records, rows), plan.separator, width, progress)
+        values = [joined([*first.chunks, *second.chunks]) for first, second in zip(most, last, strict=True)]
     return replace(plan.grid(values, encoding), short_rows=short_rows)
+
+
+def _footer_start(content: bytes) -> int:
+    """Footers are uneven, so the last lines are read one by one. They start straight after a filled line."""
+    end = last_line(content, max(len(content) - _FOOTER_BYTES, 0))
+    while end and content[end - 1] in b"\r\n":
+        end -= 1
+    return end and end + (2 if content.startswith(b"\r\n", end) else 1)
 
 
 def _plan(content: bytes, source: Source) -> _Plan:
@@ -99,7 +120,7 @@ def _plan(content: bytes, source: Source) -> _Plan:
     skipped = records[heading.start][0] - 1
     start = sum(len(line.encode()) for line in islice(_lines(content), skipped))
     padded_quotes = any(f'{separator} "' in line for line in lines)
-    return _Plan(heading, names, separator, start, quick=not padded_quotes and separator != " ")
+    return _Plan(heading, names, separator, skipped + 1, start, quick=not padded_quotes and separator != " ")
 
 
 def _lines_to_sample(source: Source) -> int:
@@ -107,15 +128,17 @@ def _lines_to_sample(source: Source) -> int:
 
 
 def _as_utf8(content: bytes, given: str | None) -> tuple[bytes, str]:
-    # Files that were joined end to end keep a byte order mark each.
-    if given in (None, "utf-8") and is_plain(unmarked := content.replace(codecs.BOM_UTF8, b"")):
-        return unmarked.removesuffix(_END_OF_FILE), "utf-8"
+    if given in (None, "utf-8") and is_plain(unmarked := _without_marks(content)):
+        return unmarked, "utf-8"
     encoding = given
     if encoding is None:
         best = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
         if best is None:
             raise FairDeskError(say("read.not_a_table"))
         encoding = best.encoding
+        if encoding == "cp1252" and (other := _UTF8_SIGN.search(content)):
+            line = content.count(b"\n", 0, other.start()) + 1
+            raise FairDeskError(say("read.two_encodings", line=line), "encoding")
     try:
         text = content.decode(encoding)
     except LookupError as error:
@@ -128,7 +151,12 @@ def _as_utf8(content: bytes, given: str | None) -> tuple[bytes, str]:
         if _BINARY.search(content):
             raise FairDeskError(say("read.not_a_table"))
         content = content.replace(b"\0", b"")  # the padding of fixed-width exports
-    return content.replace(codecs.BOM_UTF8, b"").removesuffix(_END_OF_FILE), codecs.lookup(encoding).name
+    return _without_marks(content), codecs.lookup(encoding).name
+
+
+def _without_marks(content: bytes) -> bytes:
+    """Files that were joined end to end may each keep a byte order mark, and Windows' mark for the end of a file."""
+    return content.replace(codecs.BOM_UTF8, b"").replace(END_OF_FILE, b"")
 
 
 def _lines(content: bytes) -> Iterator[str]:
@@ -162,7 +190,7 @@ def _find_separator(lines: list[str]) -> str:
     return " " if len(lines) > 1 and agreeing(" ", 3) == len(lines) else ","
 
 
-def _records(content: bytes, separator: str) -> Iterator[tuple[int, list[str], list[str]]]:
+def _records(content: bytes, separator: str, number: int = 1) -> Iterator[Record]:
     """Each row's line number, lines and cells. A quoted cell may run over several lines."""
     taken: list[str] = []
 
@@ -171,7 +199,6 @@ def _records(content: bytes, separator: str) -> Iterator[tuple[int, list[str], l
             taken.append(line)
             yield line
 
-    number = 1
     try:
         for row in csv.reader(lines(), delimiter=separator, skipinitialspace=True):
             yield number, taken[:], row
@@ -195,11 +222,10 @@ def _fit_width(heading: Heading, body: Rows, source: Source) -> tuple[Heading, i
 
 
 def _read_by_line(
-    content: bytes, skipped: int, separator: str, width: int, progress: Progress
+    records: Iterator[tuple[int, Record]], separator: str, width: int, progress: Progress
 ) -> tuple[list[Array], dict[int, Message]]:
     chunks: list[list[Array]] = [[] for _ in range(width)]
     short_rows: dict[int, Message] = {}
-    records = enumerate(islice(_records(content.rstrip(b"\r\n"), separator), skipped, None))
     while batch := list(islice(records, _BATCH)):
         progress.check()
         for place, (line, lines, row) in batch:

@@ -15,6 +15,7 @@ NO_VALUE = frozenset(
     {"", ".", "?", "na", "n/a", "n.a.", "nan", "nat", "<na>", "null", "(null)", "\\n", "none", "nd", "n/d", "n.d."}
     | {"#n/a", "#na", "#n/d", "#nv", "#null!"}
 )
+LEADING_ZERO = r"^0\d+$"
 # A float holds every whole number below this; a longer one is an account number.
 _LONGEST_EXACT = 1e15
 _BLANKS = pa.array(["", "NA", "NULL", "."])
@@ -105,7 +106,7 @@ def plain_numbers(cells: Array, mark: DecimalMark | None) -> tuple[Floats, froze
     if _cast(_without_blanks(sample), pa.float64()) is None:
         return None
     fractions = matches(sample, _SURE_POINT).any()
-    if fractions and mark == ",":
+    if fractions and (mark == "," or matches(sample, LEADING_ZERO).any()):
         return None
     numbers, start = _empty(len(cells)), 0
     for part in chunks_of(cells):

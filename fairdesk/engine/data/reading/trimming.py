@@ -20,6 +20,7 @@ from fairdesk.engine.data.reading.grid import (
 )
 from fairdesk.engine.data.reading.heading import figures
 from fairdesk.engine.data.reading.numbers import flags, floats, matches, read_numbers
+from fairdesk.engine.data.reading.repeats import recased_headers
 from fairdesk.engine.data.table import Flags, Step
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.text import say
@@ -40,9 +41,9 @@ def trim(grid: Grid) -> Grid:
     if not columns:
         raise FairDeskError(say("read.no_rows"))
     empty = _rows_like(columns, [""] * len(columns))
-    repeated = _rows_like(columns, [column.name.strip() for column in columns]) & ~empty
+    repeated = (_rows_like(columns, [column.name.strip() for column in columns]) | recased_headers(columns)) & ~empty
     totals = _subtotals(columns, ~(empty | repeated))
-    remarks = np.zeros(grid.rows, bool)
+    remarks = _titles(columns, empty, repeated, (grid.layout.header_row or 1) - 1) & ~totals
     _mark_footer(columns, empty, repeated, totals, remarks)
     kept = ~(empty | repeated | totals | remarks)
     for row, complaint in grid.short_rows.items():
@@ -93,6 +94,18 @@ def _row(columns: list[RawColumn], row: int) -> list[str]:
     return [written(column.values[row].as_py()) for column in columns]
 
 
+def _titles(columns: list[RawColumn], empty: Flags, repeated: Flags, above: int) -> Flags:
+    """Where the header has rows `above` it, so may each repeat of it: a lone cell of prose there is a title."""
+    found = np.zeros(len(empty), bool)
+    for header in np.flatnonzero(repeated).tolist() if above and len(columns) > 2 else ():
+        for row in range(header - 1, max(header - above, 0) - 1, -1):
+            filled = list(filter(None, _row(columns, row)))
+            if not empty[row] and (len(filled) > 1 or " " not in filled[0]):
+                break
+            found[row] = not empty[row]
+    return found
+
+
 def _subtotals(columns: list[RawColumn], data: Flags) -> Flags:
     """Rows that start with "Total" and lack a cell that every other row has. An employer named Total lacks none."""
     labels = columns[0].values
@@ -119,7 +132,7 @@ def _may_say_total(labels: Array) -> bool:
 
 def _mark_footer(columns: list[RawColumn], empty: Flags, repeated: Flags, totals: Flags, remarks: Flags) -> None:
     """From the last row up, mark the totals and remarks under the table."""
-    data = ~(empty | repeated | totals)
+    data = ~(empty | repeated | totals | remarks)
     upwards = (row for row in range(len(data) - 1, int(np.argmax(data)), -1) if data[row])
     texts = {row: _row(columns, row) for row in islice(upwards, _MOST_FOOTER_ROWS)}
     numeric = figures([cell for cells in texts.values() for cell in cells])

@@ -83,6 +83,8 @@ WORDING = {
     '({attribute}) is "{input}".',
     "headline.no_driver": 'On the rows that were examined for causes, the gap between "{group}" and "{reference}" '
     "({attribute}) is within chance, so no input is named as its cause.",
+    "headline.too_few_for_driver": '"{group}" or "{reference}" ({attribute}) has fewer than {fewest:count} applicants '
+    "among the rows that were examined for causes, so no input is named as the cause of their gap.",
     "headline.not_imitated": "The inputs explain only {fit:percent} of the variation in your own policy (R²), so its "
     "gap by {attribute} cannot be traced to them.",
     "headline.unexplained": "The inputs leave {share:percent} of that gap unexplained: it comes from something else, "

@@ -32,6 +32,18 @@ WORDING = {
     ),
     "read.unknown_encoding": '"{encoding}" is not an encoding. Set encoding to "utf-8", "utf-16" or "cp1252".',
     "read.wrong_encoding": 'Line {line} is not in the encoding "{encoding}". Set another encoding, or leave it out.',
+    "read.two_encodings": (
+        "Line {line} is in UTF-8, but other lines are not, so one value would be read under two spellings. Save every "
+        "part of the file in one encoding, or set the encoding."
+    ),
+    "read.other_order": (
+        'Row {row:count} under the header repeats the column names in another order, with "{found}" under "{column}". '
+        "Give every part of the file the same order of columns."
+    ),
+    "read.zeros_lost": (
+        'The column "{column}" is read as numbers, so cells such as "{example}" lose their leading zeros. If they are '
+        'codes, set the column\'s type to "text".'
+    ),
     "read.stored_encoding": 'The text in the file cannot be decoded. Set its encoding, such as "cp1252" or "utf-8".',
     "read.bad_separator": '"{separator}" cannot be the separator. Give one character, such as ";", or "tab".',
     "read.no_such_sheet": 'There is no sheet "{sheet}". The sheets are {known:quoted}.',

@@ -112,6 +112,7 @@ WORDING = {
     "in the plot's units, and not as shares.",
     "report.no_gap_to_share": "The gap is within chance, so the parts are given in the plot's units, and not as "
     "shares.",
+    "report.too_few_to_share": "There are too few applicants to tell the gap from chance, so no share is given.",
     "report.rates": "Each group's rates",
     "report.gaps": 'Gaps compared with "{reference}"',
     "report.segments": 'Within each value of "{column}", compared with "{reference}"',

@@ -17,6 +17,7 @@ ROWS = 600
 def tiny_blocks(monkeypatch):
     monkeypatch.setattr(blocks, "_BLOCK", 300)
     monkeypatch.setattr(delimited, "_HEAD", 5000)
+    monkeypatch.setattr(delimited, "_FOOTER_BYTES", 100)
 
 
 def loans(last="7", name="Zoé"):
@@ -101,9 +102,25 @@ def test_a_quotation_mark_is_followed_wherever_a_block_ends(read, row):
         read(unclosed)
 
 
-def test_a_ragged_line_in_the_last_block_is_named(read):
-    with pytest.raises(FairDeskError, match=f"Line {ROWS + 1} "):
-        read(loans("7,8"))
+@pytest.mark.parametrize("after", [0, 100])
+def test_a_late_quotation_mark_after_a_space_opens_a_cell(read, after):
+    assert set(contents(read(loans(' "7"') + "Zoé,1\n" * after))["count"]) == set(range(13))
+
+
+@pytest.mark.parametrize("blanks", [1, 150])
+def test_a_footer_leaves_the_rest_of_the_file_to_the_quick_way(read, monkeypatch, blanks):
+    by_line, rows = delimited._read_by_line, []
+    monkeypatch.setattr(delimited, "_read_by_line", lambda *given: rows.append(found := by_line(*given)) or found)
+    table = read(loans() + "\n" * blanks + f"({ROWS} rows affected)\n")
+    assert contents(table) == {"name": names("Zoé"), "count": counts(7)}
+    assert steps(table) == {"file": ROWS + blanks + 1, "empty_rows": blanks, "remarks": 1}
+    assert len(rows[0][0][0]) < blanks + 20
+
+
+@pytest.mark.parametrize(("line_end", "line"), [("\n", ROWS + 1), ("\r\n", ROWS + 1), ("\r\r\n", 2 * ROWS + 1)])
+def test_a_ragged_line_in_the_last_block_is_named(read, line_end, line):
+    with pytest.raises(FairDeskError, match=f"Line {line} "):
+        read(loans("7,8").replace("\n", line_end))
 
 
 def test_too_many_rows_are_refused_before_any_is_split(read, monkeypatch):

@@ -49,6 +49,9 @@ SAME = {
     "subtotals": CLEAN.replace("Max", "Total F,,,1200.5\nMax") + "Total M,,,3980.25\nGrand total,,,5180.75\n",
     "remarks": CLEAN + "\nSource: the loan system\nConfidential, do not forward this: ever\n",
     "repeated header": CLEAN.replace("Max", HEADER + "Max"),
+    "repeated header in capitals": CLEAN.replace("Max", HEADER.upper() + "Max"),
+    "joined by Windows' copy": CLEAN.replace("Max", "\x1a" + HEADER + "Max"),
+    "two titled files joined": "Loans January\n\n" + CLEAN.replace("Max", "Loans February\n\n" + HEADER + "Max"),
     "two marked files joined": "\ufeff" + CLEAN.replace("Max", "\ufeff" + HEADER + "Max"),
     "a marked file joined to a plain one": CLEAN.replace("Max", "\ufeff" + HEADER + "Max"),
     "two utf-16 files joined": CLEAN.replace("Max", "\ufeff" + HEADER + "Max").encode("utf-16"),
@@ -73,6 +76,25 @@ def test_a_repeated_header_is_found_where_a_column_is_named_by_a_year(read):
     table = read("name,2024\nZoé,5\nname,2024\nMax,2024\n", header_row=1)
     assert contents(table) == {"name": ["Zoé", "Max"], "2024": [5, 2024]}
     assert steps(table) == {"file": 3, "repeated_headers": 1}
+
+
+@pytest.mark.parametrize("row", ["car,home,", "home,home,home", "home,x,y"])
+def test_cells_that_hold_a_column_s_name_are_no_header(read, row):
+    assert read(f"car,home,boat\na,b,c\n{row}\nd,e,f\n", header_row=1).rows == 3
+
+
+@pytest.mark.parametrize(
+    ("cells", "words"),
+    [
+        (["01234", "02345", "75001.0"], '"01234" lose their leading zeros'),
+        (["01234", "02345", "-1"], '"01234" lose their leading zeros'),
+        (["45000", "52000", "45.000", "61000"], '"45.000" is read as 45'),
+        (["3", "4", "3.125"], None),
+    ],
+)
+def test_a_reading_that_may_be_wrong_is_pointed_out(read, cells, words):
+    said = notes(read("name,x\n" + "".join(f"a,{cell}\n" for cell in cells)))
+    assert words in said if words else not said
 
 
 def test_the_layout_and_the_fingerprint_are_recorded(read):
@@ -161,6 +183,9 @@ def test_quoted_cells_keep_their_separators_and_line_ends(read):
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", {}, "not a table", None),
         ("<html><table><tr><td>1</td></tr></table></html>", {}, "not a table", None),
         (CLEAN.encode("cp1252"), {"encoding": "utf-8"}, "Line 2 is not in", "data.encoding"),
+        (CLEAN.encode() + BODY.encode("cp1252"), {}, "Line 2 is in UTF-8, but other", "data.encoding"),
+        (CLEAN + "name,sex,income,age\nEve,F,900,30\n", {}, 'Row 5 .* "income" under "age"', None),
+        (CLEAN + "NAME,INCOME,gender,AGE\nEve,900,F,30\n", {}, 'Row 5 .* "INCOME" under "sex"', None),
         (CLEAN, {"encoding": "klingon"}, "not an encoding", "data.encoding"),
         (CLEAN, {"separator": ";;"}, "cannot be the separator", "data.separator"),
         (CLEAN, {"header_row": 40}, "Row 40", "data.header_row"),
