@@ -1,6 +1,5 @@
 """The quick way through a CSV that has one whole row on each line: a block of lines at a time, on every core."""
 
-import codecs
 import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -11,12 +10,12 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from fairdesk.engine.data.reading import limits
+from fairdesk.engine.data.reading.encoding import END_OF_FILE, is_plain
 from fairdesk.engine.data.reading.grid import LASTING_MEMORY, Array, text_bytes, threads
 from fairdesk.engine.data.reading.numbers import matches
 from fairdesk.engine.data.reading.packing import joined, packed
 from fairdesk.engine.progress import Progress
 
-END_OF_FILE = b"\x1a"
 _BLOCK = 2**23
 
 Listener = Callable[[memoryview], None]
@@ -31,6 +30,8 @@ def read_blocks(
     file: BinaryIO, separator: str, width: int, progress: Progress, listener: Listener = lambda _: None
 ) -> list[Array] | None:
     """The rest of the file: each column as text, or as whole numbers that give that text back. None if irregular."""
+    if separator == " ":  # Arrow would not take a run of spaces for one separator
+        return None
     not_whole: set[int] = set()
 
     def read(block: bytes, end: int) -> list[Array]:
@@ -55,19 +56,6 @@ def read_blocks(
         return None
 
 
-def is_plain(content: bytes, end: int | None = None) -> bool:
-    """Whether it is UTF-8 with no padding or mark to take out. Arrow checks that without making a copy."""
-    marked = codecs.BOM_UTF8[:1] in content and codecs.BOM_UTF8 in content
-    if marked or b"\0" in content or content.find(END_OF_FILE, 0, end) >= 0:
-        return False
-    ends = pa.array([0, len(content) if end is None else end], pa.int64()).buffers()[1]
-    try:
-        pa.LargeStringArray.from_buffers(1, ends, pa.py_buffer(content)).validate(full=True)
-    except pa.ArrowInvalid:
-        return False
-    return True
-
-
 def _check_limits(file: BinaryIO, width: int, progress: Progress) -> None:
     """The lines are counted first only where there is room for too many."""
     start, rows = file.tell(), 0
@@ -83,9 +71,7 @@ def _blocks(file: BinaryIO, progress: Progress, listener: Listener) -> Iterator[
     while True:
         progress.check()
         block = file.read(_BLOCK)
-        end = len(block)
-        while end and block[end - 1] in b"\r\n" + END_OF_FILE:
-            end -= 1
+        end = filled_end(block, len(block))
         if len(block) < _BLOCK:
             listener(memoryview(block))
             yield block, end
@@ -95,6 +81,13 @@ def _blocks(file: BinaryIO, progress: Progress, listener: Listener) -> Iterator[
         file.seek(end - len(block), os.SEEK_CUR)
         listener(memoryview(block)[:end])
         yield block, end
+
+
+def filled_end(block: bytes, end: int) -> int:
+    """Where the last filled line before `end` stops."""
+    while end and block[end - 1] in b"\r\n" + END_OF_FILE:
+        end -= 1
+    return end
 
 
 def last_line(block: bytes, end: int) -> int:

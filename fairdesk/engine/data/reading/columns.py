@@ -224,8 +224,7 @@ def settle(raw: RawColumn, settings: ColumnSettings, doubt: str, mark: DecimalMa
     typed = type_column(raw, settings.model_copy(update={"decimal": mark}))
     if quietly and not _is_dwarfed(_value(doubt, mark), typed.column.numbers):
         return typed
-    others = (note for note in typed.notes if note.key != "read.taken_as")
-    return replace(typed, notes=(_reading_note(raw.name, doubt, mark), *others))
+    return replace(typed, notes=(_reading_note(raw.name, doubt, mark), *typed.notes))
 
 
 def _is_dwarfed(number: float, numbers: Floats | None) -> bool:

@@ -12,9 +12,9 @@ from itertools import islice
 from typing import BinaryIO
 
 import pyarrow as pa
-from charset_normalizer import from_bytes
 
-from fairdesk.engine.data.reading.blocks import END_OF_FILE, Listener, is_plain, last_line, read_blocks
+from fairdesk.engine.data.reading.blocks import Listener, filled_end, last_line, read_blocks
+from fairdesk.engine.data.reading.encoding import END_OF_FILE, as_utf8, is_plain
 from fairdesk.engine.data.reading.grid import Array, Grid, RawColumn
 from fairdesk.engine.data.reading.heading import SAMPLE_ROWS, Heading, Rows, column_names, find_heading
 from fairdesk.engine.data.reading.packing import joined
@@ -30,9 +30,6 @@ Record = tuple[int, list[str], list[str]]
 _SEPARATORS = "\t;|,"
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "bar": "|", "space": " "}
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;]*\s*', re.IGNORECASE)
-_BINARY = re.compile(rb"[\x01-\x08\x0e-\x19]")
-# An accented letter, a euro sign, a typographic apostrophe or a byte order mark, as UTF-8 has them.
-_UTF8_SIGN = re.compile(rb"\xc3[\x80-\xbf]|\xe2\x82\xac|\xe2\x80\x99|\xef\xbb\xbf")
 _FOOTER_BYTES = 2**13
 _MOST_SHORT_ROWS = 1000
 _BATCH = 20_000
@@ -41,14 +38,13 @@ _HEAD = 2**20
 
 @dataclass(frozen=True)
 class _Plan:
-    """What the first lines say of a file. Rows start on `line`, at byte `start`; Arrow can split `quick` ones."""
+    """What the first lines say of a file. Rows start on `line`, at byte `start`."""
 
     heading: Heading
     names: list[str]
     separator: str
     line: int
     start: int
-    quick: bool
 
     def grid(self, values: list[Array], encoding: str) -> Grid:
         layout = Layout("csv", header_row=self.heading.row, separator=self.separator, encoding=encoding)
@@ -71,33 +67,31 @@ def read_as_it_comes(file: BinaryIO, source: Source, progress: Progress, listene
     except FairDeskError:
         return None
     listener(memoryview(head)[: file.seek(mark + plan.start)])
-    values = read_blocks(file, plan.separator, len(plan.names), progress, listener) if plan.quick else None
+    values = read_blocks(file, plan.separator, len(plan.names), progress, listener)
     return None if values is None else plan.grid(values, "utf-8")
 
 
 def read_delimited(content: bytes, source: Source, progress: Progress) -> Grid:
-    content, encoding = _as_utf8(content, source.encoding)
+    content, encoding = as_utf8(content, source.encoding)
     plan = _plan(content, source)
     width = len(plan.names)
     cut = _footer_start(content)
     file = io.BytesIO(content[:cut])
     file.seek(plan.start)
-    if not (plan.quick and cut > plan.start and (most := read_blocks(file, plan.separator, width, progress))):
-        every = islice(_records(content.rstrip(b"\r\n"), plan.separator), plan.heading.start, None)
-        values, short_rows = _read_by_line(enumerate(every), plan.separator, width, progress)
-    else:
+    if cut > plan.start and (most := read_blocks(file, plan.separator, width, progress)):
         rows = len(most[0])
         records = _records(content[cut:].rstrip(b"\r\n"), plan.separator, plan.line + rows)
         last, short_rows = _read_by_line(enumerate(records, rows), plan.separator, width, progress)
         values = [joined([*first.chunks, *second.chunks]) for first, second in zip(most, last, strict=True)]
+    else:
+        every = islice(_records(content.rstrip(b"\r\n"), plan.separator), plan.heading.start, None)
+        values, short_rows = _read_by_line(enumerate(every), plan.separator, width, progress)
     return replace(plan.grid(values, encoding), short_rows=short_rows)
 
 
 def _footer_start(content: bytes) -> int:
     """Footers are uneven, so the last lines are read one by one. They start straight after a filled line."""
-    end = last_line(content, max(len(content) - _FOOTER_BYTES, 0))
-    while end and content[end - 1] in b"\r\n":
-        end -= 1
+    end = filled_end(content, last_line(content, max(len(content) - _FOOTER_BYTES, 0)))
     return end and end + (2 if content.startswith(b"\r\n", end) else 1)
 
 
@@ -119,44 +113,11 @@ def _plan(content: bytes, source: Source) -> _Plan:
 
     skipped = records[heading.start][0] - 1
     start = sum(len(line.encode()) for line in islice(_lines(content), skipped))
-    padded_quotes = any(f'{separator} "' in line for line in lines)
-    return _Plan(heading, names, separator, skipped + 1, start, quick=not padded_quotes and separator != " ")
+    return _Plan(heading, names, separator, skipped + 1, start)
 
 
 def _lines_to_sample(source: Source) -> int:
     return (source.header_row or 0) + SAMPLE_ROWS
-
-
-def _as_utf8(content: bytes, given: str | None) -> tuple[bytes, str]:
-    if given in (None, "utf-8") and is_plain(unmarked := _without_marks(content)):
-        return unmarked, "utf-8"
-    encoding = given
-    if encoding is None:
-        best = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-        if best is None:
-            raise FairDeskError(say("read.not_a_table"))
-        encoding = best.encoding
-        if encoding == "cp1252" and (other := _UTF8_SIGN.search(content)):
-            line = content.count(b"\n", 0, other.start()) + 1
-            raise FairDeskError(say("read.two_encodings", line=line), "encoding")
-    try:
-        text = content.decode(encoding)
-    except LookupError as error:
-        raise FairDeskError(say("read.unknown_encoding", encoding=encoding), "encoding") from error
-    except UnicodeError as error:
-        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise FairDeskError(say("read.wrong_encoding", encoding=encoding, line=line), "encoding") from error
-    content = text.encode()
-    if b"\0" in content:
-        if _BINARY.search(content):
-            raise FairDeskError(say("read.not_a_table"))
-        content = content.replace(b"\0", b"")  # the padding of fixed-width exports
-    return _without_marks(content), codecs.lookup(encoding).name
-
-
-def _without_marks(content: bytes) -> bytes:
-    """Files that were joined end to end may each keep a byte order mark, and Windows' mark for the end of a file."""
-    return content.replace(codecs.BOM_UTF8, b"").replace(END_OF_FILE, b"")
 
 
 def _lines(content: bytes) -> Iterator[str]:

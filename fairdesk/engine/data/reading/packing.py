@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from fairdesk.engine.data.reading.grid import Array, text_bytes
+from fairdesk.engine.data.reading.grid import Array, first_bytes, text_bytes
 
 _MOST_DIGITS = 9
 
@@ -18,8 +18,8 @@ def packed(texts: Array) -> Array | None:
     places, content = text_bytes(texts)
     if content.min() < ord("0") or content.max() > ord("9"):
         return None
-    lengths = np.diff(places)
-    digits = content.take(places[:-1], mode="clip") - np.uint8(ord("0"))
+    lengths, first = first_bytes(texts)
+    digits = first - np.uint8(ord("0"))
     longer = lengths > 1
     if lengths.max() > _MOST_DIGITS or (longer & (digits == 0)).any():
         return None
