@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from fairdesk.engine.monitor import measure_period, period_sheets
-from fairdesk.engine.policy.saved import policy_bytes
+from fairdesk.engine.policy.file import policy_bytes
 from fairdesk.engine.project import Project, save_project
 from fairdesk.engine.report.csv_file import csv_bytes
 from fairdesk.engine.report.handover import saved_policy
