@@ -3,20 +3,21 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from fairdesk.version import __version__
+
 if TYPE_CHECKING:
     from fairdesk.engine.errors import FairDeskError
-    from fairdesk.engine.policy.saved import load_policy
+    from fairdesk.engine.policy.file import load_policy
     from fairdesk.engine.report.frames import result_tables
     from fairdesk.engine.run import run_study
     from fairdesk.engine.study import load_study
 
-__version__ = "0.1.0"
-__all__ = ["FairDeskError", "load_policy", "load_study", "result_tables", "run_study"]
+__all__ = ["FairDeskError", "__version__", "load_policy", "load_study", "result_tables", "run_study"]
 
 # Imported on first use, so that the window is up before the engine's libraries have loaded.
 _HOMES = {
     "FairDeskError": "errors",
-    "load_policy": "policy.saved",
+    "load_policy": "policy.file",
     "load_study": "study",
     "result_tables": "report.frames",
     "run_study": "run",

@@ -10,12 +10,12 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from fairdesk import __version__
 from fairdesk.engine.bundled import SAMPLES, sample_study
 from fairdesk.engine.errors import FairDeskError, naming
 from fairdesk.engine.progress import Progress, Status
 from fairdesk.engine.text import ENGLISH, Message, Voice, say
 from fairdesk.export import FORMATS
+from fairdesk.version import __version__
 
 PROJECT = "project.fairdesk"
 BAD_INPUT, BREACH, INTERRUPTED = 2, 3, 130
@@ -234,7 +234,7 @@ def _inspect(options: argparse.Namespace) -> int:
 
 def _apply(options: argparse.Namespace) -> int:
     from fairdesk.engine.files import check_not_an_input, write_file
-    from fairdesk.engine.policy.saved import load_policy
+    from fairdesk.engine.policy.file import load_policy
     from fairdesk.engine.report.handover import apply_policy
 
     voice = Voice(options.language)

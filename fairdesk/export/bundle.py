@@ -6,7 +6,7 @@ from fairdesk.engine.monitor import (
     period_accounts,
     period_sheets,
 )
-from fairdesk.engine.policy.saved import policy_bytes
+from fairdesk.engine.policy.file import policy_bytes
 from fairdesk.engine.project import Project
 from fairdesk.engine.report.contents import build_report, results_of
 from fairdesk.engine.report.csv_file import csv_bytes

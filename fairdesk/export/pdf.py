@@ -17,11 +17,11 @@ from PySide6.QtGui import (
     QTextOption,
 )
 
-from fairdesk import __version__
 from fairdesk.engine.report import document as page
 from fairdesk.engine.report.document import FINDING_COLOURS, HEADINGS, LOOKS, Block, Document, Style, Table, Text
 from fairdesk.engine.report.figure import Figure
 from fairdesk.engine.report.layout import KEPT_WHOLE, column_widths, figure_size
+from fairdesk.version import __version__
 
 DOTS = 10
 """To a point: Qt rounds a font's size to whole dots."""

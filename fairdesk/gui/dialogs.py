@@ -5,9 +5,9 @@ from pathlib import Path
 from PySide6 import QtCore
 from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageBox, QWidget
 
-from fairdesk import __version__
 from fairdesk.engine.text import Voice
 from fairdesk.gui.preferences import Preferences
+from fairdesk.version import __version__
 
 DATA_FILES = "*.csv *.tsv *.txt *.gz *.zip *.xlsx *.xlsm *.xls *.ods *.parquet *.sas7bdat *.xpt *.sav *.dta"
 

@@ -12,7 +12,8 @@ from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.explore.swaps import with_comparison
 from fairdesk.engine.files import check_not_an_input, write_file
 from fairdesk.engine.monitor import default_label, measure_period
-from fairdesk.engine.policy.saved import SavedPolicy, load_policy, policy_bytes
+from fairdesk.engine.policy.file import load_policy, policy_bytes
+from fairdesk.engine.policy.saved import SavedPolicy
 from fairdesk.engine.progress import Progress
 from fairdesk.engine.project import Period, Project
 from fairdesk.engine.report.figure import Figure

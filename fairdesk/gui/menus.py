@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
-from fairdesk import __version__
 from fairdesk.gui import dialogs
 from fairdesk.gui.start_page import sample_titles
 from fairdesk.gui.widgets import unmarked
+from fairdesk.version import __version__
 
 if TYPE_CHECKING:
     from fairdesk.gui.main_window import MainWindow

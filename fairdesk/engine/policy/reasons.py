@@ -120,6 +120,7 @@ def _by_group(rule: Flip | GroupCutoffs, refused: Applicants) -> list[Reasons]:
     if isinstance(rule, GroupCutoffs) and len(rows):
         inputs = _against_score(rule.score, Applicants(table.take(rows)))
     for row, more in zip(rows.tolist(), inputs, strict=True):
-        key = f"refusal.{rule.kind}_by_lot" if drawn[row] else f"refusal.{rule.kind}"
+        kind = "flip" if isinstance(rule, Flip) else "group_cutoffs"
+        key = f"refusal.{kind}_by_lot" if drawn[row] else f"refusal.{kind}"
         reasons[row] = (say(key, group=names[codes[row]], attribute=rule.attribute.name), *more)[:MOST_REASONS]
     return [reasons[row] for row in range(len(refused))]

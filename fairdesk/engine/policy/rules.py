@@ -1,7 +1,6 @@
 """The ways to decide. Each gives every applicant's chance of approval: 0 or 1, unless it draws lots."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 
@@ -20,7 +19,6 @@ class Recorded:
     column: str | None
     approved: tuple[Cell, ...] = ()
     score: ColumnScore | None = None
-    kind: Literal["recorded"] = "recorded"
 
     def approval(self, applicants: Applicants) -> Floats:
         if self.column is None:
@@ -38,7 +36,6 @@ class Cutoff:
     score: Score
     cutoff: float
     recorded: bool = False
-    kind: Literal["cutoff"] = "cutoff"
 
     def approval(self, applicants: Applicants) -> Floats:
         return passes(self.score, self.score.values(applicants), self.cutoff)
@@ -54,7 +51,6 @@ class BreakEven:
     score: ModelScore
     gain: Stake
     loss: Stake
-    kind: Literal["break_even"] = "break_even"
 
     @property
     def cutoff(self) -> float | None:
@@ -89,7 +85,6 @@ class Flip:
     base: BaseRule
     attribute: GroupRule
     groups: dict[str, Flips]
-    kind: Literal["flip"] = "flip"
 
     @property
     def score(self) -> Score | None:
@@ -122,7 +117,6 @@ class GroupCutoffs:
     score: Score
     attribute: GroupRule
     groups: dict[str, tuple[Lot, ...]]
-    kind: Literal["group_cutoffs"] = "group_cutoffs"
 
     def approval(self, applicants: Applicants) -> Floats:
         approval, codes = self.base.approval(applicants), self.attribute.assign(applicants.table)

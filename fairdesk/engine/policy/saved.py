@@ -1,9 +1,7 @@
-"""A policy that has left its study: the .fairpolicy file, and the decisions that it makes."""
+"""A saved policy: one that decides new applicants without its study."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from os import PathLike
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,7 +12,6 @@ from fairdesk.engine.errors import naming
 from fairdesk.engine.measure.counts import Counts
 from fairdesk.engine.measure.intervals import Estimate
 from fairdesk.engine.models.model import Applicants
-from fairdesk.engine.policy.archive import Archive
 from fairdesk.engine.policy.lots import draw_lots
 from fairdesk.engine.policy.oddities import Oddities, find_oddities
 from fairdesk.engine.policy.policy import AttributeUse, Policy
@@ -26,7 +23,6 @@ from fairdesk.engine.study.cells import Selector
 from fairdesk.engine.study.schema import Criterion
 from fairdesk.engine.text import ENGLISH, Message, Voice, say
 
-SUFFIX = ".fairpolicy"
 REASON_COLUMNS = tuple(f"reason_{rank}" for rank in range(1, MOST_REASONS + 1))
 EXPLAINED_AT_ONCE = 5000
 
@@ -177,16 +173,3 @@ def _lot_notes(lots: Floats) -> Iterator[Message]:
     yield say("apply.by_lot", rows=len(lots))
     if shared := int(pd.Series(lots).duplicated(keep=False).sum()):
         yield say("apply.shared_lots", rows=shared)
-
-
-_ARCHIVE = Archive("policy", 1, SavedPolicy)
-
-
-def policy_bytes(saved: SavedPolicy) -> bytes:
-    """The content of a .fairpolicy file: the same bytes for the same policy."""
-    return _ARCHIVE.pack(saved)
-
-
-def load_policy(path: str | PathLike[str]) -> SavedPolicy:
-    """Open a .fairpolicy file. Raises FairDeskError if it is damaged, was edited, or is from a newer FairDesk."""
-    return _ARCHIVE.load(Path(path))

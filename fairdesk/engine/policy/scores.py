@@ -23,7 +23,6 @@ class ModelScore:
 
     model: Model
     higher_is_better: Literal[True] = True
-    kind: Literal["model"] = "model"
 
     def values(self, applicants: Applicants) -> Floats:
         return np.asarray(expit(applicants.margins(self.model)))
@@ -38,7 +37,6 @@ class ColumnScore:
 
     column: str
     higher_is_better: bool = True
-    kind: Literal["column"] = "column"
 
     def values(self, applicants: Applicants) -> Floats:
         return numbers_of(applicants.table, self.column, "existing.score")

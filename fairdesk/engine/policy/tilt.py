@@ -55,7 +55,6 @@ class Tilt:
     calibration: Calibration | None = None
     offset: float = 0.0
     second: SecondOpinion | None = None
-    kind: Literal["tilt"] = "tilt"
 
     @property
     def models(self) -> tuple[Model, ...]:

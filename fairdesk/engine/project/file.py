@@ -1,7 +1,6 @@
 """The .fairdesk file. It holds no applicant's row, and opens without the data."""
 
 import hashlib
-from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Literal
@@ -9,11 +8,10 @@ from typing import Literal
 from fairdesk.engine.data.reading.formats import read_grid
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.files import reading, write_file
-from fairdesk.engine.policy.archive import Archive
 from fairdesk.engine.progress import Progress
-from fairdesk.engine.project.period import Period
-from fairdesk.engine.results import Results
-from fairdesk.engine.study import Study
+from fairdesk.engine.project.project import Project
+from fairdesk.engine.project.schema import PROJECT
+from fairdesk.engine.storage.archive import Archive
 from fairdesk.engine.study.reading import Source
 
 SUFFIX = ".fairdesk"
@@ -21,28 +19,7 @@ SUFFIX = ".fairdesk"
 DataState = Literal["same", "changed", "missing"]
 
 
-@dataclass(frozen=True)
-class Project:
-    """`study` is the settings as they stand, which may have moved on from those of `results`.
-
-    `chosen` names the officer's policy, and `limit` what it is held to: by default the tightest of the study's limits
-    that it met on the tune rows. `comments` are the officer's own words, under any keys.
-    """
-
-    study: Study
-    results: Results | None = None
-    chosen: str | None = None
-    comments: dict[str, str] = field(default_factory=dict)
-    periods: tuple[Period, ...] = ()
-    limit: float | None = None
-
-    def with_period(self, period: Period) -> "Project":
-        """A period that is measured again, such as once its outcomes are in, keeps its place."""
-        by_label = {each.label: each for each in (*self.periods, period)}
-        return replace(self, periods=tuple(by_label.values()))
-
-
-_ARCHIVE = Archive("project", 1, Project)
+_ARCHIVE = Archive[Project]("project", PROJECT, migrations=())
 
 
 def project_bytes(project: Project, folder: Path) -> bytes:

@@ -5,7 +5,6 @@ from datetime import date
 
 from babel.dates import format_date
 
-from fairdesk import __version__
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.project import Project
 from fairdesk.engine.report import evidence, groundwork
@@ -26,6 +25,7 @@ from fairdesk.engine.report.phrases import joined
 from fairdesk.engine.report.writer import Writer
 from fairdesk.engine.results import Results
 from fairdesk.engine.text import Message, Voice, say
+from fairdesk.version import __version__
 
 LONGEST_FOOTER = 70
 

@@ -6,7 +6,6 @@ from contextlib import suppress
 from importlib import metadata
 from pathlib import Path, PurePath
 
-from fairdesk import __version__
 from fairdesk.engine.report import views
 from fairdesk.engine.report.document import Block
 from fairdesk.engine.report.headlines import summarise
@@ -17,6 +16,7 @@ from fairdesk.engine.results import Results
 from fairdesk.engine.study import Study
 from fairdesk.engine.study.file import study_text
 from fairdesk.engine.text import Message, say
+from fairdesk.version import __version__
 
 LIBRARIES = ("lightgbm", "numpy", "pandas", "pyarrow", "scipy", "shapely")
 FINDINGS = ("material", "inconclusive", "below_threshold", "not_measurable")

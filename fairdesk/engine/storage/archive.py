@@ -7,50 +7,62 @@ import lzma
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, fields, is_dataclass
-from functools import cache
+from dataclasses import dataclass
+from datetime import date
 from os.path import abspath, relpath
 from pathlib import Path
 from typing import Any, Generic, Literal, TypeVar
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
-import numpy as np
-from pydantic import BaseModel, TypeAdapter
+from pydantic import BaseModel
+from pydantic_core import SchemaValidator
 
-from fairdesk import __version__
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.files import reading
 from fairdesk.engine.models.model import Model
+from fairdesk.engine.storage.records import INPUT
+from fairdesk.engine.storage.schema import Schema, list_of, read_by, stored_form
 from fairdesk.engine.study import Study
 from fairdesk.engine.text import say
+from fairdesk.version import __version__
 
 Content = TypeVar("Content")
 MANIFEST, MODELS = "manifest.json", "models.json"
 _MODEL, _PATH = "fairdesk:model", "fairdesk:path"
 # All that zipfile raises for bytes that are not the zip which they claim to be; json and pydantic raise ValueError.
 _DAMAGE = (BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, LookupError, TypeError, ValueError)
-_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
+
+MODEL = read_by(lambda model: model)
+"""The schema of a model, which the archive keeps apart from the JSON and puts back in its place."""
+Migration = Callable[[dict[str, Any]], None]
+"""Changes the JSON of one format, in place, into that of the next."""
 
 
 @dataclass(frozen=True)
 class Archive(Generic[Content]):
-    """One kind of file. `format` is the version that is written, and the newest that is read."""
+    """One kind of file. `schema` is that of the newest format, and `migrations` lead to it from format 1."""
 
     kind: Literal["policy", "project"]
-    format: int
-    content: type[Content]
+    schema: Schema
+    migrations: tuple[Migration, ...]
+
+    @property
+    def format(self) -> int:
+        return len(self.migrations) + 1
 
     def pack(self, content: Content, folder: Path = Path()) -> bytes:
         """The same bytes for the same content. Paths are written relative to `folder`."""
         models: dict[Model, int] = {}
 
         def plain(value: Any) -> Any:
+            if (stored := stored_form(value)) is not None:
+                return stored
             if isinstance(value, Model):
                 return {_MODEL: models.setdefault(value, len(models))}
             return {_PATH: _relative(value, folder)} if isinstance(value, Path) else _plain(value)
 
         parts = {f"{self.kind}.json": _json(content, plain)}
-        parts[MODELS] = _json([{"inputs": each.inputs, "text": _text_part(each)} for each in models], _plain)
+        parts[MODELS] = _json([{"inputs": each.inputs, "text": _text_part(each)} for each in models], plain)
         parts |= {_text_part(each): each.text.encode() for each in models}
         sums = {name: hashlib.sha256(part).hexdigest() for name, part in parts.items()}
         manifest = {"kind": self.kind, "format": self.format, "fairdesk": __version__, "sha256": sums}
@@ -63,10 +75,10 @@ class Archive(Generic[Content]):
         return packed.getvalue()
 
     def load(self, path: Path) -> Content:
-        parts = self._checked_parts(path)
+        written, parts = self._checked_parts(path)
         with self._damage(path):
-            listed = [each | {"text": parts[each["text"]].decode()} for each in json.loads(parts[MODELS])]
-            models = [_adapter(Model).validate_python(each) for each in listed]
+            inputs = SchemaValidator(list_of(INPUT)).validate_python
+            models = [Model(inputs(each["inputs"]), parts[each["text"]].decode()) for each in json.loads(parts[MODELS])]
 
             def whole(value: dict[str, Any]) -> Any:
                 if len(value) == 1 and _PATH in value:
@@ -74,11 +86,13 @@ class Archive(Generic[Content]):
                 return models[value[_MODEL]] if len(value) == 1 and _MODEL in value else value
 
             plain = json.loads(parts[f"{self.kind}.json"], object_hook=whole)
-            content: Content = _adapter(self.content).validate_python(plain)
+            for migrate in self.migrations[written - 1 :]:
+                migrate(plain)
+            content: Content = SchemaValidator(self.schema).validate_python(plain)
         return content
 
-    def _checked_parts(self, path: Path) -> dict[str, bytes]:
-        """LightGBM aborts the process on a model's text that is cut short, so it must never see one."""
+    def _checked_parts(self, path: Path) -> tuple[int, dict[str, bytes]]:
+        """The file's format and its parts. LightGBM aborts the process on a model's text that is cut short."""
         with reading(path):
             packed = path.read_bytes()
         with self._damage(path), ZipFile(io.BytesIO(packed)) as archive:
@@ -92,7 +106,7 @@ class Archive(Generic[Content]):
         for name, part in parts.items():
             if hashlib.sha256(part).hexdigest() != sums[name]:
                 raise FairDeskError(say("archive.changed", file=path.name, part=name))
-        return parts
+        return manifest["format"], parts
 
     @contextmanager
     def _damage(self, path: Path) -> Iterator[None]:
@@ -107,13 +121,11 @@ def _json(content: object, plain: Callable[[Any], Any]) -> bytes:
 
 
 def _plain(value: Any) -> Any:
-    if is_dataclass(value):
-        return {field.name: getattr(value, field.name) for field in fields(value)}
     if isinstance(value, Study) and value.profile.endswith(".toml"):
         return dict(value) | {"profile": Path(value.profile)}
     if isinstance(value, BaseModel):
         return {name: each for name, each in value if each != type(value).model_fields[name].default}
-    return value.item() if isinstance(value, np.generic) else _adapter(type(value)).dump_python(value, mode="json")
+    return value.isoformat() if isinstance(value, date) else value.item()
 
 
 def _text_part(model: Model) -> str:

@@ -9,11 +9,11 @@ import pandas as pd
 import pytest
 
 from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.policy.file import load_policy, policy_bytes
 from fairdesk.engine.policy.rules import Lot
-from fairdesk.engine.policy.saved import load_policy, policy_bytes
 from fairdesk.engine.project import load_project
 from fairdesk.engine.report.handover import saved_policy
-from tests.engine.lender import loans, results_of
+from tests.engine.lender import results_of
 
 KEPT = Path(__file__).parents[1] / "files"
 TILT = KEPT / "blind_tilt.fairpolicy"
@@ -26,13 +26,6 @@ def edited(tmp_path, start, change):
             if part is not None:
                 new.writestr(name, part)
     return tmp_path / "edited.fairpolicy"
-
-
-@pytest.mark.parametrize("method", ["blind_tilt", "flip", "group_cutoffs"])
-def test_a_file_of_format_1_decides_as_it_did(method):
-    decided = load_policy(KEPT / f"{method}.fairpolicy").decide(loans(200, 9))
-    expected = pd.read_csv(KEPT / f"{method}.csv", dtype={"id": str})
-    pd.testing.assert_frame_equal(decided, expected, check_dtype=False)
 
 
 def test_the_same_policy_gives_the_same_bytes_and_holds_no_applicant(tmp_path):

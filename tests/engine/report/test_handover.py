@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.policy.saved import load_policy, policy_bytes
+from fairdesk.engine.policy.file import load_policy, policy_bytes
 from fairdesk.engine.report.handover import apply_policy, can_be_saved, saved_policy
 from fairdesk.engine.text import ENGLISH
 from tests.engine.lender import METHODS, REPAIR, loans, results_for, results_of, study_of, written
@@ -76,7 +76,7 @@ def test_the_same_decisions_in_another_process(tmp_path):
     saved, data = chosen("trained", "flip"), written(loans(300, 5), tmp_path / "new.csv")
     (tmp_path / "p").write_bytes(policy_bytes(saved))
     script = (
-        "import sys, pathlib; from fairdesk.engine.policy.saved import *\n"
+        "import sys, pathlib; from fairdesk import load_policy\n"
         "from fairdesk.engine.report.handover import *\n"
         "pathlib.Path(sys.argv[3]).write_bytes(apply_policy(load_policy(sys.argv[1]), sys.argv[2]).csv())"
     )

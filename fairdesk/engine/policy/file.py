@@ -1,0 +1,86 @@
+"""The .fairpolicy file and its storage schema. Projects store their policies in the same records."""
+
+from os import PathLike
+from pathlib import Path
+
+from fairdesk.engine.policy.policy import Policy
+from fairdesk.engine.policy.recipe import Recipe
+from fairdesk.engine.policy.rules import BreakEven, Cutoff, Flip, Flips, GroupCutoffs, Lot, Recorded
+from fairdesk.engine.policy.saved import Figures, SavedPolicy
+from fairdesk.engine.policy.scores import ColumnScore, ModelScore, Stake, Stakes
+from fairdesk.engine.policy.tilt import Calibration, Leaning, SecondOpinion, Tilt
+from fairdesk.engine.storage import schema as s
+from fairdesk.engine.storage.archive import MODEL, Archive
+from fairdesk.engine.storage.records import BY_GROUP, CELLS, COUNTS, ESTIMATE, GROUP_RULE, SELECTORS
+from fairdesk.engine.study.reading import ColumnSettings
+
+SUFFIX = ".fairpolicy"
+
+_SCORE = s.by_kind(
+    model=s.record(ModelScore, model=MODEL, higher_is_better=s.FLAG),
+    column=s.record(ColumnScore, column=s.TEXT, higher_is_better=s.FLAG),
+)
+_AMOUNT = s.record(Stake, typical=s.NUMBER, column=s.MAYBE_TEXT)
+_BASE_RULES = {
+    "recorded": s.record(Recorded, column=s.MAYBE_TEXT, approved=CELLS, score=s.optional(_SCORE)),
+    "cutoff": s.record(Cutoff, score=_SCORE, cutoff=s.NUMBER, recorded=s.FLAG),
+    "break_even": s.record(BreakEven, score=_SCORE, gain=_AMOUNT, loss=_AMOUNT),
+}
+_BASE = s.by_kind(**_BASE_RULES)
+_FLIPS = s.record(Flips, keep=s.NUMBER, lift=s.NUMBER)
+_CUTOFFS = s.list_of(s.record(Lot, cutoff=s.NUMBER, share=s.NUMBER))
+_ADJUSTMENT = s.record(Leaning, population=s.one_of("good bad all"), model=MODEL, bonuses=s.NUMBERS)
+_RULE = s.by_kind(
+    **_BASE_RULES,
+    flip=s.record(Flip, base=_BASE, attribute=GROUP_RULE, groups=s.map_of(_FLIPS)),
+    group_cutoffs=s.record(GroupCutoffs, base=_BASE, score=_SCORE, attribute=GROUP_RULE, groups=s.map_of(_CUTOFFS)),
+    tilt=s.record(
+        Tilt,
+        score=_SCORE,
+        stakes=s.record(Stakes, **s.each(_AMOUNT, "gain loss amount")),
+        leanings=s.list_of(_ADJUSTMENT),
+        calibration=s.optional(s.record(Calibration, scores=s.NUMBERS, log_odds=s.NUMBERS)),
+        offset=s.NUMBER,
+        second=s.optional(s.record(SecondOpinion, model=MODEL, shift=s.NUMBER)),
+    ),
+)
+_USE = s.one_of("none selection training decision")
+POLICY = s.record(Policy, method=s.TEXT, setting=s.MAYBE_NUMBER, attribute_use=_USE, rule=_RULE, change=s.MAYBE_MESSAGE)
+_READING = s.record(
+    Recipe,
+    id=s.MAYBE_TEXT,
+    missing=CELLS,
+    columns=s.map_of(s.section(ColumnSettings)),
+    layout=s.map_of(s.either(s.TEXT, s.WHOLE, s.TEXTS)),
+)
+_METRICS = s.record(
+    Figures,
+    **s.each(s.TEXT, "title file sha256 rows"),
+    total=COUNTS,
+    revenue_kept=s.MAYBE_NUMBER,
+    **s.each(s.MAYBE_TEXT, "attribute criterion"),
+    gap=ESTIMATE,
+    groups=BY_GROUP,
+)
+_SAVED = s.record(
+    SavedPolicy,
+    policy=POLICY,
+    recipe=_READING,
+    figures=_METRICS,
+    notes=s.MESSAGES,
+    seed=s.WHOLE,
+    lot_columns=s.TEXTS,
+    scope=SELECTORS,
+    likely_id=s.MAYBE_TEXT,
+)
+_ARCHIVE = Archive[SavedPolicy]("policy", _SAVED, migrations=())
+
+
+def policy_bytes(saved: SavedPolicy) -> bytes:
+    """The content of a .fairpolicy file: the same bytes for the same policy."""
+    return _ARCHIVE.pack(saved)
+
+
+def load_policy(path: str | PathLike[str]) -> SavedPolicy:
+    """Open a .fairpolicy file. Raises FairDeskError if it is damaged, was edited, or is from a newer FairDesk."""
+    return _ARCHIVE.load(Path(path))

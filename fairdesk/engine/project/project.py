@@ -1,0 +1,28 @@
+"""A project: a study with its results, the officer's choice and comments, and the later periods."""
+
+from dataclasses import dataclass, field, replace
+
+from fairdesk.engine.project.period import Period
+from fairdesk.engine.results import Results
+from fairdesk.engine.study import Study
+
+
+@dataclass(frozen=True)
+class Project:
+    """`study` is the settings as they stand, which may have moved on from those of `results`.
+
+    `chosen` names the officer's policy, and `limit` what it is held to: by default the tightest of the study's limits
+    that it met on the tune rows. `comments` are the officer's own words, under any keys.
+    """
+
+    study: Study
+    results: Results | None = None
+    chosen: str | None = None
+    comments: dict[str, str] = field(default_factory=dict)
+    periods: tuple[Period, ...] = ()
+    limit: float | None = None
+
+    def with_period(self, period: Period) -> "Project":
+        """A period that is measured again, such as once its outcomes are in, keeps its place."""
+        by_label = {each.label: each for each in (*self.periods, period)}
+        return replace(self, periods=tuple(by_label.values()))

@@ -1,0 +1,174 @@
+"""The storage schema of a project."""
+
+from fairdesk.engine import results as r
+from fairdesk.engine.data.table import Step
+from fairdesk.engine.diagnose.comparison import Comparison, Movers, Swap
+from fairdesk.engine.diagnose.drivers import Drivers, GapParts
+from fairdesk.engine.diagnose.overrides import Overrides
+from fairdesk.engine.diagnose.performance import Performance, ScoreBand
+from fairdesk.engine.diagnose.proxies import Proxy
+from fairdesk.engine.measure.counts import Share
+from fairdesk.engine.measure.findings import Disparity
+from fairdesk.engine.measure.stability import Bands
+from fairdesk.engine.policy.file import POLICY
+from fairdesk.engine.project.period import Basis, Drift, Limit, Period
+from fairdesk.engine.project.project import Project
+from fairdesk.engine.repair.choice import Verdict
+from fairdesk.engine.repair.problem import Standing
+from fairdesk.engine.repair.regions import Regions, RocPlane
+from fairdesk.engine.storage import schema as s
+from fairdesk.engine.storage.records import BY_GROUP, CELLS, COLUMN_TYPE, COUNTS, ESTIMATE, GROUP_RULE
+from fairdesk.engine.study import Study
+from fairdesk.engine.study.profile import Profile
+
+_STEPS = s.list_of(s.record(Step, step=s.MESSAGE, rows=s.WHOLE, aside=s.FLAG))
+_COLUMN = s.record(r.ColumnUse, name=s.TEXT, type=COLUMN_TYPE, role=s.TEXT, missing=s.WHOLE, in_blind=s.FLAG)
+_PROVENANCE = s.record(
+    r.Provenance,
+    **s.each(s.TEXT, "file sha256 demographics_sha256"),
+    steps=_STEPS,
+    parts=s.map_of(s.WHOLE),
+    columns=s.list_of(_COLUMN),
+)
+_GROUPS = s.record(r.Groups, name=s.TEXT, names=s.TEXTS, reference=s.TEXT, crossed=s.FLAG, edges=s.NUMBERS)
+_DISPARITY = s.record(
+    Disparity,
+    **s.each(s.TEXT, "group metric"),
+    estimate=ESTIMATE,
+    **s.each(s.MAYBE_NUMBER, "p_holm threshold"),
+    finding=s.MAYBE_TEXT,
+    needed=s.optional(s.WHOLE),
+)
+_AUDIT = s.record(
+    r.Audit,
+    **s.each(s.TEXT, "policy rows attribute reference"),
+    segment=s.MAYBE_TEXT,
+    counts=BY_GROUP,
+    disparities=s.list_of(_DISPARITY),
+    along=s.list_of(s.record(r.Slice, **s.each(s.NUMBER, "low high mean"), counts=COUNTS)),
+)
+_TUNE = s.record(Standing, groups=BY_GROUP, **s.each(s.MAYBE_NUMBER, "revenue_per_applicant gap bound"))
+_CANDIDATE = s.record(
+    r.Candidate, policy=POLICY, rows=s.TEXT, total=COUNTS, gap=ESTIMATE, tune=s.optional(_TUNE), cautions=s.MESSAGES
+)
+_OUTLINE = s.list_of(s.NUMBERS)
+_PLANE = s.record(
+    RocPlane,
+    **s.each(s.TEXT, "attribute rows"),
+    points=s.map_of(s.NUMBERS),
+    curves=s.map_of(_OUTLINE),
+    **s.each(s.optional(s.record(Regions, groups=s.map_of(_OUTLINE), shared=_OUTLINE)), "by_flip by_cutoff"),
+)
+_VERDICT = s.record(
+    Verdict,
+    limit=s.NUMBER,
+    choices=s.map_of(s.MAYBE_TEXT),
+    **s.each(s.MAYBE_TEXT, "recommended for_review"),
+    reasons=s.MESSAGES,
+)
+_SWAP = s.record(
+    Swap,
+    **s.each(s.TEXT, "attribute group"),
+    applicants=s.NUMBER,
+    **s.each(s.record(Movers, applicants=s.NUMBER, default_rate=ESTIMATE), "newly_approved newly_refused"),
+)
+_COMPARISON = s.record(
+    Comparison, **s.each(s.TEXT, "policy against rows"), revenue=ESTIMATE, priced=s.NUMBER, swaps=s.list_of(_SWAP)
+)
+_REMEDIES = s.record(
+    r.Remedies,
+    attribute=s.TEXT,
+    **s.each(s.TEXTS, "groups frontier blind_frontier"),
+    verdicts=s.list_of(_VERDICT),
+    comparisons=s.list_of(_COMPARISON),
+)
+# causes
+_PROXY = s.record(Proxy, **s.each(s.TEXT, "attribute group input"), auc=s.MAYBE_NUMBER, reason=s.MAYBE_MESSAGE)
+_GAP = s.record(
+    GapParts,
+    **s.each(s.TEXT, "attribute group"),
+    **s.each(s.NUMBER, "gap lean"),
+    parts=s.map_of(s.NUMBER),
+    margin=s.MAYBE_NUMBER,
+)
+_BAND = s.record(ScoreBand, band=s.WHOLE, applicants=s.NUMBER, mean_score=s.NUMBER, good_rate=ESTIMATE)
+_PERFORMANCE = s.record(
+    Performance,
+    **s.each(s.TEXT, "policy rows attribute group"),
+    **s.each(s.NUMBER, "good bad"),
+    **s.each(s.MAYBE_NUMBER, "mean_score ks"),
+    auc=ESTIMATE,
+    calibration=s.list_of(_BAND),
+)
+_SHARE = s.read_by(Share._make, s.NUMBERS)
+_OVERRIDES = s.record(Overrides, attribute=s.TEXT, group=s.TEXT, approved_below=_SHARE, refused_above=_SHARE)
+_CAUSES = s.record(
+    r.Causes,
+    proxies=s.list_of(_PROXY),
+    outcome_auc=s.map_of(s.MAYBE_NUMBER),
+    drivers=s.list_of(s.record(Drivers, policy=s.TEXT, unit=s.TEXT, fit=s.MAYBE_NUMBER, gaps=s.list_of(_GAP))),
+    performance=s.list_of(_PERFORMANCE),
+    overrides=s.list_of(_OVERRIDES),
+)
+# end causes
+_BANDS = s.map_of(s.record(Bands, sizes=s.NUMBERS, edges=s.NUMBERS, categories=s.optional(s.TEXTS)))
+_BASELINE = s.record(
+    r.Yardstick,
+    groups=s.map_of(GROUP_RULE),
+    **s.each(CELLS, "bad refused"),
+    **s.each(_BANDS, "inputs scores"),
+    decimal=s.MAYBE_TEXT,
+)
+_RESULTS = s.record(
+    r.Results,
+    study=s.section(Study),
+    profile=s.section(Profile),
+    provenance=_PROVENANCE,
+    attributes=s.map_of(_GROUPS),
+    candidates=s.map_of(_CANDIDATE),
+    audits=s.list_of(_AUDIT),
+    warnings=s.MESSAGES,
+    planes=s.list_of(_PLANE),
+    at_losses=s.list_of(s.record(r.AtLoss, loss=s.NUMBER, attribute=s.TEXT, counts=BY_GROUP)),
+    remedies=s.optional(_REMEDIES),
+    causes=_CAUSES,
+    complete=s.FLAG,
+    yardstick=_BASELINE,
+)
+_LIMIT = s.record(
+    Limit,
+    status=s.TEXT,
+    beyond_chance=s.FLAG,
+    **s.each(s.MAYBE_TEXT, "attribute criterion"),
+    limit=s.MAYBE_NUMBER,
+    gap=ESTIMATE,
+    reasons=s.MESSAGES,
+)
+_DRIFT = s.record(
+    Drift,
+    **s.each(s.MAYBE_TEXT, "column shift"),
+    used=s.FLAG,
+    psi=s.MAYBE_NUMBER,
+    missing=s.optional(s.NUMBERS),
+    reason=s.MAYBE_MESSAGE,
+)
+_PERIOD = s.record(
+    Period,
+    label=s.MAYBE_TEXT,
+    **s.each(s.TEXT, "file sha256 policy"),
+    audits=s.list_of(_AUDIT),
+    limit=_LIMIT,
+    drifts=s.list_of(_DRIFT),
+    steps=_STEPS,
+    notes=s.MESSAGES,
+    basis=s.optional(s.record(Basis, policy=POLICY, groups=s.map_of(GROUP_RULE))),
+)
+PROJECT = s.record(
+    Project,
+    study=s.section(Study),
+    results=s.optional(_RESULTS),
+    chosen=s.MAYBE_TEXT,
+    comments=s.map_of(s.TEXT),
+    periods=s.list_of(_PERIOD),
+    limit=s.MAYBE_NUMBER,
+)

@@ -1,0 +1,22 @@
+"""The stored records that policies, projects and analyses share."""
+
+from fairdesk.engine.data.groups import GroupRule
+from fairdesk.engine.measure.counts import Counts
+from fairdesk.engine.measure.intervals import Estimate
+from fairdesk.engine.models.inputs import Input
+from fairdesk.engine.storage import schema as s
+
+CELLS = s.list_of(s.either(s.FLAG, s.WHOLE, s.NUMBER, s.TEXT))
+SELECTORS = s.map_of(s.either(s.TEXT, CELLS))
+COLUMN_TYPE = s.one_of("number text date")
+COUNTS = s.record(
+    Counts,
+    **s.each(s.NUMBER, "good_approved bad_approved unknown_approved good_refused bad_refused unknown_refused"),
+    **s.each(s.NUMBER, "earned priced"),
+    unseen=s.optional(s.one_of("outcomes decisions")),
+)
+BY_GROUP = s.map_of(COUNTS)
+ESTIMATE = s.record(Estimate, **s.each(s.MAYBE_NUMBER, "value low high p_value"), reason=s.MAYBE_MESSAGE)
+INPUT = s.record(Input, name=s.TEXT, type=s.one_of("number text"), categories=s.TEXTS, fill=s.MAYBE_NUMBER)
+_RULE = {"name": s.TEXT, "column": s.MAYBE_TEXT, "type": COLUMN_TYPE, "groups": SELECTORS, "unknown": CELLS}
+GROUP_RULE = s.record(GroupRule, **_RULE, parts=s.list_of(s.record(GroupRule, **_RULE)))

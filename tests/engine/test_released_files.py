@@ -1,0 +1,92 @@
+"""The files in `files/`, which release b5caa23 wrote: policy format 1 and project format 1."""
+
+import io
+import json
+from dataclasses import fields, is_dataclass
+from pathlib import Path
+from zipfile import ZipFile
+
+import pandas as pd
+import pytest
+
+from fairdesk import load_policy
+from fairdesk.engine.models.model import Model
+from fairdesk.engine.monitor import period_sheets
+from fairdesk.engine.policy.file import policy_bytes
+from fairdesk.engine.project import load_project, project_bytes
+from fairdesk.engine.report.csv_file import csv_bytes
+from fairdesk.engine.report.sheets import result_sheets
+from fairdesk.engine.storage.schema import stored_form
+from fairdesk.engine.text import ENGLISH
+from tests.engine.lender import loans
+
+KEPT = Path(__file__).parent / "files"
+POLICIES = sorted(path.stem for path in KEPT.glob("*.fairpolicy"))
+
+
+def stored(content, part):
+    with ZipFile(io.BytesIO(content)) as archive:
+        return json.loads(archive.read(part))
+
+
+def test_a_policy_of_each_rule_is_kept():
+    rules = [stored((KEPT / f"{name}.fairpolicy").read_bytes(), "policy.json")["policy"]["rule"] for name in POLICIES]
+    kinds = {each["kind"] for rule in rules for each in (rule, rule.get("base", rule))}
+    assert kinds == {"recorded", "cutoff", "break_even", "flip", "group_cutoffs", "tilt"}
+
+
+@pytest.mark.parametrize("name", POLICIES)
+def test_a_released_policy_decides_as_it_did(name):
+    decided = load_policy(KEPT / f"{name}.fairpolicy").decide(loans(200, 9))
+    expected = pd.read_csv(KEPT / f"{name}.csv", dtype=decided.dtypes.to_dict())
+    pd.testing.assert_frame_equal(decided, expected, rtol=1e-12)
+
+
+@pytest.mark.parametrize("name", POLICIES)
+def test_a_released_policy_is_saved_again_under_the_same_keys(name):
+    path = KEPT / f"{name}.fairpolicy"
+    assert stored(policy_bytes(load_policy(path)), "policy.json") == stored(path.read_bytes(), "policy.json")
+
+
+@pytest.mark.parametrize("name", ["decided", "chunked"])
+def test_a_released_project_loses_nothing_when_it_is_saved_again(name):
+    path = KEPT / f"{name}.fairdesk"
+    assert stored(project_bytes(load_project(path), KEPT), "project.json") == stored(path.read_bytes(), "project.json")
+
+
+@pytest.mark.parametrize("name", ["decided", "chunked"])
+def test_a_released_project_gives_every_table_that_it_gave(name):
+    project = load_project(KEPT / f"{name}.fairdesk")
+    sheets = {each.name: each for each in (*result_sheets(project.results, ENGLISH), *period_sheets(project, ENGLISH))}
+    with ZipFile(KEPT / f"{name}-tables.zip") as tables:
+        assert len(tables.namelist()) == 19
+        for file in tables.namelist():
+            sheet = sheets[file.removesuffix(".csv")]
+            # Sentences may be reworded, and columns added.
+            expected = pd.read_csv(tables.open(file)).drop(columns=["note", "change", "step", "text"], errors="ignore")
+            found = pd.read_csv(io.BytesIO(csv_bytes(sheet.columns, sheet.lines)))
+            pd.testing.assert_frame_equal(found[expected.columns], expected, rtol=1e-12)
+
+
+def test_a_released_project_keeps_the_officer_s_work():
+    project = load_project(KEPT / "decided.fairdesk")
+    assert (project.chosen, project.limit) == ("flip-0.1", 0.05)
+    assert project.comments == {"decision": "Approved.\nReview in June.", "causes": "=History <b>carries</b> it."}
+    assert [period.label for period in project.periods] == ["Q2", "Q3"]
+
+
+def working_objects(value):
+    if is_dataclass(value) and not isinstance(value, Model):
+        yield value
+        value = [getattr(value, field.name) for field in fields(value)]
+    if isinstance(value, dict | list | tuple):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from working_objects(each)
+
+
+def test_every_field_of_a_saved_type_has_a_stored_key():
+    saved = [*map(load_project, KEPT.glob("*.fairdesk")), *map(load_policy, KEPT.glob("*.fairpolicy"))]
+    examples = {type(each): each for each in working_objects(saved)}
+    assert len(examples) > 40
+    keys = {kind: set(stored_form(each)) - {"kind"} for kind, each in examples.items()}
+    assert [kind for kind in examples if len(keys[kind]) != len(fields(kind))] == []
