@@ -8,7 +8,7 @@ from fairdesk.version import __version__
 if TYPE_CHECKING:
     from fairdesk.engine.errors import FairDeskError
     from fairdesk.engine.policy.file import load_policy
-    from fairdesk.engine.report.frames import result_tables
+    from fairdesk.engine.report.dataframes import result_tables
     from fairdesk.engine.run import run_study
     from fairdesk.engine.study import load_study
 
@@ -19,7 +19,7 @@ _HOMES = {
     "FairDeskError": "errors",
     "load_policy": "policy.file",
     "load_study": "study",
-    "result_tables": "report.frames",
+    "result_tables": "report.dataframes",
     "run_study": "run",
 }
 

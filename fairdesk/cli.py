@@ -12,8 +12,8 @@ from pathlib import Path
 
 from fairdesk.engine.bundled import SAMPLES, sample_study
 from fairdesk.engine.errors import FairDeskError, naming
+from fairdesk.engine.i18n import ENGLISH, Message, Translator, say
 from fairdesk.engine.progress import Progress, Status
-from fairdesk.engine.text import ENGLISH, Message, Voice, say
 from fairdesk.export import FORMATS
 from fairdesk.version import __version__
 
@@ -110,7 +110,7 @@ def _pointing_into(study: Path) -> Iterator[None]:
 
 
 @contextmanager
-def _progress(voice: Voice) -> Iterator[Progress]:
+def _progress(translator: Translator) -> Iterator[Progress]:
     """A bar on a terminal; in a log, a line for each task. Nothing is said before the input has been checked."""
     from tqdm import tqdm
 
@@ -118,7 +118,7 @@ def _progress(voice: Voice) -> Iterator[Progress]:
         told = {"task.connecting", "task.preparing", "task.reading"}
 
         def show(status: Status) -> None:
-            task = voice.word(status.task)
+            task = translator.render(status.task)
             if not bar.disable:
                 bar.bar_format = "{l_bar}{bar}| {n}/{total} [{remaining}]" if status.total else "{desc}"
                 if not status.done:
@@ -136,7 +136,7 @@ def _run(options: argparse.Namespace) -> int:
     from fairdesk.engine.models.cluster import runner_at
     from fairdesk.engine.project import Project, project_bytes
     from fairdesk.engine.repair.registry import chosen_methods
-    from fairdesk.engine.report.headlines import summarise
+    from fairdesk.engine.report.summary import summarise
     from fairdesk.engine.run import run_from_file
     from fairdesk.engine.study import load_study
     from fairdesk.export.bundle import export_files
@@ -148,9 +148,9 @@ def _run(options: argparse.Namespace) -> int:
         chosen_methods(study.repair.methods if study.repair else ())
     check_folder(options.out)
     _check_nothing_is_lost(options.out / PROJECT)
-    voice = Voice(study.language)
+    translator = Translator(study.language)
     with (
-        _progress(voice) as progress,
+        _progress(translator) as progress,
         runner_at(options.cluster, progress) as runner,
         _pointing_into(path),
         naming(study.data.file.name),
@@ -158,15 +158,15 @@ def _run(options: argparse.Namespace) -> int:
         results = run_from_file(study, progress, runner)
         progress.begin(say("task.exporting"))
         project = Project(study, results)
-        files = export_files(project, voice, options.export) | {PROJECT: project_bytes(project, options.out)}
+        files = export_files(project, translator, options.export) | {PROJECT: project_bytes(project, options.out)}
     sources = [each.file for each in (study.data, study.demographics) if each]
     write_folder(options.out, files, keep=[path, *sources])
     summary = summarise(results)
     parts = [
         [each.message for each in part] for part in (summary.scope, summary.gaps, summary.remedies, summary.causes)
     ]
-    print(*("\n".join(map(voice.word, part)) for part in parts if part), sep="\n\n")
-    _sign_off(voice, results.warnings, options.out)
+    print(*("\n".join(map(translator.render, part)) for part in parts if part), sep="\n\n")
+    _sign_off(translator, results.warnings, options.out)
     return 0
 
 
@@ -180,11 +180,16 @@ def _check_nothing_is_lost(path: Path) -> None:
             raise FairDeskError(say("file.holds_work", file=str(path)))
 
 
-def _sign_off(voice: Voice, warnings: Sequence[Message], folder: Path | None) -> None:
+def _sign_off(translator: Translator, warnings: Sequence[Message], folder: Path | None) -> None:
     if warnings:
-        print("", voice.tr("Limitations and warnings:"), *(f"- {voice.word(each)}" for each in warnings), sep="\n")
+        print(
+            "",
+            translator.tr("Limitations and warnings:"),
+            *(f"- {translator.render(each)}" for each in warnings),
+            sep="\n",
+        )
     if folder:
-        print("", voice.tr("The results are in {folder}", folder=str(folder)), sep="\n")
+        print("", translator.tr("The results are in {folder}", folder=str(folder)), sep="\n")
 
 
 def _monitor(options: argparse.Namespace) -> int:
@@ -202,17 +207,17 @@ def _monitor(options: argparse.Namespace) -> int:
         project = replace(project, limit=options.limit)
     for folder in filter(None, (options.out, options.project.parent)):
         check_folder(folder)
-    voice = Voice(project.study.language)
+    translator = Translator(project.study.language)
     with naming(options.project.name):
         period = measure_period(project, options.file, options.label, demographics=options.demographics)
     project = project.with_period(period)
     if options.out:
         sources = [each.file for each in (project.study.data, project.study.demographics) if each]
         sources += filter(None, (options.file, options.demographics))
-        write_folder(options.out, export_files(project, voice, options.export), keep=sources)
+        write_folder(options.out, export_files(project, translator, options.export), keep=sources)
     save_project(project, options.project)
-    print(*map(voice.word, period_headlines(project, period)), sep="\n")
-    _sign_off(voice, period.notes, options.out)
+    print(*map(translator.render, period_headlines(project, period)), sep="\n")
+    _sign_off(translator, period.notes, options.out)
     return BREACH if period.breached else 0
 
 
@@ -233,13 +238,13 @@ def _inspect(options: argparse.Namespace) -> int:
 
 
 def _apply(options: argparse.Namespace) -> int:
+    from fairdesk.engine.apply.decisions import apply_policy
     from fairdesk.engine.files import check_not_an_input, write_file
     from fairdesk.engine.policy.file import load_policy
-    from fairdesk.engine.report.handover import apply_policy
 
-    voice = Voice(options.language)
+    translator = Translator(options.language)
     check_not_an_input(options.out, options.file, options.policy)
-    decisions = apply_policy(load_policy(options.policy), options.file, voice)
+    decisions = apply_policy(load_policy(options.policy), options.file, translator)
     write_file(options.out, decisions.content(options.out))
-    print(*map(voice.word, (decisions.headline, *decisions.notes)), sep="\n")
+    print(*map(translator.render, (decisions.headline, *decisions.notes)), sep="\n")
     return 0

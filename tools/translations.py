@@ -10,14 +10,14 @@ from string import Formatter
 
 from babel.messages import Catalog, pofile
 
+from fairdesk.engine.i18n.translator import split_format
+from fairdesk.engine.i18n.wording import WORDING
 from fairdesk.engine.study.profile import PROFILES, load_profile
-from fairdesk.engine.text.voice import parted
-from fairdesk.engine.text.wording import WORDING
 
 ROOT = Path(__file__).resolve().parents[1]
 CATALOGUES = sorted((ROOT / "resources" / "translations").glob("*.po"))
 # Where the WORDING templates are handed to `tr`.
-VOICE = ROOT / "fairdesk" / "engine" / "text" / "voice.py"
+TRANSLATOR = ROOT / "fairdesk" / "engine" / "i18n" / "translator.py"
 
 
 def source_templates() -> dict[str, list[str]]:
@@ -30,7 +30,7 @@ def source_templates() -> dict[str, list[str]]:
         for line, template in literals(path.read_text("utf-8")):
             if template is not None:
                 uses.append((template, name))
-            elif path != VOICE:
+            elif path != TRANSLATOR:
                 raise ValueError(f"{name}, line {line}: `tr` takes a literal, or no catalogue can list it")
     templates: dict[str, list[str]] = {}
     for template, use in sorted(set(uses)):
@@ -88,7 +88,7 @@ def _fields(template: str) -> set[tuple[str, str]] | None:
         return None
     shown = set()
     for name, spec in found:
-        format, forms = parted(spec) if spec.count("|") == 1 else (spec, ())
+        format, forms = split_format(spec) if spec.count("|") == 1 else (spec, ())
         if format or not forms:
             shown.add((name, format))
     # Words that agree with a figure need that figure.

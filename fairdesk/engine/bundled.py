@@ -4,7 +4,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.text import say
+from fairdesk.engine.i18n import say
 
 RESOURCES = Path(str(files("fairdesk.resources")))
 SAMPLES = ("credit-cards", "adult")

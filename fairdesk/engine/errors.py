@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 
-from fairdesk.engine.text import ENGLISH, Message, say
+from fairdesk.engine.i18n import ENGLISH, Message, say
 
 
 class FairDeskError(Exception):
@@ -16,7 +16,7 @@ class FairDeskError(Exception):
         self.setting = setting
 
     def __str__(self) -> str:
-        return ENGLISH.word(self.message)
+        return ENGLISH.render(self.message)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from os import fsync
 from pathlib import Path
 
 from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.text import say
+from fairdesk.engine.i18n import say
 
 
 @contextmanager

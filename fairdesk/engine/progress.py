@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from threading import Event
 
-from fairdesk.engine.text import Message
+from fairdesk.engine.i18n import Message
 
 
 class CancelledError(Exception):

@@ -4,29 +4,29 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from fairdesk.engine.analyses.drivers import Drivers, GapDecomposition
+from fairdesk.engine.analyses.overrides import Overrides
+from fairdesk.engine.analyses.performance import Performance
+from fairdesk.engine.analyses.proxies import Proxy
 from fairdesk.engine.data.groups import GroupRule
 from fairdesk.engine.data.roles import Role
 from fairdesk.engine.data.table import Step
-from fairdesk.engine.diagnose.comparison import Comparison
-from fairdesk.engine.diagnose.drivers import Drivers, GapParts
-from fairdesk.engine.diagnose.overrides import Overrides
-from fairdesk.engine.diagnose.performance import Performance
-from fairdesk.engine.diagnose.proxies import Proxy
+from fairdesk.engine.i18n import Message
 from fairdesk.engine.measure.counts import Counts
 from fairdesk.engine.measure.findings import Disparity
 from fairdesk.engine.measure.intervals import Estimate
 from fairdesk.engine.measure.stability import Bands
+from fairdesk.engine.measure.swap_sets import Comparison
 from fairdesk.engine.policy.policy import Policy
-from fairdesk.engine.policy.recipe import Recipe, recipe_for
+from fairdesk.engine.policy.read_schema import ReadSchema, read_schema_for
 from fairdesk.engine.repair.choice import Verdict
-from fairdesk.engine.repair.problem import Standing
-from fairdesk.engine.repair.regions import RocPlane
+from fairdesk.engine.repair.problem import TuneMetrics
+from fairdesk.engine.repair.roc_regions import RocPlane
 from fairdesk.engine.study import Study
 from fairdesk.engine.study.cells import UNKNOWN, Cell, cell_key
 from fairdesk.engine.study.profile import Profile
 from fairdesk.engine.study.reading import ColumnType
 from fairdesk.engine.study.schema import Metric
-from fairdesk.engine.text import Message
 
 ALL, TEST, TUNE = "all", "test", "tune"
 # An imitation that explains less of the lender's policy than this says nothing of its causes.
@@ -108,7 +108,7 @@ class Candidate:
     rows: str
     total: Counts
     gap: Estimate = Estimate()  # noqa: RUF009
-    tune: Standing | None = None
+    tune: TuneMetrics | None = None
     cautions: tuple[Message, ...] = ()
 
     @property
@@ -117,7 +117,7 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class AtLoss:
+class LossScenario:
     """The base model's groups if a default cost `loss` times what a repaid loan earns."""
 
     loss: float
@@ -149,7 +149,7 @@ class Remedies:
 
 
 @dataclass(frozen=True)
-class Yardstick:
+class MonitoringBaseline:
     """What a later period is held against. `scores` are by the model's digest.
 
     `bad`, `refused` and `decimal` are what the file showed, where the study left them to be found.
@@ -175,11 +175,11 @@ class Results:
     audits: tuple[Audit, ...]
     warnings: tuple[Message, ...]
     planes: tuple[RocPlane, ...] = ()
-    at_losses: tuple[AtLoss, ...] = ()
+    loss_scenarios: tuple[LossScenario, ...] = ()
     remedies: Remedies | None = None
     causes: Causes = Causes()
     complete: bool = False
-    yardstick: Yardstick = field(default_factory=Yardstick)
+    monitoring: MonitoringBaseline = field(default_factory=MonitoringBaseline)
 
     @property
     def thresholds(self) -> dict[Metric, float]:
@@ -207,7 +207,7 @@ class Results:
         return next((each for each in self.warnings if each.key == "parts.no_causes"), None)
 
     @property
-    def favourite(self) -> str:
+    def default_policy(self) -> str:
         """The policy to show first: the recommendation for the tightest limit that has one, or else the audited."""
         verdicts = reversed(self.remedies.verdicts if self.remedies else ())
         return next((verdict.recommended for verdict in verdicts if verdict.recommended), self.audited.name)
@@ -231,7 +231,9 @@ class Results:
         examined = dict.fromkeys(each.policy for each in self.causes.performance)
         return next((name for name in (policy, self.study.base, *examined) if name in examined), None)
 
-    def gap_parts(self, policy: str, attribute: str, group: str | None = None) -> tuple[Drivers, GapParts] | None:
+    def gap_parts(
+        self, policy: str, attribute: str, group: str | None = None
+    ) -> tuple[Drivers, GapDecomposition] | None:
         """What carries a group's gap, under that policy or else the base.
 
         By default the gap that touches the most people, since the widest is often that of a handful.
@@ -244,11 +246,11 @@ class Results:
         sizes = self.audit(traced[0].policy, attribute).counts
         return traced[0], max(gaps, key=lambda gap: (gap.group == group, abs(gap.gap) * sizes[gap.group].applicants))
 
-    def recipe(self, columns: Iterable[str]) -> Recipe:
+    def schema(self, columns: Iterable[str]) -> ReadSchema:
         """How to read those columns of another file as the study read its own."""
         wanted = set(map(cell_key, columns))
         types = {each.name: each.type for each in self.provenance.columns if cell_key(each.name) in wanted}
-        return recipe_for(self.study, types, self.yardstick.decimal)
+        return read_schema_for(self.study, types, self.monitoring.decimal)
 
     def revenue_kept(self, policy: str) -> float | None:
         """Over the base policy's revenue on the same rows, if that is positive."""

@@ -4,13 +4,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from fairdesk.engine.audit.causes import find_causes
+from fairdesk.engine.audit.context import prepare
+from fairdesk.engine.audit.monitoring_baseline import with_baseline
+from fairdesk.engine.audit.results_builder import ResultsBuilder
+from fairdesk.engine.chunked.audit import audit_in_chunks, chunks_to_audit
 from fairdesk.engine.data.reading import study_table
 from fairdesk.engine.data.table import Table
-from fairdesk.engine.judge.causes import find_causes
-from fairdesk.engine.judge.ledger import Ledger
-from fairdesk.engine.judge.parts_audit import audit_in_parts, parts_to_audit
-from fairdesk.engine.judge.setup import prepare
-from fairdesk.engine.judge.yardstick import with_yardstick
+from fairdesk.engine.i18n import say
 from fairdesk.engine.models.cluster import runner_at
 from fairdesk.engine.models.store import ModelStore, Runner, ThreadRunner
 from fairdesk.engine.policy.baselines import existing_policy, trained_policies
@@ -18,7 +19,6 @@ from fairdesk.engine.progress import CancelledError, Progress
 from fairdesk.engine.repair.registry import chosen_methods
 from fairdesk.engine.results import Results
 from fairdesk.engine.study import Study
-from fairdesk.engine.text import say
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +26,7 @@ class Run:
     """`ledger` holds the applicants, for whatever is asked after the run."""
 
     results: Results
-    ledger: Ledger
+    ledger: ResultsBuilder
 
 
 def run_study(study: Study, *, cluster: str | None = None) -> Results:
@@ -39,8 +39,8 @@ def run_study(study: Study, *, cluster: str | None = None) -> Results:
 
 
 def run_from_file(study: Study, progress: Progress, runner: Runner) -> Results:
-    if (parts := parts_to_audit(study)) is not None:
-        return audit_in_parts(study, parts, runner, progress)
+    if (parts := chunks_to_audit(study)) is not None:
+        return audit_in_chunks(study, parts, runner, progress)
     return run(study, study_table(study, progress), progress, runner=runner).results
 
 
@@ -50,18 +50,18 @@ def run(
     progress: Progress,
     store: ModelStore | None = None,
     runner: Runner | None = None,
-    publish: Callable[[Ledger], None] = lambda ledger: None,
+    publish: Callable[[ResultsBuilder], None] = lambda ledger: None,
 ) -> Run:
     """`publish` is called as each policy is entered. Once the baselines are in, cancelling keeps what is done."""
     runner = runner or ThreadRunner()
     try:
         methods = chosen_methods(study.repair.methods) if study.repair else []
-        setup = prepare(study, table, store or ModelStore(), runner, progress)
-        baselines = [existing_policy(study.existing, setup.everyone.table)] if study.existing else []
+        context = prepare(study, table, store or ModelStore(), runner, progress)
+        baselines = [existing_policy(study.existing, context.everyone.table)] if study.existing else []
         if study.trains:
-            baselines += trained_policies(setup.trainer, setup.roles)
+            baselines += trained_policies(context.trainer, context.roles)
         progress.begin(say("task.measuring"))
-        ledger = Ledger(setup, baselines)
+        ledger = ResultsBuilder(context, baselines)
         publish(ledger)
         results = None
         with suppress(CancelledError):
@@ -71,6 +71,6 @@ def run(
                     publish(ledger)
             results = ledger.decided()
             results = replace(results, causes=find_causes(ledger), complete=True)
-        return Run(with_yardstick(results or ledger.results(), ledger), ledger)
+        return Run(with_baseline(results or ledger.results(), ledger), ledger)
     finally:
         runner.cancel()

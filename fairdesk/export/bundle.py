@@ -2,20 +2,20 @@
 
 from collections.abc import Collection, Sequence
 
+from fairdesk.engine.apply.decisions import can_be_saved, saved_policy
+from fairdesk.engine.display.document import Document
+from fairdesk.engine.display.figure import Figure
+from fairdesk.engine.i18n import Translator
 from fairdesk.engine.monitor import (
-    period_accounts,
     period_sheets,
+    period_summaries,
 )
 from fairdesk.engine.policy.file import policy_bytes
 from fairdesk.engine.project import Project
-from fairdesk.engine.report.contents import build_report, results_of
+from fairdesk.engine.report.build import build_report, results_of
 from fairdesk.engine.report.csv_file import csv_bytes
-from fairdesk.engine.report.document import Document
-from fairdesk.engine.report.figure import Figure
-from fairdesk.engine.report.handover import can_be_saved, saved_policy
 from fairdesk.engine.report.sheets import Sheet, result_sheets
 from fairdesk.engine.results import Results
-from fairdesk.engine.text import Voice
 from fairdesk.export.folder import file_name
 
 REPORTS = ("docx", "pdf")
@@ -39,46 +39,51 @@ def figure_files(figures: Sequence[Figure]) -> dict[str, bytes]:
 
 
 def export_files(
-    project: Project, voice: Voice, formats: Collection[str], figures: Sequence[Figure] | None = None
+    project: Project, translator: Translator, formats: Collection[str], figures: Sequence[Figure] | None = None
 ) -> dict[str, bytes]:
     """The figures are drawn here unless they are given, so only then may this run off the main thread."""
     results = results_of(project)
     files = policy_files(results)
     if {"csv", "xlsx"} & set(formats):
-        sheets = project_sheets(project, voice)
+        sheets = project_sheets(project, translator)
         files |= csv_files(sheets) if "csv" in formats else {}
         files |= {"tables.xlsx": _workbook(sheets)} if "xlsx" in formats else {}
     if {"png", *REPORTS} & set(formats):
-        figures = project_figures(project, voice) if figures is None else figures
+        figures = project_figures(project, translator) if figures is None else figures
         files |= figure_files(figures) if "png" in formats else {}
         if reports := [format for format in REPORTS if format in formats]:
-            document = project_report(project, voice, figures)
+            document = project_report(project, translator, figures)
             files |= {f"report.{format}": _written(document, format) for format in reports}
     return files
 
 
-def report_file(project: Project, voice: Voice, format: str, figures: Sequence[Figure] | None = None) -> bytes:
+def report_file(
+    project: Project, translator: Translator, format: str, figures: Sequence[Figure] | None = None
+) -> bytes:
     """The content of one file: `format` is pdf, docx or xlsx. It may run off the main thread as `export_files` may."""
     if format == "xlsx":
-        return _workbook(project_sheets(project, voice))
-    figures = project_figures(project, voice) if figures is None else figures
-    return _written(project_report(project, voice, figures), format)
+        return _workbook(project_sheets(project, translator))
+    figures = project_figures(project, translator) if figures is None else figures
+    return _written(project_report(project, translator, figures), format)
 
 
-def project_sheets(project: Project, voice: Voice) -> list[Sheet]:
-    return [*result_sheets(results_of(project), voice), *(period_sheets(project, voice) if project.periods else ())]
+def project_sheets(project: Project, translator: Translator) -> list[Sheet]:
+    return [
+        *result_sheets(results_of(project), translator),
+        *(period_sheets(project, translator) if project.periods else ()),
+    ]
 
 
-def project_report(project: Project, voice: Voice, figures: Sequence[Figure] = ()) -> Document:
-    return build_report(project, voice, figures, period_accounts(project))
+def project_report(project: Project, translator: Translator, figures: Sequence[Figure] = ()) -> Document:
+    return build_report(project, translator, figures, period_summaries(project))
 
 
-def project_figures(project: Project, voice: Voice) -> list[Figure]:
+def project_figures(project: Project, translator: Translator) -> list[Figure]:
     """On Qt's main thread only."""
     from fairdesk.export.figures import draw_figures, start_qt
 
     start_qt()
-    return list(draw_figures(project, voice))
+    return list(draw_figures(project, translator))
 
 
 def _workbook(sheets: Sequence[Sheet]) -> bytes:

@@ -8,10 +8,10 @@ from PySide6.QtCore import QBuffer, QCoreApplication, QIODevice
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
+from fairdesk.engine.display.figure import Figure
+from fairdesk.engine.i18n import Translator
 from fairdesk.engine.project import Project
-from fairdesk.engine.report.contents import results_of
-from fairdesk.engine.report.figure import Figure
-from fairdesk.engine.text import Voice
+from fairdesk.engine.report.build import results_of
 from fairdesk.plots.chart import Chart
 from fairdesk.plots.gallery import every_plot
 from fairdesk.plots.periods import PeriodsChart, period_attributes
@@ -29,17 +29,17 @@ def start_qt() -> QCoreApplication:
     return QApplication(["fairdesk"])
 
 
-def draw_figures(project: Project, voice: Voice) -> Iterator[Figure]:
+def draw_figures(project: Project, translator: Translator) -> Iterator[Figure]:
     """One at a time, on Qt's main thread, so that a window can breathe between them."""
     results = results_of(project)
     for plot in every_plot(results, project.chosen if project.chosen in results.candidates else None):
-        chart = plot.chart(voice, LIGHT)
+        chart = plot.chart(translator, LIGHT)
         if chart.draw(results, plot.focus):
             yield as_figure(chart, plot.kind, plot.subject, plot.height)
         chart.close()
         chart.deleteLater()
     for attribute in period_attributes(project):
-        timeline = PeriodsChart(voice, LIGHT)
+        timeline = PeriodsChart(translator, LIGHT)
         timeline.show_periods(project, attribute)
         yield as_figure(timeline, "periods", attribute)
         timeline.close()

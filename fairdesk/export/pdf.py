@@ -17,10 +17,19 @@ from PySide6.QtGui import (
     QTextOption,
 )
 
-from fairdesk.engine.report import document as page
-from fairdesk.engine.report.document import FINDING_COLOURS, HEADINGS, LOOKS, Block, Document, Style, Table, Text
-from fairdesk.engine.report.figure import Figure
-from fairdesk.engine.report.layout import KEPT_WHOLE, column_widths, figure_size
+from fairdesk.engine.display import document as page
+from fairdesk.engine.display.document import (
+    FINDING_COLOURS,
+    HEADINGS,
+    TEXT_STYLES,
+    Block,
+    Document,
+    ReportTable,
+    Style,
+    Text,
+)
+from fairdesk.engine.display.figure import Figure
+from fairdesk.engine.display.layout import KEPT_WHOLE, column_widths, figure_size
 from fairdesk.version import __version__
 
 DOTS = 10
@@ -107,13 +116,13 @@ class Typesetter:
         # A wider font than Arial is set smaller, so that the first page holds what was counted on.
         sample = QFontMetricsF(_font("body", 100)).horizontalAdvance(_SAMPLE)
         shrink = min(1.0, 100 * _SAMPLE_EMS / (sample or 1))
-        self.fonts = {style: _font(style, look.size * DOTS * shrink) for style, look in LOOKS.items()}
+        self.fonts = {style: _font(style, look.size * DOTS * shrink) for style, look in TEXT_STYLES.items()}
         self.metrics = {style: QFontMetricsF(font) for style, font in self.fonts.items()}
 
     def strips(self, block: Block) -> Sequence[Strip | None]:
         if isinstance(block, Text):
             return self._paragraph(block)
-        if isinstance(block, Table):
+        if isinstance(block, ReportTable):
             return self._table(block)
         if isinstance(block, Figure):
             return [Strip(figure_size(block)[1], [partial(_draw_figure, block)], after=page.AFTER_TABLE)]
@@ -147,7 +156,7 @@ class Typesetter:
             layout.endLayout()
 
     def _words(self, words: str, text: Text, left: float, top: float, colour: str | None = None) -> Mark:
-        look = LOOKS[text.style]
+        look = TEXT_STYLES[text.style]
 
         def draw(painter: QPainter) -> None:
             painter.setFont(self.fonts[text.style])
@@ -157,7 +166,7 @@ class Typesetter:
         return draw
 
     def _paragraph(self, text: Text) -> list[Strip]:
-        look = LOOKS[text.style]
+        look = TEXT_STYLES[text.style]
         lines = list(self._wrap(text, page.WIDTH - look.indent))
         strips = []
         for place, line in enumerate(lines):
@@ -172,7 +181,7 @@ class Typesetter:
             strips.append(Strip(look.leading, marks, look.before * first, look.after * last, bound))
         return strips
 
-    def _table(self, table: Table) -> list[Strip]:
+    def _table(self, table: ReportTable) -> list[Strip]:
         widths = column_widths(table, self._width)
         heading, *_ = strips = list(self._row(table.headings, table, widths))
         strips += [replace(strip, heading=heading) for line in table.lines for strip in self._row(line, table, widths)]
@@ -182,9 +191,9 @@ class Typesetter:
         kept = [replace(strip, with_next=place in bound) for place, strip in enumerate(rest)]
         return [*kept, replace(last, after=page.AFTER_TABLE, with_next=table.leads)]
 
-    def _row(self, line: Sequence[Text], table: Table, widths: Sequence[float]) -> Iterator[Strip]:
+    def _row(self, line: Sequence[Text], table: ReportTable, widths: Sequence[float]) -> Iterator[Strip]:
         """One strip, unless a cell is so long that it must go on over the page."""
-        leading, is_heading = LOOKS["cell"].leading, line is table.headings
+        leading, is_heading = TEXT_STYLES["cell"].leading, line is table.headings
         cells = [list(self._wrap(text, width - 2 * page.PAD_ACROSS)) for text, width in zip(line, widths, strict=True)]
         deepest = max(map(len, cells))
         for start in range(0, deepest, LINES_IN_A_STRIP):
@@ -206,7 +215,7 @@ def _font(style: Style, dots: float) -> QFont:
     font = QFont()
     font.setFamilies(CODE_FAMILIES if style == "code" else FAMILIES)
     font.setPixelSize(round(dots))
-    font.setBold(LOOKS[style].bold)
+    font.setBold(TEXT_STYLES[style].bold)
     font.setItalic(style == "quote")
     font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
     # A ligature would keep a reader's search from finding "file".

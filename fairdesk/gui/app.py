@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from fairdesk.engine.bundled import RESOURCES
 from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.text import say
+from fairdesk.engine.i18n import say
 from fairdesk.gui.main_window import MainWindow
 
 

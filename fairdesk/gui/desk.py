@@ -29,19 +29,19 @@ if TYPE_CHECKING:
 class Desk(QWidget):
     def __init__(self, window: "MainWindow", workspace: Workspace, page: int | None = None) -> None:
         super().__init__()
-        self._window, self._workspace, voice = window, workspace, window.voice
-        tr, handouts, workspace.voice = voice.tr, window.handouts, voice
-        self.sidebar = Sidebar(workspace, voice, self.run, lambda: self.show_page("data"))
-        self.status = Status(voice, [workspace.worker, handouts.worker], self.cancel)
+        self._window, self._workspace, translator = window, workspace, window.translator
+        tr, handouts, workspace.translator = translator.tr, window.handouts, translator
+        self.sidebar = Sidebar(workspace, translator, self.run, lambda: self.show_page("data"))
+        self.status = Status(translator, [workspace.worker, handouts.worker], self.cancel)
         self.pages: dict[str, Page] = {
-            "summary": SummaryPage(workspace, voice),
-            "data": DataPage(workspace, voice),
-            "disparities": DisparitiesPage(workspace, voice),
-            "causes": CausesPage(workspace, voice),
-            "tradeoff": TradeOffPage(workspace, voice, handouts),
-            "roc": RocPage(workspace, voice),
-            "report": ReportPage(workspace, voice, handouts),
-            "periods": PeriodsPage(workspace, voice, handouts),
+            "summary": SummaryPage(workspace, translator),
+            "data": DataPage(workspace, translator),
+            "disparities": DisparitiesPage(workspace, translator),
+            "causes": CausesPage(workspace, translator),
+            "tradeoff": TradeOffPage(workspace, translator, handouts),
+            "roc": RocPage(workspace, translator),
+            "report": ReportPage(workspace, translator, handouts),
+            "periods": PeriodsPage(workspace, translator, handouts),
         }
         self.tabs = QTabWidget()
         self.tabs.setDocumentMode(True)
@@ -71,9 +71,11 @@ class Desk(QWidget):
         for section in ("data", "demographics"):
             path = self._workspace.draft.get((section, "file"))
             if path and not Path(path).exists():
-                voice = self._window.voice
+                translator = self._window.translator
                 if not (
-                    found := dialogs.ask_to_open(self, voice, voice.tr("Where is {file} now?", file=Path(path).name))
+                    found := dialogs.ask_to_open(
+                        self, translator, translator.tr("Where is {file} now?", file=Path(path).name)
+                    )
                 ):
                     break
                 self._workspace.set((section, "file"), str(found))
@@ -92,7 +94,7 @@ class Desk(QWidget):
 
     def _mark(self) -> None:
         """Results that do not answer to the settings are never shown as current."""
-        workspace, tr = self._workspace, self._window.voice.tr
+        workspace, tr = self._workspace, self._window.translator.tr
         results, stale, text = workspace.results, workspace.stale, ""
         if stale and workspace.running:
             text = tr("Out of date: these results are being brought up to date.")

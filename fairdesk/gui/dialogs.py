@@ -5,20 +5,20 @@ from pathlib import Path
 from PySide6 import QtCore
 from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageBox, QWidget
 
-from fairdesk.engine.text import Voice
+from fairdesk.engine.i18n import Translator
 from fairdesk.gui.preferences import Preferences
 from fairdesk.version import __version__
 
 DATA_FILES = "*.csv *.tsv *.txt *.gz *.zip *.xlsx *.xlsm *.xls *.ods *.parquet *.sas7bdat *.xpt *.sav *.dta"
 
 
-def ask_to_open(parent: QWidget, voice: Voice, title: str, patterns: str = DATA_FILES) -> Path | None:
-    kinds = f"{voice.tr('Files that FairDesk reads')} ({patterns});;{voice.tr('All files')} (*)"
+def ask_to_open(parent: QWidget, translator: Translator, title: str, patterns: str = DATA_FILES) -> Path | None:
+    kinds = f"{translator.tr('Files that FairDesk reads')} ({patterns});;{translator.tr('All files')} (*)"
     name, _ = QFileDialog.getOpenFileName(parent, title, str(Preferences().folder), kinds)
     return Path(name) if name else None
 
 
-def ask_to_save(parent: QWidget, voice: Voice, title: str, name: str) -> Path | None:
+def ask_to_save(parent: QWidget, translator: Translator, title: str, name: str) -> Path | None:
     """The answer has the ending of `name`."""
     suffix = Path(name).suffix
     typed, _ = QFileDialog.getSaveFileName(parent, title, str(Preferences().folder / name), f"*{suffix}")
@@ -26,7 +26,7 @@ def ask_to_save(parent: QWidget, voice: Voice, title: str, name: str) -> Path | 
         return Path(typed) if typed else None
     # The dialog asked about replacing the name as it was typed, which is another file.
     path, buttons = Path(typed + suffix), QMessageBox.StandardButton
-    question = voice.tr("{file} exists. Replace it?", file=path.name)
+    question = translator.tr("{file} exists. Replace it?", file=path.name)
     return path if not path.exists() or ask(parent, question, buttons.Yes | buttons.No) == buttons.Yes else None
 
 
@@ -61,14 +61,14 @@ def tell(parent: QWidget, text: str, warning: bool = False) -> None:
     _box(parent, icon, text, QMessageBox.StandardButton.Ok).open()
 
 
-def tell_fault(parent: QWidget, voice: Voice, error: BaseException) -> None:
+def tell_fault(parent: QWidget, translator: Translator, error: BaseException) -> None:
     import platform
     import traceback
 
-    text = voice.tr("Something went wrong inside FairDesk. Your settings and results are kept, and can be saved.")
+    text = translator.tr("Something went wrong inside FairDesk. Your settings and results are kept, and can be saved.")
     box = _box(parent, QMessageBox.Icon.Critical, text, QMessageBox.StandardButton.Close)
     details = f"FairDesk {__version__}, {platform.platform()}\n\n{''.join(traceback.format_exception(error))}"
     box.setDetailedText(details)
-    copy = box.addButton(voice.tr("Copy the details"), QMessageBox.ButtonRole.ActionRole)
+    copy = box.addButton(translator.tr("Copy the details"), QMessageBox.ButtonRole.ActionRole)
     copy.clicked.connect(lambda: QApplication.clipboard().setText(details))
     box.open()

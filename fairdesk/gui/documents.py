@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from fairdesk.engine.bundled import sample_study
 from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.explore.draft import Draft
+from fairdesk.engine.i18n import say
 from fairdesk.engine.project import SUFFIX, Project, load_project, save_project
+from fairdesk.engine.session.draft import Draft
 from fairdesk.engine.study import load_study, save_study
-from fairdesk.engine.text import say
 from fairdesk.gui import dialogs
 from fairdesk.gui.workspace import Workspace
 
@@ -50,12 +50,12 @@ class Documents(QObject):
             workspace = self._adopt(Workspace.of_project(window, project, path if kind == SUFFIX else None))
             # A file that was audited in parts may not fit in memory.
             return None if project.results and project.results.causes_skipped else workspace.read()
-        french = {"language": "fr", "profile": "france"} if window.voice.language == "fr" else {}
+        french = {"language": "fr", "profile": "france"} if window.translator.language == "fr" else {}
         return self._adopt(Workspace(window, Draft({"data": {"file": str(path)}, **french}))).read(suggest=True)
 
     def open_sample(self, name: str) -> None:
         if self.release():
-            study = load_study(sample_study(name)).model_copy(update={"language": self._window.voice.language})
+            study = load_study(sample_study(name)).model_copy(update={"language": self._window.translator.language})
             self._adopt(Workspace.of_project(self._window, Project(study), None)).run()
 
     def recover(self) -> None:
@@ -79,9 +79,9 @@ class Documents(QObject):
         window, buttons = self._window, QMessageBox.StandardButton
         finish_typing()
         if window.workspace and window.workspace.modified:
-            question = window.voice.tr("Save this work as a project before closing it?")
+            question = window.translator.tr("Save this work as a project before closing it?")
             answer = dialogs.ask(
-                window, question, buttons.Save | buttons.Discard | buttons.Cancel, window.voice.tr("Don't save")
+                window, question, buttons.Save | buttons.Discard | buttons.Cancel, window.translator.tr("Don't save")
             )
             if answer != buttons.Discard and not (answer == buttons.Save and self.save()):
                 return False
@@ -100,7 +100,7 @@ class Documents(QObject):
             workspace.fail(error)
             return False
         path = None if anew else workspace.path
-        if not (path := path or self._ask(window.voice.tr("Save the project"), SUFFIX)):
+        if not (path := path or self._ask(window.translator.tr("Save the project"), SUFFIX)):
             return False
         try:
             save_project(project, path)
@@ -120,7 +120,7 @@ class Documents(QObject):
             study = workspace.draft.study()
         except FairDeskError as error:
             return workspace.fail(error)
-        if path := self._ask(window.voice.tr("Save the study file"), ".toml"):
+        if path := self._ask(window.translator.tr("Save the study file"), ".toml"):
             try:
                 save_study(study, path)
             except FairDeskError as error:
@@ -131,15 +131,15 @@ class Documents(QObject):
     def _ask(self, title: str, suffix: str) -> Path | None:
         workspace = self._window.workspace
         assert workspace
-        return dialogs.ask_to_save(self._window, self._window.voice, title, workspace.stem + suffix)
+        return dialogs.ask_to_save(self._window, self._window.translator, title, workspace.stem + suffix)
 
     def _saved(self, path: Path) -> None:
         self._window.preferences.remember(path)
         if self._window.desk:
-            self._window.desk.status.say(self._window.voice.tr("Saved {file}", file=str(path)))
+            self._window.desk.status.say(self._window.translator.tr("Saved {file}", file=str(path)))
 
     def _refuse(self, error: FairDeskError) -> None:
-        dialogs.tell(self._window, self._window.voice.word(error.message), warning=True)
+        dialogs.tell(self._window, self._window.translator.render(error.message), warning=True)
 
     def _adopt(self, workspace: Workspace) -> Workspace:
         self._window.adopt(workspace)

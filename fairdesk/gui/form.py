@@ -10,14 +10,14 @@ from typing import Any
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLabel, QLineEdit, QSizePolicy, QWidget
 
-from fairdesk.engine.explore.draft import Key
+from fairdesk.engine.i18n import Translator
+from fairdesk.engine.session.draft import Key
 from fairdesk.engine.study.cells import cell_key, cell_text
-from fairdesk.engine.text import Voice
 from fairdesk.gui.ticks import Ticks
 from fairdesk.gui.widgets import Choices, Picker, ink, label, tooltip, unmarked
 from fairdesk.gui.workspace import Workspace
 
-Shown = Callable[[], object]
+LineCounts = Callable[[], object]
 
 
 @dataclass
@@ -28,13 +28,13 @@ class Row:
     widget: QWidget
     complaint: QLabel
     load: Callable[[], None]
-    shown: Shown
+    shown: LineCounts
 
 
-def read_number(text: str, voice: Voice, scale: float = 1.0) -> float | str | None:
+def read_number(text: str, translator: Translator, scale: float = 1.0) -> float | str | None:
     """What is not a number stays as it was typed, for the study's checks to refuse beside its field."""
     plain = re.sub(r"[\s%]", "", text).replace("−", "-")
-    grouped = voice.language == "en" and re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", plain)
+    grouped = translator.language == "en" and re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", plain)
     plain = plain.replace(",", "" if grouped else ".")
     if not re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,2})?", plain):
         return text.strip() or None
@@ -42,8 +42,8 @@ def read_number(text: str, voice: Voice, scale: float = 1.0) -> float | str | No
     return int(number) if number.is_integer() else number
 
 
-def show_number(value: Any, voice: Voice, scale: float = 1.0) -> str:
-    return voice.exact(float(f"{value * scale:.12g}")) if isinstance(value, int | float) else value or ""
+def show_number(value: Any, translator: Translator, scale: float = 1.0) -> str:
+    return translator.exact(float(f"{value * scale:.12g}")) if isinstance(value, int | float) else value or ""
 
 
 def split_list(text: str) -> list[str]:
@@ -52,9 +52,9 @@ def split_list(text: str) -> list[str]:
 
 
 class Form(QWidget):
-    def __init__(self, workspace: Workspace, voice: Voice) -> None:
+    def __init__(self, workspace: Workspace, translator: Translator) -> None:
         super().__init__()
-        self.workspace, self.voice = workspace, voice
+        self.workspace, self.translator = workspace, translator
         self.rows: list[Row] = []
         self._form = QFormLayout(self)
         self._form.setContentsMargins(10, 2, 10, 8)
@@ -66,7 +66,7 @@ class Form(QWidget):
         return self.workspace.draft.get(key, default)
 
     def column_names(self, *types: str) -> list[str]:
-        return self.workspace.inventory.names(*types) if self.workspace.inventory else []
+        return self.workspace.data_profile.names(*types) if self.workspace.data_profile else []
 
     def load(self) -> None:
         for row in self.rows:
@@ -113,7 +113,7 @@ class Form(QWidget):
         key: Key | Callable[[], Key] = (),
         load: Callable[[], None] = lambda: None,
         tip: str = "",
-        shown: Shown = lambda: True,
+        shown: LineCounts = lambda: True,
     ) -> None:
         """With no title, the widget takes the whole width."""
         if title:
@@ -138,7 +138,7 @@ class Form(QWidget):
         self.add(title, picker, key, lambda: picker.offer(choices(), self.get(*key, default=default)), **row)
 
     def column(self, title: str, key: Key, *types: str, **row: Any) -> None:
-        none = (self.voice.tr("(none)"), None)
+        none = (self.translator.tr("(none)"), None)
         self.choice(title, key, lambda: [none, *((name, name) for name in self.column_names(*types))], **row)
 
     def ticks(self, title: str, key: Key, choices: Callable[[], Choices], nothing: str, **row: Any) -> None:
@@ -155,8 +155,8 @@ class Form(QWidget):
     def value_choices(self, column: str, ticked: Sequence[Any]) -> Choices:
         """A value that is ticked keeps the form that it has in the study, such as 1 for "1"."""
         own = {cell_key(value): value for value in ticked}
-        values = self.workspace.inventory.values(column) if self.workspace.inventory else []
-        tr = self.voice.tr
+        values = self.workspace.data_profile.values(column) if self.workspace.data_profile else []
+        tr = self.translator.tr
         return [
             (tr("{value}  ({rows:row|rows})", value=each, rows=rows), own.get(cell_key(each), each))
             for each, rows in values
@@ -198,17 +198,21 @@ class Form(QWidget):
         self.add(title, line, key, load, **row)
 
     def number(self, title: str, key: Key, scale: float = 1.0, **row: Any) -> None:
-        voice = self.voice
+        translator = self.translator
         self.line(
-            title, key, lambda text: read_number(text, voice, scale), lambda n: show_number(n, voice, scale), **row
+            title,
+            key,
+            lambda text: read_number(text, translator, scale),
+            lambda n: show_number(n, translator, scale),
+            **row,
         )
 
     def numbers(self, title: str, key: Key, scale: float = 1.0, **row: Any) -> None:
         self.line(
             title,
             key,
-            lambda text: [read_number(item, self.voice, scale) for item in split_list(text)],
-            lambda values: "; ".join(show_number(value, self.voice, scale) for value in values),
+            lambda text: [read_number(item, self.translator, scale) for item in split_list(text)],
+            lambda values: "; ".join(show_number(value, self.translator, scale) for value in values),
             **row,
         )
 
@@ -227,14 +231,14 @@ class Form(QWidget):
             if line.isModified():
                 line.setModified(False)
                 text = line.text()
-                self.workspace.set(key, text if text in self.column_names() else read_number(text, self.voice))
+                self.workspace.set(key, text if text in self.column_names() else read_number(text, self.translator))
 
         def load() -> None:
             current = self.get(*key, default=default)
             numbers = sorted({1, 2, 3, 5, 10, 20, *([] if isinstance(current, str) else [current])})
             columns = [(name, name) for name in self.column_names("number")]
             if not line.isModified():
-                picker.offer([*((show_number(each, self.voice), each) for each in numbers), *columns], current)
+                picker.offer([*((show_number(each, self.translator), each) for each in numbers), *columns], current)
 
         line.editingFinished.connect(commit)
         self.add(title, picker, key, load, **row)

@@ -25,7 +25,7 @@ def theme() -> Theme:
 class Frame(QScrollArea):
     def __init__(self, chart: Chart) -> None:
         super().__init__(widgetResizable=True)
-        self.chart, tr = chart, chart.voice.tr
+        self.chart, tr = chart, chart.translator.tr
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setWidget(chart)
         self.setMinimumHeight(LEAST_HEIGHT)
@@ -54,14 +54,14 @@ class Frame(QScrollArea):
         QApplication.clipboard().setImage(self.chart.picture())
 
     def save(self) -> None:
-        voice = self.chart.voice
+        translator = self.chart.translator
         if path := dialogs.ask_to_save(
-            self, voice, voice.tr("Save the plot"), file_name(self.chart.title.text(), ".png")
+            self, translator, translator.tr("Save the plot"), file_name(self.chart.title.text(), ".png")
         ):
             try:
                 write_file(path, png_bytes(self.chart.picture()))
             except FairDeskError as error:
-                dialogs.tell(self, voice.word(error.message), warning=True)
+                dialogs.tell(self, translator.render(error.message), warning=True)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -5,14 +5,14 @@ from html import escape
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QTextBrowser, QVBoxLayout, QWidget
 
-from fairdesk.engine.text import Voice, say
-from fairdesk.engine.text.wording import WORDING
+from fairdesk.engine.i18n import Translator, say
+from fairdesk.engine.i18n.wording import WORDING
 
 
 class Glossary(QDialog):
-    def __init__(self, parent: QWidget, voice: Voice) -> None:
+    def __init__(self, parent: QWidget, translator: Translator) -> None:
         super().__init__(parent)
-        tr = voice.tr
+        tr = translator.tr
         chapters = {
             "rate": tr("Rates"),
             "metric": tr("Gaps and ratios"),
@@ -26,7 +26,7 @@ class Glossary(QDialog):
             parts.append(f"<h3>{escape(title)}</h3>")
             for key in WORDING:
                 if key.startswith(f"{kind}.") and f"{key}.about" in WORDING:
-                    term, about = (escape(voice.word(say(each))) for each in (key, f"{key}.about"))
+                    term, about = (escape(translator.render(say(each))) for each in (key, f"{key}.about"))
                     parts.append(f"<p><b>{term}</b><br>{about}</p>")
         text = QTextBrowser()
         text.setHtml("".join(parts))

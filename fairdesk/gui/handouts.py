@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QMessageBox
 
+from fairdesk.engine.apply.decisions import Decisions, apply_policy, saved_policy
+from fairdesk.engine.display.figure import Figure
 from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.explore.swaps import with_comparison
 from fairdesk.engine.files import check_not_an_input, write_file
+from fairdesk.engine.i18n import Translator, say
 from fairdesk.engine.monitor import default_label, measure_period
 from fairdesk.engine.policy.file import load_policy, policy_bytes
 from fairdesk.engine.policy.saved import SavedPolicy
 from fairdesk.engine.progress import Progress
 from fairdesk.engine.project import Period, Project
-from fairdesk.engine.report.figure import Figure
-from fairdesk.engine.report.handover import Decisions, apply_policy, saved_policy
-from fairdesk.engine.text import Voice, say
+from fairdesk.engine.session.comparison import with_comparison
 from fairdesk.export import FORMATS
 from fairdesk.export.bundle import export_files, report_file
 from fairdesk.export.figures import draw_figures
@@ -56,13 +56,15 @@ class Handouts(QObject):
 
     def export(self, kind: str) -> None:
         """`kind` is one format, or `all`."""
-        window, tr = self._window, self._window.voice.tr
+        window, tr = self._window, self._window.translator.tr
         if not (workspace := self._ready()):
             return
         project, ledger = workspace.exported(), workspace.ledger
-        voice, single = Voice(project.study.language), kind in ("pdf", "docx", "xlsx")
+        translator, single = Translator(project.study.language), kind in ("pdf", "docx", "xlsx")
         if single:
-            target = dialogs.ask_to_save(window, window.voice, tr("Export"), f"{workspace.stem}-{tr('report')}.{kind}")
+            target = dialogs.ask_to_save(
+                window, window.translator, tr("Export"), f"{workspace.stem}-{tr('report')}.{kind}"
+            )
         else:
             target = dialogs.ask_for_folder(window, tr("Choose a folder for the results"))
         if not target:
@@ -73,9 +75,9 @@ class Handouts(QObject):
             whole = replace(project, results=with_comparison(project, ledger, progress))
             if single:
                 check_not_an_input(target, project.study.data.file)
-                write_file(target, report_file(whole, voice, kind, figures))
+                write_file(target, report_file(whole, translator, kind, figures))
             else:
-                files = export_files(whole, voice, FORMATS if kind == "all" else [kind], figures)
+                files = export_files(whole, translator, FORMATS if kind == "all" else [kind], figures)
                 write_folder(target, files, keep=[project.study.data.file])
 
         def drawn(figures: list[Figure]) -> None:
@@ -84,17 +86,17 @@ class Handouts(QObject):
                 lambda _: self._say(tr("Exported to {file}", file=str(target))),
             )
 
-        self._drawing = iter(()) if kind in ("csv", "xlsx") else draw_figures(project, voice)
-        self._say(window.voice.word(say("task.exporting")))
+        self._drawing = iter(()) if kind in ("csv", "xlsx") else draw_figures(project, translator)
+        self._say(window.translator.render(say("task.exporting")))
         self.worker.changed.emit()
         self._draw(self._drawing, [], drawn)
 
     def save_policy(self, name: str) -> None:
         window = self._window
         if (workspace := self._ready()) and workspace.results:
-            title, results = window.voice.tr("Save the policy"), workspace.results
-            if path := dialogs.ask_to_save(window, window.voice, title, file_name(name, ".fairpolicy")):
-                saved = window.voice.tr("Saved {file}", file=str(path))
+            title, results = window.translator.tr("Save the policy"), workspace.results
+            if path := dialogs.ask_to_save(window, window.translator, title, file_name(name, ".fairpolicy")):
+                saved = window.translator.tr("Saved {file}", file=str(path))
                 self._start(
                     lambda _: write_file(path, policy_bytes(saved_policy(results, name))), lambda _: self._say(saved)
                 )
@@ -106,19 +108,19 @@ class Handouts(QObject):
     def apply_saved(self, path: Path | None = None) -> None:
         window = self._window
         if policy := path or dialogs.ask_to_open(
-            window, window.voice, window.voice.tr("Open a saved policy"), "*.fairpolicy"
+            window, window.translator, window.translator.tr("Open a saved policy"), "*.fairpolicy"
         ):
             self._start(lambda _: load_policy(policy), lambda saved: self._apply(lambda: saved))
 
     def measure_period(self) -> None:
-        window, voice, second = self._window, self._window.voice, None
+        window, translator, second = self._window, self._window.translator, None
         if not (workspace := self._ready()):
             return
         project = workspace.exported()
-        if not (path := dialogs.ask_to_open(window, voice, voice.tr("Open the new period's loan file"))):
+        if not (path := dialogs.ask_to_open(window, translator, translator.tr("Open the new period's loan file"))):
             return
         if project.study.demographics:
-            second = dialogs.ask_to_open(window, voice, voice.tr("Open the new period's demographics"))
+            second = dialogs.ask_to_open(window, translator, translator.tr("Open the new period's demographics"))
         if not (label := self._name_period(project, path)):
             return
 
@@ -133,7 +135,7 @@ class Handouts(QObject):
         self._start(lambda progress: measure_period(project, path, label, progress, second), measured)
 
     def _name_period(self, project: Project, path: Path) -> str | None:
-        window, tr, buttons = self._window, self._window.voice.tr, QMessageBox.StandardButton
+        window, tr, buttons = self._window, self._window.translator.tr, QMessageBox.StandardButton
         label = dialogs.ask_for_text(
             window, tr("A name for this period, such as 2026 Q2"), default_label(project, path)
         )
@@ -143,23 +145,23 @@ class Handouts(QObject):
         return label
 
     def _apply(self, policy: Callable[[], SavedPolicy]) -> None:
-        window, voice = self._window, self._window.voice
-        if not (source := dialogs.ask_to_open(window, voice, voice.tr("Open the file of new applicants"))):
+        window, translator = self._window, self._window.translator
+        if not (source := dialogs.ask_to_open(window, translator, translator.tr("Open the file of new applicants"))):
             return
-        name = f"{source.name.partition('.')[0]}-{voice.tr('decisions')}.csv"
-        if not (target := dialogs.ask_to_save(window, voice, voice.tr("Save the decisions"), name)):
+        name = f"{source.name.partition('.')[0]}-{translator.tr('decisions')}.csv"
+        if not (target := dialogs.ask_to_save(window, translator, translator.tr("Save the decisions"), name)):
             return
 
         def decide(progress: Progress) -> Decisions:
             check_not_an_input(target, source)
-            decisions = apply_policy(policy(), source, voice, progress)
+            decisions = apply_policy(policy(), source, translator, progress)
             write_file(target, decisions.csv())
             return decisions
 
         def tell(decisions: Decisions) -> None:
             told = [
-                *map(voice.word, (decisions.headline, *decisions.notes)),
-                voice.tr("Saved {file}", file=str(target)),
+                *map(translator.render, (decisions.headline, *decisions.notes)),
+                translator.tr("Saved {file}", file=str(target)),
             ]
             dialogs.tell(window, "\n\n".join(told))
 
@@ -168,7 +170,7 @@ class Handouts(QObject):
     def _ready(self) -> Workspace | None:
         """The workspace, if its results may be handed out."""
         finish_typing()
-        workspace, tr = self._window.workspace, self._window.voice.tr
+        workspace, tr = self._window.workspace, self._window.translator.tr
         if not workspace or not workspace.results:
             return None
         if workspace.running:
@@ -195,14 +197,14 @@ class Handouts(QObject):
     def _start(self, work: Callable[[Progress], Any], done: Callable[[Any], None]) -> None:
         if self.worker.busy:
             return dialogs.tell(
-                self._window, self._window.voice.tr("The last file is still being written. Try again in a moment.")
+                self._window, self._window.translator.tr("The last file is still being written. Try again in a moment.")
             )
         return self.worker.start(Job(lambda progress, _: work(progress), done, self._failed))
 
     def _failed(self, error: Exception) -> None:
         self._say("")
         if isinstance(error, FairDeskError):
-            dialogs.tell(self._window, self._window.voice.word(error.message), warning=True)
+            dialogs.tell(self._window, self._window.translator.render(error.message), warning=True)
         else:
             self._window.report_fault(error)
 

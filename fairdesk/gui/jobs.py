@@ -5,16 +5,16 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
+from fairdesk.engine.audit.results_builder import ResultsBuilder
 from fairdesk.engine.data.reading import check_questions
-from fairdesk.engine.explore.draft import Draft
-from fairdesk.engine.explore.inventory import Inventory, take_inventory
-from fairdesk.engine.explore.slider import Slider, slider_for
-from fairdesk.engine.judge.ledger import Ledger
 from fairdesk.engine.models.cluster import runner_at
 from fairdesk.engine.models.store import ModelStore
 from fairdesk.engine.progress import CancelledError, Progress
 from fairdesk.engine.results import Results
 from fairdesk.engine.run import run
+from fairdesk.engine.session.data_profile import DataProfile, profile_data
+from fairdesk.engine.session.draft import Draft
+from fairdesk.engine.session.slider import Slider, slider_for
 from fairdesk.gui.worker import Publish
 
 SECONDS_BETWEEN_REDRAWS = 0.5
@@ -23,16 +23,16 @@ SECONDS_BETWEEN_REDRAWS = 0.5
 @dataclass(frozen=True)
 class Outcome:
     results: Results
-    ledger: Ledger
+    ledger: ResultsBuilder
     slider: Slider | None
 
 
-def reading_job(draft: Draft, known: Inventory | None) -> Callable[[Progress, Publish], Inventory]:
-    return lambda progress, _: take_inventory(draft, known, progress)
+def reading_job(draft: Draft, known: DataProfile | None) -> Callable[[Progress, Publish], DataProfile]:
+    return lambda progress, _: profile_data(draft, known, progress)
 
 
 def running_job(
-    draft: Draft, known: Inventory | None, store: ModelStore, cluster: str | None, publishing: bool
+    draft: Draft, known: DataProfile | None, store: ModelStore, cluster: str | None, publishing: bool
 ) -> Callable[[Progress, Publish], Outcome]:
     """Publishes the table if it had to be read, and then the results as they grow.
 
@@ -40,20 +40,20 @@ def running_job(
     """
 
     def work(progress: Progress, publish: Publish) -> Outcome:
-        study, inventory = draft.study(), take_inventory(draft, known, progress)
-        if inventory is not known:
-            publish(inventory)
-        check_questions(study, inventory.table)
+        study, data_profile = draft.study(), profile_data(draft, known, progress)
+        if data_profile is not known:
+            publish(data_profile)
+        check_questions(study, data_profile.table)
         last = -SECONDS_BETWEEN_REDRAWS
 
-        def so_far(ledger: Ledger) -> None:
+        def so_far(ledger: ResultsBuilder) -> None:
             nonlocal last
             if publishing and time.monotonic() - last >= SECONDS_BETWEEN_REDRAWS:
                 publish(ledger.results())
                 last = time.monotonic()
 
         with runner_at(cluster, progress) as runner:
-            done, slider = run(study, inventory.table, progress, store, runner, so_far), None
+            done, slider = run(study, data_profile.table, progress, store, runner, so_far), None
         with suppress(CancelledError):
             slider = slider_for(done.ledger, done.results)
         if not publishing:

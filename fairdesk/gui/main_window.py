@@ -11,7 +11,7 @@ from PySide6.QtCore import QLibraryInfo, QLocale, QSize, QTimer, QTranslator
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow
 
-from fairdesk.engine.text import Voice
+from fairdesk.engine.i18n import Translator
 from fairdesk.gui import dialogs
 from fairdesk.gui.menus import Menus
 from fairdesk.gui.preferences import Preferences
@@ -75,13 +75,13 @@ class MainWindow(QMainWindow):
     def browse(self) -> None:
         patterns = f"{dialogs.DATA_FILES} *.fairdesk *.toml"
         if path := dialogs.ask_to_open(
-            self, self.voice, self.voice.tr("Open a loan file, a project or a study"), patterns
+            self, self.translator, self.translator.tr("Open a loan file, a project or a study"), patterns
         ):
             self.open(path)
 
     def speak(self, language: str) -> None:
         """The workspace is untouched: only the widgets are made again."""
-        self.voice = Voice(language)
+        self.translator = Translator(language)
         QApplication.removeTranslator(self._translator)
         if self._translator.load(
             QLocale(language), "qtbase", "_", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
@@ -114,7 +114,7 @@ class MainWindow(QMainWindow):
         import logging
 
         logging.getLogger("fairdesk").error("Unexpected error", exc_info=error)
-        dialogs.tell_fault(self, self.voice, error)
+        dialogs.tell_fault(self, self.translator, error)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -144,7 +144,7 @@ class MainWindow(QMainWindow):
             self.desk = Desk(self, self.workspace, page)
             self.setCentralWidget(self.desk)
         else:
-            start = StartPage(self.voice, self.preferences)
+            start = StartPage(self.translator, self.preferences)
             start.browse.connect(self.browse)
             start.opened.connect(self.open)
             start.sample.connect(self.open_sample)

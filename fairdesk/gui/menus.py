@@ -23,7 +23,7 @@ class Menus:
     """Each of the `actions` is enabled while what it needs is there: a `study`, `results`, or work to `cancel`."""
 
     def __init__(self, window: "MainWindow") -> None:
-        self._window, tr = window, window.voice.tr
+        self._window, tr = window, window.translator.tr
         self.actions: dict[str, QAction] = {}
         self._needs: dict[str, str] = {}
         self._keys: dict[str, Keys | str] = {}
@@ -35,7 +35,7 @@ class Menus:
         self._add(file, "open_folder", tr("Open a Parquet &folder…"), self._browse_folder)
         self._recent = file.addMenu(tr("Open &recent"))
         self._recent.aboutToShow.connect(self._list_recent)
-        for name, (title, _) in sample_titles(window.voice).items():
+        for name, (title, _) in sample_titles(window.translator).items():
             self._add(file, name, title, partial(window.open_sample, name))
         file.addSeparator()
         self._add(file, "save", tr("&Save project"), lambda: window.documents.save(), "study", Keys.Save)
@@ -71,7 +71,7 @@ class Menus:
         for code, name in LANGUAGES.items():
             action = self._add(view, code, name, partial(self._speak, code))
             action.setCheckable(True)
-            action.setChecked(code == window.voice.language)
+            action.setChecked(code == window.translator.language)
 
         about = bar.addMenu(tr("&Help"))
         self._add(about, "glossary", tr("&Terms"), self._glossary, keys=Keys.HelpContents)
@@ -110,7 +110,7 @@ class Menus:
         return action
 
     def _exports(self) -> None:
-        window, tr = self._window, self._window.voice.tr
+        window, tr = self._window, self._window.translator.tr
         titles = {
             "pdf": tr("Report as &PDF…"),
             "docx": tr("Report for &Word…"),
@@ -123,7 +123,7 @@ class Menus:
             self._add(self.export, name, title, partial(lambda name: window.handouts.export(name), name), "results")
 
     def _browse_folder(self) -> None:
-        if folder := dialogs.ask_for_folder(self._window, self._window.voice.tr("Open a folder of Parquet files")):
+        if folder := dialogs.ask_for_folder(self._window, self._window.translator.tr("Open a folder of Parquet files")):
             self._window.open(folder)
 
     def _list_recent(self) -> None:
@@ -133,7 +133,7 @@ class Menus:
                 partial(lambda path: self._window.open(path), path)
             )
         if self._recent.isEmpty():
-            self._recent.addAction(self._window.voice.tr("(none)")).setEnabled(False)
+            self._recent.addAction(self._window.translator.tr("(none)")).setEnabled(False)
 
     def _speak(self, language: str) -> None:
         self._window.preferences.put("language", language)
@@ -142,10 +142,10 @@ class Menus:
     def _glossary(self) -> None:
         from fairdesk.gui.glossary import Glossary
 
-        Glossary(self._window, self._window.voice).show()
+        Glossary(self._window, self._window.translator).show()
 
     def _about(self) -> None:
-        text = self._window.voice.tr(
+        text = self._window.translator.tr(
             "FairDesk {version}\n\nIt measures gaps between groups, and what closing them costs. "
             "It gives no legal opinion.\n\n"
             "The samples are from the UCI Machine Learning Repository, under CC BY 4.0: Default of Credit Card Clients "

@@ -5,8 +5,8 @@ from html import escape
 
 from PySide6.QtWidgets import QFrame, QTextBrowser
 
+from fairdesk.engine.i18n import Translator, say
 from fairdesk.engine.measure.findings import Finding
-from fairdesk.engine.text import Voice, say
 from fairdesk.gui.widgets import ink
 
 
@@ -18,10 +18,10 @@ def sentence(text: str, colour: str | None = None) -> str:
     return f'<p style="margin: 4px 0{f"; color: {colour}" if colour else ""}">{escape(text)}</p>'
 
 
-def tagged(voice: Voice, text: str, finding: Finding | None) -> str:
+def tagged(translator: Translator, text: str, finding: Finding | None) -> str:
     if finding is None:
         return sentence(text)
-    tag = f'<b style="color: {ink(finding)}">{escape(voice.word(say(f"finding.{finding}")).upper())}</b>'
+    tag = f'<b style="color: {ink(finding)}">{escape(translator.render(say(f"finding.{finding}")).upper())}</b>'
     return f'<p style="margin: 4px 0">{tag} &nbsp;{escape(text)}</p>'
 
 

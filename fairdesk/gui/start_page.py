@@ -10,22 +10,22 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QCommandLinkButton, QHBoxLayout, QVBoxLayout, QWidget
 
-from fairdesk.engine.text import Voice
+from fairdesk.engine.i18n import Translator
 from fairdesk.gui.preferences import Preferences
 from fairdesk.gui.widgets import ink, own_label, tooltip, unmarked
 
 RECENT_SHOWN = 4
 
 
-def sample_titles(voice: Voice) -> dict[str, tuple[str, str]]:
+def sample_titles(translator: Translator) -> dict[str, tuple[str, str]]:
     return {
         "credit-cards": (
-            voice.tr("Sample: credit cards"),
-            voice.tr("30,000 card holders. Are the young treated worse, and what does each remedy cost?"),
+            translator.tr("Sample: credit cards"),
+            translator.tr("30,000 card holders. Are the young treated worse, and what does each remedy cost?"),
         ),
         "adult": (
-            voice.tr("Sample: adult census"),
-            voice.tr("32,561 people. Why leaving out sex does not close the gap."),
+            translator.tr("Sample: adult census"),
+            translator.tr("32,561 people. Why leaving out sex does not close the gap."),
         ),
     }
 
@@ -36,9 +36,9 @@ class StartPage(QWidget):
     opened = Signal(Path)
     recover = Signal()
 
-    def __init__(self, voice: Voice, preferences: Preferences) -> None:
+    def __init__(self, translator: Translator, preferences: Preferences) -> None:
         super().__init__()
-        tr, column = voice.tr, QWidget()
+        tr, column = translator.tr, QWidget()
         column.setFixedWidth(640)
         self._column = QVBoxLayout(column)
         self.buttons: dict[str, QCommandLinkButton] = {}
@@ -55,7 +55,7 @@ class StartPage(QWidget):
             self._offer("recover", tr("Recover your work"), about).clicked.connect(self.recover)
         about = tr("CSV, Excel, Parquet, SAS, SPSS or Stata; or a saved project or study. You can also drop it here.")
         self._offer("open", tr("Open a loan file…"), about).clicked.connect(self.browse)
-        for name, words in sample_titles(voice).items():
+        for name, words in sample_titles(translator).items():
             self._offer(name, *words).clicked.connect(partial(self.sample.emit, name))
         if recent := preferences.recent[:RECENT_SHOWN]:
             self._column.addSpacing(10)

@@ -6,16 +6,16 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QSizePolicy
 
 from fairdesk.engine import progress
-from fairdesk.engine.text import Voice
+from fairdesk.engine.i18n import Translator
 from fairdesk.gui.widgets import button, label
 from fairdesk.gui.worker import Worker
 
 
 class Status(QFrame):
-    def __init__(self, voice: Voice, workers: list[Worker], cancel: Callable[[], None]) -> None:
+    def __init__(self, translator: Translator, workers: list[Worker], cancel: Callable[[], None]) -> None:
         super().__init__()
-        self._voice, self._workers, self._telling = voice, workers, False
-        self.text, self.bar, self.cancel = label(), QProgressBar(), button(voice.tr("Cancel"), cancel)
+        self._translator, self._workers, self._telling = translator, workers, False
+        self.text, self.bar, self.cancel = label(), QProgressBar(), button(translator.tr("Cancel"), cancel)
         self.text.setWordWrap(False)
         self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.bar.setTextVisible(False)
@@ -36,7 +36,7 @@ class Status(QFrame):
         self.text.setText(text)
 
     def _on_status(self, status: progress.Status) -> None:
-        tr, text = self._voice.tr, self._voice.word(status.task)
+        tr, text = self._translator.tr, self._translator.render(status.task)
         if status.total:
             text = tr("{task}: {done} of {total}", task=status.task, done=status.done, total=status.total)
         if status.seconds_left:

@@ -6,10 +6,10 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QAction, QColor, QFocusEvent, QFont, QFontMetrics, QKeySequence
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QTableView
 
+from fairdesk.engine.i18n import Translator, say
+from fairdesk.engine.i18n.wording import WORDING
 from fairdesk.engine.report.csv_file import as_text
 from fairdesk.engine.report.views import Entry, View
-from fairdesk.engine.text import Voice, say
-from fairdesk.engine.text.wording import WORDING
 from fairdesk.gui.widgets import ink, tooltip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -23,9 +23,9 @@ _NO_PARENT = QModelIndex()
 class _Lines(QAbstractTableModel):
     """An entry is worded only when it is looked at."""
 
-    def __init__(self, parent: QTableView, voice: Voice) -> None:
+    def __init__(self, parent: QTableView, translator: Translator) -> None:
         super().__init__(parent)
-        self.voice, self.view = voice, View((), [])
+        self.translator, self.view = translator, View((), [])
         self.bold = QFont(parent.font())
         self.bold.setBold(True)
         self.titles: list[str] = []
@@ -43,7 +43,7 @@ class _Lines(QAbstractTableModel):
         self.endResetModel()
 
     def _rank(self, entry: Entry) -> tuple[float, str]:
-        return (entry.figure, "") if entry.figure is not None else (0.0, entry.worded(self.voice).casefold())
+        return (entry.figure, "") if entry.figure is not None else (0.0, entry.worded(self.translator).casefold())
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         self.sorting = column, order
@@ -62,7 +62,7 @@ class _Lines(QAbstractTableModel):
             if role == Role.TextAlignmentRole:
                 return _aligned(any(line[section].figure is not None for line in self.view.lines[:LINES_MEASURED]))
             if role == Role.ToolTipRole and (about := f"{self.view.headings[section]}.about") in WORDING:
-                return tooltip(self.voice.word(say(about)))
+                return tooltip(self.translator.render(say(about)))
         return None
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
@@ -70,11 +70,11 @@ class _Lines(QAbstractTableModel):
             return None
         entry = self.view.lines[self.order[index.row()]][index.column()]
         if role == Role.DisplayRole:
-            return f" {entry.worded(self.voice)} "
+            return f" {entry.worded(self.translator)} "
         if role == Role.FontRole:
             return self.bold if self.order[index.row()] in self.view.stressed else None
         if role == Role.ToolTipRole:
-            return tooltip(self.voice.word(entry.note) if entry.note else entry.worded(self.voice))
+            return tooltip(self.translator.render(entry.note) if entry.note else entry.worded(self.translator))
         if role == Role.ForegroundRole:
             return QColor(ink(entry.finding)) if entry.finding else None
         return _aligned(entry.figure is not None or entry.text is None)
@@ -93,9 +93,9 @@ class Table(QTableView):
     picked = Signal(int)
     """The user went to a line, given by its place in the view."""
 
-    def __init__(self, voice: Voice) -> None:
+    def __init__(self, translator: Translator) -> None:
         super().__init__()
-        self._lines, self._quiet = _Lines(self, voice), False
+        self._lines, self._quiet = _Lines(self, translator), False
         self.setModel(self._lines)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.setAlternatingRowColors(True)
@@ -113,7 +113,10 @@ class Table(QTableView):
         self.selectionModel().currentRowChanged.connect(self._on_current)
         self.clicked.connect(self._on_current)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        for title, everything in ((voice.tr("Copy the selected lines"), False), (voice.tr("Copy the table"), True)):
+        for title, everything in (
+            (translator.tr("Copy the selected lines"), False),
+            (translator.tr("Copy the table"), True),
+        ):
             action = QAction(title, self)
             action.triggered.connect(lambda _=False, everything=everything: self.copy(everything))
             self.addAction(action)
@@ -126,9 +129,9 @@ class Table(QTableView):
 
     def fill(self, view: View, titles: list[str] | None = None) -> None:
         """`titles` stand in for the view's headings, where those are the user's own column names."""
-        voice, scrolled = self._lines.voice, self.verticalScrollBar().value()
-        view = view.in_words_of(voice)
-        titles = titles or [voice.word(say(heading)) for heading in view.headings]
+        translator, scrolled = self._lines.translator, self.verticalScrollBar().value()
+        view = view.translated(translator)
+        titles = titles or [translator.render(say(heading)) for heading in view.headings]
         if (view, titles) == (self._lines.view, self._lines.titles):
             return
         reshaped = titles != self._lines.titles or len(view.lines) != len(self.view.lines)
@@ -139,7 +142,7 @@ class Table(QTableView):
         sample = view.lines[:: len(view.lines) // LINES_MEASURED + 1]
         advance = QFontMetrics(self._lines.bold if view.stressed else self.font()).horizontalAdvance
         for column, title in enumerate(titles):
-            widest = max([advance(title) + 4, *(advance(line[column].worded(voice)) for line in sample)]) + 20
+            widest = max([advance(title) + 4, *(advance(line[column].worded(translator)) for line in sample)]) + 20
             widest = min(widest, 3 * WIDEST_COLUMN if column == len(titles) - 1 or len(titles) == 2 else WIDEST_COLUMN)
             self.setColumnWidth(column, widest if reshaped else max(widest, self.columnWidth(column)))
         self.verticalScrollBar().setValue(scrolled)
@@ -169,7 +172,7 @@ class Table(QTableView):
         shown = [
             lines.view.lines[lines.order[row]] for row in (range(len(lines.order)) if everything or not rows else rows)
         ]
-        cells = [lines.titles, *([entry.worded(lines.voice) for entry in line] for line in shown)]
+        cells = [lines.titles, *([entry.worded(lines.translator) for entry in line] for line in shown)]
         text = "\n".join(
             "\t".join(as_text(" ".join(cell.split("\t")).replace("\n", " ")) for cell in line) for line in cells
         )

@@ -6,18 +6,18 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from fairdesk.engine.audit.results_builder import ResultsBuilder
 from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.explore.draft import Draft, Key
-from fairdesk.engine.explore.inventory import Inventory
-from fairdesk.engine.explore.slider import Slider
-from fairdesk.engine.explore.staleness import Staleness, staleness
-from fairdesk.engine.judge.ledger import Ledger
+from fairdesk.engine.i18n import ENGLISH
 from fairdesk.engine.models.store import ModelStore
 from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.project import Period, Project
 from fairdesk.engine.results import Results
+from fairdesk.engine.session.data_profile import DataProfile
+from fairdesk.engine.session.draft import Draft, Key
+from fairdesk.engine.session.slider import Slider
+from fairdesk.engine.session.staleness import Staleness, staleness
 from fairdesk.engine.study import study_settings
-from fairdesk.engine.text import ENGLISH
 from fairdesk.gui.jobs import Outcome, reading_job, running_job
 from fairdesk.gui.worker import Job, Worker
 from fairdesk.plots.chart import Focus
@@ -40,9 +40,9 @@ class Workspace(QObject):
         super().__init__(parent)
         self.draft, self.path = draft, path
         self.worker, self.errands = Worker(self), Worker(self)
-        self.inventory: Inventory | None = None
+        self.data_profile: DataProfile | None = None
         self.error: FairDeskError | None = None
-        self.ledger: Ledger | None = None
+        self.ledger: ResultsBuilder | None = None
         self.slider: Slider | None = None
         self.results: Results | None = project.results if project else None
         self.shown = self.results
@@ -57,7 +57,7 @@ class Workspace(QObject):
         self.limit = project.limit if project else None
         self._picked = False
         self._store = ModelStore()
-        self.voice, self._suggesting = ENGLISH, False
+        self.translator, self._suggesting = ENGLISH, False
         if project and project.results:
             self._choice = project.results.candidates[project.chosen].policy if project.chosen else None
             self._show(project.results)
@@ -85,7 +85,7 @@ class Workspace(QObject):
 
     @property
     def stale(self) -> Staleness | None:
-        return staleness(self.results, self.draft, self.inventory) if self.results else None
+        return staleness(self.results, self.draft, self.data_profile) if self.results else None
 
     def project(self) -> Project:
         """Raises FairDeskError if a setting is so far from finished that it cannot be written down."""
@@ -131,7 +131,7 @@ class Workspace(QObject):
     def read(self, suggest: bool = False) -> None:
         """With `suggest`, the columns that the profile protects become the attributes."""
         self._suggesting, self.running, self.reading = suggest or self._suggesting, False, True
-        self.worker.start(Job(reading_job(self.draft, self.inventory), self._on_read, self._on_unread))
+        self.worker.start(Job(reading_job(self.draft, self.data_profile), self._on_read, self._on_unread))
 
     def run(self, quietly: bool = False) -> None:
         """A quiet run leaves the pages as they are until it has finished."""
@@ -140,7 +140,7 @@ class Workspace(QObject):
         except FairDeskError as error:
             return self.fail(error)
         self.error, self.running = None, True
-        work = running_job(self.draft, self.inventory, self._store, self.cluster or None, publishing=not quietly)
+        work = running_job(self.draft, self.data_profile, self._store, self.cluster or None, publishing=not quietly)
         self.worker.start(Job(work, self._on_run, self.fail, self._on_published))
         self.settings_changed.emit()
         if not quietly:
@@ -191,13 +191,13 @@ class Workspace(QObject):
         self.errands.shut_down()
         self.worker.shut_down()
 
-    def _on_read(self, inventory: Inventory) -> None:
-        before, self.inventory, self.reading, self.unread = self.inventory, inventory, False, False
+    def _on_read(self, data_profile: DataProfile) -> None:
+        before, self.data_profile, self.reading, self.unread = self.data_profile, data_profile, False, False
         # So does a column that is joined or derived later. One that a run finds must not change the study under it.
-        grown = before and not self.running and set(before.names()) < set(inventory.names())
+        grown = before and not self.running and set(before.names()) < set(data_profile.names())
         if (self._suggesting and not self.draft.attributes) or grown:
             known = [*(before.names() if before and grown else ()), *self.draft.labels]
-            new = [each for each in inventory.protected_attributes(self.voice) if each["column"] not in known]
+            new = [each for each in data_profile.protected_attributes(self.translator) if each["column"] not in known]
             self.draft = self.draft.set(("attribute",), self.draft.attributes + new)
         self._suggesting = False
         self.settings_changed.emit()
@@ -205,12 +205,12 @@ class Workspace(QObject):
 
     def _on_unread(self, error: Exception) -> None:
         self.reading, self.unread = False, True
-        if self.inventory and self.inventory.reading.data.file != Path(self.draft.get(("data", "file"))):
-            self.inventory = None
+        if self.data_profile and self.data_profile.reading.data.file != Path(self.draft.get(("data", "file"))):
+            self.data_profile = None
         self.fail(error)
 
-    def _on_published(self, value: Inventory | Results) -> None:
-        if isinstance(value, Inventory):
+    def _on_published(self, value: DataProfile | Results) -> None:
+        if isinstance(value, DataProfile):
             self._on_read(value)
         else:
             self.ledger = self.slider = None

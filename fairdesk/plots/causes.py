@@ -2,11 +2,11 @@
 
 import pyqtgraph as pg
 
-from fairdesk.engine.diagnose.drivers import ROWS_PER_GROUP
-from fairdesk.engine.diagnose.proxies import TOGETHER
-from fairdesk.engine.report.phrases import policy_title
+from fairdesk.engine.analyses.drivers import ROWS_PER_GROUP
+from fairdesk.engine.analyses.proxies import TOGETHER
+from fairdesk.engine.display.phrases import policy_title
+from fairdesk.engine.i18n import say
 from fairdesk.engine.results import Results
-from fairdesk.engine.text import say
 from fairdesk.plots.chart import Chart, Focus, dashed
 from fairdesk.plots.style import GREY, faded, group_colour, group_symbol
 
@@ -19,12 +19,14 @@ class ProxyChart(Chart):
         areas = {(each.input, each.group): each.auc for each in proxies if each.auc is not None}
         if not areas:
             return False
-        tr, groups = self.voice.tr, results.attributes[focus.attribute]
+        tr, groups = self.translator.tr, results.attributes[focus.attribute]
         ranked = sorted(areas, key=lambda key: (key[0] != TOGETHER, -areas[key]))
         inputs = list(dict.fromkeys(name for name, _ in ranked))[: MOST_INPUTS + 1]
         self.title.setText(tr("How well the blind inputs tell the groups of {attribute}", attribute=focus.attribute))
         panel = self.panel(tr("AUC: 0.5 is chance, and 1 gives the group away"))
-        self.name_rows(panel, [self.voice.word(say("as.all_inputs")) if name == TOGETHER else name for name in inputs])
+        self.name_rows(
+            panel, [self.translator.render(say("as.all_inputs")) if name == TOGETHER else name for name in inputs]
+        )
         panel.showGrid(True, True, 0.18)
         panel.addItem(pg.InfiniteLine(0.5, pen=dashed(GREY)))
         for group in groups.known:
@@ -40,7 +42,7 @@ class DriversChart(Chart):
     def _draw(self, results: Results, focus: Focus) -> bool:
         if not (found := results.gap_parts(focus.policy, focus.attribute, focus.group)):
             return False
-        (drivers, gap), tr, groups = found, self.voice.tr, results.attributes[focus.attribute]
+        (drivers, gap), tr, groups = found, self.translator.tr, results.attributes[focus.attribute]
         largest = sorted(gap.parts, key=lambda name: -abs(gap.parts[name]))[:MOST_INPUTS]
         bars = [(name, part) for name, part in gap.parts.items() if name in largest]
         if rest := [part for name, part in gap.parts.items() if name not in largest]:
@@ -74,13 +76,13 @@ class DriversChart(Chart):
             )
         )
         if drivers.fit is not None:
-            self.remark(self.voice.word(say("headline.imitation", fit=max(drivers.fit, 0.0))))
+            self.remark(self.translator.render(say("headline.imitation", fit=max(drivers.fit, 0.0))))
         return True
 
 
 class CalibrationChart(Chart):
     def _draw(self, results: Results, focus: Focus) -> bool:
-        policy, groups, tr = results.scored(focus.policy), results.attributes[focus.attribute], self.voice.tr
+        policy, groups, tr = results.scored(focus.policy), results.attributes[focus.attribute], self.translator.tr
         found = [each for each in results.causes.performance if (each.policy, each.attribute) == (policy, groups.name)]
         if not policy or not any(each.calibration for each in found):
             return False
@@ -88,7 +90,7 @@ class CalibrationChart(Chart):
         self.title.setText(tr("Does a score mean the same in each group? {policy}, on {rows}", **names))
         own = policy == "existing"
         panel = self.panel(tr("Mean score") if own else tr("Predicted chance of repayment"), tr("Really repaid"))
-        panel.getAxis("bottom").worded = self.voice.number
+        panel.getAxis("bottom").worded = self.translator.number
         self.as_percent(panel, "left", *([] if own else ["bottom"]))
         if not own:
             panel.addItem(pg.InfiniteLine((0, 0), angle=45, pen=dashed(GREY)), ignoreBounds=True)

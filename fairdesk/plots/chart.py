@@ -11,9 +11,9 @@ from PySide6.QtCore import QCoreApplication, QEvent, Qt
 from PySide6.QtGui import QColor, QImage, QPalette
 from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QVBoxLayout, QWidget
 
+from fairdesk.engine.i18n import Translator
 from fairdesk.engine.results import Results
 from fairdesk.engine.study.schema import Metric
-from fairdesk.engine.text import Voice
 from fairdesk.plots.style import GLYPHS, Theme
 
 LONGEST_NAME = 30
@@ -39,9 +39,9 @@ class Focus:
 class Axis(pg.AxisItem):
     """Its numbers are in the reader's language."""
 
-    def __init__(self, side: str, voice: Voice, theme: Theme) -> None:
+    def __init__(self, side: str, translator: Translator, theme: Theme) -> None:
         super().__init__(side, pen=pg.mkPen("#8A8A8A"), textPen=pg.mkPen(theme.ink))
-        self.worded: Callable[[float], str] = voice.number
+        self.worded: Callable[[float], str] = translator.number
         self.enableAutoSIPrefix(False)
         self.setStyle(maxTickLevel=0, hideOverlappingLabels=side == "bottom")
         self.setTickDensity(1.6)
@@ -53,9 +53,9 @@ class Axis(pg.AxisItem):
 class Chart(QWidget):
     """A subclass draws in `_draw`, and returns False if it has nothing to show."""
 
-    def __init__(self, voice: Voice, theme: Theme) -> None:
+    def __init__(self, translator: Translator, theme: Theme) -> None:
         super().__init__()
-        self.voice, self.theme = voice, theme
+        self.translator, self.theme = translator, theme
         self.title, self.legend = QLabel(), QLabel()
         self.title.setTextFormat(Qt.TextFormat.PlainText)
         self.title.setStyleSheet(f"font-weight: 600; color: {theme.ink}")
@@ -106,7 +106,7 @@ class Chart(QWidget):
     def panel(self, across: str, up: str = "") -> Any:
         """The next panel to the right, with those axis titles."""
         if self._used == len(self.panels):
-            axes = {side: Axis(side, self.voice, self.theme) for side in ("left", "bottom")}
+            axes = {side: Axis(side, self.translator, self.theme) for side in ("left", "bottom")}
             panel = self.canvas.addPlot(0, self._used, axisItems=axes, enableMenu=False)
             panel.setMouseEnabled(False, False)
             panel.hideButtons()
@@ -121,11 +121,11 @@ class Chart(QWidget):
 
     def as_percent(self, panel: Any, *sides: str) -> None:
         for side in sides:
-            panel.getAxis(side).worded = lambda rate: self.voice.tr("{value:number}%", value=100 * rate)
+            panel.getAxis(side).worded = lambda rate: self.translator.tr("{value:number}%", value=100 * rate)
 
     def name_rows(self, panel: Any, names: Sequence[str], shown: bool = True) -> None:
         """Names down the side, the first at the top, in place of a scale."""
-        names = [self.voice.group(name) for name in names]
+        names = [self.translator.group(name) for name in names]
         short = [name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…" for name in names]
         axis = panel.getAxis("left")
         axis.setTicks([[(row, name if shown else "") for row, name in enumerate(short)]])
@@ -137,7 +137,7 @@ class Chart(QWidget):
 
     def key(self, colour: str, mark: str, text: str) -> None:
         """A line of the legend: `mark` is one of pyqtgraph's symbols, or the sign itself."""
-        text = self.voice.group(text)
+        text = self.translator.group(text)
         words = escape(text).replace(" ", "&nbsp;") if len(text) < 60 else escape(text)
         self._keys.append(f'<span style="color:{colour}">{GLYPHS.get(mark, mark)}</span>&nbsp;{words}')
 

@@ -26,7 +26,7 @@ def every_plot(results: Results, chosen: str | None = None) -> Iterator[Plot]:
     """Some turn out to have nothing to show."""
     remedies, audited = results.remedies, results.audited.name
     if remedies:
-        focus = Focus(chosen or results.favourite, remedies.attribute)
+        focus = Focus(chosen or results.default_policy, remedies.attribute)
         yield Plot("tradeoff", "", TradeOffChart, focus, 560)
         yield Plot("tradeoff", "all", TradeOffChart, replace(focus, zoomed=False), 560)
         if not results.study.split.in_sample:

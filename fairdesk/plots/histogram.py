@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QWheelEvent
 
 from fairdesk.engine.data.table import Floats
-from fairdesk.engine.text import Voice
+from fairdesk.engine.i18n import Translator
 from fairdesk.plots.chart import Axis
 from fairdesk.plots.style import Theme, colour_at, faded
 
@@ -22,13 +22,13 @@ class Histogram(pg.GraphicsView):
     moved = Signal(list)
     """Where the bands now begin."""
 
-    def __init__(self, voice: Voice, theme: Theme) -> None:
+    def __init__(self, translator: Translator, theme: Theme) -> None:
         super().__init__(background=theme.paper)
         self._theme, self._step = theme, 1.0
         self._shown: object = None
         self.lines: list[Any] = []
         self._edges: list[float] = []
-        self._panel = pg.PlotItem(axisItems={"bottom": Axis("bottom", voice, theme)}, enableMenu=False)
+        self._panel = pg.PlotItem(axisItems={"bottom": Axis("bottom", translator, theme)}, enableMenu=False)
         self._panel.hideAxis("left")
         self._panel.hideButtons()
         self._panel.setMouseEnabled(False, False)

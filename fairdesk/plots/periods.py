@@ -9,16 +9,16 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextOption
 
+from fairdesk.engine.display.phrases import policy_title
+from fairdesk.engine.i18n import Translator, say
 from fairdesk.engine.measure.findings import tolerated
 from fairdesk.engine.measure.intervals import Estimate
 from fairdesk.engine.measure.metrics import is_ratio
 from fairdesk.engine.monitor import period_title, periods_of
 from fairdesk.engine.project import Period, Project
-from fairdesk.engine.report.later import FOLLOWED
-from fairdesk.engine.report.phrases import policy_title
+from fairdesk.engine.report.sections.periods import FOLLOWED
 from fairdesk.engine.results import Results
 from fairdesk.engine.study.schema import Metric
-from fairdesk.engine.text import Voice, say
 from fairdesk.plots.chart import Chart, dashed
 from fairdesk.plots.style import GREY, PALETTE, Theme, faded, group_colour, group_symbol
 
@@ -46,8 +46,8 @@ def _series(periods: Sequence[Period], attribute: str, metric: Metric) -> dict[s
 
 
 class PeriodsChart(Chart):
-    def __init__(self, voice: Voice, theme: Theme) -> None:
-        super().__init__(voice, theme)
+    def __init__(self, translator: Translator, theme: Theme) -> None:
+        super().__init__(translator, theme)
         self.wanted_height = HEIGHT
         self._periods: Sequence[Period] = ()
 
@@ -59,7 +59,7 @@ class PeriodsChart(Chart):
         self.title.clear()
         if not project.results or attribute not in period_attributes(project):
             return False
-        results, tr = project.results, self.voice.tr
+        results, tr = project.results, self.translator.tr
         self._periods = periods = periods_of(project)
         groups, policy = results.attributes[attribute], policy_title(results.candidates[periods[0].policy].policy)
         names = {"attribute": attribute, "reference": groups.reference, "policy": policy}
@@ -67,7 +67,7 @@ class PeriodsChart(Chart):
         by_metric = {metric: found for metric in FOLLOWED if (found := _series(periods, attribute, metric))}
         drawn = [group for group in groups.names if any(group in series for series in by_metric.values())]
         for group in drawn:
-            self.key(group_colour(groups, group), group_symbol(groups, group), self.voice.group(group))
+            self.key(group_colour(groups, group), group_symbol(groups, group), self.translator.group(group))
         self._against_limit(attribute)
         for metric, series in by_metric.items():
             self._against_reference(results, attribute, metric, {group: series.get(group, {}) for group in drawn})
@@ -88,21 +88,23 @@ class PeriodsChart(Chart):
         if not (gaps := {place: each.gap for place, each in held.items() if each.gap.value is not None}):
             return
         panel = self._timeline(
-            self.voice.tr("Widest gap: {criterion} (points)", criterion=say(f"criterion.{criterion}"))
+            self.translator.tr("Widest gap: {criterion} (points)", criterion=say(f"criterion.{criterion}"))
         )
         limits = {place: 100 * each.limit for place, each in held.items() if each.limit is not None}
         ends = [(place + side, limit) for place, limit in limits.items() for side in (-0.5, 0.5)]
         self.line(panel, ends, dashed(LIMIT_COLOUR, 1.6), connect="pairs")
         reach = self._trace(panel, gaps, 100, 0, self.theme.ink, "star")
         panel.setYRange(0, max(*reach, *limits.values()), padding=0.06)
-        self.key(self.theme.ink, "star", self.voice.tr("widest gap between the groups that are held to the limit"))
-        self.key(LIMIT_COLOUR, "╌", self.voice.tr("limit"))
+        self.key(self.theme.ink, "star", self.translator.tr("widest gap between the groups that are held to the limit"))
+        self.key(LIMIT_COLOUR, "╌", self.translator.tr("limit"))
 
     def _against_reference(
         self, results: Results, attribute: str, metric: Metric, series: dict[str, dict[int, Estimate]]
     ) -> None:
         groups, name, ratio = results.attributes[attribute], say(f"metric.{metric}"), is_ratio(metric)
-        panel = self._timeline(self.voice.word(name) if ratio else self.voice.tr("{metric} (points)", metric=name))
+        panel = self._timeline(
+            self.translator.render(name) if ratio else self.translator.tr("{metric} (points)", metric=name)
+        )
         scale, reach = (1 if ratio else 100), [float(ratio)]
         panel.addItem(pg.InfiniteLine(float(ratio), angle=0, pen=pg.mkPen(GREY)))
         if threshold := results.thresholds.get(metric):
@@ -156,7 +158,7 @@ class PeriodsChart(Chart):
         left.setWidth(left.label.boundingRect().height() + self.fontMetrics().horizontalAdvance("-0.00"))
         left.resizeEvent()
         room = max(view.width(), 1) / len(self._periods)
-        names = [" ".join(self.voice.format_field(period_title(each), "").split()) for each in self._periods]
+        names = [" ".join(self.translator.format_field(period_title(each), "").split()) for each in self._periods]
         step = math.ceil(min(LEAST_NAME_ROOM, max(map(self.fontMetrics().horizontalAdvance, names)) + 6) / room)
         width = int(min(step * room, room + LEAST_NAME_ROOM / 2)) - 4
         bottom.setStyle(hideOverlappingLabels=False)

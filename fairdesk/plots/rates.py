@@ -4,15 +4,15 @@ from typing import Any
 
 import pyqtgraph as pg
 
+from fairdesk.engine.display.phrases import in_units, policy_title
+from fairdesk.engine.i18n import Message, Value, say
 from fairdesk.engine.measure.counts import RateName
 from fairdesk.engine.measure.findings import Disparity, tolerated
 from fairdesk.engine.measure.intervals import wilson
 from fairdesk.engine.measure.metrics import is_ratio
-from fairdesk.engine.report.phrases import in_units, policy_title
 from fairdesk.engine.report.views import measured_rates
 from fairdesk.engine.results import Audit, Results
 from fairdesk.engine.study.schema import Metric
-from fairdesk.engine.text import Message, Value, say
 from fairdesk.plots.chart import Chart, Focus, dashed
 from fairdesk.plots.style import GREY, PALETTE, faded, group_colour, group_symbol
 
@@ -41,15 +41,15 @@ class RatesChart(Chart):
         audit, groups = results.audit(focus.policy, focus.attribute, focus.segment), results.attributes[focus.attribute]
         if not (rates := measured_rates(audit)):
             return False
-        self.title.setText(self.voice.tr("Rates by {attribute}: {policy}, on {rows}", **_scope(results, audit)))
+        self.title.setText(self.translator.tr("Rates by {attribute}: {policy}, on {rows}", **_scope(results, audit)))
         remedy = results.candidates[focus.policy].policy.setting is not None and results.base.rows == audit.rows
         before = results.audit(results.study.base, focus.attribute, focus.segment, audit.rows) if remedy else None
         for rate in rates:
-            panel = self.panel(self.voice.word(say(f"rate.{rate}")))
+            panel = self.panel(self.translator.render(say(f"rate.{rate}")))
             self.name_rows(panel, groups.names, shown=rate == rates[0])
             self.canvas.ci.layout.setColumnStretchFactor(rates.index(rate), 1)
             panel.getAxis("bottom").setTicks(
-                [[(at, self.voice.tr("{value:number}%", value=100 * at)) for at in (0, 0.5, 1)]]
+                [[(at, self.translator.tr("{value:number}%", value=100 * at)) for at in (0, 0.5, 1)]]
             )
             panel.setXRange(-0.09, 1.14, padding=0)
             shares = {row: share for row, each in enumerate(audit.counts.values()) if (share := each.share(rate))}
@@ -65,9 +65,9 @@ class RatesChart(Chart):
                     (at, row) for row, each in enumerate(before.counts.values()) if (at := each.rate(rate)) is not None
                 ]
                 self.dots(panel, old, symbol="d", brush=self.theme.paper, pen=self.theme.ink)
-        self.key(self.theme.ink, "─", self.voice.tr("95% interval"))
+        self.key(self.theme.ink, "─", self.translator.tr("95% interval"))
         if before:
-            self.key(self.theme.ink, "◇", self.voice.format_field(policy_title(results.base.policy), ""))
+            self.key(self.theme.ink, "◇", self.translator.format_field(policy_title(results.base.policy), ""))
         return True
 
 
@@ -79,7 +79,7 @@ class GapsChart(Chart):
         if not (metric := drawn_metric(audit, focus.metric)):
             return False
         names = {"metric": say(f"metric.{metric}"), "reference": audit.reference, **_scope(results, audit)}
-        self.title.setText(self.voice.tr('{metric} compared with "{reference}": {policy}, on {rows}', **names))
+        self.title.setText(self.translator.tr('{metric} compared with "{reference}": {policy}, on {rows}', **names))
         found = [each for each in audit.disparities if each.metric == metric]
         self._forest(results, audit, metric, [each.group for each in found], list(enumerate(found)))
         return True
@@ -89,7 +89,9 @@ class GapsChart(Chart):
     ) -> None:
         groups, in_points = results.attributes[audit.attribute], in_units(metric, 0).key == "as.points"
         scale, name = (100.0 if in_points else 1.0), say(f"metric.{metric}")
-        panel = self.panel(self.voice.tr("{metric} (points)", metric=name) if in_points else self.voice.word(name))
+        panel = self.panel(
+            self.translator.tr("{metric} (points)", metric=name) if in_points else self.translator.render(name)
+        )
         self.name_rows(panel, names)
         parity = float(is_ratio(metric))
         panel.addItem(pg.InfiniteLine(parity, pen=pg.mkPen(GREY)))
@@ -97,7 +99,9 @@ class GapsChart(Chart):
         if threshold := results.thresholds.get(metric):
             reach += (band := [scale * edge for edge in tolerated(metric, threshold)])
             panel.addItem(pg.LinearRegionItem(band, brush=faded(GREY, 0.15), pen=dashed(GREY), movable=False))
-            self.key(GREY, "▒", self.voice.tr("within the threshold of {value}", value=in_units(metric, threshold)))
+            self.key(
+                GREY, "▒", self.translator.tr("within the threshold of {value}", value=in_units(metric, threshold))
+            )
         for group in groups.names:
             own = [(row, each.estimate) for row, each in placed if each.group == group]
             points = [(scale * each.value, row) for row, each in own if each.value is not None]
@@ -111,7 +115,7 @@ class GapsChart(Chart):
             reach += [at for at, _ in points] + [
                 min(end, 2.0) if parity else end for span in spans for end in span[::2]
             ]
-        self.key(self.theme.ink, "─", self.voice.tr("95% interval"))
+        self.key(self.theme.ink, "─", self.translator.tr("95% interval"))
         panel.setXRange(min(reach), max(reach), padding=0.06)
 
 
@@ -128,7 +132,7 @@ class SegmentsChart(GapsChart):
             "reference": overall.reference,
             "column": results.study.data.segment,
         }
-        title = self.voice.tr(
+        title = self.translator.tr(
             '{metric} compared with "{reference}" in each {column}: {policy}, on {rows}',
             **names,
             **_scope(results, overall),
@@ -143,7 +147,7 @@ class SegmentsChart(GapsChart):
             for each in audit.disparities
             if each.metric == metric
         ]
-        self._forest(results, overall, metric, [each.segment or self.voice.tr("all") for each in audits], placed)
+        self._forest(results, overall, metric, [each.segment or self.translator.tr("all") for each in audits], placed)
         self.wanted_height = 130 + len(audits) * max(20, 9 * len(others))
         return True
 
@@ -156,15 +160,17 @@ class AlongChart(Chart):
         ]
         if not rates:
             return False
-        self.title.setText(self.voice.tr("Approvals along {attribute}: {policy}, on {rows}", **_scope(results, audit)))
-        panel = self.panel(focus.attribute, self.voice.word(say("rate.approval_rate")))
+        self.title.setText(
+            self.translator.tr("Approvals along {attribute}: {policy}, on {rows}", **_scope(results, audit))
+        )
+        panel = self.panel(focus.attribute, self.translator.render(say("rate.approval_rate")))
         self.as_percent(panel, "left")
         for rate, colour in zip(rates, (self.theme.ink, PALETTE[5]), strict=False):
             self._band(panel, audit, rate, colour)
         for edge in results.attributes[focus.attribute].edges:
             panel.addItem(pg.InfiniteLine(edge, pen=dashed(PALETTE[0], 1.3)))
-        self.key(PALETTE[0], "┆", self.voice.tr("limit between groups"))
-        self.remark(self.voice.tr("Shading is the 95% interval."))
+        self.key(PALETTE[0], "┆", self.translator.tr("limit between groups"))
+        self.remark(self.translator.tr("Shading is the 95% interval."))
         panel.enableAutoRange()
         return True
 
@@ -173,5 +179,9 @@ class AlongChart(Chart):
         low, high = (self.line(panel, [(at, wilson(share)[side]) for at, share in shares], None) for side in (0, 1))
         panel.addItem(pg.FillBetweenItem(low, high, faded(colour, 0.16)))
         self.line(panel, [(at, share.rate) for at, share in shares], pg.mkPen(colour, width=2))
-        label = self.voice.tr("all applicants") if rate == "approval_rate" else self.voice.tr("good applicants (TPR)")
+        label = (
+            self.translator.tr("all applicants")
+            if rate == "approval_rate"
+            else self.translator.tr("good applicants (TPR)")
+        )
         self.key(colour, "━", label)

@@ -7,12 +7,12 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPolygonF
 from PySide6.QtWidgets import QGraphicsPolygonItem
 
+from fairdesk.engine.display.phrases import policy_title
+from fairdesk.engine.i18n import Value, say
 from fairdesk.engine.measure.intervals import rate_estimate
 from fairdesk.engine.policy.rules import Flip
-from fairdesk.engine.repair.regions import Outline, RocPlane, roc_point
-from fairdesk.engine.report.phrases import policy_title
+from fairdesk.engine.repair.roc_regions import Outline, RocPlane, roc_point
 from fairdesk.engine.results import Results
-from fairdesk.engine.text import Value, say
 from fairdesk.plots.chart import Chart, Focus, dashed
 from fairdesk.plots.style import GREY, faded, group_colour
 
@@ -25,7 +25,11 @@ class RocChart(Chart):
     def _draw(self, results: Results, focus: Focus) -> bool:
         if not (plane := plane_of(results, focus.attribute)):
             return False
-        tr, groups, candidate = self.voice.tr, results.attributes[focus.attribute], results.candidates[focus.policy]
+        tr, groups, candidate = (
+            self.translator.tr,
+            results.attributes[focus.attribute],
+            results.candidates[focus.policy],
+        )
         by_flip = isinstance(candidate.policy.rule, Flip) or not plane.by_cutoff
         regions = plane.by_flip if by_flip else plane.by_cutoff
         names: dict[str, Value] = {"attribute": focus.attribute, "rows": say(f"rows.{plane.rows}")}
@@ -34,7 +38,7 @@ class RocChart(Chart):
             if by_flip
             else tr("What cut-offs on the score can reach, by {attribute}, on {rows}", **names)
         )
-        panel = self.panel(self.voice.word(say("rate.fpr")), self.voice.word(say("rate.tpr")))
+        panel = self.panel(self.translator.render(say("rate.fpr")), self.translator.render(say("rate.tpr")))
         self.as_percent(panel, "left", "bottom")
         panel.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.02)
         self.line(panel, [(0, 0), (1, 1)], dashed(GREY))
@@ -51,7 +55,7 @@ class RocChart(Chart):
             self._shade(panel, regions.shared, faded(GREY, 0.3), faded(self.theme.ink, 0.6))
             self.key(GREY, "▨", tr("open to every group"))
         if plane.points:
-            self.key(self.theme.ink, "o", self.voice.format_field(policy_title(results.base.policy), ""))
+            self.key(self.theme.ink, "o", self.translator.format_field(policy_title(results.base.policy), ""))
         if focus.policy != results.study.base:
             self._correction(panel, results, focus, plane)
         return True
@@ -80,6 +84,8 @@ class RocChart(Chart):
                 self.whiskers(panel, [across, (landed[0], tpr.low or 0, landed[0], tpr.high or 0)], colour)
                 self.dots(panel, [landed], symbol="d", brush=colour, size=13, pen=self.theme.ink).setZValue(4)
         if targets:
-            self.key(self.theme.ink, "x", self.voice.tr("target of {policy}", policy=name))
+            self.key(self.theme.ink, "x", self.translator.tr("target of {policy}", policy=name))
         rows = say(f"rows.{audit.rows}")
-        self.key(self.theme.ink, "d", self.voice.tr("{policy} on {rows}, with 95% intervals", policy=name, rows=rows))
+        self.key(
+            self.theme.ink, "d", self.translator.tr("{policy} on {rows}, with 95% intervals", policy=name, rows=rows)
+        )

@@ -9,21 +9,21 @@ from typing import Any
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 
+from fairdesk.engine.display.phrases import policy_title
+from fairdesk.engine.i18n import Translator, say
 from fairdesk.engine.repair.registry import UNORDERED
-from fairdesk.engine.report.phrases import policy_title
 from fairdesk.engine.results import Candidate, Results
-from fairdesk.engine.text import Voice, say
 from fairdesk.plots.chart import Chart, Focus, dashed
 from fairdesk.plots.style import GREY, Theme, faded, method_look
 
 LIMIT_COLOUR = "#C0392B"
 
 
-def revenue_axis(results: Results, voice: Voice) -> str:
+def revenue_axis(results: Results, translator: Translator) -> str:
     currency = results.study.money and results.study.money.currency
     if currency:
-        return voice.tr("Revenue per applicant ({currency})", currency=currency)
-    return voice.tr("Revenue per applicant")
+        return translator.tr("Revenue per applicant ({currency})", currency=currency)
+    return translator.tr("Revenue per applicant")
 
 
 def _point(candidate: Candidate, on_tune: bool) -> tuple[float, float] | None:
@@ -50,14 +50,14 @@ class TradeOffChart(Chart):
     limit_moved = Signal(float, float)
     """The limit that was dragged, and where to."""
 
-    def __init__(self, voice: Voice, theme: Theme, live: bool = False) -> None:
-        super().__init__(voice, theme)
+    def __init__(self, translator: Translator, theme: Theme, live: bool = False) -> None:
+        super().__init__(translator, theme)
         self._live = live
         self.points: dict[str, tuple[float, float]] = {}
         self.limit_lines: dict[float, Any] = {}
 
     def _draw(self, results: Results, focus: Focus) -> bool:
-        repair, remedies, tr = results.study.repair, results.remedies, self.voice.tr
+        repair, remedies, tr = results.study.repair, results.remedies, self.translator.tr
         self.points = {
             name: point for name, each in results.candidates.items() if (point := _point(each, focus.on_tune))
         }
@@ -68,7 +68,7 @@ class TradeOffChart(Chart):
             tr("Revenue against the gap by {attribute}, on {rows}", attribute=remedies.attribute, rows=rows)
         )
         panel = self.panel(
-            self.voice.word(say(f"criterion.{repair.criterion}.axis")), revenue_axis(results, self.voice)
+            self.translator.render(say(f"criterion.{repair.criterion}.axis")), revenue_axis(results, self.translator)
         )
         self._candidates(panel, results)
         self.limit_lines = {limit: self._limit(panel, limit) for limit in repair.limits}
@@ -82,7 +82,7 @@ class TradeOffChart(Chart):
             self.dots(panel, [point], size=22, brush=None, pen=pg.mkPen(self.theme.ink, width=2)).setZValue(-1)
             name = policy_title(results.candidates[focus.policy].policy)
             ranged = tr("{policy}, with its 95% interval", policy=name)
-            self.key(self.theme.ink, "◯", self.voice.format_field(name, "") if focus.on_tune else ranged)
+            self.key(self.theme.ink, "◯", self.translator.format_field(name, "") if focus.on_tune else ranged)
         if hidden := sum(revenue < floor for _, revenue in self.points.values()):
             self.remark(tr("Out of view, earning less: {count:policy|policies}.", count=hidden))
         return True
@@ -103,7 +103,7 @@ class TradeOffChart(Chart):
         dots.sigClicked.connect(lambda _, spots, event: self._pick(spots, event))
         for each in shown:
             if each.policy.setting is None:
-                words = self.voice.format_field(policy_title(each.policy), "")
+                words = self.translator.format_field(policy_title(each.policy), "")
                 anchor = (0, 1.3) if each.name == results.study.base else (0, -0.3)
                 label = pg.TextItem(words, self.theme.ink, anchor=anchor, fill=faded(self.theme.paper, 0.7))
                 label.setZValue(6)
@@ -111,12 +111,12 @@ class TradeOffChart(Chart):
                 label.setPos(*self.points[each.name])
                 panel.addItem(label, ignoreBounds=True)
         for method in dict.fromkeys(each.policy.method for each in shown if each.policy.setting is not None):
-            self.key(*method_look(method, self.theme), self.voice.word(say(f"method.{method}")))
+            self.key(*method_look(method, self.theme), self.translator.render(say(f"method.{method}")))
         uses = {each.policy.attribute_use for each in shown}
         if "training" in uses:
-            self.key(GREY, "◉", self.voice.tr("outlined: attribute in training"))
+            self.key(GREY, "◉", self.translator.tr("outlined: attribute in training"))
         if "decision" in uses:
-            self.key(GREY, "○", self.voice.tr("hollow: attribute used to decide"))
+            self.key(GREY, "○", self.translator.tr("hollow: attribute used to decide"))
 
     def _pick(self, spots: Any, event: Any) -> None:
         box = self.panels[0].getViewBox()
@@ -124,7 +124,7 @@ class TradeOffChart(Chart):
         self.picked.emit(nearest.data())
 
     def _details(self, results: Results, candidate: Candidate) -> str:
-        details = self.voice.tr(
+        details = self.translator.tr(
             "{policy}\nRevenue {revenue:money} per applicant ({kept:percent} kept)\n"
             "Gap {gap:points} points ({low:points} to {high:points})\nAttribute: {use}",
             policy=policy_title(candidate.policy),
@@ -143,10 +143,10 @@ class TradeOffChart(Chart):
 
         if len(blind) > 1:
             self.line(panel, through(blind), pg.mkPen(faded(self.theme.ink, 0.55), width=1.4))
-            self.key(self.theme.ink, "─", self.voice.tr("frontier, chosen on the tune rows"))
+            self.key(self.theme.ink, "─", self.translator.tr("frontier, chosen on the tune rows"))
         if every != blind and len(every) > 1:
             self.line(panel, through(every), dashed(GREY))
-            self.key(GREY, "╌", self.voice.tr("frontier if the attribute may decide"))
+            self.key(GREY, "╌", self.translator.tr("frontier if the attribute may decide"))
 
     def _limit(self, panel: Any, limit: float) -> Any:
         line = pg.InfiniteLine(100 * limit, pen=dashed(LIMIT_COLOUR, 1.3), movable=self._live, bounds=(0, 100))
@@ -185,7 +185,7 @@ def swept_methods(results: Results) -> list[str]:
 
 class SweepChart(Chart):
     def _draw(self, results: Results, focus: Focus) -> bool:
-        repair, method, word = results.study.repair, focus.method, self.voice.word
+        repair, method, render = results.study.repair, focus.method, self.translator.render
         if not repair or method is None or method not in swept_methods(results):
             return False
         swept = {each.policy.setting: each for each in results.candidates.values() if each.policy.method == method}
@@ -193,20 +193,22 @@ class SweepChart(Chart):
         # A few settings far beyond the others would squeeze the rest against the axis.
         logarithmic = settings[0] > 0 and settings[-1] > 8 * settings[len(settings) // 2]
         names = {"method": say(f"method.{method}"), "rows": say(f"rows.{results.base.rows}")}
-        self.title.setText(self.voice.tr("{method}: revenue, accuracy and gap at each setting, on {rows}", **names))
+        self.title.setText(
+            self.translator.tr("{method}: revenue, accuracy and gap at each setting, on {rows}", **names)
+        )
         colour, symbol = method_look(method, self.theme)
         figures: dict[str, Callable[[Candidate], float | None]] = {
-            revenue_axis(results, self.voice): lambda each: each.total.revenue_per_applicant,
-            word(say("rate.accuracy")): lambda each: each.total.rate("accuracy"),
-            self.voice.tr("Gap (points)"): lambda each: None if each.gap.value is None else 100 * each.gap.value,
+            revenue_axis(results, self.translator): lambda each: each.total.revenue_per_applicant,
+            render(say("rate.accuracy")): lambda each: each.total.rate("accuracy"),
+            self.translator.tr("Gap (points)"): lambda each: None if each.gap.value is None else 100 * each.gap.value,
         }
         places = {setting: math.log10(setting) if logarithmic else setting for setting in settings}
         # The three share one knob, which is named under the middle one: side by side, the names would collide.
-        knobs = (" ", word(say(f"method.{method}.setting")), " ")
+        knobs = (" ", render(say(f"method.{method}.setting")), " ")
         for knob, (title, figure) in zip(knobs, figures.items(), strict=True):
             panel = self.panel(knob, title)
             ticks = [
-                (math.log10(tick), self.voice.number(tick)) for tick in (0.001, 0.01, 0.1, 1, 3, 10, 30, 100, 1000)
+                (math.log10(tick), self.translator.number(tick)) for tick in (0.001, 0.01, 0.1, 1, 3, 10, 30, 100, 1000)
             ]
             panel.getAxis("bottom").setTicks([ticks] if logarithmic else None)
             points = [(places[each], value) for each in settings if (value := figure(swept[each])) is not None]
@@ -219,10 +221,10 @@ class SweepChart(Chart):
         gaps = [(places[each], swept[each].gap) for each in settings if swept[each].gap.value is not None]
         spans = [(at, 100 * (gap.low or 0), at, 100 * (gap.high or 0)) for at, gap in gaps]
         self.whiskers(panel, spans, faded(colour, 0.35))
-        self.key(colour, symbol, word(say(f"method.{method}")))
-        self.key(GREY, "╌", self.voice.format_field(policy_title(results.base.policy), ""))
+        self.key(colour, symbol, render(say(f"method.{method}")))
+        self.key(GREY, "╌", self.translator.format_field(policy_title(results.base.policy), ""))
         self.remark(
-            self.voice.tr(
+            self.translator.tr(
                 "The gap is for {criterion}, with its 95% interval.", criterion=say(f"criterion.{repair.criterion}")
             )
         )

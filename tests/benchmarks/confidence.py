@@ -5,7 +5,7 @@ python -m tests.benchmarks.confidence
 
 import sys
 
-from fairdesk.engine.measure.criteria import BLENDS
+from fairdesk.engine.measure.criteria import CRITERION_RATES
 from tests.engine.repair.test_confidence import share_held
 
 METHODS = ["blind_tilt", "group_cutoffs", "flip", "cutoff"]
@@ -14,7 +14,7 @@ RUNS, ROWS, LIMIT, TARGET = 100, 8000, 0.15, 0.85
 if __name__ == "__main__":
     print(f"| Criterion | Groups | {' | '.join(METHODS)} |")
     lowest = 1.0
-    for criterion, groups in zip(BLENDS, ("ab", "abc", "ab", "abc", "ab"), strict=True):
+    for criterion, groups in zip(CRITERION_RATES, ("ab", "abc", "ab", "abc", "ab"), strict=True):
         held = share_held(METHODS, criterion, groups, LIMIT, 0.9, RUNS, ROWS).values()
         print(f"| `{criterion}` | {len(groups)} | {' | '.join(f'{share:.0%}' for share in held)} |", flush=True)
         lowest = min(lowest, *held)

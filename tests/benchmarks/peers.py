@@ -18,12 +18,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from fairdesk.engine.data.facts import GOOD
+from fairdesk.engine.data.loan_fields import GOOD
 from fairdesk.engine.models.store import ModelStore
 from fairdesk.engine.policy.baselines import model_rule
 from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.policy.scores import ModelScore
-from fairdesk.engine.repair.choice import Contender, decide_limit
+from fairdesk.engine.repair.choice import TunedPolicy, decide_limit
 from fairdesk.engine.repair.registry import METHODS
 from tests.engine.repair.lending import decisions, policies, problem_of, set_up
 
@@ -71,7 +71,7 @@ def ours(protocol, seed, method):
     (model,) = setup.trainer.train([setup.trainer.order(setup.roles.blind)])
     problem, _ = setup.problem(model_rule(ModelScore(model), setup.trainer))
     found = [each for each in METHODS[method](problem) if isinstance(each, Policy)]
-    contenders = [Contender(each, problem.assess(each.rule)) for each in found]
+    contenders = [TunedPolicy(each, problem.assess(each.rule)) for each in found]
     names = [decide_limit(limit, problem.repair, contenders).choices[method] for limit in protocol.LIMITS]
     rules = {each.name: each.rule for each in found}
     applicants = setup.applicants(setup.test)

@@ -8,12 +8,13 @@ import lightgbm as lgb
 import numpy as np
 from scipy.special import expit
 
-from fairdesk.engine.data.facts import GOOD
+from fairdesk.engine.audit.auditor import Auditor
+from fairdesk.engine.audit.context import prepare
+from fairdesk.engine.audit.monitoring_baseline import with_baseline
+from fairdesk.engine.audit.results_builder import ResultsBuilder
+from fairdesk.engine.data.loan_fields import GOOD
 from fairdesk.engine.data.reading import table_from_frame
-from fairdesk.engine.judge.auditor import Auditor
-from fairdesk.engine.judge.ledger import Ledger
-from fairdesk.engine.judge.setup import prepare
-from fairdesk.engine.judge.yardstick import with_yardstick
+from fairdesk.engine.i18n import ENGLISH
 from fairdesk.engine.models.inputs import encode
 from fairdesk.engine.models.store import ModelStore, ThreadRunner
 from fairdesk.engine.policy.baselines import model_rule, trained_policies
@@ -26,7 +27,6 @@ from fairdesk.engine.repair.registry import METHODS
 from fairdesk.engine.report.sheets import result_sheets
 from fairdesk.engine.run import run
 from fairdesk.engine.study import parse_study
-from fairdesk.engine.text import ENGLISH
 from tests.benchmarks.bench import Ratio, seconds, settings
 
 TREES = {"learning_rate": 0.08, "num_leaves": 16, "min_data_in_leaf": 100, "verbose": -1, "num_threads": os.cpu_count()}
@@ -88,13 +88,13 @@ def blind_problem(setup):
 def swept(bench):
     """The seconds to train, measure and table the article's 99 models, and those of a plain fit before and after."""
     setup = set_up(bench, **ARTICLE)
-    ledger = Ledger(setup, trained_policies(setup.trainer, setup.roles))
+    ledger = ResultsBuilder(setup, trained_policies(setup.trainer, setup.roles))
 
     def work():
         for method in ARTICLE["methods"]:
             for policy in METHODS[method](ledger.problem):
                 ledger.enter(policy)
-        results = with_yardstick(ledger.decided(), ledger)
+        results = with_baseline(ledger.decided(), ledger)
         assert len(results.candidates) == 2 + 99
         return result_sheets(results, ENGLISH)
 

@@ -5,9 +5,9 @@ import tempfile
 import time
 from pathlib import Path
 
+from fairdesk.engine.apply.decisions import apply_policy, can_be_saved, saved_policy
 from fairdesk.engine.monitor import measure_period
 from fairdesk.engine.project import Project, load_project, save_project
-from fairdesk.engine.report.handover import apply_policy, can_be_saved, saved_policy
 from fairdesk.engine.run import run_study
 from fairdesk.engine.study import load_study
 
@@ -20,7 +20,7 @@ def timed(work):
 def main(file):
     study = load_study(file)
     results, running = timed(lambda: run_study(study))
-    project = Project(study, results, results.favourite)
+    project = Project(study, results, results.default_policy)
     print(f"run: {running:.1f} s for {len(results.candidates)} policies")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "study.fairdesk"

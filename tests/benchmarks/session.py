@@ -58,7 +58,7 @@ def main(study):
     def idle():
         return not workspace.worker.busy
 
-    blocks["loading"] = longest_block(lambda: workspace.inventory)
+    blocks["loading"] = longest_block(lambda: workspace.data_profile)
     cancels = {}
     for delay in SECONDS_BEFORE_CANCEL:
         workspace.run()

@@ -4,10 +4,10 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import parquet
 
+from fairdesk.engine.i18n import ENGLISH
 from fairdesk.engine.report.sheets import result_sheets
 from fairdesk.engine.run import run_study
 from fairdesk.engine.study import parse_study
-from fairdesk.engine.text import ENGLISH
 from tests.benchmarks.bench import MEASURED, Ratio, apart, peak_megabytes, seconds, settings
 
 METHODS = ["cutoff", "flip", "group_cutoffs", "blind_tilt"]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fairdesk.engine.data.portfolio import take_in
+from fairdesk.engine.data.portfolio import prepare_portfolio
 from fairdesk.engine.data.table import Column, Table
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.measure.counts import Counts
@@ -40,7 +40,7 @@ def study_of(data=None, **settings):
 
 def intake_of(columns, **settings):
     study = study_of(**settings)
-    return take_in(study, table_of(columns), load_profile(study.profile))
+    return prepare_portfolio(study, table_of(columns), load_profile(study.profile))
 
 
 def approving(approved, applicants):

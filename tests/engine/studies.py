@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from fairdesk.engine.report.frames import result_tables
-from fairdesk.engine.report.headlines import summarise
+from fairdesk.engine.i18n import ENGLISH
+from fairdesk.engine.report.dataframes import result_tables
+from fairdesk.engine.report.summary import summarise
 from fairdesk.engine.study import parse_study
-from fairdesk.engine.text import ENGLISH
 from tests.engine.lender import results_for
 
 DECIDED = {"decision": "approved", "approved": [1]}
@@ -44,7 +44,9 @@ def line(table, **cells):
 
 def summary_of(results):
     summary = summarise(results)
-    return [ENGLISH.word(each.message) for each in (*summary.scope, *summary.gaps, *summary.remedies, *summary.causes)]
+    return [
+        ENGLISH.render(each.message) for each in (*summary.scope, *summary.gaps, *summary.remedies, *summary.causes)
+    ]
 
 
 def warned(results):

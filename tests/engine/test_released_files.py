@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 from fairdesk import load_policy
+from fairdesk.engine.i18n import ENGLISH
 from fairdesk.engine.models.model import Model
 from fairdesk.engine.monitor import period_sheets
 from fairdesk.engine.policy.file import policy_bytes
@@ -17,7 +18,6 @@ from fairdesk.engine.project import load_project, project_bytes
 from fairdesk.engine.report.csv_file import csv_bytes
 from fairdesk.engine.report.sheets import result_sheets
 from fairdesk.engine.storage.schema import stored_form
-from fairdesk.engine.text import ENGLISH
 from tests.engine.lender import loans
 
 KEPT = Path(__file__).parent / "files"

@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 
 from fairdesk.engine.data.reading import table_from_frame
+from fairdesk.engine.i18n import ENGLISH
 from fairdesk.engine.progress import Progress
-from fairdesk.engine.report.frames import result_tables
-from fairdesk.engine.report.headlines import summarise
+from fairdesk.engine.report.dataframes import result_tables
+from fairdesk.engine.report.summary import summarise
 from fairdesk.engine.run import run
-from fairdesk.engine.text import ENGLISH
 from tests.engine.lender import METHODS, REPAIR, loans, results_for, results_of, study_of
 from tests.engine.studies import check_absent_figures_have_reasons, line, lines, summary_of, warned
 
@@ -155,4 +155,4 @@ def test_cancelling_keeps_what_is_done_and_chooses_nothing():
 @pytest.mark.parametrize("group", ["young", "middle"])
 def test_the_causes_are_told_of_the_gap_under_repair(group):
     results = results_for(study_of("scored", repair=QUICK | {"groups": [group, "old"]}), loans())
-    assert f'"{group}" and "old"' in ENGLISH.word(summarise(results).causes[0].message)
+    assert f'"{group}" and "old"' in ENGLISH.render(summarise(results).causes[0].message)

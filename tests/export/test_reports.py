@@ -14,23 +14,23 @@ import pytest
 from pypdf import PdfReader
 from python_calamine import CalamineWorkbook
 
+from fairdesk.engine.display.document import HEIGHT, Document, ReportTable, Text
+from fairdesk.engine.display.layout import keep_with_next
+from fairdesk.engine.i18n import ENGLISH, Translator
 from fairdesk.engine.monitor import measure_period
 from fairdesk.engine.project import save_project
 from fairdesk.engine.report import xlsx_file
-from fairdesk.engine.report.document import HEIGHT, Document, Table, Text
-from fairdesk.engine.report.layout import with_leads
 from fairdesk.engine.report.sheets import Sheet
-from fairdesk.engine.text import ENGLISH, Voice
 from fairdesk.export.bundle import export_files, project_figures, project_report, report_file
 from fairdesk.export.pdf import Typesetter, paginate, pdf_bytes
 from tests.engine.lender import loans, written
 from tests.engine.report.reports import HOSTILE, audit, hostile, repair
 
 pytestmark = pytest.mark.usefixtures("qapp")
-FRENCH = Voice("fr")
+FRENCH = Translator("fr")
 
 
-class Wordy(Voice):
+class Wordy(Translator):
     """Longer than any translation."""
 
     def tr(self, template, /, **values):
@@ -81,9 +81,9 @@ def test_the_workbook_equals_the_csv_files_cell_for_cell(files):
 
 @pytest.mark.parametrize("voice", [ENGLISH, FRENCH], ids=["english", "french"])
 @pytest.mark.parametrize("format", ["docx", "pdf"])
-def test_the_reports_figures_are_those_of_the_csv_files(files, format, voice):
-    content = report_file(repair(), voice, format, [])
-    mark, thousands, to = (",", "", "à") if voice is FRENCH else (".", ",", "to")
+def test_the_reports_figures_are_those_of_the_csv_files(files, format, translator):
+    content = report_file(repair(), translator, format, [])
+    mark, thousands, to = (",", "", "à") if translator is FRENCH else (".", ",", "to")
     text = re.sub(r"\s", "", docx_text(content) if format == "docx" else "".join(pdf_pages(content)))
 
     def fixed(cell, digits=1, times=100):
@@ -93,7 +93,7 @@ def test_the_reports_figures_are_those_of_the_csv_files(files, format, voice):
         return f"{int(cell):,}".replace(",", thousands)
 
     def points(cell):
-        return fixed(cell) + ("point" if voice is FRENCH and abs(round(float(cell), 3)) < 0.02 else "points")
+        return fixed(cell) + ("point" if translator is FRENCH and abs(round(float(cell), 3)) < 0.02 else "points")
 
     def rate(line, name):
         return f"{fixed(line[name])}%({fixed(line[f'{name}_low'])}%{to}{fixed(line[f'{name}_high'])}%)"
@@ -117,15 +117,15 @@ def test_the_reports_figures_are_those_of_the_csv_files(files, format, voice):
         for line in candidates
         if line["setting"]
     ]
-    steps = lines_of(export_files(repair(), voice, ["csv"]), "reconciliation")
+    steps = lines_of(export_files(repair(), translator, ["csv"]), "reconciliation")
     expected += ["".join(line["step"].split()) + count(line["rows"]) for line in steps]
     assert len(expected) > 50
     assert [each for each in expected if each not in text] == []
 
 
 @pytest.mark.parametrize("voice", [ENGLISH, FRENCH], ids=["english", "french"])
-def test_users_text_stays_text_in_the_reports(voice):
-    files = export_files(hostile(), voice, ["docx", "pdf"], figures=[])
+def test_users_text_stays_text_in_the_reports(translator):
+    files = export_files(hostile(), translator, ["docx", "pdf"], figures=[])
     for text in (docx_text(files["report.docx"]), "".join(pdf_pages(files["report.pdf"]))):
         packed = re.sub(r"\s", "", text)
         for name in (*HOSTILE, "=cmd|<u>", "<35", "<h1>Q3</h1> {0}", "<i>Agreed</i> & =SUM(A1) Second line of -1.5"):
@@ -150,12 +150,12 @@ def test_a_table_too_long_for_a_sheet_goes_on_in_the_next(monkeypatch):
 
 @pytest.mark.parametrize("voice", [ENGLISH, FRENCH, Wordy("en")], ids=["english", "french", "wordy"])
 @pytest.mark.parametrize("project", [audit, repair, hostile])
-def test_the_decision_fits_the_first_page(project, voice):
+def test_the_decision_fits_the_first_page(project, translator):
     talkative = replace(project(), comments={"decision": "Because of the reasons given. " * 200})
-    pages = pdf_pages(report_file(talkative, voice, "pdf", []))
+    pages = pdf_pages(report_file(talkative, translator, "pdf", []))
     english = ("The whole comment is under", "material, at a", "1. Scope and method", "of")
     french = ("Le commentaire complet figure", "avéré, pour un", "1. Périmètre et méthode", "sur")
-    comment, finding, section, of = french if voice is FRENCH else english
+    comment, finding, section, of = french if translator is FRENCH else english
     assert comment in pages[0]
     assert finding in pages[0]
     assert pages[1].startswith(section)
@@ -165,7 +165,7 @@ def test_the_decision_fits_the_first_page(project, voice):
 def test_a_long_table_repeats_its_heading_and_loses_no_line():
     lines = [(Text(f"line{number}.", "cell"),) for number in range(150)]
     lines.append((Text(" ".join(f"word{number}." for number in range(3000)), "cell"),))
-    table = Table((Text("Heading", "column"),), tuple(lines), (False,))
+    table = ReportTable((Text("Heading", "column"),), tuple(lines), (False,))
     pages = pdf_pages(pdf_bytes(Document("", "en", "", "{page}", (table,))))
     assert len(pages) > 4
     assert all(page.startswith("Heading") for page in pages)
@@ -176,7 +176,7 @@ def test_a_long_table_repeats_its_heading_and_loses_no_line():
 def test_no_heading_is_stranded_and_nothing_runs_off_the_page_wherever_it_falls():
     setter = Typesetter()
     heading = setter.strips(Text("Heading", "topic"))
-    table = setter.strips(Table((Text("Column", "column"),), ((Text("cell", "cell"),),) * 40, (False,)))
+    table = setter.strips(ReportTable((Text("Column", "column"),), ((Text("cell", "cell"),),) * 40, (False,)))
     for filler in range(35, 50):
         pages = paginate([*setter.strips(Text("line")) * filler, *heading, *table])
         assert all(top + strip.height <= HEIGHT for page in pages for top, strip in page)
@@ -184,8 +184,8 @@ def test_no_heading_is_stranded_and_nothing_runs_off_the_page_wherever_it_falls(
 
 
 def test_a_note_is_never_parted_from_its_table():
-    setter, table = Typesetter(), Table((Text("Column", "column"),), ((Text("cell", "cell"),),) * 30, (False,))
-    strips = [strip for block in with_leads([table, Text("Note", "small")]) for strip in setter.strips(block)]
+    setter, table = Typesetter(), ReportTable((Text("Column", "column"),), ((Text("cell", "cell"),),) * 30, (False,))
+    strips = [strip for block in keep_with_next([table, Text("Note", "small")]) for strip in setter.strips(block)]
     for filler in range(10, 20):
         assert paginate([*setter.strips(Text("line")) * filler, *strips])[-1][-2][1] is strips[-2]
 
@@ -220,7 +220,7 @@ def test_later_periods_join_the_tables_and_the_report(tmp_path):
 def test_the_tables_alone_need_no_qt(tmp_path):
     save_project(audit(), tmp_path / "audit.fairdesk")
     script = (
-        "import sys; from fairdesk.engine.project import load_project; from fairdesk.engine.text import ENGLISH;"
+        "import sys; from fairdesk.engine.project import load_project; from fairdesk.engine.i18n import ENGLISH;"
         "from fairdesk.export.bundle import export_files;"
         "files = export_files(load_project(sys.argv[1]), ENGLISH, ['csv', 'xlsx']);"
         "print('tables.xlsx' in files, 'PySide6' in sys.modules)"

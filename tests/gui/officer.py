@@ -24,7 +24,7 @@ class Officer:
             monkeypatch.setattr(dialogs, name, lambda *_: self.paths.pop(0))
         monkeypatch.setattr(dialogs, "tell", lambda _, text, warning=False: self.told.append(text))
         monkeypatch.setattr(dialogs, "ask", lambda _, text, *buttons: self.asked.append(text) or self.answer)
-        monkeypatch.setattr(dialogs, "tell_fault", lambda _, voice, error: self.faults.append(error))
+        monkeypatch.setattr(dialogs, "tell_fault", lambda _, translator, error: self.faults.append(error))
         monkeypatch.setattr(dialogs, "ask_for_text", lambda _, question, default: default)
         Preferences().put("language", "en")
         self.start()

@@ -5,7 +5,7 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QMessageBox
 
 from fairdesk.cli import main
-from fairdesk.engine.judge import parts_audit
+from fairdesk.engine.chunked import audit
 from fairdesk.engine.study import save_study
 from fairdesk.gui import jobs
 from tests.engine.lender import loans, study_of, written
@@ -101,7 +101,7 @@ def test_a_dropped_file_is_opened(officer, loan_file):
     officer.window.dropEvent(event)
     officer.qtbot.waitUntil(lambda: officer.workspace is not None)
     officer.wait()
-    assert officer.workspace.inventory.table.rows == 3000
+    assert officer.workspace.data_profile.table.rows == 3000
 
 
 def test_next_quarter_is_measured_beside_the_study_and_kept(officer, tmp_path):
@@ -125,12 +125,12 @@ def test_run_asks_for_a_data_file_that_has_moved(officer, tmp_path):
 
 
 def test_a_project_audited_in_parts_opens_without_reading_its_data(officer, tmp_path, monkeypatch):
-    monkeypatch.setattr(parts_audit, "MOST_ROWS_WHOLE", 100)
+    monkeypatch.setattr(audit, "MOST_ROWS_WHOLE", 100)
     loans().to_parquet(data := tmp_path / "loans.parquet")
     save_study(study_of("audit", str(data)), study := tmp_path / "study.toml")
     assert main(["run", str(study), "--out", str(tmp_path / "out"), "--export", "csv"]) == 0
     officer.open(tmp_path / "out" / "project.fairdesk")
-    assert officer.workspace.inventory is None
+    assert officer.workspace.data_profile is None
     assert len(officer.copied(officer.page("disparities").table)) == 1 + 3
     assert "audited in parts" in officer.reads(officer.page("causes"))
     assert "may not fit in memory" in officer.reads(officer.page("data"))

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import QPointF, Qt
 
+from fairdesk.engine.i18n import Translator
 from fairdesk.engine.models import store
-from fairdesk.engine.text import Voice
 from fairdesk.gui import jobs
 from fairdesk.gui.form import read_number
 from fairdesk.gui.panels.group_editor import GroupEditor
@@ -165,7 +165,7 @@ def test_the_preview_shows_what_was_found_and_records_a_change(officer, tmp_path
     assert officer.copied(page.first_rows) == [["âge", "taux"], ["31", "1.5"], ["45", "2.25"]]
     officer.pick("Header row", "none")
     assert officer.workspace.draft.get(("data", "header_row")) == 0
-    assert officer.workspace.inventory.table.rows == 3
+    assert officer.workspace.data_profile.table.rows == 3
 
 
 def test_an_ambiguous_date_is_settled_and_gives_an_age(officer, tmp_path):
@@ -217,4 +217,4 @@ def test_a_table_sorts_by_its_figures(officer, tmp_path):
     ],
 )
 def test_a_typed_number_is_read_in_the_windows_language(text, language, number):
-    assert read_number(text, Voice(language)) == number
+    assert read_number(text, Translator(language)) == number

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from fairdesk.engine.data.table import Codes, Column, Floats
+from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.study.cells import cell_text
 from fairdesk.engine.study.reading import ColumnType
-from fairdesk.engine.text import Message, say
 
-Counts = tuple[tuple[str, int], ...]
+ValueCounts = tuple[tuple[str, int], ...]
 
 MOST_VALUES = 20
 _MOST_EXAMPLES = 3
@@ -41,10 +41,10 @@ class ColumnSummary:
     max: float | None = None
     earliest: str | None = None
     latest: str | None = None
-    values: Counts = ()
-    words: Counts = ()
+    values: ValueCounts = ()
+    words: ValueCounts = ()
     word_cells: int = 0
-    codes: Counts = ()
+    codes: ValueCounts = ()
     question: Message | None = None
 
 
@@ -83,7 +83,7 @@ def column_notes(column: Column) -> list[Message]:
     return notes
 
 
-def likely_codes(column: Column) -> Counts:
+def likely_codes(column: Column) -> ValueCounts:
     """Values such as 8888 or -999 that lie well apart from the rest of their column."""
     if column.numbers is None:
         cells = column.cells
@@ -125,7 +125,7 @@ def _counts(column: Column) -> Codes:
     return np.zeros(0, np.intp) if column.text is None else column.count_by(column.text.codes)
 
 
-def _commonest(column: Column) -> Counts:
+def _commonest(column: Column) -> ValueCounts:
     if (cells := column.text) is None:
         return ()
     counts = _counts(column)

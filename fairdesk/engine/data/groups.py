@@ -8,10 +8,10 @@ import numpy as np
 from fairdesk.engine.data.roles import looks_like_id
 from fairdesk.engine.data.table import Codes, Column, Flags, Floats, Table
 from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.study.cells import REST, UNKNOWN, Cell, Selector, cell_key, cell_text, parse_band, reading_order
 from fairdesk.engine.study.reading import ColumnType
 from fairdesk.engine.study.schema import CROSS, Attribute
-from fairdesk.engine.text import Message, say
 
 MOST_GROUPS = 100
 MOST_INTERSECTIONS = 1000

@@ -6,17 +6,24 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from fairdesk.engine.data.banding import strata_of
-from fairdesk.engine.data.facts import NO_OUTCOME, numbers_of, read_decision, read_outcome, read_profit, read_weight
 from fairdesk.engine.data.groups import Grouping, commonest, group_attributes, group_rows, rule_for, select
+from fairdesk.engine.data.loan_fields import (
+    NO_OUTCOME,
+    numbers_of,
+    read_decision,
+    read_outcome,
+    read_profit,
+    read_weight,
+)
 from fairdesk.engine.data.roles import Roles, assign_roles, looks_like_id
-from fairdesk.engine.data.split import Parts, split_rows
+from fairdesk.engine.data.split import SplitRows, split_rows
 from fairdesk.engine.data.table import Codes, Flags, Floats, SomeRows, Step, Table
 from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.study import Study
 from fairdesk.engine.study.cells import cell_key
 from fairdesk.engine.study.profile import Profile
 from fairdesk.engine.study.schema import Attribute, Money
-from fairdesk.engine.text import Message, say
 
 MOST_ROWS_COPIED = 100_000
 
@@ -63,16 +70,18 @@ class Portfolio:
 
 
 @dataclass(frozen=True, eq=False)
-class Intake:
+class PreparedPortfolio:
     """A portfolio, with what was decided and noticed on the way from the file."""
 
     portfolio: Portfolio
     roles: Roles
-    parts: Parts
+    parts: SplitRows
     warnings: tuple[Message, ...]
 
 
-def take_in(study: Study, table: Table, profile: Profile, check: Callable[[], None] = lambda: None) -> Intake:
+def prepare_portfolio(
+    study: Study, table: Table, profile: Profile, check: Callable[[], None] = lambda: None
+) -> PreparedPortfolio:
     """`check` is called between the steps, and raises to cancel."""
     roles, input_warnings = assign_roles(study, table, profile)
     _refuse_ids_as_attributes(study, table)
@@ -89,7 +98,7 @@ def take_in(study: Study, table: Table, profile: Profile, check: Callable[[], No
     parts = split_rows(study.split, table, content, labels, portfolio.outcome, study.seed, check)
     if study.trains or study.repair:
         _check_parts(portfolio, parts, study)
-    return Intake(portfolio, roles, parts, (*table.notes, *warnings, *input_warnings))
+    return PreparedPortfolio(portfolio, roles, parts, (*table.notes, *warnings, *input_warnings))
 
 
 def build_portfolio(study: Study, table: Table) -> tuple[Portfolio, list[Message]]:
@@ -167,7 +176,7 @@ def _keeping(table: Table, kept: Flags, step: Message, setting: str) -> Table:
     return replace(table.take(np.flatnonzero(kept)), steps=(*table.steps, Step(step, table.count(~kept))))
 
 
-def _check_parts(portfolio: Portfolio, parts: Parts, study: Study) -> None:
+def _check_parts(portfolio: Portfolio, parts: SplitRows, study: Study) -> None:
     for name, rows in parts._asdict().items():
         good, bad, _ = np.bincount(portfolio.outcome[rows], minlength=3).tolist()
         # The test rows are only reported on, so one class there leaves a figure absent and stops nothing.

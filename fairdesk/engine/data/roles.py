@@ -7,9 +7,9 @@ from typing import Literal
 import numpy as np
 
 from fairdesk.engine.data.table import Column, Table
+from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.study import Study
 from fairdesk.engine.study.profile import Profile, heading_words
-from fairdesk.engine.text import Message, say
 
 Role = Literal[
     "input",

@@ -13,14 +13,14 @@ from numpy.typing import NDArray
 from fairdesk.engine.data.groups import commonest
 from fairdesk.engine.data.table import Codes, Column, Table
 from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.i18n import say
 from fairdesk.engine.study.cells import cell_key
 from fairdesk.engine.study.schema import Split
-from fairdesk.engine.text import say
 
 Hashes = NDArray[np.uint64]
 
 
-class Parts(NamedTuple):
+class SplitRows(NamedTuple):
     """Row positions, each part in a random order, so that its first rows are a fair sample of it."""
 
     fit: Codes
@@ -56,7 +56,7 @@ def split_rows(
     strata: Codes,
     seed: int,
     check: Callable[[], None],
-) -> Parts:
+) -> SplitRows:
     """`labels`, the attributes' columns, only order rows that are otherwise alike: renaming a group moves no other."""
     hashes = row_hashes(content, table.rows, seed, check)
     alike = np.flatnonzero(pd.Series(hashes).duplicated(keep=False))
@@ -67,7 +67,7 @@ def split_rows(
     order = np.argsort(pd.util.hash_array(hashes + copies), kind="stable")
     check()
     if split.in_sample:
-        return Parts(order, order, order)
+        return SplitRows(order, order, order)
     edges = np.cumsum(split.shares)[:2]
     if split.column:
         part = _named_parts(table.column(split.column, "split.column"))
@@ -84,12 +84,12 @@ def split_rows(
         for stratum in np.unique(strata):
             rows = order[strata[order] == stratum]
             part[rows] = np.searchsorted(edges, (np.arange(len(rows)) + 0.5) / len(rows))
-    return Parts(*(order[part[order] == code] for code in range(3)))
+    return SplitRows(*(order[part[order] == code] for code in range(3)))
 
 
 def _named_parts(column: Column) -> Codes:
-    members = np.array([column.is_among([name]) for name in Parts._fields])
-    if (strays := ~column.is_among(Parts._fields)).any():
+    members = np.array([column.is_among([name]) for name in SplitRows._fields])
+    if (strays := ~column.is_among(SplitRows._fields)).any():
         problem = say("split.values", column=column.name, rows=int(strays.sum()), found=commonest(column, strays))
         raise FairDeskError(problem, "split.column")
     return np.asarray(members.argmax(axis=0))

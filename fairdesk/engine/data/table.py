@@ -9,9 +9,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from fairdesk.engine.errors import FairDeskError, nearest
+from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.study.cells import Cell, cell_key, cell_text
 from fairdesk.engine.study.reading import ColumnType
-from fairdesk.engine.text import Message, say
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]

@@ -9,7 +9,7 @@ import numpy as np
 
 from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.table import Codes, Floats
-from fairdesk.engine.text import Message, say
+from fairdesk.engine.i18n import Message, say
 
 RateName = Literal["approval_rate", "tpr", "fpr", "good_rate", "accuracy"]
 Unseen = Literal["outcomes", "decisions"]

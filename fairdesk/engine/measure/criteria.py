@@ -4,15 +4,15 @@ from collections.abc import Iterator, Mapping
 from itertools import combinations
 from math import comb
 
+from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.counts import Counts, RateName, Share
 from fairdesk.engine.measure.findings import ROUNDING
 from fairdesk.engine.measure.intervals import ALPHA, Estimate, mover, ratio_interval, z_for
 from fairdesk.engine.study.schema import Criterion
-from fairdesk.engine.text import Message, say
 
-Blend = dict[RateName, float]
+RateWeights = dict[RateName, float]
 
-BLENDS: dict[Criterion, tuple[Blend, ...]] = {
+CRITERION_RATES: dict[Criterion, tuple[RateWeights, ...]] = {
     "equal_opportunity": ({"tpr": 1.0},),
     "equalized_odds": ({"tpr": 1.0}, {"fpr": 1.0}),
     "average_odds": ({"tpr": 0.5, "fpr": 0.5},),
@@ -23,7 +23,7 @@ BLENDS: dict[Criterion, tuple[Blend, ...]] = {
 
 
 def rates_of(criterion: Criterion) -> tuple[RateName, ...]:
-    return tuple(rate for blend in BLENDS[criterion] for rate in blend)
+    return tuple(rate for weights in CRITERION_RATES[criterion] for rate in weights)
 
 
 def within(gap: float | None, limit: float) -> bool:
@@ -40,23 +40,26 @@ def why_no_gap(criterion: Criterion, groups: Mapping[str, Counts]) -> Message | 
     return None
 
 
-def level(blend: Blend, counts: Counts) -> float:
-    return sum(weight * _share(counts, rate).rate for rate, weight in blend.items())
+def level(weights: RateWeights, counts: Counts) -> float:
+    return sum(weight * _share(counts, rate).rate for rate, weight in weights.items())
 
 
-def extremes(criterion: Criterion, groups: Mapping[str, Counts]) -> tuple[str, str, Blend]:
+def extremes(criterion: Criterion, groups: Mapping[str, Counts]) -> tuple[str, str, RateWeights]:
     """The worse-off and the better-off group of the widest pair, and the rates that part them. The gap must exist."""
-    by_blend = [({name: level(blend, counts) for name, counts in groups.items()}, blend) for blend in BLENDS[criterion]]
-    levels, blend = max(by_blend, key=lambda pair: max(pair[0].values()) - min(pair[0].values()))
+    by_weighting = [
+        ({name: level(weights, counts) for name, counts in groups.items()}, weights)
+        for weights in CRITERION_RATES[criterion]
+    ]
+    levels, weights = max(by_weighting, key=lambda pair: max(pair[0].values()) - min(pair[0].values()))
     ranked = sorted(levels, key=levels.__getitem__)
-    return ranked[0], ranked[-1], blend
+    return ranked[0], ranked[-1], weights
 
 
 def widest_gap(criterion: Criterion, groups: Mapping[str, Counts]) -> float | None:
     if why_no_gap(criterion, groups):
         return None
-    worse, better, blend = extremes(criterion, groups)
-    lowest, highest = level(blend, groups[worse]), level(blend, groups[better])
+    worse, better, weights = extremes(criterion, groups)
+    lowest, highest = level(weights, groups[worse]), level(weights, groups[better])
     return 1 - lowest / highest if criterion == "relative_approval_gap" else highest - lowest
 
 
@@ -64,7 +67,7 @@ def gap_estimate(criterion: Criterion, groups: Mapping[str, Counts]) -> Estimate
     """The widest gap, with a 95% interval that allows for its being the widest (Bonferroni over pairs and rates)."""
     if reason := why_no_gap(criterion, groups):
         return Estimate(reason=reason)
-    z = z_for(ALPHA / 2 / (comb(len(groups), 2) * len(BLENDS[criterion])))
+    z = z_for(ALPHA / 2 / (comb(len(groups), 2) * len(CRITERION_RATES[criterion])))
     lows, highs = zip(*_pair_limits(criterion, groups, z), strict=True)
     return Estimate(widest_gap(criterion, groups), max(0.0, *lows), max(highs))
 
@@ -73,15 +76,15 @@ def gap_bound(criterion: Criterion, groups: Mapping[str, Counts], confidence: fl
     """What must be within a limit: the gap itself or, with `confidence`, the highest one-sided bound of a pair."""
     if confidence is None or why_no_gap(criterion, groups):
         return widest_gap(criterion, groups)
-    return max(high for _, high in _pair_limits(criterion, groups, bound_deviate(criterion, len(groups), confidence)))
+    return max(high for _, high in _pair_limits(criterion, groups, bound_z(criterion, len(groups), confidence)))
 
 
-def bound_deviate(criterion: Criterion, groups: int, confidence: float) -> float:
+def bound_z(criterion: Criterion, groups: int, confidence: float) -> float:
     """The risk is shared among the pairs and rates, and at least halved: a rule chosen on these rows flatters them."""
     return z_for((1 - confidence) / max(2, comb(groups, 2) * len(rates_of(criterion))))
 
 
-def fewest_behind(criterion: Criterion, groups: Mapping[str, Counts]) -> tuple[float, str]:
+def smallest_sample(criterion: Criterion, groups: Mapping[str, Counts]) -> tuple[float, str]:
     """The smallest number of applicants behind any rate that the criterion reads, and their group."""
     shares = ((counts.share(rate), name) for name, counts in groups.items() for rate in rates_of(criterion))
     return min((share.whole if share else 0.0, name) for share, name in shares)
@@ -90,7 +93,7 @@ def fewest_behind(criterion: Criterion, groups: Mapping[str, Counts]) -> tuple[f
 def _pair_limits(criterion: Criterion, groups: Mapping[str, Counts], z: float) -> Iterator[tuple[float, float]]:
     """The lower and upper limit of the size of each pair's gap."""
     for pair in combinations(groups.values(), 2):
-        for blend in BLENDS[criterion]:
+        for weights in CRITERION_RATES[criterion]:
             if criterion == "relative_approval_gap":
                 lower, higher = sorted(
                     (_share(counts, "approval_rate") for counts in pair), key=lambda share: share.rate
@@ -100,7 +103,7 @@ def _pair_limits(criterion: Criterion, groups: Mapping[str, Counts], z: float) -
             else:
                 signed = zip((1, -1), pair, strict=True)
                 _, low, high = mover(
-                    [(sign * blend[rate], _share(each, rate)) for sign, each in signed for rate in blend], z
+                    [(sign * weights[rate], _share(each, rate)) for sign, each in signed for rate in weights], z
                 )
                 yield max(low, -high), max(high, -low)
 

@@ -49,7 +49,7 @@ def find(metric: Metric, estimate: Estimate, p_holm: float | None, threshold: fl
     return "below_threshold" if floor <= estimate.low and estimate.high <= ceiling else "inconclusive"
 
 
-def judge_estimates(
+def with_findings(
     metric: Metric,
     estimates: Mapping[str, Estimate],
     threshold: float | None,
@@ -81,7 +81,7 @@ def compare_groups(counts: Mapping[str, Counts], reference: str, thresholds: Map
         disparity
         for metric in RATES
         for estimates in [{g: measure(metric, counts[g], counts[reference], (g, reference)) for g in others}]
-        for disparity in judge_estimates(metric, estimates, thresholds.get(metric), counts, reference)
+        for disparity in with_findings(metric, estimates, thresholds.get(metric), counts, reference)
     ]
 
 

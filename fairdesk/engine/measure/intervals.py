@@ -7,8 +7,8 @@ from statistics import NormalDist
 import numpy as np
 from scipy.special import gammaln
 
+from fairdesk.engine.i18n import Message
 from fairdesk.engine.measure.counts import Share
-from fairdesk.engine.text import Message
 
 ALPHA = 0.05
 SMALLEST_EXPECTED_CELL = 30

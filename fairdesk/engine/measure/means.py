@@ -7,8 +7,8 @@ import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from fairdesk.engine.data.table import Codes, Floats
+from fairdesk.engine.i18n import say
 from fairdesk.engine.measure.intervals import ALPHA, Z95, Estimate, normal_test
-from fairdesk.engine.text import say
 
 
 class Moments(NamedTuple):

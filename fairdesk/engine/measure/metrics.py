@@ -1,9 +1,9 @@
 """A group against its reference. A gap is reference minus group, and a ratio is group over reference."""
 
+from fairdesk.engine.i18n import say
 from fairdesk.engine.measure.counts import Counts, RateName
 from fairdesk.engine.measure.intervals import Z95, Estimate, mover, parity_test, ratio_interval
 from fairdesk.engine.study.schema import Metric
-from fairdesk.engine.text import say
 
 RATES: dict[Metric, tuple[RateName, ...]] = {
     "eod": ("tpr",),

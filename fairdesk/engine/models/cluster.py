@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.i18n import say
 from fairdesk.engine.models.store import Runner, ThreadRunner
 from fairdesk.engine.progress import Progress
-from fairdesk.engine.text import say
 
 
 @contextmanager

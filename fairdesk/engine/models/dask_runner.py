@@ -19,10 +19,10 @@ import dask.config
 import distributed
 
 from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.models.store import Answer, awaited
-from fairdesk.engine.models.training import Examples, Spec, TrainingRows, fit
+from fairdesk.engine.i18n import say
+from fairdesk.engine.models.store import Answer, wait_for
+from fairdesk.engine.models.training import ModelSpec, TrainingRows, TrainingSet, fit
 from fairdesk.engine.progress import CancelledError, Progress
-from fairdesk.engine.text import say
 
 SECONDS_TO_ANSWER = 4
 SECONDS_WITHOUT_WORKERS = 60.0
@@ -54,7 +54,7 @@ class DaskRunner:
             rows.digest, partial(partial, TrainingRows, categorical=rows.categorical, side=rows.side)
         )
 
-    def submit(self, rows: tuple[Any, ...], spec: Spec) -> Future[str]:
+    def submit(self, rows: tuple[Any, ...], spec: ModelSpec) -> Future[str]:
         return self._followed(self._task("fit", partial(_fit, spec), *rows))
 
     def call(self, work: Callable[[], Answer]) -> Future[Answer]:
@@ -140,7 +140,7 @@ def _started(work: Callable[[], Any]) -> Future[Any]:
 
 def _answer(future: Future[Any], seconds: float, address: str, progress: Progress) -> Any:
     try:
-        return awaited(future, progress, seconds)
+        return wait_for(future, progress, seconds)
     except (CancelledError, FairDeskError):
         raise
     # Whatever else listens at a mistaken address can make Dask fail in any way.
@@ -170,11 +170,11 @@ def _close(client: Any) -> None:
         client.close(timeout=0.5)
 
 
-def _same(examples: Examples) -> Examples:
+def _same(examples: TrainingSet) -> TrainingSet:
     return examples
 
 
-def _fit(spec: Spec, training: Examples, tuning: Examples | None, rows: Callable[..., TrainingRows]) -> str:
+def _fit(spec: ModelSpec, training: TrainingSet, tuning: TrainingSet | None, rows: Callable[..., TrainingRows]) -> str:
     worker: Any = distributed.get_worker()
     task = worker.state.tasks[worker.get_current_task()]
 

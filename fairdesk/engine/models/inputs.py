@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fairdesk.engine.data.banding import weighted_median
-from fairdesk.engine.data.facts import numbers_of
+from fairdesk.engine.data.loan_fields import numbers_of
 from fairdesk.engine.data.table import Column, Floats, Table
 
 Matrix = NDArray[np.float32]

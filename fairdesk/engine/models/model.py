@@ -13,12 +13,12 @@ import numpy as np
 
 from fairdesk.engine.data.table import Floats, Table
 from fairdesk.engine.models.inputs import Input, Matrix, encode
-from fairdesk.engine.models.sieve import sieve_of
+from fairdesk.engine.models.quick_scorer import quick_scorer
 from fairdesk.engine.models.training import digest_of
 
 CORES = os.cpu_count() or 1
 MATRICES_KEPT = 2
-ROWS_WORTH_A_SIEVE = 5000
+ROWS_FOR_QUICK_SCORER = 5000
 
 
 @dataclass(frozen=True)
@@ -88,14 +88,16 @@ class Applicants:
         def predict() -> Floats:
             booster = _booster(model.text)
             worth_it = (
-                not contributions and len(matrix) >= ROWS_WORTH_A_SIEVE and booster.num_feature() == len(model.inputs)
+                not contributions
+                and len(matrix) >= ROWS_FOR_QUICK_SCORER
+                and booster.num_feature() == len(model.inputs)
             )
-            sieve = _sieve(model.text) if worth_it else None
+            scorer = _scorer(model.text) if worth_it else None
 
             def batch(rows: Matrix) -> Floats:
                 self._check()
-                if sieve:
-                    return sieve.margins(rows)
+                if scorer:
+                    return scorer.margins(rows)
                 return np.asarray(booster.predict(rows, raw_score=True, pred_contrib=contributions, num_threads=1))
 
             batches = np.array_split(matrix, len(matrix) // (250 if contributions else 8000) + 1)
@@ -105,7 +107,7 @@ class Applicants:
         return self._predictions.get((model.digest, digest, contributions), predict)
 
 
-_sieve = lru_cache(maxsize=4)(sieve_of)
+_scorer = lru_cache(maxsize=4)(quick_scorer)
 
 
 @lru_cache(maxsize=16)

@@ -9,7 +9,7 @@ from typing import Any, Protocol, TypeVar
 
 from fairdesk.engine.models.inputs import Input
 from fairdesk.engine.models.model import CORES, Model, Predictions
-from fairdesk.engine.models.training import Spec, TrainingRows, fit
+from fairdesk.engine.models.training import ModelSpec, TrainingRows, fit
 from fairdesk.engine.progress import Progress
 
 MODELS_KEPT = 1000
@@ -17,12 +17,12 @@ Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True)
-class Order:
+class TrainingJob:
     """A model to be trained."""
 
     inputs: tuple[Input, ...]
     rows: TrainingRows
-    spec: Spec
+    spec: ModelSpec
 
 
 class Runner(Protocol):
@@ -31,7 +31,7 @@ class Runner(Protocol):
     def share(self, rows: TrainingRows) -> Any:
         """Put the rows where the fits can read them, and return their handle."""
 
-    def submit(self, rows: Any, spec: Spec) -> Future[str]: ...
+    def submit(self, rows: Any, spec: ModelSpec) -> Future[str]: ...
 
     def call(self, work: Callable[[], Answer]) -> Future[Answer]:
         """Short work, which carries its own data and is not interrupted."""
@@ -48,7 +48,7 @@ class ThreadRunner:
     def share(self, rows: TrainingRows) -> TrainingRows:
         return rows
 
-    def submit(self, rows: TrainingRows, spec: Spec) -> Future[str]:
+    def submit(self, rows: TrainingRows, spec: ModelSpec) -> Future[str]:
         return self._pool.submit(fit, rows, spec, self._stop.check)
 
     def call(self, work: Callable[[], Answer]) -> Future[Answer]:
@@ -59,7 +59,7 @@ class ThreadRunner:
         self._pool.shutdown(cancel_futures=True)
 
 
-def awaited(future: Future[Answer], progress: Progress, seconds: float = math.inf) -> Answer:
+def wait_for(future: Future[Answer], progress: Progress, seconds: float = math.inf) -> Answer:
     """The future's result, unless the user cancels first."""
     deadline = time.monotonic() + seconds
     while not wait([future], timeout=0.05).done:
@@ -77,11 +77,11 @@ class ModelStore:
         self.predictions = Predictions()
         self.fits = 0
 
-    def models(self, orders: Iterable[Order], runner: Runner, progress: Progress) -> Iterator[Model]:
+    def models(self, jobs: Iterable[TrainingJob], runner: Runner, progress: Progress) -> Iterator[Model]:
         """Start every fit now, and give the models in their order as they finish."""
         shared: dict[str, Any] = {}
         pending: list[tuple[tuple[Input, ...], tuple[str, str], str | Future[str]]] = []
-        for order in orders:
+        for order in jobs:
             key = order.rows.digest, repr(order.spec)
             if key not in self._texts and order.rows.digest not in shared:
                 shared[order.rows.digest] = runner.share(order.rows)
@@ -90,7 +90,7 @@ class ModelStore:
 
     def _collect(self, key: tuple[str, str], text: str | Future[str], progress: Progress) -> str:
         if not isinstance(text, str):
-            text = self._texts[key] = awaited(text, progress)
+            text = self._texts[key] = wait_for(text, progress)
             self.fits += 1
             if len(self._texts) > MODELS_KEPT:
                 del self._texts[next(iter(self._texts))]

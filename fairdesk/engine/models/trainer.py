@@ -6,13 +6,13 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from fairdesk.engine.data.facts import GOOD, NO_OUTCOME
+from fairdesk.engine.data.loan_fields import GOOD, NO_OUTCOME
 from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.table import Floats, Table
 from fairdesk.engine.models.inputs import Input, encode, learn_input
 from fairdesk.engine.models.model import Applicants, Model
-from fairdesk.engine.models.store import ModelStore, Order, Runner
-from fairdesk.engine.models.training import Examples, Spec, TrainingRows
+from fairdesk.engine.models.store import ModelStore, Runner, TrainingJob
+from fairdesk.engine.models.training import ModelSpec, TrainingRows, TrainingSet
 from fairdesk.engine.progress import Progress
 from fairdesk.engine.study import Study
 
@@ -32,7 +32,7 @@ class Trainer:
         self._store, self._runner = store, runner
         self._inputs: dict[str, Input] = {}
         # Orders that differ only in their settings share their rows, for as long as any of them is pending.
-        self._examples: WeakValueDictionary[tuple[object, ...], Examples] = WeakValueDictionary()
+        self._examples: WeakValueDictionary[tuple[object, ...], TrainingSet] = WeakValueDictionary()
 
     def inputs(self, names: Iterable[str]) -> tuple[Input, ...]:
         names = tuple(names)
@@ -48,28 +48,30 @@ class Trainer:
         return any(len(np.unique(each.encode(sample))) > 1 for each in self.inputs(names))
 
     def order(
-        self, names: Iterable[str], target: Target = repayment, spec: Spec | None = None, most: int | None = None
-    ) -> Order:
+        self, names: Iterable[str], target: Target = repayment, spec: ModelSpec | None = None, most: int | None = None
+    ) -> TrainingJob:
         """A model of `target` on those inputs, from at most `most` of the fit rows and as many tune rows."""
         inputs = self.inputs(names)
 
-        def examples(portfolio: Portfolio) -> Examples:
+        def examples(portfolio: Portfolio) -> TrainingSet:
             if known := self._examples.get(key := (portfolio, inputs, target, most)):
                 return known
             self.progress.check()
             label = target(portfolio)
             rows = np.flatnonzero(~np.isnan(label))[:most]
             table = portfolio.table if len(rows) == len(portfolio) else portfolio.take(rows).table
-            return self._examples.setdefault(key, Examples(encode(inputs, table), label[rows], portfolio.weight[rows]))
+            return self._examples.setdefault(
+                key, TrainingSet(encode(inputs, table), label[rows], portfolio.weight[rows])
+            )
 
         stopping = None if self.study.split.in_sample else examples(self.tune)
         categorical = tuple(place for place, each in enumerate(inputs) if each.type == "text")
         rows = TrainingRows(examples(self.fit), stopping if stopping and len(stopping.label) else None, categorical)
-        return Order(inputs, rows, replace(spec or Spec(), seed=self.study.seed))
+        return TrainingJob(inputs, rows, replace(spec or ModelSpec(), seed=self.study.seed))
 
-    def train(self, orders: Iterable[Order]) -> Iterator[Model]:
+    def train(self, jobs: Iterable[TrainingJob]) -> Iterator[Model]:
         """The models, in order, trained side by side. Each counts as one step of the progress."""
-        return self._store.models(orders, self._runner, self.progress)
+        return self._store.models(jobs, self._runner, self.progress)
 
     def applicants(self, table: Table) -> Applicants:
         return Applicants(table, self._store.predictions, self.progress.check)

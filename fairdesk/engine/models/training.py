@@ -29,7 +29,7 @@ _binned = threading.local()
 
 
 @dataclass(frozen=True, eq=False)
-class Examples:
+class TrainingSet:
     matrix: Matrix
     label: Floats
     weight: Floats
@@ -43,8 +43,8 @@ class Examples:
 class TrainingRows:
     """`tune` serves early stopping. `side` is +1 in the worse-off group and −1 in the better-off, for the sweep."""
 
-    fit: Examples
-    tune: Examples | None
+    fit: TrainingSet
+    tune: TrainingSet | None
     categorical: tuple[int, ...]
     side: NDArray[np.int8] | None = None
 
@@ -59,7 +59,7 @@ class TrainingRows:
 
 
 @dataclass(frozen=True)
-class Spec:
+class ModelSpec:
     """`article` is the cost-sensitive objective, which runs all its rounds; the others stop early on the tune rows.
 
     `settings` are LightGBM's own, on top of the defaults in `fit`.
@@ -82,7 +82,7 @@ def digest_of(*arrays: NDArray[Any]) -> str:
     return digest.hexdigest()
 
 
-def fit(rows: TrainingRows, spec: Spec, check: Callable[[], None] = lambda: None) -> str:
+def fit(rows: TrainingRows, spec: ModelSpec, check: Callable[[], None] = lambda: None) -> str:
     """`check` is called after each tree, and raises to cancel."""
     leaf = min(100, max(5, len(rows.fit.label) // 50))
     settings: dict[str, Any] = {"learning_rate": 0.08, "num_leaves": 16, "min_data_in_leaf": leaf, "seed": spec.seed}
@@ -109,8 +109,8 @@ def article_objective(rows: TrainingRows, cost: float, factor: float) -> Callabl
     The latter is multiplied by `factor` in the worse-off group and divided by it in the better-off (Hureaux).
     """
     good = rows.fit.label > 0
-    leaning = 1.0 if rows.side is None else factor ** rows.side.astype(float)
-    if_refused = (rows.fit.weight * np.where(good, leaning / cost, 1.0)).astype(np.float32)
+    adjustment = 1.0 if rows.side is None else factor ** rows.side.astype(float)
+    if_refused = (rows.fit.weight * np.where(good, adjustment / cost, 1.0)).astype(np.float32)
     if_approved = (rows.fit.weight * np.where(good, 1.0, cost)).astype(np.float32)
     label = good.astype(np.float32)
     chance, weight, gradient, hessian = np.empty((4, len(good)), np.float32)
@@ -140,7 +140,7 @@ def _datasets(rows: TrainingRows) -> tuple[lgb.Dataset, list[lgb.Dataset]]:
     if rows.binned_digest not in kept:
         binning = {**_REPEATABLE, "feature_pre_filter": False, "data_random_seed": 0}
 
-        def dataset(examples: Examples, reference: lgb.Dataset | None) -> lgb.Dataset:
+        def dataset(examples: TrainingSet, reference: lgb.Dataset | None) -> lgb.Dataset:
             weight = None if (examples.weight == 1).all() else examples.weight
             categorical = list(rows.categorical)
             return lgb.Dataset(

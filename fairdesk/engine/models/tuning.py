@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import log_expit
 
-from fairdesk.engine.data.facts import GOOD, NO_OUTCOME
+from fairdesk.engine.data.loan_fields import GOOD, NO_OUTCOME
 from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.table import Floats
 from fairdesk.engine.models.model import Model

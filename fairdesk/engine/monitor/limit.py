@@ -2,17 +2,17 @@
 
 from dataclasses import replace
 
+from fairdesk.engine.display.phrases import in_units
+from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.criteria import gap_estimate, why_no_gap, within
 from fairdesk.engine.measure.intervals import Estimate
-from fairdesk.engine.project import Limit, Project
+from fairdesk.engine.project import LimitCheck, Project
 from fairdesk.engine.report.gaps import Headline, gap_headlines
-from fairdesk.engine.report.phrases import in_units
 from fairdesk.engine.results import Audit, Results
 from fairdesk.engine.study.schema import Criterion
-from fairdesk.engine.text import Message, say
 
 
-def judge_limit(project: Project, audits: tuple[Audit, ...]) -> Limit:
+def check_limit(project: Project, audits: tuple[Audit, ...]) -> LimitCheck:
     results = project.results
     assert results
     if not results.remedies or not results.study.repair:
@@ -36,7 +36,7 @@ def findings_of(results: Results, audits: tuple[Audit, ...]) -> list[Headline]:
     return found
 
 
-def _by_gap(criterion: Criterion, limit: float, audit: Audit, groups: tuple[str, ...]) -> Limit:
+def _by_gap(criterion: Criterion, limit: float, audit: Audit, groups: tuple[str, ...]) -> LimitCheck:
     """A breach among some of the groups is a breach. That the limit holds takes them all."""
     counts = {group: audit.counts[group] for group in groups}
     # The relative gap has its own reason for a group of which nobody is approved, though its rate is known.
@@ -45,7 +45,7 @@ def _by_gap(criterion: Criterion, limit: float, audit: Audit, groups: tuple[str,
     measured = {group: each for group, each in counts.items() if group not in lacking}
     gap = gap_estimate(criterion, measured) if len(measured) > 1 else Estimate()
     reasons = _distinct([*lacking.values(), gap.reason])
-    held = Limit("not_measurable", False, audit.attribute, criterion, limit, Estimate(), reasons)
+    held = LimitCheck("not_measurable", False, audit.attribute, criterion, limit, Estimate(), reasons)
     if gap.value is not None and not within(gap.value, limit):
         return replace(held, status="breached", beyond_chance=not within(gap.low, limit), gap=gap)
     if reasons:
@@ -53,7 +53,7 @@ def _by_gap(criterion: Criterion, limit: float, audit: Audit, groups: tuple[str,
     return replace(held, status="holds", beyond_chance=within(gap.high, limit), gap=gap)
 
 
-def _by_findings(results: Results, audits: tuple[Audit, ...]) -> Limit:
+def _by_findings(results: Results, audits: tuple[Audit, ...]) -> LimitCheck:
     overall = [audit for audit in audits if audit.segment is None]
     headlines = findings_of(results, audits)
     material = [each.message for each in headlines if each.finding == "material"] or [
@@ -69,15 +69,15 @@ def _by_findings(results: Results, audits: tuple[Audit, ...]) -> Limit:
         if each.finding == "material"
     ]
     if material:
-        return Limit("breached", True, reasons=tuple(material))
+        return LimitCheck("breached", True, reasons=tuple(material))
     findings = {
         audit.attribute: {each.finding for each in audit.disparities if each.group in audit.known}
         - {None, "not_measurable"}
         for audit in overall
     }
     if unmeasured := tuple(name for name, found in findings.items() if not found):
-        return Limit("not_measurable", reasons=(say("period.unmeasured", attributes=unmeasured),))
-    return Limit("holds", not any("inconclusive" in found for found in findings.values()))
+        return LimitCheck("not_measurable", reasons=(say("period.unmeasured", attributes=unmeasured),))
+    return LimitCheck("holds", not any("inconclusive" in found for found in findings.values()))
 
 
 def _distinct(reasons: list[Message | None]) -> tuple[Message, ...]:

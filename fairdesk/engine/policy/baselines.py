@@ -3,14 +3,14 @@
 from fairdesk.engine.data.roles import Roles
 from fairdesk.engine.data.table import Table
 from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.models.model import Model
 from fairdesk.engine.models.trainer import Trainer
 from fairdesk.engine.models.tuning import TRIALS, tune_model
 from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.policy.rules import BaseRule, BreakEven, Cutoff, Recorded
-from fairdesk.engine.policy.scores import ColumnScore, ModelScore, learn_stakes
+from fairdesk.engine.policy.scores import ColumnScore, ModelScore, learn_payoffs
 from fairdesk.engine.study.schema import Existing, Money
-from fairdesk.engine.text import Message, say
 
 
 def existing_policy(existing: Existing, table: Table) -> Policy:
@@ -60,5 +60,5 @@ def model_rule(score: ModelScore, trainer: Trainer) -> BaseRule:
     """The study's cut-off on a model's score: the one that it gives, or else break-even."""
     if trainer.study.model.cutoff is not None:
         return Cutoff(score, trainer.study.model.cutoff)
-    stakes = learn_stakes(trainer.study.money or Money(), trainer.fit)
-    return BreakEven(score, stakes.gain, stakes.loss)
+    payoffs = learn_payoffs(trainer.study.money or Money(), trainer.fit)
+    return BreakEven(score, payoffs.gain, payoffs.loss)

@@ -4,11 +4,11 @@ from os import PathLike
 from pathlib import Path
 
 from fairdesk.engine.policy.policy import Policy
-from fairdesk.engine.policy.recipe import Recipe
-from fairdesk.engine.policy.rules import BreakEven, Cutoff, Flip, Flips, GroupCutoffs, Lot, Recorded
-from fairdesk.engine.policy.saved import Figures, SavedPolicy
-from fairdesk.engine.policy.scores import ColumnScore, ModelScore, Stake, Stakes
-from fairdesk.engine.policy.tilt import Calibration, Leaning, SecondOpinion, Tilt
+from fairdesk.engine.policy.read_schema import ReadSchema
+from fairdesk.engine.policy.rules import BreakEven, Cutoff, CutoffShare, Flip, FlipRates, GroupCutoffs, Recorded
+from fairdesk.engine.policy.saved import SavedPolicy, StudyMetrics
+from fairdesk.engine.policy.scores import Amount, ColumnScore, ModelScore, Payoffs
+from fairdesk.engine.policy.tilt import Calibration, GroupAdjustment, SecondModel, Tilt
 from fairdesk.engine.storage import schema as s
 from fairdesk.engine.storage.archive import MODEL, Archive
 from fairdesk.engine.storage.records import BY_GROUP, CELLS, COUNTS, ESTIMATE, GROUP_RULE, SELECTORS
@@ -20,16 +20,16 @@ _SCORE = s.by_kind(
     model=s.record(ModelScore, model=MODEL, higher_is_better=s.FLAG),
     column=s.record(ColumnScore, column=s.TEXT, higher_is_better=s.FLAG),
 )
-_AMOUNT = s.record(Stake, typical=s.NUMBER, column=s.MAYBE_TEXT)
+_AMOUNT = s.record(Amount, typical=s.NUMBER, column=s.MAYBE_TEXT)
 _BASE_RULES = {
     "recorded": s.record(Recorded, column=s.MAYBE_TEXT, approved=CELLS, score=s.optional(_SCORE)),
     "cutoff": s.record(Cutoff, score=_SCORE, cutoff=s.NUMBER, recorded=s.FLAG),
     "break_even": s.record(BreakEven, score=_SCORE, gain=_AMOUNT, loss=_AMOUNT),
 }
 _BASE = s.by_kind(**_BASE_RULES)
-_FLIPS = s.record(Flips, keep=s.NUMBER, lift=s.NUMBER)
-_CUTOFFS = s.list_of(s.record(Lot, cutoff=s.NUMBER, share=s.NUMBER))
-_ADJUSTMENT = s.record(Leaning, population=s.one_of("good bad all"), model=MODEL, bonuses=s.NUMBERS)
+_FLIPS = s.record(FlipRates, keep=s.NUMBER, lift=s.NUMBER)
+_CUTOFFS = s.list_of(s.record(CutoffShare, cutoff=s.NUMBER, share=s.NUMBER))
+_ADJUSTMENT = s.record(GroupAdjustment, population=s.one_of("good bad all"), model=MODEL, bonuses=s.NUMBERS)
 _RULE = s.by_kind(
     **_BASE_RULES,
     flip=s.record(Flip, base=_BASE, attribute=GROUP_RULE, groups=s.map_of(_FLIPS)),
@@ -37,24 +37,24 @@ _RULE = s.by_kind(
     tilt=s.record(
         Tilt,
         score=_SCORE,
-        stakes=s.record(Stakes, **s.each(_AMOUNT, "gain loss amount")),
-        leanings=s.list_of(_ADJUSTMENT),
+        stakes=("payoffs", s.record(Payoffs, **s.each(_AMOUNT, "gain loss amount"))),
+        leanings=("adjustments", s.list_of(_ADJUSTMENT)),
         calibration=s.optional(s.record(Calibration, scores=s.NUMBERS, log_odds=s.NUMBERS)),
         offset=s.NUMBER,
-        second=s.optional(s.record(SecondOpinion, model=MODEL, shift=s.NUMBER)),
+        second=s.optional(s.record(SecondModel, model=MODEL, shift=s.NUMBER)),
     ),
 )
 _USE = s.one_of("none selection training decision")
 POLICY = s.record(Policy, method=s.TEXT, setting=s.MAYBE_NUMBER, attribute_use=_USE, rule=_RULE, change=s.MAYBE_MESSAGE)
 _READING = s.record(
-    Recipe,
+    ReadSchema,
     id=s.MAYBE_TEXT,
     missing=CELLS,
     columns=s.map_of(s.section(ColumnSettings)),
     layout=s.map_of(s.either(s.TEXT, s.WHOLE, s.TEXTS)),
 )
 _METRICS = s.record(
-    Figures,
+    StudyMetrics,
     **s.each(s.TEXT, "title file sha256 rows"),
     total=COUNTS,
     revenue_kept=s.MAYBE_NUMBER,
@@ -65,11 +65,11 @@ _METRICS = s.record(
 _SAVED = s.record(
     SavedPolicy,
     policy=POLICY,
-    recipe=_READING,
+    recipe=("schema", _READING),
     figures=_METRICS,
     notes=s.MESSAGES,
     seed=s.WHOLE,
-    lot_columns=s.TEXTS,
+    lot_columns=("draw_columns", s.TEXTS),
     scope=SELECTORS,
     likely_id=s.MAYBE_TEXT,
 )

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from fairdesk.engine.i18n import Message
 from fairdesk.engine.policy.rules import BreakEven, Cutoff, Flip, GroupCutoffs, Recorded
 from fairdesk.engine.policy.tilt import Tilt
-from fairdesk.engine.text import Message
 
 Rule = Recorded | Cutoff | BreakEven | Flip | GroupCutoffs | Tilt
 AttributeUse = Literal["none", "selection", "training", "decision"]

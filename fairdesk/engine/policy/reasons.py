@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from fairdesk.engine.data.table import Column, Floats, Table
+from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.models.model import Applicants
 from fairdesk.engine.policy.policy import Rule
 from fairdesk.engine.policy.rules import BreakEven, Cutoff, Flip, GroupCutoffs, Recorded
-from fairdesk.engine.policy.scores import ColumnScore, Score, Stake, Stakes
+from fairdesk.engine.policy.scores import Amount, ColumnScore, Payoffs, Score
 from fairdesk.engine.policy.tilt import Tilt
-from fairdesk.engine.text import Message, say
 
 MOST_REASONS = 4
 PATH_STEPS = 32
@@ -29,7 +29,7 @@ def refusal_reasons(rule: Rule, refused: Applicants) -> list[Reasons]:
     if isinstance(rule, Cutoff):
         return [each or (say("refusal.cutoff"),) for each in _against_score(rule.score, refused)]
     if isinstance(rule, BreakEven):
-        rule = Tilt(rule.score, Stakes(rule.gain, rule.loss, Stake(1.0)))
+        rule = Tilt(rule.score, Payoffs(rule.gain, rule.loss, Amount(1.0)))
     if isinstance(rule, Tilt):
         scored = ~np.isnan(rule.score.values(refused))
         ranked = _worst_first(margin_parts(rule, refused))
@@ -85,7 +85,7 @@ def _read_directly(rule: Tilt, applicants: Applicants) -> Iterator[tuple[str, fl
         usual = float(np.median(rule.calibration.scores)) if rule.calibration else 0.0
         values = rule.score.values(applicants)
         yield rule.score.column, usual, np.where(np.isfinite(values), values, usual)
-    for stake in (rule.stakes.gain, rule.stakes.loss, rule.stakes.amount):
+    for stake in (rule.payoffs.gain, rule.payoffs.loss, rule.payoffs.amount):
         if stake.column:
             yield stake.column, stake.typical, stake.values(applicants.table)
 

@@ -8,7 +8,7 @@ from fairdesk.engine.data.groups import GroupRule
 from fairdesk.engine.data.table import Floats
 from fairdesk.engine.measure.counts import Counts
 from fairdesk.engine.models.model import Applicants
-from fairdesk.engine.policy.scores import Columns, ColumnScore, ModelScore, Score, Stake, passes
+from fairdesk.engine.policy.scores import Amount, Columns, ColumnScore, ModelScore, Score, passes
 from fairdesk.engine.study.cells import Cell
 
 
@@ -49,8 +49,8 @@ class BreakEven:
     """Approve where the expected profit is positive. The amount multiplies gain and loss alike, so plays no part."""
 
     score: ModelScore
-    gain: Stake
-    loss: Stake
+    gain: Amount
+    loss: Amount
 
     @property
     def cutoff(self) -> float | None:
@@ -71,7 +71,7 @@ BaseRule = Recorded | Cutoff | BreakEven
 
 
 @dataclass(frozen=True)
-class Flips:
+class FlipRates:
     """The share of a group's approvals that stand, and the share of its refusals that become approvals."""
 
     keep: float
@@ -84,7 +84,7 @@ class Flip:
 
     base: BaseRule
     attribute: GroupRule
-    groups: dict[str, Flips]
+    groups: dict[str, FlipRates]
 
     @property
     def score(self) -> Score | None:
@@ -102,7 +102,7 @@ class Flip:
 
 
 @dataclass(frozen=True)
-class Lot:
+class CutoffShare:
     """A cut-off, and the share of a group that is held to it. An infinite one refuses or approves them all."""
 
     cutoff: float
@@ -116,7 +116,7 @@ class GroupCutoffs:
     base: BaseRule
     score: Score
     attribute: GroupRule
-    groups: dict[str, tuple[Lot, ...]]
+    groups: dict[str, tuple[CutoffShare, ...]]
 
     def approval(self, applicants: Applicants) -> Floats:
         approval, codes = self.base.approval(applicants), self.attribute.assign(applicants.table)
@@ -132,7 +132,7 @@ class GroupCutoffs:
         return self.attribute.columns() | self.base.columns() | self.score.columns()
 
 
-def unseen_under(rule: object, groups: list[Counts]) -> list[Counts]:
+def mark_unseen(rule: object, groups: list[Counts]) -> list[Counts]:
     """The groups' counts under `rule`, marked with what the file hides of a decision that the lender really made.
 
     A lender never learns whether a refused applicant would have repaid. Error rates over the rows with an outcome

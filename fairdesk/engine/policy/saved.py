@@ -9,26 +9,26 @@ import pandas as pd
 from fairdesk.engine.data.groups import select
 from fairdesk.engine.data.table import Column, Flags, Floats, Table
 from fairdesk.engine.errors import naming
+from fairdesk.engine.i18n import ENGLISH, Message, Translator, say
 from fairdesk.engine.measure.counts import Counts
 from fairdesk.engine.measure.intervals import Estimate
 from fairdesk.engine.models.model import Applicants
-from fairdesk.engine.policy.lots import draw_lots
-from fairdesk.engine.policy.oddities import Oddities, find_oddities
+from fairdesk.engine.policy.input_checks import InputChecks, check_inputs
 from fairdesk.engine.policy.policy import AttributeUse, Policy
+from fairdesk.engine.policy.randomisation import random_draws
+from fairdesk.engine.policy.read_schema import ReadSchema
 from fairdesk.engine.policy.reasons import MOST_REASONS, Reasons, refusal_reasons
-from fairdesk.engine.policy.recipe import Recipe
 from fairdesk.engine.policy.tilt import Tilt
 from fairdesk.engine.progress import Progress
 from fairdesk.engine.study.cells import Selector
 from fairdesk.engine.study.schema import Criterion
-from fairdesk.engine.text import ENGLISH, Message, Voice, say
 
 REASON_COLUMNS = tuple(f"reason_{rank}" for rank in range(1, MOST_REASONS + 1))
 EXPLAINED_AT_ONCE = 5000
 
 
 @dataclass(frozen=True)
-class Figures:
+class StudyMetrics:
     """What the study measured, on `rows` of `file`. The gap is the repair's, where there was one."""
 
     title: str
@@ -44,14 +44,14 @@ class Figures:
 
 
 @dataclass(frozen=True, eq=False)
-class Rulings:
+class RowDecisions:
     """For each row of a table. `score` is NaN where there is none."""
 
     ids: Column | None
     approved: Flags
     score: Floats
     reasons: list[Reasons]
-    oddities: Oddities
+    checks: InputChecks
     notes: tuple[Message, ...]
 
     @property
@@ -60,14 +60,14 @@ class Rulings:
             return None
         return f"{self.ids.name}_id" if self.ids.name in ("approved", "score", *REASON_COLUMNS) else self.ids.name
 
-    def worded_reasons(self, voice: Voice) -> Iterator[tuple[str | None, ...]]:
+    def reason_texts(self, translator: Translator) -> Iterator[tuple[str | None, ...]]:
         """Four for each row, with None for those that it lacks."""
         known: dict[str, str] = {}
 
         def word(reason: Message | str) -> str:
             if isinstance(reason, str):
                 return reason
-            return known.get(key := repr(reason)) or known.setdefault(key, voice.word(reason))
+            return known.get(key := repr(reason)) or known.setdefault(key, translator.render(reason))
 
         return ((*map(word, reasons), *[None] * (MOST_REASONS - len(reasons))) for reasons in self.reasons)
 
@@ -76,16 +76,16 @@ class Rulings:
 class SavedPolicy:
     """`notes` must be shown wherever the policy is. `scope` is the study's filter on its rows.
 
-    An applicant with no id gets a lot from their cells in `lot_columns`. `likely_id` names the decisions where the
+    An applicant with no id gets a lot from their cells in `draw_columns`. `likely_id` names the decisions where the
     study gave no id; it may be a row number, so no lot rests on it alone.
     """
 
     policy: Policy
-    recipe: Recipe
-    figures: Figures
+    schema: ReadSchema
+    figures: StudyMetrics
     notes: tuple[Message, ...] = ()
     seed: int = 0
-    lot_columns: tuple[str, ...] = ()
+    draw_columns: tuple[str, ...] = ()
     scope: dict[str, Selector] = field(default_factory=dict)
     likely_id: str | None = None
 
@@ -102,54 +102,54 @@ class SavedPolicy:
         """The columns that it cannot decide without."""
         return tuple(self.policy.rule.columns())
 
-    def decide(self, applicants: pd.DataFrame, voice: Voice = ENGLISH) -> pd.DataFrame:
+    def decide(self, applicants: pd.DataFrame, translator: Translator = ENGLISH) -> pd.DataFrame:
         """The id if there is one, `approved` (0 or 1), `score` and `reason_1` to `reason_4`, on the same index.
 
         `attrs` holds the counts `unseen_categories`, `not_numbers` and `unknown_groups`, and the `notes` in words.
         Raises FairDeskError where a column is absent or cannot be read.
         """
-        table = self.recipe.from_frame(applicants, self.columns)
-        rulings = self.rule_on(table, Progress())
-        decided = pd.DataFrame(rulings.worded_reasons(voice), applicants.index, list(REASON_COLUMNS), dtype="str")
-        decided.insert(0, "score", rulings.score)
-        decided.insert(0, "approved", rulings.approved.astype(np.int64))
-        if (ids := rulings.ids) is not None:
+        table = self.schema.from_frame(applicants, self.columns)
+        decided = self.decide_table(table, Progress())
+        frame = pd.DataFrame(decided.reason_texts(translator), applicants.index, list(REASON_COLUMNS), dtype="str")
+        frame.insert(0, "score", decided.score)
+        frame.insert(0, "approved", decided.approved.astype(np.int64))
+        if (ids := decided.ids) is not None:
             own = applicants.get(ids.name)
             own = own if isinstance(own, pd.Series) else pd.Series(ids.cells, applicants.index, "str")
-            decided.insert(0, rulings.id_heading, own)
-        decided.attrs = {
-            "unseen_categories": rulings.oddities.unseen_categories,
-            "not_numbers": rulings.oddities.not_numbers,
-            "unknown_groups": rulings.oddities.unknown_groups,
-            "notes": [voice.word(note) for note in rulings.notes],
+            frame.insert(0, decided.id_heading, own)
+        frame.attrs = {
+            "unseen_categories": decided.checks.unseen_categories,
+            "not_numbers": decided.checks.not_numbers,
+            "unknown_groups": decided.checks.unknown_groups,
+            "notes": [translator.render(note) for note in decided.notes],
         }
-        return decided
+        return frame
 
-    def rule_on(self, table: Table, progress: Progress) -> Rulings:
-        """Decide a table that was read by `recipe`."""
+    def decide_table(self, table: Table, progress: Progress) -> RowDecisions:
+        """Decide a table that was read by `schema`."""
         rule, applicants = self.policy.rule, Applicants(table, check=progress.check)
-        ids = table.find(self.recipe.id) if self.recipe.id else None
+        ids = table.find(self.schema.id) if self.schema.id else None
         score, approved, notes = np.full(table.rows, np.nan), np.zeros(table.rows, bool), []
-        if self.recipe.id and ids is None:
-            notes.append(say("apply.no_id", column=self.recipe.id))
+        if self.schema.id and ids is None:
+            notes.append(say("apply.no_id", column=self.schema.id))
         progress.begin(say("task.deciding"))
         with naming(table.file):
             if table.rows:
                 chance = rule.approval(applicants)
                 approved = chance >= 1
                 if (open_ := (chance > 0) & ~approved).any():
-                    lots = draw_lots(table, ids, self.lot_columns, self.seed)
+                    lots = random_draws(table, ids, self.draw_columns, self.seed)
                     approved = lots < chance
-                    notes += _lot_notes(lots[open_])
-                if rule.score and not self.recipe.absent(table, rule.score.columns()):
+                    notes += _draw_notes(lots[open_])
+                if rule.score and not self.schema.absent(table, rule.score.columns()):
                     score = rule.score.values(applicants)
-            oddities, reasons = find_oddities(rule, table), self._reasons(table, approved, progress)
+            checks, reasons = check_inputs(rule, table), self._reasons(table, approved, progress)
             if isinstance(rule, Tilt) and table.rows:
-                untilted = replace(rule, leanings=(), offset=0.0).approval(applicants) > 0
+                untilted = replace(rule, adjustments=(), offset=0.0).approval(applicants) > 0
                 moved = {"refused": int((untilted & ~approved).sum()), "approved": int((approved & ~untilted).sum())}
                 notes += [say("apply.tilted", **moved)] if any(moved.values()) else []
             ids = table.find(self.likely_id) if ids is None and self.likely_id else ids
-            return Rulings(ids, approved, score, reasons, oddities, (*notes, *oddities.notes, *self._outside(table)))
+            return RowDecisions(ids, approved, score, reasons, checks, (*notes, *checks.notes, *self._outside(table)))
 
     def _reasons(self, table: Table, approved: Flags, progress: Progress) -> list[Reasons]:
         reasons: list[Reasons] = [()] * table.rows
@@ -169,7 +169,7 @@ class SavedPolicy:
                 yield say("apply.out_of_scope", column=name, rows=rows)
 
 
-def _lot_notes(lots: Floats) -> Iterator[Message]:
+def _draw_notes(lots: Floats) -> Iterator[Message]:
     yield say("apply.by_lot", rows=len(lots))
     if shared := int(pd.Series(lots).duplicated(keep=False).sum()):
         yield say("apply.shared_lots", rows=shared)

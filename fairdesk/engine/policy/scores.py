@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit
 
 from fairdesk.engine.data.banding import weighted_median
-from fairdesk.engine.data.facts import amounts_of, numbers_of
+from fairdesk.engine.data.loan_fields import amounts_of, numbers_of
 from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.table import Floats, Table
 from fairdesk.engine.models.model import Applicants, Model
@@ -54,7 +54,7 @@ def passes(score: Score, values: Floats, cutoff: float) -> Floats:
 
 
 @dataclass(frozen=True)
-class Stake:
+class Amount:
     """A sum of money: `typical` for every loan or, with a `column`, for those that it leaves empty."""
 
     typical: float
@@ -69,10 +69,10 @@ class Stake:
 
 
 @dataclass(frozen=True)
-class Stakes:
-    gain: Stake
-    loss: Stake
-    amount: Stake
+class Payoffs:
+    gain: Amount
+    loss: Amount
+    amount: Amount
 
     def expected_profit(self, chance: Floats, table: Table) -> Floats:
         return (chance * self.gain.values(table) - (1 - chance) * self.loss.values(table)) * self.amount.values(table)
@@ -81,12 +81,12 @@ class Stakes:
         return self.gain.columns() | self.loss.columns() | self.amount.columns()
 
 
-def learn_stakes(money: Money, fit: Portfolio) -> Stakes:
-    def stake(given: float | str) -> Stake:
+def learn_payoffs(money: Money, fit: Portfolio) -> Payoffs:
+    def stake(given: float | str) -> Amount:
         if not isinstance(given, str):
-            return Stake(given)
-        return Stake(
+            return Amount(given)
+        return Amount(
             weighted_median(amounts_of(fit.table, given, None), fit.weight) or 0.0, fit.table.column(given).name
         )
 
-    return Stakes(stake(money.gain), stake(money.loss), stake(money.amount or 1.0))
+    return Payoffs(stake(money.gain), stake(money.loss), stake(money.amount or 1.0))

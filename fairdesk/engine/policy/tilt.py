@@ -12,7 +12,7 @@ from scipy.special import expit
 
 from fairdesk.engine.data.table import Floats, Table
 from fairdesk.engine.models.model import Applicants, Model
-from fairdesk.engine.policy.scores import Columns, ColumnScore, ModelScore, Score, Stakes
+from fairdesk.engine.policy.scores import Columns, ColumnScore, ModelScore, Payoffs, Score
 
 Population = Literal["good", "bad", "all"]
 
@@ -26,7 +26,7 @@ class Calibration:
 
 
 @dataclass(frozen=True)
-class SecondOpinion:
+class SecondModel:
     """Another model of repayment. Its output plus `shift` is the log-odds, which are averaged with the score's."""
 
     model: Model
@@ -34,7 +34,7 @@ class SecondOpinion:
 
 
 @dataclass(frozen=True)
-class Leaning:
+class GroupAdjustment:
     """`model` tells the groups apart among one population. `bonuses` is the money added for each of its classes."""
 
     population: Population
@@ -50,17 +50,17 @@ class Tilt:
     """
 
     score: Score
-    stakes: Stakes
-    leanings: tuple[Leaning, ...] = ()
+    payoffs: Payoffs
+    adjustments: tuple[GroupAdjustment, ...] = ()
     calibration: Calibration | None = None
     offset: float = 0.0
-    second: SecondOpinion | None = None
+    second: SecondModel | None = None
 
     @property
     def models(self) -> tuple[Model, ...]:
         """The score's model, if it has one, then the second opinion's, and then each leaning's."""
         scoring = (self.score.model,) if isinstance(self.score, ModelScore) else ()
-        return (*scoring, *(each.model for each in (self.second, *self.leanings) if each))
+        return (*scoring, *(each.model for each in (self.second, *self.adjustments) if each))
 
     def log_odds(self, outputs: Sequence[Floats], table: Table) -> Floats:
         raw = self.score.values(Applicants(table)) if isinstance(self.score, ColumnScore) else outputs[0]
@@ -77,10 +77,12 @@ class Tilt:
     def margin(self, outputs: Sequence[Floats], table: Table) -> Floats:
         """In money, from the raw output of each of `models` for the rows of `table`. NaN where there is no score."""
         chance = self.chance(outputs, table)
-        margin = self.stakes.expected_profit(chance, table) + self.offset
-        for leaning, output in zip(self.leanings, outputs[len(outputs) - len(self.leanings) :], strict=True):
+        margin = self.payoffs.expected_profit(chance, table) + self.offset
+        for adjustment, output in zip(self.adjustments, outputs[len(outputs) - len(self.adjustments) :], strict=True):
             # Class by class: a matrix product rounds differently with the size of the batch.
-            for bonus, share in zip(leaning.bonuses, memberships(leaning.population, chance, output), strict=True):
+            for bonus, share in zip(
+                adjustment.bonuses, memberships(adjustment.population, chance, output), strict=True
+            ):
                 margin = margin + bonus * share
         return margin
 
@@ -89,8 +91,8 @@ class Tilt:
         return (self.margin(outputs, applicants.table) > 0).astype(float)
 
     def columns(self) -> Columns:
-        read = {each.name: each.type for leaning in self.leanings for each in leaning.model.inputs}
-        return read | self.score.columns() | self.stakes.columns()
+        read = {each.name: each.type for adjustment in self.adjustments for each in adjustment.model.inputs}
+        return read | self.score.columns() | self.payoffs.columns()
 
 
 def memberships(population: Population, chance: Floats, output: Floats) -> list[Floats]:

@@ -1,13 +1,13 @@
 """A study with all that came of it, kept in one file."""
 
 from fairdesk.engine.project.file import SUFFIX, data_state, load_project, project_bytes, save_project
-from fairdesk.engine.project.period import Drift, Limit, Period
+from fairdesk.engine.project.period import Drift, LimitCheck, Period
 from fairdesk.engine.project.project import Project
 
 __all__ = [
     "SUFFIX",
     "Drift",
-    "Limit",
+    "LimitCheck",
     "Period",
     "Project",
     "data_state",

@@ -5,19 +5,19 @@ from typing import Literal
 
 from fairdesk.engine.data.groups import GroupRule
 from fairdesk.engine.data.table import Step
+from fairdesk.engine.i18n import Message
 from fairdesk.engine.measure.counts import Counts, total
 from fairdesk.engine.measure.intervals import Estimate
 from fairdesk.engine.measure.stability import Shift
 from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.results import Audit
 from fairdesk.engine.study.schema import Criterion
-from fairdesk.engine.text import Message
 
 Status = Literal["holds", "breached", "not_measurable"]
 
 
 @dataclass(frozen=True)
-class Limit:
+class LimitCheck:
     """Whether the policy is still within its limit. With no repair there is no `limit`: a material finding breaches.
 
     `beyond_chance` says that the gap's whole interval is on the side of the limit that `status` names.
@@ -49,7 +49,7 @@ class Drift:
 
 
 @dataclass(frozen=True)
-class Basis:
+class PeriodDefinition:
     """What a period was measured with, so that it is not mistaken for the same once the study has moved on."""
 
     policy: Policy
@@ -65,11 +65,11 @@ class Period:
     sha256: str
     policy: str
     audits: tuple[Audit, ...]
-    limit: Limit
+    limit: LimitCheck
     drifts: tuple[Drift, ...] = ()
     steps: tuple[Step, ...] = ()
     notes: tuple[Message, ...] = ()
-    basis: Basis | None = None
+    basis: PeriodDefinition | None = None
 
     @property
     def breached(self) -> bool:

@@ -1,21 +1,21 @@
 """The storage schema of a project."""
 
 from fairdesk.engine import results as r
+from fairdesk.engine.analyses.drivers import Drivers, GapDecomposition
+from fairdesk.engine.analyses.overrides import Overrides
+from fairdesk.engine.analyses.performance import Performance, ScoreBand
+from fairdesk.engine.analyses.proxies import Proxy
 from fairdesk.engine.data.table import Step
-from fairdesk.engine.diagnose.comparison import Comparison, Movers, Swap
-from fairdesk.engine.diagnose.drivers import Drivers, GapParts
-from fairdesk.engine.diagnose.overrides import Overrides
-from fairdesk.engine.diagnose.performance import Performance, ScoreBand
-from fairdesk.engine.diagnose.proxies import Proxy
 from fairdesk.engine.measure.counts import Share
 from fairdesk.engine.measure.findings import Disparity
 from fairdesk.engine.measure.stability import Bands
+from fairdesk.engine.measure.swap_sets import Comparison, GroupSwaps, SwapSet
 from fairdesk.engine.policy.file import POLICY
-from fairdesk.engine.project.period import Basis, Drift, Limit, Period
+from fairdesk.engine.project.period import Drift, LimitCheck, Period, PeriodDefinition
 from fairdesk.engine.project.project import Project
 from fairdesk.engine.repair.choice import Verdict
-from fairdesk.engine.repair.problem import Standing
-from fairdesk.engine.repair.regions import Regions, RocPlane
+from fairdesk.engine.repair.problem import TuneMetrics
+from fairdesk.engine.repair.roc_regions import Regions, RocPlane
 from fairdesk.engine.storage import schema as s
 from fairdesk.engine.storage.records import BY_GROUP, CELLS, COLUMN_TYPE, COUNTS, ESTIMATE, GROUP_RULE
 from fairdesk.engine.study import Study
@@ -47,7 +47,7 @@ _AUDIT = s.record(
     disparities=s.list_of(_DISPARITY),
     along=s.list_of(s.record(r.Slice, **s.each(s.NUMBER, "low high mean"), counts=COUNTS)),
 )
-_TUNE = s.record(Standing, groups=BY_GROUP, **s.each(s.MAYBE_NUMBER, "revenue_per_applicant gap bound"))
+_TUNE = s.record(TuneMetrics, groups=BY_GROUP, **s.each(s.MAYBE_NUMBER, "revenue_per_applicant gap bound"))
 _CANDIDATE = s.record(
     r.Candidate, policy=POLICY, rows=s.TEXT, total=COUNTS, gap=ESTIMATE, tune=s.optional(_TUNE), cautions=s.MESSAGES
 )
@@ -67,10 +67,10 @@ _VERDICT = s.record(
     reasons=s.MESSAGES,
 )
 _SWAP = s.record(
-    Swap,
+    GroupSwaps,
     **s.each(s.TEXT, "attribute group"),
     applicants=s.NUMBER,
-    **s.each(s.record(Movers, applicants=s.NUMBER, default_rate=ESTIMATE), "newly_approved newly_refused"),
+    **s.each(s.record(SwapSet, applicants=s.NUMBER, default_rate=ESTIMATE), "newly_approved newly_refused"),
 )
 _COMPARISON = s.record(
     Comparison, **s.each(s.TEXT, "policy against rows"), revenue=ESTIMATE, priced=s.NUMBER, swaps=s.list_of(_SWAP)
@@ -85,7 +85,7 @@ _REMEDIES = s.record(
 # causes
 _PROXY = s.record(Proxy, **s.each(s.TEXT, "attribute group input"), auc=s.MAYBE_NUMBER, reason=s.MAYBE_MESSAGE)
 _GAP = s.record(
-    GapParts,
+    GapDecomposition,
     **s.each(s.TEXT, "attribute group"),
     **s.each(s.NUMBER, "gap lean"),
     parts=s.map_of(s.NUMBER),
@@ -113,12 +113,13 @@ _CAUSES = s.record(
 # end causes
 _BANDS = s.map_of(s.record(Bands, sizes=s.NUMBERS, edges=s.NUMBERS, categories=s.optional(s.TEXTS)))
 _BASELINE = s.record(
-    r.Yardstick,
+    r.MonitoringBaseline,
     groups=s.map_of(GROUP_RULE),
     **s.each(CELLS, "bad refused"),
     **s.each(_BANDS, "inputs scores"),
     decimal=s.MAYBE_TEXT,
 )
+_SCENARIO = s.record(r.LossScenario, loss=s.NUMBER, attribute=s.TEXT, counts=BY_GROUP)
 _RESULTS = s.record(
     r.Results,
     study=s.section(Study),
@@ -129,14 +130,14 @@ _RESULTS = s.record(
     audits=s.list_of(_AUDIT),
     warnings=s.MESSAGES,
     planes=s.list_of(_PLANE),
-    at_losses=s.list_of(s.record(r.AtLoss, loss=s.NUMBER, attribute=s.TEXT, counts=BY_GROUP)),
+    at_losses=("loss_scenarios", s.list_of(_SCENARIO)),
     remedies=s.optional(_REMEDIES),
     causes=_CAUSES,
     complete=s.FLAG,
-    yardstick=_BASELINE,
+    yardstick=("monitoring", _BASELINE),
 )
 _LIMIT = s.record(
-    Limit,
+    LimitCheck,
     status=s.TEXT,
     beyond_chance=s.FLAG,
     **s.each(s.MAYBE_TEXT, "attribute criterion"),
@@ -161,7 +162,7 @@ _PERIOD = s.record(
     drifts=s.list_of(_DRIFT),
     steps=_STEPS,
     notes=s.MESSAGES,
-    basis=s.optional(s.record(Basis, policy=POLICY, groups=s.map_of(GROUP_RULE))),
+    basis=s.optional(s.record(PeriodDefinition, policy=POLICY, groups=s.map_of(GROUP_RULE))),
 )
 PROJECT = s.record(
     Project,

@@ -9,27 +9,27 @@ from itertools import count
 
 import numpy as np
 
-from fairdesk.engine.data.facts import BAD, GOOD
+from fairdesk.engine.data.loan_fields import BAD, GOOD
 from fairdesk.engine.data.table import Flags, Floats
+from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.criteria import extremes, within
-from fairdesk.engine.models.training import Spec
+from fairdesk.engine.models.training import ModelSpec
 from fairdesk.engine.policy.baselines import model_rule
 from fairdesk.engine.policy.policy import Policy, Rule
 from fairdesk.engine.policy.rules import Cutoff
 from fairdesk.engine.policy.scores import ModelScore
 from fairdesk.engine.repair.cutoff import best_cutoffs, try_cutoffs
-from fairdesk.engine.repair.problem import Problem, Standing
-from fairdesk.engine.text import Message, say
+from fairdesk.engine.repair.problem import Problem, TuneMetrics
 
 MOST_DROPPED = 6
 RIVALS = 2
 CUTOFFS = 200
 ROWS_PER_GROUP = 400
 SETTINGS = {
-    "stumps": Spec(rounds=300, settings={"num_leaves": 2, "learning_rate": 0.3}),
-    "small": Spec(rounds=300, settings={"num_leaves": 6, "learning_rate": 0.12}),
-    "sampled": Spec(rounds=300, settings={"feature_fraction": 0.5, "lambda_l2": 30}),
-    "random": Spec(rounds=300, settings={"extra_trees": True, "learning_rate": 0.12}),
+    "stumps": ModelSpec(rounds=300, settings={"num_leaves": 2, "learning_rate": 0.3}),
+    "small": ModelSpec(rounds=300, settings={"num_leaves": 6, "learning_rate": 0.12}),
+    "sampled": ModelSpec(rounds=300, settings={"feature_fraction": 0.5, "lambda_l2": 30}),
+    "random": ModelSpec(rounds=300, settings={"extra_trees": True, "learning_rate": 0.12}),
 }
 """Each is worded under `change.settings.NAME`."""
 
@@ -52,7 +52,7 @@ class Plan:
 class Alternative:
     plan: Plan
     score: ModelScore
-    cutoffs: dict[float, Standing]
+    cutoffs: dict[float, TuneMetrics]
 
     def merit(self, limits: Sequence[float]) -> float:
         """What its best cut-off earns within each of the limits, added up."""
@@ -89,8 +89,8 @@ def _search(problem: Problem, inputs: tuple[str, ...]) -> Iterator[Alternative]:
         return [name for name in inputs if name not in plan.dropped]
 
     def attempt(plans: list[Plan]) -> list[Alternative]:
-        orders = (trainer.order(kept(plan), spec=SETTINGS.get(plan.settings or "")) for plan in plans)
-        scores = zip(plans, map(ModelScore, trainer.train(orders)), strict=True)
+        jobs = (trainer.order(kept(plan), spec=SETTINGS.get(plan.settings or "")) for plan in plans)
+        scores = zip(plans, map(ModelScore, trainer.train(jobs)), strict=True)
         return [Alternative(plan, score, try_cutoffs(problem, score, CUTOFFS)) for plan, score in scores]
 
     trainer.progress.begin(say("task.searching"), 1 + RIVALS * min(MOST_DROPPED, len(inputs) - 1) + 2 * len(SETTINGS))
@@ -118,7 +118,7 @@ def _drivers(problem: Problem, score: ModelScore) -> list[str]:
         standing = problem.assess(Cutoff(score, middle))
     if standing.gap is None:
         return []
-    worse, better, blend = extremes(criterion, standing.groups)
+    worse, better, weights = extremes(criterion, standing.groups)
     behind = {"tpr": tune.outcome == GOOD, "fpr": tune.outcome == BAD, "approval_rate": np.ones(len(tune), bool)}
 
     def mean_parts(members: Flags) -> Floats:
@@ -128,7 +128,7 @@ def _drivers(problem: Problem, score: ModelScore) -> list[str]:
         return np.asarray(np.average(parts, axis=0, weights=sample.weight))
 
     lifts = np.zeros(len(score.model.names))
-    for rate in blend:
+    for rate in weights:
         lifts += mean_parts(behind[rate] & problem.grouping.members(better))
         lifts -= mean_parts(behind[rate] & problem.grouping.members(worse))
     return [score.model.names[place] for place in np.argsort(-lifts, kind="stable") if lifts[place] > 0]

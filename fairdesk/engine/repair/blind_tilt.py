@@ -6,17 +6,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from fairdesk.engine.data.facts import NO_OUTCOME
+from fairdesk.engine.data.loan_fields import NO_OUTCOME
 from fairdesk.engine.data.table import Flags, Floats
+from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.counts import RateName
-from fairdesk.engine.measure.criteria import BLENDS, within
+from fairdesk.engine.measure.criteria import CRITERION_RATES, within
 from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.policy.scores import ColumnScore
-from fairdesk.engine.policy.tilt import Leaning, Tilt, memberships
+from fairdesk.engine.policy.tilt import GroupAdjustment, Tilt, memberships
 from fairdesk.engine.repair.multipliers import Solver, Trial
 from fairdesk.engine.repair.problem import Problem
 from fairdesk.engine.repair.tilt_models import POPULATIONS, learn, members
-from fairdesk.engine.text import Message, say
 
 FRONTIER = 25
 MOST_FAILURES = 3
@@ -27,7 +27,7 @@ def blind_tilt(problem: Problem) -> Iterator[Policy | Message]:
     if isinstance(learnt := learn(problem), Message):
         yield learnt
         return
-    blends, tune, size = BLENDS[problem.repair.criterion], problem.tune, len(problem.groups)
+    weightings, tune, size = CRITERION_RATES[problem.repair.criterion], problem.tune, len(problem.groups)
     plain, models = learnt.untilted, learnt.groups
     chance = plain.chance([problem.applicants.margins(model) for model in plain.models], tune.table)
     counted = np.ones(len(tune), bool) if "approval_rate" in models else tune.outcome != NO_OUTCOME
@@ -39,16 +39,16 @@ def blind_tilt(problem: Problem) -> Iterator[Policy | Message]:
 
     def rule(trial: Trial) -> Tilt:
         others = (0.0,) * (learnt.classes - size)
-        leanings = (
-            Leaning(POPULATIONS[rate], models[rate], (*(own * scales[rate]).tolist(), *others))
-            for blend, own in zip(blends, trial.multipliers.reshape(-1, size), strict=True)
-            for rate in blend
+        adjustments = (
+            GroupAdjustment(POPULATIONS[rate], models[rate], (*(own * scales[rate]).tolist(), *others))
+            for weights, own in zip(weightings, trial.multipliers.reshape(-1, size), strict=True)
+            for rate in weights
             if own.any()
         )
-        return replace(plain, leanings=tuple(leanings), offset=trial.offset)
+        return replace(plain, adjustments=tuple(adjustments), offset=trial.offset)
 
-    lines = np.concatenate([np.sum([terms(rate) for rate in blend], axis=0) for blend in blends])
-    solver = Solver(problem, plain.stakes.expected_profit(chance, tune.table), lines, counted)
+    lines = np.concatenate([np.sum([terms(rate) for rate in weights], axis=0) for weights in weightings])
+    solver = Solver(problem, plain.payoffs.expected_profit(chance, tune.table), lines, counted)
     if solver.untilted.standing.gap is None:
         yield say("tilt.refuses_everyone")
         return
@@ -68,7 +68,7 @@ def _change(problem: Problem, tilt: Tilt) -> Message:
         score = say("change.score.learnt")
     else:
         score = say("change.score.averaged" if tilt.second else "change.score.base")
-    if tilt.leanings:
+    if tilt.adjustments:
         return say("change.tilted", score=score, attribute=problem.attribute)
     return say("change.shifted" if tilt.offset else "change.untilted", score=score)
 
@@ -78,7 +78,7 @@ def _scales(problem: Problem, rate: RateName, counted: Flags) -> Floats:
     weight = problem.tune.weight
     behind = weight * members(problem.tune, POPULATIONS[rate])
     sizes = np.array([behind[problem.grouping.members(group)].sum() for group in problem.groups])
-    share = next(blend[rate] for blend in BLENDS[problem.repair.criterion] if rate in blend)
+    share = next(weights[rate] for weights in CRITERION_RATES[problem.repair.criterion] if rate in weights)
     return np.asarray(share * weight[counted].sum() / sizes)
 
 
@@ -104,4 +104,4 @@ def _spread(least: float, top: float) -> list[float]:
     if (step := (top - least) / FRONTIER) < 1e-6:
         return []
     scale = 10 ** math.ceil(-math.log10(step / 2))
-    return [math.ceil((least + step * rung) * scale) / scale for rung in range(FRONTIER, 0, -1)]
+    return [math.ceil((least + step * rank) * scale) / scale for rank in range(FRONTIER, 0, -1)]

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
-from fairdesk.engine.data.facts import GOOD, NO_OUTCOME
+from fairdesk.engine.data.loan_fields import GOOD, NO_OUTCOME
 from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.table import Floats
 from fairdesk.engine.policy.tilt import Calibration

@@ -4,20 +4,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from fairdesk.engine.measure.criteria import fewest_behind, why_no_gap, within
+from fairdesk.engine.i18n import Message, say
+from fairdesk.engine.measure.criteria import smallest_sample, why_no_gap, within
 from fairdesk.engine.policy.policy import Policy
-from fairdesk.engine.repair.problem import Standing
+from fairdesk.engine.repair.problem import TuneMetrics
 from fairdesk.engine.study.schema import Repair
-from fairdesk.engine.text import Message, say
 
-FEWEST_BEHIND_A_RATE = 100
+SMALLEST_SAMPLE = 100
 
 
-class Contender(NamedTuple):
+class TunedPolicy(NamedTuple):
     """An `unpriced` policy owes its standing to approving applicants whose loans cannot be priced."""
 
     policy: Policy
-    standing: Standing
+    standing: TuneMetrics
     unpriced: bool = False
 
     @property
@@ -39,7 +39,7 @@ class Verdict:
     reasons: tuple[Message, ...]
 
 
-def frontier(contenders: Iterable[Contender]) -> list[str]:
+def frontier(contenders: Iterable[TunedPolicy]) -> list[str]:
     """The policies that no other beats on revenue or gap while matching it on the other, narrowest gap first."""
     points = sorted(
         (round(each.standing.gap, 12), -round(each.revenue, 12), each.policy.name)
@@ -54,7 +54,7 @@ def frontier(contenders: Iterable[Contender]) -> list[str]:
     return names
 
 
-def decide_limit(limit: float, repair: Repair, contenders: Sequence[Contender]) -> Verdict:
+def decide_limit(limit: float, repair: Repair, contenders: Sequence[TunedPolicy]) -> Verdict:
     """Of policies that earn the same, the one with the narrower gap is taken."""
     remedies = [each for each in contenders if each.policy.method in repair.methods]
     meeting = [each for each in remedies if within(each.standing.bound, limit)]
@@ -75,19 +75,21 @@ def decide_limit(limit: float, repair: Repair, contenders: Sequence[Contender]) 
     )
 
 
-def _is_usable(contender: Contender, repair: Repair) -> bool:
+def _is_usable(contender: TunedPolicy, repair: Repair) -> bool:
     uses = ("selection", "training") if repair.allow_training else ("selection",)
     return contender.policy.attribute_use in uses and not contender.policy.randomised and not contender.unpriced
 
 
-def _met_already(limit: float, contenders: Sequence[Contender]) -> Iterator[Message]:
+def _met_already(limit: float, contenders: Sequence[TunedPolicy]) -> Iterator[Message]:
     """The baselines that need no remedy, so that the lack of one is not read as a limit out of reach."""
     for each in contenders:
         if each.policy.attribute_use == "none" and each.revenue > 0 and within(each.standing.bound, limit):
             yield say("verdict.met_already", policy=say(f"method.{each.policy.method}"))
 
 
-def _why_none(limit: float, repair: Repair, remedies: list[Contender], usable: list[Contender]) -> tuple[Message, ...]:
+def _why_none(
+    limit: float, repair: Repair, remedies: list[TunedPolicy], usable: list[TunedPolicy]
+) -> tuple[Message, ...]:
     if not remedies:
         return (say("verdict.no_policies"),)
     measured = [each for each in remedies if each.standing.bound is not None]
@@ -96,13 +98,13 @@ def _why_none(limit: float, repair: Repair, remedies: list[Contender], usable: l
     reasons = []
     if not usable or usable[0].revenue <= 0:
         reasons += _why_nothing_serves(limit, repair, measured, bool(usable))
-    fewest, group = fewest_behind(repair.criterion, measured[0].standing.groups)
-    if fewest < FEWEST_BEHIND_A_RATE:
-        reasons.append(say("verdict.thin", group=group, rows=fewest, least=FEWEST_BEHIND_A_RATE))
+    fewest, group = smallest_sample(repair.criterion, measured[0].standing.groups)
+    if fewest < SMALLEST_SAMPLE:
+        reasons.append(say("verdict.thin", group=group, rows=fewest, least=SMALLEST_SAMPLE))
     return tuple(reasons)
 
 
-def _why_nothing_serves(limit: float, repair: Repair, measured: list[Contender], only_losses: bool) -> list[Message]:
+def _why_nothing_serves(limit: float, repair: Repair, measured: list[TunedPolicy], only_losses: bool) -> list[Message]:
     meeting = [each for each in measured if within(each.standing.bound, limit)]
     earning = {each.policy.attribute_use for each in meeting if each.revenue > 0}
     reasons = []

@@ -4,16 +4,16 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from fairdesk.engine.models.store import Order
-from fairdesk.engine.models.training import Spec
+from fairdesk.engine.i18n import Message, say
+from fairdesk.engine.models.store import TrainingJob
+from fairdesk.engine.models.training import ModelSpec
 from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.policy.rules import Cutoff
 from fairdesk.engine.policy.scores import ModelScore
 from fairdesk.engine.repair.problem import Problem
-from fairdesk.engine.text import Message, say
 
 # Short and fixed: stopping early on plain log-loss takes anything from 2 to 8,000 trees, and the curves jump about.
-SCHEDULE = Spec("article", rounds=80)
+SCHEDULE = ModelSpec("article", rounds=80)
 POSITIVE_MARGIN = math.nextafter(0.5, 1)
 
 
@@ -28,11 +28,11 @@ def cost_sweep(problem: Problem) -> Iterator[Policy | Message]:
 
 def cost_rules(problem: Problem, costs: Sequence[float]) -> Iterator[Cutoff]:
     order = problem.trainer.order(problem.inputs, spec=SCHEDULE)
-    orders = [replace(order, spec=replace(order.spec, cost=cost)) for cost in costs]
-    return sweep(problem, orders, say("method.cost_sweep"))
+    jobs = [replace(order, spec=replace(order.spec, cost=cost)) for cost in costs]
+    return sweep(problem, jobs, say("method.cost_sweep"))
 
 
-def sweep(problem: Problem, orders: list[Order], task: Message) -> Iterator[Cutoff]:
+def sweep(problem: Problem, jobs: list[TrainingJob], task: Message) -> Iterator[Cutoff]:
     """Each model, approving where its margin is above 0."""
-    problem.trainer.progress.begin(task, len(orders))
-    return (Cutoff(ModelScore(model), POSITIVE_MARGIN) for model in problem.trainer.train(orders))
+    problem.trainer.progress.begin(task, len(jobs))
+    return (Cutoff(ModelScore(model), POSITIVE_MARGIN) for model in problem.trainer.train(jobs))

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.criteria import within
-from fairdesk.engine.measure.ladder import roundest, single_ladder
+from fairdesk.engine.measure.cutoff_curve import overall_curve, roundest
 from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.policy.rules import Cutoff
 from fairdesk.engine.policy.scores import Score
-from fairdesk.engine.repair.problem import Problem, Standing
-from fairdesk.engine.text import Message, say
+from fairdesk.engine.repair.problem import Problem, TuneMetrics
 
 SEARCHED = 1000
 SHOWN = 20
@@ -28,23 +28,23 @@ def cutoff(problem: Problem) -> Iterator[Policy | Message]:
         yield problem.policy("cutoff", setting, "selection", Cutoff(score, setting))
 
 
-def try_cutoffs(problem: Problem, score: Score, most: int = SEARCHED) -> dict[float, Standing]:
+def try_cutoffs(problem: Problem, score: Score, most: int = SEARCHED) -> dict[float, TuneMetrics]:
     """Up to `most` cut-offs, evenly spread over the tune rows' distinct scores, the strictest first."""
-    everyone = single_ladder(problem.tune, score.values(problem.applicants), score.higher_is_better)
+    everyone = overall_curve(problem.tune, score.values(problem.applicants), score.higher_is_better)
     if not (distinct := len(everyone.scores)):
         return {}
-    rungs = np.unique(np.linspace(1, distinct, most).round().astype(np.intp))[:-1]
+    ranks = np.unique(np.linspace(1, distinct, most).round().astype(np.intp))[:-1]
     worst = float(everyone.scores[-1])
     room = 0.1 * abs(worst) or 1.0
     lenient = roundest(worst - room, worst) if score.higher_is_better else roundest(worst, worst + room)
-    ladders = problem.ladders(score).values()
+    curves = problem.curves(score).values()
     return {
-        setting: problem.standing([ladder.at(setting) for ladder in ladders])
-        for setting in [*map(everyone.cutoff, rungs.tolist()), lenient]
+        setting: problem.standing([curve.at(setting) for curve in curves])
+        for setting in [*map(everyone.cutoff, ranks.tolist()), lenient]
     }
 
 
-def best_cutoffs(problem: Problem, tried: dict[float, Standing]) -> set[float]:
+def best_cutoffs(problem: Problem, tried: dict[float, TuneMetrics]) -> set[float]:
     """The most profitable with no limit, and within each limit."""
     ranked = sorted(tried, key=lambda setting: -(tried[setting].revenue_per_applicant or 0.0))
     best = (

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from fairdesk.engine.data.facts import NO_OUTCOME
+from fairdesk.engine.data.loan_fields import NO_OUTCOME
+from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.criteria import extremes, within
 from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.repair.cost_sweep import SCHEDULE, cost_rules, sweep
-from fairdesk.engine.repair.problem import Problem, Standing
-from fairdesk.engine.text import Message, say
+from fairdesk.engine.repair.problem import Problem, TuneMetrics
 
 FACTORS = tuple(tenths / 10 for tenths in range(11, 60))
 FURTHER_FACTORS = (8.0, 12.0, 20.0, 30.0, 50.0, 100.0)
@@ -37,15 +37,15 @@ def fairness_sweep(problem: Problem) -> Iterator[Policy | Message]:
     batches = [sorted(set(given))] if given else [list(FACTORS), *([factor] for factor in FURTHER_FACTORS)]
     met = False
     for factors in batches:
-        orders = [replace(order, spec=replace(order.spec, factor=factor)) for factor in factors]
-        for factor, rule in zip(factors, sweep(problem, orders, name), strict=True):
+        jobs = [replace(order, spec=replace(order.spec, factor=factor)) for factor in factors]
+        for factor, rule in zip(factors, sweep(problem, jobs, name), strict=True):
             met = met or within(problem.assess(rule).bound, problem.limits[-1])
             yield problem.policy("fairness_sweep", factor, "training", rule, change)
         if met:
             return
 
 
-def _starting_point(problem: Problem) -> tuple[float, Standing]:
+def _starting_point(problem: Problem) -> tuple[float, TuneMetrics]:
     """The cost that is given, or else the most profitable of the cost sweep, and how its model stands."""
     given = problem.repair.fairness_sweep.cost
     costs = [given] if given else sorted(set(problem.repair.cost_sweep.costs))

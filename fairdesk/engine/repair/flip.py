@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.policy.policy import Policy
-from fairdesk.engine.policy.rules import Flip, Flips
+from fairdesk.engine.policy.rules import Flip, FlipRates
+from fairdesk.engine.repair.linear_programme import LinearProgramme
 from fairdesk.engine.repair.problem import Problem
-from fairdesk.engine.repair.programme import Programme
-from fairdesk.engine.text import Message, say
 
 
 def flip(problem: Problem) -> Iterator[Policy | Message]:
@@ -18,11 +18,13 @@ def flip(problem: Problem) -> Iterator[Policy | Message]:
     follow = problem.base.approval(problem.applicants)
     by_option = [problem.tally.count(approval) for approval in (np.zeros_like(follow), follow, np.ones_like(follow))]
     options = {group: [counts[problem.grouping.names.index(group)] for counts in by_option] for group in problem.groups}
-    programme = Programme(problem.repair.criterion, options)
+    programme = LinearProgramme(problem.repair.criterion, options)
 
     def solve(limit: float) -> Flip:
         shares = {group: each.tolist() for group, each in programme.solve(limit).items()}
-        flips = {group: Flips(1 - refuse_all, approve_all) for group, (refuse_all, _, approve_all) in shares.items()}
+        flips = {
+            group: FlipRates(1 - refuse_all, approve_all) for group, (refuse_all, _, approve_all) in shares.items()
+        }
         return Flip(problem.base, problem.grouping.rule, flips)
 
     for limit in problem.limits:

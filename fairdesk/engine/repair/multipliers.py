@@ -14,9 +14,9 @@ import numpy as np
 from scipy.optimize import nnls
 
 from fairdesk.engine.data.table import Flags, Floats
-from fairdesk.engine.measure.criteria import BLENDS, bound_deviate, level, within
-from fairdesk.engine.measure.ladder import build_ladders
-from fairdesk.engine.repair.problem import Problem, Standing
+from fairdesk.engine.measure.criteria import CRITERION_RATES, bound_z, level, within
+from fairdesk.engine.measure.cutoff_curve import cutoff_curves
+from fairdesk.engine.repair.problem import Problem, TuneMetrics
 
 ENOUGH_STEPS = 5
 MOST_STEPS = 40
@@ -34,7 +34,7 @@ class Trial:
 
     multipliers: Floats
     offset: float
-    standing: Standing
+    standing: TuneMetrics
     expected: float
 
     @property
@@ -54,7 +54,7 @@ class Solver:
     """
 
     def __init__(self, problem: Problem, profit: Floats, terms: Floats, counted: Flags) -> None:
-        self._problem, self._blends = problem, BLENDS[problem.repair.criterion]
+        self._problem, self._weightings = problem, CRITERION_RATES[problem.repair.criterion]
         scored = ~np.isnan(profit)
         self._profit, self._terms = np.where(scored, profit, -np.inf), np.where(scored, terms, 0.0)
         self._weight = problem.tune.weight * (counted & scored) / problem.tune.weight[counted].sum()
@@ -63,7 +63,7 @@ class Solver:
         self._damping = DAMPING * np.diag(np.einsum("kn,kn,n->k", self._terms, self._terms, self._weight) + 1)
         size = len(problem.groups)
         pairs = np.array(list(permutations(range(size), 2)))
-        self._high, self._low = np.concatenate([pairs + size * blend for blend in range(len(self._blends))]).T
+        self._high, self._low = np.concatenate([pairs + size * weights for weights in range(len(self._weightings))]).T
         self._trials: list[Trial] = []
         self._shifted: dict[Trial, list[Trial]] = {}
         self.untilted = self._try(np.zeros(len(terms)), self._profit)
@@ -80,15 +80,15 @@ class Solver:
     def best(self, limit: float) -> Trial:
         return _best(chain(self._trials, *self._shifted.values()), limit)
 
-    def allowances(self, standing: Standing) -> Floats:
+    def allowances(self, standing: TuneMetrics) -> Floats:
         """Roughly what `confidence` takes from the limit of each pair of groups."""
         if not (confidence := self._problem.repair.confidence):
             return np.zeros(len(self._high))
-        z = bound_deviate(self._problem.repair.criterion, len(standing.groups), confidence)
-        variances = np.zeros((len(self._blends), len(standing.groups)))
-        for line, blend in enumerate(self._blends):
+        z = bound_z(self._problem.repair.criterion, len(standing.groups), confidence)
+        variances = np.zeros((len(self._weightings), len(standing.groups)))
+        for line, weights in enumerate(self._weightings):
             for place, counts in enumerate(standing.groups.values()):
-                for name, weight in blend.items():
+                for name, weight in weights.items():
                     part, whole = counts.share(name) or (0.0, 0.0)
                     rate = (part + z * z / 2 + 1e-9) / (whole + z * z + 2e-9)
                     variances[line, place] += weight**2 * rate * (1 - rate) / (whole + z * z)
@@ -132,7 +132,7 @@ class Solver:
         margin, grouping, found = self._margin(trial), self._problem.grouping, []
         scored = np.isfinite(margin)
         scores = np.where(scored, margin, np.nan)
-        ladders = build_ladders(self._problem.tune, scores, True, grouping.codes, len(grouping.names))
+        curves = cutoff_curves(self._problem.tune, scores, True, grouping.codes, len(grouping.names))
         order = np.argsort(-margin)[: scored.sum()]
         ranked, expected = margin[order], np.cumsum(self._worth[order])
         ends = np.flatnonzero(
@@ -140,7 +140,7 @@ class Solver:
         )
         for end in ends[:: len(ends) // SHIFTS + 1]:
             bar = float(ranked[end] + ranked[end + 1]) / 2
-            standing = self._problem.standing([ladder.at(bar) for ladder in ladders])
+            standing = self._problem.standing([curve.at(bar) for curve in curves])
             found.append(Trial(trial.multipliers, -bar, standing, float(expected[end])))
         self._shifted[trial] = found
 
@@ -153,8 +153,8 @@ class Solver:
         self._trials.append(Trial(multipliers, 0.0, standing, float(np.einsum("n,n->", approval, self._worth))))
         return self._trials[-1]
 
-    def _levels(self, standing: Standing) -> Floats:
-        return np.array([level(blend, counts) for blend in self._blends for counts in standing.groups.values()])
+    def _levels(self, standing: TuneMetrics) -> Floats:
+        return np.array([level(weights, counts) for weights in self._weightings for counts in standing.groups.values()])
 
     def _nearest(self, margin: Floats) -> tuple[Flags, float]:
         """The rows that a small step can turn, and the width of their band of margins."""

@@ -7,22 +7,22 @@ from functools import cached_property
 from fairdesk.engine.data.groups import Grouping
 from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.roles import Roles
+from fairdesk.engine.i18n import Message
 from fairdesk.engine.measure.counts import Counts, Tally, total
 from fairdesk.engine.measure.criteria import gap_bound, widest_gap, within
-from fairdesk.engine.measure.ladder import Ladder, build_ladders
+from fairdesk.engine.measure.cutoff_curve import CutoffCurve, cutoff_curves
 from fairdesk.engine.models.model import Applicants
 from fairdesk.engine.models.trainer import Trainer
 from fairdesk.engine.policy.policy import AttributeUse, Policy, Rule
-from fairdesk.engine.policy.rules import BaseRule, unseen_under
+from fairdesk.engine.policy.rules import BaseRule, mark_unseen
 from fairdesk.engine.policy.scores import Score
 from fairdesk.engine.study.schema import Repair
-from fairdesk.engine.text import Message
 
 MOST_TIGHTENINGS = 12
 
 
 @dataclass(frozen=True)
-class Standing:
+class TuneMetrics:
     """A policy on the tune rows, where every choice is made.
 
     `bound` is what must be within a limit: the gap or, under `confidence`, its upper bound.
@@ -68,22 +68,22 @@ class Problem:
     def tally(self) -> Tally:
         return Tally(self.tune, self.grouping.codes, len(self.grouping.names))
 
-    def ladders(self, score: Score) -> dict[str, Ladder]:
+    def curves(self, score: Score) -> dict[str, CutoffCurve]:
         """Each group of the attribute, bound by the limit or not, at every cut-off of `score`."""
         names, values = self.grouping.names, score.values(self.applicants)
-        ladders = build_ladders(self.tune, values, score.higher_is_better, self.grouping.codes, len(names))
-        return dict(zip(names, ladders, strict=True))
+        curves = cutoff_curves(self.tune, values, score.higher_is_better, self.grouping.codes, len(names))
+        return dict(zip(names, curves, strict=True))
 
-    def assess(self, rule: Rule) -> Standing:
-        return self.standing(unseen_under(rule, self.tally.count(rule.approval(self.applicants))))
+    def assess(self, rule: Rule) -> TuneMetrics:
+        return self.standing(mark_unseen(rule, self.tally.count(rule.approval(self.applicants))))
 
-    def standing(self, counts: list[Counts]) -> Standing:
+    def standing(self, counts: list[Counts]) -> TuneMetrics:
         """From the counts of every group of the attribute, in its order."""
         groups = {name: counts[self.grouping.names.index(name)] for name in self.groups}
         criterion, confidence = self.repair.criterion, self.repair.confidence
         gap = widest_gap(criterion, groups)
         bound = gap_bound(criterion, groups, confidence) if confidence else gap
-        return Standing(groups, total(counts).revenue_per_applicant, gap, bound)
+        return TuneMetrics(groups, total(counts).revenue_per_applicant, gap, bound)
 
     def policy(
         self, method: str, setting: float, use: AttributeUse, rule: Rule, change: Message | None = None

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from fairdesk.engine.errors import FairDeskError, nearest
+from fairdesk.engine.i18n import say
 from fairdesk.engine.repair.blind_search import blind_search
 from fairdesk.engine.repair.blind_tilt import blind_tilt
 from fairdesk.engine.repair.cost_sweep import cost_sweep
@@ -11,7 +12,6 @@ from fairdesk.engine.repair.fairness_sweep import fairness_sweep
 from fairdesk.engine.repair.flip import flip
 from fairdesk.engine.repair.group_cutoffs import group_cutoffs
 from fairdesk.engine.repair.problem import Method
-from fairdesk.engine.text import say
 
 METHODS: dict[str, Method] = {
     "cutoff": cutoff,

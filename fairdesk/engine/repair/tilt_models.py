@@ -7,22 +7,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fairdesk.engine.data.facts import BAD, GOOD
+from fairdesk.engine.data.loan_fields import BAD, GOOD
 from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.table import Flags, Floats
+from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.counts import RateName
 from fairdesk.engine.measure.criteria import rates_of
 from fairdesk.engine.models.model import Model
-from fairdesk.engine.models.store import Order
-from fairdesk.engine.models.training import Examples, Spec
+from fairdesk.engine.models.store import TrainingJob
+from fairdesk.engine.models.training import ModelSpec, TrainingSet
 from fairdesk.engine.models.tuning import log_loss
 from fairdesk.engine.policy.rules import Recorded
-from fairdesk.engine.policy.scores import ColumnScore, ModelScore, learn_stakes
-from fairdesk.engine.policy.tilt import Population, SecondOpinion, Tilt
+from fairdesk.engine.policy.scores import ColumnScore, ModelScore, learn_payoffs
+from fairdesk.engine.policy.tilt import Population, SecondModel, Tilt
 from fairdesk.engine.repair.calibration import calibrate
 from fairdesk.engine.repair.problem import Problem
 from fairdesk.engine.study.schema import Money
-from fairdesk.engine.text import Message, say
 
 POPULATIONS: dict[RateName, Population] = {"tpr": "good", "fpr": "bad", "approval_rate": "all"}
 PLENTY = 4000
@@ -55,7 +55,7 @@ SECOND = Schedules(
 
 
 @dataclass(frozen=True)
-class Learnt:
+class TiltModels:
     """`untilted` approves at break-even. Each model of `groups` has the repair's groups as its first classes."""
 
     untilted: Tilt
@@ -63,7 +63,7 @@ class Learnt:
     classes: int
 
 
-def learn(problem: Problem) -> Learnt | Message:
+def learn(problem: Problem) -> TiltModels | Message:
     """The models, or why there can be none."""
     trainer, score, inputs, method = problem.trainer, problem.base.score, _inputs(problem), say("method.blind_tilt")
     if not trainer.can_learn_from(inputs):
@@ -75,30 +75,30 @@ def learn(problem: Problem) -> Learnt | Message:
 
     # The groups outside the repair share one class.
     classes = min(len(problem.groups) + 1, len(problem.grouping.names))
-    spec = Spec() if classes == 2 else Spec("multiclass", classes=classes)
+    spec = ModelSpec() if classes == 2 else ModelSpec("multiclass", classes=classes)
     rates = rates_of(problem.repair.criterion)
     targets = (partial(_class_of, problem, POPULATIONS[rate]) for rate in rates)
-    orders = [_scheduled(trainer.order(inputs, target, spec), MEMBERSHIP, len(problem.groups)) for target in targets]
+    jobs = [_scheduled(trainer.order(inputs, target, spec), MEMBERSHIP, len(problem.groups)) for target in targets]
     shift = None
     if score is None:
         # A bare decision ranks nobody, so a score is learnt from it and the inputs.
-        orders.append(trainer.order(inputs))
+        jobs.append(trainer.order(inputs))
     elif isinstance(score, ModelScore) and not trainer.study.split.in_sample:
         order, shift = _balanced(trainer.order(score.model.names))
-        orders.append(_scheduled(order, SECOND, 2))
-    trainer.progress.begin(say("task.memberships"), len(orders))
-    models = list(trainer.train(orders))
+        jobs.append(_scheduled(order, SECOND, 2))
+    trainer.progress.begin(say("task.memberships"), len(jobs))
+    models = list(trainer.train(jobs))
 
     calibration = None
     if isinstance(score, ColumnScore):
         values = score.values(trainer.applicants(trainer.fit.table))
         if not (calibration := calibrate(values, score.higher_is_better, trainer.fit)):
             return say("blind.one_outcome", method=method)
-    stakes = learn_stakes(trainer.study.money or Money(), trainer.fit)
-    untilted = Tilt(score or ModelScore(models[-1]), stakes, calibration=calibration)
+    payoffs = learn_payoffs(trainer.study.money or Money(), trainer.fit)
+    untilted = Tilt(score or ModelScore(models[-1]), payoffs, calibration=calibration)
     if shift is not None:
-        untilted = _seconded(problem, untilted, SecondOpinion(models[-1], shift))
-    return Learnt(untilted, dict(zip(rates, models, strict=False)), classes)
+        untilted = _seconded(problem, untilted, SecondModel(models[-1], shift))
+    return TiltModels(untilted, dict(zip(rates, models, strict=False)), classes)
 
 
 def members(portfolio: Portfolio, population: Population) -> Flags:
@@ -122,7 +122,7 @@ def _class_of(problem: Problem, population: Population, portfolio: Portfolio) ->
     return np.where(members(portfolio, population), places[grouping.codes], np.nan)
 
 
-def _balanced(order: Order) -> tuple[Order, float]:
+def _balanced(order: TrainingJob) -> tuple[TrainingJob, float]:
     """Good and bad loans weigh the same in all, which spends the trees on telling the safer applicants apart.
 
     Also gives the shift that brings the model's output back to the true log-odds (King and Zeng 2001).
@@ -130,14 +130,14 @@ def _balanced(order: Order) -> tuple[Order, float]:
     rows = order.rows
     sizes = np.bincount(rows.fit.label.astype(np.intp), rows.fit.weight)
 
-    def weighed(examples: Examples) -> Examples:
+    def weighed(examples: TrainingSet) -> TrainingSet:
         return replace(examples, weight=examples.weight * (sizes.min() / sizes)[examples.label.astype(np.intp)])
 
     rows = replace(rows, fit=weighed(rows.fit), tune=rows.tune and weighed(rows.tune))
     return replace(order, rows=rows), math.log(sizes[1] / sizes[0])
 
 
-def _seconded(problem: Problem, alone: Tilt, second: SecondOpinion) -> Tilt:
+def _seconded(problem: Problem, alone: Tilt, second: SecondModel) -> Tilt:
     """With the second opinion, if that lowers the log-loss on the tune rows."""
     both = replace(alone, second=second)
     outputs = [problem.applicants.margins(model) for model in both.models]
@@ -145,10 +145,10 @@ def _seconded(problem: Problem, alone: Tilt, second: SecondOpinion) -> Tilt:
     return both if after < before else alone
 
 
-def _scheduled(order: Order, schedules: Schedules, classes: int) -> Order:
+def _scheduled(order: TrainingJob, schedules: Schedules, classes: int) -> TrainingJob:
     """The first `classes` are those that must be learnt well."""
     rows, schedule = order.rows, schedules.careful
     if np.bincount(rows.fit.label.astype(np.intp), minlength=classes)[:classes].min() >= PLENTY:
         rows, schedule = replace(rows, tune=None), schedules.brisk
     settings = schedule.settings | {"lambda_l2": float(rows.fit.weight.sum()) / schedule.rows_per_penalty}
-    return Order(order.inputs, rows, replace(order.spec, rounds=schedule.rounds, settings=settings))
+    return TrainingJob(order.inputs, rows, replace(order.spec, rounds=schedule.rounds, settings=settings))

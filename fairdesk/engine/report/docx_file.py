@@ -12,10 +12,19 @@ from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Pt, RGBColor
 
-from fairdesk.engine.report import document as page
-from fairdesk.engine.report.document import FINDING_COLOURS, HEADINGS, LOOKS, Document, NewPage, Style, Table, Text
-from fairdesk.engine.report.figure import Figure
-from fairdesk.engine.report.layout import KEPT_WHOLE, column_widths, estimated_height, figure_size
+from fairdesk.engine.display import document as page
+from fairdesk.engine.display.document import (
+    FINDING_COLOURS,
+    HEADINGS,
+    TEXT_STYLES,
+    Document,
+    NewPage,
+    ReportTable,
+    Style,
+    Text,
+)
+from fairdesk.engine.display.figure import Figure
+from fairdesk.engine.display.layout import KEPT_WHOLE, column_widths, estimated_height, figure_size
 
 _STYLE_NAMES: dict[Style, str] = {
     "title": "Title",
@@ -47,7 +56,7 @@ def docx_bytes(document: Document) -> bytes:
             paragraph = _fill(word.add_paragraph(), block, styles)
             paragraph.paragraph_format.page_break_before = turn or None
             paragraph.paragraph_format.keep_with_next = block.leads or None
-        elif isinstance(block, Table):
+        elif isinstance(block, ReportTable):
             _add_table(word, block, styles)
         elif isinstance(block, Figure):
             _add_figure(word, block)
@@ -68,13 +77,13 @@ def _set_styles(word: Any, language: str) -> dict[Style, str]:
     for tongue in word.styles.element.xpath("//w:lang"):
         tongue.set(qn("w:val"), {"en": "en-GB", "fr": "fr-FR"}.get(language, language))
     normal = word.styles["Normal"]
-    normal.font.name, normal.font.size = page.FONT, Pt(LOOKS["body"].size)
+    normal.font.name, normal.font.size = page.FONT, Pt(TEXT_STYLES["body"].size)
     identifiers = {}
     for key, name in _STYLE_NAMES.items():
         style = word.styles[name] if name in word.styles else word.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
         for inherited in style.element.xpath("w:rPr | w:pPr/w:pBdr | w:pPr/w:contextualSpacing"):
             inherited.getparent().remove(inherited)
-        look, font, form = LOOKS[key], style.font, style.paragraph_format
+        look, font, form = TEXT_STYLES[key], style.font, style.paragraph_format
         style.base_style, font.name = normal, page.CODE_FONT if key == "code" else page.FONT
         font.size, font.bold, font.italic = Pt(look.size), look.bold, key == "quote"
         font.color.rgb = RGBColor.from_string(look.colour)
@@ -118,7 +127,7 @@ def _fill(paragraph: Any, text: Text, styles: dict[Style, str]) -> Any:
     return paragraph
 
 
-def _add_table(word: Any, table: Table, styles: dict[Style, str]) -> None:
+def _add_table(word: Any, table: ReportTable, styles: dict[Style, str]) -> None:
     widths = [Pt(width) for width in column_widths(table)]
     grid = word.add_table(0, len(widths))
     grid.autofit = False
@@ -152,7 +161,7 @@ def _add_table(word: Any, table: Table, styles: dict[Style, str]) -> None:
     gap.keep_with_next = table.leads or None
 
 
-def _row_marks(table: Table, place: int) -> tuple[str, ...]:
+def _row_marks(table: ReportTable, place: int) -> tuple[str, ...]:
     """Word cuts off a row that may not split and is taller than the page."""
     if not place:
         return "cantSplit", "tblHeader"

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from math import comb
 
-from fairdesk.engine.measure.findings import Disparity, Finding, judge_estimates
+from fairdesk.engine.display.phrases import in_units
+from fairdesk.engine.i18n import Message, say
+from fairdesk.engine.measure.findings import Disparity, Finding, with_findings
 from fairdesk.engine.measure.intervals import ALPHA, Estimate, z_for
 from fairdesk.engine.measure.metrics import RATES, measure
-from fairdesk.engine.report.phrases import in_units
 from fairdesk.engine.results import Audit, Results
 from fairdesk.engine.study.schema import Metric
-from fairdesk.engine.text import Message, say
 
 # A segment is named where its ratio is material, and this much further from parity than the overall one.
 HIDDEN_BY = 0.1
@@ -90,7 +90,7 @@ def _untabled(results: Results, audit: Audit, metric: Metric, worse: str, better
     estimate = measure(metric, audit.counts[worse], audit.counts[better], (worse, better), z_for(ALPHA / 2 / pairs))
     estimate = replace(estimate, p_value=estimate.p_value and min(1.0, estimate.p_value * pairs))
     threshold = results.thresholds.get(metric)
-    return judge_estimates(metric, {worse: estimate}, threshold, audit.counts, better, pairs)[0]
+    return with_findings(metric, {worse: estimate}, threshold, audit.counts, better, pairs)[0]
 
 
 def _interval(metric: Metric, estimate: Estimate, pairs: int = 1) -> Message:

@@ -5,7 +5,7 @@ from typing import Any
 
 from fairdesk.engine.data.describe import ColumnSummary, describe_column
 from fairdesk.engine.data.table import Layout, Table
-from fairdesk.engine.text import ENGLISH, Message, Voice, say
+from fairdesk.engine.i18n import ENGLISH, Message, Translator, say
 
 _SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
 _VALUES_SHOWN = 4
@@ -22,26 +22,31 @@ def inspection_json(table: Table) -> dict[str, Any]:
             for key, value in asdict(table.layout).items()
             if value not in (None, ())
         },
-        "steps": [{"step": ENGLISH.word(step.step), "rows": step.rows} for step in table.steps],
-        "notes": [ENGLISH.word(note) for note in table.notes],
+        "steps": [{"step": ENGLISH.render(step.step), "rows": step.rows} for step in table.steps],
+        "notes": [ENGLISH.render(note) for note in table.notes],
     }
 
 
-def inspection_text(table: Table, voice: Voice) -> str:
+def inspection_text(table: Table, translator: Translator) -> str:
     summaries = [describe_column(column) for column in table.columns.values()]
-    rows = [[voice.word(say(f"inspect.{title}")) for title in ("column", "type", "missing", "contents")]]
+    rows = [[translator.render(say(f"inspect.{title}")) for title in ("column", "type", "missing", "contents")]]
     rows += [
-        [each.name, voice.word(say(f"inspect.{each.type}")), voice.count(each.missing), _contents(each, voice)]
+        [
+            each.name,
+            translator.render(say(f"inspect.{each.type}")),
+            translator.count(each.missing),
+            _contents(each, translator),
+        ]
         for each in summaries
     ]
     name, kind, missing = (max(len(row[place]) for row in rows) for place in range(3))
-    lines = [voice.word(say("inspect.size", file=table.file, rows=table.rows, columns=len(summaries)))]
-    lines += [voice.word(fact) for fact in layout_facts(table.layout)]
+    lines = [translator.render(say("inspect.size", file=table.file, rows=table.rows, columns=len(summaries)))]
+    lines += [translator.render(fact) for fact in layout_facts(table.layout)]
     lines += ["", *(f"{row[0]:{name}}  {row[1]:{kind}}  {row[2]:>{missing}}  {row[3]}".rstrip() for row in rows)]
     if len(table.steps) > 1:
-        lines += ["", *(voice.word(say("inspect.step", step=step.step, rows=step.rows)) for step in table.steps)]
+        lines += ["", *(translator.render(say("inspect.step", step=step.step, rows=step.rows)) for step in table.steps)]
     if table.notes:
-        lines += ["", *(f"- {voice.word(note)}" for note in table.notes)]
+        lines += ["", *(f"- {translator.render(note)}" for note in table.notes)]
     return "\n".join(lines)
 
 
@@ -71,18 +76,18 @@ def _column_json(summary: ColumnSummary) -> dict[str, Any]:
     if summary.codes:
         facts["codes"] = dict(summary.codes)
     if summary.question:
-        facts["question"] = ENGLISH.word(summary.question)
+        facts["question"] = ENGLISH.render(summary.question)
     return facts
 
 
-def _contents(summary: ColumnSummary, voice: Voice) -> str:
+def _contents(summary: ColumnSummary, translator: Translator) -> str:
     if summary.mean is not None:
         figures = {"low": summary.min, "high": summary.max, "mean": summary.mean}
         short = {name: f"{value:.3g}" if value and abs(value) > _LONGEST else value for name, value in figures.items()}
-        return voice.word(say("inspect.numbers", **short))
+        return translator.render(say("inspect.numbers", **short))
     if summary.earliest is not None:
-        return voice.word(say("inspect.dates", earliest=summary.earliest, latest=summary.latest))
-    shown = [f"{_shortened(value)} ({voice.count(count)})" for value, count in summary.values[:_VALUES_SHOWN]]
+        return translator.render(say("inspect.dates", earliest=summary.earliest, latest=summary.latest))
+    shown = [f"{_shortened(value)} ({translator.count(count)})" for value, count in summary.values[:_VALUES_SHOWN]]
     return ", ".join([*shown, "…"] if summary.distinct > _VALUES_SHOWN else shown)
 
 

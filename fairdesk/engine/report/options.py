@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from fairdesk.engine.display.phrases import joined, policy_title
+from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.criteria import within
 from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.report.gaps import Headline
-from fairdesk.engine.report.phrases import joined, policy_title
 from fairdesk.engine.report.views import Entry, View, choices_view, figure, ranged
 from fairdesk.engine.results import Results
-from fairdesk.engine.text import Message, say
 
 
-def judged_choices(results: Results) -> View:
+def choices_with_status(results: Results) -> View:
     """A standing is won on the tune rows. Beside a test figure that is above the limit, it says so."""
     view, lines = choices_view(results), []
     for (limit, *middle, standing), name in zip(view.lines, view.policies, strict=True):
@@ -51,7 +51,7 @@ def options_lead(results: Results, remedies: Sequence[Headline]) -> Message | No
 def options_view(results: Results) -> View:
     """No change, then each limit's recommendation. Where there is none, the best policy that meets the limit."""
     names = ("limit", "policy", "standing", "revenue", "kept", "gap")
-    view, choices = View(tuple(f"heading.{name}" for name in names), []), judged_choices(results)
+    view, choices = View(tuple(f"heading.{name}" for name in names), []), choices_with_status(results)
     if not results.remedies or not results.remedies.verdicts:
         return view
     every = iter(choices.lines)

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import get_args
 
+from fairdesk.engine.display.phrases import disparity_note, joined, policy_notes
+from fairdesk.engine.i18n import Message, Translator, say
 from fairdesk.engine.measure.counts import Counts, RateName, Share
 from fairdesk.engine.measure.findings import Disparity
 from fairdesk.engine.measure.intervals import Estimate, rate_estimate
 from fairdesk.engine.policy.rules import Flip, GroupCutoffs
-from fairdesk.engine.report.phrases import disparity_note, joined, policy_notes
 from fairdesk.engine.results import Results
-from fairdesk.engine.text import Message, Voice, say
 
-Figure = str | bool | int | float | None
-Line = dict[str, Figure | Message]
+TableValue = str | bool | int | float | None
+Line = dict[str, TableValue | Message]
 RATES: tuple[RateName, ...] = get_args(RateName)
 
 
@@ -21,16 +21,18 @@ RATES: tuple[RateName, ...] = get_args(RateName)
 class Sheet:
     name: str
     columns: tuple[str, ...]
-    lines: list[tuple[Figure, ...]]
+    lines: list[tuple[TableValue, ...]]
 
 
-def result_sheets(results: Results, voice: Voice) -> list[Sheet]:
+def result_sheets(results: Results, translator: Translator) -> list[Sheet]:
     """Every table, with its heading even where it has no line. Only notes and steps are in the voice's language."""
 
     def sheet(name: str, heading: str, lines: Iterator[Line]) -> Sheet:
         columns = tuple(heading.split())
         cells = ([line.get(column) for column in columns] for line in lines)
-        worded = [tuple(voice.word(each) if isinstance(each, Message) else each for each in line) for line in cells]
+        worded = [
+            tuple(translator.render(each) if isinstance(each, Message) else each for each in line) for line in cells
+        ]
         return Sheet(name, columns, worded)
 
     return [sheet(name, heading, lines(results)) for name, heading, lines in _SHEETS]

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, field, replace
 
-from fairdesk.engine.diagnose.comparison import Comparison
-from fairdesk.engine.diagnose.drivers import Drivers, GapParts
+from fairdesk.engine.analyses.drivers import Drivers, GapDecomposition
+from fairdesk.engine.display.phrases import disparity_note, in_units, joined, policy_notes, policy_title
+from fairdesk.engine.i18n import Message, Translator, say
 from fairdesk.engine.measure.counts import Counts, RateName, Share
 from fairdesk.engine.measure.findings import Disparity, Finding
 from fairdesk.engine.measure.intervals import Estimate, rate_estimate
-from fairdesk.engine.report.phrases import disparity_note, in_units, joined, policy_notes, policy_title
+from fairdesk.engine.measure.swap_sets import Comparison
 from fairdesk.engine.results import Audit, Candidate, Results
-from fairdesk.engine.text import Message, Voice, say
 
 SHOWN_RATES: tuple[RateName, ...] = ("approval_rate", "tpr", "fpr", "good_rate")
 
@@ -23,8 +23,8 @@ class Entry:
     note: Message | None = None
     finding: Finding | None = None
 
-    def worded(self, voice: Voice) -> str:
-        return voice.format_field(self.text, "")
+    def worded(self, translator: Translator) -> str:
+        return translator.format_field(self.text, "")
 
 
 @dataclass(frozen=True)
@@ -36,13 +36,15 @@ class View:
     policies: list[str | None] = field(default_factory=list)
     stressed: set[int] = field(default_factory=set)
 
-    def in_words_of(self, voice: Voice) -> "View":
+    def translated(self, translator: Translator) -> "View":
         """With the one group that the user did not name, `unknown`, translated."""
         if "heading.group" not in self.headings:
             return self
         at, lines = self.headings.index("heading.group"), []
         for line in self.lines:
-            lines.append((*line[:at], replace(line[at], text=voice.group(line[at].worded(voice))), *line[at + 1 :]))
+            lines.append(
+                (*line[:at], replace(line[at], text=translator.group(line[at].worded(translator))), *line[at + 1 :])
+            )
         return replace(self, lines=lines)
 
     def without(self, *headings: str) -> "View":
@@ -208,7 +210,7 @@ def swaps_view(comparison: Comparison, attribute: str) -> View:
     return View(tuple(f"heading.{name}" for name in names), lines)
 
 
-def why_no_shares(gap: GapParts) -> Message | None:
+def why_no_shares(gap: GapDecomposition) -> Message | None:
     """Shares of a gap that is nearly nil run to thousands of per cent."""
     if gap.margin is None:
         return say("report.too_few_to_share")
@@ -218,7 +220,7 @@ def why_no_shares(gap: GapParts) -> Message | None:
     return say("report.offsetting") if largest > 2 * abs(gap.gap) else None
 
 
-def drivers_view(results: Results, drivers: Drivers, gap: GapParts) -> View:
+def drivers_view(results: Results, drivers: Drivers, gap: GapDecomposition) -> View:
     """By size, since an input that narrows the gap may weigh as much as one that widens it."""
     causes, unit = results.causes, "points" if drivers.unit == "approval" else "number"
     proxies = {

@@ -8,7 +8,7 @@ from typing import Any
 
 from xlsxwriter import Workbook
 
-from fairdesk.engine.report.sheets import Figure, Sheet
+from fairdesk.engine.report.sheets import Sheet, TableValue
 
 MOST_LINES = 1_048_575
 WIDEST = 70
@@ -53,7 +53,7 @@ def _add_sheet(book: Any, sheet: Sheet) -> None:
     grid.repeat_rows(0)
 
 
-def _number_format(column: str, values: Sequence[Figure]) -> str:
+def _number_format(column: str, values: Sequence[TableValue]) -> str:
     if _RATES.fullmatch(column):
         return "0.0%"
     if column in _AS_GIVEN:
@@ -65,7 +65,7 @@ def _number_format(column: str, values: Sequence[Figure]) -> str:
     return "#,##0.0" if column in ("n", "approved", "good", "bad", "newly_approved", "newly_refused") else "#,##0.0000"
 
 
-def _width(value: Figure) -> int:
+def _width(value: TableValue) -> int:
     if isinstance(value, float):
         return len(f"{value:,.4f}") + 2
     return 0 if value is None else len(str(value)) + 3

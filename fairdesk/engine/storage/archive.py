@@ -19,11 +19,11 @@ from pydantic_core import SchemaValidator
 
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.files import reading
+from fairdesk.engine.i18n import say
 from fairdesk.engine.models.model import Model
 from fairdesk.engine.storage.records import INPUT
 from fairdesk.engine.storage.schema import Schema, list_of, read_by, stored_form
 from fairdesk.engine.study import Study
-from fairdesk.engine.text import say
 from fairdesk.version import __version__
 
 Content = TypeVar("Content")

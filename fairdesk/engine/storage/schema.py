@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic_core import core_schema as core
 
-from fairdesk.engine.text import Message, Value
+from fairdesk.engine.i18n import Message, Value
 
 Schema = core.CoreSchema
 

@@ -6,7 +6,7 @@ import unicodedata
 from dataclasses import dataclass
 
 from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.text import say
+from fairdesk.engine.i18n import say
 
 Cell = bool | int | float | str
 Selector = str | tuple[Cell, ...]

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from itertools import combinations
 
 from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.i18n import say
 from fairdesk.engine.study.cells import REST, Cell, Selector, cell_key, cell_text, parse_band
 from fairdesk.engine.study.schema import Attribute, Existing, Metric, Split, Study
-from fairdesk.engine.text import say
 
 
 def check_study(study: Study) -> None:

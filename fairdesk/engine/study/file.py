@@ -11,10 +11,10 @@ import tomlkit
 
 from fairdesk.engine.errors import FairDeskError, naming
 from fairdesk.engine.files import write_file
+from fairdesk.engine.i18n import say
 from fairdesk.engine.study.checks import check_study
 from fairdesk.engine.study.parsing import parse_section, read_toml
 from fairdesk.engine.study.schema import FORMAT, Study
-from fairdesk.engine.text import say
 
 
 def load_study(path: str | PathLike[str]) -> Study:

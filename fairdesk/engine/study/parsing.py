@@ -12,7 +12,7 @@ from pydantic_core import ErrorDetails
 
 from fairdesk.engine.errors import FairDeskError, nearest
 from fairdesk.engine.files import reading
-from fairdesk.engine.text import Message, say
+from fairdesk.engine.i18n import Message, say
 
 SectionT = TypeVar("SectionT", bound=BaseModel)
 

@@ -10,11 +10,11 @@ from pydantic import Field
 
 from fairdesk.engine.bundled import RESOURCES
 from fairdesk.engine.errors import FairDeskError, naming
+from fairdesk.engine.i18n import say
 from fairdesk.engine.study.checks import check_thresholds
 from fairdesk.engine.study.parsing import parse_section, read_toml
 from fairdesk.engine.study.schema import Metric, Positive
 from fairdesk.engine.study.section import Names, Section
-from fairdesk.engine.text import say
 
 PROFILES = ("us-ecoa", "eu", "france")
 

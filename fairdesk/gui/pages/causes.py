@@ -1,37 +1,37 @@
 """Why there is a gap: the inputs that carry it, the proxies, and how well the score serves each group."""
 
+from fairdesk.engine.i18n import Translator
 from fairdesk.engine.report.gaps import Headline
-from fairdesk.engine.report.headlines import cause_headlines
+from fairdesk.engine.report.summary import cause_headlines
 from fairdesk.engine.report.views import drivers_view, performance_view, proxies_view, why_no_shares
 from fairdesk.engine.results import Results
-from fairdesk.engine.text import Voice
 from fairdesk.gui.pages.topics import Exhibit, TopicsPage, about
 from fairdesk.gui.workspace import Workspace
 from fairdesk.plots.causes import CalibrationChart, DriversChart, ProxyChart
 
 
 class CausesPage(TopicsPage):
-    def __init__(self, workspace: Workspace, voice: Voice) -> None:
-        super().__init__(workspace, voice, voice.tr("Causes"))
+    def __init__(self, workspace: Workspace, translator: Translator) -> None:
+        super().__init__(workspace, translator, translator.tr("Causes"))
 
     def topics(self, results: Results) -> dict[str, str]:
-        tr = self.voice.tr
+        tr = self.translator.tr
         return {"drivers": tr("What carries the gap"), "proxies": tr("Proxies"), "score": tr("The score in each group")}
 
     def fill(self, results: Results) -> None:
         if results.complete:
             super().fill(results)
         elif self.workspace.running:
-            self.nothing(self.voice.tr("The causes are looked for at the end of the run."))
+            self.nothing(self.translator.tr("The causes are looked for at the end of the run."))
         else:
             self.nothing(
-                self.voice.tr("The run was stopped before the causes were found."),
-                self.voice.tr("Run"),
+                self.translator.tr("The run was stopped before the causes were found."),
+                self.translator.tr("Run"),
                 self.workspace.run,
             )
 
     def exhibit(self, results: Results, topic: str) -> Exhibit:
-        focus, tr = self.workspace.focus, self.voice.tr
+        focus, tr = self.workspace.focus, self.translator.tr
         headlines = list(map(Headline, cause_headlines(results, focus.policy, focus.attribute, focus.group)))
         if topic != "score" and (skipped := results.causes_skipped):
             return Exhibit(Headline(skipped))
@@ -62,5 +62,5 @@ class CausesPage(TopicsPage):
         drivers, gap = found
         groups = [(each.group, each.group) for each in drivers.gaps if each.attribute == focus.attribute and each.parts]
         view = drivers_view(results, drivers, gap)
-        remark = self.voice.word(unshared) if (unshared := why_no_shares(gap)) else ""
+        remark = self.translator.render(unshared) if (unshared := why_no_shares(gap)) else ""
         return Exhibit(headlines[0], DriversChart, view, remark, pickers={"group": (groups, gap.group)})

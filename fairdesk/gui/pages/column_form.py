@@ -4,9 +4,9 @@ from datetime import date
 from functools import partial
 
 from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.explore.draft import ROLE_KEYS, ROLE_LISTS, Key
+from fairdesk.engine.i18n import Translator, say
+from fairdesk.engine.session.draft import ROLE_KEYS, ROLE_LISTS, Key
 from fairdesk.engine.study.cells import cell_text
-from fairdesk.engine.text import Voice, say
 from fairdesk.gui.form import Form, split_list
 from fairdesk.gui.ticks import Ticks
 from fairdesk.gui.widgets import Choices, Picker, button, label
@@ -18,29 +18,29 @@ ROLES = ("attribute", *ROLE_KEYS, *ROLE_LISTS)
 class ColumnForm(Form):
     """`name` is the column that is shown, and `wanted` one to show as soon as the table has it."""
 
-    def __init__(self, workspace: Workspace, voice: Voice) -> None:
-        super().__init__(workspace, voice)
-        tr, word = voice.tr, voice.word
+    def __init__(self, workspace: Workspace, translator: Translator) -> None:
+        super().__init__(workspace, translator)
+        tr, render = translator.tr, translator.render
         self.name = self.wanted = ""
         title = label(bold=True, scale=1.1)
         self.add("", title, load=lambda: title.setText(self.name))
         self.note(self._question, quiet=False)
         self.role = Picker(self._on_role)
         self.add(
-            word(say("heading.role")),
+            render(say("heading.role")),
             self.role,
             load=self._list_roles,
-            tip=word(say("heading.role.about")),
+            tip=render(say("heading.role.about")),
             shown=lambda: self.name,
         )
         self.type = self._setting(
-            word(say("heading.type")),
+            render(say("heading.type")),
             "type",
-            [(word(say(f"type.{each}")), each) for each in ("number", "text", "date")],
+            [(render(say(f"type.{each}")), each) for each in ("number", "text", "date")],
         )
-        marks = [(word(say("inspect.point")), "."), (word(say("inspect.comma")), ",")]
+        marks = [(render(say("inspect.point")), "."), (render(say("inspect.comma")), ",")]
         self.decimal = self._setting(tr("Decimal mark"), "decimal", marks, "number")
-        percents = [(voice.exact(0.05), "fraction"), ("5", "whole")]
+        percents = [(translator.exact(0.05), "fraction"), ("5", "whole")]
         self.percent = self._setting(tr("5% is"), "percent", percents, "number")
         self.order = self._setting(
             tr("Dates are"), "date_order", [(tr("day/month/year"), "dmy"), (tr("month/day/year"), "mdy")], "date"
@@ -80,19 +80,19 @@ class ColumnForm(Form):
         return bool(self.get(*self._key("birth_date")))
 
     def _type(self) -> str | None:
-        inventory = self.workspace.inventory
-        return inventory.summaries[self.name].type if inventory and self.name in inventory.summaries else None
+        data_profile = self.workspace.data_profile
+        return data_profile.summaries[self.name].type if data_profile and self.name in data_profile.summaries else None
 
     def _question(self) -> str:
-        inventory = self.workspace.inventory
-        question = inventory.summaries[self.name].question if inventory and self._type() else None
-        return self.voice.word(question) if question else ""
+        data_profile = self.workspace.data_profile
+        question = data_profile.summaries[self.name].question if data_profile and self._type() else None
+        return self.translator.render(question) if question else ""
 
     def _setting(self, title: str, setting: str, choices: Choices, of_type: str | None = None) -> Picker:
         picker = Picker(lambda value: self.workspace.set(self._key(setting), value))
 
         def load() -> None:
-            picker.offer([(self.voice.tr("(as found)"), None), *choices], self.get(*self._key(setting)))
+            picker.offer([(self.translator.tr("(as found)"), None), *choices], self.get(*self._key(setting)))
 
         def shown() -> object:
             return self.name and (of_type in (None, self._type()) or self._question() or self.get(*self._key(setting)))
@@ -101,25 +101,29 @@ class ColumnForm(Form):
         return picker
 
     def _list_roles(self) -> None:
-        inventory, word = self.workspace.inventory, self.voice.word
+        data_profile, render = self.workspace.data_profile, self.translator.render
         given = self.workspace.draft.role(self.name)
-        natural = say(f"role.{inventory.roles[self.name]}") if inventory else ""
-        roles = [(word(say(f"role.{role}")), role) for role in dict.fromkeys([*ROLES, *filter(None, [given])])]
-        self.role.offer([(self.voice.tr("{value} (found)", value=natural), None), *roles], given)
+        natural = say(f"role.{data_profile.roles[self.name]}") if data_profile else ""
+        roles = [(render(say(f"role.{role}")), role) for role in dict.fromkeys([*ROLES, *filter(None, [given])])]
+        self.role.offer([(self.translator.tr("{value} (found)", value=natural), None), *roles], given)
 
     def _on_role(self, role: str | None) -> None:
         workspace = self.workspace
-        if workspace.inventory and role != workspace.draft.role(self.name):
+        if workspace.data_profile and role != workspace.draft.role(self.name):
             draft = workspace.draft.with_role(self.name, role)
             if role == "attribute":
-                draft = draft.with_attribute(len(draft.attributes), workspace.inventory.suggest(self.name, self.voice))
+                draft = draft.with_attribute(
+                    len(draft.attributes), workspace.data_profile.suggest(self.name, self.translator)
+                )
             workspace.edit(draft)
 
     def _list_missing(self) -> None:
-        inventory, ticked = self.workspace.inventory, self.get(*self._key("missing"), default=[])
+        data_profile, ticked = self.workspace.data_profile, self.get(*self._key("missing"), default=[])
         choices = self.value_choices(self.name, ticked)
-        codes = inventory.summaries[self.name].codes if inventory else ()
-        likely = [(self.voice.tr("{value}  ({rows:row|rows})", value=code, rows=rows), code) for code, rows in codes]
+        codes = data_profile.summaries[self.name].codes if data_profile else ()
+        likely = [
+            (self.translator.tr("{value}  ({rows:row|rows})", value=code, rows=rows), code) for code, rows in codes
+        ]
         self.missing.offer([*likely, *(each for each in choices if each not in likely)], ticked)
 
     def _recode(self, text: str) -> None:
@@ -143,8 +147,10 @@ class ColumnForm(Form):
         """As of another date in the file, such as the application's; or else as of today."""
         as_of = next((name for name in self.column_names("date") if name != self.name), date.today().isoformat())
         settings = {"birth_date": self.name, "as_of": as_of}
-        name = self.voice.tr("age")
-        self.wanted = name if name not in self.column_names() else self.voice.tr("age from {column}", column=self.name)
+        name = self.translator.tr("age")
+        self.wanted = (
+            name if name not in self.column_names() else self.translator.tr("age from {column}", column=self.name)
+        )
         self.workspace.set(("column", self.wanted), settings)
 
     def _remove(self) -> None:

@@ -2,11 +2,11 @@
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from fairdesk.engine.diagnose.comparison import Comparison
-from fairdesk.engine.explore.swaps import compare_policies
+from fairdesk.engine.i18n import Translator
+from fairdesk.engine.measure.swap_sets import Comparison
 from fairdesk.engine.report.views import View, ranged, swaps_view
 from fairdesk.engine.results import Results
-from fairdesk.engine.text import Voice
+from fairdesk.engine.session.comparison import compare_policies
 from fairdesk.gui.pages.focus_bar import policy_choices
 from fairdesk.gui.tables import Table
 from fairdesk.gui.widgets import Picker, label, side_by_side
@@ -15,15 +15,17 @@ from fairdesk.gui.workspace import Workspace
 
 
 class ComparisonTab(QWidget):
-    def __init__(self, workspace: Workspace, voice: Voice) -> None:
+    def __init__(self, workspace: Workspace, translator: Translator) -> None:
         super().__init__()
-        self._workspace, self._voice = workspace, voice
+        self._workspace, self._translator = workspace, translator
         self._results: Results | None = None
         self._known: dict[tuple[str, str], Comparison | None] = {}
         self._against = self._attribute = ""
         self.against, self.attribute = Picker(self._on_against, 14), Picker(self._on_attribute, 10)
-        self.verdict, self.table = label(), Table(voice)
-        top = side_by_side(voice.tr("In place of"), self.against, voice.tr("by"), self.attribute, self.verdict, None)
+        self.verdict, self.table = label(), Table(translator)
+        top = side_by_side(
+            translator.tr("In place of"), self.against, translator.tr("by"), self.attribute, self.verdict, None
+        )
         top.layout().setStretchFactor(self.verdict, 1)  # type: ignore[union-attr]
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 4, 0, 0)
@@ -31,13 +33,13 @@ class ComparisonTab(QWidget):
         layout.addWidget(self.table, 1)
 
     def fill(self, results: Results) -> None:
-        workspace, tr = self._workspace, self._voice.tr
+        workspace, tr = self._workspace, self._translator.tr
         if results is not self._results:
             stored = results.remedies.comparisons if results.remedies and results is workspace.results else ()
             self._results, self._known = results, {(each.policy, each.against): each for each in stored}
         against = self._against if self._against in results.candidates else results.study.base
         attribute = self._attribute if self._attribute in results.attributes else workspace.focus.attribute
-        self.against.offer(policy_choices(results, self._voice), against)
+        self.against.offer(policy_choices(results, self._translator), against)
         self.attribute.offer([(name, name) for name in results.attributes], attribute)
         pair, ready = (workspace.focus.policy, against), results is workspace.results and not workspace.running
         comparison = self._known.get(pair)
@@ -45,9 +47,9 @@ class ComparisonTab(QWidget):
         if comparison:
             revenue = comparison.revenue
             currency = (results.study.money.currency if results.study.money else None) or ""
-            change = f"{ranged('money', revenue).worded(self._voice)} {currency}".strip()
+            change = f"{ranged('money', revenue).worded(self._translator)} {currency}".strip()
             self.verdict.setText(
-                self._voice.word(revenue.reason)
+                self._translator.render(revenue.reason)
                 if revenue.reason
                 else tr("Revenue per applicant changes by {change}.", change=change)
             )

@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QFrame, QScrollArea, QTabWidget
 
-from fairdesk.engine.explore.preview import first_rows_view, inventory_view, steps_view
+from fairdesk.engine.i18n import Translator, Value
 from fairdesk.engine.report.views import View, columns_view, reconciliation_view
-from fairdesk.engine.text import Value, Voice
+from fairdesk.engine.session.preview import data_profile_view, first_rows_view, steps_view
 from fairdesk.gui.pages.column_form import ColumnForm
 from fairdesk.gui.pages.layout_bar import LayoutBar
 from fairdesk.gui.pages.page import Page, split
@@ -14,15 +14,20 @@ from fairdesk.gui.workspace import Workspace
 
 
 class DataPage(Page):
-    def __init__(self, workspace: Workspace, voice: Voice) -> None:
-        super().__init__(workspace, voice, voice.tr("Data"))
+    def __init__(self, workspace: Workspace, translator: Translator) -> None:
+        super().__init__(workspace, translator, translator.tr("Data"))
         self._shown_error: object = None
         workspace.worker.changed.connect(self.refresh)
 
     def build(self) -> None:
-        voice, tr = self.voice, self.voice.tr
-        self.layout_bar, self.form = LayoutBar(self.workspace, voice), ColumnForm(self.workspace, voice)
-        self.columns, self.first_rows, self.steps, self.notes = Table(voice), Table(voice), Table(voice), Prose()
+        translator, tr = self.translator, self.translator.tr
+        self.layout_bar, self.form = LayoutBar(self.workspace, translator), ColumnForm(self.workspace, translator)
+        self.columns, self.first_rows, self.steps, self.notes = (
+            Table(translator),
+            Table(translator),
+            Table(translator),
+            Prose(),
+        )
         self.columns.picked.connect(self._on_column)
         scroll = QScrollArea(widgetResizable=True)
         scroll.setFrameShape(QFrame.Shape.NoFrame)
@@ -36,19 +41,19 @@ class DataPage(Page):
         self.column.addWidget(self._parts, 1)
 
     def update_page(self) -> None:
-        workspace, voice, tr = self.workspace, self.voice, self.voice.tr
-        inventory, error, results = workspace.inventory, workspace.error, workspace.results
+        workspace, translator, tr = self.workspace, self.translator, self.translator.tr
+        data_profile, error, results = workspace.data_profile, workspace.error, workspace.results
         if workspace.shown is not results and self.form.name:
             return
         unread = error if error and (workspace.unread or (error.setting or "").startswith("column.")) else None
         if unread:
-            self.open_with(voice.word(unread.message), "material")
-        elif not (inventory or workspace.worker.busy) and results and results.causes_skipped:
+            self.open_with(translator.render(unread.message), "material")
+        elif not (data_profile or workspace.worker.busy) and results and results.causes_skipped:
             self.open_with(tr("The file has not been read, since it may not fit in memory. Run reads it whole."))
-        elif workspace.reading or not inventory:
+        elif workspace.reading or not data_profile:
             self.open_with(tr("Reading the file…") if workspace.worker.busy else tr("The file has not been read."))
         else:
-            table = inventory.table
+            table = data_profile.table
             size: dict[str, Value] = {
                 "file": table.file,
                 "rows": table.rows,
@@ -66,7 +71,7 @@ class DataPage(Page):
                 "inconclusive" if table.notes else None,
             )
         self.layout_bar.load()
-        names = inventory.names() if inventory else []
+        names = data_profile.names() if data_profile else []
         if unread and unread is not self._shown_error:
             self.form.name = next(
                 (name for name in names if (unread.setting or "").startswith(f"column.{name}.")), self.form.name
@@ -78,23 +83,27 @@ class DataPage(Page):
         self.form.load()
         current = results if results and not workspace.stale else None
         self.columns.fill(
-            inventory_view(inventory, workspace.draft, current)
-            if inventory
+            data_profile_view(data_profile, workspace.draft, current)
+            if data_profile
             else columns_view(results)
             if results
             else View((), [])
         )
         self.columns.point_at(names.index(self.form.name) if names else None)
-        self.first_rows.fill(first_rows_view(inventory.table) if inventory else View((), []), names)
+        self.first_rows.fill(first_rows_view(data_profile.table) if data_profile else View((), []), names)
         self.steps.fill(
-            reconciliation_view(current) if current else steps_view(inventory.table) if inventory else View((), [])
+            reconciliation_view(current)
+            if current
+            else steps_view(data_profile.table)
+            if data_profile
+            else View((), [])
         )
-        notes = inventory.table.notes if inventory else ()
-        self.notes.write(sentence(voice.word(each)) for each in notes)
+        notes = data_profile.table.notes if data_profile else ()
+        self.notes.write(sentence(translator.render(each)) for each in notes)
         self.tabs.setTabText(1, tr("To check ({count})", count=len(notes)))
         self.tabs.setTabVisible(1, bool(notes))
 
     def _on_column(self, line: int) -> None:
-        if inventory := self.workspace.inventory:
-            self.form.name = inventory.names()[line]
+        if data_profile := self.workspace.data_profile:
+            self.form.name = data_profile.names()[line]
             self.form.load()

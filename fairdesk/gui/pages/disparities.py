@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
+from fairdesk.engine.display.phrases import threshold_basis
+from fairdesk.engine.i18n import Translator, say
 from fairdesk.engine.report.gaps import Headline, along_headline, gap_headlines, hidden_in_segments
-from fairdesk.engine.report.headlines import Summary, cause_headlines
-from fairdesk.engine.report.phrases import threshold_basis
+from fairdesk.engine.report.summary import Summary, cause_headlines
 from fairdesk.engine.report.views import disparities_view, groups_view, overrides_view, segments_view
 from fairdesk.engine.results import Audit, Results
-from fairdesk.engine.text import Voice, say
 from fairdesk.gui.pages.topics import Exhibit, TopicsPage, about
 from fairdesk.gui.workspace import Workspace
 from fairdesk.plots.rates import AlongChart, GapsChart, RatesChart, SegmentsChart, measured_metrics
@@ -24,11 +24,11 @@ _HEADLINES = {
 
 
 class DisparitiesPage(TopicsPage):
-    def __init__(self, workspace: Workspace, voice: Voice) -> None:
-        super().__init__(workspace, voice, voice.tr("Disparities"))
+    def __init__(self, workspace: Workspace, translator: Translator) -> None:
+        super().__init__(workspace, translator, translator.tr("Disparities"))
 
     def topics(self, results: Results) -> dict[str, str]:
-        tr, focus = self.voice.tr, self.workspace.focus
+        tr, focus = self.translator.tr, self.workspace.focus
         topics = {"rates": tr("Rates by group"), "gaps": tr("Gaps and findings")}
         if results.study.existing and results.study.existing.price and focus.policy == "existing":
             topics["price"] = tr("Price")
@@ -41,30 +41,32 @@ class DisparitiesPage(TopicsPage):
         return topics
 
     def exhibit(self, results: Results, topic: str) -> Exhibit:
-        focus, word = self.workspace.focus, self.voice.word
+        focus, render = self.workspace.focus, self.translator.render
         audit = results.audit(focus.policy, focus.attribute, focus.segment if topic in _BY_SEGMENT else None)
         headlines = list(gap_headlines(results, focus.policy, focus.attribute, audit.segment))
         lead = Summary([], [each for each in headlines if each.message.key in _LEADS] or headlines, [], []).lead or ""
         cautions = list(results.candidates[focus.policy].cautions)
         if topic == "rates":
             also = [each.message for each in headlines if each is not lead and each.finding == "not_measurable"]
-            return Exhibit(lead, RatesChart, groups_view(audit), " ".join(map(word, also + cautions)), by_segment=True)
+            return Exhibit(
+                lead, RatesChart, groups_view(audit), " ".join(map(render, also + cautions)), by_segment=True
+            )
         if topic == "along":
             return Exhibit(Headline(along_headline(audit)), AlongChart, groups_view(audit))
         if topic == "overrides":
             told = about(map(Headline, cause_headlines(results, "existing", focus.attribute)), "headline.overrides")
-            none = self.voice.tr("Your decision never departs from your cut-off.")
+            none = self.translator.tr("Your decision never departs from your cut-off.")
             return Exhibit(told or none, None, overrides_view(results, focus.attribute))
         return self._gaps(results, audit, topic, headlines, lead)
 
     def _gaps(
         self, results: Results, audit: Audit, topic: str, headlines: list[Headline], lead: Headline | str
     ) -> Exhibit:
-        tr, word, wanted = self.voice.tr, self.voice.word, self.workspace.focus.metric
+        tr, render, wanted = self.translator.tr, self.translator.render, self.workspace.focus.metric
         metrics = [each for each in measured_metrics(audit) if topic != "price" or each in _PRICES]
         usual = ["impact_ratio"] if topic == "segments" else []
         metric = next((each for each in (wanted, *usual, *metrics) if each in metrics), None)
-        pickers = {"metric": ([(word(say(f"metric.{each}")), each) for each in metrics], metric)} if metric else {}
+        pickers = {"metric": ([(render(say(f"metric.{each}")), each) for each in metrics], metric)} if metric else {}
         if topic == "segments":
             calm = tr("No segment shows a material impact ratio that is much further from parity than the overall one.")
             told = next(hidden_in_segments(results, audit), calm)
@@ -80,5 +82,5 @@ class DisparitiesPage(TopicsPage):
             )
             first = about(headlines, "headline.price") or tr("The gaps in price are in the table.")
             return Exhibit(first, GapsChart if metric else None, disparities_view(prices), units, True, pickers)
-        basis = word(threshold_basis(results))
+        basis = render(threshold_basis(results))
         return Exhibit(own if own and wanted else lead, GapsChart, disparities_view(audit), basis, True, pickers)

@@ -2,21 +2,23 @@
 
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
+from fairdesk.engine.i18n import Translator
 from fairdesk.engine.report.options import policy_in_words
 from fairdesk.engine.results import Results
-from fairdesk.engine.text import Voice
 from fairdesk.gui.widgets import Choices, Picker, side_by_side
 from fairdesk.gui.workspace import Workspace
 
 
-def policy_choices(results: Results, voice: Voice) -> Choices:
-    return [(voice.format_field(policy_in_words(each.policy), ""), name) for name, each in results.candidates.items()]
+def policy_choices(results: Results, translator: Translator) -> Choices:
+    return [
+        (translator.format_field(policy_in_words(each.policy), ""), name) for name, each in results.candidates.items()
+    ]
 
 
 class FocusBar(QWidget):
-    def __init__(self, workspace: Workspace, voice: Voice) -> None:
+    def __init__(self, workspace: Workspace, translator: Translator) -> None:
         super().__init__()
-        self._workspace, self._voice, tr = workspace, voice, voice.tr
+        self._workspace, self._translator, tr = workspace, translator, translator.tr
         titles = {
             "policy": tr("Policy"),
             "attribute": tr("Attribute"),
@@ -38,14 +40,17 @@ class FocusBar(QWidget):
 
     def fill(self, results: Results, segments: bool = False, **more: tuple[Choices, str | None]) -> None:
         """`more` gives the choices of `metric` or `group`, and the one that is drawn."""
-        focus, voice = self._workspace.focus, self._voice
+        focus, translator = self._workspace.focus, self._translator
         offers = {
-            "policy": (policy_choices(results, voice), focus.policy),
+            "policy": (policy_choices(results, translator), focus.policy),
             "attribute": ([(name, name) for name in results.attributes], focus.attribute),
             **more,
         }
         if segments and results.segments:
-            offers["segment"] = [(voice.tr("all"), None), *((name, name) for name in results.segments)], focus.segment
+            offers["segment"] = (
+                [(translator.tr("all"), None), *((name, name) for name in results.segments)],
+                focus.segment,
+            )
         for name, holder in self._holders.items():
             holder.setVisible(name in offers)
             if name in offers:

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from fairdesk.engine.data.table import Layout
-from fairdesk.engine.text import Voice, say
+from fairdesk.engine.i18n import Translator, say
 from fairdesk.gui.widgets import Choices, Picker, side_by_side
 from fairdesk.gui.workspace import Workspace
 
@@ -23,9 +23,9 @@ ENCODINGS = {
 
 
 class LayoutBar(QWidget):
-    def __init__(self, workspace: Workspace, voice: Voice) -> None:
+    def __init__(self, workspace: Workspace, translator: Translator) -> None:
         super().__init__()
-        self._workspace, self._voice, tr = workspace, voice, voice.tr
+        self._workspace, self._translator, tr = workspace, translator, translator.tr
         titles = {
             "sheet": tr("Sheet"),
             "header_row": tr("Header row"),
@@ -46,8 +46,8 @@ class LayoutBar(QWidget):
         layout.addStretch(1)
 
     def load(self) -> None:
-        workspace, tr = self._workspace, self._voice.tr
-        found = workspace.inventory.table.layout if workspace.inventory else None
+        workspace, tr = self._workspace, self._translator.tr
+        found = workspace.data_profile.table.layout if workspace.data_profile else None
         for key, choices in self._choices(found or Layout()).items():
             given, own = workspace.draft.get(("data", key)), getattr(found, key, None)
             words = next((words for words, value in choices if value == own), own)
@@ -59,12 +59,12 @@ class LayoutBar(QWidget):
             self._holders[key].setVisible(given is not None or own is not None or (found is None and workspace.unread))
 
     def _choices(self, found: Layout) -> dict[str, Choices]:
-        word = self._voice.word
+        render = self._translator.render
         return {
             "sheet": [(name, name) for name in found.sheets]
             or [(str(each), each) for each in range(1, UNNAMED_SHEETS + 1)],
-            "header_row": [(word(say("inspect.none")), 0), *((str(row), row) for row in range(1, HEADER_ROWS + 1))],
-            "separator": [(word(say(f"inspect.{name}")), sign) for sign, name in SEPARATORS.items()],
-            "decimal": [(word(say("inspect.point")), "."), (word(say("inspect.comma")), ",")],
+            "header_row": [(render(say("inspect.none")), 0), *((str(row), row) for row in range(1, HEADER_ROWS + 1))],
+            "separator": [(render(say(f"inspect.{name}")), sign) for sign, name in SEPARATORS.items()],
+            "decimal": [(render(say("inspect.point")), "."), (render(say("inspect.comma")), ",")],
             "encoding": [(name, code) for code, name in ENCODINGS.items()],
         }

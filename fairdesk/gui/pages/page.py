@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLayout, QPushButton, QSplitter, QVBoxLayout, QWidget
 
+from fairdesk.engine.i18n import Translator
 from fairdesk.engine.measure.findings import Finding
 from fairdesk.engine.results import Results
-from fairdesk.engine.text import Voice
 from fairdesk.gui.preferences import Preferences
 from fairdesk.gui.widgets import ink, label, unmarked
 from fairdesk.gui.workspace import Workspace
@@ -17,9 +17,9 @@ from fairdesk.gui.workspace import Workspace
 class Page(QWidget):
     """A subclass makes its widgets in `build`, when it is first shown, and fills them in `fill`."""
 
-    def __init__(self, workspace: Workspace, voice: Voice, title: str) -> None:
+    def __init__(self, workspace: Workspace, translator: Translator, title: str) -> None:
         super().__init__()
-        self.workspace, self.voice, self.title = workspace, voice, title
+        self.workspace, self.translator, self.title = workspace, translator, title
         self.headline, self.body, self.offer = label(scale=1.12), QWidget(), QPushButton()
         self._act: Callable[[], object] | None = None
         self._behind, self._built, self._finding = True, False, ""
@@ -52,7 +52,7 @@ class Page(QWidget):
         self.update_page()
 
     def update_page(self) -> None:
-        workspace, tr = self.workspace, self.voice.tr
+        workspace, tr = self.workspace, self.translator.tr
         if workspace.shown:
             self.fill(workspace.shown)
         elif workspace.running:

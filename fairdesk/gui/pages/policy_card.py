@@ -4,39 +4,41 @@ from collections.abc import Iterator
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from fairdesk.engine.report.handover import can_be_saved
+from fairdesk.engine.apply.decisions import can_be_saved
+from fairdesk.engine.display.phrases import policy_notes, policy_workings
+from fairdesk.engine.i18n import Translator, say
 from fairdesk.engine.report.options import policy_in_words
-from fairdesk.engine.report.phrases import policy_notes, policy_workings
 from fairdesk.engine.report.views import ranged
 from fairdesk.engine.results import Results
-from fairdesk.engine.text import Voice, say
 from fairdesk.gui.handouts import Handouts
 from fairdesk.gui.prose import Prose, facts, heading, sentence
 from fairdesk.gui.widgets import button, ink, tooltip
 from fairdesk.gui.workspace import Workspace
 
 
-def policy_account(results: Results, name: str, voice: Voice) -> Iterator[str]:
-    candidate, tr, word = results.candidates[name], voice.tr, voice.word
+def policy_account(results: Results, name: str, translator: Translator) -> Iterator[str]:
+    candidate, tr, render = results.candidates[name], translator.tr, translator.render
     policy, total, money = candidate.policy, candidate.total, results.study.money
     currency = (money and money.currency) or ""
     lines = {
-        word(say("heading.gap")): candidate.gap.value is not None
-        and ranged("bare_points", candidate.gap).worded(voice),
-        tr("Revenue kept"): (kept := results.revenue_kept(name)) is not None and voice.percent(kept),
-        tr("Per applicant"): (each := total.revenue_per_applicant) is not None and f"{voice.money(each)} {currency}",
-        tr("In all"): total.revenue is not None and f"{voice.money(total.revenue)} {currency}",
-        word(say("rate.approval_rate")): (rate := total.rate("approval_rate")) is not None and voice.percent(rate),
-        word(say("heading.use")): policy.name != "existing" and word(say(f"use.{policy.attribute_use}")),
-        tr("Measured on"): word(say(f"rows.{candidate.rows}")),
+        render(say("heading.gap")): candidate.gap.value is not None
+        and ranged("bare_points", candidate.gap).worded(translator),
+        tr("Revenue kept"): (kept := results.revenue_kept(name)) is not None and translator.percent(kept),
+        tr("Per applicant"): (each := total.revenue_per_applicant) is not None
+        and f"{translator.money(each)} {currency}",
+        tr("In all"): total.revenue is not None and f"{translator.money(total.revenue)} {currency}",
+        render(say("rate.approval_rate")): (rate := total.rate("approval_rate")) is not None
+        and translator.percent(rate),
+        render(say("heading.use")): policy.name != "existing" and render(say(f"use.{policy.attribute_use}")),
+        tr("Measured on"): render(say(f"rows.{candidate.rows}")),
     }
-    yield heading(voice.format_field(policy_in_words(policy), ""))
+    yield heading(translator.format_field(policy_in_words(policy), ""))
     yield facts([(title, value) for title, value in lines.items() if value])
-    yield from (sentence(word(each), ink("inconclusive")) for each in policy_notes(candidate))
-    yield from (sentence(word(each)) for each in policy_workings(policy))
-    yield sentence(word(say(f"method.{policy.method}.about")), ink(None))
+    yield from (sentence(render(each), ink("inconclusive")) for each in policy_notes(candidate))
+    yield from (sentence(render(each)) for each in policy_workings(policy))
+    yield sentence(render(say(f"method.{policy.method}.about")), ink(None))
     if policy.attribute_use == "selection":
-        yield sentence(word(say("use.selection.about")), ink(None))
+        yield sentence(render(say("use.selection.about")), ink(None))
     if results.remedies and len(results.remedies.groups) > 2 and candidate.gap.low is not None:
         yield sentence(
             tr("The gap is the widest of all pairs of groups, and its 95% interval is widened to allow for that."),
@@ -45,9 +47,9 @@ def policy_account(results: Results, name: str, voice: Voice) -> Iterator[str]:
 
 
 class PolicyCard(QWidget):
-    def __init__(self, workspace: Workspace, voice: Voice, handouts: Handouts) -> None:
+    def __init__(self, workspace: Workspace, translator: Translator, handouts: Handouts) -> None:
         super().__init__()
-        self._workspace, self._voice, tr = workspace, voice, voice.tr
+        self._workspace, self._translator, tr = workspace, translator, translator.tr
         self.prose = Prose()
         self.choose = button(
             "",
@@ -66,8 +68,8 @@ class PolicyCard(QWidget):
         layout.addWidget(self.apply, 2, 1)
 
     def fill(self, results: Results) -> None:
-        workspace, tr, name = self._workspace, self._voice.tr, self._workspace.focus.policy
-        self.prose.write(policy_account(results, name, self._voice))
+        workspace, tr, name = self._workspace, self._translator.tr, self._workspace.focus.policy
+        self.prose.write(policy_account(results, name, self._translator))
         settled, refusal = results is workspace.results, can_be_saved(results.candidates[name].policy)
         self.choose.setText(tr("✓ Chosen (click to undo)") if workspace.chosen == name else tr("Choose this policy"))
         self.choose.setEnabled(settled)
@@ -77,7 +79,7 @@ class PolicyCard(QWidget):
         }
         for each, tip in tips.items():
             each.setEnabled(settled and not refusal)
-            each.setToolTip(tooltip(self._voice.word(refusal) if refusal else tip))
+            each.setToolTip(tooltip(self._translator.render(refusal) if refusal else tip))
 
     def _on_choose(self) -> None:
         workspace = self._workspace

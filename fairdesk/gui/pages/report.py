@@ -4,9 +4,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QPlainTextEdit
 
-from fairdesk.engine.report.phrases import policy_title
+from fairdesk.engine.display.phrases import policy_title
+from fairdesk.engine.i18n import Translator
 from fairdesk.engine.results import Results
-from fairdesk.engine.text import Voice
 from fairdesk.gui.form import Form
 from fairdesk.gui.handouts import Handouts
 from fairdesk.gui.menus import LANGUAGES
@@ -19,13 +19,13 @@ from fairdesk.gui.workspace import Workspace
 
 
 class ReportPage(Page):
-    def __init__(self, workspace: Workspace, voice: Voice, handouts: Handouts) -> None:
-        super().__init__(workspace, voice, voice.tr("Report"))
+    def __init__(self, workspace: Workspace, translator: Translator, handouts: Handouts) -> None:
+        super().__init__(workspace, translator, translator.tr("Report"))
         self._handouts = handouts
 
     def build(self) -> None:
-        workspace, tr = self.workspace, self.voice.tr
-        self.form, self.prose = Form(workspace, self.voice), Prose()
+        workspace, tr = self.workspace, self.translator.tr
+        self.form, self.prose = Form(workspace, self.translator), Prose()
         self.policy, self.comment = Picker(workspace.choose), QPlainTextEdit()
         self.comment.setPlaceholderText(
             tr("Why you chose it, in your own words. This goes on the report's first page.")
@@ -54,7 +54,7 @@ class ReportPage(Page):
         self.column.addWidget(side_by_side(*self.exports.values(), None))
 
     def fill(self, results: Results) -> None:
-        workspace, tr = self.workspace, self.voice.tr
+        workspace, tr = self.workspace, self.translator.tr
         results, chosen = workspace.results or results, workspace.chosen
         if chosen:
             self.open_with(
@@ -70,5 +70,5 @@ class ReportPage(Page):
         else:
             self.open_with(tr("The report gives the findings, their causes and their limitations, with lines to sign."))
         self.form.load()
-        self.policy.offer([(tr("(none)"), None), *policy_choices(results, self.voice)], chosen)
-        self.prose.write(policy_account(results, chosen or results.audited.name, self.voice))
+        self.policy.offer([(tr("(none)"), None), *policy_choices(results, self.translator)], chosen)
+        self.prose.write(policy_account(results, chosen or results.audited.name, self.translator))

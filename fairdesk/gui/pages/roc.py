@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from functools import partial
 
-from fairdesk.engine.report.phrases import policy_notes, policy_title, policy_workings
+from fairdesk.engine.display.phrases import policy_notes, policy_title, policy_workings
+from fairdesk.engine.i18n import Translator, say
 from fairdesk.engine.report.views import groups_view
 from fairdesk.engine.results import Results
-from fairdesk.engine.text import Voice, say
 from fairdesk.gui.frame import Frame, theme
 from fairdesk.gui.pages.focus_bar import FocusBar
 from fairdesk.gui.pages.page import Page, split
@@ -20,18 +20,18 @@ CORRECTIONS = ("flip", "group_cutoffs")
 
 
 class RocPage(Page):
-    def __init__(self, workspace: Workspace, voice: Voice) -> None:
-        super().__init__(workspace, voice, voice.tr("ROC regions"))
+    def __init__(self, workspace: Workspace, translator: Translator) -> None:
+        super().__init__(workspace, translator, translator.tr("ROC regions"))
 
     def build(self) -> None:
-        voice = self.voice
-        self.bar, self.frame = FocusBar(self.workspace, voice), Frame(RocChart(voice, theme()))
-        self.prose, self.table = Prose(), Table(voice)
+        translator = self.translator
+        self.bar, self.frame = FocusBar(self.workspace, translator), Frame(RocChart(translator, theme()))
+        self.prose, self.table = Prose(), Table(translator)
         self.shortcuts = {
             method: button(
-                voice.word(say(f"method.{method}")),
+                translator.render(say(f"method.{method}")),
                 partial(self._show_best, method),
-                voice.tr("Show this method's choice for the tightest limit."),
+                translator.tr("Show this method's choice for the tightest limit."),
             )
             for method in CORRECTIONS
         }
@@ -44,7 +44,7 @@ class RocPage(Page):
         self.column.addWidget(self.caption)
 
     def fill(self, results: Results) -> None:
-        focus, tr = self.workspace.focus, self.voice.tr
+        focus, tr = self.workspace.focus, self.translator.tr
         if not results.planes:
             return self.nothing(
                 tr(
@@ -84,11 +84,11 @@ class RocPage(Page):
         return self.table.fill(groups_view(audit))
 
     def _account(self, results: Results) -> Iterator[str]:
-        candidate, word = results.candidates[self.workspace.focus.policy], self.voice.word
-        yield heading(self.voice.format_field(policy_title(candidate.policy), ""))
-        yield sentence(word(say(f"method.{candidate.policy.method}.about")), ink(None))
-        yield from (sentence(word(each)) for each in policy_workings(candidate.policy))
-        yield from (sentence(word(each), ink("inconclusive")) for each in policy_notes(candidate))
+        candidate, render = results.candidates[self.workspace.focus.policy], self.translator.render
+        yield heading(self.translator.format_field(policy_title(candidate.policy), ""))
+        yield sentence(render(say(f"method.{candidate.policy.method}.about")), ink(None))
+        yield from (sentence(render(each)) for each in policy_workings(candidate.policy))
+        yield from (sentence(render(each), ink("inconclusive")) for each in policy_notes(candidate))
 
     @staticmethod
     def _best(results: Results, method: str) -> str | None:

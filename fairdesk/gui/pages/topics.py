@@ -39,7 +39,7 @@ class TopicsPage(Page):
         raise NotImplementedError
 
     def build(self) -> None:
-        self.bar, self.tabs, self.table = FocusBar(self.workspace, self.voice), QTabBar(), Table(self.voice)
+        self.bar, self.tabs, self.table = FocusBar(self.workspace, self.translator), QTabBar(), Table(self.translator)
         self.remark = label(colour=ink(None))
         self.frames: dict[type[Chart], Frame] = {}
         self.topic, self._topics = "", dict[str, str]()
@@ -62,12 +62,12 @@ class TopicsPage(Page):
         if isinstance(exhibit.headline, str):
             self.open_with(exhibit.headline)
         else:
-            self.open_with(self.voice.word(exhibit.headline.message), exhibit.headline.finding)
+            self.open_with(self.translator.render(exhibit.headline.message), exhibit.headline.finding)
         self.bar.fill(results, exhibit.by_segment, **exhibit.pickers)
         drawn, drawing = False, dict[str, Any]({name: value for name, (_, value) in exhibit.pickers.items()})
         if exhibit.chart:
             if exhibit.chart not in self.frames:
-                self.frames[exhibit.chart] = Frame(exhibit.chart(self.voice, theme()))
+                self.frames[exhibit.chart] = Frame(exhibit.chart(self.translator, theme()))
                 self._plots.addWidget(self.frames[exhibit.chart])
             self._plots.setCurrentWidget(frame := self.frames[exhibit.chart])
             frame.fit(drawn := frame.chart.draw(results, replace(self.workspace.focus, **drawing)))

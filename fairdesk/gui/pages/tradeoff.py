@@ -5,13 +5,13 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QStackedWidget, QTabWidget, QVBoxLayout, QWidget
 
-from fairdesk.engine.judge.ledger import RUINOUS
-from fairdesk.engine.report.headlines import summarise
-from fairdesk.engine.report.options import judged_choices
-from fairdesk.engine.report.phrases import policy_title
+from fairdesk.engine.audit.results_builder import RUINOUS
+from fairdesk.engine.display.phrases import policy_title
+from fairdesk.engine.i18n import Translator, say
+from fairdesk.engine.report.options import choices_with_status
+from fairdesk.engine.report.summary import summarise
 from fairdesk.engine.report.views import candidates_view
 from fairdesk.engine.results import Results
-from fairdesk.engine.text import Voice, say
 from fairdesk.gui.frame import Frame, theme
 from fairdesk.gui.handouts import Handouts
 from fairdesk.gui.pages.comparison import ComparisonTab
@@ -24,20 +24,20 @@ from fairdesk.plots.tradeoff import SweepChart, TradeOffChart, swept_methods
 
 
 class TradeOffPage(Page):
-    def __init__(self, workspace: Workspace, voice: Voice, handouts: Handouts) -> None:
-        super().__init__(workspace, voice, voice.tr("Trade-off"))
+    def __init__(self, workspace: Workspace, translator: Translator, handouts: Handouts) -> None:
+        super().__init__(workspace, translator, translator.tr("Trade-off"))
         self._handouts = handouts
 
     def build(self) -> None:
-        workspace, voice, tr = self.workspace, self.voice, self.voice.tr
-        self.chart = TradeOffChart(voice, theme(), live=True)
+        workspace, translator, tr = self.workspace, self.translator, self.translator.tr
+        self.chart = TradeOffChart(translator, theme(), live=True)
         # Queued, since the answer takes apart the very items that are sending these.
         self.chart.picked.connect(self._on_point, Qt.ConnectionType.QueuedConnection)
         self.chart.limit_moved.connect(workspace.move_limit, Qt.ConnectionType.QueuedConnection)
         self._plots, self._frontier, self._sweep = (
             QStackedWidget(),
             Frame(self.chart),
-            Frame(SweepChart(voice, theme())),
+            Frame(SweepChart(translator, theme())),
         )
         self._plots.addWidget(self._frontier)
         self._plots.addWidget(self._sweep)
@@ -54,8 +54,12 @@ class TradeOffPage(Page):
         left.setSpacing(3)
         left.addWidget(side_by_side(tr("Plot"), self.plot, self.everything, self.on_tune, None))
         left.addWidget(self._plots, 1)
-        self.card, self.tabs = PolicyCard(workspace, voice, self._handouts), QTabWidget(documentMode=True)
-        self.choices, self.candidates, self.comparison = Table(voice), Table(voice), ComparisonTab(workspace, voice)
+        self.card, self.tabs = PolicyCard(workspace, translator, self._handouts), QTabWidget(documentMode=True)
+        self.choices, self.candidates, self.comparison = (
+            Table(translator),
+            Table(translator),
+            ComparisonTab(workspace, translator),
+        )
         self.tabs.addTab(self.choices, tr("Best for each limit"))
         self.tabs.addTab(self.candidates, tr("Every policy"))
         self.tabs.addTab(self.comparison, tr("Who gains and who loses"))
@@ -66,7 +70,7 @@ class TradeOffPage(Page):
         self.column.addWidget(split("tradeoff_table", [70, 30], upper, self.tabs))
 
     def fill(self, results: Results) -> None:
-        workspace, tr = self.workspace, self.voice.tr
+        workspace, tr = self.workspace, self.translator.tr
         if not results.remedies:
             return self._explain(results)
         self.open_with(self._lead(results))
@@ -86,15 +90,15 @@ class TradeOffPage(Page):
         listing = self.tabs.currentWidget() is self.candidates or not results.remedies.verdicts
         table = self.candidates if self.tabs.currentWidget() is self.candidates else self.choices
         if results is workspace.results or not table.view.lines:
-            table.fill((candidates_view if listing else judged_choices)(workspace.results or results))
+            table.fill((candidates_view if listing else choices_with_status)(workspace.results or results))
         current, policies = table.current(), table.view.policies
         line = current if current is not None and policies[current] == focus.policy else None
         return table.point_at(policies.index(focus.policy) if line is None and focus.policy in policies else line)
 
     def _explain(self, results: Results) -> None:
-        workspace, tr = self.workspace, self.voice.tr
+        workspace, tr = self.workspace, self.translator.tr
         if reasons := summarise(results).remedies:
-            self.nothing(self.voice.word(reasons[0].message))
+            self.nothing(self.translator.render(reasons[0].message))
         elif not results.study.outcome:
             self.nothing(
                 tr("A remedy's cost is what its loans earn and lose, so it needs a column that says who repaid.")
@@ -115,7 +119,7 @@ class TradeOffPage(Page):
 
     def _lead(self, results: Results) -> str:
         assert results.remedies
-        tr, candidate, base = self.voice.tr, results.candidates[self.workspace.focus.policy], results.base
+        tr, candidate, base = self.translator.tr, results.candidates[self.workspace.focus.policy], results.base
         values = {
             "policy": policy_title(candidate.policy),
             "attribute": results.remedies.attribute,

@@ -9,10 +9,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu
 
 from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.explore.inventory import Grouped
+from fairdesk.engine.i18n import Translator, say
+from fairdesk.engine.session.data_profile import GroupPreview
 from fairdesk.engine.study.cells import UNKNOWN
 from fairdesk.engine.study.schema import CROSS
-from fairdesk.engine.text import Voice, say
 from fairdesk.gui.form import Form, Row, read_number, show_number, split_list
 from fairdesk.gui.frame import theme
 from fairdesk.gui.panels.group_editor import GroupEditor
@@ -26,10 +26,10 @@ GROUPS_LISTED = 12
 
 
 class AttributePanel(Form):
-    def __init__(self, workspace: Workspace, voice: Voice) -> None:
-        super().__init__(workspace, voice)
-        tr, self.place = voice.tr, 0
-        self._grouped: Grouped | None = None
+    def __init__(self, workspace: Workspace, translator: Translator) -> None:
+        super().__init__(workspace, translator)
+        tr, self.place = translator.tr, 0
+        self._grouped: GroupPreview | None = None
         self._trouble = ""
         self.picker, self.menu = Picker(self._pick), QMenu(self)
         self.picker.setAccessibleName(tr("Attribute"))
@@ -39,7 +39,7 @@ class AttributePanel(Form):
         self.remove = small_button("✕", lambda: self._put(None), tr("Remove this attribute"))
         chooser = side_by_side(self.picker, self.remove, add)
         self.add("", chooser, lambda: ("attribute", self.place, "column"), self._list_attributes)
-        self.histogram = Histogram(voice, theme())
+        self.histogram = Histogram(translator, theme())
         self.histogram.moved.connect(self._cut_at)
         tip = tr("Drag a line to move the limit between two bands. Double-click to add a line, or to remove one.")
         self.add("", self.histogram, load=self._draw, tip=tip, shown=self._edges)
@@ -77,13 +77,13 @@ class AttributePanel(Form):
         )
 
     def _band_rows(self) -> None:
-        tr = self.voice.tr
+        tr = self.translator.tr
         self.line(
             tr("Bands begin at"),
             lambda: ("attribute", self.place, "edges"),
             tip=tr("The lowest value of each band but the first, parted by semicolons."),
             shown=self._edges,
-            get=lambda: "; ".join(show_number(edge, self.voice) for edge in self._edges()) or None,
+            get=lambda: "; ".join(show_number(edge, self.translator) for edge in self._edges()) or None,
             put=self._type_edges,
         )
         self.banded = Picker(self._band)
@@ -91,9 +91,9 @@ class AttributePanel(Form):
         ways = [(tr("by value"), False), (tr("in bands"), True)]
 
         def load() -> None:
-            inventory = self.workspace.inventory
+            data_profile = self.workspace.data_profile
             self.banded.offer(ways, bool(self._edges()))
-            self.banded.setEnabled(bool(inventory and inventory.can_be_banded(self._column or "")))
+            self.banded.setEnabled(bool(data_profile and data_profile.can_be_banded(self._column or "")))
 
         self.add(tr("Groups"), side_by_side(self.banded, self.edit), load=load, shown=lambda: self._column)
 
@@ -103,22 +103,22 @@ class AttributePanel(Form):
 
     @property
     def _column(self) -> str | None:
-        inventory = self.workspace.inventory
-        found = inventory.table.find(self.attribute.get("column", "")) if inventory else None
+        data_profile = self.workspace.data_profile
+        found = data_profile.table.find(self.attribute.get("column", "")) if data_profile else None
         return found.name if found is not None and "column" in self.attribute else None
 
     def load(self) -> None:
-        draft, inventory, error = self.workspace.draft, self.workspace.inventory, self.workspace.error
+        draft, data_profile, error = self.workspace.draft, self.workspace.data_profile, self.workspace.error
         steps = (error.setting or "").split(".") if error else []
         if steps[:1] == ["attribute"] and steps[1:] and steps[1].isdigit():
             self.place = int(steps[1])
         self.place = max(0, min(self.place, len(draft.attributes) - 1))
         self._grouped, self._trouble = None, ""
         try:
-            if inventory and self._column:
-                self._grouped = inventory.grouped(self.attribute, f"attribute.{self.place}")
+            if data_profile and self._column:
+                self._grouped = data_profile.grouped(self.attribute, f"attribute.{self.place}")
         except FairDeskError as trouble:
-            self._trouble = self.voice.word(trouble.message)
+            self._trouble = self.translator.render(trouble.message)
         super().load()
 
     def complain(self, row: Row, text: str) -> None:
@@ -136,30 +136,33 @@ class AttributePanel(Form):
         choices = [(name, place) for place, name in enumerate(labels)]
         if len(labels) > 1:
             choices = [
-                (self.voice.tr("{name}  ({place} of {count})", name=name, place=place + 1, count=len(labels)), place)
+                (
+                    self.translator.tr("{name}  ({place} of {count})", name=name, place=place + 1, count=len(labels)),
+                    place,
+                )
                 for name, place in choices
             ]
-        self.picker.offer(choices or [(self.voice.tr("(add an attribute)"), 0)], self.place)
+        self.picker.offer(choices or [(self.translator.tr("(add an attribute)"), 0)], self.place)
         self.remove.setEnabled(bool(labels))
 
     def _list_columns(self) -> None:
-        inventory, draft = self.workspace.inventory, self.workspace.draft
+        data_profile, draft = self.workspace.data_profile, self.workspace.draft
         self.menu.clear()
         plain = [name for name, each in zip(draft.labels, draft.attributes, strict=True) if "column" in each]
         if pairs := [pair for pair in combinations(plain, 2) if CROSS.join(pair) not in draft.labels]:
-            crossed = self.menu.addMenu(self.voice.tr("Two attributes crossed"))
+            crossed = self.menu.addMenu(self.translator.tr("Two attributes crossed"))
             for pair in pairs:
                 crossed.addAction(unmarked(CROSS.join(pair))).triggered.connect(
                     partial(self._append, {"cross": list(pair)})
                 )
             self.menu.addSeparator()
         for name in self.column_names("number", "text"):
-            if inventory and name not in draft.labels:
+            if data_profile and name not in draft.labels:
                 self.menu.addAction(unmarked(name)).triggered.connect(partial(self.add_column, name))
 
     def add_column(self, name: str) -> None:
-        if inventory := self.workspace.inventory:
-            self._append(inventory.suggest(name, self.voice))
+        if data_profile := self.workspace.data_profile:
+            self._append(data_profile.suggest(name, self.translator))
 
     def _append(self, attribute: dict[str, Any]) -> None:
         self.place = len(self.workspace.draft.attributes)
@@ -173,41 +176,43 @@ class AttributePanel(Form):
         self._put({key: value for key, value in (self.attribute | changes).items() if value not in (None, [], {})})
 
     def _edges(self) -> list[float]:
-        inventory, column = self.workspace.inventory, self._column
-        if not (inventory and column and inventory.can_be_banded(column)):
+        data_profile, column = self.workspace.data_profile, self._column
+        if not (data_profile and column and data_profile.can_be_banded(column)):
             return []
-        return inventory.edges(column, self.attribute.get("groups", {}))
+        return data_profile.edges(column, self.attribute.get("groups", {}))
 
     def _band(self, banded: bool) -> None:
-        if (inventory := self.workspace.inventory) and self._column and banded != bool(self._edges()):
-            self._cut_at(inventory.first_edges(self._column)) if banded else self._change(groups=None, reference=None)
+        if (data_profile := self.workspace.data_profile) and self._column and banded != bool(self._edges()):
+            self._cut_at(data_profile.first_edges(self._column)) if banded else self._change(
+                groups=None, reference=None
+            )
 
     def _type_edges(self, text: str) -> None:
-        edges = [read_number(item, self.voice) for item in split_list(text)]
+        edges = [read_number(item, self.translator) for item in split_list(text)]
         if edges and all(isinstance(edge, int | float) for edge in edges):
             return self._cut_at([float(edge or 0) for edge in edges])
         return self.workspace.fail(FairDeskError(say("draft.edges"), f"attribute.{self.place}.edges"))
 
     def _cut_at(self, edges: list[float]) -> None:
-        if (inventory := self.workspace.inventory) and self._column and edges:
-            self._put(inventory.banded(self.attribute, edges, self.voice))
+        if (data_profile := self.workspace.data_profile) and self._column and edges:
+            self._put(data_profile.banded(self.attribute, edges, self.translator))
         self.load()
 
     def _edit(self) -> None:
         values = self._grouped.values if self._grouped else []
-        GroupEditor(self, self.voice, self.attribute, values, self._put).open()
+        GroupEditor(self, self.translator, self.attribute, values, self._put).open()
 
     def _draw(self) -> None:
-        if (inventory := self.workspace.inventory) and self._column:
+        if (data_profile := self.workspace.data_profile) and self._column:
             self.histogram.show_bands(
-                *inventory.histogram(self._column), self._edges(), inventory.is_whole(self._column)
+                *data_profile.histogram(self._column), self._edges(), data_profile.is_whole(self._column)
             )
 
     def _list_groups(self) -> None:
         sizes = list(self._grouped.sizes.items()) if self._grouped else []
         parts = [
             f'<span style="color:{GREY if name == UNKNOWN else colour_at(place)}">■</span>&nbsp;'
-            + escape(self.voice.tr("{group} ({rows:count})", group=name, rows=rows)).replace(
+            + escape(self.translator.tr("{group} ({rows:count})", group=name, rows=rows)).replace(
                 " ", "&nbsp;" if len(name) < 25 else " "
             )
             for place, (name, rows) in enumerate(sizes[:GROUPS_LISTED])
@@ -216,13 +221,16 @@ class AttributePanel(Form):
         self.sizes.setText(" &nbsp;".join([*parts, "…" * (len(sizes) > GROUPS_LISTED)]) if sizes else trouble)
 
     def _list_references(self) -> None:
-        inventory, draft = self.workspace.inventory, self.workspace.draft
+        data_profile, draft = self.workspace.data_profile, self.workspace.draft
         try:
-            names = inventory.group_names(draft, draft.labels[self.place]) if inventory else []
+            names = data_profile.group_names(draft, draft.labels[self.place]) if data_profile else []
         except FairDeskError:
             names = []
         reference = self.attribute.get("reference")
-        choices = [(self.voice.tr("(the largest group)"), None), *((name, name) for name in names if name != UNKNOWN)]
+        choices = [
+            (self.translator.tr("(the largest group)"), None),
+            *((name, name) for name in names if name != UNKNOWN),
+        ]
         self.reference.offer(choices, None if reference is None else str(reference))
 
     def _list_unknown(self) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from fairdesk.engine.text import Voice
+from fairdesk.engine.i18n import Translator
 from fairdesk.gui import dialogs
 from fairdesk.gui.form import Form
 from fairdesk.gui.widgets import button, side_by_side
@@ -11,9 +11,9 @@ from fairdesk.gui.workspace import Workspace
 
 
 class DatasetPanel(Form):
-    def __init__(self, workspace: Workspace, voice: Voice, show_data: Callable[[], None]) -> None:
-        super().__init__(workspace, voice)
-        tr = voice.tr
+    def __init__(self, workspace: Workspace, translator: Translator, show_data: Callable[[], None]) -> None:
+        super().__init__(workspace, translator)
+        tr = translator.tr
         self.note(self._account, quiet=False)
         columns = button(
             tr("Columns and preview"), show_data, tr("See how the file was read, and give each column its role.")
@@ -24,11 +24,11 @@ class DatasetPanel(Form):
         self.add("", side_by_side(columns, other), ("data", "file"))
 
     def _account(self) -> str:
-        if inventory := self.workspace.inventory:
-            table = inventory.table
-            return self.voice.tr("{file}: {rows:row|rows}", file=table.file, rows=table.rows)
+        if data_profile := self.workspace.data_profile:
+            table = data_profile.table
+            return self.translator.tr("{file}: {rows:row|rows}", file=table.file, rows=table.rows)
         return Path(self.get("data", "file")).name
 
     def _browse(self) -> None:
-        if path := dialogs.ask_to_open(self, self.voice, self.voice.tr("Open a loan file")):
+        if path := dialogs.ask_to_open(self, self.translator, self.translator.tr("Open a loan file")):
             self.workspace.set(("data", "file"), str(path))

@@ -1,6 +1,6 @@
 """What happened to each loan, and what the lender itself decided."""
 
-from fairdesk.engine.text import Voice
+from fairdesk.engine.i18n import Translator
 from fairdesk.gui.form import Form
 from fairdesk.gui.workspace import Workspace
 
@@ -8,9 +8,9 @@ OUTCOME, DECISION = ("outcome", "column"), ("existing", "decision")
 
 
 class DecisionPanel(Form):
-    def __init__(self, workspace: Workspace, voice: Voice) -> None:
-        super().__init__(workspace, voice)
-        tr = voice.tr
+    def __init__(self, workspace: Workspace, translator: Translator) -> None:
+        super().__init__(workspace, translator)
+        tr = translator.tr
         self.note(self._advice)
         self.column(tr("Outcome"), OUTCOME, tip=tr("The column that says who repaid. Models and remedies need it."))
         self.values(
@@ -68,10 +68,12 @@ class DecisionPanel(Form):
     def _advice(self) -> str:
         if self.get("outcome") or self.get("existing"):
             return ""
-        return self.voice.tr("Choose the column that says who repaid, the one that holds your decision, or both.")
+        return self.translator.tr("Choose the column that says who repaid, the one that holds your decision, or both.")
 
     def _needs_second(self, column: tuple[str, str], key: str) -> bool:
         """Whether the column has more than one value left over."""
-        name, inventory, error = self.get(*column), self.workspace.inventory, self.workspace.error
+        name, data_profile, error = self.get(*column), self.workspace.data_profile, self.workspace.error
         asked = error is not None and error.setting == f"{column[0]}.{key}"
-        return bool(name and (asked or self.get(column[0], key) or (inventory and len(inventory.values(name)) > 2)))
+        return bool(
+            name and (asked or self.get(column[0], key) or (data_profile and len(data_profile.values(name)) > 2))
+        )

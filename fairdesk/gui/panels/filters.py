@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QLineEdit, QVBoxLayout, QWidget
 
-from fairdesk.engine.explore.inventory import MOST_CODES
+from fairdesk.engine.session.data_profile import MOST_CODES
 from fairdesk.gui.form import Form
 from fairdesk.gui.ticks import Ticks
 from fairdesk.gui.widgets import Picker, label, side_by_side, small_button, tooltip
@@ -21,13 +21,13 @@ class Filters(QWidget):
         self._holders: list[QWidget] = []
         self.fields: dict[str, Ticks | QLineEdit] = {}
         self.adder = Picker(self._add)
-        self._lines.addWidget(side_by_side(form.voice.tr("Filter rows by"), self.adder))
+        self._lines.addWidget(side_by_side(form.translator.tr("Filter rows by"), self.adder))
 
     def load(self) -> None:
         form = self._form
         keep: dict[str, Any] = form.get(*KEEP, default={})
         others = [(name, name) for name in form.column_names("number", "text") if name not in keep]
-        self.adder.offer([(form.voice.tr("(choose a column)"), None), *others], None)
+        self.adder.offer([(form.translator.tr("(choose a column)"), None), *others], None)
         kinds = {name: QLineEdit if isinstance(rule, str) else Ticks for name, rule in keep.items()}
         if kinds != {name: type(field) for name, field in self.fields.items()}:
             while self._holders:
@@ -41,7 +41,7 @@ class Filters(QWidget):
                 field.setText(keep[name])
 
     def _line(self, name: str, listed: bool) -> Ticks | QLineEdit:
-        tr, keep = self._form.voice.tr, partial(self._form.workspace.set, (*KEEP, name))
+        tr, keep = self._form.translator.tr, partial(self._form.workspace.set, (*KEEP, name))
         field = Ticks(keep, "") if listed else QLineEdit()
         if isinstance(field, QLineEdit):
             field.setToolTip(tooltip(tr("A rule, such as <35, >=25 <40 or 10-20.")))
@@ -55,8 +55,8 @@ class Filters(QWidget):
 
     def _add(self, name: str | None) -> None:
         """A new filter starts by keeping every value."""
-        if name and (inventory := self._form.workspace.inventory):
-            summary = inventory.summaries[name]
+        if name and (data_profile := self._form.workspace.data_profile):
+            summary = data_profile.summaries[name]
             by_rule = summary.min is not None and summary.distinct > MOST_CODES
-            rule = f">={summary.min:.15g}" if by_rule else [value for value, _ in inventory.values(name)]
+            rule = f">={summary.min:.15g}" if by_rule else [value for value, _ in data_profile.values(name)]
             self._form.workspace.set((*KEEP, name), rule)

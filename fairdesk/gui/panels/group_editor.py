@@ -15,9 +15,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from fairdesk.engine.explore.grouping import regrouped, renamed
+from fairdesk.engine.i18n import Translator
+from fairdesk.engine.session.regrouping import regrouped, renamed
 from fairdesk.engine.study.cells import REST, UNKNOWN
-from fairdesk.engine.text import Voice
 from fairdesk.gui.widgets import ink, label
 
 
@@ -25,16 +25,16 @@ class GroupEditor(QDialog):
     def __init__(
         self,
         parent: QWidget,
-        voice: Voice,
+        translator: Translator,
         attribute: dict[str, Any],
         values: list[tuple[str, int, str]],
         done: Callable[[dict[str, Any]], None],
     ) -> None:
         super().__init__(parent)
-        self._voice, self._attribute, self._values, self._done = voice, attribute, values, done
+        self._translator, self._attribute, self._values, self._done = translator, attribute, values, done
         self._lines = QFormLayout(holder := QWidget())
         self.name = QLineEdit(attribute.get("name", ""), placeholderText=attribute["column"])
-        self._lines.addRow(voice.tr("Name of the attribute"), self.name)
+        self._lines.addRow(translator.tr("Name of the attribute"), self.name)
         rules = attribute.get("groups", {})
         banded = any(isinstance(rule, str) and rule != REST for rule in rules.values())
         self.bands = {name: self._band(name, rule) for name, rule in rules.items()} if banded else {}
@@ -45,15 +45,15 @@ class GroupEditor(QDialog):
         buttons.accepted.connect(self._on_ok)
         buttons.rejected.connect(self.reject)
         advice = (
-            voice.tr("Each band has a name and a rule, such as <35, >=25 <40 or 10-20.")
+            translator.tr("Each band has a name and a rule, such as <35, >=25 <40 or 10-20.")
             if banded
-            else voice.tr("Choose or type each value's group. Values with the same group are counted together.")
+            else translator.tr("Choose or type each value's group. Values with the same group are counted together.")
         )
         self.complaint = label(colour=ink("error"))
         layout = QVBoxLayout(self)
         for widget in (label(advice), scroll, self.complaint, buttons):
             layout.addWidget(widget)
-        self.setWindowTitle(voice.tr("Groups"))
+        self.setWindowTitle(translator.tr("Groups"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(520, 440)
 
@@ -68,7 +68,7 @@ class GroupEditor(QDialog):
         owner.addItems(list(dict.fromkeys([*(each for _, _, each in self._values), UNKNOWN])))
         owner.setCurrentText(group)
         owner.setAccessibleName(value)
-        self._lines.addRow(label(self._voice.tr("{value}  ({rows:row|rows})", value=value, rows=rows)), owner)
+        self._lines.addRow(label(self._translator.tr("{value}  ({rows:row|rows})", value=value, rows=rows)), owner)
         return owner
 
     def _on_ok(self) -> None:
@@ -79,7 +79,7 @@ class GroupEditor(QDialog):
                 for old, (name, rule) in self.bands.items()
             }
             if len({name for name, _ in bands.values()} - {""}) < len(bands):
-                return self.complaint.setText(self._voice.tr("Give each band a name of its own."))
+                return self.complaint.setText(self._translator.tr("Give each band a name of its own."))
             attribute = renamed(attribute, bands)
         else:
             attribute = regrouped(

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
+from fairdesk.engine.i18n import Translator, say
 from fairdesk.engine.study.profile import PROFILES, load_profile
 from fairdesk.engine.study.schema import Metric
-from fairdesk.engine.text import Voice, say
 from fairdesk.gui import dialogs
 from fairdesk.gui.form import Form, show_number
 from fairdesk.gui.panels.filters import Filters
@@ -26,13 +26,13 @@ THRESHOLDS: dict[Metric, int] = {
 
 
 class RowsPanel(Form):
-    def __init__(self, workspace: Workspace, voice: Voice) -> None:
-        super().__init__(workspace, voice)
-        tr = voice.tr
+    def __init__(self, workspace: Workspace, translator: Translator) -> None:
+        super().__init__(workspace, translator)
+        tr = translator.tr
         filters = Filters(self)
         self.add("", filters, ("data", "keep"), filters.load)
-        self.column(tr("Identifier"), ("data", "id"), tip=voice.word(say("role.id.about")))
-        self.column(tr("Weight"), ("data", "weight"), "number", tip=voice.word(say("role.weight.about")))
+        self.column(tr("Identifier"), ("data", "id"), tip=translator.render(say("role.id.about")))
+        self.column(tr("Weight"), ("data", "weight"), "number", tip=translator.render(say("role.weight.about")))
         tip = tr("Values that mean an empty cell in any column, parted by semicolons.")
         self.cells(tr("Missing is also"), ("data", "missing"), hint="?; 99999999", tip=tip)
         self.note(lambda: Path(self.get("demographics", "file", default="")).name, quiet=False)
@@ -59,14 +59,14 @@ class RowsPanel(Form):
         )
 
     def _browse(self) -> None:
-        if path := dialogs.ask_to_open(self, self.voice, self.voice.tr("Open the file of demographics")):
+        if path := dialogs.ask_to_open(self, self.translator, self.translator.tr("Open the file of demographics")):
             self.workspace.set(("demographics", "file"), str(path))
 
 
 class ModelPanel(Form):
-    def __init__(self, workspace: Workspace, voice: Voice) -> None:
-        super().__init__(workspace, voice)
-        tr = voice.tr
+    def __init__(self, workspace: Workspace, translator: Translator) -> None:
+        super().__init__(workspace, translator)
+        tr = translator.tr
         tip = tr("Train a model with every input and one without the protected ones. It needs an outcome.")
         self.flag(tr("Train models"), ("model", "train"), lambda: not self.get("existing"), tip=tip)
         tip = tr("Try several of LightGBM's settings, and keep the best on the tune rows. It takes longer.")
@@ -122,9 +122,9 @@ class ModelPanel(Form):
 
 
 class ThresholdsPanel(Form):
-    def __init__(self, workspace: Workspace, voice: Voice) -> None:
-        super().__init__(workspace, voice)
-        tr = voice.tr
+    def __init__(self, workspace: Workspace, translator: Translator) -> None:
+        super().__init__(workspace, translator)
+        tr = translator.tr
         picker = Picker(self._pick_profile)
         titles = {"us-ecoa": tr("United States (ECOA)"), "eu": tr("European Union"), "france": tr("France")}
         profiles = [*((titles[name], name) for name in PROFILES), (tr("Your own profile…"), None)]
@@ -137,20 +137,20 @@ class ThresholdsPanel(Form):
             tip,
         )
         for metric, scale in THRESHOLDS.items():
-            title = voice.word(say(f"metric.{metric}"))
+            title = translator.render(say(f"metric.{metric}"))
             title = tr("{metric} (points)", metric=title) if scale == 100 else title
-            self.number(title, ("thresholds", metric), scale, tip=voice.word(say(f"metric.{metric}.about")))
+            self.number(title, ("thresholds", metric), scale, tip=translator.render(say(f"metric.{metric}.about")))
 
     def load(self) -> None:
         super().load()
-        inventory = self.workspace.inventory
-        usual = (inventory.profile if inventory else load_profile(PROFILES[0])).thresholds
+        data_profile = self.workspace.data_profile
+        usual = (data_profile.profile if data_profile else load_profile(PROFILES[0])).thresholds
         for metric, scale in THRESHOLDS.items():
             self.field("thresholds", metric).setProperty(
-                "placeholderText", show_number(usual.get(metric), self.voice, scale)
+                "placeholderText", show_number(usual.get(metric), self.translator, scale)
             )
 
     def _pick_profile(self, name: str | None) -> None:
-        if chosen := name or dialogs.ask_to_open(self, self.voice, self.voice.tr("Open a profile"), "*.toml"):
+        if chosen := name or dialogs.ask_to_open(self, self.translator, self.translator.tr("Open a profile"), "*.toml"):
             self.workspace.set(("profile",), str(chosen))
         self.load()

@@ -5,10 +5,10 @@ from typing import Any, get_args
 from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
 from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.i18n import Translator, say
 from fairdesk.engine.repair.registry import METHODS
 from fairdesk.engine.study.cells import UNKNOWN
 from fairdesk.engine.study.schema import Baseline, Criterion
-from fairdesk.engine.text import Voice, say
 from fairdesk.gui.form import Form
 from fairdesk.gui.widgets import Choices, Picker, tooltip, unmarked
 from fairdesk.gui.workspace import Workspace
@@ -17,9 +17,9 @@ METHODS_KEY = ("repair", "methods")
 
 
 class RepairPanel(Form):
-    def __init__(self, workspace: Workspace, voice: Voice) -> None:
-        super().__init__(workspace, voice)
-        tr = voice.tr
+    def __init__(self, workspace: Workspace, translator: Translator) -> None:
+        super().__init__(workspace, translator)
+        tr = translator.tr
         self.note(lambda: "" if self.get("outcome") or self.get("repair") else tr("Remedies need an outcome column."))
         picker = Picker(lambda name: workspace.edit(workspace.draft.repairing(name)))
         self.add(
@@ -64,7 +64,7 @@ class RepairPanel(Form):
         self.choice(
             tr("Confidence"),
             ("repair", "confidence"),
-            lambda: [(tr("(none)"), None), *((voice.percent(each), each) for each in (0.8, 0.9, 0.95, 0.99))],
+            lambda: [(tr("(none)"), None), *((translator.percent(each), each) for each in (0.8, 0.9, 0.95, 0.99))],
             tip=tr("Tighten each limit so that it holds on new applicants with this probability."),
             **row,
         )
@@ -78,7 +78,7 @@ class RepairPanel(Form):
         self._sweeps()
 
     def _sweeps(self) -> None:
-        tr = self.voice.tr
+        tr = self.translator.tr
         cost: dict[str, Any] = {"shown": lambda: "cost_sweep" in self.get(*METHODS_KEY, default=())}
         fairness: dict[str, Any] = {"shown": lambda: "fairness_sweep" in self.get(*METHODS_KEY, default=())}
         tip = tr("The cost sweep trains a model for each of these costs of approving a bad loan.")
@@ -89,11 +89,11 @@ class RepairPanel(Form):
         self.numbers(tr("Weights"), ("repair", "fairness_sweep", "factors"), hint=tr("1.1 to 5.9"), tip=tip, **fairness)
 
     def _terms(self, kind: str, names: Any) -> Choices:
-        return [(self.voice.word(say(f"{kind}.{name}")), name) for name in get_args(names)]
+        return [(self.translator.render(say(f"{kind}.{name}")), name) for name in get_args(names)]
 
     def _method(self, name: str) -> QCheckBox:
-        box = QCheckBox(unmarked(self.voice.word(say(f"method.{name}"))))
-        box.setToolTip(tooltip(self.voice.word(say(f"method.{name}.about"))))
+        box = QCheckBox(unmarked(self.translator.render(say(f"method.{name}"))))
+        box.setToolTip(tooltip(self.translator.render(say(f"method.{name}.about"))))
         box.clicked.connect(
             lambda: self.workspace.set(METHODS_KEY, [name for name, box in self.methods.items() if box.isChecked()])
         )
@@ -104,9 +104,9 @@ class RepairPanel(Form):
             box.setChecked(name in self.get(*METHODS_KEY, default=()))
 
     def _groups(self) -> Choices:
-        inventory, draft = self.workspace.inventory, self.workspace.draft
+        data_profile, draft = self.workspace.data_profile, self.workspace.draft
         try:
-            names = inventory.group_names(draft, self.get("repair", "attribute")) if inventory else []
+            names = data_profile.group_names(draft, self.get("repair", "attribute")) if data_profile else []
         except FairDeskError:
             names = []
         return [(name, name) for name in names if name != UNKNOWN]

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
 from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.text import Voice
+from fairdesk.engine.i18n import Translator
 from fairdesk.gui.form import Form
 from fairdesk.gui.panels.attribute import AttributePanel
 from fairdesk.gui.panels.dataset import DatasetPanel
@@ -24,20 +24,20 @@ FOLDED_AT_FIRST = ["rows", "model", "thresholds"]
 
 class Sidebar(QWidget):
     def __init__(
-        self, workspace: Workspace, voice: Voice, run: Callable[[], None], show_data: Callable[[], None]
+        self, workspace: Workspace, translator: Translator, run: Callable[[], None], show_data: Callable[[], None]
     ) -> None:
         super().__init__()
-        self._workspace, self._voice, tr = workspace, voice, voice.tr
+        self._workspace, self._translator, tr = workspace, translator, translator.tr
         self._shown_error: FairDeskError | None = None
         sections: dict[str, tuple[str, Form]] = {
-            "dataset": (tr("Dataset"), DatasetPanel(workspace, voice, show_data)),
-            "decision": (tr("Outcome and your own decision"), DecisionPanel(workspace, voice)),
-            "attribute": (tr("Protected attributes"), AttributePanel(workspace, voice)),
-            "threshold": (tr("Cut-off and money"), ThresholdPanel(workspace, voice)),
-            "repair": (tr("Remedies"), RepairPanel(workspace, voice)),
-            "rows": (tr("Rows and demographics"), RowsPanel(workspace, voice)),
-            "model": (tr("Models and split"), ModelPanel(workspace, voice)),
-            "thresholds": (tr("Jurisdiction and thresholds"), ThresholdsPanel(workspace, voice)),
+            "dataset": (tr("Dataset"), DatasetPanel(workspace, translator, show_data)),
+            "decision": (tr("Outcome and your own decision"), DecisionPanel(workspace, translator)),
+            "attribute": (tr("Protected attributes"), AttributePanel(workspace, translator)),
+            "threshold": (tr("Cut-off and money"), ThresholdPanel(workspace, translator)),
+            "repair": (tr("Remedies"), RepairPanel(workspace, translator)),
+            "rows": (tr("Rows and demographics"), RowsPanel(workspace, translator)),
+            "model": (tr("Models and split"), ModelPanel(workspace, translator)),
+            "thresholds": (tr("Jurisdiction and thresholds"), ThresholdsPanel(workspace, translator)),
         }
         self.panels = {name: panel for name, (_, panel) in sections.items()}
         self.headers: dict[str, QToolButton] = {}
@@ -100,10 +100,10 @@ class Sidebar(QWidget):
         name = max(claims, key=lambda name: claims[name][0])
         steps, row = claims[name]
         if not steps or row is None:
-            self.complaint.setText(self._voice.word(error.message))
+            self.complaint.setText(self._translator.render(error.message))
             self.complaint.show()
             return
-        self.panels[name].complain(row, self._voice.word(error.message))
+        self.panels[name].complain(row, self._translator.render(error.message))
         if error is not before:
             self._unfold(name, True)
             # Once the layout has made room for the complaint.

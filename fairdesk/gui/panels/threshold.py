@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QSlider
 
-from fairdesk.engine.text import Voice
+from fairdesk.engine.i18n import Translator
 from fairdesk.gui.form import Form
 from fairdesk.gui.widgets import ink, label
 from fairdesk.gui.workspace import Workspace
@@ -20,9 +20,9 @@ class _Slider(QSlider):
 
 
 class ThresholdPanel(Form):
-    def __init__(self, workspace: Workspace, voice: Voice) -> None:
-        super().__init__(workspace, voice)
-        tr = voice.tr
+    def __init__(self, workspace: Workspace, translator: Translator) -> None:
+        super().__init__(workspace, translator)
+        tr = translator.tr
         self.slider, self.readout = _Slider(Qt.Orientation.Horizontal), label(colour=ink(None))
         self.slider.setAccessibleName(tr("Cut-off"))
         self.slider.setPageStep(20)
@@ -69,16 +69,16 @@ class ThresholdPanel(Form):
         workspace = self.workspace
         scored = workspace.draft.trains or self.get("existing", "score")
         ran = workspace.slider or (workspace.ledger and workspace.results and workspace.results.complete)
-        return self.voice.tr("After a run, a slider here moves the cut-off.") if scored and not ran else ""
+        return self.translator.tr("After a run, a slider here moves the cut-off.") if scored and not ran else ""
 
     def _priced(self) -> bool:
         return bool(self.get("outcome") or self.get("money"))
 
     def _advice(self) -> str:
         if not self._priced():
-            return self.voice.tr("Money needs an outcome column.")
+            return self.translator.tr("Money needs an outcome column.")
         if not self.get("money"):
-            return self.voice.tr(
+            return self.translator.tr(
                 "A default usually loses 5 to 20 times what a repaid loan earns. The gaps depend on it."
             )
         return ""
@@ -108,7 +108,7 @@ class ThresholdPanel(Form):
             )
 
     def _read_out(self) -> None:
-        workspace, tr = self.workspace, self.voice.tr
+        workspace, tr = self.workspace, self.translator.tr
         if not (workspace.slider and workspace.shown and workspace.results):
             return
         moved = workspace.shown is not workspace.results

@@ -1,6 +1,6 @@
 import pytest
 
-from fairdesk.engine.text import ENGLISH
+from fairdesk.engine.i18n import ENGLISH
 from tests.engine.applicants import intake_of, refused
 
 OUTCOME = {"column": "repaid", "good": 1}
@@ -38,7 +38,7 @@ def test_missing_outcomes_and_sums_are_told():
     file = {"group": "abab", "approved": [1] * 4, "repaid": [1, 0, 1, None], "amount": [5, None, None, 5]}
     warnings = intake_of(file, outcome=OUTCOME, money={"amount": "amount"}).warnings
     assert {warning.key: warning.values["rows"] for warning in warnings} == {"money.missing": 2, "outcome.unknown": 1}
-    assert all(ENGLISH.word(warning) for warning in warnings)
+    assert all(ENGLISH.render(warning) for warning in warnings)
 
 
 def test_segments_and_strata_follow_their_rows():

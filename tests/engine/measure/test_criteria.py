@@ -3,7 +3,7 @@ from itertools import permutations
 import pytest
 from statsmodels.stats.proportion import confint_proportions_2indep
 
-from fairdesk.engine.measure.criteria import extremes, fewest_behind, gap_bound, gap_estimate, widest_gap, within
+from fairdesk.engine.measure.criteria import extremes, gap_bound, gap_estimate, smallest_sample, widest_gap, within
 from tests.engine.applicants import approving, confusion
 
 GROUPS = {"a": confusion(80, 100, 20, 100), "b": confusion(60, 100, 10, 100), "c": confusion(70, 100, 20, 50)}
@@ -59,4 +59,4 @@ def test_a_limit_forgives_rounding_only():
 
 
 def test_fewest_behind():
-    assert fewest_behind("equalized_odds", GROUPS) == (50, "c")
+    assert smallest_sample("equalized_odds", GROUPS) == (50, "c")

@@ -1,7 +1,7 @@
 import pytest
 from statsmodels.stats.multitest import multipletests
 
-from fairdesk.engine.measure.findings import compare_groups, find, judge_estimates
+from fairdesk.engine.measure.findings import compare_groups, find, with_findings
 from fairdesk.engine.measure.intervals import Z95, Estimate, normal_test
 from tests.engine.applicants import approving
 
@@ -70,6 +70,6 @@ def test_no_size_settles_a_figure_that_sits_on_its_threshold():
 def test_the_size_needed_for_a_price_gap_allows_for_the_other_tests():
     estimates = {name: Estimate(2, 2 - Z95, 2 + Z95, normal_test(2)) for name in "abcde"}
     counts = dict.fromkeys([*estimates, "reference"], approving(100, 100))
-    found = judge_estimates("price_gap", estimates, 0.5, counts, "reference")[0]
+    found = with_findings("price_gap", estimates, 0.5, counts, "reference")[0]
     # Five tests call for z = 2.576, and z grows with the root of the size: 100 × (2.576 / 2)² = 166.
     assert (found.finding, found.needed) == ("inconclusive", pytest.approx(168, abs=2))

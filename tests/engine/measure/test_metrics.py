@@ -4,11 +4,11 @@ from aif360.sklearn.metrics import generalized_entropy_error
 from fairlearn import metrics as fairlearn
 from sklearn.metrics import accuracy_score
 
+from fairdesk.engine.i18n import say
 from fairdesk.engine.measure.counts import Counts, Tally, total
 from fairdesk.engine.measure.criteria import widest_gap
 from fairdesk.engine.measure.intervals import Estimate
 from fairdesk.engine.measure.metrics import RATES, measure
-from fairdesk.engine.text import say
 from tests.engine.applicants import approving, confusion, intake_of
 
 REFERENCE, GROUP = confusion(80, 100, 20, 100), confusion(60, 100, 10, 100)

@@ -13,8 +13,8 @@ from fairdesk.cli import main
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.models import dask_runner, model
 from fairdesk.engine.models.cluster import runner_at
-from fairdesk.engine.models.store import ThreadRunner, awaited
-from fairdesk.engine.models.training import Spec
+from fairdesk.engine.models.store import ThreadRunner, wait_for
+from fairdesk.engine.models.training import ModelSpec
 from fairdesk.engine.progress import CancelledError, Progress
 from fairdesk.engine.run import run_from_file
 from fairdesk.engine.study import save_study
@@ -23,7 +23,7 @@ from tests.engine.repair.lending import set_up, simulate
 from tests.engine.workers import local_cluster, tasks_done
 
 SWEEPS = {"cost_sweep": {"costs": list(range(1, 13))}, "fairness_sweep": {"cost": 4, "factors": [2, 3, 4, 5, 6, 7]}}
-ENDLESS = Spec("article", rounds=10**7)
+ENDLESS = ModelSpec("article", rounds=10**7)
 
 
 @pytest.fixture(scope="module")
@@ -112,7 +112,7 @@ def test_the_rows_reach_each_worker_once(rows, cluster):
     with runner_at(cluster.scheduler.address) as runner:
         handle = runner.share(rows)
         assert runner.share(rows) == handle
-        for future in [runner.submit(handle, Spec("article", 80, cost=cost)) for cost in range(1, 31)]:
+        for future in [runner.submit(handle, ModelSpec("article", 80, cost=cost)) for cost in range(1, 31)]:
             future.result()
         counts = [[arrived[part.key] for part in handle] for arrived in cluster.run(arrivals).values()]
     assert counts == [[1, 1, 1], [1, 1, 1]]
@@ -138,7 +138,7 @@ def test_cancelling_stops_the_fits_on_the_workers(rows, cluster):
 
     with runner_at(cluster.scheduler.address) as runner:
         handle = runner.share(rows)
-        runner.submit(handle, Spec("article", 1)).result()
+        runner.submit(handle, ModelSpec("article", 1)).result()
         runner.submit(handle, ENDLESS)
         eventually(busy)
     eventually(lambda: not busy())
@@ -169,7 +169,7 @@ def test_a_cluster_that_stops_in_mid_run_is_reported(rows, loss, monkeypatch):
         else:
             own.sync(own.cluster.scheduler.close)
         with pytest.raises(FairDeskError, match="stopped before the work was done"):
-            awaited(future, Progress())
+            wait_for(future, Progress())
 
 
 def test_a_cluster_with_no_workers_is_reported():

@@ -3,12 +3,12 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 
+from fairdesk.engine.i18n.translator import ENGLISH
 from fairdesk.engine.models.inputs import learn_input
 from fairdesk.engine.models.store import ModelStore
-from fairdesk.engine.models.training import Examples, Spec, TrainingRows, article_objective, fit
+from fairdesk.engine.models.training import ModelSpec, TrainingRows, TrainingSet, article_objective, fit
 from fairdesk.engine.policy.baselines import trained_policies
 from fairdesk.engine.progress import CancelledError, Progress
-from fairdesk.engine.text.voice import ENGLISH
 from tests.engine.repair.lending import set_up, simulate, table_of
 
 
@@ -19,7 +19,7 @@ def blind(frame, store=None, **sections):
 
 def test_article_objective_by_hand():
     # A good loan approved, a bad one approved, and a good one refused in each of the two weighted groups.
-    examples = Examples(np.zeros((4, 1), np.float32), np.array([1.0, 0, 1, 1]), np.ones(4))
+    examples = TrainingSet(np.zeros((4, 1), np.float32), np.array([1.0, 0, 1, 1]), np.ones(4))
     rows = TrainingRows(examples, None, (), np.array([1, 1, 1, -1], np.int8))
     gradient, hessian = article_objective(rows, cost=10, factor=2)(np.log([4, 4, 0.25, 0.25]), None)
     assert gradient == pytest.approx([-0.2, 8, -0.16, -0.04], rel=1e-5)
@@ -51,7 +51,7 @@ def test_a_fit_stops_when_cancelled():
     setup, progress = set_up(simulate(500)), Progress()
     progress.cancel()
     with pytest.raises(CancelledError):
-        fit(setup.trainer.order(setup.roles.blind).rows, Spec(), progress.check)
+        fit(setup.trainer.order(setup.roles.blind).rows, ModelSpec(), progress.check)
 
 
 def test_tuning_comes_closer_to_the_true_chances():
@@ -63,7 +63,7 @@ def test_tuning_comes_closer_to_the_true_chances():
 
     setup, tuned = blind(frame, model={"tune": True})
     assert error(setup, tuned) < 0.9 * error(*blind(frame))
-    assert " = " in ENGLISH.word(tuned.change)
+    assert " = " in ENGLISH.render(tuned.change)
 
 
 def test_an_in_sample_study_is_not_tuned_on_its_own_rows():

@@ -3,9 +3,9 @@
 import pandas as pd
 import pytest
 
+from fairdesk.engine.apply.decisions import apply_policy, saved_policy
 from fairdesk.engine.data.reading import table_from_frame
 from fairdesk.engine.models.inputs import Input
-from fairdesk.engine.report.handover import apply_policy, saved_policy
 from tests.engine.lender import loans, results_for, results_of, study_of, written
 
 

@@ -5,19 +5,19 @@ import pytest
 
 from fairdesk.engine.data.groups import GroupRule
 from fairdesk.engine.data.reading import table_from_frame
+from fairdesk.engine.i18n import say
 from fairdesk.engine.models.inputs import Input
 from fairdesk.engine.models.model import Applicants, Model
-from fairdesk.engine.policy.lots import draw_lots
+from fairdesk.engine.policy.randomisation import random_draws
 from fairdesk.engine.policy.reasons import margin_parts, refusal_reasons
-from fairdesk.engine.policy.rules import BreakEven, Cutoff, Flip, Flips, GroupCutoffs, Lot
-from fairdesk.engine.policy.scores import ColumnScore, ModelScore, Stake, Stakes
-from fairdesk.engine.policy.tilt import Leaning, Tilt
-from fairdesk.engine.text import say
+from fairdesk.engine.policy.rules import BreakEven, Cutoff, CutoffShare, Flip, FlipRates, GroupCutoffs
+from fairdesk.engine.policy.scores import Amount, ColumnScore, ModelScore, Payoffs
+from fairdesk.engine.policy.tilt import GroupAdjustment, Tilt
 from tests.engine.lender import loans, results_of
 
 SEX = GroupRule("sex", "sex", groups={"F": ("F",), "M": ("M",)})
 BUREAU = Cutoff(ColumnScore("bureau"), 600)
-EVEN = Stakes(Stake(1.0), Stake(1.0), Stake(1.0))
+EVEN = Payoffs(Amount(1.0), Amount(1.0), Amount(1.0))
 
 
 def applicants(**columns):
@@ -34,7 +34,7 @@ def step(name, off, on):
 
 def test_a_refusal_by_the_tilt_names_the_input_behind_the_tilt():
     # The score is above average, and approves: 2σ(1) − 1 = 0.462. The tilt takes σ(3) = 0.953 off.
-    rule = Tilt(ModelScore(step("debt", 1, -1)), EVEN, (Leaning("all", step("tenure", -3, 3), (0.0, -1.0)),))
+    rule = Tilt(ModelScore(step("debt", 1, -1)), EVEN, (GroupAdjustment("all", step("tenure", -3, 3), (0.0, -1.0)),))
     refused = applicants(debt=[0], tenure=[1])
     assert rule.approval(refused).tolist() == [0]
     parts = {name: part[0] for name, part in margin_parts(rule, refused).items()}
@@ -43,15 +43,15 @@ def test_a_refusal_by_the_tilt_names_the_input_behind_the_tilt():
 
 
 def test_a_large_loss_is_a_reason_although_no_model_reads_it():
-    rule = BreakEven(ModelScore(step("debt", 2, 0)), Stake(1.0), Stake(2.0, "loss"))
+    rule = BreakEven(ModelScore(step("debt", 2, 0)), Amount(1.0), Amount(2.0, "loss"))
     assert refusal_reasons(rule, applicants(debt=[0, 1], loss=[30, 1.5])) == [("loss",), ("debt",)]
 
 
 def test_the_parts_add_up_to_the_margin_less_one_constant():
     results = results_of("per_loan")
     rule = results.candidates["blind_tilt-0.03"].policy.rule
-    assert len(rule.leanings) == 2
-    rows = Applicants(results.recipe(rule.columns()).from_frame(loans(100, 5), rule.columns()))
+    assert len(rule.adjustments) == 2
+    rows = Applicants(results.schema(rule.columns()).from_frame(loans(100, 5), rule.columns()))
     margin = rule.margin([rows.margins(model) for model in rule.models], rows.table)
     assert np.ptp(margin - sum(margin_parts(rule, rows).values())) < 0.01 * margin.std()
 
@@ -62,13 +62,13 @@ def test_a_refusal_with_nothing_against_it_still_has_a_reason():
 
 
 def test_a_flip_blames_the_lot_only_where_the_base_approved():
-    rule = Flip(BUREAU, SEX, {"M": Flips(0.5, 0.0), "F": Flips(1.0, 0.2)})
+    rule = Flip(BUREAU, SEX, {"M": FlipRates(0.5, 0.0), "F": FlipRates(1.0, 0.2)})
     reasons = refusal_reasons(rule, applicants(sex=["M", "M", "F", None], bureau=[700, 500, 500, 500]))
     assert reasons == [(say("refusal.flip_by_lot", group="M", attribute="sex"),), *[("bureau",)] * 3]
 
 
 def test_a_groups_own_cutoff_is_named():
-    rule = GroupCutoffs(BUREAU, BUREAU.score, SEX, {"M": (Lot(620, 0.5), Lot(680, 0.5))})
+    rule = GroupCutoffs(BUREAU, BUREAU.score, SEX, {"M": (CutoffShare(620, 0.5), CutoffShare(680, 0.5))})
     assert refusal_reasons(rule, applicants(sex=["M", "M", "F"], bureau=[610, 650, 500])) == [
         (say("refusal.group_cutoffs", group="M", attribute="sex"), "bureau"),
         (say("refusal.group_cutoffs_by_lot", group="M", attribute="sex"), "bureau"),
@@ -78,6 +78,6 @@ def test_a_groups_own_cutoff_is_named():
 
 def test_lots_are_even_and_change_with_the_seed():
     table = table_from_frame(pd.DataFrame({"id": range(10_000)}), id="id")
-    first, second = (draw_lots(table, table.column("id"), (), seed) for seed in (0, 1))
+    first, second = (random_draws(table, table.column("id"), (), seed) for seed in (0, 1))
     assert np.histogram(first, 10, (0, 1))[0] == pytest.approx([1000] * 10, abs=100)
     assert abs(np.corrcoef(first, second)[0, 1]) < 0.04

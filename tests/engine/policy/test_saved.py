@@ -8,11 +8,11 @@ from zipfile import ZipFile
 import pandas as pd
 import pytest
 
+from fairdesk.engine.apply.decisions import saved_policy
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.policy.file import load_policy, policy_bytes
-from fairdesk.engine.policy.rules import Lot
+from fairdesk.engine.policy.rules import CutoffShare
 from fairdesk.engine.project import load_project
-from fairdesk.engine.report.handover import saved_policy
 from tests.engine.lender import results_of
 
 KEPT = Path(__file__).parents[1] / "files"
@@ -40,7 +40,9 @@ def test_the_same_policy_gives_the_same_bytes_and_holds_no_applicant(tmp_path):
 
 def test_infinite_cutoffs_survive(tmp_path):
     saved = saved_policy(results_of("scored"), "group_cutoffs-0.03")
-    rule = replace(saved.policy.rule, groups={"young": (Lot(-math.inf, 1.0),), "old": (Lot(math.inf, 1.0),)})
+    rule = replace(
+        saved.policy.rule, groups={"young": (CutoffShare(-math.inf, 1.0),), "old": (CutoffShare(math.inf, 1.0),)}
+    )
     (tmp_path / "p").write_bytes(policy_bytes(replace(saved, policy=replace(saved.policy, rule=rule))))
     rows = pd.DataFrame({"age": [20, 70], "bureau": [100, 900]})
     assert load_policy(tmp_path / "p").decide(rows).approved.tolist() == [1, 0]

@@ -10,13 +10,13 @@ import pandas as pd
 import pytest
 
 from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.i18n import ENGLISH
 from fairdesk.engine.monitor import period_sheets
-from fairdesk.engine.policy.oddities import models_of
+from fairdesk.engine.policy.input_checks import models_of
 from fairdesk.engine.project import Project, data_state, load_project, save_project
 from fairdesk.engine.report.csv_file import csv_bytes
 from fairdesk.engine.report.sheets import result_sheets
 from fairdesk.engine.run import run_study
-from fairdesk.engine.text import ENGLISH
 from tests.engine.lender import STUDIES, loans, results_of, study_of, written
 
 KEPT = Path(__file__).parents[1] / "files"

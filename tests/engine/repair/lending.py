@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from fairdesk.engine.audit.context import prepare
 from fairdesk.engine.data.table import Column, Table
-from fairdesk.engine.judge.setup import prepare
 from fairdesk.engine.models.model import Applicants
 from fairdesk.engine.models.store import ModelStore, ThreadRunner
 from fairdesk.engine.policy.baselines import existing_policy, trained_policies

@@ -1,8 +1,8 @@
 import pytest
 
+from fairdesk.engine.i18n.translator import ENGLISH
 from fairdesk.engine.models.store import ModelStore
 from fairdesk.engine.repair.blind_search import blind_search
-from fairdesk.engine.text.voice import ENGLISH
 from tests.engine.repair.lending import policies, problem_of, set_up, simulate
 
 
@@ -20,16 +20,16 @@ def test_drops_the_input_that_drives_the_gap_and_meets_the_limit(search):
     meeting = [serial for serial in found if standings[serial].gap <= 0.08]
     best = max(meeting, key=lambda serial: standings[serial].revenue_per_applicant)
     assert "tenure" not in found[best].rule.columns()
-    assert '"tenure"' in ENGLISH.word(found[best].change)
+    assert '"tenure"' in ENGLISH.render(found[best].change)
     assert standings[best].revenue_per_applicant > 0.6 * problem.assess(problem.base).revenue_per_applicant
 
 
 def test_every_model_tried_is_on_record_with_its_own_change(search):
     _, found, fits = search
     assert list(found) == list(range(1, len(found) + 1))
-    assert len({ENGLISH.word(policy.change) for policy in found.values()}) == len(found)
+    assert len({ENGLISH.render(policy.change) for policy in found.values()}) == len(found)
     # The first is the blind baseline, which was trained before the search.
-    assert len({ENGLISH.word(policy.change.values["model"]) for policy in found.values()}) == fits + 1
+    assert len({ENGLISH.render(policy.change.values["model"]) for policy in found.values()}) == fits + 1
 
 
 def test_no_model_reads_the_attribute_even_where_the_base_does(search):

@@ -7,18 +7,18 @@ from pydantic import TypeAdapter
 from scipy.optimize import linprog
 from scipy.special import expit, logit
 
+from fairdesk.engine.i18n import Message
+from fairdesk.engine.i18n.translator import ENGLISH
 from fairdesk.engine.models.model import Model
 from fairdesk.engine.models.store import ModelStore
 from fairdesk.engine.policy.policy import Policy, Rule
-from fairdesk.engine.policy.scores import ColumnScore, ModelScore, Stake, Stakes
-from fairdesk.engine.policy.tilt import Calibration, Leaning, SecondOpinion, Tilt
+from fairdesk.engine.policy.scores import Amount, ColumnScore, ModelScore, Payoffs
+from fairdesk.engine.policy.tilt import Calibration, GroupAdjustment, SecondModel, Tilt
 from fairdesk.engine.progress import CancelledError
 from fairdesk.engine.repair import tilt_models
 from fairdesk.engine.repair.blind_tilt import blind_tilt
 from fairdesk.engine.repair.calibration import calibrate
 from fairdesk.engine.study.schema import Criterion
-from fairdesk.engine.text import Message
-from fairdesk.engine.text.voice import ENGLISH
 from tests.engine.repair.lending import decisions, policies, problem_of, set_up, simulate, table_of
 
 CRITERIA = typing.get_args(Criterion)
@@ -29,13 +29,13 @@ def tilted(frame, limit=0.05, **sections):
     sections["repair"] = {"limits": [limit]} | sections.get("repair", {})
     problem = problem_of(set_up(frame, STORE, **sections))
     policy = policies(blind_tilt, problem)[limit]
-    ENGLISH.word(policy.change)
+    ENGLISH.render(policy.change)
     return problem, policy
 
 
 def messages(problem):
     found = [each for each in blind_tilt(problem) if isinstance(each, Message)]
-    assert all(map(ENGLISH.word, found))
+    assert all(map(ENGLISH.render, found))
     return [each.key for each in found]
 
 
@@ -45,8 +45,8 @@ def test_margin_by_hand():
     model = Model((), "")
     rule = Tilt(
         ColumnScore("score"),
-        Stakes(Stake(1), Stake(3), Stake(50, "amount")),
-        (Leaning("good", model, (10, -20)), Leaning("bad", model, (30, 0, -20))),
+        Payoffs(Amount(1), Amount(3), Amount(50, "amount")),
+        (GroupAdjustment("good", model, (10, -20)), GroupAdjustment("bad", model, (30, 0, -20))),
         Calibration((600, 700), (0, 2 * np.log(4))),
         offset=-1,
     )
@@ -58,8 +58,10 @@ def test_margin_by_hand():
 
 def test_a_second_opinion_by_hand():
     # Odds of 2, and of 4 × 2, have a geometric mean of 4. So p = 0.8, and the margin is 0.8 − 0.2 × 3 + 0.8 × 0.5 × 10.
-    model, stakes = Model((), ""), Stakes(Stake(1), Stake(3), Stake(1))
-    rule = Tilt(ModelScore(model), stakes, (Leaning("good", model, (10, 0)),), second=SecondOpinion(model, np.log(2)))
+    model, payoffs = Model((), ""), Payoffs(Amount(1), Amount(3), Amount(1))
+    rule = Tilt(
+        ModelScore(model), payoffs, (GroupAdjustment("good", model, (10, 0)),), second=SecondModel(model, np.log(2))
+    )
     assert rule.margin(np.log([[2], [4], [1]]), table_of(pd.DataFrame({"any": [0]}))) == pytest.approx([4.2])
 
 

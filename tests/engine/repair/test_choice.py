@@ -1,23 +1,23 @@
 import pytest
 
+from fairdesk.engine.i18n.translator import ENGLISH
 from fairdesk.engine.policy.policy import Policy
-from fairdesk.engine.policy.rules import Cutoff, Flip, Flips
+from fairdesk.engine.policy.rules import Cutoff, Flip, FlipRates
 from fairdesk.engine.policy.scores import ColumnScore
-from fairdesk.engine.repair.choice import Contender, decide_limit, frontier
-from fairdesk.engine.repair.problem import Standing
+from fairdesk.engine.repair.choice import TunedPolicy, decide_limit, frontier
+from fairdesk.engine.repair.problem import TuneMetrics
 from fairdesk.engine.study.schema import Repair
-from fairdesk.engine.text.voice import ENGLISH
 from tests.engine.applicants import confusion
 
 RULE = Cutoff(ColumnScore("score"), 600)
-BY_LOT = Flip(RULE, None, {"a": Flips(0.5, 0.0)})
+BY_LOT = Flip(RULE, None, {"a": FlipRates(0.5, 0.0)})
 USES = {"cutoff": "selection", "blind_search": "selection", "blind_tilt": "training", "group_cutoffs": "decision"}
 
 
 def contender(method, setting, revenue, gap, bound=None, good=500, rule=RULE):
     groups = {"a": confusion(400, 500, 10, 50), "b": confusion(good / 2, good, 10, 50)}
     policy = Policy(method, setting, USES.get(method, "none"), rule)
-    return Contender(policy, Standing(groups, revenue, gap, bound or gap))
+    return TunedPolicy(policy, TuneMetrics(groups, revenue, gap, bound or gap))
 
 
 def verdict(limit, contenders, **settings):
@@ -27,7 +27,7 @@ def verdict(limit, contenders, **settings):
 
 def why(found):
     assert found.recommended is None
-    assert all(map(ENGLISH.word, found.reasons))
+    assert all(map(ENGLISH.render, found.reasons))
     return [each.key.removeprefix("verdict.") for each in found.reasons]
 
 

@@ -6,12 +6,12 @@ Applicants are drawn from a finite population whose chances of repayment are kno
 import numpy as np
 import pytest
 
+from fairdesk.engine.i18n import Message
 from fairdesk.engine.measure.criteria import gap_bound
 from fairdesk.engine.models.model import Applicants
 from fairdesk.engine.repair.blind_tilt import blind_tilt
-from fairdesk.engine.repair.choice import Contender, decide_limit
+from fairdesk.engine.repair.choice import TunedPolicy, decide_limit
 from fairdesk.engine.repair.registry import METHODS
-from fairdesk.engine.text import Message
 from tests.engine.applicants import confusion
 from tests.engine.repair.lending import policies, problem_of, set_up, simulate, table_of
 
@@ -52,7 +52,7 @@ def share_held(methods, criterion, groups, limit, confidence, runs=RUNS, rows=30
         )
         problem = problem_of(setup)
         found = {each.name: each for method in methods for each in policies(METHODS[method], problem).values()}
-        contenders = [Contender(each, problem.assess(each.rule)) for each in found.values()]
+        contenders = [TunedPolicy(each, problem.assess(each.rule)) for each in found.values()]
         for method, name in decide_limit(limit, problem.repair, contenders).choices.items():
             held[method] += bool(name) and true_gap(criterion, found[name].rule.approval(everyone), population) <= limit
     return {method: count / runs for method, count in held.items()}

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from scipy.stats import sem
 
-from fairdesk.engine.diagnose.comparison import compare_decisions
-from fairdesk.engine.judge.cautions import levelled_down, widened
+from fairdesk.engine.audit.cautions import levelled_down, widened
+from fairdesk.engine.measure.swap_sets import compare_decisions
 from tests.engine.applicants import confusion
 from tests.engine.lender import REPAIR, results_for, study_of
 from tests.engine.repair.lending import set_up, simulate

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 from scipy.optimize import linprog
 
+from fairdesk.engine.apply.decisions import saved_policy
 from fairdesk.engine.models.model import Applicants
 from fairdesk.engine.repair.group_cutoffs import group_cutoffs
-from fairdesk.engine.report.handover import saved_policy
 from tests.engine.lender import METHODS, REPAIR, loans, results_for, study_of
 from tests.engine.repair.lending import policies, problem_of, set_up, simulate
 
@@ -22,7 +22,7 @@ def test_every_method_earns_each_loans_own_money():
     for name in results.chosen:
         saved = saved_policy(results, name)
         if saved.policy.randomised:
-            chance = saved.policy.rule.approval(Applicants(saved.recipe.from_frame(rows, saved.columns)))
+            chance = saved.policy.rule.approval(Applicants(saved.schema.from_frame(rows, saved.columns)))
         else:
             chance = saved.decide(rows).approved
         assert results.candidates[name].total.revenue == pytest.approx(chance @ profit)

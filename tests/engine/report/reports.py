@@ -2,8 +2,8 @@
 
 from functools import cache
 
+from fairdesk.engine.display.document import NewPage, ReportTable, Text
 from fairdesk.engine.project import Project
-from fairdesk.engine.report.document import NewPage, Table, Text
 from tests.engine.lender import REPAIR, loans, results_for, results_of, study_of
 
 HOSTILE = (
@@ -55,7 +55,7 @@ def first_page(document):
 def words(blocks):
     texts = []
     for block in blocks:
-        if isinstance(block, Table):
+        if isinstance(block, ReportTable):
             texts += [" | ".join(cell.text for cell in line) for line in (block.headings, *block.lines)]
         elif isinstance(block, Text):
             texts.append(block.text)

@@ -10,8 +10,8 @@ import pandas as pd
 from fairdesk.engine.data.reading.dates import EPOCH
 from fairdesk.engine.data.table import Column, Floats, Table
 from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.i18n import say
 from fairdesk.engine.study.reading import ColumnSettings
-from fairdesk.engine.text import say
 
 _OLDEST = 120
 

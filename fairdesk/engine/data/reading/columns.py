@@ -21,9 +21,9 @@ from fairdesk.engine.data.reading.numbers import (
 from fairdesk.engine.data.reading.spellings import Spellings, spell, verbatim
 from fairdesk.engine.data.table import Column, Flags, Floats
 from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.study.cells import Cell, cell_key, cell_text
 from fairdesk.engine.study.reading import ColumnSettings, ColumnType, DateOrder, DecimalMark
-from fairdesk.engine.text import Message, say
 
 # A dash may mean nothing or zero, so it is counted as a word; but like Excel's errors it says nothing of the type.
 _FILLER = r"^(?:[-–—]+|#[A-Z/0]+[!?])$"

@@ -20,9 +20,9 @@ from fairdesk.engine.data.reading.heading import SAMPLE_ROWS, Heading, Rows, col
 from fairdesk.engine.data.reading.packing import joined
 from fairdesk.engine.data.table import Layout
 from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.progress import Progress
 from fairdesk.engine.study.reading import Source
-from fairdesk.engine.text import Message, say
 
 Record = tuple[int, list[str], list[str]]
 

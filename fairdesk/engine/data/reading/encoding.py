@@ -7,7 +7,7 @@ import pyarrow as pa
 from charset_normalizer import from_bytes
 
 from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.text import say
+from fairdesk.engine.i18n import say
 
 END_OF_FILE = b"\x1a"
 _BINARY = re.compile(rb"[\x01-\x08\x0e-\x19]")

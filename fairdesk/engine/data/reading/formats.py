@@ -21,9 +21,9 @@ from fairdesk.engine.data.reading.trimming import trim
 from fairdesk.engine.data.reading.workbooks import read_workbook
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.files import reading
+from fairdesk.engine.i18n import say
 from fairdesk.engine.progress import Progress
 from fairdesk.engine.study.reading import Source
-from fairdesk.engine.text import say
 
 _SIGNATURES = {
     b"\x1f\x8b": "gzip",

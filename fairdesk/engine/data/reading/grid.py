@@ -13,8 +13,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from fairdesk.engine.data.table import Codes, Layout, Step
+from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.study.cells import cell_text
-from fairdesk.engine.text import Message, say
 
 Array = Any
 """An Arrow array, whole or in chunks. pyarrow ships no types."""

@@ -11,8 +11,8 @@ from fairdesk.engine.data.reading.dates import read_dates
 from fairdesk.engine.data.reading.limits import check_shape
 from fairdesk.engine.data.reading.numbers import NO_VALUE, read_numbers
 from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.study.reading import Source
-from fairdesk.engine.text import Message, say
 
 Rows = list[list[str]]
 

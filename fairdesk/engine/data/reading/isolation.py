@@ -6,8 +6,8 @@ from multiprocessing.connection import Connection
 
 from fairdesk.engine.data.reading.grid import Grid
 from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.i18n import say
 from fairdesk.engine.progress import Progress
-from fairdesk.engine.text import say
 
 _POLL_SECONDS = 0.1
 

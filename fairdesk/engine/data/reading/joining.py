@@ -11,7 +11,7 @@ from fairdesk.engine.data.reading.grid import Array
 from fairdesk.engine.data.reading.spellings import cell_keys
 from fairdesk.engine.data.table import Codes, Column, Flags, Step, Table
 from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.text import say
+from fairdesk.engine.i18n import say
 
 
 def join(table: Table, ids: Column, other: Table, other_ids: Column) -> Table:

@@ -1,7 +1,7 @@
 """The largest files that are read."""
 
 from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.text import Message, say
+from fairdesk.engine.i18n import Message, say
 
 MOST_ROWS = 50_000_000
 MOST_COLUMNS = 5_000

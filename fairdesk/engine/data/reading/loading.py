@@ -20,11 +20,11 @@ from fairdesk.engine.data.reading.stored import frame_grid
 from fairdesk.engine.data.roles import declared_columns
 from fairdesk.engine.data.table import Column, Step, Table
 from fairdesk.engine.errors import FairDeskError, naming
+from fairdesk.engine.i18n import say
 from fairdesk.engine.progress import Progress
 from fairdesk.engine.study import Study
 from fairdesk.engine.study.cells import Cell, cell_key
 from fairdesk.engine.study.reading import ColumnSettings, DecimalMark, Source
-from fairdesk.engine.text import say
 
 Settings = Mapping[str, ColumnSettings]
 

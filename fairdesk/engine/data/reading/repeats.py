@@ -8,7 +8,7 @@ from fairdesk.engine.data.reading.grid import Array, RawColumn, chunks_of, is_te
 from fairdesk.engine.data.reading.numbers import flags
 from fairdesk.engine.data.table import Flags
 from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.text import say
+from fairdesk.engine.i18n import say
 
 _COLUMNS_TO_SEARCH = 2
 

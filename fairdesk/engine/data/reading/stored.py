@@ -13,8 +13,8 @@ from fairdesk.engine.data.reading.grid import Grid, RawColumn, column_of_objects
 from fairdesk.engine.data.reading.limits import check_shape, check_size
 from fairdesk.engine.data.table import Layout
 from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.i18n import say
 from fairdesk.engine.study.reading import Source
-from fairdesk.engine.text import say
 
 _READERS: dict[str, Any] = {
     "sas7bdat": pyreadstat.read_sas7bdat,

@@ -23,7 +23,7 @@ from fairdesk.engine.data.reading.numbers import flags, floats, matches, read_nu
 from fairdesk.engine.data.reading.repeats import recased_headers
 from fairdesk.engine.data.table import Flags, Step
 from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.text import say
+from fairdesk.engine.i18n import say
 
 _TOTAL = r"(?:grand |sub-?|sous[- ])?tota(?:l|ls|ux)"
 _SUBTOTAL = rf"(?i)^\s*{_TOTAL}\b|\btotal\s*$"

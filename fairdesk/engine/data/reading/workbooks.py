@@ -10,9 +10,9 @@ from fairdesk.engine.data.reading.heading import SAMPLE_ROWS, column_names, find
 from fairdesk.engine.data.reading.limits import check_shape
 from fairdesk.engine.data.table import Layout
 from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.i18n import say
 from fairdesk.engine.study.cells import cell_key
 from fairdesk.engine.study.reading import Source
-from fairdesk.engine.text import say
 
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 

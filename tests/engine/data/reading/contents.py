@@ -2,7 +2,7 @@
 
 import math
 
-from fairdesk.engine.text import ENGLISH
+from fairdesk.engine.i18n import ENGLISH
 
 LOANS = {
     "name": ["Zoé", "Léa", "Max", "Ali"],
@@ -32,4 +32,4 @@ def steps(table):
 
 
 def notes(table):
-    return " ".join(ENGLISH.word(note) for note in table.notes)
+    return " ".join(ENGLISH.render(note) for note in table.notes)

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from fairdesk.engine.data.describe import describe_column
+from fairdesk.engine.i18n import ENGLISH
 from fairdesk.engine.report.inspection import inspection_json, inspection_text
-from fairdesk.engine.text import ENGLISH
 
 FILE = "sex;income;opened\nF;1,5;2024-02-01\nf;2,5;2023-12-31\nM;8;\n;Exempt;\nF;;\n"
 

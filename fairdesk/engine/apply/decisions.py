@@ -1,0 +1,119 @@
+"""From a study's results to a policy that stands alone, and from that policy to a file of decisions."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+
+from fairdesk.engine.display.phrases import policy_notes
+from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.i18n import ENGLISH, Message, Translator, say
+from fairdesk.engine.policy.input_checks import models_of, reading_notes
+from fairdesk.engine.policy.policy import Policy
+from fairdesk.engine.policy.rules import Recorded
+from fairdesk.engine.policy.saved import REASON_COLUMNS, RowDecisions, SavedPolicy, StudyMetrics
+from fairdesk.engine.progress import Progress
+from fairdesk.engine.report.csv_file import csv_bytes
+from fairdesk.engine.report.sheets import Sheet, TableValue
+from fairdesk.engine.report.xlsx_file import xlsx_bytes
+from fairdesk.engine.results import Results
+
+# Known when an applicant applies, unlike the outcome or the price.
+_DESCRIBING = ("input", "protected", "attribute", "score", "id_like")
+
+
+@dataclass(frozen=True, eq=False)
+class Decisions:
+    """`notes` are what was noticed in the file, then the policy's own cautions."""
+
+    policy: str
+    file: str
+    decided: RowDecisions
+    notes: tuple[Message, ...]
+    translator: Translator
+
+    @property
+    def rows(self) -> int:
+        return len(self.decided.approved)
+
+    @property
+    def approved(self) -> int:
+        return int(self.decided.approved.sum())
+
+    @property
+    def headline(self) -> Message:
+        figures = {"approved": self.approved, "rows": self.rows, "share": self.approved / self.rows}
+        return say("apply.done", policy=self.policy, file=self.file, **figures)
+
+    @cached_property
+    def sheet(self) -> Sheet:
+        """A line for each of the file's rows, in its order."""
+        decided = self.decided
+        columns: dict[str, list[TableValue]] = {}
+        if decided.ids is not None and decided.id_heading:
+            shown = [*decided.ids.cells.categories.tolist(), None]
+            columns[decided.id_heading] = [shown[code] for code in decided.ids.cells.codes.tolist()]
+        columns["approved"] = decided.approved.astype(int).tolist()
+        columns["score"] = [None if math.isnan(score) else score for score in decided.score.tolist()]
+        lines = zip(zip(*columns.values(), strict=True), decided.reason_texts(self.translator), strict=True)
+        return Sheet("decisions", (*columns, *REASON_COLUMNS), [(*figures, *reasons) for figures, reasons in lines])
+
+    def content(self, path: Path) -> bytes:
+        """A workbook if the file's name asks for one, and otherwise CSV."""
+        return xlsx_bytes([self.sheet]) if path.suffix.casefold() == ".xlsx" else self.csv()
+
+    def csv(self) -> bytes:
+        return csv_bytes(self.sheet.columns, self.sheet.lines)
+
+
+def can_be_saved(policy: Policy) -> Message | None:
+    """None if it can, or else the reason why not."""
+    return say("saved.recorded") if isinstance(policy.rule, Recorded) else None
+
+
+def saved_policy(results: Results, name: str) -> SavedPolicy:
+    if name not in results.candidates:
+        raise FairDeskError(say("saved.no_such_policy", policy=name))
+    candidate, study = results.candidates[name], results.study
+    policy, rule = candidate.policy, candidate.policy.rule
+    if reason := can_be_saved(policy):
+        raise FairDeskError(reason)
+    draw_columns = list(rule.columns()) if policy.randomised else []
+    if draw_columns and not models_of(rule):
+        # A decision and a group alone would give thousands of applicants the same lot.
+        draw_columns += [each.name for each in results.provenance.columns if each.role in _DESCRIBING]
+    read = [*rule.columns(), *(rule.score.columns() if rule.score else ()), *draw_columns, *study.data.keep]
+    likely = [each.name for each in results.provenance.columns if each.role == "id_like" and not study.data.id][-1:]
+    attribute = results.remedies.attribute if results.remedies else None
+    figures = StudyMetrics(
+        study.title,
+        results.provenance.file,
+        results.provenance.sha256,
+        candidate.rows,
+        candidate.total,
+        results.revenue_kept(name),
+        attribute,
+        study.repair.criterion if study.repair and attribute else None,
+        candidate.gap,
+        results.audit(name, attribute, rows=candidate.rows).counts if attribute else {},
+    )
+    # "The figures are expected values" is about the study's tables; a decision says for itself that a lot made it.
+    notes = tuple(say("saved.draws_lots") if each.key == "use.randomised" else each for each in policy_notes(candidate))
+    lots = tuple(sorted(set(draw_columns)))
+    return SavedPolicy(
+        policy, results.schema([*read, *likely]), figures, notes, study.seed, lots, dict(study.data.keep), *likely
+    )
+
+
+def apply_policy(
+    saved: SavedPolicy, path: str | PathLike[str], translator: Translator = ENGLISH, progress: Progress | None = None
+) -> Decisions:
+    """Decide every applicant in a data file. The reasons are in the voice's language."""
+    progress = progress or Progress()
+    table = saved.schema.from_file(Path(path), saved.columns, progress)
+    decided = saved.decide_table(table, progress)
+    passed_over = (say("apply.passed_over", step=each.step, rows=each.rows) for each in table.steps[1:])
+    about_file = reading_notes(table, saved.policy.rule)
+    own = [say("apply.in_study", note=each) if each.key.startswith("caution.") else each for each in saved.notes]
+    return Decisions(saved.name, table.file, decided, (*passed_over, *about_file, *decided.notes, *own), translator)

@@ -1,0 +1,166 @@
+"""Audits any number of policies on one set of rows."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fairdesk.engine.data.banding import band_codes, band_tops
+from fairdesk.engine.data.groups import Grouping
+from fairdesk.engine.data.portfolio import Portfolio
+from fairdesk.engine.data.table import Codes, Floats
+from fairdesk.engine.i18n import say
+from fairdesk.engine.measure.counts import Counts, Tally
+from fairdesk.engine.measure.findings import Disparity, compare_groups, with_findings
+from fairdesk.engine.measure.intervals import Estimate
+from fairdesk.engine.measure.means import Moments, mean_gap, moments_by, standardised_gap, stratified_rate_gap
+from fairdesk.engine.models.model import Applicants
+from fairdesk.engine.policy.policy import Policy, Rule
+from fairdesk.engine.policy.rules import Recorded, mark_unseen
+from fairdesk.engine.results import Audit, Slice
+from fairdesk.engine.study.schema import Metric
+
+SLICES = 24
+
+
+@dataclass(frozen=True, eq=False)
+class Breakdown:
+    """The rows sorted into an attribute's groups, within each of `segments`; [None] is all of them together."""
+
+    grouping: Grouping
+    segments: tuple[str | None, ...]
+    codes: Codes
+
+    @property
+    def size(self) -> int:
+        return len(self.segments) * len(self.grouping.names)
+
+
+@dataclass(frozen=True, eq=False)
+class Slicing:
+    """A numeric attribute cut into narrow bands. The rows that are in none have the code after the last."""
+
+    codes: Codes
+    bounds: list[tuple[float, float, float]]
+
+
+@dataclass(frozen=True, eq=False)
+class Mean:
+    """A metric that compares a mean: `compare` takes the reference's moments, then the group's."""
+
+    metric: Metric
+    values: Floats
+    compare: Callable[[Moments, Moments], Estimate]
+    nothing: str
+    strata: Codes | None = None
+    spread: Floats | None = None
+
+
+class Auditor:
+    def __init__(
+        self, rows: str, portfolio: Portfolio, applicants: Applicants, thresholds: Mapping[Metric, float]
+    ) -> None:
+        self.rows, self.portfolio, self.applicants, self._thresholds = rows, portfolio, applicants, thresholds
+        self.cells = [cells for grouping in portfolio.attributes.values() for cells in _cells(grouping, portfolio)]
+        self.slicings = {
+            name: slicing
+            for name, grouping in portfolio.attributes.items()
+            if (slicing := _slicing(grouping, portfolio))
+        }
+        self._tallies = {id(cells): Tally(portfolio, cells.codes, cells.size) for cells in self.cells}
+        self._tallies |= {
+            id(slicing): Tally(portfolio, slicing.codes, len(slicing.bounds) + 1) for slicing in self.slicings.values()
+        }
+
+    def audit(self, policy: Policy, price: Floats | None = None) -> list[Audit]:
+        """`price` is what each applicant was quoted, under the lender's own policy."""
+        approval = policy.rule.approval(self.applicants)
+        means = list(self._means(policy.rule, approval, price))
+        audits = []
+        for cells in self.cells:
+            moments = [
+                moments_by(mean.values, self.portfolio.weight, cells.codes, cells.size, mean.strata, mean.spread)
+                for mean in means
+            ]
+            found = self.from_counts(policy, cells, self._tallies[id(cells)].count(approval))
+            for place, audit in enumerate(found):
+                own = slice(place * len(audit.counts), (place + 1) * len(audit.counts))
+                more = [
+                    disparity
+                    for mean, each in zip(means, moments, strict=True)
+                    for disparity in self._compare(mean, dict(zip(audit.counts, each[own], strict=True)), audit)
+                ]
+                along: tuple[Slice, ...] = ()
+                if audit.segment is None and (slicing := self.slicings.get(audit.attribute)):
+                    along = slices(policy.rule, slicing, self._tallies[id(slicing)].count(approval))
+                audits.append(replace(audit, disparities=(*audit.disparities, *more), along=along))
+        return audits
+
+    def from_counts(self, policy: Policy, cells: Breakdown, counts: list[Counts]) -> list[Audit]:
+        """The audit of each segment, as far as counts alone go."""
+        grouping, width, audits = cells.grouping, len(cells.grouping.names), []
+        for place, segment in enumerate(cells.segments):
+            own = mark_unseen(policy.rule, counts[place * width : (place + 1) * width])
+            groups = dict(zip(grouping.names, own, strict=True))
+            disparities = tuple(compare_groups(groups, grouping.reference, self._thresholds))
+            audits.append(
+                Audit(policy.name, self.rows, segment, grouping.name, grouping.reference, groups, disparities)
+            )
+        return audits
+
+    def _means(self, rule: Rule, approval: Floats, price: Floats | None) -> Iterator[Mean]:
+        strata, spreads = self.portfolio.strata, self.portfolio.spreads
+        if rule.score is not None:
+            merit = rule.score.values(self.applicants) * (1 if rule.score.higher_is_better else -1)
+            yield Mean("smd", merit, standardised_gap, "reason.no_score", None, spreads.get("score"))
+        if strata is not None and not (isinstance(rule, Recorded) and rule.column is None):
+            yield Mean("adjusted_approval_gap", approval, stratified_rate_gap, "reason.absent", strata)
+        if price is not None:
+            paid = np.where(approval > 0, price, np.nan)
+            yield Mean("price_gap", paid, _dearer, "reason.no_price", None, spreads.get("price"))
+            if strata is not None:
+                yield Mean("adjusted_price_gap", paid, _dearer, "reason.no_price", strata, spreads.get("price"))
+
+    def _compare(self, mean: Mean, moments: dict[str, Moments], audit: Audit) -> list[Disparity]:
+        def estimate(group: str) -> Estimate:
+            for name in (group, audit.reference):
+                if not moments[name].size.any():
+                    key = mean.nothing if audit.counts[name].applicants else "reason.absent"
+                    return Estimate(reason=say(key, group=name))
+            return mean.compare(moments[audit.reference], moments[group])
+
+        estimates = {group: estimate(group) for group in moments if group != audit.reference}
+        return with_findings(mean.metric, estimates, self._thresholds.get(mean.metric), audit.counts, audit.reference)
+
+
+def slices(rule: Rule, slicing: Slicing, counts: list[Counts]) -> tuple[Slice, ...]:
+    return tuple(Slice(*bounds, each) for bounds, each in zip(slicing.bounds, mark_unseen(rule, counts), strict=False))
+
+
+def _dearer(reference: Moments, group: Moments) -> Estimate:
+    return mean_gap(group, reference)
+
+
+def _cells(grouping: Grouping, portfolio: Portfolio) -> Iterator[Breakdown]:
+    yield Breakdown(grouping, (None,), grouping.codes)
+    if segment := portfolio.segment:
+        yield Breakdown(grouping, segment.names, segment.codes.astype(np.int32) * len(grouping.names) + grouping.codes)
+
+
+def _slicing(grouping: Grouping, portfolio: Portfolio) -> Slicing | None:
+    rule = grouping.rule
+    if rule.type != "number" or not rule.column or not any(isinstance(each, str) for each in rule.groups.values()):
+        return None
+    column = portfolio.table.column(rule.column)
+    assert column.numbers is not None
+    if column.spread is not None:
+        return None
+    values = np.where(rule.is_unknown(column), np.nan, column.numbers)
+    tops = band_tops(values, portfolio.weight, SLICES)
+    if len(tops) < 3:
+        return None
+    codes = band_codes(values, tops).astype(np.int8)
+    lows = np.full(len(tops) + 1, np.inf)
+    np.fmin.at(lows, codes, values)
+    sizes, sums = (np.bincount(codes, portfolio.weight * each)[: len(tops)] for each in (1.0, np.nan_to_num(values)))
+    return Slicing(codes, list(zip(lows[:-1].tolist(), tops.tolist(), (sums / sizes).tolist(), strict=True)))

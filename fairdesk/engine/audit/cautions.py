@@ -1,0 +1,70 @@
+"""What a remedy does beside closing its gap."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+
+import numpy as np
+
+from fairdesk.engine.data.groups import Grouping
+from fairdesk.engine.data.loan_fields import NO_OUTCOME
+from fairdesk.engine.data.portfolio import Portfolio
+from fairdesk.engine.data.table import Flags, Floats
+from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.i18n import Message, say
+from fairdesk.engine.measure.counts import Counts
+from fairdesk.engine.measure.criteria import extremes, level, smallest_sample, why_no_gap, widest_gap
+from fairdesk.engine.repair.choice import SMALLEST_SAMPLE
+from fairdesk.engine.study.cells import parse_band
+from fairdesk.engine.study.schema import Criterion
+
+# Smaller changes in a gap are within what two draws of the same policy's rows would show.
+NARROWED_BY = 0.005
+WIDENED_BY = 0.02
+
+ByGroup = Mapping[str, Counts]
+# Up to this share of its approvals may be loans that nobody can price, before a policy is marked for it.
+UNPRICED_SHARE = 0.01
+
+
+def levelled_down(criterion: Criterion, before: ByGroup, after: ByGroup) -> str | None:
+    """The better-off group, if the gap closes more through its loss than through the worse-off group's gain."""
+    old, new = widest_gap(criterion, before), widest_gap(criterion, after)
+    if old is None or new is None or new > old - NARROWED_BY:
+        return None
+    worse, better, blend = extremes(criterion, before)
+    fall = level(blend, before[better]) - level(blend, after[better])
+    rise = level(blend, after[worse]) - level(blend, before[worse])
+    return better if fall > max(rise, 0) and after[better].approved < before[better].approved else None
+
+
+def widened(criterion: Criterion, attribute: str, before: ByGroup, after: ByGroup) -> Iterator[Message]:
+    """Among the groups that are large enough to judge."""
+    if any(counts.unseen for counts in before.values()) and why_no_gap(criterion, before):
+        criterion = "demographic_parity"
+    large = [name for name in before if smallest_sample(criterion, {name: before[name]})[0] >= SMALLEST_SAMPLE]
+    if len(large) > 1:
+        old, new = (widest_gap(criterion, {name: side[name] for name in large}) for side in (before, after))
+        if old is not None and new is not None and new > old + WIDENED_BY:
+            yield say("caution.widens", attribute=attribute, before=old, after=new, gap=say(f"criterion.{criterion}"))
+
+
+def elders(portfolio: Portfolio, grouping: Grouping, age: float) -> Flags:
+    """The applicants known to be of that age or more, from a column of ages or of age bands."""
+    assert grouping.rule.column
+    column = portfolio.table.column(grouping.rule.column)
+    if column.numbers is not None:
+        return (column.numbers >= age) & (column.type == "number") & ~grouping.rule.is_unknown(column)
+    old = []
+    for key in column.keys:
+        with suppress(FairDeskError):
+            if parse_band(f">={key[:-1]}" if key.endswith("+") else key).low >= age:
+                old.append(key)
+    return column.is_among(old) if old else np.zeros(len(column), bool)
+
+
+def unpriced_share(portfolio: Portfolio, approval: Floats, own: Floats) -> float:
+    """The part of a policy's approvals that the lender's `own` decision refused, and that has no outcome."""
+    approved = portfolio.weight * approval
+    return (
+        float(approved @ ((own == 0) & (portfolio.outcome == NO_OUTCOME)) / approved.sum()) if approved.any() else 0.0
+    )

@@ -1,0 +1,144 @@
+"""The applicants of one run, split and screened. They stay apart from Results, which must outlive them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from fairdesk.engine.audit.input_screening import screen_inputs
+from fairdesk.engine.data.portfolio import Portfolio, prepare_portfolio
+from fairdesk.engine.data.roles import Roles
+from fairdesk.engine.data.split import SplitRows
+from fairdesk.engine.data.table import Table
+from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.i18n import Message, say
+from fairdesk.engine.measure.counts import Tally
+from fairdesk.engine.measure.criteria import rates_of
+from fairdesk.engine.models.model import Applicants
+from fairdesk.engine.models.store import ModelStore, Runner
+from fairdesk.engine.models.trainer import Trainer
+from fairdesk.engine.policy.rules import BaseRule, mark_unseen
+from fairdesk.engine.progress import Progress
+from fairdesk.engine.repair.problem import Problem
+from fairdesk.engine.results import ALL, TEST, ColumnUse, Groups, Provenance
+from fairdesk.engine.study import Study
+from fairdesk.engine.study.cells import REST, cell_key, parse_band
+from fairdesk.engine.study.profile import Profile, load_profile
+
+MOST_ROWS_TO_DIAGNOSE = 60_000
+
+
+@dataclass(frozen=True, eq=False)
+class RunContext:
+    study: Study
+    profile: Profile
+    everyone: Portfolio
+    parts: SplitRows
+    roles: Roles
+    warnings: tuple[Message, ...]
+    store: ModelStore
+    runner: Runner
+    progress: Progress
+
+    @property
+    def reported(self) -> str:
+        """The name of the rows on which anything trained or tuned is reported."""
+        return ALL if self.study.split.in_sample else TEST
+
+    @cached_property
+    def test(self) -> Portfolio:
+        return self.everyone.take(self.parts.test)
+
+    @cached_property
+    def trainer(self) -> Trainer:
+        return self._trainer(None)
+
+    def applicants(self, portfolio: Portfolio) -> Applicants:
+        return Applicants(portfolio.table, self.store.predictions, self.progress.check)
+
+    def for_diagnosis(self) -> tuple[Trainer, Portfolio]:
+        """A trainer and test rows, cut down to a size past which a diagnosis gains nothing."""
+        return self._trainer(MOST_ROWS_TO_DIAGNOSE), self.everyone.take(self.parts.test[:MOST_ROWS_TO_DIAGNOSE])
+
+    def _trainer(self, most: int | None) -> Trainer:
+        fit, tune = (self.everyone.take(rows[:most]) for rows in self.parts[:2])
+        return Trainer(self.study, fit, tune, self.store, self.runner, self.progress)
+
+    def repaired(self) -> tuple[str, tuple[str, ...]]:
+        """The repair's attribute and the groups that its limit binds, under their own names."""
+        repair = self.study.repair
+        assert repair
+        grouping = next(each for name, each in self.everyone.attributes.items() if _same(name, repair.attribute))
+        if repair.groups is None:
+            return grouping.name, grouping.known
+        return grouping.name, tuple(dict.fromkeys(grouping.find(group, "repair.groups") for group in repair.groups))
+
+    def problem(self, base: BaseRule) -> tuple[Problem | None, list[Message]]:
+        """None if fewer than two groups have, among the tune rows, the applicants whom the criterion counts.
+
+        None too if the base's own error rates cannot be seen: any policy near it would seem to have no gap.
+        """
+        repair, tune = self.study.repair, self.trainer.tune
+        assert repair
+        attribute, groups = self.repaired()
+        grouping = tune.attributes[attribute]
+        tally = Tally(tune, grouping.codes, len(grouping.names))
+        counts, own = (
+            tally.count(np.ones(len(tune))),
+            mark_unseen(base, tally.count(base.approval(self.applicants(tune)))),
+        )
+        if (
+            "approval_rate" not in rates_of(repair.criterion)
+            and all(each.unseen for each in own)
+            and any(each.unknown_refused for each in own)
+        ):
+            return None, [say("repair.impossible", reason=say("repair.needs_refused_outcomes"))]
+        lacking = {
+            group: reason
+            for group in groups
+            for rate in rates_of(repair.criterion)
+            if (reason := counts[grouping.names.index(group)].why_no(rate, group))
+        }
+        if lacking and (repair.groups is not None or len(groups) - len(lacking) < 2):
+            return None, [say("repair.impossible", reason=next(iter(lacking.values())))]
+        inputs = self.roles.full if self.study.base == "full" else self.roles.blind
+        groups = tuple(group for group in groups if group not in lacking)
+        problem = Problem(repair, attribute, groups, base, inputs, self.roles, self.trainer)
+        return problem, [say("repair.unbound", group=group, reason=reason) for group, reason in lacking.items()]
+
+    def provenance(self) -> Provenance:
+        table, blind = self.everyone.table, set(self.roles.blind)
+        columns = tuple(
+            ColumnUse(name, column.type, self.roles.by_column[name], column.count(column.is_empty()), name in blind)
+            for name, column in table.columns.items()
+        )
+        modelled = (self.study.trains or self.study.repair) and not self.study.split.in_sample
+        parts = {name: len(rows) for name, rows in self.parts._asdict().items()} if modelled else {}
+        return Provenance(table.file, table.sha256, table.steps, parts, columns)
+
+    def groups(self) -> dict[str, Groups]:
+        found = {}
+        for name, grouping in self.everyone.attributes.items():
+            rules = [rule for rule in grouping.rule.groups.values() if isinstance(rule, str) and rule.strip() != REST]
+            ends = [end for band in map(parse_band, rules) for end in (band.low, band.high) if np.isfinite(end)]
+            edges = tuple(sorted({round(end, 9) for end in ends}))
+            found[name] = Groups(name, grouping.names, grouping.reference, bool(grouping.rule.parts), edges)
+        return found
+
+
+def prepare(study: Study, table: Table, store: ModelStore, runner: Runner, progress: Progress) -> RunContext:
+    progress.begin(say("task.preparing"))
+    profile = load_profile(study.profile)
+    intake = prepare_portfolio(study, table, profile, progress.check)
+    progress.check()
+    fit, tune = (intake.portfolio.take(rows[:MOST_ROWS_TO_DIAGNOSE]) for rows in intake.parts[:2])
+    roles, screened = screen_inputs(intake.roles, fit, tune, progress) if len(fit) and len(tune) else (intake.roles, [])
+    warnings = (*intake.warnings, *screened)
+    context = RunContext(study, profile, intake.portfolio, intake.parts, roles, warnings, store, runner, progress)
+    if study.repair and len(context.repaired()[1]) < 2:
+        raise FairDeskError(say("study.repair_groups"), "repair.groups")
+    return context
+
+
+def _same(name: str, other: str) -> bool:
+    return cell_key(name) == cell_key(other)

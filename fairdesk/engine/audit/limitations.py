@@ -1,0 +1,52 @@
+"""What the file and the study keep a run from showing."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from fairdesk.engine.data.loan_fields import NO_OUTCOME, numbers_of
+from fairdesk.engine.data.portfolio import Portfolio
+from fairdesk.engine.data.table import Floats
+from fairdesk.engine.i18n import Message, say
+from fairdesk.engine.study import Study
+
+
+def limitations(study: Study, everyone: Portfolio, test: Portfolio, approval: Floats | None) -> Iterator[Message]:
+    """`approval` is the lender's own decision, where the file has one."""
+    known, count = everyone.outcome != NO_OUTCOME, everyone.table.count
+    refused = np.zeros(len(everyone), bool) if approval is None else approval == 0
+    modelled = study.trains or study.repair is not None
+    if not study.outcome:
+        yield say("limit.no_outcome")
+    elif not refused.any():
+        yield say("limit.approved_alone")
+    elif not (refused & known).any():
+        yield say("limit.refused_unseen")
+        if modelled:
+            yield say("limit.learnt_on_approved")
+    elif (refused & ~known).any():
+        yield say("limit.some_refused_unseen", seen=count(refused & known), refused=count(refused))
+    if study.split.in_sample:
+        yield say("limit.in_sample")
+    elif modelled:
+        for grouping in test.attributes.values():
+            sizes = np.bincount(grouping.codes, minlength=len(grouping.names))
+            if absent := tuple(name for name, size in zip(grouping.names, sizes, strict=True) if not size):
+                yield say("limit.absent_from_test", attribute=grouping.name, groups=absent)
+    if (existing := study.existing) and existing.price:
+        unpriced = np.isnan(numbers_of(everyone.table, existing.price, "existing.price"))
+        if rows := count(refused & ~unpriced):
+            yield say("limit.refused_priced", rows=rows)
+        if rows := count(~refused & unpriced):
+            yield say("limit.approved_unpriced", rows=rows)
+    if existing and existing.score:
+        unscored = np.isnan(scores := numbers_of(everyone.table, existing.score, "existing.score"))
+        low, high = float(np.fmin.reduce(scores)), float(np.fmax.reduce(scores))
+        if existing.cutoff is not None and (existing.cutoff < low or existing.cutoff > high):
+            # Means of pooled rows are on the right side of the cut-off, but are not the lowest and highest scores.
+            if "score" in everyone.spreads:
+                yield say("parts.cutoff_outside", cutoff=existing.cutoff)
+            else:
+                yield say("limit.cutoff_outside", cutoff=existing.cutoff, low=low, high=high)
+        if rows := count(unscored):
+            yield say("limit.unscored", rows=rows)

@@ -1,0 +1,1 @@
+"""Audits of Parquet files too large for memory, read in chunks and aggregated."""

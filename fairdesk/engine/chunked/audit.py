@@ -1,0 +1,179 @@
+"""An audit of existing decisions on a Parquet file too large to hold.
+
+Alike rows are pooled, part by part, into a small table of weighted lines, which is then judged like any other.
+"""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from fairdesk.engine.audit.causes import find_causes
+from fairdesk.engine.audit.context import RunContext
+from fairdesk.engine.audit.monitoring_baseline import with_baseline
+from fairdesk.engine.audit.results_builder import ResultsBuilder
+from fairdesk.engine.chunked.aggregate import WEIGHT, Breakpoints
+from fairdesk.engine.chunked.column_types import read_column_types
+from fairdesk.engine.chunked.columns import FILTERS, averaged_columns, columns_read
+from fairdesk.engine.chunked.controls import control_columns
+from fairdesk.engine.chunked.parquet import ParquetChunks, parquet_chunks
+from fairdesk.engine.chunked.scan import Aggregation, ChunkScanner
+from fairdesk.engine.data.loan_fields import BAD, GOOD, numbers_of
+from fairdesk.engine.data.portfolio import build_portfolio, rows_used
+from fairdesk.engine.data.reading import check_questions
+from fairdesk.engine.data.roles import Role, Roles, declared_columns
+from fairdesk.engine.data.split import SplitRows
+from fairdesk.engine.data.table import Column, Table
+from fairdesk.engine.i18n import Message, say
+from fairdesk.engine.models.store import ModelStore, Runner, ThreadRunner
+from fairdesk.engine.policy.baselines import existing_policy
+from fairdesk.engine.progress import Progress
+from fairdesk.engine.results import Results
+from fairdesk.engine.study import Study
+from fairdesk.engine.study.profile import load_profile
+from fairdesk.engine.study.schema import Split
+
+MOST_ROWS_WHOLE = 2_000_000
+MOST_VALUES_ALONG = 500
+MOST_LINES_RANKED = 1_000_000
+_GAIN, _LOSS = "\0gain", "\0loss"
+
+
+def chunks_to_audit(study: Study) -> ParquetChunks | None:
+    """The study's file, if the study only audits and the file is Parquet of more rows than are read whole."""
+    if not study.existing or study.trains or study.repair or study.demographics:
+        return None
+    chunks = parquet_chunks(study.data.file)
+    return chunks if chunks is not None and chunks.rows > MOST_ROWS_WHOLE else None
+
+
+def audit_in_chunks(study: Study, chunks: ParquetChunks, runner: Runner, progress: Progress) -> Results:
+    header = _header(study, chunks)
+    hashing, local = Progress(), ThreadRunner()
+    with ThreadPoolExecutor(1) as pool:
+        digest = pool.submit(chunks.sha256, hashing)
+        try:
+            types = read_column_types(chunks, study, header, columns_read(study, header), progress)
+            check_questions(study, types.table)
+            results = _audit(study, header, ChunkScanner(chunks, types, local, progress), runner)
+            return replace(results, provenance=replace(results.provenance, sha256=digest.result()))
+        finally:
+            hashing.cancel()
+            local.cancel()
+
+
+def _header(study: Study, chunks: ParquetChunks) -> Table:
+    """The names of the columns, against which every name in the study is checked."""
+    header = Table(chunks.path.name, 0, {name: Column(name, "text") for name in chunks.fields})
+    ages = [name for name, each in study.column.items() if (each.birth_date or each.as_of) and not header.find(name)]
+    header = replace(header, columns=dict(header.columns) | {name: Column(name, "number") for name in ages})
+    for name in study.column:
+        header.column(name, f"column.{name}")
+    for name, _, setting in declared_columns(study):
+        header.column(name, setting)
+    return header
+
+
+def _audit(study: Study, header: Table, scanner: ChunkScanner, runner: Runner) -> Results:
+    """The small passes over the controls stay on this machine, so that the rows travel to a cluster only once."""
+    existing, types = study.existing, scanner.types
+    assert existing
+    unsplit = study.model_copy(update={"split": Split()})
+    weight = header.column(study.data.weight).name if study.data.weight else None
+    averaged = averaged_columns(study, header, types, MOST_VALUES_ALONG)
+    filters = Aggregation(columns_read(study, header, FILTERS) or columns_read(study, header)[:1], averaged, weight)
+    controls, bands = control_columns(
+        unsplit, [header.column(name).name for name in existing.controls], filters, scanner
+    )
+    money, stakes = study.money, {}
+    if money and money.amount:
+        stakes = {_GAIN: partial(_stake, money.gain, money.amount), _LOSS: partial(_stake, money.loss, money.amount)}
+    aggregations = [
+        Aggregation(
+            columns_read(study, header), averaged | dict.fromkeys(stakes, Breakpoints()), weight, {**controls, **stakes}
+        )
+    ]
+
+    # Ranking needs every value of the score, so it has a table of its own, with fewer other columns.
+    ranking = _changed(unsplit, {"segment": None}, {"price": None, "controls": ()}).model_copy(update={"money": None})
+    score = header.column(existing.score).name if existing.score else None
+    if score in averaged and score not in types.unlisted:
+        coarse = {name: each for name, each in averaged_columns(ranking, header, types, -1).items() if name != score}
+        aggregations.append(Aggregation(columns_read(ranking, header), coarse, weight, most=MOST_LINES_RANKED))
+    table, *by_score = replace(scanner, runner=runner).take(aggregations)
+    assert table
+    scanner.progress.begin(say("task.measuring"))
+    results = _judged(study, table, scanner, tuple(controls), bands)
+    absent = [say("parts.no_causes", most=MOST_ROWS_WHOLE)]
+    attributes = dict.fromkeys(header.column(each.column).name for each in study.attribute if each.column)
+    absent += [say("parts.no_slices", column=name) for name in attributes if name in averaged]
+    if score in averaged:
+        ranked = _judged(ranking, by_score[0], scanner) if by_score and by_score[0] else None
+        results = _with_ranking(results, ranked)
+        absent += [] if ranked else [say("parts.no_ranking", column=score)]
+    return replace(results, warnings=(*results.warnings, *absent))
+
+
+def _judged(
+    study: Study, table: Table, scanner: ChunkScanner, controls: tuple[str, ...] = (), bands: int = 0
+) -> Results:
+    """Right in all but what ranks applicants by a score that was averaged."""
+    existing, profile = study.existing, load_profile(study.profile)
+    assert existing
+    measured = {key: name for key in ("score", "price") if (name := getattr(existing, key))}
+    for key, name in measured.items():
+        numbers_of(table, name, f"existing.{key}")
+    table = rows_used(study.model_copy(update={"split": Split()}), table)
+    everyone, warnings = build_portfolio(_changed(study, {"weight": WEIGHT}, {"controls": controls}), table)
+    if _GAIN in table.columns:
+        gain, loss = (numbers_of(table, name, None) for name in (_GAIN, _LOSS))
+        profit = np.select([everyone.outcome == GOOD, everyone.outcome == BAD], [gain, -loss])
+        everyone = replace(everyone, profit=np.nan_to_num(profit))
+    spreads = {key: spread for key, name in measured.items() if (spread := table.column(name).spread) is not None}
+    own = {name: column for name, column in table.columns.items() if not name.startswith("\0")}
+    everyone = replace(everyone, table=replace(table, columns=own), spreads=spreads)
+
+    roles: dict[str, Role] = {name: "protected" if profile.characteristic(name) else "input" for name in own}
+    roles |= {found.name: role for name, role, _ in declared_columns(study) if role and (found := table.find(name))}
+    noted: tuple[Message, ...] = (*table.notes, *warnings, *([say("controls.banded", bands=bands)] if bands else []))
+    unsplit = SplitRows(*[np.empty(0, np.intp)] * 3)
+    context = RunContext(
+        study, profile, everyone, unsplit, Roles(roles), noted, ModelStore(), scanner.runner, scanner.progress
+    )
+    ledger = ResultsBuilder(context, [existing_policy(existing, everyone.table)])
+    results = with_baseline(replace(ledger.results(), causes=find_causes(ledger), complete=True), ledger)
+    watched = {
+        name: each
+        for name, each in results.monitoring.inputs.items()
+        if own[name].spread is None and roles[name] != "input"
+    }
+    return replace(results, monitoring=replace(results.monitoring, inputs=watched))
+
+
+def _with_ranking(results: Results, ranked: Results | None) -> Results:
+    if ranked is None:
+        planes = tuple(replace(each, curves={}, by_cutoff=None) for each in results.planes if each.points)
+        return replace(results, planes=planes, causes=replace(results.causes, performance=()))
+    return replace(
+        results,
+        planes=ranked.planes,
+        causes=replace(results.causes, performance=ranked.causes.performance),
+        monitoring=replace(results.monitoring, inputs=results.monitoring.inputs | ranked.monitoring.inputs),
+    )
+
+
+def _stake(given: float | str, amount: str, chunk: Table) -> Column:
+    """The mean of a product is not the product of the means, so each loan's is taken before pooling."""
+    stake = np.ones(chunk.rows)
+    for factor in (given, amount):
+        numbers = chunk.column(factor).numbers if isinstance(factor, str) else factor
+        stake *= np.nan if numbers is None else numbers
+    return Column("", "number", stake)
+
+
+def _changed(study: Study, data: dict[str, Any], existing: dict[str, Any]) -> Study:
+    assert study.existing
+    changes = {"data": study.data.model_copy(update=data), "existing": study.existing.model_copy(update=existing)}
+    return study.model_copy(update=changes)

@@ -1,0 +1,73 @@
+"""Which rows an audit of existing decisions cannot tell apart."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from fairdesk.engine.chunked.aggregate import Breakpoints
+from fairdesk.engine.chunked.column_types import ColumnTypes
+from fairdesk.engine.data.roles import declared_columns
+from fairdesk.engine.data.table import Table
+from fairdesk.engine.study import Study
+from fairdesk.engine.study.cells import REST, UNKNOWN, Selector, cell_key, parse_band
+
+FILTERS = ("data.keep", "data.weight", "existing.decision", "existing.score")
+_UNREAD = ("data.id", "model.", "split.")
+# A negative sum is an error, whose message quotes it.
+_SUM = Breakpoints((0.0,), floor=0.0)
+
+
+def columns_read(study: Study, header: Table, settings: tuple[str, ...] = ("",)) -> list[str]:
+    """The columns that the audit needs, or only those that it needs for some `settings`, in the file's order."""
+    named = {
+        header.column(name, setting).name
+        for name, _, setting in declared_columns(study)
+        if setting.startswith(settings) and not setting.startswith(_UNREAD)
+    }
+    return [name for name in header.columns if name in named]
+
+
+def averaged_columns(study: Study, header: Table, types: ColumnTypes, few: int) -> dict[str, Breakpoints]:
+    """The columns of which a mean will do, between some marks. One that is cut into bands keeps up to `few` values."""
+    found: dict[str, Breakpoints] = {}
+    exact = set()
+    for given, breakpoints, banded in _uses(study):
+        if not isinstance(given, str):
+            continue
+        name = header.column(given).name
+        kind = types.column(name).type
+        if breakpoints is None or kind == "text" or (banded and (kind == "date" or types.distinct(name) <= few)):
+            exact.add(name)
+        else:
+            found[name] = found.get(name, Breakpoints()) | breakpoints
+    return {name: breakpoints for name, breakpoints in found.items() if name not in exact}
+
+
+def _uses(study: Study) -> Iterator[tuple[object, Breakpoints | None, bool]]:
+    """Each column, with its marks, or None if every value counts; and whether rules pick its rows."""
+    existing, money = study.existing, study.money
+    assert existing
+    for name in (existing.decision, study.outcome and study.outcome.column, study.data.segment):
+        yield name, None, False
+    for name, selector in study.data.keep.items():
+        yield name, _marks([selector]), True
+    for each in study.attribute:
+        by_value = not each.groups or UNKNOWN in map(cell_key, each.groups)
+        yield each.column, None if by_value else _marks([*each.groups.values(), each.unknown]), True
+    for amount in (study.data.weight, *((money.gain, money.loss, money.amount) if money else ())):
+        yield amount, _SUM, False
+    yield existing.score, Breakpoints(() if existing.cutoff is None else (existing.cutoff,)), False
+    for name in (existing.price, *existing.controls):
+        yield name, Breakpoints(), False
+
+
+def _marks(selectors: Iterable[Selector]) -> Breakpoints:
+    breakpoints = []
+    for selector in selectors:
+        if not isinstance(selector, str):
+            for value in selector:
+                with suppress(ValueError):
+                    breakpoints.append(float(cell_key(value).replace(",", ".")))
+        elif selector.strip() != REST:
+            band = parse_band(selector)
+            breakpoints += [band.low, band.high]
+    return Breakpoints(tuple(breakpoints))

@@ -1,0 +1,97 @@
+"""A Parquet file or folder, read a few columns and some rows at a time."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+
+import pyarrow as pa
+from pyarrow import parquet
+
+from fairdesk.engine.data.reading.columns import simplified
+from fairdesk.engine.data.reading.formats import parquet_files, partition_of
+from fairdesk.engine.data.reading.grid import Array, RawColumn, distinct_names
+from fairdesk.engine.errors import FairDeskError, naming
+from fairdesk.engine.files import reading
+from fairdesk.engine.i18n import Message, say
+from fairdesk.engine.progress import Progress
+
+Chunk = dict[str, Array]
+CHUNK_ROWS = 250_000
+_BLOCK = 2**20
+
+
+@dataclass(frozen=True)
+class ParquetChunks:
+    """`files` are relative to `path` if that is a folder. `fields` are Arrow's, under the table's names for them."""
+
+    path: Path
+    files: dict[Path, int]
+    fields: dict[str, Array]
+    notes: tuple[Message, ...]
+
+    @property
+    def rows(self) -> int:
+        return sum(self.files.values())
+
+    def __len__(self) -> int:
+        return sum(-(-rows // CHUNK_ROWS) for rows in self.files.values())
+
+    def read(self, names: Iterable[str]) -> Iterator[Chunk]:
+        fields = {name: self.fields[name] for name in names}
+        for path, rows in self.files.items():
+            partition = partition_of(path)
+            with (
+                naming(self.path.name),
+                _unless_damaged(),
+                parquet.ParquetFile(self.path / path, buffer_size=_BLOCK, pre_buffer=False) as file,
+            ):
+                stored = [field.name for field in fields.values() if field.name in file.schema_arrow.names]
+                for batch in file.iter_batches(CHUNK_ROWS, columns=stored) if rows else ():
+                    yield {name: _values(batch, field, partition) for name, field in fields.items()}
+
+    def sha256(self, progress: Progress) -> str:
+        """As when the file is read whole."""
+        digest = sha256()
+        for path in self.files:
+            digest.update(path.as_posix().encode() if path.name else b"")
+            with reading(self.path / path, "data.file"), (self.path / path).open("rb") as stream:
+                while block := stream.read(_BLOCK):
+                    progress.check()
+                    digest.update(block)
+        return digest.hexdigest()
+
+
+def parquet_chunks(path: Path) -> ParquetChunks | None:
+    """None unless it is sound Parquet. The reader of whole files then says what it is, or what is wrong with it."""
+    files, schemas = {}, []
+    try:
+        for chunk in parquet_files(path) if path.is_dir() else [Path()]:
+            with parquet.ParquetFile(path / chunk) as file:
+                files[chunk], schema = file.metadata.num_rows, file.schema_arrow
+            moved = [pa.field(name, pa.string()) for name in partition_of(chunk) if name not in schema.names]
+            schemas.append(pa.schema([*schema, *moved]))
+        schema = pa.unify_schemas(schemas, promote_options="permissive")
+    except (pa.ArrowException, OSError, UnicodeError):
+        return None
+    names, notes = distinct_names(["" if name.startswith("__index_level_") else name for name in schema.names])
+    folder = [say("read.parts", count=len(files))] if path.is_dir() else []
+    return ParquetChunks(path, files, dict(zip(names, schema, strict=True)), (*folder, *notes))
+
+
+def _values(batch: Array, field: Array, partition: dict[str, str]) -> Array:
+    if field.name in batch.schema.names:
+        values = batch[field.name]
+    else:
+        values = pa.repeat(pa.scalar(partition.get(field.name), pa.string()), len(batch))
+    values = pa.nulls(len(batch), field.type) if values.null_count == len(batch) else values.cast(field.type)
+    return simplified(RawColumn(field.name, values)).values
+
+
+@contextmanager
+def _unless_damaged() -> Iterator[None]:
+    try:
+        yield
+    except (pa.ArrowException, OSError, UnicodeError) as error:
+        raise FairDeskError(say("read.damaged", cause=str(error))) from error

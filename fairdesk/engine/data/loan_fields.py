@@ -1,0 +1,92 @@
+"""What the study's columns say about each applicant: the outcome, the lender's decision, weight and money."""
+
+import numpy as np
+
+from fairdesk.engine.data.groups import commonest, value_counts
+from fairdesk.engine.data.table import Codes, Column, Flags, Floats, Table
+from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.i18n import say
+from fairdesk.engine.study.cells import Cell, cell_text
+from fairdesk.engine.study.schema import Existing, Money, Outcome
+
+GOOD, BAD, NO_OUTCOME = 0, 1, 2
+
+
+def numbers_of(table: Table, name: str, setting: str | None) -> Floats:
+    column = table.column(name, setting)
+    if column.is_empty().all():
+        return np.full(table.rows, np.nan)
+    if column.type != "number" or column.numbers is None:
+        raise FairDeskError(say("column.not_numbers", column=column.name, found=commonest(column, most=3)), setting)
+    return column.numbers
+
+
+def amounts_of(table: Table, amount: float | str, setting: str | None) -> Floats:
+    """A number for every row, or a column of numbers that are not negative."""
+    if not isinstance(amount, str):
+        return np.broadcast_to(np.float64(amount), table.rows)
+    amounts = numbers_of(table, amount, setting)
+    if (wrong := (amounts < 0) | np.isinf(amounts)).any():
+        problem = say("column.negative", column=amount, rows=table.count(wrong), example=float(amounts[wrong][0]))
+        raise FairDeskError(problem, setting)
+    return amounts
+
+
+def read_weight(table: Table, name: str | None) -> Floats:
+    weight = amounts_of(table, name or 1.0, "data.weight")
+    if name and (empty := np.isnan(weight)).any():
+        raise FairDeskError(say("weight.missing", column=name, rows=table.count(empty)), "data.weight")
+    return weight
+
+
+def read_outcome(table: Table, outcome: Outcome | None) -> Codes:
+    codes = np.full(table.rows, NO_OUTCOME, np.int8)
+    if outcome:
+        column = table.column(outcome.column, "outcome.column")
+        good, bad = _two_sides(column, outcome.good, outcome.bad, "outcome", ("good", "bad"))
+        if not bad.any():
+            raise FairDeskError(say("outcome.one_class", column=column.name, found=commonest(column)), "outcome.column")
+        codes[good], codes[bad] = GOOD, BAD
+    return codes
+
+
+def read_decision(table: Table, existing: Existing) -> tuple[Flags, Flags]:
+    """The rows that the lender approved, and those that it refused."""
+    assert existing.decision
+    column = table.column(existing.decision, "existing.decision")
+    refused = column.is_among(existing.refused)
+    # With every cell named as a refusal, the lack of an approval is a fact and no slip of the pen.
+    if refused.any() and (refused | column.is_empty()).all():
+        return np.zeros(table.rows, bool), refused
+    return _two_sides(column, existing.approved, existing.refused, "existing", ("approved", "refused"))
+
+
+def read_profit(table: Table, money: Money, outcome: Codes) -> Floats:
+    """What approving each applicant earned: NaN where the outcome, or a sum that it needs, is unknown."""
+    gain, loss = amounts_of(table, money.gain, "money.gain"), amounts_of(table, money.loss, "money.loss")
+    amount = amounts_of(table, money.amount or 1.0, "money.amount")
+    for key, values in (("gain", gain), ("loss", loss), ("amount", amount)):
+        if np.isnan(values).all():
+            raise FairDeskError(say("column.empty", column=getattr(money, key)), f"money.{key}")
+    return np.select([outcome == GOOD, outcome == BAD], [gain, -loss], np.nan) * amount
+
+
+def _two_sides(
+    column: Column, yes: tuple[Cell, ...], no: tuple[Cell, ...], section: str, keys: tuple[str, str]
+) -> tuple[Flags, Flags]:
+    """The rows that hold a `yes` value, and a `no` value. `no` may be left out where only one other value occurs."""
+    found, given = column.is_among(yes), tuple(map(cell_text, yes))
+    if not found.any():
+        problem = say("values.absent", column=column.name, given=given, found=commonest(column))
+        raise FairDeskError(problem, f"{section}.{keys[0]}")
+    others = ~found & ~column.is_empty()
+    if not no:
+        if len(value_counts(column, others)) > 1:
+            problem = say(f"{section}.which_others", column=column.name, given=given, found=commonest(column))
+            raise FairDeskError(problem, f"{section}.{keys[1]}")
+        return found, others
+    opposite = others & column.is_among(no)
+    if others.any() and not opposite.any():
+        problem = say("values.absent", column=column.name, given=tuple(map(cell_text, no)), found=commonest(column))
+        raise FairDeskError(problem, f"{section}.{keys[1]}")
+    return found, opposite

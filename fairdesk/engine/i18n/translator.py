@@ -1,0 +1,149 @@
+"""Words and numbers in one language."""
+
+from __future__ import annotations
+
+import io
+from functools import cache, cached_property
+from importlib.resources import files
+from string import Formatter
+from typing import TYPE_CHECKING, Any
+
+from fairdesk.engine.i18n.message import Message, Value
+from fairdesk.engine.i18n.wording import WORDING
+
+if TYPE_CHECKING:
+    from babel import Locale
+
+ABSENT = "–"
+
+
+@cache
+def _catalogue(language: str) -> dict[str, str]:
+    source = files("fairdesk.resources") / "translations" / f"{language}.po"
+    if not source.is_file():
+        return {}
+    from babel.messages.pofile import read_po
+
+    entries = read_po(io.BytesIO(source.read_bytes()))
+    return {str(each.id): str(each.string) for each in entries if each.id and each.string and not each.fuzzy}
+
+
+def split_format(format_spec: str) -> tuple[str, tuple[str, ...]]:
+    """The figure's format, by default `count`, and the singular and the plural that follow it."""
+    format, colon, forms = format_spec.partition(":")
+    return (format, tuple(forms.split("|"))) if colon else ("count", tuple(format_spec.split("|")))
+
+
+class Translator(Formatter):
+    """Fills English templates in its language.
+
+    A field's format is the name of a method below (`{rate:percent}`), or a noun's two forms (`{n:row|rows}`), or
+    both (`{gap:points:point|points}`). With an empty name (`{n::is|are}`), the form that agrees comes with no figure.
+    """
+
+    def __init__(self, language: str) -> None:
+        self.language = language
+
+    @cached_property
+    def locale(self) -> Locale:
+        """Babel is loaded with the first number, since the start page has none and must appear at once."""
+        from babel import Locale
+
+        return Locale.parse(self.language)
+
+    def tr(self, template: str, /, **values: Value) -> str:
+        """A label or sentence written in place, as the window and the plots do."""
+        return self.format(self.translated(template), **values)
+
+    def render(self, message: Message) -> str:
+        return self.tr(WORDING[message.key], **message.values)
+
+    def translated(self, text: str) -> str:
+        """With no field filled. Text that the catalogue lacks, as from the user's own profile, comes back as it is."""
+        return _catalogue(self.language).get(text, text)
+
+    def group(self, name: str) -> str:
+        """A group's name is the user's, but for the one that takes whoever is in no other."""
+        return self.tr("unknown") if name == "unknown" else name
+
+    def get_value(self, key: int | str, args: Any, kwargs: Any) -> Any:
+        value = super().get_value(key, args, kwargs)
+        return self.group(value) if key == "group" else value
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        if value is None:
+            return ABSENT
+        if "|" in format_spec:
+            format, (one, many) = split_format(format_spec)
+            figure = self.format_field(value, format or "count")
+            # By the figure as it is printed: in French, 1,96 points is rounded to "2,0 points", and 1,9 is singular.
+            from babel.numbers import parse_decimal
+
+            form = one if self.locale.plural_form(parse_decimal(figure, self.locale)) == "one" else many
+            return self.tr("{figure} {noun}", figure=figure, noun=form) if format else form
+        if format_spec:
+            return str(getattr(self, format_spec)(value))
+        if isinstance(value, Message):
+            return self.render(value)
+        return self.number(value) if isinstance(value, float) else str(value)
+
+    def count(self, value: float) -> str:
+        """Applicants; weights and lots make fractions of them."""
+        if isinstance(value, int) and 0 <= value < 1000:
+            return str(value)  # the same in every language, and the window lists hundreds at a time
+        return self._decimal(value, "#,##0.#" if abs(value) < 100 else "#,##0")
+
+    def number(self, value: float) -> str:
+        """Up to four significant digits, and every digit before the decimal mark."""
+        rounded = round(value) if abs(value) >= 1000 else float(f"{value:.4g}")
+        return self._decimal(rounded + 0, None, whole=True)
+
+    def exact(self, value: float) -> str:
+        """A value that the user gave, or must type, with no digit lost."""
+        return self._decimal(value, "0.###", whole=True)
+
+    def percent(self, value: float) -> str:
+        return _percent(round(value, 3) + 0.0, self.locale)
+
+    def points(self, value: float) -> str:
+        """A difference of rates, in percentage points."""
+        return self._fixed(100 * value, 1)
+
+    def ratio(self, value: float) -> str:
+        return self._fixed(value, 3)
+
+    def money(self, value: float) -> str:
+        return self._fixed(value, 0 if abs(value) >= 1000 else 2 if abs(value) >= 10 else 3)
+
+    def chance(self, value: float) -> str:
+        """A p-value."""
+        return f"< {self._fixed(0.001, 3)}" if value < 0.001 else self._fixed(value, 3)
+
+    def listed(self, values: tuple[Value, ...]) -> str:
+        from babel.lists import format_list
+
+        return format_list([self.format_field(value, "") for value in values], locale=self.locale)
+
+    def quoted(self, values: tuple[Value, ...]) -> str:
+        return self.listed(tuple(self.tr('"{text}"', text=value) for value in values))
+
+    def _decimal(self, value: float, pattern: str | None, whole: bool = False) -> str:
+        """With `whole`, no digit is cut to fit the pattern."""
+        from babel.numbers import format_decimal
+
+        return format_decimal(value, pattern, locale=self.locale, decimal_quantization=not whole)
+
+    def _fixed(self, value: float, digits: int) -> str:
+        # Adding zero turns a rounded −0.0 into 0.0.
+        return self._decimal(round(value, digits) + 0.0, f"#,##0.{'0' * digits}".rstrip("."))
+
+
+@cache
+def _percent(rounded: float, locale: Locale) -> str:
+    """Each move of the slider words hundreds of rates, and there are few to a tenth of a per cent."""
+    from babel.numbers import format_percent
+
+    return format_percent(rounded, locale.percent_formats[None].pattern.replace("0", "0.0"), locale=locale)
+
+
+ENGLISH = Translator("en")

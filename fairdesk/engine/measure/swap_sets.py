@@ -1,0 +1,76 @@
+"""Two policies on the same applicants: who is newly approved and newly refused, and what that is worth."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from fairdesk.engine.data.portfolio import Portfolio
+from fairdesk.engine.data.table import Floats
+from fairdesk.engine.i18n import say
+from fairdesk.engine.measure.counts import Counts, Share, Tally
+from fairdesk.engine.measure.intervals import Z95, Estimate, rate_estimate
+
+
+@dataclass(frozen=True)
+class SwapSet:
+    """The applicants of one group whose decision changes one way."""
+
+    applicants: float
+    default_rate: Estimate
+
+
+@dataclass(frozen=True)
+class GroupSwaps:
+    attribute: str
+    group: str
+    applicants: float
+    newly_approved: SwapSet
+    newly_refused: SwapSet
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`policy` in place of `against`. `revenue` is the change per applicant, with its paired interval."""
+
+    policy: str
+    against: str
+    rows: str
+    revenue: Estimate
+    priced: float
+    swaps: tuple[GroupSwaps, ...]
+
+
+def compare_decisions(
+    policy: str, against: str, rows: str, portfolio: Portfolio, new: Floats, old: Floats
+) -> Comparison:
+    """Policies that draw lots share each applicant's draw, so a change has the difference of the chances."""
+    swaps = []
+    for attribute, grouping in portfolio.attributes.items():
+        tally = Tally(portfolio, grouping.codes, len(grouping.names))
+        gained, lost = tally.count(np.maximum(new - old, 0)), tally.count(np.maximum(old - new, 0))
+        for group, ins, outs in zip(grouping.names, gained, lost, strict=True):
+            swaps.append(GroupSwaps(attribute, group, ins.applicants, _movers(ins), _movers(outs)))
+    weight = portfolio.weight * portfolio.priced
+    return Comparison(
+        policy, against, rows, _paired(portfolio.profit, new - old, weight), float(weight.sum()), tuple(swaps)
+    )
+
+
+def _movers(counts: Counts) -> SwapSet:
+    if known := counts.good_approved + counts.bad_approved:
+        return SwapSet(counts.approved, rate_estimate(Share(counts.bad_approved, known)))
+    return SwapSet(
+        counts.approved, Estimate(reason=say("reason.movers_unseen" if counts.approved else "reason.no_movers"))
+    )
+
+
+def _paired(profit: Floats, shift: Floats, weight: Floats) -> Estimate:
+    size = float(weight.sum())
+    if size <= 1 or not profit.any():
+        return Estimate(reason=say("reason.no_revenue"))
+    mean = float(weight @ (shift * profit)) / size
+    # The mean square takes in the luck of the draw: a decision changes with chance |shift|.
+    variance = max(0.0, float(weight @ (np.abs(shift) * profit**2)) - size * mean**2) / (size - 1)
+    half = Z95 * math.sqrt(variance / size)
+    return Estimate(mean, mean - half, mean + half)

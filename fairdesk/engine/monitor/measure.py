@@ -1,0 +1,186 @@
+"""One policy on a later period's file. Nothing is trained, tuned or chosen."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from fairdesk.engine.audit.auditor import Auditor, Breakdown
+from fairdesk.engine.data.loan_fields import NO_OUTCOME
+from fairdesk.engine.data.portfolio import Portfolio
+from fairdesk.engine.data.roles import declared_columns
+from fairdesk.engine.data.table import Column, Floats, Table
+from fairdesk.engine.errors import FairDeskError, naming
+from fairdesk.engine.i18n import Message, say
+from fairdesk.engine.measure.counts import Counts
+from fairdesk.engine.measure.stability import Bands, shift, stability_index
+from fairdesk.engine.models.model import Applicants
+from fairdesk.engine.monitor.limit import check_limit
+from fairdesk.engine.monitor.period_portfolio import PeriodPortfolio, read_period
+from fairdesk.engine.policy.input_checks import check_inputs, reading_notes
+from fairdesk.engine.policy.policy import Policy
+from fairdesk.engine.policy.rules import Cutoff, Flip, Recorded
+from fairdesk.engine.policy.scores import ModelScore
+from fairdesk.engine.progress import Progress
+from fairdesk.engine.project import Drift, Period, Project
+from fairdesk.engine.project.period import PeriodDefinition
+from fairdesk.engine.results import ALL, Audit, Results
+
+# How often an outcome is known among those whom the policy refuses, against those whom it approves.
+AS_GOOD_AS_UNSEEN, PARTLY_UNSEEN = 0.25, 0.8
+
+
+class _LiveAuditor(Auditor):
+    """For a policy that made the period's decisions: it would show a TPR of 100% in every group, and so no gap."""
+
+    def from_counts(self, policy: Policy, cells: Breakdown, counts: list[Counts]) -> list[Audit]:
+        return super().from_counts(policy, cells, [replace(each, unseen="outcomes") for each in counts])
+
+
+def measure_period(
+    project: Project,
+    data_path: str | PathLike[str],
+    label: str | None = None,
+    progress: Progress | None = None,
+    demographics: str | PathLike[str] | None = None,
+) -> Period:
+    """The chosen policy, or else the audited one. A `label` that is in use replaces that period.
+
+    `demographics` is the period's second file, for a study that had one. Keep the period with `Project.with_period`.
+    """
+    results, policy = _monitored(project)
+    path, rule, progress = Path(data_path), policy.rule, progress or Progress()
+    table = read_period(results, rule, path, Path(demographics) if demographics else None, progress)
+    progress.begin(say("task.measuring"))
+    with naming(table.file):
+        applications = PeriodPortfolio(results, rule, table)
+        portfolio = applications.portfolio
+        applicants = Applicants(portfolio.table, check=progress.check)
+        policy = _without_absent_score(policy, table)
+        seen = _refusals_seen(policy, portfolio, applicants)
+        auditor = _LiveAuditor if seen < AS_GOOD_AS_UNSEEN else Auditor
+        price = applications.price() if policy.name == "existing" else None
+        found = auditor(ALL, portfolio, applicants, results.thresholds).audit(policy, price)
+        audits = tuple(replace(audit, along=()) for audit in found)
+        read = [name for name, _, _ in declared_columns(results.study)]
+        notes = [
+            *reading_notes(table, rule, read),
+            *applications.notes,
+            *check_inputs(policy.rule, portfolio.table).notes,
+        ]
+        drifts = tuple(_drifts(results, results.candidates[policy.name].policy, portfolio, applicants))
+    if seen < PARTLY_UNSEEN:
+        notes.append(say("period.refused_unseen" if seen < AS_GOOD_AS_UNSEEN else "period.refused_partly_unseen"))
+    label = (label or "").strip() or default_label(project, path, table.sha256)
+    notes += _repeats(project, table.sha256, label)
+    limit = check_limit(project, audits)
+    basis, steps = (
+        PeriodDefinition(results.candidates[policy.name].policy, results.monitoring.groups),
+        portfolio.table.steps,
+    )
+    return Period(label, table.file, table.sha256, policy.name, audits, limit, drifts, steps, tuple(notes), basis)
+
+
+def default_label(project: Project, path: Path, sha256: str = "") -> str:
+    """The file's name. Lenders export every quarter under one name, so another file gets a number after it."""
+    taken = {each.label for each in project.periods if each.sha256 != sha256}
+    return next(
+        name for place in count(1) if (name := f"{path.name} ({place})" if place > 1 else path.name) not in taken
+    )
+
+
+def periods_of(project: Project) -> tuple[Period, ...]:
+    """The study's own period, and then the later ones. Each names the policy that it measured."""
+    if project.results is None:
+        return project.periods
+    results, policy = _monitored(project)
+    rows = results.audit(policy.name, next(iter(results.attributes))).rows
+    audits = tuple(each for each in results.audits if (each.policy, each.rows) == (policy.name, rows))
+    origin = results.provenance
+    own = Period(None, origin.file, origin.sha256, policy.name, audits, check_limit(project, audits), (), origin.steps)
+    return (own, *(_as_of_now(period, results) for period in project.periods))
+
+
+def _as_of_now(period: Period, results: Results) -> Period:
+    """A period from before the study was changed keeps its counts, but not the name of a policy that is now another.
+
+    Its gaps are left out wherever they were between other groups, or against another reference.
+    """
+    basis, now = period.basis, results.candidates.get(period.policy)
+
+    def is_alike(audit: Audit) -> bool:
+        name, groups = audit.attribute, results.attributes.get(audit.attribute)
+        same_rule = basis is None or basis.groups.get(name) == results.monitoring.groups.get(name)
+        return groups is not None and same_rule and (audit.reference == groups.reference or not audit.disparities)
+
+    if now and (basis is None or basis.policy.rule == now.policy.rule) and all(map(is_alike, period.audits)):
+        return period
+    audits = tuple(audit if is_alike(audit) else replace(audit, disparities=()) for audit in period.audits)
+    return replace(
+        period, policy=f"{period.policy}@earlier", audits=audits, notes=(say("period.earlier"), *period.notes)
+    )
+
+
+def _monitored(project: Project) -> tuple[Results, Policy]:
+    results = project.results
+    if results is None:
+        raise FairDeskError(say("period.no_results"))
+    if project.chosen is not None and project.chosen not in results.candidates:
+        raise FairDeskError(say("saved.no_such_policy", policy=project.chosen))
+    return results, results.candidates[project.chosen or results.audited.name].policy
+
+
+def _without_absent_score(policy: Policy, table: Table) -> Policy:
+    """A recorded decision, flipped or not, needs no score, though the study may have had one beside it."""
+    rule = policy.rule
+    base = rule.base if isinstance(rule, Flip) else rule
+    if not isinstance(base, Recorded) or not base.score or table.find(base.score.column) is not None:
+        return policy
+    base = replace(base, score=None)
+    return replace(policy, rule=replace(rule, base=base) if isinstance(rule, Flip) else base)
+
+
+def _refusals_seen(policy: Policy, portfolio: Portfolio, applicants: Applicants) -> float:
+    """1 where there is nothing to tell, or where the Auditor sees to it, as it does for the lender's own policy."""
+    rule = policy.rule
+    if isinstance(rule, Recorded) or (isinstance(rule, Cutoff) and rule.recorded):
+        return 1.0
+    approval, known = rule.approval(applicants), portfolio.outcome != NO_OUTCOME
+    refused = approval == approval.min()
+    if approval.min() >= 1 or refused.all() or not known[~refused].any():
+        return 1.0
+    return float(known[refused].mean() / known[~refused].mean())
+
+
+def _drifts(results: Results, policy: Policy, portfolio: Portfolio, applicants: Applicants) -> Iterator[Drift]:
+    table, monitoring, score, read = portfolio.table, results.monitoring, policy.rule.score, policy.rule.columns()
+    if isinstance(score, ModelScore):
+        bands, values = monitoring.scores.get(score.model.digest), Column("", "number", score.values(applicants))
+        yield _drift(None, True, bands, values, portfolio.weight)
+    elif score:
+        bands = monitoring.inputs.get(score.column)
+        yield _drift(None, score.column in read, bands, table.find(score.column), portfolio.weight)
+    for name, bands in monitoring.inputs.items():
+        if not score or isinstance(score, ModelScore) or name != score.column:
+            yield _drift(name, name in read, bands, table.find(name), portfolio.weight)
+
+
+def _drift(name: str | None, used: bool, bands: Bands | None, column: Column | None, weight: Floats) -> Drift:
+    if bands is None:
+        return Drift(name, used, reason=say("drift.no_bands"))
+    if column is None or (column.is_empty().all() and not used):
+        return Drift(name, used, reason=say("drift.absent"))
+    before, after = np.array(bands.sizes), bands.count(column, weight)
+    missing = float(before[-1] / before.sum()), float(after[-1] / after.sum())
+    return Drift(name, used, stability_index(before, after), shift(before, after), missing)
+
+
+def _repeats(project: Project, sha256: str, label: str) -> Iterator[Message]:
+    if project.results and sha256 == project.results.provenance.sha256:
+        yield say("period.same_as_study")
+    for earlier in project.periods:
+        if earlier.sha256 == sha256 and earlier.label != label:
+            yield say("period.same_as_earlier", label=earlier.label)

@@ -1,0 +1,176 @@
+"""A later period's applicants, under the study's definitions.
+
+A study refuses a file that lacks a group or a default. A period may well lack both, so here each is only noted.
+"""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from fairdesk.engine.data.banding import strata_of
+from fairdesk.engine.data.groups import Grouping, commonest, group_rows, rule_for, select
+from fairdesk.engine.data.loan_fields import BAD, GOOD, NO_OUTCOME, numbers_of, read_profit, read_weight
+from fairdesk.engine.data.portfolio import Portfolio
+from fairdesk.engine.data.roles import declared_columns
+from fairdesk.engine.data.table import Codes, Column, Flags, Floats, Step, Table
+from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.i18n import Message, say
+from fairdesk.engine.policy.policy import Rule
+from fairdesk.engine.progress import Progress
+from fairdesk.engine.results import Results
+from fairdesk.engine.study.cells import UNKNOWN
+from fairdesk.engine.study.schema import Attribute, Money
+
+_ONLY_FOR_TRAINING = ("model.", "split.")
+
+
+def read_period(results: Results, rule: Rule, path: Path, demographics: Path | None, progress: Progress) -> Table:
+    """Only the columns that the policy reads must be there."""
+    study = results.study
+    named = [name for name, _, setting in declared_columns(study) if not setting.startswith(_ONLY_FOR_TRAINING)]
+    schema = results.schema([*rule.columns(), *named, *results.monitoring.inputs])
+    if demographics and not study.demographics:
+        raise FairDeskError(say("period.no_demographics", file=demographics.name))
+    second = (
+        study.demographics.model_copy(update={"file": demographics}) if demographics and study.demographics else None
+    )
+    return schema.from_file(path, rule.columns(), progress, second)
+
+
+class PeriodPortfolio:
+    """`portfolio` is the rows that the study would have used, and `notes` what they lack."""
+
+    def __init__(self, results: Results, rule: Rule, table: Table) -> None:
+        self._results, self._study, self._rule, self._table = results, results.study, rule, table
+        self.notes: list[Message] = []
+        refused = self._leave_out()
+        weight = read_weight(self._table, self._study.data.weight if self._has(self._study.data.weight) else None)
+        outcome = self._outcome()
+        profit = self._profit(outcome)
+        priced = ~np.isnan(profit) | (refused & (outcome == NO_OUTCOME) & ~np.isnan(profit).all())
+        attributes = {name: self._grouping(name) for name in results.attributes}
+        segment, strata = self._segment(weight), self._strata(weight)
+        self.portfolio = Portfolio(
+            self._table, weight, outcome, np.nan_to_num(profit), priced, attributes, segment, strata
+        )
+
+    def price(self) -> Floats | None:
+        column = self._study.existing and self._study.existing.price
+        return numbers_of(self._table, column, None) if column and self._need([column], "price") else None
+
+    def _has(self, name: str | None) -> bool:
+        return name is not None and self._table.find(name) is not None
+
+    def _need(self, names: Iterable[str], purpose: str) -> bool:
+        absent = [name for name in names if not self._has(name)]
+        self.notes += [say(f"period.without_{purpose}", column=name) for name in absent]
+        return not absent
+
+    def _leave_out(self) -> Flags:
+        """Drop the rows that the study would have dropped. Gives those of the rest that the lender refused."""
+        data, existing = self._study.data, self._study.existing
+        for name, selector in data.keep.items():
+            if self._need([name], "filter"):
+                column = self._table.column(name)
+                self._keep(select(column, selector, None), say("step.filtered", column=column.name))
+        if data.weight and self._need([data.weight], "weight"):
+            self._keep(read_weight(self._table, data.weight) > 0, say("step.no_weight"))
+        refused = np.zeros(self._table.rows, bool)
+        if existing and existing.decision and self._is_given(existing.decision):
+            column, refusals = self._table.column(existing.decision), self._results.monitoring.refused
+            refused = column.is_among(refusals)
+            decided = refused | column.is_among(existing.approved)
+            if (new := ~decided & ~column.is_empty()).any():
+                self.notes.append(say("period.other_decisions", column=column.name, found=commonest(column, new)))
+            if not decided.any():
+                raise FairDeskError(say("period.no_decisions", column=column.name, found=commonest(column)))
+            self._keep(decided, say("step.undecided"))
+            refused = refused[decided]
+        elif existing and not existing.decision and existing.score and self._is_given(existing.score):
+            self._keep(~np.isnan(numbers_of(self._table, existing.score, None)), say("step.no_score"))
+            refused = np.zeros(self._table.rows, bool)
+            if existing.cutoff is not None:
+                refused = (numbers_of(self._table, existing.score, None) < existing.cutoff) == existing.higher_is_better
+        self._table = replace(self._table, steps=(*self._table.steps, Step(say("step.used"), self._table.rows)))
+        return refused
+
+    def _is_given(self, name: str) -> bool:
+        """A policy that replaced the lender's own leaves its column absent or empty."""
+        column = self._table.find(name)
+        return column is not None and (column.name in self._rule.columns() or not column.is_empty().all())
+
+    def _keep(self, kept: Flags, step: Message) -> None:
+        if not kept.any():
+            raise FairDeskError(say("rows.none_left", step=step))
+        if not kept.all():
+            steps = (*self._table.steps, Step(step, int((~kept).sum())))
+            self._table = replace(self._table.take(np.flatnonzero(kept)), steps=steps)
+
+    def _outcome(self) -> Codes:
+        codes, outcome = np.full(self._table.rows, NO_OUTCOME, np.int8), self._study.outcome
+        if not outcome or not self._need([outcome.column], "outcome"):
+            return codes
+        column = self._table.column(outcome.column)
+        codes[column.is_among(self._results.monitoring.bad)] = BAD
+        codes[column.is_among(outcome.good)] = GOOD
+        unknown = codes == NO_OUTCOME
+        if (other := unknown & ~column.is_empty()).any():
+            self.notes.append(say("period.other_outcomes", column=column.name, found=commonest(column, other)))
+        if unknown.all():
+            self.notes.append(say("period.no_outcomes"))
+        elif unknown.any():
+            self.notes.append(say("outcome.unknown", rows=int(unknown.sum())))
+        return codes
+
+    def _profit(self, outcome: Codes) -> Floats:
+        money = self._study.money or Money()
+        columns = [each for each in (money.gain, money.loss, money.amount) if isinstance(each, str)]
+        if (outcome != NO_OUTCOME).any() and self._need(columns, "money"):
+            try:
+                profit = read_profit(self._table, money, outcome)
+            except FairDeskError as error:
+                self.notes.append(say("period.no_revenue", problem=error.message))
+            else:
+                if unpriced := int((np.isnan(profit) & (outcome != NO_OUTCOME)).sum()):
+                    self.notes.append(say("money.missing", rows=unpriced))
+                return profit
+        return np.full(self._table.rows, np.nan)
+
+    def _grouping(self, name: str) -> Grouping:
+        """Every group of the study keeps its place, even with nobody in it."""
+        rule, before = self._results.monitoring.groups[name], self._results.attributes[name]
+        for column, kind in rule.columns().items():
+            if not self._need([column], "demographics" if self._study.demographics else "attribute"):
+                empty = Column(column, kind, np.full(self._table.rows, np.nan))
+                self._table = replace(self._table, columns=dict(self._table.columns) | {column: empty})
+        codes, every_name = rule.assign(self._table), (*rule.names, UNKNOWN)
+        codes[codes < 0] = len(rule.names)
+        present = np.bincount(codes, minlength=len(every_name)) > 0
+        kept = present | np.array([group in before.known for group in every_name])
+        if rule.column:
+            cells = self._table.column(rule.column)
+            if (strays := (codes == len(rule.names)) & ~rule.is_unknown(cells)).any():
+                found = commonest(cells, strays)
+                self.notes.append(say("period.new_values", attribute=name, rows=int(strays.sum()), found=found))
+            absent = tuple(group for group, there in zip(rule.names, present, strict=False) if not there)
+            if absent and not cells.is_empty().all():
+                self.notes.append(say("period.absent_groups", attribute=name, groups=absent))
+        names = tuple(group for group, keep in zip(every_name, kept, strict=True) if keep)
+        return Grouping(rule, names, (np.cumsum(kept) - 1).astype(np.int16)[codes], before.reference)
+
+    def _segment(self, weight: Floats) -> Grouping | None:
+        name = self._study.data.segment
+        if name and self._need([name], "segment"):
+            with suppress(FairDeskError):
+                return group_rows(rule_for(Attribute(column=name), self._table, ""), self._table, weight, None, "")
+            self.notes.append(say("segment.too_many", column=name))
+        return None
+
+    def _strata(self, weight: Floats) -> Codes | None:
+        controls = self._study.existing.controls if self._study.existing else ()
+        if not controls or not self._need(controls, "control"):
+            return None
+        return strata_of([self._table.column(name) for name in controls], weight)[0]

@@ -1,0 +1,124 @@
+"""How a study read its file, kept so that a later file is read the same way, whatever its layout."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+
+from fairdesk.engine.data.reading import load_table, table_from_frame
+from fairdesk.engine.data.table import Table
+from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.i18n import say
+from fairdesk.engine.progress import Progress
+from fairdesk.engine.study import Study
+from fairdesk.engine.study.cells import Cell, cell_key
+from fairdesk.engine.study.reading import ColumnSettings, ColumnType, Source
+
+Hints = dict[str, str | int | tuple[str, ...]]
+
+
+@dataclass(frozen=True)
+class ReadSchema:
+    """`columns` fixes each column's type, which a few rows alone could not show.
+
+    `layout` is what the study said of its own file. It serves only where a later file does not speak for itself.
+    """
+
+    id: str | None = None
+    missing: tuple[Cell, ...] = ()
+    columns: dict[str, ColumnSettings] = field(default_factory=dict)
+    layout: Hints = field(default_factory=dict)
+
+    def from_frame(self, frame: pd.DataFrame, needed: Iterable[str]) -> Table:
+        table = table_from_frame(frame, self.columns, self.missing, id=self.id, strict=False)
+        return self._holding(table, needed)
+
+    def from_file(
+        self, path: Path, needed: Iterable[str], progress: Progress, demographics: Source | None = None
+    ) -> Table:
+        needed, best, errors = tuple(needed), None, []
+        for layout in self._layouts():
+            if best and _disagrees(best, layout):
+                continue
+            try:
+                table = self._read(path, layout, progress, demographics)
+            except FairDeskError as error:
+                errors.append(error)
+                continue
+            if best is None or len(self.absent(table, needed)) < len(self.absent(best, needed)):
+                best = table
+            if not self.absent(best, needed):
+                break
+        if best is None:
+            raise _explained(errors[0])
+        return self._holding(best, needed)
+
+    def absent(self, table: Table, names: Iterable[str]) -> tuple[str, ...]:
+        return tuple(name for name in names if table.find(name) is None)
+
+    def _holding(self, table: Table, needed: Iterable[str]) -> Table:
+        absent = self.absent(table, needed)
+        if not absent:
+            return table
+        named = tuple(
+            say("recipe.age", column=name, born=own.birth_date, then=own.as_of)
+            if (own := self.columns.get(name)) and own.birth_date
+            else say("recipe.column", column=name)
+            for name in absent
+        )
+        raise FairDeskError(say("recipe.absent", file=table.file, count=len(absent), columns=named))
+
+    def _layouts(self) -> list[Hints]:
+        stated = {key: value for key, value in self.layout.items() if key != "decimal"}
+        sheet = {key: value for key, value in stated.items() if key == "sheet"}
+        layouts = [sheet, stated, {}, {key: value for key, value in stated.items() if key != "sheet"}]
+        return [layout for place, layout in enumerate(layouts) if layout not in layouts[:place]]
+
+    def _read(self, path: Path, layout: Hints, progress: Progress, demographics: Source | None) -> Table:
+        def read(**more: object) -> Table:
+            source = Source.model_validate({"file": path, "id": self.id, "missing": self.missing, **layout, **more})
+            return load_table(source, self.columns, demographics, progress, strict=False)
+
+        if decimal := self.layout.get("decimal"):
+            with suppress(FairDeskError):
+                table = read()
+                # Where nothing in the file proves its decimal mark, 1.234 is read as the study would have read it.
+                if decimal == "." or table.layout.decimal or table.layout.separator == ",":
+                    return table
+        return read(decimal=decimal)
+
+
+def read_schema_for(study: Study, types: dict[str, ColumnType], decimal: str | None) -> ReadSchema:
+    """For the columns in `types`. `decimal` is the mark that the study's file was found to have."""
+    stated = {cell_key(name): settings for name, settings in study.column.items()}
+    columns = {}
+    for name, kind in types.items():
+        own = stated.get(cell_key(name), ColumnSettings())
+        columns[name] = study.column.get(name, own).model_copy(update={"type": kind})
+        for source in (own.birth_date, own.as_of):
+            if source and cell_key(source) in stated:
+                columns.setdefault(source, stated[cell_key(source)])
+    layout = {key: getattr(study.data, key) for key in Source.model_fields if key not in ("file", "id", "missing")}
+    layout["decimal"] = study.data.decimal or decimal
+    missing = study.data.missing
+    if study.demographics:
+        missing += tuple(cell for cell in study.demographics.missing if cell not in missing)
+    return ReadSchema(
+        study.data.id, missing, columns, {key: each for key, each in layout.items() if each not in (None, ())}
+    )
+
+
+def _disagrees(table: Table, layout: Hints) -> bool:
+    """Whether the file has a header of its own, which the study's list of names would scramble."""
+    names, found = layout.get("columns"), [cell_key(name) for name in table.columns]
+    keys = [cell_key(name) for name in names] if isinstance(names, tuple) else []
+    return any(key in found and found.index(key) != place for place, key in enumerate(keys))
+
+
+def _explained(error: FairDeskError) -> FairDeskError:
+    """The reader's advice is to change a setting, which a saved policy has none of."""
+    if (error.setting or "").startswith("column."):
+        return FairDeskError(say("recipe.settled", problem=error.message, file=error.message.values.get("file")))
+    return FairDeskError(error.message)

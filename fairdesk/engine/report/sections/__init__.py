@@ -1,0 +1,1 @@
+"""The report's sections, each named by its title."""

@@ -1,0 +1,133 @@
+"""The report's record of the search: the chosen policy, each method's best, and everything that was tried."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from fairdesk.engine.display.document import Block
+from fairdesk.engine.display.phrases import joined, policy_notes, policy_title, policy_workings
+from fairdesk.engine.display.writer import Writer
+from fairdesk.engine.i18n import Message, say
+from fairdesk.engine.measure.criteria import within
+from fairdesk.engine.project import Project
+from fairdesk.engine.report import views
+from fairdesk.engine.report.gaps import gap_headlines
+from fairdesk.engine.report.options import choices_with_status
+from fairdesk.engine.report.sections.first_page import choice_sentences, policy_figures
+from fairdesk.engine.report.summary import summarise
+from fairdesk.engine.report.views import Entry, View
+from fairdesk.engine.results import Candidate, Results
+
+
+def alternatives(writer: Writer, project: Project, results: Results) -> Iterator[Block]:
+    chosen = results.candidates.get(project.chosen or "")
+    tried = len(results.candidates) > 1
+    yield from writer.points(summarise(results).remedies)
+    yield from writer.figure("tradeoff")
+    if chosen and tried:
+        yield writer.text(say("report.the_chosen", policy=policy_title(chosen.policy)), "topic")
+        yield writer.text(joined(choice_sentences(project, results)))
+        yield from _policy(writer, results, chosen)
+    elif results.default_policy != results.audited.name:
+        yield writer.text(say("report.the_recommended", policy=results.default_policy), "topic")
+        yield writer.text(
+            joined([*choice_sentences(project, results), *policy_figures(results, results.default_policy)])
+        )
+        yield from _policy(writer, results, results.candidates[results.default_policy])
+    if (choices := choices_with_status(results)).lines:
+        yield writer.text(say("report.each_best"), "topic")
+        yield writer.text(say("report.each_best_lead", rows=say(f"rows.{results.base.rows}")))
+        yield from writer.table(choices)
+        yield from writer.terms(*choices.headings)
+    if tried:
+        yield from writer.under(say("report.baselines"), _baselines(writer, results))
+
+
+def _policy(writer: Writer, results: Results, candidate: Candidate) -> Iterator[Block]:
+    policy, base = candidate.policy, results.base
+    yield from writer.under(say("report.why_this"), writer.points(_why(results, candidate.name)), "label")
+    workings = [say(f"method.{policy.method}.about"), *policy_workings(policy)]
+    yield from writer.under(say("report.workings"), writer.points(workings), "label")
+    # How the lender's own decisions use the attribute is not in the file.
+    notes = [say(f"use.{policy.attribute_use}.about")] * (policy.name != "existing") + policy_notes(candidate)
+    yield from writer.under(say("report.cautions"), writer.points(notes), "label")
+    if candidate.name == results.audited.name:
+        return
+    remaining = (each for name in results.attributes for each in gap_headlines(results, candidate.name, name))
+    label = say("report.remaining", rows=say(f"rows.{candidate.rows}"))
+    yield from writer.under(label, writer.points(remaining), "label")
+    if not results.remedies:
+        return
+    attribute = results.remedies.attribute
+    yield from writer.figure("rates_after", attribute)
+    yield from writer.table(views.groups_view(results.audit(candidate.name, attribute)), say("report.rates_after"))
+    comparison = next((each for each in results.remedies.comparisons if each.policy == candidate.name), None)
+    if not comparison:
+        yield from [writer.text(say("report.no_swaps"))] if candidate.name != base.name else []
+        return
+    against, change = policy_title(results.candidates[comparison.against].policy), comparison.revenue
+    for name in (name for name, groups in results.attributes.items() if not groups.crossed):
+        yield from writer.table(
+            views.swaps_view(comparison, name), say("report.swaps", attribute=name, against=against)
+        )
+    if change.value is not None:
+        figures = {"value": change.value, "low": change.low, "high": change.high}
+        yield writer.text(say("report.revenue_change", against=against, **figures))
+
+
+def _why(results: Results, policy: str) -> Iterator[Message]:
+    """What the policy won against, or what was passed over for it."""
+    if not (repair := results.study.repair) or not results.remedies:
+        return
+    tried = [each for each in results.candidates.values() if each.policy.method in repair.methods]
+    if limits := [each.limit for each in results.remedies.verdicts if each.recommended == policy]:
+        meeting = sum(bool(each.tune and within(each.tune.bound, min(limits))) for each in tried)
+        yield say("report.why", tried=len(tried), meeting=meeting, limit=min(limits))
+        yield say("report.training_allowed" if repair.allow_training else "report.training_barred")
+    elif (tune := results.candidates[policy].tune) and tune.gap is not None:
+        met = [limit for limit in repair.limits if within(tune.bound, limit)]
+        yield say("report.meets" if met else "report.meets_none", gap=tune.gap, limit=min(met, default=None))
+
+
+def all_tried(writer: Writer, results: Results) -> Iterator[Block]:
+    """A table for each method, since what was changed needs a wide column in some and none in others."""
+    by_method: dict[str, list[str]] = {}
+    for name, candidate in results.candidates.items():
+        if candidate.policy.setting is not None:
+            by_method.setdefault(candidate.policy.method, []).append(name)
+    if not by_method:
+        return
+    every = views.candidates_view(results).without("heading.use", "rate.accuracy", "heading.note")
+    lines = dict(zip(every.policies, every.lines, strict=True))
+    yield writer.text(say("report.all_tried_lead", rows=say(f"rows.{results.base.rows}")))
+    yield from writer.terms("heading.tune_gap", "heading.frontier")
+    for method, names in by_method.items():
+        changes = [results.candidates[name].policy.change for name in names]
+        told = (Entry(_news(change, before)) for before, change in pairwise([None, *changes]))
+        yield writer.text(say("report.method", method=say(f"method.{method}"), policies=len(names)), "topic")
+        yield writer.text(say(f"method.{method}.about"))
+        tabled = [(*lines[name], change) for name, change in zip(names, told, strict=True)]
+        yield from writer.table(View((*every.headings, "report.change"), tabled))
+        if method != "blind_search":
+            yield from writer.figure("sweep", method)
+
+
+def _news(change: Message | None, before: Message | None) -> Message | str:
+    """What was changed, without what the line above has said."""
+    if not change or not before:
+        return change or ""
+    if change == before:
+        return say("report.as_above")
+    if change.key == before.key == "change.trial" and change.values["model"] == before.values["model"]:
+        return say("change.trial", model=say("report.same_model"), cutoff=change.values["cutoff"])
+    return change
+
+
+def _baselines(writer: Writer, results: Results) -> list[Block]:
+    every = views.candidates_view(results).without("heading.frontier", "heading.note")
+    lines = [
+        (*line, Entry(say(f"rows.{each.rows}")))
+        for each, line in zip(results.candidates.values(), every.lines, strict=True)
+        if each.policy.setting is None
+    ]
+    view = View((*every.headings, "report.measured_on"), lines)
+    return writer.table(view if results.remedies else view.without("heading.gap", "heading.tune_gap"))

@@ -1,0 +1,223 @@
+"""The report's first page: what was found, how sure it is, the options, and the officer's choice."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from fairdesk.engine.display.document import HEIGHT, Block, Text
+from fairdesk.engine.display.layout import estimated_height
+from fairdesk.engine.display.phrases import in_units, joined, policy_notes
+from fairdesk.engine.display.writer import Writer
+from fairdesk.engine.i18n import Message, say
+from fairdesk.engine.i18n.message import Value
+from fairdesk.engine.measure.criteria import within
+from fairdesk.engine.measure.findings import Finding
+from fairdesk.engine.project import Project
+from fairdesk.engine.report.gaps import Headline, gap_headlines
+from fairdesk.engine.report.options import options_lead, options_view, policy_in_words, why_none
+from fairdesk.engine.report.sections.disparities import attributes_in_order
+from fairdesk.engine.report.summary import summarise
+from fairdesk.engine.report.views import View, disparities_view
+from fairdesk.engine.results import Audit, Results
+from fairdesk.engine.study.cells import UNKNOWN
+
+LONGEST_TITLE = 140
+LONGEST_SENTENCE = 480
+MOST_LESSER_FINDINGS = 8
+COMMENT_ROOM = 130
+SPARE = 6
+_GRAVITY: tuple[Finding | None, ...] = ("material", "inconclusive", None, "below_threshold", "not_measurable")
+
+
+@dataclass(frozen=True)
+class LineCounts:
+    """How many of each part's lines are on the page."""
+
+    findings: int = 0
+    doubts: int = 0
+    options: int = 0
+    reasons: int = 0
+    cautions: int = 0
+
+
+def shortened(text: str, most: int) -> str:
+    """Cut between words, so that no figure loses its last digits."""
+    if len(text) <= most:
+        return text
+    return f"{text[:most].rpartition(' ')[0].rstrip() or text[: most - 1]}…"
+
+
+def _brief(text: Text) -> Text:
+    return replace(text, text=shortened(" ".join(text.text.split("\n")), LONGEST_SENTENCE))
+
+
+def decision_page(
+    writer: Writer, project: Project, results: Results, head: Sequence[Block], comment: str, latest: Sequence[Message]
+) -> list[Block]:
+    """Lines are added, the weightiest first, while the page holds them. The later sections have them all.
+
+    `latest` is what the last period showed.
+    """
+    summary = summarise(results)
+    findings = list(map(_brief, writer.points(_gravest_first(results))))
+    doubts = writer.points(limitations(results))
+    options = options_view(results)
+    reasons = [_brief(writer.text(each, "small")) for each in why_none(results)]
+    chosen = results.candidates.get(project.chosen or "")
+    cautions = writer.points(policy_notes(chosen)) if chosen else []
+    scope = _brief(writer.text(summary.scope[0].message))
+    lead = _brief(writer.text(options_lead(results, summary.remedies)))
+    sureness = [writer.text(each) for each in [joined(_sureness(results))] if each]
+    choice = writer.text(joined(choice_sentences(project, results)))
+    since = [_brief(writer.text(each)) for each in latest]
+    quote = _excerpt(writer, comment)
+
+    def rest(key: str, left: int, section: str) -> list[Text]:
+        return [writer.text(say(key, left=left, section=say(f"report.{section}")), "small")] if left > 0 else []
+
+    def page(shown: LineCounts) -> list[Block]:
+        offered = writer.table(View(options.headings, options.lines[: shown.options]), notes=False)
+        offered += reasons[: shown.reasons]
+        offered += rest("report.more_options", len(options.lines) - shown.options, "alternatives")
+        return [
+            *head,
+            *writer.under(say("report.found"), [scope, *findings[: shown.findings]]),
+            *rest("report.more_findings", len(findings) - shown.findings, "disparities"),
+            *writer.under(say("report.sure"), [*sureness, *doubts[: shown.doubts]]),
+            *rest("report.more_doubts", len(doubts) - shown.doubts, "limitations"),
+            *writer.under(say("report.options"), [lead, *offered]),
+            *writer.under(say("report.decision"), [choice, *cautions[: shown.cautions]]),
+            *rest("report.more_cautions", len(cautions) - shown.cautions, "alternatives"),
+            *since,
+            *quote,
+        ]
+
+    material = sum(each.finding == "material" for each in findings)
+    weighty = len(writer.points(each for each in limitations(results) if not _is_about_reading(each)))
+    wishes = (
+        ("findings", 1),
+        ("options", 4),
+        ("reasons", min(len(reasons), 1)),
+        ("cautions", len(cautions)),
+        ("findings", min(material, 3)),
+        ("doubts", min(weighty, 2)),
+        ("findings", max(material, 2)),
+        ("options", len(options.lines)),
+        ("reasons", len(reasons)),
+        ("findings", min(len(findings), MOST_LESSER_FINDINGS)),
+        ("doubts", weighty),
+    )
+    shown = LineCounts()
+    for part, most in wishes:
+        while (count := getattr(shown, part)) < most:
+            if estimated_height(page(more := replace(shown, **{part: count + 1}))) > HEIGHT - SPARE:
+                break
+            shown = more
+    return page(shown)
+
+
+def is_cut(writer: Writer, comment: str) -> bool:
+    return estimated_height([writer.text(comment, "quote")]) > COMMENT_ROOM
+
+
+def _excerpt(writer: Writer, comment: str) -> list[Block]:
+    start, most = comment, len(comment)
+    while is_cut(writer, start):
+        most = min(2000, most * 9 // 10)
+        start = shortened(comment, most)
+    more = [writer.text(say("report.more_comment", section=say("report.sign_off")), "small")]
+    quote = [writer.text(start, "quote"), *(more if start != comment else [])] if comment else []
+    return writer.under(say("report.comment"), quote, "label")
+
+
+def _sureness(results: Results) -> Iterator[Message]:
+    views = (disparities_view(results.audit(results.audited.name, name)) for name in results.attributes)
+    counts = Counter(entry.finding for view in views for line in view.lines for entry in line if entry.finding)
+    if counts:
+        tally = tuple(say(f"report.tally.{each}", n=counts[each]) for each in _GRAVITY if each and counts[each])
+        yield say("report.tally", comparisons=counts.total(), tally=tally)
+        yield say("report.tally.meaning")
+    if results.remedies and not results.study.split.in_sample:
+        yield say("report.held_out")
+
+
+def _gravest_first(results: Results) -> Iterator[Headline]:
+    """Among findings that are as grave, each attribute has its first told before any has its second.
+
+    One that is only about applicants of no known group comes after them.
+    """
+    ranked = []
+    for name in attributes_in_order(results):
+        audit, told = results.audit(results.audited.name, name), Counter[tuple[int, bool]]()
+        for each in gap_headlines(results, audit.policy, name):
+            groups = _also_named(each.message)
+            rank = (_GRAVITY.index(each.finding), groups == [UNKNOWN])
+            told[rank] += 1
+            ranked.append(((*rank, told[rank]), _standing_alone(each, audit) if groups else each))
+    for _, each in sorted(ranked, key=lambda pair: pair[0]):
+        yield each
+
+
+def _also_named(sentence: Message) -> list[Value]:
+    figures = sentence.values["groups"] if sentence.key == "headline.also" else None
+    return [each.values["group"] for each in figures if isinstance(each, Message)] if isinstance(figures, tuple) else []
+
+
+def _standing_alone(also: Headline, audit: Audit) -> Headline:
+    """With its threshold, since the tables are not on the page."""
+    values, groups = also.message.values, _also_named(also.message)
+    found = [
+        each for each in audit.disparities if each.group in groups and say(f"metric.{each.metric}") == values["metric"]
+    ]
+
+    more: dict[str, Value] = {"threshold": in_units(found[0].metric, found[0].threshold)}
+    return replace(also, message=say("report.material", **values | more))
+
+
+def limitations(results: Results) -> list[Message]:
+    """What the figures cannot show comes before how the file was read."""
+    framing = [each.message for each in summarise(results).scope[1:] if each.message.key != "headline.unfinished"]
+    return [
+        *framing,
+        *sorted(results.warnings, key=lambda each: (_is_about_reading(each), not each.key.startswith("limit."))),
+    ]
+
+
+def _is_about_reading(warning: Message) -> bool:
+    """Such a note tells the officer what to set, and is not for the committee's first page."""
+    return warning.key.startswith("read.")
+
+
+def choice_sentences(project: Project, results: Results) -> Iterator[Message]:
+    chosen = results.candidates.get(project.chosen or "")
+    if not chosen:
+        nothing = say("report.none_chosen" if results.study.repair else "report.nothing_to_choose")
+        yield say("report.chosen_gone", policy=project.chosen) if project.chosen else nothing
+        return
+    yield say("report.chosen", policy=policy_in_words(chosen.policy))
+    yield from policy_figures(results, chosen.name)
+    verdicts = results.remedies.verdicts if results.remedies else ()
+    limits = [each.limit for each in verdicts if each.recommended == chosen.name]
+    if limits:
+        yield say("report.as_recommended", limit=min(limits))
+    elif verdicts:
+        yield say("report.not_recommended")
+    limit = min(limits, default=None) if project.limit is None else project.limit
+    if project.limit is not None:
+        yield say("report.held_to", limit=project.limit)
+    if limit is not None and chosen.gap.value is not None and not within(chosen.gap.value, limit):
+        yield say("report.above_limit", rows=say(f"rows.{chosen.rows}"))
+
+
+def policy_figures(results: Results, policy: str) -> Iterator[Message]:
+    candidate, kept = results.candidates[policy], results.revenue_kept(policy)
+    estimate, revenue = candidate.gap, candidate.total.revenue_per_applicant
+    if results.remedies and revenue is not None:
+        gap = say("headline.gap", value=estimate.value, low=estimate.low, high=estimate.high)
+        yield say(
+            "headline.earns" if kept is None else "headline.keeps",
+            rows=say(f"rows.{candidate.rows}"),
+            kept=kept,
+            revenue=revenue,
+            gap=say("headline.gap_absent") if estimate.value is None else gap,
+        )

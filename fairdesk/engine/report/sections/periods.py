@@ -1,0 +1,96 @@
+"""The report's section on the periods that were measured after the study."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from fairdesk.engine.display.document import Block
+from fairdesk.engine.display.writer import Writer
+from fairdesk.engine.i18n import Message, say
+from fairdesk.engine.project import Period
+from fairdesk.engine.report.views import Entry, View, disparity_entries, figure, ranged
+from fairdesk.engine.study.schema import Metric
+
+BASELINES = ("existing", "blind", "full")
+FOLLOWED: tuple[Metric, ...] = ("eod", "impact_ratio")
+
+
+@dataclass(frozen=True)
+class PeriodSummary:
+    """A period, with what `monitor` says of it. `verdict` is the sentence on its limit."""
+
+    period: Period
+    title: Message | str
+    verdict: Message
+    headlines: Sequence[Message]
+
+
+def later_periods(writer: Writer, summaries: Sequence[PeriodSummary]) -> Iterator[Block]:
+    """The first account is of the study's own period."""
+    yield from writer.table(overview_view(summaries))
+    references = {audit.attribute: audit.reference for each in summaries for audit in each.period.audits}
+    for attribute, reference in references.items():
+        label = say("report.over_time", attribute=attribute, reference=reference)
+        yield from writer.figure("periods", attribute)
+        yield from writer.table(over_time_view(summaries, attribute), label)
+    for summary in summaries[1:]:
+        period = summary.period
+        yield writer.text(summary.title, "topic")
+        yield from writer.points([*summary.headlines, *period.notes])
+        yield writer.text(say("report.digest", file=period.file), "label")
+        yield writer.text(period.sha256, "code")
+
+
+def overview_view(summaries: Sequence[PeriodSummary]) -> View:
+    lines = []
+    for summary in summaries:
+        period, held = summary.period, summary.period.limit
+        psi = next((each.psi for each in period.drifts if each.column is None), None)
+        status = say(f"status.{held.status}")
+        if held.limit is not None and held.status != "not_measurable" and not held.beyond_chance:
+            status = say("report.by_chance", status=status)
+        line = (
+            Entry(summary.title),
+            Entry(say(f"method.{period.policy}") if period.policy in BASELINES else period.policy),
+            figure("count", period.total.applicants),
+            figure("percent", period.total.rate("approval_rate")),
+            Entry("") if held.limit is None else figure("points", held.limit),
+            Entry("") if held.limit is None else ranged("bare_points", held.gap),
+            Entry(status, finding="material" if period.breached else None),
+            Entry("") if psi is None else figure("ratio", psi),
+        )
+        lines.append(line)
+    headings = ("heading.policy", "heading.applicants", "rate.approval_rate", "heading.limit", "heading.gap")
+    return View(("report.period", *headings, "report.status", "report.score_psi"), list(lines))
+
+
+def over_time_view(summaries: Sequence[PeriodSummary], attribute: str) -> View:
+    found = [
+        (each, summary.title)
+        for summary in summaries
+        if (audit := summary.period.audit(attribute))
+        for each in audit.disparities
+        if each.metric in FOLLOWED
+    ]
+    measured = {(each.metric, each.group) for each, _ in found if each.estimate.value is not None}
+    order = list(dict.fromkeys((each.metric, each.group) for each, _ in found))
+    lines = [
+        (Entry(say(f"metric.{each.metric}")), Entry(each.group), Entry(title), value, interval, finding)
+        for each, title in sorted(found, key=lambda pair: order.index((pair[0].metric, pair[0].group)))
+        if (each.metric, each.group) in measured
+        for value, interval, _, _, finding, _ in [disparity_entries(each)]
+    ]
+    headings = ("heading.metric", "heading.group", "report.period", "heading.value", "heading.interval")
+    return View((*headings, "heading.finding"), list(lines))
+
+
+def drifts_view(period: Period) -> View:
+    lines = [
+        (
+            Entry(say("drift.the_score") if each.column is None else each.column),
+            Entry(say("as.yes") if each.used else ""),
+            figure("ratio", each.psi, each.reason),
+            Entry(say(f"shift.{each.shift}") if each.shift else each.reason),
+        )
+        for each in sorted(period.drifts, key=lambda each: (each.column is not None, -(each.psi or 0)))
+    ]
+    return View(("heading.input", "heading.used", "heading.psi", "heading.finding"), list(lines))

@@ -1,0 +1,169 @@
+"""The report's sections on how the study was made: scope and method, the data, and the annex that reproduces it."""
+
+import platform
+from collections.abc import Iterator
+from contextlib import suppress
+from importlib import metadata
+from pathlib import Path, PurePath
+
+from fairdesk.engine.display.document import Block
+from fairdesk.engine.display.phrases import in_units, joined, policy_title, threshold_basis
+from fairdesk.engine.display.writer import Writer
+from fairdesk.engine.i18n import Message, say
+from fairdesk.engine.report import views
+from fairdesk.engine.report.summary import summarise
+from fairdesk.engine.report.views import Entry, View
+from fairdesk.engine.results import Results
+from fairdesk.engine.study import Study
+from fairdesk.engine.study.file import study_text
+from fairdesk.version import __version__
+
+LIBRARIES = ("lightgbm", "numpy", "pandas", "pyarrow", "scipy", "shapely")
+FINDINGS = ("material", "inconclusive", "below_threshold", "not_measurable")
+
+
+def scope(writer: Writer, results: Results) -> Iterator[Block]:
+    study = results.study
+    yield from writer.points([summarise(results).scope[0], *_examined(results)])
+    attributes = [
+        (
+            Entry(name),
+            Entry(say("report.list", items=tuple(map(writer.translator.group, groups.names)))),
+            Entry(groups.reference),
+        )
+        for name, groups in results.attributes.items()
+    ]
+    yield from writer.table(View(("heading.use", "report.groups", "report.reference"), list(attributes)))
+
+    yield writer.text(say("report.thresholds"), "topic")
+    yield writer.text(threshold_basis(results))
+    audits = (results.audit(results.audited.name, name) for name in results.attributes)
+    measured = {each.metric for audit in audits for each in audit.disparities if each.estimate.value is not None}
+    thresholds = [
+        (Entry(say(f"metric.{metric}")), Entry(say(f"metric.{metric}.about")), Entry(in_units(metric, value), value))
+        for metric, value in results.thresholds.items()
+        if metric in measured
+    ]
+    yield from writer.table(View(("heading.metric", "report.meaning", "heading.threshold"), list(thresholds)))
+    findings = [(Entry(say(f"finding.{each}")), Entry(say(f"finding.{each}.about"))) for each in FINDINGS]
+    yield from writer.table(View(("heading.finding", "report.meaning"), list(findings)))
+    yield writer.text(say("report.statistics"))
+    profile = results.profile
+    sources = [writer.text(writer.translator.translated(source), "point") for source in profile.sources]
+    title = writer.translator.translated(profile.title)
+    yield from writer.under(say("report.sources", profile=title), sources, "label")
+
+    if study.trains or study.repair:
+        yield from writer.under(say("report.split"), [writer.text(joined(_split(results)))])
+    if study.outcome and (study.money or study.trains or study.repair):
+        loss_scenarios = [each for each in summarise(results).scope if each.message.key == "headline.at_loss"]
+        yield from writer.under(
+            say("report.money"), [writer.text(joined(_money(study))), *writer.points(loss_scenarios)]
+        )
+    yield from writer.under(say("report.repair"), writer.points(_repair(results)))
+
+
+def _examined(results: Results) -> Iterator[Message]:
+    study = results.study
+    if outcome := study.outcome:
+        yield say("report.outcome", column=outcome.column, good=tuple(map(str, outcome.good)))
+    if existing := study.existing:
+        if existing.decision:
+            yield say("report.own_decision", column=existing.decision, approved=tuple(map(str, existing.approved)))
+        if existing.score:
+            yield say("report.own_score", column=existing.score)
+        if existing.score and existing.cutoff is not None:
+            rule = say("rule.at_or_above" if existing.higher_is_better else "rule.below", cutoff=existing.cutoff)
+            yield say("report.own_cutoff", rule=rule)
+        if existing.price:
+            yield say("report.own_price", column=existing.price)
+        if existing.controls:
+            yield say("report.controls", controls=existing.controls)
+    if study.trains:
+        yield say("report.trained")
+    if study.data.weight:
+        yield say("report.weighted", column=study.data.weight)
+    if study.data.segment:
+        yield say("report.segmented", column=study.data.segment)
+
+
+def _split(results: Results) -> Iterator[Message]:
+    split = results.study.split
+    if split.in_sample:
+        yield say("limit.in_sample")
+        return
+    way, column = next(
+        ((way, each) for way in ("column", "date", "customer") if (each := getattr(split, way))), ("", "")
+    )
+    yield say(f"report.split.{way or 'random'}", column=column, seed=str(results.study.seed))
+    yield say("report.parts", **{part: results.provenance.parts.get(part) for part in ("fit", "tune", "test")})
+
+
+def _money(study: Study) -> Iterator[Message]:
+    def worth(setting: float | str) -> Message:
+        return say("report.in_column" if isinstance(setting, str) else "report.exactly", value=setting)
+
+    if not (money := study.money):
+        yield say("headline.no_money")
+        return
+    yield say("report.gain_and_loss", gain=worth(money.gain), loss=worth(money.loss))
+    if money.amount:
+        yield say("report.amount", column=money.amount)
+    if money.currency:
+        yield say("report.currency", currency=money.currency)
+
+
+def _repair(results: Results) -> Iterator[Message]:
+    if not (repair := results.study.repair) or not (remedies := results.remedies):
+        return
+    yield say(
+        "report.criterion",
+        attribute=remedies.attribute,
+        groups=remedies.groups,
+        criterion=say(f"criterion.{repair.criterion}"),
+        about=say(f"criterion.{repair.criterion}.about"),
+    )
+    limits = tuple(say("as.points", value=limit) for limit in repair.limits)
+    yield say("report.limits", limits=limits, base=policy_title(results.base.policy))
+    if repair.confidence:
+        yield say("report.confidence", confidence=repair.confidence)
+    yield say("report.training_allowed" if repair.allow_training else "report.training_barred")
+
+
+def data(writer: Writer, results: Results) -> Iterator[Block]:
+    provenance = results.provenance
+    yield writer.text(say("report.data_lead", file=provenance.file))
+    yield from writer.table(views.reconciliation_view(results))
+    yield from writer.table(views.columns_view(results), say("report.columns"))
+    yield from writer.terms(*(f"role.{each.role}" for each in provenance.columns))
+
+
+def annex(writer: Writer, results: Results) -> Iterator[Block]:
+    study, provenance = results.study, results.provenance
+    yield writer.text(say("report.annex_lead"))
+    # A table that was handed over in memory has no file to take the digest of.
+    if provenance.sha256:
+        yield writer.text(say("report.digest", file=provenance.file), "label")
+        yield writer.text(provenance.sha256, "code")
+    if study.demographics and provenance.demographics_sha256:
+        yield writer.text(say("report.digest", file=study.demographics.file.name), "label")
+        yield writer.text(provenance.demographics_sha256, "code")
+    yield writer.text(say("report.versions"), "label")
+    yield writer.text(", ".join(_versions()))
+    yield writer.text(say("report.study_file"), "label")
+    yield writer.text(study_text(_without_folders(study), Path()).strip(), "code")
+
+
+def _without_folders(study: Study) -> Study:
+    sources = {"data": study.data, "demographics": study.demographics}
+    bare = {key: each.model_copy(update={"file": Path(each.file.name)}) for key, each in sources.items() if each}
+    return study.model_copy(update={**bare, "profile": PurePath(study.profile).name})
+
+
+def _versions() -> Iterator[str]:
+    yield f"FairDesk {__version__}"
+    yield f"Python {platform.python_version()}"
+    for library in LIBRARIES:
+        # A frozen build may carry a library without its metadata.
+        with suppress(metadata.PackageNotFoundError):
+            yield f"{library} {metadata.version(library)}"

@@ -1,0 +1,185 @@
+"""A study in the making: its settings as they are laid out in the file, whether or not they yet make sense."""
+
+from copy import deepcopy
+from dataclasses import dataclass, field
+from typing import Any
+
+from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.i18n import say
+from fairdesk.engine.study import Study, parse_study
+from fairdesk.engine.study.parsing import parse_section
+from fairdesk.engine.study.reading import ColumnSettings, Source
+from fairdesk.engine.study.schema import CROSS
+
+Key = tuple[str | int, ...]
+
+ROLE_KEYS: dict[str, Key] = {
+    "outcome": ("outcome", "column"),
+    "decision": ("existing", "decision"),
+    "score": ("existing", "score"),
+    "price": ("existing", "price"),
+    "id": ("data", "id"),
+    "weight": ("data", "weight"),
+}
+ROLE_LISTS: dict[str, Key] = {
+    "excluded": ("model", "exclude"),
+    "protected": ("model", "protected"),
+    "input": ("model", "allow"),
+}
+FIRST_REPAIR = {
+    "criterion": "equal_opportunity",
+    "limits": [0.1, 0.05, 0.02],
+    "methods": ["cutoff", "flip", "group_cutoffs", "blind_tilt", "blind_search"],
+}
+# The settings that mean nothing once another column is chosen.
+_FOLLOWERS: dict[Key, tuple[str, ...]] = {
+    ("outcome", "column"): ("good", "bad"),
+    ("existing", "decision"): ("approved", "refused"),
+    ("existing", "score"): ("cutoff",),
+    ("repair", "attribute"): ("groups",),
+}
+# What the study's checks would call a missing key, in the words of the window.
+_STEPS: tuple[tuple[Key, Key], ...] = (
+    (("outcome", "column"), ("outcome", "good")),
+    (("repair", "attribute"), ("repair", "limits")),
+    (("repair", "attribute"), ("repair", "methods")),
+)
+
+
+@dataclass(frozen=True)
+class ReadSettings:
+    """The settings that decide what table is read."""
+
+    data: Source
+    columns: dict[str, ColumnSettings]
+    demographics: Source | None
+    profile: str
+
+
+@dataclass(frozen=True)
+class Draft:
+    settings: dict[str, Any] = field(default_factory=dict)
+
+    def get(self, key: Key, default: Any = None) -> Any:
+        found: Any = self.settings
+        try:
+            for step in key:
+                found = found[step]
+        except (KeyError, IndexError):
+            return default
+        return found
+
+    def set(self, key: Key, value: Any) -> "Draft":
+        """None or an empty value removes the setting, and any section that this leaves empty."""
+        settings = deepcopy(self.settings)
+        if value != self.get(key):
+            for follower in _FOLLOWERS.get(key, ()):
+                _put(settings, (*key[:-1], follower), None)
+        _put(settings, key, value)
+        return Draft(settings)
+
+    def study(self) -> Study:
+        self._check_steps((*_STEPS, (("existing", "decision"), ("existing", "approved"))))
+        if (
+            self.get(("existing", "score"))
+            and self.get(("existing", "cutoff")) is None
+            and not self.get(("existing", "decision"))
+        ):
+            raise FairDeskError(say("draft.cutoff"), "existing.cutoff")
+        return parse_study(self.settings)
+
+    def as_written(self) -> Study:
+        """Each setting is of the right kind, though together they may not yet be a study that can run."""
+        self._check_steps(_STEPS)
+        return parse_section(Study, self.settings)
+
+    def reading_settings(self) -> dict[str, Any]:
+        data = {key: value for key, value in self.get(("data",), {}).items() if key in Source.model_fields}
+        return {key: self.settings[key] for key in ("column", "demographics", "profile") if key in self.settings} | {
+            "data": data
+        }
+
+    def reading(self) -> ReadSettings:
+        study = parse_section(Study, self.reading_settings())
+        return ReadSettings(study.data, study.column, study.demographics, study.profile)
+
+    def _check_steps(self, steps: tuple[tuple[Key, Key], ...]) -> None:
+        for given, needed in steps:
+            if self.get(given) and not self.get(needed):
+                raise FairDeskError(say(f"draft.{needed[-1]}"), ".".join(map(str, needed)))
+
+    @property
+    def attributes(self) -> list[dict[str, Any]]:
+        return list(self.get(("attribute",), []))
+
+    @property
+    def labels(self) -> list[str]:
+        return [each.get("name") or each.get("column") or CROSS.join(each.get("cross", ())) for each in self.attributes]
+
+    def with_attribute(self, place: int, attribute: dict[str, Any] | None) -> "Draft":
+        """Add, change or remove an attribute, and keep in step whatever names it or its groups."""
+        attributes = self.attributes
+        old = self.labels[place] if place < len(attributes) else None
+        regrouped = bool(old and attribute) and any(
+            (attribute or {}).get(key) != attributes[place].get(key) for key in ("groups", "unknown")
+        )
+        attributes[place : place + 1] = [attribute] if attribute else []
+        new = self.set(("attribute",), attributes).labels[place] if attribute else None
+        kept = []
+        for each in attributes:
+            if old in each.get("cross", ()):
+                each = each | {"cross": [new if name == old else name for name in each["cross"]]}
+                each = {key: value for key, value in each.items() if key != "reference" or not regrouped}
+            if None not in each.get("cross", ()):
+                kept.append(each)
+        draft = self.set(("attribute",), kept)
+        if (repaired := self.get(("repair", "attribute"))) is None:
+            return draft
+        if repaired not in draft.labels:
+            return draft.set(("repair", "attribute"), new) if new and repaired == old else draft.set(("repair",), None)
+        names = set((attribute or {}).get("groups", ()))
+        outdated = regrouped and repaired == old and not names >= set(self.get(("repair", "groups"), ()))
+        return draft.set(("repair", "groups"), None) if outdated else draft
+
+    @property
+    def trains(self) -> bool:
+        return bool(self.get(("model", "train"), not self.get(("existing",))) and self.get(("outcome",)))
+
+    def repairing(self, attribute: str | None) -> "Draft":
+        """With remedies for that attribute, or with none. A first repair has the quick methods."""
+        if attribute is None or self.get(("repair",)):
+            return self.set(("repair", "attribute"), attribute) if attribute else self.set(("repair",), None)
+        return self.set(("repair",), {"attribute": attribute, **deepcopy(FIRST_REPAIR)})
+
+    def role(self, column: str) -> str | None:
+        """The role that the settings give a column, if any."""
+        roles = [role for role, key in ROLE_KEYS.items() if self.get(key) == column]
+        roles += ["split"] * (column in self.get(("split",), {}).values())
+        roles += ["money"] * (column in (self.get(("money", "gain")), self.get(("money", "loss"))))
+        roles += ["attribute"] * any(each.get("column") == column for each in self.attributes)
+        roles += [role for role, key in ROLE_LISTS.items() if column in self.get(key, ())]
+        return roles[0] if roles else None
+
+    def with_role(self, column: str, role: str | None) -> "Draft":
+        """The column has that role and no other. An attribute is added with `with_attribute`."""
+        draft = self
+        for key in ROLE_KEYS.values():
+            if draft.get(key) == column:
+                draft = draft.set(key, None)
+        for name, key in ROLE_LISTS.items():
+            draft = draft.set(key, [each for each in draft.get(key, ()) if each != column] + [column] * (name == role))
+        while places := [place for place, each in enumerate(draft.attributes) if each.get("column") == column]:
+            draft = draft.with_attribute(places[0], None)
+        return draft.set(ROLE_KEYS[role], column) if role in ROLE_KEYS else draft
+
+
+def _put(section: Any, key: Key, value: Any) -> None:
+    step, empty = key[0], value is None or value in ("", [], {}, ())
+    if len(key) > 1:
+        inner = section[step] if isinstance(step, int) else section.get(step, {})
+        _put(inner, key[1:], value)
+        value, empty = inner, not inner
+    if not empty:
+        section[step] = value
+    elif isinstance(step, int) or step in section:
+        del section[step]

@@ -1,0 +1,30 @@
+"""Whether results still answer to the settings and the data."""
+
+from typing import Any, Literal
+
+from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.results import Results
+from fairdesk.engine.session.data_profile import DataProfile
+from fairdesk.engine.session.draft import Draft
+from fairdesk.engine.study import Study
+
+Staleness = Literal["settings", "data"]
+
+
+def staleness(results: Results, draft: Draft, data_profile: DataProfile | None) -> Staleness | None:
+    """A file that has only moved changes nothing, and neither does the title or the report's language."""
+    try:
+        study = draft.as_written()
+    except FairDeskError:
+        return "settings"
+    if _substance(study) != _substance(results.study):
+        return "settings"
+    if data_profile and data_profile.reading.data.file == study.data.file:
+        table, origin = data_profile.table, results.provenance
+        same = (table.sha256, table.demographics_sha256) == (origin.sha256, origin.demographics_sha256)
+        return None if same else "data"
+    return None if study.data.file == results.study.data.file else "data"
+
+
+def _substance(study: Study) -> dict[str, Any]:
+    return study.model_dump(exclude={"title": True, "language": True, "data": {"file"}, "demographics": {"file"}})
