@@ -39,7 +39,7 @@ def open_window(path: Path | None) -> int:
     window = MainWindow()
     sys.excepthook = lambda _, error, __: window.report_fault(error)
     application.opened.connect(window.open)
-    (window.showMaximized if window.cramped else window.show)()
+    (window.showMaximized if window.small_screen else window.show)()
 
     def begin() -> None:
         window.finish_starting()

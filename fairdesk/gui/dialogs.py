@@ -13,8 +13,8 @@ DATA_FILES = "*.csv *.tsv *.txt *.gz *.zip *.xlsx *.xlsm *.xls *.ods *.parquet *
 
 
 def ask_to_open(parent: QWidget, voice: Voice, title: str, patterns: str = DATA_FILES) -> Path | None:
-    kinds = f"{voice.tr('Files that FairDesk reads')} ({patterns});;{voice.tr('All files')} (*)"
-    name, _ = QFileDialog.getOpenFileName(parent, title, str(Preferences().folder), kinds)
+    filters = f"{voice.tr('Files that FairDesk reads')} ({patterns});;{voice.tr('All files')} (*)"
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(Preferences().folder), filters)
     return Path(name) if name else None
 
 
@@ -36,8 +36,8 @@ def ask_for_folder(parent: QWidget, title: str) -> Path | None:
 
 
 def ask_for_text(parent: QWidget, question: str, default: str) -> str | None:
-    text, agreed = QInputDialog.getText(parent, "FairDesk", question, text=default)
-    return text.strip() or default if agreed else None
+    text, accepted = QInputDialog.getText(parent, "FairDesk", question, text=default)
+    return text.strip() or default if accepted else None
 
 
 def _box(parent: QWidget, icon: QMessageBox.Icon, text: str, buttons: QMessageBox.StandardButton) -> QMessageBox:
@@ -56,12 +56,12 @@ def ask(
     return QMessageBox.StandardButton(box.exec())
 
 
-def tell(parent: QWidget, text: str, warning: bool = False) -> None:
+def inform(parent: QWidget, text: str, warning: bool = False) -> None:
     icon = QMessageBox.Icon.Warning if warning else QMessageBox.Icon.Information
     _box(parent, icon, text, QMessageBox.StandardButton.Ok).open()
 
 
-def tell_fault(parent: QWidget, voice: Voice, error: BaseException) -> None:
+def show_fault(parent: QWidget, voice: Voice, error: BaseException) -> None:
     import platform
     import traceback
 

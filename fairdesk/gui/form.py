@@ -13,11 +13,11 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLabel, QLineEdit, QSizePo
 from fairdesk.engine.explore.draft import Key
 from fairdesk.engine.study.cells import cell_key, cell_text
 from fairdesk.engine.text import Voice
-from fairdesk.gui.ticks import Ticks
-from fairdesk.gui.widgets import Choices, Picker, ink, label, tooltip, unmarked
-from fairdesk.gui.workspace import Workspace
+from fairdesk.gui.state import StudyState
+from fairdesk.gui.widgets.basic import Choices, Picker, escape_mnemonic, label, text_colour, tooltip
+from fairdesk.gui.widgets.multi_select import MultiSelect
 
-Shown = Callable[[], object]
+Condition = Callable[[], object]
 
 
 @dataclass
@@ -26,9 +26,9 @@ class Row:
 
     key: Callable[[], Key]
     widget: QWidget
-    complaint: QLabel
+    error_label: QLabel
     load: Callable[[], None]
-    shown: Shown
+    visible: Condition
 
 
 def read_number(text: str, voice: Voice, scale: float = 1.0) -> float | str | None:
@@ -52,9 +52,9 @@ def split_list(text: str) -> list[str]:
 
 
 class Form(QWidget):
-    def __init__(self, workspace: Workspace, voice: Voice) -> None:
+    def __init__(self, state: StudyState, voice: Voice) -> None:
         super().__init__()
-        self.workspace, self.voice = workspace, voice
+        self.state, self.voice = state, voice
         self.rows: list[Row] = []
         self._form = QFormLayout(self)
         self._form.setContentsMargins(10, 2, 10, 8)
@@ -63,48 +63,48 @@ class Form(QWidget):
         self._form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
 
     def get(self, *key: str | int, default: Any = None) -> Any:
-        return self.workspace.draft.get(key, default)
+        return self.state.draft.get(key, default)
 
     def column_names(self, *types: str) -> list[str]:
-        return self.workspace.inventory.names(*types) if self.workspace.inventory else []
+        return self.state.inventory.names(*types) if self.state.inventory else []
 
     def load(self) -> None:
         for row in self.rows:
-            shown = bool(row.shown())
-            self._form.setRowVisible(row.widget, shown)
-            self._form.setRowVisible(row.complaint, False)
-            if shown:
+            visible = bool(row.visible())
+            self._form.setRowVisible(row.widget, visible)
+            self._form.setRowVisible(row.error_label, False)
+            if visible:
                 row.load()
-        self._make_room()
+        self._fit_labels()
 
     def field(self, *key: str | int) -> QWidget:
         return next(row.widget for row in self.rows if row.key() == key)
 
-    def claim(self, setting: str) -> tuple[int, Row | None]:
+    def closest_row(self, setting: str) -> tuple[int, Row | None]:
         """The visible row whose key has the most steps in common with a setting, and how many."""
 
         def steps(row: Row) -> int:
             own = ".".join(map(str, row.key())).split(".") if row.key() else []
             return len(list(takewhile(bool, map(str.__eq__, own, setting.split(".")))))
 
-        best = max((row for row in self.rows if row.shown()), key=steps, default=None)
+        best = max((row for row in self.rows if row.visible()), key=steps, default=None)
         return (steps(best), best) if best else (0, None)
 
-    def complain(self, row: Row, text: str) -> None:
-        row.complaint.setText(text)
-        self._form.setRowVisible(row.complaint, True)
-        self._make_room()
+    def show_error(self, row: Row, text: str) -> None:
+        row.error_label.setText(text)
+        self._form.setRowVisible(row.error_label, True)
+        self._fit_labels()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._make_room()
+        self._fit_labels()
 
-    def _make_room(self) -> None:
+    def _fit_labels(self) -> None:
         """Left to itself, the layout cuts off the last lines of a long remark or complaint."""
         margins = self._form.contentsMargins()
-        for words in (each for row in self.rows for each in (row.widget, row.complaint) if isinstance(each, QLabel)):
-            words.setMinimumHeight(0)
-            if not words.isHidden():
-                words.setMinimumHeight(max(0, words.heightForWidth(self.width() - margins.left() - margins.right())))
+        for remark in (each for row in self.rows for each in (row.widget, row.error_label) if isinstance(each, QLabel)):
+            remark.setMinimumHeight(0)
+            if not remark.isHidden():
+                remark.setMinimumHeight(max(0, remark.heightForWidth(self.width() - margins.left() - margins.right())))
 
     def add(
         self,
@@ -113,7 +113,7 @@ class Form(QWidget):
         key: Key | Callable[[], Key] = (),
         load: Callable[[], None] = lambda: None,
         tip: str = "",
-        shown: Shown = lambda: True,
+        visible: Condition = lambda: True,
     ) -> None:
         """With no title, the widget takes the whole width."""
         if title:
@@ -124,48 +124,48 @@ class Form(QWidget):
         else:
             self._form.addRow(widget)
         widget.setToolTip(tooltip(tip))
-        self._form.addRow(complaint := label(colour=ink("error")))
-        self.rows.append(Row(key if callable(key) else lambda: key, widget, complaint, load, shown))
+        self._form.addRow(error_label := label(colour=text_colour("error")))
+        self.rows.append(Row(key if callable(key) else lambda: key, widget, error_label, load, visible))
 
-    def note(self, text: Callable[[], str], key: Key = (), quiet: bool = True) -> QLabel:
+    def note(self, text: Callable[[], str], key: Key = (), muted: bool = True) -> QLabel:
         """A remark, which takes no room while it is empty."""
-        words = label(colour=ink(None) if quiet else None)
-        self.add("", words, key, lambda: words.setText(text()), shown=text)
-        return words
+        remark = label(colour=text_colour(None) if muted else None)
+        self.add("", remark, key, lambda: remark.setText(text()), visible=text)
+        return remark
 
     def choice(self, title: str, key: Key, choices: Callable[[], Choices], default: Any = None, **row: Any) -> None:
-        picker = Picker(lambda value: self.workspace.set(key, None if value == default else value))
-        self.add(title, picker, key, lambda: picker.offer(choices(), self.get(*key, default=default)), **row)
+        picker = Picker(lambda value: self.state.set(key, None if value == default else value))
+        self.add(title, picker, key, lambda: picker.set_choices(choices(), self.get(*key, default=default)), **row)
 
     def column(self, title: str, key: Key, *types: str, **row: Any) -> None:
         none = (self.voice.tr("(none)"), None)
         self.choice(title, key, lambda: [none, *((name, name) for name in self.column_names(*types))], **row)
 
-    def ticks(self, title: str, key: Key, choices: Callable[[], Choices], nothing: str, **row: Any) -> None:
-        ticks = Ticks(lambda values: self.workspace.set(key, values), nothing)
-        self.add(title, ticks, key, lambda: ticks.offer(choices(), self.get(*key, default=[])), **row)
+    def multi_select(self, title: str, key: Key, choices: Callable[[], Choices], placeholder: str, **row: Any) -> None:
+        box = MultiSelect(lambda values: self.state.set(key, values), placeholder)
+        self.add(title, box, key, lambda: box.set_choices(choices(), self.get(*key, default=[])), **row)
 
-    def values(self, title: str, key: Key, column: Key, nothing: str, **row: Any) -> None:
+    def values(self, title: str, key: Key, column: Key, placeholder: str, **row: Any) -> None:
         """Some of the values of the column that `column` names."""
-        row.setdefault("shown", lambda: self.get(*column))
-        self.ticks(
-            title, key, lambda: self.value_choices(self.get(*column), self.get(*key, default=[])), nothing, **row
+        row.setdefault("visible", lambda: self.get(*column))
+        self.multi_select(
+            title, key, lambda: self.value_choices(self.get(*column), self.get(*key, default=[])), placeholder, **row
         )
 
-    def value_choices(self, column: str, ticked: Sequence[Any]) -> Choices:
+    def value_choices(self, column: str, checked: Sequence[Any]) -> Choices:
         """A value that is ticked keeps the form that it has in the study, such as 1 for "1"."""
-        own = {cell_key(value): value for value in ticked}
-        values = self.workspace.inventory.values(column) if self.workspace.inventory else []
+        own = {cell_key(value): value for value in checked}
+        values = self.state.inventory.values(column) if self.state.inventory else []
         tr = self.voice.tr
         return [
             (tr("{value}  ({rows:row|rows})", value=each, rows=rows), own.get(cell_key(each), each))
             for each, rows in values
         ]
 
-    def flag(self, title: str, key: Key, default: Callable[[], bool] = lambda: False, **row: Any) -> None:
-        box = QCheckBox(unmarked(title))
+    def checkbox(self, title: str, key: Key, default: Callable[[], bool] = lambda: False, **row: Any) -> None:
+        box = QCheckBox(escape_mnemonic(title))
         box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        box.clicked.connect(lambda on: self.workspace.set(key, None if on == default() else on))
+        box.clicked.connect(lambda on: self.state.set(key, None if on == default() else on))
         self.add("", box, key, lambda: box.setChecked(self.get(*key, default=default())), **row)
 
     def line(
@@ -180,18 +180,18 @@ class Form(QWidget):
         **row: Any,
     ) -> None:
         """`get` and `put` stand in for the key, where what is typed is not the setting itself."""
-        line, where = QLineEdit(), key if callable(key) else lambda: key
+        line, get_key = QLineEdit(), key if callable(key) else lambda: key
         line.setPlaceholderText(hint)
         line.setMinimumWidth(90)
 
         def commit() -> None:
             if line.isModified():
                 line.setModified(False)
-                (put or partial(self.workspace.set, where()))(read(line.text()))
+                (put or partial(self.state.set, get_key()))(read(line.text()))
 
         def load() -> None:
             if not line.isModified():
-                line.setText("" if (value := get() if get else self.get(*where())) is None else show(value))
+                line.setText("" if (value := get() if get else self.get(*get_key())) is None else show(value))
                 line.setCursorPosition(0)
 
         line.editingFinished.connect(commit)
@@ -212,11 +212,11 @@ class Form(QWidget):
             **row,
         )
 
-    def cells(self, title: str, key: Key | Callable[[], Key], **row: Any) -> None:
+    def cell_list(self, title: str, key: Key | Callable[[], Key], **row: Any) -> None:
         self.line(title, key, split_list, lambda values: "; ".join(map(cell_text, values)), **row)
 
     def number_or_column(self, title: str, key: Key, default: float, **row: Any) -> None:
-        picker = Picker(lambda value: self.workspace.set(key, value))
+        picker = Picker(lambda value: self.state.set(key, value))
         picker.setEditable(True)
         picker.setInsertPolicy(Picker.InsertPolicy.NoInsert)
         picker.setCompleter(None)  # type: ignore[arg-type]
@@ -227,14 +227,14 @@ class Form(QWidget):
             if line.isModified():
                 line.setModified(False)
                 text = line.text()
-                self.workspace.set(key, text if text in self.column_names() else read_number(text, self.voice))
+                self.state.set(key, text if text in self.column_names() else read_number(text, self.voice))
 
         def load() -> None:
             current = self.get(*key, default=default)
             numbers = sorted({1, 2, 3, 5, 10, 20, *([] if isinstance(current, str) else [current])})
             columns = [(name, name) for name in self.column_names("number")]
             if not line.isModified():
-                picker.offer([*((show_number(each, self.voice), each) for each in numbers), *columns], current)
+                picker.set_choices([*((show_number(each, self.voice), each) for each in numbers), *columns], current)
 
         line.editingFinished.connect(commit)
         self.add(title, picker, key, load, **row)

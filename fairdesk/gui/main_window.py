@@ -18,10 +18,10 @@ from fairdesk.gui.preferences import Preferences
 from fairdesk.gui.start_page import StartPage
 
 if TYPE_CHECKING:
-    from fairdesk.gui.desk import Desk
-    from fairdesk.gui.documents import Documents
-    from fairdesk.gui.handouts import Handouts
-    from fairdesk.gui.workspace import Workspace
+    from fairdesk.gui.controllers.exports import ExportController
+    from fairdesk.gui.controllers.projects import ProjectController
+    from fairdesk.gui.state import StudyState
+    from fairdesk.gui.study_view import StudyView
 
 FIRST_SIZE = QSize(1440, 900)
 
@@ -30,47 +30,47 @@ class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.preferences = Preferences()
-        self.workspace: Workspace | None = None
-        self.desk: Desk | None = None
-        self._documents: Documents | None = None
-        self._handouts: Handouts | None = None
+        self.state: StudyState | None = None
+        self.view: StudyView | None = None
+        self._projects: ProjectController | None = None
+        self._exports: ExportController | None = None
         self._loader: Thread | None = None
         self._translator = QTranslator(self)
         self.setAcceptDrops(True)
-        self.cramped = False
+        self.small_screen = False
         if not self.restoreGeometry(self.preferences.layout("window")):
             self.resize((self.screen().availableSize() * 0.9).boundedTo(FIRST_SIZE))
-            self.cramped = self.size() != FIRST_SIZE
-        self.speak(self.preferences.language)
+            self.small_screen = self.size() != FIRST_SIZE
+        self.set_language(self.preferences.language)
 
     @property
-    def documents(self) -> "Documents":
+    def projects(self) -> "ProjectController":
         self._wait_for_engine()
-        from fairdesk.gui.documents import Documents
+        from fairdesk.gui.controllers.projects import ProjectController
 
-        self._documents = self._documents or Documents(self)
-        return self._documents
+        self._projects = self._projects or ProjectController(self)
+        return self._projects
 
     @property
-    def handouts(self) -> "Handouts":
+    def exports(self) -> "ExportController":
         self._wait_for_engine()
-        from fairdesk.gui.handouts import Handouts
+        from fairdesk.gui.controllers.exports import ExportController
 
-        self._handouts = self._handouts or Handouts(self)
-        return self._handouts
+        self._exports = self._exports or ExportController(self)
+        return self._exports
 
     def finish_starting(self) -> None:
         """Once the start page is up. Importing the desk makes no Qt object, so another thread may do it."""
         self.menus.bind_keys()
         QApplication.styleHints().colorSchemeChanged.connect(self._on_theme)
-        self._loader = Thread(target=import_module, args=["fairdesk.gui.desk"], daemon=True)
+        self._loader = Thread(target=import_module, args=["fairdesk.gui.study_view"], daemon=True)
         self._loader.start()
 
     def open(self, path: Path) -> None:
-        self._once_loaded(lambda: self.documents.open(path))
+        self._once_loaded(lambda: self.projects.open(path))
 
     def open_sample(self, name: str) -> None:
-        self._once_loaded(lambda: self.documents.open_sample(name))
+        self._once_loaded(lambda: self.projects.open_sample(name))
 
     def browse(self) -> None:
         patterns = f"{dialogs.DATA_FILES} *.fairdesk *.toml"
@@ -79,7 +79,7 @@ class MainWindow(QMainWindow):
         ):
             self.open(path)
 
-    def speak(self, language: str) -> None:
+    def set_language(self, language: str) -> None:
         """The workspace is untouched: only the widgets are made again."""
         self.voice = Voice(language)
         QApplication.removeTranslator(self._translator)
@@ -92,29 +92,29 @@ class MainWindow(QMainWindow):
             self.menus.bind_keys()
         self._furnish()
 
-    def adopt(self, workspace: "Workspace | None") -> None:
-        if self.workspace:
-            self.workspace.shut_down()
-            self.workspace.deleteLater()
-        self.workspace, self.desk = workspace, None
-        if workspace:
-            workspace.faulted.connect(self.report_fault)
-            workspace.view_changed.connect(self.refresh)
-            workspace.worker.changed.connect(self.refresh)
+    def adopt(self, state: "StudyState | None") -> None:
+        if self.state:
+            self.state.shut_down()
+            self.state.deleteLater()
+        self.state, self.view = state, None
+        if state:
+            state.faulted.connect(self.report_fault)
+            state.view_changed.connect(self.refresh)
+            state.worker.changed.connect(self.refresh)
         self._furnish()
 
     def refresh(self) -> None:
-        workspace = self.workspace
-        path = workspace and (workspace.path or Path(workspace.draft.get(("data", "file"))))
+        state = self.state
+        path = state and (state.path or Path(state.draft.get(("data", "file"))))
         self.setWindowTitle(f"{path.name}[*] – FairDesk" if path else "FairDesk")
-        self.setWindowModified(bool(workspace and workspace.modified))
+        self.setWindowModified(bool(state and state.modified))
         self.menus.enable()
 
     def report_fault(self, error: BaseException) -> None:
         import logging
 
         logging.getLogger("fairdesk").error("Unexpected error", exc_info=error)
-        dialogs.tell_fault(self, self.voice, error)
+        dialogs.show_fault(self, self.voice, error)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -126,29 +126,29 @@ class MainWindow(QMainWindow):
         QTimer.singleShot(0, self, lambda: self.open(path))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.workspace and not self.documents.release():
+        if self.state and not self.projects.release():
             return event.ignore()
         self.preferences.put_layout("window", self.saveGeometry())
-        if self.workspace:
-            self.workspace.shut_down()
-        if self._handouts:
-            self._handouts.shut_down()
+        if self.state:
+            self.state.shut_down()
+        if self._exports:
+            self._exports.shut_down()
         self._wait_for_engine()
         return event.accept()
 
     def _furnish(self) -> None:
-        if self.workspace:
-            from fairdesk.gui.desk import Desk
+        if self.state:
+            from fairdesk.gui.study_view import StudyView
 
-            page = self.desk.tabs.currentIndex() if self.desk else None
-            self.desk = Desk(self, self.workspace, page)
-            self.setCentralWidget(self.desk)
+            page = self.view.tabs.currentIndex() if self.view else None
+            self.view = StudyView(self, self.state, page)
+            self.setCentralWidget(self.view)
         else:
             start = StartPage(self.voice, self.preferences)
             start.browse.connect(self.browse)
             start.opened.connect(self.open)
             start.sample.connect(self.open_sample)
-            start.recover.connect(lambda: self.documents.recover())
+            start.recover.connect(lambda: self.projects.recover())
             self.setCentralWidget(start)
         self.refresh()
 
@@ -156,13 +156,13 @@ class MainWindow(QMainWindow):
         # The palette follows the scheme a moment later.
         QTimer.singleShot(0, self, self._furnish)
 
-    def _once_loaded(self, act: Callable[[], object]) -> None:
+    def _once_loaded(self, slot: Callable[[], object]) -> None:
         if self._loader and self._loader.is_alive():
             self.setCursor(QtCore.Qt.CursorShape.BusyCursor)
-            QTimer.singleShot(30, self, lambda: self._once_loaded(act))
+            QTimer.singleShot(30, self, lambda: self._once_loaded(slot))
         else:
             self.unsetCursor()
-            act()
+            slot()
 
     def _wait_for_engine(self) -> None:
         if self._loader:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QMenuBar
 from fairdesk import __version__
 from fairdesk.gui import dialogs
 from fairdesk.gui.start_page import sample_titles
-from fairdesk.gui.widgets import unmarked
+from fairdesk.gui.widgets.basic import escape_mnemonic
 
 if TYPE_CHECKING:
     from fairdesk.gui.main_window import MainWindow
@@ -38,17 +38,17 @@ class Menus:
         for name, (title, _) in sample_titles(window.voice).items():
             self._add(file, name, title, partial(window.open_sample, name))
         file.addSeparator()
-        self._add(file, "save", tr("&Save project"), lambda: window.documents.save(), "study", Keys.Save)
+        self._add(file, "save", tr("&Save project"), lambda: window.projects.save(), "study", Keys.Save)
         self._add(
-            file, "save_as", tr("Save project &as…"), lambda: window.documents.save(anew=True), "study", Keys.SaveAs
+            file, "save_as", tr("Save project &as…"), lambda: window.projects.save(anew=True), "study", Keys.SaveAs
         )
         self._add(
-            file, "save_study", tr("Save settings as a s&tudy file…"), lambda: window.documents.save_study(), "study"
+            file, "save_study", tr("Save settings as a s&tudy file…"), lambda: window.projects.save_study(), "study"
         )
         self.export = file.addMenu(tr("&Export"))
-        self._exports()
+        self._add_exports()
         file.addSeparator()
-        self._add(file, "close", tr("&Close"), lambda: window.documents.close(), "study", Keys.Close)
+        self._add(file, "close", tr("&Close"), lambda: window.projects.close(), "study", Keys.Close)
         self._add(file, "quit", tr("&Quit"), window.close, keys="Ctrl+Q")
 
         study = bar.addMenu(tr("&Study"))
@@ -56,16 +56,16 @@ class Menus:
             study,
             "run",
             tr("&Run"),
-            lambda: window.desk.run() if window.desk else None,
+            lambda: window.view.run() if window.view else None,
             "study",
             "Ctrl+R",
         )
         self._add(
-            study, "cancel", tr("&Cancel"), lambda: window.desk.cancel() if window.desk else None, "cancel", Keys.Cancel
+            study, "cancel", tr("&Cancel"), lambda: window.view.cancel() if window.view else None, "cancel", Keys.Cancel
         )
         study.addSeparator()
-        self._add(study, "apply", tr("&Apply a saved policy to a file…"), lambda: window.handouts.apply_saved())
-        self._add(study, "period", tr("&Measure a new period…"), lambda: window.handouts.measure_period(), "results")
+        self._add(study, "apply", tr("&Apply a saved policy to a file…"), lambda: window.exports.apply_saved())
+        self._add(study, "period", tr("&Measure a new period…"), lambda: window.exports.measure_period(), "results")
 
         view = bar.addMenu(tr("&View"))
         for code, name in LANGUAGES.items():
@@ -83,11 +83,11 @@ class Menus:
             self.actions[name].setShortcut(keys)
 
     def enable(self) -> None:
-        workspace = self._window.workspace
+        state = self._window.state
         there = {
-            "study": workspace,
-            "results": workspace and workspace.results,
-            "cancel": workspace and workspace.worker.busy,
+            "study": state,
+            "results": state and state.results,
+            "cancel": state and state.worker.busy,
         }
         for name, need in self._needs.items():
             self.actions[name].setEnabled(bool(there[need]))
@@ -97,19 +97,19 @@ class Menus:
         menu: QMenu,
         name: str,
         title: str,
-        act: Callable[[], object],
+        slot: Callable[[], object],
         need: str = "",
         keys: Keys | str | None = None,
     ) -> QAction:
         action = self.actions[name] = menu.addAction(title)
-        action.triggered.connect(lambda: act())
+        action.triggered.connect(lambda: slot())
         if keys is not None:
             self._keys[name] = keys
         if need:
             self._needs[name] = need
         return action
 
-    def _exports(self) -> None:
+    def _add_exports(self) -> None:
         window, tr = self._window, self._window.voice.tr
         titles = {
             "pdf": tr("Report as &PDF…"),
@@ -120,7 +120,7 @@ class Menus:
             "all": tr("&Everything, to a folder…"),
         }
         for name, title in titles.items():
-            self._add(self.export, name, title, partial(lambda name: window.handouts.export(name), name), "results")
+            self._add(self.export, name, title, partial(lambda name: window.exports.export(name), name), "results")
 
     def _browse_folder(self) -> None:
         if folder := dialogs.ask_for_folder(self._window, self._window.voice.tr("Open a folder of Parquet files")):
@@ -129,7 +129,7 @@ class Menus:
     def _list_recent(self) -> None:
         self._recent.clear()
         for path in self._window.preferences.recent:
-            self._recent.addAction(unmarked(str(path))).triggered.connect(
+            self._recent.addAction(escape_mnemonic(str(path))).triggered.connect(
                 partial(lambda path: self._window.open(path), path)
             )
         if self._recent.isEmpty():
@@ -137,7 +137,7 @@ class Menus:
 
     def _speak(self, language: str) -> None:
         self._window.preferences.put("language", language)
-        self._window.speak(language)
+        self._window.set_language(language)
 
     def _glossary(self) -> None:
         from fairdesk.gui.glossary import Glossary
@@ -152,4 +152,4 @@ class Menus:
             "(Yeh, 2009) and Adult (Becker and Kohavi, 1996).",
             version=__version__,
         )
-        dialogs.tell(self._window, text)
+        dialogs.inform(self._window, text)

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QByteArray, QLocale, QSettings
 
-MOST_RECENT = 8
+MAX_RECENT = 8
 
 
 class Preferences:
@@ -42,6 +42,6 @@ class Preferences:
         """Where a file dialog starts."""
         return self.recent[0].parent if self.recent else Path.home()
 
-    def remember(self, path: Path) -> None:
+    def add_recent(self, path: Path) -> None:
         paths = dict.fromkeys([path.absolute(), *self.recent])
-        self.put("recent", [str(each) for each in paths][:MOST_RECENT])
+        self.put("recent", [str(each) for each in paths][:MAX_RECENT])

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QCommandLinkButton, QHBoxLayout, QVBoxLayout, QWid
 
 from fairdesk.engine.text import Voice
 from fairdesk.gui.preferences import Preferences
-from fairdesk.gui.widgets import ink, own_label, tooltip, unmarked
+from fairdesk.gui.widgets.basic import escape_mnemonic, static_label, text_colour, tooltip
 
 RECENT_SHOWN = 4
 
@@ -43,38 +43,38 @@ class StartPage(QWidget):
         self._column = QVBoxLayout(column)
         self.buttons: dict[str, QCommandLinkButton] = {}
         self._column.addStretch(1)
-        self._column.addWidget(own_label("FairDesk", 2.6, bold=True))
+        self._column.addWidget(static_label("FairDesk", 2.6, bold=True))
         self._column.addWidget(
-            own_label(
+            static_label(
                 tr("Does our credit decision treat a protected group worse, why, and what would each remedy cost?"), 1.2
             )
         )
         self._column.addSpacing(14)
         if preferences.get("recovery"):
             about = tr("FairDesk did not close properly. The settings and comment that you had are still here.")
-            self._offer("recover", tr("Recover your work"), about).clicked.connect(self.recover)
+            self._add_link("recover", tr("Recover your work"), about).clicked.connect(self.recover)
         about = tr("CSV, Excel, Parquet, SAS, SPSS or Stata; or a saved project or study. You can also drop it here.")
-        self._offer("open", tr("Open a loan file…"), about).clicked.connect(self.browse)
-        for name, words in sample_titles(voice).items():
-            self._offer(name, *words).clicked.connect(partial(self.sample.emit, name))
+        self._add_link("open", tr("Open a loan file…"), about).clicked.connect(self.browse)
+        for name, texts in sample_titles(voice).items():
+            self._add_link(name, *texts).clicked.connect(partial(self.sample.emit, name))
         if recent := preferences.recent[:RECENT_SHOWN]:
             self._column.addSpacing(10)
-            self._column.addWidget(own_label(tr("Recent"), bold=True, colour=ink(None)))
+            self._column.addWidget(static_label(tr("Recent"), bold=True, colour=text_colour(None)))
         for path in recent:
-            link = self._offer(str(path), path.name, "")
+            link = self._add_link(str(path), path.name, "")
             link.setIcon(QIcon())
             link.setToolTip(tooltip(str(path)))
             link.clicked.connect(partial(self.opened.emit, path))
         self._column.addSpacing(10)
-        self._column.addWidget(own_label(tr("Your data stays on this computer."), colour=ink(None)))
+        self._column.addWidget(static_label(tr("Your data stays on this computer."), colour=text_colour(None)))
         self._column.addStretch(2)
         row = QHBoxLayout(self)
         row.addStretch()
         row.addWidget(column)
         row.addStretch()
 
-    def _offer(self, name: str, title: str, about: str) -> QCommandLinkButton:
-        link = self.buttons[name] = QCommandLinkButton(unmarked(title), unmarked(about))
+    def _add_link(self, name: str, title: str, about: str) -> QCommandLinkButton:
+        link = self.buttons[name] = QCommandLinkButton(escape_mnemonic(title), escape_mnemonic(about))
         link.setMaximumHeight(76 if about else 38)
         self._column.addWidget(link)
         return link

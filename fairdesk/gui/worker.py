@@ -65,7 +65,7 @@ class Worker(QObject):
 
     def start(self, job: Job) -> None:
         if self._thread:
-            self.drop()
+            self.discard()
             self._next = job
             return
         self._thread = _Thread(job, self)
@@ -84,7 +84,7 @@ class Worker(QObject):
         if self._thread:
             self._thread.progress.cancel()
 
-    def drop(self) -> None:
+    def discard(self) -> None:
         """Stop the job, and hear no more of it."""
         self.cancel()
         if self._thread:
@@ -92,7 +92,7 @@ class Worker(QObject):
 
     def shut_down(self) -> None:
         """Qt aborts the process if a thread outlives the window."""
-        self.drop()
+        self.discard()
         if self._thread:
             self._thread.wait()
             self._on_finished()

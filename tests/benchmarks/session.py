@@ -52,40 +52,40 @@ def main(study):
     window.finish_starting()
     blocks = {"importing": longest_block(lambda: threading.active_count() == 1)}
     QTimer.singleShot(0, lambda: window.open(study))
-    blocks["opening"] = longest_block(lambda: window.workspace)
-    workspace = window.workspace
+    blocks["opening"] = longest_block(lambda: window.state)
+    state = window.state
 
     def idle():
-        return not workspace.worker.busy
+        return not state.worker.busy
 
-    blocks["loading"] = longest_block(lambda: workspace.inventory)
+    blocks["loading"] = longest_block(lambda: state.inventory)
     cancels = {}
     for delay in SECONDS_BEFORE_CANCEL:
-        workspace.run()
+        state.run()
         blocks["cancelled runs"] = max(longest_block(after(delay)), blocks.get("cancelled runs", 0))
-        workspace.worker.cancel()
+        state.worker.cancel()
         cancels[f"after {delay:g} s"] = timed(lambda: longest_block(idle))
-    workspace.run()
-    blocks["running"] = longest_block(lambda: workspace.results or idle())
-    workspace.worker.cancel()
+    state.run()
+    blocks["running"] = longest_block(lambda: state.results or idle())
+    state.worker.cancel()
     cancels["with the first results"] = timed(lambda: longest_block(idle))
-    workspace.run()
+    state.run()
     blocks["running"] = max(longest_block(idle), blocks["running"])
-    assert workspace.results.complete
+    assert state.results.complete
 
     def move(cutoff):
-        workspace.preview_cutoff(cutoff)
+        state.preview_cutoff(cutoff)
         # Once for the layout, and once for the paint that it asks for.
         application.processEvents()
         application.processEvents()
 
-    moves, stops = {}, workspace.slider.stops
-    for page in window.desk.pages:
-        window.desk.show_page(page)
+    moves, stops = {}, state.slider.stops
+    for page in window.view.pages:
+        window.view.show_page(page)
         longest_block(after(0.2))
         times = [timed(lambda at=at: move(stops[len(stops) * at // MOVES])) for at in range(MOVES)]
         moves[page] = sorted(times)[MOVES // 2]
-    workspace.modified = False
+    state.modified = False
     window.close()
     print(json.dumps([blocks, cancels, moves]))
 

@@ -58,7 +58,7 @@ def start(bench):
 def window(bench):
     study = parse_study(settings(bench.csv(1_500_000), methods=["cutoff", "group_cutoffs"]))
     save_study(study, path := bench.folder / "large.toml")
-    python(bench, "-c", "import fairdesk.gui.desk, fairdesk.gui.documents, tests.benchmarks.session")
+    python(bench, "-c", "import fairdesk.gui.study_view, fairdesk.gui.controllers.projects, tests.benchmarks.session")
     blocks, cancels, moves = json.loads(python(bench, "-m", "tests.benchmarks.session", str(path)))
     for work, times, most in (
         (f"Moving the cut-off on {bench.rows(1_500_000):,} rows, on the slowest page", moves, 33),

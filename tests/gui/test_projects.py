@@ -7,130 +7,130 @@ from PySide6.QtWidgets import QMessageBox
 from fairdesk.cli import main
 from fairdesk.engine.judge import parts_audit
 from fairdesk.engine.study import save_study
-from fairdesk.gui import jobs
+from fairdesk.gui.controllers import runs
 from tests.engine.lender import loans, study_of, written
 
 Answer = QMessageBox.StandardButton
 
 
-def saved_project(officer, folder):
-    officer.open_study(folder)
-    page = officer.page("report")
-    officer.pick("Chosen policy", "Cut-off per group (group_cutoffs-0.1)")
-    officer.qtbot.keyClicks(page.comment, "Agreed.")
-    officer.menu("save", folder / "work.fairdesk")
+def saved_project(user, folder):
+    user.open_study(folder)
+    page = user.page("report")
+    user.pick("Chosen policy", "Cut-off per group (group_cutoffs-0.1)")
+    user.qtbot.keyClicks(page.comment, "Agreed.")
+    user.menu("save", folder / "work.fairdesk")
     return folder / "work.fairdesk"
 
 
-def test_a_project_reopens_with_its_pages_filled_without_the_data(officer, tmp_path):
-    project = saved_project(officer, tmp_path)
+def test_a_project_reopens_with_its_pages_filled_without_the_data(user, tmp_path):
+    project = saved_project(user, tmp_path)
     names = ("summary", "disparities", "causes", "roc")
-    officer.workspace.select(policy="group_cutoffs-0.1")
-    sentences = [officer.page(name).headline.text() for name in names]
-    choices = officer.copied(officer.page("tradeoff").choices)
-    officer.menu("close")
+    user.state.select(policy="group_cutoffs-0.1")
+    sentences = [user.page(name).headline.text() for name in names]
+    choices = user.copied(user.page("tradeoff").choices)
+    user.menu("close")
     (tmp_path / "loans.csv").rename(tmp_path / "moved.csv")
 
-    officer.click(project.name)
-    assert [officer.page(name).headline.text() for name in names] == sentences
-    assert officer.copied(officer.page("tradeoff").choices) == choices
-    assert officer.page("report").comment.toPlainText() == "Agreed."
-    assert officer.workspace.chosen == "group_cutoffs-0.1"
-    assert officer.workspace.error.setting == "data.file"
-    officer.menu("pdf", tmp_path / "report.pdf")
+    user.click(project.name)
+    assert [user.page(name).headline.text() for name in names] == sentences
+    assert user.copied(user.page("tradeoff").choices) == choices
+    assert user.page("report").comment.toPlainText() == "Agreed."
+    assert user.state.chosen == "group_cutoffs-0.1"
+    assert user.state.error.setting == "data.file"
+    user.menu("pdf", tmp_path / "report.pdf")
     assert (tmp_path / "report.pdf").read_bytes().startswith(b"%PDF")
 
-    officer.paths.append(tmp_path / "moved.csv")
-    officer.click("Other file…")
-    assert officer.workspace.error is None
-    assert "Out of date" not in officer.reads()
-    assert not officer.asked
+    user.paths.append(tmp_path / "moved.csv")
+    user.click("Other file…")
+    assert user.state.error is None
+    assert "Out of date" not in user.visible_text()
+    assert not user.questions
 
 
-def test_a_changed_data_file_is_noticed(officer, tmp_path):
-    project = saved_project(officer, tmp_path)
+def test_a_changed_data_file_is_noticed(user, tmp_path):
+    project = saved_project(user, tmp_path)
     written(loans(seed=2), tmp_path / "loans.csv")
-    officer.open(project)
-    assert "the data file is not the one" in officer.reads()
+    user.open(project)
+    assert "the data file is not the one" in user.visible_text()
 
 
-def test_unsaved_work_is_asked_about(officer, loan_file, tmp_path):
-    officer.open(loan_file)
-    officer.pick("Segment by", "home")
-    officer.answer = Answer.Cancel
-    assert not officer.window.close()
-    officer.answer = Answer.Save
-    officer.menu("close", tmp_path / "draft.fairdesk")
-    officer.open(tmp_path / "draft.fairdesk")
-    assert officer.field("Segment by").currentText() == "home"
-    assert len(officer.asked) == 2
+def test_unsaved_work_is_asked_about(user, loan_file, tmp_path):
+    user.open(loan_file)
+    user.pick("Segment by", "home")
+    user.answer = Answer.Cancel
+    assert not user.window.close()
+    user.answer = Answer.Save
+    user.menu("close", tmp_path / "draft.fairdesk")
+    user.open(tmp_path / "draft.fairdesk")
+    assert user.field("Segment by").currentText() == "home"
+    assert len(user.questions) == 2
 
 
-def test_the_settings_are_recovered_after_a_crash(officer, loan_file):
-    officer.open(loan_file)
-    officer.pick("Outcome", "status")
-    crashed = officer.window
-    officer.start()
-    officer.click("Recover your work")
-    assert officer.field("Outcome").currentText() == "status"
+def test_the_settings_are_recovered_after_a_crash(user, loan_file):
+    user.open(loan_file)
+    user.pick("Outcome", "status")
+    crashed = user.window
+    user.start()
+    user.click("Recover your work")
+    assert user.field("Outcome").currentText() == "status"
     crashed.close()
 
 
-def test_an_unexpected_error_is_shown_and_the_work_survives(officer, tmp_path, monkeypatch):
-    officer.open_study(tmp_path, "audit")
-    results = officer.workspace.results
-    monkeypatch.setattr(jobs, "run", lambda *_: 1 / 0)
-    officer.run()
-    assert isinstance(officer.faults.pop(), ZeroDivisionError)
-    assert officer.workspace.results is results
-    assert not officer.workspace.running
+def test_an_unexpected_error_is_shown_and_the_work_survives(user, tmp_path, monkeypatch):
+    user.open_study(tmp_path, "audit")
+    results = user.state.results
+    monkeypatch.setattr(runs, "run", lambda *_: 1 / 0)
+    user.run()
+    assert isinstance(user.faults.pop(), ZeroDivisionError)
+    assert user.state.results is results
+    assert not user.state.running
 
 
-def test_a_failed_export_says_so(officer, tmp_path):
-    officer.open_study(tmp_path, "audit")
-    officer.menu("csv", tmp_path / "loans.csv" / "results")
-    assert "results" in officer.told[-1]
+def test_a_failed_export_says_so(user, tmp_path):
+    user.open_study(tmp_path, "audit")
+    user.menu("csv", tmp_path / "loans.csv" / "results")
+    assert "results" in user.messages[-1]
 
 
-def test_a_dropped_file_is_opened(officer, loan_file):
+def test_a_dropped_file_is_opened(user, loan_file):
     dropped = QMimeData()
     dropped.setUrls([QUrl.fromLocalFile(str(loan_file))])
     event = QDropEvent(
         QPointF(), Qt.DropAction.CopyAction, dropped, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
     )
-    officer.window.dropEvent(event)
-    officer.qtbot.waitUntil(lambda: officer.workspace is not None)
-    officer.wait()
-    assert officer.workspace.inventory.table.rows == 3000
+    user.window.dropEvent(event)
+    user.qtbot.waitUntil(lambda: user.state is not None)
+    user.wait()
+    assert user.state.inventory.table.rows == 3000
 
 
-def test_next_quarter_is_measured_beside_the_study_and_kept(officer, tmp_path):
-    project = saved_project(officer, tmp_path)
-    officer.page("periods")
-    officer.paths.append(written(loans(1500, seed=5), tmp_path / "q2.csv"))
-    officer.click("Measure a new period…")
-    officer.menu("save")
-    officer.open(project)
-    page = officer.page("periods")
-    assert [line[2] for line in officer.copied(page.overview)[1:]] == [f"{(loans().part == 'test').sum()}", "1,500"]
+def test_next_quarter_is_measured_beside_the_study_and_kept(user, tmp_path):
+    project = saved_project(user, tmp_path)
+    user.page("periods")
+    user.paths.append(written(loans(1500, seed=5), tmp_path / "q2.csv"))
+    user.click("Measure a new period…")
+    user.menu("save")
+    user.open(project)
+    page = user.page("periods")
+    assert [line[2] for line in user.copied(page.overview)[1:]] == [f"{(loans().part == 'test').sum()}", "1,500"]
     assert page.chart.isVisible()
-    assert officer.copied(page.drifts)[1][0] == "the score"
+    assert user.copied(page.drifts)[1][0] == "the score"
 
 
-def test_run_asks_for_a_data_file_that_has_moved(officer, tmp_path):
-    officer.open_study(tmp_path, "audit", run=False)
-    officer.paths.append((tmp_path / "loans.csv").rename(tmp_path / "moved.csv"))
-    officer.run()
-    assert officer.workspace.results.provenance.file == "moved.csv"
+def test_run_asks_for_a_data_file_that_has_moved(user, tmp_path):
+    user.open_study(tmp_path, "audit", run=False)
+    user.paths.append((tmp_path / "loans.csv").rename(tmp_path / "moved.csv"))
+    user.run()
+    assert user.state.results.provenance.file == "moved.csv"
 
 
-def test_a_project_audited_in_parts_opens_without_reading_its_data(officer, tmp_path, monkeypatch):
+def test_a_project_audited_in_parts_opens_without_reading_its_data(user, tmp_path, monkeypatch):
     monkeypatch.setattr(parts_audit, "MOST_ROWS_WHOLE", 100)
     loans().to_parquet(data := tmp_path / "loans.parquet")
     save_study(study_of("audit", str(data)), study := tmp_path / "study.toml")
     assert main(["run", str(study), "--out", str(tmp_path / "out"), "--export", "csv"]) == 0
-    officer.open(tmp_path / "out" / "project.fairdesk")
-    assert officer.workspace.inventory is None
-    assert len(officer.copied(officer.page("disparities").table)) == 1 + 3
-    assert "audited in parts" in officer.reads(officer.page("causes"))
-    assert "may not fit in memory" in officer.reads(officer.page("data"))
+    user.open(tmp_path / "out" / "project.fairdesk")
+    assert user.state.inventory is None
+    assert len(user.copied(user.page("disparities").table)) == 1 + 3
+    assert "audited in parts" in user.visible_text(user.page("causes"))
+    assert "may not fit in memory" in user.visible_text(user.page("data"))

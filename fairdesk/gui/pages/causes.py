@@ -6,13 +6,13 @@ from fairdesk.engine.report.views import drivers_view, performance_view, proxies
 from fairdesk.engine.results import Results
 from fairdesk.engine.text import Voice
 from fairdesk.gui.pages.topics import Exhibit, TopicsPage, about
-from fairdesk.gui.workspace import Workspace
+from fairdesk.gui.state import StudyState
 from fairdesk.plots.causes import CalibrationChart, DriversChart, ProxyChart
 
 
 class CausesPage(TopicsPage):
-    def __init__(self, workspace: Workspace, voice: Voice) -> None:
-        super().__init__(workspace, voice, voice.tr("Causes"))
+    def __init__(self, state: StudyState, voice: Voice) -> None:
+        super().__init__(state, voice, voice.tr("Causes"))
 
     def topics(self, results: Results) -> dict[str, str]:
         tr = self.voice.tr
@@ -21,17 +21,17 @@ class CausesPage(TopicsPage):
     def fill(self, results: Results) -> None:
         if results.complete:
             super().fill(results)
-        elif self.workspace.running:
-            self.nothing(self.voice.tr("The causes are looked for at the end of the run."))
+        elif self.state.running:
+            self.show_placeholder(self.voice.tr("The causes are looked for at the end of the run."))
         else:
-            self.nothing(
+            self.show_placeholder(
                 self.voice.tr("The run was stopped before the causes were found."),
                 self.voice.tr("Run"),
-                self.workspace.run,
+                self.state.run,
             )
 
     def exhibit(self, results: Results, topic: str) -> Exhibit:
-        focus, tr = self.workspace.focus, self.voice.tr
+        focus, tr = self.state.focus, self.voice.tr
         headlines = list(map(Headline, cause_headlines(results, focus.policy, focus.attribute, focus.group)))
         if topic != "score" and (skipped := results.causes_skipped):
             return Exhibit(Headline(skipped))

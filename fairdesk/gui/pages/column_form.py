@@ -8,9 +8,9 @@ from fairdesk.engine.explore.draft import ROLE_KEYS, ROLE_LISTS, Key
 from fairdesk.engine.study.cells import cell_text
 from fairdesk.engine.text import Voice, say
 from fairdesk.gui.form import Form, split_list
-from fairdesk.gui.ticks import Ticks
-from fairdesk.gui.widgets import Choices, Picker, button, label
-from fairdesk.gui.workspace import Workspace
+from fairdesk.gui.state import StudyState
+from fairdesk.gui.widgets.basic import Choices, Picker, button, label
+from fairdesk.gui.widgets.multi_select import MultiSelect
 
 ROLES = ("attribute", *ROLE_KEYS, *ROLE_LISTS)
 
@@ -18,20 +18,20 @@ ROLES = ("attribute", *ROLE_KEYS, *ROLE_LISTS)
 class ColumnForm(Form):
     """`name` is the column that is shown, and `wanted` one to show as soon as the table has it."""
 
-    def __init__(self, workspace: Workspace, voice: Voice) -> None:
-        super().__init__(workspace, voice)
+    def __init__(self, state: StudyState, voice: Voice) -> None:
+        super().__init__(state, voice)
         tr, word = voice.tr, voice.word
-        self.name = self.wanted = ""
+        self.name = self.pending = ""
         title = label(bold=True, scale=1.1)
         self.add("", title, load=lambda: title.setText(self.name))
-        self.note(self._question, quiet=False)
+        self.note(self._question, muted=False)
         self.role = Picker(self._on_role)
         self.add(
             word(say("heading.role")),
             self.role,
             load=self._list_roles,
             tip=word(say("heading.role.about")),
-            shown=lambda: self.name,
+            visible=lambda: self.name,
         )
         self.type = self._setting(
             word(say("heading.type")),
@@ -45,7 +45,7 @@ class ColumnForm(Form):
         self.order = self._setting(
             tr("Dates are"), "date_order", [(tr("day/month/year"), "dmy"), (tr("month/day/year"), "mdy")], "date"
         )
-        self.missing = Ticks(lambda values: workspace.set(self._key("missing"), values), tr("(only empty cells)"))
+        self.missing = MultiSelect(lambda values: state.set(self._key("missing"), values), tr("(only empty cells)"))
         tip = tr("Codes, such as 8888, that mean that the value is not known.")
         self.add(
             tr("Missing is"), self.missing, partial(self._key, "missing"), self._list_missing, tip, lambda: self.name
@@ -57,21 +57,21 @@ class ColumnForm(Form):
             hint=tr("3 = owner; 4 = tenant"),
             put=self._recode,
             tip=tr("Values to read as other values."),
-            shown=lambda: self.name,
+            visible=lambda: self.name,
         )
         self.derive = button(tr("Derive an age from this date of birth"), self._derive)
-        self.add("", self.derive, shown=lambda: self._type() == "date")
-        self.as_of = Picker(lambda value: workspace.set(self._key("as_of"), value))
+        self.add("", self.derive, visible=lambda: self._type() == "date")
+        self.as_of = Picker(lambda value: state.set(self._key("as_of"), value))
         tip = tr("The day on which the age is counted, such as that of the application.")
-        self.add(tr("Age on"), self.as_of, partial(self._key, "as_of"), self._list_days, tip, self._derived)
+        self.add(tr("Age on"), self.as_of, partial(self._key, "as_of"), self._list_dates, tip, self._derived)
         self.line(
             tr("Or on this day"),
             partial(self._key, "as_of"),
             hint="2025-06-30",
-            get=self._fixed_day,
-            shown=self._derived,
+            get=self._fixed_date,
+            visible=self._derived,
         )
-        self.add("", button(tr("Remove this column"), self._remove), shown=self._derived)
+        self.add("", button(tr("Remove this column"), self._remove), visible=self._derived)
 
     def _key(self, setting: str) -> Key:
         return "column", self.name, setting
@@ -80,62 +80,62 @@ class ColumnForm(Form):
         return bool(self.get(*self._key("birth_date")))
 
     def _type(self) -> str | None:
-        inventory = self.workspace.inventory
+        inventory = self.state.inventory
         return inventory.summaries[self.name].type if inventory and self.name in inventory.summaries else None
 
     def _question(self) -> str:
-        inventory = self.workspace.inventory
+        inventory = self.state.inventory
         question = inventory.summaries[self.name].question if inventory and self._type() else None
         return self.voice.word(question) if question else ""
 
     def _setting(self, title: str, setting: str, choices: Choices, of_type: str | None = None) -> Picker:
-        picker = Picker(lambda value: self.workspace.set(self._key(setting), value))
+        picker = Picker(lambda value: self.state.set(self._key(setting), value))
 
         def load() -> None:
-            picker.offer([(self.voice.tr("(as found)"), None), *choices], self.get(*self._key(setting)))
+            picker.set_choices([(self.voice.tr("(as found)"), None), *choices], self.get(*self._key(setting)))
 
-        def shown() -> object:
+        def visible() -> object:
             return self.name and (of_type in (None, self._type()) or self._question() or self.get(*self._key(setting)))
 
-        self.add(title, picker, partial(self._key, setting), load, shown=shown)
+        self.add(title, picker, partial(self._key, setting), load, visible=visible)
         return picker
 
     def _list_roles(self) -> None:
-        inventory, word = self.workspace.inventory, self.voice.word
-        given = self.workspace.draft.role(self.name)
-        natural = say(f"role.{inventory.roles[self.name]}") if inventory else ""
+        inventory, word = self.state.inventory, self.voice.word
+        given = self.state.draft.role(self.name)
+        detected = say(f"role.{inventory.roles[self.name]}") if inventory else ""
         roles = [(word(say(f"role.{role}")), role) for role in dict.fromkeys([*ROLES, *filter(None, [given])])]
-        self.role.offer([(self.voice.tr("{value} (found)", value=natural), None), *roles], given)
+        self.role.set_choices([(self.voice.tr("{value} (found)", value=detected), None), *roles], given)
 
     def _on_role(self, role: str | None) -> None:
-        workspace = self.workspace
-        if workspace.inventory and role != workspace.draft.role(self.name):
-            draft = workspace.draft.with_role(self.name, role)
+        state = self.state
+        if state.inventory and role != state.draft.role(self.name):
+            draft = state.draft.with_role(self.name, role)
             if role == "attribute":
-                draft = draft.with_attribute(len(draft.attributes), workspace.inventory.suggest(self.name, self.voice))
-            workspace.edit(draft)
+                draft = draft.with_attribute(len(draft.attributes), state.inventory.suggest(self.name, self.voice))
+            state.edit(draft)
 
     def _list_missing(self) -> None:
-        inventory, ticked = self.workspace.inventory, self.get(*self._key("missing"), default=[])
-        choices = self.value_choices(self.name, ticked)
+        inventory, checked = self.state.inventory, self.get(*self._key("missing"), default=[])
+        choices = self.value_choices(self.name, checked)
         codes = inventory.summaries[self.name].codes if inventory else ()
         likely = [(self.voice.tr("{value}  ({rows:row|rows})", value=code, rows=rows), code) for code, rows in codes]
-        self.missing.offer([*likely, *(each for each in choices if each not in likely)], ticked)
+        self.missing.set_choices([*likely, *(each for each in choices if each not in likely)], checked)
 
     def _recode(self, text: str) -> None:
         pairs = [item.partition("=") for item in split_list(text)]
         if all(sign for _, sign, _ in pairs):
-            self.workspace.set(self._key("recode"), {old.strip(): new.strip() for old, _, new in pairs})
+            self.state.set(self._key("recode"), {old.strip(): new.strip() for old, _, new in pairs})
         else:
-            self.workspace.fail(FairDeskError(say("draft.recode"), f"column.{self.name}.recode"))
+            self.state.fail(FairDeskError(say("draft.recode"), f"column.{self.name}.recode"))
 
-    def _fixed_day(self) -> str | None:
+    def _fixed_date(self) -> str | None:
         as_of = self.get(*self._key("as_of"))
         return None if as_of in self.column_names() else as_of
 
-    def _list_days(self) -> None:
+    def _list_dates(self) -> None:
         born = self.get(*self._key("birth_date"))
-        self.as_of.offer(
+        self.as_of.set_choices(
             [(name, name) for name in self.column_names("date") if name != born], self.get(*self._key("as_of"))
         )
 
@@ -144,8 +144,8 @@ class ColumnForm(Form):
         as_of = next((name for name in self.column_names("date") if name != self.name), date.today().isoformat())
         settings = {"birth_date": self.name, "as_of": as_of}
         name = self.voice.tr("age")
-        self.wanted = name if name not in self.column_names() else self.voice.tr("age from {column}", column=self.name)
-        self.workspace.set(("column", self.wanted), settings)
+        self.pending = name if name not in self.column_names() else self.voice.tr("age from {column}", column=self.name)
+        self.state.set(("column", self.pending), settings)
 
     def _remove(self) -> None:
-        self.workspace.edit(self.workspace.draft.with_role(self.name, None).set(("column", self.name), None))
+        self.state.edit(self.state.draft.with_role(self.name, None).set(("column", self.name), None))

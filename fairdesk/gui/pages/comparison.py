@@ -7,23 +7,23 @@ from fairdesk.engine.explore.swaps import compare_policies
 from fairdesk.engine.report.views import View, ranged, swaps_view
 from fairdesk.engine.results import Results
 from fairdesk.engine.text import Voice
-from fairdesk.gui.pages.focus_bar import policy_choices
-from fairdesk.gui.tables import Table
-from fairdesk.gui.widgets import Picker, label, side_by_side
+from fairdesk.gui.pages.selection_bar import policy_choices
+from fairdesk.gui.state import StudyState
+from fairdesk.gui.widgets.basic import Picker, hbox, label
+from fairdesk.gui.widgets.table import ResultTable
 from fairdesk.gui.worker import Job
-from fairdesk.gui.workspace import Workspace
 
 
 class ComparisonTab(QWidget):
-    def __init__(self, workspace: Workspace, voice: Voice) -> None:
+    def __init__(self, state: StudyState, voice: Voice) -> None:
         super().__init__()
-        self._workspace, self._voice = workspace, voice
+        self._state, self._voice = state, voice
         self._results: Results | None = None
-        self._known: dict[tuple[str, str], Comparison | None] = {}
+        self._cache: dict[tuple[str, str], Comparison | None] = {}
         self._against = self._attribute = ""
         self.against, self.attribute = Picker(self._on_against, 14), Picker(self._on_attribute, 10)
-        self.verdict, self.table = label(), Table(voice)
-        top = side_by_side(voice.tr("In place of"), self.against, voice.tr("by"), self.attribute, self.verdict, None)
+        self.verdict, self.table = label(), ResultTable(voice)
+        top = hbox(voice.tr("In place of"), self.against, voice.tr("by"), self.attribute, self.verdict, None)
         top.layout().setStretchFactor(self.verdict, 1)  # type: ignore[union-attr]
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 4, 0, 0)
@@ -31,16 +31,16 @@ class ComparisonTab(QWidget):
         layout.addWidget(self.table, 1)
 
     def fill(self, results: Results) -> None:
-        workspace, tr = self._workspace, self._voice.tr
+        state, tr = self._state, self._voice.tr
         if results is not self._results:
-            stored = results.remedies.comparisons if results.remedies and results is workspace.results else ()
-            self._results, self._known = results, {(each.policy, each.against): each for each in stored}
+            stored = results.remedies.comparisons if results.remedies and results is state.results else ()
+            self._results, self._cache = results, {(each.policy, each.against): each for each in stored}
         against = self._against if self._against in results.candidates else results.study.base
-        attribute = self._attribute if self._attribute in results.attributes else workspace.focus.attribute
-        self.against.offer(policy_choices(results, self._voice), against)
-        self.attribute.offer([(name, name) for name in results.attributes], attribute)
-        pair, ready = (workspace.focus.policy, against), results is workspace.results and not workspace.running
-        comparison = self._known.get(pair)
+        attribute = self._attribute if self._attribute in results.attributes else state.focus.attribute
+        self.against.set_choices(policy_choices(results, self._voice), against)
+        self.attribute.set_choices([(name, name) for name in results.attributes], attribute)
+        pair, ready = (state.focus.policy, against), results is state.results and not state.running
+        comparison = self._cache.get(pair)
         self.table.fill(swaps_view(comparison, attribute) if comparison else View((), []))
         if comparison:
             revenue = comparison.revenue
@@ -53,34 +53,34 @@ class ComparisonTab(QWidget):
             )
         elif pair[0] == pair[1]:
             self.verdict.setText(tr("Select another policy to compare."))
-        elif ready and not workspace.ledger:
+        elif ready and not state.ledger:
             self.verdict.setText(tr("This comparison needs the applicants. Run the study again to have it."))
         else:
             self.verdict.setText(tr("Comparing…"))
-            if ready and pair not in self._known:
+            if ready and pair not in self._cache:
                 self._compare(results, pair)
 
     def _compare(self, results: Results, pair: tuple[str, str]) -> None:
-        ledger, known = self._workspace.ledger, self._known
+        ledger, cache = self._state.ledger, self._cache
         assert ledger
         new, old = (results.candidates[name].policy for name in pair)
         # The comparison that was under way is dropped, so it is no longer awaited.
-        for each in [each for each, found in known.items() if found is None]:
-            del known[each]
-        known[pair] = None
+        for each in [each for each, found in cache.items() if found is None]:
+            del cache[each]
+        cache[pair] = None
 
         def done(comparison: Comparison) -> None:
-            known[pair] = comparison
-            self._workspace.view_changed.emit()
+            cache[pair] = comparison
+            self._state.view_changed.emit()
 
-        self._workspace.errands.start(
-            Job(lambda progress, _: compare_policies(ledger, new, old, progress), done, self._workspace.fail)
+        self._state.comparer.start(
+            Job(lambda progress, _: compare_policies(ledger, new, old, progress), done, self._state.fail)
         )
 
     def _on_against(self, name: str) -> None:
         self._against = name
-        self._workspace.view_changed.emit()
+        self._state.view_changed.emit()
 
     def _on_attribute(self, name: str) -> None:
         self._attribute = name
-        self._workspace.view_changed.emit()
+        self._state.view_changed.emit()

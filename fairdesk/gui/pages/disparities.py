@@ -9,7 +9,7 @@ from fairdesk.engine.report.views import disparities_view, groups_view, override
 from fairdesk.engine.results import Audit, Results
 from fairdesk.engine.text import Voice, say
 from fairdesk.gui.pages.topics import Exhibit, TopicsPage, about
-from fairdesk.gui.workspace import Workspace
+from fairdesk.gui.state import StudyState
 from fairdesk.plots.rates import AlongChart, GapsChart, RatesChart, SegmentsChart, measured_metrics
 
 _BY_SEGMENT = ("rates", "gaps", "price")
@@ -24,11 +24,11 @@ _HEADLINES = {
 
 
 class DisparitiesPage(TopicsPage):
-    def __init__(self, workspace: Workspace, voice: Voice) -> None:
-        super().__init__(workspace, voice, voice.tr("Disparities"))
+    def __init__(self, state: StudyState, voice: Voice) -> None:
+        super().__init__(state, voice, voice.tr("Disparities"))
 
     def topics(self, results: Results) -> dict[str, str]:
-        tr, focus = self.voice.tr, self.workspace.focus
+        tr, focus = self.voice.tr, self.state.focus
         topics = {"rates": tr("Rates by group"), "gaps": tr("Gaps and findings")}
         if results.study.existing and results.study.existing.price and focus.policy == "existing":
             topics["price"] = tr("Price")
@@ -41,7 +41,7 @@ class DisparitiesPage(TopicsPage):
         return topics
 
     def exhibit(self, results: Results, topic: str) -> Exhibit:
-        focus, word = self.workspace.focus, self.voice.word
+        focus, word = self.state.focus, self.voice.word
         audit = results.audit(focus.policy, focus.attribute, focus.segment if topic in _BY_SEGMENT else None)
         headlines = list(gap_headlines(results, focus.policy, focus.attribute, audit.segment))
         lead = Summary([], [each for each in headlines if each.message.key in _LEADS] or headlines, [], []).lead or ""
@@ -60,7 +60,7 @@ class DisparitiesPage(TopicsPage):
     def _gaps(
         self, results: Results, audit: Audit, topic: str, headlines: list[Headline], lead: Headline | str
     ) -> Exhibit:
-        tr, word, wanted = self.voice.tr, self.voice.word, self.workspace.focus.metric
+        tr, word, wanted = self.voice.tr, self.voice.word, self.state.focus.metric
         metrics = [each for each in measured_metrics(audit) if topic != "price" or each in _PRICES]
         usual = ["impact_ratio"] if topic == "segments" else []
         metric = next((each for each in (wanted, *usual, *metrics) if each in metrics), None)

@@ -10,31 +10,31 @@ from fairdesk.engine.measure.findings import Finding
 from fairdesk.engine.results import Results
 from fairdesk.engine.text import Voice
 from fairdesk.gui.preferences import Preferences
-from fairdesk.gui.widgets import ink, label, unmarked
-from fairdesk.gui.workspace import Workspace
+from fairdesk.gui.state import StudyState
+from fairdesk.gui.widgets.basic import escape_mnemonic, label, text_colour
 
 
 class Page(QWidget):
     """A subclass makes its widgets in `build`, when it is first shown, and fills them in `fill`."""
 
-    def __init__(self, workspace: Workspace, voice: Voice, title: str) -> None:
+    def __init__(self, state: StudyState, voice: Voice, title: str) -> None:
         super().__init__()
-        self.workspace, self.voice, self.title = workspace, voice, title
-        self.headline, self.body, self.offer = label(scale=1.12), QWidget(), QPushButton()
-        self._act: Callable[[], object] | None = None
-        self._behind, self._built, self._finding = True, False, ""
-        self.offer.clicked.connect(lambda: self._act and self._act())
-        layout = self.stack = QVBoxLayout(self)
+        self.state, self.voice, self.title = state, voice, title
+        self.headline, self.body, self.action_button = label(scale=1.12), QWidget(), QPushButton()
+        self._slot: Callable[[], object] | None = None
+        self._dirty, self._built, self._colour = True, False, ""
+        self.action_button.clicked.connect(lambda: self._slot and self._slot())
+        layout = self.outer = QVBoxLayout(self)
         layout.setContentsMargins(8, 8, 8, 4)
         # A long sentence must never make the window larger than the screen.
         layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
         layout.addWidget(self.headline)
-        layout.addWidget(self.offer, alignment=Qt.AlignmentFlag.AlignLeft)
+        layout.addWidget(self.action_button, alignment=Qt.AlignmentFlag.AlignLeft)
         layout.addWidget(self.body, 1)
         layout.addStretch()
-        self.column = QVBoxLayout(self.body)
-        self.column.setContentsMargins(0, 0, 0, 0)
-        workspace.view_changed.connect(self.refresh)
+        self.content = QVBoxLayout(self.body)
+        self.content.setContentsMargins(0, 0, 0, 0)
+        state.view_changed.connect(self.refresh)
 
     def build(self) -> None:
         raise NotImplementedError
@@ -43,8 +43,8 @@ class Page(QWidget):
         raise NotImplementedError
 
     def refresh(self) -> None:
-        self._behind = not self.isVisible()
-        if self._behind:
+        self._dirty = not self.isVisible()
+        if self._dirty:
             return
         if not self._built:
             self._built = True
@@ -52,35 +52,35 @@ class Page(QWidget):
         self.update_page()
 
     def update_page(self) -> None:
-        workspace, tr = self.workspace, self.voice.tr
-        if workspace.shown:
-            self.fill(workspace.shown)
-        elif workspace.running:
-            self.nothing(tr("The study is running. The first figures appear in a moment."))
+        state, tr = self.state, self.voice.tr
+        if state.shown:
+            self.fill(state.shown)
+        elif state.running:
+            self.show_placeholder(tr("The study is running. The first figures appear in a moment."))
         else:
-            self.nothing(
+            self.show_placeholder(
                 tr("Nothing has been measured yet. Check the settings on the left, then run the study."),
                 tr("Run"),
-                workspace.run,
+                state.run,
             )
 
-    def open_with(self, sentence: str, finding: Finding | None = None) -> None:
-        self._say(sentence, finding)
-        self.offer.hide()
+    def set_headline(self, sentence: str, finding: Finding | None = None) -> None:
+        self._set_text(sentence, finding)
+        self.action_button.hide()
         self.body.show()
 
-    def nothing(self, reason: str, way_out: str = "", act: Callable[[], object] | None = None) -> None:
+    def show_placeholder(self, reason: str, action: str = "", slot: Callable[[], object] | None = None) -> None:
         """In place of the page: why it is empty, and the step that would fill it."""
-        self._say(reason, None)
-        self._act = act
-        self.offer.setText(unmarked(way_out))
-        self.offer.setVisible(act is not None)
+        self._set_text(reason, None)
+        self._slot = slot
+        self.action_button.setText(escape_mnemonic(action))
+        self.action_button.setVisible(slot is not None)
         self.body.hide()
 
-    def _say(self, sentence: str, finding: Finding | None) -> None:
+    def _set_text(self, sentence: str, finding: Finding | None) -> None:
         self.headline.setText(sentence)
-        if (colour := ink(finding)) != self._finding:
-            self._finding = colour
+        if (colour := text_colour(finding)) != self._colour:
+            self._colour = colour
             self.headline.setStyleSheet(
                 f"QLabel {{ border: 0 solid {colour}; border-left-width: 4px; padding: 2px 0 2px 4px }}"
             )
@@ -89,17 +89,17 @@ class Page(QWidget):
         if not self._built:
             # In a turn of its own: with the desk's, the pause would be felt.
             QTimer.singleShot(0, self, self.refresh)
-        elif self._behind:
+        elif self._dirty:
             self.refresh()
 
 
-def split(name: str, sizes: list[int], *parts: QWidget, across: bool = False) -> QSplitter:
+def splitter(name: str, sizes: list[int], *parts: QWidget, horizontal: bool = False) -> QSplitter:
     """Its place is remembered under `name`."""
-    splitter = QSplitter(Qt.Orientation.Horizontal if across else Qt.Orientation.Vertical, childrenCollapsible=False)
-    for place, part in enumerate(parts):
-        splitter.addWidget(part)
-        splitter.setStretchFactor(place, 1)
-    if not splitter.restoreState(Preferences().layout(name)):
-        splitter.setSizes([10 * size for size in sizes])
-    splitter.splitterMoved.connect(lambda: Preferences().put_layout(name, splitter.saveState()))
-    return splitter
+    widget = QSplitter(Qt.Orientation.Horizontal if horizontal else Qt.Orientation.Vertical, childrenCollapsible=False)
+    for index, part in enumerate(parts):
+        widget.addWidget(part)
+        widget.setStretchFactor(index, 1)
+    if not widget.restoreState(Preferences().layout(name)):
+        widget.setSizes([10 * size for size in sizes])
+    widget.splitterMoved.connect(lambda: Preferences().put_layout(name, widget.saveState()))
+    return widget

@@ -9,74 +9,72 @@ from fairdesk.engine.report.phrases import joined
 from fairdesk.engine.results import Results
 from fairdesk.engine.text import Voice
 from fairdesk.gui import dialogs
-from fairdesk.gui.frame import Frame, theme
-from fairdesk.gui.handouts import Handouts
-from fairdesk.gui.pages.page import Page, split
-from fairdesk.gui.prose import Prose, sentence
-from fairdesk.gui.tables import Table
-from fairdesk.gui.widgets import Picker, button, side_by_side
-from fairdesk.gui.workspace import Workspace
+from fairdesk.gui.controllers.exports import ExportController
+from fairdesk.gui.pages.page import Page, splitter
+from fairdesk.gui.state import StudyState
+from fairdesk.gui.widgets.basic import Picker, button, hbox
+from fairdesk.gui.widgets.plot_view import PlotView, theme
+from fairdesk.gui.widgets.rich_text import RichText, paragraph
+from fairdesk.gui.widgets.table import ResultTable
 from fairdesk.plots.periods import PeriodsChart
 
 Buttons = QMessageBox.StandardButton
 
 
 class PeriodsPage(Page):
-    def __init__(self, workspace: Workspace, voice: Voice, handouts: Handouts) -> None:
-        super().__init__(workspace, voice, voice.tr("Later periods"))
-        self._handouts = handouts
+    def __init__(self, state: StudyState, voice: Voice, exports: ExportController) -> None:
+        super().__init__(state, voice, voice.tr("Later periods"))
+        self._exports = exports
 
     def build(self) -> None:
-        workspace, voice, tr = self.workspace, self.voice, self.voice.tr
+        state, voice, tr = self.state, self.voice, self.voice.tr
         self.period, self.attribute = (
             Picker(self._on_period, 14),
-            Picker(lambda name: workspace.select(attribute=name), 12),
+            Picker(lambda name: state.select(attribute=name), 12),
         )
-        self.measure = button(tr("Measure a new period…"), self._handouts.measure_period)
+        self.measure = button(tr("Measure a new period…"), self._exports.measure_period)
         self.remove = button(tr("Remove this period"), self._on_remove)
-        self.column.addWidget(
-            side_by_side(tr("Period"), self.period, tr("Attribute"), self.attribute, None, self.remove, self.measure)
+        self.content.addWidget(
+            hbox(tr("Period"), self.period, tr("Attribute"), self.attribute, None, self.remove, self.measure)
         )
         self.chart, self.tabs = PeriodsChart(voice, theme()), QTabWidget(documentMode=True)
-        self._frame, self.prose = Frame(self.chart), Prose()
-        self.overview, self.gaps, self.drifts = Table(voice), Table(voice), Table(voice)
+        self._plot, self.details = PlotView(self.chart), RichText()
+        self.overview, self.gaps, self.drifts = ResultTable(voice), ResultTable(voice), ResultTable(voice)
         titles = (tr("All periods"), tr("Findings"), tr("Gaps over time"), tr("Drift (PSI)"))
-        for part, title in zip((self.overview, self.prose, self.gaps, self.drifts), titles, strict=True):
+        for part, title in zip((self.overview, self.details, self.gaps, self.drifts), titles, strict=True):
             self.tabs.addTab(part, title)
-        self.column.addWidget(split("periods", [62, 38], self._frame, self.tabs), 1)
+        self.content.addWidget(splitter("periods", [62, 38], self._plot, self.tabs), 1)
 
     def fill(self, results: Results) -> None:
-        workspace, voice, tr = self.workspace, self.voice, self.voice.tr
-        if not workspace.periods:
+        state, voice, tr = self.state, self.voice, self.voice.tr
+        if not state.periods:
             advice = tr(
                 "Point this study at next quarter's file. "
                 "The same groups and the chosen policy are measured on it, and no model is trained again."
             )
-            return self.nothing(advice, tr("Measure a new period…"), self._handouts.measure_period)
-        project = Project(results.study, workspace.results, workspace.chosen, {}, workspace.periods, workspace.limit)
-        accounts, attribute = period_accounts(project), workspace.focus.attribute
-        shown = next((each for each in accounts[1:] if each.period.label == workspace.period), accounts[-1])
+            return self.show_placeholder(advice, tr("Measure a new period…"), self._exports.measure_period)
+        project = Project(results.study, state.results, state.chosen, {}, state.periods, state.limit)
+        accounts, attribute = period_accounts(project), state.focus.attribute
+        shown = next((each for each in accounts[1:] if each.period.label == state.period), accounts[-1])
         self._shown = shown.period
         earlier = [each for each in shown.period.notes if each.key == "period.earlier"]
-        self.open_with(
+        self.set_headline(
             tr("{period}: {verdict}", period=shown.title, verdict=joined([*earlier, shown.verdict])),
             "material" if shown.period.breached else None,
         )
-        self.period.offer([(each.label or "", each.label) for each in workspace.periods], shown.period.label)
-        self.attribute.offer([(name, name) for name in results.attributes], attribute)
-        self._frame.fit(self.chart.show_periods(project, attribute))
-        self.prose.write(sentence(voice.word(each)) for each in (*shown.headlines, *shown.period.notes))
+        self.period.set_choices([(each.label or "", each.label) for each in state.periods], shown.period.label)
+        self.attribute.set_choices([(name, name) for name in results.attributes], attribute)
+        self._plot.fit(self.chart.show_periods(project, attribute))
+        self.details.set_html(paragraph(voice.word(each)) for each in (*shown.headlines, *shown.period.notes))
         self.overview.fill(overview_view(accounts))
         self.gaps.fill(over_time_view(accounts, attribute))
         return self.drifts.fill(drifts_view(shown.period))
 
     def _on_period(self, label: str) -> None:
-        self.workspace.period = label
+        self.state.period = label
         self.refresh()
 
     def _on_remove(self) -> None:
         question = self.voice.tr("Remove {period} from the project?", period=self._shown.label)
         if dialogs.ask(self, question, Buttons.Yes | Buttons.No) == Buttons.Yes:
-            self.workspace.amend(
-                periods=tuple(each for each in self.workspace.periods if each.label != self._shown.label)
-            )
+            self.state.amend(periods=tuple(each for each in self.state.periods if each.label != self._shown.label))

@@ -10,13 +10,13 @@ from fairdesk.engine.report.phrases import policy_notes, policy_workings
 from fairdesk.engine.report.views import ranged
 from fairdesk.engine.results import Results
 from fairdesk.engine.text import Voice, say
-from fairdesk.gui.handouts import Handouts
-from fairdesk.gui.prose import Prose, facts, heading, sentence
-from fairdesk.gui.widgets import button, ink, tooltip
-from fairdesk.gui.workspace import Workspace
+from fairdesk.gui.controllers.exports import ExportController
+from fairdesk.gui.state import StudyState
+from fairdesk.gui.widgets.basic import button, text_colour, tooltip
+from fairdesk.gui.widgets.rich_text import RichText, fact_table, heading, paragraph
 
 
-def policy_account(results: Results, name: str, voice: Voice) -> Iterator[str]:
+def policy_details(results: Results, name: str, voice: Voice) -> Iterator[str]:
     candidate, tr, word = results.candidates[name], voice.tr, voice.word
     policy, total, money = candidate.policy, candidate.total, results.study.money
     currency = (money and money.currency) or ""
@@ -31,45 +31,45 @@ def policy_account(results: Results, name: str, voice: Voice) -> Iterator[str]:
         tr("Measured on"): word(say(f"rows.{candidate.rows}")),
     }
     yield heading(voice.format_field(policy_in_words(policy), ""))
-    yield facts([(title, value) for title, value in lines.items() if value])
-    yield from (sentence(word(each), ink("inconclusive")) for each in policy_notes(candidate))
-    yield from (sentence(word(each)) for each in policy_workings(policy))
-    yield sentence(word(say(f"method.{policy.method}.about")), ink(None))
+    yield fact_table([(title, value) for title, value in lines.items() if value])
+    yield from (paragraph(word(each), text_colour("inconclusive")) for each in policy_notes(candidate))
+    yield from (paragraph(word(each)) for each in policy_workings(policy))
+    yield paragraph(word(say(f"method.{policy.method}.about")), text_colour(None))
     if policy.attribute_use == "selection":
-        yield sentence(word(say("use.selection.about")), ink(None))
+        yield paragraph(word(say("use.selection.about")), text_colour(None))
     if results.remedies and len(results.remedies.groups) > 2 and candidate.gap.low is not None:
-        yield sentence(
+        yield paragraph(
             tr("The gap is the widest of all pairs of groups, and its 95% interval is widened to allow for that."),
-            ink(None),
+            text_colour(None),
         )
 
 
 class PolicyCard(QWidget):
-    def __init__(self, workspace: Workspace, voice: Voice, handouts: Handouts) -> None:
+    def __init__(self, state: StudyState, voice: Voice, exports: ExportController) -> None:
         super().__init__()
-        self._workspace, self._voice, tr = workspace, voice, voice.tr
-        self.prose = Prose()
+        self._state, self._voice, tr = state, voice, voice.tr
+        self.details = RichText()
         self.choose = button(
             "",
             self._on_choose,
             tr("The report puts the chosen policy on its first page, and later periods measure it."),
         )
-        self.save = button(tr("Save…"), lambda: handouts.save_policy(workspace.focus.policy))
-        self.apply = button(tr("Apply to a file…"), lambda: handouts.apply_candidate(workspace.focus.policy))
+        self.save = button(tr("Save…"), lambda: exports.save_policy(state.focus.policy))
+        self.apply = button(tr("Apply to a file…"), lambda: exports.apply_candidate(state.focus.policy))
         self.choose.setStyleSheet("font-weight: 600")
         layout = QGridLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(3)
-        layout.addWidget(self.prose, 0, 0, 1, 2)
+        layout.addWidget(self.details, 0, 0, 1, 2)
         layout.addWidget(self.choose, 1, 0, 1, 2)
         layout.addWidget(self.save, 2, 0)
         layout.addWidget(self.apply, 2, 1)
 
     def fill(self, results: Results) -> None:
-        workspace, tr, name = self._workspace, self._voice.tr, self._workspace.focus.policy
-        self.prose.write(policy_account(results, name, self._voice))
-        settled, refusal = results is workspace.results, can_be_saved(results.candidates[name].policy)
-        self.choose.setText(tr("✓ Chosen (click to undo)") if workspace.chosen == name else tr("Choose this policy"))
+        state, tr, name = self._state, self._voice.tr, self._state.focus.policy
+        self.details.set_html(policy_details(results, name, self._voice))
+        settled, refusal = results is state.results, can_be_saved(results.candidates[name].policy)
+        self.choose.setText(tr("✓ Chosen (click to undo)") if state.chosen == name else tr("Choose this policy"))
         self.choose.setEnabled(settled)
         tips = {
             self.save: tr("Save this policy as a file that decides new applicants."),
@@ -80,5 +80,5 @@ class PolicyCard(QWidget):
             each.setToolTip(tooltip(self._voice.word(refusal) if refusal else tip))
 
     def _on_choose(self) -> None:
-        workspace = self._workspace
-        workspace.choose(None if workspace.chosen == workspace.focus.policy else workspace.focus.policy)
+        state = self._state
+        state.choose(None if state.chosen == state.focus.policy else state.focus.policy)

@@ -7,32 +7,32 @@ from PySide6.QtWidgets import QPlainTextEdit
 from fairdesk.engine.report.phrases import policy_title
 from fairdesk.engine.results import Results
 from fairdesk.engine.text import Voice
+from fairdesk.gui.controllers.exports import ExportController
 from fairdesk.gui.form import Form
-from fairdesk.gui.handouts import Handouts
 from fairdesk.gui.menus import LANGUAGES
-from fairdesk.gui.pages.focus_bar import policy_choices
-from fairdesk.gui.pages.page import Page, split
-from fairdesk.gui.pages.policy_card import policy_account
-from fairdesk.gui.prose import Prose
-from fairdesk.gui.widgets import Picker, button, side_by_side
-from fairdesk.gui.workspace import Workspace
+from fairdesk.gui.pages.page import Page, splitter
+from fairdesk.gui.pages.policy_card import policy_details
+from fairdesk.gui.pages.selection_bar import policy_choices
+from fairdesk.gui.state import StudyState
+from fairdesk.gui.widgets.basic import Picker, button, hbox
+from fairdesk.gui.widgets.rich_text import RichText
 
 
 class ReportPage(Page):
-    def __init__(self, workspace: Workspace, voice: Voice, handouts: Handouts) -> None:
-        super().__init__(workspace, voice, voice.tr("Report"))
-        self._handouts = handouts
+    def __init__(self, state: StudyState, voice: Voice, exports: ExportController) -> None:
+        super().__init__(state, voice, voice.tr("Report"))
+        self._exports = exports
 
     def build(self) -> None:
-        workspace, tr = self.workspace, self.voice.tr
-        self.form, self.prose = Form(workspace, self.voice), Prose()
-        self.policy, self.comment = Picker(workspace.choose), QPlainTextEdit()
+        state, tr = self.state, self.voice.tr
+        self.form, self.details = Form(state, self.voice), RichText()
+        self.policy, self.comment = Picker(state.choose), QPlainTextEdit()
         self.comment.setPlaceholderText(
             tr("Why you chose it, in your own words. This goes on the report's first page.")
         )
         self.comment.setTabChangesFocus(True)
-        self.comment.setPlainText(workspace.comment)
-        self.comment.textChanged.connect(lambda: workspace.amend(comment=self.comment.toPlainText()))
+        self.comment.setPlainText(state.comment)
+        self.comment.textChanged.connect(lambda: state.amend(comment=self.comment.toPlainText()))
         self.form.line(tr("Title"), ("title",))
         self.form.choice(
             tr("Language of the report"),
@@ -42,33 +42,37 @@ class ReportPage(Page):
         )
         self.form.add(tr("Chosen policy"), self.policy)
         self.form.add(tr("Your comment"), self.comment)
-        self.column.addWidget(split("report", [62, 38], self.form, self.prose, across=True), 1)
+        self.content.addWidget(splitter("report", [62, 38], self.form, self.details, horizontal=True), 1)
         titles = {
             "pdf": tr("Report as PDF…"),
             "docx": tr("Report for Word…"),
             "xlsx": tr("Tables for Excel…"),
             "all": tr("Everything, to a folder…"),
         }
-        self.exports = {kind: button(title, partial(self._handouts.export, kind)) for kind, title in titles.items()}
-        self.exports["pdf"].setStyleSheet("font-weight: 600")
-        self.column.addWidget(side_by_side(*self.exports.values(), None))
+        self.export_buttons = {
+            kind: button(title, partial(self._exports.export, kind)) for kind, title in titles.items()
+        }
+        self.export_buttons["pdf"].setStyleSheet("font-weight: 600")
+        self.content.addWidget(hbox(*self.export_buttons.values(), None))
 
     def fill(self, results: Results) -> None:
-        workspace, tr = self.workspace, self.voice.tr
-        results, chosen = workspace.results or results, workspace.chosen
+        state, tr = self.state, self.voice.tr
+        results, chosen = state.results or results, state.chosen
         if chosen:
-            self.open_with(
+            self.set_headline(
                 tr(
                     "The report will put this to the committee: {policy}.",
                     policy=policy_title(results.candidates[chosen].policy),
                 )
             )
         elif results.remedies:
-            self.open_with(
+            self.set_headline(
                 tr("No policy is chosen yet, so the report will give the findings and the options, and no decision.")
             )
         else:
-            self.open_with(tr("The report gives the findings, their causes and their limitations, with lines to sign."))
+            self.set_headline(
+                tr("The report gives the findings, their causes and their limitations, with lines to sign.")
+            )
         self.form.load()
-        self.policy.offer([(tr("(none)"), None), *policy_choices(results, self.voice)], chosen)
-        self.prose.write(policy_account(results, chosen or results.audited.name, self.voice))
+        self.policy.set_choices([(tr("(none)"), None), *policy_choices(results, self.voice)], chosen)
+        self.details.set_html(policy_details(results, chosen or results.audited.name, self.voice))

@@ -7,26 +7,26 @@ from fairdesk.engine.report.phrases import policy_notes, policy_title, policy_wo
 from fairdesk.engine.report.views import groups_view
 from fairdesk.engine.results import Results
 from fairdesk.engine.text import Voice, say
-from fairdesk.gui.frame import Frame, theme
-from fairdesk.gui.pages.focus_bar import FocusBar
-from fairdesk.gui.pages.page import Page, split
-from fairdesk.gui.prose import Prose, heading, sentence
-from fairdesk.gui.tables import Table
-from fairdesk.gui.widgets import button, ink, label, side_by_side
-from fairdesk.gui.workspace import Workspace
+from fairdesk.gui.pages.page import Page, splitter
+from fairdesk.gui.pages.selection_bar import SelectionBar
+from fairdesk.gui.state import StudyState
+from fairdesk.gui.widgets.basic import button, hbox, label, text_colour
+from fairdesk.gui.widgets.plot_view import PlotView, theme
+from fairdesk.gui.widgets.rich_text import RichText, heading, paragraph
+from fairdesk.gui.widgets.table import ResultTable
 from fairdesk.plots.roc import RocChart
 
 CORRECTIONS = ("flip", "group_cutoffs")
 
 
 class RocPage(Page):
-    def __init__(self, workspace: Workspace, voice: Voice) -> None:
-        super().__init__(workspace, voice, voice.tr("ROC regions"))
+    def __init__(self, state: StudyState, voice: Voice) -> None:
+        super().__init__(state, voice, voice.tr("ROC regions"))
 
     def build(self) -> None:
         voice = self.voice
-        self.bar, self.frame = FocusBar(self.workspace, voice), Frame(RocChart(voice, theme()))
-        self.prose, self.table = Prose(), Table(voice)
+        self.bar, self.plot = SelectionBar(self.state, voice), PlotView(RocChart(voice, theme()))
+        self.details, self.table = RichText(), ResultTable(voice)
         self.shortcuts = {
             method: button(
                 voice.word(say(f"method.{method}")),
@@ -35,29 +35,29 @@ class RocPage(Page):
             )
             for method in CORRECTIONS
         }
-        top = side_by_side(self.bar, *self.shortcuts.values())
+        top = hbox(self.bar, *self.shortcuts.values())
         top.layout().setStretchFactor(self.bar, 1)  # type: ignore[union-attr]
-        self.column.addWidget(top)
-        self.caption = label(colour=ink(None))
-        upper = split("roc", [68, 32], self.frame, self.prose, across=True)
-        self.column.addWidget(split("roc_table", [80, 20], upper, self.table), 1)
-        self.column.addWidget(self.caption)
+        self.content.addWidget(top)
+        self.caption = label(colour=text_colour(None))
+        upper = splitter("roc", [68, 32], self.plot, self.details, horizontal=True)
+        self.content.addWidget(splitter("roc_table", [80, 20], upper, self.table), 1)
+        self.content.addWidget(self.caption)
 
     def fill(self, results: Results) -> None:
-        focus, tr = self.workspace.focus, self.voice.tr
+        focus, tr = self.state.focus, self.voice.tr
         if not results.planes:
-            return self.nothing(
+            return self.show_placeholder(
                 tr(
                     "The ROC plane needs the outcomes of both approved and refused applicants, which this study does "
                     "not have."
                 )
             )
-        self.frame.fit(drawn := self.frame.chart.draw(results, focus))
+        self.plot.fit(drawn := self.plot.chart.draw(results, focus))
         audit = results.audit(focus.policy, focus.attribute)
         rates = {group: rate for group, counts in audit.known.items() if (rate := counts.rate("tpr")) is not None}
         if drawn and rates:
             worse, better = min(rates, key=rates.__getitem__), max(rates, key=rates.__getitem__)
-            self.open_with(
+            self.set_headline(
                 tr(
                     '{policy} approves from {low:percent} of the good applicants in "{worse}" to {high:percent} in '
                     '"{better}". Groups can be given the same rates only where their shaded regions overlap.',
@@ -69,7 +69,7 @@ class RocPage(Page):
                 )
             )
         else:
-            self.open_with(
+            self.set_headline(
                 tr(
                     "The error rates of this policy cannot be measured by {attribute}. "
                     "The plot, if any, rests on the loans with an outcome.",
@@ -80,15 +80,15 @@ class RocPage(Page):
         self.bar.fill(results)
         for method, shortcut in self.shortcuts.items():
             shortcut.setVisible(self._best(results, method) is not None)
-        self.prose.write(self._account(results))
+        self.details.set_html(self._paragraphs(results))
         return self.table.fill(groups_view(audit))
 
-    def _account(self, results: Results) -> Iterator[str]:
-        candidate, word = results.candidates[self.workspace.focus.policy], self.voice.word
+    def _paragraphs(self, results: Results) -> Iterator[str]:
+        candidate, word = results.candidates[self.state.focus.policy], self.voice.word
         yield heading(self.voice.format_field(policy_title(candidate.policy), ""))
-        yield sentence(word(say(f"method.{candidate.policy.method}.about")), ink(None))
-        yield from (sentence(word(each)) for each in policy_workings(candidate.policy))
-        yield from (sentence(word(each), ink("inconclusive")) for each in policy_notes(candidate))
+        yield paragraph(word(say(f"method.{candidate.policy.method}.about")), text_colour(None))
+        yield from (paragraph(word(each)) for each in policy_workings(candidate.policy))
+        yield from (paragraph(word(each), text_colour("inconclusive")) for each in policy_notes(candidate))
 
     @staticmethod
     def _best(results: Results, method: str) -> str | None:
@@ -96,5 +96,5 @@ class RocPage(Page):
         return next(filter(None, (verdict.choices.get(method) for verdict in verdicts)), None)
 
     def _show_best(self, method: str) -> None:
-        if (results := self.workspace.shown) and results.remedies:
-            self.workspace.select(policy=self._best(results, method), attribute=results.remedies.attribute)
+        if (results := self.state.shown) and results.remedies:
+            self.state.select(policy=self._best(results, method), attribute=results.remedies.attribute)

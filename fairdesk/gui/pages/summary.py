@@ -6,38 +6,38 @@ from dataclasses import replace
 from fairdesk.engine.report.headlines import Summary, summarise
 from fairdesk.engine.results import Results
 from fairdesk.engine.text import Message, Voice
-from fairdesk.gui.frame import Frame, theme
-from fairdesk.gui.pages.page import Page, split
-from fairdesk.gui.prose import Prose, heading, sentence, tagged
-from fairdesk.gui.workspace import Workspace
+from fairdesk.gui.pages.page import Page, splitter
+from fairdesk.gui.state import StudyState
+from fairdesk.gui.widgets.plot_view import PlotView, theme
+from fairdesk.gui.widgets.rich_text import RichText, finding_paragraph, heading, paragraph
 from fairdesk.plots.rates import RatesChart
 
 
 class SummaryPage(Page):
-    def __init__(self, workspace: Workspace, voice: Voice) -> None:
-        super().__init__(workspace, voice, voice.tr("Summary"))
+    def __init__(self, state: StudyState, voice: Voice) -> None:
+        super().__init__(state, voice, voice.tr("Summary"))
 
     def build(self) -> None:
-        self.frame, self.prose = Frame(RatesChart(self.voice, theme())), Prose()
-        self.column.addWidget(split("summary", [36, 64], self.frame, self.prose))
+        self.plot, self.details = PlotView(RatesChart(self.voice, theme())), RichText()
+        self.content.addWidget(splitter("summary", [36, 64], self.plot, self.details))
 
     def fill(self, results: Results) -> None:
         summary = summarise(results)
         lead = summary.lead or summary.scope[0]
-        self.open_with(self.voice.word(lead.message), lead.finding)
+        self.set_headline(self.voice.word(lead.message), lead.finding)
         attribute = lead.message.values.get("attribute")
-        focus = replace(self.workspace.focus, policy=results.audited.name, segment=None)
+        focus = replace(self.state.focus, policy=results.audited.name, segment=None)
         focus = replace(focus, attribute=str(attribute)) if attribute in results.attributes else focus
-        self.frame.fit(self.frame.chart.draw(results, focus))
-        if results is self.workspace.results or not (self.workspace.slider and self.workspace.slider.setting):
-            self.prose.write(self._account(summary, results.warnings))
+        self.plot.fit(self.plot.chart.draw(results, focus))
+        if results is self.state.results or not (self.state.slider and self.state.slider.setting):
+            self.details.set_html(self._paragraphs(summary, results.warnings))
         else:
             # While the cut-off is being moved, the rest would be about the cut-off that it has left.
-            self.prose.write(self._account(replace(summary, remedies=[], causes=[]), ()))
+            self.details.set_html(self._paragraphs(replace(summary, remedies=[], causes=[]), ()))
 
-    def _account(self, summary: Summary, warnings: tuple[Message, ...]) -> Iterator[str]:
+    def _paragraphs(self, summary: Summary, warnings: tuple[Message, ...]) -> Iterator[str]:
         tr, word = self.voice.tr, self.voice.word
-        yield from (sentence(word(each.message)) for each in summary.scope)
+        yield from (paragraph(word(each.message)) for each in summary.scope)
         parts = {
             tr("Is a group treated worse?"): summary.gaps,
             tr("What would each remedy cost?"): summary.remedies,
@@ -46,7 +46,7 @@ class SummaryPage(Page):
         for title, headlines in parts.items():
             if headlines:
                 yield heading(title)
-                yield from (tagged(self.voice, word(each.message), each.finding) for each in headlines)
+                yield from (finding_paragraph(self.voice, word(each.message), each.finding) for each in headlines)
         if warnings:
             yield heading(tr("Limitations and warnings"))
-            yield from (sentence(word(each)) for each in warnings)
+            yield from (paragraph(word(each)) for each in warnings)

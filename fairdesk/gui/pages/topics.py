@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar
 from fairdesk.engine.report.gaps import Headline
 from fairdesk.engine.report.views import View
 from fairdesk.engine.results import Results
-from fairdesk.gui.frame import Frame, theme
-from fairdesk.gui.pages.focus_bar import FocusBar
-from fairdesk.gui.pages.page import Page, split
-from fairdesk.gui.tables import Table
-from fairdesk.gui.widgets import Choices, ink, label, unmarked
+from fairdesk.gui.pages.page import Page, splitter
+from fairdesk.gui.pages.selection_bar import SelectionBar
+from fairdesk.gui.widgets.basic import Choices, escape_mnemonic, label, text_colour
+from fairdesk.gui.widgets.plot_view import PlotView, theme
+from fairdesk.gui.widgets.table import ResultTable
 from fairdesk.plots.chart import Chart
 
 
@@ -39,18 +39,18 @@ class TopicsPage(Page):
         raise NotImplementedError
 
     def build(self) -> None:
-        self.bar, self.tabs, self.table = FocusBar(self.workspace, self.voice), QTabBar(), Table(self.voice)
-        self.remark = label(colour=ink(None))
-        self.frames: dict[type[Chart], Frame] = {}
+        self.bar, self.tabs, self.table = SelectionBar(self.state, self.voice), QTabBar(), ResultTable(self.voice)
+        self.remark = label(colour=text_colour(None))
+        self.plot_views: dict[type[Chart], PlotView] = {}
         self.topic, self._topics = "", dict[str, str]()
         self.tabs.setExpanding(False)
         self.tabs.setDrawBase(False)
         self.tabs.currentChanged.connect(lambda place: self.open_topic(list(self._topics)[place]))
         self._plots = QStackedWidget()
         for part in (self.bar, self.tabs):
-            self.column.addWidget(part)
-        self.column.addWidget(split(type(self).__name__, [66, 34], self._plots, self.table), 1)
-        self.column.addWidget(self.remark)
+            self.content.addWidget(part)
+        self.content.addWidget(splitter(type(self).__name__, [66, 34], self._plots, self.table), 1)
+        self.content.addWidget(self.remark)
 
     def open_topic(self, topic: str) -> None:
         self.topic = topic
@@ -60,21 +60,21 @@ class TopicsPage(Page):
         self._offer(self.topics(results))
         exhibit = self.exhibit(results, self.topic)
         if isinstance(exhibit.headline, str):
-            self.open_with(exhibit.headline)
+            self.set_headline(exhibit.headline)
         else:
-            self.open_with(self.voice.word(exhibit.headline.message), exhibit.headline.finding)
+            self.set_headline(self.voice.word(exhibit.headline.message), exhibit.headline.finding)
         self.bar.fill(results, exhibit.by_segment, **exhibit.pickers)
         drawn, drawing = False, dict[str, Any]({name: value for name, (_, value) in exhibit.pickers.items()})
         if exhibit.chart:
-            if exhibit.chart not in self.frames:
-                self.frames[exhibit.chart] = Frame(exhibit.chart(self.voice, theme()))
-                self._plots.addWidget(self.frames[exhibit.chart])
-            self._plots.setCurrentWidget(frame := self.frames[exhibit.chart])
-            frame.fit(drawn := frame.chart.draw(results, replace(self.workspace.focus, **drawing)))
+            if exhibit.chart not in self.plot_views:
+                self.plot_views[exhibit.chart] = PlotView(exhibit.chart(self.voice, theme()))
+                self._plots.addWidget(self.plot_views[exhibit.chart])
+            self._plots.setCurrentWidget(plot := self.plot_views[exhibit.chart])
+            plot.fit(drawn := plot.chart.draw(results, replace(self.state.focus, **drawing)))
         self._plots.setVisible(drawn)
         self.table.setVisible(bool(exhibit.view and exhibit.view.lines))
         self.table.fill(exhibit.view or View((), []))
-        self.table.hug(drawn)
+        self.table.fit_height(drawn)
         self.remark.setText(exhibit.remark)
         self.remark.setVisible(bool(exhibit.remark))
 
@@ -86,7 +86,7 @@ class TopicsPage(Page):
             while self.tabs.count():
                 self.tabs.removeTab(0)
             for title in topics.values():
-                self.tabs.addTab(unmarked(title))
+                self.tabs.addTab(escape_mnemonic(title))
         self.tabs.setCurrentIndex(list(topics).index(self.topic))
         self.tabs.blockSignals(False)
         self.tabs.setVisible(len(topics) > 1)

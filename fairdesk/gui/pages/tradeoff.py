@@ -12,110 +12,114 @@ from fairdesk.engine.report.phrases import policy_title
 from fairdesk.engine.report.views import candidates_view
 from fairdesk.engine.results import Results
 from fairdesk.engine.text import Voice, say
-from fairdesk.gui.frame import Frame, theme
-from fairdesk.gui.handouts import Handouts
+from fairdesk.gui.controllers.exports import ExportController
 from fairdesk.gui.pages.comparison import ComparisonTab
-from fairdesk.gui.pages.page import Page, split
+from fairdesk.gui.pages.page import Page, splitter
 from fairdesk.gui.pages.policy_card import PolicyCard
-from fairdesk.gui.tables import Table
-from fairdesk.gui.widgets import Picker, side_by_side, tooltip
-from fairdesk.gui.workspace import Workspace
+from fairdesk.gui.state import StudyState
+from fairdesk.gui.widgets.basic import Picker, hbox, tooltip
+from fairdesk.gui.widgets.plot_view import PlotView, theme
+from fairdesk.gui.widgets.table import ResultTable
 from fairdesk.plots.tradeoff import SweepChart, TradeOffChart, swept_methods
 
 
 class TradeOffPage(Page):
-    def __init__(self, workspace: Workspace, voice: Voice, handouts: Handouts) -> None:
-        super().__init__(workspace, voice, voice.tr("Trade-off"))
-        self._handouts = handouts
+    def __init__(self, state: StudyState, voice: Voice, exports: ExportController) -> None:
+        super().__init__(state, voice, voice.tr("Trade-off"))
+        self._exports = exports
 
     def build(self) -> None:
-        workspace, voice, tr = self.workspace, self.voice, self.voice.tr
+        state, voice, tr = self.state, self.voice, self.voice.tr
         self.chart = TradeOffChart(voice, theme(), live=True)
         # Queued, since the answer takes apart the very items that are sending these.
         self.chart.picked.connect(self._on_point, Qt.ConnectionType.QueuedConnection)
-        self.chart.limit_moved.connect(workspace.move_limit, Qt.ConnectionType.QueuedConnection)
+        self.chart.limit_moved.connect(state.move_limit, Qt.ConnectionType.QueuedConnection)
         self._plots, self._frontier, self._sweep = (
             QStackedWidget(),
-            Frame(self.chart),
-            Frame(SweepChart(voice, theme())),
+            PlotView(self.chart),
+            PlotView(SweepChart(voice, theme())),
         )
         self._plots.addWidget(self._frontier)
         self._plots.addWidget(self._sweep)
-        self.plot = Picker(lambda method: workspace.select(method=method), 22)
-        self.everything, self.on_tune = QCheckBox(tr("Zoom out")), QCheckBox(tr("On the tune rows"))
-        self.everything.setToolTip(tooltip(tr("Also show the policies that earn far less than the best.")))
+        self.plot_picker = Picker(lambda method: state.select(method=method), 22)
+        self.zoom_out, self.on_tune = QCheckBox(tr("Zoom out")), QCheckBox(tr("On the tune rows"))
+        self.zoom_out.setToolTip(tooltip(tr("Also show the policies that earn far less than the best.")))
         self.on_tune.setToolTip(
             tooltip(tr("Show the figures that the choices were made on, not those of the test rows."))
         )
-        self.everything.clicked.connect(lambda on: workspace.select(zoomed=not on))
-        self.on_tune.clicked.connect(lambda on: workspace.select(on_tune=on))
-        left = QVBoxLayout(holder := QWidget())
+        self.zoom_out.clicked.connect(lambda on: state.select(zoomed=not on))
+        self.on_tune.clicked.connect(lambda on: state.select(on_tune=on))
+        left = QVBoxLayout(container := QWidget())
         left.setContentsMargins(0, 0, 0, 0)
         left.setSpacing(3)
-        left.addWidget(side_by_side(tr("Plot"), self.plot, self.everything, self.on_tune, None))
+        left.addWidget(hbox(tr("Plot"), self.plot_picker, self.zoom_out, self.on_tune, None))
         left.addWidget(self._plots, 1)
-        self.card, self.tabs = PolicyCard(workspace, voice, self._handouts), QTabWidget(documentMode=True)
-        self.choices, self.candidates, self.comparison = Table(voice), Table(voice), ComparisonTab(workspace, voice)
+        self.card, self.tabs = PolicyCard(state, voice, self._exports), QTabWidget(documentMode=True)
+        self.choices, self.candidates, self.comparison = (
+            ResultTable(voice),
+            ResultTable(voice),
+            ComparisonTab(state, voice),
+        )
         self.tabs.addTab(self.choices, tr("Best for each limit"))
         self.tabs.addTab(self.candidates, tr("Every policy"))
         self.tabs.addTab(self.comparison, tr("Who gains and who loses"))
         self.tabs.currentChanged.connect(self.refresh)
         for table in (self.choices, self.candidates):
             table.picked.connect(partial(self._on_line, table))
-        upper = split("tradeoff", [72, 28], holder, self.card, across=True)
-        self.column.addWidget(split("tradeoff_table", [70, 30], upper, self.tabs))
+        upper = splitter("tradeoff", [72, 28], container, self.card, horizontal=True)
+        self.content.addWidget(splitter("tradeoff_table", [70, 30], upper, self.tabs))
 
     def fill(self, results: Results) -> None:
-        workspace, tr = self.workspace, self.voice.tr
+        state, tr = self.state, self.voice.tr
         if not results.remedies:
-            return self._explain(results)
-        self.open_with(self._lead(results))
-        methods, focus = swept_methods(results), workspace.focus
+            return self._show_no_remedies(results)
+        self.set_headline(self._headline(results))
+        methods, focus = swept_methods(results), state.focus
         method = focus.method if focus.method in methods else None
         sweeps = [(tr("{method}, by its setting", method=say(f"method.{each}")), each) for each in methods]
-        self.plot.offer([(tr("Revenue against the gap"), None), *sweeps], method)
-        for box, on in ((self.everything, not focus.zoomed), (self.on_tune, focus.on_tune)):
+        self.plot_picker.set_choices([(tr("Revenue against the gap"), None), *sweeps], method)
+        for box, on in ((self.zoom_out, not focus.zoomed), (self.on_tune, focus.on_tune)):
             box.setChecked(on)
             box.setEnabled(method is None)
-        self._plots.setCurrentWidget(frame := self._sweep if method else self._frontier)
-        frame.fit(frame.chart.draw(results, focus))
+        self._plots.setCurrentWidget(plot := self._sweep if method else self._frontier)
+        plot.fit(plot.chart.draw(results, focus))
         self.card.fill(results)
         if self.tabs.currentWidget() is self.comparison:
             return self.comparison.fill(results)
         # Until the choices are made, the policies are all that there is to list.
         listing = self.tabs.currentWidget() is self.candidates or not results.remedies.verdicts
         table = self.candidates if self.tabs.currentWidget() is self.candidates else self.choices
-        if results is workspace.results or not table.view.lines:
-            table.fill((candidates_view if listing else judged_choices)(workspace.results or results))
+        if results is state.results or not table.view.lines:
+            table.fill((candidates_view if listing else judged_choices)(state.results or results))
         current, policies = table.current(), table.view.policies
         line = current if current is not None and policies[current] == focus.policy else None
-        return table.point_at(policies.index(focus.policy) if line is None and focus.policy in policies else line)
+        return table.select_line(policies.index(focus.policy) if line is None and focus.policy in policies else line)
 
-    def _explain(self, results: Results) -> None:
-        workspace, tr = self.workspace, self.voice.tr
+    def _show_no_remedies(self, results: Results) -> None:
+        state, tr = self.state, self.voice.tr
         if reasons := summarise(results).remedies:
-            self.nothing(self.voice.word(reasons[0].message))
+            self.show_placeholder(self.voice.word(reasons[0].message))
         elif not results.study.outcome:
-            self.nothing(
+            self.show_placeholder(
                 tr("A remedy's cost is what its loans earn and lose, so it needs a column that says who repaid.")
             )
-        elif workspace.running:
-            self.nothing(tr("The study is running. The first figures appear in a moment."))
+        elif state.running:
+            self.show_placeholder(tr("The study is running. The first figures appear in a moment."))
         else:
-            way_out = tr("Look for remedies by {attribute}", attribute=workspace.focus.attribute)
-            self.nothing(
+            action = tr("Look for remedies by {attribute}", attribute=state.focus.attribute)
+            self.show_placeholder(
                 tr("This study only audits. Remedies show what each narrowing of a gap would cost."),
-                way_out,
+                action,
                 self._repair,
             )
 
     def _repair(self) -> None:
-        self.workspace.edit(self.workspace.draft.repairing(self.workspace.focus.attribute))
-        self.workspace.run()
+        self.state.edit(self.state.draft.repairing(self.state.focus.attribute))
+        self.state.run()
 
-    def _lead(self, results: Results) -> str:
+    def _headline(self, results: Results) -> str:
         assert results.remedies
-        tr, candidate, base = self.voice.tr, results.candidates[self.workspace.focus.policy], results.base
+        tr, candidate, base = self.voice.tr, results.candidates[self.state.focus.policy], results.base
         values = {
             "policy": policy_title(candidate.policy),
             "attribute": results.remedies.attribute,
@@ -129,10 +133,10 @@ class TradeOffPage(Page):
                 **values,
             )
         # The tightest limit that does not cost most of the revenue, if there is one.
-        offers = [(each.limit, each.recommended) for each in reversed(results.remedies.verdicts)]
-        offers.sort(key=lambda offer: bool(offer[1]) and (results.revenue_kept(offer[1] or "") or 0) < RUINOUS)
-        limit, best = next((offer for offer in offers if offer[1]), (None, None))
-        if candidate is base and best and results is self.workspace.results and results.revenue_kept(best) is not None:
+        options = [(each.limit, each.recommended) for each in reversed(results.remedies.verdicts)]
+        options.sort(key=lambda option: bool(option[1]) and (results.revenue_kept(option[1] or "") or 0) < RUINOUS)
+        limit, best = next((option for option in options if option[1]), (None, None))
+        if candidate is base and best and results is self.state.results and results.revenue_kept(best) is not None:
             review = results.candidates[best].policy.attribute_use == "training"
             return tr(
                 "{policy} has a gap by {attribute} of {gap:points} points. For a limit of {limit:points}, {best} is "
@@ -159,8 +163,8 @@ class TradeOffPage(Page):
         )
 
     def _on_point(self, policy: str) -> None:
-        self.workspace.select(policy=policy)
+        self.state.select(policy=policy)
 
-    def _on_line(self, table: Table, line: int) -> None:
+    def _on_line(self, table: ResultTable, line: int) -> None:
         if policy := table.view.policies[line]:
-            self.workspace.select(policy=policy)
+            self.state.select(policy=policy)

@@ -14,11 +14,11 @@ from fairdesk.engine.study.cells import UNKNOWN
 from fairdesk.engine.study.schema import CROSS
 from fairdesk.engine.text import Voice, say
 from fairdesk.gui.form import Form, Row, read_number, show_number, split_list
-from fairdesk.gui.frame import theme
 from fairdesk.gui.panels.group_editor import GroupEditor
-from fairdesk.gui.ticks import Ticks
-from fairdesk.gui.widgets import Picker, button, ink, label, side_by_side, small_button, unmarked
-from fairdesk.gui.workspace import Workspace
+from fairdesk.gui.state import StudyState
+from fairdesk.gui.widgets.basic import Picker, button, escape_mnemonic, hbox, label, text_colour, tool_button
+from fairdesk.gui.widgets.multi_select import MultiSelect
+from fairdesk.gui.widgets.plot_view import theme
 from fairdesk.plots.histogram import Histogram
 from fairdesk.plots.style import GREY, colour_at
 
@@ -26,31 +26,31 @@ GROUPS_LISTED = 12
 
 
 class AttributePanel(Form):
-    def __init__(self, workspace: Workspace, voice: Voice) -> None:
-        super().__init__(workspace, voice)
-        tr, self.place = voice.tr, 0
+    def __init__(self, state: StudyState, voice: Voice) -> None:
+        super().__init__(state, voice)
+        tr, self.index = voice.tr, 0
         self._grouped: Grouped | None = None
-        self._trouble = ""
+        self._group_error = ""
         self.picker, self.menu = Picker(self._pick), QMenu(self)
         self.picker.setAccessibleName(tr("Attribute"))
         self.menu.aboutToShow.connect(self._list_columns)
         add = button(tr("Add"), lambda: None, tr("Compare the groups of another column, or cross two attributes."))
         add.setMenu(self.menu)
-        self.remove = small_button("✕", lambda: self._put(None), tr("Remove this attribute"))
-        chooser = side_by_side(self.picker, self.remove, add)
-        self.add("", chooser, lambda: ("attribute", self.place, "column"), self._list_attributes)
+        self.remove = tool_button("✕", lambda: self._put(None), tr("Remove this attribute"))
+        chooser = hbox(self.picker, self.remove, add)
+        self.add("", chooser, lambda: ("attribute", self.index, "column"), self._list_attributes)
         self.histogram = Histogram(voice, theme())
-        self.histogram.moved.connect(self._cut_at)
+        self.histogram.moved.connect(self._set_edges)
         tip = tr("Drag a line to move the limit between two bands. Double-click to add a line, or to remove one.")
-        self.add("", self.histogram, load=self._draw, tip=tip, shown=self._edges)
+        self.add("", self.histogram, load=self._draw, tip=tip, visible=self._edges)
         self.sizes = label()
         self.sizes.setTextFormat(Qt.TextFormat.RichText)
         self.add(
             "",
             self.sizes,
-            lambda: ("attribute", self.place, "groups"),
+            lambda: ("attribute", self.index, "groups"),
             self._list_groups,
-            shown=lambda: self._grouped or self._trouble,
+            visible=lambda: self._grouped or self._group_error,
         )
         self._band_rows()
         self.reference = Picker(lambda group: self._change(reference=group))
@@ -58,19 +58,19 @@ class AttributePanel(Form):
         self.add(
             tr("Reference"),
             self.reference,
-            lambda: ("attribute", self.place, "reference"),
+            lambda: ("attribute", self.index, "reference"),
             self._list_references,
             tip,
             lambda: self.attribute,
         )
-        self.unknown = Ticks(lambda values: self._change(unknown=values), tr("(empty, or in no group)"))
+        self.unknown = MultiSelect(lambda values: self._change(unknown=values), tr("(empty, or in no group)"))
         tip = tr(
             "Values that do not say which group an applicant is in. They form the group unknown, which is shown too."
         )
         self.add(
             tr("Unknown is"),
             self.unknown,
-            lambda: ("attribute", self.place, "unknown"),
+            lambda: ("attribute", self.index, "unknown"),
             self._list_unknown,
             tip,
             lambda: self._column,
@@ -80,116 +80,118 @@ class AttributePanel(Form):
         tr = self.voice.tr
         self.line(
             tr("Bands begin at"),
-            lambda: ("attribute", self.place, "edges"),
+            lambda: ("attribute", self.index, "edges"),
             tip=tr("The lowest value of each band but the first, parted by semicolons."),
-            shown=self._edges,
+            visible=self._edges,
             get=lambda: "; ".join(show_number(edge, self.voice) for edge in self._edges()) or None,
             put=self._type_edges,
         )
         self.banded = Picker(self._band)
         self.edit = button(tr("Names…"), self._edit, tr("Name the groups, merge values, or write each band's rule."))
-        ways = [(tr("by value"), False), (tr("in bands"), True)]
+        modes = [(tr("by value"), False), (tr("in bands"), True)]
 
         def load() -> None:
-            inventory = self.workspace.inventory
-            self.banded.offer(ways, bool(self._edges()))
+            inventory = self.state.inventory
+            self.banded.set_choices(modes, bool(self._edges()))
             self.banded.setEnabled(bool(inventory and inventory.can_be_banded(self._column or "")))
 
-        self.add(tr("Groups"), side_by_side(self.banded, self.edit), load=load, shown=lambda: self._column)
+        self.add(tr("Groups"), hbox(self.banded, self.edit), load=load, visible=lambda: self._column)
 
     @property
     def attribute(self) -> dict[str, Any]:
-        return dict(self.get("attribute", self.place, default={}))
+        return dict(self.get("attribute", self.index, default={}))
 
     @property
     def _column(self) -> str | None:
-        inventory = self.workspace.inventory
+        inventory = self.state.inventory
         found = inventory.table.find(self.attribute.get("column", "")) if inventory else None
         return found.name if found is not None and "column" in self.attribute else None
 
     def load(self) -> None:
-        draft, inventory, error = self.workspace.draft, self.workspace.inventory, self.workspace.error
+        draft, inventory, error = self.state.draft, self.state.inventory, self.state.error
         steps = (error.setting or "").split(".") if error else []
         if steps[:1] == ["attribute"] and steps[1:] and steps[1].isdigit():
-            self.place = int(steps[1])
-        self.place = max(0, min(self.place, len(draft.attributes) - 1))
-        self._grouped, self._trouble = None, ""
+            self.index = int(steps[1])
+        self.index = max(0, min(self.index, len(draft.attributes) - 1))
+        self._grouped, self._group_error = None, ""
         try:
             if inventory and self._column:
-                self._grouped = inventory.grouped(self.attribute, f"attribute.{self.place}")
-        except FairDeskError as trouble:
-            self._trouble = self.voice.word(trouble.message)
+                self._grouped = inventory.grouped(self.attribute, f"attribute.{self.index}")
+        except FairDeskError as problem:
+            self._group_error = self.voice.word(problem.message)
         super().load()
 
-    def complain(self, row: Row, text: str) -> None:
-        if not self._trouble or self._trouble not in text:
-            super().complain(row, text)
+    def show_error(self, row: Row, text: str) -> None:
+        if not self._group_error or self._group_error not in text:
+            super().show_error(row, text)
 
-    def _pick(self, place: int) -> None:
-        self.place, self.workspace.error = place, None
-        self.workspace.settings_changed.emit()
+    def _pick(self, index: int) -> None:
+        self.index, self.state.error = index, None
+        self.state.settings_changed.emit()
         if self.attribute:
-            self.workspace.select(attribute=self.workspace.draft.labels[place])
+            self.state.select(attribute=self.state.draft.labels[index])
 
     def _list_attributes(self) -> None:
-        labels = self.workspace.draft.labels
-        choices = [(name, place) for place, name in enumerate(labels)]
+        labels = self.state.draft.labels
+        choices = [(name, index) for index, name in enumerate(labels)]
         if len(labels) > 1:
             choices = [
-                (self.voice.tr("{name}  ({place} of {count})", name=name, place=place + 1, count=len(labels)), place)
-                for name, place in choices
+                (self.voice.tr("{name}  ({place} of {count})", name=name, place=index + 1, count=len(labels)), index)
+                for name, index in choices
             ]
-        self.picker.offer(choices or [(self.voice.tr("(add an attribute)"), 0)], self.place)
+        self.picker.set_choices(choices or [(self.voice.tr("(add an attribute)"), 0)], self.index)
         self.remove.setEnabled(bool(labels))
 
     def _list_columns(self) -> None:
-        inventory, draft = self.workspace.inventory, self.workspace.draft
+        inventory, draft = self.state.inventory, self.state.draft
         self.menu.clear()
         plain = [name for name, each in zip(draft.labels, draft.attributes, strict=True) if "column" in each]
         if pairs := [pair for pair in combinations(plain, 2) if CROSS.join(pair) not in draft.labels]:
             crossed = self.menu.addMenu(self.voice.tr("Two attributes crossed"))
             for pair in pairs:
-                crossed.addAction(unmarked(CROSS.join(pair))).triggered.connect(
+                crossed.addAction(escape_mnemonic(CROSS.join(pair))).triggered.connect(
                     partial(self._append, {"cross": list(pair)})
                 )
             self.menu.addSeparator()
         for name in self.column_names("number", "text"):
             if inventory and name not in draft.labels:
-                self.menu.addAction(unmarked(name)).triggered.connect(partial(self.add_column, name))
+                self.menu.addAction(escape_mnemonic(name)).triggered.connect(partial(self.add_column, name))
 
     def add_column(self, name: str) -> None:
-        if inventory := self.workspace.inventory:
+        if inventory := self.state.inventory:
             self._append(inventory.suggest(name, self.voice))
 
     def _append(self, attribute: dict[str, Any]) -> None:
-        self.place = len(self.workspace.draft.attributes)
+        self.index = len(self.state.draft.attributes)
         self._put(attribute)
 
     def _put(self, attribute: dict[str, Any] | None) -> None:
         if attribute or self.attribute:
-            self.workspace.edit(self.workspace.draft.with_attribute(self.place, attribute))
+            self.state.edit(self.state.draft.with_attribute(self.index, attribute))
 
     def _change(self, **changes: Any) -> None:
         self._put({key: value for key, value in (self.attribute | changes).items() if value not in (None, [], {})})
 
     def _edges(self) -> list[float]:
-        inventory, column = self.workspace.inventory, self._column
+        inventory, column = self.state.inventory, self._column
         if not (inventory and column and inventory.can_be_banded(column)):
             return []
         return inventory.edges(column, self.attribute.get("groups", {}))
 
     def _band(self, banded: bool) -> None:
-        if (inventory := self.workspace.inventory) and self._column and banded != bool(self._edges()):
-            self._cut_at(inventory.first_edges(self._column)) if banded else self._change(groups=None, reference=None)
+        if (inventory := self.state.inventory) and self._column and banded != bool(self._edges()):
+            self._set_edges(inventory.first_edges(self._column)) if banded else self._change(
+                groups=None, reference=None
+            )
 
     def _type_edges(self, text: str) -> None:
         edges = [read_number(item, self.voice) for item in split_list(text)]
         if edges and all(isinstance(edge, int | float) for edge in edges):
-            return self._cut_at([float(edge or 0) for edge in edges])
-        return self.workspace.fail(FairDeskError(say("draft.edges"), f"attribute.{self.place}.edges"))
+            return self._set_edges([float(edge or 0) for edge in edges])
+        return self.state.fail(FairDeskError(say("draft.edges"), f"attribute.{self.index}.edges"))
 
-    def _cut_at(self, edges: list[float]) -> None:
-        if (inventory := self.workspace.inventory) and self._column and edges:
+    def _set_edges(self, edges: list[float]) -> None:
+        if (inventory := self.state.inventory) and self._column and edges:
             self._put(inventory.banded(self.attribute, edges, self.voice))
         self.load()
 
@@ -198,7 +200,7 @@ class AttributePanel(Form):
         GroupEditor(self, self.voice, self.attribute, values, self._put).open()
 
     def _draw(self) -> None:
-        if (inventory := self.workspace.inventory) and self._column:
+        if (inventory := self.state.inventory) and self._column:
             self.histogram.show_bands(
                 *inventory.histogram(self._column), self._edges(), inventory.is_whole(self._column)
             )
@@ -206,25 +208,25 @@ class AttributePanel(Form):
     def _list_groups(self) -> None:
         sizes = list(self._grouped.sizes.items()) if self._grouped else []
         parts = [
-            f'<span style="color:{GREY if name == UNKNOWN else colour_at(place)}">■</span>&nbsp;'
+            f'<span style="color:{GREY if name == UNKNOWN else colour_at(index)}">■</span>&nbsp;'
             + escape(self.voice.tr("{group} ({rows:count})", group=name, rows=rows)).replace(
                 " ", "&nbsp;" if len(name) < 25 else " "
             )
-            for place, (name, rows) in enumerate(sizes[:GROUPS_LISTED])
+            for index, (name, rows) in enumerate(sizes[:GROUPS_LISTED])
         ]
-        trouble = f'<span style="color:{ink("error")}">{escape(self._trouble)}</span>'
-        self.sizes.setText(" &nbsp;".join([*parts, "…" * (len(sizes) > GROUPS_LISTED)]) if sizes else trouble)
+        problem = f'<span style="color:{text_colour("error")}">{escape(self._group_error)}</span>'
+        self.sizes.setText(" &nbsp;".join([*parts, "…" * (len(sizes) > GROUPS_LISTED)]) if sizes else problem)
 
     def _list_references(self) -> None:
-        inventory, draft = self.workspace.inventory, self.workspace.draft
+        inventory, draft = self.state.inventory, self.state.draft
         try:
-            names = inventory.group_names(draft, draft.labels[self.place]) if inventory else []
+            names = inventory.group_names(draft, draft.labels[self.index]) if inventory else []
         except FairDeskError:
             names = []
         reference = self.attribute.get("reference")
         choices = [(self.voice.tr("(the largest group)"), None), *((name, name) for name in names if name != UNKNOWN)]
-        self.reference.offer(choices, None if reference is None else str(reference))
+        self.reference.set_choices(choices, None if reference is None else str(reference))
 
     def _list_unknown(self) -> None:
-        ticked = self.attribute.get("unknown", [])
-        self.unknown.offer(self.value_choices(self._column or "", ticked), ticked)
+        checked = self.attribute.get("unknown", [])
+        self.unknown.set_choices(self.value_choices(self._column or "", checked), checked)

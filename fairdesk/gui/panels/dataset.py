@@ -6,29 +6,29 @@ from pathlib import Path
 from fairdesk.engine.text import Voice
 from fairdesk.gui import dialogs
 from fairdesk.gui.form import Form
-from fairdesk.gui.widgets import button, side_by_side
-from fairdesk.gui.workspace import Workspace
+from fairdesk.gui.state import StudyState
+from fairdesk.gui.widgets.basic import button, hbox
 
 
 class DatasetPanel(Form):
-    def __init__(self, workspace: Workspace, voice: Voice, show_data: Callable[[], None]) -> None:
-        super().__init__(workspace, voice)
+    def __init__(self, state: StudyState, voice: Voice, show_data: Callable[[], None]) -> None:
+        super().__init__(state, voice)
         tr = voice.tr
-        self.note(self._account, quiet=False)
+        self.note(self._description, muted=False)
         columns = button(
             tr("Columns and preview"), show_data, tr("See how the file was read, and give each column its role.")
         )
         other = button(
             tr("Other file…"), self._browse, tr("Keep these settings, and use another file or find this one again.")
         )
-        self.add("", side_by_side(columns, other), ("data", "file"))
+        self.add("", hbox(columns, other), ("data", "file"))
 
-    def _account(self) -> str:
-        if inventory := self.workspace.inventory:
+    def _description(self) -> str:
+        if inventory := self.state.inventory:
             table = inventory.table
             return self.voice.tr("{file}: {rows:row|rows}", file=table.file, rows=table.rows)
         return Path(self.get("data", "file")).name
 
     def _browse(self) -> None:
         if path := dialogs.ask_to_open(self, self.voice, self.voice.tr("Open a loan file")):
-            self.workspace.set(("data", "file"), str(path))
+            self.state.set(("data", "file"), str(path))

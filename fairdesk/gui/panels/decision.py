@@ -2,14 +2,14 @@
 
 from fairdesk.engine.text import Voice
 from fairdesk.gui.form import Form
-from fairdesk.gui.workspace import Workspace
+from fairdesk.gui.state import StudyState
 
 OUTCOME, DECISION = ("outcome", "column"), ("existing", "decision")
 
 
 class DecisionPanel(Form):
-    def __init__(self, workspace: Workspace, voice: Voice) -> None:
-        super().__init__(workspace, voice)
+    def __init__(self, state: StudyState, voice: Voice) -> None:
+        super().__init__(state, voice)
         tr = voice.tr
         self.note(self._advice)
         self.column(tr("Outcome"), OUTCOME, tip=tr("The column that says who repaid. Models and remedies need it."))
@@ -22,7 +22,7 @@ class DecisionPanel(Form):
             OUTCOME,
             tr("(the other value)"),
             tip=tr("Values that are neither count as an unknown outcome."),
-            shown=lambda: self._needs_second(OUTCOME, "bad"),
+            visible=lambda: self._needs_second(OUTCOME, "bad"),
         )
         self.column(tr("Your decision"), DECISION, tip=tr("The column that says whom you approved, to audit that."))
         self.values(tr("Approved is"), ("existing", "approved"), DECISION, tr("(tick a value)"))
@@ -32,7 +32,7 @@ class DecisionPanel(Form):
             DECISION,
             tr("(the other value)"),
             tip=tr("Rows with any other value, such as withdrawn applications, are left out and counted."),
-            shown=lambda: self._needs_second(DECISION, "refused"),
+            visible=lambda: self._needs_second(DECISION, "refused"),
         )
         self.column(
             tr("Your score"),
@@ -45,22 +45,22 @@ class DecisionPanel(Form):
             ("existing", "higher_is_better"),
             lambda: [(tr("higher"), True), (tr("lower"), False)],
             default=True,
-            shown=lambda: self.get("existing", "score") or self.get("existing", "higher_is_better") is False,
+            visible=lambda: self.get("existing", "score") or self.get("existing", "higher_is_better") is False,
         )
         self.column(
             tr("Price"),
             ("existing", "price"),
             "number",
             tip=tr("The rate or spread, to see whether a group pays more."),
-            shown=lambda: self.get("existing") or not self.get("outcome"),
+            visible=lambda: self.get("existing") or not self.get("outcome"),
         )
-        self.ticks(
+        self.multi_select(
             tr("Controls"),
             ("existing", "controls"),
             lambda: [(name, name) for name in self.column_names("number", "text")],
             tr("(none)"),
             tip=tr("Legitimate factors. Each gap is also given among applicants who are alike in these."),
-            shown=lambda: self.get("existing"),
+            visible=lambda: self.get("existing"),
         )
         tip = tr("Also audit within each value of this column, such as the product: a gap can hide there.")
         self.column(tr("Segment by"), ("data", "segment"), "number", "text", tip=tip)
@@ -72,6 +72,6 @@ class DecisionPanel(Form):
 
     def _needs_second(self, column: tuple[str, str], key: str) -> bool:
         """Whether the column has more than one value left over."""
-        name, inventory, error = self.get(*column), self.workspace.inventory, self.workspace.error
+        name, inventory, error = self.get(*column), self.state.inventory, self.state.error
         asked = error is not None and error.setting == f"{column[0]}.{key}"
         return bool(name and (asked or self.get(column[0], key) or (inventory and len(inventory.values(name)) > 2)))

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 from fairdesk.engine.explore.grouping import regrouped, renamed
 from fairdesk.engine.study.cells import REST, UNKNOWN
 from fairdesk.engine.text import Voice
-from fairdesk.gui.widgets import ink, label
+from fairdesk.gui.widgets.basic import label, text_colour
 
 
 class GroupEditor(QDialog):
@@ -32,15 +32,17 @@ class GroupEditor(QDialog):
     ) -> None:
         super().__init__(parent)
         self._voice, self._attribute, self._values, self._done = voice, attribute, values, done
-        self._lines = QFormLayout(holder := QWidget())
+        self._form = QFormLayout(container := QWidget())
         self.name = QLineEdit(attribute.get("name", ""), placeholderText=attribute["column"])
-        self._lines.addRow(voice.tr("Name of the attribute"), self.name)
+        self._form.addRow(voice.tr("Name of the attribute"), self.name)
         rules = attribute.get("groups", {})
         banded = any(isinstance(rule, str) and rule != REST for rule in rules.values())
         self.bands = {name: self._band(name, rule) for name, rule in rules.items()} if banded else {}
-        self.owners = {} if banded else {value: self._owner(value, rows, group) for value, rows, group in values}
+        self.group_boxes = (
+            {} if banded else {value: self._group_box(value, rows, group) for value, rows, group in values}
+        )
         scroll = QScrollArea(widgetResizable=True)
-        scroll.setWidget(holder)
+        scroll.setWidget(container)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
         buttons.accepted.connect(self._on_ok)
         buttons.rejected.connect(self.reject)
@@ -49,9 +51,9 @@ class GroupEditor(QDialog):
             if banded
             else voice.tr("Choose or type each value's group. Values with the same group are counted together.")
         )
-        self.complaint = label(colour=ink("error"))
+        self.error_label = label(colour=text_colour("error"))
         layout = QVBoxLayout(self)
-        for widget in (label(advice), scroll, self.complaint, buttons):
+        for widget in (label(advice), scroll, self.error_label, buttons):
             layout.addWidget(widget)
         self.setWindowTitle(voice.tr("Groups"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -60,16 +62,16 @@ class GroupEditor(QDialog):
     def _band(self, name: str, rule: Any) -> tuple[QLineEdit, QLineEdit]:
         fields = QLineEdit(name), QLineEdit(rule if isinstance(rule, str) else "; ".join(map(str, rule)))
         fields[1].setEnabled(isinstance(rule, str))
-        self._lines.addRow(*fields)
+        self._form.addRow(*fields)
         return fields
 
-    def _owner(self, value: str, rows: int, group: str) -> QComboBox:
-        owner = QComboBox(editable=True)
-        owner.addItems(list(dict.fromkeys([*(each for _, _, each in self._values), UNKNOWN])))
-        owner.setCurrentText(group)
-        owner.setAccessibleName(value)
-        self._lines.addRow(label(self._voice.tr("{value}  ({rows:row|rows})", value=value, rows=rows)), owner)
-        return owner
+    def _group_box(self, value: str, rows: int, group: str) -> QComboBox:
+        box = QComboBox(editable=True)
+        box.addItems(list(dict.fromkeys([*(each for _, _, each in self._values), UNKNOWN])))
+        box.setCurrentText(group)
+        box.setAccessibleName(value)
+        self._form.addRow(label(self._voice.tr("{value}  ({rows:row|rows})", value=value, rows=rows)), box)
+        return box
 
     def _on_ok(self) -> None:
         attribute = self._attribute | {"name": self.name.text().strip()}
@@ -79,13 +81,13 @@ class GroupEditor(QDialog):
                 for old, (name, rule) in self.bands.items()
             }
             if len({name for name, _ in bands.values()} - {""}) < len(bands):
-                return self.complaint.setText(self._voice.tr("Give each band a name of its own."))
+                return self.error_label.setText(self._voice.tr("Give each band a name of its own."))
             attribute = renamed(attribute, bands)
         else:
             attribute = regrouped(
                 attribute,
                 self._values,
-                {value: box.currentText().strip() or UNKNOWN for value, box in self.owners.items()},
+                {value: box.currentText().strip() or UNKNOWN for value, box in self.group_boxes.items()},
             )
         self._done({key: value for key, value in attribute.items() if value not in ("", None, [], {})})
         return self.accept()

@@ -10,30 +10,30 @@ from fairdesk.engine.study.cells import UNKNOWN
 from fairdesk.engine.study.schema import Baseline, Criterion
 from fairdesk.engine.text import Voice, say
 from fairdesk.gui.form import Form
-from fairdesk.gui.widgets import Choices, Picker, tooltip, unmarked
-from fairdesk.gui.workspace import Workspace
+from fairdesk.gui.state import StudyState
+from fairdesk.gui.widgets.basic import Choices, Picker, escape_mnemonic, tooltip
 
 METHODS_KEY = ("repair", "methods")
 
 
 class RepairPanel(Form):
-    def __init__(self, workspace: Workspace, voice: Voice) -> None:
-        super().__init__(workspace, voice)
+    def __init__(self, state: StudyState, voice: Voice) -> None:
+        super().__init__(state, voice)
         tr = voice.tr
         self.note(lambda: "" if self.get("outcome") or self.get("repair") else tr("Remedies need an outcome column."))
-        picker = Picker(lambda name: workspace.edit(workspace.draft.repairing(name)))
+        picker = Picker(lambda name: state.edit(state.draft.repairing(name)))
         self.add(
             tr("Close the gap by"),
             picker,
             ("repair", "attribute"),
-            lambda: picker.offer(
-                [(tr("(none: only audit)"), None), *((name, name) for name in workspace.draft.labels)],
+            lambda: picker.set_choices(
+                [(tr("(none: only audit)"), None), *((name, name) for name in state.draft.labels)],
                 self.get("repair", "attribute"),
             ),
             tr("The attribute whose gap the remedies narrow."),
             lambda: self.get("outcome") or self.get("repair"),
         )
-        row: dict[str, Any] = {"shown": lambda: self.get("repair")}
+        row: dict[str, Any] = {"visible": lambda: self.get("repair")}
         tip = tr("Which gap is to be narrowed. Help ▸ Terms explains each.")
         self.choice(
             tr("Criterion"), ("repair", "criterion"), lambda: self._terms("criterion", Criterion), tip=tip, **row
@@ -48,12 +48,12 @@ class RepairPanel(Form):
         column.setSpacing(0)
         for box in self.methods.values():
             column.addWidget(box)
-        self.add("", methods, METHODS_KEY, self._tick_methods, **row)
+        self.add("", methods, METHODS_KEY, self._load_methods, **row)
         tip = tr(
             "Let a policy that used the attribute in training, though not to decide, be recommended after legal review."
         )
-        self.flag(tr("May use the attribute in training"), ("repair", "allow_training"), tip=tip, **row)
-        self.ticks(
+        self.checkbox(tr("May use the attribute in training"), ("repair", "allow_training"), tip=tip, **row)
+        self.multi_select(
             tr("Between"),
             ("repair", "groups"),
             self._groups,
@@ -79,8 +79,8 @@ class RepairPanel(Form):
 
     def _sweeps(self) -> None:
         tr = self.voice.tr
-        cost: dict[str, Any] = {"shown": lambda: "cost_sweep" in self.get(*METHODS_KEY, default=())}
-        fairness: dict[str, Any] = {"shown": lambda: "fairness_sweep" in self.get(*METHODS_KEY, default=())}
+        cost: dict[str, Any] = {"visible": lambda: "cost_sweep" in self.get(*METHODS_KEY, default=())}
+        fairness: dict[str, Any] = {"visible": lambda: "fairness_sweep" in self.get(*METHODS_KEY, default=())}
         tip = tr("The cost sweep trains a model for each of these costs of approving a bad loan.")
         self.numbers(tr("Costs"), ("repair", "cost_sweep", "costs"), hint=tr("1 to 50"), tip=tip, **cost)
         tip = tr("The cost of approving a bad loan at which the fairness sweep runs.")
@@ -92,19 +92,19 @@ class RepairPanel(Form):
         return [(self.voice.word(say(f"{kind}.{name}")), name) for name in get_args(names)]
 
     def _method(self, name: str) -> QCheckBox:
-        box = QCheckBox(unmarked(self.voice.word(say(f"method.{name}"))))
+        box = QCheckBox(escape_mnemonic(self.voice.word(say(f"method.{name}"))))
         box.setToolTip(tooltip(self.voice.word(say(f"method.{name}.about"))))
         box.clicked.connect(
-            lambda: self.workspace.set(METHODS_KEY, [name for name, box in self.methods.items() if box.isChecked()])
+            lambda: self.state.set(METHODS_KEY, [name for name, box in self.methods.items() if box.isChecked()])
         )
         return box
 
-    def _tick_methods(self) -> None:
+    def _load_methods(self) -> None:
         for name, box in self.methods.items():
             box.setChecked(name in self.get(*METHODS_KEY, default=()))
 
     def _groups(self) -> Choices:
-        inventory, draft = self.workspace.inventory, self.workspace.draft
+        inventory, draft = self.state.inventory, self.state.draft
         try:
             names = inventory.group_names(draft, self.get("repair", "attribute")) if inventory else []
         except FairDeskError:

@@ -8,70 +8,68 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QToolButton, QVB
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.text import Voice
 from fairdesk.gui.form import Form
+from fairdesk.gui.panels.advanced import ModelPanel, RowsPanel, ThresholdsPanel
 from fairdesk.gui.panels.attribute import AttributePanel
+from fairdesk.gui.panels.cutoff import CutoffPanel
 from fairdesk.gui.panels.dataset import DatasetPanel
 from fairdesk.gui.panels.decision import DecisionPanel
-from fairdesk.gui.panels.more import ModelPanel, RowsPanel, ThresholdsPanel
 from fairdesk.gui.panels.repair import RepairPanel
-from fairdesk.gui.panels.threshold import ThresholdPanel
 from fairdesk.gui.preferences import Preferences
-from fairdesk.gui.widgets import button, ink, label, unmarked
-from fairdesk.gui.workspace import Workspace
+from fairdesk.gui.state import StudyState
+from fairdesk.gui.widgets.basic import button, escape_mnemonic, label, text_colour
 
-LEAST_WIDTH = 310
+MIN_WIDTH = 310
 FOLDED_AT_FIRST = ["rows", "model", "thresholds"]
 
 
 class Sidebar(QWidget):
-    def __init__(
-        self, workspace: Workspace, voice: Voice, run: Callable[[], None], show_data: Callable[[], None]
-    ) -> None:
+    def __init__(self, state: StudyState, voice: Voice, run: Callable[[], None], show_data: Callable[[], None]) -> None:
         super().__init__()
-        self._workspace, self._voice, tr = workspace, voice, voice.tr
+        self._state, self._voice, tr = state, voice, voice.tr
         self._shown_error: FairDeskError | None = None
         sections: dict[str, tuple[str, Form]] = {
-            "dataset": (tr("Dataset"), DatasetPanel(workspace, voice, show_data)),
-            "decision": (tr("Outcome and your own decision"), DecisionPanel(workspace, voice)),
-            "attribute": (tr("Protected attributes"), AttributePanel(workspace, voice)),
-            "threshold": (tr("Cut-off and money"), ThresholdPanel(workspace, voice)),
-            "repair": (tr("Remedies"), RepairPanel(workspace, voice)),
-            "rows": (tr("Rows and demographics"), RowsPanel(workspace, voice)),
-            "model": (tr("Models and split"), ModelPanel(workspace, voice)),
-            "thresholds": (tr("Jurisdiction and thresholds"), ThresholdsPanel(workspace, voice)),
+            "dataset": (tr("Dataset"), DatasetPanel(state, voice, show_data)),
+            "decision": (tr("Outcome and your own decision"), DecisionPanel(state, voice)),
+            "attribute": (tr("Protected attributes"), AttributePanel(state, voice)),
+            "threshold": (tr("Cut-off and money"), CutoffPanel(state, voice)),
+            "repair": (tr("Remedies"), RepairPanel(state, voice)),
+            "rows": (tr("Rows and demographics"), RowsPanel(state, voice)),
+            "model": (tr("Models and split"), ModelPanel(state, voice)),
+            "thresholds": (tr("Jurisdiction and thresholds"), ThresholdsPanel(state, voice)),
         }
         self.panels = {name: panel for name, (_, panel) in sections.items()}
         self.headers: dict[str, QToolButton] = {}
-        column = QVBoxLayout(holder := QWidget())
+        column = QVBoxLayout(container := QWidget())
         column.setContentsMargins(0, 2, 0, 0)
         column.setSpacing(0)
         folded = Preferences().get("folded", FOLDED_AT_FIRST)
         for name, (title, panel) in sections.items():
             column.addWidget(self._header(name, title))
             column.addWidget(panel)
-            self._unfold(name, name not in folded)
+            self._expand(name, name not in folded)
         column.addStretch()
         self._scroll = QScrollArea(widgetResizable=True)
         self._scroll.setFrameShape(QFrame.Shape.NoFrame)
-        holder.setMinimumWidth(LEAST_WIDTH - 24)
-        self._scroll.setWidget(holder)
+        container.setMinimumWidth(MIN_WIDTH - 24)
+        self._scroll.setWidget(container)
         self.run = button(tr("▶  Run"), run, tr("Run the study with these settings (Ctrl+R)."))
         self.run.setStyleSheet("font-weight: 600; padding: 7px")
-        self.complaint = label(colour=ink("error"))
+        self.error_label = label(colour=text_colour("error"))
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self._scroll, 1)
-        foot = QVBoxLayout()
-        foot.setContentsMargins(10, 0, 10, 6)
-        foot.addWidget(self.complaint)
-        foot.addWidget(self.run)
-        layout.addLayout(foot)
-        self.setMinimumWidth(LEAST_WIDTH)
-        workspace.settings_changed.connect(self._load)
+        footer = QVBoxLayout()
+        footer.setContentsMargins(10, 0, 10, 6)
+        footer.addWidget(self.error_label)
+        footer.addWidget(self.run)
+        layout.addLayout(footer)
+        self.setMinimumWidth(MIN_WIDTH)
+        state.settings_changed.connect(self._load)
         self._load()
 
     def _header(self, name: str, title: str) -> QToolButton:
         header = self.headers[name] = QToolButton(autoRaise=True)
-        header.setText(unmarked(title))
+        header.setText(escape_mnemonic(title))
         header.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         header.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         header.setStyleSheet(
@@ -81,30 +79,30 @@ class Sidebar(QWidget):
         return header
 
     def _on_header(self, name: str) -> None:
-        self._unfold(name, self.panels[name].isHidden())
+        self._expand(name, self.panels[name].isHidden())
         Preferences().put("folded", [name for name, panel in self.panels.items() if panel.isHidden()])
 
-    def _unfold(self, name: str, shown: bool) -> None:
-        self.panels[name].setVisible(shown)
-        self.headers[name].setArrowType(Qt.ArrowType.DownArrow if shown else Qt.ArrowType.RightArrow)
+    def _expand(self, name: str, visible: bool) -> None:
+        self.panels[name].setVisible(visible)
+        self.headers[name].setArrowType(Qt.ArrowType.DownArrow if visible else Qt.ArrowType.RightArrow)
 
     def _load(self) -> None:
         for panel in self.panels.values():
             panel.load()
-        error, self._shown_error, before = self._workspace.error, self._workspace.error, self._shown_error
-        self.complaint.hide()
+        error, self._shown_error, before = self._state.error, self._state.error, self._shown_error
+        self.error_label.hide()
         if error is None:
             return
-        setting = error.setting or ("data.file" if self._workspace.unread else "")
-        claims = {name: panel.claim(setting) for name, panel in self.panels.items()}
-        name = max(claims, key=lambda name: claims[name][0])
-        steps, row = claims[name]
+        setting = error.setting or ("data.file" if self._state.unread else "")
+        matches = {name: panel.closest_row(setting) for name, panel in self.panels.items()}
+        name = max(matches, key=lambda name: matches[name][0])
+        steps, row = matches[name]
         if not steps or row is None:
-            self.complaint.setText(self._voice.word(error.message))
-            self.complaint.show()
+            self.error_label.setText(self._voice.word(error.message))
+            self.error_label.show()
             return
-        self.panels[name].complain(row, self._voice.word(error.message))
+        self.panels[name].show_error(row, self._voice.word(error.message))
         if error is not before:
-            self._unfold(name, True)
+            self._expand(name, True)
             # Once the layout has made room for the complaint.
-            QTimer.singleShot(30, self, lambda: self._scroll.ensureWidgetVisible(row.complaint, 0, 90))
+            QTimer.singleShot(30, self, lambda: self._scroll.ensureWidgetVisible(row.error_label, 0, 90))

@@ -18,12 +18,12 @@ from fairdesk.engine.project import Period, Project
 from fairdesk.engine.results import Results
 from fairdesk.engine.study import study_settings
 from fairdesk.engine.text import ENGLISH
-from fairdesk.gui.jobs import Outcome, reading_job, running_job
+from fairdesk.gui.controllers.runs import Outcome, reading_job, running_job
 from fairdesk.gui.worker import Job, Worker
 from fairdesk.plots.chart import Focus
 
 
-class Workspace(QObject):
+class StudyState(QObject):
     """`results` are the last run's. `shown` are the same, but for the moment that the cut-off is being moved.
 
     `unread` says that the last try to read the file failed. `cluster` is never stored, so that no file can send rows.
@@ -39,7 +39,7 @@ class Workspace(QObject):
     def __init__(self, parent: QObject, draft: Draft, path: Path | None = None, project: Project | None = None) -> None:
         super().__init__(parent)
         self.draft, self.path = draft, path
-        self.worker, self.errands = Worker(self), Worker(self)
+        self.worker, self.comparer = Worker(self), Worker(self)
         self.inventory: Inventory | None = None
         self.error: FairDeskError | None = None
         self.ledger: Ledger | None = None
@@ -64,7 +64,7 @@ class Workspace(QObject):
         self.worker.changed.connect(self._on_worker)
 
     @classmethod
-    def of_project(cls, parent: QObject, project: Project, path: Path | None) -> "Workspace":
+    def of_project(cls, parent: QObject, project: Project, path: Path | None) -> "StudyState":
         return cls(parent, Draft(study_settings(project.study)), path, project)
 
     @property
@@ -187,8 +187,8 @@ class Workspace(QObject):
         self.run(quietly=True)
 
     def shut_down(self) -> None:
-        self.worker.drop()
-        self.errands.shut_down()
+        self.worker.discard()
+        self.comparer.shut_down()
         self.worker.shut_down()
 
     def _on_read(self, inventory: Inventory) -> None:

@@ -8,17 +8,17 @@ from PySide6.QtGui import QKeyEvent, QPaintEvent, QStandardItem, QStandardItemMo
 from PySide6.QtWidgets import QComboBox, QStyle, QStyledItemDelegate, QStyleOptionComboBox, QStylePainter
 
 from fairdesk.engine.study.cells import cell_text
-from fairdesk.gui.widgets import Choices
+from fairdesk.gui.widgets.basic import Choices
 
 
-class Ticks(QComboBox):
+class MultiSelect(QComboBox):
     """A list of over two items stays open as they are ticked. Closed, it names them, or else says `nothing`."""
 
-    def __init__(self, changed: Callable[[list[Any]], object], nothing: str) -> None:
+    def __init__(self, changed: Callable[[list[Any]], object], placeholder: str) -> None:
         super().__init__()
-        self._changed, self._nothing = changed, nothing
+        self._changed, self._placeholder = changed, placeholder
         self._choices: Choices = ()
-        self._ticked: list[Any] = []
+        self._checked: list[Any] = []
         self._items = QStandardItemModel(self)
         self.setModel(self._items)
         self.setItemDelegate(QStyledItemDelegate(self))
@@ -31,28 +31,31 @@ class Ticks(QComboBox):
         self.view().viewport().installEventFilter(self)
         self._pressed = False
 
-    def offer(self, choices: Choices, ticked: Sequence[Any]) -> None:
+    def set_choices(self, choices: Choices, checked: Sequence[Any]) -> None:
         offered = [value for _, value in choices]
-        choices = [*choices, *((cell_text(value), value) for value in ticked if value not in offered)]
-        if [words for words, _ in choices] != [words for words, _ in self._choices]:
+        choices = [*choices, *((cell_text(value), value) for value in checked if value not in offered)]
+        if [text for text, _ in choices] != [text for text, _ in self._choices]:
             self._items.clear()
-            for words, _ in choices:
-                self._items.appendRow(QStandardItem(words))
-        self._choices, self._ticked = choices, list(ticked)
-        for place, (_, value) in enumerate(choices):
-            self._items.item(place).setCheckState(Qt.CheckState.Checked if value in ticked else Qt.CheckState.Unchecked)
+            for text, _ in choices:
+                self._items.appendRow(QStandardItem(text))
+        self._choices, self._checked = choices, list(checked)
+        for index, (_, value) in enumerate(choices):
+            self._items.item(index).setCheckState(
+                Qt.CheckState.Checked if value in checked else Qt.CheckState.Unchecked
+            )
         self.update()
 
-    def toggle(self, place: int) -> None:
-        value = self._choices[place][1]
+    def toggle(self, index: int) -> None:
+        value = self._choices[index][1]
         if len(self._choices) == 2:
             self.hidePopup()
-        self._changed([each for _, each in self._choices if (each in self._ticked) != (each == value)])
+        self._changed([each for _, each in self._choices if (each in self._checked) != (each == value)])
 
     def summary(self) -> str:
         # What follows two spaces, such as a count of rows, is for the open list.
         return (
-            ", ".join(words.split("  ")[0] for words, value in self._choices if value in self._ticked) or self._nothing
+            ", ".join(text.split("  ")[0] for text, value in self._choices if value in self._checked)
+            or self._placeholder
         )
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

@@ -7,33 +7,34 @@ from PySide6.QtWidgets import QFrame, QTextBrowser
 
 from fairdesk.engine.measure.findings import Finding
 from fairdesk.engine.text import Voice, say
-from fairdesk.gui.widgets import ink
+from fairdesk.gui.widgets.basic import text_colour
 
 
 def heading(text: str) -> str:
     return f'<p style="margin: 9px 0 2px; font-weight: 600; font-size: large">{escape(text)}</p>'
 
 
-def sentence(text: str, colour: str | None = None) -> str:
+def paragraph(text: str, colour: str | None = None) -> str:
     return f'<p style="margin: 4px 0{f"; color: {colour}" if colour else ""}">{escape(text)}</p>'
 
 
-def tagged(voice: Voice, text: str, finding: Finding | None) -> str:
+def finding_paragraph(voice: Voice, text: str, finding: Finding | None) -> str:
     if finding is None:
-        return sentence(text)
-    tag = f'<b style="color: {ink(finding)}">{escape(voice.word(say(f"finding.{finding}")).upper())}</b>'
+        return paragraph(text)
+    tag = f'<b style="color: {text_colour(finding)}">{escape(voice.word(say(f"finding.{finding}")).upper())}</b>'
     return f'<p style="margin: 4px 0">{tag} &nbsp;{escape(text)}</p>'
 
 
-def facts(lines: Sequence[tuple[str, str]]) -> str:
+def fact_table(lines: Sequence[tuple[str, str]]) -> str:
+    grey = text_colour(None)
     cells = (
-        f'<tr><td style="color: {ink(None)}">{escape(name)}</td><td style="padding-left: 8px">{escape(value)}</td></tr>'
+        f'<tr><td style="color: {grey}">{escape(name)}</td><td style="padding-left: 8px">{escape(value)}</td></tr>'
         for name, value in lines
     )
     return f'<table style="margin: 4px 0">{"".join(cells)}</table>'
 
 
-class Prose(QTextBrowser):
+class RichText(QTextBrowser):
     def __init__(self) -> None:
         super().__init__()
         self._html = ""
@@ -42,7 +43,7 @@ class Prose(QTextBrowser):
         self.setTabChangesFocus(True)
         self.document().setDocumentMargin(10)
 
-    def write(self, parts: Iterable[str]) -> None:
+    def set_html(self, parts: Iterable[str]) -> None:
         """`parts` come from the functions above."""
         if (html := "".join(parts)) != self._html:
             self._html, scrolled = html, self.verticalScrollBar().value()

@@ -5,16 +5,16 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QSizePolicy
 
-from fairdesk.engine import progress
+from fairdesk.engine.progress import Status
 from fairdesk.engine.text import Voice
-from fairdesk.gui.widgets import button, label
+from fairdesk.gui.widgets.basic import button, label
 from fairdesk.gui.worker import Worker
 
 
-class Status(QFrame):
+class StatusBar(QFrame):
     def __init__(self, voice: Voice, workers: list[Worker], cancel: Callable[[], None]) -> None:
         super().__init__()
-        self._voice, self._workers, self._telling = voice, workers, False
+        self._voice, self._workers, self._in_progress = voice, workers, False
         self.text, self.bar, self.cancel = label(), QProgressBar(), button(voice.tr("Cancel"), cancel)
         self.text.setWordWrap(False)
         self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -31,18 +31,18 @@ class Status(QFrame):
             worker.changed.connect(self._on_changed)
         self._on_changed()
 
-    def say(self, text: str) -> None:
-        self._telling = False
+    def show_message(self, text: str) -> None:
+        self._in_progress = False
         self.text.setText(text)
 
-    def _on_status(self, status: progress.Status) -> None:
+    def _on_status(self, status: Status) -> None:
         tr, text = self._voice.tr, self._voice.word(status.task)
         if status.total:
             text = tr("{task}: {done} of {total}", task=status.task, done=status.done, total=status.total)
         if status.seconds_left:
             text = tr("{task}, about {seconds:count} s left", task=text, seconds=math.ceil(status.seconds_left))
-        self.say(text)
-        self._telling = True
+        self.show_message(text)
+        self._in_progress = True
         self.bar.setRange(0, status.total)
         self.bar.setValue(status.done)
 
@@ -51,5 +51,5 @@ class Status(QFrame):
         self.bar.setRange(0, 0)
         self.bar.setVisible(busy)
         self.cancel.setVisible(busy)
-        if self._telling and not busy:
-            self.say("")
+        if self._in_progress and not busy:
+            self.show_message("")

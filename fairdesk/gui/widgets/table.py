@@ -10,17 +10,17 @@ from fairdesk.engine.report.csv_file import as_text
 from fairdesk.engine.report.views import Entry, View
 from fairdesk.engine.text import Voice, say
 from fairdesk.engine.text.wording import WORDING
-from fairdesk.gui.widgets import ink, tooltip
+from fairdesk.gui.widgets.basic import text_colour, tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
-WIDEST_COLUMN = 340
+MAX_COLUMN = 340
 LINES_MEASURED = 40
-SCROLL_BAR, TALLEST = 20, 2**24 - 1
+SCROLL_BAR, MAX_HEIGHT = 20, 2**24 - 1
 _NO_PARENT = QModelIndex()
 
 
-class _Lines(QAbstractTableModel):
+class _TableModel(QAbstractTableModel):
     """An entry is worded only when it is looked at."""
 
     def __init__(self, parent: QTableView, voice: Voice) -> None:
@@ -38,11 +38,13 @@ class _Lines(QAbstractTableModel):
         column, direction = self.sorting
         if 0 <= column < len(titles):
             entries = [line[column] for line in view.lines]
-            self.order.sort(key=lambda row: self._rank(entries[row]), reverse=direction == Qt.SortOrder.DescendingOrder)
+            self.order.sort(
+                key=lambda row: self._sort_key(entries[row]), reverse=direction == Qt.SortOrder.DescendingOrder
+            )
             self.order.sort(key=lambda row: not entries[row].text)
         self.endResetModel()
 
-    def _rank(self, entry: Entry) -> tuple[float, str]:
+    def _sort_key(self, entry: Entry) -> tuple[float, str]:
         return (entry.figure, "") if entry.figure is not None else (0.0, entry.worded(self.voice).casefold())
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
@@ -76,7 +78,7 @@ class _Lines(QAbstractTableModel):
         if role == Role.ToolTipRole:
             return tooltip(self.voice.word(entry.note) if entry.note else entry.worded(self.voice))
         if role == Role.ForegroundRole:
-            return QColor(ink(entry.finding)) if entry.finding else None
+            return QColor(text_colour(entry.finding)) if entry.finding else None
         return _aligned(entry.figure is not None or entry.text is None)
 
 
@@ -89,14 +91,14 @@ _ROLES = frozenset(
 )
 
 
-class Table(QTableView):
+class ResultTable(QTableView):
     picked = Signal(int)
     """The user went to a line, given by its place in the view."""
 
     def __init__(self, voice: Voice) -> None:
         super().__init__()
-        self._lines, self._quiet = _Lines(self, voice), False
-        self.setModel(self._lines)
+        self._model, self._muted = _TableModel(self, voice), False
+        self.setModel(self._model)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.setAlternatingRowColors(True)
         self.setShowGrid(False)
@@ -122,65 +124,65 @@ class Table(QTableView):
 
     @property
     def view(self) -> View:
-        return self._lines.view
+        return self._model.view
 
     def fill(self, view: View, titles: list[str] | None = None) -> None:
         """`titles` stand in for the view's headings, where those are the user's own column names."""
-        voice, scrolled = self._lines.voice, self.verticalScrollBar().value()
+        voice, scrolled = self._model.voice, self.verticalScrollBar().value()
         view = view.in_words_of(voice)
         titles = titles or [voice.word(say(heading)) for heading in view.headings]
-        if (view, titles) == (self._lines.view, self._lines.titles):
+        if (view, titles) == (self._model.view, self._model.titles):
             return
-        reshaped = titles != self._lines.titles or len(view.lines) != len(self.view.lines)
-        if titles != self._lines.titles:
+        reshaped = titles != self._model.titles or len(view.lines) != len(self.view.lines)
+        if titles != self._model.titles:
             self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
             scrolled = 0
-        self._lines.fill(view, titles)
+        self._model.fill(view, titles)
         sample = view.lines[:: len(view.lines) // LINES_MEASURED + 1]
-        advance = QFontMetrics(self._lines.bold if view.stressed else self.font()).horizontalAdvance
+        advance = QFontMetrics(self._model.bold if view.stressed else self.font()).horizontalAdvance
         for column, title in enumerate(titles):
             widest = max([advance(title) + 4, *(advance(line[column].worded(voice)) for line in sample)]) + 20
-            widest = min(widest, 3 * WIDEST_COLUMN if column == len(titles) - 1 or len(titles) == 2 else WIDEST_COLUMN)
+            widest = min(widest, 3 * MAX_COLUMN if column == len(titles) - 1 or len(titles) == 2 else MAX_COLUMN)
             self.setColumnWidth(column, widest if reshaped else max(widest, self.columnWidth(column)))
         self.verticalScrollBar().setValue(scrolled)
 
-    def hug(self, on: bool) -> None:
+    def fit_height(self, on: bool) -> None:
         """Take no more height than the lines need, and leave the rest to the plot."""
         needed = self.horizontalHeader().sizeHint().height() + self.verticalHeader().length() + SCROLL_BAR
-        self.setMaximumHeight(needed if on else TALLEST)
+        self.setMaximumHeight(needed if on else MAX_HEIGHT)
 
-    def point_at(self, line: int | None) -> None:
+    def select_line(self, line: int | None) -> None:
         """Select a line as the program, not as the user."""
-        row = None if line is None else self._lines.order.index(line)
-        self._quiet = True
+        row = None if line is None else self._model.order.index(line)
+        self._muted = True
         if row is None:
             self.clearSelection()
         elif not self.selectionModel().isRowSelected(row):
             self.selectRow(row)
-        self._quiet = False
+        self._muted = False
 
     def current(self) -> int | None:
         index = self.currentIndex()
-        return self._lines.order[index.row()] if index.isValid() else None
+        return self._model.order[index.row()] if index.isValid() else None
 
     def copy(self, everything: bool = False) -> None:
-        lines = self._lines
+        model = self._model
         rows = sorted(index.row() for index in self.selectionModel().selectedRows())
         shown = [
-            lines.view.lines[lines.order[row]] for row in (range(len(lines.order)) if everything or not rows else rows)
+            model.view.lines[model.order[row]] for row in (range(len(model.order)) if everything or not rows else rows)
         ]
-        cells = [lines.titles, *([entry.worded(lines.voice) for entry in line] for line in shown)]
+        cells = [model.titles, *([entry.worded(model.voice) for entry in line] for line in shown)]
         text = "\n".join(
             "\t".join(as_text(" ".join(cell.split("\t")).replace("\n", " ")) for cell in line) for line in cells
         )
         QApplication.clipboard().setText(text)
 
     def _on_current(self, index: QModelIndex) -> None:
-        if index.isValid() and not self._quiet:
-            self.picked.emit(self._lines.order[index.row()])
+        if index.isValid() and not self._muted:
+            self.picked.emit(self._model.order[index.row()])
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         # Taking the focus makes the first line current, which is no choice of the user's.
-        self._quiet = True
+        self._muted = True
         super().focusInEvent(event)
-        self._quiet = False
+        self._muted = False

@@ -25,67 +25,67 @@ def is_dark() -> bool:
     return QApplication.palette().color(QPalette.ColorRole.Window).lightness() < 128
 
 
-def ink(kind: str | None) -> str:
+def text_colour(kind: str | None) -> str:
     """The colour of an error, a finding or a quiet remark, readable on either theme."""
-    inks = {
+    colours = {
         "error": ("#B3261E", "#FF9C92"),
         "material": ("#B3261E", "#FF9C92"),
         "inconclusive": ("#8A5A00", "#F2C261"),
         "below_threshold": ("#1B6B50", "#7FD6B4"),
     }
-    return inks.get(kind or "", ("#5A6068", "#B0B5BB"))[is_dark()]
+    return colours.get(kind or "", ("#5A6068", "#B0B5BB"))[is_dark()]
 
 
 def label(text: str = "", scale: float = 1.0, bold: bool = False, colour: str | None = None) -> QLabel:
     """Its text is never markup, and can be copied."""
-    made = own_label(text, scale, bold, colour)
-    made.setTextFormat(QtCore.Qt.TextFormat.PlainText)
-    made.setTextInteractionFlags(QtCore.Qt.TextInteractionFlag.TextSelectableByMouse)
-    return made
+    widget = static_label(text, scale, bold, colour)
+    widget.setTextFormat(QtCore.Qt.TextFormat.PlainText)
+    widget.setTextInteractionFlags(QtCore.Qt.TextInteractionFlag.TextSelectableByMouse)
+    return widget
 
 
-def own_label(text: str, scale: float = 1.0, bold: bool = False, colour: str | None = None) -> QLabel:
+def static_label(text: str, scale: float = 1.0, bold: bool = False, colour: str | None = None) -> QLabel:
     """For FairDesk's own words alone."""
-    made = QLabel(text)
-    made.setWordWrap(True)
-    font = made.font()
+    widget = QLabel(text)
+    widget.setWordWrap(True)
+    font = widget.font()
     font.setPointSizeF(font.pointSizeF() * scale)
     font.setBold(bold)
-    made.setFont(font)
+    widget.setFont(font)
     if colour:
-        made.setStyleSheet(f"color: {colour}")
-    return made
+        widget.setStyleSheet(f"color: {colour}")
+    return widget
 
 
 def tooltip(text: str) -> str:
     return f"<p>{escape(text)}</p>" if text else ""
 
 
-def unmarked(text: str) -> str:
+def escape_mnemonic(text: str) -> str:
     """For a button or a menu, where an ampersand marks a shortcut."""
     return text.replace("&", "&&")
 
 
-def button(text: str, act: Callable[[], object], tip: str = "") -> QPushButton:
-    made = QPushButton(unmarked(text))
-    made.setToolTip(tooltip(tip))
-    made.clicked.connect(lambda: act())
-    return made
+def button(text: str, slot: Callable[[], object], tip: str = "") -> QPushButton:
+    widget = QPushButton(escape_mnemonic(text))
+    widget.setToolTip(tooltip(tip))
+    widget.clicked.connect(lambda: slot())
+    return widget
 
 
-def small_button(sign: str, act: Callable[[], object], name: str) -> QToolButton:
-    made = QToolButton()
-    made.setText(sign)
-    made.setToolTip(tooltip(name))
-    made.setAccessibleName(name)
-    made.clicked.connect(lambda: act())
-    return made
+def tool_button(sign: str, slot: Callable[[], object], name: str) -> QToolButton:
+    widget = QToolButton()
+    widget.setText(sign)
+    widget.setToolTip(tooltip(name))
+    widget.setAccessibleName(name)
+    widget.clicked.connect(lambda: slot())
+    return widget
 
 
-def side_by_side(*parts: QWidget | str | None) -> QWidget:
+def hbox(*parts: QWidget | str | None) -> QWidget:
     """Text labels the widget after it; None is a stretch."""
-    holder = QWidget()
-    layout: QBoxLayout = QHBoxLayout(holder)
+    container = QWidget()
+    layout: QBoxLayout = QHBoxLayout(container)
     layout.setContentsMargins(0, 0, 0, 0)
     for part, following in zip(parts, [*parts[1:], None], strict=True):
         if part is None:
@@ -96,7 +96,7 @@ def side_by_side(*parts: QWidget | str | None) -> QWidget:
                 following.setAccessibleName(part)
         else:
             layout.addWidget(part, isinstance(part, QComboBox) and None not in parts)
-    return holder
+    return container
 
 
 class Picker(QComboBox):
@@ -109,16 +109,16 @@ class Picker(QComboBox):
         self.setMinimumContentsLength(width)
         self.setMaxVisibleItems(24)
         self.setFocusPolicy(QtCore.Qt.FocusPolicy.StrongFocus)
-        self.activated.connect(lambda place: picked(self._choices[place][1]))
+        self.activated.connect(lambda index: picked(self._choices[index][1]))
 
-    def offer(self, choices: Choices, current: Any) -> None:
+    def set_choices(self, choices: Choices, current: Any) -> None:
         """A current value that is not among the choices is shown too, so that nothing set is hidden."""
         if current not in [value for _, value in choices]:
             choices = [*choices, ("" if current is None else str(current), current)]
         if choices != self._choices:
             self._choices = choices
             self.clear()
-            self.addItems([words for words, _ in choices])
+            self.addItems([text for text, _ in choices])
         self.setCurrentIndex([value for _, value in choices].index(current))
 
     def showPopup(self) -> None:

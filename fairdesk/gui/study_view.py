@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton, QSplitter, QTabWidget, QVBoxLayout, QWidget
 
 from fairdesk.gui import dialogs
-from fairdesk.gui.documents import finish_typing
+from fairdesk.gui.controllers.projects import commit_editing
 from fairdesk.gui.pages.causes import CausesPage
 from fairdesk.gui.pages.data import DataPage
 from fairdesk.gui.pages.disparities import DisparitiesPage
@@ -18,30 +18,30 @@ from fairdesk.gui.pages.roc import RocPage
 from fairdesk.gui.pages.summary import SummaryPage
 from fairdesk.gui.pages.tradeoff import TradeOffPage
 from fairdesk.gui.panels.sidebar import Sidebar
-from fairdesk.gui.status import Status
-from fairdesk.gui.widgets import label
-from fairdesk.gui.workspace import Workspace
+from fairdesk.gui.state import StudyState
+from fairdesk.gui.widgets.basic import label
+from fairdesk.gui.widgets.status_bar import StatusBar
 
 if TYPE_CHECKING:
     from fairdesk.gui.main_window import MainWindow
 
 
-class Desk(QWidget):
-    def __init__(self, window: "MainWindow", workspace: Workspace, page: int | None = None) -> None:
+class StudyView(QWidget):
+    def __init__(self, window: "MainWindow", state: StudyState, page: int | None = None) -> None:
         super().__init__()
-        self._window, self._workspace, voice = window, workspace, window.voice
-        tr, handouts, workspace.voice = voice.tr, window.handouts, voice
-        self.sidebar = Sidebar(workspace, voice, self.run, lambda: self.show_page("data"))
-        self.status = Status(voice, [workspace.worker, handouts.worker], self.cancel)
+        self._window, self._state, voice = window, state, window.voice
+        tr, exports, state.voice = voice.tr, window.exports, voice
+        self.sidebar = Sidebar(state, voice, self.run, lambda: self.show_page("data"))
+        self.status = StatusBar(voice, [state.worker, exports.worker], self.cancel)
         self.pages: dict[str, Page] = {
-            "summary": SummaryPage(workspace, voice),
-            "data": DataPage(workspace, voice),
-            "disparities": DisparitiesPage(workspace, voice),
-            "causes": CausesPage(workspace, voice),
-            "tradeoff": TradeOffPage(workspace, voice, handouts),
-            "roc": RocPage(workspace, voice),
-            "report": ReportPage(workspace, voice, handouts),
-            "periods": PeriodsPage(workspace, voice, handouts),
+            "summary": SummaryPage(state, voice),
+            "data": DataPage(state, voice),
+            "disparities": DisparitiesPage(state, voice),
+            "causes": CausesPage(state, voice),
+            "tradeoff": TradeOffPage(state, voice, exports),
+            "roc": RocPage(state, voice),
+            "report": ReportPage(state, voice, exports),
+            "periods": PeriodsPage(state, voice, exports),
         }
         self.tabs = QTabWidget()
         self.tabs.setDocumentMode(True)
@@ -60,28 +60,28 @@ class Desk(QWidget):
             self._split.setSizes([340, 1020])
         self._split.splitterMoved.connect(lambda: window.preferences.put_layout("desk", self._split.saveState()))
         _stack(self, self._split, self.status)
-        self.tabs.setCurrentIndex(page if page is not None else 0 if workspace.results else 1)
+        self.tabs.setCurrentIndex(page if page is not None else 0 if state.results else 1)
         self.tabs.currentChanged.connect(self._mark)
-        workspace.view_changed.connect(self._mark)
-        workspace.run_started.connect(self._on_run)
+        state.view_changed.connect(self._mark)
+        state.run_started.connect(self._on_run)
         self._mark()
 
     def run(self) -> None:
-        finish_typing()
+        commit_editing()
         for section in ("data", "demographics"):
-            path = self._workspace.draft.get((section, "file"))
+            path = self._state.draft.get((section, "file"))
             if path and not Path(path).exists():
                 voice = self._window.voice
                 if not (
                     found := dialogs.ask_to_open(self, voice, voice.tr("Where is {file} now?", file=Path(path).name))
                 ):
                     break
-                self._workspace.set((section, "file"), str(found))
-        self._workspace.run()
+                self._state.set((section, "file"), str(found))
+        self._state.run()
 
     def cancel(self) -> None:
-        self._workspace.worker.cancel()
-        self._window.handouts.cancel()
+        self._state.worker.cancel()
+        self._window.exports.cancel()
 
     def show_page(self, name: str) -> None:
         self.tabs.setCurrentWidget(self.pages[name])
@@ -92,9 +92,9 @@ class Desk(QWidget):
 
     def _mark(self) -> None:
         """Results that do not answer to the settings are never shown as current."""
-        workspace, tr = self._workspace, self._window.voice.tr
-        results, stale, text = workspace.results, workspace.stale, ""
-        if stale and workspace.running:
+        state, tr = self._state, self._window.voice.tr
+        results, stale, text = state.results, state.stale, ""
+        if stale and state.running:
             text = tr("Out of date: these results are being brought up to date.")
         elif stale == "data":
             text = tr(
@@ -103,22 +103,22 @@ class Desk(QWidget):
             )
         elif stale:
             text = tr("Out of date: the settings have changed since these results. Run the study again.")
-        elif results and not results.complete and not workspace.running:
+        elif results and not results.complete and not state.running:
             text = tr("This run was stopped early, so some policies, the choices or the causes are missing.")
-        elif workspace.lost_choice:
+        elif state.lost_choice:
             text = tr(
                 "The policy that you chose, {policy}, has changed with the settings or is gone. Choose again.",
-                policy=workspace.lost_choice,
+                policy=state.lost_choice,
             )
         page = self.tabs.currentWidget()
         if isinstance(page, Page) and self.banner.parent() is not page:
-            page.stack.insertWidget(0, self.banner)
+            page.outer.insertWidget(0, self.banner)
         self.banner.setText(text)
         self.banner.setVisible(bool(text))
 
 
-def _stack(holder: QWidget, *parts: QWidget) -> None:
-    layout = QVBoxLayout(holder)
+def _stack(container: QWidget, *parts: QWidget) -> None:
+    layout = QVBoxLayout(container)
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(0)
     for part in parts:

@@ -13,20 +13,20 @@ from fairdesk.engine.project import SUFFIX, Project, load_project, save_project
 from fairdesk.engine.study import load_study, save_study
 from fairdesk.engine.text import say
 from fairdesk.gui import dialogs
-from fairdesk.gui.workspace import Workspace
+from fairdesk.gui.state import StudyState
 
 if TYPE_CHECKING:
     from fairdesk.gui.main_window import MainWindow
 
 
-def finish_typing() -> None:
+def commit_editing() -> None:
     """A field hands over its text as it loses the focus, which a shortcut or a menu does not take from it."""
     if field := QApplication.focusWidget():
         field.clearFocus()
         field.setFocus()
 
 
-class Documents(QObject):
+class ProjectController(QObject):
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)
         self._window = window
@@ -36,7 +36,7 @@ class Documents(QObject):
         """A project, a study, a saved policy to apply, or a data file to start a study from."""
         window, path, kind = self._window, path.absolute(), path.suffix.casefold()
         if kind == ".fairpolicy":
-            return window.handouts.apply_saved(path)
+            return window.exports.apply_saved(path)
         try:
             if not path.exists():
                 raise FairDeskError(say("file.missing", file=str(path)))
@@ -45,18 +45,18 @@ class Documents(QObject):
             return self._refuse(error)
         if not self.release():
             return None
-        window.preferences.remember(path)
+        window.preferences.add_recent(path)
         if project:
-            workspace = self._adopt(Workspace.of_project(window, project, path if kind == SUFFIX else None))
+            state = self._adopt(StudyState.of_project(window, project, path if kind == SUFFIX else None))
             # A file that was audited in parts may not fit in memory.
-            return None if project.results and project.results.causes_skipped else workspace.read()
+            return None if project.results and project.results.causes_skipped else state.read()
         french = {"language": "fr", "profile": "france"} if window.voice.language == "fr" else {}
-        return self._adopt(Workspace(window, Draft({"data": {"file": str(path)}, **french}))).read(suggest=True)
+        return self._adopt(StudyState(window, Draft({"data": {"file": str(path)}, **french}))).read(suggest=True)
 
     def open_sample(self, name: str) -> None:
         if self.release():
             study = load_study(sample_study(name)).model_copy(update={"language": self._window.voice.language})
-            self._adopt(Workspace.of_project(self._window, Project(study), None)).run()
+            self._adopt(StudyState.of_project(self._window, Project(study), None)).run()
 
     def recover(self) -> None:
         """The settings and the comment. A project's results and periods come back from its file, as last saved."""
@@ -66,9 +66,9 @@ class Documents(QObject):
             project = load_project(path) if path else None
         except FairDeskError:
             project = path = None
-        workspace = Workspace(window, Draft(kept["settings"]), path, project)
-        workspace.comment, workspace.modified = kept["comment"], True
-        self._adopt(workspace).read()
+        state = StudyState(window, Draft(kept["settings"]), path, project)
+        state.comment, state.modified = kept["comment"], True
+        self._adopt(state).read()
 
     def close(self) -> None:
         if self.release():
@@ -77,29 +77,29 @@ class Documents(QObject):
     def release(self) -> bool:
         """Whether the open work may be put away: it is saved, or the user lets it go."""
         window, buttons = self._window, QMessageBox.StandardButton
-        finish_typing()
-        if window.workspace and window.workspace.modified:
+        commit_editing()
+        if window.state and window.state.modified:
             question = window.voice.tr("Save this work as a project before closing it?")
             answer = dialogs.ask(
                 window, question, buttons.Save | buttons.Discard | buttons.Cancel, window.voice.tr("Don't save")
             )
             if answer != buttons.Discard and not (answer == buttons.Save and self.save()):
                 return False
-        if window.workspace:
-            window.workspace.view_changed.disconnect(self._keep)
+        if window.state:
+            window.state.view_changed.disconnect(self._keep)
             window.preferences.put("recovery", None)
         return True
 
     def save(self, anew: bool = False) -> bool:
-        window, workspace = self._window, self._window.workspace
-        assert workspace
-        finish_typing()
+        window, state = self._window, self._window.state
+        assert state
+        commit_editing()
         try:
-            project = workspace.project()
+            project = state.project()
         except FairDeskError as error:
-            workspace.fail(error)
+            state.fail(error)
             return False
-        path = None if anew else workspace.path
+        path = None if anew else state.path
         if not (path := path or self._ask(window.voice.tr("Save the project"), SUFFIX)):
             return False
         try:
@@ -107,19 +107,19 @@ class Documents(QObject):
         except FairDeskError as error:
             self._refuse(error)
             return False
-        workspace.path, workspace.modified = path, False
-        workspace.view_changed.emit()
+        state.path, state.modified = path, False
+        state.view_changed.emit()
         self._saved(path)
         return True
 
     def save_study(self) -> None:
-        window, workspace = self._window, self._window.workspace
-        assert workspace
-        finish_typing()
+        window, state = self._window, self._window.state
+        assert state
+        commit_editing()
         try:
-            study = workspace.draft.study()
+            study = state.draft.study()
         except FairDeskError as error:
-            return workspace.fail(error)
+            return state.fail(error)
         if path := self._ask(window.voice.tr("Save the study file"), ".toml"):
             try:
                 save_study(study, path)
@@ -129,29 +129,29 @@ class Documents(QObject):
         return None
 
     def _ask(self, title: str, suffix: str) -> Path | None:
-        workspace = self._window.workspace
-        assert workspace
-        return dialogs.ask_to_save(self._window, self._window.voice, title, workspace.stem + suffix)
+        state = self._window.state
+        assert state
+        return dialogs.ask_to_save(self._window, self._window.voice, title, state.stem + suffix)
 
     def _saved(self, path: Path) -> None:
-        self._window.preferences.remember(path)
-        if self._window.desk:
-            self._window.desk.status.say(self._window.voice.tr("Saved {file}", file=str(path)))
+        self._window.preferences.add_recent(path)
+        if self._window.view:
+            self._window.view.status.show_message(self._window.voice.tr("Saved {file}", file=str(path)))
 
     def _refuse(self, error: FairDeskError) -> None:
-        dialogs.tell(self._window, self._window.voice.word(error.message), warning=True)
+        dialogs.inform(self._window, self._window.voice.word(error.message), warning=True)
 
-    def _adopt(self, workspace: Workspace) -> Workspace:
-        self._window.adopt(workspace)
-        workspace.view_changed.connect(self._keep)
-        return workspace
+    def _adopt(self, state: StudyState) -> StudyState:
+        self._window.adopt(state)
+        state.view_changed.connect(self._keep)
+        return state
 
     def _keep(self) -> None:
         """Unsaved settings are written to the preferences as they change, and taken out again on a clean close."""
-        workspace, kept = self._window.workspace, None
-        if workspace and workspace.modified:
-            path = workspace.path and str(workspace.path)
-            kept = {"settings": workspace.draft.settings, "comment": workspace.comment, "project": path}
+        state, kept = self._window.state, None
+        if state and state.modified:
+            path = state.path and str(state.path)
+            kept = {"settings": state.draft.settings, "comment": state.comment, "project": path}
         if kept != self._kept:
             self._kept = kept
             self._window.preferences.put("recovery", kept)

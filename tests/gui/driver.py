@@ -10,21 +10,21 @@ from fairdesk.gui.preferences import Preferences
 from tests.engine.lender import REPAIR, loans, study_of, written
 
 LEFT = Qt.MouseButton.LeftButton
-PATIENCE_MS = 180_000
+TIMEOUT_MS = 180_000
 QUICK = REPAIR | {"methods": ["cutoff", "flip", "group_cutoffs"]}
 
 
-class Officer:
+class WindowDriver:
     """`paths` are the answers to the next file dialogs, and `answer` that to any question. `told` is what was said."""
 
     def __init__(self, qtbot, monkeypatch):
-        self.qtbot, self.paths, self.told, self.asked, self.faults = qtbot, [], [], [], []
+        self.qtbot, self.paths, self.messages, self.questions, self.faults = qtbot, [], [], [], []
         self.answer = QMessageBox.StandardButton.Discard
         for name in ("ask_to_open", "ask_to_save", "ask_for_folder"):
             monkeypatch.setattr(dialogs, name, lambda *_: self.paths.pop(0))
-        monkeypatch.setattr(dialogs, "tell", lambda _, text, warning=False: self.told.append(text))
-        monkeypatch.setattr(dialogs, "ask", lambda _, text, *buttons: self.asked.append(text) or self.answer)
-        monkeypatch.setattr(dialogs, "tell_fault", lambda _, voice, error: self.faults.append(error))
+        monkeypatch.setattr(dialogs, "inform", lambda _, text, warning=False: self.messages.append(text))
+        monkeypatch.setattr(dialogs, "ask", lambda _, text, *buttons: self.questions.append(text) or self.answer)
+        monkeypatch.setattr(dialogs, "show_fault", lambda _, voice, error: self.faults.append(error))
         monkeypatch.setattr(dialogs, "ask_for_text", lambda _, question, default: default)
         Preferences().put("language", "en")
         self.start()
@@ -34,7 +34,7 @@ class Officer:
         self.window.resize(1366, 740)
         self.window.show()
 
-    def leave(self):
+    def close(self):
         self.answer = QMessageBox.StandardButton.Discard
         assert self.window.close()
         assert not [thread for thread in self.window.findChildren(QThread) if thread.isRunning()]
@@ -42,28 +42,26 @@ class Officer:
         self.qtbot.wait(1)
 
     @property
-    def workspace(self):
-        return self.window.workspace
+    def state(self):
+        return self.window.state
 
     @property
     def panels(self):
-        return self.window.desk.sidebar.panels
+        return self.window.view.sidebar.panels
 
-    def let_it_draw(self):
+    def process_events(self):
         """Counted in turns of the event loop, since one slow turn can outlast any short wait."""
         for _ in range(4):
             self.qtbot.wait(1)
 
     def wait(self):
-        workspace = self.workspace
-        self.let_it_draw()
+        state = self.state
+        self.process_events()
         self.qtbot.waitUntil(
-            lambda: (
-                not (self.window.handouts.busy or (workspace and (workspace.worker.busy or workspace.errands.busy)))
-            ),
-            timeout=PATIENCE_MS,
+            lambda: not (self.window.exports.busy or (state and (state.worker.busy or state.comparer.busy))),
+            timeout=TIMEOUT_MS,
         )
-        self.let_it_draw()
+        self.process_events()
 
     def open(self, path):
         self.paths.append(path)
@@ -79,7 +77,7 @@ class Officer:
 
     def run(self):
         self.click("▶  Run")
-        assert self.workspace.error is None
+        assert self.state.error is None
 
     def menu(self, name, *paths):
         self.paths += paths
@@ -88,14 +86,14 @@ class Officer:
         self.wait()
 
     def page(self, name):
-        bar = self.window.desk.tabs.tabBar()
-        self.qtbot.mouseClick(bar, LEFT, pos=bar.tabRect(list(self.window.desk.pages).index(name)).center())
-        self.let_it_draw()
-        return self.window.desk.pages[name]
+        bar = self.window.view.tabs.tabBar()
+        self.qtbot.mouseClick(bar, LEFT, pos=bar.tabRect(list(self.window.view.pages).index(name)).center())
+        self.process_events()
+        return self.window.view.pages[name]
 
-    def click(self, words, wait=True):
+    def click(self, text, wait=True):
         (button,) = (
-            each for each in self.window.findChildren(QAbstractButton) if each.isVisible() and each.text() == words
+            each for each in self.window.findChildren(QAbstractButton) if each.isVisible() and each.text() == text
         )
         assert button.isEnabled()
         button.click()
@@ -108,12 +106,12 @@ class Officer:
         )
         return found
 
-    def pick(self, title, words):
+    def pick(self, title, text):
         """In a list that is named `title`, or in that very list. A count of rows after the words is passed over."""
         box = self.field(title) if isinstance(title, str) else title
-        place = [box.itemText(row).split("  ")[0] for row in range(box.count())].index(words)
+        index = [box.itemText(row).split("  ")[0] for row in range(box.count())].index(text)
         box.showPopup()
-        view, index = box.view(), box.model().index(place, 0)
+        view, index = box.view(), box.model().index(index, 0)
         view.scrollTo(index)
         view.setCurrentIndex(index)
         self.qtbot.keyClick(view, Qt.Key.Key_Space if hasattr(box, "toggle") else Qt.Key.Key_Return)
@@ -129,8 +127,8 @@ class Officer:
         self.qtbot.keyClick(line, Qt.Key.Key_Return)
         self.wait()
 
-    def reads(self, holder=None):
-        return " ".join(each.text() for each in (holder or self.window).findChildren(QLabel) if each.isVisible())
+    def visible_text(self, container=None):
+        return " ".join(each.text() for each in (container or self.window).findChildren(QLabel) if each.isVisible())
 
     def copied(self, table):
         table.copy(everything=True)

@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QSlider
 
 from fairdesk.engine.text import Voice
 from fairdesk.gui.form import Form
-from fairdesk.gui.widgets import ink, label
-from fairdesk.gui.workspace import Workspace
+from fairdesk.gui.state import StudyState
+from fairdesk.gui.widgets.basic import label, text_colour
 
-KEYS_SETTLE_MS = 600
+KEY_DELAY_MS = 600
 
 
 class _Slider(QSlider):
@@ -19,30 +19,30 @@ class _Slider(QSlider):
         event.ignore()
 
 
-class ThresholdPanel(Form):
-    def __init__(self, workspace: Workspace, voice: Voice) -> None:
-        super().__init__(workspace, voice)
+class CutoffPanel(Form):
+    def __init__(self, state: StudyState, voice: Voice) -> None:
+        super().__init__(state, voice)
         tr = voice.tr
-        self.slider, self.readout = _Slider(Qt.Orientation.Horizontal), label(colour=ink(None))
+        self.slider, self.readout = _Slider(Qt.Orientation.Horizontal), label(colour=text_colour(None))
         self.slider.setAccessibleName(tr("Cut-off"))
         self.slider.setPageStep(20)
         # Moves that come faster than they can be drawn are answered once, for the last of them.
         self._preview = QTimer(self, singleShot=True, interval=0)
-        self._preview.timeout.connect(lambda: workspace.preview_cutoff(self._cutoff()))
-        self._settle = QTimer(self, singleShot=True, interval=KEYS_SETTLE_MS)
-        self._settle.timeout.connect(self._on_settle)
+        self._preview.timeout.connect(lambda: state.preview_cutoff(self._cutoff()))
+        self._commit = QTimer(self, singleShot=True, interval=KEY_DELAY_MS)
+        self._commit.timeout.connect(self._on_commit)
         self.slider.actionTriggered.connect(self._on_move)
-        self.slider.sliderReleased.connect(lambda: self._settle.start(0))
+        self.slider.sliderReleased.connect(lambda: self._commit.start(0))
         self._moved = False
         tip = tr("The figures and plots follow as you drag. The remedies are found again when you let go.")
-        self.add("", self.slider, load=self._place, tip=tip, shown=lambda: workspace.slider)
-        self.add("", self.readout, load=self._read_out, shown=lambda: workspace.slider)
-        self.note(self._no_slider)
+        self.add("", self.slider, load=self._load_slider, tip=tip, visible=lambda: state.slider)
+        self.add("", self.readout, load=self._load_readout, visible=lambda: state.slider)
+        self.note(self._slider_hint)
         self.number(
             tr("Your cut-off"),
             ("existing", "cutoff"),
             tip=tr("The score from which you approve. With your decision too, it shows the overrides."),
-            shown=lambda: self.get("existing", "score"),
+            visible=lambda: self.get("existing", "score"),
         )
         self.number(
             tr("Model cut-off, %"),
@@ -50,32 +50,32 @@ class ThresholdPanel(Form):
             100,
             hint=tr("break-even"),
             tip=tr("A model approves above this chance of repayment. Left empty, wherever a loan is expected to earn."),
-            shown=lambda: workspace.draft.trains,
+            visible=lambda: state.draft.trains,
         )
         self.number_or_column(
-            tr("A repaid loan earns"), ("money", "gain"), 1, tip=tr("A number, or a column."), shown=self._priced
+            tr("A repaid loan earns"), ("money", "gain"), 1, tip=tr("A number, or a column."), visible=self._has_money
         )
         self.number_or_column(
-            tr("A default loses"), ("money", "loss"), 1, tip=tr("A number, or a column."), shown=self._priced
+            tr("A default loses"), ("money", "loss"), 1, tip=tr("A number, or a column."), visible=self._has_money
         )
         tip = tr("Multiplies the gain and the loss of each loan.")
-        self.column(tr("Times amount"), ("money", "amount"), "number", tip=tip, shown=self._priced)
-        self.line(tr("Currency"), ("money", "currency"), hint=tr("such as EUR"), shown=lambda: self.get("money"))
+        self.column(tr("Times amount"), ("money", "amount"), "number", tip=tip, visible=self._has_money)
+        self.line(tr("Currency"), ("money", "currency"), hint=tr("such as EUR"), visible=lambda: self.get("money"))
         self.note(self._advice)
-        workspace.view_changed.connect(self._read_out)
+        state.view_changed.connect(self._load_readout)
 
-    def _no_slider(self) -> str:
+    def _slider_hint(self) -> str:
         """The slider needs the applicants' scores, which only a run in this window leaves behind."""
-        workspace = self.workspace
-        scored = workspace.draft.trains or self.get("existing", "score")
-        ran = workspace.slider or (workspace.ledger and workspace.results and workspace.results.complete)
+        state = self.state
+        scored = state.draft.trains or self.get("existing", "score")
+        ran = state.slider or (state.ledger and state.results and state.results.complete)
         return self.voice.tr("After a run, a slider here moves the cut-off.") if scored and not ran else ""
 
-    def _priced(self) -> bool:
+    def _has_money(self) -> bool:
         return bool(self.get("outcome") or self.get("money"))
 
     def _advice(self) -> str:
-        if not self._priced():
+        if not self._has_money():
             return self.voice.tr("Money needs an outcome column.")
         if not self.get("money"):
             return self.voice.tr(
@@ -84,42 +84,42 @@ class ThresholdPanel(Form):
         return ""
 
     def _cutoff(self) -> float:
-        stops = self.workspace.slider.stops if self.workspace.slider else [0.0]
+        stops = self.state.slider.stops if self.state.slider else [0.0]
         return stops[min(self.slider.sliderPosition(), len(stops) - 1)]
 
     def _on_move(self) -> None:
         self._moved = True
         self._preview.start()
         if not self.slider.isSliderDown():
-            self._settle.start(KEYS_SETTLE_MS)
+            self._commit.start(KEY_DELAY_MS)
 
-    def _on_settle(self) -> None:
+    def _on_commit(self) -> None:
         if self._moved and not self.slider.isSliderDown():
             # The handle counts as held until the run has begun, or the new setting would put it back.
-            self.workspace.settle_cutoff(self._cutoff())
+            self.state.settle_cutoff(self._cutoff())
             self._moved = False
 
-    def _place(self) -> None:
-        slider = self.workspace.slider
-        if slider and not self._moved and not self.workspace.running:
+    def _load_slider(self) -> None:
+        slider = self.state.slider
+        if slider and not self._moved and not self.state.running:
             self.slider.setRange(0, len(slider.stops) - 1)
             self.slider.setValue(
                 len(slider.stops) // 2 if slider.start is None else bisect_left(slider.stops, slider.start)
             )
 
-    def _read_out(self) -> None:
-        workspace, tr = self.workspace, self.voice.tr
-        if not (workspace.slider and workspace.shown and workspace.results):
+    def _load_readout(self) -> None:
+        state, tr = self.state, self.voice.tr
+        if not (state.slider and state.shown and state.results):
             return
-        moved = workspace.shown is not workspace.results
-        cutoff = self._cutoff() if moved else workspace.slider.start
-        if cutoff is None or not (moved or workspace.slider.setting):
+        moved = state.shown is not state.results
+        cutoff = self._cutoff() if moved else state.slider.start
+        if cutoff is None or not (moved or state.slider.setting):
             self.readout.setText(tr("Drag to try one cut-off on the score."))
             return
-        total = (workspace.shown.candidates[workspace.focus.policy] if moved else workspace.shown.base).total
+        total = (state.shown.candidates[state.focus.policy] if moved else state.shown.base).total
         values = {"cutoff": cutoff, "rate": total.rate("approval_rate")}
         self.readout.setText(
             tr("Cut-off {cutoff:percent}: {rate:percent} are approved.", **values)
-            if workspace.slider.is_chance
+            if state.slider.is_chance
             else tr("Cut-off {cutoff:exact}: {rate:percent} are approved.", **values)
         )

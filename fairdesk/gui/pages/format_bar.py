@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from fairdesk.engine.data.table import Layout
 from fairdesk.engine.text import Voice, say
-from fairdesk.gui.widgets import Choices, Picker, side_by_side
-from fairdesk.gui.workspace import Workspace
+from fairdesk.gui.state import StudyState
+from fairdesk.gui.widgets.basic import Choices, Picker, hbox
 
 HEADER_ROWS = 30
 UNNAMED_SHEETS = 12
@@ -22,10 +22,10 @@ ENCODINGS = {
 }
 
 
-class LayoutBar(QWidget):
-    def __init__(self, workspace: Workspace, voice: Voice) -> None:
+class FormatBar(QWidget):
+    def __init__(self, state: StudyState, voice: Voice) -> None:
         super().__init__()
-        self._workspace, self._voice, tr = workspace, voice, voice.tr
+        self._state, self._voice, tr = state, voice, voice.tr
         titles = {
             "sheet": tr("Sheet"),
             "header_row": tr("Header row"),
@@ -33,30 +33,32 @@ class LayoutBar(QWidget):
             "decimal": tr("Decimal mark"),
             "encoding": tr("Encoding"),
         }
-        self.pickers = {key: Picker(partial(workspace.set, ("data", key)), 4) for key in titles}
+        self.pickers = {key: Picker(partial(state.set, ("data", key)), 4) for key in titles}
         for picker in self.pickers.values():
             picker.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
             picker.setMinimumWidth(60)
-        self._holders = {key: side_by_side(titles[key], picker) for key, picker in self.pickers.items()}
+        self._containers = {key: hbox(titles[key], picker) for key, picker in self.pickers.items()}
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        for holder in self._holders.values():
-            holder.setMaximumWidth(340)
-            layout.addWidget(holder)
+        for container in self._containers.values():
+            container.setMaximumWidth(340)
+            layout.addWidget(container)
         layout.addStretch(1)
 
     def load(self) -> None:
-        workspace, tr = self._workspace, self._voice.tr
-        found = workspace.inventory.table.layout if workspace.inventory else None
+        state, tr = self._state, self._voice.tr
+        found = state.inventory.table.layout if state.inventory else None
         for key, choices in self._choices(found or Layout()).items():
-            given, own = workspace.draft.get(("data", key)), getattr(found, key, None)
-            words = next((words for words, value in choices if value == own), own)
-            automatic = tr("(find it)") if given is not None or own is None else tr("{value} (found)", value=words)
-            self.pickers[key].offer([(automatic, None), *choices], given)
+            given, detected = state.draft.get(("data", key)), getattr(found, key, None)
+            text = next((text for text, value in choices if value == detected), detected)
+            automatic = tr("(find it)") if given is not None or detected is None else tr("{value} (found)", value=text)
+            self.pickers[key].set_choices([(automatic, None), *choices], given)
             # A file that could not be read may be of any format, so every setting is on offer.
             if key == "decimal" and found and found.separator:
-                own = own or "."
-            self._holders[key].setVisible(given is not None or own is not None or (found is None and workspace.unread))
+                detected = detected or "."
+            self._containers[key].setVisible(
+                given is not None or detected is not None or (found is None and state.unread)
+            )
 
     def _choices(self, found: Layout) -> dict[str, Choices]:
         word = self._voice.word

@@ -9,12 +9,12 @@ from fairdesk.engine.files import write_file
 from fairdesk.export.figures import png_bytes
 from fairdesk.export.folder import file_name
 from fairdesk.gui import dialogs
-from fairdesk.gui.widgets import is_dark, tooltip
+from fairdesk.gui.widgets.basic import is_dark, tooltip
 from fairdesk.plots.chart import Chart
 from fairdesk.plots.style import DARK, LIGHT, Theme
 
-LEAST_HEIGHT = 170
-SQUEEZE = 0.75
+MIN_HEIGHT = 170
+ROW_SCALE = 0.75
 """Rows are drawn this much closer than in an export before the plot scrolls."""
 
 
@@ -22,32 +22,32 @@ def theme() -> Theme:
     return DARK if is_dark() else LIGHT
 
 
-class Frame(QScrollArea):
+class PlotView(QScrollArea):
     def __init__(self, chart: Chart) -> None:
         super().__init__(widgetResizable=True)
         self.chart, tr = chart, chart.voice.tr
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setWidget(chart)
-        self.setMinimumHeight(LEAST_HEIGHT)
+        self.setMinimumHeight(MIN_HEIGHT)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         menu = QMenu(self)
         menu.addAction(tr("Copy the plot")).triggered.connect(self.copy)
         menu.addAction(tr("Save the plot as PNG…")).triggered.connect(self.save)
         self.addActions(menu.actions())
-        self._more = QToolButton(self, autoRaise=True)
-        self._more.setText("⋯")
-        self._more.setAccessibleName(tr("Copy or save the plot"))
-        self._more.setToolTip(tooltip(tr("Copy or save the plot")))
-        self._more.setMenu(menu)
-        self._more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        self._more.setStyleSheet("QToolButton::menu-indicator { image: none }")
-        self._more.setFixedSize(26, 22)
-        chart.title.setContentsMargins(0, 0, self._more.width(), 0)
+        self._button = QToolButton(self, autoRaise=True)
+        self._button.setText("⋯")
+        self._button.setAccessibleName(tr("Copy or save the plot"))
+        self._button.setToolTip(tooltip(tr("Copy or save the plot")))
+        self._button.setMenu(menu)
+        self._button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self._button.setStyleSheet("QToolButton::menu-indicator { image: none }")
+        self._button.setFixedSize(26, 22)
+        chart.title.setContentsMargins(0, 0, self._button.width(), 0)
 
     def fit(self, drawn: bool) -> None:
         """After a drawing."""
-        self.chart.setMinimumHeight(int(SQUEEZE * self.chart.wanted_height))
+        self.chart.setMinimumHeight(int(ROW_SCALE * self.chart.wanted_height))
         self.setVisible(drawn)
 
     def copy(self) -> None:
@@ -61,8 +61,8 @@ class Frame(QScrollArea):
             try:
                 write_file(path, png_bytes(self.chart.picture()))
             except FairDeskError as error:
-                dialogs.tell(self, voice.word(error.message), warning=True)
+                dialogs.inform(self, voice.word(error.message), warning=True)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._more.move(self.viewport().width() - self._more.width() - 2, 4)
+        self._button.move(self.viewport().width() - self._button.width() - 2, 4)

@@ -23,15 +23,15 @@ from fairdesk.export.bundle import export_files, report_file
 from fairdesk.export.figures import draw_figures
 from fairdesk.export.folder import file_name, write_folder
 from fairdesk.gui import dialogs
-from fairdesk.gui.documents import finish_typing
+from fairdesk.gui.controllers.projects import commit_editing
+from fairdesk.gui.state import StudyState
 from fairdesk.gui.worker import Job, Worker
-from fairdesk.gui.workspace import Workspace
 
 if TYPE_CHECKING:
     from fairdesk.gui.main_window import MainWindow
 
 
-class Handouts(QObject):
+class ExportController(QObject):
     """It has its own worker, so that an export does not stop a run."""
 
     def __init__(self, window: "MainWindow") -> None:
@@ -56,12 +56,12 @@ class Handouts(QObject):
     def export(self, kind: str) -> None:
         """`kind` is one format, or `all`."""
         window, tr = self._window, self._window.voice.tr
-        if not (workspace := self._ready()):
+        if not (state := self._ready()):
             return
-        project, ledger = workspace.exported(), workspace.ledger
+        project, ledger = state.exported(), state.ledger
         voice, single = Voice(project.study.language), kind in ("pdf", "docx", "xlsx")
         if single:
-            target = dialogs.ask_to_save(window, window.voice, tr("Export"), f"{workspace.stem}-{tr('report')}.{kind}")
+            target = dialogs.ask_to_save(window, window.voice, tr("Export"), f"{state.stem}-{tr('report')}.{kind}")
         else:
             target = dialogs.ask_for_folder(window, tr("Choose a folder for the results"))
         if not target:
@@ -90,8 +90,8 @@ class Handouts(QObject):
 
     def save_policy(self, name: str) -> None:
         window = self._window
-        if (workspace := self._ready()) and workspace.results:
-            title, results = window.voice.tr("Save the policy"), workspace.results
+        if (state := self._ready()) and state.results:
+            title, results = window.voice.tr("Save the policy"), state.results
             if path := dialogs.ask_to_save(window, window.voice, title, file_name(name, ".fairpolicy")):
                 saved = window.voice.tr("Saved {file}", file=str(path))
                 self._start(
@@ -99,7 +99,7 @@ class Handouts(QObject):
                 )
 
     def apply_candidate(self, name: str) -> None:
-        if (workspace := self._ready()) and (results := workspace.results):
+        if (state := self._ready()) and (results := state.results):
             self._apply(lambda: saved_policy(results, name))
 
     def apply_saved(self, path: Path | None = None) -> None:
@@ -111,9 +111,9 @@ class Handouts(QObject):
 
     def measure_period(self) -> None:
         window, voice, second = self._window, self._window.voice, None
-        if not (workspace := self._ready()):
+        if not (state := self._ready()):
             return
-        project = workspace.exported()
+        project = state.exported()
         if not (path := dialogs.ask_to_open(window, voice, voice.tr("Open the new period's loan file"))):
             return
         if project.study.demographics:
@@ -122,12 +122,12 @@ class Handouts(QObject):
             return
 
         def measured(period: Period) -> None:
-            if workspace is window.workspace and window.desk:
-                workspace.amend(
+            if state is window.state and window.view:
+                state.amend(
                     period=period.label,
-                    periods=Project(project.study, periods=workspace.periods).with_period(period).periods,
+                    periods=Project(project.study, periods=state.periods).with_period(period).periods,
                 )
-                window.desk.show_page("periods")
+                window.view.show_page("periods")
 
         self._start(lambda progress: measure_period(project, path, label, progress, second), measured)
 
@@ -160,24 +160,26 @@ class Handouts(QObject):
                 *map(voice.word, (decisions.headline, *decisions.notes)),
                 voice.tr("Saved {file}", file=str(target)),
             ]
-            dialogs.tell(window, "\n\n".join(told))
+            dialogs.inform(window, "\n\n".join(told))
 
         self._start(decide, tell)
 
-    def _ready(self) -> Workspace | None:
+    def _ready(self) -> StudyState | None:
         """The workspace, if its results may be handed out."""
-        finish_typing()
-        workspace, tr = self._window.workspace, self._window.voice.tr
-        if not workspace or not workspace.results:
+        commit_editing()
+        state, tr = self._window.state, self._window.voice.tr
+        if not state or not state.results:
             return None
-        if workspace.running:
-            dialogs.tell(
+        if state.running:
+            dialogs.inform(
                 self._window, tr("The study is still running. Wait for it, or cancel it to keep what is done.")
             )
-        elif workspace.stale == "settings":
-            dialogs.tell(self._window, tr("The settings have changed since these results. Run the study again first."))
+        elif state.stale == "settings":
+            dialogs.inform(
+                self._window, tr("The settings have changed since these results. Run the study again first.")
+            )
         else:
-            return workspace
+            return state
         return None
 
     def _draw(self, drawing: Iterator[Figure], figures: list[Figure], done: Callable[[list[Figure]], None]) -> None:
@@ -193,7 +195,7 @@ class Handouts(QObject):
 
     def _start(self, work: Callable[[Progress], Any], done: Callable[[Any], None]) -> None:
         if self.worker.busy:
-            return dialogs.tell(
+            return dialogs.inform(
                 self._window, self._window.voice.tr("The last file is still being written. Try again in a moment.")
             )
         return self.worker.start(Job(lambda progress, _: work(progress), done, self._failed))
@@ -201,10 +203,10 @@ class Handouts(QObject):
     def _failed(self, error: Exception) -> None:
         self._say("")
         if isinstance(error, FairDeskError):
-            dialogs.tell(self._window, self._window.voice.word(error.message), warning=True)
+            dialogs.inform(self._window, self._window.voice.word(error.message), warning=True)
         else:
             self._window.report_fault(error)
 
     def _say(self, text: str) -> None:
-        if self._window.desk:
-            self._window.desk.status.say(text)
+        if self._window.view:
+            self._window.view.status.show_message(text)

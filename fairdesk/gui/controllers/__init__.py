@@ -1,0 +1,1 @@
+"""The actions on a study, a project and its results."""
