@@ -15,7 +15,7 @@ from fairdesk.gui.main_window import MainWindow
 
 
 class Application(QApplication):
-    """macOS hands over a double-clicked project as an event, where other systems give an argument."""
+    """Emits `opened` for a double-clicked project, which macOS sends as an event."""
 
     opened = Signal(Path)
 
@@ -28,7 +28,7 @@ class Application(QApplication):
 def open_window(path: Path | None) -> int:
     if path and not path.exists():
         raise FairDeskError(say("file.missing", file=str(path)))
-    # With no display Qt aborts the process, in words that help nobody.
+    # With no display Qt aborts the process, with an obscure message.
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
         raise FairDeskError(say("window.no_display"))
     application = Application(["fairdesk"])

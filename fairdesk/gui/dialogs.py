@@ -1,4 +1,4 @@
-"""Asking for files, and telling the user things."""
+"""File dialogs and message boxes."""
 
 from pathlib import Path
 
@@ -6,6 +6,7 @@ from PySide6 import QtCore
 from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageBox, QWidget
 
 from fairdesk import __version__
+from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.text import Voice
 from fairdesk.gui.preferences import Preferences
 
@@ -19,15 +20,15 @@ def ask_to_open(parent: QWidget, voice: Voice, title: str, patterns: str = DATA_
 
 
 def ask_to_save(parent: QWidget, voice: Voice, title: str, name: str) -> Path | None:
-    """The answer has the ending of `name`."""
+    """The path gets the suffix of `name`."""
     suffix = Path(name).suffix
     typed, _ = QFileDialog.getSaveFileName(parent, title, str(Preferences().folder / name), f"*{suffix}")
     if not typed or Path(typed).suffix.casefold() == suffix:
         return Path(typed) if typed else None
     # The dialog asked about replacing the name as it was typed, which is another file.
-    path, buttons = Path(typed + suffix), QMessageBox.StandardButton
+    path = Path(typed + suffix)
     question = voice.tr("{file} exists. Replace it?", file=path.name)
-    return path if not path.exists() or ask(parent, question, buttons.Yes | buttons.No) == buttons.Yes else None
+    return path if not path.exists() or confirm(parent, question) else None
 
 
 def ask_for_folder(parent: QWidget, title: str) -> Path | None:
@@ -56,15 +57,30 @@ def ask(
     return QMessageBox.StandardButton(box.exec())
 
 
+def confirm(parent: QWidget, text: str) -> bool:
+    buttons = QMessageBox.StandardButton
+    return ask(parent, text, buttons.Yes | buttons.No) == buttons.Yes
+
+
 def inform(parent: QWidget, text: str, warning: bool = False) -> None:
     icon = QMessageBox.Icon.Warning if warning else QMessageBox.Icon.Information
     _box(parent, icon, text, QMessageBox.StandardButton.Ok).open()
 
 
+def show_error(parent: QWidget, voice: Voice, error: Exception) -> None:
+    if isinstance(error, FairDeskError):
+        inform(parent, voice.word(error.message), warning=True)
+    else:
+        show_fault(parent, voice, error)
+
+
 def show_fault(parent: QWidget, voice: Voice, error: BaseException) -> None:
+    """Log and show an unexpected error."""
+    import logging
     import platform
     import traceback
 
+    logging.getLogger("fairdesk").error("Unexpected error", exc_info=error)
     text = voice.tr("Something went wrong inside FairDesk. Your settings and results are kept, and can be saved.")
     box = _box(parent, QMessageBox.Icon.Critical, text, QMessageBox.StandardButton.Close)
     details = f"FairDesk {__version__}, {platform.platform()}\n\n{''.join(traceback.format_exception(error))}"

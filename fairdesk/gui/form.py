@@ -1,4 +1,4 @@
-"""Rows of settings, each tied to a key of the study, with room beneath it for what is wrong with it."""
+"""A form whose rows each edit one setting of the study and show its error."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -10,11 +10,12 @@ from typing import Any
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLabel, QLineEdit, QSizePolicy, QWidget
 
+from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.explore.draft import Key
-from fairdesk.engine.study.cells import cell_key, cell_text
+from fairdesk.engine.study.cells import UNKNOWN, cell_key, cell_text
 from fairdesk.engine.text import Voice
 from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import Choices, Picker, escape_mnemonic, label, text_colour, tooltip
+from fairdesk.gui.widgets.basic import Choices, Picker, by_name, escape_mnemonic, label, tooltip
 from fairdesk.gui.widgets.multi_select import MultiSelect
 
 Condition = Callable[[], object]
@@ -22,7 +23,7 @@ Condition = Callable[[], object]
 
 @dataclass
 class Row:
-    """`key` gives the setting as errors name it. `load` fills the widget from the draft."""
+    """One setting's widgets. `load` fills them from the draft."""
 
     key: Callable[[], Key]
     widget: QWidget
@@ -32,7 +33,7 @@ class Row:
 
 
 def read_number(text: str, voice: Voice, scale: float = 1.0) -> float | str | None:
-    """What is not a number stays as it was typed, for the study's checks to refuse beside its field."""
+    """Parse a typed number. Other text is kept, for the study's checks to refuse."""
     plain = re.sub(r"[\s%]", "", text).replace("−", "-")
     grouped = voice.language == "en" and re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", plain)
     plain = plain.replace(",", "" if grouped else ".")
@@ -47,7 +48,7 @@ def show_number(value: Any, voice: Voice, scale: float = 1.0) -> str:
 
 
 def split_list(text: str) -> list[str]:
-    """A semicolon parts the items, and so does a comma with a space after it."""
+    """Split at a semicolon, or at a comma and a space."""
     return [item.strip() for item in re.split(r";|,\s", text) if item.strip()]
 
 
@@ -61,12 +62,24 @@ class Form(QWidget):
         self._form.setVerticalSpacing(4)
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self._form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
+        self.build()
+
+    def build(self) -> None:
+        """A subclass adds its rows here."""
 
     def get(self, *key: str | int, default: Any = None) -> Any:
         return self.state.draft.get(key, default)
 
     def column_names(self, *types: str) -> list[str]:
         return self.state.inventory.names(*types) if self.state.inventory else []
+
+    def group_choices(self, attribute: str) -> Choices:
+        inventory = self.state.inventory
+        try:
+            names = inventory.group_names(self.state.draft, attribute) if inventory else []
+        except FairDeskError:
+            names = []
+        return by_name(name for name in names if name != UNKNOWN)
 
     def load(self) -> None:
         for row in self.rows:
@@ -81,7 +94,7 @@ class Form(QWidget):
         return next(row.widget for row in self.rows if row.key() == key)
 
     def closest_row(self, setting: str) -> tuple[int, Row | None]:
-        """The visible row whose key has the most steps in common with a setting, and how many."""
+        """The longest key prefix that a visible row shares with `setting`, and that row."""
 
         def steps(row: Row) -> int:
             own = ".".join(map(str, row.key())).split(".") if row.key() else []
@@ -99,7 +112,7 @@ class Form(QWidget):
         self._fit_labels()
 
     def _fit_labels(self) -> None:
-        """Left to itself, the layout cuts off the last lines of a long remark or complaint."""
+        """Give wrapped labels their full height, which QFormLayout cuts off."""
         margins = self._form.contentsMargins()
         for remark in (each for row in self.rows for each in (row.widget, row.error_label) if isinstance(each, QLabel)):
             remark.setMinimumHeight(0)
@@ -124,14 +137,13 @@ class Form(QWidget):
         else:
             self._form.addRow(widget)
         widget.setToolTip(tooltip(tip))
-        self._form.addRow(error_label := label(colour=text_colour("error")))
+        self._form.addRow(error_label := label(tone="error"))
         self.rows.append(Row(key if callable(key) else lambda: key, widget, error_label, load, visible))
 
-    def note(self, text: Callable[[], str], key: Key = (), muted: bool = True) -> QLabel:
+    def note(self, text: Callable[[], str], tone: str = "muted") -> None:
         """A remark, which takes no room while it is empty."""
-        remark = label(colour=text_colour(None) if muted else None)
-        self.add("", remark, key, lambda: remark.setText(text()), visible=text)
-        return remark
+        remark = label(tone=tone)
+        self.add("", remark, load=lambda: remark.setText(text()), visible=text)
 
     def choice(self, title: str, key: Key, choices: Callable[[], Choices], default: Any = None, **row: Any) -> None:
         picker = Picker(lambda value: self.state.set(key, None if value == default else value))
@@ -139,21 +151,21 @@ class Form(QWidget):
 
     def column(self, title: str, key: Key, *types: str, **row: Any) -> None:
         none = (self.voice.tr("(none)"), None)
-        self.choice(title, key, lambda: [none, *((name, name) for name in self.column_names(*types))], **row)
+        self.choice(title, key, lambda: [none, *by_name(self.column_names(*types))], **row)
 
     def multi_select(self, title: str, key: Key, choices: Callable[[], Choices], placeholder: str, **row: Any) -> None:
         box = MultiSelect(lambda values: self.state.set(key, values), placeholder)
         self.add(title, box, key, lambda: box.set_choices(choices(), self.get(*key, default=[])), **row)
 
     def values(self, title: str, key: Key, column: Key, placeholder: str, **row: Any) -> None:
-        """Some of the values of the column that `column` names."""
+        """A multi-select of one column's values."""
         row.setdefault("visible", lambda: self.get(*column))
         self.multi_select(
             title, key, lambda: self.value_choices(self.get(*column), self.get(*key, default=[])), placeholder, **row
         )
 
     def value_choices(self, column: str, checked: Sequence[Any]) -> Choices:
-        """A value that is ticked keeps the form that it has in the study, such as 1 for "1"."""
+        """A column's values. A checked one keeps its type in the study, such as 1 for "1"."""
         own = {cell_key(value): value for value in checked}
         values = self.state.inventory.values(column) if self.state.inventory else []
         tr = self.voice.tr
@@ -179,7 +191,7 @@ class Form(QWidget):
         put: Callable[[Any], None] | None = None,
         **row: Any,
     ) -> None:
-        """`get` and `put` stand in for the key, where what is typed is not the setting itself."""
+        """A line edit. Give `get` and `put` where the text is not the setting itself."""
         line, get_key = QLineEdit(), key if callable(key) else lambda: key
         line.setPlaceholderText(hint)
         line.setMinimumWidth(90)
@@ -199,9 +211,7 @@ class Form(QWidget):
 
     def number(self, title: str, key: Key, scale: float = 1.0, **row: Any) -> None:
         voice = self.voice
-        self.line(
-            title, key, lambda text: read_number(text, voice, scale), lambda n: show_number(n, voice, scale), **row
-        )
+        self.line(title, key, lambda t: read_number(t, voice, scale), lambda n: show_number(n, voice, scale), **row)
 
     def numbers(self, title: str, key: Key, scale: float = 1.0, **row: Any) -> None:
         self.line(
@@ -212,10 +222,10 @@ class Form(QWidget):
             **row,
         )
 
-    def cell_list(self, title: str, key: Key | Callable[[], Key], **row: Any) -> None:
+    def cell_list(self, title: str, key: Key, **row: Any) -> None:
         self.line(title, key, split_list, lambda values: "; ".join(map(cell_text, values)), **row)
 
-    def number_or_column(self, title: str, key: Key, default: float, **row: Any) -> None:
+    def number_or_column(self, title: str, key: Key, **row: Any) -> None:
         picker = Picker(lambda value: self.state.set(key, value))
         picker.setEditable(True)
         picker.setInsertPolicy(Picker.InsertPolicy.NoInsert)
@@ -230,9 +240,9 @@ class Form(QWidget):
                 self.state.set(key, text if text in self.column_names() else read_number(text, self.voice))
 
         def load() -> None:
-            current = self.get(*key, default=default)
+            current = self.get(*key, default=1)
             numbers = sorted({1, 2, 3, 5, 10, 20, *([] if isinstance(current, str) else [current])})
-            columns = [(name, name) for name in self.column_names("number")]
+            columns = by_name(self.column_names("number"))
             if not line.isModified():
                 picker.set_choices([*((show_number(each, self.voice), each) for each in numbers), *columns], current)
 

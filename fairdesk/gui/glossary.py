@@ -1,4 +1,4 @@
-"""The trade's terms, as the tooltips explain them, on one page."""
+"""The glossary dialog."""
 
 from html import escape
 

@@ -1,120 +1,113 @@
-"""The window: the start page or the desk, under one menu bar. All that is heavy is imported behind the start page."""
+"""The main window: it connects the menus, the controllers, and the start page or the study view."""
 
 from collections.abc import Callable
+from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from threading import Thread
 from typing import TYPE_CHECKING
 
 from PySide6 import QtCore
-from PySide6.QtCore import QLibraryInfo, QLocale, QSize, QTimer, QTranslator
+from PySide6.QtCore import QLibraryInfo, QLocale, QSize, QTimer, QTranslator, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow
 
 from fairdesk.engine.text import Voice
 from fairdesk.gui import dialogs
+from fairdesk.gui.app_state import AppState
 from fairdesk.gui.menus import Menus
 from fairdesk.gui.preferences import Preferences
-from fairdesk.gui.start_page import StartPage
+from fairdesk.gui.start_page import Commands, StartPage
 
+# These load the engine's libraries, which the start page must not wait for.
 if TYPE_CHECKING:
     from fairdesk.gui.controllers.exports import ExportController
     from fairdesk.gui.controllers.projects import ProjectController
-    from fairdesk.gui.state import StudyState
+    from fairdesk.gui.controllers.runs import RunController
     from fairdesk.gui.study_view import StudyView
 
 FIRST_SIZE = QSize(1440, 900)
 
 
 class MainWindow(QMainWindow):
+    closed = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         self.preferences = Preferences()
-        self.state: StudyState | None = None
+        self.app = AppState(self, Voice(self.preferences.language))
+        self.runs: RunController | None = None
         self.view: StudyView | None = None
-        self._projects: ProjectController | None = None
-        self._exports: ExportController | None = None
         self._loader: Thread | None = None
-        self._translator = QTranslator(self)
+        self._qt_translator = QTranslator(self)
         self.setAcceptDrops(True)
         self.small_screen = False
         if not self.restoreGeometry(self.preferences.layout("window")):
             self.resize((self.screen().availableSize() * 0.9).boundedTo(FIRST_SIZE))
             self.small_screen = self.size() != FIRST_SIZE
-        self.set_language(self.preferences.language)
+        self._commands = Commands(
+            browse=self.browse,
+            open=self.open,
+            open_sample=self.open_sample,
+            recover=lambda: self.projects.recover(),
+            save=lambda save_as: self.projects.save(save_as),
+            save_study=lambda: self.projects.save_study(),
+            close=lambda: self.projects.close(),
+            run=lambda: self.view.run() if self.view else None,
+            cancel=lambda: self.view.cancel() if self.view else None,
+            export=lambda kind: self.exports.export(kind),
+            apply=lambda: self.exports.apply_saved(),
+            measure_period=lambda: self.exports.measure_period(),
+            set_language=self.set_language,
+        )
+        self._retranslate()
 
-    @property
+    @cached_property
     def projects(self) -> "ProjectController":
-        self._wait_for_engine()
+        self._wait_for_imports()
         from fairdesk.gui.controllers.projects import ProjectController
 
-        self._projects = self._projects or ProjectController(self)
-        return self._projects
+        projects = ProjectController(self, self.app)
+        projects.replaced.connect(self._on_study)
+        return projects
 
-    @property
+    @cached_property
     def exports(self) -> "ExportController":
-        self._wait_for_engine()
+        self._wait_for_imports()
         from fairdesk.gui.controllers.exports import ExportController
 
-        self._exports = self._exports or ExportController(self)
-        return self._exports
+        exports = ExportController(self, self.app)
+        self.closed.connect(exports.shut_down)
+        return exports
 
     def finish_starting(self) -> None:
-        """Once the start page is up. Importing the desk makes no Qt object, so another thread may do it."""
+        """Call once the start page is up. The imports make no Qt object, so another thread may do them."""
         self.menus.bind_keys()
         QApplication.styleHints().colorSchemeChanged.connect(self._on_theme)
         self._loader = Thread(target=import_module, args=["fairdesk.gui.study_view"], daemon=True)
         self._loader.start()
 
     def open(self, path: Path) -> None:
-        self._once_loaded(lambda: self.projects.open(path))
+        if path.suffix.casefold() == ".fairpolicy":
+            self._once_loaded(lambda: self.exports.apply_saved(path.absolute()))
+        else:
+            self._once_loaded(lambda: self.projects.open(path))
 
     def open_sample(self, name: str) -> None:
         self._once_loaded(lambda: self.projects.open_sample(name))
 
     def browse(self) -> None:
-        patterns = f"{dialogs.DATA_FILES} *.fairdesk *.toml"
-        if path := dialogs.ask_to_open(
-            self, self.voice, self.voice.tr("Open a loan file, a project or a study"), patterns
-        ):
+        voice, patterns = self.app.voice, f"{dialogs.DATA_FILES} *.fairdesk *.toml"
+        if path := dialogs.ask_to_open(self, voice, voice.tr("Open a loan file, a project or a study"), patterns):
             self.open(path)
 
     def set_language(self, language: str) -> None:
-        """The workspace is untouched: only the widgets are made again."""
-        self.voice = Voice(language)
-        QApplication.removeTranslator(self._translator)
-        if self._translator.load(
-            QLocale(language), "qtbase", "_", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
-        ):
-            QApplication.installTranslator(self._translator)
-        self.menus = Menus(self)
-        if self._loader:
-            self.menus.bind_keys()
-        self._furnish()
-
-    def adopt(self, state: "StudyState | None") -> None:
-        if self.state:
-            self.state.shut_down()
-            self.state.deleteLater()
-        self.state, self.view = state, None
-        if state:
-            state.faulted.connect(self.report_fault)
-            state.view_changed.connect(self.refresh)
-            state.worker.changed.connect(self.refresh)
-        self._furnish()
-
-    def refresh(self) -> None:
-        state = self.state
-        path = state and (state.path or Path(state.draft.get(("data", "file"))))
-        self.setWindowTitle(f"{path.name}[*] – FairDesk" if path else "FairDesk")
-        self.setWindowModified(bool(state and state.modified))
-        self.menus.enable()
+        self.preferences.put("language", language)
+        self.app.voice = Voice(language)
+        self._retranslate()
 
     def report_fault(self, error: BaseException) -> None:
-        import logging
-
-        logging.getLogger("fairdesk").error("Unexpected error", exc_info=error)
-        dialogs.show_fault(self, self.voice, error)
+        dialogs.show_fault(self, self.app.voice, error)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -126,35 +119,55 @@ class MainWindow(QMainWindow):
         QTimer.singleShot(0, self, lambda: self.open(path))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.state and not self.projects.release():
+        if self.runs and not self.projects.confirm_close():
             return event.ignore()
         self.preferences.put_layout("window", self.saveGeometry())
-        if self.state:
-            self.state.shut_down()
-        if self._exports:
-            self._exports.shut_down()
-        self._wait_for_engine()
+        self.closed.emit()
+        self._wait_for_imports()
         return event.accept()
 
-    def _furnish(self) -> None:
-        if self.state:
+    def _retranslate(self) -> None:
+        """Rebuild the widgets in the current language. The state is untouched."""
+        QApplication.removeTranslator(self._qt_translator)
+        folder = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+        if self._qt_translator.load(QLocale(self.app.voice.language), "qtbase", "_", folder):
+            QApplication.installTranslator(self._qt_translator)
+        self.menus = Menus(self, self.app.voice, self._commands)
+        if self._loader:
+            self.menus.bind_keys()
+        self._rebuild()
+
+    def _on_study(self, runs: "RunController | None") -> None:
+        self.runs, self.view = runs, None
+        if runs and self.app.study:
+            runs.faulted.connect(self.report_fault)
+            runs.worker.changed.connect(self._refresh)
+            self.app.study.view_changed.connect(self._refresh)
+            self.closed.connect(runs.shut_down)
+        self._rebuild()
+
+    def _rebuild(self) -> None:
+        if self.runs and self.app.study:
             from fairdesk.gui.study_view import StudyView
 
             page = self.view.tabs.currentIndex() if self.view else None
-            self.view = StudyView(self, self.state, page)
+            self.view = StudyView(self.app.study, self.runs, self.exports, self.app.voice, self.menus.export, page)
+            self.app.message.connect(self.view.status.show_message)
             self.setCentralWidget(self.view)
         else:
-            start = StartPage(self.voice, self.preferences)
-            start.browse.connect(self.browse)
-            start.opened.connect(self.open)
-            start.sample.connect(self.open_sample)
-            start.recover.connect(lambda: self.projects.recover())
-            self.setCentralWidget(start)
-        self.refresh()
+            self.setCentralWidget(StartPage(self.app.voice, self._commands))
+        self._refresh()
+
+    def _refresh(self) -> None:
+        state = self.app.study
+        path = state and (state.document.path or Path(state.draft.get(("data", "file"))))
+        self.setWindowTitle(f"{path.name}[*] – FairDesk" if path else "FairDesk")
+        self.setWindowModified(bool(state and state.document.modified))
+        self.menus.enable(study=state, results=state and state.results, job=self.runs and self.runs.worker.busy)
 
     def _on_theme(self) -> None:
         # The palette follows the scheme a moment later.
-        QTimer.singleShot(0, self, self._furnish)
+        QTimer.singleShot(0, self, self._rebuild)
 
     def _once_loaded(self, slot: Callable[[], object]) -> None:
         if self._loader and self._loader.is_alive():
@@ -164,6 +177,6 @@ class MainWindow(QMainWindow):
             self.unsetCursor()
             slot()
 
-    def _wait_for_engine(self) -> None:
+    def _wait_for_imports(self) -> None:
         if self._loader:
             self._loader.join()

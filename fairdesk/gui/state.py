@@ -1,6 +1,6 @@
-"""The open study: its settings, its table, its results and what is selected. Every widget reads from here."""
+"""The state of the open study: frozen values, and signals that they were replaced. It starts no job."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,97 +12,117 @@ from fairdesk.engine.explore.inventory import Inventory
 from fairdesk.engine.explore.slider import Slider
 from fairdesk.engine.explore.staleness import Staleness, staleness
 from fairdesk.engine.judge.ledger import Ledger
-from fairdesk.engine.models.store import ModelStore
 from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.project import Period, Project
 from fairdesk.engine.results import Results
-from fairdesk.engine.study import study_settings
-from fairdesk.engine.text import ENGLISH
-from fairdesk.gui.controllers.runs import Outcome, reading_job, running_job
-from fairdesk.gui.worker import Job, Worker
 from fairdesk.plots.chart import Focus
 
 
+@dataclass(frozen=True)
+class Document:
+    """The user's own work, and the project file that keeps it."""
+
+    draft: Draft
+    path: Path | None = None
+    choice: Policy | None = None
+    limit: float | None = None
+    comment: str = ""
+    periods: tuple[Period, ...] = ()
+    modified: bool = False
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """The data file as last read. `failed` is about the last try to read it."""
+
+    inventory: Inventory | None = None
+    loading: bool = False
+    failed: bool = False
+
+
+@dataclass(frozen=True)
+class RunOutput:
+    """The last run. Only one that ended in this window has the applicants' rows, in `ledger` and `slider`."""
+
+    results: Results | None = None
+    ledger: Ledger | None = None
+    slider: Slider | None = None
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What the pages show. `preview` stands in for the results while the cut-off is dragged."""
+
+    focus: Focus
+    policy_picked: bool = False
+    period: str | None = None
+    preview: Results | None = None
+
+
 class StudyState(QObject):
-    """`results` are the last run's. `shown` are the same, but for the moment that the cut-off is being moved.
-
-    `unread` says that the last try to read the file failed. `cluster` is never stored, so that no file can send rows.
-    """
-
     settings_changed = Signal()
-    """The draft, the table or the error."""
+    """The draft, the dataset or the error."""
     view_changed = Signal()
-    """The results, the selection or the choice."""
-    run_started = Signal()
-    faulted = Signal(object)
+    """The results, the selection or the document."""
+    source_changed = Signal()
+    """The data file has to be read again."""
+    period_added = Signal()
 
-    def __init__(self, parent: QObject, draft: Draft, path: Path | None = None, project: Project | None = None) -> None:
+    def __init__(self, parent: QObject, document: Document, results: Results | None) -> None:
         super().__init__(parent)
-        self.draft, self.path = draft, path
-        self.worker, self.comparer = Worker(self), Worker(self)
-        self.inventory: Inventory | None = None
+        self.document, self.dataset, self.output = document, Dataset(), RunOutput()
+        self.selection = Selection(Focus("", ""))
         self.error: FairDeskError | None = None
-        self.ledger: Ledger | None = None
-        self.slider: Slider | None = None
-        self.results: Results | None = project.results if project else None
-        self.shown = self.results
-        self.focus = Focus("", "")
-        self.comment = project.comments.get("decision", "") if project else ""
-        self.periods: tuple[Period, ...] = project.periods if project else ()
-        self.period: str | None = None
-        self.modified = False
-        self.running = self.reading = self.unread = False
+        self.running = False
+        # Never stored, so that no file can send rows to a cluster.
         self.cluster = ""
-        self._choice: Policy | None = None
-        self.limit = project.limit if project else None
-        self._picked = False
-        self._store = ModelStore()
-        self.voice, self._suggesting = ENGLISH, False
-        if project and project.results:
-            self._choice = project.results.candidates[project.chosen].policy if project.chosen else None
-            self._show(project.results)
-        self.worker.changed.connect(self._on_worker)
+        if results:
+            self.set_output(RunOutput(results))
 
-    @classmethod
-    def of_project(cls, parent: QObject, project: Project, path: Path | None) -> "StudyState":
-        return cls(parent, Draft(study_settings(project.study)), path, project)
+    @property
+    def draft(self) -> Draft:
+        return self.document.draft
+
+    @property
+    def inventory(self) -> Inventory | None:
+        return self.dataset.inventory
+
+    @property
+    def results(self) -> Results | None:
+        return self.output.results
+
+    @property
+    def shown(self) -> Results | None:
+        return self.selection.preview or self.results
+
+    @property
+    def focus(self) -> Focus:
+        return self.selection.focus
 
     @property
     def chosen(self) -> str | None:
-        """The officer's policy, as long as the results hold that very policy."""
-        held = self._choice and self.results and self.results.candidates.get(self._choice.name)
-        return held.name if held and held.policy == self._choice else None
+        """The name of the chosen policy, if the results still hold it unchanged."""
+        choice = self.document.choice
+        held = choice and self.results and self.results.candidates.get(choice.name)
+        return held.name if held and held.policy == choice else None
 
     @property
-    def lost_choice(self) -> str | None:
-        """The policy that the officer chose, if a later run no longer holds it."""
-        return self._choice.name if self._choice and not self.chosen and not self.running else None
-
-    @property
-    def stem(self) -> str:
-        """What to name a file after."""
-        return self.path.stem if self.path else Path(self.draft.get(("data", "file"))).name.partition(".")[0]
+    def file_stem(self) -> str:
+        path = self.document.path
+        return path.stem if path else Path(self.draft.get(("data", "file"))).name.partition(".")[0]
 
     @property
     def stale(self) -> Staleness | None:
         return staleness(self.results, self.draft, self.inventory) if self.results else None
 
     def project(self) -> Project:
-        """Raises FairDeskError if a setting is so far from finished that it cannot be written down."""
-        comments = {"decision": self.comment} if self.comment else {}
-        return Project(self.draft.as_written(), self.results, self.chosen, comments, self.periods, self.limit)
-
-    def exported(self) -> Project:
-        """The results under the study's present title and language, which change no figure."""
-        project = self.project()
-        assert project.results
-        study = project.results.study.model_copy(
-            update={"title": project.study.title, "language": project.study.language}
-        )
-        return replace(project, study=study, results=replace(project.results, study=study))
+        """Raises FairDeskError if a setting is too incomplete to be saved."""
+        document = self.document
+        comments = {"decision": document.comment} if document.comment else {}
+        return Project(self.draft.as_written(), self.results, self.chosen, comments, document.periods, document.limit)
 
     def set(self, key: Key, value: Any) -> None:
-        """What can never be right, such as a word for a number, is refused at once."""
+        """Change one setting. A value of the wrong type is reported at once."""
         self.edit(self.draft.set(key, value))
         try:
             self.draft.as_written()
@@ -111,137 +131,71 @@ class StudyState(QObject):
                 self.fail(error)
 
     def edit(self, draft: Draft) -> None:
-        if draft == self.draft:
+        if (old := self.draft) == draft:
             return
-        rereading = draft.reading_settings() != self.draft.reading_settings()
-        self.draft, self.modified, self.error = draft, True, None
-        if rereading:
-            self.read()
+        self.document, self.error = replace(self.document, draft=draft, modified=True), None
+        if draft.reading_settings() != old.reading_settings():
+            self.source_changed.emit()
         self.settings_changed.emit()
         self.view_changed.emit()
 
-    def fail(self, error: Exception) -> None:
-        if isinstance(error, FairDeskError):
-            self.error, self.shown = error, self.results
-            self.select()
-            self.settings_changed.emit()
-        else:
-            self.faulted.emit(error)
+    def fail(self, error: FairDeskError) -> None:
+        self.error = error
+        self.end_preview()
 
-    def read(self, suggest: bool = False) -> None:
-        """With `suggest`, the columns that the profile protects become the attributes."""
-        self._suggesting, self.running, self.reading = suggest or self._suggesting, False, True
-        self.worker.start(Job(reading_job(self.draft, self.inventory), self._on_read, self._on_unread))
-
-    def run(self, quietly: bool = False) -> None:
-        """A quiet run leaves the pages as they are until it has finished."""
-        try:
-            self.draft.study()
-        except FairDeskError as error:
-            return self.fail(error)
-        self.error, self.running = None, True
-        work = running_job(self.draft, self.inventory, self._store, self.cluster or None, publishing=not quietly)
-        self.worker.start(Job(work, self._on_run, self.fail, self._on_published))
+    def clear_error(self) -> None:
+        self.error = None
         self.settings_changed.emit()
-        if not quietly:
-            self.run_started.emit()
-        return self.view_changed.emit()
 
-    def select(self, **changes: Any) -> None:
-        """Change what the pages look at, by the fields of Focus."""
-        self._picked = self._picked or "policy" in changes
-        self.focus = replace(self.focus, **changes)
-        if self.results and self.shown is not self.results and changes.keys() & {"policy", "segment"}:
-            self.shown = self.results
-        if self.shown:
-            self._settle_focus(self.shown)
+    def update(self, modified: bool = True, **changes: Any) -> None:
+        """Change fields of the Document, other than the draft."""
+        self.document = replace(self.document, modified=modified, **changes)
         self.view_changed.emit()
 
     def choose(self, policy: str | None) -> None:
-        self._choice = self.results.candidates[policy].policy if self.results and policy else None
-        self.modified, self.limit = True, None
-        self.view_changed.emit()
+        self.update(choice=self.results.candidates[policy].policy if self.results and policy else None, limit=None)
 
-    def amend(self, **changes: Any) -> None:
-        """Change the `comment`, the `periods`, or the label of the `period` that is looked at."""
-        for name, value in changes.items():
-            setattr(self, name, value)
-        self.modified = True
-        self.view_changed.emit()
+    def select(self, **changes: Any) -> None:
+        """Change fields of the Focus. A name that the results lack gives way to a default."""
+        old, focus = self.selection, replace(self.focus, **changes)
+        preview = None if changes.keys() & {"policy", "segment"} else old.preview
+        if results := preview or self.results:
+            first = results.remedies.attribute if results.remedies else next(iter(results.attributes))
+            focus = replace(
+                focus,
+                policy=focus.policy if focus.policy in results.candidates else results.audited.name,
+                attribute=focus.attribute if focus.attribute in results.attributes else first,
+                segment=focus.segment if focus.segment in results.segments else None,
+            )
+        self._select(focus=focus, preview=preview, policy_picked=old.policy_picked or "policy" in changes)
+
+    def select_period(self, label: str | None) -> None:
+        self._select(period=label)
+
+    def add_period(self, period: Period) -> None:
+        assert self.results
+        self.selection = replace(self.selection, period=period.label)
+        self.update(periods=Project(self.results.study, periods=self.document.periods).with_period(period).periods)
+        self.period_added.emit()
 
     def preview_cutoff(self, cutoff: float) -> None:
-        if self.slider:
-            self.shown, policy = self.slider.at(cutoff, self.focus.segment)
-            self.focus, self._picked = replace(self.focus, policy=policy), True
-            self.view_changed.emit()
+        if slider := self.output.slider:
+            preview, policy = slider.at(cutoff, self.focus.segment)
+            self._select(focus=replace(self.focus, policy=policy), preview=preview, policy_picked=True)
 
-    def settle_cutoff(self, cutoff: float) -> None:
-        """The remedies start from the cut-off, so they are found again. No model is trained again."""
-        if self.slider and self.slider.setting:
-            self.set(self.slider.setting, cutoff)
-            self.run(quietly=True)
-
-    def move_limit(self, old: float, new: float) -> None:
-        limits = {new if limit == old else limit for limit in self.draft.get(("repair", "limits"), ())}
-        self.set(("repair", "limits"), sorted(limits, reverse=True))
-        self.run(quietly=True)
-
-    def shut_down(self) -> None:
-        self.worker.discard()
-        self.comparer.shut_down()
-        self.worker.shut_down()
-
-    def _on_read(self, inventory: Inventory) -> None:
-        before, self.inventory, self.reading, self.unread = self.inventory, inventory, False, False
-        # So does a column that is joined or derived later. One that a run finds must not change the study under it.
-        grown = before and not self.running and set(before.names()) < set(inventory.names())
-        if (self._suggesting and not self.draft.attributes) or grown:
-            known = [*(before.names() if before and grown else ()), *self.draft.labels]
-            new = [each for each in inventory.protected_attributes(self.voice) if each["column"] not in known]
-            self.draft = self.draft.set(("attribute",), self.draft.attributes + new)
-        self._suggesting = False
-        self.settings_changed.emit()
-        self.view_changed.emit()
-
-    def _on_unread(self, error: Exception) -> None:
-        self.reading, self.unread = False, True
-        if self.inventory and self.inventory.reading.data.file != Path(self.draft.get(("data", "file"))):
-            self.inventory = None
-        self.fail(error)
-
-    def _on_published(self, value: Inventory | Results) -> None:
-        if isinstance(value, Inventory):
-            self._on_read(value)
-        else:
-            self.ledger = self.slider = None
-            self._show(value)
-
-    def _on_run(self, outcome: Outcome) -> None:
-        self.ledger, self.slider, self.running = outcome.ledger, outcome.slider, False
-        # A sample or a study file that was only run can be run again, and is nothing to ask about saving.
-        self.modified = self.modified or self.path is not None
-        self._show(outcome.results)
+    def end_preview(self) -> None:
+        self.selection = replace(self.selection, preview=None)
+        self.select()
         self.settings_changed.emit()
 
-    def _on_worker(self) -> None:
-        self.reading = self.reading and self.worker.busy
-        if self.running and not self.worker.busy:
-            self.running, self.shown = False, self.results
-            self.select()
-            self.settings_changed.emit()
+    def set_output(self, output: RunOutput) -> None:
+        self.output, results, focus = output, output.results, self.focus
+        assert results
+        if not self.selection.policy_picked or (results.complete and focus.policy not in results.candidates):
+            focus = replace(focus, policy=self.chosen or results.audited.name)
+        self.selection = replace(self.selection, focus=focus, preview=None)
+        self.select()
 
-    def _show(self, results: Results) -> None:
-        self.results = self.shown = results
-        if not self._picked or (results.complete and self.focus.policy not in results.candidates):
-            self.focus = replace(self.focus, policy=self.chosen or results.audited.name)
-        self._settle_focus(results)
+    def _select(self, **changes: Any) -> None:
+        self.selection = replace(self.selection, **changes)
         self.view_changed.emit()
-
-    def _settle_focus(self, results: Results) -> None:
-        focus, first = self.focus, results.remedies.attribute if results.remedies else next(iter(results.attributes))
-        self.focus = replace(
-            focus,
-            policy=focus.policy if focus.policy in results.candidates else results.audited.name,
-            attribute=focus.attribute if focus.attribute in results.attributes else first,
-            segment=focus.segment if focus.segment in results.segments else None,
-        )

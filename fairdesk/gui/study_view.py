@@ -1,13 +1,14 @@
-"""The settings on the left, the pages on the right, and the progress beneath."""
+"""The view of an open study: the sidebar, a tab for each page, and the status bar."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QPushButton, QSplitter, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QTabWidget, QVBoxLayout, QWidget
 
+from fairdesk.engine.text import Voice
 from fairdesk.gui import dialogs
-from fairdesk.gui.controllers.projects import commit_editing
+from fairdesk.gui.controllers.exports import ExportController
+from fairdesk.gui.controllers.runs import RunController
 from fairdesk.gui.pages.causes import CausesPage
 from fairdesk.gui.pages.data import DataPage
 from fairdesk.gui.pages.disparities import DisparitiesPage
@@ -18,70 +19,76 @@ from fairdesk.gui.pages.roc import RocPage
 from fairdesk.gui.pages.summary import SummaryPage
 from fairdesk.gui.pages.tradeoff import TradeOffPage
 from fairdesk.gui.panels.sidebar import Sidebar
+from fairdesk.gui.preferences import Preferences
 from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import label
+from fairdesk.gui.widgets.basic import commit_editing, flush, label
 from fairdesk.gui.widgets.status_bar import StatusBar
-
-if TYPE_CHECKING:
-    from fairdesk.gui.main_window import MainWindow
 
 
 class StudyView(QWidget):
-    def __init__(self, window: "MainWindow", state: StudyState, page: int | None = None) -> None:
+    def __init__(
+        self,
+        state: StudyState,
+        runs: RunController,
+        exports: ExportController,
+        voice: Voice,
+        menu: QMenu,
+        page: int | None,
+    ) -> None:
         super().__init__()
-        self._window, self._state, voice = window, state, window.voice
-        tr, exports, state.voice = voice.tr, window.exports, voice
-        self.sidebar = Sidebar(state, voice, self.run, lambda: self.show_page("data"))
-        self.status = StatusBar(voice, [state.worker, exports.worker], self.cancel)
-        self.pages: dict[str, Page] = {
-            "summary": SummaryPage(state, voice),
-            "data": DataPage(state, voice),
-            "disparities": DisparitiesPage(state, voice),
-            "causes": CausesPage(state, voice),
-            "tradeoff": TradeOffPage(state, voice, exports),
-            "roc": RocPage(state, voice),
-            "report": ReportPage(state, voice, exports),
-            "periods": PeriodsPage(state, voice, exports),
+        self._state, self._runs, self._exports, self._voice, tr = state, runs, exports, voice, voice.tr
+        self.sidebar = Sidebar(state, runs, voice, self.run, lambda: self.show_page("data"))
+        self.status = StatusBar(voice, [runs.worker, exports.worker], self.cancel)
+        pages: dict[str, tuple[str, Page]] = {
+            "summary": (tr("Summary"), SummaryPage(state, runs, voice)),
+            "data": (tr("Data"), DataPage(state, runs, voice)),
+            "disparities": (tr("Disparities"), DisparitiesPage(state, runs, voice)),
+            "causes": (tr("Causes"), CausesPage(state, runs, voice)),
+            "tradeoff": (tr("Trade-off"), TradeOffPage(state, runs, voice, exports)),
+            "roc": (tr("ROC regions"), RocPage(state, runs, voice)),
+            "report": (tr("Report"), ReportPage(state, runs, voice, exports)),
+            "periods": (tr("Later periods"), PeriodsPage(state, runs, voice, exports)),
         }
-        self.tabs = QTabWidget()
-        self.tabs.setDocumentMode(True)
-        for each in self.pages.values():
-            self.tabs.addTab(each, each.title)
+        self.pages = {name: each for name, (_, each) in pages.items()}
+        self.tabs = QTabWidget(documentMode=True)
+        for title, each in pages.values():
+            self.tabs.addTab(each, title)
         export = QPushButton(tr("Export"))
-        export.setMenu(window.menus.export)
+        export.setMenu(menu)
         self.tabs.setCornerWidget(export)
         self.banner = label(bold=True)
         self.banner.setStyleSheet("background: #FFE9A8; color: #4A3800; padding: 5px 10px")
-        self._split = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False)
-        self._split.addWidget(self.sidebar)
-        self._split.addWidget(self.tabs)
-        self._split.setStretchFactor(1, 1)
-        if not self._split.restoreState(window.preferences.layout("desk")):
-            self._split.setSizes([340, 1020])
-        self._split.splitterMoved.connect(lambda: window.preferences.put_layout("desk", self._split.saveState()))
-        _stack(self, self._split, self.status)
+        split = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False)
+        split.addWidget(self.sidebar)
+        split.addWidget(self.tabs)
+        split.setStretchFactor(1, 1)
+        Preferences().bind_splitter("desk", split, [340, 1020])
+        layout = flush(QVBoxLayout(self))
+        layout.setSpacing(0)
+        layout.addWidget(split, 1)
+        layout.addWidget(self.status)
         self.tabs.setCurrentIndex(page if page is not None else 0 if state.results else 1)
-        self.tabs.currentChanged.connect(self._mark)
-        state.view_changed.connect(self._mark)
-        state.run_started.connect(self._on_run)
-        self._mark()
+        self.tabs.currentChanged.connect(self._update_banner)
+        state.view_changed.connect(self._update_banner)
+        state.period_added.connect(self._on_period)
+        runs.started.connect(self._on_run)
+        self._update_banner()
 
     def run(self) -> None:
+        """Run the study, after asking for any of its files that has moved."""
         commit_editing()
         for section in ("data", "demographics"):
             path = self._state.draft.get((section, "file"))
             if path and not Path(path).exists():
-                voice = self._window.voice
-                if not (
-                    found := dialogs.ask_to_open(self, voice, voice.tr("Where is {file} now?", file=Path(path).name))
-                ):
+                question = self._voice.tr("Where is {file} now?", file=Path(path).name)
+                if not (found := dialogs.ask_to_open(self, self._voice, question)):
                     break
                 self._state.set((section, "file"), str(found))
-        self._state.run()
+        self._runs.run()
 
     def cancel(self) -> None:
-        self._state.worker.cancel()
-        self._window.exports.cancel()
+        self._runs.worker.cancel()
+        self._exports.cancel()
 
     def show_page(self, name: str) -> None:
         self.tabs.setCurrentWidget(self.pages[name])
@@ -90,9 +97,12 @@ class StudyView(QWidget):
         if self.tabs.currentWidget() is self.pages["data"]:
             self.show_page("summary")
 
-    def _mark(self) -> None:
-        """Results that do not answer to the settings are never shown as current."""
-        state, tr = self._state, self._window.voice.tr
+    def _on_period(self) -> None:
+        self.show_page("periods")
+
+    def _update_banner(self) -> None:
+        """Warn of results that are out of date or incomplete, or of a chosen policy that is gone."""
+        state, tr = self._state, self._voice.tr
         results, stale, text = state.results, state.stale, ""
         if stale and state.running:
             text = tr("Out of date: these results are being brought up to date.")
@@ -105,21 +115,13 @@ class StudyView(QWidget):
             text = tr("Out of date: the settings have changed since these results. Run the study again.")
         elif results and not results.complete and not state.running:
             text = tr("This run was stopped early, so some policies, the choices or the causes are missing.")
-        elif state.lost_choice:
+        elif (choice := state.document.choice) and not state.chosen and not state.running:
             text = tr(
                 "The policy that you chose, {policy}, has changed with the settings or is gone. Choose again.",
-                policy=state.lost_choice,
+                policy=choice.name,
             )
         page = self.tabs.currentWidget()
         if isinstance(page, Page) and self.banner.parent() is not page:
             page.outer.insertWidget(0, self.banner)
         self.banner.setText(text)
         self.banner.setVisible(bool(text))
-
-
-def _stack(container: QWidget, *parts: QWidget) -> None:
-    layout = QVBoxLayout(container)
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(0)
-    for part in parts:
-        layout.addWidget(part, isinstance(part, QSplitter))

@@ -1,4 +1,4 @@
-"""Work off the window's thread, one job at a time. A new job supersedes the old, whose late results are dropped."""
+"""Runs jobs on a background thread, one at a time. A new job supersedes the old one."""
 
 import gc
 import sys
@@ -15,7 +15,7 @@ Publish = Callable[[Any], None]
 
 @dataclass(frozen=True)
 class Job:
-    """`work` runs on the thread. The others run on the window's: with its result, its error, and what it publishes."""
+    """`work` runs in the background; the callbacks run on the GUI thread."""
 
     work: Callable[[Progress, Publish], Any]
     done: Callable[[Any], None]
@@ -52,7 +52,7 @@ class Worker(QObject):
         super().__init__(parent)
         self._thread: _Thread | None = None
         self._next: Job | None = None
-        # The window asks for Python's lock at every call that Qt makes into it, and waits this long each time.
+        # The GUI thread waits this long for the GIL at each call from Qt into Python.
         sys.setswitchinterval(0.0002)
         # Python collects garbage on whichever thread happens to allocate, and a Qt object freed off the main thread
         # crashes the process. So while a job runs, the collecting is done from here.
@@ -79,19 +79,19 @@ class Worker(QObject):
         self.changed.emit()
 
     def cancel(self) -> None:
-        """Ask the job to stop. It may still hand over what it has done."""
+        """Ask the job to stop. It may still return a partial result."""
         self._next = None
         if self._thread:
             self._thread.progress.cancel()
 
     def discard(self) -> None:
-        """Stop the job, and hear no more of it."""
+        """Cancel the job and ignore its result."""
         self.cancel()
         if self._thread:
             self._thread.superseded = True
 
     def shut_down(self) -> None:
-        """Qt aborts the process if a thread outlives the window."""
+        """Stop and wait: Qt aborts if a thread outlives the window."""
         self.discard()
         if self._thread:
             self._thread.wait()

@@ -1,4 +1,4 @@
-"""An officer's session with a study, timed from within the window's event loop. Prints milliseconds as JSON."""
+"""A user's session with a study, timed from within the window's event loop. Prints milliseconds as JSON."""
 
 import json
 import sys
@@ -52,24 +52,24 @@ def main(study):
     window.finish_starting()
     blocks = {"importing": longest_block(lambda: threading.active_count() == 1)}
     QTimer.singleShot(0, lambda: window.open(study))
-    blocks["opening"] = longest_block(lambda: window.state)
-    state = window.state
+    blocks["opening"] = longest_block(lambda: window.app.study)
+    state, runs = window.app.study, window.runs
 
     def idle():
-        return not state.worker.busy
+        return not runs.worker.busy
 
     blocks["loading"] = longest_block(lambda: state.inventory)
     cancels = {}
     for delay in SECONDS_BEFORE_CANCEL:
-        state.run()
+        runs.run()
         blocks["cancelled runs"] = max(longest_block(after(delay)), blocks.get("cancelled runs", 0))
-        state.worker.cancel()
+        runs.worker.cancel()
         cancels[f"after {delay:g} s"] = timed(lambda: longest_block(idle))
-    state.run()
+    runs.run()
     blocks["running"] = longest_block(lambda: state.results or idle())
-    state.worker.cancel()
+    runs.worker.cancel()
     cancels["with the first results"] = timed(lambda: longest_block(idle))
-    state.run()
+    runs.run()
     blocks["running"] = max(longest_block(idle), blocks["running"])
     assert state.results.complete
 
@@ -79,13 +79,13 @@ def main(study):
         application.processEvents()
         application.processEvents()
 
-    moves, stops = {}, state.slider.stops
+    moves, stops = {}, state.output.slider.stops
     for page in window.view.pages:
         window.view.show_page(page)
         longest_block(after(0.2))
         times = [timed(lambda at=at: move(stops[len(stops) * at // MOVES])) for at in range(MOVES)]
         moves[page] = sorted(times)[MOVES // 2]
-    state.modified = False
+    state.update(modified=False)
     window.close()
     print(json.dumps([blocks, cancels, moves]))
 

@@ -43,7 +43,7 @@ class WindowDriver:
 
     @property
     def state(self):
-        return self.window.state
+        return self.window.app.study
 
     @property
     def panels(self):
@@ -55,10 +55,10 @@ class WindowDriver:
             self.qtbot.wait(1)
 
     def wait(self):
-        state = self.state
+        runs = self.window.runs
         self.process_events()
         self.qtbot.waitUntil(
-            lambda: not (self.window.exports.busy or (state and (state.worker.busy or state.comparer.busy))),
+            lambda: not (self.window.exports.busy or (runs and (runs.worker.busy or runs.comparer.busy))),
             timeout=TIMEOUT_MS,
         )
         self.process_events()

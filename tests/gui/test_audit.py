@@ -165,7 +165,7 @@ def test_points_appear_during_a_run_and_cancel_keeps_them(user, tmp_path):
 
 def test_the_window_closes_in_the_middle_of_a_run(user, tmp_path):
     start_long_run(user, tmp_path)
-    worker = user.state.worker
+    worker = user.window.runs.worker
     assert worker.busy
     assert user.window.close()
     assert not worker.busy

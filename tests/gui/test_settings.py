@@ -39,7 +39,7 @@ def test_the_figures_follow_the_slider_and_the_study_takes_its_cutoff(user, tmp_
     slider.setSliderDown(True)
     slider.setSliderPosition(slider.maximum() // 4)
     user.wait()
-    cutoff, frame = user.state.slider.stops[slider.sliderPosition()], loans()
+    cutoff, frame = user.state.output.slider.stops[slider.sliderPosition()], loans()
     expected = f"{(frame.bureau[frame.age < 35] >= cutoff).mean():.1%}"
     assert cutoff < 600
     assert user.copied(page.table)[1][2].startswith(expected)
@@ -64,7 +64,7 @@ def test_a_cancelled_move_of_the_slider_leaves_the_last_whole_results(user, tmp_
     user.qtbot.waitUntil(lambda: user.state.running)
     assert slider.value() == index
 
-    user.state.worker.cancel()
+    user.window.runs.worker.cancel()
     resume.set()
     user.wait()
     assert user.state.results is results
@@ -110,7 +110,7 @@ def test_values_are_merged_into_named_groups(user, loan_file):
     user.click("Names…")
     editor = user.window.findChild(GroupEditor)
     for value, group in {"own": "owners", "owner": "owners", "family": "unknown"}.items():
-        editor.group_boxes[value].setCurrentText(group)
+        editor.combos[value].setCurrentText(group)
     user.qtbot.keyClick(editor, Qt.Key.Key_Return)
     groups = {"owners": ["own", "owner"], "rent": ["rent"]}
     assert panel.attribute == {"column": "home", "groups": groups, "unknown": ["family"], "reference": "owners"}

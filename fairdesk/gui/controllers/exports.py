@@ -1,14 +1,13 @@
-"""What leaves the window or comes to it after a run: exports, saved policies, decisions, and later periods."""
+"""Exports results, saves and applies policies, and measures later periods."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import QObject, QTimer
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QWidget
 
-from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.explore.swaps import with_comparison
 from fairdesk.engine.files import check_not_an_input, write_file
 from fairdesk.engine.monitor import default_label, measure_period
@@ -23,21 +22,18 @@ from fairdesk.export.bundle import export_files, report_file
 from fairdesk.export.figures import draw_figures
 from fairdesk.export.folder import file_name, write_folder
 from fairdesk.gui import dialogs
-from fairdesk.gui.controllers.projects import commit_editing
+from fairdesk.gui.app_state import AppState
 from fairdesk.gui.state import StudyState
+from fairdesk.gui.widgets.basic import commit_editing
 from fairdesk.gui.worker import Job, Worker
-
-if TYPE_CHECKING:
-    from fairdesk.gui.main_window import MainWindow
 
 
 class ExportController(QObject):
-    """It has its own worker, so that an export does not stop a run."""
+    """It has its own worker, so that an export does not stop a run. `owner` is the parent of its dialogs."""
 
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window)
-        self._window = window
-        self.worker = Worker(self)
+    def __init__(self, owner: QWidget, app: AppState) -> None:
+        super().__init__(owner)
+        self._owner, self._app, self.worker = owner, app, Worker(self)
         self._drawing: Iterator[Figure] | None = None
 
     @property
@@ -55,15 +51,16 @@ class ExportController(QObject):
 
     def export(self, kind: str) -> None:
         """`kind` is one format, or `all`."""
-        window, tr = self._window, self._window.voice.tr
+        app, tr = self._app, self._app.voice.tr
         if not (state := self._ready()):
             return
-        project, ledger = state.exported(), state.ledger
+        project, ledger = _retitled(state.project()), state.output.ledger
         voice, single = Voice(project.study.language), kind in ("pdf", "docx", "xlsx")
         if single:
-            target = dialogs.ask_to_save(window, window.voice, tr("Export"), f"{state.stem}-{tr('report')}.{kind}")
+            name = f"{state.file_stem}-{tr('report')}.{kind}"
+            target = dialogs.ask_to_save(self._owner, app.voice, tr("Export"), name)
         else:
-            target = dialogs.ask_for_folder(window, tr("Choose a folder for the results"))
+            target = dialogs.ask_for_folder(self._owner, tr("Choose a folder for the results"))
         if not target:
             return
 
@@ -78,24 +75,21 @@ class ExportController(QObject):
                 write_folder(target, files, keep=[project.study.data.file])
 
         def drawn(figures: list[Figure]) -> None:
-            self._start(
-                lambda progress: write(figures, progress),
-                lambda _: self._say(tr("Exported to {file}", file=str(target))),
-            )
+            exported = tr("Exported to {file}", file=str(target))
+            self._start(lambda progress: write(figures, progress), lambda _: app.message.emit(exported))
 
         self._drawing = iter(()) if kind in ("csv", "xlsx") else draw_figures(project, voice)
-        self._say(window.voice.word(say("task.exporting")))
+        app.message.emit(app.voice.word(say("task.exporting")))
         self.worker.changed.emit()
         self._draw(self._drawing, [], drawn)
 
     def save_policy(self, name: str) -> None:
-        window = self._window
-        if (state := self._ready()) and state.results:
-            title, results = window.voice.tr("Save the policy"), state.results
-            if path := dialogs.ask_to_save(window, window.voice, title, file_name(name, ".fairpolicy")):
-                saved = window.voice.tr("Saved {file}", file=str(path))
+        if (state := self._ready()) and (results := state.results):
+            voice, file = self._app.voice, file_name(name, ".fairpolicy")
+            if path := dialogs.ask_to_save(self._owner, voice, voice.tr("Save the policy"), file):
                 self._start(
-                    lambda _: write_file(path, policy_bytes(saved_policy(results, name))), lambda _: self._say(saved)
+                    lambda _: write_file(path, policy_bytes(saved_policy(results, name))),
+                    lambda _: self._app.message.emit(voice.tr("Saved {file}", file=str(path))),
                 )
 
     def apply_candidate(self, name: str) -> None:
@@ -103,50 +97,38 @@ class ExportController(QObject):
             self._apply(lambda: saved_policy(results, name))
 
     def apply_saved(self, path: Path | None = None) -> None:
-        window = self._window
-        if policy := path or dialogs.ask_to_open(
-            window, window.voice, window.voice.tr("Open a saved policy"), "*.fairpolicy"
-        ):
+        voice = self._app.voice
+        if policy := path or dialogs.ask_to_open(self._owner, voice, voice.tr("Open a saved policy"), "*.fairpolicy"):
             self._start(lambda _: load_policy(policy), lambda saved: self._apply(lambda: saved))
 
     def measure_period(self) -> None:
-        window, voice, second = self._window, self._window.voice, None
+        owner, voice, second = self._owner, self._app.voice, None
         if not (state := self._ready()):
             return
-        project = state.exported()
-        if not (path := dialogs.ask_to_open(window, voice, voice.tr("Open the new period's loan file"))):
+        project = _retitled(state.project())
+        if not (path := dialogs.ask_to_open(owner, voice, voice.tr("Open the new period's loan file"))):
             return
         if project.study.demographics:
-            second = dialogs.ask_to_open(window, voice, voice.tr("Open the new period's demographics"))
-        if not (label := self._name_period(project, path)):
+            second = dialogs.ask_to_open(owner, voice, voice.tr("Open the new period's demographics"))
+        question = voice.tr("A name for this period, such as 2026 Q2")
+        if not (label := dialogs.ask_for_text(owner, question, default_label(project, path))):
+            return
+        question = voice.tr("{period} has been measured already. Replace it?", period=label)
+        if label in [each.label for each in project.periods] and not dialogs.confirm(owner, question):
             return
 
         def measured(period: Period) -> None:
-            if state is window.state and window.view:
-                state.amend(
-                    period=period.label,
-                    periods=Project(project.study, periods=state.periods).with_period(period).periods,
-                )
-                window.view.show_page("periods")
+            if state is self._app.study:
+                state.add_period(period)
 
         self._start(lambda progress: measure_period(project, path, label, progress, second), measured)
 
-    def _name_period(self, project: Project, path: Path) -> str | None:
-        window, tr, buttons = self._window, self._window.voice.tr, QMessageBox.StandardButton
-        label = dialogs.ask_for_text(
-            window, tr("A name for this period, such as 2026 Q2"), default_label(project, path)
-        )
-        if label in [each.label for each in project.periods]:
-            question = tr("{period} has been measured already. Replace it?", period=label)
-            return label if dialogs.ask(window, question, buttons.Yes | buttons.No) == buttons.Yes else None
-        return label
-
     def _apply(self, policy: Callable[[], SavedPolicy]) -> None:
-        window, voice = self._window, self._window.voice
-        if not (source := dialogs.ask_to_open(window, voice, voice.tr("Open the file of new applicants"))):
+        owner, voice = self._owner, self._app.voice
+        if not (source := dialogs.ask_to_open(owner, voice, voice.tr("Open the file of new applicants"))):
             return
         name = f"{source.name.partition('.')[0]}-{voice.tr('decisions')}.csv"
-        if not (target := dialogs.ask_to_save(window, voice, voice.tr("Save the decisions"), name)):
+        if not (target := dialogs.ask_to_save(owner, voice, voice.tr("Save the decisions"), name)):
             return
 
         def decide(progress: Progress) -> Decisions:
@@ -155,29 +137,22 @@ class ExportController(QObject):
             write_file(target, decisions.csv())
             return decisions
 
-        def tell(decisions: Decisions) -> None:
-            told = [
-                *map(voice.word, (decisions.headline, *decisions.notes)),
-                voice.tr("Saved {file}", file=str(target)),
-            ]
-            dialogs.inform(window, "\n\n".join(told))
+        def report(decisions: Decisions) -> None:
+            saved = voice.tr("Saved {file}", file=str(target))
+            dialogs.inform(owner, "\n\n".join([*map(voice.word, (decisions.headline, *decisions.notes)), saved]))
 
-        self._start(decide, tell)
+        self._start(decide, report)
 
     def _ready(self) -> StudyState | None:
-        """The workspace, if its results may be handed out."""
+        """The open study, if its results may be exported. Otherwise the user is told why not."""
         commit_editing()
-        state, tr = self._window.state, self._window.voice.tr
+        owner, state, tr = self._owner, self._app.study, self._app.voice.tr
         if not state or not state.results:
             return None
         if state.running:
-            dialogs.inform(
-                self._window, tr("The study is still running. Wait for it, or cancel it to keep what is done.")
-            )
+            dialogs.inform(owner, tr("The study is still running. Wait for it, or cancel it to keep what is done."))
         elif state.stale == "settings":
-            dialogs.inform(
-                self._window, tr("The settings have changed since these results. Run the study again first.")
-            )
+            dialogs.inform(owner, tr("The settings have changed since these results. Run the study again first."))
         else:
             return state
         return None
@@ -194,19 +169,19 @@ class ExportController(QObject):
             done(figures)
 
     def _start(self, work: Callable[[Progress], Any], done: Callable[[Any], None]) -> None:
+        tr = self._app.voice.tr
         if self.worker.busy:
-            return dialogs.inform(
-                self._window, self._window.voice.tr("The last file is still being written. Try again in a moment.")
-            )
-        return self.worker.start(Job(lambda progress, _: work(progress), done, self._failed))
-
-    def _failed(self, error: Exception) -> None:
-        self._say("")
-        if isinstance(error, FairDeskError):
-            dialogs.inform(self._window, self._window.voice.word(error.message), warning=True)
+            dialogs.inform(self._owner, tr("The last file is still being written. Try again in a moment."))
         else:
-            self._window.report_fault(error)
+            self.worker.start(Job(lambda progress, _: work(progress), done, self._on_failed))
 
-    def _say(self, text: str) -> None:
-        if self._window.view:
-            self._window.view.status.show_message(text)
+    def _on_failed(self, error: Exception) -> None:
+        self._app.message.emit("")
+        dialogs.show_error(self._owner, self._app.voice, error)
+
+
+def _retitled(project: Project) -> Project:
+    """The results under the study's present title and language, which change no figure."""
+    assert project.results
+    study = project.results.study.model_copy(update={"title": project.study.title, "language": project.study.language})
+    return replace(project, study=study, results=replace(project.results, study=study))

@@ -1,157 +1,157 @@
-"""Opening, saving, closing and recovering the user's work."""
+"""Opens, saves, closes and recovers projects and studies."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TypeVar
 
-from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QMessageBox, QWidget
 
 from fairdesk.engine.bundled import sample_study
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.explore.draft import Draft
 from fairdesk.engine.project import SUFFIX, Project, load_project, save_project
-from fairdesk.engine.study import load_study, save_study
+from fairdesk.engine.study import load_study, save_study, study_settings
 from fairdesk.engine.text import say
 from fairdesk.gui import dialogs
-from fairdesk.gui.state import StudyState
+from fairdesk.gui.app_state import AppState
+from fairdesk.gui.controllers.runs import RunController
+from fairdesk.gui.preferences import Preferences
+from fairdesk.gui.state import Document, StudyState
+from fairdesk.gui.widgets.basic import commit_editing
 
-if TYPE_CHECKING:
-    from fairdesk.gui.main_window import MainWindow
-
-
-def commit_editing() -> None:
-    """A field hands over its text as it loses the focus, which a shortcut or a menu does not take from it."""
-    if field := QApplication.focusWidget():
-        field.clearFocus()
-        field.setFocus()
+T = TypeVar("T")
 
 
 class ProjectController(QObject):
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window)
-        self._window = window
-        self._kept: object = None
+    """`owner` is the parent of its dialogs."""
+
+    replaced = Signal(object)
+    """Gives the RunController of the study that is now open, or None."""
+
+    def __init__(self, owner: QWidget, app: AppState) -> None:
+        super().__init__(owner)
+        self._owner, self._app, self._preferences = owner, app, Preferences()
+        self._runs: RunController | None = None
+        self._recovery: object = None
 
     def open(self, path: Path) -> None:
-        """A project, a study, a saved policy to apply, or a data file to start a study from."""
-        window, path, kind = self._window, path.absolute(), path.suffix.casefold()
-        if kind == ".fairpolicy":
-            return window.exports.apply_saved(path)
+        """Open a project, a study, or a data file to start a study from."""
+        path, kind, voice = path.absolute(), path.suffix.casefold(), self._app.voice
         try:
             if not path.exists():
                 raise FairDeskError(say("file.missing", file=str(path)))
             project = load_project(path) if kind == SUFFIX else Project(load_study(path)) if kind == ".toml" else None
         except FairDeskError as error:
-            return self._refuse(error)
-        if not self.release():
+            return dialogs.show_error(self._owner, voice, error)
+        if not self.confirm_close():
             return None
-        window.preferences.add_recent(path)
+        self._preferences.add_recent(path)
         if project:
-            state = self._adopt(StudyState.of_project(window, project, path if kind == SUFFIX else None))
+            runs = self._load(_document(project, path if kind == SUFFIX else None), project)
             # A file that was audited in parts may not fit in memory.
-            return None if project.results and project.results.causes_skipped else state.read()
-        french = {"language": "fr", "profile": "france"} if window.voice.language == "fr" else {}
-        return self._adopt(StudyState(window, Draft({"data": {"file": str(path)}, **french}))).read(suggest=True)
+            return None if project.results and project.results.causes_skipped else runs.read()
+        french = {"language": "fr", "profile": "france"} if voice.language == "fr" else {}
+        return self._load(Document(Draft({"data": {"file": str(path)}, **french}))).read(suggest=True)
 
     def open_sample(self, name: str) -> None:
-        if self.release():
-            study = load_study(sample_study(name)).model_copy(update={"language": self._window.voice.language})
-            self._adopt(StudyState.of_project(self._window, Project(study), None)).run()
+        if self.confirm_close():
+            study = load_study(sample_study(name)).model_copy(update={"language": self._app.voice.language})
+            self._load(Document(Draft(study_settings(study)))).run()
 
     def recover(self) -> None:
-        """The settings and the comment. A project's results and periods come back from its file, as last saved."""
-        window, kept = self._window, self._window.preferences.get("recovery")
-        path = Path(kept["project"]) if kept["project"] else None
+        """Restore the unsaved settings and comment. Results and periods come from the project as last saved."""
+        kept = self._preferences.get("recovery")
+        path, draft = kept["project"] and Path(kept["project"]), Draft(kept["settings"])
         try:
             project = load_project(path) if path else None
         except FairDeskError:
-            project = path = None
-        state = StudyState(window, Draft(kept["settings"]), path, project)
-        state.comment, state.modified = kept["comment"], True
-        self._adopt(state).read()
+            project = None
+        document = _document(project, path) if project else Document(draft)
+        self._load(replace(document, draft=draft, comment=kept["comment"], modified=True), project).read()
 
     def close(self) -> None:
-        if self.release():
-            self._window.adopt(None)
+        if self.confirm_close():
+            self._unload()
+            self.replaced.emit(None)
 
-    def release(self) -> bool:
-        """Whether the open work may be put away: it is saved, or the user lets it go."""
-        window, buttons = self._window, QMessageBox.StandardButton
+    def confirm_close(self) -> bool:
+        """Offer to save unsaved work. False if the user cancels, or saving fails."""
+        state, tr, buttons = self._app.study, self._app.voice.tr, QMessageBox.StandardButton
         commit_editing()
-        if window.state and window.state.modified:
-            question = window.voice.tr("Save this work as a project before closing it?")
-            answer = dialogs.ask(
-                window, question, buttons.Save | buttons.Discard | buttons.Cancel, window.voice.tr("Don't save")
-            )
+        if state and state.document.modified:
+            question = tr("Save this work as a project before closing it?")
+            choices = buttons.Save | buttons.Discard | buttons.Cancel
+            answer = dialogs.ask(self._owner, question, choices, tr("Don't save"))
             if answer != buttons.Discard and not (answer == buttons.Save and self.save()):
                 return False
-        if window.state:
-            window.state.view_changed.disconnect(self._keep)
-            window.preferences.put("recovery", None)
+        if state:
+            state.view_changed.disconnect(self._autosave)
+            self._preferences.put("recovery", None)
         return True
 
-    def save(self, anew: bool = False) -> bool:
-        window, state = self._window, self._window.state
+    def save(self, save_as: bool = False) -> bool:
+        state, title = self._app.study, self._app.voice.tr("Save the project")
         assert state
-        commit_editing()
-        try:
-            project = state.project()
-        except FairDeskError as error:
-            state.fail(error)
-            return False
-        path = None if anew else state.path
-        if not (path := path or self._ask(window.voice.tr("Save the project"), SUFFIX)):
-            return False
-        try:
-            save_project(project, path)
-        except FairDeskError as error:
-            self._refuse(error)
-            return False
-        state.path, state.modified = path, False
-        state.view_changed.emit()
-        self._saved(path)
-        return True
+        saved = self._save(state.project, save_project, title, SUFFIX, None if save_as else state.document.path)
+        if saved:
+            state.update(path=saved, modified=False)
+        return bool(saved)
 
     def save_study(self) -> None:
-        window, state = self._window, self._window.state
+        state = self._app.study
+        assert state
+        self._save(lambda: state.draft.study(), save_study, self._app.voice.tr("Save the study file"), ".toml", None)
+
+    def _save(
+        self, make: Callable[[], T], write: Callable[[T, Path], object], title: str, suffix: str, path: Path | None
+    ) -> Path | None:
+        """Asks for the path if there is none, and returns it once the file is written."""
+        state, voice = self._app.study, self._app.voice
         assert state
         commit_editing()
         try:
-            study = state.draft.study()
+            content = make()
         except FairDeskError as error:
-            return state.fail(error)
-        if path := self._ask(window.voice.tr("Save the study file"), ".toml"):
+            state.fail(error)
+            return None
+        if path := path or dialogs.ask_to_save(self._owner, voice, title, state.file_stem + suffix):
             try:
-                save_study(study, path)
+                write(content, path)
             except FairDeskError as error:
-                return self._refuse(error)
-            self._saved(path)
-        return None
+                dialogs.show_error(self._owner, voice, error)
+                return None
+            self._preferences.add_recent(path)
+            self._app.message.emit(voice.tr("Saved {file}", file=str(path)))
+        return path
 
-    def _ask(self, title: str, suffix: str) -> Path | None:
-        state = self._window.state
-        assert state
-        return dialogs.ask_to_save(self._window, self._window.voice, title, state.stem + suffix)
+    def _unload(self) -> None:
+        if self._app.study and self._runs:
+            self._runs.shut_down()
+            self._app.study.deleteLater()
+        self._app.study = self._runs = None
 
-    def _saved(self, path: Path) -> None:
-        self._window.preferences.add_recent(path)
-        if self._window.view:
-            self._window.view.status.show_message(self._window.voice.tr("Saved {file}", file=str(path)))
+    def _load(self, document: Document, project: Project | None = None) -> RunController:
+        self._unload()
+        state = self._app.study = StudyState(self, document, project.results if project else None)
+        self._runs = RunController(state, self._app)
+        self.replaced.emit(self._runs)
+        state.view_changed.connect(self._autosave)
+        return self._runs
 
-    def _refuse(self, error: FairDeskError) -> None:
-        dialogs.inform(self._window, self._window.voice.word(error.message), warning=True)
+    def _autosave(self) -> None:
+        """Keep unsaved settings in the preferences, for recovery after a crash."""
+        kept = None
+        if self._app.study and (document := self._app.study.document).modified:
+            path = document.path and str(document.path)
+            kept = {"settings": document.draft.settings, "comment": document.comment, "project": path}
+        if kept != self._recovery:
+            self._recovery = kept
+            self._preferences.put("recovery", kept)
 
-    def _adopt(self, state: StudyState) -> StudyState:
-        self._window.adopt(state)
-        state.view_changed.connect(self._keep)
-        return state
 
-    def _keep(self) -> None:
-        """Unsaved settings are written to the preferences as they change, and taken out again on a clean close."""
-        state, kept = self._window.state, None
-        if state and state.modified:
-            path = state.path and str(state.path)
-            kept = {"settings": state.draft.settings, "comment": state.comment, "project": path}
-        if kept != self._kept:
-            self._kept = kept
-            self._window.preferences.put("recovery", kept)
+def _document(project: Project, path: Path | None) -> Document:
+    choice = project.results.candidates[project.chosen].policy if project.results and project.chosen else None
+    draft, comment = Draft(study_settings(project.study)), project.comments.get("decision", "")
+    return Document(draft, path, choice, project.limit, comment, project.periods)

@@ -1,63 +1,168 @@
-"""What the worker does for the workspace. Each function gives the work, to be run on the worker's thread."""
+"""Reads the data file, runs the study and compares policies in the background, and updates the state."""
 
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
 
 from fairdesk.engine.data.reading import check_questions
+from fairdesk.engine.diagnose.comparison import Comparison
+from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.explore.draft import Draft
 from fairdesk.engine.explore.inventory import Inventory, take_inventory
-from fairdesk.engine.explore.slider import Slider, slider_for
+from fairdesk.engine.explore.slider import slider_for
+from fairdesk.engine.explore.swaps import compare_policies
 from fairdesk.engine.judge.ledger import Ledger
 from fairdesk.engine.models.cluster import runner_at
 from fairdesk.engine.models.store import ModelStore
+from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.progress import CancelledError, Progress
 from fairdesk.engine.results import Results
 from fairdesk.engine.run import run
-from fairdesk.gui.worker import Publish
+from fairdesk.gui.app_state import AppState
+from fairdesk.gui.state import Dataset, RunOutput, StudyState
+from fairdesk.gui.worker import Job, Publish, Worker
 
 SECONDS_BETWEEN_REDRAWS = 0.5
 
 
-@dataclass(frozen=True)
-class Outcome:
-    results: Results
-    ledger: Ledger
-    slider: Slider | None
+class RunController(QObject):
+    started = Signal()
+    faulted = Signal(object)
+    """A job raised an unexpected error."""
+
+    def __init__(self, state: StudyState, app: AppState) -> None:
+        super().__init__(state)
+        self._state, self._app, self._store, self._suggest = state, app, ModelStore(), False
+        self.worker, self.comparer = Worker(self), Worker(self)
+        self.worker.changed.connect(self._on_worker)
+        state.source_changed.connect(self.read)
+
+    def read(self, suggest: bool = False) -> None:
+        """With `suggest`, the columns that the profile protects become the attributes."""
+        state, draft, known = self._state, self._state.draft, self._state.inventory
+        self._suggest |= suggest
+        state.running, state.dataset = False, replace(state.dataset, loading=True)
+        self.worker.start(
+            Job(lambda progress, _: take_inventory(draft, known, progress), self._on_read, self._on_read_failed)
+        )
+
+    def run(self, quietly: bool = False) -> None:
+        """A quiet run leaves the pages as they are until it has finished."""
+        state = self._state
+        try:
+            state.draft.study()
+        except FairDeskError as error:
+            return state.fail(error)
+        state.error, state.running = None, True
+        work = partial(_run_job, state.draft, state.inventory, self._store, state.cluster or None, quietly)
+        self.worker.start(Job(work, self._on_run, self._on_failed, self._on_published))
+        state.settings_changed.emit()
+        if not quietly:
+            self.started.emit()
+        return state.view_changed.emit()
+
+    def commit_cutoff(self, cutoff: float) -> None:
+        """The remedies start from the cut-off, so they are found again. No model is trained again."""
+        if (slider := self._state.output.slider) and slider.setting:
+            self._state.set(slider.setting, cutoff)
+            self.run(quietly=True)
+
+    def move_limit(self, old: float, new: float) -> None:
+        limits = {new if limit == old else limit for limit in self._state.draft.get(("repair", "limits"), ())}
+        self._state.set(("repair", "limits"), sorted(limits, reverse=True))
+        self.run(quietly=True)
+
+    def compare(self, new: Policy, old: Policy, done: Callable[[Comparison], None]) -> None:
+        if ledger := self._state.output.ledger:
+            self.comparer.start(
+                Job(lambda progress, _: compare_policies(ledger, new, old, progress), done, self._on_failed)
+            )
+
+    def shut_down(self) -> None:
+        self.worker.discard()
+        self.comparer.shut_down()
+        self.worker.shut_down()
+
+    def _on_read(self, inventory: Inventory) -> None:
+        state, before, draft = self._state, self._state.inventory, self._state.draft
+        state.dataset = Dataset(inventory)
+        # A joined or derived column is suggested too, except during a run, whose study must not change.
+        grown = before and not state.running and set(before.names()) < set(inventory.names())
+        if (self._suggest and not draft.attributes) or grown:
+            known = [*(before.names() if before and grown else ()), *draft.labels]
+            new = [each for each in inventory.protected_attributes(self._app.voice) if each["column"] not in known]
+            state.document = replace(state.document, draft=draft.set(("attribute",), draft.attributes + new))
+        self._suggest = False
+        state.settings_changed.emit()
+        state.view_changed.emit()
+
+    def _on_read_failed(self, error: Exception) -> None:
+        state, last = self._state, self._state.inventory
+        same_file = last and last.reading.data.file == Path(state.draft.get(("data", "file")))
+        state.dataset = Dataset(last if same_file else None, failed=True)
+        self._on_failed(error)
+
+    def _on_failed(self, error: Exception) -> None:
+        if isinstance(error, FairDeskError):
+            self._state.fail(error)
+        else:
+            self.faulted.emit(error)
+
+    def _on_published(self, value: Inventory | Results) -> None:
+        if isinstance(value, Inventory):
+            self._on_read(value)
+        else:
+            self._state.set_output(RunOutput(value))
+
+    def _on_run(self, output: RunOutput) -> None:
+        state = self._state
+        state.running = False
+        # Only a project keeps results, so a sample or a study file that was just run has nothing unsaved.
+        if state.document.path:
+            state.document = replace(state.document, modified=True)
+        state.set_output(output)
+        state.settings_changed.emit()
+
+    def _on_worker(self) -> None:
+        state = self._state
+        if not self.worker.busy:
+            state.dataset = replace(state.dataset, loading=False)
+            if state.running:
+                state.running = False
+                state.end_preview()
 
 
-def reading_job(draft: Draft, known: Inventory | None) -> Callable[[Progress, Publish], Inventory]:
-    return lambda progress, _: take_inventory(draft, known, progress)
+def _run_job(
+    draft: Draft,
+    known: Inventory | None,
+    store: ModelStore,
+    cluster: str | None,
+    quietly: bool,
+    progress: Progress,
+    publish: Publish,
+) -> RunOutput:
+    """Publishes the table if it had to be read, then the results so far. A quiet run gives all or nothing."""
+    study, inventory = draft.study(), take_inventory(draft, known, progress)
+    if inventory is not known:
+        publish(inventory)
+    check_questions(study, inventory.table)
+    last = -SECONDS_BETWEEN_REDRAWS
 
+    def so_far(ledger: Ledger) -> None:
+        nonlocal last
+        if not quietly and time.monotonic() - last >= SECONDS_BETWEEN_REDRAWS:
+            publish(ledger.results())
+            last = time.monotonic()
 
-def running_job(
-    draft: Draft, known: Inventory | None, store: ModelStore, cluster: str | None, publishing: bool
-) -> Callable[[Progress, Publish], Outcome]:
-    """Publishes the table if it had to be read, and then the results as they grow.
-
-    A run that is not `publishing` hands over nothing if it is cancelled, so that the last whole results stay.
-    """
-
-    def work(progress: Progress, publish: Publish) -> Outcome:
-        study, inventory = draft.study(), take_inventory(draft, known, progress)
-        if inventory is not known:
-            publish(inventory)
-        check_questions(study, inventory.table)
-        last = -SECONDS_BETWEEN_REDRAWS
-
-        def so_far(ledger: Ledger) -> None:
-            nonlocal last
-            if publishing and time.monotonic() - last >= SECONDS_BETWEEN_REDRAWS:
-                publish(ledger.results())
-                last = time.monotonic()
-
-        with runner_at(cluster, progress) as runner:
-            done, slider = run(study, inventory.table, progress, store, runner, so_far), None
-        with suppress(CancelledError):
-            slider = slider_for(done.ledger, done.results)
-        if not publishing:
-            progress.check()
-        return Outcome(done.results, done.ledger, slider)
-
-    return work
+    with runner_at(cluster, progress) as runner:
+        done, slider = run(study, inventory.table, progress, store, runner, so_far), None
+    with suppress(CancelledError):
+        slider = slider_for(done.ledger, done.results)
+    if quietly:
+        progress.check()
+    return RunOutput(done.results, done.ledger, slider)

@@ -4,16 +4,11 @@ from fairdesk.engine.report.gaps import Headline
 from fairdesk.engine.report.headlines import cause_headlines
 from fairdesk.engine.report.views import drivers_view, performance_view, proxies_view, why_no_shares
 from fairdesk.engine.results import Results
-from fairdesk.engine.text import Voice
 from fairdesk.gui.pages.topics import Exhibit, TopicsPage, about
-from fairdesk.gui.state import StudyState
 from fairdesk.plots.causes import CalibrationChart, DriversChart, ProxyChart
 
 
 class CausesPage(TopicsPage):
-    def __init__(self, state: StudyState, voice: Voice) -> None:
-        super().__init__(state, voice, voice.tr("Causes"))
-
     def topics(self, results: Results) -> dict[str, str]:
         tr = self.voice.tr
         return {"drivers": tr("What carries the gap"), "proxies": tr("Proxies"), "score": tr("The score in each group")}
@@ -27,7 +22,7 @@ class CausesPage(TopicsPage):
             self.show_placeholder(
                 self.voice.tr("The run was stopped before the causes were found."),
                 self.voice.tr("Run"),
-                self.state.run,
+                self.runs.run,
             )
 
     def exhibit(self, results: Results, topic: str) -> Exhibit:

@@ -1,4 +1,4 @@
-"""One column's settings: its role, its type, and how its cells are read."""
+"""The form for one column's role, type and parsing."""
 
 from datetime import date
 from functools import partial
@@ -6,9 +6,8 @@ from functools import partial
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.explore.draft import ROLE_KEYS, ROLE_LISTS, Key
 from fairdesk.engine.study.cells import cell_text
-from fairdesk.engine.text import Voice, say
+from fairdesk.engine.text import say
 from fairdesk.gui.form import Form, split_list
-from fairdesk.gui.state import StudyState
 from fairdesk.gui.widgets.basic import Choices, Picker, button, label
 from fairdesk.gui.widgets.multi_select import MultiSelect
 
@@ -16,15 +15,14 @@ ROLES = ("attribute", *ROLE_KEYS, *ROLE_LISTS)
 
 
 class ColumnForm(Form):
-    """`name` is the column that is shown, and `wanted` one to show as soon as the table has it."""
+    """`name` is the column that is shown, and `pending` one to show as soon as the table has it."""
 
-    def __init__(self, state: StudyState, voice: Voice) -> None:
-        super().__init__(state, voice)
-        tr, word = voice.tr, voice.word
+    def build(self) -> None:
+        tr, word = self.voice.tr, self.voice.word
         self.name = self.pending = ""
         title = label(bold=True, scale=1.1)
         self.add("", title, load=lambda: title.setText(self.name))
-        self.note(self._question, muted=False)
+        self.note(self._question, tone="")
         self.role = Picker(self._on_role)
         self.add(
             word(say("heading.role")),
@@ -33,19 +31,21 @@ class ColumnForm(Form):
             tip=word(say("heading.role.about")),
             visible=lambda: self.name,
         )
-        self.type = self._setting(
+        self._setting(
             word(say("heading.type")),
             "type",
             [(word(say(f"type.{each}")), each) for each in ("number", "text", "date")],
         )
         marks = [(word(say("inspect.point")), "."), (word(say("inspect.comma")), ",")]
-        self.decimal = self._setting(tr("Decimal mark"), "decimal", marks, "number")
-        percents = [(voice.exact(0.05), "fraction"), ("5", "whole")]
-        self.percent = self._setting(tr("5% is"), "percent", percents, "number")
-        self.order = self._setting(
+        self._setting(tr("Decimal mark"), "decimal", marks, "number")
+        percents = [(self.voice.exact(0.05), "fraction"), ("5", "whole")]
+        self._setting(tr("5% is"), "percent", percents, "number")
+        self._setting(
             tr("Dates are"), "date_order", [(tr("day/month/year"), "dmy"), (tr("month/day/year"), "mdy")], "date"
         )
-        self.missing = MultiSelect(lambda values: state.set(self._key("missing"), values), tr("(only empty cells)"))
+        self.missing = MultiSelect(
+            lambda values: self.state.set(self._key("missing"), values), tr("(only empty cells)")
+        )
         tip = tr("Codes, such as 8888, that mean that the value is not known.")
         self.add(
             tr("Missing is"), self.missing, partial(self._key, "missing"), self._list_missing, tip, lambda: self.name
@@ -61,7 +61,7 @@ class ColumnForm(Form):
         )
         self.derive = button(tr("Derive an age from this date of birth"), self._derive)
         self.add("", self.derive, visible=lambda: self._type() == "date")
-        self.as_of = Picker(lambda value: state.set(self._key("as_of"), value))
+        self.as_of = Picker(lambda value: self.state.set(self._key("as_of"), value))
         tip = tr("The day on which the age is counted, such as that of the application.")
         self.add(tr("Age on"), self.as_of, partial(self._key, "as_of"), self._list_dates, tip, self._derived)
         self.line(
@@ -88,7 +88,7 @@ class ColumnForm(Form):
         question = inventory.summaries[self.name].question if inventory and self._type() else None
         return self.voice.word(question) if question else ""
 
-    def _setting(self, title: str, setting: str, choices: Choices, of_type: str | None = None) -> Picker:
+    def _setting(self, title: str, setting: str, choices: Choices, of_type: str | None = None) -> None:
         picker = Picker(lambda value: self.state.set(self._key(setting), value))
 
         def load() -> None:
@@ -98,7 +98,6 @@ class ColumnForm(Form):
             return self.name and (of_type in (None, self._type()) or self._question() or self.get(*self._key(setting)))
 
         self.add(title, picker, partial(self._key, setting), load, visible=visible)
-        return picker
 
     def _list_roles(self) -> None:
         inventory, word = self.state.inventory, self.voice.word

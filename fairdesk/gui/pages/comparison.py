@@ -1,23 +1,22 @@
-"""The selected policy against another: who is newly approved, who is newly refused, and what that is worth."""
+"""The swap-set analysis of the selected policy against another."""
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from fairdesk.engine.diagnose.comparison import Comparison
-from fairdesk.engine.explore.swaps import compare_policies
-from fairdesk.engine.report.views import View, ranged, swaps_view
+from fairdesk.engine.report.views import ranged, swaps_view
 from fairdesk.engine.results import Results
 from fairdesk.engine.text import Voice
+from fairdesk.gui.controllers.runs import RunController
 from fairdesk.gui.pages.selection_bar import policy_choices
 from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import Picker, hbox, label
+from fairdesk.gui.widgets.basic import Picker, by_name, hbox, label
 from fairdesk.gui.widgets.table import ResultTable
-from fairdesk.gui.worker import Job
 
 
 class ComparisonTab(QWidget):
-    def __init__(self, state: StudyState, voice: Voice) -> None:
+    def __init__(self, state: StudyState, runs: RunController, voice: Voice) -> None:
         super().__init__()
-        self._state, self._voice = state, voice
+        self._state, self._runs, self._voice = state, runs, voice
         self._results: Results | None = None
         self._cache: dict[tuple[str, str], Comparison | None] = {}
         self._against = self._attribute = ""
@@ -38,10 +37,10 @@ class ComparisonTab(QWidget):
         against = self._against if self._against in results.candidates else results.study.base
         attribute = self._attribute if self._attribute in results.attributes else state.focus.attribute
         self.against.set_choices(policy_choices(results, self._voice), against)
-        self.attribute.set_choices([(name, name) for name in results.attributes], attribute)
+        self.attribute.set_choices(by_name(results.attributes), attribute)
         pair, ready = (state.focus.policy, against), results is state.results and not state.running
         comparison = self._cache.get(pair)
-        self.table.fill(swaps_view(comparison, attribute) if comparison else View((), []))
+        self.table.fill(swaps_view(comparison, attribute) if comparison else None)
         if comparison:
             revenue = comparison.revenue
             currency = (results.study.money.currency if results.study.money else None) or ""
@@ -53,7 +52,7 @@ class ComparisonTab(QWidget):
             )
         elif pair[0] == pair[1]:
             self.verdict.setText(tr("Select another policy to compare."))
-        elif ready and not state.ledger:
+        elif ready and not state.output.ledger:
             self.verdict.setText(tr("This comparison needs the applicants. Run the study again to have it."))
         else:
             self.verdict.setText(tr("Comparing…"))
@@ -61,8 +60,7 @@ class ComparisonTab(QWidget):
                 self._compare(results, pair)
 
     def _compare(self, results: Results, pair: tuple[str, str]) -> None:
-        ledger, cache = self._state.ledger, self._cache
-        assert ledger
+        cache = self._cache
         new, old = (results.candidates[name].policy for name in pair)
         # The comparison that was under way is dropped, so it is no longer awaited.
         for each in [each for each, found in cache.items() if found is None]:
@@ -73,9 +71,7 @@ class ComparisonTab(QWidget):
             cache[pair] = comparison
             self._state.view_changed.emit()
 
-        self._state.comparer.start(
-            Job(lambda progress, _: compare_policies(ledger, new, old, progress), done, self._state.fail)
-        )
+        self._runs.compare(new, old, done)
 
     def _on_against(self, name: str) -> None:
         self._against = name

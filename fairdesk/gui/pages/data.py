@@ -1,10 +1,11 @@
-"""The file as it was read: its layout, its columns with their roles, its first rows, and the rows that were used."""
+"""The Data page: the file's format, columns, first rows and row counts."""
 
 from PySide6.QtWidgets import QFrame, QScrollArea, QTabWidget
 
 from fairdesk.engine.explore.preview import first_rows_view, inventory_view, steps_view
-from fairdesk.engine.report.views import View, columns_view, reconciliation_view
+from fairdesk.engine.report.views import columns_view, reconciliation_view
 from fairdesk.engine.text import Value, Voice
+from fairdesk.gui.controllers.runs import RunController
 from fairdesk.gui.pages.column_form import ColumnForm
 from fairdesk.gui.pages.format_bar import FormatBar
 from fairdesk.gui.pages.page import Page, splitter
@@ -14,20 +15,16 @@ from fairdesk.gui.widgets.table import ResultTable
 
 
 class DataPage(Page):
-    def __init__(self, state: StudyState, voice: Voice) -> None:
-        super().__init__(state, voice, voice.tr("Data"))
+    def __init__(self, state: StudyState, runs: RunController, voice: Voice) -> None:
+        super().__init__(state, runs, voice)
         self._shown_error: object = None
-        state.worker.changed.connect(self.refresh)
+        runs.worker.changed.connect(self.refresh)
 
     def build(self) -> None:
         voice, tr = self.voice, self.voice.tr
         self.format_bar, self.form = FormatBar(self.state, voice), ColumnForm(self.state, voice)
-        self.columns, self.first_rows, self.steps, self.notes = (
-            ResultTable(voice),
-            ResultTable(voice),
-            ResultTable(voice),
-            RichText(),
-        )
+        self.columns, self.first_rows, self.steps = (ResultTable(voice) for _ in range(3))
+        self.notes = RichText()
         self.columns.picked.connect(self._on_column)
         scroll = QScrollArea(widgetResizable=True)
         scroll.setFrameShape(QFrame.Shape.NoFrame)
@@ -37,23 +34,21 @@ class DataPage(Page):
         self.tabs.addTab(self.notes, "")
         self.tabs.addTab(self.steps, tr("Rows counted"))
         self.content.addWidget(self.format_bar)
-        self._parts = splitter(
-            "data", [58, 42], splitter("columns", [69, 31], self.columns, scroll, horizontal=True), self.tabs
-        )
-        self.content.addWidget(self._parts, 1)
+        upper = splitter("columns", [69, 31], self.columns, scroll, horizontal=True)
+        self.content.addWidget(splitter("data", [58, 42], upper, self.tabs), 1)
 
     def update_page(self) -> None:
         state, voice, tr = self.state, self.voice, self.voice.tr
         inventory, error, results = state.inventory, state.error, state.results
-        if state.shown is not results and self.form.name:
+        if state.selection.preview and self.form.name:
             return
-        unread = error if error and (state.unread or (error.setting or "").startswith("column.")) else None
-        if unread:
-            self.set_headline(voice.word(unread.message), "material")
-        elif not (inventory or state.worker.busy) and results and results.causes_skipped:
+        problem = error if error and (state.dataset.failed or (error.setting or "").startswith("column.")) else None
+        if problem:
+            self.set_headline(voice.word(problem.message), "material")
+        elif not (inventory or self.runs.worker.busy) and results and results.causes_skipped:
             self.set_headline(tr("The file has not been read, since it may not fit in memory. Run reads it whole."))
-        elif state.reading or not inventory:
-            self.set_headline(tr("Reading the file…") if state.worker.busy else tr("The file has not been read."))
+        elif state.dataset.loading or not inventory:
+            self.set_headline(tr("Reading the file…") if self.runs.worker.busy else tr("The file has not been read."))
         else:
             table = inventory.table
             size: dict[str, Value] = {
@@ -74,28 +69,23 @@ class DataPage(Page):
             )
         self.format_bar.load()
         names = inventory.names() if inventory else []
-        if unread and unread is not self._shown_error:
+        if problem and problem is not self._shown_error:
             self.form.name = next(
-                (name for name in names if (unread.setting or "").startswith(f"column.{name}.")), self.form.name
+                (name for name in names if (problem.setting or "").startswith(f"column.{name}.")), self.form.name
             )
-        self._shown_error = unread
+        self._shown_error = problem
         if self.form.pending in names:
             self.form.name, self.form.pending = self.form.pending, ""
         self.form.name = self.form.name if self.form.name in names else next(iter(names), "")
         self.form.load()
         current = results if results and not state.stale else None
-        self.columns.fill(
-            inventory_view(inventory, state.draft, current)
-            if inventory
-            else columns_view(results)
-            if results
-            else View((), [])
-        )
+        if inventory:
+            self.columns.fill(inventory_view(inventory, state.draft, current))
+        else:
+            self.columns.fill(columns_view(results) if results else None)
         self.columns.select_line(names.index(self.form.name) if names else None)
-        self.first_rows.fill(first_rows_view(inventory.table) if inventory else View((), []), names)
-        self.steps.fill(
-            reconciliation_view(current) if current else steps_view(inventory.table) if inventory else View((), [])
-        )
+        self.first_rows.fill(first_rows_view(inventory.table) if inventory else None, names)
+        self.steps.fill(reconciliation_view(current) if current else steps_view(inventory.table) if inventory else None)
         notes = inventory.table.notes if inventory else ()
         self.notes.set_html(paragraph(voice.word(each)) for each in notes)
         self.tabs.setTabText(1, tr("To check ({count})", count=len(notes)))

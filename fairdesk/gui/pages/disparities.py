@@ -7,9 +7,8 @@ from fairdesk.engine.report.headlines import Summary, cause_headlines
 from fairdesk.engine.report.phrases import threshold_basis
 from fairdesk.engine.report.views import disparities_view, groups_view, overrides_view, segments_view
 from fairdesk.engine.results import Audit, Results
-from fairdesk.engine.text import Voice, say
+from fairdesk.engine.text import say
 from fairdesk.gui.pages.topics import Exhibit, TopicsPage, about
-from fairdesk.gui.state import StudyState
 from fairdesk.plots.rates import AlongChart, GapsChart, RatesChart, SegmentsChart, measured_metrics
 
 _BY_SEGMENT = ("rates", "gaps", "price")
@@ -24,9 +23,6 @@ _HEADLINES = {
 
 
 class DisparitiesPage(TopicsPage):
-    def __init__(self, state: StudyState, voice: Voice) -> None:
-        super().__init__(state, voice, voice.tr("Disparities"))
-
     def topics(self, results: Results) -> dict[str, str]:
         tr, focus = self.voice.tr, self.state.focus
         topics = {"rates": tr("Rates by group"), "gaps": tr("Gaps and findings")}

@@ -1,13 +1,9 @@
-"""What was found of a file's layout. Picking something else records it in the study, and reads the file again."""
-
-from functools import partial
-
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+"""The pickers that override the file's detected format."""
 
 from fairdesk.engine.data.table import Layout
 from fairdesk.engine.text import Voice, say
 from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import Choices, Picker, hbox
+from fairdesk.gui.widgets.basic import Choices, Picker, PickerBar, by_name
 
 HEADER_ROWS = 30
 UNNAMED_SHEETS = 12
@@ -22,10 +18,9 @@ ENCODINGS = {
 }
 
 
-class FormatBar(QWidget):
+class FormatBar(PickerBar):
     def __init__(self, state: StudyState, voice: Voice) -> None:
-        super().__init__()
-        self._state, self._voice, tr = state, voice, voice.tr
+        tr = voice.tr
         titles = {
             "sheet": tr("Sheet"),
             "header_row": tr("Header row"),
@@ -33,17 +28,12 @@ class FormatBar(QWidget):
             "decimal": tr("Decimal mark"),
             "encoding": tr("Encoding"),
         }
-        self.pickers = {key: Picker(partial(state.set, ("data", key)), 4) for key in titles}
+        super().__init__(titles, lambda key, value: state.set(("data", key), value), 340, 0)
+        self._state, self._voice = state, voice
         for picker in self.pickers.values():
+            picker.setMinimumContentsLength(4)
             picker.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
             picker.setMinimumWidth(60)
-        self._containers = {key: hbox(titles[key], picker) for key, picker in self.pickers.items()}
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        for container in self._containers.values():
-            container.setMaximumWidth(340)
-            layout.addWidget(container)
-        layout.addStretch(1)
 
     def load(self) -> None:
         state, tr = self._state, self._voice.tr
@@ -53,18 +43,16 @@ class FormatBar(QWidget):
             text = next((text for text, value in choices if value == detected), detected)
             automatic = tr("(find it)") if given is not None or detected is None else tr("{value} (found)", value=text)
             self.pickers[key].set_choices([(automatic, None), *choices], given)
-            # A file that could not be read may be of any format, so every setting is on offer.
             if key == "decimal" and found and found.separator:
                 detected = detected or "."
-            self._containers[key].setVisible(
-                given is not None or detected is not None or (found is None and state.unread)
-            )
+            # A file that could not be read may be of any format, so every picker is shown.
+            unknown = found is None and state.dataset.failed
+            self.boxes[key].setVisible(given is not None or detected is not None or unknown)
 
     def _choices(self, found: Layout) -> dict[str, Choices]:
         word = self._voice.word
         return {
-            "sheet": [(name, name) for name in found.sheets]
-            or [(str(each), each) for each in range(1, UNNAMED_SHEETS + 1)],
+            "sheet": by_name(found.sheets) or [(str(each), each) for each in range(1, UNNAMED_SHEETS + 1)],
             "header_row": [(word(say("inspect.none")), 0), *((str(row), row) for row in range(1, HEADER_ROWS + 1))],
             "separator": [(word(say(f"inspect.{name}")), sign) for sign, name in SEPARATORS.items()],
             "decimal": [(word(say("inspect.point")), "."), (word(say("inspect.comma")), ",")],

@@ -1,6 +1,4 @@
-"""What every page shares: it opens with one sentence, and is drawn only while it is looked at."""
-
-from collections.abc import Callable
+"""The base of the pages: a headline over a body, drawn only while visible."""
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
@@ -9,19 +7,21 @@ from PySide6.QtWidgets import QLayout, QPushButton, QSplitter, QVBoxLayout, QWid
 from fairdesk.engine.measure.findings import Finding
 from fairdesk.engine.results import Results
 from fairdesk.engine.text import Voice
+from fairdesk.gui.controllers.exports import ExportController
+from fairdesk.gui.controllers.runs import RunController
 from fairdesk.gui.preferences import Preferences
 from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import escape_mnemonic, label, text_colour
+from fairdesk.gui.widgets.basic import Action, escape_mnemonic, flush, label, text_colour
 
 
 class Page(QWidget):
     """A subclass makes its widgets in `build`, when it is first shown, and fills them in `fill`."""
 
-    def __init__(self, state: StudyState, voice: Voice, title: str) -> None:
+    def __init__(self, state: StudyState, runs: RunController, voice: Voice) -> None:
         super().__init__()
-        self.state, self.voice, self.title = state, voice, title
+        self.state, self.runs, self.voice = state, runs, voice
         self.headline, self.body, self.action_button = label(scale=1.12), QWidget(), QPushButton()
-        self._slot: Callable[[], object] | None = None
+        self._slot: Action | None = None
         self._dirty, self._built, self._colour = True, False, ""
         self.action_button.clicked.connect(lambda: self._slot and self._slot())
         layout = self.outer = QVBoxLayout(self)
@@ -32,8 +32,7 @@ class Page(QWidget):
         layout.addWidget(self.action_button, alignment=Qt.AlignmentFlag.AlignLeft)
         layout.addWidget(self.body, 1)
         layout.addStretch()
-        self.content = QVBoxLayout(self.body)
-        self.content.setContentsMargins(0, 0, 0, 0)
+        self.content = flush(QVBoxLayout(self.body))
         state.view_changed.connect(self.refresh)
 
     def build(self) -> None:
@@ -61,7 +60,7 @@ class Page(QWidget):
             self.show_placeholder(
                 tr("Nothing has been measured yet. Check the settings on the left, then run the study."),
                 tr("Run"),
-                state.run,
+                self.runs.run,
             )
 
     def set_headline(self, sentence: str, finding: Finding | None = None) -> None:
@@ -69,8 +68,8 @@ class Page(QWidget):
         self.action_button.hide()
         self.body.show()
 
-    def show_placeholder(self, reason: str, action: str = "", slot: Callable[[], object] | None = None) -> None:
-        """In place of the page: why it is empty, and the step that would fill it."""
+    def show_placeholder(self, reason: str, action: str = "", slot: Action | None = None) -> None:
+        """Replace the body with why it is empty, and a button that would fill it."""
         self._set_text(reason, None)
         self._slot = slot
         self.action_button.setText(escape_mnemonic(action))
@@ -87,19 +86,25 @@ class Page(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         if not self._built:
-            # In a turn of its own: with the desk's, the pause would be felt.
+            # Deferred: built along with the study view, it would cause a visible pause.
             QTimer.singleShot(0, self, self.refresh)
         elif self._dirty:
             self.refresh()
 
 
+class ExportingPage(Page):
+    """A page that also writes files."""
+
+    def __init__(self, state: StudyState, runs: RunController, voice: Voice, exports: ExportController) -> None:
+        super().__init__(state, runs, voice)
+        self.exports = exports
+
+
 def splitter(name: str, sizes: list[int], *parts: QWidget, horizontal: bool = False) -> QSplitter:
-    """Its place is remembered under `name`."""
+    """A splitter whose position is stored under `name`."""
     widget = QSplitter(Qt.Orientation.Horizontal if horizontal else Qt.Orientation.Vertical, childrenCollapsible=False)
     for index, part in enumerate(parts):
         widget.addWidget(part)
         widget.setStretchFactor(index, 1)
-    if not widget.restoreState(Preferences().layout(name)):
-        widget.setSizes([10 * size for size in sizes])
-    widget.splitterMoved.connect(lambda: Preferences().put_layout(name, widget.saveState()))
+    Preferences().bind_splitter(name, widget, [10 * size for size in sizes])
     return widget

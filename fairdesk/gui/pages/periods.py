@@ -1,38 +1,29 @@
 """The chosen policy on later files: whether its limit still holds, and what has drifted."""
 
-from PySide6.QtWidgets import QMessageBox, QTabWidget
+from PySide6.QtWidgets import QTabWidget
 
 from fairdesk.engine.monitor import period_accounts
 from fairdesk.engine.project import Project
 from fairdesk.engine.report.later import drifts_view, over_time_view, overview_view
 from fairdesk.engine.report.phrases import joined
 from fairdesk.engine.results import Results
-from fairdesk.engine.text import Voice
 from fairdesk.gui import dialogs
-from fairdesk.gui.controllers.exports import ExportController
-from fairdesk.gui.pages.page import Page, splitter
-from fairdesk.gui.state import StudyState
+from fairdesk.gui.pages.page import ExportingPage, splitter
 from fairdesk.gui.widgets.basic import Picker, button, hbox
 from fairdesk.gui.widgets.plot_view import PlotView, theme
 from fairdesk.gui.widgets.rich_text import RichText, paragraph
 from fairdesk.gui.widgets.table import ResultTable
 from fairdesk.plots.periods import PeriodsChart
 
-Buttons = QMessageBox.StandardButton
 
-
-class PeriodsPage(Page):
-    def __init__(self, state: StudyState, voice: Voice, exports: ExportController) -> None:
-        super().__init__(state, voice, voice.tr("Later periods"))
-        self._exports = exports
-
+class PeriodsPage(ExportingPage):
     def build(self) -> None:
         state, voice, tr = self.state, self.voice, self.voice.tr
         self.period, self.attribute = (
-            Picker(self._on_period, 14),
+            Picker(state.select_period, 14),
             Picker(lambda name: state.select(attribute=name), 12),
         )
-        self.measure = button(tr("Measure a new period…"), self._exports.measure_period)
+        self.measure = button(tr("Measure a new period…"), self.exports.measure_period)
         self.remove = button(tr("Remove this period"), self._on_remove)
         self.content.addWidget(
             hbox(tr("Period"), self.period, tr("Attribute"), self.attribute, None, self.remove, self.measure)
@@ -47,22 +38,22 @@ class PeriodsPage(Page):
 
     def fill(self, results: Results) -> None:
         state, voice, tr = self.state, self.voice, self.voice.tr
-        if not state.periods:
+        if not state.document.periods:
             advice = tr(
                 "Point this study at next quarter's file. "
                 "The same groups and the chosen policy are measured on it, and no model is trained again."
             )
-            return self.show_placeholder(advice, tr("Measure a new period…"), self._exports.measure_period)
-        project = Project(results.study, state.results, state.chosen, {}, state.periods, state.limit)
+            return self.show_placeholder(advice, tr("Measure a new period…"), self.exports.measure_period)
+        project = Project(results.study, state.results, state.chosen, {}, state.document.periods, state.document.limit)
         accounts, attribute = period_accounts(project), state.focus.attribute
-        shown = next((each for each in accounts[1:] if each.period.label == state.period), accounts[-1])
+        shown = next((each for each in accounts[1:] if each.period.label == state.selection.period), accounts[-1])
         self._shown = shown.period
         earlier = [each for each in shown.period.notes if each.key == "period.earlier"]
         self.set_headline(
             tr("{period}: {verdict}", period=shown.title, verdict=joined([*earlier, shown.verdict])),
             "material" if shown.period.breached else None,
         )
-        self.period.set_choices([(each.label or "", each.label) for each in state.periods], shown.period.label)
+        self.period.set_choices([(each.label or "", each.label) for each in state.document.periods], shown.period.label)
         self.attribute.set_choices([(name, name) for name in results.attributes], attribute)
         self._plot.fit(self.chart.show_periods(project, attribute))
         self.details.set_html(paragraph(voice.word(each)) for each in (*shown.headlines, *shown.period.notes))
@@ -70,11 +61,9 @@ class PeriodsPage(Page):
         self.gaps.fill(over_time_view(accounts, attribute))
         return self.drifts.fill(drifts_view(shown.period))
 
-    def _on_period(self, label: str) -> None:
-        self.state.period = label
-        self.refresh()
-
     def _on_remove(self) -> None:
         question = self.voice.tr("Remove {period} from the project?", period=self._shown.label)
-        if dialogs.ask(self, question, Buttons.Yes | Buttons.No) == Buttons.Yes:
-            self.state.amend(periods=tuple(each for each in self.state.periods if each.label != self._shown.label))
+        if dialogs.confirm(self, question):
+            self.state.update(
+                periods=tuple(each for each in self.state.document.periods if each.label != self._shown.label)
+            )

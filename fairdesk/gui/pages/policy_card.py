@@ -1,4 +1,4 @@
-"""One policy: what it earns, the gap that it leaves, how it decides, and what can be done with it."""
+"""The selected policy's details, with buttons to choose, save and apply it."""
 
 from collections.abc import Iterator
 
@@ -12,7 +12,7 @@ from fairdesk.engine.results import Results
 from fairdesk.engine.text import Voice, say
 from fairdesk.gui.controllers.exports import ExportController
 from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import button, text_colour, tooltip
+from fairdesk.gui.widgets.basic import button, flush, tooltip
 from fairdesk.gui.widgets.rich_text import RichText, fact_table, heading, paragraph
 
 
@@ -32,15 +32,15 @@ def policy_details(results: Results, name: str, voice: Voice) -> Iterator[str]:
     }
     yield heading(voice.format_field(policy_in_words(policy), ""))
     yield fact_table([(title, value) for title, value in lines.items() if value])
-    yield from (paragraph(word(each), text_colour("inconclusive")) for each in policy_notes(candidate))
+    yield from (paragraph(word(each), "inconclusive") for each in policy_notes(candidate))
     yield from (paragraph(word(each)) for each in policy_workings(policy))
-    yield paragraph(word(say(f"method.{policy.method}.about")), text_colour(None))
+    yield paragraph(word(say(f"method.{policy.method}.about")), "muted")
     if policy.attribute_use == "selection":
-        yield paragraph(word(say("use.selection.about")), text_colour(None))
+        yield paragraph(word(say("use.selection.about")), "muted")
     if results.remedies and len(results.remedies.groups) > 2 and candidate.gap.low is not None:
         yield paragraph(
             tr("The gap is the widest of all pairs of groups, and its 95% interval is widened to allow for that."),
-            text_colour(None),
+            "muted",
         )
 
 
@@ -57,8 +57,7 @@ class PolicyCard(QWidget):
         self.save = button(tr("Save…"), lambda: exports.save_policy(state.focus.policy))
         self.apply = button(tr("Apply to a file…"), lambda: exports.apply_candidate(state.focus.policy))
         self.choose.setStyleSheet("font-weight: 600")
-        layout = QGridLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
+        layout = flush(QGridLayout(self))
         layout.setSpacing(3)
         layout.addWidget(self.details, 0, 0, 1, 2)
         layout.addWidget(self.choose, 1, 0, 1, 2)

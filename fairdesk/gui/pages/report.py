@@ -1,4 +1,4 @@
-"""The decision that goes to the committee: the chosen policy, the officer's comment, and the exports."""
+"""The Report page: the chosen policy, the comment and the exports."""
 
 from functools import partial
 
@@ -6,23 +6,16 @@ from PySide6.QtWidgets import QPlainTextEdit
 
 from fairdesk.engine.report.phrases import policy_title
 from fairdesk.engine.results import Results
-from fairdesk.engine.text import Voice
-from fairdesk.gui.controllers.exports import ExportController
 from fairdesk.gui.form import Form
-from fairdesk.gui.menus import LANGUAGES
-from fairdesk.gui.pages.page import Page, splitter
+from fairdesk.gui.pages.page import ExportingPage, splitter
 from fairdesk.gui.pages.policy_card import policy_details
 from fairdesk.gui.pages.selection_bar import policy_choices
-from fairdesk.gui.state import StudyState
+from fairdesk.gui.preferences import LANGUAGES
 from fairdesk.gui.widgets.basic import Picker, button, hbox
 from fairdesk.gui.widgets.rich_text import RichText
 
 
-class ReportPage(Page):
-    def __init__(self, state: StudyState, voice: Voice, exports: ExportController) -> None:
-        super().__init__(state, voice, voice.tr("Report"))
-        self._exports = exports
-
+class ReportPage(ExportingPage):
     def build(self) -> None:
         state, tr = self.state, self.voice.tr
         self.form, self.details = Form(state, self.voice), RichText()
@@ -31,8 +24,8 @@ class ReportPage(Page):
             tr("Why you chose it, in your own words. This goes on the report's first page.")
         )
         self.comment.setTabChangesFocus(True)
-        self.comment.setPlainText(state.comment)
-        self.comment.textChanged.connect(lambda: state.amend(comment=self.comment.toPlainText()))
+        self.comment.setPlainText(state.document.comment)
+        self.comment.textChanged.connect(lambda: state.update(comment=self.comment.toPlainText()))
         self.form.line(tr("Title"), ("title",))
         self.form.choice(
             tr("Language of the report"),
@@ -50,7 +43,7 @@ class ReportPage(Page):
             "all": tr("Everything, to a folder…"),
         }
         self.export_buttons = {
-            kind: button(title, partial(self._exports.export, kind)) for kind, title in titles.items()
+            kind: button(title, partial(self.exports.export, kind)) for kind, title in titles.items()
         }
         self.export_buttons["pdf"].setStyleSheet("font-weight: 600")
         self.content.addWidget(hbox(*self.export_buttons.values(), None))

@@ -6,11 +6,10 @@ from functools import partial
 from fairdesk.engine.report.phrases import policy_notes, policy_title, policy_workings
 from fairdesk.engine.report.views import groups_view
 from fairdesk.engine.results import Results
-from fairdesk.engine.text import Voice, say
+from fairdesk.engine.text import say
 from fairdesk.gui.pages.page import Page, splitter
 from fairdesk.gui.pages.selection_bar import SelectionBar
-from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import button, hbox, label, text_colour
+from fairdesk.gui.widgets.basic import button, hbox, label
 from fairdesk.gui.widgets.plot_view import PlotView, theme
 from fairdesk.gui.widgets.rich_text import RichText, heading, paragraph
 from fairdesk.gui.widgets.table import ResultTable
@@ -20,9 +19,6 @@ CORRECTIONS = ("flip", "group_cutoffs")
 
 
 class RocPage(Page):
-    def __init__(self, state: StudyState, voice: Voice) -> None:
-        super().__init__(state, voice, voice.tr("ROC regions"))
-
     def build(self) -> None:
         voice = self.voice
         self.bar, self.plot = SelectionBar(self.state, voice), PlotView(RocChart(voice, theme()))
@@ -38,7 +34,7 @@ class RocPage(Page):
         top = hbox(self.bar, *self.shortcuts.values())
         top.layout().setStretchFactor(self.bar, 1)  # type: ignore[union-attr]
         self.content.addWidget(top)
-        self.caption = label(colour=text_colour(None))
+        self.caption = label(tone="muted")
         upper = splitter("roc", [68, 32], self.plot, self.details, horizontal=True)
         self.content.addWidget(splitter("roc_table", [80, 20], upper, self.table), 1)
         self.content.addWidget(self.caption)
@@ -86,9 +82,9 @@ class RocPage(Page):
     def _paragraphs(self, results: Results) -> Iterator[str]:
         candidate, word = results.candidates[self.state.focus.policy], self.voice.word
         yield heading(self.voice.format_field(policy_title(candidate.policy), ""))
-        yield paragraph(word(say(f"method.{candidate.policy.method}.about")), text_colour(None))
+        yield paragraph(word(say(f"method.{candidate.policy.method}.about")), "muted")
         yield from (paragraph(word(each)) for each in policy_workings(candidate.policy))
-        yield from (paragraph(word(each), text_colour("inconclusive")) for each in policy_notes(candidate))
+        yield from (paragraph(word(each), "inconclusive") for each in policy_notes(candidate))
 
     @staticmethod
     def _best(results: Results, method: str) -> str | None:

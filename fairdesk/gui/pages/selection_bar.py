@@ -1,22 +1,19 @@
-"""The pickers of what a page looks at. Their choices are shared by all pages."""
-
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+"""The pickers of the selection, which all pages share."""
 
 from fairdesk.engine.report.options import policy_in_words
 from fairdesk.engine.results import Results
 from fairdesk.engine.text import Voice
 from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import Choices, Picker, hbox
+from fairdesk.gui.widgets.basic import Choices, PickerBar, by_name
 
 
 def policy_choices(results: Results, voice: Voice) -> Choices:
     return [(voice.format_field(policy_in_words(each.policy), ""), name) for name, each in results.candidates.items()]
 
 
-class SelectionBar(QWidget):
+class SelectionBar(PickerBar):
     def __init__(self, state: StudyState, voice: Voice) -> None:
-        super().__init__()
-        self._state, self._voice, tr = state, voice, voice.tr
+        tr = voice.tr
         titles = {
             "policy": tr("Policy"),
             "attribute": tr("Attribute"),
@@ -24,29 +21,20 @@ class SelectionBar(QWidget):
             "metric": tr("Measure"),
             "group": tr("Group"),
         }
-        self.pickers = {name: self._picker(name) for name in titles}
-        self._containers = {name: hbox(titles[name], picker) for name, picker in self.pickers.items()}
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        for container in self._containers.values():
-            container.setMaximumWidth(400)
-            layout.addWidget(container, 10)
-        layout.addStretch(1)
-
-    def _picker(self, name: str) -> Picker:
-        return Picker(lambda value: self._state.select(**{name: value}))
+        super().__init__(titles, lambda name, value: state.select(**{name: value}), 400, 10)
+        self._state, self._voice = state, voice
 
     def fill(self, results: Results, segments: bool = False, **extra: tuple[Choices, str | None]) -> None:
-        """`more` gives the choices of `metric` or `group`, and the one that is drawn."""
+        """`extra` gives the choices of `metric` or `group`, and the one that is drawn."""
         focus, voice = self._state.focus, self._voice
         choices = {
             "policy": (policy_choices(results, voice), focus.policy),
-            "attribute": ([(name, name) for name in results.attributes], focus.attribute),
+            "attribute": (by_name(results.attributes), focus.attribute),
             **extra,
         }
         if segments and results.segments:
-            choices["segment"] = [(voice.tr("all"), None), *((name, name) for name in results.segments)], focus.segment
-        for name, container in self._containers.items():
+            choices["segment"] = [(voice.tr("all"), None), *by_name(results.segments)], focus.segment
+        for name, container in self.boxes.items():
             container.setVisible(name in choices)
             if name in choices:
                 self.pickers[name].set_choices(*choices[name])

@@ -1,22 +1,18 @@
-"""All that the run found, the gravest first."""
+"""The Summary page: the findings, most serious first."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 from fairdesk.engine.report.headlines import Summary, summarise
 from fairdesk.engine.results import Results
-from fairdesk.engine.text import Message, Voice
+from fairdesk.engine.text import Message
 from fairdesk.gui.pages.page import Page, splitter
-from fairdesk.gui.state import StudyState
 from fairdesk.gui.widgets.plot_view import PlotView, theme
 from fairdesk.gui.widgets.rich_text import RichText, finding_paragraph, heading, paragraph
 from fairdesk.plots.rates import RatesChart
 
 
 class SummaryPage(Page):
-    def __init__(self, state: StudyState, voice: Voice) -> None:
-        super().__init__(state, voice, voice.tr("Summary"))
-
     def build(self) -> None:
         self.plot, self.details = PlotView(RatesChart(self.voice, theme())), RichText()
         self.content.addWidget(splitter("summary", [36, 64], self.plot, self.details))
@@ -29,7 +25,7 @@ class SummaryPage(Page):
         focus = replace(self.state.focus, policy=results.audited.name, segment=None)
         focus = replace(focus, attribute=str(attribute)) if attribute in results.attributes else focus
         self.plot.fit(self.plot.chart.draw(results, focus))
-        if results is self.state.results or not (self.state.slider and self.state.slider.setting):
+        if results is self.state.results or not (self.state.output.slider and self.state.output.slider.setting):
             self.details.set_html(self._paragraphs(summary, results.warnings))
         else:
             # While the cut-off is being moved, the rest would be about the cut-off that it has left.

@@ -11,7 +11,7 @@ from fairdesk.engine.report.views import View
 from fairdesk.engine.results import Results
 from fairdesk.gui.pages.page import Page, splitter
 from fairdesk.gui.pages.selection_bar import SelectionBar
-from fairdesk.gui.widgets.basic import Choices, escape_mnemonic, label, text_colour
+from fairdesk.gui.widgets.basic import Choices, escape_mnemonic, label
 from fairdesk.gui.widgets.plot_view import PlotView, theme
 from fairdesk.gui.widgets.table import ResultTable
 from fairdesk.plots.chart import Chart
@@ -40,7 +40,7 @@ class TopicsPage(Page):
 
     def build(self) -> None:
         self.bar, self.tabs, self.table = SelectionBar(self.state, self.voice), QTabBar(), ResultTable(self.voice)
-        self.remark = label(colour=text_colour(None))
+        self.remark = label(tone="muted")
         self.plot_views: dict[type[Chart], PlotView] = {}
         self.topic, self._topics = "", dict[str, str]()
         self.tabs.setExpanding(False)

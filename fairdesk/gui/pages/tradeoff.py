@@ -1,4 +1,4 @@
-"""Revenue against the gap: every policy, the choice for each limit, and the one that is selected."""
+"""The Trade-off page: each policy's revenue against its gap."""
 
 from functools import partial
 
@@ -11,34 +11,25 @@ from fairdesk.engine.report.options import judged_choices
 from fairdesk.engine.report.phrases import policy_title
 from fairdesk.engine.report.views import candidates_view
 from fairdesk.engine.results import Results
-from fairdesk.engine.text import Voice, say
-from fairdesk.gui.controllers.exports import ExportController
+from fairdesk.engine.text import say
 from fairdesk.gui.pages.comparison import ComparisonTab
-from fairdesk.gui.pages.page import Page, splitter
+from fairdesk.gui.pages.page import ExportingPage, splitter
 from fairdesk.gui.pages.policy_card import PolicyCard
-from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import Picker, hbox, tooltip
+from fairdesk.gui.widgets.basic import Picker, flush, hbox, tooltip
 from fairdesk.gui.widgets.plot_view import PlotView, theme
 from fairdesk.gui.widgets.table import ResultTable
 from fairdesk.plots.tradeoff import SweepChart, TradeOffChart, swept_methods
 
 
-class TradeOffPage(Page):
-    def __init__(self, state: StudyState, voice: Voice, exports: ExportController) -> None:
-        super().__init__(state, voice, voice.tr("Trade-off"))
-        self._exports = exports
-
+class TradeOffPage(ExportingPage):
     def build(self) -> None:
         state, voice, tr = self.state, self.voice, self.voice.tr
         self.chart = TradeOffChart(voice, theme(), live=True)
         # Queued, since the answer takes apart the very items that are sending these.
         self.chart.picked.connect(self._on_point, Qt.ConnectionType.QueuedConnection)
-        self.chart.limit_moved.connect(state.move_limit, Qt.ConnectionType.QueuedConnection)
-        self._plots, self._frontier, self._sweep = (
-            QStackedWidget(),
-            PlotView(self.chart),
-            PlotView(SweepChart(voice, theme())),
-        )
+        self.chart.limit_moved.connect(self.runs.move_limit, Qt.ConnectionType.QueuedConnection)
+        self._frontier, self._sweep = PlotView(self.chart), PlotView(SweepChart(voice, theme()))
+        self._plots = QStackedWidget()
         self._plots.addWidget(self._frontier)
         self._plots.addWidget(self._sweep)
         self.plot_picker = Picker(lambda method: state.select(method=method), 22)
@@ -49,17 +40,13 @@ class TradeOffPage(Page):
         )
         self.zoom_out.clicked.connect(lambda on: state.select(zoomed=not on))
         self.on_tune.clicked.connect(lambda on: state.select(on_tune=on))
-        left = QVBoxLayout(container := QWidget())
-        left.setContentsMargins(0, 0, 0, 0)
+        left = flush(QVBoxLayout(container := QWidget()))
         left.setSpacing(3)
         left.addWidget(hbox(tr("Plot"), self.plot_picker, self.zoom_out, self.on_tune, None))
         left.addWidget(self._plots, 1)
-        self.card, self.tabs = PolicyCard(state, voice, self._exports), QTabWidget(documentMode=True)
-        self.choices, self.candidates, self.comparison = (
-            ResultTable(voice),
-            ResultTable(voice),
-            ComparisonTab(state, voice),
-        )
+        self.card, self.tabs = PolicyCard(state, voice, self.exports), QTabWidget(documentMode=True)
+        self.choices, self.candidates = ResultTable(voice), ResultTable(voice)
+        self.comparison = ComparisonTab(state, self.runs, voice)
         self.tabs.addTab(self.choices, tr("Best for each limit"))
         self.tabs.addTab(self.candidates, tr("Every policy"))
         self.tabs.addTab(self.comparison, tr("Who gains and who loses"))
@@ -115,7 +102,7 @@ class TradeOffPage(Page):
 
     def _repair(self) -> None:
         self.state.edit(self.state.draft.repairing(self.state.focus.attribute))
-        self.state.run()
+        self.runs.run()
 
     def _headline(self, results: Results) -> str:
         assert results.remedies

@@ -1,1 +1,1 @@
-"""The settings beside the pages."""
+"""The sidebar and its panels of settings."""

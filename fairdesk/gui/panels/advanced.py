@@ -1,15 +1,14 @@
-"""The settings that most studies leave alone."""
+"""The panels for rows, models and thresholds."""
 
 from pathlib import Path
 from typing import Any
 
 from fairdesk.engine.study.profile import PROFILES, load_profile
 from fairdesk.engine.study.schema import Metric
-from fairdesk.engine.text import Voice, say
+from fairdesk.engine.text import say
 from fairdesk.gui import dialogs
 from fairdesk.gui.form import Form, show_number
 from fairdesk.gui.panels.filters import Filters
-from fairdesk.gui.state import StudyState
 from fairdesk.gui.widgets.basic import Picker, button, hbox
 
 SPLIT_COLUMNS = ("date", "customer", "column")
@@ -22,39 +21,27 @@ THRESHOLDS: dict[Metric, int] = {
     "smd": 1,
     "price_gap": 1,
 }
-"""Each is typed in points where its scale is 100."""
+"""Each metric's scale: 100 if it is typed in points."""
 
 
 class RowsPanel(Form):
-    def __init__(self, state: StudyState, voice: Voice) -> None:
-        super().__init__(state, voice)
-        tr = voice.tr
+    def build(self) -> None:
+        tr = self.voice.tr
         filters = Filters(self)
         self.add("", filters, ("data", "keep"), filters.load)
-        self.column(tr("Identifier"), ("data", "id"), tip=voice.word(say("role.id.about")))
-        self.column(tr("Weight"), ("data", "weight"), "number", tip=voice.word(say("role.weight.about")))
+        self.column(tr("Identifier"), ("data", "id"), tip=self.voice.word(say("role.id.about")))
+        self.column(tr("Weight"), ("data", "weight"), "number", tip=self.voice.word(say("role.weight.about")))
         tip = tr("Values that mean an empty cell in any column, parted by semicolons.")
         self.cell_list(tr("Missing is also"), ("data", "missing"), hint="?; 99999999", tip=tip)
-        self.note(lambda: Path(self.get("demographics", "file", default="")).name, muted=False)
+        self.note(lambda: Path(self.get("demographics", "file", default="")).name, tone="")
         tip = tr("A second file with the protected attributes, joined on the identifier.")
         join = button(tr("Demographics file…"), self._browse, tip)
-        remove = button(tr("Remove"), lambda: state.set(("demographics",), None))
+        remove = button(tr("Remove"), lambda: self.state.set(("demographics",), None))
         self.add("", hbox(join, remove), ("demographics",), lambda: remove.setVisible(bool(self.get("demographics"))))
-        self.line(
-            tr("Its identifier"),
-            ("demographics", "id"),
-            hint=tr("the same name"),
-            visible=lambda: self.get("demographics"),
-        )
-        self.line(
-            tr("Its sheet"), ("demographics", "sheet"), hint=tr("(find it)"), visible=lambda: self.get("demographics")
-        )
-        self.number(
-            tr("Its header row"),
-            ("demographics", "header_row"),
-            hint=tr("(find it)"),
-            visible=lambda: self.get("demographics"),
-        )
+        row: dict[str, Any] = {"visible": lambda: self.get("demographics")}
+        self.line(tr("Its identifier"), ("demographics", "id"), hint=tr("the same name"), **row)
+        self.line(tr("Its sheet"), ("demographics", "sheet"), hint=tr("(find it)"), **row)
+        self.number(tr("Its header row"), ("demographics", "header_row"), hint=tr("(find it)"), **row)
 
     def _browse(self) -> None:
         if path := dialogs.ask_to_open(self, self.voice, self.voice.tr("Open the file of demographics")):
@@ -62,9 +49,8 @@ class RowsPanel(Form):
 
 
 class ModelPanel(Form):
-    def __init__(self, state: StudyState, voice: Voice) -> None:
-        super().__init__(state, voice)
-        tr = voice.tr
+    def build(self) -> None:
+        tr = self.voice.tr
         tip = tr("Train a model with every input and one without the protected ones. It needs an outcome.")
         self.checkbox(tr("Train models"), ("model", "train"), lambda: not self.get("existing"), tip=tip)
         tip = tr("Try several of LightGBM's settings, and keep the best on the tune rows. It takes longer.")
@@ -99,11 +85,11 @@ class ModelPanel(Form):
             tr("Dask cluster"),
             ("cluster",),
             hint=tr("(this computer)"),
-            get=lambda: state.cluster or None,
+            get=lambda: self.state.cluster or None,
             put=self._use_cluster,
             tip=tr("The address of a Dask scheduler, as tcp://HOST:PORT, to train the models on."),
         )
-        self.note(lambda: tr("Applicants' rows will travel to the cluster's workers.") if state.cluster else "")
+        self.note(lambda: tr("Applicants' rows will travel to the cluster's workers.") if self.state.cluster else "")
 
     def _use_cluster(self, address: str) -> None:
         self.state.cluster = address
@@ -120,9 +106,8 @@ class ModelPanel(Form):
 
 
 class ThresholdsPanel(Form):
-    def __init__(self, state: StudyState, voice: Voice) -> None:
-        super().__init__(state, voice)
-        tr = voice.tr
+    def build(self) -> None:
+        tr = self.voice.tr
         picker = Picker(self._pick_profile)
         titles = {"us-ecoa": tr("United States (ECOA)"), "eu": tr("European Union"), "france": tr("France")}
         profiles = [*((titles[name], name) for name in PROFILES), (tr("Your own profile…"), None)]
@@ -135,18 +120,17 @@ class ThresholdsPanel(Form):
             tip,
         )
         for metric, scale in THRESHOLDS.items():
-            title = voice.word(say(f"metric.{metric}"))
+            title = self.voice.word(say(f"metric.{metric}"))
             title = tr("{metric} (points)", metric=title) if scale == 100 else title
-            self.number(title, ("thresholds", metric), scale, tip=voice.word(say(f"metric.{metric}.about")))
+            self.number(title, ("thresholds", metric), scale, tip=self.voice.word(say(f"metric.{metric}.about")))
 
     def load(self) -> None:
         super().load()
         inventory = self.state.inventory
         defaults = (inventory.profile if inventory else load_profile(PROFILES[0])).thresholds
         for metric, scale in THRESHOLDS.items():
-            self.field("thresholds", metric).setProperty(
-                "placeholderText", show_number(defaults.get(metric), self.voice, scale)
-            )
+            hint = show_number(defaults.get(metric), self.voice, scale)
+            self.field("thresholds", metric).setProperty("placeholderText", hint)
 
     def _pick_profile(self, name: str | None) -> None:
         if chosen := name or dialogs.ask_to_open(self, self.voice, self.voice.tr("Open a profile"), "*.toml"):

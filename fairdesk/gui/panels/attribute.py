@@ -1,5 +1,6 @@
-"""The protected attributes: which column, which groups, and which of them is the reference."""
+"""The panel for the protected attributes and their groups."""
 
+from collections.abc import Callable
 from functools import partial
 from html import escape
 from itertools import combinations
@@ -9,13 +10,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu
 
 from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.explore.draft import Key
 from fairdesk.engine.explore.inventory import Grouped
 from fairdesk.engine.study.cells import UNKNOWN
 from fairdesk.engine.study.schema import CROSS
-from fairdesk.engine.text import Voice, say
+from fairdesk.engine.text import say
 from fairdesk.gui.form import Form, Row, read_number, show_number, split_list
 from fairdesk.gui.panels.group_editor import GroupEditor
-from fairdesk.gui.state import StudyState
 from fairdesk.gui.widgets.basic import Picker, button, escape_mnemonic, hbox, label, text_colour, tool_button
 from fairdesk.gui.widgets.multi_select import MultiSelect
 from fairdesk.gui.widgets.plot_view import theme
@@ -26,9 +27,8 @@ GROUPS_LISTED = 12
 
 
 class AttributePanel(Form):
-    def __init__(self, state: StudyState, voice: Voice) -> None:
-        super().__init__(state, voice)
-        tr, self.index = voice.tr, 0
+    def build(self) -> None:
+        tr, self.index = self.voice.tr, 0
         self._grouped: Grouped | None = None
         self._group_error = ""
         self.picker, self.menu = Picker(self._pick), QMenu(self)
@@ -38,49 +38,33 @@ class AttributePanel(Form):
         add.setMenu(self.menu)
         self.remove = tool_button("✕", lambda: self._put(None), tr("Remove this attribute"))
         chooser = hbox(self.picker, self.remove, add)
-        self.add("", chooser, lambda: ("attribute", self.index, "column"), self._list_attributes)
-        self.histogram = Histogram(voice, theme())
+        self.add("", chooser, self._key("column"), self._list_attributes)
+        self.histogram = Histogram(self.voice, theme())
         self.histogram.moved.connect(self._set_edges)
         tip = tr("Drag a line to move the limit between two bands. Double-click to add a line, or to remove one.")
         self.add("", self.histogram, load=self._draw, tip=tip, visible=self._edges)
         self.sizes = label()
         self.sizes.setTextFormat(Qt.TextFormat.RichText)
         self.add(
-            "",
-            self.sizes,
-            lambda: ("attribute", self.index, "groups"),
-            self._list_groups,
-            visible=lambda: self._grouped or self._group_error,
+            "", self.sizes, self._key("groups"), self._list_groups, visible=lambda: self._grouped or self._group_error
         )
         self._band_rows()
         self.reference = Picker(lambda group: self._change(reference=group))
         tip = tr("The group that the others are compared with.")
         self.add(
-            tr("Reference"),
-            self.reference,
-            lambda: ("attribute", self.index, "reference"),
-            self._list_references,
-            tip,
-            lambda: self.attribute,
+            tr("Reference"), self.reference, self._key("reference"), self._list_references, tip, lambda: self.attribute
         )
         self.unknown = MultiSelect(lambda values: self._change(unknown=values), tr("(empty, or in no group)"))
         tip = tr(
             "Values that do not say which group an applicant is in. They form the group unknown, which is shown too."
         )
-        self.add(
-            tr("Unknown is"),
-            self.unknown,
-            lambda: ("attribute", self.index, "unknown"),
-            self._list_unknown,
-            tip,
-            lambda: self._column,
-        )
+        self.add(tr("Unknown is"), self.unknown, self._key("unknown"), self._list_unknown, tip, lambda: self._column)
 
     def _band_rows(self) -> None:
         tr = self.voice.tr
         self.line(
             tr("Bands begin at"),
-            lambda: ("attribute", self.index, "edges"),
+            self._key("edges"),
             tip=tr("The lowest value of each band but the first, parted by semicolons."),
             visible=self._edges,
             get=lambda: "; ".join(show_number(edge, self.voice) for edge in self._edges()) or None,
@@ -96,6 +80,9 @@ class AttributePanel(Form):
             self.banded.setEnabled(bool(inventory and inventory.can_be_banded(self._column or "")))
 
         self.add(tr("Groups"), hbox(self.banded, self.edit), load=load, visible=lambda: self._column)
+
+    def _key(self, setting: str) -> Callable[[], Key]:
+        return lambda: ("attribute", self.index, setting)
 
     @property
     def attribute(self) -> dict[str, Any]:
@@ -126,8 +113,8 @@ class AttributePanel(Form):
             super().show_error(row, text)
 
     def _pick(self, index: int) -> None:
-        self.index, self.state.error = index, None
-        self.state.settings_changed.emit()
+        self.index = index
+        self.state.clear_error()
         if self.attribute:
             self.state.select(attribute=self.state.draft.labels[index])
 
@@ -218,13 +205,11 @@ class AttributePanel(Form):
         self.sizes.setText(" &nbsp;".join([*parts, "…" * (len(sizes) > GROUPS_LISTED)]) if sizes else problem)
 
     def _list_references(self) -> None:
-        inventory, draft = self.state.inventory, self.state.draft
-        try:
-            names = inventory.group_names(draft, draft.labels[self.index]) if inventory else []
-        except FairDeskError:
-            names = []
         reference = self.attribute.get("reference")
-        choices = [(self.voice.tr("(the largest group)"), None), *((name, name) for name in names if name != UNKNOWN)]
+        choices = [
+            (self.voice.tr("(the largest group)"), None),
+            *self.group_choices(self.state.draft.labels[self.index]),
+        ]
         self.reference.set_choices(choices, None if reference is None else str(reference))
 
     def _list_unknown(self) -> None:

@@ -1,4 +1,4 @@
-"""The cut-off, on a slider that the figures follow, and what a loan earns or loses."""
+"""The panel for the cut-off slider, the gain and the loss."""
 
 from bisect import bisect_left
 
@@ -7,9 +7,10 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QSlider
 
 from fairdesk.engine.text import Voice
+from fairdesk.gui.controllers.runs import RunController
 from fairdesk.gui.form import Form
 from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import label, text_colour
+from fairdesk.gui.widgets.basic import label
 
 KEY_DELAY_MS = 600
 
@@ -20,10 +21,10 @@ class _Slider(QSlider):
 
 
 class CutoffPanel(Form):
-    def __init__(self, state: StudyState, voice: Voice) -> None:
+    def __init__(self, state: StudyState, runs: RunController, voice: Voice) -> None:
         super().__init__(state, voice)
-        tr = voice.tr
-        self.slider, self.readout = _Slider(Qt.Orientation.Horizontal), label(colour=text_colour(None))
+        self._runs, tr = runs, voice.tr
+        self.slider, self.readout = _Slider(Qt.Orientation.Horizontal), label(tone="muted")
         self.slider.setAccessibleName(tr("Cut-off"))
         self.slider.setPageStep(20)
         # Moves that come faster than they can be drawn are answered once, for the last of them.
@@ -35,8 +36,8 @@ class CutoffPanel(Form):
         self.slider.sliderReleased.connect(lambda: self._commit.start(0))
         self._moved = False
         tip = tr("The figures and plots follow as you drag. The remedies are found again when you let go.")
-        self.add("", self.slider, load=self._load_slider, tip=tip, visible=lambda: state.slider)
-        self.add("", self.readout, load=self._load_readout, visible=lambda: state.slider)
+        self.add("", self.slider, load=self._load_slider, tip=tip, visible=lambda: state.output.slider)
+        self.add("", self.readout, load=self._load_readout, visible=lambda: state.output.slider)
         self.note(self._slider_hint)
         self.number(
             tr("Your cut-off"),
@@ -52,12 +53,8 @@ class CutoffPanel(Form):
             tip=tr("A model approves above this chance of repayment. Left empty, wherever a loan is expected to earn."),
             visible=lambda: state.draft.trains,
         )
-        self.number_or_column(
-            tr("A repaid loan earns"), ("money", "gain"), 1, tip=tr("A number, or a column."), visible=self._has_money
-        )
-        self.number_or_column(
-            tr("A default loses"), ("money", "loss"), 1, tip=tr("A number, or a column."), visible=self._has_money
-        )
+        for title, key in ((tr("A repaid loan earns"), "gain"), (tr("A default loses"), "loss")):
+            self.number_or_column(title, ("money", key), tip=tr("A number, or a column."), visible=self._has_money)
         tip = tr("Multiplies the gain and the loss of each loan.")
         self.column(tr("Times amount"), ("money", "amount"), "number", tip=tip, visible=self._has_money)
         self.line(tr("Currency"), ("money", "currency"), hint=tr("such as EUR"), visible=lambda: self.get("money"))
@@ -65,10 +62,10 @@ class CutoffPanel(Form):
         state.view_changed.connect(self._load_readout)
 
     def _slider_hint(self) -> str:
-        """The slider needs the applicants' scores, which only a run in this window leaves behind."""
+        """Why there is no slider: it needs the scores of a run in this window."""
         state = self.state
         scored = state.draft.trains or self.get("existing", "score")
-        ran = state.slider or (state.ledger and state.results and state.results.complete)
+        ran = state.output.slider or (state.output.ledger and state.results and state.results.complete)
         return self.voice.tr("After a run, a slider here moves the cut-off.") if scored and not ran else ""
 
     def _has_money(self) -> bool:
@@ -84,7 +81,7 @@ class CutoffPanel(Form):
         return ""
 
     def _cutoff(self) -> float:
-        stops = self.state.slider.stops if self.state.slider else [0.0]
+        stops = slider.stops if (slider := self.state.output.slider) else [0.0]
         return stops[min(self.slider.sliderPosition(), len(stops) - 1)]
 
     def _on_move(self) -> None:
@@ -96,11 +93,11 @@ class CutoffPanel(Form):
     def _on_commit(self) -> None:
         if self._moved and not self.slider.isSliderDown():
             # The handle counts as held until the run has begun, or the new setting would put it back.
-            self.state.settle_cutoff(self._cutoff())
+            self._runs.commit_cutoff(self._cutoff())
             self._moved = False
 
     def _load_slider(self) -> None:
-        slider = self.state.slider
+        slider = self.state.output.slider
         if slider and not self._moved and not self.state.running:
             self.slider.setRange(0, len(slider.stops) - 1)
             self.slider.setValue(
@@ -108,18 +105,18 @@ class CutoffPanel(Form):
             )
 
     def _load_readout(self) -> None:
-        state, tr = self.state, self.voice.tr
-        if not (state.slider and state.shown and state.results):
+        state, slider, tr = self.state, self.state.output.slider, self.voice.tr
+        if not (slider and state.shown and state.results):
             return
         moved = state.shown is not state.results
-        cutoff = self._cutoff() if moved else state.slider.start
-        if cutoff is None or not (moved or state.slider.setting):
+        cutoff = self._cutoff() if moved else slider.start
+        if cutoff is None or not (moved or slider.setting):
             self.readout.setText(tr("Drag to try one cut-off on the score."))
             return
         total = (state.shown.candidates[state.focus.policy] if moved else state.shown.base).total
         values = {"cutoff": cutoff, "rate": total.rate("approval_rate")}
         self.readout.setText(
             tr("Cut-off {cutoff:percent}: {rate:percent} are approved.", **values)
-            if state.slider.is_chance
+            if slider.is_chance
             else tr("Cut-off {cutoff:exact}: {rate:percent} are approved.", **values)
         )

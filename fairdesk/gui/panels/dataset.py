@@ -1,20 +1,19 @@
-"""The loan file."""
+"""The panel for the loan file."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from fairdesk.engine.text import Voice
 from fairdesk.gui import dialogs
 from fairdesk.gui.form import Form
 from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import button, hbox
+from fairdesk.gui.widgets.basic import Action, button, hbox
 
 
 class DatasetPanel(Form):
-    def __init__(self, state: StudyState, voice: Voice, show_data: Callable[[], None]) -> None:
+    def __init__(self, state: StudyState, voice: Voice, show_data: Action) -> None:
         super().__init__(state, voice)
         tr = voice.tr
-        self.note(self._description, muted=False)
+        self.note(self._description, tone="")
         columns = button(
             tr("Columns and preview"), show_data, tr("See how the file was read, and give each column its role.")
         )

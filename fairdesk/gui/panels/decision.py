@@ -1,16 +1,13 @@
-"""What happened to each loan, and what the lender itself decided."""
+"""The panel for the outcome and the lender's own decision."""
 
-from fairdesk.engine.text import Voice
 from fairdesk.gui.form import Form
-from fairdesk.gui.state import StudyState
 
 OUTCOME, DECISION = ("outcome", "column"), ("existing", "decision")
 
 
 class DecisionPanel(Form):
-    def __init__(self, state: StudyState, voice: Voice) -> None:
-        super().__init__(state, voice)
-        tr = voice.tr
+    def build(self) -> None:
+        tr = self.voice.tr
         self.note(self._advice)
         self.column(tr("Outcome"), OUTCOME, tip=tr("The column that says who repaid. Models and remedies need it."))
         self.values(

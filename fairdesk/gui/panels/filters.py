@@ -1,4 +1,4 @@
-"""Which rows to keep: a line for each column that is filtered on."""
+"""The row filters, one for each filtered column."""
 
 from functools import partial
 from typing import Any

@@ -1,4 +1,4 @@
-"""Naming an attribute's groups: each band with its rule, or each value with its group."""
+"""The dialog that names an attribute's groups."""
 
 from collections.abc import Callable
 from typing import Any
@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 from fairdesk.engine.explore.grouping import regrouped, renamed
 from fairdesk.engine.study.cells import REST, UNKNOWN
 from fairdesk.engine.text import Voice
-from fairdesk.gui.widgets.basic import label, text_colour
+from fairdesk.gui.widgets.basic import label
 
 
 class GroupEditor(QDialog):
@@ -38,9 +38,7 @@ class GroupEditor(QDialog):
         rules = attribute.get("groups", {})
         banded = any(isinstance(rule, str) and rule != REST for rule in rules.values())
         self.bands = {name: self._band(name, rule) for name, rule in rules.items()} if banded else {}
-        self.group_boxes = (
-            {} if banded else {value: self._group_box(value, rows, group) for value, rows, group in values}
-        )
+        self.combos = {} if banded else {value: self._combo(value, rows, group) for value, rows, group in values}
         scroll = QScrollArea(widgetResizable=True)
         scroll.setWidget(container)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
@@ -51,7 +49,7 @@ class GroupEditor(QDialog):
             if banded
             else voice.tr("Choose or type each value's group. Values with the same group are counted together.")
         )
-        self.error_label = label(colour=text_colour("error"))
+        self.error_label = label(tone="error")
         layout = QVBoxLayout(self)
         for widget in (label(advice), scroll, self.error_label, buttons):
             layout.addWidget(widget)
@@ -65,7 +63,7 @@ class GroupEditor(QDialog):
         self._form.addRow(*fields)
         return fields
 
-    def _group_box(self, value: str, rows: int, group: str) -> QComboBox:
+    def _combo(self, value: str, rows: int, group: str) -> QComboBox:
         box = QComboBox(editable=True)
         box.addItems(list(dict.fromkeys([*(each for _, _, each in self._values), UNKNOWN])))
         box.setCurrentText(group)
@@ -87,7 +85,7 @@ class GroupEditor(QDialog):
             attribute = regrouped(
                 attribute,
                 self._values,
-                {value: box.currentText().strip() or UNKNOWN for value, box in self.group_boxes.items()},
+                {value: box.currentText().strip() or UNKNOWN for value, box in self.combos.items()},
             )
         self._done({key: value for key, value in attribute.items() if value not in ("", None, [], {})})
         return self.accept()

@@ -1,34 +1,29 @@
-"""Which gap to close, how far, and by which methods."""
+"""The panel for the remedies' criterion, limits and methods."""
 
 from typing import Any, get_args
 
 from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
-from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.repair.registry import METHODS
-from fairdesk.engine.study.cells import UNKNOWN
 from fairdesk.engine.study.schema import Baseline, Criterion
-from fairdesk.engine.text import Voice, say
+from fairdesk.engine.text import say
 from fairdesk.gui.form import Form
-from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import Choices, Picker, escape_mnemonic, tooltip
+from fairdesk.gui.widgets.basic import Choices, Picker, by_name, escape_mnemonic, tooltip
 
 METHODS_KEY = ("repair", "methods")
 
 
 class RepairPanel(Form):
-    def __init__(self, state: StudyState, voice: Voice) -> None:
-        super().__init__(state, voice)
-        tr = voice.tr
+    def build(self) -> None:
+        tr = self.voice.tr
         self.note(lambda: "" if self.get("outcome") or self.get("repair") else tr("Remedies need an outcome column."))
-        picker = Picker(lambda name: state.edit(state.draft.repairing(name)))
+        picker = Picker(lambda name: self.state.edit(self.state.draft.repairing(name)))
         self.add(
             tr("Close the gap by"),
             picker,
             ("repair", "attribute"),
             lambda: picker.set_choices(
-                [(tr("(none: only audit)"), None), *((name, name) for name in state.draft.labels)],
-                self.get("repair", "attribute"),
+                [(tr("(none: only audit)"), None), *by_name(self.state.draft.labels)], self.get("repair", "attribute")
             ),
             tr("The attribute whose gap the remedies narrow."),
             lambda: self.get("outcome") or self.get("repair"),
@@ -56,7 +51,7 @@ class RepairPanel(Form):
         self.multi_select(
             tr("Between"),
             ("repair", "groups"),
-            self._groups,
+            lambda: self.group_choices(self.get("repair", "attribute")),
             tr("(all groups)"),
             tip=tr("The groups that the limit binds."),
             **row,
@@ -64,7 +59,7 @@ class RepairPanel(Form):
         self.choice(
             tr("Confidence"),
             ("repair", "confidence"),
-            lambda: [(tr("(none)"), None), *((voice.percent(each), each) for each in (0.8, 0.9, 0.95, 0.99))],
+            lambda: [(tr("(none)"), None), *((self.voice.percent(each), each) for each in (0.8, 0.9, 0.95, 0.99))],
             tip=tr("Tighten each limit so that it holds on new applicants with this probability."),
             **row,
         )
@@ -102,11 +97,3 @@ class RepairPanel(Form):
     def _load_methods(self) -> None:
         for name, box in self.methods.items():
             box.setChecked(name in self.get(*METHODS_KEY, default=()))
-
-    def _groups(self) -> Choices:
-        inventory, draft = self.state.inventory, self.state.draft
-        try:
-            names = inventory.group_names(draft, self.get("repair", "attribute")) if inventory else []
-        except FairDeskError:
-            names = []
-        return [(name, name) for name in names if name != UNKNOWN]

@@ -1,12 +1,11 @@
-"""Every setting of the study, in sections that fold, over the Run button."""
-
-from collections.abc import Callable
+"""The sidebar: collapsible panels of settings, and the Run button."""
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.text import Voice
+from fairdesk.gui.controllers.runs import RunController
 from fairdesk.gui.form import Form
 from fairdesk.gui.panels.advanced import ModelPanel, RowsPanel, ThresholdsPanel
 from fairdesk.gui.panels.attribute import AttributePanel
@@ -16,14 +15,14 @@ from fairdesk.gui.panels.decision import DecisionPanel
 from fairdesk.gui.panels.repair import RepairPanel
 from fairdesk.gui.preferences import Preferences
 from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import button, escape_mnemonic, label, text_colour
+from fairdesk.gui.widgets.basic import Action, button, escape_mnemonic, flush, label
 
 MIN_WIDTH = 310
 FOLDED_AT_FIRST = ["rows", "model", "thresholds"]
 
 
 class Sidebar(QWidget):
-    def __init__(self, state: StudyState, voice: Voice, run: Callable[[], None], show_data: Callable[[], None]) -> None:
+    def __init__(self, state: StudyState, runs: RunController, voice: Voice, run: Action, show_data: Action) -> None:
         super().__init__()
         self._state, self._voice, tr = state, voice, voice.tr
         self._shown_error: FairDeskError | None = None
@@ -31,7 +30,7 @@ class Sidebar(QWidget):
             "dataset": (tr("Dataset"), DatasetPanel(state, voice, show_data)),
             "decision": (tr("Outcome and your own decision"), DecisionPanel(state, voice)),
             "attribute": (tr("Protected attributes"), AttributePanel(state, voice)),
-            "threshold": (tr("Cut-off and money"), CutoffPanel(state, voice)),
+            "threshold": (tr("Cut-off and money"), CutoffPanel(state, runs, voice)),
             "repair": (tr("Remedies"), RepairPanel(state, voice)),
             "rows": (tr("Rows and demographics"), RowsPanel(state, voice)),
             "model": (tr("Models and split"), ModelPanel(state, voice)),
@@ -54,9 +53,8 @@ class Sidebar(QWidget):
         self._scroll.setWidget(container)
         self.run = button(tr("▶  Run"), run, tr("Run the study with these settings (Ctrl+R)."))
         self.run.setStyleSheet("font-weight: 600; padding: 7px")
-        self.error_label = label(colour=text_colour("error"))
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
+        self.error_label = label(tone="error")
+        layout = flush(QVBoxLayout(self))
         layout.addWidget(self._scroll, 1)
         footer = QVBoxLayout()
         footer.setContentsMargins(10, 0, 10, 6)
@@ -93,7 +91,7 @@ class Sidebar(QWidget):
         self.error_label.hide()
         if error is None:
             return
-        setting = error.setting or ("data.file" if self._state.unread else "")
+        setting = error.setting or ("data.file" if self._state.dataset.failed else "")
         matches = {name: panel.closest_row(setting) for name, panel in self.panels.items()}
         name = max(matches, key=lambda name: matches[name][0])
         steps, row = matches[name]
@@ -104,5 +102,5 @@ class Sidebar(QWidget):
         self.panels[name].show_error(row, self._voice.word(error.message))
         if error is not before:
             self._expand(name, True)
-            # Once the layout has made room for the complaint.
+            # Once the layout has made room for the error.
             QTimer.singleShot(30, self, lambda: self._scroll.ensureWidgetVisible(row.error_label, 0, 90))

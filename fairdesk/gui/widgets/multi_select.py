@@ -1,32 +1,27 @@
-"""A drop-down list in which several items can be ticked."""
+"""A combo box with a check box for each item."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QKeyEvent, QPaintEvent, QStandardItem, QStandardItemModel, QWheelEvent
-from PySide6.QtWidgets import QComboBox, QStyle, QStyledItemDelegate, QStyleOptionComboBox, QStylePainter
+from PySide6.QtGui import QKeyEvent, QPaintEvent, QStandardItem, QStandardItemModel
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionComboBox, QStylePainter
 
 from fairdesk.engine.study.cells import cell_text
-from fairdesk.gui.widgets.basic import Choices
+from fairdesk.gui.widgets.basic import Choices, ComboBox
 
 
-class MultiSelect(QComboBox):
-    """A list of over two items stays open as they are ticked. Closed, it names them, or else says `nothing`."""
+class MultiSelect(ComboBox):
+    """A list of over two items stays open as they are checked."""
 
     def __init__(self, changed: Callable[[list[Any]], object], placeholder: str) -> None:
-        super().__init__()
+        super().__init__(8, 20)
         self._changed, self._placeholder = changed, placeholder
-        self._choices: Choices = ()
         self._checked: list[Any] = []
         self._items = QStandardItemModel(self)
         self.setModel(self._items)
         self.setItemDelegate(QStyledItemDelegate(self))
         self.setStyleSheet("QComboBox { combobox-popup: 0; } QComboBox QAbstractItemView::item { padding: 3px }")
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setMinimumContentsLength(8)
-        self.setMaxVisibleItems(20)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.view().installEventFilter(self)
         self.view().viewport().installEventFilter(self)
         self._pressed = False
@@ -71,10 +66,6 @@ class MultiSelect(QComboBox):
         self._pressed = self._pressed and not released
         return released or spaced
 
-    def showPopup(self) -> None:
-        self.view().setMinimumWidth(min(600, self.view().sizeHintForColumn(0) + 40))
-        super().showPopup()
-
     def paintEvent(self, event: QPaintEvent) -> None:
         option = QStyleOptionComboBox()
         self.initStyleOption(option)
@@ -85,6 +76,3 @@ class MultiSelect(QComboBox):
         with painter:
             painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
             painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()

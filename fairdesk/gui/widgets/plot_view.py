@@ -1,4 +1,4 @@
-"""A plot in the window: it scrolls when it has many rows, and can be copied or saved."""
+"""A scroll area for a chart, with a menu to copy or save it."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
@@ -46,7 +46,7 @@ class PlotView(QScrollArea):
         chart.title.setContentsMargins(0, 0, self._button.width(), 0)
 
     def fit(self, drawn: bool) -> None:
-        """After a drawing."""
+        """Resize to the chart, or hide if it drew nothing."""
         self.chart.setMinimumHeight(int(ROW_SCALE * self.chart.wanted_height))
         self.setVisible(drawn)
 
@@ -61,7 +61,7 @@ class PlotView(QScrollArea):
             try:
                 write_file(path, png_bytes(self.chart.picture()))
             except FairDeskError as error:
-                dialogs.inform(self, voice.word(error.message), warning=True)
+                dialogs.show_error(self, voice, error)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

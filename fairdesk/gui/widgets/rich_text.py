@@ -1,4 +1,4 @@
-"""Sentences under headings, which scroll and can be copied. Every word that goes in is escaped."""
+"""A read-only HTML view, and its escaped headings and paragraphs."""
 
 from collections.abc import Iterable, Sequence
 from html import escape
@@ -14,8 +14,8 @@ def heading(text: str) -> str:
     return f'<p style="margin: 9px 0 2px; font-weight: 600; font-size: large">{escape(text)}</p>'
 
 
-def paragraph(text: str, colour: str | None = None) -> str:
-    return f'<p style="margin: 4px 0{f"; color: {colour}" if colour else ""}">{escape(text)}</p>'
+def paragraph(text: str, tone: str = "") -> str:
+    return f'<p style="margin: 4px 0{tone and f"; color: {text_colour(tone)}"}">{escape(text)}</p>'
 
 
 def finding_paragraph(voice: Voice, text: str, finding: Finding | None) -> str:
@@ -26,7 +26,7 @@ def finding_paragraph(voice: Voice, text: str, finding: Finding | None) -> str:
 
 
 def fact_table(lines: Sequence[tuple[str, str]]) -> str:
-    grey = text_colour(None)
+    grey = text_colour("muted")
     cells = (
         f'<tr><td style="color: {grey}">{escape(name)}</td><td style="padding-left: 8px">{escape(value)}</td></tr>'
         for name, value in lines

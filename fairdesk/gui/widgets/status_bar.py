@@ -1,18 +1,17 @@
-"""What is being done, how long it will take, and the way to stop it."""
+"""The status bar: a message, the progress and Cancel."""
 
 import math
-from collections.abc import Callable
 
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QSizePolicy
 
 from fairdesk.engine.progress import Status
 from fairdesk.engine.text import Voice
-from fairdesk.gui.widgets.basic import button, label
+from fairdesk.gui.widgets.basic import Action, button, label
 from fairdesk.gui.worker import Worker
 
 
 class StatusBar(QFrame):
-    def __init__(self, voice: Voice, workers: list[Worker], cancel: Callable[[], None]) -> None:
+    def __init__(self, voice: Voice, workers: list[Worker], cancel: Action) -> None:
         super().__init__()
         self._voice, self._workers, self._in_progress = voice, workers, False
         self.text, self.bar, self.cancel = label(), QProgressBar(), button(voice.tr("Cancel"), cancel)

@@ -1,4 +1,4 @@
-"""A view of the engine's as a table that sorts and copies."""
+"""A sortable, copyable table of a report `View`."""
 
 from typing import Any
 
@@ -21,7 +21,7 @@ _NO_PARENT = QModelIndex()
 
 
 class _TableModel(QAbstractTableModel):
-    """An entry is worded only when it is looked at."""
+    """The model. It formats a cell only on demand."""
 
     def __init__(self, parent: QTableView, voice: Voice) -> None:
         super().__init__(parent)
@@ -93,7 +93,7 @@ _ROLES = frozenset(
 
 class ResultTable(QTableView):
     picked = Signal(int)
-    """The user went to a line, given by its place in the view."""
+    """The user selected the line with this index in the view."""
 
     def __init__(self, voice: Voice) -> None:
         super().__init__()
@@ -126,10 +126,10 @@ class ResultTable(QTableView):
     def view(self) -> View:
         return self._model.view
 
-    def fill(self, view: View, titles: list[str] | None = None) -> None:
-        """`titles` stand in for the view's headings, where those are the user's own column names."""
+    def fill(self, view: View | None, titles: list[str] | None = None) -> None:
+        """`titles` replace the headings with the user's own column names."""
         voice, scrolled = self._model.voice, self.verticalScrollBar().value()
-        view = view.in_words_of(voice)
+        view = (view or View((), [])).in_words_of(voice)
         titles = titles or [voice.word(say(heading)) for heading in view.headings]
         if (view, titles) == (self._model.view, self._model.titles):
             return
@@ -152,7 +152,7 @@ class ResultTable(QTableView):
         self.setMaximumHeight(needed if on else MAX_HEIGHT)
 
     def select_line(self, line: int | None) -> None:
-        """Select a line as the program, not as the user."""
+        """Select a line without emitting `picked`."""
         row = None if line is None else self._model.order.index(line)
         self._muted = True
         if row is None:
