@@ -1,4 +1,4 @@
-"""Works the window as a user does: by the words on it, with the mouse and the keyboard."""
+"""Drives the window as a user does: by its visible text, with the mouse and the keyboard."""
 
 from PySide6.QtCore import Qt, QThread
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QMessageBox, QWidget
@@ -15,7 +15,7 @@ QUICK = REPAIR | {"methods": ["cutoff", "flip", "group_cutoffs"]}
 
 
 class WindowDriver:
-    """`paths` are the answers to the next file dialogs, and `answer` that to any question. `told` is what was said."""
+    """Stands in for the dialogs: `paths` answer the next file dialogs, and `answer` any question."""
 
     def __init__(self, qtbot, monkeypatch):
         self.qtbot, self.paths, self.messages, self.questions, self.faults = qtbot, [], [], [], []
@@ -50,7 +50,7 @@ class WindowDriver:
         return self.window.view.sidebar.panels
 
     def process_events(self):
-        """Counted in turns of the event loop, since one slow turn can outlast any short wait."""
+        """Run four turns of the event loop: counted, since one slow turn can outlast any short wait."""
         for _ in range(4):
             self.qtbot.wait(1)
 
@@ -107,7 +107,7 @@ class WindowDriver:
         return found
 
     def pick(self, title, text):
-        """In a list that is named `title`, or in that very list. A count of rows after the words is passed over."""
+        """Pick `text` in a combo box, given itself or by its name. An item's count of rows is ignored."""
         box = self.field(title) if isinstance(title, str) else title
         index = [box.itemText(row).split("  ")[0] for row in range(box.count())].index(text)
         box.showPopup()

@@ -2,12 +2,13 @@
 
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QMenu, QMessageBox, QSplitter
 
 from fairdesk.cli import main
 from fairdesk.engine.judge import parts_audit
 from fairdesk.engine.study import save_study
 from fairdesk.gui.controllers import runs
+from fairdesk.gui.preferences import Preferences
 from tests.engine.lender import loans, study_of, written
 
 Answer = QMessageBox.StandardButton
@@ -74,6 +75,7 @@ def test_the_settings_are_recovered_after_a_crash(user, loan_file):
     user.click("Recover your work")
     assert user.field("Outcome").currentText() == "status"
     crashed.close()
+    crashed.deleteLater()
 
 
 def test_an_unexpected_error_is_shown_and_the_work_survives(user, tmp_path, monkeypatch):
@@ -134,3 +136,30 @@ def test_a_project_audited_in_parts_opens_without_reading_its_data(user, tmp_pat
     assert len(user.copied(user.page("disparities").table)) == 1 + 3
     assert "audited in parts" in user.visible_text(user.page("causes"))
     assert "may not fit in memory" in user.visible_text(user.page("data"))
+
+
+def test_a_project_saved_under_another_name_is_reopened_from_the_recent_menu(user, loan_file, tmp_path):
+    user.open(loan_file)
+    user.menu("save", tmp_path / "first.fairdesk")
+    user.pick("Segment by", "home")
+    user.menu("save_as", tmp_path / "second.fairdesk")
+    user.menu("close")
+    (recent,) = (each for each in user.window.findChildren(QMenu) if each.title() == "Open &recent")
+    recent.aboutToShow.emit()
+    recent.actions()[0].trigger()
+    user.wait()
+    assert user.window.windowTitle().startswith("second.fairdesk")
+    assert user.field("Segment by").currentText() == "home"
+    assert not user.questions
+
+
+def test_the_layout_is_stored_under_the_keys_that_users_already_have(user, tmp_path):
+    user.open_study(tmp_path, "audit", run=False)
+    for name in user.window.view.pages:
+        user.page(name)
+    for splitter in user.window.findChildren(QSplitter):
+        splitter.splitterMoved.emit(0, 1)
+    user.click("Cut-off and money")
+    keys = "desk summary data columns DisparitiesPage CausesPage tradeoff tradeoff_table roc roc_table report periods"
+    assert [key for key in keys.split() if Preferences().layout(key).isEmpty()] == []
+    assert Preferences().get("folded") == ["threshold", "rows", "model", "thresholds"]
