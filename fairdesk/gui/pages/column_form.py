@@ -139,7 +139,7 @@ class ColumnForm(Form):
         )
 
     def _derive(self) -> None:
-        """As of another date in the file, such as the application's; or else as of today."""
+        """Add an age column, as of another date column or else today."""
         as_of = next((name for name in self.column_names("date") if name != self.name), date.today().isoformat())
         settings = {"birth_date": self.name, "as_of": as_of}
         name = self.voice.tr("age")

@@ -62,7 +62,7 @@ class ComparisonTab(QWidget):
     def _compare(self, results: Results, pair: tuple[str, str]) -> None:
         cache = self._cache
         new, old = (results.candidates[name].policy for name in pair)
-        # The comparison that was under way is dropped, so it is no longer awaited.
+        # Starting a comparison cancels the pending one.
         for each in [each for each, found in cache.items() if found is None]:
             del cache[each]
         cache[pair] = None

@@ -28,7 +28,7 @@ class SummaryPage(Page):
         if results is self.state.results or not (self.state.output.slider and self.state.output.slider.setting):
             self.details.set_html(self._paragraphs(summary, results.warnings))
         else:
-            # While the cut-off is being moved, the rest would be about the cut-off that it has left.
+            # During a preview, the remedies and causes are still those of the old cut-off.
             self.details.set_html(self._paragraphs(replace(summary, remedies=[], causes=[]), ()))
 
     def _paragraphs(self, summary: Summary, warnings: tuple[Message, ...]) -> Iterator[str]:

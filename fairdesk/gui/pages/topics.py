@@ -19,7 +19,7 @@ from fairdesk.plots.chart import Chart
 
 @dataclass(frozen=True)
 class Exhibit:
-    """`pickers` are those of `FocusBar.fill`, and `remark` goes beneath the table."""
+    """`pickers` are those of `SelectionBar.fill`, and `remark` goes beneath the table."""
 
     headline: Headline | str
     chart: type[Chart] | None = None

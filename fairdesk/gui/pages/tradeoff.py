@@ -25,7 +25,7 @@ class TradeOffPage(ExportingPage):
     def build(self) -> None:
         state, voice, tr = self.state, self.voice, self.voice.tr
         self.chart = TradeOffChart(voice, theme(), live=True)
-        # Queued, since the answer takes apart the very items that are sending these.
+        # Queued, since the slots redraw the items that emit these signals.
         self.chart.picked.connect(self._on_point, Qt.ConnectionType.QueuedConnection)
         self.chart.limit_moved.connect(self.runs.move_limit, Qt.ConnectionType.QueuedConnection)
         self._frontier, self._sweep = PlotView(self.chart), PlotView(SweepChart(voice, theme()))
@@ -73,7 +73,7 @@ class TradeOffPage(ExportingPage):
         self.card.fill(results)
         if self.tabs.currentWidget() is self.comparison:
             return self.comparison.fill(results)
-        # Until the choices are made, the policies are all that there is to list.
+        # Until there are choices, list the policies.
         listing = self.tabs.currentWidget() is self.candidates or not results.remedies.verdicts
         table = self.candidates if self.tabs.currentWidget() is self.candidates else self.choices
         if results is state.results or not table.view.lines:

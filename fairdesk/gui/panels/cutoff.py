@@ -27,7 +27,7 @@ class CutoffPanel(Form):
         self.slider, self.readout = _Slider(Qt.Orientation.Horizontal), label(tone="muted")
         self.slider.setAccessibleName(tr("Cut-off"))
         self.slider.setPageStep(20)
-        # Moves that come faster than they can be drawn are answered once, for the last of them.
+        # Of several quick moves, only the last is drawn.
         self._preview = QTimer(self, singleShot=True, interval=0)
         self._preview.timeout.connect(lambda: state.preview_cutoff(self._cutoff()))
         self._commit = QTimer(self, singleShot=True, interval=KEY_DELAY_MS)

@@ -182,7 +182,7 @@ class ResultTable(QTableView):
             self.picked.emit(self._model.order[index.row()])
 
     def focusInEvent(self, event: QFocusEvent) -> None:
-        # Taking the focus makes the first line current, which is no choice of the user's.
+        # Taking the focus makes the first line current, which must not emit `picked`.
         self._muted = True
         super().focusInEvent(event)
         self._muted = False
