@@ -1,10 +1,11 @@
-"""Asking for files, and telling the user things."""
+"""File dialogs and message boxes."""
 
 from pathlib import Path
 
 from PySide6 import QtCore
 from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageBox, QWidget
 
+from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import Translator
 from fairdesk.gui.preferences import Preferences
 from fairdesk.version import __version__
@@ -13,21 +14,21 @@ DATA_FILES = "*.csv *.tsv *.txt *.gz *.zip *.xlsx *.xlsm *.xls *.ods *.parquet *
 
 
 def ask_to_open(parent: QWidget, translator: Translator, title: str, patterns: str = DATA_FILES) -> Path | None:
-    kinds = f"{translator.tr('Files that FairDesk reads')} ({patterns});;{translator.tr('All files')} (*)"
-    name, _ = QFileDialog.getOpenFileName(parent, title, str(Preferences().folder), kinds)
+    filters = f"{translator.tr('Files that FairDesk reads')} ({patterns});;{translator.tr('All files')} (*)"
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(Preferences().folder), filters)
     return Path(name) if name else None
 
 
 def ask_to_save(parent: QWidget, translator: Translator, title: str, name: str) -> Path | None:
-    """The answer has the ending of `name`."""
+    """The path gets the suffix of `name`."""
     suffix = Path(name).suffix
     typed, _ = QFileDialog.getSaveFileName(parent, title, str(Preferences().folder / name), f"*{suffix}")
     if not typed or Path(typed).suffix.casefold() == suffix:
         return Path(typed) if typed else None
     # The dialog asked about replacing the name as it was typed, which is another file.
-    path, buttons = Path(typed + suffix), QMessageBox.StandardButton
+    path = Path(typed + suffix)
     question = translator.tr("{file} exists. Replace it?", file=path.name)
-    return path if not path.exists() or ask(parent, question, buttons.Yes | buttons.No) == buttons.Yes else None
+    return path if not path.exists() or confirm(parent, question) else None
 
 
 def ask_for_folder(parent: QWidget, title: str) -> Path | None:
@@ -36,8 +37,8 @@ def ask_for_folder(parent: QWidget, title: str) -> Path | None:
 
 
 def ask_for_text(parent: QWidget, question: str, default: str) -> str | None:
-    text, agreed = QInputDialog.getText(parent, "FairDesk", question, text=default)
-    return text.strip() or default if agreed else None
+    text, accepted = QInputDialog.getText(parent, "FairDesk", question, text=default)
+    return text.strip() or default if accepted else None
 
 
 def _box(parent: QWidget, icon: QMessageBox.Icon, text: str, buttons: QMessageBox.StandardButton) -> QMessageBox:
@@ -56,15 +57,30 @@ def ask(
     return QMessageBox.StandardButton(box.exec())
 
 
-def tell(parent: QWidget, text: str, warning: bool = False) -> None:
+def confirm(parent: QWidget, text: str) -> bool:
+    buttons = QMessageBox.StandardButton
+    return ask(parent, text, buttons.Yes | buttons.No) == buttons.Yes
+
+
+def inform(parent: QWidget, text: str, warning: bool = False) -> None:
     icon = QMessageBox.Icon.Warning if warning else QMessageBox.Icon.Information
     _box(parent, icon, text, QMessageBox.StandardButton.Ok).open()
 
 
-def tell_fault(parent: QWidget, translator: Translator, error: BaseException) -> None:
+def show_error(parent: QWidget, translator: Translator, error: Exception) -> None:
+    if isinstance(error, FairDeskError):
+        inform(parent, translator.render(error.message), warning=True)
+    else:
+        show_fault(parent, translator, error)
+
+
+def show_fault(parent: QWidget, translator: Translator, error: BaseException) -> None:
+    """Log and show an unexpected error."""
+    import logging
     import platform
     import traceback
 
+    logging.getLogger("fairdesk").error("Unexpected error", exc_info=error)
     text = translator.tr("Something went wrong inside FairDesk. Your settings and results are kept, and can be saved.")
     box = _box(parent, QMessageBox.Icon.Critical, text, QMessageBox.StandardButton.Close)
     details = f"FairDesk {__version__}, {platform.platform()}\n\n{''.join(traceback.format_exception(error))}"

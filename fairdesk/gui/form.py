@@ -1,4 +1,4 @@
-"""Rows of settings, each tied to a key of the study, with room beneath it for what is wrong with it."""
+"""A form whose rows each edit one setting of the study and show its error."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -10,29 +10,30 @@ from typing import Any
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLabel, QLineEdit, QSizePolicy, QWidget
 
+from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import Translator
 from fairdesk.engine.session.draft import Key
-from fairdesk.engine.study.cells import cell_key, cell_text
-from fairdesk.gui.ticks import Ticks
-from fairdesk.gui.widgets import Choices, Picker, ink, label, tooltip, unmarked
-from fairdesk.gui.workspace import Workspace
+from fairdesk.engine.study.cells import UNKNOWN, cell_key, cell_text
+from fairdesk.gui.state import StudyState
+from fairdesk.gui.widgets.basic import Choices, Picker, by_name, escape_mnemonic, label, tooltip
+from fairdesk.gui.widgets.multi_select import MultiSelect
 
-LineCounts = Callable[[], object]
+Condition = Callable[[], object]
 
 
 @dataclass
 class Row:
-    """`key` gives the setting as errors name it. `load` fills the widget from the draft."""
+    """One setting's widgets. `load` fills them from the draft."""
 
     key: Callable[[], Key]
     widget: QWidget
-    complaint: QLabel
+    error_label: QLabel
     load: Callable[[], None]
-    shown: LineCounts
+    visible: Condition
 
 
 def read_number(text: str, translator: Translator, scale: float = 1.0) -> float | str | None:
-    """What is not a number stays as it was typed, for the study's checks to refuse beside its field."""
+    """Parse a typed number. Other text is kept, for the study's checks to refuse."""
     plain = re.sub(r"[\s%]", "", text).replace("−", "-")
     grouped = translator.language == "en" and re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", plain)
     plain = plain.replace(",", "" if grouped else ".")
@@ -47,64 +48,76 @@ def show_number(value: Any, translator: Translator, scale: float = 1.0) -> str:
 
 
 def split_list(text: str) -> list[str]:
-    """A semicolon parts the items, and so does a comma with a space after it."""
+    """Split at a semicolon, or at a comma and a space."""
     return [item.strip() for item in re.split(r";|,\s", text) if item.strip()]
 
 
 class Form(QWidget):
-    def __init__(self, workspace: Workspace, translator: Translator) -> None:
+    def __init__(self, state: StudyState, translator: Translator) -> None:
         super().__init__()
-        self.workspace, self.translator = workspace, translator
+        self.state, self.translator = state, translator
         self.rows: list[Row] = []
         self._form = QFormLayout(self)
         self._form.setContentsMargins(10, 2, 10, 8)
         self._form.setVerticalSpacing(4)
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self._form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
+        self.build()
+
+    def build(self) -> None:
+        """A subclass adds its rows here."""
 
     def get(self, *key: str | int, default: Any = None) -> Any:
-        return self.workspace.draft.get(key, default)
+        return self.state.draft.get(key, default)
 
     def column_names(self, *types: str) -> list[str]:
-        return self.workspace.data_profile.names(*types) if self.workspace.data_profile else []
+        return self.state.data_profile.names(*types) if self.state.data_profile else []
+
+    def group_choices(self, attribute: str) -> Choices:
+        data_profile = self.state.data_profile
+        try:
+            names = data_profile.group_names(self.state.draft, attribute) if data_profile else []
+        except FairDeskError:
+            names = []
+        return by_name(name for name in names if name != UNKNOWN)
 
     def load(self) -> None:
         for row in self.rows:
-            shown = bool(row.shown())
-            self._form.setRowVisible(row.widget, shown)
-            self._form.setRowVisible(row.complaint, False)
-            if shown:
+            visible = bool(row.visible())
+            self._form.setRowVisible(row.widget, visible)
+            self._form.setRowVisible(row.error_label, False)
+            if visible:
                 row.load()
-        self._make_room()
+        self._fit_labels()
 
     def field(self, *key: str | int) -> QWidget:
         return next(row.widget for row in self.rows if row.key() == key)
 
-    def claim(self, setting: str) -> tuple[int, Row | None]:
-        """The visible row whose key has the most steps in common with a setting, and how many."""
+    def closest_row(self, setting: str) -> tuple[int, Row | None]:
+        """The longest key prefix that a visible row shares with `setting`, and that row."""
 
         def steps(row: Row) -> int:
             own = ".".join(map(str, row.key())).split(".") if row.key() else []
             return len(list(takewhile(bool, map(str.__eq__, own, setting.split(".")))))
 
-        best = max((row for row in self.rows if row.shown()), key=steps, default=None)
+        best = max((row for row in self.rows if row.visible()), key=steps, default=None)
         return (steps(best), best) if best else (0, None)
 
-    def complain(self, row: Row, text: str) -> None:
-        row.complaint.setText(text)
-        self._form.setRowVisible(row.complaint, True)
-        self._make_room()
+    def show_error(self, row: Row, text: str) -> None:
+        row.error_label.setText(text)
+        self._form.setRowVisible(row.error_label, True)
+        self._fit_labels()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._make_room()
+        self._fit_labels()
 
-    def _make_room(self) -> None:
-        """Left to itself, the layout cuts off the last lines of a long remark or complaint."""
+    def _fit_labels(self) -> None:
+        """Give wrapped labels their full height, which QFormLayout cuts off."""
         margins = self._form.contentsMargins()
-        for words in (each for row in self.rows for each in (row.widget, row.complaint) if isinstance(each, QLabel)):
-            words.setMinimumHeight(0)
-            if not words.isHidden():
-                words.setMinimumHeight(max(0, words.heightForWidth(self.width() - margins.left() - margins.right())))
+        for remark in (each for row in self.rows for each in (row.widget, row.error_label) if isinstance(each, QLabel)):
+            remark.setMinimumHeight(0)
+            if not remark.isHidden():
+                remark.setMinimumHeight(max(0, remark.heightForWidth(self.width() - margins.left() - margins.right())))
 
     def add(
         self,
@@ -113,7 +126,7 @@ class Form(QWidget):
         key: Key | Callable[[], Key] = (),
         load: Callable[[], None] = lambda: None,
         tip: str = "",
-        shown: LineCounts = lambda: True,
+        visible: Condition = lambda: True,
     ) -> None:
         """With no title, the widget takes the whole width."""
         if title:
@@ -124,48 +137,47 @@ class Form(QWidget):
         else:
             self._form.addRow(widget)
         widget.setToolTip(tooltip(tip))
-        self._form.addRow(complaint := label(colour=ink("error")))
-        self.rows.append(Row(key if callable(key) else lambda: key, widget, complaint, load, shown))
+        self._form.addRow(error_label := label(tone="error"))
+        self.rows.append(Row(key if callable(key) else lambda: key, widget, error_label, load, visible))
 
-    def note(self, text: Callable[[], str], key: Key = (), quiet: bool = True) -> QLabel:
+    def note(self, text: Callable[[], str], tone: str = "muted") -> None:
         """A remark, which takes no room while it is empty."""
-        words = label(colour=ink(None) if quiet else None)
-        self.add("", words, key, lambda: words.setText(text()), shown=text)
-        return words
+        remark = label(tone=tone)
+        self.add("", remark, load=lambda: remark.setText(text()), visible=text)
 
     def choice(self, title: str, key: Key, choices: Callable[[], Choices], default: Any = None, **row: Any) -> None:
-        picker = Picker(lambda value: self.workspace.set(key, None if value == default else value))
-        self.add(title, picker, key, lambda: picker.offer(choices(), self.get(*key, default=default)), **row)
+        picker = Picker(lambda value: self.state.set(key, None if value == default else value))
+        self.add(title, picker, key, lambda: picker.set_choices(choices(), self.get(*key, default=default)), **row)
 
     def column(self, title: str, key: Key, *types: str, **row: Any) -> None:
         none = (self.translator.tr("(none)"), None)
-        self.choice(title, key, lambda: [none, *((name, name) for name in self.column_names(*types))], **row)
+        self.choice(title, key, lambda: [none, *by_name(self.column_names(*types))], **row)
 
-    def ticks(self, title: str, key: Key, choices: Callable[[], Choices], nothing: str, **row: Any) -> None:
-        ticks = Ticks(lambda values: self.workspace.set(key, values), nothing)
-        self.add(title, ticks, key, lambda: ticks.offer(choices(), self.get(*key, default=[])), **row)
+    def multi_select(self, title: str, key: Key, choices: Callable[[], Choices], placeholder: str, **row: Any) -> None:
+        box = MultiSelect(lambda values: self.state.set(key, values), placeholder)
+        self.add(title, box, key, lambda: box.set_choices(choices(), self.get(*key, default=[])), **row)
 
-    def values(self, title: str, key: Key, column: Key, nothing: str, **row: Any) -> None:
-        """Some of the values of the column that `column` names."""
-        row.setdefault("shown", lambda: self.get(*column))
-        self.ticks(
-            title, key, lambda: self.value_choices(self.get(*column), self.get(*key, default=[])), nothing, **row
+    def values(self, title: str, key: Key, column: Key, placeholder: str, **row: Any) -> None:
+        """A multi-select of one column's values."""
+        row.setdefault("visible", lambda: self.get(*column))
+        self.multi_select(
+            title, key, lambda: self.value_choices(self.get(*column), self.get(*key, default=[])), placeholder, **row
         )
 
-    def value_choices(self, column: str, ticked: Sequence[Any]) -> Choices:
-        """A value that is ticked keeps the form that it has in the study, such as 1 for "1"."""
-        own = {cell_key(value): value for value in ticked}
-        values = self.workspace.data_profile.values(column) if self.workspace.data_profile else []
+    def value_choices(self, column: str, checked: Sequence[Any]) -> Choices:
+        """A column's values. A checked one keeps its type in the study, such as 1 for "1"."""
+        own = {cell_key(value): value for value in checked}
+        values = self.state.data_profile.values(column) if self.state.data_profile else []
         tr = self.translator.tr
         return [
             (tr("{value}  ({rows:row|rows})", value=each, rows=rows), own.get(cell_key(each), each))
             for each, rows in values
         ]
 
-    def flag(self, title: str, key: Key, default: Callable[[], bool] = lambda: False, **row: Any) -> None:
-        box = QCheckBox(unmarked(title))
+    def checkbox(self, title: str, key: Key, default: Callable[[], bool] = lambda: False, **row: Any) -> None:
+        box = QCheckBox(escape_mnemonic(title))
         box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        box.clicked.connect(lambda on: self.workspace.set(key, None if on == default() else on))
+        box.clicked.connect(lambda on: self.state.set(key, None if on == default() else on))
         self.add("", box, key, lambda: box.setChecked(self.get(*key, default=default())), **row)
 
     def line(
@@ -179,19 +191,19 @@ class Form(QWidget):
         put: Callable[[Any], None] | None = None,
         **row: Any,
     ) -> None:
-        """`get` and `put` stand in for the key, where what is typed is not the setting itself."""
-        line, where = QLineEdit(), key if callable(key) else lambda: key
+        """A line edit. Give `get` and `put` where the text is not the setting itself."""
+        line, get_key = QLineEdit(), key if callable(key) else lambda: key
         line.setPlaceholderText(hint)
         line.setMinimumWidth(90)
 
         def commit() -> None:
             if line.isModified():
                 line.setModified(False)
-                (put or partial(self.workspace.set, where()))(read(line.text()))
+                (put or partial(self.state.set, get_key()))(read(line.text()))
 
         def load() -> None:
             if not line.isModified():
-                line.setText("" if (value := get() if get else self.get(*where())) is None else show(value))
+                line.setText("" if (value := get() if get else self.get(*get_key())) is None else show(value))
                 line.setCursorPosition(0)
 
         line.editingFinished.connect(commit)
@@ -200,11 +212,7 @@ class Form(QWidget):
     def number(self, title: str, key: Key, scale: float = 1.0, **row: Any) -> None:
         translator = self.translator
         self.line(
-            title,
-            key,
-            lambda text: read_number(text, translator, scale),
-            lambda n: show_number(n, translator, scale),
-            **row,
+            title, key, lambda t: read_number(t, translator, scale), lambda n: show_number(n, translator, scale), **row
         )
 
     def numbers(self, title: str, key: Key, scale: float = 1.0, **row: Any) -> None:
@@ -216,11 +224,11 @@ class Form(QWidget):
             **row,
         )
 
-    def cells(self, title: str, key: Key | Callable[[], Key], **row: Any) -> None:
+    def cell_list(self, title: str, key: Key, **row: Any) -> None:
         self.line(title, key, split_list, lambda values: "; ".join(map(cell_text, values)), **row)
 
-    def number_or_column(self, title: str, key: Key, default: float, **row: Any) -> None:
-        picker = Picker(lambda value: self.workspace.set(key, value))
+    def number_or_column(self, title: str, key: Key, **row: Any) -> None:
+        picker = Picker(lambda value: self.state.set(key, value))
         picker.setEditable(True)
         picker.setInsertPolicy(Picker.InsertPolicy.NoInsert)
         picker.setCompleter(None)  # type: ignore[arg-type]
@@ -231,14 +239,16 @@ class Form(QWidget):
             if line.isModified():
                 line.setModified(False)
                 text = line.text()
-                self.workspace.set(key, text if text in self.column_names() else read_number(text, self.translator))
+                self.state.set(key, text if text in self.column_names() else read_number(text, self.translator))
 
         def load() -> None:
-            current = self.get(*key, default=default)
+            current = self.get(*key, default=1)
             numbers = sorted({1, 2, 3, 5, 10, 20, *([] if isinstance(current, str) else [current])})
-            columns = [(name, name) for name in self.column_names("number")]
+            columns = by_name(self.column_names("number"))
             if not line.isModified():
-                picker.offer([*((show_number(each, self.translator), each) for each in numbers), *columns], current)
+                picker.set_choices(
+                    [*((show_number(each, self.translator), each) for each in numbers), *columns], current
+                )
 
         line.editingFinished.connect(commit)
         self.add(title, picker, key, load, **row)

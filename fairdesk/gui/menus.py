@@ -1,116 +1,42 @@
 """The menu bar."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QMenuBar
+from PySide6.QtWidgets import QMainWindow, QMenu, QMenuBar
 
+from fairdesk.engine.i18n import Translator
 from fairdesk.gui import dialogs
-from fairdesk.gui.start_page import sample_titles
-from fairdesk.gui.widgets import unmarked
+from fairdesk.gui.preferences import LANGUAGES, Preferences
+from fairdesk.gui.start_page import Commands, sample_titles
+from fairdesk.gui.widgets.basic import Action, escape_mnemonic
 from fairdesk.version import __version__
 
-if TYPE_CHECKING:
-    from fairdesk.gui.main_window import MainWindow
-
-LANGUAGES = {"en": "English", "fr": "Français"}
 Keys = QKeySequence.StandardKey
 
 
 class Menus:
-    """Each of the `actions` is enabled while what it needs is there: a `study`, `results`, or work to `cancel`."""
+    """Installs a menu bar in `owner`, which is also the parent of its dialogs."""
 
-    def __init__(self, window: "MainWindow") -> None:
-        self._window, tr = window, window.translator.tr
+    def __init__(self, owner: QMainWindow, translator: Translator, commands: Commands) -> None:
+        self._owner, self._translator, self._open, tr = owner, translator, commands.open, translator.tr
         self.actions: dict[str, QAction] = {}
         self._needs: dict[str, str] = {}
         self._keys: dict[str, Keys | str] = {}
-        bar = QMenuBar(window)
-        window.setMenuBar(bar)
+        owner.setMenuBar(bar := QMenuBar(owner))
 
         file = bar.addMenu(tr("&File"))
-        self._add(file, "open", tr("&Open…"), window.browse, keys=Keys.Open)
+        self._add(file, "open", tr("&Open…"), commands.browse, keys=Keys.Open)
         self._add(file, "open_folder", tr("Open a Parquet &folder…"), self._browse_folder)
         self._recent = file.addMenu(tr("Open &recent"))
         self._recent.aboutToShow.connect(self._list_recent)
-        for name, (title, _) in sample_titles(window.translator).items():
-            self._add(file, name, title, partial(window.open_sample, name))
+        for name, (title, _) in sample_titles(translator).items():
+            self._add(file, name, title, partial(commands.open_sample, name))
         file.addSeparator()
-        self._add(file, "save", tr("&Save project"), lambda: window.documents.save(), "study", Keys.Save)
-        self._add(
-            file, "save_as", tr("Save project &as…"), lambda: window.documents.save(anew=True), "study", Keys.SaveAs
-        )
-        self._add(
-            file, "save_study", tr("Save settings as a s&tudy file…"), lambda: window.documents.save_study(), "study"
-        )
+        self._add(file, "save", tr("&Save project"), partial(commands.save, False), "study", Keys.Save)
+        self._add(file, "save_as", tr("Save project &as…"), partial(commands.save, True), "study", Keys.SaveAs)
+        self._add(file, "save_study", tr("Save settings as a s&tudy file…"), commands.save_study, "study")
         self.export = file.addMenu(tr("&Export"))
-        self._exports()
-        file.addSeparator()
-        self._add(file, "close", tr("&Close"), lambda: window.documents.close(), "study", Keys.Close)
-        self._add(file, "quit", tr("&Quit"), window.close, keys="Ctrl+Q")
-
-        study = bar.addMenu(tr("&Study"))
-        self._add(
-            study,
-            "run",
-            tr("&Run"),
-            lambda: window.desk.run() if window.desk else None,
-            "study",
-            "Ctrl+R",
-        )
-        self._add(
-            study, "cancel", tr("&Cancel"), lambda: window.desk.cancel() if window.desk else None, "cancel", Keys.Cancel
-        )
-        study.addSeparator()
-        self._add(study, "apply", tr("&Apply a saved policy to a file…"), lambda: window.handouts.apply_saved())
-        self._add(study, "period", tr("&Measure a new period…"), lambda: window.handouts.measure_period(), "results")
-
-        view = bar.addMenu(tr("&View"))
-        for code, name in LANGUAGES.items():
-            action = self._add(view, code, name, partial(self._speak, code))
-            action.setCheckable(True)
-            action.setChecked(code == window.translator.language)
-
-        about = bar.addMenu(tr("&Help"))
-        self._add(about, "glossary", tr("&Terms"), self._glossary, keys=Keys.HelpContents)
-        self._add(about, "about", tr("&About FairDesk"), self._about)
-
-    def bind_keys(self) -> None:
-        """Apart, since it builds the `Qt` namespace, which the start page does not wait for."""
-        for name, keys in self._keys.items():
-            self.actions[name].setShortcut(keys)
-
-    def enable(self) -> None:
-        workspace = self._window.workspace
-        there = {
-            "study": workspace,
-            "results": workspace and workspace.results,
-            "cancel": workspace and workspace.worker.busy,
-        }
-        for name, need in self._needs.items():
-            self.actions[name].setEnabled(bool(there[need]))
-
-    def _add(
-        self,
-        menu: QMenu,
-        name: str,
-        title: str,
-        act: Callable[[], object],
-        need: str = "",
-        keys: Keys | str | None = None,
-    ) -> QAction:
-        action = self.actions[name] = menu.addAction(title)
-        action.triggered.connect(lambda: act())
-        if keys is not None:
-            self._keys[name] = keys
-        if need:
-            self._needs[name] = need
-        return action
-
-    def _exports(self) -> None:
-        window, tr = self._window, self._window.translator.tr
         titles = {
             "pdf": tr("Report as &PDF…"),
             "docx": tr("Report for &Word…"),
@@ -120,36 +46,68 @@ class Menus:
             "all": tr("&Everything, to a folder…"),
         }
         for name, title in titles.items():
-            self._add(self.export, name, title, partial(lambda name: window.handouts.export(name), name), "results")
+            self._add(self.export, name, title, partial(commands.export, name), "results")
+        file.addSeparator()
+        self._add(file, "close", tr("&Close"), commands.close, "study", Keys.Close)
+        self._add(file, "quit", tr("&Quit"), owner.close, keys="Ctrl+Q")
+
+        study = bar.addMenu(tr("&Study"))
+        self._add(study, "run", tr("&Run"), commands.run, "study", "Ctrl+R")
+        self._add(study, "cancel", tr("&Cancel"), commands.cancel, "job", Keys.Cancel)
+        study.addSeparator()
+        self._add(study, "apply", tr("&Apply a saved policy to a file…"), commands.apply)
+        self._add(study, "period", tr("&Measure a new period…"), commands.measure_period, "results")
+
+        view = bar.addMenu(tr("&View"))
+        for code, name in LANGUAGES.items():
+            self._add(view, code, name, partial(commands.set_language, code))
+            self.actions[code].setCheckable(True)
+            self.actions[code].setChecked(code == translator.language)
+
+        about = bar.addMenu(tr("&Help"))
+        self._add(about, "glossary", tr("&Terms"), self._glossary, keys=Keys.HelpContents)
+        self._add(about, "about", tr("&About FairDesk"), self._about)
+
+    def bind_keys(self) -> None:
+        """Set the shortcuts. This builds the `Qt` namespace, which the start page must not wait for."""
+        for name, keys in self._keys.items():
+            self.actions[name].setShortcut(keys)
+
+    def enable(self, **present: object) -> None:
+        """Enable each action that has what it needs: a `study`, `results`, or a `job` to cancel."""
+        for name, need in self._needs.items():
+            self.actions[name].setEnabled(bool(present[need]))
+
+    def _add(self, menu: QMenu, name: str, title: str, slot: Action, need: str = "", keys: Keys | str = "") -> None:
+        self.actions[name] = menu.addAction(title)
+        self.actions[name].triggered.connect(lambda: slot())
+        if keys:
+            self._keys[name] = keys
+        if need:
+            self._needs[name] = need
 
     def _browse_folder(self) -> None:
-        if folder := dialogs.ask_for_folder(self._window, self._window.translator.tr("Open a folder of Parquet files")):
-            self._window.open(folder)
+        if folder := dialogs.ask_for_folder(self._owner, self._translator.tr("Open a folder of Parquet files")):
+            self._open(folder)
 
     def _list_recent(self) -> None:
         self._recent.clear()
-        for path in self._window.preferences.recent:
-            self._recent.addAction(unmarked(str(path))).triggered.connect(
-                partial(lambda path: self._window.open(path), path)
-            )
+        for path in Preferences().recent:
+            self._recent.addAction(escape_mnemonic(str(path))).triggered.connect(partial(self._open, path))
         if self._recent.isEmpty():
-            self._recent.addAction(self._window.translator.tr("(none)")).setEnabled(False)
-
-    def _speak(self, language: str) -> None:
-        self._window.preferences.put("language", language)
-        self._window.speak(language)
+            self._recent.addAction(self._translator.tr("(none)")).setEnabled(False)
 
     def _glossary(self) -> None:
         from fairdesk.gui.glossary import Glossary
 
-        Glossary(self._window, self._window.translator).show()
+        Glossary(self._owner, self._translator).show()
 
     def _about(self) -> None:
-        text = self._window.translator.tr(
+        text = self._translator.tr(
             "FairDesk {version}\n\nIt measures gaps between groups, and what closing them costs. "
             "It gives no legal opinion.\n\n"
             "The samples are from the UCI Machine Learning Repository, under CC BY 4.0: Default of Credit Card Clients "
             "(Yeh, 2009) and Adult (Becker and Kohavi, 1996).",
             version=__version__,
         )
-        dialogs.tell(self._window, text)
+        dialogs.inform(self._owner, text)

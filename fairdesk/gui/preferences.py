@@ -1,12 +1,14 @@
-"""What is remembered between sessions, in the user's own settings."""
+"""The user's preferences, stored with QSettings."""
 
 import json
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QByteArray, QLocale, QSettings
+from PySide6.QtWidgets import QSplitter
 
-MOST_RECENT = 8
+LANGUAGES = {"en": "English", "fr": "Français"}
+MAX_RECENT = 8
 
 
 class Preferences:
@@ -29,6 +31,12 @@ class Preferences:
     def put_layout(self, key: str, state: QByteArray) -> None:
         self.put(f"layout/{key}", bytes(state.toBase64().data()).decode())
 
+    def bind_splitter(self, key: str, splitter: QSplitter, sizes: list[int]) -> None:
+        """Restore its position, or else give it `sizes`, and store each move."""
+        if not splitter.restoreState(self.layout(key)):
+            splitter.setSizes(sizes)
+        splitter.splitterMoved.connect(lambda: self.put_layout(key, splitter.saveState()))
+
     @property
     def language(self) -> str:
         return str(self.get("language") or ("fr" if QLocale.system().name().startswith("fr") else "en"))
@@ -42,6 +50,6 @@ class Preferences:
         """Where a file dialog starts."""
         return self.recent[0].parent if self.recent else Path.home()
 
-    def remember(self, path: Path) -> None:
+    def add_recent(self, path: Path) -> None:
         paths = dict.fromkeys([path.absolute(), *self.recent])
-        self.put("recent", [str(each) for each in paths][:MOST_RECENT])
+        self.put("recent", [str(each) for each in paths][:MAX_RECENT])

@@ -1,4 +1,4 @@
-"""An officer's session with a study, timed from within the window's event loop. Prints milliseconds as JSON."""
+"""A user's session with a study, timed from within the window's event loop. Prints milliseconds as JSON."""
 
 import json
 import sys
@@ -52,40 +52,40 @@ def main(study):
     window.finish_starting()
     blocks = {"importing": longest_block(lambda: threading.active_count() == 1)}
     QTimer.singleShot(0, lambda: window.open(study))
-    blocks["opening"] = longest_block(lambda: window.workspace)
-    workspace = window.workspace
+    blocks["opening"] = longest_block(lambda: window.app.study)
+    state, runs = window.app.study, window.runs
 
     def idle():
-        return not workspace.worker.busy
+        return not runs.worker.busy
 
-    blocks["loading"] = longest_block(lambda: workspace.data_profile)
+    blocks["loading"] = longest_block(lambda: state.data_profile)
     cancels = {}
     for delay in SECONDS_BEFORE_CANCEL:
-        workspace.run()
+        runs.run()
         blocks["cancelled runs"] = max(longest_block(after(delay)), blocks.get("cancelled runs", 0))
-        workspace.worker.cancel()
+        runs.worker.cancel()
         cancels[f"after {delay:g} s"] = timed(lambda: longest_block(idle))
-    workspace.run()
-    blocks["running"] = longest_block(lambda: workspace.results or idle())
-    workspace.worker.cancel()
+    runs.run()
+    blocks["running"] = longest_block(lambda: state.results or idle())
+    runs.worker.cancel()
     cancels["with the first results"] = timed(lambda: longest_block(idle))
-    workspace.run()
+    runs.run()
     blocks["running"] = max(longest_block(idle), blocks["running"])
-    assert workspace.results.complete
+    assert state.results.complete
 
     def move(cutoff):
-        workspace.preview_cutoff(cutoff)
+        state.preview_cutoff(cutoff)
         # Once for the layout, and once for the paint that it asks for.
         application.processEvents()
         application.processEvents()
 
-    moves, stops = {}, workspace.slider.stops
-    for page in window.desk.pages:
-        window.desk.show_page(page)
+    moves, stops = {}, state.output.slider.stops
+    for page in window.view.pages:
+        window.view.show_page(page)
         longest_block(after(0.2))
         times = [timed(lambda at=at: move(stops[len(stops) * at // MOVES])) for at in range(MOVES)]
         moves[page] = sorted(times)[MOVES // 2]
-    workspace.modified = False
+    state.update(modified=False)
     window.close()
     print(json.dumps([blocks, cancels, moves]))
 

@@ -1,19 +1,14 @@
 """Why there is a gap: the inputs that carry it, the proxies, and how well the score serves each group."""
 
-from fairdesk.engine.i18n import Translator
 from fairdesk.engine.report.gaps import Headline
 from fairdesk.engine.report.summary import cause_headlines
 from fairdesk.engine.report.views import drivers_view, performance_view, proxies_view, why_no_shares
 from fairdesk.engine.results import Results
 from fairdesk.gui.pages.topics import Exhibit, TopicsPage, about
-from fairdesk.gui.workspace import Workspace
 from fairdesk.plots.causes import CalibrationChart, DriversChart, ProxyChart
 
 
 class CausesPage(TopicsPage):
-    def __init__(self, workspace: Workspace, translator: Translator) -> None:
-        super().__init__(workspace, translator, translator.tr("Causes"))
-
     def topics(self, results: Results) -> dict[str, str]:
         tr = self.translator.tr
         return {"drivers": tr("What carries the gap"), "proxies": tr("Proxies"), "score": tr("The score in each group")}
@@ -21,17 +16,17 @@ class CausesPage(TopicsPage):
     def fill(self, results: Results) -> None:
         if results.complete:
             super().fill(results)
-        elif self.workspace.running:
-            self.nothing(self.translator.tr("The causes are looked for at the end of the run."))
+        elif self.state.running:
+            self.show_placeholder(self.translator.tr("The causes are looked for at the end of the run."))
         else:
-            self.nothing(
+            self.show_placeholder(
                 self.translator.tr("The run was stopped before the causes were found."),
                 self.translator.tr("Run"),
-                self.workspace.run,
+                self.runs.run,
             )
 
     def exhibit(self, results: Results, topic: str) -> Exhibit:
-        focus, tr = self.workspace.focus, self.translator.tr
+        focus, tr = self.state.focus, self.translator.tr
         headlines = list(map(Headline, cause_headlines(results, focus.policy, focus.attribute, focus.group)))
         if topic != "score" and (skipped := results.causes_skipped):
             return Exhibit(Headline(skipped))

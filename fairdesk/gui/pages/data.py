@@ -1,33 +1,30 @@
-"""The file as it was read: its layout, its columns with their roles, its first rows, and the rows that were used."""
+"""The Data page: the file's format, columns, first rows and row counts."""
 
 from PySide6.QtWidgets import QFrame, QScrollArea, QTabWidget
 
 from fairdesk.engine.i18n import Translator, Value
-from fairdesk.engine.report.views import View, columns_view, reconciliation_view
+from fairdesk.engine.report.views import columns_view, reconciliation_view
 from fairdesk.engine.session.preview import data_profile_view, first_rows_view, steps_view
+from fairdesk.gui.controllers.runs import RunController
 from fairdesk.gui.pages.column_form import ColumnForm
-from fairdesk.gui.pages.layout_bar import LayoutBar
-from fairdesk.gui.pages.page import Page, split
-from fairdesk.gui.prose import Prose, sentence
-from fairdesk.gui.tables import Table
-from fairdesk.gui.workspace import Workspace
+from fairdesk.gui.pages.format_bar import FormatBar
+from fairdesk.gui.pages.page import Page, splitter
+from fairdesk.gui.state import StudyState
+from fairdesk.gui.widgets.rich_text import RichText, paragraph
+from fairdesk.gui.widgets.table import TableWidget
 
 
 class DataPage(Page):
-    def __init__(self, workspace: Workspace, translator: Translator) -> None:
-        super().__init__(workspace, translator, translator.tr("Data"))
+    def __init__(self, state: StudyState, runs: RunController, translator: Translator) -> None:
+        super().__init__(state, runs, translator)
         self._shown_error: object = None
-        workspace.worker.changed.connect(self.refresh)
+        runs.worker.changed.connect(self.refresh)
 
     def build(self) -> None:
         translator, tr = self.translator, self.translator.tr
-        self.layout_bar, self.form = LayoutBar(self.workspace, translator), ColumnForm(self.workspace, translator)
-        self.columns, self.first_rows, self.steps, self.notes = (
-            Table(translator),
-            Table(translator),
-            Table(translator),
-            Prose(),
-        )
+        self.format_bar, self.form = FormatBar(self.state, translator), ColumnForm(self.state, translator)
+        self.columns, self.first_rows, self.steps = (TableWidget(translator) for _ in range(3))
+        self.notes = RichText()
         self.columns.picked.connect(self._on_column)
         scroll = QScrollArea(widgetResizable=True)
         scroll.setFrameShape(QFrame.Shape.NoFrame)
@@ -36,22 +33,22 @@ class DataPage(Page):
         self.tabs.addTab(self.first_rows, tr("First rows"))
         self.tabs.addTab(self.notes, "")
         self.tabs.addTab(self.steps, tr("Rows counted"))
-        self.column.addWidget(self.layout_bar)
-        self._parts = split("data", [58, 42], split("columns", [69, 31], self.columns, scroll, across=True), self.tabs)
-        self.column.addWidget(self._parts, 1)
+        self.content.addWidget(self.format_bar)
+        upper = splitter("columns", [69, 31], self.columns, scroll, horizontal=True)
+        self.content.addWidget(splitter("data", [58, 42], upper, self.tabs), 1)
 
     def update_page(self) -> None:
-        workspace, translator, tr = self.workspace, self.translator, self.translator.tr
-        data_profile, error, results = workspace.data_profile, workspace.error, workspace.results
-        if workspace.shown is not results and self.form.name:
+        state, translator, tr = self.state, self.translator, self.translator.tr
+        data_profile, error, results = state.data_profile, state.error, state.results
+        if state.selection.preview and self.form.name:
             return
-        unread = error if error and (workspace.unread or (error.setting or "").startswith("column.")) else None
-        if unread:
-            self.open_with(translator.render(unread.message), "material")
-        elif not (data_profile or workspace.worker.busy) and results and results.causes_skipped:
-            self.open_with(tr("The file has not been read, since it may not fit in memory. Run reads it whole."))
-        elif workspace.reading or not data_profile:
-            self.open_with(tr("Reading the file…") if workspace.worker.busy else tr("The file has not been read."))
+        problem = error if error and (state.dataset.failed or (error.setting or "").startswith("column.")) else None
+        if problem:
+            self.set_headline(translator.render(problem.message), "material")
+        elif not (data_profile or self.runs.worker.busy) and results and results.causes_skipped:
+            self.set_headline(tr("The file has not been read, since it may not fit in memory. Run reads it whole."))
+        elif state.dataset.loading or not data_profile:
+            self.set_headline(tr("Reading the file…") if self.runs.worker.busy else tr("The file has not been read."))
         else:
             table = data_profile.table
             size: dict[str, Value] = {
@@ -60,7 +57,7 @@ class DataPage(Page):
                 "columns": len(table.columns),
                 "notes": len(table.notes),
             }
-            self.open_with(
+            self.set_headline(
                 tr(
                     "{file} has {rows:row|rows} and {columns:column|columns}, with {notes:point|points} to check "
                     "below.",
@@ -70,40 +67,33 @@ class DataPage(Page):
                 else tr("{file} has {rows:row|rows} and {columns:column|columns}.", **size),
                 "inconclusive" if table.notes else None,
             )
-        self.layout_bar.load()
+        self.format_bar.load()
         names = data_profile.names() if data_profile else []
-        if unread and unread is not self._shown_error:
+        if problem and problem is not self._shown_error:
             self.form.name = next(
-                (name for name in names if (unread.setting or "").startswith(f"column.{name}.")), self.form.name
+                (name for name in names if (problem.setting or "").startswith(f"column.{name}.")), self.form.name
             )
-        self._shown_error = unread
-        if self.form.wanted in names:
-            self.form.name, self.form.wanted = self.form.wanted, ""
+        self._shown_error = problem
+        if self.form.pending in names:
+            self.form.name, self.form.pending = self.form.pending, ""
         self.form.name = self.form.name if self.form.name in names else next(iter(names), "")
         self.form.load()
-        current = results if results and not workspace.stale else None
-        self.columns.fill(
-            data_profile_view(data_profile, workspace.draft, current)
-            if data_profile
-            else columns_view(results)
-            if results
-            else View((), [])
-        )
-        self.columns.point_at(names.index(self.form.name) if names else None)
-        self.first_rows.fill(first_rows_view(data_profile.table) if data_profile else View((), []), names)
+        current = results if results and not state.stale else None
+        if data_profile:
+            self.columns.fill(data_profile_view(data_profile, state.draft, current))
+        else:
+            self.columns.fill(columns_view(results) if results else None)
+        self.columns.select_line(names.index(self.form.name) if names else None)
+        self.first_rows.fill(first_rows_view(data_profile.table) if data_profile else None, names)
         self.steps.fill(
-            reconciliation_view(current)
-            if current
-            else steps_view(data_profile.table)
-            if data_profile
-            else View((), [])
+            reconciliation_view(current) if current else steps_view(data_profile.table) if data_profile else None
         )
         notes = data_profile.table.notes if data_profile else ()
-        self.notes.write(sentence(translator.render(each)) for each in notes)
+        self.notes.set_html(paragraph(translator.render(each)) for each in notes)
         self.tabs.setTabText(1, tr("To check ({count})", count=len(notes)))
         self.tabs.setTabVisible(1, bool(notes))
 
     def _on_column(self, line: int) -> None:
-        if data_profile := self.workspace.data_profile:
+        if data_profile := self.state.data_profile:
             self.form.name = data_profile.names()[line]
             self.form.load()

@@ -3,13 +3,12 @@
 from dataclasses import replace
 
 from fairdesk.engine.display.phrases import threshold_basis
-from fairdesk.engine.i18n import Translator, say
+from fairdesk.engine.i18n import say
 from fairdesk.engine.report.gaps import Headline, along_headline, gap_headlines, hidden_in_segments
 from fairdesk.engine.report.summary import Summary, cause_headlines
 from fairdesk.engine.report.views import disparities_view, groups_view, overrides_view, segments_view
 from fairdesk.engine.results import Audit, Results
 from fairdesk.gui.pages.topics import Exhibit, TopicsPage, about
-from fairdesk.gui.workspace import Workspace
 from fairdesk.plots.rates import AlongChart, GapsChart, RatesChart, SegmentsChart, measured_metrics
 
 _BY_SEGMENT = ("rates", "gaps", "price")
@@ -24,11 +23,8 @@ _HEADLINES = {
 
 
 class DisparitiesPage(TopicsPage):
-    def __init__(self, workspace: Workspace, translator: Translator) -> None:
-        super().__init__(workspace, translator, translator.tr("Disparities"))
-
     def topics(self, results: Results) -> dict[str, str]:
-        tr, focus = self.translator.tr, self.workspace.focus
+        tr, focus = self.translator.tr, self.state.focus
         topics = {"rates": tr("Rates by group"), "gaps": tr("Gaps and findings")}
         if results.study.existing and results.study.existing.price and focus.policy == "existing":
             topics["price"] = tr("Price")
@@ -41,7 +37,7 @@ class DisparitiesPage(TopicsPage):
         return topics
 
     def exhibit(self, results: Results, topic: str) -> Exhibit:
-        focus, render = self.workspace.focus, self.translator.render
+        focus, render = self.state.focus, self.translator.render
         audit = results.audit(focus.policy, focus.attribute, focus.segment if topic in _BY_SEGMENT else None)
         headlines = list(gap_headlines(results, focus.policy, focus.attribute, audit.segment))
         lead = Summary([], [each for each in headlines if each.message.key in _LEADS] or headlines, [], []).lead or ""
@@ -62,7 +58,7 @@ class DisparitiesPage(TopicsPage):
     def _gaps(
         self, results: Results, audit: Audit, topic: str, headlines: list[Headline], lead: Headline | str
     ) -> Exhibit:
-        tr, render, wanted = self.translator.tr, self.translator.render, self.workspace.focus.metric
+        tr, render, wanted = self.translator.tr, self.translator.render, self.state.focus.metric
         metrics = [each for each in measured_metrics(audit) if topic != "price" or each in _PRICES]
         usual = ["impact_ratio"] if topic == "segments" else []
         metric = next((each for each in (wanted, *usual, *metrics) if each in metrics), None)

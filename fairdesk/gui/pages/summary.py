@@ -1,43 +1,39 @@
-"""All that the run found, the gravest first."""
+"""The Summary page: the findings, most serious first."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
-from fairdesk.engine.i18n import Message, Translator
+from fairdesk.engine.i18n import Message
 from fairdesk.engine.report.summary import Summary, summarise
 from fairdesk.engine.results import Results
-from fairdesk.gui.frame import Frame, theme
-from fairdesk.gui.pages.page import Page, split
-from fairdesk.gui.prose import Prose, heading, sentence, tagged
-from fairdesk.gui.workspace import Workspace
+from fairdesk.gui.pages.page import Page, splitter
+from fairdesk.gui.widgets.plot_view import PlotView, theme
+from fairdesk.gui.widgets.rich_text import RichText, finding_paragraph, heading, paragraph
 from fairdesk.plots.rates import RatesChart
 
 
 class SummaryPage(Page):
-    def __init__(self, workspace: Workspace, translator: Translator) -> None:
-        super().__init__(workspace, translator, translator.tr("Summary"))
-
     def build(self) -> None:
-        self.frame, self.prose = Frame(RatesChart(self.translator, theme())), Prose()
-        self.column.addWidget(split("summary", [36, 64], self.frame, self.prose))
+        self.plot, self.details = PlotView(RatesChart(self.translator, theme())), RichText()
+        self.content.addWidget(splitter("summary", [36, 64], self.plot, self.details))
 
     def fill(self, results: Results) -> None:
         summary = summarise(results)
         lead = summary.lead or summary.scope[0]
-        self.open_with(self.translator.render(lead.message), lead.finding)
+        self.set_headline(self.translator.render(lead.message), lead.finding)
         attribute = lead.message.values.get("attribute")
-        focus = replace(self.workspace.focus, policy=results.audited.name, segment=None)
+        focus = replace(self.state.focus, policy=results.audited.name, segment=None)
         focus = replace(focus, attribute=str(attribute)) if attribute in results.attributes else focus
-        self.frame.fit(self.frame.chart.draw(results, focus))
-        if results is self.workspace.results or not (self.workspace.slider and self.workspace.slider.setting):
-            self.prose.write(self._account(summary, results.warnings))
+        self.plot.fit(self.plot.chart.draw(results, focus))
+        if results is self.state.results or not (self.state.output.slider and self.state.output.slider.setting):
+            self.details.set_html(self._paragraphs(summary, results.warnings))
         else:
-            # While the cut-off is being moved, the rest would be about the cut-off that it has left.
-            self.prose.write(self._account(replace(summary, remedies=[], causes=[]), ()))
+            # During a preview, the remedies and causes are still those of the old cut-off.
+            self.details.set_html(self._paragraphs(replace(summary, remedies=[], causes=[]), ()))
 
-    def _account(self, summary: Summary, warnings: tuple[Message, ...]) -> Iterator[str]:
+    def _paragraphs(self, summary: Summary, warnings: tuple[Message, ...]) -> Iterator[str]:
         tr, render = self.translator.tr, self.translator.render
-        yield from (sentence(render(each.message)) for each in summary.scope)
+        yield from (paragraph(render(each.message)) for each in summary.scope)
         parts = {
             tr("Is a group treated worse?"): summary.gaps,
             tr("What would each remedy cost?"): summary.remedies,
@@ -46,7 +42,9 @@ class SummaryPage(Page):
         for title, headlines in parts.items():
             if headlines:
                 yield heading(title)
-                yield from (tagged(self.translator, render(each.message), each.finding) for each in headlines)
+                yield from (
+                    finding_paragraph(self.translator, render(each.message), each.finding) for each in headlines
+                )
         if warnings:
             yield heading(tr("Limitations and warnings"))
-            yield from (sentence(render(each)) for each in warnings)
+            yield from (paragraph(render(each)) for each in warnings)

@@ -1,5 +1,6 @@
-"""The protected attributes: which column, which groups, and which of them is the reference."""
+"""The panel for the protected attributes and their groups."""
 
+from collections.abc import Callable
 from functools import partial
 from html import escape
 from itertools import combinations
@@ -9,16 +10,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu
 
 from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.i18n import Translator, say
+from fairdesk.engine.i18n import say
 from fairdesk.engine.session.data_profile import GroupPreview
+from fairdesk.engine.session.draft import Key
 from fairdesk.engine.study.cells import UNKNOWN
 from fairdesk.engine.study.schema import CROSS
 from fairdesk.gui.form import Form, Row, read_number, show_number, split_list
-from fairdesk.gui.frame import theme
 from fairdesk.gui.panels.group_editor import GroupEditor
-from fairdesk.gui.ticks import Ticks
-from fairdesk.gui.widgets import Picker, button, ink, label, side_by_side, small_button, unmarked
-from fairdesk.gui.workspace import Workspace
+from fairdesk.gui.widgets.basic import Picker, button, escape_mnemonic, hbox, label, text_colour, tool_button
+from fairdesk.gui.widgets.multi_select import MultiSelect
+from fairdesk.gui.widgets.plot_view import theme
 from fairdesk.plots.histogram import Histogram
 from fairdesk.plots.style import GREY, colour_at
 
@@ -26,175 +27,161 @@ GROUPS_LISTED = 12
 
 
 class AttributePanel(Form):
-    def __init__(self, workspace: Workspace, translator: Translator) -> None:
-        super().__init__(workspace, translator)
-        tr, self.place = translator.tr, 0
+    def build(self) -> None:
+        tr, self.index = self.translator.tr, 0
         self._grouped: GroupPreview | None = None
-        self._trouble = ""
+        self._group_error = ""
         self.picker, self.menu = Picker(self._pick), QMenu(self)
         self.picker.setAccessibleName(tr("Attribute"))
         self.menu.aboutToShow.connect(self._list_columns)
         add = button(tr("Add"), lambda: None, tr("Compare the groups of another column, or cross two attributes."))
         add.setMenu(self.menu)
-        self.remove = small_button("✕", lambda: self._put(None), tr("Remove this attribute"))
-        chooser = side_by_side(self.picker, self.remove, add)
-        self.add("", chooser, lambda: ("attribute", self.place, "column"), self._list_attributes)
-        self.histogram = Histogram(translator, theme())
-        self.histogram.moved.connect(self._cut_at)
+        self.remove = tool_button("✕", lambda: self._put(None), tr("Remove this attribute"))
+        chooser = hbox(self.picker, self.remove, add)
+        self.add("", chooser, self._key("column"), self._list_attributes)
+        self.histogram = Histogram(self.translator, theme())
+        self.histogram.moved.connect(self._set_edges)
         tip = tr("Drag a line to move the limit between two bands. Double-click to add a line, or to remove one.")
-        self.add("", self.histogram, load=self._draw, tip=tip, shown=self._edges)
+        self.add("", self.histogram, load=self._draw, tip=tip, visible=self._edges)
         self.sizes = label()
         self.sizes.setTextFormat(Qt.TextFormat.RichText)
         self.add(
-            "",
-            self.sizes,
-            lambda: ("attribute", self.place, "groups"),
-            self._list_groups,
-            shown=lambda: self._grouped or self._trouble,
+            "", self.sizes, self._key("groups"), self._list_groups, visible=lambda: self._grouped or self._group_error
         )
         self._band_rows()
         self.reference = Picker(lambda group: self._change(reference=group))
         tip = tr("The group that the others are compared with.")
         self.add(
-            tr("Reference"),
-            self.reference,
-            lambda: ("attribute", self.place, "reference"),
-            self._list_references,
-            tip,
-            lambda: self.attribute,
+            tr("Reference"), self.reference, self._key("reference"), self._list_references, tip, lambda: self.attribute
         )
-        self.unknown = Ticks(lambda values: self._change(unknown=values), tr("(empty, or in no group)"))
+        self.unknown = MultiSelect(lambda values: self._change(unknown=values), tr("(empty, or in no group)"))
         tip = tr(
             "Values that do not say which group an applicant is in. They form the group unknown, which is shown too."
         )
-        self.add(
-            tr("Unknown is"),
-            self.unknown,
-            lambda: ("attribute", self.place, "unknown"),
-            self._list_unknown,
-            tip,
-            lambda: self._column,
-        )
+        self.add(tr("Unknown is"), self.unknown, self._key("unknown"), self._list_unknown, tip, lambda: self._column)
 
     def _band_rows(self) -> None:
         tr = self.translator.tr
         self.line(
             tr("Bands begin at"),
-            lambda: ("attribute", self.place, "edges"),
+            self._key("edges"),
             tip=tr("The lowest value of each band but the first, parted by semicolons."),
-            shown=self._edges,
+            visible=self._edges,
             get=lambda: "; ".join(show_number(edge, self.translator) for edge in self._edges()) or None,
             put=self._type_edges,
         )
         self.banded = Picker(self._band)
         self.edit = button(tr("Names…"), self._edit, tr("Name the groups, merge values, or write each band's rule."))
-        ways = [(tr("by value"), False), (tr("in bands"), True)]
+        modes = [(tr("by value"), False), (tr("in bands"), True)]
 
         def load() -> None:
-            data_profile = self.workspace.data_profile
-            self.banded.offer(ways, bool(self._edges()))
+            data_profile = self.state.data_profile
+            self.banded.set_choices(modes, bool(self._edges()))
             self.banded.setEnabled(bool(data_profile and data_profile.can_be_banded(self._column or "")))
 
-        self.add(tr("Groups"), side_by_side(self.banded, self.edit), load=load, shown=lambda: self._column)
+        self.add(tr("Groups"), hbox(self.banded, self.edit), load=load, visible=lambda: self._column)
+
+    def _key(self, setting: str) -> Callable[[], Key]:
+        return lambda: ("attribute", self.index, setting)
 
     @property
     def attribute(self) -> dict[str, Any]:
-        return dict(self.get("attribute", self.place, default={}))
+        return dict(self.get("attribute", self.index, default={}))
 
     @property
     def _column(self) -> str | None:
-        data_profile = self.workspace.data_profile
+        data_profile = self.state.data_profile
         found = data_profile.table.find(self.attribute.get("column", "")) if data_profile else None
         return found.name if found is not None and "column" in self.attribute else None
 
     def load(self) -> None:
-        draft, data_profile, error = self.workspace.draft, self.workspace.data_profile, self.workspace.error
+        draft, data_profile, error = self.state.draft, self.state.data_profile, self.state.error
         steps = (error.setting or "").split(".") if error else []
         if steps[:1] == ["attribute"] and steps[1:] and steps[1].isdigit():
-            self.place = int(steps[1])
-        self.place = max(0, min(self.place, len(draft.attributes) - 1))
-        self._grouped, self._trouble = None, ""
+            self.index = int(steps[1])
+        self.index = max(0, min(self.index, len(draft.attributes) - 1))
+        self._grouped, self._group_error = None, ""
         try:
             if data_profile and self._column:
-                self._grouped = data_profile.grouped(self.attribute, f"attribute.{self.place}")
-        except FairDeskError as trouble:
-            self._trouble = self.translator.render(trouble.message)
+                self._grouped = data_profile.grouped(self.attribute, f"attribute.{self.index}")
+        except FairDeskError as problem:
+            self._group_error = self.translator.render(problem.message)
         super().load()
 
-    def complain(self, row: Row, text: str) -> None:
-        if not self._trouble or self._trouble not in text:
-            super().complain(row, text)
+    def show_error(self, row: Row, text: str) -> None:
+        if not self._group_error or self._group_error not in text:
+            super().show_error(row, text)
 
-    def _pick(self, place: int) -> None:
-        self.place, self.workspace.error = place, None
-        self.workspace.settings_changed.emit()
+    def _pick(self, index: int) -> None:
+        self.index = index
+        self.state.clear_error()
         if self.attribute:
-            self.workspace.select(attribute=self.workspace.draft.labels[place])
+            self.state.select(attribute=self.state.draft.labels[index])
 
     def _list_attributes(self) -> None:
-        labels = self.workspace.draft.labels
-        choices = [(name, place) for place, name in enumerate(labels)]
+        labels = self.state.draft.labels
+        choices = [(name, index) for index, name in enumerate(labels)]
         if len(labels) > 1:
             choices = [
                 (
-                    self.translator.tr("{name}  ({place} of {count})", name=name, place=place + 1, count=len(labels)),
-                    place,
+                    self.translator.tr("{name}  ({place} of {count})", name=name, place=index + 1, count=len(labels)),
+                    index,
                 )
-                for name, place in choices
+                for name, index in choices
             ]
-        self.picker.offer(choices or [(self.translator.tr("(add an attribute)"), 0)], self.place)
+        self.picker.set_choices(choices or [(self.translator.tr("(add an attribute)"), 0)], self.index)
         self.remove.setEnabled(bool(labels))
 
     def _list_columns(self) -> None:
-        data_profile, draft = self.workspace.data_profile, self.workspace.draft
+        data_profile, draft = self.state.data_profile, self.state.draft
         self.menu.clear()
         plain = [name for name, each in zip(draft.labels, draft.attributes, strict=True) if "column" in each]
         if pairs := [pair for pair in combinations(plain, 2) if CROSS.join(pair) not in draft.labels]:
             crossed = self.menu.addMenu(self.translator.tr("Two attributes crossed"))
             for pair in pairs:
-                crossed.addAction(unmarked(CROSS.join(pair))).triggered.connect(
+                crossed.addAction(escape_mnemonic(CROSS.join(pair))).triggered.connect(
                     partial(self._append, {"cross": list(pair)})
                 )
             self.menu.addSeparator()
         for name in self.column_names("number", "text"):
             if data_profile and name not in draft.labels:
-                self.menu.addAction(unmarked(name)).triggered.connect(partial(self.add_column, name))
+                self.menu.addAction(escape_mnemonic(name)).triggered.connect(partial(self.add_column, name))
 
     def add_column(self, name: str) -> None:
-        if data_profile := self.workspace.data_profile:
+        if data_profile := self.state.data_profile:
             self._append(data_profile.suggest(name, self.translator))
 
     def _append(self, attribute: dict[str, Any]) -> None:
-        self.place = len(self.workspace.draft.attributes)
+        self.index = len(self.state.draft.attributes)
         self._put(attribute)
 
     def _put(self, attribute: dict[str, Any] | None) -> None:
         if attribute or self.attribute:
-            self.workspace.edit(self.workspace.draft.with_attribute(self.place, attribute))
+            self.state.edit(self.state.draft.with_attribute(self.index, attribute))
 
     def _change(self, **changes: Any) -> None:
         self._put({key: value for key, value in (self.attribute | changes).items() if value not in (None, [], {})})
 
     def _edges(self) -> list[float]:
-        data_profile, column = self.workspace.data_profile, self._column
+        data_profile, column = self.state.data_profile, self._column
         if not (data_profile and column and data_profile.can_be_banded(column)):
             return []
         return data_profile.edges(column, self.attribute.get("groups", {}))
 
     def _band(self, banded: bool) -> None:
-        if (data_profile := self.workspace.data_profile) and self._column and banded != bool(self._edges()):
-            self._cut_at(data_profile.first_edges(self._column)) if banded else self._change(
+        if (data_profile := self.state.data_profile) and self._column and banded != bool(self._edges()):
+            self._set_edges(data_profile.first_edges(self._column)) if banded else self._change(
                 groups=None, reference=None
             )
 
     def _type_edges(self, text: str) -> None:
         edges = [read_number(item, self.translator) for item in split_list(text)]
         if edges and all(isinstance(edge, int | float) for edge in edges):
-            return self._cut_at([float(edge or 0) for edge in edges])
-        return self.workspace.fail(FairDeskError(say("draft.edges"), f"attribute.{self.place}.edges"))
+            return self._set_edges([float(edge or 0) for edge in edges])
+        return self.state.fail(FairDeskError(say("draft.edges"), f"attribute.{self.index}.edges"))
 
-    def _cut_at(self, edges: list[float]) -> None:
-        if (data_profile := self.workspace.data_profile) and self._column and edges:
+    def _set_edges(self, edges: list[float]) -> None:
+        if (data_profile := self.state.data_profile) and self._column and edges:
             self._put(data_profile.banded(self.attribute, edges, self.translator))
         self.load()
 
@@ -203,7 +190,7 @@ class AttributePanel(Form):
         GroupEditor(self, self.translator, self.attribute, values, self._put).open()
 
     def _draw(self) -> None:
-        if (data_profile := self.workspace.data_profile) and self._column:
+        if (data_profile := self.state.data_profile) and self._column:
             self.histogram.show_bands(
                 *data_profile.histogram(self._column), self._edges(), data_profile.is_whole(self._column)
             )
@@ -211,28 +198,23 @@ class AttributePanel(Form):
     def _list_groups(self) -> None:
         sizes = list(self._grouped.sizes.items()) if self._grouped else []
         parts = [
-            f'<span style="color:{GREY if name == UNKNOWN else colour_at(place)}">■</span>&nbsp;'
+            f'<span style="color:{GREY if name == UNKNOWN else colour_at(index)}">■</span>&nbsp;'
             + escape(self.translator.tr("{group} ({rows:count})", group=name, rows=rows)).replace(
                 " ", "&nbsp;" if len(name) < 25 else " "
             )
-            for place, (name, rows) in enumerate(sizes[:GROUPS_LISTED])
+            for index, (name, rows) in enumerate(sizes[:GROUPS_LISTED])
         ]
-        trouble = f'<span style="color:{ink("error")}">{escape(self._trouble)}</span>'
-        self.sizes.setText(" &nbsp;".join([*parts, "…" * (len(sizes) > GROUPS_LISTED)]) if sizes else trouble)
+        problem = f'<span style="color:{text_colour("error")}">{escape(self._group_error)}</span>'
+        self.sizes.setText(" &nbsp;".join([*parts, "…" * (len(sizes) > GROUPS_LISTED)]) if sizes else problem)
 
     def _list_references(self) -> None:
-        data_profile, draft = self.workspace.data_profile, self.workspace.draft
-        try:
-            names = data_profile.group_names(draft, draft.labels[self.place]) if data_profile else []
-        except FairDeskError:
-            names = []
         reference = self.attribute.get("reference")
         choices = [
             (self.translator.tr("(the largest group)"), None),
-            *((name, name) for name in names if name != UNKNOWN),
+            *self.group_choices(self.state.draft.labels[self.index]),
         ]
-        self.reference.offer(choices, None if reference is None else str(reference))
+        self.reference.set_choices(choices, None if reference is None else str(reference))
 
     def _list_unknown(self) -> None:
-        ticked = self.attribute.get("unknown", [])
-        self.unknown.offer(self.value_choices(self._column or "", ticked), ticked)
+        checked = self.attribute.get("unknown", [])
+        self.unknown.set_choices(self.value_choices(self._column or "", checked), checked)

@@ -1,34 +1,33 @@
-"""The loan file."""
+"""The panel for the loan file."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from fairdesk.engine.i18n import Translator
 from fairdesk.gui import dialogs
 from fairdesk.gui.form import Form
-from fairdesk.gui.widgets import button, side_by_side
-from fairdesk.gui.workspace import Workspace
+from fairdesk.gui.state import StudyState
+from fairdesk.gui.widgets.basic import Action, button, hbox
 
 
 class DatasetPanel(Form):
-    def __init__(self, workspace: Workspace, translator: Translator, show_data: Callable[[], None]) -> None:
-        super().__init__(workspace, translator)
+    def __init__(self, state: StudyState, translator: Translator, show_data: Action) -> None:
+        super().__init__(state, translator)
         tr = translator.tr
-        self.note(self._account, quiet=False)
+        self.note(self._description, tone="")
         columns = button(
             tr("Columns and preview"), show_data, tr("See how the file was read, and give each column its role.")
         )
         other = button(
             tr("Other file…"), self._browse, tr("Keep these settings, and use another file or find this one again.")
         )
-        self.add("", side_by_side(columns, other), ("data", "file"))
+        self.add("", hbox(columns, other), ("data", "file"))
 
-    def _account(self) -> str:
-        if data_profile := self.workspace.data_profile:
+    def _description(self) -> str:
+        if data_profile := self.state.data_profile:
             table = data_profile.table
             return self.translator.tr("{file}: {rows:row|rows}", file=table.file, rows=table.rows)
         return Path(self.get("data", "file")).name
 
     def _browse(self) -> None:
         if path := dialogs.ask_to_open(self, self.translator, self.translator.tr("Open a loan file")):
-            self.workspace.set(("data", "file"), str(path))
+            self.state.set(("data", "file"), str(path))

@@ -1,16 +1,13 @@
-"""What happened to each loan, and what the lender itself decided."""
+"""The panel for the outcome and the lender's own decision."""
 
-from fairdesk.engine.i18n import Translator
 from fairdesk.gui.form import Form
-from fairdesk.gui.workspace import Workspace
 
 OUTCOME, DECISION = ("outcome", "column"), ("existing", "decision")
 
 
 class DecisionPanel(Form):
-    def __init__(self, workspace: Workspace, translator: Translator) -> None:
-        super().__init__(workspace, translator)
-        tr = translator.tr
+    def build(self) -> None:
+        tr = self.translator.tr
         self.note(self._advice)
         self.column(tr("Outcome"), OUTCOME, tip=tr("The column that says who repaid. Models and remedies need it."))
         self.values(
@@ -22,7 +19,7 @@ class DecisionPanel(Form):
             OUTCOME,
             tr("(the other value)"),
             tip=tr("Values that are neither count as an unknown outcome."),
-            shown=lambda: self._needs_second(OUTCOME, "bad"),
+            visible=lambda: self._needs_second(OUTCOME, "bad"),
         )
         self.column(tr("Your decision"), DECISION, tip=tr("The column that says whom you approved, to audit that."))
         self.values(tr("Approved is"), ("existing", "approved"), DECISION, tr("(tick a value)"))
@@ -32,7 +29,7 @@ class DecisionPanel(Form):
             DECISION,
             tr("(the other value)"),
             tip=tr("Rows with any other value, such as withdrawn applications, are left out and counted."),
-            shown=lambda: self._needs_second(DECISION, "refused"),
+            visible=lambda: self._needs_second(DECISION, "refused"),
         )
         self.column(
             tr("Your score"),
@@ -45,22 +42,22 @@ class DecisionPanel(Form):
             ("existing", "higher_is_better"),
             lambda: [(tr("higher"), True), (tr("lower"), False)],
             default=True,
-            shown=lambda: self.get("existing", "score") or self.get("existing", "higher_is_better") is False,
+            visible=lambda: self.get("existing", "score") or self.get("existing", "higher_is_better") is False,
         )
         self.column(
             tr("Price"),
             ("existing", "price"),
             "number",
             tip=tr("The rate or spread, to see whether a group pays more."),
-            shown=lambda: self.get("existing") or not self.get("outcome"),
+            visible=lambda: self.get("existing") or not self.get("outcome"),
         )
-        self.ticks(
+        self.multi_select(
             tr("Controls"),
             ("existing", "controls"),
             lambda: [(name, name) for name in self.column_names("number", "text")],
             tr("(none)"),
             tip=tr("Legitimate factors. Each gap is also given among applicants who are alike in these."),
-            shown=lambda: self.get("existing"),
+            visible=lambda: self.get("existing"),
         )
         tip = tr("Also audit within each value of this column, such as the product: a gap can hide there.")
         self.column(tr("Segment by"), ("data", "segment"), "number", "text", tip=tip)
@@ -72,7 +69,7 @@ class DecisionPanel(Form):
 
     def _needs_second(self, column: tuple[str, str], key: str) -> bool:
         """Whether the column has more than one value left over."""
-        name, data_profile, error = self.get(*column), self.workspace.data_profile, self.workspace.error
+        name, data_profile, error = self.get(*column), self.state.data_profile, self.state.error
         asked = error is not None and error.setting == f"{column[0]}.{key}"
         return bool(
             name and (asked or self.get(column[0], key) or (data_profile and len(data_profile.values(name)) > 2))

@@ -1,39 +1,34 @@
-"""Which gap to close, how far, and by which methods."""
+"""The panel for the remedies' criterion, limits and methods."""
 
 from typing import Any, get_args
 
 from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
-from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.i18n import Translator, say
+from fairdesk.engine.i18n import say
 from fairdesk.engine.repair.registry import METHODS
-from fairdesk.engine.study.cells import UNKNOWN
 from fairdesk.engine.study.schema import Baseline, Criterion
 from fairdesk.gui.form import Form
-from fairdesk.gui.widgets import Choices, Picker, tooltip, unmarked
-from fairdesk.gui.workspace import Workspace
+from fairdesk.gui.widgets.basic import Choices, Picker, by_name, escape_mnemonic, tooltip
 
 METHODS_KEY = ("repair", "methods")
 
 
 class RepairPanel(Form):
-    def __init__(self, workspace: Workspace, translator: Translator) -> None:
-        super().__init__(workspace, translator)
-        tr = translator.tr
+    def build(self) -> None:
+        tr = self.translator.tr
         self.note(lambda: "" if self.get("outcome") or self.get("repair") else tr("Remedies need an outcome column."))
-        picker = Picker(lambda name: workspace.edit(workspace.draft.repairing(name)))
+        picker = Picker(lambda name: self.state.edit(self.state.draft.repairing(name)))
         self.add(
             tr("Close the gap by"),
             picker,
             ("repair", "attribute"),
-            lambda: picker.offer(
-                [(tr("(none: only audit)"), None), *((name, name) for name in workspace.draft.labels)],
-                self.get("repair", "attribute"),
+            lambda: picker.set_choices(
+                [(tr("(none: only audit)"), None), *by_name(self.state.draft.labels)], self.get("repair", "attribute")
             ),
             tr("The attribute whose gap the remedies narrow."),
             lambda: self.get("outcome") or self.get("repair"),
         )
-        row: dict[str, Any] = {"shown": lambda: self.get("repair")}
+        row: dict[str, Any] = {"visible": lambda: self.get("repair")}
         tip = tr("Which gap is to be narrowed. Help ▸ Terms explains each.")
         self.choice(
             tr("Criterion"), ("repair", "criterion"), lambda: self._terms("criterion", Criterion), tip=tip, **row
@@ -48,15 +43,15 @@ class RepairPanel(Form):
         column.setSpacing(0)
         for box in self.methods.values():
             column.addWidget(box)
-        self.add("", methods, METHODS_KEY, self._tick_methods, **row)
+        self.add("", methods, METHODS_KEY, self._load_methods, **row)
         tip = tr(
             "Let a policy that used the attribute in training, though not to decide, be recommended after legal review."
         )
-        self.flag(tr("May use the attribute in training"), ("repair", "allow_training"), tip=tip, **row)
-        self.ticks(
+        self.checkbox(tr("May use the attribute in training"), ("repair", "allow_training"), tip=tip, **row)
+        self.multi_select(
             tr("Between"),
             ("repair", "groups"),
-            self._groups,
+            lambda: self.group_choices(self.get("repair", "attribute")),
             tr("(all groups)"),
             tip=tr("The groups that the limit binds."),
             **row,
@@ -64,7 +59,7 @@ class RepairPanel(Form):
         self.choice(
             tr("Confidence"),
             ("repair", "confidence"),
-            lambda: [(tr("(none)"), None), *((translator.percent(each), each) for each in (0.8, 0.9, 0.95, 0.99))],
+            lambda: [(tr("(none)"), None), *((self.translator.percent(each), each) for each in (0.8, 0.9, 0.95, 0.99))],
             tip=tr("Tighten each limit so that it holds on new applicants with this probability."),
             **row,
         )
@@ -79,8 +74,8 @@ class RepairPanel(Form):
 
     def _sweeps(self) -> None:
         tr = self.translator.tr
-        cost: dict[str, Any] = {"shown": lambda: "cost_sweep" in self.get(*METHODS_KEY, default=())}
-        fairness: dict[str, Any] = {"shown": lambda: "fairness_sweep" in self.get(*METHODS_KEY, default=())}
+        cost: dict[str, Any] = {"visible": lambda: "cost_sweep" in self.get(*METHODS_KEY, default=())}
+        fairness: dict[str, Any] = {"visible": lambda: "fairness_sweep" in self.get(*METHODS_KEY, default=())}
         tip = tr("The cost sweep trains a model for each of these costs of approving a bad loan.")
         self.numbers(tr("Costs"), ("repair", "cost_sweep", "costs"), hint=tr("1 to 50"), tip=tip, **cost)
         tip = tr("The cost of approving a bad loan at which the fairness sweep runs.")
@@ -92,21 +87,13 @@ class RepairPanel(Form):
         return [(self.translator.render(say(f"{kind}.{name}")), name) for name in get_args(names)]
 
     def _method(self, name: str) -> QCheckBox:
-        box = QCheckBox(unmarked(self.translator.render(say(f"method.{name}"))))
+        box = QCheckBox(escape_mnemonic(self.translator.render(say(f"method.{name}"))))
         box.setToolTip(tooltip(self.translator.render(say(f"method.{name}.about"))))
         box.clicked.connect(
-            lambda: self.workspace.set(METHODS_KEY, [name for name, box in self.methods.items() if box.isChecked()])
+            lambda: self.state.set(METHODS_KEY, [name for name, box in self.methods.items() if box.isChecked()])
         )
         return box
 
-    def _tick_methods(self) -> None:
+    def _load_methods(self) -> None:
         for name, box in self.methods.items():
             box.setChecked(name in self.get(*METHODS_KEY, default=()))
-
-    def _groups(self) -> Choices:
-        data_profile, draft = self.workspace.data_profile, self.workspace.draft
-        try:
-            names = data_profile.group_names(draft, self.get("repair", "attribute")) if data_profile else []
-        except FairDeskError:
-            names = []
-        return [(name, name) for name in names if name != UNKNOWN]

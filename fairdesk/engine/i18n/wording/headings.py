@@ -53,7 +53,7 @@ WORDING = {
     "heading.limit": "Limit",
     "heading.limit.about": "The widest gap allowed.",
     "heading.method": "Method",
-    "heading.standing": "TuneMetrics",
+    "heading.standing": "Standing",
     "heading.newly_approved": "Newly approved",
     "heading.newly_refused": "Newly refused",
     "heading.their_defaults": "Their default rate",

@@ -1,20 +1,19 @@
-"""What is being done, how long it will take, and the way to stop it."""
+"""The status bar: a message, the progress and Cancel."""
 
 import math
-from collections.abc import Callable
 
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QSizePolicy
 
-from fairdesk.engine import progress
 from fairdesk.engine.i18n import Translator
-from fairdesk.gui.widgets import button, label
+from fairdesk.engine.progress import Status
+from fairdesk.gui.widgets.basic import Action, button, label
 from fairdesk.gui.worker import Worker
 
 
-class Status(QFrame):
-    def __init__(self, translator: Translator, workers: list[Worker], cancel: Callable[[], None]) -> None:
+class StatusBar(QFrame):
+    def __init__(self, translator: Translator, workers: list[Worker], cancel: Action) -> None:
         super().__init__()
-        self._translator, self._workers, self._telling = translator, workers, False
+        self._translator, self._workers, self._in_progress = translator, workers, False
         self.text, self.bar, self.cancel = label(), QProgressBar(), button(translator.tr("Cancel"), cancel)
         self.text.setWordWrap(False)
         self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -31,18 +30,18 @@ class Status(QFrame):
             worker.changed.connect(self._on_changed)
         self._on_changed()
 
-    def say(self, text: str) -> None:
-        self._telling = False
+    def show_message(self, text: str) -> None:
+        self._in_progress = False
         self.text.setText(text)
 
-    def _on_status(self, status: progress.Status) -> None:
+    def _on_status(self, status: Status) -> None:
         tr, text = self._translator.tr, self._translator.render(status.task)
         if status.total:
             text = tr("{task}: {done} of {total}", task=status.task, done=status.done, total=status.total)
         if status.seconds_left:
             text = tr("{task}, about {seconds:count} s left", task=text, seconds=math.ceil(status.seconds_left))
-        self.say(text)
-        self._telling = True
+        self.show_message(text)
+        self._in_progress = True
         self.bar.setRange(0, status.total)
         self.bar.setValue(status.done)
 
@@ -51,5 +50,5 @@ class Status(QFrame):
         self.bar.setRange(0, 0)
         self.bar.setVisible(busy)
         self.cancel.setVisible(busy)
-        if self._telling and not busy:
-            self.say("")
+        if self._in_progress and not busy:
+            self.show_message("")

@@ -1,0 +1,190 @@
+"""Exports results, saves and applies policies, and measures later periods."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, QTimer
+from PySide6.QtWidgets import QWidget
+
+from fairdesk.engine.apply.decisions import Decisions, apply_policy, saved_policy
+from fairdesk.engine.display.figure import Figure
+from fairdesk.engine.files import check_not_an_input, write_file
+from fairdesk.engine.i18n import Translator, say
+from fairdesk.engine.monitor import default_label, measure_period
+from fairdesk.engine.policy.file import load_policy, policy_bytes
+from fairdesk.engine.policy.saved import SavedPolicy
+from fairdesk.engine.progress import Progress
+from fairdesk.engine.project import Period, Project
+from fairdesk.engine.session.comparison import with_comparison
+from fairdesk.export import FORMATS
+from fairdesk.export.bundle import export_files, report_file
+from fairdesk.export.figures import draw_figures
+from fairdesk.export.folder import file_name, write_folder
+from fairdesk.gui import dialogs
+from fairdesk.gui.app_state import AppState
+from fairdesk.gui.state import StudyState
+from fairdesk.gui.widgets.basic import commit_editing
+from fairdesk.gui.worker import Job, Worker
+
+
+class ExportController(QObject):
+    """It has its own worker, so that an export does not stop a run. `owner` is the parent of its dialogs."""
+
+    def __init__(self, owner: QWidget, app: AppState) -> None:
+        super().__init__(owner)
+        self._owner, self._app, self.worker = owner, app, Worker(self)
+        self._drawing: Iterator[Figure] | None = None
+
+    @property
+    def busy(self) -> bool:
+        return self.worker.busy or self._drawing is not None
+
+    def cancel(self) -> None:
+        self._drawing = None
+        self.worker.cancel()
+        self.worker.changed.emit()
+
+    def shut_down(self) -> None:
+        self._drawing = None
+        self.worker.shut_down()
+
+    def export(self, kind: str) -> None:
+        """`kind` is one format, or `all`."""
+        app, tr = self._app, self._app.translator.tr
+        if not (state := self._ready()):
+            return
+        project, ledger = _retitled(state.project()), state.output.ledger
+        translator, single = Translator(project.study.language), kind in ("pdf", "docx", "xlsx")
+        if single:
+            name = f"{state.file_stem}-{tr('report')}.{kind}"
+            target = dialogs.ask_to_save(self._owner, app.translator, tr("Export"), name)
+        else:
+            target = dialogs.ask_for_folder(self._owner, tr("Choose a folder for the results"))
+        if not target:
+            return
+
+        def write(figures: list[Figure], progress: Progress) -> None:
+            progress.begin(say("task.exporting"))
+            whole = replace(project, results=with_comparison(project, ledger, progress))
+            if single:
+                check_not_an_input(target, project.study.data.file)
+                write_file(target, report_file(whole, translator, kind, figures))
+            else:
+                files = export_files(whole, translator, FORMATS if kind == "all" else [kind], figures)
+                write_folder(target, files, keep=[project.study.data.file])
+
+        def drawn(figures: list[Figure]) -> None:
+            exported = tr("Exported to {file}", file=str(target))
+            self._start(lambda progress: write(figures, progress), lambda _: app.message.emit(exported))
+
+        self._drawing = iter(()) if kind in ("csv", "xlsx") else draw_figures(project, translator)
+        app.message.emit(app.translator.render(say("task.exporting")))
+        self.worker.changed.emit()
+        self._draw(self._drawing, [], drawn)
+
+    def save_policy(self, name: str) -> None:
+        if (state := self._ready()) and (results := state.results):
+            translator, file = self._app.translator, file_name(name, ".fairpolicy")
+            if path := dialogs.ask_to_save(self._owner, translator, translator.tr("Save the policy"), file):
+                self._start(
+                    lambda _: write_file(path, policy_bytes(saved_policy(results, name))),
+                    lambda _: self._app.message.emit(translator.tr("Saved {file}", file=str(path))),
+                )
+
+    def apply_candidate(self, name: str) -> None:
+        if (state := self._ready()) and (results := state.results):
+            self._apply(lambda: saved_policy(results, name))
+
+    def apply_saved(self, path: Path | None = None) -> None:
+        translator = self._app.translator
+        if policy := path or dialogs.ask_to_open(
+            self._owner, translator, translator.tr("Open a saved policy"), "*.fairpolicy"
+        ):
+            self._start(lambda _: load_policy(policy), lambda saved: self._apply(lambda: saved))
+
+    def measure_period(self) -> None:
+        owner, translator, second = self._owner, self._app.translator, None
+        if not (state := self._ready()):
+            return
+        project = _retitled(state.project())
+        if not (path := dialogs.ask_to_open(owner, translator, translator.tr("Open the new period's loan file"))):
+            return
+        if project.study.demographics:
+            second = dialogs.ask_to_open(owner, translator, translator.tr("Open the new period's demographics"))
+        question = translator.tr("A name for this period, such as 2026 Q2")
+        if not (label := dialogs.ask_for_text(owner, question, default_label(project, path))):
+            return
+        question = translator.tr("{period} has been measured already. Replace it?", period=label)
+        if label in [each.label for each in project.periods] and not dialogs.confirm(owner, question):
+            return
+
+        def measured(period: Period) -> None:
+            if state is self._app.study:
+                state.add_period(period)
+
+        self._start(lambda progress: measure_period(project, path, label, progress, second), measured)
+
+    def _apply(self, policy: Callable[[], SavedPolicy]) -> None:
+        owner, translator = self._owner, self._app.translator
+        if not (source := dialogs.ask_to_open(owner, translator, translator.tr("Open the file of new applicants"))):
+            return
+        name = f"{source.name.partition('.')[0]}-{translator.tr('decisions')}.csv"
+        if not (target := dialogs.ask_to_save(owner, translator, translator.tr("Save the decisions"), name)):
+            return
+
+        def decide(progress: Progress) -> Decisions:
+            check_not_an_input(target, source)
+            decisions = apply_policy(policy(), source, translator, progress)
+            write_file(target, decisions.csv())
+            return decisions
+
+        def report(decisions: Decisions) -> None:
+            saved = translator.tr("Saved {file}", file=str(target))
+            dialogs.inform(owner, "\n\n".join([*map(translator.render, (decisions.headline, *decisions.notes)), saved]))
+
+        self._start(decide, report)
+
+    def _ready(self) -> StudyState | None:
+        """The open study, if its results may be exported. Otherwise the user is told why not."""
+        commit_editing()
+        owner, state, tr = self._owner, self._app.study, self._app.translator.tr
+        if not state or not state.results:
+            return None
+        if state.running:
+            dialogs.inform(owner, tr("The study is still running. Wait for it, or cancel it to keep what is done."))
+        elif state.stale == "settings":
+            dialogs.inform(owner, tr("The settings have changed since these results. Run the study again first."))
+        else:
+            return state
+        return None
+
+    def _draw(self, drawing: Iterator[Figure], figures: list[Figure], done: Callable[[list[Figure]], None]) -> None:
+        """Widgets can be drawn only on this thread, so the window gets a turn after each."""
+        if drawing is not self._drawing:
+            return
+        self._drawing = None
+        if figure := next(drawing, None):
+            self._drawing = drawing
+            QTimer.singleShot(0, self, lambda: self._draw(drawing, [*figures, figure], done))
+        else:
+            done(figures)
+
+    def _start(self, work: Callable[[Progress], Any], done: Callable[[Any], None]) -> None:
+        tr = self._app.translator.tr
+        if self.worker.busy:
+            dialogs.inform(self._owner, tr("The last file is still being written. Try again in a moment."))
+        else:
+            self.worker.start(Job(lambda progress, _: work(progress), done, self._on_failed))
+
+    def _on_failed(self, error: Exception) -> None:
+        self._app.message.emit("")
+        dialogs.show_error(self._owner, self._app.translator, error)
+
+
+def _retitled(project: Project) -> Project:
+    """The results under the study's present title and language, which change no figure."""
+    assert project.results
+    study = project.results.study.model_copy(update={"title": project.study.title, "language": project.study.language})
+    return replace(project, study=study, results=replace(project.results, study=study))

@@ -1,0 +1,159 @@
+"""Opens, saves, closes and recovers projects and studies."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from fairdesk.engine.bundled import sample_study
+from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.i18n import say
+from fairdesk.engine.project import SUFFIX, Project, load_project, save_project
+from fairdesk.engine.session.draft import Draft
+from fairdesk.engine.study import load_study, save_study, study_settings
+from fairdesk.gui import dialogs
+from fairdesk.gui.app_state import AppState
+from fairdesk.gui.controllers.runs import RunController
+from fairdesk.gui.preferences import Preferences
+from fairdesk.gui.state import Document, StudyState
+from fairdesk.gui.widgets.basic import commit_editing
+
+T = TypeVar("T")
+
+
+class ProjectController(QObject):
+    """`owner` is the parent of its dialogs."""
+
+    replaced = Signal(object)
+    """Gives the RunController of the study that is now open, or None."""
+
+    def __init__(self, owner: QWidget, app: AppState) -> None:
+        super().__init__(owner)
+        self._owner, self._app, self._preferences = owner, app, Preferences()
+        self._runs: RunController | None = None
+        self._recovery: object = None
+
+    def open(self, path: Path) -> None:
+        """Open a project, a study, or a data file to start a study from."""
+        path, kind, translator = path.absolute(), path.suffix.casefold(), self._app.translator
+        try:
+            if not path.exists():
+                raise FairDeskError(say("file.missing", file=str(path)))
+            project = load_project(path) if kind == SUFFIX else Project(load_study(path)) if kind == ".toml" else None
+        except FairDeskError as error:
+            return dialogs.show_error(self._owner, translator, error)
+        if not self.confirm_close():
+            return None
+        self._preferences.add_recent(path)
+        if project:
+            runs = self._load(_document(project, path if kind == SUFFIX else None), project)
+            # A file that was audited in parts may not fit in memory.
+            return None if project.results and project.results.causes_skipped else runs.read()
+        french = {"language": "fr", "profile": "france"} if translator.language == "fr" else {}
+        return self._load(Document(Draft({"data": {"file": str(path)}, **french}))).read(suggest=True)
+
+    def open_sample(self, name: str) -> None:
+        if self.confirm_close():
+            study = load_study(sample_study(name)).model_copy(update={"language": self._app.translator.language})
+            self._load(Document(Draft(study_settings(study)))).run()
+
+    def recover(self) -> None:
+        """Restore the unsaved settings and comment. Results and periods come from the project as last saved."""
+        kept = self._preferences.get("recovery")
+        path, draft = kept["project"] and Path(kept["project"]), Draft(kept["settings"])
+        try:
+            project = load_project(path) if path else None
+        except FairDeskError:
+            project = None
+        document = _document(project, path) if project else Document(draft)
+        self._load(replace(document, draft=draft, comment=kept["comment"], modified=True), project).read()
+
+    def close(self) -> None:
+        if self.confirm_close():
+            self._unload()
+            self.replaced.emit(None)
+
+    def confirm_close(self) -> bool:
+        """Offer to save unsaved work. False if the user cancels, or saving fails."""
+        state, tr, buttons = self._app.study, self._app.translator.tr, QMessageBox.StandardButton
+        commit_editing()
+        if state and state.document.modified:
+            question = tr("Save this work as a project before closing it?")
+            choices = buttons.Save | buttons.Discard | buttons.Cancel
+            answer = dialogs.ask(self._owner, question, choices, tr("Don't save"))
+            if answer != buttons.Discard and not (answer == buttons.Save and self.save()):
+                return False
+        if state:
+            state.view_changed.disconnect(self._autosave)
+            self._preferences.put("recovery", None)
+        return True
+
+    def save(self, save_as: bool = False) -> bool:
+        state, title = self._app.study, self._app.translator.tr("Save the project")
+        assert state
+        saved = self._save(state.project, save_project, title, SUFFIX, None if save_as else state.document.path)
+        if saved:
+            state.update(path=saved, modified=False)
+        return bool(saved)
+
+    def save_study(self) -> None:
+        state = self._app.study
+        assert state
+        self._save(
+            lambda: state.draft.study(), save_study, self._app.translator.tr("Save the study file"), ".toml", None
+        )
+
+    def _save(
+        self, make: Callable[[], T], write: Callable[[T, Path], object], title: str, suffix: str, path: Path | None
+    ) -> Path | None:
+        """Asks for the path if there is none, and returns it once the file is written."""
+        state, translator = self._app.study, self._app.translator
+        assert state
+        commit_editing()
+        try:
+            content = make()
+        except FairDeskError as error:
+            state.fail(error)
+            return None
+        if path := path or dialogs.ask_to_save(self._owner, translator, title, state.file_stem + suffix):
+            try:
+                write(content, path)
+            except FairDeskError as error:
+                dialogs.show_error(self._owner, translator, error)
+                return None
+            self._preferences.add_recent(path)
+            self._app.message.emit(translator.tr("Saved {file}", file=str(path)))
+        return path
+
+    def _unload(self) -> None:
+        if self._app.study and self._runs:
+            self._runs.shut_down()
+            self._app.study.deleteLater()
+        self._app.study = self._runs = None
+
+    def _load(self, document: Document, project: Project | None = None) -> RunController:
+        self._unload()
+        state = self._app.study = StudyState(self, document, project.results if project else None)
+        self._runs = RunController(state, self._app)
+        self.replaced.emit(self._runs)
+        state.view_changed.connect(self._autosave)
+        return self._runs
+
+    def _autosave(self) -> None:
+        """Keep unsaved settings in the preferences, for recovery after a crash."""
+        kept = None
+        if self._app.study and (document := self._app.study.document).modified:
+            path = document.path and str(document.path)
+            kept = {"settings": document.draft.settings, "comment": document.comment, "project": path}
+        if kept != self._recovery:
+            self._recovery = kept
+            self._preferences.put("recovery", kept)
+
+
+def _document(project: Project, path: Path | None) -> Document:
+    choice = project.results.candidates[project.chosen].policy if project.results and project.chosen else None
+    draft, comment = Draft(study_settings(project.study)), project.comments.get("decision", "")
+    return Document(draft, path, choice, project.limit, comment, project.periods)

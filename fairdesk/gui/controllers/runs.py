@@ -1,0 +1,170 @@
+"""Reads the data file, runs the study and compares policies in the background, and updates the state."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from fairdesk.engine.audit.results_builder import ResultsBuilder
+from fairdesk.engine.data.reading import check_questions
+from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.measure.swap_sets import Comparison
+from fairdesk.engine.models.cluster import runner_at
+from fairdesk.engine.models.store import ModelStore
+from fairdesk.engine.policy.policy import Policy
+from fairdesk.engine.progress import CancelledError, Progress
+from fairdesk.engine.results import Results
+from fairdesk.engine.run import run
+from fairdesk.engine.session.comparison import compare_policies
+from fairdesk.engine.session.data_profile import DataProfile, profile_data
+from fairdesk.engine.session.draft import Draft
+from fairdesk.engine.session.slider import slider_for
+from fairdesk.gui.app_state import AppState
+from fairdesk.gui.state import Dataset, RunOutput, StudyState
+from fairdesk.gui.worker import Job, Publish, Worker
+
+SECONDS_BETWEEN_REDRAWS = 0.5
+
+
+class RunController(QObject):
+    started = Signal()
+    faulted = Signal(object)
+    """A job raised an unexpected error."""
+
+    def __init__(self, state: StudyState, app: AppState) -> None:
+        super().__init__(state)
+        self._state, self._app, self._store, self._suggest = state, app, ModelStore(), False
+        self.worker, self.comparer = Worker(self), Worker(self)
+        self.worker.changed.connect(self._on_worker)
+        state.source_changed.connect(self.read)
+
+    def read(self, suggest: bool = False) -> None:
+        """With `suggest`, the columns that the profile protects become the attributes."""
+        state, draft, known = self._state, self._state.draft, self._state.data_profile
+        self._suggest |= suggest
+        state.running, state.dataset = False, replace(state.dataset, loading=True)
+        self.worker.start(
+            Job(lambda progress, _: profile_data(draft, known, progress), self._on_read, self._on_read_failed)
+        )
+
+    def run(self, quietly: bool = False) -> None:
+        """A quiet run leaves the pages as they are until it has finished."""
+        state = self._state
+        try:
+            state.draft.study()
+        except FairDeskError as error:
+            return state.fail(error)
+        state.error, state.running = None, True
+        work = partial(_run_job, state.draft, state.data_profile, self._store, state.cluster or None, quietly)
+        self.worker.start(Job(work, self._on_run, self._on_failed, self._on_published))
+        state.settings_changed.emit()
+        if not quietly:
+            self.started.emit()
+        return state.view_changed.emit()
+
+    def commit_cutoff(self, cutoff: float) -> None:
+        """The remedies start from the cut-off, so they are found again. No model is trained again."""
+        if (slider := self._state.output.slider) and slider.setting:
+            self._state.set(slider.setting, cutoff)
+            self.run(quietly=True)
+
+    def move_limit(self, old: float, new: float) -> None:
+        limits = {new if limit == old else limit for limit in self._state.draft.get(("repair", "limits"), ())}
+        self._state.set(("repair", "limits"), sorted(limits, reverse=True))
+        self.run(quietly=True)
+
+    def compare(self, new: Policy, old: Policy, done: Callable[[Comparison], None]) -> None:
+        if ledger := self._state.output.ledger:
+            self.comparer.start(
+                Job(lambda progress, _: compare_policies(ledger, new, old, progress), done, self._on_failed)
+            )
+
+    def shut_down(self) -> None:
+        self.worker.discard()
+        self.comparer.shut_down()
+        self.worker.shut_down()
+
+    def _on_read(self, data_profile: DataProfile) -> None:
+        state, before, draft = self._state, self._state.data_profile, self._state.draft
+        state.dataset = Dataset(data_profile)
+        # A joined or derived column is suggested too, except during a run, whose study must not change.
+        grown = before and not state.running and set(before.names()) < set(data_profile.names())
+        if (self._suggest and not draft.attributes) or grown:
+            known = [*(before.names() if before and grown else ()), *draft.labels]
+            new = [
+                each for each in data_profile.protected_attributes(self._app.translator) if each["column"] not in known
+            ]
+            state.document = replace(state.document, draft=draft.set(("attribute",), draft.attributes + new))
+        self._suggest = False
+        state.settings_changed.emit()
+        state.view_changed.emit()
+
+    def _on_read_failed(self, error: Exception) -> None:
+        state, last = self._state, self._state.data_profile
+        same_file = last and last.reading.data.file == Path(state.draft.get(("data", "file")))
+        state.dataset = Dataset(last if same_file else None, failed=True)
+        self._on_failed(error)
+
+    def _on_failed(self, error: Exception) -> None:
+        if isinstance(error, FairDeskError):
+            self._state.fail(error)
+        else:
+            self.faulted.emit(error)
+
+    def _on_published(self, value: DataProfile | Results) -> None:
+        if isinstance(value, DataProfile):
+            self._on_read(value)
+        else:
+            self._state.set_output(RunOutput(value))
+
+    def _on_run(self, output: RunOutput) -> None:
+        state = self._state
+        state.running = False
+        # Only a project keeps results, so a sample or a study file that was just run has nothing unsaved.
+        if state.document.path:
+            state.document = replace(state.document, modified=True)
+        state.set_output(output)
+        state.settings_changed.emit()
+
+    def _on_worker(self) -> None:
+        state = self._state
+        if not self.worker.busy:
+            state.dataset = replace(state.dataset, loading=False)
+            if state.running:
+                state.running = False
+                state.end_preview()
+
+
+def _run_job(
+    draft: Draft,
+    known: DataProfile | None,
+    store: ModelStore,
+    cluster: str | None,
+    quietly: bool,
+    progress: Progress,
+    publish: Publish,
+) -> RunOutput:
+    """Publishes the table if it had to be read, then the results so far. A quiet run gives all or nothing."""
+    study, data_profile = draft.study(), profile_data(draft, known, progress)
+    if data_profile is not known:
+        publish(data_profile)
+    check_questions(study, data_profile.table)
+    last = -SECONDS_BETWEEN_REDRAWS
+
+    def so_far(ledger: ResultsBuilder) -> None:
+        nonlocal last
+        if not quietly and time.monotonic() - last >= SECONDS_BETWEEN_REDRAWS:
+            publish(ledger.results())
+            last = time.monotonic()
+
+    with runner_at(cluster, progress) as runner:
+        done, slider = run(study, data_profile.table, progress, store, runner, so_far), None
+    with suppress(CancelledError):
+        slider = slider_for(done.ledger, done.results)
+    if quietly:
+        progress.check()
+    return RunOutput(done.results, done.ledger, slider)

@@ -1,0 +1,42 @@
+"""The pickers of the selection, which all pages share."""
+
+from fairdesk.engine.i18n import Translator
+from fairdesk.engine.report.options import policy_in_words
+from fairdesk.engine.results import Results
+from fairdesk.gui.state import StudyState
+from fairdesk.gui.widgets.basic import Choices, PickerBar, by_name
+
+
+def policy_choices(results: Results, translator: Translator) -> Choices:
+    return [
+        (translator.format_field(policy_in_words(each.policy), ""), name) for name, each in results.candidates.items()
+    ]
+
+
+class SelectionBar(PickerBar):
+    def __init__(self, state: StudyState, translator: Translator) -> None:
+        tr = translator.tr
+        titles = {
+            "policy": tr("Policy"),
+            "attribute": tr("Attribute"),
+            "segment": tr("Segment"),
+            "metric": tr("Measure"),
+            "group": tr("Group"),
+        }
+        super().__init__(titles, lambda name, value: state.select(**{name: value}), 400, 10)
+        self._state, self._translator = state, translator
+
+    def fill(self, results: Results, segments: bool = False, **extra: tuple[Choices, str | None]) -> None:
+        """`extra` gives the choices of `metric` or `group`, and the one that is drawn."""
+        focus, translator = self._state.focus, self._translator
+        choices = {
+            "policy": (policy_choices(results, translator), focus.policy),
+            "attribute": (by_name(results.attributes), focus.attribute),
+            **extra,
+        }
+        if segments and results.segments:
+            choices["segment"] = [(translator.tr("all"), None), *by_name(results.segments)], focus.segment
+        for name, container in self.boxes.items():
+            container.setVisible(name in choices)
+            if name in choices:
+                self.pickers[name].set_choices(*choices[name])

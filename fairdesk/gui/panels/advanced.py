@@ -1,0 +1,138 @@
+"""The panels for rows, models and thresholds."""
+
+from pathlib import Path
+from typing import Any
+
+from fairdesk.engine.i18n import say
+from fairdesk.engine.study.profile import PROFILES, load_profile
+from fairdesk.engine.study.schema import Metric
+from fairdesk.gui import dialogs
+from fairdesk.gui.form import Form, show_number
+from fairdesk.gui.panels.filters import Filters
+from fairdesk.gui.widgets.basic import Picker, button, hbox
+
+SPLIT_COLUMNS = ("date", "customer", "column")
+THRESHOLDS: dict[Metric, int] = {
+    "impact_ratio": 1,
+    "eod": 100,
+    "aod": 100,
+    "fpr_gap": 100,
+    "approval_gap": 100,
+    "smd": 1,
+    "price_gap": 1,
+}
+"""Each metric's scale: 100 if it is typed in points."""
+
+
+class RowsPanel(Form):
+    def build(self) -> None:
+        tr = self.translator.tr
+        filters = Filters(self)
+        self.add("", filters, ("data", "keep"), filters.load)
+        self.column(tr("Identifier"), ("data", "id"), tip=self.translator.render(say("role.id.about")))
+        self.column(tr("Weight"), ("data", "weight"), "number", tip=self.translator.render(say("role.weight.about")))
+        tip = tr("Values that mean an empty cell in any column, parted by semicolons.")
+        self.cell_list(tr("Missing is also"), ("data", "missing"), hint="?; 99999999", tip=tip)
+        self.note(lambda: Path(self.get("demographics", "file", default="")).name, tone="")
+        tip = tr("A second file with the protected attributes, joined on the identifier.")
+        join = button(tr("Demographics file…"), self._browse, tip)
+        remove = button(tr("Remove"), lambda: self.state.set(("demographics",), None))
+        self.add("", hbox(join, remove), ("demographics",), lambda: remove.setVisible(bool(self.get("demographics"))))
+        row: dict[str, Any] = {"visible": lambda: self.get("demographics")}
+        self.line(tr("Its identifier"), ("demographics", "id"), hint=tr("the same name"), **row)
+        self.line(tr("Its sheet"), ("demographics", "sheet"), hint=tr("(find it)"), **row)
+        self.number(tr("Its header row"), ("demographics", "header_row"), hint=tr("(find it)"), **row)
+
+    def _browse(self) -> None:
+        if path := dialogs.ask_to_open(self, self.translator, self.translator.tr("Open the file of demographics")):
+            self.state.set(("demographics", "file"), str(path))
+
+
+class ModelPanel(Form):
+    def build(self) -> None:
+        tr = self.translator.tr
+        tip = tr("Train a model with every input and one without the protected ones. It needs an outcome.")
+        self.checkbox(tr("Train models"), ("model", "train"), lambda: not self.get("existing"), tip=tip)
+        tip = tr("Try several of LightGBM's settings, and keep the best on the tune rows. It takes longer.")
+        self.checkbox(tr("Search the models' settings"), ("model", "tune"), tip=tip)
+        imputing = [(tr("stay empty"), "none"), (tr("take the commonest or median"), "mode")]
+        self.choice(tr("Empty cells"), ("data", "impute"), lambda: imputing, default="none")
+        kinds = [
+            (tr("at random"), None),
+            (tr("by date"), "date"),
+            (tr("by customer"), "customer"),
+            (tr("by a column"), "column"),
+            (tr("no split"), "in_sample"),
+        ]
+        picker = Picker(self._split_by)
+        tip = tr(
+            "Models learn on the fit rows, choices are made on the tune rows, and figures are reported on the test "
+            "rows."
+        )
+        self.add(tr("Split"), picker, ("split",), lambda: picker.set_choices(kinds, self._split_kind()), tip)
+        titles = {"date": tr("Date"), "customer": tr("Customer"), "column": tr("Fit, tune or test")}
+        for kind in SPLIT_COLUMNS:
+            self.column(titles[kind], ("split", kind), visible=lambda kind=kind: self._split_kind() == kind)
+        self.numbers(
+            tr("Fit; tune; test, %"),
+            ("split", "shares"),
+            100,
+            hint="50; 20; 30",
+            visible=lambda: self._split_kind() not in ("column", "in_sample"),
+        )
+        self.number(tr("Seed"), ("seed",), hint="0", tip=tr("The same seed gives the same split and the same models."))
+        self.line(
+            tr("Dask cluster"),
+            ("cluster",),
+            hint=tr("(this computer)"),
+            get=lambda: self.state.cluster or None,
+            put=self._use_cluster,
+            tip=tr("The address of a Dask scheduler, as tcp://HOST:PORT, to train the models on."),
+        )
+        self.note(lambda: tr("Applicants' rows will travel to the cluster's workers.") if self.state.cluster else "")
+
+    def _use_cluster(self, address: str) -> None:
+        self.state.cluster = address
+        self.load()
+
+    def _split_kind(self) -> str | None:
+        return next((kind for kind in (*SPLIT_COLUMNS, "in_sample") if self.get("split", kind)), None)
+
+    def _split_by(self, kind: str | None) -> None:
+        likely = self.column_names("date") if kind == "date" else self.column_names("text")
+        value: Any = True if kind == "in_sample" else next(iter(likely or self.column_names()), None)
+        if kind != self._split_kind():
+            self.state.set(("split",), {kind: value} if kind and value else None)
+
+
+class ThresholdsPanel(Form):
+    def build(self) -> None:
+        tr = self.translator.tr
+        picker = Picker(self._pick_profile)
+        titles = {"us-ecoa": tr("United States (ECOA)"), "eu": tr("European Union"), "france": tr("France")}
+        profiles = [*((titles[name], name) for name in PROFILES), (tr("Your own profile…"), None)]
+        tip = tr("Names the protected characteristics, and sets the thresholds.")
+        self.add(
+            tr("Profile"),
+            picker,
+            ("profile",),
+            lambda: picker.set_choices(profiles, self.get("profile", default=PROFILES[0])),
+            tip,
+        )
+        for metric, scale in THRESHOLDS.items():
+            title = self.translator.render(say(f"metric.{metric}"))
+            title = tr("{metric} (points)", metric=title) if scale == 100 else title
+            self.number(title, ("thresholds", metric), scale, tip=self.translator.render(say(f"metric.{metric}.about")))
+
+    def load(self) -> None:
+        super().load()
+        data_profile = self.state.data_profile
+        defaults = (data_profile.profile if data_profile else load_profile(PROFILES[0])).thresholds
+        for metric, scale in THRESHOLDS.items():
+            hint = show_number(defaults.get(metric), self.translator, scale)
+            self.field("thresholds", metric).setProperty("placeholderText", hint)
+
+    def _pick_profile(self, name: str | None) -> None:
+        if chosen := name or dialogs.ask_to_open(self, self.translator, self.translator.tr("Open a profile"), "*.toml"):
+            self.state.set(("profile",), str(chosen))
+        self.load()

@@ -1,0 +1,201 @@
+"""The state of the open study: frozen values, and signals that they were replaced. It starts no job."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from fairdesk.engine.audit.results_builder import ResultsBuilder
+from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.policy.policy import Policy
+from fairdesk.engine.project import Period, Project
+from fairdesk.engine.results import Results
+from fairdesk.engine.session.data_profile import DataProfile
+from fairdesk.engine.session.draft import Draft, Key
+from fairdesk.engine.session.slider import Slider
+from fairdesk.engine.session.staleness import Staleness, staleness
+from fairdesk.plots.chart import Focus
+
+
+@dataclass(frozen=True)
+class Document:
+    """The user's own work, and the project file that keeps it."""
+
+    draft: Draft
+    path: Path | None = None
+    choice: Policy | None = None
+    limit: float | None = None
+    comment: str = ""
+    periods: tuple[Period, ...] = ()
+    modified: bool = False
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """The data file as last read. `failed` is about the last try to read it."""
+
+    data_profile: DataProfile | None = None
+    loading: bool = False
+    failed: bool = False
+
+
+@dataclass(frozen=True)
+class RunOutput:
+    """The last run. Only one that ended in this window has the applicants' rows, in `ledger` and `slider`."""
+
+    results: Results | None = None
+    ledger: ResultsBuilder | None = None
+    slider: Slider | None = None
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What the pages show. `preview` stands in for the results while the cut-off is dragged."""
+
+    focus: Focus
+    policy_picked: bool = False
+    period: str | None = None
+    preview: Results | None = None
+
+
+class StudyState(QObject):
+    settings_changed = Signal()
+    """The draft, the dataset or the error."""
+    view_changed = Signal()
+    """The results, the selection or the document."""
+    source_changed = Signal()
+    """The data file has to be read again."""
+    period_added = Signal()
+
+    def __init__(self, parent: QObject, document: Document, results: Results | None) -> None:
+        super().__init__(parent)
+        self.document, self.dataset, self.output = document, Dataset(), RunOutput()
+        self.selection = Selection(Focus("", ""))
+        self.error: FairDeskError | None = None
+        self.running = False
+        # Never stored, so that no file can send rows to a cluster.
+        self.cluster = ""
+        if results:
+            self.set_output(RunOutput(results))
+
+    @property
+    def draft(self) -> Draft:
+        return self.document.draft
+
+    @property
+    def data_profile(self) -> DataProfile | None:
+        return self.dataset.data_profile
+
+    @property
+    def results(self) -> Results | None:
+        return self.output.results
+
+    @property
+    def shown(self) -> Results | None:
+        return self.selection.preview or self.results
+
+    @property
+    def focus(self) -> Focus:
+        return self.selection.focus
+
+    @property
+    def chosen(self) -> str | None:
+        """The name of the chosen policy, if the results still hold it unchanged."""
+        choice = self.document.choice
+        held = choice and self.results and self.results.candidates.get(choice.name)
+        return held.name if held and held.policy == choice else None
+
+    @property
+    def file_stem(self) -> str:
+        path = self.document.path
+        return path.stem if path else Path(self.draft.get(("data", "file"))).name.partition(".")[0]
+
+    @property
+    def stale(self) -> Staleness | None:
+        return staleness(self.results, self.draft, self.data_profile) if self.results else None
+
+    def project(self) -> Project:
+        """Raises FairDeskError if a setting is too incomplete to be saved."""
+        document = self.document
+        comments = {"decision": document.comment} if document.comment else {}
+        return Project(self.draft.as_written(), self.results, self.chosen, comments, document.periods, document.limit)
+
+    def set(self, key: Key, value: Any) -> None:
+        """Change one setting. A value of the wrong type is reported at once."""
+        self.edit(self.draft.set(key, value))
+        try:
+            self.draft.as_written()
+        except FairDeskError as error:
+            if value and f"{error.setting}.".startswith(".".join(map(str, key)) + "."):
+                self.fail(error)
+
+    def edit(self, draft: Draft) -> None:
+        if (old := self.draft) == draft:
+            return
+        self.document, self.error = replace(self.document, draft=draft, modified=True), None
+        if draft.reading_settings() != old.reading_settings():
+            self.source_changed.emit()
+        self.settings_changed.emit()
+        self.view_changed.emit()
+
+    def fail(self, error: FairDeskError) -> None:
+        self.error = error
+        self.end_preview()
+
+    def clear_error(self) -> None:
+        self.error = None
+        self.settings_changed.emit()
+
+    def update(self, modified: bool = True, **changes: Any) -> None:
+        """Change fields of the Document, other than the draft."""
+        self.document = replace(self.document, modified=modified, **changes)
+        self.view_changed.emit()
+
+    def choose(self, policy: str | None) -> None:
+        self.update(choice=self.results.candidates[policy].policy if self.results and policy else None, limit=None)
+
+    def select(self, **changes: Any) -> None:
+        """Change fields of the Focus. A name that the results lack gives way to a default."""
+        old, focus = self.selection, replace(self.focus, **changes)
+        preview = None if changes.keys() & {"policy", "segment"} else old.preview
+        if results := preview or self.results:
+            first = results.remedies.attribute if results.remedies else next(iter(results.attributes))
+            focus = replace(
+                focus,
+                policy=focus.policy if focus.policy in results.candidates else results.audited.name,
+                attribute=focus.attribute if focus.attribute in results.attributes else first,
+                segment=focus.segment if focus.segment in results.segments else None,
+            )
+        self._select(focus=focus, preview=preview, policy_picked=old.policy_picked or "policy" in changes)
+
+    def select_period(self, label: str | None) -> None:
+        self._select(period=label)
+
+    def add_period(self, period: Period) -> None:
+        assert self.results
+        self.selection = replace(self.selection, period=period.label)
+        self.update(periods=Project(self.results.study, periods=self.document.periods).with_period(period).periods)
+        self.period_added.emit()
+
+    def preview_cutoff(self, cutoff: float) -> None:
+        if slider := self.output.slider:
+            preview, policy = slider.at(cutoff, self.focus.segment)
+            self._select(focus=replace(self.focus, policy=policy), preview=preview, policy_picked=True)
+
+    def end_preview(self) -> None:
+        self.selection = replace(self.selection, preview=None)
+        self.select()
+        self.settings_changed.emit()
+
+    def set_output(self, output: RunOutput) -> None:
+        self.output, results, focus = output, output.results, self.focus
+        assert results
+        if not self.selection.policy_picked or (results.complete and focus.policy not in results.candidates):
+            focus = replace(focus, policy=self.chosen or results.audited.name)
+        self.selection = replace(self.selection, focus=focus, preview=None)
+        self.select()
+
+    def _select(self, **changes: Any) -> None:
+        self.selection = replace(self.selection, **changes)
+        self.view_changed.emit()
