@@ -155,7 +155,7 @@ def _run(options: argparse.Namespace) -> int:
         _pointing_into(path),
         naming(study.data.file.name),
     ):
-        results = run_from_file(study, progress, runner)
+        results = run_from_file(study, progress, runner).results
         progress.begin(say("task.exporting"))
         project = Project(study, results)
         files = export_files(project, translator, options.export) | {PROJECT: project_bytes(project, options.out)}

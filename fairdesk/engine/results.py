@@ -3,11 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
-from fairdesk.engine.analyses.drivers import Drivers, GapDecomposition
-from fairdesk.engine.analyses.overrides import Overrides
-from fairdesk.engine.analyses.performance import Performance
-from fairdesk.engine.analyses.proxies import Proxy
 from fairdesk.engine.data.groups import GroupRule
 from fairdesk.engine.data.roles import Role
 from fairdesk.engine.data.table import Step
@@ -29,8 +26,6 @@ from fairdesk.engine.study.reading import ColumnType
 from fairdesk.engine.study.schema import Metric
 
 ALL, TEST, TUNE = "all", "test", "tune"
-# An imitation that explains less of the lender's policy than this says nothing of its causes.
-LEAST_FIT = 0.1
 
 
 @dataclass(frozen=True)
@@ -52,6 +47,7 @@ class Provenance:
     parts: dict[str, int]
     columns: tuple[ColumnUse, ...]
     demographics_sha256: str = ""
+    chunked: bool = False
 
 
 @dataclass(frozen=True)
@@ -126,17 +122,6 @@ class LossScenario:
 
 
 @dataclass(frozen=True)
-class Causes:
-    """`outcome_auc` is how well each blind input alone tells who repays."""
-
-    proxies: tuple[Proxy, ...] = ()
-    outcome_auc: dict[str, float | None] = field(default_factory=dict)
-    drivers: tuple[Drivers, ...] = ()
-    performance: tuple[Performance, ...] = ()
-    overrides: tuple[Overrides, ...] = ()
-
-
-@dataclass(frozen=True)
 class Remedies:
     """Every choice here was made on the tune rows. `blind_frontier` leaves out what needs the attribute to decide."""
 
@@ -177,7 +162,9 @@ class Results:
     planes: tuple[RocPlane, ...] = ()
     loss_scenarios: tuple[LossScenario, ...] = ()
     remedies: Remedies | None = None
-    causes: Causes = Causes()
+    analyses: dict[str, Any] = field(default_factory=dict)
+    """Each analysis's result, by its name. `skipped` says why one could not be run."""
+    skipped: dict[str, Message] = field(default_factory=dict)
     complete: bool = False
     monitoring: MonitoringBaseline = field(default_factory=MonitoringBaseline)
 
@@ -202,11 +189,6 @@ class Results:
         return tuple(dict.fromkeys(name for verdict in verdicts for name in verdict.choices.values() if name))
 
     @property
-    def causes_skipped(self) -> Message | None:
-        """Why no proxy or driver was looked for, where the file was too large to hold."""
-        return next((each for each in self.warnings if each.key == "parts.no_causes"), None)
-
-    @property
     def default_policy(self) -> str:
         """The policy to show first: the recommendation for the tightest limit that has one, or else the audited."""
         verdicts = reversed(self.remedies.verdicts if self.remedies else ())
@@ -225,26 +207,6 @@ class Results:
     @cached_property
     def segments(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(audit.segment for audit in self.audits if audit.segment is not None))
-
-    def scored(self, policy: str) -> str | None:
-        """The baseline whose score was examined in place of this policy's: itself, or else the base."""
-        examined = dict.fromkeys(each.policy for each in self.causes.performance)
-        return next((name for name in (policy, self.study.base, *examined) if name in examined), None)
-
-    def gap_parts(
-        self, policy: str, attribute: str, group: str | None = None
-    ) -> tuple[Drivers, GapDecomposition] | None:
-        """What carries a group's gap, under that policy or else the base.
-
-        By default the gap that touches the most people, since the widest is often that of a handful.
-        """
-        faithful = [each for each in self.causes.drivers if each.fit is None or each.fit >= LEAST_FIT]
-        traced = sorted(faithful, key=lambda each: (each.policy != policy, each.policy != self.study.base))
-        gaps = [gap for gap in traced[0].gaps if gap.attribute == attribute and gap.parts] if traced else []
-        if not gaps:
-            return None
-        sizes = self.audit(traced[0].policy, attribute).counts
-        return traced[0], max(gaps, key=lambda gap: (gap.group == group, abs(gap.gap) * sizes[gap.group].applicants))
 
     def schema(self, columns: Iterable[str]) -> ReadSchema:
         """How to read those columns of another file as the study read its own."""

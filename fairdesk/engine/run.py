@@ -4,10 +4,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from fairdesk.engine.audit.causes import find_causes
+from fairdesk.engine.analyses.registry import ANALYSES
 from fairdesk.engine.audit.context import prepare
 from fairdesk.engine.audit.monitoring_baseline import with_baseline
 from fairdesk.engine.audit.results_builder import ResultsBuilder
+from fairdesk.engine.audit.rows import StudyRows
 from fairdesk.engine.chunked.audit import audit_in_chunks, chunks_to_audit
 from fairdesk.engine.data.reading import study_table
 from fairdesk.engine.data.table import Table
@@ -23,10 +24,10 @@ from fairdesk.engine.study import Study
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """`ledger` holds the applicants, for whatever is asked after the run."""
+    """`rows` serve whatever needs the applicants after the run. A file that was read in chunks leaves none."""
 
     results: Results
-    ledger: ResultsBuilder
+    rows: StudyRows | None
 
 
 def run_study(study: Study, *, cluster: str | None = None) -> Results:
@@ -35,13 +36,13 @@ def run_study(study: Study, *, cluster: str | None = None) -> Results:
     `cluster` is the address of a Dask scheduler, to whose workers the applicants' rows are then sent.
     """
     with runner_at(cluster) as runner:
-        return run_from_file(study, Progress(), runner)
+        return run_from_file(study, Progress(), runner).results
 
 
-def run_from_file(study: Study, progress: Progress, runner: Runner) -> Results:
-    if (parts := chunks_to_audit(study)) is not None:
-        return audit_in_chunks(study, parts, runner, progress)
-    return run(study, study_table(study, progress), progress, runner=runner).results
+def run_from_file(study: Study, progress: Progress, runner: Runner) -> Run:
+    if (chunks := chunks_to_audit(study)) is not None:
+        return Run(audit_in_chunks(study, chunks, runner, progress), None)
+    return run(study, study_table(study, progress), progress, runner=runner)
 
 
 def run(
@@ -50,9 +51,9 @@ def run(
     progress: Progress,
     store: ModelStore | None = None,
     runner: Runner | None = None,
-    publish: Callable[[ResultsBuilder], None] = lambda ledger: None,
+    publish: Callable[[ResultsBuilder], None] = lambda builder: None,
 ) -> Run:
-    """`publish` is called as each policy is entered. Once the baselines are in, cancelling keeps what is done."""
+    """`publish` is called as each policy is added. Once the baselines are in, cancelling keeps what is done."""
     runner = runner or ThreadRunner()
     try:
         methods = chosen_methods(study.repair.methods) if study.repair else []
@@ -61,16 +62,17 @@ def run(
         if study.trains:
             baselines += trained_policies(context.trainer, context.roles)
         progress.begin(say("task.measuring"))
-        ledger = ResultsBuilder(context, baselines)
-        publish(ledger)
+        rows = StudyRows(context, baselines)
+        publish(builder := ResultsBuilder(rows))
         results = None
         with suppress(CancelledError):
             for method in methods:
-                for policy in method(ledger.problem) if ledger.problem else ():
-                    ledger.enter(policy)
-                    publish(ledger)
-            results = ledger.decided()
-            results = replace(results, causes=find_causes(ledger), complete=True)
-        return Run(with_baseline(results or ledger.results(), ledger), ledger)
+                for policy in method.find(rows.problem) if rows.problem else ():
+                    builder.add(policy)
+                    publish(builder)
+            results = builder.with_choices()
+            analyses = {name: analysis.compute(rows) for name, analysis in ANALYSES.items()}
+            results = replace(results, analyses=analyses, complete=True)
+        return Run(with_baseline(results or builder.results(), rows), rows)
     finally:
         runner.cancel()

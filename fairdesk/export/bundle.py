@@ -3,8 +3,10 @@
 from collections.abc import Collection, Sequence
 
 from fairdesk.engine.apply.decisions import can_be_saved, saved_policy
+from fairdesk.engine.display.csv_file import csv_bytes
 from fairdesk.engine.display.document import Document
 from fairdesk.engine.display.figure import Figure
+from fairdesk.engine.display.sheet import Sheet
 from fairdesk.engine.i18n import Translator
 from fairdesk.engine.monitor import (
     period_sheets,
@@ -13,8 +15,7 @@ from fairdesk.engine.monitor import (
 from fairdesk.engine.policy.file import policy_bytes
 from fairdesk.engine.project import Project
 from fairdesk.engine.report.build import build_report, results_of
-from fairdesk.engine.report.csv_file import csv_bytes
-from fairdesk.engine.report.sheets import Sheet, result_sheets
+from fairdesk.engine.report.sheets import result_sheets
 from fairdesk.engine.results import Results
 from fairdesk.export.folder import file_name
 
@@ -87,14 +88,14 @@ def project_figures(project: Project, translator: Translator) -> list[Figure]:
 
 
 def _workbook(sheets: Sequence[Sheet]) -> bytes:
-    from fairdesk.engine.report.xlsx_file import xlsx_bytes
+    from fairdesk.engine.display.xlsx_file import xlsx_bytes
 
     return xlsx_bytes(sheets)
 
 
 def _written(document: Document, format: str) -> bytes:
     if format == "docx":
-        from fairdesk.engine.report.docx_file import docx_bytes
+        from fairdesk.engine.display.docx_file import docx_bytes
 
         return docx_bytes(document)
     if format != "pdf":

@@ -17,7 +17,7 @@ from fairdesk.plots.gallery import every_plot
 from fairdesk.plots.periods import PeriodsChart, period_attributes
 from fairdesk.plots.style import LIGHT
 
-WIDTH = 900
+WIDTH, HEIGHT = 900, 460
 
 
 def start_qt() -> QCoreApplication:
@@ -47,8 +47,8 @@ def draw_figures(project: Project, translator: Translator) -> Iterator[Figure]:
 
 
 def as_figure(chart: Chart, kind: str, subject: str, height: int = 0) -> Figure:
-    """With no height, the chart is as tall as its rows need."""
-    picture = chart.picture(WIDTH, height or max(240, chart.wanted_height + 40))
+    """With no height, the chart is as tall as its rows need, if it has rows."""
+    picture = chart.picture(WIDTH, height or (max(240, chart.wanted_height + 40) if chart.wanted_height else HEIGHT))
     return Figure(kind, subject, chart.title.text(), png_bytes(picture), picture.width() // 2, picture.height() // 2)
 
 

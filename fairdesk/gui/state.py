@@ -6,7 +6,8 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from fairdesk.engine.audit.results_builder import ResultsBuilder
+from fairdesk.engine.audit.rows import StudyRows
+from fairdesk.engine.display.focus import Focus
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.project import Period, Project
@@ -15,7 +16,6 @@ from fairdesk.engine.session.data_profile import DataProfile
 from fairdesk.engine.session.draft import Draft, Key
 from fairdesk.engine.session.slider import Slider
 from fairdesk.engine.session.staleness import Staleness, staleness
-from fairdesk.plots.chart import Focus
 
 
 @dataclass(frozen=True)
@@ -42,10 +42,10 @@ class Dataset:
 
 @dataclass(frozen=True)
 class RunOutput:
-    """The last run. Only one that ended in this window has the applicants' rows, in `ledger` and `slider`."""
+    """The last run. Only one that ended in this window has the applicants' rows, in `rows` and `slider`."""
 
     results: Results | None = None
-    ledger: ResultsBuilder | None = None
+    rows: StudyRows | None = None
     slider: Slider | None = None
 
 

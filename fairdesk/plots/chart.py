@@ -1,7 +1,6 @@
 """What every plot shares: a title, panels with localised axes, a legend that covers no data, and a picture."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from html import escape
 from typing import Any
 
@@ -11,29 +10,15 @@ from PySide6.QtCore import QCoreApplication, QEvent, Qt
 from PySide6.QtGui import QColor, QImage, QPalette
 from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QVBoxLayout, QWidget
 
+from fairdesk.engine.display.focus import Focus
 from fairdesk.engine.i18n import Translator
 from fairdesk.engine.results import Results
-from fairdesk.engine.study.schema import Metric
 from fairdesk.plots.style import GLYPHS, Theme
 
 LONGEST_NAME = 30
 ROW_HEIGHT = 20
 
 pg.setConfigOptions(antialias=True)
-
-
-@dataclass(frozen=True)
-class Focus:
-    """What the reader is looking at."""
-
-    policy: str
-    attribute: str
-    segment: str | None = None
-    group: str | None = None
-    metric: Metric | None = None
-    method: str | None = None
-    zoomed: bool = True
-    on_tune: bool = False
 
 
 class Axis(pg.AxisItem):

@@ -3,49 +3,52 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from fairdesk.engine.analyses.registry import ANALYSES
+from fairdesk.engine.display.focus import Focus
+from fairdesk.engine.repair.registry import CORRECTIONS
 from fairdesk.engine.results import Results
-from fairdesk.plots.causes import CalibrationChart, DriversChart, ProxyChart
-from fairdesk.plots.chart import Chart, Focus
+from fairdesk.plots.analysis import AnalysisChart
+from fairdesk.plots.chart import Chart
 from fairdesk.plots.rates import AlongChart, GapsChart, RatesChart, SegmentsChart
 from fairdesk.plots.roc import RocChart
 from fairdesk.plots.tradeoff import SweepChart, TradeOffChart, swept_methods
 
 
 @dataclass(frozen=True)
-class Plot:
+class Export:
     """`subject` is the attribute, method or policy that tells it from others of its kind."""
 
     kind: str
     subject: str
     chart: type[Chart]
     focus: Focus
-    height: int = 460
+    height: int = 0
 
 
-def every_plot(results: Results, chosen: str | None = None) -> Iterator[Plot]:
+def every_plot(results: Results, chosen: str | None = None) -> Iterator[Export]:
     """Some turn out to have nothing to show."""
     remedies, audited = results.remedies, results.audited.name
     if remedies:
         focus = Focus(chosen or results.default_policy, remedies.attribute)
-        yield Plot("tradeoff", "", TradeOffChart, focus, 560)
-        yield Plot("tradeoff", "all", TradeOffChart, replace(focus, zoomed=False), 560)
+        yield Export("tradeoff", "", TradeOffChart, focus, 560)
+        yield Export("tradeoff", "all", TradeOffChart, replace(focus, zoomed=False), 560)
         if not results.study.split.in_sample:
-            yield Plot("tradeoff", "tune", TradeOffChart, replace(focus, on_tune=True), 560)
+            yield Export("tradeoff", "tune", TradeOffChart, replace(focus, on_tune=True), 560)
         for method in swept_methods(results):
-            yield Plot("sweep", method, SweepChart, replace(focus, method=method), 380)
+            yield Export("sweep", method, SweepChart, replace(focus, method=method), 380)
         if focus.policy != audited:
-            yield Plot("rates_after", remedies.attribute, RatesChart, focus, 0)
+            yield Export("rates_after", remedies.attribute, RatesChart, focus)
         for name in results.chosen:
-            if name == focus.policy or results.candidates[name].policy.method in ("flip", "group_cutoffs"):
-                yield Plot("roc_after", name, RocChart, replace(focus, policy=name), 680)
+            if name == focus.policy or results.candidates[name].policy.method in CORRECTIONS:
+                yield Export("roc_after", name, RocChart, replace(focus, policy=name), 680)
     for attribute, groups in results.attributes.items():
         focus = Focus(audited, attribute)
-        yield Plot("rates", attribute, RatesChart, focus, 0)
-        yield Plot("gaps", attribute, GapsChart, focus, 0)
-        yield Plot("drivers", attribute, DriversChart, focus, 0)
+        yield Export("rates", attribute, RatesChart, focus)
+        yield Export("gaps", attribute, GapsChart, focus)
+        for name, analysis in ANALYSES.items():
+            if kind := analysis.figure_name(groups):
+                yield Export(kind, attribute, AnalysisChart, replace(focus, analysis=name))
         if not groups.crossed:
-            yield Plot("segments", attribute, SegmentsChart, focus, 0)
-            yield Plot("along", attribute, AlongChart, focus)
-            yield Plot("proxies", attribute, ProxyChart, focus, 0)
-            yield Plot("calibration", attribute, CalibrationChart, focus)
-            yield Plot("roc", attribute, RocChart, replace(focus, policy=results.study.base), 680)
+            yield Export("segments", attribute, SegmentsChart, focus)
+            yield Export("along", attribute, AlongChart, focus)
+            yield Export("roc", attribute, RocChart, replace(focus, policy=results.study.base), 680)

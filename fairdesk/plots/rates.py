@@ -4,6 +4,7 @@ from typing import Any
 
 import pyqtgraph as pg
 
+from fairdesk.engine.display.focus import Focus
 from fairdesk.engine.display.phrases import in_units, policy_title
 from fairdesk.engine.i18n import Message, Value, say
 from fairdesk.engine.measure.counts import RateName
@@ -13,7 +14,7 @@ from fairdesk.engine.measure.metrics import is_ratio
 from fairdesk.engine.report.views import measured_rates
 from fairdesk.engine.results import Audit, Results
 from fairdesk.engine.study.schema import Metric
-from fairdesk.plots.chart import Chart, Focus, dashed
+from fairdesk.plots.chart import Chart, dashed
 from fairdesk.plots.style import GREY, PALETTE, faded, group_colour, group_symbol
 
 

@@ -7,13 +7,13 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPolygonF
 from PySide6.QtWidgets import QGraphicsPolygonItem
 
+from fairdesk.engine.display.focus import Focus
 from fairdesk.engine.display.phrases import policy_title
 from fairdesk.engine.i18n import Value, say
 from fairdesk.engine.measure.intervals import rate_estimate
-from fairdesk.engine.policy.rules import Flip
 from fairdesk.engine.repair.roc_regions import Outline, RocPlane, roc_point
 from fairdesk.engine.results import Results
-from fairdesk.plots.chart import Chart, Focus, dashed
+from fairdesk.plots.chart import Chart, dashed
 from fairdesk.plots.style import GREY, faded, group_colour
 
 
@@ -30,7 +30,7 @@ class RocChart(Chart):
             results.attributes[focus.attribute],
             results.candidates[focus.policy],
         )
-        by_flip = isinstance(candidate.policy.rule, Flip) or not plane.by_cutoff
+        by_flip = candidate.policy.rule.overturns or not plane.by_cutoff
         regions = plane.by_flip if by_flip else plane.by_cutoff
         names: dict[str, Value] = {"attribute": focus.attribute, "rows": say(f"rows.{plane.rows}")}
         self.title.setText(

@@ -66,20 +66,20 @@ def study_of(protocol, parts, method):
 def ours(protocol, seed, method):
     """The seconds, blind model included; the blind model's score; and the score of the choice for each limit."""
     parts = protocol.split(seed)
-    setup, test = study_of(protocol, parts, method), parts[2]
+    context, test = study_of(protocol, parts, method), parts[2]
     start = time.perf_counter()
-    (model,) = setup.trainer.train([setup.trainer.order(setup.roles.blind)])
-    problem, _ = setup.problem(model_rule(ModelScore(model), setup.trainer))
-    found = [each for each in METHODS[method](problem) if isinstance(each, Policy)]
+    (model,) = context.trainer.train([context.trainer.order(context.roles.blind)])
+    problem, _ = context.problem(model_rule(ModelScore(model), context.trainer))
+    found = [each for each in METHODS[method].find(problem) if isinstance(each, Policy)]
     contenders = [TunedPolicy(each, problem.assess(each.rule)) for each in found]
     names = [decide_limit(limit, problem.repair, contenders).choices[method] for limit in protocol.LIMITS]
     rules = {each.name: each.rule for each in found}
-    applicants = setup.applicants(setup.test)
+    applicants = context.applicants(context.test)
     approvals = [rules[name].approval(applicants) for name in names]
     seconds = time.perf_counter() - start
     # The protocol's own judge, on the rows in the order that the study holds them.
-    groups = setup.test.table.column("cohort").cells.rename_categories({"young": 0, "middle": 1, "old": 2})
-    rows = test._replace(good=setup.test.table.column("repaid").numbers, group=np.asarray(groups))
+    groups = context.test.table.column("cohort").cells.rename_categories({"young": 0, "middle": 1, "old": 2})
+    rows = test._replace(good=context.test.table.column("repaid").numbers, group=np.asarray(groups))
     base = protocol.judge(decisions(problem.base, test.inputs), test)
     return seconds, base, [protocol.judge(approval, rows) for approval in approvals]
 
@@ -131,9 +131,13 @@ def print_table(protocol, folder, seeds, cache):
 def print_programme(protocol, python, seed):
     """Both linear programmes on the same scores, and what each earns on the tune rows."""
     problem = problem_of(study_of(protocol, protocol.split(seed), "group_cutoffs"))
-    found = policies(METHODS["group_cutoffs"], problem)
+    found = policies(METHODS["group_cutoffs"].find, problem)
     own = [problem.assess(found[limit].rule).revenue_per_applicant for limit in protocol.LIMITS]
-    columns = [problem.base.score.values(problem.applicants), problem.tune.outcome == GOOD, problem.grouping.codes]
+    columns = [
+        problem.base.score.values(problem.applicants),
+        problem.tune.outcome == GOOD,
+        problem.grouping.membership.labels,
+    ]
     with tempfile.TemporaryDirectory() as folder:
         np.save(file := Path(folder) / "tune.npy", columns)
         command = [python, "-c", ERROR_PARITY, file, *map(str, (protocol.GAIN, protocol.LOSS, *protocol.LIMITS))]

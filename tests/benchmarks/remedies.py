@@ -12,6 +12,7 @@ from fairdesk.engine.audit.auditor import Auditor
 from fairdesk.engine.audit.context import prepare
 from fairdesk.engine.audit.monitoring_baseline import with_baseline
 from fairdesk.engine.audit.results_builder import ResultsBuilder
+from fairdesk.engine.audit.rows import StudyRows
 from fairdesk.engine.data.loan_fields import GOOD
 from fairdesk.engine.data.reading import table_from_frame
 from fairdesk.engine.i18n import ENGLISH
@@ -62,14 +63,14 @@ def set_up(bench, **repair):
     return prepare(study, table_from_frame(bench.loans), ModelStore(), ThreadRunner(), Progress())
 
 
-def matrices(setup, names):
-    parts = (setup.trainer.fit, setup.trainer.tune, setup.test)
-    return [(encode(setup.trainer.inputs(names), part.table), part.outcome == GOOD) for part in parts]
+def matrices(context, names):
+    parts = (context.trainer.fit, context.trainer.tune, context.test)
+    return [(encode(context.trainer.inputs(names), part.table), part.outcome == GOOD) for part in parts]
 
 
-def plain_fit(setup, names, trees):
+def plain_fit(context, names, trees):
     """The unit: `lightgbm.train` on the fit rows with every core, and its predictions for the tune and test rows."""
-    fit, *others = matrices(setup, names)
+    fit, *others = matrices(context, names)
 
     def work():
         model = lgb.train(TREES | {"objective": "binary"}, lgb.Dataset(*fit), trees)
@@ -79,26 +80,26 @@ def plain_fit(setup, names, trees):
     return min(seconds(work) for _ in range(5))
 
 
-def blind_problem(setup):
-    (model,) = setup.trainer.train([setup.trainer.order(setup.roles.blind)])
-    return setup.problem(model_rule(ModelScore(model), setup.trainer))[0]
+def blind_problem(context):
+    (model,) = context.trainer.train([context.trainer.order(context.roles.blind)])
+    return context.problem(model_rule(ModelScore(model), context.trainer))[0]
 
 
 @cache
 def swept(bench):
     """The seconds to train, measure and table the article's 99 models, and those of a plain fit before and after."""
-    setup = set_up(bench, **ARTICLE)
-    ledger = ResultsBuilder(setup, trained_policies(setup.trainer, setup.roles))
+    context = set_up(bench, **ARTICLE)
+    builder = ResultsBuilder(rows := StudyRows(context, trained_policies(context.trainer, context.roles)))
 
     def work():
         for method in ARTICLE["methods"]:
-            for policy in METHODS[method](ledger.problem):
-                ledger.enter(policy)
-        results = with_baseline(ledger.decided(), ledger)
+            for policy in METHODS[method].find(rows.problem):
+                builder.add(policy)
+        results = with_baseline(builder.with_choices(), rows)
         assert len(results.candidates) == 2 + 99
         return result_sheets(results, ENGLISH)
 
-    plain = partial(plain_fit, setup, setup.roles.full, SCHEDULE.rounds)
+    plain = partial(plain_fit, context, context.roles.full, SCHEDULE.rounds)
     before, ours, after = plain(), seconds(work), plain()
     return ours, min(before, after)
 
@@ -111,9 +112,9 @@ def sweeps(bench):
 
 def schedule(bench):
     """The article trains at a rate of 0.01 until the plain log-loss stops falling."""
-    setup = set_up(bench, **ARTICLE)
-    (matrix, good), tune, test = matrices(setup, setup.roles.full)
-    ages = setup.trainer.fit.attributes["age"]
+    context = set_up(bench, **ARTICLE)
+    (matrix, good), tune, test = matrices(context, context.roles.full)
+    ages = context.trainer.fit.attributes["age"]
     side = ages.members("young").astype(float) - ages.members("old")
     trees = []
 
@@ -139,17 +140,17 @@ def schedule(bench):
 
 
 def tilt(bench):
-    setups, found = [set_up(bench, methods=["blind_tilt"]) for _ in range(3)], []
+    contexts, found = [set_up(bench, methods=["blind_tilt"]) for _ in range(3)], []
 
     def work():
-        problem = blind_problem(setups.pop())
-        found.append((problem, [each for each in METHODS["blind_tilt"](problem) if isinstance(each, Policy)]))
+        problem = blind_problem(contexts.pop())
+        found.append((problem, [each for each in METHODS["blind_tilt"].find(problem) if isinstance(each, Policy)]))
 
-    setup, ours = setups[0], seconds(work, 3)
+    context, ours = contexts[0], seconds(work, 3)
     problem, frontier = found[0]
     assert len(frontier) >= 25
     trees = lgb.Booster(model_str=problem.base.score.model.text).num_trees()
-    plain = plain_fit(setup, setup.roles.blind, trees)
+    plain = plain_fit(context, context.roles.blind, trees)
     work = f"The blind model and a `blind_tilt` frontier of {len(frontier)} points, in plain fits"
     yield Ratio(work, ours / plain, 5, f"{ours:.2f} s; a plain fit of {trees} trees {plain:.2f} s")
 
@@ -157,15 +158,15 @@ def tilt(bench):
 def cutoffs(bench):
     problem = blind_problem(set_up(bench, methods=["group_cutoffs"], limits=np.linspace(0.01, 0.25, 25).tolist()))
     scores = problem.base.score.values(problem.applicants)
-    ours = seconds(lambda: list(METHODS["group_cutoffs"](problem)), 3)
+    ours = seconds(lambda: list(METHODS["group_cutoffs"].find(problem)), 3)
     work = "`group_cutoffs` for 25 limits, over error-parity for 6"
     if not bench.error_parity.exists():
         yield Ratio(work, None, 1, f"{ours:.2f} s; name a Python that has error-parity with --error-parity")
         return
-    known = problem.grouping.codes < len(problem.groups)
+    known = problem.grouping.membership.labels < len(problem.gap.groups)
     np.save(
         file := bench.folder / "tune.npy",
-        np.array([scores, problem.tune.outcome == GOOD, problem.grouping.codes])[:, known],
+        np.array([scores, problem.tune.outcome == GOOD, problem.grouping.membership.labels])[:, known],
     )
     theirs = float(subprocess.check_output([bench.error_parity, "-W", "ignore", "-c", ERROR_PARITY, file]))
     yield Ratio(work, ours / theirs, 1, f"{ours:.2f} s, against {theirs:.2f} s")
@@ -203,11 +204,11 @@ def retraining(bench):
 def intervals(bench):
     from fairlearn import metrics
 
-    setup = set_up(bench, methods=["cutoff"])
-    test, applicants = setup.test, setup.applicants(setup.test)
-    policy = Policy("blind", None, "none", blind_problem(setup).base)
+    context = set_up(bench, methods=["cutoff"])
+    test, applicants = context.test, context.applicants(context.test)
+    policy = Policy("blind", None, "none", blind_problem(context).base)
     approved = policy.rule.approval(applicants)
-    ours = seconds(lambda: Auditor("test", test, applicants, setup.profile.thresholds).audit(policy), 7)
+    ours = seconds(lambda: Auditor("test", test, applicants, context.profile.thresholds).audit(policy), 7)
     frame = partial(
         metrics.MetricFrame,
         metrics={
@@ -217,7 +218,7 @@ def intervals(bench):
         },
         y_true=(test.outcome == GOOD).astype(int),
         y_pred=approved.astype(int),
-        sensitive_features=test.attributes["age"].codes,
+        sensitive_features=test.attributes["age"].membership.labels,
         ci_quantiles=[0.025, 0.975],
         random_state=0,
     )

@@ -10,12 +10,12 @@ import pandas as pd
 import pytest
 
 from fairdesk import load_policy
+from fairdesk.engine.display.csv_file import csv_bytes
 from fairdesk.engine.i18n import ENGLISH
 from fairdesk.engine.models.model import Model
 from fairdesk.engine.monitor import period_sheets
 from fairdesk.engine.policy.file import policy_bytes
 from fairdesk.engine.project import load_project, project_bytes
-from fairdesk.engine.report.csv_file import csv_bytes
 from fairdesk.engine.report.sheets import result_sheets
 from fairdesk.engine.storage.schema import stored_form
 from tests.engine.lender import loans
@@ -49,9 +49,15 @@ def test_a_released_policy_is_saved_again_under_the_same_keys(name):
 
 
 @pytest.mark.parametrize("name", ["decided", "chunked"])
-def test_a_released_project_loses_nothing_when_it_is_saved_again(name):
+def test_a_project_of_format_1_loses_nothing_when_it_is_saved_again(name):
     path = KEPT / f"{name}.fairdesk"
-    assert stored(project_bytes(load_project(path), KEPT), "project.json") == stored(path.read_bytes(), "project.json")
+    old, new = (stored(each, "project.json") for each in (path.read_bytes(), project_bytes(load_project(path), KEPT)))
+    analyses, skipped = (new["results"].pop(key) for key in ("analyses", "skipped"))
+    assert analyses | analyses["proxies"] == old["results"].pop("causes")
+    assert new["results"]["provenance"].pop("chunked") == (name == "chunked")
+    assert set(skipped) == ({"drivers", "proxies"} if name == "chunked" else set())
+    assert all(each["tune"].pop("feasible") for each in new["results"]["candidates"].values() if each["tune"])
+    assert new == old
 
 
 @pytest.mark.parametrize("name", ["decided", "chunked"])

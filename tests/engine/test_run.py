@@ -142,8 +142,8 @@ def test_without_money_the_summary_gives_the_gaps_at_other_losses():
 def test_cancelling_keeps_what_is_done_and_chooses_nothing():
     study, progress = study_of("scored"), Progress()
 
-    def publish(ledger):
-        if len(ledger.results().candidates) == 3:
+    def publish(builder):
+        if len(builder.results().candidates) == 3:
             progress.cancel()
 
     table = table_from_frame(loans(), study.column, study.data.missing, id="id")

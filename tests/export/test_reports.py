@@ -14,13 +14,13 @@ import pytest
 from pypdf import PdfReader
 from python_calamine import CalamineWorkbook
 
+from fairdesk.engine.display import xlsx_file
 from fairdesk.engine.display.document import HEIGHT, Document, ReportTable, Text
 from fairdesk.engine.display.layout import keep_with_next
+from fairdesk.engine.display.sheet import Sheet
 from fairdesk.engine.i18n import ENGLISH, Translator
 from fairdesk.engine.monitor import measure_period
 from fairdesk.engine.project import save_project
-from fairdesk.engine.report import xlsx_file
-from fairdesk.engine.report.sheets import Sheet
 from fairdesk.export.bundle import export_files, project_figures, project_report, report_file
 from fairdesk.export.pdf import Typesetter, paginate, pdf_bytes
 from tests.engine.lender import loans, written
@@ -79,7 +79,7 @@ def test_the_workbook_equals_the_csv_files_cell_for_cell(files):
     assert {bool, float, str} <= kinds
 
 
-@pytest.mark.parametrize("voice", [ENGLISH, FRENCH], ids=["english", "french"])
+@pytest.mark.parametrize("translator", [ENGLISH, FRENCH], ids=["english", "french"])
 @pytest.mark.parametrize("format", ["docx", "pdf"])
 def test_the_reports_figures_are_those_of_the_csv_files(files, format, translator):
     content = report_file(repair(), translator, format, [])
@@ -123,7 +123,7 @@ def test_the_reports_figures_are_those_of_the_csv_files(files, format, translato
     assert [each for each in expected if each not in text] == []
 
 
-@pytest.mark.parametrize("voice", [ENGLISH, FRENCH], ids=["english", "french"])
+@pytest.mark.parametrize("translator", [ENGLISH, FRENCH], ids=["english", "french"])
 def test_users_text_stays_text_in_the_reports(translator):
     files = export_files(hostile(), translator, ["docx", "pdf"], figures=[])
     for text in (docx_text(files["report.docx"]), "".join(pdf_pages(files["report.pdf"]))):
@@ -148,7 +148,7 @@ def test_a_table_too_long_for_a_sheet_goes_on_in_the_next(monkeypatch):
     assert sheets == {"groups": [["n"], [1], [2]], "groups 2": [["n"], [3]]}
 
 
-@pytest.mark.parametrize("voice", [ENGLISH, FRENCH, Wordy("en")], ids=["english", "french", "wordy"])
+@pytest.mark.parametrize("translator", [ENGLISH, FRENCH, Wordy("en")], ids=["english", "french", "wordy"])
 @pytest.mark.parametrize("project", [audit, repair, hostile])
 def test_the_decision_fits_the_first_page(project, translator):
     talkative = replace(project(), comments={"decision": "Because of the reasons given. " * 200})

@@ -1,1 +1,1 @@
-"""Why there is a gap."""
+"""The analyses: one module for each, named in `registry`."""

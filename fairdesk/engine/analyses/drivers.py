@@ -1,140 +1,200 @@
-"""Which inputs carry the gap in scores, from LightGBM's own contributions (TreeSHAP, Lundberg et al. 2020)."""
+"""The drivers of a gap: which inputs carry it."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Iterator
 
-import numpy as np
-
+from fairdesk.engine.analyses import proxies
+from fairdesk.engine.analyses.analysis import Analysis
+from fairdesk.engine.analyses.gap_decomposition import ROWS_PER_GROUP, Drivers, GapDecomposition, find_drivers
 from fairdesk.engine.audit.input_screening import FEWEST_ROWS
-from fairdesk.engine.data.portfolio import Portfolio
-from fairdesk.engine.data.table import Floats
-from fairdesk.engine.measure.counts import Share
-from fairdesk.engine.measure.intervals import mover
-from fairdesk.engine.measure.means import Moments, mean_gap, moments_by
-from fairdesk.engine.models.model import Model
-from fairdesk.engine.models.trainer import Trainer
-from fairdesk.engine.models.training import ModelSpec
-from fairdesk.engine.policy.rules import BaseRule
-from fairdesk.engine.policy.scores import ModelScore
+from fairdesk.engine.audit.rows import StudyRows
+from fairdesk.engine.display.document import Block
+from fairdesk.engine.display.focus import Focus
+from fairdesk.engine.display.phrases import Headline, joined, policy_title
+from fairdesk.engine.display.plot import BarPlot
+from fairdesk.engine.display.sheet import ResultTable, cells, estimate_cells, with_limits
+from fairdesk.engine.display.view import Entry, View, figure, headings
+from fairdesk.engine.display.writer import Writer
+from fairdesk.engine.i18n import Message, Translator, say
+from fairdesk.engine.measure.intervals import Estimate
+from fairdesk.engine.policy.rule import Line
+from fairdesk.engine.results import Results
+from fairdesk.engine.storage import schema as s
 
-ROWS_PER_GROUP = 3000
-IMITATION = ModelSpec("regression", rounds=200, settings={"learning_rate": 0.12})
-
-
-@dataclass(frozen=True)
-class GapDecomposition:
-    """The reference's mean minus the group's, and each input's part in it, largest first.
-
-    The parts add up to the gap, except where the model only imitates. `margin` is half the gap's 95% interval, or None
-    where a group has too few applicants. The interval's middle is `lean` above the gap, as it may be for rates.
-    """
-
-    attribute: str
-    group: str
-    gap: float
-    parts: dict[str, float]
-    margin: float | None
-    lean: float = 0.0
-
-    @property
-    def interval(self) -> tuple[float, float] | None:
-        middle = self.gap + self.lean
-        return None if self.margin is None else (middle - self.margin, middle + self.margin)
-
-    @property
-    def unexplained(self) -> float:
-        return self.gap - sum(self.parts.values())
-
-    @property
-    def beyond_chance(self) -> bool:
-        return self.margin is not None and abs(self.gap + self.lean) > self.margin
+# A surrogate model that explains less of the lender's policy than this says nothing of its causes.
+LEAST_FIT = 0.1
+MOST_PLOTTED = 12
+_GAP = s.record(
+    GapDecomposition,
+    **s.each(s.TEXT, "attribute group"),
+    **s.each(s.NUMBER, "gap lean"),
+    parts=s.map_of(s.NUMBER),
+    margin=s.MAYBE_NUMBER,
+)
 
 
-@dataclass(frozen=True)
-class Drivers:
-    """`unit` is what the gaps are in. `fit` is the R² of a model that imitates the lender's score or decision."""
+class DriverAnalysis(Analysis[tuple[Drivers, ...]]):
+    name, empty = "drivers", ()
+    stored = s.list_of(s.record(Drivers, policy=s.TEXT, unit=s.TEXT, fit=s.MAYBE_NUMBER, gaps=s.list_of(_GAP)))
 
-    policy: str
-    unit: Literal["log_odds", "score", "approval"]
-    fit: float | None
-    gaps: tuple[GapDecomposition, ...]
+    def compute(self, rows: StudyRows) -> tuple[Drivers, ...]:
+        if not (sample := rows.context.for_diagnosis()):
+            return ()
+        rows.context.progress.begin(say("task.drivers"))
+        (trainer, test), inputs = sample, rows.context.roles.blind
+        names = dict.fromkeys(name for name in ("existing", rows.study.base) if name in rows.baselines)
+        return tuple(
+            filter(None, (find_drivers(trainer, name, rows.baselines[name].rule, inputs, test) for name in names))
+        )
+
+    def _shown(self, results: Results, focus: Focus) -> tuple[Drivers, GapDecomposition] | None:
+        """The group's gap under that policy, or else under the base.
+
+        By default the gap that touches the most people, since the widest is often that of a handful.
+        """
+        faithful = [each for each in self.of(results) if each.fit is None or each.fit >= LEAST_FIT]
+        traced = sorted(faithful, key=lambda each: (each.policy != focus.policy, each.policy != results.study.base))
+        gaps = [gap for gap in traced[0].gaps if gap.attribute == focus.attribute and gap.parts] if traced else []
+        if not gaps:
+            return None
+        sizes = results.audit(traced[0].policy, focus.attribute).counts
+        return traced[0], max(gaps, key=lambda x: (x.group == focus.group, abs(x.gap) * sizes[x.group].applicants))
+
+    def tables(self, results: Results) -> Iterator[ResultTable]:
+        heading = (
+            f"policy attribute group reference rank input contribution {with_limits('score_gap')} share unit "
+            "imitation_r2 attribute_auc outcome_auc"
+        )
+        yield ResultTable("drivers", heading, self._lines(results))
+
+    def _lines(self, results: Results) -> Iterator[Line]:
+        alone = proxies.ANALYSIS.of(results)
+        areas = {(each.attribute, each.group, each.input): each.auc for each in alone.proxies}
+        for drivers, gap in ((each, gap) for each in self.of(results) for gap in each.gaps):
+            for rank, (name, part) in enumerate(gap.parts.items(), 1):
+                yield {
+                    **cells(drivers, "policy unit"),
+                    **cells(gap, "attribute group"),
+                    **estimate_cells("score_gap", Estimate(gap.gap, *(gap.interval or (None, None)))),
+                    "reference": results.attributes[gap.attribute].reference,
+                    "rank": rank,
+                    "input": name,
+                    "contribution": part,
+                    "share": part / gap.gap if gap.beyond_chance else None,
+                    "imitation_r2": drivers.fit,
+                    "attribute_auc": areas.get((gap.attribute, gap.group, name)),
+                    "outcome_auc": alone.outcome_auc.get(name),
+                }
+
+    def title(self, translator: Translator) -> str:
+        return translator.tr("What carries the gap")
+
+    def findings(self, results: Results, focus: Focus) -> Iterator[Headline]:
+        if shown := self._shown(results, focus):
+            yield Headline(_driver(*shown, results.attributes[focus.attribute].reference))
+        for each in self.of(results):
+            if each.policy == focus.policy and each.fit is not None and each.fit < LEAST_FIT:
+                yield Headline(say("headline.not_imitated", attribute=focus.attribute, fit=max(each.fit, 0.0)))
+
+    def why_none(self, results: Results, focus: Focus, translator: Translator) -> str:
+        tr = translator.tr
+        return tr("The gap by {attribute} cannot be traced to any input in this study.", attribute=focus.attribute)
+
+    def view(self, results: Results, focus: Focus) -> View:
+        """By size, since an input that narrows the gap may weigh as much as one that widens it."""
+        view = View(headings("input part share tells_group tells_outcome"), [])
+        if not (shown := self._shown(results, focus)):
+            return view
+        (drivers, gap), alone, unshared = shown, proxies.ANALYSIS.of(results), self.remark(results, focus)
+        own = {each.input: each for each in alone.proxies if (each.attribute, each.group) == (gap.attribute, gap.group)}
+        parts: dict[str | None, float] = dict(gap.parts.items())
+        parts |= {} if drivers.fit is None else {None: gap.unexplained}
+        view.lines.extend(
+            (
+                Entry(say("report.unexplained") if name is None else name),
+                figure("points" if drivers.unit == "approval" else "number", part),
+                figure("percent", None if unshared else part / gap.gap, unshared),
+                figure("ratio", own[name].auc, own[name].reason) if name in own else Entry(None),
+                figure("ratio", alone.outcome_auc.get(name or "")),
+            )
+            for name, part in sorted(parts.items(), key=lambda pair: -abs(pair[1]))
+        )
+        return view
+
+    def plot(self, results: Results, focus: Focus, translator: Translator) -> BarPlot | None:
+        if not (shown := self._shown(results, focus)):
+            return None
+        (drivers, gap), tr = shown, translator.tr
+        largest = sorted(gap.parts, key=lambda name: -abs(gap.parts[name]))[:MOST_PLOTTED]
+        bars = [(name, part) for name, part in gap.parts.items() if name in largest]
+        if rest := [part for name, part in gap.parts.items() if name not in largest]:
+            bars.append((tr("{count:other input|other inputs}", count=len(rest)), sum(rest)))
+        scale = 100 if drivers.unit == "approval" else 1
+        remarks = [
+            tr(
+                "The whole gap is {gap:number}, on up to {most:count} held-out applicants of each group.",
+                gap=scale * gap.gap,
+                most=ROWS_PER_GROUP,
+            )
+        ]
+        if drivers.fit is not None:
+            bars.append((tr("not explained"), gap.unexplained))
+            remarks.append(translator.render(say("headline.imitation", fit=max(drivers.fit, 0.0))))
+        units = {
+            "log_odds": tr("Part of the gap in mean score (log-odds)"),
+            "score": tr("Part of the gap in mean score (score points)"),
+            "approval": tr("Part of the approval gap (points)"),
+        }
+        title = tr('What carries the gap between "{group}" and "{reference}": {policy}', **_names(results, *shown))
+        key, bars = tr('to the right: against "{group}"', group=gap.group), [(name, scale * x) for name, x in bars]
+        return BarPlot(title, units[drivers.unit], bars, len(largest), gap.group, key, remarks)
+
+    def group_choices(self, results: Results, focus: Focus) -> tuple[list[str], str] | None:
+        if not (shown := self._shown(results, focus)):
+            return None
+        return [each.group for each in shown[0].gaps if each.attribute == focus.attribute and each.parts], shown[
+            1
+        ].group
+
+    def remark(self, results: Results, focus: Focus) -> Message | None:
+        """Why no shares are given: those of a gap that is nearly nil run to thousands of per cent."""
+        if not (shown := self._shown(results, focus)):
+            return None
+        if not (gap := shown[1]).beyond_chance:
+            return say("report.too_few_to_share" if gap.margin is None else "report.no_gap_to_share")
+        largest = max(map(abs, [*gap.parts.values(), gap.unexplained]))
+        return say("report.offsetting") if largest > 2 * abs(gap.gap) else None
+
+    def introduction(self, results: Results) -> Message | None:
+        sampled = say("report.sampled", section=say("report.disparities")) if self.of(results) else None
+        return results.skipped.get(self.name) or joined([say("report.causes_lead"), sampled])
+
+    def terms(self, results: Results) -> list[str]:
+        return proxies.input_terms(results) if self.of(results) else []
+
+    def blocks(self, writer: Writer, results: Results, focus: Focus) -> list[Block]:
+        if not (shown := self._shown(results, focus)):
+            return []
+        unshared, label = self.remark(results, focus), say("report.drivers", **_names(results, *shown))
+        view = self.view(results, focus).without("heading.share" if unshared else "heading.part")
+        return [*writer.figure(self.name, focus.attribute), *self.first_lines(writer, view, label, unshared)]
 
 
-def find_drivers(
-    trainer: Trainer, policy: str, rule: BaseRule, inputs: tuple[str, ...], test: Portfolio
-) -> Drivers | None:
-    """None where there is nothing to imitate, or nothing to imitate it with."""
-    if isinstance(rule.score, ModelScore):
-        return Drivers(policy, "log_odds", None, tuple(gap_parts(trainer, rule.score.model, test, test.attributes)))
-
-    def merit(portfolio: Portfolio) -> Floats:
-        applicants = trainer.applicants(portfolio.table)
-        if rule.score is None:
-            return rule.approval(applicants)
-        return rule.score.values(applicants) * (1 if rule.score.higher_is_better else -1)
-
-    actual, learnt = merit(test), merit(trainer.fit)
-    scored = ~np.isnan(actual)
-    if any(len(np.unique(each[~np.isnan(each)])) < 2 for each in (actual, learnt)) or not trainer.can_learn_from(
-        inputs
-    ):
-        return None
-    (model,) = trainer.train([trainer.order(inputs, merit, IMITATION)])
-    test = test.take(np.flatnonzero(scored))
-    actual, weight = actual[scored], test.weight
-    missed = np.average((actual - trainer.applicants(test.table).margins(model)) ** 2, weights=weight)
-    fit = 1 - missed / np.average((actual - np.average(actual, weights=weight)) ** 2, weights=weight)
-    gaps = tuple(gap_parts(trainer, model, test, test.attributes, merit))
-    return Drivers(policy, "score" if rule.score else "approval", float(fit), gaps)
+def _names(results: Results, drivers: Drivers, gap: GapDecomposition) -> dict[str, Message | str]:
+    policy = policy_title(results.candidates[drivers.policy].policy)
+    return {"group": gap.group, "reference": results.attributes[gap.attribute].reference, "policy": policy}
 
 
-def gap_parts(
-    trainer: Trainer,
-    model: Model,
-    portfolio: Portfolio,
-    attributes: Iterable[str],
-    actual: Callable[[Portfolio], Floats] | None = None,
-) -> list[GapDecomposition]:
-    """Each group against its reference, on the first rows of each: a part of the split is in a random order."""
-    groupings = [portfolio.attributes[name] for name in attributes]
-    drawn = {
-        (grouping.name, group): np.flatnonzero(grouping.members(group))[:ROWS_PER_GROUP]
-        for grouping in groupings
-        for group in grouping.known
-    }
-    rows = np.unique(np.concatenate(list(drawn.values())))
-    if not len(rows):
-        return []
-    sample = portfolio.take(rows)
-    contributions = trainer.applicants(sample.table).contributions(model)
-    figures = np.column_stack([contributions[:, :-1], actual(sample) if actual else contributions.sum(axis=1)])
-    are_rates = bool(np.isin(figures[:, -1], (0, 1)).all())
-    means, moments = {}, {}
-    for key, own in drawn.items():
-        if len(own):
-            theirs, weight = figures[np.searchsorted(rows, own)], portfolio.weight[own]
-            means[key] = np.average(theirs, axis=0, weights=weight)
-            (moments[key],) = moments_by(theirs[:, -1], weight, np.zeros(len(own), np.intp), 1)
-    found = []
-    for grouping in groupings:
-        reference = grouping.name, grouping.reference
-        for group in grouping.known:
-            if (key := (grouping.name, group)) != reference and {key, reference} <= means.keys():
-                *parts, gap = (means[reference] - means[key]).tolist()
-                ranked = sorted(zip(model.names, parts, strict=True), key=lambda pair: -pair[1] * (gap or 1))
-                margin, lean = _margin(moments[reference], moments[key], are_rates)
-                found.append(GapDecomposition(grouping.name, group, gap, dict(ranked), margin, lean))
-    return found
+def _driver(drivers: Drivers, gap: GapDecomposition, reference: str) -> Message:
+    names = {"group": gap.group, "reference": reference, "attribute": gap.attribute}
+    if gap.margin is None:
+        return say("headline.too_few_for_driver", fewest=FEWEST_ROWS, **names)
+    if not gap.beyond_chance:
+        return say("headline.no_driver", **names)
+    driver = say("headline.driver", input=next(iter(gap.parts)), **names)
+    share = gap.unexplained / gap.gap
+    unexplained = say("headline.unexplained", share=min(share, 1.0)) if share > 0.5 else None
+    imitation = None if drivers.fit is None else say("headline.imitation", fit=max(drivers.fit, 0.0))
+    return joined([driver, unexplained, imitation]) or driver
 
 
-def _margin(reference: Moments, group: Moments, are_rates: bool) -> tuple[float | None, float]:
-    """Newcombe's interval for decisions and Welch's for scores, as half its width and its lean."""
-    if min(reference.size[0], group.size[0]) < FEWEST_ROWS:
-        return None, 0.0
-    if are_rates:
-        first, second = (Share(float(side.mean @ side.size), float(side.size[0])) for side in (reference, group))
-        gap, low, high = mover([(1, first), (-1, second)])
-        return (high - low) / 2, (high + low) / 2 - gap
-    welch = mean_gap(reference, group)
-    return (0.0 if welch.low is None or welch.high is None else (welch.high - welch.low) / 2), 0.0
+ANALYSIS = DriverAnalysis()

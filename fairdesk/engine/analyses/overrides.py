@@ -1,12 +1,26 @@
 """How often the lender's decision departs from its own cut-off, each way."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
+from fairdesk.engine.analyses.analysis import Analysis
+from fairdesk.engine.audit.rows import StudyRows
 from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.table import Flags, Floats
+from fairdesk.engine.display.document import Block
+from fairdesk.engine.display.focus import Focus
+from fairdesk.engine.display.phrases import Headline
+from fairdesk.engine.display.sheet import ResultTable, cells, rate_cells, with_limits
+from fairdesk.engine.display.view import Entry, View, figure, headings, percentage
+from fairdesk.engine.display.writer import Writer
+from fairdesk.engine.i18n import Translator, say
 from fairdesk.engine.measure.counts import Share
+from fairdesk.engine.policy.scores import passes
+from fairdesk.engine.results import ALL, Results
+from fairdesk.engine.storage import schema as s
+from fairdesk.engine.study.cells import UNKNOWN
 
 
 @dataclass(frozen=True)
@@ -24,9 +38,79 @@ def find_overrides(portfolio: Portfolio, approved: Flags, scores: Floats, passed
     found = []
     for attribute, grouping in portfolio.attributes.items():
         sums = [
-            np.bincount(grouping.codes, portfolio.weight * rows, len(grouping.names)).tolist()
+            grouping.membership.sums(portfolio.weight * rows).tolist()
             for rows in (failed & approved, failed, passed & ~approved, passed)
         ]
         for group, lifted, below, dropped, above in zip(grouping.names, *sums, strict=True):
             found.append(Overrides(attribute, group, Share(lifted, below), Share(dropped, above)))
     return found
+
+
+class OverrideAnalysis(Analysis[tuple[Overrides, ...]]):
+    name, page, on_pooled_rows, empty = "overrides", "disparities", True, ()
+    stored = s.list_of(
+        s.record(
+            Overrides,
+            **s.each(s.TEXT, "attribute group"),
+            **s.each(s.read_by(Share._make, s.NUMBERS), "approved_below refused_above"),
+        )
+    )
+
+    def compute(self, rows: StudyRows) -> tuple[Overrides, ...]:
+        existing = rows.study.existing
+        rule = rows.baselines["existing"].rule if existing else None
+        if not existing or existing.cutoff is None or not rule or not rule.is_record or rule.score is None:
+            return ()
+        auditor = rows.auditors[ALL]
+        scores, approved = rule.score.values(auditor.applicants), rule.approval(auditor.applicants) > 0
+        return tuple(
+            find_overrides(auditor.portfolio, approved, scores, passes(rule.score, scores, existing.cutoff) > 0)
+        )
+
+    def tables(self, results: Results) -> Iterator[ResultTable]:
+        lines = (
+            cells(each, "attribute group")
+            | {"failed": each.approved_below.whole, "failed_approved": each.approved_below.part}
+            | {"passed": each.refused_above.whole, "passed_refused": each.refused_above.part}
+            | rate_cells("failed_approved_rate", each.approved_below)
+            | rate_cells("passed_refused_rate", each.refused_above)
+            for each in self.of(results)
+        )
+        failed, passed = with_limits("failed_approved_rate"), with_limits("passed_refused_rate")
+        heading = f"attribute group failed failed_approved {failed} passed passed_refused {passed}"
+        yield ResultTable("overrides", heading, lines)
+
+    def title(self, translator: Translator) -> str:
+        return translator.tr("Overrides")
+
+    def has_tab(self, results: Results) -> bool:
+        return bool(self.of(results))
+
+    def findings(self, results: Results, focus: Focus) -> Iterator[Headline]:
+        own = [each for each in self.of(results) if each.attribute == focus.attribute and each.group != UNKNOWN]
+        refused = {each.group: each.refused_above.rate for each in own if each.refused_above.part}
+        approved = {each.group: each.approved_below.rate for each in own if each.approved_below.part}
+        ways = tuple(
+            say(key, group=max(rates, key=rates.__getitem__), rate=max(rates.values()))
+            for key, rates in (("headline.passes_refused", refused), ("headline.fails_approved", approved))
+            if rates
+        )
+        if ways:
+            yield Headline(say("headline.overrides", attribute=focus.attribute, ways=ways))
+
+    def why_none(self, results: Results, focus: Focus, translator: Translator) -> str:
+        return translator.tr("Your decision never departs from your cut-off.")
+
+    def view(self, results: Results, focus: Focus) -> View:
+        def entries(share: Share) -> tuple[Entry, Entry]:
+            return figure("count", share.whole), percentage(share)
+
+        own = (each for each in self.of(results) if each.attribute == focus.attribute)
+        lines = [(Entry(each.group), *entries(each.approved_below), *entries(each.refused_above)) for each in own]
+        return View(headings("group failed failed_approved passed passed_refused"), list(lines))
+
+    def blocks(self, writer: Writer, results: Results, focus: Focus) -> list[Block]:
+        return writer.table(self.view(results, focus), say("report.overrides"))
+
+
+ANALYSIS = OverrideAnalysis()

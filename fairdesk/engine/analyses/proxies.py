@@ -1,23 +1,37 @@
 """How well the blind inputs tell who is in each group, together and one by one."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
 from scipy.special import softmax
 
-from fairdesk.engine.audit.input_screening import FEWEST_ROWS, membership
+from fairdesk.engine.analyses.analysis import Analysis
+from fairdesk.engine.audit.input_screening import FEWEST_ROWS, indicator
+from fairdesk.engine.audit.rows import StudyRows
 from fairdesk.engine.audit.single_input import SingleInput
 from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.table import Floats
-from fairdesk.engine.i18n import Message, say
+from fairdesk.engine.display.document import Block
+from fairdesk.engine.display.focus import Focus
+from fairdesk.engine.display.phrases import Headline
+from fairdesk.engine.display.plot import DotPlot
+from fairdesk.engine.display.sheet import ResultTable, cells
+from fairdesk.engine.display.view import Entry, View, figure, headings
+from fairdesk.engine.display.writer import Writer
+from fairdesk.engine.i18n import Message, Translator, say
 from fairdesk.engine.measure.ranking import auc
 from fairdesk.engine.models.trainer import Trainer, repayment
 from fairdesk.engine.models.training import ModelSpec
+from fairdesk.engine.results import Results
+from fairdesk.engine.storage import schema as s
 from fairdesk.engine.study.cells import UNKNOWN
 
 TOGETHER = "(all)"
 MOST_CLASSES = 12
+MOST_PLOTTED = 12
+FAINT_AUC = 0.55
 SCHEDULE = ModelSpec(rounds=80, settings={"learning_rate": 0.15, "lambda_l2": 5.0})
 
 
@@ -32,10 +46,16 @@ class Proxy:
     reason: Message | None = None
 
 
-def find_proxies(
-    trainer: Trainer, inputs: tuple[str, ...], test: Portfolio
-) -> tuple[list[Proxy], dict[str, float | None]]:
-    """The proxies, and how well each input alone tells the outcome. An intersection has none beyond its parts'."""
+@dataclass(frozen=True)
+class Proxies:
+    """`outcome_auc` is how well each input alone predicts repayment."""
+
+    proxies: tuple[Proxy, ...] = ()
+    outcome_auc: dict[str, float | None] = field(default_factory=dict)
+
+
+def find_proxies(trainer: Trainer, test: Portfolio, inputs: tuple[str, ...]) -> Proxies:
+    """An intersection has no proxies beyond those of its attributes."""
     parts = (trainer.fit, trainer.tune, test)
     names = [name for name, grouping in test.attributes.items() if grouping.rule.column]
     classes = {name: groups for name in names if len(groups := _classes(trainer.fit, name)) > 1}
@@ -47,7 +67,7 @@ def find_proxies(
         for name, groups in classes.items()
     )
     members = {
-        (name, group): [membership(part.attributes[name], group) for part in parts]
+        (name, group): [indicator(part.attributes[name], group) for part in parts]
         for name in names
         for group in test.attributes[name].known
     }
@@ -72,7 +92,7 @@ def find_proxies(
         for column in (TOGETHER, *inputs)
         for area in [areas.get((name, group, column))]
     ]
-    return proxies if inputs else [], for_outcome
+    return Proxies(tuple(proxies) if inputs else (), for_outcome)
 
 
 def _enough(members: list[Floats]) -> bool:
@@ -92,9 +112,8 @@ def _class_count(portfolio: Portfolio, attribute: str, groups: list[str]) -> int
 
 
 def _class_of(attribute: str, groups: list[str], portfolio: Portfolio) -> Floats:
-    grouping = portfolio.attributes[attribute]
-    places: dict[str, float] = {group: place for place, group in enumerate(groups)} | {UNKNOWN: np.nan}
-    return np.array([places.get(name, len(groups)) for name in grouping.names], float)[grouping.codes]
+    classes: dict[str, float] = {group: place for place, group in enumerate(groups)}
+    return portfolio.attributes[attribute].relabelled(classes | {UNKNOWN: np.nan}, len(groups))
 
 
 def _spec(classes: int) -> ModelSpec:
@@ -103,3 +122,86 @@ def _spec(classes: int) -> ModelSpec:
         if classes == 2
         else ModelSpec("multiclass", SCHEDULE.rounds, classes=classes, settings=SCHEDULE.settings)
     )
+
+
+_PROXY = s.record(Proxy, **s.each(s.TEXT, "attribute group input"), auc=s.MAYBE_NUMBER, reason=s.MAYBE_MESSAGE)
+
+
+class ProxyAnalysis(Analysis[Proxies]):
+    name, empty = "proxies", Proxies()
+    stored = s.record(Proxies, proxies=s.list_of(_PROXY), outcome_auc=s.map_of(s.MAYBE_NUMBER))
+
+    def compute(self, rows: StudyRows) -> Proxies:
+        sample = rows.context.for_diagnosis()
+        return find_proxies(*sample, rows.context.roles.blind) if sample else Proxies()
+
+    def _shown(self, results: Results, focus: Focus) -> list[Proxy]:
+        """The strongest first."""
+        own = (each for each in self.of(results).proxies if each.attribute == focus.attribute)
+        return sorted(own, key=lambda each: -(each.auc or 0))
+
+    def tables(self, results: Results) -> Iterator[ResultTable]:
+        lines = (cells(each, "attribute group input auc") | {"note": each.reason} for each in self.of(results).proxies)
+        yield ResultTable("proxies", "attribute group input auc note", lines)
+
+    def title(self, translator: Translator) -> str:
+        return translator.tr("Proxies")
+
+    def findings(self, results: Results, focus: Focus) -> Iterator[Headline]:
+        measured = [each for each in self._shown(results, focus) if each.auc is not None]
+        if not (best := next((each for each in measured if each.input == TOGETHER), None)):
+            return
+        if (best.auc or 0) < FAINT_AUC:
+            yield Headline(say("headline.no_proxy", attribute=focus.attribute, auc=best.auc))
+        elif alone := next((each for each in measured if each.group == best.group and each is not best), None):
+            names = {"group": best.group, "attribute": focus.attribute, "input": alone.input}
+            yield Headline(say("headline.proxy", auc=best.auc, alone=alone.auc, **names))
+
+    def why_none(self, results: Results, focus: Focus, translator: Translator) -> str:
+        return translator.tr("No input could be tested as a proxy for {attribute}.", attribute=focus.attribute)
+
+    def view(self, results: Results, focus: Focus) -> View:
+        lines = [
+            (Entry(_named(each.input)), Entry(each.group), figure("ratio", each.auc, each.reason))
+            for each in self._shown(results, focus)
+        ]
+        return View(headings("input group tells_group"), list(lines))
+
+    def plot(self, results: Results, focus: Focus, translator: Translator) -> DotPlot | None:
+        areas = {(each.input, each.group): each.auc for each in self._shown(results, focus) if each.auc is not None}
+        inputs = sorted(dict.fromkeys(name for name, _ in areas), key=TOGETHER.__ne__)[: MOST_PLOTTED + 1]
+        if not inputs:
+            return None
+        dots = {
+            group: [(areas[name, group], row) for row, name in enumerate(inputs) if (name, group) in areas]
+            for group in results.attributes[focus.attribute].known
+        }
+        return DotPlot(
+            translator.tr("How well the blind inputs tell the groups of {attribute}", attribute=focus.attribute),
+            translator.tr("AUC: 0.5 is chance, and 1 gives the group away"),
+            [translator.format_field(_named(name), "") for name in inputs],
+            dots,
+            0.5,
+            (min(0.48, *(area for own in dots.values() for area, _ in own)), 1.01),
+        )
+
+    def terms(self, results: Results) -> list[str]:
+        return input_terms(results) if self.of(results).proxies else []
+
+    def blocks(self, writer: Writer, results: Results, focus: Focus) -> list[Block]:
+        """Each input once, with the group that it tells best."""
+        view, best = self.view(results, focus), dict[str, tuple[Entry, ...]]()
+        for line in view.lines:
+            best.setdefault(line[0].worded(writer.translator), line)
+        return self.first_lines(writer, View(view.headings, list(best.values())), say("report.proxies"))
+
+
+def input_terms(results: Results) -> list[str]:
+    return list(headings("share tells_group tells_outcome" if results.study.outcome else "share tells_group"))
+
+
+def _named(name: str) -> Message | str:
+    return say("as.all_inputs") if name == TOGETHER else name
+
+
+ANALYSIS = ProxyAnalysis()

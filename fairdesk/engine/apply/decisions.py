@@ -6,17 +6,16 @@ from functools import cached_property
 from os import PathLike
 from pathlib import Path
 
+from fairdesk.engine.display.csv_file import csv_bytes
 from fairdesk.engine.display.phrases import policy_notes
+from fairdesk.engine.display.sheet import Sheet, TableValue
+from fairdesk.engine.display.xlsx_file import xlsx_bytes
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import ENGLISH, Message, Translator, say
-from fairdesk.engine.policy.input_checks import models_of, reading_notes
+from fairdesk.engine.policy.input_checks import reading_notes
 from fairdesk.engine.policy.policy import Policy
-from fairdesk.engine.policy.rules import Recorded
 from fairdesk.engine.policy.saved import REASON_COLUMNS, RowDecisions, SavedPolicy, StudyMetrics
 from fairdesk.engine.progress import Progress
-from fairdesk.engine.report.csv_file import csv_bytes
-from fairdesk.engine.report.sheets import Sheet, TableValue
-from fairdesk.engine.report.xlsx_file import xlsx_bytes
 from fairdesk.engine.results import Results
 
 # Known when an applicant applies, unlike the outcome or the price.
@@ -69,7 +68,7 @@ class Decisions:
 
 def can_be_saved(policy: Policy) -> Message | None:
     """None if it can, or else the reason why not."""
-    return say("saved.recorded") if isinstance(policy.rule, Recorded) else None
+    return say("saved.recorded") if policy.rule.is_record else None
 
 
 def saved_policy(results: Results, name: str) -> SavedPolicy:
@@ -79,8 +78,8 @@ def saved_policy(results: Results, name: str) -> SavedPolicy:
     policy, rule = candidate.policy, candidate.policy.rule
     if reason := can_be_saved(policy):
         raise FairDeskError(reason)
-    draw_columns = list(rule.columns()) if policy.randomised else []
-    if draw_columns and not models_of(rule):
+    draw_columns = list(rule.columns()) if rule.randomised else []
+    if draw_columns and not rule.models:
         # A decision and a group alone would give thousands of applicants the same lot.
         draw_columns += [each.name for each in results.provenance.columns if each.role in _DESCRIBING]
     read = [*rule.columns(), *(rule.score.columns() if rule.score else ()), *draw_columns, *study.data.keep]

@@ -7,6 +7,7 @@ import numpy as np
 
 from fairdesk.engine.data.banding import band_codes, band_tops
 from fairdesk.engine.data.groups import Grouping
+from fairdesk.engine.data.membership import Declared, Membership
 from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.table import Codes, Floats
 from fairdesk.engine.i18n import say
@@ -14,9 +15,9 @@ from fairdesk.engine.measure.counts import Counts, Tally
 from fairdesk.engine.measure.findings import Disparity, compare_groups, with_findings
 from fairdesk.engine.measure.intervals import Estimate
 from fairdesk.engine.measure.means import Moments, mean_gap, moments_by, standardised_gap, stratified_rate_gap
-from fairdesk.engine.models.model import Applicants
-from fairdesk.engine.policy.policy import Policy, Rule
-from fairdesk.engine.policy.rules import Recorded, mark_unseen
+from fairdesk.engine.models.applicants import Applicants
+from fairdesk.engine.policy.policy import Policy
+from fairdesk.engine.policy.rule import Rule
 from fairdesk.engine.results import Audit, Slice
 from fairdesk.engine.study.schema import Metric
 
@@ -25,22 +26,18 @@ SLICES = 24
 
 @dataclass(frozen=True, eq=False)
 class Breakdown:
-    """The rows sorted into an attribute's groups, within each of `segments`; [None] is all of them together."""
+    """An attribute's groups within each of `segments`, where None is all the segments together."""
 
     grouping: Grouping
     segments: tuple[str | None, ...]
-    codes: Codes
-
-    @property
-    def size(self) -> int:
-        return len(self.segments) * len(self.grouping.names)
+    membership: Membership
 
 
 @dataclass(frozen=True, eq=False)
 class Slicing:
-    """A numeric attribute cut into narrow bands. The rows that are in none have the code after the last."""
+    """A numeric attribute cut into narrow bands, and then one more for the rows that are in none."""
 
-    codes: Codes
+    membership: Membership
     bounds: list[tuple[float, float, float]]
 
 
@@ -61,28 +58,30 @@ class Auditor:
         self, rows: str, portfolio: Portfolio, applicants: Applicants, thresholds: Mapping[Metric, float]
     ) -> None:
         self.rows, self.portfolio, self.applicants, self._thresholds = rows, portfolio, applicants, thresholds
-        self.cells = [cells for grouping in portfolio.attributes.values() for cells in _cells(grouping, portfolio)]
+        self.breakdowns = [
+            breakdown for grouping in portfolio.attributes.values() for breakdown in _breakdowns(grouping, portfolio)
+        ]
         self.slicings = {
             name: slicing
             for name, grouping in portfolio.attributes.items()
             if (slicing := _slicing(grouping, portfolio))
         }
-        self._tallies = {id(cells): Tally(portfolio, cells.codes, cells.size) for cells in self.cells}
-        self._tallies |= {
-            id(slicing): Tally(portfolio, slicing.codes, len(slicing.bounds) + 1) for slicing in self.slicings.values()
-        }
+        self.memberships = [each.membership for each in self.breakdowns] + [
+            each.membership for each in self.slicings.values()
+        ]
+        self._tallies = {each: Tally(portfolio, each) for each in self.memberships}
 
     def audit(self, policy: Policy, price: Floats | None = None) -> list[Audit]:
         """`price` is what each applicant was quoted, under the lender's own policy."""
         approval = policy.rule.approval(self.applicants)
         means = list(self._means(policy.rule, approval, price))
         audits = []
-        for cells in self.cells:
+        for breakdown in self.breakdowns:
             moments = [
-                moments_by(mean.values, self.portfolio.weight, cells.codes, cells.size, mean.strata, mean.spread)
+                moments_by(mean.values, self.portfolio.weight, breakdown.membership, mean.strata, mean.spread)
                 for mean in means
             ]
-            found = self.from_counts(policy, cells, self._tallies[id(cells)].count(approval))
+            found = self.from_counts(policy, breakdown, self._tallies[breakdown.membership].count(approval))
             for place, audit in enumerate(found):
                 own = slice(place * len(audit.counts), (place + 1) * len(audit.counts))
                 more = [
@@ -92,15 +91,15 @@ class Auditor:
                 ]
                 along: tuple[Slice, ...] = ()
                 if audit.segment is None and (slicing := self.slicings.get(audit.attribute)):
-                    along = slices(policy.rule, slicing, self._tallies[id(slicing)].count(approval))
+                    along = slices(policy.rule, slicing, self._tallies[slicing.membership].count(approval))
                 audits.append(replace(audit, disparities=(*audit.disparities, *more), along=along))
         return audits
 
-    def from_counts(self, policy: Policy, cells: Breakdown, counts: list[Counts]) -> list[Audit]:
+    def from_counts(self, policy: Policy, breakdown: Breakdown, counts: list[Counts]) -> list[Audit]:
         """The audit of each segment, as far as counts alone go."""
-        grouping, width, audits = cells.grouping, len(cells.grouping.names), []
-        for place, segment in enumerate(cells.segments):
-            own = mark_unseen(policy.rule, counts[place * width : (place + 1) * width])
+        grouping, width, audits = breakdown.grouping, len(breakdown.grouping.names), []
+        for place, segment in enumerate(breakdown.segments):
+            own = policy.rule.mark_unseen(counts[place * width : (place + 1) * width])
             groups = dict(zip(grouping.names, own, strict=True))
             disparities = tuple(compare_groups(groups, grouping.reference, self._thresholds))
             audits.append(
@@ -113,7 +112,7 @@ class Auditor:
         if rule.score is not None:
             merit = rule.score.values(self.applicants) * (1 if rule.score.higher_is_better else -1)
             yield Mean("smd", merit, standardised_gap, "reason.no_score", None, spreads.get("score"))
-        if strata is not None and not (isinstance(rule, Recorded) and rule.column is None):
+        if strata is not None and rule.is_observed:
             yield Mean("adjusted_approval_gap", approval, stratified_rate_gap, "reason.absent", strata)
         if price is not None:
             paid = np.where(approval > 0, price, np.nan)
@@ -134,17 +133,19 @@ class Auditor:
 
 
 def slices(rule: Rule, slicing: Slicing, counts: list[Counts]) -> tuple[Slice, ...]:
-    return tuple(Slice(*bounds, each) for bounds, each in zip(slicing.bounds, mark_unseen(rule, counts), strict=False))
+    return tuple(Slice(*bounds, each) for bounds, each in zip(slicing.bounds, rule.mark_unseen(counts), strict=False))
 
 
 def _dearer(reference: Moments, group: Moments) -> Estimate:
     return mean_gap(group, reference)
 
 
-def _cells(grouping: Grouping, portfolio: Portfolio) -> Iterator[Breakdown]:
-    yield Breakdown(grouping, (None,), grouping.codes)
+def _breakdowns(grouping: Grouping, portfolio: Portfolio) -> Iterator[Breakdown]:
+    yield Breakdown(grouping, (None,), grouping.membership)
     if segment := portfolio.segment:
-        yield Breakdown(grouping, segment.names, segment.codes.astype(np.int32) * len(grouping.names) + grouping.codes)
+        yield Breakdown(
+            grouping, segment.names, grouping.membership.within(segment.membership.labels, len(segment.names))
+        )
 
 
 def _slicing(grouping: Grouping, portfolio: Portfolio) -> Slicing | None:
@@ -163,4 +164,5 @@ def _slicing(grouping: Grouping, portfolio: Portfolio) -> Slicing | None:
     lows = np.full(len(tops) + 1, np.inf)
     np.fmin.at(lows, codes, values)
     sizes, sums = (np.bincount(codes, portfolio.weight * each)[: len(tops)] for each in (1.0, np.nan_to_num(values)))
-    return Slicing(codes, list(zip(lows[:-1].tolist(), tops.tolist(), (sums / sizes).tolist(), strict=True)))
+    bounds = zip(lows[:-1].tolist(), tops.tolist(), (sums / sizes).tolist(), strict=True)
+    return Slicing(Declared(codes, len(lows)), list(bounds))

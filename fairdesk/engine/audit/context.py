@@ -14,11 +14,12 @@ from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.counts import Tally
 from fairdesk.engine.measure.criteria import rates_of
-from fairdesk.engine.models.model import Applicants
+from fairdesk.engine.models.applicants import Applicants
 from fairdesk.engine.models.store import ModelStore, Runner
 from fairdesk.engine.models.trainer import Trainer
-from fairdesk.engine.policy.rules import BaseRule, mark_unseen
+from fairdesk.engine.policy.rule import Rule
 from fairdesk.engine.progress import Progress
+from fairdesk.engine.repair.constraints import GapLimit
 from fairdesk.engine.repair.problem import Problem
 from fairdesk.engine.results import ALL, TEST, ColumnUse, Groups, Provenance
 from fairdesk.engine.study import Study
@@ -26,6 +27,7 @@ from fairdesk.engine.study.cells import REST, cell_key, parse_band
 from fairdesk.engine.study.profile import Profile, load_profile
 
 MOST_ROWS_TO_DIAGNOSE = 60_000
+FEWEST_TO_LEARN_FROM = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,8 +58,10 @@ class RunContext:
     def applicants(self, portfolio: Portfolio) -> Applicants:
         return Applicants(portfolio.table, self.store.predictions, self.progress.check)
 
-    def for_diagnosis(self) -> tuple[Trainer, Portfolio]:
-        """A trainer and test rows, cut down to a size past which a diagnosis gains nothing."""
+    def for_diagnosis(self) -> tuple[Trainer, Portfolio] | None:
+        """A trainer and test rows, capped at a size past which a diagnosis gains nothing. None if they are too few."""
+        if len(self.parts.fit) < FEWEST_TO_LEARN_FROM or not len(self.parts.tune) or not len(self.parts.test):
+            return None
         return self._trainer(MOST_ROWS_TO_DIAGNOSE), self.everyone.take(self.parts.test[:MOST_ROWS_TO_DIAGNOSE])
 
     def _trainer(self, most: int | None) -> Trainer:
@@ -73,7 +77,7 @@ class RunContext:
             return grouping.name, grouping.known
         return grouping.name, tuple(dict.fromkeys(grouping.find(group, "repair.groups") for group in repair.groups))
 
-    def problem(self, base: BaseRule) -> tuple[Problem | None, list[Message]]:
+    def problem(self, base: Rule) -> tuple[Problem | None, list[Message]]:
         """None if fewer than two groups have, among the tune rows, the applicants whom the criterion counts.
 
         None too if the base's own error rates cannot be seen: any policy near it would seem to have no gap.
@@ -82,10 +86,10 @@ class RunContext:
         assert repair
         attribute, groups = self.repaired()
         grouping = tune.attributes[attribute]
-        tally = Tally(tune, grouping.codes, len(grouping.names))
+        tally = Tally(tune, grouping.membership)
         counts, own = (
             tally.count(np.ones(len(tune))),
-            mark_unseen(base, tally.count(base.approval(self.applicants(tune)))),
+            base.mark_unseen(tally.count(base.approval(self.applicants(tune)))),
         )
         if (
             "approval_rate" not in rates_of(repair.criterion)
@@ -103,7 +107,8 @@ class RunContext:
             return None, [say("repair.impossible", reason=next(iter(lacking.values())))]
         inputs = self.roles.full if self.study.base == "full" else self.roles.blind
         groups = tuple(group for group in groups if group not in lacking)
-        problem = Problem(repair, attribute, groups, base, inputs, self.roles, self.trainer)
+        gap = GapLimit(attribute, groups, repair.criterion, confidence=repair.confidence)
+        problem = Problem(repair, (gap,), base, inputs, self.roles, self.trainer)
         return problem, [say("repair.unbound", group=group, reason=reason) for group, reason in lacking.items()]
 
     def provenance(self) -> Provenance:

@@ -20,16 +20,16 @@ LEAK_AUC = 0.95
 FEWEST_ROWS = 10
 
 
-def membership(grouping: Grouping, group: str) -> Floats:
+def indicator(grouping: Grouping, group: str) -> Floats:
     """1 in the group, 0 in another, and NaN where the group is unknown."""
-    return np.array([np.nan if name == UNKNOWN else float(name == group) for name in grouping.names])[grouping.codes]
+    return grouping.relabelled({group: 1, UNKNOWN: np.nan}, 0)
 
 
 def screen_inputs(roles: Roles, fit: Portfolio, tune: Portfolio, progress: Progress) -> tuple[Roles, list[Message]]:
     """The roles with every giveaway protected, unless the study allows it, and the warnings."""
     parts = (fit, tune)
     attributes = {
-        name: {group: [membership(part.attributes[name], group) for part in parts] for group in grouping.known}
+        name: {group: [indicator(part.attributes[name], group) for part in parts] for group in grouping.known}
         for name, grouping in fit.attributes.items()
         if grouping.rule.column
     }

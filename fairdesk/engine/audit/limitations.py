@@ -30,7 +30,7 @@ def limitations(study: Study, everyone: Portfolio, test: Portfolio, approval: Fl
         yield say("limit.in_sample")
     elif modelled:
         for grouping in test.attributes.values():
-            sizes = np.bincount(grouping.codes, minlength=len(grouping.names))
+            sizes = grouping.membership.sums(test.weight)
             if absent := tuple(name for name, size in zip(grouping.names, sizes, strict=True) if not size):
                 yield say("limit.absent_from_test", attribute=grouping.name, groups=absent)
     if (existing := study.existing) and existing.price:

@@ -10,10 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from fairdesk.engine.audit.causes import find_causes
+from fairdesk.engine.analyses.registry import ANALYSES
 from fairdesk.engine.audit.context import RunContext
 from fairdesk.engine.audit.monitoring_baseline import with_baseline
 from fairdesk.engine.audit.results_builder import ResultsBuilder
+from fairdesk.engine.audit.rows import StudyRows
 from fairdesk.engine.chunked.aggregate import WEIGHT, Breakpoints
 from fairdesk.engine.chunked.column_types import read_column_types
 from fairdesk.engine.chunked.columns import FILTERS, averaged_columns, columns_read
@@ -58,7 +59,7 @@ def audit_in_chunks(study: Study, chunks: ParquetChunks, runner: Runner, progres
             types = read_column_types(chunks, study, header, columns_read(study, header), progress)
             check_questions(study, types.table)
             results = _audit(study, header, ChunkScanner(chunks, types, local, progress), runner)
-            return replace(results, provenance=replace(results.provenance, sha256=digest.result()))
+            return replace(results, provenance=replace(results.provenance, sha256=digest.result(), chunked=True))
         finally:
             hashing.cancel()
             local.cancel()
@@ -107,13 +108,16 @@ def _audit(study: Study, header: Table, scanner: ChunkScanner, runner: Runner) -
     scanner.progress.begin(say("task.measuring"))
     results = _judged(study, table, scanner, tuple(controls), bands)
     absent = [say("parts.no_causes", most=MOST_ROWS_WHOLE)]
+    skipped = {name: absent[0] for name in ANALYSES if name not in results.analyses}
     attributes = dict.fromkeys(header.column(each.column).name for each in study.attribute if each.column)
     absent += [say("parts.no_slices", column=name) for name in attributes if name in averaged]
     if score in averaged:
         ranked = _judged(ranking, by_score[0], scanner) if by_score and by_score[0] else None
         results = _with_ranking(results, ranked)
-        absent += [] if ranked else [say("parts.no_ranking", column=score)]
-    return replace(results, warnings=(*results.warnings, *absent))
+        if not ranked:
+            absent.append(say("parts.no_ranking", column=score))
+            skipped["performance"] = absent[-1]
+    return replace(results, warnings=(*results.warnings, *absent), skipped=skipped)
 
 
 def _judged(
@@ -142,8 +146,9 @@ def _judged(
     context = RunContext(
         study, profile, everyone, unsplit, Roles(roles), noted, ModelStore(), scanner.runner, scanner.progress
     )
-    ledger = ResultsBuilder(context, [existing_policy(existing, everyone.table)])
-    results = with_baseline(replace(ledger.results(), causes=find_causes(ledger), complete=True), ledger)
+    rows = StudyRows(context, [existing_policy(existing, everyone.table)])
+    analyses = {name: analysis.compute(rows) for name, analysis in ANALYSES.items() if analysis.on_pooled_rows}
+    results = with_baseline(replace(ResultsBuilder(rows).results(), analyses=analyses, complete=True), rows)
     watched = {
         name: each
         for name, each in results.monitoring.inputs.items()
@@ -155,11 +160,11 @@ def _judged(
 def _with_ranking(results: Results, ranked: Results | None) -> Results:
     if ranked is None:
         planes = tuple(replace(each, curves={}, by_cutoff=None) for each in results.planes if each.points)
-        return replace(results, planes=planes, causes=replace(results.causes, performance=()))
+        return replace(results, planes=planes, analyses=results.analyses | {"performance": ()})
     return replace(
         results,
         planes=ranked.planes,
-        causes=replace(results.causes, performance=ranked.causes.performance),
+        analyses=results.analyses | {"performance": ranked.analyses["performance"]},
         monitoring=replace(results.monitoring, inputs=results.monitoring.inputs | ranked.monitoring.inputs),
     )
 

@@ -1,10 +1,12 @@
 """Sorting applicants into the groups of a protected attribute."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import product
 
 import numpy as np
 
+from fairdesk.engine.data.membership import Declared, Membership
 from fairdesk.engine.data.roles import looks_like_id
 from fairdesk.engine.data.table import Codes, Column, Flags, Floats, Table
 from fairdesk.engine.errors import FairDeskError
@@ -64,11 +66,11 @@ class GroupRule:
 
 @dataclass(frozen=True, eq=False)
 class Grouping:
-    """The rows' groups: `codes` are positions in `names`, which ends with `unknown` if any row is."""
+    """An attribute's groups on some rows. `names` are those of `membership`, and end with `unknown` if any row is."""
 
     rule: GroupRule
     names: tuple[str, ...]
-    codes: Codes
+    membership: Membership
     reference: str
 
     @property
@@ -80,13 +82,21 @@ class Grouping:
         return tuple(name for name in self.names if name != UNKNOWN)
 
     def members(self, group: str) -> Flags:
-        return np.asarray(self.codes == self.names.index(group))
+        """The rows that are labelled with the group."""
+        return np.asarray(self.membership.labels == self.names.index(group))
+
+    def weights(self, group: str) -> Floats:
+        return self.membership.weights(self.names.index(group))
+
+    def relabelled(self, classes: Mapping[str, float], other: float) -> Floats:
+        """Each row's class for training: its group's in `classes`, or else `other`."""
+        return np.array([classes.get(name, other) for name in self.names], float)[self.membership.labels]
 
     def find(self, group: Cell, setting: str) -> str:
         return _find(self.name, self.names, group, setting)
 
     def take(self, rows: Codes) -> "Grouping":
-        return replace(self, codes=self.codes[rows])
+        return replace(self, membership=self.membership.take(rows))
 
 
 def select(column: Column, selector: Selector, setting: str | None) -> Flags:
@@ -168,7 +178,7 @@ def group_rows(rule: GroupRule, table: Table, weight: Floats, reference: Cell | 
         chosen = _find(rule.name, tuple(name for name in names if name != UNKNOWN), reference, f"{setting}.reference")
     else:
         chosen = rule.names[int(np.argmax(sizes[:-1]))] if rule.names else UNKNOWN
-    return Grouping(rule, names, (np.cumsum(sizes > 0) - 1).astype(np.int16)[codes], chosen)
+    return Grouping(rule, names, Declared((np.cumsum(sizes > 0) - 1).astype(np.int16)[codes], len(names)), chosen)
 
 
 def group_attributes(

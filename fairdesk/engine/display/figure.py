@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Figure:
-    """`width` and `height` are half the picture's pixels. `kind` and `subject` are those of `gallery.Plot`."""
+    """`width` and `height` are half the picture's pixels. `kind` and `subject` are those of `gallery.Export`."""
 
     kind: str
     subject: str

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from fairdesk.engine.display.document import Block, ReportTable, Style, Text, printable
 from fairdesk.engine.display.figure import Figure
 from fairdesk.engine.display.layout import is_legible
+from fairdesk.engine.display.phrases import Headline
+from fairdesk.engine.display.view import Entry, View
 from fairdesk.engine.i18n import Message, Translator, say
 from fairdesk.engine.i18n.wording import WORDING
 from fairdesk.engine.measure.findings import Finding
-from fairdesk.engine.report.gaps import Headline
-from fairdesk.engine.report.views import Entry, View
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Writer:
     def figure(self, kind: str, subject: str = "") -> list[Figure]:
         return [each for each in self.figures if (each.kind, each.subject) == (kind, subject) and is_legible(each)]
 
-    def table(self, view: View, label: Message | None = None, notes: bool = True) -> list[Block]:
+    def table(self, view: View, label: Message | str | None = None, notes: bool = True) -> list[Block]:
         """Without the columns that hold nothing, and with the reason for each absent figure under it."""
         if not view.lines:
             return []

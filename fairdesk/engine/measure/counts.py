@@ -7,8 +7,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from fairdesk.engine.data.membership import Membership, sums_within
 from fairdesk.engine.data.portfolio import Portfolio
-from fairdesk.engine.data.table import Codes, Floats
+from fairdesk.engine.data.table import Floats
 from fairdesk.engine.i18n import Message, say
 
 RateName = Literal["approval_rate", "tpr", "fpr", "good_rate", "accuracy"]
@@ -139,22 +140,18 @@ def total(groups: Iterable[Counts]) -> Counts:
 
 
 class Tally:
-    """Counts a portfolio by any codes, again and again for different decisions."""
+    """Counts a portfolio's groups, as often as needed, under different decisions."""
 
-    def __init__(self, portfolio: Portfolio, codes: Codes, size: int) -> None:
-        self._portfolio, self._size = portfolio, size
-        self._cells = codes.astype(np.intp) * 3 + portfolio.outcome
+    def __init__(self, portfolio: Portfolio, membership: Membership) -> None:
+        self._portfolio, self._by_outcome = portfolio, membership.within(portfolio.outcome, 3)
         self._priced = self._sum(portfolio.weight * portfolio.priced).sum(axis=1)
 
-    def figures(self, approval: Floats) -> Floats:
-        """A line for each code, in the order of the fields of Counts. `approval` is each applicant's chance of it."""
+    def count(self, approval: Floats) -> list[Counts]:
+        """`approval` is each applicant's chance of it."""
         approved = self._portfolio.weight * approval
         refused = self._sum(self._portfolio.weight - approved)
         earned = self._sum(approved * self._portfolio.profit).sum(axis=1)
-        return np.column_stack([self._sum(approved), refused, earned, self._priced])
-
-    def count(self, approval: Floats) -> list[Counts]:
-        return [counts_from(line) for line in self.figures(approval).tolist()]
+        return list(map(counts_from, np.column_stack([self._sum(approved), refused, earned, self._priced]).tolist()))
 
     def _sum(self, values: Floats) -> Floats:
-        return np.bincount(self._cells, values, 3 * self._size).astype(float).reshape(-1, 3)
+        return sums_within(self._by_outcome, values, 3)

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairdesk.engine.data.loan_fields import BAD, GOOD, NO_OUTCOME
+from fairdesk.engine.data.membership import Membership, one_group
 from fairdesk.engine.data.portfolio import Portfolio
-from fairdesk.engine.data.table import Codes, Floats
+from fairdesk.engine.data.table import Floats
 from fairdesk.engine.measure.counts import Counts, counts_from
 
 
@@ -55,14 +56,12 @@ def roundest(low: float, high: float) -> float:
 
 
 def cutoff_curves(
-    portfolio: Portfolio, scores: Floats, higher_is_better: bool, codes: Codes, size: int
+    portfolio: Portfolio, scores: Floats, higher_is_better: bool, groups: Membership
 ) -> list[CutoffCurve]:
-    """A ladder for each of `size` codes."""
-    order = np.argsort(-scores if higher_is_better else scores)
-    order = order[np.argsort(codes[order], kind="stable")]
+    """A curve for each group."""
     curves = []
-    for rows in np.split(order, np.cumsum(np.bincount(codes, minlength=size))[:-1]):
-        weight, outcome, ranked = portfolio.weight[rows], portfolio.outcome[rows], scores[rows]
+    for rows, membership in groups.members(np.argsort(-scores if higher_is_better else scores)):
+        weight, outcome, ranked = portfolio.weight[rows] * membership, portfolio.outcome[rows], scores[rows]
         sums = np.zeros((len(rows) + 1, 4))
         for place, share in enumerate((outcome == GOOD, outcome == BAD, outcome == NO_OUTCOME, portfolio.profit[rows])):
             np.cumsum(weight * share, out=sums[1:, place])
@@ -76,4 +75,4 @@ def cutoff_curves(
 
 
 def overall_curve(portfolio: Portfolio, scores: Floats, higher_is_better: bool) -> CutoffCurve:
-    return cutoff_curves(portfolio, scores, higher_is_better, np.zeros(len(portfolio), np.int8), 1)[0]
+    return cutoff_curves(portfolio, scores, higher_is_better, one_group(len(portfolio)))[0]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
+from fairdesk.engine.data.membership import Membership
 from fairdesk.engine.data.table import Codes, Floats
 from fairdesk.engine.i18n import say
 from fairdesk.engine.measure.intervals import ALPHA, Z95, Estimate, normal_test
@@ -20,25 +21,21 @@ class Moments(NamedTuple):
 
 
 def moments_by(
-    values: Floats, weight: Floats, codes: Codes, size: int, strata: Codes | None = None, spread: Floats | None = None
+    values: Floats, weight: Floats, groups: Membership, strata: Codes | None = None, spread: Floats | None = None
 ) -> list[Moments]:
-    """The moments for each of `size` codes, in one stratum unless `strata` is given. Weights count as copies.
+    """Each group's moments, in one stratum unless `strata` is given. Weights are frequencies.
 
     Where each value is itself a mean, `spread` is the variance about it.
     """
     layers = 1 if strata is None else int(strata.max(initial=0)) + 1
-    cells = codes.astype(np.intp) * layers + (0 if strata is None else strata)
-    filled = ~np.isnan(values)
-    cells, values, weight = cells[filled], values[filled], weight[filled]
-    counts = np.bincount(cells, weight, size * layers).astype(float)
-    means = np.bincount(cells, weight * values, size * layers) / np.where(counts > 0, counts, 1)
-    squares = np.bincount(cells, weight * (values - means[cells]) ** 2, size * layers)
-    if spread is not None:
-        squares += np.bincount(cells, weight * spread[filled], size * layers)
-    return [
-        Moments(*line)
-        for line in zip(*(np.reshape(each, (size, layers)) for each in (counts, means, squares)), strict=True)
-    ]
+    filled = np.flatnonzero(~np.isnan(values))
+    cells = (groups if strata is None else groups.within(strata, layers)).take(filled)
+    values, weight = values[filled], weight[filled]
+    counts = cells.sums(weight)
+    means = cells.sums(weight * values) / np.where(counts > 0, counts, 1)
+    squares = cells.squares(values, weight, means) + (0 if spread is None else cells.sums(weight * spread[filled]))
+    by_group = (each.reshape(layers, -1).T.copy() for each in (counts, means, squares))
+    return [Moments(*line) for line in zip(*by_group, strict=True)]
 
 
 def mean_gap(first: Moments, second: Moments) -> Estimate:

@@ -47,7 +47,7 @@ def compare_decisions(
     """Policies that draw lots share each applicant's draw, so a change has the difference of the chances."""
     swaps = []
     for attribute, grouping in portfolio.attributes.items():
-        tally = Tally(portfolio, grouping.codes, len(grouping.names))
+        tally = Tally(portfolio, grouping.membership)
         gained, lost = tally.count(np.maximum(new - old, 0)), tally.count(np.maximum(old - new, 0))
         for group, ins, outs in zip(grouping.names, gained, lost, strict=True):
             swaps.append(GroupSwaps(attribute, group, ins.applicants, _movers(ins), _movers(outs)))

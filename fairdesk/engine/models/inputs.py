@@ -11,7 +11,7 @@ from fairdesk.engine.data.banding import weighted_median
 from fairdesk.engine.data.loan_fields import numbers_of
 from fairdesk.engine.data.table import Column, Floats, Table
 
-Matrix = NDArray[np.float32]
+Matrix = NDArray[np.floating]
 _LARGEST = float(np.finfo(np.float32).max)
 
 

@@ -7,9 +7,11 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
+from fairdesk.engine.models.applicants import Predictions
 from fairdesk.engine.models.inputs import Input
-from fairdesk.engine.models.model import CORES, Model, Predictions
+from fairdesk.engine.models.model import Model
 from fairdesk.engine.models.training import ModelSpec, TrainingRows, fit
+from fairdesk.engine.models.tree_model import CORES, TreeModel
 from fairdesk.engine.progress import Progress
 
 MODELS_KEPT = 1000
@@ -86,7 +88,7 @@ class ModelStore:
             if key not in self._texts and order.rows.digest not in shared:
                 shared[order.rows.digest] = runner.share(order.rows)
             pending.append((order.inputs, key, self._texts.get(key) or runner.submit(shared[key[0]], order.spec)))
-        return (Model(inputs, self._collect(key, text, progress)) for inputs, key, text in pending)
+        return (TreeModel(inputs, self._collect(key, text, progress)) for inputs, key, text in pending)
 
     def _collect(self, key: tuple[str, str], text: str | Future[str], progress: Progress) -> str:
         if not isinstance(text, str):

@@ -9,8 +9,9 @@ import numpy as np
 from fairdesk.engine.data.loan_fields import GOOD, NO_OUTCOME
 from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.table import Floats, Table
+from fairdesk.engine.models.applicants import Applicants
 from fairdesk.engine.models.inputs import Input, encode, learn_input
-from fairdesk.engine.models.model import Applicants, Model
+from fairdesk.engine.models.model import Model
 from fairdesk.engine.models.store import ModelStore, Runner, TrainingJob
 from fairdesk.engine.models.training import ModelSpec, TrainingRows, TrainingSet
 from fairdesk.engine.progress import Progress

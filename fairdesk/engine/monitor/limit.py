@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from fairdesk.engine.display.phrases import in_units
+from fairdesk.engine.display.phrases import Headline, in_units
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.criteria import gap_estimate, why_no_gap, within
 from fairdesk.engine.measure.intervals import Estimate
 from fairdesk.engine.project import LimitCheck, Project
-from fairdesk.engine.report.gaps import Headline, gap_headlines
+from fairdesk.engine.report.gaps import gap_headlines
 from fairdesk.engine.results import Audit, Results
 from fairdesk.engine.study.schema import Criterion
 

@@ -12,21 +12,19 @@ from fairdesk.engine.audit.auditor import Auditor, Breakdown
 from fairdesk.engine.data.loan_fields import NO_OUTCOME
 from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.roles import declared_columns
-from fairdesk.engine.data.table import Column, Floats, Table
+from fairdesk.engine.data.table import Column, Floats
 from fairdesk.engine.errors import FairDeskError, naming
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.counts import Counts
 from fairdesk.engine.measure.stability import Bands, shift, stability_index
-from fairdesk.engine.models.model import Applicants
+from fairdesk.engine.models.applicants import Applicants
 from fairdesk.engine.monitor.limit import check_limit
 from fairdesk.engine.monitor.period_portfolio import PeriodPortfolio, read_period
 from fairdesk.engine.policy.input_checks import check_inputs, reading_notes
 from fairdesk.engine.policy.policy import Policy
-from fairdesk.engine.policy.rules import Cutoff, Flip, Recorded
-from fairdesk.engine.policy.scores import ModelScore
 from fairdesk.engine.progress import Progress
 from fairdesk.engine.project import Drift, Period, Project
-from fairdesk.engine.project.period import PeriodDefinition
+from fairdesk.engine.project.period import EARLIER, PeriodDefinition
 from fairdesk.engine.results import ALL, Audit, Results
 
 # How often an outcome is known among those whom the policy refuses, against those whom it approves.
@@ -36,8 +34,8 @@ AS_GOOD_AS_UNSEEN, PARTLY_UNSEEN = 0.25, 0.8
 class _LiveAuditor(Auditor):
     """For a policy that made the period's decisions: it would show a TPR of 100% in every group, and so no gap."""
 
-    def from_counts(self, policy: Policy, cells: Breakdown, counts: list[Counts]) -> list[Audit]:
-        return super().from_counts(policy, cells, [replace(each, unseen="outcomes") for each in counts])
+    def from_counts(self, policy: Policy, breakdown: Breakdown, counts: list[Counts]) -> list[Audit]:
+        return super().from_counts(policy, breakdown, [replace(each, unseen="outcomes") for each in counts])
 
 
 def measure_period(
@@ -59,7 +57,7 @@ def measure_period(
         applications = PeriodPortfolio(results, rule, table)
         portfolio = applications.portfolio
         applicants = Applicants(portfolio.table, check=progress.check)
-        policy = _without_absent_score(policy, table)
+        policy = replace(policy, rule=rule.for_file(table))
         seen = _refusals_seen(policy, portfolio, applicants)
         auditor = _LiveAuditor if seen < AS_GOOD_AS_UNSEEN else Auditor
         price = applications.price() if policy.name == "existing" else None
@@ -119,9 +117,7 @@ def _as_of_now(period: Period, results: Results) -> Period:
     if now and (basis is None or basis.policy.rule == now.policy.rule) and all(map(is_alike, period.audits)):
         return period
     audits = tuple(audit if is_alike(audit) else replace(audit, disparities=()) for audit in period.audits)
-    return replace(
-        period, policy=f"{period.policy}@earlier", audits=audits, notes=(say("period.earlier"), *period.notes)
-    )
+    return replace(period, policy=period.policy + EARLIER, audits=audits, notes=(say("period.earlier"), *period.notes))
 
 
 def _monitored(project: Project) -> tuple[Results, Policy]:
@@ -133,20 +129,10 @@ def _monitored(project: Project) -> tuple[Results, Policy]:
     return results, results.candidates[project.chosen or results.audited.name].policy
 
 
-def _without_absent_score(policy: Policy, table: Table) -> Policy:
-    """A recorded decision, flipped or not, needs no score, though the study may have had one beside it."""
-    rule = policy.rule
-    base = rule.base if isinstance(rule, Flip) else rule
-    if not isinstance(base, Recorded) or not base.score or table.find(base.score.column) is not None:
-        return policy
-    base = replace(base, score=None)
-    return replace(policy, rule=replace(rule, base=base) if isinstance(rule, Flip) else base)
-
-
 def _refusals_seen(policy: Policy, portfolio: Portfolio, applicants: Applicants) -> float:
     """1 where there is nothing to tell, or where the Auditor sees to it, as it does for the lender's own policy."""
     rule = policy.rule
-    if isinstance(rule, Recorded) or (isinstance(rule, Cutoff) and rule.recorded):
+    if rule.is_actual:
         return 1.0
     approval, known = rule.approval(applicants), portfolio.outcome != NO_OUTCOME
     refused = approval == approval.min()
@@ -157,14 +143,14 @@ def _refusals_seen(policy: Policy, portfolio: Portfolio, applicants: Applicants)
 
 def _drifts(results: Results, policy: Policy, portfolio: Portfolio, applicants: Applicants) -> Iterator[Drift]:
     table, monitoring, score, read = portfolio.table, results.monitoring, policy.rule.score, policy.rule.columns()
-    if isinstance(score, ModelScore):
+    if score and score.model:
         bands, values = monitoring.scores.get(score.model.digest), Column("", "number", score.values(applicants))
         yield _drift(None, True, bands, values, portfolio.weight)
-    elif score:
+    elif score and score.column:
         bands = monitoring.inputs.get(score.column)
         yield _drift(None, score.column in read, bands, table.find(score.column), portfolio.weight)
     for name, bands in monitoring.inputs.items():
-        if not score or isinstance(score, ModelScore) or name != score.column:
+        if not score or name != score.column:
             yield _drift(name, name in read, bands, table.find(name), portfolio.weight)
 
 

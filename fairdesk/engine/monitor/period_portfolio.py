@@ -13,12 +13,13 @@ import numpy as np
 from fairdesk.engine.data.banding import strata_of
 from fairdesk.engine.data.groups import Grouping, commonest, group_rows, rule_for, select
 from fairdesk.engine.data.loan_fields import BAD, GOOD, NO_OUTCOME, numbers_of, read_profit, read_weight
+from fairdesk.engine.data.membership import Declared
 from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.roles import declared_columns
 from fairdesk.engine.data.table import Codes, Column, Flags, Floats, Step, Table
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import Message, say
-from fairdesk.engine.policy.policy import Rule
+from fairdesk.engine.policy.rule import Rule
 from fairdesk.engine.progress import Progress
 from fairdesk.engine.results import Results
 from fairdesk.engine.study.cells import UNKNOWN
@@ -159,7 +160,8 @@ class PeriodPortfolio:
             if absent and not cells.is_empty().all():
                 self.notes.append(say("period.absent_groups", attribute=name, groups=absent))
         names = tuple(group for group, keep in zip(every_name, kept, strict=True) if keep)
-        return Grouping(rule, names, (np.cumsum(kept) - 1).astype(np.int16)[codes], before.reference)
+        membership = Declared((np.cumsum(kept) - 1).astype(np.int16)[codes], len(names))
+        return Grouping(rule, names, membership, before.reference)
 
     def _segment(self, weight: Floats) -> Grouping | None:
         name = self._study.data.segment

@@ -1,15 +1,17 @@
 """The periods as tables, and one period in sentences."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from fairdesk.engine.display.phrases import disparity_note, joined, policy_title
+from fairdesk.engine.display.phrases import joined, policy_title
+from fairdesk.engine.display.sheet import ResultTable, Sheet, cells
 from fairdesk.engine.i18n import Message, Translator, say
 from fairdesk.engine.measure.counts import RateName
 from fairdesk.engine.monitor.limit import findings_of
 from fairdesk.engine.monitor.measure import periods_of
+from fairdesk.engine.policy.rule import Line
 from fairdesk.engine.project import Drift, Period, Project
 from fairdesk.engine.report.sections.periods import PeriodSummary
-from fairdesk.engine.report.sheets import Line, Sheet
+from fairdesk.engine.report.sheets import disparity_lines, group_lines
 
 MOST_DRIFTS_NAMED = 5
 
@@ -30,17 +32,8 @@ def period_sheets(project: Project, translator: Translator) -> list[Sheet]:
     """`periods`, `period_groups`, `period_disparities` and `stability`, for the study's period and each later one."""
     periods, sheets = periods_of(project), []
     for name, heading, lines in _SHEETS:
-        columns = ("period", "policy", *heading.split())
-        whole = (
-            {"period": period_title(period), "policy": period.policy} | line
-            for period in periods
-            for line in lines(period)
-        )
-        cells = ([line.get(column) for column in columns] for line in whole)
-        worded = [
-            tuple(translator.render(each) if isinstance(each, Message) else each for each in line) for line in cells
-        ]
-        sheets.append(Sheet(name, columns, worded))
+        whole = (x | {"period": period_title(each), "policy": each.policy} for each in periods for x in lines(each))
+        sheets.append(ResultTable(name, f"period policy {heading}", whole).sheet(translator))
     return sheets
 
 
@@ -105,7 +98,7 @@ def _periods(period: Period) -> Iterator[Line]:
         "n": everyone.applicants,
         "approval_rate": everyone.rate("approval_rate"),
         "revenue_per_applicant": everyone.revenue_per_applicant,
-        **{key: getattr(held, key) for key in ("attribute", "criterion", "limit", "status")},
+        **cells(held, "attribute criterion limit status"),
         "gap": held.gap.value,
         "gap_low": held.gap.low,
         "gap_high": held.gap.high,
@@ -117,33 +110,9 @@ def _periods(period: Period) -> Iterator[Line]:
 
 
 def _groups(period: Period) -> Iterator[Line]:
-    for audit in period.audits:
-        for group, counts in audit.counts.items():
-            known = counts.good + counts.bad > 0
-            yield {
-                "segment": audit.segment,
-                "attribute": audit.attribute,
-                "group": group,
-                "n": counts.applicants,
-                "approved": None if counts.unseen == "decisions" else counts.approved,
-                "good": counts.good if known else None,
-                "bad": counts.bad if known else None,
-                **{rate: counts.rate(rate) for rate in _RATES},
-                "revenue": counts.revenue,
-                "note": joined(counts.why_no(rate, group) for rate in _RATES),
-            }
-
-
-def _disparities(period: Period) -> Iterator[Line]:
-    for audit in period.audits:
-        order = list(audit.counts)
-        for each in sorted(audit.disparities, key=lambda each: order.index(each.group)):
-            yield {
-                **{key: getattr(audit, key) for key in ("segment", "attribute", "reference")},
-                **{key: getattr(each, key) for key in ("group", "metric", "p_holm", "threshold", "finding")},
-                **{key: getattr(each.estimate, key) for key in ("value", "low", "high", "p_value")},
-                "note": disparity_note(each),
-            }
+    for line, group, counts in group_lines(period.audits):
+        note = joined(counts.why_no(rate, group) for rate in _RATES)
+        yield line | {"note": note} | ({} if counts.good + counts.bad else {"good": None, "bad": None})
 
 
 def _stability(period: Period) -> Iterator[Line]:
@@ -151,7 +120,7 @@ def _stability(period: Period) -> Iterator[Line]:
         before, after = each.missing or (None, None)
         yield {
             "input": "(score)" if each.column is None else each.column,
-            **{key: getattr(each, key) for key in ("used", "psi", "shift")},
+            **cells(each, "used psi shift"),
             "missing_in_study": before,
             "missing": after,
             "note": each.reason,
@@ -159,7 +128,7 @@ def _stability(period: Period) -> Iterator[Line]:
 
 
 _RATES: tuple[RateName, ...] = ("good_rate", "approval_rate", "tpr", "fpr")
-_SHEETS = (
+_SHEETS: tuple[tuple[str, str, Callable[[Period], Iterator[Line]]], ...] = (
     (
         "periods",
         "file rows n approval_rate revenue_per_applicant attribute criterion limit gap gap_low gap_high status "
@@ -170,7 +139,7 @@ _SHEETS = (
     (
         "period_disparities",
         "segment attribute group reference metric value low high p_value p_holm threshold finding note",
-        _disparities,
+        lambda period: disparity_lines(period.audits),
     ),
     ("stability", "input used psi shift missing_in_study missing note", _stability),
 )

@@ -8,7 +8,8 @@ from fairdesk.engine.models.model import Model
 from fairdesk.engine.models.trainer import Trainer
 from fairdesk.engine.models.tuning import TRIALS, tune_model
 from fairdesk.engine.policy.policy import Policy
-from fairdesk.engine.policy.rules import BaseRule, BreakEven, Cutoff, Recorded
+from fairdesk.engine.policy.rule import Rule
+from fairdesk.engine.policy.rules import BreakEven, Cutoff, Recorded
 from fairdesk.engine.policy.scores import ColumnScore, ModelScore, learn_payoffs
 from fairdesk.engine.study.schema import Existing, Money
 
@@ -56,7 +57,7 @@ def _models(trainer: Trainer, inputs: list[tuple[str, ...]]) -> list[tuple[Model
     return found
 
 
-def model_rule(score: ModelScore, trainer: Trainer) -> BaseRule:
+def model_rule(score: ModelScore, trainer: Trainer) -> Rule:
     """The study's cut-off on a model's score: the one that it gives, or else break-even."""
     if trainer.study.model.cutoff is not None:
         return Cutoff(score, trainer.study.model.cutoff)

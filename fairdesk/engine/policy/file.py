@@ -3,9 +3,10 @@
 from os import PathLike
 from pathlib import Path
 
+from fairdesk.engine.policy.group_rules import CutoffShare, Flip, FlipRates, GroupCutoffs
 from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.policy.read_schema import ReadSchema
-from fairdesk.engine.policy.rules import BreakEven, Cutoff, CutoffShare, Flip, FlipRates, GroupCutoffs, Recorded
+from fairdesk.engine.policy.rules import BreakEven, Cutoff, Recorded
 from fairdesk.engine.policy.saved import SavedPolicy, StudyMetrics
 from fairdesk.engine.policy.scores import Amount, ColumnScore, ModelScore, Payoffs
 from fairdesk.engine.policy.tilt import Calibration, GroupAdjustment, SecondModel, Tilt

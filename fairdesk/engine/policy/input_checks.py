@@ -9,11 +9,7 @@ from fairdesk.engine.data.groups import commonest
 from fairdesk.engine.data.loan_fields import numbers_of
 from fairdesk.engine.data.table import Table
 from fairdesk.engine.i18n import Message, say
-from fairdesk.engine.models.model import Model
-from fairdesk.engine.policy.policy import Rule
-from fairdesk.engine.policy.rules import BreakEven, Flip, GroupCutoffs, Recorded
-from fairdesk.engine.policy.scores import ModelScore
-from fairdesk.engine.policy.tilt import Tilt
+from fairdesk.engine.policy.rule import Rule
 
 OTHER_UNITS = 20
 
@@ -28,15 +24,9 @@ class InputChecks:
     notes: tuple[Message, ...]
 
 
-def models_of(rule: Rule) -> tuple[Model, ...]:
-    if isinstance(rule, Tilt):
-        return rule.models
-    return (rule.score.model,) if isinstance(rule.score, ModelScore) else ()
-
-
 def check_inputs(rule: Rule, table: Table) -> InputChecks:
     unseen, words, notes = {}, {}, []
-    texts = {each.name: each for model in models_of(rule)[::-1] for each in model.inputs if each.type == "text"}
+    texts = {each.name: each for model in rule.models[::-1] for each in model.inputs if each.type == "text"}
     for name, kind in rule.columns().items():
         column = table.column(name)
         if name in texts and (odd := np.isnan(texts[name].codes(column)) & ~column.is_empty()).any():
@@ -45,9 +35,9 @@ def check_inputs(rule: Rule, table: Table) -> InputChecks:
         elif kind == "number" and column.text is not None and (odd := column.text.codes >= 0).any():
             words[name] = int(odd.sum())
             notes.append(say("apply.not_numbers", column=name, rows=words[name], found=commonest(column, odd, 3)))
-    unknown = 0
-    if isinstance(rule, Flip | GroupCutoffs) and (unknown := int((rule.attribute.assign(table) < 0).sum())):
-        notes.append(say("apply.unknown_group", attribute=rule.attribute.name, rows=unknown))
+    attribute, unknown = rule.ungrouped(table) or ("", 0)
+    if unknown:
+        notes.append(say("apply.unknown_group", attribute=attribute, rows=unknown))
     return InputChecks(unseen, words, unknown, (*notes, *_blanks(rule, table), *_sums(rule, table)))
 
 
@@ -62,9 +52,7 @@ def reading_notes(table: Table, rule: Rule, others: Iterable[str] = ()) -> Itera
 
 def _sums(rule: Rule, table: Table) -> Iterator[Message]:
     """A gain, loss or amount moves a decision directly, so one that is absent or in other units must be seen."""
-    base = rule.base if isinstance(rule, Flip | GroupCutoffs) else rule
-    payoffs = (base.gain, base.loss) if isinstance(base, BreakEven) else ()
-    for stake in (base.payoffs.gain, base.payoffs.loss, base.payoffs.amount) if isinstance(base, Tilt) else payoffs:
+    for stake in rule.amounts:
         if stake.column:
             sums = numbers_of(table, stake.column, None)
             if rows := int(np.isnan(sums).sum()):
@@ -75,12 +63,11 @@ def _sums(rule: Rule, table: Table) -> Iterator[Message]:
 
 
 def _blanks(rule: Rule, table: Table) -> Iterator[Message]:
-    base = rule.base if isinstance(rule, Flip | GroupCutoffs) else rule
     for name in rule.columns():
         empty = table.column(name).is_empty()
-        if isinstance(base, Recorded) and name == base.column and empty.any():
+        if name == rule.decision_column and empty.any():
             yield say("apply.no_decision", column=name, rows=int(empty.sum()))
-        elif rule.score and not isinstance(rule.score, ModelScore) and name == rule.score.column and empty.any():
+        elif rule.score and name == rule.score.column and empty.any():
             yield say("apply.no_score", column=name, rows=int(empty.sum()))
         elif len(empty) > 1 and empty.all():
             yield say("apply.all_empty", column=name)

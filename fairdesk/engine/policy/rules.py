@@ -1,24 +1,47 @@
-"""The ways to decide. Each gives every applicant's chance of approval: 0 or 1, unless it draws lots."""
+"""The rules that treat every group alike: the lender's recorded decision, a cut-off, and break-even."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fairdesk.engine.data.groups import GroupRule
-from fairdesk.engine.data.table import Floats
-from fairdesk.engine.measure.counts import Counts
-from fairdesk.engine.models.model import Applicants
-from fairdesk.engine.policy.scores import Amount, Columns, ColumnScore, ModelScore, Score, passes
+from fairdesk.engine.data.table import Floats, Table
+from fairdesk.engine.i18n import Message, say
+from fairdesk.engine.models.applicants import Applicants
+from fairdesk.engine.policy.reasons import Reasons
+from fairdesk.engine.policy.rule import Rule
+from fairdesk.engine.policy.scores import (
+    Amount,
+    Columns,
+    ColumnScore,
+    ModelScore,
+    Payoffs,
+    Score,
+    cutoff_in_words,
+    passes,
+)
+from fairdesk.engine.policy.tilt import Tilt
 from fairdesk.engine.study.cells import Cell
+
+POSITIVE_MARGIN = math.nextafter(0.5, 1)
 
 
 @dataclass(frozen=True)
-class Recorded:
+class Recorded(Rule):
     """The lender's own decision, read from its column. With no column, the file holds only loans that were made."""
 
     column: str | None
     approved: tuple[Cell, ...] = ()
     score: ColumnScore | None = None
+    is_record = is_actual = True
+
+    @property
+    def is_observed(self) -> bool:
+        return self.column is not None
+
+    @property
+    def decision_column(self) -> str | None:
+        return self.column
 
     def approval(self, applicants: Applicants) -> Floats:
         if self.column is None:
@@ -28,14 +51,31 @@ class Recorded:
     def columns(self) -> Columns:
         return {self.column: "text"} if self.column else {}
 
+    def reasons(self, refused: Applicants) -> list[Reasons]:
+        return [(say("refusal.recorded", column=self.column),)] * len(refused)
+
+    def describe(self) -> list[Message]:
+        return []
+
+    def for_file(self, table: Table) -> Rule:
+        return replace(self, score=None) if self.score and table.find(self.score.column) is None else self
+
 
 @dataclass(frozen=True)
-class Cutoff:
+class Cutoff(Rule):
     """One cut-off for all. It is `recorded` if it is how the lender really decided."""
 
     score: Score
     cutoff: float
     recorded: bool = False
+
+    @property
+    def common_cutoff(self) -> float:
+        return self.cutoff
+
+    @property
+    def is_actual(self) -> bool:
+        return self.recorded
 
     def approval(self, applicants: Applicants) -> Floats:
         return passes(self.score, self.score.values(applicants), self.cutoff)
@@ -43,9 +83,17 @@ class Cutoff:
     def columns(self) -> Columns:
         return self.score.columns()
 
+    def reasons(self, refused: Applicants) -> list[Reasons]:
+        return [each or (say("refusal.cutoff"),) for each in self.score.reasons(refused)]
+
+    def describe(self) -> list[Message]:
+        if self.cutoff == POSITIVE_MARGIN:
+            return [say("rule.margin")]
+        return [say("rule.one_cutoff", rule=cutoff_in_words(self.score, self.cutoff))]
+
 
 @dataclass(frozen=True)
-class BreakEven:
+class BreakEven(Rule):
     """Approve where the expected profit is positive. The amount multiplies gain and loss alike, so plays no part."""
 
     score: ModelScore
@@ -53,8 +101,11 @@ class BreakEven:
     loss: Amount
 
     @property
-    def cutoff(self) -> float | None:
-        """The one cut-off that this comes to, unless each loan has its own."""
+    def amounts(self) -> tuple[Amount, ...]:
+        return self.gain, self.loss
+
+    @property
+    def common_cutoff(self) -> float | None:
         if self.gain.column or self.loss.column:
             return None
         return self.loss.typical / (self.gain.typical + self.loss.typical)
@@ -66,84 +117,8 @@ class BreakEven:
     def columns(self) -> Columns:
         return self.score.columns() | self.gain.columns() | self.loss.columns()
 
+    def reasons(self, refused: Applicants) -> list[Reasons]:
+        return Tilt(self.score, Payoffs(self.gain, self.loss, Amount(1.0))).reasons(refused)
 
-BaseRule = Recorded | Cutoff | BreakEven
-
-
-@dataclass(frozen=True)
-class FlipRates:
-    """The share of a group's approvals that stand, and the share of its refusals that become approvals."""
-
-    keep: float
-    lift: float
-
-
-@dataclass(frozen=True)
-class Flip:
-    """Overturns a share of the base decisions in each group, by lot. Any other group keeps the base decision."""
-
-    base: BaseRule
-    attribute: GroupRule
-    groups: dict[str, FlipRates]
-
-    @property
-    def score(self) -> Score | None:
-        return self.base.score
-
-    def approval(self, applicants: Applicants) -> Floats:
-        approval, codes = self.base.approval(applicants), self.attribute.assign(applicants.table)
-        for group, flips in self.groups.items():
-            members = codes == self.attribute.names.index(group)
-            approval[members] = np.where(approval[members] > 0, flips.keep, flips.lift)
-        return approval
-
-    def columns(self) -> Columns:
-        return self.attribute.columns() | self.base.columns()
-
-
-@dataclass(frozen=True)
-class CutoffShare:
-    """A cut-off, and the share of a group that is held to it. An infinite one refuses or approves them all."""
-
-    cutoff: float
-    share: float
-
-
-@dataclass(frozen=True)
-class GroupCutoffs:
-    """A cut-off for each group, or a draw among two or three. Any other group keeps the base decision."""
-
-    base: BaseRule
-    score: Score
-    attribute: GroupRule
-    groups: dict[str, tuple[CutoffShare, ...]]
-
-    def approval(self, applicants: Applicants) -> Floats:
-        approval, codes = self.base.approval(applicants), self.attribute.assign(applicants.table)
-        scores = self.score.values(applicants)
-        for group, lots in self.groups.items():
-            members = codes == self.attribute.names.index(group)
-            passed = sum(lot.share * passes(self.score, scores[members], lot.cutoff) for lot in lots)
-            # Divided by the shares' own sum, so that passing every cut-off is exactly 1.
-            approval[members] = passed / sum(lot.share for lot in lots)
-        return approval
-
-    def columns(self) -> Columns:
-        return self.attribute.columns() | self.base.columns() | self.score.columns()
-
-
-def mark_unseen(rule: object, groups: list[Counts]) -> list[Counts]:
-    """The groups' counts under `rule`, marked with what the file hides of a decision that the lender really made.
-
-    A lender never learns whether a refused applicant would have repaid. Error rates over the rows with an outcome
-    would then show a TPR of 100% in every group, for any lender at all.
-    """
-    if isinstance(rule, Recorded) and rule.column is None:
-        return [replace(counts, unseen="decisions") for counts in groups]
-    if not isinstance(rule, Recorded) and not (isinstance(rule, Cutoff) and rule.recorded):
-        return groups
-    seen = [counts.good_refused + counts.bad_refused > 0 for counts in groups]
-    return [
-        replace(counts, unseen="outcomes") if not any(seen) or (counts.unknown_refused and not own) else counts
-        for counts, own in zip(groups, seen, strict=True)
-    ]
+    def describe(self) -> list[Message]:
+        return [say("rule.break_even") if self.common_cutoff is None else say("rule.chance", cutoff=self.common_cutoff)]

@@ -1,7 +1,7 @@
 """A saved policy: one that decides new applicants without its study."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -12,13 +12,12 @@ from fairdesk.engine.errors import naming
 from fairdesk.engine.i18n import ENGLISH, Message, Translator, say
 from fairdesk.engine.measure.counts import Counts
 from fairdesk.engine.measure.intervals import Estimate
-from fairdesk.engine.models.model import Applicants
+from fairdesk.engine.models.applicants import Applicants
 from fairdesk.engine.policy.input_checks import InputChecks, check_inputs
 from fairdesk.engine.policy.policy import AttributeUse, Policy
 from fairdesk.engine.policy.randomisation import random_draws
 from fairdesk.engine.policy.read_schema import ReadSchema
-from fairdesk.engine.policy.reasons import MOST_REASONS, Reasons, refusal_reasons
-from fairdesk.engine.policy.tilt import Tilt
+from fairdesk.engine.policy.reasons import MOST_REASONS, Reasons
 from fairdesk.engine.progress import Progress
 from fairdesk.engine.study.cells import Selector
 from fairdesk.engine.study.schema import Criterion
@@ -144,10 +143,7 @@ class SavedPolicy:
                 if rule.score and not self.schema.absent(table, rule.score.columns()):
                     score = rule.score.values(applicants)
             checks, reasons = check_inputs(rule, table), self._reasons(table, approved, progress)
-            if isinstance(rule, Tilt) and table.rows:
-                untilted = replace(rule, adjustments=(), offset=0.0).approval(applicants) > 0
-                moved = {"refused": int((untilted & ~approved).sum()), "approved": int((approved & ~untilted).sum())}
-                notes += [say("apply.tilted", **moved)] if any(moved.values()) else []
+            notes += rule.decision_notes(applicants, approved) if table.rows else []
             ids = table.find(self.likely_id) if ids is None and self.likely_id else ids
             return RowDecisions(ids, approved, score, reasons, checks, (*notes, *checks.notes, *self._outside(table)))
 
@@ -157,7 +153,7 @@ class SavedPolicy:
         batches = np.array_split(refused, len(refused) // EXPLAINED_AT_ONCE + 1)
         progress.begin(say("task.explaining_refusals"), len(batches))
         for rows in batches:
-            found = refusal_reasons(self.policy.rule, Applicants(table.take(rows), check=progress.check))
+            found = self.policy.rule.reasons(Applicants(table.take(rows), check=progress.check)) if len(rows) else []
             for row, own in zip(rows.tolist(), found, strict=True):
                 reasons[row] = own
             progress.advance()

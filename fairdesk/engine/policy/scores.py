@@ -1,7 +1,8 @@
 """Where an applicant's score comes from, and what a loan stands to earn."""
 
+import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import ClassVar
 
 import numpy as np
 from scipy.special import expit
@@ -10,7 +11,10 @@ from fairdesk.engine.data.banding import weighted_median
 from fairdesk.engine.data.loan_fields import amounts_of, numbers_of
 from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.table import Floats, Table
-from fairdesk.engine.models.model import Applicants, Model
+from fairdesk.engine.i18n import Message, say
+from fairdesk.engine.models.applicants import Applicants
+from fairdesk.engine.models.model import Model
+from fairdesk.engine.policy.reasons import Reasons, worst_first
 from fairdesk.engine.study.reading import ColumnType
 from fairdesk.engine.study.schema import Money
 
@@ -22,13 +26,17 @@ class ModelScore:
     """A model's probability that the loan is repaid."""
 
     model: Model
-    higher_is_better: Literal[True] = True
+    higher_is_better: bool = True
+    column: ClassVar[None] = None
 
     def values(self, applicants: Applicants) -> Floats:
         return np.asarray(expit(applicants.margins(self.model)))
 
     def columns(self) -> Columns:
         return {each.name: each.type for each in self.model.inputs}
+
+    def reasons(self, refused: Applicants) -> list[Reasons]:
+        return worst_first(dict(zip(self.model.names, refused.contributions(self.model).T, strict=False)))
 
 
 @dataclass(frozen=True)
@@ -37,12 +45,17 @@ class ColumnScore:
 
     column: str
     higher_is_better: bool = True
+    model: ClassVar[None] = None
 
     def values(self, applicants: Applicants) -> Floats:
         return numbers_of(applicants.table, self.column, "existing.score")
 
     def columns(self) -> Columns:
         return {self.column: "number"}
+
+    def reasons(self, refused: Applicants) -> list[Reasons]:
+        absent = (say("refusal.no_score", column=self.column),)
+        return [absent if empty else (self.column,) for empty in np.isnan(self.values(refused)).tolist()]
 
 
 Score = ModelScore | ColumnScore
@@ -51,6 +64,12 @@ Score = ModelScore | ColumnScore
 def passes(score: Score, values: Floats, cutoff: float) -> Floats:
     """1 at or above the cut-off, or strictly below it where lower is better. No score never passes."""
     return (values >= cutoff if score.higher_is_better else values < cutoff).astype(float)
+
+
+def cutoff_in_words(score: Score, cutoff: float) -> Message:
+    if math.isinf(cutoff):
+        return say("rule.everyone" if (cutoff < 0) == score.higher_is_better else "rule.no_one")
+    return say("rule.at_or_above" if score.higher_is_better else "rule.below", cutoff=cutoff)
 
 
 @dataclass(frozen=True)
@@ -73,6 +92,10 @@ class Payoffs:
     gain: Amount
     loss: Amount
     amount: Amount
+
+    @property
+    def amounts(self) -> tuple[Amount, ...]:
+        return self.gain, self.loss, self.amount
 
     def expected_profit(self, chance: Floats, table: Table) -> Floats:
         return (chance * self.gain.values(table) - (1 - chance) * self.loss.values(table)) * self.amount.values(table)

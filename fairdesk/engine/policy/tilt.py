@@ -3,17 +3,23 @@
 The groups are estimated from the inputs, so the rule needs no protected column (Xian and Zhao, arXiv:2405.04025).
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 from scipy.special import expit
 
-from fairdesk.engine.data.table import Floats, Table
-from fairdesk.engine.models.model import Applicants, Model
-from fairdesk.engine.policy.scores import Columns, ColumnScore, ModelScore, Payoffs, Score
+from fairdesk.engine.data.table import Column, Flags, Floats, Table
+from fairdesk.engine.i18n import Message, say
+from fairdesk.engine.models.applicants import Applicants
+from fairdesk.engine.models.model import Model
+from fairdesk.engine.policy.reasons import Reasons, worst_first
+from fairdesk.engine.policy.rule import Rule
+from fairdesk.engine.policy.scores import Amount, Columns, Payoffs, Score
 
+PATH_STEPS = 32
+NUDGE = 1e-6
 Population = Literal["good", "bad", "all"]
 
 
@@ -43,7 +49,7 @@ class GroupAdjustment:
 
 
 @dataclass(frozen=True)
-class Tilt:
+class Tilt(Rule):
     """Approve where `margin` is positive. The lender's own score has a `calibration`; a model's needs none.
 
     Only a model's score can have a `second` opinion, of the same inputs. `offset` is money added for every applicant.
@@ -59,11 +65,14 @@ class Tilt:
     @property
     def models(self) -> tuple[Model, ...]:
         """The score's model, if it has one, then the second opinion's, and then each leaning's."""
-        scoring = (self.score.model,) if isinstance(self.score, ModelScore) else ()
-        return (*scoring, *(each.model for each in (self.second, *self.adjustments) if each))
+        return (*super().models, *(each.model for each in (self.second, *self.adjustments) if each))
+
+    @property
+    def amounts(self) -> tuple[Amount, ...]:
+        return self.payoffs.amounts
 
     def log_odds(self, outputs: Sequence[Floats], table: Table) -> Floats:
-        raw = self.score.values(Applicants(table)) if isinstance(self.score, ColumnScore) else outputs[0]
+        raw = outputs[0] if self.score.model else self.score.values(Applicants(table))
         if self.second:
             raw = (raw + outputs[1] + self.second.shift) / 2
         if self.calibration:
@@ -94,6 +103,25 @@ class Tilt:
         read = {each.name: each.type for adjustment in self.adjustments for each in adjustment.model.inputs}
         return read | self.score.columns() | self.payoffs.columns()
 
+    def reasons(self, refused: Applicants) -> list[Reasons]:
+        scored, no_score = ~np.isnan(self.score.values(refused)), say("refusal.no_score", column=self.score.column)
+        return [
+            (each or (say("refusal.margin"),)) if has_score else (no_score,)
+            for each, has_score in zip(worst_first(margin_parts(self, refused)), scored.tolist(), strict=True)
+        ]
+
+    def describe(self) -> list[Message]:
+        """Nothing beyond what its method says."""
+        return []
+
+    def disclosures(self) -> list[Message]:
+        return [say("use.estimates_groups")]
+
+    def decision_notes(self, applicants: Applicants, approved: Flags) -> list[Message]:
+        untilted = replace(self, adjustments=(), offset=0.0).approval(applicants) > 0
+        moved = {"refused": int((untilted & ~approved).sum()), "approved": int((approved & ~untilted).sum())}
+        return [say("apply.tilted", **moved)] if any(moved.values()) else []
+
 
 def memberships(population: Population, chance: Floats, output: Floats) -> list[Floats]:
     """For each class, the probability that an applicant is both of that class and of the population.
@@ -107,3 +135,53 @@ def memberships(population: Population, chance: Floats, output: Floats) -> list[
     odds = np.exp(by_class - by_class.max(axis=0))
     scale = inside / sum(odds)
     return [each * scale for each in odds]
+
+
+def margin_parts(rule: Tilt, applicants: Applicants) -> dict[str, Floats]:
+    """Each column's part, in money, in how far an applicant's margin is from that of the average applicant.
+
+    TreeSHAP shares each model's output among its inputs. The margin is not linear in those outputs, so each is
+    weighed by the margin's mean slope on the line from the average applicant to this one: an integrated gradient
+    (Sundararajan, Taly and Yan 2017). A column that the rule reads itself, such as the loss, moves along that line too.
+    """
+    rows, models = len(applicants), rule.models
+    shaps = [applicants.contributions(model).reshape(rows, -1, len(model.inputs) + 1) for model in models]
+    outputs = [
+        (model, shap[:, kind]) for model, shap in zip(models, shaps, strict=True) for kind in range(shap.shape[1])
+    ]
+    read = {name: (usual, values) for name, usual, values in _read_directly(rule, applicants)}
+    start = [shap[:, -1] for _, shap in outputs] + [np.full(rows, usual) for usual, _ in read.values()]
+    end = [sum(shap.T, np.zeros(rows)) for _, shap in outputs] + [values for _, values in read.values()]
+
+    def margin(point: list[Floats]) -> Floats:
+        figures = iter(point)
+        by_model = [[next(figures) for _ in range(shap.shape[1])] for shap in shaps]
+        table = Table("", rows, {name: Column(name, "number", next(figures)) for name in read})
+        return rule.margin([each[0] if len(each) == 1 else np.column_stack(each) for each in by_model], table)
+
+    slopes = np.zeros((len(start), rows))
+    for step in range(PATH_STEPS):
+        point = [first + (last - first) * (step + 0.5) / PATH_STEPS for first, last in zip(start, end, strict=True)]
+        here = margin(point)
+        for place, figure in enumerate(point):
+            nudge = NUDGE * (1 + np.abs(figure))
+            nudged = margin([*point[:place], figure + nudge, *point[place + 1 :]])
+            slopes[place] += (nudged - here) / nudge / PATH_STEPS
+    parts: dict[str, Floats] = {}
+    for (model, shap), slope in zip(outputs, slopes, strict=False):
+        for name, share in zip(model.names, shap.T, strict=False):
+            parts[name] = parts.get(name, 0.0) + share * slope
+    for (name, (usual, values)), slope in zip(read.items(), slopes[len(outputs) :], strict=True):
+        parts[name] = parts.get(name, 0.0) + (values - usual) * slope
+    return parts
+
+
+def _read_directly(rule: Tilt, applicants: Applicants) -> Iterator[tuple[str, float, Floats]]:
+    """Each column that reaches the margin through no model, with its usual value and the applicants' own."""
+    if rule.score.column is not None:
+        usual = float(np.median(rule.calibration.scores)) if rule.calibration else 0.0
+        values = rule.score.values(applicants)
+        yield rule.score.column, usual, np.where(np.isfinite(values), values, usual)
+    for stake in rule.amounts:
+        if stake.column:
+            yield stake.column, stake.typical, stake.values(applicants.table)

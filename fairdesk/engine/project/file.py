@@ -10,7 +10,7 @@ from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.files import reading, write_file
 from fairdesk.engine.progress import Progress
 from fairdesk.engine.project.project import Project
-from fairdesk.engine.project.schema import PROJECT
+from fairdesk.engine.project.schema import MIGRATIONS, PROJECT
 from fairdesk.engine.storage.archive import Archive
 from fairdesk.engine.study.reading import Source
 
@@ -19,7 +19,7 @@ SUFFIX = ".fairdesk"
 DataState = Literal["same", "changed", "missing"]
 
 
-_ARCHIVE = Archive[Project]("project", PROJECT, migrations=())
+_ARCHIVE = Archive[Project]("project", PROJECT, MIGRATIONS)
 
 
 def project_bytes(project: Project, folder: Path) -> bytes:

@@ -13,6 +13,7 @@ from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.results import Audit
 from fairdesk.engine.study.schema import Criterion
 
+EARLIER = "@earlier"
 Status = Literal["holds", "breached", "not_measurable"]
 
 
@@ -70,6 +71,11 @@ class Period:
     steps: tuple[Step, ...] = ()
     notes: tuple[Message, ...] = ()
     basis: PeriodDefinition | None = None
+
+    @property
+    def outdated(self) -> bool:
+        """Whether it was measured before the study's policy or groups were changed."""
+        return self.policy.endswith(EARLIER)
 
     @property
     def breached(self) -> bool:

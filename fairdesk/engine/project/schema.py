@@ -1,12 +1,10 @@
-"""The storage schema of a project."""
+"""The storage schema of a project, and the migrations from its earlier formats."""
+
+from typing import Any
 
 from fairdesk.engine import results as r
-from fairdesk.engine.analyses.drivers import Drivers, GapDecomposition
-from fairdesk.engine.analyses.overrides import Overrides
-from fairdesk.engine.analyses.performance import Performance, ScoreBand
-from fairdesk.engine.analyses.proxies import Proxy
+from fairdesk.engine.analyses.registry import ANALYSES
 from fairdesk.engine.data.table import Step
-from fairdesk.engine.measure.counts import Share
 from fairdesk.engine.measure.findings import Disparity
 from fairdesk.engine.measure.stability import Bands
 from fairdesk.engine.measure.swap_sets import Comparison, GroupSwaps, SwapSet
@@ -29,6 +27,7 @@ _PROVENANCE = s.record(
     steps=_STEPS,
     parts=s.map_of(s.WHOLE),
     columns=s.list_of(_COLUMN),
+    chunked=s.FLAG,
 )
 _GROUPS = s.record(r.Groups, name=s.TEXT, names=s.TEXTS, reference=s.TEXT, crossed=s.FLAG, edges=s.NUMBERS)
 _DISPARITY = s.record(
@@ -47,7 +46,9 @@ _AUDIT = s.record(
     disparities=s.list_of(_DISPARITY),
     along=s.list_of(s.record(r.Slice, **s.each(s.NUMBER, "low high mean"), counts=COUNTS)),
 )
-_TUNE = s.record(TuneMetrics, groups=BY_GROUP, **s.each(s.MAYBE_NUMBER, "revenue_per_applicant gap bound"))
+_TUNE = s.record(
+    TuneMetrics, groups=BY_GROUP, **s.each(s.MAYBE_NUMBER, "revenue_per_applicant gap bound"), feasible=s.FLAG
+)
 _CANDIDATE = s.record(
     r.Candidate, policy=POLICY, rows=s.TEXT, total=COUNTS, gap=ESTIMATE, tune=s.optional(_TUNE), cautions=s.MESSAGES
 )
@@ -82,35 +83,6 @@ _REMEDIES = s.record(
     verdicts=s.list_of(_VERDICT),
     comparisons=s.list_of(_COMPARISON),
 )
-# causes
-_PROXY = s.record(Proxy, **s.each(s.TEXT, "attribute group input"), auc=s.MAYBE_NUMBER, reason=s.MAYBE_MESSAGE)
-_GAP = s.record(
-    GapDecomposition,
-    **s.each(s.TEXT, "attribute group"),
-    **s.each(s.NUMBER, "gap lean"),
-    parts=s.map_of(s.NUMBER),
-    margin=s.MAYBE_NUMBER,
-)
-_BAND = s.record(ScoreBand, band=s.WHOLE, applicants=s.NUMBER, mean_score=s.NUMBER, good_rate=ESTIMATE)
-_PERFORMANCE = s.record(
-    Performance,
-    **s.each(s.TEXT, "policy rows attribute group"),
-    **s.each(s.NUMBER, "good bad"),
-    **s.each(s.MAYBE_NUMBER, "mean_score ks"),
-    auc=ESTIMATE,
-    calibration=s.list_of(_BAND),
-)
-_SHARE = s.read_by(Share._make, s.NUMBERS)
-_OVERRIDES = s.record(Overrides, attribute=s.TEXT, group=s.TEXT, approved_below=_SHARE, refused_above=_SHARE)
-_CAUSES = s.record(
-    r.Causes,
-    proxies=s.list_of(_PROXY),
-    outcome_auc=s.map_of(s.MAYBE_NUMBER),
-    drivers=s.list_of(s.record(Drivers, policy=s.TEXT, unit=s.TEXT, fit=s.MAYBE_NUMBER, gaps=s.list_of(_GAP))),
-    performance=s.list_of(_PERFORMANCE),
-    overrides=s.list_of(_OVERRIDES),
-)
-# end causes
 _BANDS = s.map_of(s.record(Bands, sizes=s.NUMBERS, edges=s.NUMBERS, categories=s.optional(s.TEXTS)))
 _BASELINE = s.record(
     r.MonitoringBaseline,
@@ -132,7 +104,8 @@ _RESULTS = s.record(
     planes=s.list_of(_PLANE),
     at_losses=("loss_scenarios", s.list_of(_SCENARIO)),
     remedies=s.optional(_REMEDIES),
-    causes=_CAUSES,
+    analyses=s.by_name({name: each.stored for name, each in ANALYSES.items()}),
+    skipped=s.map_of(s.MESSAGE),
     complete=s.FLAG,
     yardstick=("monitoring", _BASELINE),
 )
@@ -173,3 +146,17 @@ PROJECT = s.record(
     periods=s.list_of(_PERIOD),
     limit=s.MAYBE_NUMBER,
 )
+
+
+def _analyses_by_name(project: dict[str, Any]) -> None:
+    """Format 1 had four fixed analyses under `causes`, and only a warning to say that one was skipped."""
+    if results := project["results"]:
+        analyses = results["analyses"] = results.pop("causes")
+        analyses["proxies"] = {"proxies": analyses["proxies"], "outcome_auc": analyses.pop("outcome_auc")}
+        warned = {each["key"]: each for each in results["warnings"]}
+        keys = {"drivers": "parts.no_causes", "proxies": "parts.no_causes", "performance": "parts.no_ranking"}
+        results["skipped"] = {name: warned[key] for name, key in keys.items() if key in warned}
+        results["provenance"]["chunked"] = "parts.no_causes" in warned
+
+
+MIGRATIONS = (_analyses_by_name,)

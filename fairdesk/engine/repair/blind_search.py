@@ -12,10 +12,11 @@ import numpy as np
 from fairdesk.engine.data.loan_fields import BAD, GOOD
 from fairdesk.engine.data.table import Flags, Floats
 from fairdesk.engine.i18n import Message, say
-from fairdesk.engine.measure.criteria import extremes, within
+from fairdesk.engine.measure.criteria import extremes
 from fairdesk.engine.models.training import ModelSpec
 from fairdesk.engine.policy.baselines import model_rule
-from fairdesk.engine.policy.policy import Policy, Rule
+from fairdesk.engine.policy.policy import Policy
+from fairdesk.engine.policy.rule import Rule
 from fairdesk.engine.policy.rules import Cutoff
 from fairdesk.engine.policy.scores import ModelScore
 from fairdesk.engine.repair.cutoff import best_cutoffs, try_cutoffs
@@ -56,8 +57,8 @@ class Alternative:
 
     def merit(self, limits: Sequence[float]) -> float:
         """What its best cut-off earns within each of the limits, added up."""
-        earning = [(each.bound, each.revenue_per_applicant or 0.0) for each in self.cutoffs.values()]
-        return sum(max([0.0, *(earned for bound, earned in earning if within(bound, limit))]) for limit in limits)
+        earning = [(each, each.revenue_per_applicant or 0.0) for each in self.cutoffs.values()]
+        return sum(max([0.0, *(earned for each, earned in earning if each.meets(limit))]) for limit in limits)
 
 
 def blind_search(problem: Problem) -> Iterator[Policy | Message]:
@@ -111,14 +112,14 @@ def _search(problem: Problem, inputs: tuple[str, ...]) -> Iterator[Alternative]:
 
 def _drivers(problem: Problem, score: ModelScore) -> list[str]:
     """The inputs that most lift the better-off group's scores above the worse-off's, on the tune rows (TreeSHAP)."""
-    tune, criterion = problem.tune, problem.repair.criterion
-    standing = problem.assess(model_rule(score, problem.trainer))
-    if standing.gap is None:
+    tune, criterion = problem.tune, problem.gap.criterion
+    metrics = problem.assess(model_rule(score, problem.trainer))
+    if metrics.gap is None:
         middle = float(np.median(score.values(problem.applicants)))
-        standing = problem.assess(Cutoff(score, middle))
-    if standing.gap is None:
+        metrics = problem.assess(Cutoff(score, middle))
+    if metrics.gap is None:
         return []
-    worse, better, weights = extremes(criterion, standing.groups)
+    worse, better, weights = extremes(criterion, metrics.groups)
     behind = {"tpr": tune.outcome == GOOD, "fpr": tune.outcome == BAD, "approval_rate": np.ones(len(tune), bool)}
 
     def mean_parts(members: Flags) -> Floats:

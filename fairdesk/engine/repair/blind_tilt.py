@@ -12,7 +12,6 @@ from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.counts import RateName
 from fairdesk.engine.measure.criteria import CRITERION_RATES, within
 from fairdesk.engine.policy.policy import Policy
-from fairdesk.engine.policy.scores import ColumnScore
 from fairdesk.engine.policy.tilt import GroupAdjustment, Tilt, memberships
 from fairdesk.engine.repair.multipliers import Solver, Trial
 from fairdesk.engine.repair.problem import Problem
@@ -27,7 +26,7 @@ def blind_tilt(problem: Problem) -> Iterator[Policy | Message]:
     if isinstance(learnt := learn(problem), Message):
         yield learnt
         return
-    weightings, tune, size = CRITERION_RATES[problem.repair.criterion], problem.tune, len(problem.groups)
+    weightings, tune, size = CRITERION_RATES[problem.gap.criterion], problem.tune, len(problem.gap.groups)
     plain, models = learnt.untilted, learnt.groups
     chance = plain.chance([problem.applicants.margins(model) for model in plain.models], tune.table)
     counted = np.ones(len(tune), bool) if "approval_rate" in models else tune.outcome != NO_OUTCOME
@@ -49,7 +48,7 @@ def blind_tilt(problem: Problem) -> Iterator[Policy | Message]:
 
     lines = np.concatenate([np.sum([terms(rate) for rate in weights], axis=0) for weights in weightings])
     solver = Solver(problem, plain.payoffs.expected_profit(chance, tune.table), lines, counted)
-    if solver.untilted.standing.gap is None:
+    if solver.untilted.metrics.gap is None:
         yield say("tilt.refuses_everyone")
         return
     for limit in _solve_frontier(problem, solver):
@@ -57,19 +56,19 @@ def blind_tilt(problem: Problem) -> Iterator[Policy | Message]:
         tilt = rule(trial)
         yield problem.policy("blind_tilt", limit, "training", tilt, _change(problem, tilt))
         if not within(trial.bound, limit):
-            key = "tilt.cannot_vouch" if problem.repair.confidence else "tilt.unmet"
+            key = "tilt.cannot_vouch" if problem.gap.confidence else "tilt.unmet"
             yield say(key, limit=limit, closest=math.ceil(trial.bound * 1000) / 1000)
 
 
 def _change(problem: Problem, tilt: Tilt) -> Message:
-    if isinstance(tilt.score, ColumnScore):
+    if tilt.score.column:
         score = say("change.score.calibrated", column=tilt.score.column)
     elif problem.base.score is None:
         score = say("change.score.learnt")
     else:
         score = say("change.score.averaged" if tilt.second else "change.score.base")
     if tilt.adjustments:
-        return say("change.tilted", score=score, attribute=problem.attribute)
+        return say("change.tilted", score=score, attribute=problem.gap.attribute)
     return say("change.shifted" if tilt.offset else "change.untilted", score=score)
 
 
@@ -77,15 +76,15 @@ def _scales(problem: Problem, rate: RateName, counted: Flags) -> Floats:
     """What one applicant of each group weighs in its rate, against one applicant in the revenue."""
     weight = problem.tune.weight
     behind = weight * members(problem.tune, POPULATIONS[rate])
-    sizes = np.array([behind[problem.grouping.members(group)].sum() for group in problem.groups])
-    share = next(weights[rate] for weights in CRITERION_RATES[problem.repair.criterion] if rate in weights)
+    sizes = np.array([(behind * problem.grouping.weights(group)).sum() for group in problem.gap.groups])
+    share = next(weights[rate] for weights in CRITERION_RATES[problem.gap.criterion] if rate in weights)
     return np.asarray(share * weight[counted].sum() / sizes)
 
 
 def _solve_frontier(problem: Problem, solver: Solver) -> list[float]:
     """Solve from the loosest limit to the tightest. Gives those asked for, and a spread of those that can be met."""
     top, progress = min(solver.untilted.bound, 1.0), problem.trainer.progress
-    spread = _spread(min(float(solver.allowances(solver.untilted.standing).max()), 0.8 * top), top)
+    spread = _spread(min(float(solver.allowances(solver.untilted.metrics).max()), 0.8 * top), top)
     limits = sorted({*problem.limits, *spread}, reverse=True)
     progress.begin(say("task.tilting"), len(limits))
     failures = 0

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from fairdesk.engine.i18n import Message, say
-from fairdesk.engine.measure.criteria import smallest_sample, why_no_gap, within
+from fairdesk.engine.measure.criteria import smallest_sample, why_no_gap
 from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.repair.problem import TuneMetrics
 from fairdesk.engine.study.schema import Repair
@@ -14,15 +14,15 @@ SMALLEST_SAMPLE = 100
 
 
 class TunedPolicy(NamedTuple):
-    """An `unpriced` policy owes its standing to approving applicants whose loans cannot be priced."""
+    """An `unpriced` policy owes its metrics to approving applicants whose loans cannot be priced."""
 
     policy: Policy
-    standing: TuneMetrics
+    metrics: TuneMetrics
     unpriced: bool = False
 
     @property
     def revenue(self) -> float:
-        return self.standing.revenue_per_applicant or 0.0
+        return self.metrics.revenue_per_applicant or 0.0
 
 
 @dataclass(frozen=True)
@@ -42,9 +42,9 @@ class Verdict:
 def frontier(contenders: Iterable[TunedPolicy]) -> list[str]:
     """The policies that no other beats on revenue or gap while matching it on the other, narrowest gap first."""
     points = sorted(
-        (round(each.standing.gap, 12), -round(each.revenue, 12), each.policy.name)
+        (round(each.metrics.gap, 12), -round(each.revenue, 12), each.policy.name)
         for each in contenders
-        if each.standing.gap is not None and each.standing.revenue_per_applicant is not None
+        if each.metrics.gap is not None and each.metrics.revenue_per_applicant is not None
     )
     names, last = [], None
     for gap, cost, name in points:
@@ -57,8 +57,8 @@ def frontier(contenders: Iterable[TunedPolicy]) -> list[str]:
 def decide_limit(limit: float, repair: Repair, contenders: Sequence[TunedPolicy]) -> Verdict:
     """Of policies that earn the same, the one with the narrower gap is taken."""
     remedies = [each for each in contenders if each.policy.method in repair.methods]
-    meeting = [each for each in remedies if within(each.standing.bound, limit)]
-    meeting.sort(key=lambda each: (-each.revenue, each.standing.gap, abs((each.policy.setting or 0) - limit)))
+    meeting = [each for each in remedies if each.metrics.meets(limit)]
+    meeting.sort(key=lambda each: (-each.revenue, each.metrics.gap, abs((each.policy.setting or 0) - limit)))
     choices = {
         method: next((each for each in meeting if each.policy.method == method), None) for method in repair.methods
     }
@@ -77,13 +77,13 @@ def decide_limit(limit: float, repair: Repair, contenders: Sequence[TunedPolicy]
 
 def _is_usable(contender: TunedPolicy, repair: Repair) -> bool:
     uses = ("selection", "training") if repair.allow_training else ("selection",)
-    return contender.policy.attribute_use in uses and not contender.policy.randomised and not contender.unpriced
+    return contender.policy.attribute_use in uses and not contender.policy.rule.randomised and not contender.unpriced
 
 
 def _met_already(limit: float, contenders: Sequence[TunedPolicy]) -> Iterator[Message]:
     """The baselines that need no remedy, so that the lack of one is not read as a limit out of reach."""
     for each in contenders:
-        if each.policy.attribute_use == "none" and each.revenue > 0 and within(each.standing.bound, limit):
+        if each.policy.attribute_use == "none" and each.revenue > 0 and each.metrics.meets(limit):
             yield say("verdict.met_already", policy=say(f"method.{each.policy.method}"))
 
 
@@ -92,20 +92,20 @@ def _why_none(
 ) -> tuple[Message, ...]:
     if not remedies:
         return (say("verdict.no_policies"),)
-    measured = [each for each in remedies if each.standing.bound is not None]
+    measured = [each for each in remedies if each.metrics.bound is not None]
     if not measured:
-        return (say("verdict.no_gap", reason=why_no_gap(repair.criterion, remedies[0].standing.groups)),)
+        return (say("verdict.no_gap", reason=why_no_gap(repair.criterion, remedies[0].metrics.groups)),)
     reasons = []
     if not usable or usable[0].revenue <= 0:
         reasons += _why_nothing_serves(limit, repair, measured, bool(usable))
-    fewest, group = smallest_sample(repair.criterion, measured[0].standing.groups)
+    fewest, group = smallest_sample(repair.criterion, measured[0].metrics.groups)
     if fewest < SMALLEST_SAMPLE:
         reasons.append(say("verdict.thin", group=group, rows=fewest, least=SMALLEST_SAMPLE))
     return tuple(reasons)
 
 
 def _why_nothing_serves(limit: float, repair: Repair, measured: list[TunedPolicy], only_losses: bool) -> list[Message]:
-    meeting = [each for each in measured if within(each.standing.bound, limit)]
+    meeting = [each for each in measured if each.metrics.meets(limit)]
     earning = {each.policy.attribute_use for each in meeting if each.revenue > 0}
     reasons = []
     if not meeting:
@@ -120,7 +120,7 @@ def _why_nothing_serves(limit: float, repair: Repair, measured: list[TunedPolicy
         reasons.append(say("verdict.only_training"))
     elif earning:
         reasons.append(say("verdict.only_decision"))
-    elif bounds := [each.standing.bound for each in measured if each.revenue > 0 and each.standing.bound is not None]:
+    elif bounds := [each.metrics.bound for each in measured if each.revenue > 0 and each.metrics.bound is not None]:
         # Rounded up, so that the limit which is quoted can really be met.
         smallest = -(-min(bounds) // 0.001) / 1000
         key = "verdict.smallest_vouched" if repair.confidence else "verdict.smallest_reached"

@@ -1,6 +1,5 @@
 """`cost_sweep`: Hureaux's first sweep, a model for each cost of approving a bad loan."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -8,13 +7,12 @@ from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.models.store import TrainingJob
 from fairdesk.engine.models.training import ModelSpec
 from fairdesk.engine.policy.policy import Policy
-from fairdesk.engine.policy.rules import Cutoff
+from fairdesk.engine.policy.rules import POSITIVE_MARGIN, Cutoff
 from fairdesk.engine.policy.scores import ModelScore
 from fairdesk.engine.repair.problem import Problem
 
 # Short and fixed: stopping early on plain log-loss takes anything from 2 to 8,000 trees, and the curves jump about.
 SCHEDULE = ModelSpec("article", rounds=80)
-POSITIVE_MARGIN = math.nextafter(0.5, 1)
 
 
 def cost_sweep(problem: Problem) -> Iterator[Policy | Message]:

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from fairdesk.engine.i18n import Message, say
-from fairdesk.engine.measure.criteria import within
 from fairdesk.engine.measure.cutoff_curve import overall_curve, roundest
 from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.policy.rules import Cutoff
@@ -30,25 +29,20 @@ def cutoff(problem: Problem) -> Iterator[Policy | Message]:
 
 def try_cutoffs(problem: Problem, score: Score, most: int = SEARCHED) -> dict[float, TuneMetrics]:
     """Up to `most` cut-offs, evenly spread over the tune rows' distinct scores, the strictest first."""
-    everyone = overall_curve(problem.tune, score.values(problem.applicants), score.higher_is_better)
+    scores = score.values(problem.applicants)
+    everyone = overall_curve(problem.tune, scores, score.higher_is_better)
     if not (distinct := len(everyone.scores)):
         return {}
     ranks = np.unique(np.linspace(1, distinct, most).round().astype(np.intp))[:-1]
     worst = float(everyone.scores[-1])
     room = 0.1 * abs(worst) or 1.0
     lenient = roundest(worst - room, worst) if score.higher_is_better else roundest(worst, worst + room)
-    curves = problem.curves(score).values()
-    return {
-        setting: problem.standing([curve.at(setting) for curve in curves])
-        for setting in [*map(everyone.cutoff, ranks.tolist()), lenient]
-    }
+    curves = problem.curves(scores, score.higher_is_better)
+    return {setting: problem.at_cutoff(curves, setting) for setting in [*map(everyone.cutoff, ranks.tolist()), lenient]}
 
 
 def best_cutoffs(problem: Problem, tried: dict[float, TuneMetrics]) -> set[float]:
     """The most profitable with no limit, and within each limit."""
     ranked = sorted(tried, key=lambda setting: -(tried[setting].revenue_per_applicant or 0.0))
-    best = (
-        next((each for each in ranked if within(tried[each].bound, limit)), None)
-        for limit in [math.inf, *problem.limits]
-    )
+    best = (next((each for each in ranked if tried[each].meets(limit)), None) for limit in [math.inf, *problem.limits])
     return {setting for setting in best if setting is not None}

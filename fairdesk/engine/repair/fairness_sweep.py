@@ -7,7 +7,7 @@ import numpy as np
 
 from fairdesk.engine.data.loan_fields import NO_OUTCOME
 from fairdesk.engine.i18n import Message, say
-from fairdesk.engine.measure.criteria import extremes, within
+from fairdesk.engine.measure.criteria import extremes
 from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.repair.cost_sweep import SCHEDULE, cost_rules, sweep
 from fairdesk.engine.repair.problem import Problem, TuneMetrics
@@ -25,9 +25,9 @@ def fairness_sweep(problem: Problem) -> Iterator[Policy | Message]:
     if start.gap is None:
         yield say("method.nothing_to_weigh", cost=cost)
         return
-    worse, better, _ = extremes(problem.repair.criterion, start.groups)
+    worse, better, _ = extremes(problem.gap.criterion, start.groups)
     fit = problem.trainer.fit
-    grouping = fit.attributes[problem.attribute]
+    grouping = fit.attributes[problem.gap.attribute]
     side = (grouping.members(worse).astype(np.int8) - grouping.members(better))[fit.outcome != NO_OUTCOME]
     order = problem.trainer.order(problem.inputs, spec=replace(SCHEDULE, cost=cost))
     order = replace(order, rows=replace(order.rows, side=side))
@@ -39,7 +39,7 @@ def fairness_sweep(problem: Problem) -> Iterator[Policy | Message]:
     for factors in batches:
         jobs = [replace(order, spec=replace(order.spec, factor=factor)) for factor in factors]
         for factor, rule in zip(factors, sweep(problem, jobs, name), strict=True):
-            met = met or within(problem.assess(rule).bound, problem.limits[-1])
+            met = met or problem.assess(rule).meets(problem.limits[-1])
             yield problem.policy("fairness_sweep", factor, "training", rule, change)
         if met:
             return
@@ -49,5 +49,5 @@ def _starting_point(problem: Problem) -> tuple[float, TuneMetrics]:
     """The cost that is given, or else the most profitable of the cost sweep, and how its model stands."""
     given = problem.repair.fairness_sweep.cost
     costs = [given] if given else sorted(set(problem.repair.cost_sweep.costs))
-    standings = zip(costs, map(problem.assess, cost_rules(problem, costs)), strict=True)
-    return max(standings, key=lambda pair: pair[1].revenue_per_applicant or 0.0)
+    measured = zip(costs, map(problem.assess, cost_rules(problem, costs)), strict=True)
+    return max(measured, key=lambda pair: pair[1].revenue_per_applicant or 0.0)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from fairdesk.engine.i18n import Message, say
+from fairdesk.engine.policy.group_rules import Flip, FlipRates
 from fairdesk.engine.policy.policy import Policy
-from fairdesk.engine.policy.rules import Flip, FlipRates
 from fairdesk.engine.repair.linear_programme import LinearProgramme
 from fairdesk.engine.repair.problem import Problem
 
@@ -16,12 +16,16 @@ def flip(problem: Problem) -> Iterator[Policy | Message]:
         yield say("method.needs_refused_outcomes", method=say("method.flip"))
         return
     follow = problem.base.approval(problem.applicants)
-    by_option = [problem.tally.count(approval) for approval in (np.zeros_like(follow), follow, np.ones_like(follow))]
-    options = {group: [counts[problem.grouping.names.index(group)] for counts in by_option] for group in problem.groups}
-    programme = LinearProgramme(problem.repair.criterion, options)
+    by_option = [
+        problem.count(each)[problem.gap.attribute] for each in (np.zeros_like(follow), follow, np.ones_like(follow))
+    ]
+    options = {
+        group: [counts[problem.grouping.names.index(group)] for counts in by_option] for group in problem.gap.groups
+    }
+    programme = LinearProgramme(problem.gap.attribute, options)
 
     def solve(limit: float) -> Flip:
-        shares = {group: each.tolist() for group, each in programme.solve(limit).items()}
+        shares = {group: each.tolist() for group, each in problem.shares(programme, limit).items()}
         flips = {
             group: FlipRates(1 - refuse_all, approve_all) for group, (refuse_all, _, approve_all) in shares.items()
         }

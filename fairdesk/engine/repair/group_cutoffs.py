@@ -7,8 +7,8 @@ import numpy as np
 from fairdesk.engine.data.table import Codes
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.cutoff_curve import CutoffCurve
+from fairdesk.engine.policy.group_rules import CutoffShare, GroupCutoffs
 from fairdesk.engine.policy.policy import Policy
-from fairdesk.engine.policy.rules import CutoffShare, GroupCutoffs
 from fairdesk.engine.repair.linear_programme import LinearProgramme
 from fairdesk.engine.repair.problem import Problem
 from fairdesk.engine.repair.roc_regions import corners
@@ -21,20 +21,22 @@ def group_cutoffs(problem: Problem) -> Iterator[Policy | Message]:
     if (score := problem.base.score) is None:
         yield say("method.needs_score", method=say("method.group_cutoffs"))
         return
-    curves, criterion = problem.curves(score), problem.repair.criterion
-    ranks = {group: _useful_ranks(curves[group], criterion).tolist() for group in problem.groups}
+    attribute, criterion = problem.gap.attribute, problem.gap.criterion
+    every = problem.curves(score.values(problem.applicants), score.higher_is_better)[attribute]
+    curves = dict(zip(problem.grouping.names, every, strict=True))
+    ranks = {group: _useful_ranks(curves[group], criterion).tolist() for group in problem.gap.groups}
     programme = LinearProgramme(
-        criterion, {group: [curves[group].counts(rank) for rank in ranks[group]] for group in ranks}
+        attribute, {group: [curves[group].counts(rank) for rank in ranks[group]] for group in ranks}
     )
 
     def solve(limit: float) -> GroupCutoffs:
-        lots = {
+        cutoffs = {
             group: tuple(
                 CutoffShare(curves[group].cutoff(ranks[group][at]), float(shares[at])) for at in np.flatnonzero(shares)
             )
-            for group, shares in programme.solve(limit).items()
+            for group, shares in problem.shares(programme, limit).items()
         }
-        return GroupCutoffs(problem.base, score, problem.grouping.rule, lots)
+        return GroupCutoffs(problem.base, score, problem.grouping.rule, cutoffs)
 
     for limit in problem.limits:
         yield problem.policy("group_cutoffs", limit, "decision", problem.holding(limit, solve))

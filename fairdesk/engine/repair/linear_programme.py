@@ -4,8 +4,8 @@ Each group gets a probability distribution over its options. Its rates and its r
 distribution, so the most profitable one within a limit is a linear programme.
 """
 
-from collections.abc import Mapping, Sequence
-from itertools import permutations
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 
 import numpy as np
 from scipy.linalg import block_diag
@@ -17,31 +17,38 @@ from fairdesk.engine.measure.criteria import CRITERION_RATES, level
 from fairdesk.engine.study.schema import Criterion
 
 NEGLIGIBLE_SHARE = 1e-11
+Inequality = tuple[Floats, float]
+"""(a, b) in a·shares ≤ b."""
 
 
 class LinearProgramme:
-    """Built once from each group's counts under each of its options, and solved for any limit."""
+    """Built once from the counts of each of an attribute's groups under each of its options."""
 
-    def __init__(self, criterion: Criterion, options: Mapping[str, Sequence[Counts]]) -> None:
-        self._relative = criterion == "relative_approval_gap"
-        self._sizes = {group: len(choices) for group, choices in options.items()}
-        earned = np.array([counts.earned for choices in options.values() for counts in choices])
+    def __init__(self, attribute: str, options: Mapping[str, Sequence[Counts]]) -> None:
+        self.attribute, self.options = attribute, options
+        earned = np.array([counts.earned for own in options.values() for counts in own])
         self._cost = -earned / (np.abs(earned).max() or 1.0)
-        self._sums = block_diag(*(np.ones(size) for size in self._sizes.values()))
-        self._levels = [
-            block_diag(*([level(weights, counts) for counts in choices] for choices in options.values()))
-            for weights in CRITERION_RATES[criterion]
-        ]
+        self._sizes = [len(own) for own in options.values()]
+        self._sums = block_diag(*map(np.ones, self._sizes))
+        self._rates: dict[Criterion, list[Floats]] = {}
 
-    def solve(self, limit: float) -> dict[str, Floats]:
-        """Each group's share of each option. Refusing everyone is always feasible, so there is always a solution."""
-        scale, slack = (1 - limit, 0.0) if self._relative else (1.0, limit)
-        pairs = list(permutations(range(len(self._sizes)), 2))
-        rows = np.array([scale * levels[high] - levels[low] for levels in self._levels for high, low in pairs])
+    def lines(self, figure: Callable[[Counts], float]) -> Floats:
+        """A line for each group, whose product with the shares of all the options is the group's figure."""
+        return block_diag(*(np.array(list(map(figure, own))) for own in self.options.values()))
+
+    def rates(self, criterion: Criterion) -> list[Floats]:
+        """The lines of each rate that the criterion compares."""
+        if criterion not in self._rates:
+            self._rates[criterion] = [self.lines(partial(level, weights)) for weights in CRITERION_RATES[criterion]]
+        return self._rates[criterion]
+
+    def solve(self, inequalities: Iterable[Inequality]) -> dict[str, Floats]:
+        """Each group's share of each option. Raises ArithmeticError if the inequalities conflict."""
+        rows, bounds = map(np.array, zip(*inequalities, strict=True))
         solution = linprog(
             self._cost,
             A_ub=rows,
-            b_ub=np.full(len(rows), slack),
+            b_ub=bounds,
             A_eq=self._sums,
             b_eq=np.ones(len(self._sizes)),
             method="highs-ds",
@@ -49,6 +56,5 @@ class LinearProgramme:
         )
         if solution.x is None:
             raise ArithmeticError(solution.message)
-        shares = np.where(solution.x > NEGLIGIBLE_SHARE, solution.x, 0.0)
-        by_group = np.split(shares, np.cumsum(list(self._sizes.values()))[:-1])
-        return {group: each / each.sum() for group, each in zip(self._sizes, by_group, strict=True)}
+        by_group = np.split(np.where(solution.x > NEGLIGIBLE_SHARE, solution.x, 0.0), np.cumsum(self._sizes)[:-1])
+        return {group: each / each.sum() for group, each in zip(self.options, by_group, strict=True)}

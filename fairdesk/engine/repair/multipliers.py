@@ -15,7 +15,6 @@ from scipy.optimize import nnls
 
 from fairdesk.engine.data.table import Flags, Floats
 from fairdesk.engine.measure.criteria import CRITERION_RATES, bound_z, level, within
-from fairdesk.engine.measure.cutoff_curve import cutoff_curves
 from fairdesk.engine.repair.problem import Problem, TuneMetrics
 
 ENOUGH_STEPS = 5
@@ -34,12 +33,12 @@ class Trial:
 
     multipliers: Floats
     offset: float
-    standing: TuneMetrics
+    metrics: TuneMetrics
     expected: float
 
     @property
     def bound(self) -> float:
-        return math.inf if self.standing.bound is None else self.standing.bound
+        return math.inf if self.metrics.bound is None else self.metrics.bound
 
 
 def _best(trials: Iterable[Trial], limit: float) -> Trial:
@@ -54,14 +53,14 @@ class Solver:
     """
 
     def __init__(self, problem: Problem, profit: Floats, terms: Floats, counted: Flags) -> None:
-        self._problem, self._weightings = problem, CRITERION_RATES[problem.repair.criterion]
+        self._problem, self._weightings = problem, CRITERION_RATES[problem.gap.criterion]
         scored = ~np.isnan(profit)
         self._profit, self._terms = np.where(scored, profit, -np.inf), np.where(scored, terms, 0.0)
         self._weight = problem.tune.weight * (counted & scored) / problem.tune.weight[counted].sum()
         self._worth = self._weight * np.where(scored, profit, 0.0)
         self._money = float(np.abs(self._worth).sum()) or 1.0
         self._damping = DAMPING * np.diag(np.einsum("kn,kn,n->k", self._terms, self._terms, self._weight) + 1)
-        size = len(problem.groups)
+        size = len(problem.gap.groups)
         pairs = np.array(list(permutations(range(size), 2)))
         self._high, self._low = np.concatenate([pairs + size * weights for weights in range(len(self._weightings))]).T
         self._trials: list[Trial] = []
@@ -80,22 +79,22 @@ class Solver:
     def best(self, limit: float) -> Trial:
         return _best(chain(self._trials, *self._shifted.values()), limit)
 
-    def allowances(self, standing: TuneMetrics) -> Floats:
+    def allowances(self, metrics: TuneMetrics) -> Floats:
         """Roughly what `confidence` takes from the limit of each pair of groups."""
-        if not (confidence := self._problem.repair.confidence):
+        if not (confidence := self._problem.gap.confidence):
             return np.zeros(len(self._high))
-        z = bound_z(self._problem.repair.criterion, len(standing.groups), confidence)
-        variances = np.zeros((len(self._weightings), len(standing.groups)))
+        z = bound_z(self._problem.gap.criterion, len(metrics.groups), confidence)
+        variances = np.zeros((len(self._weightings), len(metrics.groups)))
         for line, weights in enumerate(self._weightings):
-            for place, counts in enumerate(standing.groups.values()):
+            for place, counts in enumerate(metrics.groups.values()):
                 for name, weight in weights.items():
                     part, whole = counts.share(name) or (0.0, 0.0)
                     rate = (part + z * z / 2 + 1e-9) / (whole + z * z + 2e-9)
                     variances[line, place] += weight**2 * rate * (1 - rate) / (whole + z * z)
         high, low = variances.ravel()[self._high], variances.ravel()[self._low]
-        if self._problem.repair.criterion != "relative_approval_gap":
+        if self._problem.gap.criterion != "relative_approval_gap":
             return np.asarray(z * np.sqrt(high + low))
-        levels = np.maximum(self._levels(standing), TOLERANCE)
+        levels = np.maximum(self._levels(metrics), TOLERANCE)
         ratio = np.minimum(levels[self._low] / levels[self._high], 1)
         return np.asarray(z * np.sqrt(ratio**2 * high + low) / levels[self._high])
 
@@ -107,8 +106,8 @@ class Solver:
             near, width = self._nearest(margin)
             slopes = np.einsum("kn,ln->kl", self._terms[:, near] * self._weight[near], self._terms[:, near]) / width
             slopes += self._damping / self._money
-            levels = self._levels(trial.standing)
-            limits = np.maximum(aim - self.allowances(trial.standing), 0)
+            levels = self._levels(trial.metrics)
+            limits = np.maximum(aim - self.allowances(trial.metrics), 0)
             move = self._balance(levels - slopes @ trial.multipliers, slopes, limits) - trial.multipliers
             # Counted rates move in jumps, so the pace drops where a step turns back.
             pace = min(pace * 1.4, 1.0) if move @ slopes @ last > 0 else pace * 0.6
@@ -129,10 +128,9 @@ class Solver:
         """
         if trial in self._shifted:
             return
-        margin, grouping, found = self._margin(trial), self._problem.grouping, []
+        margin, found = self._margin(trial), []
         scored = np.isfinite(margin)
-        scores = np.where(scored, margin, np.nan)
-        curves = cutoff_curves(self._problem.tune, scores, True, grouping.codes, len(grouping.names))
+        curves = self._problem.curves(np.where(scored, margin, np.nan), True)
         order = np.argsort(-margin)[: scored.sum()]
         ranked, expected = margin[order], np.cumsum(self._worth[order])
         ends = np.flatnonzero(
@@ -140,8 +138,8 @@ class Solver:
         )
         for end in ends[:: len(ends) // SHIFTS + 1]:
             bar = float(ranked[end] + ranked[end + 1]) / 2
-            standing = self._problem.standing([curve.at(bar) for curve in curves])
-            found.append(Trial(trial.multipliers, -bar, standing, float(expected[end])))
+            metrics = self._problem.at_cutoff(curves, bar)
+            found.append(Trial(trial.multipliers, -bar, metrics, float(expected[end])))
         self._shifted[trial] = found
 
     def _margin(self, trial: Trial) -> Floats:
@@ -149,12 +147,12 @@ class Solver:
 
     def _try(self, multipliers: Floats, margin: Floats) -> Trial:
         approval = (margin > 0).astype(float)
-        standing = self._problem.standing(self._problem.tally.count(approval))
-        self._trials.append(Trial(multipliers, 0.0, standing, float(np.einsum("n,n->", approval, self._worth))))
+        metrics = self._problem.metrics(self._problem.count(approval))
+        self._trials.append(Trial(multipliers, 0.0, metrics, float(np.einsum("n,n->", approval, self._worth))))
         return self._trials[-1]
 
-    def _levels(self, standing: TuneMetrics) -> Floats:
-        return np.array([level(weights, counts) for weights in self._weightings for counts in standing.groups.values()])
+    def _levels(self, metrics: TuneMetrics) -> Floats:
+        return np.array([level(weights, counts) for weights in self._weightings for counts in metrics.groups.values()])
 
     def _nearest(self, margin: Floats) -> tuple[Flags, float]:
         """The rows that a small step can turn, and the width of their band of margins."""
@@ -168,7 +166,7 @@ class Solver:
 
         This is a least-distance programme (Lawson and Hanson, Solving Least Squares Problems, chapter 23).
         """
-        relative = self._problem.repair.criterion == "relative_approval_gap"
+        relative = self._problem.gap.criterion == "relative_approval_gap"
         scale, slack = (1 - limits, 0.0) if relative else (np.ones_like(limits), limits)
         root = np.linalg.cholesky(slopes * self._money)
         system = np.column_stack(

@@ -1,50 +1,67 @@
 """What every repair method is given. The test rows cannot be reached from here."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from fairdesk.engine.data.groups import Grouping
 from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.roles import Roles
+from fairdesk.engine.data.table import Floats
 from fairdesk.engine.i18n import Message
 from fairdesk.engine.measure.counts import Counts, Tally, total
 from fairdesk.engine.measure.criteria import gap_bound, widest_gap, within
 from fairdesk.engine.measure.cutoff_curve import CutoffCurve, cutoff_curves
-from fairdesk.engine.models.model import Applicants
+from fairdesk.engine.models.applicants import Applicants
 from fairdesk.engine.models.trainer import Trainer
-from fairdesk.engine.policy.policy import AttributeUse, Policy, Rule
-from fairdesk.engine.policy.rules import BaseRule, mark_unseen
-from fairdesk.engine.policy.scores import Score
+from fairdesk.engine.policy.policy import AttributeUse, Policy
+from fairdesk.engine.policy.rule import Rule
+from fairdesk.engine.repair.constraints import Constraint, GapLimit
+from fairdesk.engine.repair.linear_programme import LinearProgramme
 from fairdesk.engine.study.schema import Repair
 
 MOST_TIGHTENINGS = 12
+ByAttribute = dict[str, list[Counts]]
+"""The counts of every group of each attribute that a constraint names."""
+Curves = dict[str, list[CutoffCurve]]
 
 
 @dataclass(frozen=True)
 class TuneMetrics:
     """A policy on the tune rows, where every choice is made.
 
-    `bound` is what must be within a limit: the gap or, under `confidence`, its upper bound.
+    `bound` is what must be within a limit: the gap or, under `confidence`, its upper bound. `feasible` says that
+    the other constraints hold.
     """
 
     groups: dict[str, Counts]
     revenue_per_applicant: float | None
     gap: float | None
     bound: float | None
+    feasible: bool = True
+
+    def meets(self, limit: float) -> bool:
+        return self.feasible and within(self.bound, limit)
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """`groups` are those that the limit binds. `inputs` are the columns for any model that a method trains."""
+    """The first of `constraints` is the study's gap, which is solved for at each of `limits`; any others always apply.
+
+    `inputs` are the columns for any model that a method trains.
+    """
 
     repair: Repair
-    attribute: str
-    groups: tuple[str, ...]
-    base: BaseRule
+    constraints: tuple[GapLimit, *tuple[Constraint, ...]]
+    base: Rule
     inputs: tuple[str, ...]
     roles: Roles
     trainer: Trainer
+
+    @property
+    def gap(self) -> GapLimit:
+        return self.constraints[0]
 
     @property
     def tune(self) -> Portfolio:
@@ -52,7 +69,7 @@ class Problem:
 
     @property
     def grouping(self) -> Grouping:
-        return self.tune.attributes[self.attribute]
+        return self.tune.attributes[self.gap.attribute]
 
     @property
     def limits(self) -> list[float]:
@@ -65,25 +82,42 @@ class Problem:
         return self.trainer.applicants(self.tune.table)
 
     @cached_property
-    def tally(self) -> Tally:
-        return Tally(self.tune, self.grouping.codes, len(self.grouping.names))
+    def _tallies(self) -> dict[str, Tally]:
+        attributes = {each.attribute for each in self.constraints}
+        return {name: Tally(self.tune, self.tune.attributes[name].membership) for name in attributes}
 
-    def curves(self, score: Score) -> dict[str, CutoffCurve]:
-        """Each group of the attribute, bound by the limit or not, at every cut-off of `score`."""
-        names, values = self.grouping.names, score.values(self.applicants)
-        curves = cutoff_curves(self.tune, values, score.higher_is_better, self.grouping.codes, len(names))
-        return dict(zip(names, curves, strict=True))
+    def count(self, approval: Floats) -> ByAttribute:
+        return {name: tally.count(approval) for name, tally in self._tallies.items()}
+
+    def curves(self, scores: Floats, higher_is_better: bool) -> Curves:
+        groups = {name: self.tune.attributes[name].membership for name in self._tallies}
+        return {name: cutoff_curves(self.tune, scores, higher_is_better, each) for name, each in groups.items()}
 
     def assess(self, rule: Rule) -> TuneMetrics:
-        return self.standing(mark_unseen(rule, self.tally.count(rule.approval(self.applicants))))
+        return self.metrics(self.count(rule.approval(self.applicants)), rule)
 
-    def standing(self, counts: list[Counts]) -> TuneMetrics:
-        """From the counts of every group of the attribute, in its order."""
-        groups = {name: counts[self.grouping.names.index(name)] for name in self.groups}
-        criterion, confidence = self.repair.criterion, self.repair.confidence
-        gap = widest_gap(criterion, groups)
-        bound = gap_bound(criterion, groups, confidence) if confidence else gap
-        return TuneMetrics(groups, total(counts).revenue_per_applicant, gap, bound)
+    def at_cutoff(self, curves: Curves, cutoff: float, rule: Rule | None = None) -> TuneMetrics:
+        return self.metrics({name: [each.at(cutoff) for each in own] for name, own in curves.items()}, rule)
+
+    def metrics(self, counted: ByAttribute, rule: Rule | None = None) -> TuneMetrics:
+        """`rule` is needed where the counts may be of the lender's own decisions."""
+        counts = {
+            name: dict(zip(self.tune.attributes[name].names, rule.mark_unseen(own) if rule else own, strict=True))
+            for name, own in counted.items()
+        }
+        main, own = self.gap, counts[self.gap.attribute]
+        gap = widest_gap(main.criterion, groups := main.among(own))
+        bound = gap_bound(main.criterion, groups, main.confidence) if main.confidence else gap
+        feasible = all(each.holds(counts[each.attribute]) for each in self.constraints[1:])
+        return TuneMetrics(groups, total(own.values()).revenue_per_applicant, gap, bound, feasible)
+
+    def shares(self, programme: LinearProgramme, limit: float) -> dict[str, Floats]:
+        """Within every constraint or, if they conflict, the gap's limit alone, which refusing everyone meets."""
+        main = replace(self.gap, limit=limit).inequalities(programme)
+        others = [row for each in self.constraints[1:] for row in each.inequalities(programme)]
+        with suppress(ArithmeticError):
+            return programme.solve([*main, *others])
+        return programme.solve(main)
 
     def policy(
         self, method: str, setting: float, use: AttributeUse, rule: Rule, change: Message | None = None
@@ -98,7 +132,7 @@ class Problem:
         Where there is none, the rule for a limit of 0 comes back: its bound is the smallest that can be vouched for.
         """
         rule = solve(limit)
-        if not self.repair.confidence or within(self.assess(rule).bound, limit):
+        if not self.gap.confidence or within(self.assess(rule).bound, limit):
             return rule
         holds, fails, rule = 0.0, limit, solve(0.0)
         if within(self.assess(rule).bound, limit):
@@ -109,7 +143,3 @@ class Problem:
                 else:
                     fails = middle
         return rule
-
-
-Method = Callable[[Problem], Iterator[Policy | Message]]
-"""Gives its policies as it finds them. A message tells the user why there are none, or fewer than asked for."""

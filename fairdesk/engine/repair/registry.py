@@ -1,9 +1,11 @@
 """The repair methods by name, in the order that they run: the quick ones first."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
 
 from fairdesk.engine.errors import FairDeskError, nearest
-from fairdesk.engine.i18n import say
+from fairdesk.engine.i18n import Message, say
+from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.repair.blind_search import blind_search
 from fairdesk.engine.repair.blind_tilt import blind_tilt
 from fairdesk.engine.repair.cost_sweep import cost_sweep
@@ -11,20 +13,31 @@ from fairdesk.engine.repair.cutoff import cutoff
 from fairdesk.engine.repair.fairness_sweep import fairness_sweep
 from fairdesk.engine.repair.flip import flip
 from fairdesk.engine.repair.group_cutoffs import group_cutoffs
-from fairdesk.engine.repair.problem import Method
+from fairdesk.engine.repair.problem import Problem
 
-METHODS: dict[str, Method] = {
-    "cutoff": cutoff,
-    "flip": flip,
-    "group_cutoffs": group_cutoffs,
-    "blind_tilt": blind_tilt,
-    "blind_search": blind_search,
-    "cost_sweep": cost_sweep,
-    "fairness_sweep": fairness_sweep,
+
+class Method(NamedTuple):
+    """`find` gives policies as it finds them, and messages to say why there are none, or fewer than asked for."""
+
+    find: Callable[[Problem], Iterator[Policy | Message]]
+    serial: bool = False
+    """Its setting is only a serial number, and makes no curve."""
+    on_roc_plane: bool = False
+    """It moves each group to a point of the ROC plane."""
+
+
+METHODS = {
+    "cutoff": Method(cutoff),
+    "flip": Method(flip, on_roc_plane=True),
+    "group_cutoffs": Method(group_cutoffs, on_roc_plane=True),
+    "blind_tilt": Method(blind_tilt),
+    "blind_search": Method(blind_search, serial=True),
+    "cost_sweep": Method(cost_sweep),
+    "fairness_sweep": Method(fairness_sweep),
 }
 """Each is worded under `method.NAME`, `method.NAME.about` and `method.NAME.setting`."""
-UNORDERED = ("blind_search",)
-"""The methods whose setting is only a serial number, and makes no curve."""
+UNORDERED = tuple(name for name, method in METHODS.items() if method.serial)
+CORRECTIONS = tuple(name for name, method in METHODS.items() if method.on_roc_plane)
 
 
 def chosen_methods(names: Iterable[str]) -> list[Method]:

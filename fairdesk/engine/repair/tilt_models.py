@@ -17,8 +17,7 @@ from fairdesk.engine.models.model import Model
 from fairdesk.engine.models.store import TrainingJob
 from fairdesk.engine.models.training import ModelSpec, TrainingSet
 from fairdesk.engine.models.tuning import log_loss
-from fairdesk.engine.policy.rules import Recorded
-from fairdesk.engine.policy.scores import ColumnScore, ModelScore, learn_payoffs
+from fairdesk.engine.policy.scores import ModelScore, learn_payoffs
 from fairdesk.engine.policy.tilt import Population, SecondModel, Tilt
 from fairdesk.engine.repair.calibration import calibrate
 from fairdesk.engine.repair.problem import Problem
@@ -74,23 +73,23 @@ def learn(problem: Problem) -> TiltModels | Message:
         return say("blind.one_outcome", method=method)
 
     # The groups outside the repair share one class.
-    classes = min(len(problem.groups) + 1, len(problem.grouping.names))
+    classes = min(len(problem.gap.groups) + 1, len(problem.grouping.names))
     spec = ModelSpec() if classes == 2 else ModelSpec("multiclass", classes=classes)
-    rates = rates_of(problem.repair.criterion)
+    rates = rates_of(problem.gap.criterion)
     targets = (partial(_class_of, problem, POPULATIONS[rate]) for rate in rates)
-    jobs = [_scheduled(trainer.order(inputs, target, spec), MEMBERSHIP, len(problem.groups)) for target in targets]
+    jobs = [_scheduled(trainer.order(inputs, target, spec), MEMBERSHIP, len(problem.gap.groups)) for target in targets]
     shift = None
     if score is None:
         # A bare decision ranks nobody, so a score is learnt from it and the inputs.
         jobs.append(trainer.order(inputs))
-    elif isinstance(score, ModelScore) and not trainer.study.split.in_sample:
+    elif score.model and not trainer.study.split.in_sample:
         order, shift = _balanced(trainer.order(score.model.names))
         jobs.append(_scheduled(order, SECOND, 2))
     trainer.progress.begin(say("task.memberships"), len(jobs))
     models = list(trainer.train(jobs))
 
     calibration = None
-    if isinstance(score, ColumnScore):
+    if score and score.column:
         values = score.values(trainer.applicants(trainer.fit.table))
         if not (calibration := calibrate(values, score.higher_is_better, trainer.fit)):
             return say("blind.one_outcome", method=method)
@@ -111,15 +110,14 @@ def _inputs(problem: Problem) -> tuple[str, ...]:
     """What the groups are estimated from: the inputs, and whatever score or decision the lender has of its own."""
     base = problem.base
     barred = set(problem.roles.protected) - set(base.columns())
-    own = base.score.column if isinstance(base.score, ColumnScore) else None
-    own = own or (base.column if isinstance(base, Recorded) else None)
+    own = (base.score.column if base.score else None) or base.decision_column
     return tuple(dict.fromkeys(name for name in (*problem.inputs, own) if name and name not in barred))
 
 
 def _class_of(problem: Problem, population: Population, portfolio: Portfolio) -> Floats:
-    grouping, groups = portfolio.attributes[problem.attribute], problem.groups
-    places = np.array([groups.index(name) if name in groups else len(groups) for name in grouping.names], float)
-    return np.where(members(portfolio, population), places[grouping.codes], np.nan)
+    classes = {group: place for place, group in enumerate(problem.gap.groups)}
+    labels = portfolio.attributes[problem.gap.attribute].relabelled(classes, len(classes))
+    return np.where(members(portfolio, population), labels, np.nan)
 
 
 def _balanced(order: TrainingJob) -> tuple[TrainingJob, float]:

@@ -14,7 +14,10 @@ from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import Message, Translator, say
 from fairdesk.engine.project import Project
 from fairdesk.engine.report.sections.alternatives import all_tried, alternatives
-from fairdesk.engine.report.sections.disparities import causes, disparities, performance
+from fairdesk.engine.report.sections.analyses import analysis_sections
+from fairdesk.engine.report.sections.annex import annex
+from fairdesk.engine.report.sections.data import data
+from fairdesk.engine.report.sections.disparities import disparities
 from fairdesk.engine.report.sections.first_page import (
     LONGEST_TITLE,
     choice_sentences,
@@ -24,7 +27,7 @@ from fairdesk.engine.report.sections.first_page import (
     shortened,
 )
 from fairdesk.engine.report.sections.periods import PeriodSummary, later_periods
-from fairdesk.engine.report.sections.scope import annex, data, scope
+from fairdesk.engine.report.sections.scope import scope
 from fairdesk.engine.results import Results
 from fairdesk.version import __version__
 
@@ -46,8 +49,7 @@ def build_report(
         "scope": scope(writer, results),
         "data": data(writer, results),
         "disparities": disparities(writer, results),
-        "causes": causes(writer, results),
-        "performance": performance(writer, results),
+        **analysis_sections(writer, results),
         "alternatives": alternatives(writer, project, results),
         "periods": later_periods(writer, summaries),
         "limitations": writer.points([*_cautions(project, results), *limitations(results)]),

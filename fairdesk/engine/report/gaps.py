@@ -1,12 +1,12 @@
 """One attribute's gaps under one policy, in sentences. The widest pair leads, whichever group is the reference."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import comb
 
-from fairdesk.engine.display.phrases import in_units
+from fairdesk.engine.display.phrases import Headline, Topic, in_units
 from fairdesk.engine.i18n import Message, say
-from fairdesk.engine.measure.findings import Disparity, Finding, with_findings
+from fairdesk.engine.measure.findings import Disparity, with_findings
 from fairdesk.engine.measure.intervals import ALPHA, Estimate, z_for
 from fairdesk.engine.measure.metrics import RATES, measure
 from fairdesk.engine.results import Audit, Results
@@ -15,12 +15,6 @@ from fairdesk.engine.study.schema import Metric
 # A segment is named where its ratio is material, and this much further from parity than the overall one.
 HIDDEN_BY = 0.1
 _IN_HEADLINES: tuple[Metric, ...] = ("eod", "impact_ratio", "approval_gap", "aod", "fpr_gap", "smd")
-
-
-@dataclass(frozen=True)
-class Headline:
-    message: Message
-    finding: Finding | None = None
 
 
 def gap_headlines(results: Results, policy: str, attribute: str, segment: str | None = None) -> Iterator[Headline]:
@@ -70,8 +64,9 @@ def _widest(results: Results, audit: Audit, metric: Metric) -> tuple[Headline, s
     pairs = 1 if tabled else comb(len(rates), 2)
     disparity = tabled or _untabled(results, audit, metric, worse, better, pairs)
     estimate = disparity.estimate
+    topic: Topic = "eod" if metric == "eod" else "approval"
     message = say(
-        "headline.eod" if metric == "eod" else "headline.approval",
+        f"headline.{topic}",
         attribute=audit.attribute,
         worse=worse,
         better=better,
@@ -82,7 +77,7 @@ def _widest(results: Results, audit: Audit, metric: Metric) -> tuple[Headline, s
         verdict=_verdict(disparity),
     )
     other = worse if tabled else better if worse == audit.reference else None
-    return Headline(message, disparity.finding), other
+    return Headline(message, disparity.finding, topic), other
 
 
 def _untabled(results: Results, audit: Audit, metric: Metric, worse: str, better: str, pairs: int) -> Disparity:
@@ -125,7 +120,8 @@ def _others_material(audit: Audit, named: set[tuple[str | None, Metric]]) -> Ite
             told |= {each.group for each in untold}
             values = {"attribute": audit.attribute, "reference": audit.reference}
             figures = tuple(map(_figure, untold))
-            yield Headline(say("headline.also", metric=say(f"metric.{metric}"), groups=figures, **values), "material")
+            message = say("headline.also", metric=say(f"metric.{metric}"), groups=figures, **values)
+            yield Headline(message, "material", "others")
 
 
 def _watched(results: Results, audit: Audit) -> Iterator[Headline]:
@@ -186,7 +182,7 @@ def _prices(audit: Audit) -> Iterator[Headline]:
             value=each.estimate.value,
             interval=_interval(each.metric, each.estimate),
         )
-        yield Headline(message, each.finding)
+        yield Headline(message, each.finding, "price")
 
 
 def _controlled(results: Results, audit: Audit) -> Iterator[Headline]:

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from fairdesk.engine.display.phrases import joined, policy_title
+from fairdesk.engine.display.phrases import Headline, joined, policy_title
+from fairdesk.engine.display.view import Entry, View, figure, ranged
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.criteria import within
 from fairdesk.engine.policy.policy import Policy
-from fairdesk.engine.report.gaps import Headline
-from fairdesk.engine.report.views import Entry, View, choices_view, figure, ranged
+from fairdesk.engine.report.views import choices_view
 from fairdesk.engine.results import Results
 
 

@@ -1,22 +1,21 @@
 """What a run found, in sentences."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from fairdesk.engine.analyses.drivers import Drivers, GapDecomposition
-from fairdesk.engine.analyses.proxies import TOGETHER
-from fairdesk.engine.audit.input_screening import FEWEST_ROWS
-from fairdesk.engine.display.phrases import joined, policy_notes, policy_title
+from fairdesk.engine.analyses import performance
+from fairdesk.engine.analyses.registry import ANALYSES
+from fairdesk.engine.display.focus import Focus
+from fairdesk.engine.display.phrases import Headline, joined, policy_notes, policy_title
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.criteria import extremes, widest_gap, within
 from fairdesk.engine.measure.findings import Finding
 from fairdesk.engine.repair.choice import Verdict
 from fairdesk.engine.repair.registry import UNORDERED
-from fairdesk.engine.report.gaps import Headline, gap_headlines
-from fairdesk.engine.results import LEAST_FIT, Results
+from fairdesk.engine.report.gaps import gap_headlines
+from fairdesk.engine.results import Results
 
-FAINT_AUC = 0.55
-_GRAVITY: tuple[Finding | None, ...] = ("material", "inconclusive", None, "below_threshold", "not_measurable")
+GRAVITY: tuple[Finding | None, ...] = ("material", "inconclusive", None, "below_threshold", "not_measurable")
 
 
 @dataclass(frozen=True)
@@ -30,24 +29,28 @@ class Summary:
 
     @property
     def lead(self) -> Headline | None:
-        """The gravest finding."""
-        return min(self.gaps, key=lambda each: _GRAVITY.index(each.finding), default=None)
+        return gravest(self.gaps)
+
+
+def gravest(headlines: Iterable[Headline]) -> Headline | None:
+    return min(headlines, key=lambda each: GRAVITY.index(each.finding), default=None)
 
 
 def summarise(results: Results) -> Summary:
     audited = results.audited
-    # The attribute under repair is the one that the officer came for.
-    attributes = sorted(results.attributes, key=lambda name: not results.remedies or name != results.remedies.attribute)
+    attributes = attributes_in_order(results)
     gaps: list[Headline] = []
     for name in attributes:
         gaps += [each for each in gap_headlines(results, audited.name, name) if each not in gaps]
     gaps.sort(key=lambda each: each.finding == "not_measurable")
-    causes = [
-        Headline(message)
-        for name in attributes
-        for message in cause_headlines(results, audited.name, name, _under_repair(results, name))
-    ]
-    return Summary(list(map(Headline, _scope(results))), gaps, list(_remedies(results)), causes)
+    foci = (Focus(audited.name, name, group=_under_repair(results, name)) for name in attributes)
+    causes = [each for focus in foci for analysis in ANALYSES.values() for each in analysis.findings(results, focus)]
+    return Summary([*_scope(results), *_other_losses(results)], gaps, list(_remedies(results)), causes)
+
+
+def attributes_in_order(results: Results) -> list[str]:
+    """The one under repair first."""
+    return sorted(results.attributes, key=lambda name: not results.remedies or name != results.remedies.attribute)
 
 
 def _under_repair(results: Results, attribute: str) -> str | None:
@@ -71,21 +74,24 @@ def scope_headline(results: Results, policy: str) -> Message:
     )
 
 
-def _scope(results: Results) -> Iterator[Message]:
-    yield scope_headline(results, results.audited.name)
+def _scope(results: Results) -> Iterator[Headline]:
+    yield Headline(scope_headline(results, results.audited.name))
     if results.study.data.keep:
-        yield say("headline.filtered", columns=tuple(results.study.data.keep))
+        yield Headline(say("headline.filtered", columns=tuple(results.study.data.keep)))
     if results.study.data.weight:
-        yield say("headline.weighted", column=results.study.data.weight)
-    own = [each for each in results.causes.performance if each.policy == "existing" and each.auc.high is not None]
+        yield Headline(say("headline.weighted", column=results.study.data.weight))
+    own = [each for each in performance.ANALYSIS.of(results) if each.policy == "existing" and each.auc.high is not None]
     if own and ((largest := max(own, key=lambda each: each.good + each.bad)).auc.high or 0) < 0.5:
-        yield say("headline.backwards", auc=largest.auc.value)
+        yield Headline(say("headline.backwards", auc=largest.auc.value))
     if not results.complete:
-        yield say("headline.unfinished")
+        yield Headline(say("headline.unfinished"), topic="unfinished")
     if results.study.split.in_sample and (results.study.trains or results.study.repair):
-        yield say("limit.in_sample")
+        yield Headline(say("limit.in_sample"))
     if not results.study.money and (results.study.trains or results.study.repair):
-        yield say("headline.no_money")
+        yield Headline(say("headline.no_money"))
+
+
+def _other_losses(results: Results) -> Iterator[Headline]:
     for loss in dict.fromkeys(each.loss for each in results.loss_scenarios):
         gaps = tuple(
             say("headline.gap_by", gap=gap, attribute=each.attribute)
@@ -95,7 +101,7 @@ def _scope(results: Results) -> Iterator[Message]:
             if len(large) > 1 and (gap := widest_gap("equal_opportunity", large)) is not None
         )
         if gaps:
-            yield say("headline.at_loss", loss=loss, gaps=gaps)
+            yield Headline(say("headline.at_loss", loss=loss, gaps=gaps), topic="losses")
 
 
 def _remedies(results: Results) -> Iterator[Headline]:
@@ -153,54 +159,3 @@ def _figures(results: Results, policy: str, limit: float) -> Message | None:
     if recommended and candidate.policy.method in UNORDERED and candidate.policy.change:
         notes.insert(0, candidate.policy.change)
     return joined([figures, say("headline.overshoot") if over else None, *notes])
-
-
-def _driver(drivers: Drivers, gap: GapDecomposition, reference: str) -> Message:
-    names = {"group": gap.group, "reference": reference, "attribute": gap.attribute}
-    if gap.margin is None:
-        return say("headline.too_few_for_driver", fewest=FEWEST_ROWS, **names)
-    if not gap.beyond_chance:
-        return say("headline.no_driver", **names)
-    driver = say("headline.driver", input=next(iter(gap.parts)), **names)
-    share = gap.unexplained / gap.gap
-    unexplained = say("headline.unexplained", share=min(share, 1.0)) if share > 0.5 else None
-    imitation = None if drivers.fit is None else say("headline.imitation", fit=max(drivers.fit, 0.0))
-    return joined([driver, unexplained, imitation]) or driver
-
-
-def cause_headlines(results: Results, policy: str, attribute: str, group: str | None = None) -> Iterator[Message]:
-    causes = results.causes
-    audit = results.audit(policy, attribute)
-    if found := results.gap_parts(policy, attribute, group):
-        yield _driver(*found, audit.reference)
-    for each in causes.drivers:
-        if each.policy == policy and each.fit is not None and each.fit < LEAST_FIT:
-            yield say("headline.not_imitated", attribute=attribute, fit=max(each.fit, 0.0))
-    proxies = [each for each in causes.proxies if each.attribute == attribute and each.auc is not None]
-    if best := max((each for each in proxies if each.input == TOGETHER), key=lambda each: each.auc or 0, default=None):
-        alone = [each for each in proxies if each.group == best.group and each is not best]
-        if (best.auc or 0) < FAINT_AUC:
-            yield say("headline.no_proxy", attribute=attribute, auc=best.auc)
-        elif most := max(alone, key=lambda each: each.auc or 0, default=None):
-            values = {"group": best.group, "attribute": attribute, "input": most.input}
-            yield say("headline.proxy", auc=best.auc, alone=most.auc, **values)
-    areas = {
-        each.group: each.auc.value
-        for each in causes.performance
-        if (each.policy, each.attribute) == (results.scored(policy), attribute) and each.group in audit.known
-        if each.auc.value is not None and min(each.good, each.bad) >= 30
-    }
-    if len(areas) > 1:
-        worse, *_, better = sorted(areas, key=areas.__getitem__)
-        figures = {"low": areas[worse], "high": areas[better]}
-        yield say("headline.performance", attribute=attribute, worse=worse, better=better, **figures)
-    overrides = [each for each in causes.overrides if each.attribute == attribute and each.group in audit.known]
-    refused = {each.group: each.refused_above.rate for each in overrides if each.refused_above.part}
-    approved = {each.group: each.approved_below.rate for each in overrides if each.approved_below.part}
-    ways = tuple(
-        say(key, group=max(rates, key=rates.__getitem__), rate=max(rates.values()))
-        for key, rates in (("headline.passes_refused", refused), ("headline.fails_approved", approved))
-        if rates
-    )
-    if ways:
-        yield say("headline.overrides", attribute=attribute, ways=ways)

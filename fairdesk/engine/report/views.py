@@ -1,75 +1,18 @@
 """The tables as people read them, in the window and in the report. The figures are those of `sheets`, rounded."""
 
-from dataclasses import dataclass, field, replace
-
-from fairdesk.engine.analyses.drivers import Drivers, GapDecomposition
 from fairdesk.engine.display.phrases import disparity_note, in_units, joined, policy_notes, policy_title
-from fairdesk.engine.i18n import Message, Translator, say
-from fairdesk.engine.measure.counts import Counts, RateName, Share
-from fairdesk.engine.measure.findings import Disparity, Finding
-from fairdesk.engine.measure.intervals import Estimate, rate_estimate
+from fairdesk.engine.display.view import Entry, View, figure, headings, percentage, ranged
+from fairdesk.engine.i18n import say
+from fairdesk.engine.measure.counts import Counts, RateName
+from fairdesk.engine.measure.findings import Disparity
 from fairdesk.engine.measure.swap_sets import Comparison
 from fairdesk.engine.results import Audit, Candidate, Results
 
 SHOWN_RATES: tuple[RateName, ...] = ("approval_rate", "tpr", "fpr", "good_rate")
 
 
-@dataclass(frozen=True)
-class Entry:
-    """`figure` is what a column of numbers sorts by. `note` explains the entry, or its absence."""
-
-    text: Message | str | None
-    figure: float | None = None
-    note: Message | None = None
-    finding: Finding | None = None
-
-    def worded(self, translator: Translator) -> str:
-        return translator.format_field(self.text, "")
-
-
-@dataclass(frozen=True)
-class View:
-    """Each heading is the key of a message, which may have an `.about`. `policies` names each line's policy."""
-
-    headings: tuple[str, ...]
-    lines: list[tuple[Entry, ...]]
-    policies: list[str | None] = field(default_factory=list)
-    stressed: set[int] = field(default_factory=set)
-
-    def translated(self, translator: Translator) -> "View":
-        """With the one group that the user did not name, `unknown`, translated."""
-        if "heading.group" not in self.headings:
-            return self
-        at, lines = self.headings.index("heading.group"), []
-        for line in self.lines:
-            lines.append(
-                (*line[:at], replace(line[at], text=translator.group(line[at].worded(translator))), *line[at + 1 :])
-            )
-        return replace(self, lines=lines)
-
-    def without(self, *headings: str) -> "View":
-        kept = [place for place, heading in enumerate(self.headings) if heading not in headings]
-        lines = [tuple(line[place] for place in kept) for line in self.lines]
-        return View(tuple(self.headings[place] for place in kept), lines, self.policies, self.stressed)
-
-
-def figure(kind: str, value: float | None, reason: Message | None = None) -> Entry:
-    return Entry(None, note=reason) if value is None else Entry(say(f"as.{kind}", value=value), value)
-
-
-def ranged(kind: str, estimate: Estimate) -> Entry:
-    if estimate.value is None or estimate.low is None:
-        return figure(kind, estimate.value, estimate.reason)
-    value, low, high = (say(f"as.{kind}", value=each) for each in (estimate.value, estimate.low, estimate.high))
-    return Entry(say("as.ranged", value=value, low=low, high=high), estimate.value)
-
-
-def _share(share: Share | None, reason: Message | None = None) -> Entry:
-    return ranged("percent", rate_estimate(share)) if share and share.whole else Entry(None, note=reason)
-
-
 def _rate(counts: Counts, rate: RateName, group: str) -> Entry:
-    return _share(counts.share(rate), counts.why_no(rate, group))
+    return percentage(counts.share(rate), counts.why_no(rate, group))
 
 
 def _term(key: str) -> Entry:
@@ -110,7 +53,7 @@ def disparity_entries(disparity: Disparity) -> tuple[Entry, ...]:
     )
 
 
-_DISPARITY = tuple(f"heading.{name}" for name in ("value", "interval", "p_holm", "threshold", "finding", "note"))
+_DISPARITY = headings("value interval p_holm threshold finding note")
 
 
 def disparities_view(audit: Audit, judged_only: bool = False) -> View:
@@ -150,7 +93,7 @@ def _policy_entries(results: Results, candidate: Candidate) -> tuple[Entry, ...]
     )
 
 
-_POLICY = tuple(f"heading.{name}" for name in ("policy", "use", "revenue", "kept", "gap"))
+_POLICY = headings("policy use revenue kept gap")
 
 
 def candidates_view(results: Results) -> View:
@@ -207,85 +150,6 @@ def swaps_view(comparison: Comparison, attribute: str) -> View:
         if swap.attribute == attribute
     ]
     names = ("group", "applicants", "newly_approved", "their_defaults", "newly_refused", "their_defaults")
-    return View(tuple(f"heading.{name}" for name in names), lines)
-
-
-def why_no_shares(gap: GapDecomposition) -> Message | None:
-    """Shares of a gap that is nearly nil run to thousands of per cent."""
-    if gap.margin is None:
-        return say("report.too_few_to_share")
-    if not gap.beyond_chance:
-        return say("report.no_gap_to_share")
-    largest = max(map(abs, [*gap.parts.values(), gap.unexplained]))
-    return say("report.offsetting") if largest > 2 * abs(gap.gap) else None
-
-
-def drivers_view(results: Results, drivers: Drivers, gap: GapDecomposition) -> View:
-    """By size, since an input that narrows the gap may weigh as much as one that widens it."""
-    causes, unit = results.causes, "points" if drivers.unit == "approval" else "number"
-    proxies = {
-        each.input: each for each in causes.proxies if (each.attribute, each.group) == (gap.attribute, gap.group)
-    }
-    parts: dict[str | None, float] = dict(gap.parts.items())
-    parts |= {} if drivers.fit is None else {None: gap.unexplained}
-    unshared = why_no_shares(gap)
-    lines = [
-        (
-            Entry(say("report.unexplained") if name is None else name),
-            figure(unit, part),
-            figure("percent", None if unshared else part / gap.gap, unshared),
-            figure("ratio", proxies[name].auc, proxies[name].reason) if name in proxies else Entry(None),
-            figure("ratio", causes.outcome_auc.get(name or "")),
-        )
-        for name, part in sorted(parts.items(), key=lambda pair: -abs(pair[1]))
-    ]
-    headings = ("input", "part", "share", "tells_group", "tells_outcome")
-    return View(tuple(f"heading.{name}" for name in headings), list(lines))
-
-
-def proxies_view(results: Results, attribute: str) -> View:
-    proxies = [each for each in results.causes.proxies if each.attribute == attribute]
-    lines = [
-        (
-            Entry(say("as.all_inputs") if each.input == "(all)" else each.input),
-            Entry(each.group),
-            figure("ratio", each.auc, each.reason),
-        )
-        for each in sorted(proxies, key=lambda each: -(each.auc or 0))
-    ]
-    return View(("heading.input", "heading.group", "heading.tells_group"), list(lines))
-
-
-def performance_view(results: Results, policy: str, attribute: str) -> View:
-    lines = [
-        (
-            Entry(each.group),
-            figure("count", each.good),
-            figure("count", each.bad),
-            ranged("ratio", each.auc),
-            figure("ratio", each.gini, each.auc.reason),
-            figure("ratio", each.ks, each.auc.reason),
-        )
-        for each in results.causes.performance
-        if (each.policy, each.attribute) == (policy, attribute)
-    ]
-    return View(tuple(f"heading.{name}" for name in ("group", "good", "bad", "auc", "gini", "ks")), list(lines))
-
-
-def overrides_view(results: Results, attribute: str) -> View:
-    lines = [
-        (
-            Entry(each.group),
-            *(
-                entry
-                for share in (each.approved_below, each.refused_above)
-                for entry in (figure("count", share.whole), _share(share))
-            ),
-        )
-        for each in results.causes.overrides
-        if each.attribute == attribute
-    ]
-    names = ("group", "failed", "failed_approved", "passed", "passed_refused")
     return View(tuple(f"heading.{name}" for name in names), lines)
 
 

@@ -2,27 +2,27 @@
 
 from dataclasses import replace
 
-from fairdesk.engine.audit.results_builder import ResultsBuilder
+from fairdesk.engine.audit.rows import StudyRows
 from fairdesk.engine.measure.swap_sets import Comparison, compare_decisions
-from fairdesk.engine.models.model import Applicants
+from fairdesk.engine.models.applicants import Applicants
 from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.progress import Progress
 from fairdesk.engine.project import Project
 from fairdesk.engine.results import Results
 
 
-def compare_policies(ledger: ResultsBuilder, policy: Policy, against: Policy, progress: Progress) -> Comparison:
-    auditor = ledger.reporter
+def compare_policies(rows: StudyRows, policy: Policy, against: Policy, progress: Progress) -> Comparison:
+    auditor = rows.reported
     # The run's own applicants would raise for ever if it was cancelled.
-    applicants = Applicants(auditor.portfolio.table, ledger.context.store.predictions, progress.check)
+    applicants = Applicants(auditor.portfolio.table, rows.context.store.predictions, progress.check)
     new, old = (each.rule.approval(applicants) for each in (policy, against))
     return compare_decisions(policy.name, against.name, auditor.rows, auditor.portfolio, new, old)
 
 
-def with_comparison(project: Project, ledger: ResultsBuilder | None, progress: Progress) -> Results | None:
+def with_comparison(project: Project, rows: StudyRows | None, progress: Progress) -> Results | None:
     """The results, with the chosen policy set against the base even if it is no method's choice."""
     results, chosen = project.results, project.chosen
-    if not (results and results.remedies and ledger and chosen) or chosen in (*results.chosen, results.study.base):
+    if not (results and results.remedies and rows and chosen) or chosen in (*results.chosen, results.study.base):
         return results
-    comparison = compare_policies(ledger, results.candidates[chosen].policy, results.base.policy, progress)
+    comparison = compare_policies(rows, results.candidates[chosen].policy, results.base.policy, progress)
     return replace(results, remedies=replace(results.remedies, comparisons=(*results.remedies.comparisons, comparison)))

@@ -4,8 +4,8 @@ import numpy as np
 
 from fairdesk.engine.data.describe import ColumnSummary
 from fairdesk.engine.data.table import Column, Table
+from fairdesk.engine.display.view import Entry, View, figure, headings
 from fairdesk.engine.i18n import Message, say
-from fairdesk.engine.report.views import Entry, View, figure
 from fairdesk.engine.results import Results
 from fairdesk.engine.session.data_profile import DataProfile
 from fairdesk.engine.session.draft import Draft
@@ -32,7 +32,7 @@ def data_profile_view(data_profile: DataProfile, draft: Draft, results: Results 
         for name, summary in data_profile.summaries.items()
         for role in [screened.get(name) or draft.role(name) or data_profile.roles[name]]
     ]
-    return View(tuple(f"heading.{name}" for name in ("column", "role", "type", "missing", "content")), list(lines))
+    return View(headings("column role type missing content"), list(lines))
 
 
 def first_rows_view(table: Table) -> View:

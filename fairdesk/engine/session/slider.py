@@ -5,14 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from fairdesk.engine.audit.auditor import slices
-from fairdesk.engine.audit.results_builder import ResultsBuilder
+from fairdesk.engine.audit.rows import StudyRows
 from fairdesk.engine.i18n import say
 from fairdesk.engine.measure.counts import total
-from fairdesk.engine.measure.criteria import gap_estimate
 from fairdesk.engine.measure.cutoff_curve import cutoff_curves, overall_curve
 from fairdesk.engine.policy.policy import Policy
-from fairdesk.engine.policy.rules import Cutoff, Recorded, mark_unseen
-from fairdesk.engine.policy.scores import ModelScore, Score
+from fairdesk.engine.policy.rules import Cutoff
+from fairdesk.engine.policy.scores import Score
 from fairdesk.engine.repair.roc_regions import with_base
 from fairdesk.engine.results import Audit, Candidate, Results
 
@@ -26,43 +25,40 @@ class Slider:
     no cut-off can change those, so the slider shows a policy beside them.
     """
 
-    def __init__(self, ledger: ResultsBuilder, results: Results, score: Score) -> None:
-        self._ledger, self._results, self._score = ledger, results, score
+    def __init__(self, rows: StudyRows, results: Results, score: Score) -> None:
+        self._rows, self._results, self._score = rows, results, score
         base = results.base
         self.setting = (
-            None
-            if isinstance(base.policy.rule, Recorded)
-            else ("existing" if base.name == "existing" else "model", "cutoff")
+            None if base.policy.rule.is_record else ("existing" if base.name == "existing" else "model", "cutoff")
         )
         # Where the refused have no outcome, error rates at another cut-off would be as false as at the lender's own.
         self._unseen = base.total.unseen if base.total.unknown_refused else None
-        self.is_chance = isinstance(score, ModelScore)
+        self.is_chance = score.model is not None
         self.start = (
-            results.study.existing.cutoff if base.name == "existing" and results.study.existing else base.policy.cutoff
+            results.study.existing.cutoff
+            if base.name == "existing" and results.study.existing
+            else base.policy.rule.common_cutoff
         )
         measured = {audit.rows for audit in results.audits if audit.policy == base.name}
-        self._auditors = [auditor for rows, auditor in ledger.auditors.items() if rows in measured]
+        self._auditors = [auditor for part, auditor in rows.auditors.items() if part in measured]
         self._curves = {}
         for auditor in self._auditors:
             values, higher = score.values(auditor.applicants), score.higher_is_better
-            cuts = [(cells, cells.codes, cells.size) for cells in auditor.cells]
-            for cut, codes, size in [
-                *cuts,
-                *((each, each.codes, len(each.bounds) + 1) for each in auditor.slicings.values()),
-            ]:
-                ledger.context.progress.check()
-                self._curves[id(cut)] = cutoff_curves(auditor.portfolio, values, higher, codes, size)
+            for membership in auditor.memberships:
+                rows.context.progress.check()
+                self._curves[membership] = cutoff_curves(auditor.portfolio, values, higher, membership)
         everyone = overall_curve(auditor.portfolio, values, higher)
         ranks = np.unique(np.linspace(0, len(everyone.scores), STOPS).astype(np.intp))[1:-1]
         self.stops = sorted({*map(everyone.cutoff, ranks.tolist()), *([] if self.start is None else [self.start])})
-        self._tune = ledger.problem.curves(score) if ledger.problem else {}
+        problem = rows.problem
+        self._tune = problem.curves(score.values(problem.applicants), higher) if problem else {}
 
     def at(self, cutoff: float, segment: str | None = None) -> tuple[Results, str]:
         """The results with that cut-off, and the name of the policy that has it.
 
         Of the segments only the one asked for is measured, and gaps within controls are left out, since they need rows.
         """
-        results, base, problem = self._results, self._results.base, self._ledger.problem
+        results, base, problem = self._results, self._results.base, self._rows.problem
         if self.setting:
             policy = replace(base.policy, rule=Cutoff(self._score, cutoff, recorded=base.name == "existing"))
         else:
@@ -74,10 +70,9 @@ class Slider:
             candidate = replace(candidate, cautions=(say("limit.learnt_on_approved"),))
         points = {name: audit.known for name, audit in overall.items()}
         if problem:
-            counts = overall[problem.attribute].counts
-            gap = gap_estimate(problem.repair.criterion, {group: counts[group] for group in problem.groups})
-            tune = problem.standing(mark_unseen(policy.rule, [curve.at(cutoff) for curve in self._tune.values()]))
-            candidate, points[problem.attribute] = replace(candidate, gap=gap, tune=tune), tune.groups
+            gap = problem.gap.estimate(overall[problem.gap.attribute].counts)
+            tune = problem.at_cutoff(self._tune, cutoff, policy.rule)
+            candidate, points[problem.gap.attribute] = replace(candidate, gap=gap, tune=tune), tune.groups
         moved = replace(
             results,
             candidates=results.candidates | {policy.name: candidate},
@@ -89,28 +84,32 @@ class Slider:
     def _audits(self, policy: Policy, cutoff: float, segment: str | None) -> list[Audit]:
         audits = []
         for auditor in self._auditors:
-            for cells in auditor.cells:
-                wanted = None if cells.segments == (None,) else segment
-                if wanted not in cells.segments:
+            for breakdown in auditor.breakdowns:
+                wanted = None if breakdown.segments == (None,) else segment
+                if wanted not in breakdown.segments:
                     continue
-                width, place = len(cells.grouping.names), cells.segments.index(wanted)
-                counts = [each.at(cutoff) for each in self._curves[id(cells)][place * width : (place + 1) * width]]
+                width, place = len(breakdown.grouping.names), breakdown.segments.index(wanted)
+                counts = [
+                    each.at(cutoff) for each in self._curves[breakdown.membership][place * width : (place + 1) * width]
+                ]
                 counts = [replace(each, unseen=self._unseen) for each in counts]
-                (audit,) = auditor.from_counts(policy, replace(cells, segments=(wanted,)), counts)
+                (audit,) = auditor.from_counts(policy, replace(breakdown, segments=(wanted,)), counts)
                 before = self._results.audit(self._results.study.base, audit.attribute, wanted, audit.rows)
                 audit = replace(
                     audit,
                     disparities=(*audit.disparities, *(each for each in before.disparities if each.metric == "smd")),
                 )
                 if wanted is None and (slicing := auditor.slicings.get(audit.attribute)):
-                    counts = [replace(each.at(cutoff), unseen=self._unseen) for each in self._curves[id(slicing)]]
+                    counts = [
+                        replace(each.at(cutoff), unseen=self._unseen) for each in self._curves[slicing.membership]
+                    ]
                     along = slices(policy.rule, slicing, counts)
                     audit = replace(audit, along=along)
                 audits.append(audit)
         return audits
 
 
-def slider_for(ledger: ResultsBuilder, results: Results) -> Slider | None:
+def slider_for(rows: StudyRows, results: Results) -> Slider | None:
     """None where the base policy has no score to cut."""
-    slider = Slider(ledger, results, score) if (score := ledger.base.score) else None
+    slider = Slider(rows, results, score) if (score := rows.base.score) else None
     return slider if slider and len(slider.stops) > 1 else None

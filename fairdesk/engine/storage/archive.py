@@ -21,7 +21,7 @@ from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.files import reading
 from fairdesk.engine.i18n import say
 from fairdesk.engine.models.model import Model
-from fairdesk.engine.storage.records import INPUT
+from fairdesk.engine.storage.records import INPUT, MODEL_KINDS
 from fairdesk.engine.storage.schema import Schema, list_of, read_by, stored_form
 from fairdesk.engine.study import Study
 from fairdesk.version import __version__
@@ -62,7 +62,9 @@ class Archive(Generic[Content]):
             return {_PATH: _relative(value, folder)} if isinstance(value, Path) else _plain(value)
 
         parts = {f"{self.kind}.json": _json(content, plain)}
-        parts[MODELS] = _json([{"inputs": each.inputs, "text": _text_part(each)} for each in models], plain)
+        parts[MODELS] = _json(
+            [{"kind": each.kind, "inputs": each.inputs, "text": _text_part(each)} for each in models], plain
+        )
         parts |= {_text_part(each): each.text.encode() for each in models}
         sums = {name: hashlib.sha256(part).hexdigest() for name, part in parts.items()}
         manifest = {"kind": self.kind, "format": self.format, "fairdesk": __version__, "sha256": sums}
@@ -77,8 +79,7 @@ class Archive(Generic[Content]):
     def load(self, path: Path) -> Content:
         written, parts = self._checked_parts(path)
         with self._damage(path):
-            inputs = SchemaValidator(list_of(INPUT)).validate_python
-            models = [Model(inputs(each["inputs"]), parts[each["text"]].decode()) for each in json.loads(parts[MODELS])]
+            models = [_model(each, parts) for each in json.loads(parts[MODELS])]
 
             def whole(value: dict[str, Any]) -> Any:
                 if len(value) == 1 and _PATH in value:
@@ -126,6 +127,11 @@ def _plain(value: Any) -> Any:
     if isinstance(value, BaseModel):
         return {name: each for name, each in value if each != type(value).model_fields[name].default}
     return value.isoformat() if isinstance(value, date) else value.item()
+
+
+def _model(stored: dict[str, Any], parts: dict[str, bytes]) -> Model:
+    inputs = SchemaValidator(list_of(INPUT)).validate_python(stored["inputs"])
+    return MODEL_KINDS[stored.get("kind", "lightgbm")](inputs, parts[stored["text"]].decode())
 
 
 def _text_part(model: Model) -> str:

@@ -4,6 +4,8 @@ from fairdesk.engine.data.groups import GroupRule
 from fairdesk.engine.measure.counts import Counts
 from fairdesk.engine.measure.intervals import Estimate
 from fairdesk.engine.models.inputs import Input
+from fairdesk.engine.models.model import Model
+from fairdesk.engine.models.tree_model import TreeModel
 from fairdesk.engine.storage import schema as s
 
 CELLS = s.list_of(s.either(s.FLAG, s.WHOLE, s.NUMBER, s.TEXT))
@@ -18,5 +20,6 @@ COUNTS = s.record(
 BY_GROUP = s.map_of(COUNTS)
 ESTIMATE = s.record(Estimate, **s.each(s.MAYBE_NUMBER, "value low high p_value"), reason=s.MAYBE_MESSAGE)
 INPUT = s.record(Input, name=s.TEXT, type=s.one_of("number text"), categories=s.TEXTS, fill=s.MAYBE_NUMBER)
+MODEL_KINDS: dict[str, type[Model]] = {each.kind: each for each in (TreeModel,)}
 _RULE = {"name": s.TEXT, "column": s.MAYBE_TEXT, "type": COLUMN_TYPE, "groups": SELECTORS, "unknown": CELLS}
 GROUP_RULE = s.record(GroupRule, **_RULE, parts=s.list_of(s.record(GroupRule, **_RULE)))

@@ -70,6 +70,12 @@ def by_kind(**records: Schema) -> Schema:
     return core.tagged_union_schema(dict(records), "kind")
 
 
+def by_name(schemas: dict[str, Schema]) -> Schema:
+    """A dict with a schema for each key. Any other key, as from a later release, is kept as it is."""
+    fields = {name: core.typed_dict_field(schema) for name, schema in schemas.items()}
+    return core.typed_dict_schema(fields, total=False, extra_behavior="allow")
+
+
 def stored_form(value: Any) -> dict[str, Any] | None:
     """The keys of a value's record, or None if its type has no record."""
     if (attributes := _ATTRIBUTES.get(type(value))) is None:

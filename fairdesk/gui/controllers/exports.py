@@ -55,7 +55,7 @@ class ExportController(QObject):
         app, tr = self._app, self._app.translator.tr
         if not (state := self._ready()):
             return
-        project, ledger = _retitled(state.project()), state.output.ledger
+        project, rows = _retitled(state.project()), state.output.rows
         translator, single = Translator(project.study.language), kind in ("pdf", "docx", "xlsx")
         if single:
             name = f"{state.file_stem}-{tr('report')}.{kind}"
@@ -67,7 +67,7 @@ class ExportController(QObject):
 
         def write(figures: list[Figure], progress: Progress) -> None:
             progress.begin(say("task.exporting"))
-            whole = replace(project, results=with_comparison(project, ledger, progress))
+            whole = replace(project, results=with_comparison(project, rows, progress))
             if single:
                 check_not_an_input(target, project.study.data.file)
                 write_file(target, report_file(whole, translator, kind, figures))

@@ -51,7 +51,7 @@ class ProjectController(QObject):
         if project:
             runs = self._load(_document(project, path if kind == SUFFIX else None), project)
             # A file that was audited in parts may not fit in memory.
-            return None if project.results and project.results.causes_skipped else runs.read()
+            return None if project.results and project.results.provenance.chunked else runs.read()
         french = {"language": "fr", "profile": "france"} if translator.language == "fr" else {}
         return self._load(Document(Draft({"data": {"file": str(path)}, **french}))).read(suggest=True)
 

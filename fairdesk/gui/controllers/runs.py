@@ -78,9 +78,9 @@ class RunController(QObject):
         self.run(quietly=True)
 
     def compare(self, new: Policy, old: Policy, done: Callable[[Comparison], None]) -> None:
-        if ledger := self._state.output.ledger:
+        if rows := self._state.output.rows:
             self.comparer.start(
-                Job(lambda progress, _: compare_policies(ledger, new, old, progress), done, self._on_failed)
+                Job(lambda progress, _: compare_policies(rows, new, old, progress), done, self._on_failed)
             )
 
     def shut_down(self) -> None:
@@ -155,16 +155,16 @@ def _run_job(
     check_questions(study, data_profile.table)
     last = -SECONDS_BETWEEN_REDRAWS
 
-    def so_far(ledger: ResultsBuilder) -> None:
+    def so_far(builder: ResultsBuilder) -> None:
         nonlocal last
         if not quietly and time.monotonic() - last >= SECONDS_BETWEEN_REDRAWS:
-            publish(ledger.results())
+            publish(builder.results())
             last = time.monotonic()
 
     with runner_at(cluster, progress) as runner:
         done, slider = run(study, data_profile.table, progress, store, runner, so_far), None
     with suppress(CancelledError):
-        slider = slider_for(done.ledger, done.results)
+        slider = slider_for(done.rows, done.results) if done.rows else None
     if quietly:
         progress.check()
-    return RunOutput(done.results, done.ledger, slider)
+    return RunOutput(done.results, done.rows, slider)

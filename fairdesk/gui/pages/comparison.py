@@ -2,9 +2,10 @@
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from fairdesk.engine.display.view import ranged
 from fairdesk.engine.i18n import Translator
 from fairdesk.engine.measure.swap_sets import Comparison
-from fairdesk.engine.report.views import ranged, swaps_view
+from fairdesk.engine.report.views import swaps_view
 from fairdesk.engine.results import Results
 from fairdesk.gui.controllers.runs import RunController
 from fairdesk.gui.pages.selection_bar import policy_choices
@@ -52,7 +53,7 @@ class ComparisonTab(QWidget):
             )
         elif pair[0] == pair[1]:
             self.verdict.setText(tr("Select another policy to compare."))
-        elif ready and not state.output.ledger:
+        elif ready and not state.output.rows:
             self.verdict.setText(tr("This comparison needs the applicants. Run the study again to have it."))
         else:
             self.verdict.setText(tr("Comparing…"))

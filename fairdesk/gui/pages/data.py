@@ -45,7 +45,7 @@ class DataPage(Page):
         problem = error if error and (state.dataset.failed or (error.setting or "").startswith("column.")) else None
         if problem:
             self.set_headline(translator.render(problem.message), "material")
-        elif not (data_profile or self.runs.worker.busy) and results and results.causes_skipped:
+        elif not (data_profile or self.runs.worker.busy) and results and results.provenance.chunked:
             self.set_headline(tr("The file has not been read, since it may not fit in memory. Run reads it whole."))
         elif state.dataset.loading or not data_profile:
             self.set_headline(tr("Reading the file…") if self.runs.worker.busy else tr("The file has not been read."))

@@ -2,27 +2,25 @@
 
 from dataclasses import replace
 
-from fairdesk.engine.display.phrases import threshold_basis
+from fairdesk.engine.analyses.registry import ANALYSES
+from fairdesk.engine.display.phrases import Headline, threshold_basis
 from fairdesk.engine.i18n import say
-from fairdesk.engine.report.gaps import Headline, along_headline, gap_headlines, hidden_in_segments
-from fairdesk.engine.report.summary import Summary, cause_headlines
-from fairdesk.engine.report.views import disparities_view, groups_view, overrides_view, segments_view
+from fairdesk.engine.report.gaps import along_headline, gap_headlines, hidden_in_segments
+from fairdesk.engine.report.summary import gravest
+from fairdesk.engine.report.views import disparities_view, groups_view, segments_view
 from fairdesk.engine.results import Audit, Results
-from fairdesk.gui.pages.topics import Exhibit, TopicsPage, about
+from fairdesk.gui.pages.topics import Exhibit, TopicsPage
 from fairdesk.plots.rates import AlongChart, GapsChart, RatesChart, SegmentsChart, measured_metrics
 
 _BY_SEGMENT = ("rates", "gaps", "price")
-_LEADS = ("headline.eod", "headline.approval", "headline.also")
+_LEADS = ("eod", "approval", "others")
 _PRICES = ("price_gap", "adjusted_price_gap")
-_HEADLINES = {
-    "impact_ratio": "headline.approval",
-    "approval_gap": "headline.approval",
-    "eod": "headline.eod",
-    "price_gap": "headline.price",
-}
+_TOPICS = {"impact_ratio": "approval", "approval_gap": "approval", "eod": "eod", "price_gap": "price"}
 
 
 class DisparitiesPage(TopicsPage):
+    name = "disparities"
+
     def topics(self, results: Results) -> dict[str, str]:
         tr, focus = self.translator.tr, self.state.focus
         topics = {"rates": tr("Rates by group"), "gaps": tr("Gaps and findings")}
@@ -32,27 +30,21 @@ class DisparitiesPage(TopicsPage):
             topics["segments"] = tr("By segment")
         if results.audit(focus.policy, focus.attribute).along:
             topics["along"] = tr("Along {attribute}", attribute=focus.attribute)
-        if results.causes.overrides:
-            topics["overrides"] = tr("Overrides")
-        return topics
+        return topics | super().topics(results)
 
     def exhibit(self, results: Results, topic: str) -> Exhibit:
+        if topic in ANALYSES:
+            return super().exhibit(results, topic)
         focus, render = self.state.focus, self.translator.render
         audit = results.audit(focus.policy, focus.attribute, focus.segment if topic in _BY_SEGMENT else None)
         headlines = list(gap_headlines(results, focus.policy, focus.attribute, audit.segment))
-        lead = Summary([], [each for each in headlines if each.message.key in _LEADS] or headlines, [], []).lead or ""
-        cautions = list(results.candidates[focus.policy].cautions)
+        lead = gravest([each for each in headlines if each.topic in _LEADS] or headlines) or ""
         if topic == "rates":
             also = [each.message for each in headlines if each is not lead and each.finding == "not_measurable"]
-            return Exhibit(
-                lead, RatesChart, groups_view(audit), " ".join(map(render, also + cautions)), by_segment=True
-            )
+            remark = " ".join(map(render, [*also, *results.candidates[focus.policy].cautions]))
+            return Exhibit(lead, RatesChart, groups_view(audit), remark, by_segment=True)
         if topic == "along":
             return Exhibit(Headline(along_headline(audit)), AlongChart, groups_view(audit))
-        if topic == "overrides":
-            told = about(map(Headline, cause_headlines(results, "existing", focus.attribute)), "headline.overrides")
-            none = self.translator.tr("Your decision never departs from your cut-off.")
-            return Exhibit(told or none, None, overrides_view(results, focus.attribute))
         return self._gaps(results, audit, topic, headlines, lead)
 
     def _gaps(
@@ -67,7 +59,8 @@ class DisparitiesPage(TopicsPage):
             calm = tr("No segment shows a material impact ratio that is much further from parity than the overall one.")
             told = next(hidden_in_segments(results, audit), calm)
             return Exhibit(told, SegmentsChart, segments_view(results, audit), pickers=pickers)
-        own = about(headlines, _HEADLINES.get(metric or "", ""))
+        by_topic = {str(each.topic): each for each in reversed(headlines)}
+        own = by_topic.get(_TOPICS.get(metric or "", ""))
         if topic == "price":
             prices = replace(audit, disparities=tuple(each for each in audit.disparities if each.metric in _PRICES))
             column = results.study.existing.price if results.study.existing else None
@@ -76,7 +69,7 @@ class DisparitiesPage(TopicsPage):
                 "more. A finding needs a threshold, under Jurisdiction and thresholds.",
                 column=column,
             )
-            first = about(headlines, "headline.price") or tr("The gaps in price are in the table.")
+            first = by_topic.get("price") or tr("The gaps in price are in the table.")
             return Exhibit(first, GapsChart if metric else None, disparities_view(prices), units, True, pickers)
         basis = render(threshold_basis(results))
         return Exhibit(own if own and wanted else lead, GapsChart, disparities_view(audit), basis, True, pickers)

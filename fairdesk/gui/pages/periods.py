@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QTabWidget
 
 from fairdesk.engine.display.phrases import joined
+from fairdesk.engine.i18n import say
 from fairdesk.engine.monitor import period_summaries
 from fairdesk.engine.project import Project
 from fairdesk.engine.report.sections.periods import drifts_view, over_time_view, overview_view
@@ -52,7 +53,7 @@ class PeriodsPage(ExportingPage):
         summaries, attribute = period_summaries(project), state.focus.attribute
         shown = next((each for each in summaries[1:] if each.period.label == state.selection.period), summaries[-1])
         self._shown = shown.period
-        earlier = [each for each in shown.period.notes if each.key == "period.earlier"]
+        earlier = [say("period.earlier")] if shown.period.outdated else []
         self.set_headline(
             tr("{period}: {verdict}", period=shown.title, verdict=joined([*earlier, shown.verdict])),
             "material" if shown.period.breached else None,

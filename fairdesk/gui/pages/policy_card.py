@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from fairdesk.engine.apply.decisions import can_be_saved
 from fairdesk.engine.display.phrases import policy_notes, policy_workings
+from fairdesk.engine.display.view import ranged
 from fairdesk.engine.i18n import Translator, say
 from fairdesk.engine.report.options import policy_in_words
-from fairdesk.engine.report.views import ranged
 from fairdesk.engine.results import Results
 from fairdesk.gui.controllers.exports import ExportController
 from fairdesk.gui.state import StudyState

@@ -5,6 +5,7 @@ from functools import partial
 
 from fairdesk.engine.display.phrases import policy_notes, policy_title, policy_workings
 from fairdesk.engine.i18n import say
+from fairdesk.engine.repair.registry import CORRECTIONS
 from fairdesk.engine.report.views import groups_view
 from fairdesk.engine.results import Results
 from fairdesk.gui.pages.page import Page, splitter
@@ -14,8 +15,6 @@ from fairdesk.gui.widgets.plot_view import PlotView, theme
 from fairdesk.gui.widgets.rich_text import RichText, heading, paragraph
 from fairdesk.gui.widgets.table import TableWidget
 from fairdesk.plots.roc import RocChart
-
-CORRECTIONS = ("flip", "group_cutoffs")
 
 
 class RocPage(Page):

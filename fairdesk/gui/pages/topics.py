@@ -1,19 +1,21 @@
 """A page of several topics, each a sentence, a plot and a table about the selected policy and attribute."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, ClassVar
 
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
-from fairdesk.engine.report.gaps import Headline
-from fairdesk.engine.report.views import View
+from fairdesk.engine.analyses.registry import ANALYSES
+from fairdesk.engine.display.phrases import Headline
+from fairdesk.engine.display.view import View
 from fairdesk.engine.results import Results
 from fairdesk.gui.pages.page import Page, splitter
 from fairdesk.gui.pages.selection_bar import SelectionBar
 from fairdesk.gui.widgets.basic import Choices, escape_mnemonic, label
 from fairdesk.gui.widgets.plot_view import PlotView, theme
 from fairdesk.gui.widgets.table import TableWidget
+from fairdesk.plots.analysis import AnalysisChart
 from fairdesk.plots.chart import Chart
 
 
@@ -30,22 +32,28 @@ class Exhibit:
 
 
 class TopicsPage(Page):
-    """A subclass names its topics in `topics`, and makes the one that is open in `exhibit`."""
+    """Shows the analyses whose `page` is its `name`. A subclass may add topics of its own."""
+
+    name: ClassVar[str]
 
     def topics(self, results: Results) -> dict[str, str]:
-        raise NotImplementedError
+        listed = (each for each in ANALYSES.values() if each.page == self.name and each.has_tab(results))
+        return {each.name: each.title(self.translator) for each in listed}
 
     def exhibit(self, results: Results, topic: str) -> Exhibit:
-        raise NotImplementedError
+        analysis, focus, render = ANALYSES[topic], self.state.focus, self.translator.render
+        if skipped := results.skipped.get(topic):
+            return Exhibit(Headline(skipped))
+        headline = next(iter(analysis.findings(results, focus)), analysis.why_none(results, focus, self.translator))
+        remark, choices = analysis.remark(results, focus), analysis.group_choices(results, focus)
+        pickers = {"group": ([(each, each) for each in choices[0]], choices[1])} if choices else {}
+        view = analysis.view(results, focus)
+        return Exhibit(headline, AnalysisChart, view, render(remark) if remark else "", pickers=pickers)
 
     def build(self) -> None:
-        self.bar, self.tabs, self.table = (
-            SelectionBar(self.state, self.translator),
-            QTabBar(),
-            TableWidget(self.translator),
-        )
-        self.remark = label(tone="muted")
-        self.plot_views: dict[type[Chart], PlotView] = {}
+        self.bar, self.tabs = SelectionBar(self.state, self.translator), QTabBar()
+        self.table, self.remark = TableWidget(self.translator), label(tone="muted")
+        self.plot_views: dict[type[Chart] | str, PlotView] = {}
         self.topic, self._topics = "", dict[str, str]()
         self.tabs.setExpanding(False)
         self.tabs.setDrawBase(False)
@@ -70,11 +78,11 @@ class TopicsPage(Page):
         self.bar.fill(results, exhibit.by_segment, **exhibit.pickers)
         drawn, drawing = False, dict[str, Any]({name: value for name, (_, value) in exhibit.pickers.items()})
         if exhibit.chart:
-            if exhibit.chart not in self.plot_views:
-                self.plot_views[exhibit.chart] = PlotView(exhibit.chart(self.translator, theme()))
-                self._plots.addWidget(self.plot_views[exhibit.chart])
-            self._plots.setCurrentWidget(plot := self.plot_views[exhibit.chart])
-            plot.fit(drawn := plot.chart.draw(results, replace(self.state.focus, **drawing)))
+            if (key := self.topic if exhibit.chart is AnalysisChart else exhibit.chart) not in self.plot_views:
+                self.plot_views[key] = PlotView(exhibit.chart(self.translator, theme()))
+                self._plots.addWidget(self.plot_views[key])
+            self._plots.setCurrentWidget(plot := self.plot_views[key])
+            plot.fit(drawn := plot.chart.draw(results, replace(self.state.focus, analysis=self.topic, **drawing)))
         self._plots.setVisible(drawn)
         self.table.setVisible(bool(exhibit.view and exhibit.view.lines))
         self.table.fill(exhibit.view or View((), []))
@@ -94,9 +102,3 @@ class TopicsPage(Page):
         self.tabs.setCurrentIndex(list(topics).index(self.topic))
         self.tabs.blockSignals(False)
         self.tabs.setVisible(len(topics) > 1)
-
-
-def about(headlines: Iterable[Headline], *keys: str) -> Headline | None:
-    """The first headline that is worded under the first of those keys that has one."""
-    found = [each for each in headlines if each.message.key in keys]
-    return min(found, key=lambda each: keys.index(each.message.key), default=None)

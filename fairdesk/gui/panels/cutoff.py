@@ -65,7 +65,7 @@ class CutoffPanel(Form):
         """Why there is no slider: it needs the scores of a run in this window."""
         state = self.state
         scored = state.draft.trains or self.get("existing", "score")
-        ran = state.output.slider or (state.output.ledger and state.results and state.results.complete)
+        ran = state.output.slider or (state.output.rows and state.results and state.results.complete)
         return self.translator.tr("After a run, a slider here moves the cut-off.") if scored and not ran else ""
 
     def _has_money(self) -> bool:

@@ -6,10 +6,10 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QAction, QColor, QFocusEvent, QFont, QFontMetrics, QKeySequence
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QTableView
 
+from fairdesk.engine.display.csv_file import as_text
+from fairdesk.engine.display.view import Entry, View
 from fairdesk.engine.i18n import Translator, say
 from fairdesk.engine.i18n.wording import WORDING
-from fairdesk.engine.report.csv_file import as_text
-from fairdesk.engine.report.views import Entry, View
 from fairdesk.gui.widgets.basic import text_colour, tooltip
 
 Index = QModelIndex | QPersistentModelIndex

@@ -8,7 +8,7 @@ from statsmodels.stats.proportion import confint_proportions_2indep
 
 from fairdesk.engine.i18n import ENGLISH
 from fairdesk.engine.report.dataframes import result_tables
-from fairdesk.engine.report.summary import cause_headlines, summarise
+from fairdesk.engine.report.summary import summarise
 from tests.engine.studies import DECIDED, REPAID, line, lines, run_on, tables_on, warned
 
 WAYS = {
@@ -87,7 +87,7 @@ def test_a_cause_needs_ten_test_rows_and_has_a_small_sample_s_interval(way, size
         expected = ttest_ind(a.score, scores, equal_var=False).confidence_interval()
     assert (first["score_gap_low"], first["score_gap_high"]) == pytest.approx(tuple(expected))
     assert (first["share"] is None) == (size < 10)
-    said = " ".join(map(ENGLISH.render, cause_headlines(results, "existing", "group")))
+    said = " ".join(ENGLISH.render(each.message) for each in summarise(results).causes)
     assert ("fewer than 10 applicants among the rows" in said) == (size < 10)
 
 

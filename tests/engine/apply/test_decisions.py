@@ -45,7 +45,7 @@ def test_the_test_rows_give_the_studys_figures(kind, tmp_path):
         decided = saved.decide(rows.drop(columns=["status", "part"]))
         for group, counts in results.audit(name, "age", rows="test").counts.items():
             # Three standard deviations of the widest lottery there could be.
-            room = 1.5 * counts.applicants**0.5 if saved.policy.randomised else 1e-9
+            room = 1.5 * counts.applicants**0.5 if saved.policy.rule.randomised else 1e-9
             assert decided.approved[bands == group].sum() == pytest.approx(counts.approved, abs=room)
             good = decided.approved[(bands == group) & (rows.status == "repaid")].sum()
             assert good == pytest.approx(counts.good_approved, abs=room)

@@ -46,7 +46,7 @@ def test_approving_the_refused_is_not_recommended_as_if_it_were_free(frame):
 def test_another_cutoff_on_the_slider_shows_no_error_rate(frame):
     study = study_of("audit")
     done = run(study, table_from_frame(frame, study.column, study.data.missing, id="id"), Progress())
-    moved, policy = slider_for(done.ledger, done.results).at(640)
+    moved, policy = slider_for(done.rows, done.results).at(640)
     young = moved.audit(policy, "age").counts["young"]
     assert young.rate("tpr") is None
     assert young.rate("approval_rate") == pytest.approx((frame.bureau[frame.age < 35] >= 640).mean())

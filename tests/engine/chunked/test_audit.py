@@ -160,7 +160,7 @@ def test_a_score_with_too_many_values_is_not_ranked_and_says_so(folder, in_parts
     added = fairdesk.run_study(study)
     assert keys(added) == ["parts.no_causes", "parts.no_ranking"]
     assert_same_tables(added, whole, but={*ABOUT_INPUTS, "performance", "calibration"})
-    assert not added.causes.performance
+    assert not added.analyses["performance"]
     assert [(each.points, each.curves) for each in added.planes] == [(each.points, {}) for each in whole.planes]
     assert score["score"] not in added.monitoring.inputs
 
@@ -243,8 +243,8 @@ def test_an_infinite_number_is_read_as_in_a_small_file(tmp_path, in_parts):
 def test_threads_and_a_cluster_give_the_very_same_sums(folder, in_parts):
     in_parts()
     study = study_of(folder, **STUDIES["weights, filters and money"])
-    alone = run_from_file(study, Progress(), ThreadRunner(1))
-    assert_same_tables(run_from_file(study, Progress(), ThreadRunner(5)), alone, but=(), check_exact=True)
+    alone = run_from_file(study, Progress(), ThreadRunner(1)).results
+    assert_same_tables(run_from_file(study, Progress(), ThreadRunner(5)).results, alone, but=(), check_exact=True)
     with local_cluster(2) as cluster:
         assert_same_tables(fairdesk.run_study(study, cluster=cluster.scheduler.address), alone, (), check_exact=True)
         assert tasks_done(cluster, "count") == len(parquet_chunks(folder)) > 3

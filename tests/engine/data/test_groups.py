@@ -15,7 +15,7 @@ def grouped(values, weight=None, **settings):
 
 
 def labels(grouping):
-    return [grouping.names[code] for code in grouping.codes]
+    return [grouping.names[code] for code in grouping.membership.labels]
 
 
 def crossed(columns, **settings):

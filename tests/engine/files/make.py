@@ -8,11 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from fairdesk.engine.apply.decisions import saved_policy
+from fairdesk.engine.display.csv_file import csv_bytes
 from fairdesk.engine.i18n import ENGLISH
 from fairdesk.engine.monitor import measure_period, period_sheets
 from fairdesk.engine.policy.file import policy_bytes
 from fairdesk.engine.project import Project, save_project
-from fairdesk.engine.report.csv_file import csv_bytes
 from fairdesk.engine.report.sheets import result_sheets
 from fairdesk.engine.run import run_study
 from tests.engine.lender import REPAIR, loans, study_of, written

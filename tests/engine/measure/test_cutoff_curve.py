@@ -3,6 +3,7 @@ from dataclasses import astuple
 import numpy as np
 import pytest
 
+from fairdesk.engine.data.membership import Declared
 from fairdesk.engine.measure.counts import Counts, Tally
 from fairdesk.engine.measure.cutoff_curve import cutoff_curves, roundest
 from tests.engine.applicants import intake_of
@@ -20,14 +21,14 @@ def test_every_rung_holds_what_its_cutoff_decides(higher_is_better):
     outcome = {"column": "repaid", "good": 1}
     portfolio = intake_of(file, data={"weight": "n"}, outcome=outcome, money={"loss": 5}).portfolio
     scores = np.where(random.random(200) < 0.1, np.nan, random.normal(size=200).round(1))
-    codes = portfolio.attributes["group"].codes
-    *curves, absent = cutoff_curves(portfolio, scores, higher_is_better, codes, 3)
+    codes = portfolio.attributes["group"].membership.labels
+    *curves, absent = cutoff_curves(portfolio, scores, higher_is_better, Declared(codes, 3))
     for code, curve in enumerate(curves):
         own = [curve.cutoff(rank) for rank in range(len(curve.scores) + 1)]
         assert [curve.rank(cutoff) for cutoff in own] == list(range(len(own)))
         for cutoff in [*own, *curve.scores]:
             approval = scores >= cutoff if higher_is_better else scores < cutoff
-            expected = Tally(portfolio, codes, 2).count(1.0 * approval)[code]
+            expected = Tally(portfolio, Declared(codes, 2)).count(1.0 * approval)[code]
             assert astuple(curve.at(cutoff)) == pytest.approx(astuple(expected), abs=1e-9)
     assert absent.at(0) == Counts()
 

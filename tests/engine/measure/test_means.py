@@ -6,19 +6,20 @@ from scipy import stats
 from statsmodels.stats.contingency_tables import StratifiedTable
 from statsmodels.stats.meta_analysis import effectsize_smd
 
+from fairdesk.engine.data.membership import Declared
 from fairdesk.engine.measure.intervals import Z95
 from fairdesk.engine.measure.means import mean_gap, moments_by, standardised_gap, stratified_rate_gap
 
 
 def moments(first, second):
     values = np.array([*first, *second], float)
-    return moments_by(values, np.ones(len(values)), np.repeat([0, 1], [len(first), len(second)]), 2)
+    return moments_by(values, np.ones(len(values)), Declared(np.repeat([0, 1], [len(first), len(second)]), 2))
 
 
 def rate_moments(tables):
     """From a table for each stratum: a line for each group, with the approved and then the refused."""
     stratum, group, refused = np.indices(np.shape(tables)).reshape(3, -1)
-    return moments_by(1.0 - refused, np.ravel(tables).astype(float), group, 2, stratum)
+    return moments_by(1.0 - refused, np.ravel(tables).astype(float), Declared(group, 2), stratum)
 
 
 @pytest.mark.parametrize("sizes", [(2, 3), (8, 400), (500, 60)])
@@ -45,8 +46,8 @@ def test_weights_count_as_copies(gap):
     values, codes, strata = random.integers(0, 2, (3, 80))
     weight = random.integers(1, 5, 80)
     rows = np.repeat(np.arange(80), weight)
-    weighted = gap(*moments_by(values * 1.0, weight * 1.0, codes, 2, strata))
-    copied = gap(*moments_by(values[rows] * 1.0, np.ones(len(rows)), codes[rows], 2, strata[rows]))
+    weighted = gap(*moments_by(values * 1.0, weight * 1.0, Declared(codes, 2), strata))
+    copied = gap(*moments_by(values[rows] * 1.0, np.ones(len(rows)), Declared(codes[rows], 2), strata[rows]))
     assert astuple(weighted) == pytest.approx(astuple(copied))
 
 
@@ -96,6 +97,6 @@ def test_adjusted_intervals_cover_the_truth_under_confounding(gap):
         codes = (random.random(500) < 0.1 + strata / 50).astype(int)
         means = 0.8 - strata / 60 - 0.1 * codes
         values = random.normal(means, 0.1 + 0.2 * codes) if gap is mean_gap else 1.0 * (random.random(500) < means)
-        estimate = gap(*moments_by(values, np.ones(500), codes, 2, strata))
+        estimate = gap(*moments_by(values, np.ones(500), Declared(codes, 2), strata))
         hits.append(estimate.low <= 0.1 <= estimate.high)
     assert 0.93 <= np.mean(hits) <= 0.98

@@ -20,7 +20,7 @@ def counted(columns, approval=None, **settings):
     portfolio = intake_of(columns, outcome=OUTCOME, **settings).portfolio
     grouping = portfolio.attributes["group"]
     approval = np.array(columns["approved"] if approval is None else approval, float)
-    return dict(zip(grouping.names, Tally(portfolio, grouping.codes, len(grouping.names)).count(approval), strict=True))
+    return dict(zip(grouping.names, Tally(portfolio, grouping.membership).count(approval), strict=True))
 
 
 def random_file(seed):

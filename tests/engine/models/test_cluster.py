@@ -11,7 +11,7 @@ import pytest
 import fairdesk
 from fairdesk.cli import main
 from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.models import dask_runner, model
+from fairdesk.engine.models import dask_runner, tree_model
 from fairdesk.engine.models.cluster import runner_at
 from fairdesk.engine.models.store import ThreadRunner, wait_for
 from fairdesk.engine.models.training import ModelSpec
@@ -46,8 +46,8 @@ def local(study):
 
 @pytest.fixture(scope="module")
 def rows():
-    setup = set_up(simulate(2000))
-    return setup.trainer.order(setup.roles.blind).rows
+    context = set_up(simulate(2000))
+    return context.trainer.order(context.roles.blind).rows
 
 
 @pytest.fixture
@@ -85,8 +85,8 @@ def kill(cluster, count):
 
 @pytest.mark.parametrize("threads", [1, 5])
 def test_the_tables_do_not_depend_on_the_number_of_threads(study, local, threads, monkeypatch):
-    monkeypatch.setattr(model, "CORES", threads)
-    assert_same_tables(run_from_file(study, Progress(), ThreadRunner(threads)), local)
+    monkeypatch.setattr(tree_model, "CORES", threads)
+    assert_same_tables(run_from_file(study, Progress(), ThreadRunner(threads)).results, local)
 
 
 def test_a_cluster_gives_the_same_tables_and_keeps_nothing(study, local, cluster):
@@ -128,7 +128,7 @@ def test_workers_killed_in_a_sweep_lose_nothing(study, local, cluster, killed):
             struck.append(kill(cluster, killed))
 
     with runner_at(cluster.scheduler.address) as runner:
-        assert_same_tables(run_from_file(study, Progress(strike), runner), local)
+        assert_same_tables(run_from_file(study, Progress(strike), runner).results, local)
     eventually(lambda: len(set(cluster.nthreads()) - before) == killed)
 
 

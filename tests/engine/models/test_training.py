@@ -13,8 +13,8 @@ from tests.engine.repair.lending import set_up, simulate, table_of
 
 
 def blind(frame, store=None, **sections):
-    setup = set_up(frame, store, **sections)
-    return setup, trained_policies(setup.trainer, setup.roles)[1]
+    context = set_up(frame, store, **sections)
+    return context, trained_policies(context.trainer, context.roles)[1]
 
 
 def test_article_objective_by_hand():
@@ -42,27 +42,27 @@ def test_other_money_trains_nothing_again_and_a_fresh_store_gives_the_same_model
 
 
 def test_contributions_add_up_to_the_margin():
-    setup, policy = blind(simulate(2000))
-    applicants, model = setup.applicants(setup.test), policy.rule.score.model
+    context, policy = blind(simulate(2000))
+    applicants, model = context.applicants(context.test), policy.rule.score.model
     assert applicants.contributions(model).sum(axis=1) == pytest.approx(applicants.margins(model))
 
 
 def test_a_fit_stops_when_cancelled():
-    setup, progress = set_up(simulate(500)), Progress()
+    context, progress = set_up(simulate(500)), Progress()
     progress.cancel()
     with pytest.raises(CancelledError):
-        fit(setup.trainer.order(setup.roles.blind).rows, ModelSpec(), progress.check)
+        fit(context.trainer.order(context.roles.blind).rows, ModelSpec(), progress.check)
 
 
 def test_tuning_comes_closer_to_the_true_chances():
     frame, new = simulate(4000), simulate(4000, seed=1)
 
-    def error(setup, policy):
-        margins = setup.trainer.applicants(table_of(new)).margins(policy.rule.score.model)
+    def error(context, policy):
+        margins = context.trainer.applicants(table_of(new)).margins(policy.rule.score.model)
         return np.mean((expit(margins) - new.chance) ** 2)
 
-    setup, tuned = blind(frame, model={"tune": True})
-    assert error(setup, tuned) < 0.9 * error(*blind(frame))
+    context, tuned = blind(frame, model={"tune": True})
+    assert error(context, tuned) < 0.9 * error(*blind(frame))
     assert " = " in ENGLISH.render(tuned.change)
 
 

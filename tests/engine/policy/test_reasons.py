@@ -6,13 +6,14 @@ import pytest
 from fairdesk.engine.data.groups import GroupRule
 from fairdesk.engine.data.reading import table_from_frame
 from fairdesk.engine.i18n import say
+from fairdesk.engine.models.applicants import Applicants
 from fairdesk.engine.models.inputs import Input
-from fairdesk.engine.models.model import Applicants, Model
+from fairdesk.engine.models.tree_model import TreeModel
+from fairdesk.engine.policy.group_rules import CutoffShare, Flip, FlipRates, GroupCutoffs
 from fairdesk.engine.policy.randomisation import random_draws
-from fairdesk.engine.policy.reasons import margin_parts, refusal_reasons
-from fairdesk.engine.policy.rules import BreakEven, Cutoff, CutoffShare, Flip, FlipRates, GroupCutoffs
+from fairdesk.engine.policy.rules import BreakEven, Cutoff
 from fairdesk.engine.policy.scores import Amount, ColumnScore, ModelScore, Payoffs
-from fairdesk.engine.policy.tilt import GroupAdjustment, Tilt
+from fairdesk.engine.policy.tilt import GroupAdjustment, Tilt, margin_parts
 from tests.engine.lender import loans, results_of
 
 SEX = GroupRule("sex", "sex", groups={"F": ("F",), "M": ("M",)})
@@ -29,7 +30,7 @@ def step(name, off, on):
     cells = np.tile([[0.0], [1.0]], (50, 1))
     settings = {"objective": "regression", "learning_rate": 1, "num_threads": 1, "verbose": -1}
     booster = lgb.train(settings, lgb.Dataset(cells, np.where(cells[:, 0], on, off)), 1)
-    return Model((Input(name, "number"),), booster.model_to_string())
+    return TreeModel((Input(name, "number"),), booster.model_to_string())
 
 
 def test_a_refusal_by_the_tilt_names_the_input_behind_the_tilt():
@@ -39,12 +40,12 @@ def test_a_refusal_by_the_tilt_names_the_input_behind_the_tilt():
     assert rule.approval(refused).tolist() == [0]
     parts = {name: part[0] for name, part in margin_parts(rule, refused).items()}
     assert parts == pytest.approx({"debt": 0.4621, "tenure": 0.5 - 0.9526}, abs=1e-3)
-    assert refusal_reasons(rule, refused) == [("tenure",)]
+    assert rule.reasons(refused) == [("tenure",)]
 
 
 def test_a_large_loss_is_a_reason_although_no_model_reads_it():
     rule = BreakEven(ModelScore(step("debt", 2, 0)), Amount(1.0), Amount(2.0, "loss"))
-    assert refusal_reasons(rule, applicants(debt=[0, 1], loss=[30, 1.5])) == [("loss",), ("debt",)]
+    assert rule.reasons(applicants(debt=[0, 1], loss=[30, 1.5])) == [("loss",), ("debt",)]
 
 
 def test_the_parts_add_up_to_the_margin_less_one_constant():
@@ -58,18 +59,18 @@ def test_the_parts_add_up_to_the_margin_less_one_constant():
 
 def test_a_refusal_with_nothing_against_it_still_has_a_reason():
     rule = Cutoff(ModelScore(step("debt", 1, -1)), 0.99)
-    assert refusal_reasons(rule, applicants(debt=[0, 1])) == [(say("refusal.cutoff"),), ("debt",)]
+    assert rule.reasons(applicants(debt=[0, 1])) == [(say("refusal.cutoff"),), ("debt",)]
 
 
 def test_a_flip_blames_the_lot_only_where_the_base_approved():
     rule = Flip(BUREAU, SEX, {"M": FlipRates(0.5, 0.0), "F": FlipRates(1.0, 0.2)})
-    reasons = refusal_reasons(rule, applicants(sex=["M", "M", "F", None], bureau=[700, 500, 500, 500]))
+    reasons = rule.reasons(applicants(sex=["M", "M", "F", None], bureau=[700, 500, 500, 500]))
     assert reasons == [(say("refusal.flip_by_lot", group="M", attribute="sex"),), *[("bureau",)] * 3]
 
 
 def test_a_groups_own_cutoff_is_named():
     rule = GroupCutoffs(BUREAU, BUREAU.score, SEX, {"M": (CutoffShare(620, 0.5), CutoffShare(680, 0.5))})
-    assert refusal_reasons(rule, applicants(sex=["M", "M", "F"], bureau=[610, 650, 500])) == [
+    assert rule.reasons(applicants(sex=["M", "M", "F"], bureau=[610, 650, 500])) == [
         (say("refusal.group_cutoffs", group="M", attribute="sex"), "bureau"),
         (say("refusal.group_cutoffs_by_lot", group="M", attribute="sex"), "bureau"),
         ("bureau",),

@@ -11,7 +11,7 @@ import pytest
 from fairdesk.engine.apply.decisions import saved_policy
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.policy.file import load_policy, policy_bytes
-from fairdesk.engine.policy.rules import CutoffShare
+from fairdesk.engine.policy.group_rules import CutoffShare
 from fairdesk.engine.project import load_project
 from tests.engine.lender import results_of
 

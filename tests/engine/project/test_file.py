@@ -9,12 +9,11 @@ from zipfile import ZipFile
 import pandas as pd
 import pytest
 
+from fairdesk.engine.display.csv_file import csv_bytes
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import ENGLISH
 from fairdesk.engine.monitor import period_sheets
-from fairdesk.engine.policy.input_checks import models_of
 from fairdesk.engine.project import Project, data_state, load_project, save_project
-from fairdesk.engine.report.csv_file import csv_bytes
 from fairdesk.engine.report.sheets import result_sheets
 from fairdesk.engine.run import run_study
 from tests.engine.lender import STUDIES, loans, results_of, study_of, written
@@ -45,7 +44,7 @@ def test_a_project_reopens_equal_without_its_data(kind, tmp_path):
     assert data_state(reopened) == "missing"
     with ZipFile(tmp_path / "p.fairdesk") as archive:
         content = b"".join(map(archive.read, archive.namelist()))
-    models = {model.text for each in results.candidates.values() for model in models_of(each.policy.rule)}
+    models = {model.text for each in results.candidates.values() for model in each.policy.rule.models}
     assert content.count(b"end of trees") == len(models)
     assert not any(f'"{each}"'.encode() in content for each in loans().id[::100])
 

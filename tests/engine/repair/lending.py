@@ -6,7 +6,7 @@ from scipy.special import expit
 
 from fairdesk.engine.audit.context import prepare
 from fairdesk.engine.data.table import Column, Table
-from fairdesk.engine.models.model import Applicants
+from fairdesk.engine.models.applicants import Applicants
 from fairdesk.engine.models.store import ModelStore, ThreadRunner
 from fairdesk.engine.policy.baselines import existing_policy, trained_policies
 from fairdesk.engine.policy.policy import Policy
@@ -52,12 +52,14 @@ def set_up(frame, store=None, **sections):
     return prepare(parse_study(settings), table, store or ModelStore(), ThreadRunner(), Progress())
 
 
-def problem_of(setup):
-    if setup.study.base == "existing":
-        base = existing_policy(setup.study.existing, setup.everyone.table)
+def problem_of(context):
+    if context.study.base == "existing":
+        base = existing_policy(context.study.existing, context.everyone.table)
     else:
-        base = next(each for each in trained_policies(setup.trainer, setup.roles) if each.name == setup.study.base)
-    return setup.problem(base.rule)[0]
+        base = next(
+            each for each in trained_policies(context.trainer, context.roles) if each.name == context.study.base
+        )
+    return context.problem(base.rule)[0]
 
 
 def policies(method, problem):

@@ -16,12 +16,12 @@ def search():
 
 def test_drops_the_input_that_drives_the_gap_and_meets_the_limit(search):
     problem, found, _ = search
-    standings = {serial: problem.assess(policy.rule) for serial, policy in found.items()}
-    meeting = [serial for serial in found if standings[serial].gap <= 0.08]
-    best = max(meeting, key=lambda serial: standings[serial].revenue_per_applicant)
+    measured = {serial: problem.assess(policy.rule) for serial, policy in found.items()}
+    meeting = [serial for serial in found if measured[serial].gap <= 0.08]
+    best = max(meeting, key=lambda serial: measured[serial].revenue_per_applicant)
     assert "tenure" not in found[best].rule.columns()
     assert '"tenure"' in ENGLISH.render(found[best].change)
-    assert standings[best].revenue_per_applicant > 0.6 * problem.assess(problem.base).revenue_per_applicant
+    assert measured[best].revenue_per_applicant > 0.6 * problem.assess(problem.base).revenue_per_applicant
 
 
 def test_every_model_tried_is_on_record_with_its_own_change(search):

@@ -9,9 +9,10 @@ from scipy.special import expit, logit
 
 from fairdesk.engine.i18n import Message
 from fairdesk.engine.i18n.translator import ENGLISH
-from fairdesk.engine.models.model import Model
 from fairdesk.engine.models.store import ModelStore
-from fairdesk.engine.policy.policy import Policy, Rule
+from fairdesk.engine.models.tree_model import TreeModel
+from fairdesk.engine.policy.policy import Policy
+from fairdesk.engine.policy.rule import Rule
 from fairdesk.engine.policy.scores import Amount, ColumnScore, ModelScore, Payoffs
 from fairdesk.engine.policy.tilt import Calibration, GroupAdjustment, SecondModel, Tilt
 from fairdesk.engine.progress import CancelledError
@@ -42,7 +43,7 @@ def messages(problem):
 def test_margin_by_hand():
     # p = 0.8, so the profit is 100 × (0.8 − 0.2 × 3) = 20. The leanings add 0.8 × (0.25 × 10 − 0.75 × 20) = −10
     # and 0.2 × (0.5 × 30 + 0.25 × 0 − 0.25 × 20) = 2.
-    model = Model((), "")
+    model = TreeModel((), "")
     rule = Tilt(
         ColumnScore("score"),
         Payoffs(Amount(1), Amount(3), Amount(50, "amount")),
@@ -58,7 +59,7 @@ def test_margin_by_hand():
 
 def test_a_second_opinion_by_hand():
     # Odds of 2, and of 4 × 2, have a geometric mean of 4. So p = 0.8, and the margin is 0.8 − 0.2 × 3 + 0.8 × 0.5 × 10.
-    model, payoffs = Model((), ""), Payoffs(Amount(1), Amount(3), Amount(1))
+    model, payoffs = TreeModel((), ""), Payoffs(Amount(1), Amount(3), Amount(1))
     rule = Tilt(
         ModelScore(model), payoffs, (GroupAdjustment("good", model, (10, 0)),), second=SecondModel(model, np.log(2))
     )
@@ -103,7 +104,7 @@ def test_every_point_of_a_dense_frontier_is_within_its_limit(criterion, groups):
     assert 0.05 in found
     for limit, policy in found.items():
         assert problem.assess(policy.rule).gap <= limit + 1e-9
-        assert (policy.attribute_use, policy.randomised) == ("training", False)
+        assert (policy.attribute_use, policy.rule.randomised) == ("training", False)
 
 
 @pytest.mark.parametrize("rows", [20_000, 40_000])
@@ -131,7 +132,7 @@ def test_decides_alike_without_the_attribute_alone_in_any_order_and_once_saved()
 
 def test_a_group_outside_the_repair_is_not_bound():
     problem, policy = tilted(simulate(8000, groups="abcd"), repair={"groups": ["a", "b"]})
-    a, b, _, d = (counts.rate("tpr") for counts in problem.tally.count(policy.rule.approval(problem.applicants)))
+    a, b, _, d = (counts.rate("tpr") for counts in problem.count(policy.rule.approval(problem.applicants))["cohort"])
     assert abs(a - b) <= 0.05 < a - d
 
 
@@ -179,9 +180,9 @@ def test_each_loan_is_judged_on_its_own_money():
     frame["exposure"] = np.where(frame.channel == "web", 12.0, 0.5)
     frame["principal"] = np.random.default_rng(2).lognormal(9, 0.5, len(frame))
     problem, policy = tilted(frame, money={"loss": "exposure", "amount": "principal"})
-    standing = problem.assess(policy.rule)
-    assert standing.gap <= 0.05
-    assert standing.revenue_per_applicant > 0.85 * problem.assess(problem.base).revenue_per_applicant
+    metrics = problem.assess(policy.rule)
+    assert metrics.gap <= 0.05
+    assert metrics.revenue_per_applicant > 0.85 * problem.assess(problem.base).revenue_per_applicant
     assert decisions(policy.rule, frame.assign(exposure=0.5)).mean() > 0.75
     assert decisions(policy.rule, frame.assign(exposure=12.0)).mean() < 0.35
 
@@ -213,7 +214,7 @@ def test_stops_when_cancelled():
 @pytest.mark.parametrize("criterion", CRITERIA)
 def test_adult_by_sex_meets_limits_down_to_two_points(shared, criterion):
     limits = [0.1, 0.05, 0.02]
-    setup = set_up(
+    context = set_up(
         pd.read_csv(shared / "data" / "adult.csv.gz", na_values="?"),
         STORE,
         outcome={"column": "income", "good": ">50K"},
@@ -221,9 +222,9 @@ def test_adult_by_sex_meets_limits_down_to_two_points(shared, criterion):
         money={"loss": 1},
         repair={"attribute": "sex", "criterion": criterion, "limits": limits},
     )
-    problem = problem_of(setup)
+    problem = problem_of(context)
     found = policies(blind_tilt, problem)
     for limit in limits:
-        standing = problem.assess(found[limit].rule)
-        assert standing.gap <= limit + 1e-9
-        assert standing.revenue_per_applicant > 0.7 * problem.assess(problem.base).revenue_per_applicant
+        metrics = problem.assess(found[limit].rule)
+        assert metrics.gap <= limit + 1e-9
+        assert metrics.revenue_per_applicant > 0.7 * problem.assess(problem.base).revenue_per_applicant

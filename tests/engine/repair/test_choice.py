@@ -1,8 +1,9 @@
 import pytest
 
 from fairdesk.engine.i18n.translator import ENGLISH
+from fairdesk.engine.policy.group_rules import Flip, FlipRates
 from fairdesk.engine.policy.policy import Policy
-from fairdesk.engine.policy.rules import Cutoff, Flip, FlipRates
+from fairdesk.engine.policy.rules import Cutoff
 from fairdesk.engine.policy.scores import ColumnScore
 from fairdesk.engine.repair.choice import TunedPolicy, decide_limit, frontier
 from fairdesk.engine.repair.problem import TuneMetrics

@@ -8,7 +8,7 @@ import pytest
 
 from fairdesk.engine.i18n import Message
 from fairdesk.engine.measure.criteria import gap_bound
-from fairdesk.engine.models.model import Applicants
+from fairdesk.engine.models.applicants import Applicants
 from fairdesk.engine.repair.blind_tilt import blind_tilt
 from fairdesk.engine.repair.choice import TunedPolicy, decide_limit
 from fairdesk.engine.repair.registry import METHODS
@@ -42,7 +42,7 @@ def share_held(methods, criterion, groups, limit, confidence, runs=RUNS, rows=30
         random = np.random.default_rng(run)
         drawn = population.sample(rows, replace=True, random_state=random)
         drawn["repaid"] = (random.random(len(drawn)) < drawn.chance).astype(float)
-        setup = set_up(
+        context = set_up(
             drawn[["tenure", "rating", "cohort", "repaid"]],
             # The split goes by content: under one seed, every run would tune on the same part of the population.
             seed=run,
@@ -50,8 +50,8 @@ def share_held(methods, criterion, groups, limit, confidence, runs=RUNS, rows=30
             split={"shares": [0.3, 0.6, 0.1]},
             repair=repair | ({"confidence": confidence} if confidence else {}),
         )
-        problem = problem_of(setup)
-        found = {each.name: each for method in methods for each in policies(METHODS[method], problem).values()}
+        problem = problem_of(context)
+        found = {each.name: each for method in methods for each in policies(METHODS[method].find, problem).values()}
         contenders = [TunedPolicy(each, problem.assess(each.rule)) for each in found.values()]
         for method, name in decide_limit(limit, problem.repair, contenders).choices.items():
             held[method] += bool(name) and true_gap(criterion, found[name].rule.approval(everyone), population) <= limit

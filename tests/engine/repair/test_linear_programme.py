@@ -3,6 +3,7 @@ import pytest
 
 from fairdesk.engine.measure.counts import total
 from fairdesk.engine.measure.criteria import CRITERION_RATES, widest_gap
+from fairdesk.engine.repair.constraints import GapLimit
 from fairdesk.engine.repair.linear_programme import LinearProgramme
 from fairdesk.engine.repair.roc_regions import feasible_regions, roc_point
 from tests.engine.applicants import confusion
@@ -19,8 +20,13 @@ def random_options(seed, groups, cutoffs, loss=2):
     return options
 
 
+def best_shares(criterion, options, limit):
+    programme = LinearProgramme("group", options)
+    return programme.solve(GapLimit("group", tuple(options), criterion, limit).inequalities(programme))
+
+
 def solved(criterion, options, limit):
-    shares = LinearProgramme(criterion, options).solve(limit)
+    shares = best_shares(criterion, options, limit)
     assert all(each.min() >= 0 and each.sum() == pytest.approx(1) for each in shares.values())
     return {
         name: total(counts.times(share) for counts, share in zip(options[name], shares[name], strict=True))
@@ -59,7 +65,7 @@ def test_flip_by_hand():
         name: [confusion(0, 100, 0, 100, 2), confusion(good, 100, bad, 100, 2), confusion(100, 100, 100, 100, 2)]
         for name, good, bad in (("a", 80, 20), ("b", 60, 10))
     }
-    shares = LinearProgramme("equal_opportunity", options).solve(0.1)
+    shares = best_shares("equal_opportunity", options, 0.1)
     assert shares["a"] == pytest.approx([0.125, 0.875, 0])
     assert shares["b"] == pytest.approx([0, 1, 0])
 
@@ -68,5 +74,5 @@ def test_flip_by_hand():
 def test_the_unit_of_money_changes_nothing(unit):
     options = random_options(0, 3, 8)
     scaled = {name: [counts.times(unit) for counts in choices] for name, choices in options.items()}
-    ours, theirs = (LinearProgramme("equalized_odds", each).solve(0.02) for each in (options, scaled))
+    ours, theirs = (best_shares("equalized_odds", each, 0.02) for each in (options, scaled))
     assert np.concatenate(list(ours.values())) == pytest.approx(np.concatenate(list(theirs.values())), abs=1e-7)

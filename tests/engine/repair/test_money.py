@@ -6,7 +6,7 @@ import pytest
 from scipy.optimize import linprog
 
 from fairdesk.engine.apply.decisions import saved_policy
-from fairdesk.engine.models.model import Applicants
+from fairdesk.engine.models.applicants import Applicants
 from fairdesk.engine.repair.group_cutoffs import group_cutoffs
 from tests.engine.lender import METHODS, REPAIR, loans, results_for, study_of
 from tests.engine.repair.lending import policies, problem_of, set_up, simulate
@@ -21,7 +21,7 @@ def test_every_method_earns_each_loans_own_money():
     assert {results.candidates[name].policy.method for name in results.chosen} == set(METHODS)
     for name in results.chosen:
         saved = saved_policy(results, name)
-        if saved.policy.randomised:
+        if saved.policy.rule.randomised:
             chance = saved.policy.rule.approval(Applicants(saved.schema.from_frame(rows, saved.columns)))
         else:
             chance = saved.decide(rows).approved
@@ -31,14 +31,14 @@ def test_every_method_earns_each_loans_own_money():
 @pytest.mark.parametrize("criterion", ["equal_opportunity", "demographic_parity"])
 def test_group_cutoffs_earns_what_a_programme_over_every_applicant_does(criterion):
     frame = simulate(400).assign(principal=np.random.default_rng(1).lognormal(9, 1, 400))
-    setup = set_up(
+    context = set_up(
         frame,
         existing={"score": "tenure", "cutoff": 0},
         money={"amount": "principal"},
         split={"in_sample": True},
         repair={"criterion": criterion},
     )
-    problem = problem_of(setup)
+    problem = problem_of(context)
     rows = frame.sort_values(["cohort", "tenure"])
     behind = pd.get_dummies(rows.cohort).mul(rows.repaid if criterion == "equal_opportunity" else 1, axis=0)
     gap = (behind.a / behind.a.sum() - behind.b / behind.b.sum()).to_numpy(float)

@@ -37,7 +37,7 @@ def test_the_plane_draws_each_measurable_group_in_few_points():
     scores = random.normal(repaid)
     file = {"group": "ab" * 2000 + "c", "repaid": repaid, "approved": repaid}
     portfolio = intake_of(file, outcome={"column": "repaid", "good": 1}).portfolio
-    curves = cutoff_curves(portfolio, scores, True, portfolio.attributes["group"].codes, 3)
+    curves = cutoff_curves(portfolio, scores, True, portfolio.attributes["group"].membership)
     base = {"a": confusion(8, 10, 1, 5), "b": confusion(6, 10, 2, 5), "c": confusion(1, 1, 0, 0)}
     plane = roc_plane("group", "tune", base, dict(zip("abc", curves, strict=True)))
     assert plane.points == {"a": (0.2, 0.8), "b": (0.4, 0.6)}

@@ -12,7 +12,6 @@ from fairdesk.engine.i18n.wording import report
 from fairdesk.engine.project import Project
 from fairdesk.engine.report.build import build_report
 from fairdesk.engine.report.sections.first_page import shortened
-from fairdesk.engine.results import Causes
 from fairdesk.engine.study import parse_study
 from tests.engine.lender import loans, results_for, results_of, study_of
 from tests.engine.report.reports import audit, first_page, hostile, project_of, repair, sections, words
@@ -38,7 +37,7 @@ def test_a_repair_has_every_section_in_order():
 
 
 def test_sections_with_nothing_to_say_are_left_out():
-    document = built(audit(), results=replace(audit().results, causes=Causes(), warnings=()))
+    document = built(audit(), results=replace(audit().results, analyses={}, warnings=()))
     assert sections(document) == [
         "1. Scope and method",
         "2. Data and reconciliation",
@@ -116,10 +115,10 @@ def test_a_second_group_with_a_material_gap_has_its_interval_on_the_first_page()
 
 def test_parts_that_cancel_out_are_not_given_as_shares():
     results = repair().results
-    drivers = results.causes.drivers[0]
+    drivers = results.analyses["drivers"][0]
     gaps = tuple(replace(each, gap=0.001, parts={"debt": 0.5, "history": -0.499}) for each in drivers.gaps)
-    causes = replace(results.causes, drivers=(replace(drivers, gaps=gaps),))
-    text = words(built(repair(), results=replace(results, causes=causes)).blocks)
+    analyses = results.analyses | {"drivers": (replace(drivers, gaps=gaps),)}
+    text = words(built(repair(), results=replace(results, analyses=analyses)).blocks)
     assert "history | -0.499 |" in text
     assert "50,000.0%" not in text
 
@@ -142,7 +141,7 @@ def test_no_comment_is_lost_whatever_its_key():
 def test_an_unfinished_run_and_changed_settings_are_said_on_the_first_page():
     project = repair()
     assert not re.search("not finished|settings have changed", words(built(project).blocks))
-    cancelled = replace(project.results, complete=False, causes=Causes(), remedies=None)
+    cancelled = replace(project.results, complete=False, analyses={}, remedies=None)
     page = words(first_page(built(project, results=cancelled)))
     assert "This run is not finished" in page
     assert "did not get as far as choosing" in page

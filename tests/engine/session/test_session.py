@@ -30,7 +30,7 @@ def run_at(section, cutoff):
 @pytest.mark.parametrize(("section", "start", "moved"), [("existing", 620, 655), ("model", 0.8, 0.6)])
 def test_the_slider_gives_the_figures_of_a_whole_run_at_that_cutoff(section, start, moved):
     first, again = run_at(section, start), run_at(section, moved).results
-    slid, policy = slider_for(first.ledger, first.results).at(moved, "rent")
+    slid, policy = slider_for(first.rows, first.results).at(moved, "rent")
     for attribute in ("age", "sex"):
         for segment in (None, "rent"):
             own, whole = (each.audit(policy, attribute, segment) for each in (slid, again))

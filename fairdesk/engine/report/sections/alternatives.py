@@ -5,16 +5,16 @@ from itertools import pairwise
 
 from fairdesk.engine.display.document import Block
 from fairdesk.engine.display.phrases import joined, policy_notes, policy_title, policy_workings
+from fairdesk.engine.display.view import Entry, View
 from fairdesk.engine.display.writer import Writer
 from fairdesk.engine.i18n import Message, say
-from fairdesk.engine.measure.criteria import within
 from fairdesk.engine.project import Project
+from fairdesk.engine.repair.registry import UNORDERED
 from fairdesk.engine.report import views
 from fairdesk.engine.report.gaps import gap_headlines
 from fairdesk.engine.report.options import choices_with_status
 from fairdesk.engine.report.sections.first_page import choice_sentences, policy_figures
 from fairdesk.engine.report.summary import summarise
-from fairdesk.engine.report.views import Entry, View
 from fairdesk.engine.results import Candidate, Results
 
 
@@ -80,11 +80,11 @@ def _why(results: Results, policy: str) -> Iterator[Message]:
         return
     tried = [each for each in results.candidates.values() if each.policy.method in repair.methods]
     if limits := [each.limit for each in results.remedies.verdicts if each.recommended == policy]:
-        meeting = sum(bool(each.tune and within(each.tune.bound, min(limits))) for each in tried)
+        meeting = sum(bool(each.tune and each.tune.meets(min(limits))) for each in tried)
         yield say("report.why", tried=len(tried), meeting=meeting, limit=min(limits))
         yield say("report.training_allowed" if repair.allow_training else "report.training_barred")
     elif (tune := results.candidates[policy].tune) and tune.gap is not None:
-        met = [limit for limit in repair.limits if within(tune.bound, limit)]
+        met = [limit for limit in repair.limits if tune.meets(limit)]
         yield say("report.meets" if met else "report.meets_none", gap=tune.gap, limit=min(met, default=None))
 
 
@@ -107,7 +107,7 @@ def all_tried(writer: Writer, results: Results) -> Iterator[Block]:
         yield writer.text(say(f"method.{method}.about"))
         tabled = [(*lines[name], change) for name, change in zip(names, told, strict=True)]
         yield from writer.table(View((*every.headings, "report.change"), tabled))
-        if method != "blind_search":
+        if method not in UNORDERED:
             yield from writer.figure("sweep", method)
 
 

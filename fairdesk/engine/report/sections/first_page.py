@@ -6,18 +6,17 @@ from dataclasses import dataclass, replace
 
 from fairdesk.engine.display.document import HEIGHT, Block, Text
 from fairdesk.engine.display.layout import estimated_height
-from fairdesk.engine.display.phrases import in_units, joined, policy_notes
+from fairdesk.engine.display.phrases import Headline, in_units, joined, policy_notes
+from fairdesk.engine.display.view import View
 from fairdesk.engine.display.writer import Writer
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.i18n.message import Value
 from fairdesk.engine.measure.criteria import within
-from fairdesk.engine.measure.findings import Finding
 from fairdesk.engine.project import Project
-from fairdesk.engine.report.gaps import Headline, gap_headlines
+from fairdesk.engine.report.gaps import gap_headlines
 from fairdesk.engine.report.options import options_lead, options_view, policy_in_words, why_none
-from fairdesk.engine.report.sections.disparities import attributes_in_order
-from fairdesk.engine.report.summary import summarise
-from fairdesk.engine.report.views import View, disparities_view
+from fairdesk.engine.report.summary import GRAVITY, attributes_in_order, summarise
+from fairdesk.engine.report.views import disparities_view
 from fairdesk.engine.results import Audit, Results
 from fairdesk.engine.study.cells import UNKNOWN
 
@@ -26,7 +25,6 @@ LONGEST_SENTENCE = 480
 MOST_LESSER_FINDINGS = 8
 COMMENT_ROOM = 130
 SPARE = 6
-_GRAVITY: tuple[Finding | None, ...] = ("material", "inconclusive", None, "below_threshold", "not_measurable")
 
 
 @dataclass(frozen=True)
@@ -134,7 +132,7 @@ def _sureness(results: Results) -> Iterator[Message]:
     views = (disparities_view(results.audit(results.audited.name, name)) for name in results.attributes)
     counts = Counter(entry.finding for view in views for line in view.lines for entry in line if entry.finding)
     if counts:
-        tally = tuple(say(f"report.tally.{each}", n=counts[each]) for each in _GRAVITY if each and counts[each])
+        tally = tuple(say(f"report.tally.{each}", n=counts[each]) for each in GRAVITY if each and counts[each])
         yield say("report.tally", comparisons=counts.total(), tally=tally)
         yield say("report.tally.meaning")
     if results.remedies and not results.study.split.in_sample:
@@ -150,22 +148,22 @@ def _gravest_first(results: Results) -> Iterator[Headline]:
     for name in attributes_in_order(results):
         audit, told = results.audit(results.audited.name, name), Counter[tuple[int, bool]]()
         for each in gap_headlines(results, audit.policy, name):
-            groups = _also_named(each.message)
-            rank = (_GRAVITY.index(each.finding), groups == [UNKNOWN])
+            groups = _also_named(each)
+            rank = (GRAVITY.index(each.finding), groups == [UNKNOWN])
             told[rank] += 1
             ranked.append(((*rank, told[rank]), _standing_alone(each, audit) if groups else each))
     for _, each in sorted(ranked, key=lambda pair: pair[0]):
         yield each
 
 
-def _also_named(sentence: Message) -> list[Value]:
-    figures = sentence.values["groups"] if sentence.key == "headline.also" else None
+def _also_named(headline: Headline) -> list[Value]:
+    figures = headline.message.values["groups"] if headline.topic == "others" else None
     return [each.values["group"] for each in figures if isinstance(each, Message)] if isinstance(figures, tuple) else []
 
 
 def _standing_alone(also: Headline, audit: Audit) -> Headline:
     """With its threshold, since the tables are not on the page."""
-    values, groups = also.message.values, _also_named(also.message)
+    values, groups = also.message.values, _also_named(also)
     found = [
         each for each in audit.disparities if each.group in groups and say(f"metric.{each.metric}") == values["metric"]
     ]
@@ -176,7 +174,7 @@ def _standing_alone(also: Headline, audit: Audit) -> Headline:
 
 def limitations(results: Results) -> list[Message]:
     """What the figures cannot show comes before how the file was read."""
-    framing = [each.message for each in summarise(results).scope[1:] if each.message.key != "headline.unfinished"]
+    framing = [each.message for each in summarise(results).scope[1:] if each.topic != "unfinished"]
     return [
         *framing,
         *sorted(results.warnings, key=lambda each: (_is_about_reading(each), not each.key.startswith("limit."))),

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from fairdesk.engine.display.document import Block
+from fairdesk.engine.display.view import Entry, View, figure, ranged
 from fairdesk.engine.display.writer import Writer
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.project import Period
-from fairdesk.engine.report.views import Entry, View, disparity_entries, figure, ranged
+from fairdesk.engine.report.views import disparity_entries
 from fairdesk.engine.study.schema import Metric
 
 BASELINES = ("existing", "blind", "full")

@@ -1,24 +1,16 @@
-"""The report's sections on how the study was made: scope and method, the data, and the annex that reproduces it."""
+"""The report's section on scope and method."""
 
-import platform
 from collections.abc import Iterator
-from contextlib import suppress
-from importlib import metadata
-from pathlib import Path, PurePath
 
 from fairdesk.engine.display.document import Block
 from fairdesk.engine.display.phrases import in_units, joined, policy_title, threshold_basis
+from fairdesk.engine.display.view import Entry, View
 from fairdesk.engine.display.writer import Writer
 from fairdesk.engine.i18n import Message, say
-from fairdesk.engine.report import views
 from fairdesk.engine.report.summary import summarise
-from fairdesk.engine.report.views import Entry, View
 from fairdesk.engine.results import Results
 from fairdesk.engine.study import Study
-from fairdesk.engine.study.file import study_text
-from fairdesk.version import __version__
 
-LIBRARIES = ("lightgbm", "numpy", "pandas", "pyarrow", "scipy", "shapely")
 FINDINGS = ("material", "inconclusive", "below_threshold", "not_measurable")
 
 
@@ -56,7 +48,7 @@ def scope(writer: Writer, results: Results) -> Iterator[Block]:
     if study.trains or study.repair:
         yield from writer.under(say("report.split"), [writer.text(joined(_split(results)))])
     if study.outcome and (study.money or study.trains or study.repair):
-        loss_scenarios = [each for each in summarise(results).scope if each.message.key == "headline.at_loss"]
+        loss_scenarios = [each for each in summarise(results).scope if each.topic == "losses"]
         yield from writer.under(
             say("report.money"), [writer.text(joined(_money(study))), *writer.points(loss_scenarios)]
         )
@@ -128,42 +120,3 @@ def _repair(results: Results) -> Iterator[Message]:
     if repair.confidence:
         yield say("report.confidence", confidence=repair.confidence)
     yield say("report.training_allowed" if repair.allow_training else "report.training_barred")
-
-
-def data(writer: Writer, results: Results) -> Iterator[Block]:
-    provenance = results.provenance
-    yield writer.text(say("report.data_lead", file=provenance.file))
-    yield from writer.table(views.reconciliation_view(results))
-    yield from writer.table(views.columns_view(results), say("report.columns"))
-    yield from writer.terms(*(f"role.{each.role}" for each in provenance.columns))
-
-
-def annex(writer: Writer, results: Results) -> Iterator[Block]:
-    study, provenance = results.study, results.provenance
-    yield writer.text(say("report.annex_lead"))
-    # A table that was handed over in memory has no file to take the digest of.
-    if provenance.sha256:
-        yield writer.text(say("report.digest", file=provenance.file), "label")
-        yield writer.text(provenance.sha256, "code")
-    if study.demographics and provenance.demographics_sha256:
-        yield writer.text(say("report.digest", file=study.demographics.file.name), "label")
-        yield writer.text(provenance.demographics_sha256, "code")
-    yield writer.text(say("report.versions"), "label")
-    yield writer.text(", ".join(_versions()))
-    yield writer.text(say("report.study_file"), "label")
-    yield writer.text(study_text(_without_folders(study), Path()).strip(), "code")
-
-
-def _without_folders(study: Study) -> Study:
-    sources = {"data": study.data, "demographics": study.demographics}
-    bare = {key: each.model_copy(update={"file": Path(each.file.name)}) for key, each in sources.items() if each}
-    return study.model_copy(update={**bare, "profile": PurePath(study.profile).name})
-
-
-def _versions() -> Iterator[str]:
-    yield f"FairDesk {__version__}"
-    yield f"Python {platform.python_version()}"
-    for library in LIBRARIES:
-        # A frozen build may carry a library without its metadata.
-        with suppress(metadata.PackageNotFoundError):
-            yield f"{library} {metadata.version(library)}"

@@ -8,7 +8,7 @@ from typing import Any
 
 from xlsxwriter import Workbook
 
-from fairdesk.engine.report.sheets import Sheet, TableValue
+from fairdesk.engine.display.sheet import Sheet, TableValue
 
 MOST_LINES = 1_048_575
 WIDEST = 70

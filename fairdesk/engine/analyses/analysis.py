@@ -1,0 +1,95 @@
+"""What an analysis gives the run, the project file, the tables, the window and the report."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import ClassVar, Generic, Literal, TypeVar
+
+from fairdesk.engine.audit.rows import StudyRows
+from fairdesk.engine.display.document import Block
+from fairdesk.engine.display.focus import Focus
+from fairdesk.engine.display.phrases import Headline, joined
+from fairdesk.engine.display.plot import Plot
+from fairdesk.engine.display.sheet import ResultTable
+from fairdesk.engine.display.view import View
+from fairdesk.engine.display.writer import Writer
+from fairdesk.engine.i18n import Message, Translator, say
+from fairdesk.engine.results import Groups, Results
+from fairdesk.engine.storage.schema import Schema
+
+Found = TypeVar("Found")
+MOST_LINES = 10
+
+
+class Analysis(ABC, Generic[Found]):
+    """`compute` alone sees rows. Its result is kept in Results and in projects, so it must hold none."""
+
+    name: ClassVar[str]
+    stored: ClassVar[Schema]
+    empty: Found
+    """Its result in a run that did not reach it, or in an older project."""
+    page: ClassVar[Literal["disparities", "causes"]] = "causes"
+    section: ClassVar[str] = "causes"
+    """The report's section, whose title is the message `report.SECTION`."""
+    on_pooled_rows: ClassVar[bool] = False
+    """Whether it is right on the aggregated rows of a file that was read in chunks."""
+
+    @abstractmethod
+    def compute(self, rows: StudyRows) -> Found: ...
+
+    @abstractmethod
+    def tables(self, results: Results) -> Iterable[ResultTable]: ...
+
+    @abstractmethod
+    def title(self, translator: Translator) -> str: ...
+
+    @abstractmethod
+    def findings(self, results: Results, focus: Focus) -> Iterable[Headline]: ...
+
+    @abstractmethod
+    def why_none(self, results: Results, focus: Focus, translator: Translator) -> str:
+        """The sentence in place of a finding."""
+
+    @abstractmethod
+    def view(self, results: Results, focus: Focus) -> View: ...
+
+    def of(self, results: Results) -> Found:
+        found: Found = results.analyses.get(self.name, self.empty)
+        return found
+
+    def plot(self, results: Results, focus: Focus, translator: Translator) -> Plot | None:
+        return None
+
+    def figure_name(self, groups: Groups) -> str | None:
+        """The name under which its plot by that attribute is exported, if it is."""
+        return self.name
+
+    def has_tab(self, results: Results) -> bool:
+        return self.name in results.analyses or self.name in results.skipped
+
+    def group_choices(self, results: Results, focus: Focus) -> tuple[list[str], str] | None:
+        """If it shows one group at a time: those on offer, and the one that is shown."""
+        return None
+
+    def remark(self, results: Results, focus: Focus) -> Message | None:
+        """A note for under its table."""
+        return None
+
+    def introduction(self, results: Results) -> Message | None:
+        """Its part of the first paragraph of its section."""
+        return None
+
+    def terms(self, results: Results) -> list[str]:
+        """The headings that its section explains."""
+        return []
+
+    def blocks(self, writer: Writer, results: Results, focus: Focus) -> list[Block]:
+        """Its part of the report, for one attribute."""
+        table = writer.table(self.view(results, focus), self.title(writer.translator))
+        return [*writer.figure(self.name, focus.attribute), *table]
+
+    def first_lines(self, writer: Writer, view: View, label: Message, note: Message | None = None) -> list[Block]:
+        """The top of a long table, and where to find the rest."""
+        more = say("report.first_lines", shown=MOST_LINES, lines=len(view.lines), sheet=self.name)
+        notes = joined([note, more if len(view.lines) > MOST_LINES else None])
+        table = writer.table(View(view.headings, view.lines[:MOST_LINES]), label)
+        return [*table, writer.text(notes, "small")] if notes else table

@@ -1,0 +1,138 @@
+"""A gap in mean scores, split among the inputs by a model's contributions."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from fairdesk.engine.audit.input_screening import FEWEST_ROWS
+from fairdesk.engine.data.membership import one_group
+from fairdesk.engine.data.portfolio import Portfolio
+from fairdesk.engine.data.table import Floats
+from fairdesk.engine.measure.counts import Share
+from fairdesk.engine.measure.intervals import mover
+from fairdesk.engine.measure.means import Moments, mean_gap, moments_by
+from fairdesk.engine.models.model import Model
+from fairdesk.engine.models.trainer import Trainer
+from fairdesk.engine.models.training import ModelSpec
+from fairdesk.engine.policy.rule import Rule
+
+ROWS_PER_GROUP = 3000
+IMITATION = ModelSpec("regression", rounds=200, settings={"learning_rate": 0.12})
+
+
+@dataclass(frozen=True)
+class GapDecomposition:
+    """The reference's mean minus the group's, and each input's part in it, largest first.
+
+    The parts add up to the gap, except where the model only imitates. `margin` is half the gap's 95% interval, or None
+    where a group has too few applicants. The interval's middle is `lean` above the gap, as it may be for rates.
+    """
+
+    attribute: str
+    group: str
+    gap: float
+    parts: dict[str, float]
+    margin: float | None
+    lean: float = 0.0
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        middle = self.gap + self.lean
+        return None if self.margin is None else (middle - self.margin, middle + self.margin)
+
+    @property
+    def unexplained(self) -> float:
+        return self.gap - sum(self.parts.values())
+
+    @property
+    def beyond_chance(self) -> bool:
+        return self.margin is not None and abs(self.gap + self.lean) > self.margin
+
+
+@dataclass(frozen=True)
+class Drivers:
+    """`unit` is what the gaps are in. `fit` is the R² of a model that imitates the lender's score or decision."""
+
+    policy: str
+    unit: Literal["log_odds", "score", "approval"]
+    fit: float | None
+    gaps: tuple[GapDecomposition, ...]
+
+
+def find_drivers(trainer: Trainer, policy: str, rule: Rule, inputs: tuple[str, ...], test: Portfolio) -> Drivers | None:
+    """None where there is nothing to imitate, or nothing to imitate it with."""
+    if rule.score and rule.score.model:
+        return Drivers(policy, "log_odds", None, tuple(gap_parts(trainer, rule.score.model, test, test.attributes)))
+
+    def merit(portfolio: Portfolio) -> Floats:
+        applicants = trainer.applicants(portfolio.table)
+        if rule.score is None:
+            return rule.approval(applicants)
+        return rule.score.values(applicants) * (1 if rule.score.higher_is_better else -1)
+
+    actual, learnt = merit(test), merit(trainer.fit)
+    scored = ~np.isnan(actual)
+    if any(len(np.unique(each[~np.isnan(each)])) < 2 for each in (actual, learnt)) or not trainer.can_learn_from(
+        inputs
+    ):
+        return None
+    (model,) = trainer.train([trainer.order(inputs, merit, IMITATION)])
+    test = test.take(np.flatnonzero(scored))
+    actual, weight = actual[scored], test.weight
+    missed = np.average((actual - trainer.applicants(test.table).margins(model)) ** 2, weights=weight)
+    fit = 1 - missed / np.average((actual - np.average(actual, weights=weight)) ** 2, weights=weight)
+    gaps = tuple(gap_parts(trainer, model, test, test.attributes, merit))
+    return Drivers(policy, "score" if rule.score else "approval", float(fit), gaps)
+
+
+def gap_parts(
+    trainer: Trainer,
+    model: Model,
+    portfolio: Portfolio,
+    attributes: Iterable[str],
+    actual: Callable[[Portfolio], Floats] | None = None,
+) -> list[GapDecomposition]:
+    """Each group against its reference, on the first rows of each: a part of the split is in a random order."""
+    groupings = [portfolio.attributes[name] for name in attributes]
+    drawn = {
+        (grouping.name, group): np.flatnonzero(grouping.members(group))[:ROWS_PER_GROUP]
+        for grouping in groupings
+        for group in grouping.known
+    }
+    rows = np.unique(np.concatenate(list(drawn.values())))
+    if not len(rows):
+        return []
+    sample = portfolio.take(rows)
+    contributions = trainer.applicants(sample.table).contributions(model)
+    figures = np.column_stack([contributions[:, :-1], actual(sample) if actual else contributions.sum(axis=1)])
+    are_rates = bool(np.isin(figures[:, -1], (0, 1)).all())
+    means, moments = {}, {}
+    for key, own in drawn.items():
+        if len(own):
+            theirs, weight = figures[np.searchsorted(rows, own)], portfolio.weight[own]
+            means[key] = np.average(theirs, axis=0, weights=weight)
+            (moments[key],) = moments_by(theirs[:, -1], weight, one_group(len(own)))
+    found = []
+    for grouping in groupings:
+        reference = grouping.name, grouping.reference
+        for group in grouping.known:
+            if (key := (grouping.name, group)) != reference and {key, reference} <= means.keys():
+                *parts, gap = (means[reference] - means[key]).tolist()
+                ranked = sorted(zip(model.names, parts, strict=True), key=lambda pair: -pair[1] * (gap or 1))
+                margin, lean = _margin(moments[reference], moments[key], are_rates)
+                found.append(GapDecomposition(grouping.name, group, gap, dict(ranked), margin, lean))
+    return found
+
+
+def _margin(reference: Moments, group: Moments, are_rates: bool) -> tuple[float | None, float]:
+    """Newcombe's interval for decisions and Welch's for scores, as half its width and its lean."""
+    if min(reference.size[0], group.size[0]) < FEWEST_ROWS:
+        return None, 0.0
+    if are_rates:
+        first, second = (Share(float(side.mean @ side.size), float(side.size[0])) for side in (reference, group))
+        gap, low, high = mover([(1, first), (-1, second)])
+        return (high - low) / 2, (high + low) / 2 - gap
+    welch = mean_gap(reference, group)
+    return (0.0 if welch.low is None or welch.high is None else (welch.high - welch.low) / 2), 0.0

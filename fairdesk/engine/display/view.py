@@ -1,0 +1,66 @@
+"""A table as people read it, in the window and in the report."""
+
+from dataclasses import dataclass, field, replace
+
+from fairdesk.engine.i18n import Message, Translator, say
+from fairdesk.engine.measure.counts import Share
+from fairdesk.engine.measure.findings import Finding
+from fairdesk.engine.measure.intervals import Estimate, rate_estimate
+
+
+@dataclass(frozen=True)
+class Entry:
+    """`figure` is what a column of numbers sorts by. `note` explains the entry, or its absence."""
+
+    text: Message | str | None
+    figure: float | None = None
+    note: Message | None = None
+    finding: Finding | None = None
+
+    def worded(self, translator: Translator) -> str:
+        return translator.format_field(self.text, "")
+
+
+@dataclass(frozen=True)
+class View:
+    """Each heading is the key of a message, which may have an `.about`. `policies` names each line's policy."""
+
+    headings: tuple[str, ...]
+    lines: list[tuple[Entry, ...]]
+    policies: list[str | None] = field(default_factory=list)
+    stressed: set[int] = field(default_factory=set)
+
+    def translated(self, translator: Translator) -> "View":
+        """With the one group that the user did not name, `unknown`, translated."""
+        if "heading.group" not in self.headings:
+            return self
+        at, lines = self.headings.index("heading.group"), []
+        for line in self.lines:
+            lines.append(
+                (*line[:at], replace(line[at], text=translator.group(line[at].worded(translator))), *line[at + 1 :])
+            )
+        return replace(self, lines=lines)
+
+    def without(self, *headings: str) -> "View":
+        kept = [place for place, heading in enumerate(self.headings) if heading not in headings]
+        lines = [tuple(line[place] for place in kept) for line in self.lines]
+        return View(tuple(self.headings[place] for place in kept), lines, self.policies, self.stressed)
+
+
+def figure(kind: str, value: float | None, reason: Message | None = None) -> Entry:
+    return Entry(None, note=reason) if value is None else Entry(say(f"as.{kind}", value=value), value)
+
+
+def ranged(kind: str, estimate: Estimate) -> Entry:
+    if estimate.value is None or estimate.low is None:
+        return figure(kind, estimate.value, estimate.reason)
+    value, low, high = (say(f"as.{kind}", value=each) for each in (estimate.value, estimate.low, estimate.high))
+    return Entry(say("as.ranged", value=value, low=low, high=high), estimate.value)
+
+
+def percentage(share: Share | None, reason: Message | None = None) -> Entry:
+    return ranged("percent", rate_estimate(share)) if share and share.whole else Entry(None, note=reason)
+
+
+def headings(names: str) -> tuple[str, ...]:
+    return tuple(f"heading.{name}" for name in names.split())

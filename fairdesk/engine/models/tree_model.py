@@ -1,0 +1,45 @@
+"""A LightGBM model, whose contributions are TreeSHAP's (Lundberg et al. 2020)."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache, partial
+from typing import Any
+
+import lightgbm as lgb
+import numpy as np
+
+from fairdesk.engine.data.table import Floats
+from fairdesk.engine.models.inputs import Matrix
+from fairdesk.engine.models.model import Model
+from fairdesk.engine.models.quick_scorer import quick_scorer
+
+CORES = os.cpu_count() or 1
+ROWS_FOR_QUICK_SCORER = 5000
+
+
+class TreeModel(Model):
+    kind = "lightgbm"
+
+    def score(self, matrix: Matrix, check: Callable[[], None]) -> Floats:
+        booster = _booster(self.text)
+        quick = len(matrix) >= ROWS_FOR_QUICK_SCORER and booster.num_feature() == len(self.inputs)
+        if quick and (scorer := _scorer(self.text)):
+            return _in_batches(scorer.margins, matrix, 8000, check)
+        return _in_batches(partial(booster.predict, raw_score=True, num_threads=1), matrix, 8000, check)
+
+    def contributions(self, matrix: Matrix, check: Callable[[], None]) -> Floats:
+        return _in_batches(partial(_booster(self.text).predict, pred_contrib=True, num_threads=1), matrix, 250, check)
+
+
+def _in_batches(predict: Callable[[Matrix], Any], matrix: Matrix, size: int, check: Callable[[], None]) -> Floats:
+    def batch(rows: Matrix) -> Floats:
+        check()
+        return np.asarray(predict(rows))
+
+    with ThreadPoolExecutor(CORES) as pool:
+        return np.concatenate(list(pool.map(batch, np.array_split(matrix, len(matrix) // size + 1))))
+
+
+_scorer = lru_cache(maxsize=4)(quick_scorer)
+_booster = lru_cache(maxsize=16)(lambda text: lgb.Booster(model_str=text))

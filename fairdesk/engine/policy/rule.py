@@ -1,0 +1,111 @@
+"""What the rest of the program may ask of a decision rule, whatever its kind."""
+
+from abc import ABC, abstractmethod
+from dataclasses import replace
+from typing import ClassVar
+
+from fairdesk.engine.data.table import Flags, Floats, Table
+from fairdesk.engine.i18n import Message, say
+from fairdesk.engine.measure.counts import Counts
+from fairdesk.engine.models.applicants import Applicants
+from fairdesk.engine.models.model import Model
+from fairdesk.engine.policy.reasons import Reasons
+from fairdesk.engine.policy.scores import Amount, Columns, Score
+
+Line = dict[str, str | bool | int | float | Message | None]
+"""A line of a result table, by column."""
+
+
+class Rule(ABC):
+    """A way to decide. The defaults suit a rule on one score that reads no group and draws nothing at random."""
+
+    score: Score | None
+    is_record: ClassVar[bool] = False
+    """Whether it only repeats the lender's decisions, and so cannot be moved or applied to new applicants."""
+    overturns: ClassVar[bool] = False
+    """Whether it changes another rule's decisions without reading a score."""
+
+    @abstractmethod
+    def approval(self, applicants: Applicants) -> Floats:
+        """Each applicant's chance of approval: 0 or 1, unless the rule is randomised."""
+
+    @abstractmethod
+    def columns(self) -> Columns:
+        """The columns that it cannot decide without."""
+
+    @abstractmethod
+    def reasons(self, refused: Applicants) -> list[Reasons]:
+        """Why each of these applicants, of whom there is at least one, was refused."""
+
+    @abstractmethod
+    def describe(self) -> list[Message]:
+        """How it decides."""
+
+    @property
+    def models(self) -> tuple[Model, ...]:
+        return (self.score.model,) if self.score and self.score.model else ()
+
+    @property
+    def amounts(self) -> tuple[Amount, ...]:
+        """The gains, losses and loan amounts that move its decisions."""
+        return ()
+
+    @property
+    def common_cutoff(self) -> float | None:
+        """The one cut-off that every applicant is held to, if there is one."""
+        return None
+
+    @property
+    def decision_column(self) -> str | None:
+        """The column of the lender's decisions, if it reads them."""
+        return None
+
+    @property
+    def randomised(self) -> bool:
+        return False
+
+    @property
+    def is_actual(self) -> bool:
+        """Whether the lender really decided this way."""
+        return False
+
+    @property
+    def is_observed(self) -> bool:
+        """False where the file holds only loans that were made, and so shows no decision."""
+        return True
+
+    def disclosures(self) -> list[Message]:
+        """What must be said wherever the rule is shown."""
+        return [say("use.randomised")] if self.randomised else []
+
+    def decision_notes(self, applicants: Applicants, approved: Flags) -> list[Message]:
+        """What to say of a batch that it has decided."""
+        return []
+
+    def ungrouped(self, table: Table) -> tuple[str, int] | None:
+        """The attribute that it decides by, if any, and how many rows are in none of its groups."""
+        return None
+
+    def by_group(self) -> list[Line]:
+        """Its lines in the table `group_rules`."""
+        return []
+
+    def for_file(self, table: Table) -> "Rule":
+        """The same decisions, without a score that it only reports and the table lacks."""
+        return self
+
+    def mark_unseen(self, groups: list[Counts]) -> list[Counts]:
+        """The groups' counts under this rule, marked with what the file cannot show of it.
+
+        A lender never learns whether a refused applicant would have repaid. Error rates over the rows with an
+        outcome would then show a TPR of 100% in every group, for any lender at all.
+        """
+        if not self.is_observed:
+            return [replace(counts, unseen="decisions") for counts in groups]
+        if not self.is_actual:
+            return groups
+        seen = [counts.good_refused + counts.bad_refused > 0 for counts in groups]
+        return [
+            replace(counts, unseen="outcomes") if not any(seen) or (counts.unknown_refused and not own) else counts
+            for counts, own in zip(groups, seen, strict=True)
+        ]

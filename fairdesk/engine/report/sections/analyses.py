@@ -1,0 +1,31 @@
+"""The report's sections that the analyses fill, such as the causes and the score's performance."""
+
+from collections.abc import Iterator
+
+from fairdesk.engine.analyses.registry import ANALYSES
+from fairdesk.engine.display.document import Block
+from fairdesk.engine.display.focus import Focus
+from fairdesk.engine.display.phrases import joined
+from fairdesk.engine.display.writer import Writer
+from fairdesk.engine.i18n import say
+from fairdesk.engine.report.summary import attributes_in_order
+from fairdesk.engine.results import Results
+
+
+def analysis_sections(writer: Writer, results: Results) -> dict[str, Iterator[Block]]:
+    return {each.section: _section(writer, results, each.section) for each in ANALYSES.values()}
+
+
+def _section(writer: Writer, results: Results, section: str) -> Iterator[Block]:
+    listed, blocks = [each for each in ANALYSES.values() if each.section == section], []
+    for attribute in attributes_in_order(results):
+        focus = Focus(results.audited.name, attribute)
+        findings = writer.points(headline for each in listed for headline in each.findings(results, focus))
+        evidence = (block for each in listed for block in each.blocks(writer, results, focus))
+        blocks += writer.under(say("report.by", attribute=attribute), [*findings, *evidence])
+    introduction = joined(each.introduction(results) for each in listed)
+    if introduction and (blocks or any(each.name in results.skipped for each in listed)):
+        yield writer.text(introduction)
+    if blocks:
+        yield from writer.terms(*(term for each in listed for term in each.terms(results)))
+    yield from blocks

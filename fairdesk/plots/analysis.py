@@ -1,0 +1,67 @@
+"""Draws the plot of any analysis."""
+
+import pyqtgraph as pg
+
+from fairdesk.engine.analyses.registry import ANALYSES
+from fairdesk.engine.display.focus import Focus
+from fairdesk.engine.display.plot import BarPlot, DotPlot, RatePlot
+from fairdesk.engine.results import Groups, Results
+from fairdesk.plots.chart import Chart, dashed
+from fairdesk.plots.style import GREY, faded, group_colour, group_symbol
+
+
+class AnalysisChart(Chart):
+    def _draw(self, results: Results, focus: Focus) -> bool:
+        groups = results.attributes[focus.attribute]
+        match plot := ANALYSES[focus.analysis].plot(results, focus, self.translator):
+            case None:
+                return False
+            case DotPlot():
+                self._dots(plot, groups)
+            case BarPlot():
+                self._bars(plot, groups)
+            case RatePlot():
+                self._rates(plot, groups)
+        self.title.setText(plot.title)
+        return True
+
+    def _dots(self, plot: DotPlot, groups: Groups) -> None:
+        panel = self.panel(plot.x_label)
+        self.name_rows(panel, plot.rows)
+        panel.showGrid(True, True, 0.18)
+        panel.addItem(pg.InfiniteLine(plot.reference, pen=dashed(GREY)))
+        for group, points in plot.dots.items():
+            if points:
+                colour, symbol = group_colour(groups, group), group_symbol(groups, group)
+                self.dots(panel, points, brush=faded(colour, 0.85), symbol=symbol, size=11)
+                self.key(colour, symbol, group)
+        panel.setXRange(*plot.x_range, padding=0.02)
+
+    def _bars(self, plot: BarPlot, groups: Groups) -> None:
+        panel, colour = self.panel(plot.x_label), group_colour(groups, plot.group)
+        self.name_rows(panel, [name for name, _ in plot.bars])
+        rows, ends = list(range(len(plot.bars))), [end for _, end in plot.bars]
+        brushes = [faded(colour if row < plot.coloured else GREY, 0.8) for row in rows]
+        panel.addItem(pg.BarGraphItem(x0=0, y=rows, width=ends, height=0.6, brushes=brushes, pen=pg.mkPen(None)))
+        panel.addItem(pg.InfiniteLine(0, pen=pg.mkPen(GREY)))
+        panel.setXRange(min(0, *ends), max(0, *ends), padding=0.08)
+        self.key(colour, "s", plot.key)
+        for remark in plot.remarks:
+            self.remark(remark)
+
+    def _rates(self, plot: RatePlot, groups: Groups) -> None:
+        panel = self.panel(plot.x_label, plot.y_label)
+        panel.getAxis("bottom").worded = self.translator.number
+        self.as_percent(panel, "left", *(["bottom"] if plot.diagonal else []))
+        if plot.diagonal:
+            panel.addItem(pg.InfiniteLine((0, 0), angle=45, pen=dashed(GREY)), ignoreBounds=True)
+            self.key(GREY, "╌", plot.diagonal)
+        for group, rates in plot.curves.items():
+            colour, symbol = group_colour(groups, group), group_symbol(groups, group)
+            if points := [(x, rate.value or 0.0) for x, rate in rates]:
+                self.whiskers(panel, [(x, rate.low or 0, x, rate.high or 0) for x, rate in rates], faded(colour, 0.45))
+                self.line(panel, points, pg.mkPen(colour, width=1.4))
+                self.dots(panel, points, brush=colour, symbol=symbol, size=8)
+                self.key(colour, symbol, group)
+        self.remark(plot.remark)
+        panel.enableAutoRange()
