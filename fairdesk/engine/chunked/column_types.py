@@ -10,10 +10,10 @@ import pyarrow.compute as pc
 from fairdesk.engine.chunked.parquet import Chunk, ParquetChunks
 from fairdesk.engine.data.describe import NUMBER_CODES
 from fairdesk.engine.data.reading.ages import date_columns, with_ages
-from fairdesk.engine.data.reading.columns import without_missing
-from fairdesk.engine.data.reading.grid import Array, Grid, RawColumn
-from fairdesk.engine.data.reading.loading import in_section, settings_by_name, typed_table
-from fairdesk.engine.data.reading.numbers import are_exact, floats
+from fairdesk.engine.data.reading.column_types import without_missing
+from fairdesk.engine.data.reading.loading import errors_in_section, settings_by_name, typed_table
+from fairdesk.engine.data.reading.numbers import are_exact, to_floats
+from fairdesk.engine.data.reading.raw_table import Array, RawColumn, RawTable
 from fairdesk.engine.data.table import Codes, Column, Floats, Layout, Step, Table
 from fairdesk.engine.errors import naming
 from fairdesk.engine.i18n import say
@@ -68,11 +68,11 @@ def read_column_types(
     plain = {name: each for name, each in settings.items() if not each.recode and each.type in (None, "number")}
     found, unlisted = _survey(chunks, sources, plain, progress)
     # An infinite number is read as a word and a very long one as a code, which takes the list after all.
-    if odd := [name for name in unlisted if not are_exact(floats(found[name].values))]:
+    if odd := [name for name in unlisted if not are_exact(to_floats(found[name].values))]:
         found |= _survey(chunks, odd, {}, progress)[0]
-    grid = Grid(list(found.values()), Layout("parquet"), chunks.notes)
-    with naming(chunks.path.name), in_section("data"):
-        table = typed_table(grid, study.data, study.column, progress)
+    raw_table = RawTable(list(found.values()), Layout("parquet"), chunks.notes)
+    with naming(chunks.path.name), errors_in_section("data"):
+        table = typed_table(raw_table, study.data, study.column, progress)
     table = replace(table, steps=(Step(say("step.file"), chunks.rows),))
     values = {name: each.values for name, each in found.items()}
     return ColumnTypes(table, values, {name: plain[name] for name in unlisted if name not in odd}, ages)
@@ -114,7 +114,7 @@ def _counted(name: str, values: Array, copies: Codes | None) -> RawColumn:
 
 
 def _numbers(values: Array, settings: ColumnSettings) -> Floats:
-    return without_missing(floats(values), settings, ".")
+    return without_missing(to_floats(values), settings, ".")
 
 
 def _sketch(numbers: Floats) -> Floats:

@@ -9,9 +9,9 @@ from pathlib import Path
 import pyarrow as pa
 from pyarrow import parquet
 
-from fairdesk.engine.data.reading.columns import simplified
+from fairdesk.engine.data.reading.column_types import with_basic_type
 from fairdesk.engine.data.reading.formats import parquet_files, partition_of
-from fairdesk.engine.data.reading.grid import Array, RawColumn, distinct_names
+from fairdesk.engine.data.reading.raw_table import Array, RawColumn, unique_names
 from fairdesk.engine.errors import FairDeskError, naming
 from fairdesk.engine.files import reading
 from fairdesk.engine.i18n import Message, say
@@ -75,7 +75,7 @@ def parquet_chunks(path: Path) -> ParquetChunks | None:
         schema = pa.unify_schemas(schemas, promote_options="permissive")
     except (pa.ArrowException, OSError, UnicodeError):
         return None
-    names, notes = distinct_names(["" if name.startswith("__index_level_") else name for name in schema.names])
+    names, notes = unique_names(["" if name.startswith("__index_level_") else name for name in schema.names])
     folder = [say("read.parts", count=len(files))] if path.is_dir() else []
     return ParquetChunks(path, files, dict(zip(names, schema, strict=True)), (*folder, *notes))
 
@@ -86,7 +86,7 @@ def _values(batch: Array, field: Array, partition: dict[str, str]) -> Array:
     else:
         values = pa.repeat(pa.scalar(partition.get(field.name), pa.string()), len(batch))
     values = pa.nulls(len(batch), field.type) if values.null_count == len(batch) else values.cast(field.type)
-    return simplified(RawColumn(field.name, values)).values
+    return with_basic_type(RawColumn(field.name, values)).values
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Literal
 
-from fairdesk.engine.data.reading.formats import read_grid
+from fairdesk.engine.data.reading.formats import read_raw_table
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.files import reading, write_file
 from fairdesk.engine.progress import Progress
@@ -53,6 +53,6 @@ def data_state(project: Project) -> DataState:
 def _sha256(source: Source) -> str:
     with reading(source.file):
         if source.file.is_dir():
-            return read_grid(source, Progress(), isolated=False)[1]
+            return read_raw_table(source, Progress(), isolated=False)[1]
         with source.file.open("rb") as stream:
             return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
-from charset_normalizer import from_bytes
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from fairdesk.engine.encoding import detect_encoding
 from fairdesk.engine.errors import FairDeskError, nearest
 from fairdesk.engine.files import reading
 from fairdesk.engine.i18n import Message, say
@@ -34,13 +34,10 @@ _KINDS = {
 def read_toml(path: Path, setting: str | None = None) -> dict[str, Any]:
     with reading(path, setting):
         content = path.read_bytes()
-    # TOML is UTF-8, and a guess among all three can prefer another for a short name in another script.
+    if (encoding := detect_encoding(content)) is None:
+        raise FairDeskError(say("read.not_text"), setting)
     try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        text = str(from_bytes(content, cp_isolation=["utf_16", "cp1252"], threshold=1.0).best())
-    try:
-        return tomllib.loads(text)
+        return tomllib.loads(content.decode(encoding).removeprefix("\ufeff"))
     except tomllib.TOMLDecodeError as error:
         raise FairDeskError(say("study.syntax", cause=str(error)), setting) from error
 

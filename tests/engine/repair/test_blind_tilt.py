@@ -3,16 +3,18 @@ import typing
 import numpy as np
 import pandas as pd
 import pytest
-from pydantic import TypeAdapter
 from scipy.optimize import linprog
 from scipy.special import expit, logit
 
 from fairdesk.engine.i18n import Message
 from fairdesk.engine.i18n.translator import ENGLISH
+from fairdesk.engine.measure.counts import Counts
 from fairdesk.engine.models.store import ModelStore
 from fairdesk.engine.models.tree_model import TreeModel
+from fairdesk.engine.policy.file import load_policy, policy_bytes
 from fairdesk.engine.policy.policy import Policy
-from fairdesk.engine.policy.rule import Rule
+from fairdesk.engine.policy.read_schema import ReadSchema
+from fairdesk.engine.policy.saved import SavedPolicy, StudyMetrics
 from fairdesk.engine.policy.scores import Amount, ColumnScore, ModelScore, Payoffs
 from fairdesk.engine.policy.tilt import Calibration, GroupAdjustment, SecondModel, Tilt
 from fairdesk.engine.progress import CancelledError
@@ -119,15 +121,16 @@ def test_earns_nearly_as_much_as_the_best_blind_rule_on_the_true_probabilities(r
     assert np.mean(shares) > 0.96
 
 
-def test_decides_alike_without_the_attribute_alone_in_any_order_and_once_saved():
+def test_decides_alike_without_the_attribute_alone_in_any_order_and_once_saved(tmp_path):
     _, policy = tilted(simulate(8000, groups="abcd"), repair={"criterion": "equalized_odds"})
     new = simulate(200, seed=1).drop(columns=["cohort", "repaid"])
     together = decisions(policy.rule, new)
     assert 0 < together.mean() < 1
     assert [decisions(policy.rule, new.iloc[[row]])[0] for row in range(30)] == together[:30].tolist()
     assert (decisions(policy.rule, new.iloc[::-1, ::-1])[::-1] == together).all()
-    adapter = TypeAdapter(Rule)
-    assert adapter.validate_json(adapter.dump_json(policy.rule)) == policy.rule
+    saved = SavedPolicy(policy, ReadSchema(), StudyMetrics("", "", "", "test", Counts()))
+    (tmp_path / "p").write_bytes(policy_bytes(saved))
+    assert load_policy(tmp_path / "p").policy.rule == policy.rule
 
 
 def test_a_group_outside_the_repair_is_not_bound():

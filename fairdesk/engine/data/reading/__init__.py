@@ -1,4 +1,4 @@
-"""From a file as a lender saved it to a typed table. docs/data-files.md gives the rules."""
+"""Reads a data file, as the lender exported it, into a typed table. docs/data-files.md gives the rules."""
 
 from fairdesk.engine.data.reading.loading import check_questions, load_table, read_table, study_table, table_from_frame
 

@@ -17,7 +17,7 @@ _OLDEST = 120
 
 
 def with_ages(table: Table, columns: Mapping[str, ColumnSettings], strict: bool) -> Table:
-    """Unless `strict`, an age whose dates are not in the table is passed over."""
+    """The table with its derived age columns. Unless `strict`, one whose dates are not in the table is skipped."""
     for name, settings in columns.items():
         if settings.birth_date is None and settings.as_of is None:
             continue
@@ -47,7 +47,7 @@ def with_ages(table: Table, columns: Mapping[str, ColumnSettings], strict: bool)
 
 
 def date_columns(columns: Mapping[str, ColumnSettings]) -> list[str]:
-    """The names that the ages are taken from."""
+    """The names of the date columns that ages are derived from."""
     return [name for settings in columns.values() for name in (settings.birth_date, settings.as_of) if name]
 
 

@@ -1,4 +1,4 @@
-"""Dates as people type them. The time of day is dropped."""
+"""Date parsing, in day-first and month-first order. The time of day is dropped."""
 
 import re
 from dataclasses import dataclass
@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from babel.dates import get_month_names
 
-from fairdesk.engine.data.reading.grid import Array
-from fairdesk.engine.data.reading.numbers import floats, matches
+from fairdesk.engine.data.reading.numbers import matches, to_floats
+from fairdesk.engine.data.reading.raw_table import Array
 from fairdesk.engine.data.table import Flags, Floats
 from fairdesk.engine.study.reading import DateOrder
 
@@ -40,7 +40,7 @@ _COMPACT = re.compile(r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)?")
 
 
 @dataclass(frozen=True)
-class DateReadings:
+class ParsedDates:
     """Each text's day since 1970 if the day comes first, and if the month does. NaN where it is no date."""
 
     dmy: Floats
@@ -52,7 +52,7 @@ class DateReadings:
         return ~(np.isnan(self.dmy) & np.isnan(self.mdy))
 
     @property
-    def doubtful(self) -> Flags:
+    def ambiguous(self) -> Flags:
         return np.asarray(np.abs(self.dmy - self.mdy) > 0)
 
     def only(self, order: DateOrder) -> Flags:
@@ -63,21 +63,21 @@ class DateReadings:
         return self.dmy if order == "dmy" else self.mdy
 
 
-def read_dates(texts: Array, compact: bool = False) -> DateReadings:
-    """With `compact`, 20240131 is a date too."""
+def parse_dates(texts: Array, compact: bool = False) -> ParsedDates:
+    """Parse the texts in both orders. With `compact`, 20240131 is a date too."""
     days = pc.dictionary_encode(pc.replace_substring_regex(texts, _TIME, ""))
     both = np.full((len(days.dictionary), 2), np.nan)
     iso = matches(days.dictionary, _ISO)
-    both[iso] = floats(days.dictionary.filter(iso).cast(pa.date32()).cast(pa.int32()))[:, None]
+    both[iso] = to_floats(days.dictionary.filter(iso).cast(pa.date32()).cast(pa.int32()))[:, None]
     candidates = np.flatnonzero(matches(days.dictionary, r"^.{4,22}\d\d?$") & ~iso)
     for place, text in zip(candidates, days.dictionary.take(candidates).to_pylist(), strict=True):
-        both[place] = _both_ways(text.casefold(), compact)
+        both[place] = _parse_both_orders(text.casefold(), compact)
     short_years = bool((~np.isnan(both).all(axis=1) & ~matches(days.dictionary, r"\d{4}")).any())
     both = both[days.indices.to_numpy()]
-    return DateReadings(both[:, 0], both[:, 1], short_years)
+    return ParsedDates(both[:, 0], both[:, 1], short_years)
 
 
-def _both_ways(text: str, compact: bool) -> tuple[float, float]:
+def _parse_both_orders(text: str, compact: bool) -> tuple[float, float]:
     if either := _EITHER_ORDER.fullmatch(text):
         return _day(either["year"], either[3], either[1]), _day(either["year"], either[1], either[3])
     for pattern in (*_ONE_ORDER, _COMPACT) if compact else _ONE_ORDER:

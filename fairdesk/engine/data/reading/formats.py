@@ -1,4 +1,4 @@
-"""What kind of file it is, judged by its content, since exports are often misnamed."""
+"""Format detection and decompression. The format comes from the content, since exports are often misnamed."""
 
 import gzip
 import io
@@ -12,12 +12,12 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 from urllib.parse import unquote
 
-from fairdesk.engine.data.reading.delimited import read_as_it_comes, read_delimited
-from fairdesk.engine.data.reading.grid import Grid
-from fairdesk.engine.data.reading.isolation import read_apart
+from fairdesk.engine.data.reading.delimited import read_delimited
 from fairdesk.engine.data.reading.limits import check_size
-from fairdesk.engine.data.reading.stored import read_parquet, read_statistical
-from fairdesk.engine.data.reading.trimming import trim
+from fairdesk.engine.data.reading.non_data_rows import drop_non_data
+from fairdesk.engine.data.reading.raw_table import RawTable
+from fairdesk.engine.data.reading.subprocesses import read_in_subprocess
+from fairdesk.engine.data.reading.typed_formats import read_parquet, read_statistical
 from fairdesk.engine.data.reading.workbooks import read_workbook
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.files import reading
@@ -38,57 +38,51 @@ _SIGNATURES = {
     b"<stata_dta>": "dta",
     **{bytes([version, order, 1]): "dta" for version in range(104, 116) for order in (1, 2)},
 }
-_LONGEST_SIGNATURE = max(map(len, _SIGNATURES))
 _WORKBOOK_PARTS = {"xl/workbook.xml": "xlsx", "xl/workbook.bin": "xlsb", "content.xml": "ods"}
 _WORKBOOKS = ("xls", *_WORKBOOK_PARTS.values())
 _DATA_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet", ".sas7bdat", ".xpt", ".sav", ".dta")
-_MOST_WRAPPINGS = 3
+_MOST_NESTED_ARCHIVES = 3
 _BLOCK = 2**24
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
-def read_grid(source: Source, progress: Progress, isolated: bool) -> tuple[Grid, str]:
+def read_raw_table(source: Source, progress: Progress, isolated: bool) -> tuple[RawTable, str]:
     """The file's data rows, and its SHA-256."""
     with reading(source.file, "file"):
         if source.file.is_dir():
             return _read_folder(source.file, progress)
         check_size(source.file.stat().st_size)
         with source.file.open("rb") as file:
-            if file.seekable() and _kind(file.peek(_LONGEST_SIGNATURE)) == "csv":
-                digest = sha256()
-                if grid := read_as_it_comes(file, source, progress, digest.update):
-                    return trim(grid), digest.hexdigest()
-                file.seek(0)
-            content = file.read()
+            content = _read_all(file, progress)
     with ThreadPoolExecutor(1) as pool:
-        whole = pool.submit(sha256, content)
-        return _read_content(content, source, progress, isolated), whole.result().hexdigest()
+        digest = pool.submit(sha256, content)
+        return _read_content(content, source, progress, isolated), digest.result().hexdigest()
 
 
-def _kind(content: bytes) -> str:
+def _detect_format(content: bytes) -> str:
     return next((kind for signature, kind in _SIGNATURES.items() if content.startswith(signature)), "csv")
 
 
-def _read_content(content: bytes, source: Source, progress: Progress, isolated: bool) -> Grid:
-    kind, content = _unwrap(content, progress)
+def _read_content(content: bytes, source: Source, progress: Progress, isolated: bool) -> RawTable:
+    kind, content = _decompress(content, progress)
     if kind == "csv":
-        return trim(read_delimited(content, source, progress))
+        return drop_non_data(read_delimited(content, source, progress))
     if kind == "parquet":
         return read_parquet([(content, {})])
     if isolated:
         # The other process opens the file itself: handing it the bytes would block until it had started.
-        return read_apart(partial(_read_alone, source), progress)
+        return read_in_subprocess(partial(_read_in_child, source), progress)
     return _read_with_library(content, kind, source)
 
 
-def _read_alone(source: Source) -> Grid:
-    return read_grid(source, Progress(), isolated=False)[0]
+def _read_in_child(source: Source) -> RawTable:
+    return read_raw_table(source, Progress(), isolated=False)[0]
 
 
-def _read_with_library(content: bytes, kind: str, source: Source) -> Grid:
+def _read_with_library(content: bytes, kind: str, source: Source) -> RawTable:
     try:
         if kind in _WORKBOOKS:
-            return trim(read_workbook(content, kind, source))
+            return drop_non_data(read_workbook(content, kind, source))
         return read_statistical(content, kind, source)
     except BaseException as error:
         # calamine panics on some damaged files, and the class that this raises cannot be imported.
@@ -97,20 +91,20 @@ def _read_with_library(content: bytes, kind: str, source: Source) -> Grid:
         raise
 
 
-def _unwrap(content: bytes, progress: Progress) -> tuple[str, bytes]:
+def _decompress(content: bytes, progress: Progress) -> tuple[str, bytes]:
     """The format and the content of the file inside any archive."""
     try:
-        for _ in range(_MOST_WRAPPINGS):
-            kind = _kind(content)
+        for _ in range(_MOST_NESTED_ARCHIVES):
+            kind = _detect_format(content)
             if kind == "gzip":
-                content = _unpack(gzip.GzipFile(fileobj=io.BytesIO(content)), progress)
+                content = _read_all(gzip.GzipFile(fileobj=io.BytesIO(content)), progress)
             elif kind == "zip":
                 archive = zipfile.ZipFile(io.BytesIO(content))
                 check_size(sum(member.file_size for member in archive.infolist()))
                 for part, workbook in _WORKBOOK_PARTS.items():
                     if part in archive.namelist():
                         return workbook, content
-                content = _unpack(archive.open(_only_member(archive)), progress)
+                content = _read_all(archive.open(_only_member(archive)), progress)
             else:
                 return kind, content
     except (zipfile.BadZipFile, zlib.error, EOFError, OSError, NotImplementedError, ValueError) as error:
@@ -118,17 +112,19 @@ def _unwrap(content: bytes, progress: Progress) -> tuple[str, bytes]:
     raise FairDeskError(say("read.not_a_table"))
 
 
-def _unpack(stream: gzip.GzipFile | IO[bytes], progress: Progress) -> bytes:
-    unpacked = io.BytesIO()
+def _read_all(stream: gzip.GzipFile | IO[bytes], progress: Progress) -> bytes:
+    content = io.BytesIO()
     while block := stream.read(_BLOCK):
         progress.check()
-        unpacked.write(block)
-        check_size(unpacked.tell())
-    return unpacked.getvalue()
+        content.write(block)
+        check_size(content.tell())
+    return content.getvalue()
 
 
 def _only_member(archive: zipfile.ZipFile) -> zipfile.ZipInfo:
-    members = [each for each in archive.infolist() if not each.is_dir() and not _is_aside(PurePosixPath(each.filename))]
+    members = [
+        each for each in archive.infolist() if not each.is_dir() and not _is_system_file(PurePosixPath(each.filename))
+    ]
     members = [each for each in members if each.filename.lower().endswith(_DATA_SUFFIXES)] or members
     if not members:
         raise FairDeskError(say("read.empty"))
@@ -139,24 +135,24 @@ def _only_member(archive: zipfile.ZipFile) -> zipfile.ZipInfo:
     return members[0]
 
 
-def _is_aside(path: PurePosixPath | Path) -> bool:
-    """What macOS and Spark leave beside the data: __MACOSX, _SUCCESS, checksums."""
+def _is_system_file(path: PurePosixPath | Path) -> bool:
+    """Whether it is a file that macOS or Spark leaves beside the data: __MACOSX, _SUCCESS, checksums."""
     return any(part.startswith((".", "_")) and "=" not in part for part in path.parts)
 
 
 def parquet_files(folder: Path) -> list[Path]:
-    """The parts, in the order of their rows, relative to the folder."""
+    """The folder's Parquet files, in the order of their rows, relative to the folder."""
     files = (path.relative_to(folder) for path in folder.rglob("*.parquet") if path.is_file())
-    return sorted((path for path in files if not _is_aside(path)), key=Path.as_posix)
+    return sorted((path for path in files if not _is_system_file(path)), key=Path.as_posix)
 
 
 def partition_of(path: Path) -> dict[str, str]:
-    """The columns that Spark moved into the names of a part's folders."""
+    """The partition columns in a Parquet file's path, such as `year=2024`."""
     pairs = (part.partition("=") for part in path.parent.parts if "=" in part)
     return {unquote(name): "" if value == _NO_PARTITION else unquote(value) for name, _, value in pairs}
 
 
-def _read_folder(folder: Path, progress: Progress) -> tuple[Grid, str]:
+def _read_folder(folder: Path, progress: Progress) -> tuple[RawTable, str]:
     files = parquet_files(folder)
     if not files:
         raise FairDeskError(say("read.folder"), "file")
@@ -168,5 +164,5 @@ def _read_folder(folder: Path, progress: Progress) -> tuple[Grid, str]:
         content = (folder / path).read_bytes()
         digest.update(path.as_posix().encode() + content)
         parts.append((content, partition_of(path)))
-    grid = read_parquet(parts)
-    return replace(grid, notes=(say("read.parts", count=len(files)),)), digest.hexdigest()
+    raw_table = read_parquet(parts)
+    return replace(raw_table, notes=(say("read.parts", count=len(files)),)), digest.hexdigest()

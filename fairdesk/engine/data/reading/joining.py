@@ -1,4 +1,4 @@
-"""Demographics that are kept in a second file, joined on the id."""
+"""Joins a second file of demographics to the data, on the id."""
 
 from dataclasses import replace
 
@@ -7,15 +7,15 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fairdesk.engine.data.reading.grid import Array
-from fairdesk.engine.data.reading.spellings import cell_keys
+from fairdesk.engine.data.reading.distinct_values import cell_keys
+from fairdesk.engine.data.reading.raw_table import Array
 from fairdesk.engine.data.table import Codes, Column, Flags, Step, Table
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import say
 
 
 def join(table: Table, ids: Column, other: Table, other_ids: Column) -> Table:
-    """Every row of `table` is kept. One whose id has no line in `other`, or lines that disagree, gets empty cells."""
+    """A left join. A row whose id has no line in `other`, or lines that disagree, gets empty cells."""
     ours, theirs, loosely = _shared_codes(ids, other_ids)
     added = [column for column in other.columns.values() if column is not other_ids]
     # The spare last place, which is never filled, is where the code -1 of an empty id points.
@@ -23,13 +23,13 @@ def join(table: Table, ids: Column, other: Table, other_ids: Column) -> Table:
     known = np.flatnonzero(theirs >= 0)
     line_of[theirs[known]] = known
     repeats = known[line_of[theirs[known]] != known]
-    disputed = theirs[repeats[_differ(added, repeats, line_of[theirs[repeats]])]]
+    conflicting = theirs[repeats[_differ(added, repeats, line_of[theirs[repeats]])]]
 
     unmatched = line_of[ours] < 0
     if unmatched.all():
         examples = {"ours": _example(ids), "theirs": _example(other_ids)}
         raise FairDeskError(say("join.no_match", file=table.file, other=other.file, **examples), "demographics.id")
-    line_of[disputed] = -1
+    line_of[conflicting] = -1
     lines = line_of[ours]
     counts = {
         "unmatched": int(unmatched.sum()),
@@ -53,7 +53,7 @@ def join(table: Table, ids: Column, other: Table, other_ids: Column) -> Table:
             name += " (demographics)"
         if name != column.name:
             notes.append(say("read.renamed", column=column.name, renamed=name))
-        columns[name] = _at(column, name, lines)
+        columns[name] = _take_rows(column, name, lines)
     return replace(
         table,
         columns=columns,
@@ -93,7 +93,7 @@ def _example(ids: Column) -> str:
     return str(next(iter(ids.cells.categories), ""))
 
 
-def _at(column: Column, name: str, lines: Codes) -> Column:
+def _take_rows(column: Column, name: str, lines: Codes) -> Column:
     numbers = None if column.numbers is None else np.append(column.numbers, np.nan)[lines]
     text = column.text
     if text is not None:

@@ -1,4 +1,4 @@
-"""The largest files that are read."""
+"""Limits on a file's rows, columns and bytes."""
 
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import Message, say
@@ -17,7 +17,7 @@ def check_shape(rows: int, columns: int) -> None:
 
 
 def truncation_notes(rows: int) -> tuple[Message, ...]:
-    """Excel cuts a longer file at its last row, and saves what is left."""
+    """A warning if the file has exactly as many rows as an Excel sheet, and so may have been truncated."""
     return (say("read.excel_limit", count=rows),) if rows in _EXCEL_ROWS else ()
 
 

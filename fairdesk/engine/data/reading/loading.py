@@ -1,4 +1,4 @@
-"""A file or a frame, with the study's settings for its columns, as a table."""
+"""The entry points: load a file or a DataFrame as a typed table, with the study's column settings."""
 
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -11,12 +11,12 @@ import pyarrow as pa
 
 from fairdesk.engine.data.describe import column_notes
 from fairdesk.engine.data.reading.ages import date_columns, with_ages
-from fairdesk.engine.data.reading.columns import Typed, id_column, settle, type_column
-from fairdesk.engine.data.reading.formats import read_grid
-from fairdesk.engine.data.reading.grid import LASTING_MEMORY, Grid, distinct_names, threads, tidy_name
+from fairdesk.engine.data.reading.column_types import TypedColumn, id_column, retype_with_mark, type_column
+from fairdesk.engine.data.reading.formats import read_raw_table
 from fairdesk.engine.data.reading.joining import join
 from fairdesk.engine.data.reading.limits import check_shape, truncation_notes
-from fairdesk.engine.data.reading.stored import frame_grid
+from fairdesk.engine.data.reading.raw_table import COLUMN_MEMORY_POOL, RawTable, clean_name, thread_count, unique_names
+from fairdesk.engine.data.reading.typed_formats import read_frame
 from fairdesk.engine.data.roles import declared_columns
 from fairdesk.engine.data.table import Column, Step, Table
 from fairdesk.engine.errors import FairDeskError, naming
@@ -35,7 +35,7 @@ _FRAME = "DataFrame"
 def read_table(
     source: Source, columns: Settings = _NO_SETTINGS, progress: Progress | None = None, *, strict: bool = True
 ) -> Table:
-    """One file. Unless `strict`, an id or settings for columns that it lacks are passed over."""
+    """Read one file. Unless `strict`, an id or settings for columns that it lacks are ignored."""
     return load_table(source, columns, None, progress, strict=strict)
 
 
@@ -48,7 +48,7 @@ def load_table(
     isolated: bool = False,
     strict: bool = True,
 ) -> Table:
-    """The data with its demographics. `isolated` reads workbooks and statistical files in a process of their own."""
+    """Read the data and join its demographics. `isolated` reads workbooks and statistical files in a subprocess."""
     progress = progress or Progress()
     if demographics and data.id is None:
         raise FairDeskError(say("join.no_id", other=demographics.file.name), "data.id")
@@ -59,7 +59,7 @@ def load_table(
             other_id = demographics.id or data.id
             other = _read(demographics.model_copy(update={"id": other_id}), "demographics", columns, progress, isolated)
             table = join(table, ids, other, other.column(other_id, "demographics.id"))
-    return _finished(table, columns, strict)
+    return _with_derived_columns(table, columns, strict)
 
 
 def study_table(study: Study, progress: Progress | None = None) -> Table:
@@ -69,11 +69,11 @@ def study_table(study: Study, progress: Progress | None = None) -> Table:
 
 
 def check_questions(study: Study, table: Table) -> None:
-    """Raise the question of any column that the study relies on and that can be read in two ways."""
+    """Raise an error if the study uses a column whose decimal mark, date order or percent scale is ambiguous."""
     with naming(table.file):
         for name, _, setting in declared_columns(study):
             if setting != "model.exclude" and (column := table.find(name)) is not None:
-                _ask(column)
+                _raise_if_ambiguous(column)
 
 
 def table_from_frame(
@@ -86,28 +86,28 @@ def table_from_frame(
 ) -> Table:
     """A frame's columns, typed as a file's are. Every row is kept."""
     source = Source.model_validate({"file": _FRAME, "id": id, "missing": missing})
-    return _finished(
-        replace(typed_table(frame_grid(frame), source, columns, Progress()), rows=len(frame)), columns, strict
+    return _with_derived_columns(
+        replace(typed_table(read_frame(frame), source, columns, Progress()), rows=len(frame)), columns, strict
     )
 
 
 def _read(source: Source, section: str, columns: Settings, progress: Progress, isolated: bool) -> Table:
     progress.begin(say("task.reading", file=source.file.name))
-    with naming(source.file.name), in_section(section):
-        grid, digest = read_grid(source, progress, isolated)
-        if not grid.rows:
+    with naming(source.file.name), errors_in_section(section):
+        raw_table, digest = read_raw_table(source, progress, isolated)
+        if not raw_table.rows:
             raise FairDeskError(say("read.no_rows"))
-        check_shape(grid.rows, len(grid.columns))
-        table = typed_table(grid, source, columns, progress)
-    for pool in (pa.default_memory_pool(), LASTING_MEMORY):
+        check_shape(raw_table.rows, len(raw_table.columns))
+        table = typed_table(raw_table, source, columns, progress)
+    for pool in (pa.default_memory_pool(), COLUMN_MEMORY_POOL):
         pool.release_unused()
-    cut = truncation_notes(table.steps[0].rows + (table.layout.header_row or 0))
-    return replace(table, sha256=digest, notes=(*cut, *table.notes))
+    truncation = truncation_notes(table.steps[0].rows + (table.layout.header_row or 0))
+    return replace(table, sha256=digest, notes=(*truncation, *table.notes))
 
 
 @contextmanager
-def in_section(section: str) -> Iterator[None]:
-    """Give an error the full name of its setting."""
+def errors_in_section(section: str) -> Iterator[None]:
+    """Prefix an error's setting with the study's section, as in `data.encoding`; and report a lack of memory."""
     try:
         yield
     except MemoryError as error:
@@ -118,43 +118,43 @@ def in_section(section: str) -> Iterator[None]:
         raise
 
 
-def typed_table(grid: Grid, source: Source, columns: Settings, progress: Progress) -> Table:
-    """Empties `grid` as it goes, so that a large file is never held twice."""
-    rows = grid.rows
-    names, notes = distinct_names([column.name for column in grid.columns])
+def typed_table(raw_table: RawTable, source: Source, columns: Settings, progress: Progress) -> Table:
+    """Infer each column's type. It empties `raw_table` as it goes, so that a large file is never held twice."""
+    rows = raw_table.rows
+    names, notes = unique_names([column.name for column in raw_table.columns])
     by_name = settings_by_name(names, source, columns)
     id_name = _match(source.id, names) if source.id else None
-    copies = {name: column.copies for name, column in zip(names, grid.columns, strict=True)}
-    waiting = {name: replace(grid.columns.pop(0), name=name) for name in names}
+    copies = {name: column.copies for name, column in zip(names, raw_table.columns, strict=True)}
+    untyped = {name: replace(raw_table.columns.pop(0), name=name) for name in names}
 
-    def noted(typed: Typed) -> Typed:
+    def with_notes(typed: TypedColumn) -> TypedColumn:
         counted = replace(typed.column, copies=copies[typed.column.name])
         return replace(typed, notes=(*typed.notes, *column_notes(counted)))
 
-    def type_one(name: str) -> Typed:
+    def type_one(name: str) -> TypedColumn:
         progress.check()
-        raw = waiting[name]
-        typed = Typed(id_column(raw)) if name == id_name else noted(type_column(raw, by_name[name]))
-        if not typed.doubt:
-            del waiting[name]
+        raw = untyped[name]
+        typed = TypedColumn(id_column(raw)) if name == id_name else with_notes(type_column(raw, by_name[name]))
+        if not typed.ambiguous_cell:
+            del untyped[name]
         return typed
 
-    with ThreadPoolExecutor(threads()) as pool:
+    with ThreadPoolExecutor(thread_count()) as pool:
         # With the largest first, the threads end together.
-        by_size = sorted(names, key=lambda name: waiting[name].values.nbytes, reverse=True)
+        by_size = sorted(names, key=lambda name: untyped[name].values.nbytes, reverse=True)
         jobs = {name: pool.submit(type_one, name) for name in by_size}
         typed = {name: jobs[name].result() for name in names}
 
     proven = frozenset[DecimalMark]().union(*(each.marks for each in typed.values()))
-    separator = grid.layout.separator
-    for raw in waiting.values():
-        doubt = typed[raw.name].doubt or ""
-        if not typed[raw.name].marks and (mark := _likely_mark(doubt, proven, separator)):
-            usual = mark in doubt and (proven == {mark} or separator == ",")
-            typed[raw.name] = noted(settle(raw, by_name[raw.name], doubt, mark, quietly=usual))
+    separator = raw_table.layout.separator
+    for raw in untyped.values():
+        ambiguous_cell = typed[raw.name].ambiguous_cell or ""
+        if not typed[raw.name].marks and (mark := _likely_mark(ambiguous_cell, proven, separator)):
+            usual = mark in ambiguous_cell and (proven == {mark} or separator == ",")
+            typed[raw.name] = with_notes(retype_with_mark(raw, by_name[raw.name], ambiguous_cell, mark, quietly=usual))
     for name, each in typed.items():
         if by_name[name].type:
-            _ask(each.column)
+            _raise_if_ambiguous(each.column)
         notes += each.notes
 
     decimal = source.decimal or (min(proven) if len(proven) == 1 else None)
@@ -162,17 +162,17 @@ def typed_table(grid: Grid, source: Source, columns: Settings, progress: Progres
         source.file.name,
         rows,
         {name: each.column for name, each in typed.items()},
-        steps=(Step(say("step.file"), rows + sum(step.rows for step in grid.steps)), *grid.steps),
-        notes=(*grid.notes, *notes),
-        layout=replace(grid.layout, decimal=decimal),
+        steps=(Step(say("step.file"), rows + sum(step.rows for step in raw_table.steps)), *raw_table.steps),
+        notes=(*raw_table.notes, *notes),
+        layout=replace(raw_table.layout, decimal=decimal),
     )
 
 
-def _likely_mark(doubt: str, proven: frozenset[DecimalMark], separator: str | None) -> DecimalMark | None:
-    """The mark of the file's other columns. Failing that, 1.234 is a fraction, except among semicolons."""
+def _likely_mark(ambiguous_cell: str, proven: frozenset[DecimalMark], separator: str | None) -> DecimalMark | None:
+    """The decimal mark of the file's other columns. Failing that, 1.234 is a fraction, except among semicolons."""
     if len(proven) == 1:
         return min(proven)
-    return "." if "." in doubt and not proven and separator != ";" else None
+    return "." if "." in ambiguous_cell and not proven and separator != ";" else None
 
 
 def settings_by_name(names: list[str], source: Source, columns: Settings) -> dict[str, ColumnSettings]:
@@ -193,20 +193,20 @@ def settings_by_name(names: list[str], source: Source, columns: Settings) -> dic
 
 
 def _match(name: str, names: list[str]) -> str | None:
-    """The column that `Table.find` will give."""
+    """The column name that `name` refers to, by the rule of `Table.find`."""
     if name in names:
         return name
-    alike = [each for each in names if cell_key(each) == cell_key(tidy_name(name))]
+    alike = [each for each in names if cell_key(each) == cell_key(clean_name(name))]
     return alike[0] if len(alike) == 1 else None
 
 
-def _ask(column: Column) -> None:
+def _raise_if_ambiguous(column: Column) -> None:
     if column.question:
         key = {"question.decimal": "decimal", "question.percent": "percent"}.get(column.question.key, "date_order")
         raise FairDeskError(column.question, f"column.{column.name}.{key}")
 
 
-def _finished(table: Table, columns: Settings, strict: bool) -> Table:
+def _with_derived_columns(table: Table, columns: Settings, strict: bool) -> Table:
     with naming(table.file):
         table = with_ages(table, columns, strict)
     for name in columns if strict else ():

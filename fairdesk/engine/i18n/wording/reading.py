@@ -1,4 +1,4 @@
-"""What can be said about reading a data file."""
+"""The English messages for reading a data file: errors, questions and notes."""
 
 WORDING = {
     "column.unknown": '{file} has no column "{column}". Its columns are {known:quoted}.',
@@ -32,10 +32,7 @@ WORDING = {
     ),
     "read.unknown_encoding": '"{encoding}" is not an encoding. Set encoding to "utf-8", "utf-16" or "cp1252".',
     "read.wrong_encoding": 'Line {line} is not in the encoding "{encoding}". Set another encoding, or leave it out.',
-    "read.two_encodings": (
-        "Line {line} is in UTF-8, but other lines are not, so one value would be read under two spellings. Save every "
-        "part of the file in one encoding, or set the encoding."
-    ),
+    "read.not_text": "this is not text in UTF-8, UTF-16 or Windows-1252. Choose a TOML file, or save it as UTF-8.",
     "read.other_order": (
         'Row {row:count} under the header repeats the column names in another order, with "{found}" under "{column}". '
         "Give every part of the file the same order of columns."

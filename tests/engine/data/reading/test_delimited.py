@@ -14,6 +14,7 @@ SAME = {
     "tabs": CLEAN.replace(",", "\t"),
     "bars": CLEAN.replace(",", "|"),
     "spaces": CLEAN.replace(",\n", ",NA\n").replace(",", " "),
+    "runs of spaces": CLEAN.replace(",\n", ",NA\n").replace(",", "   ").replace("Max", '  "Max"'),
     "mark": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
     "big-endian utf-16": ("\ufeff" + CLEAN).encode("utf-16-be"),
@@ -104,6 +105,12 @@ def test_the_layout_and_the_fingerprint_are_recorded(read):
     assert table.sha256 == hashlib.sha256(content).hexdigest()
 
 
+def test_a_file_that_mixes_utf8_and_windows_1252_is_read_as_windows_1252(read):
+    table = read(CLEAN.encode() + BODY.encode("cp1252"))
+    assert table.layout.encoding == "cp1252"
+    assert contents(table)["name"][::4] == ["ZoÃ©", "Zoé"]
+
+
 def test_each_kind_of_row_that_is_left_out_is_counted(read):
     table = read(CLEAN + ",,,\n" + CLEAN + "\nTotal,,,1\nSource: the loan system\n")
     assert steps(table) == {"file": 13, "empty_rows": 2, "repeated_headers": 1, "totals_rows": 1, "remarks": 1}
@@ -165,6 +172,11 @@ def test_quoted_cells_keep_their_separators_and_line_ends(read):
     assert contents(table)["note"] == ['x, "y"', "two\nlines", '5" nail']
 
 
+def test_spaces_before_a_quote_are_skipped_only_outside_quoted_cells(read):
+    table = read('a,note\n1, "x,  ""y"""\n2,5" nail\n3,  "two\n ""lines"""\n')
+    assert contents(table)["note"] == ['x,  "y"', '5" nail', 'two\n "lines"']
+
+
 @pytest.mark.parametrize(
     ("content", "source", "words", "setting"),
     [
@@ -178,12 +190,16 @@ def test_quoted_cells_keep_their_separators_and_line_ends(read):
         ("Title\n\n" + CLEAN + BODY * 100 + "Eva,F,3,4,5\n", {}, "Line 408 has 5 cells", None),
         ("a,b\n7,2,5\n8,3,5\n9,4,5\n", {}, "Line 2 has 3 cells", None),
         (CLEAN.replace("980.25", '"980.25'), {}, "quotation mark on line 4", None),
+        (CLEAN.replace("3000", '""30"'), {}, "quotation mark on line 5", None),
+        (CLEAN + '"Source: the loan system', {}, "quotation mark on line 6", None),
+        (CLEAN.replace("Léa", '"L\r\né\ra"') + "Eva,F,3,4,5\n", {}, "Line 8 has 5 cells", None),
+        (CLEAN.replace("3000", '3000,"x,"'), {}, "Line 5 has 5 cells", None),
         (CLEAN.replace("3000", '"30'), {}, "quotation mark on line 5", None),
         (CLEAN.replace("Léa", '"Léa').replace("Max", 'Max"'), {}, "quotation mark on line 3", None),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", {}, "not a table", None),
         ("<html><table><tr><td>1</td></tr></table></html>", {}, "not a table", None),
         (CLEAN.encode("cp1252"), {"encoding": "utf-8"}, "Line 2 is not in", "data.encoding"),
-        (CLEAN.encode() + BODY.encode("cp1252"), {}, "Line 2 is in UTF-8, but other", "data.encoding"),
+        (CLEAN.encode() + BODY.encode("cp1252"), {"encoding": "utf-8"}, "Line 6 is not in", "data.encoding"),
         (CLEAN + "name,sex,income,age\nEve,F,900,30\n", {}, 'Row 5 .* "income" under "age"', None),
         (CLEAN + "NAME,INCOME,gender,AGE\nEve,900,F,30\n", {}, 'Row 5 .* "INCOME" under "sex"', None),
         (CLEAN, {"encoding": "klingon"}, "not an encoding", "data.encoding"),

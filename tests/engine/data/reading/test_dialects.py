@@ -8,7 +8,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from fairdesk.engine.data.reading import blocks
+from fairdesk.engine.data.reading import delimited
 from tests.engine.data.reading.contents import contents
 
 WORDS = ["Marié", "l'été", "a;b", "x, y", 'say "no"', "NA", "two\nlines", "€ zone", "a|b", ">60%"]
@@ -62,10 +62,10 @@ def in_random_dialect(table, rng):
     return gzip.compress(content) if rng.random() < 0.2 else content
 
 
-@pytest.mark.parametrize("block", [blocks._BLOCK, 300], ids=["whole", "in blocks"])
+@pytest.mark.parametrize("block", [delimited._BLOCK_BYTES, 300], ids=["whole", "in blocks"])
 @pytest.mark.parametrize("seed", range(80))
 def test_a_random_table_reads_back_equal(read, monkeypatch, seed, block):
-    monkeypatch.setattr(blocks, "_BLOCK", block)
+    monkeypatch.setattr(delimited, "_BLOCK_BYTES", block)
     rng = random.Random(seed)
     table = random_table(rng)
     expected = {

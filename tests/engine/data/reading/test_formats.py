@@ -16,7 +16,7 @@ import pytest
 import xlsxwriter
 
 from fairdesk.engine.data.reading import limits, load_table, read_table
-from fairdesk.engine.data.reading.isolation import read_apart
+from fairdesk.engine.data.reading.subprocesses import read_in_subprocess
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.progress import CancelledError, Progress
 from fairdesk.engine.study.reading import Source
@@ -188,11 +188,11 @@ def test_another_process_gives_the_same_table_and_the_same_refusal():
 
 def test_a_crash_in_the_other_process_is_a_message():
     with pytest.raises(FairDeskError, match="damaged"):
-        read_apart(partial(os._exit, 1), Progress())
+        read_in_subprocess(partial(os._exit, 1), Progress())
 
 
 def test_the_other_process_can_be_cancelled():
     progress = Progress()
     Timer(0.2, progress.cancel).start()
     with pytest.raises(CancelledError):
-        read_apart(partial(time.sleep, 60), progress)
+        read_in_subprocess(partial(time.sleep, 60), progress)

@@ -1,4 +1,4 @@
-"""Tables that come with their own names and types: Parquet, SAS, SPSS, Stata and pandas."""
+"""Readers for the formats that carry column names and types: Parquet, SAS, SPSS, Stata and DataFrames."""
 
 import io
 from collections.abc import Sequence
@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyreadstat
 from pyarrow import parquet
 
-from fairdesk.engine.data.reading.grid import Grid, RawColumn, column_of_objects
 from fairdesk.engine.data.reading.limits import check_shape, check_size
+from fairdesk.engine.data.reading.raw_table import RawColumn, RawTable, column_of_objects
 from fairdesk.engine.data.table import Layout
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import say
@@ -25,13 +25,15 @@ _READERS: dict[str, Any] = {
 _XPT_RECORD = 80
 
 
-def read_parquet(parts: Sequence[tuple[bytes, dict[str, str]]]) -> Grid:
-    """Each part comes with the columns that Spark moved into the names of its folders."""
+def read_parquet(parts: Sequence[tuple[bytes, dict[str, str]]]) -> RawTable:
+    """One table from Parquet files, each given as its bytes and its partition columns."""
     try:
         files = [parquet.ParquetFile(pa.BufferReader(content)) for content, _ in parts]
-        facts = [file.metadata for file in files]
-        check_shape(sum(each.num_rows for each in facts), max(each.num_columns for each in facts))
-        check_size(sum(each.row_group(group).total_byte_size for each in facts for group in range(each.num_row_groups)))
+        metadata = [file.metadata for file in files]
+        check_shape(sum(each.num_rows for each in metadata), max(each.num_columns for each in metadata))
+        check_size(
+            sum(each.row_group(group).total_byte_size for each in metadata for group in range(each.num_row_groups))
+        )
         tables = []
         for file, (_, partition) in zip(files, parts, strict=True):
             table = file.read()
@@ -44,37 +46,37 @@ def read_parquet(parts: Sequence[tuple[bytes, dict[str, str]]]) -> Grid:
         raise FairDeskError(say("read.damaged", cause=str(error))) from error
     named = zip(table.column_names, table.columns, strict=True)
     columns = [RawColumn("" if name.startswith("__index_level_") else name, values) for name, values in named]
-    return Grid(columns, Layout("parquet"))
+    return RawTable(columns, Layout("parquet"))
 
 
-def read_statistical(content: bytes, kind: str, source: Source) -> Grid:
+def read_statistical(content: bytes, kind: str, source: Source) -> RawTable:
     if kind == "xpt" and len(content) % _XPT_RECORD:
         raise FairDeskError(say("read.cut_short"))
     try:
-        _, facts = _READERS[kind](io.BytesIO(content), metadataonly=True, encoding=source.encoding)
-        check_shape(facts.number_rows or 0, facts.number_columns)
-        promised = facts.number_rows or 0
-        frame, facts = _READERS[kind](io.BytesIO(content), encoding=source.encoding)
+        _, metadata = _READERS[kind](io.BytesIO(content), metadataonly=True, encoding=source.encoding)
+        check_shape(metadata.number_rows or 0, metadata.number_columns)
+        expected_rows = metadata.number_rows or 0
+        frame, metadata = _READERS[kind](io.BytesIO(content), encoding=source.encoding)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError) as error:
         if isinstance(error, UnicodeError) or "encoding" in str(error) or "character set" in str(error):
             raise FairDeskError(say("read.stored_encoding"), "encoding") from error
         raise FairDeskError(say("read.damaged", cause=str(error))) from error
-    if len(frame) < promised:
+    if len(frame) < expected_rows:
         raise FairDeskError(say("read.cut_short"))
     # Labels on only some values, such as 99 for "refused", leave a column of numbers.
     labelled = tuple(
         name
-        for name, labels in facts.variable_value_labels.items()
+        for name, labels in metadata.variable_value_labels.items()
         if name in frame and frame[name].dropna().isin(labels.keys()).all()
     )
     for name in labelled:
-        frame[name] = frame[name].map(facts.variable_value_labels[name])
+        frame[name] = frame[name].map(metadata.variable_value_labels[name])
     notes = (say("read.labels_used", columns=labelled),) if labelled else ()
-    return Grid(frame_grid(frame).columns, Layout(kind), notes)
+    return RawTable(read_frame(frame).columns, Layout(kind), notes)
 
 
-def frame_grid(frame: pd.DataFrame) -> Grid:
-    return Grid([_of_series(str(name), series) for name, series in frame.items()], Layout("frame"))
+def read_frame(frame: pd.DataFrame) -> RawTable:
+    return RawTable([_of_series(str(name), series) for name, series in frame.items()], Layout("frame"))
 
 
 def _of_series(name: str, series: "pd.Series[Any]") -> RawColumn:

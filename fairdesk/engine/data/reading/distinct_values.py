@@ -1,4 +1,4 @@
-"""A column as its distinct texts, so that each is looked at once however many rows hold it."""
+"""Dictionary-encoded columns, so that each distinct value is parsed once however many rows hold it."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from fairdesk.engine.data.reading.grid import Array, chunks_of, is_text, text_bytes
-from fairdesk.engine.data.reading.numbers import flags, matches
+from fairdesk.engine.data.reading.numbers import matches, to_mask
+from fairdesk.engine.data.reading.raw_table import Array, chunks_of, is_text, text_bytes
 from fairdesk.engine.data.table import Codes, Flags, Floats
 from fairdesk.engine.study.cells import Cell, cell_key, cell_text
 
@@ -19,12 +19,12 @@ from fairdesk.engine.study.cells import Cell, cell_key, cell_text
 _NEEDS_FOLDING = r"[^ -~]|  |^[+-]?\d+\.\d*$|^\+\d+$"
 _LONGEST_WHOLE = 18
 _LONGEST_CODE = 40
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 @dataclass(frozen=True, eq=False)
-class Spellings:
-    """Row i holds `texts[codes[i]]`, without its outer spaces. An empty text is a missing cell."""
+class DistinctValues:
+    """A column's distinct texts, trimmed. Row i holds `texts[codes[i]]`. An empty text is a missing cell."""
 
     texts: Array
     codes: Codes
@@ -39,7 +39,7 @@ class Spellings:
 
     @cached_property
     def filled(self) -> Flags:
-        return flags(pc.not_equal(self.texts, ""))
+        return to_mask(pc.not_equal(self.texts, ""))
 
     @cached_property
     def keys(self) -> Array:
@@ -51,38 +51,38 @@ class Spellings:
     def first(self, chosen: Flags) -> str:
         return str(self.texts[int(np.argmax(chosen))].as_py())
 
-    def among(self, values: Iterable[Cell]) -> Flags:
-        return flags(pc.is_in(self.keys, pa.array([cell_key(value) for value in values], self.texts.type)))
+    def is_among(self, values: Iterable[Cell]) -> Flags:
+        return to_mask(pc.is_in(self.keys, pa.array([cell_key(value) for value in values], self.texts.type)))
 
-    def replacing(self, changes: Mapping[str, Cell]) -> "Spellings":
-        """`changes` is by `cell_key`."""
+    def recoded(self, changes: Mapping[str, Cell]) -> "DistinctValues":
+        """The column with values replaced. `changes` maps a `cell_key` to its new value."""
         if not changes:
             return self
         places = pc.index_in(self.keys, pa.array(changes.keys(), self.texts.type))
         new = pa.array([cell_text(value) for value in changes.values()], self.texts.type)
-        return Spellings(pc.coalesce(new.take(places), self.texts), self.codes, self.copies)
+        return DistinctValues(pc.coalesce(new.take(places), self.texts), self.codes, self.copies)
 
-    def spread(self, values: Floats) -> Floats:
+    def per_row(self, values: Floats) -> Floats:
         return values[self.codes]
 
     def categorical(self, chosen: Flags) -> pd.Categorical:
-        """The chosen texts in order of their keys, each under its commonest spelling. The other rows are missing."""
+        """A category for each key of the chosen texts, named by its commonest spelling. Other rows are missing."""
         places = np.flatnonzero(chosen)
         ranks = pc.rank(self.keys.take(places), tiebreaker="dense").to_numpy().astype(np.int64) - 1
         commonest_first = np.lexsort((-self.counts[places], ranks))
-        leaders = commonest_first[np.diff(ranks[commonest_first], prepend=-1) > 0]
+        commonest = commonest_first[np.diff(ranks[commonest_first], prepend=-1) > 0]
         by_text = np.full(len(self.texts), -1, np.int32)
         by_text[places] = ranks
-        return _categorical(by_text[self.codes], pc.utf8_normalize(self.texts.take(places[leaders]), "NFC"))
+        return _categorical(by_text[self.codes], pc.utf8_normalize(self.texts.take(places[commonest]), "NFC"))
 
 
-def spell(values: Array, copies: Codes | None = None) -> Spellings:
+def distinct_values(values: Array, copies: Codes | None = None) -> DistinctValues:
     encoded = _encoded(values, "encode")
-    return Spellings(_as_texts(encoded.dictionary), encoded.indices.to_numpy(), copies)
+    return DistinctValues(_as_texts(encoded.dictionary), encoded.indices.to_numpy(), copies)
 
 
-def verbatim(values: Array) -> pd.Categorical:
-    """Every spelling as its own category, in the file's order."""
+def exact_categorical(values: Array) -> pd.Categorical:
+    """A category for each exact text, in the file's order. Letter case counts, as it does in ids."""
     texts = _as_texts(values)
     if _are_distinct_codes(texts) or _are_distinct_numbers(values if pa.types.is_integer(values.type) else texts):
         return _categorical(np.arange(len(texts), dtype=np.int32), texts)
@@ -90,17 +90,8 @@ def verbatim(values: Array) -> pd.Categorical:
     return _categorical(pc.fill_null(encoded.indices, -1).to_numpy(), encoded.dictionary)
 
 
-def _are_bare(values: Array) -> bool:
-    """Whether they are texts with no space or quotation mark to lose, by a glance at their bytes end to end."""
-    if not is_text(values) or values.null_count:
-        return False
-    # As signed bytes, all that is not ASCII is negative.
-    contents = (text_bytes(chunk)[1].view(np.int8) for chunk in chunks_of(values))
-    return all(content.min(initial=127) > ord('"') for content in contents)
-
-
 def _are_distinct_codes(texts: Array) -> bool:
-    """Texts of one length are rows of bytes. If a checksum of each is distinct so are they, and sorting shows it."""
+    """A quick proof that texts of one length are all distinct: no two have the same checksum."""
     if not len(texts) or len(texts[0].as_py()) != len(texts[-1].as_py()):
         return False
     if not 0 < (width := len(texts[0].as_py().encode())) <= _LONGEST_CODE:
@@ -114,14 +105,14 @@ def _are_distinct_codes(texts: Array) -> bool:
         own = checksums[start : (start := start + len(chunk))]
         rows = content[places[0] : places[-1]].reshape(-1, width)
         for place in (*range(0, width - step, step), width - step):
-            own *= _MIXER
+            own *= _HASH_MULTIPLIER
             own += rows[:, place : place + step].view(f"u{step}")[:, 0]
     checksums.sort()
     return bool((checksums[1:] != checksums[:-1]).all())
 
 
 def _are_distinct_numbers(values: Array) -> bool:
-    """Sorting them as numbers is several times quicker than hashing them as text."""
+    """Whether they are distinct whole numbers. Sorting them is several times quicker than hashing their text."""
     if is_text(values):
         if not pc.all(pc.ascii_is_decimal(values)).as_py() or pc.max(pc.binary_length(values)).as_py() > _LONGEST_WHOLE:
             return False
@@ -138,8 +129,6 @@ def _as_texts(values: Array) -> Array:
     if pa.types.is_floating(values.type):
         shown = ["" if number is None or number != number else cell_text(number) for number in values.to_pylist()]
         return pa.array(shown, pa.large_string())
-    if _are_bare(values) or (pa.types.is_integer(values.type) and not values.null_count):
-        return pc.cast(values, pa.large_string())
     texts = pc.utf8_trim_whitespace(pc.fill_null(pc.cast(values, pa.large_string()), ""))
     # Exports wrap a code as ="00123" to stop Excel from dropping its zeros.
     if pc.any(pc.starts_with(texts, '="')).as_py():

@@ -1,4 +1,4 @@
-"""A file's cells under their column names, before any is given a type."""
+"""The raw table that every format's reader returns, before type inference; and helpers for its Arrow arrays."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -19,28 +19,29 @@ from fairdesk.engine.study.cells import cell_text
 Array = Any
 """An Arrow array, whole or in chunks. pyarrow ships no types."""
 
-LASTING_MEMORY = pa.system_memory_pool()
-"""For whole columns. On Linux, Arrow and NumPy ask for huge pages, which a virtual machine is slow to supply."""
+COLUMN_MEMORY_POOL = pa.system_memory_pool()
+"""The allocator for whole columns. The default asks Linux for huge pages, which a virtual machine is slow to supply."""
 
 _MOST_THREADS = 4
 
 
 @dataclass(frozen=True)
 class RawColumn:
-    """`stored` holds the text of cells that the file stored as numbers, whose point is never a thousands separator.
+    """One column as the file has it.
 
-    With `copies`, each value stands for so many rows.
+    `numeric_cells` is the text of the cells that the file stored as numbers, whose point is never a thousands
+    separator. `copies`, if given, is the number of rows that each value stands for.
     """
 
     name: str
     values: Array
-    stored: frozenset[str] = frozenset()
+    numeric_cells: frozenset[str] = frozenset()
     copies: Codes | None = None
 
 
 @dataclass(frozen=True)
-class Grid:
-    """`short_rows` gives the complaint for each line that lacks cells, in case it proves to be data and no footer."""
+class RawTable:
+    """A file's columns and layout. `short_rows` has the error for each row that lacks cells, unless it is a footer."""
 
     columns: list[RawColumn]
     layout: Layout
@@ -53,7 +54,7 @@ class Grid:
         return len(self.columns[0].values) if self.columns else 0
 
 
-def threads() -> int:
+def thread_count() -> int:
     return int(min(_MOST_THREADS, pa.cpu_count()))
 
 
@@ -62,25 +63,18 @@ def is_text(values: Array) -> bool:
 
 
 def chunks_of(values: Array) -> list[Array]:
-    """Working on each in turn stays in the processor's cache, and takes no new memory."""
+    """The array's non-empty chunks. Working on one at a time stays in the processor's cache."""
     return [chunk for chunk in (values.chunks if isinstance(values, pa.ChunkedArray) else [values]) if len(chunk)]
 
 
 def text_bytes(texts: Array) -> tuple[Codes, NDArray[np.uint8]]:
-    """Where each text of one chunk starts, and the last one ends; and the bytes that those places are in."""
+    """The offsets and the data buffer of one chunk of strings, with no copy."""
     _, ends, content = texts.buffers()
     places: Array = np.frombuffer(ends, np.int32 if pa.types.is_string(texts.type) else np.int64)
     return places[texts.offset : texts.offset + len(texts) + 1], np.frombuffer(content or b"\0", np.uint8)
 
 
-def first_bytes(texts: Array) -> tuple[Codes, NDArray[np.uint8]]:
-    """The length and the first byte of each text of one chunk. Both are 0 for a text that is empty or missing."""
-    places, content = text_bytes(texts.fill_null("") if texts.null_count else texts)
-    lengths = np.diff(places)
-    return lengths, content.take(places[:-1], mode="clip") * (lengths > 0)
-
-
-def written(cell: object) -> str:
+def cell_as_text(cell: object) -> str:
     """A cell of a workbook or a frame, as text."""
     if cell is None:
         return ""
@@ -90,24 +84,24 @@ def written(cell: object) -> str:
 
 
 def column_of_objects(name: str, cells: Sequence[Any]) -> RawColumn:
-    """A column whose cells may each be of another kind."""
+    """A column from Python values of mixed types."""
     if {type(cell) for cell in cells if cell != "" and cell is not None} == {float}:
         return RawColumn(name, pa.array([None if cell == "" else cell for cell in cells], pa.float64()))
-    stored = frozenset(written(cell) for cell in cells if isinstance(cell, float | Decimal))
-    return RawColumn(name, pa.array([written(cell) for cell in cells], pa.string()), stored)
+    numeric_cells = frozenset(cell_as_text(cell) for cell in cells if isinstance(cell, float | Decimal))
+    return RawColumn(name, pa.array([cell_as_text(cell) for cell in cells], pa.string()), numeric_cells)
 
 
-def tidy_name(name: str) -> str:
+def clean_name(name: str) -> str:
     return " ".join(normalize("NFC", name).replace("\ufeff", "").replace("\u200b", "").split())
 
 
-def distinct_names(names: Sequence[str]) -> tuple[list[str], list[Message]]:
-    """A name of its own for every column."""
-    tidy = [tidy_name(name) or f"unnamed {place}" for place, name in enumerate(names, 1)]
-    taken = set(tidy)
+def unique_names(names: Sequence[str]) -> tuple[list[str], list[Message]]:
+    """Cleaned, unique column names, and a note for each duplicate that was renamed."""
+    cleaned = [clean_name(name) or f"unnamed {place}" for place, name in enumerate(names, 1)]
+    taken = set(cleaned)
     seen: Counter[str] = Counter()
     result, notes = [], []
-    for name in tidy:
+    for name in cleaned:
         seen[name] += 1
         if seen[name] == 1:
             result.append(name)

@@ -1,4 +1,4 @@
-"""The rows and columns of a sheet that are not data. Each kind of row is counted."""
+"""Drops and counts the rows that are not data: empty rows, repeated headers, totals and remarks."""
 
 import re
 from dataclasses import replace
@@ -8,19 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fairdesk.engine.data.reading.grid import (
-    Array,
-    Grid,
-    RawColumn,
-    chunks_of,
-    first_bytes,
-    is_text,
-    text_bytes,
-    written,
-)
-from fairdesk.engine.data.reading.heading import figures
-from fairdesk.engine.data.reading.numbers import flags, floats, matches, read_numbers
-from fairdesk.engine.data.reading.repeats import recased_headers
+from fairdesk.engine.data.reading.header import numbers_and_dates
+from fairdesk.engine.data.reading.numbers import matches, parse_numbers, to_floats, to_mask
+from fairdesk.engine.data.reading.raw_table import Array, RawColumn, RawTable, cell_as_text, is_text
+from fairdesk.engine.data.reading.repeated_headers import headers_in_other_case
 from fairdesk.engine.data.table import Flags, Step
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import say
@@ -36,19 +27,22 @@ _REMARK = re.compile(r"[#*(].*|.*: .*|.*:|\S+(?: +\S+){2,}", re.DOTALL)
 _MOST_FOOTER_ROWS = 30
 
 
-def trim(grid: Grid) -> Grid:
-    columns = [column for column in grid.columns if column.name.strip() or not _blank(column.values).all()]
+def drop_non_data(raw_table: RawTable) -> RawTable:
+    """The table without those rows, and without columns that have neither a name nor a value."""
+    columns = [column for column in raw_table.columns if column.name.strip() or not _blank(column.values).all()]
     if not columns:
         raise FairDeskError(say("read.no_rows"))
-    empty = _rows_like(columns, [""] * len(columns))
-    repeated = (_rows_like(columns, [column.name.strip() for column in columns]) | recased_headers(columns)) & ~empty
+    empty = _rows_equal_to(columns, [""] * len(columns))
+    repeated = (
+        _rows_equal_to(columns, [column.name.strip() for column in columns]) | headers_in_other_case(columns)
+    ) & ~empty
     totals = _subtotals(columns, ~(empty | repeated))
-    remarks = _titles(columns, empty, repeated, (grid.layout.header_row or 1) - 1) & ~totals
+    remarks = _repeated_titles(columns, empty, repeated, (raw_table.layout.header_row or 1) - 1) & ~totals
     _mark_footer(columns, empty, repeated, totals, remarks)
     kept = ~(empty | repeated | totals | remarks)
-    for row, complaint in grid.short_rows.items():
+    for row, error in raw_table.short_rows.items():
         if kept[row]:
-            raise FairDeskError(complaint)
+            raise FairDeskError(error)
     kinds = {"empty_rows": empty, "repeated_headers": repeated, "totals_rows": totals, "remarks": remarks}
     steps = tuple(Step(say(f"step.{kind}"), int(rows.sum())) for kind, rows in kinds.items() if rows.any())
     notes = tuple(
@@ -59,43 +53,36 @@ def trim(grid: Grid) -> Grid:
     if steps:
         columns = [replace(column, values=column.values.filter(pa.array(kept))) for column in columns]
         columns = [column for column in columns if column.name.strip() or not _blank(column.values).all()]
-    return Grid(columns, grid.layout, grid.notes + notes, steps)
+    return RawTable(columns, raw_table.layout, raw_table.notes + notes, steps)
 
 
 def _blank(values: Array) -> Flags:
-    return _holds(values, "")
+    return _equals(values, "")
 
 
-def _holds(values: Array, text: str) -> Flags:
+def _equals(values: Array, text: str) -> Flags:
     if is_text(values):
-        # A cell that starts with a plain character has no space to lose there, so most are ruled out at a glance.
-        first = np.concatenate([np.zeros(0, np.uint8), *(first_bytes(chunk)[1] for chunk in chunks_of(values))])
-        found: Flags = (first <= ord(" ")) | (first > ord("~")) | (first == (text.encode() or b" ")[0])
-        if found.any():
-            found[found] = flags(pc.equal(pc.utf8_trim_whitespace(values.filter(pa.array(found))), text))
-        return found
+        return to_mask(pc.equal(pc.utf8_trim_whitespace(values), text))
     if text.isascii() and text.isdigit():  # a column may be named 2024
-        return flags(pc.equal(pc.cast(values, pa.string()), text))
-    return np.zeros(len(values), bool) if text else flags(pc.is_null(values))
+        return to_mask(pc.equal(pc.cast(values, pa.string()), text))
+    return np.zeros(len(values), bool) if text else to_mask(pc.is_null(values))
 
 
-def _rows_like(columns: list[RawColumn], texts: list[str]) -> Flags:
-    # A column of numbers is the quickest to rule rows out.
-    pairs = sorted(zip((column.values for column in columns), texts, strict=True), key=lambda pair: is_text(pair[0]))
-    found = _holds(*pairs[0])
-    for values, text in pairs[1:]:
+def _rows_equal_to(columns: list[RawColumn], texts: list[str]) -> Flags:
+    found = _equals(columns[0].values, texts[0])
+    for column, text in zip(columns[1:], texts[1:], strict=True):
         if not found.any():
             break
-        found[found] = _holds(values.filter(pa.array(found)), text)
+        found[found] = _equals(column.values.filter(pa.array(found)), text)
     return found
 
 
 def _row(columns: list[RawColumn], row: int) -> list[str]:
-    return [written(column.values[row].as_py()) for column in columns]
+    return [cell_as_text(column.values[row].as_py()) for column in columns]
 
 
-def _titles(columns: list[RawColumn], empty: Flags, repeated: Flags, above: int) -> Flags:
-    """Where the header has rows `above` it, so may each repeat of it: a lone cell of prose there is a title."""
+def _repeated_titles(columns: list[RawColumn], empty: Flags, repeated: Flags, above: int) -> Flags:
+    """Title rows over a repeated header: a lone cell of prose, at most `above` rows up, as over the first header."""
     found = np.zeros(len(empty), bool)
     for header in np.flatnonzero(repeated).tolist() if above and len(columns) > 2 else ():
         for row in range(header - 1, max(header - above, 0) - 1, -1):
@@ -110,7 +97,7 @@ def _subtotals(columns: list[RawColumn], data: Flags) -> Flags:
     """Rows that start with "Total" and lack a cell that every other row has. An employer named Total lacks none."""
     labels = columns[0].values
     found = np.zeros(len(data), bool)
-    if not is_text(labels) or not _may_say_total(labels):
+    if not is_text(labels):
         return found
     labelled = matches(labels, _SUBTOTAL) & data
     others = data & ~labelled
@@ -120,14 +107,8 @@ def _subtotals(columns: list[RawColumn], data: Flags) -> Flags:
             found |= blank & labelled
     for row in np.flatnonzero(found):
         cells = list(filter(None, _row(columns[1:], int(row))))
-        found[row] = figures(cells) == set(cells)
+        found[row] = numbers_and_dates(cells) == set(cells)
     return found
-
-
-def _may_say_total(labels: Array) -> bool:
-    """Looks at the cells' bytes end to end, which is far quicker than cell by cell."""
-    contents = (text_bytes(chunk)[1].tobytes() for chunk in chunks_of(labels))
-    return any((b"t" in each or b"T" in each) and b"tota" in each.lower() for each in contents)
 
 
 def _mark_footer(columns: list[RawColumn], empty: Flags, repeated: Flags, totals: Flags, remarks: Flags) -> None:
@@ -135,7 +116,7 @@ def _mark_footer(columns: list[RawColumn], empty: Flags, repeated: Flags, totals
     data = ~(empty | repeated | totals | remarks)
     upwards = (row for row in range(len(data) - 1, int(np.argmax(data)), -1) if data[row])
     texts = {row: _row(columns, row) for row in islice(upwards, _MOST_FOOTER_ROWS)}
-    numeric = figures([cell for cells in texts.values() for cell in cells])
+    numeric = numbers_and_dates([cell for cells in texts.values() for cell in cells])
     for row, cells in texts.items():
         filled = [cell for cell in cells if cell]
         words = [cell for cell in filled if cell not in numeric]
@@ -144,7 +125,7 @@ def _mark_footer(columns: list[RawColumn], empty: Flags, repeated: Flags, totals
         labelled = words[:1] == filled[:1] and len(columns) > 1 and all(word[0].isdigit() for word in words[1:])
         if labelled and _is_summary(columns, cells, words[0], above):
             totals[row] = True
-        elif words[:1] == filled[:1] and _is_remark(filled, words, len(columns), _is_apart(row, texts, empty)):
+        elif words[:1] == filled[:1] and _is_remark(filled, words, len(columns), _is_after_gap(row, texts, empty)):
             remarks[row] = True
         elif not words and len(filled) < len(cells) and _are_sums(columns, cells, above):
             totals[row] = True
@@ -155,44 +136,44 @@ def _mark_footer(columns: list[RawColumn], empty: Flags, repeated: Flags, totals
 def _is_summary(columns: list[RawColumn], cells: list[str], label: str, above: Flags) -> bool:
     labels = columns[cells.index(label)].values
     if _SUMMARY.fullmatch(label):
-        return not _holds(labels, label)[above].any()
+        return not _equals(labels, label)[above].any()
     if not re.search(_SUBTOTAL, label):
         return False
     # "Total loans" may as well be an employer's name, so the row must show it in another way.
-    among_figures = bool(figures([written(labels[int(np.argmax(above))].as_py())]))
-    numeric = figures(cells)
-    return among_figures or _are_sums(columns, [cell if cell in numeric else "" for cell in cells], above)
+    in_numeric_column = bool(numbers_and_dates([cell_as_text(labels[int(np.argmax(above))].as_py())]))
+    numeric = numbers_and_dates(cells)
+    return in_numeric_column or _are_sums(columns, [cell if cell in numeric else "" for cell in cells], above)
 
 
-def _is_apart(row: int, texts: dict[int, list[str]], empty: Flags) -> bool:
-    """Whether an empty row, in a table that has few, sets this one and any other short ones off from it."""
+def _is_after_gap(row: int, texts: dict[int, list[str]], empty: Flags) -> bool:
+    """Whether this row, with any short rows above it, follows an empty row in a table that has few."""
     top = row
     while top - 1 in texts and sum(map(bool, texts[top - 1])) <= min(2, len(texts[top - 1]) - 1):
         top -= 1
     return bool(empty[top - 1]) and empty[:top].sum() <= max(2, top / 10)
 
 
-def _is_remark(filled: list[str], words: list[str], width: int, apart: bool) -> bool:
+def _is_remark(filled: list[str], words: list[str], width: int, after_gap: bool) -> bool:
     prose = any(_REMARK.fullmatch(word) for word in words)
     if len(filled) == 1 and width > 1:
-        return apart or prose
-    return len(filled) == 2 and width > 2 and (filled[0].endswith(":") or (apart and prose))
+        return after_gap or prose
+    return len(filled) == 2 and width > 2 and (filled[0].endswith(":") or (after_gap and prose))
 
 
 def _are_sums(columns: list[RawColumn], cells: list[str], above: Flags) -> bool:
     """Whether a row with no label holds nothing but the sums of the rows above."""
-    telling = False
+    convincing = False
     for column, cell in zip(columns, cells, strict=True):
         if not cell:
             continue
         if is_text(column.values):
-            readings = read_numbers(pc.utf8_trim_whitespace(column.values.filter(pa.array(above))))
-            total = read_numbers(pa.array([cell]))
-            ways = [(readings.point, total.point[0]), (readings.comma, total.comma[0])]
+            parsed = parse_numbers(pc.utf8_trim_whitespace(column.values.filter(pa.array(above))))
+            total = parse_numbers(pa.array([cell]))
+            ways = [(parsed.point, total.point[0]), (parsed.comma, total.comma[0])]
         else:
-            ways = [(floats(column.values)[above], float(cell))]
+            ways = [(to_floats(column.values)[above], float(cell))]
         summed = [parts for parts, whole in ways if np.isclose(np.nansum(parts), whole, rtol=1e-6, atol=0.005)]
         if not summed:
             return False
-        telling |= bool(np.count_nonzero(summed[0] > 0) > 2)
-    return telling
+        convincing |= bool(np.count_nonzero(summed[0] > 0) > 2)
+    return convincing

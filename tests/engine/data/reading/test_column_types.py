@@ -7,7 +7,7 @@ import pyarrow as pa
 import pytest
 
 from fairdesk.engine.data.reading import table_from_frame
-from fairdesk.engine.data.reading.spellings import cell_keys
+from fairdesk.engine.data.reading.distinct_values import cell_keys
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.study.cells import cell_key
 from fairdesk.engine.study.reading import ColumnSettings

@@ -1,28 +1,24 @@
-"""A large CSV is read a block at a time. With tiny blocks, a small one must read as it was written."""
+"""A CSV of several megabytes is parsed in blocks. What shows only in a late block must still count."""
 
 import hashlib
 
 import pytest
+from pyarrow import csv as arrow_csv
 
-from fairdesk.engine.data.reading import blocks, delimited, formats, limits, read_table
+from fairdesk.engine.data.reading import limits, read_table
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.progress import CancelledError, Progress
 from fairdesk.engine.study.reading import Source
 from tests.engine.data.reading.contents import contents, steps
 
 ROWS = 600
+# With a name this long, the first block of 4 MiB ends near row 524.
+NAME = "Zoé" + "x" * 8000
 
 
-@pytest.fixture(autouse=True)
-def tiny_blocks(monkeypatch):
-    monkeypatch.setattr(blocks, "_BLOCK", 300)
-    monkeypatch.setattr(delimited, "_HEAD", 5000)
-    monkeypatch.setattr(delimited, "_FOOTER_BYTES", 100)
-
-
-def loans(last="7", name="Zoé"):
+def loans(last="7", name=NAME):
     """Row i has i % 13 in `count`, but for the last."""
-    lines = [f"Zoé,{row % 13}" for row in range(ROWS - 1)]
+    lines = [f"{NAME},{row % 13}" for row in range(ROWS - 1)]
     return "\n".join(["name,count", *lines, f"{name},{last}", ""])
 
 
@@ -31,18 +27,15 @@ def counts(last):
 
 
 def names(last):
-    return [*["Zoé"] * (ROWS - 1), last]
+    return [*[NAME] * (ROWS - 1), last]
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize(("before", "after"), [("", ""), ("\ufeff", "\x1a"), ("Loan book\n", "\n" * 100)])
-def test_a_regular_file_is_never_held_whole_and_its_fingerprint_is_of_every_byte(
-    read, monkeypatch, line_end, before, after
-):
-    monkeypatch.delattr(formats, "read_delimited")
+def test_every_row_is_read_and_the_fingerprint_is_of_every_byte(read, line_end, before, after):
     content = (before + loans() + after).replace("\n", line_end).encode()
     table = read(content)
-    assert contents(table) == {"name": names("Zoé"), "count": counts(7)}
+    assert contents(table) == {"name": names(NAME), "count": counts(7)}
     assert steps(table) == {"file": ROWS}
     assert table.sha256 == hashlib.sha256(content).hexdigest()
 
@@ -80,9 +73,9 @@ def test_whole_numbers_follow_the_settings_as_their_text_would(read):
     [
         (loans(name="Léa").replace("Zoé", "Zoe").encode("cp1252"), "Léa"),
         (loans(name="Max\0\0"), "Max"),
-        (loans(name="M" * 1000), "M" * 1000),
+        (loans(name="M" * 2_000_000), "M" * 2_000_000),
     ],
-    ids=["another encoding", "padding", "a line longer than a block"],
+    ids=["another encoding", "padding", "a very long cell"],
 )
 def test_what_shows_only_in_the_last_block_is_still_found(read, content, name):
     table = read(content)
@@ -93,11 +86,11 @@ def test_what_shows_only_in_the_last_block_is_still_found(read, content, name):
 
 @pytest.mark.parametrize("row", range(500, 545))
 def test_a_quotation_mark_is_followed_wherever_a_block_ends(read, row):
-    lines = [f"{each},Zoé" for each in range(ROWS)]
+    lines, note = [f"{each},{NAME}" for each in range(ROWS)], f"a\n{NAME}"
     two_lines, unclosed = (
-        "\n".join(["count,name", *lines[:row], f"{row},{cell}", *lines[row + 1 :]]) for cell in ('"a\nb"', '"a')
+        "\n".join(["count,name", *lines[:row], f"{row},{cell}", *lines[row + 1 :]]) for cell in (f'"{note}"', '"a')
     )
-    assert contents(read(two_lines))["name"] == ["a\nb" if each == row else "Zoé" for each in range(ROWS)]
+    assert contents(read(two_lines))["name"] == [note if each == row else NAME for each in range(ROWS)]
     with pytest.raises(FairDeskError, match=f"quotation mark on line {row + 2}"):
         read(unclosed)
 
@@ -107,14 +100,22 @@ def test_a_late_quotation_mark_after_a_space_opens_a_cell(read, after):
     assert set(contents(read(loans(' "7"') + "Zoé,1\n" * after))["count"]) == set(range(13))
 
 
+@pytest.mark.parametrize("after", [ROWS, 3 * ROWS])
+@pytest.mark.parametrize("end", ["", '\nMax",1\n'], ids=["never closed", "closed by another"])
+def test_a_stray_quotation_mark_that_swallows_whole_blocks_is_named(read, after, end):
+    with pytest.raises(FairDeskError, match=f"quotation mark on line {ROWS + 1}"):
+        read(loans(name='"Léa') + f"{NAME},1\n" * after + end)
+
+
 @pytest.mark.parametrize("blanks", [1, 150])
-def test_a_footer_leaves_the_rest_of_the_file_to_the_quick_way(read, monkeypatch, blanks):
-    by_line, rows = delimited._read_by_line, []
-    monkeypatch.setattr(delimited, "_read_by_line", lambda *given: rows.append(found := by_line(*given)) or found)
+def test_a_footer_is_left_out(read, blanks):
     table = read(loans() + "\n" * blanks + f"({ROWS} rows affected)\n")
-    assert contents(table) == {"name": names("Zoé"), "count": counts(7)}
+    assert contents(table) == {"name": names(NAME), "count": counts(7)}
     assert steps(table) == {"file": ROWS + blanks + 1, "empty_rows": blanks, "remarks": 1}
-    assert len(rows[0][0][0]) < blanks + 20
+
+
+def test_rows_with_a_spare_separator_keep_their_places(read):
+    assert contents(read(loans().replace("1\n", "1,\n").replace("5\n", '5,"", \n')))["count"] == counts(7)
 
 
 @pytest.mark.parametrize(("line_end", "line"), [("\n", ROWS + 1), ("\r\n", ROWS + 1), ("\r\r\n", 2 * ROWS + 1)])
@@ -127,15 +128,15 @@ def test_too_many_rows_are_refused_before_any_is_split(read, monkeypatch):
     monkeypatch.setattr(limits, "MOST_ROWS", ROWS)
     assert read(loans()).rows == ROWS
     monkeypatch.setattr(limits, "MOST_ROWS", ROWS - 1)
-    monkeypatch.delattr(blocks, "_split")
+    monkeypatch.delattr(arrow_csv, "read_csv")
     with pytest.raises(FairDeskError, match=f"{ROWS - 1} rows"):
         read(loans())
 
 
-def test_cancel_stops_the_reading_between_blocks(tmp_path, monkeypatch):
+def test_cancel_stops_the_parser_before_it_has_finished(tmp_path, monkeypatch):
     (path := tmp_path / "loans.csv").write_text(loans(), "utf-8")
-    progress, split, calls = Progress(), blocks._split, []
-    monkeypatch.setattr(blocks, "_split", lambda *given: calls.append(progress.cancel()) or split(*given))
+    progress, read_csv, finished = Progress(), arrow_csv.read_csv, []
+    monkeypatch.setattr(arrow_csv, "read_csv", lambda *given: progress.cancel() or finished.append(read_csv(*given)))
     with pytest.raises(CancelledError):
         read_table(Source(file=path), progress=progress)
-    assert len(calls) < path.stat().st_size // 300 / 2
+    assert not finished
