@@ -71,7 +71,7 @@ def main(arguments: list[str]) -> int:
         tell(str(error))
         return 1
     if testing:
-        return call([python, "-m", "pytest", *arguments[1:]], ROOT)
+        return call([python, "-m", "pytest", "-n", "auto", "--maxprocesses", "4", *arguments[1:]], ROOT)
     if arguments or has_display():
         return call([python, "-m", "fairdesk", *arguments])
     results = ROOT / "results" / "credit-cards"

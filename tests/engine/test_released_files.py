@@ -1,8 +1,8 @@
-"""The files in `files/`, which release b5caa23 wrote: policy format 1 and project format 1."""
+"""The files in `files/`, of every format. Release b5caa23 wrote those of format 1."""
 
 import io
 import json
-from dataclasses import fields, is_dataclass
+from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -60,7 +60,7 @@ def test_a_project_of_format_1_loses_nothing_when_it_is_saved_again(name):
     assert new == old
 
 
-@pytest.mark.parametrize("name", ["decided", "chunked"])
+@pytest.mark.parametrize("name", ["decided", "chunked", "format-2"])
 def test_a_released_project_gives_every_table_that_it_gave(name):
     project = load_project(KEPT / f"{name}.fairdesk")
     sheets = {each.name: each for each in (*result_sheets(project.results, ENGLISH), *period_sheets(project, ENGLISH))}
@@ -79,6 +79,14 @@ def test_a_released_project_keeps_the_officer_s_work():
     assert (project.chosen, project.limit) == ("flip-0.1", 0.05)
     assert project.comments == {"decision": "Approved.\nReview in June.", "causes": "=History <b>carries</b> it."}
     assert [period.label for period in project.periods] == ["Q2", "Q3"]
+
+
+def test_an_analysis_from_a_later_release_is_kept_when_the_project_is_saved_again(tmp_path):
+    project = load_project(KEPT / "format-2.fairdesk")
+    later = replace(project.results, analyses=project.results.analyses | {"later": {"gaps": [0.25]}})
+    (tmp_path / "p").write_bytes(project_bytes(replace(project, results=later), tmp_path))
+    saved_again = stored(project_bytes(load_project(tmp_path / "p"), tmp_path), "project.json")
+    assert saved_again["results"]["analyses"]["later"] == {"gaps": [0.25]}
 
 
 def working_objects(value):

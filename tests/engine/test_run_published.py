@@ -1,12 +1,17 @@
 """The published workflows on their public files."""
 
 import re
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from fairdesk import load_study, result_tables, run_study
+from fairdesk.engine.analyses.registry import ANALYSES
+from fairdesk.engine.data.reading import study_table
+from fairdesk.engine.progress import Progress
+from fairdesk.engine.run import run
 from fairdesk.engine.study import parse_study, study_settings
 from tests.engine.lender import results_for
 from tests.engine.studies import REPAID, line, lines, summary_of, tables_on
@@ -30,8 +35,19 @@ LAB = {
 }
 
 
-def in_range(value, low, high):
-    return low - 0.02 <= value <= high + 0.02
+# The rows and the schedule are the reference's own. That leaves its rounding, and the chance in how ties between
+# splits fall, for which one standard error of the figure is allowed.
+ROUNDING = 0.005
+
+
+def standard_error(rate, rows):
+    return (rate * (1 - rate) / rows) ** 0.5
+
+
+def outside(splits, ranges):
+    """The figures whose mean over eight splits is not in their range."""
+    means = np.mean(splits, axis=0)
+    return [(mean, ends) for mean, ends in zip(means, ranges, strict=True) if not ends[0] <= mean <= ends[1]]
 
 
 @pytest.fixture(scope="module")
@@ -53,9 +69,13 @@ def article(shared):
 def test_the_article_s_sweeps(article, policy):
     revenue, eod, accuracy = SWEEPS[policy]
     found = line(article["candidates"], policy=policy)
-    assert (found["revenue_per_applicant"], found["accuracy"]) == pytest.approx((revenue, accuracy), abs=0.03)
+    # Of 45,000 applicants, ten bad ones approved move the revenue by 0.0044.
+    assert found["revenue_per_applicant"] == pytest.approx(revenue, abs=ROUNDING + 0.0044)
+    assert found["accuracy"] == pytest.approx(accuracy, abs=ROUNDING + standard_error(accuracy, 45_000))
     gap = line(article["disparities"], policy=policy, group="young", metric="eod")["value"]
-    assert gap == pytest.approx(eod, abs=0.08)
+    young, old = (line(article["groups"], policy=policy, group=group) for group in ("young", "old"))
+    error = np.hypot(*(standard_error(each["tpr"], each["good"]) for each in (young, old)))
+    assert gap == pytest.approx(eod, abs=ROUNDING + error)
 
 
 def test_with_age_as_an_input_nothing_is_recommended(article):
@@ -68,13 +88,27 @@ def lab(shared):
     return result_tables(run_study(load_study(shared / "studies" / "adult.toml")))
 
 
+@pytest.fixture(scope="module")
+def splits(shared):
+    """The lab's study on eight splits, without the analyses."""
+    settings = study_settings(load_study(shared / "studies" / "adult.toml"))
+    settings["repair"] |= {"methods": ["flip"]}
+    studies = [parse_study(settings | {"seed": seed}) for seed in range(8)]
+    table = study_table(studies[0], Progress())
+    with patch.dict(ANALYSES, clear=True):
+        runs = [run(study, table, Progress()) for study in studies]
+    return [result_tables(each.results) for each in runs]
+
+
 @pytest.mark.parametrize("policy", LAB)
-def test_the_lab_s_models(lab, policy):
-    men, women = (line(lab["groups"], policy=policy, group=group) for group in ("Male", "Female"))
-    ratio = line(lab["disparities"], policy=policy, group="Female", metric="impact_ratio")["value"]
-    accuracy = line(lab["candidates"], policy=policy)["accuracy"]
-    figures = (accuracy, ratio, men["tpr"], women["tpr"], men["fpr"], women["fpr"])
-    assert [each for each, ends in zip(figures, LAB[policy], strict=True) if not in_range(each, *ends)] == []
+def test_the_lab_s_models(splits, policy):
+    def figures(tables):
+        men, women = (line(tables["groups"], policy=policy, group=group) for group in ("Male", "Female"))
+        ratio = line(tables["disparities"], policy=policy, group="Female", metric="impact_ratio")["value"]
+        accuracy = line(tables["candidates"], policy=policy)["accuracy"]
+        return accuracy, ratio, men["tpr"], women["tpr"], men["fpr"], women["fpr"]
+
+    assert outside([figures(each) for each in splits], LAB[policy]) == []
 
 
 def test_the_lab_s_missing_cells_and_proxies(lab):
@@ -82,17 +116,20 @@ def test_the_lab_s_missing_cells_and_proxies(lab):
     assert missing[missing > 0].to_dict() == {"workclass": 1836, "occupation": 1843, "native.country": 583}
     women = lines(lab["proxies"], group="Female").sort_values("auc", ascending=False)
     assert women.input.tolist()[:3] == ["(all)", "relationship", "occupation"]
-    assert women.auc.max() == pytest.approx(0.93, abs=0.02)
-    assert line(lab["proxies"], group="Black", input="(all)")["auc"] == pytest.approx(0.74, abs=0.02)
+    # Two standard errors of each AUC (Hanley and McNeil 1982).
+    assert women.auc.max() == pytest.approx(0.93, abs=ROUNDING + 2 * 0.003)
+    assert line(lab["proxies"], group="Black", input="(all)")["auc"] == pytest.approx(0.74, abs=ROUNDING + 2 * 0.01)
 
 
-def test_the_lab_s_correction(lab):
-    flip = line(lab["candidates"], policy="flip-0")
-    assert flip["tune_gap"] == pytest.approx(0, abs=1e-9)
-    assert in_range(flip["accuracy"], 0.835, 0.850)
-    assert in_range(line(lab["group_rules"], policy="flip-0", group="Male")["approvals_kept"], 0.81, 1)
-    assert in_range(line(lab["group_rules"], policy="flip-0", group="Female")["refusals_approved"], 0.04, 0.06)
-    assert in_range(line(lab["disparities"], policy="flip-0", group="Female", metric="eod")["value"], -0.08, 0.12)
+def test_the_lab_s_correction(splits):
+    def figures(tables):
+        flip = line(tables["candidates"], policy="flip-0")
+        assert flip["tune_gap"] == pytest.approx(0, abs=1e-9)
+        men, women = (line(tables["group_rules"], policy="flip-0", group=group) for group in ("Male", "Female"))
+        gap = line(tables["disparities"], policy="flip-0", group="Female", metric="eod")["value"]
+        return flip["accuracy"], men["approvals_kept"], women["refusals_approved"], gap
+
+    assert outside([figures(each) for each in splits], [(0.835, 0.850), (0.81, 1), (0.04, 0.06), (-0.08, 0.12)]) == []
 
 
 def test_mortgage_approvals(shared):

@@ -78,7 +78,7 @@ def test_with_a_display_it_opens_the_window(machine, monkeypatch, system, displa
 def test_arguments_and_exit_status_pass_through(machine):
     machine.failing = "pytest"
     assert start.main(["test", "-k", "eod"]) == 7
-    assert machine.commands[-1].endswith("-m pytest -k eod")
+    assert machine.commands[-1].endswith("-m pytest -n auto --maxprocesses 4 -k eod")
     assert start.main(["inspect", "loans.csv"]) == 0
     assert machine.commands[-1].endswith("-m fairdesk inspect loans.csv")
 

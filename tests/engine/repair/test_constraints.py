@@ -1,0 +1,71 @@
+"""Constraints beside the study's own gap."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pytest
+
+from fairdesk.engine.data.loan_fields import GOOD
+from fairdesk.engine.measure.counts import total
+from fairdesk.engine.repair.constraints import GapLimit
+from fairdesk.engine.repair.cutoff import cutoff
+from fairdesk.engine.repair.group_cutoffs import group_cutoffs
+from tests.engine.repair.lending import policies, problem_of, set_up, simulate
+
+
+@dataclass(frozen=True)
+class ApprovalFloor:
+    attribute: str
+    rate: float
+
+    def holds(self, counts):
+        everyone = total(counts.values())
+        return everyone.approved >= (self.rate - 1e-9) * everyone.applicants
+
+    def inequalities(self, programme):
+        applicants = sum(options[0].applicants for options in programme.options.values())
+        return [(-programme.lines(lambda counts: counts.approved).sum(axis=0) / applicants, -self.rate)]
+
+
+@pytest.fixture(scope="module")
+def problem():
+    frame = simulate(6000).assign(wealth=lambda frame: np.where(frame.income + frame.noise > 0, "high", "low"))
+    return problem_of(
+        set_up(frame, attribute=[{"column": "cohort"}, {"column": "wealth"}], model={"exclude": ["noise"]})
+    )
+
+
+def tune_approvals(method, problem, limit):
+    """The approvals of the method's most profitable policy within the constraints."""
+    problem = replace(problem, repair=problem.repair.model_copy(update={"limits": (limit,)}))
+    within = [each.rule for each in policies(method, problem).values() if problem.assess(each.rule).meets(limit)]
+    return max(within, key=lambda rule: problem.assess(rule).revenue_per_applicant).approval(problem.applicants)
+
+
+def rate_gap(approvals, rows, grouping):
+    first, second = (approvals[rows & grouping.members(name)].mean() for name in grouping.known)
+    return abs(first - second)
+
+
+def test_a_floor_on_approvals_enters_the_linear_programme(problem):
+    assert tune_approvals(group_cutoffs, problem, 0.05).mean() < 0.7
+    floored = replace(problem, constraints=(problem.gap, ApprovalFloor("cohort", 0.8)))
+    approvals = tune_approvals(group_cutoffs, floored, 0.05)
+    assert approvals.mean() == pytest.approx(0.8)
+    assert rate_gap(approvals, problem.tune.outcome == GOOD, problem.grouping) <= 0.05 + 1e-9
+
+
+def test_a_limit_on_a_second_attribute_holds_at_the_same_time(problem):
+    wealth, everyone = problem.tune.attributes["wealth"], np.ones(len(problem.tune), bool)
+    assert rate_gap(tune_approvals(cutoff, problem, 0.3), everyone, wealth) > 0.1
+    second = GapLimit("wealth", ("high", "low"), "demographic_parity", 0.1)
+    approvals = tune_approvals(cutoff, replace(problem, constraints=(problem.gap, second)), 0.3)
+    assert approvals.any()
+    assert rate_gap(approvals, everyone, wealth) <= 0.1
+    assert rate_gap(approvals, problem.tune.outcome == GOOD, problem.grouping) <= 0.3
+
+
+def test_a_policy_that_breaks_another_constraint_meets_no_limit(problem):
+    floored = replace(problem, constraints=(problem.gap, ApprovalFloor("cohort", 0.99)))
+    assert problem.assess(problem.base).meets(1)
+    assert not floored.assess(problem.base).meets(1)
