@@ -1,4 +1,4 @@
-"""Where the files that ship with FairDesk are."""
+"""Paths of the bundled resources and sample studies."""
 
 from importlib.resources import files
 from pathlib import Path

@@ -21,7 +21,7 @@ class FairDeskError(Exception):
 
 @contextmanager
 def naming(file: str) -> Iterator[None]:
-    """Put a file's name before any error that names no file."""
+    """Prefix the file's name to any error that names no file."""
     try:
         yield
     except FairDeskError as error:
@@ -30,8 +30,8 @@ def naming(file: str) -> Iterator[None]:
         raise FairDeskError(say("in_file", file=file, problem=error.message), error.setting) from error
 
 
-def nearest(name: str, known: Iterable[str], likeness: float = 0.0) -> str | None:
-    """The known name that `name` is most likely a slip for."""
+def nearest(name: str, known: Iterable[str], cutoff: float = 0.0) -> str | None:
+    """The closest known name, ignoring case."""
     by_case = {candidate.casefold(): candidate for candidate in known}
-    matches = get_close_matches(name.casefold(), by_case, n=1, cutoff=likeness)
+    matches = get_close_matches(name.casefold(), by_case, n=1, cutoff=cutoff)
     return by_case[matches[0]] if matches else None

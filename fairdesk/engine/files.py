@@ -1,9 +1,10 @@
-"""Opening and replacing the user's files, with errors in the user's terms."""
+"""File reading and writing, with user-facing errors."""
 
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from os import fsync
+from os.path import relpath
 from pathlib import Path
 
 from fairdesk.engine.errors import FairDeskError
@@ -34,7 +35,7 @@ def check_not_an_input(output: Path, *inputs: Path) -> None:
 
 
 def write_file(path: Path, content: bytes) -> None:
-    """Replace `path` in one step, so that a failure or a crash leaves the earlier file whole."""
+    """Write atomically: a failure or a crash leaves the earlier file whole."""
     draft = path.parent / f".fairdesk-{uuid.uuid4().hex}.part"
     with writing(path):
         try:
@@ -46,6 +47,13 @@ def write_file(path: Path, content: bytes) -> None:
         finally:
             with suppress(OSError):
                 draft.unlink()
+
+
+def relative_path(path: Path | str, folder: Path) -> str:
+    try:
+        return Path(relpath(path, folder)).as_posix()
+    except ValueError:  # on another Windows drive
+        return Path(path).as_posix()
 
 
 def _cause(error: OSError) -> str:

@@ -9,7 +9,7 @@ from fairdesk.engine.i18n import Message
 
 
 class CancelledError(Exception):
-    """The user stopped the work."""
+    """The user cancelled."""
 
 
 @dataclass(frozen=True)
@@ -35,9 +35,9 @@ class Progress:
             raise CancelledError
 
     def begin(self, task: Message, total: int = 0) -> None:
-        """Start a task of `total` like steps, or of unknown length."""
+        """Start a task of `total` equal steps, or of unknown length."""
         self._started = time.monotonic()
-        self._tell(Status(task, 0, total))
+        self._report(Status(task, 0, total))
 
     def advance(self) -> None:
         if self._status is None or not self._status.total:
@@ -45,9 +45,9 @@ class Progress:
         done = self._status.done + 1
         total = max(self._status.total, done)
         left = (time.monotonic() - self._started) / done * (total - done)
-        return self._tell(Status(self._status.task, done, total, left))
+        return self._report(Status(self._status.task, done, total, left))
 
-    def _tell(self, status: Status) -> None:
+    def _report(self, status: Status) -> None:
         self.check()
         self._status = status
         self._listener(status)

@@ -1,4 +1,4 @@
-"""From a study's results to a policy that stands alone, and from that policy to a file of decisions."""
+"""Builds a saved policy from results, and applies it to a file."""
 
 import math
 from dataclasses import dataclass
@@ -19,12 +19,12 @@ from fairdesk.engine.progress import Progress
 from fairdesk.engine.results import Results
 
 # Known when an applicant applies, unlike the outcome or the price.
-_DESCRIBING = ("input", "protected", "attribute", "score", "id_like")
+_APPLICATION_ROLES = ("input", "protected", "attribute", "score", "id_like")
 
 
 @dataclass(frozen=True, eq=False)
 class Decisions:
-    """`notes` are what was noticed in the file, then the policy's own cautions."""
+    """`notes` are the file's warnings, then the policy's cautions."""
 
     policy: str
     file: str
@@ -67,7 +67,7 @@ class Decisions:
 
 
 def can_be_saved(policy: Policy) -> Message | None:
-    """None if it can, or else the reason why not."""
+    """None if it can, or else the reason."""
     return say("saved.recorded") if policy.rule.is_record else None
 
 
@@ -80,8 +80,8 @@ def saved_policy(results: Results, name: str) -> SavedPolicy:
         raise FairDeskError(reason)
     draw_columns = list(rule.columns()) if rule.randomised else []
     if draw_columns and not rule.models:
-        # A decision and a group alone would give thousands of applicants the same lot.
-        draw_columns += [each.name for each in results.provenance.columns if each.role in _DESCRIBING]
+        # A decision and a group alone would give thousands of applicants the same draw.
+        draw_columns += [each.name for each in results.provenance.columns if each.role in _APPLICATION_ROLES]
     read = [*rule.columns(), *(rule.score.columns() if rule.score else ()), *draw_columns, *study.data.keep]
     likely = [each.name for each in results.provenance.columns if each.role == "id_like" and not study.data.id][-1:]
     attribute = results.remedies.attribute if results.remedies else None
@@ -97,18 +97,16 @@ def saved_policy(results: Results, name: str) -> SavedPolicy:
         candidate.gap,
         results.audit(name, attribute, rows=candidate.rows).counts if attribute else {},
     )
-    # "The figures are expected values" is about the study's tables; a decision says for itself that a lot made it.
+    # "The figures are expected values" is about the study's tables; a drawn decision says so itself.
     notes = tuple(say("saved.draws_lots") if each.key == "use.randomised" else each for each in policy_notes(candidate))
-    lots = tuple(sorted(set(draw_columns)))
-    return SavedPolicy(
-        policy, results.schema([*read, *likely]), figures, notes, study.seed, lots, dict(study.data.keep), *likely
-    )
+    schema, drawn_from = results.schema([*read, *likely]), tuple(sorted(set(draw_columns)))
+    return SavedPolicy(policy, schema, figures, notes, study.seed, drawn_from, dict(study.data.keep), *likely)
 
 
 def apply_policy(
     saved: SavedPolicy, path: str | PathLike[str], translator: Translator = ENGLISH, progress: Progress | None = None
 ) -> Decisions:
-    """Decide every applicant in a data file. The reasons are in the voice's language."""
+    """Decide every applicant in a data file. The reasons are in the translator's language."""
     progress = progress or Progress()
     table = saved.schema.from_file(Path(path), saved.columns, progress)
     decided = saved.decide_table(table, progress)

@@ -1,4 +1,4 @@
-"""Cutting a column into bands of like size, for strata and for plots."""
+"""Quantile bands, for strata and plots."""
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ APPLICANTS_PER_STRATUM = 20
 
 
 def band_tops(values: Floats, weight: Floats, bands: int) -> Floats:
-    """The highest value in each of at most `bands` bands of about equal weight. Equal values are never parted."""
+    """The upper edges of at most `bands` bands of about equal weight. Equal values share a band."""
     filled = ~np.isnan(values)
     distinct, sizes = np.unique(values[filled], return_counts=True)
     if len(distinct) <= bands:
@@ -28,7 +28,7 @@ def band_codes(values: Floats, tops: Floats) -> Codes:
 
 
 def strata_of(controls: list[Column], weight: Floats) -> tuple[Codes, int]:
-    """A code for each combination of the controls, and how many bands a control with many numbers was cut into."""
+    """A code for each combination of the controls, and the number of bands per continuous control."""
     many = [each for each in controls if each.numbers is not None and len(pd.unique(each.numbers)) > MOST_EXACT_VALUES]
     codes = _combine([each.cells.codes for each in controls if each not in many], len(weight))
     if not many:
@@ -44,7 +44,7 @@ def strata_of(controls: list[Column], weight: Floats) -> tuple[Codes, int]:
 
 
 def bands_for(controls: int, strata: Codes, weight: Floats) -> int:
-    """How many bands each of so many controls can be cut into, within the strata of the others."""
+    """How many bands each continuous control can have, within the strata of the others."""
     room = weight.sum() / APPLICANTS_PER_STRATUM / (strata.max() + 1)
     return int(np.clip(room ** (1 / controls), 3, 10))
 
@@ -57,7 +57,7 @@ def _combine(columns: list[Codes], rows: int) -> Codes:
 
 
 def weighted_median(values: Floats, weight: Floats) -> float | None:
-    """The median of the values that are there, a weight counting as so many copies."""
+    """The median by frequency weights, ignoring NaN."""
     filled = ~np.isnan(values)
     if not filled.any():
         return None

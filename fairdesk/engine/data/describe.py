@@ -1,4 +1,4 @@
-"""What a column holds, and what in it deserves a second look."""
+"""Column summaries, and warnings about suspect values."""
 
 from dataclasses import dataclass, replace
 
@@ -26,10 +26,7 @@ _DATE_CODES = np.array(["0001-01-01", "1899-12-30", "1900-01-01", "9999-12-31"],
 
 @dataclass(frozen=True)
 class ColumnSummary:
-    """`missing` counts the empty cells, and `word_cells` those with a word in place of a number or a date.
-
-    `values` and `words` are the commonest, with their counts. `codes` probably stand for "missing". Dates are ISO.
-    """
+    """`values` and `words` are the commonest, with counts. `codes` are likely missing-value codes. Dates are ISO."""
 
     name: str
     type: ColumnType
@@ -43,26 +40,18 @@ class ColumnSummary:
     latest: str | None = None
     values: ValueCounts = ()
     words: ValueCounts = ()
-    word_cells: int = 0
     codes: ValueCounts = ()
     question: Message | None = None
 
 
 def describe_column(column: Column) -> ColumnSummary:
-    counts = _counts(column)
-    summary = ColumnSummary(
-        column.name,
-        column.type,
-        int(column.is_empty().sum()),
-        int(np.count_nonzero(counts)),
-        codes=likely_codes(column),
-        question=column.question,
-    )
+    missing, distinct = int(column.is_empty().sum()), int(np.count_nonzero(_counts(column)))
+    codes = likely_codes(column)
+    summary = ColumnSummary(column.name, column.type, missing, distinct, codes=codes, question=column.question)
     if column.numbers is None:
         return replace(summary, values=_commonest(column))
     numbers = column.numbers[~np.isnan(column.numbers)]
-    distinct = summary.distinct + len(pd.unique(numbers))
-    summary = replace(summary, distinct=distinct, words=_commonest(column), word_cells=int(counts.sum()))
+    summary = replace(summary, distinct=distinct + len(pd.unique(numbers)), words=_commonest(column))
     if not len(numbers):
         return summary
     low, high = float(numbers.min()), float(numbers.max())
@@ -84,7 +73,7 @@ def column_notes(column: Column) -> list[Message]:
 
 
 def likely_codes(column: Column) -> ValueCounts:
-    """Values such as 8888 or -999 that lie well apart from the rest of their column."""
+    """Likely missing-value codes: values such as 8888 or -999, far from the rest of the column."""
     if column.numbers is None:
         cells = column.cells
         places = np.flatnonzero(cells.categories.isin(_TEXT_CODES)).tolist()
@@ -97,8 +86,7 @@ def likely_codes(column: Column) -> ValueCounts:
     else:
         coded = np.r_[_low_codes(column.numbers), _high_codes(column.numbers)]
     show = _iso if column.type == "date" else cell_text
-    values = np.unique(coded).tolist()
-    return tuple((show(value), column.count(column.numbers == value)) for value in values)
+    return tuple((show(value), column.count(column.numbers == value)) for value in np.unique(coded).tolist())
 
 
 def _high_codes(numbers: Floats) -> Floats:

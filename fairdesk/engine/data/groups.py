@@ -1,4 +1,4 @@
-"""Sorting applicants into the groups of a protected attribute."""
+"""The groups of a protected attribute."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -8,7 +8,7 @@ import numpy as np
 
 from fairdesk.engine.data.membership import Declared, Membership
 from fairdesk.engine.data.roles import looks_like_id
-from fairdesk.engine.data.table import Codes, Column, Flags, Floats, Table
+from fairdesk.engine.data.table import Codes, Column, Columns, Flags, Floats, Table
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.study.cells import REST, UNKNOWN, Cell, Selector, cell_key, cell_text, parse_band, reading_order
@@ -22,7 +22,7 @@ FEW_VALUES = 12
 
 @dataclass(frozen=True)
 class GroupRule:
-    """Which group a row is in. It holds no rows, so a saved policy can carry it."""
+    """Assigns rows to groups. It holds no data, so a saved policy can store it."""
 
     name: str
     column: str | None = None
@@ -38,7 +38,7 @@ class GroupRule:
             return tuple(CROSS.join(names) for names in product(*(part.names for part in self.parts)))
         return tuple(self.groups)
 
-    def columns(self) -> dict[str, ColumnType]:
+    def columns(self) -> Columns:
         if self.column:
             return {self.column: self.type}
         return {name: kind for part in self.parts for name, kind in part.columns().items()}
@@ -82,7 +82,6 @@ class Grouping:
         return tuple(name for name in self.names if name != UNKNOWN)
 
     def members(self, group: str) -> Flags:
-        """The rows that are labelled with the group."""
         return np.asarray(self.membership.labels == self.names.index(group))
 
     def weights(self, group: str) -> Floats:
@@ -100,7 +99,7 @@ class Grouping:
 
 
 def select(column: Column, selector: Selector, setting: str | None) -> Flags:
-    """The rows that a rule, or a list of values, picks."""
+    """The rows that match a rule or a list of values."""
     if not isinstance(selector, str):
         return column.is_among(selector)
     if _is_rest(selector):
@@ -112,7 +111,7 @@ def select(column: Column, selector: Selector, setting: str | None) -> Flags:
 
 
 def value_counts(column: Column, where: Flags | None = None) -> list[tuple[str, int]]:
-    """The values that occur, in the column's order, with their rows."""
+    """Each value that occurs, in the column's order, with its count."""
     codes = column.cells.codes if where is None else np.where(where, column.cells.codes, -1)
     counts = column.count_by(codes, len(column.cells.categories))
     used = np.flatnonzero(counts)
@@ -120,8 +119,7 @@ def value_counts(column: Column, where: Flags | None = None) -> list[tuple[str, 
     return sorted(pairs, key=lambda pair: reading_order(pair[0])) if column.type == "text" else pairs
 
 
-def _extent(column: Column) -> tuple[Message, ...]:
-    """What a column holds: its range, where it is a quantity."""
+def _range_or_commonest(column: Column) -> tuple[Message, ...]:
     if column.type == "number" and column.spread is None and len(values := value_counts(column)) > FEW_VALUES:
         assert column.numbers is not None
         low, high = float(np.fmin.reduce(column.numbers)), float(np.fmax.reduce(column.numbers))
@@ -130,7 +128,7 @@ def _extent(column: Column) -> tuple[Message, ...]:
 
 
 def commonest(column: Column, where: Flags | None = None, most: int = 6) -> tuple[Message, ...]:
-    """The commonest values with their rows, to quote in a message."""
+    """The commonest values and their counts, for a message."""
     if column.spread is not None:
         return (say("values.many"),)
     ranked = sorted(value_counts(column, where), key=lambda pair: -pair[1])
@@ -152,9 +150,9 @@ def rule_for(attribute: Attribute, table: Table, setting: str) -> GroupRule:
     if groups:
         return rule
     values = value_counts(column, ~rule.is_unknown(column))
-    if len(values) > MOST_GROUPS and column.spread is None and looks_like_id(column):
-        raise FairDeskError(say("groups.id", column=column.name), f"{setting}.column")
     if len(values) > MOST_GROUPS:
+        if column.spread is None and looks_like_id(column):
+            raise FairDeskError(say("groups.id", column=column.name), f"{setting}.column")
         problem = say("groups.too_many", column=column.name, count=len(values), most=MOST_GROUPS)
         raise FairDeskError(problem, f"{setting}.groups")
     return replace(rule, groups={value: (value,) for value, _ in values})
@@ -170,7 +168,7 @@ def group_rows(rule: GroupRule, table: Table, weight: Floats, reference: Cell | 
     sizes = np.bincount(codes, weight, len(every_name))
     for name, size in zip(rule.names, sizes, strict=False):
         if rule.column and not size:
-            found = _extent(table.column(rule.column))
+            found = _range_or_commonest(table.column(rule.column))
             problem = say("groups.empty", group=name, name=rule.name, column=rule.column, found=found)
             raise FairDeskError(problem, f"{setting}.groups")
     names = tuple(name for name, size in zip(every_name, sizes, strict=True) if size)

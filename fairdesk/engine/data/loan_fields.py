@@ -1,4 +1,4 @@
-"""What the study's columns say about each applicant: the outcome, the lender's decision, weight and money."""
+"""Reads each applicant's outcome, decision, weight and profit."""
 
 import numpy as np
 
@@ -22,7 +22,7 @@ def numbers_of(table: Table, name: str, setting: str | None) -> Floats:
 
 
 def amounts_of(table: Table, amount: float | str, setting: str | None) -> Floats:
-    """A number for every row, or a column of numbers that are not negative."""
+    """A constant for every row, or a non-negative column."""
     if not isinstance(amount, str):
         return np.broadcast_to(np.float64(amount), table.rows)
     amounts = numbers_of(table, amount, setting)
@@ -43,7 +43,7 @@ def read_outcome(table: Table, outcome: Outcome | None) -> Codes:
     codes = np.full(table.rows, NO_OUTCOME, np.int8)
     if outcome:
         column = table.column(outcome.column, "outcome.column")
-        good, bad = _two_sides(column, outcome.good, outcome.bad, "outcome", ("good", "bad"))
+        good, bad = _binary_masks(column, outcome.good, outcome.bad, "outcome", ("good", "bad"))
         if not bad.any():
             raise FairDeskError(say("outcome.one_class", column=column.name, found=commonest(column)), "outcome.column")
         codes[good], codes[bad] = GOOD, BAD
@@ -55,14 +55,14 @@ def read_decision(table: Table, existing: Existing) -> tuple[Flags, Flags]:
     assert existing.decision
     column = table.column(existing.decision, "existing.decision")
     refused = column.is_among(existing.refused)
-    # With every cell named as a refusal, the lack of an approval is a fact and no slip of the pen.
+    # If every decision is a refusal, finding no approval is not a typing error.
     if refused.any() and (refused | column.is_empty()).all():
         return np.zeros(table.rows, bool), refused
-    return _two_sides(column, existing.approved, existing.refused, "existing", ("approved", "refused"))
+    return _binary_masks(column, existing.approved, existing.refused, "existing", ("approved", "refused"))
 
 
 def read_profit(table: Table, money: Money, outcome: Codes) -> Floats:
-    """What approving each applicant earned: NaN where the outcome, or a sum that it needs, is unknown."""
+    """The profit from approving each applicant: NaN where the outcome or an amount is unknown."""
     gain, loss = amounts_of(table, money.gain, "money.gain"), amounts_of(table, money.loss, "money.loss")
     amount = amounts_of(table, money.amount or 1.0, "money.amount")
     for key, values in (("gain", gain), ("loss", loss), ("amount", amount)):
@@ -71,7 +71,7 @@ def read_profit(table: Table, money: Money, outcome: Codes) -> Floats:
     return np.select([outcome == GOOD, outcome == BAD], [gain, -loss], np.nan) * amount
 
 
-def _two_sides(
+def _binary_masks(
     column: Column, yes: tuple[Cell, ...], no: tuple[Cell, ...], section: str, keys: tuple[str, str]
 ) -> tuple[Flags, Flags]:
     """The rows that hold a `yes` value, and a `no` value. `no` may be left out where only one other value occurs."""

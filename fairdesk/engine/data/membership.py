@@ -17,7 +17,7 @@ class Membership(Protocol):
 
     @property
     def labels(self) -> Codes:
-        """One group for each row, for the uses that cannot share a row: samples and training labels."""
+        """One group per row, where weights cannot be used: sampling and training labels."""
 
     def weights(self, group: int) -> Floats: ...
 
@@ -68,5 +68,5 @@ def one_group(rows: int) -> Declared:
 
 
 def sums_within(membership: Membership, values: Floats, strata: int) -> Floats:
-    """The sums of a membership that `within` made, with a line for each group and a column for each stratum."""
+    """The sums of a `within` membership, as a groups × strata matrix."""
     return membership.sums(values).reshape(strata, -1).T.copy()

@@ -1,4 +1,4 @@
-"""The applicants that a study is about, with all that it needs to know of each."""
+"""The study's applicants: their inputs, weights, outcomes, profits and groups."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -32,10 +32,10 @@ MOST_ROWS_COPIED = 100_000
 class Portfolio:
     """`profit` is what approving each applicant earned, and 0 where that is unknown.
 
-    `priced` marks the applicants that revenue is spread over: those with a known profit, and those that the lender
+    `priced` marks the applicants that revenue is averaged over: those with a known profit, and those that the lender
     refused and so never saw repay, who earned nothing.
 
-    Where rows are pooled, `spreads` has the variance of the lender's "score" and "price" within each line.
+    Where rows are pooled, `spreads` has the variance of the lender's "score" and "price" within each pool.
     """
 
     table: Table
@@ -52,12 +52,11 @@ class Portfolio:
         return self.table.rows
 
     def take(self, rows: Codes) -> "Portfolio":
-        # The fit, tune and test rows of a large file would otherwise hold all of it a second time.
+        # Copying a large file's fit, tune and test rows would double its memory.
         table = self.table
+        lazy = len(rows) > MOST_ROWS_COPIED
         return Portfolio(
-            replace(table, rows=len(rows), columns=SomeRows(table.columns, rows))
-            if len(rows) > MOST_ROWS_COPIED
-            else table.take(rows),
+            replace(table, rows=len(rows), columns=SomeRows(table.columns, rows)) if lazy else table.take(rows),
             self.weight[rows],
             self.outcome[rows],
             self.profit[rows],
@@ -71,7 +70,7 @@ class Portfolio:
 
 @dataclass(frozen=True, eq=False)
 class PreparedPortfolio:
-    """A portfolio, with what was decided and noticed on the way from the file."""
+    """A portfolio with its column roles, split and warnings."""
 
     portfolio: Portfolio
     roles: Roles
@@ -91,13 +90,13 @@ def prepare_portfolio(
     check()
     table = rows_used(study, table)
     portfolio, warnings = build_portfolio(study, table)
-    # To the full model an attribute is an input like any other. To an audit its values are only names.
+    # An attribute is an input to the full model, but only a label to an audit.
     labels = [table.column(each.column) for each in study.attribute if each.column and not study.trains]
-    apart = {*roles.having("id", "id_like", "constant"), *(each.name for each in labels)}
-    content = [table.columns[name] for name in sorted(table.columns, key=cell_key) if name not in apart]
+    unhashed = {*roles.having("id", "id_like", "constant"), *(each.name for each in labels)}
+    content = [table.columns[name] for name in sorted(table.columns, key=cell_key) if name not in unhashed]
     parts = split_rows(study.split, table, content, labels, portfolio.outcome, study.seed, check)
     if study.trains or study.repair:
-        _check_parts(portfolio, parts, study)
+        _check_split(portfolio, parts, study)
     return PreparedPortfolio(portfolio, roles, parts, (*table.notes, *warnings, *input_warnings))
 
 
@@ -135,40 +134,38 @@ def _refuse_ids_as_attributes(study: Study, table: Table) -> None:
     for position, attribute in enumerate(study.attribute):
         if attribute.column:
             column = table.column(attribute.column)
-            if (study.data.id and table.column(study.data.id) is column) or (
-                not attribute.groups and looks_like_id(column)
-            ):
+            is_id = study.data.id and table.column(study.data.id) is column
+            if is_id or (not attribute.groups and looks_like_id(column)):
                 raise FairDeskError(say("groups.id", column=column.name), f"attribute.{position}.column")
 
 
 def rows_used(study: Study, table: Table) -> Table:
-    """The table without the rows that cannot serve, each kind counted in its steps."""
+    """The table without its unusable rows, which are counted in `steps`."""
     for name, selector in study.data.keep.items():
         column = table.column(name, "data.keep")
         kept = select(column, selector, "data.keep")
         if not kept.any():
             raise FairDeskError(say("keep.nothing", column=column.name, found=commonest(column)), "data.keep")
-        table = _keeping(table, kept, say("step.filtered", column=column.name), "data.keep")
+        table = _filter_rows(table, kept, say("step.filtered", column=column.name), "data.keep")
     if study.data.weight:
-        table = _keeping(table, read_weight(table, study.data.weight) > 0, say("step.no_weight"), "data.weight")
+        table = _filter_rows(table, read_weight(table, study.data.weight) > 0, say("step.no_weight"), "data.weight")
     if (existing := study.existing) and existing.decision:
         approved, refused = read_decision(table, existing)
-        table = _keeping(table, approved | refused, say("step.undecided"), "existing.decision")
+        table = _filter_rows(table, approved | refused, say("step.undecided"), "existing.decision")
     elif existing and existing.score:
         scored = ~np.isnan(numbers_of(table, existing.score, "existing.score"))
-        table = _keeping(table, scored, say("step.no_score"), "existing.score")
+        table = _filter_rows(table, scored, say("step.no_score"), "existing.score")
     if study.split.date:
         column = table.column(study.split.date, "split.date")
         if column.numbers is None:
-            raise FairDeskError(
-                say("split.not_dates", column=column.name, found=commonest(column, most=3)), "split.date"
-            )
+            problem = say("split.not_dates", column=column.name, found=commonest(column, most=3))
+            raise FairDeskError(problem, "split.date")
         if study.trains or study.repair:
-            table = _keeping(table, ~np.isnan(column.numbers), say("step.no_date"), "split.date")
+            table = _filter_rows(table, ~np.isnan(column.numbers), say("step.no_date"), "split.date")
     return replace(table, steps=(*table.steps, Step(say("step.used"), table.count(np.ones(table.rows, bool)))))
 
 
-def _keeping(table: Table, kept: Flags, step: Message, setting: str) -> Table:
+def _filter_rows(table: Table, kept: Flags, step: Message, setting: str) -> Table:
     if kept.all():
         return table
     if not kept.any():
@@ -176,10 +173,10 @@ def _keeping(table: Table, kept: Flags, step: Message, setting: str) -> Table:
     return replace(table.take(np.flatnonzero(kept)), steps=(*table.steps, Step(step, table.count(~kept))))
 
 
-def _check_parts(portfolio: Portfolio, parts: SplitRows, study: Study) -> None:
+def _check_split(portfolio: Portfolio, parts: SplitRows, study: Study) -> None:
     for name, rows in parts._asdict().items():
         good, bad, _ = np.bincount(portfolio.outcome[rows], minlength=3).tolist()
-        # The test rows are only reported on, so one class there leaves a figure absent and stops nothing.
+        # One class among the test rows only leaves a figure absent.
         enough = {"fit": (good and bad) or not study.trains, "tune": good and bad, "test": len(rows)}
         if not enough[name]:
             raise FairDeskError(say("split.too_few", part=name, good=good, bad=bad), "split")

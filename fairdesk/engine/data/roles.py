@@ -1,4 +1,4 @@
-"""What each column is for, and which may go into a model."""
+"""Column roles, and which columns a model may use."""
 
 import re
 from dataclasses import dataclass, replace
@@ -11,24 +11,8 @@ from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.study import Study
 from fairdesk.engine.study.profile import Profile, heading_words
 
-Role = Literal[
-    "input",
-    "protected",
-    "attribute",
-    "outcome",
-    "decision",
-    "score",
-    "price",
-    "id",
-    "weight",
-    "split",
-    "money",
-    "excluded",
-    "id_like",
-    "date",
-    "constant",
-    "unsettled",
-]
+_Declared = Literal["attribute", "outcome", "decision", "score", "price", "id", "weight", "split", "money", "excluded"]
+Role = Literal["input", "protected", _Declared, "id_like", "date", "constant", "unsettled"]
 
 _ID_WORDS = {"id", "uid", "uuid", "guid", "identifier", "identifiant", "matricule", "rownum", "rowid", "unnamed"}
 _SERIAL_WORDS = {"no", "nr", "num", "number", "numero", "n", "ref", "reference", "key", "index", "row", "obs"}
@@ -39,7 +23,7 @@ _QUANTITY = re.compile(
     r"(age|amount|amt|asset|balance|bill|debt|income|limit|payment|price|salary|score|value"
     r"|dette|encours|montant|prix|revenu|salaire|solde|valeur)s?"
 )
-_ENOUGH_TO_TELL = 20
+_FEWEST_IDS = 20
 
 
 @dataclass(frozen=True)
@@ -93,12 +77,8 @@ def declared_columns(study: Study) -> list[tuple[str, Role | None, str]]:
 
 
 def assign_roles(study: Study, table: Table, profile: Profile) -> tuple[Roles, list[Message]]:
-    declared = {
-        column.name: role
-        for name, role, setting in declared_columns(study)
-        for column in [table.column(name, setting)]
-        if role
-    }
+    found = [(table.column(name, setting).name, role) for name, role, setting in declared_columns(study)]
+    declared = {name: role for name, role in found if role}
     allowed = tuple(table.column(name).name for name in study.model.allow)
     by_column = {
         name: declared.get(name) or natural_role(column, profile, name in allowed)
@@ -130,12 +110,12 @@ def natural_role(column: Column, profile: Profile, allowed: bool = False) -> Rol
 
 
 def looks_like_id(column: Column) -> bool:
-    """Whether a column names rows rather than describes them. A model would learn the file's order from it."""
+    """Whether a column is an identifier. A model would learn the file's order from it."""
     words = heading_words(column.name)
     if column.numbers is None:
         codes = column.cells.codes[column.cells.codes >= 0]
         rows, distinct = len(codes), int(np.count_nonzero(np.bincount(codes)))
-        if distinct >= _ENOUGH_TO_TELL and distinct > 0.9 * rows:
+        if distinct >= _FEWEST_IDS and distinct > 0.9 * rows:
             return True
     else:
         filled = column.numbers[~np.isnan(column.numbers)]
@@ -144,7 +124,7 @@ def looks_like_id(column: Column) -> bool:
         values = np.unique(filled)
         rows, distinct = len(filled), len(values)
         # A small file that is sorted by income has the values of a row number, and only the heading tells them apart.
-        if distinct >= max(_ENOUGH_TO_TELL, 0.99 * rows) and not any(map(_QUANTITY.fullmatch, words)):
+        if distinct >= max(_FEWEST_IDS, 0.99 * rows) and not any(map(_QUANTITY.fullmatch, words)):
             steps = np.diff(filled)
             in_order = max((steps > 0).mean(), (steps < 0).mean()) > 0.95
             # Amounts spread so evenly and closely would repeat; and few amounts all have the same seven digits or more.

@@ -29,7 +29,7 @@ class SplitRows(NamedTuple):
 
 
 def row_hashes(columns: list[Column], rows: int, seed: int, check: Callable[[], None] = lambda: None) -> Hashes:
-    """A number for each row that depends on its cells in `columns`, on the seed, and on nothing else."""
+    """A hash of each row's cells in `columns` and the seed."""
     hashes = pd.util.hash_array(np.full(rows, seed + 1, np.uint64))
     for column in columns:
         check()
@@ -43,8 +43,8 @@ def _cell_hashes(column: Column) -> Hashes:
     hashes = pd.util.hash_array(np.nan_to_num(numbers, nan=np.pi) + 0.0)
     if column.text is not None:
         keys = np.array([cell_key(word) for word in column.text.categories.tolist()], object)
-        worded = column.text.codes >= 0
-        hashes[worded] = pd.util.hash_array(keys, categorize=False)[column.text.codes[worded]]
+        is_text = column.text.codes >= 0
+        hashes[is_text] = pd.util.hash_array(keys, categorize=False)[column.text.codes[is_text]]
     return hashes
 
 
@@ -57,7 +57,7 @@ def split_rows(
     seed: int,
     check: Callable[[], None],
 ) -> SplitRows:
-    """`labels`, the attributes' columns, only order rows that are otherwise alike: renaming a group moves no other."""
+    """`labels`, the attributes' columns, only break ties, so renaming a group moves no other row."""
     hashes = row_hashes(content, table.rows, seed, check)
     alike = np.flatnonzero(pd.Series(hashes).duplicated(keep=False))
     alike = alike[np.argsort(row_hashes([each.take(alike) for each in labels], len(alike), seed), kind="stable")]

@@ -1,4 +1,4 @@
-"""A data file once it is read: typed columns, and an account of how they came about."""
+"""The typed table, with the record of how its file was read."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -16,6 +16,7 @@ from fairdesk.engine.study.reading import ColumnType
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Codes = NDArray[np.signedinteger]
+Columns = dict[str, ColumnType]
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,8 +27,8 @@ class Column:
     A date column has `numbers`, as whole days since 1970, and `text` for the words among them.
     What is missing is NaN in both. A column that can be read in two ways stays text, and has a `question`.
 
-    Where alike rows of a large file are pooled, `copies` says how many each line stands for. A column that has a
-    `spread` then holds their mean, and that is their variance.
+    Where a large file's rows are pooled, `copies` is each pool's size. A column with a `spread` holds each pool's
+    mean, and `spread` its variance.
     """
 
     name: str
@@ -63,7 +64,7 @@ class Column:
         return [cell_key(shown) for shown in self.cells.categories.tolist()]
 
     def is_empty(self) -> Flags:
-        """Where a cell holds nothing: neither a number nor a word."""
+        """Where a cell has neither a number nor a word."""
         no_number = True if self.numbers is None else np.isnan(self.numbers)
         return np.asarray(no_number & (True if self.text is None else self.text.codes < 0))
 
@@ -85,7 +86,7 @@ class Column:
         return found
 
     def count(self, where: Flags) -> int:
-        """How many of the file's rows those lines are."""
+        """The number of the file's rows selected, counting pooled copies."""
         return int(where.sum() if self.copies is None else self.copies[where].sum())
 
     def count_by(self, codes: Codes, size: int = 0) -> Codes:
@@ -100,7 +101,7 @@ class Column:
 
 @dataclass(frozen=True)
 class Step:
-    """One line of the reconciliation. An `aside` counts rows without leaving them out, so it is not part of the sum."""
+    """One line of the row reconciliation. An `aside` counts rows that were kept, so is not in the sum."""
 
     step: Message
     rows: int
@@ -146,7 +147,6 @@ class Table:
         raise unknown_column(self.file, name, self.columns, setting)
 
     def count(self, where: Flags) -> int:
-        """How many of the file's rows those lines are."""
         return next(iter(self.columns.values())).count(where)
 
     def take(self, rows: Codes) -> "Table":
@@ -154,7 +154,7 @@ class Table:
 
 
 class SomeRows(Mapping[str, Column]):
-    """Some rows of a large table. A column of plain numbers is copied when it is asked for, and not kept."""
+    """A lazy row subset of a large table. Plain number columns are copied on each access, not cached."""
 
     def __init__(self, columns: Mapping[str, Column], rows: Codes) -> None:
         self._columns, self._rows = columns, rows

@@ -1,1 +1,1 @@
-"""LightGBM: inputs, training and the store."""
+"""Models: inputs, training and the store."""

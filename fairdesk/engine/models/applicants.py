@@ -9,13 +9,13 @@ from fairdesk.engine.models.model import Model
 from fairdesk.engine.models.training import digest_of
 
 MATRICES_KEPT = 2
+PREDICTION_BYTES_KEPT = 80 << 20
 
 
 class Predictions:
-    """The latest predictions, up to a size in bytes, so that a changed limit or loss predicts nothing again."""
+    """An LRU cache bounded in bytes, so that changing a limit or loss repeats no prediction."""
 
-    def __init__(self, room: int = 80 << 20) -> None:
-        self._room = room
+    def __init__(self) -> None:
         self._kept: dict[tuple[str, str, bool], Floats] = {}
         self._lock = Lock()
 
@@ -27,7 +27,7 @@ class Predictions:
             found.flags.writeable = False
         with self._lock:
             self._kept[key] = found
-            while len(self._kept) > 4 and sum(each.nbytes for each in self._kept.values()) > self._room:
+            while len(self._kept) > 4 and sum(each.nbytes for each in self._kept.values()) > PREDICTION_BYTES_KEPT:
                 del self._kept[next(iter(self._kept))]
         return found
 

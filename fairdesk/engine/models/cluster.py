@@ -1,4 +1,4 @@
-"""From a cluster's address to a runner. Dask is an optional extra, so it is imported only here, on use."""
+"""Chooses the runner. Dask is an optional extra, so it is imported only on use."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -49,16 +49,15 @@ class DaskRunner:
 
     def share(self, rows: TrainingRows) -> tuple[Any, ...]:
         """The two sweeps differ only in `side`, so their examples are sent once for both."""
-        parts = [each and self._sent(each.digest, partial(_same, each)) for each in (rows.fit, rows.tune)]
-        return *parts, self._sent(
-            rows.digest, partial(partial, TrainingRows, categorical=rows.categorical, side=rows.side)
-        )
+        parts = [each and self._sent(each.digest, partial(_identity, each)) for each in (rows.fit, rows.tune)]
+        assemble = partial(partial, TrainingRows, categorical=rows.categorical, side=rows.side)
+        return *parts, self._sent(rows.digest, assemble)
 
     def submit(self, rows: tuple[Any, ...], spec: ModelSpec) -> Future[str]:
-        return self._followed(self._task("fit", partial(_fit, spec), *rows))
+        return self._as_future(self._task("fit", partial(_fit, spec), *rows))
 
     def call(self, work: Callable[[], Answer]) -> Future[Answer]:
-        return self._followed(self._task("count", work))
+        return self._as_future(self._task("count", work))
 
     def cancel(self) -> None:
         if not self._stopped.is_set():
@@ -76,7 +75,7 @@ class DaskRunner:
         with dask.config.set({"distributed.admin.large-graph-warning-threshold": sys.maxsize}):
             return self._client.submit(work, *arguments, key=f"fairdesk-{name}-{uuid4().hex}")
 
-    def _followed(self, task: Any) -> Future[Any]:
+    def _as_future(self, task: Any) -> Future[Any]:
         future = self._waiting[task] = Future()
         task.add_done_callback(self._settle)
         return future
@@ -98,12 +97,12 @@ class DaskRunner:
 
     def _watch(self) -> None:
         """Dask itself would wait for ever for a worker."""
-        staffed = time.monotonic()
+        worker_seen = time.monotonic()
         while not self._stopped.wait(SECONDS_WITHOUT_WORKERS / 20):
             with suppress(Exception):
                 if self._client.sync(self._client.scheduler.ncores, callback_timeout=SECONDS_TO_ANSWER):
-                    staffed = time.monotonic()
-            if time.monotonic() - staffed > SECONDS_WITHOUT_WORKERS:
+                    worker_seen = time.monotonic()
+            if time.monotonic() - worker_seen > SECONDS_WITHOUT_WORKERS:
                 for task in list(self._waiting):
                     self._fail(task, self._error("cluster.lost"))
 
@@ -114,17 +113,17 @@ class DaskRunner:
 def connect(address: str, progress: Progress) -> DaskRunner:
     if not (written := _ADDRESS.fullmatch(address)) or not 0 < int(written[1]) < 2**16:
         raise FairDeskError(say("cluster.address", address=address))
-    connecting = _started(partial(_client, address))
+    connecting = _in_thread(partial(_client, address))
     try:
         client = _answer(connecting, SECONDS_TO_ANSWER + 1, address, progress)
-        _answer(_started(partial(_check, client, address)), 5 * SECONDS_TO_ANSWER, address, progress)
+        _answer(_in_thread(partial(_check, client, address)), 5 * SECONDS_TO_ANSWER, address, progress)
     except BaseException:
         connecting.add_done_callback(lambda done: None if done.exception() else _close(done.result()))
         raise
     return DaskRunner(client, address)
 
 
-def _started(work: Callable[[], Any]) -> Future[Any]:
+def _in_thread(work: Callable[[], Any]) -> Future[Any]:
     """On a thread that nothing need wait for: Dask has no time limit on a port that accepts and says nothing."""
     future: Future[Any] = Future()
 
@@ -170,7 +169,7 @@ def _close(client: Any) -> None:
         client.close(timeout=0.5)
 
 
-def _same(examples: TrainingSet) -> TrainingSet:
+def _identity(examples: TrainingSet) -> TrainingSet:
     return examples
 
 

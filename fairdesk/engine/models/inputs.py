@@ -1,4 +1,4 @@
-"""From columns to the numbers that LightGBM reads. All that is learnt here comes from the fit rows."""
+"""Encodes columns as model inputs. Encodings are learnt from the fit rows only."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -31,13 +31,11 @@ class Input:
     def codes(self, column: Column) -> Floats:
         """Each cell's place in `categories`: NaN where it is empty, or was not among the fit rows."""
         places = {key: place for place, key in enumerate(self.categories)}
-        # Excel and pandas make 2 of the code 02, in a batch that holds no other kind of code.
+        # Excel and pandas turn the code 02 into 2 when every code in a batch is numeric.
         bare = Counter(key.lstrip("0") for key in places if key.isdigit())
         loose = {key.lstrip("0"): places[key] for key in places if key.isdigit() and bare[key.lstrip("0")] == 1}
-        by_code = np.array(
-            [*(places.get(key, loose.get(key.lstrip("0"), np.nan)) for key in column.keys), np.nan], float
-        )
-        return np.asarray(by_code[column.cells.codes])
+        by_code = [places.get(key, loose.get(key.lstrip("0"), np.nan)) for key in column.keys]
+        return np.array([*by_code, np.nan], float).take(column.cells.codes)
 
 
 def learn_input(column: Column, weight: Floats, impute: bool) -> Input:

@@ -1,4 +1,4 @@
-"""What the rest of the program may ask of a model, whatever its kind."""
+"""The model interface."""
 
 import hashlib
 from abc import ABC, abstractmethod

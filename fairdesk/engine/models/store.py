@@ -1,4 +1,4 @@
-"""The only source of models. A model is kept under its rows and its spec, and so is never trained twice."""
+"""The only source of models: a cache keyed by training rows and spec."""
 
 import math
 import time
@@ -20,15 +20,13 @@ Answer = TypeVar("Answer")
 
 @dataclass(frozen=True)
 class TrainingJob:
-    """A model to be trained."""
-
     inputs: tuple[Input, ...]
     rows: TrainingRows
     spec: ModelSpec
 
 
 class Runner(Protocol):
-    """Where the fits of one run take place, and the counting of a large file's parts."""
+    """Executes a run's fits, and the counting of a large file's chunks."""
 
     def share(self, rows: TrainingRows) -> Any:
         """Put the rows where the fits can read them, and return their handle."""
@@ -72,7 +70,7 @@ def wait_for(future: Future[Answer], progress: Progress, seconds: float = math.i
 
 
 class ModelStore:
-    """Lasts from one run to the next. Gain, loss, limit and criterion are in no key."""
+    """Shared across runs. Gain, loss, limit and criterion are not part of the key."""
 
     def __init__(self) -> None:
         self._texts: dict[tuple[str, str], str] = {}
@@ -83,11 +81,11 @@ class ModelStore:
         """Start every fit now, and give the models in their order as they finish."""
         shared: dict[str, Any] = {}
         pending: list[tuple[tuple[Input, ...], tuple[str, str], str | Future[str]]] = []
-        for order in jobs:
-            key = order.rows.digest, repr(order.spec)
-            if key not in self._texts and order.rows.digest not in shared:
-                shared[order.rows.digest] = runner.share(order.rows)
-            pending.append((order.inputs, key, self._texts.get(key) or runner.submit(shared[key[0]], order.spec)))
+        for job in jobs:
+            key = job.rows.digest, repr(job.spec)
+            if key not in self._texts and job.rows.digest not in shared:
+                shared[job.rows.digest] = runner.share(job.rows)
+            pending.append((job.inputs, key, self._texts.get(key) or runner.submit(shared[key[0]], job.spec)))
         return (TreeModel(inputs, self._collect(key, text, progress)) for inputs, key, text in pending)
 
     def _collect(self, key: tuple[str, str], text: str | Future[str], progress: Progress) -> str:

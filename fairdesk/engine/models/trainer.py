@@ -1,4 +1,4 @@
-"""Orders models for one run. It holds the fit and tune rows, and never the test rows."""
+"""Trains a run's models. It holds the fit and tune rows, never the test rows."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -18,7 +18,7 @@ from fairdesk.engine.progress import Progress
 from fairdesk.engine.study import Study
 
 Target = Callable[[Portfolio], Floats]
-"""What a model learns to tell of each row; NaN leaves the row out."""
+"""Each row's training label; NaN leaves the row out."""
 
 
 def repayment(portfolio: Portfolio) -> Floats:
@@ -32,15 +32,14 @@ class Trainer:
         self.study, self.fit, self.tune, self.progress = study, fit, tune, progress
         self._store, self._runner = store, runner
         self._inputs: dict[str, Input] = {}
-        # Orders that differ only in their settings share their rows, for as long as any of them is pending.
+        # Jobs that differ only in their settings share their rows, for as long as any of them is pending.
         self._examples: WeakValueDictionary[tuple[object, ...], TrainingSet] = WeakValueDictionary()
 
     def inputs(self, names: Iterable[str]) -> tuple[Input, ...]:
         names = tuple(names)
+        impute = self.study.data.impute == "mode"
         for name in set(names) - self._inputs.keys():
-            self._inputs[name] = learn_input(
-                self.fit.table.columns[name], self.fit.weight, self.study.data.impute == "mode"
-            )
+            self._inputs[name] = learn_input(self.fit.table.columns[name], self.fit.weight, impute)
         return tuple(self._inputs[name] for name in names)
 
     def can_learn_from(self, names: Iterable[str]) -> bool:
@@ -51,7 +50,7 @@ class Trainer:
     def order(
         self, names: Iterable[str], target: Target = repayment, spec: ModelSpec | None = None, most: int | None = None
     ) -> TrainingJob:
-        """A model of `target` on those inputs, from at most `most` of the fit rows and as many tune rows."""
+        """A job for `target` on those inputs, from at most `most` of the fit rows and as many tune rows."""
         inputs = self.inputs(names)
 
         def examples(portfolio: Portfolio) -> TrainingSet:
@@ -61,9 +60,8 @@ class Trainer:
             label = target(portfolio)
             rows = np.flatnonzero(~np.isnan(label))[:most]
             table = portfolio.table if len(rows) == len(portfolio) else portfolio.take(rows).table
-            return self._examples.setdefault(
-                key, TrainingSet(encode(inputs, table), label[rows], portfolio.weight[rows])
-            )
+            made = TrainingSet(encode(inputs, table), label[rows], portfolio.weight[rows])
+            return self._examples.setdefault(key, made)
 
         stopping = None if self.study.split.in_sample else examples(self.tune)
         categorical = tuple(place for place, each in enumerate(inputs) if each.type == "text")
@@ -71,7 +69,7 @@ class Trainer:
         return TrainingJob(inputs, rows, replace(spec or ModelSpec(), seed=self.study.seed))
 
     def train(self, jobs: Iterable[TrainingJob]) -> Iterator[Model]:
-        """The models, in order, trained side by side. Each counts as one step of the progress."""
+        """The models, in order, trained in parallel. Each counts as one step of the progress."""
         return self._store.models(jobs, self._runner, self.progress)
 
     def applicants(self, table: Table) -> Applicants:

@@ -1,6 +1,6 @@
 """One LightGBM fit, from plain rows and a plain spec to the model's text.
 
-Every call into LightGBM asks for one thread, and fits run side by side instead. Its thread count is one setting for
+Every call into LightGBM asks for one thread, and fits run in parallel instead. Its thread count is one setting for
 the whole process, which two calls at once must not disagree on.
 """
 
@@ -21,8 +21,7 @@ from fairdesk.engine.models.inputs import Matrix
 
 PATIENCE = 20
 ROUNDS_WITHOUT_TUNE_ROWS = 100
-# On many rows the tune loss goes on falling, by ever less, for thousands of trees. Fewer and longer steps keep the
-# time in step with the rows.
+# On many rows the tune loss falls slowly for thousands of trees. Fewer, longer steps keep the time linear.
 MANY_ROWS, ROUNDS_ON_MANY_ROWS, RATE_ON_MANY_ROWS = 200_000, 200, 0.16
 _REPEATABLE = {"num_threads": 1, "deterministic": True, "force_row_wise": True, "verbose": -1}
 _binned = threading.local()
@@ -50,7 +49,7 @@ class TrainingRows:
 
     @property
     def binned_digest(self) -> str:
-        """Of all that goes into LightGBM's bins."""
+        """A digest of all that LightGBM's bins depend on."""
         return f"{self.fit.digest} {self.tune and self.tune.digest} {self.categorical}"
 
     @cached_property

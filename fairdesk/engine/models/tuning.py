@@ -1,4 +1,4 @@
-"""The search for LightGBM's settings, judged by log-loss on the tune rows."""
+"""Hyperparameter search, by log-loss on the tune rows."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -19,13 +19,13 @@ STAGES: tuple[tuple[dict[str, float], ...], ...] = (
     ({"lambda_l2": 5}, {"lambda_l2": 30}),
     ({"learning_rate": 0.04}, {"extra_trees": True}),
 )
-"""Each stage is tried on top of the best so far. The first trial is the usual settings."""
+"""Each stage is tried on top of the best so far. The first trial is the defaults."""
 TRIALS = sum(map(len, STAGES))
 
 
 @dataclass(frozen=True)
 class Tuned:
-    """`settings` holds only those that differ from the usual ones."""
+    """`settings` holds only those that differ from the defaults."""
 
     model: Model
     settings: dict[str, float]
@@ -33,11 +33,11 @@ class Tuned:
 
 
 def tune_model(trainer: Trainer, names: Iterable[str]) -> Tuned:
-    order, applicants = trainer.order(names), trainer.applicants(trainer.tune.table)
+    job, applicants = trainer.order(names), trainer.applicants(trainer.tune.table)
     tried: list[Tuned] = []
     for stage in STAGES:
         trials = [(tried[0].settings if tried else {}) | change for change in stage]
-        models = trainer.train(replace(order, spec=replace(order.spec, settings=settings)) for settings in trials)
+        models = trainer.train(replace(job, spec=replace(job.spec, settings=settings)) for settings in trials)
         for settings, model in zip(trials, models, strict=True):
             tried.append(Tuned(model, settings, log_loss(trainer.tune, applicants.margins(model))))
         tried.sort(key=lambda each: each.loss)
@@ -45,7 +45,7 @@ def tune_model(trainer: Trainer, names: Iterable[str]) -> Tuned:
 
 
 def log_loss(rows: Portfolio, log_odds: Floats) -> float:
-    """Of the log-odds of repayment, over the rows with an outcome. 0 if there are none."""
+    """The weighted mean over the rows with an outcome. 0 if there are none."""
     weight = rows.weight * (rows.outcome != NO_OUTCOME)
     log_chances = log_expit(np.where(rows.outcome == GOOD, log_odds, -log_odds))
     return -float((weight * log_chances).sum() / (weight.sum() or 1.0))

@@ -1,1 +1,1 @@
-"""The ways to decide, and their file."""
+"""Decision rules, policies and their file."""

@@ -1,4 +1,4 @@
-"""The policies that a study starts from: the lender's own, and the models with and without the protected inputs."""
+"""The baseline policies: the lender's own, and the full and blind models."""
 
 from fairdesk.engine.data.roles import Roles
 from fairdesk.engine.data.table import Table
@@ -7,7 +7,7 @@ from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.models.model import Model
 from fairdesk.engine.models.trainer import Trainer
 from fairdesk.engine.models.tuning import TRIALS, tune_model
-from fairdesk.engine.policy.policy import Policy
+from fairdesk.engine.policy.policy import AttributeUse, Policy
 from fairdesk.engine.policy.rule import Rule
 from fairdesk.engine.policy.rules import BreakEven, Cutoff, Recorded
 from fairdesk.engine.policy.scores import ColumnScore, ModelScore, learn_payoffs
@@ -24,24 +24,17 @@ def existing_policy(existing: Existing, table: Table) -> Policy:
 
 def trained_policies(trainer: Trainer, roles: Roles) -> list[Policy]:
     inputs = {"full": roles.full, "blind": roles.blind}
-    for names in inputs.values():
-        if not trainer.can_learn_from(names):
-            raise FairDeskError(say("inputs.none"), "model.train")
-    models = _models(trainer, list(inputs.values()))
-    return [
-        Policy(
-            name,
-            None,
-            "decision" if set(model.names) & set(roles.protected) else "none",
-            model_rule(ModelScore(model), trainer),
-            change,
-        )
-        for name, (model, change) in zip(inputs, models, strict=True)
-    ]
+    if not all(map(trainer.can_learn_from, inputs.values())):
+        raise FairDeskError(say("inputs.none"), "model.train")
+    policies = []
+    for name, (model, change) in zip(inputs, _models(trainer, list(inputs.values())), strict=True):
+        use: AttributeUse = "decision" if set(model.names) & set(roles.protected) else "none"
+        policies.append(Policy(name, None, use, model_rule(ModelScore(model), trainer), change))
+    return policies
 
 
 def _models(trainer: Trainer, inputs: list[tuple[str, ...]]) -> list[tuple[Model, Message | None]]:
-    """A model for each set of inputs, with what a search of its settings found."""
+    """A model for each set of inputs, with a note on its tuning."""
     study = trainer.study
     if not study.model.tune or study.split.in_sample:
         trainer.progress.begin(say("task.baselines"), len(inputs))
@@ -51,14 +44,13 @@ def _models(trainer: Trainer, inputs: list[tuple[str, ...]]) -> list[tuple[Model
     found: list[tuple[Model, Message | None]] = []
     for tuned in (tune_model(trainer, names) for names in inputs):
         settings = tuple(f"{name} = {value}" for name, value in tuned.settings.items())
-        found.append(
-            (tuned.model, say("change.tuned" if settings else "change.tuned_usual", trials=TRIALS, settings=settings))
-        )
+        key = "change.tuned" if settings else "change.tuned_usual"
+        found.append((tuned.model, say(key, trials=TRIALS, settings=settings)))
     return found
 
 
 def model_rule(score: ModelScore, trainer: Trainer) -> Rule:
-    """The study's cut-off on a model's score: the one that it gives, or else break-even."""
+    """The study's cut-off, or else break-even."""
     if trainer.study.model.cutoff is not None:
         return Cutoff(score, trainer.study.model.cutoff)
     payoffs = learn_payoffs(trainer.study.money or Money(), trainer.fit)

@@ -8,16 +8,16 @@ from functools import cached_property
 import numpy as np
 
 from fairdesk.engine.data.groups import GroupRule
-from fairdesk.engine.data.table import Flags, Floats, Table
+from fairdesk.engine.data.table import Columns, Flags, Floats, Table
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.models.applicants import Applicants
 from fairdesk.engine.policy.reasons import MOST_REASONS, Reasons
 from fairdesk.engine.policy.rule import Line, Rule
-from fairdesk.engine.policy.scores import Amount, Columns, Score, cutoff_in_words, passes
+from fairdesk.engine.policy.scores import Amount, Score, cutoff_in_words, passes
 
 
 class ByGroup(Rule):
-    """Treats the `groups` of `attribute` in its own way. Any other group keeps the decision of `base`."""
+    """A rule for the listed `groups` of `attribute`. Other groups keep the decision of `base`."""
 
     base: Rule
     attribute: GroupRule
@@ -107,7 +107,7 @@ class Flip(ByGroup):
 
 @dataclass(frozen=True)
 class CutoffShare:
-    """A cut-off, and the share of a group that is held to it. An infinite one refuses or approves them all."""
+    """A cut-off, and the share of a group that it applies to. An infinite one refuses or approves all."""
 
     cutoff: float
     share: float
@@ -157,7 +157,6 @@ class GroupCutoffs(ByGroup):
         for group, cutoffs in self.groups.items():
             for each in cutoffs:
                 note = cutoff_in_words(self.score, each.cutoff) if math.isinf(each.cutoff) else None
-                lines.append(
-                    {"group": group, "cutoff": None if note else each.cutoff, "share": each.share, "note": note}
-                )
+                cutoff = None if note else each.cutoff
+                lines.append({"group": group, "cutoff": cutoff, "share": each.share, "note": note})
         return lines

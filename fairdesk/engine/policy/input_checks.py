@@ -1,4 +1,4 @@
-"""What new applicants have that a policy never met. None of it stops a decision, and all of it is counted."""
+"""Warnings about new applicants' inputs. None stops a decision."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -11,12 +11,12 @@ from fairdesk.engine.data.table import Table
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.policy.rule import Rule
 
-OTHER_UNITS = 20
+OTHER_UNITS_RATIO = 20
 
 
 @dataclass(frozen=True)
 class InputChecks:
-    """Rows with a category that the fit rows lacked, or a word in place of a number, by column; and with no group."""
+    """Row counts: unseen categories and non-numbers by column, and rows in no group."""
 
     unseen_categories: dict[str, int]
     not_numbers: dict[str, int]
@@ -38,11 +38,11 @@ def check_inputs(rule: Rule, table: Table) -> InputChecks:
     attribute, unknown = rule.ungrouped(table) or ("", 0)
     if unknown:
         notes.append(say("apply.unknown_group", attribute=attribute, rows=unknown))
-    return InputChecks(unseen, words, unknown, (*notes, *_blanks(rule, table), *_sums(rule, table)))
+    return InputChecks(unseen, words, unknown, (*notes, *_empty_notes(rule, table), *_amount_notes(rule, table)))
 
 
 def reading_notes(table: Table, rule: Rule, others: Iterable[str] = ()) -> Iterator[Message]:
-    """What the reader says of the file, and of the columns that count, without what `check_inputs` says better."""
+    """The reader's notes on the file and the columns used, except those that `check_inputs` repeats."""
     read, also = ({found.name for name in names if (found := table.find(name))} for names in (rule.columns(), others))
     for note in table.notes:
         column = note.values.get("column")
@@ -50,19 +50,19 @@ def reading_notes(table: Table, rule: Rule, others: Iterable[str] = ()) -> Itera
             yield note
 
 
-def _sums(rule: Rule, table: Table) -> Iterator[Message]:
-    """A gain, loss or amount moves a decision directly, so one that is absent or in other units must be seen."""
-    for stake in rule.amounts:
-        if stake.column:
-            sums = numbers_of(table, stake.column, None)
+def _amount_notes(rule: Rule, table: Table) -> Iterator[Message]:
+    """Warn of a gain, loss or amount that is missing or in other units, since it moves decisions directly."""
+    for amount in rule.amounts:
+        if amount.column:
+            sums = numbers_of(table, amount.column, None)
             if rows := int(np.isnan(sums).sum()):
-                yield say("apply.typical_sum", column=stake.column, rows=rows, typical=stake.typical)
-            median = float(np.nanmedian(sums)) if rows < len(sums) else stake.typical
-            if max(median, stake.typical) > OTHER_UNITS * min(median, stake.typical):
-                yield say("apply.other_units", column=stake.column, median=median, typical=stake.typical)
+                yield say("apply.typical_sum", column=amount.column, rows=rows, typical=amount.typical)
+            median = float(np.nanmedian(sums)) if rows < len(sums) else amount.typical
+            if max(median, amount.typical) > OTHER_UNITS_RATIO * min(median, amount.typical):
+                yield say("apply.other_units", column=amount.column, median=median, typical=amount.typical)
 
 
-def _blanks(rule: Rule, table: Table) -> Iterator[Message]:
+def _empty_notes(rule: Rule, table: Table) -> Iterator[Message]:
     for name in rule.columns():
         empty = table.column(name).is_empty()
         if name == rule.decision_column and empty.any():

@@ -1,4 +1,4 @@
-"""A named way to decide."""
+"""A named decision rule."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -11,7 +11,7 @@ AttributeUse = Literal["none", "selection", "training", "decision"]
 
 @dataclass(frozen=True)
 class Policy:
-    """`setting` is the method's own knob, which a baseline lacks. `change` says what was tried, for the record."""
+    """`setting` is the method's parameter; a baseline has none. `change` records what was tried."""
 
     method: str
     setting: float | None

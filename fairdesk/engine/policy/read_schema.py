@@ -1,4 +1,4 @@
-"""How a study read its file, kept so that a later file is read the same way, whatever its layout."""
+"""The study's reading settings, so that later files are read the same way."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -23,7 +23,7 @@ Hints = dict[str, str | int | tuple[str, ...]]
 class ReadSchema:
     """`columns` fixes each column's type, which a few rows alone could not show.
 
-    `layout` is what the study said of its own file. It serves only where a later file does not speak for itself.
+    `layout` is the study's own, and is a fallback when detection fails on a later file.
     """
 
     id: str | None = None
@@ -33,7 +33,7 @@ class ReadSchema:
 
     def from_frame(self, frame: pd.DataFrame, needed: Iterable[str]) -> Table:
         table = table_from_frame(frame, self.columns, self.missing, id=self.id, strict=False)
-        return self._holding(table, needed)
+        return self._require(table, needed)
 
     def from_file(
         self, path: Path, needed: Iterable[str], progress: Progress, demographics: Source | None = None
@@ -52,13 +52,13 @@ class ReadSchema:
             if not self.absent(best, needed):
                 break
         if best is None:
-            raise _explained(errors[0])
-        return self._holding(best, needed)
+            raise _without_setting(errors[0])
+        return self._require(best, needed)
 
     def absent(self, table: Table, names: Iterable[str]) -> tuple[str, ...]:
         return tuple(name for name in names if table.find(name) is None)
 
-    def _holding(self, table: Table, needed: Iterable[str]) -> Table:
+    def _require(self, table: Table, needed: Iterable[str]) -> Table:
         absent = self.absent(table, needed)
         if not absent:
             return table
@@ -105,9 +105,8 @@ def read_schema_for(study: Study, types: dict[str, ColumnType], decimal: str | N
     missing = study.data.missing
     if study.demographics:
         missing += tuple(cell for cell in study.demographics.missing if cell not in missing)
-    return ReadSchema(
-        study.data.id, missing, columns, {key: each for key, each in layout.items() if each not in (None, ())}
-    )
+    hints = {key: each for key, each in layout.items() if each not in (None, ())}
+    return ReadSchema(study.data.id, missing, columns, hints)
 
 
 def _disagrees(table: Table, layout: Hints) -> bool:
@@ -117,8 +116,8 @@ def _disagrees(table: Table, layout: Hints) -> bool:
     return any(key in found and found.index(key) != place for place, key in enumerate(keys))
 
 
-def _explained(error: FairDeskError) -> FairDeskError:
-    """The reader's advice is to change a setting, which a saved policy has none of."""
+def _without_setting(error: FairDeskError) -> FairDeskError:
+    """Drop the reader's advice to change a setting: a saved policy has none."""
     if (error.setting or "").startswith("column."):
         return FairDeskError(say("recipe.settled", problem=error.message, file=error.message.values.get("file")))
     return FairDeskError(error.message)

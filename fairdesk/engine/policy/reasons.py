@@ -8,7 +8,7 @@ from fairdesk.engine.i18n import Message
 MOST_REASONS = 4
 
 Reasons = tuple[Message | str, ...]
-"""The weightiest first. Text is a column's name."""
+"""Most important first. Text is a column's name."""
 
 
 def worst_first(parts: dict[str, Floats]) -> list[Reasons]:

@@ -1,23 +1,23 @@
-"""What the rest of the program may ask of a decision rule, whatever its kind."""
+"""The decision rule interface."""
 
 from abc import ABC, abstractmethod
 from dataclasses import replace
 from typing import ClassVar
 
-from fairdesk.engine.data.table import Flags, Floats, Table
+from fairdesk.engine.data.table import Columns, Flags, Floats, Table
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.counts import Counts
 from fairdesk.engine.models.applicants import Applicants
 from fairdesk.engine.models.model import Model
 from fairdesk.engine.policy.reasons import Reasons
-from fairdesk.engine.policy.scores import Amount, Columns, Score
+from fairdesk.engine.policy.scores import Amount, Score
 
 Line = dict[str, str | bool | int | float | Message | None]
 """A line of a result table, by column."""
 
 
 class Rule(ABC):
-    """A way to decide. The defaults suit a rule on one score that reads no group and draws nothing at random."""
+    """The defaults suit a deterministic rule on one score that reads no group."""
 
     score: Score | None
     is_record: ClassVar[bool] = False
@@ -31,15 +31,15 @@ class Rule(ABC):
 
     @abstractmethod
     def columns(self) -> Columns:
-        """The columns that it cannot decide without."""
+        """The required columns."""
 
     @abstractmethod
     def reasons(self, refused: Applicants) -> list[Reasons]:
-        """Why each of these applicants, of whom there is at least one, was refused."""
+        """The adverse action reasons of each applicant. There is at least one applicant."""
 
     @abstractmethod
     def describe(self) -> list[Message]:
-        """How it decides."""
+        """The rule in words."""
 
     @property
     def models(self) -> tuple[Model, ...]:
@@ -52,7 +52,7 @@ class Rule(ABC):
 
     @property
     def common_cutoff(self) -> float | None:
-        """The one cut-off that every applicant is held to, if there is one."""
+        """The cut-off, if it is the same for every applicant."""
         return None
 
     @property
@@ -75,11 +75,11 @@ class Rule(ABC):
         return True
 
     def disclosures(self) -> list[Message]:
-        """What must be said wherever the rule is shown."""
+        """Notices to show wherever the rule is shown."""
         return [say("use.randomised")] if self.randomised else []
 
     def decision_notes(self, applicants: Applicants, approved: Flags) -> list[Message]:
-        """What to say of a batch that it has decided."""
+        """Notes on a decided batch."""
         return []
 
     def ungrouped(self, table: Table) -> tuple[str, int] | None:
@@ -95,7 +95,7 @@ class Rule(ABC):
         return self
 
     def mark_unseen(self, groups: list[Counts]) -> list[Counts]:
-        """The groups' counts under this rule, marked with what the file cannot show of it.
+        """The groups' counts under this rule, marked where decisions or outcomes are unobserved.
 
         A lender never learns whether a refused applicant would have repaid. Error rates over the rows with an
         outcome would then show a TPR of 100% in every group, for any lender at all.

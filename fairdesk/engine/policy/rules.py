@@ -5,21 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fairdesk.engine.data.table import Floats, Table
+from fairdesk.engine.data.table import Columns, Floats, Table
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.models.applicants import Applicants
 from fairdesk.engine.policy.reasons import Reasons
 from fairdesk.engine.policy.rule import Rule
-from fairdesk.engine.policy.scores import (
-    Amount,
-    Columns,
-    ColumnScore,
-    ModelScore,
-    Payoffs,
-    Score,
-    cutoff_in_words,
-    passes,
-)
+from fairdesk.engine.policy.scores import Amount, ColumnScore, ModelScore, Payoffs, Score, cutoff_in_words, passes
 from fairdesk.engine.policy.tilt import Tilt
 from fairdesk.engine.study.cells import Cell
 

@@ -1,4 +1,4 @@
-"""A saved policy: one that decides new applicants without its study."""
+"""A saved policy, which decides new applicants without its study."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -28,7 +28,7 @@ EXPLAINED_AT_ONCE = 5000
 
 @dataclass(frozen=True)
 class StudyMetrics:
-    """What the study measured, on `rows` of `file`. The gap is the repair's, where there was one."""
+    """The study's results on `rows` of `file`. `gap` is the repair's, if there was one."""
 
     title: str
     file: str
@@ -44,7 +44,7 @@ class StudyMetrics:
 
 @dataclass(frozen=True, eq=False)
 class RowDecisions:
-    """For each row of a table. `score` is NaN where there is none."""
+    """A decision per row. `score` is NaN where there is none."""
 
     ids: Column | None
     approved: Flags
@@ -60,23 +60,23 @@ class RowDecisions:
         return f"{self.ids.name}_id" if self.ids.name in ("approved", "score", *REASON_COLUMNS) else self.ids.name
 
     def reason_texts(self, translator: Translator) -> Iterator[tuple[str | None, ...]]:
-        """Four for each row, with None for those that it lacks."""
+        """Four per row, padded with None."""
         known: dict[str, str] = {}
 
-        def word(reason: Message | str) -> str:
+        def render(reason: Message | str) -> str:
             if isinstance(reason, str):
                 return reason
             return known.get(key := repr(reason)) or known.setdefault(key, translator.render(reason))
 
-        return ((*map(word, reasons), *[None] * (MOST_REASONS - len(reasons))) for reasons in self.reasons)
+        return ((*map(render, reasons), *[None] * (MOST_REASONS - len(reasons))) for reasons in self.reasons)
 
 
 @dataclass(frozen=True)
 class SavedPolicy:
     """`notes` must be shown wherever the policy is. `scope` is the study's filter on its rows.
 
-    An applicant with no id gets a lot from their cells in `draw_columns`. `likely_id` names the decisions where the
-    study gave no id; it may be a row number, so no lot rests on it alone.
+    With no id, an applicant's random draw comes from `draw_columns`. `likely_id` labels the decisions if the study
+    gave no id; it may be a row number, so no draw depends on it alone.
     """
 
     policy: Policy
@@ -98,7 +98,7 @@ class SavedPolicy:
 
     @property
     def columns(self) -> tuple[str, ...]:
-        """The columns that it cannot decide without."""
+        """The required columns."""
         return tuple(self.policy.rule.columns())
 
     def decide(self, applicants: pd.DataFrame, translator: Translator = ENGLISH) -> pd.DataFrame:
@@ -136,10 +136,10 @@ class SavedPolicy:
             if table.rows:
                 chance = rule.approval(applicants)
                 approved = chance >= 1
-                if (open_ := (chance > 0) & ~approved).any():
-                    lots = random_draws(table, ids, self.draw_columns, self.seed)
-                    approved = lots < chance
-                    notes += _draw_notes(lots[open_])
+                if (undecided := (chance > 0) & ~approved).any():
+                    draws = random_draws(table, ids, self.draw_columns, self.seed)
+                    approved = draws < chance
+                    notes += _draw_notes(draws[undecided])
                 if rule.score and not self.schema.absent(table, rule.score.columns()):
                     score = rule.score.values(applicants)
             checks, reasons = check_inputs(rule, table), self._reasons(table, approved, progress)
@@ -165,7 +165,7 @@ class SavedPolicy:
                 yield say("apply.out_of_scope", column=name, rows=rows)
 
 
-def _draw_notes(lots: Floats) -> Iterator[Message]:
-    yield say("apply.by_lot", rows=len(lots))
-    if shared := int(pd.Series(lots).duplicated(keep=False).sum()):
+def _draw_notes(draws: Floats) -> Iterator[Message]:
+    yield say("apply.by_lot", rows=len(draws))
+    if shared := int(pd.Series(draws).duplicated(keep=False).sum()):
         yield say("apply.shared_lots", rows=shared)

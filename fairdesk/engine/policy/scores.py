@@ -1,4 +1,4 @@
-"""Where an applicant's score comes from, and what a loan stands to earn."""
+"""Score sources, and a loan's payoffs."""
 
 import math
 from dataclasses import dataclass
@@ -10,15 +10,12 @@ from scipy.special import expit
 from fairdesk.engine.data.banding import weighted_median
 from fairdesk.engine.data.loan_fields import amounts_of, numbers_of
 from fairdesk.engine.data.portfolio import Portfolio
-from fairdesk.engine.data.table import Floats, Table
+from fairdesk.engine.data.table import Columns, Floats, Table
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.models.applicants import Applicants
 from fairdesk.engine.models.model import Model
 from fairdesk.engine.policy.reasons import Reasons, worst_first
-from fairdesk.engine.study.reading import ColumnType
 from fairdesk.engine.study.schema import Money
-
-Columns = dict[str, ColumnType]
 
 
 @dataclass(frozen=True)
@@ -62,7 +59,7 @@ Score = ModelScore | ColumnScore
 
 
 def passes(score: Score, values: Floats, cutoff: float) -> Floats:
-    """1 at or above the cut-off, or strictly below it where lower is better. No score never passes."""
+    """1 at or above the cut-off, or strictly below it where lower is better. A missing score fails."""
     return (values >= cutoff if score.higher_is_better else values < cutoff).astype(float)
 
 
@@ -105,11 +102,10 @@ class Payoffs:
 
 
 def learn_payoffs(money: Money, fit: Portfolio) -> Payoffs:
-    def stake(given: float | str) -> Amount:
+    def amount(given: float | str) -> Amount:
         if not isinstance(given, str):
             return Amount(given)
-        return Amount(
-            weighted_median(amounts_of(fit.table, given, None), fit.weight) or 0.0, fit.table.column(given).name
-        )
+        median = weighted_median(amounts_of(fit.table, given, None), fit.weight)
+        return Amount(median or 0.0, fit.table.column(given).name)
 
-    return Payoffs(stake(money.gain), stake(money.loss), stake(money.amount or 1.0))
+    return Payoffs(amount(money.gain), amount(money.loss), amount(money.amount or 1.0))

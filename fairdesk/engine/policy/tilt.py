@@ -3,20 +3,20 @@
 The groups are estimated from the inputs, so the rule needs no protected column (Xian and Zhao, arXiv:2405.04025).
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 from scipy.special import expit
 
-from fairdesk.engine.data.table import Column, Flags, Floats, Table
+from fairdesk.engine.data.table import Column, Columns, Flags, Floats, Table
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.models.applicants import Applicants
 from fairdesk.engine.models.model import Model
 from fairdesk.engine.policy.reasons import Reasons, worst_first
 from fairdesk.engine.policy.rule import Rule
-from fairdesk.engine.policy.scores import Amount, Columns, Payoffs, Score
+from fairdesk.engine.policy.scores import Amount, Payoffs, Score
 
 PATH_STEPS = 32
 NUDGE = 1e-6
@@ -25,7 +25,7 @@ Population = Literal["good", "bad", "all"]
 
 @dataclass(frozen=True)
 class Calibration:
-    """From a score to the log-odds of repayment: straight between the knots, and level beyond them."""
+    """Maps a score to the log-odds of repayment: linear between the knots, constant beyond them."""
 
     scores: tuple[float, ...]
     log_odds: tuple[float, ...]
@@ -41,7 +41,7 @@ class SecondModel:
 
 @dataclass(frozen=True)
 class GroupAdjustment:
-    """`model` tells the groups apart among one population. `bonuses` is the money added for each of its classes."""
+    """`model` predicts the group within one population. `bonuses` is the money added for each of its classes."""
 
     population: Population
     model: Model
@@ -52,7 +52,7 @@ class GroupAdjustment:
 class Tilt(Rule):
     """Approve where `margin` is positive. The lender's own score has a `calibration`; a model's needs none.
 
-    Only a model's score can have a `second` opinion, of the same inputs. `offset` is money added for every applicant.
+    Only a model's score can have a `second` model, on the same inputs. `offset` is money added for every applicant.
     """
 
     score: Score
@@ -64,7 +64,7 @@ class Tilt(Rule):
 
     @property
     def models(self) -> tuple[Model, ...]:
-        """The score's model, if it has one, then the second opinion's, and then each leaning's."""
+        """The score's model, if it has one, then `second`, then each adjustment's."""
         return (*super().models, *(each.model for each in (self.second, *self.adjustments) if each))
 
     @property
@@ -88,10 +88,9 @@ class Tilt(Rule):
         chance = self.chance(outputs, table)
         margin = self.payoffs.expected_profit(chance, table) + self.offset
         for adjustment, output in zip(self.adjustments, outputs[len(outputs) - len(self.adjustments) :], strict=True):
+            shares = memberships(adjustment.population, chance, output)
             # Class by class: a matrix product rounds differently with the size of the batch.
-            for bonus, share in zip(
-                adjustment.bonuses, memberships(adjustment.population, chance, output), strict=True
-            ):
+            for bonus, share in zip(adjustment.bonuses, shares, strict=True):
                 margin = margin + bonus * share
         return margin
 
@@ -111,7 +110,6 @@ class Tilt(Rule):
         ]
 
     def describe(self) -> list[Message]:
-        """Nothing beyond what its method says."""
         return []
 
     def disclosures(self) -> list[Message]:
@@ -149,7 +147,7 @@ def margin_parts(rule: Tilt, applicants: Applicants) -> dict[str, Floats]:
     outputs = [
         (model, shap[:, kind]) for model, shap in zip(models, shaps, strict=True) for kind in range(shap.shape[1])
     ]
-    read = {name: (usual, values) for name, usual, values in _read_directly(rule, applicants)}
+    read = _read_directly(rule, applicants)
     start = [shap[:, -1] for _, shap in outputs] + [np.full(rows, usual) for usual, _ in read.values()]
     end = [sum(shap.T, np.zeros(rows)) for _, shap in outputs] + [values for _, values in read.values()]
 
@@ -176,12 +174,11 @@ def margin_parts(rule: Tilt, applicants: Applicants) -> dict[str, Floats]:
     return parts
 
 
-def _read_directly(rule: Tilt, applicants: Applicants) -> Iterator[tuple[str, float, Floats]]:
+def _read_directly(rule: Tilt, applicants: Applicants) -> dict[str, tuple[float, Floats]]:
     """Each column that reaches the margin through no model, with its usual value and the applicants' own."""
+    read = {}
     if rule.score.column is not None:
         usual = float(np.median(rule.calibration.scores)) if rule.calibration else 0.0
         values = rule.score.values(applicants)
-        yield rule.score.column, usual, np.where(np.isfinite(values), values, usual)
-    for stake in rule.amounts:
-        if stake.column:
-            yield stake.column, stake.typical, stake.values(applicants.table)
+        read[rule.score.column] = usual, np.where(np.isfinite(values), values, usual)
+    return read | {each.column: (each.typical, each.values(applicants.table)) for each in rule.amounts if each.column}

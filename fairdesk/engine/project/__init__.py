@@ -1,4 +1,4 @@
-"""A study with all that came of it, kept in one file."""
+"""A study and its results, in one file."""
 
 from fairdesk.engine.project.file import SUFFIX, data_state, load_project, project_bytes, save_project
 from fairdesk.engine.project.period import Drift, LimitCheck, Period

@@ -15,10 +15,6 @@ from fairdesk.engine.storage.archive import Archive
 from fairdesk.engine.study.reading import Source
 
 SUFFIX = ".fairdesk"
-
-DataState = Literal["same", "changed", "missing"]
-
-
 _ARCHIVE = Archive[Project]("project", PROJECT, MIGRATIONS)
 
 
@@ -37,8 +33,8 @@ def load_project(path: str | PathLike[str]) -> Project:
     return _ARCHIVE.load(Path(path))
 
 
-def data_state(project: Project) -> DataState:
-    """Whether the files that the study names are there, and are those that the results came from."""
+def data_state(project: Project) -> Literal["same", "changed", "missing"]:
+    """Whether the study's data files exist and match the results' checksums."""
     study, was = project.study, project.results.provenance if project.results else None
     sources: list[tuple[Source, str | None]] = [(study.data, was.sha256 if was else None)]
     if study.demographics:

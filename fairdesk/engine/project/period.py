@@ -51,7 +51,7 @@ class Drift:
 
 @dataclass(frozen=True)
 class PeriodDefinition:
-    """What a period was measured with, so that it is not mistaken for the same once the study has moved on."""
+    """The policy and groups that a period was measured with, to detect later changes."""
 
     policy: Policy
     groups: dict[str, GroupRule]

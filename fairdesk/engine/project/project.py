@@ -9,9 +9,9 @@ from fairdesk.engine.study import Study
 
 @dataclass(frozen=True)
 class Project:
-    """`study` is the settings as they stand, which may have moved on from those of `results`.
+    """`study` is the current settings, which may differ from those of `results`.
 
-    `chosen` names the officer's policy, and `limit` what it is held to: by default the tightest of the study's limits
+    `chosen` names the officer's policy, and `limit` its fairness limit: by default the tightest of the study's limits
     that it met on the tune rows. `comments` are the officer's own words, under any keys.
     """
 

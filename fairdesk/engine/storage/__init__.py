@@ -1,1 +1,1 @@
-"""The format of saved policies and projects, apart from the types that the program works with."""
+"""The file format of policies and projects, independent of the working types."""

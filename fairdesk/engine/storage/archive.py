@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
-from os.path import abspath, relpath
+from os.path import abspath
 from pathlib import Path
 from typing import Any, Generic, Literal, TypeVar
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
@@ -18,7 +18,7 @@ from pydantic import BaseModel
 from pydantic_core import SchemaValidator
 
 from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.files import reading
+from fairdesk.engine.files import reading, relative_path
 from fairdesk.engine.i18n import say
 from fairdesk.engine.models.model import Model
 from fairdesk.engine.storage.records import INPUT, MODEL_KINDS
@@ -59,12 +59,11 @@ class Archive(Generic[Content]):
                 return stored
             if isinstance(value, Model):
                 return {_MODEL: models.setdefault(value, len(models))}
-            return {_PATH: _relative(value, folder)} if isinstance(value, Path) else _plain(value)
+            return {_PATH: relative_path(value, folder)} if isinstance(value, Path) else _plain(value)
 
         parts = {f"{self.kind}.json": _json(content, plain)}
-        parts[MODELS] = _json(
-            [{"kind": each.kind, "inputs": each.inputs, "text": _text_part(each)} for each in models], plain
-        )
+        index = [{"kind": each.kind, "inputs": each.inputs, "text": _text_part(each)} for each in models]
+        parts[MODELS] = _json(index, plain)
         parts |= {_text_part(each): each.text.encode() for each in models}
         sums = {name: hashlib.sha256(part).hexdigest() for name, part in parts.items()}
         manifest = {"kind": self.kind, "format": self.format, "fairdesk": __version__, "sha256": sums}
@@ -78,15 +77,15 @@ class Archive(Generic[Content]):
 
     def load(self, path: Path) -> Content:
         written, parts = self._checked_parts(path)
-        with self._damage(path):
+        with self._reporting_damage(path):
             models = [_model(each, parts) for each in json.loads(parts[MODELS])]
 
-            def whole(value: dict[str, Any]) -> Any:
+            def resolve(value: dict[str, Any]) -> Any:
                 if len(value) == 1 and _PATH in value:
                     return abspath(path.parent / value[_PATH])  # noqa: PTH100
                 return models[value[_MODEL]] if len(value) == 1 and _MODEL in value else value
 
-            plain = json.loads(parts[f"{self.kind}.json"], object_hook=whole)
+            plain = json.loads(parts[f"{self.kind}.json"], object_hook=resolve)
             for migrate in self.migrations[written - 1 :]:
                 migrate(plain)
             content: Content = SchemaValidator(self.schema).validate_python(plain)
@@ -96,7 +95,7 @@ class Archive(Generic[Content]):
         """The file's format and its parts. LightGBM aborts the process on a model's text that is cut short."""
         with reading(path):
             packed = path.read_bytes()
-        with self._damage(path), ZipFile(io.BytesIO(packed)) as archive:
+        with self._reporting_damage(path), ZipFile(io.BytesIO(packed)) as archive:
             manifest = json.loads(archive.read(MANIFEST))
             if manifest["kind"] != self.kind:
                 raise FairDeskError(say(f"archive.not_{self.kind}", file=path.name))
@@ -110,7 +109,7 @@ class Archive(Generic[Content]):
         return manifest["format"], parts
 
     @contextmanager
-    def _damage(self, path: Path) -> Iterator[None]:
+    def _reporting_damage(self, path: Path) -> Iterator[None]:
         try:
             yield
         except _DAMAGE as error:
@@ -136,10 +135,3 @@ def _model(stored: dict[str, Any], parts: dict[str, bytes]) -> Model:
 
 def _text_part(model: Model) -> str:
     return f"models/{model.digest}.txt"
-
-
-def _relative(path: Path, folder: Path) -> str:
-    try:
-        return Path(relpath(path, folder)).as_posix()
-    except ValueError:  # on another Windows drive
-        return path.as_posix()

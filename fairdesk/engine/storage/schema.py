@@ -52,7 +52,7 @@ def section(model: type[BaseModel]) -> Schema:
 
 
 def record(working: type, /, **keys: Schema | tuple[str, Schema]) -> Schema:
-    """A JSON object with these keys. Where the working type names one otherwise, give `(attribute, schema)`.
+    """A JSON object with these keys. Where the attribute has another name, give `(attribute, schema)`.
 
     A key that a file lacks takes the working type's default.
     """

@@ -1,4 +1,4 @@
-"""How a study names cells: by value, or by a rule for numbers."""
+"""Matching cells by value, or by a numeric rule."""
 
 import math
 import re
@@ -35,7 +35,7 @@ def cell_text(value: Cell) -> str:
 
 
 def cell_key(value: Cell) -> str:
-    """What two values share when a person reads them as the same. Leading zeros count, as in a postcode."""
+    """A normalised form for comparing values. Leading zeros count, as in a postcode."""
     text = " ".join(unicodedata.normalize("NFC", cell_text(value)).translate(_AS_TYPED).casefold().split())
     if number := _PLAIN_NUMBER.fullmatch(text):
         sign, whole, fraction = number.groups()

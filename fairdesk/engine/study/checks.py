@@ -1,4 +1,4 @@
-"""What must hold between a study's settings, whatever its data."""
+"""Consistency checks on a study's settings, without its data."""
 
 import math
 from collections.abc import Mapping
@@ -16,7 +16,7 @@ def check_study(study: Study) -> None:
     if not study.attribute:
         raise FairDeskError(say("study.no_attribute"), "attribute")
     if study.outcome:
-        _check_apart({"good": study.outcome.good, "bad": study.outcome.bad}, "outcome.bad")
+        _check_disjoint({"good": study.outcome.good, "bad": study.outcome.bad}, "outcome.bad")
     for position, attribute in enumerate(study.attribute):
         _check_attribute(attribute, study, f"attribute.{position}")
     for selector in study.data.keep.values():
@@ -48,10 +48,10 @@ def check_groups(groups: Mapping[str, Selector], setting: str) -> None:
     clashes = [pair for pair in combinations(bands, 2) if bands[pair[0]].overlaps(bands[pair[1]])]
     for first, second in [*combinations(rest, 2), *clashes]:
         raise FairDeskError(say("study.bands_overlap", first=first, second=second), setting)
-    _check_apart({name: cells for name, cells in groups.items() if not isinstance(cells, str)}, setting)
+    _check_disjoint({name: cells for name, cells in groups.items() if not isinstance(cells, str)}, setting)
 
 
-def _check_apart(lists: Mapping[str, tuple[Cell, ...]], setting: str) -> None:
+def _check_disjoint(lists: Mapping[str, tuple[Cell, ...]], setting: str) -> None:
     owners: dict[str, str] = {}
     for name, cells in lists.items():
         for cell in cells:
@@ -89,7 +89,7 @@ def _check_existing(existing: Existing) -> None:
         if unmet:
             problem = say("study.needs", key=f"existing.{key}", needed=f"existing.{needed}")
             raise FairDeskError(problem, f"existing.{needed}")
-    _check_apart({"approved": existing.approved, "refused": existing.refused}, "existing.refused")
+    _check_disjoint({"approved": existing.approved, "refused": existing.refused}, "existing.refused")
 
 
 def _check_split(split: Split) -> None:

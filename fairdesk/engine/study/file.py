@@ -3,14 +3,14 @@
 from collections.abc import Callable, Mapping
 from copy import deepcopy
 from os import PathLike
-from os.path import abspath, relpath
+from os.path import abspath
 from pathlib import Path
 from typing import Any
 
 import tomlkit
 
 from fairdesk.engine.errors import FairDeskError, naming
-from fairdesk.engine.files import write_file
+from fairdesk.engine.files import relative_path, write_file
 from fairdesk.engine.i18n import say
 from fairdesk.engine.study.checks import check_study
 from fairdesk.engine.study.parsing import parse_section, read_toml
@@ -22,12 +22,12 @@ def load_study(path: str | PathLike[str]) -> Study:
     file = Path(path)
     with naming(file.name):
         settings = read_toml(file)
-        # Studies travel between systems, and a backslash is a separator on the one that most are written on.
+        # A study written on Windows must open on any system.
         return parse_study(_with_paths(settings, lambda name: abspath(file.parent / name.replace("\\", "/"))))  # noqa: PTH100
 
 
 def parse_study(settings: Mapping[str, Any]) -> Study:
-    """Check settings that are laid out as in the study file."""
+    """Validate settings laid out as in the study file."""
     if isinstance(version := settings.get("format"), int) and version > FORMAT:
         raise FairDeskError(say("study.newer", format=version), "format")
     study = parse_section(Study, settings)
@@ -41,8 +41,8 @@ def study_settings(study: Study) -> dict[str, Any]:
 
 
 def study_text(study: Study, folder: Path) -> str:
-    """The study as the text of a file in `folder`."""
-    return tomlkit.dumps(_with_paths(study_settings(study), lambda name: _relative(name, folder)))
+    """The TOML, with paths relative to `folder`."""
+    return tomlkit.dumps(_with_paths(study_settings(study), lambda name: relative_path(name, folder)))
 
 
 def save_study(study: Study, path: Path) -> None:
@@ -57,10 +57,3 @@ def _with_paths(settings: Mapping[str, Any], change: Callable[[str], str]) -> di
     if isinstance(profile := changed.get("profile"), str) and profile.endswith(".toml"):
         changed["profile"] = change(profile)
     return changed
-
-
-def _relative(name: str, folder: Path) -> str:
-    try:
-        return Path(relpath(name, folder)).as_posix()
-    except ValueError:  # on another Windows drive
-        return Path(name).as_posix()

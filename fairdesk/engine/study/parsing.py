@@ -1,4 +1,4 @@
-"""From a TOML file to a checked section, with pydantic's complaints put in the user's terms."""
+"""TOML parsing and validation, with pydantic's errors reworded for the user."""
 
 import re
 import tomllib
@@ -46,32 +46,31 @@ def parse_section(section: type[SectionT], settings: Mapping[str, Any]) -> Secti
     try:
         return section.model_validate(settings)
     except ValidationError as error:
-        # A misspelt key also shows as a missing one, and the slip is the better thing to report.
-        complaint = min(error.errors(), key=lambda details: details["type"] != "extra_forbidden")
-        raise _explain(complaint, section, settings) from error
+        # A misspelt key also shows as a missing one, so report the misspelling.
+        detail = min(error.errors(), key=lambda details: details["type"] != "extra_forbidden")
+        raise _explain(detail, section, settings) from error
 
 
-def _explain(complaint: ErrorDetails, section: type[BaseModel], settings: Mapping[str, Any]) -> FairDeskError:
-    kind, place = complaint["type"], complaint["loc"]
-    steps = place if kind == "missing" else tuple(_steps_taken(place, settings))
+def _explain(detail: ErrorDetails, section: type[BaseModel], settings: Mapping[str, Any]) -> FairDeskError:
+    kind, place = detail["type"], detail["loc"]
+    steps = place if kind == "missing" else tuple(_steps_in_file(place, settings))
     key = ".".join(step for step in steps if isinstance(step, str))
-    value = complaint["input"]
+    value = detail["input"]
     if kind == "extra_forbidden":
         problem = say("study.unknown_key", key=key, nearest=_nearest_key(key, section))
     elif kind == "missing":
         problem = say("study.missing_key", key=key)
     elif kind == "literal_error":
-        known = tuple(re.findall(r"'([^']*)'", complaint["ctx"]["expected"]))
-        problem = say(
-            "study.unknown_choice", key=key, value=str(value), nearest=nearest(str(value), known), known=known
-        )
+        known = tuple(re.findall(r"'([^']*)'", detail["ctx"]["expected"]))
+        close = nearest(str(value), known)
+        problem = say("study.unknown_choice", key=key, value=str(value), nearest=close, known=known)
     else:
         shown = f'"{value}"' if isinstance(value, str) else str(value)
-        problem = say("study.invalid", key=key, value=shown, expected=_expected(complaint))
+        problem = say("study.invalid", key=key, value=shown, expected=_expected(detail))
     return FairDeskError(problem, ".".join(map(str, steps)))
 
 
-def _steps_taken(place: tuple[int | str, ...], settings: Any) -> Iterator[int | str]:
+def _steps_in_file(place: tuple[int | str, ...], settings: Any) -> Iterator[int | str]:
     """The steps of pydantic's location that are in the file: it adds the names of a union's types."""
     for step in place:
         if (isinstance(settings, Mapping) and step in settings) or (isinstance(settings, list) and type(step) is int):
@@ -79,11 +78,11 @@ def _steps_taken(place: tuple[int | str, ...], settings: Any) -> Iterator[int | 
             yield step
 
 
-def _expected(complaint: ErrorDetails) -> Message:
-    for name, bound in complaint.get("ctx", {}).items():
+def _expected(detail: ErrorDetails) -> Message:
+    for name, bound in detail.get("ctx", {}).items():
         if name in _BOUNDS:
             return say(_BOUNDS[name], bound=bound)
-    return say(_KINDS.get(complaint["type"].split("_")[0], "expect.other"))
+    return say(_KINDS.get(detail["type"].split("_")[0], "expect.other"))
 
 
 def _nearest_key(key: str, section: type[BaseModel]) -> str | None:
@@ -91,7 +90,7 @@ def _nearest_key(key: str, section: type[BaseModel]) -> str | None:
     known = list(_keys(section))
     name = key.rpartition(".")[2]
     siblings = [other for other in known if other.rpartition(".")[0] == key.rpartition(".")[0]]
-    # Under [column.NAME] the place holds the user's own word, and so is in no known key.
+    # In [column.NAME], NAME is the user's own and is in no known key.
     siblings = siblings or [other for other in known if other.split(".")[:-1][:1] == key.split(".")[:-1][:1]]
     by_name = {other.rpartition(".")[2]: other for other in [*known, *siblings]}
     close = nearest(name, [other.rpartition(".")[2] for other in siblings], 0.7) or nearest(name, by_name)

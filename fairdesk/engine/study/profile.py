@@ -37,15 +37,16 @@ class Profile(Section):
     def characteristic(self, column_name: str) -> str | None:
         """The protected characteristic that a column's heading names in whole words, if any."""
         words = heading_words(column_name)
-        spent = {place for phrase in self.harmless for run in _runs(phrase, words) for place in run}
-        lengths = {
-            name: max(
-                (len(run) for phrase in phrases for run in _runs(phrase, words) if spent.isdisjoint(run)), default=0
-            )
+        harmless = {place for phrase in self.harmless for run in _runs(phrase, words) for place in run}
+        found = [
+            (len(run), name)
             for name, phrases in self.characteristics.items()
-        }
+            for phrase in phrases
+            for run in _runs(phrase, words)
+            if harmless.isdisjoint(run)
+        ]
         # The longest phrase decides: "country of birth" is an origin, although "birth" alone tells an age.
-        return max((name for name in lengths if lengths[name]), key=lengths.__getitem__, default=None)
+        return max(found, key=lambda each: each[0])[1] if found else None
 
 
 def load_profile(name: str) -> Profile:

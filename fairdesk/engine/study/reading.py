@@ -16,7 +16,7 @@ DateOrColumn = Annotated[str, BeforeValidator(lambda value: str(value)[:10] if i
 
 
 class Source(Section):
-    """A data file, and whatever about its layout is not left to be found. A `header_row` of 0 means no header."""
+    """A data file and its layout; what is unset is detected. A `header_row` of 0 means no header."""
 
     file: Path
     id: str | None = None

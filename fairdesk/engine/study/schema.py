@@ -13,20 +13,9 @@ CROSS = " × "
 Criterion = Literal[
     "equal_opportunity", "equalized_odds", "average_odds", "demographic_parity", "relative_approval_gap"
 ]
-Metric = Literal[
-    "eod",
-    "aod",
-    "fpr_gap",
-    "approval_gap",
-    "impact_ratio",
-    "tpr_ratio",
-    "fpr_ratio",
-    "shortfall",
-    "smd",
-    "price_gap",
-    "adjusted_approval_gap",
-    "adjusted_price_gap",
-]
+_RateGap = Literal["eod", "aod", "fpr_gap", "approval_gap"]
+_Ratio = Literal["impact_ratio", "tpr_ratio", "fpr_ratio"]
+Metric = Literal[_RateGap, _Ratio, "shortfall", "smd", "price_gap", "adjusted_approval_gap", "adjusted_price_gap"]
 Baseline = Literal["existing", "full", "blind"]
 Positive = Annotated[float, Field(gt=0)]
 Fraction = Annotated[float, Field(ge=0, le=1)]

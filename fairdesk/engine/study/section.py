@@ -1,4 +1,4 @@
-"""What every section of the study file shares."""
+"""The base class and field types of a study's sections."""
 
 from typing import Annotated, Any
 

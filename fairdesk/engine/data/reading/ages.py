@@ -36,18 +36,16 @@ def with_ages(table: Table, columns: Mapping[str, ColumnSettings], strict: bool)
         # With dates written as the number YYYYMMDD, the ten-thousands of their difference are the completed years.
         ages = (_as_digits(then) - _as_digits(born)) // 10_000
         impossible = (ages < 0) | (ages > _OLDEST)
-        notes = (say("age.impossible", column=name, count=int(impossible.sum()), oldest=_OLDEST),)
-        name = (table.find(name) or Column(name, "number")).name
-        table = replace(
-            table,
-            columns=dict(table.columns) | {name: Column(name, "number", np.where(impossible, np.nan, ages))},
-            notes=table.notes + (notes if impossible.any() else ()),
-        )
+        if impossible.any():
+            note = say("age.impossible", column=name, count=int(impossible.sum()), oldest=_OLDEST)
+            table = replace(table, notes=(*table.notes, note))
+        name = found.name if (found := table.find(name)) else name
+        column = Column(name, "number", np.where(impossible, np.nan, ages))
+        table = replace(table, columns={**table.columns, name: column})
     return table
 
 
 def date_columns(columns: Mapping[str, ColumnSettings]) -> list[str]:
-    """The names of the date columns that ages are derived from."""
     return [name for settings in columns.values() for name in (settings.birth_date, settings.as_of) if name]
 
 

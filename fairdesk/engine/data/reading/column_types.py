@@ -60,7 +60,7 @@ def type_column(raw: RawColumn, settings: ColumnSettings) -> TypedColumn:
     original = distinct_values(raw.values, raw.copies)
     cells = original.recoded(blanked | {cell_key(old): new for old, new in settings.recode.items()})
     if settings.type == "text" or (settings.type is None and _is_plainly_text(cells.texts)):
-        return TypedColumn(_as_text(raw.name, cells))
+        return _as_text(raw.name, cells)
     present = ~cells.is_among(NA_VALUES)
     if settings.type != "date":
         numeric_cells = raw.numeric_cells if is_text(raw.values) else frozenset(original.texts.to_pylist())
@@ -75,7 +75,7 @@ def type_column(raw: RawColumn, settings: ColumnSettings) -> TypedColumn:
     if settings.type == "date" or cells.rows(dates.found) > (1 - _MOST_WORDS) * cells.rows(present):
         _refuse_mostly_words(raw.name, "date", cells, present, dates.found)
         return _as_dates(raw.name, cells, present, dates, settings)
-    return TypedColumn(_as_text(raw.name, cells))
+    return _as_text(raw.name, cells)
 
 
 def with_basic_type(raw: RawColumn) -> RawColumn:
@@ -181,12 +181,12 @@ def _refuse_mostly_words(name: str, kind: ColumnType, cells: DistinctValues, pre
         raise FairDeskError(problem, f"column.{name}.type")
 
 
-def _as_text(name: str, cells: DistinctValues, question: Message | None = None) -> Column:
-    return Column(name, "text", text=cells.categorical(cells.filled), question=question)
+def _as_text(name: str, cells: DistinctValues, question: Message | None = None) -> TypedColumn:
+    return TypedColumn(Column(name, "text", text=cells.categorical(cells.filled), question=question))
 
 
 def _with_words(name: str, kind: ColumnType, cells: DistinctValues, values: Floats, words: Flags) -> Column:
-    return Column(name, kind, cells.per_row(values), cells.categorical(words) if words.any() else None)
+    return Column(name, kind, values[cells.codes], cells.categorical(words) if words.any() else None)
 
 
 def _as_numbers(
@@ -194,10 +194,9 @@ def _as_numbers(
 ) -> TypedColumn:
     marks = parsed.marks
     if settings.decimal is None and len(marks) != 1 and parsed.ambiguous.any():
-        ambiguous_cell = cells.first(parsed.ambiguous)
-        return TypedColumn(
-            _as_text(name, cells, say("question.decimal", column=name, example=ambiguous_cell)), marks, ambiguous_cell
-        )
+        example = cells.first(parsed.ambiguous)
+        question = say("question.decimal", column=name, example=example)
+        return replace(_as_text(name, cells, question), marks=marks, ambiguous_cell=example)
     mark = settings.decimal or min(marks, default=".")
     numbers = without_missing(parsed.numbers(mark), settings, mark)
     percents = matches(cells.texts, "%") & ~np.isnan(numbers)
@@ -205,7 +204,7 @@ def _as_numbers(
         numbers = np.where(percents, np.round(numbers / 100, 14), numbers)
     elif settings.percent is None and (fractions := _fractions_among_percents(numbers, percents)).any():
         question = say("question.percent", column=name, signed=cells.first(percents), bare=cells.first(fractions))
-        return TypedColumn(_as_text(name, cells, question), marks)
+        return replace(_as_text(name, cells, question), marks=marks)
     notes = []
     if parsed.ambiguous.any() and marks - {mark}:
         notes.append(_decimal_note(name, cells.first(parsed.ambiguous), mark))
@@ -217,12 +216,9 @@ def _as_numbers(
 def _fractions_among_percents(numbers: Floats, percents: Flags) -> Flags:
     """The cells such as 0.05 in a column that also has 5%, as when Excel stored some as numbers and some as text."""
     fractions = ~percents & (np.abs(numbers) > 0)
-    differ_in_scale = (
-        percents.any()
-        and fractions.any()
-        and np.median(np.abs(numbers[percents])) > 10 * np.median(np.abs(numbers[fractions]))
-    )
-    return fractions & differ_in_scale
+    if not (percents.any() and fractions.any()):
+        return np.zeros_like(fractions)
+    return fractions & bool(np.median(np.abs(numbers[percents])) > 10 * np.median(np.abs(numbers[fractions])))
 
 
 def retype_with_mark(
@@ -237,9 +233,7 @@ def retype_with_mark(
 
 def _is_far_below_most(number: float, numbers: Floats | None) -> bool:
     """Whether most of the column is over 100 times larger. 45.000 among incomes of 52000 is likely thousands."""
-    if numbers is None:
-        return False
-    return bool((np.abs(numbers) > 100 * abs(number)).sum() > np.isfinite(numbers).sum() / 2)
+    return numbers is not None and bool((np.abs(numbers) > 100 * abs(number)).sum() > np.isfinite(numbers).sum() / 2)
 
 
 def _value(text: str, mark: DecimalMark) -> float:
@@ -256,11 +250,9 @@ def _as_dates(
     day_first, month_first = parsed.only("dmy"), parsed.only("mdy")
     if settings.date_order is None and day_first.any() and month_first.any():
         mixed = say("question.mixed_dates", column=name, dmy=cells.first(day_first), mdy=cells.first(month_first))
-        return TypedColumn(_as_text(name, cells, mixed))
+        return _as_text(name, cells, mixed)
     if settings.date_order is None and not (day_first | month_first).any() and parsed.ambiguous.any():
-        return TypedColumn(
-            _as_text(name, cells, say("question.date_order", column=name, example=cells.first(parsed.ambiguous)))
-        )
+        return _as_text(name, cells, say("question.date_order", column=name, example=cells.first(parsed.ambiguous)))
     order: DateOrder = settings.date_order or ("mdy" if month_first.any() else "dmy")
     days = parsed.days(order)
     if settings.missing:

@@ -64,7 +64,7 @@ class ParsedDates:
 
 
 def parse_dates(texts: Array, compact: bool = False) -> ParsedDates:
-    """Parse the texts in both orders. With `compact`, 20240131 is a date too."""
+    """With `compact`, 20240131 is a date too."""
     days = pc.dictionary_encode(pc.replace_substring_regex(texts, _TIME, ""))
     both = np.full((len(days.dictionary), 2), np.nan)
     iso = matches(days.dictionary, _ISO)

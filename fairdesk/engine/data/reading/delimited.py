@@ -108,19 +108,13 @@ def _parse(body: bytes, dialect: Dialect, progress: Progress) -> tuple[pa.Table,
         return "skip"
 
     names = [str(place) for place in range(len(dialect.names))]
-    table = arrow_csv.read_csv(
-        _CancellableBytes(body, progress),
-        # With threads, Arrow does not number the ragged rows.
-        arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK_BYTES),
-        arrow_csv.ParseOptions(
-            delimiter=dialect.separator,
-            newlines_in_values=True,
-            ignore_empty_lines=False,
-            invalid_row_handler=set_aside,
-        ),
-        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+    # With threads, Arrow does not number the ragged rows.
+    read = arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK_BYTES)
+    parse = arrow_csv.ParseOptions(
+        delimiter=dialect.separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
     )
-    return table, ragged
+    convert = arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False)
+    return arrow_csv.read_csv(_CancellableBytes(body, progress), read, parse, convert), ragged
 
 
 def _row_starts(table: pa.Table, ragged: dict[int, arrow_csv.InvalidRow]) -> Codes:
@@ -162,9 +156,8 @@ def _repair(
     separator, width = dialect.separator, len(dialect.names)
     lines, short_rows = [], {}
     for index, row in ragged.items():
-        error = say(
-            "read.ragged", line=dialect.first_line + int(starts[index]), found=row.actual_columns, expected=width
-        )
+        line = dialect.first_line + int(starts[index])
+        error = say("read.ragged", line=line, found=row.actual_columns, expected=width)
         text, *spare = row.text.rsplit(separator, max(row.actual_columns - width, 0))
         if not all(map(_BLANK_CELL.fullmatch, spare)):
             raise FairDeskError(error)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from fairdesk.engine.data.reading.numbers import matches, to_mask
 from fairdesk.engine.data.reading.raw_table import Array, chunks_of, is_text, text_bytes
-from fairdesk.engine.data.table import Codes, Flags, Floats
+from fairdesk.engine.data.table import Codes, Flags
 from fairdesk.engine.study.cells import Cell, cell_key, cell_text
 
 # Any other text is its own `cell_key` once it is in lower case.
@@ -61,9 +61,6 @@ class DistinctValues:
         places = pc.index_in(self.keys, pa.array(changes.keys(), self.texts.type))
         new = pa.array([cell_text(value) for value in changes.values()], self.texts.type)
         return DistinctValues(pc.coalesce(new.take(places), self.texts), self.codes, self.copies)
-
-    def per_row(self, values: Floats) -> Floats:
-        return values[self.codes]
 
     def categorical(self, chosen: Flags) -> pd.Categorical:
         """A category for each key of the chosen texts, named by its commonest spelling. Other rows are missing."""
@@ -143,7 +140,6 @@ def _categorical(codes: Codes, distinct: Array) -> pd.Categorical:
 
 
 def cell_keys(texts: Array) -> Array:
-    """The `cell_key` of each text."""
     unusual = matches(texts, _NEEDS_FOLDING)
     folded = pa.array([cell_key(text) for text in texts.filter(unusual).to_pylist()], texts.type)
     return pc.replace_with_mask(pc.ascii_lower(texts), pa.array(unusual), folded)

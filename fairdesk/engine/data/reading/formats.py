@@ -59,10 +59,6 @@ def read_raw_table(source: Source, progress: Progress, isolated: bool) -> tuple[
         return _read_content(content, source, progress, isolated), digest.result().hexdigest()
 
 
-def _detect_format(content: bytes) -> str:
-    return next((kind for signature, kind in _SIGNATURES.items() if content.startswith(signature)), "csv")
-
-
 def _read_content(content: bytes, source: Source, progress: Progress, isolated: bool) -> RawTable:
     kind, content = _decompress(content, progress)
     if kind == "csv":
@@ -72,14 +68,6 @@ def _read_content(content: bytes, source: Source, progress: Progress, isolated: 
     if isolated:
         # The other process opens the file itself: handing it the bytes would block until it had started.
         return read_in_subprocess(partial(_read_in_child, source), progress)
-    return _read_with_library(content, kind, source)
-
-
-def _read_in_child(source: Source) -> RawTable:
-    return read_raw_table(source, Progress(), isolated=False)[0]
-
-
-def _read_with_library(content: bytes, kind: str, source: Source) -> RawTable:
     try:
         if kind in _WORKBOOKS:
             return drop_non_data(read_workbook(content, kind, source))
@@ -91,11 +79,15 @@ def _read_with_library(content: bytes, kind: str, source: Source) -> RawTable:
         raise
 
 
+def _read_in_child(source: Source) -> RawTable:
+    return read_raw_table(source, Progress(), isolated=False)[0]
+
+
 def _decompress(content: bytes, progress: Progress) -> tuple[str, bytes]:
     """The format and the content of the file inside any archive."""
     try:
         for _ in range(_MOST_NESTED_ARCHIVES):
-            kind = _detect_format(content)
+            kind = next((kind for signature, kind in _SIGNATURES.items() if content.startswith(signature)), "csv")
             if kind == "gzip":
                 content = _read_all(gzip.GzipFile(fileobj=io.BytesIO(content)), progress)
             elif kind == "zip":
@@ -164,5 +156,4 @@ def _read_folder(folder: Path, progress: Progress) -> tuple[RawTable, str]:
         content = (folder / path).read_bytes()
         digest.update(path.as_posix().encode() + content)
         parts.append((content, partition_of(path)))
-    raw_table = read_parquet(parts)
-    return replace(raw_table, notes=(say("read.parts", count=len(files)),)), digest.hexdigest()
+    return replace(read_parquet(parts), notes=(say("read.parts", count=len(files)),)), digest.hexdigest()

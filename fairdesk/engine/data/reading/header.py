@@ -1,8 +1,8 @@
 """Header detection: which of the first rows names the columns, and where the data starts."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass
+from statistics import multimode
 
 import numpy as np
 import pyarrow as pa
@@ -36,7 +36,6 @@ class Header:
 
 
 def numbers_and_dates(texts: list[str]) -> set[str]:
-    """The texts that are numbers or dates."""
     distinct = list(set(texts))
     array = pa.array(distinct, pa.string())
     return {distinct[place] for place in np.flatnonzero(parse_numbers(array).found | parse_dates(array).found)}
@@ -78,14 +77,13 @@ class _Sample:
 
     def first_table_row(self) -> int:
         """The first row after any titles and notes, which fill fewer cells than the table's rows."""
-        usual = max(Counter(count for count in self.filled if count > 1).items(), key=_commonest, default=(1, 0))[0]
+        usual = max(multimode(count for count in self.filled if count > 1), default=1)
         first = next(row for row, count in enumerate(self.filled) if count > usual / 2)
         for row in range(first + 1, min(len(self.rows), first + _MOST_TITLE_ROWS)):
             above = [cells[0] for cells in self.rows[:row] if any(cells)]
             if self.filled[row] > max(self.filled[:row]):
-                starts_table = not self.filled[row - 1] or self.filled_width(row) > max(
-                    map(self.filled_width, range(row))
-                )
+                wider = self.filled_width(row) > max(map(self.filled_width, range(row)))
+                starts_table = not self.filled[row - 1] or wider
             else:
                 starts_table = self.filled[row] > usual / 2 and all(map(_PREAMBLE.fullmatch, above))
             if starts_table and not _PREAMBLE.fullmatch(self.rows[row][0]):
@@ -108,10 +106,8 @@ class _Sample:
 
     def continues_below(self, row: int) -> bool:
         """Whether the next row names a column that this one leaves blank, as under a title that spans two columns."""
-        return any(
-            under and not (cell or _UNIT.fullmatch(under))
-            for cell, under in zip(*self.rows[row : row + 2], strict=True)
-        )
+        pairs = zip(*self.rows[row : row + 2], strict=True)
+        return any(under and not (cell or _UNIT.fullmatch(under)) for cell, under in pairs)
 
     def header_score(self, row: int) -> tuple[int, int, int]:
         """A sort key for header rows. Column names differ from each other, and are terser than labels and units."""
@@ -136,10 +132,8 @@ def find_header(rows: Rows, source: Source) -> Header:
     else:
         no_header = source.header_row == 0
     if no_header:
-        notes = _title_notes(sample, first) + (
-            () if source.columns or source.header_row == 0 else (say("read.no_header"),)
-        )
-        return Header(list(source.columns), 0, first, notes)
+        warning = () if source.columns or source.header_row == 0 else (say("read.no_header"),)
+        return Header(list(source.columns), 0, first, _title_notes(sample, first) + warning)
 
     last = sample.last_header_row(first)
     chosen = first if source.header_row else max(range(first, last + 1), key=sample.header_score)
@@ -169,15 +163,10 @@ def _is_data(sample: _Sample, row: int, names: int, data: int) -> bool:
     cells = sample.rows[row]
     if sample.width > 2 and cells == [str(place) for place in range(sample.width)]:  # how pandas names bare columns
         return False
-    return data > 3 * names and (
-        data > sample.filled[row] / 2 or any(cell in sample.numbers_and_dates for cell in cells)
-    )
+    has_number = not sample.numbers_and_dates.isdisjoint(cells)
+    return data > 3 * names and (data > sample.filled[row] / 2 or has_number)
 
 
 def _title_notes(sample: _Sample, header: int) -> tuple[Message, ...]:
     count = sum(map(bool, sample.filled[:header]))
     return (say("read.titles", count=count, row=header + 1),) if count else ()
-
-
-def _commonest(item: tuple[int, int]) -> tuple[int, int]:
-    return item[1], item[0]

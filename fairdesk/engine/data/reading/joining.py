@@ -27,8 +27,9 @@ def join(table: Table, ids: Column, other: Table, other_ids: Column) -> Table:
 
     unmatched = line_of[ours] < 0
     if unmatched.all():
-        examples = {"ours": _example(ids), "theirs": _example(other_ids)}
-        raise FairDeskError(say("join.no_match", file=table.file, other=other.file, **examples), "demographics.id")
+        own_id, other_id = (str(next(iter(each.cells.categories), "")) for each in (ids, other_ids))
+        problem = say("join.no_match", file=table.file, other=other.file, ours=own_id, theirs=other_id)
+        raise FairDeskError(problem, "demographics.id")
     line_of[conflicting] = -1
     lines = line_of[ours]
     counts = {
@@ -38,8 +39,9 @@ def join(table: Table, ids: Column, other: Table, other_ids: Column) -> Table:
         "repeats": len(repeats),
         "unused": int((~np.isin(theirs, ours[ours >= 0])).sum()),
     }
-    steps = [Step(say(f"step.{kind}", other=other.file), count, aside=True) for kind, count in counts.items() if count]
-    notes = [say("in_file", file=other.file, problem=note) for note in other.notes]
+    steps, notes = list(table.steps), list(table.notes)
+    steps += [Step(say(f"step.{kind}", other=other.file), count, aside=True) for kind, count in counts.items() if count]
+    notes += [say("in_file", file=other.file, problem=note) for note in other.notes]
     notes += [
         say(f"join.{kind}", other=other.file, count=counts[kind]) for kind in ("unmatched", "disputed") if counts[kind]
     ]
@@ -54,13 +56,7 @@ def join(table: Table, ids: Column, other: Table, other_ids: Column) -> Table:
         if name != column.name:
             notes.append(say("read.renamed", column=column.name, renamed=name))
         columns[name] = _take_rows(column, name, lines)
-    return replace(
-        table,
-        columns=columns,
-        steps=(*table.steps, *steps),
-        notes=(*table.notes, *notes),
-        demographics_sha256=other.sha256,
-    )
+    return replace(table, columns=columns, steps=tuple(steps), notes=tuple(notes), demographics_sha256=other.sha256)
 
 
 def _shared_codes(ids: Column, other_ids: Column) -> tuple[Codes, Codes, bool]:
@@ -87,10 +83,6 @@ def _differ(columns: list[Column], rows: Codes, others: Codes) -> Flags:
     for column in columns if len(rows) else ():
         differ |= column.cells.codes[rows] != column.cells.codes[others]
     return differ
-
-
-def _example(ids: Column) -> str:
-    return str(next(iter(ids.cells.categories), ""))
 
 
 def _take_rows(column: Column, name: str, lines: Codes) -> Column:

@@ -86,9 +86,8 @@ def table_from_frame(
 ) -> Table:
     """A frame's columns, typed as a file's are. Every row is kept."""
     source = Source.model_validate({"file": _FRAME, "id": id, "missing": missing})
-    return _with_derived_columns(
-        replace(typed_table(read_frame(frame), source, columns, Progress()), rows=len(frame)), columns, strict
-    )
+    table = replace(typed_table(read_frame(frame), source, columns, Progress()), rows=len(frame))
+    return _with_derived_columns(table, columns, strict)
 
 
 def _read(source: Source, section: str, columns: Settings, progress: Progress, isolated: bool) -> Table:
@@ -178,18 +177,12 @@ def _likely_mark(ambiguous_cell: str, proven: frozenset[DecimalMark], separator:
 def settings_by_name(names: list[str], source: Source, columns: Settings) -> dict[str, ColumnSettings]:
     given = {_match(name, names): settings for name, settings in columns.items()}
     dated = {_match(name, names) for name in date_columns(columns)}
-    plain = ColumnSettings()
-    return {
-        name: own.model_copy(
-            update={
-                "type": own.type or ("date" if name in dated else None),
-                "missing": own.missing + source.missing,
-                "decimal": own.decimal or source.decimal,
-            }
-        )
-        for name in names
-        for own in [given.get(name, plain)]
-    }
+    by_name = {}
+    for name in names:
+        own = given.get(name) or ColumnSettings()
+        inherited = {"missing": own.missing + source.missing, "decimal": own.decimal or source.decimal}
+        by_name[name] = own.model_copy(update={"type": own.type or ("date" if name in dated else None), **inherited})
+    return by_name
 
 
 def _match(name: str, names: list[str]) -> str | None:

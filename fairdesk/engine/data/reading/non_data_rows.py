@@ -10,8 +10,15 @@ import pyarrow.compute as pc
 
 from fairdesk.engine.data.reading.header import numbers_and_dates
 from fairdesk.engine.data.reading.numbers import matches, parse_numbers, to_floats, to_mask
-from fairdesk.engine.data.reading.raw_table import Array, RawColumn, RawTable, cell_as_text, is_text
-from fairdesk.engine.data.reading.repeated_headers import headers_in_other_case
+from fairdesk.engine.data.reading.raw_table import (
+    Array,
+    RawColumn,
+    RawTable,
+    cell_as_text,
+    chunks_of,
+    is_text,
+    text_bytes,
+)
 from fairdesk.engine.data.table import Flags, Step
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import say
@@ -25,17 +32,17 @@ _SUMMARY = re.compile(
 )
 _REMARK = re.compile(r"[#*(].*|.*: .*|.*:|\S+(?: +\S+){2,}", re.DOTALL)
 _MOST_FOOTER_ROWS = 30
+_COLUMNS_TO_SEARCH = 2
 
 
 def drop_non_data(raw_table: RawTable) -> RawTable:
     """The table without those rows, and without columns that have neither a name nor a value."""
-    columns = [column for column in raw_table.columns if column.name.strip() or not _blank(column.values).all()]
+    columns = _named_or_filled(raw_table.columns)
     if not columns:
         raise FairDeskError(say("read.no_rows"))
     empty = _rows_equal_to(columns, [""] * len(columns))
-    repeated = (
-        _rows_equal_to(columns, [column.name.strip() for column in columns]) | headers_in_other_case(columns)
-    ) & ~empty
+    names = [column.name.strip() for column in columns]
+    repeated = (_rows_equal_to(columns, names) | _headers_in_other_case(columns)) & ~empty
     totals = _subtotals(columns, ~(empty | repeated))
     remarks = _repeated_titles(columns, empty, repeated, (raw_table.layout.header_row or 1) - 1) & ~totals
     _mark_footer(columns, empty, repeated, totals, remarks)
@@ -51,13 +58,12 @@ def drop_non_data(raw_table: RawTable) -> RawTable:
         if rows.any()
     )
     if steps:
-        columns = [replace(column, values=column.values.filter(pa.array(kept))) for column in columns]
-        columns = [column for column in columns if column.name.strip() or not _blank(column.values).all()]
+        columns = _named_or_filled([replace(column, values=column.values.filter(pa.array(kept))) for column in columns])
     return RawTable(columns, raw_table.layout, raw_table.notes + notes, steps)
 
 
-def _blank(values: Array) -> Flags:
-    return _equals(values, "")
+def _named_or_filled(columns: list[RawColumn]) -> list[RawColumn]:
+    return [column for column in columns if column.name.strip() or not _equals(column.values, "").all()]
 
 
 def _equals(values: Array, text: str) -> Flags:
@@ -75,6 +81,40 @@ def _rows_equal_to(columns: list[RawColumn], texts: list[str]) -> Flags:
             break
         found[found] = _equals(column.values.filter(pa.array(found)), text)
     return found
+
+
+def _headers_in_other_case(columns: list[RawColumn]) -> Flags:
+    """A mask of the rows that repeat the header in any letter case. Names in another order are an error."""
+    found = np.zeros(len(columns[0].values), bool)
+    names = _folded(pa.array([column.name for column in columns])).to_pylist()
+    # Data may well hold the numbers that name its columns.
+    words = pa.array({name for name in names if any(map(str.isalpha, name))}, pa.string())
+    text_columns = {place: column.values for place, column in enumerate(columns) if _has_letters(column.values)}
+    if len(words) < 2 or len(text_columns) <= len(columns) / 2:
+        return found
+    for values in list(text_columns.values())[:_COLUMNS_TO_SEARCH]:
+        found |= to_mask(pc.is_in(_folded(values), words))
+    rows = np.flatnonzero(found)
+    cells = {place: _folded(values.take(rows)) for place, values in text_columns.items()}
+    named = np.array([to_mask(pc.is_in(texts, words)) for texts in cells.values()])
+    in_place = np.array([to_mask(pc.equal(texts, names[place])) for place, texts in cells.items()]) & named
+    for line in np.flatnonzero((named.sum(axis=0) > len(columns) / 2) & ((named & ~in_place).sum(axis=0) > 1)):
+        row_names = [texts[line].as_py() for texts, name in zip(cells.values(), named[:, line], strict=True) if name]
+        if len(set(row_names)) == len(row_names):
+            moved = columns[list(cells)[int(np.argmax(named[:, line] & ~in_place[:, line]))]]
+            row = int(rows[line])
+            problem = say("read.other_order", row=row + 1, found=moved.values[row].as_py(), column=moved.name)
+            raise FairDeskError(problem)
+    found[rows] = in_place.sum(axis=0) == sum(map(bool, names))
+    return found
+
+
+def _has_letters(values: Array) -> bool:
+    return is_text(values) and any(text_bytes(chunk)[1].max(initial=0) >= ord("A") for chunk in chunks_of(values))
+
+
+def _folded(texts: Array) -> Array:
+    return pc.utf8_lower(pc.utf8_trim_whitespace(texts))
 
 
 def _row(columns: list[RawColumn], row: int) -> list[str]:
@@ -102,7 +142,7 @@ def _subtotals(columns: list[RawColumn], data: Flags) -> Flags:
     labelled = matches(labels, _SUBTOTAL) & data
     others = data & ~labelled
     for column in columns[1:] if labelled.any() and others.sum() > labelled.sum() else ():
-        blank = _blank(column.values)
+        blank = _equals(column.values, "")
         if not (blank & others).any():
             found |= blank & labelled
     for row in np.flatnonzero(found):

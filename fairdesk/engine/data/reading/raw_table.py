@@ -100,15 +100,13 @@ def unique_names(names: Sequence[str]) -> tuple[list[str], list[Message]]:
     cleaned = [clean_name(name) or f"unnamed {place}" for place, name in enumerate(names, 1)]
     taken = set(cleaned)
     seen: Counter[str] = Counter()
-    result, notes = [], []
-    for name in cleaned:
+    notes = []
+    for place, name in enumerate(cleaned):
         seen[name] += 1
-        if seen[name] == 1:
-            result.append(name)
-            continue
-        while (renamed := f"{name} ({seen[name]})") in taken:
-            seen[name] += 1
-        taken.add(renamed)
-        result.append(renamed)
-        notes.append(say("read.renamed", column=name, renamed=renamed))
-    return result, notes
+        if seen[name] > 1:
+            while (renamed := f"{name} ({seen[name]})") in taken:
+                seen[name] += 1
+            taken.add(renamed)
+            cleaned[place] = renamed
+            notes.append(say("read.renamed", column=name, renamed=renamed))
+    return cleaned, notes

@@ -31,9 +31,8 @@ def read_parquet(parts: Sequence[tuple[bytes, dict[str, str]]]) -> RawTable:
         files = [parquet.ParquetFile(pa.BufferReader(content)) for content, _ in parts]
         metadata = [file.metadata for file in files]
         check_shape(sum(each.num_rows for each in metadata), max(each.num_columns for each in metadata))
-        check_size(
-            sum(each.row_group(group).total_byte_size for each in metadata for group in range(each.num_row_groups))
-        )
+        row_groups = (each.row_group(group) for each in metadata for group in range(each.num_row_groups))
+        check_size(sum(group.total_byte_size for group in row_groups))
         tables = []
         for file, (_, partition) in zip(files, parts, strict=True):
             table = file.read()
@@ -54,8 +53,8 @@ def read_statistical(content: bytes, kind: str, source: Source) -> RawTable:
         raise FairDeskError(say("read.cut_short"))
     try:
         _, metadata = _READERS[kind](io.BytesIO(content), metadataonly=True, encoding=source.encoding)
-        check_shape(metadata.number_rows or 0, metadata.number_columns)
         expected_rows = metadata.number_rows or 0
+        check_shape(expected_rows, metadata.number_columns)
         frame, metadata = _READERS[kind](io.BytesIO(content), encoding=source.encoding)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError) as error:
         if isinstance(error, UnicodeError) or "encoding" in str(error) or "character set" in str(error):
