@@ -14,9 +14,8 @@ ValueCounts = tuple[tuple[str, int], ...]
 
 MOST_VALUES = 20
 _MOST_EXAMPLES = 3
-_LONG_CODES = [int(digit * length) for digit in "789" for length in range(3, 13)] + [
-    10**length - less for length in range(3, 13) for less in (2, 3)
-]
+_LONG_CODES = [int(digit * length) for digit in "789" for length in range(3, 13)]
+_LONG_CODES += [10**length - less for length in range(3, 13) for less in (2, 3)]
 _HIGH_CODES = np.array([77, 88, 96, 97, 98, 99, *_LONG_CODES, *(code + 0.99 for code in _LONG_CODES)], float)
 _LOW_CODES = -np.array([1, 7, 8, 9, 99, *_LONG_CODES], float)
 NUMBER_CODES = np.r_[_HIGH_CODES, _LOW_CODES]

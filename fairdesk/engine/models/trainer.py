@@ -47,18 +47,16 @@ class Trainer:
         sample = self.fit.table.take(np.arange(min(len(self.fit), 10_000)))
         return any(len(np.unique(each.encode(sample))) > 1 for each in self.inputs(names))
 
-    def order(
-        self, names: Iterable[str], target: Target = repayment, spec: ModelSpec | None = None, most: int | None = None
-    ) -> TrainingJob:
-        """A job for `target` on those inputs, from at most `most` of the fit rows and as many tune rows."""
+    def order(self, names: Iterable[str], target: Target = repayment, spec: ModelSpec | None = None) -> TrainingJob:
+        """The job that trains a model of `target` on those inputs."""
         inputs = self.inputs(names)
 
         def examples(portfolio: Portfolio) -> TrainingSet:
-            if known := self._examples.get(key := (portfolio, inputs, target, most)):
+            if known := self._examples.get(key := (portfolio, inputs, target)):
                 return known
             self.progress.check()
             label = target(portfolio)
-            rows = np.flatnonzero(~np.isnan(label))[:most]
+            rows = np.flatnonzero(~np.isnan(label))
             table = portfolio.table if len(rows) == len(portfolio) else portfolio.take(rows).table
             made = TrainingSet(encode(inputs, table), label[rows], portfolio.weight[rows])
             return self._examples.setdefault(key, made)

@@ -59,8 +59,7 @@ class ReadSchema:
         return tuple(name for name in names if table.find(name) is None)
 
     def _require(self, table: Table, needed: Iterable[str]) -> Table:
-        absent = self.absent(table, needed)
-        if not absent:
+        if not (absent := self.absent(table, needed)):
             return table
         named = tuple(
             say("recipe.age", column=name, born=own.birth_date, then=own.as_of)

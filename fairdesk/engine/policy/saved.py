@@ -55,9 +55,8 @@ class RowDecisions:
 
     @property
     def id_heading(self) -> str | None:
-        if self.ids is None:
-            return None
-        return f"{self.ids.name}_id" if self.ids.name in ("approved", "score", *REASON_COLUMNS) else self.ids.name
+        name = None if self.ids is None else self.ids.name
+        return f"{name}_id" if name in ("approved", "score", *REASON_COLUMNS) else name
 
     def reason_texts(self, translator: Translator) -> Iterator[tuple[str | None, ...]]:
         """Four per row, padded with None."""

@@ -31,15 +31,15 @@ _KINDS = {
 }
 
 
-def read_toml(path: Path, setting: str | None = None) -> dict[str, Any]:
-    with reading(path, setting):
+def read_toml(path: Path) -> dict[str, Any]:
+    with reading(path):
         content = path.read_bytes()
     if (encoding := detect_encoding(content)) is None:
-        raise FairDeskError(say("read.not_text"), setting)
+        raise FairDeskError(say("read.not_text"))
     try:
         return tomllib.loads(content.decode(encoding).removeprefix("\ufeff"))
     except tomllib.TOMLDecodeError as error:
-        raise FairDeskError(say("study.syntax", cause=str(error)), setting) from error
+        raise FairDeskError(say("study.syntax", cause=str(error))) from error
 
 
 def parse_section(section: type[SectionT], settings: Mapping[str, Any]) -> SectionT:

@@ -13,7 +13,7 @@ from fairdesk.engine.display.csv_file import csv_bytes
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import ENGLISH
 from fairdesk.engine.monitor import period_sheets
-from fairdesk.engine.project import Project, data_state, load_project, save_project
+from fairdesk.engine.project import Project, load_project, save_project
 from fairdesk.engine.report.sheets import result_sheets
 from fairdesk.engine.run import run_study
 from tests.engine.lender import STUDIES, loans, results_of, study_of, written
@@ -41,7 +41,6 @@ def test_a_project_reopens_equal_without_its_data(kind, tmp_path):
     reopened = load_project(tmp_path / "p.fairdesk")
     assert reopened == project
     assert result_sheets(reopened.results, ENGLISH) == result_sheets(results, ENGLISH)
-    assert data_state(reopened) == "missing"
     with ZipFile(tmp_path / "p.fairdesk") as archive:
         content = b"".join(map(archive.read, archive.namelist()))
     models = {model.text for each in results.candidates.values() for model in each.policy.rule.models}
@@ -62,7 +61,7 @@ def test_a_project_of_format_1_gives_the_tables_that_it_gave():
         pd.testing.assert_frame_equal(found[expected.columns], expected, rtol=1e-9)
 
 
-def test_a_moved_folder_keeps_its_files_and_a_changed_file_is_noticed(tmp_path):
+def test_a_moved_folder_keeps_its_files(tmp_path):
     (old := tmp_path / "old" / "data").mkdir(parents=True)
     rows = loans(300)
     written(rows.drop(columns="sex"), old / "loans.csv")
@@ -72,12 +71,7 @@ def test_a_moved_folder_keeps_its_files_and_a_changed_file_is_noticed(tmp_path):
     new = old.parent.rename(tmp_path / "new")
     project = load_project(new / "p.fairdesk")
     assert project.study.data.file == project.results.study.data.file == new / "data" / "loans.csv"
-    for name in ("loans.csv", "people.csv"):
-        assert data_state(project) == "same"
-        before = (new / "data" / name).read_bytes()
-        (new / "data" / name).write_bytes(before + b"\n")
-        assert data_state(project) == "changed"
-        (new / "data" / name).write_bytes(before)
+    assert project.study.demographics.file == new / "data" / "people.csv"
 
 
 def test_a_project_with_no_results_and_its_own_profile(tmp_path):

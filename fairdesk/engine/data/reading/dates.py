@@ -25,16 +25,13 @@ _ISO = r"^[1-9]\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])$"
 _MONTH = r"(?P<month>[^\W\d_]{3,10})\.?"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
 _EITHER_ORDER = re.compile(rf"(\d\d?)([-/]|\.(?=\d\d\.|\d\.\d{{4}}))(\d\d?)\2{_YEAR}")
-_ONE_ORDER = tuple(
-    re.compile(pattern)
-    for pattern in (
-        r"(?P<year>\d{4})([-/.])(?P<month>\d\d?)\2(?P<day>\d\d?)",
-        rf"(?P<day>\d\d?)(?:er|st|nd|rd|th)?[-/ ]?{_MONTH}(?:[-/ ]|, )?{_YEAR}",
-        rf"{_MONTH} (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?P<year>\d{{4}})",
-        rf"{_MONTH}[-/ ]?(?P<year>\d{{4}})",
-        r"(?P<year>(?:19|20)\d\d)[-/](?P<month>\d\d)",
-        r"(?P<month>\d\d)/(?P<year>(?:19|20)\d\d)",
-    )
+_ONE_ORDER = (
+    re.compile(r"(?P<year>\d{4})([-/.])(?P<month>\d\d?)\2(?P<day>\d\d?)"),
+    re.compile(rf"(?P<day>\d\d?)(?:er|st|nd|rd|th)?[-/ ]?{_MONTH}(?:[-/ ]|, )?{_YEAR}"),
+    re.compile(rf"{_MONTH} (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?P<year>\d{{4}})"),
+    re.compile(rf"{_MONTH}[-/ ]?(?P<year>\d{{4}})"),
+    re.compile(r"(?P<year>(?:19|20)\d\d)[-/](?P<month>\d\d)"),
+    re.compile(r"(?P<month>\d\d)/(?P<year>(?:19|20)\d\d)"),
 )
 _COMPACT = re.compile(r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)?")
 

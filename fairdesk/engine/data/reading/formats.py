@@ -114,9 +114,8 @@ def _read_all(stream: gzip.GzipFile | IO[bytes], progress: Progress) -> bytes:
 
 
 def _only_member(archive: zipfile.ZipFile) -> zipfile.ZipInfo:
-    members = [
-        each for each in archive.infolist() if not each.is_dir() and not _is_system_file(PurePosixPath(each.filename))
-    ]
+    files = (each for each in archive.infolist() if not each.is_dir())
+    members = [each for each in files if not _is_system_file(PurePosixPath(each.filename))]
     members = [each for each in members if each.filename.lower().endswith(_DATA_SUFFIXES)] or members
     if not members:
         raise FairDeskError(say("read.empty"))
