@@ -12,7 +12,7 @@ from pathlib import Path
 
 from fairdesk.engine.bundled import SAMPLES, sample_study
 from fairdesk.engine.errors import FairDeskError, naming
-from fairdesk.engine.i18n import ENGLISH, Message, Translator, say
+from fairdesk.engine.i18n import Message, Translator, say
 from fairdesk.engine.progress import Progress, Status
 from fairdesk.export import FORMATS
 from fairdesk.version import __version__
@@ -162,10 +162,8 @@ def _run(options: argparse.Namespace) -> int:
     sources = [each.file for each in (study.data, study.demographics) if each]
     write_folder(options.out, files, keep=[path, *sources])
     summary = summarise(results)
-    parts = [
-        [each.message for each in part] for part in (summary.scope, summary.gaps, summary.remedies, summary.causes)
-    ]
-    print(*("\n".join(map(translator.render, part)) for part in parts if part), sep="\n\n")
+    topics = filter(None, (summary.scope, summary.gaps, summary.remedies, summary.causes))
+    print(*("\n".join(translator.render(each.message) for each in topic) for topic in topics), sep="\n\n")
     _sign_off(translator, results.warnings, options.out)
     return 0
 
@@ -182,12 +180,8 @@ def _check_nothing_is_lost(path: Path) -> None:
 
 def _sign_off(translator: Translator, warnings: Sequence[Message], folder: Path | None) -> None:
     if warnings:
-        print(
-            "",
-            translator.tr("Limitations and warnings:"),
-            *(f"- {translator.render(each)}" for each in warnings),
-            sep="\n",
-        )
+        bullets = (f"- {translator.render(each)}" for each in warnings)
+        print("", translator.tr("Limitations and warnings:"), *bullets, sep="\n")
     if folder:
         print("", translator.tr("The results are in {folder}", folder=str(folder)), sep="\n")
 
@@ -233,7 +227,7 @@ def _inspect(options: argparse.Namespace) -> int:
             table = load_table(study.data, study.column, study.demographics)
     else:
         table = read_table(Source(file=options.file))
-    print(json.dumps(inspection_json(table), indent=2) if options.json else inspection_text(table, ENGLISH))
+    print(json.dumps(inspection_json(table), indent=2) if options.json else inspection_text(table))
     return 0
 
 

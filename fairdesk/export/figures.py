@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterator
 
-from PySide6.QtCore import QBuffer, QCoreApplication, QIODevice
+from PySide6.QtCore import QBuffer, QIODevice
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
@@ -20,13 +20,12 @@ from fairdesk.plots.style import LIGHT
 WIDTH, HEIGHT = 900, 460
 
 
-def start_qt() -> QCoreApplication:
+def start_qt() -> None:
     """Qt for drawing alone, which on Linux needs no display. Elsewhere the offscreen platform finds no fonts."""
-    if running := QApplication.instance():
-        return running
-    if sys.platform == "linux":
-        os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    return QApplication(["fairdesk"])
+    if not QApplication.instance():
+        if sys.platform == "linux":
+            os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        QApplication(["fairdesk"])
 
 
 def draw_figures(project: Project, translator: Translator) -> Iterator[Figure]:

@@ -18,16 +18,7 @@ from PySide6.QtGui import (
 )
 
 from fairdesk.engine.display import document as page
-from fairdesk.engine.display.document import (
-    FINDING_COLOURS,
-    HEADINGS,
-    TEXT_STYLES,
-    Block,
-    Document,
-    ReportTable,
-    Style,
-    Text,
-)
+from fairdesk.engine.display.document import FINDING_COLOURS, TEXT_STYLES, Block, Document, ReportTable, Style, Text
 from fairdesk.engine.display.figure import Figure
 from fairdesk.engine.display.layout import KEPT_WHOLE, column_widths, figure_size
 from fairdesk.version import __version__
@@ -177,7 +168,7 @@ class Typesetter:
             if text.style == "quote":
                 marks.append(partial(_shade, 2, 0, 1.5, look.leading, page.RULE))
             # No line is left alone at the head or the foot of a page.
-            bound = text.leads or text.style in HEADINGS or (not last and (first or place == len(lines) - 2))
+            bound = text.leads or text.style in page.HEADINGS or (not last and (first or place == len(lines) - 2))
             strips.append(Strip(look.leading, marks, look.before * first, look.after * last, bound))
         return strips
 

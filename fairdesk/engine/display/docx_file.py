@@ -13,16 +13,7 @@ from docx.oxml.ns import qn
 from docx.shared import Pt, RGBColor
 
 from fairdesk.engine.display import document as page
-from fairdesk.engine.display.document import (
-    FINDING_COLOURS,
-    HEADINGS,
-    TEXT_STYLES,
-    Document,
-    NewPage,
-    ReportTable,
-    Style,
-    Text,
-)
+from fairdesk.engine.display.document import FINDING_COLOURS, TEXT_STYLES, Document, NewPage, ReportTable, Style, Text
 from fairdesk.engine.display.figure import Figure
 from fairdesk.engine.display.layout import KEPT_WHOLE, column_widths, estimated_height, figure_size
 
@@ -89,7 +80,7 @@ def _set_styles(word: Any, language: str) -> dict[Style, str]:
         font.color.rgb = RGBColor.from_string(look.colour)
         form.space_before, form.space_after, form.left_indent = Pt(look.before), Pt(look.after), Pt(look.indent)
         form.line_spacing, form.line_spacing_rule = Pt(look.leading), WD_LINE_SPACING.EXACTLY
-        form.keep_with_next, form.widow_control = key in HEADINGS, True
+        form.keep_with_next, form.widow_control = key in page.HEADINGS, True
         if key == "point":
             form.first_line_indent = Pt(-look.indent)
             form.tab_stops.add_tab_stop(Pt(look.indent))
@@ -139,13 +130,17 @@ def _add_table(word: Any, table: ReportTable, styles: dict[Style, str]) -> None:
     layout = grid._tbl.tblPr.find(qn("w:tblLayout"))
     layout.addprevious(_element("tblInd", w=round(20 * page.PAD_ACROSS), type="dxa"))
     layout.addprevious(_element("tblBorders", *edges))
-    layout.addnext(
-        _element("tblCellMar", *(_element(side, w=round(20 * pad), type="dxa") for side, pad in pads.items()))
-    )
+    margins = (_element(side, w=round(20 * pad), type="dxa") for side, pad in pads.items())
+    layout.addnext(_element("tblCellMar", *margins))
     whole = estimated_height([table]) <= KEPT_WHOLE
     for place, line in enumerate((table.headings, *table.lines)):
         row = grid.add_row()
-        row._tr.get_or_add_trPr().extend(map(_element, _row_marks(table, place)))
+        row_properties = row._tr.get_or_add_trPr()
+        # Word cuts off a row that may not split and is taller than the page.
+        if not place or max(len(cell.text) for cell in line) < 400:
+            row_properties.append(_element("cantSplit"))
+        if not place:
+            row_properties.append(_element("tblHeader"))
         if table.to_sign and place:
             row.height = Pt(page.SIGNING_ROOM)
         for cell, text, figures in zip(row.cells, line, table.figures, strict=True):
@@ -159,13 +154,6 @@ def _add_table(word: Any, table: ReportTable, styles: dict[Style, str]) -> None:
     gap = word.add_paragraph().paragraph_format
     gap.space_after, gap.line_spacing = Pt(0), Pt(page.AFTER_TABLE)
     gap.keep_with_next = table.leads or None
-
-
-def _row_marks(table: ReportTable, place: int) -> tuple[str, ...]:
-    """Word cuts off a row that may not split and is taller than the page."""
-    if not place:
-        return "cantSplit", "tblHeader"
-    return ("cantSplit",) if max(len(cell.text) for cell in table.lines[place - 1]) < 400 else ()
 
 
 def _add_figure(word: Any, figure: Figure) -> None:

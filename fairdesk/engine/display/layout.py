@@ -7,22 +7,9 @@ from dataclasses import replace
 from functools import cache
 from itertools import pairwise
 
-from fairdesk.engine.display.document import (
-    AFTER_TABLE,
-    HEADINGS,
-    HEIGHT,
-    PAD_ACROSS,
-    PAD_DOWN,
-    TEXT_STYLES,
-    WIDTH,
-    Block,
-    ReportTable,
-    Text,
-)
+from fairdesk.engine.display import document as page
+from fairdesk.engine.display.document import HEADINGS, TEXT_STYLES, WIDTH, Block, ReportTable, Text
 from fairdesk.engine.display.figure import Figure
-
-Ruler = Callable[[str, Text], float]
-"""The width of some words, set as that text is."""
 
 LONGEST_WORD = 110.0
 LONGEST_LEAD = 70.0
@@ -44,14 +31,14 @@ def estimated_width(words: str, text: Text) -> float:
     return sum(map(_ems, words)) * look.size * (1.12 if look.bold else 1.03)
 
 
-def column_widths(table: ReportTable, ruler: Ruler = estimated_width) -> list[float]:
+def column_widths(table: ReportTable, ruler: Callable[[str, Text], float] = estimated_width) -> list[float]:
     """Each column gets its longest word. Figures are then kept on one line, and the rest share what is left."""
     if table.to_sign:
         return [WIDTH / len(table.headings)] * len(table.headings)
 
     def widest(cells: Iterable[Text], parted_by: str) -> float:
         parts = (ruler(part, cell) for cell in set(cells) for part in re.split(parted_by, cell.text))
-        return max(parts, default=0) + 2 * PAD_ACROSS + 1
+        return max(parts, default=0) + 2 * page.PAD_ACROSS + 1
 
     columns = list(zip(table.headings, *table.lines, strict=True))
     widths = [min(widest(column, "[ \n]"), LONGEST_WORD) for column in columns]
@@ -70,7 +57,7 @@ def column_widths(table: ReportTable, ruler: Ruler = estimated_width) -> list[fl
 
 def figure_size(figure: Figure) -> tuple[float, float]:
     """As wide as the page, unless it would then leave no room for the headings above it."""
-    scale = min(WIDTH / figure.width, (HEIGHT - 150) / figure.height)
+    scale = min(WIDTH / figure.width, (page.HEIGHT - 150) / figure.height)
     return figure.width * scale, figure.height * scale
 
 
@@ -87,11 +74,12 @@ def estimated_height(blocks: Iterable[Block]) -> float:
             look = TEXT_STYLES[block.style]
             height += look.before + _text_height(block, WIDTH - look.indent) + look.after
         elif isinstance(block, ReportTable):
-            rooms = [width - 2 * PAD_ACROSS for width in column_widths(block)]
+            rooms = [width - 2 * page.PAD_ACROSS for width in column_widths(block)]
             lines = (block.headings, *block.lines)
-            height += sum(max(map(_text_height, line, rooms)) + 2 * PAD_DOWN + 0.5 for line in lines) + AFTER_TABLE
+            row_heights = (max(map(_text_height, line, rooms)) + 2 * page.PAD_DOWN + 0.5 for line in lines)
+            height += sum(row_heights) + page.AFTER_TABLE
         elif isinstance(block, Figure):
-            height += figure_size(block)[1] + AFTER_TABLE
+            height += figure_size(block)[1] + page.AFTER_TABLE
     return height
 
 

@@ -7,6 +7,7 @@ from typing import Literal
 
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.findings import Disparity, Finding
+from fairdesk.engine.measure.intervals import Estimate
 from fairdesk.engine.measure.metrics import is_ratio
 from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.results import Candidate, Results
@@ -39,6 +40,10 @@ def in_units(metric: Metric, value: float | None, bare: bool = False) -> Message
     if metric.endswith("price_gap"):
         return say("as.number", value=value)
     return say("as.count" if metric == "shortfall" else "as.bare_points" if bare else "as.points", value=value)
+
+
+def interval_ends(metric: Metric, estimate: Estimate) -> dict[str, Message]:
+    return {"low": in_units(metric, estimate.low, bare=True), "high": in_units(metric, estimate.high, bare=True)}
 
 
 def disparity_note(disparity: Disparity) -> Message | None:

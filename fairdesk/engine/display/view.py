@@ -34,17 +34,17 @@ class View:
         """With the one group that the user did not name, `unknown`, translated."""
         if "heading.group" not in self.headings:
             return self
-        at, lines = self.headings.index("heading.group"), []
-        for line in self.lines:
-            lines.append(
-                (*line[:at], replace(line[at], text=translator.group(line[at].worded(translator))), *line[at + 1 :])
-            )
+        at = self.headings.index("heading.group")
+        lines = [
+            (*line[:at], replace(line[at], text=translator.group(line[at].worded(translator))), *line[at + 1 :])
+            for line in self.lines
+        ]
         return replace(self, lines=lines)
 
     def without(self, *headings: str) -> "View":
         kept = [place for place, heading in enumerate(self.headings) if heading not in headings]
         lines = [tuple(line[place] for place in kept) for line in self.lines]
-        return View(tuple(self.headings[place] for place in kept), lines, self.policies, self.stressed)
+        return replace(self, headings=tuple(self.headings[place] for place in kept), lines=lines)
 
 
 def figure(kind: str, value: float | None, reason: Message | None = None) -> Entry:

@@ -51,7 +51,7 @@ class Writer:
         )
         absent = (entry.note for _, entries in columns for entry in entries if entry.text is None and entry.note)
         reasons = " ".join(dict.fromkeys(map(self.translator.render, absent))) if notes else ""
-        blocks: list[Block] = [table, *([self.text(say("report.absent", reasons=reasons), "small")] if reasons else [])]
+        blocks: list[Block] = [table, self.text(say("report.absent", reasons=reasons), "small")] if reasons else [table]
         return self.under(label, blocks, "label") if label else blocks
 
     def _cell(self, heading: str, entry: Entry) -> Text:

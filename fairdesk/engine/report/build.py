@@ -18,19 +18,13 @@ from fairdesk.engine.report.sections.analyses import analysis_sections
 from fairdesk.engine.report.sections.annex import annex
 from fairdesk.engine.report.sections.data import data
 from fairdesk.engine.report.sections.disparities import disparities
-from fairdesk.engine.report.sections.first_page import (
-    LONGEST_TITLE,
-    choice_sentences,
-    decision_page,
-    is_cut,
-    limitations,
-    shortened,
-)
+from fairdesk.engine.report.sections.first_page import choice_sentences, decision_page, is_cut, limitations, shortened
 from fairdesk.engine.report.sections.periods import PeriodSummary, later_periods
 from fairdesk.engine.report.sections.scope import scope
 from fairdesk.engine.results import Results
 from fairdesk.version import __version__
 
+LONGEST_TITLE = 140
 LONGEST_FOOTER = 70
 
 
@@ -85,10 +79,8 @@ def build_report(
 def _cautions(project: Project, results: Results) -> Iterator[Message]:
     if not results.complete:
         yield say("headline.unfinished")
-    if (
-        project.study.model_copy(update={key: getattr(results.study, key) for key in ("title", "language")})
-        != results.study
-    ):
+    presentation = {"title": results.study.title, "language": results.study.language}
+    if project.study.model_copy(update=presentation) != results.study:
         yield say("report.outdated")
 
 
@@ -100,9 +92,8 @@ def _sign_off(writer: Writer, project: Project, results: Results, comment: str) 
     if is_cut(writer, comment):
         yield from _quoted(writer, say("report.comment"), comment)
     yield writer.text(joined([next(choice_sentences(project, results)), say("report.no_opinion")]))
-    headings = tuple(
-        writer.text(say(f"report.sign.{each}"), "column") for each in ("role", "name", "date", "signature")
-    )
+    columns = ("role", "name", "date", "signature")
+    headings = tuple(writer.text(say(f"report.sign.{each}"), "column") for each in columns)
     blank = (writer.text("", "cell"),) * 3
     lines = tuple((writer.text(say(f"report.sign.{each}"), "cell"), *blank) for each in ("author", "reviewer", "chair"))
     yield ReportTable(headings, lines, (False,) * 4, to_sign=True)

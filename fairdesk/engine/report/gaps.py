@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from math import comb
 
-from fairdesk.engine.display.phrases import Headline, Topic, in_units
+from fairdesk.engine.display.phrases import Headline, Topic, in_units, interval_ends
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.findings import Disparity, with_findings
 from fairdesk.engine.measure.intervals import ALPHA, Estimate, z_for
@@ -15,18 +15,19 @@ from fairdesk.engine.study.schema import Metric
 # A segment is named where its ratio is material, and this much further from parity than the overall one.
 HIDDEN_BY = 0.1
 _IN_HEADLINES: tuple[Metric, ...] = ("eod", "impact_ratio", "approval_gap", "aod", "fpr_gap", "smd")
+_ADJUSTED: dict[Metric, Metric] = {"approval_gap": "adjusted_approval_gap", "price_gap": "adjusted_price_gap"}
 
 
 def gap_headlines(results: Results, policy: str, attribute: str, segment: str | None = None) -> Iterator[Headline]:
     audit = results.audit(policy, attribute, segment)
-    widest = {metric: _widest(results, audit, metric) for metric in _IN_HEADLINES[:2]}
-    yield from sorted((headline for headline, _ in widest.values()), key=lambda each: each.finding == "not_measurable")
-    named = {(group, metric) for metric, (each, group) in widest.items() if each.finding == "material"}
+    widest = [_widest(results, audit, metric) for metric in _IN_HEADLINES[:2]]
+    yield from sorted((headline for headline, _ in widest), key=lambda each: each.finding == "not_measurable")
+    named = {group for each, group in widest if each.finding == "material"}
     yield from _others_material(audit, named)
     yield from _watched(results, audit)
-    if segment is None and not results.attributes[attribute].crossed:
-        yield from hidden_in_segments(results, audit)
     if not results.attributes[attribute].crossed:
+        if segment is None:
+            yield from hidden_in_segments(results, audit)
         yield from _prices(audit)
         yield from _controlled(results, audit)
 
@@ -89,8 +90,8 @@ def _untabled(results: Results, audit: Audit, metric: Metric, worse: str, better
 
 
 def _interval(metric: Metric, estimate: Estimate, pairs: int = 1) -> Message:
-    low, high = (in_units(metric, limit, bare=True) for limit in (estimate.low, estimate.high))
-    return say("headline.widest_interval" if pairs > 1 else "headline.interval", low=low, high=high, pairs=pairs)
+    ends = interval_ends(metric, estimate)
+    return say("headline.widest_interval" if pairs > 1 else "headline.interval", **ends, pairs=pairs)
 
 
 def _verdict(disparity: Disparity) -> Message:
@@ -101,25 +102,20 @@ def _verdict(disparity: Disparity) -> Message:
     return say(key, threshold=threshold, needed=disparity.needed, group=disparity.group)
 
 
-def _ranged(disparity: Disparity) -> Message:
-    metric, estimate = disparity.metric, disparity.estimate
-    low, high = (in_units(metric, end, bare=True) for end in (estimate.low, estimate.high))
-    return say("as.ranged", value=in_units(metric, estimate.value), low=low, high=high)
-
-
 def _figure(disparity: Disparity) -> Message:
-    return say("headline.figure", group=disparity.group, value=_ranged(disparity))
+    metric, estimate = disparity.metric, disparity.estimate
+    value = say("as.ranged", value=in_units(metric, estimate.value), **interval_ends(metric, estimate))
+    return say("headline.figure", group=disparity.group, value=value)
 
 
-def _others_material(audit: Audit, named: set[tuple[str | None, Metric]]) -> Iterator[Headline]:
+def _others_material(audit: Audit, named: set[str | None]) -> Iterator[Headline]:
     """Every group with a material finding is named, under the first metric that shows it."""
-    told = {group for group, _ in named}
     for metric in _IN_HEADLINES:
         material = [each for each in audit.disparities if each.metric == metric and each.finding == "material"]
-        if untold := [each for each in material if each.group not in told]:
-            told |= {each.group for each in untold}
+        if unnamed := [each for each in material if each.group not in named]:
+            named = named | {each.group for each in unnamed}
             values = {"attribute": audit.attribute, "reference": audit.reference}
-            figures = tuple(map(_figure, untold))
+            figures = tuple(map(_figure, unnamed))
             message = say("headline.also", metric=say(f"metric.{metric}"), groups=figures, **values)
             yield Headline(message, "material", "others")
 
@@ -160,9 +156,8 @@ def hidden_in_segments(results: Results, audit: Audit) -> Iterator[Headline]:
                 for value, name, low, high in worst
             )
             values = {"group": group, "reference": audit.reference}
-            yield Headline(
-                say("headline.segments", overall=overall.estimate.value, segments=segments, **values), "material"
-            )
+            message = say("headline.segments", overall=overall.estimate.value, segments=segments, **values)
+            yield Headline(message, "material")
 
 
 def _most_telling(audit: Audit, metric: Metric) -> list[Disparity]:
@@ -186,15 +181,13 @@ def _prices(audit: Audit) -> Iterator[Headline]:
 
 
 def _controlled(results: Results, audit: Audit) -> Iterator[Headline]:
-    pairs: tuple[tuple[Metric, Metric], ...] = (
-        ("approval_gap", "adjusted_approval_gap"),
-        ("price_gap", "adjusted_price_gap"),
-    )
-    for raw_metric, metric in pairs if results.study.existing else ():
+    if not results.study.existing:
+        return
+    for raw_metric, metric in _ADJUSTED.items():
         groups = dict.fromkeys(each.group for one in (raw_metric, metric) for each in _most_telling(audit, one))
         for group in groups:
             raw, adjusted = audit.disparity(group, raw_metric), audit.disparity(group, metric)
-            if raw and adjusted and adjusted.estimate.low is not None and results.study.existing:
+            if raw and adjusted and adjusted.estimate.low is not None:
                 message = say(
                     "headline.controlled",
                     controls=results.study.existing.controls,

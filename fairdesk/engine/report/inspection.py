@@ -5,7 +5,7 @@ from typing import Any
 
 from fairdesk.engine.data.describe import ColumnSummary, describe_column
 from fairdesk.engine.data.table import Layout, Table
-from fairdesk.engine.i18n import ENGLISH, Message, Translator, say
+from fairdesk.engine.i18n import ENGLISH, Message, say
 
 _SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
 _VALUES_SHOWN = 4
@@ -27,26 +27,19 @@ def inspection_json(table: Table) -> dict[str, Any]:
     }
 
 
-def inspection_text(table: Table, translator: Translator) -> str:
-    summaries = [describe_column(column) for column in table.columns.values()]
-    rows = [[translator.render(say(f"inspect.{title}")) for title in ("column", "type", "missing", "contents")]]
-    rows += [
-        [
-            each.name,
-            translator.render(say(f"inspect.{each.type}")),
-            translator.count(each.missing),
-            _contents(each, translator),
-        ]
-        for each in summaries
-    ]
+def inspection_text(table: Table) -> str:
+    rows = [[ENGLISH.render(say(f"inspect.{title}")) for title in ("column", "type", "missing", "contents")]]
+    for each in map(describe_column, table.columns.values()):
+        kind_name = ENGLISH.render(say(f"inspect.{each.type}"))
+        rows.append([each.name, kind_name, ENGLISH.count(each.missing), _contents(each)])
     name, kind, missing = (max(len(row[place]) for row in rows) for place in range(3))
-    lines = [translator.render(say("inspect.size", file=table.file, rows=table.rows, columns=len(summaries)))]
-    lines += [translator.render(fact) for fact in layout_facts(table.layout)]
+    size = say("inspect.size", file=table.file, rows=table.rows, columns=len(table.columns))
+    lines = [ENGLISH.render(fact) for fact in (size, *layout_facts(table.layout))]
     lines += ["", *(f"{row[0]:{name}}  {row[1]:{kind}}  {row[2]:>{missing}}  {row[3]}".rstrip() for row in rows)]
     if len(table.steps) > 1:
-        lines += ["", *(translator.render(say("inspect.step", step=step.step, rows=step.rows)) for step in table.steps)]
+        lines += ["", *(ENGLISH.render(say("inspect.step", step=step.step, rows=step.rows)) for step in table.steps)]
     if table.notes:
-        lines += ["", *(f"- {translator.render(note)}" for note in table.notes)]
+        lines += ["", *(f"- {ENGLISH.render(note)}" for note in table.notes)]
     return "\n".join(lines)
 
 
@@ -80,14 +73,14 @@ def _column_json(summary: ColumnSummary) -> dict[str, Any]:
     return facts
 
 
-def _contents(summary: ColumnSummary, translator: Translator) -> str:
+def _contents(summary: ColumnSummary) -> str:
     if summary.mean is not None:
         figures = {"low": summary.min, "high": summary.max, "mean": summary.mean}
         short = {name: f"{value:.3g}" if value and abs(value) > _LONGEST else value for name, value in figures.items()}
-        return translator.render(say("inspect.numbers", **short))
+        return ENGLISH.render(say("inspect.numbers", **short))
     if summary.earliest is not None:
-        return translator.render(say("inspect.dates", earliest=summary.earliest, latest=summary.latest))
-    shown = [f"{_shortened(value)} ({translator.count(count)})" for value, count in summary.values[:_VALUES_SHOWN]]
+        return ENGLISH.render(say("inspect.dates", earliest=summary.earliest, latest=summary.latest))
+    shown = [f"{_shortened(value)} ({ENGLISH.count(count)})" for value, count in summary.values[:_VALUES_SHOWN]]
     return ", ".join([*shown, "…"] if summary.distinct > _VALUES_SHOWN else shown)
 
 

@@ -1,37 +1,44 @@
 """The options that a committee chooses among, with their cost."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
-from fairdesk.engine.display.phrases import Headline, joined, policy_title
-from fairdesk.engine.display.view import Entry, View, figure, ranged
+from fairdesk.engine.display.phrases import Headline, joined, policy_notes, policy_title
+from fairdesk.engine.display.view import Entry, View, figure, headings
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.criteria import within
 from fairdesk.engine.policy.policy import Policy
-from fairdesk.engine.report.views import choices_view
-from fairdesk.engine.results import Results
+from fairdesk.engine.repair.choice import Verdict
+from fairdesk.engine.report.summary import most_profitable
+from fairdesk.engine.report.views import POLICY_HEADINGS, policy_entries, term_entry
+from fairdesk.engine.results import Candidate, Results
 
 
 def choices_with_status(results: Results) -> View:
-    """A standing is won on the tune rows. Beside a test figure that is above the limit, it says so."""
-    view, lines = choices_view(results), []
-    for (limit, *middle, standing), name in zip(view.lines, view.policies, strict=True):
-        gap = results.candidates[name].gap.value if name else None
-        if gap is not None and limit.figure is not None and not within(gap, limit.figure):
-            plain = standing.text == say("standing.meets")
-            text = say("report.met_on_tune") if plain else say("report.above_here", standing=standing.text)
-            standing = replace(standing, text=text)
-        lines.append((limit, *middle, standing))
-    return replace(view, lines=lines)
+    """Each method's best policy for each limit."""
+    view = View((*headings("limit method"), *POLICY_HEADINGS, "heading.standing"), [])
+    for verdict in results.remedies.verdicts if results.remedies else ():
+        for method, name in verdict.choices.items():
+            start = (figure("points", verdict.limit), term_entry(f"method.{method}"))
+            if name is None:
+                view.lines.append((*start, *[Entry(None)] * len(POLICY_HEADINGS), Entry(say("standing.unmet"))))
+            else:
+                if name == verdict.recommended:
+                    view.stressed.add(len(view.lines))
+                candidate = results.candidates[name]
+                view.lines.append((*start, *policy_entries(results, candidate), _status(candidate, verdict)))
+            view.policies.append(name)
+    return view
 
 
-def why_none(results: Results) -> list[Message]:
-    """For each limit with no recommendation."""
-    return [
-        say("headline.none_recommended", limit=each.limit, reasons=joined(each.reasons))
-        for each in (results.remedies.verdicts if results.remedies else ())
-        if not each.recommended
-    ]
+def _status(candidate: Candidate, verdict: Verdict) -> Entry:
+    """The status is decided on the tune rows, so it says if the reported gap is above the limit."""
+    key = {"decision": "benchmark", "training": "for_review"}.get(candidate.policy.attribute_use, "meets")
+    if candidate.name == verdict.recommended:
+        key = "recommended_for_review" if key == "for_review" else "recommended"
+    text = say(f"standing.{key}")
+    if candidate.gap.value is not None and not within(candidate.gap.value, verdict.limit):
+        text = say("report.met_on_tune") if key == "meets" else say("report.above_here", standing=text)
+    return Entry(text, note=joined(policy_notes(candidate)))
 
 
 def options_lead(results: Results, remedies: Sequence[Headline]) -> Message | None:
@@ -50,37 +57,22 @@ def options_lead(results: Results, remedies: Sequence[Headline]) -> Message | No
 
 def options_view(results: Results) -> View:
     """No change, then each limit's recommendation. Where there is none, the best policy that meets the limit."""
-    names = ("limit", "policy", "standing", "revenue", "kept", "gap")
-    view, choices = View(tuple(f"heading.{name}" for name in names), []), choices_with_status(results)
+    view = View(headings("limit policy standing revenue kept gap"), [])
     if not results.remedies or not results.remedies.verdicts:
         return view
-    every = iter(choices.lines)
 
-    def line(limit: Entry, name: str, standing: Entry) -> tuple[Entry, ...]:
-        candidate = results.candidates[name]
-        revenue = figure("money", candidate.total.revenue_per_applicant)
-        kept = figure("percent", results.revenue_kept(name))
-        return (
-            limit,
-            Entry(policy_in_words(candidate.policy)),
-            standing,
-            revenue,
-            kept,
-            ranged("bare_points", candidate.gap),
-        )
+    def add(limit: Entry, candidate: Candidate, status: Entry) -> None:
+        _, _, *figures = policy_entries(results, candidate)
+        view.lines.append((limit, Entry(policy_in_words(candidate.policy)), status, *figures))
 
-    def earned(name: str) -> float:
-        tune = results.candidates[name].tune
-        return (tune and tune.revenue_per_applicant) or 0.0
-
-    view.lines.append(line(Entry(""), results.base.name, Entry(say("report.no_change"))))
+    add(Entry(""), results.base, Entry(say("report.no_change")))
     for verdict in results.remedies.verdicts:
-        standings = {name: next(every)[-1] for name in verdict.choices.values()}
         limit, offered = figure("points", verdict.limit), [verdict.recommended, verdict.for_review]
         if not verdict.recommended:
             view.lines.append((limit, Entry(None), Entry(say("report.none_recommended")), *[Entry(None)] * 3))
-            offered.append(max(filter(None, standings), key=earned, default=None))
-        view.lines.extend(line(limit, name, standings[name]) for name in dict.fromkeys(offered) if name)
+            offered.append(most_profitable(results.candidates[name] for name in verdict.choices.values() if name))
+        for candidate in (results.candidates[name] for name in dict.fromkeys(offered) if name):
+            add(limit, candidate, _status(candidate, verdict))
     return view
 
 

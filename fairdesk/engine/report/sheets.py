@@ -1,6 +1,6 @@
 """The result tables, at full precision, under the names that docs/result-tables.md promises."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import get_args
 
 from fairdesk.engine.analyses.registry import ANALYSES
@@ -16,7 +16,20 @@ RATES: tuple[RateName, ...] = get_args(RateName)
 
 def result_sheets(results: Results, translator: Translator) -> list[Sheet]:
     """Every table, with its heading even where it has no line. Only notes and steps are translated."""
-    tables = {name: ResultTable(name, heading, lines(results)) for name, heading, lines in _SHEETS}
+    provenance, policies = results.provenance, [each.policy for each in results.candidates.values()]
+    lines: dict[str, Iterable[Line]] = {
+        "groups": _groups(results),
+        "disparities": disparity_lines(results.audits),
+        "candidates": _candidates(results),
+        "choices": _choices(results),
+        "reconciliation": (cells(step, "step rows") for step in provenance.steps),
+        "along": _along(results),
+        "comparisons": _comparisons(results),
+        "group_rules": ({"policy": each.name} | line for each in policies for line in each.rule.by_group()),
+        "columns": ({"column": each.name} | cells(each, "type role missing in_blind") for each in provenance.columns),
+        "warnings": ({"warning": each.key, "text": each} for each in results.warnings),
+    }
+    tables = {name: ResultTable(name, columns, lines[name]) for name, columns in _COLUMNS.items()}
     tables |= {table.name: table for each in ANALYSES.values() for table in each.tables(results)}
     return [tables[name].sheet(translator) for name in dict.fromkeys([*_ORDER.split(), *tables])]
 
@@ -95,11 +108,6 @@ def _choices(results: Results) -> Iterator[Line]:
             yield line
 
 
-def _reconciliation(results: Results) -> Iterator[Line]:
-    for step in results.provenance.steps:
-        yield {"step": step.step, "rows": step.rows}
-
-
 def _along(results: Results) -> Iterator[Line]:
     shown = {"existing", "full", "blind", *results.chosen}
     for audit in results.audits:
@@ -113,8 +121,7 @@ def _comparisons(results: Results) -> Iterator[Line]:
         for swap in comparison.swaps:
             yield {
                 **cells(comparison, "policy against rows"),
-                "attribute": swap.attribute,
-                "group": swap.group,
+                **cells(swap, "attribute group"),
                 "n": swap.applicants,
                 "newly_approved": swap.newly_approved.applicants,
                 "newly_refused": swap.newly_refused.applicants,
@@ -124,59 +131,25 @@ def _comparisons(results: Results) -> Iterator[Line]:
             }
 
 
-def _group_rules(results: Results) -> Iterator[Line]:
-    for name, candidate in results.candidates.items():
-        yield from ({"policy": name} | line for line in candidate.policy.rule.by_group())
-
-
-def _columns(results: Results) -> Iterator[Line]:
-    for each in results.provenance.columns:
-        yield {"column": each.name} | cells(each, "type role missing in_blind")
-
-
-def _warnings(results: Results) -> Iterator[Line]:
-    for warning in results.warnings:
-        yield {"warning": warning.key, "text": warning}
-
-
-_SHEETS: tuple[tuple[str, str, Callable[[Results], Iterator[Line]]], ...] = (
-    (
-        "groups",
-        "policy rows segment attribute group n approved good bad good_rate approval_rate tpr fpr accuracy revenue "
-        f"theil {limits('good_rate', 'approval_rate', 'tpr', 'fpr', 'accuracy')} note",
-        _groups,
-    ),
-    (
-        "disparities",
-        "policy rows segment attribute group reference metric value low high p_value p_holm threshold finding "
-        "needed_n note",
-        lambda results: disparity_lines(results.audits),
-    ),
-    (
-        "candidates",
-        "policy rows method setting attribute_use randomised revenue revenue_per_applicant accuracy approval_rate "
-        "theil gap gap_low gap_high tune_revenue_per_applicant tune_gap on_frontier tune_gap_bound "
-        f"{limits('accuracy', 'approval_rate')} currency change note",
-        _candidates,
-    ),
-    (
-        "choices",
-        "limit method policy recommended revenue_per_applicant revenue_kept gap gap_low gap_high rows attribute_use "
-        "randomised for_review note",
-        _choices,
-    ),
-    ("reconciliation", "step rows", _reconciliation),
-    ("along", f"policy rows attribute from to n {with_limits('approval_rate', 'tpr')}", _along),
-    (
-        "comparisons",
-        f"policy against rows attribute group n newly_approved {with_limits('newly_approved_default_rate')} "
-        f"newly_refused {with_limits('newly_refused_default_rate', 'revenue_change')}",
-        _comparisons,
-    ),
-    ("group_rules", "policy group approvals_kept refusals_approved cutoff share note", _group_rules),
-    ("columns", "column type role missing in_blind", _columns),
-    ("warnings", "warning text", _warnings),
-)
+_COLUMNS = {
+    "groups": "policy rows segment attribute group n approved good bad good_rate approval_rate tpr fpr accuracy "
+    f"revenue theil {limits('good_rate', 'approval_rate', 'tpr', 'fpr', 'accuracy')} note",
+    "disparities": "policy rows segment attribute group reference metric value low high p_value p_holm threshold "
+    "finding needed_n note",
+    "candidates": "policy rows method setting attribute_use randomised revenue revenue_per_applicant accuracy "
+    "approval_rate theil gap gap_low gap_high tune_revenue_per_applicant tune_gap on_frontier tune_gap_bound "
+    f"{limits('accuracy', 'approval_rate')} currency change note",
+    "choices": "limit method policy recommended revenue_per_applicant revenue_kept gap gap_low gap_high rows "
+    "attribute_use randomised for_review note",
+    "reconciliation": "step rows",
+    "along": f"policy rows attribute from to n {with_limits('approval_rate', 'tpr')}",
+    "comparisons": "policy against rows attribute group n "
+    f"newly_approved {with_limits('newly_approved_default_rate')} "
+    f"newly_refused {with_limits('newly_refused_default_rate', 'revenue_change')}",
+    "group_rules": "policy group approvals_kept refusals_approved cutoff share note",
+    "columns": "column type role missing in_blind",
+    "warnings": "warning text",
+}
 # The workbook's released sheets keep their places, and any others follow.
 _ORDER = (
     "groups disparities candidates choices proxies reconciliation drivers performance calibration overrides along "

@@ -13,7 +13,7 @@ from fairdesk.engine.measure.findings import Finding
 from fairdesk.engine.repair.choice import Verdict
 from fairdesk.engine.repair.registry import UNORDERED
 from fairdesk.engine.report.gaps import gap_headlines
-from fairdesk.engine.results import Results
+from fairdesk.engine.results import Candidate, Results
 
 GRAVITY: tuple[Finding | None, ...] = ("material", "inconclusive", None, "below_threshold", "not_measurable")
 
@@ -75,19 +75,20 @@ def scope_headline(results: Results, policy: str) -> Message:
 
 
 def _scope(results: Results) -> Iterator[Headline]:
+    study = results.study
     yield Headline(scope_headline(results, results.audited.name))
-    if results.study.data.keep:
-        yield Headline(say("headline.filtered", columns=tuple(results.study.data.keep)))
-    if results.study.data.weight:
-        yield Headline(say("headline.weighted", column=results.study.data.weight))
+    if study.data.keep:
+        yield Headline(say("headline.filtered", columns=tuple(study.data.keep)))
+    if study.data.weight:
+        yield Headline(say("headline.weighted", column=study.data.weight))
     own = [each for each in performance.ANALYSIS.of(results) if each.policy == "existing" and each.auc.high is not None]
     if own and ((largest := max(own, key=lambda each: each.good + each.bad)).auc.high or 0) < 0.5:
         yield Headline(say("headline.backwards", auc=largest.auc.value))
     if not results.complete:
         yield Headline(say("headline.unfinished"), topic="unfinished")
-    if results.study.split.in_sample and (results.study.trains or results.study.repair):
+    if study.split.in_sample and (study.trains or study.repair):
         yield Headline(say("limit.in_sample"))
-    if not results.study.money and (results.study.trains or results.study.repair):
+    if not study.money and (study.trains or study.repair):
         yield Headline(say("headline.no_money"))
 
 
@@ -128,34 +129,43 @@ def _remedies(results: Results) -> Iterator[Headline]:
 def verdict_headline(results: Results, verdict: Verdict) -> Message:
     """The recommendation, or why there is none, with the best policies that cannot be recommended outright."""
 
-    def offer(key: str, policy: str | None) -> Message | None:
-        figures = policy and _figures(results, policy, verdict.limit)
-        return say(key, limit=verdict.limit, policy=policy, figures=figures) if policy else None
+    limit = verdict.limit
 
-    first = offer("headline.recommended", verdict.recommended) or say(
-        "headline.none_recommended", limit=verdict.limit, reasons=joined(verdict.reasons)
-    )
+    def offer(key: str, policy: str | None) -> Message | None:
+        return say(key, limit=limit, policy=policy, figures=_figures(results, policy, limit)) if policy else None
+
+    first = offer("headline.recommended", verdict.recommended) or none_recommended(verdict)
     review = offer("headline.for_review", verdict.for_review if verdict.for_review != verdict.recommended else None)
-    benchmarks = [results.candidates[name] for name in verdict.choices.values() if name]
-    benchmarks = [each for each in benchmarks if each.policy.attribute_use == "decision"]
-    best = max(benchmarks, key=lambda each: (each.tune and each.tune.revenue_per_applicant) or 0.0, default=None)
-    benchmark = offer("headline.benchmark", best.name if best and not verdict.recommended else None)
+    choices = (results.candidates[name] for name in verdict.choices.values() if name)
+    best = most_profitable(each for each in choices if each.policy.attribute_use == "decision")
+    benchmark = offer("headline.benchmark", None if verdict.recommended else best)
     return joined([first, review, benchmark]) or first
 
 
-def _figures(results: Results, policy: str, limit: float) -> Message | None:
-    candidate, kept = results.candidates[policy], results.revenue_kept(policy)
-    estimate, rows = candidate.gap, say(f"rows.{candidate.rows}")
+def none_recommended(verdict: Verdict) -> Message:
+    return say("headline.none_recommended", limit=verdict.limit, reasons=joined(verdict.reasons))
+
+
+def most_profitable(candidates: Iterable[Candidate]) -> str | None:
+    """The name of the candidate with the highest revenue on the tune rows."""
+    best = max(candidates, key=lambda each: (each.tune and each.tune.revenue_per_applicant) or 0.0, default=None)
+    return best.name if best else None
+
+
+def revenue_and_gap(results: Results, candidate: Candidate) -> Message:
+    estimate, kept = candidate.gap, results.revenue_kept(candidate.name)
     gap = say("headline.gap", value=estimate.value, low=estimate.low, high=estimate.high)
     gap = say("headline.gap_absent") if estimate.value is None else gap
-    revenue = candidate.total.revenue_per_applicant
-    figures = say(
-        "headline.earns" if kept is None else "headline.keeps", rows=rows, kept=kept, revenue=revenue, gap=gap
-    )
-    over = estimate.value is not None and not within(estimate.value, limit)
+    rows, revenue = say(f"rows.{candidate.rows}"), candidate.total.revenue_per_applicant
+    return say("headline.earns" if kept is None else "headline.keeps", rows=rows, kept=kept, revenue=revenue, gap=gap)
+
+
+def _figures(results: Results, policy: str, limit: float) -> Message | None:
+    candidate = results.candidates[policy]
+    over = candidate.gap.value is not None and not within(candidate.gap.value, limit)
     # The sentence before these says what the policy's use of the attribute means, unless it is recommended.
     recommended = results.remedies and any(each.recommended == policy for each in results.remedies.verdicts)
     notes = [each for each in policy_notes(candidate) if recommended or not each.key.endswith(".about")]
     if recommended and candidate.policy.method in UNORDERED and candidate.policy.change:
         notes.insert(0, candidate.policy.change)
-    return joined([figures, say("headline.overshoot") if over else None, *notes])
+    return joined([revenue_and_gap(results, candidate), say("headline.overshoot") if over else None, *notes])

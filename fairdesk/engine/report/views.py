@@ -1,9 +1,9 @@
 """The tables as people read them, in the window and in the report. The figures are those of `sheets`, rounded."""
 
-from fairdesk.engine.display.phrases import disparity_note, in_units, joined, policy_notes, policy_title
+from fairdesk.engine.display.phrases import disparity_note, in_units, interval_ends, joined, policy_title
 from fairdesk.engine.display.view import Entry, View, figure, headings, percentage, ranged
 from fairdesk.engine.i18n import say
-from fairdesk.engine.measure.counts import Counts, RateName
+from fairdesk.engine.measure.counts import RateName
 from fairdesk.engine.measure.findings import Disparity
 from fairdesk.engine.measure.swap_sets import Comparison
 from fairdesk.engine.results import Audit, Candidate, Results
@@ -11,11 +11,7 @@ from fairdesk.engine.results import Audit, Candidate, Results
 SHOWN_RATES: tuple[RateName, ...] = ("approval_rate", "tpr", "fpr", "good_rate")
 
 
-def _rate(counts: Counts, rate: RateName, group: str) -> Entry:
-    return percentage(counts.share(rate), counts.why_no(rate, group))
-
-
-def _term(key: str) -> Entry:
+def term_entry(key: str) -> Entry:
     return Entry(say(key), note=say(f"{key}.about"))
 
 
@@ -29,7 +25,7 @@ def groups_view(audit: Audit) -> View:
         (
             Entry(say("as.reference", group=group) if group == audit.reference else group),
             figure("count", counts.applicants),
-            *(_rate(counts, rate, group) for rate in rates),
+            *(percentage(counts.share(rate), counts.why_no(rate, group)) for rate in rates),
         )
         for group, counts in audit.counts.items()
     ]
@@ -39,9 +35,7 @@ def groups_view(audit: Audit) -> View:
 def disparity_entries(disparity: Disparity) -> tuple[Entry, ...]:
     """The figure, its interval, p-value, threshold, finding and note."""
     metric, estimate, finding = disparity.metric, disparity.estimate, disparity.finding
-    span = say(
-        "as.span", low=in_units(metric, estimate.low, bare=True), high=in_units(metric, estimate.high, bare=True)
-    )
+    span = say("as.span", **interval_ends(metric, estimate))
     note = disparity_note(disparity)
     return (
         Entry(None if estimate.value is None else in_units(metric, estimate.value), estimate.value, estimate.reason),
@@ -65,7 +59,7 @@ def disparities_view(audit: Audit, judged_only: bool = False) -> View:
         if each.metric in measured and (each.finding or not judged_only or "_gap" in each.metric)
     ]
     kept.sort(key=lambda each: each.finding is None)
-    lines = [(_term(f"metric.{each.metric}"), Entry(each.group), *disparity_entries(each)) for each in kept]
+    lines = [(term_entry(f"metric.{each.metric}"), Entry(each.group), *disparity_entries(each)) for each in kept]
     return View(("heading.metric", "heading.group", *_DISPARITY), lines)
 
 
@@ -77,12 +71,10 @@ def segments_view(results: Results, audit: Audit) -> View:
         if found.metric == "impact_ratio"
         for entries in [disparity_entries(found)]
     ]
-    return View(
-        ("heading.segment", "heading.group", "heading.applicants", "metric.impact_ratio", *_DISPARITY[1:]), lines
-    )
+    return View((*headings("segment group applicants"), "metric.impact_ratio", *_DISPARITY[1:]), lines)
 
 
-def _policy_entries(results: Results, candidate: Candidate) -> tuple[Entry, ...]:
+def policy_entries(results: Results, candidate: Candidate) -> tuple[Entry, ...]:
     use = candidate.policy.attribute_use
     return (
         Entry(policy_title(candidate.policy), note=say(f"method.{candidate.policy.method}.about")),
@@ -93,14 +85,14 @@ def _policy_entries(results: Results, candidate: Candidate) -> tuple[Entry, ...]
     )
 
 
-_POLICY = headings("policy use revenue kept gap")
+POLICY_HEADINGS = headings("policy use revenue kept gap")
 
 
 def candidates_view(results: Results) -> View:
     frontier = results.remedies.frontier if results.remedies else ()
     lines = [
         (
-            *_policy_entries(results, each),
+            *policy_entries(results, each),
             figure("percent", each.total.rate("approval_rate")),
             figure("percent", each.total.rate("accuracy")),
             figure("bare_points", each.tune.gap if each.tune else None),
@@ -111,28 +103,7 @@ def candidates_view(results: Results) -> View:
         for note in [joined([each.policy.change, *each.cautions])]
     ]
     more = ("rate.approval_rate", "rate.accuracy", "heading.tune_gap", "heading.frontier", "heading.note")
-    return View((*_POLICY, *more), lines, list(results.candidates))
-
-
-def choices_view(results: Results) -> View:
-    view = View(("heading.limit", "heading.method", *_POLICY, "heading.standing"), [])
-    for verdict in results.remedies.verdicts if results.remedies else ():
-        for method, name in verdict.choices.items():
-            start = (figure("points", verdict.limit), _term(f"method.{method}"))
-            if name is None:
-                view.lines.append((*start, *[Entry(None)] * len(_POLICY), Entry(say("standing.unmet"))))
-            else:
-                candidate = results.candidates[name]
-                by_use = {"decision": "benchmark", "training": "for_review"}.get(
-                    candidate.policy.attribute_use, "meets"
-                )
-                if name == verdict.recommended:
-                    view.stressed.add(len(view.lines))
-                    by_use = "recommended_for_review" if by_use == "for_review" else "recommended"
-                standing = Entry(say(f"standing.{by_use}"), note=joined(policy_notes(candidate)))
-                view.lines.append((*start, *_policy_entries(results, candidate), standing))
-            view.policies.append(name)
-    return view
+    return View((*POLICY_HEADINGS, *more), lines, list(results.candidates))
 
 
 def swaps_view(comparison: Comparison, attribute: str) -> View:
@@ -140,28 +111,31 @@ def swaps_view(comparison: Comparison, attribute: str) -> View:
         (
             Entry(swap.group),
             figure("count", swap.applicants),
-            *(
-                entry
-                for movers in (swap.newly_approved, swap.newly_refused)
-                for entry in (figure("count", movers.applicants), ranged("percent", movers.default_rate))
-            ),
+            figure("count", swap.newly_approved.applicants),
+            ranged("percent", swap.newly_approved.default_rate),
+            figure("count", swap.newly_refused.applicants),
+            ranged("percent", swap.newly_refused.default_rate),
         )
         for swap in comparison.swaps
         if swap.attribute == attribute
     ]
-    names = ("group", "applicants", "newly_approved", "their_defaults", "newly_refused", "their_defaults")
-    return View(tuple(f"heading.{name}" for name in names), lines)
+    return View(headings("group applicants newly_approved their_defaults newly_refused their_defaults"), list(lines))
 
 
 def reconciliation_view(results: Results) -> View:
     steps = [(step.step, step.rows) for step in results.provenance.steps]
     steps += [(say(f"part.{part}"), rows) for part, rows in results.provenance.parts.items()]
-    return View(("heading.step", "heading.rows"), [(Entry(step), figure("count", rows)) for step, rows in steps])
+    return View(headings("step rows"), [(Entry(step), figure("count", rows)) for step, rows in steps])
 
 
 def columns_view(results: Results) -> View:
     lines = [
-        (Entry(each.name), _term(f"role.{each.role}"), Entry(say(f"type.{each.type}")), figure("count", each.missing))
+        (
+            Entry(each.name),
+            term_entry(f"role.{each.role}"),
+            Entry(say(f"type.{each.type}")),
+            figure("count", each.missing),
+        )
         for each in results.provenance.columns
     ]
-    return View(("heading.column", "heading.role", "heading.type", "heading.missing_used"), list(lines))
+    return View(headings("column role type missing_used"), list(lines))

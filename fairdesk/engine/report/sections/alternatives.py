@@ -27,12 +27,10 @@ def alternatives(writer: Writer, project: Project, results: Results) -> Iterator
         yield writer.text(say("report.the_chosen", policy=policy_title(chosen.policy)), "topic")
         yield writer.text(joined(choice_sentences(project, results)))
         yield from _policy(writer, results, chosen)
-    elif results.default_policy != results.audited.name:
-        yield writer.text(say("report.the_recommended", policy=results.default_policy), "topic")
-        yield writer.text(
-            joined([*choice_sentences(project, results), *policy_figures(results, results.default_policy)])
-        )
-        yield from _policy(writer, results, results.candidates[results.default_policy])
+    elif (recommended := results.default_policy) != results.audited.name:
+        yield writer.text(say("report.the_recommended", policy=recommended), "topic")
+        yield writer.text(joined([*choice_sentences(project, results), *policy_figures(results, recommended)]))
+        yield from _policy(writer, results, results.candidates[recommended])
     if (choices := choices_with_status(results)).lines:
         yield writer.text(say("report.each_best"), "topic")
         yield writer.text(say("report.each_best_lead", rows=say(f"rows.{results.base.rows}")))
@@ -66,9 +64,8 @@ def _policy(writer: Writer, results: Results, candidate: Candidate) -> Iterator[
         return
     against, change = policy_title(results.candidates[comparison.against].policy), comparison.revenue
     for name in (name for name, groups in results.attributes.items() if not groups.crossed):
-        yield from writer.table(
-            views.swaps_view(comparison, name), say("report.swaps", attribute=name, against=against)
-        )
+        label = say("report.swaps", attribute=name, against=against)
+        yield from writer.table(views.swaps_view(comparison, name), label)
     if change.value is not None:
         figures = {"value": change.value, "low": change.low, "high": change.high}
         yield writer.text(say("report.revenue_change", against=against, **figures))

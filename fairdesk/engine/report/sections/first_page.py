@@ -2,40 +2,27 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from fairdesk.engine.display.document import HEIGHT, Block, Text
 from fairdesk.engine.display.layout import estimated_height
 from fairdesk.engine.display.phrases import Headline, in_units, joined, policy_notes
 from fairdesk.engine.display.view import View
 from fairdesk.engine.display.writer import Writer
-from fairdesk.engine.i18n import Message, say
-from fairdesk.engine.i18n.message import Value
+from fairdesk.engine.i18n import Message, Value, say
 from fairdesk.engine.measure.criteria import within
 from fairdesk.engine.project import Project
 from fairdesk.engine.report.gaps import gap_headlines
-from fairdesk.engine.report.options import options_lead, options_view, policy_in_words, why_none
-from fairdesk.engine.report.summary import GRAVITY, attributes_in_order, summarise
+from fairdesk.engine.report.options import options_lead, options_view, policy_in_words
+from fairdesk.engine.report.summary import GRAVITY, attributes_in_order, none_recommended, revenue_and_gap, summarise
 from fairdesk.engine.report.views import disparities_view
 from fairdesk.engine.results import Audit, Results
 from fairdesk.engine.study.cells import UNKNOWN
 
-LONGEST_TITLE = 140
 LONGEST_SENTENCE = 480
 MOST_LESSER_FINDINGS = 8
 COMMENT_ROOM = 130
 SPARE = 6
-
-
-@dataclass(frozen=True)
-class LineCounts:
-    """How many of each part's lines are on the page."""
-
-    findings: int = 0
-    doubts: int = 0
-    options: int = 0
-    reasons: int = 0
-    cautions: int = 0
 
 
 def shortened(text: str, most: int) -> str:
@@ -60,7 +47,8 @@ def decision_page(
     findings = list(map(_brief, writer.points(_gravest_first(results))))
     doubts = writer.points(limitations(results))
     options = options_view(results)
-    reasons = [_brief(writer.text(each, "small")) for each in why_none(results)]
+    verdicts = results.remedies.verdicts if results.remedies else ()
+    reasons = [_brief(writer.text(none_recommended(each), "small")) for each in verdicts if not each.recommended]
     chosen = results.candidates.get(project.chosen or "")
     cautions = writer.points(policy_notes(chosen)) if chosen else []
     scope = _brief(writer.text(summary.scope[0].message))
@@ -73,19 +61,19 @@ def decision_page(
     def rest(key: str, left: int, section: str) -> list[Text]:
         return [writer.text(say(key, left=left, section=say(f"report.{section}")), "small")] if left > 0 else []
 
-    def page(shown: LineCounts) -> list[Block]:
-        offered = writer.table(View(options.headings, options.lines[: shown.options]), notes=False)
-        offered += reasons[: shown.reasons]
-        offered += rest("report.more_options", len(options.lines) - shown.options, "alternatives")
+    def page(shown: Counter[str]) -> list[Block]:
+        offered = writer.table(View(options.headings, options.lines[: shown["options"]]), notes=False)
+        offered += reasons[: shown["reasons"]]
+        offered += rest("report.more_options", len(options.lines) - shown["options"], "alternatives")
         return [
             *head,
-            *writer.under(say("report.found"), [scope, *findings[: shown.findings]]),
-            *rest("report.more_findings", len(findings) - shown.findings, "disparities"),
-            *writer.under(say("report.sure"), [*sureness, *doubts[: shown.doubts]]),
-            *rest("report.more_doubts", len(doubts) - shown.doubts, "limitations"),
+            *writer.under(say("report.found"), [scope, *findings[: shown["findings"]]]),
+            *rest("report.more_findings", len(findings) - shown["findings"], "disparities"),
+            *writer.under(say("report.sure"), [*sureness, *doubts[: shown["doubts"]]]),
+            *rest("report.more_doubts", len(doubts) - shown["doubts"], "limitations"),
             *writer.under(say("report.options"), [lead, *offered]),
-            *writer.under(say("report.decision"), [choice, *cautions[: shown.cautions]]),
-            *rest("report.more_cautions", len(cautions) - shown.cautions, "alternatives"),
+            *writer.under(say("report.decision"), [choice, *cautions[: shown["cautions"]]]),
+            *rest("report.more_cautions", len(cautions) - shown["cautions"], "alternatives"),
             *since,
             *quote,
         ]
@@ -105,11 +93,9 @@ def decision_page(
         ("findings", min(len(findings), MOST_LESSER_FINDINGS)),
         ("doubts", weighty),
     )
-    shown = LineCounts()
+    shown = Counter[str]()
     for part, most in wishes:
-        while (count := getattr(shown, part)) < most:
-            if estimated_height(page(more := replace(shown, **{part: count + 1}))) > HEIGHT - SPARE:
-                break
+        while shown[part] < most and estimated_height(page(more := shown + Counter([part]))) <= HEIGHT - SPARE:
             shown = more
     return page(shown)
 
@@ -139,21 +125,20 @@ def _sureness(results: Results) -> Iterator[Message]:
         yield say("report.held_out")
 
 
-def _gravest_first(results: Results) -> Iterator[Headline]:
-    """Among findings that are as grave, each attribute has its first told before any has its second.
+def _gravest_first(results: Results) -> list[Headline]:
+    """Among equally severe findings, each attribute's first comes before any attribute's second.
 
-    One that is only about applicants of no known group comes after them.
+    A finding about the group `unknown` alone comes after the others.
     """
     ranked = []
     for name in attributes_in_order(results):
-        audit, told = results.audit(results.audited.name, name), Counter[tuple[int, bool]]()
+        audit, seen = results.audit(results.audited.name, name), Counter[tuple[int, bool]]()
         for each in gap_headlines(results, audit.policy, name):
             groups = _also_named(each)
             rank = (GRAVITY.index(each.finding), groups == [UNKNOWN])
-            told[rank] += 1
-            ranked.append(((*rank, told[rank]), _standing_alone(each, audit) if groups else each))
-    for _, each in sorted(ranked, key=lambda pair: pair[0]):
-        yield each
+            seen[rank] += 1
+            ranked.append(((*rank, seen[rank]), _standing_alone(each, audit) if groups else each))
+    return [each for _, each in sorted(ranked, key=lambda pair: pair[0])]
 
 
 def _also_named(headline: Headline) -> list[Value]:
@@ -164,21 +149,16 @@ def _also_named(headline: Headline) -> list[Value]:
 def _standing_alone(also: Headline, audit: Audit) -> Headline:
     """With its threshold, since the tables are not on the page."""
     values, groups = also.message.values, _also_named(also)
-    found = [
-        each for each in audit.disparities if each.group in groups and say(f"metric.{each.metric}") == values["metric"]
-    ]
-
-    more: dict[str, Value] = {"threshold": in_units(found[0].metric, found[0].threshold)}
-    return replace(also, message=say("report.material", **values | more))
+    named = (each for each in audit.disparities if each.group in groups)
+    found = next(each for each in named if say(f"metric.{each.metric}") == values["metric"])
+    return replace(also, message=say("report.material", **values, threshold=in_units(found.metric, found.threshold)))
 
 
 def limitations(results: Results) -> list[Message]:
     """What the figures cannot show comes before how the file was read."""
     framing = [each.message for each in summarise(results).scope[1:] if each.topic != "unfinished"]
-    return [
-        *framing,
-        *sorted(results.warnings, key=lambda each: (_is_about_reading(each), not each.key.startswith("limit."))),
-    ]
+    warnings = sorted(results.warnings, key=lambda each: (_is_about_reading(each), not each.key.startswith("limit.")))
+    return [*framing, *warnings]
 
 
 def _is_about_reading(warning: Message) -> bool:
@@ -208,14 +188,6 @@ def choice_sentences(project: Project, results: Results) -> Iterator[Message]:
 
 
 def policy_figures(results: Results, policy: str) -> Iterator[Message]:
-    candidate, kept = results.candidates[policy], results.revenue_kept(policy)
-    estimate, revenue = candidate.gap, candidate.total.revenue_per_applicant
-    if results.remedies and revenue is not None:
-        gap = say("headline.gap", value=estimate.value, low=estimate.low, high=estimate.high)
-        yield say(
-            "headline.earns" if kept is None else "headline.keeps",
-            rows=say(f"rows.{candidate.rows}"),
-            kept=kept,
-            revenue=revenue,
-            gap=say("headline.gap_absent") if estimate.value is None else gap,
-        )
+    candidate = results.candidates[policy]
+    if results.remedies and candidate.total.revenue_per_applicant is not None:
+        yield revenue_and_gap(results, candidate)

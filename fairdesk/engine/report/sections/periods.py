@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from fairdesk.engine.display.document import Block
-from fairdesk.engine.display.view import Entry, View, figure, ranged
+from fairdesk.engine.display.view import Entry, View, figure, headings, ranged
 from fairdesk.engine.display.writer import Writer
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.project import Period
@@ -60,8 +60,8 @@ def overview_view(summaries: Sequence[PeriodSummary]) -> View:
             Entry("") if psi is None else figure("ratio", psi),
         )
         lines.append(line)
-    headings = ("heading.policy", "heading.applicants", "rate.approval_rate", "heading.limit", "heading.gap")
-    return View(("report.period", *headings, "report.status", "report.score_psi"), list(lines))
+    middle = (*headings("policy applicants"), "rate.approval_rate", *headings("limit gap"))
+    return View(("report.period", *middle, "report.status", "report.score_psi"), list(lines))
 
 
 def over_time_view(summaries: Sequence[PeriodSummary], attribute: str) -> View:
@@ -80,8 +80,7 @@ def over_time_view(summaries: Sequence[PeriodSummary], attribute: str) -> View:
         if (each.metric, each.group) in measured
         for value, interval, _, _, finding, _ in [disparity_entries(each)]
     ]
-    headings = ("heading.metric", "heading.group", "report.period", "heading.value", "heading.interval")
-    return View((*headings, "heading.finding"), list(lines))
+    return View((*headings("metric group"), "report.period", *headings("value interval finding")), list(lines))
 
 
 def drifts_view(period: Period) -> View:
@@ -94,4 +93,4 @@ def drifts_view(period: Period) -> View:
         )
         for each in sorted(period.drifts, key=lambda each: (each.column is not None, -(each.psi or 0)))
     ]
-    return View(("heading.input", "heading.used", "heading.psi", "heading.finding"), list(lines))
+    return View(headings("input used psi finding"), list(lines))

@@ -15,8 +15,8 @@ FINDINGS = ("material", "inconclusive", "below_threshold", "not_measurable")
 
 
 def scope(writer: Writer, results: Results) -> Iterator[Block]:
-    study = results.study
-    yield from writer.points([summarise(results).scope[0], *_examined(results)])
+    study, headlines = results.study, summarise(results).scope
+    yield from writer.points([headlines[0], *_examined(study)])
     attributes = [
         (
             Entry(name),
@@ -48,15 +48,12 @@ def scope(writer: Writer, results: Results) -> Iterator[Block]:
     if study.trains or study.repair:
         yield from writer.under(say("report.split"), [writer.text(joined(_split(results)))])
     if study.outcome and (study.money or study.trains or study.repair):
-        loss_scenarios = [each for each in summarise(results).scope if each.topic == "losses"]
-        yield from writer.under(
-            say("report.money"), [writer.text(joined(_money(study))), *writer.points(loss_scenarios)]
-        )
+        losses = writer.points(each for each in headlines if each.topic == "losses")
+        yield from writer.under(say("report.money"), [writer.text(joined(_money(study))), *losses])
     yield from writer.under(say("report.repair"), writer.points(_repair(results)))
 
 
-def _examined(results: Results) -> Iterator[Message]:
-    study = results.study
+def _examined(study: Study) -> Iterator[Message]:
     if outcome := study.outcome:
         yield say("report.outcome", column=outcome.column, good=tuple(map(str, outcome.good)))
     if existing := study.existing:
@@ -84,10 +81,8 @@ def _split(results: Results) -> Iterator[Message]:
     if split.in_sample:
         yield say("limit.in_sample")
         return
-    way, column = next(
-        ((way, each) for way in ("column", "date", "customer") if (each := getattr(split, way))), ("", "")
-    )
-    yield say(f"report.split.{way or 'random'}", column=column, seed=str(results.study.seed))
+    way = next((way for way in ("column", "date", "customer") if getattr(split, way)), "random")
+    yield say(f"report.split.{way}", column=getattr(split, way, ""), seed=str(results.study.seed))
     yield say("report.parts", **{part: results.provenance.parts.get(part) for part in ("fit", "tune", "test")})
 
 

@@ -3,7 +3,6 @@ import json
 import pytest
 
 from fairdesk.engine.data.describe import describe_column
-from fairdesk.engine.i18n import ENGLISH
 from fairdesk.engine.report.inspection import inspection_json, inspection_text
 
 FILE = "sex;income;opened\nF;1,5;2024-02-01\nf;2,5;2023-12-31\nM;8;\n;Exempt;\nF;;\n"
@@ -21,13 +20,13 @@ def test_the_json_describes_each_column(read):
 
 
 def test_the_text_gives_the_layout_the_columns_and_the_notes(read):
-    text = inspection_text(read(FILE), ENGLISH)
+    text = inspection_text(read(FILE))
     for part in ("5 rows, 3 columns", "Separator: semicolon", "F (3), M (1)", "1.5 to 8, mean 4", '"Exempt"'):
         assert part in text
 
 
 def test_a_huge_number_is_shown_with_its_exponent(read):
-    assert "1 to 1e+300" in inspection_text(read("x\n1\n1e300\n"), ENGLISH)
+    assert "1 to 1e+300" in inspection_text(read("x\n1\n1e300\n"))
 
 
 def test_only_the_twenty_commonest_values_are_listed(read):
