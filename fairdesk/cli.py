@@ -97,12 +97,12 @@ def _fraction(text: str) -> float:
 
 
 @contextmanager
-def _pointing_into(study: Path) -> Iterator[None]:
-    """Add the key to correct. The window shows an error beside its setting, and a terminal cannot."""
+def _naming_setting(study: Path) -> Iterator[None]:
+    """Add the study key to an error, since a terminal cannot show it beside its setting as the window does."""
     try:
         yield
     except FairDeskError as error:
-        # Blocks are counted from 1, as a person would.
+        # Blocks are counted from 1, as users count them.
         key = re.sub(r"^attribute\.(\d+)", lambda block: f"attribute[{int(block[1]) + 1}]", error.setting or "")
         if not key or (f'"{key}"' in str(error) and study.name in str(error)):
             raise
@@ -111,11 +111,11 @@ def _pointing_into(study: Path) -> Iterator[None]:
 
 @contextmanager
 def _progress(translator: Translator) -> Iterator[Progress]:
-    """A bar on a terminal; in a log, a line for each task. Nothing is said before the input has been checked."""
+    """A progress bar on a terminal, or one line per task in a log. A log is silent until the input is checked."""
     from tqdm import tqdm
 
     with tqdm(file=sys.stderr, leave=False, disable=None, bar_format="{desc}") as bar:
-        told = {"task.connecting", "task.preparing", "task.reading"}
+        logged = {"task.connecting", "task.preparing", "task.reading"}
 
         def show(status: Status) -> None:
             task = translator.render(status.task)
@@ -125,8 +125,8 @@ def _progress(translator: Translator) -> Iterator[Progress]:
                     bar.reset(status.total)
                 bar.n = status.done
                 bar.set_description_str(task)
-            elif status.task.key not in told:
-                told.add(status.task.key)
+            elif status.task.key not in logged:
+                logged.add(status.task.key)
                 print(task, file=sys.stderr)
 
         yield Progress(show)
@@ -143,16 +143,16 @@ def _run(options: argparse.Namespace) -> int:
     from fairdesk.export.folder import check_folder, write_folder
 
     path = sample_study(options.sample) if options.sample else options.study
-    with _pointing_into(path), naming(path.name):
+    with _naming_setting(path), naming(path.name):
         study = load_study(path)
         chosen_methods(study.repair.methods if study.repair else ())
     check_folder(options.out)
-    _check_nothing_is_lost(options.out / PROJECT)
+    _check_overwrite(options.out / PROJECT)
     translator = Translator(study.language)
     with (
         _progress(translator) as progress,
         runner_at(options.cluster, progress) as runner,
-        _pointing_into(path),
+        _naming_setting(path),
         naming(study.data.file.name),
     ):
         results = run_from_file(study, progress, runner).results
@@ -164,12 +164,12 @@ def _run(options: argparse.Namespace) -> int:
     summary = summarise(results)
     topics = filter(None, (summary.scope, summary.gaps, summary.remedies, summary.causes))
     print(*("\n".join(translator.render(each.message) for each in topic) for topic in topics), sep="\n\n")
-    _sign_off(translator, results.warnings, options.out)
+    _print_ending(translator, results.warnings, options.out)
     return 0
 
 
-def _check_nothing_is_lost(path: Path) -> None:
-    """A run can be made again, but not what was added to its project since."""
+def _check_overwrite(path: Path) -> None:
+    """Refuse to overwrite a project that has periods, a chosen policy or comments."""
     from fairdesk.engine.project import load_project
 
     if path.is_file():
@@ -178,7 +178,7 @@ def _check_nothing_is_lost(path: Path) -> None:
             raise FairDeskError(say("file.holds_work", file=str(path)))
 
 
-def _sign_off(translator: Translator, warnings: Sequence[Message], folder: Path | None) -> None:
+def _print_ending(translator: Translator, warnings: Sequence[Message], folder: Path | None) -> None:
     if warnings:
         bullets = (f"- {translator.render(each)}" for each in warnings)
         print("", translator.tr("Limitations and warnings:"), *bullets, sep="\n")
@@ -211,7 +211,7 @@ def _monitor(options: argparse.Namespace) -> int:
         write_folder(options.out, export_files(project, translator, options.export), keep=sources)
     save_project(project, options.project)
     print(*map(translator.render, period_headlines(project, period)), sep="\n")
-    _sign_off(translator, period.notes, options.out)
+    _print_ending(translator, period.notes, options.out)
     return BREACH if period.breached else 0
 
 
@@ -222,7 +222,7 @@ def _inspect(options: argparse.Namespace) -> int:
     from fairdesk.engine.study.reading import Source
 
     if options.file.suffix.casefold() == ".toml":
-        with _pointing_into(options.file):
+        with _naming_setting(options.file):
             study = load_study(options.file)
             table = load_table(study.data, study.column, study.demographics)
     else:

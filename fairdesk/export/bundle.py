@@ -1,4 +1,4 @@
-"""All that a run hands over, as files by name."""
+"""The exported files of a project, by name."""
 
 from collections.abc import Collection, Sequence
 

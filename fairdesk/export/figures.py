@@ -21,7 +21,7 @@ WIDTH, HEIGHT = 900, 460
 
 
 def start_qt() -> None:
-    """Qt for drawing alone, which on Linux needs no display. Elsewhere the offscreen platform finds no fonts."""
+    """Start Qt for drawing. Only Linux runs offscreen: elsewhere that platform finds no fonts."""
     if not QApplication.instance():
         if sys.platform == "linux":
             os.environ["QT_QPA_PLATFORM"] = "offscreen"
@@ -29,7 +29,7 @@ def start_qt() -> None:
 
 
 def draw_figures(project: Project, translator: Translator) -> Iterator[Figure]:
-    """One at a time, on Qt's main thread, so that a window can breathe between them."""
+    """Main thread only. One figure at a time, so the window can handle events in between."""
     results = results_of(project)
     for plot in every_plot(results, project.chosen if project.chosen in results.candidates else None):
         chart = plot.chart(translator, LIGHT)

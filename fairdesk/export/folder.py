@@ -10,12 +10,12 @@ from pathlib import Path
 
 from fairdesk.engine.files import check_not_an_input, writing
 
-LISTING = ".fairdesk-files"
+MANIFEST = ".fairdesk-files"
 LONGEST_NAME = 80
 
 
 def file_name(stem: str, suffix: str, taken: Container[str] = ()) -> str:
-    """A name that is no path on any system, and is not among `taken`, which are in lower case."""
+    """A file name that is safe on every system and not in `taken` (lower-case names)."""
     plain = re.sub(r"[^\w.+-]+|\.{2,}", "_", unicodedata.normalize("NFC", stem).replace("×", "x"))
     plain = plain.strip("._")[:LONGEST_NAME] or "_"
     name, copy = f"{plain}{suffix}", 1
@@ -33,23 +33,22 @@ def check_folder(folder: Path) -> None:
 
 
 def write_folder(folder: Path, files: Mapping[str, bytes], keep: Collection[Path] = ()) -> None:
-    """`files` are by their path within the folder. If one cannot be put in place, the earlier files all come back.
+    """Write `files`, keyed by relative path. If one fails, the folder is restored.
 
-    The figures and policies of an earlier export that this one has not renewed go too, so none passes for current.
-    `keep` are the user's own files, which must not be written over.
+    Stale figures and policies of an earlier export are removed. The user's files in `keep` are never overwritten.
     """
     for name in files:
         check_not_an_input(folder / name, *keep)
     with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
         stage = Path(tempfile.mkdtemp(prefix=".fairdesk-", dir=folder))
-    listed = _listed(folder)
+    listed = _read_manifest(folder)
     renewed = {name.partition("/")[0] for name in files if "/" in name} | (
         {"policies"} if "choices.csv" in files else set()
     )
     outdated = [name for name in listed if name.partition("/")[0] in renewed and name not in files]
     listing = sorted({*listed, *(name for name in files if "/" in name)} - set(outdated))
-    contents: dict[str, bytes | None] = {**dict.fromkeys(outdated), **files, LISTING: "\n".join(listing).encode()}
+    contents: dict[str, bytes | None] = {**dict.fromkeys(outdated), **files, MANIFEST: "\n".join(listing).encode()}
     moves: list[tuple[Path, Path]] = []
     try:
         for place, (name, content) in enumerate(contents.items()):
@@ -72,10 +71,10 @@ def write_folder(folder: Path, files: Mapping[str, bytes], keep: Collection[Path
         shutil.rmtree(stage, ignore_errors=True)
 
 
-def _listed(folder: Path) -> list[str]:
+def _read_manifest(folder: Path) -> list[str]:
     """The figures and policies that FairDesk itself wrote here."""
     try:
-        names = (folder / LISTING).read_text("utf-8", "replace").splitlines()
+        names = (folder / MANIFEST).read_text("utf-8", "replace").splitlines()
     except OSError:
         return []
     return [name for name in names if re.fullmatch(r"(figures|policies)/\w[\w.+-]*", name)]

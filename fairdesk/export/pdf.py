@@ -24,7 +24,7 @@ from fairdesk.engine.display.layout import KEPT_WHOLE, column_widths, figure_siz
 from fairdesk.version import __version__
 
 DOTS = 10
-"""To a point: Qt rounds a font's size to whole dots."""
+"""Dots per point. Qt rounds font sizes to whole dots."""
 LINES_IN_A_STRIP = 30
 FAMILIES = [page.FONT, "Liberation Sans", "Helvetica", "Nimbus Sans", "DejaVu Sans"]
 CODE_FAMILIES = [page.CODE_FONT, "Liberation Mono", "DejaVu Sans Mono"]
@@ -36,7 +36,7 @@ Mark = Callable[[QPainter], None]
 
 @dataclass(frozen=True)
 class Strip:
-    """What is never parted between pages. `heading` is repeated above it, if it opens a page."""
+    """A line, row or figure that is never split across pages. `heading` is repeated if it starts a page."""
 
     height: float
     marks: Sequence[Mark] = ()
@@ -56,15 +56,15 @@ def pdf_bytes(document: Document) -> bytes:
     writer.setResolution(72 * DOTS)
     writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
     writer.setPageMargins(QMarginsF())
-    setter = Typesetter()
-    pages = paginate([strip for block in document.blocks for strip in setter.strips(block)])
+    typesetter = Typesetter()
+    pages = paginate([strip for block in document.blocks for strip in typesetter.strips(block)])
     with QPainter(writer) as painter:
         painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
         for number, placed in enumerate(pages, 1):
             if number > 1:
                 writer.newPage()
             label = document.page_label.format(page=number, pages=len(pages))
-            for top, strip in (*placed, (page.HEIGHT + 16, setter.footer(document.footer, label))):
+            for top, strip in (*placed, (page.HEIGHT + 16, typesetter.footer(document.footer, label))):
                 painter.resetTransform()
                 painter.translate(page.MARGIN * DOTS, (page.MARGIN + top) * DOTS)
                 for mark in strip.marks:
@@ -73,11 +73,11 @@ def pdf_bytes(document: Document) -> bytes:
 
 
 def paginate(strips: Sequence[Strip | None]) -> list[list[tuple[float, Strip]]]:
-    """Each page's strips with their tops. None turns the page."""
+    """The (top, strip) pairs of each page. None is a page break."""
     pages: list[list[tuple[float, Strip]]] = [[]]
-    top, bound = 0.0, False
+    top, keep = 0.0, False
     for place, strip in enumerate(strips):
-        needed = 0.0 if strip is None else strip.before + strip.height if bound else _kept_height(strips, place)
+        needed = 0.0 if strip is None else strip.before + strip.height if keep else _kept_height(strips, place)
         if pages[-1] and (strip is None or top + needed > page.HEIGHT):
             pages.append([])
             top = 0.0
@@ -88,7 +88,7 @@ def paginate(strips: Sequence[Strip | None]) -> list[list[tuple[float, Strip]]]:
             top += strip.before if pages[-1] else 0
             pages[-1].append((top, strip))
             top += strip.height + strip.after
-        bound = bool(strip and strip.with_next)
+        keep = bool(strip and strip.with_next)
     return [placed for placed in pages if placed]
 
 
@@ -104,7 +104,7 @@ def _kept_height(strips: Sequence[Strip | None], place: int) -> float:
 
 class Typesetter:
     def __init__(self) -> None:
-        # A wider font than Arial is set smaller, so that the first page holds what was counted on.
+        # A wider font than Arial is scaled down, so that the first page's estimated height holds.
         sample = QFontMetricsF(_font("body", 100)).horizontalAdvance(_SAMPLE)
         shrink = min(1.0, 100 * _SAMPLE_EMS / (sample or 1))
         self.fonts = {style: _font(style, look.size * DOTS * shrink) for style, look in TEXT_STYLES.items()}
@@ -120,19 +120,18 @@ class Typesetter:
         return [None]
 
     def footer(self, footer: str, label: str) -> Strip:
-        style = Text("", "small")
-        room = page.WIDTH - self._width(label, style)
+        room = page.WIDTH - self._width(label, "small")
         footer = self.metrics["small"].elidedText(footer, Qt.TextElideMode.ElideRight, (room - 12) * DOTS)
-        return Strip(0, [self._words(footer, style, 0, 0), self._words(label, style, room, 0)])
+        return Strip(0, [self._words(footer, "small", 0, 0), self._words(label, "small", room, 0)])
 
-    def _width(self, words: str, text: Text) -> float:
-        return self.metrics[text.style].horizontalAdvance(words) / DOTS
+    def _width(self, words: str, style: Style) -> float:
+        return self.metrics[style].horizontalAdvance(words) / DOTS
 
     def _wrap(self, text: Text, room: float) -> Iterator[str]:
         option = QTextOption()
         option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         for paragraph in text.text.split("\n"):
-            if self._width(paragraph, text) <= room:
+            if self._width(paragraph, text.style) <= room:
                 yield paragraph
                 continue
             layout = QTextLayout(paragraph, self.fonts[text.style])
@@ -146,11 +145,11 @@ class Typesetter:
                 yield units[start : start + 2 * line.textLength()].decode("utf-16-le").rstrip(" ")
             layout.endLayout()
 
-    def _words(self, words: str, text: Text, left: float, top: float, colour: str | None = None) -> Mark:
-        look = TEXT_STYLES[text.style]
+    def _words(self, words: str, style: Style, left: float, top: float, colour: str | None = None) -> Mark:
+        look = TEXT_STYLES[style]
 
         def draw(painter: QPainter) -> None:
-            painter.setFont(self.fonts[text.style])
+            painter.setFont(self.fonts[style])
             painter.setPen(QColor(f"#{colour or look.colour}"))
             painter.drawText(QPointF(left * DOTS, (top + look.size) * DOTS), words)
 
@@ -162,14 +161,14 @@ class Typesetter:
         strips = []
         for place, line in enumerate(lines):
             first, last = place == 0, place == len(lines) - 1
-            marks = [self._words(line, text, look.indent, 0)]
-            if text.style == "point" and first:
-                marks.insert(0, self._words("•", text, 1, 0, FINDING_COLOURS.get(text.finding)))
+            marks = [self._words(line, text.style, look.indent, 0)]
+            if text.style == "bullet" and first:
+                marks.insert(0, self._words("•", text.style, 1, 0, FINDING_COLOURS.get(text.finding)))
             if text.style == "quote":
                 marks.append(partial(_shade, 2, 0, 1.5, look.leading, page.RULE))
-            # No line is left alone at the head or the foot of a page.
-            bound = text.leads or text.style in page.HEADINGS or (not last and (first or place == len(lines) - 2))
-            strips.append(Strip(look.leading, marks, look.before * first, look.after * last, bound))
+            # Avoid widows and orphans.
+            keep = text.with_next or text.style in page.HEADINGS or (not last and (first or place == len(lines) - 2))
+            strips.append(Strip(look.leading, marks, look.before * first, look.after * last, keep))
         return strips
 
     def _table(self, table: ReportTable) -> list[Strip]:
@@ -177,13 +176,13 @@ class Typesetter:
         heading, *_ = strips = list(self._row(table.headings, table, widths))
         strips += [replace(strip, heading=heading) for line in table.lines for strip in self._row(line, table, widths)]
         whole = sum(strip.height for strip in strips) <= KEPT_WHOLE
-        bound = range(len(strips)) if whole else (0, 1, len(strips) - 2)
+        kept_rows = range(len(strips)) if whole else (0, 1, len(strips) - 2)
         *rest, last = strips
-        kept = [replace(strip, with_next=place in bound) for place, strip in enumerate(rest)]
-        return [*kept, replace(last, after=page.AFTER_TABLE, with_next=table.leads)]
+        kept = [replace(strip, with_next=place in kept_rows) for place, strip in enumerate(rest)]
+        return [*kept, replace(last, after=page.AFTER_TABLE, with_next=table.with_next)]
 
     def _row(self, line: Sequence[Text], table: ReportTable, widths: Sequence[float]) -> Iterator[Strip]:
-        """One strip, unless a cell is so long that it must go on over the page."""
+        """One strip, or several if a cell is long enough to need a page break."""
         leading, is_heading = TEXT_STYLES["cell"].leading, line is table.headings
         cells = [list(self._wrap(text, width - 2 * page.PAD_ACROSS)) for text, width in zip(line, widths, strict=True)]
         deepest = max(map(len, cells))
@@ -193,10 +192,10 @@ class Typesetter:
             marks: list[Mark] = [partial(_shade, 0, 0, page.WIDTH, height, page.SHADE)] if is_heading else []
             for across, (text, lines) in enumerate(zip(line, cells, strict=True)):
                 for down, words in enumerate(lines[start : start + LINES_IN_A_STRIP]):
-                    spare = widths[across] - 2 * page.PAD_ACROSS - self._width(words, text)
-                    left = sum(widths[:across]) + page.PAD_ACROSS + spare * table.figures[across]
+                    spare = widths[across] - 2 * page.PAD_ACROSS - self._width(words, text.style)
+                    left = sum(widths[:across]) + page.PAD_ACROSS + spare * table.right_aligned[across]
                     top = page.PAD_DOWN + down * leading
-                    marks.append(self._words(words, text, left, top, FINDING_COLOURS.get(text.finding)))
+                    marks.append(self._words(words, text.style, left, top, FINDING_COLOURS.get(text.finding)))
             if start + LINES_IN_A_STRIP >= deepest:
                 marks.append(partial(_shade, 0, height - 0.5, page.WIDTH, 0.5, page.RULE))
             yield Strip(height, marks)

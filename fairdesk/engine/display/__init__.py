@@ -1,1 +1,1 @@
-"""The building blocks of what is shown: tables, plots, sentences and report pages. None of it uses Qt."""
+"""Qt-free types for tables, plots, sentences and report pages."""

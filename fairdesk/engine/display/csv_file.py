@@ -19,7 +19,7 @@ def csv_bytes(columns: Sequence[str], lines: Iterable[Sequence[object]]) -> byte
 
 
 def as_text(text: str) -> str:
-    """With the apostrophe that tells a spreadsheet not to compute it, where it would."""
+    """Prefix an apostrophe to text that a spreadsheet would evaluate."""
     risky = text.lstrip(" ").startswith(_STARTS_A_FORMULA) and not _HARMLESS.fullmatch(text)
     return f"'{text}" if risky else text
 

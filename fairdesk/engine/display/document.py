@@ -16,12 +16,13 @@ FONT, CODE_FONT = "Arial", "Courier New"
 INK, MUTED, ACCENT, RULE, SHADE = "202428", "565E66", "14466B", "C4CAD0", "E9EEF3"
 FINDING_COLOURS: dict[Finding | None, str] = {"material": "A82A14", "inconclusive": "7A5800"}
 
-Style = Literal["title", "section", "topic", "label", "body", "point", "quote", "small", "code", "cell", "column"]
+Style = Literal["title", "section", "topic", "label", "body", "bullet", "quote", "small", "code", "cell", "column"]
 HEADINGS: tuple[Style, ...] = ("title", "section", "topic", "label")
 
 
 @dataclass(frozen=True)
 class TextStyle:
+    docx_name: str
     size: float
     before: float = 0
     after: float = 0
@@ -35,42 +36,39 @@ class TextStyle:
 
 
 TEXT_STYLES: dict[Style, TextStyle] = {
-    "title": TextStyle(17, 0, 3, bold=True, colour=ACCENT),
-    "section": TextStyle(14, 18, 6, bold=True, colour=ACCENT),
-    "topic": TextStyle(11, 9, 3, bold=True, colour=ACCENT),
-    "label": TextStyle(9, 5, 3, bold=True),
-    "body": TextStyle(9.5, 0, 4),
-    "point": TextStyle(9.5, 0, 3, indent=12),
-    "quote": TextStyle(9.5, 0, 4, indent=12),
-    "small": TextStyle(8, 0, 4, colour=MUTED),
-    "code": TextStyle(8, 0, 4),
-    "cell": TextStyle(8),
-    "column": TextStyle(8, bold=True),
+    "title": TextStyle("Title", 17, 0, 3, bold=True, colour=ACCENT),
+    "section": TextStyle("Heading 1", 14, 18, 6, bold=True, colour=ACCENT),
+    "topic": TextStyle("Heading 2", 11, 9, 3, bold=True, colour=ACCENT),
+    "label": TextStyle("Heading 3", 9, 5, 3, bold=True),
+    "body": TextStyle("Body Text", 9.5, 0, 4),
+    "bullet": TextStyle("List Bullet", 9.5, 0, 3, indent=12),
+    "quote": TextStyle("Quote", 9.5, 0, 4, indent=12),
+    "small": TextStyle("Note", 8, 0, 4, colour=MUTED),
+    "code": TextStyle("Study File", 8, 0, 4),
+    "cell": TextStyle("Table Text", 8),
+    "column": TextStyle("Table Heading", 8, bold=True),
 }
 
 
 @dataclass(frozen=True)
 class Text:
-    """A paragraph or a cell. It may hold line breaks, and never holds markup. `leads` keeps it with what follows."""
+    """A paragraph or a cell, as plain text. `with_next` keeps it on the page of the next block."""
 
     text: str
     style: Style = "body"
     finding: Finding | None = None
-    leads: bool = False
+    with_next: bool = False
 
 
 @dataclass(frozen=True)
 class ReportTable:
-    """`figures` marks the columns that are set to the right. A table `to_sign` leaves room to write by hand.
-
-    `leads` keeps its last line with the note under it.
-    """
+    """A table `to_sign` has tall rows, for signatures. `with_next` keeps its last row with the note under it."""
 
     headings: tuple[Text, ...]
     lines: tuple[tuple[Text, ...], ...]
-    figures: tuple[bool, ...]
+    right_aligned: tuple[bool, ...]
     to_sign: bool = False
-    leads: bool = False
+    with_next: bool = False
 
 
 @dataclass(frozen=True)
@@ -93,6 +91,6 @@ class Document:
 
 
 def printable(text: str) -> str:
-    """Every kind of line break as one, and a space for what XML cannot hold or what would reverse the text after it."""
+    """Normalise line breaks, and blank out characters that XML forbids or that change the text direction."""
     lines = "\n".join(text.splitlines())
     return re.sub("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]", " ", lines)

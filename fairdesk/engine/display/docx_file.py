@@ -17,19 +17,6 @@ from fairdesk.engine.display.document import FINDING_COLOURS, TEXT_STYLES, Docum
 from fairdesk.engine.display.figure import Figure
 from fairdesk.engine.display.layout import KEPT_WHOLE, column_widths, estimated_height, figure_size
 
-_STYLE_NAMES: dict[Style, str] = {
-    "title": "Title",
-    "section": "Heading 1",
-    "topic": "Heading 2",
-    "label": "Heading 3",
-    "body": "Body Text",
-    "point": "List Bullet",
-    "quote": "Quote",
-    "small": "Note",
-    "code": "Study File",
-    "cell": "Table Text",
-    "column": "Table Heading",
-}
 LONGEST_PROPERTY = 255
 
 
@@ -41,17 +28,17 @@ def docx_bytes(document: Document) -> bytes:
     properties.created = properties.modified = datetime.now(UTC)
     styles = _set_styles(word, document.language)
     _set_page(word.sections[0], document, styles)
-    turn = False
+    new_page = False
     for block in document.blocks:
         if isinstance(block, Text):
             paragraph = _fill(word.add_paragraph(), block, styles)
-            paragraph.paragraph_format.page_break_before = turn or None
-            paragraph.paragraph_format.keep_with_next = block.leads or None
+            paragraph.paragraph_format.page_break_before = new_page or None
+            paragraph.paragraph_format.keep_with_next = block.with_next or None
         elif isinstance(block, ReportTable):
             _add_table(word, block, styles)
         elif isinstance(block, Figure):
             _add_figure(word, block)
-        turn = isinstance(block, NewPage)
+        new_page = isinstance(block, NewPage)
     content = io.BytesIO()
     word.save(content)
     return content.getvalue()
@@ -64,24 +51,25 @@ def _element(tag: str, *children: Any, **attributes: object) -> Any:
 
 
 def _set_styles(word: Any, language: str) -> dict[Style, str]:
-    """Gives each style's identifier, since python-docx searches all the styles whenever one is set by name."""
-    for tongue in word.styles.element.xpath("//w:lang"):
-        tongue.set(qn("w:val"), {"en": "en-GB", "fr": "fr-FR"}.get(language, language))
+    """Define the styles and return their ids. Setting a style by name is slow in python-docx."""
+    for tag in word.styles.element.xpath("//w:lang"):
+        tag.set(qn("w:val"), {"en": "en-GB", "fr": "fr-FR"}.get(language, language))
     normal = word.styles["Normal"]
     normal.font.name, normal.font.size = page.FONT, Pt(TEXT_STYLES["body"].size)
     identifiers = {}
-    for key, name in _STYLE_NAMES.items():
+    for key, look in TEXT_STYLES.items():
+        name = look.docx_name
         style = word.styles[name] if name in word.styles else word.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
         for inherited in style.element.xpath("w:rPr | w:pPr/w:pBdr | w:pPr/w:contextualSpacing"):
             inherited.getparent().remove(inherited)
-        look, font, form = TEXT_STYLES[key], style.font, style.paragraph_format
+        font, form = style.font, style.paragraph_format
         style.base_style, font.name = normal, page.CODE_FONT if key == "code" else page.FONT
         font.size, font.bold, font.italic = Pt(look.size), look.bold, key == "quote"
         font.color.rgb = RGBColor.from_string(look.colour)
         form.space_before, form.space_after, form.left_indent = Pt(look.before), Pt(look.after), Pt(look.indent)
         form.line_spacing, form.line_spacing_rule = Pt(look.leading), WD_LINE_SPACING.EXACTLY
         form.keep_with_next, form.widow_control = key in page.HEADINGS, True
-        if key == "point":
+        if key == "bullet":
             form.first_line_indent = Pt(-look.indent)
             form.tab_stops.add_tab_stop(Pt(look.indent))
         identifiers[key] = style.style_id
@@ -143,17 +131,17 @@ def _add_table(word: Any, table: ReportTable, styles: dict[Style, str]) -> None:
             row_properties.append(_element("tblHeader"))
         if table.to_sign and place:
             row.height = Pt(page.SIGNING_ROOM)
-        for cell, text, figures in zip(row.cells, line, table.figures, strict=True):
+        for cell, text, right_aligned in zip(row.cells, line, table.right_aligned, strict=True):
             paragraph = _fill(cell.paragraphs[0], text, styles)
-            if figures:
+            if right_aligned:
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
-            if table.leads if place == len(table.lines) else whole or place < 2:
+            if table.with_next if place == len(table.lines) else whole or place < 2:
                 paragraph.paragraph_format.keep_with_next = True
             if not place:
                 cell._tc.get_or_add_tcPr().append(_element("shd", val="clear", color="auto", fill=page.SHADE))
     gap = word.add_paragraph().paragraph_format
     gap.space_after, gap.line_spacing = Pt(0), Pt(page.AFTER_TABLE)
-    gap.keep_with_next = table.leads or None
+    gap.keep_with_next = table.with_next or None
 
 
 def _add_figure(word: Any, figure: Figure) -> None:

@@ -1,4 +1,4 @@
-"""Short accounts of a policy or a figure, shared by the tables, the summary and the window."""
+"""Phrases about policies and metrics, shared by the tables, the summary and the window."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -23,10 +23,12 @@ class Headline:
     message: Message
     finding: Finding | None = None
     topic: Topic | None = None
+    listed: tuple[Disparity, ...] = ()
+    """The disparities that a headline on the topic `others` lists."""
 
 
 def joined(sentences: Iterable[Message | None]) -> Message | None:
-    """The sentences that are there, each once, one after another."""
+    """The sentences as one message, without None or duplicates."""
     distinct: list[Message] = []
     for sentence in sentences:
         if sentence and sentence not in distinct:
@@ -53,12 +55,12 @@ def disparity_note(disparity: Disparity) -> Message | None:
 
 
 def policy_title(policy: Policy) -> Message | str:
-    """A baseline in words; any other by the name that it has in every table and file."""
+    """A baseline's translated title, or any other policy's name."""
     return say(f"method.{policy.method}") if policy.setting is None else policy.name
 
 
 def policy_notes(candidate: Candidate) -> list[Message]:
-    """What must be said wherever this policy is shown."""
+    """The disclosures that go wherever this policy is shown."""
     policy, notes = candidate.policy, []
     if policy.attribute_use in ("training", "decision"):
         notes.append(say(f"use.{policy.attribute_use}.about"))

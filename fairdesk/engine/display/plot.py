@@ -19,7 +19,7 @@ class DotPlot:
 
 @dataclass(frozen=True)
 class BarPlot:
-    """Named bars. The first `coloured` have the colour of `group`, whose line in the legend is `key`."""
+    """Named bars. The first `coloured` take the colour of `group`, with `key` as their legend entry."""
 
     title: str
     x_label: str
@@ -32,7 +32,7 @@ class BarPlot:
 
 @dataclass(frozen=True)
 class RatePlot:
-    """Each group's rate, with its interval, against x. A `diagonal` is named where x is a rate too."""
+    """Each group's rate, with its interval, against x. `diagonal` labels y = x, where x is a rate too."""
 
     title: str
     x_label: str

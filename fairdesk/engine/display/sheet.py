@@ -20,7 +20,7 @@ class Sheet:
 
 
 class ResultTable(NamedTuple):
-    """A sheet before its messages are translated. `heading` is the names of its columns, parted by spaces."""
+    """A sheet before translation. `heading` is the column names, separated by spaces."""
 
     name: str
     heading: str
@@ -34,7 +34,7 @@ class ResultTable(NamedTuple):
 
 
 def cells(source: object, names: str) -> Line:
-    """Those attributes, as cells of the same names."""
+    """The attributes in the space-separated `names`, as cells."""
     return {name: getattr(source, name) for name in names.split()}
 
 

@@ -10,7 +10,7 @@ from fairdesk.engine.measure.intervals import Estimate, rate_estimate
 
 @dataclass(frozen=True)
 class Entry:
-    """`figure` is what a column of numbers sorts by. `note` explains the entry, or its absence."""
+    """A cell. `figure` is its sort value, and `note` explains it or says why it is empty."""
 
     text: Message | str | None
     figure: float | None = None
@@ -31,7 +31,7 @@ class View:
     stressed: set[int] = field(default_factory=set)
 
     def translated(self, translator: Translator) -> "View":
-        """With the one group that the user did not name, `unknown`, translated."""
+        """With the group name `unknown` translated."""
         if "heading.group" not in self.headings:
             return self
         at = self.headings.index("heading.group")

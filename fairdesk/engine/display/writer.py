@@ -1,4 +1,4 @@
-"""From messages, views and figures to a report's blocks, in one language."""
+"""Turns messages, views and figures into report blocks, in one language."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -22,12 +22,12 @@ class Writer:
     def text(self, words: Message | str | None, style: Style = "body", finding: Finding | None = None) -> Text:
         return Text(printable(self.translator.format_field(words, "")), style, finding)
 
-    def points(self, sentences: Iterable[Headline | Message]) -> list[Text]:
+    def bullets(self, sentences: Iterable[Headline | Message]) -> list[Text]:
         headlines = (each if isinstance(each, Headline) else Headline(each) for each in sentences)
-        return list(dict.fromkeys(self.text(each.message, "point", each.finding) for each in headlines))
+        return list(dict.fromkeys(self.text(each.message, "bullet", each.finding) for each in headlines))
 
     def under(self, heading: Message | str, blocks: Iterable[Block], style: Style = "topic") -> list[Block]:
-        """No heading where there is nothing to put under it."""
+        """The blocks under a heading, or nothing if there are no blocks."""
         content = list(blocks)
         return [self.text(heading, style), *content] if content else []
 
@@ -35,7 +35,7 @@ class Writer:
         return [each for each in self.figures if (each.kind, each.subject) == (kind, subject) and is_legible(each)]
 
     def table(self, view: View, label: Message | str | None = None, notes: bool = True) -> list[Block]:
-        """Without the columns that hold nothing, and with the reason for each absent figure under it."""
+        """Empty columns are dropped, and a note under the table explains missing values."""
         if not view.lines:
             return []
         columns = [
@@ -61,8 +61,8 @@ class Writer:
             words = re.sub(r"\(.*\)", lambda found: found[0].replace(" ", "\u00a0"), words)
         return self.text(self.translator.group(words) if heading == "heading.group" else words, "cell", entry.finding)
 
-    def terms(self, *keys: str) -> Iterator[Text]:
-        """What those headings mean, as one note."""
+    def glossary(self, *keys: str) -> Iterator[Text]:
+        """A note that defines those headings."""
         known = [key for key in keys if f"{key}.about" in WORDING]
         meanings = (say("report.term", term=say(key), about=say(f"{key}.about")) for key in dict.fromkeys(known))
         if known:

@@ -1,4 +1,4 @@
-"""Messages are a key plus values; a Translator words them in a language."""
+"""A Message is a key and values; a Translator renders it in a language."""
 
 from fairdesk.engine.i18n.message import Message, Value, say
 from fairdesk.engine.i18n.translator import ENGLISH, Translator

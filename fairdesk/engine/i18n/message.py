@@ -1,4 +1,4 @@
-"""Something to tell the user, before it is put into any language."""
+"""A message for the user, before translation."""
 
 from __future__ import annotations
 
@@ -16,5 +16,4 @@ Value = Atom | tuple[Atom, ...]
 
 
 def say(key: str, /, **values: Value) -> Message:
-    """The message that `wording` holds under `key`."""
     return Message(key, values)

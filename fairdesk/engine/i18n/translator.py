@@ -29,7 +29,7 @@ def _catalogue(language: str) -> dict[str, str]:
 
 
 def split_format(format_spec: str) -> tuple[str, tuple[str, ...]]:
-    """The figure's format, by default `count`, and the singular and the plural that follow it."""
+    """Split a plural format into its number format (by default `count`) and its two forms."""
     format, colon, forms = format_spec.partition(":")
     return (format, tuple(forms.split("|"))) if colon else ("count", tuple(format_spec.split("|")))
 
@@ -46,24 +46,24 @@ class Translator(Formatter):
 
     @cached_property
     def locale(self) -> Locale:
-        """Babel is loaded with the first number, since the start page has none and must appear at once."""
+        """Imported on first use: the start page shows no number and must open quickly."""
         from babel import Locale
 
         return Locale.parse(self.language)
 
     def tr(self, template: str, /, **values: Value) -> str:
-        """A label or sentence written in place, as the window and the plots do."""
+        """Translate and fill a template that is written inline, as in the window and the plots."""
         return self.format(self.translated(template), **values)
 
     def render(self, message: Message) -> str:
         return self.tr(WORDING[message.key], **message.values)
 
     def translated(self, text: str) -> str:
-        """With no field filled. Text that the catalogue lacks, as from the user's own profile, comes back as it is."""
+        """The unfilled translation, or `text` if the catalogue lacks it, as for a user's own profile."""
         return _catalogue(self.language).get(text, text)
 
     def group(self, name: str) -> str:
-        """A group's name is the user's, but for the one that takes whoever is in no other."""
+        """Of the group names, only `unknown` is translated."""
         return self.tr("unknown") if name == "unknown" else name
 
     def get_value(self, key: int | str, args: Any, kwargs: Any) -> Any:
@@ -76,7 +76,7 @@ class Translator(Formatter):
         if "|" in format_spec:
             format, (one, many) = split_format(format_spec)
             figure = self.format_field(value, format or "count")
-            # By the figure as it is printed: in French, 1,96 points is rounded to "2,0 points", and 1,9 is singular.
+            # The plural follows the printed number: in French, 1,96 rounds to "2,0 points", and 1,9 is singular.
             from babel.numbers import parse_decimal
 
             form = one if self.locale.plural_form(parse_decimal(figure, self.locale)) == "one" else many
@@ -88,7 +88,7 @@ class Translator(Formatter):
         return self.number(value) if isinstance(value, float) else str(value)
 
     def count(self, value: float) -> str:
-        """Applicants; weights and lots make fractions of them."""
+        """A number of applicants, which weights or randomised rules can make fractional."""
         if isinstance(value, int) and 0 <= value < 1000:
             return str(value)  # the same in every language, and the window lists hundreds at a time
         return self._decimal(value, "#,##0.#" if abs(value) < 100 else "#,##0")
@@ -140,7 +140,7 @@ class Translator(Formatter):
 
 @cache
 def _percent(rounded: float, locale: Locale) -> str:
-    """Each move of the slider words hundreds of rates, and there are few to a tenth of a per cent."""
+    """Cached, since each move of the slider formats hundreds of rates with few distinct values."""
     from babel.numbers import format_percent
 
     return format_percent(rounded, locale.percent_formats[None].pattern.replace("0", "0.0"), locale=locale)

@@ -1,4 +1,4 @@
-"""The report, built once from a project: its first page, then each section that has something to say."""
+"""Builds the report: the first page, then each section that is not empty."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
@@ -18,7 +18,13 @@ from fairdesk.engine.report.sections.analyses import analysis_sections
 from fairdesk.engine.report.sections.annex import annex
 from fairdesk.engine.report.sections.data import data
 from fairdesk.engine.report.sections.disparities import disparities
-from fairdesk.engine.report.sections.first_page import choice_sentences, decision_page, is_cut, limitations, shortened
+from fairdesk.engine.report.sections.first_page import (
+    choice_sentences,
+    decision_page,
+    is_too_long,
+    limitations,
+    shortened,
+)
 from fairdesk.engine.report.sections.periods import PeriodSummary, later_periods
 from fairdesk.engine.report.sections.scope import scope
 from fairdesk.engine.results import Results
@@ -46,7 +52,7 @@ def build_report(
         **analysis_sections(writer, results),
         "alternatives": alternatives(writer, project, results),
         "periods": later_periods(writer, summaries),
-        "limitations": writer.points([*_cautions(project, results), *limitations(results)]),
+        "limitations": writer.bullets([*_cautions(project, results), *limitations(results)]),
     }
     comments = {key: text.strip() for key, text in project.comments.items() if text.strip()}
     for key in sections.keys() & comments.keys():
@@ -89,7 +95,7 @@ def _quoted(writer: Writer, label: Message, comment: str) -> list[Block]:
 
 
 def _sign_off(writer: Writer, project: Project, results: Results, comment: str) -> Iterator[Block]:
-    if is_cut(writer, comment):
+    if is_too_long(writer, comment):
         yield from _quoted(writer, say("report.comment"), comment)
     yield writer.text(joined([next(choice_sentences(project, results)), say("report.no_opinion")]))
     columns = ("role", "name", "date", "signature")

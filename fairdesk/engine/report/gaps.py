@@ -1,4 +1,4 @@
-"""One attribute's gaps under one policy, in sentences. The widest pair leads, whichever group is the reference."""
+"""Headlines on one attribute's gaps under one policy. The widest pair comes first, whatever the reference."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -13,7 +13,7 @@ from fairdesk.engine.results import Audit, Results
 from fairdesk.engine.study.schema import Metric
 
 # A segment is named where its ratio is material, and this much further from parity than the overall one.
-HIDDEN_BY = 0.1
+SEGMENT_MARGIN = 0.1
 _IN_HEADLINES: tuple[Metric, ...] = ("eod", "impact_ratio", "approval_gap", "aod", "fpr_gap", "smd")
 _ADJUSTED: dict[Metric, Metric] = {"approval_gap": "adjusted_approval_gap", "price_gap": "adjusted_price_gap"}
 
@@ -24,16 +24,16 @@ def gap_headlines(results: Results, policy: str, attribute: str, segment: str | 
     yield from sorted((headline for headline, _ in widest), key=lambda each: each.finding == "not_measurable")
     named = {group for each, group in widest if each.finding == "material"}
     yield from _others_material(audit, named)
-    yield from _watched(results, audit)
+    yield from _watch_list(results, audit)
     if not results.attributes[attribute].crossed:
         if segment is None:
             yield from hidden_in_segments(results, audit)
         yield from _prices(audit)
-        yield from _controlled(results, audit)
+        yield from _adjusted_gaps(results, audit)
 
 
 def along_headline(audit: Audit) -> Message:
-    """Where along a numeric attribute approvals are lowest, and highest."""
+    """The bands of a numeric attribute with the lowest and highest approval rates."""
     rates = [
         (rate, each.low, each.high) for each in audit.along if (rate := each.counts.rate("approval_rate")) is not None
     ]
@@ -46,7 +46,7 @@ def along_headline(audit: Audit) -> Message:
 
 
 def _widest(results: Results, audit: Audit, metric: Metric) -> tuple[Headline, str | None]:
-    """The sentence and, if it is a line of the table, that line's group."""
+    """The headline for the widest pair, and the group that it compares with the reference, if any."""
     (rate,) = RATES[metric]
     rates = {group: value for group, counts in audit.known.items() if (value := counts.rate(rate)) is not None}
     if len(rates) < 2 or not (max(rates.values()) or metric == "eod"):
@@ -61,9 +61,9 @@ def _widest(results: Results, audit: Audit, metric: Metric) -> tuple[Headline, s
             message = say("headline.not_measurable", attribute=audit.attribute, metric=name, reason=reason)
         return Headline(message, "not_measurable"), None
     worse, *_, better = sorted(rates, key=lambda group: (rates[group], group == audit.reference))
-    tabled = audit.disparity(worse, metric) if better == audit.reference else None
-    pairs = 1 if tabled else comb(len(rates), 2)
-    disparity = tabled or _untabled(results, audit, metric, worse, better, pairs)
+    stored = audit.disparity(worse, metric) if better == audit.reference else None
+    pairs = 1 if stored else comb(len(rates), 2)
+    disparity = stored or _pair_disparity(results, audit, metric, worse, better, pairs)
     estimate = disparity.estimate
     topic: Topic = "eod" if metric == "eod" else "approval"
     message = say(
@@ -77,12 +77,12 @@ def _widest(results: Results, audit: Audit, metric: Metric) -> tuple[Headline, s
         interval=_interval(metric, estimate, pairs),
         verdict=_verdict(disparity),
     )
-    other = worse if tabled else better if worse == audit.reference else None
+    other = worse if stored else better if worse == audit.reference else None
     return Headline(message, disparity.finding, topic), other
 
 
-def _untabled(results: Results, audit: Audit, metric: Metric, worse: str, better: str, pairs: int) -> Disparity:
-    """A pair that was picked for being the widest, so Bonferroni's correction over all the pairs applies."""
+def _pair_disparity(results: Results, audit: Audit, metric: Metric, worse: str, better: str, pairs: int) -> Disparity:
+    """The disparity of a pair chosen as the widest, with a Bonferroni correction over all pairs."""
     estimate = measure(metric, audit.counts[worse], audit.counts[better], (worse, better), z_for(ALPHA / 2 / pairs))
     estimate = replace(estimate, p_value=estimate.p_value and min(1.0, estimate.p_value * pairs))
     threshold = results.thresholds.get(metric)
@@ -117,10 +117,10 @@ def _others_material(audit: Audit, named: set[str | None]) -> Iterator[Headline]
             values = {"attribute": audit.attribute, "reference": audit.reference}
             figures = tuple(map(_figure, unnamed))
             message = say("headline.also", metric=say(f"metric.{metric}"), groups=figures, **values)
-            yield Headline(message, "material", "others")
+            yield Headline(message, "material", "others", tuple(unnamed))
 
 
-def _watched(results: Results, audit: Audit) -> Iterator[Headline]:
+def _watch_list(results: Results, audit: Audit) -> Iterator[Headline]:
     if watch := results.profile.watch_ratio:
         low = tuple(
             _figure(each)
@@ -147,7 +147,7 @@ def hidden_in_segments(results: Results, audit: Audit) -> Iterator[Headline]:
             if (found := segment.disparity(group, "impact_ratio"))
             if found.finding == "material" and found.estimate.value is not None
             if overall.finding != "material"
-            or distance(found.estimate.value) > distance(overall.estimate.value) + HIDDEN_BY
+            or distance(found.estimate.value) > distance(overall.estimate.value) + SEGMENT_MARGIN
         )
         if worst:
             column = results.study.data.segment
@@ -160,15 +160,15 @@ def hidden_in_segments(results: Results, audit: Audit) -> Iterator[Headline]:
             yield Headline(message, "material")
 
 
-def _most_telling(audit: Audit, metric: Metric) -> list[Disparity]:
-    """The gaps that are unlikely to be chance or, if there is none, the nearest to it."""
+def _significant(audit: Audit, metric: Metric) -> list[Disparity]:
+    """The significant gaps or, if there are none, the one with the lowest p-value."""
     measured = [each for each in audit.disparities if each.metric == metric and each.group in audit.known]
     measured = sorted((each for each in measured if each.p_holm is not None), key=lambda each: each.p_holm or 0)
     return [each for each in measured if (each.p_holm or 0) < ALPHA] or measured[:1]
 
 
 def _prices(audit: Audit) -> Iterator[Headline]:
-    for each in _most_telling(audit, "price_gap"):
+    for each in _significant(audit, "price_gap"):
         message = say(
             "headline.price",
             attribute=audit.attribute,
@@ -180,11 +180,11 @@ def _prices(audit: Audit) -> Iterator[Headline]:
         yield Headline(message, each.finding, "price")
 
 
-def _controlled(results: Results, audit: Audit) -> Iterator[Headline]:
+def _adjusted_gaps(results: Results, audit: Audit) -> Iterator[Headline]:
     if not results.study.existing:
         return
     for raw_metric, metric in _ADJUSTED.items():
-        groups = dict.fromkeys(each.group for one in (raw_metric, metric) for each in _most_telling(audit, one))
+        groups = dict.fromkeys(each.group for one in (raw_metric, metric) for each in _significant(audit, one))
         for group in groups:
             raw, adjusted = audit.disparity(group, raw_metric), audit.disparity(group, metric)
             if raw and adjusted and adjusted.estimate.low is not None:

@@ -15,7 +15,7 @@ RATES: tuple[RateName, ...] = get_args(RateName)
 
 
 def result_sheets(results: Results, translator: Translator) -> list[Sheet]:
-    """Every table, with its heading even where it has no line. Only notes and steps are translated."""
+    """Every table, even if empty. Only notes and steps are translated."""
     provenance, policies = results.provenance, [each.policy for each in results.candidates.values()]
     lines: dict[str, Iterable[Line]] = {
         "groups": _groups(results),
@@ -39,7 +39,7 @@ def _rates(counts: Counts) -> Line:
 
 
 def group_lines(audits: Iterable[Audit]) -> Iterator[tuple[Line, str, Counts]]:
-    """The cells that the study's table of groups shares with the periods'."""
+    """The cells common to the `groups` and `period_groups` tables."""
     for audit in audits:
         for group, counts in audit.counts.items():
             line = cells(audit, "policy rows segment attribute") | cells(counts, "good bad revenue theil")

@@ -1,4 +1,4 @@
-"""What a run found, in sentences."""
+"""A run's findings, as headlines."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -15,13 +15,11 @@ from fairdesk.engine.repair.registry import UNORDERED
 from fairdesk.engine.report.gaps import gap_headlines
 from fairdesk.engine.results import Candidate, Results
 
-GRAVITY: tuple[Finding | None, ...] = ("material", "inconclusive", None, "below_threshold", "not_measurable")
+SEVERITY: tuple[Finding | None, ...] = ("material", "inconclusive", None, "below_threshold", "not_measurable")
 
 
 @dataclass(frozen=True)
 class Summary:
-    """Each topic's sentences, in the order that they are read."""
-
     scope: list[Headline]
     gaps: list[Headline]
     remedies: list[Headline]
@@ -33,7 +31,7 @@ class Summary:
 
 
 def gravest(headlines: Iterable[Headline]) -> Headline | None:
-    return min(headlines, key=lambda each: GRAVITY.index(each.finding), default=None)
+    return min(headlines, key=lambda each: SEVERITY.index(each.finding), default=None)
 
 
 def summarise(results: Results) -> Summary:
@@ -43,18 +41,20 @@ def summarise(results: Results) -> Summary:
     for name in attributes:
         gaps += [each for each in gap_headlines(results, audited.name, name) if each not in gaps]
     gaps.sort(key=lambda each: each.finding == "not_measurable")
-    foci = (Focus(audited.name, name, group=_under_repair(results, name)) for name in attributes)
-    causes = [each for focus in foci for analysis in ANALYSES.values() for each in analysis.findings(results, focus)]
-    return Summary([*_scope(results), *_other_losses(results)], gaps, list(_remedies(results)), causes)
+    selections = (Focus(audited.name, name, group=_repaired_group(results, name)) for name in attributes)
+    causes = [
+        each for focus in selections for analysis in ANALYSES.values() for each in analysis.findings(results, focus)
+    ]
+    return Summary([*_scope(results), *_loss_scenarios(results)], gaps, list(_remedies(results)), causes)
 
 
 def attributes_in_order(results: Results) -> list[str]:
-    """The one under repair first."""
+    """The attribute being repaired comes first."""
     return sorted(results.attributes, key=lambda name: not results.remedies or name != results.remedies.attribute)
 
 
-def _under_repair(results: Results, attribute: str) -> str | None:
-    """The group whose gap the remedies are to close, so that the causes are told of the same gap."""
+def _repaired_group(results: Results, attribute: str) -> str | None:
+    """The group whose gap the remedies close, so that the causes explain the same gap."""
     remedies, repair = results.remedies, results.study.repair
     if not remedies or not repair or remedies.attribute != attribute or results.base.gap.value is None:
         return None
@@ -92,7 +92,7 @@ def _scope(results: Results) -> Iterator[Headline]:
         yield Headline(say("headline.no_money"))
 
 
-def _other_losses(results: Results) -> Iterator[Headline]:
+def _loss_scenarios(results: Results) -> Iterator[Headline]:
     for loss in dict.fromkeys(each.loss for each in results.loss_scenarios):
         gaps = tuple(
             say("headline.gap_by", gap=gap, attribute=each.attribute)

@@ -1,4 +1,4 @@
-"""The tables as people read them, in the window and in the report. The figures are those of `sheets`, rounded."""
+"""The tables of the window and the report: the values of `sheets`, rounded."""
 
 from fairdesk.engine.display.phrases import disparity_note, in_units, interval_ends, joined, policy_title
 from fairdesk.engine.display.view import Entry, View, figure, headings, percentage, ranged
@@ -51,7 +51,7 @@ _DISPARITY = headings("value interval p_holm threshold finding note")
 
 
 def disparities_view(audit: Audit, judged_only: bool = False) -> View:
-    """A metric that no group can be measured on is left to the headlines, which say why."""
+    """Without the metrics that no group can be measured on; the headlines explain those."""
     measured = {each.metric for each in audit.disparities if each.estimate.value is not None}
     kept = [
         each

@@ -1,4 +1,4 @@
-"""The two remedies that need no protected attribute to decide, and the search for a model's settings."""
+"""Blind tilt, blind search and hyperparameter tuning."""
 
 WORDING: dict[str, str] = {
     "method.blind_tilt": "Blind tilt",

@@ -1,4 +1,4 @@
-"""What a run found, and why a figure is absent."""
+"""Findings, and the reasons for missing values."""
 
 WORDING = {
     "reason.absent": 'Nobody in these rows is in "{group}".',

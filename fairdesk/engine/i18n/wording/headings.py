@@ -1,4 +1,4 @@
-"""The headings of the tables that people read, and the forms of their figures."""
+"""Table headings and number formats."""
 
 WORDING = {
     "as.points": "{value:points} points",

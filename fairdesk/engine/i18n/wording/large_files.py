@@ -1,4 +1,4 @@
-"""What can be said of a cluster, and of a file that is audited in parts."""
+"""Clusters, and files that are audited in chunks."""
 
 WORDING = {
     "cluster.not_installed": "This copy of FairDesk cannot use a cluster. "

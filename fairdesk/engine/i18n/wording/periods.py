@@ -1,4 +1,4 @@
-"""A later period: its limit, its drift, and what its file lacks."""
+"""Monitoring: limits, drift and missing columns."""
 
 WORDING = {
     "period.study": "Study",

@@ -1,4 +1,4 @@
-"""The repair methods, what they choose, and what to beware of in a policy."""
+"""Repair methods, their choices, and cautions about policies."""
 
 WORDING = {
     "method.existing": "Your own policy",

@@ -1,4 +1,4 @@
-"""What can be said on the way from a table to the applicants, their groups and the models' inputs."""
+"""Building the portfolio: applicants, groups and model inputs."""
 
 WORDING = {
     "values.one": "{value}: {rows:row|rows}",

@@ -1,4 +1,4 @@
-"""The English messages for reading a data file: errors, questions and notes."""
+"""Reading a data file: errors, questions and notes."""
 
 WORDING = {
     "column.unknown": '{file} has no column "{column}". Its columns are {known:quoted}.',

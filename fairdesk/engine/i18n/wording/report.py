@@ -1,4 +1,4 @@
-"""The report that goes before a committee."""
+"""The committee report."""
 
 WORDING = {
     "report.no_results": "There are no results to export. Run the study first.",

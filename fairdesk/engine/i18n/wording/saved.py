@@ -1,4 +1,4 @@
-"""Saved policies and projects, and the decisions that a policy makes."""
+"""Saved policies, projects and decisions."""
 
 WORDING = {
     "archive.not_policy": "{file} is not a saved policy. If it is a project, open it and save one of its policies.",

@@ -1,4 +1,4 @@
-"""What can be wrong with a study, and with the files that are opened or written."""
+"""Errors in a study, and in opening or writing files."""
 
 WORDING = {
     "in_file": "{file}: {problem}",

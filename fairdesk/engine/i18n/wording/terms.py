@@ -1,4 +1,4 @@
-"""The trade's terms, each with a plain account under `.about`."""
+"""The glossary: each term, with its definition under `.about`."""
 
 WORDING = {
     "metric.eod": "Equal opportunity difference",

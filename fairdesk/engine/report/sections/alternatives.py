@@ -21,7 +21,7 @@ from fairdesk.engine.results import Candidate, Results
 def alternatives(writer: Writer, project: Project, results: Results) -> Iterator[Block]:
     chosen = results.candidates.get(project.chosen or "")
     tried = len(results.candidates) > 1
-    yield from writer.points(summarise(results).remedies)
+    yield from writer.bullets(summarise(results).remedies)
     yield from writer.figure("tradeoff")
     if chosen and tried:
         yield writer.text(say("report.the_chosen", policy=policy_title(chosen.policy)), "topic")
@@ -35,24 +35,24 @@ def alternatives(writer: Writer, project: Project, results: Results) -> Iterator
         yield writer.text(say("report.each_best"), "topic")
         yield writer.text(say("report.each_best_lead", rows=say(f"rows.{results.base.rows}")))
         yield from writer.table(choices)
-        yield from writer.terms(*choices.headings)
+        yield from writer.glossary(*choices.headings)
     if tried:
         yield from writer.under(say("report.baselines"), _baselines(writer, results))
 
 
 def _policy(writer: Writer, results: Results, candidate: Candidate) -> Iterator[Block]:
     policy, base = candidate.policy, results.base
-    yield from writer.under(say("report.why_this"), writer.points(_why(results, candidate.name)), "label")
+    yield from writer.under(say("report.why_this"), writer.bullets(_why(results, candidate.name)), "label")
     workings = [say(f"method.{policy.method}.about"), *policy_workings(policy)]
-    yield from writer.under(say("report.workings"), writer.points(workings), "label")
+    yield from writer.under(say("report.workings"), writer.bullets(workings), "label")
     # How the lender's own decisions use the attribute is not in the file.
     notes = [say(f"use.{policy.attribute_use}.about")] * (policy.name != "existing") + policy_notes(candidate)
-    yield from writer.under(say("report.cautions"), writer.points(notes), "label")
+    yield from writer.under(say("report.cautions"), writer.bullets(notes), "label")
     if candidate.name == results.audited.name:
         return
     remaining = (each for name in results.attributes for each in gap_headlines(results, candidate.name, name))
     label = say("report.remaining", rows=say(f"rows.{candidate.rows}"))
-    yield from writer.under(label, writer.points(remaining), "label")
+    yield from writer.under(label, writer.bullets(remaining), "label")
     if not results.remedies:
         return
     attribute = results.remedies.attribute
@@ -72,7 +72,7 @@ def _policy(writer: Writer, results: Results, candidate: Candidate) -> Iterator[
 
 
 def _why(results: Results, policy: str) -> Iterator[Message]:
-    """What the policy won against, or what was passed over for it."""
+    """Why the policy was recommended, or which limit it meets."""
     if not (repair := results.study.repair) or not results.remedies:
         return
     tried = [each for each in results.candidates.values() if each.policy.method in repair.methods]
@@ -86,7 +86,7 @@ def _why(results: Results, policy: str) -> Iterator[Message]:
 
 
 def all_tried(writer: Writer, results: Results) -> Iterator[Block]:
-    """A table for each method, since what was changed needs a wide column in some and none in others."""
+    """One table per method, since only some need a wide column for what was changed."""
     by_method: dict[str, list[str]] = {}
     for name, candidate in results.candidates.items():
         if candidate.policy.setting is not None:
@@ -96,20 +96,20 @@ def all_tried(writer: Writer, results: Results) -> Iterator[Block]:
     every = views.candidates_view(results).without("heading.use", "rate.accuracy", "heading.note")
     lines = dict(zip(every.policies, every.lines, strict=True))
     yield writer.text(say("report.all_tried_lead", rows=say(f"rows.{results.base.rows}")))
-    yield from writer.terms("heading.tune_gap", "heading.frontier")
+    yield from writer.glossary("heading.tune_gap", "heading.frontier")
     for method, names in by_method.items():
         changes = [results.candidates[name].policy.change for name in names]
-        told = (Entry(_news(change, before)) for before, change in pairwise([None, *changes]))
+        entries = (Entry(_change_text(change, before)) for before, change in pairwise([None, *changes]))
         yield writer.text(say("report.method", method=say(f"method.{method}"), policies=len(names)), "topic")
         yield writer.text(say(f"method.{method}.about"))
-        tabled = [(*lines[name], change) for name, change in zip(names, told, strict=True)]
-        yield from writer.table(View((*every.headings, "report.change"), tabled))
+        rows = [(*lines[name], change) for name, change in zip(names, entries, strict=True)]
+        yield from writer.table(View((*every.headings, "report.change"), rows))
         if method not in UNORDERED:
             yield from writer.figure("sweep", method)
 
 
-def _news(change: Message | None, before: Message | None) -> Message | str:
-    """What was changed, without what the line above has said."""
+def _change_text(change: Message | None, before: Message | None) -> Message | str:
+    """What was changed, abbreviated where it repeats the row above."""
     if not change or not before:
         return change or ""
     if change == before:

@@ -20,12 +20,12 @@ def _section(writer: Writer, results: Results, section: str) -> Iterator[Block]:
     listed, blocks = [each for each in ANALYSES.values() if each.section == section], []
     for attribute in attributes_in_order(results):
         focus = Focus(results.audited.name, attribute)
-        findings = writer.points(headline for each in listed for headline in each.findings(results, focus))
+        findings = writer.bullets(headline for each in listed for headline in each.findings(results, focus))
         evidence = (block for each in listed for block in each.blocks(writer, results, focus))
         blocks += writer.under(say("report.by", attribute=attribute), [*findings, *evidence])
     introduction = joined(each.introduction(results) for each in listed)
     if introduction and (blocks or any(each.name in results.skipped for each in listed)):
         yield writer.text(introduction)
     if blocks:
-        yield from writer.terms(*(term for each in listed for term in each.terms(results)))
+        yield from writer.glossary(*(term for each in listed for term in each.terms(results)))
     yield from blocks

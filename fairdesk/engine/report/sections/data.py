@@ -14,4 +14,4 @@ def data(writer: Writer, results: Results) -> Iterator[Block]:
     yield writer.text(say("report.data_lead", file=provenance.file))
     yield from writer.table(views.reconciliation_view(results))
     yield from writer.table(views.columns_view(results), say("report.columns"))
-    yield from writer.terms(*(f"role.{each.role}" for each in provenance.columns))
+    yield from writer.glossary(*(f"role.{each.role}" for each in provenance.columns))

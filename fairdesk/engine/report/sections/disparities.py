@@ -17,28 +17,28 @@ def disparities(writer: Writer, results: Results) -> Iterator[Block]:
     policy = results.audited.name
     yield writer.text(scope_headline(results, policy))
     yield writer.text(joined([say("report.reading_gaps"), say("report.no_p_value")]), "small")
-    told: list[Headline] = []
+    seen: list[Headline] = []
     for name in attributes_in_order(results):
         audit = results.audit(policy, name)
         yield writer.text(say("report.by", attribute=name), "topic")
-        headlines = [each for each in gap_headlines(results, policy, name) if each not in told]
-        told += headlines
-        yield from writer.points(headlines)
+        headlines = [each for each in gap_headlines(results, policy, name) if each not in seen]
+        seen += headlines
+        yield from writer.bullets(headlines)
         yield from writer.figure("rates", name)
         yield from writer.table(views.groups_view(audit), say("report.rates"))
         gaps = views.disparities_view(audit, judged_only=True)
-        yield from writer.table(with_sizes(gaps), say("report.gaps", reference=audit.reference))
+        yield from writer.table(_with_needed_sizes(gaps), say("report.gaps", reference=audit.reference))
         if not results.attributes[name].crossed:
             yield from writer.figure("along", name)
             yield from writer.figure("segments", name)
             label = say("report.segments", column=results.study.data.segment, reference=audit.reference)
             segments = views.segments_view(results, audit)
-            peopled = [line for line in segments.lines if line[segments.headings.index("heading.applicants")].figure]
-            yield from writer.table(with_sizes(View(segments.headings, peopled)), label)
+            filled = [line for line in segments.lines if line[segments.headings.index("heading.applicants")].figure]
+            yield from writer.table(_with_needed_sizes(View(segments.headings, filled)), label)
 
 
-def with_sizes(view: View) -> View:
-    """A page has no room for a column of notes: the size that would settle a finding stays, and the rest go under."""
+def _with_needed_sizes(view: View) -> View:
+    """Replace the notes column, too wide for a page, with the sample size needed. Other notes go below."""
 
     def size(note: Message | None) -> Entry:
         if note and isinstance(needed := note.values.get("needed"), int):

@@ -9,14 +9,14 @@ from fairdesk.engine.display.layout import estimated_height
 from fairdesk.engine.display.phrases import Headline, in_units, joined, policy_notes
 from fairdesk.engine.display.view import View
 from fairdesk.engine.display.writer import Writer
-from fairdesk.engine.i18n import Message, Value, say
+from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.criteria import within
 from fairdesk.engine.project import Project
 from fairdesk.engine.report.gaps import gap_headlines
 from fairdesk.engine.report.options import options_lead, options_view, policy_in_words
-from fairdesk.engine.report.summary import GRAVITY, attributes_in_order, none_recommended, revenue_and_gap, summarise
+from fairdesk.engine.report.summary import SEVERITY, attributes_in_order, none_recommended, revenue_and_gap, summarise
 from fairdesk.engine.report.views import disparities_view
-from fairdesk.engine.results import Audit, Results
+from fairdesk.engine.results import Results
 from fairdesk.engine.study.cells import UNKNOWN
 
 LONGEST_SENTENCE = 480
@@ -39,21 +39,18 @@ def _brief(text: Text) -> Text:
 def decision_page(
     writer: Writer, project: Project, results: Results, head: Sequence[Block], comment: str, latest: Sequence[Message]
 ) -> list[Block]:
-    """Lines are added, the weightiest first, while the page holds them. The later sections have them all.
-
-    `latest` is what the last period showed.
-    """
+    """Lines are added in order of priority while they fit. `latest` is the verdict on the last period."""
     summary = summarise(results)
-    findings = list(map(_brief, writer.points(_gravest_first(results))))
-    doubts = writer.points(limitations(results))
+    findings = list(map(_brief, writer.bullets(_findings_by_severity(results))))
+    caveats = writer.bullets(limitations(results))
     options = options_view(results)
     verdicts = results.remedies.verdicts if results.remedies else ()
     reasons = [_brief(writer.text(none_recommended(each), "small")) for each in verdicts if not each.recommended]
     chosen = results.candidates.get(project.chosen or "")
-    cautions = writer.points(policy_notes(chosen)) if chosen else []
+    cautions = writer.bullets(policy_notes(chosen)) if chosen else []
     scope = _brief(writer.text(summary.scope[0].message))
     lead = _brief(writer.text(options_lead(results, summary.remedies)))
-    sureness = [writer.text(each) for each in [joined(_sureness(results))] if each]
+    certainty = [writer.text(sentences)] if (sentences := joined(_certainty(results))) else []
     choice = writer.text(joined(choice_sentences(project, results)))
     since = [_brief(writer.text(each)) for each in latest]
     quote = _excerpt(writer, comment)
@@ -69,8 +66,8 @@ def decision_page(
             *head,
             *writer.under(say("report.found"), [scope, *findings[: shown["findings"]]]),
             *rest("report.more_findings", len(findings) - shown["findings"], "disparities"),
-            *writer.under(say("report.sure"), [*sureness, *doubts[: shown["doubts"]]]),
-            *rest("report.more_doubts", len(doubts) - shown["doubts"], "limitations"),
+            *writer.under(say("report.sure"), [*certainty, *caveats[: shown["caveats"]]]),
+            *rest("report.more_doubts", len(caveats) - shown["caveats"], "limitations"),
             *writer.under(say("report.options"), [lead, *offered]),
             *writer.under(say("report.decision"), [choice, *cautions[: shown["cautions"]]]),
             *rest("report.more_cautions", len(cautions) - shown["cautions"], "alternatives"),
@@ -79,34 +76,34 @@ def decision_page(
         ]
 
     material = sum(each.finding == "material" for each in findings)
-    weighty = len(writer.points(each for each in limitations(results) if not _is_about_reading(each)))
-    wishes = (
+    major = len(writer.bullets(each for each in limitations(results) if not _is_about_reading(each)))
+    priorities = (
         ("findings", 1),
         ("options", 4),
         ("reasons", min(len(reasons), 1)),
         ("cautions", len(cautions)),
         ("findings", min(material, 3)),
-        ("doubts", min(weighty, 2)),
+        ("caveats", min(major, 2)),
         ("findings", max(material, 2)),
         ("options", len(options.lines)),
         ("reasons", len(reasons)),
         ("findings", min(len(findings), MOST_LESSER_FINDINGS)),
-        ("doubts", weighty),
+        ("caveats", major),
     )
     shown = Counter[str]()
-    for part, most in wishes:
+    for part, most in priorities:
         while shown[part] < most and estimated_height(page(more := shown + Counter([part]))) <= HEIGHT - SPARE:
             shown = more
     return page(shown)
 
 
-def is_cut(writer: Writer, comment: str) -> bool:
+def is_too_long(writer: Writer, comment: str) -> bool:
     return estimated_height([writer.text(comment, "quote")]) > COMMENT_ROOM
 
 
 def _excerpt(writer: Writer, comment: str) -> list[Block]:
     start, most = comment, len(comment)
-    while is_cut(writer, start):
+    while is_too_long(writer, start):
         most = min(2000, most * 9 // 10)
         start = shortened(comment, most)
     more = [writer.text(say("report.more_comment", section=say("report.sign_off")), "small")]
@@ -114,55 +111,49 @@ def _excerpt(writer: Writer, comment: str) -> list[Block]:
     return writer.under(say("report.comment"), quote, "label")
 
 
-def _sureness(results: Results) -> Iterator[Message]:
+def _certainty(results: Results) -> Iterator[Message]:
     views = (disparities_view(results.audit(results.audited.name, name)) for name in results.attributes)
     counts = Counter(entry.finding for view in views for line in view.lines for entry in line if entry.finding)
     if counts:
-        tally = tuple(say(f"report.tally.{each}", n=counts[each]) for each in GRAVITY if each and counts[each])
+        tally = tuple(say(f"report.tally.{each}", n=counts[each]) for each in SEVERITY if each and counts[each])
         yield say("report.tally", comparisons=counts.total(), tally=tally)
         yield say("report.tally.meaning")
     if results.remedies and not results.study.split.in_sample:
         yield say("report.held_out")
 
 
-def _gravest_first(results: Results) -> list[Headline]:
+def _findings_by_severity(results: Results) -> list[Headline]:
     """Among equally severe findings, each attribute's first comes before any attribute's second.
 
     A finding about the group `unknown` alone comes after the others.
     """
     ranked = []
     for name in attributes_in_order(results):
-        audit, seen = results.audit(results.audited.name, name), Counter[tuple[int, bool]]()
-        for each in gap_headlines(results, audit.policy, name):
-            groups = _also_named(each)
-            rank = (GRAVITY.index(each.finding), groups == [UNKNOWN])
+        seen = Counter[tuple[int, bool]]()
+        for each in gap_headlines(results, results.audited.name, name):
+            rank = (SEVERITY.index(each.finding), [gap.group for gap in each.listed] == [UNKNOWN])
             seen[rank] += 1
-            ranked.append(((*rank, seen[rank]), _standing_alone(each, audit) if groups else each))
+            ranked.append(((*rank, seen[rank]), _with_threshold(each)))
     return [each for _, each in sorted(ranked, key=lambda pair: pair[0])]
 
 
-def _also_named(headline: Headline) -> list[Value]:
-    figures = headline.message.values["groups"] if headline.topic == "others" else None
-    return [each.values["group"] for each in figures if isinstance(each, Message)] if isinstance(figures, tuple) else []
-
-
-def _standing_alone(also: Headline, audit: Audit) -> Headline:
-    """With its threshold, since the tables are not on the page."""
-    values, groups = also.message.values, _also_named(also)
-    named = (each for each in audit.disparities if each.group in groups)
-    found = next(each for each in named if say(f"metric.{each.metric}") == values["metric"])
-    return replace(also, message=say("report.material", **values, threshold=in_units(found.metric, found.threshold)))
+def _with_threshold(headline: Headline) -> Headline:
+    """A list of material findings must state its threshold here, since the tables are on later pages."""
+    if not headline.listed:
+        return headline
+    threshold = in_units(headline.listed[0].metric, headline.listed[0].threshold)
+    return replace(headline, message=say("report.material", **headline.message.values, threshold=threshold))
 
 
 def limitations(results: Results) -> list[Message]:
-    """What the figures cannot show comes before how the file was read."""
+    """The study's limitations, with the notes on reading the file last."""
     framing = [each.message for each in summarise(results).scope[1:] if each.topic != "unfinished"]
     warnings = sorted(results.warnings, key=lambda each: (_is_about_reading(each), not each.key.startswith("limit.")))
     return [*framing, *warnings]
 
 
 def _is_about_reading(warning: Message) -> bool:
-    """Such a note tells the officer what to set, and is not for the committee's first page."""
+    """Such notes are for the analyst, and stay off the first page."""
     return warning.key.startswith("read.")
 
 

@@ -17,7 +17,7 @@ FOLLOWED: tuple[Metric, ...] = ("eod", "impact_ratio")
 
 @dataclass(frozen=True)
 class PeriodSummary:
-    """A period, with what `monitor` says of it. `verdict` is the sentence on its limit."""
+    """A period with its headlines. `verdict` says whether its limit holds."""
 
     period: Period
     title: Message | str
@@ -26,7 +26,7 @@ class PeriodSummary:
 
 
 def later_periods(writer: Writer, summaries: Sequence[PeriodSummary]) -> Iterator[Block]:
-    """The first account is of the study's own period."""
+    """The first summary is the study's own period."""
     yield from writer.table(overview_view(summaries))
     references = {audit.attribute: audit.reference for each in summaries for audit in each.period.audits}
     for attribute, reference in references.items():
@@ -36,7 +36,7 @@ def later_periods(writer: Writer, summaries: Sequence[PeriodSummary]) -> Iterato
     for summary in summaries[1:]:
         period = summary.period
         yield writer.text(summary.title, "topic")
-        yield from writer.points([*summary.headlines, *period.notes])
+        yield from writer.bullets([*summary.headlines, *period.notes])
         yield writer.text(say("report.digest", file=period.file), "label")
         yield writer.text(period.sha256, "code")
 
@@ -44,18 +44,18 @@ def later_periods(writer: Writer, summaries: Sequence[PeriodSummary]) -> Iterato
 def overview_view(summaries: Sequence[PeriodSummary]) -> View:
     lines = []
     for summary in summaries:
-        period, held = summary.period, summary.period.limit
+        period, check = summary.period, summary.period.limit
         psi = next((each.psi for each in period.drifts if each.column is None), None)
-        status = say(f"status.{held.status}")
-        if held.limit is not None and held.status != "not_measurable" and not held.beyond_chance:
+        status = say(f"status.{check.status}")
+        if check.limit is not None and check.status != "not_measurable" and not check.beyond_chance:
             status = say("report.by_chance", status=status)
         line = (
             Entry(summary.title),
             Entry(say(f"method.{period.policy}") if period.policy in BASELINES else period.policy),
             figure("count", period.total.applicants),
             figure("percent", period.total.rate("approval_rate")),
-            Entry("") if held.limit is None else figure("points", held.limit),
-            Entry("") if held.limit is None else ranged("bare_points", held.gap),
+            Entry("") if check.limit is None else figure("points", check.limit),
+            Entry("") if check.limit is None else ranged("bare_points", check.gap),
             Entry(status, finding="material" if period.breached else None),
             Entry("") if psi is None else figure("ratio", psi),
         )

@@ -16,7 +16,7 @@ FINDINGS = ("material", "inconclusive", "below_threshold", "not_measurable")
 
 def scope(writer: Writer, results: Results) -> Iterator[Block]:
     study, headlines = results.study, summarise(results).scope
-    yield from writer.points([headlines[0], *_examined(study)])
+    yield from writer.bullets([headlines[0], *_examined(study)])
     attributes = [
         (
             Entry(name),
@@ -41,16 +41,16 @@ def scope(writer: Writer, results: Results) -> Iterator[Block]:
     yield from writer.table(View(("heading.finding", "report.meaning"), list(findings)))
     yield writer.text(say("report.statistics"))
     profile = results.profile
-    sources = [writer.text(writer.translator.translated(source), "point") for source in profile.sources]
+    sources = [writer.text(writer.translator.translated(source), "bullet") for source in profile.sources]
     title = writer.translator.translated(profile.title)
     yield from writer.under(say("report.sources", profile=title), sources, "label")
 
     if study.trains or study.repair:
         yield from writer.under(say("report.split"), [writer.text(joined(_split(results)))])
     if study.outcome and (study.money or study.trains or study.repair):
-        losses = writer.points(each for each in headlines if each.topic == "losses")
+        losses = writer.bullets(each for each in headlines if each.topic == "losses")
         yield from writer.under(say("report.money"), [writer.text(joined(_money(study))), *losses])
-    yield from writer.under(say("report.repair"), writer.points(_repair(results)))
+    yield from writer.under(say("report.repair"), writer.bullets(_repair(results)))
 
 
 def _examined(study: Study) -> Iterator[Message]:
