@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterator
 
-from PySide6.QtCore import QBuffer, QCoreApplication, QIODevice
+from PySide6.QtCore import QBuffer, QIODevice
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
@@ -20,17 +20,16 @@ from fairdesk.plots.style import LIGHT
 WIDTH, HEIGHT = 900, 460
 
 
-def start_qt() -> QCoreApplication:
-    """Qt for drawing alone, which on Linux needs no display. Elsewhere the offscreen platform finds no fonts."""
-    if running := QApplication.instance():
-        return running
-    if sys.platform == "linux":
-        os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    return QApplication(["fairdesk"])
+def start_qt() -> None:
+    """Start Qt for drawing. Only Linux runs offscreen: elsewhere that platform finds no fonts."""
+    if not QApplication.instance():
+        if sys.platform == "linux":
+            os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        QApplication(["fairdesk"])
 
 
 def draw_figures(project: Project, translator: Translator) -> Iterator[Figure]:
-    """One at a time, on Qt's main thread, so that a window can breathe between them."""
+    """Main thread only. One figure at a time, so the window can handle events in between."""
     results = results_of(project)
     for plot in every_plot(results, project.chosen if project.chosen in results.candidates else None):
         chart = plot.chart(translator, LIGHT)

@@ -10,7 +10,7 @@ from fairdesk.engine.measure.intervals import Estimate, rate_estimate
 
 @dataclass(frozen=True)
 class Entry:
-    """`figure` is what a column of numbers sorts by. `note` explains the entry, or its absence."""
+    """A cell. `figure` is its sort value, and `note` explains it or says why it is empty."""
 
     text: Message | str | None
     figure: float | None = None
@@ -31,20 +31,20 @@ class View:
     stressed: set[int] = field(default_factory=set)
 
     def translated(self, translator: Translator) -> "View":
-        """With the one group that the user did not name, `unknown`, translated."""
+        """With the group name `unknown` translated."""
         if "heading.group" not in self.headings:
             return self
-        at, lines = self.headings.index("heading.group"), []
-        for line in self.lines:
-            lines.append(
-                (*line[:at], replace(line[at], text=translator.group(line[at].worded(translator))), *line[at + 1 :])
-            )
+        at = self.headings.index("heading.group")
+        lines = [
+            (*line[:at], replace(line[at], text=translator.group(line[at].worded(translator))), *line[at + 1 :])
+            for line in self.lines
+        ]
         return replace(self, lines=lines)
 
     def without(self, *headings: str) -> "View":
         kept = [place for place, heading in enumerate(self.headings) if heading not in headings]
         lines = [tuple(line[place] for place in kept) for line in self.lines]
-        return View(tuple(self.headings[place] for place in kept), lines, self.policies, self.stressed)
+        return replace(self, headings=tuple(self.headings[place] for place in kept), lines=lines)
 
 
 def figure(kind: str, value: float | None, reason: Message | None = None) -> Entry:

@@ -1,4 +1,4 @@
-"""The report, built once from a project: its first page, then each section that has something to say."""
+"""Builds the report: the first page, then each section that is not empty."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
@@ -19,10 +19,9 @@ from fairdesk.engine.report.sections.annex import annex
 from fairdesk.engine.report.sections.data import data
 from fairdesk.engine.report.sections.disparities import disparities
 from fairdesk.engine.report.sections.first_page import (
-    LONGEST_TITLE,
     choice_sentences,
     decision_page,
-    is_cut,
+    is_too_long,
     limitations,
     shortened,
 )
@@ -31,6 +30,7 @@ from fairdesk.engine.report.sections.scope import scope
 from fairdesk.engine.results import Results
 from fairdesk.version import __version__
 
+LONGEST_TITLE = 140
 LONGEST_FOOTER = 70
 
 
@@ -52,7 +52,7 @@ def build_report(
         **analysis_sections(writer, results),
         "alternatives": alternatives(writer, project, results),
         "periods": later_periods(writer, summaries),
-        "limitations": writer.points([*_cautions(project, results), *limitations(results)]),
+        "limitations": writer.bullets([*_cautions(project, results), *limitations(results)]),
     }
     comments = {key: text.strip() for key, text in project.comments.items() if text.strip()}
     for key in sections.keys() & comments.keys():
@@ -85,10 +85,8 @@ def build_report(
 def _cautions(project: Project, results: Results) -> Iterator[Message]:
     if not results.complete:
         yield say("headline.unfinished")
-    if (
-        project.study.model_copy(update={key: getattr(results.study, key) for key in ("title", "language")})
-        != results.study
-    ):
+    presentation = {"title": results.study.title, "language": results.study.language}
+    if project.study.model_copy(update=presentation) != results.study:
         yield say("report.outdated")
 
 
@@ -97,12 +95,11 @@ def _quoted(writer: Writer, label: Message, comment: str) -> list[Block]:
 
 
 def _sign_off(writer: Writer, project: Project, results: Results, comment: str) -> Iterator[Block]:
-    if is_cut(writer, comment):
+    if is_too_long(writer, comment):
         yield from _quoted(writer, say("report.comment"), comment)
     yield writer.text(joined([next(choice_sentences(project, results)), say("report.no_opinion")]))
-    headings = tuple(
-        writer.text(say(f"report.sign.{each}"), "column") for each in ("role", "name", "date", "signature")
-    )
+    columns = ("role", "name", "date", "signature")
+    headings = tuple(writer.text(say(f"report.sign.{each}"), "column") for each in columns)
     blank = (writer.text("", "cell"),) * 3
     lines = tuple((writer.text(say(f"report.sign.{each}"), "cell"), *blank) for each in ("author", "reviewer", "chair"))
     yield ReportTable(headings, lines, (False,) * 4, to_sign=True)

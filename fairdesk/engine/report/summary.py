@@ -1,4 +1,4 @@
-"""What a run found, in sentences."""
+"""A run's findings, as headlines."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -13,15 +13,13 @@ from fairdesk.engine.measure.findings import Finding
 from fairdesk.engine.repair.choice import Verdict
 from fairdesk.engine.repair.registry import UNORDERED
 from fairdesk.engine.report.gaps import gap_headlines
-from fairdesk.engine.results import Results
+from fairdesk.engine.results import Candidate, Results
 
-GRAVITY: tuple[Finding | None, ...] = ("material", "inconclusive", None, "below_threshold", "not_measurable")
+SEVERITY: tuple[Finding | None, ...] = ("material", "inconclusive", None, "below_threshold", "not_measurable")
 
 
 @dataclass(frozen=True)
 class Summary:
-    """Each topic's sentences, in the order that they are read."""
-
     scope: list[Headline]
     gaps: list[Headline]
     remedies: list[Headline]
@@ -33,7 +31,7 @@ class Summary:
 
 
 def gravest(headlines: Iterable[Headline]) -> Headline | None:
-    return min(headlines, key=lambda each: GRAVITY.index(each.finding), default=None)
+    return min(headlines, key=lambda each: SEVERITY.index(each.finding), default=None)
 
 
 def summarise(results: Results) -> Summary:
@@ -43,18 +41,20 @@ def summarise(results: Results) -> Summary:
     for name in attributes:
         gaps += [each for each in gap_headlines(results, audited.name, name) if each not in gaps]
     gaps.sort(key=lambda each: each.finding == "not_measurable")
-    foci = (Focus(audited.name, name, group=_under_repair(results, name)) for name in attributes)
-    causes = [each for focus in foci for analysis in ANALYSES.values() for each in analysis.findings(results, focus)]
-    return Summary([*_scope(results), *_other_losses(results)], gaps, list(_remedies(results)), causes)
+    selections = (Focus(audited.name, name, group=_repaired_group(results, name)) for name in attributes)
+    causes = [
+        each for focus in selections for analysis in ANALYSES.values() for each in analysis.findings(results, focus)
+    ]
+    return Summary([*_scope(results), *_loss_scenarios(results)], gaps, list(_remedies(results)), causes)
 
 
 def attributes_in_order(results: Results) -> list[str]:
-    """The one under repair first."""
+    """The attribute being repaired comes first."""
     return sorted(results.attributes, key=lambda name: not results.remedies or name != results.remedies.attribute)
 
 
-def _under_repair(results: Results, attribute: str) -> str | None:
-    """The group whose gap the remedies are to close, so that the causes are told of the same gap."""
+def _repaired_group(results: Results, attribute: str) -> str | None:
+    """The group whose gap the remedies close, so that the causes explain the same gap."""
     remedies, repair = results.remedies, results.study.repair
     if not remedies or not repair or remedies.attribute != attribute or results.base.gap.value is None:
         return None
@@ -75,23 +75,24 @@ def scope_headline(results: Results, policy: str) -> Message:
 
 
 def _scope(results: Results) -> Iterator[Headline]:
+    study = results.study
     yield Headline(scope_headline(results, results.audited.name))
-    if results.study.data.keep:
-        yield Headline(say("headline.filtered", columns=tuple(results.study.data.keep)))
-    if results.study.data.weight:
-        yield Headline(say("headline.weighted", column=results.study.data.weight))
+    if study.data.keep:
+        yield Headline(say("headline.filtered", columns=tuple(study.data.keep)))
+    if study.data.weight:
+        yield Headline(say("headline.weighted", column=study.data.weight))
     own = [each for each in performance.ANALYSIS.of(results) if each.policy == "existing" and each.auc.high is not None]
     if own and ((largest := max(own, key=lambda each: each.good + each.bad)).auc.high or 0) < 0.5:
         yield Headline(say("headline.backwards", auc=largest.auc.value))
     if not results.complete:
         yield Headline(say("headline.unfinished"), topic="unfinished")
-    if results.study.split.in_sample and (results.study.trains or results.study.repair):
+    if study.split.in_sample and (study.trains or study.repair):
         yield Headline(say("limit.in_sample"))
-    if not results.study.money and (results.study.trains or results.study.repair):
+    if not study.money and (study.trains or study.repair):
         yield Headline(say("headline.no_money"))
 
 
-def _other_losses(results: Results) -> Iterator[Headline]:
+def _loss_scenarios(results: Results) -> Iterator[Headline]:
     for loss in dict.fromkeys(each.loss for each in results.loss_scenarios):
         gaps = tuple(
             say("headline.gap_by", gap=gap, attribute=each.attribute)
@@ -128,34 +129,43 @@ def _remedies(results: Results) -> Iterator[Headline]:
 def verdict_headline(results: Results, verdict: Verdict) -> Message:
     """The recommendation, or why there is none, with the best policies that cannot be recommended outright."""
 
-    def offer(key: str, policy: str | None) -> Message | None:
-        figures = policy and _figures(results, policy, verdict.limit)
-        return say(key, limit=verdict.limit, policy=policy, figures=figures) if policy else None
+    limit = verdict.limit
 
-    first = offer("headline.recommended", verdict.recommended) or say(
-        "headline.none_recommended", limit=verdict.limit, reasons=joined(verdict.reasons)
-    )
+    def offer(key: str, policy: str | None) -> Message | None:
+        return say(key, limit=limit, policy=policy, figures=_figures(results, policy, limit)) if policy else None
+
+    first = offer("headline.recommended", verdict.recommended) or none_recommended(verdict)
     review = offer("headline.for_review", verdict.for_review if verdict.for_review != verdict.recommended else None)
-    benchmarks = [results.candidates[name] for name in verdict.choices.values() if name]
-    benchmarks = [each for each in benchmarks if each.policy.attribute_use == "decision"]
-    best = max(benchmarks, key=lambda each: (each.tune and each.tune.revenue_per_applicant) or 0.0, default=None)
-    benchmark = offer("headline.benchmark", best.name if best and not verdict.recommended else None)
+    choices = (results.candidates[name] for name in verdict.choices.values() if name)
+    best = most_profitable(each for each in choices if each.policy.attribute_use == "decision")
+    benchmark = offer("headline.benchmark", None if verdict.recommended else best)
     return joined([first, review, benchmark]) or first
 
 
-def _figures(results: Results, policy: str, limit: float) -> Message | None:
-    candidate, kept = results.candidates[policy], results.revenue_kept(policy)
-    estimate, rows = candidate.gap, say(f"rows.{candidate.rows}")
+def none_recommended(verdict: Verdict) -> Message:
+    return say("headline.none_recommended", limit=verdict.limit, reasons=joined(verdict.reasons))
+
+
+def most_profitable(candidates: Iterable[Candidate]) -> str | None:
+    """The name of the candidate with the highest revenue on the tune rows."""
+    best = max(candidates, key=lambda each: (each.tune and each.tune.revenue_per_applicant) or 0.0, default=None)
+    return best.name if best else None
+
+
+def revenue_and_gap(results: Results, candidate: Candidate) -> Message:
+    estimate, kept = candidate.gap, results.revenue_kept(candidate.name)
     gap = say("headline.gap", value=estimate.value, low=estimate.low, high=estimate.high)
     gap = say("headline.gap_absent") if estimate.value is None else gap
-    revenue = candidate.total.revenue_per_applicant
-    figures = say(
-        "headline.earns" if kept is None else "headline.keeps", rows=rows, kept=kept, revenue=revenue, gap=gap
-    )
-    over = estimate.value is not None and not within(estimate.value, limit)
+    rows, revenue = say(f"rows.{candidate.rows}"), candidate.total.revenue_per_applicant
+    return say("headline.earns" if kept is None else "headline.keeps", rows=rows, kept=kept, revenue=revenue, gap=gap)
+
+
+def _figures(results: Results, policy: str, limit: float) -> Message | None:
+    candidate = results.candidates[policy]
+    over = candidate.gap.value is not None and not within(candidate.gap.value, limit)
     # The sentence before these says what the policy's use of the attribute means, unless it is recommended.
     recommended = results.remedies and any(each.recommended == policy for each in results.remedies.verdicts)
     notes = [each for each in policy_notes(candidate) if recommended or not each.key.endswith(".about")]
     if recommended and candidate.policy.method in UNORDERED and candidate.policy.change:
         notes.insert(0, candidate.policy.change)
-    return joined([figures, say("headline.overshoot") if over else None, *notes])
+    return joined([revenue_and_gap(results, candidate), say("headline.overshoot") if over else None, *notes])
