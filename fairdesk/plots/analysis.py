@@ -7,7 +7,7 @@ from fairdesk.engine.display.focus import Focus
 from fairdesk.engine.display.plot import BarPlot, DotPlot, RatePlot
 from fairdesk.engine.results import Groups, Results
 from fairdesk.plots.chart import Chart, dashed
-from fairdesk.plots.style import GREY, faded, group_colour, group_symbol
+from fairdesk.plots.style import GREY, faded, group_colour, group_style
 
 
 class AnalysisChart(Chart):
@@ -32,7 +32,7 @@ class AnalysisChart(Chart):
         panel.addItem(pg.InfiniteLine(plot.reference, pen=dashed(GREY)))
         for group, points in plot.dots.items():
             if points:
-                colour, symbol = group_colour(groups, group), group_symbol(groups, group)
+                colour, symbol = group_style(groups, group)
                 self.dots(panel, points, brush=faded(colour, 0.85), symbol=symbol, size=11)
                 self.key(colour, symbol, group)
         panel.setXRange(*plot.x_range, padding=0.02)
@@ -41,8 +41,7 @@ class AnalysisChart(Chart):
         panel, colour = self.panel(plot.x_label), group_colour(groups, plot.group)
         self.name_rows(panel, [name for name, _ in plot.bars])
         rows, ends = list(range(len(plot.bars))), [end for _, end in plot.bars]
-        brushes = [faded(colour if row < plot.coloured else GREY, 0.8) for row in rows]
-        panel.addItem(pg.BarGraphItem(x0=0, y=rows, width=ends, height=0.6, brushes=brushes, pen=pg.mkPen(None)))
+        self.bars(panel, rows, ends, [faded(colour if row < plot.coloured else GREY, 0.8) for row in rows])
         panel.addItem(pg.InfiniteLine(0, pen=pg.mkPen(GREY)))
         panel.setXRange(min(0, *ends), max(0, *ends), padding=0.08)
         self.key(colour, "s", plot.key)
@@ -51,13 +50,13 @@ class AnalysisChart(Chart):
 
     def _rates(self, plot: RatePlot, groups: Groups) -> None:
         panel = self.panel(plot.x_label, plot.y_label)
-        panel.getAxis("bottom").worded = self.translator.number
+        panel.getAxis("bottom").format_tick = self.translator.number
         self.as_percent(panel, "left", *(["bottom"] if plot.diagonal else []))
         if plot.diagonal:
             panel.addItem(pg.InfiniteLine((0, 0), angle=45, pen=dashed(GREY)), ignoreBounds=True)
             self.key(GREY, "╌", plot.diagonal)
         for group, rates in plot.curves.items():
-            colour, symbol = group_colour(groups, group), group_symbol(groups, group)
+            colour, symbol = group_style(groups, group)
             if points := [(x, rate.value or 0.0) for x, rate in rates]:
                 self.whiskers(panel, [(x, rate.low or 0, x, rate.high or 0) for x, rate in rates], faded(colour, 0.45))
                 self.line(panel, points, pg.mkPen(colour, width=1.4))

@@ -1,4 +1,4 @@
-"""What every plot shares: a title, panels with localised axes, a legend that covers no data, and a picture."""
+"""The base of the charts: a title, panels with localised axes, a legend below them, and export as an image."""
 
 from collections.abc import Callable, Sequence
 from html import escape
@@ -11,9 +11,11 @@ from PySide6.QtGui import QColor, QImage, QPalette
 from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QVBoxLayout, QWidget
 
 from fairdesk.engine.display.focus import Focus
-from fairdesk.engine.i18n import Translator
+from fairdesk.engine.display.phrases import policy_title
+from fairdesk.engine.i18n import Translator, say
+from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.results import Results
-from fairdesk.plots.style import GLYPHS, Theme
+from fairdesk.plots.style import GLYPHS, GREY, Theme, faded
 
 LONGEST_NAME = 30
 ROW_HEIGHT = 20
@@ -22,17 +24,15 @@ pg.setConfigOptions(antialias=True)
 
 
 class Axis(pg.AxisItem):
-    """Its numbers are in the reader's language."""
-
     def __init__(self, side: str, translator: Translator, theme: Theme) -> None:
-        super().__init__(side, pen=pg.mkPen("#8A8A8A"), textPen=pg.mkPen(theme.ink))
-        self.worded: Callable[[float], str] = translator.number
+        super().__init__(side, pen=pg.mkPen(GREY), textPen=pg.mkPen(theme.ink))
+        self.format_tick: Callable[[float], str] = translator.number
         self.enableAutoSIPrefix(False)
         self.setStyle(maxTickLevel=0, hideOverlappingLabels=side == "bottom")
         self.setTickDensity(1.6)
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        return [self.worded(round(10**value if self.logMode else value, 10)) for value in values]
+        return [self.format_tick(round(10**value if self.logMode else value, 10)) for value in values]
 
 
 class Chart(QWidget):
@@ -41,10 +41,9 @@ class Chart(QWidget):
     def __init__(self, translator: Translator, theme: Theme) -> None:
         super().__init__()
         self.translator, self.theme = translator, theme
-        self.title, self.legend = QLabel(), QLabel()
-        self.title.setTextFormat(Qt.TextFormat.PlainText)
+        self.title = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
         self.title.setStyleSheet(f"font-weight: 600; color: {theme.ink}")
-        self.legend.setTextFormat(Qt.TextFormat.RichText)
+        self.legend = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
         self.legend.setStyleSheet(f"color: {theme.ink}")
         self.canvas = pg.GraphicsLayoutWidget()
         self.canvas.setBackground(theme.paper)
@@ -59,8 +58,6 @@ class Chart(QWidget):
         layout.setSizeConstraint(QVBoxLayout.SizeConstraint.SetNoConstraint)
         for widget in (self.title, self.canvas, self.legend):
             layout.addWidget(widget, widget is self.canvas)
-        for label in (self.title, self.legend):
-            label.setWordWrap(True)
         palette = self.palette()
         palette.setColor(QPalette.ColorRole.Window, QColor(theme.paper))
         self.setPalette(palette)
@@ -74,7 +71,7 @@ class Chart(QWidget):
         return self.redraw(lambda: self._draw(results, focus))
 
     def redraw(self, drawing: Callable[[], bool]) -> bool:
-        # Panels are kept from one drawing to the next, since making one takes longer than a slider allows.
+        # Panels are kept from one drawing to the next, since making one is too slow for the slider.
         for panel in self.panels:
             panel.clear()
         self._keys, self._used = [], 0
@@ -88,8 +85,14 @@ class Chart(QWidget):
     def _draw(self, results: Results, focus: Focus) -> bool:
         raise NotImplementedError
 
-    def panel(self, across: str, up: str = "") -> Any:
-        """The next panel to the right, with those axis titles."""
+    def term(self, key: str) -> str:
+        return self.translator.render(say(key))
+
+    def policy_name(self, policy: Policy) -> str:
+        return self.translator.format_field(policy_title(policy), "")
+
+    def panel(self, x_label: str, y_label: str = "") -> Any:
+        """The next panel to the right."""
         if self._used == len(self.panels):
             axes = {side: Axis(side, self.translator, self.theme) for side in ("left", "bottom")}
             panel = self.canvas.addPlot(0, self._used, axisItems=axes, enableMenu=False)
@@ -99,17 +102,20 @@ class Chart(QWidget):
             self.panels.append(panel)
         panel = self.panels[self._used]
         self._used += 1
-        for side, text in (("bottom", across), ("left", up)):
+        for side, text in (("bottom", x_label), ("left", y_label)):
             if (axis := panel.getAxis(side)).labelText != escape(text):
                 axis.setLabel(escape(text), color=self.theme.ink)
         return panel
 
+    def percent(self, rate: float) -> str:
+        return self.translator.tr("{value:number}%", value=100 * rate)
+
     def as_percent(self, panel: Any, *sides: str) -> None:
         for side in sides:
-            panel.getAxis(side).worded = lambda rate: self.translator.tr("{value:number}%", value=100 * rate)
+            panel.getAxis(side).format_tick = self.percent
 
     def name_rows(self, panel: Any, names: Sequence[str], shown: bool = True) -> None:
-        """Names down the side, the first at the top, in place of a scale."""
+        """Label the y axis with names, the first at the top."""
         names = [self.translator.group(name) for name in names]
         short = [name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…" for name in names]
         axis = panel.getAxis("left")
@@ -121,7 +127,7 @@ class Chart(QWidget):
         self.wanted_height = 130 + ROW_HEIGHT * len(names)
 
     def key(self, colour: str, mark: str, text: str) -> None:
-        """A line of the legend: `mark` is one of pyqtgraph's symbols, or the sign itself."""
+        """Add a legend entry. `mark` is one of pyqtgraph's symbols, or a character."""
         text = self.translator.group(text)
         words = escape(text).replace(" ", "&nbsp;") if len(text) < 60 else escape(text)
         self._keys.append(f'<span style="color:{colour}">{GLYPHS.get(mark, mark)}</span>&nbsp;{words}')
@@ -129,20 +135,25 @@ class Chart(QWidget):
     def remark(self, text: str) -> None:
         self._keys.append(f"<i>{escape(text)}</i>")
 
-    def dots(self, panel: Any, points: Sequence[tuple[float, float]], **look: Any) -> Any:
+    def dots(self, panel: Any, points: Sequence[tuple[float, float]], **style: Any) -> Any:
         # Uncached symbols are drawn as shapes, and so stay sharp in a picture at twice the size.
-        dots = pg.ScatterPlotItem(pos=np.reshape(points, (-1, 2)), useCache=False, **{"pen": None, "size": 9} | look)
+        dots = pg.ScatterPlotItem(pos=np.reshape(points, (-1, 2)), useCache=False, **{"pen": None, "size": 9} | style)
         panel.addItem(dots)
         return dots
 
-    def line(self, panel: Any, points: Sequence[tuple[float, float]], pen: Any, **look: Any) -> Any:
-        across, up = np.reshape(points, (-1, 2)).T
-        curve = pg.PlotCurveItem(across, up, pen=pen, **look)
+    def line(self, panel: Any, points: Sequence[tuple[float, float]], pen: Any, **style: Any) -> Any:
+        curve = pg.PlotCurveItem(*np.reshape(points, (-1, 2)).T, pen=pen, **style)
         panel.addItem(curve)
         return curve
 
+    def bars(self, panel: Any, rows: list[int], widths: Sequence[float | None], brushes: list[QColor]) -> None:
+        panel.addItem(pg.BarGraphItem(x0=0, y=rows, width=widths, height=0.6, brushes=brushes, pen=pg.mkPen(None)))
+
+    def shade_range(self, panel: Any, ends: list[float], orientation: str) -> None:
+        panel.addItem(pg.LinearRegionItem(ends, orientation, faded(GREY, 0.15), dashed(GREY), movable=False))
+
     def whiskers(self, panel: Any, spans: Sequence[tuple[float, float, float, float]], colour: str | QColor) -> None:
-        """Straight strokes, each from its first two numbers to its last two."""
+        """Error bars, each given as (x0, y0, x1, y1)."""
         if spans:
             ends = [end for span in spans for end in (span[:2], span[2:])]
             self.line(panel, ends, pg.mkPen(colour, width=1.6), connect="pairs")
@@ -153,7 +164,7 @@ class Chart(QWidget):
             self.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
             self.resize(width, height)
             self.show()
-            # An axis learns the room that its numbers need only as it is painted.
+            # An axis measures its labels only when it is painted.
             for _ in range(2):
                 QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
                 self.grab()

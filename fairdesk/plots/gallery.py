@@ -16,7 +16,7 @@ from fairdesk.plots.tradeoff import SweepChart, TradeOffChart, swept_methods
 
 @dataclass(frozen=True)
 class Export:
-    """`subject` is the attribute, method or policy that tells it from others of its kind."""
+    """`subject` is the attribute, method or policy that is plotted."""
 
     kind: str
     subject: str

@@ -14,7 +14,7 @@ from fairdesk.plots.chart import Axis
 from fairdesk.plots.style import Theme, colour_at, faded
 
 HEIGHT = 84
-GRASP = 6
+CLICK_RADIUS = 6
 """How near, in pixels, a double click must be to a line to remove it."""
 
 
@@ -42,17 +42,14 @@ class Histogram(pg.GraphicsView):
         if shown == self._shown and [line.value() for line in self.lines] == edges:
             return
         self._shown, low, high = shown, min(bars[0], *edges), max(bars[-1], *edges)
-        # A dragged line comes to rest on a round number.
+        # A dragged line snaps to a round number.
         self._step = max(float(whole), 10.0 ** math.floor(math.log10((high - low) / 30)))
         self._panel.clear()
         brushes = [faded(colour_at(band), 0.8) for band in np.searchsorted(edges, bars[:-1], "right").tolist()]
-        self._panel.addItem(
-            pg.BarGraphItem(x0=bars[:-1], x1=bars[1:], height=heights, brushes=brushes, pen=pg.mkPen(None))
-        )
-        self.lines = [
-            pg.InfiniteLine(edge, pen=pg.mkPen(self._theme.ink, width=2), movable=True, bounds=(low, high))
-            for edge in edges
-        ]
+        item = pg.BarGraphItem(x0=bars[:-1], x1=bars[1:], height=heights, brushes=brushes, pen=pg.mkPen(None))
+        self._panel.addItem(item)
+        pen = pg.mkPen(self._theme.ink, width=2)
+        self.lines = [pg.InfiniteLine(edge, pen=pen, movable=True, bounds=(low, high)) for edge in edges]
         for line in self.lines:
             line.setCursor(Qt.CursorShape.SizeHorCursor)
             line.sigPositionChangeFinished.connect(self._on_dragged)
@@ -70,7 +67,7 @@ class Histogram(pg.GraphicsView):
     def _on_click(self, event: Any) -> None:
         if event.double() and self.lines:
             box = self._panel.getViewBox()
-            at, reach = box.mapSceneToView(event.scenePos()).x(), GRASP * box.viewPixelSize()[0]
+            at, reach = box.mapSceneToView(event.scenePos()).x(), CLICK_RADIUS * box.viewPixelSize()[0]
             far = [edge for edge in self._edges if abs(edge - at) > reach]
             self.moved.emit([*far, self._rounded(at)] if far == self._edges else far)
 

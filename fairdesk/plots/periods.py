@@ -20,23 +20,23 @@ from fairdesk.engine.report.sections.periods import FOLLOWED
 from fairdesk.engine.results import Results
 from fairdesk.engine.study.schema import Metric
 from fairdesk.plots.chart import Chart, dashed
-from fairdesk.plots.style import GREY, PALETTE, Theme, faded, group_colour, group_symbol
+from fairdesk.plots.style import GREY, PALETTE, Theme, faded, group_style
 
 HEIGHT = 340
-LEAST_NAME_ROOM = 56
+MIN_LABEL_WIDTH = 56
 HIGHEST_RATIO = 2.0
 LIMIT_COLOUR = PALETTE[5]
 
 
 def period_attributes(project: Project) -> list[str]:
-    """Those with a gap that some later period has measured."""
+    """The attributes with a gap measured in some later period."""
     attributes = project.results.attributes if project.results else {}
     later = periods_of(project)[1:] if project.periods else ()
     return [name for name in attributes if any(_series(later, name, metric) for metric in FOLLOWED)]
 
 
 def _series(periods: Sequence[Period], attribute: str, metric: Metric) -> dict[str, dict[int, Estimate]]:
-    """By group, and then by the period's place. What could not be measured is left out."""
+    """The measured estimates, by group and then by the period's index."""
     series: dict[str, dict[int, Estimate]] = {}
     for place, period in enumerate(periods):
         for each in audit.disparities if (audit := period.audit(attribute)) else ():
@@ -67,10 +67,10 @@ class PeriodsChart(Chart):
         by_metric = {metric: found for metric in FOLLOWED if (found := _series(periods, attribute, metric))}
         drawn = [group for group in groups.names if any(group in series for series in by_metric.values())]
         for group in drawn:
-            self.key(group_colour(groups, group), group_symbol(groups, group), self.translator.group(group))
-        self._against_limit(attribute)
+            self.key(*group_style(groups, group), group)
+        self._limit_panel(attribute)
         for metric, series in by_metric.items():
-            self._against_reference(results, attribute, metric, {group: series.get(group, {}) for group in drawn})
+            self._metric_panel(results, attribute, metric, {group: series.get(group, {}) for group in drawn})
         if any(results.thresholds.get(metric) for metric in by_metric):
             self.key(GREY, "▒", tr("within the threshold"))
         self.key(self.theme.ink, "│", tr("95% interval"))
@@ -78,58 +78,49 @@ class PeriodsChart(Chart):
             self.remark(tr("A hollow point was measured with another policy, and is not comparable."))
         return True
 
-    def _against_limit(self, attribute: str) -> None:
+    def _limit_panel(self, attribute: str) -> None:
         """The repair's own criterion, over all its groups."""
-        held = {place: each.limit for place, each in enumerate(self._periods)}
-        criterion = held[0].criterion
-        held = {
-            place: each for place, each in held.items() if (each.attribute, each.criterion) == (attribute, criterion)
-        }
-        if not (gaps := {place: each.gap for place, each in held.items() if each.gap.value is not None}):
+        tr, criterion = self.translator.tr, self._periods[0].limit.criterion
+        every = enumerate(period.limit for period in self._periods)
+        checks = {place: each for place, each in every if (each.attribute, each.criterion) == (attribute, criterion)}
+        if not (gaps := {place: each.gap for place, each in checks.items() if each.gap.value is not None}):
             return
-        panel = self._timeline(
-            self.translator.tr("Widest gap: {criterion} (points)", criterion=say(f"criterion.{criterion}"))
-        )
-        limits = {place: 100 * each.limit for place, each in held.items() if each.limit is not None}
+        panel = self._timeline(tr("Widest gap: {criterion} (points)", criterion=say(f"criterion.{criterion}")))
+        limits = {place: 100 * each.limit for place, each in checks.items() if each.limit is not None}
         ends = [(place + side, limit) for place, limit in limits.items() for side in (-0.5, 0.5)]
         self.line(panel, ends, dashed(LIMIT_COLOUR, 1.6), connect="pairs")
-        reach = self._trace(panel, gaps, 100, 0, self.theme.ink, "star")
-        panel.setYRange(0, max(*reach, *limits.values()), padding=0.06)
-        self.key(self.theme.ink, "star", self.translator.tr("widest gap between the groups that are held to the limit"))
-        self.key(LIMIT_COLOUR, "╌", self.translator.tr("limit"))
+        extent = self._trace(panel, gaps, 100, 0, self.theme.ink, "star")
+        panel.setYRange(0, max(*extent, *limits.values()), padding=0.06)
+        self.key(self.theme.ink, "star", tr("widest gap between the groups that are held to the limit"))
+        self.key(LIMIT_COLOUR, "╌", tr("limit"))
 
-    def _against_reference(
+    def _metric_panel(
         self, results: Results, attribute: str, metric: Metric, series: dict[str, dict[int, Estimate]]
     ) -> None:
-        groups, name, ratio = results.attributes[attribute], say(f"metric.{metric}"), is_ratio(metric)
-        panel = self._timeline(
-            self.translator.render(name) if ratio else self.translator.tr("{metric} (points)", metric=name)
-        )
-        scale, reach = (1 if ratio else 100), [float(ratio)]
+        groups, name, ratio = results.attributes[attribute], self.term(f"metric.{metric}"), is_ratio(metric)
+        panel = self._timeline(name if ratio else self.translator.tr("{metric} (points)", metric=name))
+        scale, extent = (1 if ratio else 100), [float(ratio)]
         panel.addItem(pg.InfiniteLine(float(ratio), angle=0, pen=pg.mkPen(GREY)))
         if threshold := results.thresholds.get(metric):
-            reach += (band := [scale * edge for edge in tolerated(metric, threshold)])
-            look = {"brush": faded(GREY, 0.15), "pen": dashed(GREY), "movable": False}
-            panel.addItem(pg.LinearRegionItem(band, "horizontal", **look))
+            extent += (band := [scale * edge for edge in tolerated(metric, threshold)])
+            self.shade_range(panel, band, "horizontal")
         for order, (group, estimates) in enumerate(series.items()):
-            aside = min(0.12, 0.7 / len(series)) * (order - (len(series) - 1) / 2)
-            spans = self._trace(
-                panel, estimates, scale, aside, group_colour(groups, group), group_symbol(groups, group)
-            )
-            reach += [min(end, HIGHEST_RATIO) if ratio else end for end in spans]
-            reach += [scale * (each.value or 0) for each in estimates.values()]
-        panel.setYRange(min(reach), max(reach), padding=0.06)
+            offset = min(0.12, 0.7 / len(series)) * (order - (len(series) - 1) / 2)
+            spans = self._trace(panel, estimates, scale, offset, *group_style(groups, group))
+            extent += [min(end, HIGHEST_RATIO) if ratio else end for end in spans]
+            extent += [scale * (each.value or 0) for each in estimates.values()]
+        panel.setYRange(min(extent), max(extent), padding=0.06)
 
     def _trace(
-        self, panel: Any, estimates: dict[int, Estimate], scale: float, aside: float, colour: str, symbol: str
+        self, panel: Any, estimates: dict[int, Estimate], scale: float, offset: float, colour: str, symbol: str
     ) -> list[float]:
-        """A line joins only neighbours that measured the same policy. Gives the heights that were drawn at."""
-        points = {place: (place + aside, scale * (each.value or 0)) for place, each in estimates.items()}
+        """Draw a series, and return its y values. A line joins only neighbours that measured the same policy."""
+        points = {place: (place + offset, scale * (each.value or 0)) for place, each in estimates.items()}
         alike = [place for place in points if self._periods[place].policy == self._periods[0].policy]
         if joins := [points[end] for pair in pairwise(alike) if pair[1] - pair[0] == 1 for end in pair]:
             self.line(panel, joins, pg.mkPen(faded(colour, 0.55), width=1.2), connect="pairs")
         spans = [
-            (place + aside, scale * each.low, place + aside, scale * each.high)
+            (place + offset, scale * each.low, place + offset, scale * each.high)
             for place, each in estimates.items()
             if each.low is not None and each.high is not None
         ]
@@ -137,11 +128,11 @@ class PeriodsChart(Chart):
         if points:
             brushes = [pg.mkBrush(colour if place in alike else self.theme.paper) for place in points]
             self.dots(panel, list(points.values()), brush=brushes, pen=colour, symbol=symbol, size=10)
-        return [up for _, up in points.values()] + [end for span in spans for end in span[1::2]]
+        return [y for _, y in points.values()] + [end for span in spans for end in span[1::2]]
 
-    def _timeline(self, up: str) -> Any:
+    def _timeline(self, y_label: str) -> Any:
         known = list(self.panels)
-        panel = self.panel("", up)
+        panel = self.panel("", y_label)
         if panel not in known:
             panel.getViewBox().sigResized.connect(self._label)
         self.canvas.ci.layout.setColumnStretchFactor(self.panels.index(panel), 1)
@@ -151,7 +142,7 @@ class PeriodsChart(Chart):
         return panel
 
     def _label(self, view: Any) -> None:
-        """The title is folded to the panel's height. As many periods are named as have room, from the latest back."""
+        """Wrap the y label, and name as many periods as fit, from the latest back."""
         left, bottom = (view.parentItem().getAxis(side) for side in ("left", "bottom"))
         left.label.document().setDefaultTextOption(QTextOption(Qt.AlignmentFlag.AlignHCenter))
         left.label.setTextWidth(view.height())
@@ -159,13 +150,13 @@ class PeriodsChart(Chart):
         left.resizeEvent()
         room = max(view.width(), 1) / len(self._periods)
         names = [" ".join(self.translator.format_field(period_title(each), "").split()) for each in self._periods]
-        step = math.ceil(min(LEAST_NAME_ROOM, max(map(self.fontMetrics().horizontalAdvance, names)) + 6) / room)
-        width = int(min(step * room, room + LEAST_NAME_ROOM / 2)) - 4
+        step = math.ceil(min(MIN_LABEL_WIDTH, max(map(self.fontMetrics().horizontalAdvance, names)) + 6) / room)
+        width = int(min(step * room, room + MIN_LABEL_WIDTH / 2)) - 4
         bottom.setStyle(hideOverlappingLabels=False)
         bottom.setHeight(2 * self.fontMetrics().height() + 4)
-        bottom.setTicks([[(at, self._folded(names[at], width)) for at in range(len(names) - 1, -1, -step)]])
+        bottom.setTicks([[(at, self._wrapped(names[at], width)) for at in range(len(names) - 1, -1, -step)]])
 
-    def _folded(self, name: str, width: int) -> str:
+    def _wrapped(self, name: str, width: int) -> str:
         """On two lines at most. Names such as those of files tend to differ at the end, so that is kept."""
         font = self.fontMetrics()
         if font.horizontalAdvance(name) <= width:

@@ -6,7 +6,7 @@ import pyqtgraph as pg
 
 from fairdesk.engine.display.focus import Focus
 from fairdesk.engine.display.phrases import in_units, policy_title
-from fairdesk.engine.i18n import Message, Value, say
+from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.counts import RateName
 from fairdesk.engine.measure.findings import Disparity, tolerated
 from fairdesk.engine.measure.intervals import wilson
@@ -15,7 +15,7 @@ from fairdesk.engine.report.views import measured_rates
 from fairdesk.engine.results import Audit, Results
 from fairdesk.engine.study.schema import Metric
 from fairdesk.plots.chart import Chart, dashed
-from fairdesk.plots.style import GREY, PALETTE, faded, group_colour, group_symbol
+from fairdesk.plots.style import GREY, PALETTE, faded, group_colour, group_style
 
 
 def _scope(results: Results, audit: Audit) -> dict[str, str | Message]:
@@ -26,14 +26,13 @@ def _scope(results: Results, audit: Audit) -> dict[str, str | Message]:
 
 
 def measured_metrics(audit: Audit) -> list[Metric]:
-    """The most telling first."""
+    """The equal opportunity difference and the impact ratio come first."""
     found = dict.fromkeys(each.metric for each in audit.disparities if each.estimate.value is not None)
     return sorted(found, key=lambda metric: (metric != "eod", metric != "impact_ratio"))
 
 
-def drawn_metric(audit: Audit, *wanted: Metric | None) -> Metric | None:
-    """The first of those wanted that was measured, or else the most telling."""
-    metrics = measured_metrics(audit)
+def drawn_metric(metrics: list[Metric], *wanted: Metric | None) -> Metric | None:
+    """The first of `wanted` that is in `metrics`, or else the first of those."""
     return next((each for each in (*wanted, *metrics) if each in metrics), None)
 
 
@@ -46,29 +45,23 @@ class RatesChart(Chart):
         remedy = results.candidates[focus.policy].policy.setting is not None and results.base.rows == audit.rows
         before = results.audit(results.study.base, focus.attribute, focus.segment, audit.rows) if remedy else None
         for rate in rates:
-            panel = self.panel(self.translator.render(say(f"rate.{rate}")))
+            panel = self.panel(self.term(f"rate.{rate}"))
             self.name_rows(panel, groups.names, shown=rate == rates[0])
             self.canvas.ci.layout.setColumnStretchFactor(rates.index(rate), 1)
-            panel.getAxis("bottom").setTicks(
-                [[(at, self.translator.tr("{value:number}%", value=100 * at)) for at in (0, 0.5, 1)]]
-            )
+            panel.getAxis("bottom").setTicks([[(at, self.percent(at)) for at in (0, 0.5, 1)]])
             panel.setXRange(-0.09, 1.14, padding=0)
             shares = {row: share for row, each in enumerate(audit.counts.values()) if (share := each.share(rate))}
             brushes = [faded(group_colour(groups, groups.names[row]), 0.75) for row in shares]
-            widths = [share.rate for share in shares.values()]
-            panel.addItem(
-                pg.BarGraphItem(x0=0, y=list(shares), width=widths, height=0.6, brushes=brushes, pen=pg.mkPen(None))
-            )
+            self.bars(panel, list(shares), [share.rate for share in shares.values()], brushes)
             limits = {row: wilson(share) for row, share in shares.items()}
             self.whiskers(panel, [(low, row, high, row) for row, (low, high) in limits.items()], self.theme.ink)
             if before and rate != "good_rate":
-                old = [
-                    (at, row) for row, each in enumerate(before.counts.values()) if (at := each.rate(rate)) is not None
-                ]
+                earlier = enumerate(each.rate(rate) for each in before.counts.values())
+                old = [(at, row) for row, at in earlier if at is not None]
                 self.dots(panel, old, symbol="d", brush=self.theme.paper, pen=self.theme.ink)
         self.key(self.theme.ink, "─", self.translator.tr("95% interval"))
         if before:
-            self.key(self.theme.ink, "◇", self.translator.format_field(policy_title(results.base.policy), ""))
+            self.key(self.theme.ink, "◇", self.policy_name(results.base.policy))
         return True
 
 
@@ -77,7 +70,7 @@ class GapsChart(Chart):
 
     def _draw(self, results: Results, focus: Focus) -> bool:
         audit = results.audit(focus.policy, focus.attribute, focus.segment)
-        if not (metric := drawn_metric(audit, focus.metric)):
+        if not (metric := drawn_metric(measured_metrics(audit), focus.metric)):
             return False
         names = {"metric": say(f"metric.{metric}"), "reference": audit.reference, **_scope(results, audit)}
         self.title.setText(self.translator.tr('{metric} compared with "{reference}": {policy}, on {rows}', **names))
@@ -89,20 +82,16 @@ class GapsChart(Chart):
         self, results: Results, audit: Audit, metric: Metric, names: list[str], placed: list[tuple[float, Disparity]]
     ) -> None:
         groups, in_points = results.attributes[audit.attribute], in_units(metric, 0).key == "as.points"
-        scale, name = (100.0 if in_points else 1.0), say(f"metric.{metric}")
-        panel = self.panel(
-            self.translator.tr("{metric} (points)", metric=name) if in_points else self.translator.render(name)
-        )
+        tr, scale, name = self.translator.tr, (100.0 if in_points else 1.0), self.term(f"metric.{metric}")
+        panel = self.panel(tr("{metric} (points)", metric=name) if in_points else name)
         self.name_rows(panel, names)
         parity = float(is_ratio(metric))
         panel.addItem(pg.InfiniteLine(parity, pen=pg.mkPen(GREY)))
-        reach = [parity]
+        extent = [parity]
         if threshold := results.thresholds.get(metric):
-            reach += (band := [scale * edge for edge in tolerated(metric, threshold)])
-            panel.addItem(pg.LinearRegionItem(band, brush=faded(GREY, 0.15), pen=dashed(GREY), movable=False))
-            self.key(
-                GREY, "▒", self.translator.tr("within the threshold of {value}", value=in_units(metric, threshold))
-            )
+            extent += (band := [scale * edge for edge in tolerated(metric, threshold)])
+            self.shade_range(panel, band, "vertical")
+            self.key(GREY, "▒", tr("within the threshold of {value}", value=in_units(metric, threshold)))
         for group in groups.names:
             own = [(row, each.estimate) for row, each in placed if each.group == group]
             points = [(scale * each.value, row) for row, each in own if each.value is not None]
@@ -110,14 +99,13 @@ class GapsChart(Chart):
                 (scale * e.low, row, scale * e.high, row) for row, e in own if e.low is not None and e.high is not None
             ]
             if points:
-                colour = group_colour(groups, group)
+                colour, symbol = group_style(groups, group)
                 self.whiskers(panel, spans, colour)
-                self.dots(panel, points, brush=colour, symbol=group_symbol(groups, group), size=10)
-            reach += [at for at, _ in points] + [
-                min(end, 2.0) if parity else end for span in spans for end in span[::2]
-            ]
-        self.key(self.theme.ink, "─", self.translator.tr("95% interval"))
-        panel.setXRange(min(reach), max(reach), padding=0.06)
+                self.dots(panel, points, brush=colour, symbol=symbol, size=10)
+            extent += [at for at, _ in points]
+            extent += [min(end, 2.0) if parity else end for span in spans for end in span[::2]]
+        self.key(self.theme.ink, "─", tr("95% interval"))
+        panel.setXRange(min(extent), max(extent), padding=0.06)
 
 
 class SegmentsChart(GapsChart):
@@ -126,52 +114,44 @@ class SegmentsChart(GapsChart):
     def _draw(self, results: Results, focus: Focus) -> bool:
         overall, groups = results.audit(focus.policy, focus.attribute), results.attributes[focus.attribute]
         audits = [overall, *results.within_segments(overall)]
-        if len(audits) == 1 or not (metric := drawn_metric(overall, focus.metric, "impact_ratio")):
+        if len(audits) == 1 or not (metric := drawn_metric(measured_metrics(overall), focus.metric, "impact_ratio")):
             return False
-        names: dict[str, Value] = {
-            "metric": say(f"metric.{metric}"),
-            "reference": overall.reference,
-            "column": results.study.data.segment,
-        }
-        title = self.translator.tr(
-            '{metric} compared with "{reference}" in each {column}: {policy}, on {rows}',
-            **names,
-            **_scope(results, overall),
+        tr, column = self.translator.tr, results.study.data.segment
+        names = {"metric": say(f"metric.{metric}"), "reference": overall.reference, **_scope(results, overall)}
+        self.title.setText(
+            tr('{metric} compared with "{reference}" in each {column}: {policy}, on {rows}', column=column, **names)
         )
-        self.title.setText(title)
         others = [group for group in groups.names if group != overall.reference]
         for group in others:
-            self.key(group_colour(groups, group), group_symbol(groups, group), group)
+            self.key(*group_style(groups, group), group)
         placed = [
             (row + 0.8 * ((others.index(each.group) + 0.5) / len(others) - 0.5), each)
             for row, audit in enumerate(audits)
             for each in audit.disparities
             if each.metric == metric
         ]
-        self._forest(results, overall, metric, [each.segment or self.translator.tr("all") for each in audits], placed)
+        self._forest(results, overall, metric, [each.segment or tr("all") for each in audits], placed)
         self.wanted_height = 130 + len(audits) * max(20, 9 * len(others))
         return True
 
 
 class AlongChart(Chart):
     def _draw(self, results: Results, focus: Focus) -> bool:
-        audit = results.audit(focus.policy, focus.attribute)
-        rates: list[RateName] = [
-            r for r in ("approval_rate", "tpr") if any(each.counts.share(r) for each in audit.along)
-        ]
+        audit, tr = results.audit(focus.policy, focus.attribute), self.translator.tr
+        titles: dict[RateName, str] = {"approval_rate": tr("all applicants"), "tpr": tr("good applicants (TPR)")}
+        rates = [rate for rate in titles if any(each.counts.share(rate) for each in audit.along)]
         if not rates:
             return False
-        self.title.setText(
-            self.translator.tr("Approvals along {attribute}: {policy}, on {rows}", **_scope(results, audit))
-        )
-        panel = self.panel(focus.attribute, self.translator.render(say("rate.approval_rate")))
+        self.title.setText(tr("Approvals along {attribute}: {policy}, on {rows}", **_scope(results, audit)))
+        panel = self.panel(focus.attribute, self.term("rate.approval_rate"))
         self.as_percent(panel, "left")
         for rate, colour in zip(rates, (self.theme.ink, PALETTE[5]), strict=False):
             self._band(panel, audit, rate, colour)
+            self.key(colour, "━", titles[rate])
         for edge in results.attributes[focus.attribute].edges:
             panel.addItem(pg.InfiniteLine(edge, pen=dashed(PALETTE[0], 1.3)))
-        self.key(PALETTE[0], "┆", self.translator.tr("limit between groups"))
-        self.remark(self.translator.tr("Shading is the 95% interval."))
+        self.key(PALETTE[0], "┆", tr("limit between groups"))
+        self.remark(tr("Shading is the 95% interval."))
         panel.enableAutoRange()
         return True
 
@@ -180,9 +160,3 @@ class AlongChart(Chart):
         low, high = (self.line(panel, [(at, wilson(share)[side]) for at, share in shares], None) for side in (0, 1))
         panel.addItem(pg.FillBetweenItem(low, high, faded(colour, 0.16)))
         self.line(panel, [(at, share.rate) for at, share in shares], pg.mkPen(colour, width=2))
-        label = (
-            self.translator.tr("all applicants")
-            if rate == "approval_rate"
-            else self.translator.tr("good applicants (TPR)")
-        )
-        self.key(colour, "━", label)

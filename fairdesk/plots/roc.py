@@ -17,20 +17,12 @@ from fairdesk.plots.chart import Chart, dashed
 from fairdesk.plots.style import GREY, faded, group_colour
 
 
-def plane_of(results: Results, attribute: str) -> RocPlane | None:
-    return next((plane for plane in results.planes if plane.attribute == attribute), None)
-
-
 class RocChart(Chart):
     def _draw(self, results: Results, focus: Focus) -> bool:
-        if not (plane := plane_of(results, focus.attribute)):
+        if not (plane := next((each for each in results.planes if each.attribute == focus.attribute), None)):
             return False
-        tr, groups, candidate = (
-            self.translator.tr,
-            results.attributes[focus.attribute],
-            results.candidates[focus.policy],
-        )
-        by_flip = candidate.policy.rule.overturns or not plane.by_cutoff
+        tr, groups = self.translator.tr, results.attributes[focus.attribute]
+        by_flip = results.candidates[focus.policy].policy.rule.overturns or not plane.by_cutoff
         regions = plane.by_flip if by_flip else plane.by_cutoff
         names: dict[str, Value] = {"attribute": focus.attribute, "rows": say(f"rows.{plane.rows}")}
         self.title.setText(
@@ -38,7 +30,7 @@ class RocChart(Chart):
             if by_flip
             else tr("What cut-offs on the score can reach, by {attribute}, on {rows}", **names)
         )
-        panel = self.panel(self.translator.render(say("rate.fpr")), self.translator.render(say("rate.tpr")))
+        panel = self.panel(self.term("rate.fpr"), self.term("rate.tpr"))
         self.as_percent(panel, "left", "bottom")
         panel.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.02)
         self.line(panel, [(0, 0), (1, 1)], dashed(GREY))
@@ -55,7 +47,7 @@ class RocChart(Chart):
             self._shade(panel, regions.shared, faded(GREY, 0.3), faded(self.theme.ink, 0.6))
             self.key(GREY, "▨", tr("open to every group"))
         if plane.points:
-            self.key(self.theme.ink, "o", self.translator.format_field(policy_title(results.base.policy), ""))
+            self.key(self.theme.ink, "o", self.policy_name(results.base.policy))
         if focus.policy != results.study.base:
             self._correction(panel, results, focus, plane)
         return True
@@ -68,7 +60,7 @@ class RocChart(Chart):
 
     def _correction(self, panel: Any, results: Results, focus: Focus, plane: RocPlane) -> None:
         candidate, groups = results.candidates[focus.policy], results.attributes[focus.attribute]
-        name = policy_title(candidate.policy)
+        tr, name = self.translator.tr, policy_title(candidate.policy)
         repaired = results.remedies and results.remedies.attribute == focus.attribute
         targets = candidate.tune.groups if candidate.tune and repaired else {}
         audit = results.audit(focus.policy, focus.attribute, rows=candidate.rows)
@@ -78,14 +70,12 @@ class RocChart(Chart):
                 self.dots(panel, [target], symbol="x", brush=colour, size=14, pen=self.theme.ink).setZValue(5)
                 if group in plane.points:
                     self.line(panel, [plane.points[group], target], dashed(colour, 1.4))
-            if landed := roc_point(counts):
+            if actual := roc_point(counts):
                 fpr, tpr = (rate_estimate(counts.share(rate)) for rate in ("fpr", "tpr"))
-                across = (fpr.low or 0, landed[1], fpr.high or 0, landed[1])
-                self.whiskers(panel, [across, (landed[0], tpr.low or 0, landed[0], tpr.high or 0)], colour)
-                self.dots(panel, [landed], symbol="d", brush=colour, size=13, pen=self.theme.ink).setZValue(4)
+                across = (fpr.low or 0, actual[1], fpr.high or 0, actual[1])
+                self.whiskers(panel, [across, (actual[0], tpr.low or 0, actual[0], tpr.high or 0)], colour)
+                self.dots(panel, [actual], symbol="d", brush=colour, size=13, pen=self.theme.ink).setZValue(4)
         if targets:
-            self.key(self.theme.ink, "x", self.translator.tr("target of {policy}", policy=name))
+            self.key(self.theme.ink, "x", tr("target of {policy}", policy=name))
         rows = say(f"rows.{audit.rows}")
-        self.key(
-            self.theme.ink, "d", self.translator.tr("{policy} on {rows}, with 95% intervals", policy=name, rows=rows)
-        )
+        self.key(self.theme.ink, "d", tr("{policy} on {rows}, with 95% intervals", policy=name, rows=rows))

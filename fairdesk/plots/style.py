@@ -32,12 +32,12 @@ def group_colour(groups: Groups, group: str) -> str:
     return GREY if group == UNKNOWN else colour_at(groups.names.index(group))
 
 
-def group_symbol(groups: Groups, group: str) -> str:
-    """The colours and the markers come round at different lengths, so that their pairs stay distinct."""
-    return _SYMBOLS[groups.names.index(group) % len(_SYMBOLS)]
+def group_style(groups: Groups, group: str) -> tuple[str, str]:
+    """A colour and a marker. The two cycles differ in length, so that the pairs stay distinct."""
+    return group_colour(groups, group), _SYMBOLS[groups.names.index(group) % len(_SYMBOLS)]
 
 
-def method_look(method: str, theme: Theme) -> tuple[str, str]:
+def method_style(method: str, theme: Theme) -> tuple[str, str]:
     """A colour and a marker. Every baseline is a star."""
     if method not in METHODS:
         return theme.ink, "star"

@@ -1,4 +1,4 @@
-"""Revenue against the gap, for every policy; and each against a method's own knob."""
+"""Revenue against the gap, for every policy; and each against a method's setting."""
 
 import math
 from collections.abc import Callable
@@ -15,7 +15,7 @@ from fairdesk.engine.i18n import Translator, say
 from fairdesk.engine.repair.registry import UNORDERED
 from fairdesk.engine.results import Candidate, Results
 from fairdesk.plots.chart import Chart, dashed
-from fairdesk.plots.style import GREY, Theme, faded, method_look
+from fairdesk.plots.style import GREY, Theme, faded, method_style
 
 LIMIT_COLOUR = "#C0392B"
 
@@ -35,8 +35,8 @@ def _point(candidate: Candidate, on_tune: bool) -> tuple[float, float] | None:
 
 
 @cache
-def _look(method: str, use: str, theme: Theme) -> dict[str, Any]:
-    colour, symbol = method_look(method, theme)
+def _style(method: str, use: str, theme: Theme) -> dict[str, Any]:
+    colour, symbol = method_style(method, theme)
     outline = {"decision": pg.mkPen(colour, width=1.4), "training": pg.mkPen(theme.ink, width=0.9)}
     return {
         "symbol": symbol,
@@ -64,37 +64,33 @@ class TradeOffChart(Chart):
         }
         if not repair or not remedies or not self.points:
             return False
-        rows = say("rows.tune" if focus.on_tune else f"rows.{results.base.rows}")
-        self.title.setText(
-            tr("Revenue against the gap by {attribute}, on {rows}", attribute=remedies.attribute, rows=rows)
-        )
-        panel = self.panel(
-            self.translator.render(say(f"criterion.{repair.criterion}.axis")), revenue_axis(results, self.translator)
-        )
+        attribute, rows = remedies.attribute, say("rows.tune" if focus.on_tune else f"rows.{results.base.rows}")
+        self.title.setText(tr("Revenue against the gap by {attribute}, on {rows}", attribute=attribute, rows=rows))
+        panel = self.panel(self.term(f"criterion.{repair.criterion}.axis"), revenue_axis(results, self.translator))
         self._candidates(panel, results)
         self.limit_lines = {limit: self._limit(panel, limit) for limit in repair.limits}
-        floor = self._frame(panel, results, focus)
+        floor = self._set_range(panel, results, focus)
         self._frontiers(panel, remedies.frontier, remedies.blind_frontier, floor)
         self.key(LIMIT_COLOUR, "┆", tr("limit (drag it)") if self._live else tr("limit"))
         if point := self.points.get(focus.policy):
-            gap = results.candidates[focus.policy].gap
+            gap, policy = results.candidates[focus.policy].gap, results.candidates[focus.policy].policy
             span = (100 * (gap.low or 0), point[1], 100 * (gap.high or 0), point[1])
             self.whiskers(panel, [] if focus.on_tune else [span], self.theme.ink)
             self.dots(panel, [point], size=22, brush=None, pen=pg.mkPen(self.theme.ink, width=2)).setZValue(-1)
-            name = policy_title(results.candidates[focus.policy].policy)
+            name = self.policy_name(policy)
             ranged = tr("{policy}, with its 95% interval", policy=name)
-            self.key(self.theme.ink, "◯", self.translator.format_field(name, "") if focus.on_tune else ranged)
+            self.key(self.theme.ink, "◯", name if focus.on_tune else ranged)
         if hidden := sum(revenue < floor for _, revenue in self.points.values()):
             self.remark(tr("Out of view, earning less: {count:policy|policies}.", count=hidden))
         return True
 
     def _candidates(self, panel: Any, results: Results) -> None:
         shown = [results.candidates[name] for name in self.points]
-        looks = [_look(each.policy.method, each.policy.attribute_use, self.theme) for each in shown]
+        styles = [_style(each.policy.method, each.policy.attribute_use, self.theme) for each in shown]
         dots = self.dots(
             panel,
             list(self.points.values()),
-            **{key: [look[key] for look in looks] for key in looks[0]},
+            **{key: [style[key] for style in styles] for key in styles[0]},
             data=list(self.points),
             hoverable=True,
             hoverSize=15,
@@ -104,7 +100,7 @@ class TradeOffChart(Chart):
         dots.sigClicked.connect(lambda _, spots, event: self._pick(spots, event))
         for each in shown:
             if each.policy.setting is None:
-                words = self.translator.format_field(policy_title(each.policy), "")
+                words = self.policy_name(each.policy)
                 anchor = (0, 1.3) if each.name == results.study.base else (0, -0.3)
                 label = pg.TextItem(words, self.theme.ink, anchor=anchor, fill=faded(self.theme.paper, 0.7))
                 label.setZValue(6)
@@ -112,7 +108,7 @@ class TradeOffChart(Chart):
                 label.setPos(*self.points[each.name])
                 panel.addItem(label, ignoreBounds=True)
         for method in dict.fromkeys(each.policy.method for each in shown if each.policy.setting is not None):
-            self.key(*method_look(method, self.theme), self.translator.render(say(f"method.{method}")))
+            self.key(*method_style(method, self.theme), self.term(f"method.{method}"))
         uses = {each.policy.attribute_use for each in shown}
         if "training" in uses:
             self.key(GREY, "◉", self.translator.tr("outlined: attribute in training"))
@@ -157,20 +153,16 @@ class TradeOffChart(Chart):
         panel.addItem(line, ignoreBounds=True)
         return line
 
-    def _frame(self, panel: Any, results: Results, focus: Focus) -> float:
-        """Zoomed, the view leaves out what earns far less than the best. Gives the least revenue in view."""
+    def _set_range(self, panel: Any, results: Results, focus: Focus) -> float:
+        """Zoomed, the view leaves out what earns far less than the best. Returns the least revenue in view."""
         revenues = [revenue for _, revenue in self.points.values()]
         floor, best = min(revenues), max(revenues)
         if focus.zoomed and best > 0:
             verdicts = results.remedies.verdicts if results.remedies else ()
-            kept = {
-                focus.policy,
-                results.study.base,
-                *(name for v in verdicts for name in (v.recommended, v.for_review)),
-            }
+            offered = (name for each in verdicts for name in (each.recommended, each.for_review))
+            kept = {focus.policy, results.study.base, *offered}
             floor = max(floor, min([0.7 * best, *(self.points[name][1] for name in self.points.keys() & kept)]))
-        seen = [point for point in self.points.values() if point[1] >= floor]
-        floor = min(revenue for _, revenue in seen)
+        floor = min(revenue for revenue in revenues if revenue >= floor)
         room = 0.1 * (best - floor) or 0.1 * abs(best) or 1.0
         seen = [point for point in self.points.values() if point[1] >= floor - room]
         widest = max(*(gap for gap, _ in seen), *(100 * limit for limit in self.limit_lines), 1.0)
@@ -186,7 +178,7 @@ def swept_methods(results: Results) -> list[str]:
 
 class SweepChart(Chart):
     def _draw(self, results: Results, focus: Focus) -> bool:
-        repair, method, render = results.study.repair, focus.method, self.translator.render
+        repair, method, tr = results.study.repair, focus.method, self.translator.tr
         if not repair or method is None or method not in swept_methods(results):
             return False
         swept = {each.policy.setting: each for each in results.candidates.values() if each.policy.method == method}
@@ -194,23 +186,19 @@ class SweepChart(Chart):
         # A few settings far beyond the others would squeeze the rest against the axis.
         logarithmic = settings[0] > 0 and settings[-1] > 8 * settings[len(settings) // 2]
         names = {"method": say(f"method.{method}"), "rows": say(f"rows.{results.base.rows}")}
-        self.title.setText(
-            self.translator.tr("{method}: revenue, accuracy and gap at each setting, on {rows}", **names)
-        )
-        colour, symbol = method_look(method, self.theme)
+        self.title.setText(tr("{method}: revenue, accuracy and gap at each setting, on {rows}", **names))
+        colour, symbol = method_style(method, self.theme)
         figures: dict[str, Callable[[Candidate], float | None]] = {
             revenue_axis(results, self.translator): lambda each: each.total.revenue_per_applicant,
-            render(say("rate.accuracy")): lambda each: each.total.rate("accuracy"),
-            self.translator.tr("Gap (points)"): lambda each: None if each.gap.value is None else 100 * each.gap.value,
+            self.term("rate.accuracy"): lambda each: each.total.rate("accuracy"),
+            tr("Gap (points)"): lambda each: None if each.gap.value is None else 100 * each.gap.value,
         }
         places = {setting: math.log10(setting) if logarithmic else setting for setting in settings}
-        # The three share one knob, which is named under the middle one: side by side, the names would collide.
-        knobs = (" ", render(say(f"method.{method}.setting")), " ")
-        for knob, (title, figure) in zip(knobs, figures.items(), strict=True):
-            panel = self.panel(knob, title)
-            ticks = [
-                (math.log10(tick), self.translator.number(tick)) for tick in (0.001, 0.01, 0.1, 1, 3, 10, 30, 100, 1000)
-            ]
+        ticks = [(math.log10(at), self.translator.number(at)) for at in (0.001, 0.01, 0.1, 1, 3, 10, 30, 100, 1000)]
+        # Only the middle panel names the setting: side by side, the names would collide.
+        x_labels = (" ", self.term(f"method.{method}.setting"), " ")
+        for x_label, (title, figure) in zip(x_labels, figures.items(), strict=True):
+            panel = self.panel(x_label, title)
             panel.getAxis("bottom").setTicks([ticks] if logarithmic else None)
             points = [(places[each], value) for each in settings if (value := figure(swept[each])) is not None]
             self.line(panel, points, pg.mkPen(colour, width=1.5))
@@ -222,11 +210,8 @@ class SweepChart(Chart):
         gaps = [(places[each], swept[each].gap) for each in settings if swept[each].gap.value is not None]
         spans = [(at, 100 * (gap.low or 0), at, 100 * (gap.high or 0)) for at, gap in gaps]
         self.whiskers(panel, spans, faded(colour, 0.35))
-        self.key(colour, symbol, render(say(f"method.{method}")))
-        self.key(GREY, "╌", self.translator.format_field(policy_title(results.base.policy), ""))
-        self.remark(
-            self.translator.tr(
-                "The gap is for {criterion}, with its 95% interval.", criterion=say(f"criterion.{repair.criterion}")
-            )
-        )
+        self.key(colour, symbol, self.term(f"method.{method}"))
+        self.key(GREY, "╌", self.policy_name(results.base.policy))
+        criterion = say(f"criterion.{repair.criterion}")
+        self.remark(tr("The gap is for {criterion}, with its 95% interval.", criterion=criterion))
         return True

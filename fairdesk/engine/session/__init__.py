@@ -1,1 +1,1 @@
-"""What the window asks between runs: a study in the making, its groups, and the figures at another cut-off."""
+"""What the window needs between runs: the draft study, a profile of its data, and results at another cut-off."""

@@ -1,4 +1,4 @@
-"""Any two policies of a run, compared after it."""
+"""Swap-set comparison of any two policies, after the run."""
 
 from dataclasses import replace
 
@@ -13,14 +13,14 @@ from fairdesk.engine.results import Results
 
 def compare_policies(rows: StudyRows, policy: Policy, against: Policy, progress: Progress) -> Comparison:
     auditor = rows.reported
-    # The run's own applicants would raise for ever if it was cancelled.
+    # The run's own Applicants would keep raising if the run was cancelled.
     applicants = Applicants(auditor.portfolio.table, rows.context.store.predictions, progress.check)
     new, old = (each.rule.approval(applicants) for each in (policy, against))
     return compare_decisions(policy.name, against.name, auditor.rows, auditor.portfolio, new, old)
 
 
 def with_comparison(project: Project, rows: StudyRows | None, progress: Progress) -> Results | None:
-    """The results, with the chosen policy set against the base even if it is no method's choice."""
+    """The results, plus the chosen policy's comparison with the base if the run did not make it."""
     results, chosen = project.results, project.chosen
     if not (results and results.remedies and rows and chosen) or chosen in (*results.chosen, results.study.base):
         return results

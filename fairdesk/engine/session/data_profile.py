@@ -1,4 +1,4 @@
-"""A table as the window shows it before any run: what each column holds, and what its groups would be."""
+"""A profile of the data before any run: each column's values, and the groups that they would form."""
 
 import math
 from dataclasses import dataclass
@@ -26,23 +26,23 @@ from fairdesk.engine.study.schema import CROSS, Attribute
 
 MOST_LISTED = 200
 MOST_CODES = 30
-TOO_VARIED = 5000
+MOST_DISTINCT = 5000
 BARS = 60
 
 
 @dataclass(frozen=True)
 class GroupPreview:
-    """The rows in each group, and the group of each of the commonest values, with its rows."""
+    """The row count of each group, and the commonest values as (value, row count, group)."""
 
     sizes: dict[str, int]
     values: list[tuple[str, int, str]]
 
 
 class DataProfile:
-    """Built on the worker. What the window asks of it afterwards reads each column's distinct values, not its rows."""
+    """Built in the background. Its methods are quick: they read a column's distinct values, not its rows."""
 
     def __init__(self, reading: ReadSettings, progress: Progress) -> None:
-        self.reading, self.stamp, self.profile = reading, _stamp(reading), load_profile(reading.profile)
+        self.reading, self.versions, self.profile = reading, _file_versions(reading), load_profile(reading.profile)
         self.table = load_table(reading.data, reading.columns, reading.demographics, progress, isolated=True)
         self.summaries: dict[str, ColumnSummary] = {}
         self.roles: dict[str, Role] = {}
@@ -52,8 +52,8 @@ class DataProfile:
         self._distinct: dict[str, tuple[Column, Codes]] = {}
         for name, summary in self.summaries.items():
             progress.check()
-            if summary.distinct <= TOO_VARIED:
-                self._spread(name)
+            if summary.distinct <= MOST_DISTINCT:
+                self._value_counts(name)
 
     def names(self, *types: str) -> list[str]:
         return [name for name, each in self.summaries.items() if not types or each.type in types]
@@ -62,26 +62,26 @@ class DataProfile:
         """The commonest values with their rows, in the column's order."""
         if (found := self.table.find(name)) is None:
             return []
-        if (summary := self.summaries[found.name]).distinct > TOO_VARIED:
+        if (summary := self.summaries[found.name]).distinct > MOST_DISTINCT:
             return [*summary.values, *summary.words, *summary.codes]
-        column, counts = self._spread(name)
-        listed = self._listed(column, counts)
+        column, counts = self._value_counts(name)
+        listed = _commonest(column, counts)
         return list(zip(map(str, column.take(listed).cells), counts[listed].tolist(), strict=True))
 
     def grouped(self, settings: dict[str, Any], setting: str) -> GroupPreview:
-        """Raises FairDeskError where the groups make no sense."""
+        """Raises FairDeskError if the groups are invalid."""
         attribute = parse_section(Attribute, settings)
         check_groups(attribute.groups, f"{setting}.groups")
         name = self.table.column(attribute.column or "", f"{setting}.column").name
         if self.roles[name] == "id_like" and not attribute.groups:
             raise FairDeskError(say("groups.id", column=name), f"{setting}.column")
-        column, counts = self._spread(name)
+        column, counts = self._value_counts(name)
         distinct = Table(self.table.file, len(counts), {column.name: column})
         rule = rule_for(attribute, distinct, setting)
         names = (*rule.names, UNKNOWN)
         codes = rule.assign(distinct, f"{setting}.groups") % len(names)
         sizes = dict(zip(names, np.bincount(codes, counts, len(names)).astype(int).tolist(), strict=True))
-        listed = self._listed(column, counts)
+        listed = _commonest(column, counts)
         shown = map(str, column.take(listed).cells)
         values = list(zip(shown, counts[listed].tolist(), (names[code] for code in codes[listed]), strict=True))
         return GroupPreview({name: size for name, size in sizes.items() if size or name != UNKNOWN}, values)
@@ -115,10 +115,9 @@ class DataProfile:
     def suggest(self, name: str, translator: Translator) -> dict[str, Any]:
         """An attribute to start from: bands for a quantity, and a group for each value otherwise."""
         summary = self.summaries[name]
-        attribute: dict[str, Any] = {
-            "column": name,
-            **({"unknown": [code for code, _ in summary.codes]} if summary.codes else {}),
-        }
+        attribute: dict[str, Any] = {"column": name}
+        if summary.codes:
+            attribute["unknown"] = [code for code, _ in summary.codes]
         by_age = self.profile.characteristic(name) == "age" and (summary.median or 0) >= 18
         if not self.can_be_banded(name) or (summary.distinct <= MOST_CODES and not by_age):
             return attribute
@@ -133,7 +132,7 @@ class DataProfile:
         return list(found.values())
 
     def first_edges(self, name: str) -> list[float]:
-        """Thirds, but for ages the profile's own limit where enough applicants are past it."""
+        """Terciles. For age, the upper edge is the profile's elder age if enough applicants are older."""
         lowest, *edges, top = self._quantiles(name, 0.0, 1 / 3, 2 / 3, 0.97)
         elder = self.profile.elder_age
         if elder and self.profile.characteristic(name) == "age" and edges[0] < elder <= top:
@@ -171,7 +170,7 @@ class DataProfile:
             bands[translator.render(label)] = f">={cell_text(low)} <{cell_text(high)}"
         return bands | {translator.render(say("band.over", edge=edges[-1])): f">={cell_text(edges[-1])}"}
 
-    def _spread(self, name: str) -> tuple[Column, Codes]:
+    def _value_counts(self, name: str) -> tuple[Column, Codes]:
         """A column of the distinct cells, empty ones included, and how many rows hold each."""
         column = self.table.column(name)
         if column.name not in self._distinct:
@@ -188,19 +187,12 @@ class DataProfile:
             parts.append((np.array([np.nan]), np.array([-1]), np.array([self.summaries[column.name].missing])))
             numbers, codes, counts = (np.concatenate(each) for each in zip(*parts, strict=True))
             cells = pd.Categorical.from_codes(codes, dtype=text.dtype)
-            self._distinct[column.name] = (
-                Column(column.name, column.type, None if column.numbers is None else numbers, cells),
-                counts,
-            )
+            distinct = Column(column.name, column.type, None if column.numbers is None else numbers, cells)
+            self._distinct[column.name] = distinct, counts
         return self._distinct[column.name]
 
-    @staticmethod
-    def _listed(column: Column, counts: Codes) -> Codes:
-        filled = np.flatnonzero(~column.is_empty())
-        return np.sort(filled[np.argsort(-counts[filled], kind="stable")[:MOST_LISTED]])
-
     def _numbers(self, name: str) -> tuple[Floats, Codes]:
-        column, counts = self._spread(name)
+        column, counts = self._value_counts(name)
         assert column.numbers is not None
         finite = np.isfinite(column.numbers)
         return column.numbers[finite], counts[finite]
@@ -212,16 +204,19 @@ class DataProfile:
         return [float(each) for each in numbers[np.searchsorted(below, np.array(shares) * below[-1])]]
 
 
-def profile_data(draft: Draft, known: DataProfile | None, progress: Progress) -> DataProfile:
-    """The one that is known, unless the settings or the files have changed since."""
+def _commonest(column: Column, counts: Codes) -> Codes:
+    filled = np.flatnonzero(~column.is_empty())
+    return np.sort(filled[np.argsort(-counts[filled], kind="stable")[:MOST_LISTED]])
+
+
+def profile_data(draft: Draft, cached: DataProfile | None, progress: Progress) -> DataProfile:
+    """`cached`, unless the settings or the files have changed."""
     reading = draft.reading()
-    return (
-        known
-        if known and (known.reading, known.stamp) == (reading, _stamp(reading))
-        else DataProfile(reading, progress)
-    )
+    if cached and (cached.reading, cached.versions) == (reading, _file_versions(reading)):
+        return cached
+    return DataProfile(reading, progress)
 
 
-def _stamp(reading: ReadSettings) -> list[tuple[int, int]]:
+def _file_versions(reading: ReadSettings) -> list[tuple[int, int]]:
     files = [source.file for source in (reading.data, reading.demographics) if source and source.file.exists()]
     return [(status.st_mtime_ns, status.st_size) for status in map(Path.stat, files)]

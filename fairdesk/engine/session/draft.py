@@ -1,4 +1,4 @@
-"""A study in the making: its settings as they are laid out in the file, whether or not they yet make sense."""
+"""A study being edited: its settings, laid out as in the file, and not necessarily valid."""
 
 from copy import deepcopy
 from dataclasses import dataclass, field
@@ -31,15 +31,15 @@ FIRST_REPAIR = {
     "limits": [0.1, 0.05, 0.02],
     "methods": ["cutoff", "flip", "group_cutoffs", "blind_tilt", "blind_search"],
 }
-# The settings that mean nothing once another column is chosen.
-_FOLLOWERS: dict[Key, tuple[str, ...]] = {
+# Changing the key resets these settings beside it.
+_DEPENDENTS: dict[Key, tuple[str, ...]] = {
     ("outcome", "column"): ("good", "bad"),
     ("existing", "decision"): ("approved", "refused"),
     ("existing", "score"): ("cutoff",),
     ("repair", "attribute"): ("groups",),
 }
-# What the study's checks would call a missing key, in the words of the window.
-_STEPS: tuple[tuple[Key, Key], ...] = (
+# The first setting requires the second. Checked here, for a clearer message than "missing key".
+_REQUIRES: tuple[tuple[Key, Key], ...] = (
     (("outcome", "column"), ("outcome", "good")),
     (("repair", "attribute"), ("repair", "limits")),
     (("repair", "attribute"), ("repair", "methods")),
@@ -73,38 +73,34 @@ class Draft:
         """None or an empty value removes the setting, and any section that this leaves empty."""
         settings = deepcopy(self.settings)
         if value != self.get(key):
-            for follower in _FOLLOWERS.get(key, ()):
-                _put(settings, (*key[:-1], follower), None)
+            for dependent in _DEPENDENTS.get(key, ()):
+                _put(settings, (*key[:-1], dependent), None)
         _put(settings, key, value)
         return Draft(settings)
 
     def study(self) -> Study:
-        self._check_steps((*_STEPS, (("existing", "decision"), ("existing", "approved"))))
-        if (
-            self.get(("existing", "score"))
-            and self.get(("existing", "cutoff")) is None
-            and not self.get(("existing", "decision"))
-        ):
+        self._check_required((*_REQUIRES, (("existing", "decision"), ("existing", "approved"))))
+        existing = self.get(("existing",), {})
+        if existing.get("score") and existing.get("cutoff") is None and not existing.get("decision"):
             raise FairDeskError(say("draft.cutoff"), "existing.cutoff")
         return parse_study(self.settings)
 
     def as_written(self) -> Study:
-        """Each setting is of the right kind, though together they may not yet be a study that can run."""
-        self._check_steps(_STEPS)
+        """Checks each setting's type, but not that the study can run."""
+        self._check_required(_REQUIRES)
         return parse_section(Study, self.settings)
 
     def reading_settings(self) -> dict[str, Any]:
         data = {key: value for key, value in self.get(("data",), {}).items() if key in Source.model_fields}
-        return {key: self.settings[key] for key in ("column", "demographics", "profile") if key in self.settings} | {
-            "data": data
-        }
+        others = {key: self.settings[key] for key in ("column", "demographics", "profile") if key in self.settings}
+        return others | {"data": data}
 
     def reading(self) -> ReadSettings:
         study = parse_section(Study, self.reading_settings())
         return ReadSettings(study.data, study.column, study.demographics, study.profile)
 
-    def _check_steps(self, steps: tuple[tuple[Key, Key], ...]) -> None:
-        for given, needed in steps:
+    def _check_required(self, pairs: tuple[tuple[Key, Key], ...]) -> None:
+        for given, needed in pairs:
             if self.get(given) and not self.get(needed):
                 raise FairDeskError(say(f"draft.{needed[-1]}"), ".".join(map(str, needed)))
 
@@ -116,15 +112,15 @@ class Draft:
     def labels(self) -> list[str]:
         return [each.get("name") or each.get("column") or CROSS.join(each.get("cross", ())) for each in self.attributes]
 
-    def with_attribute(self, place: int, attribute: dict[str, Any] | None) -> "Draft":
-        """Add, change or remove an attribute, and keep in step whatever names it or its groups."""
+    def with_attribute(self, index: int, attribute: dict[str, Any] | None) -> "Draft":
+        """Add, change or remove an attribute, and update the settings that name it or its groups."""
         attributes = self.attributes
-        old = self.labels[place] if place < len(attributes) else None
+        old = self.labels[index] if index < len(attributes) else None
         regrouped = bool(old and attribute) and any(
-            (attribute or {}).get(key) != attributes[place].get(key) for key in ("groups", "unknown")
+            (attribute or {}).get(key) != attributes[index].get(key) for key in ("groups", "unknown")
         )
-        attributes[place : place + 1] = [attribute] if attribute else []
-        new = self.set(("attribute",), attributes).labels[place] if attribute else None
+        attributes[index : index + 1] = [attribute] if attribute else []
+        new = self.set(("attribute",), attributes).labels[index] if attribute else None
         kept = []
         for each in attributes:
             if old in each.get("cross", ()):
@@ -168,8 +164,8 @@ class Draft:
                 draft = draft.set(key, None)
         for name, key in ROLE_LISTS.items():
             draft = draft.set(key, [each for each in draft.get(key, ()) if each != column] + [column] * (name == role))
-        while places := [place for place, each in enumerate(draft.attributes) if each.get("column") == column]:
-            draft = draft.with_attribute(places[0], None)
+        while indices := [index for index, each in enumerate(draft.attributes) if each.get("column") == column]:
+            draft = draft.with_attribute(indices[0], None)
         return draft.set(ROLE_KEYS[role], column) if role in ROLE_KEYS else draft
 
 

@@ -1,4 +1,4 @@
-"""A table as it was read, as views: its columns, its first rows, and the rows that were left out."""
+"""Views of the data as read: its columns, its first rows, and the rows left out."""
 
 import numpy as np
 
@@ -15,24 +15,17 @@ VALUES_SHOWN = 5
 
 
 def data_profile_view(data_profile: DataProfile, draft: Draft, results: Results | None) -> View:
-    """A run knows more of the roles than the settings do, since it screens the inputs."""
+    """A run's roles come before the draft's, since a run screens the inputs."""
     screened = {each.name: each.role for each in results.provenance.columns} if results else {}
-    lines = [
-        (
-            Entry(name),
-            Entry(
-                say(f"role.{role}"),
-                note=say(f"role.{role}.about"),
-                finding="inconclusive" if role == "unsettled" else None,
-            ),
-            Entry(say(f"type.{summary.type}")),
-            figure("count", summary.missing),
-            Entry(_content(summary), finding="inconclusive" if summary.codes or summary.words else None),
-        )
-        for name, summary in data_profile.summaries.items()
-        for role in [screened.get(name) or draft.role(name) or data_profile.roles[name]]
-    ]
-    return View(headings("column role type missing content"), list(lines))
+    lines: list[tuple[Entry, ...]] = []
+    for name, summary in data_profile.summaries.items():
+        role = screened.get(name) or draft.role(name) or data_profile.roles[name]
+        about, unsettled = say(f"role.{role}.about"), role == "unsettled"
+        role_cell = Entry(say(f"role.{role}"), note=about, finding="inconclusive" if unsettled else None)
+        content = Entry(_content(summary), finding="inconclusive" if summary.codes or summary.words else None)
+        type_cell = Entry(say(f"type.{summary.type}"))
+        lines.append((Entry(name), role_cell, type_cell, figure("count", summary.missing), content))
+    return View(headings("column role type missing content"), lines)
 
 
 def first_rows_view(table: Table) -> View:
@@ -42,9 +35,7 @@ def first_rows_view(table: Table) -> View:
 
 
 def steps_view(table: Table) -> View:
-    return View(
-        ("heading.step", "heading.rows"), [(Entry(each.step), figure("count", each.rows)) for each in table.steps]
-    )
+    return View(headings("step rows"), [(Entry(each.step), figure("count", each.rows)) for each in table.steps])
 
 
 def _entries(column: Column) -> list[Entry]:
@@ -63,15 +54,8 @@ def _content(summary: ColumnSummary) -> Message:
     elif summary.earliest is not None:
         content = say("inspect.dates", earliest=summary.earliest, latest=summary.latest)
     else:
-        content = say(
-            "preview.values",
-            count=summary.distinct,
-            values=", ".join(value for value, _ in summary.values[:VALUES_SHOWN]),
-        )
-    if odd := [*summary.words[:VALUES_SHOWN], *summary.codes]:
-        return say(
-            "preview.odd",
-            content=content,
-            values=tuple(say("preview.value", value=value, rows=rows) for value, rows in odd),
-        )
-    return content
+        commonest = ", ".join(value for value, _ in summary.values[:VALUES_SHOWN])
+        content = say("preview.values", count=summary.distinct, values=commonest)
+    odd = [*summary.words[:VALUES_SHOWN], *summary.codes]
+    values = tuple(say("preview.value", value=value, rows=rows) for value, rows in odd)
+    return say("preview.odd", content=content, values=values) if odd else content

@@ -14,22 +14,22 @@ def renamed(attribute: Settings, bands: dict[str, tuple[str, str | None]]) -> Se
     return attribute | {"groups": groups, "reference": reference and reference[0]}
 
 
-def regrouped(attribute: Settings, values: list[tuple[str, int, str]], owners: dict[str, str]) -> Settings:
-    """`values` are the listed values with their rows and present groups, and `owners` their new groups.
+def regrouped(attribute: Settings, values: list[tuple[str, int, str]], moves: dict[str, str]) -> Settings:
+    """`values` are as in GroupPreview, and `moves` gives each one's new group.
 
     A value too rare to be listed stays where the settings put it.
     """
-    if all(owners[value] == group for value, _, group in values):
+    if all(moves[value] == group for value, _, group in values):
         return attribute
-    listed, before = set(map(cell_key, owners)), attribute.get("groups", {}) | {UNKNOWN: attribute.get("unknown", [])}
+    listed, before = set(map(cell_key, moves)), attribute.get("groups", {}) | {UNKNOWN: attribute.get("unknown", [])}
     groups: dict[str, Any] = {}
-    for value, owner in owners.items():
-        groups.setdefault(owner, []).append(value)
+    for value, target in moves.items():
+        groups.setdefault(target, []).append(value)
     for name, rule in before.items():
         if rule == REST:
             groups[name] = REST
         elif unlisted := [value for value in rule if cell_key(value) not in listed]:
             groups.setdefault(name, []).extend(unlisted)
-    heirs = (owners[value] for value, _, group in values if group == str(attribute.get("reference")))
-    reference = next((heir for heir in heirs if heir != UNKNOWN), None)
+    targets = (moves[value] for value, _, group in values if group == str(attribute.get("reference")))
+    reference = next((each for each in targets if each != UNKNOWN), None)
     return attribute | {"unknown": groups.pop(UNKNOWN, []), "groups": groups, "reference": reference}

@@ -7,8 +7,8 @@ import numpy as np
 from fairdesk.engine.audit.auditor import slices
 from fairdesk.engine.audit.rows import StudyRows
 from fairdesk.engine.i18n import say
-from fairdesk.engine.measure.counts import total
-from fairdesk.engine.measure.cutoff_curve import cutoff_curves, overall_curve
+from fairdesk.engine.measure.counts import Counts, total
+from fairdesk.engine.measure.cutoff_curve import CutoffCurve, cutoff_curves, overall_curve
 from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.policy.rules import Cutoff
 from fairdesk.engine.policy.scores import Score
@@ -19,7 +19,7 @@ STOPS = 400
 
 
 class Slider:
-    """`stops` are the cut-offs on offer, in rising order, spread evenly over the scores.
+    """`stops` are the available cut-offs, ascending, at evenly spaced quantiles of the score.
 
     `setting` is the study's key for this cut-off. It is None where the lender's recorded decisions are the base:
     no cut-off can change those, so the slider shows a policy beside them.
@@ -28,17 +28,13 @@ class Slider:
     def __init__(self, rows: StudyRows, results: Results, score: Score) -> None:
         self._rows, self._results, self._score = rows, results, score
         base = results.base
-        self.setting = (
-            None if base.policy.rule.is_record else ("existing" if base.name == "existing" else "model", "cutoff")
-        )
-        # Where the refused have no outcome, error rates at another cut-off would be as false as at the lender's own.
+        existing = base.name == "existing"
+        self.setting = None if base.policy.rule.is_record else ("existing" if existing else "model", "cutoff")
+        # If the refused have no outcome, error rates cannot be measured at any cut-off.
         self._unseen = base.total.unseen if base.total.unknown_refused else None
-        self.is_chance = score.model is not None
-        self.start = (
-            results.study.existing.cutoff
-            if base.name == "existing" and results.study.existing
-            else base.policy.rule.common_cutoff
-        )
+        self.is_probability = score.model is not None
+        lender = results.study.existing
+        self.start = lender.cutoff if existing and lender else base.policy.rule.common_cutoff
         measured = {audit.rows for audit in results.audits if audit.policy == base.name}
         self._auditors = [auditor for part, auditor in rows.auditors.items() if part in measured]
         self._curves = {}
@@ -89,24 +85,19 @@ class Slider:
                 if wanted not in breakdown.segments:
                     continue
                 width, place = len(breakdown.grouping.names), breakdown.segments.index(wanted)
-                counts = [
-                    each.at(cutoff) for each in self._curves[breakdown.membership][place * width : (place + 1) * width]
-                ]
-                counts = [replace(each, unseen=self._unseen) for each in counts]
+                counts = self._counts(self._curves[breakdown.membership][place * width : (place + 1) * width], cutoff)
                 (audit,) = auditor.from_counts(policy, replace(breakdown, segments=(wanted,)), counts)
                 before = self._results.audit(self._results.study.base, audit.attribute, wanted, audit.rows)
-                audit = replace(
-                    audit,
-                    disparities=(*audit.disparities, *(each for each in before.disparities if each.metric == "smd")),
-                )
+                smd = (each for each in before.disparities if each.metric == "smd")
+                audit = replace(audit, disparities=(*audit.disparities, *smd))
                 if wanted is None and (slicing := auditor.slicings.get(audit.attribute)):
-                    counts = [
-                        replace(each.at(cutoff), unseen=self._unseen) for each in self._curves[slicing.membership]
-                    ]
-                    along = slices(policy.rule, slicing, counts)
-                    audit = replace(audit, along=along)
+                    counts = self._counts(self._curves[slicing.membership], cutoff)
+                    audit = replace(audit, along=slices(policy.rule, slicing, counts))
                 audits.append(audit)
         return audits
+
+    def _counts(self, curves: list[CutoffCurve], cutoff: float) -> list[Counts]:
+        return [replace(curve.at(cutoff), unseen=self._unseen) for curve in curves]
 
 
 def slider_for(rows: StudyRows, results: Results) -> Slider | None:

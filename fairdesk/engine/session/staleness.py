@@ -1,4 +1,4 @@
-"""Whether results still answer to the settings and the data."""
+"""Whether the settings or the data have changed since the results."""
 
 from typing import Any, Literal
 
@@ -17,7 +17,7 @@ def staleness(results: Results, draft: Draft, data_profile: DataProfile | None) 
         study = draft.as_written()
     except FairDeskError:
         return "settings"
-    if _substance(study) != _substance(results.study):
+    if _comparable(study) != _comparable(results.study):
         return "settings"
     if data_profile and data_profile.reading.data.file == study.data.file:
         table, origin = data_profile.table, results.provenance
@@ -26,5 +26,5 @@ def staleness(results: Results, draft: Draft, data_profile: DataProfile | None) 
     return None if study.data.file == results.study.data.file else "data"
 
 
-def _substance(study: Study) -> dict[str, Any]:
+def _comparable(study: Study) -> dict[str, Any]:
     return study.model_dump(exclude={"title": True, "language": True, "data": {"file"}, "demographics": {"file"}})
