@@ -11,14 +11,17 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLabel, QLineEdit, QSizePolicy, QWidget
 
 from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.i18n import Translator
+from fairdesk.engine.i18n import Translator, say
 from fairdesk.engine.session.draft import Key
-from fairdesk.engine.study.cells import UNKNOWN, cell_key, cell_text
+from fairdesk.engine.study.cells import UNKNOWN, cell_key
 from fairdesk.gui.state import StudyState
 from fairdesk.gui.widgets.basic import Choices, Picker, by_name, escape_mnemonic, label, tooltip
 from fairdesk.gui.widgets.multi_select import MultiSelect
 
 Condition = Callable[[], object]
+RowKey = Key | Callable[[], Key]
+"""A function if the row edits whichever column or attribute is selected."""
+Put = Callable[[Any], object]
 
 
 @dataclass
@@ -47,21 +50,38 @@ def show_number(value: Any, translator: Translator, scale: float = 1.0) -> str:
     return translator.exact(float(f"{value * scale:.12g}")) if isinstance(value, int | float) else value or ""
 
 
+def value_label(translator: Translator, value: str, rows: int) -> str:
+    return translator.tr("{value}  ({rows:row|rows})", value=value, rows=rows)
+
+
 def split_list(text: str) -> list[str]:
     """Split at a semicolon, or at a comma and a space."""
     return [item.strip() for item in re.split(r";|,\s", text) if item.strip()]
 
 
+def _current(key: RowKey) -> Key:
+    return key() if callable(key) else key
+
+
+def _on_edited(line: QLineEdit, put: Put) -> None:
+    def commit() -> None:
+        if line.isModified():
+            line.setModified(False)
+            put(line.text())
+
+    line.editingFinished.connect(commit)
+
+
 class Form(QWidget):
+    """A row reads and writes the setting at its key, unless it is given its own `get` or `put`."""
+
     def __init__(self, state: StudyState, translator: Translator) -> None:
         super().__init__()
         self.state, self.translator = state, translator
         self.rows: list[Row] = []
-        self._form = QFormLayout(self)
+        self._form = QFormLayout(self, verticalSpacing=4, rowWrapPolicy=QFormLayout.RowWrapPolicy.WrapLongRows)
         self._form.setContentsMargins(10, 2, 10, 8)
-        self._form.setVerticalSpacing(4)
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        self._form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
         self.build()
 
     def build(self) -> None:
@@ -69,6 +89,9 @@ class Form(QWidget):
 
     def get(self, *key: str | int, default: Any = None) -> Any:
         return self.state.draft.get(key, default)
+
+    def term(self, key: str) -> str:
+        return self.translator.render(say(key))
 
     def column_names(self, *types: str) -> list[str]:
         return self.state.data_profile.names(*types) if self.state.data_profile else []
@@ -123,7 +146,7 @@ class Form(QWidget):
         self,
         title: str,
         widget: QWidget,
-        key: Key | Callable[[], Key] = (),
+        key: RowKey = (),
         load: Callable[[], None] = lambda: None,
         tip: str = "",
         visible: Condition = lambda: True,
@@ -138,16 +161,30 @@ class Form(QWidget):
             self._form.addRow(widget)
         widget.setToolTip(tooltip(tip))
         self._form.addRow(error_label := label(tone="error"))
-        self.rows.append(Row(key if callable(key) else lambda: key, widget, error_label, load, visible))
+        self.rows.append(Row(partial(_current, key), widget, error_label, load, visible))
 
     def note(self, text: Callable[[], str], tone: str = "muted") -> None:
         """A remark, which takes no room while it is empty."""
         remark = label(tone=tone)
         self.add("", remark, load=lambda: remark.setText(text()), visible=text)
 
-    def choice(self, title: str, key: Key, choices: Callable[[], Choices], default: Any = None, **row: Any) -> None:
-        picker = Picker(lambda value: self.state.set(key, None if value == default else value))
-        self.add(title, picker, key, lambda: picker.set_choices(choices(), self.get(*key, default=default)), **row)
+    def choice(
+        self,
+        title: str,
+        key: RowKey,
+        choices: Choices | Callable[[], Choices],
+        default: Any = None,
+        get: Callable[[], Any] | None = None,
+        put: Put | None = None,
+        **row: Any,
+    ) -> None:
+        picker = Picker(put or (lambda value: self.state.set(_current(key), None if value == default else value)))
+
+        def load() -> None:
+            current = get() if get else self.get(*_current(key), default=default)
+            picker.set_choices(choices() if callable(choices) else choices, current)
+
+        self.add(title, picker, key, load, **row)
 
     def column(self, title: str, key: Key, *types: str, **row: Any) -> None:
         none = (self.translator.tr("(none)"), None)
@@ -168,11 +205,7 @@ class Form(QWidget):
         """A column's values. A checked one keeps its type in the study, such as 1 for "1"."""
         own = {cell_key(value): value for value in checked}
         values = self.state.data_profile.values(column) if self.state.data_profile else []
-        tr = self.translator.tr
-        return [
-            (tr("{value}  ({rows:row|rows})", value=each, rows=rows), own.get(cell_key(each), each))
-            for each, rows in values
-        ]
+        return [(value_label(self.translator, each, rows), own.get(cell_key(each), each)) for each, rows in values]
 
     def checkbox(self, title: str, key: Key, default: Callable[[], bool] = lambda: False, **row: Any) -> None:
         box = QCheckBox(escape_mnemonic(title))
@@ -183,37 +216,28 @@ class Form(QWidget):
     def line(
         self,
         title: str,
-        key: Key | Callable[[], Key],
+        key: RowKey,
         read: Callable[[str], Any] = str.strip,
         show: Callable[[Any], str] = str,
         hint: str = "",
         get: Callable[[], Any] | None = None,
-        put: Callable[[Any], None] | None = None,
+        put: Put | None = None,
         **row: Any,
     ) -> None:
-        """A line edit. Give `get` and `put` where the text is not the setting itself."""
-        line, get_key = QLineEdit(), key if callable(key) else lambda: key
-        line.setPlaceholderText(hint)
+        line, store = QLineEdit(placeholderText=hint), put or (lambda value: self.state.set(_current(key), value))
         line.setMinimumWidth(90)
-
-        def commit() -> None:
-            if line.isModified():
-                line.setModified(False)
-                (put or partial(self.state.set, get_key()))(read(line.text()))
 
         def load() -> None:
             if not line.isModified():
-                line.setText("" if (value := get() if get else self.get(*get_key())) is None else show(value))
+                line.setText("" if (value := get() if get else self.get(*_current(key))) is None else show(value))
                 line.setCursorPosition(0)
 
-        line.editingFinished.connect(commit)
+        _on_edited(line, lambda text: store(read(text)))
         self.add(title, line, key, load, **row)
 
     def number(self, title: str, key: Key, scale: float = 1.0, **row: Any) -> None:
-        translator = self.translator
-        self.line(
-            title, key, lambda t: read_number(t, translator, scale), lambda n: show_number(n, translator, scale), **row
-        )
+        read = partial(read_number, translator=self.translator, scale=scale)
+        self.line(title, key, read, lambda value: show_number(value, self.translator, scale), **row)
 
     def numbers(self, title: str, key: Key, scale: float = 1.0, **row: Any) -> None:
         self.line(
@@ -224,9 +248,6 @@ class Form(QWidget):
             **row,
         )
 
-    def cell_list(self, title: str, key: Key, **row: Any) -> None:
-        self.line(title, key, split_list, lambda values: "; ".join(map(cell_text, values)), **row)
-
     def number_or_column(self, title: str, key: Key, **row: Any) -> None:
         picker = Picker(lambda value: self.state.set(key, value))
         picker.setEditable(True)
@@ -235,20 +256,15 @@ class Form(QWidget):
         line = picker.lineEdit()
         assert line
 
-        def commit() -> None:
-            if line.isModified():
-                line.setModified(False)
-                text = line.text()
-                self.state.set(key, text if text in self.column_names() else read_number(text, self.translator))
+        def put(text: str) -> None:
+            self.state.set(key, text if text in self.column_names() else read_number(text, self.translator))
 
         def load() -> None:
             current = self.get(*key, default=1)
             numbers = sorted({1, 2, 3, 5, 10, 20, *([] if isinstance(current, str) else [current])})
-            columns = by_name(self.column_names("number"))
+            choices = [(show_number(each, self.translator), each) for each in numbers]
             if not line.isModified():
-                picker.set_choices(
-                    [*((show_number(each, self.translator), each) for each in numbers), *columns], current
-                )
+                picker.set_choices([*choices, *by_name(self.column_names("number"))], current)
 
-        line.editingFinished.connect(commit)
+        _on_edited(line, put)
         self.add(title, picker, key, load, **row)

@@ -97,10 +97,8 @@ class MainWindow(QMainWindow):
         self._once_loaded(lambda: self.projects.open_sample(name))
 
     def browse(self) -> None:
-        translator, patterns = self.app.translator, f"{dialogs.DATA_FILES} *.fairdesk *.toml"
-        if path := dialogs.ask_to_open(
-            self, translator, translator.tr("Open a loan file, a project or a study"), patterns
-        ):
+        title = self.app.translator.tr("Open a loan file, a project or a study")
+        if path := dialogs.ask_to_open(self, self.app.translator, title, f"{dialogs.DATA_FILES} *.fairdesk *.toml"):
             self.open(path)
 
     def set_language(self, language: str) -> None:
@@ -152,8 +150,10 @@ class MainWindow(QMainWindow):
         if self.runs and self.app.study:
             from fairdesk.gui.study_view import StudyView
 
-            page = self.view.tabs.currentIndex() if self.view else None
-            self.view = StudyView(self.app.study, self.runs, self.exports, self.app.translator, self.menus.export, page)
+            view = StudyView(self.app.study, self.runs, self.exports, self.app.translator, self.menus.export)
+            if self.view:
+                view.tabs.setCurrentIndex(self.view.tabs.currentIndex())
+            self.view = view
             self.app.message.connect(self.view.status.show_message)
             self.setCentralWidget(self.view)
         else:

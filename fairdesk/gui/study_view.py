@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QWidget
 
 from fairdesk.engine.i18n import Translator
 from fairdesk.gui import dialogs
@@ -21,38 +21,30 @@ from fairdesk.gui.pages.tradeoff import TradeOffPage
 from fairdesk.gui.panels.sidebar import Sidebar
 from fairdesk.gui.preferences import Preferences
 from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import commit_editing, flush, label
+from fairdesk.gui.widgets.basic import commit_editing, label, tab_widget, vbox
 from fairdesk.gui.widgets.status_bar import StatusBar
 
 
 class StudyView(QWidget):
     def __init__(
-        self,
-        state: StudyState,
-        runs: RunController,
-        exports: ExportController,
-        translator: Translator,
-        menu: QMenu,
-        page: int | None,
+        self, state: StudyState, runs: RunController, exports: ExportController, translator: Translator, menu: QMenu
     ) -> None:
         super().__init__()
         self._state, self._runs, self._exports, self._translator, tr = state, runs, exports, translator, translator.tr
         self.sidebar = Sidebar(state, runs, translator, self.run, lambda: self.show_page("data"))
         self.status = StatusBar(translator, [runs.worker, exports.worker], self.cancel)
-        pages: dict[str, tuple[str, Page]] = {
-            "summary": (tr("Summary"), SummaryPage(state, runs, translator)),
-            "data": (tr("Data"), DataPage(state, runs, translator)),
-            "disparities": (tr("Disparities"), DisparitiesPage(state, runs, translator)),
-            "causes": (tr("Causes"), CausesPage(state, runs, translator)),
-            "tradeoff": (tr("Trade-off"), TradeOffPage(state, runs, translator, exports)),
-            "roc": (tr("ROC regions"), RocPage(state, runs, translator)),
-            "report": (tr("Report"), ReportPage(state, runs, translator, exports)),
-            "periods": (tr("Later periods"), PeriodsPage(state, runs, translator, exports)),
+        pages: dict[str, tuple[str, type[Page]]] = {
+            "summary": (tr("Summary"), SummaryPage),
+            "data": (tr("Data"), DataPage),
+            "disparities": (tr("Disparities"), DisparitiesPage),
+            "causes": (tr("Causes"), CausesPage),
+            "tradeoff": (tr("Trade-off"), TradeOffPage),
+            "roc": (tr("ROC regions"), RocPage),
+            "report": (tr("Report"), ReportPage),
+            "periods": (tr("Later periods"), PeriodsPage),
         }
-        self.pages = {name: each for name, (_, each) in pages.items()}
-        self.tabs = QTabWidget(documentMode=True)
-        for title, each in pages.values():
-            self.tabs.addTab(each, title)
+        self.pages = {name: page(state, runs, exports, translator) for name, (_, page) in pages.items()}
+        self.tabs = tab_widget({self.pages[name]: title for name, (title, _) in pages.items()})
         export = QPushButton(tr("Export"))
         export.setMenu(menu)
         self.tabs.setCornerWidget(export)
@@ -63,11 +55,8 @@ class StudyView(QWidget):
         split.addWidget(self.tabs)
         split.setStretchFactor(1, 1)
         Preferences().bind_splitter("desk", split, [340, 1020])
-        layout = flush(QVBoxLayout(self))
-        layout.setSpacing(0)
-        layout.addWidget(split, 1)
-        layout.addWidget(self.status)
-        self.tabs.setCurrentIndex(page if page is not None else 0 if state.results else 1)
+        vbox(self, split, self.status, stretch=split, spacing=0)
+        self.show_page("summary" if state.results else "data")
         self.tabs.currentChanged.connect(self._update_banner)
         state.view_changed.connect(self._update_banner)
         state.period_added.connect(self._on_period)

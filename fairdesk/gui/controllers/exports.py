@@ -99,9 +99,8 @@ class ExportController(QObject):
 
     def apply_saved(self, path: Path | None = None) -> None:
         translator = self._app.translator
-        if policy := path or dialogs.ask_to_open(
-            self._owner, translator, translator.tr("Open a saved policy"), "*.fairpolicy"
-        ):
+        title = translator.tr("Open a saved policy")
+        if policy := path or dialogs.ask_to_open(self._owner, translator, title, "*.fairpolicy"):
             self._start(lambda _: load_policy(policy), lambda saved: self._apply(lambda: saved))
 
     def measure_period(self) -> None:

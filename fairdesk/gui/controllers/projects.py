@@ -50,7 +50,7 @@ class ProjectController(QObject):
         self._preferences.add_recent(path)
         if project:
             runs = self._load(_document(project, path if kind == SUFFIX else None), project)
-            # A file that was audited in parts may not fit in memory.
+            # A file that was audited in chunks may not fit in memory.
             return None if project.results and project.results.provenance.chunked else runs.read()
         french = {"language": "fr", "profile": "france"} if translator.language == "fr" else {}
         return self._load(Document(Draft({"data": {"file": str(path)}, **french}))).read(suggest=True)
@@ -100,11 +100,9 @@ class ProjectController(QObject):
         return bool(saved)
 
     def save_study(self) -> None:
-        state = self._app.study
+        state, title = self._app.study, self._app.translator.tr("Save the study file")
         assert state
-        self._save(
-            lambda: state.draft.study(), save_study, self._app.translator.tr("Save the study file"), ".toml", None
-        )
+        self._save(lambda: state.draft.study(), save_study, title, ".toml", None)
 
     def _save(
         self, make: Callable[[], T], write: Callable[[T, Path], object], title: str, suffix: str, path: Path | None

@@ -47,9 +47,8 @@ class RunController(QObject):
         state, draft, known = self._state, self._state.draft, self._state.data_profile
         self._suggest |= suggest
         state.running, state.dataset = False, replace(state.dataset, loading=True)
-        self.worker.start(
-            Job(lambda progress, _: profile_data(draft, known, progress), self._on_read, self._on_read_failed)
-        )
+        job = Job(lambda progress, _: profile_data(draft, known, progress), self._on_read, self._on_read_failed)
+        self.worker.start(job)
 
     def run(self, quietly: bool = False) -> None:
         """A quiet run leaves the pages as they are until it has finished."""
@@ -79,9 +78,8 @@ class RunController(QObject):
 
     def compare(self, new: Policy, old: Policy, done: Callable[[Comparison], None]) -> None:
         if rows := self._state.output.rows:
-            self.comparer.start(
-                Job(lambda progress, _: compare_policies(rows, new, old, progress), done, self._on_failed)
-            )
+            job = Job(lambda progress, _: compare_policies(rows, new, old, progress), done, self._on_failed)
+            self.comparer.start(job)
 
     def shut_down(self) -> None:
         self.worker.discard()
@@ -95,9 +93,8 @@ class RunController(QObject):
         grown = before and not state.running and set(before.names()) < set(data_profile.names())
         if (self._suggest and not draft.attributes) or grown:
             known = [*(before.names() if before and grown else ()), *draft.labels]
-            new = [
-                each for each in data_profile.protected_attributes(self._app.translator) if each["column"] not in known
-            ]
+            suggested = data_profile.protected_attributes(self._app.translator)
+            new = [each for each in suggested if each["column"] not in known]
             state.document = replace(state.document, draft=draft.set(("attribute",), draft.attributes + new))
         self._suggest = False
         state.settings_changed.emit()

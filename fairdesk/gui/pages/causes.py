@@ -8,13 +8,10 @@ class CausesPage(TopicsPage):
     name = "causes"
 
     def fill(self, results: Results) -> None:
+        tr = self.translator.tr
         if results.complete:
             super().fill(results)
         elif self.state.running:
-            self.show_placeholder(self.translator.tr("The causes are looked for at the end of the run."))
+            self.show_placeholder(tr("The causes are looked for at the end of the run."))
         else:
-            self.show_placeholder(
-                self.translator.tr("The run was stopped before the causes were found."),
-                self.translator.tr("Run"),
-                self.runs.run,
-            )
+            self.show_placeholder(tr("The run was stopped before the causes were found."), tr("Run"), self.runs.run)

@@ -7,8 +7,8 @@ from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import say
 from fairdesk.engine.session.draft import ROLE_KEYS, ROLE_LISTS, Key
 from fairdesk.engine.study.cells import cell_text
-from fairdesk.gui.form import Form, split_list
-from fairdesk.gui.widgets.basic import Choices, Picker, button, label
+from fairdesk.gui.form import Form, split_list, value_label
+from fairdesk.gui.widgets.basic import Choices, button, by_name, label
 from fairdesk.gui.widgets.multi_select import MultiSelect
 
 ROLES = ("attribute", *ROLE_KEYS, *ROLE_LISTS)
@@ -18,38 +18,32 @@ class ColumnForm(Form):
     """`name` is the column that is shown, and `pending` one to show as soon as the table has it."""
 
     def build(self) -> None:
-        tr, render = self.translator.tr, self.translator.render
+        tr = self.translator.tr
         self.name = self.pending = ""
         title = label(bold=True, scale=1.1)
         self.add("", title, load=lambda: title.setText(self.name))
         self.note(self._question, tone="")
-        self.role = Picker(self._on_role)
-        self.add(
-            render(say("heading.role")),
-            self.role,
-            load=self._list_roles,
-            tip=render(say("heading.role.about")),
+        self.choice(
+            self.term("heading.role"),
+            (),
+            self._roles,
+            get=lambda: self.state.draft.role(self.name),
+            put=self._on_role,
+            tip=self.term("heading.role.about"),
             visible=lambda: self.name,
         )
-        self._setting(
-            render(say("heading.type")),
-            "type",
-            [(render(say(f"type.{each}")), each) for each in ("number", "text", "date")],
-        )
-        marks = [(render(say("inspect.point")), "."), (render(say("inspect.comma")), ",")]
+        types = [(self.term(f"type.{each}"), each) for each in ("number", "text", "date")]
+        self._setting(self.term("heading.type"), "type", types)
+        marks = [(self.term("inspect.point"), "."), (self.term("inspect.comma"), ",")]
         self._setting(tr("Decimal mark"), "decimal", marks, "number")
         percents = [(self.translator.exact(0.05), "fraction"), ("5", "whole")]
         self._setting(tr("5% is"), "percent", percents, "number")
-        self._setting(
-            tr("Dates are"), "date_order", [(tr("day/month/year"), "dmy"), (tr("month/day/year"), "mdy")], "date"
-        )
-        self.missing = MultiSelect(
-            lambda values: self.state.set(self._key("missing"), values), tr("(only empty cells)")
-        )
+        orders = [(tr("day/month/year"), "dmy"), (tr("month/day/year"), "mdy")]
+        self._setting(tr("Dates are"), "date_order", orders, "date")
+        missing = partial(self._key, "missing")
+        self.missing = MultiSelect(lambda values: self.state.set(missing(), values), tr("(only empty cells)"))
         tip = tr("Codes, such as 8888, that mean that the value is not known.")
-        self.add(
-            tr("Missing is"), self.missing, partial(self._key, "missing"), self._list_missing, tip, lambda: self.name
-        )
+        self.add(tr("Missing is"), self.missing, missing, self._list_missing, tip, lambda: self.name)
         self.line(
             tr("Replace"),
             partial(self._key, "recode"),
@@ -61,16 +55,10 @@ class ColumnForm(Form):
         )
         self.derive = button(tr("Derive an age from this date of birth"), self._derive)
         self.add("", self.derive, visible=lambda: self._type() == "date")
-        self.as_of = Picker(lambda value: self.state.set(self._key("as_of"), value))
+        as_of = partial(self._key, "as_of")
         tip = tr("The day on which the age is counted, such as that of the application.")
-        self.add(tr("Age on"), self.as_of, partial(self._key, "as_of"), self._list_dates, tip, self._derived)
-        self.line(
-            tr("Or on this day"),
-            partial(self._key, "as_of"),
-            hint="2025-06-30",
-            get=self._fixed_date,
-            visible=self._derived,
-        )
+        self.choice(tr("Age on"), as_of, self._other_dates, tip=tip, visible=self._derived)
+        self.line(tr("Or on this day"), as_of, hint="2025-06-30", get=self._fixed_date, visible=self._derived)
         self.add("", button(tr("Remove this column"), self._remove), visible=self._derived)
 
     def _key(self, setting: str) -> Key:
@@ -89,40 +77,32 @@ class ColumnForm(Form):
         return self.translator.render(question) if question else ""
 
     def _setting(self, title: str, setting: str, choices: Choices, of_type: str | None = None) -> None:
-        picker = Picker(lambda value: self.state.set(self._key(setting), value))
-
-        def load() -> None:
-            picker.set_choices([(self.translator.tr("(as found)"), None), *choices], self.get(*self._key(setting)))
-
         def visible() -> object:
             return self.name and (of_type in (None, self._type()) or self._question() or self.get(*self._key(setting)))
 
-        self.add(title, picker, partial(self._key, setting), load, visible=visible)
+        choices = [(self.translator.tr("(as found)"), None), *choices]
+        self.choice(title, partial(self._key, setting), choices, visible=visible)
 
-    def _list_roles(self) -> None:
-        data_profile, render = self.state.data_profile, self.translator.render
-        given = self.state.draft.role(self.name)
+    def _roles(self) -> Choices:
+        data_profile, given = self.state.data_profile, self.state.draft.role(self.name)
         detected = say(f"role.{data_profile.roles[self.name]}") if data_profile else ""
-        roles = [(render(say(f"role.{role}")), role) for role in dict.fromkeys([*ROLES, *filter(None, [given])])]
-        self.role.set_choices([(self.translator.tr("{value} (found)", value=detected), None), *roles], given)
+        roles = [(self.term(f"role.{role}"), role) for role in dict.fromkeys([*ROLES, given]) if role]
+        return [(self.translator.tr("{value} (found)", value=detected), None), *roles]
 
     def _on_role(self, role: str | None) -> None:
         state = self.state
         if state.data_profile and role != state.draft.role(self.name):
             draft = state.draft.with_role(self.name, role)
             if role == "attribute":
-                draft = draft.with_attribute(
-                    len(draft.attributes), state.data_profile.suggest(self.name, self.translator)
-                )
+                attribute = state.data_profile.suggest(self.name, self.translator)
+                draft = draft.with_attribute(len(draft.attributes), attribute)
             state.edit(draft)
 
     def _list_missing(self) -> None:
         data_profile, checked = self.state.data_profile, self.get(*self._key("missing"), default=[])
         choices = self.value_choices(self.name, checked)
         codes = data_profile.summaries[self.name].codes if data_profile else ()
-        likely = [
-            (self.translator.tr("{value}  ({rows:row|rows})", value=code, rows=rows), code) for code, rows in codes
-        ]
+        likely = [(value_label(self.translator, code, rows), code) for code, rows in codes]
         self.missing.set_choices([*likely, *(each for each in choices if each not in likely)], checked)
 
     def _recode(self, text: str) -> None:
@@ -136,21 +116,15 @@ class ColumnForm(Form):
         as_of = self.get(*self._key("as_of"))
         return None if as_of in self.column_names() else as_of
 
-    def _list_dates(self) -> None:
-        born = self.get(*self._key("birth_date"))
-        self.as_of.set_choices(
-            [(name, name) for name in self.column_names("date") if name != born], self.get(*self._key("as_of"))
-        )
+    def _other_dates(self) -> Choices:
+        return by_name(name for name in self.column_names("date") if name != self.get(*self._key("birth_date")))
 
     def _derive(self) -> None:
         """Add an age column, as of another date column or else today."""
         as_of = next((name for name in self.column_names("date") if name != self.name), date.today().isoformat())
-        settings = {"birth_date": self.name, "as_of": as_of}
-        name = self.translator.tr("age")
-        self.pending = (
-            name if name not in self.column_names() else self.translator.tr("age from {column}", column=self.name)
-        )
-        self.state.set(("column", self.pending), settings)
+        tr = self.translator.tr
+        self.pending = tr("age from {column}", column=self.name) if tr("age") in self.column_names() else tr("age")
+        self.state.set(("column", self.pending), {"birth_date": self.name, "as_of": as_of})
 
     def _remove(self) -> None:
         self.state.edit(self.state.draft.with_role(self.name, None).set(("column", self.name), None))

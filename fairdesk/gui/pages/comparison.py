@@ -1,6 +1,6 @@
 """The swap-set analysis of the selected policy against another."""
 
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from fairdesk.engine.display.view import ranged
 from fairdesk.engine.i18n import Translator
@@ -10,7 +10,7 @@ from fairdesk.engine.results import Results
 from fairdesk.gui.controllers.runs import RunController
 from fairdesk.gui.pages.selection_bar import policy_choices
 from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import Picker, by_name, hbox, label
+from fairdesk.gui.widgets.basic import Picker, by_name, hbox, label, vbox
 from fairdesk.gui.widgets.table import TableWidget
 
 
@@ -23,12 +23,9 @@ class ComparisonTab(QWidget):
         self._against = self._attribute = ""
         self.against, self.attribute = Picker(self._on_against, 14), Picker(self._on_attribute, 10)
         self.verdict, self.table = label(), TableWidget(translator)
-        top = hbox(translator.tr("In place of"), self.against, translator.tr("by"), self.attribute, self.verdict, None)
-        top.layout().setStretchFactor(self.verdict, 1)  # type: ignore[union-attr]
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 4, 0, 0)
-        layout.addWidget(top)
-        layout.addWidget(self.table, 1)
+        tr = translator.tr
+        top = hbox(tr("In place of"), self.against, tr("by"), self.attribute, self.verdict, None, stretch=self.verdict)
+        vbox(self, top, self.table, stretch=self.table).setContentsMargins(0, 4, 0, 0)
 
     def fill(self, results: Results) -> None:
         state, tr = self._state, self._translator.tr
@@ -42,15 +39,12 @@ class ComparisonTab(QWidget):
         pair, ready = (state.focus.policy, against), results is state.results and not state.running
         comparison = self._cache.get(pair)
         self.table.fill(swaps_view(comparison, attribute) if comparison else None)
-        if comparison:
-            revenue = comparison.revenue
-            currency = (results.study.money.currency if results.study.money else None) or ""
-            change = f"{ranged('money', revenue).worded(self._translator)} {currency}".strip()
-            self.verdict.setText(
-                self._translator.render(revenue.reason)
-                if revenue.reason
-                else tr("Revenue per applicant changes by {change}.", change=change)
-            )
+        if comparison and comparison.revenue.reason:
+            self.verdict.setText(self._translator.render(comparison.revenue.reason))
+        elif comparison:
+            currency = (results.study.money and results.study.money.currency) or ""
+            change = f"{ranged('money', comparison.revenue).worded(self._translator)} {currency}".strip()
+            self.verdict.setText(tr("Revenue per applicant changes by {change}.", change=change))
         elif pair[0] == pair[1]:
             self.verdict.setText(tr("Select another policy to compare."))
         elif ready and not state.output.rows:

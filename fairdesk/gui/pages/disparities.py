@@ -10,7 +10,7 @@ from fairdesk.engine.report.summary import gravest
 from fairdesk.engine.report.views import disparities_view, groups_view, segments_view
 from fairdesk.engine.results import Audit, Results
 from fairdesk.gui.pages.topics import Exhibit, TopicsPage
-from fairdesk.plots.rates import AlongChart, GapsChart, RatesChart, SegmentsChart, measured_metrics
+from fairdesk.plots.rates import AlongChart, GapsChart, RatesChart, SegmentsChart, drawn_metric, measured_metrics
 
 _BY_SEGMENT = ("rates", "gaps", "price")
 _LEADS = ("eod", "approval", "others")
@@ -52,13 +52,12 @@ class DisparitiesPage(TopicsPage):
     ) -> Exhibit:
         tr, render, wanted = self.translator.tr, self.translator.render, self.state.focus.metric
         metrics = [each for each in measured_metrics(audit) if topic != "price" or each in _PRICES]
-        usual = ["impact_ratio"] if topic == "segments" else []
-        metric = next((each for each in (wanted, *usual, *metrics) if each in metrics), None)
+        metric = drawn_metric(metrics, wanted, "impact_ratio" if topic == "segments" else None)
         pickers = {"metric": ([(render(say(f"metric.{each}")), each) for each in metrics], metric)} if metric else {}
         if topic == "segments":
-            calm = tr("No segment shows a material impact ratio that is much further from parity than the overall one.")
-            told = next(hidden_in_segments(results, audit), calm)
-            return Exhibit(told, SegmentsChart, segments_view(results, audit), pickers=pickers)
+            none = tr("No segment shows a material impact ratio that is much further from parity than the overall one.")
+            headline = next(hidden_in_segments(results, audit), none)
+            return Exhibit(headline, SegmentsChart, segments_view(results, audit), pickers=pickers)
         by_topic = {str(each.topic): each for each in reversed(headlines)}
         own = by_topic.get(_TOPICS.get(metric or "", ""))
         if topic == "price":

@@ -17,9 +17,11 @@ from fairdesk.gui.widgets.basic import Action, escape_mnemonic, flush, label, te
 class Page(QWidget):
     """A subclass makes its widgets in `build`, when it is first shown, and fills them in `fill`."""
 
-    def __init__(self, state: StudyState, runs: RunController, translator: Translator) -> None:
+    def __init__(
+        self, state: StudyState, runs: RunController, exports: ExportController, translator: Translator
+    ) -> None:
         super().__init__()
-        self.state, self.runs, self.translator = state, runs, translator
+        self.state, self.runs, self.exports, self.translator = state, runs, exports, translator
         self.headline, self.body, self.action_button = label(scale=1.12), QWidget(), QPushButton()
         self._slot: Action | None = None
         self._dirty, self._built, self._colour = True, False, ""
@@ -57,11 +59,8 @@ class Page(QWidget):
         elif state.running:
             self.show_placeholder(tr("The study is running. The first figures appear in a moment."))
         else:
-            self.show_placeholder(
-                tr("Nothing has been measured yet. Check the settings on the left, then run the study."),
-                tr("Run"),
-                self.runs.run,
-            )
+            advice = tr("Nothing has been measured yet. Check the settings on the left, then run the study.")
+            self.show_placeholder(advice, tr("Run"), self.runs.run)
 
     def set_headline(self, sentence: str, finding: Finding | None = None) -> None:
         self._set_text(sentence, finding)
@@ -90,16 +89,6 @@ class Page(QWidget):
             QTimer.singleShot(0, self, self.refresh)
         elif self._dirty:
             self.refresh()
-
-
-class ExportingPage(Page):
-    """A page that also writes files."""
-
-    def __init__(
-        self, state: StudyState, runs: RunController, translator: Translator, exports: ExportController
-    ) -> None:
-        super().__init__(state, runs, translator)
-        self.exports = exports
 
 
 def splitter(name: str, sizes: list[int], *parts: QWidget, horizontal: bool = False) -> QSplitter:

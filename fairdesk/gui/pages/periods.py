@@ -1,7 +1,5 @@
 """The chosen policy on later files: whether its limit still holds, and what has drifted."""
 
-from PySide6.QtWidgets import QTabWidget
-
 from fairdesk.engine.display.phrases import joined
 from fairdesk.engine.i18n import say
 from fairdesk.engine.monitor import period_summaries
@@ -9,37 +7,28 @@ from fairdesk.engine.project import Project
 from fairdesk.engine.report.sections.periods import drifts_view, over_time_view, overview_view
 from fairdesk.engine.results import Results
 from fairdesk.gui import dialogs
-from fairdesk.gui.pages.page import ExportingPage, splitter
-from fairdesk.gui.widgets.basic import Picker, button, hbox
+from fairdesk.gui.pages.page import Page, splitter
+from fairdesk.gui.widgets.basic import Picker, button, by_name, hbox, tab_widget
 from fairdesk.gui.widgets.plot_view import PlotView, theme
 from fairdesk.gui.widgets.rich_text import RichText, paragraph
 from fairdesk.gui.widgets.table import TableWidget
 from fairdesk.plots.periods import PeriodsChart
 
 
-class PeriodsPage(ExportingPage):
+class PeriodsPage(Page):
     def build(self) -> None:
         state, translator, tr = self.state, self.translator, self.translator.tr
-        self.period, self.attribute = (
-            Picker(state.select_period, 14),
-            Picker(lambda name: state.select(attribute=name), 12),
-        )
-        self.measure = button(tr("Measure a new period…"), self.exports.measure_period)
-        self.remove = button(tr("Remove this period"), self._on_remove)
-        self.content.addWidget(
-            hbox(tr("Period"), self.period, tr("Attribute"), self.attribute, None, self.remove, self.measure)
-        )
-        self.chart, self.tabs = PeriodsChart(translator, theme()), QTabWidget(documentMode=True)
+        self.period = Picker(state.select_period, 14)
+        self.attribute = Picker(lambda name: state.select(attribute=name), 12)
+        measure = button(tr("Measure a new period…"), self.exports.measure_period)
+        remove = button(tr("Remove this period"), self._on_remove)
+        self.content.addWidget(hbox(tr("Period"), self.period, tr("Attribute"), self.attribute, None, remove, measure))
+        self.chart = PeriodsChart(translator, theme())
         self._plot, self.details = PlotView(self.chart), RichText()
-        self.overview, self.gaps, self.drifts = (
-            TableWidget(translator),
-            TableWidget(translator),
-            TableWidget(translator),
-        )
+        self.overview, self.gaps, self.drifts = (TableWidget(translator) for _ in range(3))
         titles = (tr("All periods"), tr("Findings"), tr("Gaps over time"), tr("Drift (PSI)"))
-        for part, title in zip((self.overview, self.details, self.gaps, self.drifts), titles, strict=True):
-            self.tabs.addTab(part, title)
-        self.content.addWidget(splitter("periods", [62, 38], self._plot, self.tabs), 1)
+        tabs = tab_widget(dict(zip((self.overview, self.details, self.gaps, self.drifts), titles, strict=True)))
+        self.content.addWidget(splitter("periods", [62, 38], self._plot, tabs), 1)
 
     def fill(self, results: Results) -> None:
         state, translator, tr = self.state, self.translator, self.translator.tr
@@ -54,12 +43,10 @@ class PeriodsPage(ExportingPage):
         shown = next((each for each in summaries[1:] if each.period.label == state.selection.period), summaries[-1])
         self._shown = shown.period
         earlier = [say("period.earlier")] if shown.period.outdated else []
-        self.set_headline(
-            tr("{period}: {verdict}", period=shown.title, verdict=joined([*earlier, shown.verdict])),
-            "material" if shown.period.breached else None,
-        )
+        sentence = tr("{period}: {verdict}", period=shown.title, verdict=joined([*earlier, shown.verdict]))
+        self.set_headline(sentence, "material" if shown.period.breached else None)
         self.period.set_choices([(each.label or "", each.label) for each in state.document.periods], shown.period.label)
-        self.attribute.set_choices([(name, name) for name in results.attributes], attribute)
+        self.attribute.set_choices(by_name(results.attributes), attribute)
         self._plot.fit(self.chart.show_periods(project, attribute))
         self.details.set_html(paragraph(translator.render(each)) for each in (*shown.headlines, *shown.period.notes))
         self.overview.fill(overview_view(summaries))
@@ -67,8 +54,6 @@ class PeriodsPage(ExportingPage):
         return self.drifts.fill(drifts_view(shown.period))
 
     def _on_remove(self) -> None:
-        question = self.translator.tr("Remove {period} from the project?", period=self._shown.label)
-        if dialogs.confirm(self, question):
-            self.state.update(
-                periods=tuple(each for each in self.state.document.periods if each.label != self._shown.label)
-            )
+        label = self._shown.label
+        if dialogs.confirm(self, self.translator.tr("Remove {period} from the project?", period=label)):
+            self.state.update(periods=tuple(each for each in self.state.document.periods if each.label != label))

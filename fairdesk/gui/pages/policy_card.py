@@ -20,15 +20,14 @@ def policy_details(results: Results, name: str, translator: Translator) -> Itera
     candidate, tr, render = results.candidates[name], translator.tr, translator.render
     policy, total, money = candidate.policy, candidate.total, results.study.money
     currency = (money and money.currency) or ""
+    gap, kept, rate = candidate.gap, results.revenue_kept(name), total.rate("approval_rate")
+    mean = total.revenue_per_applicant
     lines = {
-        render(say("heading.gap")): candidate.gap.value is not None
-        and ranged("bare_points", candidate.gap).worded(translator),
-        tr("Revenue kept"): (kept := results.revenue_kept(name)) is not None and translator.percent(kept),
-        tr("Per applicant"): (each := total.revenue_per_applicant) is not None
-        and f"{translator.money(each)} {currency}",
+        render(say("heading.gap")): gap.value is not None and ranged("bare_points", gap).worded(translator),
+        tr("Revenue kept"): kept is not None and translator.percent(kept),
+        tr("Per applicant"): mean is not None and f"{translator.money(mean)} {currency}",
         tr("In all"): total.revenue is not None and f"{translator.money(total.revenue)} {currency}",
-        render(say("rate.approval_rate")): (rate := total.rate("approval_rate")) is not None
-        and translator.percent(rate),
+        render(say("rate.approval_rate")): rate is not None and translator.percent(rate),
         render(say("heading.use")): policy.name != "existing" and render(say(f"use.{policy.attribute_use}")),
         tr("Measured on"): render(say(f"rows.{candidate.rows}")),
     }
@@ -39,11 +38,9 @@ def policy_details(results: Results, name: str, translator: Translator) -> Itera
     yield paragraph(render(say(f"method.{policy.method}.about")), "muted")
     if policy.attribute_use == "selection":
         yield paragraph(render(say("use.selection.about")), "muted")
-    if results.remedies and len(results.remedies.groups) > 2 and candidate.gap.low is not None:
-        yield paragraph(
-            tr("The gap is the widest of all pairs of groups, and its 95% interval is widened to allow for that."),
-            "muted",
-        )
+    if results.remedies and len(results.remedies.groups) > 2 and gap.low is not None:
+        note = tr("The gap is the widest of all pairs of groups, and its 95% interval is widened to allow for that.")
+        yield paragraph(note, "muted")
 
 
 class PolicyCard(QWidget):
@@ -51,11 +48,8 @@ class PolicyCard(QWidget):
         super().__init__()
         self._state, self._translator, tr = state, translator, translator.tr
         self.details = RichText()
-        self.choose = button(
-            "",
-            self._on_choose,
-            tr("The report puts the chosen policy on its first page, and later periods measure it."),
-        )
+        tip = tr("The report puts the chosen policy on its first page, and later periods measure it.")
+        self.choose = button("", self._on_choose, tip)
         self.save = button(tr("Save…"), lambda: exports.save_policy(state.focus.policy))
         self.apply = button(tr("Apply to a file…"), lambda: exports.apply_candidate(state.focus.policy))
         self.choose.setStyleSheet("font-weight: 600")

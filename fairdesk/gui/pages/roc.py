@@ -22,17 +22,12 @@ class RocPage(Page):
         translator = self.translator
         self.bar, self.plot = SelectionBar(self.state, translator), PlotView(RocChart(translator, theme()))
         self.details, self.table = RichText(), TableWidget(translator)
+        tip = translator.tr("Show this method's choice for the tightest limit.")
         self.shortcuts = {
-            method: button(
-                translator.render(say(f"method.{method}")),
-                partial(self._show_best, method),
-                translator.tr("Show this method's choice for the tightest limit."),
-            )
+            method: button(translator.render(say(f"method.{method}")), partial(self._show_best, method), tip)
             for method in CORRECTIONS
         }
-        top = hbox(self.bar, *self.shortcuts.values())
-        top.layout().setStretchFactor(self.bar, 1)  # type: ignore[union-attr]
-        self.content.addWidget(top)
+        self.content.addWidget(hbox(self.bar, *self.shortcuts.values(), stretch=self.bar))
         self.caption = label(tone="muted")
         upper = splitter("roc", [68, 32], self.plot, self.details, horizontal=True)
         self.content.addWidget(splitter("roc_table", [80, 20], upper, self.table), 1)
@@ -41,36 +36,32 @@ class RocPage(Page):
     def fill(self, results: Results) -> None:
         focus, tr = self.state.focus, self.translator.tr
         if not results.planes:
-            return self.show_placeholder(
-                tr(
-                    "The ROC plane needs the outcomes of both approved and refused applicants, which this study does "
-                    "not have."
-                )
+            reason = tr(
+                "The ROC plane needs the outcomes of both approved and refused applicants, which this study does "
+                "not have."
             )
+            return self.show_placeholder(reason)
         self.plot.fit(drawn := self.plot.chart.draw(results, focus))
         audit = results.audit(focus.policy, focus.attribute)
         rates = {group: rate for group, counts in audit.known.items() if (rate := counts.rate("tpr")) is not None}
         if drawn and rates:
             worse, better = min(rates, key=rates.__getitem__), max(rates, key=rates.__getitem__)
-            self.set_headline(
-                tr(
-                    '{policy} approves from {low:percent} of the good applicants in "{worse}" to {high:percent} in '
-                    '"{better}". Groups can be given the same rates only where their shaded regions overlap.',
-                    policy=policy_title(results.candidates[focus.policy].policy),
-                    low=rates[worse],
-                    worse=worse,
-                    high=rates[better],
-                    better=better,
-                )
+            sentence = tr(
+                '{policy} approves from {low:percent} of the good applicants in "{worse}" to {high:percent} in '
+                '"{better}". Groups can be given the same rates only where their shaded regions overlap.',
+                policy=policy_title(results.candidates[focus.policy].policy),
+                low=rates[worse],
+                worse=worse,
+                high=rates[better],
+                better=better,
             )
         else:
-            self.set_headline(
-                tr(
-                    "The error rates of this policy cannot be measured by {attribute}. "
-                    "The plot, if any, rests on the loans with an outcome.",
-                    attribute=focus.attribute,
-                )
+            sentence = tr(
+                "The error rates of this policy cannot be measured by {attribute}. "
+                "The plot, if any, rests on the loans with an outcome.",
+                attribute=focus.attribute,
             )
+        self.set_headline(sentence)
         self.caption.setText(tr("The sentence and the table are on {rows}.", rows=say(f"rows.{audit.rows}")))
         self.bar.fill(results)
         for method, shortcut in self.shortcuts.items():

@@ -8,9 +8,8 @@ from fairdesk.gui.widgets.basic import Choices, PickerBar, by_name
 
 
 def policy_choices(results: Results, translator: Translator) -> Choices:
-    return [
-        (translator.format_field(policy_in_words(each.policy), ""), name) for name, each in results.candidates.items()
-    ]
+    titles = {name: policy_in_words(each.policy) for name, each in results.candidates.items()}
+    return [(translator.format_field(title, ""), name) for name, title in titles.items()]
 
 
 class SelectionBar(PickerBar):

@@ -42,9 +42,8 @@ class SummaryPage(Page):
         for title, headlines in parts.items():
             if headlines:
                 yield heading(title)
-                yield from (
-                    finding_paragraph(self.translator, render(each.message), each.finding) for each in headlines
-                )
+                for each in headlines:
+                    yield finding_paragraph(self.translator, render(each.message), each.finding)
         if warnings:
             yield heading(tr("Limitations and warnings"))
             yield from (paragraph(render(each)) for each in warnings)

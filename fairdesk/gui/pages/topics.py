@@ -12,7 +12,7 @@ from fairdesk.engine.display.view import View
 from fairdesk.engine.results import Results
 from fairdesk.gui.pages.page import Page, splitter
 from fairdesk.gui.pages.selection_bar import SelectionBar
-from fairdesk.gui.widgets.basic import Choices, escape_mnemonic, label
+from fairdesk.gui.widgets.basic import Choices, by_name, escape_mnemonic, label
 from fairdesk.gui.widgets.plot_view import PlotView, theme
 from fairdesk.gui.widgets.table import TableWidget
 from fairdesk.plots.analysis import AnalysisChart
@@ -46,17 +46,15 @@ class TopicsPage(Page):
             return Exhibit(Headline(skipped))
         headline = next(iter(analysis.findings(results, focus)), analysis.why_none(results, focus, self.translator))
         remark, choices = analysis.remark(results, focus), analysis.group_choices(results, focus)
-        pickers = {"group": ([(each, each) for each in choices[0]], choices[1])} if choices else {}
+        pickers = {"group": (by_name(choices[0]), choices[1])} if choices else {}
         view = analysis.view(results, focus)
         return Exhibit(headline, AnalysisChart, view, render(remark) if remark else "", pickers=pickers)
 
     def build(self) -> None:
-        self.bar, self.tabs = SelectionBar(self.state, self.translator), QTabBar()
+        self.bar, self.tabs = SelectionBar(self.state, self.translator), QTabBar(expanding=False, drawBase=False)
         self.table, self.remark = TableWidget(self.translator), label(tone="muted")
         self.plot_views: dict[type[Chart] | str, PlotView] = {}
         self.topic, self._topics = "", dict[str, str]()
-        self.tabs.setExpanding(False)
-        self.tabs.setDrawBase(False)
         self.tabs.currentChanged.connect(lambda place: self.open_topic(list(self._topics)[place]))
         self._plots = QStackedWidget()
         for part in (self.bar, self.tabs):
@@ -69,7 +67,7 @@ class TopicsPage(Page):
         self.refresh()
 
     def fill(self, results: Results) -> None:
-        self._offer(self.topics(results))
+        self._set_topics(self.topics(results))
         exhibit = self.exhibit(results, self.topic)
         if isinstance(exhibit.headline, str):
             self.set_headline(exhibit.headline)
@@ -85,12 +83,12 @@ class TopicsPage(Page):
             plot.fit(drawn := plot.chart.draw(results, replace(self.state.focus, analysis=self.topic, **drawing)))
         self._plots.setVisible(drawn)
         self.table.setVisible(bool(exhibit.view and exhibit.view.lines))
-        self.table.fill(exhibit.view or View((), []))
+        self.table.fill(exhibit.view)
         self.table.fit_height(drawn)
         self.remark.setText(exhibit.remark)
         self.remark.setVisible(bool(exhibit.remark))
 
-    def _offer(self, topics: dict[str, str]) -> None:
+    def _set_topics(self, topics: dict[str, str]) -> None:
         self.topic = self.topic if self.topic in topics else next(iter(topics))
         self.tabs.blockSignals(True)
         if topics != self._topics:

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QStackedWidget, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
 
 from fairdesk.engine.audit.results_builder import RUINOUS
 from fairdesk.engine.display.phrases import policy_title
@@ -13,15 +13,15 @@ from fairdesk.engine.report.summary import summarise
 from fairdesk.engine.report.views import candidates_view
 from fairdesk.engine.results import Results
 from fairdesk.gui.pages.comparison import ComparisonTab
-from fairdesk.gui.pages.page import ExportingPage, splitter
+from fairdesk.gui.pages.page import Page, splitter
 from fairdesk.gui.pages.policy_card import PolicyCard
-from fairdesk.gui.widgets.basic import Picker, flush, hbox, tooltip
+from fairdesk.gui.widgets.basic import Picker, hbox, tab_widget, tooltip, vbox
 from fairdesk.gui.widgets.plot_view import PlotView, theme
 from fairdesk.gui.widgets.table import TableWidget
 from fairdesk.plots.tradeoff import SweepChart, TradeOffChart, swept_methods
 
 
-class TradeOffPage(ExportingPage):
+class TradeOffPage(Page):
     def build(self) -> None:
         state, translator, tr = self.state, self.translator, self.translator.tr
         self.chart = TradeOffChart(translator, theme(), live=True)
@@ -35,21 +35,17 @@ class TradeOffPage(ExportingPage):
         self.plot_picker = Picker(lambda method: state.select(method=method), 22)
         self.zoom_out, self.on_tune = QCheckBox(tr("Zoom out")), QCheckBox(tr("On the tune rows"))
         self.zoom_out.setToolTip(tooltip(tr("Also show the policies that earn far less than the best.")))
-        self.on_tune.setToolTip(
-            tooltip(tr("Show the figures that the choices were made on, not those of the test rows."))
-        )
+        tip = tr("Show the figures that the choices were made on, not those of the test rows.")
+        self.on_tune.setToolTip(tooltip(tip))
         self.zoom_out.clicked.connect(lambda on: state.select(zoomed=not on))
         self.on_tune.clicked.connect(lambda on: state.select(on_tune=on))
-        left = flush(QVBoxLayout(container := QWidget()))
-        left.setSpacing(3)
-        left.addWidget(hbox(tr("Plot"), self.plot_picker, self.zoom_out, self.on_tune, None))
-        left.addWidget(self._plots, 1)
-        self.card, self.tabs = PolicyCard(state, translator, self.exports), QTabWidget(documentMode=True)
+        top = hbox(tr("Plot"), self.plot_picker, self.zoom_out, self.on_tune, None)
+        vbox(container := QWidget(), top, self._plots, stretch=self._plots, spacing=3)
+        self.card = PolicyCard(state, translator, self.exports)
         self.choices, self.candidates = TableWidget(translator), TableWidget(translator)
         self.comparison = ComparisonTab(state, self.runs, translator)
-        self.tabs.addTab(self.choices, tr("Best for each limit"))
-        self.tabs.addTab(self.candidates, tr("Every policy"))
-        self.tabs.addTab(self.comparison, tr("Who gains and who loses"))
+        titles = (tr("Best for each limit"), tr("Every policy"), tr("Who gains and who loses"))
+        self.tabs = tab_widget(dict(zip((self.choices, self.candidates, self.comparison), titles, strict=True)))
         self.tabs.currentChanged.connect(self.refresh)
         for table in (self.choices, self.candidates):
             table.picked.connect(partial(self._on_line, table))
@@ -87,18 +83,14 @@ class TradeOffPage(ExportingPage):
         if reasons := summarise(results).remedies:
             self.show_placeholder(self.translator.render(reasons[0].message))
         elif not results.study.outcome:
-            self.show_placeholder(
-                tr("A remedy's cost is what its loans earn and lose, so it needs a column that says who repaid.")
-            )
+            reason = tr("A remedy's cost is what its loans earn and lose, so it needs a column that says who repaid.")
+            self.show_placeholder(reason)
         elif state.running:
             self.show_placeholder(tr("The study is running. The first figures appear in a moment."))
         else:
             action = tr("Look for remedies by {attribute}", attribute=state.focus.attribute)
-            self.show_placeholder(
-                tr("This study only audits. Remedies show what each narrowing of a gap would cost."),
-                action,
-                self._repair,
-            )
+            reason = tr("This study only audits. Remedies show what each narrowing of a gap would cost.")
+            self.show_placeholder(reason, action, self._repair)
 
     def _repair(self) -> None:
         self.state.edit(self.state.draft.repairing(self.state.focus.attribute))
@@ -107,22 +99,16 @@ class TradeOffPage(ExportingPage):
     def _headline(self, results: Results) -> str:
         assert results.remedies
         tr, candidate, base = self.translator.tr, results.candidates[self.state.focus.policy], results.base
-        values = {
-            "policy": policy_title(candidate.policy),
-            "attribute": results.remedies.attribute,
-            "gap": candidate.gap.value,
-        }
-        kept = results.revenue_kept(candidate.name)
-        if candidate.gap.value is None:
-            return tr(
-                "{policy}: the gap by {attribute} cannot be measured. {reason}",
-                reason=candidate.gap.reason or "",
-                **values,
-            )
+        gap, kept = candidate.gap, results.revenue_kept(candidate.name)
+        values = {"policy": policy_title(candidate.policy), "attribute": results.remedies.attribute, "gap": gap.value}
+        if gap.value is None:
+            reason = gap.reason or ""
+            return tr("{policy}: the gap by {attribute} cannot be measured. {reason}", reason=reason, **values)
         # The tightest limit that does not cost most of the revenue, if there is one.
-        options = [(each.limit, each.recommended) for each in reversed(results.remedies.verdicts)]
-        options.sort(key=lambda option: bool(option[1]) and (results.revenue_kept(option[1] or "") or 0) < RUINOUS)
-        limit, best = next((option for option in options if option[1]), (None, None))
+        options = [(each.limit, each.recommended) for each in reversed(results.remedies.verdicts) if each.recommended]
+        limit, best = min(
+            options, key=lambda each: (results.revenue_kept(each[1]) or 0) < RUINOUS, default=(None, None)
+        )
         if candidate is base and best and results is self.state.results and results.revenue_kept(best) is not None:
             review = results.candidates[best].policy.attribute_use == "training"
             return tr(

@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-from fairdesk.engine.i18n import say
+from fairdesk.engine.study.cells import cell_text
 from fairdesk.engine.study.profile import PROFILES, load_profile
 from fairdesk.engine.study.schema import Metric
 from fairdesk.gui import dialogs
-from fairdesk.gui.form import Form, show_number
+from fairdesk.gui.form import Form, show_number, split_list
 from fairdesk.gui.panels.filters import Filters
-from fairdesk.gui.widgets.basic import Picker, button, hbox
+from fairdesk.gui.widgets.basic import button, hbox
 
 SPLIT_COLUMNS = ("date", "customer", "column")
 THRESHOLDS: dict[Metric, int] = {
@@ -24,15 +24,19 @@ THRESHOLDS: dict[Metric, int] = {
 """Each metric's scale: 100 if it is typed in points."""
 
 
+def _show_cells(values: list[Any]) -> str:
+    return "; ".join(map(cell_text, values))
+
+
 class RowsPanel(Form):
     def build(self) -> None:
         tr = self.translator.tr
         filters = Filters(self)
         self.add("", filters, ("data", "keep"), filters.load)
-        self.column(tr("Identifier"), ("data", "id"), tip=self.translator.render(say("role.id.about")))
-        self.column(tr("Weight"), ("data", "weight"), "number", tip=self.translator.render(say("role.weight.about")))
+        self.column(tr("Identifier"), ("data", "id"), tip=self.term("role.id.about"))
+        self.column(tr("Weight"), ("data", "weight"), "number", tip=self.term("role.weight.about"))
         tip = tr("Values that mean an empty cell in any column, parted by semicolons.")
-        self.cell_list(tr("Missing is also"), ("data", "missing"), hint="?; 99999999", tip=tip)
+        self.line(tr("Missing is also"), ("data", "missing"), split_list, _show_cells, "?; 99999999", tip=tip)
         self.note(lambda: Path(self.get("demographics", "file", default="")).name, tone="")
         tip = tr("A second file with the protected attributes, joined on the identifier.")
         join = button(tr("Demographics file…"), self._browse, tip)
@@ -56,7 +60,7 @@ class ModelPanel(Form):
         tip = tr("Try several of LightGBM's settings, and keep the best on the tune rows. It takes longer.")
         self.checkbox(tr("Search the models' settings"), ("model", "tune"), tip=tip)
         imputing = [(tr("stay empty"), "none"), (tr("take the commonest or median"), "mode")]
-        self.choice(tr("Empty cells"), ("data", "impute"), lambda: imputing, default="none")
+        self.choice(tr("Empty cells"), ("data", "impute"), imputing, default="none")
         kinds = [
             (tr("at random"), None),
             (tr("by date"), "date"),
@@ -64,12 +68,11 @@ class ModelPanel(Form):
             (tr("by a column"), "column"),
             (tr("no split"), "in_sample"),
         ]
-        picker = Picker(self._split_by)
         tip = tr(
             "Models learn on the fit rows, choices are made on the tune rows, and figures are reported on the test "
             "rows."
         )
-        self.add(tr("Split"), picker, ("split",), lambda: picker.set_choices(kinds, self._split_kind()), tip)
+        self.choice(tr("Split"), ("split",), kinds, get=self._split_kind, put=self._split_by, tip=tip)
         titles = {"date": tr("Date"), "customer": tr("Customer"), "column": tr("Fit, tune or test")}
         for kind in SPLIT_COLUMNS:
             self.column(titles[kind], ("split", kind), visible=lambda kind=kind: self._split_kind() == kind)
@@ -108,21 +111,14 @@ class ModelPanel(Form):
 class ThresholdsPanel(Form):
     def build(self) -> None:
         tr = self.translator.tr
-        picker = Picker(self._pick_profile)
         titles = {"us-ecoa": tr("United States (ECOA)"), "eu": tr("European Union"), "france": tr("France")}
         profiles = [*((titles[name], name) for name in PROFILES), (tr("Your own profile…"), None)]
         tip = tr("Names the protected characteristics, and sets the thresholds.")
-        self.add(
-            tr("Profile"),
-            picker,
-            ("profile",),
-            lambda: picker.set_choices(profiles, self.get("profile", default=PROFILES[0])),
-            tip,
-        )
+        self.choice(tr("Profile"), ("profile",), profiles, PROFILES[0], put=self._pick_profile, tip=tip)
         for metric, scale in THRESHOLDS.items():
-            title = self.translator.render(say(f"metric.{metric}"))
+            title = self.term(f"metric.{metric}")
             title = tr("{metric} (points)", metric=title) if scale == 100 else title
-            self.number(title, ("thresholds", metric), scale, tip=self.translator.render(say(f"metric.{metric}.about")))
+            self.number(title, ("thresholds", metric), scale, tip=self.term(f"metric.{metric}.about"))
 
     def load(self) -> None:
         super().load()

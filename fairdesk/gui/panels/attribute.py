@@ -45,9 +45,8 @@ class AttributePanel(Form):
         self.add("", self.histogram, load=self._draw, tip=tip, visible=self._edges)
         self.sizes = label()
         self.sizes.setTextFormat(Qt.TextFormat.RichText)
-        self.add(
-            "", self.sizes, self._key("groups"), self._list_groups, visible=lambda: self._grouped or self._group_error
-        )
+        groups = self._key("groups")
+        self.add("", self.sizes, groups, self._list_groups, visible=lambda: self._grouped or self._group_error)
         self._band_rows()
         self.reference = Picker(lambda group: self._change(reference=group))
         tip = tr("The group that the others are compared with.")
@@ -119,17 +118,12 @@ class AttributePanel(Form):
             self.state.select(attribute=self.state.draft.labels[index])
 
     def _list_attributes(self) -> None:
-        labels = self.state.draft.labels
-        choices = [(name, index) for index, name in enumerate(labels)]
-        if len(labels) > 1:
-            choices = [
-                (
-                    self.translator.tr("{name}  ({place} of {count})", name=name, place=index + 1, count=len(labels)),
-                    index,
-                )
-                for name, index in choices
-            ]
-        self.picker.set_choices(choices or [(self.translator.tr("(add an attribute)"), 0)], self.index)
+        labels, tr = self.state.draft.labels, self.translator.tr
+        choices = [
+            (tr("{name}  ({place} of {count})", name=name, place=at + 1, count=len(labels)) if labels[1:] else name, at)
+            for at, name in enumerate(labels)
+        ]
+        self.picker.set_choices(choices or [(tr("(add an attribute)"), 0)], self.index)
         self.remove.setEnabled(bool(labels))
 
     def _list_columns(self) -> None:
@@ -139,9 +133,8 @@ class AttributePanel(Form):
         if pairs := [pair for pair in combinations(plain, 2) if CROSS.join(pair) not in draft.labels]:
             crossed = self.menu.addMenu(self.translator.tr("Two attributes crossed"))
             for pair in pairs:
-                crossed.addAction(escape_mnemonic(CROSS.join(pair))).triggered.connect(
-                    partial(self._append, {"cross": list(pair)})
-                )
+                action = crossed.addAction(escape_mnemonic(CROSS.join(pair)))
+                action.triggered.connect(partial(self._append, {"cross": list(pair)}))
             self.menu.addSeparator()
         for name in self.column_names("number", "text"):
             if data_profile and name not in draft.labels:
@@ -170,9 +163,10 @@ class AttributePanel(Form):
 
     def _band(self, banded: bool) -> None:
         if (data_profile := self.state.data_profile) and self._column and banded != bool(self._edges()):
-            self._set_edges(data_profile.first_edges(self._column)) if banded else self._change(
-                groups=None, reference=None
-            )
+            if banded:
+                self._set_edges(data_profile.first_edges(self._column))
+            else:
+                self._change(groups=None, reference=None)
 
     def _type_edges(self, text: str) -> None:
         edges = [read_number(item, self.translator) for item in split_list(text)]
@@ -190,29 +184,22 @@ class AttributePanel(Form):
         GroupEditor(self, self.translator, self.attribute, values, self._put).open()
 
     def _draw(self) -> None:
-        if (data_profile := self.state.data_profile) and self._column:
-            self.histogram.show_bands(
-                *data_profile.histogram(self._column), self._edges(), data_profile.is_whole(self._column)
-            )
+        if (data_profile := self.state.data_profile) and (column := self._column):
+            self.histogram.show_bands(*data_profile.histogram(column), self._edges(), data_profile.is_whole(column))
 
     def _list_groups(self) -> None:
         sizes = list(self._grouped.sizes.items()) if self._grouped else []
-        parts = [
-            f'<span style="color:{GREY if name == UNKNOWN else colour_at(index)}">■</span>&nbsp;'
-            + escape(self.translator.tr("{group} ({rows:count})", group=name, rows=rows)).replace(
-                " ", "&nbsp;" if len(name) < 25 else " "
-            )
-            for index, (name, rows) in enumerate(sizes[:GROUPS_LISTED])
-        ]
+        parts = []
+        for index, (name, rows) in enumerate(sizes[:GROUPS_LISTED]):
+            text = escape(self.translator.tr("{group} ({rows:count})", group=name, rows=rows))
+            text = text.replace(" ", "&nbsp;") if len(name) < 25 else text
+            parts.append(f'<span style="color:{GREY if name == UNKNOWN else colour_at(index)}">■</span>&nbsp;{text}')
         problem = f'<span style="color:{text_colour("error")}">{escape(self._group_error)}</span>'
         self.sizes.setText(" &nbsp;".join([*parts, "…" * (len(sizes) > GROUPS_LISTED)]) if sizes else problem)
 
     def _list_references(self) -> None:
-        reference = self.attribute.get("reference")
-        choices = [
-            (self.translator.tr("(the largest group)"), None),
-            *self.group_choices(self.state.draft.labels[self.index]),
-        ]
+        reference, groups = self.attribute.get("reference"), self.group_choices(self.state.draft.labels[self.index])
+        choices = [(self.translator.tr("(the largest group)"), None), *groups]
         self.reference.set_choices(choices, None if reference is None else str(reference))
 
     def _list_unknown(self) -> None:

@@ -72,13 +72,11 @@ class CutoffPanel(Form):
         return bool(self.get("outcome") or self.get("money"))
 
     def _advice(self) -> str:
+        tr = self.translator.tr
         if not self._has_money():
-            return self.translator.tr("Money needs an outcome column.")
-        if not self.get("money"):
-            return self.translator.tr(
-                "A default usually loses 5 to 20 times what a repaid loan earns. The gaps depend on it."
-            )
-        return ""
+            return tr("Money needs an outcome column.")
+        advice = tr("A default usually loses 5 to 20 times what a repaid loan earns. The gaps depend on it.")
+        return "" if self.get("money") else advice
 
     def _cutoff(self) -> float:
         stops = slider.stops if (slider := self.state.output.slider) else [0.0]
@@ -100,9 +98,8 @@ class CutoffPanel(Form):
         slider = self.state.output.slider
         if slider and not self._moved and not self.state.running:
             self.slider.setRange(0, len(slider.stops) - 1)
-            self.slider.setValue(
-                len(slider.stops) // 2 if slider.start is None else bisect_left(slider.stops, slider.start)
-            )
+            stop = len(slider.stops) // 2 if slider.start is None else bisect_left(slider.stops, slider.start)
+            self.slider.setValue(stop)
 
     def _load_readout(self) -> None:
         state, slider, tr = self.state, self.state.output.slider, self.translator.tr
@@ -117,6 +114,6 @@ class CutoffPanel(Form):
         values = {"cutoff": cutoff, "rate": total.rate("approval_rate")}
         self.readout.setText(
             tr("Cut-off {cutoff:percent}: {rate:percent} are approved.", **values)
-            if slider.is_chance
+            if slider.is_probability
             else tr("Cut-off {cutoff:exact}: {rate:percent} are approved.", **values)
         )

@@ -14,12 +14,10 @@ class DatasetPanel(Form):
         super().__init__(state, translator)
         tr = translator.tr
         self.note(self._description, tone="")
-        columns = button(
-            tr("Columns and preview"), show_data, tr("See how the file was read, and give each column its role.")
-        )
-        other = button(
-            tr("Other file…"), self._browse, tr("Keep these settings, and use another file or find this one again.")
-        )
+        tip = tr("See how the file was read, and give each column its role.")
+        columns = button(tr("Columns and preview"), show_data, tip)
+        tip = tr("Keep these settings, and use another file or find this one again.")
+        other = button(tr("Other file…"), self._browse, tip)
         self.add("", hbox(columns, other), ("data", "file"))
 
     def _description(self) -> str:

@@ -1,6 +1,7 @@
 """The panel for the outcome and the lender's own decision."""
 
 from fairdesk.gui.form import Form
+from fairdesk.gui.widgets.basic import by_name
 
 OUTCOME, DECISION = ("outcome", "column"), ("existing", "decision")
 
@@ -10,9 +11,8 @@ class DecisionPanel(Form):
         tr = self.translator.tr
         self.note(self._advice)
         self.column(tr("Outcome"), OUTCOME, tip=tr("The column that says who repaid. Models and remedies need it."))
-        self.values(
-            tr("Repaid is"), ("outcome", "good"), OUTCOME, tr("(tick a value)"), tip=tr("This is never guessed.")
-        )
+        tip = tr("This is never guessed.")
+        self.values(tr("Repaid is"), ("outcome", "good"), OUTCOME, tr("(tick a value)"), tip=tip)
         self.values(
             tr("Defaulted is"),
             ("outcome", "bad"),
@@ -31,16 +31,12 @@ class DecisionPanel(Form):
             tip=tr("Rows with any other value, such as withdrawn applications, are left out and counted."),
             visible=lambda: self._needs_second(DECISION, "refused"),
         )
-        self.column(
-            tr("Your score"),
-            ("existing", "score"),
-            "number",
-            tip=tr("Your own or a bureau's score, to audit it at a cut-off."),
-        )
+        tip = tr("Your own or a bureau's score, to audit it at a cut-off.")
+        self.column(tr("Your score"), ("existing", "score"), "number", tip=tip)
         self.choice(
             tr("Better scores are"),
             ("existing", "higher_is_better"),
-            lambda: [(tr("higher"), True), (tr("lower"), False)],
+            [(tr("higher"), True), (tr("lower"), False)],
             default=True,
             visible=lambda: self.get("existing", "score") or self.get("existing", "higher_is_better") is False,
         )
@@ -54,7 +50,7 @@ class DecisionPanel(Form):
         self.multi_select(
             tr("Controls"),
             ("existing", "controls"),
-            lambda: [(name, name) for name in self.column_names("number", "text")],
+            lambda: by_name(self.column_names("number", "text")),
             tr("(none)"),
             tip=tr("Legitimate factors. Each gap is also given among applicants who are alike in these."),
             visible=lambda: self.get("existing"),
@@ -71,6 +67,5 @@ class DecisionPanel(Form):
         """Whether the column has more than one value left over."""
         name, data_profile, error = self.get(*column), self.state.data_profile, self.state.error
         asked = error is not None and error.setting == f"{column[0]}.{key}"
-        return bool(
-            name and (asked or self.get(column[0], key) or (data_profile and len(data_profile.values(name)) > 2))
-        )
+        many = name and data_profile and len(data_profile.values(name)) > 2
+        return bool(name and (asked or self.get(column[0], key) or many))

@@ -3,11 +3,11 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from fairdesk.engine.session.data_profile import MOST_CODES
 from fairdesk.gui.form import Form
-from fairdesk.gui.widgets.basic import Picker, hbox, label, tool_button, tooltip
+from fairdesk.gui.widgets.basic import Picker, by_name, hbox, label, tool_button, tooltip, vbox
 from fairdesk.gui.widgets.multi_select import MultiSelect
 
 KEEP = ("data", "keep")
@@ -16,17 +16,16 @@ KEEP = ("data", "keep")
 class Filters(QWidget):
     def __init__(self, form: Form) -> None:
         super().__init__()
-        self._form, self._layout = form, QVBoxLayout(self)
-        self._layout.setContentsMargins(0, 0, 0, 0)
+        self._form = form
         self._containers: list[QWidget] = []
         self.fields: dict[str, MultiSelect | QLineEdit] = {}
         self.column_picker = Picker(self._add)
-        self._layout.addWidget(hbox(form.translator.tr("Filter rows by"), self.column_picker))
+        self._layout = vbox(self, hbox(form.translator.tr("Filter rows by"), self.column_picker))
 
     def load(self) -> None:
         form = self._form
         keep: dict[str, Any] = form.get(*KEEP, default={})
-        others = [(name, name) for name in form.column_names("number", "text") if name not in keep]
+        others = by_name(name for name in form.column_names("number", "text") if name not in keep)
         self.column_picker.set_choices([(form.translator.tr("(choose a column)"), None), *others], None)
         kinds = {name: QLineEdit if isinstance(rule, str) else MultiSelect for name, rule in keep.items()}
         if kinds != {name: type(field) for name, field in self.fields.items()}:
@@ -47,9 +46,8 @@ class Filters(QWidget):
             field.setToolTip(tooltip(tr("A rule, such as <35, >=25 <40 or 10-20.")))
             field.editingFinished.connect(lambda: keep(field.text().strip()))
         field.setAccessibleName(name)
-        self._containers.append(
-            hbox(label(name), field, tool_button("✕", lambda: keep(None), tr("Remove this filter")))
-        )
+        remove = tool_button("✕", lambda: keep(None), tr("Remove this filter"))
+        self._containers.append(hbox(label(name), field, remove))
         self._layout.addWidget(self._containers[-1])
         return field
 

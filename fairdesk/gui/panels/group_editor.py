@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 from fairdesk.engine.i18n import Translator
 from fairdesk.engine.session.regrouping import regrouped, renamed
 from fairdesk.engine.study.cells import REST, UNKNOWN
+from fairdesk.gui.form import value_label
 from fairdesk.gui.widgets.basic import label
 
 
@@ -68,7 +69,7 @@ class GroupEditor(QDialog):
         box.addItems(list(dict.fromkeys([*(each for _, _, each in self._values), UNKNOWN])))
         box.setCurrentText(group)
         box.setAccessibleName(value)
-        self._form.addRow(label(self._translator.tr("{value}  ({rows:row|rows})", value=value, rows=rows)), box)
+        self._form.addRow(label(value_label(self._translator, value, rows)), box)
         return box
 
     def _on_ok(self) -> None:
@@ -82,10 +83,7 @@ class GroupEditor(QDialog):
                 return self.error_label.setText(self._translator.tr("Give each band a name of its own."))
             attribute = renamed(attribute, bands)
         else:
-            attribute = regrouped(
-                attribute,
-                self._values,
-                {value: box.currentText().strip() or UNKNOWN for value, box in self.combos.items()},
-            )
+            moves = {value: box.currentText().strip() or UNKNOWN for value, box in self.combos.items()}
+            attribute = regrouped(attribute, self._values, moves)
         self._done({key: value for key, value in attribute.items() if value not in ("", None, [], {})})
         return self.accept()

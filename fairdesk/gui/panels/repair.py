@@ -2,13 +2,12 @@
 
 from typing import Any, get_args
 
-from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
-from fairdesk.engine.i18n import say
 from fairdesk.engine.repair.registry import METHODS
 from fairdesk.engine.study.schema import Baseline, Criterion
 from fairdesk.gui.form import Form
-from fairdesk.gui.widgets.basic import Choices, Picker, by_name, escape_mnemonic, tooltip
+from fairdesk.gui.widgets.basic import Choices, by_name, escape_mnemonic, tooltip, vbox
 
 METHODS_KEY = ("repair", "methods")
 
@@ -17,32 +16,23 @@ class RepairPanel(Form):
     def build(self) -> None:
         tr = self.translator.tr
         self.note(lambda: "" if self.get("outcome") or self.get("repair") else tr("Remedies need an outcome column."))
-        picker = Picker(lambda name: self.state.edit(self.state.draft.repairing(name)))
-        self.add(
+        self.choice(
             tr("Close the gap by"),
-            picker,
             ("repair", "attribute"),
-            lambda: picker.set_choices(
-                [(tr("(none: only audit)"), None), *by_name(self.state.draft.labels)], self.get("repair", "attribute")
-            ),
-            tr("The attribute whose gap the remedies narrow."),
-            lambda: self.get("outcome") or self.get("repair"),
+            lambda: [(tr("(none: only audit)"), None), *by_name(self.state.draft.labels)],
+            put=lambda name: self.state.edit(self.state.draft.repairing(name)),
+            tip=tr("The attribute whose gap the remedies narrow."),
+            visible=lambda: self.get("outcome") or self.get("repair"),
         )
         row: dict[str, Any] = {"visible": lambda: self.get("repair")}
         tip = tr("Which gap is to be narrowed. Help ▸ Terms explains each.")
-        self.choice(
-            tr("Criterion"), ("repair", "criterion"), lambda: self._terms("criterion", Criterion), tip=tip, **row
-        )
+        self.choice(tr("Criterion"), ("repair", "criterion"), self._terms("criterion", Criterion), tip=tip, **row)
         tip = tr(
             "The widest gaps allowed, in percentage points, parted by semicolons. You can also drag them on the plot."
         )
         self.numbers(tr("Limits, points"), ("repair", "limits"), 100, hint="10; 5; 2", tip=tip, **row)
         self.methods = {name: self._method(name) for name in METHODS}
-        column = QVBoxLayout(methods := QWidget())
-        column.setContentsMargins(0, 0, 0, 4)
-        column.setSpacing(0)
-        for box in self.methods.values():
-            column.addWidget(box)
+        vbox(methods := QWidget(), *self.methods.values(), spacing=0).setContentsMargins(0, 0, 0, 4)
         self.add("", methods, METHODS_KEY, self._load_methods, **row)
         tip = tr(
             "Let a policy that used the attribute in training, though not to decide, be recommended after legal review."
@@ -56,20 +46,12 @@ class RepairPanel(Form):
             tip=tr("The groups that the limit binds."),
             **row,
         )
-        self.choice(
-            tr("Confidence"),
-            ("repair", "confidence"),
-            lambda: [(tr("(none)"), None), *((self.translator.percent(each), each) for each in (0.8, 0.9, 0.95, 0.99))],
-            tip=tr("Tighten each limit so that it holds on new applicants with this probability."),
-            **row,
-        )
-        self.choice(
-            tr("Start from"),
-            ("repair", "base"),
-            lambda: [(tr("(usual)"), None), *self._terms("method", Baseline)],
-            tip=tr("The policy that the remedies start from: usually the blind model, or else your own policy."),
-            **row,
-        )
+        levels = [(tr("(none)"), None), *((self.translator.percent(each), each) for each in (0.8, 0.9, 0.95, 0.99))]
+        tip = tr("Tighten each limit so that it holds on new applicants with this probability.")
+        self.choice(tr("Confidence"), ("repair", "confidence"), levels, tip=tip, **row)
+        baselines = [(tr("(usual)"), None), *self._terms("method", Baseline)]
+        tip = tr("The policy that the remedies start from: usually the blind model, or else your own policy.")
+        self.choice(tr("Start from"), ("repair", "base"), baselines, tip=tip, **row)
         self._sweeps()
 
     def _sweeps(self) -> None:
@@ -84,11 +66,11 @@ class RepairPanel(Form):
         self.numbers(tr("Weights"), ("repair", "fairness_sweep", "factors"), hint=tr("1.1 to 5.9"), tip=tip, **fairness)
 
     def _terms(self, kind: str, names: Any) -> Choices:
-        return [(self.translator.render(say(f"{kind}.{name}")), name) for name in get_args(names)]
+        return [(self.term(f"{kind}.{name}"), name) for name in get_args(names)]
 
     def _method(self, name: str) -> QCheckBox:
-        box = QCheckBox(escape_mnemonic(self.translator.render(say(f"method.{name}"))))
-        box.setToolTip(tooltip(self.translator.render(say(f"method.{name}.about"))))
+        box = QCheckBox(escape_mnemonic(self.term(f"method.{name}")))
+        box.setToolTip(tooltip(self.term(f"method.{name}.about")))
         box.clicked.connect(
             lambda: self.state.set(METHODS_KEY, [name for name, box in self.methods.items() if box.isChecked()])
         )

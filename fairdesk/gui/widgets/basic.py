@@ -5,7 +5,7 @@ from functools import partial
 from html import escape
 from typing import Any, TypeVar
 
-from PySide6 import QtCore
+from PySide6 import QtCore, QtWidgets
 from PySide6.QtGui import QPalette, QWheelEvent
 from PySide6.QtWidgets import QApplication, QComboBox, QHBoxLayout, QLabel, QLayout, QPushButton, QToolButton, QWidget
 
@@ -44,8 +44,7 @@ def label(text: str = "", scale: float = 1.0, bold: bool = False, tone: str = ""
 
 def static_label(text: str, scale: float = 1.0, bold: bool = False, tone: str = "") -> QLabel:
     """A label for FairDesk's own text, never the user's."""
-    widget = QLabel(text)
-    widget.setWordWrap(True)
+    widget = QLabel(text, wordWrap=True)
     font = widget.font()
     font.setPointSizeF(font.pointSizeF() * scale)
     font.setBold(bold)
@@ -93,8 +92,24 @@ def flush(layout: L) -> L:
     return layout
 
 
-def hbox(*parts: QWidget | str | None) -> QWidget:
-    """A row of widgets. Text labels the widget after it; None is a stretch."""
+def vbox(parent: QWidget, *widgets: QWidget, stretch: QWidget | None = None, spacing: int = -1) -> QLayout:
+    """Lay out a column with no margins, in which `stretch` takes the spare height."""
+    layout = flush(QtWidgets.QVBoxLayout(parent))
+    layout.setSpacing(spacing)
+    for widget in widgets:
+        layout.addWidget(widget, widget is stretch)
+    return layout
+
+
+def tab_widget(titles: dict[QWidget, str]) -> QtWidgets.QTabWidget:
+    tabs = QtWidgets.QTabWidget(documentMode=True)
+    for widget, title in titles.items():
+        tabs.addTab(widget, title)
+    return tabs
+
+
+def hbox(*parts: QWidget | str | None, stretch: QWidget | None = None) -> QWidget:
+    """A row of widgets. Text labels the widget after it; None is a space that stretches."""
     container = QWidget()
     layout = flush(QHBoxLayout(container))
     for part, following in zip(parts, [*parts[1:], None], strict=True):
@@ -105,7 +120,7 @@ def hbox(*parts: QWidget | str | None) -> QWidget:
             if isinstance(following, QWidget):
                 following.setAccessibleName(part)
         else:
-            layout.addWidget(part, isinstance(part, QComboBox) and None not in parts)
+            layout.addWidget(part, part is stretch or (isinstance(part, QComboBox) and None not in parts))
     return container
 
 

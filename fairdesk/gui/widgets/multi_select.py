@@ -35,9 +35,8 @@ class MultiSelect(ComboBox):
                 self._items.appendRow(QStandardItem(text))
         self._choices, self._checked = choices, list(checked)
         for index, (_, value) in enumerate(choices):
-            self._items.item(index).setCheckState(
-                Qt.CheckState.Checked if value in checked else Qt.CheckState.Unchecked
-            )
+            state = Qt.CheckState.Checked if value in checked else Qt.CheckState.Unchecked
+            self._items.item(index).setCheckState(state)
         self.update()
 
     def toggle(self, index: int) -> None:
@@ -48,19 +47,16 @@ class MultiSelect(ComboBox):
 
     def summary(self) -> str:
         # What follows two spaces, such as a count of rows, is for the open list.
-        return (
-            ", ".join(text.split("  ")[0] for text, value in self._choices if value in self._checked)
-            or self._placeholder
-        )
+        names = (text.split("  ")[0] for text, value in self._choices if value in self._checked)
+        return ", ".join(names) or self._placeholder
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         # The click that opens the list also ends in it, and must tick nothing.
         if event.type() in (QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick):
             self._pressed = True
         released = event.type() == QEvent.Type.MouseButtonRelease
-        spaced = (
-            isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key() == Qt.Key.Key_Space
-        )
+        key = event.key() if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress else None
+        spaced = key == Qt.Key.Key_Space
         if (spaced or (released and self._pressed)) and self.view().currentIndex().isValid():
             self.toggle(self.view().currentIndex().row())
         self._pressed = self._pressed and not released

@@ -35,12 +35,11 @@ class PlotView(QScrollArea):
         menu.addAction(tr("Copy the plot")).triggered.connect(self.copy)
         menu.addAction(tr("Save the plot as PNG…")).triggered.connect(self.save)
         self.addActions(menu.actions())
-        self._button = QToolButton(self, autoRaise=True)
+        self._button = QToolButton(self, autoRaise=True, popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
         self._button.setText("⋯")
         self._button.setAccessibleName(tr("Copy or save the plot"))
         self._button.setToolTip(tooltip(tr("Copy or save the plot")))
         self._button.setMenu(menu)
-        self._button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self._button.setStyleSheet("QToolButton::menu-indicator { image: none }")
         self._button.setFixedSize(26, 22)
         chart.title.setContentsMargins(0, 0, self._button.width(), 0)
@@ -54,10 +53,8 @@ class PlotView(QScrollArea):
         QApplication.clipboard().setImage(self.chart.picture())
 
     def save(self) -> None:
-        translator = self.chart.translator
-        if path := dialogs.ask_to_save(
-            self, translator, translator.tr("Save the plot"), file_name(self.chart.title.text(), ".png")
-        ):
+        translator, name = self.chart.translator, file_name(self.chart.title.text(), ".png")
+        if path := dialogs.ask_to_save(self, translator, translator.tr("Save the plot"), name):
             try:
                 write_file(path, png_bytes(self.chart.picture()))
             except FairDeskError as error:

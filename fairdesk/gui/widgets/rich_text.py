@@ -36,10 +36,9 @@ def fact_table(lines: Sequence[tuple[str, str]]) -> str:
 
 class RichText(QTextBrowser):
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(openLinks=False)
         self._html = ""
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setOpenLinks(False)
         self.setTabChangesFocus(True)
         self.document().setDocumentMargin(10)
 

@@ -14,10 +14,10 @@ class StatusBar(QFrame):
     def __init__(self, translator: Translator, workers: list[Worker], cancel: Action) -> None:
         super().__init__()
         self._translator, self._workers, self._in_progress = translator, workers, False
-        self.text, self.bar, self.cancel = label(), QProgressBar(), button(translator.tr("Cancel"), cancel)
+        self.text, self.cancel = label(), button(translator.tr("Cancel"), cancel)
         self.text.setWordWrap(False)
         self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.bar.setTextVisible(False)
+        self.bar = QProgressBar(textVisible=False)
         self.bar.setFixedSize(240, 14)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(10, 2, 6, 2)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QAction, QColor, QFocusEvent, QFont, QFontMetrics, QKeySequence
+from PySide6.QtGui import QColor, QFocusEvent, QFont, QFontMetrics, QKeySequence
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QTableView
 
 from fairdesk.engine.display.csv_file import as_text
@@ -21,7 +21,7 @@ _NO_PARENT = QModelIndex()
 
 
 class _TableModel(QAbstractTableModel):
-    """The model. It formats a cell only on demand."""
+    """Formats a cell only on demand."""
 
     def __init__(self, parent: QTableView, translator: Translator) -> None:
         super().__init__(parent)
@@ -38,9 +38,8 @@ class _TableModel(QAbstractTableModel):
         column, direction = self.sorting
         if 0 <= column < len(titles):
             entries = [line[column] for line in view.lines]
-            self.order.sort(
-                key=lambda row: self._sort_key(entries[row]), reverse=direction == Qt.SortOrder.DescendingOrder
-            )
+            descending = direction == Qt.SortOrder.DescendingOrder
+            self.order.sort(key=lambda row: self._sort_key(entries[row]), reverse=descending)
             self.order.sort(key=lambda row: not entries[row].text)
         self.endResetModel()
 
@@ -96,13 +95,11 @@ class TableWidget(QTableView):
     """The user selected the line with this index in the view."""
 
     def __init__(self, translator: Translator) -> None:
-        super().__init__()
+        super().__init__(showGrid=False, wordWrap=False)
         self._model, self._muted = _TableModel(self, translator), False
         self.setModel(self._model)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.setAlternatingRowColors(True)
-        self.setShowGrid(False)
-        self.setWordWrap(False)
         self.setTabKeyNavigation(False)
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
@@ -115,15 +112,10 @@ class TableWidget(QTableView):
         self.selectionModel().currentRowChanged.connect(self._on_current)
         self.clicked.connect(self._on_current)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        for title, everything in (
-            (translator.tr("Copy the selected lines"), False),
-            (translator.tr("Copy the table"), True),
-        ):
-            action = QAction(title, self)
-            action.triggered.connect(lambda _=False, everything=everything: self.copy(everything))
-            self.addAction(action)
-        self.actions()[0].setShortcut(QKeySequence.StandardKey.Copy)
-        self.actions()[0].setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        copy = self.addAction(translator.tr("Copy the selected lines"), QKeySequence.StandardKey.Copy)
+        copy.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        copy.triggered.connect(lambda: self.copy())
+        self.addAction(translator.tr("Copy the table")).triggered.connect(lambda: self.copy(everything=True))
 
     @property
     def view(self) -> View:
@@ -171,14 +163,10 @@ class TableWidget(QTableView):
     def copy(self, everything: bool = False) -> None:
         model = self._model
         rows = sorted(index.row() for index in self.selectionModel().selectedRows())
-        shown = [
-            model.view.lines[model.order[row]] for row in (range(len(model.order)) if everything or not rows else rows)
-        ]
-        cells = [model.titles, *([entry.worded(model.translator) for entry in line] for line in shown)]
-        text = "\n".join(
-            "\t".join(as_text(" ".join(cell.split("\t")).replace("\n", " ")) for cell in line) for line in cells
-        )
-        QApplication.clipboard().setText(text)
+        order = model.order if everything or not rows else [model.order[row] for row in rows]
+        cells = [model.titles, *([entry.worded(model.translator) for entry in self.view.lines[at]] for at in order)]
+        lines = ("\t".join(as_text(cell.replace("\t", " ").replace("\n", " ")) for cell in line) for line in cells)
+        QApplication.clipboard().setText("\n".join(lines))
 
     def _on_current(self, index: QModelIndex) -> None:
         if index.isValid() and not self._muted:
