@@ -1,7 +1,7 @@
 """A form whose rows each edit one setting of the study and show its error."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from itertools import takewhile
@@ -90,6 +90,9 @@ class Form(QWidget):
     def get(self, *key: str | int, default: Any = None) -> Any:
         return self.state.draft.get(key, default)
 
+    def put(self, key: RowKey, value: Any) -> None:
+        self.state.set(_current(key), value)
+
     def term(self, key: str) -> str:
         return self.translator.render(say(key))
 
@@ -119,12 +122,12 @@ class Form(QWidget):
     def closest_row(self, setting: str) -> tuple[int, Row | None]:
         """The longest key prefix that a visible row shares with `setting`, and that row."""
 
-        def steps(row: Row) -> int:
+        def shared(row: Row) -> int:
             own = ".".join(map(str, row.key())).split(".") if row.key() else []
             return len(list(takewhile(bool, map(str.__eq__, own, setting.split(".")))))
 
-        best = max((row for row in self.rows if row.visible()), key=steps, default=None)
-        return (steps(best), best) if best else (0, None)
+        best = max((row for row in self.rows if row.visible()), key=shared, default=None)
+        return (shared(best), best) if best else (0, None)
 
     def show_error(self, row: Row, text: str) -> None:
         row.error_label.setText(text)
@@ -178,7 +181,7 @@ class Form(QWidget):
         put: Put | None = None,
         **row: Any,
     ) -> None:
-        picker = Picker(put or (lambda value: self.state.set(_current(key), None if value == default else value)))
+        picker = Picker(put or (lambda value: self.put(key, None if value == default else value)))
 
         def load() -> None:
             current = get() if get else self.get(*_current(key), default=default)
@@ -190,20 +193,20 @@ class Form(QWidget):
         none = (self.translator.tr("(none)"), None)
         self.choice(title, key, lambda: [none, *by_name(self.column_names(*types))], **row)
 
-    def multi_select(self, title: str, key: Key, choices: Callable[[], Choices], placeholder: str, **row: Any) -> None:
-        box = MultiSelect(lambda values: self.state.set(key, values), placeholder)
-        self.add(title, box, key, lambda: box.set_choices(choices(), self.get(*key, default=[])), **row)
+    def multi_select(
+        self, title: str, key: RowKey, choices: Callable[[], Choices], hint: str, put: Put | None = None, **row: Any
+    ) -> None:
+        box = MultiSelect(put or partial(self.put, key), hint)
+        self.add(title, box, key, lambda: box.set_choices(choices(), self.get(*_current(key), default=[])), **row)
 
-    def values(self, title: str, key: Key, column: Key, placeholder: str, **row: Any) -> None:
+    def values(self, title: str, key: Key, column: Key, hint: str, **row: Any) -> None:
         """A multi-select of one column's values."""
         row.setdefault("visible", lambda: self.get(*column))
-        self.multi_select(
-            title, key, lambda: self.value_choices(self.get(*column), self.get(*key, default=[])), placeholder, **row
-        )
+        self.multi_select(title, key, lambda: self.value_choices(self.get(*column), key), hint, **row)
 
-    def value_choices(self, column: str, checked: Sequence[Any]) -> Choices:
-        """A column's values. A checked one keeps its type in the study, such as 1 for "1"."""
-        own = {cell_key(value): value for value in checked}
+    def value_choices(self, column: str, key: RowKey) -> Choices:
+        """A column's values. One that is checked at `key` keeps its type in the study, such as 1 for "1"."""
+        own = {cell_key(value): value for value in self.get(*_current(key), default=[])}
         values = self.state.data_profile.values(column) if self.state.data_profile else []
         return [(value_label(self.translator, each, rows), own.get(cell_key(each), each)) for each, rows in values]
 
@@ -224,7 +227,7 @@ class Form(QWidget):
         put: Put | None = None,
         **row: Any,
     ) -> None:
-        line, store = QLineEdit(placeholderText=hint), put or (lambda value: self.state.set(_current(key), value))
+        line = QLineEdit(placeholderText=hint)
         line.setMinimumWidth(90)
 
         def load() -> None:
@@ -232,7 +235,7 @@ class Form(QWidget):
                 line.setText("" if (value := get() if get else self.get(*_current(key))) is None else show(value))
                 line.setCursorPosition(0)
 
-        _on_edited(line, lambda text: store(read(text)))
+        _on_edited(line, lambda text: (put or partial(self.put, key))(read(text)))
         self.add(title, line, key, load, **row)
 
     def number(self, title: str, key: Key, scale: float = 1.0, **row: Any) -> None:
@@ -249,7 +252,7 @@ class Form(QWidget):
         )
 
     def number_or_column(self, title: str, key: Key, **row: Any) -> None:
-        picker = Picker(lambda value: self.state.set(key, value))
+        picker = Picker(partial(self.put, key))
         picker.setEditable(True)
         picker.setInsertPolicy(Picker.InsertPolicy.NoInsert)
         picker.setCompleter(None)  # type: ignore[arg-type]

@@ -103,8 +103,8 @@ class StudyState(QObject):
     def chosen(self) -> str | None:
         """The name of the chosen policy, if the results still hold it unchanged."""
         choice = self.document.choice
-        held = choice and self.results and self.results.candidates.get(choice.name)
-        return held.name if held and held.policy == choice else None
+        found = choice and self.results and self.results.candidates.get(choice.name)
+        return found.name if found and found.policy == choice else None
 
     @property
     def file_stem(self) -> str:

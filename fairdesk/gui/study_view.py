@@ -12,7 +12,7 @@ from fairdesk.gui.controllers.runs import RunController
 from fairdesk.gui.pages.causes import CausesPage
 from fairdesk.gui.pages.data import DataPage
 from fairdesk.gui.pages.disparities import DisparitiesPage
-from fairdesk.gui.pages.page import Page
+from fairdesk.gui.pages.page import Page, tab_widget
 from fairdesk.gui.pages.periods import PeriodsPage
 from fairdesk.gui.pages.report import ReportPage
 from fairdesk.gui.pages.roc import RocPage
@@ -21,7 +21,7 @@ from fairdesk.gui.pages.tradeoff import TradeOffPage
 from fairdesk.gui.panels.sidebar import Sidebar
 from fairdesk.gui.preferences import Preferences
 from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import commit_editing, label, tab_widget, vbox
+from fairdesk.gui.widgets.basic import commit_editing, label, vbox
 from fairdesk.gui.widgets.status_bar import StatusBar
 
 

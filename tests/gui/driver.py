@@ -55,10 +55,12 @@ class WindowDriver:
             self.qtbot.wait(1)
 
     def wait(self):
-        runs = self.window.runs
+        runs, exports = self.window.runs, self.window.exports
         self.process_events()
         self.qtbot.waitUntil(
-            lambda: not (self.window.exports.busy or (runs and (runs.worker.busy or runs.comparer.busy))),
+            lambda: (
+                not (exports.worker.busy or exports._drawing or (runs and (runs.worker.busy or runs.comparer.busy)))
+            ),
             timeout=TIMEOUT_MS,
         )
         self.process_events()

@@ -37,10 +37,6 @@ class ExportController(QObject):
         self._owner, self._app, self.worker = owner, app, Worker(self)
         self._drawing: Iterator[Figure] | None = None
 
-    @property
-    def busy(self) -> bool:
-        return self.worker.busy or self._drawing is not None
-
     def cancel(self) -> None:
         self._drawing = None
         self.worker.cancel()

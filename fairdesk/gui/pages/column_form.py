@@ -1,15 +1,16 @@
 """The form for one column's role, type and parsing."""
 
+from collections.abc import Callable
 from datetime import date
-from functools import partial
+from typing import Any
 
+from fairdesk.engine.data.describe import ColumnSummary
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import say
 from fairdesk.engine.session.draft import ROLE_KEYS, ROLE_LISTS, Key
 from fairdesk.engine.study.cells import cell_text
 from fairdesk.gui.form import Form, split_list, value_label
 from fairdesk.gui.widgets.basic import Choices, button, by_name, label
-from fairdesk.gui.widgets.multi_select import MultiSelect
 
 ROLES = ("attribute", *ROLE_KEYS, *ROLE_LISTS)
 
@@ -40,13 +41,12 @@ class ColumnForm(Form):
         self._setting(tr("5% is"), "percent", percents, "number")
         orders = [(tr("day/month/year"), "dmy"), (tr("month/day/year"), "mdy")]
         self._setting(tr("Dates are"), "date_order", orders, "date")
-        missing = partial(self._key, "missing")
-        self.missing = MultiSelect(lambda values: self.state.set(missing(), values), tr("(only empty cells)"))
+        missing, hint = self._key("missing"), tr("(only empty cells)")
         tip = tr("Codes, such as 8888, that mean that the value is not known.")
-        self.add(tr("Missing is"), self.missing, missing, self._list_missing, tip, lambda: self.name)
+        self.multi_select(tr("Missing is"), missing, self._missing_choices, hint, tip=tip, visible=lambda: self.name)
         self.line(
             tr("Replace"),
-            partial(self._key, "recode"),
+            self._key("recode"),
             show=lambda recode: "; ".join(f"{old} = {cell_text(new)}" for old, new in recode.items()),
             hint=tr("3 = owner; 4 = tenant"),
             put=self._recode,
@@ -55,33 +55,37 @@ class ColumnForm(Form):
         )
         self.derive = button(tr("Derive an age from this date of birth"), self._derive)
         self.add("", self.derive, visible=lambda: self._type() == "date")
-        as_of = partial(self._key, "as_of")
+        as_of = self._key("as_of")
         tip = tr("The day on which the age is counted, such as that of the application.")
         self.choice(tr("Age on"), as_of, self._other_dates, tip=tip, visible=self._derived)
         self.line(tr("Or on this day"), as_of, hint="2025-06-30", get=self._fixed_date, visible=self._derived)
         self.add("", button(tr("Remove this column"), self._remove), visible=self._derived)
 
-    def _key(self, setting: str) -> Key:
-        return "column", self.name, setting
+    def _key(self, setting: str) -> Callable[[], Key]:
+        return lambda: ("column", self.name, setting)
+
+    def _get(self, setting: str) -> Any:
+        return self.get("column", self.name, setting)
+
+    @property
+    def _summary(self) -> ColumnSummary | None:
+        return self.state.data_profile.summaries.get(self.name) if self.state.data_profile else None
 
     def _derived(self) -> bool:
-        return bool(self.get(*self._key("birth_date")))
+        return bool(self._get("birth_date"))
 
     def _type(self) -> str | None:
-        data_profile = self.state.data_profile
-        return data_profile.summaries[self.name].type if data_profile and self.name in data_profile.summaries else None
+        return self._summary.type if self._summary else None
 
     def _question(self) -> str:
-        data_profile = self.state.data_profile
-        question = data_profile.summaries[self.name].question if data_profile and self._type() else None
-        return self.translator.render(question) if question else ""
+        return self.translator.render(self._summary.question) if self._summary and self._summary.question else ""
 
     def _setting(self, title: str, setting: str, choices: Choices, of_type: str | None = None) -> None:
         def visible() -> object:
-            return self.name and (of_type in (None, self._type()) or self._question() or self.get(*self._key(setting)))
+            return self.name and (of_type in (None, self._type()) or self._question() or self._get(setting))
 
         choices = [(self.translator.tr("(as found)"), None), *choices]
-        self.choice(title, partial(self._key, setting), choices, visible=visible)
+        self.choice(title, self._key(setting), choices, visible=visible)
 
     def _roles(self) -> Choices:
         data_profile, given = self.state.data_profile, self.state.draft.role(self.name)
@@ -98,26 +102,24 @@ class ColumnForm(Form):
                 draft = draft.with_attribute(len(draft.attributes), attribute)
             state.edit(draft)
 
-    def _list_missing(self) -> None:
-        data_profile, checked = self.state.data_profile, self.get(*self._key("missing"), default=[])
-        choices = self.value_choices(self.name, checked)
-        codes = data_profile.summaries[self.name].codes if data_profile else ()
+    def _missing_choices(self) -> Choices:
+        codes = self._summary.codes if self._summary else ()
         likely = [(value_label(self.translator, code, rows), code) for code, rows in codes]
-        self.missing.set_choices([*likely, *(each for each in choices if each not in likely)], checked)
+        return [*likely, *(each for each in self.value_choices(self.name, self._key("missing")) if each not in likely)]
 
     def _recode(self, text: str) -> None:
         pairs = [item.partition("=") for item in split_list(text)]
         if all(sign for _, sign, _ in pairs):
-            self.state.set(self._key("recode"), {old.strip(): new.strip() for old, _, new in pairs})
+            self.put(self._key("recode"), {old.strip(): new.strip() for old, _, new in pairs})
         else:
             self.state.fail(FairDeskError(say("draft.recode"), f"column.{self.name}.recode"))
 
     def _fixed_date(self) -> str | None:
-        as_of = self.get(*self._key("as_of"))
+        as_of = self._get("as_of")
         return None if as_of in self.column_names() else as_of
 
     def _other_dates(self) -> Choices:
-        return by_name(name for name in self.column_names("date") if name != self.get(*self._key("birth_date")))
+        return by_name(name for name in self.column_names("date") if name != self._get("birth_date"))
 
     def _derive(self) -> None:
         """Add an age column, as of another date column or else today."""

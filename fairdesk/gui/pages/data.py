@@ -7,8 +7,7 @@ from fairdesk.engine.report.views import columns_view, reconciliation_view
 from fairdesk.engine.session.preview import data_profile_view, first_rows_view, steps_view
 from fairdesk.gui.pages.column_form import ColumnForm
 from fairdesk.gui.pages.format_bar import FormatBar
-from fairdesk.gui.pages.page import Page, splitter
-from fairdesk.gui.widgets.basic import tab_widget
+from fairdesk.gui.pages.page import Page, splitter, tab_widget
 from fairdesk.gui.widgets.rich_text import RichText, paragraph
 from fairdesk.gui.widgets.table import TableWidget
 
@@ -37,7 +36,7 @@ class DataPage(Page):
             return
         problem = error if error and (state.dataset.failed or (error.setting or "").startswith("column.")) else None
         if problem:
-            self.set_headline(translator.render(problem.message), "material")
+            self.set_headline(problem.message, "material")
         elif not (data_profile or self.runs.worker.busy) and results and results.provenance.chunked:
             self.set_headline(tr("The file has not been read, since it may not fit in memory. Run reads it whole."))
         elif state.dataset.loading or not data_profile:

@@ -2,16 +2,16 @@
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QLayout, QPushButton, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLayout, QPushButton, QSplitter, QTabWidget, QVBoxLayout, QWidget
 
-from fairdesk.engine.i18n import Translator
+from fairdesk.engine.i18n import Message, Translator
 from fairdesk.engine.measure.findings import Finding
 from fairdesk.engine.results import Results
 from fairdesk.gui.controllers.exports import ExportController
 from fairdesk.gui.controllers.runs import RunController
 from fairdesk.gui.preferences import Preferences
 from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import Action, escape_mnemonic, flush, label, text_colour
+from fairdesk.gui.widgets.basic import Action, escape_mnemonic, label, text_colour, vbox
 
 
 class Page(QWidget):
@@ -34,7 +34,7 @@ class Page(QWidget):
         layout.addWidget(self.action_button, alignment=Qt.AlignmentFlag.AlignLeft)
         layout.addWidget(self.body, 1)
         layout.addStretch()
-        self.content = flush(QVBoxLayout(self.body))
+        self.content = vbox(self.body)
         state.view_changed.connect(self.refresh)
 
     def build(self) -> None:
@@ -62,12 +62,12 @@ class Page(QWidget):
             advice = tr("Nothing has been measured yet. Check the settings on the left, then run the study.")
             self.show_placeholder(advice, tr("Run"), self.runs.run)
 
-    def set_headline(self, sentence: str, finding: Finding | None = None) -> None:
+    def set_headline(self, sentence: str | Message, finding: Finding | None = None) -> None:
         self._set_text(sentence, finding)
         self.action_button.hide()
         self.body.show()
 
-    def show_placeholder(self, reason: str, action: str = "", slot: Action | None = None) -> None:
+    def show_placeholder(self, reason: str | Message, action: str = "", slot: Action | None = None) -> None:
         """Replace the body with why it is empty, and a button that would fill it."""
         self._set_text(reason, None)
         self._slot = slot
@@ -75,8 +75,8 @@ class Page(QWidget):
         self.action_button.setVisible(slot is not None)
         self.body.hide()
 
-    def _set_text(self, sentence: str, finding: Finding | None) -> None:
-        self.headline.setText(sentence)
+    def _set_text(self, sentence: str | Message, finding: Finding | None) -> None:
+        self.headline.setText(self.translator.format_field(sentence, ""))
         if (colour := text_colour(finding)) != self._colour:
             self._colour = colour
             self.headline.setStyleSheet(
@@ -89,6 +89,13 @@ class Page(QWidget):
             QTimer.singleShot(0, self, self.refresh)
         elif self._dirty:
             self.refresh()
+
+
+def tab_widget(titles: dict[QWidget, str]) -> QTabWidget:
+    tabs = QTabWidget(documentMode=True)
+    for widget, title in titles.items():
+        tabs.addTab(widget, title)
+    return tabs
 
 
 def splitter(name: str, sizes: list[int], *parts: QWidget, horizontal: bool = False) -> QSplitter:

@@ -7,8 +7,8 @@ from fairdesk.engine.project import Project
 from fairdesk.engine.report.sections.periods import drifts_view, over_time_view, overview_view
 from fairdesk.engine.results import Results
 from fairdesk.gui import dialogs
-from fairdesk.gui.pages.page import Page, splitter
-from fairdesk.gui.widgets.basic import Picker, button, by_name, hbox, tab_widget
+from fairdesk.gui.pages.page import Page, splitter, tab_widget
+from fairdesk.gui.widgets.basic import Picker, button, by_name, hbox
 from fairdesk.gui.widgets.plot_view import PlotView, theme
 from fairdesk.gui.widgets.rich_text import RichText, paragraph
 from fairdesk.gui.widgets.table import TableWidget

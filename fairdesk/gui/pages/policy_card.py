@@ -12,7 +12,7 @@ from fairdesk.engine.report.options import policy_in_words
 from fairdesk.engine.results import Results
 from fairdesk.gui.controllers.exports import ExportController
 from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import button, flush, tooltip
+from fairdesk.gui.widgets.basic import button, tooltip
 from fairdesk.gui.widgets.rich_text import RichText, fact_table, heading, paragraph
 
 
@@ -53,7 +53,8 @@ class PolicyCard(QWidget):
         self.save = button(tr("Save…"), lambda: exports.save_policy(state.focus.policy))
         self.apply = button(tr("Apply to a file…"), lambda: exports.apply_candidate(state.focus.policy))
         self.choose.setStyleSheet("font-weight: 600")
-        layout = flush(QGridLayout(self))
+        layout = QGridLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(3)
         layout.addWidget(self.details, 0, 0, 1, 2)
         layout.addWidget(self.choose, 1, 0, 1, 2)

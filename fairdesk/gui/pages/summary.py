@@ -20,7 +20,7 @@ class SummaryPage(Page):
     def fill(self, results: Results) -> None:
         summary = summarise(results)
         lead = summary.lead or summary.scope[0]
-        self.set_headline(self.translator.render(lead.message), lead.finding)
+        self.set_headline(lead.message, lead.finding)
         attribute = lead.message.values.get("attribute")
         focus = replace(self.state.focus, policy=results.audited.name, segment=None)
         focus = replace(focus, attribute=str(attribute)) if attribute in results.attributes else focus

@@ -72,7 +72,7 @@ class TopicsPage(Page):
         if isinstance(exhibit.headline, str):
             self.set_headline(exhibit.headline)
         else:
-            self.set_headline(self.translator.render(exhibit.headline.message), exhibit.headline.finding)
+            self.set_headline(exhibit.headline.message, exhibit.headline.finding)
         self.bar.fill(results, exhibit.by_segment, **exhibit.pickers)
         drawn, drawing = False, dict[str, Any]({name: value for name, (_, value) in exhibit.pickers.items()})
         if exhibit.chart:

@@ -13,9 +13,9 @@ from fairdesk.engine.report.summary import summarise
 from fairdesk.engine.report.views import candidates_view
 from fairdesk.engine.results import Results
 from fairdesk.gui.pages.comparison import ComparisonTab
-from fairdesk.gui.pages.page import Page, splitter
+from fairdesk.gui.pages.page import Page, splitter, tab_widget
 from fairdesk.gui.pages.policy_card import PolicyCard
-from fairdesk.gui.widgets.basic import Picker, hbox, tab_widget, tooltip, vbox
+from fairdesk.gui.widgets.basic import Picker, hbox, tooltip, vbox
 from fairdesk.gui.widgets.plot_view import PlotView, theme
 from fairdesk.gui.widgets.table import TableWidget
 from fairdesk.plots.tradeoff import SweepChart, TradeOffChart, swept_methods
@@ -81,7 +81,7 @@ class TradeOffPage(Page):
     def _show_no_remedies(self, results: Results) -> None:
         state, tr = self.state, self.translator.tr
         if reasons := summarise(results).remedies:
-            self.show_placeholder(self.translator.render(reasons[0].message))
+            self.show_placeholder(reasons[0].message)
         elif not results.study.outcome:
             reason = tr("A remedy's cost is what its loans earn and lose, so it needs a column that says who repaid.")
             self.show_placeholder(reason)

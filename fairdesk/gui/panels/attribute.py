@@ -18,7 +18,6 @@ from fairdesk.engine.study.schema import CROSS
 from fairdesk.gui.form import Form, Row, read_number, show_number, split_list
 from fairdesk.gui.panels.group_editor import GroupEditor
 from fairdesk.gui.widgets.basic import Picker, button, escape_mnemonic, hbox, label, text_colour, tool_button
-from fairdesk.gui.widgets.multi_select import MultiSelect
 from fairdesk.gui.widgets.plot_view import theme
 from fairdesk.plots.histogram import Histogram
 from fairdesk.plots.style import GREY, colour_at
@@ -48,16 +47,27 @@ class AttributePanel(Form):
         groups = self._key("groups")
         self.add("", self.sizes, groups, self._list_groups, visible=lambda: self._grouped or self._group_error)
         self._band_rows()
-        self.reference = Picker(lambda group: self._change(reference=group))
-        tip = tr("The group that the others are compared with.")
-        self.add(
-            tr("Reference"), self.reference, self._key("reference"), self._list_references, tip, lambda: self.attribute
+        self.choice(
+            tr("Reference"),
+            self._key("reference"),
+            lambda: [(tr("(the largest group)"), None), *self.group_choices(self.state.draft.labels[self.index])],
+            get=lambda: None if (group := self.attribute.get("reference")) is None else str(group),
+            put=lambda group: self._change(reference=group),
+            tip=tr("The group that the others are compared with."),
+            visible=lambda: self.attribute,
         )
-        self.unknown = MultiSelect(lambda values: self._change(unknown=values), tr("(empty, or in no group)"))
         tip = tr(
             "Values that do not say which group an applicant is in. They form the group unknown, which is shown too."
         )
-        self.add(tr("Unknown is"), self.unknown, self._key("unknown"), self._list_unknown, tip, lambda: self._column)
+        self.multi_select(
+            tr("Unknown is"),
+            self._key("unknown"),
+            lambda: self.value_choices(self._column or "", self._key("unknown")),
+            tr("(empty, or in no group)"),
+            lambda values: self._change(unknown=values),
+            tip=tip,
+            visible=lambda: self._column,
+        )
 
     def _band_rows(self) -> None:
         tr = self.translator.tr
@@ -196,12 +206,3 @@ class AttributePanel(Form):
             parts.append(f'<span style="color:{GREY if name == UNKNOWN else colour_at(index)}">■</span>&nbsp;{text}')
         problem = f'<span style="color:{text_colour("error")}">{escape(self._group_error)}</span>'
         self.sizes.setText(" &nbsp;".join([*parts, "…" * (len(sizes) > GROUPS_LISTED)]) if sizes else problem)
-
-    def _list_references(self) -> None:
-        reference, groups = self.attribute.get("reference"), self.group_choices(self.state.draft.labels[self.index])
-        choices = [(self.translator.tr("(the largest group)"), None), *groups]
-        self.reference.set_choices(choices, None if reference is None else str(reference))
-
-    def _list_unknown(self) -> None:
-        checked = self.attribute.get("unknown", [])
-        self.unknown.set_choices(self.value_choices(self._column or "", checked), checked)

@@ -35,7 +35,7 @@ class Filters(QWidget):
             self.fields = {name: self._add_field(name, kind is MultiSelect) for name, kind in kinds.items()}
         for name, field in self.fields.items():
             if isinstance(field, MultiSelect):
-                field.set_choices(form.value_choices(name, keep[name]), keep[name])
+                field.set_choices(form.value_choices(name, (*KEEP, name)), keep[name])
             elif not field.isModified():
                 field.setText(keep[name])
 

@@ -33,9 +33,9 @@ class GroupEditor(QDialog):
     ) -> None:
         super().__init__(parent)
         self._translator, self._attribute, self._values, self._done = translator, attribute, values, done
-        self._form = QFormLayout(container := QWidget())
+        self._form, tr = QFormLayout(container := QWidget()), translator.tr
         self.name = QLineEdit(attribute.get("name", ""), placeholderText=attribute["column"])
-        self._form.addRow(translator.tr("Name of the attribute"), self.name)
+        self._form.addRow(tr("Name of the attribute"), self.name)
         rules = attribute.get("groups", {})
         banded = any(isinstance(rule, str) and rule != REST for rule in rules.values())
         self.bands = {name: self._band(name, rule) for name, rule in rules.items()} if banded else {}
@@ -46,15 +46,15 @@ class GroupEditor(QDialog):
         buttons.accepted.connect(self._on_ok)
         buttons.rejected.connect(self.reject)
         advice = (
-            translator.tr("Each band has a name and a rule, such as <35, >=25 <40 or 10-20.")
+            tr("Each band has a name and a rule, such as <35, >=25 <40 or 10-20.")
             if banded
-            else translator.tr("Choose or type each value's group. Values with the same group are counted together.")
+            else tr("Choose or type each value's group. Values with the same group are counted together.")
         )
         self.error_label = label(tone="error")
         layout = QVBoxLayout(self)
         for widget in (label(advice), scroll, self.error_label, buttons):
             layout.addWidget(widget)
-        self.setWindowTitle(translator.tr("Groups"))
+        self.setWindowTitle(tr("Groups"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(520, 440)
 

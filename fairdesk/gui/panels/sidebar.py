@@ -15,7 +15,7 @@ from fairdesk.gui.panels.decision import DecisionPanel
 from fairdesk.gui.panels.repair import RepairPanel
 from fairdesk.gui.preferences import Preferences
 from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import Action, button, escape_mnemonic, flush, label
+from fairdesk.gui.widgets.basic import Action, button, escape_mnemonic, label, vbox
 
 MIN_WIDTH = 310
 FOLDED_AT_FIRST = ["rows", "model", "thresholds"]
@@ -40,9 +40,8 @@ class Sidebar(QWidget):
         }
         self.panels = {name: panel for name, (_, panel) in sections.items()}
         self.headers: dict[str, QToolButton] = {}
-        column = QVBoxLayout(container := QWidget())
+        column = vbox(container := QWidget(), spacing=0)
         column.setContentsMargins(0, 2, 0, 0)
-        column.setSpacing(0)
         folded = Preferences().get("folded", FOLDED_AT_FIRST)
         for name, (title, panel) in sections.items():
             column.addWidget(self._header(name, title))
@@ -56,13 +55,11 @@ class Sidebar(QWidget):
         self.run = button(tr("▶  Run"), run, tr("Run the study with these settings (Ctrl+R)."))
         self.run.setStyleSheet("font-weight: 600; padding: 7px")
         self.error_label = label(tone="error")
-        layout = flush(QVBoxLayout(self))
-        layout.addWidget(self._scroll, 1)
         footer = QVBoxLayout()
         footer.setContentsMargins(10, 0, 10, 6)
         footer.addWidget(self.error_label)
         footer.addWidget(self.run)
-        layout.addLayout(footer)
+        vbox(self, self._scroll, stretch=self._scroll).addLayout(footer)
         self.setMinimumWidth(MIN_WIDTH)
         state.settings_changed.connect(self._load)
         self._load()

@@ -3,13 +3,21 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from html import escape
-from typing import Any, TypeVar
+from typing import Any
 
-from PySide6 import QtCore, QtWidgets
+from PySide6 import QtCore
 from PySide6.QtGui import QPalette, QWheelEvent
-from PySide6.QtWidgets import QApplication, QComboBox, QHBoxLayout, QLabel, QLayout, QPushButton, QToolButton, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QComboBox,
+    QHBoxLayout,
+    QLabel,
+    QPushButton,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
-L = TypeVar("L", bound=QLayout)
 Action = Callable[[], object]
 Choices = Sequence[tuple[str, Any]]
 """Pairs of text and value."""
@@ -86,32 +94,21 @@ def tool_button(sign: str, slot: Action, name: str) -> QToolButton:
     return widget
 
 
-def flush(layout: L) -> L:
-    """The layout, with no margins."""
-    layout.setContentsMargins(0, 0, 0, 0)
-    return layout
-
-
-def vbox(parent: QWidget, *widgets: QWidget, stretch: QWidget | None = None, spacing: int = -1) -> QLayout:
+def vbox(parent: QWidget, *widgets: QWidget, stretch: QWidget | None = None, spacing: int = -1) -> QVBoxLayout:
     """Lay out a column with no margins, in which `stretch` takes the spare height."""
-    layout = flush(QtWidgets.QVBoxLayout(parent))
+    layout = QVBoxLayout(parent)
+    layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(spacing)
     for widget in widgets:
         layout.addWidget(widget, widget is stretch)
     return layout
 
 
-def tab_widget(titles: dict[QWidget, str]) -> QtWidgets.QTabWidget:
-    tabs = QtWidgets.QTabWidget(documentMode=True)
-    for widget, title in titles.items():
-        tabs.addTab(widget, title)
-    return tabs
-
-
 def hbox(*parts: QWidget | str | None, stretch: QWidget | None = None) -> QWidget:
     """A row of widgets. Text labels the widget after it; None is a space that stretches."""
     container = QWidget()
-    layout = flush(QHBoxLayout(container))
+    layout = QHBoxLayout(container)
+    layout.setContentsMargins(0, 0, 0, 0)
     for part, following in zip(parts, [*parts[1:], None], strict=True):
         if part is None:
             layout.addStretch()
@@ -166,7 +163,8 @@ class PickerBar(QWidget):
         super().__init__()
         self.pickers = {name: Picker(partial(picked, name)) for name in titles}
         self.boxes = {name: hbox(titles[name], picker) for name, picker in self.pickers.items()}
-        layout = flush(QHBoxLayout(self))
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
         for box in self.boxes.values():
             box.setMaximumWidth(width)
             layout.addWidget(box, stretch)
