@@ -48,7 +48,7 @@ class MainWindow(QMainWindow):
         self._commands = Commands(
             browse=self.browse,
             open=self.open,
-            open_sample=self.open_sample,
+            open_sample=lambda name: self._once_loaded(lambda: self.projects.open_sample(name)),
             recover=lambda: self.projects.recover(),
             save=lambda save_as: self.projects.save(save_as),
             save_study=lambda: self.projects.save_study(),
@@ -92,9 +92,6 @@ class MainWindow(QMainWindow):
             self._once_loaded(lambda: self.exports.apply_saved(path.absolute()))
         else:
             self._once_loaded(lambda: self.projects.open(path))
-
-    def open_sample(self, name: str) -> None:
-        self._once_loaded(lambda: self.projects.open_sample(name))
 
     def browse(self) -> None:
         title = self.app.translator.tr("Open a loan file, a project or a study")

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QByteArray, QLocale, QSettings
-from PySide6.QtWidgets import QSplitter
 
 LANGUAGES = {"en": "English", "fr": "Français"}
 MAX_RECENT = 8
@@ -30,12 +29,6 @@ class Preferences:
 
     def put_layout(self, key: str, state: QByteArray) -> None:
         self.put(f"layout/{key}", bytes(state.toBase64().data()).decode())
-
-    def bind_splitter(self, key: str, splitter: QSplitter, sizes: list[int]) -> None:
-        """Restore its position, or else give it `sizes`, and store each move."""
-        if not splitter.restoreState(self.layout(key)):
-            splitter.setSizes(sizes)
-        splitter.splitterMoved.connect(lambda: self.put_layout(key, splitter.saveState()))
 
     @property
     def language(self) -> str:

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QWidget
+from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from fairdesk.engine.i18n import Translator
 from fairdesk.gui import dialogs
@@ -12,14 +11,13 @@ from fairdesk.gui.controllers.runs import RunController
 from fairdesk.gui.pages.causes import CausesPage
 from fairdesk.gui.pages.data import DataPage
 from fairdesk.gui.pages.disparities import DisparitiesPage
-from fairdesk.gui.pages.page import Page, tab_widget
+from fairdesk.gui.pages.page import Page, splitter, tab_widget
 from fairdesk.gui.pages.periods import PeriodsPage
 from fairdesk.gui.pages.report import ReportPage
 from fairdesk.gui.pages.roc import RocPage
 from fairdesk.gui.pages.summary import SummaryPage
 from fairdesk.gui.pages.tradeoff import TradeOffPage
 from fairdesk.gui.panels.sidebar import Sidebar
-from fairdesk.gui.preferences import Preferences
 from fairdesk.gui.state import StudyState
 from fairdesk.gui.widgets.basic import commit_editing, label, vbox
 from fairdesk.gui.widgets.status_bar import StatusBar
@@ -50,11 +48,8 @@ class StudyView(QWidget):
         self.tabs.setCornerWidget(export)
         self.banner = label(bold=True)
         self.banner.setStyleSheet("background: #FFE9A8; color: #4A3800; padding: 5px 10px")
-        split = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False)
-        split.addWidget(self.sidebar)
-        split.addWidget(self.tabs)
-        split.setStretchFactor(1, 1)
-        Preferences().bind_splitter("desk", split, [340, 1020])
+        split = splitter("desk", [34, 102], self.sidebar, self.tabs, horizontal=True)
+        split.setStretchFactor(0, 0)
         vbox(self, split, self.status, stretch=split, spacing=0)
         self.show_page("summary" if state.results else "data")
         self.tabs.currentChanged.connect(self._update_banner)

@@ -99,10 +99,12 @@ def tab_widget(titles: dict[QWidget, str]) -> QTabWidget:
 
 
 def splitter(name: str, sizes: list[int], *parts: QWidget, horizontal: bool = False) -> QSplitter:
-    """A splitter whose position is stored under `name`."""
+    """A splitter whose position is stored under `name`. It starts with `sizes`, in tens of pixels."""
     widget = QSplitter(Qt.Orientation.Horizontal if horizontal else Qt.Orientation.Vertical, childrenCollapsible=False)
     for index, part in enumerate(parts):
         widget.addWidget(part)
         widget.setStretchFactor(index, 1)
-    Preferences().bind_splitter(name, widget, [10 * size for size in sizes])
+    if not widget.restoreState(Preferences().layout(name)):
+        widget.setSizes([10 * size for size in sizes])
+    widget.splitterMoved.connect(lambda: Preferences().put_layout(name, widget.saveState()))
     return widget

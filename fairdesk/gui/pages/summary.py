@@ -25,11 +25,11 @@ class SummaryPage(Page):
         focus = replace(self.state.focus, policy=results.audited.name, segment=None)
         focus = replace(focus, attribute=str(attribute)) if attribute in results.attributes else focus
         self.plot.fit(self.plot.chart.draw(results, focus))
-        if results is self.state.results or not (self.state.output.slider and self.state.output.slider.setting):
-            self.details.set_html(self._paragraphs(summary, results.warnings))
-        else:
+        warnings, slider = results.warnings, self.state.output.slider
+        if results is not self.state.results and slider and slider.setting:
             # During a preview, the remedies and causes are still those of the old cut-off.
-            self.details.set_html(self._paragraphs(replace(summary, remedies=[], causes=[]), ()))
+            summary, warnings = replace(summary, remedies=[], causes=[]), ()
+        self.details.set_html(self._paragraphs(summary, warnings))
 
     def _paragraphs(self, summary: Summary, warnings: tuple[Message, ...]) -> Iterator[str]:
         tr, render = self.translator.tr, self.translator.render

@@ -57,8 +57,8 @@ class TopicsPage(Page):
         self.topic, self._topics = "", dict[str, str]()
         self.tabs.currentChanged.connect(lambda place: self.open_topic(list(self._topics)[place]))
         self._plots = QStackedWidget()
-        for part in (self.bar, self.tabs):
-            self.content.addWidget(part)
+        self.content.addWidget(self.bar)
+        self.content.addWidget(self.tabs)
         self.content.addWidget(splitter(type(self).__name__, [66, 34], self._plots, self.table), 1)
         self.content.addWidget(self.remark)
 

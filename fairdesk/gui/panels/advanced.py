@@ -11,7 +11,6 @@ from fairdesk.gui.form import Form, show_number, split_list
 from fairdesk.gui.panels.filters import Filters
 from fairdesk.gui.widgets.basic import button, hbox
 
-SPLIT_COLUMNS = ("date", "customer", "column")
 THRESHOLDS: dict[Metric, int] = {
     "impact_ratio": 1,
     "eod": 100,
@@ -74,8 +73,8 @@ class ModelPanel(Form):
         )
         self.choice(tr("Split"), ("split",), kinds, get=self._split_kind, put=self._split_by, tip=tip)
         titles = {"date": tr("Date"), "customer": tr("Customer"), "column": tr("Fit, tune or test")}
-        for kind in SPLIT_COLUMNS:
-            self.column(titles[kind], ("split", kind), visible=lambda kind=kind: self._split_kind() == kind)
+        for kind, title in titles.items():
+            self.column(title, ("split", kind), visible=lambda kind=kind: self._split_kind() == kind)
         self.numbers(
             tr("Fit; tune; test, %"),
             ("split", "shares"),
@@ -99,7 +98,7 @@ class ModelPanel(Form):
         self.load()
 
     def _split_kind(self) -> str | None:
-        return next((kind for kind in (*SPLIT_COLUMNS, "in_sample") if self.get("split", kind)), None)
+        return next((kind for kind in ("date", "customer", "column", "in_sample") if self.get("split", kind)), None)
 
     def _split_by(self, kind: str | None) -> None:
         likely = self.column_names("date") if kind == "date" else self.column_names("text")

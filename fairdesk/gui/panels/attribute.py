@@ -17,7 +17,7 @@ from fairdesk.engine.study.cells import UNKNOWN
 from fairdesk.engine.study.schema import CROSS
 from fairdesk.gui.form import Form, Row, read_number, show_number, split_list
 from fairdesk.gui.panels.group_editor import GroupEditor
-from fairdesk.gui.widgets.basic import Picker, button, escape_mnemonic, hbox, label, text_colour, tool_button
+from fairdesk.gui.widgets.basic import Picker, button, escape_mnemonic, hbox, label, remove_button, text_colour
 from fairdesk.gui.widgets.plot_view import theme
 from fairdesk.plots.histogram import Histogram
 from fairdesk.plots.style import GREY, colour_at
@@ -35,7 +35,7 @@ class AttributePanel(Form):
         self.menu.aboutToShow.connect(self._list_columns)
         add = button(tr("Add"), lambda: None, tr("Compare the groups of another column, or cross two attributes."))
         add.setMenu(self.menu)
-        self.remove = tool_button("✕", lambda: self._put(None), tr("Remove this attribute"))
+        self.remove = remove_button(lambda: self._put(None), tr("Remove this attribute"))
         chooser = hbox(self.picker, self.remove, add)
         self.add("", chooser, self._key("column"), self._list_attributes)
         self.histogram = Histogram(self.translator, theme())
@@ -148,9 +148,9 @@ class AttributePanel(Form):
             self.menu.addSeparator()
         for name in self.column_names("number", "text"):
             if data_profile and name not in draft.labels:
-                self.menu.addAction(escape_mnemonic(name)).triggered.connect(partial(self.add_column, name))
+                self.menu.addAction(escape_mnemonic(name)).triggered.connect(partial(self._add_column, name))
 
-    def add_column(self, name: str) -> None:
+    def _add_column(self, name: str) -> None:
         if data_profile := self.state.data_profile:
             self._append(data_profile.suggest(name, self.translator))
 

@@ -13,24 +13,12 @@ class DecisionPanel(Form):
         self.column(tr("Outcome"), OUTCOME, tip=tr("The column that says who repaid. Models and remedies need it."))
         tip = tr("This is never guessed.")
         self.values(tr("Repaid is"), ("outcome", "good"), OUTCOME, tr("(tick a value)"), tip=tip)
-        self.values(
-            tr("Defaulted is"),
-            ("outcome", "bad"),
-            OUTCOME,
-            tr("(the other value)"),
-            tip=tr("Values that are neither count as an unknown outcome."),
-            visible=lambda: self._needs_second(OUTCOME, "bad"),
-        )
+        tip = tr("Values that are neither count as an unknown outcome.")
+        self._other_values(tr("Defaulted is"), OUTCOME, "bad", tip)
         self.column(tr("Your decision"), DECISION, tip=tr("The column that says whom you approved, to audit that."))
         self.values(tr("Approved is"), ("existing", "approved"), DECISION, tr("(tick a value)"))
-        self.values(
-            tr("Refused is"),
-            ("existing", "refused"),
-            DECISION,
-            tr("(the other value)"),
-            tip=tr("Rows with any other value, such as withdrawn applications, are left out and counted."),
-            visible=lambda: self._needs_second(DECISION, "refused"),
-        )
+        tip = tr("Rows with any other value, such as withdrawn applications, are left out and counted.")
+        self._other_values(tr("Refused is"), DECISION, "refused", tip)
         tip = tr("Your own or a bureau's score, to audit it at a cut-off.")
         self.column(tr("Your score"), ("existing", "score"), "number", tip=tip)
         self.choice(
@@ -63,9 +51,13 @@ class DecisionPanel(Form):
             return ""
         return self.translator.tr("Choose the column that says who repaid, the one that holds your decision, or both.")
 
-    def _needs_second(self, column: tuple[str, str], key: str) -> bool:
-        """Whether the column has more than one value left over."""
-        name, data_profile, error = self.get(*column), self.state.data_profile, self.state.error
-        asked = error is not None and error.setting == f"{column[0]}.{key}"
-        many = name and data_profile and len(data_profile.values(name)) > 2
-        return bool(name and (asked or self.get(column[0], key) or many))
+    def _other_values(self, title: str, column: tuple[str, str], setting: str, tip: str) -> None:
+        """The row for the unfavourable values, which a column of only two values does not need."""
+        key = column[0], setting
+
+        def visible() -> object:
+            name, data_profile, error = self.get(*column), self.state.data_profile, self.state.error
+            asked = error and error.setting == ".".join(key)
+            return name and (asked or self.get(*key) or (data_profile and len(data_profile.values(name)) > 2))
+
+        self.values(title, key, column, self.translator.tr("(the other value)"), tip=tip, visible=visible)

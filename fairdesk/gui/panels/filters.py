@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from fairdesk.engine.session.data_profile import MOST_CODES
 from fairdesk.gui.form import Form
-from fairdesk.gui.widgets.basic import Picker, by_name, hbox, label, tool_button, tooltip, vbox
+from fairdesk.gui.widgets.basic import Picker, by_name, hbox, label, remove_button, tooltip, vbox
 from fairdesk.gui.widgets.multi_select import MultiSelect
 
 KEEP = ("data", "keep")
@@ -46,7 +46,7 @@ class Filters(QWidget):
             field.setToolTip(tooltip(tr("A rule, such as <35, >=25 <40 or 10-20.")))
             field.editingFinished.connect(lambda: keep(field.text().strip()))
         field.setAccessibleName(name)
-        remove = tool_button("✕", lambda: keep(None), tr("Remove this filter"))
+        remove = remove_button(lambda: keep(None), tr("Remove this filter"))
         self._containers.append(hbox(label(name), field, remove))
         self._layout.addWidget(self._containers[-1])
         return field

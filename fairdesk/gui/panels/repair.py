@@ -38,14 +38,8 @@ class RepairPanel(Form):
             "Let a policy that used the attribute in training, though not to decide, be recommended after legal review."
         )
         self.checkbox(tr("May use the attribute in training"), ("repair", "allow_training"), tip=tip, **row)
-        self.multi_select(
-            tr("Between"),
-            ("repair", "groups"),
-            lambda: self.group_choices(self.get("repair", "attribute")),
-            tr("(all groups)"),
-            tip=tr("The groups that the limit binds."),
-            **row,
-        )
+        groups, tip = ("repair", "groups"), tr("The groups that the limit binds.")
+        self.multi_select(tr("Between"), groups, self._groups, tr("(all groups)"), tip=tip, **row)
         levels = [(tr("(none)"), None), *((self.translator.percent(each), each) for each in (0.8, 0.9, 0.95, 0.99))]
         tip = tr("Tighten each limit so that it holds on new applicants with this probability.")
         self.choice(tr("Confidence"), ("repair", "confidence"), levels, tip=tip, **row)
@@ -64,6 +58,9 @@ class RepairPanel(Form):
         self.number(tr("At cost"), ("repair", "fairness_sweep", "cost"), hint=tr("the best"), tip=tip, **fairness)
         tip = tr("The fairness sweep trains a model for each of these weights on the worse-off group.")
         self.numbers(tr("Weights"), ("repair", "fairness_sweep", "factors"), hint=tr("1.1 to 5.9"), tip=tip, **fairness)
+
+    def _groups(self) -> Choices:
+        return self.group_choices(self.get("repair", "attribute"))
 
     def _terms(self, kind: str, names: Any) -> Choices:
         return [(self.term(f"{kind}.{name}"), name) for name in get_args(names)]

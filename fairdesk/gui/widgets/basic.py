@@ -85,9 +85,9 @@ def button(text: str, slot: Action, tip: str = "") -> QPushButton:
     return widget
 
 
-def tool_button(sign: str, slot: Action, name: str) -> QToolButton:
+def remove_button(slot: Action, name: str) -> QToolButton:
     widget = QToolButton()
-    widget.setText(sign)
+    widget.setText("✕")
     widget.setToolTip(tooltip(name))
     widget.setAccessibleName(name)
     widget.clicked.connect(lambda: slot())
