@@ -1,7 +1,7 @@
 """A form whose rows each edit one setting of the study and show its error."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from itertools import takewhile
@@ -11,14 +11,17 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLabel, QLineEdit, QSizePolicy, QWidget
 
 from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.i18n import Translator
+from fairdesk.engine.i18n import Translator, say
 from fairdesk.engine.session.draft import Key
-from fairdesk.engine.study.cells import UNKNOWN, cell_key, cell_text
+from fairdesk.engine.study.cells import UNKNOWN, cell_key
 from fairdesk.gui.state import StudyState
 from fairdesk.gui.widgets.basic import Choices, Picker, by_name, escape_mnemonic, label, tooltip
 from fairdesk.gui.widgets.multi_select import MultiSelect
 
 Condition = Callable[[], object]
+RowKey = Key | Callable[[], Key]
+"""A function if the row edits whichever column or attribute is selected."""
+Put = Callable[[Any], object]
 
 
 @dataclass
@@ -47,21 +50,38 @@ def show_number(value: Any, translator: Translator, scale: float = 1.0) -> str:
     return translator.exact(float(f"{value * scale:.12g}")) if isinstance(value, int | float) else value or ""
 
 
+def value_label(translator: Translator, value: str, rows: int) -> str:
+    return translator.tr("{value}  ({rows:row|rows})", value=value, rows=rows)
+
+
 def split_list(text: str) -> list[str]:
     """Split at a semicolon, or at a comma and a space."""
     return [item.strip() for item in re.split(r";|,\s", text) if item.strip()]
 
 
+def _current(key: RowKey) -> Key:
+    return key() if callable(key) else key
+
+
+def _on_edited(line: QLineEdit, put: Put) -> None:
+    def commit() -> None:
+        if line.isModified():
+            line.setModified(False)
+            put(line.text())
+
+    line.editingFinished.connect(commit)
+
+
 class Form(QWidget):
+    """A row reads and writes the setting at its key, unless it is given its own `get` or `put`."""
+
     def __init__(self, state: StudyState, translator: Translator) -> None:
         super().__init__()
         self.state, self.translator = state, translator
         self.rows: list[Row] = []
-        self._form = QFormLayout(self)
+        self._form = QFormLayout(self, verticalSpacing=4, rowWrapPolicy=QFormLayout.RowWrapPolicy.WrapLongRows)
         self._form.setContentsMargins(10, 2, 10, 8)
-        self._form.setVerticalSpacing(4)
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        self._form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
         self.build()
 
     def build(self) -> None:
@@ -69,6 +89,12 @@ class Form(QWidget):
 
     def get(self, *key: str | int, default: Any = None) -> Any:
         return self.state.draft.get(key, default)
+
+    def put(self, key: RowKey, value: Any) -> None:
+        self.state.set(_current(key), value)
+
+    def term(self, key: str) -> str:
+        return self.translator.render(say(key))
 
     def column_names(self, *types: str) -> list[str]:
         return self.state.data_profile.names(*types) if self.state.data_profile else []
@@ -96,12 +122,12 @@ class Form(QWidget):
     def closest_row(self, setting: str) -> tuple[int, Row | None]:
         """The longest key prefix that a visible row shares with `setting`, and that row."""
 
-        def steps(row: Row) -> int:
+        def shared(row: Row) -> int:
             own = ".".join(map(str, row.key())).split(".") if row.key() else []
             return len(list(takewhile(bool, map(str.__eq__, own, setting.split(".")))))
 
-        best = max((row for row in self.rows if row.visible()), key=steps, default=None)
-        return (steps(best), best) if best else (0, None)
+        best = max((row for row in self.rows if row.visible()), key=shared, default=None)
+        return (shared(best), best) if best else (0, None)
 
     def show_error(self, row: Row, text: str) -> None:
         row.error_label.setText(text)
@@ -123,7 +149,7 @@ class Form(QWidget):
         self,
         title: str,
         widget: QWidget,
-        key: Key | Callable[[], Key] = (),
+        key: RowKey = (),
         load: Callable[[], None] = lambda: None,
         tip: str = "",
         visible: Condition = lambda: True,
@@ -138,41 +164,51 @@ class Form(QWidget):
             self._form.addRow(widget)
         widget.setToolTip(tooltip(tip))
         self._form.addRow(error_label := label(tone="error"))
-        self.rows.append(Row(key if callable(key) else lambda: key, widget, error_label, load, visible))
+        self.rows.append(Row(partial(_current, key), widget, error_label, load, visible))
 
     def note(self, text: Callable[[], str], tone: str = "muted") -> None:
         """A remark, which takes no room while it is empty."""
         remark = label(tone=tone)
         self.add("", remark, load=lambda: remark.setText(text()), visible=text)
 
-    def choice(self, title: str, key: Key, choices: Callable[[], Choices], default: Any = None, **row: Any) -> None:
-        picker = Picker(lambda value: self.state.set(key, None if value == default else value))
-        self.add(title, picker, key, lambda: picker.set_choices(choices(), self.get(*key, default=default)), **row)
+    def choice(
+        self,
+        title: str,
+        key: RowKey,
+        choices: Choices | Callable[[], Choices],
+        default: Any = None,
+        get: Callable[[], Any] | None = None,
+        put: Put | None = None,
+        **row: Any,
+    ) -> None:
+        picker = Picker(put or (lambda value: self.put(key, None if value == default else value)))
+
+        def load() -> None:
+            current = get() if get else self.get(*_current(key), default=default)
+            picker.set_choices(choices() if callable(choices) else choices, current)
+
+        self.add(title, picker, key, load, **row)
 
     def column(self, title: str, key: Key, *types: str, **row: Any) -> None:
         none = (self.translator.tr("(none)"), None)
         self.choice(title, key, lambda: [none, *by_name(self.column_names(*types))], **row)
 
-    def multi_select(self, title: str, key: Key, choices: Callable[[], Choices], placeholder: str, **row: Any) -> None:
-        box = MultiSelect(lambda values: self.state.set(key, values), placeholder)
-        self.add(title, box, key, lambda: box.set_choices(choices(), self.get(*key, default=[])), **row)
+    def multi_select(
+        self, title: str, key: RowKey, choices: Callable[[], Choices], hint: str, put: Put | None = None, **row: Any
+    ) -> None:
+        box = MultiSelect(put or partial(self.put, key), hint)
+        self.add(title, box, key, lambda: box.set_choices(choices(), self.get(*_current(key), default=[])), **row)
 
-    def values(self, title: str, key: Key, column: Key, placeholder: str, **row: Any) -> None:
+    def values(self, title: str, key: Key, column: Key, hint: str, **row: Any) -> None:
         """A multi-select of one column's values."""
         row.setdefault("visible", lambda: self.get(*column))
-        self.multi_select(
-            title, key, lambda: self.value_choices(self.get(*column), self.get(*key, default=[])), placeholder, **row
-        )
+        self.multi_select(title, key, lambda: self.value_choices(self.get(*column), key), hint, **row)
 
-    def value_choices(self, column: str, checked: Sequence[Any]) -> Choices:
-        """A column's values. A checked one keeps its type in the study, such as 1 for "1"."""
-        own = {cell_key(value): value for value in checked}
+    def value_choices(self, column: str, key: RowKey) -> Choices:
+        """A column's values. One that is checked at `key` keeps its type in the study, such as 1 for "1"."""
+        own = {cell_key(value): value for value in self.get(*_current(key), default=[])}
         values = self.state.data_profile.values(column) if self.state.data_profile else []
-        tr = self.translator.tr
-        return [
-            (tr("{value}  ({rows:row|rows})", value=each, rows=rows), own.get(cell_key(each), each))
-            for each, rows in values
-        ]
+        return [(value_label(self.translator, each, rows), own.get(cell_key(each), each)) for each, rows in values]
 
     def checkbox(self, title: str, key: Key, default: Callable[[], bool] = lambda: False, **row: Any) -> None:
         box = QCheckBox(escape_mnemonic(title))
@@ -183,37 +219,28 @@ class Form(QWidget):
     def line(
         self,
         title: str,
-        key: Key | Callable[[], Key],
+        key: RowKey,
         read: Callable[[str], Any] = str.strip,
         show: Callable[[Any], str] = str,
         hint: str = "",
         get: Callable[[], Any] | None = None,
-        put: Callable[[Any], None] | None = None,
+        put: Put | None = None,
         **row: Any,
     ) -> None:
-        """A line edit. Give `get` and `put` where the text is not the setting itself."""
-        line, get_key = QLineEdit(), key if callable(key) else lambda: key
-        line.setPlaceholderText(hint)
+        line = QLineEdit(placeholderText=hint)
         line.setMinimumWidth(90)
-
-        def commit() -> None:
-            if line.isModified():
-                line.setModified(False)
-                (put or partial(self.state.set, get_key()))(read(line.text()))
 
         def load() -> None:
             if not line.isModified():
-                line.setText("" if (value := get() if get else self.get(*get_key())) is None else show(value))
+                line.setText("" if (value := get() if get else self.get(*_current(key))) is None else show(value))
                 line.setCursorPosition(0)
 
-        line.editingFinished.connect(commit)
+        _on_edited(line, lambda text: (put or partial(self.put, key))(read(text)))
         self.add(title, line, key, load, **row)
 
     def number(self, title: str, key: Key, scale: float = 1.0, **row: Any) -> None:
-        translator = self.translator
-        self.line(
-            title, key, lambda t: read_number(t, translator, scale), lambda n: show_number(n, translator, scale), **row
-        )
+        read = partial(read_number, translator=self.translator, scale=scale)
+        self.line(title, key, read, lambda value: show_number(value, self.translator, scale), **row)
 
     def numbers(self, title: str, key: Key, scale: float = 1.0, **row: Any) -> None:
         self.line(
@@ -224,31 +251,23 @@ class Form(QWidget):
             **row,
         )
 
-    def cell_list(self, title: str, key: Key, **row: Any) -> None:
-        self.line(title, key, split_list, lambda values: "; ".join(map(cell_text, values)), **row)
-
     def number_or_column(self, title: str, key: Key, **row: Any) -> None:
-        picker = Picker(lambda value: self.state.set(key, value))
+        picker = Picker(partial(self.put, key))
         picker.setEditable(True)
         picker.setInsertPolicy(Picker.InsertPolicy.NoInsert)
         picker.setCompleter(None)  # type: ignore[arg-type]
         line = picker.lineEdit()
         assert line
 
-        def commit() -> None:
-            if line.isModified():
-                line.setModified(False)
-                text = line.text()
-                self.state.set(key, text if text in self.column_names() else read_number(text, self.translator))
+        def put(text: str) -> None:
+            self.state.set(key, text if text in self.column_names() else read_number(text, self.translator))
 
         def load() -> None:
             current = self.get(*key, default=1)
             numbers = sorted({1, 2, 3, 5, 10, 20, *([] if isinstance(current, str) else [current])})
-            columns = by_name(self.column_names("number"))
+            choices = [(show_number(each, self.translator), each) for each in numbers]
             if not line.isModified():
-                picker.set_choices(
-                    [*((show_number(each, self.translator), each) for each in numbers), *columns], current
-                )
+                picker.set_choices([*choices, *by_name(self.column_names("number"))], current)
 
-        line.editingFinished.connect(commit)
+        _on_edited(line, put)
         self.add(title, picker, key, load, **row)

@@ -37,10 +37,6 @@ class ExportController(QObject):
         self._owner, self._app, self.worker = owner, app, Worker(self)
         self._drawing: Iterator[Figure] | None = None
 
-    @property
-    def busy(self) -> bool:
-        return self.worker.busy or self._drawing is not None
-
     def cancel(self) -> None:
         self._drawing = None
         self.worker.cancel()
@@ -99,9 +95,8 @@ class ExportController(QObject):
 
     def apply_saved(self, path: Path | None = None) -> None:
         translator = self._app.translator
-        if policy := path or dialogs.ask_to_open(
-            self._owner, translator, translator.tr("Open a saved policy"), "*.fairpolicy"
-        ):
+        title = translator.tr("Open a saved policy")
+        if policy := path or dialogs.ask_to_open(self._owner, translator, title, "*.fairpolicy"):
             self._start(lambda _: load_policy(policy), lambda saved: self._apply(lambda: saved))
 
     def measure_period(self) -> None:

@@ -2,24 +2,26 @@
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QLayout, QPushButton, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLayout, QPushButton, QSplitter, QTabWidget, QVBoxLayout, QWidget
 
-from fairdesk.engine.i18n import Translator
+from fairdesk.engine.i18n import Message, Translator
 from fairdesk.engine.measure.findings import Finding
 from fairdesk.engine.results import Results
 from fairdesk.gui.controllers.exports import ExportController
 from fairdesk.gui.controllers.runs import RunController
 from fairdesk.gui.preferences import Preferences
 from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import Action, escape_mnemonic, flush, label, text_colour
+from fairdesk.gui.widgets.basic import Action, escape_mnemonic, label, text_colour, vbox
 
 
 class Page(QWidget):
     """A subclass makes its widgets in `build`, when it is first shown, and fills them in `fill`."""
 
-    def __init__(self, state: StudyState, runs: RunController, translator: Translator) -> None:
+    def __init__(
+        self, state: StudyState, runs: RunController, exports: ExportController, translator: Translator
+    ) -> None:
         super().__init__()
-        self.state, self.runs, self.translator = state, runs, translator
+        self.state, self.runs, self.exports, self.translator = state, runs, exports, translator
         self.headline, self.body, self.action_button = label(scale=1.12), QWidget(), QPushButton()
         self._slot: Action | None = None
         self._dirty, self._built, self._colour = True, False, ""
@@ -32,7 +34,7 @@ class Page(QWidget):
         layout.addWidget(self.action_button, alignment=Qt.AlignmentFlag.AlignLeft)
         layout.addWidget(self.body, 1)
         layout.addStretch()
-        self.content = flush(QVBoxLayout(self.body))
+        self.content = vbox(self.body)
         state.view_changed.connect(self.refresh)
 
     def build(self) -> None:
@@ -57,18 +59,15 @@ class Page(QWidget):
         elif state.running:
             self.show_placeholder(tr("The study is running. The first figures appear in a moment."))
         else:
-            self.show_placeholder(
-                tr("Nothing has been measured yet. Check the settings on the left, then run the study."),
-                tr("Run"),
-                self.runs.run,
-            )
+            advice = tr("Nothing has been measured yet. Check the settings on the left, then run the study.")
+            self.show_placeholder(advice, tr("Run"), self.runs.run)
 
-    def set_headline(self, sentence: str, finding: Finding | None = None) -> None:
+    def set_headline(self, sentence: str | Message, finding: Finding | None = None) -> None:
         self._set_text(sentence, finding)
         self.action_button.hide()
         self.body.show()
 
-    def show_placeholder(self, reason: str, action: str = "", slot: Action | None = None) -> None:
+    def show_placeholder(self, reason: str | Message, action: str = "", slot: Action | None = None) -> None:
         """Replace the body with why it is empty, and a button that would fill it."""
         self._set_text(reason, None)
         self._slot = slot
@@ -76,8 +75,8 @@ class Page(QWidget):
         self.action_button.setVisible(slot is not None)
         self.body.hide()
 
-    def _set_text(self, sentence: str, finding: Finding | None) -> None:
-        self.headline.setText(sentence)
+    def _set_text(self, sentence: str | Message, finding: Finding | None) -> None:
+        self.headline.setText(self.translator.format_field(sentence, ""))
         if (colour := text_colour(finding)) != self._colour:
             self._colour = colour
             self.headline.setStyleSheet(
@@ -92,21 +91,20 @@ class Page(QWidget):
             self.refresh()
 
 
-class ExportingPage(Page):
-    """A page that also writes files."""
-
-    def __init__(
-        self, state: StudyState, runs: RunController, translator: Translator, exports: ExportController
-    ) -> None:
-        super().__init__(state, runs, translator)
-        self.exports = exports
+def tab_widget(titles: dict[QWidget, str]) -> QTabWidget:
+    tabs = QTabWidget(documentMode=True)
+    for widget, title in titles.items():
+        tabs.addTab(widget, title)
+    return tabs
 
 
 def splitter(name: str, sizes: list[int], *parts: QWidget, horizontal: bool = False) -> QSplitter:
-    """A splitter whose position is stored under `name`."""
+    """A splitter whose position is stored under `name`. It starts with `sizes`, in tens of pixels."""
     widget = QSplitter(Qt.Orientation.Horizontal if horizontal else Qt.Orientation.Vertical, childrenCollapsible=False)
     for index, part in enumerate(parts):
         widget.addWidget(part)
         widget.setStretchFactor(index, 1)
-    Preferences().bind_splitter(name, widget, [10 * size for size in sizes])
+    if not widget.restoreState(Preferences().layout(name)):
+        widget.setSizes([10 * size for size in sizes])
+    widget.splitterMoved.connect(lambda: Preferences().put_layout(name, widget.saveState()))
     return widget

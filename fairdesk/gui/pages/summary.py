@@ -20,16 +20,16 @@ class SummaryPage(Page):
     def fill(self, results: Results) -> None:
         summary = summarise(results)
         lead = summary.lead or summary.scope[0]
-        self.set_headline(self.translator.render(lead.message), lead.finding)
+        self.set_headline(lead.message, lead.finding)
         attribute = lead.message.values.get("attribute")
         focus = replace(self.state.focus, policy=results.audited.name, segment=None)
         focus = replace(focus, attribute=str(attribute)) if attribute in results.attributes else focus
         self.plot.fit(self.plot.chart.draw(results, focus))
-        if results is self.state.results or not (self.state.output.slider and self.state.output.slider.setting):
-            self.details.set_html(self._paragraphs(summary, results.warnings))
-        else:
+        warnings, slider = results.warnings, self.state.output.slider
+        if results is not self.state.results and slider and slider.setting:
             # During a preview, the remedies and causes are still those of the old cut-off.
-            self.details.set_html(self._paragraphs(replace(summary, remedies=[], causes=[]), ()))
+            summary, warnings = replace(summary, remedies=[], causes=[]), ()
+        self.details.set_html(self._paragraphs(summary, warnings))
 
     def _paragraphs(self, summary: Summary, warnings: tuple[Message, ...]) -> Iterator[str]:
         tr, render = self.translator.tr, self.translator.render
@@ -42,9 +42,8 @@ class SummaryPage(Page):
         for title, headlines in parts.items():
             if headlines:
                 yield heading(title)
-                yield from (
-                    finding_paragraph(self.translator, render(each.message), each.finding) for each in headlines
-                )
+                for each in headlines:
+                    yield finding_paragraph(self.translator, render(each.message), each.finding)
         if warnings:
             yield heading(tr("Limitations and warnings"))
             yield from (paragraph(render(each)) for each in warnings)

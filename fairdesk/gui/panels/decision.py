@@ -1,6 +1,7 @@
 """The panel for the outcome and the lender's own decision."""
 
 from fairdesk.gui.form import Form
+from fairdesk.gui.widgets.basic import by_name
 
 OUTCOME, DECISION = ("outcome", "column"), ("existing", "decision")
 
@@ -10,37 +11,20 @@ class DecisionPanel(Form):
         tr = self.translator.tr
         self.note(self._advice)
         self.column(tr("Outcome"), OUTCOME, tip=tr("The column that says who repaid. Models and remedies need it."))
-        self.values(
-            tr("Repaid is"), ("outcome", "good"), OUTCOME, tr("(tick a value)"), tip=tr("This is never guessed.")
-        )
-        self.values(
-            tr("Defaulted is"),
-            ("outcome", "bad"),
-            OUTCOME,
-            tr("(the other value)"),
-            tip=tr("Values that are neither count as an unknown outcome."),
-            visible=lambda: self._needs_second(OUTCOME, "bad"),
-        )
+        tip = tr("This is never guessed.")
+        self.values(tr("Repaid is"), ("outcome", "good"), OUTCOME, tr("(tick a value)"), tip=tip)
+        tip = tr("Values that are neither count as an unknown outcome.")
+        self._other_values(tr("Defaulted is"), OUTCOME, "bad", tip)
         self.column(tr("Your decision"), DECISION, tip=tr("The column that says whom you approved, to audit that."))
         self.values(tr("Approved is"), ("existing", "approved"), DECISION, tr("(tick a value)"))
-        self.values(
-            tr("Refused is"),
-            ("existing", "refused"),
-            DECISION,
-            tr("(the other value)"),
-            tip=tr("Rows with any other value, such as withdrawn applications, are left out and counted."),
-            visible=lambda: self._needs_second(DECISION, "refused"),
-        )
-        self.column(
-            tr("Your score"),
-            ("existing", "score"),
-            "number",
-            tip=tr("Your own or a bureau's score, to audit it at a cut-off."),
-        )
+        tip = tr("Rows with any other value, such as withdrawn applications, are left out and counted.")
+        self._other_values(tr("Refused is"), DECISION, "refused", tip)
+        tip = tr("Your own or a bureau's score, to audit it at a cut-off.")
+        self.column(tr("Your score"), ("existing", "score"), "number", tip=tip)
         self.choice(
             tr("Better scores are"),
             ("existing", "higher_is_better"),
-            lambda: [(tr("higher"), True), (tr("lower"), False)],
+            [(tr("higher"), True), (tr("lower"), False)],
             default=True,
             visible=lambda: self.get("existing", "score") or self.get("existing", "higher_is_better") is False,
         )
@@ -54,7 +38,7 @@ class DecisionPanel(Form):
         self.multi_select(
             tr("Controls"),
             ("existing", "controls"),
-            lambda: [(name, name) for name in self.column_names("number", "text")],
+            lambda: by_name(self.column_names("number", "text")),
             tr("(none)"),
             tip=tr("Legitimate factors. Each gap is also given among applicants who are alike in these."),
             visible=lambda: self.get("existing"),
@@ -67,10 +51,13 @@ class DecisionPanel(Form):
             return ""
         return self.translator.tr("Choose the column that says who repaid, the one that holds your decision, or both.")
 
-    def _needs_second(self, column: tuple[str, str], key: str) -> bool:
-        """Whether the column has more than one value left over."""
-        name, data_profile, error = self.get(*column), self.state.data_profile, self.state.error
-        asked = error is not None and error.setting == f"{column[0]}.{key}"
-        return bool(
-            name and (asked or self.get(column[0], key) or (data_profile and len(data_profile.values(name)) > 2))
-        )
+    def _other_values(self, title: str, column: tuple[str, str], setting: str, tip: str) -> None:
+        """The row for the unfavourable values, which a column of only two values does not need."""
+        key = column[0], setting
+
+        def visible() -> object:
+            name, data_profile, error = self.get(*column), self.state.data_profile, self.state.error
+            asked = error and error.setting == ".".join(key)
+            return name and (asked or self.get(*key) or (data_profile and len(data_profile.values(name)) > 2))
+
+        self.values(title, key, column, self.translator.tr("(the other value)"), tip=tip, visible=visible)

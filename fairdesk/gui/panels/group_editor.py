@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 from fairdesk.engine.i18n import Translator
 from fairdesk.engine.session.regrouping import regrouped, renamed
 from fairdesk.engine.study.cells import REST, UNKNOWN
+from fairdesk.gui.form import value_label
 from fairdesk.gui.widgets.basic import label
 
 
@@ -32,9 +33,9 @@ class GroupEditor(QDialog):
     ) -> None:
         super().__init__(parent)
         self._translator, self._attribute, self._values, self._done = translator, attribute, values, done
-        self._form = QFormLayout(container := QWidget())
+        self._form, tr = QFormLayout(container := QWidget()), translator.tr
         self.name = QLineEdit(attribute.get("name", ""), placeholderText=attribute["column"])
-        self._form.addRow(translator.tr("Name of the attribute"), self.name)
+        self._form.addRow(tr("Name of the attribute"), self.name)
         rules = attribute.get("groups", {})
         banded = any(isinstance(rule, str) and rule != REST for rule in rules.values())
         self.bands = {name: self._band(name, rule) for name, rule in rules.items()} if banded else {}
@@ -45,15 +46,15 @@ class GroupEditor(QDialog):
         buttons.accepted.connect(self._on_ok)
         buttons.rejected.connect(self.reject)
         advice = (
-            translator.tr("Each band has a name and a rule, such as <35, >=25 <40 or 10-20.")
+            tr("Each band has a name and a rule, such as <35, >=25 <40 or 10-20.")
             if banded
-            else translator.tr("Choose or type each value's group. Values with the same group are counted together.")
+            else tr("Choose or type each value's group. Values with the same group are counted together.")
         )
         self.error_label = label(tone="error")
         layout = QVBoxLayout(self)
         for widget in (label(advice), scroll, self.error_label, buttons):
             layout.addWidget(widget)
-        self.setWindowTitle(translator.tr("Groups"))
+        self.setWindowTitle(tr("Groups"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(520, 440)
 
@@ -68,7 +69,7 @@ class GroupEditor(QDialog):
         box.addItems(list(dict.fromkeys([*(each for _, _, each in self._values), UNKNOWN])))
         box.setCurrentText(group)
         box.setAccessibleName(value)
-        self._form.addRow(label(self._translator.tr("{value}  ({rows:row|rows})", value=value, rows=rows)), box)
+        self._form.addRow(label(value_label(self._translator, value, rows)), box)
         return box
 
     def _on_ok(self) -> None:
@@ -82,10 +83,7 @@ class GroupEditor(QDialog):
                 return self.error_label.setText(self._translator.tr("Give each band a name of its own."))
             attribute = renamed(attribute, bands)
         else:
-            attribute = regrouped(
-                attribute,
-                self._values,
-                {value: box.currentText().strip() or UNKNOWN for value, box in self.combos.items()},
-            )
+            moves = {value: box.currentText().strip() or UNKNOWN for value, box in self.combos.items()}
+            attribute = regrouped(attribute, self._values, moves)
         self._done({key: value for key, value in attribute.items() if value not in ("", None, [], {})})
         return self.accept()

@@ -3,13 +3,21 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from html import escape
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6 import QtCore
 from PySide6.QtGui import QPalette, QWheelEvent
-from PySide6.QtWidgets import QApplication, QComboBox, QHBoxLayout, QLabel, QLayout, QPushButton, QToolButton, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QComboBox,
+    QHBoxLayout,
+    QLabel,
+    QPushButton,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
-L = TypeVar("L", bound=QLayout)
 Action = Callable[[], object]
 Choices = Sequence[tuple[str, Any]]
 """Pairs of text and value."""
@@ -44,8 +52,7 @@ def label(text: str = "", scale: float = 1.0, bold: bool = False, tone: str = ""
 
 def static_label(text: str, scale: float = 1.0, bold: bool = False, tone: str = "") -> QLabel:
     """A label for FairDesk's own text, never the user's."""
-    widget = QLabel(text)
-    widget.setWordWrap(True)
+    widget = QLabel(text, wordWrap=True)
     font = widget.font()
     font.setPointSizeF(font.pointSizeF() * scale)
     font.setBold(bold)
@@ -78,25 +85,30 @@ def button(text: str, slot: Action, tip: str = "") -> QPushButton:
     return widget
 
 
-def tool_button(sign: str, slot: Action, name: str) -> QToolButton:
+def remove_button(slot: Action, name: str) -> QToolButton:
     widget = QToolButton()
-    widget.setText(sign)
+    widget.setText("✕")
     widget.setToolTip(tooltip(name))
     widget.setAccessibleName(name)
     widget.clicked.connect(lambda: slot())
     return widget
 
 
-def flush(layout: L) -> L:
-    """The layout, with no margins."""
+def vbox(parent: QWidget, *widgets: QWidget, stretch: QWidget | None = None, spacing: int = -1) -> QVBoxLayout:
+    """Lay out a column with no margins, in which `stretch` takes the spare height."""
+    layout = QVBoxLayout(parent)
     layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(spacing)
+    for widget in widgets:
+        layout.addWidget(widget, widget is stretch)
     return layout
 
 
-def hbox(*parts: QWidget | str | None) -> QWidget:
-    """A row of widgets. Text labels the widget after it; None is a stretch."""
+def hbox(*parts: QWidget | str | None, stretch: QWidget | None = None) -> QWidget:
+    """A row of widgets. Text labels the widget after it; None is a space that stretches."""
     container = QWidget()
-    layout = flush(QHBoxLayout(container))
+    layout = QHBoxLayout(container)
+    layout.setContentsMargins(0, 0, 0, 0)
     for part, following in zip(parts, [*parts[1:], None], strict=True):
         if part is None:
             layout.addStretch()
@@ -105,7 +117,7 @@ def hbox(*parts: QWidget | str | None) -> QWidget:
             if isinstance(following, QWidget):
                 following.setAccessibleName(part)
         else:
-            layout.addWidget(part, isinstance(part, QComboBox) and None not in parts)
+            layout.addWidget(part, part is stretch or (isinstance(part, QComboBox) and None not in parts))
     return container
 
 
@@ -151,7 +163,8 @@ class PickerBar(QWidget):
         super().__init__()
         self.pickers = {name: Picker(partial(picked, name)) for name in titles}
         self.boxes = {name: hbox(titles[name], picker) for name, picker in self.pickers.items()}
-        layout = flush(QHBoxLayout(self))
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
         for box in self.boxes.values():
             box.setMaximumWidth(width)
             layout.addWidget(box, stretch)
