@@ -135,7 +135,7 @@ class Remedies:
 
 @dataclass(frozen=True)
 class MonitoringBaseline:
-    """What a later period is held against. `scores` are by the model's digest.
+    """The study's groups and distributions, for PSI in monitoring. `scores` are by the model's digest.
 
     `bad`, `refused` and `decimal` are what the file showed, where the study left them to be found.
     """

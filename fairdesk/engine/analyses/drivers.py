@@ -42,17 +42,16 @@ class DriverAnalysis(Analysis[tuple[Drivers, ...]]):
         rows.context.progress.begin(say("task.drivers"))
         (trainer, test), inputs = sample, rows.context.roles.blind
         names = dict.fromkeys(name for name in ("existing", rows.study.base) if name in rows.baselines)
-        return tuple(
-            filter(None, (find_drivers(trainer, name, rows.baselines[name].rule, inputs, test) for name in names))
-        )
+        found = (find_drivers(trainer, name, rows.baselines[name].rule, inputs, test) for name in names)
+        return tuple(filter(None, found))
 
     def _shown(self, results: Results, focus: Focus) -> tuple[Drivers, GapDecomposition] | None:
         """The group's gap under that policy, or else under the base.
 
         By default the gap that touches the most people, since the widest is often that of a handful.
         """
-        faithful = [each for each in self.of(results) if each.fit is None or each.fit >= LEAST_FIT]
-        traced = sorted(faithful, key=lambda each: (each.policy != focus.policy, each.policy != results.study.base))
+        fitting = [each for each in self.of(results) if each.fit is None or each.fit >= LEAST_FIT]
+        traced = sorted(fitting, key=lambda each: (each.policy != focus.policy, each.policy != results.study.base))
         gaps = [gap for gap in traced[0].gaps if gap.attribute == focus.attribute and gap.parts] if traced else []
         if not gaps:
             return None
@@ -104,7 +103,7 @@ class DriverAnalysis(Analysis[tuple[Drivers, ...]]):
         view = View(headings("input part share tells_group tells_outcome"), [])
         if not (shown := self._shown(results, focus)):
             return view
-        (drivers, gap), alone, unshared = shown, proxies.ANALYSIS.of(results), self.remark(results, focus)
+        (drivers, gap), alone, no_shares = shown, proxies.ANALYSIS.of(results), self.remark(results, focus)
         own = {each.input: each for each in alone.proxies if (each.attribute, each.group) == (gap.attribute, gap.group)}
         parts: dict[str | None, float] = dict(gap.parts.items())
         parts |= {} if drivers.fit is None else {None: gap.unexplained}
@@ -112,7 +111,7 @@ class DriverAnalysis(Analysis[tuple[Drivers, ...]]):
             (
                 Entry(say("report.unexplained") if name is None else name),
                 figure("points" if drivers.unit == "approval" else "number", part),
-                figure("percent", None if unshared else part / gap.gap, unshared),
+                figure("percent", None if no_shares else part / gap.gap, no_shares),
                 figure("ratio", own[name].auc, own[name].reason) if name in own else Entry(None),
                 figure("ratio", alone.outcome_auc.get(name or "")),
             )
@@ -151,9 +150,8 @@ class DriverAnalysis(Analysis[tuple[Drivers, ...]]):
     def group_choices(self, results: Results, focus: Focus) -> tuple[list[str], str] | None:
         if not (shown := self._shown(results, focus)):
             return None
-        return [each.group for each in shown[0].gaps if each.attribute == focus.attribute and each.parts], shown[
-            1
-        ].group
+        drivers, gap = shown
+        return [each.group for each in drivers.gaps if each.attribute == focus.attribute and each.parts], gap.group
 
     def remark(self, results: Results, focus: Focus) -> Message | None:
         """Why no shares are given: those of a gap that is nearly nil run to thousands of per cent."""
@@ -174,9 +172,9 @@ class DriverAnalysis(Analysis[tuple[Drivers, ...]]):
     def blocks(self, writer: Writer, results: Results, focus: Focus) -> list[Block]:
         if not (shown := self._shown(results, focus)):
             return []
-        unshared, label = self.remark(results, focus), say("report.drivers", **_names(results, *shown))
-        view = self.view(results, focus).without("heading.share" if unshared else "heading.part")
-        return [*writer.figure(self.name, focus.attribute), *self.first_lines(writer, view, label, unshared)]
+        no_shares, label = self.remark(results, focus), say("report.drivers", **_names(results, *shown))
+        view = self.view(results, focus).without("heading.share" if no_shares else "heading.part")
+        return [*writer.figure(self.name, focus.attribute), *self.first_lines(writer, view, label, no_shares)]
 
 
 def _names(results: Results, drivers: Drivers, gap: GapDecomposition) -> dict[str, Message | str]:

@@ -1,6 +1,6 @@
 """A gap in mean scores, split among the inputs by a model's contributions."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -19,14 +19,14 @@ from fairdesk.engine.models.training import ModelSpec
 from fairdesk.engine.policy.rule import Rule
 
 ROWS_PER_GROUP = 3000
-IMITATION = ModelSpec("regression", rounds=200, settings={"learning_rate": 0.12})
+SURROGATE = ModelSpec("regression", rounds=200, settings={"learning_rate": 0.12})
 
 
 @dataclass(frozen=True)
 class GapDecomposition:
     """The reference's mean minus the group's, and each input's part in it, largest first.
 
-    The parts add up to the gap, except where the model only imitates. `margin` is half the gap's 95% interval, or None
+    The parts add up to the gap, except for a surrogate model. `margin` is half the gap's 95% interval, or None
     where a group has too few applicants. The interval's middle is `lean` above the gap, as it may be for rates.
     """
 
@@ -53,7 +53,7 @@ class GapDecomposition:
 
 @dataclass(frozen=True)
 class Drivers:
-    """`unit` is what the gaps are in. `fit` is the R² of a model that imitates the lender's score or decision."""
+    """`unit` is what the gaps are in. `fit` is the R² of a surrogate model of the lender's score or decision."""
 
     policy: str
     unit: Literal["log_odds", "score", "approval"]
@@ -62,40 +62,35 @@ class Drivers:
 
 
 def find_drivers(trainer: Trainer, policy: str, rule: Rule, inputs: tuple[str, ...], test: Portfolio) -> Drivers | None:
-    """None where there is nothing to imitate, or nothing to imitate it with."""
+    """None if a surrogate is needed, and its target is constant or it has no inputs."""
     if rule.score and rule.score.model:
-        return Drivers(policy, "log_odds", None, tuple(gap_parts(trainer, rule.score.model, test, test.attributes)))
+        return Drivers(policy, "log_odds", None, _decompose(trainer, rule.score.model, test))
 
-    def merit(portfolio: Portfolio) -> Floats:
+    def target(portfolio: Portfolio) -> Floats:
         applicants = trainer.applicants(portfolio.table)
         if rule.score is None:
             return rule.approval(applicants)
         return rule.score.values(applicants) * (1 if rule.score.higher_is_better else -1)
 
-    actual, learnt = merit(test), merit(trainer.fit)
+    actual, learnt = target(test), target(trainer.fit)
     scored = ~np.isnan(actual)
-    if any(len(np.unique(each[~np.isnan(each)])) < 2 for each in (actual, learnt)) or not trainer.can_learn_from(
-        inputs
-    ):
+    constant = any(len(np.unique(each[~np.isnan(each)])) < 2 for each in (actual, learnt))
+    if constant or not trainer.can_learn_from(inputs):
         return None
-    (model,) = trainer.train([trainer.order(inputs, merit, IMITATION)])
+    (model,) = trainer.train([trainer.order(inputs, target, SURROGATE)])
     test = test.take(np.flatnonzero(scored))
     actual, weight = actual[scored], test.weight
     missed = np.average((actual - trainer.applicants(test.table).margins(model)) ** 2, weights=weight)
     fit = 1 - missed / np.average((actual - np.average(actual, weights=weight)) ** 2, weights=weight)
-    gaps = tuple(gap_parts(trainer, model, test, test.attributes, merit))
+    gaps = _decompose(trainer, model, test, target)
     return Drivers(policy, "score" if rule.score else "approval", float(fit), gaps)
 
 
-def gap_parts(
-    trainer: Trainer,
-    model: Model,
-    portfolio: Portfolio,
-    attributes: Iterable[str],
-    actual: Callable[[Portfolio], Floats] | None = None,
-) -> list[GapDecomposition]:
-    """Each group against its reference, on the first rows of each: a part of the split is in a random order."""
-    groupings = [portfolio.attributes[name] for name in attributes]
+def _decompose(
+    trainer: Trainer, model: Model, portfolio: Portfolio, actual: Callable[[Portfolio], Floats] | None = None
+) -> tuple[GapDecomposition, ...]:
+    """Each group against its reference, on the first rows of each: the test rows are in a random order."""
+    groupings = portfolio.attributes.values()
     drawn = {
         (grouping.name, group): np.flatnonzero(grouping.members(group))[:ROWS_PER_GROUP]
         for grouping in groupings
@@ -103,7 +98,7 @@ def gap_parts(
     }
     rows = np.unique(np.concatenate(list(drawn.values())))
     if not len(rows):
-        return []
+        return ()
     sample = portfolio.take(rows)
     contributions = trainer.applicants(sample.table).contributions(model)
     figures = np.column_stack([contributions[:, :-1], actual(sample) if actual else contributions.sum(axis=1)])
@@ -123,7 +118,7 @@ def gap_parts(
                 ranked = sorted(zip(model.names, parts, strict=True), key=lambda pair: -pair[1] * (gap or 1))
                 margin, lean = _margin(moments[reference], moments[key], are_rates)
                 found.append(GapDecomposition(grouping.name, group, gap, dict(ranked), margin, lean))
-    return found
+    return tuple(found)
 
 
 def _margin(reference: Moments, group: Moments, are_rates: bool) -> tuple[float | None, float]:

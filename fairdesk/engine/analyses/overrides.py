@@ -7,8 +7,6 @@ import numpy as np
 
 from fairdesk.engine.analyses.analysis import Analysis
 from fairdesk.engine.audit.rows import StudyRows
-from fairdesk.engine.data.portfolio import Portfolio
-from fairdesk.engine.data.table import Flags, Floats
 from fairdesk.engine.display.document import Block
 from fairdesk.engine.display.focus import Focus
 from fairdesk.engine.display.phrases import Headline
@@ -22,6 +20,8 @@ from fairdesk.engine.results import ALL, Results
 from fairdesk.engine.storage import schema as s
 from fairdesk.engine.study.cells import UNKNOWN
 
+_SHARE = s.read_by(Share._make, s.NUMBERS)
+
 
 @dataclass(frozen=True)
 class Overrides:
@@ -33,28 +33,9 @@ class Overrides:
     refused_above: Share
 
 
-def find_overrides(portfolio: Portfolio, approved: Flags, scores: Floats, passed: Flags) -> list[Overrides]:
-    failed = ~passed & ~np.isnan(scores)
-    found = []
-    for attribute, grouping in portfolio.attributes.items():
-        sums = [
-            grouping.membership.sums(portfolio.weight * rows).tolist()
-            for rows in (failed & approved, failed, passed & ~approved, passed)
-        ]
-        for group, lifted, below, dropped, above in zip(grouping.names, *sums, strict=True):
-            found.append(Overrides(attribute, group, Share(lifted, below), Share(dropped, above)))
-    return found
-
-
 class OverrideAnalysis(Analysis[tuple[Overrides, ...]]):
     name, page, on_pooled_rows, empty = "overrides", "disparities", True, ()
-    stored = s.list_of(
-        s.record(
-            Overrides,
-            **s.each(s.TEXT, "attribute group"),
-            **s.each(s.read_by(Share._make, s.NUMBERS), "approved_below refused_above"),
-        )
-    )
+    stored = s.list_of(s.record(Overrides, attribute=s.TEXT, group=s.TEXT, approved_below=_SHARE, refused_above=_SHARE))
 
     def compute(self, rows: StudyRows) -> tuple[Overrides, ...]:
         existing = rows.study.existing
@@ -63,9 +44,14 @@ class OverrideAnalysis(Analysis[tuple[Overrides, ...]]):
             return ()
         auditor = rows.auditors[ALL]
         scores, approved = rule.score.values(auditor.applicants), rule.approval(auditor.applicants) > 0
-        return tuple(
-            find_overrides(auditor.portfolio, approved, scores, passes(rule.score, scores, existing.cutoff) > 0)
-        )
+        passed = passes(rule.score, scores, existing.cutoff) > 0
+        failed = ~passed & ~np.isnan(scores)
+        cases, found = (failed & approved, failed, passed & ~approved, passed), []
+        for attribute, grouping in auditor.portfolio.attributes.items():
+            sums = [grouping.membership.sums(auditor.portfolio.weight * each).tolist() for each in cases]
+            for group, lifted, below, dropped, above in zip(grouping.names, *sums, strict=True):
+                found.append(Overrides(attribute, group, Share(lifted, below), Share(dropped, above)))
+        return tuple(found)
 
     def tables(self, results: Results) -> Iterator[ResultTable]:
         lines = (

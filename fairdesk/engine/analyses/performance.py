@@ -1,4 +1,4 @@
-"""Whether a score is as good for each group: how it ranks, and whether it means the same."""
+"""A score's discrimination (AUC, Gini, KS) and calibration in each group."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -85,11 +85,10 @@ def score_performance(
                 area, ks = auc_estimate(np.diff(goods), np.diff(bads)), float(np.abs(goods / good - bads / bad).max())
             else:
                 area, ks = Estimate(reason=say("reason.no_bad" if good else "reason.no_good", group=group)), None
+            by_band = zip(sizes.tolist(), scored.tolist(), repaid.tolist(), strict=True)
             calibration = tuple(
-                ScoreBand(band + 1, whole, score / whole, rate_estimate(Share(part, whole)))
-                for band, (whole, score, part) in enumerate(
-                    zip(sizes.tolist(), scored.tolist(), repaid.tolist(), strict=True)
-                )
+                ScoreBand(band, whole, score / whole, rate_estimate(Share(part, whole)))
+                for band, (whole, score, part) in enumerate(by_band, 1)
                 if whole
             )
             mean = float(scored.sum() / sizes.sum()) if calibration else None
@@ -159,10 +158,13 @@ class PerformanceAnalysis(Analysis[tuple[Performance, ...]]):
         }
         if len(areas) > 1:
             worse, *_, better = sorted(areas, key=areas.__getitem__)
-            figures = {"low": areas[worse], "high": areas[better]}
-            yield Headline(
-                say("headline.performance", attribute=focus.attribute, worse=worse, better=better, **figures)
-            )
+            values: dict[str, str | float] = {
+                "worse": worse,
+                "better": better,
+                "low": areas[worse],
+                "high": areas[better],
+            }
+            yield Headline(say("headline.performance", attribute=focus.attribute, **values))
 
     def why_none(self, results: Results, focus: Focus, translator: Translator) -> str:
         tr = translator.tr

@@ -1,4 +1,4 @@
-"""How well the blind inputs tell who is in each group, together and one by one."""
+"""Proxy analysis: how well the blind inputs predict each group, together and one by one."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -8,9 +8,8 @@ import numpy as np
 from scipy.special import softmax
 
 from fairdesk.engine.analyses.analysis import Analysis
-from fairdesk.engine.audit.input_screening import FEWEST_ROWS, indicator
+from fairdesk.engine.audit.input_screening import FEWEST_ROWS, SingleInput, enough_rows, indicator
 from fairdesk.engine.audit.rows import StudyRows
-from fairdesk.engine.audit.single_input import SingleInput
 from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.table import Floats
 from fairdesk.engine.display.document import Block
@@ -63,7 +62,7 @@ def find_proxies(trainer: Trainer, test: Portfolio, inputs: tuple[str, ...]) -> 
         classes = {}
     trainer.progress.begin(say("task.proxies"), len(classes))
     models = trainer.train(
-        trainer.order(inputs, partial(_class_of, name, groups), _spec(_class_count(test, name, groups)))
+        trainer.order(inputs, partial(_class_of, name, groups), _spec(test, name, groups))
         for name, groups in classes.items()
     )
     members = {
@@ -71,19 +70,20 @@ def find_proxies(trainer: Trainer, test: Portfolio, inputs: tuple[str, ...]) -> 
         for name in names
         for group in test.attributes[name].known
     }
+    testable = {key: each for key, each in members.items() if enough_rows([each[0], each[-1]])}
     areas: dict[tuple[str, str, str], float | None] = {}
     for_outcome = {}
     for column in inputs:
         trainer.progress.check()
         alone = SingleInput(column, parts)
         for_outcome[column] = alone.auc([repayment(part) for part in parts])
-        areas |= {(*key, column): alone.auc(each) for key, each in members.items() if _enough(each)}
+        areas |= {(*key, column): alone.auc(each) for key, each in testable.items()}
     applicants = trainer.applicants(test.table)
     for (name, groups), model in zip(classes.items(), models, strict=True):
         margins = applicants.margins(model)
         chances = softmax(margins, axis=1) if margins.ndim > 1 else np.column_stack([-margins, margins])
         for place, group in enumerate(groups):
-            if _enough(members[name, group]):
+            if (name, group) in testable:
                 known = ~np.isnan(inside := members[name, group][-1])
                 areas[name, group, TOGETHER] = auc(chances[known, place], inside[known] == 1, test.weight[known])
     proxies = [
@@ -95,10 +95,6 @@ def find_proxies(trainer: Trainer, test: Portfolio, inputs: tuple[str, ...]) -> 
     return Proxies(tuple(proxies) if inputs else (), for_outcome)
 
 
-def _enough(members: list[Floats]) -> bool:
-    return all((each == side).sum() >= FEWEST_ROWS for each in (members[0], members[-1]) for side in (0, 1))
-
-
 def _classes(fit: Portfolio, attribute: str) -> list[str]:
     """The largest groups, which get a class each; the others share one."""
     grouping = fit.attributes[attribute]
@@ -107,21 +103,16 @@ def _classes(fit: Portfolio, attribute: str) -> list[str]:
     return [group for group in largest if sizes[group] >= FEWEST_ROWS]
 
 
-def _class_count(portfolio: Portfolio, attribute: str, groups: list[str]) -> int:
-    return min(len(groups) + 1, len(portfolio.attributes[attribute].known))
-
-
 def _class_of(attribute: str, groups: list[str], portfolio: Portfolio) -> Floats:
     classes: dict[str, float] = {group: place for place, group in enumerate(groups)}
     return portfolio.attributes[attribute].relabelled(classes | {UNKNOWN: np.nan}, len(groups))
 
 
-def _spec(classes: int) -> ModelSpec:
-    return (
-        SCHEDULE
-        if classes == 2
-        else ModelSpec("multiclass", SCHEDULE.rounds, classes=classes, settings=SCHEDULE.settings)
-    )
+def _spec(portfolio: Portfolio, attribute: str, groups: list[str]) -> ModelSpec:
+    classes = min(len(groups) + 1, len(portfolio.attributes[attribute].known))
+    if classes == 2:
+        return SCHEDULE
+    return ModelSpec("multiclass", SCHEDULE.rounds, classes=classes, settings=SCHEDULE.settings)
 
 
 _PROXY = s.record(Proxy, **s.each(s.TEXT, "attribute group input"), auc=s.MAYBE_NUMBER, reason=s.MAYBE_MESSAGE)

@@ -42,13 +42,13 @@ class Slicing:
 
 
 @dataclass(frozen=True, eq=False)
-class Mean:
+class MeanMetric:
     """A metric that compares a mean: `compare` takes the reference's moments, then the group's."""
 
     metric: Metric
     values: Floats
     compare: Callable[[Moments, Moments], Estimate]
-    nothing: str
+    empty_reason: str
     strata: Codes | None = None
     spread: Floats | None = None
 
@@ -58,17 +58,11 @@ class Auditor:
         self, rows: str, portfolio: Portfolio, applicants: Applicants, thresholds: Mapping[Metric, float]
     ) -> None:
         self.rows, self.portfolio, self.applicants, self._thresholds = rows, portfolio, applicants, thresholds
-        self.breakdowns = [
-            breakdown for grouping in portfolio.attributes.values() for breakdown in _breakdowns(grouping, portfolio)
-        ]
-        self.slicings = {
-            name: slicing
-            for name, grouping in portfolio.attributes.items()
-            if (slicing := _slicing(grouping, portfolio))
-        }
-        self.memberships = [each.membership for each in self.breakdowns] + [
-            each.membership for each in self.slicings.values()
-        ]
+        groupings = portfolio.attributes
+        self.breakdowns = [each for grouping in groupings.values() for each in _breakdowns(grouping, portfolio)]
+        self.slicings = {name: found for name, each in groupings.items() if (found := _slicing(each, portfolio))}
+        self.memberships = [each.membership for each in self.breakdowns]
+        self.memberships += [each.membership for each in self.slicings.values()]
         self._tallies = {each: Tally(portfolio, each) for each in self.memberships}
 
     def audit(self, policy: Policy, price: Floats | None = None) -> list[Audit]:
@@ -96,35 +90,36 @@ class Auditor:
         return audits
 
     def from_counts(self, policy: Policy, breakdown: Breakdown, counts: list[Counts]) -> list[Audit]:
-        """The audit of each segment, as far as counts alone go."""
+        """Each segment's audit, with only the metrics that come from counts."""
         grouping, width, audits = breakdown.grouping, len(breakdown.grouping.names), []
         for place, segment in enumerate(breakdown.segments):
             own = policy.rule.mark_unseen(counts[place * width : (place + 1) * width])
             groups = dict(zip(grouping.names, own, strict=True))
             disparities = tuple(compare_groups(groups, grouping.reference, self._thresholds))
-            audits.append(
-                Audit(policy.name, self.rows, segment, grouping.name, grouping.reference, groups, disparities)
-            )
+            audit = Audit(policy.name, self.rows, segment, grouping.name, grouping.reference, groups, disparities)
+            audits.append(audit)
         return audits
 
-    def _means(self, rule: Rule, approval: Floats, price: Floats | None) -> Iterator[Mean]:
+    def _means(self, rule: Rule, approval: Floats, price: Floats | None) -> Iterator[MeanMetric]:
         strata, spreads = self.portfolio.strata, self.portfolio.spreads
         if rule.score is not None:
-            merit = rule.score.values(self.applicants) * (1 if rule.score.higher_is_better else -1)
-            yield Mean("smd", merit, standardised_gap, "reason.no_score", None, spreads.get("score"))
+            scores = rule.score.values(self.applicants) * (1 if rule.score.higher_is_better else -1)
+            yield MeanMetric("smd", scores, standardised_gap, "reason.no_score", None, spreads.get("score"))
         if strata is not None and rule.is_observed:
-            yield Mean("adjusted_approval_gap", approval, stratified_rate_gap, "reason.absent", strata)
+            yield MeanMetric("adjusted_approval_gap", approval, stratified_rate_gap, "reason.absent", strata)
         if price is not None:
             paid = np.where(approval > 0, price, np.nan)
-            yield Mean("price_gap", paid, _dearer, "reason.no_price", None, spreads.get("price"))
+            yield MeanMetric("price_gap", paid, _price_gap, "reason.no_price", None, spreads.get("price"))
             if strata is not None:
-                yield Mean("adjusted_price_gap", paid, _dearer, "reason.no_price", strata, spreads.get("price"))
+                yield MeanMetric(
+                    "adjusted_price_gap", paid, _price_gap, "reason.no_price", strata, spreads.get("price")
+                )
 
-    def _compare(self, mean: Mean, moments: dict[str, Moments], audit: Audit) -> list[Disparity]:
+    def _compare(self, mean: MeanMetric, moments: dict[str, Moments], audit: Audit) -> list[Disparity]:
         def estimate(group: str) -> Estimate:
             for name in (group, audit.reference):
                 if not moments[name].size.any():
-                    key = mean.nothing if audit.counts[name].applicants else "reason.absent"
+                    key = mean.empty_reason if audit.counts[name].applicants else "reason.absent"
                     return Estimate(reason=say(key, group=name))
             return mean.compare(moments[audit.reference], moments[group])
 
@@ -136,16 +131,15 @@ def slices(rule: Rule, slicing: Slicing, counts: list[Counts]) -> tuple[Slice, .
     return tuple(Slice(*bounds, each) for bounds, each in zip(slicing.bounds, rule.mark_unseen(counts), strict=False))
 
 
-def _dearer(reference: Moments, group: Moments) -> Estimate:
+def _price_gap(reference: Moments, group: Moments) -> Estimate:
     return mean_gap(group, reference)
 
 
 def _breakdowns(grouping: Grouping, portfolio: Portfolio) -> Iterator[Breakdown]:
     yield Breakdown(grouping, (None,), grouping.membership)
     if segment := portfolio.segment:
-        yield Breakdown(
-            grouping, segment.names, grouping.membership.within(segment.membership.labels, len(segment.names))
-        )
+        membership = grouping.membership.within(segment.membership.labels, len(segment.names))
+        yield Breakdown(grouping, segment.names, membership)
 
 
 def _slicing(grouping: Grouping, portfolio: Portfolio) -> Slicing | None:

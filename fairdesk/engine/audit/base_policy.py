@@ -15,8 +15,7 @@ def roc_planes(rows: StudyRows) -> tuple[RocPlane, ...]:
     """The repaired attribute on the tune rows, where its programme is solved; the others where they are audited."""
     planes, score, problem = [], rows.base.score, rows.problem
     for name in rows.context.everyone.attributes:
-        auditor = rows.reported
-        part, portfolio, applicants = auditor.rows, auditor.portfolio, auditor.applicants
+        part, portfolio, applicants = rows.reported.rows, rows.reported.portfolio, rows.reported.applicants
         groups = portfolio.attributes[name].known
         if problem and name == problem.gap.attribute:
             part = ALL if rows.study.split.in_sample else TUNE

@@ -1,4 +1,4 @@
-"""What a remedy does beside closing its gap."""
+"""A remedy's side effects: levelling down, wider gaps elsewhere, and approvals with no known outcome."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -31,9 +31,9 @@ def levelled_down(criterion: Criterion, before: ByGroup, after: ByGroup) -> str 
     old, new = widest_gap(criterion, before), widest_gap(criterion, after)
     if old is None or new is None or new > old - NARROWED_BY:
         return None
-    worse, better, blend = extremes(criterion, before)
-    fall = level(blend, before[better]) - level(blend, after[better])
-    rise = level(blend, after[worse]) - level(blend, before[worse])
+    worse, better, weights = extremes(criterion, before)
+    fall = level(weights, before[better]) - level(weights, after[better])
+    rise = level(weights, after[worse]) - level(weights, before[worse])
     return better if fall > max(rise, 0) and after[better].approved < before[better].approved else None
 
 
@@ -65,6 +65,5 @@ def elders(portfolio: Portfolio, grouping: Grouping, age: float) -> Flags:
 def unpriced_share(portfolio: Portfolio, approval: Floats, own: Floats) -> float:
     """The part of a policy's approvals that the lender's `own` decision refused, and that has no outcome."""
     approved = portfolio.weight * approval
-    return (
-        float(approved @ ((own == 0) & (portfolio.outcome == NO_OUTCOME)) / approved.sum()) if approved.any() else 0.0
-    )
+    unpriced = (own == 0) & (portfolio.outcome == NO_OUTCOME)
+    return float(approved @ unpriced / approved.sum()) if approved.any() else 0.0

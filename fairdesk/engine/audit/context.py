@@ -72,7 +72,8 @@ class RunContext:
         """The repair's attribute and the groups that its limit binds, under their own names."""
         repair = self.study.repair
         assert repair
-        grouping = next(each for name, each in self.everyone.attributes.items() if _same(name, repair.attribute))
+        wanted = cell_key(repair.attribute)
+        grouping = next(each for name, each in self.everyone.attributes.items() if cell_key(name) == wanted)
         if repair.groups is None:
             return grouping.name, grouping.known
         return grouping.name, tuple(dict.fromkeys(grouping.find(group, "repair.groups") for group in repair.groups))
@@ -87,20 +88,16 @@ class RunContext:
         attribute, groups = self.repaired()
         grouping = tune.attributes[attribute]
         tally = Tally(tune, grouping.membership)
-        counts, own = (
-            tally.count(np.ones(len(tune))),
-            base.mark_unseen(tally.count(base.approval(self.applicants(tune)))),
-        )
-        if (
-            "approval_rate" not in rates_of(repair.criterion)
-            and all(each.unseen for each in own)
-            and any(each.unknown_refused for each in own)
-        ):
+        counts = tally.count(np.ones(len(tune)))
+        own = base.mark_unseen(tally.count(base.approval(self.applicants(tune))))
+        rates = rates_of(repair.criterion)
+        unseen = all(each.unseen for each in own) and any(each.unknown_refused for each in own)
+        if unseen and "approval_rate" not in rates:
             return None, [say("repair.impossible", reason=say("repair.needs_refused_outcomes"))]
         lacking = {
             group: reason
             for group in groups
-            for rate in rates_of(repair.criterion)
+            for rate in rates
             if (reason := counts[grouping.names.index(group)].why_no(rate, group))
         }
         if lacking and (repair.groups is not None or len(groups) - len(lacking) < 2):
@@ -134,16 +131,14 @@ class RunContext:
 def prepare(study: Study, table: Table, store: ModelStore, runner: Runner, progress: Progress) -> RunContext:
     progress.begin(say("task.preparing"))
     profile = load_profile(study.profile)
-    intake = prepare_portfolio(study, table, profile, progress.check)
+    prepared = prepare_portfolio(study, table, profile, progress.check)
     progress.check()
-    fit, tune = (intake.portfolio.take(rows[:MOST_ROWS_TO_DIAGNOSE]) for rows in intake.parts[:2])
-    roles, screened = screen_inputs(intake.roles, fit, tune, progress) if len(fit) and len(tune) else (intake.roles, [])
-    warnings = (*intake.warnings, *screened)
-    context = RunContext(study, profile, intake.portfolio, intake.parts, roles, warnings, store, runner, progress)
+    fit, tune = (prepared.portfolio.take(rows[:MOST_ROWS_TO_DIAGNOSE]) for rows in prepared.parts[:2])
+    roles, screened = (
+        screen_inputs(prepared.roles, fit, tune, progress) if len(fit) and len(tune) else (prepared.roles, [])
+    )
+    warnings = (*prepared.warnings, *screened)
+    context = RunContext(study, profile, prepared.portfolio, prepared.parts, roles, warnings, store, runner, progress)
     if study.repair and len(context.repaired()[1]) < 2:
         raise FairDeskError(say("study.repair_groups"), "repair.groups")
     return context
-
-
-def _same(name: str, other: str) -> bool:
-    return cell_key(name) == cell_key(other)

@@ -1,13 +1,15 @@
 """Inputs that alone give away a protected attribute, or the outcome. Judged without the test rows."""
 
 import numpy as np
+import pandas as pd
 
-from fairdesk.engine.audit.single_input import SingleInput
+from fairdesk.engine.data.banding import band_codes, band_tops
 from fairdesk.engine.data.groups import Grouping
 from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.roles import Roles
-from fairdesk.engine.data.table import Column, Floats
+from fairdesk.engine.data.table import Codes, Column, Floats
 from fairdesk.engine.i18n import Message, say
+from fairdesk.engine.measure.ranking import auc_of_steps
 from fairdesk.engine.models.trainer import repayment
 from fairdesk.engine.progress import Progress
 from fairdesk.engine.study.cells import UNKNOWN
@@ -18,6 +20,52 @@ ONE_GROUP_AUC, EVERY_GROUP_AUC = 0.9995, 0.99
 INDICATOR_CORRELATION = 0.9
 LEAK_AUC = 0.95
 FEWEST_ROWS = 10
+COARSE_BANDS, FINE_BANDS = 16, 255
+
+
+class SingleInput:
+    """A quick classifier on one input: each bin is scored by its share of the group among the fit rows.
+
+    Numbers are tried in coarse bins, in fine bins, and in their own order either way; the tune rows pick one.
+    """
+
+    def __init__(self, name: str, parts: tuple[Portfolio, ...]) -> None:
+        """`parts` are the fit rows, the tune rows, and then the rows to report on, if they are others."""
+        self._parts = parts
+        columns = [part.table.columns[name] for part in parts]
+        self._binnings: list[tuple[list[Codes], int]] = []
+        self._ranks: list[Codes] | None = None
+        if columns[0].numbers is None:
+            codes = [each.cells.codes.astype(np.intp) + 1 for each in columns]
+            self._binnings.append((codes, len(columns[0].keys) + 1))
+            return
+        numbers = [each.numbers for each in columns if each.numbers is not None]
+        for bands in (COARSE_BANDS, FINE_BANDS):
+            tops = band_tops(numbers[0], parts[0].weight, bands)
+            self._binnings.append(([band_codes(each, tops) for each in numbers], len(tops) + 1))
+        self._ranks = [pd.factorize(each, sort=True)[0] + 1 for each in numbers]
+
+    def auc(self, membership: list[Floats]) -> float | None:
+        """On the last of the parts. `membership` is 1 or 0 for each row of each part, or NaN to leave it out."""
+        inside = [part.weight * (each == 1) for part, each in zip(self._parts, membership, strict=True)]
+        outside = [part.weight * (each == 0) for part, each in zip(self._parts, membership, strict=True)]
+        if not inside[0].sum() or not outside[0].sum():
+            return None
+        overall = inside[0].sum() / (inside[0].sum() + outside[0].sum())
+        scorings: list[tuple[list[Codes], int]] = []
+        for codes, size in self._binnings:
+            members, others = (np.bincount(codes[0], side[0], size) for side in (inside, outside))
+            rank = np.unique((members + overall) / (members + others + 1), return_inverse=True)[1]
+            scorings.append(([rank[each] for each in codes], -1))
+        if self._ranks:
+            scorings += [(self._ranks, -1), (self._ranks, 1)]
+
+        def area(scoring: tuple[list[Codes], int], part: int) -> float | None:
+            ranks, step = scoring
+            steps = (np.bincount(ranks[part], side[part]).astype(float)[::step] for side in (inside, outside))
+            return auc_of_steps(*steps)
+
+        return area(max(scorings, key=lambda scoring: area(scoring, 1) or 0.0), -1)
 
 
 def indicator(grouping: Grouping, group: str) -> Floats:
@@ -38,7 +86,7 @@ def screen_inputs(roles: Roles, fit: Portfolio, tune: Portfolio, progress: Progr
     for name in roles.full:
         progress.check()
         alone = SingleInput(name, parts)
-        if _enough(outcomes) and (area := alone.auc(outcomes) or 0.0) >= LEAK_AUC:
+        if enough_rows(outcomes) and (area := alone.auc(outcomes) or 0.0) >= LEAK_AUC:
             warnings.append(say("inputs.leak", column=name, auc=area))
         if roles.by_column[name] != "input" or name in roles.allowed:
             continue
@@ -52,18 +100,18 @@ def screen_inputs(roles: Roles, fit: Portfolio, tune: Portfolio, progress: Progr
 
 
 def _given_away(alone: SingleInput, columns: list[Column], groups: dict[str, list[Floats]]) -> str | None:
-    areas = {group: alone.auc(members) or 0.0 for group, members in groups.items() if _enough(members)}
+    areas = {group: alone.auc(members) or 0.0 for group, members in groups.items() if enough_rows(members)}
     if areas and (max(areas.values()) >= ONE_GROUP_AUC or min(areas.values()) >= EVERY_GROUP_AUC):
         return max(areas, key=areas.__getitem__)
     return next((group for group, members in groups.items() if _indicates(columns, members)), None)
 
 
-def _enough(members: list[Floats]) -> bool:
+def enough_rows(members: list[Floats]) -> bool:
     return all((each == side).sum() >= FEWEST_ROWS for each in members for side in (0, 1))
 
 
 def _indicates(columns: list[Column], members: list[Floats]) -> bool:
-    """Whether a column of two values, or of one and blanks, is the group's indicator but for a few slips."""
+    """Whether a column of two values, or of one and blanks, is the group's indicator but for a few rows."""
     values = np.concatenate([each.cells.codes if each.numbers is None else each.numbers for each in columns])
     inside = np.concatenate(members)
     values, inside = np.nan_to_num(values, nan=-1)[~np.isnan(inside)], inside[~np.isnan(inside)]

@@ -1,4 +1,4 @@
-"""What the file and the study keep a run from showing."""
+"""The limitations that a run's file and study put on its findings."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""What a later period is held against: the study's groups, its values and its distributions, as aggregates."""
+"""The study's group rules, outcome values, and score and input distributions, for monitoring."""
 
 from contextlib import suppress
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""The policies of a run, entered as they are found, and the Results that they come to at any moment."""
+"""Audits a run's policies as they are found, and gives the Results so far."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -60,34 +60,26 @@ class ResultsBuilder:
         if (share := self._unpriced(policy, auditor.portfolio, auditor.applicants)) > UNPRICED_SHARE:
             candidate = replace(candidate, cautions=(say("caution.unpriced", share=share), *candidate.cautions))
         if problem and self.study.base == "existing":
-            self._unpriced_on_tune[policy.name] = (
-                self._unpriced(policy, problem.tune, problem.applicants) > UNPRICED_SHARE
-            )
+            on_tune = self._unpriced(policy, problem.tune, problem.applicants)
+            self._unpriced_on_tune[policy.name] = on_tune > UNPRICED_SHARE
         self._candidates[policy.name] = candidate
 
     def results(self) -> Results:
-        """So far. Nothing is chosen until every method has had its turn."""
+        """The results so far, with no policy chosen until every method has run."""
         remedies = None
         if problem := self.rows.problem:
-            contenders = self._contenders()
-            blind = frontier(each for each in contenders if each.policy.attribute_use != "decision")
-            remedies = Remedies(problem.gap.attribute, problem.gap.groups, tuple(frontier(contenders)), tuple(blind))
-        return replace(
-            self._start,
-            candidates=dict(self._candidates),
-            audits=tuple(self._audits),
-            warnings=tuple(self._warnings),
-            remedies=remedies,
-        )
+            tuned = self._tuned()
+            blind = frontier(each for each in tuned if each.policy.attribute_use != "decision")
+            remedies = Remedies(problem.gap.attribute, problem.gap.groups, tuple(frontier(tuned)), tuple(blind))
+        candidates, audits, warnings = dict(self._candidates), tuple(self._audits), tuple(self._warnings)
+        return replace(self._start, candidates=candidates, audits=audits, warnings=warnings, remedies=remedies)
 
     def with_choices(self) -> Results:
         """With each limit's choices, and what each of those changes against the base policy."""
         results = self.results()
-        if not self.rows.problem or not results.remedies:
+        if not (problem := self.rows.problem) or not results.remedies:
             return results
-        verdicts = tuple(
-            decide_limit(limit, self.rows.problem.repair, self._contenders()) for limit in self.rows.problem.limits
-        )
+        verdicts = tuple(decide_limit(limit, problem.repair, self._tuned()) for limit in problem.limits)
         remedies = replace(results.remedies, verdicts=verdicts)
         auditor, base = self.rows.reported, self.study.base
         comparisons = []
@@ -117,7 +109,7 @@ class ResultsBuilder:
             return 0.0
         return unpriced_share(portfolio, policy.rule.approval(applicants), own.rule.approval(applicants))
 
-    def _contenders(self) -> list[TunedPolicy]:
+    def _tuned(self) -> list[TunedPolicy]:
         return [
             TunedPolicy(each.policy, each.tune, self._unpriced_on_tune.get(name, False))
             for name, each in self._candidates.items()

@@ -1,4 +1,4 @@
-"""Rows that an audit cannot tell apart, pooled into one line. Lines pool again, so a file is the sum of its parts."""
+"""Aggregates rows that are alike to an audit into weighted lines. Aggregates of chunks can be aggregated again."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -17,7 +17,7 @@ WEIGHT = "\0weight"
 
 @dataclass(frozen=True)
 class Breakpoints:
-    """Numbers are alike if they are the same mark, or lie between the same two. Those under `floor` are all unlike."""
+    """Numbers are alike if on the same breakpoint, or between the same two. Those under `floor` are kept apart."""
 
     at: tuple[float, ...] = ()
     floor: float = -np.inf
@@ -27,9 +27,9 @@ class Breakpoints:
 
     def kinds(self, numbers: Floats) -> list[Codes]:
         kinds = np.where(np.isnan(numbers), -1, 0)
-        for mark in set(self.at):
-            kinds += numbers >= mark
-            kinds += numbers > mark
+        for point in set(self.at):
+            kinds += numbers >= point
+            kinds += numbers > point
         low = numbers < self.floor
         return [kinds, pd.factorize(np.where(low, numbers, np.nan))[0]] if low.any() else [kinds]
 
@@ -50,7 +50,7 @@ def pool(table: Table, averaged: Mapping[str, Breakpoints]) -> Table:
         elif name in averaged:
             assert column.numbers is not None
             assert line.numbers is not None
-            # Measured from a member of the line, equal values average to exactly themselves and stay on their mark.
+            # Centred on a member of the line, equal values average to exactly themselves and stay on a breakpoint.
             mean = line.numbers + np.bincount(lines, weight * (column.numbers - line.numbers[lines])) / applicants
             squares = (column.numbers - mean[lines]) ** 2 + (0 if column.spread is None else column.spread)
             columns[name] = replace(line, numbers=mean, spread=np.bincount(lines, weight * squares) / applicants)
@@ -83,13 +83,13 @@ def _stacked_text(columns: list[Column]) -> pd.Categorical | None:
 
 
 def _lines(table: Table, averaged: Mapping[str, Breakpoints]) -> Codes:
-    lines, room = np.zeros(table.rows, np.int64), 1
+    lines, bound = np.zeros(table.rows, np.int64), 1
     for name, column in table.columns.items():
         keys = [] if column.text is None else [column.text.codes]
         if column.numbers is not None and name != WEIGHT:
             keys += averaged[name].kinds(column.numbers) if name in averaged else [pd.factorize(column.numbers)[0]]
         for codes in keys:
-            if room * (kinds := int(codes.max()) + 2) >= 2**63:
-                lines, room = pd.factorize(lines)[0], table.rows
-            lines, room = lines * kinds + codes + 1, room * kinds
+            if bound * (kinds := int(codes.max()) + 2) >= 2**63:
+                lines, bound = pd.factorize(lines)[0], table.rows
+            lines, bound = lines * kinds + codes + 1, bound * kinds
     return pd.factorize(lines)[0]

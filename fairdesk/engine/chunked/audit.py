@@ -1,6 +1,6 @@
 """An audit of existing decisions on a Parquet file too large to hold.
 
-Alike rows are pooled, part by part, into a small table of weighted lines, which is then judged like any other.
+Alike rows are aggregated, chunk by chunk, into a small table of weighted lines, which is then audited like any other.
 """
 
 from concurrent.futures import ThreadPoolExecutor
@@ -85,17 +85,16 @@ def _audit(study: Study, header: Table, scanner: ChunkScanner, runner: Runner) -
     weight = header.column(study.data.weight).name if study.data.weight else None
     averaged = averaged_columns(study, header, types, MOST_VALUES_ALONG)
     filters = Aggregation(columns_read(study, header, FILTERS) or columns_read(study, header)[:1], averaged, weight)
-    controls, bands = control_columns(
-        unsplit, [header.column(name).name for name in existing.controls], filters, scanner
-    )
-    money, stakes = study.money, {}
+    control_names = [header.column(name).name for name in existing.controls]
+    controls, bands = control_columns(unsplit, control_names, filters, scanner)
+    money, sums = study.money, {}
     if money and money.amount:
-        stakes = {_GAIN: partial(_stake, money.gain, money.amount), _LOSS: partial(_stake, money.loss, money.amount)}
-    aggregations = [
-        Aggregation(
-            columns_read(study, header), averaged | dict.fromkeys(stakes, Breakpoints()), weight, {**controls, **stakes}
-        )
-    ]
+        sums = {
+            _GAIN: partial(_per_loan, money.gain, money.amount),
+            _LOSS: partial(_per_loan, money.loss, money.amount),
+        }
+    with_money = averaged | dict.fromkeys(sums, Breakpoints())
+    aggregations = [Aggregation(columns_read(study, header), with_money, weight, {**controls, **sums})]
 
     # Ranking needs every value of the score, so it has a table of its own, with fewer other columns.
     ranking = _changed(unsplit, {"segment": None}, {"price": None, "controls": ()}).model_copy(update={"money": None})
@@ -103,16 +102,16 @@ def _audit(study: Study, header: Table, scanner: ChunkScanner, runner: Runner) -
     if score in averaged and score not in types.unlisted:
         coarse = {name: each for name, each in averaged_columns(ranking, header, types, -1).items() if name != score}
         aggregations.append(Aggregation(columns_read(ranking, header), coarse, weight, most=MOST_LINES_RANKED))
-    table, *by_score = replace(scanner, runner=runner).take(aggregations)
+    table, *by_score = replace(scanner, runner=runner).aggregate(aggregations)
     assert table
     scanner.progress.begin(say("task.measuring"))
-    results = _judged(study, table, scanner, tuple(controls), bands)
+    results = _audit_table(study, table, scanner, tuple(controls), bands)
     absent = [say("parts.no_causes", most=MOST_ROWS_WHOLE)]
     skipped = {name: absent[0] for name in ANALYSES if name not in results.analyses}
     attributes = dict.fromkeys(header.column(each.column).name for each in study.attribute if each.column)
     absent += [say("parts.no_slices", column=name) for name in attributes if name in averaged]
     if score in averaged:
-        ranked = _judged(ranking, by_score[0], scanner) if by_score and by_score[0] else None
+        ranked = _audit_table(ranking, by_score[0], scanner) if by_score and by_score[0] else None
         results = _with_ranking(results, ranked)
         if not ranked:
             absent.append(say("parts.no_ranking", column=score))
@@ -120,10 +119,10 @@ def _audit(study: Study, header: Table, scanner: ChunkScanner, runner: Runner) -
     return replace(results, warnings=(*results.warnings, *absent), skipped=skipped)
 
 
-def _judged(
+def _audit_table(
     study: Study, table: Table, scanner: ChunkScanner, controls: tuple[str, ...] = (), bands: int = 0
 ) -> Results:
-    """Right in all but what ranks applicants by a score that was averaged."""
+    """The audit of an aggregated table: exact, except for metrics that rank by a score that was averaged."""
     existing, profile = study.existing, load_profile(study.profile)
     assert existing
     measured = {key: name for key in ("score", "price") if (name := getattr(existing, key))}
@@ -149,11 +148,8 @@ def _judged(
     rows = StudyRows(context, [existing_policy(existing, everyone.table)])
     analyses = {name: analysis.compute(rows) for name, analysis in ANALYSES.items() if analysis.on_pooled_rows}
     results = with_baseline(replace(ResultsBuilder(rows).results(), analyses=analyses, complete=True), rows)
-    watched = {
-        name: each
-        for name, each in results.monitoring.inputs.items()
-        if own[name].spread is None and roles[name] != "input"
-    }
+    inputs = results.monitoring.inputs
+    watched = {name: each for name, each in inputs.items() if own[name].spread is None and roles[name] != "input"}
     return replace(results, monitoring=replace(results.monitoring, inputs=watched))
 
 
@@ -161,21 +157,18 @@ def _with_ranking(results: Results, ranked: Results | None) -> Results:
     if ranked is None:
         planes = tuple(replace(each, curves={}, by_cutoff=None) for each in results.planes if each.points)
         return replace(results, planes=planes, analyses=results.analyses | {"performance": ()})
-    return replace(
-        results,
-        planes=ranked.planes,
-        analyses=results.analyses | {"performance": ranked.analyses["performance"]},
-        monitoring=replace(results.monitoring, inputs=results.monitoring.inputs | ranked.monitoring.inputs),
-    )
+    analyses = results.analyses | {"performance": ranked.analyses["performance"]}
+    monitoring = replace(results.monitoring, inputs=results.monitoring.inputs | ranked.monitoring.inputs)
+    return replace(results, planes=ranked.planes, analyses=analyses, monitoring=monitoring)
 
 
-def _stake(given: float | str, amount: str, chunk: Table) -> Column:
+def _per_loan(given: float | str, amount: str, chunk: Table) -> Column:
     """The mean of a product is not the product of the means, so each loan's is taken before pooling."""
-    stake = np.ones(chunk.rows)
+    product = np.ones(chunk.rows)
     for factor in (given, amount):
         numbers = chunk.column(factor).numbers if isinstance(factor, str) else factor
-        stake *= np.nan if numbers is None else numbers
-    return Column("", "number", stake)
+        product *= np.nan if numbers is None else numbers
+    return Column("", "number", product)
 
 
 def _changed(study: Study, data: dict[str, Any], existing: dict[str, Any]) -> Study:

@@ -1,4 +1,4 @@
-"""Types for a file that is read in parts. They are settled once, on the values of the whole file and their counts."""
+"""Types for a file that is read in chunks. They are settled once, on the values of the whole file and their counts."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -45,7 +45,7 @@ class ColumnTypes:
         return np.inf if name in self.unlisted else 0 if name in self.ages else len(self.values[name])
 
     def column(self, name: str) -> Column:
-        """For its type."""
+        """A column with the right type, whose values are not to be used."""
         return Column(name, "number", np.empty(0)) if name in self.ages else self.table.columns[name]
 
     def typed(self, chunk: Chunk, names: Iterable[str]) -> Table:
@@ -66,10 +66,10 @@ def read_column_types(
     sources = _sources(names, ages, Table("", 0, {name: header.columns[name] for name in chunks.fields}))
     settings = settings_by_name(list(chunks.fields), study.data, study.column)
     plain = {name: each for name, each in settings.items() if not each.recode and each.type in (None, "number")}
-    found, unlisted = _survey(chunks, sources, plain, progress)
+    found, unlisted = _count_values(chunks, sources, plain, progress)
     # An infinite number is read as a word and a very long one as a code, which takes the list after all.
     if odd := [name for name in unlisted if not are_exact(to_floats(found[name].values))]:
-        found |= _survey(chunks, odd, {}, progress)[0]
+        found |= _count_values(chunks, odd, {}, progress)[0]
     raw_table = RawTable(list(found.values()), Layout("parquet"), chunks.notes)
     with naming(chunks.path.name), errors_in_section("data"):
         table = typed_table(raw_table, study.data, study.column, progress)
@@ -85,23 +85,23 @@ def _sources(names: Iterable[str], ages: dict[str, ColumnSettings], stored: Tabl
     return [name for name in stored.columns if name in wanted]
 
 
-def _survey(
+def _count_values(
     chunks: ParquetChunks, names: list[str], plain: dict[str, ColumnSettings], progress: Progress
 ) -> tuple[dict[str, RawColumn], list[str]]:
-    """Each column's values with their rows, and the columns of which only a sketch was kept."""
+    """Each column's values with their rows, and the columns of which only a `_summary` was kept."""
     found: dict[str, RawColumn] = {}
     unlisted = []
     progress.begin(say("task.reading", file=chunks.path.name), len(chunks))
     for chunk in chunks.read(names):
         for name, values in chunk.items():
             if name in unlisted:
-                values = pa.array(_sketch(_numbers(values, plain[name])))
+                values = pa.array(_summary(_numbers(values, plain[name])))
             new = _counted(name, values, None)
             if old := found.get(name):
                 new = _counted(name, pa.concat_arrays([old.values, new.values]), np.r_[old.copies, new.copies])
             numeric = pa.types.is_integer(values.type) or pa.types.is_floating(values.type)
             if numeric and name in plain and len(new.values) > MOST_NUMBERS_LISTED:
-                new = _counted(name, pa.array(_sketch(_numbers(new.values, plain[name]))), new.copies)
+                new = _counted(name, pa.array(_summary(_numbers(new.values, plain[name]))), new.copies)
                 unlisted.append(name)
             found[name] = new
         progress.advance()
@@ -117,7 +117,7 @@ def _numbers(values: Array, settings: ColumnSettings) -> Floats:
     return without_missing(to_floats(values), settings, ".")
 
 
-def _sketch(numbers: Floats) -> Floats:
+def _summary(numbers: Floats) -> Floats:
     """All that the reader's warnings look at: the likely codes for "missing", and the extremes of the rest."""
     ordinary = ~np.isnan(numbers) & ~np.isin(numbers, NUMBER_CODES)
     low, high = numbers.min(where=ordinary, initial=np.inf), numbers.max(where=ordinary, initial=-np.inf)

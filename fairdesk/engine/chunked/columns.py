@@ -1,4 +1,4 @@
-"""Which rows an audit of existing decisions cannot tell apart."""
+"""The columns that a chunked audit reads, and those of them that can be averaged."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -27,7 +27,7 @@ def columns_read(study: Study, header: Table, settings: tuple[str, ...] = ("",))
 
 
 def averaged_columns(study: Study, header: Table, types: ColumnTypes, few: int) -> dict[str, Breakpoints]:
-    """The columns of which a mean will do, between some marks. One that is cut into bands keeps up to `few` values."""
+    """The columns of which a mean will do, between breakpoints. One cut into bands keeps up to `few` values."""
     found: dict[str, Breakpoints] = {}
     exact = set()
     for given, breakpoints, banded in _uses(study):
@@ -43,16 +43,16 @@ def averaged_columns(study: Study, header: Table, types: ColumnTypes, few: int) 
 
 
 def _uses(study: Study) -> Iterator[tuple[object, Breakpoints | None, bool]]:
-    """Each column, with its marks, or None if every value counts; and whether rules pick its rows."""
+    """Each column, with its breakpoints, or None if every value counts; and whether rules pick its rows."""
     existing, money = study.existing, study.money
     assert existing
     for name in (existing.decision, study.outcome and study.outcome.column, study.data.segment):
         yield name, None, False
     for name, selector in study.data.keep.items():
-        yield name, _marks([selector]), True
+        yield name, _breakpoints([selector]), True
     for each in study.attribute:
         by_value = not each.groups or UNKNOWN in map(cell_key, each.groups)
-        yield each.column, None if by_value else _marks([*each.groups.values(), each.unknown]), True
+        yield each.column, None if by_value else _breakpoints([*each.groups.values(), each.unknown]), True
     for amount in (study.data.weight, *((money.gain, money.loss, money.amount) if money else ())):
         yield amount, _SUM, False
     yield existing.score, Breakpoints(() if existing.cutoff is None else (existing.cutoff,)), False
@@ -60,7 +60,7 @@ def _uses(study: Study) -> Iterator[tuple[object, Breakpoints | None, bool]]:
         yield name, Breakpoints(), False
 
 
-def _marks(selectors: Iterable[Selector]) -> Breakpoints:
+def _breakpoints(selectors: Iterable[Selector]) -> Breakpoints:
     breakpoints = []
     for selector in selectors:
         if not isinstance(selector, str):

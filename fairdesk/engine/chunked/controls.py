@@ -1,4 +1,4 @@
-"""The controls of a file that is read in parts, cut at exactly the values where the whole file would be cut."""
+"""The controls of a file that is read in chunks, cut at exactly the values where the whole file would be cut."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -25,36 +25,35 @@ def control_columns(
 ) -> tuple[Derived, int]:
     """For each control, a column of few values that makes the same strata; and how many bands were cut, if any.
 
-    A quantile does not add up over parts. So one pass finds the narrow ranges that hold the quantiles, and a second
+    A quantile does not add up over chunks. So one pass finds the narrow ranges that hold the quantiles, and a second
     lists the values within those alone.
     """
 
-    def survey(*columns: Derived) -> list[Table]:
+    def scan(*columns: Derived) -> list[Table]:
         aggregations = [replace(filters, derived=each, also=tuple(controls)) for each in columns]
-        return [rows_used(study, table) for table in scanner.take(aggregations) if table] if columns else []
+        return [rows_used(study, table) for table in scanner.aggregate(aggregations) if table] if columns else []
 
     def distributions(ranges: dict[str, Floats]) -> dict[str, tuple[Floats, Floats]]:
-        columns: list[Derived] = [{_own(name): partial(_rounded, name, within)} for name, within in ranges.items()]
-        tables = survey(*columns)
-        return {name: _distribution(table, _own(name)) for name, table in zip(ranges, tables, strict=True)}
+        columns: list[Derived] = [{_key(name): partial(_rounded, name, within)} for name, within in ranges.items()]
+        tables = scan(*columns)
+        return {name: _distribution(table, _key(name)) for name, table in zip(ranges, tables, strict=True)}
 
     numeric = [name for name in controls if scanner.types.column(name).numbers is not None]
     rough = distributions({name: np.empty(0) for name in numeric})
     cuts = range(1, MOST_EXACT_VALUES + 2)
-    fine = distributions(
-        {name: np.concatenate([band_tops(*each, cut) for cut in cuts]) for name, each in rough.items()}
-    )
+    tops = {name: np.concatenate([band_tops(*each, cut) for cut in cuts]) for name, each in rough.items()}
+    fine = distributions(tops)
     many = {name: each for name, each in fine.items() if len(pd.unique(each[0])) > MOST_EXACT_VALUES}
-    exact: Derived = {_own(name): partial(_as_it_is, name) for name in controls if name not in many}
+    exact: Derived = {_key(name): partial(_unchanged, name) for name in controls if name not in many}
     if not many:
         return exact, 0
-    (table,) = survey(exact)
+    (table,) = scan(exact)
     weight = read_weight(table, WEIGHT)
     bands = bands_for(len(many), strata_of([table.columns[name] for name in exact], weight)[0], weight)
-    return exact | {_own(name): partial(_banded, name, band_tops(*each, bands)) for name, each in many.items()}, bands
+    return exact | {_key(name): partial(_banded, name, band_tops(*each, bands)) for name, each in many.items()}, bands
 
 
-def _own(control: str) -> str:
+def _key(control: str) -> str:
     """The control's column may serve as something else too, so its strata get another."""
     return f"\0control {control}"
 
@@ -65,7 +64,7 @@ def _distribution(table: Table, name: str) -> tuple[Floats, Floats]:
     return values, read_weight(table, WEIGHT)
 
 
-def _as_it_is(name: str, chunk: Table) -> Column:
+def _unchanged(name: str, chunk: Table) -> Column:
     return chunk.columns[name]
 
 

@@ -1,4 +1,4 @@
-"""One pass over a file's parts: each is pooled by the runner, and the pools are added up in the file's order."""
+"""One pass over a file: the runner aggregates each chunk, and the results are added up in the file's order."""
 
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -31,7 +31,7 @@ class Aggregation:
     also: tuple[str, ...] = ()
     most: float = np.inf
 
-    def answer(self, chunk: Table) -> Table:
+    def apply(self, chunk: Table) -> Table:
         weight = chunk.columns[self.weight].numbers if self.weight else None
         # A row without a usable weight is in a line of its own kind, which is then left out or refused.
         weight = np.ones(chunk.rows) if weight is None else np.where(weight > 0, weight, 1.0)
@@ -47,14 +47,14 @@ class ChunkScanner:
     runner: Runner
     progress: Progress
 
-    def take(self, aggregations: list[Aggregation]) -> list[Table | None]:
-        """Each question's pooled table, with the file's steps and notes."""
+    def aggregate(self, aggregations: list[Aggregation]) -> list[Table | None]:
+        """Each aggregation's table, with the file's steps and notes, or None if it outgrew its `most`."""
         self.progress.begin(say("task.counting"), len(self.chunks))
         pools: list[list[Table] | None] = [[] for _ in aggregations]
-        for answers in self._answers(aggregations):
-            for place, (aggregation, tables, answer) in enumerate(zip(aggregations, pools, answers, strict=True)):
+        for new in self._by_chunk(aggregations):
+            for place, (aggregation, tables, table) in enumerate(zip(aggregations, pools, new, strict=True)):
                 if tables is not None:
-                    tables.append(answer)
+                    tables.append(table)
                     # Adding up only once the new lines outnumber the old keeps the work in step with the rows.
                     if sum(each.rows for each in tables[1:]) > max(tables[0].rows, LINES_BEFORE_ADDING_UP):
                         pools[place] = _added_up(tables, aggregation)
@@ -70,20 +70,20 @@ class ChunkScanner:
             for each in totals
         ]
 
-    def _answers(self, aggregations: list[Aggregation]) -> Iterator[list[Table]]:
+    def _by_chunk(self, aggregations: list[Aggregation]) -> Iterator[list[Table]]:
         names = list(dict.fromkeys(name for each in aggregations for name in (*each.names, *each.also)))
         waiting: deque[Future[list[Table]]] = deque()
         for chunk in self.chunks.read(self.types.sources(names)):
-            waiting.append(self.runner.call(partial(_answer, chunk, self.types, names, aggregations)))
+            waiting.append(self.runner.call(partial(_apply, chunk, self.types, names, aggregations)))
             if len(waiting) >= CHUNKS_AT_ONCE:
                 yield wait_for(waiting.popleft(), self.progress)
         while waiting:
             yield wait_for(waiting.popleft(), self.progress)
 
 
-def _answer(chunk: Chunk, types: ColumnTypes, names: list[str], aggregations: list[Aggregation]) -> list[Table]:
+def _apply(chunk: Chunk, types: ColumnTypes, names: list[str], aggregations: list[Aggregation]) -> list[Table]:
     table = types.typed(chunk, names)
-    return [aggregation.answer(table) for aggregation in aggregations]
+    return [aggregation.apply(table) for aggregation in aggregations]
 
 
 def _added_up(tables: list[Table], aggregation: Aggregation) -> list[Table] | None:

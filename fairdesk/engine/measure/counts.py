@@ -29,7 +29,7 @@ class Share(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Counts:
-    """One group under one policy, in applicants: weights, and expected numbers where the policy draws lots.
+    """One group under one policy, in weighted applicants: expected numbers if the policy is randomised.
 
     `earned` is spread over `priced` applicants. `unseen` says what the file hides of a lender's own policy: the
     outcomes of all whom it refused, or its decisions altogether.
@@ -140,14 +140,14 @@ def total(groups: Iterable[Counts]) -> Counts:
 
 
 class Tally:
-    """Counts a portfolio's groups, as often as needed, under different decisions."""
+    """Counts a portfolio's groups under any set of decisions."""
 
     def __init__(self, portfolio: Portfolio, membership: Membership) -> None:
         self._portfolio, self._by_outcome = portfolio, membership.within(portfolio.outcome, 3)
         self._priced = self._sum(portfolio.weight * portfolio.priced).sum(axis=1)
 
     def count(self, approval: Floats) -> list[Counts]:
-        """`approval` is each applicant's chance of it."""
+        """`approval` is each applicant's probability of approval."""
         approved = self._portfolio.weight * approval
         refused = self._sum(self._portfolio.weight - approved)
         earned = self._sum(approved * self._portfolio.profit).sum(axis=1)

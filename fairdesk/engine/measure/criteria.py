@@ -19,7 +19,7 @@ CRITERION_RATES: dict[Criterion, tuple[RateWeights, ...]] = {
     "demographic_parity": ({"approval_rate": 1.0},),
     "relative_approval_gap": ({"approval_rate": 1.0},),
 }
-"""What each criterion holds alike across groups: one or two weighted sums of rates."""
+"""The one or two weighted sums of rates that each criterion equalises across groups."""
 
 
 def rates_of(criterion: Criterion) -> tuple[RateName, ...]:
@@ -45,7 +45,7 @@ def level(weights: RateWeights, counts: Counts) -> float:
 
 
 def extremes(criterion: Criterion, groups: Mapping[str, Counts]) -> tuple[str, str, RateWeights]:
-    """The worse-off and the better-off group of the widest pair, and the rates that part them. The gap must exist."""
+    """The worse-off and the better-off group of the widest pair, and the rates that differ. The gap must exist."""
     by_weighting = [
         ({name: level(weights, counts) for name, counts in groups.items()}, weights)
         for weights in CRITERION_RATES[criterion]
@@ -80,7 +80,7 @@ def gap_bound(criterion: Criterion, groups: Mapping[str, Counts], confidence: fl
 
 
 def bound_z(criterion: Criterion, groups: int, confidence: float) -> float:
-    """The risk is shared among the pairs and rates, and at least halved: a rule chosen on these rows flatters them."""
+    """Bonferroni over pairs and rates, and over at least two: a rule looks better on the rows that chose it."""
     return z_for((1 - confidence) / max(2, comb(groups, 2) * len(rates_of(criterion))))
 
 
@@ -95,16 +95,14 @@ def _pair_limits(criterion: Criterion, groups: Mapping[str, Counts], z: float) -
     for pair in combinations(groups.values(), 2):
         for weights in CRITERION_RATES[criterion]:
             if criterion == "relative_approval_gap":
-                lower, higher = sorted(
-                    (_share(counts, "approval_rate") for counts in pair), key=lambda share: share.rate
-                )
+                shares = (_share(counts, "approval_rate") for counts in pair)
+                lower, higher = sorted(shares, key=lambda share: share.rate)
                 low, high = ratio_interval(lower, higher, z) if higher.part else (0.0, 1.0)
                 yield 1 - high, 1 - min(low, 1 / max(high, 1.0))
             else:
                 signed = zip((1, -1), pair, strict=True)
-                _, low, high = mover(
-                    [(sign * weights[rate], _share(each, rate)) for sign, each in signed for rate in weights], z
-                )
+                terms = [(sign * weights[rate], _share(each, rate)) for sign, each in signed for rate in weights]
+                _, low, high = mover(terms, z)
                 yield max(low, -high), max(high, -low)
 
 

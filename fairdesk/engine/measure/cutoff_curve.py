@@ -13,9 +13,9 @@ from fairdesk.engine.measure.counts import Counts, counts_from
 
 @dataclass(frozen=True, eq=False)
 class CutoffCurve:
-    """Rung k approves the k best distinct `scores`. An applicant with no score is on no rung, and is always refused.
+    """Rank k approves the k best distinct `scores`. An applicant with no score is always refused.
 
-    `approved` has a line for each rung: the good, bad and unknown applicants approved, and what they earned.
+    `approved` has a row for each rank: the good, bad and unknown applicants approved, and what they earned.
     """
 
     scores: Floats
@@ -68,9 +68,8 @@ def cutoff_curves(
         ranked = ranked[~np.isnan(ranked)]
         ends = np.flatnonzero(np.diff(ranked, append=np.nan) != 0)
         priced = float(weight @ portfolio.priced[rows])
-        curves.append(
-            CutoffCurve(ranked[ends], higher_is_better, sums[np.r_[0, ends + 1]], sums[-1, :3].copy(), priced)
-        )
+        approved, everyone = sums[np.r_[0, ends + 1]], sums[-1, :3].copy()
+        curves.append(CutoffCurve(ranked[ends], higher_is_better, approved, everyone, priced))
     return curves
 
 

@@ -39,7 +39,7 @@ def wilson(share: Share, z: float = Z95) -> tuple[float, float]:
     centre = (part + z * z / 2) / (whole + z * z)
     half = z * math.sqrt(max(0.0, part * (whole - part)) / whole + z * z / 4) / (whole + z * z)
     high = min(1.0, centre + half) if part < whole else 1.0
-    # From the product of the two limits: centre − half cancels to 0 for the slivers of applicants that lots approve.
+    # From the product of the two limits: centre − half cancels to 0 for the tiny expected counts of a randomised rule.
     return (part * part / (whole * (whole + z * z) * high) if part > 0 else 0.0), high
 
 

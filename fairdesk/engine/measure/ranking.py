@@ -1,4 +1,4 @@
-"""How well a score tells two kinds of applicant apart."""
+"""The AUC of a score, and its interval."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""How far a column's distribution has moved from the study's: the population stability index."""
+"""The population stability index (PSI) of a column against the study's distribution."""
 
 from dataclasses import dataclass
 from typing import Literal

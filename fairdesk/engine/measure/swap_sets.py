@@ -44,33 +44,31 @@ class Comparison:
 def compare_decisions(
     policy: str, against: str, rows: str, portfolio: Portfolio, new: Floats, old: Floats
 ) -> Comparison:
-    """Policies that draw lots share each applicant's draw, so a change has the difference of the chances."""
+    """Randomised policies share each applicant's draw, so a decision changes with probability |new − old|."""
     swaps = []
     for attribute, grouping in portfolio.attributes.items():
         tally = Tally(portfolio, grouping.membership)
         gained, lost = tally.count(np.maximum(new - old, 0)), tally.count(np.maximum(old - new, 0))
         for group, ins, outs in zip(grouping.names, gained, lost, strict=True):
-            swaps.append(GroupSwaps(attribute, group, ins.applicants, _movers(ins), _movers(outs)))
+            swaps.append(GroupSwaps(attribute, group, ins.applicants, _swap_set(ins), _swap_set(outs)))
     weight = portfolio.weight * portfolio.priced
-    return Comparison(
-        policy, against, rows, _paired(portfolio.profit, new - old, weight), float(weight.sum()), tuple(swaps)
-    )
+    revenue = _revenue_change(portfolio.profit, new - old, weight)
+    return Comparison(policy, against, rows, revenue, float(weight.sum()), tuple(swaps))
 
 
-def _movers(counts: Counts) -> SwapSet:
+def _swap_set(counts: Counts) -> SwapSet:
     if known := counts.good_approved + counts.bad_approved:
         return SwapSet(counts.approved, rate_estimate(Share(counts.bad_approved, known)))
-    return SwapSet(
-        counts.approved, Estimate(reason=say("reason.movers_unseen" if counts.approved else "reason.no_movers"))
-    )
+    reason = say("reason.movers_unseen" if counts.approved else "reason.no_movers")
+    return SwapSet(counts.approved, Estimate(reason=reason))
 
 
-def _paired(profit: Floats, shift: Floats, weight: Floats) -> Estimate:
+def _revenue_change(profit: Floats, shift: Floats, weight: Floats) -> Estimate:
     size = float(weight.sum())
     if size <= 1 or not profit.any():
         return Estimate(reason=say("reason.no_revenue"))
     mean = float(weight @ (shift * profit)) / size
-    # The mean square takes in the luck of the draw: a decision changes with chance |shift|.
+    # The mean square includes the randomisation: a decision changes with chance |shift|.
     variance = max(0.0, float(weight @ (np.abs(shift) * profit**2)) - size * mean**2) / (size - 1)
     half = Z95 * math.sqrt(variance / size)
     return Estimate(mean, mean - half, mean + half)

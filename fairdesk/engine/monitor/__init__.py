@@ -1,4 +1,4 @@
-"""Next quarter: the same groups and the same policy, measured on a new file."""
+"""Monitoring: the study's groups and policy, measured on a later period's file."""
 
 from fairdesk.engine.monitor.measure import default_label, measure_period, periods_of
 from fairdesk.engine.monitor.period_summary import (

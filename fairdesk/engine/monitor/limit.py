@@ -1,4 +1,4 @@
-"""Whether a policy is still within what it was held to."""
+"""Whether a policy is still within its limit, or its thresholds."""
 
 from dataclasses import replace
 
@@ -45,12 +45,12 @@ def _by_gap(criterion: Criterion, limit: float, audit: Audit, groups: tuple[str,
     measured = {group: each for group, each in counts.items() if group not in lacking}
     gap = gap_estimate(criterion, measured) if len(measured) > 1 else Estimate()
     reasons = _distinct([*lacking.values(), gap.reason])
-    held = LimitCheck("not_measurable", False, audit.attribute, criterion, limit, Estimate(), reasons)
+    check = LimitCheck("not_measurable", False, audit.attribute, criterion, limit, Estimate(), reasons)
     if gap.value is not None and not within(gap.value, limit):
-        return replace(held, status="breached", beyond_chance=not within(gap.low, limit), gap=gap)
+        return replace(check, status="breached", beyond_chance=not within(gap.low, limit), gap=gap)
     if reasons:
-        return replace(held, gap=Estimate(reason=reasons[0]))
-    return replace(held, status="holds", beyond_chance=within(gap.high, limit), gap=gap)
+        return replace(check, gap=Estimate(reason=reasons[0]))
+    return replace(check, status="holds", beyond_chance=within(gap.high, limit), gap=gap)
 
 
 def _by_findings(results: Results, audits: tuple[Audit, ...]) -> LimitCheck:

@@ -49,45 +49,38 @@ def measure_period(
 
     `demographics` is the period's second file, for a study that had one. Keep the period with `Project.with_period`.
     """
-    results, policy = _monitored(project)
-    path, rule, progress = Path(data_path), policy.rule, progress or Progress()
+    results, original = _monitored(project)
+    path, rule, progress = Path(data_path), original.rule, progress or Progress()
     table = read_period(results, rule, path, Path(demographics) if demographics else None, progress)
     progress.begin(say("task.measuring"))
     with naming(table.file):
         applications = PeriodPortfolio(results, rule, table)
         portfolio = applications.portfolio
         applicants = Applicants(portfolio.table, check=progress.check)
-        policy = replace(policy, rule=rule.for_file(table))
+        policy = replace(original, rule=rule.for_file(table))
         seen = _refusals_seen(policy, portfolio, applicants)
         auditor = _LiveAuditor if seen < AS_GOOD_AS_UNSEEN else Auditor
         price = applications.price() if policy.name == "existing" else None
         found = auditor(ALL, portfolio, applicants, results.thresholds).audit(policy, price)
         audits = tuple(replace(audit, along=()) for audit in found)
         read = [name for name, _, _ in declared_columns(results.study)]
-        notes = [
-            *reading_notes(table, rule, read),
-            *applications.notes,
-            *check_inputs(policy.rule, portfolio.table).notes,
-        ]
-        drifts = tuple(_drifts(results, results.candidates[policy.name].policy, portfolio, applicants))
+        notes = [*reading_notes(table, rule, read), *applications.notes]
+        notes += check_inputs(policy.rule, portfolio.table).notes
+        drifts = tuple(_drifts(results, original, portfolio, applicants))
     if seen < PARTLY_UNSEEN:
         notes.append(say("period.refused_unseen" if seen < AS_GOOD_AS_UNSEEN else "period.refused_partly_unseen"))
     label = (label or "").strip() or default_label(project, path, table.sha256)
     notes += _repeats(project, table.sha256, label)
     limit = check_limit(project, audits)
-    basis, steps = (
-        PeriodDefinition(results.candidates[policy.name].policy, results.monitoring.groups),
-        portfolio.table.steps,
-    )
+    basis, steps = PeriodDefinition(original, results.monitoring.groups), portfolio.table.steps
     return Period(label, table.file, table.sha256, policy.name, audits, limit, drifts, steps, tuple(notes), basis)
 
 
 def default_label(project: Project, path: Path, sha256: str = "") -> str:
     """The file's name. Lenders export every quarter under one name, so another file gets a number after it."""
     taken = {each.label for each in project.periods if each.sha256 != sha256}
-    return next(
-        name for place in count(1) if (name := f"{path.name} ({place})" if place > 1 else path.name) not in taken
-    )
+    names = (f"{path.name} ({place})" if place > 1 else path.name for place in count(1))
+    return next(name for name in names if name not in taken)
 
 
 def periods_of(project: Project) -> tuple[Period, ...]:
@@ -130,7 +123,10 @@ def _monitored(project: Project) -> tuple[Results, Policy]:
 
 
 def _refusals_seen(policy: Policy, portfolio: Portfolio, applicants: Applicants) -> float:
-    """1 where there is nothing to tell, or where the Auditor sees to it, as it does for the lender's own policy."""
+    """How often refused applicants have an outcome, relative to approved ones.
+
+    1 where that cannot be told, and for the lender's own policy, which the Auditor handles.
+    """
     rule = policy.rule
     if rule.is_actual:
         return 1.0

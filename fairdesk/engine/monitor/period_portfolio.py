@@ -33,11 +33,11 @@ def read_period(results: Results, rule: Rule, path: Path, demographics: Path | N
     study = results.study
     named = [name for name, _, setting in declared_columns(study) if not setting.startswith(_ONLY_FOR_TRAINING)]
     schema = results.schema([*rule.columns(), *named, *results.monitoring.inputs])
-    if demographics and not study.demographics:
-        raise FairDeskError(say("period.no_demographics", file=demographics.name))
-    second = (
-        study.demographics.model_copy(update={"file": demographics}) if demographics and study.demographics else None
-    )
+    second = None
+    if demographics:
+        if not study.demographics:
+            raise FairDeskError(say("period.no_demographics", file=demographics.name))
+        second = study.demographics.model_copy(update={"file": demographics})
     return schema.from_file(path, rule.columns(), progress, second)
 
 
@@ -54,9 +54,8 @@ class PeriodPortfolio:
         priced = ~np.isnan(profit) | (refused & (outcome == NO_OUTCOME) & ~np.isnan(profit).all())
         attributes = {name: self._grouping(name) for name in results.attributes}
         segment, strata = self._segment(weight), self._strata(weight)
-        self.portfolio = Portfolio(
-            self._table, weight, outcome, np.nan_to_num(profit), priced, attributes, segment, strata
-        )
+        profit = np.nan_to_num(profit)
+        self.portfolio = Portfolio(self._table, weight, outcome, profit, priced, attributes, segment, strata)
 
     def price(self) -> Floats | None:
         column = self._study.existing and self._study.existing.price

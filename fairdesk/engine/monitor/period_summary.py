@@ -58,17 +58,17 @@ def period_headlines(project: Project, period: Period) -> list[Message]:
 
 
 def limit_headline(period: Period) -> Message:
-    held, reasons = period.limit, joined(period.limit.reasons)
-    sure = "" if held.beyond_chance or held.status == "not_measurable" else "_unsure"
-    if held.limit is None:
-        verdict = say(f"period.findings_{held.status}{sure}")
+    check, reasons = period.limit, joined(period.limit.reasons)
+    sure = "" if check.beyond_chance or check.status == "not_measurable" else "_unsure"
+    if check.limit is None:
+        verdict = say(f"period.findings_{check.status}{sure}")
     else:
         verdict = say(
-            f"period.limit_{held.status}{sure}",
-            limit=held.limit,
-            attribute=held.attribute,
-            criterion=say(f"criterion.{held.criterion}"),
-            gap=say("period.gap", value=held.gap.value, low=held.gap.low, high=held.gap.high),
+            f"period.limit_{check.status}{sure}",
+            limit=check.limit,
+            attribute=check.attribute,
+            criterion=say(f"criterion.{check.criterion}"),
+            gap=say("period.gap", value=check.gap.value, low=check.gap.low, high=check.gap.high),
         )
     return joined([verdict, reasons]) or verdict
 
@@ -91,21 +91,21 @@ def _moved(drift: Drift) -> Message:
 
 
 def _periods(period: Period) -> Iterator[Line]:
-    held, everyone = period.limit, period.total
+    check, everyone = period.limit, period.total
     yield {
         "file": period.file,
         "rows": period.audits[0].rows,
         "n": everyone.applicants,
         "approval_rate": everyone.rate("approval_rate"),
         "revenue_per_applicant": everyone.revenue_per_applicant,
-        **cells(held, "attribute criterion limit status"),
-        "gap": held.gap.value,
-        "gap_low": held.gap.low,
-        "gap_high": held.gap.high,
-        "beyond_chance": None if held.status == "not_measurable" else held.beyond_chance,
+        **cells(check, "attribute criterion limit status"),
+        "gap": check.gap.value,
+        "gap_low": check.gap.low,
+        "gap_high": check.gap.high,
+        "beyond_chance": None if check.status == "not_measurable" else check.beyond_chance,
         "score_psi": next((each.psi for each in period.drifts if each.column is None), None),
         "sha256": period.sha256,
-        "note": joined([*held.reasons, *period.notes]),
+        "note": joined([*check.reasons, *period.notes]),
     }
 
 

@@ -21,9 +21,10 @@ from fairdesk.engine.policy.rules import Cutoff
 from fairdesk.engine.policy.scores import ModelScore
 from fairdesk.engine.repair.cutoff import best_cutoffs, try_cutoffs
 from fairdesk.engine.repair.problem import Problem, TuneMetrics
+from fairdesk.engine.repair.tilt_models import POPULATIONS, members
 
 MOST_DROPPED = 6
-RIVALS = 2
+DROPS_TRIED = 2
 CUTOFFS = 200
 ROWS_PER_GROUP = 400
 SETTINGS = {
@@ -32,7 +33,7 @@ SETTINGS = {
     "sampled": ModelSpec(rounds=300, settings={"feature_fraction": 0.5, "lambda_l2": 30}),
     "random": ModelSpec(rounds=300, settings={"extra_trees": True, "learning_rate": 0.12}),
 }
-"""Each is worded under `change.settings.NAME`."""
+"""Each has the message `change.settings.NAME`."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Alternative:
     score: ModelScore
     cutoffs: dict[float, TuneMetrics]
 
-    def merit(self, limits: Sequence[float]) -> float:
+    def total_revenue(self, limits: Sequence[float]) -> float:
         """What its best cut-off earns within each of the limits, added up."""
         earning = [(each, each.revenue_per_applicant or 0.0) for each in self.cutoffs.values()]
         return sum(max([0.0, *(earned for each, earned in earning if each.meets(limit))]) for limit in limits)
@@ -94,19 +95,20 @@ def _search(problem: Problem, inputs: tuple[str, ...]) -> Iterator[Alternative]:
         scores = zip(plans, map(ModelScore, trainer.train(jobs)), strict=True)
         return [Alternative(plan, score, try_cutoffs(problem, score, CUTOFFS)) for plan, score in scores]
 
-    trainer.progress.begin(say("task.searching"), 1 + RIVALS * min(MOST_DROPPED, len(inputs) - 1) + 2 * len(SETTINGS))
+    drops = DROPS_TRIED * min(MOST_DROPPED, len(inputs) - 1)
+    trainer.progress.begin(say("task.searching"), 1 + drops + 2 * len(SETTINGS))
     path = attempt([Plan()])
     yield path[0]
     # Limits that no model meets, or that all do, would not tell two models apart.
     start = problem.assess(model_rule(path[0].score, trainer)).bound or 0.0
     limits = [*problem.limits, 0.75 * start, 0.5 * start, 0.25 * start]
     for _ in range(MOST_DROPPED):
-        plans = (Plan((*path[-1].plan.dropped, name)) for name in _drivers(problem, path[-1].score)[:RIVALS])
-        if not (rivals := attempt([plan for plan in plans if trainer.can_learn_from(kept(plan))])):
+        plans = (Plan((*path[-1].plan.dropped, name)) for name in _drivers(problem, path[-1].score)[:DROPS_TRIED])
+        if not (tried := attempt([plan for plan in plans if trainer.can_learn_from(kept(plan))])):
             break
-        yield from rivals
-        path.append(max(rivals, key=lambda each: each.merit(limits)))
-    best = max(path[1:] or path, key=lambda each: each.merit(limits))
+        yield from tried
+        path.append(max(tried, key=lambda each: each.total_revenue(limits)))
+    best = max(path[1:] or path, key=lambda each: each.total_revenue(limits))
     yield from attempt([Plan(dropped, name) for dropped in dict.fromkeys([(), best.plan.dropped]) for name in SETTINGS])
 
 
@@ -120,16 +122,15 @@ def _drivers(problem: Problem, score: ModelScore) -> list[str]:
     if metrics.gap is None:
         return []
     worse, better, weights = extremes(criterion, metrics.groups)
-    behind = {"tpr": tune.outcome == GOOD, "fpr": tune.outcome == BAD, "approval_rate": np.ones(len(tune), bool)}
 
-    def mean_parts(members: Flags) -> Floats:
+    def mean_contributions(rows: Flags) -> Floats:
         # The tune rows are in a random order, so the first are a fair sample.
-        sample = tune.take(np.flatnonzero(members)[:ROWS_PER_GROUP])
+        sample = tune.take(np.flatnonzero(rows)[:ROWS_PER_GROUP])
         parts = problem.trainer.applicants(sample.table).contributions(score.model)[:, :-1]
         return np.asarray(np.average(parts, axis=0, weights=sample.weight))
 
     lifts = np.zeros(len(score.model.names))
     for rate in weights:
-        lifts += mean_parts(behind[rate] & problem.grouping.members(better))
-        lifts -= mean_parts(behind[rate] & problem.grouping.members(worse))
+        lifts += mean_contributions(members(tune, POPULATIONS[rate]) & problem.grouping.members(better))
+        lifts -= mean_contributions(members(tune, POPULATIONS[rate]) & problem.grouping.members(worse))
     return [score.model.names[place] for place in np.argsort(-lifts, kind="stable") if lifts[place] > 0]

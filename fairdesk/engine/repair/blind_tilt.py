@@ -27,8 +27,8 @@ def blind_tilt(problem: Problem) -> Iterator[Policy | Message]:
         yield learnt
         return
     weightings, tune, size = CRITERION_RATES[problem.gap.criterion], problem.tune, len(problem.gap.groups)
-    plain, models = learnt.untilted, learnt.groups
-    chance = plain.chance([problem.applicants.margins(model) for model in plain.models], tune.table)
+    untilted, models = learnt.untilted, learnt.groups
+    chance = untilted.chance([problem.applicants.margins(model) for model in untilted.models], tune.table)
     counted = np.ones(len(tune), bool) if "approval_rate" in models else tune.outcome != NO_OUTCOME
     scales = {rate: _scales(problem, rate, counted) for rate in models}
 
@@ -44,10 +44,10 @@ def blind_tilt(problem: Problem) -> Iterator[Policy | Message]:
             for rate in weights
             if own.any()
         )
-        return replace(plain, adjustments=tuple(adjustments), offset=trial.offset)
+        return replace(untilted, adjustments=tuple(adjustments), offset=trial.offset)
 
     lines = np.concatenate([np.sum([terms(rate) for rate in weights], axis=0) for weights in weightings])
-    solver = Solver(problem, plain.payoffs.expected_profit(chance, tune.table), lines, counted)
+    solver = Solver(problem, untilted.payoffs.expected_profit(chance, tune.table), lines, counted)
     if solver.untilted.metrics.gap is None:
         yield say("tilt.refuses_everyone")
         return
@@ -84,7 +84,7 @@ def _scales(problem: Problem, rate: RateName, counted: Flags) -> Floats:
 def _solve_frontier(problem: Problem, solver: Solver) -> list[float]:
     """Solve from the loosest limit to the tightest. Gives those asked for, and a spread of those that can be met."""
     top, progress = min(solver.untilted.bound, 1.0), problem.trainer.progress
-    spread = _spread(min(float(solver.allowances(solver.untilted.metrics).max()), 0.8 * top), top)
+    spread = _even_limits(min(float(solver.allowances(solver.untilted.metrics).max()), 0.8 * top), top)
     limits = sorted({*problem.limits, *spread}, reverse=True)
     progress.begin(say("task.tilting"), len(limits))
     failures = 0
@@ -93,12 +93,12 @@ def _solve_frontier(problem: Problem, solver: Solver) -> list[float]:
             failures += not solver.solve(limit)
         progress.advance()
     if not within(closest := solver.best(0).bound, min(spread, default=0)):
-        for limit in (spread := _spread(closest, top)):
+        for limit in (spread := _even_limits(closest, top)):
             solver.solve(limit)
     return sorted({*problem.limits, *spread}, reverse=True)
 
 
-def _spread(least: float, top: float) -> list[float]:
+def _even_limits(least: float, top: float) -> list[float]:
     """Round limits, evenly spaced from `top` down to just above `least`."""
     if (step := (top - least) / FRONTIER) < 1e-6:
         return []

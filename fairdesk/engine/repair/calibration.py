@@ -11,11 +11,11 @@ from fairdesk.engine.policy.tilt import Calibration
 
 KNOTS = (0, 0.005, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.95, 0.98, 0.995, 1)
 SMALLEST_RISE = 1e-3
-STIFFNESS = 5.0
+SMOOTHING = 5.0
 
 
 def calibrate(scores: Floats, higher_is_better: bool, fit: Portfolio) -> Calibration | None:
-    """A logistic curve in straight pieces that keeps the score's order. None unless scored loans went both ways.
+    """A monotone, piecewise-linear logistic fit. None unless the scored loans include both good and bad.
 
     Each piece's rise is drawn towards its neighbours'. That steadies the curve where loans are few, and carries its
     trend on through the scores that the lender always refused.
@@ -37,15 +37,14 @@ def calibrate(scores: Floats, higher_is_better: bool, fit: Portfolio) -> Calibra
     def loss(values: Floats) -> tuple[float, Floats]:
         log_odds = np.interp(position, np.arange(len(knots)), heights(values))
         error = weight * (expit(log_odds) - good)
-        by_knot = np.bincount(piece, error * (1 - along), pieces + 2) + np.bincount(
-            piece + 1, error * along, pieces + 2
-        )
+        by_knot = np.bincount(piece, error * (1 - along), pieces + 2)
+        by_knot += np.bincount(piece + 1, error * along, pieces + 2)
         slope = np.cumsum(by_knot[::-1])[::-1][:-1] * np.r_[1, np.full(pieces, direction)]
         bends = np.diff(values[1:])
-        slope[2:] += 2 * STIFFNESS * bends
-        slope[1:-1] -= 2 * STIFFNESS * bends
+        slope[2:] += 2 * SMOOTHING * bends
+        slope[1:-1] -= 2 * SMOOTHING * bends
         fitted = -(weight * log_expit(np.where(good, log_odds, -log_odds))).sum()
-        return (fitted + STIFFNESS * (bends @ bends)) / weight.sum(), slope / weight.sum()
+        return (fitted + SMOOTHING * (bends @ bends)) / weight.sum(), slope / weight.sum()
 
     bounds = [(None, None), *[(SMALLEST_RISE, None)] * pieces]
     start = np.r_[0, np.full(pieces, SMALLEST_RISE)]

@@ -39,11 +39,11 @@ class Verdict:
     reasons: tuple[Message, ...]
 
 
-def frontier(contenders: Iterable[TunedPolicy]) -> list[str]:
+def frontier(policies: Iterable[TunedPolicy]) -> list[str]:
     """The policies that no other beats on revenue or gap while matching it on the other, narrowest gap first."""
     points = sorted(
         (round(each.metrics.gap, 12), -round(each.revenue, 12), each.policy.name)
-        for each in contenders
+        for each in policies
         if each.metrics.gap is not None and each.metrics.revenue_per_applicant is not None
     )
     names, last = [], None
@@ -54,18 +54,16 @@ def frontier(contenders: Iterable[TunedPolicy]) -> list[str]:
     return names
 
 
-def decide_limit(limit: float, repair: Repair, contenders: Sequence[TunedPolicy]) -> Verdict:
+def decide_limit(limit: float, repair: Repair, policies: Sequence[TunedPolicy]) -> Verdict:
     """Of policies that earn the same, the one with the narrower gap is taken."""
-    remedies = [each for each in contenders if each.policy.method in repair.methods]
+    remedies = [each for each in policies if each.policy.method in repair.methods]
     meeting = [each for each in remedies if each.metrics.meets(limit)]
     meeting.sort(key=lambda each: (-each.revenue, each.metrics.gap, abs((each.policy.setting or 0) - limit)))
-    choices = {
-        method: next((each for each in meeting if each.policy.method == method), None) for method in repair.methods
-    }
+    choices = {name: next((each for each in meeting if each.policy.method == name), None) for name in repair.methods}
     chosen = [each for each in meeting if each is choices[each.policy.method]]
     usable = [each for each in chosen if _is_usable(each, repair)]
     if reasons := _why_none(limit, repair, remedies, usable):
-        reasons += tuple(_met_already(limit, contenders))
+        reasons += tuple(_met_already(limit, policies))
     return Verdict(
         limit,
         {method: each.policy.name if each else None for method, each in choices.items()},
@@ -75,14 +73,14 @@ def decide_limit(limit: float, repair: Repair, contenders: Sequence[TunedPolicy]
     )
 
 
-def _is_usable(contender: TunedPolicy, repair: Repair) -> bool:
+def _is_usable(tuned: TunedPolicy, repair: Repair) -> bool:
     uses = ("selection", "training") if repair.allow_training else ("selection",)
-    return contender.policy.attribute_use in uses and not contender.policy.rule.randomised and not contender.unpriced
+    return tuned.policy.attribute_use in uses and not tuned.policy.rule.randomised and not tuned.unpriced
 
 
-def _met_already(limit: float, contenders: Sequence[TunedPolicy]) -> Iterator[Message]:
+def _met_already(limit: float, policies: Sequence[TunedPolicy]) -> Iterator[Message]:
     """The baselines that need no remedy, so that the lack of one is not read as a limit out of reach."""
-    for each in contenders:
+    for each in policies:
         if each.policy.attribute_use == "none" and each.revenue > 0 and each.metrics.meets(limit):
             yield say("verdict.met_already", policy=say(f"method.{each.policy.method}"))
 
@@ -97,14 +95,14 @@ def _why_none(
         return (say("verdict.no_gap", reason=why_no_gap(repair.criterion, remedies[0].metrics.groups)),)
     reasons = []
     if not usable or usable[0].revenue <= 0:
-        reasons += _why_nothing_serves(limit, repair, measured, bool(usable))
+        reasons += _why_none_usable(limit, repair, measured, bool(usable))
     fewest, group = smallest_sample(repair.criterion, measured[0].metrics.groups)
     if fewest < SMALLEST_SAMPLE:
         reasons.append(say("verdict.thin", group=group, rows=fewest, least=SMALLEST_SAMPLE))
     return tuple(reasons)
 
 
-def _why_nothing_serves(limit: float, repair: Repair, measured: list[TunedPolicy], only_losses: bool) -> list[Message]:
+def _why_none_usable(limit: float, repair: Repair, measured: list[TunedPolicy], only_losses: bool) -> list[Message]:
     meeting = [each for each in measured if each.metrics.meets(limit)]
     earning = {each.policy.attribute_use for each in meeting if each.revenue > 0}
     reasons = []

@@ -20,7 +20,7 @@ class Constraint(Protocol):
     def holds(self, counts: Mapping[str, Counts]) -> bool: ...
 
     def inequalities(self, programme: LinearProgramme) -> list[Inequality]:
-        """None if the programme's options cannot express it. Its policies are then only filtered by `holds`."""
+        """Empty if the programme's options cannot express it. Its policies are then only filtered by `holds`."""
 
 
 @dataclass(frozen=True)

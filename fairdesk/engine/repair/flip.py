@@ -1,4 +1,4 @@
-"""`flip`: the correction of a yes/no decision, by overturning some decisions in each group by lot."""
+"""`flip`: the correction of a yes/no decision, by overturning some decisions in each group at random."""
 
 from collections.abc import Iterator
 
@@ -16,20 +16,16 @@ def flip(problem: Problem) -> Iterator[Policy | Message]:
         yield say("method.needs_refused_outcomes", method=say("method.flip"))
         return
     follow = problem.base.approval(problem.applicants)
-    by_option = [
-        problem.count(each)[problem.gap.attribute] for each in (np.zeros_like(follow), follow, np.ones_like(follow))
-    ]
-    options = {
-        group: [counts[problem.grouping.names.index(group)] for counts in by_option] for group in problem.gap.groups
-    }
+    approvals = np.zeros_like(follow), follow, np.ones_like(follow)
+    by_option = [problem.count(each)[problem.gap.attribute] for each in approvals]
+    names = problem.grouping.names
+    options = {group: [counts[names.index(group)] for counts in by_option] for group in problem.gap.groups}
     programme = LinearProgramme(problem.gap.attribute, options)
 
     def solve(limit: float) -> Flip:
         shares = {group: each.tolist() for group, each in problem.shares(programme, limit).items()}
-        flips = {
-            group: FlipRates(1 - refuse_all, approve_all) for group, (refuse_all, _, approve_all) in shares.items()
-        }
+        flips = {group: FlipRates(1 - refuse, approve) for group, (refuse, _, approve) in shares.items()}
         return Flip(problem.base, problem.grouping.rule, flips)
 
     for limit in problem.limits:
-        yield problem.policy("flip", limit, "decision", problem.holding(limit, solve))
+        yield problem.policy("flip", limit, "decision", problem.solve_within(limit, solve))

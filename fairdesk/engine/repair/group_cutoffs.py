@@ -25,9 +25,8 @@ def group_cutoffs(problem: Problem) -> Iterator[Policy | Message]:
     every = problem.curves(score.values(problem.applicants), score.higher_is_better)[attribute]
     curves = dict(zip(problem.grouping.names, every, strict=True))
     ranks = {group: _useful_ranks(curves[group], criterion).tolist() for group in problem.gap.groups}
-    programme = LinearProgramme(
-        attribute, {group: [curves[group].counts(rank) for rank in ranks[group]] for group in ranks}
-    )
+    options = {group: [curves[group].counts(rank) for rank in ranks[group]] for group in ranks}
+    programme = LinearProgramme(attribute, options)
 
     def solve(limit: float) -> GroupCutoffs:
         cutoffs = {
@@ -39,7 +38,7 @@ def group_cutoffs(problem: Problem) -> Iterator[Policy | Message]:
         return GroupCutoffs(problem.base, score, problem.grouping.rule, cutoffs)
 
     for limit in problem.limits:
-        yield problem.policy("group_cutoffs", limit, "decision", problem.holding(limit, solve))
+        yield problem.policy("group_cutoffs", limit, "decision", problem.solve_within(limit, solve))
 
 
 def _useful_ranks(curve: CutoffCurve, criterion: Criterion) -> Codes:

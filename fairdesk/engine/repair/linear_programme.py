@@ -33,11 +33,11 @@ class LinearProgramme:
         self._rates: dict[Criterion, list[Floats]] = {}
 
     def lines(self, figure: Callable[[Counts], float]) -> Floats:
-        """A line for each group, whose product with the shares of all the options is the group's figure."""
+        """A matrix row for each group, whose product with the shares of all the options is the group's figure."""
         return block_diag(*(np.array(list(map(figure, own))) for own in self.options.values()))
 
     def rates(self, criterion: Criterion) -> list[Floats]:
-        """The lines of each rate that the criterion compares."""
+        """The matrix of each rate that the criterion compares."""
         if criterion not in self._rates:
             self._rates[criterion] = [self.lines(partial(level, weights)) for weights in CRITERION_RATES[criterion]]
         return self._rates[criterion]

@@ -47,7 +47,7 @@ def _best(trials: Iterable[Trial], limit: float) -> Trial:
 
 
 class Solver:
-    """`terms` has a line for each blend of the criterion and each group. `counted` marks the rows behind the rates.
+    """`terms` has a row for each weighted rate of the criterion and each group. `counted` marks who is in the rates.
 
     Every rule that is tried is kept, so each limit starts from the last and may be served by any.
     """
@@ -57,8 +57,8 @@ class Solver:
         scored = ~np.isnan(profit)
         self._profit, self._terms = np.where(scored, profit, -np.inf), np.where(scored, terms, 0.0)
         self._weight = problem.tune.weight * (counted & scored) / problem.tune.weight[counted].sum()
-        self._worth = self._weight * np.where(scored, profit, 0.0)
-        self._money = float(np.abs(self._worth).sum()) or 1.0
+        self._revenue = self._weight * np.where(scored, profit, 0.0)
+        self._money = float(np.abs(self._revenue).sum()) or 1.0
         self._damping = DAMPING * np.diag(np.einsum("kn,kn,n->k", self._terms, self._terms, self._weight) + 1)
         size = len(problem.gap.groups)
         pairs = np.array(list(permutations(range(size), 2)))
@@ -109,7 +109,7 @@ class Solver:
             levels = self._levels(trial.metrics)
             limits = np.maximum(aim - self.allowances(trial.metrics), 0)
             move = self._balance(levels - slopes @ trial.multipliers, slopes, limits) - trial.multipliers
-            # Counted rates move in jumps, so the pace drops where a step turns back.
+            # Counted rates move in jumps, so the step shrinks where a step turns back.
             pace = min(pace * 1.4, 1.0) if move @ slopes @ last > 0 else pace * 0.6
             if within(trial.bound, limit) and (step >= ENOUGH_STEPS or pace * np.abs(slopes @ move).max() < TOLERANCE):
                 return
@@ -121,7 +121,7 @@ class Solver:
                 aim -= 0.2 * min(trial.bound - limit, 0.1 * limit)
 
     def _shift(self, trial: Trial) -> None:
-        """Move the bar for everyone: rates near 0 or 1 lie closer together, and are better known.
+        """Move the cut-off for everyone: rates near 0 or 1 lie closer together, and are better known.
 
         This serves where the inputs cannot single out a group, as when it is small. It stops well short of refusing
         everyone, which would meet any limit and tell the user nothing.
@@ -132,14 +132,13 @@ class Solver:
         scored = np.isfinite(margin)
         curves = self._problem.curves(np.where(scored, margin, np.nan), True)
         order = np.argsort(-margin)[: scored.sum()]
-        ranked, expected = margin[order], np.cumsum(self._worth[order])
-        ends = np.flatnonzero(
-            (np.diff(ranked) < -1e-9 * self._money) & (expected[:-1] > LEAST_KEPT * self.untilted.expected)
-        )
+        ranked, expected = margin[order], np.cumsum(self._revenue[order])
+        distinct = np.diff(ranked) < -1e-9 * self._money
+        ends = np.flatnonzero(distinct & (expected[:-1] > LEAST_KEPT * self.untilted.expected))
         for end in ends[:: len(ends) // SHIFTS + 1]:
-            bar = float(ranked[end] + ranked[end + 1]) / 2
-            metrics = self._problem.at_cutoff(curves, bar)
-            found.append(Trial(trial.multipliers, -bar, metrics, float(expected[end])))
+            cutoff = float(ranked[end] + ranked[end + 1]) / 2
+            metrics = self._problem.at_cutoff(curves, cutoff)
+            found.append(Trial(trial.multipliers, -cutoff, metrics, float(expected[end])))
         self._shifted[trial] = found
 
     def _margin(self, trial: Trial) -> Floats:
@@ -148,14 +147,14 @@ class Solver:
     def _try(self, multipliers: Floats, margin: Floats) -> Trial:
         approval = (margin > 0).astype(float)
         metrics = self._problem.metrics(self._problem.count(approval))
-        self._trials.append(Trial(multipliers, 0.0, metrics, float(np.einsum("n,n->", approval, self._worth))))
+        self._trials.append(Trial(multipliers, 0.0, metrics, float(np.einsum("n,n->", approval, self._revenue))))
         return self._trials[-1]
 
     def _levels(self, metrics: TuneMetrics) -> Floats:
         return np.array([level(weights, counts) for weights in self._weightings for counts in metrics.groups.values()])
 
     def _nearest(self, margin: Floats) -> tuple[Flags, float]:
-        """The rows that a small step can turn, and the width of their band of margins."""
+        """The rows that a small step can flip, and the width of their band of margins."""
         distance = np.abs(margin[self._weight > 0])
         rank = min(max(FEWEST_NEAR, int(NEAR_SHARE * len(distance))), len(distance) // 2)
         reach = max(float(np.partition(distance, rank)[rank]), 1e-4 * self._money)
@@ -169,22 +168,18 @@ class Solver:
         relative = self._problem.gap.criterion == "relative_approval_gap"
         scale, slack = (1 - limits, 0.0) if relative else (np.ones_like(limits), limits)
         root = np.linalg.cholesky(slopes * self._money)
-        system = np.column_stack(
-            [
-                root[self._low] - scale[:, None] * root[self._high],
-                scale * levels[self._high] - levels[self._low] - slack,
-            ]
-        ).T
+        excess = scale * levels[self._high] - levels[self._low] - slack
+        system = np.column_stack([root[self._low] - scale[:, None] * root[self._high], excess]).T
         target = np.eye(len(system))[-1]
         residual = system @ nnls(system, target, maxiter=100 * len(system))[0] - target
         return np.asarray(np.linalg.solve(root.T, -residual[:-1] / min(residual[-1], -1e-12)) * self._money)
 
-    def _length(self, margin: Floats, shift: Floats, width: float, foreseen: float, pace: float) -> float:
-        """The share of a step to take: less than all where it turns many more decisions than the slopes foresaw."""
+    def _length(self, margin: Floats, shift: Floats, width: float, predicted: float, pace: float) -> float:
+        """The share of a step to take: less than all where it flips many more decisions than the slopes predict."""
         before, length = np.clip(margin / width, -0.5, 0.5), pace
         while length > 1e-6:
             turned = np.clip((margin + length * shift) / width, -0.5, 0.5) - before
-            if np.einsum("n,n,n->", turned, shift, self._weight) <= 1.3 * foreseen:
+            if np.einsum("n,n,n->", turned, shift, self._weight) <= 1.3 * predicted:
                 break
             length *= 0.6
         return length

@@ -126,10 +126,10 @@ class Problem:
         reads_protected = not set(self.roles.protected).isdisjoint(rule.columns())
         return Policy(method, setting, "decision" if reads_protected else use, rule, change)
 
-    def holding(self, limit: float, solve: Callable[[float], Rule]) -> Rule:
+    def solve_within(self, limit: float, solve: Callable[[float], Rule]) -> Rule:
         """`solve` for the limit or, under `confidence`, for the loosest tighter one whose bound is within it.
 
-        Where there is none, the rule for a limit of 0 comes back: its bound is the smallest that can be vouched for.
+        Where there is none, the rule for a limit of 0 comes back: its bound is the smallest possible.
         """
         rule = solve(limit)
         if not self.gap.confidence or within(self.assess(rule).bound, limit):

@@ -35,7 +35,7 @@ METHODS = {
     "cost_sweep": Method(cost_sweep),
     "fairness_sweep": Method(fairness_sweep),
 }
-"""Each is worded under `method.NAME`, `method.NAME.about` and `method.NAME.setting`."""
+"""Each has the messages `method.NAME`, `method.NAME.about` and `method.NAME.setting`."""
 UNORDERED = tuple(name for name, method in METHODS.items() if method.serial)
 CORRECTIONS = tuple(name for name, method in METHODS.items() if method.on_roc_plane)
 

@@ -24,11 +24,11 @@ from fairdesk.engine.repair.problem import Problem
 from fairdesk.engine.study.schema import Money
 
 POPULATIONS: dict[RateName, Population] = {"tpr": "good", "fpr": "bad", "approval_rate": "all"}
-PLENTY = 4000
+MANY_ROWS = 4000
 
 
 class Schedule(NamedTuple):
-    """The L2 penalty on the leaves is in step with the rows' weight, so that a small file is not flattened."""
+    """The L2 penalty on the leaves is proportional to the rows' weight, so that a small file is not flattened."""
 
     rounds: int
     settings: dict[str, float]
@@ -36,10 +36,10 @@ class Schedule(NamedTuple):
 
 
 class Schedules(NamedTuple):
-    """`careful` stops early on the tune rows. With PLENTY of rows in each class, a few long steps do as well."""
+    """`slow` stops early on the tune rows. With MANY_ROWS in each class, a few long steps do as well."""
 
-    careful: Schedule
-    brisk: Schedule
+    slow: Schedule
+    fast: Schedule
 
 
 MEMBERSHIP = Schedules(
@@ -48,8 +48,7 @@ MEMBERSHIP = Schedules(
 )
 # Unlike the base model, so that their errors partly cancel in the mean.
 SECOND = Schedules(
-    Schedule(2000, {"feature_fraction": 0.5}, 400),
-    Schedule(60, {"learning_rate": 0.15, "feature_fraction": 0.5}, 400),
+    Schedule(2000, {"feature_fraction": 0.5}, 400), Schedule(60, {"learning_rate": 0.15, "feature_fraction": 0.5}, 400)
 )
 
 
@@ -83,8 +82,8 @@ def learn(problem: Problem) -> TiltModels | Message:
         # A bare decision ranks nobody, so a score is learnt from it and the inputs.
         jobs.append(trainer.order(inputs))
     elif score.model and not trainer.study.split.in_sample:
-        order, shift = _balanced(trainer.order(score.model.names))
-        jobs.append(_scheduled(order, SECOND, 2))
+        job, shift = _balanced(trainer.order(score.model.names))
+        jobs.append(_scheduled(job, SECOND, 2))
     trainer.progress.begin(say("task.memberships"), len(jobs))
     models = list(trainer.train(jobs))
 
@@ -96,7 +95,7 @@ def learn(problem: Problem) -> TiltModels | Message:
     payoffs = learn_payoffs(trainer.study.money or Money(), trainer.fit)
     untilted = Tilt(score or ModelScore(models[-1]), payoffs, calibration=calibration)
     if shift is not None:
-        untilted = _seconded(problem, untilted, SecondModel(models[-1], shift))
+        untilted = _with_second_model(problem, untilted, SecondModel(models[-1], shift))
     return TiltModels(untilted, dict(zip(rates, models, strict=False)), classes)
 
 
@@ -120,33 +119,33 @@ def _class_of(problem: Problem, population: Population, portfolio: Portfolio) ->
     return np.where(members(portfolio, population), labels, np.nan)
 
 
-def _balanced(order: TrainingJob) -> tuple[TrainingJob, float]:
+def _balanced(job: TrainingJob) -> tuple[TrainingJob, float]:
     """Good and bad loans weigh the same in all, which spends the trees on telling the safer applicants apart.
 
     Also gives the shift that brings the model's output back to the true log-odds (King and Zeng 2001).
     """
-    rows = order.rows
+    rows = job.rows
     sizes = np.bincount(rows.fit.label.astype(np.intp), rows.fit.weight)
 
-    def weighed(examples: TrainingSet) -> TrainingSet:
+    def reweighted(examples: TrainingSet) -> TrainingSet:
         return replace(examples, weight=examples.weight * (sizes.min() / sizes)[examples.label.astype(np.intp)])
 
-    rows = replace(rows, fit=weighed(rows.fit), tune=rows.tune and weighed(rows.tune))
-    return replace(order, rows=rows), math.log(sizes[1] / sizes[0])
+    rows = replace(rows, fit=reweighted(rows.fit), tune=rows.tune and reweighted(rows.tune))
+    return replace(job, rows=rows), math.log(sizes[1] / sizes[0])
 
 
-def _seconded(problem: Problem, alone: Tilt, second: SecondModel) -> Tilt:
-    """With the second opinion, if that lowers the log-loss on the tune rows."""
+def _with_second_model(problem: Problem, alone: Tilt, second: SecondModel) -> Tilt:
+    """Averaged with the second model, if that lowers the log-loss on the tune rows."""
     both = replace(alone, second=second)
     outputs = [problem.applicants.margins(model) for model in both.models]
     before, after = (log_loss(problem.tune, each.log_odds(outputs, problem.tune.table)) for each in (alone, both))
     return both if after < before else alone
 
 
-def _scheduled(order: TrainingJob, schedules: Schedules, classes: int) -> TrainingJob:
+def _scheduled(job: TrainingJob, schedules: Schedules, classes: int) -> TrainingJob:
     """The first `classes` are those that must be learnt well."""
-    rows, schedule = order.rows, schedules.careful
-    if np.bincount(rows.fit.label.astype(np.intp), minlength=classes)[:classes].min() >= PLENTY:
-        rows, schedule = replace(rows, tune=None), schedules.brisk
+    rows, schedule = job.rows, schedules.slow
+    if np.bincount(rows.fit.label.astype(np.intp), minlength=classes)[:classes].min() >= MANY_ROWS:
+        rows, schedule = replace(rows, tune=None), schedules.fast
     settings = schedule.settings | {"lambda_l2": float(rows.fit.weight.sum()) / schedule.rows_per_penalty}
-    return TrainingJob(order.inputs, rows, replace(order.spec, rounds=schedule.rounds, settings=settings))
+    return TrainingJob(job.inputs, rows, replace(job.spec, rounds=schedule.rounds, settings=settings))
