@@ -99,7 +99,7 @@ class DriverAnalysis(Analysis[tuple[Drivers, ...]]):
         return tr("The gap by {attribute} cannot be traced to any input in this study.", attribute=focus.attribute)
 
     def view(self, results: Results, focus: Focus) -> View:
-        """By size, since an input that narrows the gap may weigh as much as one that widens it."""
+        """Sorted by absolute size: an input that narrows the gap may weigh as much as one that widens it."""
         view = View(headings("input part share tells_group tells_outcome"), [])
         if not (shown := self._shown(results, focus)):
             return view

@@ -34,7 +34,7 @@ CALIBRATION_BANDS = 10
 
 @dataclass(frozen=True)
 class ScoreBand:
-    """A group's applicants in one tenth of everyone's scores."""
+    """A group's applicants in one decile of everyone's scores."""
 
     band: int
     applicants: float

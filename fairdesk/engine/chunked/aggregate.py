@@ -1,18 +1,26 @@
 """Aggregates rows that are alike to an audit into weighted lines. Aggregates of chunks can be aggregated again."""
 
-from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections import Counter, deque
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Future
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from fairdesk.engine.chunked.column_types import ColumnTypes
+from fairdesk.engine.chunked.parquet import Chunk, ParquetChunks
 from fairdesk.engine.data.table import Codes, Column, Floats, Table
 from fairdesk.engine.i18n.message import Value, say
+from fairdesk.engine.models.store import Runner, wait_for
+from fairdesk.engine.progress import Progress
 
 WEIGHT = "\0weight"
 """The column of each line's applicants. No file's column can have this name."""
+CHUNKS_AT_ONCE = 4
+LINES_BEFORE_ADDING_UP = 100_000
 
 
 @dataclass(frozen=True)
@@ -25,16 +33,16 @@ class Breakpoints:
     def __or__(self, other: "Breakpoints") -> "Breakpoints":
         return Breakpoints(self.at + other.at, max(self.floor, other.floor))
 
-    def kinds(self, numbers: Floats) -> list[Codes]:
-        kinds = np.where(np.isnan(numbers), -1, 0)
+    def classes(self, numbers: Floats) -> list[Codes]:
+        classes = np.where(np.isnan(numbers), -1, 0)
         for point in set(self.at):
-            kinds += numbers >= point
-            kinds += numbers > point
+            classes += numbers >= point
+            classes += numbers > point
         low = numbers < self.floor
-        return [kinds, pd.factorize(np.where(low, numbers, np.nan))[0]] if low.any() else [kinds]
+        return [classes, pd.factorize(np.where(low, numbers, np.nan))[0]] if low.any() else [classes]
 
 
-def pool(table: Table, averaged: Mapping[str, Breakpoints]) -> Table:
+def _pool(table: Table, averaged: Mapping[str, Breakpoints]) -> Table:
     """The `averaged` columns keep their weighted mean and variance, and WEIGHT its sum. The others must be equal."""
     weight = table.columns[WEIGHT].numbers
     assert weight is not None
@@ -57,7 +65,7 @@ def pool(table: Table, averaged: Mapping[str, Breakpoints]) -> Table:
     return replace(table, rows=len(copies), columns=columns)
 
 
-def stacked(tables: list[Table]) -> Table:
+def _stacked(tables: list[Table]) -> Table:
     """Pooled tables, one under another. Their notes' counts are added up."""
     columns = {}
     for name, first in tables[0].columns.items():
@@ -67,7 +75,10 @@ def stacked(tables: list[Table]) -> Table:
             for key in ("numbers", "copies", "spread")
             if getattr(first, key) is not None
         }
-        columns[name] = replace(first, text=_stacked_text(same), **arrays)
+        if texts := [each.text for each in same if each.text is not None]:
+            codes = np.concatenate([each.codes for each in texts])
+            arrays["text"] = pd.Categorical.from_codes(codes, dtype=texts[0].dtype)
+        columns[name] = replace(first, **arrays)
     counts: Counter[tuple[str, tuple[tuple[str, Value], ...]]] = Counter()
     for note in (note for table in tables for note in table.notes):
         counts[note.key, tuple((note.values | {"count": 0}).items())] += int(str(note.values["count"]))
@@ -75,21 +86,88 @@ def stacked(tables: list[Table]) -> Table:
     return replace(tables[0], rows=sum(table.rows for table in tables), columns=columns, notes=notes)
 
 
-def _stacked_text(columns: list[Column]) -> pd.Categorical | None:
-    texts = [each.text for each in columns if each.text is not None]
-    if not texts:
-        return None
-    return pd.Categorical.from_codes(np.concatenate([each.codes for each in texts]), dtype=texts[0].dtype)
-
-
 def _lines(table: Table, averaged: Mapping[str, Breakpoints]) -> Codes:
     lines, bound = np.zeros(table.rows, np.int64), 1
     for name, column in table.columns.items():
         keys = [] if column.text is None else [column.text.codes]
         if column.numbers is not None and name != WEIGHT:
-            keys += averaged[name].kinds(column.numbers) if name in averaged else [pd.factorize(column.numbers)[0]]
+            keys += averaged[name].classes(column.numbers) if name in averaged else [pd.factorize(column.numbers)[0]]
         for codes in keys:
-            if bound * (kinds := int(codes.max()) + 2) >= 2**63:
+            if bound * (classes := int(codes.max()) + 2) >= 2**63:
                 lines, bound = pd.factorize(lines)[0], table.rows
-            lines, bound = lines * kinds + codes + 1, bound * kinds
+            lines, bound = lines * classes + codes + 1, bound * classes
     return pd.factorize(lines)[0]
+
+
+@dataclass(frozen=True)
+class Aggregation:
+    """The columns to aggregate: `names`, and those `derived` from them or from `also`. Dropped past `most` lines."""
+
+    names: list[str]
+    averaged: dict[str, Breakpoints]
+    weight: str | None
+    derived: dict[str, Callable[[Table], Column]] = field(default_factory=dict)
+    also: tuple[str, ...] = ()
+    most: float = np.inf
+
+    def apply(self, chunk: Table) -> Table:
+        weight = chunk.columns[self.weight].numbers if self.weight else None
+        # A row without a usable weight is in a line of its own kind, which is then left out or refused.
+        weight = np.ones(chunk.rows) if weight is None else np.where(weight > 0, weight, 1.0)
+        columns = {name: chunk.columns[name] for name in self.names} | {WEIGHT: Column(WEIGHT, "number", weight)}
+        columns |= {name: replace(derive(chunk), name=name) for name, derive in self.derived.items()}
+        return _pool(replace(chunk, columns=columns), self.averaged)
+
+
+@dataclass(frozen=True)
+class ChunkScanner:
+    """The runner aggregates each chunk, and the results are added up in the file's order."""
+
+    chunks: ParquetChunks
+    types: ColumnTypes
+    runner: Runner
+    progress: Progress
+
+    def aggregate(self, aggregations: list[Aggregation]) -> list[Table | None]:
+        """Each aggregation's table, with the file's steps and notes, or None if it outgrew its `most`."""
+        self.progress.begin(say("task.counting"), len(self.chunks))
+        pools: list[list[Table] | None] = [[] for _ in aggregations]
+        for new in self._by_chunk(aggregations):
+            for place, (aggregation, tables, table) in enumerate(zip(aggregations, pools, new, strict=True)):
+                if tables is not None:
+                    tables.append(table)
+                    # Adding up only once the new lines outnumber the old keeps the work linear in the rows.
+                    if sum(each.rows for each in tables[1:]) > max(tables[0].rows, LINES_BEFORE_ADDING_UP):
+                        pools[place] = _added_up(tables, aggregation)
+            self.progress.advance()
+        file = self.types.table
+        totals = (tables and _added_up(tables, each) for tables, each in zip(pools, aggregations, strict=True))
+        return [
+            replace(file, rows=each[0].rows, columns=each[0].columns, notes=file.notes + each[0].notes)
+            if each
+            else None
+            for each in totals
+        ]
+
+    def _by_chunk(self, aggregations: list[Aggregation]) -> Iterator[list[Table]]:
+        names = list(dict.fromkeys(name for each in aggregations for name in (*each.names, *each.also)))
+        waiting: deque[Future[list[Table]]] = deque()
+        for chunk in self.chunks.read(self.types.sources(names)):
+            waiting.append(self.runner.call(partial(_apply, chunk, self.types, names, aggregations)))
+            if len(waiting) >= CHUNKS_AT_ONCE:
+                yield wait_for(waiting.popleft(), self.progress)
+        while waiting:
+            yield wait_for(waiting.popleft(), self.progress)
+
+
+def _apply(chunk: Chunk, types: ColumnTypes, names: list[str], aggregations: list[Aggregation]) -> list[Table]:
+    table = types.typed(chunk, names)
+    return [aggregation.apply(table) for aggregation in aggregations]
+
+
+def _added_up(tables: list[Table], aggregation: Aggregation) -> list[Table] | None:
+    """Empties `tables`, so that they are not held twice."""
+    together = _stacked(tables)
+    tables.clear()
+    total = _pool(together, aggregation.averaged)
+    return [total] if total.rows <= aggregation.most else None

@@ -15,19 +15,18 @@ from fairdesk.engine.audit.context import RunContext
 from fairdesk.engine.audit.monitoring_baseline import with_baseline
 from fairdesk.engine.audit.results_builder import ResultsBuilder
 from fairdesk.engine.audit.rows import StudyRows
-from fairdesk.engine.chunked.aggregate import WEIGHT, Breakpoints
+from fairdesk.engine.chunked.aggregate import WEIGHT, Aggregation, Breakpoints, ChunkScanner
 from fairdesk.engine.chunked.column_types import read_column_types
 from fairdesk.engine.chunked.columns import FILTERS, averaged_columns, columns_read
 from fairdesk.engine.chunked.controls import control_columns
 from fairdesk.engine.chunked.parquet import ParquetChunks, parquet_chunks
-from fairdesk.engine.chunked.scan import Aggregation, ChunkScanner
 from fairdesk.engine.data.loan_fields import BAD, GOOD, numbers_of
 from fairdesk.engine.data.portfolio import build_portfolio, rows_used
 from fairdesk.engine.data.reading import check_questions
 from fairdesk.engine.data.roles import Role, Roles, declared_columns
 from fairdesk.engine.data.split import SplitRows
 from fairdesk.engine.data.table import Column, Table
-from fairdesk.engine.i18n import Message, say
+from fairdesk.engine.i18n import say
 from fairdesk.engine.models.store import ModelStore, Runner, ThreadRunner
 from fairdesk.engine.policy.baselines import existing_policy
 from fairdesk.engine.progress import Progress
@@ -112,10 +111,16 @@ def _audit(study: Study, header: Table, scanner: ChunkScanner, runner: Runner) -
     absent += [say("parts.no_slices", column=name) for name in attributes if name in averaged]
     if score in averaged:
         ranked = _audit_table(ranking, by_score[0], scanner) if by_score and by_score[0] else None
-        results = _with_ranking(results, ranked)
-        if not ranked:
+        if ranked:
+            planes, performance = ranked.planes, ranked.analyses["performance"]
+            inputs = results.monitoring.inputs | ranked.monitoring.inputs
+            results = replace(results, monitoring=replace(results.monitoring, inputs=inputs))
+        else:
+            planes = tuple(replace(each, curves={}, by_cutoff=None) for each in results.planes if each.points)
+            performance = ()
             absent.append(say("parts.no_ranking", column=score))
             skipped["performance"] = absent[-1]
+        results = replace(results, planes=planes, analyses=results.analyses | {"performance": performance})
     return replace(results, warnings=(*results.warnings, *absent), skipped=skipped)
 
 
@@ -140,7 +145,7 @@ def _audit_table(
 
     roles: dict[str, Role] = {name: "protected" if profile.characteristic(name) else "input" for name in own}
     roles |= {found.name: role for name, role, _ in declared_columns(study) if role and (found := table.find(name))}
-    noted: tuple[Message, ...] = (*table.notes, *warnings, *([say("controls.banded", bands=bands)] if bands else []))
+    noted = (*table.notes, *warnings, *([say("controls.banded", bands=bands)] if bands else []))
     unsplit = SplitRows(*[np.empty(0, np.intp)] * 3)
     context = RunContext(
         study, profile, everyone, unsplit, Roles(roles), noted, ModelStore(), scanner.runner, scanner.progress
@@ -151,15 +156,6 @@ def _audit_table(
     inputs = results.monitoring.inputs
     watched = {name: each for name, each in inputs.items() if own[name].spread is None and roles[name] != "input"}
     return replace(results, monitoring=replace(results.monitoring, inputs=watched))
-
-
-def _with_ranking(results: Results, ranked: Results | None) -> Results:
-    if ranked is None:
-        planes = tuple(replace(each, curves={}, by_cutoff=None) for each in results.planes if each.points)
-        return replace(results, planes=planes, analyses=results.analyses | {"performance": ()})
-    analyses = results.analyses | {"performance": ranked.analyses["performance"]}
-    monitoring = replace(results.monitoring, inputs=results.monitoring.inputs | ranked.monitoring.inputs)
-    return replace(results, planes=ranked.planes, analyses=analyses, monitoring=monitoring)
 
 
 def _per_loan(given: float | str, amount: str, chunk: Table) -> Column:

@@ -7,8 +7,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from fairdesk.engine.chunked.aggregate import WEIGHT
-from fairdesk.engine.chunked.scan import Aggregation, ChunkScanner
+from fairdesk.engine.chunked.aggregate import WEIGHT, Aggregation, ChunkScanner
 from fairdesk.engine.data.banding import MOST_EXACT_VALUES, band_codes, band_tops, bands_for, strata_of
 from fairdesk.engine.data.loan_fields import read_weight
 from fairdesk.engine.data.portfolio import rows_used
@@ -35,8 +34,7 @@ def control_columns(
 
     def distributions(ranges: dict[str, Floats]) -> dict[str, tuple[Floats, Floats]]:
         columns: list[Derived] = [{_key(name): partial(_rounded, name, within)} for name, within in ranges.items()]
-        tables = scan(*columns)
-        return {name: _distribution(table, _key(name)) for name, table in zip(ranges, tables, strict=True)}
+        return {name: _distribution(table, _key(name)) for name, table in zip(ranges, scan(*columns), strict=True)}
 
     numeric = [name for name in controls if scanner.types.column(name).numbers is not None]
     rough = distributions({name: np.empty(0) for name in numeric})

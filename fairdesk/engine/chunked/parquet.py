@@ -1,7 +1,6 @@
 """A Parquet file or folder, read a few columns and some rows at a time."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -20,6 +19,7 @@ from fairdesk.engine.progress import Progress
 Chunk = dict[str, Array]
 CHUNK_ROWS = 250_000
 _BLOCK = 2**20
+_UNREADABLE = (pa.ArrowException, OSError, UnicodeError)
 
 
 @dataclass(frozen=True)
@@ -42,14 +42,14 @@ class ParquetChunks:
         fields = {name: self.fields[name] for name in names}
         for path, rows in self.files.items():
             partition = partition_of(path)
-            with (
-                naming(self.path.name),
-                _unless_damaged(),
-                parquet.ParquetFile(self.path / path, buffer_size=_BLOCK, pre_buffer=False) as file,
-            ):
-                stored = [field.name for field in fields.values() if field.name in file.schema_arrow.names]
-                for batch in file.iter_batches(CHUNK_ROWS, columns=stored) if rows else ():
-                    yield {name: _values(batch, field, partition) for name, field in fields.items()}
+            with naming(self.path.name):
+                try:
+                    with parquet.ParquetFile(self.path / path, buffer_size=_BLOCK, pre_buffer=False) as file:
+                        stored = [field.name for field in fields.values() if field.name in file.schema_arrow.names]
+                        for batch in file.iter_batches(CHUNK_ROWS, columns=stored) if rows else ():
+                            yield {name: _values(batch, field, partition) for name, field in fields.items()}
+                except _UNREADABLE as error:
+                    raise FairDeskError(say("read.damaged", cause=str(error))) from error
 
     def sha256(self, progress: Progress) -> str:
         """As when the file is read whole."""
@@ -73,7 +73,7 @@ def parquet_chunks(path: Path) -> ParquetChunks | None:
             moved = [pa.field(name, pa.string()) for name in partition_of(chunk) if name not in schema.names]
             schemas.append(pa.schema([*schema, *moved]))
         schema = pa.unify_schemas(schemas, promote_options="permissive")
-    except (pa.ArrowException, OSError, UnicodeError):
+    except _UNREADABLE:
         return None
     names, notes = unique_names(["" if name.startswith("__index_level_") else name for name in schema.names])
     folder = [say("read.parts", count=len(files))] if path.is_dir() else []
@@ -87,11 +87,3 @@ def _values(batch: Array, field: Array, partition: dict[str, str]) -> Array:
         values = pa.repeat(pa.scalar(partition.get(field.name), pa.string()), len(batch))
     values = pa.nulls(len(batch), field.type) if values.null_count == len(batch) else values.cast(field.type)
     return with_basic_type(RawColumn(field.name, values)).values
-
-
-@contextmanager
-def _unless_damaged() -> Iterator[None]:
-    try:
-        yield
-    except (pa.ArrowException, OSError, UnicodeError) as error:
-        raise FairDeskError(say("read.damaged", cause=str(error))) from error

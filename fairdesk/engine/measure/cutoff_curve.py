@@ -58,7 +58,6 @@ def roundest(low: float, high: float) -> float:
 def cutoff_curves(
     portfolio: Portfolio, scores: Floats, higher_is_better: bool, groups: Membership
 ) -> list[CutoffCurve]:
-    """A curve for each group."""
     curves = []
     for rows, membership in groups.members(np.argsort(-scores if higher_is_better else scores)):
         weight, outcome, ranked = portfolio.weight[rows] * membership, portfolio.outcome[rows], scores[rows]

@@ -77,12 +77,11 @@ def with_findings(
 def compare_groups(counts: Mapping[str, Counts], reference: str, thresholds: Mapping[Metric, float]) -> list[Disparity]:
     """Every metric that comes from counts, for every group but the reference."""
     others = [group for group in counts if group != reference]
-    return [
-        disparity
-        for metric in RATES
-        for estimates in [{g: measure(metric, counts[g], counts[reference], (g, reference)) for g in others}]
-        for disparity in with_findings(metric, estimates, thresholds.get(metric), counts, reference)
-    ]
+    found = []
+    for metric in RATES:
+        estimates = {group: measure(metric, counts[group], counts[reference], (group, reference)) for group in others}
+        found += with_findings(metric, estimates, thresholds.get(metric), counts, reference)
+    return found
 
 
 def _growth_to_settle(
@@ -92,11 +91,10 @@ def _growth_to_settle(
     z = z_for(ALPHA / 2 / pairs)
 
     def settles(growth: float) -> bool:
-        grown = (
-            measure(metric, group.times(growth), reference.times(growth), z=z)
-            if metric in RATES
-            else _narrowed(estimate, growth)
-        )
+        if metric in RATES:
+            grown = measure(metric, group.times(growth), reference.times(growth), z=z)
+        else:
+            grown = _narrowed(estimate, growth)
         # Bonferroni stands in for Holm, which is never stricter.
         p_value = None if grown.p_value is None else grown.p_value * tests * pairs
         return find(metric, grown, p_value, threshold) != "inconclusive"

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from fairdesk.engine.display.phrases import Headline, in_units
-from fairdesk.engine.i18n import Message, say
+from fairdesk.engine.i18n import say
 from fairdesk.engine.measure.criteria import gap_estimate, why_no_gap, within
 from fairdesk.engine.measure.intervals import Estimate
 from fairdesk.engine.project import LimitCheck, Project
@@ -37,14 +37,15 @@ def findings_of(results: Results, audits: tuple[Audit, ...]) -> list[Headline]:
 
 
 def _by_gap(criterion: Criterion, limit: float, audit: Audit, groups: tuple[str, ...]) -> LimitCheck:
-    """A breach among some of the groups is a breach. That the limit holds takes them all."""
+    """A breach among the measurable groups is a breach. The limit holds only if every group can be measured."""
     counts = {group: audit.counts[group] for group in groups}
     # The relative gap has its own reason for a group of which nobody is approved, though its rate is known.
     by_rates = "demographic_parity" if criterion == "relative_approval_gap" else criterion
     lacking = {group: why for group in groups if (why := why_no_gap(by_rates, {group: counts[group]}))}
     measured = {group: each for group, each in counts.items() if group not in lacking}
     gap = gap_estimate(criterion, measured) if len(measured) > 1 else Estimate()
-    reasons = _distinct([*lacking.values(), gap.reason])
+    found = [*lacking.values(), gap.reason]
+    reasons = tuple(each for place, each in enumerate(found) if each and each not in found[:place])
     check = LimitCheck("not_measurable", False, audit.attribute, criterion, limit, Estimate(), reasons)
     if gap.value is not None and not within(gap.value, limit):
         return replace(check, status="breached", beyond_chance=not within(gap.low, limit), gap=gap)
@@ -78,7 +79,3 @@ def _by_findings(results: Results, audits: tuple[Audit, ...]) -> LimitCheck:
     if unmeasured := tuple(name for name, found in findings.items() if not found):
         return LimitCheck("not_measurable", reasons=(say("period.unmeasured", attributes=unmeasured),))
     return LimitCheck("holds", not any("inconclusive" in found for found in findings.values()))
-
-
-def _distinct(reasons: list[Message | None]) -> tuple[Message, ...]:
-    return tuple(each for place, each in enumerate(reasons) if each and each not in reasons[:place])

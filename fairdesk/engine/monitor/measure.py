@@ -27,12 +27,12 @@ from fairdesk.engine.project import Drift, Period, Project
 from fairdesk.engine.project.period import EARLIER, PeriodDefinition
 from fairdesk.engine.results import ALL, Audit, Results
 
-# How often an outcome is known among those whom the policy refuses, against those whom it approves.
-AS_GOOD_AS_UNSEEN, PARTLY_UNSEEN = 0.25, 0.8
+# Thresholds on `_refusals_seen`.
+MOSTLY_UNSEEN, PARTLY_UNSEEN = 0.25, 0.8
 
 
 class _LiveAuditor(Auditor):
-    """For a policy that made the period's decisions: it would show a TPR of 100% in every group, and so no gap."""
+    """For a policy that made the period's decisions: its refusals have no outcomes, so error rates are withheld."""
 
     def from_counts(self, policy: Policy, breakdown: Breakdown, counts: list[Counts]) -> list[Audit]:
         return super().from_counts(policy, breakdown, [replace(each, unseen="outcomes") for each in counts])
@@ -59,7 +59,7 @@ def measure_period(
         applicants = Applicants(portfolio.table, check=progress.check)
         policy = replace(original, rule=rule.for_file(table))
         seen = _refusals_seen(policy, portfolio, applicants)
-        auditor = _LiveAuditor if seen < AS_GOOD_AS_UNSEEN else Auditor
+        auditor = _LiveAuditor if seen < MOSTLY_UNSEEN else Auditor
         price = applications.price() if policy.name == "existing" else None
         found = auditor(ALL, portfolio, applicants, results.thresholds).audit(policy, price)
         audits = tuple(replace(audit, along=()) for audit in found)
@@ -68,9 +68,9 @@ def measure_period(
         notes += check_inputs(policy.rule, portfolio.table).notes
         drifts = tuple(_drifts(results, original, portfolio, applicants))
     if seen < PARTLY_UNSEEN:
-        notes.append(say("period.refused_unseen" if seen < AS_GOOD_AS_UNSEEN else "period.refused_partly_unseen"))
+        notes.append(say("period.refused_unseen" if seen < MOSTLY_UNSEEN else "period.refused_partly_unseen"))
     label = (label or "").strip() or default_label(project, path, table.sha256)
-    notes += _repeats(project, table.sha256, label)
+    notes += _duplicate_notes(project, table.sha256, label)
     limit = check_limit(project, audits)
     basis, steps = PeriodDefinition(original, results.monitoring.groups), portfolio.table.steps
     return Period(label, table.file, table.sha256, policy.name, audits, limit, drifts, steps, tuple(notes), basis)
@@ -160,7 +160,7 @@ def _drift(name: str | None, used: bool, bands: Bands | None, column: Column | N
     return Drift(name, used, stability_index(before, after), shift(before, after), missing)
 
 
-def _repeats(project: Project, sha256: str, label: str) -> Iterator[Message]:
+def _duplicate_notes(project: Project, sha256: str, label: str) -> Iterator[Message]:
     if project.results and sha256 == project.results.provenance.sha256:
         yield say("period.same_as_study")
     for earlier in project.periods:

@@ -47,8 +47,9 @@ class PeriodPortfolio:
     def __init__(self, results: Results, rule: Rule, table: Table) -> None:
         self._results, self._study, self._rule, self._table = results, results.study, rule, table
         self.notes: list[Message] = []
-        refused = self._leave_out()
-        weight = read_weight(self._table, self._study.data.weight if self._has(self._study.data.weight) else None)
+        refused = self._filter_rows()
+        weighted = self._study.data.weight and self._table.find(self._study.data.weight) is not None
+        weight = read_weight(self._table, self._study.data.weight if weighted else None)
         outcome = self._outcome()
         profit = self._profit(outcome)
         priced = ~np.isnan(profit) | (refused & (outcome == NO_OUTCOME) & ~np.isnan(profit).all())
@@ -61,15 +62,12 @@ class PeriodPortfolio:
         column = self._study.existing and self._study.existing.price
         return numbers_of(self._table, column, None) if column and self._need([column], "price") else None
 
-    def _has(self, name: str | None) -> bool:
-        return name is not None and self._table.find(name) is not None
-
     def _need(self, names: Iterable[str], purpose: str) -> bool:
-        absent = [name for name in names if not self._has(name)]
+        absent = [name for name in names if self._table.find(name) is None]
         self.notes += [say(f"period.without_{purpose}", column=name) for name in absent]
         return not absent
 
-    def _leave_out(self) -> Flags:
+    def _filter_rows(self) -> Flags:
         """Drop the rows that the study would have dropped. Gives those of the rest that the lender refused."""
         data, existing = self._study.data, self._study.existing
         for name, selector in data.keep.items():
@@ -152,9 +150,9 @@ class PeriodPortfolio:
         kept = present | np.array([group in before.known for group in every_name])
         if rule.column:
             cells = self._table.column(rule.column)
-            if (strays := (codes == len(rule.names)) & ~rule.is_unknown(cells)).any():
-                found = commonest(cells, strays)
-                self.notes.append(say("period.new_values", attribute=name, rows=int(strays.sum()), found=found))
+            if (unmatched := (codes == len(rule.names)) & ~rule.is_unknown(cells)).any():
+                found = commonest(cells, unmatched)
+                self.notes.append(say("period.new_values", attribute=name, rows=int(unmatched.sum()), found=found))
             absent = tuple(group for group, there in zip(rule.names, present, strict=False) if not there)
             if absent and not cells.is_empty().all():
                 self.notes.append(say("period.absent_groups", attribute=name, groups=absent))

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator
 
 from fairdesk.engine.display.phrases import joined, policy_title
-from fairdesk.engine.display.sheet import ResultTable, Sheet, cells
+from fairdesk.engine.display.sheet import ResultTable, Sheet, cells, estimate_cells
 from fairdesk.engine.i18n import Message, Translator, say
 from fairdesk.engine.measure.counts import RateName
 from fairdesk.engine.monitor.limit import findings_of
 from fairdesk.engine.monitor.measure import periods_of
 from fairdesk.engine.policy.rule import Line
-from fairdesk.engine.project import Drift, Period, Project
+from fairdesk.engine.project import Period, Project
 from fairdesk.engine.report.sections.periods import PeriodSummary
 from fairdesk.engine.report.sheets import disparity_lines, group_lines
 
@@ -23,7 +23,7 @@ def period_title(period: Period) -> Message | str:
 def period_summaries(project: Project) -> list[PeriodSummary]:
     """The study's own period and then the later ones, if there are any."""
     return [
-        PeriodSummary(period, period_title(period), limit_headline(period), period_headlines(project, period))
+        PeriodSummary(period, period_title(period), _limit_headline(period), period_headlines(project, period))
         for period in (periods_of(project) if project.periods else ())
     ]
 
@@ -48,7 +48,7 @@ def period_headlines(project: Project, period: Period) -> list[Message]:
         file=period.file,
         applicants=period.total.applicants,
     )
-    headlines = [scope, limit_headline(period)]
+    headlines = [scope, _limit_headline(period)]
     if results and all(audit.attribute in results.attributes for audit in period.audits):
         found = findings_of(results, period.audits)
         headlines += [each.message for each in found if each.message not in period.limit.reasons]
@@ -57,7 +57,7 @@ def period_headlines(project: Project, period: Period) -> list[Message]:
     return [*headlines, *_drift_headlines(period)]
 
 
-def limit_headline(period: Period) -> Message:
+def _limit_headline(period: Period) -> Message:
     check, reasons = period.limit, joined(period.limit.reasons)
     sure = "" if check.beyond_chance or check.status == "not_measurable" else "_unsure"
     if check.limit is None:
@@ -79,15 +79,12 @@ def _drift_headlines(period: Period) -> Iterator[Message]:
         yield say("drift.score", psi=score.psi, shift=say(f"shift.{score.shift}"))
     inputs = sorted((each for each in measured if each.column is not None), key=lambda each: -(each.psi or 0))
     if moved := [each for each in inputs if each.shift in ("moderate", "large")]:
-        named = tuple(map(_moved, moved[:MOST_DRIFTS_NAMED]))
+        top = moved[:MOST_DRIFTS_NAMED]
+        named = tuple(say("drift.input", column=x.column, psi=x.psi, shift=say(f"shift.{x.shift}")) for x in top)
         more = (say("values.more", count=len(moved) - len(named)),) if len(moved) > len(named) else ()
         yield say("drift.inputs", inputs=named + more)
     elif inputs:
         yield say("drift.none")
-
-
-def _moved(drift: Drift) -> Message:
-    return say("drift.input", column=drift.column, psi=drift.psi, shift=say(f"shift.{drift.shift}"))
 
 
 def _periods(period: Period) -> Iterator[Line]:
@@ -99,9 +96,7 @@ def _periods(period: Period) -> Iterator[Line]:
         "approval_rate": everyone.rate("approval_rate"),
         "revenue_per_applicant": everyone.revenue_per_applicant,
         **cells(check, "attribute criterion limit status"),
-        "gap": check.gap.value,
-        "gap_low": check.gap.low,
-        "gap_high": check.gap.high,
+        **estimate_cells("gap", check.gap),
         "beyond_chance": None if check.status == "not_measurable" else check.beyond_chance,
         "score_psi": next((each.psi for each in period.drifts if each.column is None), None),
         "sha256": period.sha256,

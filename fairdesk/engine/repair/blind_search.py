@@ -1,6 +1,6 @@
 """`blind_search`: the search for a less discriminatory model, in which no model learns from the attribute.
 
-Every model that is tried is given back, with what was changed. That record is the evidence that the lender looked.
+Every model that is tried is returned, with what was changed, as the record of the search.
 """
 
 from collections.abc import Iterator, Sequence
@@ -57,7 +57,7 @@ class Alternative:
     cutoffs: dict[float, TuneMetrics]
 
     def total_revenue(self, limits: Sequence[float]) -> float:
-        """What its best cut-off earns within each of the limits, added up."""
+        """The sum, over the limits, of its best cut-off's revenue within each."""
         earning = [(each, each.revenue_per_applicant or 0.0) for each in self.cutoffs.values()]
         return sum(max([0.0, *(earned for each, earned in earning if each.meets(limit))]) for limit in limits)
 

@@ -73,10 +73,10 @@ def _change(problem: Problem, tilt: Tilt) -> Message:
 
 
 def _scales(problem: Problem, rate: RateName, counted: Flags) -> Floats:
-    """What one applicant of each group weighs in its rate, against one applicant in the revenue."""
+    """An applicant's weight in each group's rate, relative to their weight in the revenue."""
     weight = problem.tune.weight
-    behind = weight * members(problem.tune, POPULATIONS[rate])
-    sizes = np.array([(behind * problem.grouping.weights(group)).sum() for group in problem.gap.groups])
+    in_rate = weight * members(problem.tune, POPULATIONS[rate])
+    sizes = np.array([(in_rate * problem.grouping.weights(group)).sum() for group in problem.gap.groups])
     share = next(weights[rate] for weights in CRITERION_RATES[problem.gap.criterion] if rate in weights)
     return np.asarray(share * weight[counted].sum() / sizes)
 
@@ -84,7 +84,7 @@ def _scales(problem: Problem, rate: RateName, counted: Flags) -> Floats:
 def _solve_frontier(problem: Problem, solver: Solver) -> list[float]:
     """Solve from the loosest limit to the tightest. Gives those asked for, and a spread of those that can be met."""
     top, progress = min(solver.untilted.bound, 1.0), problem.trainer.progress
-    spread = _even_limits(min(float(solver.allowances(solver.untilted.metrics).max()), 0.8 * top), top)
+    spread = _even_limits(min(float(solver.confidence_margins(solver.untilted.metrics).max()), 0.8 * top), top)
     limits = sorted({*problem.limits, *spread}, reverse=True)
     progress.begin(say("task.tilting"), len(limits))
     failures = 0

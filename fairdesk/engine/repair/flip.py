@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from fairdesk.engine.data.table import Floats
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.policy.group_rules import Flip, FlipRates
 from fairdesk.engine.policy.policy import Policy
@@ -16,16 +17,16 @@ def flip(problem: Problem) -> Iterator[Policy | Message]:
         yield say("method.needs_refused_outcomes", method=say("method.flip"))
         return
     follow = problem.base.approval(problem.applicants)
+    # The options: refuse everyone, follow the base policy, approve everyone.
     approvals = np.zeros_like(follow), follow, np.ones_like(follow)
     by_option = [problem.count(each)[problem.gap.attribute] for each in approvals]
     names = problem.grouping.names
     options = {group: [counts[names.index(group)] for counts in by_option] for group in problem.gap.groups}
     programme = LinearProgramme(problem.gap.attribute, options)
 
-    def solve(limit: float) -> Flip:
-        shares = {group: each.tolist() for group, each in problem.shares(programme, limit).items()}
-        flips = {group: FlipRates(1 - refuse, approve) for group, (refuse, _, approve) in shares.items()}
+    def build(solution: dict[str, Floats]) -> Flip:
+        flips = {group: FlipRates(1 - float(shares[0]), float(shares[2])) for group, shares in solution.items()}
         return Flip(problem.base, problem.grouping.rule, flips)
 
     for limit in problem.limits:
-        yield problem.policy("flip", limit, "decision", problem.solve_within(limit, solve))
+        yield problem.policy("flip", limit, "decision", problem.best_rule(programme, limit, build))

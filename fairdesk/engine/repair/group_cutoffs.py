@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fairdesk.engine.data.table import Codes
+from fairdesk.engine.data.table import Codes, Floats
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.cutoff_curve import CutoffCurve
 from fairdesk.engine.policy.group_rules import CutoffShare, GroupCutoffs
@@ -28,17 +28,17 @@ def group_cutoffs(problem: Problem) -> Iterator[Policy | Message]:
     options = {group: [curves[group].counts(rank) for rank in ranks[group]] for group in ranks}
     programme = LinearProgramme(attribute, options)
 
-    def solve(limit: float) -> GroupCutoffs:
+    def build(solution: dict[str, Floats]) -> GroupCutoffs:
         cutoffs = {
             group: tuple(
                 CutoffShare(curves[group].cutoff(ranks[group][at]), float(shares[at])) for at in np.flatnonzero(shares)
             )
-            for group, shares in problem.shares(programme, limit).items()
+            for group, shares in solution.items()
         }
         return GroupCutoffs(problem.base, score, problem.grouping.rule, cutoffs)
 
     for limit in problem.limits:
-        yield problem.policy("group_cutoffs", limit, "decision", problem.solve_within(limit, solve))
+        yield problem.policy("group_cutoffs", limit, "decision", problem.best_rule(programme, limit, build))
 
 
 def _useful_ranks(curve: CutoffCurve, criterion: Criterion) -> Codes:

@@ -79,8 +79,8 @@ class Solver:
     def best(self, limit: float) -> Trial:
         return _best(chain(self._trials, *self._shifted.values()), limit)
 
-    def allowances(self, metrics: TuneMetrics) -> Floats:
-        """Roughly what `confidence` takes from the limit of each pair of groups."""
+    def confidence_margins(self, metrics: TuneMetrics) -> Floats:
+        """The approximate margin that `confidence` takes off each pair's limit."""
         if not (confidence := self._problem.gap.confidence):
             return np.zeros(len(self._high))
         z = bound_z(self._problem.gap.criterion, len(metrics.groups), confidence)
@@ -107,7 +107,7 @@ class Solver:
             slopes = np.einsum("kn,ln->kl", self._terms[:, near] * self._weight[near], self._terms[:, near]) / width
             slopes += self._damping / self._money
             levels = self._levels(trial.metrics)
-            limits = np.maximum(aim - self.allowances(trial.metrics), 0)
+            limits = np.maximum(aim - self.confidence_margins(trial.metrics), 0)
             move = self._balance(levels - slopes @ trial.multipliers, slopes, limits) - trial.multipliers
             # Counted rates move in jumps, so the step shrinks where a step turns back.
             pace = min(pace * 1.4, 1.0) if move @ slopes @ last > 0 else pace * 0.6

@@ -1,7 +1,6 @@
 """What every repair method is given. The test rows cannot be reached from here."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -111,14 +110,6 @@ class Problem:
         feasible = all(each.holds(counts[each.attribute]) for each in self.constraints[1:])
         return TuneMetrics(groups, total(own.values()).revenue_per_applicant, gap, bound, feasible)
 
-    def shares(self, programme: LinearProgramme, limit: float) -> dict[str, Floats]:
-        """Within every constraint or, if they conflict, the gap's limit alone, which refusing everyone meets."""
-        main = replace(self.gap, limit=limit).inequalities(programme)
-        others = [row for each in self.constraints[1:] for row in each.inequalities(programme)]
-        with suppress(ArithmeticError):
-            return programme.solve([*main, *others])
-        return programme.solve(main)
-
     def policy(
         self, method: str, setting: float, use: AttributeUse, rule: Rule, change: Message | None = None
     ) -> Policy:
@@ -126,11 +117,22 @@ class Problem:
         reads_protected = not set(self.roles.protected).isdisjoint(rule.columns())
         return Policy(method, setting, "decision" if reads_protected else use, rule, change)
 
-    def solve_within(self, limit: float, solve: Callable[[float], Rule]) -> Rule:
-        """`solve` for the limit or, under `confidence`, for the loosest tighter one whose bound is within it.
+    def best_rule(self, programme: LinearProgramme, limit: float, build: Callable[[dict[str, Floats]], Rule]) -> Rule:
+        """The rule that `build` makes of the programme's solution, within every constraint.
 
-        Where there is none, the rule for a limit of 0 comes back: its bound is the smallest possible.
+        Under `confidence` the limit is tightened until the gap's bound is within it, or else to 0.
+        If the constraints conflict, the gap's limit alone applies: refusing everyone meets it.
         """
+        others = [row for each in self.constraints[1:] for row in each.inequalities(programme)]
+
+        def solve(tightened: float) -> Rule:
+            main = replace(self.gap, limit=tightened).inequalities(programme)
+            try:
+                shares = programme.solve([*main, *others])
+            except ArithmeticError:
+                shares = programme.solve(main)
+            return build(shares)
+
         rule = solve(limit)
         if not self.gap.confidence or within(self.assess(rule).bound, limit):
             return rule

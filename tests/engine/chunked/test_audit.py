@@ -6,7 +6,7 @@ from pyarrow import parquet
 
 import fairdesk
 from fairdesk.cli import main
-from fairdesk.engine.chunked import audit, column_types, scan
+from fairdesk.engine.chunked import aggregate, audit, column_types
 from fairdesk.engine.chunked.parquet import parquet_chunks
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.models.store import ThreadRunner
@@ -100,7 +100,7 @@ def in_parts(monkeypatch):
         monkeypatch.setattr(audit, "MOST_ROWS_WHOLE", 100)
         monkeypatch.setattr("fairdesk.engine.chunked.parquet.CHUNK_ROWS", 600)
         monkeypatch.setattr(column_types, "MOST_NUMBERS_LISTED", 1000)
-        monkeypatch.setattr(scan, "LINES_BEFORE_ADDING_UP", 50)
+        monkeypatch.setattr(aggregate, "LINES_BEFORE_ADDING_UP", 50)
 
     return switch
 
