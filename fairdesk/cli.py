@@ -216,7 +216,7 @@ def _monitor(options: argparse.Namespace) -> int:
 
 
 def _inspect(options: argparse.Namespace) -> int:
-    from fairdesk.engine.data.reading import load_table, read_table
+    from fairdesk.engine.data.reading import load_table
     from fairdesk.engine.report.inspection import inspection_json, inspection_text
     from fairdesk.engine.study import load_study
     from fairdesk.engine.study.reading import Source
@@ -226,7 +226,7 @@ def _inspect(options: argparse.Namespace) -> int:
             study = load_study(options.file)
             table = load_table(study.data, study.column, study.demographics)
     else:
-        table = read_table(Source(file=options.file))
+        table = load_table(Source(file=options.file))
     print(json.dumps(inspection_json(table), indent=2) if options.json else inspection_text(table))
     return 0
 

@@ -183,16 +183,18 @@ class Results:
         return self.candidates.get("existing") or self.base
 
     @property
+    def verdicts(self) -> tuple[Verdict, ...]:
+        return self.remedies.verdicts if self.remedies else ()
+
+    @property
     def chosen(self) -> tuple[str, ...]:
         """Every policy that is some method's choice for some limit."""
-        verdicts = self.remedies.verdicts if self.remedies else ()
-        return tuple(dict.fromkeys(name for verdict in verdicts for name in verdict.choices.values() if name))
+        return tuple(dict.fromkeys(name for verdict in self.verdicts for name in verdict.choices.values() if name))
 
     @property
     def default_policy(self) -> str:
         """The policy to show first: the recommendation for the tightest limit that has one, or else the audited."""
-        verdicts = reversed(self.remedies.verdicts if self.remedies else ())
-        return next((verdict.recommended for verdict in verdicts if verdict.recommended), self.audited.name)
+        return next((each.recommended for each in reversed(self.verdicts) if each.recommended), self.audited.name)
 
     def audit(self, policy: str, attribute: str, segment: str | None = None, rows: str | None = None) -> Audit:
         """By default on the most rows that the policy was measured on."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from fairdesk.engine.apply.decisions import can_be_saved, saved_policy
+from fairdesk.engine.apply.decisions import saved_policy, why_not_saveable
 from fairdesk.engine.display.csv_file import csv_bytes
 from fairdesk.engine.display.document import Document
 from fairdesk.engine.display.figure import Figure
@@ -17,7 +17,7 @@ from fairdesk.export.folder import file_name
 
 
 def policy_files(results: Results) -> dict[str, bytes]:
-    names = [name for name in results.chosen if not can_be_saved(results.candidates[name].policy)]
+    names = [name for name in results.chosen if not why_not_saveable(results.candidates[name].policy)]
     return {f"policies/{file_name(name, '.fairpolicy')}": policy_bytes(saved_policy(results, name)) for name in names}
 
 

@@ -16,7 +16,7 @@ from fairdesk.engine.measure.intervals import Estimate
 from fairdesk.engine.measure.metrics import is_ratio
 from fairdesk.engine.monitor import period_title, periods_of
 from fairdesk.engine.project import Period, Project
-from fairdesk.engine.report.sections.periods import FOLLOWED
+from fairdesk.engine.report.sections.periods import MONITORED_METRICS
 from fairdesk.engine.results import Results
 from fairdesk.engine.study.schema import Metric
 from fairdesk.plots.chart import Chart, dashed
@@ -32,7 +32,7 @@ def period_attributes(project: Project) -> list[str]:
     """The attributes with a gap measured in some later period."""
     attributes = project.results.attributes if project.results else {}
     later = periods_of(project)[1:] if project.periods else ()
-    return [name for name in attributes if any(_series(later, name, metric) for metric in FOLLOWED)]
+    return [name for name in attributes if any(_series(later, name, metric) for metric in MONITORED_METRICS)]
 
 
 def _series(periods: Sequence[Period], attribute: str, metric: Metric) -> dict[str, dict[int, Estimate]]:
@@ -64,7 +64,7 @@ class PeriodsChart(Chart):
         groups, policy = results.attributes[attribute], policy_title(results.candidates[periods[0].policy].policy)
         names = {"attribute": attribute, "reference": groups.reference, "policy": policy}
         self.title.setText(tr('Gaps by {attribute} over time, compared with "{reference}": {policy}', **names))
-        by_metric = {metric: found for metric in FOLLOWED if (found := _series(periods, attribute, metric))}
+        by_metric = {metric: found for metric in MONITORED_METRICS if (found := _series(periods, attribute, metric))}
         drawn = [group for group in groups.names if any(group in series for series in by_metric.values())]
         for group in drawn:
             self.key(*group_style(groups, group), group)

@@ -158,7 +158,7 @@ class TradeOffChart(Chart):
         revenues = [revenue for _, revenue in self.points.values()]
         floor, best = min(revenues), max(revenues)
         if focus.zoomed and best > 0:
-            verdicts = results.remedies.verdicts if results.remedies else ()
+            verdicts = results.verdicts
             offered = (name for each in verdicts for name in (each.recommended, each.for_review))
             kept = {focus.policy, results.study.base, *offered}
             floor = max(floor, min([0.7 * best, *(self.points[name][1] for name in self.points.keys() & kept)]))

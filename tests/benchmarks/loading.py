@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
 
-from fairdesk.engine.data.reading import read_table
+from fairdesk.engine.data.reading import load_table
 from fairdesk.engine.study.reading import Source
 from tests.benchmarks.bench import Ratio, apart, peak_megabytes
 
@@ -40,7 +40,7 @@ def with_pandas(path):
 
 
 def with_fairdesk(path):
-    return read_table(Source(file=path, id="id")).rows
+    return load_table(Source(file=path, id="id")).rows
 
 
 def measure(read, path):

@@ -68,7 +68,7 @@ def ours(protocol, seed, method):
     parts = protocol.split(seed)
     context, test = study_of(protocol, parts, method), parts[2]
     start = time.perf_counter()
-    (model,) = context.trainer.train([context.trainer.order(context.roles.blind)])
+    (model,) = context.trainer.train([context.trainer.job(context.roles.blind)])
     problem, _ = context.problem(model_rule(ModelScore(model), context.trainer))
     found = [each for each in METHODS[method].find(problem) if isinstance(each, Policy)]
     contenders = [TunedPolicy(each, problem.assess(each.rule)) for each in found]

@@ -81,7 +81,7 @@ def plain_fit(context, names, trees):
 
 
 def blind_problem(context):
-    (model,) = context.trainer.train([context.trainer.order(context.roles.blind)])
+    (model,) = context.trainer.train([context.trainer.job(context.roles.blind)])
     return context.problem(model_rule(ModelScore(model), context.trainer))[0]
 
 

@@ -5,7 +5,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from fairdesk.engine.apply.decisions import apply_policy, can_be_saved, saved_policy
+from fairdesk.engine.apply.decisions import apply_policy, saved_policy, why_not_saveable
 from fairdesk.engine.monitor import measure_period
 from fairdesk.engine.project import Project, load_project, save_project
 from fairdesk.engine.run import run_study
@@ -26,7 +26,7 @@ def main(file):
         path = Path(folder) / "study.fairdesk"
         steps = {"save": lambda: save_project(project, path), "open": lambda: load_project(path)}
         steps["monitor the whole file"] = lambda: measure_period(project, study.data.file)
-        if can_be_saved(results.candidates[project.chosen].policy) is None:
+        if why_not_saveable(results.candidates[project.chosen].policy) is None:
             saved = saved_policy(results, project.chosen)
             steps["decide the whole file"] = lambda: apply_policy(saved, study.data.file).csv()
         for name, work in steps.items():

@@ -77,7 +77,7 @@ def find_drivers(trainer: Trainer, policy: str, rule: Rule, inputs: tuple[str, .
     constant = any(len(np.unique(each[~np.isnan(each)])) < 2 for each in (actual, learnt))
     if constant or not trainer.can_learn_from(inputs):
         return None
-    (model,) = trainer.train([trainer.order(inputs, target, SURROGATE)])
+    (model,) = trainer.train([trainer.job(inputs, target, SURROGATE)])
     test = test.take(np.flatnonzero(scored))
     actual, weight = actual[scored], test.weight
     missed = np.average((actual - trainer.applicants(test.table).margins(model)) ** 2, weights=weight)

@@ -17,7 +17,7 @@ from fairdesk.engine.display.focus import Focus
 from fairdesk.engine.display.phrases import Headline, policy_title
 from fairdesk.engine.display.plot import RatePlot
 from fairdesk.engine.display.sheet import ResultTable, cells, estimate_cells, with_limits
-from fairdesk.engine.display.view import Entry, View, figure, headings, ranged
+from fairdesk.engine.display.view import Entry, View, figure, headings, with_interval
 from fairdesk.engine.display.writer import Writer
 from fairdesk.engine.i18n import Message, Translator, say
 from fairdesk.engine.measure.counts import Share
@@ -177,7 +177,7 @@ class PerformanceAnalysis(Analysis[tuple[Performance, ...]]):
             (
                 Entry(each.group),
                 *(figure("count", count) for count in (each.good, each.bad)),
-                ranged("ratio", each.auc),
+                with_interval("ratio", each.auc),
                 *(figure("ratio", value, each.auc.reason) for value in (each.gini, each.ks)),
             )
             for each in self._shown(results, focus.policy, focus.attribute)

@@ -62,7 +62,7 @@ def find_proxies(trainer: Trainer, test: Portfolio, inputs: tuple[str, ...]) -> 
         classes = {}
     trainer.progress.begin(say("task.proxies"), len(classes))
     models = trainer.train(
-        trainer.order(inputs, partial(_class_of, name, groups), _spec(test, name, groups))
+        trainer.job(inputs, partial(_class_of, name, groups), _spec(test, name, groups))
         for name, groups in classes.items()
     )
     members = {
@@ -183,7 +183,7 @@ class ProxyAnalysis(Analysis[Proxies]):
         """Each input once, with the group that it tells best."""
         view, best = self.view(results, focus), dict[str, tuple[Entry, ...]]()
         for line in view.lines:
-            best.setdefault(line[0].worded(writer.translator), line)
+            best.setdefault(line[0].render(writer.translator), line)
         return self.first_lines(writer, View(view.headings, list(best.values())), say("report.proxies"))
 
 

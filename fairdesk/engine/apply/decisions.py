@@ -66,7 +66,7 @@ class Decisions:
         return csv_bytes(self.sheet.columns, self.sheet.lines)
 
 
-def can_be_saved(policy: Policy) -> Message | None:
+def why_not_saveable(policy: Policy) -> Message | None:
     """None if it can, or else the reason."""
     return say("saved.recorded") if policy.rule.is_record else None
 
@@ -76,7 +76,7 @@ def saved_policy(results: Results, name: str) -> SavedPolicy:
         raise FairDeskError(say("saved.no_such_policy", policy=name))
     candidate, study = results.candidates[name], results.study
     policy, rule = candidate.policy, candidate.policy.rule
-    if reason := can_be_saved(policy):
+    if reason := why_not_saveable(policy):
         raise FairDeskError(reason)
     draw_columns = list(rule.columns()) if rule.randomised else []
     if draw_columns and not rule.models:

@@ -34,7 +34,7 @@ class Breakdown:
 
 
 @dataclass(frozen=True, eq=False)
-class Slicing:
+class Bands:
     """A numeric attribute cut into narrow bands, and then one more for the rows that are in none."""
 
     membership: Membership
@@ -60,9 +60,9 @@ class Auditor:
         self.rows, self.portfolio, self.applicants, self._thresholds = rows, portfolio, applicants, thresholds
         groupings = portfolio.attributes
         self.breakdowns = [each for grouping in groupings.values() for each in _breakdowns(grouping, portfolio)]
-        self.slicings = {name: found for name, each in groupings.items() if (found := _slicing(each, portfolio))}
+        self.bands = {name: found for name, each in groupings.items() if (found := _bands(each, portfolio))}
         self.memberships = [each.membership for each in self.breakdowns]
-        self.memberships += [each.membership for each in self.slicings.values()]
+        self.memberships += [each.membership for each in self.bands.values()]
         self._tallies = {each: Tally(portfolio, each) for each in self.memberships}
 
     def audit(self, policy: Policy, price: Floats | None = None) -> list[Audit]:
@@ -84,8 +84,8 @@ class Auditor:
                     for disparity in self._compare(mean, dict(zip(audit.counts, each[own], strict=True)), audit)
                 ]
                 along: tuple[Slice, ...] = ()
-                if audit.segment is None and (slicing := self.slicings.get(audit.attribute)):
-                    along = slices(policy.rule, slicing, self._tallies[slicing.membership].count(approval))
+                if audit.segment is None and (bands := self.bands.get(audit.attribute)):
+                    along = slices(policy.rule, bands, self._tallies[bands.membership].count(approval))
                 audits.append(replace(audit, disparities=(*audit.disparities, *more), along=along))
         return audits
 
@@ -127,8 +127,8 @@ class Auditor:
         return with_findings(mean.metric, estimates, self._thresholds.get(mean.metric), audit.counts, audit.reference)
 
 
-def slices(rule: Rule, slicing: Slicing, counts: list[Counts]) -> tuple[Slice, ...]:
-    return tuple(Slice(*bounds, each) for bounds, each in zip(slicing.bounds, rule.mark_unseen(counts), strict=False))
+def slices(rule: Rule, bands: Bands, counts: list[Counts]) -> tuple[Slice, ...]:
+    return tuple(Slice(*bounds, each) for bounds, each in zip(bands.bounds, rule.mark_unseen(counts), strict=False))
 
 
 def _price_gap(reference: Moments, group: Moments) -> Estimate:
@@ -142,7 +142,7 @@ def _breakdowns(grouping: Grouping, portfolio: Portfolio) -> Iterator[Breakdown]
         yield Breakdown(grouping, segment.names, membership)
 
 
-def _slicing(grouping: Grouping, portfolio: Portfolio) -> Slicing | None:
+def _bands(grouping: Grouping, portfolio: Portfolio) -> Bands | None:
     rule = grouping.rule
     if rule.type != "number" or not rule.column or not any(isinstance(each, str) for each in rule.groups.values()):
         return None
@@ -159,4 +159,4 @@ def _slicing(grouping: Grouping, portfolio: Portfolio) -> Slicing | None:
     np.fmin.at(lows, codes, values)
     sizes, sums = (np.bincount(codes, portfolio.weight * each)[: len(tops)] for each in (1.0, np.nan_to_num(values)))
     bounds = zip(lows[:-1].tolist(), tops.tolist(), (sums / sizes).tolist(), strict=True)
-    return Slicing(Declared(codes, len(lows)), list(bounds))
+    return Bands(Declared(codes, len(lows)), list(bounds))

@@ -17,7 +17,7 @@ from fairdesk.engine.data.loan_fields import (
 )
 from fairdesk.engine.data.roles import Roles, assign_roles, looks_like_id
 from fairdesk.engine.data.split import SplitRows, split_rows
-from fairdesk.engine.data.table import Codes, Flags, Floats, SomeRows, Step, Table
+from fairdesk.engine.data.table import Codes, Flags, Floats, LazyRows, Step, Table
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.study import Study
@@ -56,7 +56,7 @@ class Portfolio:
         table = self.table
         lazy = len(rows) > MOST_ROWS_COPIED
         return Portfolio(
-            replace(table, rows=len(rows), columns=SomeRows(table.columns, rows)) if lazy else table.take(rows),
+            replace(table, rows=len(rows), columns=LazyRows(table.columns, rows)) if lazy else table.take(rows),
             self.weight[rows],
             self.outcome[rows],
             self.profit[rows],

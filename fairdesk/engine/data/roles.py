@@ -81,7 +81,7 @@ def assign_roles(study: Study, table: Table, profile: Profile) -> tuple[Roles, l
     declared = {name: role for name, role in found if role}
     allowed = tuple(table.column(name).name for name in study.model.allow)
     by_column = {
-        name: declared.get(name) or natural_role(column, profile, name in allowed)
+        name: declared.get(name) or inferred_role(column, profile, name in allowed)
         for name, column in table.columns.items()
     }
     roles = Roles(by_column, tuple(name for name in allowed if declared.get(name) != "protected"))
@@ -94,7 +94,7 @@ def assign_roles(study: Study, table: Table, profile: Profile) -> tuple[Roles, l
     return roles, warnings
 
 
-def natural_role(column: Column, profile: Profile, allowed: bool = False) -> Role:
+def inferred_role(column: Column, profile: Profile, allowed: bool = False) -> Role:
     """The role of a column that the study does not name."""
     if column.question:
         return "unsettled"

@@ -153,7 +153,7 @@ class Table:
         return replace(self, rows=len(rows), columns={name: column.take(rows) for name, column in self.columns.items()})
 
 
-class SomeRows(Mapping[str, Column]):
+class LazyRows(Mapping[str, Column]):
     """A lazy row subset of a large table. Plain number columns are copied on each access, not cached."""
 
     def __init__(self, columns: Mapping[str, Column], rows: Codes) -> None:

@@ -67,7 +67,7 @@ def policy_notes(candidate: Candidate) -> list[Message]:
     return [*notes, *policy.rule.disclosures(), *candidate.cautions]
 
 
-def policy_workings(policy: Policy) -> list[Message]:
+def policy_description(policy: Policy) -> list[Message]:
     """What the method changed, and how the policy decides."""
     return [*filter(None, [policy.change]), *policy.rule.describe()]
 

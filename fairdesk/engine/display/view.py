@@ -17,7 +17,7 @@ class Entry:
     note: Message | None = None
     finding: Finding | None = None
 
-    def worded(self, translator: Translator) -> str:
+    def render(self, translator: Translator) -> str:
         return translator.format_field(self.text, "")
 
 
@@ -28,7 +28,7 @@ class View:
     headings: tuple[str, ...]
     lines: list[tuple[Entry, ...]]
     policies: list[str | None] = field(default_factory=list)
-    stressed: set[int] = field(default_factory=set)
+    bold_rows: set[int] = field(default_factory=set)
 
     def translated(self, translator: Translator) -> "View":
         """With the group name `unknown` translated."""
@@ -36,7 +36,7 @@ class View:
             return self
         at = self.headings.index("heading.group")
         lines = [
-            (*line[:at], replace(line[at], text=translator.group(line[at].worded(translator))), *line[at + 1 :])
+            (*line[:at], replace(line[at], text=translator.group(line[at].render(translator))), *line[at + 1 :])
             for line in self.lines
         ]
         return replace(self, lines=lines)
@@ -51,7 +51,7 @@ def figure(kind: str, value: float | None, reason: Message | None = None) -> Ent
     return Entry(None, note=reason) if value is None else Entry(say(f"as.{kind}", value=value), value)
 
 
-def ranged(kind: str, estimate: Estimate) -> Entry:
+def with_interval(kind: str, estimate: Estimate) -> Entry:
     if estimate.value is None or estimate.low is None:
         return figure(kind, estimate.value, estimate.reason)
     value, low, high = (say(f"as.{kind}", value=each) for each in (estimate.value, estimate.low, estimate.high))
@@ -59,7 +59,7 @@ def ranged(kind: str, estimate: Estimate) -> Entry:
 
 
 def percentage(share: Share | None, reason: Message | None = None) -> Entry:
-    return ranged("percent", rate_estimate(share)) if share and share.whole else Entry(None, note=reason)
+    return with_interval("percent", rate_estimate(share)) if share and share.whole else Entry(None, note=reason)
 
 
 def headings(names: str) -> tuple[str, ...]:

@@ -55,7 +55,7 @@ class Writer:
         return self.under(label, blocks, "label") if label else blocks
 
     def _cell(self, heading: str, entry: Entry) -> Text:
-        words = entry.worded(self.translator)
+        words = entry.render(self.translator)
         if entry.figure is not None:
             # A narrow column puts the interval under its figure, in one piece.
             words = re.sub(r"\(.*\)", lambda found: found[0].replace(" ", "\u00a0"), words)

@@ -47,7 +47,7 @@ class Trainer:
         sample = self.fit.table.take(np.arange(min(len(self.fit), 10_000)))
         return any(len(np.unique(each.encode(sample))) > 1 for each in self.inputs(names))
 
-    def order(self, names: Iterable[str], target: Target = repayment, spec: ModelSpec | None = None) -> TrainingJob:
+    def job(self, names: Iterable[str], target: Target = repayment, spec: ModelSpec | None = None) -> TrainingJob:
         """The job that trains a model of `target` on those inputs."""
         inputs = self.inputs(names)
 

@@ -33,7 +33,7 @@ class Tuned:
 
 
 def tune_model(trainer: Trainer, names: Iterable[str]) -> Tuned:
-    job, applicants = trainer.order(names), trainer.applicants(trainer.tune.table)
+    job, applicants = trainer.job(names), trainer.applicants(trainer.tune.table)
     tried: list[Tuned] = []
     for stage in STAGES:
         trials = [(tried[0].settings if tried else {}) | change for change in stage]

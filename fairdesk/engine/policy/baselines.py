@@ -39,7 +39,7 @@ def _models(trainer: Trainer, inputs: list[tuple[str, ...]]) -> list[tuple[Model
     if not study.model.tune or study.split.in_sample:
         trainer.progress.begin(say("task.baselines"), len(inputs))
         change = say("change.not_tuned") if study.model.tune else None
-        return [(model, change) for model in trainer.train(trainer.order(names) for names in inputs)]
+        return [(model, change) for model in trainer.train(trainer.job(names) for names in inputs)]
     trainer.progress.begin(say("task.tuning"), TRIALS * len(inputs))
     found: list[tuple[Model, Message | None]] = []
     for tuned in (tune_model(trainer, names) for names in inputs):

@@ -11,7 +11,7 @@ Reasons = tuple[Message | str, ...]
 """Most important first. Text is a column's name."""
 
 
-def worst_first(parts: dict[str, Floats]) -> list[Reasons]:
+def principal_reasons(parts: dict[str, Floats]) -> list[Reasons]:
     """From each column's contributions, the columns that count most against each applicant."""
     names, figures = list(parts), np.column_stack(list(parts.values()))
     ranks = np.argsort(figures, axis=1, kind="stable")[:, :MOST_REASONS]

@@ -14,7 +14,7 @@ from fairdesk.engine.data.table import Columns, Floats, Table
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.models.applicants import Applicants
 from fairdesk.engine.models.model import Model
-from fairdesk.engine.policy.reasons import Reasons, worst_first
+from fairdesk.engine.policy.reasons import Reasons, principal_reasons
 from fairdesk.engine.study.schema import Money
 
 
@@ -33,7 +33,7 @@ class ModelScore:
         return {each.name: each.type for each in self.model.inputs}
 
     def reasons(self, refused: Applicants) -> list[Reasons]:
-        return worst_first(dict(zip(self.model.names, refused.contributions(self.model).T, strict=False)))
+        return principal_reasons(dict(zip(self.model.names, refused.contributions(self.model).T, strict=False)))
 
 
 @dataclass(frozen=True)

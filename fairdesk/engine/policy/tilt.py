@@ -14,7 +14,7 @@ from fairdesk.engine.data.table import Column, Columns, Flags, Floats, Table
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.models.applicants import Applicants
 from fairdesk.engine.models.model import Model
-from fairdesk.engine.policy.reasons import Reasons, worst_first
+from fairdesk.engine.policy.reasons import Reasons, principal_reasons
 from fairdesk.engine.policy.rule import Rule
 from fairdesk.engine.policy.scores import Amount, Payoffs, Score
 
@@ -106,7 +106,9 @@ class Tilt(Rule):
         scored, no_score = ~np.isnan(self.score.values(refused)), say("refusal.no_score", column=self.score.column)
         return [
             (each or (say("refusal.margin"),)) if has_score else (no_score,)
-            for each, has_score in zip(worst_first(margin_parts(self, refused)), scored.tolist(), strict=True)
+            for each, has_score in zip(
+                principal_reasons(margin_contributions(self, refused)), scored.tolist(), strict=True
+            )
         ]
 
     def describe(self) -> list[Message]:
@@ -135,7 +137,7 @@ def memberships(population: Population, chance: Floats, output: Floats) -> list[
     return [each * scale for each in odds]
 
 
-def margin_parts(rule: Tilt, applicants: Applicants) -> dict[str, Floats]:
+def margin_contributions(rule: Tilt, applicants: Applicants) -> dict[str, Floats]:
     """Each column's part, in money, in how far an applicant's margin is from that of the average applicant.
 
     TreeSHAP shares each model's output among its inputs. The margin is not linear in those outputs, so each is

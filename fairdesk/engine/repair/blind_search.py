@@ -91,7 +91,7 @@ def _search(problem: Problem, inputs: tuple[str, ...]) -> Iterator[Alternative]:
         return [name for name in inputs if name not in plan.dropped]
 
     def attempt(plans: list[Plan]) -> list[Alternative]:
-        jobs = (trainer.order(kept(plan), spec=SETTINGS.get(plan.settings or "")) for plan in plans)
+        jobs = (trainer.job(kept(plan), spec=SETTINGS.get(plan.settings or "")) for plan in plans)
         scores = zip(plans, map(ModelScore, trainer.train(jobs)), strict=True)
         return [Alternative(plan, score, try_cutoffs(problem, score, CUTOFFS)) for plan, score in scores]
 

@@ -25,8 +25,8 @@ def cost_sweep(problem: Problem) -> Iterator[Policy | Message]:
 
 
 def cost_rules(problem: Problem, costs: Sequence[float]) -> Iterator[Cutoff]:
-    order = problem.trainer.order(problem.inputs, spec=SCHEDULE)
-    jobs = [replace(order, spec=replace(order.spec, cost=cost)) for cost in costs]
+    job = problem.trainer.job(problem.inputs, spec=SCHEDULE)
+    jobs = [replace(job, spec=replace(job.spec, cost=cost)) for cost in costs]
     return sweep(problem, jobs, say("method.cost_sweep"))
 
 

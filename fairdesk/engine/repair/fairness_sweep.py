@@ -29,15 +29,15 @@ def fairness_sweep(problem: Problem) -> Iterator[Policy | Message]:
     fit = problem.trainer.fit
     grouping = fit.attributes[problem.gap.attribute]
     side = (grouping.members(worse).astype(np.int8) - grouping.members(better))[fit.outcome != NO_OUTCOME]
-    order = problem.trainer.order(problem.inputs, spec=replace(SCHEDULE, cost=cost))
-    order = replace(order, rows=replace(order.rows, side=side))
+    job = problem.trainer.job(problem.inputs, spec=replace(SCHEDULE, cost=cost))
+    job = replace(job, rows=replace(job.rows, side=side))
     change = say("change.weighted", cost=cost, worse=worse, better=better)
 
     given = problem.repair.fairness_sweep.factors
     batches = [sorted(set(given))] if given else [list(FACTORS), *([factor] for factor in FURTHER_FACTORS)]
     met = False
     for factors in batches:
-        jobs = [replace(order, spec=replace(order.spec, factor=factor)) for factor in factors]
+        jobs = [replace(job, spec=replace(job.spec, factor=factor)) for factor in factors]
         for factor, rule in zip(factors, sweep(problem, jobs, name), strict=True):
             met = met or problem.assess(rule).meets(problem.limits[-1])
             yield problem.policy("fairness_sweep", factor, "training", rule, change)

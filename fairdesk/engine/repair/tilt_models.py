@@ -76,13 +76,13 @@ def learn(problem: Problem) -> TiltModels | Message:
     spec = ModelSpec() if classes == 2 else ModelSpec("multiclass", classes=classes)
     rates = rates_of(problem.gap.criterion)
     targets = (partial(_class_of, problem, POPULATIONS[rate]) for rate in rates)
-    jobs = [_scheduled(trainer.order(inputs, target, spec), MEMBERSHIP, len(problem.gap.groups)) for target in targets]
+    jobs = [_scheduled(trainer.job(inputs, target, spec), MEMBERSHIP, len(problem.gap.groups)) for target in targets]
     shift = None
     if score is None:
         # A bare decision ranks nobody, so a score is learnt from it and the inputs.
-        jobs.append(trainer.order(inputs))
+        jobs.append(trainer.job(inputs))
     elif score.model and not trainer.study.split.in_sample:
-        job, shift = _balanced(trainer.order(score.model.names))
+        job, shift = _balanced(trainer.job(score.model.names))
         jobs.append(_scheduled(job, SECOND, 2))
     trainer.progress.begin(say("task.memberships"), len(jobs))
     models = list(trainer.train(jobs))

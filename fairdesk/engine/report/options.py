@@ -16,14 +16,14 @@ from fairdesk.engine.results import Candidate, Results
 def choices_with_status(results: Results) -> View:
     """Each method's best policy for each limit."""
     view = View((*headings("limit method"), *POLICY_HEADINGS, "heading.standing"), [])
-    for verdict in results.remedies.verdicts if results.remedies else ():
+    for verdict in results.verdicts:
         for method, name in verdict.choices.items():
             start = (figure("points", verdict.limit), term_entry(f"method.{method}"))
             if name is None:
                 view.lines.append((*start, *[Entry(None)] * len(POLICY_HEADINGS), Entry(say("standing.unmet"))))
             else:
                 if name == verdict.recommended:
-                    view.stressed.add(len(view.lines))
+                    view.bold_rows.add(len(view.lines))
                 candidate = results.candidates[name]
                 view.lines.append((*start, *policy_entries(results, candidate), _status(candidate, verdict)))
             view.policies.append(name)

@@ -85,7 +85,7 @@ def _candidates(results: Results) -> Iterator[Line]:
 
 
 def _choices(results: Results) -> Iterator[Line]:
-    for verdict in results.remedies.verdicts if results.remedies else ():
+    for verdict in results.verdicts:
         for method, name in verdict.choices.items():
             line: Line = {
                 "limit": verdict.limit,

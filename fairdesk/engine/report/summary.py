@@ -27,10 +27,10 @@ class Summary:
 
     @property
     def lead(self) -> Headline | None:
-        return gravest(self.gaps)
+        return most_severe(self.gaps)
 
 
-def gravest(headlines: Iterable[Headline]) -> Headline | None:
+def most_severe(headlines: Iterable[Headline]) -> Headline | None:
     return min(headlines, key=lambda each: SEVERITY.index(each.finding), default=None)
 
 

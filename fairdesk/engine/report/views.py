@@ -1,7 +1,7 @@
 """The tables of the window and the report: the values of `sheets`, rounded."""
 
 from fairdesk.engine.display.phrases import disparity_note, in_units, interval_ends, joined, policy_title
-from fairdesk.engine.display.view import Entry, View, figure, headings, percentage, ranged
+from fairdesk.engine.display.view import Entry, View, figure, headings, percentage, with_interval
 from fairdesk.engine.i18n import say
 from fairdesk.engine.measure.counts import RateName
 from fairdesk.engine.measure.findings import Disparity
@@ -81,7 +81,7 @@ def policy_entries(results: Results, candidate: Candidate) -> tuple[Entry, ...]:
         Entry("") if candidate.name == "existing" else Entry(say(f"use.{use}"), note=say(f"use.{use}.about")),
         figure("money", candidate.total.revenue_per_applicant, say("reason.no_revenue")),
         figure("percent", results.revenue_kept(candidate.name), say("reason.base_earns_nothing")),
-        ranged("bare_points", candidate.gap),
+        with_interval("bare_points", candidate.gap),
     )
 
 
@@ -112,9 +112,9 @@ def swaps_view(comparison: Comparison, attribute: str) -> View:
             Entry(swap.group),
             figure("count", swap.applicants),
             figure("count", swap.newly_approved.applicants),
-            ranged("percent", swap.newly_approved.default_rate),
+            with_interval("percent", swap.newly_approved.default_rate),
             figure("count", swap.newly_refused.applicants),
-            ranged("percent", swap.newly_refused.default_rate),
+            with_interval("percent", swap.newly_refused.default_rate),
         )
         for swap in comparison.swaps
         if swap.attribute == attribute

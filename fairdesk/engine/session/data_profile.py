@@ -12,7 +12,7 @@ import pandas as pd
 from fairdesk.engine.data.describe import ColumnSummary, describe_column
 from fairdesk.engine.data.groups import rule_for
 from fairdesk.engine.data.reading import load_table
-from fairdesk.engine.data.roles import Role, natural_role
+from fairdesk.engine.data.roles import Role, inferred_role
 from fairdesk.engine.data.table import Codes, Column, Floats, Table
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import Translator, say
@@ -48,7 +48,7 @@ class DataProfile:
         self.roles: dict[str, Role] = {}
         for name, column in self.table.columns.items():
             progress.check()
-            self.summaries[name], self.roles[name] = describe_column(column), natural_role(column, self.profile)
+            self.summaries[name], self.roles[name] = describe_column(column), inferred_role(column, self.profile)
         self._distinct: dict[str, tuple[Column, Codes]] = {}
         for name, summary in self.summaries.items():
             progress.check()

@@ -90,9 +90,9 @@ class Slider:
                 before = self._results.audit(self._results.study.base, audit.attribute, wanted, audit.rows)
                 smd = (each for each in before.disparities if each.metric == "smd")
                 audit = replace(audit, disparities=(*audit.disparities, *smd))
-                if wanted is None and (slicing := auditor.slicings.get(audit.attribute)):
-                    counts = self._counts(self._curves[slicing.membership], cutoff)
-                    audit = replace(audit, along=slices(policy.rule, slicing, counts))
+                if wanted is None and (bands := auditor.bands.get(audit.attribute)):
+                    counts = self._counts(self._curves[bands.membership], cutoff)
+                    audit = replace(audit, along=slices(policy.rule, bands, counts))
                 audits.append(audit)
         return audits
 

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from fairdesk.engine.display.view import ranged
+from fairdesk.engine.display.view import with_interval
 from fairdesk.engine.i18n import Translator
 from fairdesk.engine.measure.swap_sets import Comparison
 from fairdesk.engine.report.views import swaps_view
@@ -43,7 +43,7 @@ class ComparisonTab(QWidget):
             self.verdict.setText(self._translator.render(comparison.revenue.reason))
         elif comparison:
             currency = (results.study.money and results.study.money.currency) or ""
-            change = f"{ranged('money', comparison.revenue).worded(self._translator)} {currency}".strip()
+            change = f"{with_interval('money', comparison.revenue).render(self._translator)} {currency}".strip()
             self.verdict.setText(tr("Revenue per applicant changes by {change}.", change=change))
         elif pair[0] == pair[1]:
             self.verdict.setText(tr("Select another policy to compare."))

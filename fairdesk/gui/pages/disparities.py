@@ -6,7 +6,7 @@ from fairdesk.engine.analyses.registry import ANALYSES
 from fairdesk.engine.display.phrases import Headline, threshold_basis
 from fairdesk.engine.i18n import say
 from fairdesk.engine.report.gaps import along_headline, gap_headlines, hidden_in_segments
-from fairdesk.engine.report.summary import gravest
+from fairdesk.engine.report.summary import most_severe
 from fairdesk.engine.report.views import disparities_view, groups_view, segments_view
 from fairdesk.engine.results import Audit, Results
 from fairdesk.gui.pages.topics import Exhibit, TopicsPage
@@ -38,7 +38,7 @@ class DisparitiesPage(TopicsPage):
         focus, render = self.state.focus, self.translator.render
         audit = results.audit(focus.policy, focus.attribute, focus.segment if topic in _BY_SEGMENT else None)
         headlines = list(gap_headlines(results, focus.policy, focus.attribute, audit.segment))
-        lead = gravest([each for each in headlines if each.topic in _LEADS] or headlines) or ""
+        lead = most_severe([each for each in headlines if each.topic in _LEADS] or headlines) or ""
         if topic == "rates":
             also = [each.message for each in headlines if each is not lead and each.finding == "not_measurable"]
             remark = " ".join(map(render, [*also, *results.candidates[focus.policy].cautions]))

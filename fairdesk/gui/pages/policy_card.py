@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from fairdesk.engine.apply.decisions import can_be_saved
-from fairdesk.engine.display.phrases import policy_notes, policy_workings
-from fairdesk.engine.display.view import ranged
+from fairdesk.engine.apply.decisions import why_not_saveable
+from fairdesk.engine.display.phrases import policy_description, policy_notes
+from fairdesk.engine.display.view import with_interval
 from fairdesk.engine.i18n import Translator, say
 from fairdesk.engine.report.options import policy_in_words
 from fairdesk.engine.results import Results
@@ -23,7 +23,7 @@ def policy_details(results: Results, name: str, translator: Translator) -> Itera
     gap, kept, rate = candidate.gap, results.revenue_kept(name), total.rate("approval_rate")
     mean = total.revenue_per_applicant
     lines = {
-        render(say("heading.gap")): gap.value is not None and ranged("bare_points", gap).worded(translator),
+        render(say("heading.gap")): gap.value is not None and with_interval("bare_points", gap).render(translator),
         tr("Revenue kept"): kept is not None and translator.percent(kept),
         tr("Per applicant"): mean is not None and f"{translator.money(mean)} {currency}",
         tr("In all"): total.revenue is not None and f"{translator.money(total.revenue)} {currency}",
@@ -34,7 +34,7 @@ def policy_details(results: Results, name: str, translator: Translator) -> Itera
     yield heading(translator.format_field(policy_in_words(policy), ""))
     yield fact_table([(title, value) for title, value in lines.items() if value])
     yield from (paragraph(render(each), "inconclusive") for each in policy_notes(candidate))
-    yield from (paragraph(render(each)) for each in policy_workings(policy))
+    yield from (paragraph(render(each)) for each in policy_description(policy))
     yield paragraph(render(say(f"method.{policy.method}.about")), "muted")
     if policy.attribute_use == "selection":
         yield paragraph(render(say("use.selection.about")), "muted")
@@ -64,7 +64,7 @@ class PolicyCard(QWidget):
     def fill(self, results: Results) -> None:
         state, tr, name = self._state, self._translator.tr, self._state.focus.policy
         self.details.set_html(policy_details(results, name, self._translator))
-        settled, refusal = results is state.results, can_be_saved(results.candidates[name].policy)
+        settled, refusal = results is state.results, why_not_saveable(results.candidates[name].policy)
         self.choose.setText(tr("✓ Chosen (click to undo)") if state.chosen == name else tr("Choose this policy"))
         self.choose.setEnabled(settled)
         tips = {

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from fairdesk.engine.display.phrases import policy_notes, policy_title, policy_workings
+from fairdesk.engine.display.phrases import policy_description, policy_notes, policy_title
 from fairdesk.engine.i18n import say
 from fairdesk.engine.repair.registry import CORRECTIONS
 from fairdesk.engine.report.views import groups_view
@@ -73,12 +73,12 @@ class RocPage(Page):
         candidate, render = results.candidates[self.state.focus.policy], self.translator.render
         yield heading(self.translator.format_field(policy_title(candidate.policy), ""))
         yield paragraph(render(say(f"method.{candidate.policy.method}.about")), "muted")
-        yield from (paragraph(render(each)) for each in policy_workings(candidate.policy))
+        yield from (paragraph(render(each)) for each in policy_description(candidate.policy))
         yield from (paragraph(render(each), "inconclusive") for each in policy_notes(candidate))
 
     @staticmethod
     def _best(results: Results, method: str) -> str | None:
-        verdicts = reversed(results.remedies.verdicts if results.remedies else ())
+        verdicts = reversed(results.verdicts)
         return next(filter(None, (verdict.choices.get(method) for verdict in verdicts)), None)
 
     def _show_best(self, method: str) -> None:

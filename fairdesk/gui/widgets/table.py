@@ -44,7 +44,7 @@ class _TableModel(QAbstractTableModel):
         self.endResetModel()
 
     def _sort_key(self, entry: Entry) -> tuple[float, str]:
-        return (entry.figure, "") if entry.figure is not None else (0.0, entry.worded(self.translator).casefold())
+        return (entry.figure, "") if entry.figure is not None else (0.0, entry.render(self.translator).casefold())
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         self.sorting = column, order
@@ -71,11 +71,11 @@ class _TableModel(QAbstractTableModel):
             return None
         entry = self.view.lines[self.order[index.row()]][index.column()]
         if role == Role.DisplayRole:
-            return f" {entry.worded(self.translator)} "
+            return f" {entry.render(self.translator)} "
         if role == Role.FontRole:
-            return self.bold if self.order[index.row()] in self.view.stressed else None
+            return self.bold if self.order[index.row()] in self.view.bold_rows else None
         if role == Role.ToolTipRole:
-            return tooltip(self.translator.render(entry.note) if entry.note else entry.worded(self.translator))
+            return tooltip(self.translator.render(entry.note) if entry.note else entry.render(self.translator))
         if role == Role.ForegroundRole:
             return QColor(text_colour(entry.finding)) if entry.finding else None
         return _aligned(entry.figure is not None or entry.text is None)
@@ -134,9 +134,9 @@ class TableWidget(QTableView):
             scrolled = 0
         self._model.fill(view, titles)
         sample = view.lines[:: len(view.lines) // LINES_MEASURED + 1]
-        advance = QFontMetrics(self._model.bold if view.stressed else self.font()).horizontalAdvance
+        advance = QFontMetrics(self._model.bold if view.bold_rows else self.font()).horizontalAdvance
         for column, title in enumerate(titles):
-            widest = max([advance(title) + 4, *(advance(line[column].worded(translator)) for line in sample)]) + 20
+            widest = max([advance(title) + 4, *(advance(line[column].render(translator)) for line in sample)]) + 20
             widest = min(widest, 3 * MAX_COLUMN if column == len(titles) - 1 or len(titles) == 2 else MAX_COLUMN)
             self.setColumnWidth(column, widest if reshaped else max(widest, self.columnWidth(column)))
         self.verticalScrollBar().setValue(scrolled)
@@ -164,7 +164,7 @@ class TableWidget(QTableView):
         model = self._model
         rows = sorted(index.row() for index in self.selectionModel().selectedRows())
         order = model.order if everything or not rows else [model.order[row] for row in rows]
-        cells = [model.titles, *([entry.worded(model.translator) for entry in self.view.lines[at]] for at in order)]
+        cells = [model.titles, *([entry.render(model.translator) for entry in self.view.lines[at]] for at in order)]
         lines = ("\t".join(as_text(cell.replace("\t", " ").replace("\n", " ")) for cell in line) for line in cells)
         QApplication.clipboard().setText("\n".join(lines))
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fairdesk.engine.apply.decisions import apply_policy, can_be_saved, saved_policy
+from fairdesk.engine.apply.decisions import apply_policy, saved_policy, why_not_saveable
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import ENGLISH
 from fairdesk.engine.policy.file import load_policy, policy_bytes
@@ -130,7 +130,7 @@ def test_no_score_is_a_refusal_that_says_so():
 
 def test_a_recorded_decision_cannot_be_saved():
     results = results_of("audit")
-    assert can_be_saved(results.audited.policy).key == "saved.recorded"
+    assert why_not_saveable(results.audited.policy).key == "saved.recorded"
     with pytest.raises(FairDeskError, match="not a rule"):
         saved_policy(results, "existing")
 

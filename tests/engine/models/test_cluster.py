@@ -47,7 +47,7 @@ def local(study):
 @pytest.fixture(scope="module")
 def rows():
     context = set_up(simulate(2000))
-    return context.trainer.order(context.roles.blind).rows
+    return context.trainer.job(context.roles.blind).rows
 
 
 @pytest.fixture

@@ -19,7 +19,7 @@ def test_the_short_cuts_for_large_files_change_no_figure(monkeypatch):
 
 def test_many_rows_get_fewer_rounds_unless_the_schedule_is_already_short(monkeypatch):
     context = set_up(simulate(2000))
-    rows = context.trainer.order(context.roles.blind).rows
+    rows = context.trainer.job(context.roles.blind).rows
     short = fit(rows, ModelSpec("article", 4))
     assert lgb.Booster(model_str=fit(rows, ModelSpec())).num_trees() > 5
     monkeypatch.setattr(training, "MANY_ROWS", 500)

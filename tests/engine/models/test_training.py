@@ -51,7 +51,7 @@ def test_a_fit_stops_when_cancelled():
     context, progress = set_up(simulate(500)), Progress()
     progress.cancel()
     with pytest.raises(CancelledError):
-        fit(context.trainer.order(context.roles.blind).rows, ModelSpec(), progress.check)
+        fit(context.trainer.job(context.roles.blind).rows, ModelSpec(), progress.check)
 
 
 def test_tuning_comes_closer_to_the_true_chances():

@@ -13,7 +13,7 @@ from fairdesk.engine.policy.group_rules import CutoffShare, Flip, FlipRates, Gro
 from fairdesk.engine.policy.randomisation import random_draws
 from fairdesk.engine.policy.rules import BreakEven, Cutoff
 from fairdesk.engine.policy.scores import Amount, ColumnScore, ModelScore, Payoffs
-from fairdesk.engine.policy.tilt import GroupAdjustment, Tilt, margin_parts
+from fairdesk.engine.policy.tilt import GroupAdjustment, Tilt, margin_contributions
 from tests.engine.lender import loans, results_of
 
 SEX = GroupRule("sex", "sex", groups={"F": ("F",), "M": ("M",)})
@@ -38,7 +38,7 @@ def test_a_refusal_by_the_tilt_names_the_input_behind_the_tilt():
     rule = Tilt(ModelScore(step("debt", 1, -1)), EVEN, (GroupAdjustment("all", step("tenure", -3, 3), (0.0, -1.0)),))
     refused = applicants(debt=[0], tenure=[1])
     assert rule.approval(refused).tolist() == [0]
-    parts = {name: part[0] for name, part in margin_parts(rule, refused).items()}
+    parts = {name: part[0] for name, part in margin_contributions(rule, refused).items()}
     assert parts == pytest.approx({"debt": 0.4621, "tenure": 0.5 - 0.9526}, abs=1e-3)
     assert rule.reasons(refused) == [("tenure",)]
 
@@ -54,7 +54,7 @@ def test_the_parts_add_up_to_the_margin_less_one_constant():
     assert len(rule.adjustments) == 2
     rows = Applicants(results.schema(rule.columns()).from_frame(loans(100, 5), rule.columns()))
     margin = rule.margin([rows.margins(model) for model in rule.models], rows.table)
-    assert np.ptp(margin - sum(margin_parts(rule, rows).values())) < 0.01 * margin.std()
+    assert np.ptp(margin - sum(margin_contributions(rule, rows).values())) < 0.01 * margin.std()
 
 
 def test_a_refusal_with_nothing_against_it_still_has_a_reason():

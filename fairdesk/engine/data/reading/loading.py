@@ -32,13 +32,6 @@ _NO_SETTINGS: Settings = MappingProxyType({})
 _FRAME = "DataFrame"
 
 
-def read_table(
-    source: Source, columns: Settings = _NO_SETTINGS, progress: Progress | None = None, *, strict: bool = True
-) -> Table:
-    """Read one file. Unless `strict`, an id or settings for columns that it lacks are ignored."""
-    return load_table(source, columns, None, progress, strict=strict)
-
-
 def load_table(
     data: Source,
     columns: Settings = _NO_SETTINGS,
@@ -48,7 +41,10 @@ def load_table(
     isolated: bool = False,
     strict: bool = True,
 ) -> Table:
-    """Read the data and join its demographics. `isolated` reads workbooks and statistical files in a subprocess."""
+    """Read the data and join its demographics. `isolated` reads workbooks and statistical files in a subprocess.
+
+    Unless `strict`, an id or settings for columns that the file lacks are ignored.
+    """
     progress = progress or Progress()
     if demographics and data.id is None:
         raise FairDeskError(say("join.no_id", other=demographics.file.name), "data.id")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from fairdesk.engine.display.document import Block
-from fairdesk.engine.display.phrases import joined, policy_notes, policy_title, policy_workings
+from fairdesk.engine.display.phrases import joined, policy_description, policy_notes, policy_title
 from fairdesk.engine.display.view import Entry, View
 from fairdesk.engine.display.writer import Writer
 from fairdesk.engine.i18n import Message, say
@@ -43,7 +43,7 @@ def alternatives(writer: Writer, project: Project, results: Results) -> Iterator
 def _policy(writer: Writer, results: Results, candidate: Candidate) -> Iterator[Block]:
     policy, base = candidate.policy, results.base
     yield from writer.under(say("report.why_this"), writer.bullets(_why(results, candidate.name)), "label")
-    workings = [say(f"method.{policy.method}.about"), *policy_workings(policy)]
+    workings = [say(f"method.{policy.method}.about"), *policy_description(policy)]
     yield from writer.under(say("report.workings"), writer.bullets(workings), "label")
     # How the lender's own decisions use the attribute is not in the file.
     notes = [say(f"use.{policy.attribute_use}.about")] * (policy.name != "existing") + policy_notes(candidate)

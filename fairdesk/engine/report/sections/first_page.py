@@ -44,8 +44,9 @@ def decision_page(
     findings = list(map(_brief, writer.bullets(_findings_by_severity(results))))
     caveats = writer.bullets(limitations(results))
     options = options_view(results)
-    verdicts = results.remedies.verdicts if results.remedies else ()
-    reasons = [_brief(writer.text(none_recommended(each), "small")) for each in verdicts if not each.recommended]
+    reasons = [
+        _brief(writer.text(none_recommended(each), "small")) for each in results.verdicts if not each.recommended
+    ]
     chosen = results.candidates.get(project.chosen or "")
     cautions = writer.bullets(policy_notes(chosen)) if chosen else []
     scope = _brief(writer.text(summary.scope[0].message))
@@ -165,11 +166,10 @@ def choice_sentences(project: Project, results: Results) -> Iterator[Message]:
         return
     yield say("report.chosen", policy=policy_in_words(chosen.policy))
     yield from policy_figures(results, chosen.name)
-    verdicts = results.remedies.verdicts if results.remedies else ()
-    limits = [each.limit for each in verdicts if each.recommended == chosen.name]
+    limits = [each.limit for each in results.verdicts if each.recommended == chosen.name]
     if limits:
         yield say("report.as_recommended", limit=min(limits))
-    elif verdicts:
+    elif results.verdicts:
         yield say("report.not_recommended")
     limit = min(limits, default=None) if project.limit is None else project.limit
     if project.limit is not None:

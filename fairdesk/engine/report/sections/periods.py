@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from fairdesk.engine.display.document import Block
-from fairdesk.engine.display.view import Entry, View, figure, headings, ranged
+from fairdesk.engine.display.view import Entry, View, figure, headings, with_interval
 from fairdesk.engine.display.writer import Writer
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.project import Period
@@ -12,7 +12,7 @@ from fairdesk.engine.report.views import disparity_entries
 from fairdesk.engine.study.schema import Metric
 
 BASELINES = ("existing", "blind", "full")
-FOLLOWED: tuple[Metric, ...] = ("eod", "impact_ratio")
+MONITORED_METRICS: tuple[Metric, ...] = ("eod", "impact_ratio")
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def overview_view(summaries: Sequence[PeriodSummary]) -> View:
             figure("count", period.total.applicants),
             figure("percent", period.total.rate("approval_rate")),
             Entry("") if check.limit is None else figure("points", check.limit),
-            Entry("") if check.limit is None else ranged("bare_points", check.gap),
+            Entry("") if check.limit is None else with_interval("bare_points", check.gap),
             Entry(status, finding="material" if period.breached else None),
             Entry("") if psi is None else figure("ratio", psi),
         )
@@ -70,7 +70,7 @@ def over_time_view(summaries: Sequence[PeriodSummary], attribute: str) -> View:
         for summary in summaries
         if (audit := summary.period.audit(attribute))
         for each in audit.disparities
-        if each.metric in FOLLOWED
+        if each.metric in MONITORED_METRICS
     ]
     measured = {(each.metric, each.group) for each, _ in found if each.estimate.value is not None}
     order = list(dict.fromkeys((each.metric, each.group) for each, _ in found))

@@ -1,6 +1,6 @@
 import pytest
 
-from fairdesk.engine.data.reading import read_table
+from fairdesk.engine.data.reading import load_table
 from fairdesk.engine.study.reading import ColumnSettings, Source
 
 
@@ -12,6 +12,6 @@ def read(tmp_path):
         path = tmp_path / name
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         settings = {title: ColumnSettings(**own) for title, own in (column or {}).items()}
-        return read_table(Source(file=path, **source), settings, strict=strict)
+        return load_table(Source(file=path, **source), settings, strict=strict)
 
     return write_and_read

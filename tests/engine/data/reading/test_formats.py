@@ -15,7 +15,7 @@ import pyreadstat
 import pytest
 import xlsxwriter
 
-from fairdesk.engine.data.reading import limits, load_table, read_table
+from fairdesk.engine.data.reading import limits, load_table
 from fairdesk.engine.data.reading.subprocesses import read_in_subprocess
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.progress import CancelledError, Progress
@@ -73,7 +73,7 @@ def test_a_file_is_known_by_its_content(read, name, content):
 
 @pytest.mark.parametrize("kind", ["xls", "ods"])
 def test_other_workbooks(kind):
-    table = read_table(Source(file=FILES / f"loans.{kind}"))
+    table = load_table(Source(file=FILES / f"loans.{kind}"))
     assert (table.layout.format, contents(table)) == (kind, LOANS)
 
 
@@ -97,7 +97,7 @@ def test_a_folder_as_spark_writes_it(tmp_path):
         rows.drop(columns="sex").to_parquet(tmp_path / f"sex={sex}" / "part-0.snappy.parquet", index=False)
     (tmp_path / "_SUCCESS").touch()
     (tmp_path / "sex=F" / ".part-0.snappy.parquet.crc").write_text("x")
-    assert contents(read_table(Source(file=tmp_path))) == LOANS
+    assert contents(load_table(Source(file=tmp_path))) == LOANS
 
 
 def test_the_data_is_found_on_a_later_sheet_under_titles(read):
@@ -175,7 +175,7 @@ def test_an_archive_is_held_to_the_limit_on_its_unpacked_size(read, monkeypatch)
 @pytest.mark.parametrize(("name", "words"), [("absent.csv", "no such file"), ("", "folder")])
 def test_a_path_that_is_no_data_file(tmp_path, name, words):
     with pytest.raises(FairDeskError, match=words) as refusal:
-        read_table(Source(file=tmp_path / name))
+        load_table(Source(file=tmp_path / name))
     assert refusal.value.setting == "data.file"
 
 

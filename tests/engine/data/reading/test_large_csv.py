@@ -5,7 +5,7 @@ import hashlib
 import pytest
 from pyarrow import csv as arrow_csv
 
-from fairdesk.engine.data.reading import limits, read_table
+from fairdesk.engine.data.reading import limits, load_table
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.progress import CancelledError, Progress
 from fairdesk.engine.study.reading import Source
@@ -138,5 +138,5 @@ def test_cancel_stops_the_parser_before_it_has_finished(tmp_path, monkeypatch):
     progress, read_csv, finished = Progress(), arrow_csv.read_csv, []
     monkeypatch.setattr(arrow_csv, "read_csv", lambda *given: progress.cancel() or finished.append(read_csv(*given)))
     with pytest.raises(CancelledError):
-        read_table(Source(file=path), progress=progress)
+        load_table(Source(file=path), progress=progress)
     assert not finished

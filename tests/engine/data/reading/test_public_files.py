@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 
 from fairdesk.engine.data.describe import describe_column
-from fairdesk.engine.data.reading import read_table
+from fairdesk.engine.data.reading import load_table
 from fairdesk.engine.study.reading import Source
 
 
 @pytest.fixture
 def public(shared):
-    return lambda name, **source: read_table(Source(file=shared / "data" / name, **source))
+    return lambda name, **source: load_table(Source(file=shared / "data" / name, **source))
 
 
 @pytest.mark.parametrize(
