@@ -18,7 +18,8 @@ from fairdesk.export import FORMATS
 from fairdesk.version import __version__
 
 PROJECT = "project.fairdesk"
-BAD_INPUT, BREACH, INTERRUPTED = 2, 3, 130
+BAD_INPUT, INTERRUPTED = 2, 130
+PERIOD_EXITS = {"breached": 3, "incomplete": 4}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -70,7 +71,8 @@ def _parser() -> tuple[argparse.ArgumentParser, set[str]]:
     apply.add_argument("--language", choices=("en", "fr"), default="en", help="of the reasons")
     apply.set_defaults(command=_apply)
 
-    monitor = commands.add_parser("monitor", help="measure a project's policy on a later period; 3 on a breach")
+    monitor = commands.add_parser("monitor", help="measure a project's policy on a later period")
+    monitor.epilog = "The exit status is 3 on a breach, and 4 if too many rows could not be measured."
     monitor.add_argument("project", type=Path, metavar="PROJECT", help="the period is added to it")
     monitor.add_argument("file", type=Path, metavar="FILE")
     monitor.add_argument("--label", help="the period's name; by default the file's")
@@ -212,7 +214,7 @@ def _monitor(options: argparse.Namespace) -> int:
     save_project(project, options.project)
     print(*map(translator.render, period_headlines(project, period)), sep="\n")
     _print_ending(translator, period.notes, options.out)
-    return BREACH if period.breached else 0
+    return PERIOD_EXITS.get(period.limit.status, 0)
 
 
 def _inspect(options: argparse.Namespace) -> int:

@@ -14,7 +14,7 @@ from fairdesk.engine.results import Audit
 from fairdesk.engine.study.schema import Criterion
 
 EARLIER = "@earlier"
-Status = Literal["holds", "breached", "not_measurable"]
+Status = Literal["holds", "breached", "not_measurable", "incomplete"]
 
 
 @dataclass(frozen=True)

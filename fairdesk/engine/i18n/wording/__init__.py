@@ -4,6 +4,7 @@ from fairdesk.engine.i18n.wording import (
     blind,
     findings,
     headings,
+    inputs,
     large_files,
     periods,
     policies,
@@ -11,9 +12,13 @@ from fairdesk.engine.i18n.wording import (
     reading,
     report,
     saved,
+    saving,
     study,
     terms,
 )
 
-_MODULES = blind, findings, headings, large_files, periods, policies, portfolio, reading, report, saved, study, terms
+_MODULES = (
+    *(blind, findings, headings, inputs, large_files, periods, policies),
+    *(portfolio, reading, report, saved, saving, study, terms),
+)
 WORDING: dict[str, str] = {key: template for module in _MODULES for key, template in module.WORDING.items()}

@@ -1,0 +1,3 @@
+"""Wording about writing files without losing work."""
+
+WORDING: dict[str, str] = {}
