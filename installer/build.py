@@ -8,6 +8,7 @@ This file needs only the standard library.
 """
 
 import argparse
+import ntpath
 import os
 import platform
 import shutil
@@ -90,10 +91,16 @@ def version() -> str:
     return subprocess.check_output([sys.executable, "-c", ask], cwd=ROOT, encoding="ascii").strip()
 
 
-def windows_setup(application: Path, version: str, out: Path) -> list[Path]:
+def inno_setup() -> str | None:
+    """Its compiler: the one on the PATH, or else the newest. Each major version has a folder of its own."""
     usual = ["%ProgramFiles(x86)%", "%ProgramFiles%", r"%LOCALAPPDATA%\Programs"]
-    folders = [*os.get_exec_path(), *(os.path.expandvars(rf"{folder}\Inno Setup 6") for folder in usual)]
-    if not (compiler := shutil.which("ISCC", path=os.pathsep.join(folders))):
+    found = [each for folder in usual for each in Path(ntpath.expandvars(folder)).glob("Inno Setup *")]
+    folders = [*os.get_exec_path(), *map(str, sorted(found, key=lambda each: each.name, reverse=True))]
+    return shutil.which("ISCC", path=os.pathsep.join(folders))
+
+
+def windows_setup(application: Path, version: str, out: Path) -> list[Path]:
+    if not (compiler := inno_setup()):
         raise SetupError(f"The application is in {application}. To make its setup program, install Inno Setup.")
     name = f"FairDesk-{version}-setup"
     options = ["/Q", f"/DVersion={version}", f"/DApplication={application}", f"/O{out}", f"/F{name}"]

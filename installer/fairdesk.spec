@@ -105,6 +105,7 @@ if sys.platform == "darwin":
         info_plist={
             "CFBundleDocumentTypes": [opens],
             "CFBundleLocalizations": sorted(LANGUAGES),
+            "LSMinimumSystemVersion": "14.4",
             "NSPrincipalClass": "NSApplication",
             "UTExportedTypeDeclarations": [project],
         },

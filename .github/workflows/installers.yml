@@ -16,8 +16,8 @@ env:
 
 jobs:
   linux:
-    # The application runs where the C library is as new as its builder's, so this is an old one on purpose.
-    runs-on: ubuntu-22.04
+    # The application runs where the C library is as new as its builder's, so this is not the latest.
+    runs-on: ubuntu-24.04
     timeout-minutes: 40
     steps:
       - uses: actions/checkout@v4

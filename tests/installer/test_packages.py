@@ -1,5 +1,7 @@
 """The packages' own guards. `installer/prove.py` builds and runs the real ones."""
 
+import os
+import re
 import shutil
 import subprocess
 import sys
@@ -51,3 +53,25 @@ def test_a_library_that_is_neither_carried_nor_declared_stops_the_build(tmp_path
     (tmp_path / "libinner.so").unlink()
     with pytest.raises(SetupError, match=r"libinner\.so: linked to"):
         linux_packages.dependencies(tmp_path)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the stand-in compiler is no Windows program")
+def test_the_newest_inno_setup_is_found_in_its_own_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.setenv("ProgramFiles(x86)", str(tmp_path / "x86"))
+    monkeypatch.setenv("ProgramFiles", str(tmp_path / "x64"))
+    assert build.inno_setup() is None
+    for folder in ("x86/Inno Setup 6", "x64/Inno Setup 7"):
+        (tmp_path / folder).mkdir(parents=True)
+        (tmp_path / folder / "ISCC").touch(0o755)
+        assert build.inno_setup() == str(tmp_path / folder / "ISCC")
+
+
+def test_the_manual_names_the_oldest_systems_that_the_builds_run_on():
+    manual = (build.ROOT / "docs/installing.md").read_text("utf-8")
+    spec = (build.HERE / "fairdesk.spec").read_text("utf-8")
+    workflow = (build.ROOT / ".github/workflows/installers.yml").read_text("utf-8")
+    (macos,) = re.findall(r'"LSMinimumSystemVersion": "([\d.]+)"', spec)
+    (ubuntu,) = re.findall(r"runs-on: ubuntu-([\d.]+)", workflow)
+    assert f"macOS {macos} or later" in manual
+    assert f"builds on Ubuntu {ubuntu}" in manual
