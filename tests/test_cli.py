@@ -119,7 +119,7 @@ def test_a_saved_policy_approves_whom_the_study_counted(finished, tmp_path):
     new = written(frame[frame.part == "test"].drop(columns=["age", "status"]), tmp_path / "new.csv")
     assert command("apply", folder / "policies" / f"{policy}.fairpolicy", new, "--out", tmp_path / "d.csv") == 0
     decisions, groups = pd.read_csv(tmp_path / "d.csv"), pd.read_csv(folder / "groups.csv")
-    assert list(decisions) == ["id", "approved", "score", "reason_1", "reason_2", "reason_3", "reason_4"]
+    assert list(decisions) == ["id", "approved", "score", "reason_1", "reason_2", "reason_3", "reason_4", "review"]
     assert decisions.approved.sum() == groups.approved[groups.policy == policy].sum()
 
 

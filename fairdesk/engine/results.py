@@ -14,6 +14,7 @@ from fairdesk.engine.measure.findings import Disparity
 from fairdesk.engine.measure.intervals import Estimate
 from fairdesk.engine.measure.stability import Bands
 from fairdesk.engine.measure.swap_sets import Comparison
+from fairdesk.engine.models.usual_values import InputBaseline
 from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.policy.read_schema import ReadSchema, read_schema_for
 from fairdesk.engine.repair.choice import Verdict
@@ -138,6 +139,8 @@ class MonitoringBaseline:
     """The study's groups and distributions, for PSI in monitoring. `scores` are by the model's digest.
 
     `bad`, `refused` and `decimal` are what the file showed, where the study left them to be found.
+    `other_values` are those of a decision, outcome or attribute column that the study had and does not name.
+    The results of FairDesk 0.1 have neither those nor the inputs' `usual` values.
     """
 
     groups: dict[str, GroupRule] = field(default_factory=dict)
@@ -146,6 +149,8 @@ class MonitoringBaseline:
     inputs: dict[str, Bands] = field(default_factory=dict)
     scores: dict[str, Bands] = field(default_factory=dict)
     decimal: str | None = None
+    usual: InputBaseline | None = None
+    other_values: dict[str, tuple[str, ...]] | None = None
 
 
 @dataclass(frozen=True)

@@ -73,6 +73,6 @@ def run(
             results = builder.with_choices()
             analyses = {name: analysis.compute(rows) for name, analysis in ANALYSES.items()}
             results = replace(results, analyses=analyses, complete=True)
-        return Run(with_baseline(results or builder.results(), rows), rows)
+        return Run(with_baseline(results or builder.results(), rows, table), rows)
     finally:
         runner.cancel()

@@ -95,7 +95,7 @@ def swept(bench):
         for method in ARTICLE["methods"]:
             for policy in METHODS[method].find(rows.problem):
                 builder.add(policy)
-        results = with_baseline(builder.with_choices(), rows)
+        results = with_baseline(builder.with_choices(), rows, context.everyone.table)
         assert len(results.candidates) == 2 + 99
         return result_sheets(results, ENGLISH)
 

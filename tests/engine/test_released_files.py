@@ -18,10 +18,11 @@ from fairdesk.engine.policy.file import policy_bytes
 from fairdesk.engine.project import load_project, project_bytes
 from fairdesk.engine.report.sheets import result_sheets
 from fairdesk.engine.storage.schema import stored_form
+from tests.engine.files.make import applicants_with_blanks
 from tests.engine.lender import loans
 
 KEPT = Path(__file__).parent / "files"
-POLICIES = sorted(path.stem for path in KEPT.glob("*.fairpolicy"))
+POLICIES = sorted(path.stem for path in KEPT.glob("*.fairpolicy") if not path.stem.startswith("format-"))
 
 
 def stored(content, part):
@@ -39,13 +40,25 @@ def test_a_policy_of_each_rule_is_kept():
 def test_a_released_policy_decides_as_it_did(name):
     decided = load_policy(KEPT / f"{name}.fairpolicy").decide(loans(200, 9))
     expected = pd.read_csv(KEPT / f"{name}.csv", dtype=decided.dtypes.to_dict())
+    pd.testing.assert_frame_equal(decided.drop(columns="review"), expected, rtol=1e-12)
+
+
+def test_a_policy_of_format_2_decides_as_it_did_and_keeps_its_baseline():
+    path = KEPT / "format-2.fairpolicy"
+    decided = load_policy(path).decide(applicants_with_blanks())
+    expected = pd.read_csv(KEPT / "format-2.csv", dtype=decided.dtypes.to_dict())
     pd.testing.assert_frame_equal(decided, expected, rtol=1e-12)
+    assert stored(path.read_bytes(), "manifest.json")["format"] == 2
+    again, kept = (stored(each, "policy.json") for each in (policy_bytes(load_policy(path)), path.read_bytes()))
+    assert again["baseline"] == kept["baseline"]
 
 
 @pytest.mark.parametrize("name", POLICIES)
 def test_a_released_policy_is_saved_again_under_the_same_keys(name):
     path = KEPT / f"{name}.fairpolicy"
-    assert stored(policy_bytes(load_policy(path)), "policy.json") == stored(path.read_bytes(), "policy.json")
+    again = stored(policy_bytes(load_policy(path)), "policy.json")
+    assert again.pop("baseline") is None
+    assert again == stored(path.read_bytes(), "policy.json")
 
 
 @pytest.mark.parametrize("name", ["decided", "chunked"])
@@ -57,6 +70,7 @@ def test_a_project_of_format_1_loses_nothing_when_it_is_saved_again(name):
     assert new["results"]["provenance"].pop("chunked") == (name == "chunked")
     assert set(skipped) == ({"drivers", "proxies"} if name == "chunked" else set())
     assert all(each["tune"].pop("feasible") for each in new["results"]["candidates"].values() if each["tune"])
+    assert [new["results"]["yardstick"].pop(key) for key in ("usual", "other_values")] == [None, None]
     assert new == old
 
 

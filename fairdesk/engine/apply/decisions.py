@@ -1,7 +1,7 @@
 """Builds a saved policy from results, and applies it to a file."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -55,8 +55,10 @@ class Decisions:
             columns[decided.id_heading] = [shown[code] for code in decided.ids.cells.codes.tolist()]
         columns["approved"] = decided.approved.astype(int).tolist()
         columns["score"] = [None if math.isnan(score) else score for score in decided.score.tolist()]
-        lines = zip(zip(*columns.values(), strict=True), decided.reason_texts(self.translator), strict=True)
-        return Sheet("decisions", (*columns, *REASON_COLUMNS), [(*figures, *reasons) for figures, reasons in lines])
+        reasons, review = decided.reason_texts(self.translator), decided.checks.review.astype(int).tolist()
+        parts = zip(zip(*columns.values(), strict=True), reasons, review, strict=True)
+        lines = [(*figures, *texts, marked) for figures, texts, marked in parts]
+        return Sheet("decisions", (*columns, *REASON_COLUMNS, "review"), lines)
 
     def content(self, path: Path) -> bytes:
         """A workbook if the file's name asks for one, and otherwise CSV."""
@@ -100,7 +102,9 @@ def saved_policy(results: Results, name: str) -> SavedPolicy:
     # "The figures are expected values" is about the study's tables; a drawn decision says so itself.
     notes = tuple(say("saved.draws_lots") if each.key == "use.randomised" else each for each in policy_notes(candidate))
     schema, drawn_from = results.schema([*read, *likely]), tuple(sorted(set(draw_columns)))
-    return SavedPolicy(policy, schema, figures, notes, study.seed, drawn_from, dict(study.data.keep), *likely)
+    saved = SavedPolicy(policy, schema, figures, notes, study.seed, drawn_from, dict(study.data.keep))
+    usual = results.monitoring.usual
+    return replace(saved, likely_id=next(iter(likely), None), baseline=usual and usual.only(rule.columns()))
 
 
 def apply_policy(

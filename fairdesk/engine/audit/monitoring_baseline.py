@@ -1,22 +1,31 @@
 """The study's group rules, outcome values, and score and input distributions, for monitoring."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
+import numpy as np
+
 from fairdesk.engine.audit.rows import StudyRows
-from fairdesk.engine.data.groups import value_counts
+from fairdesk.engine.data.groups import GroupRule, value_counts
 from fairdesk.engine.data.loan_fields import BAD, read_decision
 from fairdesk.engine.data.roles import Role
-from fairdesk.engine.data.table import Column
+from fairdesk.engine.data.table import Column, Flags, Table
 from fairdesk.engine.measure.stability import Bands, learn_bands
 from fairdesk.engine.progress import CancelledError
 from fairdesk.engine.results import MonitoringBaseline, Results
+from fairdesk.engine.study import Study
+from fairdesk.engine.study.cells import REST
 
 WATCHED: tuple[Role, ...] = ("input", "protected", "attribute", "score")
+MOST_OTHER_VALUES = 200
 
 
-def with_baseline(results: Results, rows: StudyRows) -> Results:
-    """A cancelled run stops here too, so it may lack the bands of some inputs and scores."""
+def with_baseline(results: Results, rows: StudyRows, whole: Table) -> Results:
+    """`whole` is the file before any row was left out.
+
+    A cancelled run stops here too, so it may lack the bands of some inputs and scores.
+    """
     study, everyone = rows.study, rows.context.everyone
     table = everyone.table
     bad, refused = (study.outcome.bad if study.outcome else ()), (study.existing.refused if study.existing else ())
@@ -40,6 +49,39 @@ def with_baseline(results: Results, rows: StudyRows) -> Results:
                 column = Column("score", "number", score.values(auditor.applicants))
                 scores[score.model.digest] = learn_bands(column, auditor.portfolio.weight)
     rules = {name: grouping.rule for name, grouping in everyone.attributes.items()}
-    monitoring = MonitoringBaseline(rules, bad, refused, inputs, scores, table.layout.decimal)
+    monitoring = MonitoringBaseline(rules, bad, refused, inputs, scores, table.layout.decimal, rows.usual)
+    others: dict[str, tuple[str, ...]] = {}
+    for column, named in named_values(study, monitoring, whole):
+        ranked = sorted(value_counts(column, ~named), key=lambda pair: -pair[1]) if not named.all() else []
+        others[column.name] = (*others.get(column.name, ()), *(value for value, _ in ranked[:MOST_OTHER_VALUES]))
+    monitoring = replace(monitoring, other_values=others)
     provenance = replace(results.provenance, demographics_sha256=table.demographics_sha256)
     return replace(results, monitoring=monitoring, provenance=provenance)
+
+
+def named_values(study: Study, baseline: MonitoringBaseline, table: Table) -> Iterator[tuple[Column, Flags]]:
+    """Each column of decisions, outcomes or groups, with the rows whose value the study names."""
+    existing, outcome = study.existing, study.outcome
+    if existing and (column := table.find(existing.decision or existing.score or "")) is not None:
+        decided = column.is_among((*existing.approved, *baseline.refused)) if existing.decision else _is_number(column)
+        yield column, decided
+    if outcome and (column := table.find(outcome.column)) is not None:
+        yield column, column.is_among((*outcome.good, *baseline.bad))
+    for rule in baseline.groups.values():
+        if rule.column and (column := table.find(rule.column)) is not None:
+            yield column, _has_named_group(rule, column)
+
+
+def _is_number(column: Column) -> Flags:
+    return np.zeros(len(column), bool) if column.numbers is None else ~np.isnan(column.numbers)
+
+
+def _has_named_group(rule: GroupRule, column: Column) -> Flags:
+    """The group of all the rest names no value, and would take in a new spelling unnoticed. Bands name any number."""
+    named = rule.is_unknown(column)
+    for selector in rule.groups.values():
+        if not isinstance(selector, str):
+            named = named | column.is_among(selector)
+        elif selector.strip() != REST:
+            named = named | _is_number(column)
+    return named

@@ -1,12 +1,16 @@
 """The applicants to be decided, and a cache of the models' predictions for them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from threading import Lock
 
-from fairdesk.engine.data.table import Floats, Table
+import numpy as np
+
+from fairdesk.engine.data.table import Codes, Columns, Flags, Floats, LazyRows, Table
 from fairdesk.engine.models.inputs import Input, Matrix
 from fairdesk.engine.models.model import Model
 from fairdesk.engine.models.training import digest_of
+from fairdesk.engine.models.usual_values import InputBaseline, UsualValues, without_data
 
 MATRICES_KEPT = 2
 PREDICTION_BYTES_KEPT = 80 << 20
@@ -33,18 +37,58 @@ class Predictions:
 
 
 class Applicants:
-    """Rows to be decided. They carry no outcome, so a rule cannot read one."""
+    """Rows to be decided. They carry no outcome, so a rule cannot read one.
+
+    With the study's `baseline`, a rule guards against their blanks. The models read `model_table`, in which blanks
+    may have been filled; groups and sums of money always come from `table`.
+    """
 
     def __init__(
-        self, table: Table, predictions: Predictions | None = None, check: Callable[[], None] = lambda: None
+        self,
+        table: Table,
+        predictions: Predictions | None = None,
+        check: Callable[[], None] = lambda: None,
+        baseline: InputBaseline | None = None,
     ) -> None:
-        self.table = table
+        self.table = self.model_table = table
+        self.baseline = baseline
+        self._unlearnt: dict[Input, Flags | None] = {}
         self._predictions = predictions or Predictions()
         self._check = check
         self._matrices: dict[tuple[str, tuple[Input, ...]], tuple[Matrix, str]] = {}
 
     def __len__(self) -> int:
         return self.table.rows
+
+    def take(self, rows: Codes) -> "Applicants":
+        table, read = (
+            replace(each, rows=len(rows), columns=LazyRows(each.columns, rows))
+            for each in (self.table, self.model_table)
+        )
+        taken = Applicants(table, self._predictions, self._check, self.baseline)
+        taken.model_table = read
+        return taken
+
+    def read_as(self, model_table: Table) -> "Applicants":
+        """The same applicants with their blanks settled, so that nothing is left to guard."""
+        settled = Applicants(self.table, self._predictions, self._check)
+        settled.model_table = model_table
+        return settled
+
+    def incomplete(self, columns: Columns) -> Flags:
+        """The applicants who have nothing in any of those columns that is part of an application."""
+        application = self.baseline.application if self.baseline else ()
+        return without_data(self.table, {name: kind for name, kind in columns.items() if name in application})
+
+    def blanks_to_fill(self, inputs: Iterable[Input]) -> dict[Input, Flags]:
+        """The blanks that the models never learnt, for each input that has any. An imputed input has none."""
+        usual = self.baseline.columns if self.baseline else {}
+        wanted = [each for each in inputs if each.fill is None and each.name in usual]
+        for each in wanted:
+            if each not in self._unlearnt:
+                rows, own = unlearnt_blanks(each, usual[each.name], self.table), usual[each.name]
+                self._unlearnt[each] = rows if rows.any() and (own.numbers or each.categories) else None
+        return {each: blank for each in wanted if (blank := self._unlearnt[each]) is not None}
 
     def margins(self, model: Model) -> Floats:
         matrix, digest = self._encoded(model)
@@ -56,7 +100,16 @@ class Applicants:
 
     def _encoded(self, model: Model) -> tuple[Matrix, str]:
         if (encoded := self._matrices.get(key := (model.kind, model.inputs))) is None:
-            matrix = model.encode(self.table)
+            matrix = model.encode(self.model_table)
             encoded = matrix, digest_of(matrix)
             self._matrices = dict([*self._matrices.items(), (key, encoded)][-MATRICES_KEPT:])
         return encoded
+
+
+def unlearnt_blanks(column: Input, usual: UsualValues, table: Table) -> Flags:
+    """The rows that a model would read as missing, though it never learnt what that means."""
+    if usual.blank_learnt:
+        return np.zeros(table.rows, bool)
+    if usual.rare_learnt:
+        return table.column(column.name).is_empty()
+    return np.isnan(replace(column, fill=None).encode(table))

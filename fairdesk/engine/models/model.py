@@ -9,6 +9,7 @@ from typing import ClassVar
 
 from fairdesk.engine.data.table import Floats, Table
 from fairdesk.engine.models.inputs import Input, Matrix, encode
+from fairdesk.engine.models.usual_values import UsualValues
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,10 @@ class Model(ABC):
     @abstractmethod
     def contributions(self, matrix: Matrix, check: Callable[[], None]) -> Floats:
         """A column for each input's part in the score, then one for the mean score; class by class."""
+
+    def training_ranges(self) -> dict[str, UsualValues]:
+        """What its text shows of each input's least and greatest value and its blanks, for want of a baseline."""
+        return {}
 
     def encode(self, table: Table) -> Matrix:
         return encode(self.inputs, table)

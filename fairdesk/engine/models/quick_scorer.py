@@ -18,7 +18,7 @@ from fairdesk.engine.models.inputs import Matrix
 MOST_LEAVES = 64
 _CELLS_IN_CACHE = 50_000
 # From LightGBM's tree.h: the flags of a split, and the size under which a number is 0.
-_DEFAULT_LEFT, _KNOWS_NAN = 2, 8
+_DEFAULT_LEFT, KNOWS_NAN = 2, 8
 _ZERO = np.float32(1e-35)
 _FIELDS = ("split_feature", "threshold", "decision_type", "left_child", "right_child", "leaf_value")
 
@@ -59,7 +59,7 @@ def quick_scorer(text: str) -> QuickScorer | None:
     fields = [[line.split() for line in re.findall(rf"\n{name}=(.*)", text)] for name in _FIELDS]
     places, thresholds, kinds = (np.array([cell for line in field for cell in line], float) for field in fields[:3])
     flags, width = kinds.astype(int), max(map(len, fields[-1]), default=0)
-    plain = not (flags & ~(_DEFAULT_LEFT | _KNOWS_NAN)).any() and not re.search("\n(is_linear=1|average_output)", text)
+    plain = not (flags & ~(_DEFAULT_LEFT | KNOWS_NAN)).any() and not re.search("\n(is_linear=1|average_output)", text)
     if not plain or not 1 < width <= MOST_LEAVES:
         return None
     leaves, cleared, trees = np.zeros((len(fields[-1]), width)), [], []
@@ -70,7 +70,7 @@ def quick_scorer(text: str) -> QuickScorer | None:
         trees += [tree] * len(left)
     bits = np.min_scalar_type(2**width - 1)
     kept, tree_of = ~np.array(cleared, bits), np.array(trees)
-    missing_goes_right = np.where(flags & _KNOWS_NAN, (flags & _DEFAULT_LEFT) == 0, thresholds < 0)
+    missing_goes_right = np.where(flags & KNOWS_NAN, (flags & _DEFAULT_LEFT) == 0, thresholds < 0)
     edges, survivors = {}, {}
     for place in np.unique(places).astype(int).tolist():
         own = places == place

@@ -1,6 +1,7 @@
 """A LightGBM model, whose contributions are TreeSHAP's (Lundberg et al. 2020)."""
 
 import os
+import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache, partial
@@ -12,7 +13,8 @@ import numpy as np
 from fairdesk.engine.data.table import Floats
 from fairdesk.engine.models.inputs import Matrix
 from fairdesk.engine.models.model import Model
-from fairdesk.engine.models.quick_scorer import quick_scorer
+from fairdesk.engine.models.quick_scorer import KNOWS_NAN, quick_scorer
+from fairdesk.engine.models.usual_values import UsualValues
 
 CORES = os.cpu_count() or 1
 ROWS_FOR_QUICK_SCORER = 5000
@@ -30,6 +32,21 @@ class TreeModel(Model):
 
     def contributions(self, matrix: Matrix, check: Callable[[], None]) -> Floats:
         return _in_batches(partial(_booster(self.text).predict, pred_contrib=True, num_threads=1), matrix, 250, check)
+
+    def training_ranges(self) -> dict[str, UsualValues]:
+        ranges, places, kinds = (
+            " ".join(re.findall(rf"\n{name}=(.*)", self.text)).split()
+            for name in ("feature_infos", "split_feature", "decision_type")
+        )
+        learnt = {int(place) for place, kind in zip(places, kinds, strict=True) if int(kind) & KNOWS_NAN}
+        found = {}
+        for place, (each, ends) in enumerate(zip(self.inputs, ranges, strict=True)):
+            if ends.startswith("["):
+                low, high = map(float, ends.strip("[]").split(":"))
+                found[each.name] = UsualValues(low, high, blank_learnt=place in learnt or str(place) not in places)
+            else:
+                found[each.name] = UsualValues()
+        return found
 
 
 def _in_batches(predict: Callable[[Matrix], Any], matrix: Matrix, size: int, check: Callable[[], None]) -> Floats:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from fairdesk.engine.display.phrases import Headline, in_units
-from fairdesk.engine.i18n import say
+from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.criteria import gap_estimate, why_no_gap, within
 from fairdesk.engine.measure.intervals import Estimate
 from fairdesk.engine.project import LimitCheck, Project
@@ -24,6 +24,14 @@ def check_limit(project: Project, audits: tuple[Audit, ...]) -> LimitCheck:
         limit = min((each for each in repair.limits if tune and within(tune.bound, each)), default=max(repair.limits))
     audit = next(each for each in audits if (each.attribute, each.segment) == (attribute, None))
     return _by_gap(repair.criterion, limit, audit, results.remedies.groups)
+
+
+def as_incomplete(check: LimitCheck, why: tuple[Message, ...]) -> LimitCheck:
+    """Rows that were not measured could hide a breach, but do not excuse one among the others."""
+    if not why:
+        return check
+    check = replace(check, reasons=(*check.reasons, *why, say("period.measure_again")))
+    return check if check.status == "breached" else replace(check, status="incomplete", beyond_chance=False)
 
 
 def findings_of(results: Results, audits: tuple[Audit, ...]) -> list[Headline]:

@@ -18,7 +18,7 @@ from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.counts import Counts
 from fairdesk.engine.measure.stability import Bands, shift, stability_index
 from fairdesk.engine.models.applicants import Applicants
-from fairdesk.engine.monitor.limit import check_limit
+from fairdesk.engine.monitor.limit import as_incomplete, check_limit
 from fairdesk.engine.monitor.period_portfolio import PeriodPortfolio, read_period
 from fairdesk.engine.policy.input_checks import check_inputs, reading_notes
 from fairdesk.engine.policy.policy import Policy
@@ -56,7 +56,7 @@ def measure_period(
     with naming(table.file):
         applications = PeriodPortfolio(results, rule, table)
         portfolio = applications.portfolio
-        applicants = Applicants(portfolio.table, check=progress.check)
+        applicants = Applicants(portfolio.table, check=progress.check, baseline=results.monitoring.usual)
         policy = replace(original, rule=rule.for_file(table))
         seen = _refusals_seen(policy, portfolio, applicants)
         auditor = _LiveAuditor if seen < MOSTLY_UNSEEN else Auditor
@@ -65,13 +65,13 @@ def measure_period(
         audits = tuple(replace(audit, along=()) for audit in found)
         read = [name for name, _, _ in declared_columns(results.study)]
         notes = [*reading_notes(table, rule, read), *applications.notes]
-        notes += check_inputs(policy.rule, portfolio.table).notes
+        notes += check_inputs(policy.rule, applicants, portfolio.weight).notes
         drifts = tuple(_drifts(results, original, portfolio, applicants))
     if seen < PARTLY_UNSEEN:
         notes.append(say("period.refused_unseen" if seen < MOSTLY_UNSEEN else "period.refused_partly_unseen"))
     label = (label or "").strip() or default_label(project, path, table.sha256)
     notes += _duplicate_notes(project, table.sha256, label)
-    limit = check_limit(project, audits)
+    limit = as_incomplete(check_limit(project, audits), applications.incomplete)
     basis, steps = PeriodDefinition(original, results.monitoring.groups), portfolio.table.steps
     return Period(label, table.file, table.sha256, policy.name, audits, limit, drifts, steps, tuple(notes), basis)
 
@@ -140,7 +140,9 @@ def _refusals_seen(policy: Policy, portfolio: Portfolio, applicants: Applicants)
 def _drifts(results: Results, policy: Policy, portfolio: Portfolio, applicants: Applicants) -> Iterator[Drift]:
     table, monitoring, score, read = portfolio.table, results.monitoring, policy.rule.score, policy.rule.columns()
     if score and score.model:
-        bands, values = monitoring.scores.get(score.model.digest), Column("", "number", score.values(applicants))
+        scores = score.values(policy.rule.with_blanks_filled(applicants))
+        scores[applicants.incomplete(read)] = np.nan
+        bands, values = monitoring.scores.get(score.model.digest), Column("", "number", scores)
         yield _drift(None, True, bands, values, portfolio.weight)
     elif score and score.column:
         bands = monitoring.inputs.get(score.column)

@@ -19,6 +19,7 @@ from fairdesk.engine.data.roles import declared_columns
 from fairdesk.engine.data.table import Codes, Column, Flags, Floats, Step, Table
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import Message, say
+from fairdesk.engine.monitor.unknown_values import why_incomplete
 from fairdesk.engine.policy.rule import Rule
 from fairdesk.engine.progress import Progress
 from fairdesk.engine.results import Results
@@ -42,14 +43,18 @@ def read_period(results: Results, rule: Rule, path: Path, demographics: Path | N
 
 
 class PeriodPortfolio:
-    """`portfolio` is the rows that the study would have used, and `notes` what they lack."""
+    """`portfolio` is the rows that the study would have used, and `notes` what they lack.
+
+    `incomplete` says why, if too many rows have a value that the study does not know.
+    """
 
     def __init__(self, results: Results, rule: Rule, table: Table) -> None:
         self._results, self._study, self._rule, self._table = results, results.study, rule, table
         self.notes: list[Message] = []
-        refused = self._filter_rows()
-        weighted = self._study.data.weight and self._table.find(self._study.data.weight) is not None
-        weight = read_weight(self._table, self._study.data.weight if weighted else None)
+        self._filter_rows()
+        self.incomplete = why_incomplete(results, self._table, self._weight())
+        refused = self._drop_undecided()
+        weight = self._weight()
         outcome = self._outcome()
         profit = self._profit(outcome)
         priced = ~np.isnan(profit) | (refused & (outcome == NO_OUTCOME) & ~np.isnan(profit).all())
@@ -67,16 +72,22 @@ class PeriodPortfolio:
         self.notes += [say(f"period.without_{purpose}", column=name) for name in absent]
         return not absent
 
-    def _filter_rows(self) -> Flags:
-        """Drop the rows that the study would have dropped. Gives those of the rest that the lender refused."""
-        data, existing = self._study.data, self._study.existing
+    def _weight(self) -> Floats:
+        name = self._study.data.weight
+        return read_weight(self._table, name if name and self._table.find(name) is not None else None)
+
+    def _filter_rows(self) -> None:
+        data = self._study.data
         for name, selector in data.keep.items():
             if self._need([name], "filter"):
                 column = self._table.column(name)
                 self._keep(select(column, selector, None), say("step.filtered", column=column.name))
         if data.weight and self._need([data.weight], "weight"):
             self._keep(read_weight(self._table, data.weight) > 0, say("step.no_weight"))
-        refused = np.zeros(self._table.rows, bool)
+
+    def _drop_undecided(self) -> Flags:
+        """Gives those of the remaining rows that the lender refused."""
+        existing, refused = self._study.existing, np.zeros(self._table.rows, bool)
         if existing and existing.decision and self._is_given(existing.decision):
             column, refusals = self._table.column(existing.decision), self._results.monitoring.refused
             refused = column.is_among(refusals)
@@ -85,6 +96,8 @@ class PeriodPortfolio:
                 self.notes.append(say("period.other_decisions", column=column.name, found=commonest(column, new)))
             if not decided.any():
                 raise FairDeskError(say("period.no_decisions", column=column.name, found=commonest(column)))
+            if empty := int(column.is_empty().sum()):
+                self.notes.append(say("period.undecided", column=column.name, rows=empty))
             self._keep(decided, say("step.undecided"))
             refused = refused[decided]
         elif existing and not existing.decision and existing.score and self._is_given(existing.score):

@@ -59,7 +59,7 @@ def period_headlines(project: Project, period: Period) -> list[Message]:
 
 def _limit_headline(period: Period) -> Message:
     check, reasons = period.limit, joined(period.limit.reasons)
-    sure = "" if check.beyond_chance or check.status == "not_measurable" else "_unsure"
+    sure = "" if check.beyond_chance or not check.has_verdict else "_unsure"
     if check.limit is None:
         verdict = say(f"period.findings_{check.status}{sure}")
     else:
@@ -97,7 +97,7 @@ def _periods(period: Period) -> Iterator[Line]:
         "revenue_per_applicant": everyone.revenue_per_applicant,
         **cells(check, "attribute criterion limit status"),
         **estimate_cells("gap", check.gap),
-        "beyond_chance": None if check.status == "not_measurable" else check.beyond_chance,
+        "beyond_chance": check.beyond_chance if check.has_verdict else None,
         "score_psi": next((each.psi for each in period.drifts if each.column is None), None),
         "sha256": period.sha256,
         "note": joined([*check.reasons, *period.notes]),

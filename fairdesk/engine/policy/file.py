@@ -2,7 +2,9 @@
 
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
+from fairdesk.engine.models.usual_values import InputBaseline, UsualValues
 from fairdesk.engine.policy.group_rules import CutoffShare, Flip, FlipRates, GroupCutoffs
 from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.policy.read_schema import ReadSchema
@@ -63,6 +65,14 @@ _METRICS = s.record(
     gap=ESTIMATE,
     groups=BY_GROUP,
 )
+_USUAL = s.record(
+    UsualValues,
+    **s.each(s.MAYBE_NUMBER, "low high"),
+    numbers=s.NUMBERS,
+    words=s.TEXTS,
+    **s.each(s.FLAG, "blank_learnt rare_learnt"),
+)
+INPUT_BASELINE = s.record(InputBaseline, columns=s.map_of(_USUAL), application=s.TEXTS)
 _SAVED = s.record(
     SavedPolicy,
     policy=POLICY,
@@ -73,8 +83,16 @@ _SAVED = s.record(
     lot_columns=("draw_columns", s.TEXTS),
     scope=SELECTORS,
     likely_id=s.MAYBE_TEXT,
+    baseline=s.optional(INPUT_BASELINE),
 )
-_ARCHIVE = Archive[SavedPolicy]("policy", _SAVED, migrations=())
+
+
+def _without_baseline(policy: dict[str, Any]) -> None:
+    """Format 1 had no usual values, and only a new run can supply them. It goes on deciding as it did."""
+    policy["baseline"] = None
+
+
+_ARCHIVE = Archive[SavedPolicy]("policy", _SAVED, migrations=(_without_baseline,))
 
 
 def policy_bytes(saved: SavedPolicy) -> bytes:

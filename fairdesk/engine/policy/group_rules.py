@@ -31,8 +31,8 @@ class ByGroup(Rule):
     def decision_column(self) -> str | None:
         return self.base.decision_column
 
-    def ungrouped(self, table: Table) -> tuple[str, int]:
-        return self.attribute.name, int((self.attribute.assign(table) < 0).sum())
+    def ungrouped(self, table: Table) -> tuple[str, Flags]:
+        return self.attribute.name, self.attribute.assign(table) < 0
 
     def _reasons(self, refused: Applicants, changed: Flags, key: str, score: Score | None) -> list[Reasons]:
         """`key` is the reason of those in `groups` whom the rule has `changed`, and `score` adds its own."""
@@ -40,9 +40,9 @@ class ByGroup(Rule):
         codes, drawn = self.attribute.assign(table), self.approval(refused) > 0
         own = changed & np.isin(codes, [names.index(group) for group in self.groups])
         rows, others = np.flatnonzero(own), np.flatnonzero(~own)
-        by_base = self.base.reasons(Applicants(table.take(others))) if len(others) else []
+        by_base = self.base.reasons(refused.take(others)) if len(others) else []
         reasons = dict(zip(others.tolist(), by_base, strict=True))
-        inputs = score.reasons(Applicants(table.take(rows))) if score and len(rows) else [()] * len(rows)
+        inputs = score.reasons(refused.take(rows)) if score and len(rows) else [()] * len(rows)
         for row, more in zip(rows.tolist(), inputs, strict=True):
             first = say(f"{key}_by_lot" if drawn[row] else key, group=names[codes[row]], attribute=self.attribute.name)
             reasons[row] = (first, *more)[:MOST_REASONS]
@@ -74,8 +74,8 @@ class Flip(ByGroup):
     def randomised(self) -> bool:
         return any(0 < share < 1 for flips in self.groups.values() for share in (flips.keep, flips.lift))
 
-    def approval(self, applicants: Applicants) -> Floats:
-        approval, codes = self.base.approval(applicants), self.attribute.assign(applicants.table)
+    def _approval(self, applicants: Applicants) -> Floats:
+        approval, codes = self.base._approval(applicants), self.attribute.assign(applicants.table)
         for group, flips in self.groups.items():
             members = codes == self.attribute.names.index(group)
             approval[members] = np.where(approval[members] > 0, flips.keep, flips.lift)
@@ -126,8 +126,8 @@ class GroupCutoffs(ByGroup):
     def randomised(self) -> bool:
         return any(len(cutoffs) > 1 for cutoffs in self.groups.values())
 
-    def approval(self, applicants: Applicants) -> Floats:
-        approval, codes = self.base.approval(applicants), self.attribute.assign(applicants.table)
+    def _approval(self, applicants: Applicants) -> Floats:
+        approval, codes = self.base._approval(applicants), self.attribute.assign(applicants.table)
         scores = self.score.values(applicants)
         for group, cutoffs in self.groups.items():
             members = codes == self.attribute.names.index(group)

@@ -1,44 +1,69 @@
-"""Warnings about new applicants' inputs. None stops a decision."""
+"""Warnings about new applicants' inputs, and the rows in which a policy has to guess. None stops a decision."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
+from fairdesk.engine.data.banding import weighted_median
 from fairdesk.engine.data.groups import commonest
 from fairdesk.engine.data.loan_fields import numbers_of
-from fairdesk.engine.data.table import Table
+from fairdesk.engine.data.table import Columns, Flags, Floats, Table
 from fairdesk.engine.i18n import Message, say
+from fairdesk.engine.models.applicants import Applicants, unlearnt_blanks
+from fairdesk.engine.models.usual_values import UsualValues, without_data
 from fairdesk.engine.policy.rule import Rule
 
 OTHER_UNITS_RATIO = 20
+FEWEST_TO_DOUBT_A_SCORE = 20
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class InputChecks:
-    """Row counts: unseen categories and non-numbers by column, and rows in no group."""
+    """Row counts: unseen categories and non-numbers by column, and rows in no group. `review` marks each guess."""
 
     unseen_categories: dict[str, int]
     not_numbers: dict[str, int]
     unknown_groups: int
+    review: Flags
     notes: tuple[Message, ...]
 
 
-def check_inputs(rule: Rule, table: Table) -> InputChecks:
-    unseen, words, notes = {}, {}, []
-    texts = {each.name: each for model in rule.models[::-1] for each in model.inputs if each.type == "text"}
+def check_inputs(rule: Rule, applicants: Applicants, weight: Floats | None = None) -> InputChecks:
+    table, baseline = applicants.table, applicants.baseline
+    usual = baseline.columns if baseline else {k: v for x in rule.models[::-1] for k, v in x.training_ranges().items()}
+    unseen, words, notes, review = {}, {}, [], np.zeros(table.rows, bool)
+    texts = {each.name: each for each in rule.inputs if each.type == "text"}
     for name, kind in rule.columns().items():
         column = table.column(name)
         if name in texts and (odd := np.isnan(texts[name].codes(column)) & ~column.is_empty()).any():
             unseen[name] = int(odd.sum())
             notes.append(say("apply.unseen", column=name, rows=unseen[name], found=commonest(column, odd, 3)))
+            review |= odd
         elif kind == "number" and column.text is not None and (odd := column.text.codes >= 0).any():
             words[name] = int(odd.sum())
             notes.append(say("apply.not_numbers", column=name, rows=words[name], found=commonest(column, odd, 3)))
-    attribute, unknown = rule.ungrouped(table) or ("", 0)
-    if unknown:
+            review |= odd & ~column.is_among(usual.get(name, UsualValues()).words)
+    attribute, ungrouped = rule.ungrouped(table) or ("", np.zeros(table.rows, bool))
+    if unknown := int(ungrouped.sum()):
         notes.append(say("apply.unknown_group", attribute=attribute, rows=unknown))
-    return InputChecks(unseen, words, unknown, (*notes, *_empty_notes(rule, table), *_amount_notes(rule, table)))
+    notes += [*_empty_notes(rule, table), *_amount_notes(rule, table)]
+    own_score = rule.score.column if rule.score else None
+    for name, kind in _read(rule, [rule.decision_column, own_score, *(x.column for x in rule.amounts)]).items():
+        review |= without_data(table, {name: kind})
+    guarded = []
+    for rows, note in _blanks(rule, applicants, usual):
+        review |= rows
+        guarded.append(note)
+    warned = {each.values["column"] for each in notes if each.key == "apply.other_units"}
+    ranges = {name: usual[name] for name in rule.columns() if name in usual and name not in warned}
+    guarded += _unusual_medians(applicants, ranges, np.ones(table.rows) if weight is None else weight)
+    if not baseline:
+        guarded += _doubtful_score(rule, applicants)
+        guarded += [say("apply.save_again")] if guarded else []
+    review |= ungrouped
+    counted = [say("apply.review", rows=int(review.sum()))] if review.any() else []
+    return InputChecks(unseen, words, unknown, review, (*notes, *guarded, *counted))
 
 
 def reading_notes(table: Table, rule: Rule, others: Iterable[str] = ()) -> Iterator[Message]:
@@ -48,6 +73,39 @@ def reading_notes(table: Table, rule: Rule, others: Iterable[str] = ()) -> Itera
         column = note.values.get("column")
         if column in (None, *read, *also) and not (note.key == "read.words_among_numbers" and column in read):
             yield note
+
+
+def _read(rule: Rule, names: Collection[str | None]) -> Columns:
+    return {name: kind for name, kind in rule.columns().items() if name in names}
+
+
+def _blanks(rule: Rule, applicants: Applicants, usual: dict[str, UsualValues]) -> Iterator[tuple[Flags, Message]]:
+    """The incomplete applications, and then each input's blanks that the models never learnt."""
+    table, guarded = applicants.table, applicants.baseline is not None
+    scored = rule.score.columns() if rule.score else {}
+    empty = applicants.incomplete(rule.columns()) if guarded else without_data(table, _read(rule, scored))
+    if empty.any():
+        yield empty, say("apply.incomplete" if guarded else "apply.unguarded_empty", rows=int(empty.sum()))
+    for each in rule.inputs:
+        if each.name in usual and (rows := unlearnt_blanks(each, usual[each.name], table) & ~empty).any():
+            key = "imputed" if each.fill is not None else "least_favourable" if guarded else "unguarded_blanks"
+            yield rows, say(f"apply.{key}", column=each.name, rows=int(rows.sum()))
+
+
+def _unusual_medians(applicants: Applicants, usual: dict[str, UsualValues], weight: Floats) -> Iterator[Message]:
+    for name, own in usual.items():
+        numbers = applicants.table.column(name).numbers
+        if numbers is not None and (median := weighted_median(numbers, weight)) is not None and own.excludes(median):
+            key = "apply.unusual_median" if applicants.baseline else "apply.unguarded_median"
+            yield say(key, column=name, median=median, low=own.low, high=own.high)
+
+
+def _doubtful_score(rule: Rule, applicants: Applicants) -> Iterator[Message]:
+    """With no baseline, the only sign of other units in the lender's own score is a batch that is decided alike."""
+    if rule.score and (name := rule.score.column) in rule.columns() and len(applicants) >= FEWEST_TO_DOUBT_A_SCORE:
+        approval = rule.approval(applicants)
+        if (approval < 1).all() or (approval > 0).all():
+            yield say("apply.unguarded_score", column=name)
 
 
 def _amount_notes(rule: Rule, table: Table) -> Iterator[Message]:

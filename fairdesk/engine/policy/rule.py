@@ -4,11 +4,15 @@ from abc import ABC, abstractmethod
 from dataclasses import replace
 from typing import ClassVar
 
+import numpy as np
+
 from fairdesk.engine.data.table import Columns, Flags, Floats, Table
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.counts import Counts
 from fairdesk.engine.models.applicants import Applicants
+from fairdesk.engine.models.inputs import Input
 from fairdesk.engine.models.model import Model
+from fairdesk.engine.policy.blanks import with_least_favourable
 from fairdesk.engine.policy.reasons import Reasons
 from fairdesk.engine.policy.scores import Amount, Score
 
@@ -25,9 +29,28 @@ class Rule(ABC):
     overturns: ClassVar[bool] = False
     """Whether it changes another rule's decisions without reading a score."""
 
-    @abstractmethod
     def approval(self, applicants: Applicants) -> Floats:
-        """Each applicant's chance of approval: 0 or 1, unless the rule is randomised."""
+        """Each applicant's chance of approval: 0 or 1, unless the rule is randomised.
+
+        Where the applicants have a baseline, a blank is no favour, and an incomplete application is not approved.
+        """
+        approval = self._approval(applicants)
+        if blanks := applicants.blanks_to_fill(self.inputs):
+            rows = np.flatnonzero(np.any(list(blanks.values()), axis=0))
+            approval[rows] = self._approval(self.with_blanks_filled(applicants.take(rows)))
+        approval[applicants.incomplete(self.columns())] = 0
+        return approval
+
+    def with_blanks_filled(self, applicants: Applicants) -> Applicants:
+        return with_least_favourable(applicants, self.inputs, self._merit)
+
+    def _merit(self, applicants: Applicants) -> Floats:
+        """A figure that rises with the chance of approval. Only a rule that has a model is asked."""
+        return applicants.margins(self.models[0])
+
+    @abstractmethod
+    def _approval(self, applicants: Applicants) -> Floats:
+        """`approval`, with the blanks as they are."""
 
     @abstractmethod
     def columns(self) -> Columns:
@@ -44,6 +67,11 @@ class Rule(ABC):
     @property
     def models(self) -> tuple[Model, ...]:
         return (self.score.model,) if self.score and self.score.model else ()
+
+    @property
+    def inputs(self) -> tuple[Input, ...]:
+        """The inputs of all its models."""
+        return tuple(dict.fromkeys(each for model in self.models for each in model.inputs))
 
     @property
     def amounts(self) -> tuple[Amount, ...]:
@@ -82,8 +110,8 @@ class Rule(ABC):
         """Notes on a decided batch."""
         return []
 
-    def ungrouped(self, table: Table) -> tuple[str, int] | None:
-        """The attribute that it decides by, if any, and how many rows are in none of its groups."""
+    def ungrouped(self, table: Table) -> tuple[str, Flags] | None:
+        """The attribute that it decides by, if any, and the rows that are in none of its groups."""
         return None
 
     def by_group(self) -> list[Line]:

@@ -34,7 +34,7 @@ class Recorded(Rule):
     def decision_column(self) -> str | None:
         return self.column
 
-    def approval(self, applicants: Applicants) -> Floats:
+    def _approval(self, applicants: Applicants) -> Floats:
         if self.column is None:
             return np.ones(len(applicants))
         return applicants.table.column(self.column).is_among(self.approved).astype(float)
@@ -68,7 +68,7 @@ class Cutoff(Rule):
     def is_actual(self) -> bool:
         return self.recorded
 
-    def approval(self, applicants: Applicants) -> Floats:
+    def _approval(self, applicants: Applicants) -> Floats:
         return passes(self.score, self.score.values(applicants), self.cutoff)
 
     def columns(self) -> Columns:
@@ -101,7 +101,7 @@ class BreakEven(Rule):
             return None
         return self.loss.typical / (self.gain.typical + self.loss.typical)
 
-    def approval(self, applicants: Applicants) -> Floats:
+    def _approval(self, applicants: Applicants) -> Floats:
         chance, table = self.score.values(applicants), applicants.table
         return (chance * self.gain.values(table) > (1 - chance) * self.loss.values(table)).astype(float)
 

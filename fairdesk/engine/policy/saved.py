@@ -13,6 +13,7 @@ from fairdesk.engine.i18n import ENGLISH, Message, Translator, say
 from fairdesk.engine.measure.counts import Counts
 from fairdesk.engine.measure.intervals import Estimate
 from fairdesk.engine.models.applicants import Applicants
+from fairdesk.engine.models.usual_values import InputBaseline, without_data
 from fairdesk.engine.policy.input_checks import InputChecks, check_inputs
 from fairdesk.engine.policy.policy import AttributeUse, Policy
 from fairdesk.engine.policy.randomisation import random_draws
@@ -56,7 +57,7 @@ class RowDecisions:
     @property
     def id_heading(self) -> str | None:
         name = None if self.ids is None else self.ids.name
-        return f"{name}_id" if name in ("approved", "score", *REASON_COLUMNS) else name
+        return f"{name}_id" if name in ("approved", "score", *REASON_COLUMNS, "review") else name
 
     def reason_texts(self, translator: Translator) -> Iterator[tuple[str | None, ...]]:
         """Four per row, padded with None."""
@@ -75,7 +76,8 @@ class SavedPolicy:
     """`notes` must be shown wherever the policy is. `scope` is the study's filter on its rows.
 
     With no id, an applicant's random draw comes from `draw_columns`. `likely_id` labels the decisions if the study
-    gave no id; it may be a row number, so no draw depends on it alone.
+    gave no id; it may be a row number, so no draw depends on it alone. A policy from results that have no
+    `baseline`, such as one of format 1, decides without the guards against blanks.
     """
 
     policy: Policy
@@ -86,6 +88,7 @@ class SavedPolicy:
     draw_columns: tuple[str, ...] = ()
     scope: dict[str, Selector] = field(default_factory=dict)
     likely_id: str | None = None
+    baseline: InputBaseline | None = None
 
     @property
     def name(self) -> str:
@@ -101,7 +104,7 @@ class SavedPolicy:
         return tuple(self.policy.rule.columns())
 
     def decide(self, applicants: pd.DataFrame, translator: Translator = ENGLISH) -> pd.DataFrame:
-        """The id if there is one, `approved` (0 or 1), `score` and `reason_1` to `reason_4`, on the same index.
+        """The id if there is one, `approved`, `score`, `reason_1` to `reason_4` and `review`, on the same index.
 
         `attrs` holds the counts `unseen_categories`, `not_numbers` and `unknown_groups`, and the `notes` in words.
         Raises FairDeskError where a column is absent or cannot be read.
@@ -111,6 +114,7 @@ class SavedPolicy:
         frame = pd.DataFrame(decided.reason_texts(translator), applicants.index, list(REASON_COLUMNS), dtype="str")
         frame.insert(0, "score", decided.score)
         frame.insert(0, "approved", decided.approved.astype(np.int64))
+        frame["review"] = decided.checks.review.astype(np.int64)
         if (ids := decided.ids) is not None:
             own = applicants.get(ids.name)
             own = own if isinstance(own, pd.Series) else pd.Series(ids.cells, applicants.index, "str")
@@ -125,37 +129,48 @@ class SavedPolicy:
 
     def decide_table(self, table: Table, progress: Progress) -> RowDecisions:
         """Decide a table that was read by `schema`."""
-        rule, applicants = self.policy.rule, Applicants(table, check=progress.check)
+        rule, applicants = self.policy.rule, Applicants(table, check=progress.check, baseline=self.baseline)
         ids = table.find(self.schema.id) if self.schema.id else None
         score, approved, notes = np.full(table.rows, np.nan), np.zeros(table.rows, bool), []
         if self.schema.id and ids is None:
             notes.append(say("apply.no_id", column=self.schema.id))
         progress.begin(say("task.deciding"))
         with naming(table.file):
+            filled, incomplete = rule.with_blanks_filled(applicants), applicants.incomplete(rule.columns())
             if table.rows:
-                chance = rule.approval(applicants)
+                chance = np.where(incomplete, 0, rule.approval(filled))
                 approved = chance >= 1
                 if (undecided := (chance > 0) & ~approved).any():
                     draws = random_draws(table, ids, self.draw_columns, self.seed)
                     approved = draws < chance
                     notes += _draw_notes(draws[undecided])
                 if rule.score and not self.schema.absent(table, rule.score.columns()):
-                    score = rule.score.values(applicants)
-            checks, reasons = check_inputs(rule, table), self._reasons(table, approved, progress)
+                    score = np.where(incomplete, np.nan, rule.score.values(filled))
+            checks, reasons = check_inputs(rule, applicants), self._reasons(applicants, filled, approved, progress)
             notes += rule.decision_notes(applicants, approved) if table.rows else []
             ids = table.find(self.likely_id) if ids is None and self.likely_id else ids
             return RowDecisions(ids, approved, score, reasons, checks, (*notes, *checks.notes, *self._outside(table)))
 
-    def _reasons(self, table: Table, approved: Flags, progress: Progress) -> list[Reasons]:
-        reasons: list[Reasons] = [()] * table.rows
-        refused = np.flatnonzero(~approved)
+    def _reasons(self, given: Applicants, filled: Applicants, approved: Flags, progress: Progress) -> list[Reasons]:
+        rule = self.policy.rule
+        incomplete = given.incomplete(rule.columns())
+        if self.baseline and not rule.models:
+            # Where the file shows other data, the rule's own reason says more: only the score or decision is absent.
+            incomplete &= without_data(given.table, dict.fromkeys(self.baseline.application, "number"))
+        reasons: list[Reasons] = [(say("refusal.incomplete"),) if each else () for each in incomplete.tolist()]
+        refused = np.flatnonzero(~approved & ~incomplete)
         batches = np.array_split(refused, len(refused) // EXPLAINED_AT_ONCE + 1)
         progress.begin(say("task.explaining_refusals"), len(batches))
         for rows in batches:
-            found = self.policy.rule.reasons(Applicants(table.take(rows), check=progress.check)) if len(rows) else []
+            found = rule.reasons(filled.take(rows)) if len(rows) else []
             for row, own in zip(rows.tolist(), found, strict=True):
                 reasons[row] = own
             progress.advance()
+        # The applicant is not to be told that a value counts against them which they never gave.
+        for column, blank in given.blanks_to_fill(rule.inputs).items():
+            no_value = say("refusal.no_value", column=column.name)
+            for row in np.flatnonzero(blank).tolist():
+                reasons[row] = tuple(no_value if each == column.name else each for each in reasons[row])
         return reasons
 
     def _outside(self, table: Table) -> Iterator[Message]:

@@ -94,9 +94,11 @@ class Tilt(Rule):
                 margin = margin + bonus * share
         return margin
 
-    def approval(self, applicants: Applicants) -> Floats:
-        outputs = [applicants.margins(model) for model in self.models]
-        return (self.margin(outputs, applicants.table) > 0).astype(float)
+    def _merit(self, applicants: Applicants) -> Floats:
+        return self.margin([applicants.margins(model) for model in self.models], applicants.table)
+
+    def _approval(self, applicants: Applicants) -> Floats:
+        return (self._merit(applicants) > 0).astype(float)
 
     def columns(self) -> Columns:
         read = {each.name: each.type for adjustment in self.adjustments for each in adjustment.model.inputs}

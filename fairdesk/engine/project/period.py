@@ -7,6 +7,7 @@ from fairdesk.engine.data.groups import GroupRule
 from fairdesk.engine.data.table import Step
 from fairdesk.engine.i18n import Message
 from fairdesk.engine.measure.counts import Counts, total
+from fairdesk.engine.measure.findings import Finding
 from fairdesk.engine.measure.intervals import Estimate
 from fairdesk.engine.measure.stability import Shift
 from fairdesk.engine.policy.policy import Policy
@@ -22,7 +23,8 @@ class LimitCheck:
     """Whether the policy is still within its limit. With no repair there is no `limit`: a material finding breaches.
 
     `beyond_chance` says that the gap's whole interval is on the side of the limit that `status` names.
-    `reasons` say what could not be measured or, with no repair, what is material.
+    `reasons` say what could not be measured or, with no repair, what is material. An `incomplete` period has a `gap`
+    among the rows that could be measured, which settles nothing.
     """
 
     status: Status
@@ -32,6 +34,10 @@ class LimitCheck:
     limit: float | None = None
     gap: Estimate = field(default_factory=Estimate)
     reasons: tuple[Message, ...] = ()
+
+    @property
+    def has_verdict(self) -> bool:
+        return self.status in ("holds", "breached")
 
 
 @dataclass(frozen=True)
@@ -80,6 +86,15 @@ class Period:
     @property
     def breached(self) -> bool:
         return self.limit.status == "breached"
+
+    @property
+    def incomplete(self) -> bool:
+        return self.limit.status == "incomplete"
+
+    @property
+    def finding(self) -> Finding | None:
+        """The finding whose colour marks its status."""
+        return "material" if self.breached else "inconclusive" if self.incomplete else None
 
     @property
     def total(self) -> Counts:

@@ -8,7 +8,7 @@ from fairdesk.engine.data.table import Step
 from fairdesk.engine.measure.findings import Disparity
 from fairdesk.engine.measure.stability import Bands
 from fairdesk.engine.measure.swap_sets import Comparison, GroupSwaps, SwapSet
-from fairdesk.engine.policy.file import POLICY
+from fairdesk.engine.policy.file import INPUT_BASELINE, POLICY
 from fairdesk.engine.project.period import Drift, LimitCheck, Period, PeriodDefinition
 from fairdesk.engine.project.project import Project
 from fairdesk.engine.repair.choice import Verdict
@@ -90,6 +90,8 @@ _BASELINE = s.record(
     **s.each(CELLS, "bad refused"),
     **s.each(_BANDS, "inputs scores"),
     decimal=s.MAYBE_TEXT,
+    usual=s.optional(INPUT_BASELINE),
+    other_values=s.optional(s.map_of(s.TEXTS)),
 )
 _SCENARIO = s.record(r.LossScenario, loss=s.NUMBER, attribute=s.TEXT, counts=BY_GROUP)
 _RESULTS = s.record(

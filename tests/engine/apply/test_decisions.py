@@ -137,7 +137,7 @@ def test_a_recorded_decision_cannot_be_saved():
 
 def test_an_empty_frame_and_a_repeated_index():
     saved, rows = chosen("trained", "flip"), loans(6, 5)
-    assert list(saved.decide(rows.iloc[:0]).columns) == ["id", "approved", "score", *REASONS]
+    assert list(saved.decide(rows.iloc[:0]).columns) == ["id", "approved", "score", *REASONS, "review"]
     decided = saved.decide(rows.set_axis([7] * 6))
     assert (decided.index.tolist(), decided.id.tolist()) == ([7] * 6, rows.id.tolist())
 

@@ -1,4 +1,6 @@
-"""Writes a project and its tables in the newest format: python -m tests.engine.files.make
+"""Writes a project with its tables, and a policy with its decisions, in the newest formats:
+
+    python -m tests.engine.files.make
 
 Run it when a format is added. It never replaces a file: once a format is released, its files stay as they are.
 """
@@ -10,9 +12,11 @@ from io import BytesIO
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from fairdesk.engine.apply.decisions import saved_policy
 from fairdesk.engine.display.csv_file import csv_bytes
 from fairdesk.engine.i18n import ENGLISH
 from fairdesk.engine.monitor import measure_period, period_sheets
+from fairdesk.engine.policy.file import policy_bytes
 from fairdesk.engine.project import Project, project_bytes
 from fairdesk.engine.report.sheets import result_sheets
 from fairdesk.engine.run import run_study
@@ -26,19 +30,40 @@ def study_in(folder):
     return study_of("trained", folder / "loans.csv", repair=repair)
 
 
+def applicants_with_blanks():
+    rows = loans(200, 9)
+    rows.loc[:29, "debt"] = None
+    rows.loc[20:49, "home"] = None
+    rows.loc[195:, ["history", "debt", "home", "noise", "amount", "exposure"]] = None
+    return rows
+
+
+def stem_of(content):
+    return f"format-{json.loads(ZipFile(BytesIO(content)).read('manifest.json'))['format']}"
+
+
+def keep(name, content):
+    if not (HERE / name).exists():
+        (HERE / name).write_bytes(content)
+        print(name)
+
+
 def main():
     with tempfile.TemporaryDirectory() as name:
         written(loans(1500), Path(name) / "loans.csv")
         results = replace(run_study(study_in(Path(name))), study=study_in(HERE))
         project = Project(results.study, results, "blind_tilt-0.03", {"decision": "Adopté à l'unanimité."})
         project = project.with_period(measure_period(project, written(loans(800, 1), Path(name) / "q2.csv"), "Q2"))
-    content = project_bytes(project, HERE)
-    stem = f"format-{json.loads(ZipFile(BytesIO(content)).read('manifest.json'))['format']}"
-    with (HERE / f"{stem}.fairdesk").open("xb") as file:
-        file.write(content)
-    with ZipFile(HERE / f"{stem}-tables.zip", "x", ZIP_DEFLATED) as tables:
+    content, packed = project_bytes(project, HERE), BytesIO()
+    with ZipFile(packed, "w", ZIP_DEFLATED) as tables:
         for sheet in (*result_sheets(results, ENGLISH), *period_sheets(project, ENGLISH)):
             tables.writestr(f"{sheet.name}.csv", csv_bytes(sheet.columns, sheet.lines))
+    keep(f"{stem_of(content)}.fairdesk", content)
+    keep(f"{stem_of(content)}-tables.zip", packed.getvalue())
+    policy = saved_policy(results, "blind_tilt-0.03")
+    content = policy_bytes(policy)
+    keep(f"{stem_of(content)}.fairpolicy", content)
+    keep(f"{stem_of(content)}.csv", policy.decide(applicants_with_blanks()).to_csv(index=False).encode())
 
 
 if __name__ == "__main__":

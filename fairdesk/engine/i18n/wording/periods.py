@@ -18,6 +18,19 @@ WORDING = {
     'explain: the gap by "{attribute}" ({criterion}) is {gap}.',
     "period.limit_not_measurable": 'The limit of {limit:points} points on the gap by "{attribute}" ({criterion}) '
     "cannot be checked.",
+    "period.limit_incomplete": "This period is incomplete, so nothing shows that the limit of {limit:points} points on "
+    'the gap by "{attribute}" ({criterion}) holds.',
+    "period.findings_incomplete": "This period is incomplete, so nothing shows that the thresholds hold.",
+    "period.unknown_share": "{share:percent} of the applicants have a value in {columns:quoted} that the study does "
+    "not know.",
+    "period.measure_again": "The gaps cannot take account of those values, and may be far from the truth. Export the "
+    "file with the study's values, and measure it again under the same label.",
+    "period.unknown_in_group": 'By "{attribute}", {share:percent} of "{group}" have a value in {columns:quoted} that '
+    "the study does not know.",
+    "period.group_shrank": 'By "{attribute}", "{group}" has {found:applicant|applicants} where the study leads one to '
+    'expect {expected:count}, and "{column}" has a value that the study does not know in {rows:row|rows}.',
+    "period.marked_incomplete": "{label} (incomplete)",
+    "period.undecided": 'The column "{column}" has no decision in {rows:row|rows}, left out of the figures.',
     "period.findings_holds": "No finding is material.",
     "period.findings_holds_unsure": "No finding is material, though some are inconclusive.",
     "period.findings_breached": "A threshold is breached, by a gap that is unlikely to be chance.",
@@ -56,6 +69,7 @@ WORDING = {
     "too small.",
     "status.holds": "holds",
     "status.breached": "breached",
+    "status.incomplete": "incomplete",
     "status.not_measurable": "not measurable",
     "drift.score": "The score's stability index (PSI) is {psi:ratio}: {shift}.",
     "drift.inputs": "These inputs have moved since the study: {inputs:listed}.",

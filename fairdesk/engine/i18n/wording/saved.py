@@ -35,6 +35,26 @@ WORDING = {
     "{typical}, is used.",
     "apply.other_units": 'The median of "{column}" is {median} here, and was {typical} in the study. '
     "Check its units before you use these decisions.",
+    "apply.unusual_median": 'The median of "{column}" is {median} here, and its usual values in the study were from '
+    "{low} to {high}. Check its units, such as thousands or a month for a year, before you use these decisions.",
+    "apply.least_favourable": 'The column "{column}" has no usable value in {rows:row|rows}, and the study had too few '
+    "blanks there for the model to learn from. The least favourable usual value is scored instead.",
+    "apply.imputed": 'The column "{column}" has no usable value in {rows:row|rows}, and the study had few or no blanks '
+    "there. The value is imputed, as the study asks, which may favour the applicant.",
+    "apply.incomplete": "There is no data to decide on in {rows:row|rows}. An incomplete application is not approved.",
+    "apply.guarded_in_study": "Of the rows that the policies are compared on, {share:percent} have no data, or a "
+    "blank that the models never learnt. They are decided as a saved policy would decide them, with no favour. Any "
+    "remedy was tuned without that guard, and may miss its limit.",
+    "apply.review": "Review {rows:row|rows}, in which the policy lacked data or had to guess.",
+    "apply.unguarded_blanks": 'The column "{column}" has no usable value in {rows:row|rows}. The model may never have '
+    "learnt such a blank, which can then favour the applicant.",
+    "apply.unguarded_empty": "There is no data to decide on in {rows:row|rows}, decided all the same.",
+    "apply.unguarded_median": 'The median of "{column}" is {median} here, and the model learnt from values from {low} '
+    "to {high}. Check its units.",
+    "apply.unguarded_score": 'The scores in "{column}" hardly tell these applicants apart. Check their units.',
+    "apply.save_again": "This policy comes from an earlier FairDesk, and decides as it did then, with no guard against "
+    "blanks or other units. It should be saved again from a new run of its study: saving it from the old project is "
+    "not enough.",
     "apply.tilted": "The adjustment between groups turns {refused:approval|approvals} into refusals, and "
     "{approved:refusal|refusals} into approvals.",
     "apply.in_study": "In the study: {note}",
@@ -44,6 +64,8 @@ WORDING = {
     "apply.by_lot": "A lot settled {rows:decision|decisions}.",
     "apply.shared_lots": "Of those, {rows:count} share their lot with another row, which has the same id or, with no "
     "id, the same cells. Give each applicant an id of their own, and name that column in the study.",
+    "refusal.incomplete": "incomplete application",
+    "refusal.no_value": 'No usable value in the column "{column}"',
     "refusal.recorded": 'Not approved in the column "{column}"',
     "refusal.no_score": 'No score in the column "{column}"',
     "refusal.cutoff": "The score is below the cut-off, though no input counts against it",

@@ -25,6 +25,11 @@ class PeriodSummary:
     headlines: Sequence[Message]
 
 
+def marked_title(period: Period, title: Message | str) -> Message | str:
+    """For wherever a period's gaps are shown without its status."""
+    return say("period.marked_incomplete", label=title) if period.incomplete else title
+
+
 def later_periods(writer: Writer, summaries: Sequence[PeriodSummary]) -> Iterator[Block]:
     """The first summary is the study's own period."""
     yield from writer.table(overview_view(summaries))
@@ -47,7 +52,7 @@ def overview_view(summaries: Sequence[PeriodSummary]) -> View:
         period, check = summary.period, summary.period.limit
         psi = next((each.psi for each in period.drifts if each.column is None), None)
         status = say(f"status.{check.status}")
-        if check.limit is not None and check.status != "not_measurable" and not check.beyond_chance:
+        if check.limit is not None and check.has_verdict and not check.beyond_chance:
             status = say("report.by_chance", status=status)
         line = (
             Entry(summary.title),
@@ -56,7 +61,7 @@ def overview_view(summaries: Sequence[PeriodSummary]) -> View:
             figure("percent", period.total.rate("approval_rate")),
             Entry("") if check.limit is None else figure("points", check.limit),
             Entry("") if check.limit is None else with_interval("bare_points", check.gap),
-            Entry(status, finding="material" if period.breached else None),
+            Entry(status, finding=period.finding),
             Entry("") if psi is None else figure("ratio", psi),
         )
         lines.append(line)
@@ -66,7 +71,7 @@ def overview_view(summaries: Sequence[PeriodSummary]) -> View:
 
 def over_time_view(summaries: Sequence[PeriodSummary], attribute: str) -> View:
     found = [
-        (each, summary.title)
+        (each, marked_title(summary.period, summary.title))
         for summary in summaries
         if (audit := summary.period.audit(attribute))
         for each in audit.disparities

@@ -1,0 +1,31 @@
+"""Learns the usual values of every column that a policy may read."""
+
+import numpy as np
+
+from fairdesk.engine.audit.auditor import Auditor
+from fairdesk.engine.audit.context import RunContext
+from fairdesk.engine.data.loan_fields import NO_OUTCOME
+from fairdesk.engine.models.usual_values import InputBaseline, learn_usual_values
+from fairdesk.engine.policy.rule import Rule
+
+NOTABLE_SHARE = 0.01
+
+
+def input_baseline(context: RunContext) -> InputBaseline:
+    """From the fit rows, where anything is fitted. A column of pooled means has no percentiles."""
+    study, roles = context.study, context.roles
+    fitted = study.trains or study.repair
+    rows = context.trainer.fit if fitted else context.everyone
+    trained_on, columns = rows.outcome != NO_OUTCOME, {}
+    for name in (*(roles.full if fitted else ()), *roles.having("score", "money")):
+        context.progress.check()
+        if (column := rows.table.columns[name]).spread is None:
+            columns[name] = learn_usual_values(column, rows.weight, trained_on)
+    return InputBaseline(columns, roles.having("input", "score", "decision"))
+
+
+def guarded_share(rule: Rule, auditor: Auditor) -> float:
+    """The share of the audited applicants whom the guards against blanks decide."""
+    applicants, weight = auditor.applicants, auditor.portfolio.weight
+    rows = np.any([applicants.incomplete(rule.columns()), *applicants.blanks_to_fill(rule.inputs).values()], axis=0)
+    return float(weight @ rows / weight.sum())

@@ -1,0 +1,107 @@
+"""Whether too many of a period's rows have a decision, outcome or group that the study does not know."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from fairdesk.engine.audit.monitoring_baseline import named_values
+from fairdesk.engine.data.groups import GroupRule, value_counts
+from fairdesk.engine.data.table import Flags, Floats, Table
+from fairdesk.engine.i18n import Message, say
+from fairdesk.engine.measure.counts import total
+from fairdesk.engine.results import Results
+from fairdesk.engine.study.cells import REST, UNKNOWN, cell_key
+
+INCOMPLETE_SHARE = 0.1 - 1e-12
+# In standard deviations: a group's size varies by chance from one period to the next.
+SHORTFALL = 3
+
+
+@dataclass(frozen=True, eq=False)
+class _Unknown:
+    """`in_study` is the share of such rows that the study had too, where its results do not list their values."""
+
+    column: str
+    rows: Flags
+    in_study: float = 0.0
+
+
+def why_incomplete(results: Results, table: Table, weight: Floats) -> tuple[Message, ...]:
+    """Empty if the period is complete. `table` still holds the rows that have no decision."""
+    if not (unknown := [each for each in _unknown_values(results, table) if each.rows.any()]):
+        return ()
+    rules = [rule for rule in results.monitoring.groups.values() if rule.column and table.find(rule.column) is not None]
+    # By applicants, and then by rows: either is enough.
+    for sizes in (weight, np.ones(table.rows)):
+        if found := _too_many(unknown, sizes):
+            return (say("period.unknown_share", share=found[0], columns=found[1]),)
+        if reasons := tuple(each for rule in rules for each in _within_groups(rule, table, unknown, sizes)):
+            return reasons
+    pairs = [(rule, each) for rule in rules for each in unknown if cell_key(each.column) == cell_key(rule.column or "")]
+    return tuple(reason for rule, each in pairs for reason in _shrunken_groups(results, rule, table, each, weight))
+
+
+def _unknown_values(results: Results, table: Table) -> Iterator[_Unknown]:
+    """A value that the study had too, and left out, such as `withdrawn`, is known. A blank is no value."""
+    others, outcome = results.monitoring.other_values, results.study.outcome
+    by_key = {cell_key(name): values for name, values in (others or {}).items()}
+    for column, named in named_values(results.study, results.monitoring, table):
+        rows = ~named & ~column.is_empty() & ~column.is_among(by_key.get(key := cell_key(column.name), ()))
+        # One word on every row of the outcome, such as `pending`, is no new spelling of both good and bad.
+        if outcome and key == cell_key(outcome.column) and rows.all() and len(value_counts(column)) == 1:
+            continue
+        yield _Unknown(column.name, rows, _unnamed_shares(results).get(key, 0.0) if others is None else 0.0)
+
+
+def _unnamed_shares(results: Results) -> dict[str, float]:
+    """By column, the share of the study's rows that had no decision, outcome or named group."""
+    existing, outcome, counts = results.study.existing, results.study.outcome, results.audited.total
+    steps = {each.step.key: each.rows for each in results.provenance.steps}
+    shares = {}
+    if existing:
+        dropped = steps.get("step.undecided", 0) + steps.get("step.no_score", 0)
+        shares[existing.decision or existing.score] = dropped / (dropped + steps["step.used"])
+    if outcome and counts.approved:
+        shares[outcome.column] = counts.unknown_approved / counts.approved
+    for rule in results.monitoring.groups.values():
+        unnamed = [UNKNOWN, *(group for group, selector in rule.groups.items() if selector == REST)]
+        shares[rule.column] = sum(_study_shares(results, rule).get(group, 0.0) for group in unnamed)
+    return {cell_key(name): share for name, share in shares.items() if name}
+
+
+def _within_groups(rule: GroupRule, table: Table, unknown: list[_Unknown], weight: Floats) -> Iterator[Message]:
+    codes = rule.assign(table)
+    others = [each for each in unknown if cell_key(each.column) != cell_key(rule.column or "")]
+    for code, group in enumerate(rule.names):
+        if found := _too_many(others, weight * (codes == code)):
+            yield say("period.unknown_in_group", attribute=rule.name, group=group, share=found[0], columns=found[1])
+
+
+def _too_many(unknown: list[_Unknown], weight: Floats) -> tuple[float, tuple[str, ...]] | None:
+    """The share of the weight that has an unknown value, and in which columns."""
+    if not (own := [each for each in unknown if weight @ each.rows]):
+        return None
+    share = float(weight @ np.any([each.rows for each in own], axis=0) / weight.sum())
+    enough = share - sum(each.in_study for each in own) >= INCOMPLETE_SHARE
+    return (share, tuple(dict.fromkeys(each.column for each in own))) if enough else None
+
+
+def _study_shares(results: Results, rule: GroupRule) -> dict[str, float]:
+    counts = results.audit(results.audited.name, rule.name).counts
+    return {group: each.applicants / total(counts.values()).applicants for group, each in counts.items()}
+
+
+def _shrunken_groups(
+    results: Results, rule: GroupRule, table: Table, unknown: _Unknown, weight: Floats
+) -> Iterator[Message]:
+    """Nothing says whose group a new spelling is, so look for a group that has lost as many applicants."""
+    codes, shares = rule.assign(table), _study_shares(results, rule)
+    strays = weight @ unknown.rows - unknown.in_study * weight.sum()
+    for code, group in enumerate(rule.names):
+        expected, found = shares.get(group, 0.0) * weight.sum(), float(weight @ (codes == code))
+        lost = min(expected - found, strays)
+        beyond_chance = expected - found > SHORTFALL * np.sqrt(expected * (weight @ weight) / weight.sum())
+        if beyond_chance and lost >= INCOMPLETE_SHARE * (found + lost) > 0:
+            figures = {"found": found, "expected": float(expected), "rows": int(unknown.rows.sum())}
+            yield say("period.group_shrank", attribute=rule.name, group=group, column=unknown.column, **figures)

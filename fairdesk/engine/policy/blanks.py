@@ -1,0 +1,64 @@
+"""Scores a blank that the models never learnt at the applicant's least favourable usual value.
+
+Left alone, LightGBM takes such a blank for 0, which for a count of late payments is the best value there is.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from fairdesk.engine.data.table import Codes, Column, Floats, Table
+from fairdesk.engine.models.applicants import Applicants
+from fairdesk.engine.models.inputs import Input
+from fairdesk.engine.models.usual_values import UsualValues
+
+TRIED_AT_ONCE = 100_000
+
+
+def with_least_favourable(
+    applicants: Applicants, inputs: tuple[Input, ...], merit: Callable[[Applicants], Floats]
+) -> Applicants:
+    """The applicants as the models are to read them. `merit` is the figure that the rule wants to be high.
+
+    An applicant's several blanks are settled in turn, twice over, which need not find their very worst combination.
+    """
+    blanks, table = applicants.blanks_to_fill(inputs), applicants.table
+    read = replace(table, columns={each.name: table.column(each.name) for each in inputs})
+    usual = applicants.baseline.columns if applicants.baseline else {}
+    for each, rows in blanks.items():
+        choices = _choices(each, usual[each.name])
+        read = _filled(read, each, np.flatnonzero(rows), choices[np.full(rows.sum(), len(choices) // 2)])
+    counts = sum(blanks.values(), np.zeros(len(applicants), int))
+    for fewest in (1, 2):
+        for each, rows in blanks.items():
+            if len(own := np.flatnonzero(rows & (counts >= fewest))):
+                choices = _choices(each, usual[each.name])
+                batches = np.array_split(own, len(own) * len(choices) // TRIED_AT_ONCE + 1)
+                so_far = applicants.read_as(read)
+                worst = np.concatenate([_worst(so_far.take(batch), each, choices, merit) for batch in batches])
+                read = _filled(read, each, own, choices[worst])
+    return applicants.read_as(read)
+
+
+def _choices(column: Input, usual: UsualValues) -> Floats:
+    """The usual values as a model encodes them."""
+    return np.array(usual.numbers if column.type == "number" else [*map(column.categories.index, usual.words)], float)
+
+
+def _worst(applicants: Applicants, column: Input, choices: Floats, merit: Callable[[Applicants], Floats]) -> Codes:
+    tried = applicants.take(np.repeat(np.arange(len(applicants)), len(choices)))
+    read = _filled(tried.model_table, column, np.arange(len(tried)), np.tile(choices, len(applicants)))
+    return np.asarray(merit(tried.read_as(read)).reshape(len(applicants), -1).argmin(axis=1))
+
+
+def _filled(table: Table, column: Input, rows: Codes, choices: Floats) -> Table:
+    values, name = column.encode(table).copy(), column.name
+    values[rows] = choices
+    if column.type == "number":
+        filled = Column(name, "number", values)
+    else:
+        codes = np.nan_to_num(values, nan=-1).astype(int)
+        filled = Column(name, "text", text=pd.Categorical.from_codes(codes, pd.Index(column.categories, dtype=object)))
+    return replace(table, columns=dict(table.columns) | {name: filled})
