@@ -16,7 +16,7 @@ from fairdesk.engine.measure.intervals import Estimate
 from fairdesk.engine.measure.metrics import is_ratio
 from fairdesk.engine.monitor import period_title, periods_of
 from fairdesk.engine.project import Period, Project
-from fairdesk.engine.report.sections.periods import MONITORED_METRICS
+from fairdesk.engine.report.sections.periods import MONITORED_METRICS, marked_title
 from fairdesk.engine.results import Results
 from fairdesk.engine.study.schema import Metric
 from fairdesk.plots.chart import Chart, dashed
@@ -76,6 +76,10 @@ class PeriodsChart(Chart):
         self.key(self.theme.ink, "│", tr("95% interval"))
         if any(each.policy != periods[0].policy for each in periods):
             self.remark(tr("A hollow point was measured with another policy, and is not comparable."))
+        if any(each.incomplete for each in periods):
+            self.remark(
+                tr("A hollow point in an incomplete period leaves out rows whose values the study does not know.")
+            )
         return True
 
     def _limit_panel(self, attribute: str) -> None:
@@ -114,9 +118,10 @@ class PeriodsChart(Chart):
     def _trace(
         self, panel: Any, estimates: dict[int, Estimate], scale: float, offset: float, colour: str, symbol: str
     ) -> list[float]:
-        """Draw a series, and return its y values. A line joins only neighbours that measured the same policy."""
+        """Draw a series, and return its y values. A line joins only complete neighbours of the same policy."""
         points = {place: (place + offset, scale * (each.value or 0)) for place, each in estimates.items()}
-        alike = [place for place in points if self._periods[place].policy == self._periods[0].policy]
+        periods = self._periods
+        alike = [at for at in points if periods[at].policy == periods[0].policy and not periods[at].incomplete]
         if joins := [points[end] for pair in pairwise(alike) if pair[1] - pair[0] == 1 for end in pair]:
             self.line(panel, joins, pg.mkPen(faded(colour, 0.55), width=1.2), connect="pairs")
         spans = [
@@ -149,7 +154,8 @@ class PeriodsChart(Chart):
         left.setWidth(left.label.boundingRect().height() + self.fontMetrics().horizontalAdvance("-0.00"))
         left.resizeEvent()
         room = max(view.width(), 1) / len(self._periods)
-        names = [" ".join(self.translator.format_field(period_title(each), "").split()) for each in self._periods]
+        titles = (marked_title(each, period_title(each)) for each in self._periods)
+        names = [" ".join(self.translator.format_field(title, "").split()) for title in titles]
         step = math.ceil(min(MIN_LABEL_WIDTH, max(map(self.fontMetrics().horizontalAdvance, names)) + 6) / room)
         width = int(min(step * room, room + MIN_LABEL_WIDTH / 2)) - 4
         bottom.setStyle(hideOverlappingLabels=False)

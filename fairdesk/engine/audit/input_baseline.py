@@ -4,9 +4,11 @@ import numpy as np
 
 from fairdesk.engine.audit.auditor import Auditor
 from fairdesk.engine.audit.context import RunContext
+from fairdesk.engine.data.groups import value_counts
 from fairdesk.engine.data.loan_fields import NO_OUTCOME
-from fairdesk.engine.models.usual_values import InputBaseline, learn_usual_values
+from fairdesk.engine.models.usual_values import InputBaseline, UsualValues, learn_usual_values
 from fairdesk.engine.policy.rule import Rule
+from fairdesk.engine.study.cells import cell_key
 
 NOTABLE_SHARE = 0.01
 
@@ -21,6 +23,9 @@ def input_baseline(context: RunContext) -> InputBaseline:
         context.progress.check()
         if (column := rows.table.columns[name]).spread is None:
             columns[name] = learn_usual_values(column, rows.weight, trained_on)
+    for name in roles.having("decision"):
+        found = value_counts(context.everyone.table.columns[name])
+        columns[name] = UsualValues(words=tuple(cell_key(value) for value, _ in found))
     return InputBaseline(columns, roles.having("input", "score", "decision"))
 
 

@@ -49,12 +49,12 @@ def with_baseline(results: Results, rows: StudyRows, whole: Table) -> Results:
                 column = Column("score", "number", score.values(auditor.applicants))
                 scores[score.model.digest] = learn_bands(column, auditor.portfolio.weight)
     rules = {name: grouping.rule for name, grouping in everyone.attributes.items()}
-    monitoring = MonitoringBaseline(rules, bad, refused, inputs, scores, table.layout.decimal, rows.usual)
+    monitoring = MonitoringBaseline(rules, bad, refused, inputs, scores, table.layout.decimal)
     others: dict[str, tuple[str, ...]] = {}
     for column, named in named_values(study, monitoring, whole):
         ranked = sorted(value_counts(column, ~named), key=lambda pair: -pair[1]) if not named.all() else []
         others[column.name] = (*others.get(column.name, ()), *(value for value, _ in ranked[:MOST_OTHER_VALUES]))
-    monitoring = replace(monitoring, other_values=others)
+    monitoring = replace(monitoring, usual=rows.usual, other_values=others)
     provenance = replace(results.provenance, demographics_sha256=table.demographics_sha256)
     return replace(results, monitoring=monitoring, provenance=provenance)
 

@@ -114,7 +114,8 @@ def _audit(study: Study, header: Table, scanner: ChunkScanner, runner: Runner) -
         if ranked:
             planes, performance = ranked.planes, ranked.analyses["performance"]
             inputs = results.monitoring.inputs | ranked.monitoring.inputs
-            results = replace(results, monitoring=replace(results.monitoring, inputs=inputs))
+            usual = ranked.monitoring.usual
+            results = replace(results, monitoring=replace(results.monitoring, inputs=inputs, usual=usual))
         else:
             planes = tuple(replace(each, curves={}, by_cutoff=None) for each in results.planes if each.points)
             performance = ()
@@ -133,7 +134,7 @@ def _audit_table(
     measured = {key: name for key in ("score", "price") if (name := getattr(existing, key))}
     for key, name in measured.items():
         numbers_of(table, name, f"existing.{key}")
-    table = rows_used(study.model_copy(update={"split": Split()}), table)
+    whole, table = table, rows_used(study.model_copy(update={"split": Split()}), table)
     everyone, warnings = build_portfolio(_changed(study, {"weight": WEIGHT}, {"controls": controls}), table)
     if _GAIN in table.columns:
         gain, loss = (numbers_of(table, name, None) for name in (_GAIN, _LOSS))
@@ -152,7 +153,7 @@ def _audit_table(
     )
     rows = StudyRows(context, [existing_policy(existing, everyone.table)])
     analyses = {name: analysis.compute(rows) for name, analysis in ANALYSES.items() if analysis.on_pooled_rows}
-    results = with_baseline(replace(ResultsBuilder(rows).results(), analyses=analyses, complete=True), rows)
+    results = with_baseline(replace(ResultsBuilder(rows).results(), analyses=analyses, complete=True), rows, whole)
     inputs = results.monitoring.inputs
     watched = {name: each for name, each in inputs.items() if own[name].spread is None and roles[name] != "input"}
     return replace(results, monitoring=replace(results.monitoring, inputs=watched))

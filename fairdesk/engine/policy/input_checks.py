@@ -40,6 +40,10 @@ def check_inputs(rule: Rule, applicants: Applicants, weight: Floats | None = Non
             unseen[name] = int(odd.sum())
             notes.append(say("apply.unseen", column=name, rows=unseen[name], found=commonest(column, odd, 3)))
             review |= odd
+        elif name == rule.decision_column and name in usual:
+            if (odd := ~column.is_among(usual[name].words) & ~column.is_empty()).any():
+                notes.append(say("apply.other_decisions", column=name, found=commonest(column, odd, 3)))
+                review |= odd
         elif kind == "number" and column.text is not None and (odd := column.text.codes >= 0).any():
             words[name] = int(odd.sum())
             notes.append(say("apply.not_numbers", column=name, rows=words[name], found=commonest(column, odd, 3)))

@@ -44,7 +44,7 @@ class PeriodsPage(Page):
         self._shown = shown.period
         earlier = [say("period.earlier")] if shown.period.outdated else []
         sentence = tr("{period}: {verdict}", period=shown.title, verdict=joined([*earlier, shown.verdict]))
-        self.set_headline(sentence, "material" if shown.period.breached else None)
+        self.set_headline(sentence, shown.period.finding)
         self.period.set_choices([(each.label or "", each.label) for each in state.document.periods], shown.period.label)
         self.attribute.set_choices(by_name(results.attributes), attribute)
         self._plot.fit(self.chart.show_periods(project, attribute))

@@ -103,6 +103,12 @@ def test_an_applicant_with_no_data_is_an_incomplete_application(kind, method):
     assert decided.review.tolist() == [1] * 20 + [0] * 10
 
 
+def test_a_recorded_decision_in_a_new_spelling_is_reviewed():
+    decided = policy("decided", "flip").decide(loans(3, 5).assign(granted=["YES", "no", "booked"]))
+    assert decided.review.tolist() == [0, 0, 1]
+    assert "never had: booked: 1 row" in said(decided)
+
+
 def test_no_lot_approves_an_applicant_who_has_no_score(tmp_path):
     saved = policy("scored", "flip")
     rule = replace(saved.policy.rule, groups={"young": FlipRates(1.0, 1.0)})

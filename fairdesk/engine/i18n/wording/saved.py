@@ -30,6 +30,8 @@ WORDING = {
     "apply.unknown_group": 'The group by "{attribute}" is missing or unknown in {rows:row|rows}, where the base '
     "decision stands.",
     "apply.no_decision": 'The column "{column}" has no decision in {rows:row|rows}, which is taken as a refusal.',
+    "apply.other_decisions": 'The column "{column}" has decisions that the study never had: {found:listed}. Any that '
+    "it does not list as an approval is taken as a refusal.",
     "apply.no_score": 'The column "{column}" has no score in {rows:row|rows}, and no score passes a cut-off.',
     "apply.typical_sum": 'The column "{column}" has no sum in {rows:row|rows}, where the median of the study, '
     "{typical}, is used.",
