@@ -35,9 +35,13 @@ class Row:
     visible: Condition
 
 
-def read_number(text: str, translator: Translator, scale: float = 1.0) -> float | str | None:
-    """Parse a typed number. Other text is kept, for the study's checks to refuse."""
-    plain = re.sub(r"[\s%]", "", text).replace("−", "-")
+def read_number(text: str, translator: Translator, scale: float = 1.0, percent: float = 100.0) -> float | str | None:
+    """Parse a typed number. Other text is kept, for the study's checks to refuse.
+
+    It is divided by `percent` if it has a percent sign, and otherwise by `scale`.
+    """
+    plain, signs = re.subn(r"^[%％]|[%％]$", "", re.sub(r"\s", "", text).replace("−", "-"), count=1)
+    scale = percent if signs else scale
     grouped = translator.language == "en" and re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", plain)
     plain = plain.replace(",", "" if grouped else ".")
     if not re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,2})?", plain):
@@ -238,8 +242,19 @@ class Form(QWidget):
         _on_edited(line, lambda text: (put or partial(self.put, key))(read(text)))
         self.add(title, line, key, load, **row)
 
-    def number(self, title: str, key: Key, scale: float = 1.0, **row: Any) -> None:
-        read = partial(read_number, translator=self.translator, scale=scale)
+    def percent_in(self, column: str | None) -> float:
+        """What a percentage is divided by, to be in a column's units: 12% is 0.12 among fractions, and else 12."""
+        data_profile = self.state.data_profile
+        found = data_profile.table.find(column) if data_profile and column else None
+        median = data_profile.summaries[found.name].median if data_profile and found is not None else None
+        return 1.0 if median is not None and abs(median) > 1 else 100.0
+
+    def number(self, title: str, key: Key, scale: float = 1.0, units: Key = (), **row: Any) -> None:
+        """`units` is the setting that names the column whose units the number is in."""
+
+        def read(text: str) -> float | str | None:
+            return read_number(text, self.translator, scale, self.percent_in(self.get(*units) if units else None))
+
         self.line(title, key, read, lambda value: show_number(value, self.translator, scale), **row)
 
     def numbers(self, title: str, key: Key, scale: float = 1.0, **row: Any) -> None:

@@ -100,7 +100,11 @@ class MainWindow(QMainWindow):
 
     def set_language(self, language: str) -> None:
         self.preferences.put("language", language)
-        self.app.translator = Translator(language)
+        old, self.app.translator = self.app.translator, Translator(language)
+        if (state := self.app.study) and state.data_profile and not (state.results or state.running):
+            from fairdesk.engine.session.regrouping import in_language
+
+            state.edit(in_language(state.draft, state.data_profile, old, self.app.translator))
         self._retranslate()
 
     def report_fault(self, error: BaseException) -> None:

@@ -7,7 +7,7 @@ from typing import ClassVar, Generic, Literal, TypeVar
 from fairdesk.engine.audit.rows import StudyRows
 from fairdesk.engine.display.document import Block
 from fairdesk.engine.display.focus import Focus
-from fairdesk.engine.display.phrases import Headline, joined
+from fairdesk.engine.display.phrases import Headline, joined, policy_title
 from fairdesk.engine.display.plot import Plot
 from fairdesk.engine.display.sheet import ResultTable
 from fairdesk.engine.display.view import View
@@ -18,6 +18,14 @@ from fairdesk.engine.storage.schema import Schema
 
 Found = TypeVar("Found")
 MOST_LINES = 10
+
+
+def whose(results: Results, policy: str, focus: Focus) -> Message | None:
+    """Says so where the figures on show are another policy's than the one that is selected."""
+    if policy == focus.policy:
+        return None
+    shown, selected = (policy_title(results.candidates[name].policy) for name in (policy, focus.policy))
+    return say("headline.other_policy", policy=shown, selected=selected)
 
 
 class Analysis(ABC, Generic[Found]):

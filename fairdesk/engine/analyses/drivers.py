@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fairdesk.engine.analyses import proxies
-from fairdesk.engine.analyses.analysis import Analysis
+from fairdesk.engine.analyses.analysis import Analysis, whose
 from fairdesk.engine.analyses.gap_decomposition import ROWS_PER_GROUP, Drivers, GapDecomposition, find_drivers
 from fairdesk.engine.audit.input_screening import FEWEST_ROWS
 from fairdesk.engine.audit.rows import StudyRows
@@ -89,7 +89,8 @@ class DriverAnalysis(Analysis[tuple[Drivers, ...]]):
 
     def findings(self, results: Results, focus: Focus) -> Iterator[Headline]:
         if shown := self._shown(results, focus):
-            yield Headline(_driver(*shown, results.attributes[focus.attribute].reference))
+            message = _driver(*shown, results.attributes[focus.attribute].reference)
+            yield Headline(joined([whose(results, shown[0].policy, focus), message]) or message)
         for each in self.of(results):
             if each.policy == focus.policy and each.fit is not None and each.fit < LEAST_FIT:
                 yield Headline(say("headline.not_imitated", attribute=focus.attribute, fit=max(each.fit, 0.0)))

@@ -15,6 +15,7 @@ from fairdesk.engine.display.view import Entry, View, figure, headings, percenta
 from fairdesk.engine.display.writer import Writer
 from fairdesk.engine.i18n import Translator, say
 from fairdesk.engine.measure.counts import Share
+from fairdesk.engine.measure.sizes import large_groups
 from fairdesk.engine.policy.scores import passes
 from fairdesk.engine.results import ALL, Results
 from fairdesk.engine.storage import schema as s
@@ -31,6 +32,12 @@ class Overrides:
     group: str
     approved_below: Share
     refused_above: Share
+
+
+def _rates(shares: dict[str, Share]) -> dict[str, float]:
+    """Those of the groups that have an override, and are large enough to be named."""
+    large = large_groups({group: share.whole for group, share in shares.items()})
+    return {group: shares[group].rate for group in large if shares[group].part}
 
 
 class OverrideAnalysis(Analysis[tuple[Overrides, ...]]):
@@ -74,8 +81,8 @@ class OverrideAnalysis(Analysis[tuple[Overrides, ...]]):
 
     def findings(self, results: Results, focus: Focus) -> Iterator[Headline]:
         own = [each for each in self.of(results) if each.attribute == focus.attribute and each.group != UNKNOWN]
-        refused = {each.group: each.refused_above.rate for each in own if each.refused_above.part}
-        approved = {each.group: each.approved_below.rate for each in own if each.approved_below.part}
+        refused = _rates({each.group: each.refused_above for each in own})
+        approved = _rates({each.group: each.approved_below for each in own})
         ways = tuple(
             say(key, group=max(rates, key=rates.__getitem__), rate=max(rates.values()))
             for key, rates in (("headline.passes_refused", refused), ("headline.fails_approved", approved))
@@ -85,6 +92,9 @@ class OverrideAnalysis(Analysis[tuple[Overrides, ...]]):
             yield Headline(say("headline.overrides", attribute=focus.attribute, ways=ways))
 
     def why_none(self, results: Results, focus: Focus, translator: Translator) -> str:
+        own = (each for each in self.of(results) if each.attribute == focus.attribute)
+        if any(each.approved_below.part or each.refused_above.part for each in own):
+            return translator.tr("Your decision departs from your cut-off only in small or unknown groups.")
         return translator.tr("Your decision never departs from your cut-off.")
 
     def view(self, results: Results, focus: Focus) -> View:

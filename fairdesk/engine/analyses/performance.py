@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairdesk.engine.analyses.analysis import Analysis
+from fairdesk.engine.analyses.analysis import Analysis, whose
 from fairdesk.engine.audit.rows import StudyRows
 from fairdesk.engine.data.banding import band_codes, band_tops
 from fairdesk.engine.data.loan_fields import GOOD, NO_OUTCOME
@@ -14,7 +14,7 @@ from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.table import Floats
 from fairdesk.engine.display.document import Block
 from fairdesk.engine.display.focus import Focus
-from fairdesk.engine.display.phrases import Headline, policy_title
+from fairdesk.engine.display.phrases import Headline, joined, policy_title
 from fairdesk.engine.display.plot import RatePlot
 from fairdesk.engine.display.sheet import ResultTable, cells, estimate_cells, with_limits
 from fairdesk.engine.display.view import Entry, View, figure, headings, with_interval
@@ -164,7 +164,12 @@ class PerformanceAnalysis(Analysis[tuple[Performance, ...]]):
                 "low": areas[worse],
                 "high": areas[better],
             }
-            yield Headline(say("headline.performance", attribute=focus.attribute, **values))
+            message = say("headline.performance", attribute=focus.attribute, **values)
+            yield Headline(joined([self.remark(results, focus), message]) or message)
+
+    def remark(self, results: Results, focus: Focus) -> Message | None:
+        shown = self._shown(results, focus.policy, focus.attribute)
+        return whose(results, shown[0].policy, focus) if shown else None
 
     def why_none(self, results: Results, focus: Focus, translator: Translator) -> str:
         tr = translator.tr

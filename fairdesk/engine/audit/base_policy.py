@@ -5,6 +5,7 @@ import numpy as np
 from fairdesk.engine.audit.rows import StudyRows
 from fairdesk.engine.measure.counts import Tally
 from fairdesk.engine.measure.cutoff_curve import cutoff_curves
+from fairdesk.engine.measure.sizes import FEWEST_TO_JUDGE, large_groups
 from fairdesk.engine.repair.roc_regions import RocPlane, roc_plane
 from fairdesk.engine.results import ALL, TUNE, LossScenario
 
@@ -16,7 +17,9 @@ def roc_planes(rows: StudyRows) -> tuple[RocPlane, ...]:
     planes, score, problem = [], rows.base.score, rows.problem
     for name in rows.context.everyone.attributes:
         part, portfolio, applicants = rows.reported.rows, rows.reported.portfolio, rows.reported.applicants
-        groups = portfolio.attributes[name].known
+        grouping = portfolio.attributes[name]
+        sizes = dict(zip(grouping.known, grouping.membership.sums(portfolio.weight).tolist(), strict=False))
+        groups = tuple(large_groups(sizes, FEWEST_TO_JUDGE))
         if problem and name == problem.gap.attribute:
             part = ALL if rows.study.split.in_sample else TUNE
             portfolio, applicants, groups = problem.tune, problem.applicants, problem.gap.groups

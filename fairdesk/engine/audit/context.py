@@ -14,6 +14,7 @@ from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.counts import Tally
 from fairdesk.engine.measure.criteria import rates_of
+from fairdesk.engine.measure.sizes import FEWEST_TO_BIND, large_groups
 from fairdesk.engine.models.applicants import Applicants
 from fairdesk.engine.models.store import ModelStore, Runner
 from fairdesk.engine.models.trainer import Trainer
@@ -104,9 +105,12 @@ class RunContext:
             return None, [say("repair.impossible", reason=next(iter(lacking.values())))]
         inputs = self.roles.full if self.study.base == "full" else self.roles.blind
         groups = tuple(group for group in groups if group not in lacking)
+        sizes = {group: counts[grouping.names.index(group)].applicants for group in groups}
+        groups = groups if repair.groups else tuple(large_groups(sizes, FEWEST_TO_BIND))
+        notes = [say("repair.too_small", group=group, n=size) for group, size in sizes.items() if group not in groups]
         gap = GapLimit(attribute, groups, repair.criterion, confidence=repair.confidence)
         problem = Problem(repair, (gap,), base, inputs, self.roles, self.trainer)
-        return problem, [say("repair.unbound", group=group, reason=reason) for group, reason in lacking.items()]
+        return problem, notes + [say("repair.unbound", group=group, reason=reason) for group, reason in lacking.items()]
 
     def provenance(self) -> Provenance:
         table, blind = self.everyone.table, set(self.roles.blind)

@@ -1,6 +1,6 @@
 """The groups of a protected attribute."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import product
 
@@ -8,16 +8,28 @@ import numpy as np
 
 from fairdesk.engine.data.membership import Declared, Membership
 from fairdesk.engine.data.roles import looks_like_id
+from fairdesk.engine.data.spellings import near_twins, words_for_unknown
 from fairdesk.engine.data.table import Codes, Column, Columns, Flags, Floats, Table
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import Message, say
-from fairdesk.engine.study.cells import REST, UNKNOWN, Cell, Selector, cell_key, cell_text, parse_band, reading_order
+from fairdesk.engine.study.cells import (
+    REST,
+    UNKNOWN,
+    Cell,
+    Selector,
+    cell_key,
+    cell_text,
+    parse_band,
+    reading_order,
+    visible,
+)
 from fairdesk.engine.study.reading import ColumnType
 from fairdesk.engine.study.schema import CROSS, Attribute
 
 MOST_GROUPS = 100
 MOST_INTERSECTIONS = 1000
 FEW_VALUES = 12
+MOST_TWINS_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -56,7 +68,10 @@ class GroupRule:
         for code, (name, selector) in sorted(enumerate(self.groups.items()), key=lambda item: _is_rest(item[1][1])):
             members = known & (codes < 0 if _is_rest(selector) else select(column, selector, setting))
             if (taken := codes[members].max(initial=-1)) >= 0:
-                raise FairDeskError(say("study.bands_overlap", first=self.names[taken], second=name), setting)
+                # A saved rule may list two spellings that differ by an invisible character. The first takes both.
+                if not _share_a_value(selector, self.groups[self.names[taken]]):
+                    raise FairDeskError(say("study.bands_overlap", first=self.names[taken], second=name), setting)
+                members &= codes < 0
             codes[members] = code
         return codes
 
@@ -137,8 +152,11 @@ def commonest(column: Column, where: Flags | None = None, most: int = 6) -> tupl
     return quoted + more or (say("values.none"),)
 
 
-def rule_for(attribute: Attribute, table: Table, setting: str) -> GroupRule:
-    """The rule for an attribute that has a column. With no `groups`, each value that occurs is one."""
+def rule_for(attribute: Attribute, table: Table, setting: str, named: Iterable[Cell] = ()) -> GroupRule:
+    """The rule for an attribute that has a column. With no `groups`, each value that occurs is one.
+
+    Words for "not known" are unknown, but for those that the attribute lists, or that are `named` as groups elsewhere.
+    """
     assert attribute.column
     column = table.column(attribute.column, f"{setting}.column")
     groups = {name: selector for name, selector in attribute.groups.items() if cell_key(name) != UNKNOWN}
@@ -147,6 +165,8 @@ def rule_for(attribute: Attribute, table: Table, setting: str) -> GroupRule:
         if not _is_rest(attribute.groups[name]):
             cells = value_counts(column, select(column, attribute.groups[name], f"{setting}.groups"))
             rule = replace(rule, unknown=(*rule.unknown, *(value for value, _ in cells)))
+    kept = () if groups else (*named, *([] if attribute.reference is None else [attribute.reference]))
+    rule = _with_unknown_words(rule, column, kept)
     if groups:
         return rule
     values = value_counts(column, ~rule.is_unknown(column))
@@ -155,7 +175,68 @@ def rule_for(attribute: Attribute, table: Table, setting: str) -> GroupRule:
             raise FairDeskError(say("groups.id", column=column.name), f"{setting}.column")
         problem = say("groups.too_many", column=column.name, count=len(values), most=MOST_GROUPS)
         raise FairDeskError(problem, f"{setting}.groups")
-    return replace(rule, groups={value: (value,) for value, _ in values})
+    return replace(rule, groups={visible(value): (visible(value),) for value, _ in values})
+
+
+def _text_counts(column: Column, where: Flags) -> list[tuple[str, int]]:
+    """As `value_counts`, without the numbers. Empty where the words are too many to be groups."""
+    if column.text is None or len(column.text.categories) > MOST_INTERSECTIONS:
+        return []
+    return value_counts(replace(column, type="text", numbers=None), where)
+
+
+def _with_unknown_words(rule: GroupRule, column: Column, kept: Iterable[Cell]) -> GroupRule:
+    """The words go into the rule, so that a saved policy or project goes on reading them as its study did."""
+    values = [value for value, _ in _text_counts(column, ~rule.is_unknown(column))]
+    asked = set(map(cell_key, (*kept, *(cell for each in rule.groups.values() for cell in _cells(each)))))
+    if not (words := [value for value in words_for_unknown(values) if cell_key(value) not in asked]):
+        return rule
+    wider = replace(rule, unknown=(*rule.unknown, *words))
+    for name, selector in rule.groups.items():
+        if _is_rest(selector):
+            others = ~wider.is_unknown(column)
+            for each in rule.groups.values():
+                others &= True if _is_rest(each) else ~select(column, each, None)
+            # The rest was meant for those words if it is named after them, or holds nothing else.
+            if words_for_unknown([name]) or not others.any():
+                return rule
+    return wider
+
+
+def new_unknown_words(rule: GroupRule, table: Table) -> Flags:
+    """The rows of a later file that say "not known" in words that the study's file did not hold."""
+    if rule.column is None:
+        return np.asarray(np.any([new_unknown_words(part, table) for part in rule.parts], axis=0))
+    column = table.column(rule.column)
+    return _with_unknown_words(rule, column, ()).is_unknown(column) & ~rule.is_unknown(column)
+
+
+def unknown_words_note(rule: GroupRule, table: Table, placed: Container[str] = ()) -> Iterator[Message]:
+    """`placed` are the keys of the values that the study itself lists."""
+    column = table.column(rule.column or "")
+    # A cell of invisible characters looks empty, and needs no note.
+    words = words_for_unknown(str(each) for each in rule.unknown if cell_key(each) and cell_key(each) not in placed)
+    if words:
+        yield say("groups.not_known", column=column.name, found=commonest(column, column.is_among(words)))
+
+
+def _spelling_notes(attribute: Attribute, rule: GroupRule, table: Table) -> Iterator[Message]:
+    """The words that were taken for "not known", and the likely misspellings that the study has not placed."""
+    column = table.column(rule.column or "")
+    given = (*attribute.unknown, *(cell for each in attribute.groups.values() for cell in _cells(each)))
+    placed = set(map(cell_key, given))
+    yield from unknown_words_note(rule, table, placed)
+    counts = dict(_text_counts(column, ~rule.is_unknown(column)))
+    if len(counts) > MOST_GROUPS:
+        return
+    twins = [
+        (rare, usual)
+        for rare, usual in near_twins(list(counts.items()))
+        if cell_key(rare) not in placed and (not attribute.groups or cell_key(usual) in placed)
+    ]
+    for rare, usual in twins[:MOST_TWINS_NAMED]:
+        sizes = {"rows": counts[rare], "usual_rows": counts[usual]}
+        yield say("groups.near_twin", column=column.name, value=visible(rare), usual=visible(usual), **sizes)
 
 
 def group_rows(rule: GroupRule, table: Table, weight: Floats, reference: Cell | None, setting: str) -> Grouping:
@@ -180,11 +261,13 @@ def group_rows(rule: GroupRule, table: Table, weight: Floats, reference: Cell | 
 
 
 def group_attributes(
-    attributes: tuple[Attribute, ...], table: Table, weight: Floats
+    attributes: tuple[Attribute, ...], table: Table, weight: Floats, repaired: Iterable[Cell] | None = None
 ) -> tuple[dict[str, Grouping], list[Message]]:
-    """Each attribute's grouping, and a warning for each that leaves values in no group."""
+    """Each attribute's grouping, with warnings about its values. `repaired` are the groups that a repair names."""
+    crossed = (each.reference for each in attributes if each.cross and each.reference is not None)
+    named = [part for group in (*(repaired or ()), *crossed) for part in cell_text(group).split(CROSS)]
     rules = {
-        cell_key(attribute.label): rule_for(attribute, table, f"attribute.{position}")
+        cell_key(attribute.label): rule_for(attribute, table, f"attribute.{position}", named)
         for position, attribute in enumerate(attributes)
         if attribute.column
     }
@@ -193,8 +276,12 @@ def group_attributes(
         parts = tuple(rules[cell_key(name)] for name in attribute.cross)
         rule = GroupRule(attribute.label, parts=parts) if parts else rules[cell_key(attribute.label)]
         grouping = groupings[rule.name] = group_rows(rule, table, weight, attribute.reference, f"attribute.{position}")
+        notes = list(_spelling_notes(attribute, rule, table)) if rule.column else []
         if len(grouping.known) < 2:
-            raise FairDeskError(say("groups.single", name=rule.name), f"attribute.{position}.groups")
+            problem = say("groups.single", name=rule.name)
+            problem = say("then", first=problem, second=notes[0]) if notes else problem
+            raise FairDeskError(problem, f"attribute.{position}.groups")
+        warnings += [each for each in notes if each not in warnings]
         if rule.column and UNKNOWN in grouping.names:
             column = table.column(rule.column)
             if (strays := grouping.members(UNKNOWN) & ~rule.is_unknown(column)).any():
@@ -208,6 +295,14 @@ def _find(attribute: str, names: tuple[str, ...], group: Cell, setting: str) -> 
         if cell_key(name) == cell_key(group):
             return name
     raise FairDeskError(say("groups.unknown", group=cell_text(group), name=attribute, known=names), setting)
+
+
+def _cells(selector: Selector) -> tuple[Cell, ...]:
+    return () if isinstance(selector, str) else selector
+
+
+def _share_a_value(first: Selector, second: Selector) -> bool:
+    return not set(map(cell_key, _cells(first))).isdisjoint(map(cell_key, _cells(second)))
 
 
 def _is_rest(selector: Selector) -> bool:

@@ -6,7 +6,15 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from fairdesk.engine.data.banding import strata_of
-from fairdesk.engine.data.groups import Grouping, commonest, group_attributes, group_rows, rule_for, select
+from fairdesk.engine.data.groups import (
+    Grouping,
+    commonest,
+    group_attributes,
+    group_rows,
+    rule_for,
+    select,
+    unknown_words_note,
+)
 from fairdesk.engine.data.loan_fields import (
     NO_OUTCOME,
     numbers_of,
@@ -103,7 +111,7 @@ def prepare_portfolio(
 def build_portfolio(study: Study, table: Table) -> tuple[Portfolio, list[Message]]:
     weight = read_weight(table, study.data.weight)
     outcome = read_outcome(table, study.outcome)
-    attributes, warnings = group_attributes(study.attribute, table, weight)
+    attributes, warnings = group_attributes(study.attribute, table, weight, study.repair and study.repair.groups)
     profit = read_profit(table, study.money or Money(), outcome)
     priced = ~np.isnan(profit)
     unknown = outcome == NO_OUTCOME
@@ -123,6 +131,7 @@ def build_portfolio(study: Study, table: Table) -> tuple[Portfolio, list[Message
         except FairDeskError as error:
             raise FairDeskError(say("segment.too_many", column=study.data.segment), "data.segment") from error
         segment = group_rows(rule, table, weight, None, "data.segment")
+        warnings += [each for each in unknown_words_note(rule, table) if each not in warnings]
     if study.existing and study.existing.controls:
         strata, bands = strata_of([table.column(name) for name in study.existing.controls], weight)
         if bands:

@@ -25,6 +25,12 @@ class Headline:
     topic: Topic | None = None
     listed: tuple[Disparity, ...] = ()
     """The disparities that a headline on the topic `others` lists."""
+    affected: float = 0.0
+    """The size of the gap times the applicants of its group."""
+    minor: bool = False
+    """It rests on few applicants or on the group `unknown`, and so follows the others."""
+    gap: Estimate | None = None
+    """The gap in rates that it states, if it is about one pair."""
 
 
 def joined(sentences: Iterable[Message | None]) -> Message | None:

@@ -8,6 +8,7 @@ from typing import Literal
 from fairdesk.engine.measure.counts import Counts
 from fairdesk.engine.measure.intervals import ALPHA, Z95, Estimate, holm, normal_test, z_for
 from fairdesk.engine.measure.metrics import RATES, is_ratio, measure
+from fairdesk.engine.measure.sizes import FEWEST_TO_JUDGE
 from fairdesk.engine.study.schema import Metric
 
 Finding = Literal["material", "below_threshold", "inconclusive", "not_measurable"]
@@ -60,16 +61,24 @@ def with_findings(
     """One metric's findings, with Holm's correction across the attribute's groups.
 
     The estimates of a pair that was picked as the widest of several `pairs` already allow for that.
+    A group that is too small to judge is corrected for all the others, and they are not corrected for it.
     """
-    corrected = holm([estimate.p_value for estimate in estimates.values()])
-    tests = sum(p_holm is not None for p_holm in corrected)
+    p_values = {group: estimate.p_value for group, estimate in estimates.items()}
+    judged = {group: p_value for group, p_value in p_values.items() if counts[group].applicants >= FEWEST_TO_JUDGE}
+    corrected, tests = dict[str, float | None](), dict[str, int]()
+    for family in (p_values, judged):
+        corrected |= dict(zip(family, holm(list(family.values())), strict=True))
+        tests |= dict.fromkeys(family, sum(p_value is not None for p_value in family.values()))
     disparities = []
-    for (group, estimate), p_holm in zip(estimates.items(), corrected, strict=True):
+    for group, estimate in estimates.items():
+        p_holm, own, other = corrected[group], counts[group], counts[reference]
         finding = None if threshold is None else find(metric, estimate, p_holm, threshold)
-        needed = None
+        fewest, needed = min(own.applicants, other.applicants), None
+        if finding == "material" and fewest < FEWEST_TO_JUDGE:
+            finding = "inconclusive"
         if finding == "inconclusive" and threshold is not None:
-            growth = _growth_to_settle(metric, estimate, counts[group], counts[reference], threshold, tests, pairs)
-            needed = math.ceil(growth * counts[group].applicants) if growth else None
+            growth = _growth_to_settle(metric, estimate, own, other, threshold, tests[group], pairs)
+            needed = math.ceil(max(growth, FEWEST_TO_JUDGE / fewest) * own.applicants) if growth else None
         disparities.append(Disparity(group, metric, estimate, p_holm, threshold, finding, needed))
     return disparities
 

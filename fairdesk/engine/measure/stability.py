@@ -9,6 +9,7 @@ from scipy.special import chdtri
 from fairdesk.engine.data.banding import band_tops
 from fairdesk.engine.data.table import Codes, Column, Floats
 from fairdesk.engine.measure.intervals import ALPHA
+from fairdesk.engine.study.cells import visible
 
 BANDS = 10
 MOST_CATEGORIES = 20
@@ -38,8 +39,9 @@ class Bands:
         if self.categories is None:
             numbers = np.full(len(column), np.nan) if column.numbers is None else column.numbers
             return np.where(np.isnan(numbers), len(self.edges) + 1, np.searchsorted(self.edges, numbers))
-        places = {key: place for place, key in enumerate(self.categories)}
-        by_code = np.array([*(places.get(key, len(places)) for key in column.keys), len(places) + 1])
+        places = {visible(key): place for place, key in reversed(list(enumerate(self.categories)))}
+        other = len(self.categories)
+        by_code = np.array([*(places.get(key, other) for key in column.keys), other + 1])
         return np.asarray(by_code[column.cells.codes])
 
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from fairdesk.engine.data.banding import weighted_median
 from fairdesk.engine.data.loan_fields import numbers_of
 from fairdesk.engine.data.table import Column, Floats, Table
+from fairdesk.engine.study.cells import visible
 
 Matrix = NDArray[np.floating]
 _LARGEST = float(np.finfo(np.float32).max)
@@ -30,7 +31,7 @@ class Input:
 
     def codes(self, column: Column) -> Floats:
         """Each cell's place in `categories`: NaN where it is empty, or was not among the fit rows."""
-        places = {key: place for place, key in enumerate(self.categories)}
+        places = {visible(key): place for place, key in reversed(list(enumerate(self.categories)))}
         # Excel and pandas turn the code 02 into 2 when every code in a batch is numeric.
         bare = Counter(key.lstrip("0") for key in places if key.isdigit())
         loose = {key.lstrip("0"): places[key] for key in places if key.isdigit() and bare[key.lstrip("0")] == 1}

@@ -6,6 +6,7 @@ from fairdesk.engine.display.phrases import Headline, in_units
 from fairdesk.engine.i18n import say
 from fairdesk.engine.measure.criteria import gap_estimate, why_no_gap, within
 from fairdesk.engine.measure.intervals import Estimate
+from fairdesk.engine.measure.sizes import FEWEST_TO_JUDGE
 from fairdesk.engine.project import LimitCheck, Project
 from fairdesk.engine.report.gaps import gap_headlines
 from fairdesk.engine.results import Audit, Results
@@ -42,6 +43,8 @@ def _by_gap(criterion: Criterion, limit: float, audit: Audit, groups: tuple[str,
     # The relative gap has its own reason for a group of which nobody is approved, though its rate is known.
     by_rates = "demographic_parity" if criterion == "relative_approval_gap" else criterion
     lacking = {group: why for group in groups if (why := why_no_gap(by_rates, {group: counts[group]}))}
+    sizes = {group: each.applicants for group, each in counts.items() if group not in lacking}
+    lacking |= {group: say("reason.too_few", group=group, n=n) for group, n in sizes.items() if n < FEWEST_TO_JUDGE}
     measured = {group: each for group, each in counts.items() if group not in lacking}
     gap = gap_estimate(criterion, measured) if len(measured) > 1 else Estimate()
     found = [*lacking.values(), gap.reason]

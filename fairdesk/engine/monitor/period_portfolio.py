@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from fairdesk.engine.data.banding import strata_of
-from fairdesk.engine.data.groups import Grouping, commonest, group_rows, rule_for, select
+from fairdesk.engine.data.groups import Grouping, commonest, group_rows, new_unknown_words, rule_for, select
 from fairdesk.engine.data.loan_fields import BAD, GOOD, NO_OUTCOME, numbers_of, read_profit, read_weight
 from fairdesk.engine.data.membership import Declared
 from fairdesk.engine.data.portfolio import Portfolio
@@ -145,7 +145,7 @@ class PeriodPortfolio:
                 empty = Column(column, kind, np.full(self._table.rows, np.nan))
                 self._table = replace(self._table, columns=dict(self._table.columns) | {column: empty})
         codes, every_name = rule.assign(self._table), (*rule.names, UNKNOWN)
-        codes[codes < 0] = len(rule.names)
+        codes[(codes < 0) | new_unknown_words(rule, self._table)] = len(rule.names)
         present = np.bincount(codes, minlength=len(every_name)) > 0
         kept = present | np.array([group in before.known for group in every_name])
         if rule.column:

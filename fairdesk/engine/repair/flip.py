@@ -10,9 +10,13 @@ from fairdesk.engine.policy.group_rules import Flip, FlipRates
 from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.repair.linear_programme import LinearProgramme
 from fairdesk.engine.repair.problem import Problem
+from fairdesk.engine.study.cells import UNKNOWN
 
 
 def flip(problem: Problem) -> Iterator[Policy | Message]:
+    if UNKNOWN in problem.gap.groups:
+        yield say("repair.unknown_group", method=say("method.flip"))
+        return
     if any(counts.unseen for counts in problem.assess(problem.base).groups.values()):
         yield say("method.needs_refused_outcomes", method=say("method.flip"))
         return

@@ -12,12 +12,16 @@ from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.repair.linear_programme import LinearProgramme
 from fairdesk.engine.repair.problem import Problem
 from fairdesk.engine.repair.roc_regions import corners
+from fairdesk.engine.study.cells import UNKNOWN
 from fairdesk.engine.study.schema import Criterion
 
 EXTRA_RANKS = 400
 
 
 def group_cutoffs(problem: Problem) -> Iterator[Policy | Message]:
+    if UNKNOWN in problem.gap.groups:
+        yield say("repair.unknown_group", method=say("method.group_cutoffs"))
+        return
     if (score := problem.base.score) is None:
         yield say("method.needs_score", method=say("method.group_cutoffs"))
         return

@@ -70,8 +70,7 @@ def build_report(
         writer.text(say("report.subtitle", date=dated, version=__version__), "small"),
         *(writer.text(each, "label") for each in _cautions(project, results)),
     ]
-    latest = [say("report.latest", period=each.title, verdict=each.verdict) for each in summaries[-1:]]
-    blocks = [*decision_page(writer, project, results, head, comment, latest), NewPage()]
+    blocks = [*decision_page(writer, project, results, head, comment, summaries), NewPage()]
     filled = {key: content for key, section in sections.items() if (content := list(section))}
     for number, (key, content) in enumerate(filled.items(), 1):
         blocks += writer.under(say("report.numbered", number=number, title=say(f"report.{key}")), content, "section")

@@ -1,4 +1,4 @@
-"""Headlines on one attribute's gaps under one policy. The widest pair comes first, whatever the reference."""
+"""Headlines on one attribute's gaps under one policy. They rank by the evidence, then by the people affected."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,9 +9,20 @@ from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.findings import Disparity, with_findings
 from fairdesk.engine.measure.intervals import ALPHA, Estimate, z_for
 from fairdesk.engine.measure.metrics import RATES, measure
+from fairdesk.engine.measure.sizes import FEWEST_TO_JUDGE, SMALL_GROUP, large_groups
+from fairdesk.engine.report.ranking import (
+    SEVERITY,
+    applicants_behind,
+    in_rank_order,
+    is_minor,
+    outweighing,
+    people_affected,
+    weighed,
+)
 from fairdesk.engine.results import Audit, Results
 from fairdesk.engine.study.schema import Metric
 
+MOST_SMALL_NAMED = 6
 # A segment is named where its ratio is material, and this much further from parity than the overall one.
 SEGMENT_MARGIN = 0.1
 _IN_HEADLINES: tuple[Metric, ...] = ("eod", "impact_ratio", "approval_gap", "aod", "fpr_gap", "smd")
@@ -20,23 +31,23 @@ _ADJUSTED: dict[Metric, Metric] = {"approval_gap": "adjusted_approval_gap", "pri
 
 def gap_headlines(results: Results, policy: str, attribute: str, segment: str | None = None) -> Iterator[Headline]:
     audit = results.audit(policy, attribute, segment)
-    widest = [_widest(results, audit, metric) for metric in _IN_HEADLINES[:2]]
-    yield from sorted((headline for headline, _ in widest), key=lambda each: each.finding == "not_measurable")
-    named = {group for each, group in widest if each.finding == "material"}
-    yield from _others_material(audit, named)
+    leads = [each for metric in _IN_HEADLINES[:2] for each in _leads(results, audit, metric)]
+    leads.sort(key=lambda pair: (pair[0].finding == "not_measurable", pair[0].minor))
+    yield from (headline for headline, _ in leads)
+    yield from _others_material(audit, {group for each, group in leads if each.finding == "material"})
     yield from _watch_list(results, audit)
     if not results.attributes[attribute].crossed:
         if segment is None:
             yield from hidden_in_segments(results, audit)
         yield from _prices(audit)
         yield from _adjusted_gaps(results, audit)
+    yield from _small_groups(audit, {group for _, group in leads})
 
 
 def along_headline(audit: Audit) -> Message:
     """The bands of a numeric attribute with the lowest and highest approval rates."""
-    rates = [
-        (rate, each.low, each.high) for each in audit.along if (rate := each.counts.rate("approval_rate")) is not None
-    ]
+    large = [each for each in audit.along if each.counts.applicants >= FEWEST_TO_JUDGE] or audit.along
+    rates = [(rate, each.low, each.high) for each in large if (rate := each.counts.rate("approval_rate")) is not None]
     if not rates:
         return say("reason.no_decision")
     lowest, highest = (
@@ -45,40 +56,79 @@ def along_headline(audit: Audit) -> Message:
     return say("headline.along", attribute=audit.attribute, lowest=lowest, highest=highest)
 
 
-def _widest(results: Results, audit: Audit, metric: Metric) -> tuple[Headline, str | None]:
-    """The headline for the widest pair, and the group that it compares with the reference, if any."""
+def _leads(results: Results, audit: Audit, metric: Metric) -> Iterator[tuple[Headline, str | None]]:
+    """The first group against the reference, with its name. Then the widest pair, where that says more."""
     (rate,) = RATES[metric]
     rates = {group: value for group, counts in audit.known.items() if (value := counts.rate(rate)) is not None}
     if len(rates) < 2 or not (max(rates.values()) or metric == "eod"):
-        reasons = (counts.why_no(rate, group) for group, counts in audit.known.items())
-        reason = next(filter(None, reasons), say("reason.refuses_everyone"))
-        if metric == "eod" and not results.study.outcome:
-            message = say("headline.no_error_rates", reason=say("reason.no_outcome_column"))
-        elif metric == "eod" and not reason.values:
-            message = say("headline.no_error_rates", reason=reason)
-        else:
-            name = say(f"metric.{metric}")
-            message = say("headline.not_measurable", attribute=audit.attribute, metric=name, reason=reason)
-        return Headline(message, "not_measurable"), None
-    worse, *_, better = sorted(rates, key=lambda group: (rates[group], group == audit.reference))
-    stored = audit.disparity(worse, metric) if better == audit.reference else None
-    pairs = 1 if stored else comb(len(rates), 2)
-    disparity = stored or _pair_disparity(results, audit, metric, worse, better, pairs)
-    estimate = disparity.estimate
+        yield _not_measurable(results, audit, metric), None
+        return
+    sizes = {group: applicants_behind(audit, group, metric) for group in rates}
+    large = large_groups(sizes)
+    own = (each for each in audit.disparities if each.metric == metric and each.group in rates)
+    compared = [each for each in own if each.group in large or not is_minor(audit, each)]
+    ranked = in_rank_order(audit, compared) if audit.reference in rates else []
+    first = _against_reference(results, audit, ranked[0]) if ranked else None
+    if first and first.finding == "inconclusive" and (many := outweighing(audit, ranked[0], ranked)):
+        first = replace(first, minor=True)
+        if headline := _against_reference(results, audit, many):
+            yield headline, many.group
+    if first:
+        yield first, ranked[0].group
+    worse, *_, better = sorted(large, key=lambda group: (rates[group], group == audit.reference))
+    if first and audit.reference in (worse, better):
+        return
+    pairs = comb(len(large), 2)
+    widest = _pair_disparity(results, audit, metric, worse, better, pairs)
+    if widest.estimate.value is None:
+        yield from [] if first else [(_not_measurable(results, audit, metric), None)]
+    elif not first or audit.reference not in large or SEVERITY.index(widest.finding) < SEVERITY.index(first.finding):
+        affected, minor = (rates[better] - rates[worse]) * sizes[worse], min(sizes[worse], sizes[better]) < SMALL_GROUP
+        yield replace(_pair_headline(audit, widest, worse, better, pairs), affected=affected, minor=minor), None
+
+
+def _against_reference(results: Results, audit: Audit, stored: Disparity) -> Headline | None:
+    """The worse-off of the group and the reference is named first. None if their figure cannot be measured."""
+    metric, disparity, pair = stored.metric, stored, (stored.group, audit.reference)
+    own, other = (audit.counts[group].rate(RATES[metric][0]) or 0.0 for group in pair)
+    if own > other:
+        pair = pair[::-1]
+        turned = measure(metric, audit.counts[pair[0]], audit.counts[pair[1]], pair)
+        unjudged = stored.estimate.value is None
+        disparity = _pair_disparity(results, audit, metric, *pair, 1) if unjudged else replace(stored, estimate=turned)
+    if disparity.estimate.value is None:
+        return None
+    return weighed(audit, replace(stored, finding=disparity.finding), _pair_headline(audit, disparity, *pair, 1))
+
+
+def _not_measurable(results: Results, audit: Audit, metric: Metric) -> Headline:
+    reasons = (counts.why_no(RATES[metric][0], group) for group, counts in audit.known.items())
+    reason = next(filter(None, reasons), say("reason.refuses_everyone"))
+    if metric == "eod" and not results.study.outcome:
+        message = say("headline.no_error_rates", reason=say("reason.no_outcome_column"))
+    elif metric == "eod" and not reason.values:
+        message = say("headline.no_error_rates", reason=reason)
+    else:
+        name = say(f"metric.{metric}")
+        message = say("headline.not_measurable", attribute=audit.attribute, metric=name, reason=reason)
+    return Headline(message, "not_measurable")
+
+
+def _pair_headline(audit: Audit, disparity: Disparity, worse: str, better: str, pairs: int) -> Headline:
+    metric, estimate = disparity.metric, disparity.estimate
     topic: Topic = "eod" if metric == "eod" else "approval"
     message = say(
         f"headline.{topic}",
         attribute=audit.attribute,
         worse=worse,
         better=better,
-        low_rate=rates[worse],
-        high_rate=rates[better],
+        low_rate=audit.counts[worse].rate(RATES[metric][0]),
+        high_rate=audit.counts[better].rate(RATES[metric][0]),
         value=estimate.value,
         interval=_interval(metric, estimate, pairs),
         verdict=_verdict(disparity),
     )
-    other = worse if stored else better if worse == audit.reference else None
-    return Headline(message, disparity.finding, topic), other
+    return Headline(message, disparity.finding, topic, gap=estimate if metric == "eod" else None)
 
 
 def _pair_disparity(results: Results, audit: Audit, metric: Metric, worse: str, better: str, pairs: int) -> Disparity:
@@ -112,58 +162,81 @@ def _others_material(audit: Audit, named: set[str | None]) -> Iterator[Headline]
     """Every group with a material finding is named, under the first metric that shows it."""
     for metric in _IN_HEADLINES:
         material = [each for each in audit.disparities if each.metric == metric and each.finding == "material"]
-        if unnamed := [each for each in material if each.group not in named]:
+        if unnamed := [each for each in in_rank_order(audit, material) if each.group not in named]:
+            unnamed.sort(key=lambda each: (is_minor(audit, each), each.group not in audit.known))
             named = named | {each.group for each in unnamed}
             values = {"attribute": audit.attribute, "reference": audit.reference}
             figures = tuple(map(_figure, unnamed))
             message = say("headline.also", metric=say(f"metric.{metric}"), groups=figures, **values)
-            yield Headline(message, "material", "others", tuple(unnamed))
+            yield weighed(audit, unnamed[0], Headline(message, "material", "others", tuple(unnamed)))
+
+
+def _small_groups(audit: Audit, named: set[str | None]) -> Iterator[Headline]:
+    """So that a verdict on the large groups is not read as one on all."""
+    named = named | {audit.reference, *(each.group for each in audit.disparities if each.finding == "material")}
+    sizes = {group: counts.applicants for group, counts in audit.known.items() if group not in named}
+    if small := [group for group, size in sizes.items() if FEWEST_TO_JUDGE <= size < SMALL_GROUP]:
+        groups = tuple(say("headline.small_group", group=group, n=sizes[group]) for group in small[:MOST_SMALL_NAMED])
+        more = (say("headline.more_groups", n=len(small) - len(groups)),) if len(small) > len(groups) else ()
+        message = say("headline.small", attribute=audit.attribute, fewest=SMALL_GROUP, groups=groups + more)
+        yield Headline(message, minor=True)
 
 
 def _watch_list(results: Results, audit: Audit) -> Iterator[Headline]:
     if watch := results.profile.watch_ratio:
-        low = tuple(
-            _figure(each)
-            for each in audit.disparities
-            if each.metric == "impact_ratio" and each.finding != "material" and each.group in audit.known
-            if (each.estimate.value or 0) < watch and each.p_holm is not None and each.p_holm < ALPHA
+        low = list(
+            (
+                each
+                for each in audit.disparities
+                if audit.counts[each.group].applicants >= FEWEST_TO_JUDGE
+                if each.metric == "impact_ratio" and each.finding != "material" and each.group in audit.known
+                if (each.estimate.value or 0) < watch and each.p_holm is not None and each.p_holm < ALPHA
+            ),
         )
+        low.sort(key=lambda each: (is_minor(audit, each), -people_affected(audit, each)))
         if low:
             values = {"attribute": audit.attribute, "reference": audit.reference}
-            yield Headline(say("headline.watch", ratio=watch, groups=low, **values))
+            message = say("headline.watch", ratio=watch, groups=tuple(map(_figure, low)), **values)
+            yield weighed(audit, low[0], Headline(message))
 
 
 def hidden_in_segments(results: Results, audit: Audit) -> Iterator[Headline]:
     def distance(ratio: float) -> float:
         return 1 - min(ratio, 1 / ratio) if ratio else 1.0
 
+    headlines = []
     for group in audit.known:
         overall = audit.disparity(group, "impact_ratio")
         if not overall or overall.estimate.value is None:
             continue
-        worst = sorted(
-            (found.estimate.value, segment.segment, found.estimate.low, found.estimate.high)
+        worst = [
+            (segment, found)
             for segment in results.within_segments(audit)
             if (found := segment.disparity(group, "impact_ratio"))
             if found.finding == "material" and found.estimate.value is not None
             if overall.finding != "material"
             or distance(found.estimate.value) > distance(overall.estimate.value) + SEGMENT_MARGIN
-        )
+        ]
         if worst:
+            worst.sort(key=lambda pair: (is_minor(*pair), -people_affected(*pair)))
             column = results.study.data.segment
             segments = tuple(
-                say("headline.segment", value=value, column=column, segment=name, low=low, high=high)
-                for value, name, low, high in worst
+                say("headline.segment", value=x.value, column=column, segment=each.segment, low=x.low, high=x.high)
+                for each, found in worst
+                for x in [found.estimate]
             )
             values = {"group": group, "reference": audit.reference}
             message = say("headline.segments", overall=overall.estimate.value, segments=segments, **values)
-            yield Headline(message, "material")
+            headlines.append(weighed(*worst[0], Headline(message, "material")))
+    return iter(sorted(headlines, key=lambda each: (each.minor, -each.affected)))
 
 
 def _significant(audit: Audit, metric: Metric) -> list[Disparity]:
-    """The significant gaps or, if there are none, the one with the lowest p-value."""
-    measured = [each for each in audit.disparities if each.metric == metric and each.group in audit.known]
-    measured = sorted((each for each in measured if each.p_holm is not None), key=lambda each: each.p_holm or 0)
+    """The significant gaps or, if there are none, the one with the lowest p-value. Small groups come last."""
+    judged = large_groups({group: counts.applicants for group, counts in audit.known.items()}, FEWEST_TO_JUDGE)
+    measured = [each for each in audit.disparities if each.metric == metric and each.group in judged]
+    measured = [each for each in measured if each.p_holm is not None]
+    measured.sort(key=lambda each: (is_minor(audit, each), each.p_holm))
     return [each for each in measured if (each.p_holm or 0) < ALPHA] or measured[:1]
 
 
@@ -177,7 +250,7 @@ def _prices(audit: Audit) -> Iterator[Headline]:
             value=each.estimate.value,
             interval=_interval(each.metric, each.estimate),
         )
-        yield Headline(message, each.finding, "price")
+        yield weighed(audit, each, Headline(message, each.finding, "price"))
 
 
 def _adjusted_gaps(results: Results, audit: Audit) -> Iterator[Headline]:
@@ -198,4 +271,4 @@ def _adjusted_gaps(results: Results, audit: Audit) -> Iterator[Headline]:
                     interval=_interval(metric, adjusted.estimate),
                     raw=in_units(metric, raw.estimate.value),
                 )
-                yield Headline(message, adjusted.finding)
+                yield weighed(audit, adjusted, Headline(message, adjusted.finding))

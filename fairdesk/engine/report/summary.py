@@ -9,13 +9,12 @@ from fairdesk.engine.display.focus import Focus
 from fairdesk.engine.display.phrases import Headline, joined, policy_notes, policy_title
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.criteria import extremes, widest_gap, within
-from fairdesk.engine.measure.findings import Finding
+from fairdesk.engine.measure.sizes import large_groups
 from fairdesk.engine.repair.choice import Verdict
 from fairdesk.engine.repair.registry import UNORDERED
 from fairdesk.engine.report.gaps import gap_headlines
+from fairdesk.engine.report.ranking import standing
 from fairdesk.engine.results import Candidate, Results
-
-SEVERITY: tuple[Finding | None, ...] = ("material", "inconclusive", None, "below_threshold", "not_measurable")
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,7 @@ class Summary:
 
 
 def most_severe(headlines: Iterable[Headline]) -> Headline | None:
-    return min(headlines, key=lambda each: SEVERITY.index(each.finding), default=None)
+    return min(headlines, key=standing, default=None)
 
 
 def summarise(results: Results) -> Summary:
@@ -40,7 +39,8 @@ def summarise(results: Results) -> Summary:
     gaps: list[Headline] = []
     for name in attributes:
         gaps += [each for each in gap_headlines(results, audited.name, name) if each not in gaps]
-    gaps.sort(key=lambda each: each.finding == "not_measurable")
+    lead = most_severe(gaps)
+    gaps.sort(key=lambda each: (each is not lead, each.finding == "not_measurable"))
     selections = (Focus(audited.name, name, group=_repaired_group(results, name)) for name in attributes)
     causes = [
         each for focus in selections for analysis in ANALYSES.values() for each in analysis.findings(results, focus)
@@ -49,8 +49,14 @@ def summarise(results: Results) -> Summary:
 
 
 def attributes_in_order(results: Results) -> list[str]:
-    """The attribute being repaired comes first."""
-    return sorted(results.attributes, key=lambda name: not results.remedies or name != results.remedies.attribute)
+    """The attribute being repaired comes first. The others rank by their most severe finding, intersections last."""
+
+    def rank(name: str) -> tuple[object, ...]:
+        lead = min(gap_headlines(results, results.audited.name, name), key=standing)
+        repaired = results.remedies and name == results.remedies.attribute
+        return not repaired, standing(lead), results.attributes[name].crossed, -lead.affected
+
+    return sorted(results.attributes, key=rank)
 
 
 def _repaired_group(results: Results, attribute: str) -> str | None:
@@ -98,7 +104,8 @@ def _loss_scenarios(results: Results) -> Iterator[Headline]:
             say("headline.gap_by", gap=gap, attribute=each.attribute)
             for each in results.loss_scenarios
             if each.loss == loss
-            for large in [{group: counts for group, counts in each.counts.items() if counts.good}]
+            for sizes in [{group: counts.good for group, counts in each.counts.items() if counts.good}]
+            for large in [{group: each.counts[group] for group in large_groups(sizes)}]
             if len(large) > 1 and (gap := widest_gap("equal_opportunity", large)) is not None
         )
         if gaps:

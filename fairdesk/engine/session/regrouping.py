@@ -2,6 +2,9 @@
 
 from typing import Any
 
+from fairdesk.engine.i18n import Translator
+from fairdesk.engine.session.data_profile import DataProfile
+from fairdesk.engine.session.draft import Draft
 from fairdesk.engine.study.cells import REST, UNKNOWN, cell_key
 
 Settings = dict[str, Any]
@@ -12,6 +15,21 @@ def renamed(attribute: Settings, bands: dict[str, tuple[str, str | None]]) -> Se
     groups = {name: attribute["groups"][old] if rule is None else rule for old, (name, rule) in bands.items()}
     reference = bands.get(str(attribute.get("reference")))
     return attribute | {"groups": groups, "reference": reference and reference[0]}
+
+
+def in_language(draft: Draft, data_profile: DataProfile, old: Translator, new: Translator) -> Draft:
+    """The bands that still have the names proposed in the `old` language get those of the `new`.
+
+    Nothing is renamed once a repair or an intersection names a group.
+    """
+    if draft.get(("repair", "groups")) or any("cross" in each and "reference" in each for each in draft.attributes):
+        return draft
+    for index, attribute in enumerate(draft.attributes):
+        column, groups = attribute.get("column", ""), attribute.get("groups", {})
+        edges = data_profile.edges(column, groups) if data_profile.can_be_banded(column) else []
+        if edges and groups == data_profile.bands(column, edges, old):
+            draft = draft.with_attribute(index, data_profile.banded(attribute, edges, new))
+    return draft
 
 
 def regrouped(attribute: Settings, values: list[tuple[str, int, str]], moves: dict[str, str]) -> Settings:

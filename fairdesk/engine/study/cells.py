@@ -17,6 +17,11 @@ UNKNOWN = "unknown"
 
 # Word processors and spreadsheets replace these as people type.
 _AS_TYPED = str.maketrans("‘’“”–—‑−", "''\"\"----")
+# Control characters that are no white space, soft hyphens, zero-width and direction marks, fillers and selectors.
+_INVISIBLE = re.compile(
+    r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f"
+    r"\u202a-\u202e\u2060-\u206f\u2800\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff9-\ufffb\U000e0000-\U000e0fff]"
+)
 _PLAIN_NUMBER = re.compile(r"([+-]?)(0|[1-9]\d*)(?:\.(\d*))?")
 # A comma before exactly three digits may be a thousands separator, so it is not taken for a decimal mark.
 _NUMBER = r"[+-]?(?:\d+(?:\.\d*|,(?!\d{3}(?!\d))\d+)?|\.\d+)(?:e[+-]?\d+)?"
@@ -34,9 +39,13 @@ def cell_text(value: Cell) -> str:
     return str(value).strip()
 
 
+def visible(text: str) -> str:
+    return _INVISIBLE.sub("", text).strip()
+
+
 def cell_key(value: Cell) -> str:
     """A normalised form for comparing values. Leading zeros count, as in a postcode."""
-    text = " ".join(unicodedata.normalize("NFC", cell_text(value)).translate(_AS_TYPED).casefold().split())
+    text = " ".join(unicodedata.normalize("NFC", visible(cell_text(value))).translate(_AS_TYPED).casefold().split())
     if number := _PLAIN_NUMBER.fullmatch(text):
         sign, whole, fraction = number.groups()
         return f"{sign.lstrip('+')}{whole}.{(fraction or '').rstrip('0')}".rstrip(".")

@@ -5,7 +5,15 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from fairdesk.engine.study.reading import ColumnSettings, Source
-from fairdesk.engine.study.section import ONE_OR_MORE, Cells, Names, Section, Selection
+from fairdesk.engine.study.section import (
+    ONE_OR_MORE,
+    OR_PERCENT,
+    THRESHOLDS_OR_PERCENT,
+    Cells,
+    Names,
+    Section,
+    Selection,
+)
 
 FORMAT = 1
 CROSS = " × "
@@ -18,7 +26,7 @@ _Ratio = Literal["impact_ratio", "tpr_ratio", "fpr_ratio"]
 Metric = Literal[_RateGap, _Ratio, "shortfall", "smd", "price_gap", "adjusted_approval_gap", "adjusted_price_gap"]
 Baseline = Literal["existing", "full", "blind"]
 Positive = Annotated[float, Field(gt=0)]
-Fraction = Annotated[float, Field(ge=0, le=1)]
+Fraction = Annotated[float, Field(ge=0, le=1), OR_PERCENT]
 Positives = Annotated[tuple[Positive, ...], Field(min_length=1), ONE_OR_MORE]
 
 
@@ -69,15 +77,15 @@ class Training(Section):
 
 
 class Money(Section):
-    gain: Positive | str = 1.0
-    loss: Positive | str = 1.0
+    gain: Annotated[Positive | str, OR_PERCENT] = 1.0
+    loss: Annotated[Positive | str, OR_PERCENT] = 1.0
     amount: str | None = None
     currency: str | None = None
 
 
 class Split(Section):
     column: str | None = None
-    shares: tuple[float, ...] = (0.5, 0.2, 0.3)
+    shares: tuple[Annotated[float, OR_PERCENT], ...] = (0.5, 0.2, 0.3)
     date: str | None = None
     customer: str | None = None
     in_sample: bool = False
@@ -98,7 +106,7 @@ class Repair(Section):
     limits: Annotated[tuple[Fraction, ...], Field(min_length=1), ONE_OR_MORE]
     methods: Annotated[Names, Field(min_length=1)]
     groups: Cells | None = None
-    confidence: Annotated[float, Field(ge=0.5, lt=1)] | None = None
+    confidence: Annotated[float, Field(ge=0.5, lt=1), OR_PERCENT] | None = None
     allow_training: bool = False
     base: Baseline | None = None
     cost_sweep: CostSweep = CostSweep()
@@ -119,7 +127,7 @@ class Study(Section):
     outcome: Outcome | None = None
     attribute: Annotated[tuple[Attribute, ...], ONE_OR_MORE] = ()
     existing: Existing | None = None
-    thresholds: dict[Metric, Positive] = {}
+    thresholds: Annotated[dict[Metric, Positive], THRESHOLDS_OR_PERCENT] = {}
     model: Training = Training()
     money: Money | None = None
     split: Split = Split()

@@ -5,6 +5,7 @@ from functools import partial
 
 from fairdesk.engine.display.phrases import policy_description, policy_notes, policy_title
 from fairdesk.engine.i18n import say
+from fairdesk.engine.measure.sizes import large_groups
 from fairdesk.engine.repair.registry import CORRECTIONS
 from fairdesk.engine.report.views import groups_view
 from fairdesk.engine.results import Results
@@ -44,6 +45,7 @@ class RocPage(Page):
         self.plot.fit(drawn := self.plot.chart.draw(results, focus))
         audit = results.audit(focus.policy, focus.attribute)
         rates = {group: rate for group, counts in audit.known.items() if (rate := counts.rate("tpr")) is not None}
+        rates = {group: rates[group] for group in large_groups({group: audit.counts[group].good for group in rates})}
         if drawn and rates:
             worse, better = min(rates, key=rates.__getitem__), max(rates, key=rates.__getitem__)
             sentence = tr(

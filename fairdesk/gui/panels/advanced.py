@@ -117,7 +117,8 @@ class ThresholdsPanel(Form):
         for metric, scale in THRESHOLDS.items():
             title = self.term(f"metric.{metric}")
             title = tr("{metric} (points)", metric=title) if scale == 100 else title
-            self.number(title, ("thresholds", metric), scale, tip=self.term(f"metric.{metric}.about"))
+            units = ("existing", "price") if metric == "price_gap" else ()
+            self.number(title, ("thresholds", metric), scale, units, tip=self.term(f"metric.{metric}.about"))
 
     def load(self) -> None:
         super().load()

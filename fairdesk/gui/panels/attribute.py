@@ -179,7 +179,7 @@ class AttributePanel(Form):
                 self._change(groups=None, reference=None)
 
     def _type_edges(self, text: str) -> None:
-        edges = [read_number(item, self.translator) for item in split_list(text)]
+        edges = [read_number(item, self.translator, percent=self.percent_in(self._column)) for item in split_list(text)]
         if edges and all(isinstance(edge, int | float) for edge in edges):
             return self._set_edges([float(edge or 0) for edge in edges])
         return self.state.fail(FairDeskError(say("draft.edges"), f"attribute.{self.index}.edges"))

@@ -42,6 +42,7 @@ class CutoffPanel(Form):
         self.number(
             tr("Your cut-off"),
             ("existing", "cutoff"),
+            units=("existing", "score"),
             tip=tr("The score from which you approve. With your decision too, it shows the overrides."),
             visible=lambda: self.get("existing", "score"),
         )

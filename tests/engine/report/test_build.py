@@ -108,8 +108,8 @@ def test_a_second_group_with_a_material_gap_has_its_interval_on_the_first_page()
     frame = loans(1500)
     frame.loc[frame.age < 55, "granted"] = frame.granted.where(frame.noise > 0, "no")
     results = results_for(study_of("audit"), frame)
-    gap = results.audit("existing", "age").disparity("middle", "eod").estimate
-    figure = f'"middle" {100 * gap.value:.1f} points ({100 * gap.low:.1f} to {100 * gap.high:.1f})'
+    gap = results.audit("existing", "age").disparity("young", "eod").estimate
+    figure = f'"young" {100 * gap.value:.1f} points ({100 * gap.low:.1f} to {100 * gap.high:.1f})'
     assert f'by age, compared with "old": {figure}. This is material' in words(first_page(built(project_of(results))))
 
 

@@ -2,6 +2,7 @@
 
 WORDING = {
     "reason.absent": 'Nobody in these rows is in "{group}".',
+    "reason.too_few": '"{group}" has only {n:applicant|applicants} in these rows.',
     "reason.no_outcome": 'Nobody in "{group}" has a known outcome.',
     "reason.no_outcome_column": "The study has no outcome, so nobody knows which applicants were good.",
     "reason.no_good": 'Nobody in "{group}" is known to have repaid.',
@@ -47,6 +48,15 @@ WORDING = {
     "headline.not_measurable": "{metric} by {attribute} is not measurable. {reason}",
     "headline.no_error_rates": "EOD and the other error rates are not measurable. {reason}",
     "headline.also": 'By {attribute}, some groups differ materially from "{reference}". {metric}: {groups:listed}.',
+    "headline.small": "By {attribute}, groups of fewer than {fewest:count} applicants are compared in the tables: "
+    "{groups:listed}.",
+    "headline.small_group": '"{group}" ({n:count})',
+    "headline.more_groups": "{n:other group|other groups}",
+    "headline.other_policy": 'These figures are those of "{policy}", not of "{selected}".',
+    "repair.too_small": 'The limit does not bind "{group}", which has {n:applicant|applicants} among the tune rows. '
+    "To bind it, list it in the repair's groups.",
+    "repair.unknown_group": '"{method}" was not tried: it decides by group, and "unknown" is not one. Take "unknown" '
+    "out of the repair's groups.",
     "headline.watch": "By {attribute}, below the stricter screening ratio of {ratio}, compared with "
     '"{reference}": {groups:listed}.',
     "headline.figure": '"{group}" {value}',

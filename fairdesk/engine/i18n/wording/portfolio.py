@@ -31,6 +31,11 @@ WORDING = {
     "Change or remove the group.",
     "groups.id": 'The column "{column}" is an identifier, with a different value in nearly every row. '
     "Choose a column such as age or sex as the attribute.",
+    "groups.near_twin": 'In the column "{column}", "{value}" ({rows:row|rows}) is spelt almost like "{usual}" '
+    "({usual_rows:row|rows}), and is counted apart. If they are the same, merge them: list both in one of the "
+    "attribute's groups or, in the window, give them the same group under Names.",
+    "groups.not_known": 'Some values of the column "{column}" mean "not known" ({found:listed}), and count as '
+    "unknown. To keep one as a group, list it in the groups of an attribute.",
     "groups.rule_on_text": 'The rule "{rule}" is for numbers, and the column "{column}" does not hold numbers. '
     'List its values instead, as in ["{rule}"].',
     "groups.single": 'The attribute "{name}" has fewer than two groups, so there is nothing to compare. '

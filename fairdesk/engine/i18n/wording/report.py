@@ -40,6 +40,7 @@ WORDING = {
     "report.no_options": "This run did not get as far as choosing among the options.",
     "report.options_lead": "The gap is the widest by {attribute} ({criterion}), on {rows}; its 95% interval allows for "
     "every pair of groups. Revenue is per applicant, and an option's cost is the share of it that is not kept.",
+    "report.interval_as_found": "With no change, the interval is the finding's, for its own pair of groups.",
     "report.met_on_tune": "meets the limit on the tune rows only",
     "report.above_here": "{standing}; above the limit here",
     "report.nothing_to_choose": "An audit proposes no change of policy.",
@@ -164,6 +165,8 @@ WORDING = {
     "report.periods": "Later periods",
     "report.period": "Period",
     "report.latest": "Latest period, {period}: {verdict}",
+    "report.earlier": "{n::Earlier period|Earlier periods} {periods:listed}: {status}.",
+    "report.more_periods": "{n:other|others}",
     "report.status": "Status",
     "report.score_psi": "Score's PSI",
     "report.over_time": 'The gaps over time, by {attribute}, compared with "{reference}"',

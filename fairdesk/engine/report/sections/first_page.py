@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from math import isclose
 
 from fairdesk.engine.display.document import HEIGHT, Block, Text
 from fairdesk.engine.display.layout import estimated_height
@@ -11,16 +12,19 @@ from fairdesk.engine.display.view import View
 from fairdesk.engine.display.writer import Writer
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.criteria import within
+from fairdesk.engine.measure.intervals import Estimate
 from fairdesk.engine.project import Project
 from fairdesk.engine.report.gaps import gap_headlines
 from fairdesk.engine.report.options import options_lead, options_view, policy_in_words
-from fairdesk.engine.report.summary import SEVERITY, attributes_in_order, none_recommended, revenue_and_gap, summarise
+from fairdesk.engine.report.ranking import SEVERITY, standing
+from fairdesk.engine.report.sections.periods import PeriodSummary
+from fairdesk.engine.report.summary import attributes_in_order, none_recommended, revenue_and_gap, summarise
 from fairdesk.engine.report.views import disparities_view
 from fairdesk.engine.results import Results
-from fairdesk.engine.study.cells import UNKNOWN
 
 LONGEST_SENTENCE = 480
 MOST_LESSER_FINDINGS = 8
+MOST_PERIODS = 4
 COMMENT_ROOM = 130
 SPARE = 6
 
@@ -37,9 +41,19 @@ def _brief(text: Text) -> Text:
 
 
 def decision_page(
-    writer: Writer, project: Project, results: Results, head: Sequence[Block], comment: str, latest: Sequence[Message]
+    writer: Writer,
+    project: Project,
+    results: Results,
+    head: Sequence[Block],
+    comment: str,
+    periods: Sequence[PeriodSummary],
 ) -> list[Block]:
-    """Lines are added in order of priority while they fit. `latest` is the verdict on the last period."""
+    """Lines are added in order of priority while they fit. `periods` begin with the study's own."""
+    stated = _stated_gap(results)
+    if stated:
+        results = replace(
+            results, candidates=results.candidates | {results.base.name: replace(results.base, gap=stated)}
+        )
     summary = summarise(results)
     findings = list(map(_brief, writer.bullets(_findings_by_severity(results))))
     caveats = writer.bullets(limitations(results))
@@ -50,10 +64,11 @@ def decision_page(
     chosen = results.candidates.get(project.chosen or "")
     cautions = writer.bullets(policy_notes(chosen)) if chosen else []
     scope = _brief(writer.text(summary.scope[0].message))
-    lead = _brief(writer.text(options_lead(results, summary.remedies)))
+    as_found = say("report.interval_as_found") if stated and options.lines else None
+    lead = _brief(writer.text(joined([options_lead(results, summary.remedies), as_found])))
     certainty = [writer.text(sentences)] if (sentences := joined(_certainty(results))) else []
     choice = writer.text(joined(choice_sentences(project, results)))
-    since = [_brief(writer.text(each)) for each in latest]
+    since = [_brief(writer.text(each)) for each in _period_verdicts(periods[1:])]
     quote = _excerpt(writer, comment)
 
     def rest(key: str, left: int, section: str) -> list[Text]:
@@ -98,6 +113,37 @@ def decision_page(
     return page(shown)
 
 
+def _stated_gap(results: Results) -> Estimate | None:
+    """The base policy's gap as a finding gives it, where that has another interval than the widest of all pairs."""
+    base = results.base
+    if not results.remedies or base is not results.audited or not base.gap.value:
+        return None
+    for headline in gap_headlines(results, base.name, results.remedies.attribute):
+        for found in filter(None, [headline.gap, *(each.estimate for each in headline.listed)]):
+            if found.low is None or found.high is None or not isclose(abs(found.value or 0), base.gap.value):
+                continue
+            low, high = (found.low, found.high) if (found.value or 0) > 0 else (-found.high, -found.low)
+            same = isclose(low, base.gap.low or 0) and isclose(high, base.gap.high or 0)
+            return None if same else Estimate(base.gap.value, low, high)
+    return None
+
+
+def _period_verdicts(periods: Sequence[PeriodSummary]) -> Iterator[Message]:
+    """The latest period's verdict, and then every earlier period's status, with breaches first."""
+    for latest in periods[-1:]:
+        yield say("report.latest", period=latest.title, verdict=latest.verdict)
+    by_status: dict[str, list[Message | str]] = {"breached": [], "incomplete": [], "not_measurable": [], "holds": []}
+    for each in reversed(periods[:-1]):
+        by_status[each.period.limit.status].append(each.title)
+    sentences = []
+    for status, titles in by_status.items():
+        more = [say("report.more_periods", n=len(titles) - MOST_PERIODS)] if len(titles) > MOST_PERIODS else []
+        if titles:
+            named = (*reversed(titles[:MOST_PERIODS]), *more)
+            sentences.append(say("report.earlier", status=say(f"status.{status}"), periods=named, n=len(titles)))
+    yield from filter(None, [joined(sentences)])
+
+
 def is_too_long(writer: Writer, comment: str) -> bool:
     return estimated_height([writer.text(comment, "quote")]) > COMMENT_ROOM
 
@@ -126,16 +172,18 @@ def _certainty(results: Results) -> Iterator[Message]:
 def _findings_by_severity(results: Results) -> list[Headline]:
     """Among equally severe findings, each attribute's first comes before any attribute's second.
 
-    A finding about the group `unknown` alone comes after the others.
+    A finding about a small group, or the group `unknown` alone, comes after the others of its kind.
     """
     ranked = []
     for name in attributes_in_order(results):
         seen = Counter[tuple[int, bool]]()
         for each in gap_headlines(results, results.audited.name, name):
-            rank = (SEVERITY.index(each.finding), [gap.group for gap in each.listed] == [UNKNOWN])
+            rank = (SEVERITY.index(each.finding), each.minor)
             seen[rank] += 1
             ranked.append(((*rank, seen[rank]), _with_threshold(each)))
-    return [each for _, each in sorted(ranked, key=lambda pair: pair[0])]
+    findings = [each for _, each in sorted(ranked, key=lambda pair: pair[0])]
+    lead = min(findings, key=standing)
+    return sorted(findings, key=lambda each: each is not lead)
 
 
 def _with_threshold(headline: Headline) -> Headline:

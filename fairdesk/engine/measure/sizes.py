@@ -1,0 +1,19 @@
+"""Which groups have enough applicants to be named as the best or the worst treated."""
+
+from collections.abc import Mapping
+
+SMALL_GROUP = 30
+"""A group of fewer applicants is listed, and leads no headline unless its finding affects `FEWEST_AFFECTED`."""
+FEWEST_AFFECTED = 10
+FEWEST_TO_JUDGE = 5
+"""A group of fewer applicants has no material finding, and changes no other group's."""
+FEWEST_TO_BIND = 10
+"""A repair's limit binds a group of fewer applicants among the tune rows only if the study names it."""
+
+
+def large_groups(sizes: Mapping[str, float], fewest: float = SMALL_GROUP) -> list[str]:
+    """The groups of at least that size. Where that leaves no pair to compare, smaller ones are let in."""
+    for least in (fewest, FEWEST_TO_JUDGE):
+        if len(large := [group for group, size in sizes.items() if size >= least]) > 1:
+            return large
+    return list(sizes)

@@ -1,0 +1,128 @@
+"""Which finding leads, and what the first page and the causes say of it."""
+
+import re
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+
+from fairdesk.engine.analyses.registry import ANALYSES
+from fairdesk.engine.display.focus import Focus
+from fairdesk.engine.i18n import ENGLISH
+from fairdesk.engine.monitor import measure_period, period_summaries
+from fairdesk.engine.report.build import build_report
+from fairdesk.engine.report.summary import summarise
+from tests.engine.lender import AGES, REPAIR, loans, results_for, results_of, study_of, written
+from tests.engine.report.reports import first_page, project_of, repair, words
+from tests.engine.studies import copies, run_on, warned
+
+
+def decided(**groups):
+    """Each group's approvals and applicants."""
+    lines = [line for name, (yes, size) in groups.items() for line in ((name, 1, yes), (name, 0, size - yes))]
+    return copies("group approved", *lines)
+
+
+def gaps(results):
+    return [ENGLISH.render(each.message) for each in summarise(results).gaps]
+
+
+def page_of(project):
+    return words(first_page(build_report(project, ENGLISH, (), period_summaries(project))))
+
+
+def test_a_large_group_leads_against_the_reference_and_a_tiny_one_is_listed():
+    results = run_on(decided(a=(720, 900), b=(186, 300), c=(170, 200), d=(1, 6), e=(9, 12)))
+    lead, listed, small, _ = gaps(results)
+    assert lead.startswith('By group, "b" is approved at 62.0% against 80.0% for "a": a ratio of 0.775')
+    assert '"d" 0.208' in listed
+    assert small.endswith('compared in the tables: "e" (12).')
+    assert lead in page_of(project_of(results)).splitlines()[4]
+
+
+@pytest.mark.parametrize(
+    ("others", "lead"),
+    [
+        ({"b": (20, 50), "c": (600, 1000)}, '"c" is approved at 60.0%'),  # 20 people against 200
+        ({"b": (790, 1000), "c": (1, 6)}, '"b" is approved at 79.0%'),
+        ({"b": (3600, 5000), "c": (35, 50)}, '"b" is approved at 72.0%'),  # "c" is inconclusive
+        ({"b": (790, 1000), "unknown": (100, 1000)}, '"b" is approved at 79.0%'),
+        ({"b": (790, 1000), "c": (0, 25)}, '"c" is approved at 0.0%'),
+        ({"b": (700, 1000), "c": (950, 1000)}, '"b" is approved at 70.0% against 95.0% for "c"'),
+    ],
+)
+def test_findings_rank_by_the_evidence_and_the_people_affected(others, lead):
+    results = run_on(decided(a=(800, 1000), **others), thresholds={"approval_gap": 0.5})
+    assert lead in gaps(results)[0]
+
+
+def test_the_attribute_that_affects_more_people_leads():
+    frame = decided(a=(800, 1000), b=(500, 1000))
+    frame["other"] = ["y" if 800 <= row < 840 else "x" for row in range(len(frame))]
+    assert gaps(run_on(frame, attribute=[{"column": "other"}, {"column": "group"}]))[0].startswith("By group")
+
+
+@pytest.mark.parametrize("stray", [("z", 0), ("z", 1), (None, 0)])
+@pytest.mark.parametrize("groups", [{"a": (99, 100), "b": (82, 100)}, {"a": (80, 100), "b": (60, 90), "c": (70, 80)}])
+def test_one_stray_row_moves_no_headline_and_no_other_group_s_figures(groups, stray):
+    frame = decided(**groups)
+    clean, strayed = run_on(frame), run_on(pd.concat([frame, copies("group approved", (*stray, 1))], ignore_index=True))
+    assert gaps(strayed) == gaps(clean)
+    before, after = (each.audit("existing", "group").disparities for each in (clean, strayed))
+    assert any(each.needed for each in before)
+    assert tuple(each for each in after if each.group in groups) == before
+
+
+def test_one_stray_row_moves_no_widest_gap():
+    frame = loans(1500)
+    stray = frame.query("status == 'repaid' and bureau < 620").head(1).assign(id="x", sex="X", part="tune")
+    study = study_of("scored", repair=REPAIR | {"attribute": "sex", "methods": ["flip"]})
+    clean, strayed = results_for(study, frame), results_for(study, pd.concat([frame, stray], ignore_index=True))
+    assert (strayed.base.gap, strayed.base.tune.gap) == (clean.base.gap, clean.base.tune.gap)
+    assert warned(strayed)["repair.too_small"] == {"group": "X", "n": 1}
+
+
+def test_one_row_of_a_group_breaches_no_limit(tmp_path):
+    later = copies("age bureau status", (25, 500, "repaid", 1), (45, 700, "repaid", 50), (65, 700, "repaid", 50))
+    check = measure_period(project_of(results_of("scored")), written(later, tmp_path / "q.csv"), "Q2").limit
+    assert (check.status, check.reasons[0].values) == ("not_measurable", {"group": "young", "n": 1})
+
+
+def test_a_repair_that_lists_unknown_runs_every_method_that_can():
+    ages = AGES | {"groups": {"middle": "35-55", "old": ">55"}}
+    study = study_of("trained", attribute=[ages], repair=REPAIR | {"groups": ["old", "unknown"], "limits": [0.1]})
+    results = results_for(study, loans(700))
+    tried = {each.policy.method for each in results.candidates.values()}
+    assert set(REPAIR["methods"]) - tried == {"flip", "group_cutoffs"}
+    assert [each.key for each in results.warnings].count("repair.unknown_group") == 2
+    assert "the widest by age" in page_of(project_of(results))
+
+
+def test_the_first_page_gives_a_gap_one_interval():
+    results = repair().results
+    page = page_of(project_of(results, chosen="blind"))
+    found = re.findall(rf"{100 * results.base.gap.value:.1f} [^(\n]*\((?:95% interval )?([\d.]+ to [\d.]+)", page)
+    assert len(found) == 3
+    assert len(set(found)) == 1
+
+
+def test_the_first_page_shows_a_breach_before_the_latest_period(tmp_path):
+    project = project_of(results_of("scored"))
+    for label, young in (("Q1", 700), ("Q2", 500), ("Q3", 700)):
+        rows = copies("age bureau status", *((age, young if age < 35 else 700, "repaid", 50) for age in (25, 45, 65)))
+        rows = pd.concat([rows, copies("age bureau status", *((age, 500, "defaulted", 20) for age in (25, 45, 65)))])
+        project = project.with_period(measure_period(project, written(rows, tmp_path / "q.csv"), label))
+    page = page_of(project)
+    assert "Latest period, Q3: The limit of 10.0 points holds" in page
+    assert "Earlier period Q2: breached. Earlier period Q1: holds." in page
+    many = tuple(replace(project.periods[1], label=f"M{month}") for month in range(1, 8))
+    assert "Earlier periods M3, M4, M5, M6, and 2 others: breached." in page_of(replace(project, periods=many))
+
+
+@pytest.mark.parametrize("name", ["performance", "drivers"])
+def test_the_causes_say_whose_figures_they_show(name):
+    results = repair().results
+    policy = next(each for each in results.candidates if each.startswith("blind_search"))
+    own, other = (next(ANALYSES[name].findings(results, Focus(each, "age"))) for each in ("blind", policy))
+    whose = f'These figures are those of "Blind model", not of "{policy}".'
+    assert ENGLISH.render(other.message) == f"{whose} {ENGLISH.render(own.message)}"
