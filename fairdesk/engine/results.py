@@ -48,6 +48,7 @@ class Provenance:
     columns: tuple[ColumnUse, ...]
     demographics_sha256: str = ""
     chunked: bool = False
+    dropped_controls: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -171,6 +172,12 @@ class Results:
     @property
     def thresholds(self) -> dict[Metric, float]:
         return {**self.profile.thresholds, **self.study.thresholds}
+
+    @property
+    def controls(self) -> tuple[str, ...]:
+        """The study's controls, but for those that were kept out as giving away the decision or the outcome."""
+        named = self.study.existing.controls if self.study.existing else ()
+        return tuple(name for name in named if name not in self.provenance.dropped_controls)
 
     @property
     def base(self) -> Candidate:

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from fairdesk.engine.audit.input_screening import screen_inputs
+from fairdesk.engine.audit.leaks import keep_out_leaks
 from fairdesk.engine.data.portfolio import Portfolio, prepare_portfolio
 from fairdesk.engine.data.roles import Roles
 from fairdesk.engine.data.split import SplitRows
@@ -41,6 +42,7 @@ class RunContext:
     store: ModelStore
     runner: Runner
     progress: Progress
+    dropped_controls: tuple[str, ...] = ()
 
     @property
     def reported(self) -> str:
@@ -116,7 +118,7 @@ class RunContext:
         )
         modelled = (self.study.trains or self.study.repair) and not self.study.split.in_sample
         parts = {name: len(rows) for name, rows in self.parts._asdict().items()} if modelled else {}
-        return Provenance(table.file, table.sha256, table.steps, parts, columns)
+        return Provenance(table.file, table.sha256, table.steps, parts, columns, dropped_controls=self.dropped_controls)
 
     def groups(self) -> dict[str, Groups]:
         found = {}
@@ -131,14 +133,25 @@ class RunContext:
 def prepare(study: Study, table: Table, store: ModelStore, runner: Runner, progress: Progress) -> RunContext:
     progress.begin(say("task.preparing"))
     profile = load_profile(study.profile)
-    prepared = prepare_portfolio(study, table, profile, progress.check)
+    prepared = keep_out_leaks(study, prepare_portfolio(study, table, profile, progress.check), progress.check)
     progress.check()
     fit, tune = (prepared.portfolio.take(rows[:MOST_ROWS_TO_DIAGNOSE]) for rows in prepared.parts[:2])
     roles, screened = (
         screen_inputs(prepared.roles, fit, tune, progress) if len(fit) and len(tune) else (prepared.roles, [])
     )
     warnings = (*prepared.warnings, *screened)
-    context = RunContext(study, profile, prepared.portfolio, prepared.parts, roles, warnings, store, runner, progress)
+    context = RunContext(
+        study,
+        profile,
+        prepared.portfolio,
+        prepared.parts,
+        roles,
+        warnings,
+        store,
+        runner,
+        progress,
+        prepared.dropped_controls,
+    )
     if study.repair and len(context.repaired()[1]) < 2:
         raise FairDeskError(say("study.repair_groups"), "repair.groups")
     return context

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from fairdesk.engine.audit.leaks import LEAK_AUC
 from fairdesk.engine.data.banding import band_codes, band_tops
 from fairdesk.engine.data.groups import Grouping
 from fairdesk.engine.data.portfolio import Portfolio
@@ -18,7 +19,6 @@ from fairdesk.engine.study.cells import UNKNOWN
 # less of the other marital statuses. So an input must tell one group all but perfectly, or every group nearly so.
 ONE_GROUP_AUC, EVERY_GROUP_AUC = 0.9995, 0.99
 INDICATOR_CORRELATION = 0.9
-LEAK_AUC = 0.95
 FEWEST_ROWS = 10
 COARSE_BANDS, FINE_BANDS = 16, 255
 
@@ -85,10 +85,12 @@ def screen_inputs(roles: Roles, fit: Portfolio, tune: Portfolio, progress: Progr
     giveaways, warnings = [], []
     for name in roles.full:
         progress.check()
+        if name in roles.allowed and roles.by_column[name] == "input":
+            continue
         alone = SingleInput(name, parts)
         if enough_rows(outcomes) and (area := alone.auc(outcomes) or 0.0) >= LEAK_AUC:
             warnings.append(say("inputs.leak", column=name, auc=area))
-        if roles.by_column[name] != "input" or name in roles.allowed:
+        if roles.by_column[name] != "input":
             continue
         columns = [part.table.columns[name] for part in parts]
         for attribute, groups in attributes.items():

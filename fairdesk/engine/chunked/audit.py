@@ -18,7 +18,7 @@ from fairdesk.engine.audit.rows import StudyRows
 from fairdesk.engine.chunked.aggregate import WEIGHT, Aggregation, Breakpoints, ChunkScanner
 from fairdesk.engine.chunked.column_types import read_column_types
 from fairdesk.engine.chunked.columns import FILTERS, averaged_columns, columns_read
-from fairdesk.engine.chunked.controls import control_columns
+from fairdesk.engine.chunked.controls import Controls, control_columns
 from fairdesk.engine.chunked.parquet import ParquetChunks, parquet_chunks
 from fairdesk.engine.data.loan_fields import BAD, GOOD, numbers_of
 from fairdesk.engine.data.portfolio import build_portfolio, rows_used
@@ -85,7 +85,7 @@ def _audit(study: Study, header: Table, scanner: ChunkScanner, runner: Runner) -
     averaged = averaged_columns(study, header, types, MOST_VALUES_ALONG)
     filters = Aggregation(columns_read(study, header, FILTERS) or columns_read(study, header)[:1], averaged, weight)
     control_names = [header.column(name).name for name in existing.controls]
-    controls, bands = control_columns(unsplit, control_names, filters, scanner)
+    controls = control_columns(unsplit, control_names, filters, scanner)
     money, sums = study.money, {}
     if money and money.amount:
         sums = {
@@ -93,7 +93,7 @@ def _audit(study: Study, header: Table, scanner: ChunkScanner, runner: Runner) -
             _LOSS: partial(_per_loan, money.loss, money.amount),
         }
     with_money = averaged | dict.fromkeys(sums, Breakpoints())
-    aggregations = [Aggregation(columns_read(study, header), with_money, weight, {**controls, **sums})]
+    aggregations = [Aggregation(columns_read(study, header), with_money, weight, {**controls.columns, **sums})]
 
     # Ranking needs every value of the score, so it has a table of its own, with fewer other columns.
     ranking = _changed(unsplit, {"segment": None}, {"price": None, "controls": ()}).model_copy(update={"money": None})
@@ -104,13 +104,13 @@ def _audit(study: Study, header: Table, scanner: ChunkScanner, runner: Runner) -
     table, *by_score = replace(scanner, runner=runner).aggregate(aggregations)
     assert table
     scanner.progress.begin(say("task.measuring"))
-    results = _audit_table(study, table, scanner, tuple(controls), bands)
+    results = _audit_table(study, table, scanner, controls)
     absent = [say("parts.no_causes", most=MOST_ROWS_WHOLE)]
     skipped = {name: absent[0] for name in ANALYSES if name not in results.analyses}
     attributes = dict.fromkeys(header.column(each.column).name for each in study.attribute if each.column)
     absent += [say("parts.no_slices", column=name) for name in attributes if name in averaged]
     if score in averaged:
-        ranked = _audit_table(ranking, by_score[0], scanner) if by_score and by_score[0] else None
+        ranked = _audit_table(ranking, by_score[0], scanner, Controls()) if by_score and by_score[0] else None
         if ranked:
             planes, performance = ranked.planes, ranked.analyses["performance"]
             inputs = results.monitoring.inputs | ranked.monitoring.inputs
@@ -124,9 +124,7 @@ def _audit(study: Study, header: Table, scanner: ChunkScanner, runner: Runner) -
     return replace(results, warnings=(*results.warnings, *absent), skipped=skipped)
 
 
-def _audit_table(
-    study: Study, table: Table, scanner: ChunkScanner, controls: tuple[str, ...] = (), bands: int = 0
-) -> Results:
+def _audit_table(study: Study, table: Table, scanner: ChunkScanner, controls: Controls) -> Results:
     """The audit of an aggregated table: exact, except for metrics that rank by a score that was averaged."""
     existing, profile = study.existing, load_profile(study.profile)
     assert existing
@@ -134,7 +132,9 @@ def _audit_table(
     for key, name in measured.items():
         numbers_of(table, name, f"existing.{key}")
     table = rows_used(study.model_copy(update={"split": Split()}), table)
-    everyone, warnings = build_portfolio(_changed(study, {"weight": WEIGHT}, {"controls": controls}), table)
+    everyone, warnings = build_portfolio(
+        _changed(study, {"weight": WEIGHT}, {"controls": tuple(controls.columns)}), table
+    )
     if _GAIN in table.columns:
         gain, loss = (numbers_of(table, name, None) for name in (_GAIN, _LOSS))
         profit = np.select([everyone.outcome == GOOD, everyone.outcome == BAD], [gain, -loss])
@@ -145,10 +145,11 @@ def _audit_table(
 
     roles: dict[str, Role] = {name: "protected" if profile.characteristic(name) else "input" for name in own}
     roles |= {found.name: role for name, role, _ in declared_columns(study) if role and (found := table.find(name))}
-    noted = (*table.notes, *warnings, *([say("controls.banded", bands=bands)] if bands else []))
+    noted = (*table.notes, *warnings, *controls.warnings)
     unsplit = SplitRows(*[np.empty(0, np.intp)] * 3)
+    screened, store = Roles(roles).keeping_out(controls.leaks), ModelStore()
     context = RunContext(
-        study, profile, everyone, unsplit, Roles(roles), noted, ModelStore(), scanner.runner, scanner.progress
+        study, profile, everyone, unsplit, screened, noted, store, scanner.runner, scanner.progress, controls.dropped
     )
     rows = StudyRows(context, [existing_policy(existing, everyone.table)])
     analyses = {name: analysis.compute(rows) for name, analysis in ANALYSES.items() if analysis.on_pooled_rows}

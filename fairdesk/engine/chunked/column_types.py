@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fairdesk.engine.chunked.parquet import Chunk, ParquetChunks
-from fairdesk.engine.data.describe import NUMBER_CODES
+from fairdesk.engine.data.describe import extremes
 from fairdesk.engine.data.reading.ages import date_columns, with_ages
 from fairdesk.engine.data.reading.column_types import without_missing
 from fairdesk.engine.data.reading.loading import errors_in_section, settings_by_name, typed_table
@@ -88,20 +88,20 @@ def _sources(names: Iterable[str], ages: dict[str, ColumnSettings], stored: Tabl
 def _count_values(
     chunks: ParquetChunks, names: list[str], plain: dict[str, ColumnSettings], progress: Progress
 ) -> tuple[dict[str, RawColumn], list[str]]:
-    """Each column's values with their rows, and the columns of which only a `_summary` was kept."""
+    """Each column's values with their rows, and the columns of which only the `extremes` were kept."""
     found: dict[str, RawColumn] = {}
     unlisted = []
     progress.begin(say("task.reading", file=chunks.path.name), len(chunks))
     for chunk in chunks.read(names):
         for name, values in chunk.items():
             if name in unlisted:
-                values = pa.array(_summary(_numbers(values, plain[name])))
+                values = pa.array(extremes(_numbers(values, plain[name])))
             new = _counted(name, values, None)
             if old := found.get(name):
                 new = _counted(name, pa.concat_arrays([old.values, new.values]), np.r_[old.copies, new.copies])
             numeric = pa.types.is_integer(values.type) or pa.types.is_floating(values.type)
             if numeric and name in plain and len(new.values) > MOST_NUMBERS_LISTED:
-                new = _counted(name, pa.array(_summary(_numbers(new.values, plain[name]))), new.copies)
+                new = _counted(name, pa.array(extremes(_numbers(new.values, plain[name]))), new.copies)
                 unlisted.append(name)
             found[name] = new
         progress.advance()
@@ -115,10 +115,3 @@ def _counted(name: str, values: Array, copies: Codes | None) -> RawColumn:
 
 def _numbers(values: Array, settings: ColumnSettings) -> Floats:
     return without_missing(to_floats(values), settings, ".")
-
-
-def _summary(numbers: Floats) -> Floats:
-    """All that the reader's warnings look at: the likely codes for "missing", and the extremes of the rest."""
-    ordinary = ~np.isnan(numbers) & ~np.isin(numbers, NUMBER_CODES)
-    low, high = numbers.min(where=ordinary, initial=np.inf), numbers.max(where=ordinary, initial=-np.inf)
-    return np.where(ordinary & (numbers < high), low, numbers)

@@ -14,6 +14,7 @@ ValueCounts = tuple[tuple[str, int], ...]
 
 MOST_VALUES = 20
 _MOST_EXAMPLES = 3
+_MOST_FAR_VALUES, _FEWEST_FAR_ROWS, _FEWEST_ORDINARY = 3, 5, 10
 _LONG_CODES = [int(digit * length) for digit in "789" for length in range(3, 13)]
 _LONG_CODES += [10**length - less for length in range(3, 13) for less in (2, 3)]
 _HIGH_CODES = np.array([77, 88, 96, 97, 98, 99, *_LONG_CODES, *(code + 0.99 for code in _LONG_CODES)], float)
@@ -84,6 +85,7 @@ def likely_codes(column: Column) -> ValueCounts:
         coded = column.numbers[np.isin(column.numbers, _DATE_CODES)]
     else:
         coded = np.r_[_low_codes(column.numbers), _high_codes(column.numbers)]
+        coded = np.r_[coded, _far_values(column, coded, 1), _far_values(column, coded, -1)]
     show = _iso if column.type == "date" else cell_text
     return tuple((show(value), column.count(column.numbers == value)) for value in np.unique(coded).tolist())
 
@@ -106,6 +108,41 @@ def _low_codes(numbers: Floats) -> Floats:
     # -1 belongs to a scale such as -1, 0, 1, but not among ages or amounts.
     small_too = lowest >= 0 and np.fmax.reduce(ordinary) > MOST_VALUES
     return np.extract(listed & ((numbers < min(2 * lowest, -10)) | small_too), numbers)
+
+
+def _far_values(column: Column, known: Floats, sign: int) -> Floats:
+    """Frequent whole numbers far above all the others, or far below, such as 365243 among days."""
+    assert column.numbers is not None
+    numbers = np.where(np.isin(column.numbers, known), np.nan, column.numbers) if len(known) else column.numbers
+    furthest, nearest = (np.fmax, np.fmin)[::sign]
+    start, top = (float(each.reduce(numbers, initial=np.nan)) for each in (nearest, furthest))
+    found: list[float] = []
+    # Codes may come in a cluster, such as 1111 and 1112, so the gap may lie below the second or the third.
+    while len(found) < _MOST_FAR_VALUES and top.is_integer() and abs(top) > MOST_VALUES:
+        if (rows := column.count(numbers == top)) < _FEWEST_FAR_ROWS:
+            break
+        found.append(top)
+        numbers = np.where(numbers == top, np.nan, numbers)
+        top = float(furthest.reduce(numbers, initial=np.nan))
+        gap, spread = abs(found[-1] - top), abs(top - start)
+        if not spread or not gap > spread / 2:
+            continue
+        # A round number, such as a term of 360 months, is more often real. So is one of a few values.
+        is_round = float(f"{found[-1]:.2g}") == found[-1]
+        common = rows >= column.count(~np.isnan(column.numbers)) / 100 and not is_round
+        varied = len(pd.unique(numbers)) > _FEWEST_ORDINARY
+        if (gap > 10 * max(spread, abs(top)) and (varied or not is_round)) or (common and varied):
+            return np.r_[found, _far_values(column, np.r_[known, found], sign)]
+    return np.empty(0)
+
+
+def extremes(numbers: Floats) -> Floats:
+    """The numbers with few distinct values and the same likely codes: the middle ones all become one value."""
+    ordinary = ~np.isnan(numbers) & ~np.isin(numbers, NUMBER_CODES)
+    distinct, kept = np.unique(numbers[ordinary]), _MOST_FAR_VALUES + _FEWEST_ORDINARY
+    if len(distinct) <= 2 * kept:
+        return numbers
+    return np.where(ordinary & (numbers > distinct[kept]) & (numbers < distinct[-kept]), distinct[kept], numbers)
 
 
 def _counts(column: Column) -> Codes:

@@ -1,24 +1,43 @@
 """Reads each applicant's outcome, decision, weight and profit."""
 
 import numpy as np
+import pandas as pd
 
 from fairdesk.engine.data.groups import commonest, value_counts
 from fairdesk.engine.data.table import Codes, Column, Flags, Floats, Table
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import say
 from fairdesk.engine.study.cells import Cell, cell_text
-from fairdesk.engine.study.schema import Existing, Money, Outcome
+from fairdesk.engine.study.schema import LARGEST, Existing, Money, Outcome
 
 GOOD, BAD, NO_OUTCOME = 0, 1, 2
+MOST_APPLICANTS = 1e12
 
 
 def numbers_of(table: Table, name: str, setting: str | None) -> Floats:
+    """The column of a `setting` must be small enough to add up. A model's input need not be."""
     column = table.column(name, setting)
     if column.is_empty().all():
         return np.full(table.rows, np.nan)
+    if setting:
+        _refuse_huge(table, column, setting)
     if column.type != "number" or column.numbers is None:
         raise FairDeskError(say("column.not_numbers", column=column.name, found=commonest(column, most=3)), setting)
     return column.numbers
+
+
+def _refuse_huge(table: Table, column: Column, setting: str) -> None:
+    if (numbers := column.numbers) is None:
+        # One very long whole number makes the reader take the column for codes.
+        values = pd.to_numeric(pd.Series(column.cells.categories), errors="coerce").to_numpy(float)
+        numbers = np.append(values, np.nan)[column.cells.codes]
+    _check_range(table, column.name, numbers, np.isfinite(numbers) & (np.abs(numbers) >= LARGEST), setting)
+
+
+def _check_range(table: Table, name: str, numbers: Floats, wrong: Flags, setting: str | None) -> None:
+    if wrong.any():
+        problem = say("column.out_of_range", column=name, rows=table.count(wrong), example=f"{numbers[wrong][0]:g}")
+        raise FairDeskError(problem, setting)
 
 
 def amounts_of(table: Table, amount: float | str, setting: str | None) -> Floats:
@@ -29,6 +48,7 @@ def amounts_of(table: Table, amount: float | str, setting: str | None) -> Floats
     if (wrong := (amounts < 0) | np.isinf(amounts)).any():
         problem = say("column.negative", column=amount, rows=table.count(wrong), example=float(amounts[wrong][0]))
         raise FairDeskError(problem, setting)
+    _check_range(table, amount, amounts, amounts >= LARGEST, setting)
     return amounts
 
 
@@ -36,6 +56,10 @@ def read_weight(table: Table, name: str | None) -> Floats:
     weight = amounts_of(table, name or 1.0, "data.weight")
     if name and (empty := np.isnan(weight)).any():
         raise FairDeskError(say("weight.missing", column=name, rows=table.count(empty)), "data.weight")
+    if name:
+        _check_range(table, name, weight, (weight > 0) & (weight < 1 / LARGEST), "data.weight")
+        if weight.sum() > MOST_APPLICANTS:
+            _check_range(table, name, weight, weight == weight.max(), "data.weight")
     return weight
 
 
@@ -59,6 +83,15 @@ def read_decision(table: Table, existing: Existing) -> tuple[Flags, Flags]:
     if refused.any() and (refused | column.is_empty()).all():
         return np.zeros(table.rows, bool), refused
     return _binary_masks(column, existing.approved, existing.refused, "existing", ("approved", "refused"))
+
+
+def read_refusals(table: Table, existing: Existing | None) -> Flags | None:
+    """The rows that the lender did not approve, by its decision or else by its cut-off. None if it has neither."""
+    if existing and existing.decision:
+        return ~table.column(existing.decision).is_among(existing.approved)
+    if existing and existing.score and existing.cutoff is not None:
+        return (numbers_of(table, existing.score, "existing.score") < existing.cutoff) == existing.higher_is_better
+    return None
 
 
 def read_profit(table: Table, money: Money, outcome: Codes) -> Floats:

@@ -13,8 +13,10 @@ from fairdesk.engine.data.loan_fields import (
     read_decision,
     read_outcome,
     read_profit,
+    read_refusals,
     read_weight,
 )
+from fairdesk.engine.data.repeats import find_repeats
 from fairdesk.engine.data.roles import Roles, assign_roles, looks_like_id
 from fairdesk.engine.data.split import SplitRows, split_rows
 from fairdesk.engine.data.table import Codes, Flags, Floats, LazyRows, Step, Table
@@ -70,12 +72,14 @@ class Portfolio:
 
 @dataclass(frozen=True, eq=False)
 class PreparedPortfolio:
-    """A portfolio with its column roles, split and warnings."""
+    """A portfolio with its column roles, split and warnings. A row shares its code in `repeats` with its copies."""
 
     portfolio: Portfolio
     roles: Roles
     parts: SplitRows
     warnings: tuple[Message, ...]
+    repeats: Codes | None = None
+    dropped_controls: tuple[str, ...] = ()
 
 
 def prepare_portfolio(
@@ -94,10 +98,12 @@ def prepare_portfolio(
     labels = [table.column(each.column) for each in study.attribute if each.column and not study.trains]
     unhashed = {*roles.having("id", "id_like", "constant"), *(each.name for each in labels)}
     content = [table.columns[name] for name in sorted(table.columns, key=cell_key) if name not in unhashed]
-    parts = split_rows(study.split, table, content, labels, portfolio.outcome, study.seed, check)
+    repeats, repeat_warnings = find_repeats(study, table, roles, check)
+    parts = split_rows(study.split, table, content, labels, portfolio.outcome, study.seed, check, repeats)
     if study.trains or study.repair:
         _check_split(portfolio, parts, study)
-    return PreparedPortfolio(portfolio, roles, parts, (*table.notes, *warnings, *input_warnings))
+    noted = (*table.notes, *repeat_warnings, *warnings, *input_warnings)
+    return PreparedPortfolio(portfolio, roles, parts, noted, repeats)
 
 
 def build_portfolio(study: Study, table: Table) -> tuple[Portfolio, list[Message]]:
@@ -111,11 +117,8 @@ def build_portfolio(study: Study, table: Table) -> tuple[Portfolio, list[Message
         warnings.append(say("money.missing", rows=unpriced))
     if study.outcome and unknown.any():
         warnings.append(say("outcome.unknown", rows=table.count(unknown)))
-    if study.existing and study.existing.decision:
-        priced |= read_decision(table, study.existing)[1] & unknown
-    elif study.existing and study.existing.score and study.existing.cutoff is not None:
-        below = numbers_of(table, study.existing.score, "existing.score") < study.existing.cutoff
-        priced |= (below == study.existing.higher_is_better) & unknown
+    if (refused := read_refusals(table, study.existing)) is not None:
+        priced |= refused & unknown
     segment = strata = None
     if study.data.segment:
         try:

@@ -1,6 +1,7 @@
 """Column roles, and which columns a model may use."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -12,7 +13,8 @@ from fairdesk.engine.study import Study
 from fairdesk.engine.study.profile import Profile, heading_words
 
 _Declared = Literal["attribute", "outcome", "decision", "score", "price", "id", "weight", "split", "money", "excluded"]
-Role = Literal["input", "protected", _Declared, "id_like", "date", "constant", "unsettled"]
+Leak = Literal["after_decision", "after_outcome"]
+Role = Literal["input", "protected", _Declared, Leak, "id_like", "date", "constant", "unsettled"]
 
 _ID_WORDS = {"id", "uid", "uuid", "guid", "identifier", "identifiant", "matricule", "rownum", "rowid", "unnamed"}
 _SERIAL_WORDS = {"no", "nr", "num", "number", "numero", "n", "ref", "reference", "key", "index", "row", "obs"}
@@ -23,6 +25,7 @@ _QUANTITY = re.compile(
     r"(age|amount|amt|asset|balance|bill|debt|income|limit|payment|price|salary|score|value"
     r"|dette|encours|montant|prix|revenu|salaire|solde|valeur)s?"
 )
+_MEASURE = re.compile(r"days|weeks|months|years|since|count|jours|mois|ans|annees|depuis|anciennete|duree|nb|nombre")
 _FEWEST_IDS = 20
 
 
@@ -49,6 +52,11 @@ class Roles:
 
     def protecting(self, names: list[str]) -> "Roles":
         return replace(self, by_column=self.by_column | dict.fromkeys(names, "protected"))
+
+    def keeping_out(self, leaks: Mapping[str, Leak]) -> "Roles":
+        """A column with another job, such as the price, keeps its role."""
+        found = {name: leaks[name] for name in self.having("input", "protected") if name in leaks}
+        return replace(self, by_column={**self.by_column, **found})
 
 
 def declared_columns(study: Study) -> list[tuple[str, Role | None, str]]:
@@ -119,7 +127,7 @@ def looks_like_id(column: Column) -> bool:
             return True
     else:
         filled = column.numbers[~np.isnan(column.numbers)]
-        if (filled != np.floor(filled)).any():
+        if (filled != np.floor(filled)).any() or _names_a_measure(words):
             return False
         values = np.unique(filled)
         rows, distinct = len(filled), len(values)
@@ -135,6 +143,13 @@ def looks_like_id(column: Column) -> bool:
     # A product id with five values is a category; a customer id repeats, but has many.
     named = bool(_ID_WORDS.intersection(words) or _OWNER_TAG.fullmatch("".join(words)))
     return named and (distinct == rows or distinct > max(50, rows / 100))
+
+
+def _names_a_measure(words: list[str]) -> bool:
+    """DAYS_ID_PUBLISH and id_check_score measure something about an identity document, unlike score_id."""
+    return any(map(_MEASURE.fullmatch, words)) or (
+        bool(_ID_WORDS.intersection(words[:-1])) and words[-1] in ("age", "amount", "score")
+    )
 
 
 def _is_constant(column: Column) -> bool:

@@ -33,11 +33,11 @@ def row_hashes(columns: list[Column], rows: int, seed: int, check: Callable[[], 
     hashes = pd.util.hash_array(np.full(rows, seed + 1, np.uint64))
     for column in columns:
         check()
-        hashes = pd.util.hash_array(hashes * np.uint64(31) + _cell_hashes(column))
+        hashes = pd.util.hash_array(hashes * np.uint64(31) + cell_hashes(column))
     return hashes
 
 
-def _cell_hashes(column: Column) -> Hashes:
+def cell_hashes(column: Column) -> Hashes:
     numbers = np.full(len(column), np.nan) if column.numbers is None else column.numbers
     # Adding zero turns −0.0 into 0.0, and NaN has more than one bit pattern.
     hashes = pd.util.hash_array(np.nan_to_num(numbers, nan=np.pi) + 0.0)
@@ -56,15 +56,22 @@ def split_rows(
     strata: Codes,
     seed: int,
     check: Callable[[], None],
+    repeats: Codes | None = None,
 ) -> SplitRows:
-    """`labels`, the attributes' columns, only break ties, so renaming a group moves no other row."""
+    """`labels`, the attributes' columns, only break ties, so renaming a group moves no other row.
+
+    Rows that share a code in `repeats` stay together. Other rows that are alike are drawn apart.
+    """
     hashes = row_hashes(content, table.rows, seed, check)
     alike = np.flatnonzero(pd.Series(hashes).duplicated(keep=False))
     alike = alike[np.argsort(row_hashes([each.take(alike) for each in labels], len(alike), seed), kind="stable")]
     copies = np.zeros(table.rows, np.uint64)
     copies[alike] = pd.Series(hashes[alike]).groupby(hashes[alike], sort=False).cumcount()
     check()
-    order = np.argsort(pd.util.hash_array(hashes + copies), kind="stable")
+    first: Codes | slice = slice(None)
+    if repeats is not None:
+        first = pd.Series(copies).groupby(repeats).idxmin().to_numpy()[repeats]
+    order = np.argsort(pd.util.hash_array(hashes + copies)[first], kind="stable")
     check()
     if split.in_sample:
         return SplitRows(order, order, order)
@@ -84,6 +91,7 @@ def split_rows(
         for stratum in np.unique(strata):
             rows = order[strata[order] == stratum]
             part[rows] = np.searchsorted(edges, (np.arange(len(rows)) + 0.5) / len(rows))
+        part = part[first]
     return SplitRows(*(order[part[order] == code] for code in range(3)))
 
 

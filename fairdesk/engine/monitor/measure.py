@@ -11,7 +11,8 @@ import numpy as np
 from fairdesk.engine.audit.auditor import Auditor, Breakdown
 from fairdesk.engine.data.loan_fields import NO_OUTCOME
 from fairdesk.engine.data.portfolio import Portfolio
-from fairdesk.engine.data.roles import declared_columns
+from fairdesk.engine.data.repeats import find_repeats
+from fairdesk.engine.data.roles import Roles, declared_columns
 from fairdesk.engine.data.table import Column, Floats
 from fairdesk.engine.errors import FairDeskError, naming
 from fairdesk.engine.i18n import Message, say
@@ -65,6 +66,8 @@ def measure_period(
         audits = tuple(replace(audit, along=()) for audit in found)
         read = [name for name, _, _ in declared_columns(results.study)]
         notes = [*reading_notes(table, rule, read), *applications.notes]
+        roles = Roles({each.name: each.role for each in results.provenance.columns})
+        notes += find_repeats(results.study, portfolio.table, roles, progress.check)[1]
         notes += check_inputs(policy.rule, portfolio.table).notes
         drifts = tuple(_drifts(results, original, portfolio, applicants))
     if seen < PARTLY_UNSEEN:

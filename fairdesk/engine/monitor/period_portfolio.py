@@ -60,7 +60,7 @@ class PeriodPortfolio:
 
     def price(self) -> Floats | None:
         column = self._study.existing and self._study.existing.price
-        return numbers_of(self._table, column, None) if column and self._need([column], "price") else None
+        return numbers_of(self._table, column, "existing.price") if column and self._need([column], "price") else None
 
     def _need(self, names: Iterable[str], purpose: str) -> bool:
         absent = [name for name in names if self._table.find(name) is None]
@@ -169,7 +169,7 @@ class PeriodPortfolio:
         return None
 
     def _strata(self, weight: Floats) -> Codes | None:
-        controls = self._study.existing.controls if self._study.existing else ()
+        controls = self._results.controls
         if not controls or not self._need(controls, "control"):
             return None
         return strata_of([self._table.column(name) for name in controls], weight)[0]

@@ -28,6 +28,7 @@ _PROVENANCE = s.record(
     parts=s.map_of(s.WHOLE),
     columns=s.list_of(_COLUMN),
     chunked=s.FLAG,
+    dropped_controls=s.TEXTS,
 )
 _GROUPS = s.record(r.Groups, name=s.TEXT, names=s.TEXTS, reference=s.TEXT, crossed=s.FLAG, edges=s.NUMBERS)
 _DISPARITY = s.record(

@@ -190,7 +190,7 @@ def _adjusted_gaps(results: Results, audit: Audit) -> Iterator[Headline]:
             if raw and adjusted and adjusted.estimate.low is not None:
                 message = say(
                     "headline.controlled",
-                    controls=results.study.existing.controls,
+                    controls=results.controls,
                     group=group,
                     reference=audit.reference,
                     metric=say(f"metric.{raw_metric}"),

@@ -9,6 +9,8 @@ from fairdesk.engine.study.section import ONE_OR_MORE, Cells, Names, Section, Se
 
 FORMAT = 1
 CROSS = " × "
+# No weight, sum or price is larger, and the squares of such numbers' products stay finite.
+LARGEST = 1e15
 
 Criterion = Literal[
     "equal_opportunity", "equalized_odds", "average_odds", "demographic_parity", "relative_approval_gap"
@@ -17,7 +19,7 @@ _RateGap = Literal["eod", "aod", "fpr_gap", "approval_gap"]
 _Ratio = Literal["impact_ratio", "tpr_ratio", "fpr_ratio"]
 Metric = Literal[_RateGap, _Ratio, "shortfall", "smd", "price_gap", "adjusted_approval_gap", "adjusted_price_gap"]
 Baseline = Literal["existing", "full", "blind"]
-Positive = Annotated[float, Field(gt=0)]
+Positive = Annotated[float, Field(gt=0, le=LARGEST)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Positives = Annotated[tuple[Positive, ...], Field(min_length=1), ONE_OR_MORE]
 

@@ -118,4 +118,4 @@ def test_what_names_or_gives_away_an_attribute_stays_out_unless_allowed(allow, i
 def test_an_input_that_gives_away_the_outcome_is_pointed_out():
     frame = planted(0, 1000)[0][["x0", "group", "repaid"]]
     results = run_on(frame.assign(recovered=(1 - frame.repaid) * frame.x0.abs()), existing=None, outcome=REPAID)
-    assert [each.values["column"] for each in results.warnings if each.key == "inputs.leak"] == ["recovered"]
+    assert warned(results)["inputs.after_outcome"] == {"columns": ("recovered",)}

@@ -93,3 +93,26 @@ def test_an_unknown_profile(name, told):
     with pytest.raises(FairDeskError, match=told) as caught:
         load_profile(name)
     assert caught.value.setting == "profile"
+
+
+@pytest.mark.parametrize(
+    ("name", "headings"),
+    [
+        ("us-ecoa", "pr_api pr_aian probAPI bisg_other pr_mult_other surname preferred_language FOREIGN"),
+        ("us-ecoa", "social_security_income unemployment_compensation housing_assistance SSDI_amount WIC"),
+        *(
+            (name, "FOREIGN étranger patronyme langue syndicat syndiqué opinion_politique perte_autonomie pr_api")
+            for name in ("eu", "france")
+        ),
+    ],
+)
+def test_estimates_benefits_and_the_rarer_grounds_are_protected(name, headings):
+    profile = load_profile(name)
+    assert [heading for heading in headings.split() if not profile.characteristic(heading)] == []
+
+
+@pytest.mark.parametrize("name", PROFILES)
+def test_their_look_alikes_are_not(name):
+    headings = "via_api foreign_currency housing unemployment_rate compensation politique_credit credit_union_member"
+    profile = load_profile(name)
+    assert [heading for heading in headings.split() if profile.characteristic(heading)] == []

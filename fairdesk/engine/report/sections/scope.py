@@ -16,7 +16,7 @@ FINDINGS = ("material", "inconclusive", "below_threshold", "not_measurable")
 
 def scope(writer: Writer, results: Results) -> Iterator[Block]:
     study, headlines = results.study, summarise(results).scope
-    yield from writer.bullets([headlines[0], *_examined(study)])
+    yield from writer.bullets([headlines[0], *_examined(study, results.controls)])
     attributes = [
         (
             Entry(name),
@@ -53,7 +53,7 @@ def scope(writer: Writer, results: Results) -> Iterator[Block]:
     yield from writer.under(say("report.repair"), writer.bullets(_repair(results)))
 
 
-def _examined(study: Study) -> Iterator[Message]:
+def _examined(study: Study, controls: tuple[str, ...]) -> Iterator[Message]:
     if outcome := study.outcome:
         yield say("report.outcome", column=outcome.column, good=tuple(map(str, outcome.good)))
     if existing := study.existing:
@@ -66,8 +66,8 @@ def _examined(study: Study) -> Iterator[Message]:
             yield say("report.own_cutoff", rule=rule)
         if existing.price:
             yield say("report.own_price", column=existing.price)
-        if existing.controls:
-            yield say("report.controls", controls=existing.controls)
+        if controls:
+            yield say("report.controls", controls=controls)
     if study.trains:
         yield say("report.trained")
     if study.data.weight:

@@ -1,0 +1,190 @@
+"""Columns that were filled in after the decision, or after the outcome, and so give it away.
+
+No honest input makes a default certain. Many make a refusal certain, since a lender has cut-offs and knock-out rules.
+So a column is held to follow the decision only where one side has no real value in it, or where its words say so.
+"""
+
+import math
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from fairdesk.engine.data.banding import strata_of
+from fairdesk.engine.data.loan_fields import BAD, GOOD, NO_OUTCOME, read_refusals
+from fairdesk.engine.data.portfolio import PreparedPortfolio
+from fairdesk.engine.data.roles import Leak
+from fairdesk.engine.data.table import Codes, Column, Flags, Table
+from fairdesk.engine.i18n import Message, say
+from fairdesk.engine.measure.ranking import auc_of_steps
+from fairdesk.engine.study import Study
+from fairdesk.engine.study.profile import heading_words
+
+LEAK_AUC = 0.95
+# Cells belong to one side if they are so many times as common there, that side has nearly all, and it is no chance.
+TIMES_AS_COMMON, PURITY, CHANCE = 50, 0.9, 1e-6
+MOST_WORDS_READ = 30
+MOST_ROWS_SCREENED = 60_000
+_DECISION_WORD = re.compile(
+    r"action|adverse|approved|decision|declin\w+|denials?|denied|disbursed|funded|originated|reasons?|reject\w*"
+    r"|accepte|accorde|motifs?|refus\w*|rejet\w*"
+)
+
+
+@dataclass(frozen=True)
+class Sides:
+    """The rows with each of a column's values: `counts[GOOD]` repaid or were approved, and `counts[BAD]` did not.
+
+    The first value is the empty cell. Then come the `numbers`, in order, and then the words.
+    """
+
+    counts: Codes
+    numbers: pd.Index
+
+    @classmethod
+    def of(cls, column: Column, side: Codes) -> "Sides":
+        codes, numbers = np.zeros(len(column), np.intp), pd.Index([])
+        if column.numbers is not None:
+            places, found = pd.factorize(column.numbers, sort=True)
+            codes, numbers = places + 1, pd.Index(found)
+        if column.text is not None:
+            codes = np.where(column.text.codes >= 0, column.text.codes.astype(np.intp) + 1 + len(numbers), codes)
+        counts = [column.count_by(np.where(side == each, codes, -1), codes.max() + 1) for each in (GOOD, BAD)]
+        return cls(np.array(counts), numbers)
+
+    def share(self, side: int, values: Flags) -> float:
+        return float(self.counts[side, values].sum() / self.counts[side].sum())
+
+    def only(self, *values: int) -> Flags:
+        return np.isin(np.arange(self.counts.shape[1]), values)
+
+    def belong_to(self, side: int, values: Flags, least_share: float = 0.0) -> bool:
+        """Whether these values are all but confined to one side, and are at least that share of it."""
+        own, stray = (int(self.counts[each, values].sum()) for each in (side, 1 - side))
+        share = self.share(side, values)
+        if not own or share < max(least_share, TIMES_AS_COMMON * self.share(1 - side, values)):
+            return False
+        return own >= PURITY * (own + stray) and self.beyond_chance(values)
+
+    def beyond_chance(self, values: Flags) -> bool:
+        """By the hypergeometric chance of the values falling on the two sides as they do."""
+        rows, found = self.counts.sum(axis=1), self.counts[:, values].sum(axis=1)
+        return sum(map(_log_ways, rows, found)) - _log_ways(rows.sum(), found.sum()) < math.log(CHANCE)
+
+    def filled_for(self, side: int) -> bool:
+        filled = ~self.only(0)
+        # A few refusals are priced too, as counter-offers.
+        mostly = self.share(side, filled) >= PURITY and self.share(1 - side, filled) <= 1 - PURITY
+        return self.belong_to(side, filled) or (mostly and self.beyond_chance(filled))
+
+    def real_values(self, side: int) -> Flags:
+        """All values but the blank and what the other side has in its place, such as 0 or "none"."""
+        return ~self.only(0, 1 + int(self.counts[1 - side, 1:].argmax()))
+
+    def has_own_values(self, side: int) -> bool:
+        """Whether a quarter of one side has common values that the other lacks, such as "in collection"."""
+        own, other = self.counts[side], self.counts[1 - side]
+        return self.belong_to(side, (own >= max(10, own.sum() / 20)) & (other <= own / TIMES_AS_COMMON), 0.25)
+
+    def has_own_range(self, side: int) -> bool:
+        """Whether half of one side lies above, or below, all the other's numbers."""
+        place = np.arange(self.counts.shape[1])
+        number = (place > 0) & (place <= len(self.numbers))
+        others = place[number & (self.counts[1 - side] > 0)]
+        tails = (place < others[0], place > others[-1]) if len(others) else ()
+        return any(self.belong_to(side, number & tail, 0.5) for tail in tails)
+
+    def ranks_the_sides(self) -> bool:
+        """Whether the numbers' order all but sorts the sides, with the blanks first or last. Few rows must do better."""
+        steps = self.counts[:, : len(self.numbers) + 1].astype(float)
+        if not len(self.numbers) or steps.sum() < PURITY * self.counts.sum():
+            return False
+        areas = (auc_of_steps(*np.roll(steps, shift, axis=1)) or 0.5 for shift in (0, -1))
+        return bool(max(max(area, 1 - area) for area in areas) >= LEAK_AUC + 0.5 / self.counts.sum(axis=1).min())
+
+
+def _log_ways(among: int, chosen: int) -> float:
+    return math.lgamma(among + 1) - math.lgamma(chosen + 1) - math.lgamma(among - chosen + 1)
+
+
+def follows_outcome(sides: Sides) -> bool:
+    if any(map(sides.filled_for, (GOOD, BAD))) or sides.ranks_the_sides():
+        return True
+    if sides.belong_to(BAD, sides.real_values(BAD)) or sides.belong_to(GOOD, sides.real_values(GOOD), 0.25):
+        return True
+    # The commoner side has values of its own honestly: the best grade may hold no default.
+    rarer = sides.counts[BAD].sum() <= sides.counts[GOOD].sum()
+    return sides.has_own_range(BAD) or (rarer and sides.has_own_values(BAD))
+
+
+def follows_decision(sides: Sides, column: Column) -> bool:
+    terms = sides.real_values(GOOD)
+    # A loan's terms vary. One flag on some of the approved, such as a guarantee, is a rule of the lender's.
+    least_share = 0.1 if np.count_nonzero(sides.counts[GOOD, terms]) > 1 else PURITY
+    if any(map(sides.filled_for, (GOOD, BAD))) or sides.belong_to(GOOD, terms, least_share):
+        return True
+    words = [] if column.text is None else column.text.categories.tolist()
+    said = heading_words(" ".join([column.name, *(words if len(words) <= MOST_WORDS_READ else ())]))
+    if any(map(_DECISION_WORD.fullmatch, said)):
+        return sides.belong_to(BAD, sides.real_values(BAD)) or sides.has_own_values(BAD)
+    # A flag on some of the refused, or a count that is 0 for all the approved, is a knock-out rule.
+    is_count = len(sides.numbers) > 2 and sides.numbers[0] == 0
+    return not is_count and sides.belong_to(BAD, sides.real_values(BAD), PURITY)
+
+
+def find_leaks(
+    study: Study, table: Table, outcome: Codes, names: Iterable[str], check: Callable[[], None] = lambda: None
+) -> dict[str, Leak]:
+    """Those of the named columns that follow the decision or the outcome, in these rows."""
+    refused = read_refusals(table, study.existing)
+    decision = np.full(table.rows, NO_OUTCOME) if refused is None else np.where(refused, BAD, GOOD)
+    decided, matured = ((each == GOOD).any() and (each == BAD).any() for each in (decision, outcome))
+    # The lender's score comes before the decision, however well it tells it.
+    score = table.find(study.existing.score) if study.existing and study.existing.score else None
+    found: dict[str, Leak] = {}
+    for name in names:
+        check()
+        if (column := table.columns[name]).is_empty().all() or (score is not None and name == score.name):
+            continue
+        # What only defaults have is blank for the refused too, so the outcome is asked first.
+        if matured and follows_outcome(Sides.of(column, outcome)):
+            found[name] = "after_outcome"
+        elif decided and follows_decision(Sides.of(column, decision), column):
+            found[name] = "after_decision"
+    return found
+
+
+def keep_out_leaks(study: Study, prepared: PreparedPortfolio, check: Callable[[], None]) -> PreparedPortfolio:
+    """Without the inputs and controls that leak, unless the study allows them. Judged without the test rows."""
+    portfolio, table, warnings = prepared.portfolio, prepared.portfolio.table, prepared.warnings
+    rows = np.union1d(*(part[:MOST_ROWS_SCREENED] for part in prepared.parts[:2]))
+    if prepared.repeats is not None:
+        # A copy is no more evidence.
+        rows = rows[np.unique(prepared.repeats[rows], return_index=True)[1]]
+    seen = portfolio.take(rows)
+    controls = study.existing.controls if study.existing else ()
+    names = dict.fromkeys([*prepared.roles.having("input", "protected"), *(table.column(n).name for n in controls)])
+    leaks, noted = without_allowed(find_leaks(study, seen.table, seen.outcome, names, check), study, table)
+    if dropped := tuple(name for name in controls if table.column(name).name in leaks):
+        kept = [table.column(name) for name in controls if name not in dropped]
+        strata, bands = strata_of(kept, portfolio.weight) if kept else (None, 0)
+        portfolio = replace(portfolio, strata=strata)
+        warnings = tuple(each for each in warnings if each.key != "controls.banded")
+        noted += [say("controls.banded", bands=bands)] if bands else []
+    roles = prepared.roles.keeping_out(leaks)
+    return replace(prepared, portfolio=portfolio, roles=roles, warnings=(*warnings, *noted), dropped_controls=dropped)
+
+
+def without_allowed(leaks: dict[str, Leak], study: Study, table: Table) -> tuple[dict[str, Leak], list[Message]]:
+    """The leaks that are kept out, and the warnings for those and for the ones that the study lets in."""
+    allowed = {found.name for name in study.model.allow if (found := table.find(name)) is not None}
+    kept_out = {name: leak for name, leak in leaks.items() if name not in allowed}
+    warnings = [
+        say(f"inputs.{kind}", columns=tuple(name for name, leak in kept_out.items() if leak == kind))
+        for kind in sorted(set(kept_out.values()))
+    ]
+    if let_in := tuple(name for name in leaks if name in allowed):
+        warnings.append(say("inputs.leak_allowed", columns=let_in))
+    return kept_out, warnings
