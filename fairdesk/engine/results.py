@@ -7,7 +7,7 @@ from typing import Any
 
 from fairdesk.engine.data.groups import GroupRule
 from fairdesk.engine.data.roles import Role
-from fairdesk.engine.data.table import Step
+from fairdesk.engine.data.table import Notation, Step
 from fairdesk.engine.i18n import Message
 from fairdesk.engine.measure.counts import Counts
 from fairdesk.engine.measure.findings import Disparity
@@ -137,7 +137,7 @@ class Remedies:
 class MonitoringBaseline:
     """The study's groups and distributions, for PSI in monitoring. `scores` are by the model's digest.
 
-    `bad`, `refused` and `decimal` are what the file showed, where the study left them to be found.
+    `bad`, `refused`, `decimal` and `notations` are what the file showed, where the study left them to be found.
     """
 
     groups: dict[str, GroupRule] = field(default_factory=dict)
@@ -146,6 +146,7 @@ class MonitoringBaseline:
     inputs: dict[str, Bands] = field(default_factory=dict)
     scores: dict[str, Bands] = field(default_factory=dict)
     decimal: str | None = None
+    notations: dict[str, Notation] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -214,7 +215,7 @@ class Results:
         """How to read those columns of another file as the study read its own."""
         wanted = set(map(cell_key, columns))
         types = {each.name: each.type for each in self.provenance.columns if cell_key(each.name) in wanted}
-        return read_schema_for(self.study, types, self.monitoring.decimal)
+        return read_schema_for(self.study, types, self.monitoring.decimal, self.monitoring.notations)
 
     def revenue_kept(self, policy: str) -> float | None:
         """Over the base policy's revenue on the same rows, if that is positive."""

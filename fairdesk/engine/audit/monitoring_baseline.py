@@ -6,6 +6,7 @@ from dataclasses import replace
 from fairdesk.engine.audit.rows import StudyRows
 from fairdesk.engine.data.groups import value_counts
 from fairdesk.engine.data.loan_fields import BAD, read_decision
+from fairdesk.engine.data.reading.notation import notations_of
 from fairdesk.engine.data.roles import Role
 from fairdesk.engine.data.table import Column
 from fairdesk.engine.measure.stability import Bands, learn_bands
@@ -40,6 +41,6 @@ def with_baseline(results: Results, rows: StudyRows) -> Results:
                 column = Column("score", "number", score.values(auditor.applicants))
                 scores[score.model.digest] = learn_bands(column, auditor.portfolio.weight)
     rules = {name: grouping.rule for name, grouping in everyone.attributes.items()}
-    monitoring = MonitoringBaseline(rules, bad, refused, inputs, scores, table.layout.decimal)
+    monitoring = MonitoringBaseline(rules, bad, refused, inputs, scores, table.layout.decimal, notations_of(table))
     provenance = replace(results.provenance, demographics_sha256=table.demographics_sha256)
     return replace(results, monitoring=monitoring, provenance=provenance)

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from fairdesk.engine.chunked.parquet import Chunk, ParquetChunks
 from fairdesk.engine.data.describe import NUMBER_CODES
 from fairdesk.engine.data.reading.ages import date_columns, with_ages
-from fairdesk.engine.data.reading.column_types import without_missing
+from fairdesk.engine.data.reading.column_types import by_digits, has_decimals, without_missing
 from fairdesk.engine.data.reading.loading import errors_in_section, settings_by_name, typed_table
 from fairdesk.engine.data.reading.numbers import are_exact, to_floats
 from fairdesk.engine.data.reading.raw_table import Array, RawColumn, RawTable
@@ -99,7 +99,7 @@ def _count_values(
             new = _counted(name, values, None)
             if old := found.get(name):
                 new = _counted(name, pa.concat_arrays([old.values, new.values]), np.r_[old.copies, new.copies])
-            numeric = pa.types.is_integer(values.type) or pa.types.is_floating(values.type)
+            numeric = pa.types.is_integer(values.type) or pa.types.is_floating(values.type) or has_decimals(values)
             if numeric and name in plain and len(new.values) > MOST_NUMBERS_LISTED:
                 new = _counted(name, pa.array(_summary(_numbers(new.values, plain[name]))), new.copies)
                 unlisted.append(name)
@@ -114,7 +114,7 @@ def _counted(name: str, values: Array, copies: Codes | None) -> RawColumn:
 
 
 def _numbers(values: Array, settings: ColumnSettings) -> Floats:
-    return without_missing(to_floats(values), settings, ".")
+    return without_missing(to_floats(by_digits(values) if has_decimals(values) else values), settings, ".")
 
 
 def _summary(numbers: Floats) -> Floats:

@@ -6,11 +6,11 @@ from hashlib import sha256
 from pathlib import Path
 
 import pyarrow as pa
-from pyarrow import parquet
 
-from fairdesk.engine.data.reading.column_types import with_basic_type
-from fairdesk.engine.data.reading.formats import parquet_files, partition_of
+from fairdesk.engine.data.reading.column_types import has_decimals, with_basic_type
+from fairdesk.engine.data.reading.parquet_folders import parquet_files, partition_of
 from fairdesk.engine.data.reading.raw_table import Array, RawColumn, unique_names
+from fairdesk.engine.data.reading.typed_formats import open_parquet
 from fairdesk.engine.errors import FairDeskError, naming
 from fairdesk.engine.files import reading
 from fairdesk.engine.i18n import Message, say
@@ -44,7 +44,7 @@ class ParquetChunks:
             partition = partition_of(path)
             with naming(self.path.name):
                 try:
-                    with parquet.ParquetFile(self.path / path, buffer_size=_BLOCK, pre_buffer=False) as file:
+                    with open_parquet(self.path / path, buffer_size=_BLOCK, pre_buffer=False) as file:
                         stored = [field.name for field in fields.values() if field.name in file.schema_arrow.names]
                         for batch in file.iter_batches(CHUNK_ROWS, columns=stored) if rows else ():
                             yield {name: _values(batch, field, partition) for name, field in fields.items()}
@@ -68,12 +68,12 @@ def parquet_chunks(path: Path) -> ParquetChunks | None:
     files, schemas = {}, []
     try:
         for chunk in parquet_files(path) if path.is_dir() else [Path()]:
-            with parquet.ParquetFile(path / chunk) as file:
+            with open_parquet(path / chunk) as file:
                 files[chunk], schema = file.metadata.num_rows, file.schema_arrow
             moved = [pa.field(name, pa.string()) for name in partition_of(chunk) if name not in schema.names]
             schemas.append(pa.schema([*schema, *moved]))
         schema = pa.unify_schemas(schemas, promote_options="permissive")
-    except _UNREADABLE:
+    except (*_UNREADABLE, FairDeskError):
         return None
     names, notes = unique_names(["" if name.startswith("__index_level_") else name for name in schema.names])
     folder = [say("read.parts", count=len(files))] if path.is_dir() else []
@@ -86,4 +86,6 @@ def _values(batch: Array, field: Array, partition: dict[str, str]) -> Array:
     else:
         values = pa.repeat(pa.scalar(partition.get(field.name), pa.string()), len(batch))
     values = pa.nulls(len(batch), field.type) if values.null_count == len(batch) else values.cast(field.type)
+    if has_decimals(values):  # only the whole column shows whether they fit in doubles
+        return values if values.type.bit_width >= 128 else values.cast(pa.decimal128(38, values.type.scale))
     return with_basic_type(RawColumn(field.name, values)).values

@@ -11,12 +11,26 @@ from numpy.typing import NDArray
 from fairdesk.engine.errors import FairDeskError, nearest
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.study.cells import Cell, cell_key, cell_text
-from fairdesk.engine.study.reading import ColumnType
+from fairdesk.engine.study.reading import ColumnType, DateOrder, DecimalMark
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Codes = NDArray[np.signedinteger]
 Columns = dict[str, ColumnType]
+
+
+@dataclass(frozen=True)
+class Notation:
+    """How a file writes a column: what settles 1.234 and 01/02/2024, and whether value `labels` stand for its codes.
+
+    The `decimal` mark is `stated` if the study set it. `thousands` is whether any number reaches 1,000.
+    """
+
+    decimal: DecimalMark | None = None
+    stated: bool = False
+    thousands: bool = False
+    date_order: DateOrder | None = None
+    labels: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +52,7 @@ class Column:
     question: Message | None = None
     copies: Codes | None = None
     spread: Floats | None = None
+    notation: Notation = Notation()
 
     def __len__(self) -> int:
         return len(self.numbers) if self.numbers is not None else len(self.cells)

@@ -3,6 +3,7 @@
 from os import PathLike
 from pathlib import Path
 
+from fairdesk.engine.data.table import Notation
 from fairdesk.engine.policy.group_rules import CutoffShare, Flip, FlipRates, GroupCutoffs
 from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.policy.read_schema import ReadSchema
@@ -47,12 +48,21 @@ _RULE = s.by_kind(
 )
 _USE = s.one_of("none selection training decision")
 POLICY = s.record(Policy, method=s.TEXT, setting=s.MAYBE_NUMBER, attribute_use=_USE, rule=_RULE, change=s.MAYBE_MESSAGE)
+NOTATIONS = s.map_of(
+    s.record(
+        Notation,
+        decimal=s.optional(s.one_of(". ,")),
+        date_order=s.optional(s.one_of("dmy mdy")),
+        **s.each(s.FLAG, "stated thousands labels"),
+    )
+)
 _READING = s.record(
     ReadSchema,
     id=s.MAYBE_TEXT,
     missing=CELLS,
     columns=s.map_of(s.section(ColumnSettings)),
     layout=s.map_of(s.either(s.TEXT, s.WHOLE, s.TEXTS)),
+    notations=NOTATIONS,
 )
 _METRICS = s.record(
     StudyMetrics,

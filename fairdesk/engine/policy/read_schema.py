@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pandas as pd
 
 from fairdesk.engine.data.reading import load_table, table_from_frame
-from fairdesk.engine.data.table import Table
+from fairdesk.engine.data.reading.ages import date_columns
+from fairdesk.engine.data.table import Notation, Table
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import say
 from fairdesk.engine.progress import Progress
@@ -24,15 +25,17 @@ class ReadSchema:
     """`columns` fixes each column's type, which a few rows alone could not show.
 
     `layout` is the study's own, and is a fallback when detection fails on a later file.
+    `notations` keep a cell's value from depending on the rows beside it. A policy of format 1 has none.
     """
 
     id: str | None = None
     missing: tuple[Cell, ...] = ()
     columns: dict[str, ColumnSettings] = field(default_factory=dict)
     layout: Hints = field(default_factory=dict)
+    notations: dict[str, Notation] = field(default_factory=dict)
 
     def from_frame(self, frame: pd.DataFrame, needed: Iterable[str]) -> Table:
-        table = table_from_frame(frame, self.columns, self.missing, id=self.id, strict=False)
+        table = table_from_frame(frame, self.columns, self.missing, id=self.id, strict=False, notations=self.notations)
         return self._require(table, needed)
 
     def from_file(
@@ -53,7 +56,7 @@ class ReadSchema:
                 break
         if best is None:
             raise _without_setting(errors[0])
-        return self._require(best, needed)
+        return self._require(best if self.notations else _with_advice(best, needed), needed)
 
     def absent(self, table: Table, names: Iterable[str]) -> tuple[str, ...]:
         return tuple(name for name in names if table.find(name) is None)
@@ -78,8 +81,10 @@ class ReadSchema:
     def _read(self, path: Path, layout: Hints, progress: Progress, demographics: Source | None) -> Table:
         def read(**more: object) -> Table:
             source = Source.model_validate({"file": path, "id": self.id, "missing": self.missing, **layout, **more})
-            return load_table(source, self.columns, demographics, progress, strict=False)
+            return load_table(source, self.columns, demographics, progress, strict=False, notations=self.notations)
 
+        if self.notations:
+            return read()
         if decimal := self.layout.get("decimal"):
             with suppress(FairDeskError):
                 table = read()
@@ -89,8 +94,10 @@ class ReadSchema:
         return read(decimal=decimal)
 
 
-def read_schema_for(study: Study, types: dict[str, ColumnType], decimal: str | None) -> ReadSchema:
-    """For the columns in `types`. `decimal` is the mark that the study's file was found to have."""
+def read_schema_for(
+    study: Study, types: dict[str, ColumnType], decimal: str | None, notations: dict[str, Notation] | None = None
+) -> ReadSchema:
+    """For the columns in `types`. `decimal` and `notations` are what the study's file was found to have."""
     stated = {cell_key(name): settings for name, settings in study.column.items()}
     columns = {}
     for name, kind in types.items():
@@ -105,7 +112,21 @@ def read_schema_for(study: Study, types: dict[str, ColumnType], decimal: str | N
     if study.demographics:
         missing += tuple(cell for cell in study.demographics.missing if cell not in missing)
     hints = {key: each for key, each in layout.items() if each not in (None, ())}
-    return ReadSchema(study.data.id, missing, columns, hints)
+    read = {cell_key(name) for name in (*columns, *date_columns(columns))}
+    kept = {name: each for name, each in (notations or {}).items() if cell_key(name) in read}
+    return ReadSchema(study.data.id, missing, columns, hints, kept)
+
+
+def _with_advice(table: Table, needed: tuple[str, ...]) -> Table:
+    """Where the rows of this file settled how a needed column is read, advise saving the policy again."""
+    settled = set()
+    for note in table.notes:
+        if note.key == "read.taken_as":
+            settled.add(note.values["column"])
+        elif note.key == "read.labels_used" and isinstance(labelled := note.values["columns"], tuple):
+            settled.update(labelled)
+    names = tuple(column.name for name in needed if (column := table.find(name)) is not None and column.name in settled)
+    return replace(table, notes=(*table.notes, say("read.no_notation", columns=names))) if names else table
 
 
 def _disagrees(table: Table, layout: Hints) -> bool:

@@ -8,7 +8,7 @@ from fairdesk.engine.data.table import Step
 from fairdesk.engine.measure.findings import Disparity
 from fairdesk.engine.measure.stability import Bands
 from fairdesk.engine.measure.swap_sets import Comparison, GroupSwaps, SwapSet
-from fairdesk.engine.policy.file import POLICY
+from fairdesk.engine.policy.file import NOTATIONS, POLICY
 from fairdesk.engine.project.period import Drift, LimitCheck, Period, PeriodDefinition
 from fairdesk.engine.project.project import Project
 from fairdesk.engine.repair.choice import Verdict
@@ -90,6 +90,7 @@ _BASELINE = s.record(
     **s.each(CELLS, "bad refused"),
     **s.each(_BANDS, "inputs scores"),
     decimal=s.MAYBE_TEXT,
+    notations=NOTATIONS,
 )
 _SCENARIO = s.record(r.LossScenario, loss=s.NUMBER, attribute=s.TEXT, counts=BY_GROUP)
 _RESULTS = s.record(

@@ -16,6 +16,7 @@ from fairdesk.engine.i18n import Message, say
 
 SectionT = TypeVar("SectionT", bound=BaseModel)
 
+_MOST_LEVELS = 20
 _BOUNDS = {"gt": "expect.above", "ge": "expect.at_least", "lt": "expect.below", "le": "expect.at_most"}
 _KINDS = {
     "float": "expect.number",
@@ -37,9 +38,19 @@ def read_toml(path: Path) -> dict[str, Any]:
     if (encoding := detect_encoding(content)) is None:
         raise FairDeskError(say("read.not_text"))
     try:
-        return tomllib.loads(content.decode(encoding).removeprefix("\ufeff"))
-    except tomllib.TOMLDecodeError as error:
+        settings = tomllib.loads(content.decode(encoding).removeprefix("\ufeff"))
+    except ValueError as error:  # the syntax, or a number of thousands of digits
         raise FairDeskError(say("study.syntax", cause=str(error))) from error
+    except RecursionError as error:
+        raise FairDeskError(say("study.too_deep", most=_MOST_LEVELS)) from error
+    if _is_deeper(settings, _MOST_LEVELS):
+        raise FairDeskError(say("study.too_deep", most=_MOST_LEVELS))
+    return settings
+
+
+def _is_deeper(value: object, levels: int) -> bool:
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return any(not levels or _is_deeper(each, levels - 1) for each in inner)
 
 
 def parse_section(section: type[SectionT], settings: Mapping[str, Any]) -> SectionT:

@@ -18,8 +18,8 @@ from fairdesk.engine.data.reading.numbers import (
     plain_numbers,
     to_floats,
 )
-from fairdesk.engine.data.reading.raw_table import Array, RawColumn, is_text
-from fairdesk.engine.data.table import Column, Flags, Floats
+from fairdesk.engine.data.reading.raw_table import Array, RawColumn, column_of_objects, is_text
+from fairdesk.engine.data.table import Column, Flags, Floats, Notation
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.study.cells import Cell, cell_key, cell_text
@@ -86,12 +86,25 @@ def with_basic_type(raw: RawColumn) -> RawColumn:
     kind = values.type
     if types.is_timestamp(kind) or types.is_date(kind):
         values = _as_days(values)
-    elif types.is_float32(kind) or (types.is_decimal(kind) and kind.scale > 0):
-        # By way of its digits, 0.1 stays 0.1.
-        values = pc.cast(pc.cast(values, pa.string()), pa.float64())
+    elif types.is_float32(kind):
+        values = by_digits(values)
+    elif has_decimals(values):
+        if not are_exact(to_floats(rounded := by_digits(values))) and values.null_count < len(values):
+            return replace(column_of_objects(raw.name, values.to_pylist()), copies=raw.copies)
+        values = rounded
     elif not (is_text(values) or types.is_integer(kind) or types.is_float64(kind)):
         values = _as_strings(values)
     return replace(raw, values=values)
+
+
+def has_decimals(values: Array) -> bool:
+    """Whether the type is like SQL's DECIMAL(38, 10), which holds both amounts and ids too long for a double."""
+    return bool(pa.types.is_decimal(values.type) and values.type.scale > 0)
+
+
+def by_digits(values: Array) -> Array:
+    """As doubles. By way of its digits, 0.1 stays 0.1."""
+    return pc.cast(pc.cast(values, pa.string()), pa.float64())
 
 
 def _as_days(values: Array) -> Array:
@@ -226,6 +239,7 @@ def retype_with_mark(
 ) -> TypedColumn:
     """Parse an ambiguous column again, with a decimal mark inferred from the rest of the file."""
     typed = type_column(raw, settings.model_copy(update={"decimal": mark}))
+    typed = replace(typed, column=replace(typed.column, notation=Notation(mark)))
     if quietly and not _is_far_below_most(_value(ambiguous_cell, mark), typed.column.numbers):
         return typed
     return replace(typed, notes=(_decimal_note(raw.name, ambiguous_cell, mark), *typed.notes))
@@ -260,4 +274,6 @@ def _as_dates(
         present = present & ~np.isin(days, codes)
         days = np.where(present, days, np.nan)
     notes = (say("read.short_years", column=name),) if parsed.short_years else ()
-    return TypedColumn(_with_words(name, "date", cells, days, present & np.isnan(days)), notes=notes)
+    shown = Notation(date_order=order if (day_first | month_first).any() else None)
+    column = _with_words(name, "date", cells, days, present & np.isnan(days))
+    return TypedColumn(replace(column, notation=shown), notes=notes)

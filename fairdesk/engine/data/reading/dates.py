@@ -24,14 +24,16 @@ _TIME = r"(?i)(?:T|,? +|:)\d{1,2}[:h]\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:
 _ISO = r"^[1-9]\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])$"
 _MONTH = r"(?P<month>[^\W\d_]{3,10})\.?"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
+_FULL_YEAR = r"(?P<year>(?:19|20)\d\d)"
 _EITHER_ORDER = re.compile(rf"(\d\d?)([-/]|\.(?=\d\d\.|\d\.\d{{4}}))(\d\d?)\2{_YEAR}")
 _ONE_ORDER = (
     re.compile(r"(?P<year>\d{4})([-/.])(?P<month>\d\d?)\2(?P<day>\d\d?)"),
     re.compile(rf"(?P<day>\d\d?)(?:er|st|nd|rd|th)?[-/ ]?{_MONTH}(?:[-/ ]|, )?{_YEAR}"),
     re.compile(rf"{_MONTH} (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?P<year>\d{{4}})"),
-    re.compile(rf"{_MONTH}[-/ ]?(?P<year>\d{{4}})"),
-    re.compile(r"(?P<year>(?:19|20)\d\d)[-/](?P<month>\d\d)"),
-    re.compile(r"(?P<month>\d\d)/(?P<year>(?:19|20)\d\d)"),
+    re.compile(rf"{_MONTH}(?:[-/ ]|, | ?['’])?{_YEAR}"),
+    re.compile(rf"{_FULL_YEAR}[-/ ]?{_MONTH}(?:[-/ ]?(?P<day>\d\d?))?"),
+    re.compile(rf"{_FULL_YEAR}(?:[-/](?=\d\d)|m)(?P<month>\d\d?)"),
+    re.compile(rf"(?P<month>\d\d?)(?:/|(?<=\d\d)-){_FULL_YEAR}"),
 )
 _COMPACT = re.compile(r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)?")
 
@@ -66,7 +68,7 @@ def parse_dates(texts: Array, compact: bool = False) -> ParsedDates:
     both = np.full((len(days.dictionary), 2), np.nan)
     iso = matches(days.dictionary, _ISO)
     both[iso] = to_floats(days.dictionary.filter(iso).cast(pa.date32()).cast(pa.int32()))[:, None]
-    candidates = np.flatnonzero(matches(days.dictionary, r"^.{4,22}\d\d?$") & ~iso)
+    candidates = np.flatnonzero(matches(days.dictionary, r"^(?:.{4,22}\d\d?|\d{4}.?\pL{3,10}\.?)$") & ~iso)
     for place, text in zip(candidates, days.dictionary.take(candidates).to_pylist(), strict=True):
         both[place] = _parse_both_orders(text.casefold(), compact)
     short_years = bool((~np.isnan(both).all(axis=1) & ~matches(days.dictionary, r"\d{4}")).any())
@@ -100,4 +102,5 @@ def _months() -> dict[str, int]:
         for width in ("wide", "abbreviated")
         for number, name in get_month_names(width, locale=language).items()
     }
+    names |= {"sept": 9, "fév": 2}
     return names | {name.replace("é", "e").replace("û", "u"): number for name, number in names.items()}

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import tarfile
 import zipfile
 import zlib
 from concurrent.futures import ThreadPoolExecutor
@@ -10,11 +11,11 @@ from functools import partial
 from hashlib import sha256
 from pathlib import Path, PurePosixPath
 from typing import IO
-from urllib.parse import unquote
 
 from fairdesk.engine.data.reading.delimited import read_delimited
 from fairdesk.engine.data.reading.limits import check_size
 from fairdesk.engine.data.reading.non_data_rows import drop_non_data
+from fairdesk.engine.data.reading.parquet_folders import is_system_file, parquet_files, partition_of
 from fairdesk.engine.data.reading.raw_table import RawTable
 from fairdesk.engine.data.reading.subprocesses import read_in_subprocess
 from fairdesk.engine.data.reading.typed_formats import read_parquet, read_statistical
@@ -41,9 +42,10 @@ _SIGNATURES = {
 _WORKBOOK_PARTS = {"xl/workbook.xml": "xlsx", "xl/workbook.bin": "xlsb", "content.xml": "ods"}
 _WORKBOOKS = ("xls", *_WORKBOOK_PARTS.values())
 _DATA_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet", ".sas7bdat", ".xpt", ".sav", ".dta")
-_MOST_NESTED_ARCHIVES = 3
+_MOST_NESTED_ARCHIVES = 4
 _BLOCK = 2**24
-_NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+_TAR_SIGNATURES, _TAR_SIGNATURE_AT = (b"ustar\x0000", b"ustar  \0"), 257
+_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, OSError, NotImplementedError, ValueError)
 
 
 def read_raw_table(source: Source, progress: Progress, isolated: bool) -> tuple[RawTable, str]:
@@ -96,10 +98,17 @@ def _decompress(content: bytes, progress: Progress) -> tuple[str, bytes]:
                 for part, workbook in _WORKBOOK_PARTS.items():
                     if part in archive.namelist():
                         return workbook, content
-                content = _read_all(archive.open(_only_member(archive)), progress)
+                name = _only_member([each.filename for each in archive.infolist() if not each.is_dir()])
+                if archive.getinfo(name).flag_bits & 1:
+                    raise FairDeskError(say("read.password"))
+                content = _read_all(archive.open(name), progress)
+            elif content.startswith(_TAR_SIGNATURES, _TAR_SIGNATURE_AT):
+                with tarfile.open(fileobj=io.BytesIO(content), mode="r:") as tar:
+                    file = tar.extractfile(_only_member([each.name for each in tar if each.isfile()]))
+                    content = _read_all(file or io.BytesIO(), progress)
             else:
                 return kind, content
-    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, NotImplementedError, ValueError) as error:
+    except _DAMAGE as error:
         raise FairDeskError(say("read.damaged", cause=str(error))) from error
     raise FairDeskError(say("read.not_a_table"))
 
@@ -113,34 +122,15 @@ def _read_all(stream: gzip.GzipFile | IO[bytes], progress: Progress) -> bytes:
     return content.getvalue()
 
 
-def _only_member(archive: zipfile.ZipFile) -> zipfile.ZipInfo:
-    files = (each for each in archive.infolist() if not each.is_dir())
-    members = [each for each in files if not _is_system_file(PurePosixPath(each.filename))]
-    members = [each for each in members if each.filename.lower().endswith(_DATA_SUFFIXES)] or members
-    if not members:
+def _only_member(names: list[str]) -> str:
+    """The name of the one data file in an archive."""
+    names = [name for name in names if not is_system_file(PurePosixPath(name))]
+    names = [name for name in names if name.lower().endswith(_DATA_SUFFIXES)] or names
+    if not names:
         raise FairDeskError(say("read.empty"))
-    if len(members) > 1:
-        raise FairDeskError(say("read.several_files", names=tuple(each.filename for each in members[:5])))
-    if members[0].flag_bits & 1:
-        raise FairDeskError(say("read.password"))
-    return members[0]
-
-
-def _is_system_file(path: PurePosixPath | Path) -> bool:
-    """Whether it is a file that macOS or Spark leaves beside the data: __MACOSX, _SUCCESS, checksums."""
-    return any(part.startswith((".", "_")) and "=" not in part for part in path.parts)
-
-
-def parquet_files(folder: Path) -> list[Path]:
-    """The folder's Parquet files, in the order of their rows, relative to the folder."""
-    files = (path.relative_to(folder) for path in folder.rglob("*.parquet") if path.is_file())
-    return sorted((path for path in files if not _is_system_file(path)), key=Path.as_posix)
-
-
-def partition_of(path: Path) -> dict[str, str]:
-    """The partition columns in a Parquet file's path, such as `year=2024`."""
-    pairs = (part.partition("=") for part in path.parent.parts if "=" in part)
-    return {unquote(name): "" if value == _NO_PARTITION else unquote(value) for name, _, value in pairs}
+    if len(names) > 1:
+        raise FairDeskError(say("read.several_files", names=tuple(names[:5])))
+    return names[0]
 
 
 def _read_folder(folder: Path, progress: Progress) -> tuple[RawTable, str]:

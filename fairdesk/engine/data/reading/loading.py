@@ -11,11 +11,26 @@ import pyarrow as pa
 
 from fairdesk.engine.data.describe import column_notes
 from fairdesk.engine.data.reading.ages import date_columns, with_ages
-from fairdesk.engine.data.reading.column_types import TypedColumn, id_column, retype_with_mark, type_column
+from fairdesk.engine.data.reading.column_types import (
+    TypedColumn,
+    id_column,
+    retype_with_mark,
+    type_column,
+    with_basic_type,
+)
 from fairdesk.engine.data.reading.formats import read_raw_table
+from fairdesk.engine.data.reading.garbled_text import garbled_notes
 from fairdesk.engine.data.reading.joining import join
 from fairdesk.engine.data.reading.limits import check_shape, truncation_notes
-from fairdesk.engine.data.reading.raw_table import COLUMN_MEMORY_POOL, RawTable, clean_name, thread_count, unique_names
+from fairdesk.engine.data.reading.notation import Notations, as_in_study, codes_or_labels, has_words, with_notation
+from fairdesk.engine.data.reading.raw_table import (
+    COLUMN_MEMORY_POOL,
+    RawTable,
+    clean_name,
+    is_text,
+    thread_count,
+    unique_names,
+)
 from fairdesk.engine.data.reading.typed_formats import read_frame
 from fairdesk.engine.data.roles import declared_columns
 from fairdesk.engine.data.table import Column, Step, Table
@@ -29,6 +44,7 @@ from fairdesk.engine.study.reading import ColumnSettings, DecimalMark, Source
 Settings = Mapping[str, ColumnSettings]
 
 _NO_SETTINGS: Settings = MappingProxyType({})
+_NO_NOTATIONS: Notations = MappingProxyType({})
 _FRAME = "DataFrame"
 
 
@@ -40,20 +56,23 @@ def load_table(
     *,
     isolated: bool = False,
     strict: bool = True,
+    notations: Notations = _NO_NOTATIONS,
 ) -> Table:
     """Read the data and join its demographics. `isolated` reads workbooks and statistical files in a subprocess.
 
-    Unless `strict`, an id or settings for columns that the file lacks are ignored.
+    Unless `strict`, an id or settings for columns that the file lacks are ignored. `notations` are those of an
+    earlier file, in which this one is read.
     """
     progress = progress or Progress()
     if demographics and data.id is None:
         raise FairDeskError(say("join.no_id", other=demographics.file.name), "data.id")
-    table = _read(data, "data", columns, progress, isolated)
+    table = _read(data, "data", columns, progress, isolated, notations)
     if data.id is not None and (strict or demographics):
         ids = table.column(data.id, "data.id")
         if demographics:
             other_id = demographics.id or data.id
-            other = _read(demographics.model_copy(update={"id": other_id}), "demographics", columns, progress, isolated)
+            second = demographics.model_copy(update={"id": other_id})
+            other = _read(second, "demographics", columns, progress, isolated, notations)
             table = join(table, ids, other, other.column(other_id, "demographics.id"))
     return _with_derived_columns(table, columns, strict)
 
@@ -79,21 +98,24 @@ def table_from_frame(
     *,
     id: str | None = None,
     strict: bool = True,
+    notations: Notations = _NO_NOTATIONS,
 ) -> Table:
     """A frame's columns, typed as a file's are. Every row is kept."""
     source = Source.model_validate({"file": _FRAME, "id": id, "missing": missing})
-    table = replace(typed_table(read_frame(frame), source, columns, Progress()), rows=len(frame))
+    table = replace(typed_table(read_frame(frame), source, columns, Progress(), notations), rows=len(frame))
     return _with_derived_columns(table, columns, strict)
 
 
-def _read(source: Source, section: str, columns: Settings, progress: Progress, isolated: bool) -> Table:
+def _read(
+    source: Source, section: str, columns: Settings, progress: Progress, isolated: bool, notations: Notations
+) -> Table:
     progress.begin(say("task.reading", file=source.file.name))
     with naming(source.file.name), errors_in_section(section):
         raw_table, digest = read_raw_table(source, progress, isolated)
         if not raw_table.rows:
             raise FairDeskError(say("read.no_rows"))
         check_shape(raw_table.rows, len(raw_table.columns))
-        table = typed_table(raw_table, source, columns, progress)
+        table = typed_table(raw_table, source, columns, progress, notations)
     for pool in (pa.default_memory_pool(), COLUMN_MEMORY_POOL):
         pool.release_unused()
     truncation = truncation_notes(table.steps[0].rows + (table.layout.header_row or 0))
@@ -113,14 +135,23 @@ def errors_in_section(section: str) -> Iterator[None]:
         raise
 
 
-def typed_table(raw_table: RawTable, source: Source, columns: Settings, progress: Progress) -> Table:
+def typed_table(
+    raw_table: RawTable, source: Source, columns: Settings, progress: Progress, notations: Notations = _NO_NOTATIONS
+) -> Table:
     """Infer each column's type. It empties `raw_table` as it goes, so that a large file is never held twice."""
     rows = raw_table.rows
     names, notes = unique_names([column.name for column in raw_table.columns])
     by_name = settings_by_name(names, source, columns)
     id_name = _match(source.id, names) if source.id else None
     copies = {name: column.copies for name, column in zip(names, raw_table.columns, strict=True)}
-    untyped = {name: replace(raw_table.columns.pop(0), name=name) for name in names}
+    earlier = {_match(name, names): notation for name, notation in notations.items()}
+    untyped, labelled, in_words = {}, {}, {}
+    for name in names:
+        raw, labelled[name] = codes_or_labels(raw_table.columns.pop(0), by_name[name], earlier.get(name))
+        untyped[name] = replace(raw, name=name)
+    del raw
+    if used := tuple(name for name in names if labelled[name]):
+        notes.insert(0, say("read.labels_used", columns=used))
 
     def with_notes(typed: TypedColumn) -> TypedColumn:
         counted = replace(typed.column, copies=copies[typed.column.name])
@@ -128,9 +159,10 @@ def typed_table(raw_table: RawTable, source: Source, columns: Settings, progress
 
     def type_one(name: str) -> TypedColumn:
         progress.check()
-        raw = untyped[name]
+        raw = untyped[name] = with_basic_type(untyped[name])
         typed = TypedColumn(id_column(raw)) if name == id_name else with_notes(type_column(raw, by_name[name]))
-        if not typed.ambiguous_cell:
+        in_words[name] = typed.column.type == "text" and has_words(raw)
+        if not (typed.ambiguous_cell or (name in earlier and name != id_name and is_text(raw.values))):
             del untyped[name]
         return typed
 
@@ -144,19 +176,28 @@ def typed_table(raw_table: RawTable, source: Source, columns: Settings, progress
     separator = raw_table.layout.separator
     for raw in untyped.values():
         ambiguous_cell = typed[raw.name].ambiguous_cell or ""
-        if not typed[raw.name].marks and (mark := _likely_mark(ambiguous_cell, proven, separator)):
+        if study := earlier.get(raw.name):
+            elsewhere = _likely_mark(ambiguous_cell, proven, separator) if proven or separator == "," else None
+            settled = as_in_study(raw, typed[raw.name], by_name[raw.name], study, elsewhere)
+            typed[raw.name] = settled if settled is typed[raw.name] else with_notes(settled)
+            ambiguous_cell = typed[raw.name].ambiguous_cell or ""
+        if ambiguous_cell and not typed[raw.name].marks and (mark := _likely_mark(ambiguous_cell, proven, separator)):
             usual = mark in ambiguous_cell and (proven == {mark} or separator == ",")
             typed[raw.name] = with_notes(retype_with_mark(raw, by_name[raw.name], ambiguous_cell, mark, quietly=usual))
     for name, each in typed.items():
         if by_name[name].type:
             _raise_if_ambiguous(each.column)
         notes += each.notes
+    notes += garbled_notes(each.column for each in typed.values())
 
     decimal = source.decimal or (min(proven) if len(proven) == 1 else None)
     return Table(
         source.file.name,
         rows,
-        {name: each.column for name, each in typed.items()},
+        {
+            name: with_notation(each, by_name[name], in_words[name] if labelled[name] is None else bool(labelled[name]))
+            for name, each in typed.items()
+        },
         steps=(Step(say("step.file"), rows + sum(step.rows for step in raw_table.steps)), *raw_table.steps),
         notes=(*raw_table.notes, *notes),
         layout=replace(raw_table.layout, decimal=decimal),

@@ -1,4 +1,4 @@
-"""Drops and counts the rows that are not data: empty rows, repeated headers, totals and remarks."""
+"""Drops and counts the rows that are not data: empty rows, repeated headers, titles, totals and remarks."""
 
 import re
 from dataclasses import replace
@@ -8,8 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from fairdesk.engine.data.reading.dates import parse_dates
+from fairdesk.engine.data.reading.distinct_values import distinct_values
 from fairdesk.engine.data.reading.header import numbers_and_dates
-from fairdesk.engine.data.reading.numbers import matches, parse_numbers, to_floats, to_mask
+from fairdesk.engine.data.reading.numbers import NA_VALUES, matches, parse_numbers, to_floats, to_mask
 from fairdesk.engine.data.reading.raw_table import (
     Array,
     RawColumn,
@@ -24,7 +26,7 @@ from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import say
 
 _TOTAL = r"(?:grand |sub-?|sous[- ])?tota(?:l|ls|ux)"
-_SUBTOTAL = rf"(?i)^\s*{_TOTAL}\b|\btotal\s*$"
+SUBTOTAL = rf"(?i)^\s*{_TOTAL}\b|\btotal\s*$"
 _SUMMARY = re.compile(
     rf"(?:{_TOTAL}(?: g[ée]n[ée]ral)?|sum|somme|summe|gesamt|average|mean|moyenne|median|médiane"
     r"|(?:count|number|nombre)(?: (?:of |de |d['’]).+)?)\s*:?",
@@ -33,6 +35,7 @@ _SUMMARY = re.compile(
 _REMARK = re.compile(r"[#*(].*|.*: .*|.*:|\S+(?: +\S+){2,}", re.DOTALL)
 _MOST_FOOTER_ROWS = 30
 _COLUMNS_TO_SEARCH = 2
+_SAMPLE = 200
 
 
 def drop_non_data(raw_table: RawTable) -> RawTable:
@@ -40,21 +43,27 @@ def drop_non_data(raw_table: RawTable) -> RawTable:
     columns = _named_or_filled(raw_table.columns)
     if not columns:
         raise FairDeskError(say("read.no_rows"))
-    empty = _rows_equal_to(columns, [""] * len(columns))
+    # The rows with nothing after their first cell.
+    lone = _rows_equal_to(columns[1:], [""] * len(columns[1:])) if columns[1:] else np.ones(raw_table.rows, bool)
+    empty = lone.copy()
+    empty[lone] = _equals(columns[0].values.filter(pa.array(lone)), "")
     names = [column.name.strip() for column in columns]
     repeated = (_rows_equal_to(columns, names) | _headers_in_other_case(columns)) & ~empty
     totals = _subtotals(columns, ~(empty | repeated))
     remarks = _repeated_titles(columns, empty, repeated, (raw_table.layout.header_row or 1) - 1) & ~totals
     _mark_footer(columns, empty, repeated, totals, remarks)
     kept = ~(empty | repeated | totals | remarks)
+    titles = _section_titles(columns, lone & kept, kept, empty, repeated, list(raw_table.short_rows))
+    kept &= ~titles
     for row, error in raw_table.short_rows.items():
         if kept[row]:
             raise FairDeskError(error)
-    kinds = {"empty_rows": empty, "repeated_headers": repeated, "totals_rows": totals, "remarks": remarks}
+    kinds = {"empty_rows": empty, "repeated_headers": repeated, "section_titles": titles}
+    kinds |= {"totals_rows": totals, "remarks": remarks}
     steps = tuple(Step(say(f"step.{kind}"), int(rows.sum())) for kind, rows in kinds.items() if rows.any())
     notes = tuple(
         say("read.left_out", count=int(rows.sum()), example=next(filter(None, _row(columns, int(np.argmax(rows))))))
-        for rows in (totals, remarks)
+        for rows in (titles, totals, remarks)
         if rows.any()
     )
     if steps:
@@ -133,13 +142,39 @@ def _repeated_titles(columns: list[RawColumn], empty: Flags, repeated: Flags, ab
     return found
 
 
+def _section_titles(
+    columns: list[RawColumn], lone: Flags, data: Flags, empty: Flags, repeated: Flags, short: list[int]
+) -> Flags:
+    """Words alone on a line, above more rows. An applicant with only an id or a name has a cell like the others'."""
+    first, found = columns[0].values, np.zeros(len(data), bool)
+    if len(columns) < 2 or not is_text(first) or not lone.any() or not len(full := np.flatnonzero(data & ~lone)):
+        return found
+    rows = np.flatnonzero(lone[: full[-1]])
+    cells = pc.utf8_trim_whitespace(pa.array(first.take(rows).to_pylist(), pa.string()))
+    words = matches(cells, r"\pL") & matches(cells, r"\s|^\D+$")
+    words &= ~to_mask(pc.is_in(pc.utf8_lower(cells), pa.array(NA_VALUES, cells.type)))
+    words &= ~(parse_numbers(cells).found | parse_dates(cells).found)
+    usual = distinct_values(first.take(full[:: len(full) // _SAMPLE + 1])).texts
+    usual = usual.filter(pc.not_equal(usual, ""))
+    unlike = matches(cells, r"\s") & ~matches(usual, r"\s").any()
+    if matches(usual, r"\d").all():
+        unlike |= parse_numbers(usual).found.all() | ~matches(cells, r"\d")
+    unlike &= len(usual) > 0
+    cut_short = np.isin(rows, short)
+    # In a file with a blank line after every row, a gap says nothing.
+    after_gap = np.r_[False, empty][rows] & (np.r_[False, empty][full].mean() < 0.5)
+    set_apart = after_gap | repeated[rows + 1] | (cut_short & matches(cells, r"\s.*\s|:"))
+    found[rows] = words & (set_apart | (unlike & (cut_short | (len(columns) > 2))))
+    return found
+
+
 def _subtotals(columns: list[RawColumn], data: Flags) -> Flags:
     """Rows that start with "Total" and lack a cell that every other row has. An employer named Total lacks none."""
     labels = columns[0].values
     found = np.zeros(len(data), bool)
     if not is_text(labels):
         return found
-    labelled = matches(labels, _SUBTOTAL) & data
+    labelled = matches(labels, SUBTOTAL) & data
     others = data & ~labelled
     for column in columns[1:] if labelled.any() and others.sum() > labelled.sum() else ():
         blank = _equals(column.values, "")
@@ -161,11 +196,14 @@ def _mark_footer(columns: list[RawColumn], empty: Flags, repeated: Flags, totals
         filled = [cell for cell in cells if cell]
         words = [cell for cell in filled if cell not in numeric]
         above = np.r_[data[:row], np.zeros(len(data) - row, bool)]
+        after_gap = _is_after_gap(row, texts, empty)
         # Beside its label, a totals row may have a count such as "12 loans".
         labelled = words[:1] == filled[:1] and len(columns) > 1 and all(word[0].isdigit() for word in words[1:])
         if labelled and _is_summary(columns, cells, words[0], above):
             totals[row] = True
-        elif words[:1] == filled[:1] and _is_remark(filled, words, len(columns), _is_after_gap(row, texts, empty)):
+        elif (after_gap and _is_stray(columns, cells, above)) or (
+            words[:1] == filled[:1] and _is_remark(filled, words, len(columns), after_gap)
+        ):
             remarks[row] = True
         elif not words and len(filled) < len(cells) and _are_sums(columns, cells, above):
             totals[row] = True
@@ -173,11 +211,17 @@ def _mark_footer(columns: list[RawColumn], empty: Flags, repeated: Flags, totals
             return
 
 
+def _is_stray(columns: list[RawColumn], cells: list[str], above: Flags) -> bool:
+    """Whether all its cells are beside the table, in columns with no name and nothing above."""
+    own = [column for column, cell in zip(columns, cells, strict=True) if cell]
+    return all(not column.name.strip() and _equals(column.values, "")[above].all() for column in own)
+
+
 def _is_summary(columns: list[RawColumn], cells: list[str], label: str, above: Flags) -> bool:
     labels = columns[cells.index(label)].values
     if _SUMMARY.fullmatch(label):
         return not _equals(labels, label)[above].any()
-    if not re.search(_SUBTOTAL, label):
+    if not re.search(SUBTOTAL, label):
         return False
     # "Total loans" may as well be an employer's name, so the row must show it in another way.
     in_numeric_column = bool(numbers_and_dates([cell_as_text(labels[int(np.argmax(above))].as_py())]))

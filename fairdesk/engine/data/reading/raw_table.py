@@ -31,12 +31,17 @@ class RawColumn:
 
     `numeric_cells` is the text of the cells that the file stored as numbers, whose point is never a thousands
     separator. `copies`, if given, is the number of rows that each value stands for.
+
+    A statistical file may also give its codes as `labels`, or its numbers as `dates`.
     """
 
     name: str
     values: Array
     numeric_cells: frozenset[str] = frozenset()
     copies: Codes | None = None
+    labels: "RawColumn | None" = None
+    all_labelled: bool = False
+    dates: Array | None = None
 
 
 @dataclass(frozen=True)
@@ -80,6 +85,8 @@ def cell_as_text(cell: object) -> str:
         return ""
     if isinstance(cell, date):
         return cell.isoformat()[:10]
+    if isinstance(cell, Decimal) and cell.is_finite() and cell == cell.to_integral_value():
+        return f"{cell.to_integral_value():f}"  # it may be an account number, in a type that has decimals
     return cell_text(cell) if isinstance(cell, int | float) else str(cell).strip()
 
 

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -11,6 +12,7 @@ from pyarrow import parquet
 
 from fairdesk.engine.data.reading.limits import check_shape, check_size
 from fairdesk.engine.data.reading.raw_table import RawColumn, RawTable, column_of_objects
+from fairdesk.engine.data.reading.statistical_dates import as_dates
 from fairdesk.engine.data.table import Layout
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import say
@@ -25,10 +27,15 @@ _READERS: dict[str, Any] = {
 _XPT_RECORD = 80
 
 
+def open_parquet(source: object, **options: object) -> parquet.ParquetFile:
+    """Spark's and Hive's timestamps are read in milliseconds: in nanoseconds, 9999-12-31 wraps round to 1816."""
+    return parquet.ParquetFile(source, coerce_int96_timestamp_unit="ms", **options)
+
+
 def read_parquet(parts: Sequence[tuple[bytes, dict[str, str]]]) -> RawTable:
     """One table from Parquet files, each given as its bytes and its partition columns."""
     try:
-        files = [parquet.ParquetFile(pa.BufferReader(content)) for content, _ in parts]
+        files = [open_parquet(pa.BufferReader(content)) for content, _ in parts]
         metadata = [file.metadata for file in files]
         check_shape(sum(each.num_rows for each in metadata), max(each.num_columns for each in metadata))
         row_groups = (each.row_group(group) for each in metadata for group in range(each.num_row_groups))
@@ -62,16 +69,19 @@ def read_statistical(content: bytes, kind: str, source: Source) -> RawTable:
         raise FairDeskError(say("read.damaged", cause=str(error))) from error
     if len(frame) < expected_rows:
         raise FairDeskError(say("read.cut_short"))
-    # Labels on only some values, such as 99 for "refused", leave a column of numbers.
-    labelled = tuple(
-        name
-        for name, labels in metadata.variable_value_labels.items()
-        if name in frame and frame[name].dropna().isin(labels.keys()).all()
-    )
-    for name in labelled:
-        frame[name] = frame[name].map(metadata.variable_value_labels[name])
-    notes = (say("read.labels_used", columns=labelled),) if labelled else ()
-    return RawTable(read_frame(frame).columns, Layout(kind), notes)
+    columns = []
+    for raw in read_frame(frame).columns:
+        codes = frame[raw.name]
+        if labels := metadata.variable_value_labels.get(raw.name):
+            known = codes.isin(labels.keys())
+            labelled = _of_series(raw.name, codes.map(labels).astype(object).where(known, codes))
+            columns.append(replace(raw, labels=labelled, all_labelled=bool((known | codes.isna()).all())))
+        else:
+            columns.append(raw)
+        if pd.api.types.infer_dtype(codes) in ("floating", "integer", "integer-na"):
+            shown_as = metadata.original_variable_types.get(raw.name) or ""
+            columns[-1] = replace(columns[-1], dates=as_dates(codes.to_numpy(float), kind, shown_as))
+    return RawTable(columns, Layout(kind))
 
 
 def read_frame(frame: pd.DataFrame) -> RawTable:

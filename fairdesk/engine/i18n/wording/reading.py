@@ -18,6 +18,14 @@ WORDING = {
     "read.password": "The file is protected by a password. Open it, and save a copy without one.",
     "read.several_files": "The archive holds several files, such as {names:quoted}. Unzip it, and choose one.",
     "read.folder": "This is a folder with no Parquet files in it. Choose a data file.",
+    "read.lakehouse": (
+        "This folder belongs to a table in the {kind} format, whose files may hold rows that were since deleted or "
+        "replaced. Export the table's current rows as plain Parquet or CSV."
+    ),
+    "read.stray_cell": (
+        'The sheet "{sheet}" is mostly empty, but reaches as far as {cell}. Delete the rows and columns outside the '
+        "table, or copy the table to a new workbook."
+    ),
     "read.too_long": "The file has more than {most:count} rows, which is the limit. Use a sample or a shorter period.",
     "read.too_wide": "The file has {count:count} columns, and the limit is {most:count}. Export fewer columns.",
     "read.too_large": (
@@ -65,6 +73,23 @@ WORDING = {
     '("{mdy}"). '
     'Correct them, or choose an order on the Data page or with date_order = "dmy" or "mdy". '
     "Those that do not fit are then counted.",
+    # Cells that a policy cannot read as its study did
+    "read.study_point": (
+        'In the column "{column}", "{cell}" may be {low:exact} or {high:exact}, and this file is not written as the '
+        "study's was. Export it with a decimal point and no thousands separator, like 1234.5."
+    ),
+    "read.study_comma": (
+        'In the column "{column}", "{cell}" may be {low:exact} or {high:exact}, and this file is not written as the '
+        "study's was. Export it with a decimal comma and no thousands separator, like 1234,5."
+    ),
+    "read.study_dmy": (
+        'In the column "{column}", the study would read "{cell}" with the day first, but other dates of this file '
+        "have the month first. Write the dates like 2024-01-31."
+    ),
+    "read.study_mdy": (
+        'In the column "{column}", the study would read "{cell}" with the month first, but other dates of this file '
+        "have the day first. Write the dates like 2024-01-31."
+    ),
     # Notes
     "read.sheet_chosen": 'Of the {count:count} sheets, only "{sheet}", the fullest, is read. Set sheet for another.',
     "read.excel_limit": (
@@ -81,6 +106,15 @@ WORDING = {
     "read.names_replaced": "The setting columns replaces the names in row {row}.",
     "read.renamed": 'More than one column is named "{column}". A later one is called "{renamed}" here.',
     "read.left_out": 'Left out as totals or remarks: {count:row|rows}, starting with "{example}".',
+    "read.merged": "Merged cells give their value to every row and column that they cover, in {columns:quoted}.",
+    "read.garbled": (
+        'The column "{column}" has garbled letters, as in "{example}", so one value may count as two. The file may '
+        "join exports in different encodings: export all of it again as UTF-8."
+    ),
+    "read.no_notation": (
+        "How the study read {columns:quoted} was not saved, so the rows of this file settled it. "
+        "Run the study again and save its policy, so that each row is read alike in any file."
+    ),
     "read.labels_used": "The file's value labels are used in place of its codes in {columns:quoted}.",
     "read.taken_as": (
         'In the column "{column}", "{example}" is read as {number:exact}. Set the column\'s decimal if that is wrong.'
@@ -105,6 +139,7 @@ WORDING = {
     "step.file": "rows in the file",
     "step.empty_rows": "left out: empty rows",
     "step.repeated_headers": "left out: rows that repeat the column names",
+    "step.section_titles": "left out: titles between rows",
     "step.totals_rows": "left out: totals rows",
     "step.remarks": "left out: remarks under the table",
     "step.unmatched": "kept, with no demographics: rows whose id is not in {other}",

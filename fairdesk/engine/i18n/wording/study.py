@@ -10,6 +10,8 @@ WORDING = {
     "file.unwritable": "{file} cannot be written ({cause}). Close it if it is open, or choose another folder.",
     "file.is_input": "{file} is one of the files being read, and would be lost. Choose another name or folder.",
     "study.syntax": "this is not a valid study file ({cause}). Correct that line; text goes in double quotes.",
+    "study.too_deep": "its lists or sections are nested more than {most} deep, which no setting is. "
+    "Remove the extra brackets or dots.",
     "study.newer": "this study has format {format}, from a newer FairDesk. Update FairDesk to open it.",
     "study.unknown_key": '"{key}" is not a setting. Did you mean "{nearest}"?',
     "study.missing_key": '"{key}" is required. Add it.',
