@@ -7,7 +7,7 @@ from typing import Any
 
 from fairdesk.engine.data.groups import GroupRule
 from fairdesk.engine.data.roles import Role
-from fairdesk.engine.data.table import Step
+from fairdesk.engine.data.table import Notation, Step
 from fairdesk.engine.i18n import Message
 from fairdesk.engine.measure.counts import Counts
 from fairdesk.engine.measure.findings import Disparity
@@ -139,7 +139,7 @@ class Remedies:
 class MonitoringBaseline:
     """The study's groups and distributions, for PSI in monitoring. `scores` are by the model's digest.
 
-    `bad`, `refused` and `decimal` are what the file showed, where the study left them to be found.
+    `bad`, `refused`, `decimal` and `notations` are what the file showed, where the study left them to be found.
     `other_values` are those of a decision, outcome or attribute column that the study had and does not name.
     The results of FairDesk 0.1 have neither those nor the inputs' `usual` values.
     """
@@ -152,6 +152,7 @@ class MonitoringBaseline:
     decimal: str | None = None
     usual: InputBaseline | None = None
     other_values: dict[str, tuple[str, ...]] | None = None
+    notations: dict[str, Notation] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -226,7 +227,7 @@ class Results:
         """How to read those columns of another file as the study read its own."""
         wanted = set(map(cell_key, columns))
         types = {each.name: each.type for each in self.provenance.columns if cell_key(each.name) in wanted}
-        return read_schema_for(self.study, types, self.monitoring.decimal)
+        return read_schema_for(self.study, types, self.monitoring.decimal, self.monitoring.notations)
 
     def revenue_kept(self, policy: str) -> float | None:
         """Over the base policy's revenue on the same rows, if that is positive."""

@@ -9,6 +9,7 @@ import numpy as np
 from fairdesk.engine.audit.rows import StudyRows
 from fairdesk.engine.data.groups import GroupRule, value_counts
 from fairdesk.engine.data.loan_fields import BAD, read_decision
+from fairdesk.engine.data.reading.notation import notations_of
 from fairdesk.engine.data.roles import Role
 from fairdesk.engine.data.table import Column, Flags, Table
 from fairdesk.engine.measure.stability import Bands, learn_bands
@@ -54,7 +55,7 @@ def with_baseline(results: Results, rows: StudyRows, whole: Table) -> Results:
     for column, named in named_values(study, monitoring, whole):
         ranked = sorted(value_counts(column, ~named), key=lambda pair: -pair[1]) if not named.all() else []
         others[column.name] = (*others.get(column.name, ()), *(value for value, _ in ranked[:MOST_OTHER_VALUES]))
-    monitoring = replace(monitoring, usual=rows.usual, other_values=others)
+    monitoring = replace(monitoring, usual=rows.usual, other_values=others, notations=notations_of(table))
     provenance = replace(results.provenance, demographics_sha256=table.demographics_sha256)
     return replace(results, monitoring=monitoring, provenance=provenance)
 
