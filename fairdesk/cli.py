@@ -1,23 +1,28 @@
 """The `fairdesk` command. Each command imports what it needs, so that the window starts quickly."""
 
 import argparse
+import errno
 import io
 import json
+import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout, suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
 
 from fairdesk.engine.bundled import SAMPLES, sample_study
 from fairdesk.engine.errors import FairDeskError, naming
-from fairdesk.engine.i18n import Message, Translator, say
+from fairdesk.engine.i18n import ENGLISH, Message, Translator, say
 from fairdesk.engine.progress import Progress, Status
 from fairdesk.export import FORMATS
 from fairdesk.version import __version__
 
-PROJECT = "project.fairdesk"
+if TYPE_CHECKING:
+    from fairdesk.engine.project import Period, Project
+
 BAD_INPUT, INTERRUPTED = 2, 130
 PERIOD_EXITS = {"breached": 3, "incomplete": 4}
 
@@ -32,13 +37,48 @@ def main(arguments: Sequence[str] | None = None) -> int:
             from fairdesk.gui.app import open_window
 
             return open_window(Path(arguments[0]) if arguments else None)
-        options = _parser()[0].parse_args(arguments)
-        return int(options.command(options))
+        return _command(arguments)
     except FairDeskError as error:
-        print(error, file=sys.stderr)
+        _print(sys.stderr, f"{error}\n")
         return BAD_INPUT
-    except (KeyboardInterrupt, BrokenPipeError):
+    except KeyboardInterrupt:
         return INTERRUPTED
+
+
+def _command(arguments: list[str]) -> int:
+    """What a command prints is sent once its work is done, so a fault of the output undoes none and hides no breach."""
+    output = io.StringIO()
+    try:
+        with redirect_stdout(output):
+            options = _parser()[0].parse_args(arguments)
+            status = int(options.command(options))
+    except SystemExit:  # argparse has printed the help, the version or the usage
+        if _send(output.getvalue()):
+            raise
+        return BAD_INPUT
+    return status if _send(output.getvalue()) else status or BAD_INPUT
+
+
+def _send(output: str) -> bool:
+    """False if the output is lost. A reader that has left, such as `head`, wanted no more."""
+    error = _print(sys.stdout, output)
+    # Windows gives EINVAL for a closed pipe.
+    cause = error.strerror if error and error.errno not in (errno.EPIPE, errno.EINVAL) else None
+    _print(sys.stderr, f"{ENGLISH.render(say('output.unwritable', cause=cause))}\n" if cause else "")
+    return not cause
+
+
+def _print(stream: TextIO | None, text: str) -> OSError | None:
+    """Gives the error if the stream fails. It then leads nowhere, or Python would fail on it again at exit."""
+    if stream:
+        try:
+            stream.write(text)
+            stream.flush()
+        except OSError as error:
+            with suppress(OSError), Path(os.devnull).open("wb") as nowhere:
+                os.dup2(nowhere.fileno(), stream.fileno())
+            return error
+    return None
 
 
 def _parser() -> tuple[argparse.ArgumentParser, set[str]]:
@@ -56,6 +96,7 @@ def _parser() -> tuple[argparse.ArgumentParser, set[str]]:
     study.add_argument("--sample", choices=SAMPLES, help="run a bundled sample")
     run.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder for the results")
     run.add_argument("--export", type=_formats, default=FORMATS, metavar=",".join(FORMATS), help="all by default")
+    run.add_argument("--replace", action="store_true", help="write over another study's results in DIR")
     run.add_argument("--cluster", metavar="ADDRESS", help="a Dask scheduler; applicants' rows travel to its workers")
     run.set_defaults(command=_run)
 
@@ -81,6 +122,7 @@ def _parser() -> tuple[argparse.ArgumentParser, set[str]]:
     monitor.add_argument("--demographics", type=Path, metavar="FILE", help="the period's second file")
     monitor.add_argument("--out", type=Path, metavar="DIR", help="a folder for the tables, figures and report")
     monitor.add_argument("--export", type=_formats, default=FORMATS, metavar=",".join(FORMATS), help="all by default")
+    monitor.add_argument("--replace", action="store_true", help="write over another study's results in DIR")
     monitor.set_defaults(command=_monitor)
     return parser, set(commands.choices)
 
@@ -116,7 +158,7 @@ def _progress(translator: Translator) -> Iterator[Progress]:
     """A progress bar on a terminal, or one line per task in a log. A log is silent until the input is checked."""
     from tqdm import tqdm
 
-    with tqdm(file=sys.stderr, leave=False, disable=None, bar_format="{desc}") as bar:
+    with tqdm(file=sys.stderr, leave=False, disable=None if sys.stderr else True, bar_format="{desc}") as bar:
         logged = {"task.connecting", "task.preparing", "task.reading"}
 
         def show(status: Status) -> None:
@@ -129,27 +171,33 @@ def _progress(translator: Translator) -> Iterator[Progress]:
                 bar.set_description_str(task)
             elif status.task.key not in logged:
                 logged.add(status.task.key)
-                print(task, file=sys.stderr)
+                _print(sys.stderr, f"{task}\n")
 
         yield Progress(show)
 
 
 def _run(options: argparse.Namespace) -> int:
+    from fairdesk.engine.files import locked, writing
     from fairdesk.engine.models.cluster import runner_at
-    from fairdesk.engine.project import Project, project_bytes
+    from fairdesk.engine.project import Project
+    from fairdesk.engine.project.file import ProjectFile
     from fairdesk.engine.repair.registry import chosen_methods
     from fairdesk.engine.report.summary import summarise
     from fairdesk.engine.run import run_from_file
     from fairdesk.engine.study import load_study
     from fairdesk.export.bundle import export_files
-    from fairdesk.export.folder import check_folder, write_folder
+    from fairdesk.export.folder import check_folder, check_owner, write_folder
+    from fairdesk.export.manifest import PROJECT, Owner
 
     path = sample_study(options.sample) if options.sample else options.study
     with _naming_setting(path), naming(path.name):
         study = load_study(path)
         chosen_methods(study.repair.methods if study.repair else ())
     check_folder(options.out)
+    owner = Owner(study, (path,))
     _check_overwrite(options.out / PROJECT)
+    if not options.replace:
+        check_owner(options.out, owner)
     translator = Translator(study.language)
     with (
         _progress(translator) as progress,
@@ -160,13 +208,16 @@ def _run(options: argparse.Namespace) -> int:
         results = run_from_file(study, progress, runner).results
         progress.begin(say("task.exporting"))
         project = Project(study, results)
-        files = export_files(project, translator, options.export) | {PROJECT: project_bytes(project, options.out)}
-    sources = [each.file for each in (study.data, study.demographics) if each]
-    write_folder(options.out, files, keep=[path, *sources])
+        files, saved = export_files(project, translator, options.export), ProjectFile.of(project, options.out / PROJECT)
+    with writing(options.out):
+        options.out.mkdir(parents=True, exist_ok=True)
+    with locked(saved.path):
+        _check_overwrite(saved.path)  # It may have gained a period during the run.
+        left = write_folder(options.out, files, project.inputs.including(path), owner, options.replace, saved)
     summary = summarise(results)
     topics = filter(None, (summary.scope, summary.gaps, summary.remedies, summary.causes))
     print(*("\n".join(translator.render(each.message) for each in topic) for topic in topics), sep="\n\n")
-    _print_ending(translator, results.warnings, options.out)
+    _print_ending(translator, results.warnings, options.out, left)
     return 0
 
 
@@ -180,41 +231,66 @@ def _check_overwrite(path: Path) -> None:
             raise FairDeskError(say("file.holds_work", file=str(path)))
 
 
-def _print_ending(translator: Translator, warnings: Sequence[Message], folder: Path | None) -> None:
+def _print_ending(
+    translator: Translator, warnings: Sequence[Message], folder: Path | None, left: Sequence[Message]
+) -> None:
     if warnings:
         bullets = (f"- {translator.render(each)}" for each in warnings)
         print("", translator.tr("Limitations and warnings:"), *bullets, sep="\n")
     if folder:
-        print("", translator.tr("The results are in {folder}", folder=str(folder)), sep="\n")
+        print(
+            "",
+            translator.tr("The results are in {folder}", folder=str(folder)),
+            *map(translator.render, left),
+            sep="\n",
+        )
 
 
 def _monitor(options: argparse.Namespace) -> int:
-    from fairdesk.engine.monitor import measure_period, period_headlines
-    from fairdesk.engine.project import load_project, save_project
+    from fairdesk.engine.files import locked, write_file
+    from fairdesk.engine.monitor import period_headlines
+    from fairdesk.engine.project.file import ProjectFile
     from fairdesk.export.bundle import export_files
-    from fairdesk.export.folder import check_folder, write_folder
+    from fairdesk.export.folder import check_folder, check_owner, write_folder
+    from fairdesk.export.manifest import Owner
 
-    project = load_project(options.project)
+    while True:
+        opened = ProjectFile.read(options.project)
+        project = opened.project()
+        translator, owner = Translator(project.study.language), Owner(project.study, (options.project,))
+        for folder in filter(None, (options.out, options.project.resolve().parent)):
+            check_folder(folder)
+        if options.out and not options.replace:
+            check_owner(options.out, owner)
+        project, period = _measured(project, options)
+        files = export_files(project, translator, options.export) if options.out else {}
+        saved, left = ProjectFile.of(project, options.project), []
+        inputs = project.inputs.including(options.file, options.demographics)
+        with locked(options.project):
+            if opened.changed():
+                continue  # Someone saved it meanwhile, so the period is measured on what they saved.
+            if options.out:
+                left = write_folder(options.out, files, inputs, owner, options.replace, saved)
+            else:
+                write_file(saved.path, saved.content, inputs)
+        print(*map(translator.render, period_headlines(project, period)), sep="\n")
+        _print_ending(translator, period.notes, options.out, left)
+        return PERIOD_EXITS.get(period.limit.status, 0)
+
+
+def _measured(project: "Project", options: argparse.Namespace) -> tuple["Project", "Period"]:
+    """The project with the options' policy, limit and period, and that period."""
+    from fairdesk.engine.monitor import measure_period
+
     if options.policy not in (None, project.chosen):
         project = replace(project, chosen=options.policy, limit=None)
     if options.limit is not None:
         if not (project.results and project.results.remedies):
             raise FairDeskError(say("period.no_limit", file=options.project.name))
         project = replace(project, limit=options.limit)
-    for folder in filter(None, (options.out, options.project.parent)):
-        check_folder(folder)
-    translator = Translator(project.study.language)
     with naming(options.project.name):
         period = measure_period(project, options.file, options.label, demographics=options.demographics)
-    project = project.with_period(period)
-    if options.out:
-        sources = [each.file for each in (project.study.data, project.study.demographics) if each]
-        sources += filter(None, (options.file, options.demographics))
-        write_folder(options.out, export_files(project, translator, options.export), keep=sources)
-    save_project(project, options.project)
-    print(*map(translator.render, period_headlines(project, period)), sep="\n")
-    _print_ending(translator, period.notes, options.out)
-    return PERIOD_EXITS.get(period.limit.status, 0)
+    return project.with_period(period), period
 
 
 def _inspect(options: argparse.Namespace) -> int:
@@ -235,12 +311,14 @@ def _inspect(options: argparse.Namespace) -> int:
 
 def _apply(options: argparse.Namespace) -> int:
     from fairdesk.engine.apply.decisions import apply_policy
-    from fairdesk.engine.files import check_not_an_input, write_file
+    from fairdesk.engine.files import Inputs, write_file
     from fairdesk.engine.policy.file import load_policy
 
     translator = Translator(options.language)
-    check_not_an_input(options.out, options.file, options.policy)
-    decisions = apply_policy(load_policy(options.policy), options.file, translator)
-    write_file(options.out, decisions.content(options.out))
+    policy = load_policy(options.policy)
+    inputs = Inputs((options.file, options.policy), (policy.figures.sha256,))
+    inputs.check(options.out)
+    decisions = apply_policy(policy, options.file, translator)
+    write_file(options.out, decisions.content(options.out), inputs)
     print(*map(translator.render, (decisions.headline, *decisions.notes)), sep="\n")
     return 0

@@ -1,17 +1,20 @@
 """Writing a set of files into the user's folder: all of them, or none."""
 
 import re
-import shutil
 import tempfile
 import unicodedata
-from collections.abc import Collection, Container, Mapping
+from collections.abc import Container, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from fairdesk.engine.files import check_not_an_input, writing
+from fairdesk.engine.files import NO_INPUTS, Inputs, locked, same_file, write_files, writing
+from fairdesk.engine.i18n import ENGLISH, Message, say
+from fairdesk.engine.project.file import ProjectFile
+from fairdesk.export.manifest import MANIFEST, Manifest, OtherStudyError, Owner
 
-MANIFEST = ".fairdesk-files"
+UNFINISHED = "EXPORT-UNFINISHED.txt"
 LONGEST_NAME = 80
+_BATCH = "export-"
 
 
 def file_name(stem: str, suffix: str, taken: Container[str] = ()) -> str:
@@ -32,49 +35,60 @@ def check_folder(folder: Path) -> None:
         Path(tempfile.mkdtemp(prefix=".fairdesk-", dir=nearest)).rmdir()
 
 
-def write_folder(folder: Path, files: Mapping[str, bytes], keep: Collection[Path] = ()) -> None:
-    """Write `files`, keyed by relative path. If one fails, the folder is restored.
+def check_owner(folder: Path, owner: Owner) -> None:
+    """Raises OtherStudyError if the folder holds the export of another study."""
+    if not Manifest.read(folder).belongs_to(owner):
+        raise OtherStudyError(say("folder.other_study", folder=str(folder)))
 
-    Stale figures and policies of an earlier export are removed. The user's files in `keep` are never overwritten.
+
+def write_folder(
+    folder: Path,
+    files: Mapping[str, bytes],
+    inputs: Inputs = NO_INPUTS,
+    owner: Owner | None = None,
+    replace: bool = False,
+    project: ProjectFile | None = None,
+) -> list[Message]:
+    """Write `files`, keyed by relative path, and last the `project`, wherever that is. If one fails, none is written.
+
+    The earlier export's policies are removed, and its figures if there are new ones. Its other files stay, and the
+    note that is returned names them. The export of another study than `owner` is written over only with `replace`.
     """
-    for name in files:
-        check_not_an_input(folder / name, *keep)
     with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
-        stage = Path(tempfile.mkdtemp(prefix=".fairdesk-", dir=folder))
-    listed = _read_manifest(folder)
-    renewed = {name.partition("/")[0] for name in files if "/" in name} | (
-        {"policies"} if "choices.csv" in files else set()
-    )
-    outdated = [name for name in listed if name.partition("/")[0] in renewed and name not in files]
-    listing = sorted({*listed, *(name for name in files if "/" in name)} - set(outdated))
-    contents: dict[str, bytes | None] = {**dict.fromkeys(outdated), **files, MANIFEST: "\n".join(listing).encode()}
-    moves: list[tuple[Path, Path]] = []
-    try:
-        for place, (name, content) in enumerate(contents.items()):
-            if content is not None:
-                with writing(folder / name):
-                    (stage / f"new{place}").write_bytes(content)
-        for place, (name, content) in enumerate(contents.items()):
-            with writing(target := folder / name):
-                target.parent.mkdir(exist_ok=True)
-                if target.is_file():
-                    moves.append((target.replace(stage / f"old{place}"), target))
-                if content is not None:
-                    moves.append(((stage / f"new{place}").replace(target), stage / f"new{place}"))
-    except BaseException:
-        for now, before in reversed(moves):
+    with locked(folder / MANIFEST):
+        if owner and not replace:
+            check_owner(folder, owner)
+        earlier = Manifest.read(folder)
+        own = not owner or earlier.belongs_to(owner)
+        written = {folder / name: content for name, content in files.items()}
+        # Where case does not count, an earlier file may be one of the new ones under another name.
+        others = [name for name in earlier.names if not any(same_file(folder / name, path) for path in written)]
+        renewed = {"policies", *(name.partition("/")[0] for name in files), *(() if own else ["figures"])}
+        outdated = [name for name in others if name.partition("/")[0] in renewed and not (folder / name).is_symlink()]
+        left = [name for name in others if name not in outdated]
+        marks = {*(earlier.marks if own else ()), *(owner.marks(folder, project) if owner else ())}
+        _prepare(folder, files)
+        steps: list[tuple[Path, bytes | None]] = [
+            (folder / UNFINISHED, ENGLISH.render(say("folder.unfinished")).encode()),
+            # Should the process be killed, the next export knows the files of both.
+            (folder / MANIFEST, Manifest(folder, {*earlier.names, *files}, marks).content()),
+            *written.items(),
+            *([(project.path, project.content)] if project else []),
+            *((folder / name, None) for name in outdated),
+            (folder / MANIFEST, Manifest(folder, {*left, *files}, marks).content()),
+            (folder / UNFINISHED, None),
+        ]
+        write_files(steps, inputs, _BATCH)
+    named = sorted({re.sub("/.*", "/", name) for name in left})
+    return [say("folder.left", names=tuple(named))] if named else []
+
+
+def _prepare(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Make the folders of figures and policies, and clear what a killed export left."""
+    for each in {folder, *((folder / name).parent for name in files)}:
+        with writing(each):
+            each.mkdir(exist_ok=True)
+        for draft in each.glob(f".fairdesk-{_BATCH}*.part"):
             with suppress(OSError):
-                now.replace(before)
-        raise
-    finally:
-        shutil.rmtree(stage, ignore_errors=True)
-
-
-def _read_manifest(folder: Path) -> list[str]:
-    """The figures and policies that FairDesk itself wrote here."""
-    try:
-        names = (folder / MANIFEST).read_text("utf-8", "replace").splitlines()
-    except OSError:
-        return []
-    return [name for name in names if re.fullmatch(r"(figures|policies)/\w[\w.+-]*", name)]
+                draft.unlink()

@@ -1,9 +1,11 @@
 """The state that outlives a study: the window's language, and which study is open."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
+from fairdesk.engine.files import Inputs
 from fairdesk.engine.i18n import Translator
 
 if TYPE_CHECKING:
@@ -18,3 +20,11 @@ class AppState(QObject):
         super().__init__(parent)
         self.translator = translator
         self.study: StudyState | None = None
+        self.files_read: list[Path | None] = []
+        """The files of new applicants and of later periods that this window has read."""
+
+    def inputs(self, study_file: bool = True) -> Inputs:
+        """What no write from the window may replace."""
+        if not self.study:
+            return Inputs().including(*self.files_read)
+        return self.study.inputs.including(*self.files_read, self.study.document.study_file if study_file else None)

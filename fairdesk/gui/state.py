@@ -9,26 +9,35 @@ from PySide6.QtCore import QObject, Signal
 from fairdesk.engine.audit.rows import StudyRows
 from fairdesk.engine.display.focus import Focus
 from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.files import Inputs
 from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.project import Period, Project
+from fairdesk.engine.project.file import ProjectFile
 from fairdesk.engine.results import Results
 from fairdesk.engine.session.data_profile import DataProfile
 from fairdesk.engine.session.draft import Draft, Key
 from fairdesk.engine.session.slider import Slider
 from fairdesk.engine.session.staleness import Staleness, staleness
+from fairdesk.engine.study import Study
+from fairdesk.engine.study.sources import files_read
 
 
 @dataclass(frozen=True)
 class Document:
-    """The user's own work, and the project file that keeps it."""
+    """The user's own work, and the project file that keeps it. `study_file` is the one that it was opened from."""
 
     draft: Draft
-    path: Path | None = None
+    file: ProjectFile | None = None
     choice: Policy | None = None
     limit: float | None = None
     comment: str = ""
     periods: tuple[Period, ...] = ()
     modified: bool = False
+    study_file: Path | None = None
+
+    @property
+    def path(self) -> Path | None:
+        return self.file.path if self.file else None
 
 
 @dataclass(frozen=True)
@@ -76,6 +85,10 @@ class StudyState(QObject):
         self.running = False
         # Never stored, so that no file can send rows to a cluster.
         self.cluster = ""
+        self.exported: tuple[Study, ...] = ()
+        """The settings of each export to a folder, by which the study knows that folder for its own."""
+        self._last_complete: Results | None = None
+        self._last_with_choice: Results | None = None
         if results:
             self.set_output(RunOutput(results))
 
@@ -102,9 +115,15 @@ class StudyState(QObject):
     @property
     def chosen(self) -> str | None:
         """The name of the chosen policy, if the results still hold it unchanged."""
-        choice = self.document.choice
-        found = choice and self.results and self.results.candidates.get(choice.name)
-        return found.name if found and found.policy == choice else None
+        return self._chosen_in(self.results)
+
+    @property
+    def inputs(self) -> Inputs:
+        """The files that the study reads, even while its settings are incomplete."""
+        known = (
+            Project(self.results.study, self.results, periods=self.document.periods).inputs if self.results else None
+        )
+        return (known or Inputs()).including(*files_read(self.draft.settings))
 
     @property
     def file_stem(self) -> str:
@@ -120,6 +139,15 @@ class StudyState(QObject):
         document = self.document
         comments = {"decision": document.comment} if document.comment else {}
         return Project(self.draft.as_written(), self.results, self.chosen, comments, document.periods, document.limit)
+
+    def project_to_save(self) -> Project:
+        """Partial results give way to earlier ones while the run goes on, or if only those hold the chosen policy."""
+        project, now = self.project(), self.results
+        if not now or now.complete:
+            return project
+        first = (self._last_complete or now) if self.running else now
+        results = next(filter(self._chosen_in, (first, now, self._last_complete, self._last_with_choice)), first)
+        return replace(project, results=results, chosen=self._chosen_in(results))
 
     def set(self, key: Key, value: Any) -> None:
         """Change one setting. A value of the wrong type is reported at once."""
@@ -189,12 +217,21 @@ class StudyState(QObject):
         self.settings_changed.emit()
 
     def set_output(self, output: RunOutput) -> None:
+        if self.chosen:
+            self._last_with_choice = self.results
         self.output, results, focus = output, output.results, self.focus
         assert results
+        if results.complete:
+            self._last_complete, self._last_with_choice = results, None
         if not self.selection.policy_picked or (results.complete and focus.policy not in results.candidates):
             focus = replace(focus, policy=self.chosen or results.audited.name)
         self.selection = replace(self.selection, focus=focus, preview=None)
         self.select()
+
+    def _chosen_in(self, results: Results | None) -> str | None:
+        choice = self.document.choice
+        found = choice and results and results.candidates.get(choice.name)
+        return found.name if found and found.policy == choice else None
 
     def _select(self, **changes: Any) -> None:
         self.selection = replace(self.selection, **changes)

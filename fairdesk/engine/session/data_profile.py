@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 from itertools import pairwise, product
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from fairdesk.engine.data.reading import load_table
 from fairdesk.engine.data.roles import Role, inferred_role
 from fairdesk.engine.data.table import Codes, Column, Floats, Table
 from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.files import file_versions
 from fairdesk.engine.i18n import Translator, say
 from fairdesk.engine.progress import Progress
 from fairdesk.engine.session.draft import Draft, ReadSettings
@@ -23,6 +23,7 @@ from fairdesk.engine.study.checks import check_groups
 from fairdesk.engine.study.parsing import parse_section
 from fairdesk.engine.study.profile import load_profile
 from fairdesk.engine.study.schema import CROSS, Attribute
+from fairdesk.engine.study.sources import files_read
 
 MOST_LISTED = 200
 MOST_CODES = 30
@@ -217,6 +218,6 @@ def profile_data(draft: Draft, cached: DataProfile | None, progress: Progress) -
     return DataProfile(reading, progress)
 
 
-def _file_versions(reading: ReadSettings) -> list[tuple[int, int]]:
-    files = [source.file for source in (reading.data, reading.demographics) if source and source.file.exists()]
-    return [(status.st_mtime_ns, status.st_size) for status in map(Path.stat, files)]
+def _file_versions(reading: ReadSettings) -> object:
+    paths = [source.file for source in (reading.data, reading.demographics) if source]
+    return file_versions([*paths, *files_read({"profile": reading.profile})])

@@ -18,7 +18,7 @@ from pydantic import BaseModel
 from pydantic_core import SchemaValidator
 
 from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.files import reading, relative_path
+from fairdesk.engine.files import reading, real_path, relative_path
 from fairdesk.engine.i18n import say
 from fairdesk.engine.models.model import Model
 from fairdesk.engine.storage.records import INPUT, MODEL_KINDS
@@ -50,7 +50,7 @@ class Archive(Generic[Content]):
     def format(self) -> int:
         return len(self.migrations) + 1
 
-    def pack(self, content: Content, folder: Path = Path()) -> bytes:
+    def pack(self, content: object, folder: Path = Path()) -> bytes:
         """The same bytes for the same content. Paths are written relative to `folder`."""
         models: dict[Model, int] = {}
 
@@ -76,13 +76,20 @@ class Archive(Generic[Content]):
         return packed.getvalue()
 
     def load(self, path: Path) -> Content:
-        written, parts = self._checked_parts(path)
+        with reading(path):
+            packed = path.read_bytes()
+        return self.unpack(packed, path)
+
+    def unpack(self, packed: bytes, path: Path) -> Content:
+        """The content of bytes that were read from `path`."""
+        written, parts = self._checked_parts(packed, path)
+        folder = folder_of(path)
         with self._reporting_damage(path):
             models = [_model(each, parts) for each in json.loads(parts[MODELS])]
 
             def resolve(value: dict[str, Any]) -> Any:
                 if len(value) == 1 and _PATH in value:
-                    return abspath(path.parent / value[_PATH])  # noqa: PTH100
+                    return abspath(folder / value[_PATH])  # noqa: PTH100
                 return models[value[_MODEL]] if len(value) == 1 and _MODEL in value else value
 
             plain = json.loads(parts[f"{self.kind}.json"], object_hook=resolve)
@@ -91,10 +98,8 @@ class Archive(Generic[Content]):
             content: Content = SchemaValidator(self.schema).validate_python(plain)
         return content
 
-    def _checked_parts(self, path: Path) -> tuple[int, dict[str, bytes]]:
+    def _checked_parts(self, packed: bytes, path: Path) -> tuple[int, dict[str, bytes]]:
         """The file's format and its parts. LightGBM aborts the process on a model's text that is cut short."""
-        with reading(path):
-            packed = path.read_bytes()
         with self._reporting_damage(path), ZipFile(io.BytesIO(packed)) as archive:
             manifest = json.loads(archive.read(MANIFEST))
             if manifest["kind"] != self.kind:
@@ -114,6 +119,11 @@ class Archive(Generic[Content]):
             yield
         except _DAMAGE as error:
             raise FairDeskError(say(f"archive.damaged_{self.kind}", file=path.name)) from error
+
+
+def folder_of(path: Path) -> Path:
+    """The folder that a file's paths are relative to: its own, and not that of a link to it."""
+    return (real_path(path) if path.is_symlink() else path).parent
 
 
 def _json(content: object, plain: Callable[[Any], Any]) -> bytes:

@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QWidget
 
 from fairdesk.engine.apply.decisions import Decisions, apply_policy, saved_policy
 from fairdesk.engine.display.figure import Figure
-from fairdesk.engine.files import check_not_an_input, write_file
-from fairdesk.engine.i18n import Translator, say
+from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.files import write_file
+from fairdesk.engine.i18n import Message, Translator, say
 from fairdesk.engine.monitor import default_label, measure_period
 from fairdesk.engine.policy.file import load_policy, policy_bytes
 from fairdesk.engine.policy.saved import SavedPolicy
@@ -20,13 +21,15 @@ from fairdesk.engine.project import Period, Project
 from fairdesk.engine.session.comparison import with_comparison
 from fairdesk.export import FORMATS
 from fairdesk.export.bundle import export_files, report_file
-from fairdesk.export.figures import draw_figures
+from fairdesk.export.figures import draw_figures, png_bytes
 from fairdesk.export.folder import file_name, write_folder
+from fairdesk.export.manifest import Manifest, Owner
 from fairdesk.gui import dialogs
 from fairdesk.gui.app_state import AppState
 from fairdesk.gui.state import StudyState
 from fairdesk.gui.widgets.basic import commit_editing
 from fairdesk.gui.worker import Job, Worker
+from fairdesk.plots.chart import Chart
 
 
 class ExportController(QObject):
@@ -60,20 +63,32 @@ class ExportController(QObject):
             target = dialogs.ask_for_folder(self._owner, tr("Choose a folder for the results"))
         if not target:
             return
+        document, inputs = state.document, app.inputs().including(state.document.path)
+        owner = Owner(project.study, (document.path, document.study_file), state.exported)
+        foreign = not single and not Manifest.read(target).belongs_to(owner)
+        question = tr(
+            "{folder} holds the results of another study. Replace its tables, policies and figures?", folder=str(target)
+        )
+        if foreign and not dialogs.confirm(self._owner, question):
+            return
 
-        def write(figures: list[Figure], progress: Progress) -> None:
+        def write(figures: list[Figure], progress: Progress) -> list[Message]:
             progress.begin(say("task.exporting"))
             whole = replace(project, results=with_comparison(project, rows, progress))
             if single:
-                check_not_an_input(target, project.study.data.file)
-                write_file(target, report_file(whole, translator, kind, figures))
-            else:
-                files = export_files(whole, translator, FORMATS if kind == "all" else [kind], figures)
-                write_folder(target, files, keep=[project.study.data.file])
+                write_file(target, report_file(whole, translator, kind, figures), inputs)
+                return []
+            files = export_files(whole, translator, FORMATS if kind == "all" else [kind], figures)
+            return write_folder(target, files, inputs, owner, foreign)
+
+        def written(left: list[Message]) -> None:
+            state.exported += (project.study,)
+            app.message.emit(exported := tr("Exported to {file}", file=str(target)))
+            if left:
+                dialogs.inform(self._owner, "\n\n".join([exported, *map(app.translator.render, left)]))
 
         def drawn(figures: list[Figure]) -> None:
-            exported = tr("Exported to {file}", file=str(target))
-            self._start(lambda progress: write(figures, progress), lambda _: app.message.emit(exported))
+            self._start(lambda progress: write(figures, progress), written)
 
         self._drawing = iter(()) if kind in ("csv", "xlsx") else draw_figures(project, translator)
         app.message.emit(app.translator.render(say("task.exporting")))
@@ -84,10 +99,19 @@ class ExportController(QObject):
         if (state := self._ready()) and (results := state.results):
             translator, file = self._app.translator, file_name(name, ".fairpolicy")
             if path := dialogs.ask_to_save(self._owner, translator, translator.tr("Save the policy"), file):
+                inputs = self._app.inputs().including(state.document.path)
                 self._start(
-                    lambda _: write_file(path, policy_bytes(saved_policy(results, name))),
+                    lambda _: write_file(path, policy_bytes(saved_policy(results, name)), inputs),
                     lambda _: self._app.message.emit(translator.tr("Saved {file}", file=str(path))),
                 )
+
+    def save_plot(self, chart: Chart) -> None:
+        translator, name = self._app.translator, file_name(chart.title.text(), ".png")
+        if path := dialogs.ask_to_save(self._owner, translator, translator.tr("Save the plot"), name):
+            try:
+                write_file(path, png_bytes(chart.picture()), self._app.inputs())
+            except FairDeskError as error:
+                dialogs.show_error(self._owner, translator, error)
 
     def apply_candidate(self, name: str) -> None:
         if (state := self._ready()) and (results := state.results):
@@ -97,7 +121,7 @@ class ExportController(QObject):
         translator = self._app.translator
         title = translator.tr("Open a saved policy")
         if policy := path or dialogs.ask_to_open(self._owner, translator, title, "*.fairpolicy"):
-            self._start(lambda _: load_policy(policy), lambda saved: self._apply(lambda: saved))
+            self._start(lambda _: load_policy(policy), lambda saved: self._apply(lambda: saved, policy))
 
     def measure_period(self) -> None:
         owner, translator, second = self._owner, self._app.translator, None
@@ -114,6 +138,7 @@ class ExportController(QObject):
         question = translator.tr("{period} has been measured already. Replace it?", period=label)
         if label in [each.label for each in project.periods] and not dialogs.confirm(owner, question):
             return
+        self._app.files_read += [path, second]
 
         def measured(period: Period) -> None:
             if state is self._app.study:
@@ -121,18 +146,22 @@ class ExportController(QObject):
 
         self._start(lambda progress: measure_period(project, path, label, progress, second), measured)
 
-    def _apply(self, policy: Callable[[], SavedPolicy]) -> None:
+    def _apply(self, policy: Callable[[], SavedPolicy], policy_file: Path | None = None) -> None:
         owner, translator = self._owner, self._app.translator
         if not (source := dialogs.ask_to_open(owner, translator, translator.tr("Open the file of new applicants"))):
             return
         name = f"{source.name.partition('.')[0]}-{translator.tr('decisions')}.csv"
         if not (target := dialogs.ask_to_save(owner, translator, translator.tr("Save the decisions"), name)):
             return
+        self._app.files_read.append(source)
+        known = self._app.inputs().including(policy_file, self._app.study.document.path if self._app.study else None)
 
         def decide(progress: Progress) -> Decisions:
-            check_not_an_input(target, source)
-            decisions = apply_policy(policy(), source, translator, progress)
-            write_file(target, decisions.csv())
+            saved = policy()
+            inputs = known.including(sha256s=[saved.figures.sha256])
+            inputs.check(target)
+            decisions = apply_policy(saved, source, translator, progress)
+            write_file(target, decisions.csv(), inputs)
             return decisions
 
         def report(decisions: Decisions) -> None:

@@ -10,10 +10,13 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from fairdesk.engine.bundled import sample_study
 from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.files import write_file
 from fairdesk.engine.i18n import say
-from fairdesk.engine.project import SUFFIX, Project, load_project, save_project
+from fairdesk.engine.policy.policy import Policy
+from fairdesk.engine.project import SUFFIX, Project, save_project
+from fairdesk.engine.project.file import ConflictError, ProjectFile
 from fairdesk.engine.session.draft import Draft
-from fairdesk.engine.study import load_study, save_study, study_settings
+from fairdesk.engine.study import Study, load_study, study_settings, study_text
 from fairdesk.gui import dialogs
 from fairdesk.gui.app_state import AppState
 from fairdesk.gui.controllers.runs import RunController
@@ -42,14 +45,19 @@ class ProjectController(QObject):
         try:
             if not path.exists():
                 raise FairDeskError(say("file.missing", file=str(path)))
-            project = load_project(path) if kind == SUFFIX else Project(load_study(path)) if kind == ".toml" else None
+            file = ProjectFile.read(path) if kind == SUFFIX else None
+            project = file.project() if file else Project(load_study(path)) if kind == ".toml" else None
         except FairDeskError as error:
             return dialogs.show_error(self._owner, translator, error)
         if not self.confirm_close():
             return None
+        if file and file.changed():
+            # The work that was just closed was saved in it.
+            file = ProjectFile.read(path)
+            project = file.project()
         self._preferences.add_recent(path)
         if project:
-            runs = self._load(_document(project, path if kind == SUFFIX else None), project)
+            runs = self._load(replace(_document(project, file), study_file=None if file else path), project)
             # A file that was audited in chunks may not fit in memory.
             return None if project.results and project.results.provenance.chunked else runs.read()
         french = {"language": "fr", "profile": "france"} if translator.language == "fr" else {}
@@ -65,10 +73,11 @@ class ProjectController(QObject):
         kept = self._preferences.get("recovery")
         path, draft = kept["project"] and Path(kept["project"]), Draft(kept["settings"])
         try:
-            project = load_project(path) if path else None
+            file = ProjectFile.read(path) if path else None
+            project = file.project() if file else None
         except FairDeskError:
-            project = None
-        document = _document(project, path) if project else Document(draft)
+            file = project = None
+        document = _document(project, file) if project else Document(draft)
         self._load(replace(document, draft=draft, comment=kept["comment"], modified=True), project).read()
 
     def close(self) -> None:
@@ -94,15 +103,22 @@ class ProjectController(QObject):
     def save(self, save_as: bool = False) -> bool:
         state, title = self._app.study, self._app.translator.tr("Save the project")
         assert state
-        saved = self._save(state.project, save_project, title, SUFFIX, None if save_as else state.document.path)
-        if saved:
-            state.update(path=saved, modified=False)
-        return bool(saved)
+
+        def write(project: Project, path: Path) -> None:
+            saved, file = save_project(project, path, state.document.file, self._app.inputs())
+            choice = state.document.choice if saved.chosen == project.chosen else _choice(saved)
+            state.update(file=file, choice=choice, limit=saved.limit, periods=saved.periods, modified=False)
+
+        return bool(self._save(state.project_to_save, write, title, SUFFIX, None if save_as else state.document.path))
 
     def save_study(self) -> None:
         state, title = self._app.study, self._app.translator.tr("Save the study file")
         assert state
-        self._save(lambda: state.draft.study(), save_study, title, ".toml", None)
+
+        def write(study: Study, path: Path) -> None:
+            write_file(path, study_text(study, path.parent).encode(), self._app.inputs(study_file=False))
+
+        self._save(lambda: state.draft.study(), write, title, ".toml", None)
 
     def _save(
         self, make: Callable[[], T], write: Callable[[T, Path], object], title: str, suffix: str, path: Path | None
@@ -119,6 +135,10 @@ class ProjectController(QObject):
         if path := path or dialogs.ask_to_save(self._owner, translator, title, state.file_stem + suffix):
             try:
                 write(content, path)
+            except ConflictError as error:
+                buttons = QMessageBox.StandardButton
+                answer = dialogs.ask(self._owner, translator.render(error.message), buttons.Save | buttons.Cancel)
+                return self._save(make, write, title, suffix, None) if answer == buttons.Save else None
             except FairDeskError as error:
                 dialogs.show_error(self._owner, translator, error)
                 return None
@@ -151,7 +171,10 @@ class ProjectController(QObject):
             self._preferences.put("recovery", kept)
 
 
-def _document(project: Project, path: Path | None) -> Document:
-    choice = project.results.candidates[project.chosen].policy if project.results and project.chosen else None
+def _document(project: Project, file: ProjectFile | None) -> Document:
     draft, comment = Draft(study_settings(project.study)), project.comments.get("decision", "")
-    return Document(draft, path, choice, project.limit, comment, project.periods)
+    return Document(draft, file, _choice(project), project.limit, comment, project.periods)
+
+
+def _choice(project: Project) -> Policy | None:
+    return project.results.candidates[project.chosen].policy if project.results and project.chosen else None

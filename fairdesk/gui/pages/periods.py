@@ -24,7 +24,7 @@ class PeriodsPage(Page):
         remove = button(tr("Remove this period"), self._on_remove)
         self.content.addWidget(hbox(tr("Period"), self.period, tr("Attribute"), self.attribute, None, remove, measure))
         self.chart = PeriodsChart(translator, theme())
-        self._plot, self.details = PlotView(self.chart), RichText()
+        self._plot, self.details = PlotView(self.chart, self.exports.save_plot), RichText()
         self.overview, self.gaps, self.drifts = (TableWidget(translator) for _ in range(3))
         titles = (tr("All periods"), tr("Findings"), tr("Gaps over time"), tr("Drift (PSI)"))
         tabs = tab_widget(dict(zip((self.overview, self.details, self.gaps, self.drifts), titles, strict=True)))

@@ -20,7 +20,8 @@ from fairdesk.plots.roc import RocChart
 class RocPage(Page):
     def build(self) -> None:
         translator = self.translator
-        self.bar, self.plot = SelectionBar(self.state, translator), PlotView(RocChart(translator, theme()))
+        self.bar = SelectionBar(self.state, translator)
+        self.plot = PlotView(RocChart(translator, theme()), self.exports.save_plot)
         self.details, self.table = RichText(), TableWidget(translator)
         tip = translator.tr("Show this method's choice for the tightest limit.")
         self.shortcuts = {

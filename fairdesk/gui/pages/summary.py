@@ -14,7 +14,8 @@ from fairdesk.plots.rates import RatesChart
 
 class SummaryPage(Page):
     def build(self) -> None:
-        self.plot, self.details = PlotView(RatesChart(self.translator, theme())), RichText()
+        self.plot = PlotView(RatesChart(self.translator, theme()), self.exports.save_plot)
+        self.details = RichText()
         self.content.addWidget(splitter("summary", [36, 64], self.plot, self.details))
 
     def fill(self, results: Results) -> None:

@@ -77,7 +77,7 @@ class TopicsPage(Page):
         drawn, drawing = False, dict[str, Any]({name: value for name, (_, value) in exhibit.pickers.items()})
         if exhibit.chart:
             if (key := self.topic if exhibit.chart is AnalysisChart else exhibit.chart) not in self.plot_views:
-                self.plot_views[key] = PlotView(exhibit.chart(self.translator, theme()))
+                self.plot_views[key] = PlotView(exhibit.chart(self.translator, theme()), self.exports.save_plot)
                 self._plots.addWidget(self.plot_views[key])
             self._plots.setCurrentWidget(plot := self.plot_views[key])
             plot.fit(drawn := plot.chart.draw(results, replace(self.state.focus, analysis=self.topic, **drawing)))

@@ -28,7 +28,8 @@ class TradeOffPage(Page):
         # Queued, since the slots redraw the items that emit these signals.
         self.chart.picked.connect(self._on_point, Qt.ConnectionType.QueuedConnection)
         self.chart.limit_moved.connect(self.runs.move_limit, Qt.ConnectionType.QueuedConnection)
-        self._frontier, self._sweep = PlotView(self.chart), PlotView(SweepChart(translator, theme()))
+        self._frontier = PlotView(self.chart, self.exports.save_plot)
+        self._sweep = PlotView(SweepChart(translator, theme()), self.exports.save_plot)
         self._plots = QStackedWidget()
         self._plots.addWidget(self._frontier)
         self._plots.addWidget(self._sweep)

@@ -1,14 +1,11 @@
 """A scroll area for a chart, with a menu to copy or save it."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QApplication, QFrame, QMenu, QScrollArea, QToolButton
 
-from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.files import write_file
-from fairdesk.export.figures import png_bytes
-from fairdesk.export.folder import file_name
-from fairdesk.gui import dialogs
 from fairdesk.gui.widgets.basic import is_dark, tooltip
 from fairdesk.plots.chart import Chart
 from fairdesk.plots.style import DARK, LIGHT, Theme
@@ -23,7 +20,7 @@ def theme() -> Theme:
 
 
 class PlotView(QScrollArea):
-    def __init__(self, chart: Chart) -> None:
+    def __init__(self, chart: Chart, save: Callable[[Chart], None]) -> None:
         super().__init__(widgetResizable=True)
         self.chart, tr = chart, chart.translator.tr
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -33,7 +30,7 @@ class PlotView(QScrollArea):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         menu = QMenu(self)
         menu.addAction(tr("Copy the plot")).triggered.connect(self.copy)
-        menu.addAction(tr("Save the plot as PNG…")).triggered.connect(self.save)
+        menu.addAction(tr("Save the plot as PNG…")).triggered.connect(lambda: save(chart))
         self.addActions(menu.actions())
         self._button = QToolButton(self, autoRaise=True, popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
         self._button.setText("⋯")
@@ -51,14 +48,6 @@ class PlotView(QScrollArea):
 
     def copy(self) -> None:
         QApplication.clipboard().setImage(self.chart.picture())
-
-    def save(self) -> None:
-        translator, name = self.chart.translator, file_name(self.chart.title.text(), ".png")
-        if path := dialogs.ask_to_save(self, translator, translator.tr("Save the plot"), name):
-            try:
-                write_file(path, png_bytes(self.chart.picture()))
-            except FairDeskError as error:
-                dialogs.show_error(self, translator, error)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
