@@ -37,7 +37,7 @@ class Owner:
     earlier: tuple[Study, ...] = ()
 
     def marks(self, folder: Path, project: ProjectFile | None = None) -> set[str]:
-        """Digests of its settings and paths. A path counts both ways, so the folder may move with the study or alone."""
+        """Digests of its settings and paths. A path counts both ways, so the folder may move alone or with them."""
         folder, texts = real_path(folder), []
         files = [real_path(file) for file in (*self.files, project.path if project else None) if file]
         for start in (folder, Path(folder.anchor)):

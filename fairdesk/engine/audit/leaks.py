@@ -16,7 +16,7 @@ from fairdesk.engine.data.banding import strata_of
 from fairdesk.engine.data.loan_fields import BAD, GOOD, NO_OUTCOME, read_refusals
 from fairdesk.engine.data.portfolio import PreparedPortfolio
 from fairdesk.engine.data.roles import Leak
-from fairdesk.engine.data.table import Codes, Column, Flags, Table
+from fairdesk.engine.data.table import Codes, Column, Flags, Floats, Table
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.ranking import auc_of_steps
 from fairdesk.engine.study import Study
@@ -41,14 +41,14 @@ class Sides:
     """
 
     counts: Codes
-    numbers: pd.Index
+    numbers: Floats
 
     @classmethod
     def of(cls, column: Column, side: Codes) -> "Sides":
-        codes, numbers = np.zeros(len(column), np.intp), pd.Index([])
+        codes, numbers = np.zeros(len(column), np.intp), np.empty(0)
         if column.numbers is not None:
-            places, found = pd.factorize(column.numbers, sort=True)
-            codes, numbers = places + 1, pd.Index(found)
+            places, numbers = pd.factorize(column.numbers, sort=True)
+            codes = places + 1
         if column.text is not None:
             codes = np.where(column.text.codes >= 0, column.text.codes.astype(np.intp) + 1 + len(numbers), codes)
         counts = [column.count_by(np.where(side == each, codes, -1), codes.max() + 1) for each in (GOOD, BAD)]
@@ -97,7 +97,7 @@ class Sides:
         return any(self.belong_to(side, number & tail, 0.5) for tail in tails)
 
     def ranks_the_sides(self) -> bool:
-        """Whether the numbers' order all but sorts the sides, with the blanks first or last. Few rows must do better."""
+        """Whether the numbers all but sort the sides, with the blanks first or last. Few rows must do better."""
         steps = self.counts[:, : len(self.numbers) + 1].astype(float)
         if not len(self.numbers) or steps.sum() < PURITY * self.counts.sum():
             return False

@@ -132,7 +132,7 @@ def _far_values(column: Column, known: Floats, sign: int) -> Floats:
         common = rows >= column.count(~np.isnan(column.numbers)) / 100 and not is_round
         varied = len(pd.unique(numbers)) > _FEWEST_ORDINARY
         if (gap > 10 * max(spread, abs(top)) and (varied or not is_round)) or (common and varied):
-            return np.r_[found, _far_values(column, np.r_[known, found], sign)]
+            return np.append(found, _far_values(column, np.append(known, found), sign))
     return np.empty(0)
 
 

@@ -90,7 +90,8 @@ def read_refusals(table: Table, existing: Existing | None) -> Flags | None:
     if existing and existing.decision:
         return ~table.column(existing.decision).is_among(existing.approved)
     if existing and existing.score and existing.cutoff is not None:
-        return (numbers_of(table, existing.score, "existing.score") < existing.cutoff) == existing.higher_is_better
+        below = numbers_of(table, existing.score, "existing.score") < existing.cutoff
+        return below if existing.higher_is_better else ~below
     return None
 
 

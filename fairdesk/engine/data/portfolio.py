@@ -117,7 +117,8 @@ def prepare_portfolio(
 def build_portfolio(study: Study, table: Table) -> tuple[Portfolio, list[Message]]:
     weight = read_weight(table, study.data.weight)
     outcome = read_outcome(table, study.outcome)
-    attributes, warnings = group_attributes(study.attribute, table, weight, study.repair and study.repair.groups)
+    repaired = study.repair.groups if study.repair else None
+    attributes, warnings = group_attributes(study.attribute, table, weight, repaired)
     profit = read_profit(table, study.money or Money(), outcome)
     priced = ~np.isnan(profit)
     unknown = outcome == NO_OUTCOME

@@ -76,7 +76,7 @@ def _are_commonplace(cells: list[Hashes], hashes: Hashes) -> bool:
 def _pairs_by_chance(cells: list[Hashes]) -> float:
     """The pairs of identical rows to expect. Where chance makes them, it makes many more that differ in one cell."""
     salted = [pd.util.hash_array(each + np.uint64(place)) for place, each in enumerate(cells)]
-    whole = np.sum(salted, axis=0, dtype=np.uint64)
+    whole = np.asarray(np.sum(salted, axis=0, dtype=np.uint64))
     identical, all_pairs = _pairs(whole), len(whole) * (len(whole) - 1) / 2
     agreeing = [_pairs(each) / all_pairs for each in salted]
     from_near_twins = [

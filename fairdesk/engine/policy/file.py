@@ -4,8 +4,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from fairdesk.engine.models.usual_values import InputBaseline, UsualValues
 from fairdesk.engine.data.table import Notation
+from fairdesk.engine.models.usual_values import InputBaseline, UsualValues
 from fairdesk.engine.policy.group_rules import CutoffShare, Flip, FlipRates, GroupCutoffs
 from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.policy.read_schema import ReadSchema

@@ -54,7 +54,7 @@ def save_project(
 ) -> tuple[Project, ProjectFile]:
     """Gives what was saved. A failure or a crash leaves the earlier file whole.
 
-    If `path` is the file that was `opened`, what others have saved in it since is merged in, or ConflictError is raised.
+    If `path` is the file that was `opened`, what others have saved in it since is merged in, or raises ConflictError.
     """
     path = Path(path)
     inputs = project.inputs.including(*inputs.paths, sha256s=inputs.sha256s)
@@ -90,10 +90,10 @@ def _merged(project: Project, opened: ProjectFile) -> Project:
         raise conflict
 
     for name in ("study", "results", "comments"):
-        is_news(*(getattr(each, name) for each in (base, ours, theirs)), mergeable=False)
+        is_news(getattr(base, name), getattr(ours, name), getattr(theirs, name), mergeable=False)
     # A name stands for the same policy only in the same results.
     same_results = _ARCHIVE.pack(ours.results) == _ARCHIVE.pack(theirs.results)
-    if is_news(*((each.chosen, each.limit) for each in (base, ours, theirs)), mergeable=same_results):
+    if is_news((base.chosen, base.limit), (ours.chosen, ours.limit), (theirs.chosen, theirs.limit), same_results):
         project = replace(project, chosen=theirs.chosen, limit=theirs.limit)
     before, mine = ({period.label: period for period in each.periods} for each in (base, ours))
     for period in theirs.periods:

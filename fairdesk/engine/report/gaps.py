@@ -184,15 +184,13 @@ def _small_groups(audit: Audit, named: set[str | None]) -> Iterator[Headline]:
 
 def _watch_list(results: Results, audit: Audit) -> Iterator[Headline]:
     if watch := results.profile.watch_ratio:
-        low = list(
-            (
-                each
-                for each in audit.disparities
-                if audit.counts[each.group].applicants >= FEWEST_TO_JUDGE
-                if each.metric == "impact_ratio" and each.finding != "material" and each.group in audit.known
-                if (each.estimate.value or 0) < watch and each.p_holm is not None and each.p_holm < ALPHA
-            ),
-        )
+        low = [
+            each
+            for each in audit.disparities
+            if audit.counts[each.group].applicants >= FEWEST_TO_JUDGE
+            if each.metric == "impact_ratio" and each.finding != "material" and each.group in audit.known
+            if (each.estimate.value or 0) < watch and each.p_holm is not None and each.p_holm < ALPHA
+        ]
         low.sort(key=lambda each: (is_minor(audit, each), -people_affected(audit, each)))
         if low:
             values = {"attribute": audit.attribute, "reference": audit.reference}

@@ -45,7 +45,7 @@ def _delta_files(folder: Path) -> set[Path] | None:
     commits = sorted((folder / _DELTA_LOG).glob("[0-9]" * 20 + ".json"))
     if not commits or int(commits[-1].stem) != len(commits) - 1:
         return None
-    files = set()
+    files: set[Path] = set()
     try:
         for commit in commits:
             actions = [json.loads(line) for line in commit.read_bytes().splitlines() if line.strip()]
