@@ -50,14 +50,14 @@ def test_a_policy_of_format_2_decides_as_it_did_and_keeps_its_baseline():
     pd.testing.assert_frame_equal(decided, expected, rtol=1e-12)
     assert stored(path.read_bytes(), "manifest.json")["format"] == 2
     again, kept = (stored(each, "policy.json") for each in (policy_bytes(load_policy(path)), path.read_bytes()))
-    assert again["baseline"] == kept["baseline"]
+    assert again == kept
 
 
 @pytest.mark.parametrize("name", POLICIES)
 def test_a_released_policy_is_saved_again_under_the_same_keys(name):
     path = KEPT / f"{name}.fairpolicy"
     again = stored(policy_bytes(load_policy(path)), "policy.json")
-    assert again.pop("baseline") is None
+    assert (again.pop("baseline"), again["recipe"].pop("notations")) == (None, {})
     assert again == stored(path.read_bytes(), "policy.json")
 
 
@@ -70,7 +70,8 @@ def test_a_project_of_format_1_loses_nothing_when_it_is_saved_again(name):
     assert new["results"]["provenance"].pop("chunked") == (name == "chunked")
     assert set(skipped) == ({"drivers", "proxies"} if name == "chunked" else set())
     assert all(each["tune"].pop("feasible") for each in new["results"]["candidates"].values() if each["tune"])
-    assert [new["results"]["yardstick"].pop(key) for key in ("usual", "other_values")] == [None, None]
+    assert [new["results"]["yardstick"].pop(key) for key in ("usual", "other_values", "notations")] == [None, None, {}]
+    assert new["results"]["provenance"].pop("dropped_controls") == []
     assert new == old
 
 

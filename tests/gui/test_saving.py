@@ -131,4 +131,4 @@ def test_a_rewritten_part_of_a_parquet_folder_is_read_again(user, tmp_path):
     loans(700).to_parquet(part)
     os.utime(part, ns=(earlier.st_atime_ns, earlier.st_mtime_ns))
     user.run()
-    assert sum(each.n for each in user.state.results.audit("existing", "sex").counts.values()) == 700
+    assert sum(each.applicants for each in user.state.results.audit("existing", "sex").counts.values()) == 700

@@ -6,7 +6,7 @@ from math import comb
 
 from fairdesk.engine.display.phrases import Headline, Topic, in_units, interval_ends
 from fairdesk.engine.i18n import Message, say
-from fairdesk.engine.measure.findings import Disparity, with_findings
+from fairdesk.engine.measure.findings import ROUNDING, Disparity, with_findings
 from fairdesk.engine.measure.intervals import ALPHA, Estimate, z_for
 from fairdesk.engine.measure.metrics import RATES, measure
 from fairdesk.engine.measure.sizes import FEWEST_TO_JUDGE, SMALL_GROUP, large_groups
@@ -189,7 +189,7 @@ def _watch_list(results: Results, audit: Audit) -> Iterator[Headline]:
             for each in audit.disparities
             if audit.counts[each.group].applicants >= FEWEST_TO_JUDGE
             if each.metric == "impact_ratio" and each.finding != "material" and each.group in audit.known
-            if (each.estimate.value or 0) < watch and each.p_holm is not None and each.p_holm < ALPHA
+            if (each.estimate.value or 0) < watch - ROUNDING and each.p_holm is not None and each.p_holm < ALPHA
         ]
         low.sort(key=lambda each: (is_minor(audit, each), -people_affected(audit, each)))
         if low:

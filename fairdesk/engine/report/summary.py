@@ -39,7 +39,7 @@ def summarise(results: Results) -> Summary:
     gaps: list[Headline] = []
     for name in attributes:
         gaps += [each for each in gap_headlines(results, audited.name, name) if each not in gaps]
-    lead = most_severe(gaps)
+    lead = most_severe(each for each in gaps if each.finding)
     gaps.sort(key=lambda each: (each is not lead, each.finding == "not_measurable"))
     selections = (Focus(audited.name, name, group=_repaired_group(results, name)) for name in attributes)
     causes = [

@@ -177,7 +177,7 @@ def test_the_annex_holds_the_study_without_the_authors_folders(tmp_path):
 
 def test_the_report_passes_no_legal_judgement():
     text = "\n".join([*report.WORDING.values(), words(built(repair()).blocks), words(built(audit()).blocks)])
-    assert not re.search(r"\b(un)?fair(ly)?\b|complian", text, re.IGNORECASE)
+    assert not re.search(r"\b(un)?fair(ly)?\b(?! Housing Act)|complian", text, re.IGNORECASE)
 
 
 def test_shortening_never_cuts_a_figure():

@@ -100,7 +100,7 @@ def test_a_repair_that_lists_unknown_runs_every_method_that_can():
 
 def test_the_first_page_gives_a_gap_one_interval():
     results = repair().results
-    page = page_of(project_of(results, chosen="blind"))
+    page = page_of(project_of(results, chosen="blind")).replace("\xa0", " ")
     found = re.findall(rf"{100 * results.base.gap.value:.1f} [^(\n]*\((?:95% interval )?([\d.]+ to [\d.]+)", page)
     assert len(found) == 3
     assert len(set(found)) == 1

@@ -230,11 +230,12 @@ def _is_summary(columns: list[RawColumn], cells: list[str], label: str, above: F
 
 
 def _is_after_gap(row: int, texts: dict[int, list[str]], empty: Flags) -> bool:
-    """Whether this row, with any short rows above it, follows an empty row in a table that has few."""
+    """Whether this row, with any short rows above it, follows empty rows under a table that has few."""
     top = row
     while top - 1 in texts and sum(map(bool, texts[top - 1])) <= min(2, len(texts[top - 1]) - 1):
         top -= 1
-    return bool(empty[top - 1]) and empty[:top].sum() <= max(2, top / 10)
+    table = empty[: np.flatnonzero(~empty[:top]).max(initial=0)]
+    return bool(empty[top - 1]) and table.sum() < max(2, len(table) / 10)
 
 
 def _is_remark(filled: list[str], words: list[str], width: int, after_gap: bool) -> bool:

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -62,7 +63,9 @@ def read_statistical(content: bytes, kind: str, source: Source) -> RawTable:
         _, metadata = _READERS[kind](io.BytesIO(content), metadataonly=True, encoding=source.encoding)
         expected_rows = metadata.number_rows or 0
         check_shape(expected_rows, metadata.number_columns)
-        frame, metadata = _READERS[kind](io.BytesIO(content), encoding=source.encoding)
+        # pyreadstat knows only some of the date formats, and takes the seconds of DTDATE for days.
+        read = partial(_READERS[kind], encoding=source.encoding, disable_datetime_conversion=True)
+        frame, metadata = read(io.BytesIO(content))
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError) as error:
         if isinstance(error, UnicodeError) or "encoding" in str(error) or "character set" in str(error):
             raise FairDeskError(say("read.stored_encoding"), "encoding") from error

@@ -181,6 +181,13 @@ WRITERS = {"xpt": pyreadstat.write_xport, "sav": pyreadstat.write_sav, "dta": py
     [
         *[("xpt", name, DAYS, "2024-03-01") for name in ("MONYY7.", "EURDFDD10.", "NLDATE20.", "YYMMN6.", "YYQ6.")],
         *[("xpt", name, DAYS * 86400 + 60, "2024-03-01") for name in ("NLDATM30.", "DTDATE9.", "DATETIME20.")],
+        *[("xpt", name, DAYS, "2024-03-01") for name in ("DATE9.", "MMDDYY10.", "E8601DA10.", "WEEKDATE29.")],
+        ("xpt", "TIME8.", 3660, "01:01:00"),
+        ("sav", "TIME8", 3660, "01:01:00"),
+        ("dta", "%tcHH:MM", 3660_000, "01:01:00"),
+        *[("sav", name, SPSS, "2024-03-01") for name in ("DATE11", "ADATE10", "EDATE10", "DATETIME20", "YMDHMS19")],
+        *[("dta", name, DAYS, "2024-03-01") for name in ("%td", "%d")],
+        ("dta", "%tc", DAYS * 86400_000 + 5, "2024-03-01"),
         ("xpt", "DOLLAR12.2", DAYS, DAYS),
         ("dta", "%tdDD/NN/CCYY", DAYS, "2024-03-01"),
         ("dta", "%tcCCYY.NN.DD_HH:MM", DAYS * 86400_000 + 5, "2024-03-01"),
@@ -200,9 +207,9 @@ def test_a_statistical_file_s_format_tells_its_dates(tmp_path, kind, shown_as, s
     frame = pd.DataFrame({"opened": [float(stored), None], "income": [1.0, 2.0]})
     WRITERS[kind](frame, path, variable_format={"opened": shown_as})
     assert values(load_table(Source(file=path)).column("opened")) == [expected, None]
-    if shown_as != "DATETIME20.":  # as a policy reads it that took it for a number
-        as_number = load_table(Source(file=path), {"opened": ColumnSettings(type="number")})
-        assert values(as_number.column("opened")) == [stored, None]
+    # As a policy reads it that took it for a number.
+    as_number = load_table(Source(file=path), {"opened": ColumnSettings(type="number")})
+    assert values(as_number.column("opened")) == [stored, None]
 
 
 def sheet_with(change):
