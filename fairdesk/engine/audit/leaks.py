@@ -26,10 +26,12 @@ LEAK_AUC = 0.95
 # Cells belong to one side if they are so many times as common there, that side has nearly all, and it is no chance.
 TIMES_AS_COMMON, PURITY, CHANCE = 50, 0.9, 1e-6
 MOST_WORDS_READ = 30
+FEWEST_TERMS = 10
 MOST_ROWS_SCREENED = 60_000
 _DECISION_WORD = re.compile(
     r"action|adverse|approved|decision|declin\w+|denials?|denied|disbursed|funded|originated|reasons?|reject\w*"
     r"|accepte|accorde|motifs?|refus\w*|rejet\w*"
+    r"|turndown|noaa|motiv[oi]|rechaz\w+|recusa\w*|ablehnung\w*"
 )
 
 
@@ -83,6 +85,12 @@ class Sides:
         """All values but the blank and what the other side has in its place, such as 0 or "none"."""
         return ~self.only(0, 1 + int(self.counts[1 - side, 1:].argmax()))
 
+    def is_void_for(self, side: int) -> bool:
+        """Whether three quarters of one side have a blank or a 0, where the other has many different numbers."""
+        void = self.only(0, *(1 + np.flatnonzero(self.numbers == 0)))
+        varied = np.count_nonzero(self.counts[1 - side, 1 : len(self.numbers) + 1]) > FEWEST_TERMS
+        return bool(varied) and self.belong_to(side, void, 0.75)
+
     def has_own_values(self, side: int) -> bool:
         """Whether a quarter of one side has common values that the other lacks, such as "in collection"."""
         own, other = self.counts[side], self.counts[1 - side]
@@ -121,14 +129,18 @@ def follows_outcome(sides: Sides) -> bool:
 
 def follows_decision(sides: Sides, column: Column) -> bool:
     terms = sides.real_values(GOOD)
-    # A loan's terms vary. One flag on some of the approved, such as a guarantee, is a rule of the lender's.
-    least_share = 0.1 if np.count_nonzero(sides.counts[GOOD, terms]) > 1 else PURITY
+    # A loan's terms vary. One flag on a minority of the approved, such as a guarantee, is a rule of the lender's.
+    least_share = 0.1 if np.count_nonzero(sides.counts[GOOD, terms]) > 1 else 0.5
     if any(map(sides.filled_for, (GOOD, BAD))) or sides.belong_to(GOOD, terms, least_share):
+        return True
+    if sides.is_void_for(BAD):
         return True
     words = [] if column.text is None else column.text.categories.tolist()
     said = heading_words(" ".join([column.name, *(words if len(words) <= MOST_WORDS_READ else ())]))
     if any(map(_DECISION_WORD.fullmatch, said)):
-        return sides.belong_to(BAD, sides.real_values(BAD)) or sides.has_own_values(BAD)
+        # A third or fourth reason for refusal is too rare to be beyond chance.
+        refused_alone = sides.counts[BAD, 1:].any() and not sides.counts[GOOD, 1:].any()
+        return bool(refused_alone) or sides.belong_to(BAD, sides.real_values(BAD)) or sides.has_own_values(BAD)
     # A flag on some of the refused, or a count that is 0 for all the approved, is a knock-out rule.
     is_count = len(sides.numbers) > 2 and sides.numbers[0] == 0
     return not is_count and sides.belong_to(BAD, sides.real_values(BAD), PURITY)
