@@ -21,7 +21,9 @@ NOT_KNOWN = (
     "Not Available;Race Not Available;N/A;n.a.;NA;NOT_PROVIDED;Declined;Prefer not to say;I do not wish to provide it;"
     "Don’t know;?;--;XNA;7 - Not applicable;Unknown/Not reported;undisclosed;(blank);Refused to answer;"
     "Information not provided by applicant in mail, internet, or telephone application;"
-    "Non renseigné;NON RENSEIGNEE;non communiqué(e);Inconnue;NSP;N/C;Ne souhaite pas répondre;sans objet;Refus"
+    "Non renseigné;NON RENSEIGNEE;non communiqué(e);Inconnue;NSP;N/C;Ne souhaite pas répondre;sans objet;Refus;"
+    "Unknown race;Missing data;U - Unknown;Unknown (9);Not provided (online);PreferNotToSay;Opted out;Didn't answer;"
+    "Unable to determine;Pas d'info;Keine Angabe;unbekannt;No informado;Não informado;Sconosciuto;onbekend"
 )
 ANSWERS = "None;Other;Not Hispanic or Latino;Non-binary;non marié;Joint;Unmarried;Sans emploi;No;Non;+;Other/Unknown"
 
@@ -37,6 +39,8 @@ def sizes_of(results, attribute="group"):
 def test_words_for_not_known_are_told_from_answers():
     assert words_for_unknown([*NOT_KNOWN.split(";"), *ANSWERS.split(";")]) == NOT_KNOWN.split(";")
     assert words_for_unknown(["FR", "NA", "n/a"]) == ["n/a"]
+    assert words_for_unknown(["M", "F", "U"]) == ["U"]
+    assert words_for_unknown(["M", "S", "U", "Other (not specified)", "Asian (unspecified)"]) == []
 
 
 def test_a_word_for_not_known_is_never_the_default_reference():
@@ -107,7 +111,20 @@ def test_a_misspelling_is_a_near_twin(pair):
 
 
 @pytest.mark.parametrize(
-    "pair", ["woman;man", "female;male", "F;M", "#;man", "<25;25", "A-;A", "no 2;no 1", "Gambia;Zambia"]
+    "pair",
+    [
+        "woman;man",
+        "female;male",
+        "F;M",
+        "#;man",
+        "<25;25",
+        "A-;A",
+        "no 2;no 1",
+        "Gambia;Zambia",
+        "AIAN;Asian",
+        "Iraq;Iran",
+        "Iceland;Ireland",
+    ],
 )
 def test_another_value_is_no_near_twin(pair):
     rare, usual = pair.split(";")
