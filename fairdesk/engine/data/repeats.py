@@ -23,11 +23,15 @@ def find_repeats(
 ) -> tuple[Codes | None, list[Message]]:
     """A code that each row shares with its repeats, or None if no row is repeated; and the warning.
 
-    A second export may number its rows anew, so the identifiers are left out at first.
+    A second export may number its rows anew and bear its own date, so those columns are left out at first.
     """
     parts = table.find(study.split.column) if study.split.column else None
     unread = {*roles.having("id", "id_like", "constant"), None if parts is None else parts.name}
     columns = [table.columns[name] for name in sorted(table.columns) if name not in unread]
+    if stamps := {name for name in roles.having("date") if name in table.columns and _is_stamp(table.columns[name])}:
+        undated = [column for column in columns if column.name not in stamps]
+        if _beyond_chance(undated, row_hashes(undated, table.rows, 0, check)):
+            columns = undated
     hashes = row_hashes(columns, table.rows, 0, check)
     if pd.Index(hashes).is_unique:
         return None, []
@@ -45,6 +49,11 @@ def find_repeats(
     if parts is not None and (parted := int((pd.Series(cell_hashes(parts)).groupby(codes).nunique() > 1).sum())):
         warnings.append(say("rows.repeats_parted", rows=parted, column=parts.name))
     return codes, warnings
+
+
+def _is_stamp(column: Column) -> bool:
+    """Whether a date has so few values that it may be the day of the export."""
+    return column.numbers is not None and len(pd.unique(column.numbers)) <= MOST_COPIES
 
 
 def _beyond_chance(columns: list[Column], hashes: Hashes) -> bool:

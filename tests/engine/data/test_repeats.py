@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from fairdesk.engine.data.table import Column
 from fairdesk.engine.monitor.measure import measure_period
 from fairdesk.engine.project import Project
 from tests.engine.applicants import intake_of
@@ -65,6 +66,14 @@ def test_rows_that_are_alike_by_chance_are_no_repeats(frame):
     assert frame.drop(columns="id", errors="ignore").duplicated().sum() > 100
     intake = prepared(frame)
     assert (warnings_of(intake), intake.repeats) == ({}, None)
+
+
+def test_two_exports_that_each_bear_their_date_are_repeats():
+    days = Column("day", "date", np.repeat([19753.0, 19782.0], 1000))
+    intake = prepared({**pd.concat([FINE, FINE]), "day": days})
+    assert warnings_of(intake) == {"rows.repeated": {"repeats": 1000, "rows": 2000}}
+    assert sum(len(set(part % 1000)) for part in intake.parts) == 1000
+    assert not warnings_of(prepared({**COARSE, "day": days.take(np.arange(0, 2000, 2))}))
 
 
 def test_a_split_column_that_parts_the_copies_is_named():

@@ -18,9 +18,9 @@ WORDING: dict[str, str] = {
     "role.after_outcome.about": 'It seems to be recorded after the loan is made. Give it the role "input" to use it.',
     "role.after_decision": "gives away the decision",
     "role.after_decision.about": 'It seems to be recorded after the decision. Give it the role "input" to use it.',
-    "rows.repeated": "Repeated rows: {repeats:count} of {rows:count} are copies of another row, identifiers aside. "
-    "Each counts as one more applicant, which makes the intervals too narrow. If they were exported more than once, "
-    "remove the copies and run again.",
+    "rows.repeated": "Repeated rows: {repeats:count} of {rows:count} are copies of another row, identifiers and "
+    "export dates aside. Each counts as one more applicant, which makes the intervals too narrow. If they were "
+    "exported more than once, remove the copies and run again.",
     "rows.repeats_parted": 'The split column "{column}" puts the copies of {rows:row|rows} in different parts, which '
     "flatters every model. Give all the copies of a row the same part.",
     "column.out_of_range": 'The column "{column}" has a number that is too large or too small to be real in '
