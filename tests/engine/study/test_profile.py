@@ -65,6 +65,7 @@ def test_protected_headings(heading, american, european):
 def test_ordinary_headings_are_left_alone(name):
     headings = ["mortgage", "average", "CLAGE", "wage", "agence", "Essex", "grace_period", "origination_fee", "", "12"]
     headings += ["on_black_list", "single_family_home", "years_at_address", "manager", "capacity", "chômage", "a_ge"]
+    headings += ["unemployment_rate", "roadside_assistance", "snap_date", "politique_credit"]
     profile = load_profile(name)
     assert [heading for heading in headings if profile.characteristic(heading)] == []
 
@@ -100,6 +101,8 @@ def test_an_unknown_profile(name, told):
     [
         ("us-ecoa", "pr_api pr_aian probAPI bisg_other pr_mult_other surname preferred_language FOREIGN"),
         ("us-ecoa", "social_security_income unemployment_compensation housing_assistance SSDI_amount WIC"),
+        ("us-ecoa", "ss_income section_8_voucher unemp_comp public_aid pctblack applicantsex birthyr mar_status"),
+        ("france", "nom_jeune_fille opinions_religieuses sitfam date_nais lanceur_alerte vulnerabilite_economique"),
         *(
             (name, "FOREIGN étranger patronyme langue syndicat syndiqué opinion_politique perte_autonomie pr_api")
             for name in ("eu", "france")
