@@ -111,14 +111,14 @@ def _low_codes(numbers: Floats) -> Floats:
 
 
 def _far_values(column: Column, known: Floats, sign: int) -> Floats:
-    """Frequent whole numbers far above all the others, or far below, such as 365243 among days."""
+    """Frequent numbers far above all the others, or far below, such as 365243 among days."""
     assert column.numbers is not None
     numbers = np.where(np.isin(column.numbers, known), np.nan, column.numbers) if len(known) else column.numbers
     furthest, nearest = (np.fmax, np.fmin)[::sign]
     start, top = (float(each.reduce(numbers, initial=np.nan)) for each in (nearest, furthest))
     found: list[float] = []
     # Codes may come in a cluster, such as 1111 and 1112, so the gap may lie below the second or the third.
-    while len(found) < _MOST_FAR_VALUES and top.is_integer() and abs(top) > MOST_VALUES:
+    while len(found) < _MOST_FAR_VALUES and abs(top) > MOST_VALUES:
         if (rows := column.count(numbers == top)) < _FEWEST_FAR_ROWS:
             break
         found.append(top)

@@ -25,7 +25,10 @@ _QUANTITY = re.compile(
     r"(age|amount|amt|asset|balance|bill|debt|income|limit|payment|price|salary|score|value"
     r"|dette|encours|montant|prix|revenu|salaire|solde|valeur)s?"
 )
-_MEASURE = re.compile(r"days|weeks|months|years|since|count|jours|mois|ans|annees|depuis|anciennete|duree|nb|nombre")
+_MEASURE = re.compile(
+    r"days|weeks|months|years|since|count|attempts|changes|checks|pct|percent|ratio"
+    r"|jours|mois|ans|annees|depuis|anciennete|duree|nb|nombre|taux"
+)
 _FEWEST_IDS = 20
 
 

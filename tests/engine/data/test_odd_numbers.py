@@ -22,6 +22,8 @@ DAYS, SCORES = -DRAW.integers(1, 9000, 500), DRAW.integers(560, 851, 500)
         (SCORES, {9001: 9, 9002: 7, 9003: 5}),
         (SCORES, {-12345: 20}),
         (SCORES, {111: 20}),
+        (SCORES / 1000, {999.9: 20}),
+        (SCORES, {-999.25: 20}),
         (DRAW.integers(1, 4, 500), {1111: 20}),
     ],
 )
@@ -46,7 +48,17 @@ def test_real_values_are_no_codes(numbers):
     assert likely_codes(column_of(numbers)) == likely_codes(column_of(extremes(numbers.astype(float)))) == ()
 
 
-@pytest.mark.parametrize("name", ["DAYS_ID_PUBLISH", "months_since_id", "id_check_score", "jours_depuis_id"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "DAYS_ID_PUBLISH",
+        "months_since_id",
+        "id_check_score",
+        "jours_depuis_id",
+        "id_match_pct",
+        "id_verification_attempts",
+    ],
+)
 def test_a_measure_about_an_identity_document_is_no_identifier(name):
     assert not looks_like_id(column_of(DAYS, name))
     assert looks_like_id(column_of(-DAYS, "score_id"))

@@ -1,6 +1,7 @@
 """Type inference: whether a column holds numbers, dates or text, and its parsed values."""
 
 from dataclasses import dataclass, replace
+from datetime import date
 
 import numpy as np
 import pyarrow as pa
@@ -109,9 +110,12 @@ def by_digits(values: Array) -> Array:
 
 def _as_days(values: Array) -> Array:
     try:
-        return pc.cast(values, pa.date32(), safe=False)
+        days = pc.cast(values, pa.date32(), safe=False)
     except pa.ArrowInvalid:  # Arrow asks the system for time zones, which some Windows lack; pandas brings its own.
-        return pc.cast(pa.array(values.to_pandas().dt.tz_localize(None)), pa.date32(), safe=False)
+        days = pc.cast(pa.array(values.to_pandas().dt.tz_localize(None)), pa.date32(), safe=False)
+    # A time zone can push a warehouse's "never" into the year 10000, and its "always" into the year 0.
+    days = pc.min_element_wise(days, pa.scalar(date.max), skip_nulls=False)
+    return pc.max_element_wise(days, pa.scalar(date.min), skip_nulls=False)
 
 
 def _as_strings(values: Array) -> Array:

@@ -34,6 +34,7 @@ _SUMMARY = re.compile(
 )
 _REMARK = re.compile(r"[#*(].*|.*: .*|.*:|\S+(?: +\S+){2,}", re.DOTALL)
 _MOST_FOOTER_ROWS = 30
+_LONG_GAP = 20
 _COLUMNS_TO_SEARCH = 2
 _SAMPLE = 200
 
@@ -153,9 +154,10 @@ def _section_titles(
     cells = pc.utf8_trim_whitespace(pa.array(first.take(rows).to_pylist(), pa.string()))
     words = matches(cells, r"\pL") & matches(cells, r"\s|^\D+$")
     words &= ~to_mask(pc.is_in(pc.utf8_lower(cells), pa.array(NA_VALUES, cells.type)))
-    words &= ~(parse_numbers(cells).found | parse_dates(cells).found)
     usual = distinct_values(first.take(full[:: len(full) // _SAMPLE + 1])).texts
     usual = usual.filter(pc.not_equal(usual, ""))
+    # "March 2024" is a title, unless the column holds dates.
+    words &= ~(parse_numbers(cells).found | (parse_dates(cells).found & parse_dates(usual).found.any()))
     unlike = matches(cells, r"\s") & ~matches(usual, r"\s").any()
     if matches(usual, r"\d").all():
         unlike |= parse_numbers(usual).found.all() | ~matches(cells, r"\d")
@@ -199,10 +201,13 @@ def _mark_footer(columns: list[RawColumn], empty: Flags, repeated: Flags, totals
         after_gap = _is_after_gap(row, texts, empty)
         # Beside its label, a totals row may have a count such as "12 loans".
         labelled = words[:1] == filled[:1] and len(columns) > 1 and all(word[0].isdigit() for word in words[1:])
+        far_below = len(filled) == 1 and len(columns) > 1 and empty[max(row - _LONG_GAP, 0) : row].sum() == _LONG_GAP
         if labelled and _is_summary(columns, cells, words[0], above):
             totals[row] = True
-        elif (after_gap and _is_stray(columns, cells, above)) or (
-            words[:1] == filled[:1] and _is_remark(filled, words, len(columns), after_gap)
+        elif (
+            far_below
+            or (after_gap and _is_stray(columns, cells, above))
+            or (words[:1] == filled[:1] and _is_remark(filled, words, len(columns), after_gap))
         ):
             remarks[row] = True
         elif not words and len(filled) < len(cells) and _are_sums(columns, cells, above):

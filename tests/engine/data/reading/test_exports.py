@@ -35,6 +35,7 @@ TWICE = {name: cells * 2 for name, cells in LOANS.items()}
         ",,,\nPrêts hors politique,,,\n,,,\n",
         "Second quarter,,,\n",
         "\nNorth\n",
+        "\nMarch 2024\n",
         "North\n" + HEADER,
     ],
 )
@@ -60,6 +61,18 @@ def test_a_title_over_each_block_of_numbered_rows(read):
 )
 def test_an_applicant_with_one_cell_is_no_title(read, text):
     assert read(text).rows == 3
+
+
+def test_a_number_far_under_the_table_is_no_applicant(read):
+    table = read(CLEAN + ",,,\n" * 50 + ",,7,\n")
+    assert (contents(table), steps(table)["remarks"]) == (LOANS, 1)
+
+
+@pytest.mark.parametrize("zone", ["Europe/Paris", "America/New_York"])
+def test_the_first_and_last_day_stay_dates_in_any_time_zone(tmp_path, zone):
+    times = pa.array([datetime.max, datetime.min, None], pa.timestamp("us", zone))
+    parquet.write_table(pa.table({"closed": times}), file := tmp_path / "w.parquet")
+    assert contents(load_table(Source(file=file)))["closed"] == ["9999-12-31", "0001-01-01", None]
 
 
 def test_a_line_that_was_cut_short_is_no_title(read):
