@@ -29,9 +29,24 @@ class _Unknown:
 
 def why_incomplete(results: Results, table: Table, weight: Floats) -> tuple[Message, ...]:
     """Empty if the period is complete. `table` still holds the rows that have no decision."""
-    if not (unknown := [each for each in _unknown_values(results, table) if each.rows.any()]):
-        return ()
     rules = [rule for rule in results.monitoring.groups.values() if rule.column and table.find(rule.column) is not None]
+    blanks = [each for each in _blanks(results, table, rules) if each.rows.any() and not each.rows.all()]
+    unknown = [each for each in _unknown_values(results, table) if each.rows.any()]
+    # A blank is a new value where the study had none. Otherwise only its share of all the rows can be compared.
+    unknown += [each for each in blanks if not each.in_study]
+    more_blanks = tuple(
+        say("period.blank_share", share=found[0], column=each.column, usual=each.in_study)
+        for each in blanks
+        if (found := _too_many([each], weight))
+    )
+    return more_blanks or _new_values(results, table, rules, unknown, weight)
+
+
+def _new_values(
+    results: Results, table: Table, rules: list[GroupRule], unknown: list[_Unknown], weight: Floats
+) -> tuple[Message, ...]:
+    if not unknown:
+        return ()
     # By applicants, and then by rows: either is enough.
     for sizes in (weight, np.ones(table.rows)):
         if found := _too_many(unknown, sizes):
@@ -43,7 +58,7 @@ def why_incomplete(results: Results, table: Table, weight: Floats) -> tuple[Mess
 
 
 def _unknown_values(results: Results, table: Table) -> Iterator[_Unknown]:
-    """A value that the study had too, and left out, such as `withdrawn`, is known. A blank is no value."""
+    """A value that the study had too, and left out, such as `withdrawn`, is known. Blanks are counted apart."""
     others, outcome = results.monitoring.other_values, results.study.outcome
     by_key = {cell_key(name): values for name, values in (others or {}).items()}
     for column, named in named_values(results.study, results.monitoring, table):
@@ -52,6 +67,16 @@ def _unknown_values(results: Results, table: Table) -> Iterator[_Unknown]:
         if outcome and key == cell_key(outcome.column) and rows.all() and len(value_counts(column)) == 1:
             continue
         yield _Unknown(column.name, rows, _unnamed_shares(results).get(key, 0.0) if others is None else 0.0)
+
+
+def _blanks(results: Results, table: Table, rules: list[GroupRule]) -> Iterator[_Unknown]:
+    """The rows with no decision or no group, which no gap takes in. An outcome may well be still to come."""
+    existing = results.study.existing
+    if existing and (column := table.find(existing.decision or existing.score or "")) is not None:
+        yield _Unknown(column.name, column.is_empty(), _unnamed_shares(results)[cell_key(column.name)])
+    for rule in rules:
+        column = table.column(rule.column or "")
+        yield _Unknown(column.name, column.is_empty(), _study_shares(results, rule).get(UNKNOWN, 0.0))
 
 
 def _unnamed_shares(results: Results) -> dict[str, float]:

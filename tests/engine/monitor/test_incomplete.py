@@ -87,6 +87,24 @@ def test_blanks_and_values_that_the_study_left_out_too_are_known(status):
     assert status(respelt("status", 0, 800, None)) == "holds"
 
 
+@pytest.mark.parametrize("column", ["decision", "sex"])
+def test_blank_decisions_and_groups_that_the_study_did_not_have(column, status):
+    assert status(respelt(column, 0, 1500, None)) == "incomplete"
+    assert status(respelt(column, 0, 200, None)) == "incomplete"
+    assert status(respelt(column, 0, 120, None)) == "holds"
+
+
+def test_the_denials_of_one_group_cannot_hide_as_blanks(status):
+    assert status(respelt("decision", 1800, 1820, None)) == "incomplete"
+    assert status(respelt("sex", 1800, 1900, None)) == "incomplete"
+
+
+def test_blanks_are_allowed_the_share_that_the_study_left_out(status):
+    """It left out 20%. 560 blanks are 28% of the rows and 31% of the men, and 600 are 30%."""
+    assert status(respelt("decision", 0, 560, None), project(withdrawn=400)) == "holds"
+    assert status(respelt("decision", 0, 600, None), project(withdrawn=400)) == "incomplete"
+
+
 def test_an_old_project_allows_for_the_share_that_its_study_left_out(status):
     results = project(withdrawn=400).results
     old = Project(results.study, replace(results, monitoring=replace(results.monitoring, other_values=None)))

@@ -8,7 +8,8 @@ WORDING = {
     "period.no_demographics": "The study has no second file of demographics, so {file} cannot be joined. Leave it out.",
     "period.no_decisions": 'The column "{column}" has no approval or refusal that the study knows, only '
     "{found:listed}. Export it with the study's values.",
-    "period.gap": "{value:points} points (95% interval {low:points} to {high:points})",
+    "period.gap": "{value:points} points (95% interval {low:points} to {high:points}, allowing for every pair of "
+    "groups)",
     "period.limit_holds": 'The limit of {limit:points} points holds: the gap by "{attribute}" ({criterion}) is {gap}.',
     "period.limit_holds_unsure": "The limit of {limit:points} points holds, though these applicants are too few to "
     'rule out a breach: the gap by "{attribute}" ({criterion}) is {gap}.',
@@ -23,6 +24,8 @@ WORDING = {
     "period.findings_incomplete": "This period is incomplete, so nothing shows that the thresholds hold.",
     "period.unknown_share": "{share:percent} of the applicants have a value in {columns:quoted} that the study does "
     "not know.",
+    "period.blank_share": '{share:percent} of the applicants have nothing in "{column}", where the study left out '
+    "{usual:percent}.",
     "period.measure_again": "The gaps cannot take account of those values, and may be far from the truth. Export the "
     "file with the study's values, and measure it again under the same label.",
     "period.unknown_in_group": 'By "{attribute}", {share:percent} of "{group}" have a value in {columns:quoted} that '
