@@ -114,7 +114,9 @@ def apply_policy(
     progress = progress or Progress()
     table = saved.schema.from_file(Path(path), saved.columns, progress)
     decided = saved.decide_table(table, progress)
-    passed_over = (say("apply.passed_over", step=each.step, rows=each.rows) for each in table.steps[1:])
+    passed_over = [say("apply.passed_over", step=each.step, rows=each.rows) for each in table.steps[1:]]
+    if passed_over and decided.ids is None:
+        passed_over.append(say("apply.out_of_line"))
     about_file = reading_notes(table, saved.policy.rule)
     own = [say("apply.in_study", note=each) if each.key.startswith("caution.") else each for each in saved.notes]
     return Decisions(saved.name, table.file, decided, (*passed_over, *about_file, *decided.notes, *own), translator)

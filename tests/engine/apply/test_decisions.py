@@ -34,6 +34,13 @@ def test_every_method_has_a_choice_to_save():
     assert {results.candidates[name].policy.method for name in results.chosen} == set(METHODS)
 
 
+def test_a_row_left_out_of_a_file_with_no_id_is_said_to_shift_the_decisions(tmp_path):
+    saved, rows = chosen("scored", "cutoff"), loans(5)
+    holed = rows.reindex([0, 1, -1, 2, 3, 4])
+    for frame, warned in ((holed.drop(columns="id"), True), (holed, False), (rows.drop(columns="id"), False)):
+        assert ("may not match" in said(apply_policy(saved, written(frame, tmp_path / "new.csv")))) == warned
+
+
 @pytest.mark.parametrize("kind", REPAIRED)
 def test_the_test_rows_give_the_studys_figures(kind, tmp_path):
     results, rows = results_of(kind), loans().query("part == 'test'")

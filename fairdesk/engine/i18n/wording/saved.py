@@ -23,6 +23,8 @@ WORDING = {
     "apply.done": "{policy} approves {approved:count} of the {rows:row|rows} in {file} ({share:percent}).",
     "apply.no_id": 'There is no id column "{column}", so only their order ties the decisions to the applicants.',
     "apply.passed_over": "No decision is given for {rows:row|rows} ({step}).",
+    "apply.out_of_line": "With no id, and with rows that have no decision, the lines of the decisions may not match "
+    "those of the file. Add an id column before you set them side by side.",
     "apply.unseen": 'The column "{column}" has unseen categories in {rows:row|rows}, which are treated as missing: '
     "{found:listed}.",
     "apply.not_numbers": 'The column "{column}" has no number in {rows:filled cell|filled cells}, taken as missing: '
