@@ -45,7 +45,8 @@ WORDING = {
     "heading.kept": "Kept",
     "heading.kept.about": "The revenue as a share of that of the policy that the remedies start from.",
     "heading.gap": "Gap, points",
-    "heading.gap.about": "The widest gap between the groups under the chosen criterion, with its 95% interval.",
+    "heading.gap.about": "The widest gap between the groups under the chosen criterion. Its 95% interval allows for "
+    "every pair of groups, so may be wider than a finding's.",
     "heading.tune_gap": "Tune gap",
     "heading.tune_gap.about": "The gap on the tune rows, in points. Every choice is made there.",
     "heading.frontier": "Frontier",
