@@ -222,13 +222,10 @@ def _run(options: argparse.Namespace) -> int:
 
 
 def _check_overwrite(path: Path) -> None:
-    """Refuse to overwrite a project that has periods, a chosen policy or comments."""
-    from fairdesk.engine.project import load_project
+    from fairdesk.engine.project.file import holds_work
 
-    if path.is_file():
-        earlier = load_project(path)
-        if earlier.periods or earlier.chosen or any(earlier.comments.values()):
-            raise FairDeskError(say("file.holds_work", file=str(path)))
+    if holds_work(path):
+        raise FairDeskError(say("file.holds_work", file=str(path)))
 
 
 def _print_ending(

@@ -180,6 +180,12 @@ class StudyState(QObject):
         self.document = replace(self.document, modified=modified, **changes)
         self.view_changed.emit()
 
+    def take_in(self, merged: Project, file: ProjectFile, modified: bool) -> None:
+        """Take the periods, and any other choice and limit, that came of a merge with the project's file."""
+        if merged.chosen != self.project_to_save().chosen:
+            self.document = replace(self.document, choice=choice_of(merged))
+        self.update(modified, file=file, limit=merged.limit, periods=merged.periods)
+
     def choose(self, policy: str | None) -> None:
         self.update(choice=self.results.candidates[policy].policy if self.results and policy else None, limit=None)
 
@@ -236,3 +242,7 @@ class StudyState(QObject):
     def _select(self, **changes: Any) -> None:
         self.selection = replace(self.selection, **changes)
         self.view_changed.emit()
+
+
+def choice_of(project: Project) -> Policy | None:
+    return project.results.candidates[project.chosen].policy if project.results and project.chosen else None

@@ -1,14 +1,16 @@
 """The window loses no work, and writes over nothing that it reads."""
 
 import os
+from dataclasses import replace
 from threading import Event
 
+import pandas as pd
 import pytest
 from PySide6.QtWidgets import QMessageBox
 
 from fairdesk.cli import main
 from fairdesk.engine.progress import CancelledError
-from fairdesk.engine.project import load_project
+from fairdesk.engine.project import load_project, save_project
 from fairdesk.engine.study import save_study
 from fairdesk.gui.controllers import runs
 from tests.engine.lender import AGES, REPAIR, loans, study_of, written
@@ -47,6 +49,35 @@ def test_save_keeps_the_periods_that_monitor_added_and_asks_where_it_cannot(user
     user.answer = Answer.Save
     user.menu("save", tmp_path / "mine.fairdesk")
     assert (project.read_bytes(), load_project(tmp_path / "mine.fairdesk").chosen) == (theirs, None)
+
+
+def test_an_export_has_the_periods_that_monitor_added_and_asks_where_it_cannot(user, project, tmp_path):
+    out = tmp_path / "out"
+    monitor(project, "--label", "Q2", "--out", str(out), "--export", "csv")
+    user.menu("csv", out)
+    assert list(pd.read_csv(out / "periods.csv").period) == ["Study", "Q2"]
+    assert (user.questions, user.state.document.modified) == ([], False)
+    user.state.choose(REMEDY)
+    user.menu("save")
+    saved = load_project(project)
+    assert (saved.chosen, [each.label for each in saved.periods]) == (REMEDY, ["Q2"])
+
+    save_project(replace(saved, comments={"decision": "Theirs."}), project)
+    user.answer = Answer.No
+    user.menu("xlsx", tmp_path / "tables.xlsx")
+    assert "changed by someone else" in user.questions.pop()
+    assert not (tmp_path / "tables.xlsx").exists()
+
+
+def test_another_project_s_periods_are_not_saved_over_unasked(user, project, tmp_path):
+    monitor(project, "--label", "Q2")
+    user.menu("save_as", project)
+    assert not user.questions
+    user.open(tmp_path / "study.toml")
+    for user.answer, periods in ((Answer.No, 1), (Answer.Yes, 0)):
+        user.menu("save", project)
+        assert "holds later periods" in user.questions.pop()
+        assert len(load_project(project).periods) == periods
 
 
 @pytest.mark.parametrize("cancelled", [False, True])

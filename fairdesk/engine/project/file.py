@@ -60,7 +60,7 @@ def save_project(
     inputs = project.inputs.including(*inputs.paths, sha256s=inputs.sha256s)
     with locked(path):
         if opened and same_file(opened.path, path) and opened.changed():
-            project = _merged(project, opened)
+            project, _ = with_saved_changes(project, opened)
         file = ProjectFile.of(project, path)
         write_file(path, file.content, inputs)
     return project, file
@@ -71,11 +71,23 @@ def load_project(path: str | PathLike[str]) -> Project:
     return _ARCHIVE.load(Path(path))
 
 
-def _merged(project: Project, opened: ProjectFile) -> Project:
-    """With the periods, and the choice and limit, that the file has gained: all that `monitor` changes."""
+def holds_work(path: Path) -> bool:
+    """Whether there is a project at `path` with periods, a chosen policy or comments, which no run can make again."""
+    if not path.is_file():
+        return False
+    project = load_project(path)
+    return bool(project.periods or project.chosen or any(project.comments.values()))
+
+
+def with_saved_changes(project: Project, opened: ProjectFile) -> tuple[Project, ProjectFile]:
+    """With the periods, and the choice and limit, that the file has gained: all that `monitor` changes.
+
+    Also gives the file as it now is. Raises ConflictError for any other change.
+    """
     conflict = ConflictError(say("file.changed", file=opened.path.name))
     try:
-        theirs = load_project(opened.path)
+        file = ProjectFile.read(opened.path)
+        theirs = file.project()
     except FairDeskError as error:
         raise conflict from error
     # All three are compared as they are stored.
@@ -99,4 +111,4 @@ def _merged(project: Project, opened: ProjectFile) -> Project:
     for period in theirs.periods:
         if is_news(before.get(period.label), mine.get(period.label), period):
             project = project.with_period(period)
-    return project
+    return project, file

@@ -18,6 +18,7 @@ from fairdesk.engine.policy.file import load_policy, policy_bytes
 from fairdesk.engine.policy.saved import SavedPolicy
 from fairdesk.engine.progress import Progress
 from fairdesk.engine.project import Period, Project
+from fairdesk.engine.project.file import with_saved_changes
 from fairdesk.engine.session.comparison import with_comparison
 from fairdesk.export import FORMATS
 from fairdesk.export.bundle import export_files, report_file
@@ -52,7 +53,7 @@ class ExportController(QObject):
     def export(self, kind: str) -> None:
         """`kind` is one format, or `all`."""
         app, tr = self._app, self._app.translator.tr
-        if not (state := self._ready()):
+        if not (state := self._ready()) or not self._is_up_to_date(state):
             return
         project, rows = _retitled(state.project()), state.output.rows
         translator, single = Translator(project.study.language), kind in ("pdf", "docx", "xlsx")
@@ -125,7 +126,7 @@ class ExportController(QObject):
 
     def measure_period(self) -> None:
         owner, translator, second = self._owner, self._app.translator, None
-        if not (state := self._ready()):
+        if not (state := self._ready()) or not self._is_up_to_date(state):
             return
         project = _retitled(state.project())
         if not (path := dialogs.ask_to_open(owner, translator, translator.tr("Open the new period's loan file"))):
@@ -183,6 +184,18 @@ class ExportController(QObject):
         else:
             return state
         return None
+
+    def _is_up_to_date(self, state: StudyState) -> bool:
+        """Take in what `monitor` has saved in the project, or a report would lack its latest periods."""
+        try:
+            if (file := state.document.file) and file.changed():
+                state.take_in(*with_saved_changes(state.project_to_save(), file), state.document.modified)
+        except FairDeskError:
+            question = self._app.translator.tr(
+                "The project was changed by someone else, and this window lacks those changes. Go on without them?"
+            )
+            return dialogs.confirm(self._owner, question)
+        return True
 
     def _draw(self, drawing: Iterator[Figure], figures: list[Figure], done: Callable[[list[Figure]], None]) -> None:
         """Widgets can be drawn only on this thread, so the window gets a turn after each."""

@@ -1,6 +1,7 @@
 """Opens, saves, closes and recovers projects and studies."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
@@ -10,18 +11,17 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from fairdesk.engine.bundled import sample_study
 from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.files import write_file
+from fairdesk.engine.files import same_file, write_file
 from fairdesk.engine.i18n import say
-from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.project import SUFFIX, Project, save_project
-from fairdesk.engine.project.file import ConflictError, ProjectFile
+from fairdesk.engine.project.file import ConflictError, ProjectFile, holds_work
 from fairdesk.engine.session.draft import Draft
 from fairdesk.engine.study import Study, load_study, study_settings, study_text
 from fairdesk.gui import dialogs
 from fairdesk.gui.app_state import AppState
 from fairdesk.gui.controllers.runs import RunController
 from fairdesk.gui.preferences import Preferences
-from fairdesk.gui.state import Document, StudyState
+from fairdesk.gui.state import Document, StudyState, choice_of
 from fairdesk.gui.widgets.basic import commit_editing
 
 T = TypeVar("T")
@@ -105,9 +105,7 @@ class ProjectController(QObject):
         assert state
 
         def write(project: Project, path: Path) -> None:
-            saved, file = save_project(project, path, state.document.file, self._app.inputs())
-            choice = state.document.choice if saved.chosen == project.chosen else _choice(saved)
-            state.update(file=file, choice=choice, limit=saved.limit, periods=saved.periods, modified=False)
+            state.take_in(*save_project(project, path, state.document.file, self._app.inputs()), modified=False)
 
         return bool(self._save(state.project_to_save, write, title, SUFFIX, None if save_as else state.document.path))
 
@@ -132,7 +130,7 @@ class ProjectController(QObject):
         except FairDeskError as error:
             state.fail(error)
             return None
-        if path := path or dialogs.ask_to_save(self._owner, translator, title, state.file_stem + suffix):
+        if path := path or self._ask_for_path(state, title, suffix):
             try:
                 write(content, path)
             except ConflictError as error:
@@ -144,6 +142,19 @@ class ProjectController(QObject):
                 return None
             self._preferences.add_recent(path)
             self._app.message.emit(translator.tr("Saved {file}", file=str(path)))
+        return path
+
+    def _ask_for_path(self, state: StudyState, title: str, suffix: str) -> Path | None:
+        """The file dialog asks before it replaces a file, but cannot say what another project holds."""
+        translator, own = self._app.translator, state.document.path
+        path = dialogs.ask_to_save(self._owner, translator, title, state.file_stem + suffix)
+        with suppress(FairDeskError):
+            if path and not (own and same_file(own, path)) and holds_work(path):
+                question = translator.tr(
+                    "{file} holds later periods, a chosen policy or comments, which would be lost. Replace it?",
+                    file=path.name,
+                )
+                return path if dialogs.confirm(self._owner, question) else None
         return path
 
     def _unload(self) -> None:
@@ -173,8 +184,4 @@ class ProjectController(QObject):
 
 def _document(project: Project, file: ProjectFile | None) -> Document:
     draft, comment = Draft(study_settings(project.study)), project.comments.get("decision", "")
-    return Document(draft, file, _choice(project), project.limit, comment, project.periods)
-
-
-def _choice(project: Project) -> Policy | None:
-    return project.results.candidates[project.chosen].policy if project.results and project.chosen else None
+    return Document(draft, file, choice_of(project), project.limit, comment, project.periods)
