@@ -153,7 +153,7 @@ def _refuse_ids_as_attributes(study: Study, table: Table) -> None:
 
 
 def rows_used(study: Study, table: Table) -> Table:
-    """The table without its unusable rows, which are counted in `steps`."""
+    """The table without its unusable rows, which are counted in `steps`. Those not asked for get a note too."""
     for name, selector in study.data.keep.items():
         column = table.column(name, "data.keep")
         kept = select(column, selector, "data.keep")
@@ -164,9 +164,15 @@ def rows_used(study: Study, table: Table) -> Table:
         table = _filter_rows(table, read_weight(table, study.data.weight) > 0, say("step.no_weight"), "data.weight")
     if (existing := study.existing) and existing.decision:
         approved, refused = read_decision(table, existing)
-        table = _filter_rows(table, approved | refused, say("step.undecided"), "existing.decision")
+        column, decided = table.column(existing.decision), approved | refused
+        if (others := ~decided & ~column.is_empty()).any():
+            note = say("period.other_decisions", column=column.name, found=commonest(column, others))
+            table = replace(table, notes=(*table.notes, note))
+        table = _note_blanks(table, column.name, column.is_empty() & ~decided)
+        table = _filter_rows(table, decided, say("step.undecided"), "existing.decision")
     elif existing and existing.score:
         scored = ~np.isnan(numbers_of(table, existing.score, "existing.score"))
+        table = _note_blanks(table, table.column(existing.score).name, ~scored)
         table = _filter_rows(table, scored, say("step.no_score"), "existing.score")
     if study.split.date:
         column = table.column(study.split.date, "split.date")
@@ -174,8 +180,15 @@ def rows_used(study: Study, table: Table) -> Table:
             problem = say("split.not_dates", column=column.name, found=commonest(column, most=3))
             raise FairDeskError(problem, "split.date")
         if study.trains or study.repair:
+            table = _note_blanks(table, column.name, np.isnan(column.numbers))
             table = _filter_rows(table, ~np.isnan(column.numbers), say("step.no_date"), "split.date")
     return replace(table, steps=(*table.steps, Step(say("step.used"), table.count(np.ones(table.rows, bool)))))
+
+
+def _note_blanks(table: Table, column: str, blank: Flags) -> Table:
+    if not blank.any():
+        return table
+    return replace(table, notes=(*table.notes, say("rows.blank", column=column, rows=table.count(blank))))
 
 
 def _filter_rows(table: Table, kept: Flags, step: Message, setting: str) -> Table:

@@ -34,6 +34,22 @@ def test_with_no_outcome_only_a_refusal_has_a_known_revenue(higher_is_better, pr
     assert (intake.portfolio.priced.tolist(), intake.portfolio.profit.tolist()) == (priced, [2, -9, 0, 0])
 
 
+def test_rows_left_out_for_their_decision_are_warned_of():
+    file = {"group": "abababab", "said": ["yes", "no", "no", "yes", "booked", "booked", "declined", None]}
+    warnings = intake_of(file, existing={"decision": "said", "approved": "yes", "refused": "no"}).warnings
+    assert [ENGLISH.render(each) for each in warnings] == [
+        'The column "said" has values that the study takes for neither approved nor refused, and that are left out: '
+        "booked: 2 rows and declined: 1 row.",
+        'Left out of every figure, with no usable value in the column "said": 1 row.',
+    ]
+
+
+def test_rows_left_out_for_want_of_a_score_are_warned_of():
+    file = {"group": "ababab", "fico": [700, 710, 600, 610, None, None]}
+    (warning,) = intake_of(file, existing={"score": "fico", "cutoff": 620}).warnings
+    assert (warning.key, dict(warning.values)) == ("rows.blank", {"column": "fico", "rows": 2})
+
+
 def test_missing_outcomes_and_sums_are_told():
     file = {"group": "abab", "approved": [1] * 4, "repaid": [1, 0, 1, None], "amount": [5, None, None, 5]}
     warnings = intake_of(file, outcome=OUTCOME, money={"amount": "amount"}).warnings

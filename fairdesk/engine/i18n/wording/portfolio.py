@@ -71,6 +71,7 @@ WORDING = {
     "step.no_date": "left out: no date to split by",
     "step.no_score": "left out: no score",
     "step.no_weight": "left out: a weight of 0",
+    "rows.blank": 'Left out of every figure, with no usable value in the column "{column}": {rows:row|rows}.',
     "step.undecided": "left out: neither approved nor refused",
     "step.used": "rows used",
     "limit.no_outcome": "The study has no outcome, so EOD, the other error rates and revenue are not measurable. "
