@@ -294,6 +294,8 @@ def _find(attribute: str, names: tuple[str, ...], group: Cell, setting: str) -> 
     for name in sorted(names, key=lambda name: name != group):
         if cell_key(name) == cell_key(group):
             return name
+    if not names:
+        raise FairDeskError(say("groups.all_unknown", group=cell_text(group), name=attribute), setting)
     raise FairDeskError(say("groups.unknown", group=cell_text(group), name=attribute, known=names), setting)
 
 

@@ -1,5 +1,6 @@
 import pytest
 
+from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import ENGLISH
 from tests.engine.applicants import intake_of, refused
 
@@ -48,6 +49,12 @@ def test_rows_left_out_for_want_of_a_score_are_warned_of():
     file = {"group": "ababab", "fico": [700, 710, 600, 610, None, None]}
     (warning,) = intake_of(file, existing={"score": "fico", "cutoff": 620}).warnings
     assert (warning.key, dict(warning.values)) == ("rows.blank", {"column": "fico", "rows": 2})
+
+
+@pytest.mark.parametrize("cell", [None, "not provided"])
+def test_a_reference_in_a_column_with_no_group_is_refused_for_that_cause(cell):
+    with pytest.raises(FairDeskError, match='"group", which is empty or not known in every row'):
+        intake_of({"group": [cell] * 4, "approved": [1, 0, 1, 0]}, attribute=[{"column": "group", "reference": "a"}])
 
 
 def test_missing_outcomes_and_sums_are_told():

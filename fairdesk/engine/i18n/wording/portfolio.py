@@ -47,6 +47,8 @@ WORDING = {
     "Cut it into bands, or list the values of each group.",
     "groups.too_many_crossed": 'The attribute "{name}" would have {count:count} groups, and {most:count} is the most. '
     "Cross fewer attributes, or give them fewer groups.",
+    "groups.all_unknown": '"{group}" is not a group of "{name}", which is empty or not known in every row. '
+    "Check the export, or choose another column.",
     "groups.unknown": '"{group}" is not a group of "{name}". Its groups are {known:quoted}.',
     "inputs.named_protected": 'Kept out of the blind model, as protected by name under the profile "{profile}": '
     "{columns:quoted}. Allow any that is not about the person.",
