@@ -115,6 +115,7 @@ def test_the_first_page_shows_a_breach_before_the_latest_period(tmp_path):
     page = page_of(project)
     assert "Latest period, Q3: The limit of 10.0 points holds" in page
     assert "Earlier period Q2: breached. Earlier period Q1: holds." in page
+    assert "In Q2: The limit of 10.0 points is breached" in page
     many = tuple(replace(project.periods[1], label=f"M{month}") for month in range(1, 8))
     assert "Earlier periods M3, M4, M5, M6, and 2 others: breached." in page_of(replace(project, periods=many))
 

@@ -188,4 +188,5 @@ WORDING = {
     "report.digest": "SHA-256 of {file}",
     "report.versions": "The versions that wrote this report",
     "report.study_file": "The study file",
+    "report.last_breach": "In {period}: {verdict}",
 }

@@ -141,6 +141,8 @@ def _period_verdicts(periods: Sequence[PeriodSummary]) -> Iterator[Message]:
         if titles:
             named = (*reversed(titles[:MOST_PERIODS]), *more)
             sentences.append(say("report.earlier", status=say(f"status.{status}"), periods=named, n=len(titles)))
+    breached = [each for each in periods[:-1] if each.period.limit.status == "breached"]
+    sentences += [say("report.last_breach", period=each.title, verdict=each.verdict) for each in breached[-1:]]
     yield from filter(None, [joined(sentences)])
 
 
