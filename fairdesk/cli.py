@@ -17,7 +17,7 @@ from fairdesk.engine.bundled import SAMPLES, sample_study
 from fairdesk.engine.errors import FairDeskError, naming
 from fairdesk.engine.i18n import ENGLISH, Message, Translator, say
 from fairdesk.engine.progress import Progress, Status
-from fairdesk.export import FORMATS
+from fairdesk.export import FORMATS, REVIEW
 from fairdesk.version import __version__
 
 if TYPE_CHECKING:
@@ -92,10 +92,14 @@ def _parser() -> tuple[argparse.ArgumentParser, set[str]]:
 
     run = commands.add_parser("run", help="run a study with no window")
     study = run.add_mutually_exclusive_group(required=True)
-    study.add_argument("study", nargs="?", type=Path, metavar="STUDY.toml")
+    study.add_argument(
+        "study", nargs="?", type=Path, metavar="STUDY.toml", help="or an HMDA file, for the standard examination"
+    )
     study.add_argument("--sample", choices=SAMPLES, help="run a bundled sample")
     run.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder for the results")
-    run.add_argument("--export", type=_formats, default=FORMATS, metavar=",".join(FORMATS), help="all by default")
+    about = f"all by default, but for {REVIEW}: the matched pairs, which hold applicants' rows"
+    run.add_argument("--export", type=_run_formats, default=FORMATS, metavar=",".join((*FORMATS, REVIEW)), help=about)
+    run.add_argument("--lender", metavar="LEI", help='in an HMDA file of several lenders: one of them, or "all"')
     run.add_argument("--replace", action="store_true", help="write over another study's results in DIR")
     run.add_argument("--cluster", metavar="ADDRESS", help="a Dask scheduler; applicants' rows travel to its workers")
     run.set_defaults(command=_run)
@@ -127,11 +131,16 @@ def _parser() -> tuple[argparse.ArgumentParser, set[str]]:
     return parser, set(commands.choices)
 
 
-def _formats(text: str) -> tuple[str, ...]:
+def _formats(text: str, known: Sequence[str] = FORMATS) -> tuple[str, ...]:
     formats = tuple(name.strip().casefold() for name in text.split(",") if name.strip())
-    if not formats or not set(formats) <= set(FORMATS):
-        raise argparse.ArgumentTypeError(f'"{text}" is not a list of formats: choose among {", ".join(FORMATS)}')
+    if not formats or not set(formats) <= set(known):
+        raise argparse.ArgumentTypeError(f'"{text}" is not a list of formats: choose among {", ".join(known)}')
     return formats
+
+
+def _run_formats(text: str) -> tuple[str, ...]:
+    formats = _formats(text, (*FORMATS, REVIEW))
+    return (*FORMATS, REVIEW) if set(formats) == {REVIEW} else formats
 
 
 def _fraction(text: str) -> float:
@@ -177,38 +186,47 @@ def _progress(translator: Translator) -> Iterator[Progress]:
 
 
 def _run(options: argparse.Namespace) -> int:
+    from fairdesk.engine.data.hmda_study import standard_study
     from fairdesk.engine.files import locked, writing
     from fairdesk.engine.models.cluster import runner_at
     from fairdesk.engine.project import Project
     from fairdesk.engine.project.file import ProjectFile
     from fairdesk.engine.repair.registry import chosen_methods
+    from fairdesk.engine.report.file_review import file_review
     from fairdesk.engine.report.summary import summarise
     from fairdesk.engine.run import run_from_file
     from fairdesk.engine.study import load_study
     from fairdesk.export.bundle import export_files
-    from fairdesk.export.folder import check_folder, check_owner, write_folder
-    from fairdesk.export.manifest import PROJECT, Owner
+    from fairdesk.export.folder import check_folder, check_owner, study_file, write_folder
+    from fairdesk.export.manifest import PROJECT, STUDY, Owner
+    from fairdesk.export.review import review_files
 
     path = sample_study(options.sample) if options.sample else options.study
+    standard = standard_study(path, options.lender)
     with _naming_setting(path), naming(path.name):
-        study = load_study(path)
+        study = standard or load_study(path)
         chosen_methods(study.repair.methods if study.repair else ())
     check_folder(options.out)
-    owner = Owner(study, (path,))
+    owner = Owner(study, (path, options.out / STUDY if standard else None))
     _check_overwrite(options.out / PROJECT)
     if not options.replace:
         check_owner(options.out, owner)
-    translator = Translator(study.language)
+    files = study_file(standard, options.out, options.replace) if standard else {}
+    translator, notes = Translator(study.language), []
     with (
         _progress(translator) as progress,
         runner_at(options.cluster, progress) as runner,
         _naming_setting(path),
         naming(study.data.file.name),
     ):
-        results = run_from_file(study, progress, runner).results
+        done = run_from_file(study, progress, runner)
         progress.begin(say("task.exporting"))
-        project = Project(study, results)
-        files, saved = export_files(project, translator, options.export), ProjectFile.of(project, options.out / PROJECT)
+        project = Project(study, results := done.results)
+        files |= export_files(project, translator, options.export)
+        saved = ProjectFile.of(project, options.out / PROJECT)
+        if REVIEW in options.export:
+            files |= review_files(review := file_review(results, done.rows, translator))
+            notes.append(review.headline)
     with writing(options.out):
         options.out.mkdir(parents=True, exist_ok=True)
     with locked(saved.path):
@@ -217,7 +235,7 @@ def _run(options: argparse.Namespace) -> int:
     summary = summarise(results)
     topics = filter(None, (summary.scope, summary.gaps, summary.remedies, summary.causes))
     print(*("\n".join(translator.render(each.message) for each in topic) for topic in topics), sep="\n\n")
-    _print_ending(translator, results.warnings, options.out, left)
+    _print_ending(translator, results.warnings, options.out, [*notes, *left])
     return 0
 
 

@@ -184,7 +184,7 @@ def test_a_study_at_fault(tmp_path, capsys, changes, named):
     ("arguments", "named"),
     [
         ("run lost.toml --out out", "lost.toml"),
-        ("run loans.csv --out out", "not a valid study file"),
+        ("run loans.csv --out out", "neither a study file nor an HMDA file"),
         ("run study.toml --out loans.csv/out", "cannot be written"),
         ("run study.toml --out loans.csv", "cannot be written"),
         ("inspect lost.csv", "lost.csv"),

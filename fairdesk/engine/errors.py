@@ -27,7 +27,7 @@ def naming(file: str) -> Iterator[None]:
     except FairDeskError as error:
         if "file" in error.message.values:
             raise
-        raise FairDeskError(say("in_file", file=file, problem=error.message), error.setting) from error
+        raise type(error)(say("in_file", file=file, problem=error.message), error.setting) from error
 
 
 def nearest(name: str, known: Iterable[str], cutoff: float = 0.0) -> str | None:

@@ -8,8 +8,10 @@ from typing import Any
 from fairdesk.engine.data.groups import GroupRule
 from fairdesk.engine.data.roles import Role
 from fairdesk.engine.data.table import Notation, Step
-from fairdesk.engine.i18n import Message
-from fairdesk.engine.measure.counts import Counts
+from fairdesk.engine.examination.prices import Loans
+from fairdesk.engine.examination.sample import Target
+from fairdesk.engine.i18n import Message, say
+from fairdesk.engine.measure.counts import Counts, Share
 from fairdesk.engine.measure.findings import Disparity
 from fairdesk.engine.measure.intervals import Estimate
 from fairdesk.engine.measure.stability import Bands
@@ -22,11 +24,22 @@ from fairdesk.engine.repair.problem import TuneMetrics
 from fairdesk.engine.repair.roc_regions import RocPlane
 from fairdesk.engine.study import Study
 from fairdesk.engine.study.cells import UNKNOWN, Cell, cell_key
-from fairdesk.engine.study.profile import Profile
+from fairdesk.engine.study.profile import Profile, thresholds_of
 from fairdesk.engine.study.reading import ColumnType
-from fairdesk.engine.study.schema import Metric
+from fairdesk.engine.study.schema import Existing, Metric, PriceUnit
 
 ALL, TEST, TUNE = "all", "test", "tune"
+WITHIN_BANDS = say("controls.within_bands")
+"""The note on a gap after controls that FairDesk 0.1 measured."""
+
+
+def kept_controls(study: Study, dropped: Iterable[str], of_price: Iterable[str]) -> dict[Target, tuple[str, ...]]:
+    """The study's controls of the decision and of the price, but for those that the screening left out."""
+    existing = study.existing or Existing()
+    return {
+        "denial": tuple(name for name in existing.controls if name not in dropped),
+        "price": tuple(name for name in existing.controls_of_price if name not in of_price),
+    }
 
 
 @dataclass(frozen=True)
@@ -50,6 +63,7 @@ class Provenance:
     demographics_sha256: str = ""
     chunked: bool = False
     dropped_controls: tuple[str, ...] = ()
+    dropped_price_controls: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -61,6 +75,14 @@ class Groups:
     reference: str
     crossed: bool = False
     edges: tuple[float, ...] = ()
+    elders: tuple[str, ...] = ()
+    """The groups of an age that the profile's law allows a lender to favour."""
+
+    def favours_elders(self, group: str, against: bool, reference: str | None = None) -> bool:
+        """Whether a gap `against` the group, or else in its favour, is one that the law allows."""
+        other = reference or self.reference
+        worse, better = (group, other) if against else (other, group)
+        return better in self.elders and worse not in (*self.elders, UNKNOWN)
 
     @property
     def known(self) -> tuple[str, ...]:
@@ -89,10 +111,26 @@ class Audit:
     counts: dict[str, Counts]
     disparities: tuple[Disparity, ...]
     along: tuple[Slice, ...] = ()
+    withdrawn: dict[str, Share] = field(default_factory=dict)
+    """Each group's withdrawn files, of those decided or withdrawn: for the lender's own decisions, on all rows."""
+    loans: dict[str, Loans] = field(default_factory=dict)
+    price_unit: PriceUnit | None = None
+    """None where there is no price, where its unit is in doubt, and in the results of FairDesk 0.1."""
 
     @property
     def known(self) -> dict[str, Counts]:
         return {group: counts for group, counts in self.counts.items() if group != UNKNOWN}
+
+    @property
+    def within_bands(self) -> bool:
+        """Whether its gaps after controls are those of FairDesk 0.1, and so not by double machine learning."""
+        return any(each.estimate.reason == WITHIN_BANDS for each in self.disparities)
+
+    def behind(self, group: str, stage: Target) -> float:
+        """The group's files that are decided or withdrawn, its decided ones, or its priced loans."""
+        if stage == "withdrawal":
+            return self.withdrawn[group].whole
+        return self.loans[group].number if stage == "price" and self.loans else self.counts[group].applicants
 
     def disparity(self, group: str, metric: Metric) -> Disparity | None:
         return next((each for each in self.disparities if (each.group, each.metric) == (group, metric)), None)
@@ -177,13 +215,19 @@ class Results:
 
     @property
     def thresholds(self) -> dict[Metric, float]:
-        return {**self.profile.thresholds, **self.study.thresholds}
+        """Those of the audited policy."""
+        return self.thresholds_for(self.audited.name)
+
+    def thresholds_for(self, policy: str) -> dict[Metric, float]:
+        return thresholds_of(self.study, self.profile, self.price_unit, policy == "existing")
 
     @property
-    def controls(self) -> tuple[str, ...]:
-        """The study's controls, but for those that were kept out as giving away the decision or the outcome."""
-        named = self.study.existing.controls if self.study.existing else ()
-        return tuple(name for name in named if name not in self.provenance.dropped_controls)
+    def price_unit(self) -> PriceUnit | None:
+        return self.audits[0].price_unit if self.audits else None
+
+    @property
+    def controls(self) -> dict[Target, tuple[str, ...]]:
+        return kept_controls(self.study, self.provenance.dropped_controls, self.provenance.dropped_price_controls)
 
     @property
     def base(self) -> Candidate:

@@ -1,3 +1,4 @@
 """From Results to files."""
 
 FORMATS = ("csv", "png", "xlsx", "docx", "pdf")
+REVIEW = "review"

@@ -7,10 +7,12 @@ from collections.abc import Container, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.files import NO_INPUTS, Inputs, locked, same_file, write_files, writing
 from fairdesk.engine.i18n import ENGLISH, Message, say
 from fairdesk.engine.project.file import ProjectFile
-from fairdesk.export.manifest import MANIFEST, Manifest, OtherStudyError, Owner
+from fairdesk.engine.study import Study, load_study, study_text
+from fairdesk.export.manifest import MANIFEST, STUDY, Manifest, OtherStudyError, Owner
 
 UNFINISHED = "EXPORT-UNFINISHED.txt"
 LONGEST_NAME = 80
@@ -39,6 +41,16 @@ def check_owner(folder: Path, owner: Owner) -> None:
     """Raises OtherStudyError if the folder holds the export of another study."""
     if not Manifest.read(folder).belongs_to(owner):
         raise OtherStudyError(say("folder.other_study", folder=str(folder)))
+
+
+def study_file(study: Study, folder: Path, replace: bool) -> dict[str, bytes]:
+    """The study that FairDesk made up for a file. One that the user has edited there is kept, unless `replace`."""
+    if not replace and (path := folder / STUDY).exists():
+        with suppress(FairDeskError):
+            if load_study(path) == study:
+                return study_file(study, folder, True)
+        raise FairDeskError(say("hmda.study_edited", file=str(path)))
+    return {STUDY: study_text(study, folder.absolute()).encode()}
 
 
 def write_folder(
@@ -80,7 +92,7 @@ def write_folder(
             (folder / UNFINISHED, None),
         ]
         write_files(steps, inputs, _BATCH)
-    named = sorted({re.sub("/.*", "/", name) for name in left})
+    named = sorted({re.sub("/.*", "/", name) for name in left if name != STUDY})
     return [say("folder.left", names=tuple(named))] if named else []
 
 

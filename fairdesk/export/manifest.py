@@ -15,7 +15,7 @@ from fairdesk.engine.project import load_project
 from fairdesk.engine.project.file import ProjectFile
 from fairdesk.engine.study import Study, study_text
 
-MANIFEST, PROJECT = ".fairdesk-files", "project.fairdesk"
+MANIFEST, PROJECT, STUDY = ".fairdesk-files", "project.fairdesk", "study.toml"
 _NAME, _MARK = r"((figures|policies)/)?\w[\w.+-]*", r"study [0-9a-f]+"
 # FairDesk 0.1 listed only its figures and policies, and no study.
 _UNLISTED = "report.pdf report.docx tables.xlsx groups.csv disparities.csv candidates.csv choices.csv periods.csv"

@@ -10,7 +10,7 @@ from fairdesk.engine.i18n import Translator
 from fairdesk.gui.preferences import Preferences
 from fairdesk.version import __version__
 
-DATA_FILES = "*.csv *.tsv *.txt *.gz *.zip *.xlsx *.xlsm *.xls *.ods *.parquet *.sas7bdat *.xpt *.sav *.dta"
+DATA_FILES = "*.csv *.tsv *.txt *.dat *.gz *.zip *.xlsx *.xlsm *.xls *.ods *.parquet *.sas7bdat *.xpt *.sav *.dta"
 
 
 def ask_to_open(parent: QWidget, translator: Translator, title: str, patterns: str = DATA_FILES) -> Path | None:
@@ -39,6 +39,11 @@ def ask_for_folder(parent: QWidget, title: str) -> Path | None:
 def ask_for_text(parent: QWidget, question: str, default: str) -> str | None:
     text, accepted = QInputDialog.getText(parent, "FairDesk", question, text=default)
     return text.strip() or default if accepted else None
+
+
+def ask_to_pick(parent: QWidget, question: str, choices: list[str]) -> str | None:
+    text, accepted = QInputDialog.getItem(parent, "FairDesk", question, choices, editable=False)
+    return text if accepted else None
 
 
 def _box(parent: QWidget, icon: QMessageBox.Icon, text: str, buttons: QMessageBox.StandardButton) -> QMessageBox:

@@ -257,7 +257,7 @@ class Form(QWidget):
 
         self.line(title, key, read, lambda value: show_number(value, self.translator, scale), **row)
 
-    def numbers(self, title: str, key: Key, scale: float = 1.0, **row: Any) -> None:
+    def numbers(self, title: str, key: RowKey, scale: float = 1.0, **row: Any) -> None:
         self.line(
             title,
             key,

@@ -56,6 +56,7 @@ class MainWindow(QMainWindow):
             run=lambda: self.view.run() if self.view else None,
             cancel=lambda: self.view.cancel() if self.view else None,
             export=lambda kind: self.exports.export(kind),
+            save_review=lambda: self.exports.save_review(),
             apply=lambda: self.exports.apply_saved(),
             measure_period=lambda: self.exports.measure_period(),
             set_language=self.set_language,

@@ -44,6 +44,7 @@ class Commands(NamedTuple):
     run: Action
     cancel: Action
     export: Callable[[str], object]
+    save_review: Action
     apply: Action
     measure_period: Action
     set_language: Callable[[str], object]

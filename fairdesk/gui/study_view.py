@@ -11,6 +11,7 @@ from fairdesk.gui.controllers.runs import RunController
 from fairdesk.gui.pages.causes import CausesPage
 from fairdesk.gui.pages.data import DataPage
 from fairdesk.gui.pages.disparities import DisparitiesPage
+from fairdesk.gui.pages.examination import ExaminationPage
 from fairdesk.gui.pages.page import Page, splitter, tab_widget
 from fairdesk.gui.pages.periods import PeriodsPage
 from fairdesk.gui.pages.report import ReportPage
@@ -35,6 +36,7 @@ class StudyView(QWidget):
             "summary": (tr("Summary"), SummaryPage),
             "data": (tr("Data"), DataPage),
             "disparities": (tr("Disparities"), DisparitiesPage),
+            "examination": (tr("Examination"), ExaminationPage),
             "causes": (tr("Causes"), CausesPage),
             "tradeoff": (tr("Trade-off"), TradeOffPage),
             "roc": (tr("ROC regions"), RocPage),
@@ -79,7 +81,7 @@ class StudyView(QWidget):
 
     def _on_run(self) -> None:
         if self.tabs.currentWidget() is self.pages["data"]:
-            self.show_page("summary")
+            self.show_page("examination" if self._state.draft.get(("data", "hmda")) else "summary")
 
     def _on_period(self) -> None:
         self.show_page("periods")

@@ -4,9 +4,10 @@ import pyqtgraph as pg
 
 from fairdesk.engine.analyses.registry import ANALYSES
 from fairdesk.engine.display.focus import Focus
-from fairdesk.engine.display.plot import BarPlot, DotPlot, RatePlot
+from fairdesk.engine.display.plot import BarPlot, DotPlot, ForestPlot, FunnelPlot, GridPlot, RatePlot, WaterfallPlot
 from fairdesk.engine.results import Groups, Results
 from fairdesk.plots.chart import Chart, dashed
+from fairdesk.plots.examination import draw_forest, draw_funnel, draw_grid, draw_waterfall
 from fairdesk.plots.style import GREY, faded, group_colour, group_style
 
 
@@ -22,6 +23,14 @@ class AnalysisChart(Chart):
                 self._bars(plot, groups)
             case RatePlot():
                 self._rates(plot, groups)
+            case ForestPlot():
+                draw_forest(self, plot)
+            case WaterfallPlot():
+                draw_waterfall(self, plot, groups)
+            case GridPlot():
+                draw_grid(self, plot)
+            case FunnelPlot():
+                draw_funnel(self, plot)
         self.title.setText(plot.title)
         return True
 

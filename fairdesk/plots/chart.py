@@ -114,10 +114,10 @@ class Chart(QWidget):
         for side in sides:
             panel.getAxis(side).format_tick = self.percent
 
-    def name_rows(self, panel: Any, names: Sequence[str], shown: bool = True) -> None:
+    def name_rows(self, panel: Any, names: Sequence[str], shown: bool = True, longest: int = LONGEST_NAME) -> None:
         """Label the y axis with names, the first at the top."""
         names = [self.translator.group(name) for name in names]
-        short = [name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…" for name in names]
+        short = [name if len(name) <= longest else f"{name[: longest - 1]}…" for name in names]
         axis = panel.getAxis("left")
         axis.setTicks([[(row, name if shown else "") for row, name in enumerate(short)]])
         axis.setWidth(max(map(self.fontMetrics().horizontalAdvance, short), default=0) + 14 if shown else 18)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from fairdesk.engine.analyses.analysis import figure_kind
 from fairdesk.engine.analyses.registry import ANALYSES
 from fairdesk.engine.display.focus import Focus
 from fairdesk.engine.repair.registry import CORRECTIONS
@@ -41,13 +42,16 @@ def every_plot(results: Results, chosen: str | None = None) -> Iterator[Export]:
         for name in results.chosen:
             if name == focus.policy or results.candidates[name].policy.method in CORRECTIONS:
                 yield Export("roc_after", name, RocChart, replace(focus, policy=name), 680)
+    for name in (name for name, analysis in ANALYSES.items() if not analysis.by_attribute):
+        yield Export(name, "", AnalysisChart, Focus(audited, next(iter(results.attributes)), analysis=name))
     for attribute, groups in results.attributes.items():
         focus = Focus(audited, attribute)
         yield Export("rates", attribute, RatesChart, focus)
         yield Export("gaps", attribute, GapsChart, focus)
         for name, analysis in ANALYSES.items():
-            if kind := analysis.figure_name(groups):
-                yield Export(kind, attribute, AnalysisChart, replace(focus, analysis=name))
+            if analysis.by_attribute and (kind := analysis.figure_name(groups)):
+                for each in analysis.each_target(results, replace(focus, analysis=name)):
+                    yield Export(figure_kind(kind, each), attribute, AnalysisChart, each)
         if not groups.crossed:
             yield Export("segments", attribute, SegmentsChart, focus)
             yield Export("along", attribute, AlongChart, focus)

@@ -6,6 +6,7 @@ import pyqtgraph as pg
 
 from fairdesk.engine.display.focus import Focus
 from fairdesk.engine.display.phrases import in_units, policy_title
+from fairdesk.engine.examination.prices import in_basis_points
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.counts import RateName
 from fairdesk.engine.measure.findings import Disparity, tolerated
@@ -83,15 +84,18 @@ class GapsChart(Chart):
     ) -> None:
         groups, in_points = results.attributes[audit.attribute], in_units(metric, 0).key == "as.points"
         tr, scale, name = self.translator.tr, (100.0 if in_points else 1.0), self.term(f"metric.{metric}")
+        if metric.endswith("price_gap") and (basis_points := in_basis_points(1.0, audit.price_unit)):
+            scale, name = basis_points, tr("{metric} (basis points)", metric=name)
         panel = self.panel(tr("{metric} (points)", metric=name) if in_points else name)
         self.name_rows(panel, names)
         parity = float(is_ratio(metric))
         panel.addItem(pg.InfiniteLine(parity, pen=pg.mkPen(GREY)))
         extent = [parity]
-        if threshold := results.thresholds.get(metric):
+        if threshold := results.thresholds_for(audit.policy).get(metric):
             extent += (band := [scale * edge for edge in tolerated(metric, threshold)])
             self.shade_range(panel, band, "vertical")
-            self.key(GREY, "▒", tr("within the threshold of {value}", value=in_units(metric, threshold)))
+            value = in_units(metric, threshold, unit=audit.price_unit)
+            self.key(GREY, "▒", tr("within the threshold of {value}", value=value))
         for group in groups.names:
             own = [(row, each.estimate) for row, each in placed if each.group == group]
             points = [(scale * each.value, row) for row, each in own if each.value is not None]
@@ -103,7 +107,8 @@ class GapsChart(Chart):
                 self.whiskers(panel, spans, colour)
                 self.dots(panel, points, brush=colour, symbol=symbol, size=10)
             extent += [at for at, _ in points]
-            extent += [min(end, 2.0) if parity else end for span in spans for end in span[::2]]
+            furthest = 2 * max([1.0, *(at for at, _ in points)]) if metric.startswith("denial_") else 2.0
+            extent += [min(end, furthest) if parity else end for span in spans for end in span[::2]]
         self.key(self.theme.ink, "─", tr("95% interval"))
         panel.setXRange(min(extent), max(extent), padding=0.06)
 

@@ -8,7 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.benchmarks import loading, remedies, size, window
+from tests.benchmarks import examination, loading, remedies, size, window
 from tests.benchmarks.bench import Bench
 
 ROWS = {
@@ -21,6 +21,8 @@ ROWS = {
     "loading": loading.loading,
     "growth": size.growth,
     "audit": size.audit,
+    "examination": examination.million,
+    "doubleml": examination.one_gap,
     "start": window.start,
     "window": window.window,
 }

@@ -71,7 +71,16 @@ def test_a_project_of_format_1_loses_nothing_when_it_is_saved_again(name):
     assert set(skipped) == ({"drivers", "proxies"} if name == "chunked" else set())
     assert all(each["tune"].pop("feasible") for each in new["results"]["candidates"].values() if each["tune"])
     assert [new["results"]["yardstick"].pop(key) for key in ("usual", "other_values", "notations")] == [None, None, {}]
-    assert new["results"]["provenance"].pop("dropped_controls") == []
+    assert [new["results"]["provenance"].pop(key) for key in ("dropped_controls", "dropped_price_controls")] == [[], []]
+    for audit in (audit for each in (new["results"], *new["periods"]) for audit in each["audits"]):
+        for estimate in (each["estimate"] for each in audit["disparities"] if each["metric"].startswith("adjusted")):
+            if estimate["low"] is not None:
+                assert estimate["reason"]["key"] == "controls.within_bands"
+                estimate["reason"] = None
+    assert new["results"]["profile"].pop("price_basis_points", None) is None
+    assert not any(each.pop("elders") for each in new["results"]["attributes"].values())
+    for audit in (audit for each in (new["results"], *new["periods"]) for audit in each["audits"]):
+        assert [audit.pop(key) for key in ("withdrawn", "loans", "price_unit")] == [{}, {}, None]
     assert new == old
 
 

@@ -123,10 +123,10 @@ def _decompose(
 
 def _margin(reference: Moments, group: Moments, are_rates: bool) -> tuple[float | None, float]:
     """Newcombe's interval for decisions and Welch's for scores, as half its width and its lean."""
-    if min(reference.size[0], group.size[0]) < FEWEST_ROWS:
+    if min(reference.size, group.size) < FEWEST_ROWS:
         return None, 0.0
     if are_rates:
-        first, second = (Share(float(side.mean @ side.size), float(side.size[0])) for side in (reference, group))
+        first, second = (Share(side.mean * side.size, side.size) for side in (reference, group))
         gap, low, high = mover([(1, first), (-1, second)])
         return (high - low) / 2, (high + low) / 2 - gap
     welch = mean_gap(reference, group)

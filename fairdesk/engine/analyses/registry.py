@@ -2,8 +2,20 @@
 
 from typing import Any
 
-from fairdesk.engine.analyses import drivers, overrides, performance, proxies
+from fairdesk.engine.analyses import (
+    after_controls,
+    denial_reasons,
+    drivers,
+    focal_points,
+    matched_pairs,
+    outliers,
+    overrides,
+    performance,
+    proxies,
+    regressions,
+)
 from fairdesk.engine.analyses.analysis import Analysis
 
-_IN_ORDER = (drivers.ANALYSIS, proxies.ANALYSIS, performance.ANALYSIS, overrides.ANALYSIS)
-ANALYSES: dict[str, Analysis[Any]] = {each.name: each for each in _IN_ORDER}
+_EXAMINATION = (focal_points, after_controls, regressions, denial_reasons, matched_pairs, outliers)
+_IN_ORDER = (*_EXAMINATION, drivers, proxies, performance, overrides)
+ANALYSES: dict[str, Analysis[Any]] = {each.ANALYSIS.name: each.ANALYSIS for each in _IN_ORDER}

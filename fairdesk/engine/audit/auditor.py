@@ -5,16 +5,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from fairdesk.engine.audit.loans import with_loans
+from fairdesk.engine.audit.withdrawals import with_withdrawals
 from fairdesk.engine.data.banding import band_codes, band_tops
 from fairdesk.engine.data.groups import Grouping
 from fairdesk.engine.data.membership import Declared, Membership
 from fairdesk.engine.data.portfolio import Portfolio
-from fairdesk.engine.data.table import Codes, Floats
+from fairdesk.engine.data.table import Floats
 from fairdesk.engine.i18n import say
 from fairdesk.engine.measure.counts import Counts, Tally
 from fairdesk.engine.measure.findings import Disparity, compare_groups, with_findings
 from fairdesk.engine.measure.intervals import Estimate
-from fairdesk.engine.measure.means import Moments, mean_gap, moments_by, standardised_gap, stratified_rate_gap
+from fairdesk.engine.measure.means import Moments, mean_gap, moments_by, standardised_gap
 from fairdesk.engine.models.applicants import Applicants
 from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.policy.rule import Rule
@@ -49,14 +51,20 @@ class MeanMetric:
     values: Floats
     compare: Callable[[Moments, Moments], Estimate]
     empty_reason: str
-    strata: Codes | None = None
     spread: Floats | None = None
 
 
 class Auditor:
     def __init__(
-        self, rows: str, portfolio: Portfolio, applicants: Applicants, thresholds: Mapping[Metric, float]
+        self,
+        rows: str,
+        portfolio: Portfolio,
+        applicants: Applicants,
+        thresholds: Mapping[Metric, float],
+        for_others: Mapping[Metric, float] | None = None,
     ) -> None:
+        """`for_others` are the thresholds of any policy but the lender's own, where they differ."""
+        self._for_others = thresholds if for_others is None else for_others
         self.rows, self.portfolio, self.applicants, self._thresholds = rows, portfolio, applicants, thresholds
         groupings = portfolio.attributes
         self.breakdowns = [each for grouping in groupings.values() for each in _breakdowns(grouping, portfolio)]
@@ -72,8 +80,7 @@ class Auditor:
         audits = []
         for breakdown in self.breakdowns:
             moments = [
-                moments_by(mean.values, self.portfolio.weight, breakdown.membership, mean.strata, mean.spread)
-                for mean in means
+                moments_by(mean.values, self.portfolio.weight, breakdown.membership, mean.spread) for mean in means
             ]
             found = self.from_counts(policy, breakdown, self._tallies[breakdown.membership].count(approval))
             for place, audit in enumerate(found):
@@ -87,38 +94,37 @@ class Auditor:
                 if audit.segment is None and (bands := self.bands.get(audit.attribute)):
                     along = slices(policy.rule, bands, self._tallies[bands.membership].count(approval))
                 audits.append(replace(audit, disparities=(*audit.disparities, *more), along=along))
+        if price is not None:
+            audits = with_loans(audits, self.portfolio, (approval > 0) & ~np.isnan(price))
+        if policy.name == "existing" and (applications := self.portfolio.applications):
+            return with_withdrawals(audits, applications, self._thresholds.get("withdrawal_gap"))
         return audits
 
     def from_counts(self, policy: Policy, breakdown: Breakdown, counts: list[Counts]) -> list[Audit]:
         """Each segment's audit, with only the metrics that come from counts."""
         grouping, width, audits = breakdown.grouping, len(breakdown.grouping.names), []
+        thresholds = self._thresholds if policy.name == "existing" else self._for_others
         for place, segment in enumerate(breakdown.segments):
             own = policy.rule.mark_unseen(counts[place * width : (place + 1) * width])
             groups = dict(zip(grouping.names, own, strict=True))
-            disparities = tuple(compare_groups(groups, grouping.reference, self._thresholds))
+            disparities = tuple(compare_groups(groups, grouping.reference, thresholds))
             audit = Audit(policy.name, self.rows, segment, grouping.name, grouping.reference, groups, disparities)
-            audits.append(audit)
+            audits.append(replace(audit, price_unit=self.portfolio.price_unit))
         return audits
 
     def _means(self, rule: Rule, approval: Floats, price: Floats | None) -> Iterator[MeanMetric]:
-        strata, spreads = self.portfolio.strata, self.portfolio.spreads
+        spreads = self.portfolio.spreads
         if rule.score is not None:
             scores = rule.score.values(self.applicants) * (1 if rule.score.higher_is_better else -1)
-            yield MeanMetric("smd", scores, standardised_gap, "reason.no_score", None, spreads.get("score"))
-        if strata is not None and rule.is_observed:
-            yield MeanMetric("adjusted_approval_gap", approval, stratified_rate_gap, "reason.absent", strata)
+            yield MeanMetric("smd", scores, standardised_gap, "reason.no_score", spreads.get("score"))
         if price is not None:
             paid = np.where(approval > 0, price, np.nan)
-            yield MeanMetric("price_gap", paid, _price_gap, "reason.no_price", None, spreads.get("price"))
-            if strata is not None:
-                yield MeanMetric(
-                    "adjusted_price_gap", paid, _price_gap, "reason.no_price", strata, spreads.get("price")
-                )
+            yield MeanMetric("price_gap", paid, _price_gap, "reason.no_price", spreads.get("price"))
 
     def _compare(self, mean: MeanMetric, moments: dict[str, Moments], audit: Audit) -> list[Disparity]:
         def estimate(group: str) -> Estimate:
             for name in (group, audit.reference):
-                if not moments[name].size.any():
+                if not moments[name].size:
                     key = mean.empty_reason if audit.counts[name].applicants else "reason.absent"
                     return Estimate(reason=say(key, group=name))
             return mean.compare(moments[audit.reference], moments[group])

@@ -1,12 +1,14 @@
 """The applicants of one run, split and screened. They stay apart from Results, which must outlive them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from fairdesk.engine.audit.control_screening import ScreenedControls, screen_controls
 from fairdesk.engine.audit.input_screening import screen_inputs
 from fairdesk.engine.audit.leaks import keep_out_leaks
+from fairdesk.engine.data.elders import elder_groups
 from fairdesk.engine.data.portfolio import Portfolio, prepare_portfolio
 from fairdesk.engine.data.roles import Roles
 from fairdesk.engine.data.split import SplitRows
@@ -43,7 +45,7 @@ class RunContext:
     store: ModelStore
     runner: Runner
     progress: Progress
-    dropped_controls: tuple[str, ...] = ()
+    screened: ScreenedControls
 
     @property
     def reported(self) -> str:
@@ -122,7 +124,9 @@ class RunContext:
         )
         modelled = (self.study.trains or self.study.repair) and not self.study.split.in_sample
         parts = {name: len(rows) for name, rows in self.parts._asdict().items()} if modelled else {}
-        return Provenance(table.file, table.sha256, table.steps, parts, columns, dropped_controls=self.dropped_controls)
+        origin = Provenance(table.file, table.sha256, table.steps, parts, columns)
+        dropped = self.screened
+        return replace(origin, dropped_controls=dropped.dropped, dropped_price_controls=dropped.dropped_of_price)
 
     def groups(self) -> dict[str, Groups]:
         found = {}
@@ -130,7 +134,8 @@ class RunContext:
             rules = [rule for rule in grouping.rule.groups.values() if isinstance(rule, str) and rule.strip() != REST]
             ends = [end for band in map(parse_band, rules) for end in (band.low, band.high) if np.isfinite(end)]
             edges = tuple(sorted({round(end, 9) for end in ends}))
-            found[name] = Groups(name, grouping.names, grouping.reference, bool(grouping.rule.parts), edges)
+            elders = elder_groups(grouping.rule, self.profile)
+            found[name] = Groups(name, grouping.names, grouping.reference, bool(grouping.rule.parts), edges, elders)
         return found
 
 
@@ -143,19 +148,9 @@ def prepare(study: Study, table: Table, store: ModelStore, runner: Runner, progr
     roles, screened = (
         screen_inputs(prepared.roles, fit, tune, progress) if len(fit) and len(tune) else (prepared.roles, [])
     )
-    warnings = (*prepared.warnings, *screened)
-    context = RunContext(
-        study,
-        profile,
-        prepared.portfolio,
-        prepared.parts,
-        roles,
-        warnings,
-        store,
-        runner,
-        progress,
-        prepared.dropped_controls,
-    )
+    controls = screen_controls(study, profile, prepared, roles, progress.check)
+    warnings, everyone = (*prepared.warnings, *screened, *controls.warnings), prepared.portfolio
+    context = RunContext(study, profile, everyone, prepared.parts, roles, warnings, store, runner, progress, controls)
     if study.repair and len(context.repaired()[1]) < 2:
         raise FairDeskError(say("study.repair_groups"), "repair.groups")
     return context

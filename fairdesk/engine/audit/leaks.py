@@ -12,7 +12,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from fairdesk.engine.data.banding import strata_of
 from fairdesk.engine.data.loan_fields import BAD, GOOD, NO_OUTCOME, read_refusals
 from fairdesk.engine.data.portfolio import PreparedPortfolio
 from fairdesk.engine.data.roles import Leak
@@ -179,14 +178,9 @@ def keep_out_leaks(study: Study, prepared: PreparedPortfolio, check: Callable[[]
     controls = study.existing.controls if study.existing else ()
     names = dict.fromkeys([*prepared.roles.having("input", "protected"), *(table.column(n).name for n in controls)])
     leaks, noted = without_allowed(find_leaks(study, seen.table, seen.outcome, names, check), study, table)
-    if dropped := tuple(name for name in controls if table.column(name).name in leaks):
-        kept = [table.column(name) for name in controls if name not in dropped]
-        strata, bands = strata_of(kept, portfolio.weight) if kept else (None, 0)
-        portfolio = replace(portfolio, strata=strata)
-        warnings = tuple(each for each in warnings if each.key != "controls.banded")
-        noted += [say("controls.banded", bands=bands)] if bands else []
+    dropped = tuple(name for name in controls if table.column(name).name in leaks)
     roles = prepared.roles.keeping_out(leaks)
-    return replace(prepared, portfolio=portfolio, roles=roles, warnings=(*warnings, *noted), dropped_controls=dropped)
+    return replace(prepared, roles=roles, warnings=(*warnings, *noted), dropped_controls=dropped)
 
 
 def without_allowed(leaks: dict[str, Leak], study: Study, table: Table) -> tuple[dict[str, Leak], list[Message]]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from fairdesk.engine.data.hmda_study import hmda_limitations
 from fairdesk.engine.data.loan_fields import NO_OUTCOME, numbers_of
 from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.table import Floats
@@ -26,6 +27,7 @@ def limitations(study: Study, everyone: Portfolio, test: Portfolio, approval: Fl
             yield say("limit.learnt_on_approved")
     elif (refused & ~known).any():
         yield say("limit.some_refused_unseen", seen=count(refused & known), refused=count(refused))
+    yield from hmda_limitations(study, everyone.table)
     if study.split.in_sample:
         yield say("limit.in_sample")
     elif modelled:

@@ -64,8 +64,8 @@ def named_values(study: Study, baseline: MonitoringBaseline, table: Table) -> It
     """Each column of decisions, outcomes or groups, with the rows whose value the study names."""
     existing, outcome = study.existing, study.outcome
     if existing and (column := table.find(existing.decision or existing.score or "")) is not None:
-        decided = column.is_among((*existing.approved, *baseline.refused)) if existing.decision else _is_number(column)
-        yield column, decided
+        named = (*existing.approved, *baseline.refused, *existing.withdrawn)
+        yield column, column.is_among(named) if existing.decision else _is_number(column)
     if outcome and (column := table.find(outcome.column)) is not None:
         yield column, column.is_among((*outcome.good, *baseline.bad))
     for rule in baseline.groups.values():

@@ -7,9 +7,9 @@ from functools import cached_property
 from fairdesk.engine.audit.auditor import Auditor
 from fairdesk.engine.audit.base_policy import loss_scenarios, roc_planes
 from fairdesk.engine.audit.cautions import UNPRICED_SHARE, elders, levelled_down, unpriced_share, widened
+from fairdesk.engine.audit.examined_gaps import Unmeasured, with_adjusted_gaps
 from fairdesk.engine.audit.limitations import limitations
 from fairdesk.engine.audit.rows import StudyRows
-from fairdesk.engine.data.loan_fields import numbers_of
 from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.table import Flags, Floats
 from fairdesk.engine.i18n import Message, say
@@ -47,7 +47,7 @@ class ResultsBuilder:
             auditors = list(self.rows.auditors.values()) if self.study.repair else [self.rows.auditors[ALL]]
         for auditor in auditors:
             self.context.progress.check()
-            audits = auditor.audit(policy, self._price(auditor) if policy.name == "existing" else None)
+            audits = self._audited(auditor, policy)
             self._audits += audits
         overall = {audit.attribute: audit for audit in audits if audit.segment is None}
         if policy.name == self.study.base:
@@ -85,9 +85,10 @@ class ResultsBuilder:
         comparisons = []
         for name in replace(results, remedies=remedies).chosen:
             self.context.progress.check()
+            self._examine(name)
             approvals = self._approval(name), self._approval(base)
             comparisons.append(compare_decisions(name, base, auditor.rows, auditor.portfolio, *approvals))
-        return replace(results, remedies=replace(remedies, comparisons=tuple(comparisons)))
+        return replace(results, audits=tuple(self._audits), remedies=replace(remedies, comparisons=tuple(comparisons)))
 
     def _decided(self) -> Floats | None:
         """The lender's own decisions, on every row."""
@@ -96,12 +97,29 @@ class ResultsBuilder:
             return None
         return policy.rule.approval(self.context.applicants(self.context.everyone))
 
-    def _price(self, auditor: Auditor) -> Floats | None:
-        column = self.study.existing and self.study.existing.price
-        return numbers_of(auditor.portfolio.table, column, "existing.price") if column else None
+    def _audited(self, auditor: Auditor, policy: Policy) -> list[Audit]:
+        """A run tries hundreds of remedies, so a remedy's gap after controls waits until it is chosen."""
+        rows, own = self.rows, policy.name == "existing"
+        if own and auditor.rows == ALL:
+            return rows.own_audits
+        audits = auditor.audit(policy, rows.price(auditor) if own else None)
+        if not any(rows.controls.values()):
+            return audits
+        later = Unmeasured({"denial": rows.controls["denial"]}, say("controls.not_chosen"))
+        gaps = rows.adjusted_on(auditor, policy) if policy.name in rows.baselines else later
+        return with_adjusted_gaps(audits, gaps, rows.thresholds)
+
+    def _examine(self, name: str) -> None:
+        if self.rows.controls["denial"] and name not in self.rows.baselines:
+            places = [place for place, audit in enumerate(self._audits) if audit.policy == name]
+            own, gaps = slice(places[0], places[-1] + 1), self.rows.adjusted_on(self.rows.reported, self._policy(name))
+            self._audits[own] = with_adjusted_gaps(self._audits[own], gaps, self.rows.thresholds)
+
+    def _policy(self, name: str) -> Policy:
+        return self._candidates[name].policy
 
     def _approval(self, policy: str) -> Floats:
-        return self._candidates[policy].policy.rule.approval(self.rows.reported.applicants)
+        return self._policy(policy).rule.approval(self.rows.reported.applicants)
 
     def _unpriced(self, policy: Policy, portfolio: Portfolio, applicants: Applicants) -> float:
         own = self.rows.baselines.get("existing")

@@ -5,15 +5,19 @@ from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from fairdesk.engine.chunked.column_types import ColumnTypes
 from fairdesk.engine.chunked.parquet import Chunk, ParquetChunks
+from fairdesk.engine.data.reading.raw_table import Array
+from fairdesk.engine.data.split import Hashes
 from fairdesk.engine.data.table import Codes, Column, Floats, Table
-from fairdesk.engine.i18n.message import Value, say
+from fairdesk.engine.i18n.message import Message, Value, say
 from fairdesk.engine.models.store import Runner, wait_for
 from fairdesk.engine.progress import Progress
 
@@ -21,6 +25,7 @@ WEIGHT = "\0weight"
 """The column of each line's applicants. No file's column can have this name."""
 CHUNKS_AT_ONCE = 4
 LINES_BEFORE_ADDING_UP = 100_000
+Found = TypeVar("Found")
 
 
 @dataclass(frozen=True)
@@ -65,8 +70,8 @@ def _pool(table: Table, averaged: Mapping[str, Breakpoints]) -> Table:
     return replace(table, rows=len(copies), columns=columns)
 
 
-def _stacked(tables: list[Table]) -> Table:
-    """Pooled tables, one under another. Their notes' counts are added up."""
+def stacked(tables: list[Table]) -> Table:
+    """Tables, one under another. Their notes' counts are added up."""
     columns = {}
     for name, first in tables[0].columns.items():
         same = [table.columns[name] for table in tables]
@@ -83,7 +88,7 @@ def _stacked(tables: list[Table]) -> Table:
     for note in (note for table in tables for note in table.notes):
         counts[note.key, tuple((note.values | {"count": 0}).items())] += int(str(note.values["count"]))
     notes = tuple(say(key, **dict(values) | {"count": count}) for (key, values), count in counts.items())
-    return replace(tables[0], rows=sum(table.rows for table in tables), columns=columns, notes=notes)
+    return replace(tables[0], rows=sum(table.rows for table in tables), columns=columns, notes=notes, places=None)
 
 
 def _lines(table: Table, averaged: Mapping[str, Breakpoints]) -> Codes:
@@ -101,13 +106,12 @@ def _lines(table: Table, averaged: Mapping[str, Breakpoints]) -> Codes:
 
 @dataclass(frozen=True)
 class Aggregation:
-    """The columns to aggregate: `names`, and those `derived` from them or from `also`. Dropped past `most` lines."""
+    """The columns to aggregate: `names`, and those `derived` from them. Dropped past `most` lines."""
 
     names: list[str]
     averaged: dict[str, Breakpoints]
     weight: str | None
     derived: dict[str, Callable[[Table], Column]] = field(default_factory=dict)
-    also: tuple[str, ...] = ()
     most: float = np.inf
 
     def apply(self, chunk: Table) -> Table:
@@ -119,27 +123,43 @@ class Aggregation:
         return _pool(replace(chunk, columns=columns), self.averaged)
 
 
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """Where a chunk starts in its file, and a hash of each of its columns of ids: 0 where a cell is empty."""
+
+    start: int
+    ids: list[Hashes]
+
+    def places(self, rows: int, seed: int) -> Hashes:
+        """A hash of each row's place in the file."""
+        places = pd.util.hash_array(np.arange(self.start, self.start + rows, dtype=np.uint64))
+        return np.asarray(pd.util.hash_array(places + np.uint64(seed)))
+
+
 @dataclass(frozen=True)
 class ChunkScanner:
-    """The runner aggregates each chunk, and the results are added up in the file's order."""
+    """The runner works on each chunk, and the results come in the file's order.
+
+    The columns of `ids` have too many values to list, so they are only hashed.
+    """
 
     chunks: ParquetChunks
     types: ColumnTypes
     runner: Runner
     progress: Progress
+    ids: tuple[str, ...] = ()
 
     def aggregate(self, aggregations: list[Aggregation]) -> list[Table | None]:
         """Each aggregation's table, with the file's steps and notes, or None if it outgrew its `most`."""
-        self.progress.begin(say("task.counting"), len(self.chunks))
+        names = list(dict.fromkeys(name for each in aggregations for name in each.names))
         pools: list[list[Table] | None] = [[] for _ in aggregations]
-        for new in self._by_chunk(aggregations):
+        for new in self.each(say("task.counting"), names, partial(_aggregated, aggregations)):
             for place, (aggregation, tables, table) in enumerate(zip(aggregations, pools, new, strict=True)):
                 if tables is not None:
                     tables.append(table)
                     # Adding up only once the new lines outnumber the old keeps the work linear in the rows.
                     if sum(each.rows for each in tables[1:]) > max(tables[0].rows, LINES_BEFORE_ADDING_UP):
                         pools[place] = _added_up(tables, aggregation)
-            self.progress.advance()
         file = self.types.table
         totals = (tables and _added_up(tables, each) for tables, each in zip(pools, aggregations, strict=True))
         return [
@@ -149,25 +169,49 @@ class ChunkScanner:
             for each in totals
         ]
 
-    def _by_chunk(self, aggregations: list[Aggregation]) -> Iterator[list[Table]]:
-        names = list(dict.fromkeys(name for each in aggregations for name in (*each.names, *each.also)))
-        waiting: deque[Future[list[Table]]] = deque()
-        for chunk in self.chunks.read(self.types.sources(names)):
-            waiting.append(self.runner.call(partial(_apply, chunk, self.types, names, aggregations)))
+    def each(self, task: Message, names: list[str], work: Callable[[Table, Origin], Found]) -> Iterator[Found]:
+        """The work's result on each chunk of those columns."""
+        self.progress.begin(task, len(self.chunks))
+        sources, start, waiting = self.types.sources(names), 0, deque[Future[Found]]()
+        for chunk in self.chunks.read([*sources, *self.ids]):
+            origin = Origin(start, [_hashed(chunk[name]) for name in self.ids])
+            start += len(chunk[sources[0]])
+            own = {name: chunk[name] for name in sources}
+            waiting.append(self.runner.call(partial(_apply, own, origin, self.types, names, work)))
             if len(waiting) >= CHUNKS_AT_ONCE:
-                yield wait_for(waiting.popleft(), self.progress)
+                yield self._finished(waiting.popleft())
         while waiting:
-            yield wait_for(waiting.popleft(), self.progress)
+            yield self._finished(waiting.popleft())
+
+    def _finished(self, future: Future[Found]) -> Found:
+        found = wait_for(future, self.progress)
+        self.progress.advance()
+        return found
 
 
-def _apply(chunk: Chunk, types: ColumnTypes, names: list[str], aggregations: list[Aggregation]) -> list[Table]:
-    table = types.typed(chunk, names)
-    return [aggregation.apply(table) for aggregation in aggregations]
+def _hashed(values: Array) -> Hashes:
+    if not pa.types.is_integer(values.type):
+        text = pc.utf8_trim_whitespace(values.cast(pa.string()))
+        values = pc.if_else(pc.is_in(text, pa.array(["", "nan"])), None, text)
+    hashes, filled = np.zeros(len(values), np.uint64), values.is_valid().to_numpy(zero_copy_only=False)
+    cells = values.drop_null().to_numpy(zero_copy_only=False)
+    hashes[filled] = np.maximum(pd.util.hash_array(cells, categorize=False), 1)
+    return hashes
+
+
+def _apply(
+    chunk: Chunk, origin: Origin, types: ColumnTypes, names: list[str], work: Callable[[Table, Origin], Found]
+) -> Found:
+    return work(types.typed(chunk, names), origin)
+
+
+def _aggregated(aggregations: list[Aggregation], chunk: Table, origin: Origin) -> list[Table]:
+    return [aggregation.apply(chunk) for aggregation in aggregations]
 
 
 def _added_up(tables: list[Table], aggregation: Aggregation) -> list[Table] | None:
     """Empties `tables`, so that they are not held twice."""
-    together = _stacked(tables)
+    together = stacked(tables)
     tables.clear()
     total = _pool(together, aggregation.averaged)
     return [total] if total.rows <= aggregation.most else None

@@ -17,11 +17,11 @@ from fairdesk.engine.audit.results_builder import ResultsBuilder
 from fairdesk.engine.audit.rows import StudyRows
 from fairdesk.engine.chunked.aggregate import WEIGHT, Aggregation, Breakpoints, ChunkScanner
 from fairdesk.engine.chunked.column_types import read_column_types
-from fairdesk.engine.chunked.columns import FILTERS, averaged_columns, columns_read
-from fairdesk.engine.chunked.controls import Controls, control_columns
+from fairdesk.engine.chunked.columns import averaged_columns, columns_read
+from fairdesk.engine.chunked.controls import examine_in_parts
 from fairdesk.engine.chunked.parquet import ParquetChunks, parquet_chunks
 from fairdesk.engine.data.loan_fields import BAD, GOOD, numbers_of
-from fairdesk.engine.data.portfolio import build_portfolio, rows_used
+from fairdesk.engine.data.portfolio import build_portfolio, read_withdrawals, rows_used
 from fairdesk.engine.data.reading import check_questions
 from fairdesk.engine.data.roles import Role, Roles, declared_columns
 from fairdesk.engine.data.split import SplitRows
@@ -43,7 +43,7 @@ _GAIN, _LOSS = "\0gain", "\0loss"
 
 def chunks_to_audit(study: Study) -> ParquetChunks | None:
     """The study's file, if the study only audits and the file is Parquet of more rows than are read whole."""
-    if not study.existing or study.trains or study.repair or study.demographics:
+    if not study.existing or study.trains or study.repair or study.demographics or study.data.hmda:
         return None
     chunks = parquet_chunks(study.data.file)
     return chunks if chunks is not None and chunks.rows > MOST_ROWS_WHOLE else None
@@ -77,15 +77,12 @@ def _header(study: Study, chunks: ParquetChunks) -> Table:
 
 
 def _audit(study: Study, header: Table, scanner: ChunkScanner, runner: Runner) -> Results:
-    """The small passes over the controls stay on this machine, so that the rows travel to a cluster only once."""
+    """The passes for the controls stay on this machine, so that the rows travel to a cluster only once."""
     existing, types = study.existing, scanner.types
     assert existing
     unsplit = study.model_copy(update={"split": Split()})
     weight = header.column(study.data.weight).name if study.data.weight else None
     averaged = averaged_columns(study, header, types, MOST_VALUES_ALONG)
-    filters = Aggregation(columns_read(study, header, FILTERS) or columns_read(study, header)[:1], averaged, weight)
-    control_names = [header.column(name).name for name in existing.controls]
-    controls = control_columns(unsplit, control_names, filters, scanner)
     money, sums = study.money, {}
     if money and money.amount:
         sums = {
@@ -93,10 +90,11 @@ def _audit(study: Study, header: Table, scanner: ChunkScanner, runner: Runner) -
             _LOSS: partial(_per_loan, money.loss, money.amount),
         }
     with_money = averaged | dict.fromkeys(sums, Breakpoints())
-    aggregations = [Aggregation(columns_read(study, header), with_money, weight, {**controls.columns, **sums})]
+    aggregations = [Aggregation(columns_read(study, header), with_money, weight, dict(sums))]
 
     # Ranking needs every value of the score, so it has a table of its own, with fewer other columns.
-    ranking = _changed(unsplit, {"segment": None}, {"price": None, "controls": ()}).model_copy(update={"money": None})
+    unexamined = {"price": None, "controls": (), "price_controls": None, "reasons": ()}
+    ranking = _changed(unsplit, {"segment": None}, unexamined).model_copy(update={"money": None})
     score = header.column(existing.score).name if existing.score else None
     if score in averaged and score not in types.unlisted:
         coarse = {name: each for name, each in averaged_columns(ranking, header, types, -1).items() if name != score}
@@ -104,13 +102,17 @@ def _audit(study: Study, header: Table, scanner: ChunkScanner, runner: Runner) -
     table, *by_score = replace(scanner, runner=runner).aggregate(aggregations)
     assert table
     scanner.progress.begin(say("task.measuring"))
-    results = _audit_table(study, table, scanner, controls)
+    ids = tuple(header.column(name).name for name in (study.data.id, study.split.customer) if name)
+    results = _audit_table(study, table, replace(scanner, ids=ids))
     absent = [say("parts.no_causes", most=MOST_ROWS_WHOLE)]
-    skipped = {name: absent[0] for name in ANALYSES if name not in results.analyses}
+    left = {name: each.page == "examination" for name, each in ANALYSES.items() if name not in results.analyses}
+    unread = say("parts.no_examination", most=MOST_ROWS_WHOLE)
+    skipped = {name: unread if examines else absent[0] for name, examines in left.items()}
+    absent += [unread] if existing.controls or existing.controls_of_price or existing.decided_by else []
     attributes = dict.fromkeys(header.column(each.column).name for each in study.attribute if each.column)
     absent += [say("parts.no_slices", column=name) for name in attributes if name in averaged]
     if score in averaged:
-        ranked = _audit_table(ranking, by_score[0], scanner, Controls()) if by_score and by_score[0] else None
+        ranked = _audit_table(ranking, by_score[0], scanner) if by_score and by_score[0] else None
         if ranked:
             planes, performance = ranked.planes, ranked.analyses["performance"]
             inputs = results.monitoring.inputs | ranked.monitoring.inputs
@@ -125,7 +127,7 @@ def _audit(study: Study, header: Table, scanner: ChunkScanner, runner: Runner) -
     return replace(results, warnings=(*results.warnings, *absent), skipped=skipped)
 
 
-def _audit_table(study: Study, table: Table, scanner: ChunkScanner, controls: Controls) -> Results:
+def _audit_table(study: Study, table: Table, scanner: ChunkScanner) -> Results:
     """The audit of an aggregated table: exact, except for metrics that rank by a score that was averaged."""
     existing, profile = study.existing, load_profile(study.profile)
     assert existing
@@ -133,26 +135,26 @@ def _audit_table(study: Study, table: Table, scanner: ChunkScanner, controls: Co
     for key, name in measured.items():
         numbers_of(table, name, f"existing.{key}")
     whole, table = table, rows_used(study.model_copy(update={"split": Split()}), table)
-    everyone, warnings = build_portfolio(
-        _changed(study, {"weight": WEIGHT}, {"controls": tuple(controls.columns)}), table
-    )
+    everyone, warnings = build_portfolio(_changed(study, {"weight": WEIGHT}, {}), table)
+    everyone, withdrawal_warnings = read_withdrawals(study, whole, everyone, WEIGHT)
     if _GAIN in table.columns:
         gain, loss = (numbers_of(table, name, None) for name in (_GAIN, _LOSS))
         profit = np.select([everyone.outcome == GOOD, everyone.outcome == BAD], [gain, -loss])
         everyone = replace(everyone, profit=np.nan_to_num(profit))
     spreads = {key: spread for key, name in measured.items() if (spread := table.column(name).spread) is not None}
-    own = {name: column for name, column in table.columns.items() if not name.startswith("\0")}
+    own = {name: column for name, column in everyone.table.columns.items() if not name.startswith("\0")}
     everyone = replace(everyone, table=replace(table, columns=own), spreads=spreads)
 
+    parts = examine_in_parts(study, profile, whole, everyone, scanner)
     roles: dict[str, Role] = {name: "protected" if profile.characteristic(name) else "input" for name in own}
     roles |= {found.name: role for name, role, _ in declared_columns(study) if role and (found := table.find(name))}
-    noted = (*table.notes, *warnings, *controls.warnings)
+    noted = (*table.notes, *warnings, *withdrawal_warnings, *parts.screened.warnings)
     unsplit = SplitRows(*[np.empty(0, np.intp)] * 3)
-    screened, store = Roles(roles).keeping_out(controls.leaks), ModelStore()
+    screened, store = Roles(roles).keeping_out(parts.leaks), ModelStore()
     context = RunContext(
-        study, profile, everyone, unsplit, screened, noted, store, scanner.runner, scanner.progress, controls.dropped
+        study, profile, everyone, unsplit, screened, noted, store, scanner.runner, scanner.progress, parts.screened
     )
-    rows = StudyRows(context, [existing_policy(existing, everyone.table)])
+    rows = StudyRows(context, [existing_policy(existing, everyone.table)], parts)
     analyses = {name: analysis.compute(rows) for name, analysis in ANALYSES.items() if analysis.on_pooled_rows}
     results = with_baseline(replace(ResultsBuilder(rows).results(), analyses=analyses, complete=True), rows, whole)
     inputs = results.monitoring.inputs

@@ -5,24 +5,21 @@ from contextlib import suppress
 
 from fairdesk.engine.chunked.aggregate import Breakpoints
 from fairdesk.engine.chunked.column_types import ColumnTypes
+from fairdesk.engine.data.price_units import price_limits
 from fairdesk.engine.data.roles import declared_columns
 from fairdesk.engine.data.table import Table
 from fairdesk.engine.study import Study
 from fairdesk.engine.study.cells import REST, UNKNOWN, Selector, cell_key, parse_band
 
-FILTERS = ("data.keep", "data.weight", "existing.decision", "existing.score")
-_UNREAD = ("data.id", "model.", "split.")
+_UNREAD = ("data.id", "existing.decided_by", "model.", "split.")
 # A negative sum is an error, whose message quotes it.
 _SUM = Breakpoints((0.0,), floor=0.0)
 
 
-def columns_read(study: Study, header: Table, settings: tuple[str, ...] = ("",)) -> list[str]:
-    """The columns that the audit needs, or only those that it needs for some `settings`, in the file's order."""
-    named = {
-        header.column(name, setting).name
-        for name, _, setting in declared_columns(study)
-        if setting.startswith(settings) and not setting.startswith(_UNREAD)
-    }
+def columns_read(study: Study, header: Table) -> list[str]:
+    """The columns that the audit needs, in the file's order."""
+    needed = ((name, setting) for name, _, setting in declared_columns(study) if not setting.startswith(_UNREAD))
+    named = {header.column(name, setting).name for name, setting in needed}
     return [name for name in header.columns if name in named]
 
 
@@ -46,7 +43,7 @@ def _uses(study: Study) -> Iterator[tuple[object, Breakpoints | None, bool]]:
     """Each column, with its breakpoints, or None if every value counts; and whether rules pick its rows."""
     existing, money = study.existing, study.money
     assert existing
-    for name in (existing.decision, study.outcome and study.outcome.column, study.data.segment):
+    for name in (existing.decision, study.outcome and study.outcome.column, study.data.segment, *existing.reasons):
         yield name, None, False
     for name, selector in study.data.keep.items():
         yield name, _breakpoints([selector]), True
@@ -56,7 +53,8 @@ def _uses(study: Study) -> Iterator[tuple[object, Breakpoints | None, bool]]:
     for amount in (study.data.weight, *((money.gain, money.loss, money.amount) if money else ())):
         yield amount, _SUM, False
     yield existing.score, Breakpoints(() if existing.cutoff is None else (existing.cutoff,)), False
-    for name in (existing.price, *existing.controls):
+    yield existing.price, Breakpoints(price_limits(existing.price_unit)), False
+    for name in (*existing.controls, *existing.controls_of_price):
         yield name, Breakpoints(), False
 
 

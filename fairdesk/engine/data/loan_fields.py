@@ -75,20 +75,20 @@ def read_outcome(table: Table, outcome: Outcome | None) -> Codes:
 
 
 def read_decision(table: Table, existing: Existing) -> tuple[Flags, Flags]:
-    """The rows that the lender approved, and those that it refused."""
+    """The rows that the lender approved, and those that it refused. A withdrawn file is neither."""
     assert existing.decision
     column = table.column(existing.decision, "existing.decision")
-    refused = column.is_among(existing.refused)
+    refused, withdrawn = column.is_among(existing.refused), column.is_among(existing.withdrawn)
     # If every decision is a refusal, finding no approval is not a typing error.
-    if refused.any() and (refused | column.is_empty()).all():
+    if refused.any() and (refused | withdrawn | column.is_empty()).all():
         return np.zeros(table.rows, bool), refused
-    return _binary_masks(column, existing.approved, existing.refused, "existing", ("approved", "refused"))
+    return _binary_masks(column, existing.approved, existing.refused, "existing", ("approved", "refused"), withdrawn)
 
 
 def read_refusals(table: Table, existing: Existing | None) -> Flags | None:
     """The rows that the lender did not approve, by its decision or else by its cut-off. None if it has neither."""
     if existing and existing.decision:
-        return ~table.column(existing.decision).is_among(existing.approved)
+        return ~table.column(existing.decision).is_among((*existing.approved, *existing.withdrawn))
     if existing and existing.score and existing.cutoff is not None:
         below = numbers_of(table, existing.score, "existing.score") < existing.cutoff
         return below if existing.higher_is_better else ~below
@@ -106,14 +106,19 @@ def read_profit(table: Table, money: Money, outcome: Codes) -> Floats:
 
 
 def _binary_masks(
-    column: Column, yes: tuple[Cell, ...], no: tuple[Cell, ...], section: str, keys: tuple[str, str]
+    column: Column,
+    yes: tuple[Cell, ...],
+    no: tuple[Cell, ...],
+    section: str,
+    keys: tuple[str, str],
+    neither: Flags | np.bool_ = np.False_,
 ) -> tuple[Flags, Flags]:
     """The rows that hold a `yes` value, and a `no` value. `no` may be left out where only one other value occurs."""
     found, given = column.is_among(yes), tuple(map(cell_text, yes))
     if not found.any():
         problem = say("values.absent", column=column.name, given=given, found=commonest(column))
         raise FairDeskError(problem, f"{section}.{keys[0]}")
-    others = ~found & ~column.is_empty()
+    others = ~found & ~neither & ~column.is_empty()
     if not no:
         if len(value_counts(column, others)) > 1:
             problem = say(f"{section}.which_others", column=column.name, given=given, found=commonest(column))

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from fairdesk.engine.data.banding import strata_of
 from fairdesk.engine.data.groups import (
     Grouping,
     commonest,
     group_attributes,
     group_rows,
+    new_unknown_words,
     rule_for,
     select,
     unknown_words_note,
@@ -24,16 +24,18 @@ from fairdesk.engine.data.loan_fields import (
     read_refusals,
     read_weight,
 )
+from fairdesk.engine.data.membership import Declared
+from fairdesk.engine.data.price_units import check_prices
 from fairdesk.engine.data.repeats import find_repeats
 from fairdesk.engine.data.roles import Roles, assign_roles, looks_like_id
 from fairdesk.engine.data.split import SplitRows, split_rows
-from fairdesk.engine.data.table import Codes, Flags, Floats, LazyRows, Step, Table
+from fairdesk.engine.data.table import Codes, Flags, Floats, Step, Table
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.study import Study
-from fairdesk.engine.study.cells import cell_key
+from fairdesk.engine.study.cells import UNKNOWN, cell_key
 from fairdesk.engine.study.profile import Profile
-from fairdesk.engine.study.schema import Attribute, Money
+from fairdesk.engine.study.schema import Attribute, Money, PriceUnit
 
 MOST_ROWS_COPIED = 100_000
 
@@ -46,6 +48,8 @@ class Portfolio:
     refused and so never saw repay, who earned nothing.
 
     Where rows are pooled, `spreads` has the variance of the lender's "score" and "price" within each pool.
+    `price_unit` is None where there is no price, or where the prices belie the study's unit.
+    Where the study names withdrawals, `applications` has those too. A part of a portfolio has none.
     """
 
     table: Table
@@ -55,27 +59,40 @@ class Portfolio:
     priced: Flags
     attributes: dict[str, Grouping]
     segment: Grouping | None = None
-    strata: Codes | None = None
     spreads: dict[str, Floats] = field(default_factory=dict)
+    price_unit: PriceUnit | None = None
+    amount_column: str | None = None
+    applications: "Applications | None" = None
 
     def __len__(self) -> int:
         return self.table.rows
 
     def take(self, rows: Codes) -> "Portfolio":
-        # Copying a large file's fit, tune and test rows would double its memory.
-        table = self.table
-        lazy = len(rows) > MOST_ROWS_COPIED
         return Portfolio(
-            replace(table, rows=len(rows), columns=LazyRows(table.columns, rows)) if lazy else table.take(rows),
+            _part(self.table, rows),
             self.weight[rows],
             self.outcome[rows],
             self.profit[rows],
             self.priced[rows],
             {name: grouping.take(rows) for name, grouping in self.attributes.items()},
             self.segment and self.segment.take(rows),
-            None if self.strata is None else self.strata[rows],
             {name: spread[rows] for name, spread in self.spreads.items()},
+            self.price_unit,
+            self.amount_column,
         )
+
+
+@dataclass(frozen=True, eq=False)
+class Applications:
+    """The decided and the withdrawn files together, in the groups and segments of the decided. They have no outcome."""
+
+    portfolio: Portfolio
+    withdrawn: Flags
+
+
+def _part(table: Table, rows: Codes) -> Table:
+    """Copying a large file's rows would double its memory."""
+    return table.take(rows, lazy=len(rows) > MOST_ROWS_COPIED)
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,8 +117,9 @@ def prepare_portfolio(
         if column := getattr(study.existing, key, None):
             numbers_of(table, column, f"existing.{key}")
     check()
-    table = rows_used(study, table)
+    whole, table = table, rows_used(study, table)
     portfolio, warnings = build_portfolio(study, table)
+    portfolio, withdrawal_warnings = read_withdrawals(study, whole, portfolio, study.data.weight)
     # An attribute is an input to the full model, but only a label to an audit.
     labels = [table.column(each.column) for each in study.attribute if each.column and not study.trains]
     unhashed = {*roles.having("id", "id_like", "constant"), *(each.name for each in labels)}
@@ -110,7 +128,7 @@ def prepare_portfolio(
     parts = split_rows(study.split, table, content, labels, portfolio.outcome, study.seed, check, repeats)
     if study.trains or study.repair:
         _check_split(portfolio, parts, study)
-    noted = (*table.notes, *repeat_warnings, *warnings, *input_warnings)
+    noted = (*table.notes, *repeat_warnings, *warnings, *withdrawal_warnings, *input_warnings)
     return PreparedPortfolio(portfolio, roles, parts, noted, repeats)
 
 
@@ -128,7 +146,7 @@ def build_portfolio(study: Study, table: Table) -> tuple[Portfolio, list[Message
         warnings.append(say("outcome.unknown", rows=table.count(unknown)))
     if (refused := read_refusals(table, study.existing)) is not None:
         priced |= refused & unknown
-    segment = strata = None
+    segment = None
     if study.data.segment:
         try:
             rule = rule_for(Attribute(column=study.data.segment), table, "data.segment")
@@ -136,11 +154,56 @@ def build_portfolio(study: Study, table: Table) -> tuple[Portfolio, list[Message
             raise FairDeskError(say("segment.too_many", column=study.data.segment), "data.segment") from error
         segment = group_rows(rule, table, weight, None, "data.segment")
         warnings += [each for each in unknown_words_note(rule, table) if each not in warnings]
-    if study.existing and study.existing.controls:
-        strata, bands = strata_of([table.column(name) for name in study.existing.controls], weight)
-        if bands:
-            warnings.append(say("controls.banded", bands=bands))
-    return Portfolio(table, weight, outcome, np.nan_to_num(profit), priced, attributes, segment, strata), warnings
+    table, unit, doubts = check_prices(table, study.existing, weight) if study.existing else (table, None, [])
+    portfolio = Portfolio(table, weight, outcome, np.nan_to_num(profit), priced, attributes, segment)
+    amount = study.money.amount if study.money else None
+    return replace(portfolio, price_unit=unit, amount_column=amount), [*warnings, *doubts]
+
+
+def read_withdrawals(
+    study: Study, whole: Table, portfolio: Portfolio, weight: str | None
+) -> tuple[Portfolio, list[Message]]:
+    """The portfolio with its `applications`. `whole` is the file before any row was left out."""
+    if not (existing := study.existing) or not existing.decision or not existing.withdrawn:
+        return portfolio, []
+    table = _rows_kept(study, whole)
+    approved, refused = read_decision(table, existing)
+    withdrawn = (column := table.column(existing.decision)).is_among(existing.withdrawn)
+    portfolio, warnings = with_withdrawn(portfolio, table, read_weight(table, weight), approved | refused, withdrawn)
+    if not withdrawn.any():
+        warnings.append(say("withdrawal.none_found", column=column.name, found=commonest(column)))
+    return portfolio, warnings
+
+
+def with_withdrawn(
+    portfolio: Portfolio, table: Table, weight: Floats, decided: Flags, withdrawn: Flags
+) -> tuple[Portfolio, list[Message]]:
+    """`portfolio` is of the `decided` rows of `table`. A value that none of those has is `unknown`, with a warning."""
+    rows = np.flatnonzero(decided | withdrawn)
+    table, withdrawn, warnings = _part(table, rows), withdrawn[rows], []
+
+    def alike(grouping: Grouping) -> Grouping:
+        rule, known = grouping.rule, grouping.known
+        if any(table.find(name) is None for name in rule.columns()):
+            labels = np.full(len(rows), len(known), np.int16)
+        else:
+            places = {name: place for place, name in enumerate(known)}
+            labels = np.array([places.get(name, len(known)) for name in (*rule.names, UNKNOWN)], np.int16)
+            labels = labels[np.where(new_unknown_words(rule, table), -1, rule.assign(table))]
+            if rule.column:
+                column = table.column(rule.column)
+                strays = withdrawn & (labels == len(known)) & ~rule.is_unknown(column) & ~new_unknown_words(rule, table)
+                if strays.any():
+                    found = commonest(column, strays)
+                    warnings.append(say("withdrawal.strays", name=rule.name, rows=table.count(strays), found=found))
+        names = (*known, UNKNOWN) if (labels == len(known)).any() else grouping.names
+        return replace(grouping, names=names, membership=Declared(labels, len(names)))
+
+    attributes = {name: alike(grouping) for name, grouping in portfolio.attributes.items()}
+    outcome, profit = np.full(len(rows), NO_OUTCOME, np.int8), np.broadcast_to(0.0, len(rows))
+    segment = portfolio.segment and alike(portfolio.segment)
+    together = Portfolio(table, weight[rows], outcome, profit, np.zeros(len(rows), bool), attributes, segment)
+    return replace(portfolio, applications=Applications(together, withdrawn)), warnings
 
 
 def _refuse_ids_as_attributes(study: Study, table: Table) -> None:
@@ -152,8 +215,8 @@ def _refuse_ids_as_attributes(study: Study, table: Table) -> None:
                 raise FairDeskError(say("groups.id", column=column.name), f"attribute.{position}.column")
 
 
-def rows_used(study: Study, table: Table) -> Table:
-    """The table without its unusable rows, which are counted in `steps`. Those not asked for get a note too."""
+def _rows_kept(study: Study, table: Table) -> Table:
+    """The rows that pass the filters and have a weight."""
     for name, selector in study.data.keep.items():
         column = table.column(name, "data.keep")
         kept = select(column, selector, "data.keep")
@@ -162,14 +225,22 @@ def rows_used(study: Study, table: Table) -> Table:
         table = _filter_rows(table, kept, say("step.filtered", column=column.name), "data.keep")
     if study.data.weight:
         table = _filter_rows(table, read_weight(table, study.data.weight) > 0, say("step.no_weight"), "data.weight")
+    return table
+
+
+def rows_used(study: Study, table: Table) -> Table:
+    """The table without its unusable rows, which are counted in `steps`. Those not asked for get a note too."""
+    table = _rows_kept(study, table)
     if (existing := study.existing) and existing.decision:
         approved, refused = read_decision(table, existing)
         column, decided = table.column(existing.decision), approved | refused
-        if (others := ~decided & ~column.is_empty()).any():
+        pursued = ~column.is_among(existing.withdrawn)
+        if (others := pursued & ~decided & ~column.is_empty()).any():
             note = say("period.other_decisions", column=column.name, found=commonest(column, others))
             table = replace(table, notes=(*table.notes, note))
-        table = _note_blanks(table, column.name, column.is_empty() & ~decided)
-        table = _filter_rows(table, decided, say("step.undecided"), "existing.decision")
+        table = _note_blanks(table, column.name, column.is_empty() & pursued & ~decided)
+        table = _filter_rows(table, pursued, say("step.withdrawn"), "existing.withdrawn")
+        table = _filter_rows(table, decided[pursued], say("step.undecided"), "existing.decision")
     elif existing and existing.score:
         scored = ~np.isnan(numbers_of(table, existing.score, "existing.score"))
         table = _note_blanks(table, table.column(existing.score).name, ~scored)

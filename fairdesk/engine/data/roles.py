@@ -12,7 +12,8 @@ from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.study import Study
 from fairdesk.engine.study.profile import Profile, heading_words
 
-_Declared = Literal["attribute", "outcome", "decision", "score", "price", "id", "weight", "split", "money", "excluded"]
+_Existing = Literal["decision", "score", "price", "reason"]
+_Declared = Literal["attribute", "outcome", _Existing, "id", "weight", "split", "money", "excluded"]
 Leak = Literal["after_decision", "after_outcome"]
 Role = Literal["input", "protected", _Declared, Leak, "id_like", "date", "constant", "unsettled"]
 
@@ -70,10 +71,13 @@ def declared_columns(study: Study) -> list[tuple[str, Role | None, str]]:
         (study.data.segment, None, "data.segment"),
         (money and money.amount, None, "money.amount"),
         *((name, None, "existing.controls") for name in (existing.controls if existing else ())),
+        *((name, None, "existing.price_controls") for name in (existing and existing.price_controls) or ()),
+        *((name, None, "existing.decided_by") for name in (existing.decided_by if existing else ())),
         *((name, None, "model.allow") for name in study.model.allow),
         *((name, "protected", "model.protected") for name in study.model.protected),
         *((each.column, "attribute", f"attribute.{place}.column") for place, each in enumerate(study.attribute)),
         *((name, "excluded", "model.exclude") for name in study.model.exclude),
+        *((name, "reason", "existing.reasons") for name in (existing.reasons if existing else ())),
         (money and money.gain, "money", "money.gain"),
         (money and money.loss, "money", "money.loss"),
         *((getattr(study.split, way), "split", f"split.{way}") for way in ("column", "date", "customer")),

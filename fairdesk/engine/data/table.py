@@ -125,7 +125,10 @@ class Step:
 
 @dataclass(frozen=True)
 class Layout:
-    """How a file was read, in the terms of `Source`. What does not apply to its format is None."""
+    """How a file was read, in the terms of `Source`. What does not apply to its format is None.
+
+    `hmda` is the layout of a file that was read as HMDA: "register", "modified" or "export".
+    """
 
     format: str = ""
     sheets: tuple[str, ...] = ()
@@ -134,11 +137,15 @@ class Layout:
     separator: str | None = None
     decimal: str | None = None
     encoding: str | None = None
+    hmda: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`steps` starts with the file's rows and counts each kind that was left out; `notes` are warnings for the user."""
+    """`steps` starts with the file's rows and counts each kind that was left out; `notes` are warnings for the user.
+
+    A part of a table has `places`: where each of its rows stood in the table as it was read, from 0.
+    """
 
     file: str
     rows: int
@@ -148,6 +155,7 @@ class Table:
     notes: tuple[Message, ...] = ()
     layout: Layout = Layout()
     demographics_sha256: str = ""
+    places: Codes | None = None
 
     def find(self, name: str) -> Column | None:
         """The column of that name; letter case and spaces count only where they tell two columns apart."""
@@ -164,8 +172,12 @@ class Table:
     def count(self, where: Flags) -> int:
         return next(iter(self.columns.values())).count(where)
 
-    def take(self, rows: Codes) -> "Table":
-        return replace(self, rows=len(rows), columns={name: column.take(rows) for name, column in self.columns.items()})
+    def take(self, rows: Codes, lazy: bool = False) -> "Table":
+        columns = LazyRows(self.columns, rows) if lazy else {name: x.take(rows) for name, x in self.columns.items()}
+        return replace(self, rows=len(rows), columns=columns, places=self.places_of(rows))
+
+    def places_of(self, rows: Codes) -> Codes:
+        return rows if self.places is None else self.places[rows]
 
 
 class LazyRows(Mapping[str, Column]):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from fairdesk.engine.examination.sample import Target
 from fairdesk.engine.study.schema import Metric
 
 
@@ -16,3 +17,4 @@ class Focus:
     analysis: str = ""
     zoomed: bool = True
     on_tune: bool = False
+    target: Target | None = None

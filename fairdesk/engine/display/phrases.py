@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import Literal
 
+from fairdesk.engine.examination.prices import in_basis_points
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.findings import Disparity, Finding
 from fairdesk.engine.measure.intervals import Estimate
 from fairdesk.engine.measure.metrics import is_ratio
 from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.results import Candidate, Results
-from fairdesk.engine.study.schema import Metric
+from fairdesk.engine.study.schema import Metric, PriceUnit
 
-Topic = Literal["eod", "approval", "others", "price", "losses", "unfinished"]
+Topic = Literal["eod", "approval", "others", "price", "withdrawal", "losses", "unfinished"]
+NO_SCORE = say("hmda.no_score")
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,12 @@ class Headline:
     """It rests on few applicants or on the group `unknown`, and so follows the others."""
     gap: Estimate | None = None
     """The gap in rates that it states, if it is about one pair."""
+    adjusted: bool = False
+    """Its finding is that of a gap after controls."""
+    explained: bool = False
+    """The controls explain all or most of a raw gap that is material."""
+    allowed: bool = False
+    """It is in favour of the elderly, as the law allows, and so comes last."""
 
 
 def joined(sentences: Iterable[Message | None]) -> Message | None:
@@ -42,16 +50,19 @@ def joined(sentences: Iterable[Message | None]) -> Message | None:
     return reduce(lambda first, second: say("then", first=first, second=second), distinct) if distinct else None
 
 
-def in_units(metric: Metric, value: float | None, bare: bool = False) -> Message:
+def in_units(metric: Metric, value: float | None, bare: bool = False, unit: PriceUnit | None = None) -> Message:
+    """A price is in basis points if its `unit` is that of a rate."""
     if is_ratio(metric) or metric == "smd":
         return say("as.ratio", value=value)
     if metric.endswith("price_gap"):
-        return say("as.number", value=value)
+        if value is None or (points := in_basis_points(value, unit)) is None:
+            return say("as.number", value=value)
+        return say("as.number" if bare else "as.basis_points", value=round(points, 1) + 0.0)
     return say("as.count" if metric == "shortfall" else "as.bare_points" if bare else "as.points", value=value)
 
 
-def interval_ends(metric: Metric, estimate: Estimate) -> dict[str, Message]:
-    return {"low": in_units(metric, estimate.low, bare=True), "high": in_units(metric, estimate.high, bare=True)}
+def interval_ends(metric: Metric, estimate: Estimate, unit: PriceUnit | None = None) -> dict[str, Message]:
+    return {"low": in_units(metric, estimate.low, True, unit), "high": in_units(metric, estimate.high, True, unit)}
 
 
 def disparity_note(disparity: Disparity) -> Message | None:
@@ -76,6 +87,21 @@ def policy_notes(candidate: Candidate) -> list[Message]:
 def policy_description(policy: Policy) -> list[Message]:
     """What the method changed, and how the policy decides."""
     return [*filter(None, [policy.change]), *policy.rule.describe()]
+
+
+def missing_factor(results: Results) -> Message:
+    return say("headline.no_credit_score" if results.study.lacks_credit_score else "headline.missing_factor")
+
+
+def lacking_score(results: Results) -> Message | None:
+    """The note that goes with every figure after controls from a public HMDA file."""
+    return NO_SCORE if results.study.lacks_credit_score else None
+
+
+def money_words(results: Results, amount: float) -> Message:
+    """An estimated sum, to three digits, with the study's currency."""
+    figure, money = say("as.money", value=float(f"{amount:.3g}")), results.study.money
+    return say("as.in_currency", value=figure, currency=money.currency) if money and money.currency else figure
 
 
 def threshold_basis(results: Results) -> Message:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from fairdesk.engine.measure.findings import Finding
 from fairdesk.engine.measure.intervals import Estimate
 
 
@@ -42,4 +43,59 @@ class RatePlot:
     remark: str
 
 
-Plot = DotPlot | BarPlot | RatePlot
+@dataclass(frozen=True)
+class ForestPlot:
+    """For each of `rows`, the raw gap, the gap after controls and the regression's, in that order in `series`."""
+
+    title: str
+    x_label: str
+    rows: list[str]
+    series: dict[str, list[Estimate]]
+
+
+@dataclass(frozen=True)
+class WaterfallPlot:
+    """Each bar has a name, a size and its figure in words. The first and the last are totals, and the others steps."""
+
+    title: str
+    x_label: str
+    bars: list[tuple[str, float, str]]
+    group: str
+    remark: str
+
+
+@dataclass(frozen=True)
+class GridCell:
+    row: int
+    column: int
+    figure: str
+    finding: Finding | None
+
+
+@dataclass(frozen=True)
+class GridPlot:
+    title: str
+    rows: list[str]
+    columns: list[str]
+    cells: list[GridCell]
+    remark: str
+
+
+@dataclass(frozen=True)
+class FunnelPlot:
+    """Each column's units as (size, gap). `limits` are distances from the `centre`, by size.
+
+    The `outliers` are a name, a size and a gap, and the first `labelled` of them show their name.
+    """
+
+    title: str
+    x_label: str
+    y_label: str
+    dots: dict[str, list[tuple[float, float]]]
+    outliers: list[tuple[str, float, float]]
+    labelled: int
+    centre: float
+    limits: dict[str, list[tuple[float, float]]]
+
+
+Plot = DotPlot | BarPlot | RatePlot | ForestPlot | WaterfallPlot | GridPlot | FunnelPlot

@@ -14,9 +14,12 @@ TableValue = str | bool | int | float | None
 
 @dataclass(frozen=True)
 class Sheet:
+    """`marked` are the line and the column of each cell that a workbook highlights."""
+
     name: str
     columns: tuple[str, ...]
     lines: list[tuple[TableValue, ...]]
+    marked: frozenset[tuple[int, int]] = frozenset()
 
 
 class ResultTable(NamedTuple):

@@ -58,6 +58,10 @@ def with_interval(kind: str, estimate: Estimate) -> Entry:
     return Entry(say("as.ranged", value=value, low=low, high=high), estimate.value)
 
 
+def finding_entry(finding: Finding | None) -> Entry:
+    return Entry(say(f"finding.{finding}"), None, say(f"finding.{finding}.about"), finding) if finding else Entry("")
+
+
 def percentage(share: Share | None, reason: Message | None = None) -> Entry:
     return with_interval("percent", rate_estimate(share)) if share and share.whole else Entry(None, note=reason)
 

@@ -139,6 +139,19 @@ def total(groups: Iterable[Counts]) -> Counts:
     return sum(groups, Counts())
 
 
+def sums_by_cell(portfolio: Portfolio, *values: Floats) -> dict[tuple[str, str | None, str], tuple[float, ...]]:
+    """The sums of each of `values`, by attribute, segment and group. The segment None is all of them together."""
+    found: dict[tuple[str, str | None, str], tuple[float, ...]] = {}
+    for name, grouping in portfolio.attributes.items():
+        breakdowns: list[tuple[tuple[str | None, ...], Membership]] = [((None,), grouping.membership)]
+        if segment := portfolio.segment:
+            breakdowns += [(segment.names, grouping.membership.within(segment.membership.labels, len(segment.names)))]
+        for segments, membership in breakdowns:
+            cells = ((name, each, group) for each in segments for group in grouping.names)
+            found |= zip(cells, zip(*(membership.sums(each).tolist() for each in values), strict=True), strict=True)
+    return found
+
+
 class Tally:
     """Counts a portfolio's groups under any set of decisions."""
 

@@ -5,13 +5,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from fairdesk.engine.measure.counts import Counts
+from fairdesk.engine.i18n import say
+from fairdesk.engine.measure.counts import Counts, Share
 from fairdesk.engine.measure.intervals import ALPHA, Z95, Estimate, holm, normal_test, z_for
-from fairdesk.engine.measure.metrics import RATES, is_ratio, measure
+from fairdesk.engine.measure.metrics import RATES, is_ratio, measure, withdrawal_gap
 from fairdesk.engine.measure.sizes import FEWEST_TO_JUDGE
 from fairdesk.engine.study.schema import Metric
 
 Finding = Literal["material", "below_threshold", "inconclusive", "not_measurable"]
+SEVERITY: tuple[Finding | None, ...] = ("material", "inconclusive", None, "below_threshold", "not_measurable")
 ROUNDING = 1e-9
 MOST_GROWTH = 2**14
 
@@ -91,6 +93,19 @@ def compare_groups(counts: Mapping[str, Counts], reference: str, thresholds: Map
         estimates = {group: measure(metric, counts[group], counts[reference], (group, reference)) for group in others}
         found += with_findings(metric, estimates, thresholds.get(metric), counts, reference)
     return found
+
+
+def compare_withdrawals(shares: Mapping[str, Share], reference: str, threshold: float | None) -> list[Disparity]:
+    """Rows with no withdrawn file at all may have been exported without them, so they show no parity."""
+    others, found = [group for group in shares if group != reference], any(each.part for each in shares.values())
+    estimates = {
+        group: withdrawal_gap(shares[group], shares[reference], (group, reference))
+        if found
+        else Estimate(reason=say("reason.none_withdrawn"))
+        for group in others
+    }
+    files = {group: Counts(unknown_refused=share.whole) for group, share in shares.items()}
+    return with_findings("withdrawal_gap", estimates, threshold, files, reference)
 
 
 def _growth_to_settle(

@@ -1,7 +1,7 @@
 """A group against its reference. A gap is reference minus group, and a ratio is group over reference."""
 
 from fairdesk.engine.i18n import say
-from fairdesk.engine.measure.counts import Counts, RateName
+from fairdesk.engine.measure.counts import Counts, RateName, Share
 from fairdesk.engine.measure.intervals import Z95, Estimate, mover, parity_test, ratio_interval
 from fairdesk.engine.study.schema import Metric
 
@@ -11,6 +11,7 @@ RATES: dict[Metric, tuple[RateName, ...]] = {
     "fpr_gap": ("fpr",),
     "approval_gap": ("approval_rate",),
     "impact_ratio": ("approval_rate",),
+    "denial_ratio": ("approval_rate",),
     "tpr_ratio": ("tpr",),
     "fpr_ratio": ("fpr",),
     "shortfall": ("approval_rate",),
@@ -20,6 +21,13 @@ RATES: dict[Metric, tuple[RateName, ...]] = {
 
 def is_ratio(metric: Metric) -> bool:
     return metric.endswith("_ratio")
+
+
+def is_against(metric: Metric, value: float) -> bool:
+    """Whether a figure is worse for the group than for its reference."""
+    if not is_ratio(metric):
+        return value > 0
+    return value > 1 if metric.startswith("denial_") else value < 1
 
 
 def measure(
@@ -33,11 +41,22 @@ def measure(
             return Estimate(reason=group.why_no(rate, names[0]) or reference.why_no(rate, names[1]))
         pairs.append((own, other))
     own, other = pairs[0]
+    if metric == "denial_ratio":
+        own, other = (Share(each.refused, each.applicants) for each in (group, reference))
     p_value = parity_test(own, other) if len(pairs) == 1 else None
     if is_ratio(metric):
         if not other.part:
-            return Estimate(reason=say(f"reason.zero_{RATES[metric][0]}", group=names[1]))
+            divisor = "denial_rate" if metric == "denial_ratio" else RATES[metric][0]
+            return Estimate(reason=say(f"reason.zero_{divisor}", group=names[1]))
         return Estimate(own.rate / other.rate, *ratio_interval(own, other, z), p_value)
     scale = (group.applicants if metric == "shortfall" else 1.0) / len(pairs)
     value, low, high = mover([term for own, other in pairs for term in ((1.0, other), (-1.0, own))], z)
     return Estimate(scale * value, scale * low, scale * high, p_value)
+
+
+def withdrawal_gap(group: Share, reference: Share, names: tuple[str, str] = ("", "")) -> Estimate:
+    """The group's share of files withdrawn, minus the reference's: as with every gap, positive is against it."""
+    for name, share in zip(names, (group, reference), strict=True):
+        if not share.whole:
+            return Estimate(reason=say("reason.absent", group=name))
+    return Estimate(*mover([(1.0, group), (-1.0, reference)]), parity_test(group, reference))

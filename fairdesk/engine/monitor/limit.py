@@ -74,7 +74,7 @@ def _by_findings(results: Results, audits: tuple[Audit, ...]) -> LimitCheck:
             attribute=audit.attribute,
             group=each.group,
             metric=say(f"metric.{each.metric}"),
-            value=in_units(each.metric, each.estimate.value),
+            value=in_units(each.metric, each.estimate.value, unit=audit.price_unit),
         )
         for audit in overall
         for each in audit.disparities

@@ -9,11 +9,13 @@ from pathlib import Path
 import numpy as np
 
 from fairdesk.engine.audit.auditor import Auditor, Breakdown
+from fairdesk.engine.audit.examined_gaps import own_examination, with_adjusted_gaps, with_regressions
 from fairdesk.engine.data.loan_fields import NO_OUTCOME
 from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.repeats import find_repeats
 from fairdesk.engine.data.roles import Roles, declared_columns
 from fairdesk.engine.data.table import Column, Floats
+from fairdesk.engine.display.phrases import lacking_score
 from fairdesk.engine.errors import FairDeskError, naming
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.counts import Counts
@@ -62,10 +64,16 @@ def measure_period(
         seen = _refusals_seen(policy, portfolio, applicants)
         auditor = _LiveAuditor if seen < MOSTLY_UNSEEN else Auditor
         price = applications.price() if policy.name == "existing" else None
-        found = auditor(ALL, portfolio, applicants, results.thresholds).audit(policy, price)
+        found = auditor(ALL, portfolio, applicants, results.thresholds_for(policy.name)).audit(policy, price)
+        if any((controls := applications.controls()).values()):
+            approval = policy.rule.approval(applicants) if policy.rule.is_observed else None
+            examined = portfolio if policy.name == "existing" else replace(portfolio, applications=None)
+            gaps = own_examination(results.study, examined, approval, price, controls, progress.check)
+            found = with_adjusted_gaps(found, gaps, results.thresholds)
+            found = with_regressions(found, gaps, results.thresholds) if policy.name == "existing" else found
         audits = tuple(replace(audit, along=()) for audit in found)
         read = [name for name, _, _ in declared_columns(results.study)]
-        notes = [*reading_notes(table, rule, read), *applications.notes]
+        notes = [*reading_notes(table, rule, read), *applications.notes, *filter(None, [lacking_score(results)])]
         roles = Roles({each.name: each.role for each in results.provenance.columns})
         notes += find_repeats(results.study, portfolio.table, roles, progress.check)[1]
         notes += check_inputs(policy.rule, applicants, portfolio.weight).notes

@@ -6,18 +6,20 @@ A study refuses a file that lacks a group or a default. A period may well lack b
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
-from fairdesk.engine.data.banding import strata_of
 from fairdesk.engine.data.groups import Grouping, commonest, group_rows, new_unknown_words, rule_for, select
-from fairdesk.engine.data.loan_fields import BAD, GOOD, NO_OUTCOME, numbers_of, read_profit, read_weight
+from fairdesk.engine.data.loan_fields import BAD, GOOD, NO_OUTCOME, amounts_of, numbers_of, read_profit, read_weight
 from fairdesk.engine.data.membership import Declared
-from fairdesk.engine.data.portfolio import Portfolio
+from fairdesk.engine.data.portfolio import Portfolio, with_withdrawn
+from fairdesk.engine.data.price_units import check_prices, without_prices
 from fairdesk.engine.data.roles import declared_columns
 from fairdesk.engine.data.table import Codes, Column, Flags, Floats, Step, Table
 from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.examination.sample import Target
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.monitor.unknown_values import why_incomplete
 from fairdesk.engine.policy.rule import Rule
@@ -53,19 +55,53 @@ class PeriodPortfolio:
         self.notes: list[Message] = []
         self._filter_rows()
         self.incomplete = why_incomplete(results, self._table, self._weight())
+        kept, kept_weight = self._table, self._weight()
         refused = self._drop_undecided()
         weight = self._weight()
+        self._check_prices(weight)
         outcome = self._outcome()
         profit = self._profit(outcome)
         priced = ~np.isnan(profit) | (refused & (outcome == NO_OUTCOME) & ~np.isnan(profit).all())
         attributes = {name: self._grouping(name) for name in results.attributes}
-        segment, strata = self._segment(weight), self._strata(weight)
+        segment = self._segment(weight)
         profit = np.nan_to_num(profit)
-        self.portfolio = Portfolio(self._table, weight, outcome, profit, priced, attributes, segment, strata)
+        portfolio = Portfolio(self._table, weight, outcome, profit, priced, attributes, segment)
+        self.portfolio = replace(portfolio, price_unit=results.price_unit, amount_column=self._amount_column())
+        existing = self._study.existing
+        if existing and existing.withdrawn and (column := kept.find(existing.decision or "")) is not None:
+            files = map(column.is_among, ((*existing.approved, *results.monitoring.refused), existing.withdrawn))
+            self.portfolio, notes = with_withdrawn(self.portfolio, kept, kept_weight, *files)
+            self.notes += notes
 
     def price(self) -> Floats | None:
         column = self._study.existing and self._study.existing.price
         return numbers_of(self._table, column, "existing.price") if column and self._need([column], "price") else None
+
+    def controls(self) -> dict[Target, tuple[str, ...]]:
+        """A stage that lacks one of the study's controls has none, since its gap would not be comparable."""
+        named = self._results.controls
+        lacking = {name for name in dict.fromkeys(chain(*named.values())) if not self._need([name], "control")}
+        return {target: () if lacking.intersection(names) else names for target, names in named.items()}
+
+    def _check_prices(self, weight: Floats) -> None:
+        """Prices in another unit than the study's cannot be held to its thresholds, so they are left out."""
+        existing = self._study.existing
+        if not existing or not existing.price or not self._results.price_unit:
+            return
+        if all(self._table.find(name) is not None for name in (existing.price, existing.decision or existing.price)):
+            by_decision = existing.model_copy(update={"score": None})
+            self._table, unit, notes = check_prices(self._table, by_decision, weight)
+            if unit is None:
+                self._table = without_prices(self._table, existing.price, np.ones(self._table.rows, bool))
+                notes = [say("period.price_unit", column=existing.price)]
+            self.notes += notes
+
+    def _amount_column(self) -> str | None:
+        if name := self._study.money and self._study.money.amount:
+            with suppress(FairDeskError):
+                amounts_of(self._table, name, "money.amount")
+                return name
+        return None
 
     def _need(self, names: Iterable[str], purpose: str) -> bool:
         absent = [name for name in names if self._table.find(name) is None]
@@ -92,13 +128,15 @@ class PeriodPortfolio:
             column, refusals = self._table.column(existing.decision), self._results.monitoring.refused
             refused = column.is_among(refusals)
             decided = refused | column.is_among(existing.approved)
-            if (new := ~decided & ~column.is_empty()).any():
+            pursued = ~column.is_among(existing.withdrawn)
+            if (new := pursued & ~decided & ~column.is_empty()).any():
                 self.notes.append(say("period.other_decisions", column=column.name, found=commonest(column, new)))
             if not decided.any():
                 raise FairDeskError(say("period.no_decisions", column=column.name, found=commonest(column)))
             if empty := int(column.is_empty().sum()):
                 self.notes.append(say("period.undecided", column=column.name, rows=empty))
-            self._keep(decided, say("step.undecided"))
+            self._keep(pursued, say("step.withdrawn"))
+            self._keep(decided[pursued], say("step.undecided"))
             refused = refused[decided]
         elif existing and not existing.decision and existing.score and self._is_given(existing.score):
             self._keep(~np.isnan(numbers_of(self._table, existing.score, None)), say("step.no_score"))
@@ -180,9 +218,3 @@ class PeriodPortfolio:
                 return group_rows(rule_for(Attribute(column=name), self._table, ""), self._table, weight, None, "")
             self.notes.append(say("segment.too_many", column=name))
         return None
-
-    def _strata(self, weight: Floats) -> Codes | None:
-        controls = self._results.controls
-        if not controls or not self._need(controls, "control"):
-            return None
-        return strata_of([self._table.column(name) for name in controls], weight)[0]

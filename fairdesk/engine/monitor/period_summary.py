@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
-from fairdesk.engine.display.phrases import joined, policy_title
+from fairdesk.engine.display.phrases import NO_SCORE, joined, policy_title
 from fairdesk.engine.display.sheet import ResultTable, Sheet, cells, estimate_cells
+from fairdesk.engine.examination.sample import ADJUSTED
 from fairdesk.engine.i18n import Message, Translator, say
 from fairdesk.engine.measure.counts import RateName
 from fairdesk.engine.monitor.limit import findings_of
@@ -54,7 +55,21 @@ def period_headlines(project: Project, period: Period) -> list[Message]:
         headlines += [each.message for each in found if each.message not in period.limit.reasons]
     if others := tuple(each.label for each in periods_of(project)[bool(results) :] if each.policy != period.policy):
         headlines.append(say("period.other_policy", labels=others))
+    if unlike := _by_another_method(project, period):
+        headlines.append(say("period.other_method", labels=unlike))
     return [*headlines, *_drift_headlines(period)]
+
+
+def _by_another_method(project: Project, period: Period) -> tuple[Message | str, ...]:
+    """The periods whose gaps after controls came from bands where this one's did not, or the other way round."""
+
+    def within_bands(period: Period) -> bool | None:
+        gaps = (each for audit in period.audits for each in audit.disparities if each.metric in ADJUSTED.values())
+        measured = any(each.estimate.value is not None for each in gaps)
+        return any(audit.within_bands for audit in period.audits) if measured else None
+
+    own = within_bands(period)
+    return tuple(period_title(each) for each in periods_of(project) if {own, within_bands(each)} == {True, False})
 
 
 def _limit_headline(period: Period) -> Message:
@@ -134,7 +149,7 @@ _SHEETS: tuple[tuple[str, str, Callable[[Period], Iterator[Line]]], ...] = (
     (
         "period_disparities",
         "segment attribute group reference metric value low high p_value p_holm threshold finding note",
-        lambda period: disparity_lines(period.audits),
+        lambda period: disparity_lines(period.audits, NO_SCORE if NO_SCORE in period.notes else None),
     ),
     ("stability", "input used psi shift missing_in_study missing note", _stability),
 )

@@ -63,7 +63,7 @@ _READING = s.record(
     id=s.MAYBE_TEXT,
     missing=CELLS,
     columns=s.map_of(s.section(ColumnSettings)),
-    layout=s.map_of(s.either(s.TEXT, s.WHOLE, s.TEXTS)),
+    layout=s.map_of(s.either(s.TEXT, s.WHOLE, s.FLAG, s.TEXTS)),
     notations=NOTATIONS,
 )
 _METRICS = s.record(

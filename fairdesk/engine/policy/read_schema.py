@@ -76,6 +76,8 @@ class ReadSchema:
         stated = {key: value for key, value in self.layout.items() if key != "decimal"}
         sheet = {key: value for key, value in stated.items() if key == "sheet"}
         layouts = [sheet, stated, {}, {key: value for key, value in stated.items() if key != "sheet"}]
+        # No file is detected to be HMDA, since a study may as well read the codes as they stand.
+        layouts = [layout | {key: stated[key] for key in ("hmda", "lender") if key in stated} for layout in layouts]
         return [layout for place, layout in enumerate(layouts) if layout not in layouts[:place]]
 
     def _read(self, path: Path, layout: Hints, progress: Progress, demographics: Source | None) -> Table:
@@ -111,7 +113,7 @@ def read_schema_for(
     missing = study.data.missing
     if study.demographics:
         missing += tuple(cell for cell in study.demographics.missing if cell not in missing)
-    hints = {key: each for key, each in layout.items() if each not in (None, ())}
+    hints = {key: each for key, each in layout.items() if each not in (None, ()) and each is not False}
     read = {cell_key(name) for name in (*columns, *date_columns(columns))}
     kept = {name: each for name, each in (notations or {}).items() if cell_key(name) in read}
     return ReadSchema(study.data.id, missing, columns, hints, kept)

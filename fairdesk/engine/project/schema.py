@@ -5,6 +5,8 @@ from typing import Any
 from fairdesk.engine import results as r
 from fairdesk.engine.analyses.registry import ANALYSES
 from fairdesk.engine.data.table import Step
+from fairdesk.engine.examination.prices import Loans
+from fairdesk.engine.measure.counts import Share
 from fairdesk.engine.measure.findings import Disparity
 from fairdesk.engine.measure.stability import Bands
 from fairdesk.engine.measure.swap_sets import Comparison, GroupSwaps, SwapSet
@@ -28,9 +30,11 @@ _PROVENANCE = s.record(
     parts=s.map_of(s.WHOLE),
     columns=s.list_of(_COLUMN),
     chunked=s.FLAG,
-    dropped_controls=s.TEXTS,
+    **s.each(s.TEXTS, "dropped_controls dropped_price_controls"),
 )
-_GROUPS = s.record(r.Groups, name=s.TEXT, names=s.TEXTS, reference=s.TEXT, crossed=s.FLAG, edges=s.NUMBERS)
+_GROUPS = s.record(
+    r.Groups, name=s.TEXT, names=s.TEXTS, reference=s.TEXT, crossed=s.FLAG, edges=s.NUMBERS, elders=s.TEXTS
+)
 _DISPARITY = s.record(
     Disparity,
     **s.each(s.TEXT, "group metric"),
@@ -46,6 +50,9 @@ _AUDIT = s.record(
     counts=BY_GROUP,
     disparities=s.list_of(_DISPARITY),
     along=s.list_of(s.record(r.Slice, **s.each(s.NUMBER, "low high mean"), counts=COUNTS)),
+    withdrawn=s.map_of(s.read_by(Share._make, s.NUMBERS)),
+    loans=s.map_of(s.read_by(Loans._make, s.list_of(s.MAYBE_NUMBER))),
+    price_unit=s.optional(s.one_of("percent bp fraction money")),
 )
 _TUNE = s.record(
     TuneMetrics, groups=BY_GROUP, **s.each(s.MAYBE_NUMBER, "revenue_per_applicant gap bound"), feasible=s.FLAG
@@ -163,4 +170,17 @@ def _analyses_by_name(project: dict[str, Any]) -> None:
         results["provenance"]["chunked"] = "parts.no_causes" in warned
 
 
-MIGRATIONS = (_analyses_by_name,)
+def _gaps_within_bands(project: dict[str, Any]) -> None:
+    """Format 1 has its gaps after controls from bands. Each says so, since a period outlives its study's results."""
+    for holder in filter(None, (project["results"], *project["periods"])):
+        for each in (each for audit in holder["audits"] for each in audit["disparities"]):
+            if each["metric"].startswith("adjusted_") and each["estimate"]["reason"] is None:
+                each["estimate"]["reason"] = {"key": r.WITHIN_BANDS.key, "values": {}}
+
+
+def _from_format_1(project: dict[str, Any]) -> None:
+    _analyses_by_name(project)
+    _gaps_within_bands(project)
+
+
+MIGRATIONS = (_from_format_1,)

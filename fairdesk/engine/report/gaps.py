@@ -4,20 +4,36 @@ from collections.abc import Iterator
 from dataclasses import replace
 from math import comb
 
-from fairdesk.engine.display.phrases import Headline, Topic, in_units, interval_ends
+from fairdesk.engine.display.phrases import Headline, Topic, missing_factor
 from fairdesk.engine.i18n import Message, say
-from fairdesk.engine.measure.findings import ROUNDING, Disparity, with_findings
-from fairdesk.engine.measure.intervals import ALPHA, Estimate, z_for
+from fairdesk.engine.measure.findings import ROUNDING, SEVERITY, Disparity, with_findings
+from fairdesk.engine.measure.intervals import ALPHA, z_for
 from fairdesk.engine.measure.metrics import RATES, measure
 from fairdesk.engine.measure.sizes import FEWEST_TO_JUDGE, SMALL_GROUP, large_groups
+from fairdesk.engine.report.adjusted_gaps import (
+    is_explained,
+    listed,
+    on_controls,
+    settled,
+    settled_headlines,
+)
+from fairdesk.engine.report.gap_phrases import as_allowed, between, group_figure, interval, verdict, with_remarks
 from fairdesk.engine.report.ranking import (
-    SEVERITY,
     applicants_behind,
     in_rank_order,
+    is_allowed,
     is_minor,
     outweighing,
     people_affected,
+    standing,
     weighed,
+)
+from fairdesk.engine.report.stage_gaps import (
+    denial_headline,
+    denial_ratios,
+    denial_remark,
+    price_headlines,
+    withdrawal_headlines,
 )
 from fairdesk.engine.results import Audit, Results
 from fairdesk.engine.study.schema import Metric
@@ -25,23 +41,41 @@ from fairdesk.engine.study.schema import Metric
 MOST_SMALL_NAMED = 6
 # A segment is named where its ratio is material, and this much further from parity than the overall one.
 SEGMENT_MARGIN = 0.1
-_IN_HEADLINES: tuple[Metric, ...] = ("eod", "impact_ratio", "approval_gap", "aod", "fpr_gap", "smd")
-_ADJUSTED: dict[Metric, Metric] = {"approval_gap": "adjusted_approval_gap", "price_gap": "adjusted_price_gap"}
+_IN_HEADLINES: tuple[Metric, ...] = ("eod", "impact_ratio", "denial_ratio", "approval_gap", "aod", "fpr_gap", "smd")
+
+Lead = tuple[Headline, str | None]
+"""With the group that it compares with the reference, if it is on one."""
 
 
 def gap_headlines(results: Results, policy: str, attribute: str, segment: str | None = None) -> Iterator[Headline]:
-    audit = results.audit(policy, attribute, segment)
-    leads = [each for metric in _IN_HEADLINES[:2] for each in _leads(results, audit, metric)]
+    return iter(sorted(_headlines(results, results.audit(policy, attribute, segment)), key=lambda each: each.allowed))
+
+
+def _headlines(results: Results, audit: Audit) -> Iterator[Headline]:
+    adjusted = settled(results, audit, "adjusted_approval_gap")
+    done: set[str | None] = {each.group for each in adjusted}
+    yield from settled_headlines(results, audit, adjusted)
+    leads = [*_leads(results, audit, "eod"), *_approval_leads(results, audit, done)]
     leads.sort(key=lambda pair: (pair[0].finding == "not_measurable", pair[0].minor))
     yield from (headline for headline, _ in leads)
-    yield from _others_material(audit, {group for each, group in leads if each.finding == "material"})
-    yield from _watch_list(results, audit)
-    if not results.attributes[attribute].crossed:
-        if segment is None:
-            yield from hidden_in_segments(results, audit)
-        yield from _prices(audit)
-        yield from _adjusted_gaps(results, audit)
-    yield from _small_groups(audit, {group for _, group in leads})
+    yield from _others_material(results, audit, done | {group for each, group in leads if each.finding == "material"})
+    yield from _watch_list(results, audit, done)
+    if audit.segment is None and not results.attributes[audit.attribute].crossed:
+        yield from hidden_in_segments(results, audit)
+    yield from price_headlines(results, audit)
+    yield from withdrawal_headlines(results, audit)
+    yield from _small_groups(audit, done | {group for _, group in leads})
+
+
+def _approval_leads(results: Results, audit: Audit, done: set[str | None]) -> list[Lead]:
+    """The impact ratio, or the denial ratio where only that is material, for the groups that are not `done`."""
+    denials = [each for each in denial_ratios(results, audit) if each.group not in done]
+    leads = [lead for lead in _leads(results, audit, "impact_ratio") if lead[1] not in done]
+    if denials and denials[0].finding == "material":
+        first = denial_headline(results, audit, denials[0])
+        if all(standing(first) < standing(each) for each, _ in leads):
+            return [(first, denials[0].group), *(lead for lead in leads if lead[1] != denials[0].group)]
+    return leads
 
 
 def along_headline(audit: Audit) -> Message:
@@ -56,7 +90,7 @@ def along_headline(audit: Audit) -> Message:
     return say("headline.along", attribute=audit.attribute, lowest=lowest, highest=highest)
 
 
-def _leads(results: Results, audit: Audit, metric: Metric) -> Iterator[tuple[Headline, str | None]]:
+def _leads(results: Results, audit: Audit, metric: Metric) -> Iterator[Lead]:
     """The first group against the reference, with its name. Then the widest pair, where that says more."""
     (rate,) = RATES[metric]
     rates = {group: value for group, counts in audit.known.items() if (value := counts.rate(rate)) is not None}
@@ -67,7 +101,7 @@ def _leads(results: Results, audit: Audit, metric: Metric) -> Iterator[tuple[Hea
     large = large_groups(sizes)
     own = (each for each in audit.disparities if each.metric == metric and each.group in rates)
     compared = [each for each in own if each.group in large or not is_minor(audit, each)]
-    ranked = in_rank_order(audit, compared) if audit.reference in rates else []
+    ranked = in_rank_order(audit, compared, results.attributes[audit.attribute]) if audit.reference in rates else []
     first = _against_reference(results, audit, ranked[0]) if ranked else None
     if first and first.finding == "inconclusive" and (many := outweighing(audit, ranked[0], ranked)):
         first = replace(first, minor=True)
@@ -84,7 +118,13 @@ def _leads(results: Results, audit: Audit, metric: Metric) -> Iterator[tuple[Hea
         yield from [] if first else [(_not_measurable(results, audit, metric), None)]
     elif not first or audit.reference not in large or SEVERITY.index(widest.finding) < SEVERITY.index(first.finding):
         affected, minor = (rates[better] - rates[worse]) * sizes[worse], min(sizes[worse], sizes[better]) < SMALL_GROUP
-        yield replace(_pair_headline(audit, widest, worse, better, pairs), affected=affected, minor=minor), None
+        # The controls compare a group with the reference alone. Where they leave neither a gap, this one says little.
+        after = (audit.disparity(each, "adjusted_approval_gap") for each in (worse, better) if metric != "eod")
+        left = [each.finding if each else None for each in after]
+        minor = minor or (bool(left) and all(each in ("below_threshold", "inconclusive") for each in left))
+        headline = _pair_headline(audit, widest, worse, better, pairs)
+        headline = with_remarks(headline, on_controls(results, audit, metric, ()))
+        yield between(results, audit, replace(headline, affected=affected, minor=minor), worse, better), None
 
 
 def _against_reference(results: Results, audit: Audit, stored: Disparity) -> Headline | None:
@@ -98,7 +138,11 @@ def _against_reference(results: Results, audit: Audit, stored: Disparity) -> Hea
         disparity = _pair_disparity(results, audit, metric, *pair, 1) if unjudged else replace(stored, estimate=turned)
     if disparity.estimate.value is None:
         return None
-    return weighed(audit, replace(stored, finding=disparity.finding), _pair_headline(audit, disparity, *pair, 1))
+    headline = _pair_headline(audit, disparity, *pair, 1)
+    if metric == "impact_ratio":
+        denials = (denial_remark(audit, each) for each in denial_ratios(results, audit) if each.group == stored.group)
+        headline = with_remarks(headline, *denials, on_controls(results, audit, metric, [stored.group]))
+    return between(results, audit, weighed(audit, replace(stored, finding=disparity.finding), headline), *pair)
 
 
 def _not_measurable(results: Results, audit: Audit, metric: Metric) -> Headline:
@@ -125,8 +169,8 @@ def _pair_headline(audit: Audit, disparity: Disparity, worse: str, better: str, 
         low_rate=audit.counts[worse].rate(RATES[metric][0]),
         high_rate=audit.counts[better].rate(RATES[metric][0]),
         value=estimate.value,
-        interval=_interval(metric, estimate, pairs),
-        verdict=_verdict(disparity),
+        interval=interval(metric, estimate, pairs),
+        verdict=verdict(disparity),
     )
     return Headline(message, disparity.finding, topic, gap=estimate if metric == "eod" else None)
 
@@ -135,40 +179,17 @@ def _pair_disparity(results: Results, audit: Audit, metric: Metric, worse: str, 
     """The disparity of a pair chosen as the widest, with a Bonferroni correction over all pairs."""
     estimate = measure(metric, audit.counts[worse], audit.counts[better], (worse, better), z_for(ALPHA / 2 / pairs))
     estimate = replace(estimate, p_value=estimate.p_value and min(1.0, estimate.p_value * pairs))
-    threshold = results.thresholds.get(metric)
+    threshold = results.thresholds_for(audit.policy).get(metric)
     return with_findings(metric, {worse: estimate}, threshold, audit.counts, better, pairs)[0]
 
 
-def _interval(metric: Metric, estimate: Estimate, pairs: int = 1) -> Message:
-    ends = interval_ends(metric, estimate)
-    return say("headline.widest_interval" if pairs > 1 else "headline.interval", **ends, pairs=pairs)
-
-
-def _verdict(disparity: Disparity) -> Message:
-    if disparity.finding is None:
-        return say("headline.no_threshold")
-    key = "headline.inconclusive_needs" if disparity.needed else f"headline.{disparity.finding}"
-    threshold = in_units(disparity.metric, disparity.threshold)
-    return say(key, threshold=threshold, needed=disparity.needed, group=disparity.group)
-
-
-def _figure(disparity: Disparity) -> Message:
-    metric, estimate = disparity.metric, disparity.estimate
-    value = say("as.ranged", value=in_units(metric, estimate.value), **interval_ends(metric, estimate))
-    return say("headline.figure", group=disparity.group, value=value)
-
-
-def _others_material(audit: Audit, named: set[str | None]) -> Iterator[Headline]:
+def _others_material(results: Results, audit: Audit, named: set[str | None]) -> Iterator[Headline]:
     """Every group with a material finding is named, under the first metric that shows it."""
     for metric in _IN_HEADLINES:
         material = [each for each in audit.disparities if each.metric == metric and each.finding == "material"]
-        if unnamed := [each for each in in_rank_order(audit, material) if each.group not in named]:
-            unnamed.sort(key=lambda each: (is_minor(audit, each), each.group not in audit.known))
-            named = named | {each.group for each in unnamed}
-            values = {"attribute": audit.attribute, "reference": audit.reference}
-            figures = tuple(map(_figure, unnamed))
-            message = say("headline.also", metric=say(f"metric.{metric}"), groups=figures, **values)
-            yield weighed(audit, unnamed[0], Headline(message, "material", "others", tuple(unnamed)))
+        unnamed = [each for each in in_rank_order(audit, material) if each.group not in named]
+        named = named | {each.group for each in unnamed}
+        yield from listed(results, audit, unnamed)
 
 
 def _small_groups(audit: Audit, named: set[str | None]) -> Iterator[Headline]:
@@ -182,20 +203,21 @@ def _small_groups(audit: Audit, named: set[str | None]) -> Iterator[Headline]:
         yield Headline(message, minor=True)
 
 
-def _watch_list(results: Results, audit: Audit) -> Iterator[Headline]:
+def _watch_list(results: Results, audit: Audit, done: set[str | None]) -> Iterator[Headline]:
     if watch := results.profile.watch_ratio:
         low = [
             each
             for each in audit.disparities
-            if audit.counts[each.group].applicants >= FEWEST_TO_JUDGE
+            if audit.counts[each.group].applicants >= FEWEST_TO_JUDGE and each.group not in done
             if each.metric == "impact_ratio" and each.finding != "material" and each.group in audit.known
             if (each.estimate.value or 0) < watch - ROUNDING and each.p_holm is not None and each.p_holm < ALPHA
         ]
         low.sort(key=lambda each: (is_minor(audit, each), -people_affected(audit, each)))
         if low:
             values = {"attribute": audit.attribute, "reference": audit.reference}
-            message = say("headline.watch", ratio=watch, groups=tuple(map(_figure, low)), **values)
-            yield weighed(audit, low[0], Headline(message))
+            message = say("headline.watch", ratio=watch, groups=tuple(map(group_figure, low)), **values)
+            headline, groups = weighed(audit, low[0], Headline(message)), results.attributes[audit.attribute]
+            yield as_allowed(results, headline) if all(is_allowed(groups, each) for each in low) else headline
 
 
 def hidden_in_segments(results: Results, audit: Audit) -> Iterator[Headline]:
@@ -215,58 +237,28 @@ def hidden_in_segments(results: Results, audit: Audit) -> Iterator[Headline]:
             if overall.finding != "material"
             or distance(found.estimate.value) > distance(overall.estimate.value) + SEGMENT_MARGIN
         ]
-        if worst:
-            worst.sort(key=lambda pair: (is_minor(*pair), -people_affected(*pair)))
-            column = results.study.data.segment
-            segments = tuple(
-                say("headline.segment", value=x.value, column=column, segment=each.segment, low=x.low, high=x.high)
-                for each, found in worst
-                for x in [found.estimate]
-            )
-            values = {"group": group, "reference": audit.reference}
-            message = say("headline.segments", overall=overall.estimate.value, segments=segments, **values)
-            headlines.append(weighed(*worst[0], Headline(message, "material")))
-    return iter(sorted(headlines, key=lambda each: (each.minor, -each.affected)))
+        worst.sort(key=lambda pair: (is_minor(*pair), -people_affected(*pair)))
+        for explained in (False, True):
+            if alike := [pair for pair in worst if is_explained(pair[0], group, "impact_ratio") == explained]:
+                headlines.append(_segments_headline(results, overall, alike, explained))
+    return iter(sorted(headlines, key=lambda each: (standing(each), -each.affected)))
 
 
-def _significant(audit: Audit, metric: Metric) -> list[Disparity]:
-    """The significant gaps or, if there are none, the one with the lowest p-value. Small groups come last."""
-    judged = large_groups({group: counts.applicants for group, counts in audit.known.items()}, FEWEST_TO_JUDGE)
-    measured = [each for each in audit.disparities if each.metric == metric and each.group in judged]
-    measured = [each for each in measured if each.p_holm is not None]
-    measured.sort(key=lambda each: (is_minor(audit, each), each.p_holm))
-    return [each for each in measured if (each.p_holm or 0) < ALPHA] or measured[:1]
-
-
-def _prices(audit: Audit) -> Iterator[Headline]:
-    for each in _significant(audit, "price_gap"):
-        message = say(
-            "headline.price",
-            attribute=audit.attribute,
-            group=each.group,
-            reference=audit.reference,
-            value=each.estimate.value,
-            interval=_interval(each.metric, each.estimate),
-        )
-        yield weighed(audit, each, Headline(message, each.finding, "price"))
-
-
-def _adjusted_gaps(results: Results, audit: Audit) -> Iterator[Headline]:
-    if not results.study.existing:
-        return
-    for raw_metric, metric in _ADJUSTED.items():
-        groups = dict.fromkeys(each.group for one in (raw_metric, metric) for each in _significant(audit, one))
-        for group in groups:
-            raw, adjusted = audit.disparity(group, raw_metric), audit.disparity(group, metric)
-            if raw and adjusted and adjusted.estimate.low is not None:
-                message = say(
-                    "headline.controlled",
-                    controls=results.controls,
-                    group=group,
-                    reference=audit.reference,
-                    metric=say(f"metric.{raw_metric}"),
-                    value=in_units(metric, adjusted.estimate.value),
-                    interval=_interval(metric, adjusted.estimate),
-                    raw=in_units(metric, raw.estimate.value),
-                )
-                yield weighed(audit, adjusted, Headline(message, adjusted.finding))
+def _segments_headline(
+    results: Results, overall: Disparity, worst: list[tuple[Audit, Disparity]], explained: bool
+) -> Headline:
+    audit, column = worst[0][0], results.study.data.segment
+    segments = tuple(
+        say("headline.segment", value=x.value, column=column, segment=each.segment, low=x.low, high=x.high)
+        for each, found in worst
+        for x in [found.estimate]
+    )
+    values = {"group": overall.group, "reference": audit.reference}
+    message = say("headline.segments", overall=overall.estimate.value, segments=segments, **values)
+    headline = Headline(message, None if explained else "material")
+    if explained:
+        headline = with_remarks(headline, say("headline.segments_explained"), missing_factor(results))
+    elif audit.disparity(overall.group, "adjusted_approval_gap"):
+        headline = with_remarks(headline, say("headline.raw_segments"))
+    allowed = all(is_allowed(results.attributes[audit.attribute], found) for _, found in worst)
+    return weighed(*worst[0], as_allowed(results, headline) if allowed else headline)

@@ -45,6 +45,8 @@ def inspection_text(table: Table) -> str:
 
 def layout_facts(layout: Layout) -> list[Message]:
     facts = [say("inspect.format", format=layout.format)]
+    if layout.hmda is not None:
+        facts.append(say("hmda.layout", layout=say(f"hmda.layout.{layout.hmda}")))
     if layout.sheet is not None:
         facts.append(say("inspect.sheet", sheet=layout.sheet, sheets=layout.sheets))
     if layout.header_row is not None:

@@ -4,9 +4,11 @@ from collections.abc import Iterable, Iterator
 from typing import get_args
 
 from fairdesk.engine.analyses.registry import ANALYSES
-from fairdesk.engine.display.phrases import disparity_note, joined, policy_notes
+from fairdesk.engine.audit.examined_gaps import REGRESSION
+from fairdesk.engine.display.phrases import disparity_note, joined, lacking_score, policy_notes
 from fairdesk.engine.display.sheet import ResultTable, Sheet, cells, estimate_cells, limits, rate_cells, with_limits
-from fairdesk.engine.i18n import Translator, say
+from fairdesk.engine.examination.sample import ADJUSTED
+from fairdesk.engine.i18n import Message, Translator, say
 from fairdesk.engine.measure.counts import Counts, RateName
 from fairdesk.engine.policy.rule import Line
 from fairdesk.engine.results import Audit, Results
@@ -19,7 +21,7 @@ def result_sheets(results: Results, translator: Translator) -> list[Sheet]:
     provenance, policies = results.provenance, [each.policy for each in results.candidates.values()]
     lines: dict[str, Iterable[Line]] = {
         "groups": _groups(results),
-        "disparities": disparity_lines(results.audits),
+        "disparities": disparity_lines(results.audits, lacking_score(results)),
         "candidates": _candidates(results),
         "choices": _choices(results),
         "reconciliation": (cells(step, "step rows") for step in provenance.steps),
@@ -55,12 +57,15 @@ def _groups(results: Results) -> Iterator[Line]:
         yield line | {"note": joined(reasons)} | ({} if results.study.outcome else {"good": None, "bad": None})
 
 
-def disparity_lines(audits: Iterable[Audit]) -> Iterator[Line]:
+def disparity_lines(audits: Iterable[Audit], caveat: Message | None = None) -> Iterator[Line]:
+    """The `caveat` is for the figures after controls."""
     for audit in audits:
         where, order = cells(audit, "policy rows segment attribute reference"), list(audit.counts)
         for each in sorted(audit.disparities, key=lambda each: order.index(each.group)):
             line = cells(each, "group metric p_holm threshold finding") | cells(each.estimate, "value low high p_value")
-            yield where | line | {"needed_n": each.needed, "note": disparity_note(each)}
+            controlled = each.metric in (*ADJUSTED.values(), *REGRESSION.values()) and each.estimate.value is not None
+            note = joined([disparity_note(each), caveat if controlled else None])
+            yield where | line | {"needed_n": each.needed, "note": note}
 
 
 def _candidates(results: Results) -> Iterator[Line]:

@@ -13,7 +13,7 @@ from fairdesk.engine.measure.sizes import large_groups
 from fairdesk.engine.repair.choice import Verdict
 from fairdesk.engine.repair.registry import UNORDERED
 from fairdesk.engine.report.gaps import gap_headlines
-from fairdesk.engine.report.ranking import standing
+from fairdesk.engine.report.ranking import severity, standing
 from fairdesk.engine.results import Candidate, Results
 
 
@@ -39,13 +39,17 @@ def summarise(results: Results) -> Summary:
     gaps: list[Headline] = []
     for name in attributes:
         gaps += [each for each in gap_headlines(results, audited.name, name) if each not in gaps]
+    gaps += analysis_leads(results)
     lead = most_severe(each for each in gaps if each.finding)
-    gaps.sort(key=lambda each: (each is not lead, each.finding == "not_measurable"))
+    gaps.sort(key=lambda each: (each is not lead, *standing(each)[:2], each.minor or severity(each) >= 1))
     selections = (Focus(audited.name, name, group=_repaired_group(results, name)) for name in attributes)
-    causes = [
-        each for focus in selections for analysis in ANALYSES.values() for each in analysis.findings(results, focus)
-    ]
+    listed = [analysis for analysis in ANALYSES.values() if analysis.in_summary]
+    causes = [each for focus in selections for analysis in listed for each in analysis.findings(results, focus)]
     return Summary([*_scope(results), *_loss_scenarios(results)], gaps, list(_remedies(results)), causes)
+
+
+def analysis_leads(results: Results) -> list[Headline]:
+    return [headline for analysis in ANALYSES.values() for headline in analysis.leads(results)]
 
 
 def attributes_in_order(results: Results) -> list[str]:

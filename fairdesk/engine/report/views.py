@@ -1,12 +1,13 @@
 """The tables of the window and the report: the values of `sheets`, rounded."""
 
 from fairdesk.engine.display.phrases import disparity_note, in_units, interval_ends, joined, policy_title
-from fairdesk.engine.display.view import Entry, View, figure, headings, percentage, with_interval
+from fairdesk.engine.display.view import Entry, View, figure, finding_entry, headings, percentage, with_interval
 from fairdesk.engine.i18n import say
 from fairdesk.engine.measure.counts import RateName
 from fairdesk.engine.measure.findings import Disparity
 from fairdesk.engine.measure.swap_sets import Comparison
 from fairdesk.engine.results import Audit, Candidate, Results
+from fairdesk.engine.study.schema import PriceUnit
 
 SHOWN_RATES: tuple[RateName, ...] = ("approval_rate", "tpr", "fpr", "good_rate")
 
@@ -21,28 +22,30 @@ def measured_rates(audit: Audit) -> list[RateName]:
 
 def groups_view(audit: Audit) -> View:
     rates = measured_rates(audit)
+    withdrawals = ("heading.withdrawn",) if any(each.part for each in audit.withdrawn.values()) else ()
     lines = [
         (
             Entry(say("as.reference", group=group) if group == audit.reference else group),
             figure("count", counts.applicants),
             *(percentage(counts.share(rate), counts.why_no(rate, group)) for rate in rates),
+            *(percentage(audit.withdrawn[group]) for _ in withdrawals),
         )
         for group, counts in audit.counts.items()
     ]
-    return View(("heading.group", "heading.applicants", *(f"rate.{rate}" for rate in rates)), lines)
+    return View(("heading.group", "heading.applicants", *(f"rate.{rate}" for rate in rates), *withdrawals), lines)
 
 
-def disparity_entries(disparity: Disparity) -> tuple[Entry, ...]:
+def disparity_entries(disparity: Disparity, unit: PriceUnit | None = None) -> tuple[Entry, ...]:
     """The figure, its interval, p-value, threshold, finding and note."""
     metric, estimate, finding = disparity.metric, disparity.estimate, disparity.finding
-    span = say("as.span", **interval_ends(metric, estimate))
-    note = disparity_note(disparity)
+    span = say("as.span", **interval_ends(metric, estimate, unit))
+    value, note = in_units(metric, estimate.value, unit=unit), disparity_note(disparity)
     return (
-        Entry(None if estimate.value is None else in_units(metric, estimate.value), estimate.value, estimate.reason),
+        Entry(None if estimate.value is None else value, estimate.value, estimate.reason),
         Entry(None if estimate.low is None else span, estimate.low),
         figure("chance", disparity.p_holm),
-        Entry(None if finding is None else in_units(metric, disparity.threshold), disparity.threshold),
-        Entry(say(f"finding.{finding}"), None, say(f"finding.{finding}.about"), finding) if finding else Entry(""),
+        Entry(None if finding is None else in_units(metric, disparity.threshold, unit=unit), disparity.threshold),
+        finding_entry(finding),
         Entry(note or "", note=note),
     )
 
@@ -59,7 +62,10 @@ def disparities_view(audit: Audit, judged_only: bool = False) -> View:
         if each.metric in measured and (each.finding or not judged_only or "_gap" in each.metric)
     ]
     kept.sort(key=lambda each: each.finding is None)
-    lines = [(term_entry(f"metric.{each.metric}"), Entry(each.group), *disparity_entries(each)) for each in kept]
+    lines = [
+        (term_entry(f"metric.{each.metric}"), Entry(each.group), *disparity_entries(each, audit.price_unit))
+        for each in kept
+    ]
     return View(("heading.metric", "heading.group", *_DISPARITY), lines)
 
 

@@ -34,9 +34,14 @@ FIRST_REPAIR = {
 # Changing the key resets these settings beside it.
 _DEPENDENTS: dict[Key, tuple[str, ...]] = {
     ("outcome", "column"): ("good", "bad"),
-    ("existing", "decision"): ("approved", "refused"),
+    ("existing", "decision"): ("approved", "refused", "withdrawn"),
     ("existing", "score"): ("cutoff",),
     ("repair", "attribute"): ("groups",),
+}
+# Removing the key removes these too.
+_NEEDING: dict[Key, tuple[str, ...]] = {
+    ("existing", "decision"): ("reasons",),
+    ("existing", "price"): ("price_unit", "price_controls"),
 }
 # The first setting requires the second. Checked here, for a clearer message than "missing key".
 _REQUIRES: tuple[tuple[Key, Key], ...] = (
@@ -75,6 +80,8 @@ class Draft:
         if value != self.get(key):
             for dependent in _DEPENDENTS.get(key, ()):
                 _put(settings, (*key[:-1], dependent), None)
+        for dependent in _NEEDING.get(key, ()) if not value else ():
+            _put(settings, (*key[:-1], dependent), None)
         _put(settings, key, value)
         return Draft(settings)
 
@@ -151,6 +158,7 @@ class Draft:
         """The role that the settings give a column, if any."""
         roles = [role for role, key in ROLE_KEYS.items() if self.get(key) == column]
         roles += ["split"] * (column in self.get(("split",), {}).values())
+        roles += ["reason"] * (column in self.get(("existing", "reasons"), ()))
         roles += ["money"] * (column in (self.get(("money", "gain")), self.get(("money", "loss"))))
         roles += ["attribute"] * any(each.get("column") == column for each in self.attributes)
         roles += [role for role, key in ROLE_LISTS.items() if column in self.get(key, ())]

@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Mapping
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import say
 from fairdesk.engine.study.cells import REST, Cell, Selector, cell_key, cell_text, parse_band
 from fairdesk.engine.study.schema import Attribute, Existing, Metric, Split, Study
+
+HIGHEST_DENIAL_RATIO = 10
+_GAPS_IN_RATES = ("eod", "aod", "fpr_gap", "approval_gap", "withdrawal_gap")
 
 
 def check_study(study: Study) -> None:
@@ -24,6 +27,11 @@ def check_study(study: Study) -> None:
             parse_band(selector, "data.keep")
     if study.existing:
         _check_existing(study.existing)
+    for name, column in study.column.items():
+        if any(low >= high for low, high in pairwise(column.bands)):
+            raise FairDeskError(say("study.bands_order", column=name), f"column.{name}.bands")
+        if column.bands and column.type in ("text", "date"):
+            raise FairDeskError(say("study.bands_on_text", column=name), f"column.{name}.bands")
     check_thresholds(study.thresholds)
     _check_split(study.split)
     if not study.outcome and (study.trains or study.repair):
@@ -35,9 +43,12 @@ def check_study(study: Study) -> None:
 
 def check_thresholds(thresholds: Mapping[Metric, float]) -> None:
     for metric, threshold in thresholds.items():
-        if metric in ("eod", "aod", "fpr_gap", "approval_gap", "adjusted_approval_gap") and threshold >= 1:
+        if metric.removeprefix("adjusted_") in _GAPS_IN_RATES and threshold >= 1:
             raise FairDeskError(say("study.rate_threshold", metric=metric), f"thresholds.{metric}")
-        if metric.endswith("_ratio") and threshold > 2:
+        if metric.startswith("denial_"):
+            if threshold > HIGHEST_DENIAL_RATIO:
+                raise FairDeskError(say("study.denial_threshold", metric=metric), f"thresholds.{metric}")
+        elif metric.endswith("_ratio") and threshold > 2:
             raise FairDeskError(say("study.ratio_threshold", metric=metric), f"thresholds.{metric}")
 
 
@@ -82,6 +93,9 @@ def _check_existing(existing: Existing) -> None:
     needs = (
         (existing.decision and not existing.approved, "decision", "approved"),
         (existing.approved and not existing.decision, "approved", "decision"),
+        (existing.withdrawn and not existing.decision, "withdrawn", "decision"),
+        (existing.reasons and not existing.decision, "reasons", "decision"),
+        (existing.price_controls and not existing.price, "price_controls", "price"),
         (existing.cutoff is not None and not existing.score, "cutoff", "score"),
         (existing.score and not existing.decision and existing.cutoff is None, "score", "cutoff"),
     )
@@ -90,6 +104,12 @@ def _check_existing(existing: Existing) -> None:
             problem = say("study.needs", key=f"existing.{key}", needed=f"existing.{needed}")
             raise FairDeskError(problem, f"existing.{needed}")
     _check_disjoint({"approved": existing.approved, "refused": existing.refused}, "existing.refused")
+    _check_disjoint({key: getattr(existing, key) for key in ("approved", "refused", "withdrawn")}, "existing.withdrawn")
+    measured = {cell_key(name): key for key in ("decision", "score", "price") if (name := getattr(existing, key))}
+    for key in ("reasons", "decided_by"):
+        for name in getattr(existing, key):
+            if other := measured.get(cell_key(name)):
+                raise FairDeskError(say("study.value_twice", value=name, first=other, second=key), f"existing.{key}")
 
 
 def _check_split(split: Split) -> None:

@@ -13,7 +13,7 @@ from fairdesk.engine.errors import FairDeskError, naming
 from fairdesk.engine.i18n import say
 from fairdesk.engine.study.checks import check_thresholds
 from fairdesk.engine.study.parsing import parse_section, read_toml
-from fairdesk.engine.study.schema import Metric, Positive
+from fairdesk.engine.study.schema import BASIS_POINTS, Metric, Positive, PriceUnit, Study
 from fairdesk.engine.study.section import Names, Section
 
 PROFILES = ("us-ecoa", "eu", "france")
@@ -25,6 +25,8 @@ class Profile(Section):
     dated: date
     sources: Names = ()
     thresholds: dict[Metric, Positive]
+    price_basis_points: Positive | None = None
+    """The threshold of both price gaps, whatever the price's unit. One in `thresholds` is in that unit, and wins."""
     threshold_basis: Literal["convention", "lender"]
     watch_ratio: Annotated[float, Field(gt=0, le=1)] | None = None
     """An impact ratio below this is worth watching, even where it is within its threshold."""
@@ -33,6 +35,13 @@ class Profile(Section):
     """The words and phrases that name each protected characteristic in a column's heading."""
     harmless: Names = ()
     """Phrases that hold such a word and mean something else."""
+
+    def thresholds_in(self, unit: PriceUnit | None) -> dict[Metric, float]:
+        """With those of the price gaps, where the price is a rate in a known unit."""
+        if not self.price_basis_points or not unit or not (scale := BASIS_POINTS[unit]):
+            return self.thresholds
+        prices: tuple[Metric, ...] = ("price_gap", "adjusted_price_gap")
+        return dict.fromkeys(prices, self.price_basis_points / scale) | self.thresholds
 
     def characteristic(self, column_name: str) -> str | None:
         """The protected characteristic that a column's heading names in whole words, if any."""
@@ -47,6 +56,12 @@ class Profile(Section):
         ]
         # The longest phrase decides: "country of birth" is an origin, although "birth" alone tells an age.
         return max(found, key=lambda each: each[0])[1] if found else None
+
+
+def thresholds_of(study: Study, profile: Profile, unit: PriceUnit | None, own: bool = True) -> dict[Metric, float]:
+    """The study's thresholds over the profile's. The profile's denial ratio is for the lender's `own` decisions."""
+    defaults = {metric: x for metric, x in profile.thresholds_in(unit).items() if own or metric != "denial_ratio"}
+    return defaults | study.thresholds
 
 
 def load_profile(name: str) -> Profile:

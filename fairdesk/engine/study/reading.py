@@ -16,7 +16,10 @@ DateOrColumn = Annotated[str, BeforeValidator(lambda value: str(value)[:10] if i
 
 
 class Source(Section):
-    """A data file and its layout; what is unset is detected. A `header_row` of 0 means no header."""
+    """A data file and its layout; what is unset is detected. A `header_row` of 0 means no header.
+
+    With `hmda`, the file's fields are named and decoded, and `lender` is the LEI of the lender whose rows are read.
+    """
 
     file: Path
     id: str | None = None
@@ -27,6 +30,8 @@ class Source(Section):
     decimal: DecimalMark | None = None
     encoding: str | None = None
     columns: Names = ()
+    hmda: bool = False
+    lender: str | None = None
 
 
 class ColumnSettings(Section):
@@ -40,3 +45,4 @@ class ColumnSettings(Section):
     date_order: DateOrder | None = None
     birth_date: str | None = None
     as_of: DateOrColumn | None = None
+    bands: tuple[float, ...] = ()

@@ -1,5 +1,6 @@
 """The study's keys, as docs/study-file.md describes them."""
 
+import re
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -19,13 +20,20 @@ FORMAT = 1
 CROSS = " × "
 # No weight, sum or price is larger, and the squares of such numbers' products stay finite.
 LARGEST = 1e15
+_CREDIT_SCORE = re.compile(r"score(?![ _-]?(type|model))|fico", re.IGNORECASE)
 
 Criterion = Literal[
     "equal_opportunity", "equalized_odds", "average_odds", "demographic_parity", "relative_approval_gap"
 ]
 _RateGap = Literal["eod", "aod", "fpr_gap", "approval_gap"]
 _Ratio = Literal["impact_ratio", "tpr_ratio", "fpr_ratio"]
-Metric = Literal[_RateGap, _Ratio, "shortfall", "smd", "price_gap", "adjusted_approval_gap", "adjusted_price_gap"]
+_Stage = Literal["denial_ratio", "withdrawal_gap"]
+_Regression = Literal["denial_odds_ratio", "regression_price_gap"]
+_Adjusted = Literal["adjusted_approval_gap", "adjusted_price_gap", "adjusted_withdrawal_gap"]
+Metric = Literal[_RateGap, _Ratio, "shortfall", "smd", "price_gap", _Adjusted, _Stage, _Regression]
+PriceUnit = Literal["percent", "bp", "fraction", "money"]
+BASIS_POINTS: dict[PriceUnit, float | None] = {"percent": 100.0, "bp": 1.0, "fraction": 10_000.0, "money": None}
+"""The basis points in one unit of the price."""
 Baseline = Literal["existing", "full", "blind"]
 Positive = Annotated[float, Field(gt=0, le=LARGEST)]
 Fraction = Annotated[float, Field(ge=0, le=1), OR_PERCENT]
@@ -67,6 +75,15 @@ class Existing(Section):
     higher_is_better: bool = True
     price: str | None = None
     controls: Names = ()
+    withdrawn: Cells = ()
+    reasons: Names = ()
+    decided_by: Names = ()
+    price_unit: PriceUnit = "percent"
+    price_controls: Names | None = None
+
+    @property
+    def controls_of_price(self) -> tuple[str, ...]:
+        return self.controls if self.price_controls is None else self.price_controls
 
 
 class Training(Section):
@@ -83,6 +100,7 @@ class Money(Section):
     loss: Annotated[Positive | str, OR_PERCENT] = 1.0
     amount: str | None = None
     currency: str | None = None
+    applications_per_year: Positive | None = None
 
 
 class Split(Section):
@@ -138,6 +156,12 @@ class Study(Section):
     @property
     def trains(self) -> bool:
         return self.existing is None if self.model.train is None else self.model.train
+
+    @property
+    def lacks_credit_score(self) -> bool:
+        """Whether an HMDA file is examined with no credit score among the controls, as a public one always is."""
+        controls = self.existing.controls if self.existing else ()
+        return self.data.hmda and bool(controls) and not any(map(_CREDIT_SCORE.search, controls))
 
     @property
     def base(self) -> Baseline:

@@ -19,12 +19,14 @@ from fairdesk.engine.policy.saved import SavedPolicy
 from fairdesk.engine.progress import Progress
 from fairdesk.engine.project import Period, Project
 from fairdesk.engine.project.file import with_saved_changes
+from fairdesk.engine.report.file_review import file_review
 from fairdesk.engine.session.comparison import with_comparison
 from fairdesk.export import FORMATS
 from fairdesk.export.bundle import export_files, report_file
 from fairdesk.export.figures import draw_figures, png_bytes
 from fairdesk.export.folder import file_name, write_folder
 from fairdesk.export.manifest import Manifest, Owner
+from fairdesk.export.review import WORKBOOK, review_files
 from fairdesk.gui import dialogs
 from fairdesk.gui.app_state import AppState
 from fairdesk.gui.state import StudyState
@@ -95,6 +97,25 @@ class ExportController(QObject):
         app.message.emit(app.translator.render(say("task.exporting")))
         self.worker.changed.emit()
         self._draw(self._drawing, [], drawn)
+
+    def save_review(self) -> None:
+        """The workbook of matched pairs, which needs the rows of a run in this window."""
+        translator, tr = self._app.translator, self._app.translator.tr
+        if not (state := self._ready()) or not (results := state.results):
+            return None
+        if not (rows := state.output.rows) or not results.complete:
+            return dialogs.inform(self._owner, tr("A project keeps no applicant's row. Run the study again first."))
+        if not rows.pairs:
+            return dialogs.inform(self._owner, translator.render(say("pairs.no_controls")))
+        if not (path := dialogs.ask_to_save(self._owner, translator, tr("Save the matched pairs"), WORKBOOK)):
+            return None
+        inputs, language = self._app.inputs().including(state.document.path), state.draft.get(("language",), "en")
+        return self._start(
+            lambda _: write_file(
+                path, review_files(file_review(results, rows, Translator(language)))[WORKBOOK], inputs
+            ),
+            lambda _: self._app.message.emit(tr("Saved {file}", file=str(path))),
+        )
 
     def save_policy(self, name: str) -> None:
         if (state := self._ready()) and (results := state.results):

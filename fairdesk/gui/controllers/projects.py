@@ -6,10 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from fairdesk.engine.bundled import sample_study
+from fairdesk.engine.data.hmda_study import HmdaFile
+from fairdesk.engine.data.reading.hmda.layouts import ALL_LENDERS
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.files import same_file, write_file
 from fairdesk.engine.i18n import say
@@ -61,7 +63,29 @@ class ProjectController(QObject):
             # A file that was audited in chunks may not fit in memory.
             return None if project.results and project.results.provenance.chunked else runs.read()
         french = {"language": "fr", "profile": "france"} if translator.language == "fr" else {}
-        return self._load(Document(Draft({"data": {"file": str(path)}, **french}))).read(suggest=True)
+        runs = self._load(Document(Draft({"data": {"file": str(path)}, **french})))
+        # Later, since the examination replaces the controller that is signalling.
+        runs.recognised.connect(lambda hmda: QTimer.singleShot(0, runs, lambda: self._examine(hmda, runs)))
+        return runs.read(suggest=True)
+
+    def _examine(self, hmda: HmdaFile, runs: RunController) -> None:
+        """Run the standard examination. If there can be none, the file opens as any other."""
+        translator, lenders, lender = self._app.translator, hmda.lenders, None
+        if len(lenders) > 1:
+            tr = translator.tr
+            choices = {tr("{value}  ({rows:row|rows})", value=lei, rows=rows): lei for lei, rows in lenders}
+            question = tr(
+                "This HMDA file holds {count:lender|lenders}. Which one is to be examined?", count=len(lenders)
+            )
+            if not (picked := dialogs.ask_to_pick(self._owner, question, [*choices, tr("All of them together")])):
+                return runs.read()
+            lender = choices.get(picked, ALL_LENDERS)
+        try:
+            study = hmda.study(lender, translator.language)
+        except FairDeskError as error:
+            dialogs.show_error(self._owner, translator, error)
+            return runs.read()
+        return self._load(Document(Draft(study_settings(study)))).run()
 
     def open_sample(self, name: str) -> None:
         if self.confirm_close():

@@ -10,6 +10,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from fairdesk.engine.audit.results_builder import ResultsBuilder
+from fairdesk.engine.data.hmda_study import HmdaFile
 from fairdesk.engine.data.reading import check_questions
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.measure.swap_sets import Comparison
@@ -22,6 +23,7 @@ from fairdesk.engine.run import run
 from fairdesk.engine.session.comparison import compare_policies
 from fairdesk.engine.session.data_profile import DataProfile, profile_data
 from fairdesk.engine.session.draft import Draft
+from fairdesk.engine.session.new_file import read_new_file
 from fairdesk.engine.session.slider import slider_for
 from fairdesk.gui.app_state import AppState
 from fairdesk.gui.state import Dataset, RunOutput, StudyState
@@ -34,6 +36,8 @@ class RunController(QObject):
     started = Signal()
     faulted = Signal(object)
     """A job raised an unexpected error."""
+    recognised = Signal(object)
+    """A new file is an HmdaFile."""
 
     def __init__(self, state: StudyState, app: AppState) -> None:
         super().__init__(state)
@@ -43,12 +47,12 @@ class RunController(QObject):
         state.source_changed.connect(self.read)
 
     def read(self, suggest: bool = False) -> None:
-        """With `suggest`, the columns that the profile protects become the attributes."""
+        """With `suggest`, the columns that the profile protects become the attributes, or HMDA is recognised."""
         state, draft, known = self._state, self._state.draft, self._state.data_profile
         self._suggest |= suggest
         state.running, state.dataset = False, replace(state.dataset, loading=True)
-        job = Job(lambda progress, _: profile_data(draft, known, progress), self._on_read, self._on_read_failed)
-        self.worker.start(job)
+        work = partial(read_new_file, draft) if suggest else partial(profile_data, draft, known)
+        self.worker.start(Job(lambda progress, _: work(progress), self._on_read, self._on_read_failed))
 
     def run(self, quietly: bool = False) -> None:
         """A quiet run leaves the pages as they are until it has finished."""
@@ -86,7 +90,9 @@ class RunController(QObject):
         self.comparer.shut_down()
         self.worker.shut_down()
 
-    def _on_read(self, data_profile: DataProfile) -> None:
+    def _on_read(self, data_profile: DataProfile | HmdaFile) -> None:
+        if isinstance(data_profile, HmdaFile):
+            return self.recognised.emit(data_profile)
         state, before, draft = self._state, self._state.data_profile, self._state.draft
         state.dataset = Dataset(data_profile)
         # A joined or derived column is suggested too, except during a run, whose study must not change.
@@ -98,7 +104,7 @@ class RunController(QObject):
             state.document = replace(state.document, draft=draft.set(("attribute",), draft.attributes + new))
         self._suggest = False
         state.settings_changed.emit()
-        state.view_changed.emit()
+        return state.view_changed.emit()
 
     def _on_read_failed(self, error: Exception) -> None:
         state, last = self._state, self._state.data_profile

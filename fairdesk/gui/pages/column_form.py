@@ -53,6 +53,8 @@ class ColumnForm(Form):
             tip=tr("Values to read as other values."),
             visible=lambda: self.name,
         )
+        tip = tr("Your own cut-offs, parted by semicolons. The regressions then take this control by band.")
+        self.numbers(tr("Bands"), self._key("bands"), hint="640; 700", tip=tip, visible=self._has_bands)
         self.derive = button(tr("Derive an age from this date of birth"), self._derive)
         self.add("", self.derive, visible=lambda: self._type() == "date")
         as_of = self._key("as_of")
@@ -70,6 +72,10 @@ class ColumnForm(Form):
     @property
     def _summary(self) -> ColumnSummary | None:
         return self.state.data_profile.summaries.get(self.name) if self.state.data_profile else None
+
+    def _has_bands(self) -> bool:
+        controls = (*self.get("existing", "controls", default=()), *self.get("existing", "price_controls", default=()))
+        return bool(self._get("bands") or (self.name in controls and self._type() == "number"))
 
     def _derived(self) -> bool:
         return bool(self._get("birth_date"))

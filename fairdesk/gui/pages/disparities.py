@@ -4,8 +4,10 @@ from dataclasses import replace
 
 from fairdesk.engine.analyses.registry import ANALYSES
 from fairdesk.engine.display.phrases import Headline, threshold_basis
+from fairdesk.engine.examination.prices import in_basis_points
 from fairdesk.engine.i18n import say
 from fairdesk.engine.report.gaps import along_headline, gap_headlines, hidden_in_segments
+from fairdesk.engine.report.ranking import standing
 from fairdesk.engine.report.summary import most_severe
 from fairdesk.engine.report.views import disparities_view, groups_view, segments_view
 from fairdesk.engine.results import Audit, Results
@@ -14,8 +16,11 @@ from fairdesk.plots.rates import AlongChart, GapsChart, RatesChart, SegmentsChar
 
 _BY_SEGMENT = ("rates", "gaps", "price")
 _LEADS = ("eod", "approval", "others")
-_PRICES = ("price_gap", "adjusted_price_gap")
-_TOPICS = {"impact_ratio": "approval", "approval_gap": "approval", "eod": "eod", "price_gap": "price"}
+_PRICES = ("price_gap", "adjusted_price_gap", "regression_price_gap")
+_APPROVALS = ("impact_ratio", "approval_gap", "denial_ratio", "adjusted_approval_gap", "denial_odds_ratio")
+_WITHDRAWALS = ("withdrawal_gap", "adjusted_withdrawal_gap")
+_TOPICS = {"eod": "eod"} | dict.fromkeys(_WITHDRAWALS, "withdrawal") | dict.fromkeys(_APPROVALS, "approval")
+_TOPICS |= dict.fromkeys(_PRICES, "price")
 
 
 class DisparitiesPage(TopicsPage):
@@ -45,7 +50,9 @@ class DisparitiesPage(TopicsPage):
             return Exhibit(lead, RatesChart, groups_view(audit), remark, by_segment=True)
         if topic == "along":
             return Exhibit(Headline(along_headline(audit)), AlongChart, groups_view(audit))
-        return self._gaps(results, audit, topic, headlines, lead)
+        material = [each for each in headlines if each.finding == "material" and each.topic]
+        first = most_severe([*(each for each in headlines if each is lead), *material])
+        return self._gaps(results, audit, topic, headlines, first or lead)
 
     def _gaps(
         self, results: Results, audit: Audit, topic: str, headlines: list[Headline], lead: Headline | str
@@ -58,17 +65,23 @@ class DisparitiesPage(TopicsPage):
             none = tr("No segment shows a material impact ratio that is much further from parity than the overall one.")
             headline = next(hidden_in_segments(results, audit), none)
             return Exhibit(headline, SegmentsChart, segments_view(results, audit), pickers=pickers)
-        by_topic = {str(each.topic): each for each in reversed(headlines)}
+        ranked = sorted(headlines, key=standing)
+        by_topic = {str(each.topic): each for each in reversed(ranked)}
+        no_score = [render(say("hmda.no_score"))] if results.study.lacks_credit_score else []
+        basis = " ".join([render(threshold_basis(results)), *no_score])
         own = by_topic.get(_TOPICS.get(metric or "", ""))
         if topic == "price":
             prices = replace(audit, disparities=tuple(each for each in audit.disparities if each.metric in _PRICES))
             column = results.study.existing.price if results.study.existing else None
-            units = tr(
-                'Gaps are in the units of "{column}", over approved loans. A positive gap means that the group pays '
-                "more. A finding needs a threshold, under Jurisdiction and thresholds.",
-                column=column,
-            )
+            if in_basis_points(1.0, audit.price_unit):
+                units = tr("Gaps are over approved loans. A positive gap means that the group pays more.")
+            else:
+                units = tr(
+                    'Gaps are in the units of "{column}", over approved loans. A positive gap means that the group '
+                    "pays more. A finding needs a threshold, under Jurisdiction and thresholds.",
+                    column=column,
+                )
+            units = f"{units} {basis}"
             first = by_topic.get("price") or tr("The gaps in price are in the table.")
             return Exhibit(first, GapsChart if metric else None, disparities_view(prices), units, True, pickers)
-        basis = render(threshold_basis(results))
         return Exhibit(own if own and wanted else lead, GapsChart, disparities_view(audit), basis, True, pickers)

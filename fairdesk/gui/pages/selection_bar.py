@@ -19,6 +19,7 @@ class SelectionBar(PickerBar):
             "policy": tr("Policy"),
             "attribute": tr("Attribute"),
             "segment": tr("Segment"),
+            "target": tr("Stage"),
             "metric": tr("Measure"),
             "group": tr("Group"),
         }
@@ -26,7 +27,7 @@ class SelectionBar(PickerBar):
         self._state, self._translator = state, translator
 
     def fill(self, results: Results, segments: bool = False, **extra: tuple[Choices, str | None]) -> None:
-        """`extra` gives the choices of `metric` or `group`, and the one that is drawn."""
+        """`extra` gives the choices of `target`, `metric` or `group`, and the one that is drawn."""
         focus, translator = self._state.focus, self._translator
         choices = {
             "policy": (policy_choices(results, translator), focus.policy),

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar
 from fairdesk.engine.analyses.registry import ANALYSES
 from fairdesk.engine.display.phrases import Headline
 from fairdesk.engine.display.view import View
+from fairdesk.engine.i18n import say
 from fairdesk.engine.results import Results
 from fairdesk.gui.pages.page import Page, splitter
 from fairdesk.gui.pages.selection_bar import SelectionBar
@@ -35,6 +36,7 @@ class TopicsPage(Page):
     """Shows the analyses whose `page` is its `name`. A subclass may add topics of its own."""
 
     name: ClassVar[str]
+    by_policy: ClassVar[bool] = True
 
     def topics(self, results: Results) -> dict[str, str]:
         listed = (each for each in ANALYSES.values() if each.page == self.name and each.has_tab(results))
@@ -44,11 +46,16 @@ class TopicsPage(Page):
         analysis, focus, render = ANALYSES[topic], self.state.focus, self.translator.render
         if skipped := results.skipped.get(topic):
             return Exhibit(Headline(skipped))
+        focus = replace(focus, target=analysis.target(results, focus))
         headline = next(iter(analysis.findings(results, focus)), analysis.why_none(results, focus, self.translator))
         remark, choices = analysis.remark(results, focus), analysis.group_choices(results, focus)
-        pickers = {"group": (by_name(choices[0]), choices[1])} if choices else {}
+        pickers: dict[str, tuple[Choices, str | None]] = {}
+        if choices:
+            pickers["group"] = by_name(choices[0]), choices[1]
+        if len(targets := analysis.targets(results)) > 1:
+            pickers["target"] = [(render(say(f"stage.{each}")), each) for each in targets], focus.target
         view = analysis.view(results, focus)
-        return Exhibit(headline, AnalysisChart, view, render(remark) if remark else "", pickers=pickers)
+        return Exhibit(headline, AnalysisChart, view, render(remark) if remark else "", analysis.by_segment, pickers)
 
     def build(self) -> None:
         self.bar, self.tabs = SelectionBar(self.state, self.translator), QTabBar(expanding=False, drawBase=False)
@@ -57,10 +64,13 @@ class TopicsPage(Page):
         self.topic, self._topics = "", dict[str, str]()
         self.tabs.currentChanged.connect(lambda place: self.open_topic(list(self._topics)[place]))
         self._plots = QStackedWidget()
-        self.content.addWidget(self.bar)
-        self.content.addWidget(self.tabs)
+        # Where some topics have no picker, the tabs come first, so that they stay under the mouse.
+        for widget in (self.bar, self.tabs) if self.by_policy else (self.tabs, self.bar):
+            self.content.addWidget(widget)
         self.content.addWidget(splitter(type(self).__name__, [66, 34], self._plots, self.table), 1)
         self.content.addWidget(self.remark)
+        # Takes the room of a topic with neither plot nor table, so that the pickers stay at the top.
+        self.content.addStretch()
 
     def open_topic(self, topic: str) -> None:
         self.topic = topic
@@ -74,6 +84,8 @@ class TopicsPage(Page):
         else:
             self.set_headline(exhibit.headline.message, exhibit.headline.finding)
         self.bar.fill(results, exhibit.by_segment, **exhibit.pickers)
+        self.bar.boxes["policy"].setVisible(self.by_policy)
+        self.bar.boxes["attribute"].setVisible(self.topic not in ANALYSES or ANALYSES[self.topic].by_attribute)
         drawn, drawing = False, dict[str, Any]({name: value for name, (_, value) in exhibit.pickers.items()})
         if exhibit.chart:
             if (key := self.topic if exhibit.chart is AnalysisChart else exhibit.chart) not in self.plot_views:

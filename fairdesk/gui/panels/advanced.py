@@ -17,8 +17,12 @@ THRESHOLDS: dict[Metric, int] = {
     "aod": 100,
     "fpr_gap": 100,
     "approval_gap": 100,
+    "adjusted_approval_gap": 100,
+    "denial_ratio": 1,
+    "withdrawal_gap": 100,
     "smd": 1,
     "price_gap": 1,
+    "adjusted_price_gap": 1,
 }
 """Each metric's scale: 100 if it is typed in points."""
 
@@ -36,6 +40,11 @@ class RowsPanel(Form):
         self.column(tr("Weight"), ("data", "weight"), "number", tip=self.term("role.weight.about"))
         tip = tr("Values that mean an empty cell in any column, parted by semicolons.")
         self.line(tr("Missing is also"), ("data", "missing"), split_list, _show_cells, "?; 99999999", tip=tip)
+        self.checkbox(
+            tr("Read it as an HMDA file"), ("data", "hmda"), tip=tr("Names the fields, and shows codes as words.")
+        )
+        tip = tr('In a file of several lenders: the LEI of one, or "all".')
+        self.line(tr("Lender"), ("data", "lender"), tip=tip, visible=lambda: self.get("data", "hmda"))
         self.note(lambda: Path(self.get("demographics", "file", default="")).name, tone="")
         tip = tr("A second file with the protected attributes, joined on the identifier.")
         join = button(tr("Demographics file…"), self._browse, tip)
@@ -117,13 +126,14 @@ class ThresholdsPanel(Form):
         for metric, scale in THRESHOLDS.items():
             title = self.term(f"metric.{metric}")
             title = tr("{metric} (points)", metric=title) if scale == 100 else title
-            units = ("existing", "price") if metric == "price_gap" else ()
+            units = ("existing", "price") if metric.endswith("price_gap") else ()
             self.number(title, ("thresholds", metric), scale, units, tip=self.term(f"metric.{metric}.about"))
 
     def load(self) -> None:
         super().load()
         data_profile = self.state.data_profile
-        defaults = (data_profile.profile if data_profile else load_profile(PROFILES[0])).thresholds
+        profile = data_profile.profile if data_profile else load_profile(PROFILES[0])
+        defaults = profile.thresholds_in(self.get("existing", "price_unit", default="percent"))
         for metric, scale in THRESHOLDS.items():
             hint = show_number(defaults.get(metric), self.translator, scale)
             self.field("thresholds", metric).setProperty("placeholderText", hint)

@@ -56,8 +56,10 @@ class CutoffPanel(Form):
         )
         for title, key in ((tr("A repaid loan earns"), "gain"), (tr("A default loses"), "loss")):
             self.number_or_column(title, ("money", key), tip=tr("A number, or a column."), visible=self._has_money)
-        tip = tr("Multiplies the gain and the loss of each loan.")
-        self.column(tr("Times amount"), ("money", "amount"), "number", tip=tip, visible=self._has_money)
+        tip = tr("Multiplies the gain and the loss of each loan, and turns a gap in price into money.")
+        self.column(tr("Times amount"), ("money", "amount"), "number", tip=tip, visible=self._has_amounts)
+        tip = tr("With it, a sum of money is given for a year. Without it, per 1,000 applications.")
+        self.number(tr("Applications a year"), ("money", "applications_per_year"), tip=tip, visible=self._has_amounts)
         self.line(tr("Currency"), ("money", "currency"), hint=tr("such as EUR"), visible=lambda: self.get("money"))
         self.note(self._advice)
         state.view_changed.connect(self._load_readout)
@@ -70,12 +72,15 @@ class CutoffPanel(Form):
         return self.translator.tr("After a run, a slider here moves the cut-off.") if scored and not ran else ""
 
     def _has_money(self) -> bool:
-        return bool(self.get("outcome") or self.get("money"))
+        return bool(self.get("outcome") or self.get("money", "gain") or self.get("money", "loss"))
+
+    def _has_amounts(self) -> bool:
+        return bool(self.get("outcome") or self.get("money") or self.get("existing", "price"))
 
     def _advice(self) -> str:
         tr = self.translator.tr
         if not self._has_money():
-            return tr("Money needs an outcome column.")
+            return "" if self._has_amounts() else tr("Money needs an outcome column.")
         advice = tr("A default usually loses 5 to 20 times what a repaid loan earns. The gaps depend on it.")
         return "" if self.get("money") else advice
 

@@ -1,9 +1,10 @@
 """The panel for the outcome and the lender's own decision."""
 
-from fairdesk.gui.form import Form
-from fairdesk.gui.widgets.basic import by_name
+from fairdesk.engine.study.schema import BASIS_POINTS
+from fairdesk.gui.form import Condition, Form
+from fairdesk.gui.widgets.basic import Choices, by_name
 
-OUTCOME, DECISION = ("outcome", "column"), ("existing", "decision")
+OUTCOME, DECISION, PRICE = ("outcome", "column"), ("existing", "decision"), ("existing", "price")
 
 
 class DecisionPanel(Form):
@@ -14,11 +15,15 @@ class DecisionPanel(Form):
         tip = tr("This is never guessed.")
         self.values(tr("Repaid is"), ("outcome", "good"), OUTCOME, tr("(tick a value)"), tip=tip)
         tip = tr("Values that are neither count as an unknown outcome.")
-        self._other_values(tr("Defaulted is"), OUTCOME, "bad", tip)
+        self._other_values(tr("Defaulted is"), OUTCOME, "bad", tip, tr("(the other value)"))
         self.column(tr("Your decision"), DECISION, tip=tr("The column that says whom you approved, to audit that."))
         self.values(tr("Approved is"), ("existing", "approved"), DECISION, tr("(tick a value)"))
-        tip = tr("Rows with any other value, such as withdrawn applications, are left out and counted.")
-        self._other_values(tr("Refused is"), DECISION, "refused", tip)
+        tip = tr("Rows with a value that is neither approved, refused nor withdrawn are left out and counted.")
+        self._other_values(tr("Refused is"), DECISION, "refused", tip, tr("(the other value)"))
+        tip = tr("Files that were closed with no decision. A group whose files end so more often is pointed out.")
+        self._other_values(tr("Withdrawn is"), DECISION, "withdrawn", tip, tr("(none)"))
+        tip = tr("The columns that hold your reasons for a denial.")
+        self._columns(tr("Denial reasons"), "reasons", tip, lambda: self.get(*DECISION))
         tip = tr("Your own or a bureau's score, to audit it at a cut-off.")
         self.column(tr("Your score"), ("existing", "score"), "number", tip=tip)
         self.choice(
@@ -30,29 +35,38 @@ class DecisionPanel(Form):
         )
         self.column(
             tr("Price"),
-            ("existing", "price"),
+            PRICE,
             "number",
             tip=tr("The rate or spread, to see whether a group pays more."),
             visible=lambda: self.get("existing") or not self.get("outcome"),
         )
-        self.multi_select(
-            tr("Controls"),
-            ("existing", "controls"),
-            lambda: by_name(self.column_names("number", "text")),
-            tr("(none)"),
-            tip=tr("Legitimate factors. Each gap is also given among applicants who are alike in these."),
-            visible=lambda: self.get("existing"),
+        units = [(self.term(f"unit.{unit}"), unit) for unit in BASIS_POINTS]
+        self.choice(
+            tr("The price is in"), ("existing", "price_unit"), units, "percent", visible=lambda: self.get(*PRICE)
         )
+        tip = tr("Legitimate factors. Each gap is also given among applicants who are alike in these.")
+        self._columns(tr("Controls"), "controls", tip, lambda: self.get("existing"))
+        tip = tr("The factors that set a price, if they are not those of the decision.")
+        self._columns(tr("Price controls"), "price_controls", tip, lambda: self.get(*PRICE), tr("(the same)"))
+        tip = tr("The officer, branch or dealer. Each is compared with the others, to find those that stand out.")
+        self._columns(tr("Decided by"), "decided_by", tip, lambda: self.get("existing"))
         tip = tr("Also audit within each value of this column, such as the product: a gap can hide there.")
         self.column(tr("Segment by"), ("data", "segment"), "number", "text", tip=tip)
+
+    def _columns(self, title: str, setting: str, tip: str, visible: Condition, hint: str = "") -> None:
+        def choices() -> Choices:
+            return by_name(self.column_names("number", "text"))
+
+        hint = hint or self.translator.tr("(none)")
+        self.multi_select(title, ("existing", setting), choices, hint, tip=tip, visible=visible)
 
     def _advice(self) -> str:
         if self.get("outcome") or self.get("existing"):
             return ""
         return self.translator.tr("Choose the column that says who repaid, the one that holds your decision, or both.")
 
-    def _other_values(self, title: str, column: tuple[str, str], setting: str, tip: str) -> None:
-        """The row for the unfavourable values, which a column of only two values does not need."""
+    def _other_values(self, title: str, column: tuple[str, str], setting: str, tip: str, hint: str) -> None:
+        """A row for the other values, which a column of only two values does not need."""
         key = column[0], setting
 
         def visible() -> object:
@@ -60,4 +74,4 @@ class DecisionPanel(Form):
             asked = error and error.setting == ".".join(key)
             return name and (asked or self.get(*key) or (data_profile and len(data_profile.values(name)) > 2))
 
-        self.values(title, key, column, self.translator.tr("(the other value)"), tip=tip, visible=visible)
+        self.values(title, key, column, hint, tip=tip, visible=visible)

@@ -35,7 +35,7 @@ def test_the_worked_example_from_rows_to_tables():
     gaps = tables["disparities"].set_index("metric")
     assert gaps.value.to_dict() == approx(
         {"eod": 0.2, "fpr_gap": 0.1, "aod": 0.15, "tpr_ratio": 0.75, "fpr_ratio": 0.5}
-        | {"impact_ratio": 0.7, "approval_gap": 0.15, "shortfall": 30}
+        | {"impact_ratio": 0.7, "approval_gap": 0.15, "shortfall": 30, "denial_ratio": 130 / 100}
     )
     assert (gaps.finding["eod"], gaps.threshold["eod"]) == ("material", 0.05)
     assert gaps.finding[["shortfall", "tpr_ratio"]].isna().all()

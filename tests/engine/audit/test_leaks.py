@@ -129,11 +129,12 @@ def adjusted(results):
 def test_a_leak_is_no_control_or_driver_unless_allowed(price):
     existing = DECIDED | price | {"controls": ["home", "rate"]}
     results, honest = run_on(PRICED, existing=existing), run_on(PRICED, existing=DECIDED | {"controls": "home"})
-    assert (results.controls, adjusted(results)) == (("home",), adjusted(honest))
+    assert (results.controls["denial"], adjusted(results)) == (("home",), adjusted(honest))
     assert warned(results)["inputs.after_decision"] == {"columns": ("rate",)}
     assert set(result_tables(results)["drivers"].input) <= {"risk", "home", "repaid"}
-    # Within the rate's bands everyone has the same decision.
-    assert adjusted(run_on(PRICED, existing=existing, model={"allow": "rate"})) == [0]
+    # Whether there is a rate tells the decision, so it leaves no gap. The price itself is never a control.
+    allowed = run_on(PRICED, existing=existing, model={"allow": "rate"})
+    assert adjusted(allowed) == (adjusted(honest) if price else pytest.approx([0], abs=1e-4))
 
 
 def test_a_large_file_a_saved_project_and_a_later_period_drop_the_same_control(tmp_path, monkeypatch):
@@ -144,8 +145,8 @@ def test_a_large_file_a_saved_project_and_a_later_period_drop_the_same_control(t
     monkeypatch.setattr(audit, "MOST_ROWS_WHOLE", 100)
     results = run_study(study)
     assert results.provenance.chunked
-    assert adjusted(results) == pytest.approx(expected)
+    assert adjusted(results) == pytest.approx(expected, abs=1e-5)
     assert warned(results)["inputs.after_decision"] == {"columns": ("rate",)}
     save_project(Project(study, results), tmp_path / "audit.fairdesk")
     (later,) = measure_period(load_project(tmp_path / "audit.fairdesk"), file).audits
-    assert [later.disparity("b", "adjusted_approval_gap").estimate.value] == pytest.approx(expected)
+    assert [later.disparity("b", "adjusted_approval_gap").estimate.value] == pytest.approx(expected, abs=1e-5)

@@ -28,7 +28,10 @@ STUDIES = {
     "refusals never seen": {"outcome": {"column": "seen", "good": "repaid"}, "existing": DECIDED | {"score": "bureau"}},
     "overrides and prices": {"existing": DECIDED | {"score": "bureau", "cutoff": 620, "price": "rate"}},
     "few controls": {"existing": DECIDED | {"price": "rate", "controls": ["home", "exposure"]}},
-    "banded controls": {"existing": DECIDED | {"price": "rate", "controls": ["ltv", "home", "noise"]}},
+    "continuous controls": {"existing": DECIDED | {"price": "rate", "controls": ["ltv", "home", "noise"]}},
+    "withdrawals and reasons": {
+        "existing": DECIDED | {"withdrawn": "withdrawn", "reasons": "home", "controls": "debt"}
+    },
     "a date as control": {"existing": DECIDED | {"controls": ["opened"]}},
     "one column in many roles": {
         "data": {"weight": "size", "keep": {"size": ">0.5"}},
@@ -52,6 +55,7 @@ STUDIES = {
     },
 }
 ABOUT_INPUTS = {"proxies", "drivers", "columns", "warnings"}
+ABOUT_CONTROLS = {"focal_points", "after_controls", "regressions", "gap_parts", "pair_counts"}
 
 
 def applications():
@@ -114,8 +118,20 @@ def study_of(file, data=None, **sections):
 def assert_same_tables(results, expected, but=ABOUT_INPUTS, **tolerance):
     tables = fairdesk.result_tables(results)
     for name, table in fairdesk.result_tables(expected).items():
-        if name not in but:
-            pd.testing.assert_frame_equal(tables[name], table, obj=name, **tolerance or {"rtol": 1e-9, "atol": 1e-11})
+        found = tables[name]
+        if name == "disparities":
+            found, table = without_fitted_gaps(found, table)
+        if name not in but and not (expected.study.existing.controls and name in ABOUT_CONTROLS):
+            pd.testing.assert_frame_equal(found, table, obj=name, **tolerance or {"rtol": 1e-9, "atol": 1e-11})
+
+
+def without_fitted_gaps(found, expected):
+    """A gap after controls comes from models, so it is only held to a half of the whole file's interval."""
+    ours, theirs = (each[each.metric.str.startswith("adjusted_")] for each in (found, expected))
+    assert ours.value.isna().tolist() == theirs.value.isna().tolist()
+    assert not (abs(ours.value.to_numpy(float) - theirs.value) > (theirs.high - theirs.low) / 4).any()
+    fitted = "adjusted_|regression_|denial_odds"
+    return (each[~each.metric.str.match(fitted)].reset_index(drop=True) for each in (found, expected))
 
 
 def keys(results):
@@ -128,7 +144,9 @@ def test_the_sum_of_the_parts_is_the_audit_of_the_whole(folder, in_parts, name):
     whole = fairdesk.run_study(study)
     in_parts()
     added = fairdesk.run_study(study)
-    assert (keys(whole), keys(added)) == ([], ["parts.no_causes"])
+    sampled = ["parts.sampled"] if any(whole.controls.values()) else []
+    unexamined = ["parts.no_examination"] if study.existing.controls else []
+    assert (keys(whole), keys(added)) == ([], [*sampled, "parts.no_causes", *unexamined])
     assert_same_tables(added, whole)
     assert added.provenance.sha256 == whole.provenance.sha256
     read = {each.name: each for each in added.provenance.columns}

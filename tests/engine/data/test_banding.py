@@ -1,7 +1,6 @@
 import numpy as np
 
-from fairdesk.engine.data.banding import band_codes, band_tops, strata_of, weighted_median
-from tests.engine.applicants import column_of
+from fairdesk.engine.data.banding import band_codes, band_tops, weighted_median
 
 
 def test_bands_have_equal_weight_and_a_top_belongs_to_its_band():
@@ -25,13 +24,3 @@ def test_weights_count_as_copies():
 
 def test_nothing_has_no_median():
     assert weighted_median(np.array([np.nan]), np.ones(1)) is None
-
-
-def test_few_values_make_exact_strata():
-    codes, bands = strata_of([column_of(["a", "a", "b", None, "a"]), column_of([1, 2, 1, 1, 1])], np.ones(5))
-    assert (codes.tolist(), bands) == ([0, 1, 2, 3, 0], 0)
-
-
-def test_many_numbers_are_banded_with_words_and_blanks_apart():
-    codes, bands = strata_of([column_of([*range(1000), "Exempt", "Exempt", None])], np.ones(1003))
-    assert (np.bincount(codes).tolist(), bands) == ([100] * 10 + [2, 1], 10)

@@ -64,12 +64,11 @@ def test_missing_outcomes_and_sums_are_told():
     assert all(ENGLISH.render(warning) for warning in warnings)
 
 
-def test_segments_and_strata_follow_their_rows():
+def test_segments_follow_their_rows():
     file = {"group": "abab", "approved": [1, 0, 1, 0], "product": ["car", "home", None, "car"]}
     existing = {"decision": "approved", "approved": 1, "controls": "product"}
     portfolio = intake_of(file, data={"segment": "product"}, existing=existing).portfolio.take([3, 2, 0])
     assert [portfolio.segment.names[code] for code in portfolio.segment.membership.labels] == ["car", "unknown", "car"]
-    assert portfolio.strata[0] == portfolio.strata[2] != portfolio.strata[1]
     assert portfolio.attributes["group"].members("b").tolist() == [1, 0, 0]
 
 

@@ -22,7 +22,9 @@ def test_a_profile_has_sources_and_the_default_thresholds(name):
     assert profile.name == name
     assert profile.sources
     gaps = dict.fromkeys(["eod", "aod", "fpr_gap", "approval_gap"], 0.05)
-    assert profile.thresholds == {"impact_ratio": 0.8, "smd": 0.3, **gaps}
+    stages = {"adjusted_approval_gap": 0.02, "withdrawal_gap": 0.05} | ({"denial_ratio": 1.5} if "us" in name else {})
+    assert profile.thresholds == {"impact_ratio": 0.8, "smd": 0.3, **gaps, **stages}
+    assert profile.price_basis_points == 5
     expected = ("convention", 0.9, 62) if name == "us-ecoa" else ("lender", None, None)
     assert (profile.threshold_basis, profile.watch_ratio, profile.elder_age) == expected
 

@@ -29,7 +29,7 @@ _BLANK_CELL = re.compile(r'\s*(?:"\s*"\s*)?')
 
 
 def read_delimited(content: bytes, source: Source, progress: Progress) -> RawTable:
-    content, encoding = _as_utf8(content, source.encoding)
+    content, encoding = as_utf8(content, source.encoding)
     dialect = sniff_dialect(content, source)
     body = _body(content, dialect, progress)
     try:
@@ -46,10 +46,10 @@ def read_delimited(content: bytes, source: Source, progress: Progress) -> RawTab
         table = _insert_rows(table, _parse(repaired, dialect, progress)[0], list(ragged))
     columns = [RawColumn(name, values[:-1]) for name, values in zip(dialect.names, table.columns, strict=True)]
     layout = Layout("csv", header_row=dialect.header.row, separator=dialect.separator, encoding=encoding)
-    return RawTable(columns, layout, dialect.header.notes, short_rows=short_rows)
+    return RawTable(columns, layout, dialect.header.notes, short_rows=short_rows, titles=dialect.header.titles)
 
 
-def _as_utf8(content: bytes, given: str | None) -> tuple[bytes, str]:
+def as_utf8(content: bytes, given: str | None) -> tuple[bytes, str]:
     """The text as UTF-8, and the name of the encoding that it was in."""
     if (encoding := given or detect_encoding(content)) is None:
         raise FairDeskError(say("read.not_a_table"))

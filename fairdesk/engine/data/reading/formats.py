@@ -13,6 +13,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from fairdesk.engine.data.reading.delimited import read_delimited
+from fairdesk.engine.data.reading.hmda.layouts import hmda_table, read_hmda_text
 from fairdesk.engine.data.reading.limits import check_size
 from fairdesk.engine.data.reading.non_data_rows import drop_non_data
 from fairdesk.engine.data.reading.parquet_folders import is_system_file, parquet_files, partition_of
@@ -52,7 +53,8 @@ def read_raw_table(source: Source, progress: Progress, isolated: bool) -> tuple[
     """The file's data rows, and its SHA-256."""
     with reading(source.file, "file"):
         if source.file.is_dir():
-            return _read_folder(source.file, progress)
+            table, folder_digest = _read_folder(source.file, progress)
+            return _decoded(table, source), folder_digest
         check_size(source.file.stat().st_size)
         with source.file.open("rb") as file:
             content = _read_all(file, progress)
@@ -64,21 +66,28 @@ def read_raw_table(source: Source, progress: Progress, isolated: bool) -> tuple[
 def _read_content(content: bytes, source: Source, progress: Progress, isolated: bool) -> RawTable:
     kind, content = _decompress(content, progress)
     if kind == "csv":
+        if source.hmda:
+            return hmda_table(read_hmda_text(content, source, progress), source)
         return drop_non_data(read_delimited(content, source, progress))
     if kind == "parquet":
-        return read_parquet([(content, {})])
+        return _decoded(read_parquet([(content, {})]), source)
     if isolated:
         # The other process opens the file itself: handing it the bytes would block until it had started.
         return read_in_subprocess(partial(_read_in_child, source), progress)
     try:
         if kind in _WORKBOOKS:
-            return drop_non_data(read_workbook(content, kind, source))
-        return read_statistical(content, kind, source)
+            sheet = read_workbook(content, kind, source)
+            return hmda_table(sheet, source) if source.hmda else drop_non_data(sheet)
+        return _decoded(read_statistical(content, kind, source), source)
     except BaseException as error:
         # calamine panics on some damaged files, and the class that this raises cannot be imported.
         if type(error).__name__ == "PanicException":
             raise FairDeskError(say("read.crashed")) from error
         raise
+
+
+def _decoded(table: RawTable, source: Source) -> RawTable:
+    return hmda_table(table, source) if source.hmda else table
 
 
 def _read_in_child(source: Source) -> RawTable:

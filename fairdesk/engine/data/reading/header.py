@@ -33,6 +33,7 @@ class Header:
     row: int
     start: int
     notes: tuple[Message, ...] = ()
+    titles: tuple[list[str], ...] = ()
 
 
 def numbers_and_dates(texts: list[str]) -> set[str]:
@@ -127,13 +128,14 @@ def find_header(rows: Rows, source: Source) -> Header:
     else:
         first = sample.first_table_row()
     names, data = sample.count_names_and_data(first)
+    titles = tuple(filter(any, sample.rows[:first]))
     if source.header_row is None:
         no_header = (bool(data) or not names) if source.columns else _is_data(sample, first, names, data)
     else:
         no_header = source.header_row == 0
     if no_header:
         warning = () if source.columns or source.header_row == 0 else (say("read.no_header"),)
-        return Header(list(source.columns), 0, first, _title_notes(sample, first) + warning)
+        return Header(list(source.columns), 0, first, _title_notes(sample, first) + warning, titles)
 
     last = sample.last_header_row(first)
     chosen = first if source.header_row else max(range(first, last + 1), key=sample.header_score)
@@ -148,7 +150,7 @@ def find_header(rows: Rows, source: Source) -> Header:
     if chosen and sample.filled[chosen - 1] > 1:
         # A cell that is merged over two header rows has its text in the upper one.
         own = [name or above for name, above in zip(own, sample.rows[chosen - 1], strict=False)]
-    return Header(own, chosen + 1, last + 1, notes)
+    return Header(own, chosen + 1, last + 1, notes, titles)
 
 
 def column_names(header: Header, source: Source, width: int) -> list[str]:

@@ -20,6 +20,7 @@ from fairdesk.engine.data.reading.column_types import (
 )
 from fairdesk.engine.data.reading.formats import read_raw_table
 from fairdesk.engine.data.reading.garbled_text import garbled_notes
+from fairdesk.engine.data.reading.hmda.decoding import with_field_types
 from fairdesk.engine.data.reading.joining import join
 from fairdesk.engine.data.reading.limits import check_shape, truncation_notes
 from fairdesk.engine.data.reading.notation import Notations, as_in_study, codes_or_labels, has_words, with_notation
@@ -115,6 +116,10 @@ def _read(
         if not raw_table.rows:
             raise FairDeskError(say("read.no_rows"))
         check_shape(raw_table.rows, len(raw_table.columns))
+        if source.hmda:
+            columns = with_field_types(columns)
+            if not source.decimal and raw_table.layout.separator == "|":
+                source = source.model_copy(update={"decimal": "."})
         table = typed_table(raw_table, source, columns, progress, notations)
     for pool in (pa.default_memory_pool(), COLUMN_MEMORY_POOL):
         pool.release_unused()
@@ -131,7 +136,7 @@ def errors_in_section(section: str) -> Iterator[None]:
         raise FairDeskError(say("read.no_memory")) from error
     except FairDeskError as error:
         if error.setting in Source.model_fields:
-            raise FairDeskError(error.message, f"{section}.{error.setting}") from error
+            raise type(error)(error.message, f"{section}.{error.setting}") from error
         raise
 
 

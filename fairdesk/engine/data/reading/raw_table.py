@@ -46,13 +46,17 @@ class RawColumn:
 
 @dataclass(frozen=True)
 class RawTable:
-    """A file's columns and layout. `short_rows` has the error for each row that lacks cells, unless it is a footer."""
+    """A file's columns and layout. `short_rows` has the error for each row that lacks cells, unless it is a footer.
+
+    `titles` are the filled rows above the table.
+    """
 
     columns: list[RawColumn]
     layout: Layout
     notes: tuple[Message, ...] = ()
     steps: tuple[Step, ...] = ()
     short_rows: dict[int, Message] = field(default_factory=dict)
+    titles: tuple[list[str], ...] = ()
 
     @property
     def rows(self) -> int:

@@ -57,14 +57,15 @@ def read_workbook(content: bytes, kind: str, source: Source) -> RawTable:
     header = find_header([[cell_as_text(cell) for cell in row] for row in first_rows], source)
     filled = _fill_merged(rows, merged, header)
     cells = list(zip(*rows[header.start :], strict=True))
-    if not header.row or source.columns:
+    # HMDA's fields are known by their place, so a blank one counts.
+    if (not header.row or source.columns) and not source.hmda:
         cells = [column for column in cells if any(cell != "" for cell in column)]
     names = column_names(header, source, len(cells))
     notes = header.notes + ((say("read.merged", columns=filled),) if filled else ())
     if source.sheet is None and len(sheets) > 1:
         notes = (say("read.sheet_chosen", sheet=name, count=len(sheets)), *notes)
     columns = [column_of_objects(title, column) for title, column in zip(names, cells, strict=True)]
-    return RawTable(columns, Layout(kind, sheets, name, header.row), notes)
+    return RawTable(columns, Layout(kind, sheets, name, header.row), notes, titles=header.titles)
 
 
 def _load_sheet(book: CalamineWorkbook, name: str, content: bytes, kind: str) -> CalamineSheet:

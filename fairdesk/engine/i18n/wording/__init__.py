@@ -2,23 +2,30 @@
 
 from fairdesk.engine.i18n.wording import (
     blind,
+    controls,
     findings,
+    focal_points,
     headings,
+    hmda,
     inputs,
     large_files,
+    matched_pairs,
     periods,
     policies,
     portfolio,
     reading,
+    regressions,
     report,
     saved,
     saving,
+    stages,
     study,
     terms,
 )
 
 _MODULES = (
     *(blind, findings, headings, inputs, large_files, periods, policies),
+    *(controls, focal_points, hmda, matched_pairs, regressions, stages),
     *(portfolio, reading, report, saved, saving, study, terms),
 )
 WORDING: dict[str, str] = {key: template for module in _MODULES for key, template in module.WORDING.items()}

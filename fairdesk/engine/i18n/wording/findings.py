@@ -65,6 +65,7 @@ WORDING = {
     "headline.along": "Along {attribute}, approvals are lowest at {lowest} and highest at {highest}. "
     "Where the curve is smooth across a limit, another limit would show much the same gap.",
     "headline.slice": "{low:number} to {high:number} ({rate:percent})",
+    # The later periods of a project from FairDesk 0.1 may hold these two.
     "headline.price": 'By {attribute}, the mean price for "{group}" minus that for "{reference}" is {value:number} '
     "({interval}).",
     "headline.controlled": 'Among applicants alike in {controls:quoted}, "{group}" against "{reference}". {metric}: '

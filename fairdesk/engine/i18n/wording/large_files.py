@@ -22,4 +22,12 @@ WORDING = {
     "parts.cutoff_outside": "The cut-off {cutoff:exact} lies outside the range of the scores. Check its scale.",
     "task.counting": "Adding up the file's parts",
     "task.connecting": "Connecting to the cluster",
+    "parts.sampled": "The gaps after controls are summed over every row, by models that were fitted on a sample of "
+    "{rows:row|rows}. They may differ from those of a whole read, within their intervals.",
+    "parts.no_examination": "This file has more than {most:count} rows, so it has no regressions, matched pairs or "
+    "outliers, which need every row at once. To have them, examine one year or one product at a time, from a smaller "
+    "file.",
+    "task.sampling": "Drawing a sample of the file",
+    "task.fitting_sample": "Fitting the controls on the sample",
+    "task.after_controls": "Measuring the gaps after controls",
 }

@@ -43,6 +43,12 @@ WORDING = {
     "period.other_policy": "Another policy was measured in {labels:quoted}, so those figures are not comparable.",
     "period.earlier": "This period was measured before the study's policy or groups were changed, and is not "
     "comparable. Measure it again.",
+    "period.other_method": "The gaps after controls in {labels:quoted} were measured by another method, so they are "
+    "not comparable with these. FairDesk 0.1 compared within bands of the controls.",
+    "controls.within_bands": "FairDesk 0.1 measured this within bands of the controls, which can show a gap where "
+    "there is none. Measure it again.",
+    "controls.not_chosen": "The gap after controls is measured only for the baselines and the policies that are chosen "
+    "for a limit.",
     "period.same_as_study": "This is the study's own file, with the rows that its models learnt from.",
     "period.same_as_earlier": 'This is the same file as in "{label}".',
     "period.without_outcome": 'There is no outcome column "{column}", so only approvals and scores are compared.',
@@ -54,7 +60,7 @@ WORDING = {
     "period.without_money": 'There is no column "{column}", so revenue is not measured.',
     "period.without_price": 'There is no column "{column}", so prices are not compared.',
     "period.without_segment": 'There is no column "{column}", so no gap is given within segments.',
-    "period.without_control": 'There is no column "{column}", so no gap is given within the controls.',
+    "period.without_control": 'There is no column "{column}", so no gap is given after controls.',
     "period.no_revenue": "Revenue is not measured. {problem}",
     "period.no_outcomes": "No outcome is known yet, so only approvals and scores are compared. "
     "Measure this period again, under the same label, once loans have been repaid.",

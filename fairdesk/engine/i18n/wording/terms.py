@@ -21,10 +21,10 @@ WORDING = {
     "metric.smd.about": "How much worse the group's mean score is, in standard deviations (SMD).",
     "metric.price_gap": "Price gap",
     "metric.price_gap.about": "How much more the group pays on approved loans, in the price's own units.",
-    "metric.adjusted_approval_gap": "Approval gap within controls",
+    "metric.adjusted_approval_gap": "Approval gap after controls",
     "metric.adjusted_approval_gap.about": "The approval gap that is left among applicants who are alike "
     "in the controls.",
-    "metric.adjusted_price_gap": "Price gap within controls",
+    "metric.adjusted_price_gap": "Price gap after controls",
     "metric.adjusted_price_gap.about": "The price gap that is left among applicants who are alike in the controls.",
     "rate.approval_rate": "Approved",
     "rate.approval_rate.about": "The share of all applicants who are approved.",

@@ -1,7 +1,9 @@
 """The report's sections that the analyses fill, such as the causes and the score's performance."""
 
 from collections.abc import Iterator
+from typing import Any
 
+from fairdesk.engine.analyses.analysis import Analysis
 from fairdesk.engine.analyses.registry import ANALYSES
 from fairdesk.engine.display.document import Block
 from fairdesk.engine.display.focus import Focus
@@ -18,11 +20,18 @@ def analysis_sections(writer: Writer, results: Results) -> dict[str, Iterator[Bl
 
 def _section(writer: Writer, results: Results, section: str) -> Iterator[Block]:
     listed, blocks = [each for each in ANALYSES.values() if each.section == section], []
-    for attribute in attributes_in_order(results):
+    attributes = attributes_in_order(results)
+
+    def shown(analyses: list[Analysis[Any]], attribute: str) -> list[Block]:
         focus = Focus(results.audited.name, attribute)
-        findings = writer.bullets(headline for each in listed for headline in each.findings(results, focus))
-        evidence = (block for each in listed for block in each.blocks(writer, results, focus))
-        blocks += writer.under(say("report.by", attribute=attribute), [*findings, *evidence])
+        findings = writer.bullets(headline for each in analyses for headline in each.findings(results, focus))
+        return [*findings, *(block for each in analyses for block in each.blocks(writer, results, focus))]
+
+    for each in (each for each in listed if not each.by_attribute):
+        blocks += writer.under(each.title(writer.translator), shown([each], attributes[0]))
+    for attribute in attributes:
+        own = shown([each for each in listed if each.by_attribute], attribute)
+        blocks += writer.under(say("report.by", attribute=attribute), own)
     introduction = joined(each.introduction(results) for each in listed)
     if introduction and (blocks or any(each.name in results.skipped for each in listed)):
         yield writer.text(introduction)

@@ -15,8 +15,9 @@ from fairdesk.engine.results import Results
 
 def disparities(writer: Writer, results: Results) -> Iterator[Block]:
     policy = results.audited.name
+    no_score = say("hmda.no_score") if results.study.lacks_credit_score else None
     yield writer.text(scope_headline(results, policy))
-    yield writer.text(joined([say("report.reading_gaps"), say("report.no_p_value")]), "small")
+    yield writer.text(joined([say("report.reading_gaps"), say("report.no_p_value"), no_score]), "small")
     seen: list[Headline] = []
     for name in attributes_in_order(results):
         audit = results.audit(policy, name)

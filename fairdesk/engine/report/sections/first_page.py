@@ -12,17 +12,26 @@ from fairdesk.engine.display.view import View
 from fairdesk.engine.display.writer import Writer
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.criteria import within
+from fairdesk.engine.measure.findings import SEVERITY
 from fairdesk.engine.measure.intervals import Estimate
 from fairdesk.engine.project import Project
+from fairdesk.engine.report.gap_phrases import followed_by, without_remark
 from fairdesk.engine.report.gaps import gap_headlines
 from fairdesk.engine.report.options import options_lead, options_view, policy_in_words
-from fairdesk.engine.report.ranking import SEVERITY, standing
+from fairdesk.engine.report.ranking import severity, standing
 from fairdesk.engine.report.sections.periods import PeriodSummary
-from fairdesk.engine.report.summary import attributes_in_order, none_recommended, revenue_and_gap, summarise
+from fairdesk.engine.report.summary import (
+    analysis_leads,
+    attributes_in_order,
+    none_recommended,
+    revenue_and_gap,
+    summarise,
+)
 from fairdesk.engine.report.views import disparities_view
 from fairdesk.engine.results import Results
+from fairdesk.engine.study.schema import PriceUnit
 
-LONGEST_SENTENCE = 480
+LONGEST_SENTENCE = 720
 MOST_LESSER_FINDINGS = 8
 MOST_PERIODS = 4
 COMMENT_ROOM = 130
@@ -55,7 +64,8 @@ def decision_page(
             results, candidates=results.candidates | {results.base.name: replace(results.base, gap=stated)}
         )
     summary = summarise(results)
-    findings = list(map(_brief, writer.bullets(_findings_by_severity(results))))
+    ranked = _findings_by_severity(results)
+    findings = list(map(_brief, writer.bullets(ranked)))
     caveats = writer.bullets(limitations(results))
     options = options_view(results)
     reasons = [
@@ -91,7 +101,7 @@ def decision_page(
             *quote,
         ]
 
-    material = sum(each.finding == "material" for each in findings)
+    material = sum(severity(each) < 1 and not each.allowed for each in ranked)
     major = len(writer.bullets(each for each in limitations(results) if not _is_about_reading(each)))
     priorities = (
         ("findings", 1),
@@ -167,6 +177,8 @@ def _certainty(results: Results) -> Iterator[Message]:
         tally = tuple(say(f"report.tally.{each}", n=counts[each]) for each in SEVERITY if each and counts[each])
         yield say("report.tally", comparisons=counts.total(), tally=tally)
         yield say("report.tally.meaning")
+        if results.profile.threshold_basis == "convention":
+            yield say("report.conventions")
     if results.remedies and not results.study.split.in_sample:
         yield say("report.held_out")
 
@@ -178,22 +190,26 @@ def _findings_by_severity(results: Results) -> list[Headline]:
     """
     ranked = []
     for name in attributes_in_order(results):
-        seen = Counter[tuple[int, bool]]()
+        seen = Counter[tuple[bool, float, bool]]()
         for each in gap_headlines(results, results.audited.name, name):
-            rank = (SEVERITY.index(each.finding), each.minor)
+            rank = (each.allowed, severity(each), each.minor)
             seen[rank] += 1
-            ranked.append(((*rank, seen[rank]), _with_threshold(each)))
+            ranked.append(((*rank, seen[rank]), _with_threshold(each, results.price_unit)))
+    ranked += [((False, severity(each), False, 2), each) for each in analysis_leads(results)]
     findings = [each for _, each in sorted(ranked, key=lambda pair: pair[0])]
     lead = min(findings, key=standing)
     return sorted(findings, key=lambda each: each is not lead)
 
 
-def _with_threshold(headline: Headline) -> Headline:
+def _with_threshold(headline: Headline, unit: PriceUnit | None) -> Headline:
     """A list of material findings must state its threshold here, since the tables are on later pages."""
     if not headline.listed:
         return headline
-    threshold = in_units(headline.listed[0].metric, headline.listed[0].threshold)
-    return replace(headline, message=say("report.material", **headline.message.values, threshold=threshold))
+    threshold = in_units(headline.listed[0].metric, headline.listed[0].threshold, unit=unit)
+    sentence, remark = without_remark(headline.message)
+    return replace(
+        headline, message=followed_by(say("report.material", **sentence.values, threshold=threshold), remark)
+    )
 
 
 def limitations(results: Results) -> list[Message]:

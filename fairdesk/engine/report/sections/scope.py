@@ -16,7 +16,7 @@ FINDINGS = ("material", "inconclusive", "below_threshold", "not_measurable")
 
 def scope(writer: Writer, results: Results) -> Iterator[Block]:
     study, headlines = results.study, summarise(results).scope
-    yield from writer.bullets([headlines[0], *_examined(study, results.controls)])
+    yield from writer.bullets([headlines[0], *_examined(study, results.controls["denial"])])
     attributes = [
         (
             Entry(name),
@@ -32,7 +32,11 @@ def scope(writer: Writer, results: Results) -> Iterator[Block]:
     audits = (results.audit(results.audited.name, name) for name in results.attributes)
     measured = {each.metric for audit in audits for each in audit.disparities if each.estimate.value is not None}
     thresholds = [
-        (Entry(say(f"metric.{metric}")), Entry(say(f"metric.{metric}.about")), Entry(in_units(metric, value), value))
+        (
+            Entry(say(f"metric.{metric}")),
+            Entry(say(f"metric.{metric}.about")),
+            Entry(in_units(metric, value, unit=results.price_unit), value),
+        )
         for metric, value in results.thresholds.items()
         if metric in measured
     ]
@@ -59,6 +63,8 @@ def _examined(study: Study, controls: tuple[str, ...]) -> Iterator[Message]:
     if existing := study.existing:
         if existing.decision:
             yield say("report.own_decision", column=existing.decision, approved=tuple(map(str, existing.approved)))
+        if existing.withdrawn:
+            yield say("report.own_withdrawn", values=tuple(map(str, existing.withdrawn)))
         if existing.score:
             yield say("report.own_score", column=existing.score)
         if existing.score and existing.cutoff is not None:

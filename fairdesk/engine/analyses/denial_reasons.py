@@ -1,0 +1,174 @@
+"""The lender's stated reasons for denial: how often each group is given each."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fairdesk.engine.analyses.analysis import Analysis
+from fairdesk.engine.audit.rows import StudyRows
+from fairdesk.engine.data.portfolio import Portfolio
+from fairdesk.engine.data.table import Flags
+from fairdesk.engine.display.document import Block
+from fairdesk.engine.display.focus import Focus
+from fairdesk.engine.display.phrases import Headline
+from fairdesk.engine.display.plot import DotPlot
+from fairdesk.engine.display.sheet import ResultTable, cells
+from fairdesk.engine.display.view import Entry, View, figure, headings, percentage
+from fairdesk.engine.display.writer import Writer
+from fairdesk.engine.i18n import Message, Translator, say
+from fairdesk.engine.measure.counts import Share
+from fairdesk.engine.measure.intervals import ALPHA, holm, parity_test
+from fairdesk.engine.measure.sizes import FEWEST_TO_JUDGE
+from fairdesk.engine.results import ALL, Results
+from fairdesk.engine.storage import schema as s
+from fairdesk.engine.study.cells import UNKNOWN, cell_key
+
+MOST_REASONS, MOST_DRAWN = 40, 12
+OTHER, NONE_GIVEN = "(other)", "(none given)"
+_SHARE = s.read_by(Share._make, s.NUMBERS)
+
+
+@dataclass(frozen=True)
+class ReasonShare:
+    """Of the group's denials, those with this reason in any column. The reference's own line has no p-value."""
+
+    attribute: str
+    group: str
+    reason: str
+    own: Share
+    reference: Share
+    p_value: float | None = None
+    p_holm: float | None = None
+
+    @property
+    def title(self) -> Message | str:
+        return {OTHER: say("reasons.other"), NONE_GIVEN: say("reasons.none_given")}.get(self.reason, self.reason)
+
+
+def _reasons(denied: Portfolio, columns: tuple[str, ...]) -> dict[str, Flags]:
+    """Who was given each reason, the commonest first. Free text has a reason for each row, so the rarest are pooled."""
+    places: dict[str, int] = {}
+    names, codes = dict[int, str](), []
+    for column in map(denied.table.column, columns):
+        own = [places.setdefault(cell_key(word), len(places)) for word in column.cells.categories.tolist()]
+        names = dict(zip(own, column.cells.categories.tolist(), strict=True)) | names
+        codes.append(np.array([*own, -1])[column.cells.codes])
+    given = np.array(codes)
+    sizes = np.bincount(given.ravel() + 1, np.tile(denied.weight, len(given)))[1:]
+    commonest = sorted(np.flatnonzero(sizes).tolist(), key=lambda code: (-sizes[code], names[code]))[:MOST_REASONS]
+    found = {names[code]: np.asarray((given == code).any(axis=0)) for code in commonest}
+    rest = {OTHER: (~np.isin(given, [-1, *commonest])).any(axis=0), NONE_GIVEN: (given < 0).all(axis=0)}
+    return found | {name: np.asarray(rows) for name, rows in rest.items() if rows.any()}
+
+
+def _shares(denied: Portfolio, attribute: str, reasons: dict[str, Flags]) -> list[ReasonShare]:
+    grouping = denied.attributes[attribute]
+    totals, found = grouping.membership.sums(denied.weight).tolist(), []
+    for reason, rows in reasons.items():
+        given = grouping.membership.sums(denied.weight * rows).tolist()
+        shares = dict(zip(grouping.names, map(Share, given, totals), strict=True))
+        other = shares[grouping.reference]
+        for group, own in shares.items():
+            if own.whole:
+                compared = group != grouping.reference and other.whole
+                found.append(
+                    ReasonShare(attribute, group, reason, own, other, parity_test(own, other) if compared else None)
+                )
+    found.sort(key=lambda each: grouping.names.index(each.group))
+    return [replace(x, p_holm=p_holm) for x, p_holm in zip(found, holm([x.p_value for x in found]), strict=True)]
+
+
+class DenialReasonAnalysis(Analysis[tuple[ReasonShare, ...]]):
+    name, page, section, empty = "denial_reasons", "examination", "examination", ()
+    on_pooled_rows, in_summary = True, False
+    stored = s.list_of(
+        s.record(
+            ReasonShare,
+            **s.each(s.TEXT, "attribute group reason"),
+            **s.each(_SHARE, "own reference"),
+            **s.each(s.MAYBE_NUMBER, "p_value p_holm"),
+        )
+    )
+
+    def compute(self, rows: StudyRows) -> tuple[ReasonShare, ...]:
+        if not (existing := rows.study.existing) or not existing.reasons:
+            return ()
+        auditor = rows.auditors[ALL]
+        refused = np.flatnonzero(rows.baselines["existing"].rule.approval(auditor.applicants) == 0)
+        if not len(refused):
+            return ()
+        reasons = _reasons(denied := auditor.portfolio.take(refused), existing.reasons)
+        return tuple(each for name in denied.attributes for each in _shares(denied, name, reasons))
+
+    def tables(self, results: Results) -> Iterator[ResultTable]:
+        lines = (
+            cells(each, "attribute group reason p_value p_holm")
+            | {"n": each.own.part, "share": each.own.rate, "denied": each.own.whole}
+            | {"reference_share": each.reference.rate if each.reference.whole else None}
+            for each in self.of(results)
+        )
+        yield ResultTable(self.name, "attribute group reason n share reference_share p_value p_holm denied", lines)
+
+    def title(self, translator: Translator) -> str:
+        return translator.tr("Denial reasons")
+
+    def has_tab(self, results: Results) -> bool:
+        existing = results.study.existing
+        return bool(existing and existing.reasons) and super().has_tab(results)
+
+    def _compared(self, results: Results, focus: Focus) -> list[ReasonShare]:
+        own = (each for each in self.of(results) if each.attribute == focus.attribute and each.p_value is not None)
+        return sorted(own, key=lambda each: (each.group == UNKNOWN, each.p_value))
+
+    def findings(self, results: Results, focus: Focus) -> Iterator[Headline]:
+        judged = (each for each in self._compared(results, focus) if each.group != UNKNOWN)
+        sure = [each for each in judged if (each.p_holm or 0) < ALPHA and each.own.whole >= FEWEST_TO_JUDGE]
+        if lead := max(sure, key=lambda each: (each.own.rate - each.reference.rate) * each.own.whole, default=None):
+            reference = results.attributes[focus.attribute].reference
+            rates = {"rate": lead.own.rate, "other": lead.reference.rate}
+            yield Headline(say("reasons.differs", reason=lead.title, group=lead.group, reference=reference, **rates))
+
+    def why_none(self, results: Results, focus: Focus, translator: Translator) -> str:
+        return translator.render(say("reasons.alike" if self._compared(results, focus) else "reasons.too_few"))
+
+    def view(self, results: Results, focus: Focus) -> View:
+        lines: list[tuple[Entry, ...]] = [
+            (
+                Entry(each.title),
+                Entry(each.group),
+                figure("count", each.own.part),
+                percentage(each.own),
+                figure("percent", each.reference.rate),
+                figure("chance", each.p_holm),
+            )
+            for each in self._compared(results, focus)
+            if each.own.part or each.reference.part
+        ]
+        return View(headings("reason group denials of_denials reference_share p_holm"), lines)
+
+    def remark(self, results: Results, focus: Focus) -> Message | None:
+        return say("reasons.method")
+
+    def plot(self, results: Results, focus: Focus, translator: Translator) -> DotPlot | None:
+        own = [x for x in self.of(results) if x.attribute == focus.attribute and x.own.whole >= FEWEST_TO_JUDGE]
+        if not (titles := {each.reason: translator.format_field(each.title, "") for each in own}):
+            return None
+        reasons, dots = list(titles)[:MOST_DRAWN], dict[str, list[tuple[float, int]]]()
+        for each in (each for each in own if each.reason in reasons):
+            dots.setdefault(each.group, []).append((100 * each.own.rate, reasons.index(each.reason)))
+        title = translator.tr("The reasons given for denial, by {attribute}", attribute=focus.attribute)
+        widest = max(share for points in dots.values() for share, _ in points)
+        x_label = translator.tr("Share of the group's denials, %")
+        return DotPlot(title, x_label, [titles[each] for each in reasons], dots, 0.0, (0.0, widest))
+
+    def blocks(self, writer: Writer, results: Results, focus: Focus) -> list[Block]:
+        if not self._compared(results, focus):
+            return []
+        if not any(self.findings(results, focus)):
+            return [writer.text(say("reasons.alike"))]
+        table = self.first_lines(writer, self.view(results, focus), say("reasons.table"), say("reasons.method"))
+        return [*writer.figure(self.name, focus.attribute), *table]
+
+
+ANALYSIS = DenialReasonAnalysis()

@@ -1,0 +1,88 @@
+"""The controls that cannot serve, and those that need a warning. Judged without the test rows."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from fairdesk.engine.audit.input_screening import SingleInput, enough_rows, indicator
+from fairdesk.engine.data.portfolio import Portfolio, PreparedPortfolio
+from fairdesk.engine.data.roles import Role, Roles
+from fairdesk.engine.i18n import Message, say
+from fairdesk.engine.study import Study
+from fairdesk.engine.study.profile import Profile
+
+PROXY_AUC = 0.9
+MOSTLY_MISSING = 0.9
+MOST_ROWS_SCREENED = 60_000
+_REFUSED: dict[Role, str] = {
+    "id": "id",
+    "id_like": "id",
+    "attribute": "protected",
+    "decision": "later",
+    "outcome": "later",
+    "price": "later",
+    "reason": "later",
+}
+
+
+@dataclass(frozen=True)
+class ScreenedControls:
+    """The controls that are left out, of the decision and of the price."""
+
+    dropped: tuple[str, ...] = ()
+    dropped_of_price: tuple[str, ...] = ()
+    warnings: tuple[Message, ...] = ()
+
+
+def screen_controls(
+    study: Study, profile: Profile, prepared: PreparedPortfolio, roles: Roles, check: Callable[[], None]
+) -> ScreenedControls:
+    """A loan's terms follow the decision and not the price, so they may be among the `price_controls`."""
+    if not (existing := study.existing):
+        return ScreenedControls()
+    everyone, refused, warnings = prepared.portfolio, set[str](), []
+    parts = tuple(everyone.take(rows[:MOST_ROWS_SCREENED]) for rows in prepared.parts[:2])
+    leaks = {*prepared.dropped_controls}
+    for name in dict.fromkeys([*existing.controls, *existing.controls_of_price]):
+        check()
+        column = everyone.table.column(name)
+        role, empty = roles.by_column[column.name], column.is_empty()
+        fault = _REFUSED.get(role)
+        if column.name in roles.allowed and fault != "later":
+            fault = None
+        if (codes := column.cells.codes).min() == codes.max():
+            fault = "constant"
+        if fault:
+            refused.add(name)
+            warnings.append(say(f"controls.{fault}", column=column.name))
+        elif name not in leaks:
+            if (share := float(np.average(empty, weights=everyone.weight))) >= MOSTLY_MISSING:
+                warnings.append(say("controls.mostly_missing", column=column.name, share=share))
+            proxies = list(_proxy_warnings(column.name, parts))
+            named = role == "attribute" or profile.characteristic(column.name) or name in study.model.protected
+            warnings += [say("controls.names_protected", column=column.name)] if named else proxies
+    if existing.price_controls is not None:
+        found = {name: roles.by_column[everyone.table.column(name).name] for name in existing.price_controls}
+        leaks = {name for name, role in found.items() if role == "after_outcome"}
+        if terms := tuple(name for name, role in found.items() if role == "after_decision" and name not in refused):
+            warnings.append(say("controls.of_price_alone", columns=terms))
+    return ScreenedControls(
+        tuple(name for name in existing.controls if name in (*refused, *prepared.dropped_controls)),
+        tuple(name for name in existing.controls_of_price if name in (*refused, *leaks)),
+        tuple(warnings),
+    )
+
+
+def _proxy_warnings(name: str, parts: tuple[Portfolio, ...]) -> Iterator[Message]:
+    if not all(map(len, parts)):
+        return
+    alone = SingleInput(name, parts)
+    for attribute, grouping in parts[0].attributes.items():
+        members = {
+            group: [indicator(part.attributes[attribute], group) for part in parts]
+            for group in (grouping.known if grouping.rule.column else ())
+        }
+        areas = {group: alone.auc(each) or 0.0 for group, each in members.items() if enough_rows(each)}
+        if areas and areas[group := max(areas, key=areas.__getitem__)] >= PROXY_AUC:
+            yield say("controls.proxy", column=name, group=group, attribute=attribute, auc=areas[group])

@@ -1,0 +1,1 @@
+"""The statistics of an examination: were applicants who are alike treated alike?"""

@@ -1,0 +1,116 @@
+"""The officers, branches or dealers whose gap between a group and the reference stands out from the others'."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import ndtri
+
+from fairdesk.engine.examination.examination import Examination
+from fairdesk.engine.examination.false_discovery import FALSE_DISCOVERY_RATE, is_discovery, q_values
+from fairdesk.engine.examination.sample import ADJUSTED, Target
+from fairdesk.engine.examination.unit_gaps import UnitRows, unit_gaps
+from fairdesk.engine.measure.findings import Finding, find
+from fairdesk.engine.measure.intervals import Z95, Estimate
+from fairdesk.engine.study.schema import Metric
+
+POWER = 0.8
+
+
+@dataclass(frozen=True)
+class Unit:
+    """`n` are its applicants of the group and the reference. `excess_error` is that of `gap` less `others`.
+
+    `detectable` is the difference from the others that a unit of its size would show four times in five.
+    """
+
+    name: str
+    n: float
+    n_group: float
+    gap: float
+    error: float
+    others: float
+    excess_error: float
+    p_value: float
+    q_value: float | None = None
+    detectable: float | None = None
+    finding: Finding | None = None
+
+    @property
+    def own(self) -> Estimate:
+        return Estimate(self.gap, self.gap - Z95 * self.error, self.gap + Z95 * self.error)
+
+    @property
+    def excess(self) -> Estimate:
+        value, half = self.gap - self.others, Z95 * self.excess_error
+        return Estimate(value, value - half, value + half)
+
+    @property
+    def stands_out(self) -> bool:
+        return self.finding == "material" or (self.finding is None and is_discovery(self.q_value))
+
+
+@dataclass(frozen=True)
+class Screening:
+    """The `units` of the column `by` that could be tested, for one group and stage. `small` counts the others."""
+
+    by: str
+    attribute: str
+    group: str
+    target: Target
+    adjusted: bool
+    small: int
+    units: tuple[Unit, ...] = ()
+    overall: float = 0.0
+    row_variance: float = 0.0
+
+
+def screen_units(examination: Examination, thresholds: Mapping[Metric, float]) -> tuple[Screening, ...]:
+    """Every column, stage and group shares one false discovery rate."""
+    found = list(_screenings(examination))
+    tests = [unit.p_value for each in found for unit in each.units]
+    corrected = iter(q_values(tests))
+    reach = float(ndtri(POWER) - ndtri(FALSE_DISCOVERY_RATE / 2 / max(len(tests), 1)))
+
+    def judged(unit: Unit, metric: Metric) -> Unit:
+        q_value, threshold = next(corrected), thresholds.get(metric)
+        finding = None if threshold is None else find(metric, unit.excess, float(not is_discovery(q_value)), threshold)
+        return replace(unit, q_value=q_value, detectable=reach * unit.excess_error, finding=finding)
+
+    return tuple(replace(x, units=tuple(judged(unit, ADJUSTED[x.target]) for unit in x.units)) for x in found)
+
+
+def _screenings(examination: Examination) -> Iterator[Screening]:
+    assert examination.study.existing
+    for by in dict.fromkeys(examination.study.existing.decided_by):
+        for target in (each for each in examination.targets if each != "withdrawal"):
+            for name, grouping in examination.sample(target).portfolio.attributes.items():
+                for group in (each for each in grouping.known if each != grouping.reference):
+                    examination.check()
+                    yield _screening(examination, by, target, name, group)
+
+
+def _screening(examination: Examination, by: str, target: Target, attribute: str, group: str) -> Screening:
+    sample = examination.sample(target)
+    grouping, column = sample.portfolio.attributes[attribute], sample.portfolio.table.column(by)
+    codes, own, other = column.cells.codes, grouping.members(group), grouping.members(grouping.reference)
+    present, compared = (np.unique(codes[side & (codes >= 0)]) for side in (own, other))
+    both = np.intersect1d(present, compared)
+    empty = Screening(column.name, attribute, group, target, bool(sample.control_names), len(present))
+    at = np.flatnonzero((own | other) & np.isin(codes, both))
+    if len(both) < 2 or np.ptp(sample.values[at]) == 0:
+        return empty
+    units = np.searchsorted(both, codes[at])
+    rows = UnitRows(units, len(both), own[at], sample.weight[at], sample.values[at], examination.expected(target)[at])
+    if not rows.tested.any():
+        return empty
+    gaps, names = unit_gaps(rows, sample.is_binary, examination.check), column.cells.categories[both].tolist()
+    figures = rows.sizes.sum(axis=0), rows.sizes[1], gaps.gap, gaps.error, gaps.others, gaps.excess_error, gaps.p_value
+    lines = zip(names, np.transpose(figures).tolist(), strict=True)
+    tested = tuple(
+        sorted((Unit(name, *line) for name, line in lines if not math.isnan(line[-1])), key=lambda x: x.name)
+    )
+    return replace(
+        empty, small=len(present) - len(tested), units=tested, overall=gaps.overall, row_variance=gaps.row_variance
+    )

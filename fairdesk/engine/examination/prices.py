@@ -1,0 +1,42 @@
+"""A price gap in basis points and in money."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fairdesk.engine.data.loan_fields import amounts_of
+from fairdesk.engine.data.portfolio import Portfolio
+from fairdesk.engine.data.table import Floats
+from fairdesk.engine.study.schema import BASIS_POINTS, PriceUnit
+
+
+class Loans(NamedTuple):
+    """A group's priced loans, and the amount `lent` in them where that is known."""
+
+    number: float
+    lent: float | None
+
+
+def in_basis_points(gap: float, unit: PriceUnit | None) -> float | None:
+    """None for a price in money, or one whose unit is in doubt."""
+    return None if unit is None or (scale := BASIS_POINTS[unit]) is None else gap * scale
+
+
+def in_money(gap: float, unit: PriceUnit | None, loans: Loans) -> float | None:
+    """A gap on a group's loans: twelve months' interest on the amount lent, or the sum of a price in money."""
+    if unit == "money":
+        return gap * loans.number
+    points = in_basis_points(gap, unit)
+    return None if points is None or loans.lent is None else points / 10_000 * loans.lent
+
+
+def amounts_lent(portfolio: Portfolio, weight: Floats) -> tuple[Floats, Floats, Floats]:
+    """Row by row, what `loans_of` takes the sums of."""
+    name = portfolio.amount_column
+    amounts = amounts_of(portfolio.table, name, "money.amount") if name else np.full(len(portfolio), np.nan)
+    return weight, weight * ~np.isnan(amounts), weight * np.nan_to_num(amounts)
+
+
+def loans_of(loans: float, with_amount: float, lent: float) -> Loans:
+    """A loan with no amount counts at the mean of those that have one."""
+    return Loans(loans, lent * loans / with_amount if with_amount else None)

@@ -1,0 +1,78 @@
+"""What a regression found. None of it is an applicant's row."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from fairdesk.engine.examination.sample import Target
+from fairdesk.engine.i18n import Message, say
+from fairdesk.engine.measure.intervals import Estimate
+
+Kind = Literal["intercept", "group", "number", "level", "pooled", "missing"]
+Method = Literal["logit", "firth", "linear"]
+
+
+@dataclass(frozen=True)
+class Label:
+    """A term. `level` is the group, the category or the band."""
+
+    kind: Kind
+    control: str | None = None
+    level: str | None = None
+
+    @property
+    def name(self) -> str:
+        """As in the result table: the same in every language."""
+        level = {"pooled": "(other)", "missing": "(missing)"}.get(self.kind, self.level)
+        return ": ".join(part for part in (self.control, level) if part is not None) or "intercept"
+
+    @property
+    def title(self) -> Message | str:
+        if self.kind in ("intercept", "pooled", "missing"):
+            return say(f"regression.term.{self.kind}", control=self.control)
+        return say("regression.term.group", group=self.level) if self.kind == "group" else self.name
+
+
+@dataclass(frozen=True)
+class Coefficient:
+    """`effect` is the average marginal effect on the chance of denial, or on the price. A group's has an interval.
+
+    The `reason` of an estimate says why it is absent, or what to know about it. `note` says what the term stands for.
+    """
+
+    label: Label
+    estimate: Estimate
+    error: float | None = None
+    odds_ratio: Estimate = Estimate()  # noqa: RUF009
+    effect: Estimate = Estimate()  # noqa: RUF009
+    note: Message | None = None
+
+
+@dataclass(frozen=True)
+class Split:
+    """A group's `raw` gap is the sum of the controls' `parts` and of what is `left` (Gelbach 2016)."""
+
+    group: str
+    raw: float
+    parts: dict[str, float]
+    left: float
+
+
+@dataclass(frozen=True)
+class Regression:
+    """With no `method` nothing could be fitted: the `note` says why, and so does each group's coefficient.
+
+    `fit` is R², and McFadden's for a logit.
+    """
+
+    target: Target
+    segment: str | None
+    attribute: str
+    n: float
+    coefficients: tuple[Coefficient, ...]
+    method: Method | None = None
+    fit: float | None = None
+    splits: tuple[Split, ...] = ()
+    note: Message | None = None
+
+    def of_group(self, group: str) -> Coefficient | None:
+        return next((each for each in self.coefficients if each.label == Label("group", level=group)), None)

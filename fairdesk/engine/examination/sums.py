@@ -1,0 +1,120 @@
+"""The gap after controls and its error, from sums that add up over the parts of a file."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from fairdesk.engine.data.table import Codes, Flags, Floats
+from fairdesk.engine.examination.sample import Target
+from fairdesk.engine.i18n import Message, say
+from fairdesk.engine.measure.intervals import Z95, Estimate, normal_test
+
+FEWEST_A_SIDE, FEWEST_EXPECTED = 30, 5
+# The applicants who have a like one on the other side: in number, and as a share of what like groups would have.
+FEWEST_OVERLAPPING, LEAST_OVERLAP = 5, 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Sides:
+    """The group and then the reference: their applicants, the sum of their values, and what the controls expect."""
+
+    target: Target
+    names: tuple[str, str]
+    sizes: Floats
+    totals: Floats
+    expected: Floats
+    lowest: float
+    highest: float
+
+    @classmethod
+    def of(
+        cls, target: Target, names: tuple[str, str], member: Flags, weight: Floats, values: Floats, expected: Floats
+    ) -> "Sides":
+        sizes, totals, expected = (np.bincount(~member, weight * x, 2).astype(float) for x in (1.0, values, expected))
+        return cls(target, names, sizes, totals, expected, values.min(initial=np.inf), values.max(initial=-np.inf))
+
+    def __add__(self, other: "Sides") -> "Sides":
+        sums = self.sizes + other.sizes, self.totals + other.totals, self.expected + other.expected
+        return Sides(self.target, self.names, *sums, min(self.lowest, other.lowest), max(self.highest, other.highest))
+
+    def why_not(self) -> Message | None:
+        """Why these applicants can show no gap, whatever their overlap."""
+        if reason := too_few(self.names, self.sizes):
+            return reason
+        group, reference = self.names
+        if self.target == "price":
+            return say("reason.one_price", group=group, reference=reference) if self.lowest == self.highest else None
+        if self.highest == 0 or self.lowest == 1:
+            return say(f"reason.{'all' if self.lowest else 'no'}_{self.target}", group=group, reference=reference)
+        rate = self.totals.sum() / self.sizes.sum()
+        for name, size, expected in zip(self.names, self.sizes, self.expected, strict=True):
+            if max(rate * size, expected) < FEWEST_EXPECTED:
+                return say(f"reason.rare_{self.target}", group=name, fewest=FEWEST_EXPECTED)
+            if size - min(rate * size, expected) < FEWEST_EXPECTED:
+                return say(f"reason.common_{self.target}", group=name, fewest=FEWEST_EXPECTED)
+        return None
+
+
+def too_few(names: tuple[str, str], sizes: Floats) -> Message | None:
+    for name, size in zip(names, sizes.tolist(), strict=True):
+        if round(size, 6) < FEWEST_A_SIDE:
+            return say("reason.too_few", group=name, n=size) if size else say("reason.absent", group=name)
+    return None
+
+
+@dataclass(frozen=True, eq=False)
+class Sums:
+    """With u the residual of the value, e the chance of membership and v its residual, `moments` has for each split:
+
+    Σuv and Σv²; and over customers Σ(uv)², Σ(uv)(v²), Σ(v²)² and Σu²e(1 − e).
+    """
+
+    sides: Sides
+    moments: Floats
+    customers: float
+
+    @classmethod
+    def of(cls, sides: Sides, u: Floats, member: Flags, e: Floats, weight: Floats, customers: Codes | None) -> "Sums":
+        v = member - e
+        terms = [u * v, v**2, u * np.sqrt(np.maximum(e * (1 - e), 0))]
+        if customers is not None and len(customers):
+            # Lines of weight 3 are three such customers, as one line of weight 3 is three applicants.
+            codes = pd.factorize(customers)[0]
+            copies = np.bincount(codes, weight) / np.bincount(codes)
+            terms = [np.array([np.bincount(codes, weight * split) / copies for split in each]) for each in terms]
+            weight = copies
+        uv, vv, null = terms
+        moments = [uv @ weight, vv @ weight, uv**2 @ weight, (uv * vv) @ weight, vv**2 @ weight, null**2 @ weight]
+        return cls(sides, np.array(moments), float(weight.sum()))
+
+    def __add__(self, other: "Sums") -> "Sums":
+        return Sums(self.sides + other.sides, self.moments + other.moments, self.customers + other.customers)
+
+    def estimate(self) -> Estimate:
+        """The median over the splits, whose disagreement is added to the variance (Chernozhukov et al. 2018, 3.4)."""
+        if reason := self.sides.why_not() or self._why_not():
+            return Estimate(reason=reason)
+        uv, vv, uv_uv, uv_vv, vv_vv, null = self.moments
+        gaps, binary = uv / vv, self.sides.target != "price"
+        robust = uv_uv - 2 * gaps * uv_vv + gaps**2 * vv_vv
+        # Where the controls tell every decision, the error is still that of one decision.
+        variances = np.maximum(np.maximum(robust, null), float(binary)) / vv**2
+        value = float(np.median(gaps))
+        error = float(np.sqrt(np.median(variances + (gaps - value) ** 2)))
+        error = max(error, 1e-9 * (self.sides.highest - self.sides.lowest))
+        if not np.isfinite(error):
+            return Estimate(reason=say("reason.no_spread"))
+        found = Estimate(value, value - Z95 * error, value + Z95 * error, normal_test(value / error))
+        if not binary:
+            return found
+        value, low, high = np.clip([value, value - Z95 * error, value + Z95 * error], -1, 1).tolist()
+        return replace(found, value=value, low=low, high=high)
+
+    def _why_not(self) -> Message | None:
+        (group, reference), sizes = self.sides.names, self.sides.sizes
+        if self.customers < FEWEST_A_SIDE:
+            return say("reason.few_customers", group=group, reference=reference, n=self.customers)
+        if np.median(self.moments[1]) < max(FEWEST_OVERLAPPING, LEAST_OVERLAP * sizes.prod() / sizes.sum()):
+            return say("reason.no_overlap", group=group, reference=reference)
+        return None

@@ -1,0 +1,57 @@
+"""Wording of the focal points and the outliers."""
+
+WORDING: dict[str, str] = {
+    "focal.first": "Of {cells:comparison|comparisons}, {n:count} {n::stands|stand} out. Look first at this one.",
+    "focal.none": "Of {cells:comparison|comparisons}, none is material beyond chance. This one ranks first.",
+    "focal.only_allowed": "Of {cells:comparison|comparisons}, none stands out but for gaps that the law allows. This "
+    "one ranks first.",
+    "focal.none_measurable": "No comparison has enough like applicants to be measured.",
+    "focal.adjusted": '{stage}, by {attribute}: the gap between "{group}" and "{reference}" is {gap} after controls '
+    "(95% interval {low} to {high}), and {raw} raw.",
+    "focal.raw": '{stage}, by {attribute}: the raw gap between "{group}" and "{reference}" is {gap} (95% interval '
+    "{low} to {high}), with no control.",
+    "focal.in_favour": "It is in the group's favour.",
+    "focal.more_denial": "That is about {n:more denial|more denials} in this file.",
+    "focal.more_withdrawal": "That is about {n:more withdrawal|more withdrawals} in this file.",
+    "focal.interest": "That is about {money} in twelve months' interest, on {n:loan|loans} in this file.",
+    "focal.charges": "That is about {money}, on {n:loan|loans} in this file.",
+    "focal.all_segments": "All together",
+    "focal.group": "{group} ({attribute})",
+    "focal.stage.points": "{stage}, points",
+    "focal.stage.bp": "{stage}, basis points",
+    "focal.stage.money": "{stage}, money",
+    "focal.stage.own": "{stage}",
+    "focal.method": "A positive gap is against the group. A finding here allows for every comparison in the grid, at "
+    "a false discovery rate of 2.5%, so it is stricter than a single one.",
+    "focal.grid": "A positive gap is against the group. An empty cell is not measurable.",
+    "focal.table": "The first focal points",
+    "heading.rank": "Rank",
+    "heading.focal_group": "Group",
+    "heading.stage": "Stage",
+    "heading.q_value": "q-value",
+    "heading.q_value.about": "The p-value, corrected for all the comparisons (Benjamini and Hochberg). Under 0.025 is "
+    "beyond chance.",
+    "heading.affected": "Affected",
+    "heading.affected.about": "The extra denials or withdrawals in the group. For a price, the money on its loans, or "
+    "else their number.",
+    "outliers.stands_out": '{stage}, by {attribute}: {by} "{unit}" stands out. Its gap between "{group}" and '
+    '"{reference}" is {gap} (95% interval {low} to {high}), against {others} at the others.',
+    "outliers.adjusted": "Both are after controls. {caveat}",
+    "outliers.none": "{stage}, by {attribute}: of {n:unit|units} large enough to test, none stands out. At their "
+    "usual size, a difference from the others of less than {hidden} could go unseen.",
+    "outliers.untested": "No officer, branch or dealer can be tested. That needs {fewest} applicants of a group and "
+    "{fewest} of the reference in one unit, other units to compare it with, and decisions or prices that vary.",
+    "outliers.unit": "{by}: {unit}",
+    "outliers.method": "Each unit is tested against the others, so a gap that all of them share is a focal point, and "
+    "makes no outlier.",
+    "outliers.table": "{stage}: officers, branches and dealers",
+    "heading.unit": "Unit",
+    "heading.of_group": "In the group",
+    "heading.unit_gap": "Its gap",
+    "heading.others": "The others'",
+    "heading.detectable": "Could hide",
+    "heading.detectable.about": "The difference from the other units that one of this size would show four times in "
+    "five. A smaller one may go unseen.",
+    "outliers.small": "A further {n:comparison|comparisons} {n::has|have} fewer than {fewest} applicants a side, and "
+    "{n::is|are} not made.",
+}

@@ -1,0 +1,35 @@
+"""Wording of the matched pairs and the file review."""
+
+WORDING: dict[str, str] = {
+    "pairs.denial": 'Of {cases:denied applicant|denied applicants} in "{group}", {pairs:count} {pairs::is|are} '
+    'matched with an approved one in "{reference}" who is no better qualified. The other way round, {reverse:count} '
+    "of {reverse_cases:count} {reverse::is|are}.",
+    "pairs.price": 'Of {cases:borrower|borrowers} in "{group}" who paid more than expected, {pairs:count} '
+    '{pairs::is|are} matched with one in "{reference}" who is no better qualified and paid less. The other way round, '
+    "{reverse:count} of {reverse_cases:count} {reverse::is|are}.",
+    "pairs.none": "No applicant who was denied, or paid more, has a match in the reference group who is no better "
+    "qualified.",
+    "pairs.no_controls": "There are no matched pairs, which need your own decision or price, and controls by which "
+    "applicants are alike.",
+    "pairs.method": "A matched pair has the same segment and categories, and a comparator who is no better on any "
+    "numeric control. A comparator serves at most {uses} times. Every lender has pairs both ways: they say which "
+    "files to read, and are no finding.",
+    "pairs.most_searched": "Only the {most:count} most unexpected cases of each group are searched.",
+    "heading.cases": "Cases",
+    "heading.cases.about": "The group's applicants who were denied, or who paid more than the controls predict.",
+    "heading.pairs": "Pairs",
+    "heading.reverse_cases": "The reference's cases",
+    "heading.reverse_pairs": "Reverse pairs",
+    "heading.reverse_pairs.about": "Pairs in which the reference's applicant fared worse.",
+    "review.pairs": "There {n::is|are} {n:matched pair|matched pairs} to review.",
+    "review.of": "Matched pairs from {file}.",
+    "review.private": "This workbook holds applicants' rows. Keep it as you keep the loan file.",
+    "review.how": "Each line is a pair, the most unexpected first. Where the two differ, the cells are coloured. Read "
+    "both files, and write what explains the difference, and your conclusion, in the last two columns.",
+    "review.row_numbers": "The study names no identifier, so each applicant is given by the number of its row. The "
+    "first row under the headings is 1, and rows that are not data, or are another lender's, are not counted.",
+    "review.more_is_worse": "{stage}: the regression takes a higher value to be worse in {controls:quoted}.",
+    "review.more_is_better": "{stage}: the regression takes a higher value to be better in {controls:quoted}.",
+    "review.counts": '{stage}, by {attribute}: "{group}" has {pairs:pair|pairs}, and {reverse:reverse pair|reverse '
+    "pairs}.",
+}

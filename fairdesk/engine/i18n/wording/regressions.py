@@ -1,0 +1,100 @@
+"""Wording of the examiner's regressions."""
+
+WORDING: dict[str, str] = {
+    "metric.denial_odds_ratio": "Denial odds ratio (regression)",
+    "metric.denial_odds_ratio.about": "The group's odds of denial over the reference's, in a logistic regression.",
+    "metric.regression_price_gap": "Price gap (regression)",
+    "metric.regression_price_gap.about": "How much more the group pays, in a linear regression on the price controls.",
+    "regression.term.intercept": "Intercept",
+    "regression.term.group": "{group}",
+    "regression.term.pooled": "{control}: other",
+    "regression.term.missing": "{control}: missing",
+    "regression.against": 'Against "{level}".',
+    "regression.against_median": "Against the median, {median:number}.",
+    "regression.pooled": 'The {levels:count} rarest values of "{control}" are pooled.',
+    "regression.constant": '"{term}" is left out: it does not vary in these rows.',
+    "regression.collinear": '"{term}" is left out: it is collinear with {controls:quoted}, and so adds nothing.',
+    "regression.group_collinear": 'Who is in "{group}" follows from {controls:quoted}, so their effects cannot be '
+    "told apart.",
+    "regression.none_denied": "Nobody in these rows was denied.",
+    "regression.all_denied": "Everyone in these rows was denied.",
+    "regression.one_price": "Every loan in these rows has the same price.",
+    "regression.too_many_terms": "The regression has {terms:term|terms} and only {n:applicant|applicants}.",
+    "regression.no_convergence": "The logistic regression does not converge, even with Firth's penalty.",
+    "regression.exact": "The terms give every price exactly, so there is no error to estimate.",
+    "regression.none_denied_in": 'Separation: nobody in "{term}" was denied.',
+    "regression.all_denied_in": 'Separation: everyone in "{term}" was denied.',
+    "regression.separates": 'Separation: with the other terms, "{term}" tells some decisions for certain.',
+    "regression.no_estimate": "These rows are too few to estimate its effect.",
+    "regression.separation": "The terms tell some decisions for certain (separation), so Firth's penalised likelihood "
+    "is used.",
+    "regression.separation_by": "Some decisions follow for certain from {terms:quoted} (separation), so Firth's "
+    "penalised likelihood is used.",
+    "regression.complete_separation": "The controls alone tell every decision (complete separation), which leaves "
+    "nothing for a group to explain. Their coefficients are by Firth's penalised likelihood.",
+    "regression.by_firth": "By Firth's penalised likelihood, because of separation.",
+    "regression.ratio_separated": "Under separation, an odds ratio so far from 1 has no reliable size.",
+    "regression.ratio_too_large": "The odds ratio for a whole unit of this term is too far from 1 to show.",
+    "regression.no_figure": "The regression gives no figure for any group here.",
+    "regression.logit": "Logistic regression of denial on {n:applicant|applicants}. McFadden's R² is {fit:ratio}.",
+    "regression.linear": 'Linear regression of "{column}", in its own units, on {n:loan|loans}. R² is {fit:ratio}.',
+    "regression.table": "{stage}: the regression's coefficients",
+    "regression.in_segment": '{stage} in "{segment}"',
+    "regression.shrinks": '{stage}: in a linear model, the controls take the gap between "{group}" and "{reference}" '
+    "from {raw} to {left}.",
+    "regression.largest_part": 'The largest part is that of "{control}": {part}.',
+    "regression.split": "Gelbach's split of a linear model, in which the order of the controls does not matter. What "
+    "is left is not the finding, which rests on the gap after controls.",
+    "after_controls.raw": '{stage}: the raw gap between "{group}" and "{reference}" is {raw}.',
+    "after_controls.adjusted": "After controls it is {gap} (95% interval {low} to {high}).",
+    "after_controls.bare": "After controls it is {gap}.",
+    "after_controls.not_measurable": "After controls it is not measurable. {reason}",
+    "after_controls.regression": "The regression gives {gap}.",
+    "after_controls.regression_differs": "The regression disagrees, at {gap}.",
+    "after_controls.no_controls": "With no usable control, this does not compare applicants who are alike. In the "
+    "settings, under Controls, pick the legitimate factors that you go by, such as the score and the debt ratio.",
+    "after_controls.no_gap": "No gap can be measured here.",
+    "after_controls.in_units": "{unit}. A positive gap is against the group.",
+    "after_controls.controls": "The controls are {controls:quoted}.",
+    "after_controls.disagree_denial": "For {groups:quoted} the two methods disagree. The regression draws a straight "
+    "line through each control, which misses cut-offs and rules that combine controls, and it puts what it misses "
+    "down to the group.",
+    "after_controls.disagree_price": "For {groups:quoted} the two methods disagree. The regression draws a straight "
+    "line through each control, which misses the steps and cells of a rate sheet, and it puts what it misses down to "
+    "the group.",
+    "after_controls.close": "For {groups:quoted} the two methods are close, but only one of them is significant.",
+    "after_controls.rests_on": "The finding rests on double machine learning, which assumes no straight line.",
+    "after_controls.regression_alone": "For {groups:quoted} only the regression gives a figure. It assumes straight "
+    "lines, so it is a reason to read files and not a finding.",
+    "after_controls.table": "{stage}: before and after controls",
+    "agreement.agree": "agree",
+    "agreement.borderline": "are close",
+    "agreement.disagree": "disagree",
+    "gap_unit.points": "{value} points",
+    "gap_unit.bp": "{value} basis points",
+    "gap_unit.money": "{value} a loan",
+    "gap_unit.points.axis": "Gap in denials, in points",
+    "gap_unit.bp.axis": "Gap in price, in basis points",
+    "gap_unit.money.axis": "Gap in price, in money a loan",
+    "heading.raw_gap": "Raw gap",
+    "heading.gap_after_controls": "After controls",
+    "heading.gap_after_controls.about": "The gap between applicants who are alike in the controls, by double machine "
+    "learning.",
+    "heading.by_regression": "Regression",
+    "heading.by_regression.about": "The same gap by the examiner's regression: for denials, its average marginal "
+    "effect.",
+    "heading.methods": "The two methods",
+    "heading.term": "Term",
+    "heading.coefficient": "Coefficient",
+    "heading.coefficient.about": "The change in the log-odds of denial, or in the price, for one unit of the term.",
+    "heading.std_error": "Standard error",
+    "heading.term_p_value": "p-value",
+    "heading.term_p_value.about": "How often chance alone gives so large a coefficient. It is not corrected for "
+    "several tests.",
+    "heading.odds_ratio": "Odds ratio",
+    "heading.odds_ratio.about": "What one unit of the term multiplies the odds of denial by.",
+    "heading.marginal_effect": "Marginal effect, points",
+    "heading.marginal_effect.about": "How much one unit of the term changes the chance of denial, on average.",
+    "gap_unit.own": "{value}",
+    "gap_unit.own.axis": "Gap in price, in the column's own units",
+}

@@ -1,0 +1,138 @@
+"""The matched pairs as tables of applicants, for reading their files. No project or report holds these."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from fairdesk.engine.analyses import matched_pairs
+from fairdesk.engine.audit.rows import StudyRows
+from fairdesk.engine.data.table import Codes, Column, Table
+from fairdesk.engine.display.phrases import missing_factor
+from fairdesk.engine.display.sheet import Sheet, TableValue
+from fairdesk.engine.examination.examination import Examination
+from fairdesk.engine.examination.file_review import GroupPairs, directions_of
+from fairdesk.engine.examination.matched_pairs import MOST_USES, Pair
+from fairdesk.engine.examination.regression import REGRESSED
+from fairdesk.engine.examination.sample import Target
+from fairdesk.engine.i18n import Message, Translator, Value, say
+from fairdesk.engine.results import Results
+
+Cells = list[TableValue]
+_LISTED = ("attribute", "group", "target", "id", "comparator_id", "distance")
+
+
+@dataclass(frozen=True)
+class Review:
+    """`pairs` lists them all, for programs. The `workbook` has a sheet for each stage, and then one that explains."""
+
+    pairs: Sheet
+    workbook: list[Sheet]
+    headline: Message
+
+
+def file_review(results: Results, rows: StudyRows | None, translator: Translator) -> Review:
+    listed, sheets, notes = [], [], list[Message]()
+    if rows and (examination := rows.examination):
+        for target in (each for each in REGRESSED if examination.controls.get(each)):
+            found = [(each, pair) for each in rows.pairs if each.target == target for pair in each.matches.pairs]
+            found.sort(key=lambda each: -each[1].surprise)
+            stage = _Stage(examination, target, found)
+            listed += stage.listed()
+            sheets.append(stage.sheet(translator))
+            notes += stage.notes()
+    headline = say("review.pairs", n=len(listed))
+    if not sheets:
+        headline = results.skipped.get(matched_pairs.ANALYSIS.name) or say("pairs.no_controls")
+    about = [say("review.of", file=results.provenance.file), headline, *(_explained(results, notes) if sheets else ())]
+    lines: list[tuple[TableValue, ...]] = [(translator.render(each),) for each in about]
+    explaining = Sheet(translator.tr("About"), (translator.tr("File review"),), lines)
+    return Review(Sheet("matched_pairs", _LISTED, listed), [*sheets, explaining], headline)
+
+
+def _explained(results: Results, notes: list[Message]) -> Iterator[Message]:
+    yield from (say("review.private"), say("review.how"), say("pairs.method", uses=MOST_USES), *notes)
+    yield missing_factor(results)
+    if not results.study.data.id:
+        yield say("review.row_numbers")
+    for each in matched_pairs.ANALYSIS.of(results):
+        if each.pairs or each.reverse_pairs:
+            counts: dict[str, Value] = {
+                "pairs": each.pairs,
+                "reverse": each.reverse_pairs,
+                "stage": say(f"stage.{each.target}"),
+            }
+            yield say("review.counts", attribute=each.attribute, group=each.group, **counts)
+
+
+class _Stage:
+    def __init__(self, examination: Examination, target: Target, found: list[tuple[GroupPairs, Pair]]) -> None:
+        self._examination, self._target, self._found = examination, target, found
+        self._sample, self._study = examination.sample(target), examination.study
+        self._table = self._sample.portfolio.table
+        self._rows = tuple(np.array([getattr(x, side) for _, x in found], np.intp) for side in ("row", "comparator"))
+        self._ids = [_ids(self._table, self._study.data.id, rows) for rows in self._rows]
+
+    def listed(self) -> list[tuple[TableValue, ...]]:
+        return [
+            (each.attribute, each.group, each.target, own, other, pair.distance)
+            for (each, pair), own, other in zip(self._found, *self._ids, strict=True)
+        ]
+
+    def notes(self) -> Iterator[Message]:
+        directions, stage = directions_of(self._examination, self._target), say(f"stage.{self._target}")
+        for sign, key in ((1, "review.more_is_worse"), (-1, "review.more_is_better")):
+            if names := tuple(name for name, each in directions.items() if each == sign):
+                yield say(key, stage=stage, controls=names)
+
+    def sheet(self, translator: Translator) -> Sheet:
+        """A line for each pair. Each fact has a column for each of the two, marked where they differ."""
+        existing, tr, found = self._study.existing, translator.tr, self._found
+        assert existing
+        attributes = self._sample.portfolio.attributes
+        columns: list[tuple[str, Cells]] = [
+            (tr("Rank"), [*range(1, len(found) + 1)]),
+            (tr("Attribute"), [each.attribute for each, _ in found]),
+            (tr("Applicant's group"), [each.group for each, _ in found]),
+            (tr("Comparator's group"), [attributes[each.attribute].reference for each, _ in found]),
+            (tr("Applicant"), self._ids[0]),
+            (tr("Comparator"), self._ids[1]),
+        ]
+        result = existing.price if self._target == "price" else existing.decision or existing.score
+        named = (result, self._study.data.segment, *self._sample.control_names, *existing.decided_by)
+        marked = set()
+        for name in dict.fromkeys(self._table.column(each).name for each in named if each):
+            own, other = (_values(self._table.column(name), rows) for rows in self._rows)
+            differing = (line for line, pair in enumerate(zip(own, other, strict=True)) if pair[0] != pair[1])
+            marked |= {(line, len(columns) + side) for line in differing for side in (0, 1)}
+            columns += [(tr("{column}: applicant", column=name), own), (tr("{column}: comparator", column=name), other)]
+        expected = self._examination.expected(self._target)
+        title = tr("Expected price") if self._target == "price" else tr("Expected chance of denial")
+        columns += [
+            (tr("{column}: applicant", column=title), np.round(expected[self._rows[0]], 3).tolist()),
+            (tr("{column}: comparator", column=title), np.round(expected[self._rows[1]], 3).tolist()),
+        ]
+        if self._target == "denial" and existing.reasons:
+            given = zip(*(_values(self._table.column(name), self._rows[0]) for name in existing.reasons), strict=True)
+            reasons: Cells = ["; ".join(str(each) for each in line if each is not None) for line in given]
+            columns.insert(6, (tr("Stated denial reasons"), reasons))
+            marked = {(line, column + 1) for line, column in marked}
+        columns += [(title, [None] * len(found)) for title in (tr("Reviewer's explanation"), tr("Conclusion"))]
+        name = tr("Price pairs") if self._target == "price" else tr("Denial pairs")
+        lines = list(zip(*(cells for _, cells in columns), strict=True))
+        return Sheet(name, tuple(title for title, _ in columns), lines, frozenset(marked))
+
+
+def _ids(table: Table, name: str | None, rows: Codes) -> Cells:
+    """With no column of ids, each row's number, from 1."""
+    return _values(table.column(name), rows) if name else (table.places_of(rows) + 1).tolist()
+
+
+def _values(column: Column, rows: Codes) -> Cells:
+    taken = column.take(rows)
+    shown: Cells = [cell if isinstance(cell, str) else None for cell in taken.cells.tolist()]
+    if taken.type != "number" or taken.numbers is None:
+        return shown
+    numbers = taken.numbers.tolist()
+    return [cell if math.isnan(x) else int(x) if x.is_integer() else x for cell, x in zip(shown, numbers, strict=True)]
