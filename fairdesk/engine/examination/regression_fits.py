@@ -15,6 +15,9 @@ COLLINEAR = 1e-10
 MOST_STEPS, MOST_FIRTH_STEPS, MOST_HALVINGS = 50, 300, 30
 SETTLED = 1e-7
 """A logit has converged once a step moves no coefficient by more than this share of its size or its error."""
+MOST_INFLATION = 1e12
+"""Of a coefficient's variance, by the other terms. Beyond it several terms together separate some rows, whose
+chances will soon be lost in rounding: the steps would then stop, as if the logit had converged."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +93,8 @@ def logit(design: Design, start: Floats, check: Callable[[], None]) -> Fit | Non
         if point is None or point.tells_all:
             return None
         covariance = point.root.T @ point.root
+        if (np.diag(covariance) * np.diag(point.information)).max() > MOST_INFLATION:
+            return None
         step = covariance @ point.score
         # The error is no yardstick here, since it too grows under separation. No term is larger than 1.
         if (np.abs(step) <= SETTLED * np.maximum(np.abs(point.coefficients), 0.01)).all():
@@ -113,7 +118,10 @@ def firth(design: Design, start: Floats, check: Callable[[], None]) -> Fit | Non
             score += terms @ (leverage * (0.5 - chance))
             terms *= np.sqrt(leverage * spread)
             curvature += terms @ terms.T
-        root, covariance = _inverse_root(curvature), point.root.T @ point.root
+        try:
+            root, covariance = _inverse_root(curvature), point.root.T @ point.root
+        except (LinAlgError, ValueError):
+            return None
         step = root.T @ (root @ score)
         if (np.abs(step) <= SETTLED * np.sqrt(np.diag(covariance))).all():
             return Fit(point.coefficients, covariance, point.loss, covariance @ point.score)

@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
+from scipy.optimize import minimize
+from scipy.special import expit
 
 from tests.benchmarks.lenders import programmes, scorecard
 from tests.engine.studies import DECIDED, copies, line, lines, tables_on
@@ -87,6 +89,26 @@ def test_separation_is_named_and_gets_firth_s_finite_estimate():
     separating = line(table, term="kind: b")
     assert separating["coefficient"] == pytest.approx(np.log(0.5 / 50.5 / (30.5 / 70.5)))
     assert (separating["method"], 'nobody in "kind: b" was denied' in separating["note"]) == ("firth", True)
+
+
+@pytest.mark.parametrize("seed", [4, 5, 12])
+def test_separation_by_two_controls_together_gets_firth_s_estimate(seed):
+    # The three who lack only a debt ratio are denied. Neither blank separates alone, and Newton's steps can stall.
+    frame = scorecard(np.random.default_rng(seed), 400)
+    frame.loc[:20, "dti"], frame.loc[3:20, "ltv"], frame.loc[:11, "approved"] = np.nan, np.nan, 0
+    table = tables_on(frame, attribute=RACE, existing=DECIDED | {"controls": ["dti", "ltv"]})["regressions"]
+    numbers = frame[["dti", "ltv"]]
+    centred = (numbers - numbers.median()).fillna(0) / 10
+    terms = np.column_stack([frame.race == "Black", numbers.isna(), centred, np.ones(len(frame))])
+
+    def penalised_loss(coefficients):
+        chance = expit(terms @ coefficients)
+        information = terms.T * chance * (1 - chance) @ terms
+        return -np.log(np.where(frame.approved, 1 - chance, chance)).sum() - np.linalg.slogdet(information)[1] / 2
+
+    ours = [line(table, term=term)["coefficient"] for term in ("Black", "dti: (missing)", "ltv: (missing)")]
+    assert set(table.method) == {"firth"}
+    assert ours == pytest.approx(minimize(penalised_loss, np.zeros(6)).x[:3], abs=1e-3)
 
 
 def test_a_lender_whose_cut_off_tells_every_decision_gets_no_odds_ratio_and_no_gap():
