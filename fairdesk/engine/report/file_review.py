@@ -8,6 +8,7 @@ import numpy as np
 
 from fairdesk.engine.analyses import matched_pairs
 from fairdesk.engine.audit.rows import StudyRows
+from fairdesk.engine.data.reading.hmda.fields import DEBT_AS_FILED, DEBT_RATIO
 from fairdesk.engine.data.table import Codes, Column, Table
 from fairdesk.engine.display.phrases import missing_factor
 from fairdesk.engine.display.sheet import Sheet, TableValue
@@ -103,7 +104,7 @@ class _Stage:
         named = (result, self._study.data.segment, *self._sample.control_names, *existing.decided_by)
         marked = set()
         for name in dict.fromkeys(self._table.column(each).name for each in named if each):
-            own, other = (_values(self._table.column(name), rows) for rows in self._rows)
+            own, other = (_values(self._as_filed(name), rows) for rows in self._rows)
             differing = (line for line, pair in enumerate(zip(own, other, strict=True)) if pair[0] != pair[1])
             marked |= {(line, len(columns) + side) for line in differing for side in (0, 1)}
             columns += [(tr("{column}: applicant", column=name), own), (tr("{column}: comparator", column=name), other)]
@@ -122,6 +123,11 @@ class _Stage:
         name = tr("Price pairs") if self._target == "price" else tr("Denial pairs")
         lines = list(zip(*(cells for _, cells in columns), strict=True))
         return Sheet(name, tuple(title for title, _ in columns), lines, frozenset(marked))
+
+    def _as_filed(self, name: str) -> Column:
+        """A reviewer sees a public HMDA file's "<20%", and not the number that stands for it in the models."""
+        bands = self._table.find(DEBT_AS_FILED) if self._study.data.hmda and name == DEBT_RATIO else None
+        return self._table.column(name) if bands is None else bands
 
 
 def _ids(table: Table, name: str | None, rows: Codes) -> Cells:

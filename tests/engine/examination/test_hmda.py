@@ -1,5 +1,6 @@
 """HMDA files: their three layouts, their codes, and the standard examination."""
 
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -64,6 +65,17 @@ def test_a_register_is_examined_with_no_settings_and_its_study_can_be_edited(tmp
     assert line(pd.read_csv(out / "focal_points.csv"), group=first.group, stage="price")["finding"] == "below_threshold"
     assert main(["monitor", str(out / "project.fairdesk"), str(file)]) in (0, 3)
     assert '"Black or African American" pays' in capsys.readouterr().out
+
+
+def test_the_review_workbook_shows_a_debt_ratio_s_band_as_it_was_filed(tmp_path):
+    debts = ["<20%", "41", ">60%", "41", "41"]
+    file = saved(tmp_path, register(*(each | {80: debts[n % 5]} for n, each in enumerate(overcharging(150)))))
+    assert main(["run", str(file), "--out", str(tmp_path / "out"), "--export", "review"]) == 0
+    headings, *rows = openpyxl.load_workbook(tmp_path / "out" / "file_review.xlsx")["Price pairs"].values
+    pairs = pd.DataFrame(rows, columns=headings)
+    shown = pairs["debt_to_income_ratio: applicant"].astype(str).tolist()
+    assert shown == [debts[int(uli[-7:]) % 5] for uli in pairs["Applicant"]]
+    assert "<20%" in shown
 
 
 def test_a_truncated_register_gives_its_whole_lines_and_says_so(tmp_path):

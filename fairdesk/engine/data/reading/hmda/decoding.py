@@ -11,7 +11,18 @@ import pyarrow.compute as pc
 
 from fairdesk.engine.data.reading.column_types import with_basic_type
 from fairdesk.engine.data.reading.hmda.cells import Cells
-from fairdesk.engine.data.reading.hmda.fields import AGES, CODES, DATES, DEBT_BANDS, DIGITS, MISSING, NUMBERS, TEXTS
+from fairdesk.engine.data.reading.hmda.fields import (
+    AGES,
+    CODES,
+    DATES,
+    DEBT_AS_FILED,
+    DEBT_BANDS,
+    DEBT_RATIO,
+    DIGITS,
+    MISSING,
+    NUMBERS,
+    TEXTS,
+)
 from fairdesk.engine.data.reading.hmda.groups import DERIVED, Fields
 from fairdesk.engine.data.reading.numbers import matches, parse_numbers, to_floats
 from fairdesk.engine.data.reading.raw_table import RawColumn, RawTable, is_text
@@ -128,9 +139,9 @@ def _left_out(coded: Fields) -> Iterator[RawColumn]:
 
 def _ordered_debt(fields: Mapping[str, RawColumn]) -> Iterator[RawColumn]:
     """Where the ratio has bands, a number for each; and the file's own cells beside it."""
-    if (column := fields.get("debt_to_income_ratio")) and (cells := Cells.of(column.values)).among(DEBT_BANDS).any():
+    if (column := fields.get(DEBT_RATIO)) and (cells := Cells.of(column.values)).among(DEBT_BANDS).any():
         yield cells.changed(lambda text: str(DEBT_BANDS.get(text, text))).column(column.name)
-        yield cells.column("debt_to_income_band")
+        yield cells.column(DEBT_AS_FILED)
 
 
 def _prices(

@@ -7,6 +7,7 @@ from typing import Any
 from fairdesk.engine.bundled import RESOURCES
 
 UNREAD = "-"
+DEBT_RATIO, DEBT_AS_FILED = "debt_to_income_ratio", "debt_to_income_band"
 _LISTS = tomllib.loads((RESOURCES / "hmda.toml").read_text("utf-8"))
 
 
