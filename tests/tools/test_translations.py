@@ -23,6 +23,11 @@ def test_french_is_set_in_french_typography():
     assert [each.string for each in read(CATALOGUES[0]) if each.id and is_wrong(each.string)] == []
 
 
+def test_no_french_sentence_gives_a_finding_in_english():
+    english = re.compile(r"(?i)\b(material|inconclusive|measurable)\b(?![^{}]*\})")
+    assert [each.string for each in read(CATALOGUES[0]) if each.id and english.search(each.string)] == []
+
+
 @pytest.mark.parametrize(
     ("template", "translation", "fault"),
     [

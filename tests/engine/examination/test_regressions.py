@@ -7,8 +7,11 @@ import statsmodels.formula.api as smf
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from fairdesk.engine.i18n import ENGLISH
+from fairdesk.engine.report.build import build_report
 from tests.benchmarks.lenders import programmes, scorecard
-from tests.engine.studies import DECIDED, copies, line, lines, tables_on
+from tests.engine.report.reports import project_of, words
+from tests.engine.studies import DECIDED, copies, line, lines, run_on, tables_on
 
 RACE = [{"column": "race", "reference": "White"}]
 CONTROLS = ["score", "ltv", "dti", "programme"]
@@ -118,3 +121,10 @@ def test_a_lender_whose_cut_off_tells_every_decision_gets_no_odds_ratio_and_no_g
     ratio, adjusted = (line(gaps, metric=each) for each in ("denial_odds_ratio", "adjusted_approval_gap"))
     assert (ratio["value"], "complete separation" in ratio["note"]) == (None, True)
     assert adjusted["low"] < 0 < adjusted["high"] < 0.02
+
+
+def test_the_report_does_not_call_its_first_terms_the_largest():
+    # The group, eleven markets beside the first, and the intercept.
+    frame = scorecard(np.random.default_rng(1), 600).assign(market=list("abcdefghijkl") * 50)
+    results = run_on(frame, attribute=RACE, existing=DECIDED | {"controls": ["market"]})
+    assert "These are the first 10 of 13." in words(build_report(project_of(results), ENGLISH).blocks)

@@ -127,7 +127,7 @@ WORDING = {
     "report.drivers": 'What carries the gap between "{group}" and "{reference}" ({policy})',
     "report.proxies": "The inputs that tell most about a group, each with the group that it tells best",
     "report.overrides": "Decisions that go against the cut-off",
-    "report.first_lines": 'These are the {shown} largest of {lines:count}. The result table "{sheet}" has them all.',
+    "report.first_lines": 'These are the first {shown} of {lines:count}. The result table "{sheet}" has them all.',
     "report.performance": "Performance by group",
     "report.performance_lead": "How well the score tells those who repay from those who default, within each group "
     "({policy}, {rows}). A group with few repaid or few defaulted loans is in the tables, but is not named as best "
