@@ -20,6 +20,7 @@ from fairdesk.engine.report.sheets import result_sheets
 from fairdesk.engine.storage.schema import stored_form
 from tests.engine.files.make import applicants_with_blanks
 from tests.engine.lender import loans
+from tests.engine.studies import summary_of
 
 KEPT = Path(__file__).parent / "files"
 POLICIES = sorted(path.stem for path in KEPT.glob("*.fairpolicy") if not path.stem.startswith("format-"))
@@ -96,6 +97,12 @@ def test_a_released_project_gives_every_table_that_it_gave(name):
             expected = pd.read_csv(tables.open(file)).drop(columns=["note", "change", "step", "text"], errors="ignore")
             found = pd.read_csv(io.BytesIO(csv_bytes(sheet.columns, sheet.lines)))
             pd.testing.assert_frame_equal(found[expected.columns], expected, rtol=1e-12)
+
+
+def test_a_released_gap_within_bands_is_in_no_headline():
+    results = load_project(KEPT / "decided.fairdesk").results
+    assert any(audit.within_bands for audit in results.audits)
+    assert not [each for each in summary_of(results) if "after controls" in each or "like applicants" in each]
 
 
 def test_a_released_project_keeps_the_officer_s_work():

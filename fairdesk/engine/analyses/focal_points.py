@@ -211,7 +211,7 @@ class FocalPointAnalysis(Analysis[tuple[FocalPoint, ...]]):
             yield Headline(message, first.finding)
 
     def leads(self, results: Results) -> Iterator[Headline]:
-        """The gaps after controls that show more within a segment than in all the segments together."""
+        """The gaps after controls that show more within a segment than in all together, or that there is none."""
         hidden, overall = [], set()
         for each in (each for each in self.of(results) if each.finding == "material" and not each.allowed):
             if each.segment is None:
@@ -220,6 +220,9 @@ class FocalPointAnalysis(Analysis[tuple[FocalPoint, ...]]):
                 hidden.append(each)
         for point in hidden[:MOST_STATED]:
             yield Headline(_sentence(results, point), point.finding, adjusted=True)
+        measured = [each for each in self.of(results) if each.tested.value is not None and not each.allowed]
+        if len(measured) > MOST_STATED and all(each.adjusted and not _is_notable(each) for each in measured):
+            yield Headline(say("focal.none_after_controls", cells=len(measured)))
 
     def why_none(self, results: Results, focus: Focus, translator: Translator) -> str:
         reason = next((each.tested.reason for each in self.of(results)), None)

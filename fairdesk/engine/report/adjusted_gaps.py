@@ -34,7 +34,7 @@ def is_explained(audit: Audit, group: str, metric: Metric) -> bool:
     """Whether, beyond chance, the controls leave under half of a raw gap, or nothing that could be material."""
     adjusted = audit.disparity(group, ADJUSTED[metric])
     raw = audit.disparity(group, RAW[ADJUSTED[metric]][0])
-    if not raw or not raw.estimate.value or not adjusted or adjusted.finding == "material":
+    if not raw or not raw.estimate.value or not adjusted or adjusted.finding == "material" or audit.within_bands:
         return False
     if (low := adjusted.estimate.low) is None or (high := adjusted.estimate.high) is None:
         return False
@@ -47,7 +47,7 @@ def _leaves_nothing(adjusted: Disparity) -> bool:
 
 
 def settled(results: Results, audit: Audit, metric: Metric) -> list[Disparity]:
-    """The gaps after controls that speak for their group, in place of its raw gap."""
+    """The gaps after controls that speak for their group, in place of its raw gap. FairDesk 0.1's never do."""
 
     def speaks(each: Disparity) -> bool:
         raw = [found for one in RAW[metric] if (found := audit.disparity(each.group, one))]
@@ -55,7 +55,7 @@ def settled(results: Results, audit: Audit, metric: Metric) -> list[Disparity]:
             return each.finding == "material" or is_explained(audit, each.group, raw[0].metric)
         return each.finding == "material" or (each.finding is None and is_significant(each))
 
-    found = (each for each in audit.disparities if each.metric == metric and speaks(each))
+    found = (each for each in audit.disparities if each.metric == metric and not audit.within_bands and speaks(each))
     return in_rank_order(audit, found, results.attributes[audit.attribute])
 
 
@@ -123,7 +123,7 @@ def on_controls(results: Results, audit: Audit, metric: Metric, groups: Iterable
     """
     if metric not in ADJUSTED or audit.policy != "existing":
         return None
-    found = [each for group in groups if (each := audit.disparity(group, ADJUSTED[metric]))]
+    found = [each for group in groups if not audit.within_bands and (each := audit.disparity(group, ADJUSTED[metric]))]
     measured = [each for each in found if each.estimate.low is not None]
     if not measured:
         return say("headline.raw_unadjustable" if found else "headline.raw")

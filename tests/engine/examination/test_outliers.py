@@ -6,7 +6,7 @@ from scipy import stats
 
 from fairdesk import result_tables
 from fairdesk.engine.examination.outlier_tests import count_chances, denial_tails, rank_sums
-from tests.benchmarks.lenders import CONTROLS, branches
+from tests.benchmarks.lenders import BRANCHES, CONTROLS, branches
 from tests.engine.studies import DECIDED, copies, line, lines, run_on, summary_of, tables_on
 
 RACE = [{"column": "race", "reference": "White"}]
@@ -54,6 +54,11 @@ def test_a_gap_at_every_branch_is_a_focal_point_and_makes_no_outlier():
     assert tables["focal_points"].loc[0, ["stage", "finding"]].tolist() == ["price", "material"]
     assert len(tables["outliers"]) > 20
     assert lines(tables["outliers"], finding="material").empty
+
+
+def test_the_summary_says_that_an_innocent_lender_has_no_focal_point():
+    summary = summary_of(run_on(branches(np.random.default_rng(0), 3000), **BRANCHES))
+    assert any(each.startswith("Among the focal points, none of 16 gaps after controls is") for each in summary)
 
 
 def test_a_unit_s_gap_is_its_own_and_a_small_unit_is_not_tested():

@@ -54,4 +54,6 @@ WORDING: dict[str, str] = {
     "five. A smaller one may go unseen.",
     "outliers.small": "A further {n:comparison|comparisons} {n::has|have} fewer than {fewest} applicants a side, and "
     "{n::is|are} not made.",
+    "focal.none_after_controls": "Among the focal points, none of {cells:gap|gaps} after controls is material once "
+    "their number is allowed for. That leaves aside unknown groups, and gaps that the law allows.",
 }
