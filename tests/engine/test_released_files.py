@@ -85,12 +85,12 @@ def test_a_project_of_format_1_loses_nothing_when_it_is_saved_again(name):
     assert new == old
 
 
-@pytest.mark.parametrize("name", ["decided", "chunked", "format-2"])
+@pytest.mark.parametrize("name", ["decided", "chunked", "format-2", "format-2-examined"])
 def test_a_released_project_gives_every_table_that_it_gave(name):
     project = load_project(KEPT / f"{name}.fairdesk")
     sheets = {each.name: each for each in (*result_sheets(project.results, ENGLISH), *period_sheets(project, ENGLISH))}
     with ZipFile(KEPT / f"{name}-tables.zip") as tables:
-        assert len(tables.namelist()) == 19
+        assert len(tables.namelist()) == (26 if name.endswith("examined") else 19)
         for file in tables.namelist():
             sheet = sheets[file.removesuffix(".csv")]
             # Sentences may be reworded, and columns added.
@@ -133,5 +133,6 @@ def test_every_field_of_a_saved_type_has_a_stored_key():
     saved = [*map(load_project, KEPT.glob("*.fairdesk")), *map(load_policy, KEPT.glob("*.fairpolicy"))]
     examples = {type(each): each for each in working_objects(saved)}
     assert len(examples) > 40
-    keys = {kind: set(stored_form(each)) - {"kind"} for kind, each in examples.items()}
+    tags = {kind: {"kind"} - {field.name for field in fields(kind)} for kind in examples}
+    keys = {kind: set(stored_form(each)) - tags[kind] for kind, each in examples.items()}
     assert [kind for kind in examples if len(keys[kind]) != len(fields(kind))] == []

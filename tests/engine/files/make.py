@@ -1,4 +1,4 @@
-"""Writes a project with its tables, and a policy with its decisions, in the newest formats:
+"""Writes two projects with their tables, and a policy with its decisions, in the newest formats:
 
     python -m tests.engine.files.make
 
@@ -13,6 +13,7 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from fairdesk.engine.apply.decisions import saved_policy
+from fairdesk.engine.data.hmda_study import standard_study
 from fairdesk.engine.display.csv_file import csv_bytes
 from fairdesk.engine.i18n import ENGLISH
 from fairdesk.engine.monitor import measure_period, period_sheets
@@ -21,6 +22,7 @@ from fairdesk.engine.project import Project, project_bytes
 from fairdesk.engine.report.sheets import result_sheets
 from fairdesk.engine.run import run_study
 from tests.engine.lender import REPAIR, loans, study_of, written
+from tests.engine.registers import overcharging, register
 
 HERE = Path(__file__).resolve().parent
 
@@ -48,18 +50,27 @@ def keep(name, content):
         print(name)
 
 
+def keep_project(project, suffix=""):
+    content, packed = project_bytes(project, HERE), BytesIO()
+    with ZipFile(packed, "w", ZIP_DEFLATED) as tables:
+        for sheet in (*result_sheets(project.results, ENGLISH), *period_sheets(project, ENGLISH)):
+            tables.writestr(f"{sheet.name}.csv", csv_bytes(sheet.columns, sheet.lines))
+    keep(f"{stem_of(content)}{suffix}.fairdesk", content)
+    keep(f"{stem_of(content)}{suffix}-tables.zip", packed.getvalue())
+
+
 def main():
     with tempfile.TemporaryDirectory() as name:
         written(loans(1500), Path(name) / "loans.csv")
         results = replace(run_study(study_in(Path(name))), study=study_in(HERE))
         project = Project(results.study, results, "blind_tilt-0.03", {"decision": "Adopté à l'unanimité."})
         project = project.with_period(measure_period(project, written(loans(800, 1), Path(name) / "q2.csv"), "Q2"))
-    content, packed = project_bytes(project, HERE), BytesIO()
-    with ZipFile(packed, "w", ZIP_DEFLATED) as tables:
-        for sheet in (*result_sheets(results, ENGLISH), *period_sheets(project, ENGLISH)):
-            tables.writestr(f"{sheet.name}.csv", csv_bytes(sheet.columns, sheet.lines))
-    keep(f"{stem_of(content)}.fairdesk", content)
-    keep(f"{stem_of(content)}-tables.zip", packed.getvalue())
+        (file := Path(name) / "lar.txt").write_text(register(*overcharging(), {11: 4}))
+        examined = run_study(standard_study(file))
+    keep_project(project)
+    data = examined.study.data.model_copy(update={"file": HERE / file.name})
+    study = examined.study.model_copy(update={"data": data})
+    keep_project(Project(study, replace(examined, study=study)), "-examined")
     policy = saved_policy(results, "blind_tilt-0.03")
     content = policy_bytes(policy)
     keep(f"{stem_of(content)}.fairpolicy", content)
