@@ -199,7 +199,6 @@ def _run(options: argparse.Namespace) -> int:
     from fairdesk.export.bundle import export_files
     from fairdesk.export.folder import check_folder, check_owner, study_file, write_folder
     from fairdesk.export.manifest import PROJECT, STUDY, Owner
-    from fairdesk.export.review import review_files
 
     path = sample_study(options.sample) if options.sample else options.study
     standard = standard_study(path, options.lender)
@@ -225,6 +224,8 @@ def _run(options: argparse.Namespace) -> int:
         files |= export_files(project, translator, options.export)
         saved = ProjectFile.of(project, options.out / PROJECT)
         if REVIEW in options.export:
+            from fairdesk.export.review import review_files
+
             files |= review_files(review := file_review(results, done.rows, translator))
             notes.append(review.headline)
     with writing(options.out):

@@ -45,12 +45,15 @@ def check_owner(folder: Path, owner: Owner) -> None:
 
 def study_file(study: Study, folder: Path, replace: bool) -> dict[str, bytes]:
     """The study that FairDesk made up for a file. One that the user has edited there is kept, unless `replace`."""
-    if not replace and (path := folder / STUDY).exists():
-        with suppress(FairDeskError):
-            if load_study(path) == study:
-                return study_file(study, folder, True)
+    if not replace and (path := folder / STUDY).exists() and not _holds(path, study):
         raise FairDeskError(say("hmda.study_edited", file=str(path)))
     return {STUDY: study_text(study, folder.absolute()).encode()}
+
+
+def _holds(path: Path, study: Study) -> bool:
+    with suppress(FairDeskError):
+        return load_study(path) == study
+    return False
 
 
 def write_folder(

@@ -22,11 +22,11 @@ from fairdesk.engine.measure.intervals import ALPHA, holm, parity_test
 from fairdesk.engine.measure.sizes import FEWEST_TO_JUDGE
 from fairdesk.engine.results import ALL, Results
 from fairdesk.engine.storage import schema as s
+from fairdesk.engine.storage.records import SHARE
 from fairdesk.engine.study.cells import UNKNOWN, cell_key
 
 MOST_REASONS, MOST_DRAWN = 40, 12
 OTHER, NONE_GIVEN = "(other)", "(none given)"
-_SHARE = s.read_by(Share._make, s.NUMBERS)
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ class DenialReasonAnalysis(Analysis[tuple[ReasonShare, ...]]):
         s.record(
             ReasonShare,
             **s.each(s.TEXT, "attribute group reason"),
-            **s.each(_SHARE, "own reference"),
+            **s.each(SHARE, "own reference"),
             **s.each(s.MAYBE_NUMBER, "p_value p_holm"),
         )
     )

@@ -19,9 +19,8 @@ from fairdesk.engine.measure.sizes import large_groups
 from fairdesk.engine.policy.scores import passes
 from fairdesk.engine.results import ALL, Results
 from fairdesk.engine.storage import schema as s
+from fairdesk.engine.storage.records import SHARE
 from fairdesk.engine.study.cells import UNKNOWN
-
-_SHARE = s.read_by(Share._make, s.NUMBERS)
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ def _rates(shares: dict[str, Share]) -> dict[str, float]:
 
 class OverrideAnalysis(Analysis[tuple[Overrides, ...]]):
     name, page, on_pooled_rows, empty = "overrides", "disparities", True, ()
-    stored = s.list_of(s.record(Overrides, attribute=s.TEXT, group=s.TEXT, approved_below=_SHARE, refused_above=_SHARE))
+    stored = s.list_of(s.record(Overrides, attribute=s.TEXT, group=s.TEXT, approved_below=SHARE, refused_above=SHARE))
 
     def compute(self, rows: StudyRows) -> tuple[Overrides, ...]:
         existing = rows.study.existing

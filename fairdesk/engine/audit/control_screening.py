@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairdesk.engine.audit.input_screening import SingleInput, enough_rows, indicator
+from fairdesk.engine.audit.input_screening import Indicators, SingleInput, group_aucs, group_indicators
+from fairdesk.engine.audit.leaks import MOST_ROWS_SCREENED
 from fairdesk.engine.data.portfolio import Portfolio, PreparedPortfolio
 from fairdesk.engine.data.roles import Role, Roles
 from fairdesk.engine.i18n import Message, say
@@ -14,7 +15,6 @@ from fairdesk.engine.study.profile import Profile
 
 PROXY_AUC = 0.9
 MOSTLY_MISSING = 0.9
-MOST_ROWS_SCREENED = 60_000
 _REFUSED: dict[Role, str] = {
     "id": "id",
     "id_like": "id",
@@ -39,11 +39,11 @@ def screen_controls(
     study: Study, profile: Profile, prepared: PreparedPortfolio, roles: Roles, check: Callable[[], None]
 ) -> ScreenedControls:
     """A loan's terms follow the decision and not the price, so they may be among the `price_controls`."""
-    if not (existing := study.existing):
+    if not (existing := study.existing) or not (existing.controls or existing.price_controls):
         return ScreenedControls()
     everyone, refused, warnings = prepared.portfolio, set[str](), []
     parts = tuple(everyone.take(rows[:MOST_ROWS_SCREENED]) for rows in prepared.parts[:2])
-    leaks = {*prepared.dropped_controls}
+    leaks, attributes = {*prepared.dropped_controls}, group_indicators(parts)
     for name in dict.fromkeys([*existing.controls, *existing.controls_of_price]):
         check()
         column = everyone.table.column(name)
@@ -59,9 +59,10 @@ def screen_controls(
         elif name not in leaks:
             if (share := float(np.average(empty, weights=everyone.weight))) >= MOSTLY_MISSING:
                 warnings.append(say("controls.mostly_missing", column=column.name, share=share))
-            proxies = list(_proxy_warnings(column.name, parts))
-            named = role == "attribute" or profile.characteristic(column.name) or name in study.model.protected
-            warnings += [say("controls.names_protected", column=column.name)] if named else proxies
+            if role == "attribute" or profile.characteristic(column.name) or name in study.model.protected:
+                warnings.append(say("controls.names_protected", column=column.name))
+            else:
+                warnings += _proxy_warnings(column.name, parts, attributes)
     if existing.price_controls is not None:
         found = {name: roles.by_column[everyone.table.column(name).name] for name in existing.price_controls}
         leaks = {name for name, role in found.items() if role == "after_outcome"}
@@ -74,15 +75,11 @@ def screen_controls(
     )
 
 
-def _proxy_warnings(name: str, parts: tuple[Portfolio, ...]) -> Iterator[Message]:
+def _proxy_warnings(name: str, parts: tuple[Portfolio, ...], attributes: Indicators) -> Iterator[Message]:
     if not all(map(len, parts)):
         return
     alone = SingleInput(name, parts)
-    for attribute, grouping in parts[0].attributes.items():
-        members = {
-            group: [indicator(part.attributes[attribute], group) for part in parts]
-            for group in (grouping.known if grouping.rule.column else ())
-        }
-        areas = {group: alone.auc(each) or 0.0 for group, each in members.items() if enough_rows(each)}
+    for attribute, groups in attributes.items():
+        areas = group_aucs(alone, groups)
         if areas and areas[group := max(areas, key=areas.__getitem__)] >= PROXY_AUC:
             yield say("controls.proxy", column=name, group=group, attribute=attribute, auc=areas[group])

@@ -11,8 +11,7 @@ from fairdesk.engine.examination.examination import Examination, samples_of
 from fairdesk.engine.examination.regression_results import Regression
 from fairdesk.engine.examination.sample import ADJUSTED, Target
 from fairdesk.engine.i18n import Message
-from fairdesk.engine.measure.counts import Counts
-from fairdesk.engine.measure.findings import Disparity, with_findings
+from fairdesk.engine.measure.findings import Disparity, files_behind, with_findings
 from fairdesk.engine.measure.intervals import Estimate
 from fairdesk.engine.results import Audit
 from fairdesk.engine.study import Study
@@ -69,7 +68,7 @@ def with_adjusted_gaps(audits: Iterable[Audit], gaps: AdjustedGaps, thresholds: 
             threshold = thresholds.get(metric)
             if target == "withdrawal":
                 threshold = threshold or thresholds.get("withdrawal_gap")
-                counts = {group: Counts(unknown_refused=share.whole) for group, share in audit.withdrawn.items()}
+                counts = files_behind(audit.withdrawn)
             yield from with_findings(metric, estimates, threshold, counts, audit.reference)
 
     return [replace(audit, disparities=tuple(disparities(audit))) for audit in audits]

@@ -21,6 +21,7 @@ ONE_GROUP_AUC, EVERY_GROUP_AUC = 0.9995, 0.99
 INDICATOR_CORRELATION = 0.9
 FEWEST_ROWS = 10
 COARSE_BANDS, FINE_BANDS = 16, 255
+Indicators = dict[str, dict[str, list[Floats]]]
 
 
 class SingleInput:
@@ -73,14 +74,24 @@ def indicator(grouping: Grouping, group: str) -> Floats:
     return grouping.relabelled({group: 1, UNKNOWN: np.nan}, 0)
 
 
+def group_indicators(parts: tuple[Portfolio, ...]) -> Indicators:
+    """Those of each known group, in each part. An intersection has none."""
+    return {
+        name: {group: [indicator(part.attributes[name], group) for part in parts] for group in grouping.known}
+        for name, grouping in parts[0].attributes.items()
+        if grouping.rule.column
+    }
+
+
+def group_aucs(alone: SingleInput, groups: dict[str, list[Floats]]) -> dict[str, float]:
+    """How well one input tells each group that has enough rows."""
+    return {group: alone.auc(members) or 0.0 for group, members in groups.items() if enough_rows(members)}
+
+
 def screen_inputs(roles: Roles, fit: Portfolio, tune: Portfolio, progress: Progress) -> tuple[Roles, list[Message]]:
     """The roles with every giveaway protected, unless the study allows it, and the warnings."""
     parts = (fit, tune)
-    attributes = {
-        name: {group: [indicator(part.attributes[name], group) for part in parts] for group in grouping.known}
-        for name, grouping in fit.attributes.items()
-        if grouping.rule.column
-    }
+    attributes = group_indicators(parts)
     outcomes = [repayment(part) for part in parts]
     giveaways, warnings = [], []
     for name in roles.full:
@@ -102,7 +113,7 @@ def screen_inputs(roles: Roles, fit: Portfolio, tune: Portfolio, progress: Progr
 
 
 def _given_away(alone: SingleInput, columns: list[Column], groups: dict[str, list[Floats]]) -> str | None:
-    areas = {group: alone.auc(members) or 0.0 for group, members in groups.items() if enough_rows(members)}
+    areas = group_aucs(alone, groups)
     if areas and (max(areas.values()) >= ONE_GROUP_AUC or min(areas.values()) >= EVERY_GROUP_AUC):
         return max(areas, key=areas.__getitem__)
     return next((group for group, members in groups.items() if _indicates(columns, members)), None)

@@ -12,11 +12,10 @@ from fairdesk.engine.chunked.sample import Chances, Drawn, customers_of
 from fairdesk.engine.chunked.stages import Group, Stage, StageReader, StageRows
 from fairdesk.engine.data.split import Hashes, row_hashes
 from fairdesk.engine.data.table import Codes, Flags, Floats, Table
-from fairdesk.engine.examination.cross_fitting import CrossFit, Lines, cross_fit
-from fairdesk.engine.examination.examination import SMALL_FILE, SPLITS_OF_SMALL_FILE
+from fairdesk.engine.examination.cross_fitting import CrossFit, Lines, cross_fit, splits_for
 from fairdesk.engine.examination.features import Feature, encode, features_of
 from fairdesk.engine.examination.sample import Target
-from fairdesk.engine.examination.sums import Sides, Sums, too_few
+from fairdesk.engine.examination.sums import Sides, Sums, row_terms, too_few
 from fairdesk.engine.i18n import say
 from fairdesk.engine.measure.intervals import Estimate
 
@@ -108,7 +107,7 @@ def _fitted(
     # All the stage's rows name the levels and ranks, so that those of a small group are not lost.
     features = features_of([sample.table.column(name).take(found.rows) for name in controls], found.weight)
     lines = _lines(reader, sample.table, sample.customers, found, controls, features)
-    splits = SPLITS_OF_SMALL_FILE if found.weight.sum() < SMALL_FILE else 1
+    splits = splits_for(found.weight)
     drawn = {group: places[draws[places] < chances[group]] for group, places in found.groups.items()}
     memberships = {}
     for group, reference, rows, member in _pairs(reader, drawn, drawn):
@@ -169,9 +168,9 @@ def _lines(
 
 def _in_buckets(u: Floats, member: Flags, e: Floats, weight: Floats, customers: Hashes) -> Floats:
     """The terms of `Sums`, for each split. A line of weight 3 is three such customers."""
-    buckets, v = (customers % np.uint64(BUCKETS)).astype(np.intp), member - e
+    buckets = (customers % np.uint64(BUCKETS)).astype(np.intp)
     signed = np.sqrt(weight) * np.where(customers >> np.uint64(63), -1, 1)
-    terms = u * v, v**2, u * np.sqrt(np.maximum(e * (1 - e), 0))
+    terms = row_terms(u, member, e)
     return np.array([[np.bincount(buckets, signed * split, BUCKETS) for split in each] for each in terms])
 
 

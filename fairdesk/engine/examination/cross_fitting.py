@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     import lightgbm
 
 FOLDS, FOLDS_OF_MANY = 5, 2
+SMALL_FILE, SPLITS_OF_SMALL_FILE = 2_000, 3
 MANY_LINES, MOST_LINES = 50_000, 100_000
 """Past the first, half of the lines are enough to learn from. Past the second, a sample of them is."""
 ROUNDS_AT_ONCE, MOST_ROUNDS = 10, 150
@@ -106,6 +107,11 @@ class CrossFit:
         with ThreadPoolExecutor(CORES) as pool:
             list(pool.map(fill, range(0, len(lines), ROWS_AT_ONCE)))
         return predicted
+
+
+def splits_for(weight: Floats) -> int:
+    """How many times these applicants are dealt into folds."""
+    return SPLITS_OF_SMALL_FILE if weight.sum() < SMALL_FILE else 1
 
 
 def cross_fit(

@@ -7,7 +7,7 @@ import numpy as np
 
 from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.table import Codes, Flags, Floats
-from fairdesk.engine.examination.cross_fitting import CrossFit, Lines, cross_fit
+from fairdesk.engine.examination.cross_fitting import CrossFit, Lines, cross_fit, splits_for
 from fairdesk.engine.examination.features import Feature, encode, features_of
 from fairdesk.engine.examination.folds import Identities
 from fairdesk.engine.examination.regression import regressions_of
@@ -17,7 +17,6 @@ from fairdesk.engine.examination.sums import Sides, Sums, too_few
 from fairdesk.engine.measure.intervals import Estimate
 from fairdesk.engine.study import Study
 
-SMALL_FILE, SPLITS_OF_SMALL_FILE = 2_000, 3
 MOST_CHANCES_KEPT = 20_000_000
 Place = tuple[Target, str | None]
 Fitted = tuple[CrossFit, Floats]
@@ -118,7 +117,7 @@ class Examination:
         if (target, segment) not in self._stages:
             sample = self.sample(target, segment)
             features = features_of(sample.controls, sample.weight)
-            splits = SPLITS_OF_SMALL_FILE if sample.weight.sum() < SMALL_FILE else 1
+            splits = splits_for(sample.weight)
             self.check()
             identities = Identities.of(self.study, sample)
             self.check()

@@ -63,6 +63,12 @@ def too_few(names: tuple[str, str], sizes: Floats) -> Message | None:
     return None
 
 
+def row_terms(u: Floats, member: Flags, e: Floats) -> list[Floats]:
+    """Each row's uv, v² and u√(e(1 − e)), of which `Sums` are made."""
+    v = member - e
+    return [u * v, v**2, u * np.sqrt(np.maximum(e * (1 - e), 0))]
+
+
 @dataclass(frozen=True, eq=False)
 class Sums:
     """With u the residual of the value, e the chance of membership and v its residual, `moments` has for each split:
@@ -76,8 +82,7 @@ class Sums:
 
     @classmethod
     def of(cls, sides: Sides, u: Floats, member: Flags, e: Floats, weight: Floats, customers: Codes | None) -> "Sums":
-        v = member - e
-        terms = [u * v, v**2, u * np.sqrt(np.maximum(e * (1 - e), 0))]
+        terms = row_terms(u, member, e)
         if customers is not None and len(customers):
             # Lines of weight 3 are three such customers, as one line of weight 3 is three applicants.
             codes = pd.factorize(customers)[0]

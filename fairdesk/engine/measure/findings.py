@@ -104,8 +104,12 @@ def compare_withdrawals(shares: Mapping[str, Share], reference: str, threshold: 
         else Estimate(reason=say("reason.none_withdrawn"))
         for group in others
     }
-    files = {group: Counts(unknown_refused=share.whole) for group, share in shares.items()}
-    return with_findings("withdrawal_gap", estimates, threshold, files, reference)
+    return with_findings("withdrawal_gap", estimates, threshold, files_behind(shares), reference)
+
+
+def files_behind(withdrawn: Mapping[str, Share]) -> dict[str, Counts]:
+    """Each group's decided and withdrawn files, as the sizes by which a withdrawal gap is judged."""
+    return {group: Counts(unknown_refused=share.whole) for group, share in withdrawn.items()}
 
 
 def _growth_to_settle(

@@ -6,7 +6,7 @@ from threading import Lock
 
 import numpy as np
 
-from fairdesk.engine.data.table import Codes, Columns, Flags, Floats, LazyRows, Table
+from fairdesk.engine.data.table import Codes, Columns, Flags, Floats, Table
 from fairdesk.engine.models.inputs import Input, Matrix
 from fairdesk.engine.models.model import Model
 from fairdesk.engine.models.training import digest_of
@@ -61,10 +61,7 @@ class Applicants:
         return self.table.rows
 
     def take(self, rows: Codes) -> "Applicants":
-        table, read = (
-            replace(each, rows=len(rows), columns=LazyRows(each.columns, rows))
-            for each in (self.table, self.model_table)
-        )
+        table, read = (each.take(rows, lazy=True) for each in (self.table, self.model_table))
         taken = Applicants(table, self._predictions, self._check, self.baseline)
         taken.model_table = read
         return taken

@@ -6,7 +6,6 @@ from fairdesk.engine import results as r
 from fairdesk.engine.analyses.registry import ANALYSES
 from fairdesk.engine.data.table import Step
 from fairdesk.engine.examination.prices import Loans
-from fairdesk.engine.measure.counts import Share
 from fairdesk.engine.measure.findings import Disparity
 from fairdesk.engine.measure.stability import Bands
 from fairdesk.engine.measure.swap_sets import Comparison, GroupSwaps, SwapSet
@@ -17,7 +16,7 @@ from fairdesk.engine.repair.choice import Verdict
 from fairdesk.engine.repair.problem import TuneMetrics
 from fairdesk.engine.repair.roc_regions import Regions, RocPlane
 from fairdesk.engine.storage import schema as s
-from fairdesk.engine.storage.records import BY_GROUP, CELLS, COLUMN_TYPE, COUNTS, ESTIMATE, GROUP_RULE
+from fairdesk.engine.storage.records import BY_GROUP, CELLS, COLUMN_TYPE, COUNTS, ESTIMATE, GROUP_RULE, SHARE
 from fairdesk.engine.study import Study
 from fairdesk.engine.study.profile import Profile
 
@@ -50,7 +49,7 @@ _AUDIT = s.record(
     counts=BY_GROUP,
     disparities=s.list_of(_DISPARITY),
     along=s.list_of(s.record(r.Slice, **s.each(s.NUMBER, "low high mean"), counts=COUNTS)),
-    withdrawn=s.map_of(s.read_by(Share._make, s.NUMBERS)),
+    withdrawn=s.map_of(SHARE),
     loans=s.map_of(s.read_by(Loans._make, s.list_of(s.MAYBE_NUMBER))),
     price_unit=s.optional(s.one_of("percent bp fraction money")),
 )

@@ -1,7 +1,7 @@
 """The stored records that policies, projects and analyses share."""
 
 from fairdesk.engine.data.groups import GroupRule
-from fairdesk.engine.measure.counts import Counts
+from fairdesk.engine.measure.counts import Counts, Share
 from fairdesk.engine.measure.intervals import Estimate
 from fairdesk.engine.models.inputs import Input
 from fairdesk.engine.models.model import Model
@@ -17,6 +17,7 @@ COUNTS = s.record(
     **s.each(s.NUMBER, "earned priced"),
     unseen=s.optional(s.one_of("outcomes decisions")),
 )
+SHARE = s.read_by(Share._make, s.NUMBERS)
 BY_GROUP = s.map_of(COUNTS)
 ESTIMATE = s.record(Estimate, **s.each(s.MAYBE_NUMBER, "value low high p_value"), reason=s.MAYBE_MESSAGE)
 INPUT = s.record(Input, name=s.TEXT, type=s.one_of("number text"), categories=s.TEXTS, fill=s.MAYBE_NUMBER)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from fairdesk.engine.apply.decisions import Decisions, apply_policy, saved_policy
 from fairdesk.engine.display.figure import Figure
+from fairdesk.engine.display.xlsx_file import review_bytes
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.files import write_file
 from fairdesk.engine.i18n import Message, Translator, say
@@ -26,7 +27,7 @@ from fairdesk.export.bundle import export_files, report_file
 from fairdesk.export.figures import draw_figures, png_bytes
 from fairdesk.export.folder import file_name, write_folder
 from fairdesk.export.manifest import Manifest, Owner
-from fairdesk.export.review import WORKBOOK, review_files
+from fairdesk.export.review import WORKBOOK
 from fairdesk.gui import dialogs
 from fairdesk.gui.app_state import AppState
 from fairdesk.gui.state import StudyState
@@ -111,9 +112,7 @@ class ExportController(QObject):
             return None
         inputs, language = self._app.inputs().including(state.document.path), state.draft.get(("language",), "en")
         return self._start(
-            lambda _: write_file(
-                path, review_files(file_review(results, rows, Translator(language)))[WORKBOOK], inputs
-            ),
+            lambda _: write_file(path, review_bytes(file_review(results, rows, Translator(language)).workbook), inputs),
             lambda _: self._app.message.emit(tr("Saved {file}", file=str(path))),
         )
 

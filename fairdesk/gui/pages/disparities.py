@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from fairdesk.engine.analyses.registry import ANALYSES
-from fairdesk.engine.display.phrases import Headline, threshold_basis
+from fairdesk.engine.display.phrases import Headline, lacking_score, threshold_basis
 from fairdesk.engine.examination.prices import in_basis_points
 from fairdesk.engine.i18n import say
 from fairdesk.engine.report.gaps import along_headline, gap_headlines, hidden_in_segments
@@ -67,8 +67,7 @@ class DisparitiesPage(TopicsPage):
             return Exhibit(headline, SegmentsChart, segments_view(results, audit), pickers=pickers)
         ranked = sorted(headlines, key=standing)
         by_topic = {str(each.topic): each for each in reversed(ranked)}
-        no_score = [render(say("hmda.no_score"))] if results.study.lacks_credit_score else []
-        basis = " ".join([render(threshold_basis(results)), *no_score])
+        basis = " ".join(map(render, filter(None, (threshold_basis(results), lacking_score(results)))))
         own = by_topic.get(_TOPICS.get(metric or "", ""))
         if topic == "price":
             prices = replace(audit, disparities=tuple(each for each in audit.disparities if each.metric in _PRICES))

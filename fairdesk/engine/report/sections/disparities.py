@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fairdesk.engine.display.document import Block
-from fairdesk.engine.display.phrases import Headline, joined
+from fairdesk.engine.display.phrases import Headline, joined, lacking_score
 from fairdesk.engine.display.view import Entry, View, figure
 from fairdesk.engine.display.writer import Writer
 from fairdesk.engine.i18n import Message, say
@@ -15,7 +15,7 @@ from fairdesk.engine.results import Results
 
 def disparities(writer: Writer, results: Results) -> Iterator[Block]:
     policy = results.audited.name
-    no_score = say("hmda.no_score") if results.study.lacks_credit_score else None
+    no_score = lacking_score(results)
     yield writer.text(scope_headline(results, policy))
     yield writer.text(joined([say("report.reading_gaps"), say("report.no_p_value"), no_score]), "small")
     seen: list[Headline] = []
