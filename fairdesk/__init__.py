@@ -6,17 +6,19 @@ from typing import TYPE_CHECKING, Any
 from fairdesk.version import __version__
 
 if TYPE_CHECKING:
+    from fairdesk.engine.apply.row_estimates import estimate
     from fairdesk.engine.errors import FairDeskError
     from fairdesk.engine.policy.file import load_policy
     from fairdesk.engine.report.dataframes import result_tables
     from fairdesk.engine.run import run_study
     from fairdesk.engine.study import load_study
 
-__all__ = ["FairDeskError", "__version__", "load_policy", "load_study", "result_tables", "run_study"]
+__all__ = ["FairDeskError", "__version__", "estimate", "load_policy", "load_study", "result_tables", "run_study"]
 
 # Imported on first use, so that the window is up before the engine's libraries have loaded.
 _HOMES = {
     "FairDeskError": "errors",
+    "estimate": "apply.row_estimates",
     "load_policy": "policy.file",
     "load_study": "study",
     "result_tables": "report.dataframes",

@@ -26,6 +26,7 @@ def text(sources: Collection[str]) -> str:
     """`sources` are the paths of the files that the application is made of."""
     notices = [
         ("The samples", _read(ROOT / "resources" / "samples" / "CREDITS")),
+        ("The Census tables", _read(ROOT / "resources" / "census" / "CREDITS")),
         _python(),
         *libraries(sources, metadata.distributions(path=[sysconfig.get_path("purelib")])),
         *_system_libraries(sources),

@@ -77,6 +77,8 @@ class Groups:
     edges: tuple[float, ...] = ()
     elders: tuple[str, ...] = ()
     """The groups of an age that the profile's law allows a lender to favour."""
+    estimated: str | None = None
+    """How, if it is: `race` or `sex` from names, `probabilities` from the file, or `crossed` with one of those."""
 
     def favours_elders(self, group: str, against: bool, reference: str | None = None) -> bool:
         """Whether a gap `against` the group, or else in its favour, is one that the law allows."""
@@ -131,6 +133,11 @@ class Audit:
         if stage == "withdrawal":
             return self.withdrawn[group].whole
         return self.loans[group].number if stage == "price" and self.loans else self.counts[group].applicants
+
+    def why_inseparable(self, group: str) -> Message | None:
+        """Why an estimated group has no figure of any kind."""
+        everyone = self.counts[group].denials
+        return everyone.weighted.why_not(group) if everyone.products and everyone.whole else None
 
     def disparity(self, group: str, metric: Metric) -> Disparity | None:
         return next((each for each in self.disparities if (each.group, each.metric) == (group, metric)), None)
@@ -220,6 +227,11 @@ class Results:
 
     def thresholds_for(self, policy: str) -> dict[Metric, float]:
         return thresholds_of(self.study, self.profile, self.price_unit, policy == "existing")
+
+    @property
+    def estimated(self) -> tuple[str, ...]:
+        """The attributes whose groups are estimated."""
+        return tuple(name for name, groups in self.attributes.items() if groups.estimated)
 
     @property
     def price_unit(self) -> PriceUnit | None:

@@ -57,6 +57,7 @@ class MainWindow(QMainWindow):
             cancel=lambda: self.view.cancel() if self.view else None,
             export=lambda kind: self.exports.export(kind),
             save_review=lambda: self.exports.save_review(),
+            save_estimates=lambda: self.exports.save_estimates(),
             apply=lambda: self.exports.apply_saved(),
             measure_period=lambda: self.exports.measure_period(),
             set_language=self.set_language,

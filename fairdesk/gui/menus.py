@@ -57,6 +57,9 @@ class Menus:
         self._add(study, "cancel", tr("&Cancel"), commands.cancel, "job", Keys.Cancel)
         study.addSeparator()
         self._add(study, "apply", tr("&Apply a saved policy to a file…"), commands.apply)
+        self._add(
+            study, "estimates", tr("Save each applicant's &estimated race and sex…"), commands.save_estimates, "study"
+        )
         self._add(study, "period", tr("&Measure a new period…"), commands.measure_period, "results")
 
         view = bar.addMenu(tr("&View"))
@@ -108,7 +111,8 @@ class Menus:
             "FairDesk {version}\n\nIt measures gaps between groups, and what closing them costs. "
             "It gives no legal opinion.\n\n"
             "The samples are from the UCI Machine Learning Repository, under CC BY 4.0: Default of Credit Card Clients "
-            "(Yeh, 2009) and Adult (Becker and Kohavi, 1996).",
+            "(Yeh, 2009) and Adult (Becker and Kohavi, 1996). "
+            "The tables of names and places are from the US Census Bureau.",
             version=__version__,
         )
         dialogs.inform(self._owner, text)

@@ -45,6 +45,7 @@ class Commands(NamedTuple):
     cancel: Action
     export: Callable[[str], object]
     save_review: Action
+    save_estimates: Action
     apply: Action
     measure_period: Action
     set_language: Callable[[str], object]

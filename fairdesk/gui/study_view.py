@@ -4,6 +4,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
+from fairdesk.engine.display.phrases import estimated_note
 from fairdesk.engine.i18n import Translator
 from fairdesk.gui import dialogs
 from fairdesk.gui.controllers.exports import ExportController
@@ -48,7 +49,7 @@ class StudyView(QWidget):
         export = QPushButton(tr("Export"))
         export.setMenu(menu)
         self.tabs.setCornerWidget(export)
-        self.banner = label(bold=True)
+        self.notice, self.banner = label(tone="muted"), label(bold=True)
         self.banner.setStyleSheet("background: #FFE9A8; color: #4A3800; padding: 5px 10px")
         split = splitter("desk", [34, 102], self.sidebar, self.tabs, horizontal=True)
         split.setStretchFactor(0, 0)
@@ -87,7 +88,10 @@ class StudyView(QWidget):
         self.show_page("periods")
 
     def _update_banner(self) -> None:
-        """Warn of results that are out of date or incomplete, or of a chosen policy that is gone."""
+        """Warn of results that are out of date or incomplete, or of a chosen policy that is gone.
+
+        Every page also says which groups are estimated.
+        """
         state, tr = self._state, self._translator.tr
         results, stale, text = state.results, state.stale, ""
         if stale and state.running:
@@ -109,5 +113,9 @@ class StudyView(QWidget):
         page = self.tabs.currentWidget()
         if isinstance(page, Page) and self.banner.parent() is not page:
             page.outer.insertWidget(0, self.banner)
+            page.outer.addWidget(self.notice)
+        note = estimated_note(results) if results else None
+        self.notice.setText(self._translator.render(note) if note else "")
+        self.notice.setVisible(bool(note))
         self.banner.setText(text)
         self.banner.setVisible(bool(text))

@@ -34,6 +34,9 @@ class AnalysisChart(Chart):
         self.title.setText(plot.title)
         return True
 
+    def _attributes(self, results: Results, focus: Focus) -> tuple[str, ...]:
+        return (focus.attribute,) if ANALYSES[focus.analysis].by_attribute else tuple(results.attributes)
+
     def _dots(self, plot: DotPlot, groups: Groups) -> None:
         panel = self.panel(plot.x_label)
         self.name_rows(panel, plot.rows)

@@ -38,6 +38,9 @@ class Axis(pg.AxisItem):
 class Chart(QWidget):
     """A subclass draws in `_draw`, and returns False if it has nothing to show."""
 
+    of_remedies = False
+    """Whether it shows the repair's attribute, whichever is in focus."""
+
     def __init__(self, translator: Translator, theme: Theme) -> None:
         super().__init__()
         self.translator, self.theme = translator, theme
@@ -68,7 +71,20 @@ class Chart(QWidget):
         self._used = 0
 
     def draw(self, results: Results, focus: Focus) -> bool:
-        return self.redraw(lambda: self._draw(results, focus))
+        def drawing() -> bool:
+            drawn = self._draw(results, focus)
+            self.mark_estimated(results, *self._attributes(results, focus))
+            return drawn
+
+        return self.redraw(drawing)
+
+    def _attributes(self, results: Results, focus: Focus) -> tuple[str, ...]:
+        """Those whose groups it shows."""
+        return (results.remedies.attribute if self.of_remedies and results.remedies else focus.attribute,)
+
+    def mark_estimated(self, results: Results, *attributes: str) -> None:
+        if names := tuple(name for name in attributes if name in results.estimated):
+            self.remark(self.translator.render(say("estimate.in_plot", attributes=names)))
 
     def redraw(self, drawing: Callable[[], bool]) -> bool:
         # Panels are kept from one drawing to the next, since making one is too slow for the slider.

@@ -10,8 +10,8 @@ from fairdesk.engine.results import Groups
 from fairdesk.plots.chart import Chart, dashed
 from fairdesk.plots.style import GREY, PALETTE, colour_at, faded, group_colour
 
-_SERIES = ((GREY, "s", 8), (PALETTE[0], "o", 11), (PALETTE[1], "d", 10))
-SERIES_APART, FOREST_ROW = 0.24, 42
+_MAIN, _OTHERS = (PALETTE[0], "o", 11), ((GREY, "s", 8), (PALETTE[1], "d", 10), (PALETTE[2], "t", 9))
+SERIES_SPAN, SERIES_HEIGHT = 0.72, 14
 ALARM = PALETTE[5]
 _SHADES = {"material": (ALARM, 0.75), "inconclusive": (PALETTE[1], 0.3), "below_threshold": (PALETTE[2], 0.25)}
 LONGEST_ROW, COLUMN_LETTERS = 64, 62
@@ -21,13 +21,15 @@ def draw_forest(chart: Chart, plot: ForestPlot) -> None:
     panel, extent = chart.panel(plot.x_label), [0.0]
     chart.name_rows(panel, plot.rows)
     panel.addItem(pg.InfiniteLine(0, pen=pg.mkPen(GREY)))
+    styles = (*_OTHERS[: plot.main], _MAIN, *_OTHERS[plot.main :])
     drawn = [
         (name, estimates, style)
-        for (name, estimates), style in zip(plot.series.items(), _SERIES, strict=True)
+        for (name, estimates), style in zip(plot.series.items(), styles, strict=False)
         if any(each.value is not None for each in estimates)
     ]
+    apart = SERIES_SPAN / len(plot.series)
     for place, (name, estimates, (colour, symbol, size)) in enumerate(drawn):
-        placed = [(row + SERIES_APART * (place - (len(drawn) - 1) / 2), each) for row, each in enumerate(estimates)]
+        placed = [(row + apart * (place - (len(drawn) - 1) / 2), each) for row, each in enumerate(estimates)]
         points = [(each.value, at) for at, each in placed if each.value is not None]
         spans = [(each.low, at, each.high, at) for at, each in placed if each.low is not None and each.high is not None]
         chart.whiskers(panel, spans, colour)
@@ -36,7 +38,7 @@ def draw_forest(chart: Chart, plot: ForestPlot) -> None:
         extent += [*(value for value, _ in points), *(end for span in spans for end in span[::2])]
     chart.key(chart.theme.ink, "─", chart.translator.tr("95% interval"))
     panel.setXRange(min(extent), max(extent), padding=0.06)
-    chart.wanted_height = 130 + FOREST_ROW * len(plot.rows)
+    chart.wanted_height = 130 + SERIES_HEIGHT * len(plot.series) * len(plot.rows)
 
 
 def draw_waterfall(chart: Chart, plot: WaterfallPlot, groups: Groups) -> None:

@@ -59,6 +59,7 @@ class PeriodsChart(Chart):
         self.title.clear()
         if not project.results or attribute not in period_attributes(project):
             return False
+        self.mark_estimated(project.results, attribute)
         results, tr = project.results, self.translator.tr
         self._periods = periods = periods_of(project)
         groups, policy = results.attributes[attribute], policy_title(results.candidates[periods[0].policy].policy)

@@ -10,7 +10,7 @@ from fairdesk.engine.examination.prices import in_basis_points
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.counts import RateName
 from fairdesk.engine.measure.findings import Disparity, tolerated
-from fairdesk.engine.measure.intervals import wilson
+from fairdesk.engine.measure.intervals import rate_limits
 from fairdesk.engine.measure.metrics import is_ratio
 from fairdesk.engine.report.views import measured_rates
 from fairdesk.engine.results import Audit, Results
@@ -54,7 +54,7 @@ class RatesChart(Chart):
             shares = {row: share for row, each in enumerate(audit.counts.values()) if (share := each.share(rate))}
             brushes = [faded(group_colour(groups, groups.names[row]), 0.75) for row in shares]
             self.bars(panel, list(shares), [share.rate for share in shares.values()], brushes)
-            limits = {row: wilson(share) for row, share in shares.items()}
+            limits = {row: rate_limits(share) for row, share in shares.items()}
             self.whiskers(panel, [(low, row, high, row) for row, (low, high) in limits.items()], self.theme.ink)
             if before and rate != "good_rate":
                 earlier = enumerate(each.rate(rate) for each in before.counts.values())
@@ -162,6 +162,8 @@ class AlongChart(Chart):
 
     def _band(self, panel: Any, audit: Audit, rate: RateName, colour: str) -> None:
         shares = [(each.mean, share) for each in audit.along if (share := each.counts.share(rate))]
-        low, high = (self.line(panel, [(at, wilson(share)[side]) for at, share in shares], None) for side in (0, 1))
+        low, high = (
+            self.line(panel, [(at, rate_limits(share)[side]) for at, share in shares], None) for side in (0, 1)
+        )
         panel.addItem(pg.FillBetweenItem(low, high, faded(colour, 0.16)))
         self.line(panel, [(at, share.rate) for at, share in shares], pg.mkPen(colour, width=2))

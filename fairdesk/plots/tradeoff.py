@@ -47,6 +47,8 @@ def _style(method: str, use: str, theme: Theme) -> dict[str, Any]:
 
 
 class TradeOffChart(Chart):
+    of_remedies = True
+
     picked = Signal(str)
     limit_moved = Signal(float, float)
     """The limit that was dragged, and where to."""
@@ -177,6 +179,8 @@ def swept_methods(results: Results) -> list[str]:
 
 
 class SweepChart(Chart):
+    of_remedies = True
+
     def _draw(self, results: Results, focus: Focus) -> bool:
         repair, method, tr = results.study.repair, focus.method, self.translator.tr
         if not repair or method is None or method not in swept_methods(results):

@@ -136,7 +136,7 @@ def print_programme(protocol, python, seed):
     columns = [
         problem.base.score.values(problem.applicants),
         problem.tune.outcome == GOOD,
-        problem.grouping.membership.labels,
+        problem.grouping.labels,
     ]
     with tempfile.TemporaryDirectory() as folder:
         np.save(file := Path(folder) / "tune.npy", columns)

@@ -163,10 +163,10 @@ def cutoffs(bench):
     if not bench.error_parity.exists():
         yield Ratio(work, None, 1, f"{ours:.2f} s; name a Python that has error-parity with --error-parity")
         return
-    known = problem.grouping.membership.labels < len(problem.gap.groups)
+    known = problem.grouping.labels < len(problem.gap.groups)
     np.save(
         file := bench.folder / "tune.npy",
-        np.array([scores, problem.tune.outcome == GOOD, problem.grouping.membership.labels])[:, known],
+        np.array([scores, problem.tune.outcome == GOOD, problem.grouping.labels])[:, known],
     )
     theirs = float(subprocess.check_output([bench.error_parity, "-W", "ignore", "-c", ERROR_PARITY, file]))
     yield Ratio(work, ours / theirs, 1, f"{ours:.2f} s, against {theirs:.2f} s")
@@ -218,7 +218,7 @@ def intervals(bench):
         },
         y_true=(test.outcome == GOOD).astype(int),
         y_pred=approved.astype(int),
-        sensitive_features=test.attributes["age"].membership.labels,
+        sensitive_features=test.attributes["age"].labels,
         ci_quantiles=[0.025, 0.975],
         random_state=0,
     )

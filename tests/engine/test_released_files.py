@@ -28,7 +28,14 @@ POLICIES = sorted(path.stem for path in KEPT.glob("*.fairpolicy") if not path.st
 
 def stored(content, part):
     with ZipFile(io.BytesIO(content)) as archive:
-        return json.loads(archive.read(part))
+        return json.loads(archive.read(part), object_hook=without_estimates)
+
+
+def without_estimates(record):
+    """The keys that only an estimated attribute fills, where they are empty. A share has one as its third item."""
+    kept = {key: x for key, x in record.items() if x is not None or key not in ("products", "estimation", "estimated")}
+    shares = (key for key in ("approved_below", "refused_above") if kept.get(key, [])[2:] == [None])
+    return kept | {key: kept[key][:2] for key in shares}
 
 
 def test_a_policy_of_each_rule_is_kept():

@@ -17,7 +17,7 @@ from fairdesk.engine.display.sheet import ResultTable, cells
 from fairdesk.engine.display.view import Entry, View, figure, headings, percentage
 from fairdesk.engine.display.writer import Writer
 from fairdesk.engine.i18n import Message, Translator, say
-from fairdesk.engine.measure.counts import Share
+from fairdesk.engine.measure.counts import Share, shares_by
 from fairdesk.engine.measure.intervals import ALPHA, holm, parity_test
 from fairdesk.engine.measure.sizes import FEWEST_TO_JUDGE
 from fairdesk.engine.results import ALL, Results
@@ -64,14 +64,14 @@ def _reasons(denied: Portfolio, columns: tuple[str, ...]) -> dict[str, Flags]:
 
 def _shares(denied: Portfolio, attribute: str, reasons: dict[str, Flags]) -> list[ReasonShare]:
     grouping = denied.attributes[attribute]
-    totals, found = grouping.membership.sums(denied.weight).tolist(), []
+    found = []
     for reason, rows in reasons.items():
-        given = grouping.membership.sums(denied.weight * rows).tolist()
-        shares = dict(zip(grouping.names, map(Share, given, totals), strict=True))
+        given = shares_by(grouping.membership, denied.weight * rows, denied.weight)
+        shares = dict(zip(grouping.names, given, strict=True))
         other = shares[grouping.reference]
         for group, own in shares.items():
-            if own.whole:
-                compared = group != grouping.reference and other.whole
+            if own.is_measurable:
+                compared = group != grouping.reference and other.is_measurable
                 found.append(
                     ReasonShare(attribute, group, reason, own, other, parity_test(own, other) if compared else None)
                 )
@@ -105,7 +105,7 @@ class DenialReasonAnalysis(Analysis[tuple[ReasonShare, ...]]):
         lines = (
             cells(each, "attribute group reason p_value p_holm")
             | {"n": each.own.part, "share": each.own.rate, "denied": each.own.whole}
-            | {"reference_share": each.reference.rate if each.reference.whole else None}
+            | {"reference_share": each.reference.rate if each.reference.is_measurable else None}
             for each in self.of(results)
         )
         yield ResultTable(self.name, "attribute group reason n share reference_share p_value p_holm denied", lines)

@@ -7,7 +7,6 @@ from typing import Literal
 import numpy as np
 
 from fairdesk.engine.audit.input_screening import FEWEST_ROWS
-from fairdesk.engine.data.membership import one_group
 from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.table import Floats
 from fairdesk.engine.measure.counts import Share
@@ -92,11 +91,11 @@ def _decompose(
     """Each group against its reference, on the first rows of each: the test rows are in a random order."""
     groupings = portfolio.attributes.values()
     drawn = {
-        (grouping.name, group): np.flatnonzero(grouping.members(group))[:ROWS_PER_GROUP]
+        (grouping.name, group): grouping.sample(group, portfolio.weight, ROWS_PER_GROUP, np.ones(len(portfolio), bool))
         for grouping in groupings
         for group in grouping.known
     }
-    rows = np.unique(np.concatenate(list(drawn.values())))
+    rows = np.unique(np.concatenate([own for own, _ in drawn.values()]))
     if not len(rows):
         return ()
     sample = portfolio.take(rows)
@@ -104,11 +103,13 @@ def _decompose(
     figures = np.column_stack([contributions[:, :-1], actual(sample) if actual else contributions.sum(axis=1)])
     are_rates = bool(np.isin(figures[:, -1], (0, 1)).all())
     means, moments = {}, {}
-    for key, own in drawn.items():
-        if len(own):
-            theirs, weight = figures[np.searchsorted(rows, own)], portfolio.weight[own]
-            means[key] = np.average(theirs, axis=0, weights=weight)
-            (moments[key],) = moments_by(theirs[:, -1], weight, one_group(len(own)))
+    for grouping in groupings:
+        for group in grouping.known:
+            own, weight = drawn[key := (grouping.name, group)]
+            theirs, part = figures[np.searchsorted(rows, own)], grouping.part(own, portfolio.weight[own])
+            moments[key] = moments_by(theirs[:, -1], portfolio.weight[own], part.membership)[part.names.index(group)]
+            if moments[key].size and not moments[key].why_not(group):
+                means[key] = np.average(theirs, axis=0, weights=weight)
     found = []
     for grouping in groupings:
         reference = grouping.name, grouping.reference
@@ -125,7 +126,7 @@ def _margin(reference: Moments, group: Moments, are_rates: bool) -> tuple[float 
     """Newcombe's interval for decisions and Welch's for scores, as half its width and its lean."""
     if min(reference.size, group.size) < FEWEST_ROWS:
         return None, 0.0
-    if are_rates:
+    if are_rates and not group.products:
         first, second = (Share(side.mean * side.size, side.size) for side in (reference, group))
         gap, low, high = mover([(1, first), (-1, second)])
         return (high - low) / 2, (high + low) / 2 - gap

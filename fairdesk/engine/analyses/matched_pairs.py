@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from fairdesk.engine.analyses.analysis import Analysis
 from fairdesk.engine.audit.rows import StudyRows
+from fairdesk.engine.data.estimation.probabilities import LIKELY
 from fairdesk.engine.display.document import Block
 from fairdesk.engine.display.focus import Focus
-from fairdesk.engine.display.phrases import Headline
+from fairdesk.engine.display.phrases import Headline, joined
 from fairdesk.engine.display.plot import DotPlot
 from fairdesk.engine.display.sheet import ResultTable, cells
 from fairdesk.engine.display.view import Entry, View, figure, headings
@@ -38,6 +39,11 @@ class PairCounts:
 
 def _counted(matches: Matches) -> tuple[int, int, int]:
     return matches.cases, matches.searched, len(matches.pairs)
+
+
+def likely_only(results: Results, *attributes: str) -> Message | None:
+    estimated = tuple(name for name in attributes if results.attributes[name].estimated)
+    return say("pairs.likely", attributes=estimated, least=round(100 * LIKELY)) if estimated else None
 
 
 class MatchedPairAnalysis(Analysis[tuple[PairCounts, ...]]):
@@ -92,7 +98,8 @@ class MatchedPairAnalysis(Analysis[tuple[PairCounts, ...]]):
             return None
         method = say("pairs.method", uses=MOST_USES)
         cut = any(each.cases > each.searched or each.reverse_cases > each.reverse_searched for each in shown)
-        return say("then", first=method, second=say("pairs.most_searched", most=MOST_SEARCHED)) if cut else method
+        most = say("pairs.most_searched", most=MOST_SEARCHED) if cut else None
+        return joined([likely_only(results, focus.attribute), method, most])
 
     def plot(self, results: Results, focus: Focus, translator: Translator) -> DotPlot | None:
         if not any(each.pairs or each.reverse_pairs for each in self._shown(results, focus)):
@@ -113,7 +120,8 @@ class MatchedPairAnalysis(Analysis[tuple[PairCounts, ...]]):
         return writer.table(self.view(results, focus), self.title(writer.translator))
 
     def introduction(self, results: Results) -> Message | None:
-        return say("pairs.method", uses=MOST_USES) if self.of(results) else None
+        notes = [say("pairs.method", uses=MOST_USES), likely_only(results, *results.attributes)]
+        return joined(notes) if self.of(results) else None
 
 
 ANALYSIS = MatchedPairAnalysis()

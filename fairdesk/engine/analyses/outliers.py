@@ -18,7 +18,7 @@ from fairdesk.engine.display.view import Entry, View, figure, finding_entry, hea
 from fairdesk.engine.display.writer import Writer
 from fairdesk.engine.examination.outliers import Screening, Unit, screen_units
 from fairdesk.engine.examination.sample import Target
-from fairdesk.engine.examination.unit_gaps import FEWEST_A_SIDE
+from fairdesk.engine.examination.unit_gaps import FEWEST_A_SIDE, FEWEST_EFFECTIVE
 from fairdesk.engine.i18n import Message, Translator, Value, say
 from fairdesk.engine.measure.intervals import Z95, Estimate
 from fairdesk.engine.results import Results
@@ -26,13 +26,14 @@ from fairdesk.engine.storage import schema as s
 
 MOST_STATED, MOST_SHOWN, MOST_LABELLED = 2, 500, 8
 Z998 = 3.0902
+_ESTIMATED = say("outliers.estimated", fewest=FEWEST_EFFECTIVE)
 Tested = tuple[Screening, Unit]
 
 _UNIT = s.record(
     Unit,
     name=s.TEXT,
     **s.each(s.NUMBER, "n n_group gap error others excess_error p_value"),
-    **s.each(s.MAYBE_NUMBER, "q_value detectable"),
+    **s.each(s.MAYBE_NUMBER, "q_value detectable information"),
     finding=s.MAYBE_TEXT,
 )
 
@@ -135,7 +136,8 @@ class OutlierAnalysis(Analysis[tuple[Screening, ...]]):
         return (_headline(results, *pair) for pair in found[:MOST_STATED])
 
     def why_none(self, results: Results, focus: Focus, translator: Translator) -> str:
-        return translator.render(say("outliers.untested", fewest=FEWEST_A_SIDE))
+        estimated = results.attributes[focus.attribute].estimated
+        return translator.render(_ESTIMATED if estimated else say("outliers.untested", fewest=FEWEST_A_SIDE))
 
     def view(self, results: Results, focus: Focus) -> View:
         lines: list[tuple[Entry, ...]] = [
@@ -160,6 +162,8 @@ class OutlierAnalysis(Analysis[tuple[Screening, ...]]):
             return None
         units = say("after_controls.in_units", unit=GapUnit.of(results, shown[0].target).axis)
         small = say("outliers.small", n=sum(each.small for each in shown), fewest=FEWEST_A_SIDE)
+        if any(unit.information for each in shown for unit in each.units):
+            return joined([units, _ESTIMATED])
         return joined([units, say("outliers.method"), small if any(each.small for each in shown) else None])
 
     def plot(self, results: Results, focus: Focus, translator: Translator) -> FunnelPlot | None:
@@ -170,8 +174,7 @@ class OutlierAnalysis(Analysis[tuple[Screening, ...]]):
         scale = (unit := GapUnit.of(results, first.target)).scale
 
         def dot(found: Unit) -> tuple[float, float]:
-            """As many applicants, evenly split, would give as precise a gap."""
-            return 4 * found.n_group * (found.n - found.n_group) / found.n, scale * found.gap
+            return found.even_size, scale * found.gap
 
         dots = {each.by: [dot(found) for found in each.units] for each in shown}
         named = [(found.name, *dot(found)) for _, found in _ranked(shown) if found.stands_out]
@@ -205,7 +208,8 @@ class OutlierAnalysis(Analysis[tuple[Screening, ...]]):
 
     def introduction(self, results: Results) -> Message | None:
         untested = self.of(results) and not any(each.units for each in self.of(results))
-        return say("outliers.untested", fewest=FEWEST_A_SIDE) if untested else None
+        estimated = any(results.attributes[each.attribute].estimated for each in self.of(results))
+        return _ESTIMATED if estimated else say("outliers.untested", fewest=FEWEST_A_SIDE) if untested else None
 
 
 ANALYSIS = OutlierAnalysis()

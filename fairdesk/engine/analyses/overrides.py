@@ -14,8 +14,9 @@ from fairdesk.engine.display.sheet import ResultTable, cells, rate_cells, with_l
 from fairdesk.engine.display.view import Entry, View, figure, headings, percentage
 from fairdesk.engine.display.writer import Writer
 from fairdesk.engine.i18n import Translator, say
-from fairdesk.engine.measure.counts import Share
+from fairdesk.engine.measure.counts import Share, shares_by
 from fairdesk.engine.measure.sizes import large_groups
+from fairdesk.engine.policy.rule import Line
 from fairdesk.engine.policy.scores import passes
 from fairdesk.engine.results import ALL, Results
 from fairdesk.engine.storage import schema as s
@@ -36,7 +37,11 @@ class Overrides:
 def _rates(shares: dict[str, Share]) -> dict[str, float]:
     """Those of the groups that have an override, and are large enough to be named."""
     large = large_groups({group: share.whole for group, share in shares.items()})
-    return {group: shares[group].rate for group in large if shares[group].part}
+    return {group: shares[group].rate for group in large if shares[group].part and shares[group].is_measurable}
+
+
+def _counted(whole: str, part: str, share: Share) -> Line:
+    return {} if share.why_not("") else {whole: share.whole, part: share.part}
 
 
 class OverrideAnalysis(Analysis[tuple[Overrides, ...]]):
@@ -52,18 +57,17 @@ class OverrideAnalysis(Analysis[tuple[Overrides, ...]]):
         scores, approved = rule.score.values(auditor.applicants), rule.approval(auditor.applicants) > 0
         passed = passes(rule.score, scores, existing.cutoff) > 0
         failed = ~passed & ~np.isnan(scores)
-        cases, found = (failed & approved, failed, passed & ~approved, passed), []
+        cases, found = ((failed & approved, failed), (passed & ~approved, passed)), []
         for attribute, grouping in auditor.portfolio.attributes.items():
-            sums = [grouping.membership.sums(auditor.portfolio.weight * each).tolist() for each in cases]
-            for group, lifted, below, dropped, above in zip(grouping.names, *sums, strict=True):
-                found.append(Overrides(attribute, group, Share(lifted, below), Share(dropped, above)))
+            ways = [shares_by(grouping.membership, *(auditor.portfolio.weight * each for each in way)) for way in cases]
+            found += [Overrides(attribute, *line) for line in zip(grouping.names, *ways, strict=True)]
         return tuple(found)
 
     def tables(self, results: Results) -> Iterator[ResultTable]:
         lines = (
             cells(each, "attribute group")
-            | {"failed": each.approved_below.whole, "failed_approved": each.approved_below.part}
-            | {"passed": each.refused_above.whole, "passed_refused": each.refused_above.part}
+            | _counted("failed", "failed_approved", each.approved_below)
+            | _counted("passed", "passed_refused", each.refused_above)
             | rate_cells("failed_approved_rate", each.approved_below)
             | rate_cells("passed_refused_rate", each.refused_above)
             for each in self.of(results)
@@ -97,11 +101,15 @@ class OverrideAnalysis(Analysis[tuple[Overrides, ...]]):
         return translator.tr("Your decision never departs from your cut-off.")
 
     def view(self, results: Results, focus: Focus) -> View:
-        def entries(share: Share) -> tuple[Entry, Entry]:
-            return figure("count", share.whole), percentage(share)
+        def entries(share: Share, group: str) -> tuple[Entry, Entry]:
+            reason = share.why_not(group)
+            return figure("count", None if reason else share.whole, reason), percentage(share, reason)
 
         own = (each for each in self.of(results) if each.attribute == focus.attribute)
-        lines = [(Entry(each.group), *entries(each.approved_below), *entries(each.refused_above)) for each in own]
+        lines = [
+            (Entry(each.group), *entries(each.approved_below, each.group), *entries(each.refused_above, each.group))
+            for each in own
+        ]
         return View(headings("group failed failed_approved passed passed_refused"), list(lines))
 
     def blocks(self, writer: Writer, results: Results, focus: Focus) -> list[Block]:

@@ -1,7 +1,7 @@
 """A score's discrimination (AUC, Gini, KS) and calibration in each group."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from fairdesk.engine.display.sheet import ResultTable, cells, estimate_cells, wi
 from fairdesk.engine.display.view import Entry, View, figure, headings, with_interval
 from fairdesk.engine.display.writer import Writer
 from fairdesk.engine.i18n import Message, Translator, say
-from fairdesk.engine.measure.counts import Share
+from fairdesk.engine.measure.counts import Counts, shares_by
 from fairdesk.engine.measure.cutoff_curve import cutoff_curves
 from fairdesk.engine.measure.intervals import Estimate, rate_estimate
 from fairdesk.engine.measure.ranking import auc_estimate
@@ -50,12 +50,16 @@ class Performance:
     rows: str
     attribute: str
     group: str
-    good: float
-    bad: float
+    good: float | None
+    bad: float | None
     mean_score: float | None
     auc: Estimate
     ks: float | None
     calibration: tuple[ScoreBand, ...]
+
+    @property
+    def sizes(self) -> tuple[float, float]:
+        return self.good or 0.0, self.bad or 0.0
 
     @property
     def gini(self) -> float | None:
@@ -73,27 +77,55 @@ def score_performance(
     found = []
     for attribute, grouping in portfolio.attributes.items():
         cells = grouping.membership.within(bands, size)
-        sums = [
-            sums_within(cells, portfolio.weight * values, size)[:, :-1]
-            for values in (1.0, np.nan_to_num(scores), portfolio.outcome == GOOD)
-        ]
+        sums = [sums_within(cells, portfolio.weight * values, size)[:, :-1] for values in (1.0, np.nan_to_num(scores))]
+        repaid = shares_by(cells, portfolio.weight * (portfolio.outcome == GOOD), portfolio.weight)
         curves = cutoff_curves(portfolio, scores, higher_is_better, grouping.membership)
-        for group, curve, sizes, scored, repaid in zip(grouping.names, curves, *sums, strict=True):
+        for place, (group, curve, sizes, scored) in enumerate(zip(grouping.names, curves, *sums, strict=True)):
             goods, bads = curve.approved[:, 0], curve.approved[:, 1]
             good, bad = float(goods[-1]), float(bads[-1])
-            if good and bad:
+            counts = curve.counts(len(curve.scores))
+            if reason := _why_not(counts, group):
+                found.append(
+                    Performance(policy, rows, attribute, group, None, None, None, Estimate(reason=reason), None, ())
+                )
+                continue
+            if counts.products and good and bad:
+                # KS is the largest of many noisy distances, which signed weights would inflate.
+                ranked = scores if higher_is_better else -scores
+                area, ks = _estimated_auc(portfolio, ranked, grouping.weights(group), group), None
+            elif good and bad:
                 area, ks = auc_estimate(np.diff(goods), np.diff(bads)), float(np.abs(goods / good - bads / bad).max())
             else:
                 area, ks = Estimate(reason=say("reason.no_bad" if good else "reason.no_good", group=group)), None
-            by_band = zip(sizes.tolist(), scored.tolist(), repaid.tolist(), strict=True)
+            by_band = zip(scored.tolist(), repaid[place :: len(curves)], strict=False)
             calibration = tuple(
-                ScoreBand(band, whole, score / whole, rate_estimate(Share(part, whole)))
-                for band, (whole, score, part) in enumerate(by_band, 1)
-                if whole
+                ScoreBand(band, share.whole, score / share.whole, rate_estimate(share))
+                for band, (score, share) in enumerate(by_band, 1)
+                if share.is_measurable
             )
             mean = float(scored.sum() / sizes.sum()) if calibration else None
             found.append(Performance(policy, rows, attribute, group, good, bad, mean, area, ks, calibration))
     return found
+
+
+def _why_not(counts: Counts, group: str) -> Message | None:
+    """Whether an estimated group's good or bad applicants cannot be told from the others'."""
+    shares = filter(None, (counts.unchecked("tpr"), counts.unchecked("fpr")))
+    return next(filter(None, (each.weighted.why_not(group) for each in shares if each.products and each.whole)), None)
+
+
+def _estimated_auc(portfolio: Portfolio, scores: Floats, members: Floats, group: str) -> Estimate:
+    rows = np.flatnonzero(~np.isnan(scores))
+    steps, good = np.unique(-scores[rows], return_inverse=True)[1], portfolio.outcome[rows] == GOOD
+    goods, bads, *squares = (
+        np.bincount(steps, portfolio.weight[rows] * members[rows] ** power * side).astype(float)
+        for power in (1, 2)
+        for side in (good, ~good)
+    )
+    area = auc_estimate(goods, bads, squares)
+    if area.low is None:
+        return Estimate(reason=say("reason.out_of_range", group=group))
+    return replace(area, reason=say("reason.no_ks"))
 
 
 _BAND = s.record(ScoreBand, band=s.WHOLE, applicants=s.NUMBER, mean_score=s.NUMBER, good_rate=ESTIMATE)
@@ -105,8 +137,7 @@ class PerformanceAnalysis(Analysis[tuple[Performance, ...]]):
         s.record(
             Performance,
             **s.each(s.TEXT, "policy rows attribute group"),
-            **s.each(s.NUMBER, "good bad"),
-            **s.each(s.MAYBE_NUMBER, "mean_score ks"),
+            **s.each(s.MAYBE_NUMBER, "good bad mean_score ks"),
             auc=ESTIMATE,
             calibration=s.list_of(_BAND),
         )
@@ -154,7 +185,7 @@ class PerformanceAnalysis(Analysis[tuple[Performance, ...]]):
         areas = {
             each.group: each.auc.value
             for each in self._shown(results, focus.policy, focus.attribute)
-            if each.group != UNKNOWN and each.auc.value is not None and min(each.good, each.bad) >= 30
+            if each.group != UNKNOWN and each.auc.value is not None and min(each.sizes) >= 30
         }
         if len(areas) > 1:
             worse, *_, better = sorted(areas, key=areas.__getitem__)

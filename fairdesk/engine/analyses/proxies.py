@@ -10,6 +10,7 @@ from scipy.special import softmax
 from fairdesk.engine.analyses.analysis import Analysis
 from fairdesk.engine.audit.input_screening import FEWEST_ROWS, SingleInput, enough_rows, indicator
 from fairdesk.engine.audit.rows import StudyRows
+from fairdesk.engine.data.grouping import EstimatedGrouping, Grouping
 from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.table import Floats
 from fairdesk.engine.display.document import Block
@@ -56,7 +57,7 @@ class Proxies:
 def find_proxies(trainer: Trainer, test: Portfolio, inputs: tuple[str, ...]) -> Proxies:
     """An intersection has no proxies beyond those of its attributes."""
     parts = (trainer.fit, trainer.tune, test)
-    names = [name for name, grouping in test.attributes.items() if grouping.rule.column]
+    names = [name for name, grouping in test.attributes.items() if not grouping.rule.parts]
     classes = {name: groups for name in names if len(groups := _classes(trainer.fit, name)) > 1}
     if not trainer.can_learn_from(inputs):
         classes = {}
@@ -85,20 +86,26 @@ def find_proxies(trainer: Trainer, test: Portfolio, inputs: tuple[str, ...]) -> 
         for place, group in enumerate(groups):
             if (name, group) in testable:
                 known = ~np.isnan(inside := members[name, group][-1])
-                areas[name, group, TOGETHER] = auc(chances[known, place], inside[known] == 1, test.weight[known])
+                areas[name, group, TOGETHER] = auc(chances[known, place], inside[known], test.weight[known])
     proxies = [
-        Proxy(name, group, column, area, say("reason.too_few_to_learn", group=group) if area is None else None)
+        Proxy(name, group, column, *_checked(areas.get((name, group, column)), test.attributes[name], group))
         for name, group in members
         for column in (TOGETHER, *inputs)
-        for area in [areas.get((name, group, column))]
     ]
     return Proxies(tuple(proxies) if inputs else (), for_outcome)
+
+
+def _checked(area: float | None, grouping: Grouping, group: str) -> tuple[float | None, Message | None]:
+    estimated = isinstance(grouping, EstimatedGrouping)
+    if area is None:
+        return None, say("reason.few_effective" if estimated else "reason.too_few_to_learn", group=group)
+    return (None, say("reason.out_of_range", group=group)) if estimated and not 0 <= area <= 1 else (area, None)
 
 
 def _classes(fit: Portfolio, attribute: str) -> list[str]:
     """The largest groups, which get a class each; the others share one."""
     grouping = fit.attributes[attribute]
-    sizes = {group: int(grouping.members(group).sum()) for group in grouping.known}
+    sizes = dict(zip(grouping.known, np.bincount(grouping.labels, minlength=len(grouping.names)), strict=False))
     largest = sorted(sizes, key=lambda group: -sizes[group])[:MOST_CLASSES]
     return [group for group in largest if sizes[group] >= FEWEST_ROWS]
 

@@ -6,6 +6,8 @@ from fairdesk.engine.analyses import (
     after_controls,
     denial_reasons,
     drivers,
+    estimate_quality,
+    estimates,
     focal_points,
     matched_pairs,
     outliers,
@@ -17,5 +19,5 @@ from fairdesk.engine.analyses import (
 from fairdesk.engine.analyses.analysis import Analysis
 
 _EXAMINATION = (focal_points, after_controls, regressions, denial_reasons, matched_pairs, outliers)
-_IN_ORDER = (*_EXAMINATION, drivers, proxies, performance, overrides)
+_IN_ORDER = (estimates, estimate_quality, *_EXAMINATION, drivers, proxies, performance, overrides)
 ANALYSES: dict[str, Analysis[Any]] = {each.ANALYSIS.name: each.ANALYSIS for each in _IN_ORDER}

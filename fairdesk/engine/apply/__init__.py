@@ -1,1 +1,1 @@
-"""Saving a policy from a study, and applying it to a file of applicants."""
+"""Saving a policy from a study, applying it to a file of applicants, and listing their estimated groups."""

@@ -101,6 +101,7 @@ def saved_policy(results: Results, name: str) -> SavedPolicy:
     )
     # "The figures are expected values" is about the study's tables; a drawn decision says so itself.
     notes = tuple(say("saved.draws_lots") if each.key == "use.randomised" else each for each in policy_notes(candidate))
+    notes += (say("saved.estimated", attribute=attribute),) if attribute in results.estimated else ()
     schema, drawn_from = results.schema([*read, *likely]), tuple(sorted(set(draw_columns)))
     saved = SavedPolicy(policy, schema, figures, notes, study.seed, drawn_from, dict(study.data.keep))
     usual = results.monitoring.usual

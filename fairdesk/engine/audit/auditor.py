@@ -8,7 +8,7 @@ import numpy as np
 from fairdesk.engine.audit.loans import with_loans
 from fairdesk.engine.audit.withdrawals import with_withdrawals
 from fairdesk.engine.data.banding import band_codes, band_tops
-from fairdesk.engine.data.groups import Grouping
+from fairdesk.engine.data.grouping import Grouping
 from fairdesk.engine.data.membership import Declared, Membership
 from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.table import Floats
@@ -119,17 +119,14 @@ class Auditor:
             yield MeanMetric("smd", scores, standardised_gap, "reason.no_score", spreads.get("score"))
         if price is not None:
             paid = np.where(approval > 0, price, np.nan)
-            yield MeanMetric("price_gap", paid, _price_gap, "reason.no_price", spreads.get("price"))
+            yield MeanMetric("price_gap", paid, price_gap, "reason.no_price", spreads.get("price"))
 
     def _compare(self, mean: MeanMetric, moments: dict[str, Moments], audit: Audit) -> list[Disparity]:
-        def estimate(group: str) -> Estimate:
-            for name in (group, audit.reference):
-                if not moments[name].size:
-                    key = mean.empty_reason if audit.counts[name].applicants else "reason.absent"
-                    return Estimate(reason=say(key, group=name))
-            return mean.compare(moments[audit.reference], moments[group])
-
-        estimates = {group: estimate(group) for group in moments if group != audit.reference}
+        estimates = {
+            group: mean_estimate(mean.compare, moments, audit.counts, (group, audit.reference), mean.empty_reason)
+            for group in moments
+            if group != audit.reference
+        }
         return with_findings(mean.metric, estimates, self._thresholds.get(mean.metric), audit.counts, audit.reference)
 
 
@@ -137,20 +134,40 @@ def slices(rule: Rule, bands: Bands, counts: list[Counts]) -> tuple[Slice, ...]:
     return tuple(Slice(*bounds, each) for bounds, each in zip(bands.bounds, rule.mark_unseen(counts), strict=False))
 
 
-def _price_gap(reference: Moments, group: Moments) -> Estimate:
+def mean_estimate(
+    compare: Callable[[Moments, Moments], Estimate],
+    moments: Mapping[str, Moments],
+    counts: Mapping[str, Counts],
+    names: tuple[str, str],
+    empty_reason: str,
+) -> Estimate:
+    """`names` are those of the group and the reference."""
+    for name in names:
+        if not moments[name].size:
+            return Estimate(reason=say(empty_reason if counts[name].applicants else "reason.absent", group=name))
+        if reason := moments[name].why_not(name):
+            return Estimate(reason=reason)
+    return compare(moments[names[1]], moments[names[0]])
+
+
+def price_gap(reference: Moments, group: Moments) -> Estimate:
     return mean_gap(group, reference)
 
 
 def _breakdowns(grouping: Grouping, portfolio: Portfolio) -> Iterator[Breakdown]:
     yield Breakdown(grouping, (None,), grouping.membership)
     if segment := portfolio.segment:
-        membership = grouping.membership.within(segment.membership.labels, len(segment.names))
-        yield Breakdown(grouping, segment.names, membership)
+        yield Breakdown(grouping, segment.names, portfolio.by_segment(grouping.name))
 
 
 def _bands(grouping: Grouping, portfolio: Portfolio) -> Bands | None:
     rule = grouping.rule
-    if rule.type != "number" or not rule.column or not any(isinstance(each, str) for each in rule.groups.values()):
+    if (
+        rule.type != "number"
+        or not rule.column
+        or rule.estimation
+        or not any(isinstance(each, str) for each in rule.groups.values())
+    ):
         return None
     column = portfolio.table.column(rule.column)
     assert column.numbers is not None

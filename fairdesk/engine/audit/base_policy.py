@@ -3,6 +3,7 @@
 import numpy as np
 
 from fairdesk.engine.audit.rows import StudyRows
+from fairdesk.engine.data.grouping import EstimatedGrouping
 from fairdesk.engine.measure.counts import Tally
 from fairdesk.engine.measure.cutoff_curve import cutoff_curves
 from fairdesk.engine.measure.sizes import FEWEST_TO_JUDGE, large_groups
@@ -27,7 +28,8 @@ def roc_planes(rows: StudyRows) -> tuple[RocPlane, ...]:
         counted = Tally(portfolio, grouping.membership).count(rows.base.approval(applicants))
         counts = dict(zip(grouping.names, rows.base.mark_unseen(counted), strict=True))
         curves = {}
-        if score is not None and rows.study.outcome:
+        # Signed weights give a ragged curve, whose hull would promise more than any cut-off can do.
+        if score is not None and rows.study.outcome and not isinstance(grouping, EstimatedGrouping):
             built = cutoff_curves(portfolio, score.values(applicants), score.higher_is_better, grouping.membership)
             curves = {group: built[grouping.names.index(group)] for group in groups}
         plane = roc_plane(name, part, {group: counts[group] for group in groups}, curves)

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from fairdesk.engine.data.groups import Grouping
+from fairdesk.engine.data.grouping import Grouping
 from fairdesk.engine.data.loan_fields import NO_OUTCOME
 from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.table import Flags, Floats

@@ -9,6 +9,8 @@ from fairdesk.engine.audit.control_screening import ScreenedControls, screen_con
 from fairdesk.engine.audit.input_screening import screen_inputs
 from fairdesk.engine.audit.leaks import keep_out_leaks
 from fairdesk.engine.data.elders import elder_groups
+from fairdesk.engine.data.grouping import EstimatedGrouping
+from fairdesk.engine.data.groups import GroupRule
 from fairdesk.engine.data.portfolio import Portfolio, prepare_portfolio
 from fairdesk.engine.data.roles import Roles
 from fairdesk.engine.data.split import SplitRows
@@ -16,13 +18,14 @@ from fairdesk.engine.data.table import Table
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.counts import Tally
-from fairdesk.engine.measure.criteria import rates_of
+from fairdesk.engine.measure.criteria import rates_of, smallest_sample
 from fairdesk.engine.measure.sizes import FEWEST_TO_BIND, large_groups
 from fairdesk.engine.models.applicants import Applicants
 from fairdesk.engine.models.store import ModelStore, Runner
 from fairdesk.engine.models.trainer import Trainer
 from fairdesk.engine.policy.rule import Rule
 from fairdesk.engine.progress import Progress
+from fairdesk.engine.repair.choice import SMALLEST_SAMPLE
 from fairdesk.engine.repair.constraints import GapLimit
 from fairdesk.engine.repair.problem import Problem
 from fairdesk.engine.results import ALL, TEST, ColumnUse, Groups, Provenance
@@ -54,7 +57,7 @@ class RunContext:
 
     @cached_property
     def test(self) -> Portfolio:
-        return self.everyone.take(self.parts.test)
+        return self.everyone.part(self.parts.test)
 
     @cached_property
     def trainer(self) -> Trainer:
@@ -67,10 +70,10 @@ class RunContext:
         """A trainer and test rows, capped at a size past which a diagnosis gains nothing. None if they are too few."""
         if len(self.parts.fit) < FEWEST_TO_LEARN_FROM or not len(self.parts.tune) or not len(self.parts.test):
             return None
-        return self._trainer(MOST_ROWS_TO_DIAGNOSE), self.everyone.take(self.parts.test[:MOST_ROWS_TO_DIAGNOSE])
+        return self._trainer(MOST_ROWS_TO_DIAGNOSE), self.everyone.part(self.parts.test[:MOST_ROWS_TO_DIAGNOSE])
 
     def _trainer(self, most: int | None) -> Trainer:
-        fit, tune = (self.everyone.take(rows[:most]) for rows in self.parts[:2])
+        fit, tune = (self.everyone.part(rows[:most]) for rows in self.parts[:2])
         return Trainer(self.study, fit, tune, self.store, self.runner, self.progress)
 
     def repaired(self) -> tuple[str, tuple[str, ...]]:
@@ -99,19 +102,23 @@ class RunContext:
         unseen = all(each.unseen for each in own) and any(each.unknown_refused for each in own)
         if unseen and "approval_rate" not in rates:
             return None, [say("repair.impossible", reason=say("repair.needs_refused_outcomes"))]
+        if estimated := isinstance(grouping, EstimatedGrouping):
+            counts = tally.count(base.approval(self.applicants(tune)))
+        by_group = dict(zip(grouping.names, counts, strict=True))
         lacking = {
-            group: reason
-            for group in groups
-            for rate in rates
-            if (reason := counts[grouping.names.index(group)].why_no(rate, group))
+            group: reason for group in groups for rate in rates if (reason := by_group[group].why_no(rate, group))
         }
         if lacking and (repair.groups is not None or len(groups) - len(lacking) < 2):
             return None, [say("repair.impossible", reason=next(iter(lacking.values())))]
         inputs = self.roles.full if self.study.base == "full" else self.roles.blind
         groups = tuple(group for group in groups if group not in lacking)
-        sizes = {group: counts[grouping.names.index(group)].applicants for group in groups}
-        groups = groups if repair.groups else tuple(large_groups(sizes, FEWEST_TO_BIND))
-        notes = [say("repair.too_small", group=group, n=size) for group, size in sizes.items() if group not in groups]
+        sizes, fewest, too_small = {x: by_group[x].applicants for x in groups}, FEWEST_TO_BIND, "repair.too_small"
+        if estimated:
+            # A limit on a group that is known so roughly would spend revenue on noise.
+            sizes = {group: smallest_sample(repair.criterion, {group: by_group[group]})[0] for group in groups}
+            fewest, too_small = SMALLEST_SAMPLE, "repair.too_imprecise"
+        groups = groups if repair.groups else tuple(large_groups(sizes, fewest))
+        notes = [say(too_small, group=group, n=size) for group, size in sizes.items() if group not in groups]
         gap = GapLimit(attribute, groups, repair.criterion, confidence=repair.confidence)
         problem = Problem(repair, (gap,), base, inputs, self.roles, self.trainer)
         return problem, notes + [say("repair.unbound", group=group, reason=reason) for group, reason in lacking.items()]
@@ -135,8 +142,22 @@ class RunContext:
             ends = [end for band in map(parse_band, rules) for end in (band.low, band.high) if np.isfinite(end)]
             edges = tuple(sorted({round(end, 9) for end in ends}))
             elders = elder_groups(grouping.rule, self.profile)
-            found[name] = Groups(name, grouping.names, grouping.reference, bool(grouping.rule.parts), edges, elders)
+            found[name] = Groups(
+                name,
+                grouping.names,
+                grouping.reference,
+                bool(grouping.rule.parts),
+                edges,
+                elders,
+                _how_estimated(grouping.rule),
+            )
         return found
+
+
+def _how_estimated(rule: GroupRule) -> str | None:
+    if rule.estimation:
+        return rule.estimation.estimate or "probabilities"
+    return "crossed" if rule.is_estimated else None
 
 
 def prepare(study: Study, table: Table, store: ModelStore, runner: Runner, progress: Progress) -> RunContext:
@@ -144,7 +165,7 @@ def prepare(study: Study, table: Table, store: ModelStore, runner: Runner, progr
     profile = load_profile(study.profile)
     prepared = keep_out_leaks(study, prepare_portfolio(study, table, profile, progress.check), progress.check)
     progress.check()
-    fit, tune = (prepared.portfolio.take(rows[:MOST_ROWS_TO_DIAGNOSE]) for rows in prepared.parts[:2])
+    fit, tune = (prepared.portfolio.part(rows[:MOST_ROWS_TO_DIAGNOSE]) for rows in prepared.parts[:2])
     roles, screened = (
         screen_inputs(prepared.roles, fit, tune, progress) if len(fit) and len(tune) else (prepared.roles, [])
     )

@@ -19,6 +19,7 @@ _REFUSED: dict[Role, str] = {
     "id": "id",
     "id_like": "id",
     "attribute": "protected",
+    "personal": "personal",
     "decision": "later",
     "outcome": "later",
     "price": "later",
@@ -42,14 +43,14 @@ def screen_controls(
     if not (existing := study.existing) or not (existing.controls or existing.price_controls):
         return ScreenedControls()
     everyone, refused, warnings = prepared.portfolio, set[str](), []
-    parts = tuple(everyone.take(rows[:MOST_ROWS_SCREENED]) for rows in prepared.parts[:2])
+    parts = tuple(everyone.part(rows[:MOST_ROWS_SCREENED]) for rows in prepared.parts[:2])
     leaks, attributes = {*prepared.dropped_controls}, group_indicators(parts)
     for name in dict.fromkeys([*existing.controls, *existing.controls_of_price]):
         check()
         column = everyone.table.column(name)
         role, empty = roles.by_column[column.name], column.is_empty()
         fault = _REFUSED.get(role)
-        if column.name in roles.allowed and fault != "later":
+        if column.name in roles.allowed and fault not in ("later", "personal"):
             fault = None
         if (codes := column.cells.codes).min() == codes.max():
             fault = "constant"

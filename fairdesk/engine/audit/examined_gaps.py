@@ -63,7 +63,11 @@ def with_adjusted_gaps(audits: Iterable[Audit], gaps: AdjustedGaps, thresholds: 
     def disparities(audit: Audit) -> Iterator[Disparity]:
         yield from (each for each in audit.disparities if each.metric not in ADJUSTED.values())
         for target in (target for target, controls in gaps.controls.items() if controls):
-            estimates = {group: gaps.gap(target, audit.attribute, group, audit.segment) for group in _others(audit)}
+            estimates = {
+                group: Estimate(reason=reason) if reason else gaps.gap(target, audit.attribute, group, audit.segment)
+                for group in _others(audit)
+                for reason in [audit.why_inseparable(group) or audit.why_inseparable(audit.reference)]
+            }
             metric, counts = ADJUSTED[target], audit.counts
             threshold = thresholds.get(metric)
             if target == "withdrawal":

@@ -5,12 +5,13 @@ import pandas as pd
 
 from fairdesk.engine.audit.leaks import LEAK_AUC
 from fairdesk.engine.data.banding import band_codes, band_tops
-from fairdesk.engine.data.groups import Grouping
+from fairdesk.engine.data.grouping import EstimatedGrouping, Grouping
 from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.roles import Roles
 from fairdesk.engine.data.table import Codes, Column, Floats
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.ranking import auc_of_steps
+from fairdesk.engine.measure.sandwich import MOST_DILUTED
 from fairdesk.engine.models.trainer import repayment
 from fairdesk.engine.progress import Progress
 from fairdesk.engine.study.cells import UNKNOWN
@@ -47,16 +48,17 @@ class SingleInput:
         self._ranks = [pd.factorize(each, sort=True)[0] + 1 for each in numbers]
 
     def auc(self, membership: list[Floats]) -> float | None:
-        """On the last of the parts. `membership` is 1 or 0 for each row of each part, or NaN to leave it out."""
-        inside = [part.weight * (each == 1) for part, each in zip(self._parts, membership, strict=True)]
-        outside = [part.weight * (each == 0) for part, each in zip(self._parts, membership, strict=True)]
+        """On the last of the parts. `membership` is as `indicator` gives it, for each part."""
+        inside, outside = zip(
+            *(sides(x, part.weight) for part, x in zip(self._parts, membership, strict=True)), strict=True
+        )
         if not inside[0].sum() or not outside[0].sum():
             return None
         overall = inside[0].sum() / (inside[0].sum() + outside[0].sum())
         scorings: list[tuple[list[Codes], int]] = []
         for codes, size in self._binnings:
             members, others = (np.bincount(codes[0], side[0], size) for side in (inside, outside))
-            rank = np.unique((members + overall) / (members + others + 1), return_inverse=True)[1]
+            rank = np.unique((members + overall) / (np.abs(members + others) + 1), return_inverse=True)[1]
             scorings.append(([rank[each] for each in codes], -1))
         if self._ranks:
             scorings += [(self._ranks, -1), (self._ranks, 1)]
@@ -70,8 +72,14 @@ class SingleInput:
 
 
 def indicator(grouping: Grouping, group: str) -> Floats:
-    """1 in the group, 0 in another, and NaN where the group is unknown."""
-    return grouping.relabelled({group: 1, UNKNOWN: np.nan}, 0)
+    """Each row's weight in the group, and NaN where its group is unknown."""
+    weights = grouping.weights(group)
+    return np.where(grouping.members(UNKNOWN), np.nan, weights) if UNKNOWN in grouping.names else weights
+
+
+def sides(members: Floats, weight: Floats) -> tuple[Floats, Floats]:
+    """The rows' weights inside a group and outside it, from its `indicator`."""
+    return weight * np.nan_to_num(members), weight * np.nan_to_num(1 - members)
 
 
 def group_indicators(parts: tuple[Portfolio, ...]) -> Indicators:
@@ -79,7 +87,7 @@ def group_indicators(parts: tuple[Portfolio, ...]) -> Indicators:
     return {
         name: {group: [indicator(part.attributes[name], group) for part in parts] for group in grouping.known}
         for name, grouping in parts[0].attributes.items()
-        if grouping.rule.column
+        if not grouping.rule.parts
     }
 
 
@@ -92,6 +100,12 @@ def screen_inputs(roles: Roles, fit: Portfolio, tune: Portfolio, progress: Progr
     """The roles with every giveaway protected, unless the study allows it, and the warnings."""
     parts = (fit, tune)
     attributes = group_indicators(parts)
+    for attribute, groups in attributes.items():
+        # An estimated AUC is too rough to prove a giveaway, so only the rows that declared a group count.
+        for place, part in enumerate(parts):
+            if isinstance(grouping := part.attributes[attribute], EstimatedGrouping):
+                for members in groups.values():
+                    members[place][~grouping.probabilities.certain] = np.nan
     outcomes = [repayment(part) for part in parts]
     giveaways, warnings = [], []
     for name in roles.full:
@@ -120,7 +134,13 @@ def _given_away(alone: SingleInput, columns: list[Column], groups: dict[str, lis
 
 
 def enough_rows(members: list[Floats]) -> bool:
-    return all((each == side).sum() >= FEWEST_ROWS for each in members for side in (0, 1))
+    """On both sides, in each part. Estimated rows count as the declared ones that they are worth."""
+
+    def are_enough(side: Floats) -> bool:
+        size, squares = side.sum(), side @ side
+        return bool(size > 0 and size**2 >= FEWEST_ROWS * squares and squares <= MOST_DILUTED * size)
+
+    return all(are_enough(side) for each in members for side in sides(each, np.ones(len(each))))
 
 
 def _indicates(columns: list[Column], members: list[Floats]) -> bool:

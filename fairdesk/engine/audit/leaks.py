@@ -19,7 +19,7 @@ from fairdesk.engine.data.table import Codes, Column, Flags, Floats, Table
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.ranking import auc_of_steps
 from fairdesk.engine.study import Study
-from fairdesk.engine.study.profile import heading_words
+from fairdesk.engine.study.headings import heading_words
 
 LEAK_AUC = 0.95
 # Cells belong to one side if they are so many times as common there, that side has nearly all, and it is no chance.

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from fairdesk.engine.data.grouping import EstimatedGrouping
 from fairdesk.engine.data.hmda_study import hmda_limitations
 from fairdesk.engine.data.loan_fields import NO_OUTCOME, numbers_of
 from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.table import Floats
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.study import Study
+from fairdesk.engine.study.estimation import LEVELS
 
 
 def limitations(study: Study, everyone: Portfolio, test: Portfolio, approval: Floats | None) -> Iterator[Message]:
@@ -27,6 +29,11 @@ def limitations(study: Study, everyone: Portfolio, test: Portfolio, approval: Fl
             yield say("limit.learnt_on_approved")
     elif (refused & ~known).any():
         yield say("limit.some_refused_unseen", seen=count(refused & known), refused=count(refused))
+    for name, grouping in everyone.attributes.items():
+        if isinstance(grouping, EstimatedGrouping) and (estimation := grouping.rule.estimation):
+            yield say(f"limit.estimated_{estimation.estimate or 'probabilities'}", attribute=name)
+            if estimation.estimate == "race" and estimation.sources.keys().isdisjoint(LEVELS):
+                yield say("limit.no_place", attribute=name)
     yield from hmda_limitations(study, everyone.table)
     if study.split.in_sample:
         yield say("limit.in_sample")

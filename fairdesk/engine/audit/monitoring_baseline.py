@@ -69,7 +69,7 @@ def named_values(study: Study, baseline: MonitoringBaseline, table: Table) -> It
     if outcome and (column := table.find(outcome.column)) is not None:
         yield column, column.is_among((*outcome.good, *baseline.bad))
     for rule in baseline.groups.values():
-        if rule.column and (column := table.find(rule.column)) is not None:
+        if rule.column and not rule.estimation and (column := table.find(rule.column)) is not None:
             yield column, _has_named_group(rule, column)
 
 

@@ -86,6 +86,7 @@ class ResultsBuilder:
         for name in replace(results, remedies=remedies).chosen:
             self.context.progress.check()
             self._examine(name)
+            self.rows.chosen.append(self._policy(name))
             approvals = self._approval(name), self._approval(base)
             comparisons.append(compare_decisions(name, base, auditor.rows, auditor.portfolio, *approvals))
         return replace(results, audits=tuple(self._audits), remedies=replace(remedies, comparisons=tuple(comparisons)))

@@ -30,6 +30,8 @@ class StudyRows:
         self._examinations: dict[str, Examination] = {}
         self._check = context.progress.check
         self.baselines = {policy.name: policy for policy in baselines}
+        self.chosen: list[Policy] = []
+        """The remedies that are some limit's choice, once the choices are made."""
         self.base = self.baselines[self.study.base].rule
         portfolios = {ALL: context.everyone} if self.study.existing else {}
         if self.study.trains or self.study.repair:

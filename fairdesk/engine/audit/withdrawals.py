@@ -9,7 +9,7 @@ from fairdesk.engine.audit.leaks import Sides, follows_decision
 from fairdesk.engine.data.loan_fields import BAD, GOOD
 from fairdesk.engine.data.portfolio import Applications
 from fairdesk.engine.examination.sample import Sample
-from fairdesk.engine.measure.counts import Share, sums_by_cell
+from fairdesk.engine.measure.counts import by_cell, shares_by
 from fairdesk.engine.measure.findings import compare_withdrawals
 from fairdesk.engine.results import Audit
 
@@ -38,10 +38,10 @@ def withdrawal_sample(applications: Applications | None, controls: Iterable[str]
 def with_withdrawals(audits: Iterable[Audit], applications: Applications, threshold: float | None) -> list[Audit]:
     """The audits of the lender's own decisions, with each group's withdrawn files and their gap."""
     portfolio = applications.portfolio
-    sums = sums_by_cell(portfolio, portfolio.weight * applications.withdrawn, portfolio.weight)
+    shares = by_cell(portfolio, lambda x: shares_by(x, portfolio.weight * applications.withdrawn, portfolio.weight))
 
     def audited(audit: Audit) -> Audit:
-        own = {group: Share(*sums[audit.attribute, audit.segment, group]) for group in audit.counts}
+        own = {group: shares[audit.attribute, audit.segment, group] for group in audit.counts}
         gaps = compare_withdrawals(own, audit.reference, threshold)
         return replace(audit, withdrawn=own, disparities=(*audit.disparities, *gaps))
 

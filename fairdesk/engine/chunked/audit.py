@@ -17,9 +17,10 @@ from fairdesk.engine.audit.results_builder import ResultsBuilder
 from fairdesk.engine.audit.rows import StudyRows
 from fairdesk.engine.chunked.aggregate import WEIGHT, Aggregation, Breakpoints, ChunkScanner
 from fairdesk.engine.chunked.column_types import read_column_types
-from fairdesk.engine.chunked.columns import averaged_columns, columns_read
+from fairdesk.engine.chunked.columns import averaged_columns, columns_aggregated, columns_read, columns_to_estimate
 from fairdesk.engine.chunked.controls import examine_in_parts
 from fairdesk.engine.chunked.parquet import ParquetChunks, parquet_chunks
+from fairdesk.engine.chunked.rounding import rounded
 from fairdesk.engine.data.loan_fields import BAD, GOOD, numbers_of
 from fairdesk.engine.data.portfolio import build_portfolio, read_withdrawals, rows_used
 from fairdesk.engine.data.reading import check_questions
@@ -32,7 +33,7 @@ from fairdesk.engine.policy.baselines import existing_policy
 from fairdesk.engine.progress import Progress
 from fairdesk.engine.results import Results
 from fairdesk.engine.study import Study
-from fairdesk.engine.study.profile import load_profile
+from fairdesk.engine.study.profile import check_lawful, load_profile
 from fairdesk.engine.study.schema import Split
 
 MOST_ROWS_WHOLE = 2_000_000
@@ -51,13 +52,15 @@ def chunks_to_audit(study: Study) -> ParquetChunks | None:
 
 def audit_in_chunks(study: Study, chunks: ParquetChunks, runner: Runner, progress: Progress) -> Results:
     header = _header(study, chunks)
+    check_lawful(study, load_profile(study.profile))
     hashing, local = Progress(), ThreadRunner()
     with ThreadPoolExecutor(1) as pool:
         digest = pool.submit(chunks.sha256, hashing)
         try:
             types = read_column_types(chunks, study, header, columns_read(study, header), progress)
             check_questions(study, types.table)
-            results = _audit(study, header, ChunkScanner(chunks, types, local, progress), runner)
+            scanner = ChunkScanner(chunks, types, local, progress)
+            results = _audit(study, header, _with_estimates(study, header, scanner), runner)
             return replace(results, provenance=replace(results.provenance, sha256=digest.result(), chunked=True))
         finally:
             hashing.cancel()
@@ -76,13 +79,22 @@ def _header(study: Study, chunks: ParquetChunks) -> Table:
     return header
 
 
+def _with_estimates(study: Study, header: Table, scanner: ChunkScanner) -> ChunkScanner:
+    """Names and places are read only here, on this machine."""
+    if not study.estimates:
+        return scanner
+    types = read_column_types(scanner.chunks, study, header, columns_to_estimate(study, header), scanner.progress)
+    columns, cells = rounded(study, replace(scanner, types=types))
+    return replace(scanner, chunks=replace(scanner.chunks, added=columns), types=scanner.types.with_cells(cells))
+
+
 def _audit(study: Study, header: Table, scanner: ChunkScanner, runner: Runner) -> Results:
     """The passes for the controls stay on this machine, so that the rows travel to a cluster only once."""
     existing, types = study.existing, scanner.types
     assert existing
     unsplit = study.model_copy(update={"split": Split()})
     weight = header.column(study.data.weight).name if study.data.weight else None
-    averaged = averaged_columns(study, header, types, MOST_VALUES_ALONG)
+    averaged = averaged_columns(study, header, types, -1 if study.estimates else MOST_VALUES_ALONG)
     money, sums = study.money, {}
     if money and money.amount:
         sums = {
@@ -90,7 +102,7 @@ def _audit(study: Study, header: Table, scanner: ChunkScanner, runner: Runner) -
             _LOSS: partial(_per_loan, money.loss, money.amount),
         }
     with_money = averaged | dict.fromkeys(sums, Breakpoints())
-    aggregations = [Aggregation(columns_read(study, header), with_money, weight, dict(sums))]
+    aggregations = [Aggregation(columns_aggregated(study, header), with_money, weight, dict(sums))]
 
     # Ranking needs every value of the score, so it has a table of its own, with fewer other columns.
     unexamined = {"price": None, "controls": (), "price_controls": None, "reasons": ()}
@@ -98,7 +110,7 @@ def _audit(study: Study, header: Table, scanner: ChunkScanner, runner: Runner) -
     score = header.column(existing.score).name if existing.score else None
     if score in averaged and score not in types.unlisted:
         coarse = {name: each for name, each in averaged_columns(ranking, header, types, -1).items() if name != score}
-        aggregations.append(Aggregation(columns_read(ranking, header), coarse, weight, most=MOST_LINES_RANKED))
+        aggregations.append(Aggregation(columns_aggregated(ranking, header), coarse, weight, most=MOST_LINES_RANKED))
     table, *by_score = replace(scanner, runner=runner).aggregate(aggregations)
     assert table
     scanner.progress.begin(say("task.measuring"))
@@ -110,6 +122,7 @@ def _audit(study: Study, header: Table, scanner: ChunkScanner, runner: Runner) -
     skipped = {name: unread if examines else absent[0] for name, examines in left.items()}
     absent += [unread] if existing.controls or existing.controls_of_price or existing.decided_by else []
     attributes = dict.fromkeys(header.column(each.column).name for each in study.attribute if each.column)
+    absent += [say("parts.rounded")] if study.estimates else []
     absent += [say("parts.no_slices", column=name) for name in attributes if name in averaged]
     if score in averaged:
         ranked = _audit_table(ranking, by_score[0], scanner) if by_score and by_score[0] else None

@@ -1,6 +1,6 @@
 """Types for a file that is read in chunks. They are settled once, on the values of the whole file and their counts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,11 +9,13 @@ import pyarrow.compute as pc
 
 from fairdesk.engine.chunked.parquet import Chunk, ParquetChunks
 from fairdesk.engine.data.describe import extremes
+from fairdesk.engine.data.estimated_groups import EstimatedRows, RoundedTable, cell_column
 from fairdesk.engine.data.reading.ages import date_columns, with_ages
 from fairdesk.engine.data.reading.column_types import by_digits, has_decimals, without_missing
 from fairdesk.engine.data.reading.loading import errors_in_section, settings_by_name, typed_table
 from fairdesk.engine.data.reading.numbers import are_exact, to_floats
 from fairdesk.engine.data.reading.raw_table import Array, RawColumn, RawTable
+from fairdesk.engine.data.roles import without_personal
 from fairdesk.engine.data.table import Codes, Column, Floats, Layout, Step, Table
 from fairdesk.engine.errors import naming
 from fairdesk.engine.i18n import say
@@ -48,6 +50,12 @@ class ColumnTypes:
         """A column with the right type, whose values are not to be used."""
         return Column(name, "number", np.empty(0)) if name in self.ages else self.table.columns[name]
 
+    def with_cells(self, cells: Mapping[str, EstimatedRows]) -> "ColumnTypes":
+        """With the column of each of those attributes' cells."""
+        added = {name: Column(name, "number", np.empty(0)) for name in map(cell_column, cells)}
+        table = RoundedTable(**vars(replace(self.table, columns={**self.table.columns, **added})), cells=cells)
+        return replace(self, table=table, unlisted=self.unlisted | dict.fromkeys(added, ColumnSettings()))
+
     def typed(self, chunk: Chunk, names: Iterable[str]) -> Table:
         columns = {
             name: Column(name, "number", _numbers(values, self.unlisted[name]))
@@ -55,7 +63,7 @@ class ColumnTypes:
             else self.table.columns[name].take(pc.index_in(values, self.values[name]).to_numpy())
             for name, values in chunk.items()
         }
-        table = Table(self.table.file, len(next(iter(chunk.values()))), columns)
+        table = replace(self.table, rows=len(next(iter(chunk.values()))), columns=columns, steps=(), notes=())
         return with_ages(table, {name: self.ages[name] for name in names if name in self.ages}, strict=True)
 
 
@@ -73,7 +81,9 @@ def read_column_types(
     raw_table = RawTable(list(found.values()), Layout("parquet"), chunks.notes)
     with naming(chunks.path.name), errors_in_section("data"):
         table = typed_table(raw_table, study.data, study.column, progress)
-    table = replace(table, steps=(Step(say("step.file"), chunks.rows),))
+    personal = [header.column(name).name for each in study.attribute for name in each.sources.values()]
+    notes = tuple(without_personal(table.notes, personal))
+    table = replace(table, steps=(Step(say("step.file"), chunks.rows),), notes=notes)
     values = {name: each.values for name, each in found.items()}
     return ColumnTypes(table, values, {name: plain[name] for name in unlisted if name not in odd}, ages)
 

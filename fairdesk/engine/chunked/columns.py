@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from fairdesk.engine.chunked.aggregate import Breakpoints
 from fairdesk.engine.chunked.column_types import ColumnTypes
+from fairdesk.engine.data.estimated_groups import cell_column
 from fairdesk.engine.data.price_units import price_limits
 from fairdesk.engine.data.roles import declared_columns
 from fairdesk.engine.data.table import Table
@@ -18,9 +19,19 @@ _SUM = Breakpoints((0.0,), floor=0.0)
 
 def columns_read(study: Study, header: Table) -> list[str]:
     """The columns that the audit needs, in the file's order."""
-    needed = ((name, setting) for name, _, setting in declared_columns(study) if not setting.startswith(_UNREAD))
-    named = {header.column(name, setting).name for name, setting in needed}
+    declared = ((name, setting) for name, role, setting in declared_columns(study) if role != "personal")
+    named = {header.column(name, setting).name for name, setting in declared if not setting.startswith(_UNREAD)}
     return [name for name in header.columns if name in named]
+
+
+def columns_aggregated(study: Study, header: Table) -> list[str]:
+    """With each estimated attribute's cells."""
+    return [*columns_read(study, header), *(cell_column(each.label) for each in study.attribute if each.estimation)]
+
+
+def columns_to_estimate(study: Study, header: Table) -> list[str]:
+    names = (name for each in study.attribute if each.estimation for name in (each.column, *each.sources.values()))
+    return list(dict.fromkeys(header.column(name).name for name in names if name))
 
 
 def averaged_columns(study: Study, header: Table, types: ColumnTypes, few: int) -> dict[str, Breakpoints]:

@@ -46,7 +46,10 @@ def examine_in_parts(
     targets = [target for (target, segment), _ in reader.stages(pooled) if segment is None]
     if not existing.controls and not existing.controls_of_price:
         return GapsOfParts(dict.fromkeys(targets, ()))
-    names, chances = [name for name in pooled.columns if not name.startswith("\0")], chances_for(reader, pooled)
+    names, chances = (
+        [name for name in pooled.columns if name in scanner.types.table.columns or name in scanner.types.ages],
+        chances_for(reader, pooled),
+    )
     sample = draw_sample(reader, chances, names, scanner)
     bare = _for_sample(study, sample.table)
     prepared = keep_out_leaks(bare, replace(prepare_portfolio(bare, sample.table, profile, check), warnings=()), check)

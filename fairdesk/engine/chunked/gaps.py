@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -10,13 +11,16 @@ import pandas as pd
 from fairdesk.engine.chunked.aggregate import ChunkScanner, Origin
 from fairdesk.engine.chunked.sample import Chances, Drawn, customers_of
 from fairdesk.engine.chunked.stages import Group, Stage, StageReader, StageRows
+from fairdesk.engine.data.membership import Estimated
 from fairdesk.engine.data.split import Hashes, row_hashes
-from fairdesk.engine.data.table import Codes, Flags, Floats, Table
+from fairdesk.engine.data.table import Codes, Floats, Table
 from fairdesk.engine.examination.cross_fitting import CrossFit, Lines, cross_fit, splits_for
 from fairdesk.engine.examination.features import Feature, encode, features_of
+from fairdesk.engine.examination.membership_fit import MembershipFit, fit_membership
 from fairdesk.engine.examination.sample import Target
 from fairdesk.engine.examination.sums import Sides, Sums, row_terms, too_few
 from fairdesk.engine.i18n import say
+from fairdesk.engine.measure.counts import shares_by
 from fairdesk.engine.measure.intervals import Estimate
 
 BUCKETS = 4096
@@ -28,7 +32,7 @@ Check = Callable[[], None]
 class _Membership:
     """The group's odds in the file are `odds` times those in the sample, where it was drawn more or less often."""
 
-    fit: CrossFit
+    fit: MembershipFit
     odds: float
 
     def predict(self, lines: Lines) -> Floats:
@@ -82,7 +86,7 @@ def gaps_in_parts(
     scanner.progress.begin(say("task.fitting_sample"), len(stages))
     models = {}
     for stage, found in stages:
-        models[stage] = _fitted(reader, stage[0], controls[stage[0]], chances[stage], sample, found, scanner)
+        models[stage] = _fitted(reader, stage, controls[stage[0]], chances[stage], sample, found, scanner)
         scanner.progress.advance()
     if not (models := {stage: each for stage, each in models.items() if each.memberships}):
         return {}
@@ -95,7 +99,7 @@ def gaps_in_parts(
 
 def _fitted(
     reader: StageReader,
-    target: Target,
+    stage: Stage,
     controls: tuple[str, ...],
     chances: dict[Group | None, float],
     sample: Drawn,
@@ -110,11 +114,17 @@ def _fitted(
     splits = splits_for(found.weight)
     drawn = {group: places[draws[places] < chances[group]] for group, places in found.groups.items()}
     memberships = {}
+    weights = reader.weights(stage, reader.probabilities(sample.table), found.rows[even])
+    for group, _, _, member in _estimated_pairs(reader, weights, weights):
+        # A side that the sample cannot tell has no model, and so no gap.
+        sides = shares_by(Estimated.of(member), found.weight[even], found.weight[even])
+        if all(side.is_measurable for side in sides):
+            memberships[group] = _Membership(fit_membership(features, lines.take(even), member, splits, check)[0], 1.0)
     for group, reference, rows, member in _pairs(reader, drawn, drawn):
-        if not too_few((group[1], reference[1]), np.bincount(~member, found.weight[rows], 2).astype(float)):
-            fit = cross_fit(features, lines.take(rows), member.astype(float), True, splits, check)[0]
+        if not too_few((group[1], reference[1]), member @ found.weight[rows]):
+            fit = fit_membership(features, lines.take(rows), member, splits, check)[0]
             memberships[group] = _Membership(fit, chances[reference] / chances[group])
-    outcome = cross_fit(features, lines.take(even), found.values[even], target != "price", splits, check)[0]
+    outcome = cross_fit(features, lines.take(even), found.values[even], stage[0] != "price", splits, check)[0]
     return _Models(controls, features, outcome, memberships)
 
 
@@ -122,12 +132,14 @@ def _summed(
     reader: StageReader, models: dict[Stage, _Models], repeated: bool, chunk: Table, origin: Origin
 ) -> dict[tuple[Stage, Group], _Totals]:
     customers, totals = customers_of(origin, chunk.rows, reader.study.seed), {}
+    probabilities = reader.probabilities(chunk)
     for stage, found in reader.stages(chunk):
         if (own := models.get(stage)) is None:
             continue
         lines = _lines(reader, chunk, customers, found, own.controls, own.features)
         expected = own.outcome.predict(lines, _go_on)
-        for group, reference, rows, member in _pairs(reader, own.memberships, found.groups):
+        estimated = _estimated_pairs(reader, own.memberships, reader.weights(stage, probabilities, found.rows))
+        for group, reference, rows, member in chain(_pairs(reader, own.memberships, found.groups), estimated):
             values, weight = found.values[rows], found.weight[rows]
             sides = Sides.of(stage[0], (group[1], reference[1]), member, weight, values, expected[:, rows].mean(axis=0))
             u, e = values - expected[:, rows], own.memberships[group].predict(lines.take(rows))
@@ -141,13 +153,22 @@ def _summed(
 
 def _pairs(
     reader: StageReader, groups: Iterable[Group], places: dict[Group, Codes]
-) -> Iterator[tuple[Group, Group, Codes, Flags]]:
-    """Each group with its reference, the places of both, and which of those are the group's."""
+) -> Iterator[tuple[Group, Group, Codes, Floats]]:
+    """Each group with its reference, the places of both, and their weights in each."""
     for group in groups:
         reference = group[0], reader.references[group[0]]
         own, other = (places.get(each, np.empty(0, np.intp)) for each in (group, reference))
         if group != reference and len(rows := np.concatenate([own, other])):
-            yield group, reference, rows, np.arange(len(rows)) < len(own)
+            yield group, reference, rows, np.repeat(np.eye(2), [len(own), len(other)], axis=1)
+
+
+def _estimated_pairs(
+    reader: StageReader, groups: Iterable[Group], weights: dict[Group, Floats]
+) -> Iterator[tuple[Group, Group, Codes, Floats]]:
+    """As `_pairs`, for the groups that have `weights`."""
+    for group in groups:
+        if group in weights and group != (reference := (group[0], reader.references[group[0]])):
+            yield group, reference, np.arange(len(weights[group])), np.array([weights[group], weights[reference]])
 
 
 def _lines(
@@ -166,7 +187,7 @@ def _lines(
     return Lines(encode(features, columns, len(keys)), keys, found.weight)
 
 
-def _in_buckets(u: Floats, member: Flags, e: Floats, weight: Floats, customers: Hashes) -> Floats:
+def _in_buckets(u: Floats, member: Floats, e: Floats, weight: Floats, customers: Hashes) -> Floats:
     """The terms of `Sums`, for each split. A line of weight 3 is three such customers."""
     buckets = (customers % np.uint64(BUCKETS)).astype(np.intp)
     signed = np.sqrt(weight) * np.where(customers >> np.uint64(63), -1, 1)

@@ -1,7 +1,7 @@
 """A Parquet file or folder, read a few columns and some rows at a time."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from fairdesk.engine.data.reading.column_types import has_decimals, with_basic_t
 from fairdesk.engine.data.reading.parquet_folders import parquet_files, partition_of
 from fairdesk.engine.data.reading.raw_table import Array, RawColumn, unique_names
 from fairdesk.engine.data.reading.typed_formats import open_parquet
+from fairdesk.engine.data.table import Codes
 from fairdesk.engine.errors import FairDeskError, naming
 from fairdesk.engine.files import reading
 from fairdesk.engine.i18n import Message, say
@@ -24,12 +25,16 @@ _UNREADABLE = (pa.ArrowException, OSError, UnicodeError)
 
 @dataclass(frozen=True)
 class ParquetChunks:
-    """`files` are relative to `path` if that is a folder. `fields` are Arrow's, under the table's names for them."""
+    """`files` are relative to `path` if that is a folder. `fields` are Arrow's, under the table's names for them.
+
+    `added` are columns that the file lacks, held in memory.
+    """
 
     path: Path
     files: dict[Path, int]
     fields: dict[str, Array]
     notes: tuple[Message, ...]
+    added: Mapping[str, Codes] = field(default_factory=dict)
 
     @property
     def rows(self) -> int:
@@ -39,15 +44,22 @@ class ParquetChunks:
         return sum(-(-rows // CHUNK_ROWS) for rows in self.files.values())
 
     def read(self, names: Iterable[str]) -> Iterator[Chunk]:
-        fields = {name: self.fields[name] for name in names}
+        names, start = list(names), 0
+        for rows, chunk in self._stored({name: self.fields[name] for name in names if name not in self.added}):
+            yield chunk | {
+                name: pa.array(self.added[name][start : start + rows]) for name in names if name in self.added
+            }
+            start += rows
+
+    def _stored(self, fields: dict[str, Array]) -> Iterator[tuple[int, Chunk]]:
         for path, rows in self.files.items():
             partition = partition_of(path)
             with naming(self.path.name):
                 try:
                     with open_parquet(self.path / path, buffer_size=_BLOCK, pre_buffer=False) as file:
-                        stored = [field.name for field in fields.values() if field.name in file.schema_arrow.names]
+                        stored = [each.name for each in fields.values() if each.name in file.schema_arrow.names]
                         for batch in file.iter_batches(CHUNK_ROWS, columns=stored) if rows else ():
-                            yield {name: _values(batch, field, partition) for name, field in fields.items()}
+                            yield len(batch), {name: _values(batch, each, partition) for name, each in fields.items()}
                 except _UNREADABLE as error:
                     raise FairDeskError(say("read.damaged", cause=str(error))) from error
 

@@ -1,12 +1,16 @@
 """Reads any part of a large file as the examination does, in the groups and segments of the whole file."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from fairdesk.engine.chunked.aggregate import Breakpoints
-from fairdesk.engine.data.groups import Grouping, GroupRule, select
+from fairdesk.engine.chunked.aggregate import WEIGHT, Breakpoints
+from fairdesk.engine.data.estimated_groups import estimate_rows
+from fairdesk.engine.data.estimation.correction import Correction, fit_correction
+from fairdesk.engine.data.estimation.probabilities import Probabilities
+from fairdesk.engine.data.grouping import Grouping
+from fairdesk.engine.data.groups import GroupRule, select
 from fairdesk.engine.data.loan_fields import numbers_of, read_decision, read_refusals, read_weight
 from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.price_units import price_limits
@@ -24,7 +28,7 @@ Group = tuple[str, str]
 
 @dataclass(frozen=True, eq=False)
 class StageRows:
-    """Some `rows` of a table, with their values. `groups` has each group's places among those rows."""
+    """Some `rows` of a table, with their values. `groups` has each declared group's places among those rows."""
 
     rows: Codes
     values: Floats
@@ -45,6 +49,8 @@ class StageReader:
     references: dict[str, str]
     segment: GroupRule | None
     strays: tuple[int, ...]
+    corrections: dict[tuple[bool, str | None, str], Correction] = field(default_factory=dict)
+    """Each estimated attribute's, in each segment: for the decided files, and for those with the withdrawn."""
 
     @classmethod
     def of(cls, study: Study, pooled: Table, everyone: Portfolio) -> "StageReader":
@@ -61,7 +67,33 @@ class StageReader:
             blanked = np.isnan(numbers_of(everyone.table, existing.price, None))
             strays = np.unique(_classes(existing, before[blanked])).tolist()
         segment = everyone.segment.rule if everyone.segment else None
-        return cls(study, refused, rules, references, segment, tuple(strays))
+        reader = cls(study, refused, rules, references, segment, tuple(strays))
+        return replace(reader, corrections=dict(reader._corrections(pooled)))
+
+    def _corrections(self, pooled: Table) -> Iterator[tuple[tuple[bool, str | None, str], Correction]]:
+        (used, withdrawn), weight = self.files(pooled), numbers_of(pooled, WEIGHT, None)
+        for name, probabilities in self.probabilities(pooled).items():
+            for with_withdrawn, files in enumerate((used, used | withdrawn)):
+                for segment, rows in self._by_segment(pooled, np.flatnonzero(files)):
+                    yield (bool(with_withdrawn), segment, name), fit_correction(probabilities.take(rows), weight[rows])
+
+    def probabilities(self, table: Table) -> dict[str, Probabilities]:
+        rules = (rule for rule in self.attributes.values() if rule.is_estimated)
+        return {rule.name: estimate_rows(rule, table).probabilities for rule in rules}
+
+    def weights(self, stage: Stage, probabilities: Mapping[str, Probabilities], rows: Codes) -> dict[Group, Floats]:
+        """Each estimated group's, on those rows of a stage."""
+        found: dict[Group, Floats] = {}
+        for name, own in probabilities.items():
+            lines = self.corrections[stage[0] == "withdrawal", stage[1], name].weights(own.take(rows))
+            found |= {(name, x): line for x, line in zip((*self.attributes[name].names, UNKNOWN), lines, strict=True)}
+        return found
+
+    def _by_segment(self, table: Table, rows: Codes) -> Iterator[tuple[str | None, Codes]]:
+        if len(rows):
+            yield None, rows
+        if self.segment:
+            yield from ((name, rows[at]) for name, at in _places(self.segment, self.segment.assign(table)[rows]))
 
     def weight(self, table: Table) -> Floats:
         name = self.study.data.weight
@@ -84,19 +116,13 @@ class StageReader:
     def stages(self, table: Table) -> Iterator[tuple[Stage, StageRows]]:
         """Every stage that has some of these rows."""
         weight = self.weight(table)
-        codes = {name: rule.assign(table) for name, rule in self.attributes.items()}
-        segments = self.segment.assign(table) if self.segment else None
+        declared = {rule.name: (rule, rule.assign(table)) for rule in self.attributes.values() if not rule.is_estimated}
         for target, values in self._values(table):
-            rows = np.flatnonzero(~np.isnan(values))
-            places: dict[str | None, Codes] = {None: np.arange(len(rows))} if len(rows) else {}
-            if self.segment and segments is not None:
-                places.update(_places(self.segment, segments[rows]))
-            for segment, within in places.items():
-                own = rows[within]
+            for segment, own in self._by_segment(table, np.flatnonzero(~np.isnan(values))):
                 groups = {
                     (name, group): members
-                    for name, rule in self.attributes.items()
-                    for group, members in _places(rule, codes[name][own])
+                    for name, (rule, codes) in declared.items()
+                    for group, members in _places(rule, codes[own])
                 }
                 yield (target, segment), StageRows(own, values[own], weight[own], groups)
 

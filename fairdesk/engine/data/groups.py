@@ -1,15 +1,14 @@
 """The groups of a protected attribute."""
 
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import product
 
 import numpy as np
 
-from fairdesk.engine.data.membership import Declared, Membership
 from fairdesk.engine.data.roles import looks_like_id
 from fairdesk.engine.data.spellings import near_twins, words_for_unknown
-from fairdesk.engine.data.table import Codes, Column, Columns, Flags, Floats, Table
+from fairdesk.engine.data.table import Codes, Column, Columns, Flags, Table
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.study.cells import (
@@ -18,11 +17,11 @@ from fairdesk.engine.study.cells import (
     Cell,
     Selector,
     cell_key,
-    cell_text,
     parse_band,
     reading_order,
     visible,
 )
+from fairdesk.engine.study.estimation import Estimation
 from fairdesk.engine.study.reading import ColumnType
 from fairdesk.engine.study.schema import CROSS, Attribute
 
@@ -34,7 +33,10 @@ MOST_TWINS_NAMED = 5
 
 @dataclass(frozen=True)
 class GroupRule:
-    """Assigns rows to groups. It holds no data, so a saved policy can store it."""
+    """Assigns rows to groups. It holds no data, so a saved policy can store it.
+
+    With an `estimation`, the column and the groups are those of the rows that declared one.
+    """
 
     name: str
     column: str | None = None
@@ -42,6 +44,11 @@ class GroupRule:
     groups: dict[str, Selector] = field(default_factory=dict)
     unknown: tuple[Cell, ...] = ()
     parts: tuple["GroupRule", ...] = ()
+    estimation: Estimation | None = None
+
+    @property
+    def is_estimated(self) -> bool:
+        return any(each.estimation for each in (self, *self.parts))
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -58,6 +65,8 @@ class GroupRule:
     def assign(self, table: Table, setting: str | None = None) -> Codes:
         """Each row's position in `names`, or −1 where its group is unknown."""
         codes = np.full(table.rows, -1, np.int16)
+        if self.column is None and not self.parts:
+            return codes
         if self.column is None:
             by_part = np.array([part.assign(table, setting) for part in self.parts])
             known = (by_part >= 0).all(axis=0)
@@ -77,40 +86,6 @@ class GroupRule:
 
     def is_unknown(self, column: Column) -> Flags:
         return column.is_empty() | column.is_among((*self.unknown, UNKNOWN))
-
-
-@dataclass(frozen=True, eq=False)
-class Grouping:
-    """An attribute's groups on some rows. `names` are those of `membership`, and end with `unknown` if any row is."""
-
-    rule: GroupRule
-    names: tuple[str, ...]
-    membership: Membership
-    reference: str
-
-    @property
-    def name(self) -> str:
-        return self.rule.name
-
-    @property
-    def known(self) -> tuple[str, ...]:
-        return tuple(name for name in self.names if name != UNKNOWN)
-
-    def members(self, group: str) -> Flags:
-        return np.asarray(self.membership.labels == self.names.index(group))
-
-    def weights(self, group: str) -> Floats:
-        return self.membership.weights(self.names.index(group))
-
-    def relabelled(self, classes: Mapping[str, float], other: float) -> Floats:
-        """Each row's class for training: its group's in `classes`, or else `other`."""
-        return np.array([classes.get(name, other) for name in self.names], float)[self.membership.labels]
-
-    def find(self, group: Cell, setting: str) -> str:
-        return _find(self.name, self.names, group, setting)
-
-    def take(self, rows: Codes) -> "Grouping":
-        return replace(self, membership=self.membership.take(rows))
 
 
 def select(column: Column, selector: Selector, setting: str | None) -> Flags:
@@ -134,7 +109,7 @@ def value_counts(column: Column, where: Flags | None = None) -> list[tuple[str, 
     return sorted(pairs, key=lambda pair: reading_order(pair[0])) if column.type == "text" else pairs
 
 
-def _range_or_commonest(column: Column) -> tuple[Message, ...]:
+def range_or_commonest(column: Column) -> tuple[Message, ...]:
     if column.type == "number" and column.spread is None and len(values := value_counts(column)) > FEW_VALUES:
         assert column.numbers is not None
         low, high = float(np.fmin.reduce(column.numbers)), float(np.fmax.reduce(column.numbers))
@@ -220,7 +195,7 @@ def unknown_words_note(rule: GroupRule, table: Table, placed: Container[str] = (
         yield say("groups.not_known", column=column.name, found=commonest(column, column.is_among(words)))
 
 
-def _spelling_notes(attribute: Attribute, rule: GroupRule, table: Table) -> Iterator[Message]:
+def spelling_notes(attribute: Attribute, rule: GroupRule, table: Table) -> Iterator[Message]:
     """The words that were taken for "not known", and the likely misspellings that the study has not placed."""
     column = table.column(rule.column or "")
     given = (*attribute.unknown, *(cell for each in attribute.groups.values() for cell in _cells(each)))
@@ -237,66 +212,6 @@ def _spelling_notes(attribute: Attribute, rule: GroupRule, table: Table) -> Iter
     for rare, usual in twins[:MOST_TWINS_NAMED]:
         sizes = {"rows": counts[rare], "usual_rows": counts[usual]}
         yield say("groups.near_twin", column=column.name, value=visible(rare), usual=visible(usual), **sizes)
-
-
-def group_rows(rule: GroupRule, table: Table, weight: Floats, reference: Cell | None, setting: str) -> Grouping:
-    if len(rule.names) > MOST_INTERSECTIONS:
-        problem = say("groups.too_many_crossed", name=rule.name, count=len(rule.names), most=MOST_INTERSECTIONS)
-        raise FairDeskError(problem, f"{setting}.groups")
-    codes = rule.assign(table, f"{setting}.groups")
-    every_name = (*rule.names, UNKNOWN)
-    codes[codes < 0] = len(rule.names)
-    sizes = np.bincount(codes, weight, len(every_name))
-    for name, size in zip(rule.names, sizes, strict=False):
-        if rule.column and not size:
-            found = _range_or_commonest(table.column(rule.column))
-            problem = say("groups.empty", group=name, name=rule.name, column=rule.column, found=found)
-            raise FairDeskError(problem, f"{setting}.groups")
-    names = tuple(name for name, size in zip(every_name, sizes, strict=True) if size)
-    if reference is not None:
-        chosen = _find(rule.name, tuple(name for name in names if name != UNKNOWN), reference, f"{setting}.reference")
-    else:
-        chosen = rule.names[int(np.argmax(sizes[:-1]))] if rule.names else UNKNOWN
-    return Grouping(rule, names, Declared((np.cumsum(sizes > 0) - 1).astype(np.int16)[codes], len(names)), chosen)
-
-
-def group_attributes(
-    attributes: tuple[Attribute, ...], table: Table, weight: Floats, repaired: Iterable[Cell] | None = None
-) -> tuple[dict[str, Grouping], list[Message]]:
-    """Each attribute's grouping, with warnings about its values. `repaired` are the groups that a repair names."""
-    crossed = (each.reference for each in attributes if each.cross and each.reference is not None)
-    named = [part for group in (*(repaired or ()), *crossed) for part in cell_text(group).split(CROSS)]
-    rules = {
-        cell_key(attribute.label): rule_for(attribute, table, f"attribute.{position}", named)
-        for position, attribute in enumerate(attributes)
-        if attribute.column
-    }
-    groupings, warnings = {}, []
-    for position, attribute in enumerate(attributes):
-        parts = tuple(rules[cell_key(name)] for name in attribute.cross)
-        rule = GroupRule(attribute.label, parts=parts) if parts else rules[cell_key(attribute.label)]
-        grouping = groupings[rule.name] = group_rows(rule, table, weight, attribute.reference, f"attribute.{position}")
-        notes = list(_spelling_notes(attribute, rule, table)) if rule.column else []
-        if len(grouping.known) < 2:
-            problem = say("groups.single", name=rule.name)
-            problem = say("then", first=problem, second=notes[0]) if notes else problem
-            raise FairDeskError(problem, f"attribute.{position}.groups")
-        warnings += [each for each in notes if each not in warnings]
-        if rule.column and UNKNOWN in grouping.names:
-            column = table.column(rule.column)
-            if (strays := grouping.members(UNKNOWN) & ~rule.is_unknown(column)).any():
-                found = commonest(column, strays)
-                warnings.append(say("groups.strays", name=rule.name, rows=table.count(strays), found=found))
-    return groupings, warnings
-
-
-def _find(attribute: str, names: tuple[str, ...], group: Cell, setting: str) -> str:
-    for name in sorted(names, key=lambda name: name != group):
-        if cell_key(name) == cell_key(group):
-            return name
-    if not names:
-        raise FairDeskError(say("groups.all_unknown", group=cell_text(group), name=attribute), setting)
-    raise FairDeskError(say("groups.unknown", group=cell_text(group), name=attribute, known=names), setting)
 
 
 def _cells(selector: Selector) -> tuple[Cell, ...]:

@@ -5,16 +5,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from fairdesk.engine.data.groups import (
-    Grouping,
-    commonest,
-    group_attributes,
-    group_rows,
-    new_unknown_words,
-    rule_for,
-    select,
-    unknown_words_note,
-)
+from fairdesk.engine.data.attributes import estimated_grouping, group_attributes, group_rows
+from fairdesk.engine.data.estimated_groups import estimate_rows
+from fairdesk.engine.data.grouping import Grouping
+from fairdesk.engine.data.groups import commonest, new_unknown_words, rule_for, select, unknown_words_note
 from fairdesk.engine.data.loan_fields import (
     NO_OUTCOME,
     numbers_of,
@@ -24,17 +18,17 @@ from fairdesk.engine.data.loan_fields import (
     read_refusals,
     read_weight,
 )
-from fairdesk.engine.data.membership import Declared
+from fairdesk.engine.data.membership import Declared, Membership
 from fairdesk.engine.data.price_units import check_prices
 from fairdesk.engine.data.repeats import find_repeats
-from fairdesk.engine.data.roles import Roles, assign_roles, looks_like_id
+from fairdesk.engine.data.roles import Roles, assign_roles, looks_like_id, without_personal
 from fairdesk.engine.data.split import SplitRows, split_rows
 from fairdesk.engine.data.table import Codes, Flags, Floats, Step, Table
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.study import Study
 from fairdesk.engine.study.cells import UNKNOWN, cell_key
-from fairdesk.engine.study.profile import Profile
+from fairdesk.engine.study.profile import Profile, check_lawful
 from fairdesk.engine.study.schema import Attribute, Money, PriceUnit
 
 MOST_ROWS_COPIED = 100_000
@@ -68,13 +62,27 @@ class Portfolio:
         return self.table.rows
 
     def take(self, rows: Codes) -> "Portfolio":
+        """Rows that a decision or an outcome picked. See `Grouping.take`."""
+        return self._with(rows, {name: grouping.take(rows) for name, grouping in self.attributes.items()})
+
+    def part(self, rows: Codes) -> "Portfolio":
+        """A segment, or a part of the split. See `Grouping.part`."""
+        return self._with(rows, {name: each.part(rows, self.weight[rows]) for name, each in self.attributes.items()})
+
+    def by_segment(self, attribute: str) -> Membership:
+        """The attribute's groups in each segment in turn."""
+        assert self.segment
+        segments = Declared(self.segment.labels, len(self.segment.names))
+        return self.attributes[attribute].in_parts(segments, self.weight)
+
+    def _with(self, rows: Codes, attributes: dict[str, Grouping]) -> "Portfolio":
         return Portfolio(
             _part(self.table, rows),
             self.weight[rows],
             self.outcome[rows],
             self.profit[rows],
             self.priced[rows],
-            {name: grouping.take(rows) for name, grouping in self.attributes.items()},
+            attributes,
             self.segment and self.segment.take(rows),
             {name: spread[rows] for name, spread in self.spreads.items()},
             self.price_unit,
@@ -113,6 +121,7 @@ def prepare_portfolio(
     """`check` is called between the steps, and raises to cancel."""
     roles, input_warnings = assign_roles(study, table, profile)
     _refuse_ids_as_attributes(study, table)
+    check_lawful(study, profile)
     for key in ("score", "price"):
         if column := getattr(study.existing, key, None):
             numbers_of(table, column, f"existing.{key}")
@@ -128,7 +137,13 @@ def prepare_portfolio(
     parts = split_rows(study.split, table, content, labels, portfolio.outcome, study.seed, check, repeats)
     if study.trains or study.repair:
         _check_split(portfolio, parts, study)
-    noted = (*table.notes, *repeat_warnings, *warnings, *withdrawal_warnings, *input_warnings)
+    noted = (
+        *without_personal(table.notes, roles.having("personal")),
+        *repeat_warnings,
+        *warnings,
+        *withdrawal_warnings,
+        *input_warnings,
+    )
     return PreparedPortfolio(portfolio, roles, parts, noted, repeats)
 
 
@@ -184,6 +199,9 @@ def with_withdrawn(
 
     def alike(grouping: Grouping) -> Grouping:
         rule, known = grouping.rule, grouping.known
+        if rule.is_estimated:
+            probabilities = estimate_rows(rule, table).probabilities
+            return estimated_grouping(rule, probabilities, weight[rows], grouping.reference, grouping.names)
         if any(table.find(name) is None for name in rule.columns()):
             labels = np.full(len(rows), len(known), np.int16)
         else:

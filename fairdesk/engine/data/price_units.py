@@ -8,7 +8,7 @@ import numpy as np
 from fairdesk.engine.data.loan_fields import numbers_of, read_refusals
 from fairdesk.engine.data.table import Flags, Floats, Table
 from fairdesk.engine.i18n import Message, Value, say
-from fairdesk.engine.study.profile import heading_words
+from fairdesk.engine.study.headings import heading_words
 from fairdesk.engine.study.schema import BASIS_POINTS, Existing, PriceUnit
 
 LOWEST_SPREAD, SMALLEST_SPREAD, SMALLEST_RATE = -20.0, 0.1, 0.4

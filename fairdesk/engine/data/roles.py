@@ -1,7 +1,7 @@
 """Column roles, and which columns a model may use."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -10,10 +10,12 @@ import numpy as np
 from fairdesk.engine.data.table import Column, Table
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.study import Study
-from fairdesk.engine.study.profile import Profile, heading_words
+from fairdesk.engine.study.headings import heading_words
+from fairdesk.engine.study.name_columns import heading_kind
+from fairdesk.engine.study.profile import Profile
 
 _Existing = Literal["decision", "score", "price", "reason"]
-_Declared = Literal["attribute", "outcome", _Existing, "id", "weight", "split", "money", "excluded"]
+_Declared = Literal["attribute", "outcome", _Existing, "id", "weight", "split", "money", "excluded", "personal"]
 Leak = Literal["after_decision", "after_outcome"]
 Role = Literal["input", "protected", _Declared, Leak, "id_like", "date", "constant", "unsettled"]
 
@@ -78,6 +80,11 @@ def declared_columns(study: Study) -> list[tuple[str, Role | None, str]]:
         *((each.column, "attribute", f"attribute.{place}.column") for place, each in enumerate(study.attribute)),
         *((name, "excluded", "model.exclude") for name in study.model.exclude),
         *((name, "reason", "existing.reasons") for name in (existing.reasons if existing else ())),
+        *(
+            (name, "personal", f"attribute.{place}.{key}")
+            for place, each in enumerate(study.attribute)
+            for key, name in each.sources.items()
+        ),
         (money and money.gain, "money", "money.gain"),
         (money and money.loss, "money", "money.loss"),
         *((getattr(study.split, way), "split", f"split.{way}") for way in ("column", "date", "customer")),
@@ -92,21 +99,37 @@ def declared_columns(study: Study) -> list[tuple[str, Role | None, str]]:
 
 
 def assign_roles(study: Study, table: Table, profile: Profile) -> tuple[Roles, list[Message]]:
-    found = [(table.column(name, setting).name, role) for name, role, setting in declared_columns(study)]
+    # A large file's sample comes without the columns that its groups were estimated from.
+    columns = (each for each in declared_columns(study) if each[1] != "personal" or table.find(each[0]) is not None)
+    found = [(table.column(name, setting).name, role) for name, role, setting in columns]
     declared = {name: role for name, role in found if role}
     allowed = tuple(table.column(name).name for name in study.model.allow)
     by_column = {
         name: declared.get(name) or inferred_role(column, profile, name in allowed)
         for name, column in table.columns.items()
     }
+    if study.estimates:
+        unused = (name for name in by_column if declared.get(name) in (None, "protected"))
+        by_column |= {name: "personal" for name in unused if heading_kind(name)}
     roles = Roles(by_column, tuple(name for name in allowed if declared.get(name) != "protected"))
     warnings = []
     if named := tuple(name for name in roles.having("protected") if name not in declared):
         warnings.append(say("inputs.named_protected", columns=named, profile=profile.name))
     if let_in := tuple(name for name in roles.having("attribute") if name in allowed):
         warnings.append(say("inputs.attribute_allowed", columns=let_in))
-    warnings += [say(f"inputs.{role}", columns=names) for role in ("id_like", "date") if (names := roles.having(role))]
+    kinds: tuple[Role, ...] = ("id_like", "date", "personal")
+    warnings += [say(f"inputs.{role}", columns=names) for role in kinds if (names := roles.having(role))]
     return roles, warnings
+
+
+def without_personal(notes: Iterable[Message], personal: Container[str]) -> list[Message]:
+    """A note on how a column was read may quote its cells, and a project keeps the notes."""
+
+    def is_personal(note: Message) -> bool:
+        inner = (each for each in note.values.values() if isinstance(each, Message))
+        return str(note.values.get("column")) in personal or any(map(is_personal, inner))
+
+    return [note for note in notes if not is_personal(note)]
 
 
 def inferred_role(column: Column, profile: Profile, allowed: bool = False) -> Role:

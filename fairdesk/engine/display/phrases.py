@@ -14,7 +14,7 @@ from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.results import Candidate, Results
 from fairdesk.engine.study.schema import Metric, PriceUnit
 
-Topic = Literal["eod", "approval", "others", "price", "withdrawal", "losses", "unfinished"]
+Topic = Literal["eod", "approval", "others", "price", "withdrawal", "losses", "unfinished", "estimated"]
 NO_SCORE = say("hmda.no_score")
 
 
@@ -96,6 +96,12 @@ def missing_factor(results: Results) -> Message:
 def lacking_score(results: Results) -> Message | None:
     """The note that goes with every figure after controls from a public HMDA file."""
     return NO_SCORE if results.study.lacks_credit_score else None
+
+
+def estimated_note(results: Results, *attributes: str) -> Message | None:
+    """The note that goes with every page and export: on any of those attributes, or by default on all."""
+    names = tuple(name for name in results.estimated if name in (attributes or results.estimated))
+    return say("estimate.note", attributes=names) if names else None
 
 
 def money_words(results: Results, amount: float) -> Message:

@@ -45,12 +45,13 @@ class RatePlot:
 
 @dataclass(frozen=True)
 class ForestPlot:
-    """For each of `rows`, the raw gap, the gap after controls and the regression's, in that order in `series`."""
+    """For each of `rows`, up to four measures of one gap. The `main` one of `series` stands out."""
 
     title: str
     x_label: str
     rows: list[str]
     series: dict[str, list[Estimate]]
+    main: int = 1
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,7 @@ def estimate_cells(name: str, estimate: Estimate) -> Line:
 
 
 def rate_cells(name: str, share: Share | None) -> Line:
-    return estimate_cells(name, rate_estimate(share if share and share.whole else None))
+    return estimate_cells(name, rate_estimate(share))
 
 
 def limits(*names: str) -> str:

@@ -63,7 +63,7 @@ def finding_entry(finding: Finding | None) -> Entry:
 
 
 def percentage(share: Share | None, reason: Message | None = None) -> Entry:
-    return with_interval("percent", rate_estimate(share)) if share and share.whole else Entry(None, note=reason)
+    return with_interval("percent", rate_estimate(share)) if share and share.is_measurable else Entry(None, note=reason)
 
 
 def headings(names: str) -> tuple[str, ...]:

@@ -6,14 +6,17 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from fairdesk.engine.data.portfolio import Portfolio
-from fairdesk.engine.data.table import Codes, Flags, Floats
+from fairdesk.engine.data.table import Codes, Floats
 from fairdesk.engine.examination.cross_fitting import CrossFit, Lines, cross_fit, splits_for
 from fairdesk.engine.examination.features import Feature, encode, features_of
 from fairdesk.engine.examination.folds import Identities
+from fairdesk.engine.examination.membership_fit import MembershipFit, fit_membership
 from fairdesk.engine.examination.regression import regressions_of
 from fairdesk.engine.examination.regression_results import Regression
 from fairdesk.engine.examination.sample import Sample, Target
-from fairdesk.engine.examination.sums import Sides, Sums, too_few
+from fairdesk.engine.examination.sums import Sides, Sums, why_unmeasurable
+from fairdesk.engine.i18n import Message
+from fairdesk.engine.measure.counts import shares_by
 from fairdesk.engine.measure.intervals import Estimate
 from fairdesk.engine.study import Study
 
@@ -30,7 +33,7 @@ class _Stage:
     lines: Lines
     customers: Codes | None
     splits: int
-    memberships: dict[tuple[str, str], CrossFit] = field(default_factory=dict)
+    memberships: dict[tuple[str, str], MembershipFit] = field(default_factory=dict)
     chances: dict[tuple[str, str], Floats] = field(default_factory=dict)
 
 
@@ -65,12 +68,8 @@ class Examination:
     def sample(self, target: Target, segment: str | None = None) -> Sample:
         """`target` is one of `targets`. A segment's sample may be empty."""
         if (target, segment) not in self._samples:
-            whole = self._samples[target, None]
-            segments = whole.portfolio.segment
-            assert segments
             assert segment is not None
-            rows = np.flatnonzero(segments.members(segment) if segment in segments.names else [])
-            self._samples[target, segment] = whole.take(rows, segment)
+            self._samples[target, segment] = self._samples[target, None].in_segment(segment)
         return self._samples[target, segment]
 
     def expected(self, target: Target, segment: str | None = None) -> Floats:
@@ -81,7 +80,7 @@ class Examination:
         """How much more often the group is denied or withdraws, or how much more it pays, than a like reference."""
         if (key := (target, attribute, group, segment)) not in self._gaps:
             # The cheap conditions come first, and spare most cells of a small lender their fits.
-            reason = too_few(*self._sizes(*key)) or self._sides(*key).why_not()
+            reason = self._why_unmeasurable(*key) or self._sides(*key).why_not()
             self._gaps[key] = Estimate(reason=reason) if reason else self._sums(*key).estimate()
         return self._gaps[key]
 
@@ -92,21 +91,20 @@ class Examination:
         customers = None if stage.customers is None else stage.customers[rows]
         return Sums.of(self._sides(*key), u, member, self._chances(*key), stage.lines.weight[rows], customers)
 
-    def _pair(self, target: Target, attribute: str, group: str, segment: str | None) -> tuple[Codes, Flags]:
-        """The rows of the group and of the reference, and which of those are the group's."""
+    def _pair(self, target: Target, attribute: str, group: str, segment: str | None) -> tuple[Codes, Floats]:
+        """The rows of the group or of the reference, and a line with their weights in each."""
         sample = self.sample(target, segment)
         grouping = sample.portfolio.attributes[attribute]
-        own, other = (
-            grouping.members(name) if name in grouping.names else np.zeros(len(sample), bool)
-            for name in (group, grouping.reference)
-        )
-        rows = np.flatnonzero(own | other)
-        return rows, own[rows]
+        names = (group, grouping.reference)
+        member = np.array([grouping.weights(x) if x in grouping.names else np.zeros(len(sample)) for x in names])
+        rows = np.flatnonzero(member.any(axis=0))
+        return rows, member[:, rows]
 
-    def _sizes(self, target: Target, attribute: str, group: str, segment: str | None) -> tuple[tuple[str, str], Floats]:
-        sample, (rows, member) = self.sample(target, segment), self._pair(target, attribute, group, segment)
-        sizes = np.bincount(~member, sample.weight[rows], 2).astype(float)
-        return (group, sample.portfolio.attributes[attribute].reference), sizes
+    def _why_unmeasurable(self, target: Target, attribute: str, group: str, segment: str | None) -> Message | None:
+        sample = self.sample(target, segment)
+        grouping = sample.portfolio.attributes[attribute]
+        everyone = dict(zip(grouping.names, shares_by(grouping.membership, sample.weight, sample.weight), strict=True))
+        return why_unmeasurable((group, grouping.reference), everyone)
 
     def _sides(self, target: Target, attribute: str, group: str, segment: str | None) -> Sides:
         sample, (rows, member) = self.sample(target, segment), self._pair(target, attribute, group, segment)
@@ -133,13 +131,12 @@ class Examination:
             self._outcomes[target, segment] = found
         return self._outcomes[target, segment]
 
-    def _membership(self, target: Target, attribute: str, group: str, segment: str | None) -> CrossFit:
+    def _membership(self, target: Target, attribute: str, group: str, segment: str | None) -> MembershipFit:
         """Step 2, on the group and the reference alone."""
         stage, key = self._stage(target, segment), (attribute, group)
         if key not in stage.memberships:
             rows, member = self._pair(target, attribute, group, segment)
-            lines, values = stage.lines.take(rows), member.astype(float)
-            fit, chances = cross_fit(stage.features, lines, values, True, stage.splits, self.check)
+            fit, chances = fit_membership(stage.features, stage.lines.take(rows), member, stage.splits, self.check)
             if sum(each.size for held in self._stages.values() for each in held.chances.values()) > MOST_CHANCES_KEPT:
                 for held in self._stages.values():
                     held.chances.clear()
@@ -161,6 +158,6 @@ def samples_of(
     if approval is not None:
         samples["denial"] = Sample("denial", None, portfolio, 1 - approval, controls["denial"])
     if price is not None:
-        priced = np.flatnonzero(~np.isnan(price) & (True if approval is None else approval > 0))
-        samples["price"] = Sample("price", None, portfolio, price, controls["price"]).take(priced)
+        paid = price if approval is None else np.where(approval > 0, price, np.nan)
+        samples["price"] = Sample("price", None, portfolio, paid, controls["price"]).filled()
     return samples

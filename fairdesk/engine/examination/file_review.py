@@ -48,12 +48,12 @@ def pair_files(examination: Examination, thresholds: Mapping[Metric, float]) -> 
 
 
 def directions_of(examination: Examination, target: Target) -> dict[str, int]:
-    """1 for each numeric control of which more is worse, and −1 otherwise, by the first attribute's regression.
+    """1 for each numeric control of which more is worse, and −1 otherwise, by the first regression.
 
     A control in bands goes by its highest band. One that the regression left out goes by its own correlation.
     """
     sample, directions = examination.sample(target), {}
-    regression = next(iter(examination.regressions(target).values()))
+    regression = min(examination.regressions(target).values(), key=lambda each: each.method is None)
     for column in (each for each in sample.controls if each.numbers is not None):
         assert column.numbers is not None
         terms = [each for each in regression.coefficients if each.label.control == column.name]

@@ -118,7 +118,7 @@ def _normal_scores(numbers: Floats) -> Floats:
 def _kinds(sample: Sample) -> Codes:
     """A code that rows share if they have the same segment, categories and missing numbers."""
     segment = sample.portfolio.segment
-    kinds = np.zeros(len(sample), np.int64) if segment is None else segment.membership.labels.astype(np.int64)
+    kinds = np.zeros(len(sample), np.int64) if segment is None else segment.labels.astype(np.int64)
     for column in sample.controls:
         codes = np.zeros(len(sample), np.int64) if column.text is None else column.text.codes.astype(np.int64) + 1
         missing = 0 if column.numbers is None else np.isnan(column.numbers)

@@ -7,12 +7,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import ndtri
 
+from fairdesk.engine.data.grouping import EstimatedGrouping
+from fairdesk.engine.data.membership import Declared
 from fairdesk.engine.examination.examination import Examination
 from fairdesk.engine.examination.false_discovery import FALSE_DISCOVERY_RATE, is_discovery, q_values
 from fairdesk.engine.examination.sample import ADJUSTED, Target
-from fairdesk.engine.examination.unit_gaps import UnitRows, unit_gaps
+from fairdesk.engine.examination.unit_gaps import UnitGaps, UnitRows, can_be_tested, estimated_unit_gaps, unit_gaps
 from fairdesk.engine.measure.findings import Finding, find
 from fairdesk.engine.measure.intervals import Z95, Estimate
+from fairdesk.engine.measure.means import moments_by
 from fairdesk.engine.study.schema import Metric
 
 POWER = 0.8
@@ -36,6 +39,13 @@ class Unit:
     q_value: float | None = None
     detectable: float | None = None
     finding: Finding | None = None
+    information: float | None = None
+    """Where the groups are estimated: one over the variance of its gap, for rows whose variance is 1."""
+
+    @property
+    def even_size(self) -> float:
+        """As many declared applicants, evenly split, would give as precise a gap."""
+        return 4 * (self.information or self.n_group * (self.n - self.n_group) / self.n)
 
     @property
     def own(self) -> Estimate:
@@ -86,9 +96,44 @@ def _screenings(examination: Examination) -> Iterator[Screening]:
     for by in dict.fromkeys(examination.study.existing.decided_by):
         for target in (each for each in examination.targets if each != "withdrawal"):
             for name, grouping in examination.sample(target).portfolio.attributes.items():
+                if isinstance(grouping, EstimatedGrouping):
+                    yield from _estimated_screenings(examination, by, target, name)
+                    continue
                 for group in (each for each in grouping.known if each != grouping.reference):
                     examination.check()
                     yield _screening(examination, by, target, name, group)
+
+
+def _estimated_screenings(examination: Examination, by: str, target: Target, attribute: str) -> Iterator[Screening]:
+    """Each unit's applicants are a population of their own, to which the estimator is fitted."""
+    sample = examination.sample(target)
+    whole = sample if sample.whole is None else sample.whole
+    grouping, column = whole.portfolio.attributes[attribute], whole.portfolio.table.column(by)
+    names, residuals = column.cells.categories.tolist(), whole.values.copy()
+    residuals[~np.isnan(residuals)] -= examination.expected(target)
+    examination.check()
+    units = grouping.in_parts(Declared(column.cells.codes.astype(np.intp) + 1, len(names) + 1), whole.weight)
+    moments, width = moments_by(residuals, whole.weight, units), len(grouping.names)
+    by_group = {group: moments[width + place :: width] for place, group in enumerate(grouping.names)}
+    for group in (each for each in grouping.known if each != grouping.reference):
+        pairs = dict(zip(names, zip(by_group[group], by_group[grouping.reference], strict=True), strict=True))
+        tested = {name: pair for name, pair in sorted(pairs.items()) if all(map(can_be_tested, pair))}
+        present = sum(bool(own.size) for own, _ in pairs.values())
+        found = Screening(column.name, attribute, group, target, bool(sample.control_names), present)
+        if len(tested) > 1 and np.ptp(sample.values):
+            gaps, information = estimated_unit_gaps(list(tested.values()))
+            sizes = [own.size + other.size for own, other in tested.values()], [x.size for x, _ in tested.values()]
+            lines = zip(tested, np.transpose([*sizes, *gaps[:5]]).tolist(), information.tolist(), strict=True)
+            listed = tuple(
+                replace(Unit(x, *line), information=own) for x, line, own in lines if not math.isnan(line[-1])
+            )
+            found = _with_units(found, listed, gaps)
+        yield found
+
+
+def _with_units(empty: Screening, tested: tuple[Unit, ...], gaps: UnitGaps) -> Screening:
+    small = empty.small - len(tested)
+    return replace(empty, small=small, units=tested, overall=gaps.overall, row_variance=gaps.row_variance)
 
 
 def _screening(examination: Examination, by: str, target: Target, attribute: str, group: str) -> Screening:
@@ -111,6 +156,4 @@ def _screening(examination: Examination, by: str, target: Target, attribute: str
     tested = tuple(
         sorted((Unit(name, *line) for name, line in lines if not math.isnan(line[-1])), key=lambda x: x.name)
     )
-    return replace(
-        empty, small=len(present) - len(tested), units=tested, overall=gaps.overall, row_variance=gaps.row_variance
-    )
+    return _with_units(empty, tested, gaps)

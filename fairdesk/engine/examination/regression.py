@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from fairdesk.engine.data.groups import Grouping
+from fairdesk.engine.data.grouping import EstimatedGrouping, Grouping
 from fairdesk.engine.data.table import Floats
 from fairdesk.engine.examination.regression_fits import Fit, cross_products, independent_terms, least_squares
 from fairdesk.engine.examination.regression_logit import ControlsFit, logit_coefficients, mcfadden, separating
@@ -51,7 +51,8 @@ class _Regressor:
         sample, groups = self.sample, group_terms(grouping)
         sizes = dict(zip(grouping.names, grouping.membership.sums(sample.weight).tolist(), strict=True))
         empty = Regression(sample.target, sample.segment, grouping.name, self.size, ())
-        if reason := self._why_none(grouping.reference, sizes):
+        estimated = say("regression.estimated") if isinstance(grouping, EstimatedGrouping) else None
+        if reason := estimated or self._why_none(grouping.reference, sizes):
             return replace(empty, coefficients=tuple(_absent(term, reason) for term in groups), note=reason)
         # The groups come last: where the controls give one away, it is the group's figure that cannot be had.
         everything = Design([*self._controls, *groups], sample.values, sample.weight)

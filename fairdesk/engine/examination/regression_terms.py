@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fairdesk.engine.data.banding import weighted_median
-from fairdesk.engine.data.groups import Grouping
+from fairdesk.engine.data.grouping import Grouping
 from fairdesk.engine.data.table import Codes, Column, Flags, Floats
 from fairdesk.engine.examination.regression_results import Label
 from fairdesk.engine.i18n import Message, say

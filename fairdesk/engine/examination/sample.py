@@ -1,11 +1,13 @@
 """The applicants on whom one stage of lending is examined, with the controls of that stage."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
+import numpy as np
+
 from fairdesk.engine.data.portfolio import Portfolio
-from fairdesk.engine.data.table import Codes, Column, Floats
+from fairdesk.engine.data.table import Column, Floats
 from fairdesk.engine.study.schema import Metric
 
 Target = Literal["withdrawal", "denial", "price"]
@@ -22,6 +24,7 @@ class Sample:
     """`values` are 1 for a withdrawal or a denial and 0 for none, or the prices of the approved: more is worse.
 
     They line up with the rows of `portfolio`. `control_names` are the controls that passed the screening.
+    A stage that only some applicants reach comes of a `whole` sample, which has NaN for the others.
     """
 
     target: Target
@@ -29,6 +32,7 @@ class Sample:
     portfolio: Portfolio
     values: Floats
     control_names: tuple[str, ...]
+    whole: "Sample | None" = None
 
     def __len__(self) -> int:
         return len(self.values)
@@ -45,5 +49,15 @@ class Sample:
     def controls(self) -> list[Column]:
         return [self.portfolio.table.column(name) for name in self.control_names]
 
-    def take(self, rows: Codes, segment: str | None = None) -> "Sample":
-        return Sample(self.target, segment, self.portfolio.take(rows), self.values[rows], self.control_names)
+    def filled(self) -> "Sample":
+        rows = np.flatnonzero(~np.isnan(self.values))
+        return replace(self, portfolio=self.portfolio.take(rows), values=self.values[rows], whole=self)
+
+    def in_segment(self, segment: str) -> "Sample":
+        """It may be empty."""
+        if self.whole is not None:
+            return self.whole.in_segment(segment).filled()
+        segments = self.portfolio.segment
+        assert segments
+        rows = np.flatnonzero(segments.members(segment) if segment in segments.names else [])
+        return replace(self, segment=segment, portfolio=self.portfolio.part(rows), values=self.values[rows])

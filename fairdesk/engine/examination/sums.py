@@ -1,13 +1,15 @@
 """The gap after controls and its error, from sums that add up over the parts of a file."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from fairdesk.engine.data.table import Codes, Flags, Floats
+from fairdesk.engine.data.table import Codes, Floats
 from fairdesk.engine.examination.sample import Target
 from fairdesk.engine.i18n import Message, say
+from fairdesk.engine.measure.counts import Share
 from fairdesk.engine.measure.intervals import Z95, Estimate, normal_test
 
 FEWEST_A_SIDE, FEWEST_EXPECTED = 30, 5
@@ -29,9 +31,10 @@ class Sides:
 
     @classmethod
     def of(
-        cls, target: Target, names: tuple[str, str], member: Flags, weight: Floats, values: Floats, expected: Floats
+        cls, target: Target, names: tuple[str, str], member: Floats, weight: Floats, values: Floats, expected: Floats
     ) -> "Sides":
-        sizes, totals, expected = (np.bincount(~member, weight * x, 2).astype(float) for x in (1.0, values, expected))
+        """`member` has a line of the rows' weights for each side."""
+        sizes, totals, expected = (member @ (weight * x) for x in (1.0, values, expected))
         return cls(target, names, sizes, totals, expected, values.min(initial=np.inf), values.max(initial=-np.inf))
 
     def __add__(self, other: "Sides") -> "Sides":
@@ -63,10 +66,18 @@ def too_few(names: tuple[str, str], sizes: Floats) -> Message | None:
     return None
 
 
-def row_terms(u: Floats, member: Flags, e: Floats) -> list[Floats]:
-    """Each row's uv, v² and u√(e(1 − e)), of which `Sums` are made."""
-    v = member - e
-    return [u * v, v**2, u * np.sqrt(np.maximum(e * (1 - e), 0))]
+def why_unmeasurable(names: tuple[str, str], everyone: Mapping[str, Share]) -> Message | None:
+    """`everyone` has all of each group's applicants, as a share of themselves."""
+    sides = [everyone.get(name, Share(0, 0)) for name in names]
+    estimated = (side.why_not(name) for name, side in zip(names, sides, strict=True))
+    return next(filter(None, estimated), None) or too_few(names, np.array([side.whole for side in sides]))
+
+
+def row_terms(u: Floats, member: Floats, e: Floats) -> list[Floats]:
+    """Each row's uv, v² and u√(e(1 − e)), of which `Sums` are made. It counts on each side by its weight there."""
+    own, other = member
+    null = (own + other) * np.sqrt(np.maximum(e * (1 - e), 0))
+    return [u * (own * (1 - e) - other * e), own * (1 - e) ** 2 + other * e**2, u * null]
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +92,7 @@ class Sums:
     customers: float
 
     @classmethod
-    def of(cls, sides: Sides, u: Floats, member: Flags, e: Floats, weight: Floats, customers: Codes | None) -> "Sums":
+    def of(cls, sides: Sides, u: Floats, member: Floats, e: Floats, weight: Floats, customers: Codes | None) -> "Sums":
         terms = row_terms(u, member, e)
         if customers is not None and len(customers):
             # Lines of weight 3 are three such customers, as one line of weight 3 is three applicants.

@@ -11,8 +11,11 @@ from scipy.special import expit, logit, ndtr, ndtri
 from fairdesk.engine.data.table import Codes, Flags, Floats
 from fairdesk.engine.examination.outlier_tests import denial_tails, rank_sums
 from fairdesk.engine.measure.intervals import ALPHA
+from fairdesk.engine.measure.means import Moments
+from fairdesk.engine.measure.sandwich import gap_dilution
+from fairdesk.engine.measure.sandwich import variance as sandwich_variance
 
-FEWEST_A_SIDE = 10
+FEWEST_A_SIDE, FEWEST_EFFECTIVE = 10, 20
 FAR = 3.0
 """A unit so many errors from the rest is left out of what others are compared with; one too small to test, twice."""
 LEAST_CHANCE = 0.002
@@ -95,6 +98,25 @@ def unit_gaps(rows: UnitRows, binary: bool, check: Callable[[], None] = lambda: 
     p_value = np.where(z * plain < 0, 1.0, np.where(plain_p < ALPHA, p_value, np.maximum(p_value, plain_p)))
     p_value[~rows.tested | np.isnan(others)] = np.nan
     return UnitGaps(gap, np.sqrt(variance), others, excess_error, p_value, overall, row_variance)
+
+
+def can_be_tested(side: Moments) -> bool:
+    """Whether an estimated group is large enough within a unit, for a normal test."""
+    return side.weighted.effective_size >= FEWEST_EFFECTIVE and not side.why_not("")
+
+
+def estimated_unit_gaps(units: list[tuple[Moments, Moments]]) -> tuple[UnitGaps, Floats]:
+    """From each unit's residuals in the group and the reference, by a normal test. Also gives their information."""
+    gap = np.array([own.mean - other.mean for own, other in units])
+    sandwich = np.array([sandwich_variance([(1.0, own.weighted), (-1.0, other.weighted)]) for own, other in units])
+    information = 1 / np.array([gap_dilution(own.weighted, other.weighted) for own, other in units])
+    row_variance = max(float(sandwich @ information**2 / information.sum()), TINY)
+    variance = np.maximum(sandwich, row_variance / information)
+    kept = _usual_units(gap, 1 / variance, np.ones(len(gap), bool))
+    others, others_variance = _others(gap, variance, information, kept)
+    excess_error, overall = np.sqrt(variance + others_variance), np.average(gap[kept], weights=information[kept])
+    p_value = 2 * ndtr(-np.abs(gap - others) / excess_error)
+    return UnitGaps(gap, np.sqrt(variance), others, excess_error, p_value, float(overall), row_variance), information
 
 
 def _rest(values: Floats, kept: Flags) -> Floats:

@@ -5,8 +5,7 @@ from itertools import combinations
 from math import comb
 
 from fairdesk.engine.i18n import Message, say
-from fairdesk.engine.measure.counts import Counts, RateName, Share
-from fairdesk.engine.measure.findings import ROUNDING
+from fairdesk.engine.measure.counts import ROUNDING, Counts, RateName, Share
 from fairdesk.engine.measure.intervals import ALPHA, Estimate, mover, ratio_interval, z_for
 from fairdesk.engine.study.schema import Criterion
 
@@ -85,9 +84,12 @@ def bound_z(criterion: Criterion, groups: int, confidence: float) -> float:
 
 
 def smallest_sample(criterion: Criterion, groups: Mapping[str, Counts]) -> tuple[float, str]:
-    """The smallest number of applicants behind any rate that the criterion reads, and their group."""
+    """The smallest number of applicants behind any rate that the criterion reads, and their group.
+
+    An estimated group counts as the declared applicants who would give as precise a rate.
+    """
     shares = ((counts.share(rate), name) for name, counts in groups.items() for rate in rates_of(criterion))
-    return min((share.whole if share else 0.0, name) for share, name in shares)
+    return min((share.effective_size if share else 0.0, name) for share, name in shares)
 
 
 def _pair_limits(criterion: Criterion, groups: Mapping[str, Counts], z: float) -> Iterator[tuple[float, float]]:
@@ -107,6 +109,6 @@ def _pair_limits(criterion: Criterion, groups: Mapping[str, Counts], z: float) -
 
 
 def _share(counts: Counts, rate: RateName) -> Share:
-    share = counts.share(rate)
+    share = counts.unchecked(rate)
     assert share, "why_no_gap is asked first"
     return share

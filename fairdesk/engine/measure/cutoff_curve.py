@@ -1,14 +1,19 @@
 """A group's counts at every cut-off, as cumulative sums: moving a cut-off is a look-up."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import numpy as np
 
 from fairdesk.engine.data.loan_fields import BAD, GOOD, NO_OUTCOME
-from fairdesk.engine.data.membership import Membership, one_group
+from fairdesk.engine.data.membership import Estimated, Membership, one_group
 from fairdesk.engine.data.portfolio import Portfolio
-from fairdesk.engine.data.table import Floats
+from fairdesk.engine.data.table import Codes, Floats
 from fairdesk.engine.measure.counts import Counts, counts_from
+from fairdesk.engine.measure.sandwich import CrossProducts, cross_products
+
+ROWS_IN_BLOCK = 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +28,8 @@ class CutoffCurve:
     approved: Floats
     everyone: Floats
     priced: float
+    products: Callable[[int], CrossProducts] | None = None
+    """An estimated group's, by rank."""
 
     def rank(self, cutoff: float) -> int:
         """Approve at or above the cut-off; where lower is better, strictly below it."""
@@ -40,7 +47,9 @@ class CutoffCurve:
     def counts(self, rank: int) -> Counts:
         *approved, earned = self.approved[rank].tolist()
         refused = (self.everyone - self.approved[rank, :3]).tolist()
-        return counts_from([*approved, *refused, earned, self.priced])
+        return counts_from(
+            [*approved, *refused, earned, self.priced], None, self.products(rank) if self.products else None
+        )
 
     def at(self, cutoff: float) -> Counts:
         return self.counts(self.rank(cutoff))
@@ -55,10 +64,43 @@ def roundest(low: float, high: float) -> float:
     return high
 
 
+class _ProductsByRank:
+    """The cross products of one stratum's groups at any rank. They are many, so they are kept only for some ranks."""
+
+    def __init__(self, portfolio: Portfolio, groups: Estimated, first: int, rows: Codes, approved: Codes) -> None:
+        """`rows` are in order of score, and rank k approves the first `approved[k]`. The groups begin at `first`."""
+        self._portfolio, self._groups, self._first, self._rows, self._approved = (
+            portfolio,
+            groups,
+            first,
+            rows,
+            approved,
+        )
+        self._last: tuple[int, list[CrossProducts]] = -1, []
+
+    def of(self, group: int, rank: int) -> CrossProducts:
+        if (last := self._last)[0] != rank:
+            block, rest = divmod(end := int(self._approved[rank]), ROWS_IN_BLOCK)
+            approved = self._by_block[block] + self._sum(end - rest, end)
+            sums = np.concatenate([approved, self._by_block[-1] - approved], axis=-1)
+            last = self._last = rank, cross_products(self._groups, sums, self._first)
+        return last[1][group]
+
+    @cached_property
+    def _by_block(self) -> Floats:
+        blocks = (self._sum(start, start + ROWS_IN_BLOCK) for start in range(0, len(self._rows), ROWS_IN_BLOCK))
+        return np.cumsum([self._sum(0, 0), *blocks], axis=0)
+
+    def _sum(self, start: int, end: int) -> Floats:
+        rows = self._rows[start:end]
+        by_outcome = self._portfolio.weight[rows] * (self._portfolio.outcome[rows] == np.arange(3)[:, None])
+        return self._groups.products_of(rows, by_outcome)
+
+
 def cutoff_curves(
     portfolio: Portfolio, scores: Floats, higher_is_better: bool, groups: Membership
 ) -> list[CutoffCurve]:
-    curves = []
+    curves: list[CutoffCurve] = []
     for rows, membership in groups.members(np.argsort(-scores if higher_is_better else scores)):
         weight, outcome, ranked = portfolio.weight[rows] * membership, portfolio.outcome[rows], scores[rows]
         sums = np.zeros((len(rows) + 1, 4))
@@ -69,6 +111,10 @@ def cutoff_curves(
         priced = float(weight @ portfolio.priced[rows])
         approved, everyone = sums[np.r_[0, ends + 1]], sums[-1, :3].copy()
         curves.append(CutoffCurve(ranked[ends], higher_is_better, approved, everyone, priced))
+        if isinstance(groups, Estimated):
+            if not (place := (len(curves) - 1) % len(groups.matrix)):
+                by_rank = _ProductsByRank(portfolio, groups, len(curves) - 1, rows, np.r_[0, ends + 1])
+            curves[-1] = replace(curves[-1], products=partial(by_rank.of, place))
     return curves
 
 

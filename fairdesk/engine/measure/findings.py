@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from fairdesk.engine.i18n import say
-from fairdesk.engine.measure.counts import Counts, Share
+from fairdesk.engine.measure.counts import ROUNDING, Counts, Share
 from fairdesk.engine.measure.intervals import ALPHA, Z95, Estimate, holm, normal_test, z_for
 from fairdesk.engine.measure.metrics import RATES, is_ratio, measure, withdrawal_gap
 from fairdesk.engine.measure.sizes import FEWEST_TO_JUDGE
@@ -14,7 +14,6 @@ from fairdesk.engine.study.schema import Metric
 
 Finding = Literal["material", "below_threshold", "inconclusive", "not_measurable"]
 SEVERITY: tuple[Finding | None, ...] = ("material", "inconclusive", None, "below_threshold", "not_measurable")
-ROUNDING = 1e-9
 MOST_GROWTH = 2**14
 
 

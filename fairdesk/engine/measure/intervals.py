@@ -1,4 +1,4 @@
-"""Intervals and tests, in closed form from the counts."""
+"""Intervals and tests, in closed form from the counts. Those of estimated groups are normal, with sandwich errors."""
 
 import math
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from scipy.special import gammaln
 
 from fairdesk.engine.i18n import Message
 from fairdesk.engine.measure.counts import Share
+from fairdesk.engine.measure.sandwich import covariance, variance
 
 ALPHA = 0.05
 SMALLEST_EXPECTED_CELL = 30
@@ -35,7 +36,7 @@ class Estimate:
 
 def wilson(share: Share, z: float = Z95) -> tuple[float, float]:
     """Wilson's score interval for a rate (1927)."""
-    part, whole = share
+    part, whole = share.part, share.whole
     centre = (part + z * z / 2) / (whole + z * z)
     half = z * math.sqrt(max(0.0, part * (whole - part)) / whole + z * z / 4) / (whole + z * z)
     high = min(1.0, centre + half) if part < whole else 1.0
@@ -43,12 +44,28 @@ def wilson(share: Share, z: float = Z95) -> tuple[float, float]:
     return (part * part / (whole * (whole + z * z) * high) if part > 0 else 0.0), high
 
 
+def rate_limits(share: Share) -> tuple[float, float]:
+    if not share.products:
+        return wilson(share)
+    _, low, high = mover([(1.0, share)])
+    return max(low, 0.0), min(high, 1.0)
+
+
 def rate_estimate(share: Share | None) -> Estimate:
-    return Estimate(share.rate, *wilson(share)) if share else Estimate()
+    return Estimate(share.rate, *rate_limits(share)) if share and share.is_measurable else Estimate()
+
+
+def _sandwich_variance(terms: list[tuple[float, Share]]) -> float:
+    """Of Σ coefficient × rate, over estimated groups. Where all are approved, it is still that of two decisions."""
+    least = sum((2 * coefficient / share.effective_size) ** 2 for coefficient, share in terms)
+    return max(variance([(coefficient, share.weighted) for coefficient, share in terms]), least)
 
 
 def mover(terms: list[tuple[float, Share]], z: float = Z95) -> tuple[float, float, float]:
     """Σ coefficient × rate, with its limits (Zou, Huang and Zhang 2009). For two rates this is Newcombe's interval."""
+    if terms[0][1].products:
+        value, half = sum(weight * share.rate for weight, share in terms), z * math.sqrt(_sandwich_variance(terms))
+        return value, value - half, value + half
     value = below = above = 0.0
     for coefficient, share in terms:
         low, high = sorted(coefficient * limit for limit in wilson(share, z))
@@ -61,8 +78,18 @@ def ratio_interval(top: Share, bottom: Share, z: float = Z95) -> tuple[float, fl
     """MOVER on Wilson's limits for top ÷ bottom (Donner and Zou 2012). The bottom rate must be above 0."""
     if not z:
         return top.rate / bottom.rate, top.rate / bottom.rate
+    if top.products:
+        return _fieller(top, bottom, z)
     inverse = _lowest_ratio(bottom, top, z)
     return _lowest_ratio(top, bottom, z), 1 / inverse
+
+
+def _fieller(top: Share, bottom: Share, z: float) -> tuple[float, float]:
+    """Fieller's limits (1954). There is no upper one if the bottom rate may be 0."""
+    a, c = (each.rate**2 - z * z * _sandwich_variance([(1.0, each)]) for each in (bottom, top))
+    b = top.rate * bottom.rate - z * z * covariance(top.weighted, bottom.weighted)
+    root = b + math.sqrt(max(0.0, b * b - a * c))
+    return c / root if min(c, root) > 0 else 0.0, root / a if a > 0 else math.inf
 
 
 def _lowest_ratio(top: Share, bottom: Share, z: float) -> float:
@@ -75,11 +102,13 @@ def _lowest_ratio(top: Share, bottom: Share, z: float) -> float:
 
 def parity_test(first: Share, second: Share) -> float:
     """The two-sided p-value of equal rates: the pooled z test, or Fisher's where an expected cell is small."""
+    if first.products:
+        return normal_test((first.rate - second.rate) / math.sqrt(_sandwich_variance([(1.0, first), (-1.0, second)])))
     whole, part = first.whole + second.whole, first.part + second.part
     if min(first.whole, second.whole) * min(part, whole - part) / whole < SMALLEST_EXPECTED_CELL:
         return _fisher(first, second)
-    variance = part * (whole - part) / whole / (first.whole * second.whole)
-    return normal_test((first.rate - second.rate) / math.sqrt(variance))
+    pooled = part * (whole - part) / whole / (first.whole * second.whole)
+    return normal_test((first.rate - second.rate) / math.sqrt(pooled))
 
 
 def normal_test(z: float) -> float:

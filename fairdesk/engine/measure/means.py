@@ -8,8 +8,9 @@ from scipy.special import stdtr, stdtrit
 
 from fairdesk.engine.data.membership import Membership
 from fairdesk.engine.data.table import Floats
-from fairdesk.engine.i18n import say
-from fairdesk.engine.measure.intervals import ALPHA, Z95, Estimate
+from fairdesk.engine.i18n import Message, say
+from fairdesk.engine.measure.intervals import ALPHA, Z95, Estimate, normal_test
+from fairdesk.engine.measure.sandwich import CrossProducts, WeightedMean, products_behind_means, variance
 
 
 class Moments(NamedTuple):
@@ -18,6 +19,16 @@ class Moments(NamedTuple):
     size: float
     mean: float
     squares: float
+    products: CrossProducts | None = None
+
+    @property
+    def weighted(self) -> WeightedMean:
+        assert self.products
+        return WeightedMean(self.size, self.mean, self.products)
+
+    def why_not(self, group: str) -> Message | None:
+        """Why an estimated group's mean is no figure."""
+        return self.weighted.why_not(group) if self.products else None
 
 
 def moments_by(values: Floats, weight: Floats, groups: Membership, spread: Floats | None = None) -> list[Moments]:
@@ -30,14 +41,20 @@ def moments_by(values: Floats, weight: Floats, groups: Membership, spread: Float
     counts = groups.sums(weight)
     means = groups.sums(weight * values) / np.where(counts > 0, counts, 1)
     squares = groups.squares(values, weight, means) + (0 if spread is None else groups.sums(weight * spread[filled]))
-    return [Moments(*map(float, line)) for line in zip(counts, means, squares, strict=True)]
+    second = values**2 + (0 if spread is None else spread[filled])
+    products = products_behind_means(groups, weight, weight * values, weight * second)
+    return list(map(Moments, counts.tolist(), means.tolist(), squares.tolist(), products))
 
 
 def mean_gap(first: Moments, second: Moments) -> Estimate:
-    """The first mean minus the second, with Welch's interval and test."""
+    """The first mean minus the second, with Welch's interval and test, or the sandwich's."""
     if not (first.size and second.size):
         return Estimate(reason=say("reason.no_spread"))
     value, freedoms = first.mean - second.mean, (first.size - 1, second.size - 1)
+    if first.products:
+        if (error := _sandwich_error(first, second)) <= 1e-7 * max(abs(first.mean), abs(second.mean)):
+            return Estimate(value, reason=say("reason.no_spread"))
+        return Estimate(value, value - Z95 * error, value + Z95 * error, normal_test(value / error))
     if min(freedoms) < 1:
         return Estimate(value, reason=say("reason.no_spread"))
     variances = [side.squares / (side.size - 1) / side.size for side in (first, second)]
@@ -53,9 +70,14 @@ def standardised_gap(first: Moments, second: Moments) -> Estimate:
     """The gap in means over the pooled standard deviation (Cohen's d), with Hedges and Olkin's interval."""
     sizes = first.size, second.size
     freedom = sum(sizes) - 2
-    spread = math.sqrt((first.squares + second.squares) / freedom) if freedom > 0 and all(sizes) else 0.0
+    spread = math.sqrt(max(0.0, first.squares + second.squares) / freedom) if freedom > 0 and all(sizes) else 0.0
     if spread <= 1e-12 * max(abs(first.mean), abs(second.mean)):
         return Estimate(reason=say("reason.no_spread"))
     value = (first.mean - second.mean) / spread
-    half = Z95 * math.sqrt(1 / sizes[0] + 1 / sizes[1] + value**2 / (2 * sum(sizes)))
+    of_gap = (_sandwich_error(first, second) / spread) ** 2 if first.products else 1 / sizes[0] + 1 / sizes[1]
+    half = Z95 * math.sqrt(of_gap + value**2 / (2 * sum(sizes)))
     return Estimate(value, value - half, value + half)
+
+
+def _sandwich_error(first: Moments, second: Moments) -> float:
+    return math.sqrt(variance([(1.0, first.weighted), (-1.0, second.weighted)]))

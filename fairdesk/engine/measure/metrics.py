@@ -1,5 +1,7 @@
 """A group against its reference. A gap is reference minus group, and a ratio is group over reference."""
 
+import math
+
 from fairdesk.engine.i18n import say
 from fairdesk.engine.measure.counts import Counts, RateName, Share
 from fairdesk.engine.measure.intervals import Z95, Estimate, mover, parity_test, ratio_interval
@@ -42,13 +44,16 @@ def measure(
         pairs.append((own, other))
     own, other = pairs[0]
     if metric == "denial_ratio":
-        own, other = (Share(each.refused, each.applicants) for each in (group, reference))
+        own, other = group.denials, reference.denials
     p_value = parity_test(own, other) if len(pairs) == 1 else None
     if is_ratio(metric):
         if not other.part:
             divisor = "denial_rate" if metric == "denial_ratio" else RATES[metric][0]
             return Estimate(reason=say(f"reason.zero_{divisor}", group=names[1]))
-        return Estimate(own.rate / other.rate, *ratio_interval(own, other, z), p_value)
+        low, high = ratio_interval(own, other, z)
+        if other.products and math.isinf(high):
+            return Estimate(reason=say("reason.unbounded_ratio", group=names[1]))
+        return Estimate(own.rate / other.rate, low, high, p_value)
     scale = (group.applicants if metric == "shortfall" else 1.0) / len(pairs)
     value, low, high = mover([term for own, other in pairs for term in ((1.0, other), (-1.0, own))], z)
     return Estimate(scale * value, scale * low, scale * high, p_value)
@@ -57,6 +62,6 @@ def measure(
 def withdrawal_gap(group: Share, reference: Share, names: tuple[str, str] = ("", "")) -> Estimate:
     """The group's share of files withdrawn, minus the reference's: as with every gap, positive is against it."""
     for name, share in zip(names, (group, reference), strict=True):
-        if not share.whole:
-            return Estimate(reason=say("reason.absent", group=name))
+        if not share.is_measurable:
+            return Estimate(reason=share.why_not(name) or say("reason.absent", group=name))
     return Estimate(*mover([(1.0, group), (-1.0, reference)]), parity_test(group, reference))

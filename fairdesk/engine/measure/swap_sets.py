@@ -1,14 +1,14 @@
 """Two policies on the same applicants: who is newly approved and newly refused, and what that is worth."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.table import Floats
 from fairdesk.engine.i18n import say
-from fairdesk.engine.measure.counts import Counts, Share, Tally
+from fairdesk.engine.measure.counts import Counts, Tally
 from fairdesk.engine.measure.intervals import Z95, Estimate, rate_estimate
 
 
@@ -16,7 +16,7 @@ from fairdesk.engine.measure.intervals import Z95, Estimate, rate_estimate
 class SwapSet:
     """The applicants of one group whose decision changes one way."""
 
-    applicants: float
+    applicants: float | None
     default_rate: Estimate
 
 
@@ -50,15 +50,17 @@ def compare_decisions(
         tally = Tally(portfolio, grouping.membership)
         gained, lost = tally.count(np.maximum(new - old, 0)), tally.count(np.maximum(old - new, 0))
         for group, ins, outs in zip(grouping.names, gained, lost, strict=True):
-            swaps.append(GroupSwaps(attribute, group, ins.applicants, _swap_set(ins), _swap_set(outs)))
+            swaps.append(GroupSwaps(attribute, group, ins.applicants, _swap_set(ins, group), _swap_set(outs, group)))
     weight = portfolio.weight * portfolio.priced
     revenue = _revenue_change(portfolio.profit, new - old, weight)
     return Comparison(policy, against, rows, revenue, float(weight.sum()), tuple(swaps))
 
 
-def _swap_set(counts: Counts) -> SwapSet:
-    if known := counts.good_approved + counts.bad_approved:
-        return SwapSet(counts.approved, rate_estimate(Share(counts.bad_approved, known)))
+def _swap_set(counts: Counts, group: str) -> SwapSet:
+    if reason := counts.denials.why_not(group):
+        return SwapSet(None, Estimate(reason=reason))
+    if (defaults := counts.defaults).whole:
+        return SwapSet(counts.approved, replace(rate_estimate(defaults), reason=defaults.why_not(group)))
     reason = say("reason.movers_unseen" if counts.approved else "reason.no_movers")
     return SwapSet(counts.approved, Estimate(reason=reason))
 

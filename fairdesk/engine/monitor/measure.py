@@ -72,7 +72,7 @@ def measure_period(
             found = with_adjusted_gaps(found, gaps, results.thresholds)
             found = with_regressions(found, gaps, results.thresholds) if policy.name == "existing" else found
         audits = tuple(replace(audit, along=()) for audit in found)
-        read = [name for name, _, _ in declared_columns(results.study)]
+        read = [name for name, role, _ in declared_columns(results.study) if role != "personal"]
         notes = [*reading_notes(table, rule, read), *applications.notes, *filter(None, [lacking_score(results)])]
         roles = Roles({each.name: each.role for each in results.provenance.columns})
         notes += find_repeats(results.study, portfolio.table, roles, progress.check)[1]

@@ -11,7 +11,10 @@ from pathlib import Path
 
 import numpy as np
 
-from fairdesk.engine.data.groups import Grouping, commonest, group_rows, new_unknown_words, rule_for, select
+from fairdesk.engine.data.attributes import estimated_grouping, group_rows
+from fairdesk.engine.data.estimated_groups import estimate_rows
+from fairdesk.engine.data.grouping import Grouping
+from fairdesk.engine.data.groups import GroupRule, commonest, new_unknown_words, rule_for, select
 from fairdesk.engine.data.loan_fields import BAD, GOOD, NO_OUTCOME, amounts_of, numbers_of, read_profit, read_weight
 from fairdesk.engine.data.membership import Declared
 from fairdesk.engine.data.portfolio import Portfolio, with_withdrawn
@@ -21,11 +24,12 @@ from fairdesk.engine.data.table import Codes, Column, Flags, Floats, Step, Table
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.examination.sample import Target
 from fairdesk.engine.i18n import Message, say
-from fairdesk.engine.monitor.unknown_values import why_incomplete
+from fairdesk.engine.monitor.unknown_values import why_incomplete, why_unestimated
 from fairdesk.engine.policy.rule import Rule
 from fairdesk.engine.progress import Progress
-from fairdesk.engine.results import Results
-from fairdesk.engine.study.cells import UNKNOWN
+from fairdesk.engine.results import Groups, Results
+from fairdesk.engine.study.cells import UNKNOWN, cell_key
+from fairdesk.engine.study.reading import ColumnType
 from fairdesk.engine.study.schema import Attribute, Money
 
 _ONLY_FOR_TRAINING = ("model.", "split.")
@@ -36,6 +40,13 @@ def read_period(results: Results, rule: Rule, path: Path, demographics: Path | N
     study = results.study
     named = [name for name, _, setting in declared_columns(study) if not setting.startswith(_ONLY_FOR_TRAINING)]
     schema = results.schema([*rule.columns(), *named, *results.monitoring.inputs])
+    # A place's code is read rightly whatever its type, and the study's type may not fit another export's codes.
+    sources = {cell_key(name) for each in study.attribute if each.estimate for name in each.sources.values()}
+    schema = replace(
+        schema,
+        columns={x: own for x, own in schema.columns.items() if cell_key(x) not in sources}
+        | {x: own for x, own in study.column.items() if cell_key(x) in sources},
+    )
     second = None
     if demographics:
         if not study.demographics:
@@ -67,9 +78,14 @@ class PeriodPortfolio:
         profit = np.nan_to_num(profit)
         portfolio = Portfolio(self._table, weight, outcome, profit, priced, attributes, segment)
         self.portfolio = replace(portfolio, price_unit=results.price_unit, amount_column=self._amount_column())
+        self.incomplete += why_unestimated(results, portfolio)
         existing = self._study.existing
         if existing and existing.withdrawn and (column := kept.find(existing.decision or "")) is not None:
             files = map(column.is_among, ((*existing.approved, *results.monitoring.refused), existing.withdrawn))
+            blanks = {
+                x: Column(x, "number", np.full(kept.rows, np.nan)) for x in self._table.columns.keys() - kept.columns
+            }
+            kept = replace(kept, columns={**kept.columns, **blanks})
             self.portfolio, notes = with_withdrawn(self.portfolio, kept, kept_weight, *files)
             self.notes += notes
 
@@ -193,8 +209,9 @@ class PeriodPortfolio:
         rule, before = self._results.monitoring.groups[name], self._results.attributes[name]
         for column, kind in rule.columns().items():
             if not self._need([column], "demographics" if self._study.demographics else "attribute"):
-                empty = Column(column, kind, np.full(self._table.rows, np.nan))
-                self._table = replace(self._table, columns=dict(self._table.columns) | {column: empty})
+                self._add_blank(column, kind)
+        if rule.is_estimated:
+            return self._estimated(rule, before)
         codes, every_name = rule.assign(self._table), (*rule.names, UNKNOWN)
         codes[(codes < 0) | new_unknown_words(rule, self._table)] = len(rule.names)
         present = np.bincount(codes, minlength=len(every_name)) > 0
@@ -210,6 +227,20 @@ class PeriodPortfolio:
         names = tuple(group for group, keep in zip(every_name, kept, strict=True) if keep)
         membership = Declared((np.cumsum(kept) - 1).astype(np.int16)[codes], len(names))
         return Grouping(rule, names, membership, before.reference)
+
+    def _estimated(self, rule: GroupRule, before: Groups) -> Grouping:
+        """The estimator is fitted to the period's own applicants. A column that the file lacks counts as blank."""
+        sources = (name for each in (rule, *rule.parts) if each.estimation for name in each.estimation.sources.values())
+        for column in sources:
+            if not self._need([column], "source"):
+                self._add_blank(column, "number")
+        found = estimate_rows(rule, self._table)
+        self.notes += [each for each in found.notes if each not in self.notes]
+        return estimated_grouping(rule, found.probabilities, self._weight(), before.reference, before.known)
+
+    def _add_blank(self, column: str, kind: ColumnType) -> None:
+        empty = Column(column, kind, np.full(self._table.rows, np.nan))
+        self._table = replace(self._table, columns=dict(self._table.columns) | {column: empty})
 
     def _segment(self, weight: Floats) -> Grouping | None:
         name = self._study.data.segment

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from fairdesk.engine.display.phrases import NO_SCORE, joined, policy_title
+from fairdesk.engine.display.phrases import NO_SCORE, estimated_note, joined, policy_title
 from fairdesk.engine.display.sheet import ResultTable, Sheet, cells, estimate_cells
 from fairdesk.engine.examination.sample import ADJUSTED
 from fairdesk.engine.i18n import Message, Translator, say
@@ -12,7 +12,7 @@ from fairdesk.engine.monitor.measure import periods_of
 from fairdesk.engine.policy.rule import Line
 from fairdesk.engine.project import Period, Project
 from fairdesk.engine.report.sections.periods import PeriodSummary
-from fairdesk.engine.report.sheets import disparity_lines, group_lines
+from fairdesk.engine.report.sheets import disparity_lines, group_lines, mark_estimated
 
 MOST_DRIFTS_NAMED = 5
 
@@ -34,7 +34,9 @@ def period_sheets(project: Project, translator: Translator) -> list[Sheet]:
     periods, sheets = periods_of(project), []
     for name, heading, lines in _SHEETS:
         whole = (x | {"period": period_title(each), "policy": each.policy} for each in periods for x in lines(each))
-        sheets.append(ResultTable(name, f"period policy {heading}", whole).sheet(translator))
+        sheets.append(
+            mark_estimated(ResultTable(name, f"period policy {heading}", whole), project.results).sheet(translator)
+        )
     return sheets
 
 
@@ -49,7 +51,7 @@ def period_headlines(project: Project, period: Period) -> list[Message]:
         file=period.file,
         applicants=period.total.applicants,
     )
-    headlines = [scope, _limit_headline(period)]
+    headlines = [scope, _limit_headline(period), *filter(None, [estimated_note(results) if results else None])]
     if results and all(audit.attribute in results.attributes for audit in period.audits):
         found = findings_of(results, period.audits)
         headlines += [each.message for each in found if each.message not in period.limit.reasons]

@@ -7,6 +7,7 @@ import numpy as np
 
 from fairdesk.engine.audit.monitoring_baseline import named_values
 from fairdesk.engine.data.groups import GroupRule, value_counts
+from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.table import Flags, Floats, Table
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.counts import total
@@ -29,7 +30,8 @@ class _Unknown:
 
 def why_incomplete(results: Results, table: Table, weight: Floats) -> tuple[Message, ...]:
     """Empty if the period is complete. `table` still holds the rows that have no decision."""
-    rules = [rule for rule in results.monitoring.groups.values() if rule.column and table.find(rule.column) is not None]
+    declared = (rule for rule in results.monitoring.groups.values() if not rule.estimation)
+    rules = [rule for rule in declared if rule.column and table.find(rule.column) is not None]
     blanks = [each for each in _blanks(results, table, rules) if each.rows.any() and not each.rows.all()]
     unknown = [each for each in _unknown_values(results, table) if each.rows.any()]
     # A blank is a new value where the study had none. Otherwise only its share of all the rows can be compared.
@@ -40,6 +42,17 @@ def why_incomplete(results: Results, table: Table, weight: Floats) -> tuple[Mess
         if (found := _too_many([each], weight))
     )
     return more_blanks or _new_values(results, table, rules, unknown, weight)
+
+
+def why_unestimated(results: Results, portfolio: Portfolio) -> tuple[Message, ...]:
+    """Whether many more rows than in the study have nothing to estimate their group from."""
+    found = []
+    for name, grouping in portfolio.attributes.items():
+        if grouping.rule.estimation and UNKNOWN in grouping.names:
+            share = float(np.average(grouping.weights(UNKNOWN), weights=portfolio.weight))
+            if share - (usual := _study_shares(results, grouping.rule).get(UNKNOWN, 0.0)) >= INCOMPLETE_SHARE:
+                found.append(say("period.unestimated", attribute=name, share=share, usual=usual))
+    return tuple(found)
 
 
 def _new_values(

@@ -74,7 +74,9 @@ def reading_notes(table: Table, rule: Rule, others: Iterable[str] = ()) -> Itera
     """The reader's notes on the file and the columns used, except those that `check_inputs` repeats."""
     read, also = ({found.name for name in names if (found := table.find(name))} for names in (rule.columns(), others))
     for note in table.notes:
-        column = note.values.get("column")
+        # A note on the second file is wrapped in one that names that file.
+        inner = note.values.get("problem") if note.key == "in_file" else None
+        column = (inner if isinstance(inner, Message) else note).values.get("column")
         if column in (None, *read, *also) and not (note.key == "read.words_among_numbers" and column in read):
             yield note
 

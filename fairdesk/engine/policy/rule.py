@@ -132,7 +132,7 @@ class Rule(ABC):
             return [replace(counts, unseen="decisions") for counts in groups]
         if not self.is_actual:
             return groups
-        seen = [counts.good_refused + counts.bad_refused > 0 for counts in groups]
+        seen = [bool(counts.good_refused or counts.bad_refused) for counts in groups]
         return [
             replace(counts, unseen="outcomes") if not any(seen) or (counts.unknown_refused and not own) else counts
             for counts, own in zip(groups, seen, strict=True)

@@ -32,7 +32,14 @@ _PROVENANCE = s.record(
     **s.each(s.TEXTS, "dropped_controls dropped_price_controls"),
 )
 _GROUPS = s.record(
-    r.Groups, name=s.TEXT, names=s.TEXTS, reference=s.TEXT, crossed=s.FLAG, edges=s.NUMBERS, elders=s.TEXTS
+    r.Groups,
+    name=s.TEXT,
+    names=s.TEXTS,
+    reference=s.TEXT,
+    crossed=s.FLAG,
+    edges=s.NUMBERS,
+    elders=s.TEXTS,
+    estimated=s.MAYBE_TEXT,
 )
 _DISPARITY = s.record(
     Disparity,
@@ -78,7 +85,7 @@ _SWAP = s.record(
     GroupSwaps,
     **s.each(s.TEXT, "attribute group"),
     applicants=s.NUMBER,
-    **s.each(s.record(SwapSet, applicants=s.NUMBER, default_rate=ESTIMATE), "newly_approved newly_refused"),
+    **s.each(s.record(SwapSet, applicants=s.MAYBE_NUMBER, default_rate=ESTIMATE), "newly_approved newly_refused"),
 )
 _COMPARISON = s.record(
     Comparison, **s.each(s.TEXT, "policy against rows"), revenue=ESTIMATE, priced=s.NUMBER, swaps=s.list_of(_SWAP)

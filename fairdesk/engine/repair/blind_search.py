@@ -123,14 +123,13 @@ def _drivers(problem: Problem, score: ModelScore) -> list[str]:
         return []
     worse, better, weights = extremes(criterion, metrics.groups)
 
-    def mean_contributions(rows: Flags) -> Floats:
-        # The tune rows are in a random order, so the first are a fair sample.
-        sample = tune.take(np.flatnonzero(rows)[:ROWS_PER_GROUP])
-        parts = problem.trainer.applicants(sample.table).contributions(score.model)[:, :-1]
-        return np.asarray(np.average(parts, axis=0, weights=sample.weight))
+    def mean_contributions(group: str, among: Flags) -> Floats:
+        rows, weight = problem.grouping.sample(group, tune.weight, ROWS_PER_GROUP, among)
+        parts = problem.trainer.applicants(tune.table.take(rows)).contributions(score.model)[:, :-1]
+        return np.asarray(np.average(parts, axis=0, weights=weight))
 
     lifts = np.zeros(len(score.model.names))
     for rate in weights:
-        lifts += mean_contributions(members(tune, POPULATIONS[rate]) & problem.grouping.members(better))
-        lifts -= mean_contributions(members(tune, POPULATIONS[rate]) & problem.grouping.members(worse))
+        lifts += mean_contributions(better, members(tune, POPULATIONS[rate]))
+        lifts -= mean_contributions(worse, members(tune, POPULATIONS[rate]))
     return [score.model.names[place] for place in np.argsort(-lifts, kind="stable") if lifts[place] > 0]

@@ -10,7 +10,7 @@ from fairdesk.engine.data.loan_fields import NO_OUTCOME
 from fairdesk.engine.data.table import Flags, Floats
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.counts import RateName
-from fairdesk.engine.measure.criteria import CRITERION_RATES, within
+from fairdesk.engine.measure.criteria import CRITERION_RATES, why_no_gap, within
 from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.policy.tilt import GroupAdjustment, Tilt, memberships
 from fairdesk.engine.repair.multipliers import Solver, Trial
@@ -49,7 +49,9 @@ def blind_tilt(problem: Problem) -> Iterator[Policy | Message]:
     lines = np.concatenate([np.sum([terms(rate) for rate in weights], axis=0) for weights in weightings])
     solver = Solver(problem, untilted.payoffs.expected_profit(chance, tune.table), lines, counted)
     if solver.untilted.metrics.gap is None:
-        yield say("tilt.refuses_everyone")
+        reason = why_no_gap(problem.gap.criterion, solver.untilted.metrics.groups)
+        estimated = problem.grouping.rule.is_estimated
+        yield say("tilt.no_gap", reason=reason) if estimated else say("tilt.refuses_everyone")
         return
     for limit in _solve_frontier(problem, solver):
         trial = solver.best(limit)

@@ -28,7 +28,7 @@ def fairness_sweep(problem: Problem) -> Iterator[Policy | Message]:
     worse, better, _ = extremes(problem.gap.criterion, start.groups)
     fit = problem.trainer.fit
     grouping = fit.attributes[problem.gap.attribute]
-    side = (grouping.members(worse).astype(np.int8) - grouping.members(better))[fit.outcome != NO_OUTCOME]
+    side = grouping.relabelled({worse: 1, better: -1}, 0).astype(np.int8)[fit.outcome != NO_OUTCOME]
     job = problem.trainer.job(problem.inputs, spec=replace(SCHEDULE, cost=cost))
     job = replace(job, rows=replace(job.rows, side=side))
     change = say("change.weighted", cost=cost, worse=worse, better=better)

@@ -14,6 +14,9 @@ from fairdesk.engine.study.cells import UNKNOWN
 
 
 def flip(problem: Problem) -> Iterator[Policy | Message]:
+    if problem.grouping.rule.is_estimated:
+        yield say("repair.estimated", method=say("method.flip"))
+        return
     if UNKNOWN in problem.gap.groups:
         yield say("repair.unknown_group", method=say("method.flip"))
         return

@@ -19,6 +19,9 @@ EXTRA_RANKS = 400
 
 
 def group_cutoffs(problem: Problem) -> Iterator[Policy | Message]:
+    if problem.grouping.rule.is_estimated:
+        yield say("repair.estimated", method=say("method.group_cutoffs"))
+        return
     if UNKNOWN in problem.gap.groups:
         yield say("repair.unknown_group", method=say("method.group_cutoffs"))
         return

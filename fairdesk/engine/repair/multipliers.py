@@ -88,7 +88,8 @@ class Solver:
         for line, weights in enumerate(self._weightings):
             for place, counts in enumerate(metrics.groups.values()):
                 for name, weight in weights.items():
-                    part, whole = counts.share(name) or (0.0, 0.0)
+                    share = counts.share(name)
+                    part, whole = (share.rate * share.effective_size, share.effective_size) if share else (0.0, 0.0)
                     rate = (part + z * z / 2 + 1e-9) / (whole + z * z + 2e-9)
                     variances[line, place] += weight**2 * rate * (1 - rate) / (whole + z * z)
         high, low = variances.ravel()[self._high], variances.ravel()[self._low]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from fairdesk.engine.data.groups import Grouping
+from fairdesk.engine.data.grouping import Grouping
 from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.roles import Roles
 from fairdesk.engine.data.table import Floats

@@ -8,7 +8,7 @@ from babel.dates import format_date
 from fairdesk.engine.display.document import Block, Document, NewPage, ReportTable, printable
 from fairdesk.engine.display.figure import Figure
 from fairdesk.engine.display.layout import keep_with_next
-from fairdesk.engine.display.phrases import joined
+from fairdesk.engine.display.phrases import estimated_note, joined
 from fairdesk.engine.display.writer import Writer
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import Message, Translator, say
@@ -68,7 +68,7 @@ def build_report(
     head = [
         writer.text(shortened(title, LONGEST_TITLE), "title"),
         writer.text(say("report.subtitle", date=dated, version=__version__), "small"),
-        *(writer.text(each, "label") for each in _cautions(project, results)),
+        *(writer.text(each, "label") for each in (*_cautions(project, results), estimated_note(results)) if each),
     ]
     blocks = [*decision_page(writer, project, results, head, comment, summaries), NewPage()]
     filled = {key: content for key, section in sections.items() if (content := list(section))}
@@ -78,7 +78,9 @@ def build_report(
         if content := writer.under(say(f"report.{key}"), appendix(writer, results), "section"):
             blocks += [NewPage(), *content]
     label = translator.render(say("report.page", page="{page}", pages="{pages}"))
-    return Document(title, translator.language, shortened(title, LONGEST_FOOTER), label, tuple(keep_with_next(blocks)))
+    mark = translator.render(say("estimate.footer")) if results.estimated else ""
+    footer = " · ".join(filter(None, (shortened(title, LONGEST_FOOTER - len(mark)), mark)))
+    return Document(title, translator.language, footer, label, tuple(keep_with_next(blocks)))
 
 
 def _cautions(project: Project, results: Results) -> Iterator[Message]:

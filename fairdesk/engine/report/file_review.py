@@ -11,13 +11,14 @@ from fairdesk.engine.audit.rows import StudyRows
 from fairdesk.engine.data.reading.hmda.fields import DEBT_AS_FILED, DEBT_RATIO
 from fairdesk.engine.data.table import Codes, Column, Table
 from fairdesk.engine.display.phrases import missing_factor
-from fairdesk.engine.display.sheet import Sheet, TableValue
+from fairdesk.engine.display.sheet import ResultTable, Sheet, TableValue
 from fairdesk.engine.examination.examination import Examination
 from fairdesk.engine.examination.file_review import GroupPairs, directions_of
 from fairdesk.engine.examination.matched_pairs import MOST_USES, Pair
 from fairdesk.engine.examination.regression import REGRESSED
 from fairdesk.engine.examination.sample import Target
 from fairdesk.engine.i18n import Message, Translator, Value, say
+from fairdesk.engine.report.sheets import mark_estimated
 from fairdesk.engine.results import Results
 
 Cells = list[TableValue]
@@ -44,17 +45,18 @@ def file_review(results: Results, rows: StudyRows | None, translator: Translator
             sheets.append(stage.sheet(translator))
             notes += stage.notes()
     headline = say("review.pairs", n=len(listed))
+    pairs = ResultTable("matched_pairs", " ".join(_LISTED), (dict(zip(_LISTED, each, strict=True)) for each in listed))
     if not sheets:
         headline = results.skipped.get(matched_pairs.ANALYSIS.name) or say("pairs.no_controls")
     about = [say("review.of", file=results.provenance.file), headline, *(_explained(results, notes) if sheets else ())]
     lines: list[tuple[TableValue, ...]] = [(translator.render(each),) for each in about]
     explaining = Sheet(translator.tr("About"), (translator.tr("File review"),), lines)
-    return Review(Sheet("matched_pairs", _LISTED, listed), [*sheets, explaining], headline)
+    return Review(mark_estimated(pairs, results).sheet(translator), [*sheets, explaining], headline)
 
 
 def _explained(results: Results, notes: list[Message]) -> Iterator[Message]:
     yield from (say("review.private"), say("review.how"), say("pairs.method", uses=MOST_USES), *notes)
-    yield missing_factor(results)
+    yield from filter(None, [matched_pairs.likely_only(results, *results.attributes), missing_factor(results)])
     if not results.study.data.id:
         yield say("review.row_numbers")
     for each in matched_pairs.ANALYSIS.of(results):

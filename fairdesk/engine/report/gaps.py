@@ -6,7 +6,8 @@ from math import comb
 
 from fairdesk.engine.display.phrases import Headline, Topic, missing_factor
 from fairdesk.engine.i18n import Message, say
-from fairdesk.engine.measure.findings import ROUNDING, SEVERITY, Disparity, with_findings
+from fairdesk.engine.measure.counts import ROUNDING
+from fairdesk.engine.measure.findings import SEVERITY, Disparity, with_findings
 from fairdesk.engine.measure.intervals import ALPHA, z_for
 from fairdesk.engine.measure.metrics import RATES, measure
 from fairdesk.engine.measure.sizes import FEWEST_TO_JUDGE, SMALL_GROUP, large_groups
@@ -64,7 +65,11 @@ def _headlines(results: Results, audit: Audit) -> Iterator[Headline]:
         yield from hidden_in_segments(results, audit)
     yield from price_headlines(results, audit)
     yield from withdrawal_headlines(results, audit)
-    yield from _small_groups(audit, done | {group for _, group in leads})
+    inseparable = tuple(group for group in audit.known if audit.why_inseparable(group))
+    yield from _small_groups(audit, done | {*inseparable, *(group for _, group in leads)})
+    if inseparable:
+        message = say("headline.inseparable", attribute=audit.attribute, groups=inseparable)
+        yield Headline(message, "not_measurable", minor=True)
 
 
 def _approval_leads(results: Results, audit: Audit, done: set[str | None]) -> list[Lead]:

@@ -3,9 +3,13 @@
 from dataclasses import asdict
 from typing import Any
 
+import tomlkit
+
 from fairdesk.engine.data.describe import ColumnSummary, describe_column
 from fairdesk.engine.data.table import Layout, Table
 from fairdesk.engine.i18n import ENGLISH, Message, say
+from fairdesk.engine.study.name_columns import offered_estimate
+from fairdesk.engine.study.profile import load_profile
 
 _SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
 _VALUES_SHOWN = 4
@@ -40,6 +44,8 @@ def inspection_text(table: Table) -> str:
         lines += ["", *(ENGLISH.render(say("inspect.step", step=step.step, rows=step.rows)) for step in table.steps)]
     if table.notes:
         lines += ["", *(f"- {ENGLISH.render(note)}" for note in table.notes)]
+    if offer := offered_estimate(table.columns, load_profile("us-ecoa")):
+        lines += ["", ENGLISH.render(say("estimate.offer")), "", tomlkit.dumps({"attribute": [offer]}).strip()]
     return "\n".join(lines)
 
 

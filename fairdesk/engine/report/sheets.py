@@ -14,6 +14,10 @@ from fairdesk.engine.policy.rule import Line
 from fairdesk.engine.results import Audit, Results
 
 RATES: tuple[RateName, ...] = get_args(RateName)
+_COUNTED: tuple[tuple[tuple[str, ...], RateName], ...] = (
+    (("approved",), "approval_rate"),
+    (("good", "bad"), "good_rate"),
+)
 
 
 def result_sheets(results: Results, translator: Translator) -> list[Sheet]:
@@ -33,7 +37,19 @@ def result_sheets(results: Results, translator: Translator) -> list[Sheet]:
     }
     tables = {name: ResultTable(name, columns, lines[name]) for name, columns in _COLUMNS.items()}
     tables |= {table.name: table for each in ANALYSES.values() for table in each.tables(results)}
-    return [tables[name].sheet(translator) for name in dict.fromkeys([*_ORDER.split(), *tables])]
+    return [
+        mark_estimated(tables[name], results).sheet(translator) for name in dict.fromkeys([*_ORDER.split(), *tables])
+    ]
+
+
+def mark_estimated(table: ResultTable, results: Results | None) -> ResultTable:
+    """In a study with an estimated attribute, a last column marks each line whose figures rest on an estimate."""
+    columns = table.heading.split()
+    if not results or not results.estimated or not {"attribute", "gap"}.intersection(columns):
+        return table
+    repaired = results.remedies.attribute if results.remedies else None
+    lines = (line | {"estimated": (line.get("attribute") or repaired) in results.estimated} for line in table.lines)
+    return ResultTable(table.name, f"{table.heading} estimated", lines)
 
 
 def _rates(counts: Counts) -> Line:
@@ -46,14 +62,20 @@ def group_lines(audits: Iterable[Audit]) -> Iterator[tuple[Line, str, Counts]]:
         for group, counts in audit.counts.items():
             line = cells(audit, "policy rows segment attribute") | cells(counts, "good bad revenue theil")
             approved = None if counts.unseen == "decisions" else counts.approved
-            yield line | {"group": group, "n": counts.applicants, "approved": approved} | _rates(counts), group, counts
+            line.update(group=group, n=counts.applicants, approved=approved, **_rates(counts))
+            # An estimated group's counts are no better than the rates that they give.
+            for names, rate in _COUNTED if counts.products else ():
+                share = counts.unchecked(rate)
+                if share and share.why_not(group):
+                    line.update(dict.fromkeys(names))
+            yield line, group, counts
 
 
 def _groups(results: Results) -> Iterator[Line]:
     for line, group, counts in group_lines(results.audits):
         reasons = [counts.why_no(rate, group) for rate in RATES]
         if counts.theil is None and counts.share("accuracy"):
-            reasons.append(say("reason.no_benefit"))
+            reasons.append(say("reason.no_benefit") if counts.is_credible else say("reason.out_of_range", group=group))
         yield line | {"note": joined(reasons)} | ({} if results.study.outcome else {"good": None, "bad": None})
 
 
@@ -64,7 +86,8 @@ def disparity_lines(audits: Iterable[Audit], caveat: Message | None = None) -> I
         for each in sorted(audit.disparities, key=lambda each: order.index(each.group)):
             line = cells(each, "group metric p_holm threshold finding") | cells(each.estimate, "value low high p_value")
             controlled = each.metric in (*ADJUSTED.values(), *REGRESSION.values()) and each.estimate.value is not None
-            note = joined([disparity_note(each), caveat if controlled else None])
+            estimated = say("estimate.short_note") if audit.counts[each.group].products else None
+            note = joined([disparity_note(each), caveat if controlled else None, estimated])
             yield where | line | {"needed_n": each.needed, "note": note}
 
 

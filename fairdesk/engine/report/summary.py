@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fairdesk.engine.analyses import performance
 from fairdesk.engine.analyses.registry import ANALYSES
 from fairdesk.engine.display.focus import Focus
-from fairdesk.engine.display.phrases import Headline, joined, policy_notes, policy_title
+from fairdesk.engine.display.phrases import Headline, estimated_note, joined, policy_notes, policy_title
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.criteria import extremes, widest_gap, within
 from fairdesk.engine.measure.sizes import large_groups
@@ -87,12 +87,14 @@ def scope_headline(results: Results, policy: str) -> Message:
 def _scope(results: Results) -> Iterator[Headline]:
     study = results.study
     yield Headline(scope_headline(results, results.audited.name))
+    if note := estimated_note(results):
+        yield Headline(note, topic="estimated")
     if study.data.keep:
         yield Headline(say("headline.filtered", columns=tuple(study.data.keep)))
     if study.data.weight:
         yield Headline(say("headline.weighted", column=study.data.weight))
     own = [each for each in performance.ANALYSIS.of(results) if each.policy == "existing" and each.auc.high is not None]
-    if own and ((largest := max(own, key=lambda each: each.good + each.bad)).auc.high or 0) < 0.5:
+    if own and ((largest := max(own, key=lambda each: sum(each.sizes))).auc.high or 0) < 0.5:
         yield Headline(say("headline.backwards", auc=largest.auc.value))
     if not results.complete:
         yield Headline(say("headline.unfinished"), topic="unfinished")
@@ -108,7 +110,7 @@ def _loss_scenarios(results: Results) -> Iterator[Headline]:
             say("headline.gap_by", gap=gap, attribute=each.attribute)
             for each in results.loss_scenarios
             if each.loss == loss
-            for sizes in [{group: counts.good for group, counts in each.counts.items() if counts.good}]
+            for sizes in [{group: counts.good for group, counts in each.counts.items() if counts.share("tpr")}]
             for large in [{group: each.counts[group] for group in large_groups(sizes)}]
             if len(large) > 1 and (gap := widest_gap("equal_opportunity", large)) is not None
         )

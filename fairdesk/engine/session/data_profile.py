@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from fairdesk.engine.data.describe import ColumnSummary, describe_column
+from fairdesk.engine.data.estimated_groups import estimated_rule
 from fairdesk.engine.data.groups import rule_for
 from fairdesk.engine.data.reading import load_table
 from fairdesk.engine.data.roles import Role, inferred_role
@@ -17,9 +18,10 @@ from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.files import file_versions
 from fairdesk.engine.i18n import Translator, say
 from fairdesk.engine.progress import Progress
-from fairdesk.engine.session.draft import Draft, ReadSettings
+from fairdesk.engine.session.draft import Draft, ReadSettings, is_estimated
 from fairdesk.engine.study.cells import REST, UNKNOWN, cell_text, parse_band, reading_order
 from fairdesk.engine.study.checks import check_groups
+from fairdesk.engine.study.name_columns import heading_kind, offered_estimate
 from fairdesk.engine.study.parsing import parse_section
 from fairdesk.engine.study.profile import load_profile
 from fairdesk.engine.study.schema import CROSS, Attribute
@@ -78,7 +80,7 @@ class DataProfile:
             raise FairDeskError(say("groups.id", column=name), f"{setting}.column")
         column, counts = self._value_counts(name)
         distinct = Table(self.table.file, len(counts), {column.name: column})
-        rule = rule_for(attribute, distinct, setting)
+        rule = (estimated_rule if attribute.estimation else rule_for)(attribute, distinct, setting)
         names = (*rule.names, UNKNOWN)
         codes = rule.assign(distinct, f"{setting}.groups") % len(names)
         sizes = dict(zip(names, np.bincount(codes, counts, len(names)).astype(int).tolist(), strict=True))
@@ -90,6 +92,8 @@ class DataProfile:
     def group_names(self, draft: Draft, label: str) -> list[str]:
         """The groups of one of the draft's attributes. Raises FairDeskError as `grouped` does."""
         attribute = dict(zip(draft.labels, draft.attributes, strict=True)).get(label, {})
+        if is_estimated(attribute):
+            return list(parse_section(Attribute, attribute).estimated_groups)
         if "column" in attribute:
             return list(self.grouped(attribute, "attribute").sizes)
         sides = [self.group_names(draft, side) for side in attribute.get("cross", ()) if side != label]
@@ -125,9 +129,15 @@ class DataProfile:
         return attribute | {"groups": self.bands(name, self.first_edges(name), translator)}
 
     def protected_attributes(self, translator: Translator) -> list[dict[str, Any]]:
-        """An attribute for the first column of each characteristic that the profile names, where one can be made."""
-        found: dict[str | None, dict[str, Any]] = {}
+        """An attribute for the first column of each characteristic that the profile names, where one can be made.
+
+        Where race can be estimated and is not in the file, that comes first.
+        """
+        offer = offered_estimate(self.roles, self.profile)
+        found: dict[str | None, dict[str, Any]] = {"": offer} if offer else {}
         for name, role in self.roles.items():
+            if offer and heading_kind(name):
+                continue
             if role == "protected" and (self.can_be_banded(name) or self.summaries[name].distinct <= MOST_CODES):
                 found.setdefault(self.profile.characteristic(name), self.suggest(name, translator))
         return list(found.values())

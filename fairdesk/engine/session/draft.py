@@ -7,9 +7,10 @@ from typing import Any
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import say
 from fairdesk.engine.study import Study, parse_study
+from fairdesk.engine.study.estimation import LEVELS
 from fairdesk.engine.study.parsing import parse_section
 from fairdesk.engine.study.reading import ColumnSettings, Source
-from fairdesk.engine.study.schema import CROSS
+from fairdesk.engine.study.schema import attribute_label
 
 Key = tuple[str | int, ...]
 
@@ -117,7 +118,7 @@ class Draft:
 
     @property
     def labels(self) -> list[str]:
-        return [each.get("name") or each.get("column") or CROSS.join(each.get("cross", ())) for each in self.attributes]
+        return list(map(attribute_label, self.attributes))
 
     def with_attribute(self, index: int, attribute: dict[str, Any] | None) -> "Draft":
         """Add, change or remove an attribute, and update the settings that name it or its groups."""
@@ -160,6 +161,7 @@ class Draft:
         roles += ["split"] * (column in self.get(("split",), {}).values())
         roles += ["reason"] * (column in self.get(("existing", "reasons"), ()))
         roles += ["money"] * (column in (self.get(("money", "gain")), self.get(("money", "loss"))))
+        roles += ["personal"] * any(column in source_columns(each) for each in self.attributes)
         roles += ["attribute"] * any(each.get("column") == column for each in self.attributes)
         roles += [role for role, key in ROLE_LISTS.items() if column in self.get(key, ())]
         return roles[0] if roles else None
@@ -173,8 +175,22 @@ class Draft:
         for name, key in ROLE_LISTS.items():
             draft = draft.set(key, [each for each in draft.get(key, ()) if each != column] + [column] * (name == role))
         while indices := [index for index, each in enumerate(draft.attributes) if each.get("column") == column]:
-            draft = draft.with_attribute(indices[0], None)
+            draft = draft.with_attribute(indices[0], without_declared(draft.attributes[indices[0]]))
         return draft.set(ROLE_KEYS[role], column) if role in ROLE_KEYS else draft
+
+
+def is_estimated(attribute: dict[str, Any]) -> bool:
+    return "estimate" in attribute or "probabilities" in attribute
+
+
+def source_columns(attribute: dict[str, Any]) -> list[str | None]:
+    return [*map(attribute.get, ("surname", "first_name", *LEVELS)), *attribute.get("probabilities", {}).values()]
+
+
+def without_declared(attribute: dict[str, Any]) -> dict[str, Any] | None:
+    """What is left of an attribute without its column: nothing, unless it is estimated."""
+    kept = {key: value for key, value in attribute.items() if key not in ("column", "groups", "unknown")}
+    return {"name": attribute_label(attribute)} | kept if is_estimated(attribute) else None
 
 
 def _put(section: Any, key: Key, value: Any) -> None:

@@ -6,7 +6,8 @@ from itertools import combinations, pairwise
 
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import say
-from fairdesk.engine.study.cells import REST, Cell, Selector, cell_key, cell_text, parse_band
+from fairdesk.engine.study.cells import REST, UNKNOWN, Cell, Selector, cell_key, cell_text, parse_band
+from fairdesk.engine.study.estimation import Estimation
 from fairdesk.engine.study.schema import Attribute, Existing, Metric, Split, Study
 
 HIGHEST_DENIAL_RATIO = 10
@@ -71,15 +72,45 @@ def _check_disjoint(lists: Mapping[str, tuple[Cell, ...]], setting: str) -> None
 
 
 def _check_attribute(attribute: Attribute, study: Study, setting: str) -> None:
-    if bool(attribute.column) == bool(attribute.cross) or len(set(attribute.cross)) == 1:
+    _check_estimation(attribute, study, setting)
+    if bool(attribute.column or attribute.estimation) == bool(attribute.cross) or len(set(attribute.cross)) == 1:
         raise FairDeskError(say("study.attribute_source"), f"{setting}.column")
     if attribute.cross and (attribute.groups or attribute.unknown):
         raise FairDeskError(say("study.cross_groups"), f"{setting}.groups")
     if [cell_key(other.label) for other in study.attribute].count(cell_key(attribute.label)) > 1:
         raise FairDeskError(say("study.attribute_twice", name=attribute.label), f"{setting}.column")
     for name in attribute.cross:
-        _check_named(name, [other.label for other in study.attribute if other.column], f"{setting}.cross")
+        _check_named(name, [other.label for other in study.attribute if not other.cross], f"{setting}.cross")
     check_groups(attribute.groups, f"{setting}.groups")
+
+
+def _check_estimation(attribute: Attribute, study: Study, setting: str) -> None:
+    given = [key for key in Estimation.model_fields if getattr(attribute, key)]
+    if "probabilities" in attribute.model_fields_set and not given:
+        raise FairDeskError(say("estimate.probability_groups"), f"{setting}.probabilities")
+    if not given:
+        return
+    if attribute.probabilities and given[1:]:
+        raise FairDeskError(say("estimate.both", key=given[0]), f"{setting}.{given[0]}")
+    if not attribute.estimation:
+        raise FairDeskError(say("study.needs", key=given[0], needed="estimate"), f"{setting}.estimate")
+    needed = {"race": "surname", "sex": "first_name", None: "probabilities"}[attribute.estimate]
+    if needed not in given:
+        raise FairDeskError(say(f"estimate.needs_{needed}"), f"{setting}.{needed}")
+    if attribute.probabilities:
+        known = [group for group in attribute.probabilities if cell_key(group) != UNKNOWN]
+        if len(set(map(cell_key, known))) < max(2, len(attribute.probabilities)):
+            raise FairDeskError(say("estimate.probability_groups"), f"{setting}.probabilities")
+        _check_disjoint({group: (name,) for group, name in attribute.probabilities.items()}, f"{setting}.probabilities")
+    if (attribute.groups or attribute.unknown) and not attribute.column:
+        raise FairDeskError(say("estimate.groups_need_column"), f"{setting}.column")
+    shown: dict[str, list[str | None]] = {"data.segment": [study.data.segment], "data.keep": list(study.data.keep)}
+    shown["existing.decided_by"] = list(study.existing.decided_by if study.existing else ())
+    shown |= {f"attribute.{place}.column": [each.column] for place, each in enumerate(study.attribute)}
+    private = set(map(cell_key, attribute.sources.values()))
+    for key, names in shown.items():
+        if name := next((name for name in names if name and cell_key(name) in private), None):
+            raise FairDeskError(say("estimate.private_column", column=name), key)
 
 
 def _check_named(name: str, known: list[str], setting: str) -> None:

@@ -54,6 +54,10 @@ def _with_paths(settings: Mapping[str, Any], change: Callable[[str], str]) -> di
     for section in changed.values():
         if isinstance(section, dict) and isinstance(section.get("file"), str):
             section["file"] = change(section["file"])
+    attributes = changed.get("attribute", [])
+    for attribute in attributes if isinstance(attributes, list) else [attributes]:
+        if isinstance(attribute, dict) and isinstance(attribute.get("places"), str):
+            attribute["places"] = change(attribute["places"])
     if isinstance(profile := changed.get("profile"), str) and profile.endswith(".toml"):
         changed["profile"] = change(profile)
     return changed

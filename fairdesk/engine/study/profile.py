@@ -1,7 +1,5 @@
 """A jurisdiction's protected characteristics and screening thresholds, kept as data in resources/profiles."""
 
-import re
-import unicodedata
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Literal
@@ -12,6 +10,7 @@ from fairdesk.engine.bundled import RESOURCES
 from fairdesk.engine.errors import FairDeskError, naming
 from fairdesk.engine.i18n import say
 from fairdesk.engine.study.checks import check_thresholds
+from fairdesk.engine.study.headings import heading_words
 from fairdesk.engine.study.parsing import parse_section, read_toml
 from fairdesk.engine.study.schema import BASIS_POINTS, Metric, Positive, PriceUnit, Study
 from fairdesk.engine.study.section import Names, Section
@@ -31,6 +30,7 @@ class Profile(Section):
     watch_ratio: Annotated[float, Field(gt=0, le=1)] | None = None
     """An impact ratio below this is worth watching, even where it is within its threshold."""
     elder_age: Annotated[int, Field(gt=0)] | None = None
+    may_estimate_race: bool = True
     characteristics: dict[str, Names]
     """The words and phrases that name each protected characteristic in a column's heading."""
     harmless: Names = ()
@@ -64,6 +64,12 @@ def thresholds_of(study: Study, profile: Profile, unit: PriceUnit | None, own: b
     return defaults | study.thresholds
 
 
+def check_lawful(study: Study, profile: Profile) -> None:
+    for place, attribute in enumerate(study.attribute):
+        if attribute.estimate == "race" and not profile.may_estimate_race:
+            raise FairDeskError(say("estimate.unlawful", profile=profile.name), f"attribute.{place}.estimate")
+
+
 def load_profile(name: str) -> Profile:
     """A bundled profile by its name, or the user's own copy by a path that ends in .toml."""
     if name in PROFILES:
@@ -80,13 +86,6 @@ def load_profile(name: str) -> Profile:
     except FairDeskError as error:
         raise FairDeskError(error.message, "profile") from error
     return profile
-
-
-def heading_words(heading: str) -> list[str]:
-    """A heading cut at punctuation, digits and camelCase, in lower case and without accents."""
-    plain = "".join(sign for sign in unicodedata.normalize("NFKD", heading) if not unicodedata.combining(sign))
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", plain)
-    return re.findall(r"[^\W\d_]+", spaced.casefold())
 
 
 def _runs(phrase: str, words: list[str]) -> list[range]:

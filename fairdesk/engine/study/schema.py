@@ -1,10 +1,12 @@
 """The study's keys, as docs/study-file.md describes them."""
 
 import re
-from typing import Annotated, Literal
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from fairdesk.engine.study.estimation import Estimation
 from fairdesk.engine.study.reading import ColumnSettings, Source
 from fairdesk.engine.study.section import (
     ONE_OR_MORE,
@@ -53,7 +55,7 @@ class Outcome(Section):
     bad: Cells = ()
 
 
-class Attribute(Section):
+class Attribute(Estimation):
     column: str | None = None
     name: str | None = None
     cross: Names = ()
@@ -63,7 +65,17 @@ class Attribute(Section):
 
     @property
     def label(self) -> str:
-        return self.name or self.column or CROSS.join(self.cross)
+        return attribute_label(dict(self))
+
+    @property
+    def estimation(self) -> Estimation | None:
+        keys = self.model_dump(include=set(Estimation.model_fields))
+        return Estimation(**keys) if self.estimate or self.probabilities else None
+
+
+def attribute_label(settings: Mapping[str, Any]) -> str:
+    estimated = settings.get("estimate") or ("group" if settings.get("probabilities") else None)
+    return settings.get("name") or settings.get("column") or estimated or CROSS.join(settings.get("cross", ()))
 
 
 class Existing(Section):
@@ -156,6 +168,10 @@ class Study(Section):
     @property
     def trains(self) -> bool:
         return self.existing is None if self.model.train is None else self.model.train
+
+    @property
+    def estimates(self) -> bool:
+        return any(each.estimation for each in self.attribute)
 
     @property
     def lacks_credit_score(self) -> bool:

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
 from fairdesk.engine.apply.decisions import Decisions, apply_policy, saved_policy
+from fairdesk.engine.apply.row_estimates import estimate_table, listed_sources
 from fairdesk.engine.display.figure import Figure
 from fairdesk.engine.display.xlsx_file import review_bytes
 from fairdesk.engine.errors import FairDeskError
@@ -22,6 +23,7 @@ from fairdesk.engine.project import Period, Project
 from fairdesk.engine.project.file import with_saved_changes
 from fairdesk.engine.report.file_review import file_review
 from fairdesk.engine.session.comparison import with_comparison
+from fairdesk.engine.study.profile import load_profile
 from fairdesk.export import FORMATS
 from fairdesk.export.bundle import export_files, report_file
 from fairdesk.export.figures import draw_figures, png_bytes
@@ -115,6 +117,30 @@ class ExportController(QObject):
             lambda _: write_file(path, review_bytes(file_review(results, rows, Translator(language)).workbook), inputs),
             lambda _: self._app.message.emit(tr("Saved {file}", file=str(path))),
         )
+
+    def save_estimates(self) -> None:
+        """What `fairdesk estimate` writes, from the columns of the study's estimated race, or else of its sex."""
+        commit_editing()
+        owner, translator, state = self._owner, self._app.translator, self._app.study
+        if not state or not (data_profile := state.data_profile):
+            return None
+        draft, name = state.draft, f"{state.file_stem}-{translator.tr('estimates')}.csv"
+        try:
+            sources = listed_sources(draft.attributes, load_profile(draft.reading().profile))
+        except FairDeskError as error:
+            return dialogs.show_error(owner, translator, error)
+        if not (path := dialogs.ask_to_save(owner, translator, translator.tr("Save the estimates"), name)):
+            return None
+        inputs = self._app.inputs().including(state.document.path)
+
+        def write(progress: Progress) -> list[Message]:
+            progress.begin(say("task.estimating"))
+            found = estimate_table(data_profile.table, sources, draft.get(("data", "id")))
+            write_file(path, found.csv(), inputs)
+            return list(found.notes)
+
+        saved = translator.tr("Saved {file}", file=str(path))
+        return self._start(write, lambda x: dialogs.inform(owner, "\n\n".join([*map(translator.render, x), saved])))
 
     def save_policy(self, name: str) -> None:
         if (state := self._ready()) and (results := state.results):

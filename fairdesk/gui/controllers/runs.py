@@ -25,6 +25,7 @@ from fairdesk.engine.session.data_profile import DataProfile, profile_data
 from fairdesk.engine.session.draft import Draft
 from fairdesk.engine.session.new_file import read_new_file
 from fairdesk.engine.session.slider import slider_for
+from fairdesk.engine.study.schema import attribute_label
 from fairdesk.gui.app_state import AppState
 from fairdesk.gui.state import Dataset, RunOutput, StudyState
 from fairdesk.gui.worker import Job, Publish, Worker
@@ -100,7 +101,8 @@ class RunController(QObject):
         if (self._suggest and not draft.attributes) or grown:
             known = [*(before.names() if before and grown else ()), *draft.labels]
             suggested = data_profile.protected_attributes(self._app.translator)
-            new = [each for each in suggested if each["column"] not in known]
+            earlier = before.protected_attributes(self._app.translator) if before and grown else []
+            new = [each for each in suggested if attribute_label(each) not in known and each not in earlier]
             state.document = replace(state.document, draft=draft.set(("attribute",), draft.attributes + new))
         self._suggest = False
         state.settings_changed.emit()

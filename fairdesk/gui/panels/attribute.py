@@ -12,10 +12,11 @@ from PySide6.QtWidgets import QMenu
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import say
 from fairdesk.engine.session.data_profile import GroupPreview
-from fairdesk.engine.session.draft import Key
+from fairdesk.engine.session.draft import Key, is_estimated
 from fairdesk.engine.study.cells import UNKNOWN
 from fairdesk.engine.study.schema import CROSS
 from fairdesk.gui.form import Form, Row, read_number, show_number, split_list
+from fairdesk.gui.panels.estimation import add_estimate_rows, estimate_choices
 from fairdesk.gui.panels.group_editor import GroupEditor
 from fairdesk.gui.widgets.basic import Picker, button, escape_mnemonic, hbox, label, remove_button, text_colour
 from fairdesk.gui.widgets.plot_view import theme
@@ -38,6 +39,8 @@ class AttributePanel(Form):
         self.remove = remove_button(lambda: self._put(None), tr("Remove this attribute"))
         chooser = hbox(self.picker, self.remove, add)
         self.add("", chooser, self._key("column"), self._list_attributes)
+        add_estimate_rows(self, lambda: self.attribute, self._key, self._change)
+
         self.histogram = Histogram(self.translator, theme())
         self.histogram.moved.connect(self._set_edges)
         tip = tr("Drag a line to move the limit between two bands. Double-click to add a line, or to remove one.")
@@ -86,7 +89,8 @@ class AttributePanel(Form):
         def load() -> None:
             data_profile = self.state.data_profile
             self.banded.set_choices(modes, bool(self._edges()))
-            self.banded.setEnabled(bool(data_profile and data_profile.can_be_banded(self._column or "")))
+            numeric = data_profile and data_profile.can_be_banded(self._column or "")
+            self.banded.setEnabled(bool(numeric) and not is_estimated(self.attribute))
 
         self.add(tr("Groups"), hbox(self.banded, self.edit), load=load, visible=lambda: self._column)
 
@@ -139,13 +143,16 @@ class AttributePanel(Form):
     def _list_columns(self) -> None:
         data_profile, draft = self.state.data_profile, self.state.draft
         self.menu.clear()
-        plain = [name for name, each in zip(draft.labels, draft.attributes, strict=True) if "column" in each]
+        plain = [name for name, each in zip(draft.labels, draft.attributes, strict=True) if "cross" not in each]
         if pairs := [pair for pair in combinations(plain, 2) if CROSS.join(pair) not in draft.labels]:
             crossed = self.menu.addMenu(self.translator.tr("Two attributes crossed"))
             for pair in pairs:
                 action = crossed.addAction(escape_mnemonic(CROSS.join(pair)))
                 action.triggered.connect(partial(self._append, {"cross": list(pair)}))
-            self.menu.addSeparator()
+        estimated = self.menu.addMenu(self.translator.tr("Estimated"))
+        for title, attribute in estimate_choices(self).items():
+            estimated.addAction(title).triggered.connect(partial(self._append, attribute))
+        self.menu.addSeparator()
         for name in self.column_names("number", "text"):
             if data_profile and name not in draft.labels:
                 self.menu.addAction(escape_mnemonic(name)).triggered.connect(partial(self._add_column, name))
@@ -163,11 +170,14 @@ class AttributePanel(Form):
             self.state.edit(self.state.draft.with_attribute(self.index, attribute))
 
     def _change(self, **changes: Any) -> None:
-        self._put({key: value for key, value in (self.attribute | changes).items() if value not in (None, [], {})})
+        changed = self.attribute | changes
+        self._put(
+            {key: x for key, x in changed.items() if x not in (None, [], {}) or (key, x) == ("probabilities", {})}
+        )
 
     def _edges(self) -> list[float]:
         data_profile, column = self.state.data_profile, self._column
-        if not (data_profile and column and data_profile.can_be_banded(column)):
+        if is_estimated(self.attribute) or not (data_profile and column and data_profile.can_be_banded(column)):
             return []
         return data_profile.edges(column, self.attribute.get("groups", {}))
 
@@ -201,7 +211,8 @@ class AttributePanel(Form):
         sizes = list(self._grouped.sizes.items()) if self._grouped else []
         parts = []
         for index, (name, rows) in enumerate(sizes[:GROUPS_LISTED]):
-            text = escape(self.translator.tr("{group} ({rows:count})", group=name, rows=rows))
+            shown = self.translator.tr("to estimate") if name == UNKNOWN and is_estimated(self.attribute) else name
+            text = escape(self.translator.tr("{group} ({rows:count})", group=shown, rows=rows))
             text = text.replace(" ", "&nbsp;") if len(name) < 25 else text
             parts.append(f'<span style="color:{GREY if name == UNKNOWN else colour_at(index)}">■</span>&nbsp;{text}')
         problem = f'<span style="color:{text_colour("error")}">{escape(self._group_error)}</span>'

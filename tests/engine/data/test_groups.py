@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from fairdesk.engine.data.groups import group_attributes
+from fairdesk.engine.data.attributes import group_attributes
 from fairdesk.engine.study.schema import Attribute
 from tests.engine.applicants import refused, table_of
 
@@ -15,7 +15,7 @@ def grouped(values, weight=None, **settings):
 
 
 def labels(grouping):
-    return [grouping.names[code] for code in grouping.membership.labels]
+    return [grouping.names[code] for code in grouping.labels]
 
 
 def crossed(columns, **settings):

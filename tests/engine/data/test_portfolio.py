@@ -68,7 +68,7 @@ def test_segments_follow_their_rows():
     file = {"group": "abab", "approved": [1, 0, 1, 0], "product": ["car", "home", None, "car"]}
     existing = {"decision": "approved", "approved": 1, "controls": "product"}
     portfolio = intake_of(file, data={"segment": "product"}, existing=existing).portfolio.take([3, 2, 0])
-    assert [portfolio.segment.names[code] for code in portfolio.segment.membership.labels] == ["car", "unknown", "car"]
+    assert [portfolio.segment.names[code] for code in portfolio.segment.labels] == ["car", "unknown", "car"]
     assert portfolio.attributes["group"].members("b").tolist() == [1, 0, 0]
 
 

@@ -36,7 +36,7 @@ def disparity(results, metric="adjusted_approval_gap"):
 
 def test_the_gap_and_its_error_are_those_of_the_formula():
     # 40 a side, e = ½, so Σv² = 20. The group's residuals are 3 and 1, the reference's 1 and −1: Σuv = 40.
-    member, u = np.arange(80) < 40, np.repeat([3.0, 1, 1, -1], 20)
+    member, u = np.repeat(np.eye(2), 40, axis=1), np.repeat([3.0, 1, 1, -1], 20)
     sides = Sides.of("price", ("b", "a"), member, np.ones(80), u, np.zeros(80))
     found = Sums.of(sides, u[None], member, np.full((1, 80), 0.5), np.ones(80), None).estimate()
     # The robust sum is Σ(uv − 2v²)² = 40, and the other Σu²e(1 − e) = 60, which is the larger.

@@ -29,7 +29,9 @@ def test_the_widest_pair_by_hand(criterion, gap, pair):
 def test_bounds_are_newcombe_limits_shared_among_pairs_and_rates():
     def highest(tail):
         return max(
-            confint_proportions_2indep(*one.share(rate), *other.share(rate), method="newcomb", alpha=2 * tail / 6)[1]
+            confint_proportions_2indep(
+                *one.share(rate)[:2], *other.share(rate)[:2], method="newcomb", alpha=2 * tail / 6
+            )[1]
             for one, other in permutations(GROUPS.values(), 2)
             for rate in ("tpr", "fpr")
         )

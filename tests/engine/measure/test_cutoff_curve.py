@@ -21,7 +21,7 @@ def test_every_rung_holds_what_its_cutoff_decides(higher_is_better):
     outcome = {"column": "repaid", "good": 1}
     portfolio = intake_of(file, data={"weight": "n"}, outcome=outcome, money={"loss": 5}).portfolio
     scores = np.where(random.random(200) < 0.1, np.nan, random.normal(size=200).round(1))
-    codes = portfolio.attributes["group"].membership.labels
+    codes = portfolio.attributes["group"].labels
     *curves, absent = cutoff_curves(portfolio, scores, higher_is_better, Declared(codes, 3))
     for code, curve in enumerate(curves):
         own = [curve.cutoff(rank) for rank in range(len(curve.scores) + 1)]

@@ -19,8 +19,8 @@ def random_pairs(count):
 
 def test_wilson_agrees_with_statsmodels():
     for share, _ in random_pairs(200):
-        assert wilson(share) == pytest.approx(proportion_confint(*share, method="wilson"), abs=1e-12)
-        assert wilson(share, z_for(0.1)) == pytest.approx(proportion_confint(*share, 0.2, "wilson"), abs=1e-12)
+        assert wilson(share) == pytest.approx(proportion_confint(*share[:2], method="wilson"), abs=1e-12)
+        assert wilson(share, z_for(0.1)) == pytest.approx(proportion_confint(*share[:2], 0.2, "wilson"), abs=1e-12)
 
 
 def test_wilson_reaches_the_ends_exactly():
@@ -29,7 +29,7 @@ def test_wilson_reaches_the_ends_exactly():
 
 def test_newcombe_agrees_with_statsmodels():
     for first, second in random_pairs(200):
-        expected = confint_proportions_2indep(*first, *second, method="newcomb")
+        expected = confint_proportions_2indep(*first[:2], *second[:2], method="newcomb")
         assert mover([(1, first), (-1, second)]) == pytest.approx((first.rate - second.rate, *expected), abs=1e-12)
 
 
@@ -37,7 +37,7 @@ def test_a_ratio_limit_is_where_the_interval_of_top_minus_ratio_times_bottom_tou
     """Donner and Zou's definition, solved numerically on statsmodels' Wilson limits."""
 
     def limit(top, bottom, side):
-        own, other = (proportion_confint(*share, method="wilson") for share in (top, bottom))
+        own, other = (proportion_confint(*share[:2], method="wilson") for share in (top, bottom))
 
         def end(ratio):
             margin = math.hypot(top.rate - own[side], ratio * (bottom.rate - other[1 - side]))

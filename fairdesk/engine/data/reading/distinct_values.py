@@ -75,12 +75,12 @@ class DistinctValues:
 
 def distinct_values(values: Array, copies: Codes | None = None) -> DistinctValues:
     encoded = _encoded(values, "encode")
-    return DistinctValues(_as_texts(encoded.dictionary), encoded.indices.to_numpy(), copies)
+    return DistinctValues(as_texts(encoded.dictionary), encoded.indices.to_numpy(), copies)
 
 
 def exact_categorical(values: Array) -> pd.Categorical:
     """A category for each exact text, in the file's order. Letter case counts, as it does in ids."""
-    texts = _as_texts(values)
+    texts = as_texts(values)
     if _are_distinct_codes(texts) or _are_distinct_numbers(values if pa.types.is_integer(values.type) else texts):
         return _categorical(np.arange(len(texts), dtype=np.int32), texts)
     encoded = _encoded(pc.if_else(pc.equal(texts, ""), None, texts), "mask")
@@ -122,7 +122,7 @@ def _encoded(values: Array, nulls: str) -> Array:
     return encoded.combine_chunks() if isinstance(encoded, pa.ChunkedArray) else encoded
 
 
-def _as_texts(values: Array) -> Array:
+def as_texts(values: Array) -> Array:
     if pa.types.is_floating(values.type):
         shown = ["" if number is None or number != number else cell_text(number) for number in values.to_pylist()]
         return pa.array(shown, pa.large_string())

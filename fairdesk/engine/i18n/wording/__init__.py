@@ -3,6 +3,7 @@
 from fairdesk.engine.i18n.wording import (
     blind,
     controls,
+    estimation,
     findings,
     focal_points,
     headings,
@@ -25,7 +26,7 @@ from fairdesk.engine.i18n.wording import (
 
 _MODULES = (
     *(blind, findings, headings, inputs, large_files, periods, policies),
-    *(controls, focal_points, hmda, matched_pairs, regressions, stages),
+    *(controls, estimation, focal_points, hmda, matched_pairs, regressions, stages),
     *(portfolio, reading, report, saved, saving, study, terms),
 )
 WORDING: dict[str, str] = {key: template for module in _MODULES for key, template in module.WORDING.items()}

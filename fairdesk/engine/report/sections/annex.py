@@ -35,7 +35,8 @@ def annex(writer: Writer, results: Results) -> Iterator[Block]:
 def _without_folders(study: Study) -> Study:
     sources = {"data": study.data, "demographics": study.demographics}
     bare = {key: each.model_copy(update={"file": Path(each.file.name)}) for key, each in sources.items() if each}
-    return study.model_copy(update={**bare, "profile": PurePath(study.profile).name})
+    attributes = tuple(x.model_copy(update={"places": x.places and Path(x.places.name)}) for x in study.attribute)
+    return study.model_copy(update={**bare, "attribute": attributes, "profile": PurePath(study.profile).name})
 
 
 def _versions() -> Iterator[str]:

@@ -214,7 +214,7 @@ def _with_threshold(headline: Headline, unit: PriceUnit | None) -> Headline:
 
 def limitations(results: Results) -> list[Message]:
     """The study's limitations, with the notes on reading the file last."""
-    framing = [each.message for each in summarise(results).scope[1:] if each.topic != "unfinished"]
+    framing = [each.message for each in summarise(results).scope[1:] if each.topic not in ("unfinished", "estimated")]
     warnings = sorted(results.warnings, key=lambda each: (_is_about_reading(each), not each.key.startswith("limit.")))
     return [*framing, *warnings]
 

@@ -1,0 +1,47 @@
+"""The `fairdesk` command."""
+
+import io
+import sys
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from pathlib import Path
+
+from fairdesk.cli.arguments import parser_and_commands
+from fairdesk.cli.terminal import send, write
+from fairdesk.engine.errors import FairDeskError
+
+BAD_INPUT, INTERRUPTED = 2, 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        if not arguments or (
+            len(arguments) == 1 and arguments[0] not in parser_and_commands()[1] and arguments[0][:1] != "-"
+        ):
+            from fairdesk.gui.app import open_window
+
+            return open_window(Path(arguments[0]) if arguments else None)
+        return _command(arguments)
+    except FairDeskError as error:
+        write(sys.stderr, f"{error}\n")
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return INTERRUPTED
+
+
+def _command(arguments: list[str]) -> int:
+    """What a command prints is sent once its work is done, so a fault of the output undoes none and hides no breach."""
+    output = io.StringIO()
+    try:
+        with redirect_stdout(output):
+            options = parser_and_commands()[0].parse_args(arguments)
+            status = int(options.command(options))
+    except SystemExit:  # argparse has printed the help, the version or the usage
+        if send(output.getvalue()):
+            raise
+        return BAD_INPUT
+    return status if send(output.getvalue()) else status or BAD_INPUT

@@ -1,0 +1,189 @@
+"""What each command does. Each imports what it needs, so that the window starts quickly."""
+
+import argparse
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fairdesk.cli.terminal import print_ending, progress_bar
+from fairdesk.engine.bundled import sample_study
+from fairdesk.engine.errors import FairDeskError, naming
+from fairdesk.engine.i18n import ENGLISH, Translator, say
+from fairdesk.engine.progress import Progress
+from fairdesk.export import REVIEW
+
+if TYPE_CHECKING:
+    from fairdesk.engine.project import Period, Project
+
+PERIOD_EXITS = {"breached": 3, "incomplete": 4}
+
+
+@contextmanager
+def _naming_setting(study: Path) -> Iterator[None]:
+    """Add the study key to an error, since a terminal cannot show it beside its setting as the window does."""
+    try:
+        yield
+    except FairDeskError as error:
+        # Blocks are counted from 1, as users count them.
+        key = re.sub(r"^attribute\.(\d+)", lambda block: f"attribute[{int(block[1]) + 1}]", error.setting or "")
+        if not key or (f'"{key}"' in str(error) and study.name in str(error)):
+            raise
+        raise FairDeskError(say("at_setting", problem=error.message, key=key, file=study.name), key) from error
+
+
+def run(options: argparse.Namespace) -> int:
+    from fairdesk.engine.data.hmda_study import standard_study
+    from fairdesk.engine.files import locked, writing
+    from fairdesk.engine.models.cluster import runner_at
+    from fairdesk.engine.project import Project
+    from fairdesk.engine.project.file import ProjectFile
+    from fairdesk.engine.repair.registry import chosen_methods
+    from fairdesk.engine.report.file_review import file_review
+    from fairdesk.engine.report.summary import summarise
+    from fairdesk.engine.run import run_from_file
+    from fairdesk.engine.study import load_study
+    from fairdesk.export.bundle import export_files
+    from fairdesk.export.folder import check_folder, check_owner, study_file, write_folder
+    from fairdesk.export.manifest import PROJECT, STUDY, Owner
+
+    path = sample_study(options.sample) if options.sample else options.study
+    standard = standard_study(path, options.lender)
+    with _naming_setting(path), naming(path.name):
+        study = standard or load_study(path)
+        chosen_methods(study.repair.methods if study.repair else ())
+    check_folder(options.out)
+    owner = Owner(study, (path, options.out / STUDY if standard else None))
+    _check_overwrite(options.out / PROJECT)
+    if not options.replace:
+        check_owner(options.out, owner)
+    files = study_file(standard, options.out, options.replace) if standard else {}
+    translator, notes = Translator(study.language), []
+    with (
+        progress_bar(translator) as progress,
+        runner_at(options.cluster, progress) as runner,
+        _naming_setting(path),
+        naming(study.data.file.name),
+    ):
+        done = run_from_file(study, progress, runner)
+        progress.begin(say("task.exporting"))
+        project = Project(study, results := done.results)
+        files |= export_files(project, translator, options.export)
+        saved = ProjectFile.of(project, options.out / PROJECT)
+        if REVIEW in options.export:
+            from fairdesk.export.review import review_files
+
+            files |= review_files(review := file_review(results, done.rows, translator))
+            notes.append(review.headline)
+    with writing(options.out):
+        options.out.mkdir(parents=True, exist_ok=True)
+    with locked(saved.path):
+        _check_overwrite(saved.path)  # It may have gained a period during the run.
+        left = write_folder(options.out, files, project.inputs.including(path), owner, options.replace, saved)
+    summary = summarise(results)
+    topics = filter(None, (summary.scope, summary.gaps, summary.remedies, summary.causes))
+    print(*("\n".join(translator.render(each.message) for each in topic) for topic in topics), sep="\n\n")
+    print_ending(translator, results.warnings, options.out, [*notes, *left])
+    return 0
+
+
+def _check_overwrite(path: Path) -> None:
+    from fairdesk.engine.project.file import holds_work
+
+    if holds_work(path):
+        raise FairDeskError(say("file.holds_work", file=str(path)))
+
+
+def monitor(options: argparse.Namespace) -> int:
+    from fairdesk.engine.files import locked, write_file
+    from fairdesk.engine.monitor import period_headlines
+    from fairdesk.engine.project.file import ProjectFile
+    from fairdesk.export.bundle import export_files
+    from fairdesk.export.folder import check_folder, check_owner, write_folder
+    from fairdesk.export.manifest import Owner
+
+    while True:
+        opened = ProjectFile.read(options.project)
+        project = opened.project()
+        translator, owner = Translator(project.study.language), Owner(project.study, (options.project,))
+        for folder in filter(None, (options.out, options.project.resolve().parent)):
+            check_folder(folder)
+        if options.out and not options.replace:
+            check_owner(options.out, owner)
+        project, period = _measured(project, options)
+        files = export_files(project, translator, options.export) if options.out else {}
+        saved, left = ProjectFile.of(project, options.project), []
+        inputs = project.inputs.including(options.file, options.demographics)
+        with locked(options.project):
+            if opened.changed():
+                continue  # Someone saved it meanwhile, so the period is measured on what they saved.
+            if options.out:
+                left = write_folder(options.out, files, inputs, owner, options.replace, saved)
+            else:
+                write_file(saved.path, saved.content, inputs)
+        print(*map(translator.render, period_headlines(project, period)), sep="\n")
+        print_ending(translator, period.notes, options.out, left)
+        return PERIOD_EXITS.get(period.limit.status, 0)
+
+
+def _measured(project: "Project", options: argparse.Namespace) -> tuple["Project", "Period"]:
+    """The project with the options' policy, limit and period, and that period."""
+    from fairdesk.engine.monitor import measure_period
+
+    if options.policy not in (None, project.chosen):
+        project = replace(project, chosen=options.policy, limit=None)
+    if options.limit is not None:
+        if not (project.results and project.results.remedies):
+            raise FairDeskError(say("period.no_limit", file=options.project.name))
+        project = replace(project, limit=options.limit)
+    with naming(options.project.name):
+        period = measure_period(project, options.file, options.label, demographics=options.demographics)
+    return project.with_period(period), period
+
+
+def inspect(options: argparse.Namespace) -> int:
+    from fairdesk.engine.data.reading import load_table
+    from fairdesk.engine.report.inspection import inspection_json, inspection_text
+    from fairdesk.engine.study import load_study
+    from fairdesk.engine.study.reading import Source
+
+    if options.file.suffix.casefold() == ".toml":
+        with _naming_setting(options.file):
+            study = load_study(options.file)
+            table = load_table(study.data, study.column, study.demographics)
+    else:
+        table = load_table(Source(file=options.file))
+    print(json.dumps(inspection_json(table), indent=2) if options.json else inspection_text(table))
+    return 0
+
+
+def apply(options: argparse.Namespace) -> int:
+    from fairdesk.engine.apply.decisions import apply_policy
+    from fairdesk.engine.files import Inputs, write_file
+    from fairdesk.engine.policy.file import load_policy
+
+    translator = Translator(options.language)
+    policy = load_policy(options.policy)
+    inputs = Inputs((options.file, options.policy), (policy.figures.sha256,))
+    inputs.check(options.out)
+    decisions = apply_policy(policy, options.file, translator)
+    write_file(options.out, decisions.content(options.out), inputs)
+    print(*map(translator.render, (decisions.headline, *decisions.notes)), sep="\n")
+    return 0
+
+
+def estimate(options: argparse.Namespace) -> int:
+    from fairdesk.engine.apply.row_estimates import estimate_file
+    from fairdesk.engine.files import Inputs, write_file
+    from fairdesk.engine.study.estimation import Estimation
+
+    inputs = Inputs().including(options.file, options.places)
+    inputs.check(options.out)
+    sources = Estimation.model_validate({key: x for key, x in vars(options).items() if key in Estimation.model_fields})
+    found = estimate_file(options.file, sources, options.id, Progress())
+    write_file(options.out, found.csv(), inputs)
+    print(*map(ENGLISH.render, found.notes), sep="\n")
+    return 0

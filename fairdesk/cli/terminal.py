@@ -1,0 +1,72 @@
+"""What a command prints: its output, its progress and its warnings."""
+
+import errno
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TextIO
+
+from fairdesk.engine.i18n import ENGLISH, Message, Translator, say
+from fairdesk.engine.progress import Progress, Status
+
+
+def send(output: str) -> bool:
+    """False if the output is lost. A reader that has left, such as `head`, wanted no more."""
+    error = write(sys.stdout, output)
+    # Windows gives EINVAL for a closed pipe.
+    cause = error.strerror if error and error.errno not in (errno.EPIPE, errno.EINVAL) else None
+    write(sys.stderr, f"{ENGLISH.render(say('output.unwritable', cause=cause))}\n" if cause else "")
+    return not cause
+
+
+def write(stream: TextIO | None, text: str) -> OSError | None:
+    """Gives the error if the stream fails. It then leads nowhere, or Python would fail on it again at exit."""
+    if stream:
+        try:
+            stream.write(text)
+            stream.flush()
+        except OSError as error:
+            with suppress(OSError), Path(os.devnull).open("wb") as nowhere:
+                os.dup2(nowhere.fileno(), stream.fileno())
+            return error
+    return None
+
+
+@contextmanager
+def progress_bar(translator: Translator) -> Iterator[Progress]:
+    """A progress bar on a terminal, or one line per task in a log. A log is silent until the input is checked."""
+    from tqdm import tqdm
+
+    with tqdm(file=sys.stderr, leave=False, disable=None if sys.stderr else True, bar_format="{desc}") as bar:
+        logged = {"task.connecting", "task.preparing", "task.reading"}
+
+        def show(status: Status) -> None:
+            task = translator.render(status.task)
+            if not bar.disable:
+                bar.bar_format = "{l_bar}{bar}| {n}/{total} [{remaining}]" if status.total else "{desc}"
+                if not status.done:
+                    bar.reset(status.total)
+                bar.n = status.done
+                bar.set_description_str(task)
+            elif status.task.key not in logged:
+                logged.add(status.task.key)
+                write(sys.stderr, f"{task}\n")
+
+        yield Progress(show)
+
+
+def print_ending(
+    translator: Translator, warnings: Sequence[Message], folder: Path | None, left: Sequence[Message]
+) -> None:
+    if warnings:
+        bullets = (f"- {translator.render(each)}" for each in warnings)
+        print("", translator.tr("Limitations and warnings:"), *bullets, sep="\n")
+    if folder:
+        print(
+            "",
+            translator.tr("The results are in {folder}", folder=str(folder)),
+            *map(translator.render, left),
+            sep="\n",
+        )

@@ -1,0 +1,68 @@
+"""The columns whose headings say that they hold names, places or probabilities, and the estimate that they allow."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from fairdesk.engine.study.estimation import LEVELS, PROBABILITY, RACES, census_group
+from fairdesk.engine.study.headings import heading_words
+from fairdesk.engine.study.profile import Profile
+
+_HEADINGS = {
+    "surname": "surname lastname lname lastnm namelast familyname",
+    "first_name": "firstname fname firstnm namefirst givenname forename",
+    "block_group": "blockgroup blkgrp censusblockgroup cbg",
+    "tract": "tract censustract",
+    "zip": "zip zipcode zcta postalcode postcode",
+    "name": "fullname borrowername applicantname customername clientname membername",
+    "other": "middlename maidenname address addr street geoid latitude longitude bisg bifsg",
+}
+_NO_ADDRESS = {"years", "months", "time", "since", "changes", "count", "income", "pct", "percent", "population"}
+
+
+def probability_of(heading: str) -> str | None:
+    """The race or sex whose probability a heading names."""
+    return None if PROBABILITY.isdisjoint(heading_words(heading)) else census_group(heading)
+
+
+def heading_kind(heading: str) -> str | None:
+    """The key of `Estimation` that a column would serve, "name" for a full name, or "other" for the like."""
+    words = heading_words(heading)
+    runs = {"".join(words[start:end]) for start in range(len(words)) for end in range(start + 1, len(words) + 1)}
+    if words in (["name"], ["last"], ["first"]):
+        return {"last": "surname", "first": "first_name"}.get(words[0], "name")
+    if _NO_ADDRESS.intersection(words):
+        return None
+    kinds = (kind for kind, known in _HEADINGS.items() if runs.intersection(known.split()))
+    return next(kinds, "other" if probability_of(heading) else None)
+
+
+def suggested_sources(headings: Iterable[str]) -> dict[str, str]:
+    """The first column for each key. A column of full names serves for both names, where it has to."""
+    found: dict[str, str] = {}
+    for heading in headings:
+        if kind := heading_kind(heading):
+            found.setdefault(kind, heading)
+    if "name" in found:
+        found = {"surname": found["name"], **({} if "surname" in found else {"first_name": found["name"]})} | found
+    return {key: found[key] for key in ("surname", "first_name", *LEVELS) if key in found}
+
+
+def suggested_probabilities(headings: Iterable[str]) -> dict[str, str]:
+    found = {probability_of(heading): heading for heading in headings}
+    return {group: found[group] for group in RACES if group in found}
+
+
+def offered_estimate(headings: Iterable[str], profile: Profile) -> dict[str, Any] | None:
+    """An estimated race, for a file that has names or probabilities and no column of race or ethnicity."""
+    headings = list(headings)
+    plain = (heading_words(heading) for heading in headings if not heading_kind(heading))
+    if not profile.may_estimate_race or any({"race", "ethnicity"}.intersection(words) for words in plain):
+        return None
+    if "surname" in (sources := suggested_sources(headings)):
+        return {"name": "race", "estimate": "race", **sources, "reference": RACES[0]}
+    given = suggested_probabilities(headings)
+    return {"name": "race", "probabilities": given} if len(given) > 1 else None
+
+
+def level_named(heading: str) -> str | None:
+    return kind if (kind := heading_kind(heading)) in LEVELS else None
