@@ -93,6 +93,11 @@ def check_commands(fairdesk: Command, folder: Path) -> None:
     expect("33,3" in said and "The results are in" not in said, f"The audit did not give its gap in French:\n{said}")
     tell("It applies a policy, reads each kind of file, and audits a workbook in French.")
 
+    (folder / "names.csv").write_text("name,tract\nLee,01113030800\n")
+    fairdesk("estimate", folder / "names.csv", "--surname", "name", "--tract", "tract", "--out", folder / "race.csv")
+    expect(abs(float(_lines(folder / "race.csv")[0]["pr_black"]) - 0.932) < 0.002, "A race was estimated wrongly.")
+    tell("It estimates race from the Census tables.")
+
 
 def check_exports(results: Path) -> None:
     for table in TABLES:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pyqtgraph as pg
 
 from fairdesk.engine.display.focus import Focus
@@ -54,7 +55,7 @@ class RatesChart(Chart):
             shares = {row: share for row, each in enumerate(audit.counts.values()) if (share := each.share(rate))}
             brushes = [faded(group_colour(groups, groups.names[row]), 0.75) for row in shares]
             self.bars(panel, list(shares), [share.rate for share in shares.values()], brushes)
-            limits = {row: rate_limits(share) for row, share in shares.items()}
+            limits = {row: np.clip(rate_limits(share), 0, 1) for row, share in shares.items()}
             self.whiskers(panel, [(low, row, high, row) for row, (low, high) in limits.items()], self.theme.ink)
             if before and rate != "good_rate":
                 earlier = enumerate(each.rate(rate) for each in before.counts.values())

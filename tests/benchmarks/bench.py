@@ -45,6 +45,7 @@ class Bench:
     folder: Path
     error_parity: Path
     scale: float
+    bisg_peers: Path | None = None
 
     def rows(self, full):
         return round(full * self.scale)

@@ -24,6 +24,7 @@ from fairdesk.engine.models.store import ModelStore, ThreadRunner
 from fairdesk.engine.policy.baselines import existing_policy
 from fairdesk.engine.progress import Progress
 from fairdesk.engine.study import parse_study
+from fairdesk.engine.study.estimation import RACES
 from tests.engine.residents import CALIFORNIA, RACE, SOUTH, census, lend, loan_file, residents, true_gap
 from tests.engine.studies import DECIDED, REPAID
 
@@ -56,7 +57,7 @@ class World:
             share = census("surnames").set_index("name").black[frame.surname.str.upper()].to_numpy() / 10_000
             frame = frame.assign(mix=share > 0.4)
         elif self.fault == "places":
-            frame = frame.assign(mix=black & (frame.mix > 0.6))
+            frame = frame.assign(mix=black & (frame.mix < 0.2))
         frame = lend(frame, seed, overcharge=OVERCHARGE, **lender)
         if self.unlisted:
             frame.loc[np.random.default_rng([seed, 2]).random(rows) < np.where(black, 0.07, 0.13), "surname"] = "Qqq"
@@ -84,24 +85,33 @@ WORLDS = (
     World("By both, with a tenth of the surnames unlisted", {"by_place": 0.2}, unlisted=True),
     World("By both, in California", {"by_place": 0.2}, states=CALIFORNIA, files=300),
     World("Fails: penalises names that sound Black", {"by_race": 0.0, "by_place": 0.1}, files=40, fault="names"),
-    World("Fails: by race, in Black neighbourhoods only", PLACE, files=40, fault="places"),
+    World("Fails: by race, in White neighbourhoods only", PLACE, files=40, fault="places"),
     World("Fails: by neighbourhood, with probabilities from the file", PLACE, files=40, attribute=GIVEN, fault="given"),
 )
 
 
 def trial(world, seed):
-    """Each metric's estimates, by estimator."""
+    """The estimates of each group and metric, by estimator."""
     frame = loan_file(world.file(ROWS, seed))
-    if world.attribute is GIVEN:
+    if world.attribute == GIVEN:
         frame = frame.join(estimate(frame, surname="surname", tract="tract"))
     existing = DECIDED | {"price": "rate", "controls": ["score", "income"] if world.metrics == EVERY else []}
     settings = {"data": {"file": "loans.csv"}, "attribute": world.attribute, "existing": existing, "outcome": REPAID}
     context = prepare(study := parse_study(settings), table_from_frame(frame), ModelStore(), ThreadRunner(), Progress())
     rows = StudyRows(context, [existing_policy(study.existing, context.everyone.table)])
-    found = {each.metric: each.by_estimator for each in ANALYSIS.compute(rows) if each.group == "Black"}
+    found = {(each.group, each.metric): each.by_estimator for each in ANALYSIS.compute(rows)}
     for metric, target in zip(world.metrics[len(RAW) :], ("denial", "price"), strict=False):
-        found[metric] = {"corrected": rows.examination.gap(target, "race", "Black")}
+        found |= {(group, metric): {"corrected": rows.examination.gap(target, "race", group)} for group in RACES[1:]}
     return found
+
+
+def print_innocent(trials):
+    """In the worlds that decide by race, the groups but Black have no gap at all."""
+    print("\n| Group with no gap | Figures | Measurable | Significant |\n" + "| --- " * 4 + "|")
+    for group in RACES[2:]:
+        found = [each[group, metric]["corrected"] for each in trials for metric in EVERY]
+        sure = [each.p_value < 0.05 for each in found if each.p_value is not None]
+        print(f"| {group} | {len(found)} | {len(sure)} | {f'{np.mean(sure):.1%}' if sure else ''} |")
 
 
 def print_line(world, metric, truth, trials):
@@ -120,7 +130,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--scale", type=float, default=1.0, help="a share of the files, for a quick trial")
     parser.add_argument("--seed", type=int, default=0)
-    options, biases, covered = parser.parse_args(), [], []
+    options, biases, covered, innocent = parser.parse_args(), [], [], []
     print(f"| World | Gap | Files | Truth | {' | '.join(ESTIMATORS)} | Bias | Error | Covers |\n" + "| --- " * 11 + "|")
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
@@ -128,10 +138,12 @@ def main():
             seeds = 10**6 * options.seed + 1000 * number + np.arange(max(2, round(world.files * options.scale)))
             trials, truths = pool.map(trial, [world] * len(seeds), seeds.tolist()), world.truths()
             trials = list(trials)
+            innocent += trials if world.metrics == EVERY else []
             for metric in world.metrics:
-                bias, own = print_line(world, metric, truths[metric], [each[metric] for each in trials])
+                bias, own = print_line(world, metric, truths[metric], [each["Black", metric] for each in trials])
                 biases += [] if world.fault else [abs(bias)]
                 covered += [] if world.fault else own
+    print_innocent(innocent)
     print(f"\nLargest bias {max(biases):.4f}. {np.mean(covered):.1%} of {len(covered)} intervals hold the truth.")
     return int(max(biases) >= MOST_BIAS or np.mean(covered) < LEAST_COVERAGE)
 

@@ -16,9 +16,8 @@ SEX = {"name": "sex", "estimate": "sex", "first_name": "first_name", "reference"
 
 @cache
 def census(name):
-    return pd.read_parquet(FOLDER / f"{name}.parquet").query(
-        "name != 'ALL OTHER NAMES'" if "names" in name else "code > 0"
-    )
+    table = pd.read_parquet(FOLDER / f"{name}.parquet")
+    return table[table.name != "ALL OTHER NAMES"] if "name" in table else table
 
 
 def _drawn(rng, weights, size):
@@ -27,7 +26,7 @@ def _drawn(rng, weights, size):
 
 
 def residents(rows, seed=0, states=SOUTH, minorities=1.0, level="tract"):
-    """Each race but White applies `minorities` times as often as it does. `mix` is the place's share of Black people."""
+    """Each race but White applies `minorities` times as often as it does. `mix` is the Black share of the place."""
     rng, places = np.random.default_rng(seed), census(level)
     places = places[(places.code // (10**9 if level == "tract" else 10**10)).isin(states)] if level != "zip" else places
     people = places[list(RACE_KEYS)].to_numpy(float)

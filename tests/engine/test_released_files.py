@@ -92,12 +92,12 @@ def test_a_project_of_format_1_loses_nothing_when_it_is_saved_again(name):
     assert new == old
 
 
-@pytest.mark.parametrize("name", ["decided", "chunked", "format-2", "format-2-examined"])
+@pytest.mark.parametrize("name", ["decided", "chunked", "format-2", "format-2-examined", "format-2-estimated"])
 def test_a_released_project_gives_every_table_that_it_gave(name):
     project = load_project(KEPT / f"{name}.fairdesk")
     sheets = {each.name: each for each in (*result_sheets(project.results, ENGLISH), *period_sheets(project, ENGLISH))}
     with ZipFile(KEPT / f"{name}-tables.zip") as tables:
-        assert len(tables.namelist()) == (26 if name.endswith("examined") else 19)
+        assert len(tables.namelist()) == {"examined": 26, "estimated": 29}.get(name.rpartition("-")[2], 19)
         for file in tables.namelist():
             sheet = sheets[file.removesuffix(".csv")]
             # Sentences may be reworded, and columns added.

@@ -47,6 +47,10 @@ class GroupAccuracy:
     declared_gap: Estimate = Estimate()  # noqa: RUF009
     estimated_gap: Estimate = Estimate()  # noqa: RUF009
 
+    @property
+    def note(self) -> Message | None:
+        return joined([self.declared_gap.reason, self.estimated_gap.reason])
+
 
 @dataclass(frozen=True)
 class Quality:
@@ -117,19 +121,18 @@ class QualityAnalysis(Analysis[tuple[Quality, ...]]):
         return tuple(found)
 
     def tables(self, results: Results) -> Iterator[ResultTable]:
-        bases = (
+        bases: Iterator[Line] = (
             {"attribute": each.attribute, "basis": basis, "n": rows, "share": rows / sum(each.bases.values())}
             for each in self.of(results)
             for basis, rows in each.bases.items()
         )
         yield ResultTable("estimate_basis", "attribute basis n share", bases)
         figures = "group declared expected auc precision recall"
-        lines: Iterator[Line] = (
-            cells(x, figures)
-            | cells(each, "attribute")
+        lines = (
+            cells(x, f"{figures} note")
+            | {"attribute": each.attribute}
             | estimate_cells("declared_gap", x.declared_gap)
             | estimate_cells("estimated_gap", x.estimated_gap)
-            | {"note": joined([x.declared_gap.reason, x.estimated_gap.reason])}
             for each in self.of(results)
             for x in each.accuracy
         )

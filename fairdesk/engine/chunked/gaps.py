@@ -16,7 +16,7 @@ from fairdesk.engine.data.split import Hashes, row_hashes
 from fairdesk.engine.data.table import Codes, Floats, Table
 from fairdesk.engine.examination.cross_fitting import CrossFit, Lines, cross_fit, splits_for
 from fairdesk.engine.examination.features import Feature, encode, features_of
-from fairdesk.engine.examination.membership_fit import MembershipFit, fit_membership
+from fairdesk.engine.examination.membership_fit import MembershipFit, SideFit, fit_membership
 from fairdesk.engine.examination.sample import Target
 from fairdesk.engine.examination.sums import Sides, Sums, row_terms, too_few
 from fairdesk.engine.i18n import say
@@ -113,16 +113,18 @@ def _fitted(
     lines = _lines(reader, sample.table, sample.customers, found, controls, features)
     splits = splits_for(found.weight)
     drawn = {group: places[draws[places] < chances[group]] for group, places in found.groups.items()}
-    memberships = {}
+    memberships, known = {}, dict[str, SideFit]()
     weights = reader.weights(stage, reader.probabilities(sample.table), found.rows[even])
     for group, _, _, member in _estimated_pairs(reader, weights, weights):
         # A side that the sample cannot tell has no model, and so no gap.
         sides = shares_by(Estimated.of(member), found.weight[even], found.weight[even])
         if all(side.is_measurable for side in sides):
-            memberships[group] = _Membership(fit_membership(features, lines.take(even), member, splits, check)[0], 1.0)
+            memberships[group] = _Membership(
+                fit_membership(features, lines.take(even), member, splits, check, known)[0], 1.0
+            )
     for group, reference, rows, member in _pairs(reader, drawn, drawn):
         if not too_few((group[1], reference[1]), member @ found.weight[rows]):
-            fit = fit_membership(features, lines.take(rows), member, splits, check)[0]
+            fit = fit_membership(features, lines.take(rows), member, splits, check, known)[0]
             memberships[group] = _Membership(fit, chances[reference] / chances[group])
     outcome = cross_fit(features, lines.take(even), found.values[even], stage[0] != "price", splits, check)[0]
     return _Models(controls, features, outcome, memberships)
@@ -191,7 +193,7 @@ def _in_buckets(u: Floats, member: Floats, e: Floats, weight: Floats, customers:
     """The terms of `Sums`, for each split. A line of weight 3 is three such customers."""
     buckets = (customers % np.uint64(BUCKETS)).astype(np.intp)
     signed = np.sqrt(weight) * np.where(customers >> np.uint64(63), -1, 1)
-    terms = row_terms(u, member, e)
+    terms = row_terms(u, member, e, weight)
     return np.array([[np.bincount(buckets, signed * split, BUCKETS) for split in each] for each in terms])
 
 

@@ -10,7 +10,7 @@ from fairdesk.engine.data.table import Codes, Floats
 from fairdesk.engine.examination.cross_fitting import CrossFit, Lines, cross_fit, splits_for
 from fairdesk.engine.examination.features import Feature, encode, features_of
 from fairdesk.engine.examination.folds import Identities
-from fairdesk.engine.examination.membership_fit import MembershipFit, fit_membership
+from fairdesk.engine.examination.membership_fit import MembershipFit, SideFit, fit_membership
 from fairdesk.engine.examination.regression import regressions_of
 from fairdesk.engine.examination.regression_results import Regression
 from fairdesk.engine.examination.sample import Sample, Target
@@ -35,6 +35,7 @@ class _Stage:
     splits: int
     memberships: dict[tuple[str, str], MembershipFit] = field(default_factory=dict)
     chances: dict[tuple[str, str], Floats] = field(default_factory=dict)
+    sides: dict[str, SideFit] = field(default_factory=dict)
 
 
 class Examination:
@@ -136,7 +137,8 @@ class Examination:
         stage, key = self._stage(target, segment), (attribute, group)
         if key not in stage.memberships:
             rows, member = self._pair(target, attribute, group, segment)
-            fit, chances = fit_membership(stage.features, stage.lines.take(rows), member, stage.splits, self.check)
+            lines = stage.lines.take(rows)
+            fit, chances = fit_membership(stage.features, lines, member, stage.splits, self.check, stage.sides)
             if sum(each.size for held in self._stages.values() for each in held.chances.values()) > MOST_CHANCES_KEPT:
                 for held in self._stages.values():
                     held.chances.clear()

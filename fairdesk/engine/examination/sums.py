@@ -73,11 +73,14 @@ def why_unmeasurable(names: tuple[str, str], everyone: Mapping[str, Share]) -> M
     return next(filter(None, estimated), None) or too_few(names, np.array([side.whole for side in sides]))
 
 
-def row_terms(u: Floats, member: Floats, e: Floats) -> list[Floats]:
+def row_terms(u: Floats, member: Floats, e: Floats, weight: Floats) -> list[Floats]:
     """Each row's uv, v² and u√(e(1 − e)), of which `Sums` are made. It counts on each side by its weight there."""
     own, other = member
-    null = (own + other) * np.sqrt(np.maximum(e * (1 - e), 0))
-    return [u * (own * (1 - e) - other * e), own * (1 - e) ** 2 + other * e**2, u * null]
+    v, spread = own * (1 - e) - other * e, np.maximum(e * (1 - e), 0)
+    if not np.isin(member, (0, 1)).all():
+        # Signed weights vary more than 0 and 1 do.
+        spread *= (v**2 @ weight / (spread @ weight))[:, None]
+    return [u * v, own * (1 - e) ** 2 + other * e**2, u * np.sqrt(spread)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +96,7 @@ class Sums:
 
     @classmethod
     def of(cls, sides: Sides, u: Floats, member: Floats, e: Floats, weight: Floats, customers: Codes | None) -> "Sums":
-        terms = row_terms(u, member, e)
+        terms = row_terms(u, member, e, weight)
         if customers is not None and len(customers):
             # Lines of weight 3 are three such customers, as one line of weight 3 is three applicants.
             codes = pd.factorize(customers)[0]

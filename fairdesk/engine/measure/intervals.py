@@ -1,4 +1,4 @@
-"""Intervals and tests, in closed form from the counts. Those of estimated groups are normal, with sandwich errors."""
+"""Intervals and tests, in closed form from the counts."""
 
 import math
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from scipy.special import gammaln
 
 from fairdesk.engine.i18n import Message
 from fairdesk.engine.measure.counts import Share
-from fairdesk.engine.measure.sandwich import covariance, variance
+from fairdesk.engine.measure.sandwich import covariance, gap_variance, variance
 
 ALPHA = 0.05
 SMALLEST_EXPECTED_CELL = 30
@@ -44,67 +44,73 @@ def wilson(share: Share, z: float = Z95) -> tuple[float, float]:
     return (part * part / (whole * (whole + z * z) * high) if part > 0 else 0.0), high
 
 
-def rate_limits(share: Share) -> tuple[float, float]:
+def rate_limits(share: Share, z: float = Z95) -> tuple[float, float]:
+    """Wilson's. An estimated group has the sandwich's, or Wilson's at its effective size where those are wider:
+    if the few rows that weigh most are all approved, the sandwich sees no spread.
+    """
     if not share.products:
-        return wilson(share)
-    _, low, high = mover([(1.0, share)])
-    return max(low, 0.0), min(high, 1.0)
+        return wilson(share, z)
+    rate, size = share.rate, share.effective_size
+    half = z * math.sqrt(variance([(1.0, share.weighted)]))
+    low, high = wilson(Share(min(max(rate, 0), 1) * size, size), z)
+    return min(low, rate - half), max(high, rate + half)
 
 
 def rate_estimate(share: Share | None) -> Estimate:
-    return Estimate(share.rate, *rate_limits(share)) if share and share.is_measurable else Estimate()
+    if not share or not share.is_measurable:
+        return Estimate()
+    low, high = rate_limits(share)
+    return Estimate(share.rate, max(low, 0.0), min(high, 1.0))
 
 
-def _sandwich_variance(terms: list[tuple[float, Share]]) -> float:
-    """Of Σ coefficient × rate, over estimated groups. Where all are approved, it is still that of two decisions."""
-    least = sum((2 * coefficient / share.effective_size) ** 2 for coefficient, share in terms)
-    return max(variance([(coefficient, share.weighted) for coefficient, share in terms]), least)
+def _correlation(first: Share, second: Share) -> float:
+    """Declared groups share no applicant."""
+    if not first.products:
+        return 0.0
+    spread = math.sqrt(math.prod(variance([(1.0, each.weighted)]) for each in (first, second)))
+    return min(max(covariance(first.weighted, second.weighted) / spread, -1.0), 1.0) if spread else 0.0
 
 
 def mover(terms: list[tuple[float, Share]], z: float = Z95) -> tuple[float, float, float]:
     """Σ coefficient × rate, with its limits (Zou, Huang and Zhang 2009). For two rates this is Newcombe's interval."""
-    if terms[0][1].products:
-        value, half = sum(weight * share.rate for weight, share in terms), z * math.sqrt(_sandwich_variance(terms))
-        return value, value - half, value + half
     value = below = above = 0.0
+    earlier: list[tuple[Share, float, float]] = []
     for coefficient, share in terms:
-        low, high = sorted(coefficient * limit for limit in wilson(share, z))
-        term = coefficient * share.rate
+        low, high = sorted(coefficient * limit for limit in rate_limits(share, z))
+        term, sign = coefficient * share.rate, math.copysign(1, coefficient)
         value, below, above = value + term, below + (term - low) ** 2, above + (high - term) ** 2
-    return value, value - math.sqrt(below), value + math.sqrt(above)
+        for other, down, up in earlier if share.products else ():
+            twice = 2 * sign * _correlation(share, other)
+            below, above = below + twice * down * (term - low), above + twice * up * (high - term)
+        earlier.append((share, sign * (term - low), sign * (high - term)))
+    return value, value - math.sqrt(max(below, 0.0)), value + math.sqrt(max(above, 0.0))
 
 
 def ratio_interval(top: Share, bottom: Share, z: float = Z95) -> tuple[float, float]:
-    """MOVER on Wilson's limits for top ÷ bottom (Donner and Zou 2012). The bottom rate must be above 0."""
+    """MOVER for top ÷ bottom (Donner and Zou 2012). The bottom rate must be above 0.
+
+    An estimated one that may be 0 leaves no upper limit.
+    """
     if not z:
         return top.rate / bottom.rate, top.rate / bottom.rate
-    if top.products:
-        return _fieller(top, bottom, z)
     inverse = _lowest_ratio(bottom, top, z)
-    return _lowest_ratio(top, bottom, z), 1 / inverse
-
-
-def _fieller(top: Share, bottom: Share, z: float) -> tuple[float, float]:
-    """Fieller's limits (1954). There is no upper one if the bottom rate may be 0."""
-    a, c = (each.rate**2 - z * z * _sandwich_variance([(1.0, each)]) for each in (bottom, top))
-    b = top.rate * bottom.rate - z * z * covariance(top.weighted, bottom.weighted)
-    root = b + math.sqrt(max(0.0, b * b - a * c))
-    return c / root if min(c, root) > 0 else 0.0, root / a if a > 0 else math.inf
+    return _lowest_ratio(top, bottom, z), 1 / inverse if inverse else math.inf
 
 
 def _lowest_ratio(top: Share, bottom: Share, z: float) -> float:
     # The published root, times its conjugate: as printed it is 0/0 where the upper limit is twice the rate.
-    low, high = wilson(top, z)[0], wilson(bottom, z)[1]
-    product = top.rate * bottom.rate
+    low, high = rate_limits(top, z)[0], rate_limits(bottom, z)[1]
+    product = top.rate * bottom.rate - _correlation(top, bottom) * (top.rate - low) * (high - bottom.rate)
     above, below = low * (2 * top.rate - low), high * (2 * bottom.rate - high)
     return above / (product + math.sqrt(max(0.0, product**2 - above * below))) if above > 0 else 0.0
 
 
 def parity_test(first: Share, second: Share) -> float:
     """The two-sided p-value of equal rates: the pooled z test, or Fisher's where an expected cell is small."""
-    if first.products:
-        return normal_test((first.rate - second.rate) / math.sqrt(_sandwich_variance([(1.0, first), (-1.0, second)])))
     whole, part = first.whole + second.whole, first.part + second.part
+    if first.products:
+        spread = gap_variance(first.weighted, second.weighted, part * (whole - part) / whole**2)
+        return normal_test((first.rate - second.rate) / math.sqrt(spread)) if spread > 1e-15 else 1.0
     if min(first.whole, second.whole) * min(part, whole - part) / whole < SMALLEST_EXPECTED_CELL:
         return _fisher(first, second)
     pooled = part * (whole - part) / whole / (first.whole * second.whole)

@@ -10,7 +10,7 @@ from fairdesk.engine.data.membership import Membership
 from fairdesk.engine.data.table import Floats
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.intervals import ALPHA, Z95, Estimate, normal_test
-from fairdesk.engine.measure.sandwich import CrossProducts, WeightedMean, products_behind_means, variance
+from fairdesk.engine.measure.sandwich import CrossProducts, WeightedMean, gap_variance, products_behind_means
 
 
 class Moments(NamedTuple):
@@ -80,4 +80,5 @@ def standardised_gap(first: Moments, second: Moments) -> Estimate:
 
 
 def _sandwich_error(first: Moments, second: Moments) -> float:
-    return math.sqrt(variance([(1.0, first.weighted), (-1.0, second.weighted)]))
+    pooled = (first.squares + second.squares) / (first.size + second.size)
+    return math.sqrt(gap_variance(first.weighted, second.weighted, pooled))

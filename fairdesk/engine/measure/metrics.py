@@ -51,7 +51,7 @@ def measure(
             divisor = "denial_rate" if metric == "denial_ratio" else RATES[metric][0]
             return Estimate(reason=say(f"reason.zero_{divisor}", group=names[1]))
         low, high = ratio_interval(own, other, z)
-        if other.products and math.isinf(high):
+        if math.isinf(high):
             return Estimate(reason=say("reason.unbounded_ratio", group=names[1]))
         return Estimate(own.rate / other.rate, low, high, p_value)
     scale = (group.applicants if metric == "shortfall" else 1.0) / len(pairs)

@@ -69,6 +69,14 @@ def gap_dilution(first: WeightedMean, second: WeightedMean) -> float:
     return 1 / first.effective_size + 1 / second.effective_size - 2 * shared
 
 
+def gap_variance(first: WeightedMean, second: WeightedMean, row_variance: float) -> float:
+    """The sandwich's, or what rows of that variance would give if that is more.
+
+    A small group's sandwich rests on the few rows that weigh most, and is too small as often as not.
+    """
+    return max(variance([(1.0, first), (-1.0, second)]), row_variance * gap_dilution(first, second))
+
+
 def cross_products(membership: Estimated, sums: Floats, first: int = 0) -> list[CrossProducts]:
     """`sums` is groups × groups of a stratum × values, from the group `first` on. Zeros are not kept."""
     width = sums.shape[1]

@@ -1,4 +1,4 @@
-"""Writes two projects with their tables, and a policy with its decisions, in the newest formats:
+"""Writes three projects with their tables, and a policy with its decisions, in the newest formats:
 
     python -m tests.engine.files.make
 
@@ -21,8 +21,11 @@ from fairdesk.engine.policy.file import policy_bytes
 from fairdesk.engine.project import Project, project_bytes
 from fairdesk.engine.report.sheets import result_sheets
 from fairdesk.engine.run import run_study
+from fairdesk.engine.study import parse_study
 from tests.engine.lender import REPAIR, loans, study_of, written
 from tests.engine.registers import overcharging, register
+from tests.engine.residents import RACE, lend, loan_file, residents
+from tests.engine.studies import DECIDED
 
 HERE = Path(__file__).resolve().parent
 
@@ -30,6 +33,18 @@ HERE = Path(__file__).resolve().parent
 def study_in(folder):
     repair = REPAIR | {"methods": ["flip", "group_cutoffs", "blind_tilt"], "limits": [0.03]}
     return study_of("trained", folder / "loans.csv", repair=repair)
+
+
+def estimated_applicants():
+    rows = lend(residents(4000))
+    return loan_file(rows).assign(
+        said=rows.truth.where(rows.id % 5 == 0), why=rows["product"].where(rows.approved == 0)
+    )
+
+
+def estimated_study(file):
+    existing = DECIDED | {"price": "rate", "controls": ["score"], "reasons": ["why"]}
+    return parse_study({"data": {"file": file}, "attribute": RACE | {"column": "said"}, "existing": existing})
 
 
 def applicants_with_blanks():
@@ -67,10 +82,13 @@ def main():
         project = project.with_period(measure_period(project, written(loans(800, 1), Path(name) / "q2.csv"), "Q2"))
         (file := Path(name) / "lar.txt").write_text(register(*overcharging(), {11: 4}))
         examined = run_study(standard_study(file))
+        estimated = run_study(estimated_study(written(estimated_applicants(), Path(name) / "cards.csv")))
     keep_project(project)
     data = examined.study.data.model_copy(update={"file": HERE / file.name})
     study = examined.study.model_copy(update={"data": data})
     keep_project(Project(study, replace(examined, study=study)), "-examined")
+    study = estimated_study(HERE / "cards.csv")
+    keep_project(Project(study, replace(estimated, study=study)), "-estimated")
     policy = saved_policy(results, "blind_tilt-0.03")
     content = policy_bytes(policy)
     keep(f"{stem_of(content)}.fairpolicy", content)

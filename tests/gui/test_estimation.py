@@ -1,0 +1,65 @@
+"""From a file of names and places to a finding by race."""
+
+import pandas as pd
+import pytest
+
+from fairdesk import estimate
+from tests.engine.residents import lend, loan_file, residents
+
+
+@pytest.fixture
+def names(tmp_path):
+    frame = loan_file(lend(residents(8000, level="zip"), by_race=0.25))
+    frame = frame.rename(columns={"surname": "LastName", "first_name": "First name", "zip": "ZIP Code"})
+    frame.to_csv(tmp_path / "cards.csv", index=False)
+    return frame
+
+
+def add(user, title):
+    menu = user.panels["attribute"].menu
+    menu.aboutToShow.emit()
+    (action,) = (each for sub in menu.actions() if sub.menu() for each in sub.menu().actions() if each.text() == title)
+    action.trigger()
+    user.wait()
+
+
+def test_a_file_of_names_is_offered_the_estimate_and_every_page_says_so(user, names, tmp_path):
+    user.open(tmp_path / "cards.csv")
+    sources = {"surname": "LastName", "first_name": "First name", "zip": "ZIP Code"}
+    assert user.state.draft.attributes == [{"name": "race", "estimate": "race", **sources, "reference": "White"}]
+    assert "Race is estimated from names and places" in user.visible_text()
+    user.pick("Your decision", "approved")
+    user.pick("Approved is", "1")
+    user.run()
+    assert 'By race, "Black" is' in user.visible_text()
+    for name in user.window.view.pages:
+        assert 'The groups of "race" are estimated, not declared' in user.visible_text(user.page(name))
+    page = user.page("disparities")
+    page.open_topic("estimates")
+    assert user.copied(page.table)[0] == ["Group", "Corrected", "Weighted", "Above 80%", "Regression on probabilities"]
+    page.open_topic("estimate_quality")
+    assert "100.0% use a listed surname" in user.visible_text()
+
+    user.menu("estimates", tmp_path / "each.csv")
+    found, expected = pd.read_csv(tmp_path / "each.csv"), estimate(names, **sources)
+    pd.testing.assert_frame_equal(found, expected, atol=1e-6)
+    assert "must not be used to decide" in user.messages[-1]
+
+
+def test_sex_a_declared_column_and_probabilities_are_set_in_the_panel(user, names, tmp_path):
+    names = names.join(estimate(names, surname="LastName", zip="ZIP Code").drop(columns="basis"))
+    names.assign(said=["F", None] * 4000).to_csv(tmp_path / "cards.csv", index=False)
+    user.open(tmp_path / "cards.csv")
+    add(user, "Sex, from first names")
+    user.pick("Declared in", "said")
+    assert "to&nbsp;estimate&nbsp;(4,000)" in user.visible_text()
+    add(user, "From probabilities in the file")
+    user.pick("Probabilities", "pr_aian")
+    user.pick("Reference", "White")
+    user.pick("Your decision", "approved")
+    user.pick("Approved is", "1")
+    user.run()
+    _, sex, given = user.state.results.study.attribute
+    assert (sex.estimate, sex.first_name, sex.column) == ("sex", "First name", "said")
+    assert (given.name, len(given.probabilities), given.reference) == ("race, estimated", 5, "White")
+    assert user.state.results.estimated == ("race", "sex", "race, estimated")
