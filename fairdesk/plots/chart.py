@@ -17,7 +17,7 @@ from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.results import Results
 from fairdesk.plots.style import GLYPHS, GREY, Theme, faded
 
-LONGEST_NAME = 30
+LONGEST_NAME = 32
 ROW_HEIGHT = 20
 
 pg.setConfigOptions(antialias=True)

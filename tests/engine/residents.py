@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from fairdesk.engine.data.estimation.census import FOLDER, RACE_KEYS
+from fairdesk.engine.data.estimation.census import FOLDER, PARTS_OF_A_PERSON, RACE_KEYS
 from fairdesk.engine.study.estimation import RACES
 
 SOUTH, CALIFORNIA = (13, 37), (6,)
@@ -17,7 +17,9 @@ SEX = {"name": "sex", "estimate": "sex", "first_name": "first_name", "reference"
 @cache
 def census(name):
     table = pd.read_parquet(FOLDER / f"{name}.parquet")
-    return table[table.name != "ALL OTHER NAMES"] if "name" in table else table
+    if "name" in table:
+        return table[table.name != "ALL OTHER NAMES"]
+    return table.assign(**{key: table[key] / PARTS_OF_A_PERSON for key in RACE_KEYS})
 
 
 def _drawn(rng, weights, size):

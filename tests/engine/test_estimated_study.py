@@ -240,6 +240,15 @@ def test_a_large_file_gives_nearly_the_figures_of_a_whole_read(tmp_path, monkeyp
     assert ((ours.high - ours.low) / width).between(0.9, 1.15).all()
 
 
+def test_rounding_a_large_file_keeps_the_part_of_a_gap_that_comes_from_the_place(tmp_path, monkeypatch):
+    frame = residents(100_000, states=tuple(range(60))).assign(approved=1)
+    frame[["id", "surname", "tract", "approved"]].assign(rate=5 + frame.mix).to_parquet(tmp_path / "loans.parquet")
+    monkeypatch.setattr(audit, "MOST_ROWS_WHOLE", 100)
+    tables = result_tables(run_study(study_at(tmp_path / "loans.parquet", existing=DECIDED | {"price": "rate"})))
+    found = line(tables["disparities"], group="Black", metric="price_gap")["value"]
+    assert found == pytest.approx(-true_gap(frame, "mix"), rel=0.015)
+
+
 def text_of(path):
     content = path.read_bytes()
     if path.suffix == ".pdf":

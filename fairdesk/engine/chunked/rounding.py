@@ -1,7 +1,7 @@
 """Rounds a large file's probabilities, so that its rows can be aggregated like any others.
 
-The rows are sorted into cells of like probabilities, and each takes its cell's means. Those are as true as its own,
-so the estimator stays unbiased, and loses a little precision.
+The rows are sorted into cells of like probabilities, and each takes its cell's means. That moves a gap by about half a
+percent of itself, and costs a little precision.
 """
 
 import heapq
@@ -21,9 +21,9 @@ from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.study import Study
 
 ROWS_SAMPLED = 200_000
-CELLS, CELLS_OF_TWO_GROUPS = 2_000, 16
-NAME_WEIGHT = 3.0
-"""The gap comes from what the names add to the place, so that is rounded more finely."""
+CELLS, CELLS_OF_TWO_GROUPS = 4_000, 16
+NAME_WEIGHT = 0.5
+"""Rounding what the names add costs only precision. Rounding the place shrinks its part of a gap, so it is finer."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +120,8 @@ def _sorted(
 
 def _means(like: Probabilities, sums: Floats) -> Probabilities:
     """A cell that holds no row has no probability."""
-    chances, by_place = np.split(sums[1:] / np.maximum(sums[1 : like.size + 1].sum(axis=0), 1e-9), [like.size])
+    classes = len(like.chances)
+    chances, by_place = np.split(sums[1:] / np.maximum(sums[1 : classes + 1].sum(axis=0), 1e-9), [classes])
     return replace(like, chances=chances, by_place=by_place if len(by_place) else None, certain=sums[0] > 0)
 
 

@@ -14,6 +14,8 @@ from fairdesk.engine.data.table import Codes, Flags, Floats
 FOLDER = RESOURCES / "census"
 RACE_KEYS = ("white", "black", "hispanic", "api", "aian", "mult_other")
 """The CFPB's headings, in the order of `RACES`."""
+PARTS_OF_A_PERSON = 10
+"""The tables of places count in tenths, since their source shares some people out among races."""
 _OTHER_NAMES = "ALL OTHER NAMES"
 _FIRST_TERRITORY = 60
 _TERRITORY_ZIPS = ((600, 999), (96799, 96799), (96900, 96999))
@@ -85,7 +87,7 @@ def place_table(level: str) -> PlaceTable:
 @cache
 def population() -> Floats:
     """The people of each race in the tables of places."""
-    return np.asarray(_read("zip")[1].sum(axis=1))
+    return np.asarray(_read("zip")[1].sum(axis=1) / PARTS_OF_A_PERSON)
 
 
 def is_territory(level: str, codes: Codes) -> Flags:

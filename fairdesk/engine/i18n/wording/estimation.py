@@ -105,8 +105,6 @@ WORDING: dict[str, str] = {
     "period.without_source": 'The file has no column "{column}", so the groups are estimated without it.',
     "period.unestimated": '"{attribute}" cannot be estimated for {share:percent} of the applicants, against '
     "{usual:percent} in the study.",
-    "parts.rounded": "In a file of this size, applicants with like probabilities share their mean. That biases no "
-    "gap, and widens the intervals slightly. The match rates count all the file's rows.",
     "task.estimating": "Estimating the groups",
     "report.estimation": "How the groups were estimated",
     "estimates.differ": '{stage}: the gap between "{group}" and "{reference}" is {gap} (95% interval {low} to '
@@ -165,4 +163,8 @@ WORDING: dict[str, str] = {
     "basis.none": "nothing: unknown",
     "quality.no_gaps": "The gaps are compared only for your own decisions, in a file that is read whole.",
     "estimate.offer": "The file has no column of race, and its race can be estimated. Give the study this attribute:",
+    "estimates.intervals": "For estimated groups, intervals and tests rest on the sandwich formula instead, or on "
+    "the group's effective size where that gives a wider one.",
+    "parts.rounded": "In a file of this size, applicants with like probabilities share their mean. That can move a "
+    "gap by about 1% of itself, and widens the intervals slightly. The match rates count all the file's rows.",
 }

@@ -43,7 +43,7 @@ def scope(writer: Writer, results: Results) -> Iterator[Block]:
     yield from writer.table(View(("heading.metric", "report.meaning", "heading.threshold"), list(thresholds)))
     findings = [(Entry(say(f"finding.{each}")), Entry(say(f"finding.{each}.about"))) for each in FINDINGS]
     yield from writer.table(View(("heading.finding", "report.meaning"), list(findings)))
-    yield writer.text(say("report.statistics"))
+    yield writer.text(joined([say("report.statistics"), say("estimates.intervals") if results.estimated else None]))
     profile = results.profile
     sources = [writer.text(writer.translator.translated(source), "bullet") for source in profile.sources]
     title = writer.translator.translated(profile.title)

@@ -55,7 +55,7 @@ def test_a_small_group_whose_few_likely_rows_are_all_approved_gives_no_finding()
 def test_the_gap_is_that_of_the_regression_on_names_and_places():
     frame = lend(residents(20_000, 3, minorities=0.5), by_place=0.2)
     p = estimate(frame, surname="surname", tract="tract")[[f"pr_{key}" for key in RACE_KEYS]].to_numpy()
-    tracts, names = census("tract").set_index("code").astype(float), census("surnames")
+    tracts, names = census("tract").set_index("code"), census("surnames")
     m = (tracts / tracts.sum()).loc[frame.tract].to_numpy() * (
         names.people.astype(float) @ names[list(RACE_KEYS)]
     ).to_numpy()
