@@ -46,6 +46,13 @@ def test_a_file_of_names_is_offered_the_estimate_and_every_page_says_so(user, na
     assert "must not be used to decide" in user.messages[-1]
 
 
+@pytest.mark.parametrize(("answers", "estimate"), [(["White", "Black"], None), (["White", "Declined"], "race")])
+def test_a_column_of_race_is_completed_only_if_many_left_it_unanswered(user, names, tmp_path, answers, estimate):
+    names.assign(Race=answers * 4000).to_csv(tmp_path / "cards.csv", index=False)
+    user.open(tmp_path / "cards.csv")
+    assert [(each["column"], each.get("estimate")) for each in user.state.draft.attributes] == [("Race", estimate)]
+
+
 def test_sex_a_declared_column_and_probabilities_are_set_in_the_panel(user, names, tmp_path):
     names = names.join(estimate(names, surname="LastName", zip="ZIP Code").drop(columns="basis"))
     names.assign(said=["F", None] * 4000).to_csv(tmp_path / "cards.csv", index=False)

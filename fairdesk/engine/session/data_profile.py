@@ -21,7 +21,8 @@ from fairdesk.engine.progress import Progress
 from fairdesk.engine.session.draft import Draft, ReadSettings, is_estimated
 from fairdesk.engine.study.cells import REST, UNKNOWN, cell_text, parse_band, reading_order
 from fairdesk.engine.study.checks import check_groups
-from fairdesk.engine.study.name_columns import heading_kind, offered_estimate
+from fairdesk.engine.study.estimation import census_group
+from fairdesk.engine.study.name_columns import heading_kind, names_race, offered_estimate
 from fairdesk.engine.study.parsing import parse_section
 from fairdesk.engine.study.profile import load_profile
 from fairdesk.engine.study.schema import CROSS, Attribute
@@ -31,6 +32,7 @@ MOST_LISTED = 200
 MOST_CODES = 30
 MOST_DISTINCT = 5000
 BARS = 60
+MOSTLY_DECLARED = 0.8
 
 
 @dataclass(frozen=True)
@@ -131,16 +133,24 @@ class DataProfile:
     def protected_attributes(self, translator: Translator) -> list[dict[str, Any]]:
         """An attribute for the first column of each characteristic that the profile names, where one can be made.
 
-        Where race can be estimated and is not in the file, that comes first.
+        Where race can be estimated and is not in the file, or only for some applicants, that comes first.
         """
-        offer = offered_estimate(self.roles, self.profile)
+        partial = next(filter(self._is_partly_declared, self.roles), None)
+        offer = offered_estimate((name for name in self.roles if name != partial), self.profile)
+        if offer and partial:
+            offer["column"] = partial
         found: dict[str | None, dict[str, Any]] = {"": offer} if offer else {}
         for name, role in self.roles.items():
-            if offer and heading_kind(name):
+            if offer and (heading_kind(name) or name == partial):
                 continue
             if role == "protected" and (self.can_be_banded(name) or self.summaries[name].distinct <= MOST_CODES):
                 found.setdefault(self.profile.characteristic(name), self.suggest(name, translator))
         return list(found.values())
+
+    def _is_partly_declared(self, name: str) -> bool:
+        """Whether it is a column of race that many applicants left unanswered, and whose answers name the groups."""
+        named = sum(rows for value, rows in self.summaries[name].values if census_group(value))
+        return names_race(name) and 0 < named < MOSTLY_DECLARED * self.table.rows
 
     def first_edges(self, name: str) -> list[float]:
         """Terciles. For age, the upper edge is the profile's elder age if enough applicants are older."""

@@ -14,7 +14,7 @@ _HEADINGS = {
     "tract": "tract censustract",
     "zip": "zip zipcode zcta postalcode postcode",
     "name": "fullname borrowername applicantname customername clientname membername",
-    "other": "middlename maidenname address addr street geoid latitude longitude bisg bifsg",
+    "other": "middlename maidenname address addr street city town email geoid latitude longitude bisg bifsg",
 }
 _NO_ADDRESS = {"years", "months", "time", "since", "changes", "count", "income", "pct", "percent", "population"}
 
@@ -52,13 +52,17 @@ def suggested_probabilities(headings: Iterable[str]) -> dict[str, str]:
     return {group: found[group] for group in RACES if group in found}
 
 
+def names_race(heading: str) -> bool:
+    return not heading_kind(heading) and not {"race", "ethnicity"}.isdisjoint(heading_words(heading))
+
+
 def offered_estimate(headings: Iterable[str], profile: Profile) -> dict[str, Any] | None:
-    """An estimated race, for a file that has names or probabilities and no column of race or ethnicity."""
+    """An estimated race, for a file that has names and addresses, or probabilities, and no column of race or ethnicity."""
     headings = list(headings)
-    plain = (heading_words(heading) for heading in headings if not heading_kind(heading))
-    if not profile.may_estimate_race or any({"race", "ethnicity"}.intersection(words) for words in plain):
+    if not profile.may_estimate_race or any(map(names_race, headings)):
         return None
-    if "surname" in (sources := suggested_sources(headings)):
+    has_address = any(heading_kind(heading) in (*LEVELS, "other") for heading in headings)
+    if has_address and "surname" in (sources := suggested_sources(headings)):
         return {"name": "race", "estimate": "race", **sources, "reference": RACES[0]}
     given = suggested_probabilities(headings)
     return {"name": "race", "probabilities": given} if len(given) > 1 else None
