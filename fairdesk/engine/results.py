@@ -134,11 +134,6 @@ class Audit:
             return self.withdrawn[group].whole
         return self.loans[group].number if stage == "price" and self.loans else self.counts[group].applicants
 
-    def why_inseparable(self, group: str) -> Message | None:
-        """Why an estimated group has no figure of any kind."""
-        everyone = self.counts[group].denials
-        return everyone.weighted.why_not(group) if everyone.products and everyone.whole else None
-
     def disparity(self, group: str, metric: Metric) -> Disparity | None:
         return next((each for each in self.disparities if (each.group, each.metric) == (group, metric)), None)
 
@@ -284,6 +279,12 @@ class Results:
         wanted = set(map(cell_key, columns))
         types = {each.name: each.type for each in self.provenance.columns if cell_key(each.name) in wanted}
         return read_schema_for(self.study, types, self.monitoring.decimal, self.monitoring.notations)
+
+    def why_not_run(self, method: str) -> Message | None:
+        """The warning of a method that gave no policy at all."""
+        if any(each.policy.method == method for each in self.candidates.values()):
+            return None
+        return next((each for each in self.warnings if each.values.get("method") == say(f"method.{method}")), None)
 
     def revenue_kept(self, policy: str) -> float | None:
         """Over the base policy's revenue on the same rows, if that is positive."""

@@ -154,6 +154,7 @@ def test_a_blind_remedy_meets_its_limit_between_the_true_groups():
     assert gaps["blind_tilt-0.04"] == pytest.approx(0.04, abs=0.035)
     refused = [each.values["method"].key for each in done.results.warnings if each.key == "repair.estimated"]
     assert refused == ["method.flip", "method.group_cutoffs"]
+    assert "only a probability" in line(result_tables(done.results)["choices"], method="flip")["note"]
     assert set(result_tables(done.results)["estimates"].policy) >= {"full", "blind", "blind_tilt-0.04"}
 
 
@@ -271,6 +272,8 @@ def test_no_name_address_or_probability_is_kept_and_every_export_says_estimated(
         tract=frame.tract.astype(str).where(frame.id != 5, "Peachtree"),
         street_address=[f"{each % 9} Peachtree St" for each in frame.id],
         zip=np.where(frame.id % 2, "30303", "30318"),
+        guarantor=frame.surname[::-1].to_numpy(),
+        area=frame.tract.astype(str).radd("'"),
         pr_black=chances.pr_black.round(7),
     )
     people.to_csv(tmp_path / "people.csv", index=False)

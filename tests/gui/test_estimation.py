@@ -53,6 +53,13 @@ def test_a_column_of_race_is_completed_only_if_many_left_it_unanswered(user, nam
     assert [(each["column"], each.get("estimate")) for each in user.state.draft.attributes] == [("Race", estimate)]
 
 
+def test_full_names_under_another_heading_are_offered_the_estimate(user, names, tmp_path):
+    full = names.assign(Customer=names.id.map("C{}".format), Applicant=names.LastName + ", " + names["First name"])
+    full.drop(columns=["LastName", "First name"]).to_csv(tmp_path / "cards.csv", index=False)
+    user.open(tmp_path / "cards.csv")
+    assert [(each["surname"], each["first_name"]) for each in user.state.draft.attributes] == [("Applicant",) * 2]
+
+
 def test_sex_a_declared_column_and_probabilities_are_set_in_the_panel(user, names, tmp_path):
     names = names.join(estimate(names, surname="LastName", zip="ZIP Code").drop(columns="basis"))
     names.assign(said=["F", None] * 4000).to_csv(tmp_path / "cards.csv", index=False)

@@ -166,18 +166,22 @@ class QualityAnalysis(Analysis[tuple[Quality, ...]]):
             lines = [(Entry(_basis(basis)), figure("count", rows)) for basis, rows in quality.bases.items()]
             return View(headings("basis rows"), list(lines))
         return View(
-            headings("group declared expected estimate_auc precision recall declared_gap estimated_gap"),
+            headings("group declared_gap estimated_gap declared expected estimate_auc precision recall"),
             [
                 (
                     Entry(each.group),
+                    *(with_interval("bare_points", gap) for gap in (each.declared_gap, each.estimated_gap)),
                     *(figure("count", rows) for rows in (each.declared, round(each.expected))),
                     figure("ratio", each.auc),
                     *(figure("percent", share) for share in (each.precision, each.recall)),
-                    *(with_interval("bare_points", gap) for gap in (each.declared_gap, each.estimated_gap)),
                 )
                 for each in quality.accuracy
             ],
         )
+
+    def remark(self, results: Results, focus: Focus) -> Message | None:
+        quality = self._shown(results, focus)
+        return say("quality.how_to_read") if quality and quality.accuracy else None
 
     def terms(self, results: Results) -> list[str]:
         judged = any(each.accuracy for each in self.of(results))
@@ -188,7 +192,7 @@ class QualityAnalysis(Analysis[tuple[Quality, ...]]):
 
 
 def _basis(basis: str) -> Message:
-    return say("report.list", items=tuple(say(f"basis.{part}") for part in basis.split("+")))
+    return say("quality.basis", items=tuple(say(f"basis.{part}") for part in basis.split("+")))
 
 
 ANALYSIS = QualityAnalysis()

@@ -30,6 +30,8 @@ from fairdesk.engine.storage.records import ESTIMATE
 from fairdesk.engine.study.cells import UNKNOWN
 
 CALIBRATION_BANDS = 10
+WIDEST_RANKED = 0.1
+"""An estimated group whose AUC has a wider interval is not named as the best or the worst."""
 
 
 @dataclass(frozen=True)
@@ -182,10 +184,12 @@ class PerformanceAnalysis(Analysis[tuple[Performance, ...]]):
         return translator.tr("The score in each group")
 
     def findings(self, results: Results, focus: Focus) -> Iterator[Headline]:
+        estimated = results.attributes[focus.attribute].estimated
         areas = {
             each.group: each.auc.value
             for each in self._shown(results, focus.policy, focus.attribute)
             if each.group != UNKNOWN and each.auc.value is not None and min(each.sizes) >= 30
+            if not estimated or (each.auc.high or 1) - (each.auc.low or 0) < WIDEST_RANKED
         }
         if len(areas) > 1:
             worse, *_, better = sorted(areas, key=areas.__getitem__)

@@ -80,7 +80,7 @@ def estimate(
     wanted = {name: _place(header, name) for name in (*sources.sources.values(), *filter(None, [id]))}
     read = read_frame(applicants.iloc[:, list(wanted.values())]).columns
     columns = {name: with_basic_type(read[place]).values for place, name in enumerate(wanted)}
-    found = _estimated(header.file, sources, lambda name: distinct_values(columns[name]), None)
+    found = _estimated(header.file, sources, lambda name: distinct_values(columns[name]), len(applicants), None)
     frame: pd.DataFrame = pa.table(found.columns).to_pandas().astype({"basis": "str"}).set_axis(applicants.index)
     if id:
         frame.insert(0, _id_heading(id), applicants.iloc[:, wanted[id]].array)
@@ -98,7 +98,7 @@ def estimate_file(path: Path, sources: Estimation, id: str | None, progress: Pro
         return with_basic_type(raw.columns[_place(header, name)]).values
 
     ids = (header.column(id).name, as_texts(values(id))) if id else None
-    found = _estimated(path.name, sources, lambda name: distinct_values(values(name)), ids)
+    found = _estimated(path.name, sources, lambda name: distinct_values(values(name)), raw.rows, ids)
     passed_over = (say("apply.passed_over", step=each.step, rows=each.rows) for each in raw.steps)
     return replace(found, notes=(*found.notes, *passed_over))
 
@@ -108,7 +108,7 @@ def estimate_table(table: Table, sources: Estimation, id: str | None) -> RowEsti
     if id:
         cells = distinct_cells(table.column(id))
         ids = table.column(id).name, cells.texts.take(cells.codes)
-    return _estimated(table.file, sources, lambda name: distinct_cells(table.column(name)), ids)
+    return _estimated(table.file, sources, lambda name: distinct_cells(table.column(name)), table.rows, ids)
 
 
 def listed_sources(attributes: list[dict[str, Any]], profile: Profile) -> Estimation:
@@ -134,10 +134,12 @@ def _id_heading(name: str) -> str:
 
 
 def _estimated(
-    file: str, sources: Estimation, cells: Callable[[str], DistinctValues], ids: tuple[str, Array] | None
+    file: str, sources: Estimation, cells: Callable[[str], DistinctValues], rows: int, ids: tuple[str, Array] | None
 ) -> RowEstimates:
     """A row with nothing to go by has no probabilities. With no surname, only sex is estimated."""
-    coder = Surgeocoder(sources, cells)
+    if not rows:
+        raise FairDeskError(say("in_file", file=file, problem=say("read.no_rows")))
+    coder = Surgeocoder(sources, cells, rows)
     found = coder.race() if sources.surname else coder.sex()
     unknown, columns = (found.basis == NONE) | (found.basis == COMPANY), {}
     if ids:
@@ -147,7 +149,7 @@ def _estimated(
     columns["basis"] = pa.DictionaryArray.from_arrays(found.basis.astype(np.int8), BASES)
     if sources.first_name:
         columns["pr_female"] = pa.array(coder.sex().chances[0], mask=coder.names.first_name < 0)
-    bases = Counter({BASES[code]: rows for code, rows in enumerate(np.bincount(found.basis).tolist())})
-    figures = {"rows": len(unknown), "known": int((~unknown).sum())}
+    bases = Counter(dict(zip(BASES, np.bincount(found.basis).tolist(), strict=False)))
+    figures = {"rows": rows, "known": int((~unknown).sum())}
     headline = say("estimate.done", file=file, shares=match_rates(bases), **figures)
     return RowEstimates(columns, (headline, *coder.notes, say("estimate.caution")))

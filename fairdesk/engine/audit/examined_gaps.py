@@ -9,7 +9,7 @@ from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.table import Floats
 from fairdesk.engine.examination.examination import Examination, samples_of
 from fairdesk.engine.examination.regression_results import Regression
-from fairdesk.engine.examination.sample import ADJUSTED, Target
+from fairdesk.engine.examination.sample import ADJUSTED, RAW, Target
 from fairdesk.engine.i18n import Message
 from fairdesk.engine.measure.findings import Disparity, files_behind, with_findings
 from fairdesk.engine.measure.intervals import Estimate
@@ -66,7 +66,7 @@ def with_adjusted_gaps(audits: Iterable[Audit], gaps: AdjustedGaps, thresholds: 
             estimates = {
                 group: Estimate(reason=reason) if reason else gaps.gap(target, audit.attribute, group, audit.segment)
                 for group in _others(audit)
-                for reason in [audit.why_inseparable(group) or audit.why_inseparable(audit.reference)]
+                for reason in [_why_no_raw_gap(audit, group, target)]
             }
             metric, counts = ADJUSTED[target], audit.counts
             threshold = thresholds.get(metric)
@@ -92,6 +92,12 @@ def with_regressions(
                 yield from with_findings(metric, estimates, thresholds.get(metric), audit.counts, audit.reference)
 
     return [replace(audit, disparities=tuple(disparities(audit))) for audit in audits]
+
+
+def _why_no_raw_gap(audit: Audit, group: str, target: Target) -> Message | None:
+    """An estimated group that has no raw gap has none after controls."""
+    raw = audit.disparity(group, RAW[target])
+    return raw.estimate.reason if audit.counts[group].products and raw and raw.estimate.value is None else None
 
 
 def _others(audit: Audit) -> list[str]:

@@ -31,7 +31,8 @@ def columns_aggregated(study: Study, header: Table) -> list[str]:
 
 def columns_to_estimate(study: Study, header: Table) -> list[str]:
     names = (name for each in study.attribute if each.estimation for name in (each.column, *each.sources.values()))
-    return list(dict.fromkeys(header.column(name).name for name in names if name))
+    decided = study.existing and (study.existing.decision or study.existing.score)
+    return list(dict.fromkeys(header.column(name).name for name in (*names, decided) if name))
 
 
 def averaged_columns(study: Study, header: Table, types: ColumnTypes, few: int) -> dict[str, Breakpoints]:

@@ -16,7 +16,9 @@ from fairdesk.engine.chunked.aggregate import ChunkScanner, Origin, stacked
 from fairdesk.engine.data.estimated_groups import EstimatedRows, cell_column, estimate_rows, estimated_rule
 from fairdesk.engine.data.estimation.probabilities import Probabilities
 from fairdesk.engine.data.groups import GroupRule
+from fairdesk.engine.data.loan_fields import read_refusals
 from fairdesk.engine.data.table import Codes, Floats, Table
+from fairdesk.engine.data.uneven_sources import without_uneven_sources
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.study import Study
 
@@ -30,8 +32,8 @@ NAME_WEIGHT = 0.5
 class Cells:
     """A binary tree. A node that is cut sends a row to `first`, or to the next if its `feature` is above the `cut`.
 
-    It has a root for each likely group and for none, so that rounding moves no row across 80%. And as many again for
-    the certain rows.
+    It has a root for each likely group and for none, so that rounding moves no row across 80%. The certain rows and the
+    unplaced ones have as many again.
     """
 
     feature: Codes
@@ -49,7 +51,7 @@ class Cells:
                 heapq.heappush(waiting, (-squares.max(), len(nodes), int(squares.argmax()), rows))
             nodes.append((0, np.inf, len(nodes)))
 
-        for root in range(2 * sample.size + 2):
+        for root in range(3 * (sample.size + 1)):
             add(np.flatnonzero(roots == root))
         while waiting and len(nodes) < 2 * (sample.size + most):
             _, node, feature, rows = heapq.heappop(waiting)
@@ -74,7 +76,7 @@ def _features(rows: Probabilities) -> Floats:
 
 
 def _roots(rows: Probabilities) -> Codes:
-    return np.asarray(2 * (rows.likely() + 1) + rows.certain)
+    return np.asarray(3 * (rows.likely() + 1) + np.where(rows.certain, 2, rows.unplaced))
 
 
 def rounded(study: Study, scanner: ChunkScanner) -> tuple[dict[str, Codes], dict[str, EstimatedRows]]:
@@ -86,6 +88,7 @@ def rounded(study: Study, scanner: ChunkScanner) -> tuple[dict[str, Codes], dict
         if attribute.estimation:
             # The table of types has each of the declared column's values, even one that the sample lacks.
             rule = estimated_rule(attribute, scanner.types.table, setting := f"attribute.{place}")
+            rule, uneven = without_uneven_sources(rule, sample, read_refusals(sample, study.existing))
             sampled = estimate_rows(rule, sample, setting)
             cells = Cells.grown(sampled.probabilities, CELLS if rule.names[2:] else CELLS_OF_TWO_GROUPS)
             work = partial(_sorted, rule, cells, setting)
@@ -95,7 +98,7 @@ def rounded(study: Study, scanner: ChunkScanner) -> tuple[dict[str, Codes], dict
             counted = _added_up(note for part in notes for note in part if "rows" in note.values)
             shares = (note for note in sampled.notes if "rows" not in note.values)
             both = sampled.both and replace(sampled.both, rows=None)
-            estimates[rule.name] = EstimatedRows(found, sum(bases, Counter()), (*counted, *shares), both)
+            estimates[rule.name] = EstimatedRows(found, sum(bases, Counter()), (*uneven, *counted, *shares), both)
     return columns, estimates
 
 
@@ -106,10 +109,10 @@ def _sampled(seed: int, every: int, chunk: Table, origin: Origin) -> Table:
 def _sorted(
     rule: GroupRule, cells: Cells, setting: str, chunk: Table, origin: Origin
 ) -> tuple[Codes, Floats, Counter[str], tuple[Message, ...]]:
-    """Each row's cell. And by cell, the sums of `certain`, the chances, and any chances by place."""
+    """Each row's cell. And by cell, the sums of `certain`, `unplaced`, the chances, and any chances by place."""
     found = estimate_rows(rule, chunk, setting)
     codes, rows = cells.of(found.probabilities), found.probabilities
-    lines = [rows.certain, *rows.chances, *(() if rows.by_place is None else rows.by_place)]
+    lines = [rows.certain, rows.unplaced, *rows.chances, *(() if rows.by_place is None else rows.by_place)]
     return (
         codes,
         np.array([np.bincount(codes, each, len(cells.cut)) for each in lines], float),
@@ -121,8 +124,9 @@ def _sorted(
 def _means(like: Probabilities, sums: Floats) -> Probabilities:
     """A cell that holds no row has no probability."""
     classes = len(like.chances)
-    chances, by_place = np.split(sums[1:] / np.maximum(sums[1 : classes + 1].sum(axis=0), 1e-9), [classes])
-    return replace(like, chances=chances, by_place=by_place if len(by_place) else None, certain=sums[0] > 0)
+    chances, by_place = np.split(sums[2:] / np.maximum(sums[2 : classes + 2].sum(axis=0), 1e-9), [classes])
+    placed = by_place if len(by_place) else None
+    return replace(like, chances=chances, by_place=placed, certain=sums[0] > 0, unplaced=sums[1] > 0)
 
 
 def _added_up(notes: Iterable[Message]) -> list[Message]:

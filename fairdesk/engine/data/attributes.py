@@ -17,7 +17,8 @@ from fairdesk.engine.data.groups import (
     spelling_notes,
 )
 from fairdesk.engine.data.membership import Declared
-from fairdesk.engine.data.table import Floats, Table
+from fairdesk.engine.data.table import Flags, Floats, Table
+from fairdesk.engine.data.uneven_sources import without_uneven_sources
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.study.cells import UNKNOWN, Cell, cell_key, cell_text
@@ -43,7 +44,11 @@ def group_rows(rule: GroupRule, table: Table, weight: Floats, reference: Cell | 
 
 
 def group_attributes(
-    attributes: tuple[Attribute, ...], table: Table, weight: Floats, repaired: Iterable[Cell] | None = None
+    attributes: tuple[Attribute, ...],
+    table: Table,
+    weight: Floats,
+    repaired: Iterable[Cell] | None = None,
+    refused: Flags | None = None,
 ) -> tuple[dict[str, Grouping], list[Message]]:
     """Each attribute's grouping, with warnings about its values. `repaired` are the groups that a repair names."""
     crossed = (each.reference for each in attributes if each.cross and each.reference is not None)
@@ -60,7 +65,9 @@ def group_attributes(
         parts = tuple(rules[cell_key(name)] for name in attribute.cross)
         rule = GroupRule(attribute.label, parts=parts) if parts else rules[cell_key(attribute.label)]
         if rule.is_estimated:
+            rule, uneven = without_uneven_sources(rule, table, refused)
             grouping, notes = _estimate_groups(rule, table, weight, attribute.reference, f"attribute.{position}")
+            notes = [*uneven, *notes]
         else:
             grouping = group_rows(rule, table, weight, attribute.reference, f"attribute.{position}")
             notes = list(spelling_notes(attribute, rule, table)) if rule.column else []

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from fairdesk.engine.data.estimation.bisg import BASES, Surgeocoder
+from fairdesk.engine.data.estimation.bisg import BASES, FIRST_PLACED, Surgeocoder
 from fairdesk.engine.data.estimation.correction import FEWEST_TO_SHOW
 from fairdesk.engine.data.estimation.given import given_chances
 from fairdesk.engine.data.estimation.places import distinct_cells
@@ -88,11 +88,15 @@ def estimate_rows(rule: GroupRule, table: Table, setting: str | None = None) -> 
     declared = declared_groups(rule, table)
     if not rule.estimation:
         chances = for_certain(declared % (len(rule.names) + 1), len(rule.names) + 1)
-        return EstimatedRows(Probabilities.of(chances, None, np.ones(table.rows, bool)))
+        certain = np.ones(table.rows, bool)
+        return EstimatedRows(Probabilities.of(chances, None, certain, ~certain))
     chances, by_place, basis, notes = _estimates(rule.estimation, table, setting)
+    unplaced = (basis < FIRST_PLACED) & (rule.estimation.estimate == "race")
     estimated, both = (declared < 0) & chances.any(axis=0), None
     if len(at := np.flatnonzero((declared >= 0) & chances.any(axis=0))):
-        undeclared = with_declared(chances[:, at], None if by_place is None else by_place[:, at], np.full(len(at), -1))
+        undeclared = with_declared(
+            chances[:, at], None if by_place is None else by_place[:, at], np.full(len(at), -1), unplaced[at]
+        )
         both = DeclaredAndEstimated(at, declared[at], undeclared)
     if (declared >= 0).any() and 0 < (rows := table.count(estimated)) < FEWEST_TO_SHOW:
         chances[:, estimated], basis[estimated] = 0, _BASES.index("none")
@@ -101,7 +105,7 @@ def estimate_rows(rule: GroupRule, table: Table, setting: str | None = None) -> 
         notes.append(say("estimate.strays", name=rule.name, rows=table.count(strays), found=commonest(column, strays)))
     counts = np.bincount(np.where(declared < 0, basis, _BASES.index("declared")), minlength=len(_BASES)).tolist()
     bases = +Counter(dict(zip(_BASES, counts, strict=True)))
-    return EstimatedRows(with_declared(chances, by_place, declared), bases, tuple(notes), both)
+    return EstimatedRows(with_declared(chances, by_place, declared, unplaced), bases, tuple(notes), both)
 
 
 def declared_groups(rule: GroupRule, table: Table) -> Codes:
@@ -123,7 +127,7 @@ def _estimates(
         chances, notes = given_chances(table, estimation.probabilities.values(), setting and f"{setting}.probabilities")
         return chances, None, np.where(chances.any(axis=0), *map(_BASES.index, ("probabilities", "none"))), notes
     try:
-        coder = Surgeocoder(estimation, lambda name: distinct_cells(table.column(name)))
+        coder = Surgeocoder(estimation, lambda name: distinct_cells(table.column(name)), table.rows)
     except FairDeskError as error:
         raise FairDeskError(error.message, setting and f"{setting}.places") from error
     found = coder.race() if estimation.estimate == "race" else coder.sex()

@@ -19,11 +19,13 @@ from fairdesk.engine.data.loan_fields import (
     read_weight,
 )
 from fairdesk.engine.data.membership import Declared, Membership
+from fairdesk.engine.data.personal import personal_columns
 from fairdesk.engine.data.price_units import check_prices
 from fairdesk.engine.data.repeats import find_repeats
 from fairdesk.engine.data.roles import Roles, assign_roles, looks_like_id, without_personal
 from fairdesk.engine.data.split import SplitRows, split_rows
 from fairdesk.engine.data.table import Codes, Flags, Floats, Step, Table
+from fairdesk.engine.data.uneven_sources import without_uneven_sources
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.study import Study
@@ -119,7 +121,7 @@ def prepare_portfolio(
     study: Study, table: Table, profile: Profile, check: Callable[[], None] = lambda: None
 ) -> PreparedPortfolio:
     """`check` is called between the steps, and raises to cancel."""
-    roles, input_warnings = assign_roles(study, table, profile)
+    roles, input_warnings = assign_roles(study, table, profile, personal_columns(study, table))
     _refuse_ids_as_attributes(study, table)
     check_lawful(study, profile)
     for key in ("score", "price"):
@@ -151,7 +153,8 @@ def build_portfolio(study: Study, table: Table) -> tuple[Portfolio, list[Message
     weight = read_weight(table, study.data.weight)
     outcome = read_outcome(table, study.outcome)
     repaired = study.repair.groups if study.repair else None
-    attributes, warnings = group_attributes(study.attribute, table, weight, repaired)
+    refused = read_refusals(table, study.existing)
+    attributes, warnings = group_attributes(study.attribute, table, weight, repaired, refused)
     profit = read_profit(table, study.money or Money(), outcome)
     priced = ~np.isnan(profit)
     unknown = outcome == NO_OUTCOME
@@ -159,7 +162,7 @@ def build_portfolio(study: Study, table: Table) -> tuple[Portfolio, list[Message
         warnings.append(say("money.missing", rows=unpriced))
     if study.outcome and unknown.any():
         warnings.append(say("outcome.unknown", rows=table.count(unknown)))
-    if (refused := read_refusals(table, study.existing)) is not None:
+    if refused is not None:
         priced |= refused & unknown
     segment = None
     if study.data.segment:
@@ -195,11 +198,13 @@ def with_withdrawn(
 ) -> tuple[Portfolio, list[Message]]:
     """`portfolio` is of the `decided` rows of `table`. A value that none of those has is `unknown`, with a warning."""
     rows = np.flatnonzero(decided | withdrawn)
-    table, withdrawn, warnings = _part(table, rows), withdrawn[rows], []
+    table, withdrawn, warnings = _part(table, rows), withdrawn[rows], list[Message]()
 
     def alike(grouping: Grouping) -> Grouping:
         rule, known = grouping.rule, grouping.known
         if rule.is_estimated:
+            rule, uneven = without_uneven_sources(rule, table, withdrawn)
+            warnings.extend(say("uneven.withdrawn", note=each) for each in uneven)
             probabilities = estimate_rows(rule, table).probabilities
             return estimated_grouping(rule, probabilities, weight[rows], grouping.reference, grouping.names)
         if any(table.find(name) is None for name in rule.columns()):

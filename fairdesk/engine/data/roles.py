@@ -11,7 +11,6 @@ from fairdesk.engine.data.table import Column, Table
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.study import Study
 from fairdesk.engine.study.headings import heading_words
-from fairdesk.engine.study.name_columns import heading_kind
 from fairdesk.engine.study.profile import Profile
 
 _Existing = Literal["decision", "score", "price", "reason"]
@@ -98,7 +97,10 @@ def declared_columns(study: Study) -> list[tuple[str, Role | None, str]]:
     return [(name, role, setting) for name, role, setting in named if isinstance(name, str)]
 
 
-def assign_roles(study: Study, table: Table, profile: Profile) -> tuple[Roles, list[Message]]:
+def assign_roles(
+    study: Study, table: Table, profile: Profile, personal: Iterable[str] = ()
+) -> tuple[Roles, list[Message]]:
+    """`personal` are the columns of names and addresses, beside those that an estimate reads."""
     # A large file's sample comes without the columns that its groups were estimated from.
     columns = (each for each in declared_columns(study) if each[1] != "personal" or table.find(each[0]) is not None)
     found = [(table.column(name, setting).name, role) for name, role, setting in columns]
@@ -108,9 +110,7 @@ def assign_roles(study: Study, table: Table, profile: Profile) -> tuple[Roles, l
         name: declared.get(name) or inferred_role(column, profile, name in allowed)
         for name, column in table.columns.items()
     }
-    if study.estimates:
-        unused = (name for name in by_column if declared.get(name) in (None, "protected"))
-        by_column |= {name: "personal" for name in unused if heading_kind(name)}
+    by_column |= {name: "personal" for name in personal if declared.get(name) in (None, "protected")}
     roles = Roles(by_column, tuple(name for name in allowed if declared.get(name) != "protected"))
     warnings = []
     if named := tuple(name for name in roles.having("protected") if name not in declared):

@@ -42,11 +42,11 @@ class WeightedMean(NamedTuple):
         return self.size**2 / squares if self.products.separable and min(self.size, squares) > 0 else 0.0
 
     def why_not(self, group: str) -> Message | None:
-        """A small group that is mostly declared is as measurable as any declared one."""
+        """A small group that is nearly all declared is as measurable as any declared one."""
         effective = self.effective_size
         if not effective or self.size > MOST_DILUTED * effective:
             return say("reason.inseparable", group=group)
-        return say("reason.few_effective", group=group) if effective < min(FEWEST_EFFECTIVE, self.size / 2) else None
+        return say("reason.few_effective", group=group) if effective < min(FEWEST_EFFECTIVE, 0.9 * self.size) else None
 
 
 def covariance(first: WeightedMean, second: WeightedMean) -> float:

@@ -21,6 +21,7 @@ from fairdesk.engine.data.portfolio import Portfolio, with_withdrawn
 from fairdesk.engine.data.price_units import check_prices, without_prices
 from fairdesk.engine.data.roles import declared_columns
 from fairdesk.engine.data.table import Codes, Column, Flags, Floats, Step, Table
+from fairdesk.engine.data.uneven_sources import without_uneven_sources
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.examination.sample import Target
 from fairdesk.engine.i18n import Message, say
@@ -73,7 +74,7 @@ class PeriodPortfolio:
         outcome = self._outcome()
         profit = self._profit(outcome)
         priced = ~np.isnan(profit) | (refused & (outcome == NO_OUTCOME) & ~np.isnan(profit).all())
-        attributes = {name: self._grouping(name) for name in results.attributes}
+        attributes = {name: self._grouping(name, refused) for name in results.attributes}
         segment = self._segment(weight)
         profit = np.nan_to_num(profit)
         portfolio = Portfolio(self._table, weight, outcome, profit, priced, attributes, segment)
@@ -204,14 +205,14 @@ class PeriodPortfolio:
                 return profit
         return np.full(self._table.rows, np.nan)
 
-    def _grouping(self, name: str) -> Grouping:
+    def _grouping(self, name: str, refused: Flags) -> Grouping:
         """Every group of the study keeps its place, even with nobody in it."""
         rule, before = self._results.monitoring.groups[name], self._results.attributes[name]
         for column, kind in rule.columns().items():
             if not self._need([column], "demographics" if self._study.demographics else "attribute"):
                 self._add_blank(column, kind)
         if rule.is_estimated:
-            return self._estimated(rule, before)
+            return self._estimated(rule, before, refused)
         codes, every_name = rule.assign(self._table), (*rule.names, UNKNOWN)
         codes[(codes < 0) | new_unknown_words(rule, self._table)] = len(rule.names)
         present = np.bincount(codes, minlength=len(every_name)) > 0
@@ -228,14 +229,15 @@ class PeriodPortfolio:
         membership = Declared((np.cumsum(kept) - 1).astype(np.int16)[codes], len(names))
         return Grouping(rule, names, membership, before.reference)
 
-    def _estimated(self, rule: GroupRule, before: Groups) -> Grouping:
+    def _estimated(self, rule: GroupRule, before: Groups, refused: Flags) -> Grouping:
         """The estimator is fitted to the period's own applicants. A column that the file lacks counts as blank."""
         sources = (name for each in (rule, *rule.parts) if each.estimation for name in each.estimation.sources.values())
         for column in sources:
             if not self._need([column], "source"):
                 self._add_blank(column, "number")
+        rule, uneven = without_uneven_sources(rule, self._table, refused)
         found = estimate_rows(rule, self._table)
-        self.notes += [each for each in found.notes if each not in self.notes]
+        self.notes += [each for each in (*uneven, *found.notes) if each not in self.notes]
         return estimated_grouping(rule, found.probabilities, self._weight(), before.reference, before.known)
 
     def _add_blank(self, column: str, kind: ColumnType) -> None:

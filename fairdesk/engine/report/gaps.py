@@ -6,7 +6,7 @@ from math import comb
 
 from fairdesk.engine.display.phrases import Headline, Topic, missing_factor
 from fairdesk.engine.i18n import Message, say
-from fairdesk.engine.measure.counts import ROUNDING
+from fairdesk.engine.measure.counts import ROUNDING, Counts
 from fairdesk.engine.measure.findings import SEVERITY, Disparity, with_findings
 from fairdesk.engine.measure.intervals import ALPHA, z_for
 from fairdesk.engine.measure.metrics import RATES, measure
@@ -65,11 +65,17 @@ def _headlines(results: Results, audit: Audit) -> Iterator[Headline]:
         yield from hidden_in_segments(results, audit)
     yield from price_headlines(results, audit)
     yield from withdrawal_headlines(results, audit)
-    inseparable = tuple(group for group in audit.known if audit.why_inseparable(group))
-    yield from _small_groups(audit, done | {*inseparable, *(group for _, group in leads)})
-    if inseparable:
-        message = say("headline.inseparable", attribute=audit.attribute, groups=inseparable)
-        yield Headline(message, "not_measurable", minor=True)
+    absent = {group: why for group, counts in audit.known.items() if (why := _why_no_estimate(group, counts))}
+    yield from _small_groups(audit, done | {*absent, *(group for _, group in leads)})
+    for why in dict.fromkeys(absent.values()):
+        message = say(f"headline.{why}", attribute=audit.attribute, groups=tuple(x for x in absent if absent[x] == why))
+        # A group that is large enough to have a rate, and has none, may hide a gap.
+        yield Headline(message, "inconclusive") if why == "out_of_range" else Headline(message, "not_measurable")
+
+
+def _why_no_estimate(group: str, counts: Counts) -> str | None:
+    reason = None if counts.unseen == "decisions" else counts.denials.why_not(group)
+    return reason.key.removeprefix("reason.") if reason else None
 
 
 def _approval_leads(results: Results, audit: Audit, done: set[str | None]) -> list[Lead]:

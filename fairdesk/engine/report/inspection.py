@@ -6,9 +6,9 @@ from typing import Any
 import tomlkit
 
 from fairdesk.engine.data.describe import ColumnSummary, describe_column
+from fairdesk.engine.data.personal import estimate_on_offer
 from fairdesk.engine.data.table import Layout, Table
 from fairdesk.engine.i18n import ENGLISH, Message, say
-from fairdesk.engine.study.name_columns import offered_estimate
 from fairdesk.engine.study.profile import load_profile
 
 _SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
@@ -44,7 +44,7 @@ def inspection_text(table: Table) -> str:
         lines += ["", *(ENGLISH.render(say("inspect.step", step=step.step, rows=step.rows)) for step in table.steps)]
     if table.notes:
         lines += ["", *(f"- {ENGLISH.render(note)}" for note in table.notes)]
-    if offer := offered_estimate(table.columns, load_profile("us-ecoa")):
+    if offer := estimate_on_offer(table, load_profile("us-ecoa")):
         lines += ["", ENGLISH.render(say("estimate.offer")), "", tomlkit.dumps({"attribute": [offer]}).strip()]
     return "\n".join(lines)
 

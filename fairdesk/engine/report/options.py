@@ -20,7 +20,9 @@ def choices_with_status(results: Results) -> View:
         for method, name in verdict.choices.items():
             start = (figure("points", verdict.limit), term_entry(f"method.{method}"))
             if name is None:
-                view.lines.append((*start, *[Entry(None)] * len(POLICY_HEADINGS), Entry(say("standing.unmet"))))
+                reason = results.why_not_run(method)
+                status = Entry(say("standing.not_run" if reason else "standing.unmet"), note=reason)
+                view.lines.append((*start, *[Entry(None)] * len(POLICY_HEADINGS), status))
             else:
                 if name == verdict.recommended:
                     view.bold_rows.add(len(view.lines))

@@ -121,7 +121,7 @@ def _choices(results: Results) -> Iterator[Line]:
                 "policy": name,
                 "recommended": name is not None and name == verdict.recommended,
                 "for_review": name is not None and name == verdict.for_review,
-                "note": joined(verdict.reasons),
+                "note": joined([results.why_not_run(method), *verdict.reasons]),
             }
             if name:
                 candidate = results.candidates[name]

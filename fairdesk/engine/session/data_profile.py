@@ -11,6 +11,7 @@ import pandas as pd
 from fairdesk.engine.data.describe import ColumnSummary, describe_column
 from fairdesk.engine.data.estimated_groups import estimated_rule
 from fairdesk.engine.data.groups import rule_for
+from fairdesk.engine.data.personal import estimate_on_offer
 from fairdesk.engine.data.reading import load_table
 from fairdesk.engine.data.roles import Role, inferred_role
 from fairdesk.engine.data.table import Codes, Column, Floats, Table
@@ -22,7 +23,7 @@ from fairdesk.engine.session.draft import Draft, ReadSettings, is_estimated
 from fairdesk.engine.study.cells import REST, UNKNOWN, cell_text, parse_band, reading_order
 from fairdesk.engine.study.checks import check_groups
 from fairdesk.engine.study.estimation import census_group
-from fairdesk.engine.study.name_columns import heading_kind, names_race, offered_estimate
+from fairdesk.engine.study.name_columns import heading_kind, names_race
 from fairdesk.engine.study.parsing import parse_section
 from fairdesk.engine.study.profile import load_profile
 from fairdesk.engine.study.schema import CROSS, Attribute
@@ -136,7 +137,7 @@ class DataProfile:
         Where race can be estimated and is not in the file, or only for some applicants, that comes first.
         """
         partial = next(filter(self._is_partly_declared, self.roles), None)
-        offer = offered_estimate((name for name in self.roles if name != partial), self.profile)
+        offer = estimate_on_offer(self.table, self.profile, partial)
         if offer and partial:
             offer["column"] = partial
         found: dict[str | None, dict[str, Any]] = {"": offer} if offer else {}

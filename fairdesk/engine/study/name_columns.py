@@ -36,12 +36,17 @@ def heading_kind(heading: str) -> str | None:
     return next(kinds, "other" if probability_of(heading) else None)
 
 
-def suggested_sources(headings: Iterable[str]) -> dict[str, str]:
-    """The first column for each key. A column of full names serves for both names, where it has to."""
+def suggested_sources(headings: Iterable[str], of_names: Iterable[str] = ()) -> dict[str, str]:
+    """The first column for each key. A column of full names serves for both names, where it has to.
+
+    `of_names` are known to hold names, and are asked for only if no heading says so.
+    """
     found: dict[str, str] = {}
     for heading in headings:
         if kind := heading_kind(heading):
             found.setdefault(kind, heading)
+    if found.keys().isdisjoint(("name", "surname")) and (other := next(iter(of_names), None)):
+        found["name"] = other
     if "name" in found:
         found = {"surname": found["name"], **({} if "surname" in found else {"first_name": found["name"]})} | found
     return {key: found[key] for key in ("surname", "first_name", *LEVELS) if key in found}
@@ -52,17 +57,21 @@ def suggested_probabilities(headings: Iterable[str]) -> dict[str, str]:
     return {group: found[group] for group in RACES if group in found}
 
 
+def names_applicant(heading: str) -> bool:
+    return not {"applicant", "borrower", "customer", "client", "member", "holder"}.isdisjoint(heading_words(heading))
+
+
 def names_race(heading: str) -> bool:
     return not heading_kind(heading) and not {"race", "ethnicity"}.isdisjoint(heading_words(heading))
 
 
-def offered_estimate(headings: Iterable[str], profile: Profile) -> dict[str, Any] | None:
-    """An estimated race, for a file that has names and addresses, or probabilities, and no column of race or ethnicity."""
+def offered_estimate(headings: Iterable[str], profile: Profile, of_names: Iterable[str] = ()) -> dict[str, Any] | None:
+    """An estimated race, for a file with names and addresses, or probabilities, and no column of race."""
     headings = list(headings)
     if not profile.may_estimate_race or any(map(names_race, headings)):
         return None
     has_address = any(heading_kind(heading) in (*LEVELS, "other") for heading in headings)
-    if has_address and "surname" in (sources := suggested_sources(headings)):
+    if has_address and "surname" in (sources := suggested_sources(headings, of_names)):
         return {"name": "race", "estimate": "race", **sources, "reference": RACES[0]}
     given = suggested_probabilities(headings)
     return {"name": "race", "probabilities": given} if len(given) > 1 else None

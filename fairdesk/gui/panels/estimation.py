@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from fairdesk.engine.data.personal import columns_of_names
 from fairdesk.engine.session.draft import Key, is_estimated
 from fairdesk.engine.study.estimation import RACES, census_group
 from fairdesk.engine.study.name_columns import suggested_probabilities, suggested_sources
@@ -19,7 +20,8 @@ Settings = dict[str, Any]
 def estimate_choices(form: Form) -> dict[str, Settings]:
     """The attributes on offer, by their titles. Each has a free name, and the columns whose headings fit."""
     tr, columns = form.translator.tr, form.column_names()
-    sources = suggested_sources(columns)
+    data_profile = form.state.data_profile
+    sources = suggested_sources(columns, columns_of_names(data_profile.table) if data_profile else ())
     first_name = {"first_name": sources["first_name"]} if "first_name" in sources else {}
 
     def named(name: str) -> Settings:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from fairdesk.engine.data.estimation.census import name_table, population
-from fairdesk.engine.data.estimation.names import Names, find_names
+from fairdesk.engine.data.estimation.names import ROWS_JUDGED, find_names
 from fairdesk.engine.data.estimation.places import find_places
 from fairdesk.engine.data.reading.distinct_values import DistinctValues
 from fairdesk.engine.data.table import Codes, Flags, Floats
@@ -24,7 +24,7 @@ BASES = (
     "company",
 )
 """What a row's estimate rests on. Its code is 1 for a surname, plus 2 for a first name, plus 4 for each level."""
-NONE, FIRST_NAME, COMPANY = (BASES.index(each) for each in ("none", "first_name", "company"))
+NONE, FIRST_NAME, FIRST_PLACED, COMPANY = map(BASES.index, ("none", "first_name", LEVELS[0], "company"))
 USUAL_MATCH, FEWEST_ROWS = 0.6, 20
 """Nine in ten Americans have a listed name."""
 MOST_NULLS = 0.005
@@ -46,12 +46,13 @@ class Estimates:
 class Surgeocoder:
     """Looks a file's names and places up once, for race and for sex. `cells` gives a column by its name."""
 
-    def __init__(self, sources: Estimation, cells: Callable[[str], DistinctValues]) -> None:
+    def __init__(self, sources: Estimation, cells: Callable[[str], DistinctValues], rows: int) -> None:
         self._sources = sources
         self._columns = {name: cells(name) for name in dict.fromkeys(sources.sources.values())}
-        self.names: Names = find_names(*map(self._columns.get, (sources.surname or "", sources.first_name or "")))
+        surnames, first_names = (self._columns.get(name or "") for name in (sources.surname, sources.first_name))
+        self.names = find_names(surnames, first_names, rows)
         placed = {level: (name, self._columns[name]) for level, name in sources.sources.items() if level in LEVELS}
-        self.places = find_places(placed, len(self.names.surname), sources.places)
+        self.places = find_places(placed, rows, sources.places)
 
     def race(self) -> Estimates:
         """P(race | surname) × P(first name | race) × P(place | race). A part that rules out every race is left out."""
@@ -93,7 +94,9 @@ class Surgeocoder:
             yield say("names.in_full", column=sources.surname, rows=names.in_full)
         if rows := int(names.company.sum()):
             yield say("names.companies", rows=rows)
-        for column, lines in ((sources.surname, names.surname), (sources.first_name, names.first_name)):
+        if _are_first_names(names.surname):
+            yield say("names.swapped", column=sources.surname)
+        for column, lines in {sources.first_name: names.first_name, sources.surname: names.surname}.items():
             if column:
                 cells = self._columns[column]
                 filled = cells.rows(cells.filled)
@@ -103,6 +106,16 @@ class Surgeocoder:
                     yield say("names.few_listed", column=column, share=share)
                 if (rows := cells.rows(cells.is_among(_BLANKS))) > max(FEWEST_ROWS, MOST_NULLS * filled):
                     yield say("names.nulls", column=column, rows=rows)
+
+
+def _are_first_names(surnames: Codes) -> bool:
+    """Whether most of these listed surnames are commoner as first names."""
+    listed = surnames[surnames >= 0][:ROWS_JUDGED]
+    if len(listed) < FEWEST_ROWS:
+        return False
+    table, first = name_table("surnames"), name_table("first_names")
+    as_first = np.append(first.people, 0)[first.find(table.names.take(listed))]
+    return bool(np.mean(as_first > table.people[listed]) > 0.5)
 
 
 def match_rates(bases: Mapping[str, int]) -> tuple[Message, ...]:

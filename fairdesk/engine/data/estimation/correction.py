@@ -18,7 +18,8 @@ FEWEST_AMONG_DECLARED = 100
 """Fewer estimated rows would add more noise to the declared ones than they could take away bias."""
 FEWEST_TO_SHOW = 5
 """The sizes of the groups among fewer rows would give away an applicant's probabilities."""
-MOST_DILUTED = 1e5
+MOST_INFLATED = 1e5
+"""Of a class's variance. Beyond it, its weights would lose their digits."""
 MOST_SHARED_OUT = 0.1
 """Rows whose groups cannot be told apart are shared out evenly, and spoil a group of which they are more."""
 
@@ -41,55 +42,48 @@ class Correction:
         return rows.merged(weights)
 
 
-@dataclass(frozen=True, eq=False)
-class RegressionSums:
-    """The cross products of the estimated rows' terms, and each class's certain rows."""
-
-    products: Floats
-    certain: Floats
-    rows: int
-
-    @classmethod
-    def of(cls, rows: Probabilities, weight: Floats, factors: Floats | None) -> "RegressionSums":
-        terms = _terms(rows, factors) * np.sqrt(weight * ~rows.certain)
-        return cls(terms @ terms.T, rows.chances @ (weight * rows.certain), int(np.count_nonzero(~rows.certain)))
-
-    def correction(self, factors: Floats | None, like: Probabilities) -> Correction:
-        classes, products = len(self.certain), self.products
-        sizes = products[:classes, :classes].sum(axis=0)
-        wanted = np.hstack([np.diag(sizes), products[:classes, classes:]])
-        scale = np.sqrt(np.where(np.diag(products) > 0, np.diag(products), 1))
-        coefficients = (wanted / scale) @ np.linalg.pinv(products / np.outer(scale, scale), 1e-10, True) / scale
-        missed = np.abs((coefficients @ products - wanted) / scale).max(axis=1)
-        solved = (missed <= 1e-6 * np.abs(wanted / scale).max(axis=1)) & (sizes > 0)
-        solved &= (coefficients * wanted).sum(axis=1) < MOST_DILUTED * sizes
-        solved &= self.rows >= (FEWEST_AMONG_DECLARED if self.certain.sum() > sizes.sum() else FEWEST_TO_SHOW)
-        # What the solved classes leave of each row goes to the others, so that totals stay exact.
-        shares = sizes * ~solved if self.rows >= FEWEST_TO_SHOW else like.usual
-        shares = shares if shares.any() else np.arange(classes) == sizes.argmax()
-        coefficients *= solved[:, None]
-        coefficients += np.outer(shares / shares.sum(), (np.arange(len(products)) < classes) - coefficients.sum(axis=0))
-        spoilt = like.merged(sizes * ~solved) > MOST_SHARED_OUT * like.merged(sizes + self.certain)
-        return Correction(factors, coefficients, ~spoilt)
-
-
 def fit_correction(rows: Probabilities, weight: Floats) -> Correction:
-    factors = fit_factors(rows, weight)
-    return RegressionSums.of(rows, weight, factors).correction(factors, rows)
+    estimated, factors = weight * ~rows.certain, None
+    if rows.by_place is not None:
+        # The rows with no place start from the nation's mix, and so need other factors than those with one.
+        kinds = (~rows.unplaced, rows.unplaced)
+        factors = np.array([_fit_factors(rows.chances, rows.by_place, estimated * kind) for kind in kinds])
+    terms = _terms(rows, factors) * np.sqrt(estimated)
+    products, classes, count = terms @ terms.T, len(rows.chances), np.count_nonzero(~rows.certain)
+    sizes, certain = products[:classes, :classes].sum(axis=0), rows.chances @ (weight - estimated)
+    coefficients, solved = _solve(products, sizes)
+    solved &= count >= (FEWEST_AMONG_DECLARED if certain.sum() > sizes.sum() else FEWEST_TO_SHOW)
+    # What the solved classes leave of each row goes to the others, so that totals stay exact.
+    shares = sizes * ~solved if count >= FEWEST_TO_SHOW else rows.usual
+    shares = shares if shares.any() else np.arange(classes) == sizes.argmax()
+    coefficients *= solved[:, None]
+    coefficients += np.outer(shares / shares.sum(), (np.arange(len(products)) < classes) - coefficients.sum(axis=0))
+    spoilt = rows.merged(sizes * ~solved) > MOST_SHARED_OUT * rows.merged(sizes + certain)
+    return Correction(factors, coefficients, ~spoilt)
 
 
-def fit_factors(rows: Probabilities, weight: Floats) -> Floats | None:
+def _solve(products: Floats, sizes: Floats) -> tuple[Floats, Flags]:
+    """From the terms' cross products: each class's coefficients, and whether the terms can tell it from the others."""
+    wanted = np.hstack([np.diag(sizes), products[: len(sizes), len(sizes) :]])
+    scale = np.sqrt(np.where(np.diag(products) > 0, np.diag(products), 1))
+    coefficients = (wanted / scale) @ np.linalg.pinv(products / np.outer(scale, scale), 1e-10, True) / scale
+    missed = np.abs((coefficients @ products - wanted) / scale).max(axis=1)
+    solved = (missed <= 1e-6 * np.abs(wanted / scale).max(axis=1)) & (sizes > 0)
+    return coefficients, solved & ((coefficients * wanted).sum(axis=1) < MOST_INFLATED * sizes)
+
+
+def _fit_factors(chances: Floats, by_place: Floats, weight: Floats) -> Floats:
     """How much more often each class applies to this lender than its neighbours do, up to a constant.
 
     With the right factors, names and places give each class as many applicants as places alone do. That maximises
     the likelihood of the names given the places, and is found by Fisher's scoring.
     """
-    if rows.by_place is None:
-        return None
-    weight, logs = weight * ~rows.certain, np.zeros(len(rows.chances))
+    if 2 * len(rows := np.flatnonzero(weight)) < len(weight):
+        chances, by_place, weight = chances[:, rows], by_place[:, rows], weight[rows]
+    logs = np.zeros(len(chances))
     for _ in range(MOST_STEPS):
-        scores = _scaled(rows.chances, np.exp(logs))
-        scores -= _scaled(rows.by_place, np.exp(logs))
+        scores = _scale(chances * np.exp(logs)[:, None])
+        scores -= _scale(by_place * np.exp(logs)[:, None])
         gradient = scores @ weight - PRIOR * logs
         scores *= np.sqrt(weight)
         step = np.linalg.solve(scores @ scores.T + PRIOR * np.eye(len(logs)), gradient)
@@ -99,13 +93,18 @@ def fit_factors(rows: Probabilities, weight: Floats) -> Floats | None:
     return np.exp(logs)
 
 
-def _scaled(chances: Floats, factors: Floats) -> Floats:
-    scaled = chances * factors[:, None]
-    scaled /= factors @ chances
-    return scaled
+def _scale(chances: Floats) -> Floats:
+    """In place, to a sum of 1 in each row."""
+    chances /= chances.sum(axis=0)
+    return chances
 
 
 def _terms(rows: Probabilities, factors: Floats | None) -> Floats:
     if factors is None or rows.by_place is None:
         return rows.chances
-    return np.vstack([_scaled(rows.chances, factors), _scaled(rows.by_place, factors)])
+    terms = np.vstack([rows.chances, rows.by_place])
+    for half in np.split(terms, 2):
+        half *= factors[0][:, None]
+        half[:, rows.unplaced] *= (factors[1] / factors[0])[:, None]
+        _scale(half)
+    return terms

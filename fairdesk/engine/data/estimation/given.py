@@ -12,6 +12,7 @@ ROUNDING = 0.005
 """Each probability may be off by so much, as when it is written with two decimals."""
 FEWEST_OVER_ONE = 0.05
 """The share of the rows that must hold a figure well over 1, for the file to be in percent."""
+FEWEST_IN_FRACTIONS = 10
 
 
 def given_chances(table: Table, names: Iterable[str], setting: str | None) -> tuple[Floats, list[Message]]:
@@ -29,6 +30,10 @@ def given_chances(table: Table, names: Iterable[str], setting: str | None) -> tu
             raise FairDeskError(
                 say("given.two_scales", percent=named[large.argmax()], other=named[fractions.argmax()]), setting
             )
+        # Rows in fractions pile up at a sum of 1, where rows in percent are as rare as just above it.
+        at_one, above = np.histogram(chances.sum(axis=0), [0.5, 1.05, 1.6])[0]
+        if at_one > 3 * above + FEWEST_IN_FRACTIONS:
+            raise FairDeskError(say("given.mixed_rows", columns=named, rows=int(at_one)), setting)
         chances /= 100
         notes.append(say("given.percent", columns=named))
     totals, room = chances.sum(axis=0), ROUNDING * len(columns) + 1e-9

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import dropwhile
 
@@ -28,11 +29,12 @@ _PARTICLES = _set_of("AL BEN BIN DA DE DEL DELLA DER DEN DI DOS DU EL LA LAS LE 
 _COMPANIES = _set_of(
     "LLC LLP LLLP PLLC LP INC INCORPORATED CORP CORPORATION CO COMPANY LTD LIMITED PLC PC DBA TRUST BANK UNION "
     "HOLDINGS GROUP PARTNERS PARTNERSHIP ASSOCIATES ASSOCIATION ENTERPRISES VENTURES INVESTMENTS PROPERTIES REALTY "
-    "SERVICES SOLUTIONS INDUSTRIES CONSTRUCTION TRUCKING MOTORS FARMS FOUNDATION MINISTRIES SONS BROS"
+    "SERVICES SOLUTIONS INDUSTRIES CONSTRUCTION TRUCKING MOTORS FARMS FOUNDATION MINISTRIES SONS BROS "
+    "BAPTIST METHODIST UNIVERSITY ACADEMY HOSPITAL CLINIC RESTAURANT"
 )
 # Letters that Unicode does not split into a plain one and an accent, and the marks that a name is written through.
 _PLAIN = str.maketrans({"Ø": "O", "Ł": "L", "Đ": "D", "Ð": "D", "Þ": "TH", "Æ": "AE", "Œ": "OE", "&": " AND "})
-_DROPPED = re.compile(r"\([^)]*\)|[\u0300-\u036f\u00ad\u200b-\u200f\ufeff'’‘`ʻʼ]|(?<=\b[A-Z])\.(?=[A-Z]\b)")
+_DROPPED = re.compile(r"\([^)]*\)|[\u0300-\u036f\u00ad\u200b-\u200f\ufeff\ufffd'’‘`ʻʼ]|(?<=\b[A-Z])\.(?=[A-Z]\b)")
 _WORD = re.compile(r"[A-Z]+(?:\s*[-‐–—/]\s*[A-Z]+)*")
 
 Words = list[str]
@@ -49,9 +51,8 @@ class Names:
     in_full: int
 
 
-def find_names(surnames: DistinctValues | None, first_names: DistinctValues | None) -> Names:
+def find_names(surnames: DistinctValues | None, first_names: DistinctValues | None, rows: int) -> Names:
     """The two may be one column. A column of first names may hold full names too, where no surname is given."""
-    rows = len(next(filter(None, (surnames, first_names))).codes)
     surname, first_name = np.full((2, rows), -1, np.int32)
     company, in_full = np.zeros(rows, bool), 0
     if surnames:
@@ -73,6 +74,9 @@ def _single_words(cells: DistinctValues, table: NameTable) -> tuple[Codes, list[
 
 def _cut(text: str) -> list[Words]:
     """Without case, accents, punctuation, titles and suffixes."""
+    with suppress(UnicodeError):
+        # "MuÃ±oz" would otherwise be the surname Mua.
+        text = text.encode("cp1252").decode()
     plain = _DROPPED.sub("", unicodedata.normalize("NFKD", text.replace("´", "")).upper().translate(_PLAIN))
     sides = []
     for side in plain.split(","):

@@ -15,7 +15,8 @@ LIKELY = 0.8
 @dataclass(frozen=True, eq=False)
 class Probabilities:
     """`chances` has a line for each class and a column for each row, which sums to 1. `by_place` has the same from
-    the place alone, where that is known. A `certain` row was declared, or nothing is known of it.
+    the place alone, where that is known. A `certain` row was declared, or nothing is known of it. An `unplaced` row has
+    no place to go by.
 
     Each class belongs to one of `size` groups, as `groups` says: an intersection has several unknown classes.
     `usual` is the mean of the file's estimated rows.
@@ -24,14 +25,15 @@ class Probabilities:
     chances: Floats
     by_place: Floats | None
     certain: Flags
+    unplaced: Flags
     groups: Codes
     size: int
     usual: Floats
 
     @classmethod
-    def of(cls, chances: Floats, by_place: Floats | None, certain: Flags) -> "Probabilities":
+    def of(cls, chances: Floats, by_place: Floats | None, certain: Flags, unplaced: Flags) -> "Probabilities":
         usual = chances @ ~certain / max(1, int(np.count_nonzero(~certain)))
-        return cls(chances, by_place, certain, np.arange(len(chances)), len(chances), usual)
+        return cls(chances, by_place, certain, unplaced, np.arange(len(chances)), len(chances), usual)
 
     def __len__(self) -> int:
         return len(self.certain)
@@ -42,7 +44,8 @@ class Probabilities:
 
     def take(self, rows: Codes) -> "Probabilities":
         by_place = None if self.by_place is None else self.by_place.take(rows, axis=1)
-        return replace(self, chances=self.chances.take(rows, axis=1), by_place=by_place, certain=self.certain[rows])
+        chances, certain = self.chances.take(rows, axis=1), self.certain[rows]
+        return replace(self, chances=chances, by_place=by_place, certain=certain, unplaced=self.unplaced[rows])
 
     def merged(self, by_class: Floats) -> Floats:
         """A line for each group, from one for each class."""
@@ -70,7 +73,7 @@ def for_certain(codes: Codes, size: int) -> Floats:
     return np.asarray(codes == np.arange(size)[:, None], float)
 
 
-def with_declared(chances: Floats, by_place: Floats | None, declared: Codes) -> Probabilities:
+def with_declared(chances: Floats, by_place: Floats | None, declared: Codes, unplaced: Flags) -> Probabilities:
     """A last class, `unknown`, takes what the `chances` leave. A `declared` group, where it is not −1, wins."""
     rest = 1 - chances.sum(axis=0)
     certain = (declared >= 0) | (rest == 1)
@@ -82,7 +85,9 @@ def with_declared(chances: Floats, by_place: Floats | None, declared: Codes) -> 
         lines[:, rows] = known
         return lines
 
-    return Probabilities.of(completed(chances), None if by_place is None else completed(by_place), certain)
+    return Probabilities.of(
+        completed(chances), None if by_place is None else completed(by_place), certain, unplaced & ~certain
+    )
 
 
 def crossed(parts: Sequence[Probabilities]) -> Probabilities:
@@ -99,5 +104,7 @@ def crossed(parts: Sequence[Probabilities]) -> Probabilities:
     classes = np.indices(shape.tolist()).reshape(len(parts), -1)
     known, size = (classes < shape[:, None] - 1).all(axis=0), int((shape - 1).prod())
     certain = np.all([x.certain for x in parts], axis=0) | np.any([x.chances[-1] == 1 for x in parts], axis=0)
-    together = Probabilities.of(product([part.chances for part in parts]), placed, certain)
+    together = Probabilities.of(
+        product([part.chances for part in parts]), placed, certain, np.any([x.unplaced for x in parts], axis=0)
+    )
     return together.regrouped(np.where(known, np.cumsum(known) - 1, size), size + 1)

@@ -167,4 +167,23 @@ WORDING: dict[str, str] = {
     "the group's effective size where that gives a wider one.",
     "parts.rounded": "In a file of this size, applicants with like probabilities share their mean. That can move a "
     "gap by about 1% of itself, and widens the intervals slightly. The match rates count all the file's rows.",
+    "places.blank": 'The column "{column}" is blank in {rows:row|rows}. The estimate uses what else there is.',
+    "names.swapped": 'Most names in "{column}" are commoner as first names than as surnames. If the two columns are '
+    "swapped, the estimate is wrong.",
+    "uneven.found": 'The column "{column}" is blank or unreadable for {refused:percent} of the applicants who got no '
+    "loan, and {others:percent} of the others.",
+    "uneven.dropped": '{found} That would bias the gaps, so "{name}" is estimated without it. Fill it in for every '
+    "applicant to use it.",
+    "uneven.kept": '{found} That biases the gaps by "{name}". Fill it in for every applicant, or leave it out.',
+    "uneven.withdrawn": "For withdrawals alone: {note}",
+    "given.mixed_rows": "The probabilities in {columns:quoted} are in percent, but about {rows:row|rows} "
+    "{rows::has|have} them from 0 to 1. Give them all on one scale.",
+    "headline.few_effective": "By {attribute}, there is no figure for {groups:quoted}: there are too few applicants "
+    "to estimate one.",
+    "headline.out_of_range": "By {attribute}, there is no approval rate for {groups:quoted}: the estimate falls "
+    "outside 0 to 100%, as it can where nearly all are approved or refused. A gap may lie there.",
+    "quality.basis": "{items:listed}",
+    "quality.how_to_read": "The two gaps, in points, should be close. Of those over 80% likely to be in a group, the "
+    '"right" ones declared it; of those who declared it, the "found" ones are over 80% likely.',
+    "standing.not_run": "not run",
 }

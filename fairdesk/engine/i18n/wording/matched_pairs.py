@@ -28,8 +28,8 @@ WORDING: dict[str, str] = {
     "both files, and write what explains the difference, and your conclusion, in the last two columns.",
     "review.row_numbers": "The study names no identifier, so each applicant is given by the number of its row. The "
     "first row under the headings is 1, and rows that are not data, or are another lender's, are not counted.",
-    "review.more_is_worse": "{stage}: the regression takes a higher value to be worse in {controls:quoted}.",
-    "review.more_is_better": "{stage}: the regression takes a higher value to be better in {controls:quoted}.",
     "review.counts": '{stage}, by {attribute}: "{group}" has {pairs:pair|pairs}, and {reverse:reverse pair|reverse '
     "pairs}.",
+    "review.more_is_worse": "{stage}: a higher value is taken to be worse in {controls:quoted}.",
+    "review.more_is_better": "{stage}: a higher value is taken to be better in {controls:quoted}.",
 }

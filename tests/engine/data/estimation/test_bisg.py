@@ -10,7 +10,7 @@ import pytest
 from fairdesk import FairDeskError, estimate
 from fairdesk.cli import main
 from fairdesk.engine.data.estimation.census import FOLDER, RACE_KEYS
-from tests.engine.residents import census
+from tests.engine.residents import census, residents
 
 RACES = [f"pr_{key}" for key in RACE_KEYS]
 TRACT = "01113030700"
@@ -63,6 +63,7 @@ def test_a_name_alone_has_the_census_shares():
         *((each, "Obrien") for each in ("O'Brien", "O’Brien", "O Brien", "Sean O Brien")),
         *((each, "Munoz") for each in ("Muñoz", "MUN\u0303OZ", "José Muñoz", "Muñoz Qqqz", "Muñoz Washington")),
         *((each, "Delacruz") for each in ("De La Cruz", "Maria de la Cruz", "De la Cruz Washington")),
+        ("MuÃ±oz", "Munoz"),
         ("Nguyễn", "Nguyen"),
         ("Sørensen", "Sorensen"),
         ("Weiß", "Weiss"),
@@ -94,6 +95,12 @@ def test_nan_and_null_are_surnames_in_a_file(tmp_path):
     assert found.basis.tolist() == ["surname", "surname", "none", "surname"]
     assert (found.pr_api[0], found.pr_white[1]) == pytest.approx((0.6767, 0.9358), abs=2e-4)
     assert "read as names" in notes(estimated(surname=["NULL"] * 30 + ["Smith"] * 30))
+
+
+def test_swapped_columns_are_noticed():
+    frame = residents(200)
+    assert "swapped" in notes(estimate(frame, surname="first_name", first_name="surname"))
+    assert "swapped" not in notes(estimate(frame, surname="surname", first_name="first_name"))
 
 
 def test_a_company_has_no_group_and_a_like_surname_has():

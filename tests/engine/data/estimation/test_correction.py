@@ -9,7 +9,7 @@ from fairdesk import FairDeskError, estimate, result_tables
 from fairdesk.engine.data.estimation.census import RACE_KEYS
 from fairdesk.engine.study.estimation import RACES
 from tests.engine.residents import RACE, SEX, census, lend, loan_file, residents, true_gap
-from tests.engine.studies import DECIDED, REPAID, copies, line, lines, run_on, tables_on, warned
+from tests.engine.studies import DECIDED, REPAID, copies, line, lines, run_on, summary_of, tables_on, warned
 
 GIVEN = {"name": "race", "probabilities": {"a": "pr_a", "b": "pr_b"}, "reference": "a"}
 
@@ -140,14 +140,38 @@ def test_declared_values_need_no_mapping_where_they_name_their_group():
     assert lines(result_tables(results)["groups"]).n.tolist() == [counts["women"], counts["men"], 3]
 
 
+def test_places_that_only_the_approved_have_make_no_gap():
+    frame = lend(residents(30_000), by_race=0).assign(approved=1 * (np.arange(30_000) % 10 < 7))
+    results = run_on(loan_file(frame).assign(tract=frame.tract.where(frame.approved == 1)), attribute=RACE)
+    assert warned(results)["uneven.dropped"]["found"].values == {"column": "tract", "refused": 1, "others": 0}
+    assert "limit.no_place" in warned(results)
+    assert "material" not in set(result_tables(results)["disparities"].finding)
+
+
+def test_places_that_are_blank_by_chance_leave_the_groups_their_sizes():
+    frame = lend(residents(60_000, minorities=0.5), by_race=0.2)
+    results = run_on(loan_file(frame).assign(tract=frame.tract.where(frame.id % 5 > 1)), attribute=RACE)
+    assert warned(results)["places.blank"]["rows"] == 24_000
+    tables, sizes = result_tables(results), frame.truth.value_counts()
+    assert [line(tables["groups"], group=x)["n"] for x in RACES[:4]] == pytest.approx(
+        sizes[list(RACES[:4])].tolist(), rel=0.05
+    )
+    assert gaps(tables, group="Black").corrected == pytest.approx(true_gap(frame), abs=0.02)
+
+
 def test_what_the_estimate_cannot_tell_is_absent_with_the_reason():
     flat = tables_on(two_kinds(0.49, 0.51), attribute=GIVEN)
     assert "cannot tell" in line(flat["disparities"], metric="approval_gap")["note"]
     assert lines(flat["groups"])[["approved", "approval_rate"]].isna().all(axis=None)
     beyond = copies("pr_a pr_b approved", (0.7, 0.3, 1, 950), (0.7, 0.3, 0, 50), (0.3, 0.7, 1, 500), (0.3, 0.7, 0, 500))
-    found = line(tables_on(beyond, attribute=GIVEN)["disparities"], metric="approval_gap")
-    assert (found["value"], found["finding"]) == (None, "not_measurable")
-    assert "falls outside 0 to 100%" in found["note"]
+    results = run_on(
+        beyond.assign(income=np.arange(2000) % 7), attribute=GIVEN, existing=DECIDED | {"controls": "income"}
+    )
+    for metric in ("approval_gap", "adjusted_approval_gap"):
+        found = line(result_tables(results)["disparities"], metric=metric)
+        assert (found["value"], found["finding"]) == (None, "not_measurable")
+        assert "falls outside 0 to 100%" in found["note"]
+    assert 'there is no approval rate for "a"' in " ".join(summary_of(results))
     # With places alone, a group's effect cannot be told from its neighbourhood's.
     nameless = tables_on(loan_file(lend(residents(5000))).assign(surname="Qqqz"), attribute=RACE)
     assert nameless["disparities"].value.isna().all()
@@ -168,6 +192,8 @@ def test_probabilities_as_files_hold_them():
     assert line(tables["groups"], group="unknown")["n"] == pytest.approx(16)
     with pytest.raises(FairDeskError, match="sum to over 1 in 2,000 rows"):
         run_on(frame.assign(pr_a=frame.pr_a + 0.15), attribute=GIVEN)
+    with pytest.raises(FairDeskError, match="about 1,000 rows have them from 0 to 1"):
+        run_on(frame * np.where(frame.index % 2, 100, 1)[:, None] ** np.array([1, 1, 0]), attribute=GIVEN)
     with pytest.raises(FairDeskError, match="on one scale"):
         run_on(frame.assign(pr_a=100 * frame.pr_a), attribute=GIVEN)
 
