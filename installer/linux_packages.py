@@ -1,5 +1,6 @@
 """The application on Linux: what it carries, what it asks of the system, its .tar.gz and its .deb."""
 
+import filecmp
 import platform
 import re
 import shutil
@@ -96,6 +97,17 @@ def _shrink(application: Path) -> None:
     # strip damages the libraries that patchelf has moved into a wheel, and cuts Python's code off the executable.
     libraries = [path for path in _binaries(application) if ".so" in path.name and path.parent.suffix != ".libs"]
     subprocess.check_call(["strip", *libraries])
+    link_copies(application)
+
+
+def link_copies(application: Path) -> None:
+    """NumPy's and SciPy's wheels carry some of the same libraries, which their names' hashes tell apart."""
+    first: dict[str, Path] = {}
+    for path in sorted(application.glob("_internal/*.libs/*")):
+        kept = first.setdefault(path.name, path)
+        if kept != path and not path.is_symlink() and filecmp.cmp(kept, path, shallow=False):
+            path.unlink()
+            path.symlink_to(Path("..", kept.parent.name, kept.name))
 
 
 def _tarball(application: Path, version: str, out: Path) -> Path:

@@ -75,3 +75,16 @@ def test_the_manual_names_the_oldest_systems_that_the_builds_run_on():
     (ubuntu,) = re.findall(r"runs-on: ubuntu-([\d.]+)", workflow)
     assert f"macOS {macos} or later" in manual
     assert f"builds on Ubuntu {ubuntu}" in manual
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only the Linux build has links.")
+def test_a_library_that_two_wheels_carry_is_kept_once(tmp_path):
+    for wheel, other in (("numpy", b"1"), ("scipy", b"2")):
+        (folder := tmp_path / "_internal" / f"{wheel}.libs").mkdir(parents=True)
+        (folder / "same.so").write_bytes(b"0")
+        (folder / "other.so").write_bytes(other)
+    linux_packages.link_copies(tmp_path)
+    assert {path.name: (path.is_symlink(), path.read_bytes()) for path in folder.iterdir()} == {
+        "same.so": (True, b"0"),
+        "other.so": (False, b"2"),
+    }
