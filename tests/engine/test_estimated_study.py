@@ -94,6 +94,7 @@ def test_intersections_focal_points_reasons_and_scores():
     assert line(tables["performance"], group="Black")["auc"] == pytest.approx(area, abs=0.025)
     refused = 1 - black.approved[black.score >= 660].mean()
     assert line(tables["overrides"], group="Black")["passed_refused_rate"] == pytest.approx(refused, abs=0.03)
+    assert "price" not in set(lines(tables["focal_points"], group="Multiracial").stage)
     totals = lines(tables["groups"]).groupby("attribute").n.sum()
     assert totals.tolist() == pytest.approx([len(frame)] * 3)
 

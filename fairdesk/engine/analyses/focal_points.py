@@ -60,7 +60,8 @@ def _points(audit: Audit, groups: Groups, target: Target) -> Iterator[FocalPoint
     """Each with the finding that it has if it survives the correction."""
     for raw in (each for each in audit.disparities if each.metric == RAW[target] and each.group != UNKNOWN):
         n = audit.behind(raw.group, target)
-        if not n:
+        # An estimated group with no gap in price has no credible number of loans either.
+        if not n or (target == "price" and audit.counts[raw.group].products and raw.estimate.value is None):
             continue
         lead = audit.disparity(raw.group, ADJUSTED[target]) or raw
         gap, threshold = lead.estimate.value, lead.threshold

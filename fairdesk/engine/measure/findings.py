@@ -118,10 +118,10 @@ def _growth_to_settle(
     z = z_for(ALPHA / 2 / pairs)
 
     def settles(growth: float) -> bool:
-        if metric in RATES:
+        if metric in RATES and not group.products:
             grown = measure(metric, group.times(growth), reference.times(growth), z=z)
         else:
-            grown = _narrowed(estimate, growth)
+            grown = _narrowed(estimate, growth, float(is_ratio(metric)))
         # Bonferroni stands in for Holm, which is never stricter.
         p_value = None if grown.p_value is None else grown.p_value * tests * pairs
         return find(metric, grown, p_value, threshold) != "inconclusive"
@@ -135,10 +135,10 @@ def _growth_to_settle(
     return high
 
 
-def _narrowed(estimate: Estimate, growth: float) -> Estimate:
+def _narrowed(estimate: Estimate, growth: float, parity: float) -> Estimate:
     """A normal interval on `growth` times the applicants."""
     if estimate.value is None or estimate.low is None or estimate.high is None:
         return estimate
     half = (estimate.high - estimate.low) / 2 / math.sqrt(growth)
-    p_value = None if estimate.p_value is None else normal_test(estimate.value * Z95 / half)
+    p_value = None if estimate.p_value is None else normal_test((estimate.value - parity) * Z95 / half)
     return Estimate(estimate.value, estimate.value - half, estimate.value + half, p_value)

@@ -102,7 +102,8 @@ def _lowest_ratio(top: Share, bottom: Share, z: float) -> float:
     low, high = rate_limits(top, z)[0], rate_limits(bottom, z)[1]
     product = top.rate * bottom.rate - _correlation(top, bottom) * (top.rate - low) * (high - bottom.rate)
     above, below = low * (2 * top.rate - low), high * (2 * bottom.rate - high)
-    return above / (product + math.sqrt(max(0.0, product**2 - above * below))) if above > 0 else 0.0
+    root = product + math.sqrt(max(0.0, product**2 - above * below))
+    return above / root if min(low, above, root) > 0 else 0.0
 
 
 def parity_test(first: Share, second: Share) -> float:
