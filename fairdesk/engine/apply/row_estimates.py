@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from fairdesk.engine.data.estimation.bisg import BASES, COMPANY, NONE, Surgeocoder, match_rates
+from fairdesk.engine.data.estimation.bisg import BASES, COMPANY, NONE, CensusLookup, match_rates
 from fairdesk.engine.data.estimation.census import RACE_KEYS
 from fairdesk.engine.data.estimation.places import distinct_cells
 from fairdesk.engine.data.reading.column_types import with_basic_type
@@ -139,8 +139,8 @@ def _estimated(
     """A row with nothing to go by has no probabilities. With no surname, only sex is estimated."""
     if not rows:
         raise FairDeskError(say("in_file", file=file, problem=say("read.no_rows")))
-    coder = Surgeocoder(sources, cells, rows)
-    found = coder.race() if sources.surname else coder.sex()
+    lookup = CensusLookup(sources, cells, rows)
+    found = lookup.race() if sources.surname else lookup.sex()
     unknown, columns = (found.basis == NONE) | (found.basis == COMPANY), {}
     if ids:
         columns[_id_heading(ids[0])] = ids[1].combine_chunks() if isinstance(ids[1], pa.ChunkedArray) else ids[1]
@@ -148,8 +148,8 @@ def _estimated(
         columns |= {f"pr_{key}": pa.array(found.chances[at], mask=unknown) for at, key in enumerate(RACE_KEYS)}
     columns["basis"] = pa.DictionaryArray.from_arrays(found.basis.astype(np.int8), BASES)
     if sources.first_name:
-        columns["pr_female"] = pa.array(coder.sex().chances[0], mask=coder.names.first_name < 0)
+        columns["pr_female"] = pa.array(lookup.sex().chances[0], mask=lookup.names.first_name < 0)
     bases = Counter(dict(zip(BASES, np.bincount(found.basis).tolist(), strict=False)))
     figures = {"rows": rows, "known": int((~unknown).sum())}
     headline = say("estimate.done", file=file, shares=match_rates(bases), **figures)
-    return RowEstimates(columns, (headline, *coder.notes, say("estimate.caution")))
+    return RowEstimates(columns, (headline, *lookup.notes, say("estimate.caution")))

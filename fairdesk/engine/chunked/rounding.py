@@ -13,12 +13,12 @@ from functools import partial
 import numpy as np
 
 from fairdesk.engine.chunked.aggregate import ChunkScanner, Origin, stacked
+from fairdesk.engine.data.blanks_by_decision import without_uneven_sources
 from fairdesk.engine.data.estimated_groups import EstimatedRows, cell_column, estimate_rows, estimated_rule
 from fairdesk.engine.data.estimation.probabilities import Probabilities
 from fairdesk.engine.data.groups import GroupRule
 from fairdesk.engine.data.loan_fields import read_refusals
 from fairdesk.engine.data.table import Codes, Floats, Table
-from fairdesk.engine.data.uneven_sources import without_uneven_sources
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.study import Study
 

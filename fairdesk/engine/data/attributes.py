@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from fairdesk.engine.data.blanks_by_decision import without_uneven_sources
 from fairdesk.engine.data.estimated_groups import estimate_rows, estimated_rule
 from fairdesk.engine.data.estimation.probabilities import Probabilities
 from fairdesk.engine.data.grouping import EstimatedGrouping, Grouping, corrected, find_group
@@ -18,7 +19,6 @@ from fairdesk.engine.data.groups import (
 )
 from fairdesk.engine.data.membership import Declared
 from fairdesk.engine.data.table import Flags, Floats, Table
-from fairdesk.engine.data.uneven_sources import without_uneven_sources
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.study.cells import UNKNOWN, Cell, cell_key, cell_text

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from fairdesk.engine.data.estimation.bisg import BASES, FIRST_PLACED, Surgeocoder
+from fairdesk.engine.data.estimation.bisg import BASES, FIRST_PLACED, CensusLookup
 from fairdesk.engine.data.estimation.correction import FEWEST_TO_SHOW
 from fairdesk.engine.data.estimation.given import given_chances
 from fairdesk.engine.data.estimation.places import distinct_cells
@@ -127,8 +127,8 @@ def _estimates(
         chances, notes = given_chances(table, estimation.probabilities.values(), setting and f"{setting}.probabilities")
         return chances, None, np.where(chances.any(axis=0), *map(_BASES.index, ("probabilities", "none"))), notes
     try:
-        coder = Surgeocoder(estimation, lambda name: distinct_cells(table.column(name)), table.rows)
+        lookup = CensusLookup(estimation, lambda name: distinct_cells(table.column(name)), table.rows)
     except FairDeskError as error:
         raise FairDeskError(error.message, setting and f"{setting}.places") from error
-    found = coder.race() if estimation.estimate == "race" else coder.sex()
-    return found.chances, found.without_names(), found.basis, list(coder.notes)
+    found = lookup.race() if estimation.estimate == "race" else lookup.sex()
+    return found.chances, found.without_names(), found.basis, list(lookup.notes)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from fairdesk.engine.data.attributes import estimated_grouping, group_attributes, group_rows
+from fairdesk.engine.data.blanks_by_decision import without_uneven_sources
 from fairdesk.engine.data.estimated_groups import estimate_rows
 from fairdesk.engine.data.grouping import Grouping
 from fairdesk.engine.data.groups import commonest, new_unknown_words, rule_for, select, unknown_words_note
@@ -25,7 +26,6 @@ from fairdesk.engine.data.repeats import find_repeats
 from fairdesk.engine.data.roles import Roles, assign_roles, looks_like_id, without_personal
 from fairdesk.engine.data.split import SplitRows, split_rows
 from fairdesk.engine.data.table import Codes, Flags, Floats, Step, Table
-from fairdesk.engine.data.uneven_sources import without_uneven_sources
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.study import Study

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from fairdesk.engine.data.attributes import estimated_grouping, group_rows
+from fairdesk.engine.data.blanks_by_decision import without_uneven_sources
 from fairdesk.engine.data.estimated_groups import estimate_rows
 from fairdesk.engine.data.grouping import Grouping
 from fairdesk.engine.data.groups import GroupRule, commonest, new_unknown_words, rule_for, select
@@ -21,7 +22,6 @@ from fairdesk.engine.data.portfolio import Portfolio, with_withdrawn
 from fairdesk.engine.data.price_units import check_prices, without_prices
 from fairdesk.engine.data.roles import declared_columns
 from fairdesk.engine.data.table import Codes, Column, Flags, Floats, Step, Table
-from fairdesk.engine.data.uneven_sources import without_uneven_sources
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.examination.sample import Target
 from fairdesk.engine.i18n import Message, say

@@ -43,7 +43,7 @@ class Estimates:
     without_names: Callable[[], Floats]
 
 
-class Surgeocoder:
+class CensusLookup:
     """Looks a file's names and places up once, for race and for sex. `cells` gives a column by its name."""
 
     def __init__(self, sources: Estimation, cells: Callable[[str], DistinctValues], rows: int) -> None:
