@@ -7,17 +7,28 @@ from fairdesk.version import __version__
 
 if TYPE_CHECKING:
     from fairdesk.engine.apply.row_estimates import estimate
+    from fairdesk.engine.deploy.package import deploy
     from fairdesk.engine.errors import FairDeskError
     from fairdesk.engine.policy.file import load_policy
     from fairdesk.engine.report.dataframes import result_tables
     from fairdesk.engine.run import run_study
     from fairdesk.engine.study import load_study
 
-__all__ = ["FairDeskError", "__version__", "estimate", "load_policy", "load_study", "result_tables", "run_study"]
+__all__ = [
+    "FairDeskError",
+    "__version__",
+    "deploy",
+    "estimate",
+    "load_policy",
+    "load_study",
+    "result_tables",
+    "run_study",
+]
 
 # Imported on first use, so that the window is up before the engine's libraries have loaded.
 _HOMES = {
     "FairDeskError": "errors",
+    "deploy": "deploy.package",
     "estimate": "apply.row_estimates",
     "load_policy": "policy.file",
     "load_study": "study",

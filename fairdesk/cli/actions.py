@@ -175,6 +175,17 @@ def apply(options: argparse.Namespace) -> int:
     return 0
 
 
+def deploy(options: argparse.Namespace) -> int:
+    from fairdesk.engine.deploy.package import package_of
+    from fairdesk.engine.files import Inputs
+    from fairdesk.engine.policy.file import load_policy
+
+    translator, policy = Translator(options.language), load_policy(options.policy)
+    notes = package_of(policy, translator).write(options.out, Inputs((options.policy,), (policy.figures.sha256,)))
+    print(*map(translator.render, notes), sep="\n")
+    return 0
+
+
 def estimate(options: argparse.Namespace) -> int:
     from fairdesk.engine.apply.row_estimates import estimate_file
     from fairdesk.engine.files import Inputs, write_file

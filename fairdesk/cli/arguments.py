@@ -46,6 +46,12 @@ def parser_and_commands() -> tuple[argparse.ArgumentParser, set[str]]:
     apply.add_argument("--language", choices=("en", "fr"), default="en", help="of the reasons")
     apply.set_defaults(command=actions.apply)
 
+    deploy = commands.add_parser("deploy", help="write a saved policy as SQL, PMML, a workbook and test cases")
+    deploy.add_argument("policy", type=Path, metavar="POLICY")
+    deploy.add_argument("--out", type=Path, required=True, metavar="DIR")
+    deploy.add_argument("--language", choices=("en", "fr"), default="en", help="of the notes")
+    deploy.set_defaults(command=actions.deploy)
+
     monitor = commands.add_parser("monitor", help="measure a project's policy on a later period")
     monitor.epilog = "The exit status is 3 on a breach, and 4 if too many rows could not be measured."
     monitor.add_argument("project", type=Path, metavar="PROJECT", help="the period is added to it")

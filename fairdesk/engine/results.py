@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from math import isclose
 from typing import Any
 
 from fairdesk.engine.data.groups import GroupRule
@@ -11,7 +12,7 @@ from fairdesk.engine.data.table import Notation, Step
 from fairdesk.engine.examination.prices import Loans
 from fairdesk.engine.examination.sample import Target
 from fairdesk.engine.i18n import Message, say
-from fairdesk.engine.measure.counts import Counts, Share
+from fairdesk.engine.measure.counts import ROUNDING, Counts, Share
 from fairdesk.engine.measure.findings import Disparity
 from fairdesk.engine.measure.intervals import Estimate
 from fairdesk.engine.measure.stability import Bands
@@ -26,7 +27,7 @@ from fairdesk.engine.study import Study
 from fairdesk.engine.study.cells import UNKNOWN, Cell, cell_key
 from fairdesk.engine.study.profile import Profile, thresholds_of
 from fairdesk.engine.study.reading import ColumnType
-from fairdesk.engine.study.schema import Existing, Metric, PriceUnit
+from fairdesk.engine.study.schema import Criterion, Existing, Metric, PriceUnit
 
 ALL, TEST, TUNE = "all", "test", "tune"
 WITHIN_BANDS = say("controls.within_bands")
@@ -64,6 +65,7 @@ class Provenance:
     chunked: bool = False
     dropped_controls: tuple[str, ...] = ()
     dropped_price_controls: tuple[str, ...] = ()
+    model_sha256: str = ""
 
 
 @dataclass(frozen=True)
@@ -139,8 +141,19 @@ class Audit:
 
 
 @dataclass(frozen=True)
+class Costing:
+    """The revenue per applicant, with unknown outcomes at the risk model's estimate and at stressed odds."""
+
+    estimated: float
+    stressed: float
+
+
+@dataclass(frozen=True)
 class Candidate:
-    """A policy with its figures on `rows`. `gap` and `tune` are there only where the study has a repair."""
+    """A policy with its figures on `rows`. `gap`, `tune`, `kept` and `costing` are there only where there is a repair.
+
+    `kept` is its revenue over the base policy's: with a `costing`, the lower of the two.
+    """
 
     policy: Policy
     rows: str
@@ -148,6 +161,19 @@ class Candidate:
     gap: Estimate = Estimate()  # noqa: RUF009
     tune: TuneMetrics | None = None
     cautions: tuple[Message, ...] = ()
+    gini: float | None = None
+    kept: Estimate = Estimate()  # noqa: RUF009
+    costing: Costing | None = None
+
+    @property
+    def revenue_per_applicant(self) -> float | None:
+        """In the worse case, where unknown outcomes are costed."""
+        return self.costing.stressed if self.costing else self.total.revenue_per_applicant
+
+    @property
+    def bad_rate(self) -> float | None:
+        """Among its approvals with a known outcome."""
+        return defaults.rate if (defaults := self.total.defaults).whole > ROUNDING else None
 
     @property
     def name(self) -> str:
@@ -164,6 +190,16 @@ class LossScenario:
 
 
 @dataclass(frozen=True)
+class OtherLimit:
+    """One of the repair's `also`, with the groups that it binds."""
+
+    attribute: str
+    groups: tuple[str, ...]
+    criterion: Criterion
+    limit: float
+
+
+@dataclass(frozen=True)
 class Remedies:
     """Every choice here was made on the tune rows. `blind_frontier` leaves out what needs the attribute to decide."""
 
@@ -173,6 +209,7 @@ class Remedies:
     blind_frontier: tuple[str, ...] = ()
     verdicts: tuple[Verdict, ...] = ()
     comparisons: tuple[Comparison, ...] = ()
+    also: tuple[OtherLimit, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -289,8 +326,17 @@ class Results:
     def revenue_kept(self, policy: str) -> float | None:
         """Over the base policy's revenue on the same rows, if that is positive."""
         own = self.candidates[policy]
+        if own.costing or self.base.costing:
+            return own.kept.value
         base = self.base.total.revenue if own.rows == self.base.rows else None
         return own.total.revenue / base if own.total.revenue is not None and base and base > 0 else None
+
+    def revenue_kept_estimate(self, policy: str) -> Estimate:
+        """With its interval, unless the base policy has been moved since or is that policy."""
+        kept, value = self.candidates[policy].kept, self.revenue_kept(policy)
+        if value is None:
+            return Estimate(reason=say("reason.base_earns_nothing"))
+        return kept if policy != self.base.name and isclose(kept.value or 0.0, value) else Estimate(value)
 
     @cached_property
     def _audits(self) -> dict[tuple[str, str, str | None], dict[str, Audit]]:

@@ -58,7 +58,8 @@ def run(
     try:
         methods = chosen_methods(study.repair.methods) if study.repair else []
         context = prepare(study, table, store or ModelStore(), runner, progress)
-        baselines = [existing_policy(study.existing, context.everyone.table)] if study.existing else []
+        own = context.own.score if context.own else None
+        baselines = [existing_policy(study.existing, context.everyone.table, own)] if study.existing else []
         if study.trains:
             baselines += trained_policies(context.trainer, context.roles)
         progress.begin(say("task.measuring"))

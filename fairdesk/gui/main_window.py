@@ -59,6 +59,7 @@ class MainWindow(QMainWindow):
             save_review=lambda: self.exports.save_review(),
             save_estimates=lambda: self.exports.save_estimates(),
             apply=lambda: self.exports.apply_saved(),
+            deploy=lambda: self.exports.deploy_saved(),
             measure_period=lambda: self.exports.measure_period(),
             set_language=self.set_language,
         )

@@ -57,6 +57,7 @@ class Menus:
         self._add(study, "cancel", tr("&Cancel"), commands.cancel, "job", Keys.Cancel)
         study.addSeparator()
         self._add(study, "apply", tr("&Apply a saved policy to a file…"), commands.apply)
+        self._add(study, "deploy", tr("&Deploy a saved policy…"), commands.deploy)
         self._add(
             study, "estimates", tr("Save each applicant's &estimated race and sex…"), commands.save_estimates, "study"
         )

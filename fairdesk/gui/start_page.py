@@ -47,6 +47,7 @@ class Commands(NamedTuple):
     save_review: Action
     save_estimates: Action
     apply: Action
+    deploy: Action
     measure_period: Action
     set_language: Callable[[str], object]
 

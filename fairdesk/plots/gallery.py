@@ -12,6 +12,7 @@ from fairdesk.plots.analysis import AnalysisChart
 from fairdesk.plots.chart import Chart
 from fairdesk.plots.rates import AlongChart, GapsChart, RatesChart, SegmentsChart
 from fairdesk.plots.roc import RocChart
+from fairdesk.plots.scorecard import ScorecardChart
 from fairdesk.plots.tradeoff import SweepChart, TradeOffChart, swept_methods
 
 
@@ -39,6 +40,10 @@ def every_plot(results: Results, chosen: str | None = None) -> Iterator[Export]:
             yield Export("sweep", method, SweepChart, replace(focus, method=method), 380)
         if focus.policy != audited:
             yield Export("rates_after", remedies.attribute, RatesChart, focus)
+        recommended = (each.recommended for each in results.verdicts if each.recommended)
+        reviewed = (each.for_review for each in results.verdicts[-1:] if each.for_review)
+        for name in dict.fromkeys([focus.policy, *recommended, *reviewed]):
+            yield Export("scorecard", name, ScorecardChart, replace(focus, policy=name))
         for name in results.chosen:
             if name == focus.policy or results.candidates[name].policy.method in CORRECTIONS:
                 yield Export("roc_after", name, RocChart, replace(focus, policy=name), 680)

@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextOption
 
 from fairdesk.engine.display.phrases import policy_title
-from fairdesk.engine.i18n import Translator, say
+from fairdesk.engine.i18n import Translator, Value, say
 from fairdesk.engine.measure.findings import tolerated
 from fairdesk.engine.measure.intervals import Estimate
 from fairdesk.engine.measure.metrics import is_ratio
@@ -63,7 +63,7 @@ class PeriodsChart(Chart):
         results, tr = project.results, self.translator.tr
         self._periods = periods = periods_of(project)
         groups, policy = results.attributes[attribute], policy_title(results.candidates[periods[0].policy].policy)
-        names = {"attribute": attribute, "reference": groups.reference, "policy": policy}
+        names: dict[str, Value] = {"attribute": attribute, "reference": groups.reference, "policy": policy}
         self.title.setText(tr('Gaps by {attribute} over time, compared with "{reference}": {policy}', **names))
         by_metric = {metric: found for metric in MONITORED_METRICS if (found := _series(periods, attribute, metric))}
         drawn = [group for group in groups.names if any(group in series for series in by_metric.values())]

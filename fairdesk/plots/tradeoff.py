@@ -28,7 +28,7 @@ def revenue_axis(results: Results, translator: Translator) -> str:
 
 
 def _point(candidate: Candidate, on_tune: bool) -> tuple[float, float] | None:
-    gap, revenue = candidate.gap.value, candidate.total.revenue_per_applicant
+    gap, revenue = candidate.gap.value, candidate.revenue_per_applicant
     if on_tune:
         gap, revenue = (candidate.tune.gap, candidate.tune.revenue_per_applicant) if candidate.tune else (None, None)
     return None if gap is None or revenue is None else (100 * gap, revenue)
@@ -127,7 +127,7 @@ class TradeOffChart(Chart):
             "{policy}\nRevenue {revenue:money} per applicant ({kept:percent} kept)\n"
             "Gap {gap:points} points ({low:points} to {high:points})\nAttribute: {use}",
             policy=policy_title(candidate.policy),
-            revenue=candidate.total.revenue_per_applicant,
+            revenue=candidate.revenue_per_applicant,
             kept=results.revenue_kept(candidate.name),
             gap=candidate.gap.value,
             low=candidate.gap.low,
@@ -193,7 +193,7 @@ class SweepChart(Chart):
         self.title.setText(tr("{method}: revenue, accuracy and gap at each setting, on {rows}", **names))
         colour, symbol = method_style(method, self.theme)
         figures: dict[str, Callable[[Candidate], float | None]] = {
-            revenue_axis(results, self.translator): lambda each: each.total.revenue_per_applicant,
+            revenue_axis(results, self.translator): lambda each: each.revenue_per_applicant,
             self.term("rate.accuracy"): lambda each: each.total.rate("accuracy"),
             tr("Gap (points)"): lambda each: None if each.gap.value is None else 100 * each.gap.value,
         }

@@ -63,7 +63,8 @@ class Drivers:
 def find_drivers(trainer: Trainer, policy: str, rule: Rule, inputs: tuple[str, ...], test: Portfolio) -> Drivers | None:
     """None if a surrogate is needed, and its target is constant or it has no inputs."""
     if rule.score and rule.score.model:
-        return Drivers(policy, "log_odds", None, _decompose(trainer, rule.score.model, test))
+        gaps = _decompose(trainer, rule.score.model, test, sign=1 if rule.score.higher_is_better else -1)
+        return Drivers(policy, "score" if rule.score.card else "log_odds", None, gaps)
 
     def target(portfolio: Portfolio) -> Floats:
         applicants = trainer.applicants(portfolio.table)
@@ -86,7 +87,11 @@ def find_drivers(trainer: Trainer, policy: str, rule: Rule, inputs: tuple[str, .
 
 
 def _decompose(
-    trainer: Trainer, model: Model, portfolio: Portfolio, actual: Callable[[Portfolio], Floats] | None = None
+    trainer: Trainer,
+    model: Model,
+    portfolio: Portfolio,
+    actual: Callable[[Portfolio], Floats] | None = None,
+    sign: int = 1,
 ) -> tuple[GapDecomposition, ...]:
     """Each group against its reference, on the first rows of each: the test rows are in a random order."""
     groupings = portfolio.attributes.values()
@@ -99,7 +104,7 @@ def _decompose(
     if not len(rows):
         return ()
     sample = portfolio.take(rows)
-    contributions = trainer.applicants(sample.table).contributions(model)
+    contributions = sign * trainer.applicants(sample.table).contributions(model)
     figures = np.column_stack([contributions[:, :-1], actual(sample) if actual else contributions.sum(axis=1)])
     are_rates = bool(np.isin(figures[:, -1], (0, 1)).all())
     means, moments = {}, {}

@@ -17,6 +17,7 @@ from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.policy.saved import REASON_COLUMNS, RowDecisions, SavedPolicy, StudyMetrics
 from fairdesk.engine.progress import Progress
 from fairdesk.engine.results import Results
+from fairdesk.engine.study.cells import cell_key
 
 # Known when an applicant applies, unlike the outcome or the price.
 _APPLICATION_ROLES = ("input", "protected", "attribute", "score", "id_like")
@@ -105,7 +106,11 @@ def saved_policy(results: Results, name: str) -> SavedPolicy:
     schema, drawn_from = results.schema([*read, *likely]), tuple(sorted(set(draw_columns)))
     saved = SavedPolicy(policy, schema, figures, notes, study.seed, drawn_from, dict(study.data.keep))
     usual = results.monitoring.usual
-    return replace(saved, likely_id=next(iter(likely), None), baseline=usual and usual.only(rule.columns()))
+    by_key = {cell_key(name): text.strip() for name, text in study.reasons.items() if text.strip()}
+    wording = {name: by_key[cell_key(name)] for name in rule.columns() if cell_key(name) in by_key}
+    return replace(
+        saved, wording=wording, likely_id=next(iter(likely), None), baseline=usual and usual.only(rule.columns())
+    )
 
 
 def apply_policy(

@@ -40,7 +40,7 @@ def roc_planes(rows: StudyRows) -> tuple[RocPlane, ...]:
 
 def loss_scenarios(rows: StudyRows) -> tuple[LossScenario, ...]:
     score, auditor = rows.base.score, rows.reported
-    if rows.study.money or rows.study.model.cutoff is not None or not (score and score.model):
+    if rows.study.money or rows.study.model.cutoff is not None or not (score and score.is_calibrated):
         return ()
     found = []
     for loss in OTHER_LOSSES:

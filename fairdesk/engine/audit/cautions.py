@@ -1,7 +1,9 @@
-"""A remedy's side effects: levelling down, wider gaps elsewhere, and approvals with no known outcome."""
+"""A remedy's side effects: levelling down, wider gaps elsewhere, more defaults, and points that go against the risk."""
 
+import math
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from itertools import permutations
 
 import numpy as np
 
@@ -13,13 +15,18 @@ from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.counts import Counts
 from fairdesk.engine.measure.criteria import extremes, level, smallest_sample, why_no_gap, widest_gap
+from fairdesk.engine.models.scorecard import Bin, Scorecard
 from fairdesk.engine.repair.choice import SMALLEST_SAMPLE
+from fairdesk.engine.repair.scorecards.binning import SMALLEST_SHARE
+from fairdesk.engine.results import Costing
 from fairdesk.engine.study.cells import parse_band
 from fairdesk.engine.study.schema import Criterion
 
 # Smaller changes in a gap are within what two draws of the same policy's rows would show.
 NARROWED_BY = 0.005
 WIDENED_BY = 0.02
+BAD_RATE_RISE = 1.25
+RISKIER_Z = 3.0
 
 ByGroup = Mapping[str, Counts]
 # Up to this share of its approvals may be loans that nobody can price, before a policy is marked for it.
@@ -67,3 +74,34 @@ def unpriced_share(portfolio: Portfolio, approval: Floats, own: Floats) -> float
     approved = portfolio.weight * approval
     unpriced = (own == 0) & (portfolio.outcome == NO_OUTCOME)
     return float(approved @ unpriced / approved.sum()) if approved.any() else 0.0
+
+
+def costed(everyone: Counts, costing: Costing) -> Iterator[Message]:
+    if everyone.unknown_approved > UNPRICED_SHARE * everyone.approved:
+        share = everyone.unknown_approved / everyone.approved
+        yield say("caution.costed", share=share, estimated=costing.estimated, stressed=costing.stressed)
+
+
+def bad_rate_rises(before: Counts, after: Counts) -> Iterator[Message]:
+    old, new = before.defaults, after.defaults
+    if old.part > 0 and new.whole > 0 and new.rate > BAD_RATE_RISE * old.rate:
+        yield say("caution.bad_rate", before=old.rate, after=new.rate)
+
+
+def against_risk(card: Scorecard, higher_is_better: bool, rows: int) -> Iterator[Message]:
+    """Each input with a bin that scores better than another, and is riskier beyond chance among the fit `rows`."""
+
+    def reversal(pair: tuple[Bin, Bin]) -> float:
+        """The points by which the first is favoured, if it is the riskier."""
+        (high, many), (low, few) = ((each.bad_rate or 0.0, rows * (each.share or 0.0)) for each in pair)
+        pooled = (high * many + low * few) / (many + few)
+        riskier = high - low > RISKIER_Z * math.sqrt(pooled * (1 - pooled) * (1 / many + 1 / few))
+        return riskier * (pair[0].points - pair[1].points) * (1 if higher_is_better else -1)
+
+    found = []
+    for name, bins in zip(card.names, card.bins, strict=True):
+        seen = [each for each in bins if each.bad_rate is not None and (each.share or 0) >= SMALLEST_SHARE]
+        if (pair := max(permutations(seen, 2), key=reversal, default=None)) and reversal(pair) > 1:
+            found.append(say("card.reversal", column=name, riskier=pair[0].title, safer=pair[1].title))
+    if found:
+        yield say("caution.against_risk", inputs=tuple(found))

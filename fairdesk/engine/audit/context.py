@@ -8,8 +8,9 @@ import numpy as np
 from fairdesk.engine.audit.control_screening import ScreenedControls, screen_controls
 from fairdesk.engine.audit.input_screening import screen_inputs
 from fairdesk.engine.audit.leaks import keep_out_leaks
+from fairdesk.engine.audit.own_model import OwnScore, own_score
+from fairdesk.engine.audit.repair_problem import limited_groups, limits_of, repair_problem
 from fairdesk.engine.data.elders import elder_groups
-from fairdesk.engine.data.grouping import EstimatedGrouping
 from fairdesk.engine.data.groups import GroupRule
 from fairdesk.engine.data.portfolio import Portfolio, prepare_portfolio
 from fairdesk.engine.data.roles import Roles
@@ -17,20 +18,15 @@ from fairdesk.engine.data.split import SplitRows
 from fairdesk.engine.data.table import Table
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import Message, say
-from fairdesk.engine.measure.counts import Tally
-from fairdesk.engine.measure.criteria import rates_of, smallest_sample
-from fairdesk.engine.measure.sizes import FEWEST_TO_BIND, large_groups
 from fairdesk.engine.models.applicants import Applicants
 from fairdesk.engine.models.store import ModelStore, Runner
 from fairdesk.engine.models.trainer import Trainer
 from fairdesk.engine.policy.rule import Rule
 from fairdesk.engine.progress import Progress
-from fairdesk.engine.repair.choice import SMALLEST_SAMPLE
-from fairdesk.engine.repair.constraints import GapLimit
 from fairdesk.engine.repair.problem import Problem
 from fairdesk.engine.results import ALL, TEST, ColumnUse, Groups, Provenance
 from fairdesk.engine.study import Study
-from fairdesk.engine.study.cells import REST, cell_key, parse_band
+from fairdesk.engine.study.cells import REST, parse_band
 from fairdesk.engine.study.profile import Profile, load_profile
 
 MOST_ROWS_TO_DIAGNOSE = 60_000
@@ -49,6 +45,7 @@ class RunContext:
     runner: Runner
     progress: Progress
     screened: ScreenedControls
+    own: OwnScore | None = None
 
     @property
     def reported(self) -> str:
@@ -76,52 +73,9 @@ class RunContext:
         fit, tune = (self.everyone.part(rows[:most]) for rows in self.parts[:2])
         return Trainer(self.study, fit, tune, self.store, self.runner, self.progress)
 
-    def repaired(self) -> tuple[str, tuple[str, ...]]:
-        """The repair's attribute and the groups that its limit binds, under their own names."""
-        repair = self.study.repair
-        assert repair
-        wanted = cell_key(repair.attribute)
-        grouping = next(each for name, each in self.everyone.attributes.items() if cell_key(name) == wanted)
-        if repair.groups is None:
-            return grouping.name, grouping.known
-        return grouping.name, tuple(dict.fromkeys(grouping.find(group, "repair.groups") for group in repair.groups))
-
     def problem(self, base: Rule) -> tuple[Problem | None, list[Message]]:
-        """None if fewer than two groups have, among the tune rows, the applicants whom the criterion counts.
-
-        None too if the base's own error rates cannot be seen: any policy near it would seem to have no gap.
-        """
-        repair, tune = self.study.repair, self.trainer.tune
-        assert repair
-        attribute, groups = self.repaired()
-        grouping = tune.attributes[attribute]
-        tally = Tally(tune, grouping.membership)
-        counts = tally.count(np.ones(len(tune)))
-        own = base.mark_unseen(tally.count(base.approval(self.applicants(tune))))
-        rates = rates_of(repair.criterion)
-        unseen = all(each.unseen for each in own) and any(each.unknown_refused for each in own)
-        if unseen and "approval_rate" not in rates:
-            return None, [say("repair.impossible", reason=say("repair.needs_refused_outcomes"))]
-        if estimated := isinstance(grouping, EstimatedGrouping):
-            counts = tally.count(base.approval(self.applicants(tune)))
-        by_group = dict(zip(grouping.names, counts, strict=True))
-        lacking = {
-            group: reason for group in groups for rate in rates if (reason := by_group[group].why_no(rate, group))
-        }
-        if lacking and (repair.groups is not None or len(groups) - len(lacking) < 2):
-            return None, [say("repair.impossible", reason=next(iter(lacking.values())))]
-        inputs = self.roles.full if self.study.base == "full" else self.roles.blind
-        groups = tuple(group for group in groups if group not in lacking)
-        sizes, fewest, too_small = {x: by_group[x].applicants for x in groups}, FEWEST_TO_BIND, "repair.too_small"
-        if estimated:
-            # A limit on a group that is known so roughly would spend revenue on noise.
-            sizes = {group: smallest_sample(repair.criterion, {group: by_group[group]})[0] for group in groups}
-            fewest, too_small = SMALLEST_SAMPLE, "repair.too_imprecise"
-        groups = groups if repair.groups else tuple(large_groups(sizes, fewest))
-        notes = [say(too_small, group=group, n=size) for group, size in sizes.items() if group not in groups]
-        gap = GapLimit(attribute, groups, repair.criterion, confidence=repair.confidence)
-        problem = Problem(repair, (gap,), base, inputs, self.roles, self.trainer)
-        return problem, notes + [say("repair.unbound", group=group, reason=reason) for group, reason in lacking.items()]
+        """The repair's problem, or None if a gap cannot be measured on the tune rows; and its warnings."""
+        return repair_problem(base, self.roles, self.trainer)
 
     def provenance(self) -> Provenance:
         table, blind = self.everyone.table, set(self.roles.blind)
@@ -132,7 +86,7 @@ class RunContext:
         modelled = (self.study.trains or self.study.repair) and not self.study.split.in_sample
         parts = {name: len(rows) for name, rows in self.parts._asdict().items()} if modelled else {}
         origin = Provenance(table.file, table.sha256, table.steps, parts, columns)
-        dropped = self.screened
+        origin, dropped = replace(origin, model_sha256=self.own.sha256 if self.own else ""), self.screened
         return replace(origin, dropped_controls=dropped.dropped, dropped_price_controls=dropped.dropped_of_price)
 
     def groups(self) -> dict[str, Groups]:
@@ -172,6 +126,10 @@ def prepare(study: Study, table: Table, store: ModelStore, runner: Runner, progr
     controls = screen_controls(study, profile, prepared, roles, progress.check)
     warnings, everyone = (*prepared.warnings, *screened, *controls.warnings), prepared.portfolio
     context = RunContext(study, profile, everyone, prepared.parts, roles, warnings, store, runner, progress, controls)
-    if study.repair and len(context.repaired()[1]) < 2:
-        raise FairDeskError(say("study.repair_groups"), "repair.groups")
+    if study.existing and study.existing.model:
+        own = own_score(study.existing, everyone, context.trainer.fit if study.repair else everyone, roles)
+        context = replace(context, own=own, warnings=(*warnings, *own.warnings))
+    for limit, setting in limits_of(study.repair) if study.repair else ():
+        if len(limited_groups(everyone, limit, setting)[1]) < 2:
+            raise FairDeskError(say("study.repair_groups"), f"{setting}.groups")
     return context

@@ -19,7 +19,8 @@ def input_baseline(context: RunContext) -> InputBaseline:
     fitted = study.trains or study.repair
     rows = context.trainer.fit if fitted else context.everyone
     trained_on, columns = rows.outcome != NO_OUTCOME, {}
-    for name in (*(roles.full if fitted else ()), *roles.having("score", "money")):
+    own = context.own.score.model.names if context.own else ()
+    for name in dict.fromkeys((*(roles.full if fitted else ()), *roles.having("score", "money"), *own)):
         context.progress.check()
         if (column := rows.table.columns[name]).spread is None:
             columns[name] = learn_usual_values(column, rows.weight, trained_on)
@@ -32,5 +33,7 @@ def input_baseline(context: RunContext) -> InputBaseline:
 def guarded_share(rule: Rule, auditor: Auditor) -> float:
     """The share of the audited applicants whom the guards against blanks decide."""
     applicants, weight = auditor.applicants, auditor.portfolio.weight
-    rows = np.any([applicants.incomplete(rule.columns()), *applicants.blanks_to_fill(rule.inputs).values()], axis=0)
+    rows = np.any(
+        [applicants.incomplete(rule.columns()), *applicants.blanks_to_fill(rule.inputs_to_fill).values()], axis=0
+    )
     return float(weight @ rows / weight.sum())

@@ -6,7 +6,17 @@ from functools import cached_property
 
 from fairdesk.engine.audit.auditor import Auditor
 from fairdesk.engine.audit.base_policy import loss_scenarios, roc_planes
-from fairdesk.engine.audit.cautions import UNPRICED_SHARE, elders, levelled_down, unpriced_share, widened
+from fairdesk.engine.audit.cautions import (
+    UNPRICED_SHARE,
+    against_risk,
+    bad_rate_rises,
+    costed,
+    elders,
+    levelled_down,
+    unpriced_share,
+    widened,
+)
+from fairdesk.engine.audit.earnings import Earnings, gini
 from fairdesk.engine.audit.examined_gaps import Unmeasured, with_adjusted_gaps
 from fairdesk.engine.audit.limitations import limitations
 from fairdesk.engine.audit.rows import StudyRows
@@ -17,11 +27,12 @@ from fairdesk.engine.measure.counts import total
 from fairdesk.engine.measure.swap_sets import compare_decisions
 from fairdesk.engine.models.applicants import Applicants
 from fairdesk.engine.policy.policy import Policy
-from fairdesk.engine.repair.choice import TunedPolicy, decide_limit, frontier
-from fairdesk.engine.repair.problem import Problem
-from fairdesk.engine.results import ALL, Audit, Candidate, Remedies, Results
-
-RUINOUS = 0.5
+from fairdesk.engine.policy.rule import Rule
+from fairdesk.engine.policy.scores import Score
+from fairdesk.engine.repair.choice import LEAST_KEPT, Evidence, TunedPolicy, Verdict, decide_limit, frontier
+from fairdesk.engine.repair.constraints import GapLimit
+from fairdesk.engine.repair.problem import LimitNote, Problem
+from fairdesk.engine.results import ALL, Audit, Candidate, OtherLimit, Remedies, Results
 
 
 class ResultsBuilder:
@@ -31,6 +42,9 @@ class ResultsBuilder:
         self._audits: list[Audit] = []
         self._before: dict[str, Audit] = {}
         self._unpriced_on_tune: dict[str, bool] = {}
+        self._notes: list[LimitNote] = []
+        self._ginis: dict[Score, float | None] = {}
+        self._earnings = Earnings(rows.problem, rows.reported) if rows.problem else None
         limits = limitations(self.study, context.everyone, rows.reported.portfolio, self._decided())
         self._warnings = [*context.warnings, *limits, *rows.notes]
         for policy in rows.baselines.values():
@@ -38,7 +52,10 @@ class ResultsBuilder:
         start = Results(self.study, context.profile, context.provenance(), context.groups(), {}, (), ())
         self._start = replace(start, planes=roc_planes(rows), loss_scenarios=loss_scenarios(rows))
 
-    def add(self, policy: Policy | Message) -> None:
+    def add(self, policy: Policy | Message | LimitNote) -> None:
+        if isinstance(policy, LimitNote):
+            self._notes.append(policy)
+            return
         if isinstance(policy, Message):
             self._warnings.append(policy)
             return
@@ -53,13 +70,17 @@ class ResultsBuilder:
         if policy.name == self.study.base:
             self._before = overall
         candidate = Candidate(policy, auditor.rows, total(next(iter(overall.values())).counts.values()))
-        if problem := self.rows.problem:
+        candidate = replace(candidate, gini=self._gini(policy.rule, auditor))
+        if (problem := self.rows.problem) and self._earnings:
+            candidate = self._earnings.add_to(candidate)
             gap = problem.gap.estimate(overall[problem.gap.attribute].counts)
-            cautions = () if policy.name in self.rows.baselines else tuple(self._cautions(problem, policy, overall))
+            cautions = () if policy.name in self.rows.baselines else tuple(self._cautions(problem, candidate, overall))
             candidate = replace(candidate, gap=gap, tune=problem.assess(policy.rule), cautions=cautions)
-        if (share := self._unpriced(policy, auditor.portfolio, auditor.applicants)) > UNPRICED_SHARE:
+        if candidate.costing:
+            candidate = replace(candidate, cautions=(*costed(candidate.total, candidate.costing), *candidate.cautions))
+        elif (share := self._unpriced(policy, auditor.portfolio, auditor.applicants)) > UNPRICED_SHARE:
             candidate = replace(candidate, cautions=(say("caution.unpriced", share=share), *candidate.cautions))
-        if problem and self.study.base == "existing":
+        if problem and self.study.base == "existing" and not problem.costs_unknown:
             on_tune = self._unpriced(policy, problem.tune, problem.applicants)
             self._unpriced_on_tune[policy.name] = on_tune > UNPRICED_SHARE
         self._candidates[policy.name] = candidate
@@ -71,6 +92,10 @@ class ResultsBuilder:
             tuned = self._tuned()
             blind = frontier(each for each in tuned if each.policy.attribute_use != "decision")
             remedies = Remedies(problem.gap.attribute, problem.gap.groups, tuple(frontier(tuned)), tuple(blind))
+            gaps = (each for each in problem.constraints[1:] if isinstance(each, GapLimit))
+            remedies = replace(
+                remedies, also=tuple(OtherLimit(x.attribute, x.groups, x.criterion, x.limit) for x in gaps)
+            )
         candidates, audits, warnings = dict(self._candidates), tuple(self._audits), tuple(self._warnings)
         return replace(self._start, candidates=candidates, audits=audits, warnings=warnings, remedies=remedies)
 
@@ -79,7 +104,7 @@ class ResultsBuilder:
         results = self.results()
         if not (problem := self.rows.problem) or not results.remedies:
             return results
-        verdicts = tuple(decide_limit(limit, problem.repair, self._tuned()) for limit in problem.limits)
+        verdicts = tuple(self._verdict(problem, limit) for limit in problem.limits)
         remedies = replace(results.remedies, verdicts=verdicts)
         auditor, base = self.rows.reported, self.study.base
         comparisons = []
@@ -90,6 +115,24 @@ class ResultsBuilder:
             approvals = self._approval(name), self._approval(base)
             comparisons.append(compare_decisions(name, base, auditor.rows, auditor.portfolio, *approvals))
         return replace(results, audits=tuple(self._audits), remedies=replace(remedies, comparisons=tuple(comparisons)))
+
+    def _verdict(self, problem: Problem, limit: float) -> Verdict:
+        def paired_error(first: Policy, second: Policy | None) -> float:
+            new = first.rule.approval(problem.applicants)
+            return problem.paired_error(new, second.rule.approval(problem.applicants) if second else 0 * new)
+
+        tuned = self._tuned()
+        base = next(each for each in tuned if each.policy.name == self.study.base)
+        verdict = decide_limit(limit, problem.repair, tuned, Evidence(base, paired_error, problem.at_limit(limit)))
+        return replace(verdict, notes={each.method: each.note for each in self._notes if each.limit == limit})
+
+    def _gini(self, rule: Rule, auditor: Auditor) -> float | None:
+        """The cut-offs on one score share theirs."""
+        if rule.score is None or rule.common_cutoff is None or auditor is not self.rows.reported:
+            return gini(rule, auditor)
+        if rule.score not in self._ginis:
+            self._ginis[rule.score] = gini(rule, auditor)
+        return self._ginis[rule.score]
 
     def _decided(self) -> Floats | None:
         """The lender's own decisions, on every row."""
@@ -135,12 +178,14 @@ class ResultsBuilder:
             if each.tune
         ]
 
-    def _cautions(self, problem: Problem, policy: Policy, after: dict[str, Audit]) -> Iterator[Message]:
-        criterion = problem.gap.criterion
+    def _cautions(self, problem: Problem, candidate: Candidate, after: dict[str, Audit]) -> Iterator[Message]:
+        criterion, policy = problem.gap.criterion, candidate.policy
         old, new = (problem.gap.among(side[problem.gap.attribute].counts) for side in (self._before, after))
-        before, now = (total(side[problem.gap.attribute].counts.values()).revenue for side in (self._before, after))
-        if before and before > 0 and now is not None and now < RUINOUS * before:
-            yield say("caution.ruinous", lost=1 - now / before)
+        if (kept := candidate.kept.value) is not None and kept < LEAST_KEPT:
+            yield say("caution.ruinous", lost=1 - kept)
+        yield from bad_rate_rises(total(self._before[problem.gap.attribute].counts.values()), candidate.total)
+        if policy.rule.card and policy.rule.score:
+            yield from against_risk(policy.rule.card, policy.rule.score.higher_is_better, len(problem.trainer.fit))
         if group := levelled_down(criterion, old, new):
             rates = {"before": old[group].rate("approval_rate"), "after": new[group].rate("approval_rate")}
             yield say("caution.levels_down", group=group, **rates)

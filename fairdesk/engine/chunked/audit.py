@@ -44,7 +44,8 @@ _GAIN, _LOSS = "\0gain", "\0loss"
 
 def chunks_to_audit(study: Study) -> ParquetChunks | None:
     """The study's file, if the study only audits and the file is Parquet of more rows than are read whole."""
-    if not study.existing or study.trains or study.repair or study.demographics or study.data.hmda:
+    whole = study.trains or study.repair or study.demographics or study.data.hmda
+    if whole or not study.existing or study.existing.model:
         return None
     chunks = parquet_chunks(study.data.file)
     return chunks if chunks is not None and chunks.rows > MOST_ROWS_WHOLE else None

@@ -66,7 +66,7 @@ class Roles:
 
 def declared_columns(study: Study) -> list[tuple[str, Role | None, str]]:
     """Every column that the study names, with its role, if it gives one, and the setting. A later role wins."""
-    existing, money = study.existing, study.money
+    existing, money, repair = study.existing, study.money, study.repair
     named: list[tuple[object, Role | None, str]] = [
         *((name, None, "data.keep") for name in study.data.keep),
         (study.data.segment, None, "data.segment"),
@@ -74,6 +74,9 @@ def declared_columns(study: Study) -> list[tuple[str, Role | None, str]]:
         *((name, None, "existing.controls") for name in (existing.controls if existing else ())),
         *((name, None, "existing.price_controls") for name in (existing and existing.price_controls) or ()),
         *((name, None, "existing.decided_by") for name in (existing.decided_by if existing else ())),
+        *((name, None, "reasons") for name in study.reasons),
+        *((name, None, "repair.keep_inputs") for name in (repair.keep_inputs if repair else ())),
+        *((name, None, "repair.scorecard.directions") for name in (repair.scorecard.directions if repair else ())),
         *((name, None, "model.allow") for name in study.model.allow),
         *((name, "protected", "model.protected") for name in study.model.protected),
         *((each.column, "attribute", f"attribute.{place}.column") for place, each in enumerate(study.attribute)),

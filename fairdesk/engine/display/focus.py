@@ -18,3 +18,4 @@ class Focus:
     zoomed: bool = True
     on_tune: bool = False
     target: Target | None = None
+    limit: float | None = None

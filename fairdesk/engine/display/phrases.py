@@ -71,9 +71,12 @@ def disparity_note(disparity: Disparity) -> Message | None:
     return say("note.needed", needed=disparity.needed) if disparity.needed else say("note.on_threshold")
 
 
-def policy_title(policy: Policy) -> Message | str:
-    """A baseline's translated title, or any other policy's name."""
-    return say(f"method.{policy.method}") if policy.setting is None else policy.name
+def policy_title(policy: Policy) -> Message:
+    """The policy's name in plain words."""
+    if policy.setting is None:
+        return say(f"method.{policy.method}")
+    score = policy.rule.score
+    return say(f"title.{policy.method}", setting=policy.setting, inputs=len(score.columns()) if score else 0)
 
 
 def policy_notes(candidate: Candidate) -> list[Message]:
@@ -114,3 +117,9 @@ def threshold_basis(results: Results) -> Message:
     profile, own = results.profile, tuple(say(f"metric.{metric}") for metric in results.study.thresholds)
     basis = say(f"basis.{profile.threshold_basis}", profile=profile.name, dated=profile.dated.isoformat())
     return say("then", first=basis, second=say("basis.own", metrics=own)) if own else basis
+
+
+def policy_in_words(policy: Policy) -> Message:
+    """A remedy also has the name by which the tables and its file know it."""
+    title = policy_title(policy)
+    return title if policy.setting is None else say("report.policy", title=title, name=policy.name)

@@ -40,7 +40,7 @@ def _add_sheet(book: Any, sheet: Sheet) -> None:
         grid.set_column(across, across, min(WIDEST, max([len(name) + 4, *map(_width, values)])))
         grid.write_string(0, across, name, heading)
         for down, value in enumerate(values, 1):
-            _write(grid, down, across, value, number, text)
+            write_cell(grid, down, across, value, number, text)
     grid.freeze_panes(1, 0)
     grid.autofilter(0, 0, len(sheet.lines), len(sheet.columns) - 1)
     grid.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
@@ -64,10 +64,10 @@ def review_bytes(sheets: Sequence[Sheet]) -> bytes:
                 widths = [len(str(each)) + 2 for each in values if each is not None] or [WIDEST // 2]
                 widest = min(WIDEST // 2, max(*widths, *(len(word) + 4 for word in name.split()), 12))
                 grid.set_column(across, across, widest if is_table else 2 * WIDEST)
-                _write(grid, 0, across, name, heading, heading)
+                write_cell(grid, 0, across, name, heading, heading)
                 for down, value in enumerate(values):
                     number, text = styles[(down, across) in sheet.marked]
-                    _write(grid, down + 1, across, value, number, text if is_table else prose)
+                    write_cell(grid, down + 1, across, value, number, text if is_table else prose)
             grid.set_landscape()
             grid.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
             if is_table:
@@ -77,7 +77,7 @@ def review_bytes(sheets: Sequence[Sheet]) -> bytes:
     return content.getvalue()
 
 
-def _write(grid: Any, down: int, across: int, value: TableValue, number: Any, text: Any) -> None:
+def write_cell(grid: Any, down: int, across: int, value: TableValue, number: Any, text: Any) -> None:
     if isinstance(value, bool):
         grid.write_boolean(down, across, value)
     elif isinstance(value, int | float) and math.isfinite(value):

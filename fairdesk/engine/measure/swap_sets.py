@@ -10,6 +10,7 @@ from fairdesk.engine.data.table import Floats
 from fairdesk.engine.i18n import say
 from fairdesk.engine.measure.counts import Counts, Tally
 from fairdesk.engine.measure.intervals import Z95, Estimate, rate_estimate
+from fairdesk.engine.measure.revenue import revenue_difference
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ def compare_decisions(
         for group, ins, outs in zip(grouping.names, gained, lost, strict=True):
             swaps.append(GroupSwaps(attribute, group, ins.applicants, _swap_set(ins, group), _swap_set(outs, group)))
     weight = portfolio.weight * portfolio.priced
-    revenue = _revenue_change(portfolio.profit, new - old, weight)
+    revenue = _revenue_change(portfolio, new, old)
     return Comparison(policy, against, rows, revenue, float(weight.sum()), tuple(swaps))
 
 
@@ -65,12 +66,8 @@ def _swap_set(counts: Counts, group: str) -> SwapSet:
     return SwapSet(counts.approved, Estimate(reason=reason))
 
 
-def _revenue_change(profit: Floats, shift: Floats, weight: Floats) -> Estimate:
-    size = float(weight.sum())
-    if size <= 1 or not profit.any():
+def _revenue_change(portfolio: Portfolio, new: Floats, old: Floats) -> Estimate:
+    mean, error = revenue_difference(portfolio, new, old)
+    if math.isinf(error) or not portfolio.profit.any():
         return Estimate(reason=say("reason.no_revenue"))
-    mean = float(weight @ (shift * profit)) / size
-    # The mean square includes the randomisation: a decision changes with chance |shift|.
-    variance = max(0.0, float(weight @ (np.abs(shift) * profit**2)) - size * mean**2) / (size - 1)
-    half = Z95 * math.sqrt(variance / size)
-    return Estimate(mean, mean - half, mean + half)
+    return Estimate(mean, mean - Z95 * error, mean + Z95 * error)

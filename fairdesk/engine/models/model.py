@@ -9,6 +9,7 @@ from typing import ClassVar
 
 from fairdesk.engine.data.table import Floats, Table
 from fairdesk.engine.models.inputs import Input, Matrix, encode
+from fairdesk.engine.models.trees import Tree
 from fairdesk.engine.models.usual_values import UsualValues
 
 
@@ -17,6 +18,8 @@ class Model(ABC):
     """Its stored form is `kind`, `inputs` and `text`. Each `check` raises to cancel."""
 
     kind: ClassVar[str]
+    is_trained_here: ClassVar[bool] = True
+    """Whether its score is FairDesk's log-odds of repayment, and a blank that it never learnt has to be filled."""
     inputs: tuple[Input, ...]
     text: str = field(repr=False)
 
@@ -31,6 +34,10 @@ class Model(ABC):
     def training_ranges(self) -> dict[str, UsualValues]:
         """What its text shows of each input's least and greatest value and its blanks, for want of a baseline."""
         return {}
+
+    def trees(self) -> tuple[Tree, ...]:
+        """If its score is a sum of trees, over numbers in double precision."""
+        return ()
 
     def encode(self, table: Table) -> Matrix:
         return encode(self.inputs, table)

@@ -14,12 +14,10 @@ from numpy.typing import NDArray
 
 from fairdesk.engine.data.table import Floats
 from fairdesk.engine.models.inputs import Matrix
+from fairdesk.engine.models.trees import DEFAULT_LEFT, KNOWS_NAN, ZERO
 
 MOST_LEAVES = 64
 _CELLS_IN_CACHE = 50_000
-# From LightGBM's tree.h: the flags of a split, and the size under which a number is 0.
-_DEFAULT_LEFT, KNOWS_NAN = 2, 8
-_ZERO = np.float32(1e-35)
 _FIELDS = ("split_feature", "threshold", "decision_type", "left_child", "right_child", "leaf_value")
 
 
@@ -50,7 +48,7 @@ class QuickScorer:
 
     def _lines(self, place: int, values: Matrix) -> NDArray[np.intp]:
         thresholds = self.thresholds[place]
-        lines = np.searchsorted(thresholds, np.where(np.abs(values) <= _ZERO, 0, values).astype(float))
+        lines = np.searchsorted(thresholds, np.where(np.abs(values) <= ZERO, 0, values).astype(float))
         return np.where(np.isnan(values), len(thresholds) + 1, lines)
 
 
@@ -59,7 +57,7 @@ def quick_scorer(text: str) -> QuickScorer | None:
     fields = [[line.split() for line in re.findall(rf"\n{name}=(.*)", text)] for name in _FIELDS]
     places, thresholds, kinds = (np.array([cell for line in field for cell in line], float) for field in fields[:3])
     flags, width = kinds.astype(int), max(map(len, fields[-1]), default=0)
-    plain = not (flags & ~(_DEFAULT_LEFT | KNOWS_NAN)).any() and not re.search("\n(is_linear=1|average_output)", text)
+    plain = not (flags & ~(DEFAULT_LEFT | KNOWS_NAN)).any() and not re.search("\n(is_linear=1|average_output)", text)
     if not plain or not 1 < width <= MOST_LEAVES:
         return None
     leaves, cleared, trees = np.zeros((len(fields[-1]), width)), [], []
@@ -70,7 +68,7 @@ def quick_scorer(text: str) -> QuickScorer | None:
         trees += [tree] * len(left)
     bits = np.min_scalar_type(2**width - 1)
     kept, tree_of = ~np.array(cleared, bits), np.array(trees)
-    missing_goes_right = np.where(flags & KNOWS_NAN, (flags & _DEFAULT_LEFT) == 0, thresholds < 0)
+    missing_goes_right = np.where(flags & KNOWS_NAN, (flags & DEFAULT_LEFT) == 0, thresholds < 0)
     edges, survivors = {}, {}
     for place in np.unique(places).astype(int).tolist():
         own = places == place

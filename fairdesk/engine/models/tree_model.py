@@ -10,10 +10,11 @@ from typing import Any
 import lightgbm as lgb
 import numpy as np
 
-from fairdesk.engine.data.table import Floats
+from fairdesk.engine.data.table import Floats, Table
 from fairdesk.engine.models.inputs import Matrix
 from fairdesk.engine.models.model import Model
-from fairdesk.engine.models.quick_scorer import KNOWS_NAN, quick_scorer
+from fairdesk.engine.models.quick_scorer import quick_scorer
+from fairdesk.engine.models.trees import KNOWS_NAN, Tree, read_trees
 from fairdesk.engine.models.usual_values import UsualValues
 
 CORES = os.cpu_count() or 1
@@ -33,6 +34,9 @@ class TreeModel(Model):
     def contributions(self, matrix: Matrix, check: Callable[[], None]) -> Floats:
         return _in_batches(partial(_booster(self.text).predict, pred_contrib=True, num_threads=1), matrix, 250, check)
 
+    def trees(self) -> tuple[Tree, ...]:
+        return tuple(tree.over_doubles() for tree in read_trees(self.text))
+
     def training_ranges(self) -> dict[str, UsualValues]:
         ranges, places, kinds = (
             " ".join(re.findall(rf"\n{name}=(.*)", self.text)).split()
@@ -47,6 +51,22 @@ class TreeModel(Model):
             else:
                 found[each.name] = UsualValues()
         return found
+
+
+class ImportedTrees(TreeModel):
+    """The lender's own LightGBM or XGBoost model. It reads numbers and blanks as it does in its own library."""
+
+    kind = "imported_trees"
+    is_trained_here = False
+
+    def encode(self, table: Table) -> Matrix:
+        return np.column_stack([each.encode(table) for each in self.inputs])
+
+    def trees(self) -> tuple[Tree, ...]:
+        return read_trees(self.text)
+
+    def training_ranges(self) -> dict[str, UsualValues]:
+        return {}
 
 
 def _in_batches(predict: Callable[[Matrix], Any], matrix: Matrix, size: int, check: Callable[[], None]) -> Floats:

@@ -33,14 +33,16 @@ from fairdesk.engine.study.cells import UNKNOWN, cell_key
 from fairdesk.engine.study.reading import ColumnType
 from fairdesk.engine.study.schema import Attribute, Money
 
-_ONLY_FOR_TRAINING = ("model.", "split.")
+_ONLY_FOR_TRAINING = ("model.", "split.", "repair.", "reasons")
 
 
 def read_period(results: Results, rule: Rule, path: Path, demographics: Path | None, progress: Progress) -> Table:
     """Only the columns that the policy reads must be there."""
     study = results.study
     named = [name for name, _, setting in declared_columns(study) if not setting.startswith(_ONLY_FOR_TRAINING)]
-    schema = results.schema([*rule.columns(), *named, *results.monitoring.inputs])
+    schema = results.schema(
+        [*rule.columns(), *(rule.score.columns() if rule.score else ()), *named, *results.monitoring.inputs]
+    )
     # A place's code is read rightly whatever its type, and the study's type may not fit another export's codes.
     sources = {cell_key(name) for each in study.attribute if each.estimate for name in each.sources.values()}
     schema = replace(

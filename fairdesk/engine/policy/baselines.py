@@ -10,12 +10,13 @@ from fairdesk.engine.models.tuning import TRIALS, tune_model
 from fairdesk.engine.policy.policy import AttributeUse, Policy
 from fairdesk.engine.policy.rule import Rule
 from fairdesk.engine.policy.rules import BreakEven, Cutoff, Recorded
-from fairdesk.engine.policy.scores import ColumnScore, ModelScore, learn_payoffs
+from fairdesk.engine.policy.scores import ColumnScore, ModelScore, Score, learn_payoffs
 from fairdesk.engine.study.schema import Existing, Money
 
 
-def existing_policy(existing: Existing, table: Table) -> Policy:
-    score = ColumnScore(table.column(existing.score).name, existing.higher_is_better) if existing.score else None
+def existing_policy(existing: Existing, table: Table, model: Score | None = None) -> Policy:
+    """`model` is the score of the lender's own model, if the study names one."""
+    score = ColumnScore(table.column(existing.score).name, existing.higher_is_better) if existing.score else model
     if score and existing.cutoff is not None and not existing.decision:
         return Policy("existing", None, "none", Cutoff(score, existing.cutoff, recorded=True))
     column = table.column(existing.decision).name if existing.decision else None

@@ -3,8 +3,9 @@
 Left alone, LightGBM takes such a blank for 0, which for a count of late payments is the best value there is.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -12,21 +13,33 @@ import pandas as pd
 from fairdesk.engine.data.table import Codes, Column, Floats, Table
 from fairdesk.engine.models.applicants import Applicants
 from fairdesk.engine.models.inputs import Input
+from fairdesk.engine.models.model import Model
 from fairdesk.engine.models.usual_values import UsualValues
 
 TRIED_AT_ONCE = 100_000
+MADE_UP_APPLICANTS = 90
+
+
+def inputs_to_fill(models: tuple[Model, ...]) -> tuple[Input, ...]:
+    """A scorecard has a bin for a blank, and the lender's own model reads one in its own way."""
+    return tuple(dict.fromkeys(each for model in models if model.is_trained_here for each in model.inputs))
 
 
 def with_least_favourable(
-    applicants: Applicants, inputs: tuple[Input, ...], merit: Callable[[Applicants], Floats]
+    applicants: Applicants, models: tuple[Model, ...], merit: Callable[[Applicants], Floats]
 ) -> Applicants:
     """The applicants as the models are to read them. `merit` is the figure that the rule wants to be high.
 
     An applicant's several blanks are settled in turn, twice over, which need not find their very worst combination.
+    A model that decides alone has one `stand_in` for each input, so that a loan system can do likewise.
     """
-    blanks, table = applicants.blanks_to_fill(inputs), applicants.table
-    read = replace(table, columns={each.name: table.column(each.name) for each in inputs})
+    blanks, table = applicants.blanks_to_fill(inputs_to_fill(models)), applicants.table
+    read = replace(table, columns={name: table.column(name) for model in models for name in model.names})
     usual = applicants.baseline.columns if applicants.baseline else {}
+    if len(models) == 1:
+        for each, rows in blanks.items():
+            read = _filled(read, each, np.flatnonzero(rows), np.full(rows.sum(), stand_in(models[0], each, usual)))
+        return applicants.read_as(read)
     for each, rows in blanks.items():
         choices = _choices(each, usual[each.name])
         read = _filled(read, each, np.flatnonzero(rows), choices[np.full(rows.sum(), len(choices) // 2)])
@@ -40,6 +53,24 @@ def with_least_favourable(
                 worst = np.concatenate([_worst(so_far.take(batch), each, choices, merit) for batch in batches])
                 read = _filled(read, each, own, choices[worst])
     return applicants.read_as(read)
+
+
+def stand_in(model: Model, column: Input, usual: Mapping[str, UsualValues]) -> float:
+    """The usual value of an input that gives the lowest mean score, over made-up applicants of usual values."""
+    return _stand_in(model, column, tuple(usual.get(name, UsualValues()) for name in model.names))
+
+
+@lru_cache(maxsize=256)
+def _stand_in(model: Model, column: Input, usual: tuple[UsualValues, ...]) -> float:
+    made_up = np.full((MADE_UP_APPLICANTS, len(usual)), np.nan, np.float32)
+    for place, (each, own) in enumerate(zip(model.inputs, usual, strict=True)):
+        if len(choices := _choices(each, own)):
+            # The legacy generator, whose draws NumPy never changes.
+            made_up[:, place] = choices[np.random.RandomState(place).randint(len(choices), size=len(made_up))]
+    choices = _choices(column, usual[place := model.inputs.index(column)])
+    tried = np.tile(made_up, (len(choices), 1))
+    tried[:, place] = np.repeat(choices, len(made_up))
+    return float(choices[model.score(tried, lambda: None).reshape(len(choices), -1).mean(axis=1).argmin()])
 
 
 def _choices(column: Input, usual: UsualValues) -> Floats:

@@ -11,7 +11,7 @@ from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.policy.read_schema import ReadSchema
 from fairdesk.engine.policy.rules import BreakEven, Cutoff, Recorded
 from fairdesk.engine.policy.saved import SavedPolicy, StudyMetrics
-from fairdesk.engine.policy.scores import Amount, ColumnScore, ModelScore, Payoffs
+from fairdesk.engine.policy.scores import Amount, CardScore, ColumnScore, ModelScore, Payoffs
 from fairdesk.engine.policy.tilt import Calibration, GroupAdjustment, SecondModel, Tilt
 from fairdesk.engine.storage import schema as s
 from fairdesk.engine.storage.archive import MODEL, Archive
@@ -22,6 +22,7 @@ SUFFIX = ".fairpolicy"
 
 _SCORE = s.by_kind(
     model=s.record(ModelScore, model=MODEL, higher_is_better=s.FLAG),
+    card=s.record(CardScore, model=MODEL, higher_is_better=s.FLAG),
     column=s.record(ColumnScore, column=s.TEXT, higher_is_better=s.FLAG),
 )
 _AMOUNT = s.record(Amount, typical=s.NUMBER, column=s.MAYBE_TEXT)
@@ -44,7 +45,7 @@ _RULE = s.by_kind(
         stakes=("payoffs", s.record(Payoffs, **s.each(_AMOUNT, "gain loss amount"))),
         leanings=("adjustments", s.list_of(_ADJUSTMENT)),
         calibration=s.optional(s.record(Calibration, scores=s.NUMBERS, log_odds=s.NUMBERS)),
-        offset=s.NUMBER,
+        **s.each(s.NUMBER, "offset default_cost"),
         second=s.optional(s.record(SecondModel, model=MODEL, shift=s.NUMBER)),
     ),
 )
@@ -94,6 +95,7 @@ _SAVED = s.record(
     scope=SELECTORS,
     likely_id=s.MAYBE_TEXT,
     baseline=s.optional(INPUT_BASELINE),
+    wording=s.map_of(s.TEXT),
 )
 
 

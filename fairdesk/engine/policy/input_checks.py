@@ -38,7 +38,8 @@ def check_inputs(rule: Rule, applicants: Applicants, weight: Floats | None = Non
         column = table.column(name)
         if name in texts and (odd := np.isnan(texts[name].codes(column)) & ~column.is_empty()).any():
             unseen[name] = int(odd.sum())
-            notes.append(say("apply.unseen", column=name, rows=unseen[name], found=commonest(column, odd, 3)))
+            key = "apply.unseen_in_card" if rule.score and rule.score.card else "apply.unseen"
+            notes.append(say(key, column=name, rows=unseen[name], found=commonest(column, odd, 3)))
             review |= odd
         elif name == rule.decision_column and name in usual:
             if (odd := ~column.is_among(usual[name].words) & ~column.is_empty()).any():
@@ -92,9 +93,17 @@ def _blanks(rule: Rule, applicants: Applicants, usual: dict[str, UsualValues]) -
     empty = applicants.incomplete(rule.columns()) if guarded else without_data(table, _read(rule, scored))
     if empty.any():
         yield empty, say("apply.incomplete" if guarded else "apply.unguarded_empty", rows=int(empty.sum()))
+    card = rule.score.card if rule.score else None
     for each in rule.inputs:
-        if each.name in usual and (rows := unlearnt_blanks(each, usual[each.name], table) & ~empty).any():
-            key = "imputed" if each.fill is not None else "least_favourable" if guarded else "unguarded_blanks"
+        if each.name not in usual or (card and each in card.inputs and card.has_bin_for_blank(each.name)):
+            continue
+        if (rows := unlearnt_blanks(each, usual[each.name], table) & ~empty).any():
+            filled = guarded and each in rule.inputs_to_fill
+            key = "imputed" if each.fill is not None else "least_favourable" if filled else "unguarded_blanks"
+            if card and not filled:
+                key, rows = "fewest_points", rows & (each.type == "number" or table.column(each.name).is_empty())
+            if not rows.any():
+                continue
             yield rows, say(f"apply.{key}", column=each.name, rows=int(rows.sum()))
 
 

@@ -12,7 +12,8 @@ from fairdesk.engine.measure.counts import Counts
 from fairdesk.engine.models.applicants import Applicants
 from fairdesk.engine.models.inputs import Input
 from fairdesk.engine.models.model import Model
-from fairdesk.engine.policy.blanks import with_least_favourable
+from fairdesk.engine.models.scorecard import Scorecard
+from fairdesk.engine.policy.blanks import inputs_to_fill, with_least_favourable
 from fairdesk.engine.policy.reasons import Reasons
 from fairdesk.engine.policy.scores import Amount, Score
 
@@ -35,14 +36,18 @@ class Rule(ABC):
         Where the applicants have a baseline, a blank is no favour, and an incomplete application is not approved.
         """
         approval = self._approval(applicants)
-        if blanks := applicants.blanks_to_fill(self.inputs):
+        if blanks := applicants.blanks_to_fill(self.inputs_to_fill):
             rows = np.flatnonzero(np.any(list(blanks.values()), axis=0))
             approval[rows] = self._approval(self.with_blanks_filled(applicants.take(rows)))
         approval[applicants.incomplete(self.columns())] = 0
         return approval
 
     def with_blanks_filled(self, applicants: Applicants) -> Applicants:
-        return with_least_favourable(applicants, self.inputs, self._merit)
+        return with_least_favourable(applicants, self.models, self._merit)
+
+    def ranking(self, applicants: Applicants) -> Floats | None:
+        """The figure by which it ranks the applicants, the best highest. None if it has none."""
+        return self.score.values(applicants) * (1 if self.score.higher_is_better else -1) if self.score else None
 
     def _merit(self, applicants: Applicants) -> Floats:
         """A figure that rises with the chance of approval. Only a rule that has a model is asked."""
@@ -74,6 +79,15 @@ class Rule(ABC):
         return tuple(dict.fromkeys(each for model in self.models for each in model.inputs))
 
     @property
+    def inputs_to_fill(self) -> tuple[Input, ...]:
+        return inputs_to_fill(self.models)
+
+    @property
+    def card(self) -> Scorecard | None:
+        """Its scorecard, if that and one cut-off are all that it decides by."""
+        return self.score.card if self.score and self.common_cutoff is not None else None
+
+    @property
     def amounts(self) -> tuple[Amount, ...]:
         """The gains, losses and loan amounts that move its decisions."""
         return ()
@@ -82,6 +96,14 @@ class Rule(ABC):
     def common_cutoff(self) -> float | None:
         """The cut-off, if it is the same for every applicant."""
         return None
+
+    def why_no_cutoff(self) -> Message:
+        """Why it is not one cut-off on one score, which is all that another system can be given."""
+        return say("deploy.by_group")
+
+    def passes(self, scores: Floats) -> Floats:
+        """The approvals at those scores. Only a rule that has a common cut-off is asked."""
+        raise NotImplementedError
 
     @property
     def decision_column(self) -> str | None:

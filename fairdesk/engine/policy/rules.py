@@ -10,7 +10,7 @@ from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.models.applicants import Applicants
 from fairdesk.engine.policy.reasons import Reasons
 from fairdesk.engine.policy.rule import Rule
-from fairdesk.engine.policy.scores import Amount, ColumnScore, ModelScore, Payoffs, Score, cutoff_in_words, passes
+from fairdesk.engine.policy.scores import Amount, ModelScore, Payoffs, Score, cutoff_in_words, passes
 from fairdesk.engine.policy.tilt import Tilt
 from fairdesk.engine.study.cells import Cell
 
@@ -23,7 +23,7 @@ class Recorded(Rule):
 
     column: str | None
     approved: tuple[Cell, ...] = ()
-    score: ColumnScore | None = None
+    score: Score | None = None
     is_record = is_actual = True
 
     @property
@@ -49,7 +49,8 @@ class Recorded(Rule):
         return []
 
     def for_file(self, table: Table) -> Rule:
-        return replace(self, score=None) if self.score and table.find(self.score.column) is None else self
+        lacking = self.score and any(table.find(name) is None for name in self.score.columns())
+        return replace(self, score=None) if lacking else self
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,10 @@ class Cutoff(Rule):
         return self.recorded
 
     def _approval(self, applicants: Applicants) -> Floats:
-        return passes(self.score, self.score.values(applicants), self.cutoff)
+        return self.passes(self.score.values(applicants))
+
+    def passes(self, scores: Floats) -> Floats:
+        return passes(self.score, scores, self.cutoff)
 
     def columns(self) -> Columns:
         return self.score.columns()
@@ -80,7 +84,7 @@ class Cutoff(Rule):
     def describe(self) -> list[Message]:
         if self.cutoff == POSITIVE_MARGIN:
             return [say("rule.margin")]
-        return [say("rule.one_cutoff", rule=cutoff_in_words(self.score, self.cutoff))]
+        return [say("rule.card" if self.card else "rule.one_cutoff", rule=cutoff_in_words(self.score, self.cutoff))]
 
 
 @dataclass(frozen=True)
@@ -104,6 +108,12 @@ class BreakEven(Rule):
     def _approval(self, applicants: Applicants) -> Floats:
         chance, table = self.score.values(applicants), applicants.table
         return (chance * self.gain.values(table) > (1 - chance) * self.loss.values(table)).astype(float)
+
+    def why_no_cutoff(self) -> Message:
+        return say("deploy.per_loan")
+
+    def passes(self, scores: Floats) -> Floats:
+        return (scores * self.gain.typical > (1 - scores) * self.loss.typical).astype(float)
 
     def columns(self) -> Columns:
         return self.score.columns() | self.gain.columns() | self.loss.columns()

@@ -77,7 +77,8 @@ class SavedPolicy:
 
     With no id, an applicant's random draw comes from `draw_columns`. `likely_id` labels the decisions if the study
     gave no id; it may be a row number, so no draw depends on it alone. A policy from results that have no
-    `baseline`, such as one of format 1, decides without the guards against blanks.
+    `baseline`, such as one of format 1, decides without the guards against blanks. `wording` is the lender's own for
+    a refusal's reasons, by column.
     """
 
     policy: Policy
@@ -89,6 +90,7 @@ class SavedPolicy:
     scope: dict[str, Selector] = field(default_factory=dict)
     likely_id: str | None = None
     baseline: InputBaseline | None = None
+    wording: dict[str, str] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -167,10 +169,12 @@ class SavedPolicy:
                 reasons[row] = own
             progress.advance()
         # The applicant is not to be told that a value counts against them which they never gave.
-        for column, blank in given.blanks_to_fill(rule.inputs).items():
+        for column, blank in given.blanks_to_fill(rule.inputs_to_fill).items():
             no_value = say("refusal.no_value", column=column.name)
             for row in np.flatnonzero(blank).tolist():
                 reasons[row] = tuple(no_value if each == column.name else each for each in reasons[row])
+        if self.wording:
+            return [tuple(self.wording.get(x, x) if isinstance(x, str) else x for x in own) for own in reasons]
         return reasons
 
     def _outside(self, table: Table) -> Iterator[Message]:

@@ -14,17 +14,23 @@ from fairdesk.engine.data.table import Columns, Floats, Table
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.models.applicants import Applicants
 from fairdesk.engine.models.model import Model
+from fairdesk.engine.models.scorecard import Scorecard
 from fairdesk.engine.policy.reasons import Reasons, principal_reasons
 from fairdesk.engine.study.schema import Money
 
 
 @dataclass(frozen=True)
 class ModelScore:
-    """A model's probability that the loan is repaid."""
+    """A model's probability that the loan is repaid or, where lower is better, that it is not."""
 
     model: Model
     higher_is_better: bool = True
     column: ClassVar[None] = None
+    card: ClassVar[None] = None
+
+    @property
+    def is_calibrated(self) -> bool:
+        return self.model.is_trained_here
 
     def values(self, applicants: Applicants) -> Floats:
         return np.asarray(expit(applicants.margins(self.model)))
@@ -33,7 +39,40 @@ class ModelScore:
         return {each.name: each.type for each in self.model.inputs}
 
     def reasons(self, refused: Applicants) -> list[Reasons]:
-        return principal_reasons(dict(zip(self.model.names, refused.contributions(self.model).T, strict=False)))
+        parts = refused.contributions(self.model).T * (1 if self.higher_is_better else -1)
+        return principal_reasons(dict(zip(self.model.names, parts, strict=False)))
+
+
+@dataclass(frozen=True)
+class CardScore:
+    """A scorecard's total points."""
+
+    model: Scorecard
+    higher_is_better: bool = True
+    column: ClassVar[None] = None
+    is_calibrated: ClassVar[bool] = False
+
+    @property
+    def card(self) -> Scorecard:
+        return self.model
+
+    def values(self, applicants: Applicants) -> Floats:
+        return applicants.margins(self.model)
+
+    def columns(self) -> Columns:
+        return {each.name: each.type for each in self.model.inputs}
+
+    def reasons(self, refused: Applicants) -> list[Reasons]:
+        """The inputs that lose the most points against their best bin. A blank is named as one."""
+        card, matrix = self.model, self.model.encode(refused.model_table)
+        points = card.points(matrix).T * (1 if self.higher_is_better else -1)
+        best = [max(each.points * (1 if self.higher_is_better else -1) for each in bins) for bins in card.bins]
+        ranked = principal_reasons({name: own - top for name, own, top in zip(card.names, points, best, strict=True)})
+        blank = dict(zip(card.names, np.isnan(matrix).T.tolist(), strict=True))
+        return [
+            tuple(say("refusal.no_value", column=x) if isinstance(x, str) and blank[x][row] else x for x in reasons)
+            for row, reasons in enumerate(ranked)
+        ]
 
 
 @dataclass(frozen=True)
@@ -43,6 +82,8 @@ class ColumnScore:
     column: str
     higher_is_better: bool = True
     model: ClassVar[None] = None
+    card: ClassVar[None] = None
+    is_calibrated: ClassVar[bool] = False
 
     def values(self, applicants: Applicants) -> Floats:
         return numbers_of(applicants.table, self.column, "existing.score")
@@ -55,7 +96,7 @@ class ColumnScore:
         return [absent if empty else (self.column,) for empty in np.isnan(self.values(refused)).tolist()]
 
 
-Score = ModelScore | ColumnScore
+Score = ModelScore | CardScore | ColumnScore
 
 
 def passes(score: Score, values: Floats, cutoff: float) -> Floats:

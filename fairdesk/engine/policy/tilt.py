@@ -50,9 +50,10 @@ class GroupAdjustment:
 
 @dataclass(frozen=True)
 class Tilt(Rule):
-    """Approve where `margin` is positive. The lender's own score has a `calibration`; a model's needs none.
+    """Approve where `margin` is positive. The lender's own score or model has a `calibration`.
 
-    Only a model's score can have a `second` model, on the same inputs. `offset` is money added for every applicant.
+    Only a model's score can have a `second` model, on the same inputs. `offset` is money added for every applicant,
+    and `default_cost` is money taken off for a default, beyond its loss.
     """
 
     score: Score
@@ -61,6 +62,7 @@ class Tilt(Rule):
     calibration: Calibration | None = None
     offset: float = 0.0
     second: SecondModel | None = None
+    default_cost: float = 0.0
 
     @property
     def models(self) -> tuple[Model, ...]:
@@ -86,7 +88,7 @@ class Tilt(Rule):
     def margin(self, outputs: Sequence[Floats], table: Table) -> Floats:
         """In money, from the raw output of each of `models` for the rows of `table`. NaN where there is no score."""
         chance = self.chance(outputs, table)
-        margin = self.payoffs.expected_profit(chance, table) + self.offset
+        margin = self.payoffs.expected_profit(chance, table) + self.offset - self.default_cost * (1 - chance)
         for adjustment, output in zip(self.adjustments, outputs[len(outputs) - len(self.adjustments) :], strict=True):
             shares = memberships(adjustment.population, chance, output)
             # Class by class: a matrix product rounds differently with the size of the batch.
@@ -96,6 +98,11 @@ class Tilt(Rule):
 
     def _merit(self, applicants: Applicants) -> Floats:
         return self.margin([applicants.margins(model) for model in self.models], applicants.table)
+
+    def ranking(self, applicants: Applicants) -> Floats | None:
+        """The margin for each unit lent, since a large loan is no better a risk than a small one."""
+        amount = self.payoffs.amount.values(applicants.table)
+        return np.asarray(self._merit(applicants) / np.where(amount > 0, amount, 1.0))
 
     def _approval(self, applicants: Applicants) -> Floats:
         return (self._merit(applicants) > 0).astype(float)
@@ -116,11 +123,14 @@ class Tilt(Rule):
     def describe(self) -> list[Message]:
         return []
 
+    def why_no_cutoff(self) -> Message:
+        return say("deploy.tilt")
+
     def disclosures(self) -> list[Message]:
         return [say("use.estimates_groups")]
 
     def decision_notes(self, applicants: Applicants, approved: Flags) -> list[Message]:
-        untilted = replace(self, adjustments=(), offset=0.0).approval(applicants) > 0
+        untilted = replace(self, adjustments=(), offset=0.0, default_cost=0.0).approval(applicants) > 0
         moved = {"refused": int((untilted & ~approved).sum()), "approved": int((approved & ~untilted).sum())}
         return [say("apply.tilted", **moved)] if any(moved.values()) else []
 

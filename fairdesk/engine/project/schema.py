@@ -24,7 +24,7 @@ _STEPS = s.list_of(s.record(Step, step=s.MESSAGE, rows=s.WHOLE, aside=s.FLAG))
 _COLUMN = s.record(r.ColumnUse, name=s.TEXT, type=COLUMN_TYPE, role=s.TEXT, missing=s.WHOLE, in_blind=s.FLAG)
 _PROVENANCE = s.record(
     r.Provenance,
-    **s.each(s.TEXT, "file sha256 demographics_sha256"),
+    **s.each(s.TEXT, "file sha256 demographics_sha256 model_sha256"),
     steps=_STEPS,
     parts=s.map_of(s.WHOLE),
     columns=s.list_of(_COLUMN),
@@ -61,10 +61,23 @@ _AUDIT = s.record(
     price_unit=s.optional(s.one_of("percent bp fraction money")),
 )
 _TUNE = s.record(
-    TuneMetrics, groups=BY_GROUP, **s.each(s.MAYBE_NUMBER, "revenue_per_applicant gap bound"), feasible=s.FLAG
+    TuneMetrics,
+    groups=BY_GROUP,
+    **s.each(s.MAYBE_NUMBER, "revenue_per_applicant gap bound"),
+    feasible=s.FLAG,
+    others=s.list_of(s.MAYBE_NUMBER),
 )
 _CANDIDATE = s.record(
-    r.Candidate, policy=POLICY, rows=s.TEXT, total=COUNTS, gap=ESTIMATE, tune=s.optional(_TUNE), cautions=s.MESSAGES
+    r.Candidate,
+    policy=POLICY,
+    rows=s.TEXT,
+    total=COUNTS,
+    gap=ESTIMATE,
+    tune=s.optional(_TUNE),
+    cautions=s.MESSAGES,
+    gini=s.MAYBE_NUMBER,
+    kept=ESTIMATE,
+    costing=s.optional(s.record(r.Costing, **s.each(s.NUMBER, "estimated stressed"))),
 )
 _OUTLINE = s.list_of(s.NUMBERS)
 _PLANE = s.record(
@@ -80,6 +93,8 @@ _VERDICT = s.record(
     choices=s.map_of(s.MAYBE_TEXT),
     **s.each(s.MAYBE_TEXT, "recommended for_review"),
     reasons=s.MESSAGES,
+    why=s.MAYBE_MESSAGE,
+    notes=s.map_of(s.MESSAGE),
 )
 _SWAP = s.record(
     GroupSwaps,
@@ -96,6 +111,7 @@ _REMEDIES = s.record(
     **s.each(s.TEXTS, "groups frontier blind_frontier"),
     verdicts=s.list_of(_VERDICT),
     comparisons=s.list_of(_COMPARISON),
+    also=s.list_of(s.record(r.OtherLimit, **s.each(s.TEXT, "attribute criterion"), groups=s.TEXTS, limit=s.NUMBER)),
 )
 _BANDS = s.map_of(s.record(Bands, sizes=s.NUMBERS, edges=s.NUMBERS, categories=s.optional(s.TEXTS)))
 _BASELINE = s.record(

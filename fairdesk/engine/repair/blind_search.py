@@ -19,9 +19,10 @@ from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.policy.rule import Rule
 from fairdesk.engine.policy.rules import Cutoff
 from fairdesk.engine.policy.scores import ModelScore
+from fairdesk.engine.repair.constraints import POPULATIONS, members
 from fairdesk.engine.repair.cutoff import best_cutoffs, try_cutoffs
-from fairdesk.engine.repair.problem import Problem, TuneMetrics
-from fairdesk.engine.repair.tilt_models import POPULATIONS, members
+from fairdesk.engine.repair.problem import LimitNote, Problem, TuneMetrics
+from fairdesk.engine.repair.search_log import search_note
 
 MOST_DROPPED = 6
 DROPS_TRIED = 2
@@ -62,7 +63,7 @@ class Alternative:
         return sum(max([0.0, *(earned for each, earned in earning if each.meets(limit))]) for limit in limits)
 
 
-def blind_search(problem: Problem) -> Iterator[Policy | Message]:
+def blind_search(problem: Problem) -> Iterator[Policy | Message | LimitNote]:
     """Each model at the study's own cut-off, and at the best common cut-off for each limit."""
     inputs = tuple(name for name in problem.inputs if name not in problem.roles.protected)
     if not problem.trainer.can_learn_from(inputs):
@@ -71,8 +72,9 @@ def blind_search(problem: Problem) -> Iterator[Policy | Message]:
     if not {GOOD, BAD} <= set(np.unique(problem.trainer.fit.outcome).tolist()):
         yield say("blind.one_outcome", method=say("method.blind_search"))
         return
-    serial = count(1)
+    serial, earned = count(1), []
     for each in _search(problem, inputs):
+        earned.append([each.total_revenue([limit]) for limit in problem.limits])
         rules: list[tuple[Rule, Message]] = [(model_rule(each.score, problem.trainer), say("change.cutoff_kept"))]
         rules += [
             (Cutoff(each.score, cutoff), say("change.cutoff_moved", cutoff=cutoff))
@@ -81,6 +83,8 @@ def blind_search(problem: Problem) -> Iterator[Policy | Message]:
         for rule, moved in rules:
             change = say("change.trial", model=each.plan.change, cutoff=moved)
             yield problem.policy("blind_search", float(next(serial)), "selection", rule, change)
+    for limit, own in zip(problem.limits, zip(*earned, strict=True), strict=True):
+        yield search_note(problem, "blind_search", limit, len(own), own)
 
 
 def _search(problem: Problem, inputs: tuple[str, ...]) -> Iterator[Alternative]:
@@ -103,7 +107,8 @@ def _search(problem: Problem, inputs: tuple[str, ...]) -> Iterator[Alternative]:
     start = problem.assess(model_rule(path[0].score, trainer)).bound or 0.0
     limits = [*problem.limits, 0.75 * start, 0.5 * start, 0.25 * start]
     for _ in range(MOST_DROPPED):
-        plans = (Plan((*path[-1].plan.dropped, name)) for name in _drivers(problem, path[-1].score)[:DROPS_TRIED])
+        drivers = [name for name in _drivers(problem, path[-1].score) if name not in problem.kept]
+        plans = (Plan((*path[-1].plan.dropped, name)) for name in drivers[:DROPS_TRIED])
         if not (tried := attempt([plan for plan in plans if trainer.can_learn_from(kept(plan))])):
             break
         yield from tried

@@ -7,6 +7,8 @@ from scipy.special import expit, log_expit
 from fairdesk.engine.data.loan_fields import GOOD, NO_OUTCOME
 from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.table import Floats
+from fairdesk.engine.models.trainer import Trainer
+from fairdesk.engine.policy.scores import Score
 from fairdesk.engine.policy.tilt import Calibration
 
 KNOTS = (0, 0.005, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.95, 0.98, 0.995, 1)
@@ -50,3 +52,10 @@ def calibrate(scores: Floats, higher_is_better: bool, fit: Portfolio) -> Calibra
     start = np.r_[0, np.full(pieces, SMALLEST_RISE)]
     found = minimize(loss, start, jac=True, method="TNC", bounds=bounds, options={"maxfun": 500})
     return Calibration(tuple(knots.tolist()), tuple(heights(found.x).tolist()))
+
+
+def calibrate_score(score: Score, trainer: Trainer) -> Calibration | None:
+    """On the fit rows. A model is calibrated from its raw output, which is what a `Tilt` reads."""
+    applicants = trainer.applicants(trainer.fit.table)
+    raw = applicants.margins(score.model) if score.model else score.values(applicants)
+    return calibrate(raw, score.higher_is_better, trainer.fit)

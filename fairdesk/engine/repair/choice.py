@@ -1,16 +1,25 @@
 """The frontier, each method's choice for a limit, and the recommendation: all from the tune rows."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.criteria import smallest_sample, why_no_gap
+from fairdesk.engine.measure.intervals import Z95
 from fairdesk.engine.policy.policy import Policy
+from fairdesk.engine.repair.conflicts import conflict
+from fairdesk.engine.repair.constraints import Constraint
 from fairdesk.engine.repair.problem import TuneMetrics
+from fairdesk.engine.repair.registry import METHODS
 from fairdesk.engine.study.schema import Repair
 
 SMALLEST_SAMPLE = 100
+LEAST_KEPT = 0.5
+NOISIEST = 0.2
+"""The largest standard error, as a share of the revenue, at which the tune rows can still rank remedies."""
+LARGE_CHANGE = 0.05
+"""A remedy whose paired error against the base is over this share of the revenue decides many applicants otherwise."""
 
 
 class TunedPolicy(NamedTuple):
@@ -25,11 +34,20 @@ class TunedPolicy(NamedTuple):
         return self.metrics.revenue_per_applicant or 0.0
 
 
+class Evidence(NamedTuple):
+    """`paired_error` is the standard error of one policy's revenue less another's, or less nothing."""
+
+    base: TunedPolicy
+    paired_error: Callable[[Policy, Policy | None], float]
+    constraints: Sequence[Constraint] = ()
+
+
 @dataclass(frozen=True)
 class Verdict:
     """One limit. `choices` holds each method's most profitable policy within it, or None.
 
-    `for_review` is the best that used the attribute in training. `reasons` say why nothing is recommended.
+    `for_review` is the best that used the attribute in training. `reasons` say why nothing is recommended, and
+    `why` says why something is. `notes` are by method.
     """
 
     limit: float
@@ -37,6 +55,8 @@ class Verdict:
     recommended: str | None
     for_review: str | None
     reasons: tuple[Message, ...]
+    why: Message | None = None
+    notes: dict[str, Message] = field(default_factory=dict)
 
 
 def frontier(policies: Iterable[TunedPolicy]) -> list[str]:
@@ -54,23 +74,50 @@ def frontier(policies: Iterable[TunedPolicy]) -> list[str]:
     return names
 
 
-def decide_limit(limit: float, repair: Repair, policies: Sequence[TunedPolicy]) -> Verdict:
-    """Of policies that earn the same, the one with the narrower gap is taken."""
+def decide_limit(limit: float, repair: Repair, policies: Sequence[TunedPolicy], evidence: Evidence) -> Verdict:
+    """Of a method's policies that earn the same, the one with the narrower gap is taken."""
     remedies = [each for each in policies if each.policy.method in repair.methods]
     meeting = [each for each in remedies if each.metrics.meets(limit)]
     meeting.sort(key=lambda each: (-each.revenue, each.metrics.gap, abs((each.policy.setting or 0) - limit)))
     choices = {name: next((each for each in meeting if each.policy.method == name), None) for name in repair.methods}
     chosen = [each for each in meeting if each is choices[each.policy.method]]
     usable = [each for each in chosen if _is_usable(each, repair)]
-    if reasons := _why_none(limit, repair, remedies, usable):
-        reasons += tuple(_met_already(limit, policies))
+    reasons, recommended, why = _why_none(limit, repair, remedies, usable), None, None
+    if remedies and not meeting and len(evidence.constraints) > 1:
+        reasons = (conflict(evidence.constraints, [each.metrics for each in remedies]), *reasons[1:])
+    if not reasons:
+        found, why = _recommend(limit, usable, evidence)
+        reasons, recommended, why = ((), found.policy.name, why) if found else ((why,), None, None)
     return Verdict(
         limit,
         {method: each.policy.name if each else None for method, each in choices.items()},
-        None if reasons else usable[0].policy.name,
+        recommended,
         next((each.policy.name for each in chosen if each.policy.attribute_use == "training"), None),
-        reasons,
+        (*reasons, *_met_already(limit, policies)) if reasons else (),
+        why,
     )
+
+
+def _recommend(limit: float, usable: list[TunedPolicy], evidence: Evidence) -> tuple[TunedPolicy | None, Message]:
+    """The simplest within one paired standard error of the best, and why; or else why there is none.
+
+    `usable` has the most profitable first.
+    """
+    best, base, error = usable[0], evidence.base, evidence.paired_error
+    if base.revenue > 0 and best.revenue < LEAST_KEPT * base.revenue:
+        return None, say("verdict.ruinous", kept=best.revenue / base.revenue)
+    if (noise := error(best.policy, None)) > NOISIEST * best.revenue:
+        return None, say("verdict.too_small", revenue=best.revenue, margin=Z95 * noise)
+    worthwhile = [each for each in usable if each.revenue >= LEAST_KEPT * base.revenue and each.revenue > 0]
+    close = [each for each in worthwhile if best.revenue - each.revenue <= error(best.policy, each.policy)]
+    simplest = min(close, key=lambda each: METHODS[each.policy.method].complexity)
+    if base.metrics.meets(limit) and base.policy.attribute_use == "none" and base.revenue > 0:
+        gain, apart = simplest.revenue - base.revenue, error(simplest.policy, base.policy)
+        if gain < -apart or (gain < Z95 * apart and apart > LARGE_CHANGE * base.revenue):
+            return None, say("verdict.no_better")
+    if simplest is not best:
+        return simplest, say("why.simplest", method=say(f"method.{best.policy.method}"))
+    return best, say("why.earns_most" if len(usable) > 1 else "why.alone")
 
 
 def _is_usable(tuned: TunedPolicy, repair: Repair) -> bool:
@@ -118,7 +165,9 @@ def _why_none_usable(limit: float, repair: Repair, measured: list[TunedPolicy], 
         reasons.append(say("verdict.only_training"))
     elif earning:
         reasons.append(say("verdict.only_decision"))
-    elif bounds := [each.metrics.bound for each in measured if each.revenue > 0 and each.metrics.bound is not None]:
+    elif bounds := [
+        x.metrics.bound for x in measured if x.revenue > 0 and x.metrics.feasible and x.metrics.bound is not None
+    ]:
         # Rounded up, so that the limit which is quoted can really be met.
         smallest = -(-min(bounds) // 0.001) / 1000
         key = "verdict.smallest_vouched" if repair.confidence else "verdict.smallest_reached"

@@ -17,13 +17,14 @@ SHOWN = 20
 
 
 def cutoff(problem: Problem) -> Iterator[Policy | Message]:
-    """An even spread of cut-offs, to draw the curve, and the best for each limit."""
+    """An even spread of cut-offs, to draw the curve, the base policy's own, and the best for each limit."""
     if (score := problem.base.score) is None:
         yield say("method.needs_score", method=say("method.cutoff"))
         return
     tried = try_cutoffs(problem, score)
     spread = list(tried)[:: -max(1, len(tried) // SHOWN)]
-    for setting in sorted({*spread, *best_cutoffs(problem, tried)}):
+    as_it_is = [] if problem.base.common_cutoff is None else [problem.base.common_cutoff]
+    for setting in sorted({*spread, *as_it_is, *best_cutoffs(problem, tried), *nearest_cutoffs(problem, tried)}):
         yield problem.policy("cutoff", setting, "selection", Cutoff(score, setting))
 
 
@@ -46,3 +47,14 @@ def best_cutoffs(problem: Problem, tried: dict[float, TuneMetrics]) -> set[float
     ranked = sorted(tried, key=lambda setting: -(tried[setting].revenue_per_applicant or 0.0))
     best = (next((each for each in ranked if tried[each].meets(limit)), None) for limit in [math.inf, *problem.limits])
     return {setting for setting in best if setting is not None}
+
+
+def nearest_cutoffs(problem: Problem, tried: dict[float, TuneMetrics]) -> set[float]:
+    """Where constraints conflict: for each of them, the cut-off that meets it and comes nearest to the others."""
+    nearest = set()
+    for limit in problem.limits if len(problem.constraints) > 1 else ():
+        for place, constraint in enumerate(problem.at_limit(limit)):
+            own = {x: metrics for x, metrics in tried.items() if constraint.holds(metrics.figures[place])}
+            if own and not any(metrics.meets(limit) for metrics in own.values()):
+                nearest.add(min((problem.excess(metrics, limit), x) for x, metrics in own.items())[1])
+    return nearest

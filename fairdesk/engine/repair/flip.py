@@ -8,7 +8,6 @@ from fairdesk.engine.data.table import Floats
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.policy.group_rules import Flip, FlipRates
 from fairdesk.engine.policy.policy import Policy
-from fairdesk.engine.repair.linear_programme import LinearProgramme
 from fairdesk.engine.repair.problem import Problem
 from fairdesk.engine.study.cells import UNKNOWN
 
@@ -29,7 +28,7 @@ def flip(problem: Problem) -> Iterator[Policy | Message]:
     by_option = [problem.count(each)[problem.gap.attribute] for each in approvals]
     names = problem.grouping.names
     options = {group: [counts[names.index(group)] for counts in by_option] for group in problem.gap.groups}
-    programme = LinearProgramme(problem.gap.attribute, options)
+    programme = problem.programme(options)
 
     def build(solution: dict[str, Floats]) -> Flip:
         flips = {group: FlipRates(1 - float(shares[0]), float(shares[2])) for group, shares in solution.items()}

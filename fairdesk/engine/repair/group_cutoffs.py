@@ -9,7 +9,6 @@ from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.cutoff_curve import CutoffCurve
 from fairdesk.engine.policy.group_rules import CutoffShare, GroupCutoffs
 from fairdesk.engine.policy.policy import Policy
-from fairdesk.engine.repair.linear_programme import LinearProgramme
 from fairdesk.engine.repair.problem import Problem
 from fairdesk.engine.repair.roc_regions import corners
 from fairdesk.engine.study.cells import UNKNOWN
@@ -33,7 +32,7 @@ def group_cutoffs(problem: Problem) -> Iterator[Policy | Message]:
     curves = dict(zip(problem.grouping.names, every, strict=True))
     ranks = {group: _useful_ranks(curves[group], criterion).tolist() for group in problem.gap.groups}
     options = {group: [curves[group].counts(rank) for rank in ranks[group]] for group in ranks}
-    programme = LinearProgramme(attribute, options)
+    programme = problem.programme(options)
 
     def build(solution: dict[str, Floats]) -> GroupCutoffs:
         cutoffs = {

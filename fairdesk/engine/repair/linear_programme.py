@@ -22,10 +22,13 @@ Inequality = tuple[Floats, float]
 
 
 class LinearProgramme:
-    """Built once from the counts of each of an attribute's groups under each of its options."""
+    """Built once from the counts of each of an attribute's groups under each of its options.
 
-    def __init__(self, attribute: str, options: Mapping[str, Sequence[Counts]]) -> None:
-        self.attribute, self.options = attribute, options
+    `others` are the applicants in none of those groups, whose decisions it leaves as they are.
+    """
+
+    def __init__(self, attribute: str, options: Mapping[str, Sequence[Counts]], others: Counts | None = None) -> None:
+        self.attribute, self.options, self.others = attribute, options, others or Counts()
         earned = np.array([counts.earned for own in options.values() for counts in own])
         self._cost = -earned / (np.abs(earned).max() or 1.0)
         self._sizes = [len(own) for own in options.values()]

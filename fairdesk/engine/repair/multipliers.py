@@ -6,15 +6,13 @@ counted on the tune rows at every step, so an error in the estimates costs reven
 """
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import chain, permutations
+from itertools import chain
 
 import numpy as np
 from scipy.optimize import nnls
 
 from fairdesk.engine.data.table import Flags, Floats
-from fairdesk.engine.measure.criteria import CRITERION_RATES, bound_z, level, within
 from fairdesk.engine.repair.problem import Problem, TuneMetrics
 
 ENOUGH_STEPS = 5
@@ -41,85 +39,66 @@ class Trial:
         return math.inf if self.metrics.bound is None else self.metrics.bound
 
 
-def _best(trials: Iterable[Trial], limit: float) -> Trial:
-    """The rule that should earn the most within the limit or, if there is none, the one that comes closest."""
-    return max(trials, key=lambda each: (0 if within(each.bound, limit) else -each.bound, each.expected))
-
-
 class Solver:
-    """`terms` has a row for each weighted rate of the criterion and each group. `counted` marks who is in the rates.
+    """`terms` has a row for each level of the problem's constraints. `counted` marks who is in the rates.
 
     Every rule that is tried is kept, so each limit starts from the last and may be served by any.
     """
 
     def __init__(self, problem: Problem, profit: Floats, terms: Floats, counted: Flags) -> None:
-        self._problem, self._weightings = problem, CRITERION_RATES[problem.gap.criterion]
+        self._problem = problem
         scored = ~np.isnan(profit)
         self._profit, self._terms = np.where(scored, profit, -np.inf), np.where(scored, terms, 0.0)
         self._weight = problem.tune.weight * (counted & scored) / problem.tune.weight[counted].sum()
         self._revenue = self._weight * np.where(scored, profit, 0.0)
         self._money = float(np.abs(self._revenue).sum()) or 1.0
         self._damping = DAMPING * np.diag(np.einsum("kn,kn,n->k", self._terms, self._terms, self._weight) + 1)
-        size = len(problem.gap.groups)
-        pairs = np.array(list(permutations(range(size), 2)))
-        self._high, self._low = np.concatenate([pairs + size * weights for weights in range(len(self._weightings))]).T
         self._trials: list[Trial] = []
         self._shifted: dict[Trial, list[Trial]] = {}
         self.untilted = self._try(np.zeros(len(terms)), self._profit)
 
     def solve(self, limit: float) -> bool:
-        """Look for the best rule within the limit, and say whether there is one."""
-        if not within(self.untilted.bound, limit):
+        """Look for the best rule within the limit and the other constraints, and say whether there is one."""
+        if not self.untilted.metrics.meets(limit):
             self._search(limit)
-        if not within((closest := _best(self._trials, limit)).bound, limit):
+        if not (closest := self._best(self._trials, limit)).metrics.meets(limit):
             self._shift(closest)
             self._shift(self.untilted)
-        return within(self.best(limit).bound, limit)
+        return self.best(limit).metrics.meets(limit)
 
     def best(self, limit: float) -> Trial:
-        return _best(chain(self._trials, *self._shifted.values()), limit)
+        return self._best([*self._trials, *chain(*self._shifted.values())], limit)
 
-    def confidence_margins(self, metrics: TuneMetrics) -> Floats:
-        """The approximate margin that `confidence` takes off each pair's limit."""
-        if not (confidence := self._problem.gap.confidence):
-            return np.zeros(len(self._high))
-        z = bound_z(self._problem.gap.criterion, len(metrics.groups), confidence)
-        variances = np.zeros((len(self._weightings), len(metrics.groups)))
-        for line, weights in enumerate(self._weightings):
-            for place, counts in enumerate(metrics.groups.values()):
-                for name, weight in weights.items():
-                    share = counts.share(name)
-                    part, whole = (share.rate * share.effective_size, share.effective_size) if share else (0.0, 0.0)
-                    rate = (part + z * z / 2 + 1e-9) / (whole + z * z + 2e-9)
-                    variances[line, place] += weight**2 * rate * (1 - rate) / (whole + z * z)
-        high, low = variances.ravel()[self._high], variances.ravel()[self._low]
-        if self._problem.gap.criterion != "relative_approval_gap":
-            return np.asarray(z * np.sqrt(high + low))
-        levels = np.maximum(self._levels(metrics), TOLERANCE)
-        ratio = np.minimum(levels[self._low] / levels[self._high], 1)
-        return np.asarray(z * np.sqrt(ratio**2 * high + low) / levels[self._high])
+    def _best(self, trials: list[Trial], limit: float) -> Trial:
+        """The rule that should earn the most within the constraints or, if there is none, the closest."""
+        if meeting := [each for each in trials if each.metrics.meets(limit)]:
+            return max(meeting, key=lambda each: each.expected)
+        return max(trials, key=lambda each: (-self._problem.excess(each.metrics, limit), each.expected))
 
     def _search(self, limit: float) -> None:
-        trial, aim = _best(self._trials, limit), limit - TOLERANCE / 2
+        problem, trial = self._problem, self._best(self._trials, limit)
+        constraints, spare = problem.at_limit(limit), np.full(len(problem.constraints), TOLERANCE / 2)
         margin, pace, last = self._margin(trial), 1 / 0.6, np.zeros(len(self._terms))
         for step in range(MOST_STEPS):
-            self._problem.trainer.progress.check()
+            problem.trainer.progress.check()
             near, width = self._nearest(margin)
             slopes = np.einsum("kn,ln->kl", self._terms[:, near] * self._weight[near], self._terms[:, near]) / width
             slopes += self._damping / self._money
-            levels = self._levels(trial.metrics)
-            limits = np.maximum(aim - self.confidence_margins(trial.metrics), 0)
-            move = self._balance(levels - slopes @ trial.multipliers, slopes, limits) - trial.multipliers
+            untilted = problem.levels(trial.metrics) - slopes @ trial.multipliers
+            if (wanted := self._balance(untilted, slopes, *problem.system(trial.metrics, limit, spare))) is None:
+                return
+            move = wanted - trial.multipliers
             # Counted rates move in jumps, so the step shrinks where a step turns back.
             pace = min(pace * 1.4, 1.0) if move @ slopes @ last > 0 else pace * 0.6
-            if within(trial.bound, limit) and (step >= ENOUGH_STEPS or pace * np.abs(slopes @ move).max() < TOLERANCE):
+            if trial.metrics.meets(limit) and (step >= ENOUGH_STEPS or pace * np.abs(slopes @ move).max() < TOLERANCE):
                 return
             shift = np.einsum("k,kn->n", move, self._terms)
             length, last = self._length(margin, shift, width, float(move @ slopes @ move), pace), move
             margin = margin + length * shift
             trial = self._try(trial.multipliers + length * move, margin)
-            if step >= 3 and not within(_best(self._trials, limit).bound, limit):
-                aim -= 0.2 * min(trial.bound - limit, 0.1 * limit)
+            if step >= 3 and not any(each.metrics.meets(limit) for each in self._trials):
+                pairs = zip(constraints, trial.metrics.figures, strict=True)
+                spare += [0.2 * min(max(each.excess(figure), 0.0), 0.1 * each.limit) for each, figure in pairs]
 
     def _shift(self, trial: Trial) -> None:
         """Move the cut-off for everyone: rates near 0 or 1 lie closer together, and are better known.
@@ -151,9 +130,6 @@ class Solver:
         self._trials.append(Trial(multipliers, 0.0, metrics, float(np.einsum("n,n->", approval, self._revenue))))
         return self._trials[-1]
 
-    def _levels(self, metrics: TuneMetrics) -> Floats:
-        return np.array([level(weights, counts) for weights in self._weightings for counts in metrics.groups.values()])
-
     def _nearest(self, margin: Floats) -> tuple[Flags, float]:
         """The rows that a small step can flip, and the width of their band of margins."""
         distance = np.abs(margin[self._weight > 0])
@@ -161,19 +137,18 @@ class Solver:
         reach = max(float(np.partition(distance, rank)[rank]), 1e-4 * self._money)
         return np.abs(margin) <= reach, 2 * reach
 
-    def _balance(self, levels: Floats, slopes: Floats, limits: Floats) -> Floats:
-        """The cheapest λ that brings `levels + slopes @ λ` within each pair's limit.
+    def _balance(self, levels: Floats, slopes: Floats, matrix: Floats, bounds: Floats) -> Floats | None:
+        """The cheapest λ for which `matrix @ (levels + slopes @ λ) ≤ bounds`. None if the bounds conflict.
 
         This is a least-distance programme (Lawson and Hanson, Solving Least Squares Problems, chapter 23).
         """
-        relative = self._problem.gap.criterion == "relative_approval_gap"
-        scale, slack = (1 - limits, 0.0) if relative else (np.ones_like(limits), limits)
         root = np.linalg.cholesky(slopes * self._money)
-        excess = scale * levels[self._high] - levels[self._low] - slack
-        system = np.column_stack([root[self._low] - scale[:, None] * root[self._high], excess]).T
+        system = np.column_stack([-matrix @ root, matrix @ levels - bounds]).T
         target = np.eye(len(system))[-1]
         residual = system @ nnls(system, target, maxiter=100 * len(system))[0] - target
-        return np.asarray(np.linalg.solve(root.T, -residual[:-1] / min(residual[-1], -1e-12)) * self._money)
+        if residual[-1] > -1e-12:
+            return None
+        return np.asarray(np.linalg.solve(root.T, -residual[:-1] / residual[-1]) * self._money)
 
     def _length(self, margin: Floats, shift: Floats, width: float, predicted: float, pace: float) -> float:
         """The share of a step to take: less than all where it flips many more decisions than the slopes predict."""

@@ -1,8 +1,13 @@
 """What every repair method is given. The test rows cannot be reached from here."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import block_diag
 
 from fairdesk.engine.data.grouping import Grouping
 from fairdesk.engine.data.portfolio import Portfolio
@@ -12,13 +17,18 @@ from fairdesk.engine.i18n import Message
 from fairdesk.engine.measure.counts import Counts, Tally, total
 from fairdesk.engine.measure.criteria import gap_bound, widest_gap, within
 from fairdesk.engine.measure.cutoff_curve import CutoffCurve, cutoff_curves
+from fairdesk.engine.measure.revenue import revenue_difference
 from fairdesk.engine.models.applicants import Applicants
 from fairdesk.engine.models.trainer import Trainer
 from fairdesk.engine.policy.policy import AttributeUse, Policy
 from fairdesk.engine.policy.rule import Rule
-from fairdesk.engine.repair.constraints import Constraint, GapLimit
+from fairdesk.engine.policy.scores import ModelScore, learn_payoffs
+from fairdesk.engine.policy.tilt import Tilt
+from fairdesk.engine.repair.calibration import calibrate_score
+from fairdesk.engine.repair.constraints import Constraint, GapLimit, members
 from fairdesk.engine.repair.linear_programme import LinearProgramme
-from fairdesk.engine.study.schema import Repair
+from fairdesk.engine.repair.unknown_outcomes import RiskModel, has_unknown_outcomes
+from fairdesk.engine.study.schema import Money, Repair
 
 MOST_TIGHTENINGS = 12
 ByAttribute = dict[str, list[Counts]]
@@ -31,7 +41,7 @@ class TuneMetrics:
     """A policy on the tune rows, where every choice is made.
 
     `bound` is what must be within a limit: the gap or, under `confidence`, its upper bound. `feasible` says that
-    the other constraints hold.
+    the other constraints hold, and `others` has the figure of each. `counts` are not kept in a project.
     """
 
     groups: dict[str, Counts]
@@ -39,16 +49,31 @@ class TuneMetrics:
     gap: float | None
     bound: float | None
     feasible: bool = True
+    others: tuple[float | None, ...] = ()
+    counts: dict[str, dict[str, Counts]] = field(default_factory=dict, compare=False, repr=False)
 
     def meets(self, limit: float) -> bool:
         return self.feasible and within(self.bound, limit)
+
+    @property
+    def figures(self) -> tuple[float | None, ...]:
+        """One for each of the problem's constraints."""
+        return self.bound, *self.others
+
+
+class LimitNote(NamedTuple):
+    """What a method has to say about one limit, whichever of its policies is chosen for it."""
+
+    method: str
+    limit: float
+    note: Message
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
     """The first of `constraints` is the study's gap, which is solved for at each of `limits`; any others always apply.
 
-    `inputs` are the columns for any model that a method trains.
+    `inputs` are the columns for any model that a method trains, and no method drops those that are `kept`.
     """
 
     repair: Repair
@@ -57,14 +82,60 @@ class Problem:
     inputs: tuple[str, ...]
     roles: Roles
     trainer: Trainer
+    kept: tuple[str, ...] = ()
 
     @property
     def gap(self) -> GapLimit:
         return self.constraints[0]
 
+    def at_limit(self, limit: float) -> tuple[Constraint, ...]:
+        return replace(self.gap, limit=limit), *self.constraints[1:]
+
+    def excess(self, metrics: TuneMetrics, limit: float) -> float:
+        """How far a policy is beyond all the constraints together: 0 if it meets them."""
+        pairs = zip(self.at_limit(limit), metrics.figures, strict=True)
+        return sum(each.excess(figure) for each, figure in pairs if not each.holds(figure))
+
+    def levels(self, metrics: TuneMetrics) -> Floats:
+        return np.concatenate([each.levels(metrics.counts[each.attribute]) for each in self.constraints])
+
+    def system(self, metrics: TuneMetrics, limit: float, spare: Floats | float = 0.0) -> tuple[Floats, Floats]:
+        """Every constraint as `matrix @ levels ≤ bounds`, each with its `spare`. See `Constraint.system`."""
+        pairs = zip(self.at_limit(limit), np.broadcast_to(spare, len(self.constraints)).tolist(), strict=True)
+        matrices, bounds = zip(*(each.system(metrics.counts[each.attribute], own) for each, own in pairs), strict=True)
+        return block_diag(*matrices), np.concatenate(bounds)
+
+    @cached_property
+    def risk(self) -> RiskModel | None:
+        """A model of the inputs or, for want of any, the lender's own score. None if the fit rows teach neither."""
+        trainer, score = self.trainer, self.base.score
+        if not all(members(trainer.fit, population).any() for population in ("good", "bad")):
+            return None
+        payoffs = learn_payoffs(trainer.study.money or Money(), trainer.fit)
+        if score and score.is_calibrated:
+            return RiskModel(Tilt(score, payoffs))
+        if trainer.can_learn_from(self.inputs):
+            (model,) = trainer.train([trainer.job(self.inputs_and_score)])
+            return RiskModel(Tilt(ModelScore(model), payoffs))
+        calibration = score and calibrate_score(score, trainer)
+        return RiskModel(Tilt(score, payoffs, calibration=calibration)) if score and calibration else None
+
     @property
+    def inputs_and_score(self) -> tuple[str, ...]:
+        """With the lender's own score, where the remedies start from that column."""
+        column = self.base.score.column if self.base.score else None
+        return tuple(dict.fromkeys([*self.inputs, *filter(None, [column])]))
+
+    @cached_property
+    def costs_unknown(self) -> bool:
+        """Whether the loans with no outcome are many enough to be costed, and can be."""
+        return has_unknown_outcomes(self.trainer.tune) and self.risk is not None
+
+    @cached_property
     def tune(self) -> Portfolio:
-        return self.trainer.tune
+        """Its unknown outcomes are costed at the stressed odds, so every method chooses on the worse case."""
+        tune = self.trainer.tune
+        return self.risk.costed(tune, self.applicants) if self.costs_unknown and self.risk else tune
 
     @property
     def grouping(self) -> Grouping:
@@ -78,7 +149,7 @@ class Problem:
     @cached_property
     def applicants(self) -> Applicants:
         """The tune rows, to be decided."""
-        return self.trainer.applicants(self.tune.table)
+        return self.trainer.applicants(self.trainer.tune.table)
 
     @cached_property
     def _tallies(self) -> dict[str, Tally]:
@@ -95,6 +166,10 @@ class Problem:
     def assess(self, rule: Rule) -> TuneMetrics:
         return self.metrics(self.count(rule.approval(self.applicants)), rule)
 
+    def paired_error(self, first: Floats, second: Floats) -> float:
+        """The standard error of the difference in revenue per applicant between two sets of approvals."""
+        return revenue_difference(self.tune, first, second)[1]
+
     def at_cutoff(self, curves: Curves, cutoff: float, rule: Rule | None = None) -> TuneMetrics:
         return self.metrics({name: [each.at(cutoff) for each in own] for name, own in curves.items()}, rule)
 
@@ -107,8 +182,15 @@ class Problem:
         main, own = self.gap, counts[self.gap.attribute]
         gap = widest_gap(main.criterion, groups := main.among(own))
         bound = gap_bound(main.criterion, groups, main.confidence) if main.confidence else gap
-        feasible = all(each.holds(counts[each.attribute]) for each in self.constraints[1:])
-        return TuneMetrics(groups, total(own.values()).revenue_per_applicant, gap, bound, feasible)
+        others = tuple(each.figure(counts[each.attribute]) for each in self.constraints[1:])
+        feasible = all(each.holds(figure) for each, figure in zip(self.constraints[1:], others, strict=True))
+        return TuneMetrics(groups, total(own.values()).revenue_per_applicant, gap, bound, feasible, others, counts)
+
+    def programme(self, options: Mapping[str, Sequence[Counts]]) -> LinearProgramme:
+        """Over the options of the gap's groups. Any other group keeps the base policy's decisions."""
+        counts = self.assess(self.base).counts[self.gap.attribute]
+        others = total(own for group, own in counts.items() if group not in options)
+        return LinearProgramme(self.gap.attribute, options, others)
 
     def policy(
         self, method: str, setting: float, use: AttributeUse, rule: Rule, change: Message | None = None
@@ -145,3 +227,11 @@ class Problem:
                 else:
                     fails = middle
         return rule
+
+
+def even_limits(least: float, top: float, count: int) -> list[float]:
+    """Round limits, evenly spaced from `top` down to just above `least`."""
+    if (step := (top - least) / count) < 1e-6:
+        return []
+    scale = 10 ** math.ceil(-math.log10(step / 2))
+    return [math.ceil((least + step * rank) * scale) / scale for rank in range(count, 0, -1)]

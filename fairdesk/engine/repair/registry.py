@@ -13,13 +13,17 @@ from fairdesk.engine.repair.cutoff import cutoff
 from fairdesk.engine.repair.fairness_sweep import fairness_sweep
 from fairdesk.engine.repair.flip import flip
 from fairdesk.engine.repair.group_cutoffs import group_cutoffs
-from fairdesk.engine.repair.problem import Problem
+from fairdesk.engine.repair.problem import LimitNote, Problem
+from fairdesk.engine.repair.scorecards.search import scorecard_search
+from fairdesk.engine.repair.scorecards.with_limit import scorecard
 
 
 class Method(NamedTuple):
     """`find` gives policies as it finds them, and messages to say why there are none, or fewer than asked for."""
 
-    find: Callable[[Problem], Iterator[Policy | Message]]
+    find: Callable[[Problem], Iterator[Policy | Message | LimitNote]]
+    complexity: int
+    """Of remedies that earn alike, the lowest is recommended."""
     serial: bool = False
     """Its setting is only a serial number, and makes no curve."""
     on_roc_plane: bool = False
@@ -27,15 +31,17 @@ class Method(NamedTuple):
 
 
 METHODS = {
-    "cutoff": Method(cutoff),
-    "flip": Method(flip, on_roc_plane=True),
-    "group_cutoffs": Method(group_cutoffs, on_roc_plane=True),
-    "blind_tilt": Method(blind_tilt),
-    "blind_search": Method(blind_search, serial=True),
-    "cost_sweep": Method(cost_sweep),
-    "fairness_sweep": Method(fairness_sweep),
+    "cutoff": Method(cutoff, 0),
+    "flip": Method(flip, 5, on_roc_plane=True),
+    "group_cutoffs": Method(group_cutoffs, 5, on_roc_plane=True),
+    "blind_tilt": Method(blind_tilt, 5),
+    "scorecard": Method(scorecard, 2),
+    "scorecard_search": Method(scorecard_search, 1, serial=True),
+    "blind_search": Method(blind_search, 3, serial=True),
+    "cost_sweep": Method(cost_sweep, 3),
+    "fairness_sweep": Method(fairness_sweep, 4),
 }
-"""Each has the messages `method.NAME`, `method.NAME.about` and `method.NAME.setting`."""
+"""Each has the messages `method.NAME`, `method.NAME.about`, `method.NAME.setting` and `title.NAME`."""
 UNORDERED = tuple(name for name, method in METHODS.items() if method.serial)
 CORRECTIONS = tuple(name for name, method in METHODS.items() if method.on_roc_plane)
 

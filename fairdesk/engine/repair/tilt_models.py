@@ -2,14 +2,12 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from fairdesk.engine.data.loan_fields import BAD, GOOD
 from fairdesk.engine.data.portfolio import Portfolio
-from fairdesk.engine.data.table import Flags, Floats
+from fairdesk.engine.data.table import Floats
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.counts import RateName
 from fairdesk.engine.measure.criteria import rates_of
@@ -19,11 +17,11 @@ from fairdesk.engine.models.training import ModelSpec, TrainingSet
 from fairdesk.engine.models.tuning import log_loss
 from fairdesk.engine.policy.scores import ModelScore, learn_payoffs
 from fairdesk.engine.policy.tilt import Population, SecondModel, Tilt
-from fairdesk.engine.repair.calibration import calibrate
+from fairdesk.engine.repair.calibration import calibrate_score
+from fairdesk.engine.repair.constraints import POPULATIONS, GapLimit, members
 from fairdesk.engine.repair.problem import Problem
 from fairdesk.engine.study.schema import Money
 
-POPULATIONS: dict[RateName, Population] = {"tpr": "good", "fpr": "bad", "approval_rate": "all"}
 MANY_ROWS = 4000
 
 
@@ -54,11 +52,10 @@ SECOND = Schedules(
 
 @dataclass(frozen=True)
 class TiltModels:
-    """`untilted` approves at break-even. Each model of `groups` has the repair's groups as its first classes."""
+    """`untilted` approves at break-even. Each model of `groups` has its limit's groups as its first classes."""
 
     untilted: Tilt
-    groups: dict[RateName, Model]
-    classes: int
+    groups: dict[tuple[GapLimit, RateName], Model]
 
 
 def learn(problem: Problem) -> TiltModels | Message:
@@ -71,38 +68,27 @@ def learn(problem: Problem) -> TiltModels | Message:
     if not all(members(trainer.fit, population).any() for population in ("good", "bad")):
         return say("blind.one_outcome", method=method)
 
-    # The groups outside the repair share one class.
-    classes = min(len(problem.gap.groups) + 1, len(problem.grouping.names))
-    spec = ModelSpec() if classes == 2 else ModelSpec("multiclass", classes=classes)
-    rates = rates_of(problem.gap.criterion)
-    targets = (partial(_class_of, problem, POPULATIONS[rate]) for rate in rates)
-    jobs = [_scheduled(trainer.job(inputs, target, spec), MEMBERSHIP, len(problem.gap.groups)) for target in targets]
+    gaps = (each for each in problem.constraints if isinstance(each, GapLimit))
+    wanted = [(gap, rate) for gap in gaps for rate in rates_of(gap.criterion)]
+    jobs = [_membership_job(problem, inputs, gap, POPULATIONS[rate]) for gap, rate in wanted]
     shift = None
     if score is None:
         # A bare decision ranks nobody, so a score is learnt from it and the inputs.
         jobs.append(trainer.job(inputs))
-    elif score.model and not trainer.study.split.in_sample:
+    elif score.model and score.is_calibrated and not trainer.study.split.in_sample:
         job, shift = _balanced(trainer.job(score.model.names))
         jobs.append(_scheduled(job, SECOND, 2))
     trainer.progress.begin(say("task.memberships"), len(jobs))
     models = list(trainer.train(jobs))
 
     calibration = None
-    if score and score.column:
-        values = score.values(trainer.applicants(trainer.fit.table))
-        if not (calibration := calibrate(values, score.higher_is_better, trainer.fit)):
-            return say("blind.one_outcome", method=method)
+    if score and not score.is_calibrated and not (calibration := calibrate_score(score, trainer)):
+        return say("blind.one_outcome", method=method)
     payoffs = learn_payoffs(trainer.study.money or Money(), trainer.fit)
     untilted = Tilt(score or ModelScore(models[-1]), payoffs, calibration=calibration)
     if shift is not None:
         untilted = _with_second_model(problem, untilted, SecondModel(models[-1], shift))
-    return TiltModels(untilted, dict(zip(rates, models, strict=False)), classes)
-
-
-def members(portfolio: Portfolio, population: Population) -> Flags:
-    if population == "all":
-        return np.ones(len(portfolio), bool)
-    return np.asarray(portfolio.outcome == (GOOD if population == "good" else BAD))
+    return TiltModels(untilted, dict(zip(wanted, models, strict=False)))
 
 
 def _inputs(problem: Problem) -> tuple[str, ...]:
@@ -113,10 +99,17 @@ def _inputs(problem: Problem) -> tuple[str, ...]:
     return tuple(dict.fromkeys(name for name in (*problem.inputs, own) if name and name not in barred))
 
 
-def _class_of(problem: Problem, population: Population, portfolio: Portfolio) -> Floats:
-    classes = {group: place for place, group in enumerate(problem.gap.groups)}
-    labels = portfolio.attributes[problem.gap.attribute].relabelled(classes, len(classes))
-    return np.where(members(portfolio, population), labels, np.nan)
+def _membership_job(problem: Problem, inputs: tuple[str, ...], gap: GapLimit, population: Population) -> TrainingJob:
+    """The groups outside the limit share one class."""
+    places = {group: place for place, group in enumerate(gap.groups)}
+
+    def class_of(portfolio: Portfolio) -> Floats:
+        labels = portfolio.attributes[gap.attribute].relabelled(places, len(places))
+        return np.where(members(portfolio, population), labels, np.nan)
+
+    classes = min(len(places) + 1, len(problem.tune.attributes[gap.attribute].names))
+    spec = ModelSpec() if classes == 2 else ModelSpec("multiclass", classes=classes)
+    return _scheduled(problem.trainer.job(inputs, class_of, spec), MEMBERSHIP, len(places))
 
 
 def _balanced(job: TrainingJob) -> tuple[TrainingJob, float]:

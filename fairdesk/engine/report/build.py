@@ -86,8 +86,7 @@ def build_report(
 def _cautions(project: Project, results: Results) -> Iterator[Message]:
     if not results.complete:
         yield say("headline.unfinished")
-    presentation = {"title": results.study.title, "language": results.study.language}
-    if project.study.model_copy(update=presentation) != results.study:
+    if project.study.presented_as(results.study) != results.study:
         yield say("report.outdated")
 
 

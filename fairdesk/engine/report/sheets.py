@@ -5,13 +5,15 @@ from typing import get_args
 
 from fairdesk.engine.analyses.registry import ANALYSES
 from fairdesk.engine.audit.examined_gaps import REGRESSION
-from fairdesk.engine.display.phrases import disparity_note, joined, lacking_score, policy_notes
+from fairdesk.engine.display.phrases import disparity_note, joined, lacking_score, policy_notes, policy_title
 from fairdesk.engine.display.sheet import ResultTable, Sheet, cells, estimate_cells, limits, rate_cells, with_limits
 from fairdesk.engine.examination.sample import ADJUSTED
 from fairdesk.engine.i18n import Message, Translator, say
 from fairdesk.engine.measure.counts import Counts, RateName
 from fairdesk.engine.policy.rule import Line
-from fairdesk.engine.results import Audit, Results
+from fairdesk.engine.report.recommendation import other_attributes
+from fairdesk.engine.report.scorecards import scorecards_table
+from fairdesk.engine.results import Audit, Candidate, Results
 
 RATES: tuple[RateName, ...] = get_args(RateName)
 _COUNTED: tuple[tuple[tuple[str, ...], RateName], ...] = (
@@ -37,6 +39,7 @@ def result_sheets(results: Results, translator: Translator) -> list[Sheet]:
     }
     tables = {name: ResultTable(name, columns, lines[name]) for name, columns in _COLUMNS.items()}
     tables |= {table.name: table for each in ANALYSES.values() for table in each.tables(results)}
+    tables["scorecards"] = scorecards_table(results)
     return [
         mark_estimated(tables[name], results).sheet(translator) for name in dict.fromkeys([*_ORDER.split(), *tables])
     ]
@@ -109,7 +112,18 @@ def _candidates(results: Results) -> Iterator[Line]:
             "on_frontier": name in frontier,
             "currency": results.study.money.currency if results.study.money else None,
             "note": joined([*policy_notes(candidate), candidate.gap.reason]),
+            **_credit(candidate),
         }
+
+
+def _credit(candidate: Candidate) -> Line:
+    costing = candidate.costing
+    return {
+        "title": policy_title(candidate.policy),
+        **cells(candidate, "bad_rate gini"),
+        "revenue_per_applicant_estimated": costing.estimated if costing else None,
+        "revenue_per_applicant_stressed": costing.stressed if costing else None,
+    }
 
 
 def _choices(results: Results) -> Iterator[Line]:
@@ -121,18 +135,24 @@ def _choices(results: Results) -> Iterator[Line]:
                 "policy": name,
                 "recommended": name is not None and name == verdict.recommended,
                 "for_review": name is not None and name == verdict.for_review,
-                "note": joined([results.why_not_run(method), *verdict.reasons]),
+                "note": joined([results.why_not_run(method), *verdict.reasons, verdict.notes.get(method)]),
             }
             if name:
                 candidate = results.candidates[name]
-                line |= estimate_cells("gap", candidate.gap) | {
-                    "rows": candidate.rows,
-                    "revenue_per_applicant": candidate.total.revenue_per_applicant,
-                    "revenue_kept": results.revenue_kept(name),
-                    "attribute_use": candidate.policy.attribute_use,
-                    "randomised": candidate.policy.rule.randomised,
-                    "note": joined([*verdict.reasons, *policy_notes(candidate)]),
-                }
+                why = verdict.why if name == verdict.recommended else None
+                line |= (
+                    estimate_cells("gap", candidate.gap)
+                    | _credit(candidate)
+                    | {
+                        "rows": candidate.rows,
+                        "revenue_per_applicant": candidate.total.revenue_per_applicant,
+                        **estimate_cells("revenue_kept", results.revenue_kept_estimate(name)),
+                        "attribute_use": candidate.policy.attribute_use,
+                        "randomised": candidate.policy.rule.randomised,
+                        "note": joined([why, *verdict.reasons, *policy_notes(candidate), verdict.notes.get(method)]),
+                        "other_attributes": other_attributes(results, candidate),
+                    }
+                )
             yield line
 
 
@@ -159,6 +179,7 @@ def _comparisons(results: Results) -> Iterator[Line]:
             }
 
 
+_CREDIT = "title bad_rate gini revenue_per_applicant_estimated revenue_per_applicant_stressed"
 _COLUMNS = {
     "groups": "policy rows segment attribute group n approved good bad good_rate approval_rate tpr fpr accuracy "
     f"revenue theil {limits('good_rate', 'approval_rate', 'tpr', 'fpr', 'accuracy')} note",
@@ -166,9 +187,9 @@ _COLUMNS = {
     "finding needed_n note",
     "candidates": "policy rows method setting attribute_use randomised revenue revenue_per_applicant accuracy "
     "approval_rate theil gap gap_low gap_high tune_revenue_per_applicant tune_gap on_frontier tune_gap_bound "
-    f"{limits('accuracy', 'approval_rate')} currency change note",
+    f"{limits('accuracy', 'approval_rate')} currency change note {_CREDIT}",
     "choices": "limit method policy recommended revenue_per_applicant revenue_kept gap gap_low gap_high rows "
-    "attribute_use randomised for_review note",
+    f"attribute_use randomised for_review note {_CREDIT} {limits('revenue_kept')} other_attributes",
     "reconciliation": "step rows",
     "along": f"policy rows attribute from to n {with_limits('approval_rate', 'tpr')}",
     "comparisons": "policy against rows attribute group n "

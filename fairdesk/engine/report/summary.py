@@ -6,15 +6,14 @@ from dataclasses import dataclass
 from fairdesk.engine.analyses import performance
 from fairdesk.engine.analyses.registry import ANALYSES
 from fairdesk.engine.display.focus import Focus
-from fairdesk.engine.display.phrases import Headline, estimated_note, joined, policy_notes, policy_title
+from fairdesk.engine.display.phrases import Headline, estimated_note, joined, policy_title
 from fairdesk.engine.i18n import Message, say
-from fairdesk.engine.measure.criteria import extremes, widest_gap, within
+from fairdesk.engine.measure.criteria import extremes, widest_gap
 from fairdesk.engine.measure.sizes import large_groups
-from fairdesk.engine.repair.choice import Verdict
-from fairdesk.engine.repair.registry import UNORDERED
 from fairdesk.engine.report.gaps import gap_headlines
 from fairdesk.engine.report.ranking import severity, standing
-from fairdesk.engine.results import Candidate, Results
+from fairdesk.engine.report.recommendation import verdict_headline
+from fairdesk.engine.results import Results
 
 
 @dataclass(frozen=True)
@@ -137,48 +136,3 @@ def _remedies(results: Results) -> Iterator[Headline]:
         yield Headline(joined([start, None if tuned is None else say("headline.start_tune", gap=tuned)]) or start)
     for verdict in results.remedies.verdicts:
         yield Headline(verdict_headline(results, verdict))
-
-
-def verdict_headline(results: Results, verdict: Verdict) -> Message:
-    """The recommendation, or why there is none, with the best policies that cannot be recommended outright."""
-
-    limit = verdict.limit
-
-    def offer(key: str, policy: str | None) -> Message | None:
-        return say(key, limit=limit, policy=policy, figures=_figures(results, policy, limit)) if policy else None
-
-    first = offer("headline.recommended", verdict.recommended) or none_recommended(verdict)
-    review = offer("headline.for_review", verdict.for_review if verdict.for_review != verdict.recommended else None)
-    choices = (results.candidates[name] for name in verdict.choices.values() if name)
-    best = most_profitable(each for each in choices if each.policy.attribute_use == "decision")
-    benchmark = offer("headline.benchmark", None if verdict.recommended else best)
-    return joined([first, review, benchmark]) or first
-
-
-def none_recommended(verdict: Verdict) -> Message:
-    return say("headline.none_recommended", limit=verdict.limit, reasons=joined(verdict.reasons))
-
-
-def most_profitable(candidates: Iterable[Candidate]) -> str | None:
-    """The name of the candidate with the highest revenue on the tune rows."""
-    best = max(candidates, key=lambda each: (each.tune and each.tune.revenue_per_applicant) or 0.0, default=None)
-    return best.name if best else None
-
-
-def revenue_and_gap(results: Results, candidate: Candidate) -> Message:
-    estimate, kept = candidate.gap, results.revenue_kept(candidate.name)
-    gap = say("headline.gap", value=estimate.value, low=estimate.low, high=estimate.high)
-    gap = say("headline.gap_absent") if estimate.value is None else gap
-    rows, revenue = say(f"rows.{candidate.rows}"), candidate.total.revenue_per_applicant
-    return say("headline.earns" if kept is None else "headline.keeps", rows=rows, kept=kept, revenue=revenue, gap=gap)
-
-
-def _figures(results: Results, policy: str, limit: float) -> Message | None:
-    candidate = results.candidates[policy]
-    over = candidate.gap.value is not None and not within(candidate.gap.value, limit)
-    # The sentence before these says what the policy's use of the attribute means, unless it is recommended.
-    recommended = results.remedies and any(each.recommended == policy for each in results.remedies.verdicts)
-    notes = [each for each in policy_notes(candidate) if recommended or not each.key.endswith(".about")]
-    if recommended and candidate.policy.method in UNORDERED and candidate.policy.change:
-        notes.insert(0, candidate.policy.change)
-    return joined([revenue_and_gap(results, candidate), say("headline.overshoot") if over else None, *notes])

@@ -6,6 +6,7 @@ from fairdesk.engine.i18n import say
 from fairdesk.engine.measure.counts import RateName
 from fairdesk.engine.measure.findings import Disparity
 from fairdesk.engine.measure.swap_sets import Comparison
+from fairdesk.engine.report.recommendation import is_unsure
 from fairdesk.engine.results import Audit, Candidate, Results
 from fairdesk.engine.study.schema import PriceUnit
 
@@ -80,18 +81,27 @@ def segments_view(results: Results, audit: Audit) -> View:
     return View((*headings("segment group applicants"), "metric.impact_ratio", *_DISPARITY[1:]), lines)
 
 
+def kept_entry(results: Results, candidate: Candidate) -> Entry:
+    kept = results.revenue_kept_estimate(candidate.name)
+    return (
+        Entry(None, note=say("reason.kept_unsure")) if is_unsure(results, candidate) else with_interval("percent", kept)
+    )
+
+
 def policy_entries(results: Results, candidate: Candidate) -> tuple[Entry, ...]:
     use = candidate.policy.attribute_use
     return (
         Entry(policy_title(candidate.policy), note=say(f"method.{candidate.policy.method}.about")),
         Entry("") if candidate.name == "existing" else Entry(say(f"use.{use}"), note=say(f"use.{use}.about")),
-        figure("money", candidate.total.revenue_per_applicant, say("reason.no_revenue")),
-        figure("percent", results.revenue_kept(candidate.name), say("reason.base_earns_nothing")),
+        figure("money", candidate.revenue_per_applicant, say("reason.no_revenue")),
+        kept_entry(results, candidate),
         with_interval("bare_points", candidate.gap),
+        figure("percent", candidate.bad_rate, say("reason.no_approvals")),
+        figure("ratio", candidate.gini, say("reason.no_gini")),
     )
 
 
-POLICY_HEADINGS = headings("policy use revenue kept gap")
+POLICY_HEADINGS = headings("policy use revenue kept gap bad_rate gini")
 
 
 def candidates_view(results: Results) -> View:

@@ -30,13 +30,14 @@ ROLE_LISTS: dict[str, Key] = {
 FIRST_REPAIR = {
     "criterion": "equal_opportunity",
     "limits": [0.1, 0.05, 0.02],
-    "methods": ["cutoff", "flip", "group_cutoffs", "blind_tilt", "blind_search"],
+    "methods": ["cutoff", "flip", "group_cutoffs", "blind_tilt", "scorecard", "scorecard_search", "blind_search"],
 }
 # Changing the key resets these settings beside it.
 _DEPENDENTS: dict[Key, tuple[str, ...]] = {
     ("outcome", "column"): ("good", "bad"),
     ("existing", "decision"): ("approved", "refused", "withdrawn"),
     ("existing", "score"): ("cutoff",),
+    ("existing", "model"): ("cutoff",),
     ("repair", "attribute"): ("groups",),
 }
 # Removing the key removes these too.
@@ -89,7 +90,11 @@ class Draft:
     def study(self) -> Study:
         self._check_required((*_REQUIRES, (("existing", "decision"), ("existing", "approved"))))
         existing = self.get(("existing",), {})
-        if existing.get("score") and existing.get("cutoff") is None and not existing.get("decision"):
+        if (
+            (existing.get("score") or existing.get("model"))
+            and existing.get("cutoff") is None
+            and not existing.get("decision")
+        ):
             raise FairDeskError(say("draft.cutoff"), "existing.cutoff")
         return parse_study(self.settings)
 
@@ -139,6 +144,8 @@ class Draft:
         draft = self.set(("attribute",), kept)
         if (repaired := self.get(("repair", "attribute"))) is None:
             return draft
+        also = [x | {"attribute": new} if x["attribute"] == old else x for x in draft.get(("repair", "also"), ())]
+        draft = draft.set(("repair", "also"), [each for each in also if each["attribute"] in draft.labels])
         if repaired not in draft.labels:
             return draft.set(("repair", "attribute"), new) if new and repaired == old else draft.set(("repair",), None)
         names = set((attribute or {}).get("groups", ()))

@@ -32,7 +32,7 @@ class Slider:
         self.setting = None if base.policy.rule.is_record else ("existing" if existing else "model", "cutoff")
         # If the refused have no outcome, error rates cannot be measured at any cut-off.
         self._unseen = base.total.unseen if base.total.unknown_refused else None
-        self.is_probability = score.model is not None
+        self.is_probability = score.model is not None and not score.card
         lender = results.study.existing
         self.start = lender.cutoff if existing and lender else base.policy.rule.common_cutoff
         measured = {audit.rows for audit in results.audits if audit.policy == base.name}

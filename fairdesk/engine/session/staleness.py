@@ -7,12 +7,13 @@ from fairdesk.engine.results import Results
 from fairdesk.engine.session.data_profile import DataProfile
 from fairdesk.engine.session.draft import Draft
 from fairdesk.engine.study import Study
+from fairdesk.engine.study.schema import PRESENTATION
 
 Staleness = Literal["settings", "data"]
 
 
 def staleness(results: Results, draft: Draft, data_profile: DataProfile | None) -> Staleness | None:
-    """A file that has only moved changes nothing, and neither does the title or the report's language."""
+    """A file that has only moved changes nothing, and neither does the title, the language or a reason's wording."""
     try:
         study = draft.as_written()
     except FairDeskError:
@@ -27,4 +28,4 @@ def staleness(results: Results, draft: Draft, data_profile: DataProfile | None) 
 
 
 def _comparable(study: Study) -> dict[str, Any]:
-    return study.model_dump(exclude={"title": True, "language": True, "data": {"file"}, "demographics": {"file"}})
+    return study.model_dump(exclude={**dict.fromkeys(PRESENTATION, True), "data": {"file"}, "demographics": {"file"}})

@@ -6,7 +6,8 @@ from fairdesk.engine.measure.intervals import Estimate
 from fairdesk.engine.measure.sandwich import CrossProducts
 from fairdesk.engine.models.inputs import Input
 from fairdesk.engine.models.model import Model
-from fairdesk.engine.models.tree_model import TreeModel
+from fairdesk.engine.models.scorecard import Scorecard
+from fairdesk.engine.models.tree_model import ImportedTrees, TreeModel
 from fairdesk.engine.storage import schema as s
 from fairdesk.engine.study.estimation import Estimation
 
@@ -25,7 +26,7 @@ SHARE = s.read_by(lambda stored: Share(*stored), s.list_of(s.either(s.NUMBER, _P
 BY_GROUP = s.map_of(COUNTS)
 ESTIMATE = s.record(Estimate, **s.each(s.MAYBE_NUMBER, "value low high p_value"), reason=s.MAYBE_MESSAGE)
 INPUT = s.record(Input, name=s.TEXT, type=s.one_of("number text"), categories=s.TEXTS, fill=s.MAYBE_NUMBER)
-MODEL_KINDS: dict[str, type[Model]] = {each.kind: each for each in (TreeModel,)}
+MODEL_KINDS: dict[str, type[Model]] = {each.kind: each for each in (TreeModel, ImportedTrees, Scorecard)}
 _RULE = {"name": s.TEXT, "column": s.MAYBE_TEXT, "type": COLUMN_TYPE, "groups": SELECTORS, "unknown": CELLS}
 _RULE["estimation"] = s.optional(s.section(Estimation))
 GROUP_RULE = s.record(GroupRule, **_RULE, parts=s.list_of(s.record(GroupRule, **_RULE)))

@@ -119,16 +119,19 @@ def _check_named(name: str, known: list[str], setting: str) -> None:
 
 
 def _check_existing(existing: Existing) -> None:
-    if not (existing.decision or existing.score or existing.price):
+    if not (existing.decision or existing.is_scored or existing.price):
         raise FairDeskError(say("study.existing_empty"), "existing.decision")
+    if existing.score and existing.model:
+        raise FairDeskError(say("own.score_and_model"), "existing.model")
     needs = (
         (existing.decision and not existing.approved, "decision", "approved"),
         (existing.approved and not existing.decision, "approved", "decision"),
         (existing.withdrawn and not existing.decision, "withdrawn", "decision"),
         (existing.reasons and not existing.decision, "reasons", "decision"),
         (existing.price_controls and not existing.price, "price_controls", "price"),
-        (existing.cutoff is not None and not existing.score, "cutoff", "score"),
+        (existing.cutoff is not None and not existing.is_scored, "cutoff", "score"),
         (existing.score and not existing.decision and existing.cutoff is None, "score", "cutoff"),
+        (existing.model and not existing.decision and existing.cutoff is None, "model", "cutoff"),
     )
     for unmet, key, needed in needs:
         if unmet:
@@ -159,7 +162,11 @@ def _check_repair(study: Study) -> None:
     _check_named(study.repair.attribute, [attribute.label for attribute in study.attribute], "repair.attribute")
     if study.repair.groups is not None and len(set(map(cell_key, study.repair.groups))) < 2:
         raise FairDeskError(say("study.repair_groups"), "repair.groups")
+    for place, limit in enumerate(study.repair.also):
+        _check_named(limit.attribute, [each.label for each in study.attribute], f"repair.also.{place}.attribute")
+        if limit.groups is not None and len(set(map(cell_key, limit.groups))) < 2:
+            raise FairDeskError(say("study.repair_groups"), f"repair.also.{place}.groups")
     if study.base != "existing" and not study.trains:
         raise FairDeskError(say("study.base_untrained", base=study.base), "repair.base")
-    if study.base == "existing" and not (study.existing and (study.existing.decision or study.existing.score)):
+    if study.base == "existing" and not (study.existing and (study.existing.decision or study.existing.is_scored)):
         raise FairDeskError(say("study.base_absent"), "repair.base")

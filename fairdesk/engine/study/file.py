@@ -54,6 +54,8 @@ def _with_paths(settings: Mapping[str, Any], change: Callable[[str], str]) -> di
     for section in changed.values():
         if isinstance(section, dict) and isinstance(section.get("file"), str):
             section["file"] = change(section["file"])
+    if isinstance(existing := changed.get("existing"), dict) and isinstance(existing.get("model"), str):
+        existing["model"] = change(existing["model"])
     attributes = changed.get("attribute", [])
     for attribute in attributes if isinstance(attributes, list) else [attributes]:
         if isinstance(attribute, dict) and isinstance(attribute.get("places"), str):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -19,6 +20,7 @@ from fairdesk.engine.study.section import (
 )
 
 FORMAT = 1
+PRESENTATION = ("title", "language", "reasons")
 CROSS = " × "
 # No weight, sum or price is larger, and the squares of such numbers' products stay finite.
 LARGEST = 1e15
@@ -37,6 +39,7 @@ PriceUnit = Literal["percent", "bp", "fraction", "money"]
 BASIS_POINTS: dict[PriceUnit, float | None] = {"percent": 100.0, "bp": 1.0, "fraction": 10_000.0, "money": None}
 """The basis points in one unit of the price."""
 Baseline = Literal["existing", "full", "blind"]
+Direction = Literal["up", "down", "free"]
 Positive = Annotated[float, Field(gt=0, le=LARGEST)]
 Fraction = Annotated[float, Field(ge=0, le=1), OR_PERCENT]
 Positives = Annotated[tuple[Positive, ...], Field(min_length=1), ONE_OR_MORE]
@@ -92,6 +95,11 @@ class Existing(Section):
     decided_by: Names = ()
     price_unit: PriceUnit = "percent"
     price_controls: Names | None = None
+    model: Path | None = None
+
+    @property
+    def is_scored(self) -> bool:
+        return bool(self.score or self.model)
 
     @property
     def controls_of_price(self) -> tuple[str, ...]:
@@ -132,6 +140,23 @@ class FairnessSweep(Section):
     factors: Positives | None = None
 
 
+class Limit(Section):
+    attribute: str
+    criterion: Criterion
+    limit: Fraction
+    groups: Cells | None = None
+
+
+class ScorecardSettings(Section):
+    """A score of `base` stands for `odds` good loans to one bad, and each `pdo` points more double the odds."""
+
+    monotone: bool = True
+    directions: dict[str, Direction] = {}
+    base: Annotated[float, Field(ge=-1e6, le=1e6)] = 600
+    odds: Positive = 50
+    pdo: Annotated[float, Field(ge=1, le=10_000)] = 20
+
+
 class Repair(Section):
     attribute: str
     criterion: Criterion
@@ -143,6 +168,11 @@ class Repair(Section):
     base: Baseline | None = None
     cost_sweep: CostSweep = CostSweep()
     fairness_sweep: FairnessSweep = FairnessSweep()
+    also: Annotated[tuple[Limit, ...], ONE_OR_MORE] = ()
+    min_approval_rate: Fraction | None = None
+    max_bad_rate: Fraction | None = None
+    keep_inputs: Names = ()
+    scorecard: ScorecardSettings = ScorecardSettings()
 
 
 class Study(Section):
@@ -164,6 +194,11 @@ class Study(Section):
     money: Money | None = None
     split: Split = Split()
     repair: Repair | None = None
+    reasons: dict[str, str] = {}
+
+    def presented_as(self, other: "Study") -> "Study":
+        """With the other's title, language and wording of reasons, which change no figure."""
+        return self.model_copy(update={key: getattr(other, key) for key in PRESENTATION})
 
     @property
     def trains(self) -> bool:

@@ -1,4 +1,4 @@
-"""Exports results, saves and applies policies, and measures later periods."""
+"""Exports results, saves, applies and deploys policies, and measures later periods."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from fairdesk.engine.apply.decisions import Decisions, apply_policy, saved_policy
 from fairdesk.engine.apply.row_estimates import estimate_table, listed_sources
+from fairdesk.engine.deploy.package import SQL, package_of
 from fairdesk.engine.display.figure import Figure
 from fairdesk.engine.display.xlsx_file import review_bytes
 from fairdesk.engine.errors import FairDeskError
@@ -22,6 +23,7 @@ from fairdesk.engine.progress import Progress
 from fairdesk.engine.project import Period, Project
 from fairdesk.engine.project.file import with_saved_changes
 from fairdesk.engine.report.file_review import file_review
+from fairdesk.engine.results import Results
 from fairdesk.engine.session.comparison import with_comparison
 from fairdesk.engine.study.profile import load_profile
 from fairdesk.export import FORMATS
@@ -143,7 +145,7 @@ class ExportController(QObject):
         return self._start(write, lambda x: dialogs.inform(owner, "\n\n".join([*map(translator.render, x), saved])))
 
     def save_policy(self, name: str) -> None:
-        if (state := self._ready()) and (results := state.results):
+        if (state := self._ready()) and (results := _presented(state)):
             translator, file = self._app.translator, file_name(name, ".fairpolicy")
             if path := dialogs.ask_to_save(self._owner, translator, translator.tr("Save the policy"), file):
                 inputs = self._app.inputs().including(state.document.path)
@@ -161,8 +163,17 @@ class ExportController(QObject):
                 dialogs.show_error(self._owner, translator, error)
 
     def apply_candidate(self, name: str) -> None:
-        if (state := self._ready()) and (results := state.results):
+        if (state := self._ready()) and (results := _presented(state)):
             self._apply(lambda: saved_policy(results, name))
+
+    def deploy_candidate(self, name: str) -> None:
+        if (state := self._ready()) and (results := _presented(state)):
+            self._deploy(lambda: saved_policy(results, name), state.document.path)
+
+    def deploy_saved(self) -> None:
+        translator = self._app.translator
+        if path := dialogs.ask_to_open(self._owner, translator, translator.tr("Open a saved policy"), "*.fairpolicy"):
+            self._deploy(lambda: load_policy(path), path)
 
     def apply_saved(self, path: Path | None = None) -> None:
         translator = self._app.translator
@@ -217,6 +228,17 @@ class ExportController(QObject):
 
         self._start(decide, report)
 
+    def _deploy(self, policy: Callable[[], SavedPolicy], source: Path | None) -> None:
+        owner, translator, inputs = self._owner, self._app.translator, self._app.inputs().including(source)
+        if not (folder := dialogs.ask_for_folder(owner, translator.tr("Choose a folder for the policy's files"))):
+            return
+        question = translator.tr("{folder} holds a deployed policy. Replace it?", folder=str(folder))
+        if not (folder / SQL).exists() or dialogs.confirm(owner, question):
+            self._start(
+                lambda _: package_of(policy(), translator).write(folder, inputs),
+                lambda notes: dialogs.inform(owner, "\n\n".join(map(translator.render, notes))),
+            )
+
     def _ready(self) -> StudyState | None:
         """The open study, if its results may be exported. Otherwise the user is told why not."""
         commit_editing()
@@ -266,8 +288,12 @@ class ExportController(QObject):
         dialogs.show_error(self._owner, self._app.translator, error)
 
 
+def _presented(state: StudyState) -> Results | None:
+    return _retitled(state.project()).results
+
+
 def _retitled(project: Project) -> Project:
-    """The results under the study's present title and language, which change no figure."""
+    """The results under the study's present title, language and wording of reasons, which change no figure."""
     assert project.results
-    study = project.results.study.model_copy(update={"title": project.study.title, "language": project.study.language})
+    study = project.results.study.presented_as(project.study)
     return replace(project, study=study, results=replace(project.results, study=study))

@@ -1,7 +1,7 @@
 """The pickers of the selection, which all pages share."""
 
+from fairdesk.engine.display.phrases import policy_in_words
 from fairdesk.engine.i18n import Translator
-from fairdesk.engine.report.options import policy_in_words
 from fairdesk.engine.results import Results
 from fairdesk.gui.state import StudyState
 from fairdesk.gui.widgets.basic import Choices, PickerBar, by_name

@@ -1,14 +1,17 @@
 """The Trade-off page: each policy's revenue against its gap."""
 
 from functools import partial
+from itertools import chain
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
 
-from fairdesk.engine.audit.results_builder import RUINOUS
 from fairdesk.engine.display.phrases import policy_title
-from fairdesk.engine.i18n import say
+from fairdesk.engine.i18n import Message, Value, say
+from fairdesk.engine.repair.choice import Verdict
 from fairdesk.engine.report.options import choices_with_status
+from fairdesk.engine.report.recommendation import proposal, revenue_kept
+from fairdesk.engine.report.scorecards import scorecard_view
 from fairdesk.engine.report.summary import summarise
 from fairdesk.engine.report.views import candidates_view
 from fairdesk.engine.results import Results
@@ -18,6 +21,7 @@ from fairdesk.gui.pages.policy_card import PolicyCard
 from fairdesk.gui.widgets.basic import Picker, hbox, tooltip, vbox
 from fairdesk.gui.widgets.plot_view import PlotView, theme
 from fairdesk.gui.widgets.table import TableWidget
+from fairdesk.plots.scorecard import ScorecardChart
 from fairdesk.plots.tradeoff import SweepChart, TradeOffChart, swept_methods
 
 
@@ -30,7 +34,9 @@ class TradeOffPage(Page):
         self.chart.limit_moved.connect(self.runs.move_limit, Qt.ConnectionType.QueuedConnection)
         self._frontier = PlotView(self.chart, self.exports.save_plot)
         self._sweep = PlotView(SweepChart(translator, theme()), self.exports.save_plot)
+        self._scorecard = PlotView(ScorecardChart(translator, theme()), self.exports.save_plot)
         self._plots = QStackedWidget()
+        self._plots.addWidget(self._scorecard)
         self._plots.addWidget(self._frontier)
         self._plots.addWidget(self._sweep)
         self.plot_picker = Picker(lambda method: state.select(method=method), 22)
@@ -40,13 +46,16 @@ class TradeOffPage(Page):
         self.on_tune.setToolTip(tooltip(tip))
         self.zoom_out.clicked.connect(lambda on: state.select(zoomed=not on))
         self.on_tune.clicked.connect(lambda on: state.select(on_tune=on))
-        top = hbox(tr("Plot"), self.plot_picker, self.zoom_out, self.on_tune, None)
+        self.limit_picker = Picker(self._on_limit, 10)
+        top = hbox(tr("Limit"), self.limit_picker, tr("Plot"), self.plot_picker, self.zoom_out, self.on_tune, None)
         vbox(container := QWidget(), top, self._plots, stretch=self._plots, spacing=3)
         self.card = PolicyCard(state, translator, self.exports)
         self.choices, self.candidates = TableWidget(translator), TableWidget(translator)
         self.comparison = ComparisonTab(state, self.runs, translator)
-        titles = (tr("Best for each limit"), tr("Every policy"), tr("Who gains and who loses"))
-        self.tabs = tab_widget(dict(zip((self.choices, self.candidates, self.comparison), titles, strict=True)))
+        self.points = TableWidget(translator)
+        titles = (tr("Best for this limit"), tr("Every policy"), tr("Who gains and who loses"), tr("Scorecard"))
+        pages = (self.choices, self.candidates, self.comparison, self.points)
+        self.tabs = tab_widget(dict(zip(pages, titles, strict=True)))
         self.tabs.currentChanged.connect(self.refresh)
         for table in (self.choices, self.candidates):
             table.picked.connect(partial(self._on_line, table))
@@ -65,16 +74,26 @@ class TradeOffPage(Page):
         for box, on in ((self.zoom_out, not focus.zoomed), (self.on_tune, focus.on_tune)):
             box.setChecked(on)
             box.setEnabled(method is None)
-        self._plots.setCurrentWidget(plot := self._sweep if method else self._frontier)
+        verdict, card = self._verdict(results), results.candidates[focus.policy].policy.rule.card
+        limits = [(tr("{limit:points} points", limit=each.limit), each.limit) for each in results.verdicts]
+        self.limit_picker.set_choices(limits, verdict.limit if verdict else None)
+        self.tabs.blockSignals(True)
+        self.tabs.setTabVisible(self.tabs.indexOf(self.points), card is not None)
+        self.tabs.blockSignals(False)
+        on_card = self.tabs.currentWidget() is self.points
+        self._plots.setCurrentWidget(plot := self._scorecard if on_card else self._sweep if method else self._frontier)
         plot.fit(plot.chart.draw(results, focus))
         self.card.fill(results)
+        if on_card and card:
+            return self.points.fill(scorecard_view(card))
         if self.tabs.currentWidget() is self.comparison:
             return self.comparison.fill(results)
         # Until there are choices, list the policies.
         listing = self.tabs.currentWidget() is self.candidates or not results.remedies.verdicts
         table = self.candidates if self.tabs.currentWidget() is self.candidates else self.choices
         if results is state.results or not table.view.lines:
-            table.fill((candidates_view if listing else choices_with_status)(state.results or results))
+            settled = state.results or results
+            table.fill(candidates_view(settled) if listing else choices_with_status(settled, verdict))
         current, policies = table.current(), table.view.policies
         line = current if current is not None and policies[current] == focus.policy else None
         return table.select_line(policies.index(focus.policy) if line is None and focus.policy in policies else line)
@@ -97,44 +116,40 @@ class TradeOffPage(Page):
         self.state.edit(self.state.draft.repairing(self.state.focus.attribute))
         self.runs.run()
 
-    def _headline(self, results: Results) -> str:
+    def _headline(self, results: Results) -> str | Message:
         assert results.remedies
         tr, candidate, base = self.translator.tr, results.candidates[self.state.focus.policy], results.base
-        gap, kept = candidate.gap, results.revenue_kept(candidate.name)
-        values = {"policy": policy_title(candidate.policy), "attribute": results.remedies.attribute, "gap": gap.value}
+        policy, attribute, gap = policy_title(candidate.policy), results.remedies.attribute, candidate.gap
+        values: dict[str, Value] = {"policy": policy, "attribute": attribute, "gap": gap.value}
         if gap.value is None:
             reason = gap.reason or ""
             return tr("{policy}: the gap by {attribute} cannot be measured. {reason}", reason=reason, **values)
-        # The tightest limit that does not cost most of the revenue, if there is one.
-        options = [(each.limit, each.recommended) for each in reversed(results.remedies.verdicts) if each.recommended]
-        limit, best = min(
-            options, key=lambda each: (results.revenue_kept(each[1]) or 0) < RUINOUS, default=(None, None)
-        )
-        if candidate is base and best and results is self.state.results and results.revenue_kept(best) is not None:
-            review = results.candidates[best].policy.attribute_use == "training"
-            return tr(
-                "{policy} has a gap by {attribute} of {gap:points} points. For a limit of {limit:points}, {best} is "
-                "{standing}: it keeps {kept:percent} of the revenue, with a gap of {after:points}.",
-                after=results.candidates[best].gap.value,
-                standing=say("standing.recommended_for_review" if review else "standing.recommended"),
-                limit=limit,
-                best=best,
-                kept=results.revenue_kept(best),
-                **values,
-            )
-        if candidate is base or kept is None or base.gap.value is None:
+        if candidate is base and (verdict := self._verdict(results)) and results is self.state.results:
+            start = tr("{policy} has a gap by {attribute} of {gap:points} points.", **values)
+            return say("then", first=start, second=proposal(results, verdict))
+        if candidate is base or base.gap.value is None:
             return tr(
                 "{policy}: the gap by {attribute} is {gap:points} points. "
                 "Click a point or a line to see another policy.",
                 **values,
             )
         return tr(
-            "{policy} takes the gap by {attribute} from {before:points} to {gap:points} points, and keeps "
-            "{kept:percent} of the revenue.",
+            "{policy}: it takes the gap by {attribute} from {before:points} to {gap:points} points, and {kept}.",
             before=base.gap.value,
-            kept=kept,
+            kept=revenue_kept(results, candidate),
             **values,
         )
+
+    def _verdict(self, results: Results) -> Verdict | None:
+        """That of the limit on show: by default the tightest that has a recommendation, or else the loosest."""
+        picked = (each for each in results.verdicts if each.limit == self.state.focus.limit)
+        recommending = (each for each in reversed(results.verdicts) if each.recommended)
+        return next(chain(picked, recommending, results.verdicts), None)
+
+    def _on_limit(self, limit: float) -> None:
+        if results := self.state.results:
+            verdict = next(each for each in results.verdicts if each.limit == limit)
+            self.state.select(limit=limit, policy=verdict.recommended or results.base.name)
 
     def _on_point(self, policy: str) -> None:
         self.state.select(policy=policy)

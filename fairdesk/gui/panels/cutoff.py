@@ -44,7 +44,7 @@ class CutoffPanel(Form):
             ("existing", "cutoff"),
             units=("existing", "score"),
             tip=tr("The score from which you approve. With your decision too, it shows the overrides."),
-            visible=lambda: self.get("existing", "score"),
+            visible=lambda: self.get("existing", "score") or self.get("existing", "model"),
         )
         self.number(
             tr("Model cut-off, %"),
@@ -67,7 +67,7 @@ class CutoffPanel(Form):
     def _slider_hint(self) -> str:
         """Why there is no slider: it needs the scores of a run in this window."""
         state = self.state
-        scored = state.draft.trains or self.get("existing", "score")
+        scored = state.draft.trains or self.get("existing", "score") or self.get("existing", "model")
         ran = state.output.slider or (state.output.rows and state.results and state.results.complete)
         return self.translator.tr("After a run, a slider here moves the cut-off.") if scored and not ran else ""
 

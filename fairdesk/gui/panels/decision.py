@@ -1,10 +1,14 @@
 """The panel for the outcome and the lender's own decision."""
 
+from pathlib import Path
+
 from fairdesk.engine.study.schema import BASIS_POINTS
+from fairdesk.gui import dialogs
 from fairdesk.gui.form import Condition, Form
-from fairdesk.gui.widgets.basic import Choices, by_name
+from fairdesk.gui.widgets.basic import Choices, button, by_name, hbox
 
 OUTCOME, DECISION, PRICE = ("outcome", "column"), ("existing", "decision"), ("existing", "price")
+MODEL = ("existing", "model")
 
 
 class DecisionPanel(Form):
@@ -25,13 +29,16 @@ class DecisionPanel(Form):
         tip = tr("The columns that hold your reasons for a denial.")
         self._columns(tr("Denial reasons"), "reasons", tip, lambda: self.get(*DECISION))
         tip = tr("Your own or a bureau's score, to audit it at a cut-off.")
-        self.column(tr("Your score"), ("existing", "score"), "number", tip=tip)
+        self.column(tr("Your score"), ("existing", "score"), "number", tip=tip, visible=self._may_have_score)
+        self._own_model()
         self.choice(
             tr("Better scores are"),
             ("existing", "higher_is_better"),
             [(tr("higher"), True), (tr("lower"), False)],
             default=True,
-            visible=lambda: self.get("existing", "score") or self.get("existing", "higher_is_better") is False,
+            visible=lambda: (
+                self.get("existing", "score") or self.get(*MODEL) or self.get("existing", "higher_is_better") is False
+            ),
         )
         self.column(
             tr("Price"),
@@ -52,6 +59,22 @@ class DecisionPanel(Form):
         self._columns(tr("Decided by"), "decided_by", tip, lambda: self.get("existing"))
         tip = tr("Also audit within each value of this column, such as the product: a gap can hide there.")
         self.column(tr("Segment by"), ("data", "segment"), "number", "text", tip=tip)
+
+    def _may_have_score(self) -> bool:
+        return bool(self.get("existing", "score") or not self.get(*MODEL))
+
+    def _own_model(self) -> None:
+        tr = self.translator.tr
+
+        def browse() -> None:
+            kinds = "*.txt *.json *.csv *.xlsx *.xls *.ods"
+            if path := dialogs.ask_to_open(self, self.translator, tr("Open your model or points table"), kinds):
+                self.state.edit(self.state.draft.set(("existing", "score"), None).set(MODEL, str(path)))
+
+        self.note(lambda: Path(self.get(*MODEL, default="")).name, tone="")
+        tip = tr("In place of a score: a points table, LightGBM's text or XGBoost's JSON.")
+        own, remove = button(tr("Your model…"), browse, tip), button(tr("Remove"), lambda: self.put(MODEL, None))
+        self.add("", hbox(own, remove), MODEL, lambda: remove.setVisible(bool(self.get(*MODEL))))
 
     def _columns(self, title: str, setting: str, tip: str, visible: Condition, hint: str = "") -> None:
         def choices() -> Choices:

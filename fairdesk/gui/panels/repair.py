@@ -1,5 +1,6 @@
 """The panel for the remedies' criterion, limits and methods."""
 
+from functools import partial
 from typing import Any, get_args
 
 from PySide6.QtWidgets import QCheckBox, QWidget
@@ -7,9 +8,11 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from fairdesk.engine.repair.registry import METHODS
 from fairdesk.engine.study.schema import Baseline, Criterion
 from fairdesk.gui.form import Form
+from fairdesk.gui.panels.other_limits import OtherLimits
 from fairdesk.gui.widgets.basic import Choices, by_name, escape_mnemonic, tooltip, vbox
+from fairdesk.gui.widgets.multi_select import MultiSelect
 
-METHODS_KEY = ("repair", "methods")
+METHODS_KEY, CARD = ("repair", "methods"), ("repair", "scorecard")
 
 
 class RepairPanel(Form):
@@ -46,7 +49,48 @@ class RepairPanel(Form):
         baselines = [(tr("(usual)"), None), *self._terms("method", Baseline)]
         tip = tr("The policy that the remedies start from: usually the blind model, or else your own policy.")
         self.choice(tr("Start from"), ("repair", "base"), baselines, tip=tip, **row)
+        self._other_limits(row)
+        self._scorecards()
         self._sweeps()
+
+    def _other_limits(self, row: dict[str, Any]) -> None:
+        tr, limits = self.translator.tr, OtherLimits(self)
+        self.add("", limits, ("repair", "also"), limits.load, **row)
+        tip = tr("No remedy may approve a smaller share of the applicants.")
+        self.number(tr("Approve at least, %"), ("repair", "min_approval_rate"), 100, tip=tip, **row)
+        tip = tr("No remedy may have a larger share of defaults among its approvals.")
+        self.number(tr("Bad rate at most, %"), ("repair", "max_bad_rate"), 100, tip=tip, **row)
+        tip = tr("No remedy drops these inputs.")
+        self.multi_select(tr("Inputs that stay"), ("repair", "keep_inputs"), self._inputs, tr("(none)"), tip=tip, **row)
+
+    def _scorecards(self) -> None:
+        tr = self.translator.tr
+        row: dict[str, Any] = {
+            "visible": lambda: {"scorecard", "scorecard_search"} & {*self.get(*METHODS_KEY, default=())}
+        }
+        tip = tr("Each input's points only rise or only fall, as its risk does.")
+        self.checkbox(tr("Monotone scorecards"), (*CARD, "monotone"), lambda: True, tip=tip, **row)
+        titles = {"up": tr("Points rise with"), "down": tr("Points fall with"), "free": tr("Points are free for")}
+        for direction, title in titles.items():
+            box = MultiSelect(
+                partial(self._direct, direction), tr("(as the risk shows)") if direction != "free" else tr("(none)")
+            )
+            self.add(title, box, (*CARD, "directions"), partial(self._load_direction, box, direction), **row)
+        tip = tr("This score stands for those odds of repayment, and so many more points double the odds.")
+        self.number(tr("A score of"), (*CARD, "base"), hint="600", tip=tip, **row)
+        self.number(tr("Stands for odds of"), (*CARD, "odds"), hint="50", tip=tip, **row)
+        self.number(tr("Points to double"), (*CARD, "pdo"), hint="20", tip=tip, **row)
+
+    def _inputs(self) -> Choices:
+        return by_name(self.column_names("number", "text"))
+
+    def _direct(self, direction: str, columns: list[str]) -> None:
+        others = {name: own for name, own in self.get(*CARD, "directions", default={}).items() if own != direction}
+        self.state.set((*CARD, "directions"), others | dict.fromkeys(columns, direction))
+
+    def _load_direction(self, box: MultiSelect, direction: str) -> None:
+        named = [name for name, own in self.get(*CARD, "directions", default={}).items() if own == direction]
+        box.set_choices(self._inputs() if direction == "free" else by_name(self.column_names("number")), named)
 
     def _sweeps(self) -> None:
         tr = self.translator.tr

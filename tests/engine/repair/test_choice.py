@@ -5,7 +5,7 @@ from fairdesk.engine.policy.group_rules import Flip, FlipRates
 from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.policy.rules import Cutoff
 from fairdesk.engine.policy.scores import ColumnScore
-from fairdesk.engine.repair.choice import TunedPolicy, decide_limit, frontier
+from fairdesk.engine.repair.choice import Evidence, TunedPolicy, decide_limit, frontier
 from fairdesk.engine.repair.problem import TuneMetrics
 from fairdesk.engine.study.schema import Repair
 from tests.engine.applicants import confusion
@@ -21,9 +21,10 @@ def contender(method, setting, revenue, gap, bound=None, good=500, rule=RULE):
     return TunedPolicy(policy, TuneMetrics(groups, revenue, gap, bound or gap))
 
 
-def verdict(limit, contenders, **settings):
+def verdict(limit, contenders, error=0.0, **settings):
     repair = Repair(attribute="age", criterion="equal_opportunity", limits=[limit], methods=list(USES), **settings)
-    return decide_limit(limit, repair, contenders)
+    base = next((each for each in contenders if each.policy.method == "blind"), contender("blind", None, 0.5, 0.3))
+    return decide_limit(limit, repair, contenders, Evidence(base, lambda first, second: error))
 
 
 def why(found):

@@ -1,30 +1,15 @@
 """Constraints beside the study's own gap."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from fairdesk.engine.data.loan_fields import GOOD
-from fairdesk.engine.measure.counts import total
-from fairdesk.engine.repair.constraints import GapLimit
+from fairdesk.engine.repair.constraints import ApprovalFloor, GapLimit
 from fairdesk.engine.repair.cutoff import cutoff
 from fairdesk.engine.repair.group_cutoffs import group_cutoffs
 from tests.engine.repair.lending import policies, problem_of, set_up, simulate
-
-
-@dataclass(frozen=True)
-class ApprovalFloor:
-    attribute: str
-    rate: float
-
-    def holds(self, counts):
-        everyone = total(counts.values())
-        return everyone.approved >= (self.rate - 1e-9) * everyone.applicants
-
-    def inequalities(self, programme):
-        applicants = sum(options[0].applicants for options in programme.options.values())
-        return [(-programme.lines(lambda counts: counts.approved).sum(axis=0) / applicants, -self.rate)]
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +43,7 @@ def test_a_floor_on_approvals_enters_the_linear_programme(problem):
 def test_a_limit_on_a_second_attribute_holds_at_the_same_time(problem):
     wealth, everyone = problem.tune.attributes["wealth"], np.ones(len(problem.tune), bool)
     assert rate_gap(tune_approvals(cutoff, problem, 0.3), everyone, wealth) > 0.1
-    second = GapLimit("wealth", ("high", "low"), "demographic_parity", 0.1)
+    second = GapLimit("wealth", 0.1, ("high", "low"), "demographic_parity")
     approvals = tune_approvals(cutoff, replace(problem, constraints=(problem.gap, second)), 0.3)
     assert approvals.any()
     assert rate_gap(approvals, everyone, wealth) <= 0.1

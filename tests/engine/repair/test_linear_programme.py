@@ -22,7 +22,7 @@ def random_options(seed, groups, cutoffs, loss=2):
 
 def best_shares(criterion, options, limit):
     programme = LinearProgramme("group", options)
-    return programme.solve(GapLimit("group", tuple(options), criterion, limit).inequalities(programme))
+    return programme.solve(GapLimit("group", limit, tuple(options), criterion).inequalities(programme))
 
 
 def solved(criterion, options, limit):

@@ -3,6 +3,7 @@
 from fairdesk.engine.i18n.wording import (
     blind,
     controls,
+    deployment,
     estimation,
     findings,
     focal_points,
@@ -19,13 +20,14 @@ from fairdesk.engine.i18n.wording import (
     report,
     saved,
     saving,
+    scorecards,
     stages,
     study,
     terms,
 )
 
 _MODULES = (
-    *(blind, findings, headings, inputs, large_files, periods, policies),
+    *(blind, findings, headings, inputs, large_files, periods, policies, scorecards, deployment),
     *(controls, estimation, focal_points, hmda, matched_pairs, regressions, stages),
     *(portfolio, reading, report, saved, saving, study, terms),
 )

@@ -73,7 +73,7 @@ WORDING = {
     "heading.auc": "AUC",
     "heading.auc.about": "The chance that an applicant who repays has a better score than one who defaults.",
     "heading.gini": "Gini",
-    "heading.gini.about": "Twice the AUC, minus 1.",
+    "heading.gini.about": "How well the policy ranks good applicants above bad ones: 0 is chance, and 1 is perfect.",
     "heading.ks": "KS",
     "heading.ks.about": "The widest distance between the scores of those who repay and of those who default.",
     "heading.failed": "Failed the cut-off",

@@ -18,7 +18,7 @@ WORDING = {
     "report.decision": "The decision",
     "report.comment": "The officer's comment",
     "report.comment_on": "The officer's comment on {policy}",
-    "report.policy": "{method} ({name})",
+    "report.policy": "{title} ({name})",
     "report.material": '{metric} by {attribute}, compared with "{reference}": {groups:listed}. This is material, '
     "at a threshold of {threshold}.",
     "report.more_findings": 'See "{section}" for {left:more finding|more findings}.',

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from fairdesk.engine.display.document import Block
-from fairdesk.engine.display.phrases import joined, policy_description, policy_notes, policy_title
+from fairdesk.engine.display.phrases import Headline, joined, policy_description, policy_notes, policy_title
 from fairdesk.engine.display.view import Entry, View
 from fairdesk.engine.display.writer import Writer
 from fairdesk.engine.i18n import Message, say
@@ -13,7 +13,9 @@ from fairdesk.engine.repair.registry import UNORDERED
 from fairdesk.engine.report import views
 from fairdesk.engine.report.gaps import gap_headlines
 from fairdesk.engine.report.options import choices_with_status
-from fairdesk.engine.report.sections.first_page import choice_sentences, policy_figures
+from fairdesk.engine.report.recommendation import other_attributes
+from fairdesk.engine.report.scorecards import scorecard_view
+from fairdesk.engine.report.sections.first_page import choice_sentences
 from fairdesk.engine.report.summary import summarise
 from fairdesk.engine.results import Candidate, Results
 
@@ -28,14 +30,22 @@ def alternatives(writer: Writer, project: Project, results: Results) -> Iterator
         yield writer.text(joined(choice_sentences(project, results)))
         yield from _policy(writer, results, chosen)
     elif (recommended := results.default_policy) != results.audited.name:
-        yield writer.text(say("report.the_recommended", policy=recommended), "topic")
-        yield writer.text(joined([*choice_sentences(project, results), *policy_figures(results, recommended)]))
+        yield writer.text(
+            say("report.the_recommended", policy=policy_title(results.candidates[recommended].policy)), "topic"
+        )
+        yield writer.text(joined(choice_sentences(project, results)))
         yield from _policy(writer, results, results.candidates[recommended])
     if (choices := choices_with_status(results)).lines:
         yield writer.text(say("report.each_best"), "topic")
         yield writer.text(say("report.each_best_lead", rows=say(f"rows.{results.base.rows}")))
-        yield from writer.table(choices)
+        yield from writer.table(choices.without("heading.use", "heading.revenue"))
         yield from writer.glossary(*choices.headings)
+        notes = (
+            say("report.limit_note", method=say(f"method.{method}"), limit=verdict.limit, note=note)
+            for verdict in results.verdicts
+            for method, note in verdict.notes.items()
+        )
+        yield from writer.under(say("report.search_log"), writer.bullets(notes), "label")
     if tried:
         yield from writer.under(say("report.baselines"), _baselines(writer, results))
 
@@ -45,12 +55,17 @@ def _policy(writer: Writer, results: Results, candidate: Candidate) -> Iterator[
     yield from writer.under(say("report.why_this"), writer.bullets(_why(results, candidate.name)), "label")
     workings = [say(f"method.{policy.method}.about"), *policy_description(policy)]
     yield from writer.under(say("report.workings"), writer.bullets(workings), "label")
+    if card := policy.rule.card:
+        yield from writer.figure("scorecard", policy.name)
+        yield from writer.table(view := scorecard_view(card), say("report.scorecard"))
+        yield from writer.glossary(*view.headings)
     # How the lender's own decisions use the attribute is not in the file.
     notes = [say(f"use.{policy.attribute_use}.about")] * (policy.name != "existing") + policy_notes(candidate)
     yield from writer.under(say("report.cautions"), writer.bullets(notes), "label")
     if candidate.name == results.audited.name:
         return
-    remaining = (each for name in results.attributes for each in gap_headlines(results, candidate.name, name))
+    remaining: list[Headline | Message] = [*filter(None, [other_attributes(results, candidate)])]
+    remaining += (each for name in results.attributes for each in gap_headlines(results, candidate.name, name))
     label = say("report.remaining", rows=say(f"rows.{candidate.rows}"))
     yield from writer.under(label, writer.bullets(remaining), "label")
     if not results.remedies:
@@ -79,6 +94,7 @@ def _why(results: Results, policy: str) -> Iterator[Message]:
     if limits := [each.limit for each in results.remedies.verdicts if each.recommended == policy]:
         meeting = sum(bool(each.tune and each.tune.meets(min(limits))) for each in tried)
         yield say("report.why", tried=len(tried), meeting=meeting, limit=min(limits))
+        yield from (each.why for each in results.remedies.verdicts if each.limit == min(limits) and each.why)
         yield say("report.training_allowed" if repair.allow_training else "report.training_barred")
     elif (tune := results.candidates[policy].tune) and tune.gap is not None:
         met = [limit for limit in repair.limits if tune.meets(limit)]
@@ -93,8 +109,8 @@ def all_tried(writer: Writer, results: Results) -> Iterator[Block]:
             by_method.setdefault(candidate.policy.method, []).append(name)
     if not by_method:
         return
-    every = views.candidates_view(results).without("heading.use", "rate.accuracy", "heading.note")
-    lines = dict(zip(every.policies, every.lines, strict=True))
+    every = views.candidates_view(results).without("heading.use", "heading.revenue", "rate.accuracy", "heading.note")
+    lines = {name: (Entry(name), *line[1:]) for name, line in zip(every.policies, every.lines, strict=True)}
     yield writer.text(say("report.all_tried_lead", rows=say(f"rows.{results.base.rows}")))
     yield from writer.glossary("heading.tune_gap", "heading.frontier")
     for method, names in by_method.items():
@@ -120,7 +136,7 @@ def _change_text(change: Message | None, before: Message | None) -> Message | st
 
 
 def _baselines(writer: Writer, results: Results) -> list[Block]:
-    every = views.candidates_view(results).without("heading.frontier", "heading.note")
+    every = views.candidates_view(results).without("heading.frontier", "heading.note", "rate.accuracy")
     lines = [
         (*line, Entry(say(f"rows.{each.rows}")))
         for each, line in zip(results.candidates.values(), every.lines, strict=True)

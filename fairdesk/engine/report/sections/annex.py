@@ -26,6 +26,9 @@ def annex(writer: Writer, results: Results) -> Iterator[Block]:
     if study.demographics and provenance.demographics_sha256:
         yield writer.text(say("report.digest", file=study.demographics.file.name), "label")
         yield writer.text(provenance.demographics_sha256, "code")
+    if study.existing and study.existing.model and provenance.model_sha256:
+        yield writer.text(say("report.digest", file=study.existing.model.name), "label")
+        yield writer.text(provenance.model_sha256, "code")
     yield writer.text(say("report.versions"), "label")
     yield writer.text(", ".join(_versions()))
     yield writer.text(say("report.study_file"), "label")
@@ -36,7 +39,11 @@ def _without_folders(study: Study) -> Study:
     sources = {"data": study.data, "demographics": study.demographics}
     bare = {key: each.model_copy(update={"file": Path(each.file.name)}) for key, each in sources.items() if each}
     attributes = tuple(x.model_copy(update={"places": x.places and Path(x.places.name)}) for x in study.attribute)
-    return study.model_copy(update={**bare, "attribute": attributes, "profile": PurePath(study.profile).name})
+    own = study.existing and study.existing.model
+    existing = study.existing and study.existing.model_copy(update={"model": own and Path(own.name)})
+    return study.model_copy(
+        update={**bare, "existing": existing, "attribute": attributes, "profile": PurePath(study.profile).name}
+    )
 
 
 def _versions() -> Iterator[str]:

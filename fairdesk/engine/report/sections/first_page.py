@@ -7,7 +7,7 @@ from math import isclose
 
 from fairdesk.engine.display.document import HEIGHT, Block, Text
 from fairdesk.engine.display.layout import estimated_height
-from fairdesk.engine.display.phrases import Headline, in_units, joined, policy_notes
+from fairdesk.engine.display.phrases import Headline, in_units, joined, policy_in_words, policy_notes
 from fairdesk.engine.display.view import View
 from fairdesk.engine.display.writer import Writer
 from fairdesk.engine.i18n import Message, say
@@ -17,14 +17,13 @@ from fairdesk.engine.measure.intervals import Estimate
 from fairdesk.engine.project import Project
 from fairdesk.engine.report.gap_phrases import followed_by, without_remark
 from fairdesk.engine.report.gaps import gap_headlines
-from fairdesk.engine.report.options import options_lead, options_view, policy_in_words
+from fairdesk.engine.report.options import options_lead, options_view
 from fairdesk.engine.report.ranking import severity, standing
+from fairdesk.engine.report.recommendation import none_recommended, remedy_figures
 from fairdesk.engine.report.sections.periods import PeriodSummary
 from fairdesk.engine.report.summary import (
     analysis_leads,
     attributes_in_order,
-    none_recommended,
-    revenue_and_gap,
     summarise,
 )
 from fairdesk.engine.report.views import disparities_view
@@ -229,6 +228,11 @@ def choice_sentences(project: Project, results: Results) -> Iterator[Message]:
     if not chosen:
         nothing = say("report.none_chosen" if results.study.repair else "report.nothing_to_choose")
         yield say("report.chosen_gone", policy=project.chosen) if project.chosen else nothing
+        if verdict := next((each for each in reversed(results.verdicts) if each.recommended), None):
+            proposed = results.candidates[results.default_policy]
+            yield say("report.proposed", policy=policy_in_words(proposed.policy), limit=verdict.limit)
+            yield from filter(None, [verdict.why])
+            yield from policy_figures(results, proposed.name)
         return
     yield say("report.chosen", policy=policy_in_words(chosen.policy))
     yield from policy_figures(results, chosen.name)
@@ -247,4 +251,4 @@ def choice_sentences(project: Project, results: Results) -> Iterator[Message]:
 def policy_figures(results: Results, policy: str) -> Iterator[Message]:
     candidate = results.candidates[policy]
     if results.remedies and candidate.total.revenue_per_applicant is not None:
-        yield revenue_and_gap(results, candidate)
+        yield from remedy_figures(results, candidate)

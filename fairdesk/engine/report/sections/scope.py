@@ -67,7 +67,9 @@ def _examined(study: Study, controls: tuple[str, ...]) -> Iterator[Message]:
             yield say("report.own_withdrawn", values=tuple(map(str, existing.withdrawn)))
         if existing.score:
             yield say("report.own_score", column=existing.score)
-        if existing.score and existing.cutoff is not None:
+        if existing.model:
+            yield say("report.own_model", file=existing.model.name)
+        if existing.is_scored and existing.cutoff is not None:
             rule = say("rule.at_or_above" if existing.higher_is_better else "rule.below", cutoff=existing.cutoff)
             yield say("report.own_cutoff", rule=rule)
         if existing.price:

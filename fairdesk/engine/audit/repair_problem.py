@@ -1,0 +1,95 @@
+"""From a study's `[repair]` to the problem that its methods solve."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from fairdesk.engine.data.grouping import EstimatedGrouping
+from fairdesk.engine.data.portfolio import Portfolio
+from fairdesk.engine.data.roles import Roles
+from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.i18n import Message, say
+from fairdesk.engine.measure.counts import Tally
+from fairdesk.engine.measure.criteria import rates_of, smallest_sample
+from fairdesk.engine.measure.sizes import FEWEST_TO_BIND, large_groups
+from fairdesk.engine.models.trainer import Trainer
+from fairdesk.engine.policy.rule import Rule
+from fairdesk.engine.repair.choice import SMALLEST_SAMPLE
+from fairdesk.engine.repair.constraints import ApprovalFloor, BadRateCeiling, Constraint, GapLimit
+from fairdesk.engine.repair.problem import Problem
+from fairdesk.engine.study.cells import cell_key
+from fairdesk.engine.study.schema import Limit, Repair
+
+
+def limits_of(repair: Repair) -> Iterator[tuple[Limit, str]]:
+    """The repair's own limit, at its loosest, and then those of `also`, each with its setting."""
+    yield Limit(attribute=repair.attribute, criterion=repair.criterion, limit=1, groups=repair.groups), "repair"
+    yield from ((limit, f"repair.also.{place}") for place, limit in enumerate(repair.also))
+
+
+def limited_groups(portfolio: Portfolio, limit: Limit, setting: str) -> tuple[str, tuple[str, ...]]:
+    """A limit's attribute and the groups that it binds, under their own names."""
+    grouping = next(each for name, each in portfolio.attributes.items() if cell_key(name) == cell_key(limit.attribute))
+    if limit.groups is None:
+        return grouping.name, grouping.known
+    return grouping.name, tuple(dict.fromkeys(grouping.find(group, f"{setting}.groups") for group in limit.groups))
+
+
+def repair_problem(base: Rule, roles: Roles, trainer: Trainer) -> tuple[Problem | None, list[Message]]:
+    repair = trainer.study.repair
+    assert repair
+    gaps, notes = [], list[Message]()
+    for limit, setting in limits_of(repair):
+        gap, own = _gap_limit(limit, setting, base, trainer, repair.confidence)
+        if gap is None:
+            return None, own
+        gaps.append(gap)
+        notes += [each for each in own if each not in notes]
+    others: list[Constraint] = [*gaps[1:]]
+    if repair.min_approval_rate:
+        others.append(ApprovalFloor(gaps[0].attribute, repair.min_approval_rate))
+    if repair.max_bad_rate is not None:
+        others.append(BadRateCeiling(gaps[0].attribute, repair.max_bad_rate))
+    inputs = roles.full if trainer.study.base == "full" else roles.blind
+    if base.score and base.score.model and not base.score.is_calibrated:
+        inputs = base.score.model.names
+    kept = tuple(trainer.fit.table.column(name).name for name in repair.keep_inputs)
+    for name in kept:
+        if name not in inputs and roles.by_column[name] != "score":
+            role = say(f"role.{roles.by_column[name]}")
+            raise FairDeskError(say("repair.keep_no_input", column=name, role=role), "repair.keep_inputs")
+    return Problem(
+        repair, (gaps[0], *others), base, tuple(dict.fromkeys((*inputs, *kept))), roles, trainer, kept
+    ), notes
+
+
+def _gap_limit(
+    limit: Limit, setting: str, base: Rule, trainer: Trainer, confidence: float | None
+) -> tuple[GapLimit | None, list[Message]]:
+    """None if fewer than two groups have, among the tune rows, the applicants whom the criterion counts.
+
+    None too if the base's own error rates cannot be seen: any policy near it would seem to have no gap.
+    """
+    tune, rates = trainer.tune, rates_of(limit.criterion)
+    attribute, groups = limited_groups(tune, limit, setting)
+    grouping = tune.attributes[attribute]
+    tally = Tally(tune, grouping.membership)
+    under_base = tally.count(base.approval(trainer.applicants(tune.table)))
+    own = base.mark_unseen(under_base)
+    if all(each.unseen for each in own) and any(each.unknown_refused for each in own) and "approval_rate" not in rates:
+        return None, [say("repair.impossible", reason=say("repair.needs_refused_outcomes"))]
+    estimated = isinstance(grouping, EstimatedGrouping)
+    by_group = dict(zip(grouping.names, under_base if estimated else tally.count(np.ones(len(tune))), strict=True))
+    lacking = {group: reason for group in groups for rate in rates if (reason := by_group[group].why_no(rate, group))}
+    if lacking and (limit.groups is not None or len(groups) - len(lacking) < 2):
+        return None, [say("repair.impossible", reason=next(iter(lacking.values())))]
+    groups = tuple(group for group in groups if group not in lacking)
+    sizes, fewest, too_small = {x: by_group[x].applicants for x in groups}, FEWEST_TO_BIND, "repair.too_small"
+    if estimated:
+        # A limit on a group that is known so roughly would spend revenue on noise.
+        sizes = {group: smallest_sample(limit.criterion, {group: by_group[group]})[0] for group in groups}
+        fewest, too_small = SMALLEST_SAMPLE, "repair.too_imprecise"
+    groups = groups if limit.groups else tuple(large_groups(sizes, fewest))
+    notes = [say(too_small, group=group, n=size) for group, size in sizes.items() if group not in groups]
+    notes += [say("repair.unbound", group=group, reason=reason) for group, reason in lacking.items()]
+    return GapLimit(attribute, limit.limit, groups, limit.criterion, confidence), notes

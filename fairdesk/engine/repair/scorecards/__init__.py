@@ -1,0 +1,1 @@
+"""The two remedies that give a scorecard, and the bins and regression that they share."""

@@ -1,0 +1,155 @@
+"""`scorecard_search`: ordinary scorecards on fewer inputs and coarser bins. The attribute only ranks them.
+
+A card is the set of steps between bins that it keeps. The search changes one input at a time, and ranks each change
+from one Newton step. The cards that it settles on are fitted in full, and judged on the tune rows.
+"""
+
+from collections.abc import Iterator
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from fairdesk.engine.data.table import Flags, Floats
+from fairdesk.engine.i18n import Message, say
+from fairdesk.engine.policy.policy import Policy
+from fairdesk.engine.repair.problem import LimitNote, Problem
+from fairdesk.engine.repair.scorecards.binned_rows import BinnedRows
+from fairdesk.engine.repair.scorecards.regression import Regression, characteristics
+from fairdesk.engine.repair.scorecards.trials import Card, Trial, Trials
+from fairdesk.engine.repair.search_log import search_note
+
+PENALTIES = (0.5, 2.0, 10.0)
+"""The share of the revenue that a gap of 1 beyond the limit is taken to cost, at each stage."""
+LEAST_GAIN = 0.0003
+MOST_CHANGES = 6000
+MANY_TUNE_ROWS = 10_000
+"""Thousands of trials would fit the noise of fewer, so the fit rows then rank the changes."""
+
+
+def scorecard_search(problem: Problem) -> Iterator[Policy | Message | LimitNote]:
+    """Each card that the search settled on, at its best cut-off for the limit that it was found for."""
+    found = characteristics(problem, "scorecard_search", problem.repair.scorecard.monotone, by_group=False)
+    if isinstance(found, Message):
+        yield found
+        return
+    search = Search(Regression(problem, found))
+    trials, serial, limits = search.trials, count(1), problem.limits
+    problem.trainer.progress.begin(say("task.searching_scorecards"), len(limits))
+    plain = trials.most_profitable(search.cards[0], 1.0)
+    logged = [plain]
+    for limit in limits:
+        if trials.most_profitable(plain.card, limit).excess:
+            logged += search.improve(limit, MOST_CHANGES // len(limits))
+        problem.trainer.progress.advance()
+    by_limit = {limit: [trials.best(card, limit) for card in search.cards] for limit in limits}
+    logged += [max(own, key=lambda each: each.merit) for own in by_limit.values()]
+    for trial in {(each.card, each.rank): each for each in logged}.values():
+        change = say("change.trial", model=search.change(trial.card), cutoff=_cutoff(trials, trial))
+        yield problem.policy("scorecard_search", float(next(serial)), "selection", trials.rule(trial), change)
+    for limit, own in by_limit.items():
+        earned = [each.metrics.revenue_per_applicant or 0.0 for each in own if not each.excess]
+        yield search_note(problem, "scorecard_search", limit, len(search.cards) + search.screened, earned)
+
+
+def _cutoff(trials: Trials, trial: Trial) -> Message:
+    return say("change.cutoff_at", cutoff=trials.rule(trial).cutoff)
+
+
+class Aim(NamedTuple):
+    """The revenue on `rows`, less `penalty` for each unit by which `matrix @ levels` is beyond `bounds`."""
+
+    rows: BinnedRows
+    matrix: Floats
+    bounds: Floats
+    penalty: float
+
+    def worth(self, points: Floats) -> float:
+        """At the best cut-off."""
+        sweep = self.rows.sweep(points)
+        beyond = np.maximum(self.matrix @ sweep.levels - self.bounds[:, None], 0).sum(axis=0)
+        return float((sweep.revenue - self.penalty * beyond).max())
+
+
+class Search:
+    """`cards` are those that were fitted in full, and `screened` counts the others."""
+
+    def __init__(self, regression: Regression) -> None:
+        self.regression, self.trials, self.screened = regression, Trials(regression), 0
+        self.cards = [self.trials.card(regression.start, calibrated=True)]
+        self._used = {self.cards[0]: np.ones(len(regression.start), bool)}
+        self._most = max(float(regression.fit.sweep(self.cards[0].points).revenue.max()), 0.01)
+
+    def improve(self, limit: float, changes: int) -> list[Trial]:
+        """The card that each stage ends on. Each starts from the best so far, and screens its share of `changes`."""
+        regression, ends, first = self.regression, [], self.screened
+        rows = regression.tune if regression.tune.size >= MANY_TUNE_ROWS else regression.fit
+        for stage, penalty in enumerate(PENALTIES, 1):
+            system = self.trials.problem.system(self.trials.best(self.cards[-1], limit).metrics, limit)
+            aim = Aim(rows, *system, penalty * self._most)
+            card, last = (
+                max(self.cards, key=lambda each: aim.worth(each.points)),
+                first + changes * stage // len(PENALTIES),
+            )
+            while self.screened < last and (better := self._changed(card, aim)):
+                card = better
+            ends.append(self.trials.best(card, limit))
+        return ends
+
+    def change(self, card: Card) -> Message:
+        design, used, dropped, coarser = self.regression.design, self._used[card], list[str](), list[str]()
+        for each, own, bins in zip(design.characteristics, design.coefficients, design.bins, strict=True):
+            if not used[own].all():
+                (coarser if np.ptp(card.points[bins]) else dropped).append(each.input.name)
+        key = "change.card" + "_dropped" * bool(dropped) + "_coarser" * bool(coarser)
+        return say(key, dropped=tuple(dropped), coarser=tuple(coarser))
+
+    def _changed(self, card: Card, aim: Aim) -> Card | None:
+        """Each input's best change is found, and they are made from the best down, as long as they still help."""
+        regression, used = self.regression, self._used[card]
+        quadratic = None if regression.own else regression.quadratic(card.coefficients)
+
+        def screen(steps: Flags) -> float:
+            self.screened += 1
+            return aim.worth(regression.points(self._near(quadratic, steps), calibrated=True))
+
+        by_input, start = [], aim.worth(card.points)
+        for place in range(len(regression.design.characteristics)):
+            self.trials.problem.trainer.progress.check()
+            if choices := [(screen(steps), steps) for steps in self._choices(used, place)]:
+                by_input.append(max(choices, key=lambda pair: pair[0]))
+        best, most = used, start
+        for alone, steps in sorted(by_input, key=lambda pair: -pair[0]):
+            if alone > start and (worth := screen(both := best ^ steps ^ used)) > most + LEAST_GAIN * self._most:
+                best, most = both, worth
+        if best is used:
+            return None
+        near = self._near(quadratic, best)
+        found = self.trials.card(near if regression.own else regression.refit(best, near), calibrated=True)
+        if not self.trials.keeps_inputs(found):
+            return None
+        self.cards.append(found)
+        self._used[found] = best
+        return found if aim.worth(found.points) > start else None
+
+    def _choices(self, used: Flags, place: int) -> Iterator[Flags]:
+        """The input's steps: none, all, those up to or from each one, and those in use with one more or one fewer."""
+        design = self.regression.design
+        own, name = design.coefficients[place], design.characteristics[place].input.name
+        now, size = used[own][1:], own.stop - own.start - 1
+        rising = np.tri(size + 1, size, -1, bool)
+        choices = np.unique(np.vstack([rising, ~rising, now ^ np.eye(size, dtype=bool)]), axis=0)
+        for steps in choices:
+            if (steps != now).any() and (steps.any() or name not in self.trials.problem.kept):
+                yield np.r_[used[: own.start + 1], steps, used[own.stop :]]
+
+    def _near(self, quadratic: tuple[Floats, Floats] | None, used: Flags) -> Floats:
+        """About the regression on those steps, less any of the wrong sign. The lender's own are not refitted."""
+        if quadratic is None:
+            return np.asarray(self.regression.start * used)
+        while True:
+            found = np.zeros(len(used))
+            found[used] = np.linalg.solve(quadratic[0][np.ix_(used, used)], quadratic[1][used])
+            if not (wrong := found * self.regression.design.signs < 0).any():
+                return found
+            used = used & ~wrong

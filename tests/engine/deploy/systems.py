@@ -1,0 +1,121 @@
+"""Other people's programs, each deciding a frame of applicants from a deployed folder."""
+
+import io
+import json
+import os
+import shutil
+import sqlite3
+import subprocess
+import tempfile
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from openpyxl.formula.translate import Translator
+
+
+def sql_of(folder):
+    return (folder / "policy.sql").read_text(encoding="utf-8")
+
+
+def quoted(name):
+    return '"' + name.replace('"', '""') + '"'
+
+
+def create_table(frame):
+    kinds = ("DOUBLE PRECISION" if pd.api.types.is_numeric_dtype(cells) else "TEXT" for _, cells in frame.items())
+    return f"CREATE TABLE applicants ({', '.join(f'{quoted(x)} {kind}' for x, kind in zip(frame, kinds, strict=True))})"
+
+
+def cells(frame):
+    return frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+
+
+def by_sqlite(folder, frame):
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.execute(create_table(frame))
+        database.executemany(f"INSERT INTO applicants VALUES ({', '.join('?' * frame.shape[1])})", cells(frame))
+        return pd.read_sql(sql_of(folder), database)
+
+
+def by_duckdb(folder, frame):
+    with duckdb.connect() as database:
+        database.register("given", frame.set_axis([f"c{place}" for place in range(frame.shape[1])], axis=1))
+        database.execute(create_table(frame))
+        database.execute("INSERT INTO applicants SELECT * FROM given")
+        return database.execute(sql_of(folder)).df()
+
+
+@contextmanager
+def postgresql():
+    """A server of its own, on a socket in a temporary folder. Gives a function like the others."""
+    found = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
+    if not found or os.name != "posix":
+        pytest.skip("PostgreSQL is not installed")
+    programs, user = Path(found).resolve().parent, "postgres" if os.geteuid() == 0 else None
+    with tempfile.TemporaryDirectory() as home:
+        if user:
+            shutil.chown(home, user)
+
+        def run(program, *arguments, **more):
+            command = [programs / program, *arguments]
+            done = subprocess.run(command, user=user, cwd=home, capture_output=True, encoding="utf-8", **more)
+            assert not done.returncode, done.stderr
+            return done.stdout
+
+        def decide(folder, frame):
+            load = f"DROP TABLE IF EXISTS applicants; {create_table(frame)};\nCOPY applicants FROM STDIN CSV;\n"
+            script = f"{load}{frame.to_csv(header=False, index=False)}\\.\nSET jit = off;\n{sql_of(folder)};"
+            options = ["-h", home, "-d", "postgres", "-qX", "--csv", "-v", "ON_ERROR_STOP=1"]
+            return pd.read_csv(io.StringIO(run("psql", *options, input=script)))
+
+        run("initdb", "-D", "data", "-E", "UTF8", "--no-locale", "--no-sync")
+        run("pg_ctl", "-D", "data", "-l", "log", "-w", "-o", f"-k {home} -c listen_addresses=''", "start")
+        try:
+            yield decide
+        finally:
+            run("pg_ctl", "-D", "data", "-m", "immediate", "stop")
+
+
+def by_pypmml(folder, frame):
+    if not shutil.which("java"):
+        pytest.skip("pypmml needs Java")
+    from pypmml import Model
+
+    model = Model.load(str(folder / "policy.pmml"))
+    # pypmml passes a frame as JSON of ten digits, so the numbers go as the text of a JSON of our own.
+    given = json.dumps({"columns": model.inputNames, "data": cells(frame[model.inputNames])})
+    found = json.loads(model.predict(given))
+    return pd.DataFrame(found["data"], columns=found["columns"])
+
+
+def by_libreoffice(folder, frame):
+    """The applicants are put in the workbook and its formulas filled down, with no stored result."""
+    if not shutil.which("soffice"):
+        pytest.skip("LibreOffice is not installed")
+    book = openpyxl.load_workbook(folder / "scorecard.xlsx")
+    sheet = book["applicants"]
+    formulas = [Translator(cell.value, cell.coordinate) for cell in sheet[2] if cell.data_type == "f"]
+    inputs = [cell.value for cell in sheet[1]][: sheet.max_column - len(formulas)]
+    sheet.delete_rows(2, sheet.max_row)
+    for down, line in enumerate(cells(frame[inputs])):
+        for across, value in enumerate(line, 1):
+            cell = sheet.cell(down + 2, across, value)
+            cell.data_type = "s" if isinstance(value, str) else cell.data_type
+        for across, formula in enumerate(formulas, len(inputs) + 1):
+            sheet.cell(down + 2, across, formula.translate_formula(row_delta=down))
+    with tempfile.TemporaryDirectory() as home:
+        book.save(filled := Path(home, "filled.xlsx"))
+        command = ["soffice", f"-env:UserInstallation={Path(home).as_uri()}", "--headless", "--convert-to"]
+        command += ["csv:Text - txt - csv (StarCalc):44,34,76", "--outdir", home, filled]
+        subprocess.run(command, check=True, capture_output=True)
+        return pd.read_csv(Path(home, "filled.csv")).iloc[:, len(inputs) : len(inputs) + 2]
+
+
+def check_alike(found, expected):
+    assert found["approved"].astype(int).tolist() == expected["approved"].tolist()
+    np.testing.assert_allclose(found["score"].astype(float), expected["score"], rtol=1e-12)
