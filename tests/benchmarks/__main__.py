@@ -15,6 +15,7 @@ ROWS = {
     "sweeps": remedies.sweeps,
     "schedule": remedies.schedule,
     "tilt": remedies.tilt,
+    "scorecards": remedies.scorecards,
     "cutoffs": remedies.cutoffs,
     "retraining": remedies.retraining,
     "intervals": remedies.intervals,

@@ -155,6 +155,23 @@ def tilt(bench):
     yield Ratio(work, ours / plain, 5, f"{ours:.2f} s; a plain fit of {trees} trees {plain:.2f} s")
 
 
+def scorecards(bench):
+    for method in ("scorecard", "scorecard_search"):
+        contexts = [set_up(bench, methods=[method], limits=[0.2, 0.15, 0.1, 0.05, 0.01]) for _ in range(3)]
+        found = []
+
+        def work(method=method, contexts=contexts, found=found):
+            problem = blind_problem(contexts.pop())
+            found.append((problem, [each for each in METHODS[method].find(problem) if isinstance(each, Policy)]))
+
+        context, ours = contexts[0], seconds(work, 3)
+        problem, frontier = found[0]
+        trees = lgb.Booster(model_str=problem.base.score.model.text).num_trees()
+        plain = plain_fit(context, context.roles.blind, trees)
+        title = f"The blind model and a `{method}` frontier of {len(frontier)} cards, in plain fits"
+        yield Ratio(title, ours / plain, 25, f"{ours:.2f} s; a plain fit of {trees} trees {plain:.2f} s")
+
+
 def cutoffs(bench):
     problem = blind_problem(set_up(bench, methods=["group_cutoffs"], limits=np.linspace(0.01, 0.25, 25).tolist()))
     scores = problem.base.score.values(problem.applicants)

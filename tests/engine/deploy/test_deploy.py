@@ -97,10 +97,10 @@ def own_trees(folder, library):
     )
     inputs = inputs.assign(region=inputs.region.astype("category"), income=inputs.income.where(frame.id % 9 > 0, 0))
     if library == "xgboost":
-        model = xgboost.XGBClassifier(n_estimators=15, max_depth=3, enable_categorical=True)
+        model = xgboost.XGBClassifier(n_jobs=1, n_estimators=15, max_depth=3, enable_categorical=True)
         model.fit(inputs, 1 - frame.repaid).save_model(file := folder / "own.json")
     else:
-        settings = {"objective": "binary", "verbose": -1, "zero_as_missing": True, "num_leaves": 6}
+        settings = {"objective": "binary", "verbose": -1, "num_threads": 1, "zero_as_missing": True, "num_leaves": 6}
         lgb.train(settings, lgb.Dataset(inputs, 1 - frame.repaid), 15).save_model(file := folder / "own.txt")
     return {"model": str(file), "cutoff": 0.3, "higher_is_better": False}
 

@@ -88,3 +88,21 @@ def test_says_when_a_baseline_needs_no_remedy():
 
 def test_the_frontier_holds_what_nothing_beats():
     assert frontier(FIELD) == ["cutoff-3", "group_cutoffs-0.01", "group_cutoffs-0.1", "blind"]
+
+
+def test_the_simplest_within_one_standard_error_of_the_best_is_recommended():
+    field = [contender("cutoff", 1, 0.37, 0.1), contender("blind_search", 1, 0.39, 0.1), *FIELD[6:7]]
+    recommended = [verdict(0.1, field, error, allow_training=True).recommended for error in (0.005, 0.02, 0.04)]
+    assert recommended == ["blind_tilt-0.1", "blind_search-1", "cutoff-1"]
+
+
+def test_a_policy_that_keeps_under_half_the_revenue_is_no_remedy():
+    assert why(verdict(0.1, [contender("cutoff", 1, 0.24, 0.1)])) == ["ruinous"]
+    assert verdict(0.1, [contender("cutoff", 1, 0.26, 0.1)]).recommended == "cutoff-1"
+
+
+def test_no_change_stands_against_a_remedy_that_is_worse_or_only_luckier():
+    base = contender("blind", None, 0.5, 0.05)
+    for revenue, error in ((0.45, 0.01), (0.55, 0.05)):
+        assert why(verdict(0.1, [base, contender("cutoff", 1, revenue, 0.1)], error)) == ["no_better", "met_already"]
+    assert verdict(0.1, [base, contender("cutoff", 1, 0.502, 0.1)], 0.005).recommended == "cutoff-1"

@@ -21,6 +21,7 @@ from fairdesk.engine.repair.search_log import search_note
 
 PENALTIES = (0.5, 2.0, 10.0)
 """The share of the revenue that a gap of 1 beyond the limit is taken to cost, at each stage."""
+TIGHTENINGS, LEAST_TIGHTENING = 3, 0.005
 LEAST_GAIN = 0.0003
 MOST_CHANGES = 6000
 MANY_TUNE_ROWS = 10_000
@@ -65,10 +66,14 @@ class Aim(NamedTuple):
     penalty: float
 
     def worth(self, points: Floats) -> float:
-        """At the best cut-off."""
+        return self.best(points)[0]
+
+    def best(self, points: Floats) -> tuple[float, float]:
+        """The most that a card is worth, and the cut-off at which it is."""
         sweep = self.rows.sweep(points)
         beyond = np.maximum(self.matrix @ sweep.levels - self.bounds[:, None], 0).sum(axis=0)
-        return float((sweep.revenue - self.penalty * beyond).max())
+        worth = sweep.revenue - self.penalty * beyond
+        return float(worth.max()), float(sweep.cutoffs[worth.argmax()])
 
 
 class Search:
@@ -81,19 +86,28 @@ class Search:
         self._most = max(float(regression.fit.sweep(self.cards[0].points).revenue.max()), 0.01)
 
     def improve(self, limit: float, changes: int) -> list[Trial]:
-        """The card that each stage ends on. Each starts from the best so far, and screens its share of `changes`."""
-        regression, ends, first = self.regression, [], self.screened
+        """The card that each stage ends on. Each starts from the best so far, and screens its share of `changes`.
+
+        A card that just meets the limit on the fit rows may miss it on the tune rows. The search then goes on, with
+        the bounds tightened by what it missed.
+        """
+        regression, ends, first = self.regression, list[Trial](), self.screened
         rows = regression.tune if regression.tune.size >= MANY_TUNE_ROWS else regression.fit
-        for stage, penalty in enumerate(PENALTIES, 1):
-            system = self.trials.problem.system(self.trials.best(self.cards[-1], limit).metrics, limit)
-            aim = Aim(rows, *system, penalty * self._most)
-            card, last = (
-                max(self.cards, key=lambda each: aim.worth(each.points)),
-                first + changes * stage // len(PENALTIES),
-            )
-            while self.screened < last and (better := self._changed(card, aim)):
+        card, tightened = self.cards[-1], np.zeros(1)
+        for stage, penalty in enumerate([*PENALTIES, *PENALTIES[-1:] * TIGHTENINGS], 1):
+            near = self.trials.most_profitable(card, limit)
+            matrix, bounds = self.trials.problem.system(near.metrics, limit)
+            aim = Aim(rows, matrix, bounds - tightened, penalty * self._most)
+            card = max(self.cards, key=lambda each: aim.worth(each.points))
+            while self.screened < first + changes * stage // len(PENALTIES) and (better := self._changed(card, aim)):
                 card = better
             ends.append(self.trials.best(card, limit))
+            if stage >= len(PENALTIES):
+                rank = int(np.abs(card.sweep.cutoffs - aim.best(card.points)[1]).argmin())
+                if rows is regression.tune or not self.trials.at(card, rank, limit).excess:
+                    break
+                missed = matrix @ card.sweep.levels[:, rank] - bounds
+                tightened = tightened + np.where(missed > 0, missed + LEAST_TIGHTENING, 0)
         return ends
 
     def change(self, card: Card) -> Message:
