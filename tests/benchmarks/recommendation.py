@@ -74,7 +74,7 @@ def main():
     options, missed = parser.parse_args(), False
     print("| World | Rows | Recommends | Trails the cut-off | Breaks the limit | Within it, keeping 85% |")
     with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
-        for rows, confidence in ((1000, None), (10_000, 0.9)):
+        for rows, confidence in ((1000, None), (3000, None), (10_000, 0.9)):
             for world in WORLDS:
                 work = partial(one_file, world, rows, confidence, options.training)
                 shares = np.mean(list(pool.map(work, range(options.files))), axis=0)

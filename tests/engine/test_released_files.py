@@ -16,6 +16,7 @@ from fairdesk.engine.models.model import Model
 from fairdesk.engine.monitor import period_sheets
 from fairdesk.engine.policy.file import policy_bytes
 from fairdesk.engine.project import load_project, project_bytes
+from fairdesk.engine.repair.problem import TuneMetrics
 from fairdesk.engine.report.sheets import result_sheets
 from fairdesk.engine.storage.schema import stored_form
 from tests.engine.files.make import applicants_with_blanks
@@ -24,16 +25,23 @@ from tests.engine.studies import summary_of
 
 KEPT = Path(__file__).parent / "files"
 POLICIES = sorted(path.stem for path in KEPT.glob("*.fairpolicy") if not path.stem.startswith("format-"))
+EMPTY_ADDITIONS = [
+    *((key, None) for key in ("products", "estimation", "estimated", "model_sha256", "gini", "costing", "why")),
+    *((key, []) for key in ("others", "also")),
+    *((key, {}) for key in ("wording", "notes")),
+    ("kept", {"value": None, "low": None, "high": None, "p_value": None, "reason": None}),
+    ("default_cost", 0),
+]
 
 
 def stored(content, part):
     with ZipFile(io.BytesIO(content)) as archive:
-        return json.loads(archive.read(part), object_hook=without_estimates)
+        return json.loads(archive.read(part), object_hook=without_empty_additions)
 
 
-def without_estimates(record):
-    """The keys that only an estimated attribute fills, where they are empty. A share has one as its third item."""
-    kept = {key: x for key, x in record.items() if x is not None or key not in ("products", "estimation", "estimated")}
+def without_empty_additions(record):
+    """Less the keys that were added since, where they are empty. A share has one as its third item."""
+    kept = {key: x for key, x in record.items() if (key, x) not in EMPTY_ADDITIONS}
     shares = (key for key in ("approved_below", "refused_above") if kept.get(key, [])[2:] == [None])
     return kept | {key: kept[key][:2] for key in shares}
 
@@ -59,6 +67,12 @@ def test_a_policy_of_format_2_decides_as_it_did_and_keeps_its_baseline():
     assert stored(path.read_bytes(), "manifest.json")["format"] == 2
     again, kept = (stored(each, "policy.json") for each in (policy_bytes(load_policy(path)), path.read_bytes()))
     assert again == kept
+
+
+def test_a_scorecard_of_format_2_decides_as_it_did_in_the_lenders_words():
+    decided = load_policy(KEPT / "format-2-card.fairpolicy").decide(applicants_with_blanks())
+    pd.testing.assert_frame_equal(decided, pd.read_csv(KEPT / "format-2-card.csv", dtype=decided.dtypes.to_dict()))
+    assert "Too much debt" in set(decided.reason_1)
 
 
 @pytest.mark.parametrize("name", POLICIES)
@@ -92,12 +106,14 @@ def test_a_project_of_format_1_loses_nothing_when_it_is_saved_again(name):
     assert new == old
 
 
-@pytest.mark.parametrize("name", ["decided", "chunked", "format-2", "format-2-examined", "format-2-estimated"])
+@pytest.mark.parametrize(
+    "name", ["decided", "chunked", "format-2", "format-2-examined", "format-2-estimated", "format-2-card"]
+)
 def test_a_released_project_gives_every_table_that_it_gave(name):
     project = load_project(KEPT / f"{name}.fairdesk")
     sheets = {each.name: each for each in (*result_sheets(project.results, ENGLISH), *period_sheets(project, ENGLISH))}
     with ZipFile(KEPT / f"{name}-tables.zip") as tables:
-        assert len(tables.namelist()) == {"examined": 26, "estimated": 29}.get(name.rpartition("-")[2], 19)
+        assert len(tables.namelist()) == {"examined": 26, "estimated": 29, "card": 30}.get(name.rpartition("-")[2], 19)
         for file in tables.namelist():
             sheet = sheets[file.removesuffix(".csv")]
             # Sentences may be reworded, and columns added.
@@ -142,4 +158,5 @@ def test_every_field_of_a_saved_type_has_a_stored_key():
     assert len(examples) > 40
     tags = {kind: {"kind"} - {field.name for field in fields(kind)} for kind in examples}
     keys = {kind: set(stored_form(each)) - tags[kind] for kind, each in examples.items()}
+    keys[TuneMetrics].add("counts")  # Only a run needs them.
     assert [kind for kind in examples if len(keys[kind]) != len(fields(kind))] == []

@@ -111,12 +111,13 @@ def test_the_reports_figures_are_those_of_the_csv_files(files, format, translato
             expected.append(f"{line['group']}{value}{low}{to}{high}")
     candidates = lines_of(files, "candidates")
     base = next(float(line["revenue"]) for line in candidates if line["policy"] == "blind")
-    expected += [
-        f"{line['policy']}{fixed(line['revenue_per_applicant'], 3, 1)}{fixed(float(line['revenue']) / base)}%"
-        f"{fixed(line['gap'])}({fixed(line['gap_low'])}{to}{fixed(line['gap_high'])}){fixed(line['approval_rate'])}%"
-        for line in candidates
-        if line["setting"]
-    ]
+    for line in (line for line in candidates if line["setting"]):
+        bad_rate = f"{fixed(line['bad_rate'])}%" if line["bad_rate"] else "–"
+        expected += [
+            f"{line['policy']}{fixed(float(line['revenue']) / base)}%",
+            f"{fixed(line['gap'])}({fixed(line['gap_low'])}{to}{fixed(line['gap_high'])})"
+            f"{bad_rate}{fixed(line['gini'], 3, 1) if line['gini'] else '–'}{fixed(line['approval_rate'])}%",
+        ]
     steps = lines_of(export_files(repair(), translator, ["csv"]), "reconciliation")
     expected += ["".join(line["step"].split()) + count(line["rows"]) for line in steps]
     assert len(expected) > 50

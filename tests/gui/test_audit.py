@@ -53,7 +53,7 @@ def test_a_study_set_up_in_the_window_gives_the_command_lines_tables(user, loan_
     study = load_study(tmp_path / "mine.toml")
     assert study.attribute[0].groups == {"under 35": "<35", "35 to 55": ">=35 <56", "56 and over": ">=56"}
     assert (study.attribute[0].reference, study.money.loss, study.repair.limits) == ("56 and over", 5, (0.1, 0.04))
-    assert set(study.repair.methods) == {"cutoff", "flip", "group_cutoffs"}
+    assert set(study.repair.methods) == {"cutoff", "scorecard_search", "scorecard", "flip", "group_cutoffs"}
     assert main(["run", str(tmp_path / "mine.toml"), "--out", str(tmp_path / "command"), "--export", "csv"]) == 0
     for name in ("groups", "disparities", "candidates", "choices", "proxies", "reconciliation"):
         assert (tmp_path / "window" / f"{name}.csv").read_bytes() == (tmp_path / "command" / f"{name}.csv").read_bytes()
@@ -91,16 +91,21 @@ def test_every_page_and_topic_opens_with_a_sentence_in_both_languages(user, tmp_
 def test_a_point_and_its_line_are_selected_together_on_every_page(user, tmp_path):
     user.open_study(tmp_path)
     page = user.page("tradeoff")
+    user.pick(page.limit_picker, "3.0 points")
     click_point(user, page.chart, "flip-0.03")
     assert page.choices.view.policies[page.choices.current()] == "flip-0.03"
-    assert "flip-0.03" in page.headline.text()
+    assert "Decisions overturned by lot, aimed at 3.0 points" in page.headline.text()
     assert "of the refusals in" in user.page("roc").details.toPlainText()
 
     page = user.page("tradeoff")
+    user.pick(page.limit_picker, "10.0 points")
     line = page.choices.model().index(page.choices.view.policies.index("group_cutoffs-0.1"), 0)
     page.choices.scrollTo(line)
     user.qtbot.mouseClick(page.choices.viewport(), LEFT, pos=page.choices.visualRect(line).center())
-    assert user.page("disparities").bar.pickers["policy"].currentText() == "Cut-off per group (group_cutoffs-0.1)"
+    assert (
+        user.page("disparities").bar.pickers["policy"].currentText()
+        == "A cut-off for each group, aimed at 10.0 points (group_cutoffs-0.1)"
+    )
 
 
 def test_the_chosen_policy_and_the_comment_reach_the_report(user, tmp_path):
@@ -122,7 +127,7 @@ def test_any_two_policies_can_be_compared(user, tmp_path):
     page = user.page("tradeoff")
     page.tabs.setCurrentWidget(page.comparison)
     click_point(user, page.chart, "full")
-    user.pick(page.comparison.against, "Flip by lot (flip-0.03)")
+    user.pick(page.comparison.against, "Decisions overturned by lot, aimed at 3.0 points (flip-0.03)")
     full, flip = (user.state.results.audit(name, "age").counts for name in ("full", "flip-0.03"))
     lines = page.comparison.table.view.lines
     assert len(lines) == 3

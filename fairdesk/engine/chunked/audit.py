@@ -132,6 +132,8 @@ def _audit(study: Study, header: Table, scanner: ChunkScanner, runner: Runner) -
             inputs = results.monitoring.inputs | ranked.monitoring.inputs
             usual = ranked.monitoring.usual
             results = replace(results, monitoring=replace(results.monitoring, inputs=inputs, usual=usual))
+            own = replace(results.candidates["existing"], gini=ranked.candidates["existing"].gini)
+            results = replace(results, candidates=results.candidates | {"existing": own})
         else:
             planes = tuple(replace(each, curves={}, by_cutoff=None) for each in results.planes if each.points)
             performance = ()

@@ -38,9 +38,12 @@ def test_approving_the_refused_is_not_recommended_as_if_it_were_free(frame):
     choice = results.candidates[verdict.choices["cutoff"]]
     test = frame[frame.part == "test"]
     approved = test[test.bureau >= choice.policy.setting]
-    assert choice.cautions[0].values["share"] == pytest.approx((approved.granted == "no").mean())
+    assert (approved.granted == "yes").all()
     assert verdict.recommended is None
-    assert "verdict.only_unpriced" in [each.key for each in verdict.reasons]
+    lenient = min((x for x in results.candidates.values() if x.policy.setting), key=lambda x: x.policy.setting)
+    approved = test[test.bureau >= lenient.policy.setting]
+    assert lenient.cautions[0].values["share"] == pytest.approx((approved.granted == "no").mean())
+    assert lenient.costing.stressed < lenient.costing.estimated < lenient.total.revenue_per_applicant
 
 
 def test_another_cutoff_on_the_slider_shows_no_error_rate(frame):

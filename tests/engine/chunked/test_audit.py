@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -177,6 +179,7 @@ def test_a_score_with_too_many_values_is_not_ranked_and_says_so(folder, in_parts
     monkeypatch.setattr(audit, "MOST_LINES_RANKED", 100)
     added = fairdesk.run_study(study)
     assert keys(added) == ["parts.no_causes", "parts.no_ranking"]
+    whole = replace(whole, candidates={"existing": replace(whole.candidates["existing"], gini=None)})
     assert_same_tables(added, whole, but={*ABOUT_INPUTS, "performance", "calibration"})
     assert not added.analyses["performance"]
     assert [(each.points, each.curves) for each in added.planes] == [(each.points, {}) for each in whole.planes]

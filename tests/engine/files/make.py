@@ -1,4 +1,4 @@
-"""Writes three projects with their tables, and a policy with its decisions, in the newest formats:
+"""Writes projects with their tables, and policies with their decisions, in the newest formats:
 
     python -m tests.engine.files.make
 
@@ -33,6 +33,12 @@ HERE = Path(__file__).resolve().parent
 def study_in(folder):
     repair = REPAIR | {"methods": ["flip", "group_cutoffs", "blind_tilt"], "limits": [0.03]}
     return study_of("trained", folder / "loans.csv", repair=repair)
+
+
+def scorecard_study(folder):
+    also = [{"attribute": "sex", "criterion": "demographic_parity", "limit": 0.1}]
+    repair = REPAIR | {"methods": ["scorecard"], "limits": [0.05], "also": also, "allow_training": True}
+    return study_of("trained", folder / "loans.csv", repair=repair, reasons={"debt": "Too much debt"})
 
 
 def estimated_applicants():
@@ -74,12 +80,19 @@ def keep_project(project, suffix=""):
     keep(f"{stem_of(content)}{suffix}-tables.zip", packed.getvalue())
 
 
+def keep_policy(policy, suffix=""):
+    content = policy_bytes(policy)
+    keep(f"{stem_of(content)}{suffix}.fairpolicy", content)
+    keep(f"{stem_of(content)}{suffix}.csv", policy.decide(applicants_with_blanks()).to_csv(index=False).encode())
+
+
 def main():
     with tempfile.TemporaryDirectory() as name:
         written(loans(1500), Path(name) / "loans.csv")
         results = replace(run_study(study_in(Path(name))), study=study_in(HERE))
         project = Project(results.study, results, "blind_tilt-0.03", {"decision": "Adopté à l'unanimité."})
         project = project.with_period(measure_period(project, written(loans(800, 1), Path(name) / "q2.csv"), "Q2"))
+        card = replace(run_study(scorecard_study(Path(name))), study=scorecard_study(HERE))
         (file := Path(name) / "lar.txt").write_text(register(*overcharging(), {11: 4}))
         examined = run_study(standard_study(file))
         estimated = run_study(estimated_study(written(estimated_applicants(), Path(name) / "cards.csv")))
@@ -89,10 +102,9 @@ def main():
     keep_project(Project(study, replace(examined, study=study)), "-examined")
     study = estimated_study(HERE / "cards.csv")
     keep_project(Project(study, replace(estimated, study=study)), "-estimated")
-    policy = saved_policy(results, "blind_tilt-0.03")
-    content = policy_bytes(policy)
-    keep(f"{stem_of(content)}.fairpolicy", content)
-    keep(f"{stem_of(content)}.csv", policy.decide(applicants_with_blanks()).to_csv(index=False).encode())
+    keep_project(Project(card.study, card, "scorecard-0.05"), "-card")
+    keep_policy(saved_policy(results, "blind_tilt-0.03"))
+    keep_policy(saved_policy(card, "scorecard-0.05"), "-card")
 
 
 if __name__ == "__main__":

@@ -145,7 +145,7 @@ def test_a_points_table_adds_up_as_by_hand(form, tmp_path):
 
 
 @pytest.mark.parametrize("higher", [True, False])
-def test_a_remedy_of_a_points_table_keeps_its_bins_and_moves_only_the_input_at_fault(higher, tmp_path):
+def test_a_remedy_of_a_points_table_keeps_its_bins_and_moves_no_more_points_than_dropping_the_proxy(higher, tmp_path):
     (tmp_path / "points.csv").write_text(POINTS)
     table = pd.read_csv(tmp_path / "points.csv")
     table.assign(points=table.points if higher else -table.points).to_csv(tmp_path / "points.csv", index=False)
@@ -161,9 +161,10 @@ def test_a_remedy_of_a_points_table_keeps_its_bins_and_moves_only_the_input_at_f
             ours[["low_x", "high_x"]].set_axis(["low_y", "high_y"], axis=1).astype(float), ours[["low_y", "high_y"]]
         )
         assert ours.points_before.abs().tolist() == ours.points_y.tolist()
-        moved = (card.points - card.points_before).abs().groupby(card.input).sum()
-        assert 20 <= moved.pop("tenure") <= 45
-        assert moved.sum() <= 10
+        # Levelling tenure's 0, 20 and 40 would close the gap.
+        assert 0 < (card.points - card.points_before).abs().sum() <= 40
+        tenure = lines(card, input="tenure").set_index("bin").points * (1 if higher else -1)
+        assert tenure["missing"] == tenure.min()
 
 
 def test_our_own_scorecards_table_is_a_points_table(tmp_path):

@@ -59,15 +59,15 @@ def test_a_blank_that_was_never_learnt_is_no_favour(kind, method):
 
 
 @pytest.mark.parametrize(("column", "blank"), [("debt", np.nan), ("home", None), ("home", "boat")])
-def test_a_blank_gets_the_lowest_score_that_lightgbm_gives_any_usual_value(column, blank):
-    saved, rows = policy("trained", "blind"), loans(20, 5).query("history != 999")
+def test_a_blank_gets_lightgbms_score_at_the_one_usual_value_that_is_least_favourable(column, blank):
+    saved, rows = policy("trained", "blind"), loans(200, 5).query("history != 999")
     model, homes = saved.policy.rule.models[0], {"family": 0, "own": 1, "owner": 1, "rent": 2}
     fit = np.sort(loans().query("part == 'fit'").debt)
     usual = [0, 1, 2] if column == "home" else [fit[-(-len(fit) * each // 100) - 1] for each in range(1, 100, 2)]
     coded, booster = rows.assign(home=rows.home.map(homes))[list(model.names)], lgb.Booster(model_str=model.text)
     margins = [booster.predict(coded.assign(**{column: x}).to_numpy(np.float32), raw_score=True) for x in usual]
     decided = saved.decide(rows.assign(**{column: blank}))
-    assert decided.score.tolist() == pytest.approx(expit(np.min(margins, axis=0)))
+    assert decided.score.tolist() == pytest.approx(expit(min(margins, key=np.mean)).tolist())
     assert decided.review.all()
 
 

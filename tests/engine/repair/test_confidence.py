@@ -10,7 +10,7 @@ from fairdesk.engine.i18n import Message
 from fairdesk.engine.measure.criteria import gap_bound
 from fairdesk.engine.models.applicants import Applicants
 from fairdesk.engine.repair.blind_tilt import blind_tilt
-from fairdesk.engine.repair.choice import TunedPolicy, decide_limit
+from fairdesk.engine.repair.choice import Evidence, TunedPolicy, decide_limit
 from fairdesk.engine.repair.registry import METHODS
 from tests.engine.applicants import confusion
 from tests.engine.repair.lending import policies, problem_of, set_up, simulate, table_of
@@ -53,7 +53,8 @@ def share_held(methods, criterion, groups, limit, confidence, runs=RUNS, rows=30
         problem = problem_of(context)
         found = {each.name: each for method in methods for each in policies(METHODS[method].find, problem).values()}
         contenders = [TunedPolicy(each, problem.assess(each.rule)) for each in found.values()]
-        for method, name in decide_limit(limit, problem.repair, contenders).choices.items():
+        evidence = Evidence(contenders[0], lambda *_: 0.0)  # Which bears only on the recommendation.
+        for method, name in decide_limit(limit, problem.repair, contenders, evidence).choices.items():
             held[method] += bool(name) and true_gap(criterion, found[name].rule.approval(everyone), population) <= limit
     return {method: count / runs for method, count in held.items()}
 

@@ -155,7 +155,7 @@ def test_the_card_is_monotone_and_shows_what_moved_from_the_one_with_no_limit():
         assert before.points.is_monotonic_increasing
         assert after.empty or after.points.is_monotonic_increasing
         assert after.empty or after.points_before.tolist() == before.points.tolist()
-    assert lines(limited, input="tenure").points.sum() < lines(free, input="tenure").points.sum() / 2
+    assert lines(limited, input="tenure").points.max() < lines(free, input="tenure").points.max()
 
 
 def test_a_direction_in_the_study_overrules_the_risk():

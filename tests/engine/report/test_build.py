@@ -65,7 +65,7 @@ def test_whichever_policy_is_chosen_no_heading_or_table_is_empty(kind):
 
 def test_the_first_page_holds_the_choice_its_cautions_and_the_comment():
     page = words(first_page(built(repair())))
-    assert "The policy chosen is: Flip by lot (flip-0.03)." in page
+    assert "The policy chosen is: Decisions overturned by lot, aimed at 3.0 points (flip-0.03)." in page
     assert "It is not the one recommended" in page
     assert "usually unlawful in lending" in page
     assert "We accept the cost.\nReview in March." in page
@@ -87,11 +87,16 @@ def test_the_gravest_findings_come_first_and_the_rest_are_pointed_to():
 def test_a_limit_that_is_met_only_on_the_tune_rows_is_not_shown_as_met():
     results = repair().results
     tables = [block for block in built(repair()).blocks if isinstance(block, ReportTable)]
-    best = next(each for each in tables if [cell.text for cell in each.headings[:2]] == ["Limit", "Method"])
+    names = [name for verdict in results.verdicts for name in verdict.choices.values()]
+    best = next(
+        each
+        for each in tables
+        if [cell.text for cell in each.headings[:2]] == ["Limit", "Policy"] and len(each.lines) == len(names)
+    )
     seen = set()
-    for limit, _, policy, *_, standing in best.lines:
-        if policy.text in results.candidates:
-            above = 100 * results.candidates[policy.text].gap.value > float(limit.text.split()[0])
+    for name, (limit, *_, standing) in zip(names, best.lines, strict=True):
+        if name:
+            above = 100 * results.candidates[name].gap.value > float(limit.text.split()[0])
             assert bool(re.search("tune rows only|above the limit", standing.text)) == above
             seen.add(above)
     assert seen == {True, False}

@@ -125,5 +125,5 @@ def test_the_causes_say_whose_figures_they_show(name):
     results = repair().results
     policy = next(each for each in results.candidates if each.startswith("blind_search"))
     own, other = (next(ANALYSES[name].findings(results, Focus(each, "age"))) for each in ("blind", policy))
-    whose = f'These figures are those of "Blind model", not of "{policy}".'
+    whose = 'These figures are those of "Blind model", not of "Alternative model of 6 inputs, trial 1".'
     assert ENGLISH.render(other.message) == f"{whose} {ENGLISH.render(own.message)}"

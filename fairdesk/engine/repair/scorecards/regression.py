@@ -99,9 +99,11 @@ class Regression:
         design, log_odds = self.design, self.design.matrix @ coefficients
         if self.own:
             moves = (log_odds - design.matrix @ self.start) / self._own_scale[1]
-            for bins in design.bins:
-                moves[bins] -= np.sort(moves[bins])[(bins.stop - bins.start) // 2]
-            return np.asarray(self._own_points + np.r_[0, np.round(moves[1:])])
+            by_input = (
+                _moved(each, self._own_points[bins], moves[bins])
+                for each, bins in zip(design.characteristics, design.bins, strict=True)
+            )
+            return np.concatenate([self._own_points[:1], *by_input])
         scale = self.problem.repair.scorecard
         factor, (shift, slope) = scale.pdo / math.log(2), (0.0, 1.0) if calibrated else self._line(log_odds)
         points = factor * slope * log_odds
@@ -160,3 +162,15 @@ class Regression:
             if longest < CLOSE_ENOUGH:
                 break
         return float(line[0]), max(float(line[1]), LEAST_SLOPE)
+
+
+def _moved(characteristic: Characteristic, points: Floats, moves: Floats) -> Floats:
+    """One input of the lender's own card. The moves are measured from their median, which makes them fewest.
+
+    A missing or other bin that holds no fit row keeps its points and, if they were the fewest, stays the worst.
+    """
+    empty = np.array([not each.share and each.kind in ("missing", "other") for each in characteristic.bins])
+    if empty.all():
+        return points
+    moved = points + np.round(moves - np.sort(moves[~empty])[np.count_nonzero(~empty) // 2]) * ~empty
+    return np.asarray(np.where(empty & (points <= points.min()), moved.min(), moved))

@@ -44,7 +44,11 @@ def scorecard_search(problem: Problem) -> Iterator[Policy | Message | LimitNote]
             logged += search.improve(limit, MOST_CHANGES // len(limits))
         problem.trainer.progress.advance()
     by_limit = {limit: [trials.best(card, limit) for card in search.cards] for limit in limits}
-    logged += [max(own, key=lambda each: each.merit) for own in by_limit.values()]
+    if search.regression.own:
+        # Only these are offered, since the choice among a method's policies is by revenue alone.
+        logged = [plain, *(trials.fewest_moves(own, limit, (0.0,)) for limit, own in by_limit.items())]
+    else:
+        logged += [max(own, key=lambda each: each.merit) for own in by_limit.values()]
     for trial in {(each.card, each.rank): each for each in logged}.values():
         change = say("change.trial", model=search.change(trial.card), cutoff=_cutoff(trials, trial))
         yield problem.policy("scorecard_search", float(next(serial)), "selection", trials.rule(trial), change)
@@ -104,17 +108,22 @@ class Search:
             ends.append(self.trials.best(card, limit))
             if stage >= len(PENALTIES):
                 rank = int(np.abs(card.sweep.cutoffs - aim.best(card.points)[1]).argmin())
-                if rows is regression.tune or not self.trials.at(card, rank, limit).excess:
+                if rows is regression.tune or not (excess := self.trials.at(card, rank, limit).excess):
                     break
                 missed = matrix @ card.sweep.levels[:, rank] - bounds
+                # Under `confidence` the system is approximate, so its nearest line answers for the whole excess.
+                missed[missed.argmax()] = max(missed.max(), excess)
                 tightened = tightened + np.where(missed > 0, missed + LEAST_TIGHTENING, 0)
         return ends
 
     def change(self, card: Card) -> Message:
-        design, used, dropped, coarser = self.regression.design, self._used[card], list[str](), list[str]()
+        design, dropped, coarser = self.regression.design, list[str](), list[str]()
+        moved = card.points != self.regression.before
         for each, own, bins in zip(design.characteristics, design.coefficients, design.bins, strict=True):
-            if not used[own].all():
-                (coarser if np.ptp(card.points[bins]) else dropped).append(each.input.name)
+            if moved[bins].any() if self.regression.own else not self._used[card][own].all():
+                (coarser if np.ptp(card.points[bins][[bool(x.share) for x in each.bins]]) else dropped).append(
+                    each.input.name
+                )
         key = "change.card" + "_dropped" * bool(dropped) + "_coarser" * bool(coarser)
         return say(key, dropped=tuple(dropped), coarser=tuple(coarser))
 

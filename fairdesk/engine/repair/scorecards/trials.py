@@ -93,5 +93,31 @@ class Trials:
             closest = max(closest, trial, key=lambda each: each.merit)
         return closest
 
+    def fewest_moves(self, tried: list[Trial], limit: float, steps: tuple[float, ...]) -> Trial:
+        """Of the lender's own card: the one that moves the fewest points, within a standard error of the best.
+
+        Each input's moves are then cut to the first share among `steps` at which that still holds.
+        """
+        regression, best = self.regression, max(tried, key=lambda each: each.merit)
+
+        def is_close(trial: Trial) -> bool:
+            if trial.excess or not self.keeps_inputs(trial.card):
+                return False
+            lost = (best.metrics.revenue_per_applicant or 0.0) - (trial.metrics.revenue_per_applicant or 0.0)
+            return lost <= self.problem.paired_error(*(self.approval(x.card, x.rank) for x in (best, trial)))
+
+        found = min(filter(is_close, tried), key=lambda each: regression.moved(each.card.points), default=best)
+        moves = found.card.points - regression.before
+        for bins in sorted((x for x in regression.design.bins if moves[x].any()), key=lambda x: abs(moves[x]).sum()):
+            for share in steps:
+                points = found.card.points.copy()
+                points[bins] = regression.before[bins] + np.round(share * moves[bins])
+                if is_close(
+                    trial := self.best(Card(found.card.coefficients, points, regression.tune.sweep(points)), limit)
+                ):
+                    found = trial
+                    break
+        return found
+
     def rule(self, trial: Trial) -> Cutoff:
         return self.regression.rule(trial.card.points, float(trial.card.sweep.cutoffs[trial.rank]))

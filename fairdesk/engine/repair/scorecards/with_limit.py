@@ -16,7 +16,7 @@ from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.repair.problem import LimitNote, Problem, even_limits
 from fairdesk.engine.repair.scorecards.regression import Regression, characteristics
-from fairdesk.engine.repair.scorecards.trials import Trial, Trials
+from fairdesk.engine.repair.scorecards.trials import Card, Trial, Trials
 
 SHARPNESS = 4.0
 """The smoothed decision is the logistic function of this many times the log-odds above the cut-off."""
@@ -24,6 +24,7 @@ PENALTY = 30.0
 RIDGE = 1e-4
 PRICES_OF_A_MOVE = (0.016, 0.004, 0.001)
 """For the lender's own card: the share of the money at stake that one bin's move of 1 in log-odds has to earn."""
+SHARES_OF_A_MOVE = (0.0, 0.25, 0.5, 0.75, 0.9)
 SMOOTHING = 0.01
 FEWEST_ROUNDS, MOST_ROUNDS = 3, 10
 ITERATIONS = 40
@@ -65,7 +66,7 @@ class Solver:
         self.regression, self.problem, self.trials = regression, regression.problem, Trials(regression)
         design, start = regression.design, regression.start
         self.plain = self.trials.card(start, calibrated=True)
-        self._cards = [self.plain]
+        self._cards = [*(self._without(own) for own in design.coefficients), self.plain]
         self._scale = np.maximum(np.sqrt(design.shares @ design.matrix**2), 0.1)
         low, high = design.bounds()
         for each, own in zip(design.characteristics, design.coefficients, strict=True):
@@ -93,22 +94,20 @@ class Solver:
         bins = int(np.count_nonzero((trial.card.points - self.regression.before)[1:]))
         return say("change.card_moved", points=moved, bins=bins) if own else say("change.card_learnt")
 
+    def _without(self, coefficients: slice) -> Card:
+        """The plain card with one input left out, which the solver's small steps may never reach."""
+        found = self.plain.coefficients.copy()
+        found[coefficients][1:] = 0
+        return self.trials.card(found)
+
     def _best(self, limit: float) -> Trial:
-        """Of the lender's own card: the one that moves the fewest points, within a standard error of the best."""
         trials = self.trials
         if not (plain := trials.most_profitable(self.plain, limit)).excess:
             return plain
         tried = [trials.best(card, limit) for card in self._cards if trials.keeps_inputs(card)]
-        best = max(tried, key=lambda each: each.merit)
-        if best.excess or not self.regression.own:
-            return best
-
-        def is_close(trial: Trial) -> bool:
-            lost = (best.metrics.revenue_per_applicant or 0.0) - (trial.metrics.revenue_per_applicant or 0.0)
-            return lost <= self.problem.paired_error(*(trials.approval(x.card, x.rank) for x in (best, trial)))
-
-        close = (each for each in tried if not each.excess and is_close(each))
-        return min(close, key=lambda each: self.regression.moved(each.card.points))
+        if self.regression.own:
+            return trials.fewest_moves(tried, limit, SHARES_OF_A_MOVE)
+        return max(tried, key=lambda each: each.merit)
 
     def _at_best_cutoff(self) -> Floats:
         """The plain card's coefficients, with the intercept that puts its cut-off at 0."""
