@@ -7,6 +7,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 
 from fairdesk.cli.arguments import parser_and_commands
+from fairdesk.cli.libraries import check_libraries
 from fairdesk.cli.terminal import send, write
 from fairdesk.engine.errors import FairDeskError
 
@@ -22,6 +23,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if not arguments or (
             len(arguments) == 1 and arguments[0] not in parser_and_commands()[1] and arguments[0][:1] != "-"
         ):
+            check_libraries(window=True)
             from fairdesk.gui.app import open_window
 
             return open_window(Path(arguments[0]) if arguments else None)

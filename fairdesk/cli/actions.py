@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fairdesk.cli.libraries import check_libraries
 from fairdesk.cli.terminal import print_ending, progress_bar
 from fairdesk.engine.bundled import sample_study
 from fairdesk.engine.errors import FairDeskError, naming
@@ -35,6 +36,9 @@ def _naming_setting(study: Path) -> Iterator[None]:
         raise FairDeskError(say("at_setting", problem=error.message, key=key, file=study.name), key) from error
 
 
+DRAWN = {"png", "docx", "pdf"}
+
+
 def run(options: argparse.Namespace) -> int:
     from fairdesk.engine.data.hmda_study import standard_study
     from fairdesk.engine.files import locked, writing
@@ -55,6 +59,8 @@ def run(options: argparse.Namespace) -> int:
     with _naming_setting(path), naming(path.name):
         study = standard or load_study(path)
         chosen_methods(study.repair.methods if study.repair else ())
+    if set(options.export) & DRAWN:
+        check_libraries(window=False)
     check_folder(options.out)
     owner = Owner(study, (path, options.out / STUDY if standard else None))
     _check_overwrite(options.out / PROJECT)

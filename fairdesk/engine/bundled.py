@@ -7,7 +7,7 @@ from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import say
 
 RESOURCES = Path(str(files("fairdesk.resources")))
-SAMPLES = ("credit-cards", "adult")
+SAMPLES = ("credit-cards", "adult", "mortgages")
 
 
 def sample_study(name: str) -> Path:

@@ -230,6 +230,8 @@ class MonitoringBaseline:
     usual: InputBaseline | None = None
     other_values: dict[str, tuple[str, ...]] | None = None
     notations: dict[str, Notation] = field(default_factory=dict)
+    group_scores: dict[str, dict[str, dict[str, tuple[float, ...]]]] = field(default_factory=dict)
+    """By a score's digest or column, attribute and group: the applicants in each of that score's bands."""
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,12 @@ from fairdesk.engine.i18n import Translator
 from fairdesk.engine.monitor import period_sheets, period_summaries
 from fairdesk.engine.policy.file import policy_bytes
 from fairdesk.engine.project import Project
-from fairdesk.engine.report.build import build_report, results_of
+from fairdesk.engine.report.build import build_brief, build_report, results_of
 from fairdesk.engine.report.sheets import result_sheets
 from fairdesk.engine.results import Results
 from fairdesk.export.folder import file_name
+
+SINGLE_FILES = {"brief": "brief.pdf", "pdf": "report.pdf", "docx": "report.docx", "xlsx": "tables.xlsx"}
 
 
 def policy_files(results: Results) -> dict[str, bytes]:
@@ -39,9 +41,12 @@ def export_files(
 def report_file(
     project: Project, translator: Translator, format: str, figures: Sequence[Figure] | None = None
 ) -> bytes:
-    """The pdf, docx or xlsx file alone. Off the main thread, `figures` must be given."""
-    (content,) = _format_files(project, translator, {format}, figures).values()
-    return content
+    """The brief, or the pdf, docx or xlsx file, alone. Off the main thread, `figures` must be given."""
+    return _format_files(project, translator, {format}, figures)[SINGLE_FILES[format]]
+
+
+def project_brief(project: Project, translator: Translator, figures: Sequence[Figure] = ()) -> Document:
+    return build_brief(project, translator, figures, period_summaries(project))
 
 
 def project_report(project: Project, translator: Translator, figures: Sequence[Figure] = ()) -> Document:
@@ -64,7 +69,7 @@ def _format_files(
     if formats & {"csv", "xlsx"}:
         sheets = result_sheets(results_of(project), translator)
         sheets += period_sheets(project, translator) if project.periods else []
-    if formats & {"png", "docx", "pdf"} and figures is None:
+    if formats & {"png", "docx", "pdf", "brief"} and figures is None:
         figures = project_figures(project, translator)
     if formats & {"docx", "pdf"}:
         document = project_report(project, translator, figures or ())
@@ -80,10 +85,11 @@ def _format_files(
         from fairdesk.engine.display.docx_file import docx_bytes
 
         files["report.docx"] = docx_bytes(document)
-    if "pdf" in formats:
+    if formats & {"pdf", "brief"}:
         from fairdesk.export.figures import start_qt
         from fairdesk.export.pdf import pdf_bytes
 
         start_qt()
-        files["report.pdf"] = pdf_bytes(document)
+        files["brief.pdf"] = pdf_bytes(project_brief(project, translator, figures or ()))
+        files |= {"report.pdf": pdf_bytes(document)} if "pdf" in formats else {}
     return files

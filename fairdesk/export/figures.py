@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator
+from itertools import chain
 
 from PySide6.QtCore import QBuffer, QIODevice
 from PySide6.QtGui import QImage
@@ -13,11 +14,11 @@ from fairdesk.engine.i18n import Translator
 from fairdesk.engine.project import Project
 from fairdesk.engine.report.build import results_of
 from fairdesk.plots.chart import Chart
-from fairdesk.plots.gallery import every_plot
+from fairdesk.plots.gallery import WIDTH, brief_plots, every_plot
 from fairdesk.plots.periods import PeriodsChart, period_attributes
 from fairdesk.plots.style import LIGHT
 
-WIDTH, HEIGHT = 900, 460
+HEIGHT = 400
 
 
 def start_qt() -> None:
@@ -28,16 +29,17 @@ def start_qt() -> None:
         QApplication(["fairdesk"])
 
 
-def draw_figures(project: Project, translator: Translator) -> Iterator[Figure]:
-    """Main thread only. One figure at a time, so the window can handle events in between."""
+def draw_figures(project: Project, translator: Translator, brief: bool = False) -> Iterator[Figure]:
+    """All, or only the `brief`'s. Main thread only. One at a time, so the window can handle events in between."""
     results = results_of(project)
-    for plot in every_plot(results, project.chosen if project.chosen in results.candidates else None):
+    chosen = project.chosen if project.chosen in results.candidates else None
+    for plot in chain(brief_plots(results, chosen), () if brief else every_plot(results, chosen, project.limit)):
         chart = plot.chart(translator, LIGHT)
         if chart.draw(results, plot.focus):
-            yield as_figure(chart, plot.kind, plot.subject, plot.height)
+            yield as_figure(chart, plot.kind, plot.subject, plot.height, plot.width)
         chart.close()
         chart.deleteLater()
-    for attribute in period_attributes(project):
+    for attribute in () if brief else period_attributes(project):
         timeline = PeriodsChart(translator, LIGHT)
         timeline.show_periods(project, attribute)
         yield as_figure(timeline, "periods", attribute)
@@ -45,9 +47,10 @@ def draw_figures(project: Project, translator: Translator) -> Iterator[Figure]:
         timeline.deleteLater()
 
 
-def as_figure(chart: Chart, kind: str, subject: str, height: int = 0) -> Figure:
+def as_figure(chart: Chart, kind: str, subject: str, height: int = 0, width: int = WIDTH) -> Figure:
     """With no height, the chart is as tall as its rows need, if it has rows."""
-    picture = chart.picture(WIDTH, height or (max(240, chart.wanted_height + 40) if chart.wanted_height else HEIGHT))
+    height = height or (max(240, chart.wanted_height + 40) if chart.wanted_height else HEIGHT)
+    picture = chart.picture(width, height, 2 * WIDTH / width)
     return Figure(kind, subject, chart.title.text(), png_bytes(picture), picture.width() // 2, picture.height() // 2)
 
 

@@ -1,223 +1,82 @@
-"""The report as a PDF. Text is set line by line, never as HTML, and no widget is used, so any thread may do it."""
+"""The report as a PDF with bookmarks, or as pictures of its pages. Qt must have been started, for its fonts."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+import io
+from collections.abc import Mapping
 
-from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QPointF, QRectF, Qt
-from PySide6.QtGui import (
-    QColor,
-    QFont,
-    QFontMetricsF,
-    QImage,
-    QPageSize,
-    QPainter,
-    QPdfWriter,
-    QTextLayout,
-    QTextOption,
-)
+from pypdf import PdfWriter
+from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QSizeF, Qt
+from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
 
-from fairdesk.engine.display import document as page
-from fairdesk.engine.display.document import FINDING_COLOURS, TEXT_STYLES, Block, Document, ReportTable, Style, Text
-from fairdesk.engine.display.figure import Figure
-from fairdesk.engine.display.layout import KEPT_WHOLE, column_widths, figure_size
+from fairdesk.engine.display.document import TOP, Contents, Document
+from fairdesk.export.typesetting import DOTS, Strip, Typesetter, paginate
 from fairdesk.version import __version__
 
-DOTS = 10
-"""Dots per point. Qt rounds font sizes to whole dots."""
-LINES_IN_A_STRIP = 30
-FAMILIES = [page.FONT, "Liberation Sans", "Helvetica", "Nimbus Sans", "DejaVu Sans"]
-CODE_FAMILIES = [page.CODE_FONT, "Liberation Mono", "DejaVu Sans Mono"]
-# A sentence, and its width in ems in Arial.
-_SAMPLE, _SAMPLE_EMS = "good applicants are approved 12.5 points less often", 22.57
-
-Mark = Callable[[QPainter], None]
-
-
-@dataclass(frozen=True)
-class Strip:
-    """A line, row or figure that is never split across pages. `heading` is repeated if it starts a page."""
-
-    height: float
-    marks: Sequence[Mark] = ()
-    before: float = 0
-    after: float = 0
-    with_next: bool = False
-    heading: "Strip | None" = None
+Page = list[tuple[float, Strip]]
+BELOW_THE_TEXT = 16
 
 
 def pdf_bytes(document: Document) -> bytes:
-    """Qt must have been started, for its fonts."""
-    buffer = QBuffer()
+    buffer, pages = QBuffer(), _pages(document)
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
     writer.setTitle(document.title)
     writer.setCreator(f"FairDesk {__version__}")
     writer.setResolution(72 * DOTS)
-    writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
+    writer.setPageSize(QPageSize(QSizeF(*document.paper), QPageSize.Unit.Point))
     writer.setPageMargins(QMarginsF())
-    typesetter = Typesetter()
-    pages = paginate([strip for block in document.blocks for strip in typesetter.strips(block)])
     with QPainter(writer) as painter:
         painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
-        for number, placed in enumerate(pages, 1):
-            if number > 1:
+        for place, page in enumerate(pages):
+            if place:
                 writer.newPage()
-            label = document.page_label.format(page=number, pages=len(pages))
-            for top, strip in (*placed, (page.HEIGHT + 16, typesetter.footer(document.footer, label))):
-                painter.resetTransform()
-                painter.translate(page.MARGIN * DOTS, (page.MARGIN + top) * DOTS)
-                for mark in strip.marks:
-                    mark(painter)
-    return bytes(buffer.data().data())
+            _paint(painter, document, page)
+    marked, content = PdfWriter(clone_from=io.BytesIO(bytes(buffer.data().data()))), io.BytesIO()
+    for title, place in _section_pages(pages).items():
+        marked.add_outline_item(title=title, page_number=place)
+    marked.write(content)
+    return content.getvalue()
 
 
-def paginate(strips: Sequence[Strip | None]) -> list[list[tuple[float, Strip]]]:
-    """The (top, strip) pairs of each page. None is a page break."""
-    pages: list[list[tuple[float, Strip]]] = [[]]
-    top, keep = 0.0, False
-    for place, strip in enumerate(strips):
-        needed = 0.0 if strip is None else strip.before + strip.height if keep else _kept_height(strips, place)
-        if pages[-1] and (strip is None or top + needed > page.HEIGHT):
-            pages.append([])
-            top = 0.0
-            if strip and strip.heading:
-                pages[-1].append((top, strip.heading))
-                top += strip.heading.height
-        if strip:
-            top += strip.before if pages[-1] else 0
-            pages[-1].append((top, strip))
-            top += strip.height + strip.after
-        keep = bool(strip and strip.with_next)
-    return [placed for placed in pages if placed]
+def page_pictures(document: Document, width: int) -> list[QImage]:
+    """`width` is in pixels. They are painted at twice that, or their plots would be jagged."""
+    pictures, scale = [], 2 * width / document.paper.width
+    for page in _pages(document):
+        picture = QImage(2 * width, round(scale * document.paper.height), QImage.Format.Format_RGB32)
+        picture.fill(0xFFFFFF)
+        with QPainter(picture) as painter:
+            painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+            painter.scale(scale / DOTS, scale / DOTS)
+            _paint(painter, document, page)
+        pictures.append(picture.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation))
+    return pictures
 
 
-def _kept_height(strips: Sequence[Strip | None], place: int) -> float:
-    height = 0.0
-    while place < len(strips) and (strip := strips[place]):
-        height += strip.before + strip.height
-        if not strip.with_next:
-            break
-        height, place = height + strip.after, place + 1
-    return height
+def _pages(document: Document) -> list[Page]:
+    """With their footers. They are laid out twice, since the contents give page numbers."""
+    typesetter = Typesetter()
+    by_block = [None if isinstance(block, Contents) else typesetter.strips(block) for block in document.blocks]
+
+    def laid_out(places: Mapping[str, int]) -> list[Page]:
+        contents = [typesetter.entry(title, str(places.get(title, 0) + 1)) for title in document.sections]
+        return paginate(
+            [x for strips in by_block for x in (contents if strips is None else strips)], document.paper.room
+        )
+
+    pages = laid_out(_section_pages(laid_out({})))
+    for number, page in enumerate(pages, 1):
+        label = document.page_label.format(page=number, pages=len(pages))
+        page.append((document.paper.room + BELOW_THE_TEXT, typesetter.footer(document.footer, label)))
+    return pages
 
 
-class Typesetter:
-    def __init__(self) -> None:
-        # A wider font than Arial is scaled down, so that the first page's estimated height holds.
-        sample = QFontMetricsF(_font("body", 100)).horizontalAdvance(_SAMPLE)
-        shrink = min(1.0, 100 * _SAMPLE_EMS / (sample or 1))
-        self.fonts = {style: _font(style, look.size * DOTS * shrink) for style, look in TEXT_STYLES.items()}
-        self.metrics = {style: QFontMetricsF(font) for style, font in self.fonts.items()}
-
-    def strips(self, block: Block) -> Sequence[Strip | None]:
-        if isinstance(block, Text):
-            return self._paragraph(block)
-        if isinstance(block, ReportTable):
-            return self._table(block)
-        if isinstance(block, Figure):
-            return [Strip(figure_size(block)[1], [partial(_draw_figure, block)], after=page.AFTER_TABLE)]
-        return [None]
-
-    def footer(self, footer: str, label: str) -> Strip:
-        room = page.WIDTH - self._width(label, "small")
-        footer = self.metrics["small"].elidedText(footer, Qt.TextElideMode.ElideRight, (room - 12) * DOTS)
-        return Strip(0, [self._words(footer, "small", 0, 0), self._words(label, "small", room, 0)])
-
-    def _width(self, words: str, style: Style) -> float:
-        return self.metrics[style].horizontalAdvance(words) / DOTS
-
-    def _wrap(self, text: Text, room: float) -> Iterator[str]:
-        option = QTextOption()
-        option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
-        for paragraph in text.text.split("\n"):
-            if self._width(paragraph, text.style) <= room:
-                yield paragraph
-                continue
-            layout = QTextLayout(paragraph, self.fonts[text.style])
-            layout.setTextOption(option)
-            # Qt counts in UTF-16.
-            units = paragraph.encode("utf-16-le")
-            layout.beginLayout()
-            while (line := layout.createLine()).isValid():
-                line.setLineWidth(room * DOTS)
-                start = 2 * line.textStart()
-                yield units[start : start + 2 * line.textLength()].decode("utf-16-le").rstrip(" ")
-            layout.endLayout()
-
-    def _words(self, words: str, style: Style, left: float, top: float, colour: str | None = None) -> Mark:
-        look = TEXT_STYLES[style]
-
-        def draw(painter: QPainter) -> None:
-            painter.setFont(self.fonts[style])
-            painter.setPen(QColor(f"#{colour or look.colour}"))
-            painter.drawText(QPointF(left * DOTS, (top + look.size) * DOTS), words)
-
-        return draw
-
-    def _paragraph(self, text: Text) -> list[Strip]:
-        look = TEXT_STYLES[text.style]
-        lines = list(self._wrap(text, page.WIDTH - look.indent))
-        strips = []
-        for place, line in enumerate(lines):
-            first, last = place == 0, place == len(lines) - 1
-            marks = [self._words(line, text.style, look.indent, 0)]
-            if text.style == "bullet" and first:
-                marks.insert(0, self._words("•", text.style, 1, 0, FINDING_COLOURS.get(text.finding)))
-            if text.style == "quote":
-                marks.append(partial(_shade, 2, 0, 1.5, look.leading, page.RULE))
-            # Avoid widows and orphans.
-            keep = text.with_next or text.style in page.HEADINGS or (not last and (first or place == len(lines) - 2))
-            strips.append(Strip(look.leading, marks, look.before * first, look.after * last, keep))
-        return strips
-
-    def _table(self, table: ReportTable) -> list[Strip]:
-        widths = column_widths(table, self._width)
-        heading, *_ = strips = list(self._row(table.headings, table, widths))
-        strips += [replace(strip, heading=heading) for line in table.lines for strip in self._row(line, table, widths)]
-        whole = sum(strip.height for strip in strips) <= KEPT_WHOLE
-        kept_rows = range(len(strips)) if whole else (0, 1, len(strips) - 2)
-        *rest, last = strips
-        kept = [replace(strip, with_next=place in kept_rows) for place, strip in enumerate(rest)]
-        return [*kept, replace(last, after=page.AFTER_TABLE, with_next=table.with_next)]
-
-    def _row(self, line: Sequence[Text], table: ReportTable, widths: Sequence[float]) -> Iterator[Strip]:
-        """One strip, or several if a cell is long enough to need a page break."""
-        leading, is_heading = TEXT_STYLES["cell"].leading, line is table.headings
-        cells = [list(self._wrap(text, width - 2 * page.PAD_ACROSS)) for text, width in zip(line, widths, strict=True)]
-        deepest = max(map(len, cells))
-        for start in range(0, deepest, LINES_IN_A_STRIP):
-            height = min(LINES_IN_A_STRIP, deepest - start) * leading + 2 * page.PAD_DOWN
-            height = max(height, page.SIGNING_ROOM) if table.to_sign and not is_heading else height
-            marks: list[Mark] = [partial(_shade, 0, 0, page.WIDTH, height, page.SHADE)] if is_heading else []
-            for across, (text, lines) in enumerate(zip(line, cells, strict=True)):
-                for down, words in enumerate(lines[start : start + LINES_IN_A_STRIP]):
-                    spare = widths[across] - 2 * page.PAD_ACROSS - self._width(words, text.style)
-                    left = sum(widths[:across]) + page.PAD_ACROSS + spare * table.right_aligned[across]
-                    top = page.PAD_DOWN + down * leading
-                    marks.append(self._words(words, text.style, left, top, FINDING_COLOURS.get(text.finding)))
-            if start + LINES_IN_A_STRIP >= deepest:
-                marks.append(partial(_shade, 0, height - 0.5, page.WIDTH, 0.5, page.RULE))
-            yield Strip(height, marks)
+def _section_pages(pages: list[Page]) -> dict[str, int]:
+    return {strip.section: place for place, page in enumerate(pages) for _, strip in page if strip.section}
 
 
-def _font(style: Style, dots: float) -> QFont:
-    font = QFont()
-    font.setFamilies(CODE_FAMILIES if style == "code" else FAMILIES)
-    font.setPixelSize(round(dots))
-    font.setBold(TEXT_STYLES[style].bold)
-    font.setItalic(style == "quote")
-    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
-    # A ligature would keep a reader's search from finding "file".
-    font.setFeature(QFont.Tag("liga"), 0)
-    return font
-
-
-def _shade(left: float, top: float, width: float, height: float, colour: str, painter: QPainter) -> None:
-    painter.fillRect(QRectF(left * DOTS, top * DOTS, width * DOTS, height * DOTS), QColor(f"#{colour}"))
-
-
-def _draw_figure(figure: Figure, painter: QPainter) -> None:
-    width, height = figure_size(figure)
-    place = QRectF((page.WIDTH - width) / 2 * DOTS, 0, width * DOTS, height * DOTS)
-    painter.drawImage(place, QImage.fromData(figure.png))
+def _paint(painter: QPainter, document: Document, page: Page) -> None:
+    for top, strip in page:
+        painter.save()
+        painter.translate(document.paper.margin * DOTS, (TOP + top) * DOTS)
+        for mark in strip.marks:
+            mark(painter)
+        painter.restore()

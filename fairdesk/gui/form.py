@@ -15,9 +15,11 @@ from fairdesk.engine.i18n import Translator, say
 from fairdesk.engine.session.draft import Key
 from fairdesk.engine.study.cells import UNKNOWN, cell_key
 from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import Choices, Picker, by_name, escape_mnemonic, label, tooltip
+from fairdesk.gui.widgets.basic import Choices, by_name, escape_mnemonic, label, tooltip
 from fairdesk.gui.widgets.multi_select import MultiSelect
+from fairdesk.gui.widgets.pickers import Picker
 
+CURRENCY = r"^([€$£¥₹]|EUR|USD|GBP|CHF|CAD)|([€$£¥₹]|EUR|USD|GBP|CHF|CAD)$"
 Condition = Callable[[], object]
 RowKey = Key | Callable[[], Key]
 """A function if the row edits whichever column or attribute is selected."""
@@ -40,9 +42,12 @@ def read_number(text: str, translator: Translator, scale: float = 1.0, percent: 
 
     It is divided by `percent` if it has a percent sign, and otherwise by `scale`.
     """
-    plain, signs = re.subn(r"^[%％]|[%％]$", "", re.sub(r"\s", "", text).replace("−", "-"), count=1)
+    bare = re.sub(CURRENCY, "", re.sub(r"\s", "", text).replace("−", "-"), count=1)
+    plain, signs = re.subn(r"^[%％]|[%％]$", "", bare, count=1)
+    if re.fullmatch(r"-?[1-9]\d{0,2}(\.\d{3})+,\d+", plain):
+        plain = plain.replace(".", "").replace(",", ".")
     scale = percent if signs else scale
-    grouped = translator.language == "en" and re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", plain)
+    grouped = (translator.language == "en" or "." in plain) and re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", plain)
     plain = plain.replace(",", "" if grouped else ".")
     if not re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,2})?", plain):
         return text.strip() or None
@@ -83,7 +88,7 @@ class Form(QWidget):
         super().__init__()
         self.state, self.translator = state, translator
         self.rows: list[Row] = []
-        self._form = QFormLayout(self, verticalSpacing=4, rowWrapPolicy=QFormLayout.RowWrapPolicy.WrapLongRows)
+        self._form = QFormLayout(self, verticalSpacing=6, rowWrapPolicy=QFormLayout.RowWrapPolicy.WrapLongRows)
         self._form.setContentsMargins(10, 2, 10, 8)
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self.build()
@@ -273,13 +278,17 @@ class Form(QWidget):
         picker.setCompleter(None)  # type: ignore[arg-type]
         line = picker.lineEdit()
         assert line
+        line.setPlaceholderText(row.pop("hint", ""))
 
         def put(text: str) -> None:
-            self.state.set(key, text if text in self.column_names() else read_number(text, self.translator))
+            is_column, sign = text in self.column_names(), re.search(CURRENCY, text.strip())
+            if sign and not is_column and not self.get("money", "currency"):
+                self.state.set(("money", "currency"), sign[0])
+            self.state.set(key, text if is_column else read_number(text, self.translator))
 
         def load() -> None:
-            current = self.get(*key, default=1)
-            numbers = sorted({1, 2, 3, 5, 10, 20, *([] if isinstance(current, str) else [current])})
+            current = self.get(*key)
+            numbers = sorted({1, 2, 3, 5, 10, 20, *([current] if isinstance(current, int | float) else [])})
             choices = [(show_number(each, self.translator), each) for each in numbers]
             if not line.isModified():
                 picker.set_choices([*choices, *by_name(self.column_names("number"))], current)

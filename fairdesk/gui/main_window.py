@@ -18,6 +18,7 @@ from fairdesk.gui.app_state import AppState
 from fairdesk.gui.menus import Menus
 from fairdesk.gui.preferences import Preferences
 from fairdesk.gui.start_page import Commands, StartPage
+from fairdesk.gui.theme import apply_theme, system_was_dark
 
 # These load the engine's libraries, which the start page must not wait for.
 if TYPE_CHECKING:
@@ -35,6 +36,8 @@ class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.preferences = Preferences()
+        self._system_is_dark = system_was_dark()
+        self._apply_theme()
         self.app = AppState(self, Translator(self.preferences.language))
         self.runs: RunController | None = None
         self.view: StudyView | None = None
@@ -62,6 +65,9 @@ class MainWindow(QMainWindow):
             deploy=lambda: self.exports.deploy_saved(),
             measure_period=lambda: self.exports.measure_period(),
             set_language=self.set_language,
+            set_appearance=self.set_appearance,
+            undo=lambda: self.app.study.undo() if self.app.study else None,
+            redo=lambda: self.app.study.redo() if self.app.study else None,
         )
         self._retranslate()
 
@@ -110,6 +116,11 @@ class MainWindow(QMainWindow):
             state.edit(in_language(state.draft, state.data_profile, old, self.app.translator))
         self._retranslate()
 
+    def set_appearance(self, appearance: str) -> None:
+        self.preferences.put("appearance", appearance)
+        self._apply_theme()
+        self._retranslate()
+
     def report_fault(self, error: BaseException) -> None:
         dialogs.show_fault(self, self.app.translator, error)
 
@@ -154,9 +165,9 @@ class MainWindow(QMainWindow):
         if self.runs and self.app.study:
             from fairdesk.gui.study_view import StudyView
 
-            view = StudyView(self.app.study, self.runs, self.exports, self.app.translator, self.menus.export)
+            view = StudyView(self.app.study, self.runs, self.exports, self.app.translator)
             if self.view:
-                view.tabs.setCurrentIndex(self.view.tabs.currentIndex())
+                view.show_page(self.view.current)
             self.view = view
             self.app.message.connect(self.view.status.show_message)
             self.setCentralWidget(self.view)
@@ -169,11 +180,18 @@ class MainWindow(QMainWindow):
         path = state and (state.document.path or Path(state.draft.get(("data", "file"))))
         self.setWindowTitle(f"{path.name}[*] – FairDesk" if path else "FairDesk")
         self.setWindowModified(bool(state and state.document.modified))
-        self.menus.enable(study=state, results=state and state.results, job=self.runs and self.runs.worker.busy)
+        history = {"undoable": state and state.undoable, "redoable": state and state.redoable}
+        job = self.runs and self.runs.worker.busy
+        self.menus.enable(study=state, results=state and state.results, job=job, **history)
 
-    def _on_theme(self) -> None:
-        # The palette follows the scheme a moment later.
-        QTimer.singleShot(0, self, self._rebuild)
+    def _apply_theme(self) -> None:
+        appearance = self.preferences.get("appearance", "system")
+        apply_theme(self._system_is_dark if appearance == "system" else appearance == "dark")
+
+    def _on_theme(self, scheme: object) -> None:
+        self._system_is_dark = scheme == QtCore.Qt.ColorScheme.Dark
+        self._apply_theme()
+        self._rebuild()
 
     def _once_loaded(self, slot: Callable[[], object]) -> None:
         if self._loader and self._loader.is_alive():

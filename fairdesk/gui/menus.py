@@ -9,6 +9,7 @@ from fairdesk.engine.i18n import Translator
 from fairdesk.gui import dialogs
 from fairdesk.gui.preferences import LANGUAGES, Preferences
 from fairdesk.gui.start_page import Commands, sample_titles
+from fairdesk.gui.theme import APPEARANCES
 from fairdesk.gui.widgets.basic import Action, escape_mnemonic
 from fairdesk.version import __version__
 
@@ -38,6 +39,7 @@ class Menus:
         self._add(file, "save_study", tr("Save settings as a s&tudy file…"), commands.save_study, "study")
         self.export = file.addMenu(tr("&Export"))
         titles = {
+            "brief": tr("&Brief as PDF…"),
             "pdf": tr("Report as &PDF…"),
             "docx": tr("Report for &Word…"),
             "xlsx": tr("Tables for E&xcel…"),
@@ -53,6 +55,9 @@ class Menus:
         self._add(file, "quit", tr("&Quit"), owner.close, keys="Ctrl+Q")
 
         study = bar.addMenu(tr("&Study"))
+        self._add(study, "undo", tr("&Undo a setting"), commands.undo, "undoable", Keys.Undo)
+        self._add(study, "redo", tr("Red&o"), commands.redo, "redoable", Keys.Redo)
+        study.addSeparator()
         self._add(study, "run", tr("&Run"), commands.run, "study", "Ctrl+R")
         self._add(study, "cancel", tr("&Cancel"), commands.cancel, "job", Keys.Cancel)
         study.addSeparator()
@@ -68,6 +73,12 @@ class Menus:
             self._add(view, code, name, partial(commands.set_language, code))
             self.actions[code].setCheckable(True)
             self.actions[code].setChecked(code == translator.language)
+        view.addSeparator()
+        looks = tr("Colours of the &system"), tr("&Light"), tr("&Dark")
+        for name, title in zip(APPEARANCES, looks, strict=True):
+            self._add(view, name, title, partial(commands.set_appearance, name))
+            self.actions[name].setCheckable(True)
+            self.actions[name].setChecked(name == Preferences().get("appearance", "system"))
 
         about = bar.addMenu(tr("&Help"))
         self._add(about, "glossary", tr("&Terms"), self._glossary, keys=Keys.HelpContents)
@@ -79,7 +90,7 @@ class Menus:
             self.actions[name].setShortcut(keys)
 
     def enable(self, **present: object) -> None:
-        """Enable each action that has what it needs: a `study`, `results`, or a `job` to cancel."""
+        """Enable each action that has what it needs: a `study`, `results`, a `job`, or a setting to undo or redo."""
         for name, need in self._needs.items():
             self.actions[name].setEnabled(bool(present[need]))
 
@@ -111,7 +122,7 @@ class Menus:
         text = self._translator.tr(
             "FairDesk {version}\n\nIt measures gaps between groups, and what closing them costs. "
             "It gives no legal opinion.\n\n"
-            "The samples are from the UCI Machine Learning Repository, under CC BY 4.0: Default of Credit Card Clients "
+            "Two samples are from the UCI Machine Learning Repository, under CC BY 4.0: Default of Credit Card Clients "
             "(Yeh, 2009) and Adult (Becker and Kohavi, 1996). "
             "The tables of names and places are from the US Census Bureau.",
             version=__version__,

@@ -8,14 +8,16 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QCommandLinkButton, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCommandLinkButton, QGridLayout, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
 from fairdesk.engine.i18n import Translator
-from fairdesk.gui.preferences import Preferences
-from fairdesk.gui.widgets.basic import Action, escape_mnemonic, static_label, tooltip
+from fairdesk.gui.preferences import LANGUAGES, Preferences
+from fairdesk.gui.theme import colours
+from fairdesk.gui.widgets.basic import Action, escape_mnemonic, page_button, static_label, tooltip
 
-RECENT_SHOWN = 4
+RECENT_SHOWN, COLUMN_WIDTH = 4, 400
 
 
 def sample_titles(translator: Translator) -> dict[str, tuple[str, str]]:
@@ -23,6 +25,10 @@ def sample_titles(translator: Translator) -> dict[str, tuple[str, str]]:
         "credit-cards": (
             translator.tr("Sample: credit cards"),
             translator.tr("30,000 card holders. Are the young treated worse, and what does each remedy cost?"),
+        ),
+        "mortgages": (
+            translator.tr("Sample: a made-up mortgage lender"),
+            translator.tr("20,000 made-up applications, with a planted gap and a planted branch. See the examination."),
         ),
         "adult": (
             translator.tr("Sample: adult census"),
@@ -50,44 +56,64 @@ class Commands(NamedTuple):
     deploy: Action
     measure_period: Action
     set_language: Callable[[str], object]
+    set_appearance: Callable[[str], object]
+    undo: Action
+    redo: Action
 
 
-class StartPage(QWidget):
+class StartPage(QScrollArea):
     def __init__(self, translator: Translator, commands: Commands) -> None:
-        super().__init__()
-        tr, preferences, column = translator.tr, Preferences(), QWidget()
-        column.setFixedWidth(640)
-        self._column = QVBoxLayout(column)
-        self._column.addStretch(1)
-        self._column.addWidget(static_label("FairDesk", 2.6, bold=True))
+        super().__init__(widgetResizable=True)
+        tr, preferences, page, own = translator.tr, Preferences(), QWidget(), colours()
+        page.setStyleSheet(
+            f"QCommandLinkButton {{ background: {own.paper}; border: 1px solid {own.line}; border-radius: 8px }}"
+            f"QCommandLinkButton:hover, QCommandLinkButton:focus {{ border-color: {own.accent} }}"
+        )
+        outer, columns = QGridLayout(page), (QVBoxLayout(), QVBoxLayout())
+        outer.setHorizontalSpacing(36)
+        left, right = columns
+        left.addWidget(name := static_label("FairDesk", 3, bold=True))
+        name.setStyleSheet(f"color: {own.accent}")
         about = tr("Does our credit decision treat a protected group worse, why, and what would each remedy cost?")
-        self._column.addWidget(static_label(about, 1.2))
-        self._column.addSpacing(14)
+        left.addWidget(static_label(about, 1.45))
+        left.addSpacing(16)
+        left.addWidget(page_button(tr("Open a loan file…"), commands.browse, primary=True))
+        about = tr("CSV, Excel, Parquet, SAS, SPSS or Stata; or a saved project or study. You can also drop it here.")
+        left.addWidget(static_label(f"{about} {tr('Your data stays on this computer.')}", tone="muted"))
+        left.addSpacing(10)
+        left.addLayout(languages := QHBoxLayout())
+        for code, title in LANGUAGES.items():
+            if code != translator.language:
+                # Later, since the page that holds the button is replaced.
+                switch = partial(QTimer.singleShot, 0, partial(commands.set_language, code))
+                languages.addWidget(page_button(title, switch))
+        languages.addStretch()
         if preferences.get("recovery"):
             about = tr("FairDesk did not close properly. The settings and comment that you had are still here.")
-            self._add_link(tr("Recover your work"), about, commands.recover)
-        about = tr("CSV, Excel, Parquet, SAS, SPSS or Stata; or a saved project or study. You can also drop it here.")
-        self._add_link(tr("Open a loan file…"), about, commands.browse)
-        for name, (title, about) in sample_titles(translator).items():
-            self._add_link(title, about, partial(commands.open_sample, name))
+            right.addWidget(_link(tr("Recover your work"), about, commands.recover))
         if recent := preferences.recent[:RECENT_SHOWN]:
-            self._column.addSpacing(10)
-            self._column.addWidget(static_label(tr("Recent"), bold=True, tone="muted"))
+            right.addWidget(static_label(tr("Recent"), bold=True, tone="muted"))
         for path in recent:
-            link = self._add_link(path.name, "", partial(commands.open, path))
-            link.setIcon(QIcon())
+            right.addWidget(link := _link(path.name, "", partial(commands.open, path)))
             link.setToolTip(tooltip(str(path)))
-        self._column.addSpacing(10)
-        self._column.addWidget(static_label(tr("Your data stays on this computer."), tone="muted"))
-        self._column.addStretch(2)
-        row = QHBoxLayout(self)
-        row.addStretch()
-        row.addWidget(column)
-        row.addStretch()
+        right.addWidget(static_label(tr("Try it"), bold=True, tone="muted"))
+        for sample, (title, about) in sample_titles(translator).items():
+            right.addWidget(_link(title, about, partial(commands.open_sample, sample)))
+        for place, column in enumerate(columns, 1):
+            column.setSpacing(8)
+            column.addStretch()
+            outer.addLayout(column, 1, place)
+            outer.setColumnMinimumWidth(place, COLUMN_WIDTH)
+        for edge, stretch in ((0, 2), (2, 3)):
+            outer.setRowStretch(edge, stretch)
+            outer.setColumnStretch(edge + edge // 2, 1)
+        self.setFrameStyle(0)
+        self.setWidget(page)
 
-    def _add_link(self, title: str, about: str, slot: Action) -> QCommandLinkButton:
-        link = QCommandLinkButton(escape_mnemonic(title), escape_mnemonic(about))
-        link.clicked.connect(lambda: slot())
-        link.setMaximumHeight(76 if about else 38)
-        self._column.addWidget(link)
-        return link
+
+def _link(title: str, about: str, slot: Action) -> QCommandLinkButton:
+    link = QCommandLinkButton(escape_mnemonic(title), escape_mnemonic(about))
+    link.setIcon(QIcon())
+    link.clicked.connect(lambda: slot())
+    link.setFixedSize(COLUMN_WIDTH, 74 if about else 40)
+    return link

@@ -13,6 +13,7 @@ from fairdesk.engine.files import Inputs
 from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.project import Period, Project
 from fairdesk.engine.project.file import ProjectFile
+from fairdesk.engine.report.summary import attributes_in_order
 from fairdesk.engine.results import Results
 from fairdesk.engine.session.data_profile import DataProfile
 from fairdesk.engine.session.draft import Draft, Key
@@ -20,6 +21,8 @@ from fairdesk.engine.session.slider import Slider
 from fairdesk.engine.session.staleness import Staleness, staleness
 from fairdesk.engine.study import Study
 from fairdesk.engine.study.sources import files_read
+
+MOST_UNDONE = 100
 
 
 @dataclass(frozen=True)
@@ -76,17 +79,20 @@ class StudyState(QObject):
     source_changed = Signal()
     """The data file has to be read again."""
     period_added = Signal()
+    page_wanted = Signal(str)
 
     def __init__(self, parent: QObject, document: Document, results: Results | None) -> None:
         super().__init__(parent)
         self.document, self.dataset, self.output = document, Dataset(), RunOutput()
-        self.selection = Selection(Focus("", ""))
+        self.selection = Selection(Focus("", "", limit=document.limit))
         self.error: FairDeskError | None = None
         self.running = False
         # Never stored, so that no file can send rows to a cluster.
         self.cluster = ""
         self.exported: tuple[Study, ...] = ()
         """The settings of each export to a folder, by which the study knows that folder for its own."""
+        self.undoable: list[Draft] = []
+        self.redoable: list[Draft] = []
         self._last_complete: Results | None = None
         self._last_with_choice: Results | None = None
         if results:
@@ -159,8 +165,22 @@ class StudyState(QObject):
                 self.fail(error)
 
     def edit(self, draft: Draft) -> None:
-        if (old := self.draft) == draft:
-            return
+        if self.draft != draft:
+            self.undoable, self.redoable = [*self.undoable[1 - MOST_UNDONE :], self.draft], []
+            self._put(draft)
+
+    def undo(self) -> None:
+        if self.undoable:
+            self.redoable.append(self.draft)
+            self._put(self.undoable.pop())
+
+    def redo(self) -> None:
+        if self.redoable:
+            self.undoable.append(self.draft)
+            self._put(self.redoable.pop())
+
+    def _put(self, draft: Draft) -> None:
+        old = self.draft
         self.document, self.error = replace(self.document, draft=draft, modified=True), None
         if draft.reading_settings() != old.reading_settings():
             self.source_changed.emit()
@@ -187,18 +207,20 @@ class StudyState(QObject):
         self.update(modified, file=file, limit=merged.limit, periods=merged.periods)
 
     def choose(self, policy: str | None) -> None:
-        self.update(choice=self.results.candidates[policy].policy if self.results and policy else None, limit=None)
+        """A policy that meets the limit on show is held to that one."""
+        found, limit = self.results.candidates[policy] if self.results and policy else None, self.focus.limit
+        held = found and found.tune and limit is not None and found.tune.meets(limit)
+        self.update(choice=found.policy if found else None, limit=limit if held else None)
 
     def select(self, **changes: Any) -> None:
         """Change fields of the Focus. A name that the results lack gives way to a default."""
         old, focus = self.selection, replace(self.focus, **changes)
         preview = None if changes.keys() & {"policy", "segment"} else old.preview
         if results := preview or self.results:
-            first = results.remedies.attribute if results.remedies else next(iter(results.attributes))
             focus = replace(
                 focus,
                 policy=focus.policy if focus.policy in results.candidates else results.audited.name,
-                attribute=focus.attribute if focus.attribute in results.attributes else first,
+                attribute=focus.attribute if focus.attribute in results.attributes else attributes_in_order(results)[0],
                 segment=focus.segment if focus.segment in results.segments else None,
             )
         self._select(focus=focus, preview=preview, policy_picked=old.policy_picked or "policy" in changes)

@@ -1,8 +1,11 @@
-"""The view of an open study: the sidebar, a tab for each page, and the status bar."""
+"""The view of an open study: the sidebar, the steps with their pages, and the status bar."""
 
 from pathlib import Path
+from typing import cast
 
-from PySide6.QtWidgets import QMenu, QPushButton, QWidget
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QFrame, QStackedWidget, QTabBar, QWidget
 
 from fairdesk.engine.display.phrases import estimated_note
 from fairdesk.engine.i18n import Translator
@@ -13,51 +16,81 @@ from fairdesk.gui.pages.causes import CausesPage
 from fairdesk.gui.pages.data import DataPage
 from fairdesk.gui.pages.disparities import DisparitiesPage
 from fairdesk.gui.pages.examination import ExaminationPage
-from fairdesk.gui.pages.page import Page, splitter, tab_widget
+from fairdesk.gui.pages.findings import FindingsPage
+from fairdesk.gui.pages.options import OptionsPage
+from fairdesk.gui.pages.page import Page, splitter
 from fairdesk.gui.pages.periods import PeriodsPage
+from fairdesk.gui.pages.questions import QuestionsPage
 from fairdesk.gui.pages.report import ReportPage
 from fairdesk.gui.pages.roc import RocPage
 from fairdesk.gui.pages.summary import SummaryPage
 from fairdesk.gui.pages.tradeoff import TradeOffPage
 from fairdesk.gui.panels.sidebar import Sidebar
 from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import commit_editing, label, vbox
+from fairdesk.gui.theme import colours, tab_style
+from fairdesk.gui.widgets.basic import commit_editing, hbox, label, vbox
+from fairdesk.gui.widgets.layouts import Scrolled
 from fairdesk.gui.widgets.status_bar import StatusBar
 
 
 class StudyView(QWidget):
+    """`steps` follow the work. Each opens on its answer, and has the evidence on further pages."""
+
     def __init__(
-        self, state: StudyState, runs: RunController, exports: ExportController, translator: Translator, menu: QMenu
+        self, state: StudyState, runs: RunController, exports: ExportController, translator: Translator
     ) -> None:
         super().__init__()
         self._state, self._runs, self._exports, self._translator, tr = state, runs, exports, translator, translator.tr
-        self.sidebar = Sidebar(state, runs, translator, self.run, lambda: self.show_page("data"))
-        self.status = StatusBar(translator, [runs.worker, exports.worker], self.cancel)
-        pages: dict[str, tuple[str, type[Page]]] = {
-            "summary": (tr("Summary"), SummaryPage),
-            "data": (tr("Data"), DataPage),
-            "disparities": (tr("Disparities"), DisparitiesPage),
-            "examination": (tr("Examination"), ExaminationPage),
-            "causes": (tr("Causes"), CausesPage),
-            "tradeoff": (tr("Trade-off"), TradeOffPage),
-            "roc": (tr("ROC regions"), RocPage),
-            "report": (tr("Report"), ReportPage),
-            "periods": (tr("Later periods"), PeriodsPage),
+        self.steps: dict[str, dict[str, tuple[str, type[Page]]]] = {
+            tr("1  Data"): {"questions": (tr("Questions"), QuestionsPage), "data": (tr("Columns and rows"), DataPage)},
+            tr("2  Findings"): {
+                "findings": (tr("Verdict"), FindingsPage),
+                "disparities": (tr("Groups"), DisparitiesPage),
+                "examination": (tr("Like applicants"), ExaminationPage),
+                "summary": (tr("All in words"), SummaryPage),
+            },
+            tr("3  Causes"): {"causes": ("", CausesPage)},
+            tr("4  Options"): {
+                "options": (tr("Proposal"), OptionsPage),
+                "tradeoff": (tr("Every option"), TradeOffPage),
+                "roc": (tr("ROC regions"), RocPage),
+            },
+            tr("5  Report"): {"report": ("", ReportPage)},
+            tr("Monitoring"): {"periods": ("", PeriodsPage)},
         }
-        self.pages = {name: page(state, runs, exports, translator) for name, (_, page) in pages.items()}
-        self.tabs = tab_widget({self.pages[name]: title for name, (title, _) in pages.items()})
-        export = QPushButton(tr("Export"))
-        export.setMenu(menu)
-        self.tabs.setCornerWidget(export)
+        kinds = {name: page for step in self.steps.values() for name, (_, page) in step.items()}
+        self.pages = {name: page(state, runs, exports, translator) for name, page in kinds.items()}
+        self.current, self._stack = "", QStackedWidget()
+        for page in self.pages.values():
+            self._stack.addWidget(Scrolled(page))
+        self.tabs, self.subtabs = (QTabBar(expanding=False, drawBase=False) for _ in range(2))
+        for level, bar in enumerate((self.tabs, self.subtabs)):
+            bar.setStyleSheet(tab_style(level))
+        for title in self.steps:
+            self.tabs.addTab(title)
+        self.tabs.tabBarClicked.connect(self._on_step)
+        self.tabs.currentChanged.connect(self._on_step)
+        self.subtabs.currentChanged.connect(lambda at: self.show_page(list(self._step_of(self.current))[at]))
+        self.sidebar = Sidebar(state, runs, translator, self.run, self._questions_show_error)
+        self.status = StatusBar(translator, [runs.worker, exports.worker], self.cancel)
         self.notice, self.banner = label(tone="muted"), label(bold=True)
-        self.banner.setStyleSheet("background: #FFE9A8; color: #4A3800; padding: 5px 10px")
-        split = splitter("desk", [34, 102], self.sidebar, self.tabs, horizontal=True)
+        self.banner.setStyleSheet("background: #FFE9A8; color: #4A3800; padding: 6px 20px")
+        self.notice.setContentsMargins(20, 0, 20, 4)
+        self._subrow = hbox(self.subtabs, None)
+        self._subrow.setContentsMargins(18, 8, 0, 0)
+        (top := hbox(self.tabs, stretch=self.tabs)).setContentsMargins(8, 0, 0, 0)
+        (rule := QFrame()).setStyleSheet(f"background: {colours().line}")
+        rule.setFixedHeight(1)
+        parts = top, rule, self.banner, self._subrow, self._stack, self.notice
+        vbox(desk := QWidget(autoFillBackground=True), *parts, stretch=self._stack, spacing=0)
+        desk.setBackgroundRole(QPalette.ColorRole.Base)
+        split = splitter("desk", [30, 106], self.sidebar, desk, horizontal=True)
         split.setStretchFactor(0, 0)
         vbox(self, split, self.status, stretch=split, spacing=0)
-        self.show_page("summary" if state.results else "data")
-        self.tabs.currentChanged.connect(self._update_banner)
+        self.show_page("findings" if state.results else "questions")
         state.view_changed.connect(self._update_banner)
         state.period_added.connect(self._on_period)
+        state.page_wanted.connect(self.show_page)
         runs.started.connect(self._on_run)
         self._update_banner()
 
@@ -78,11 +111,34 @@ class StudyView(QWidget):
         self._exports.cancel()
 
     def show_page(self, name: str) -> None:
-        self.tabs.setCurrentWidget(self.pages[name])
+        step, self.current = self._step_of(name), name
+        with QSignalBlocker(self.tabs), QSignalBlocker(self.subtabs):
+            self.tabs.setCurrentIndex(list(self.steps.values()).index(step))
+            titles = [title for title, _ in step.values()]
+            if titles != [self.subtabs.tabText(at) for at in range(self.subtabs.count())]:
+                while self.subtabs.count():
+                    self.subtabs.removeTab(0)
+                for title in titles:
+                    self.subtabs.addTab(title)
+            self.subtabs.setCurrentIndex(list(step).index(name))
+        self._subrow.setVisible(len(step) > 1)
+        self._stack.setCurrentIndex(list(self.pages).index(name))
+        if self._state.error:
+            self.sidebar.load()
+
+    def _step_of(self, page: str) -> dict[str, tuple[str, type[Page]]]:
+        return next(step for step in self.steps.values() if page in step)
+
+    def _on_step(self, place: int) -> None:
+        if place >= 0:
+            self.show_page(next(iter(list(self.steps.values())[place])))
+
+    def _questions_show_error(self) -> bool:
+        return cast(QuestionsPage, self.pages["questions"]).shows_error()
 
     def _on_run(self) -> None:
-        if self.tabs.currentWidget() is self.pages["data"]:
-            self.show_page("examination" if self._state.draft.get(("data", "hmda")) else "summary")
+        if self.current in ("questions", "data"):
+            self.show_page("findings")
 
     def _on_period(self) -> None:
         self.show_page("periods")
@@ -99,7 +155,7 @@ class StudyView(QWidget):
         elif stale == "data":
             text = tr(
                 "Out of date: the data file is not the one that these results came from. A new run trains new models. "
-                "To keep the chosen policy, measure the file under Later periods instead."
+                "To keep the chosen policy, measure the file under Monitoring instead."
             )
         elif stale:
             text = tr("Out of date: the settings have changed since these results. Run the study again.")
@@ -110,10 +166,6 @@ class StudyView(QWidget):
                 "The policy that you chose, {policy}, has changed with the settings or is gone. Choose again.",
                 policy=choice.name,
             )
-        page = self.tabs.currentWidget()
-        if isinstance(page, Page) and self.banner.parent() is not page:
-            page.outer.insertWidget(0, self.banner)
-            page.outer.addWidget(self.notice)
         note = estimated_note(results) if results else None
         self.notice.setText(self._translator.render(note) if note else "")
         self.notice.setVisible(bool(note))

@@ -4,11 +4,11 @@ import pyqtgraph as pg
 
 from fairdesk.engine.analyses.registry import ANALYSES
 from fairdesk.engine.display.focus import Focus
-from fairdesk.engine.display.plot import BarPlot, DotPlot, ForestPlot, FunnelPlot, GridPlot, RatePlot, WaterfallPlot
+from fairdesk.engine.display.plot import DotPlot, ForestPlot, FunnelPlot, GridPlot, RatePlot, WaterfallPlot
 from fairdesk.engine.results import Groups, Results
 from fairdesk.plots.chart import Chart, dashed
 from fairdesk.plots.examination import draw_forest, draw_funnel, draw_grid, draw_waterfall
-from fairdesk.plots.style import GREY, faded, group_colour, group_style
+from fairdesk.plots.style import GREY, faded, group_style
 
 
 class AnalysisChart(Chart):
@@ -19,8 +19,6 @@ class AnalysisChart(Chart):
                 return False
             case DotPlot():
                 self._dots(plot, groups)
-            case BarPlot():
-                self._bars(plot, groups)
             case RatePlot():
                 self._rates(plot, groups)
             case ForestPlot():
@@ -48,17 +46,6 @@ class AnalysisChart(Chart):
                 self.dots(panel, points, brush=faded(colour, 0.85), symbol=symbol, size=11)
                 self.key(colour, symbol, group)
         panel.setXRange(*plot.x_range, padding=0.02)
-
-    def _bars(self, plot: BarPlot, groups: Groups) -> None:
-        panel, colour = self.panel(plot.x_label), group_colour(groups, plot.group)
-        self.name_rows(panel, [name for name, _ in plot.bars])
-        rows, ends = list(range(len(plot.bars))), [end for _, end in plot.bars]
-        self.bars(panel, rows, ends, [faded(colour if row < plot.coloured else GREY, 0.8) for row in rows])
-        panel.addItem(pg.InfiniteLine(0, pen=pg.mkPen(GREY)))
-        panel.setXRange(min(0, *ends), max(0, *ends), padding=0.08)
-        self.key(colour, "s", plot.key)
-        for remark in plot.remarks:
-            self.remark(remark)
 
     def _rates(self, plot: RatePlot, groups: Groups) -> None:
         panel = self.panel(plot.x_label, plot.y_label)

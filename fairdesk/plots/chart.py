@@ -95,6 +95,7 @@ class Chart(QWidget):
         while len(self.panels) > self._used:
             self.canvas.removeItem(self.panels.pop())
         self.legend.setText(" &nbsp; ".join(self._keys))
+        self.legend.setVisible(bool(self._keys))
         self.setAccessibleName(self.title.text())
         return drawn
 
@@ -114,7 +115,7 @@ class Chart(QWidget):
             panel = self.canvas.addPlot(0, self._used, axisItems=axes, enableMenu=False)
             panel.setMouseEnabled(False, False)
             panel.hideButtons()
-            panel.showGrid(True, True, 0.18)
+            panel.showGrid(True, True, 0.12)
             self.panels.append(panel)
         panel = self.panels[self._used]
         self._used += 1
@@ -138,7 +139,7 @@ class Chart(QWidget):
         axis.setTicks([[(row, name if shown else "") for row, name in enumerate(short)]])
         axis.setWidth(max(map(self.fontMetrics().horizontalAdvance, short), default=0) + 14 if shown else 18)
         panel.invertY(True)
-        panel.showGrid(True, False, 0.18)
+        panel.showGrid(True, False, 0.12)
         panel.setYRange(-0.6, len(names) - 0.4, padding=0)
         self.wanted_height = 130 + ROW_HEIGHT * len(names)
 
@@ -149,7 +150,7 @@ class Chart(QWidget):
         self._keys.append(f'<span style="color:{colour}">{GLYPHS.get(mark, mark)}</span>&nbsp;{words}')
 
     def remark(self, text: str) -> None:
-        self._keys.append(f"<i>{escape(text)}</i>")
+        self._keys += [f"<i>{escape(text)}</i>"] if text else []
 
     def dots(self, panel: Any, points: Sequence[tuple[float, float]], **style: Any) -> Any:
         # Uncached symbols are drawn as shapes, and so stay sharp in a picture at twice the size.
@@ -174,8 +175,8 @@ class Chart(QWidget):
             ends = [end for span in spans for end in (span[:2], span[2:])]
             self.line(panel, ends, pg.mkPen(colour, width=1.6), connect="pairs")
 
-    def picture(self, width: int | None = None, height: int | None = None) -> QImage:
-        """At twice the size in pixels: as it is on screen, or else at the size given."""
+    def picture(self, width: int | None = None, height: int | None = None, scale: float = 2) -> QImage:
+        """At `scale` times the size in pixels: as it is on screen, or else at the size given."""
         if width and height:
             self.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
             self.resize(width, height)
@@ -184,8 +185,8 @@ class Chart(QWidget):
             for _ in range(2):
                 QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
                 self.grab()
-        image = QImage(self.size() * 2, QImage.Format.Format_RGB32)
-        image.setDevicePixelRatio(2)
+        image = QImage(self.size() * scale, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(scale)
         self.render(image)
         return image
 

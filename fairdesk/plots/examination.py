@@ -47,7 +47,7 @@ def draw_waterfall(chart: Chart, plot: WaterfallPlot, groups: Groups) -> None:
     chart.name_rows(panel, names)
     reached = list(accumulate(sizes[:-1]))
     starts, ends, rows = [0.0, *reached[:-1], 0.0], [*reached, sizes[-1]], list(range(len(sizes)))
-    brushes = [faded(colour if row in (0, rows[-1]) else GREY, 0.8) for row in rows]
+    brushes = [faded(colour if row == rows[-1] or (plot.from_a_total and not row) else GREY, 0.8) for row in rows]
     lows, highs = list(map(min, starts, ends)), list(map(max, starts, ends))
     panel.addItem(pg.BarGraphItem(x0=lows, x1=highs, y=rows, height=0.6, brushes=brushes, pen=pg.mkPen(None)))
     joins = [(end, at) for row, end in enumerate(reached) for at in (row - 0.3, row + 1.3)]

@@ -7,13 +7,20 @@ from fairdesk.engine.analyses.analysis import figure_kind
 from fairdesk.engine.analyses.registry import ANALYSES
 from fairdesk.engine.display.focus import Focus
 from fairdesk.engine.repair.registry import CORRECTIONS
+from fairdesk.engine.report.brief import causes_focus
+from fairdesk.engine.report.grid import findings_grid
+from fairdesk.engine.report.proposal import limit_of, proposed
+from fairdesk.engine.report.verdict import lead_finding
 from fairdesk.engine.results import Results
 from fairdesk.plots.analysis import AnalysisChart
 from fairdesk.plots.chart import Chart
+from fairdesk.plots.options import OptionsChart, ProposalChart
 from fairdesk.plots.rates import AlongChart, GapsChart, RatesChart, SegmentsChart
 from fairdesk.plots.roc import RocChart
 from fairdesk.plots.scorecard import ScorecardChart
 from fairdesk.plots.tradeoff import SweepChart, TradeOffChart, swept_methods
+
+WIDTH, BRIEF_WIDTH, TALLEST_IN_BRIEF = 900, 720, 280
 
 
 @dataclass(frozen=True)
@@ -25,13 +32,29 @@ class Export:
     chart: type[Chart]
     focus: Focus
     height: int = 0
+    width: int = WIDTH
 
 
-def every_plot(results: Results, chosen: str | None = None) -> Iterator[Export]:
+def brief_plots(results: Results, chosen: str | None) -> Iterator[Export]:
+    """The proposal against today or, for want of one, the gap of the verdict; and what that gap is made of."""
+    lead, candidate = lead_finding(results, findings_grid(results)), proposed(results, chosen)
+    if results.remedies and candidate and candidate is not results.base and candidate.gap.value is not None:
+        height = min(100 + 30 * len(results.remedies.groups), TALLEST_IN_BRIEF)
+        yield Export("lead", "", ProposalChart, Focus(candidate.name, results.remedies.attribute), height, BRIEF_WIDTH)
+    elif gap := lead.gap:
+        height = min(110 + 20 * len(results.attributes[gap.attribute].names), TALLEST_IN_BRIEF)
+        focus = Focus(results.audited.name, gap.attribute, metric=gap.metric, brief=True)
+        yield Export("lead", "", GapsChart, focus, height, BRIEF_WIDTH)
+    yield Export("why", "", AnalysisChart, replace(causes_focus(results, lead), brief=True), 220, BRIEF_WIDTH)
+
+
+def every_plot(results: Results, chosen: str | None = None, limit: float | None = None) -> Iterator[Export]:
     """Some turn out to have nothing to show."""
     remedies, audited = results.remedies, results.audited.name
     if remedies:
         focus = Focus(chosen or results.default_policy, remedies.attribute)
+        focus = replace(focus, limit=limit_of(results, results.candidates[focus.policy], limit))
+        yield Export("options", "", OptionsChart, focus, 380)
         yield Export("tradeoff", "", TradeOffChart, focus, 560)
         yield Export("tradeoff", "all", TradeOffChart, replace(focus, zoomed=False), 560)
         if not results.study.split.in_sample:

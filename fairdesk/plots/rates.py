@@ -78,6 +78,11 @@ class GapsChart(Chart):
         self.title.setText(self.translator.tr('{metric} compared with "{reference}": {policy}, on {rows}', **names))
         found = [each for each in audit.disparities if each.metric == metric]
         self._forest(results, audit, metric, [each.group for each in found], list(enumerate(found)))
+        if focus.brief:
+            values = {"attribute": audit.attribute, "reference": audit.reference}
+            self.title.setText(self.translator.tr('Each group against "{reference}", by {attribute}', **values))
+            tr = self.translator.tr
+            self.remark(tr("Further left is worse.") if metric == "impact_ratio" else tr("Further right is worse."))
         return True
 
     def _forest(

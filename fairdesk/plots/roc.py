@@ -37,14 +37,14 @@ class RocChart(Chart):
         for group in dict.fromkeys([*plane.points, *plane.curves]):
             colour = group_colour(groups, group)
             if regions and group in regions.groups:
-                self._shade(panel, regions.groups[group], faded(colour, 0.13), faded(colour, 0.8 if by_flip else 0.3))
+                self._shade(panel, regions.groups[group], faded(colour, 0.0), faded(colour, 0.9 if by_flip else 0.45))
             if group in plane.curves:
                 self.line(panel, plane.curves[group], dashed(colour) if by_flip else pg.mkPen(colour, width=1.6))
             if group in plane.points:
                 self.dots(panel, [plane.points[group]], brush=colour, size=12, pen=self.theme.paper).setZValue(3)
             self.key(colour, "s", group)
         if regions:
-            self._shade(panel, regions.shared, faded(GREY, 0.3), faded(self.theme.ink, 0.6))
+            self._shade(panel, regions.shared, faded(GREY, 0.22), faded(self.theme.ink, 0.6))
             self.key(GREY, "▨", tr("open to every group"))
         if plane.points:
             self.key(self.theme.ink, "o", self.policy_name(results.base.policy))

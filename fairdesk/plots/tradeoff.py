@@ -13,6 +13,7 @@ from fairdesk.engine.display.focus import Focus
 from fairdesk.engine.display.phrases import policy_title
 from fairdesk.engine.i18n import Translator, say
 from fairdesk.engine.repair.registry import UNORDERED
+from fairdesk.engine.report.proposal import default_verdict
 from fairdesk.engine.results import Candidate, Results
 from fairdesk.plots.chart import Chart, dashed
 from fairdesk.plots.style import GREY, Theme, faded, method_style
@@ -50,41 +51,52 @@ class TradeOffChart(Chart):
     of_remedies = True
 
     picked = Signal(str)
-    limit_moved = Signal(float, float)
-    """The limit that was dragged, and where to."""
+    limit_moved = Signal(float)
 
     def __init__(self, translator: Translator, theme: Theme, live: bool = False) -> None:
         super().__init__(translator, theme)
         self._live = live
         self.points: dict[str, tuple[float, float]] = {}
-        self.limit_lines: dict[float, Any] = {}
+        self.limit_line: Any = None
 
     def _draw(self, results: Results, focus: Focus) -> bool:
         repair, remedies, tr = results.study.repair, results.remedies, self.translator.tr
-        self.points = {
-            name: point for name, each in results.candidates.items() if (point := _point(each, focus.on_tune))
-        }
+        self.points = {x.name: point for x in self._shown(results, focus) if (point := _point(x, focus.on_tune))}
         if not repair or not remedies or not self.points:
             return False
-        attribute, rows = remedies.attribute, say("rows.tune" if focus.on_tune else f"rows.{results.base.rows}")
-        self.title.setText(tr("Revenue against the gap by {attribute}, on {rows}", attribute=attribute, rows=rows))
+        self.title.setText(self._title(results, focus, remedies.attribute))
         panel = self.panel(self.term(f"criterion.{repair.criterion}.axis"), revenue_axis(results, self.translator))
         self._candidates(panel, results)
-        self.limit_lines = {limit: self._limit(panel, limit) for limit in repair.limits}
+        verdict = default_verdict(results)
+        limit = focus.limit if focus.limit is not None else verdict.limit if verdict else min(repair.limits)
+        self.limit_line = self._limit(panel, limit)
         floor = self._set_range(panel, results, focus)
-        self._frontiers(panel, remedies.frontier, remedies.blind_frontier, floor)
+        self._lines(panel, results, floor)
         self.key(LIMIT_COLOUR, "┆", tr("limit (drag it)") if self._live else tr("limit"))
         if point := self.points.get(focus.policy):
-            gap, policy = results.candidates[focus.policy].gap, results.candidates[focus.policy].policy
+            gap = results.candidates[focus.policy].gap
             span = (100 * (gap.low or 0), point[1], 100 * (gap.high or 0), point[1])
             self.whiskers(panel, [] if focus.on_tune else [span], self.theme.ink)
             self.dots(panel, [point], size=22, brush=None, pen=pg.mkPen(self.theme.ink, width=2)).setZValue(-1)
-            name = self.policy_name(policy)
-            ranged = tr("{policy}, with its 95% interval", policy=name)
-            self.key(self.theme.ink, "◯", name if focus.on_tune else ranged)
+        self._key_selection(results, focus, floor)
+        return True
+
+    def _key_selection(self, results: Results, focus: Focus, floor: float) -> None:
+        tr, name = self.translator.tr, self.policy_name(results.candidates[focus.policy].policy)
+        if focus.policy in self.points:
+            self.key(self.theme.ink, "◯", name if focus.on_tune else tr("{policy}, with its 95% interval", policy=name))
         if hidden := sum(revenue < floor for _, revenue in self.points.values()):
             self.remark(tr("Out of view, earning less: {count:policy|policies}.", count=hidden))
-        return True
+
+    def _baseline_name(self, results: Results, baseline: Candidate) -> str:
+        return self.policy_name(baseline.policy)
+
+    def _shown(self, results: Results, focus: Focus) -> list[Candidate]:
+        return list(results.candidates.values())
+
+    def _title(self, results: Results, focus: Focus, attribute: str) -> str:
+        rows = say("rows.tune" if focus.on_tune else f"rows.{results.base.rows}")
+        return self.translator.tr("Revenue against the gap by {attribute}, on {rows}", attribute=attribute, rows=rows)
 
     def _candidates(self, panel: Any, results: Results) -> None:
         shown = [results.candidates[name] for name in self.points]
@@ -102,7 +114,7 @@ class TradeOffChart(Chart):
         dots.sigClicked.connect(lambda _, spots, event: self._pick(spots, event))
         for each in shown:
             if each.policy.setting is None:
-                words = self.policy_name(each.policy)
+                words = self._baseline_name(results, each)
                 anchor = (0, 1.3) if each.name == results.study.base else (0, -0.3)
                 label = pg.TextItem(words, self.theme.ink, anchor=anchor, fill=faded(self.theme.paper, 0.7))
                 label.setZValue(6)
@@ -111,7 +123,9 @@ class TradeOffChart(Chart):
                 panel.addItem(label, ignoreBounds=True)
         for method in dict.fromkeys(each.policy.method for each in shown if each.policy.setting is not None):
             self.key(*method_style(method, self.theme), self.term(f"method.{method}"))
-        uses = {each.policy.attribute_use for each in shown}
+        self._key_uses({each.policy.attribute_use for each in shown})
+
+    def _key_uses(self, uses: set[str]) -> None:
         if "training" in uses:
             self.key(GREY, "◉", self.translator.tr("outlined: attribute in training"))
         if "decision" in uses:
@@ -136,7 +150,11 @@ class TradeOffChart(Chart):
         )
         return f"<p style='white-space:pre'>{escape(details)}</p>"
 
-    def _frontiers(self, panel: Any, every: tuple[str, ...], blind: tuple[str, ...], floor: float) -> None:
+    def _lines(self, panel: Any, results: Results, floor: float) -> None:
+        """The two frontiers."""
+        assert results.remedies
+        every, blind = results.remedies.frontier, results.remedies.blind_frontier
+
         def through(names: tuple[str, ...]) -> list[tuple[float, float]]:
             return sorted(self.points[name] for name in names if name in self.points and self.points[name][1] >= floor)
 
@@ -148,10 +166,10 @@ class TradeOffChart(Chart):
             self.key(GREY, "╌", self.translator.tr("frontier if the attribute may decide"))
 
     def _limit(self, panel: Any, limit: float) -> Any:
-        line = pg.InfiniteLine(100 * limit, pen=dashed(LIMIT_COLOUR, 1.3), movable=self._live, bounds=(0, 100))
+        line = pg.InfiniteLine(100 * limit, pen=dashed(LIMIT_COLOUR, 2), movable=self._live, bounds=(0, 100))
         if self._live:
             line.setCursor(Qt.CursorShape.SizeHorCursor)
-            line.sigPositionChangeFinished.connect(lambda: self.limit_moved.emit(limit, round(line.value() / 100, 3)))
+            line.sigPositionChangeFinished.connect(lambda: self.limit_moved.emit(round(line.value() / 100, 3)))
         panel.addItem(line, ignoreBounds=True)
         return line
 
@@ -167,7 +185,7 @@ class TradeOffChart(Chart):
         floor = min(revenue for revenue in revenues if revenue >= floor)
         room = 0.1 * (best - floor) or 0.1 * abs(best) or 1.0
         seen = [point for point in self.points.values() if point[1] >= floor - room]
-        widest = max(*(gap for gap, _ in seen), *(100 * limit for limit in self.limit_lines), 1.0)
+        widest = max(*(gap for gap, _ in seen), self.limit_line.value(), 1.0)
         panel.setRange(xRange=(-0.02 * widest, 1.15 * widest), yRange=(floor - room, best + room), padding=0)
         return floor - room
 

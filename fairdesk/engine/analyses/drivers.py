@@ -10,7 +10,7 @@ from fairdesk.engine.audit.rows import StudyRows
 from fairdesk.engine.display.document import Block
 from fairdesk.engine.display.focus import Focus
 from fairdesk.engine.display.phrases import Headline, joined, policy_title
-from fairdesk.engine.display.plot import BarPlot
+from fairdesk.engine.display.plot import WaterfallPlot
 from fairdesk.engine.display.sheet import ResultTable, cells, estimate_cells, with_limits
 from fairdesk.engine.display.view import Entry, View, figure, headings
 from fairdesk.engine.display.writer import Writer
@@ -22,7 +22,7 @@ from fairdesk.engine.storage import schema as s
 
 # A surrogate model that explains less of the lender's policy than this says nothing of its causes.
 LEAST_FIT = 0.1
-MOST_PLOTTED = 12
+MOST_PLOTTED, FEW = 8, 4
 _GAP = s.record(
     GapDecomposition,
     **s.each(s.TEXT, "attribute group"),
@@ -120,33 +120,37 @@ class DriverAnalysis(Analysis[tuple[Drivers, ...]]):
         )
         return view
 
-    def plot(self, results: Results, focus: Focus, translator: Translator) -> BarPlot | None:
+    def plot(self, results: Results, focus: Focus, translator: Translator) -> WaterfallPlot | None:
+        """In shares of the gap, unless it is within chance or its parts cancel out."""
         if not (shown := self._shown(results, focus)):
             return None
         (drivers, gap), tr = shown, translator.tr
-        largest = sorted(gap.parts, key=lambda name: -abs(gap.parts[name]))[:MOST_PLOTTED]
+        largest = sorted(gap.parts, key=lambda name: -abs(gap.parts[name]))[: FEW if focus.brief else MOST_PLOTTED]
         bars = [(name, part) for name, part in gap.parts.items() if name in largest]
         if rest := [part for name, part in gap.parts.items() if name not in largest]:
             bars.append((tr("{count:other input|other inputs}", count=len(rest)), sum(rest)))
-        scale = 100 if drivers.unit == "approval" else 1
-        remarks = [
-            tr(
-                "The whole gap is {gap:number}, on up to {most:count} held-out applicants of each group.",
-                gap=scale * gap.gap,
-                most=ROWS_PER_GROUP,
-            )
-        ]
-        if drivers.fit is not None:
-            bars.append((tr("not explained"), gap.unexplained))
-            remarks.append(translator.render(say("headline.imitation", fit=max(drivers.fit, 0.0))))
+        bars += [] if drivers.fit is None else [(tr("not explained"), gap.unexplained)]
+        bars.append((tr("The whole gap"), gap.gap))
         units = {
             "log_odds": tr("Part of the gap in mean score (log-odds)"),
             "score": tr("Part of the gap in mean score (score points)"),
             "approval": tr("Part of the approval gap (points)"),
         }
+        if self.remark(results, focus):
+            scale, axis = 100 if drivers.unit == "approval" else 1, units[drivers.unit]
+            steps = [(name, scale * part, translator.number(float(f"{scale * part:.2g}"))) for name, part in bars]
+        else:
+            axis = (
+                tr("Share of the gap in approvals (%)")
+                if drivers.unit == "approval"
+                else tr("Share of the gap in mean score (%)")
+            )
+            steps = [
+                (name, 100 * x / gap.gap, tr("{value:number}%", value=round(100 * x / gap.gap))) for name, x in bars
+            ]
         title = tr('What carries the gap between "{group}" and "{reference}": {policy}', **_names(results, *shown))
-        key, bars = tr('to the right: against "{group}"', group=gap.group), [(name, scale * x) for name, x in bars]
-        return BarPlot(title, units[drivers.unit], bars, len(largest), gap.group, key, remarks)
+        sample = tr("On up to {most:count} held-out applicants of each group.", most=ROWS_PER_GROUP)
+        return WaterfallPlot(title, axis, steps, gap.group, "" if focus.brief else sample, from_a_total=False)
 
     def group_choices(self, results: Results, focus: Focus) -> tuple[list[str], str] | None:
         if not (shown := self._shown(results, focus)):

@@ -15,9 +15,10 @@ from fairdesk.engine.analyses import (
     performance,
     proxies,
     regressions,
+    validation,
 )
 from fairdesk.engine.analyses.analysis import Analysis
 
 _EXAMINATION = (focal_points, after_controls, regressions, denial_reasons, matched_pairs, outliers)
-_IN_ORDER = (estimates, estimate_quality, *_EXAMINATION, drivers, proxies, performance, overrides)
+_IN_ORDER = (estimates, estimate_quality, *_EXAMINATION, drivers, proxies, performance, overrides, validation)
 ANALYSES: dict[str, Analysis[Any]] = {each.ANALYSIS.name: each.ANALYSIS for each in _IN_ORDER}

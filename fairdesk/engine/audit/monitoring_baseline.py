@@ -9,10 +9,14 @@ import numpy as np
 from fairdesk.engine.audit.rows import StudyRows
 from fairdesk.engine.data.groups import GroupRule, value_counts
 from fairdesk.engine.data.loan_fields import BAD, read_decision
+from fairdesk.engine.data.membership import sums_within
+from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.reading.notation import notations_of
 from fairdesk.engine.data.roles import Role
 from fairdesk.engine.data.table import Column, Flags, Table
+from fairdesk.engine.measure.sizes import SMALL_GROUP
 from fairdesk.engine.measure.stability import Bands, learn_bands
+from fairdesk.engine.policy.scores import Score
 from fairdesk.engine.progress import CancelledError
 from fairdesk.engine.results import MonitoringBaseline, Results
 from fairdesk.engine.study import Study
@@ -43,12 +47,16 @@ def with_baseline(results: Results, rows: StudyRows, whole: Table) -> Results:
     # On the rows that a model is reported on: its scores on the fit rows are more spread out than on any new ones.
     auditor = rows.reported
     scores: dict[str, Bands] = {}
+    by_group = {}
     for score in (candidate.policy.rule.score for candidate in results.candidates.values()):
         if score and score.model and score.model.digest not in scores:
             with suppress(CancelledError):
                 rows.context.progress.check()
                 column = Column("score", "number", score.values(auditor.applicants))
-                scores[score.model.digest] = learn_bands(column, auditor.portfolio.weight)
+                scores[score.model.digest] = bands = learn_bands(column, auditor.portfolio.weight)
+                by_group[score.model.digest] = _by_group(bands, column, auditor.portfolio)
+        elif score and score.column in inputs and score.column and score.column not in by_group:
+            by_group[score.column] = _by_group(inputs[score.column], table.column(score.column), everyone)
     rules = {name: grouping.rule for name, grouping in everyone.attributes.items()}
     monitoring = MonitoringBaseline(rules, bad, refused, inputs, scores, table.layout.decimal)
     others: dict[str, tuple[str, ...]] = {}
@@ -56,8 +64,24 @@ def with_baseline(results: Results, rows: StudyRows, whole: Table) -> Results:
         ranked = sorted(value_counts(column, ~named), key=lambda pair: -pair[1]) if not named.all() else []
         others[column.name] = (*others.get(column.name, ()), *(value for value, _ in ranked[:MOST_OTHER_VALUES]))
     monitoring = replace(monitoring, usual=rows.usual, other_values=others, notations=notations_of(table))
+    monitoring = replace(monitoring, group_scores=by_group)
     provenance = replace(results.provenance, demographics_sha256=table.demographics_sha256)
     return replace(results, monitoring=monitoring, provenance=provenance)
+
+
+def score_key(score: Score) -> str:
+    return score.model.digest if score.model else score.column or ""
+
+
+def _by_group(bands: Bands, column: Column, portfolio: Portfolio) -> dict[str, dict[str, tuple[float, ...]]]:
+    """Estimated groups are left out, since their weights can be negative, as are intersections and small groups."""
+    found, codes = {}, bands.codes(column)
+    for name, grouping in portfolio.attributes.items():
+        if not (grouping.rule.estimation or grouping.rule.parts):
+            sizes = sums_within(grouping.membership.within(codes, len(bands.sizes)), portfolio.weight, len(bands.sizes))
+            pairs = zip(grouping.names, sizes.tolist(), strict=True)
+            found[name] = {group: tuple(own) for group, own in pairs if sum(own) >= SMALL_GROUP}
+    return found
 
 
 def named_values(study: Study, baseline: MonitoringBaseline, table: Table) -> Iterator[tuple[Column, Flags]]:

@@ -16,6 +16,7 @@ from fairdesk.engine.models.own_model.file import SETTING, read_own_model
 from fairdesk.engine.models.scorecard import Bins, Scorecard
 from fairdesk.engine.policy.scores import CardScore, ModelScore
 from fairdesk.engine.repair.scorecards.design import with_statistics
+from fairdesk.engine.study.cells import cell_key
 from fairdesk.engine.study.schema import Existing
 
 
@@ -60,6 +61,10 @@ def _warnings(
         yield say("limit.cutoff_outside", cutoff=cutoff, low=float(values.min()), high=float(values.max()))
     for each in score.model.inputs:
         column, unread = table.column(each.name), np.isnan(each.encode(table))
+        if score.card and each.type == "text":
+            bins = score.card.bins[score.card.names.index(each.name)]
+            if absent := tuple(x for own in bins for x in own.values if cell_key(x) not in column.keys):
+                yield say("points.never_seen", column=each.name, found=absent)
         if score.card and not score.card.has_bin_for_blank(each.name):
             if (blank := column.is_empty() if each.type == "text" else unread).any():
                 yield say("points.no_missing_bin", column=each.name, rows=table.count(blank))

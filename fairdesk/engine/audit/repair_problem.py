@@ -58,6 +58,9 @@ def repair_problem(base: Rule, roles: Roles, trainer: Trainer) -> tuple[Problem 
         if name not in inputs and roles.by_column[name] != "score":
             role = say(f"role.{roles.by_column[name]}")
             raise FairDeskError(say("repair.keep_no_input", column=name, role=role), "repair.keep_inputs")
+    for name, direction in repair.scorecard.directions.items():
+        if direction != "free" and trainer.fit.table.column(name).type == "text":
+            raise FairDeskError(say("repair.direction_of_text", column=name), "repair.scorecard.directions")
     return Problem(
         repair, (gaps[0], *others), base, tuple(dict.fromkeys((*inputs, *kept))), roles, trainer, kept
     ), notes

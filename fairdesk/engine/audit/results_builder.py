@@ -182,7 +182,10 @@ class ResultsBuilder:
         criterion, policy = problem.gap.criterion, candidate.policy
         old, new = (problem.gap.among(side[problem.gap.attribute].counts) for side in (self._before, after))
         if (kept := candidate.kept.value) is not None and kept < LEAST_KEPT:
-            yield say("caution.ruinous", lost=1 - kept)
+            yield say("caution.ruinous", lost=1 - kept) if kept >= 0 else say("caution.loses_money")
+        for each in problem.constraints[1:]:
+            if broken := each.broken_by(after[each.attribute].counts):
+                yield say("caution.other_limit", rows=say(f"rows.{candidate.rows}"), **broken)
         yield from bad_rate_rises(total(self._before[problem.gap.attribute].counts.values()), candidate.total)
         if policy.rule.card and policy.rule.score:
             yield from against_risk(policy.rule.card, policy.rule.score.higher_is_better, len(problem.trainer.fit))

@@ -2,21 +2,38 @@
 
 import re
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from fairdesk.engine.display.figure import Figure
 from fairdesk.engine.measure.findings import Finding
 
-PAGE_WIDTH, PAGE_HEIGHT = 595.3, 841.9
-MARGIN, FOOT = 48.0, 58.0
-WIDTH, HEIGHT = PAGE_WIDTH - 2 * MARGIN, PAGE_HEIGHT - MARGIN - FOOT
-PAD_ACROSS, PAD_DOWN, AFTER_TABLE = 4.0, 2.5, 8.0
-SIGNING_ROOM = 34.0
+TOP, FOOT, WIDTH = 44.0, 52.0, 500.0
+
+
+class Paper(NamedTuple):
+    """The text has the same width on any."""
+
+    width: float
+    height: float
+
+    @property
+    def margin(self) -> float:
+        return (self.width - WIDTH) / 2
+
+    @property
+    def room(self) -> float:
+        return self.height - TOP - FOOT
+
+
+A4, LETTER = Paper(595.3, 841.9), Paper(612.0, 792.0)
+PAD_ACROSS, PAD_DOWN, AFTER_TABLE = 4.0, 2.25, 8.0
+SIGNING_ROOM = 26.0
 FONT, CODE_FONT = "Arial", "Courier New"
-INK, MUTED, ACCENT, RULE, SHADE = "202428", "565E66", "14466B", "C4CAD0", "E9EEF3"
+INK, MUTED, ACCENT, RULE, SHADE = "202428", "565E66", "2547D0", "C4CAD0", "E9EEF3"
 FINDING_COLOURS: dict[Finding | None, str] = {"material": "A82A14", "inconclusive": "7A5800"}
 
-Style = Literal["title", "section", "topic", "label", "body", "bullet", "quote", "small", "code", "cell", "column"]
+CellStyle = Literal["cell", "column", "grid", "figure"]
+Style = Literal["title", "section", "topic", "label", "lead", "body", "bullet", "quote", "small", "code", CellStyle]
 HEADINGS: tuple[Style, ...] = ("title", "section", "topic", "label")
 
 
@@ -40,6 +57,9 @@ TEXT_STYLES: dict[Style, TextStyle] = {
     "section": TextStyle("Heading 1", 14, 18, 6, bold=True, colour=ACCENT),
     "topic": TextStyle("Heading 2", 11, 9, 3, bold=True, colour=ACCENT),
     "label": TextStyle("Heading 3", 9, 5, 3, bold=True),
+    "lead": TextStyle("Verdict", 13.5, 4, 4, bold=True),
+    "grid": TextStyle("Table Finding", 9),
+    "figure": TextStyle("Table Figure", 10.5),
     "body": TextStyle("Body Text", 9.5, 0, 4),
     "bullet": TextStyle("List Bullet", 9.5, 0, 3, indent=12),
     "quote": TextStyle("Quote", 9.5, 0, 4, indent=12),
@@ -76,7 +96,12 @@ class NewPage:
     pass
 
 
-Block = Text | ReportTable | Figure | NewPage
+@dataclass(frozen=True)
+class Contents:
+    """A list of the sections that follow, for the writer to fill."""
+
+
+Block = Text | ReportTable | Figure | NewPage | Contents
 
 
 @dataclass(frozen=True)
@@ -88,6 +113,11 @@ class Document:
     footer: str
     page_label: str
     blocks: tuple[Block, ...]
+    paper: Paper = A4
+
+    @property
+    def sections(self) -> list[str]:
+        return [each.text for each in self.blocks if isinstance(each, Text) and each.style == "section"]
 
 
 def printable(text: str) -> str:

@@ -3,6 +3,7 @@
 import io
 import re
 from datetime import UTC, datetime
+from itertools import count
 from typing import Any
 
 import docx
@@ -13,11 +14,21 @@ from docx.oxml.ns import qn
 from docx.shared import Pt, RGBColor
 
 from fairdesk.engine.display import document as page
-from fairdesk.engine.display.document import FINDING_COLOURS, TEXT_STYLES, Document, NewPage, ReportTable, Style, Text
+from fairdesk.engine.display.document import (
+    FINDING_COLOURS,
+    TEXT_STYLES,
+    Contents,
+    Document,
+    NewPage,
+    ReportTable,
+    Style,
+    Text,
+)
 from fairdesk.engine.display.figure import Figure
 from fairdesk.engine.display.layout import KEPT_WHOLE, column_widths, estimated_height, figure_size
 
 LONGEST_PROPERTY = 255
+_BOOKMARK = "section_{}"
 
 
 def docx_bytes(document: Document) -> bytes:
@@ -28,12 +39,22 @@ def docx_bytes(document: Document) -> bytes:
     properties.created = properties.modified = datetime.now(UTC)
     styles = _set_styles(word, document.language)
     _set_page(word.sections[0], document, styles)
-    new_page = False
+    new_page, sections = False, count()
     for block in document.blocks:
         if isinstance(block, Text):
             paragraph = _fill(word.add_paragraph(), block, styles)
             paragraph.paragraph_format.page_break_before = new_page or None
             paragraph.paragraph_format.keep_with_next = block.with_next or None
+            if block.style == "section":
+                paragraph._p.insert(
+                    1, _element("bookmarkStart", id=(place := next(sections)), name=_BOOKMARK.format(place))
+                )
+                paragraph._p.append(_element("bookmarkEnd", id=place))
+        elif isinstance(block, Contents):
+            for place, title in enumerate(document.sections):
+                paragraph = _fill(word.add_paragraph(), Text(title), styles)
+                runs = (run.element for run in paragraph.runs)
+                paragraph._p.append(_element("hyperlink", *runs, anchor=_BOOKMARK.format(place)))
         elif isinstance(block, ReportTable):
             _add_table(word, block, styles)
         elif isinstance(block, Figure):
@@ -78,8 +99,9 @@ def _set_styles(word: Any, language: str) -> dict[Style, str]:
 
 
 def _set_page(section: Any, document: Document, styles: dict[Style, str]) -> None:
-    section.page_width, section.page_height = Pt(page.PAGE_WIDTH), Pt(page.PAGE_HEIGHT)
-    section.left_margin = section.right_margin = section.top_margin = Pt(page.MARGIN)
+    section.page_width, section.page_height = map(Pt, document.paper)
+    section.left_margin = section.right_margin = Pt(document.paper.margin)
+    section.top_margin = Pt(page.TOP)
     section.bottom_margin, section.footer_distance = Pt(page.FOOT), Pt(page.FOOT / 2)
     footer = _fill(section.footer.paragraphs[0], Text(f"{document.footer}\t", "small"), styles)
     footer.paragraph_format.tab_stops.add_tab_stop(Pt(page.WIDTH), WD_TAB_ALIGNMENT.RIGHT)
@@ -100,7 +122,7 @@ def _fill(paragraph: Any, text: Text, styles: dict[Style, str]) -> Any:
     runs = [paragraph.add_run(first), *map(paragraph.add_run, rest)]
     for run in runs[1:]:
         run.element.insert(0, _element("noBreakHyphen"))
-    if text.style == "cell" and (colour := FINDING_COLOURS.get(text.finding)):
+    if text.style in ("cell", "grid") and (colour := FINDING_COLOURS.get(text.finding)):
         for run in runs:
             run.font.color.rgb = RGBColor.from_string(colour)
     return paragraph

@@ -19,3 +19,5 @@ class Focus:
     on_tune: bool = False
     target: Target | None = None
     limit: float | None = None
+    brief: bool = False
+    """A plot then has a plain title, and keeps to its few largest parts."""

@@ -13,10 +13,11 @@ from fairdesk.engine.display.figure import Figure
 
 LONGEST_WORD = 110.0
 TALLEST_INTRODUCTION = 70.0
-KEPT_WHOLE = 220.0
+KEPT_WHOLE = 150.0
 """A table up to this height stays on one page."""
 # Arial's widths in ems, each class rounded up.
 _EMS = {" ijlft.,:;!/[]'|I\u00a0\u202f": 0.28, 'r()-"*': 0.36, "cksvxyzJ": 0.5, "mwMW%@…—": 0.92, "<>=+×": 0.59}
+_EMS["■◪□○"] = 0.95
 
 
 @cache
@@ -57,7 +58,7 @@ def column_widths(table: ReportTable, text_width: Callable[[str, Style], float] 
 
 def figure_size(figure: Figure) -> tuple[float, float]:
     """As wide as the page, unless it would then leave no room for the headings above it."""
-    scale = min(WIDTH / figure.width, (page.HEIGHT - 150) / figure.height)
+    scale = min(WIDTH / figure.width, (page.LETTER.room - 150) / figure.height)
     return figure.width * scale, figure.height * scale
 
 
@@ -77,7 +78,8 @@ def estimated_height(blocks: Iterable[Block]) -> float:
             rooms = [width - 2 * page.PAD_ACROSS for width in column_widths(block)]
             lines = (block.headings, *block.lines)
             row_heights = (max(map(_text_height, line, rooms)) + 2 * page.PAD_DOWN + 0.5 for line in lines)
-            height += sum(row_heights) + page.AFTER_TABLE
+            least = page.SIGNING_ROOM * block.to_sign
+            height += sum(max(each, least) for each in row_heights) + page.AFTER_TABLE
         elif isinstance(block, Figure):
             height += figure_size(block)[1] + page.AFTER_TABLE
     return height

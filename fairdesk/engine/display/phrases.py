@@ -15,6 +15,7 @@ from fairdesk.engine.results import Candidate, Results
 from fairdesk.engine.study.schema import Metric, PriceUnit
 
 Topic = Literal["eod", "approval", "others", "price", "withdrawal", "losses", "unfinished", "estimated"]
+MOST_NAMED = 2
 NO_SCORE = say("hmda.no_score")
 
 
@@ -75,8 +76,15 @@ def policy_title(policy: Policy) -> Message:
     """The policy's name in plain words."""
     if policy.setting is None:
         return say(f"method.{policy.method}")
-    score = policy.rule.score
-    return say(f"title.{policy.method}", setting=policy.setting, inputs=len(score.columns()) if score else 0)
+    score, cutoff = policy.rule.score, policy.rule.common_cutoff
+    kind = "percent" if score and score.model and not score.card else "exact"
+    words = say("title.break_even") if cutoff is None else say(f"as.{kind}", value=cutoff)
+    model = policy.change.values.get("model") if policy.change else None
+    dropped = model.values["inputs"] if isinstance(model, Message) and model.key == "change.dropped" else ()
+    if isinstance(dropped, tuple) and 0 < len(dropped) <= MOST_NAMED:
+        return say("title.without", dropped=dropped, cutoff=words)
+    inputs = len(score.columns()) if score else 0
+    return say(f"title.{policy.method}", setting=policy.setting, inputs=inputs, cutoff=words)
 
 
 def policy_notes(candidate: Candidate) -> list[Message]:
@@ -109,7 +117,10 @@ def estimated_note(results: Results, *attributes: str) -> Message | None:
 
 def money_words(results: Results, amount: float) -> Message:
     """An estimated sum, to three digits, with the study's currency."""
-    figure, money = say("as.money", value=float(f"{amount:.3g}")), results.study.money
+    figure, money = (
+        say("as.number" if abs(amount) >= 100 else "as.money", value=float(f"{amount:.3g}")),
+        results.study.money,
+    )
     return say("as.in_currency", value=figure, currency=money.currency) if money and money.currency else figure
 
 

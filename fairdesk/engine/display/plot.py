@@ -19,19 +19,6 @@ class DotPlot:
 
 
 @dataclass(frozen=True)
-class BarPlot:
-    """Named bars. The first `coloured` take the colour of `group`, with `key` as their legend entry."""
-
-    title: str
-    x_label: str
-    bars: list[tuple[str, float]]
-    coloured: int
-    group: str
-    key: str
-    remarks: list[str]
-
-
-@dataclass(frozen=True)
 class RatePlot:
     """Each group's rate, with its interval, against x. `diagonal` labels y = x, where x is a rate too."""
 
@@ -56,13 +43,17 @@ class ForestPlot:
 
 @dataclass(frozen=True)
 class WaterfallPlot:
-    """Each bar has a name, a size and its figure in words. The first and the last are totals, and the others steps."""
+    """Each bar has a name, a size and its figure in words. The last is a total, and the others steps.
+
+    A plot `from_a_total` begins with one too.
+    """
 
     title: str
     x_label: str
     bars: list[tuple[str, float, str]]
     group: str
     remark: str
+    from_a_total: bool = True
 
 
 @dataclass(frozen=True)
@@ -99,4 +90,4 @@ class FunnelPlot:
     limits: dict[str, list[tuple[float, float]]]
 
 
-Plot = DotPlot | BarPlot | RatePlot | ForestPlot | WaterfallPlot | GridPlot | FunnelPlot
+Plot = DotPlot | RatePlot | ForestPlot | WaterfallPlot | GridPlot | FunnelPlot

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from fairdesk.engine.display.document import Block, ReportTable, Style, Text, printable
+from fairdesk.engine.display.document import Block, CellStyle, ReportTable, Style, Text, printable
 from fairdesk.engine.display.figure import Figure
 from fairdesk.engine.display.layout import is_legible
 from fairdesk.engine.display.phrases import Headline
@@ -34,7 +34,9 @@ class Writer:
     def figure(self, kind: str, subject: str = "") -> list[Figure]:
         return [each for each in self.figures if (each.kind, each.subject) == (kind, subject) and is_legible(each)]
 
-    def table(self, view: View, label: Message | str | None = None, notes: bool = True) -> list[Block]:
+    def table(
+        self, view: View, label: Message | str | None = None, notes: bool = True, style: CellStyle = "cell"
+    ) -> list[Block]:
         """Empty columns are dropped, and a note under the table explains missing values."""
         if not view.lines:
             return []
@@ -43,7 +45,7 @@ class Writer:
             for heading, *entries in zip(view.headings, *view.lines, strict=True)
             if any(entry.text for entry in entries)
         ]
-        cells = ([self._cell(heading, each) for each in entries] for heading, entries in columns)
+        cells = ([self._cell(heading, each, style) for each in entries] for heading, entries in columns)
         table = ReportTable(
             tuple(self.text(say(heading), "column") for heading, _ in columns),
             tuple(zip(*cells, strict=True)),
@@ -54,12 +56,12 @@ class Writer:
         blocks: list[Block] = [table, self.text(say("report.absent", reasons=reasons), "small")] if reasons else [table]
         return self.under(label, blocks, "label") if label else blocks
 
-    def _cell(self, heading: str, entry: Entry) -> Text:
+    def _cell(self, heading: str, entry: Entry, style: CellStyle) -> Text:
         words = entry.render(self.translator)
         if entry.figure is not None:
             # A narrow column puts the interval under its figure, in one piece.
             words = re.sub(r"\(.*\)", lambda found: found[0].replace(" ", "\u00a0"), words)
-        return self.text(self.translator.group(words) if heading == "heading.group" else words, "cell", entry.finding)
+        return self.text(self.translator.group(words) if heading == "heading.group" else words, style, entry.finding)
 
     def glossary(self, *keys: str) -> Iterator[Text]:
         """A note that defines those headings."""

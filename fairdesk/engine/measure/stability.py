@@ -33,9 +33,9 @@ class Bands:
     categories: tuple[str, ...] | None = None
 
     def count(self, column: Column, weight: Floats) -> Floats:
-        return np.bincount(self._codes(column), weight, len(self.sizes)).astype(float)
+        return np.bincount(self.codes(column), weight, len(self.sizes)).astype(float)
 
-    def _codes(self, column: Column) -> Codes:
+    def codes(self, column: Column) -> Codes:
         if self.categories is None:
             numbers = np.full(len(column), np.nan) if column.numbers is None else column.numbers
             return np.where(np.isnan(numbers), len(self.edges) + 1, np.searchsorted(self.edges, numbers))

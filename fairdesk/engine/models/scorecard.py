@@ -49,6 +49,10 @@ class Bin:
             return say(f"bin.{self.kind}")
         if self.label or self.values:
             return self.label or ", ".join(self.values)
+        return self.edges
+
+    @property
+    def edges(self) -> Message:
         shape = "bin.range" + "_from" * (self.low is not None) + "_to" * (self.high is not None)
         return say(shape, low=self.low, high=self.high)
 

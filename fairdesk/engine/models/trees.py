@@ -10,6 +10,8 @@ import numpy as np
 # From LightGBM's tree.h: the flags of a split, and the size under which a number is 0.
 CATEGORICAL, DEFAULT_LEFT, ZERO_IS_MISSING, KNOWS_NAN = 1, 2, 4, 8
 ZERO = float(np.float32(1e-35))
+LARGEST = 1e300
+"""LightGBM parts the blanks from all else at a threshold of infinity, which SQL and PMML cannot write."""
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,8 @@ def read_trees(text: str) -> tuple[Tree, ...]:
         names = ("split_feature", "threshold", "decision_type", "left_child", "right_child")
         splits = []
         for place, threshold, flags, left, right in zip(*(fields.get(name, ()) for name in names), strict=True):
-            split = Split(int(place), float(threshold), int(flags), int(left), int(right))
+            finite = float(np.clip(float(threshold), -LARGEST, LARGEST))
+            split = Split(int(place), finite, int(flags), int(left), int(right))
             if split.is_categorical:
                 start, end = map(int, fields["cat_boundaries"][int(split.threshold) :][:2])
                 words = enumerate(map(int, fields["cat_threshold"][start:end]))

@@ -8,9 +8,12 @@ from fairdesk.engine.measure.criteria import gap_estimate, why_no_gap, within
 from fairdesk.engine.measure.intervals import Estimate
 from fairdesk.engine.measure.sizes import FEWEST_TO_JUDGE
 from fairdesk.engine.project import LimitCheck, Project
+from fairdesk.engine.repair.constraints import ApprovalFloor, BadRateCeiling, Constraint, GapLimit
 from fairdesk.engine.report.gaps import gap_headlines
 from fairdesk.engine.results import Audit, Results
 from fairdesk.engine.study.schema import Criterion
+
+OTHER_LIMIT = "period.other_limit"
 
 
 def check_limit(project: Project, audits: tuple[Audit, ...]) -> LimitCheck:
@@ -24,7 +27,16 @@ def check_limit(project: Project, audits: tuple[Audit, ...]) -> LimitCheck:
         tune = results.candidates[audits[0].policy].tune
         limit = min((each for each in repair.limits if tune and within(tune.bound, each)), default=max(repair.limits))
     audit = next(each for each in audits if (each.attribute, each.segment) == (attribute, None))
-    return _by_gap(repair.criterion, limit, audit, results.remedies.groups)
+    check = _by_gap(repair.criterion, limit, audit, results.remedies.groups)
+    others: list[Constraint] = [GapLimit(x.attribute, x.limit, x.groups, x.criterion) for x in results.remedies.also]
+    others += [ApprovalFloor(attribute, repair.min_approval_rate)] if repair.min_approval_rate else []
+    others += [] if repair.max_bad_rate is None else [BadRateCeiling(attribute, repair.max_bad_rate)]
+    counts = {each.attribute: each.counts for each in audits if each.segment is None}
+    broken = tuple(say(OTHER_LIMIT, **found) for each in others if (found := each.broken_by(counts[each.attribute])))
+    if not broken:
+        return check
+    sure = check.status == "breached" and check.beyond_chance
+    return replace(check, status="breached", beyond_chance=sure, reasons=(*broken, *check.reasons))
 
 
 def as_incomplete(check: LimitCheck, why: tuple[Message, ...]) -> LimitCheck:

@@ -10,6 +10,7 @@ import numpy as np
 
 from fairdesk.engine.audit.auditor import Auditor, Breakdown
 from fairdesk.engine.audit.examined_gaps import own_examination, with_adjusted_gaps, with_regressions
+from fairdesk.engine.audit.monitoring_baseline import score_key
 from fairdesk.engine.data.loan_fields import NO_OUTCOME
 from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.repeats import find_repeats
@@ -27,7 +28,7 @@ from fairdesk.engine.policy.input_checks import check_inputs, reading_notes
 from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.progress import Progress
 from fairdesk.engine.project import Drift, Period, Project
-from fairdesk.engine.project.period import EARLIER, PeriodDefinition
+from fairdesk.engine.project.period import EARLIER, GroupDrift, PeriodDefinition
 from fairdesk.engine.results import ALL, Audit, Results
 
 # Thresholds on `_refusals_seen`.
@@ -78,13 +79,15 @@ def measure_period(
         notes += find_repeats(results.study, portfolio.table, roles, progress.check)[1]
         notes += check_inputs(policy.rule, applicants, portfolio.weight).notes
         drifts = tuple(_drifts(results, original, portfolio, applicants))
+        by_group = tuple(_group_drifts(results, original, portfolio, applicants))
     if seen < PARTLY_UNSEEN:
         notes.append(say("period.refused_unseen" if seen < MOSTLY_UNSEEN else "period.refused_partly_unseen"))
     label = (label or "").strip() or default_label(project, path, table.sha256)
     notes += _duplicate_notes(project, table.sha256, label)
     limit = as_incomplete(check_limit(project, audits), applications.incomplete)
     basis, steps = PeriodDefinition(original, results.monitoring.groups), portfolio.table.steps
-    return Period(label, table.file, table.sha256, policy.name, audits, limit, drifts, steps, tuple(notes), basis)
+    found_in = label, table.file, table.sha256, policy.name, audits
+    return Period(*found_in, limit, drifts, steps, tuple(notes), basis, by_group)
 
 
 def default_label(project: Project, path: Path, sha256: str = "") -> str:
@@ -151,16 +154,40 @@ def _refusals_seen(policy: Policy, portfolio: Portfolio, applicants: Applicants)
 def _drifts(results: Results, policy: Policy, portfolio: Portfolio, applicants: Applicants) -> Iterator[Drift]:
     table, monitoring, score, read = portfolio.table, results.monitoring, policy.rule.score, policy.rule.columns()
     if score and score.model:
-        scores = score.values(policy.rule.with_blanks_filled(applicants))
-        scores[applicants.incomplete(read)] = np.nan
-        bands, values = monitoring.scores.get(score.model.digest), Column("", "number", scores)
-        yield _drift(None, True, bands, values, portfolio.weight)
+        yield _drift(
+            None, True, monitoring.scores.get(score.model.digest), _scores(policy, applicants), portfolio.weight
+        )
     elif score and score.column:
         bands = monitoring.inputs.get(score.column)
         yield _drift(None, score.column in read, bands, table.find(score.column), portfolio.weight)
     for name, bands in monitoring.inputs.items():
         if not score or name != score.column:
             yield _drift(name, name in read, bands, table.find(name), portfolio.weight)
+
+
+def _scores(policy: Policy, applicants: Applicants) -> Column:
+    rule = policy.rule
+    assert rule.score
+    scores = rule.score.values(rule.with_blanks_filled(applicants))
+    return Column("", "number", np.where(applicants.incomplete(rule.columns()), np.nan, scores))
+
+
+def _group_drifts(
+    results: Results, policy: Policy, portfolio: Portfolio, applicants: Applicants
+) -> Iterator[GroupDrift]:
+    """Of the policy's score, within each declared group."""
+    score, monitoring = policy.rule.score, results.monitoring
+    if not score or not (by_attribute := monitoring.group_scores.get(key := score_key(score))):
+        return
+    bands = (monitoring.scores if score.model else monitoring.inputs).get(key)
+    column = _scores(policy, applicants) if score.model else portfolio.table.find(key)
+    for attribute, groups in by_attribute.items() if bands and column is not None else ():
+        grouping = portfolio.attributes[attribute]
+        for group, sizes in groups.items():
+            if group in grouping.names and (weight := portfolio.weight * grouping.weights(group)).any():
+                assert bands
+                found = _drift(None, True, replace(bands, sizes=sizes), column, weight)
+                yield GroupDrift(attribute, group, found.psi, found.shift)
 
 
 def _drift(name: str | None, used: bool, bands: Bands | None, column: Column | None, weight: Floats) -> Drift:

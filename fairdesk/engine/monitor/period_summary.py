@@ -7,6 +7,7 @@ from fairdesk.engine.display.sheet import ResultTable, Sheet, cells, estimate_ce
 from fairdesk.engine.examination.sample import ADJUSTED
 from fairdesk.engine.i18n import Message, Translator, say
 from fairdesk.engine.measure.counts import RateName
+from fairdesk.engine.measure.criteria import within
 from fairdesk.engine.monitor.limit import findings_of
 from fairdesk.engine.monitor.measure import periods_of
 from fairdesk.engine.policy.rule import Line
@@ -30,7 +31,7 @@ def period_summaries(project: Project) -> list[PeriodSummary]:
 
 
 def period_sheets(project: Project, translator: Translator) -> list[Sheet]:
-    """`periods`, `period_groups`, `period_disparities` and `stability`, for the study's period and each later one."""
+    """The tables of monitoring, for the study's period and each later one."""
     periods, sheets = periods_of(project), []
     for name, heading, lines in _SHEETS:
         whole = (x | {"period": period_title(each), "policy": each.policy} for each in periods for x in lines(each))
@@ -77,6 +78,13 @@ def _by_another_method(project: Project, period: Period) -> tuple[Message | str,
 def _limit_headline(period: Period) -> Message:
     check, reasons = period.limit, joined(period.limit.reasons)
     sure = "" if check.beyond_chance or not check.has_verdict else "_unsure"
+    if (
+        check.limit is not None
+        and check.status == "breached"
+        and (check.gap.value is None or within(check.gap.value, check.limit))
+    ):
+        held = say("period.limit_other_breached", limit=check.limit, attribute=check.attribute)
+        return joined([reasons, None if check.gap.value is None else held]) or held
     if check.limit is None:
         verdict = say(f"period.findings_{check.status}{sure}")
     else:
@@ -94,6 +102,10 @@ def _drift_headlines(period: Period) -> Iterator[Message]:
     measured = [each for each in period.drifts if each.psi is not None]
     for score in (each for each in measured if each.column is None):
         yield say("drift.score", psi=score.psi, shift=say(f"shift.{score.shift}"))
+    for each in [x for x in period.group_drifts if x.shift in ("moderate", "large")][:MOST_DRIFTS_NAMED]:
+        yield say(
+            "drift.group", attribute=each.attribute, group=each.group, psi=each.psi, shift=say(f"shift.{each.shift}")
+        )
     inputs = sorted((each for each in measured if each.column is not None), key=lambda each: -(each.psi or 0))
     if moved := [each for each in inputs if each.shift in ("moderate", "large")]:
         top = moved[:MOST_DRIFTS_NAMED]
@@ -139,6 +151,7 @@ def _stability(period: Period) -> Iterator[Line]:
         }
 
 
+_GROUP_DRIFT = "attribute group psi shift"
 _RATES: tuple[RateName, ...] = ("good_rate", "approval_rate", "tpr", "fpr")
 _SHEETS: tuple[tuple[str, str, Callable[[Period], Iterator[Line]]], ...] = (
     (
@@ -154,4 +167,5 @@ _SHEETS: tuple[tuple[str, str, Callable[[Period], Iterator[Line]]], ...] = (
         lambda period: disparity_lines(period.audits, NO_SCORE if NO_SCORE in period.notes else None),
     ),
     ("stability", "input used psi shift missing_in_study missing note", _stability),
+    ("group_stability", _GROUP_DRIFT, lambda period: (cells(each, _GROUP_DRIFT) for each in period.group_drifts)),
 )

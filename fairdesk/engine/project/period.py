@@ -56,6 +56,16 @@ class Drift:
 
 
 @dataclass(frozen=True)
+class GroupDrift:
+    """The stability index of the policy's score within one group."""
+
+    attribute: str
+    group: str
+    psi: float | None
+    shift: Shift | None
+
+
+@dataclass(frozen=True)
 class PeriodDefinition:
     """The policy and groups that a period was measured with, to detect later changes."""
 
@@ -77,6 +87,7 @@ class Period:
     steps: tuple[Step, ...] = ()
     notes: tuple[Message, ...] = ()
     basis: PeriodDefinition | None = None
+    group_drifts: tuple[GroupDrift, ...] = ()
 
     @property
     def outdated(self) -> bool:

@@ -10,7 +10,7 @@ from fairdesk.engine.measure.findings import Disparity
 from fairdesk.engine.measure.stability import Bands
 from fairdesk.engine.measure.swap_sets import Comparison, GroupSwaps, SwapSet
 from fairdesk.engine.policy.file import INPUT_BASELINE, NOTATIONS, POLICY
-from fairdesk.engine.project.period import Drift, LimitCheck, Period, PeriodDefinition
+from fairdesk.engine.project.period import Drift, GroupDrift, LimitCheck, Period, PeriodDefinition
 from fairdesk.engine.project.project import Project
 from fairdesk.engine.repair.choice import Verdict
 from fairdesk.engine.repair.problem import TuneMetrics
@@ -123,6 +123,7 @@ _BASELINE = s.record(
     usual=s.optional(INPUT_BASELINE),
     other_values=s.optional(s.map_of(s.TEXTS)),
     notations=NOTATIONS,
+    group_scores=s.map_of(s.map_of(s.map_of(s.NUMBERS))),
 )
 _SCENARIO = s.record(r.LossScenario, loss=s.NUMBER, attribute=s.TEXT, counts=BY_GROUP)
 _RESULTS = s.record(
@@ -166,6 +167,9 @@ _PERIOD = s.record(
     audits=s.list_of(_AUDIT),
     limit=_LIMIT,
     drifts=s.list_of(_DRIFT),
+    group_drifts=s.list_of(
+        s.record(GroupDrift, **s.each(s.TEXT, "attribute group"), psi=s.MAYBE_NUMBER, shift=s.MAYBE_TEXT)
+    ),
     steps=_STEPS,
     notes=s.MESSAGES,
     basis=s.optional(s.record(PeriodDefinition, policy=POLICY, groups=s.map_of(GROUP_RULE))),

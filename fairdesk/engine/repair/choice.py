@@ -113,7 +113,9 @@ def _recommend(limit: float, usable: list[TunedPolicy], evidence: Evidence) -> t
     simplest = min(close, key=lambda each: METHODS[each.policy.method].complexity)
     if base.metrics.meets(limit) and base.policy.attribute_use == "none" and base.revenue > 0:
         gain, apart = simplest.revenue - base.revenue, error(simplest.policy, base.policy)
-        if gain < -apart or (gain < Z95 * apart and apart > LARGE_CHANGE * base.revenue):
+        # The lender's own policy is in use, so any change of it needs a clear gain.
+        disrupts = apart > (0 if base.policy.name == "existing" else LARGE_CHANGE * base.revenue)
+        if gain < -apart or (gain < Z95 * apart and disrupts):
             return None, say("verdict.no_better")
     if simplest is not best:
         return simplest, say("why.simplest", method=say(f"method.{best.policy.method}"))

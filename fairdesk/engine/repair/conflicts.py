@@ -10,13 +10,17 @@ from fairdesk.engine.repair.problem import TuneMetrics
 
 
 def conflict(constraints: Sequence[Constraint], tried: Sequence[TuneMetrics]) -> Message:
-    """The fewest of them that no policy meets. Each in turn is then eased as far as the others need."""
+    """The fewest that no policy meets, and of those the furthest out of reach. Each in turn is then eased."""
 
     def meeting(places: Sequence[int]) -> list[TuneMetrics]:
         return [each for each in tried if all(constraints[at].holds(each.figures[at]) for at in places)]
 
-    sets = (x for size in range(1, len(constraints) + 1) for x in combinations(range(len(constraints)), size))
-    places = next(each for each in sets if not meeting(each))
+    def shortfall(places: Sequence[int]) -> float:
+        return min(sum(max(constraints[at].excess(each.figures[at]), 0) for at in places) for each in tried)
+
+    by_size = (combinations(range(len(constraints)), size) for size in range(1, len(constraints) + 1))
+    unmet = next(found for sets in by_size if (found := [each for each in sets if not meeting(each)]))
+    places = max(unmet, key=shortfall)
     nearest = []
     for eased in places:
         others, own = [at for at in places if at != eased], constraints[eased]

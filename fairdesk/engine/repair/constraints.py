@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import permutations
 
@@ -61,6 +61,15 @@ class Constraint(ABC):
     def inequalities(self, programme: LinearProgramme) -> list[Inequality]:
         """Empty if the programme's options cannot express it. Its policies are then only filtered by `holds`."""
 
+    def in_units(self, figure: float) -> Message:
+        return say("as.percent", value=figure)
+
+    def broken_by(self, counts: ByGroup) -> dict[str, Message] | None:
+        """What is `wanted` and the `figure`, if that is beyond it on rows other than those it was chosen on."""
+        if (figure := self.figure(counts)) is None or self.holds(figure):
+            return None
+        return {"wanted": self.describe(self.limit), "figure": self.in_units(figure)}
+
     def excess(self, figure: float | None) -> float:
         """How far a figure is beyond the limit. One that cannot be measured is as far as can be."""
         return 1.0 if figure is None else figure - self.limit
@@ -88,6 +97,13 @@ class GapLimit(Constraint):
 
     def describe(self, figure: float) -> Message:
         return say("constraint.gap", attribute=self.attribute, limit=figure)
+
+    def in_units(self, figure: float) -> Message:
+        return say("as.points", value=figure)
+
+    def broken_by(self, counts: ByGroup) -> dict[str, Message] | None:
+        """By the gap itself: `confidence` is for choosing."""
+        return Constraint.broken_by(replace(self, confidence=None), counts)
 
     def levels(self, counts: ByGroup) -> Floats:
         def rate(group: str, name: RateName) -> float:

@@ -1,37 +1,37 @@
-"""Builds the report: the first page, then each section that is not empty."""
+"""Builds the report: the brief, then an annex of each section that is not empty."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import date
 
 from babel.dates import format_date
 
-from fairdesk.engine.display.document import Block, Document, NewPage, ReportTable, printable
+from fairdesk.engine.display.document import A4, LETTER, Block, Contents, Document, NewPage, printable
 from fairdesk.engine.display.figure import Figure
+from fairdesk.engine.display.fitting import shortened
 from fairdesk.engine.display.layout import keep_with_next
-from fairdesk.engine.display.phrases import estimated_note, joined
+from fairdesk.engine.display.phrases import estimated_note
 from fairdesk.engine.display.writer import Writer
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import Message, Translator, say
 from fairdesk.engine.project import Project
-from fairdesk.engine.report.sections.alternatives import all_tried, alternatives
-from fairdesk.engine.report.sections.analyses import analysis_sections
+from fairdesk.engine.report.brief import Brief, is_too_long
+from fairdesk.engine.report.proposal import proposed
+from fairdesk.engine.report.sections.ai_act import ai_act
+from fairdesk.engine.report.sections.alternatives import alternatives
+from fairdesk.engine.report.sections.analyses import REPORT_SECTIONS, analysis_sections, validation
 from fairdesk.engine.report.sections.annex import annex
 from fairdesk.engine.report.sections.data import data
 from fairdesk.engine.report.sections.disparities import disparities
-from fairdesk.engine.report.sections.first_page import (
-    choice_sentences,
-    decision_page,
-    is_too_long,
-    limitations,
-    shortened,
-)
 from fairdesk.engine.report.sections.periods import PeriodSummary, later_periods
 from fairdesk.engine.report.sections.scope import scope
+from fairdesk.engine.report.summary import limitations
 from fairdesk.engine.results import Results
 from fairdesk.version import __version__
 
 LONGEST_TITLE = 140
 LONGEST_FOOTER = 70
+COMMENTED = ("scope", "data", "disparities", *REPORT_SECTIONS, "alternatives", "periods", "limitations")
 
 
 def results_of(project: Project) -> Results:
@@ -40,29 +40,10 @@ def results_of(project: Project) -> Results:
     return project.results
 
 
-def build_report(
+def build_brief(
     project: Project, translator: Translator, figures: Sequence[Figure] = (), summaries: Sequence[PeriodSummary] = ()
 ) -> Document:
-    """A comment goes under the section or the other policy that its key names, and any other on the first page."""
     results, writer = results_of(project), Writer(translator, figures)
-    sections: dict[str, Iterable[Block]] = {
-        "scope": scope(writer, results),
-        "data": data(writer, results),
-        "disparities": disparities(writer, results),
-        **analysis_sections(writer, results),
-        "alternatives": alternatives(writer, project, results),
-        "periods": later_periods(writer, summaries),
-        "limitations": writer.bullets([*_cautions(project, results), *limitations(results)]),
-    }
-    comments = {key: text.strip() for key, text in project.comments.items() if text.strip()}
-    for key in sections.keys() & comments.keys():
-        sections[key] = [*sections[key], *_quoted(writer, say("report.comment"), comments.pop(key))]
-    for name in [name for name in comments if name in results.candidates and name != project.chosen]:
-        quote = _quoted(writer, say("report.comment_on", policy=name), comments.pop(name))
-        sections["alternatives"] = [*sections["alternatives"], *quote]
-    comment = "\n".join(comments.values())
-    sections["sign_off"] = _sign_off(writer, project, results, comment)
-
     title = " ".join(printable(project.study.title).split()) or writer.text(say("report.untitled")).text
     dated = format_date(date.today(), "long", translator.locale)
     head = [
@@ -70,17 +51,55 @@ def build_report(
         writer.text(say("report.subtitle", date=dated, version=__version__), "small"),
         *(writer.text(each, "label") for each in (*_cautions(project, results), estimated_note(results)) if each),
     ]
-    blocks = [*decision_page(writer, project, results, head, comment, summaries), NewPage()]
-    filled = {key: content for key, section in sections.items() if (content := list(section))}
-    for number, (key, content) in enumerate(filled.items(), 1):
-        blocks += writer.under(say("report.numbered", number=number, title=say(f"report.{key}")), content, "section")
-    for key, appendix in (("annex", annex), ("all_tried", all_tried)):
-        if content := writer.under(say(f"report.{key}"), appendix(writer, results), "section"):
-            blocks += [NewPage(), *content]
+    paper = LETTER if results.profile.name == "us-ecoa" else A4
+    blocks = Brief(writer, project, results, _general_comment(project), summaries).blocks(head, paper.room)
     label = translator.render(say("report.page", page="{page}", pages="{pages}"))
     mark = translator.render(say("estimate.footer")) if results.estimated else ""
     footer = " · ".join(filter(None, (shortened(title, LONGEST_FOOTER - len(mark)), mark)))
-    return Document(title, translator.language, footer, label, tuple(keep_with_next(blocks)))
+    return Document(title, translator.language, footer, label, tuple(blocks), paper)
+
+
+def build_report(
+    project: Project, translator: Translator, figures: Sequence[Figure] = (), summaries: Sequence[PeriodSummary] = ()
+) -> Document:
+    """A comment goes under the section or the other policy that its key names, and any other in the brief."""
+    results, writer, comments = results_of(project), Writer(translator, figures), _comments(project)
+    candidate, comment = proposed(results, project.chosen), _general_comment(project)
+    sections: dict[str, Iterable[Block]] = {
+        "scope": scope(writer, results),
+        "data": data(writer, results),
+        "disparities": disparities(writer, results),
+        **analysis_sections(writer, results),
+        "alternatives": alternatives(writer, project, results),
+        "validation": validation(writer, results, candidate),
+        "periods": later_periods(writer, summaries),
+        "limitations": writer.bullets([*_cautions(project, results), *limitations(results)]),
+        "comment": [writer.text(comment, "quote")] if is_too_long(writer, comment) else [],
+        "annex": annex(writer, results),
+    }
+    for key, text in comments.items():
+        if key in COMMENTED:
+            sections[key] = [*sections[key], *_quoted(writer, say("report.comment"), text)]
+        elif key in results.candidates and key != project.chosen:
+            quote = _quoted(writer, say("report.comment_on", policy=key), text)
+            sections["alternatives"] = [*sections["alternatives"], *quote]
+    filled = {key: content for key, section in sections.items() if (content := list(section))}
+    if evidence := list(ai_act(writer, results, filled)):
+        filled = {"ai_act": evidence} | filled
+    blocks: list[Block] = [writer.text(say("report.contents"), "topic"), Contents()]
+    for number, (key, content) in enumerate(filled.items(), 1):
+        blocks += writer.under(say("report.numbered", number=number, title=say(f"report.{key}")), content, "section")
+    brief = build_brief(project, translator, figures, summaries)
+    return replace(brief, blocks=(*brief.blocks, NewPage(), *keep_with_next(blocks)))
+
+
+def _comments(project: Project) -> dict[str, str]:
+    return {key: text.strip() for key, text in project.comments.items() if text.strip()}
+
+
+def _general_comment(project: Project) -> str:
+    others = results_of(project).candidates.keys() - {project.chosen}
+    return "\n".join(text for key, text in _comments(project).items() if key not in (*COMMENTED, *others))
 
 
 def _cautions(project: Project, results: Results) -> Iterator[Message]:
@@ -92,14 +111,3 @@ def _cautions(project: Project, results: Results) -> Iterator[Message]:
 
 def _quoted(writer: Writer, label: Message, comment: str) -> list[Block]:
     return writer.under(label, [writer.text(comment, "quote")], "label")
-
-
-def _sign_off(writer: Writer, project: Project, results: Results, comment: str) -> Iterator[Block]:
-    if is_too_long(writer, comment):
-        yield from _quoted(writer, say("report.comment"), comment)
-    yield writer.text(joined([next(choice_sentences(project, results)), say("report.no_opinion")]))
-    columns = ("role", "name", "date", "signature")
-    headings = tuple(writer.text(say(f"report.sign.{each}"), "column") for each in columns)
-    blank = (writer.text("", "cell"),) * 3
-    lines = tuple((writer.text(say(f"report.sign.{each}"), "cell"), *blank) for each in ("author", "reviewer", "chair"))
-    yield ReportTable(headings, lines, (False,) * 4, to_sign=True)

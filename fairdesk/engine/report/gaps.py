@@ -124,7 +124,7 @@ def _leads(results: Results, audit: Audit, metric: Metric) -> Iterator[Lead]:
     if first and audit.reference in (worse, better):
         return
     pairs = comb(len(large), 2)
-    widest = _pair_disparity(results, audit, metric, worse, better, pairs)
+    widest = pair_disparity(results, audit, metric, worse, better, pairs)
     if widest.estimate.value is None:
         yield from [] if first else [(_not_measurable(results, audit, metric), None)]
     elif not first or audit.reference not in large or SEVERITY.index(widest.finding) < SEVERITY.index(first.finding):
@@ -146,7 +146,7 @@ def _against_reference(results: Results, audit: Audit, stored: Disparity) -> Hea
         pair = pair[::-1]
         turned = measure(metric, audit.counts[pair[0]], audit.counts[pair[1]], pair)
         unjudged = stored.estimate.value is None
-        disparity = _pair_disparity(results, audit, metric, *pair, 1) if unjudged else replace(stored, estimate=turned)
+        disparity = pair_disparity(results, audit, metric, *pair, 1) if unjudged else replace(stored, estimate=turned)
     if disparity.estimate.value is None:
         return None
     headline = _pair_headline(audit, disparity, *pair, 1)
@@ -186,7 +186,7 @@ def _pair_headline(audit: Audit, disparity: Disparity, worse: str, better: str, 
     return Headline(message, disparity.finding, topic, gap=estimate if metric == "eod" else None)
 
 
-def _pair_disparity(results: Results, audit: Audit, metric: Metric, worse: str, better: str, pairs: int) -> Disparity:
+def pair_disparity(results: Results, audit: Audit, metric: Metric, worse: str, better: str, pairs: int) -> Disparity:
     """The disparity of a pair chosen as the widest, with a Bonferroni correction over all pairs."""
     estimate = measure(metric, audit.counts[worse], audit.counts[better], (worse, better), z_for(ALPHA / 2 / pairs))
     estimate = replace(estimate, p_value=estimate.p_value and min(1.0, estimate.p_value * pairs))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from fairdesk.engine.display.phrases import joined, policy_in_words, policy_notes, policy_title
+from fairdesk.engine.display.phrases import joined, policy_in_words, policy_notes
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.criteria import why_no_gap, widest_gap, within
 from fairdesk.engine.measure.sizes import large_groups
@@ -30,20 +30,6 @@ def verdict_headline(results: Results, verdict: Verdict) -> Message:
     best = most_profitable(each for each in choices if each.policy.attribute_use == "decision")
     benchmark = offer("headline.benchmark", None if verdict.recommended else best)
     return joined([first, review, benchmark]) or first
-
-
-def proposal(results: Results, verdict: Verdict) -> Message:
-    """The verdict in a sentence or two, for the top of a page."""
-    if not (name := verdict.recommended or verdict.for_review):
-        return none_recommended(verdict)
-    candidate = results.candidates[name]
-    policy, figures = policy_title(candidate.policy), revenue_and_gap(results, candidate)
-    review = say("headline.for_review", policy=policy, figures=figures)
-    if not verdict.recommended:
-        return say("then", first=none_recommended(verdict), second=review)
-    note = say("use.training.about") if name == verdict.for_review else None
-    figures = joined([figures, *credit_figures(results, candidate), note]) or figures
-    return say("headline.recommended", limit=verdict.limit, policy=policy, figures=figures)
 
 
 def none_recommended(verdict: Verdict) -> Message:

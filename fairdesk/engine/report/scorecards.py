@@ -1,10 +1,11 @@
 """A scorecard as a result table, and as a table for people to read."""
 
 from collections.abc import Iterator
+from functools import reduce
 
 from fairdesk.engine.display.sheet import ResultTable, cells
 from fairdesk.engine.display.view import Entry, View, figure, headings
-from fairdesk.engine.i18n import say
+from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.models.scorecard import BASE, Bin, Scorecard
 from fairdesk.engine.policy.rule import Line
 from fairdesk.engine.results import Results
@@ -37,6 +38,12 @@ def _bins(card: Scorecard) -> Iterator[tuple[str, Bin]]:
     return ((name, each) for name, bins in zip(card.names, card.bins, strict=True) for each in bins)
 
 
+def _described(line: Bin) -> Message | str:
+    """The lender's own label need not say what the bin takes."""
+    takes = line.edges if line.kind == "range" else ", ".join(line.values)
+    return say("bin.labelled", label=line.label, range=takes) if takes and line.label not in ("", takes) else line.title
+
+
 def scorecard_view(card: Scorecard) -> View:
     """An input is named on its first line. The points before the remedy are left out if none has moved."""
 
@@ -50,7 +57,24 @@ def scorecard_view(card: Scorecard) -> View:
     for name, each in _bins(card):
         shares = figure("percent", each.share), figure("percent", each.bad_rate, say("reason.empty_bin"))
         lines.append(
-            (Entry(name if name != last else ""), Entry(each.title), *entries(each.points, each.before), *shares)
+            (Entry(name if name != last else ""), Entry(_described(each)), *entries(each.points, each.before), *shares)
         )
         last = name
     return view if any(line[4].text for line in lines) else view.without("heading.points_before", "heading.moved")
+
+
+def scorecard_on_a_page(card: Scorecard) -> View:
+    """One line for each input. A bin that has moved says by how much."""
+
+    def points(now: float, before: float | None) -> Message:
+        moved = round(now - before, 6) if before is not None else 0
+        change = say("as.rise" if moved > 0 else "as.exact", value=moved)
+        return say("card.points_moved", points=now, moved=change) if moved else say("as.exact", value=now)
+
+    lines = [(Entry(say("card.base")), Entry(points(card.base, card.base_before)))]
+    for name, bins in zip(card.names, card.bins, strict=True):
+        each = (say("card.bin_points", bin=_described(x), points=points(x.points, x.before)) for x in bins)
+        lines.append(
+            (Entry(name), Entry(reduce(lambda first, second: say("card.next", first=first, second=second), each)))
+        )
+    return View(("heading.input", "card.bins_and_points"), list(lines))

@@ -136,3 +136,15 @@ def _remedies(results: Results) -> Iterator[Headline]:
         yield Headline(joined([start, None if tuned is None else say("headline.start_tune", gap=tuned)]) or start)
     for verdict in results.remedies.verdicts:
         yield Headline(verdict_headline(results, verdict))
+
+
+def limitations(results: Results) -> list[Message]:
+    """The study's limitations, with the notes on reading the file last."""
+    framing = [each.message for each in summarise(results).scope[1:] if each.topic not in ("unfinished", "estimated")]
+    warnings = sorted(results.warnings, key=lambda each: (is_about_reading(each), not each.key.startswith("limit.")))
+    return [*framing, *warnings]
+
+
+def is_about_reading(warning: Message) -> bool:
+    """Such notes are for the analyst, and stay out of the brief."""
+    return warning.key.startswith("read.")

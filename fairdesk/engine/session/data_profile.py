@@ -20,7 +20,7 @@ from fairdesk.engine.files import file_versions
 from fairdesk.engine.i18n import Translator, say
 from fairdesk.engine.progress import Progress
 from fairdesk.engine.session.draft import Draft, ReadSettings, is_estimated
-from fairdesk.engine.study.cells import REST, UNKNOWN, cell_text, parse_band, reading_order
+from fairdesk.engine.study.cells import REST, UNKNOWN, cell_key, cell_text, parse_band, reading_order
 from fairdesk.engine.study.checks import check_groups
 from fairdesk.engine.study.estimation import census_group
 from fairdesk.engine.study.name_columns import heading_kind, names_race
@@ -34,6 +34,8 @@ MOST_CODES = 30
 MOST_DISTINCT = 5000
 BARS = 60
 MOSTLY_DECLARED = 0.8
+SMALLEST_BAND = 0.03
+MEN = ("male", "man", "men", "m", "homme", "hommes", "h", "masculin")
 
 
 @dataclass(frozen=True)
@@ -128,8 +130,18 @@ class DataProfile:
             attribute["unknown"] = [code for code, _ in summary.codes]
         by_age = self.profile.characteristic(name) == "age" and (summary.median or 0) >= 18
         if not self.can_be_banded(name) or (summary.distinct <= MOST_CODES and not by_age):
-            return attribute
+            return attribute | self._usual_reference(name)
         return attribute | {"groups": self.bands(name, self.first_edges(name), translator)}
+
+    def _usual_reference(self, name: str) -> dict[str, str]:
+        """White applicants or men, where a value says so and they are many enough. Else the largest serves."""
+        kind, fewest = self.profile.characteristic(name), SMALLEST_BAND * self.table.rows
+        for value, rows in self.summaries[name].values:
+            if rows >= fewest and (
+                census_group(value) == "White" if kind == "race" else kind == "sex" and cell_key(value) in MEN
+            ):
+                return {"reference": value}
+        return {}
 
     def protected_attributes(self, translator: Translator) -> list[dict[str, Any]]:
         """An attribute for the first column of each characteristic that the profile names, where one can be made.
@@ -154,11 +166,12 @@ class DataProfile:
         return names_race(name) and 0 < named < MOSTLY_DECLARED * self.table.rows
 
     def first_edges(self, name: str) -> list[float]:
-        """Terciles. For age, the upper edge is the profile's elder age if enough applicants are older."""
-        lowest, *edges, top = self._quantiles(name, 0.0, 1 / 3, 2 / 3, 0.97)
-        elder = self.profile.elder_age
-        if elder and self.profile.characteristic(name) == "age" and edges[0] < elder <= top:
-            edges[1] = elder
+        """Terciles. For age, the profile's young and elder ages take their places if enough applicants are beyond."""
+        lowest, bottom, *edges, top = self._quantiles(name, 0.0, SMALLEST_BAND, 1 / 3, 2 / 3, 1 - SMALLEST_BAND)
+        if self.profile.characteristic(name) == "age":
+            young, elder = self.profile.young_age, self.profile.elder_age
+            edges[0] = young if young and bottom < young < edges[1] else edges[0]
+            edges[1] = elder if elder and edges[0] < elder <= top else edges[1]
         return sorted({edge for edge in edges if edge > lowest}) or [float(self._numbers(name)[0][1])]
 
     def edges(self, name: str, groups: dict[str, Any]) -> list[float]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import say
-from fairdesk.engine.study import Study, parse_study
+from fairdesk.engine.study import Study, parse_study, study_settings
 from fairdesk.engine.study.estimation import LEVELS
 from fairdesk.engine.study.parsing import parse_section
 from fairdesk.engine.study.reading import ColumnSettings, Source
@@ -67,6 +67,15 @@ class ReadSettings:
 class Draft:
     settings: dict[str, Any] = field(default_factory=dict)
 
+    @classmethod
+    def of(cls, study: Study) -> "Draft":
+        """A gain or a loss of 1 is an answer too, unless both are."""
+        draft, money = cls(study_settings(study)), study.money
+        if money and (money.gain, money.loss) != (1, 1):
+            for key in ("gain", "loss"):
+                draft = draft.set(("money", key), draft.get(("money", key), 1))
+        return draft
+
     def get(self, key: Key, default: Any = None) -> Any:
         found: Any = self.settings
         try:
@@ -97,6 +106,12 @@ class Draft:
         ):
             raise FairDeskError(say("draft.cutoff"), "existing.cutoff")
         return parse_study(self.settings)
+
+    def check_money(self) -> None:
+        """A study file may leave the gain and the loss at 1. The window asks, since those mislead."""
+        for key in ("gain", "loss") if self.trains or self.get(("repair",)) else ():
+            if self.get(("money", key)) is None:
+                raise FairDeskError(say("draft.money"), f"money.{key}")
 
     def as_written(self) -> Study:
         """Checks each setting's type, but not that the study can run."""

@@ -5,13 +5,17 @@ from dataclasses import replace
 import numpy as np
 
 from fairdesk.engine.audit.auditor import slices
+from fairdesk.engine.audit.context import prepare
 from fairdesk.engine.audit.rows import StudyRows
+from fairdesk.engine.data.table import Table
 from fairdesk.engine.i18n import say
 from fairdesk.engine.measure.counts import Counts, total
 from fairdesk.engine.measure.cutoff_curve import CutoffCurve, cutoff_curves, overall_curve
+from fairdesk.engine.models.store import ModelStore, ThreadRunner
 from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.policy.rules import Cutoff
 from fairdesk.engine.policy.scores import Score
+from fairdesk.engine.progress import Progress
 from fairdesk.engine.repair.roc_regions import with_base
 from fairdesk.engine.results import Audit, Candidate, Results
 
@@ -104,3 +108,15 @@ def slider_for(rows: StudyRows, results: Results) -> Slider | None:
     """None where the base policy has no score to cut."""
     slider = Slider(rows, results, score) if (score := rows.base.score) else None
     return slider if slider and len(slider.stops) > 1 else None
+
+
+def reopened_slider(results: Results, table: Table, progress: Progress) -> Slider | None:
+    """For a saved project whose data is at hand. Its own policies are used, so no model of theirs is trained again."""
+    if not results.base.policy.rule.score:
+        return None
+    runner = ThreadRunner()
+    try:
+        baselines = [each.policy for each in results.candidates.values() if each.policy.setting is None]
+        return slider_for(StudyRows(prepare(results.study, table, ModelStore(), runner, progress), baselines), results)
+    finally:
+        runner.cancel()

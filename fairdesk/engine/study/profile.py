@@ -29,6 +29,8 @@ class Profile(Section):
     threshold_basis: Literal["convention", "lender"]
     watch_ratio: Annotated[float, Field(gt=0, le=1)] | None = None
     """An impact ratio below this is worth watching, even where it is within its threshold."""
+    young_age: Annotated[int, Field(gt=0)] | None = None
+    """The age below which the window's first band of ages lies."""
     elder_age: Annotated[int, Field(gt=0)] | None = None
     may_estimate_race: bool = True
     characteristics: dict[str, Names]

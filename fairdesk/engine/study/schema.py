@@ -20,7 +20,7 @@ from fairdesk.engine.study.section import (
 )
 
 FORMAT = 1
-PRESENTATION = ("title", "language", "reasons")
+PRESENTATION = ("title", "language", "reasons", "signatories")
 CROSS = " × "
 # No weight, sum or price is larger, and the squares of such numbers' products stay finite.
 LARGEST = 1e15
@@ -140,6 +140,12 @@ class FairnessSweep(Section):
     factors: Positives | None = None
 
 
+class Signatories(Section):
+    author: str = ""
+    reviewer: str = ""
+    chair: str = ""
+
+
 class Limit(Section):
     attribute: str
     criterion: Criterion
@@ -195,9 +201,10 @@ class Study(Section):
     split: Split = Split()
     repair: Repair | None = None
     reasons: dict[str, str] = {}
+    signatories: Signatories = Signatories()
 
     def presented_as(self, other: "Study") -> "Study":
-        """With the other's title, language and wording of reasons, which change no figure."""
+        """With the other's title, language, signatories and wording of reasons, which change no figure."""
         return self.model_copy(update={key: getattr(other, key) for key in PRESENTATION})
 
     @property

@@ -16,7 +16,7 @@ from fairdesk.engine.display.xlsx_file import review_bytes
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.files import write_file
 from fairdesk.engine.i18n import Message, Translator, say
-from fairdesk.engine.monitor import default_label, measure_period
+from fairdesk.engine.monitor import measure_period
 from fairdesk.engine.policy.file import load_policy, policy_bytes
 from fairdesk.engine.policy.saved import SavedPolicy
 from fairdesk.engine.progress import Progress
@@ -27,7 +27,7 @@ from fairdesk.engine.results import Results
 from fairdesk.engine.session.comparison import with_comparison
 from fairdesk.engine.study.profile import load_profile
 from fairdesk.export import FORMATS
-from fairdesk.export.bundle import export_files, report_file
+from fairdesk.export.bundle import SINGLE_FILES, export_files, report_file
 from fairdesk.export.figures import draw_figures, png_bytes
 from fairdesk.export.folder import file_name, write_folder
 from fairdesk.export.manifest import Manifest, Owner
@@ -58,14 +58,14 @@ class ExportController(QObject):
         self.worker.shut_down()
 
     def export(self, kind: str) -> None:
-        """`kind` is one format, or `all`."""
+        """`kind` is one format, `brief` or `all`."""
         app, tr = self._app, self._app.translator.tr
         if not (state := self._ready()) or not self._is_up_to_date(state):
             return
-        project, rows = _retitled(state.project()), state.output.rows
-        translator, single = Translator(project.study.language), kind in ("pdf", "docx", "xlsx")
+        project, rows = as_presented(state.project()), state.output.rows
+        translator, single = Translator(project.study.language), kind in SINGLE_FILES
         if single:
-            name = f"{state.file_stem}-{tr('report')}.{kind}"
+            name = f"{state.file_stem}-" + (f"{tr('brief')}.pdf" if kind == "brief" else f"{tr('report')}.{kind}")
             target = dialogs.ask_to_save(self._owner, app.translator, tr("Export"), name)
         else:
             target = dialogs.ask_for_folder(self._owner, tr("Choose a folder for the results"))
@@ -98,7 +98,7 @@ class ExportController(QObject):
         def drawn(figures: list[Figure]) -> None:
             self._start(lambda progress: write(figures, progress), written)
 
-        self._drawing = iter(()) if kind in ("csv", "xlsx") else draw_figures(project, translator)
+        self._drawing = iter(()) if kind in ("csv", "xlsx") else draw_figures(project, translator, kind == "brief")
         app.message.emit(app.translator.render(say("task.exporting")))
         self.worker.changed.emit()
         self._draw(self._drawing, [], drawn)
@@ -185,24 +185,18 @@ class ExportController(QObject):
         owner, translator, second = self._owner, self._app.translator, None
         if not (state := self._ready()) or not self._is_up_to_date(state):
             return
-        project = _retitled(state.project())
+        project = as_presented(state.project())
         if not (path := dialogs.ask_to_open(owner, translator, translator.tr("Open the new period's loan file"))):
             return
         if project.study.demographics:
             second = dialogs.ask_to_open(owner, translator, translator.tr("Open the new period's demographics"))
-        question = translator.tr("A name for this period, such as 2026 Q2")
-        if not (label := dialogs.ask_for_text(owner, question, default_label(project, path))):
-            return
-        question = translator.tr("{period} has been measured already. Replace it?", period=label)
-        if label in [each.label for each in project.periods] and not dialogs.confirm(owner, question):
-            return
         self._app.files_read += [path, second]
 
         def measured(period: Period) -> None:
             if state is self._app.study:
                 state.add_period(period)
 
-        self._start(lambda progress: measure_period(project, path, label, progress, second), measured)
+        self._start(lambda progress: measure_period(project, path, None, progress, second), measured)
 
     def _apply(self, policy: Callable[[], SavedPolicy], policy_file: Path | None = None) -> None:
         owner, translator = self._owner, self._app.translator
@@ -289,10 +283,10 @@ class ExportController(QObject):
 
 
 def _presented(state: StudyState) -> Results | None:
-    return _retitled(state.project()).results
+    return as_presented(state.project()).results
 
 
-def _retitled(project: Project) -> Project:
+def as_presented(project: Project) -> Project:
     """The results under the study's present title, language and wording of reasons, which change no figure."""
     assert project.results
     study = project.results.study.presented_as(project.study)

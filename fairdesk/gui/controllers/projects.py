@@ -18,7 +18,7 @@ from fairdesk.engine.i18n import say
 from fairdesk.engine.project import SUFFIX, Project, save_project
 from fairdesk.engine.project.file import ConflictError, ProjectFile, holds_work
 from fairdesk.engine.session.draft import Draft
-from fairdesk.engine.study import Study, load_study, study_settings, study_text
+from fairdesk.engine.study import Study, load_study, study_text
 from fairdesk.gui import dialogs
 from fairdesk.gui.app_state import AppState
 from fairdesk.gui.controllers.runs import RunController
@@ -85,12 +85,12 @@ class ProjectController(QObject):
         except FairDeskError as error:
             dialogs.show_error(self._owner, translator, error)
             return runs.read()
-        return self._load(Document(Draft(study_settings(study)))).run()
+        return self._load(Document(Draft.of(study))).run()
 
     def open_sample(self, name: str) -> None:
         if self.confirm_close():
             study = load_study(sample_study(name)).model_copy(update={"language": self._app.translator.language})
-            self._load(Document(Draft(study_settings(study)))).run()
+            self._load(Document(Draft.of(study))).run()
 
     def recover(self) -> None:
         """Restore the unsaved settings and comment. Results and periods come from the project as last saved."""
@@ -207,5 +207,5 @@ class ProjectController(QObject):
 
 
 def _document(project: Project, file: ProjectFile | None) -> Document:
-    draft, comment = Draft(study_settings(project.study)), project.comments.get("decision", "")
+    draft, comment = Draft.of(project.study), project.comments.get("decision", "")
     return Document(draft, file, choice_of(project), project.limit, comment, project.periods)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from fairdesk.engine.analyses.gap_decomposition import Drivers
 from fairdesk.engine.audit.results_builder import ResultsBuilder
 from fairdesk.engine.data.hmda_study import HmdaFile
 from fairdesk.engine.data.reading import check_questions
@@ -18,13 +19,16 @@ from fairdesk.engine.models.cluster import runner_at
 from fairdesk.engine.models.store import ModelStore
 from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.progress import CancelledError, Progress
+from fairdesk.engine.report.proposal import verdict_at
 from fairdesk.engine.results import Results
 from fairdesk.engine.run import run
+from fairdesk.engine.session.causes import trace
 from fairdesk.engine.session.comparison import compare_policies
 from fairdesk.engine.session.data_profile import DataProfile, profile_data
 from fairdesk.engine.session.draft import Draft
+from fairdesk.engine.session.first_answers import with_first_answers
 from fairdesk.engine.session.new_file import read_new_file
-from fairdesk.engine.session.slider import slider_for
+from fairdesk.engine.session.slider import Slider, reopened_slider, slider_for
 from fairdesk.engine.study.schema import attribute_label
 from fairdesk.gui.app_state import AppState
 from fairdesk.gui.state import Dataset, RunOutput, StudyState
@@ -43,7 +47,7 @@ class RunController(QObject):
     def __init__(self, state: StudyState, app: AppState) -> None:
         super().__init__(state)
         self._state, self._app, self._store, self._suggest = state, app, ModelStore(), False
-        self.worker, self.comparer = Worker(self), Worker(self)
+        self.worker, self.comparer, self.previewer = Worker(self), Worker(self), Worker(self)
         self.worker.changed.connect(self._on_worker)
         state.source_changed.connect(self.read)
 
@@ -60,6 +64,7 @@ class RunController(QObject):
         state = self._state
         try:
             state.draft.study()
+            state.draft.check_money()
         except FairDeskError as error:
             return state.fail(error)
         state.error, state.running = None, True
@@ -76,10 +81,14 @@ class RunController(QObject):
             self._state.set(slider.setting, cutoff)
             self.run(quietly=True)
 
-    def move_limit(self, old: float, new: float) -> None:
-        limits = {new if limit == old else limit for limit in self._state.draft.get(("repair", "limits"), ())}
-        self._state.set(("repair", "limits"), sorted(limits, reverse=True))
-        self.run(quietly=True)
+    def move_limit(self, limit: float) -> None:
+        """It picks among the policies that were found. No setting changes."""
+        if (results := self._state.results) and (verdict := verdict_at(results, limit)):
+            self._state.select(limit=limit, policy=verdict.recommended or results.base.name)
+
+    def trace(self, policy: Policy, done: Callable[[Drivers | None], None]) -> None:
+        if rows := self._state.output.rows:
+            self.comparer.start(Job(lambda *_: trace(rows, policy), done, self._on_failed))
 
     def compare(self, new: Policy, old: Policy, done: Callable[[Comparison], None]) -> None:
         if rows := self._state.output.rows:
@@ -89,6 +98,7 @@ class RunController(QObject):
     def shut_down(self) -> None:
         self.worker.discard()
         self.comparer.shut_down()
+        self.previewer.shut_down()
         self.worker.shut_down()
 
     def _on_read(self, data_profile: DataProfile | HmdaFile) -> None:
@@ -104,9 +114,35 @@ class RunController(QObject):
             earlier = before.protected_attributes(self._app.translator) if before and grown else []
             new = [each for each in suggested if attribute_label(each) not in known and each not in earlier]
             state.document = replace(state.document, draft=draft.set(("attribute",), draft.attributes + new))
+        if self._suggest and not state.running:
+            state.document = replace(state.document, draft=with_first_answers(state.draft, data_profile))
         self._suggest = False
+        self._restore_slider(data_profile)
         state.settings_changed.emit()
         return state.view_changed.emit()
+
+    def _restore_slider(self, data_profile: DataProfile) -> None:
+        state = self._state
+        if (
+            not (results := state.results)
+            or not results.complete
+            or state.output.slider
+            or state.stale
+            or state.running
+        ):
+            return
+
+        def work(progress: Progress, _: Publish) -> Slider | None:
+            with suppress(FairDeskError):
+                return reopened_slider(results, data_profile.table, progress)
+            return None
+
+        def done(slider: Slider | None) -> None:
+            if state.results is results:
+                state.output = replace(state.output, slider=slider)
+                state.settings_changed.emit()
+
+        self.comparer.start(Job(work, done, self._on_failed))
 
     def _on_read_failed(self, error: Exception) -> None:
         state, last = self._state, self._state.data_profile

@@ -10,7 +10,8 @@ from fairdesk.engine.results import Results
 from fairdesk.gui.controllers.runs import RunController
 from fairdesk.gui.pages.selection_bar import policy_choices
 from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import Picker, by_name, hbox, label, vbox
+from fairdesk.gui.widgets.basic import by_name, hbox, label, vbox
+from fairdesk.gui.widgets.pickers import Picker
 from fairdesk.gui.widgets.table import TableWidget
 
 

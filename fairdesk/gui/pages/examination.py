@@ -17,10 +17,18 @@ class ExaminationPage(TopicsPage):
         self.review = button(self.translator.tr("Save the matched pairs…"), self.exports.save_review, tip)
         self.content.addWidget(hbox(self.review, None))
 
+    def topics(self, results: Results) -> dict[str, str]:
+        """The denial reasons are among the causes."""
+        return {name: title for name, title in super().topics(results).items() if name != "denial_reasons"}
+
     def fill(self, results: Results) -> None:
         results, tr = self.state.results or results, self.translator.tr
         if not results.study.existing:
-            self.show_placeholder(tr("The examination is of your own decisions and prices. Name them in the settings."))
+            self.show_placeholder(
+                tr("The examination is of your own decisions and prices."),
+                tr("Go to the questions"),
+                self.go_to("questions"),
+            )
         elif self.topics(results):
             super().fill(results)
             self.review.setVisible(bool(matched_pairs.ANALYSIS.of(results)))

@@ -3,7 +3,8 @@
 from fairdesk.engine.data.table import Layout
 from fairdesk.engine.i18n import Translator, say
 from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import Choices, Picker, PickerBar, by_name
+from fairdesk.gui.widgets.basic import Choices, by_name
+from fairdesk.gui.widgets.pickers import Picker, PickerBar
 
 HEADER_ROWS = 30
 UNNAMED_SHEETS = 12

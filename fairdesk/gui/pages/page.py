@@ -1,8 +1,11 @@
 """The base of the pages: a headline over a body, drawn only while visible."""
 
+from functools import partial
+from typing import ClassVar
+
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QLayout, QPushButton, QSplitter, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLayout, QSplitter, QTabWidget, QVBoxLayout, QWidget
 
 from fairdesk.engine.i18n import Message, Translator
 from fairdesk.engine.measure.findings import Finding
@@ -11,26 +14,33 @@ from fairdesk.gui.controllers.exports import ExportController
 from fairdesk.gui.controllers.runs import RunController
 from fairdesk.gui.preferences import Preferences
 from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import Action, escape_mnemonic, label, text_colour, vbox
+from fairdesk.gui.theme import tab_style
+from fairdesk.gui.widgets.basic import Action, escape_mnemonic, label, page_button, text_colour, vbox
 
 
 class Page(QWidget):
     """A subclass makes its widgets in `build`, when it is first shown, and fills them in `fill`."""
+
+    opens_a_step: ClassVar[bool] = False
+    """Its headline is then large, with a second sentence under it."""
 
     def __init__(
         self, state: StudyState, runs: RunController, exports: ExportController, translator: Translator
     ) -> None:
         super().__init__()
         self.state, self.runs, self.exports, self.translator = state, runs, exports, translator
-        self.headline, self.body, self.action_button = label(scale=1.12), QWidget(), QPushButton()
+        self.headline = label(scale=1.5, bold=True) if self.opens_a_step else label(scale=1.12)
+        self.subline, self.body = label(scale=1.08), QWidget()
+        self.action_button = page_button("", lambda: self._slot and self._slot(), primary=True)
         self._slot: Action | None = None
         self._dirty, self._built, self._colour = True, False, ""
-        self.action_button.clicked.connect(lambda: self._slot and self._slot())
         layout = self.outer = QVBoxLayout(self)
-        layout.setContentsMargins(8, 8, 8, 4)
+        layout.setContentsMargins(20, 10, 20, 10)
+        layout.setSpacing(8)
         # A long sentence must never make the window larger than the screen.
         layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
         layout.addWidget(self.headline)
+        layout.addWidget(self.subline)
         layout.addWidget(self.action_button, alignment=Qt.AlignmentFlag.AlignLeft)
         layout.addWidget(self.body, 1)
         layout.addStretch()
@@ -59,25 +69,32 @@ class Page(QWidget):
         elif state.running:
             self.show_placeholder(tr("The study is running. The first figures appear in a moment."))
         else:
-            advice = tr("Nothing has been measured yet. Check the settings on the left, then run the study.")
-            self.show_placeholder(advice, tr("Run"), self.runs.run)
+            advice = tr("Nothing has been measured yet. Answer the questions on your file, then run the study.")
+            self.show_placeholder(advice, tr("Go to the questions"), self.go_to("questions"))
 
-    def set_headline(self, sentence: str | Message, finding: Finding | None = None) -> None:
-        self._set_text(sentence, finding)
+    def go_to(self, page: str) -> Action:
+        return partial(self.state.page_wanted.emit, page)
+
+    def set_headline(
+        self, sentence: str | Message, finding: Finding | None = None, second: str | Message | None = None
+    ) -> None:
+        self._set_text(sentence, finding, second)
         self.action_button.hide()
         self.body.show()
 
     def show_placeholder(self, reason: str | Message, action: str = "", slot: Action | None = None) -> None:
         """Replace the body with why it is empty, and a button that would fill it."""
-        self._set_text(reason, None)
+        self._set_text("" if self.opens_a_step else reason, None, reason if self.opens_a_step else None)
         self._slot = slot
         self.action_button.setText(escape_mnemonic(action))
         self.action_button.setVisible(slot is not None)
         self.body.hide()
 
-    def _set_text(self, sentence: str | Message, finding: Finding | None) -> None:
-        self.headline.setText(self.translator.format_field(sentence, ""))
-        if (colour := text_colour(finding)) != self._colour:
+    def _set_text(self, sentence: str | Message, finding: Finding | None, second: str | Message | None) -> None:
+        for line, words in ((self.headline, sentence), (self.subline, second)):
+            line.setText(self.translator.format_field(words or "", ""))
+            line.setVisible(bool(words))
+        if not self.opens_a_step and (colour := text_colour(finding)) != self._colour:
             self._colour = colour
             self.headline.setStyleSheet(
                 f"QLabel {{ border: 0 solid {colour}; border-left-width: 4px; padding: 2px 0 2px 4px }}"
@@ -93,6 +110,8 @@ class Page(QWidget):
 
 def tab_widget(titles: dict[QWidget, str]) -> QTabWidget:
     tabs = QTabWidget(documentMode=True)
+    tabs.tabBar().setDrawBase(False)
+    tabs.tabBar().setStyleSheet(tab_style(2))
     for widget, title in titles.items():
         tabs.addTab(widget, title)
     return tabs

@@ -1,5 +1,7 @@
 """The chosen policy on later files: whether its limit still holds, and what has drifted."""
 
+from dataclasses import replace
+
 from fairdesk.engine.display.phrases import joined
 from fairdesk.engine.i18n import say
 from fairdesk.engine.monitor import period_summaries
@@ -8,7 +10,9 @@ from fairdesk.engine.report.sections.periods import drifts_view, over_time_view,
 from fairdesk.engine.results import Results
 from fairdesk.gui import dialogs
 from fairdesk.gui.pages.page import Page, splitter, tab_widget
-from fairdesk.gui.widgets.basic import Picker, button, by_name, hbox
+from fairdesk.gui.widgets.basic import by_name, hbox, label, page_button
+from fairdesk.gui.widgets.layouts import Columns
+from fairdesk.gui.widgets.pickers import Picker
 from fairdesk.gui.widgets.plot_view import PlotView, theme
 from fairdesk.gui.widgets.rich_text import RichText, paragraph
 from fairdesk.gui.widgets.table import TableWidget
@@ -16,13 +20,18 @@ from fairdesk.plots.periods import PeriodsChart
 
 
 class PeriodsPage(Page):
+    opens_a_step = True
+
     def build(self) -> None:
         state, translator, tr = self.state, self.translator, self.translator.tr
         self.period = Picker(state.select_period, 14)
         self.attribute = Picker(lambda name: state.select(attribute=name), 12)
-        measure = button(tr("Measure a new period…"), self.exports.measure_period)
-        remove = button(tr("Remove this period"), self._on_remove)
-        self.content.addWidget(hbox(tr("Period"), self.period, tr("Attribute"), self.attribute, None, remove, measure))
+        measure = page_button(tr("Measure a new period…"), self.exports.measure_period, primary=True)
+        rename, remove = page_button(tr("Rename…"), self._on_rename), page_button(tr("Remove"), self._on_remove)
+        self.breaches = label(bold=True, tone="material")
+        self.content.addWidget(self.breaches)
+        pickers = hbox(tr("Period"), self.period, tr("Attribute"), self.attribute, None)
+        self.content.addWidget(Columns((pickers, 1), (hbox(rename, remove, measure), 0)))
         self.chart = PeriodsChart(translator, theme())
         self._plot, self.details = PlotView(self.chart, self.exports.save_plot), RichText()
         self.overview, self.gaps, self.drifts = (TableWidget(translator) for _ in range(3))
@@ -43,8 +52,11 @@ class PeriodsPage(Page):
         shown = next((each for each in summaries[1:] if each.period.label == state.selection.period), summaries[-1])
         self._shown = shown.period
         earlier = [say("period.earlier")] if shown.period.outdated else []
-        sentence = tr("{period}: {verdict}", period=shown.title, verdict=joined([*earlier, shown.verdict]))
-        self.set_headline(sentence, shown.period.finding)
+        sentence = tr("{period}: {verdict}", period=shown.title, verdict=say(f"status.{shown.period.limit.status}"))
+        self.set_headline(sentence, shown.period.finding, joined([*earlier, shown.verdict]))
+        breached = tuple(each.title for each in summaries[1:] if each.period.breached and each is not shown)
+        self.breaches.setText(tr("■ Breached in {periods:listed}.", periods=breached))
+        self.breaches.setVisible(bool(breached))
         self.period.set_choices([(each.label or "", each.label) for each in state.document.periods], shown.period.label)
         self.attribute.set_choices(by_name(results.attributes), attribute)
         self._plot.fit(self.chart.show_periods(project, attribute))
@@ -52,6 +64,17 @@ class PeriodsPage(Page):
         self.overview.fill(overview_view(summaries))
         self.gaps.fill(over_time_view(summaries, attribute))
         return self.drifts.fill(drifts_view(shown.period))
+
+    def _on_rename(self) -> None:
+        state, tr, old = self.state, self.translator.tr, self._shown.label
+        new = dialogs.ask_for_text(self, tr("A name for this period, such as 2026 Q2"), old or "")
+        if not new or new == old:
+            return
+        taken = new in [each.label for each in state.document.periods]
+        if not taken or dialogs.confirm(self, tr("{period} has been measured already. Replace it?", period=new)):
+            kept = (each for each in state.document.periods if each.label != new)
+            state.update(periods=tuple(replace(each, label=new) if each.label == old else each for each in kept))
+            state.select_period(new)
 
     def _on_remove(self) -> None:
         label = self._shown.label

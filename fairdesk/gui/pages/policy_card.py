@@ -1,21 +1,19 @@
-"""The selected policy's details, with buttons to choose, save, apply and deploy it."""
+"""The selected policy's details, over its buttons."""
 
 from collections.abc import Iterator
 
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
-from fairdesk.engine.apply.decisions import why_not_saveable
-from fairdesk.engine.deploy.plan import why_not_deployable
-from fairdesk.engine.display.phrases import policy_description, policy_in_words, policy_notes
+from fairdesk.engine.display.phrases import policy_description, policy_notes, policy_title
 from fairdesk.engine.display.view import with_interval
 from fairdesk.engine.i18n import Translator, say
 from fairdesk.engine.report.recommendation import credit_figures, other_attributes
 from fairdesk.engine.report.views import kept_entry
 from fairdesk.engine.results import Results
 from fairdesk.gui.controllers.exports import ExportController
-from fairdesk.gui.pages.reasons_editor import ReasonsEditor
+from fairdesk.gui.pages.policy_buttons import PolicyButtons
 from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import button, tooltip
+from fairdesk.gui.widgets.basic import vbox
 from fairdesk.gui.widgets.rich_text import RichText, fact_table, heading, paragraph
 
 
@@ -36,9 +34,10 @@ def policy_details(results: Results, name: str, translator: Translator) -> Itera
         render(say("heading.bad_rate")): candidate.bad_rate is not None and translator.percent(candidate.bad_rate),
         render(say("heading.gini")): candidate.gini is not None and translator.ratio(candidate.gini),
         render(say("heading.use")): policy.name != "existing" and render(say(f"use.{policy.attribute_use}")),
+        tr("In the tables"): name,
         tr("Measured on"): render(say(f"rows.{candidate.rows}")),
     }
-    yield heading(translator.format_field(policy_in_words(policy), ""))
+    yield heading(translator.format_field(policy_title(policy), ""))
     yield fact_table([(title, value) for title, value in lines.items() if value])
     if verdict := next((each for each in reversed(results.verdicts) if each.recommended == name), None):
         yield paragraph(tr("Recommended for {limit:points} points. {why}", limit=verdict.limit, why=verdict.why or ""))
@@ -60,51 +59,10 @@ def policy_details(results: Results, name: str, translator: Translator) -> Itera
 class PolicyCard(QWidget):
     def __init__(self, state: StudyState, translator: Translator, exports: ExportController) -> None:
         super().__init__()
-        self._state, self._translator, tr = state, translator, translator.tr
-        self.details = RichText()
-        tip = tr("The report puts the chosen policy on its first page, and later periods measure it.")
-        self.choose = button("", self._on_choose, tip)
-        self.save = button(tr("Save…"), lambda: exports.save_policy(state.focus.policy))
-        self.apply = button(tr("Apply to a file…"), lambda: exports.apply_candidate(state.focus.policy))
-        self.reasons = button(tr("Reasons…"), self._edit_reasons)
-        self.deploy = button(tr("Deploy…"), lambda: exports.deploy_candidate(state.focus.policy))
-        self.choose.setStyleSheet("font-weight: 600")
-        layout = QGridLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(3)
-        layout.addWidget(self.details, 0, 0, 1, 2)
-        layout.addWidget(self.choose, 1, 0, 1, 2)
-        layout.addWidget(self.save, 2, 0)
-        layout.addWidget(self.apply, 2, 1)
-        layout.addWidget(self.reasons, 3, 0)
-        layout.addWidget(self.deploy, 3, 1)
+        self._state, self._translator = state, translator
+        self.details, self.buttons = RichText(), PolicyButtons(state, translator, exports)
+        vbox(self, self.details, self.buttons, stretch=self.details)
 
     def fill(self, results: Results) -> None:
-        state, tr, name = self._state, self._translator.tr, self._state.focus.policy
-        self.details.set_html(policy_details(results, name, self._translator))
-        settled, refusal = results is state.results, why_not_saveable(results.candidates[name].policy)
-        self.choose.setText(tr("✓ Chosen (click to undo)") if state.chosen == name else tr("Choose this policy"))
-        self.choose.setEnabled(settled)
-        tips = {
-            self.save: tr("Save this policy as a file that decides new applicants."),
-            self.apply: tr("Decide a file of new applicants with this policy."),
-            self.reasons: tr("Put the reasons for a refusal in your own words."),
-            self.deploy: tr("Write this policy as SQL, PMML, a workbook and test cases, for your loan system."),
-        }
-        for each, tip in tips.items():
-            why_not = why_not_deployable(results.candidates[name].policy.rule) if each is self.deploy else refusal
-            each.setEnabled(settled and not why_not)
-            each.setToolTip(tooltip(self._translator.render(why_not) if why_not else tip))
-
-    def _edit_reasons(self) -> None:
-        state = self._state
-        assert state.results
-        columns = list(state.results.candidates[state.focus.policy].policy.rule.columns())
-        editor = ReasonsEditor(self, self._translator, columns, state.draft.get(("reasons",), {}))
-        editor.accepted.connect(lambda: state.set(("reasons",), editor.wording()))
-        editor.finished.connect(editor.deleteLater)
-        editor.open()
-
-    def _on_choose(self) -> None:
-        state = self._state
-        state.choose(None if state.chosen == state.focus.policy else state.focus.policy)
+        self.details.set_html(policy_details(results, self._state.focus.policy, self._translator))
+        self.buttons.fill(results, self._state.focus.policy)

@@ -42,7 +42,7 @@ class RocPage(Page):
                 "The ROC plane needs the outcomes of both approved and refused applicants, which this study does "
                 "not have."
             )
-            return self.show_placeholder(reason)
+            return self.show_placeholder(reason, tr("Go to the questions"), self.go_to("questions"))
         self.plot.fit(drawn := self.plot.chart.draw(results, focus))
         audit = results.audit(focus.policy, focus.attribute)
         rates = {group: rate for group, counts in audit.known.items() if (rate := counts.rate("tpr")) is not None}
@@ -51,7 +51,7 @@ class RocPage(Page):
             worse, better = min(rates, key=rates.__getitem__), max(rates, key=rates.__getitem__)
             sentence = tr(
                 '{policy} approves from {low:percent} of the good applicants in "{worse}" to {high:percent} in '
-                '"{better}". Groups can be given the same rates only where their shaded regions overlap.',
+                '"{better}". Groups can be given the same rates only within the shaded region.',
                 policy=policy_title(results.candidates[focus.policy].policy),
                 low=rates[worse],
                 worse=worse,

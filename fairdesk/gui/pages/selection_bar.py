@@ -1,14 +1,15 @@
 """The pickers of the selection, which all pages share."""
 
-from fairdesk.engine.display.phrases import policy_in_words
+from fairdesk.engine.display.phrases import policy_title
 from fairdesk.engine.i18n import Translator
 from fairdesk.engine.results import Results
 from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import Choices, PickerBar, by_name
+from fairdesk.gui.widgets.basic import Choices, by_name
+from fairdesk.gui.widgets.pickers import PickerBar
 
 
 def policy_choices(results: Results, translator: Translator) -> Choices:
-    titles = {name: policy_in_words(each.policy) for name, each in results.candidates.items()}
+    titles = {name: policy_title(each.policy) for name, each in results.candidates.items()}
     return [(translator.format_field(title, ""), name) for name, title in titles.items()]
 
 

@@ -13,6 +13,7 @@ from fairdesk.engine.i18n import say
 from fairdesk.engine.results import Results
 from fairdesk.gui.pages.page import Page, splitter
 from fairdesk.gui.pages.selection_bar import SelectionBar
+from fairdesk.gui.theme import tab_style
 from fairdesk.gui.widgets.basic import Choices, by_name, escape_mnemonic, label
 from fairdesk.gui.widgets.plot_view import PlotView, theme
 from fairdesk.gui.widgets.table import TableWidget
@@ -61,6 +62,7 @@ class TopicsPage(Page):
         self.bar, self.tabs = SelectionBar(self.state, self.translator), QTabBar(expanding=False, drawBase=False)
         self.table, self.remark = TableWidget(self.translator), label(tone="muted")
         self.plot_views: dict[type[Chart] | str, PlotView] = {}
+        self.tabs.setStyleSheet(tab_style(2))
         self.topic, self._topics = "", dict[str, str]()
         self.tabs.currentChanged.connect(lambda place: self.open_topic(list(self._topics)[place]))
         self._plots = QStackedWidget()

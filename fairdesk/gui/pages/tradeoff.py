@@ -1,31 +1,33 @@
-"""The Trade-off page: each policy's revenue against its gap."""
+"""Every option: each policy's revenue against its gap, who gains and who loses, and the scorecard."""
 
 from functools import partial
-from itertools import chain
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QStackedWidget
 
 from fairdesk.engine.display.phrases import policy_title
 from fairdesk.engine.i18n import Message, Value, say
 from fairdesk.engine.repair.choice import Verdict
 from fairdesk.engine.report.options import choices_with_status
-from fairdesk.engine.report.recommendation import proposal, revenue_kept
+from fairdesk.engine.report.proposal import verdict_at
+from fairdesk.engine.report.recommendation import revenue_kept
 from fairdesk.engine.report.scorecards import scorecard_view
-from fairdesk.engine.report.summary import summarise
 from fairdesk.engine.report.views import candidates_view
 from fairdesk.engine.results import Results
 from fairdesk.gui.pages.comparison import ComparisonTab
-from fairdesk.gui.pages.page import Page, splitter, tab_widget
+from fairdesk.gui.pages.options import RemediesPage
+from fairdesk.gui.pages.page import splitter, tab_widget
 from fairdesk.gui.pages.policy_card import PolicyCard
-from fairdesk.gui.widgets.basic import Picker, hbox, tooltip, vbox
+from fairdesk.gui.widgets.basic import hbox, tooltip
+from fairdesk.gui.widgets.layouts import Columns
+from fairdesk.gui.widgets.pickers import Picker
 from fairdesk.gui.widgets.plot_view import PlotView, theme
 from fairdesk.gui.widgets.table import TableWidget
 from fairdesk.plots.scorecard import ScorecardChart
 from fairdesk.plots.tradeoff import SweepChart, TradeOffChart, swept_methods
 
 
-class TradeOffPage(Page):
+class TradeOffPage(RemediesPage):
     def build(self) -> None:
         state, translator, tr = self.state, self.translator, self.translator.tr
         self.chart = TradeOffChart(translator, theme(), live=True)
@@ -39,16 +41,16 @@ class TradeOffPage(Page):
         self._plots.addWidget(self._scorecard)
         self._plots.addWidget(self._frontier)
         self._plots.addWidget(self._sweep)
-        self.plot_picker = Picker(lambda method: state.select(method=method), 22)
-        self.zoom_out, self.on_tune = QCheckBox(tr("Zoom out")), QCheckBox(tr("On the tune rows"))
+        self.plot_picker = Picker(lambda method: state.select(method=method), 18)
+        self.zoom_out, self.on_tune = QCheckBox(tr("Zoom out")), QCheckBox(tr("As when choosing"))
         self.zoom_out.setToolTip(tooltip(tr("Also show the policies that earn far less than the best.")))
         tip = tr("Show the figures that the choices were made on, not those of the test rows.")
         self.on_tune.setToolTip(tooltip(tip))
         self.zoom_out.clicked.connect(lambda on: state.select(zoomed=not on))
         self.on_tune.clicked.connect(lambda on: state.select(on_tune=on))
-        self.limit_picker = Picker(self._on_limit, 10)
-        top = hbox(tr("Limit"), self.limit_picker, tr("Plot"), self.plot_picker, self.zoom_out, self.on_tune, None)
-        vbox(container := QWidget(), top, self._plots, stretch=self._plots, spacing=3)
+        self.limit_picker = Picker(self.runs.move_limit, 10)
+        pickers = hbox(tr("Limit"), self.limit_picker, tr("Plot"), self.plot_picker)
+        self.content.addWidget(Columns((pickers, 0), (hbox(self.zoom_out, self.on_tune, None), 1)))
         self.card = PolicyCard(state, translator, self.exports)
         self.choices, self.candidates = TableWidget(translator), TableWidget(translator)
         self.comparison = ComparisonTab(state, self.runs, translator)
@@ -59,13 +61,13 @@ class TradeOffPage(Page):
         self.tabs.currentChanged.connect(self.refresh)
         for table in (self.choices, self.candidates):
             table.picked.connect(partial(self._on_line, table))
-        upper = splitter("tradeoff", [72, 28], container, self.card, horizontal=True)
-        self.content.addWidget(splitter("tradeoff_table", [70, 30], upper, self.tabs))
+        upper = splitter("tradeoff", [68, 32], self._plots, self.card, horizontal=True)
+        self.content.addWidget(splitter("tradeoff_table", [70, 30], upper, self.tabs), 1)
 
     def fill(self, results: Results) -> None:
         state, tr = self.state, self.translator.tr
         if not results.remedies:
-            return self._show_no_remedies(results)
+            return self.show_no_remedies(results)
         self.set_headline(self._headline(results))
         methods, focus = swept_methods(results), state.focus
         method = focus.method if focus.method in methods else None
@@ -75,7 +77,8 @@ class TradeOffPage(Page):
             box.setChecked(on)
             box.setEnabled(method is None)
         verdict, card = self._verdict(results), results.candidates[focus.policy].policy.rule.card
-        limits = [(tr("{limit:points} points", limit=each.limit), each.limit) for each in results.verdicts]
+        every = {each.limit for each in (*results.verdicts, verdict) if each}
+        limits = [(tr("{limit:points} points", limit=each), each) for each in sorted(every, reverse=True)]
         self.limit_picker.set_choices(limits, verdict.limit if verdict else None)
         self.tabs.blockSignals(True)
         self.tabs.setTabVisible(self.tabs.indexOf(self.points), card is not None)
@@ -98,24 +101,6 @@ class TradeOffPage(Page):
         line = current if current is not None and policies[current] == focus.policy else None
         return table.select_line(policies.index(focus.policy) if line is None and focus.policy in policies else line)
 
-    def _show_no_remedies(self, results: Results) -> None:
-        state, tr = self.state, self.translator.tr
-        if reasons := summarise(results).remedies:
-            self.show_placeholder(reasons[0].message)
-        elif not results.study.outcome:
-            reason = tr("A remedy's cost is what its loans earn and lose, so it needs a column that says who repaid.")
-            self.show_placeholder(reason)
-        elif state.running:
-            self.show_placeholder(tr("The study is running. The first figures appear in a moment."))
-        else:
-            action = tr("Look for remedies by {attribute}", attribute=state.focus.attribute)
-            reason = tr("This study only audits. Remedies show what each narrowing of a gap would cost.")
-            self.show_placeholder(reason, action, self._repair)
-
-    def _repair(self) -> None:
-        self.state.edit(self.state.draft.repairing(self.state.focus.attribute))
-        self.runs.run()
-
     def _headline(self, results: Results) -> str | Message:
         assert results.remedies
         tr, candidate, base = self.translator.tr, results.candidates[self.state.focus.policy], results.base
@@ -124,9 +109,6 @@ class TradeOffPage(Page):
         if gap.value is None:
             reason = gap.reason or ""
             return tr("{policy}: the gap by {attribute} cannot be measured. {reason}", reason=reason, **values)
-        if candidate is base and (verdict := self._verdict(results)) and results is self.state.results:
-            start = tr("{policy} has a gap by {attribute} of {gap:points} points.", **values)
-            return say("then", first=start, second=proposal(results, verdict))
         if candidate is base or base.gap.value is None:
             return tr(
                 "{policy}: the gap by {attribute} is {gap:points} points. "
@@ -141,15 +123,7 @@ class TradeOffPage(Page):
         )
 
     def _verdict(self, results: Results) -> Verdict | None:
-        """That of the limit on show: by default the tightest that has a recommendation, or else the loosest."""
-        picked = (each for each in results.verdicts if each.limit == self.state.focus.limit)
-        recommending = (each for each in reversed(results.verdicts) if each.recommended)
-        return next(chain(picked, recommending, results.verdicts), None)
-
-    def _on_limit(self, limit: float) -> None:
-        if results := self.state.results:
-            verdict = next(each for each in results.verdicts if each.limit == limit)
-            self.state.select(limit=limit, policy=verdict.recommended or results.base.name)
+        return verdict_at(self.state.results or results, self.state.focus.limit)
 
     def _on_point(self, policy: str) -> None:
         self.state.select(policy=policy)

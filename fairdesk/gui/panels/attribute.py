@@ -18,7 +18,8 @@ from fairdesk.engine.study.schema import CROSS
 from fairdesk.gui.form import Form, Row, read_number, show_number, split_list
 from fairdesk.gui.panels.estimation import add_estimate_rows, estimate_choices
 from fairdesk.gui.panels.group_editor import GroupEditor
-from fairdesk.gui.widgets.basic import Picker, button, escape_mnemonic, hbox, label, remove_button, text_colour
+from fairdesk.gui.widgets.basic import button, escape_mnemonic, hbox, label, remove_button, text_colour
+from fairdesk.gui.widgets.pickers import Picker
 from fairdesk.gui.widgets.plot_view import theme
 from fairdesk.plots.histogram import Histogram
 from fairdesk.plots.style import GREY, colour_at

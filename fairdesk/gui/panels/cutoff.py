@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QSlider
 from fairdesk.engine.i18n import Translator
 from fairdesk.gui.controllers.runs import RunController
 from fairdesk.gui.form import Form
+from fairdesk.gui.panels.money import add_gain_and_loss
 from fairdesk.gui.state import StudyState
 from fairdesk.gui.widgets.basic import label
 
@@ -54,14 +55,7 @@ class CutoffPanel(Form):
             tip=tr("A model approves above this chance of repayment. Left empty, wherever a loan is expected to earn."),
             visible=lambda: state.draft.trains,
         )
-        for title, key in ((tr("A repaid loan earns"), "gain"), (tr("A default loses"), "loss")):
-            self.number_or_column(title, ("money", key), tip=tr("A number, or a column."), visible=self._has_money)
-        tip = tr("Multiplies the gain and the loss of each loan, and turns a gap in price into money.")
-        self.column(tr("Times amount"), ("money", "amount"), "number", tip=tip, visible=self._has_amounts)
-        tip = tr("With it, a sum of money is given for a year. Without it, per 1,000 applications.")
-        self.number(tr("Applications a year"), ("money", "applications_per_year"), tip=tip, visible=self._has_amounts)
-        self.line(tr("Currency"), ("money", "currency"), hint=tr("such as EUR"), visible=lambda: self.get("money"))
-        self.note(self._advice)
+        add_gain_and_loss(self)
         state.view_changed.connect(self._load_readout)
 
     def _slider_hint(self) -> str:
@@ -70,19 +64,6 @@ class CutoffPanel(Form):
         scored = state.draft.trains or self.get("existing", "score") or self.get("existing", "model")
         ran = state.output.slider or (state.output.rows and state.results and state.results.complete)
         return self.translator.tr("After a run, a slider here moves the cut-off.") if scored and not ran else ""
-
-    def _has_money(self) -> bool:
-        return bool(self.get("outcome") or self.get("money", "gain") or self.get("money", "loss"))
-
-    def _has_amounts(self) -> bool:
-        return bool(self.get("outcome") or self.get("money") or self.get("existing", "price"))
-
-    def _advice(self) -> str:
-        tr = self.translator.tr
-        if not self._has_money():
-            return "" if self._has_amounts() else tr("Money needs an outcome column.")
-        advice = tr("A default usually loses 5 to 20 times what a repaid loan earns. The gaps depend on it.")
-        return "" if self.get("money") else advice
 
     def _cutoff(self) -> float:
         stops = slider.stops if (slider := self.state.output.slider) else [0.0]

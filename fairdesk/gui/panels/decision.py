@@ -13,21 +13,33 @@ MODEL = ("existing", "model")
 
 class DecisionPanel(Form):
     def build(self) -> None:
-        tr = self.translator.tr
         self.note(self._advice)
+        self.add_outcome()
+        self.add_decision()
+        self.add_score_and_price()
+        self.add_details()
+
+    def add_outcome(self) -> None:
+        tr = self.translator.tr
         self.column(tr("Outcome"), OUTCOME, tip=tr("The column that says who repaid. Models and remedies need it."))
-        tip = tr("This is never guessed.")
+        tip = tr("This is filled in only where the heading or the values say which it is. Check it.")
         self.values(tr("Repaid is"), ("outcome", "good"), OUTCOME, tr("(tick a value)"), tip=tip)
         tip = tr("Values that are neither count as an unknown outcome.")
         self._other_values(tr("Defaulted is"), OUTCOME, "bad", tip, tr("(the other value)"))
+
+    def add_decision(self) -> None:
+        tr = self.translator.tr
         self.column(tr("Your decision"), DECISION, tip=tr("The column that says whom you approved, to audit that."))
         self.values(tr("Approved is"), ("existing", "approved"), DECISION, tr("(tick a value)"))
         tip = tr("Rows with a value that is neither approved, refused nor withdrawn are left out and counted.")
         self._other_values(tr("Refused is"), DECISION, "refused", tip, tr("(the other value)"))
         tip = tr("Files that were closed with no decision. A group whose files end so more often is pointed out.")
         self._other_values(tr("Withdrawn is"), DECISION, "withdrawn", tip, tr("(none)"))
-        tip = tr("The columns that hold your reasons for a denial.")
-        self._columns(tr("Denial reasons"), "reasons", tip, lambda: self.get(*DECISION))
+        tip = tr("Legitimate factors. Each gap is also given among applicants who are alike in these.")
+        self._columns(tr("Controls"), "controls", tip, lambda: self.get("existing"))
+
+    def add_score_and_price(self) -> None:
+        tr = self.translator.tr
         tip = tr("Your own or a bureau's score, to audit it at a cut-off.")
         self.column(tr("Your score"), ("existing", "score"), "number", tip=tip, visible=self._may_have_score)
         self._own_model()
@@ -51,8 +63,11 @@ class DecisionPanel(Form):
         self.choice(
             tr("The price is in"), ("existing", "price_unit"), units, "percent", visible=lambda: self.get(*PRICE)
         )
-        tip = tr("Legitimate factors. Each gap is also given among applicants who are alike in these.")
-        self._columns(tr("Controls"), "controls", tip, lambda: self.get("existing"))
+
+    def add_details(self) -> None:
+        tr = self.translator.tr
+        tip = tr("The columns that hold your reasons for a denial.")
+        self._columns(tr("Denial reasons"), "reasons", tip, lambda: self.get(*DECISION))
         tip = tr("The factors that set a price, if they are not those of the decision.")
         self._columns(tr("Price controls"), "price_controls", tip, lambda: self.get(*PRICE), tr("(the same)"))
         tip = tr("The officer, branch or dealer. Each is compared with the others, to find those that stand out.")

@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from fairdesk.engine.session.data_profile import MOST_CODES
 from fairdesk.gui.form import Form
-from fairdesk.gui.widgets.basic import Picker, by_name, hbox, label, remove_button, tooltip, vbox
+from fairdesk.gui.widgets.basic import by_name, hbox, label, remove_button, tooltip, vbox
 from fairdesk.gui.widgets.multi_select import MultiSelect
+from fairdesk.gui.widgets.pickers import Picker
 
 KEEP = ("data", "keep")
 

@@ -1,4 +1,7 @@
-"""The sidebar: collapsible panels of settings, and the Run button."""
+"""The sidebar: the dataset, the attributes and the cut-off, with every other setting folded beneath."""
+
+from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QToolButton, QVBoxLayout, QWidget
@@ -12,48 +15,50 @@ from fairdesk.gui.panels.attribute import AttributePanel
 from fairdesk.gui.panels.cutoff import CutoffPanel
 from fairdesk.gui.panels.dataset import DatasetPanel
 from fairdesk.gui.panels.decision import DecisionPanel
+from fairdesk.gui.panels.money import MoneyPanel
 from fairdesk.gui.panels.repair import RepairPanel
 from fairdesk.gui.preferences import Preferences
 from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import Action, button, escape_mnemonic, label, vbox
+from fairdesk.gui.widgets.basic import Action, escape_mnemonic, hbox, label, page_button, vbox
 
-MIN_WIDTH = 310
-FOLDED_AT_FIRST = ["rows", "model", "thresholds"]
+MIN_WIDTH = 290
+FOLDED_AT_FIRST = ["money", "rows", "model", "thresholds"]
 
 
 class Sidebar(QWidget):
+    """`shown_elsewhere` says whether the page on show already has an error beside its setting."""
+
     def __init__(
-        self, state: StudyState, runs: RunController, translator: Translator, run: Action, show_data: Action
+        self,
+        state: StudyState,
+        runs: RunController,
+        translator: Translator,
+        run: Action,
+        shown_elsewhere: Callable[[], bool],
     ) -> None:
         super().__init__()
-        self._state, self._translator, tr = state, translator, translator.tr
+        self._state, self._translator, self._shown_elsewhere, tr = state, translator, shown_elsewhere, translator.tr
         self._shown_error: FairDeskError | None = None
-        sections: dict[str, tuple[str, Form]] = {
-            "dataset": (tr("Dataset"), DatasetPanel(state, translator, show_data)),
-            "decision": (tr("Outcome and your own decision"), DecisionPanel(state, translator)),
-            "attribute": (tr("Protected attributes"), AttributePanel(state, translator)),
-            "threshold": (tr("Cut-off and money"), CutoffPanel(state, runs, translator)),
-            "repair": (tr("Remedies"), RepairPanel(state, translator)),
-            "rows": (tr("Rows and demographics"), RowsPanel(state, translator)),
-            "model": (tr("Models and split"), ModelPanel(state, translator)),
-            "thresholds": (tr("Jurisdiction and thresholds"), ThresholdsPanel(state, translator)),
-        }
-        self.panels = {name: panel for name, (_, panel) in sections.items()}
+        self.panels: dict[str, Form] = {}
         self.headers: dict[str, QToolButton] = {}
         column = vbox(container := QWidget(), spacing=0)
-        column.setContentsMargins(0, 2, 0, 0)
-        folded = Preferences().get("folded", FOLDED_AT_FIRST)
-        for name, (title, panel) in sections.items():
-            column.addWidget(self._header(name, title))
-            column.addWidget(panel)
-            self._expand(name, name not in folded)
+        column.setContentsMargins(0, 4, 0, 0)
+        show_columns = partial(state.page_wanted.emit, "data")
+        self._add(column, "dataset", tr("Dataset"), DatasetPanel(state, translator, show_columns))
+        self._add(column, "attribute", tr("Protected attributes"), AttributePanel(state, translator))
+        self._add(column, "threshold", tr("Cut-off and money"), CutoffPanel(state, runs, translator))
+        self.more = page_button(tr("More settings…"), lambda: self.show_more(self.more.isChecked()))
+        self.more.setCheckable(True)
+        self._others = QWidget()
+        column.addWidget(row := hbox(self.more))
+        row.setContentsMargins(10, 4, 10, 8)
+        column.addWidget(self._others)
         column.addStretch()
         self._scroll = QScrollArea(widgetResizable=True)
         self._scroll.setFrameShape(QFrame.Shape.NoFrame)
         container.setMinimumWidth(MIN_WIDTH - 24)
         self._scroll.setWidget(container)
-        self.run = button(tr("▶  Run"), run, tr("Run the study with these settings (Ctrl+R)."))
-        self.run.setStyleSheet("font-weight: 600; padding: 7px")
+        self.run = page_button(tr("▶  Run"), run, tr("Run the study with these settings (Ctrl+R)."), primary=True)
         self.error_label = label(tone="error")
         footer = QVBoxLayout()
         footer.setContentsMargins(10, 0, 10, 6)
@@ -61,35 +66,65 @@ class Sidebar(QWidget):
         footer.addWidget(self.run)
         vbox(self, self._scroll, stretch=self._scroll).addLayout(footer)
         self.setMinimumWidth(MIN_WIDTH)
-        state.settings_changed.connect(self._load)
-        self._load()
+        state.settings_changed.connect(self.load)
+        self.load()
+
+    def show_more(self, shown: bool = True) -> None:
+        if shown:
+            self._build_others()
+            QTimer.singleShot(30, self, lambda: self._scroll.verticalScrollBar().setValue(self._others.y() - 50))
+        self.more.setChecked(shown)
+        self._others.setVisible(shown)
+
+    def _build_others(self) -> None:
+        """Only when they are needed, since they take as long as all the rest of the window."""
+        if self._others.layout():
+            return
+        column, tr = vbox(self._others, spacing=0), self._translator.tr
+        self._others.hide()
+        for name, title, panel in (
+            ("decision", tr("Outcome and your own decision"), DecisionPanel),
+            ("repair", tr("Remedies"), RepairPanel),
+            ("money", tr("Amounts and currency"), MoneyPanel),
+            ("rows", tr("Rows and demographics"), RowsPanel),
+            ("model", tr("Models and split"), ModelPanel),
+            ("thresholds", tr("Jurisdiction and thresholds"), ThresholdsPanel),
+        ):
+            self._add(column, name, title, panel(self._state, self._translator))
+            self.panels[name].load()
+
+    def _add(self, column: QVBoxLayout, name: str, title: str, panel: Form) -> None:
+        self.panels[name] = panel
+        column.addWidget(self._header(name, title))
+        column.addWidget(panel)
+        self._expand(name, name not in Preferences().get("folded", FOLDED_AT_FIRST))
 
     def _header(self, name: str, title: str) -> QToolButton:
         header = self.headers[name] = QToolButton(autoRaise=True)
         header.setText(escape_mnemonic(title))
         header.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         header.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        header.setStyleSheet(
-            "QToolButton { font-weight: 600; border: none; border-top: 1px solid palette(mid); padding: 3px 4px }"
-        )
+        header.setStyleSheet("QToolButton { font-weight: 600; border: none; padding: 7px 4px 3px }")
         header.clicked.connect(lambda: self._on_header(name))
         return header
 
     def _on_header(self, name: str) -> None:
         self._expand(name, self.panels[name].isHidden())
-        Preferences().put("folded", [name for name, panel in self.panels.items() if panel.isHidden()])
+        unbuilt = [name for name in Preferences().get("folded", FOLDED_AT_FIRST) if name not in self.panels]
+        Preferences().put("folded", [*unbuilt, *(name for name, panel in self.panels.items() if panel.isHidden())])
 
     def _expand(self, name: str, visible: bool) -> None:
         self.panels[name].setVisible(visible)
         self.headers[name].setArrowType(Qt.ArrowType.DownArrow if visible else Qt.ArrowType.RightArrow)
 
-    def _load(self) -> None:
+    def load(self) -> None:
         for panel in self.panels.values():
             panel.load()
         error, self._shown_error, before = self._state.error, self._state.error, self._shown_error
         self.error_label.hide()
-        if error is None:
+        if error is None or self._shown_elsewhere():
             return
+        self._build_others()
         setting = error.setting or ("data.file" if self._state.dataset.failed else "")
         matches = {name: panel.closest_row(setting) for name, panel in self.panels.items()}
         name = max(matches, key=lambda name: matches[name][0])
@@ -101,5 +136,8 @@ class Sidebar(QWidget):
         self.panels[name].show_error(row, self._translator.render(error.message))
         if error is not before:
             self._expand(name, True)
+            if self._others.isAncestorOf(self.panels[name]):
+                self.more.setChecked(True)
+                self._others.show()
             # Once the layout has made room for the error.
             QTimer.singleShot(30, self, lambda: self._scroll.ensureWidgetVisible(row.error_label, 0, 90))

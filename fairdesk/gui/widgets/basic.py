@@ -1,12 +1,10 @@
-"""Labels, buttons and combo boxes. Users' text is never read as markup."""
+"""Labels, buttons and rows of them. Users' text is never read as markup."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
 from html import escape
 from typing import Any
 
 from PySide6 import QtCore
-from PySide6.QtGui import QPalette, QWheelEvent
 from PySide6.QtWidgets import (
     QApplication,
     QComboBox,
@@ -18,6 +16,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from fairdesk.gui.theme import DARK, LIGHT, button_style, is_dark
+
 Action = Callable[[], object]
 Choices = Sequence[tuple[str, Any]]
 """Pairs of text and value."""
@@ -25,10 +25,6 @@ Choices = Sequence[tuple[str, Any]]
 
 def by_name(names: Iterable[str]) -> Choices:
     return [(name, name) for name in names]
-
-
-def is_dark() -> bool:
-    return QApplication.palette().color(QPalette.ColorRole.Window).lightness() < 128
 
 
 def text_colour(tone: str | None) -> str:
@@ -39,7 +35,7 @@ def text_colour(tone: str | None) -> str:
         "inconclusive": ("#8A5A00", "#F2C261"),
         "below_threshold": ("#1B6B50", "#7FD6B4"),
     }
-    return colours.get(tone or "", ("#5A6068", "#B0B5BB"))[is_dark()]
+    return colours.get(tone or "", (LIGHT.muted, DARK.muted))[is_dark()]
 
 
 def label(text: str = "", scale: float = 1.0, bold: bool = False, tone: str = "") -> QLabel:
@@ -85,6 +81,13 @@ def button(text: str, slot: Action, tip: str = "") -> QPushButton:
     return widget
 
 
+def page_button(text: str, slot: Action, tip: str = "", primary: bool = False) -> QPushButton:
+    """A page has at most one `primary` button: its next step."""
+    widget = button(text, slot, tip)
+    widget.setStyleSheet(button_style(primary))
+    return widget
+
+
 def remove_button(slot: Action, name: str) -> QToolButton:
     widget = QToolButton()
     widget.setText("✕")
@@ -119,53 +122,3 @@ def hbox(*parts: QWidget | str | None, stretch: QWidget | None = None) -> QWidge
         else:
             layout.addWidget(part, part is stretch or (isinstance(part, QComboBox) and None not in parts))
     return container
-
-
-class ComboBox(QComboBox):
-    """A narrow combo box with a wide list. The wheel scrolls past it, and changes no setting."""
-
-    def __init__(self, width: int, rows: int) -> None:
-        super().__init__(minimumContentsLength=width, maxVisibleItems=rows)
-        self._choices: Choices = ()
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setFocusPolicy(QtCore.Qt.FocusPolicy.StrongFocus)
-
-    def showPopup(self) -> None:
-        self.view().setMinimumWidth(min(600, self.view().sizeHintForColumn(0) + 40))
-        super().showPopup()
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()
-
-
-class Picker(ComboBox):
-    """A combo box of values. It calls `picked` only when the user picks one."""
-
-    def __init__(self, picked: Callable[[Any], object], width: int = 8) -> None:
-        super().__init__(width, 24)
-        self.activated.connect(lambda index: picked(self._choices[index][1]))
-
-    def set_choices(self, choices: Choices, current: Any) -> None:
-        """A current value that is not among the choices is added."""
-        if current not in [value for _, value in choices]:
-            choices = [*choices, ("" if current is None else str(current), current)]
-        if choices != self._choices:
-            self._choices = choices
-            self.clear()
-            self.addItems([text for text, _ in choices])
-        self.setCurrentIndex([value for _, value in choices].index(current))
-
-
-class PickerBar(QWidget):
-    """A row of labelled pickers. `picked` gets the picker's name and the value."""
-
-    def __init__(self, titles: dict[str, str], picked: Callable[[str, Any], object], width: int, stretch: int) -> None:
-        super().__init__()
-        self.pickers = {name: Picker(partial(picked, name)) for name in titles}
-        self.boxes = {name: hbox(titles[name], picker) for name, picker in self.pickers.items()}
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        for box in self.boxes.values():
-            box.setMaximumWidth(width)
-            layout.addWidget(box, stretch)
-        layout.addStretch(1)

@@ -8,7 +8,8 @@ from PySide6.QtGui import QKeyEvent, QPaintEvent, QStandardItem, QStandardItemMo
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionComboBox, QStylePainter
 
 from fairdesk.engine.study.cells import cell_text
-from fairdesk.gui.widgets.basic import Choices, ComboBox
+from fairdesk.gui.widgets.basic import Choices
+from fairdesk.gui.widgets.pickers import ComboBox
 
 
 class MultiSelect(ComboBox):
@@ -60,7 +61,7 @@ class MultiSelect(ComboBox):
         if (spaced or (released and self._pressed)) and self.view().currentIndex().isValid():
             self.toggle(self.view().currentIndex().row())
         self._pressed = self._pressed and not released
-        return released or spaced
+        return released or spaced or super().eventFilter(watched, event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         option = QStyleOptionComboBox()

@@ -6,7 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QApplication, QFrame, QMenu, QScrollArea, QToolButton
 
-from fairdesk.gui.widgets.basic import is_dark, tooltip
+from fairdesk.gui.theme import is_dark
+from fairdesk.gui.widgets.basic import tooltip
 from fairdesk.plots.chart import Chart
 from fairdesk.plots.style import DARK, LIGHT, Theme
 

@@ -23,7 +23,6 @@ class StatusBar(QFrame):
         layout.setContentsMargins(10, 2, 6, 2)
         for widget in (self.text, self.bar, self.cancel):
             layout.addWidget(widget, widget is self.text)
-        self.setFrameShape(QFrame.Shape.StyledPanel)
         self.setFixedHeight(self.cancel.sizeHint().height() + 6)
         for worker in workers:
             worker.status.connect(self._on_status)

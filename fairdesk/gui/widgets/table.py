@@ -3,13 +3,14 @@
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QColor, QFocusEvent, QFont, QFontMetrics, QKeySequence
-from PySide6.QtWidgets import QAbstractItemView, QApplication, QTableView
+from PySide6.QtGui import QColor, QFocusEvent, QFont, QFontMetrics, QKeySequence, QPalette
+from PySide6.QtWidgets import QAbstractItemView, QApplication, QFrame, QTableView
 
 from fairdesk.engine.display.csv_file import as_text
 from fairdesk.engine.display.view import Entry, View
 from fairdesk.engine.i18n import Translator, say
 from fairdesk.engine.i18n.wording import WORDING
+from fairdesk.gui.theme import colours
 from fairdesk.gui.widgets.basic import text_colour, tooltip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -103,9 +104,19 @@ class TableWidget(QTableView):
         self.setTabKeyNavigation(False)
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 9)
         header = self.horizontalHeader()
         header.setHighlightSections(False)
+        own = colours()
+        header.setStyleSheet(
+            f"QHeaderView {{ background: {own.paper} }} QHeaderView::section {{ background: {own.paper}; "
+            f"color: {own.muted}; border: none; border-bottom: 1px solid {own.line}; padding: 4px 2px }}"
+        )
+        palette = self.palette()
+        palette.setColor(QPalette.ColorRole.Highlight, QColor(own.tint))
+        palette.setColor(QPalette.ColorRole.HighlightedText, QColor(own.ink))
+        self.setPalette(palette)
+        self.setFrameShape(QFrame.Shape.NoFrame)
         header.setSortIndicatorClearable(True)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self.setSortingEnabled(True)

@@ -2,6 +2,7 @@
 
 from fairdesk.engine.i18n.wording import (
     blind,
+    brief,
     controls,
     deployment,
     estimation,
@@ -24,11 +25,12 @@ from fairdesk.engine.i18n.wording import (
     stages,
     study,
     terms,
+    validation,
 )
 
 _MODULES = (
     *(blind, findings, headings, inputs, large_files, periods, policies, scorecards, deployment),
     *(controls, estimation, focal_points, hmda, matched_pairs, regressions, stages),
-    *(portfolio, reading, report, saved, saving, study, terms),
+    *(portfolio, reading, report, saved, saving, study, terms, brief, validation),
 )
 WORDING: dict[str, str] = {key: template for module in _MODULES for key, template in module.WORDING.items()}

@@ -38,7 +38,7 @@ WORDING: dict[str, str] = {
     "change.tuned": "The best of {trials:count} sets of LightGBM's settings on the tune rows: {settings:listed}.",
     "change.tuned_usual": "The usual settings were the best of {trials:count} sets on the tune rows.",
     "change.not_tuned": "The settings were not searched, because an in-sample study has no rows to judge them on.",
-    "verdict.met_already": "{policy} is within this limit on the tune rows as it stands.",
+    "verdict.met_already": "{policy} is within this limit as it stands, on the applicants kept for choosing.",
     "blind.one_outcome": (
         "{method} was not run: the fit rows do not hold both good and bad loans to learn from. Give the fit "
         "rows a larger share of the split."

@@ -90,4 +90,9 @@ WORDING = {
     "shift.moderate": "a moderate shift",
     "shift.large": "a large shift",
     "shift.inconclusive": "too few applicants to tell a shift from chance",
+    "drift.group": 'Within "{group}" ({attribute}) the score has a PSI of {psi:ratio}: {shift}.',
+    "drift.score_in": 'The score, in "{group}" ({attribute})',
+    "period.other_limit": "Another of the study's limits is breached: it asks for {wanted}, and the figure is "
+    "{figure}.",
+    "period.limit_other_breached": "The limit of {limit:points} points by {attribute} holds.",
 }

@@ -19,8 +19,9 @@ WORDING = {
     "method.fairness_sweep.about": "Trains models for which refusing a good applicant is dearer in the worse-off group "
     "(Hureaux's second sweep).",
     "method.fairness_sweep.setting": "Weight on the worse-off group",
-    "method.flip": "Flip by lot",
-    "method.flip.about": "Overturns a share of the decisions in each group, by lot. It needs the attribute to decide.",
+    "method.flip": "Overturn at random",
+    "method.flip.about": "Overturns a share of the decisions in each group, at random. It needs the attribute to "
+    "decide.",
     "method.flip.setting": "Limit",
     "method.group_cutoffs": "Cut-off per group",
     "method.group_cutoffs.about": "Gives each group its own cut-off: the most that the score can earn within a limit. "
@@ -41,7 +42,7 @@ WORDING = {
     "repair.unbound": 'The limit does not bind "{group}", whose rate cannot be measured on the tune rows. {reason}',
     "use.none": "not used",
     "use.none.about": "The attribute plays no part in this policy.",
-    "use.selection": "to select",
+    "use.selection": "only to compare",
     "use.selection.about": "The attribute only served to choose among policies. "
     "It is in neither training nor decision.",
     "use.training": "in training",
@@ -50,7 +51,7 @@ WORDING = {
     "use.decision.about": "This policy reads a protected attribute to decide, which is usually unlawful in lending. "
     "It is a benchmark, and is never recommended.",
     "use.estimates_groups": "It estimates group membership from the inputs.",
-    "use.randomised": "It draws lots: the figures are expected values.",
+    "use.randomised": "It decides partly at random: the figures are expected values.",
     "caution.levels_down": 'It closes the gap mainly by refusing more of "{group}", whose approvals fall from '
     "{before:percent} to {after:percent}.",
     "caution.ruinous": "It gives up {lost:percent} of the revenue: a looser limit may be the better choice.",
@@ -68,8 +69,8 @@ WORDING = {
     "verdict.smallest_vouched": "The smallest limit that these rows can vouch for, with "
     "{confidence:percent} confidence, "
     "is {limit:points} points.",
-    "verdict.thin": 'The rate of "{group}" rests on {rows:tune row|tune rows}, and a recommendation needs {least}. '
-    "Only those whom the criterion counts are behind a rate: use more rows, or wider groups.",
+    "verdict.thin": 'The rate of "{group}" rests on {rows:applicant|applicants} of those kept for choosing, and a '
+    "recommendation needs {least}. Use more rows, or wider groups.",
     "flips.refuse": 'Refuse {share:percent} of the approvals in "{group}".',
     "flips.approve": 'Approve {share:percent} of the refusals in "{group}".',
     "flips.none": 'Leave "{group}" as it is.',

@@ -190,4 +190,12 @@ WORDING = {
     "inspect.date": "date",
     "inspect.numbers": "{low} to {high}, mean {mean}",
     "inspect.dates": "{earliest} to {latest}",
+    "answer.missing": 'It means "not known"',
+    "answer.point": "The point is the decimal mark",
+    "answer.comma": "The comma is the decimal mark",
+    "answer.fraction": "5% is 0.05",
+    "answer.whole": "5% is 5",
+    "answer.dmy": "Day first",
+    "answer.mdy": "Month first",
+    "answer.text": "Read it as text",
 }

@@ -3,7 +3,7 @@
 WORDING = {
     "report.no_results": "There are no results to export. Run the study first.",
     "report.untitled": "Disparities in credit decisions",
-    "report.subtitle": "Report for decision, {date}. Written with FairDesk {version}.",
+    "report.subtitle": "For decision, {date}. Written with FairDesk {version}.",
     "report.outdated": "The settings have changed since this run. This report describes the run, whose study file is "
     "in the annex.",
     "report.page": "Page {page} of {pages}",
@@ -94,10 +94,10 @@ WORDING = {
     "report.limits": "The widest gap allowed: {limits:listed}, each in turn. The remedies start from: {base}.",
     "report.confidence": "Each limit is tightened so as to hold on new applicants with a chance of "
     "{confidence:percent}.",
-    "report.training_allowed": "For each limit, the recommendation is the most profitable policy within it that draws "
-    "no lots and does not read the attribute to decide. It may have used the attribute in training.",
-    "report.training_barred": "For each limit, the recommendation is the most profitable policy within it that draws "
-    "no lots, and uses the attribute neither in training nor to decide.",
+    "report.training_allowed": "A recommendation decides nothing at random, and does not read the attribute to "
+    "decide. It may have used the attribute in training.",
+    "report.training_barred": "A recommendation decides nothing at random, and uses the attribute neither in "
+    "training nor to decide.",
     # The evidence
     "report.data": "Data and reconciliation",
     "report.data_lead": "From the rows of {file} to the rows used:",
@@ -153,12 +153,12 @@ WORDING = {
     "{high:money}; against: {against}).",
     "report.each_best": "Each method's best policy for each limit",
     "report.each_best_lead": "Each is the method's most profitable policy within the limit on the tune rows. Its "
-    "figures here are on {rows}. The last annex lists every policy that was tried.",
+    "figures here are on {rows}.",
     "report.all_tried": "Annex: every policy that was tried",
     "report.all_tried_lead": "Figures are on {rows}, but for the tune gap and the frontier. The result table "
     '"candidates" adds the cautions about each.',
     "report.baselines": "Baselines",
-    "report.method": "{method}: {policies:policy|policies}",
+    "report.method": "{method} ({policies:count})",
     "report.change": "What was changed",
     "report.measured_on": "Measured on",
     # Later periods
@@ -182,11 +182,14 @@ WORDING = {
     "report.sign.author": "Prepared by",
     "report.sign.reviewer": "Reviewed by",
     "report.sign.chair": "For the committee",
-    "report.annex": "Annex: reproducing this study",
+    "report.annex": "Reproducing this study",
     "report.annex_lead": "Save the study file below in the folder of the data, and run it. Files are named without "
     "their folders.",
     "report.digest": "SHA-256 of {file}",
     "report.versions": "The versions that wrote this report",
     "report.study_file": "The study file",
     "report.last_breach": "In {period}: {verdict}",
+    "report.with_blanks": "{column} ({rows:count} empty)",
+    "report.names": "{names:listed}",
+    "report.column_names": "Columns",
 }

@@ -13,4 +13,6 @@ WORDING: dict[str, str] = {
     "export. Export again.",
     "output.unwritable": "The output cannot be printed ({cause}). Any files were written all the same. "
     "Send the output elsewhere, or make room for it.",
+    "window.libraries": "This system lacks libraries that FairDesk needs. On Debian or Ubuntu, install them with "
+    "this command, or elsewhere their equivalents: sudo apt-get install {packages}",
 }

@@ -18,14 +18,14 @@ WORDING = {
     "common cut-off. The attribute only ranks them: no card learns from it or "
     "reads it.",
     "method.scorecard_search.setting": "Trial number",
-    "title.cutoff": "One cut-off for all, at {setting:exact}",
-    "title.what_if": "Your score alone, at {setting:exact}",
-    "title.flip": "Decisions overturned by lot, aimed at {setting:points} points",
-    "title.group_cutoffs": "A cut-off for each group, aimed at {setting:points} points",
-    "title.blind_tilt": "Model adjusted by estimated group, aimed at {setting:points} points",
-    "title.scorecard": "Scorecard of {inputs:input|inputs}, aimed at {setting:points} points",
-    "title.scorecard_search": "Ordinary scorecard of {inputs:input|inputs}, trial {setting:count}",
-    "title.blind_search": "Alternative model of {inputs:input|inputs}, trial {setting:count}",
+    "title.cutoff": "Same score, cut-off {cutoff}",
+    "title.what_if": "Your score alone, cut-off {cutoff}",
+    "title.flip": "Some decisions overturned at random, for {setting:points} points",
+    "title.group_cutoffs": "A cut-off for each group, for {setting:points} points",
+    "title.blind_tilt": "Model adjusted by estimated group, for {setting:points} points",
+    "title.scorecard": "Scorecard of {inputs:input|inputs}, for {setting:points} points",
+    "title.scorecard_search": "Ordinary scorecard of {inputs:input|inputs}, cut-off {cutoff}",
+    "title.blind_search": "Another model of {inputs:input|inputs}, cut-off {cutoff}",
     "title.cost_sweep": "Model that weighs a bad loan {setting:number} times",
     "title.fairness_sweep": "Model that weighs the worse-off group {setting:number} times",
     "task.scorecards": "Learning a scorecard for each limit",
@@ -74,22 +74,21 @@ WORDING = {
     "report.own_model": "The lender's own score comes from its model, in the file {file}.",
     "search.gain": "The search tried {tried:model|models}. As many again could be expected to gain about "
     "{gain:percent} of the revenue on the tune rows.",
-    "search.unknown_gain": "The search tried {tried:model|models}. Too few met the limit with a profit "
-    "({meeting:count}) to say what more searching could gain.",
-    "why.alone": "It is the only permitted method's policy to meet the limit on the tune rows.",
-    "why.earns_most": "It earns the most on the tune rows, and no simpler remedy comes within a standard error.",
-    "why.simplest": "It is the simplest remedy that earns as much as the best ({method}) on the tune rows, to "
-    "within a standard error.",
-    "verdict.ruinous": "No remedy was found among the permitted methods: the best keeps only {kept:percent} of "
-    "the revenue on the tune rows.",
-    "verdict.too_small": "The file is too small to rank remedies: on the tune rows the best earns {revenue:money}"
-    " per applicant, give or take {margin:money}.",
-    "verdict.no_better": "The tune rows are too few, or the remedies too weak, to show that any is better than no"
-    " change.",
+    "search.unknown_gain": "The search tried {tried:model|models}. Too few of them met the limit with a profit to "
+    "say what more searching could gain.",
+    "why.alone": "No other permitted method met the limit.",
+    "why.earns_most": "Of the policies that may be recommended, it earned the most when the choice was made.",
+    "why.simplest": "It is the simplest remedy that earned as much as the best ({method}) when the choice was "
+    "made, to within a standard error.",
+    "verdict.ruinous": "No remedy was found among the permitted methods: the best keeps only about {kept:percent} "
+    "of the revenue.",
+    "verdict.too_small": "The file is too small to rank remedies: the best earns {revenue:money} per applicant, "
+    "give or take {margin:money}.",
+    "verdict.no_better": "No remedy is clearly better than no change.",
     "verdict.conflict": "These limits conflict, since no remedy that was tried meets them together: {limits:listed}.",
     "verdict.out_of_reach": "No remedy that was tried has {limits:listed}, even without the other limits.",
-    "verdict.nearest": "The nearest is {nearest}.",
-    "verdict.nearest_with": "With {held:listed}, the nearest is {nearest}.",
+    "verdict.nearest": "The nearest that was reached is this: {nearest}.",
+    "verdict.nearest_with": "With {held:listed}, the nearest that was reached is this: {nearest}.",
     "kept.share": "keeps {value:percent} of the revenue",
     "kept.ranged": "keeps {value:percent} of the revenue (95% interval {low:percent} to {high:percent})",
     "kept.all": "keeps all the revenue",
@@ -161,4 +160,17 @@ WORDING = {
     '"other".',
     "points.no_missing_bin": 'Your points table has no bin "missing" for "{column}", which is blank in '
     "{rows:row|rows}. Those get its least favourable points.",
+    "caution.loses_money": "It loses money: a looser limit may be the better choice.",
+    "caution.other_limit": "On {rows} it is beyond another limit, which asks for {wanted}: the figure is {figure}.",
+    "points.never_seen": 'Your points table lists {found:quoted} for "{column}", which no row has. If that is a '
+    "misspelling, those rows are getting another bin's points.",
+    "repair.direction_of_text": '"{column}" holds categories, which have no order, so its points cannot go up or '
+    'down with it. Leave it out, or give it as "free".',
+    "bin.labelled": "{label} ({range})",
+    "card.points_moved": "{points:exact} ({moved})",
+    "card.bin_points": "{bin}: {points}",
+    "card.next": "{first}  ·  {second}",
+    "card.bins_and_points": "Each bin, and its points",
+    "card.moves_note": "A figure in brackets is the move from your own table, or else from the same method's card "
+    'with no limit. The result table "scorecards" adds each bin\'s share and bad rate.',
 }

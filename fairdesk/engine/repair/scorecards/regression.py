@@ -136,6 +136,11 @@ class Regression:
         return self.points(self.start, calibrated=True)
 
     @cached_property
+    def most_revenue(self) -> float:
+        """That of the card with no limit, as a share of the money at stake."""
+        return max(float(self.fit.sweep(self.before).revenue.max()), 0.01)
+
+    @cached_property
     def _own_points(self) -> Floats:
         assert self.own
         return np.array([self.sign * x for x in (self.own.base, *(x.points for bins in self.own.bins for x in bins))])

@@ -87,7 +87,7 @@ class Search:
         self.regression, self.trials, self.screened = regression, Trials(regression), 0
         self.cards = [self.trials.card(regression.start, calibrated=True)]
         self._used = {self.cards[0]: np.ones(len(regression.start), bool)}
-        self._most = max(float(regression.fit.sweep(self.cards[0].points).revenue.max()), 0.01)
+        self._most = regression.most_revenue
 
     def improve(self, limit: float, changes: int) -> list[Trial]:
         """The card that each stage ends on. Each starts from the best so far, and screens its share of `changes`.

@@ -11,12 +11,13 @@ import numpy as np
 from scipy.optimize import Bounds, minimize
 from scipy.special import expit
 
-from fairdesk.engine.data.table import Floats
+from fairdesk.engine.data.table import Codes, Floats
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.repair.problem import LimitNote, Problem, even_limits
 from fairdesk.engine.repair.scorecards.regression import Regression, characteristics
-from fairdesk.engine.repair.scorecards.trials import Card, Trial, Trials
+from fairdesk.engine.repair.scorecards.search import Aim
+from fairdesk.engine.repair.scorecards.trials import Trial, Trials
 
 SHARPNESS = 4.0
 """The smoothed decision is the logistic function of this many times the log-odds above the cut-off."""
@@ -30,6 +31,7 @@ FEWEST_ROUNDS, MOST_ROUNDS = 3, 10
 ITERATIONS = 40
 TOLERANCE = 0.0005
 FRONTIER = 8
+PRUNING_PENALTY, NEARLY = 2.0, 0.85
 KEPT_SHARE = 0.5
 MONOTONE_COST = 0.05
 
@@ -66,7 +68,7 @@ class Solver:
         self.regression, self.problem, self.trials = regression, regression.problem, Trials(regression)
         design, start = regression.design, regression.start
         self.plain = self.trials.card(start, calibrated=True)
-        self._cards = [*(self._without(own) for own in design.coefficients), self.plain]
+        self._cards = [self.plain]
         self._scale = np.maximum(np.sqrt(design.shares @ design.matrix**2), 0.1)
         low, high = design.bounds()
         for each, own in zip(design.characteristics, design.coefficients, strict=True):
@@ -81,10 +83,14 @@ class Solver:
         binding = [limit for limit in limits if self.trials.most_profitable(self.plain, limit).excess]
         progress.begin(say("task.scorecards"), len(binding) * len(prices))
         for price in prices:
-            coefficients, shift = self._at_best_cutoff(), np.zeros(1)
+            best_cutoff = float(self.plain.sweep.cutoffs[self.plain.sweep.revenue.argmax()])
+            coefficients, shift = self._cut_at(self.plain.coefficients, best_cutoff), np.zeros(1)
             for limit in binding:
                 coefficients, shift = self._solve(limit, price, coefficients, shift)
                 progress.advance()
+        for limit in (each for each in binding if each in self.problem.limits):
+            if (start := self._pruned(limit)) is not None:
+                self._solve(limit, prices[-1], start, np.zeros(1))
         return {limit: self._best(limit) for limit in limits}
 
     def change(self, trial: Trial) -> Message:
@@ -94,11 +100,30 @@ class Solver:
         bins = int(np.count_nonzero((trial.card.points - self.regression.before)[1:]))
         return say("change.card_moved", points=moved, bins=bins) if own else say("change.card_learnt")
 
-    def _without(self, coefficients: slice) -> Card:
-        """The plain card with one input left out, which the solver's small steps may never reach."""
-        found = self.plain.coefficients.copy()
-        found[coefficients][1:] = 0
-        return self.trials.card(found)
+    def _pruned(self, limit: float) -> Floats | None:
+        """A second start: the plain card without the inputs that cost most at that limit, if that is nearly as good.
+
+        Walking the limit down can end in approving nearly everyone, and small steps never leave that.
+        """
+        regression, trials, found = self.regression, self.trials, self.plain.coefficients
+        system = self.problem.system(trials.most_profitable(self.plain, limit).metrics, limit)
+        aim = Aim(regression.fit, *system, PRUNING_PENALTY * regression.most_revenue)
+
+        def worth(coefficients: Floats) -> float:
+            self.problem.trainer.progress.check()
+            return aim.worth(regression.points(coefficients, calibrated=True))
+
+        design = regression.design
+        pairs = zip(design.characteristics, design.coefficients, strict=True)
+        free = [np.arange(own.start + 1, own.stop) for each, own in pairs if each.input.name not in self.problem.kept]
+        most = worth(found)
+        for steps in sorted(free, key=lambda steps: -worth(_zeroed(self.plain.coefficients, steps))):
+            if (now := worth(fewer := _zeroed(found, steps))) > most:
+                found, most = fewer, now
+        if found is self.plain.coefficients or most < NEARLY * max(aim.worth(each.points) for each in self._cards):
+            return None
+        self._cards.append(trials.card(found, calibrated=True))
+        return self._cut_at(found, aim.best(self._cards[-1].points)[1])
 
     def _best(self, limit: float) -> Trial:
         trials = self.trials
@@ -109,11 +134,11 @@ class Solver:
             return trials.fewest_moves(tried, limit, SHARES_OF_A_MOVE)
         return max(tried, key=lambda each: each.merit)
 
-    def _at_best_cutoff(self) -> Floats:
-        """The plain card's coefficients, with the intercept that puts its cut-off at 0."""
-        fit, card, found = self.regression.fit, self.plain, self.plain.coefficients.copy()
-        nearest = np.abs(fit.scores(card.points) - card.sweep.cutoffs[card.sweep.revenue.argmax()]).argmin()
-        found[0] -= (fit.scores(self.regression.design.matrix @ found))[nearest]
+    def _cut_at(self, coefficients: Floats, cutoff: float) -> Floats:
+        """With the intercept that puts that cut-off of their points at 0."""
+        regression, found = self.regression, coefficients.copy()
+        nearest = np.abs(regression.fit.scores(regression.points(found, calibrated=True)) - cutoff).argmin()
+        found[0] -= (regression.fit.scores(regression.design.matrix @ found))[nearest]
         return found
 
     def _solve(self, limit: float, price: float, coefficients: Floats, shift: Floats) -> tuple[Floats, Floats]:
@@ -156,3 +181,9 @@ class Solver:
             options={"maxiter": iterations, "ftol": 1e-7},
         )
         return np.asarray(found.x / scale)
+
+
+def _zeroed(coefficients: Floats, places: Codes) -> Floats:
+    found = coefficients.copy()
+    found[places] = 0
+    return found

@@ -32,7 +32,7 @@ def annex(writer: Writer, results: Results) -> Iterator[Block]:
     yield writer.text(say("report.versions"), "label")
     yield writer.text(", ".join(_versions()))
     yield writer.text(say("report.study_file"), "label")
-    yield writer.text(study_text(_without_folders(study), Path()).strip(), "code")
+    yield writer.text(study_text(_without_folders(study), Path()).strip().replace("\n\n", "\n"), "code")
 
 
 def _without_folders(study: Study) -> Study:

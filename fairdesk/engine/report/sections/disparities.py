@@ -19,18 +19,17 @@ def disparities(writer: Writer, results: Results) -> Iterator[Block]:
     yield writer.text(scope_headline(results, policy))
     yield writer.text(joined([say("report.reading_gaps"), say("report.no_p_value"), no_score]), "small")
     seen: list[Headline] = []
-    for name in attributes_in_order(results):
+    for name in (attributes := attributes_in_order(results)):
         audit = results.audit(policy, name)
         yield writer.text(say("report.by", attribute=name), "topic")
         headlines = [each for each in gap_headlines(results, policy, name) if each not in seen]
         seen += headlines
         yield from writer.bullets(headlines)
-        yield from writer.figure("rates", name)
         yield from writer.table(views.groups_view(audit), say("report.rates"))
         gaps = views.disparities_view(audit, judged_only=True)
         yield from writer.table(_with_needed_sizes(gaps), say("report.gaps", reference=audit.reference))
         if not results.attributes[name].crossed:
-            yield from writer.figure("along", name)
+            yield from writer.figure("along", name) if name == attributes[0] else ()
             yield from writer.figure("segments", name)
             label = say("report.segments", column=results.study.data.segment, reference=audit.reference)
             segments = views.segments_view(results, audit)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from fairdesk.engine.display.document import Block
+from fairdesk.engine.display.phrases import joined
 from fairdesk.engine.display.view import Entry, View, figure, headings, with_interval
 from fairdesk.engine.display.writer import Writer
 from fairdesk.engine.i18n import Message, say
@@ -11,6 +12,7 @@ from fairdesk.engine.project import Period
 from fairdesk.engine.report.views import disparity_entries
 from fairdesk.engine.study.schema import Metric
 
+MOST_PERIODS = 4
 BASELINES = ("existing", "blind", "full")
 MONITORED_METRICS: tuple[Metric, ...] = ("eod", "impact_ratio")
 
@@ -98,4 +100,31 @@ def drifts_view(period: Period) -> View:
         )
         for each in sorted(period.drifts, key=lambda each: (each.column is not None, -(each.psi or 0)))
     ]
-    return View(headings("input used psi finding"), list(lines))
+    by_group = [
+        (
+            Entry(say("drift.score_in", attribute=each.attribute, group=each.group)),
+            Entry(""),
+            figure("ratio", each.psi),
+            Entry(say(f"shift.{each.shift}")),
+        )
+        for each in period.group_drifts
+    ]
+    return View(headings("input used psi finding"), [*lines[:1], *by_group, *lines[1:]])
+
+
+def period_verdicts(periods: Sequence[PeriodSummary]) -> Iterator[Message]:
+    """The latest period's verdict, and then every earlier period's status, with breaches first."""
+    for latest in periods[-1:]:
+        yield say("report.latest", period=latest.title, verdict=latest.verdict)
+    by_status: dict[str, list[Message | str]] = {"breached": [], "incomplete": [], "not_measurable": [], "holds": []}
+    for each in reversed(periods[:-1]):
+        by_status[each.period.limit.status].append(each.title)
+    sentences = []
+    for status, titles in by_status.items():
+        more = [say("report.more_periods", n=len(titles) - MOST_PERIODS)] if len(titles) > MOST_PERIODS else []
+        if titles:
+            named = (*reversed(titles[:MOST_PERIODS]), *more)
+            sentences.append(say("report.earlier", status=say(f"status.{status}"), periods=named, n=len(titles)))
+    breached = [each for each in periods[:-1] if each.period.limit.status == "breached"]
+    sentences += [say("report.last_breach", period=each.title, verdict=each.verdict) for each in breached[-1:]]
+    yield from filter(None, [joined(sentences)])

@@ -1,0 +1,177 @@
+"""The proposal against today, and the options at any one limit."""
+
+from dataclasses import replace
+
+from fairdesk.engine.display.phrases import joined, money_words, policy_title
+from fairdesk.engine.display.view import Entry, View, figure, headings
+from fairdesk.engine.i18n import Message, say
+from fairdesk.engine.measure.criteria import extremes, within
+from fairdesk.engine.repair.choice import Evidence, TunedPolicy, Verdict, decide_limit
+from fairdesk.engine.report.recommendation import is_unsure, most_profitable, revenue_kept
+from fairdesk.engine.results import Candidate, Results
+
+APPLICATIONS = 1000
+"""Money is given for so many, unless the study says how many there are in a year."""
+OF_THE_FILE = ("verdict.too_small", "verdict.no_better")
+"""Reasons that need the applicants' rows to be worked out."""
+
+
+def default_verdict(results: Results) -> Verdict | None:
+    """That of the tightest limit with a recommendation, or else of the loosest."""
+    recommending = (each for each in reversed(results.verdicts) if each.recommended)
+    return next(recommending, next(iter(results.verdicts), None))
+
+
+def verdict_at(results: Results, limit: float | None) -> Verdict | None:
+    """At a limit that the study lacks, the most profitable of the policies that were found. Nothing is trained."""
+    if limit is None or not results.verdicts or not (repair := results.study.repair):
+        return default_verdict(results)
+    if own := next((each for each in results.verdicts if each.limit == limit), None):
+        return own
+    tuned = [
+        TunedPolicy(each.policy, each.tune, any(x.key == "caution.unpriced" for x in each.cautions))
+        for each in results.candidates.values()
+        if each.tune
+    ]
+    base = next(each for each in tuned if each.policy.name == results.base.name)
+    found = decide_limit(limit, repair, tuned, Evidence(base, lambda *_: 0.0))
+    nearest = min(results.verdicts, key=lambda each: abs(each.limit - limit))
+    if found.recommended and (reasons := tuple(each for each in nearest.reasons if each.key in OF_THE_FILE)):
+        return replace(found, recommended=None, reasons=reasons, why=None)
+    return replace(found, why=found.why and say("why.best_found"))
+
+
+def proposed(results: Results, chosen: str | None) -> Candidate | None:
+    """The chosen policy, or else the recommendation at the tightest limit that has one."""
+    verdict = default_verdict(results)
+    return results.candidates.get(chosen or "") or results.candidates.get((verdict and verdict.recommended) or "")
+
+
+def limit_of(results: Results, candidate: Candidate, held_to: float | None = None) -> float | None:
+    """The limit that it is held to, or else the tightest of the study's that it meets."""
+    met = (each.limit for each in results.verdicts if candidate.tune and candidate.tune.meets(each.limit))
+    return held_to if held_to is not None else min(met, default=None)
+
+
+def today_heading(results: Results) -> str:
+    """A model that FairDesk trained is not what the lender does today."""
+    return "proposal.today" if results.base.name == "existing" else "proposal.no_remedy"
+
+
+def worse_off(results: Results, candidate: Candidate) -> str | None:
+    """The group at the low end of the repair's gap."""
+    remedies, repair = results.remedies, results.study.repair
+    if not remedies or not repair or not candidate.gap.value:
+        return None
+    counts = results.audit(candidate.name, remedies.attribute, rows=candidate.rows).counts
+    return extremes(repair.criterion, {group: counts[group] for group in remedies.groups})[0]
+
+
+def today_against(results: Results, candidate: Candidate | None) -> View:
+    """The gap, the approvals, the bad rate, the Gini and the money. With no candidate, today's alone."""
+    base, money = results.base, results.study.money
+    pair = [base] if candidate in (None, base) or candidate is None else [base, candidate]
+    yearly = money.applications_per_year if money else None
+
+    def earned(each: Candidate) -> float | None:
+        return None if each.revenue_per_applicant is None else each.revenue_per_applicant * (yearly or APPLICATIONS)
+
+    attribute = results.remedies.attribute if results.remedies else ""
+    lines = [
+        _line(say("proposal.gap", attribute=attribute), "points", [each.gap.value for each in pair]),
+        _line(say("rate.approval_rate"), "percent", [each.total.rate("approval_rate") for each in pair]),
+        _line(say("heading.bad_rate"), "percent", [each.bad_rate for each in pair], say("reason.no_approvals")),
+        _line(say("heading.gini"), "ratio", [each.gini for each in pair], say("reason.no_gini")),
+    ]
+    sums = [earned(each) for each in pair]
+    revenue = [figure("money", None) if x is None else Entry(money_words(results, x), x) for x in sums]
+    if pair[1:]:
+        kept = None if is_unsure(results, pair[1]) else results.revenue_kept(pair[1].name)
+        revenue.append(_change("percent", None if kept is None else kept - 1, say("reason.kept_unsure")))
+    lines.append((Entry(say("proposal.revenue_a_year" if yearly else "proposal.revenue")), *revenue))
+    titles = ("proposal.measure", today_heading(results), "proposal.proposal", "proposal.change")
+    return View(titles[: len(lines[0])], lines)
+
+
+def _line(title: Message, kind: str, values: list[float | None], reason: Message | None = None) -> tuple[Entry, ...]:
+    line = (Entry(title), *(figure(kind, each, reason) for each in values))
+    if len(values) == 1:
+        return line
+    before, after = values
+    # Between the figures as they are shown, so that the line adds up.
+    change = None if before is None or after is None else round(after, 3) - round(before, 3)
+    return (*line, _change("ratio" if kind == "ratio" else "points", change, reason))
+
+
+def _change(kind: str, change: float | None, reason: Message | None) -> Entry:
+    if change is None:
+        return Entry(None, note=reason)
+    sign = "" if not round(change, 3) else "+" if change > 0 else "−"
+    return Entry(say("proposal.signed", sign=sign, size=say(f"as.{kind}", value=abs(change))), change)
+
+
+def what_it_does(results: Results, candidate: Candidate) -> Message:
+    """The gap before and after, and the share of the revenue that is kept, with its interval."""
+    base, kept = results.base, revenue_kept(results, candidate)
+    attribute = results.remedies.attribute if results.remedies else ""
+    if base.gap.value is None or candidate.gap.value is None:
+        return say("proposal.keeps", kept=kept)
+    return say("proposal.does", attribute=attribute, before=base.gap.value, after=candidate.gap.value, kept=kept)
+
+
+def above_limit(candidate: Candidate, limit: float | None) -> Message | None:
+    """A policy is chosen on some applicants and measured on others, where its gap may be wider."""
+    gap = candidate.gap
+    if limit is None or gap.value is None or within(gap.value, limit):
+        return None
+    if not (candidate.tune and candidate.tune.meets(limit)):
+        return say("proposal.misses", limit=limit)
+    return say("proposal.above", limit=limit, low=gap.low, high=gap.high)
+
+
+def why_no_proposal(results: Results, verdict: Verdict) -> Message:
+    """With what the best policy for legal review would do, if there is one."""
+    none = say("headline.none_recommended", limit=verdict.limit, reasons=joined(verdict.reasons))
+    if not (review := results.candidates.get(verdict.for_review or "")):
+        return none
+    offer = say("proposal.for_review", policy=policy_title(review.policy), kept=revenue_kept(results, review))
+    return say("then", first=none, second=offer)
+
+
+def options_at(results: Results, verdict: Verdict, but: str | None = None) -> View:
+    """Each method's best within the limit, the recommended first, with why it is or is not."""
+    view = View((*headings("policy"), "proposal.kept", *headings("gap bad_rate"), "proposal.standing"), [])
+    found = [results.candidates[name] for name in verdict.choices.values() if name and name != but]
+    best = results.candidates.get(verdict.recommended or "")
+
+    def rank(each: Candidate) -> tuple[bool, bool, float]:
+        earned = (each.tune and each.tune.revenue_per_applicant) or 0.0
+        return each is not best, each.policy.attribute_use == "decision", -earned
+
+    for each in sorted(found, key=rank):
+        kept = None if is_unsure(results, each) else results.revenue_kept(each.name)
+        view.bold_rows.update([len(view.lines)] * (each is best))
+        view.policies.append(each.name)
+        line = (
+            Entry(policy_title(each.policy), note=say("proposal.known_as", name=each.name)),
+            figure("percent", kept, say("reason.kept_unsure")),
+            figure("bare_points", each.gap.value, each.gap.reason),
+            figure("percent", each.bad_rate, say("reason.no_approvals")),
+            Entry(say(f"proposal.standing.{_standing(results, each, best, verdict)}")),
+        )
+        view.lines.append(line)
+    return view
+
+
+def _standing(results: Results, candidate: Candidate, best: Candidate | None, verdict: Verdict) -> str:
+    use, repair = candidate.policy.attribute_use, results.study.repair
+    if candidate is best:
+        return ("recommended" if verdict in results.verdicts else "best") + "_for_review" * (use == "training")
+    if use == "decision" or (use == "training" and not (repair and repair.allow_training)):
+        return use
+    if any(each.key in ("caution.ruinous", "caution.loses_money") for each in candidate.cautions):
+        return "ruinous"
+    if not best:
+        return "meets"
+    reason = "earns_less" if most_profitable([best, candidate]) == best.name else "less_simple"
+    return reason + "_for_review" * (use == "training")

@@ -1,0 +1,89 @@
+"""The verdict, the grid of findings, and the selected cell's plot."""
+
+from dataclasses import replace
+from functools import partial
+
+from fairdesk.engine.analyses import matched_pairs
+from fairdesk.engine.display.phrases import joined, policy_title
+from fairdesk.engine.i18n import Message, say
+from fairdesk.engine.report.grid import Gap, Grid, findings_grid
+from fairdesk.engine.report.verdict import (
+    caveat_on,
+    further_findings,
+    lead_finding,
+    sentences_on,
+    small_file_warning,
+    what_was_measured,
+)
+from fairdesk.engine.results import Results
+from fairdesk.gui.pages.page import Page
+from fairdesk.gui.widgets.basic import hbox, label, page_button
+from fairdesk.gui.widgets.findings_grid import FindingsGrid, Place
+from fairdesk.gui.widgets.plot_view import PlotView, theme
+from fairdesk.plots.rates import GapsChart
+
+
+class FindingsPage(Page):
+    """Of the audited policy, or of the cut-off that is being tried beside it."""
+
+    opens_a_step = True
+
+    def build(self) -> None:
+        tr = self.translator.tr
+        self._picked: Place | None = None
+        self.grid, self.plot = (
+            FindingsGrid(self.translator),
+            PlotView(GapsChart(self.translator, theme()), self.exports.save_plot),
+        )
+        self.further, self.caption, self.scope = label(tone="material"), label(), label(tone="muted")
+        self.grid.picked.connect(self._on_cell)
+        self.remedy = page_button(tr("What would a remedy cost?"), self.go_to("options"), primary=True)
+        self.review = page_button(tr("Save the matched pairs…"), self.exports.save_review)
+        self.period = page_button(tr("Measure a new period…"), self.exports.measure_period)
+        brief = page_button(tr("Save the brief…"), partial(self.exports.export, "brief"))
+        for widget in (self.further, self.grid, self.scope, self.caption, self.plot):
+            self.content.addWidget(widget, 100 * (widget is self.plot))
+        self.content.addStretch(1)
+        self.content.addWidget(hbox(self.remedy, brief, self.review, self.period, None))
+        self.content.setSpacing(8)
+
+    def fill(self, results: Results) -> None:
+        state, render, tr = self.state, self.translator.render, self.translator.tr
+        tried = results.candidates[state.focus.policy].policy
+        policy = tried.name if tried.method == "what_if" else results.audited.name
+        grid = findings_grid(results, policy)
+        lead = lead_finding(results, grid)
+        if tried.method == "what_if":
+            self.set_headline(tr("What if: {policy}", policy=policy_title(tried)))
+        else:
+            second = joined([lead.second, *small_file_warning(results, grid), caveat_on(results, lead.gap)])
+            self.set_headline(lead.first, lead.finding, second)
+        further = further_findings(results) if results is state.results else []
+        more = say("lead.more_parts", n=len(further) - 1) if further[1:] else None
+        self.further.setText(render(words) if (words := joined([*(x.message for x in further[:1]), more])) else "")
+        self.further.setVisible(bool(further))
+        first = (lead.gap.attribute, lead.gap.measure) if lead.gap else None
+        place = self._picked if self._picked in grid.cells else first
+        self.grid.fill(grid, place)
+        self.scope.setText(render(say("then", first=say("grid.key"), second=what_was_measured(results))))
+        self._show_cell(results, grid, policy, place, lead.gap)
+        self.remedy.setVisible(bool(results.study.outcome))
+        self.review.setVisible(bool(matched_pairs.ANALYSIS.of(results) and state.output.rows))
+        self.period.setVisible(bool(state.document.path))
+
+    def _show_cell(self, results: Results, grid: Grid, policy: str, place: Place | None, lead: Gap | None) -> None:
+        cell = next((found for at, found in grid.cells.items() if at == place), None)
+        words: Message | None = cell if isinstance(cell, Message) else None
+        if isinstance(cell, Gap) and cell is not lead and policy == results.audited.name:
+            words = joined(sentences_on(results, cell))
+        self.caption.setText(self.translator.render(words) if words else "")
+        self.caption.setVisible(bool(words))
+        focus = replace(self.state.focus, policy=policy, segment=None, brief=True)
+        drawn = isinstance(cell, Gap) and self.plot.chart.draw(
+            results, replace(focus, attribute=cell.attribute, metric=cell.metric)
+        )
+        self.plot.fit(drawn)
+
+    def _on_cell(self, attribute: str, measure: str) -> None:
+        self._picked = attribute, measure
+        self.state.select(attribute=attribute)

@@ -1,0 +1,154 @@
+"""Today against the proposal, beside revenue against the gap, at one limit."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QPushButton, QWidget
+
+from fairdesk.engine.display.phrases import joined, policy_notes, policy_title
+from fairdesk.engine.i18n import say
+from fairdesk.engine.repair.choice import Verdict
+from fairdesk.engine.report import proposal
+from fairdesk.engine.report.grid import findings_grid
+from fairdesk.engine.report.summary import summarise
+from fairdesk.engine.results import Candidate, Results
+from fairdesk.gui.pages.page import Page
+from fairdesk.gui.pages.policy_buttons import PolicyButtons
+from fairdesk.gui.widgets.basic import escape_mnemonic, hbox, label, page_button, vbox
+from fairdesk.gui.widgets.figure_table import FigureTable
+from fairdesk.gui.widgets.layouts import Columns
+from fairdesk.gui.widgets.plot_view import PlotView, theme
+from fairdesk.gui.widgets.table import TableWidget
+from fairdesk.plots.options import OptionsChart
+
+MOST_BUTTONS, PLOT_HEIGHT = 6, 270
+
+
+class RemediesPage(Page):
+    """A page that needs remedies, and otherwise says how to get them."""
+
+    def show_no_remedies(self, results: Results) -> None:
+        state, tr = self.state, self.translator.tr
+        if reasons := summarise(results).remedies:
+            self.show_placeholder(reasons[0].message, tr("Go to the questions"), self.go_to("questions"))
+        elif not results.study.outcome:
+            reason = tr("A remedy's cost is what its loans earn and lose, so it needs a column that says who repaid.")
+            self.show_placeholder(reason, tr("Go to the questions"), self.go_to("questions"))
+        elif state.running:
+            self.show_placeholder(tr("The study is running. The first figures appear in a moment."))
+        else:
+            reason = tr("This study only audits. Remedies show what each narrowing of a gap would cost.")
+            attribute = state.focus.attribute
+            self.show_placeholder(
+                reason, tr("Look for remedies by {attribute}", attribute=attribute), partial(self.repair, attribute)
+            )
+
+    def repair(self, attribute: str) -> None:
+        self.state.edit(self.state.draft.repairing(attribute))
+        self.runs.run()
+
+
+class OptionsPage(RemediesPage):
+    opens_a_step = True
+
+    def build(self) -> None:
+        state, translator, tr = self.state, self.translator, self.translator.tr
+        self.chart = OptionsChart(translator, theme(), live=True)
+        # Queued, since the slots redraw the items that emit these signals.
+        self.chart.picked.connect(self._select, Qt.ConnectionType.QueuedConnection)
+        self.chart.limit_moved.connect(self.runs.move_limit, Qt.ConnectionType.QueuedConnection)
+        self.plot, self.figures = PlotView(self.chart, self.exports.save_plot), FigureTable(translator)
+        self.plot.setMinimumHeight(PLOT_HEIGHT)
+        self.cautions, self.buttons = label(tone="inconclusive"), PolicyButtons(state, translator, self.exports)
+        self.limits = [page_button("", partial(self._on_limit, at)) for at in range(MOST_BUTTONS)]
+        self.attributes = [page_button("", partial(self._on_attribute, at)) for at in range(MOST_BUTTONS)]
+        self._limits, self._attributes = list[float](), list[str]()
+        self.table = TableWidget(translator)
+        self.table.picked.connect(lambda line: self._select(self.table.view.policies[line]))
+        vbox(left := QWidget(), self.figures, self.cautions, self.buttons, spacing=10).insertStretch(2)
+        vbox(right := QWidget(), hbox(tr("Limit"), *self.limits, None), self.plot, stretch=self.plot, spacing=2)
+        self.content.addWidget(Columns((left, 4), (right, 6)), 1)
+        self.content.addWidget(self.table)
+        self.others = hbox(*self.attributes, None)
+        self.outer.insertWidget(self.outer.indexOf(self.body), self.others)
+
+    def update_page(self) -> None:
+        self.others.hide()
+        super().update_page()
+
+    def fill(self, results: Results) -> None:
+        state, tr = self.state, self.translator.tr
+        if not results.remedies:
+            return self._offer(results)
+        if not (verdict := proposal.verdict_at(state.results or results, state.focus.limit)):
+            if state.running:
+                return self.show_placeholder(
+                    tr("The remedies are being tried. Every option shows them as they come."),
+                    tr("Every option"),
+                    self.go_to("tradeoff"),
+                )
+            return self.show_placeholder(tr("The run was stopped before a choice was made."), tr("Run"), self.runs.run)
+        picked = results.candidates[state.focus.policy]
+        shown = picked if picked.policy.setting is not None else results.candidates.get(verdict.recommended or "")
+        self._headline(results, verdict, shown)
+        self.figures.fill(proposal.today_against(results, shown))
+        notes = joined(policy_notes(shown)) if shown else None
+        self.cautions.setText(self.translator.render(notes) if notes else "")
+        self.buttons.fill(results, (shown or results.base).name)
+        self._limits = sorted({*(each.limit for each in results.verdicts[: MOST_BUTTONS - 1]), verdict.limit})[::-1]
+        _set_titles(self.limits, [tr("{limit:number:point|points}", limit=round(100 * x, 6)) for x in self._limits])
+        for each, limit in zip(self.limits, self._limits, strict=False):
+            each.setCheckable(True)
+            each.setChecked(limit == verdict.limit)
+        focus = replace(
+            state.focus, policy=(shown or results.base).name, limit=verdict.limit, on_tune=False, zoomed=True
+        )
+        self.plot.fit(self.chart.draw(results, focus))
+        self.table.fill(view := proposal.options_at(state.results or results, verdict))
+        self.table.fit_height(True)
+        self.table.setMinimumHeight(min(self.table.maximumHeight(), 150))
+        self.table.setVisible(bool(view.lines))
+        return self.table.select_line(view.policies.index(focus.policy) if focus.policy in view.policies else None)
+
+    def _headline(self, results: Results, verdict: Verdict, shown: Candidate | None) -> None:
+        tr = self.translator.tr
+        if not shown:
+            return self.set_headline(say("brief.no_proposal"), None, proposal.why_no_proposal(results, verdict))
+        title = policy_title(shown.policy)
+        if shown.name == self.state.chosen:
+            first = tr("Chosen: {policy}", policy=title)
+        elif shown.name != verdict.recommended:
+            first = self.translator.render(title)
+        elif verdict in results.verdicts:
+            first = tr("Recommended: {policy}", policy=title)
+        else:
+            first = tr("The best found: {policy}", policy=title)
+        return self.set_headline(
+            first, None, joined([proposal.what_it_does(results, shown), proposal.above_limit(shown, verdict.limit)])
+        )
+
+    def _offer(self, results: Results) -> None:
+        """A button for each attribute, beginning with the one that has the gravest finding."""
+        if not results.study.outcome or results.study.repair or self.state.running:
+            return self.show_no_remedies(results)
+        tr = self.translator.tr
+        self.show_placeholder(tr("This study only audits. Remedies show what each narrowing of a gap would cost."))
+        self._attributes = list(findings_grid(results).attributes[:3])
+        _set_titles(self.attributes, [tr("Look for remedies by {attribute}", attribute=x) for x in self._attributes])
+        return self.others.show()
+
+    def _select(self, policy: str | None) -> None:
+        self.state.select(policy=policy)
+
+    def _on_limit(self, place: int) -> None:
+        self.runs.move_limit(self._limits[place])
+
+    def _on_attribute(self, place: int) -> None:
+        self.repair(self._attributes[place])
+
+
+def _set_titles(buttons: list[QPushButton], titles: list[str]) -> None:
+    for place, each in enumerate(buttons):
+        each.setText(escape_mnemonic(titles[place]) if place < len(titles) else "")
+        each.setVisible(place < len(titles))

@@ -1,0 +1,67 @@
+"""The buttons that choose a policy, word its reasons, and save, apply or deploy it."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QGridLayout, QMenu, QWidget
+
+from fairdesk.engine.apply.decisions import why_not_saveable
+from fairdesk.engine.deploy.plan import why_not_deployable
+from fairdesk.engine.i18n import Translator
+from fairdesk.engine.report.proposal import proposed
+from fairdesk.engine.results import Results
+from fairdesk.gui.controllers.exports import ExportController
+from fairdesk.gui.pages.reasons_editor import ReasonsEditor
+from fairdesk.gui.state import StudyState
+from fairdesk.gui.widgets.basic import page_button, tooltip
+
+
+class PolicyButtons(QWidget):
+    def __init__(self, state: StudyState, translator: Translator, exports: ExportController) -> None:
+        super().__init__()
+        self._state, self._translator, self._name, tr = state, translator, "", translator.tr
+        tip = tr("The report puts the chosen policy on its first page, and later periods measure it.")
+        self.choose = page_button("", self._on_choose, tip, primary=True)
+        self.brief = page_button(tr("Save the brief…"), partial(exports.export, "brief"))
+        self.deploy = page_button(tr("Deploy…"), lambda: exports.deploy_candidate(self._name))
+        self.more, menu = page_button(tr("More"), lambda: None), QMenu(self)
+        self.more.setMenu(menu)
+        self.reasons = menu.addAction(tr("Word the reasons for a refusal…"), self._edit_reasons)
+        self.save = menu.addAction(tr("Save the policy…"), lambda: exports.save_policy(self._name))
+        self.apply = menu.addAction(tr("Apply to a file…"), lambda: exports.apply_candidate(self._name))
+        layout = QGridLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        for place, each in enumerate((self.choose, self.brief, self.deploy, self.more)):
+            layout.addWidget(each, *divmod(place, 2))
+
+    def fill(self, results: Results, name: str) -> None:
+        state, tr, policy = self._state, self._translator.tr, results.candidates[name].policy
+        self._name, settled = name, results is state.results
+        self.choose.setText(tr("✓ Chosen (undo)") if state.chosen == name else tr("Choose this policy"))
+        self.choose.setEnabled(settled)
+        for each, tip, why_not in (
+            (self.more, "", why_not_saveable(policy)),
+            (
+                self.deploy,
+                tr("Write this policy as SQL, PMML, a workbook and test cases, for your loan system."),
+                why_not_deployable(policy.rule),
+            ),
+        ):
+            each.setEnabled(settled and not why_not)
+            each.setToolTip(tooltip(self._translator.render(why_not) if why_not else tip))
+        proposal = proposed(results, state.chosen)
+        self.brief.setEnabled(settled and name == (proposal or results.base).name)
+        self.brief.setToolTip(
+            "" if self.brief.isEnabled() else tooltip(tr("Choose this policy, to put it in the brief."))
+        )
+
+    def _edit_reasons(self) -> None:
+        state = self._state
+        assert state.results
+        columns = list(state.results.candidates[self._name].policy.rule.columns())
+        editor = ReasonsEditor(self, self._translator, columns, state.draft.get(("reasons",), {}))
+        editor.accepted.connect(lambda: state.set(("reasons",), editor.wording()))
+        editor.finished.connect(editor.deleteLater)
+        editor.open()
+
+    def _on_choose(self) -> None:
+        self._state.choose(None if self._state.chosen == self._name else self._name)

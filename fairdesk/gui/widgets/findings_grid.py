@@ -1,0 +1,129 @@
+"""The grid of findings: a button for each attribute and measure, marked by shape as well as colour."""
+
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent, QPen, QPolygonF
+from PySide6.QtWidgets import QAbstractButton, QGridLayout, QLabel, QSizePolicy, QWidget
+
+from fairdesk.engine.i18n import Message, Translator, say
+from fairdesk.engine.measure.findings import Finding
+from fairdesk.engine.report.grid import Gap, Grid
+from fairdesk.gui.theme import colours
+from fairdesk.gui.widgets.basic import label, text_colour, tooltip
+
+PAD, MARK, FIGURE_SCALE, WIDEST_NAME = 10, 12, 1.3, 150
+Place = tuple[str, str]
+"""An attribute and a measure."""
+
+
+class Cell(QAbstractButton):
+    def __init__(self) -> None:
+        super().__init__(checkable=True)
+        self._lines = ("", "")
+        self._finding: Finding | None = None
+        self._large = QFont(self.font())
+        self._large.setPointSizeF(FIGURE_SCALE * self._large.pointSizeF())
+        self._large.setBold(True)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+
+    def fill(self, cell: Gap | Message, translator: Translator) -> None:
+        render, lines = translator.render, ("–", "")
+        if isinstance(cell, Gap):
+            group = say("grid.with_others", gap=cell.worse, n=cell.others) if cell.others else cell.worse
+            lines = f"{render(cell.figure)} {render(cell.direction)}", translator.format_field(group, "")
+            finding = say(f"finding.{cell.finding}") if cell.finding else say("lead.is_unjudged")
+            words = translator.tr("{gap}: {finding}", gap=cell.words, finding=finding)
+        else:
+            words = render(cell)
+        self._lines, self._finding = lines, cell.finding if isinstance(cell, Gap) else "not_measurable"
+        self.setText(words)
+        self.setToolTip(tooltip(words))
+        self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(self._narrowest(), QFontMetrics(self._large).height() + self.fontMetrics().height() + PAD + 4)
+
+    def _narrowest(self) -> int:
+        """Room for the figure in bold at the usual size, in steps, so that the slider seldom moves the grid."""
+        needed = round(1.2 * self.fontMetrics().horizontalAdvance(self._lines[0])) + 2 * PAD + MARK + 7
+        return -(-needed // 20) * 20
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        own, (figure, group), ink = colours(), self._lines, QColor(text_colour(self._finding))
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            lit = self.isChecked() or self.hasFocus() or self.underMouse()
+            painter.setPen(QPen(QColor(own.accent if lit else own.line), 2 if self.isChecked() else 1))
+            painter.setBrush(QColor(own.paper if group else own.stripe))
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), 7, 7)
+            left = PAD + (MARK + 7) * bool(group)
+            room = self.width() - left - 6
+            roomy = QFontMetrics(self._large).horizontalAdvance(figure) <= room
+            font = QFont(self._large)
+            font.setPointSizeF(font.pointSizeF() if roomy else self.font().pointSizeF())
+            height = QFontMetrics(self._large).height()
+            if group:
+                self._mark(painter, QRectF(PAD, 6 + (height - MARK) / 2, MARK, MARK), ink)
+            painter.setFont(font)
+            painter.setPen(ink if self._finding == "material" or not group else QColor(own.ink))
+            painter.drawText(QRectF(left, 6, room, height), Qt.AlignmentFlag.AlignVCenter, figure)
+            painter.setFont(self.font())
+            painter.setPen(QColor(own.muted))
+            short = self.fontMetrics().elidedText(group, Qt.TextElideMode.ElideRight, room)
+            painter.drawText(QRectF(left, 6 + height, room, self.fontMetrics().height()), short)
+
+    def _mark(self, painter: QPainter, box: QRectF, ink: QColor) -> None:
+        """Full if it is material, half if inconclusive, empty if within its threshold, and round if it has none."""
+        painter.setPen(QPen(ink, 1.4))
+        painter.setBrush(ink if self._finding == "material" else Qt.BrushStyle.NoBrush)
+        (painter.drawRect if self._finding else painter.drawEllipse)(box)
+        if self._finding == "inconclusive":
+            painter.setBrush(ink)
+            corners: list[QPointF] = [box.bottomLeft(), box.bottomRight(), box.topRight()]
+            painter.drawPolygon(QPolygonF(corners))
+
+
+class FindingsGrid(QWidget):
+    picked = Signal(str, str)
+
+    def __init__(self, translator: Translator) -> None:
+        super().__init__()
+        self._translator, self._shape = translator, (frozenset[str](), tuple[str, ...]())
+        self.cells: dict[Place, Cell] = {}
+        self._layout = QGridLayout(self)
+        self._layout.setSpacing(6)
+        self._layout.setContentsMargins(0, 0, 0, 0)
+
+    def fill(self, grid: Grid, selected: Place | None) -> None:
+        """The rows keep their places while the cut-off is dragged."""
+        if (shape := (frozenset(grid.attributes), tuple[str, ...](grid.measures))) != self._shape:
+            self._shape = shape
+            self._build(grid)
+        for (attribute, measure), found in grid.cells.items():
+            if cell := self.cells.get((attribute, measure)):
+                cell.fill(found, self._translator)
+                cell.setChecked((attribute, measure) == selected)
+
+    def _build(self, grid: Grid) -> None:
+        for child in self.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly):
+            child.hide()
+            child.deleteLater()
+        self.cells, render = {}, self._translator.render
+        for column in range(1, self._layout.columnCount()):
+            self._layout.setColumnStretch(column, 0)
+        for column, measure in enumerate(grid.measures, 1):
+            self._layout.addWidget(heading := label(render(say(f"grid.{measure}")), tone="muted"), 0, column)
+            heading.setToolTip(tooltip(render(say(f"grid.{measure}.about"))))
+            self._layout.setColumnStretch(column, 3 if measure in grid.measured else 1)
+        for row, attribute in enumerate(grid.attributes, 1):
+            name = QLabel(textFormat=Qt.TextFormat.PlainText)
+            name.setToolTip(tooltip(attribute))
+            name.setText(name.fontMetrics().elidedText(attribute, Qt.TextElideMode.ElideMiddle, WIDEST_NAME))
+            self._layout.addWidget(name, row, 0)
+            for column, measure in enumerate(grid.measures, 1):
+                cell = self.cells[attribute, measure] = Cell()
+                cell.clicked.connect(lambda _=False, place=(attribute, measure): self.picked.emit(*place))
+                self._layout.addWidget(cell, row, column)

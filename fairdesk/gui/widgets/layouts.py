@@ -1,0 +1,57 @@
+"""Containers that keep everything within reach on a small screen."""
+
+from PySide6.QtCore import QEvent, QObject, QSize
+from PySide6.QtGui import QPalette, QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QFrame, QLayout, QScrollArea, QWidget
+
+SIDE_BY_SIDE = 860
+
+
+class Scrolled(QScrollArea):
+    """It scrolls only once its widget is as small as can be. Qt's own keeps wrapped text at its preferred size."""
+
+    def __init__(self, widget: QWidget) -> None:
+        super().__init__()
+        self._inner = widget
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setBackgroundRole(QPalette.ColorRole.Base)
+        self.setWidget(widget)
+        widget.setAutoFillBackground(False)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if watched is self._inner and event.type() == QEvent.Type.LayoutRequest:
+            self._fit()
+        return super().eventFilter(watched, event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _fit(self) -> None:
+        layout, room = self._inner.layout(), self.viewport().size()
+        assert layout
+        width = max(room.width(), layout.minimumSize().width())
+        least = layout.minimumHeightForWidth(width) if layout.hasHeightForWidth() else layout.minimumSize().height()
+        self._inner.resize(width, max(room.height(), least))
+
+
+class Columns(QWidget):
+    """Its widgets stand side by side if there is room, and otherwise one under the other."""
+
+    def __init__(self, *parts: tuple[QWidget, int]) -> None:
+        super().__init__()
+        self._layout = QBoxLayout(QBoxLayout.Direction.LeftToRight, self)
+        self._layout.setContentsMargins(0, 0, 0, 0)
+        self._layout.setSpacing(18)
+        self._layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
+        self._parts = [widget for widget, _ in parts]
+        for widget, stretch in parts:
+            self._layout.addWidget(widget, stretch)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(max(each.minimumSizeHint().width() for each in self._parts), self._layout.minimumSize().height())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        needed = sum(each.minimumSizeHint().width() + self._layout.spacing() for each in self._parts)
+        roomy = self.width() >= max(SIDE_BY_SIDE, needed)
+        self._layout.setDirection(QBoxLayout.Direction.LeftToRight if roomy else QBoxLayout.Direction.TopToBottom)

@@ -1,0 +1,100 @@
+"""Combo boxes whose long lists narrow as one types."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, cast
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QKeyEvent, QWheelEvent
+from PySide6.QtWidgets import QBoxLayout, QComboBox, QHBoxLayout, QLabel, QListView, QWidget
+
+from fairdesk.engine.study.cells import cell_key
+from fairdesk.gui.widgets.basic import Choices, hbox
+
+FEWEST_TO_SEARCH = 8
+
+
+class ComboBox(QComboBox):
+    """A narrow combo box with a wide list. The wheel scrolls past it, and changes no setting."""
+
+    def __init__(self, width: int, rows: int) -> None:
+        super().__init__(minimumContentsLength=width, maxVisibleItems=rows)
+        self._choices: Choices = ()
+        self._typed, self._search = "", cast("QLabel | None", None)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def showPopup(self) -> None:
+        view = self.view()
+        view.setMinimumWidth(min(600, view.sizeHintForColumn(0) + 40))
+        if not self._search and self.count() >= FEWEST_TO_SEARCH:
+            self.setStyleSheet(self.styleSheet() or "QComboBox { combobox-popup: 0 }")
+            self._search = QLabel(textFormat=Qt.TextFormat.PlainText, margin=4)
+            cast(QBoxLayout, view.window().layout()).insertWidget(0, self._search)
+            view.installEventFilter(self)
+        self.search("")
+        super().showPopup()
+
+    def search(self, typed: str) -> None:
+        """Show only the items that hold that text."""
+        if self._search:
+            self._typed, view = typed, cast(QListView, self.view())
+            self._search.setText(f"⌕ {typed}▏")
+            found = [row for row in range(self.count()) if cell_key(typed) in cell_key(self.itemText(row))]
+            for row in range(self.count()):
+                view.setRowHidden(row, row not in found)
+            if typed:
+                view.setCurrentIndex(self.model().index(found[0] if found else -1, 0))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if self._search and isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
+            if event.key() == Qt.Key.Key_Backspace:
+                self.search(self._typed[:-1])
+                return True
+            if event.text().strip() and event.text().isprintable():
+                self.search(self._typed + event.text())
+                return True
+        return False
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """A letter opens the list, where it would otherwise change the setting unseen."""
+        if self.count() >= FEWEST_TO_SEARCH and not self.isEditable() and event.text().isalnum():
+            self.showPopup()
+            return self.search(event.text())
+        return super().keyPressEvent(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class Picker(ComboBox):
+    """A combo box of values. It calls `picked` only when the user picks one."""
+
+    def __init__(self, picked: Callable[[Any], object], width: int = 8) -> None:
+        super().__init__(width, 24)
+        self.activated.connect(lambda index: picked(self._choices[index][1]))
+
+    def set_choices(self, choices: Choices, current: Any) -> None:
+        """A current value that is not among the choices is added."""
+        if current not in [value for _, value in choices]:
+            choices = [*choices, ("" if current is None else str(current), current)]
+        if choices != self._choices:
+            self._choices = choices
+            self.clear()
+            self.addItems([text for text, _ in choices])
+        self.setCurrentIndex([value for _, value in choices].index(current))
+
+
+class PickerBar(QWidget):
+    """A row of labelled pickers. `picked` gets the picker's name and the value."""
+
+    def __init__(self, titles: dict[str, str], picked: Callable[[str, Any], object], width: int, stretch: int) -> None:
+        super().__init__()
+        self.pickers = {name: Picker(partial(picked, name)) for name in titles}
+        self.boxes = {name: hbox(titles[name], picker) for name, picker in self.pickers.items()}
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        for box in self.boxes.values():
+            box.setMaximumWidth(width)
+            layout.addWidget(box, stretch)
+        layout.addStretch(1)
