@@ -37,15 +37,16 @@ class Export:
 
 def brief_plots(results: Results, chosen: str | None) -> Iterator[Export]:
     """The proposal against today or, for want of one, the gap of the verdict; and what that gap is made of."""
-    lead, candidate = lead_finding(results, findings_grid(results)), proposed(results, chosen)
+    grid = findings_grid(results)
+    lead, candidate = lead_finding(results, grid), proposed(results, chosen)
     if results.remedies and candidate and candidate is not results.base and candidate.gap.value is not None:
         height = min(100 + 30 * len(results.remedies.groups), TALLEST_IN_BRIEF)
         yield Export("lead", "", ProposalChart, Focus(candidate.name, results.remedies.attribute), height, BRIEF_WIDTH)
     elif gap := lead.gap:
-        height = min(110 + 20 * len(results.attributes[gap.attribute].names), TALLEST_IN_BRIEF)
+        height = min(130 + 24 * len(results.attributes[gap.attribute].names), TALLEST_IN_BRIEF)
         focus = Focus(results.audited.name, gap.attribute, metric=gap.metric, brief=True)
         yield Export("lead", "", GapsChart, focus, height, BRIEF_WIDTH)
-    yield Export("why", "", AnalysisChart, replace(causes_focus(results, lead), brief=True), 220, BRIEF_WIDTH)
+    yield Export("why", "", AnalysisChart, replace(causes_focus(results, grid), brief=True), 220, BRIEF_WIDTH)
 
 
 def every_plot(results: Results, chosen: str | None = None, limit: float | None = None) -> Iterator[Export]:

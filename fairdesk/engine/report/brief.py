@@ -19,6 +19,7 @@ from fairdesk.engine.report.recommendation import other_attributes
 from fairdesk.engine.report.sections.periods import PeriodSummary, period_verdicts
 from fairdesk.engine.report.summary import is_about_reading, limitations, summarise
 from fairdesk.engine.report.verdict import (
+    NOT_APPROVALS,
     Lead,
     caveat_on,
     further_findings,
@@ -50,7 +51,7 @@ class Brief:
         lead, candidate = lead_finding(self.results, grid), proposal.proposed(self.results, self.project.chosen)
         first = [Part(head), *self._findings(grid, lead), *self._proposal(candidate), *self._asked(lead, candidate)]
         second = [
-            *self._why(lead),
+            *self._why(grid, lead),
             *self._considered(candidate),
             *self._not_shown(grid),
             *self._monitored(candidate),
@@ -164,10 +165,11 @@ class Brief:
             else "brief.is_choice"
         )
 
-    def _why(self, lead: Lead) -> Iterator[Part]:
-        focus = causes_focus(self.results, lead)
+    def _why(self, grid: Grid, lead: Lead) -> Iterator[Part]:
+        focus = causes_focus(self.results, grid)
         found = [x.message for each in (drivers, proxies) for x in each.ANALYSIS.findings(self.results, focus)]
-        yield Part(self._text(say("brief.why"), "topic"))
+        of_approvals = say("brief.why_approvals") if found and lead.gap and lead.gap.measure in NOT_APPROVALS else None
+        yield Part([*self._text(say("brief.why"), "topic"), *self._text(of_approvals)])
         yield self._listed(found or [self.results.skipped.get("drivers", say("brief.no_cause"))], "causes", 0, 5)
         yield Part.optional(self.writer.figure("why"), 4)
 
@@ -232,8 +234,9 @@ def is_too_long(writer: Writer, comment: str) -> bool:
     return estimated_height([writer.text(comment, "quote")]) > COMMENT_ROOM
 
 
-def causes_focus(results: Results, lead: Lead) -> Focus:
-    """The causes that the brief gives are those of the gap in its verdict."""
-    if not (gap := lead.gap):
+def causes_focus(results: Results, grid: Grid) -> Focus:
+    """The brief's causes are those of the gap in its verdict or, if that is not in approvals, of the next."""
+    approvals = {at: x for at, x in grid.cells.items() if at[1] not in NOT_APPROVALS}
+    if not (gap := lead_finding(results, replace(grid, cells=approvals)).gap):
         return Focus(results.audited.name, next(iter(results.attributes)), analysis="drivers")
     return Focus(results.audited.name, gap.attribute, group=gap.disparity.group, analysis="drivers")

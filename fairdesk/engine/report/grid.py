@@ -67,6 +67,21 @@ class Gap:
         return self.allowed, self.minor, -0.5 if adjusted else 0.5 if self.explained else SEVERITY.index(self.finding)
 
     @property
+    def favours(self) -> bool:
+        """Whether it is the reference that fares worse."""
+        return self.worse != self.disparity.group
+
+    @property
+    def who(self) -> Message | str:
+        group = say("grid.with_others", gap=self.worse, n=self.others) if self.others else self.worse
+        return say("grid.allowed", group=group) if self.allowed and self.finding == "material" else group
+
+    @property
+    def short_figure(self) -> Message:
+        figure = self.figure
+        return say("grid.bp", **figure.values) if figure.key == "as.basis_points" else figure
+
+    @property
     def figure(self) -> Message:
         if is_ratio(self.metric):
             return say("grid.times", value=round(self.estimate.value or 0, 2))
@@ -79,7 +94,7 @@ class Gap:
     @property
     def words(self) -> Message:
         """As in "women, 9.0 points lower"."""
-        return say("grid.gap", group=self.worse, figure=self.figure, direction=self.direction)
+        return say("grid.gap", group=self.worse, figure=self.short_figure, direction=self.direction)
 
 
 @dataclass(frozen=True)
@@ -121,7 +136,7 @@ def findings_grid(results: Results, policy: str | None = None) -> Grid:
 def _entry(cell: Gap | Message) -> Entry:
     if isinstance(cell, Message):
         return Entry(None, note=cell)
-    words = say("grid.with_others", gap=cell.words, n=cell.others) if cell.others else cell.words
+    words = say("grid.gap", group=cell.who, figure=cell.short_figure, direction=cell.direction)
     return Entry(say("grid.marked", mark=MARKS[cell.finding], gap=words), finding=cell.finding)
 
 
@@ -134,10 +149,12 @@ def _cell(results: Results, audit: Audit, kind: Measure) -> Gap | Message:
         return say("controls.within_bands")
     if kind in ("approval", "good"):
         found += _widest(results, audit, kind, metrics[0])
+    if not found and kind == "good" and not results.study.outcome:
+        return say("grid.good.needs")
     if not found:
         own = (each.estimate.reason for each in audit.disparities if each.metric in metrics)
         return next(filter(None, own), say(f"grid.{kind}.needs"))
-    first = min(found, key=lambda x: (x.standing, x.pairs > 1, metrics.index(x.metric), -x.affected))
+    first = min(found, key=lambda x: (x.standing, x.favours, x.pairs > 1, metrics.index(x.metric), -x.affected))
     material = {each.disparity.group for each in found if each.finding == "material" and each.pairs == 1}
     return replace(first, others=len(material - {first.disparity.group, first.better}))
 

@@ -13,6 +13,7 @@ from fairdesk.engine.report.grid import Gap, Grid
 from fairdesk.engine.report.summary import analysis_leads
 from fairdesk.engine.results import Results
 
+NOT_APPROVALS = ("price", "withdrawal")
 FEW_APPLICANTS = 1000
 """With fewer, the brief says outright that a gap of the usual size could go unseen."""
 
@@ -28,14 +29,15 @@ class Lead:
 
 
 def lead_finding(results: Results, grid: Grid) -> Lead:
-    """Among findings of equal standing: the gap that the remedies are for, and then the one that affects the most."""
+    """Among findings of equal standing: the gap that the remedies are for, one against a group, one in approvals."""
     remedies, repair = results.remedies, results.study.repair
     by_outcome = repair and repair.criterion not in ("demographic_parity", "relative_approval_gap")
 
     def rank(gap: Gap) -> tuple[object, ...]:
         repaired = remedies and gap.attribute == remedies.attribute
         aimed_at = repaired and gap.measure == ("good" if by_outcome else "approval")
-        return gap.standing, results.attributes[gap.attribute].crossed, not aimed_at, not repaired, -gap.affected
+        lesser = results.attributes[gap.attribute].crossed, not aimed_at, not repaired, gap.favours
+        return gap.standing, *lesser, gap.measure in NOT_APPROVALS, -gap.affected
 
     if not (gap := min(grid.gaps, key=rank, default=None)):
         reason = next(each for each in grid.cells.values() if isinstance(each, Message))

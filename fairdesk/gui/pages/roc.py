@@ -12,10 +12,13 @@ from fairdesk.engine.results import Results
 from fairdesk.gui.pages.page import Page, splitter
 from fairdesk.gui.pages.selection_bar import SelectionBar
 from fairdesk.gui.widgets.basic import button, hbox, label
+from fairdesk.gui.widgets.layouts import Columns
 from fairdesk.gui.widgets.plot_view import PlotView, theme
 from fairdesk.gui.widgets.rich_text import RichText, heading, paragraph
 from fairdesk.gui.widgets.table import TableWidget
 from fairdesk.plots.roc import RocChart
+
+PLOT_HEIGHT = 300
 
 
 class RocPage(Page):
@@ -29,9 +32,10 @@ class RocPage(Page):
             method: button(translator.render(say(f"method.{method}")), partial(self._show_best, method), tip)
             for method in CORRECTIONS
         }
-        self.content.addWidget(hbox(self.bar, *self.shortcuts.values(), stretch=self.bar))
+        self.content.addWidget(Columns((self.bar, 1), (hbox(*self.shortcuts.values(), None), 0)))
         self.caption = label(tone="muted")
-        upper = splitter("roc", [68, 32], self.plot, self.details, horizontal=True)
+        upper = Columns((self.plot, 2), (self.details, 1))
+        self.plot.setMinimumHeight(PLOT_HEIGHT)
         self.content.addWidget(splitter("roc_table", [80, 20], upper, self.table), 1)
         self.content.addWidget(self.caption)
 

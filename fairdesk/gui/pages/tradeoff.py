@@ -26,6 +26,8 @@ from fairdesk.gui.widgets.table import TableWidget
 from fairdesk.plots.scorecard import ScorecardChart
 from fairdesk.plots.tradeoff import SweepChart, TradeOffChart, swept_methods
 
+PLOT_HEIGHT = 320
+
 
 class TradeOffPage(RemediesPage):
     def build(self) -> None:
@@ -38,6 +40,7 @@ class TradeOffPage(RemediesPage):
         self._sweep = PlotView(SweepChart(translator, theme()), self.exports.save_plot)
         self._scorecard = PlotView(ScorecardChart(translator, theme()), self.exports.save_plot)
         self._plots = QStackedWidget()
+        self._plots.setMinimumHeight(PLOT_HEIGHT)
         self._plots.addWidget(self._scorecard)
         self._plots.addWidget(self._frontier)
         self._plots.addWidget(self._sweep)
@@ -61,7 +64,7 @@ class TradeOffPage(RemediesPage):
         self.tabs.currentChanged.connect(self.refresh)
         for table in (self.choices, self.candidates):
             table.picked.connect(partial(self._on_line, table))
-        upper = splitter("tradeoff", [68, 32], self._plots, self.card, horizontal=True)
+        upper = Columns((self._plots, 2), (self.card, 1))
         self.content.addWidget(splitter("tradeoff_table", [70, 30], upper, self.tabs), 1)
 
     def fill(self, results: Results) -> None:

@@ -63,7 +63,9 @@ class CutoffPanel(Form):
         state = self.state
         scored = state.draft.trains or self.get("existing", "score") or self.get("existing", "model")
         ran = state.output.slider or (state.output.rows and state.results and state.results.complete)
-        return self.translator.tr("After a run, a slider here moves the cut-off.") if scored and not ran else ""
+        if not scored:
+            return self.translator.tr("A cut-off needs a score, or a column that says who repaid.")
+        return "" if ran else self.translator.tr("After a run, a slider here moves the cut-off.")
 
     def _cutoff(self) -> float:
         stops = slider.stops if (slider := self.state.output.slider) else [0.0]

@@ -29,8 +29,7 @@ class Cell(QAbstractButton):
     def fill(self, cell: Gap | Message, translator: Translator) -> None:
         render, lines = translator.render, ("–", "")
         if isinstance(cell, Gap):
-            group = say("grid.with_others", gap=cell.worse, n=cell.others) if cell.others else cell.worse
-            lines = f"{render(cell.figure)} {render(cell.direction)}", translator.format_field(group, "")
+            lines = f"{render(cell.short_figure)} {render(cell.direction)}", translator.format_field(cell.who, "")
             finding = say(f"finding.{cell.finding}") if cell.finding else say("lead.is_unjudged")
             words = translator.tr("{gap}: {finding}", gap=cell.words, finding=finding)
         else:

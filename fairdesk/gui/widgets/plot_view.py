@@ -11,7 +11,7 @@ from fairdesk.gui.widgets.basic import tooltip
 from fairdesk.plots.chart import Chart
 from fairdesk.plots.style import DARK, LIGHT, Theme
 
-MIN_HEIGHT = 170
+MIN_WIDTH, MIN_HEIGHT = 420, 210
 ROW_SCALE = 0.75
 """Rows are drawn this much closer than in an export before the plot scrolls."""
 
@@ -26,7 +26,7 @@ class PlotView(QScrollArea):
         self.chart, tr = chart, chart.translator.tr
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setWidget(chart)
-        self.setMinimumHeight(MIN_HEIGHT)
+        self.setMinimumSize(MIN_WIDTH, MIN_HEIGHT)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         menu = QMenu(self)

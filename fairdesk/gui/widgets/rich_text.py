@@ -9,6 +9,8 @@ from fairdesk.engine.i18n import Translator, say
 from fairdesk.engine.measure.findings import Finding
 from fairdesk.gui.widgets.basic import text_colour
 
+MIN_HEIGHT = 130
+
 
 def heading(text: str) -> str:
     return f'<p style="margin: 9px 0 2px; font-weight: 600; font-size: large">{escape(text)}</p>'
@@ -40,6 +42,7 @@ class RichText(QTextBrowser):
         self._html = ""
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setTabChangesFocus(True)
+        self.setMinimumHeight(MIN_HEIGHT)
         self.document().setDocumentMargin(10)
 
     def set_html(self, parts: Iterable[str]) -> None:

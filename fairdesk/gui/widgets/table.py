@@ -15,7 +15,7 @@ from fairdesk.gui.widgets.basic import text_colour, tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
-MAX_COLUMN = 340
+MAX_COLUMN, MIN_HEIGHT = 360, 100
 LINES_MEASURED = 40
 SCROLL_BAR, MAX_HEIGHT = 20, 2**24 - 1
 _NO_PARENT = QModelIndex()
@@ -117,6 +117,7 @@ class TableWidget(QTableView):
         palette.setColor(QPalette.ColorRole.HighlightedText, QColor(own.ink))
         self.setPalette(palette)
         self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setMinimumHeight(MIN_HEIGHT)
         header.setSortIndicatorClearable(True)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self.setSortingEnabled(True)
@@ -155,7 +156,7 @@ class TableWidget(QTableView):
     def fit_height(self, on: bool) -> None:
         """Take no more height than the lines need, and leave the rest to the plot."""
         needed = self.horizontalHeader().sizeHint().height() + self.verticalHeader().length() + SCROLL_BAR
-        self.setMaximumHeight(needed if on else MAX_HEIGHT)
+        self.setMaximumHeight(max(needed, MIN_HEIGHT) if on else MAX_HEIGHT)
 
     def select_line(self, line: int | None) -> None:
         """Select a line without emitting `picked`."""

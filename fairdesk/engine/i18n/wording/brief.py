@@ -140,4 +140,7 @@ WORDING = {
     "brief.no_cause": "The gap cannot be traced to any input in this study.",
     "brief.because": "Why the proposal: {why}",
     "lead.more_parts": '{n:more such finding is|more such findings are} under "All in words".',
+    "grid.bp": "{value:number} bp",
+    "grid.allowed": "{group} (the law allows it)",
+    "brief.why_approvals": "Only gaps in approvals are traced to the inputs.",
 }
