@@ -26,9 +26,12 @@ from tests.engine.studies import summary_of
 KEPT = Path(__file__).parent / "files"
 POLICIES = sorted(path.stem for path in KEPT.glob("*.fairpolicy") if not path.stem.startswith("format-"))
 EMPTY_ADDITIONS = [
-    *((key, None) for key in ("products", "estimation", "estimated", "model_sha256", "gini", "costing", "why")),
-    *((key, []) for key in ("others", "also")),
-    *((key, {}) for key in ("wording", "notes")),
+    *(
+        (key, None)
+        for key in ("products", "estimation", "estimated", "model_sha256", "gini", "costing", "why", "young_age")
+    ),
+    *((key, []) for key in ("others", "also", "group_drifts")),
+    *((key, {}) for key in ("wording", "notes", "group_scores")),
     ("kept", {"value": None, "low": None, "high": None, "p_value": None, "reason": None}),
     ("default_cost", 0),
 ]
@@ -118,6 +121,7 @@ def test_a_released_project_gives_every_table_that_it_gave(name):
             sheet = sheets[file.removesuffix(".csv")]
             # Sentences may be reworded, and columns added.
             expected = pd.read_csv(tables.open(file)).drop(columns=["note", "change", "step", "text"], errors="ignore")
+            expected = expected.drop(columns="title", errors="ignore")
             found = pd.read_csv(io.BytesIO(csv_bytes(sheet.columns, sheet.lines)))
             pd.testing.assert_frame_equal(found[expected.columns], expected, rtol=1e-12)
 

@@ -15,7 +15,7 @@ from pypdf import PdfReader
 from python_calamine import CalamineWorkbook
 
 from fairdesk.engine.display import xlsx_file
-from fairdesk.engine.display.document import HEIGHT, Document, ReportTable, Text
+from fairdesk.engine.display.document import Document, ReportTable, Text
 from fairdesk.engine.display.layout import keep_with_next
 from fairdesk.engine.display.sheet import Sheet
 from fairdesk.engine.i18n import ENGLISH, Translator

@@ -47,6 +47,7 @@ class WindowDriver:
 
     @property
     def panels(self):
+        self.window.view.sidebar.show_more()
         return self.window.view.sidebar.panels
 
     def process_events(self):
@@ -59,7 +60,8 @@ class WindowDriver:
         self.process_events()
         self.qtbot.waitUntil(
             lambda: (
-                not (exports.worker.busy or exports._drawing or (runs and (runs.worker.busy or runs.comparer.busy)))
+                not (exports.worker.busy or exports._drawing)
+                and not (runs and (runs.worker.busy or runs.comparer.busy or runs.previewer.busy))
             ),
             timeout=TIMEOUT_MS,
         )
@@ -88,10 +90,21 @@ class WindowDriver:
         self.wait()
 
     def page(self, name):
-        bar = self.window.view.tabs.tabBar()
-        self.qtbot.mouseClick(bar, LEFT, pos=bar.tabRect(list(self.window.view.pages).index(name)).center())
-        self.process_events()
-        return self.window.view.pages[name]
+        view = self.window.view
+        place, step = next((at, step) for at, step in enumerate(view.steps.values()) if name in step)
+        for bar, at in ((view.tabs, place), (view.subtabs, list(step).index(name))):
+            if bar.isVisible():
+                self.qtbot.mouseClick(bar, LEFT, pos=bar.tabRect(at).center())
+                self.process_events()
+        assert view.current == name
+        return view.pages[name]
+
+    def more(self, button, text):
+        """Pick from a button's menu."""
+        (action,) = (each for each in button.menu().actions() if each.text() == text)
+        assert button.isEnabled()
+        action.trigger()
+        self.wait()
 
     def click(self, text, wait=True):
         (button,) = (
@@ -103,9 +116,18 @@ class WindowDriver:
             self.wait()
 
     def field(self, title):
-        (found,) = (
-            each for each in self.window.findChildren(QWidget) if each.isVisible() and each.accessibleName() == title
-        )
+        """On the page, or else on the left, if need be under "More settings"."""
+
+        def visible(container):
+            return [
+                each for each in container.findChildren(QWidget) if each.isVisible() and each.accessibleName() == title
+            ]
+
+        view = self.window.view
+        if not visible(self.window):
+            view.sidebar.show_more()
+            self.process_events()
+        (found,) = visible(view.pages[view.current]) or visible(self.window)
         return found
 
     def pick(self, title, text):

@@ -94,7 +94,7 @@ def test_a_point_and_its_line_are_selected_together_on_every_page(user, tmp_path
     user.pick(page.limit_picker, "3.0 points")
     click_point(user, page.chart, "flip-0.03")
     assert page.choices.view.policies[page.choices.current()] == "flip-0.03"
-    assert "Decisions overturned by lot, aimed at 3.0 points" in page.headline.text()
+    assert "Some decisions overturned at random, for 3.0 points" in page.headline.text()
     assert "of the refusals in" in user.page("roc").details.toPlainText()
 
     page = user.page("tradeoff")
@@ -102,10 +102,7 @@ def test_a_point_and_its_line_are_selected_together_on_every_page(user, tmp_path
     line = page.choices.model().index(page.choices.view.policies.index("group_cutoffs-0.1"), 0)
     page.choices.scrollTo(line)
     user.qtbot.mouseClick(page.choices.viewport(), LEFT, pos=page.choices.visualRect(line).center())
-    assert (
-        user.page("disparities").bar.pickers["policy"].currentText()
-        == "A cut-off for each group, aimed at 10.0 points (group_cutoffs-0.1)"
-    )
+    assert user.page("disparities").bar.pickers["policy"].currentText() == "A cut-off for each group, for 10.0 points"
 
 
 def test_the_chosen_policy_and_the_comment_reach_the_report(user, tmp_path):
@@ -127,7 +124,7 @@ def test_any_two_policies_can_be_compared(user, tmp_path):
     page = user.page("tradeoff")
     page.tabs.setCurrentWidget(page.comparison)
     click_point(user, page.chart, "full")
-    user.pick(page.comparison.against, "Decisions overturned by lot, aimed at 3.0 points (flip-0.03)")
+    user.pick(page.comparison.against, "Some decisions overturned at random, for 3.0 points")
     full, flip = (user.state.results.audit(name, "age").counts for name in ("full", "flip-0.03"))
     lines = page.comparison.table.view.lines
     assert len(lines) == 3

@@ -8,7 +8,7 @@ from fairdesk.engine.display.document import Block, CellStyle, NewPage, ReportTa
 from fairdesk.engine.display.fitting import Part, fitted, shortened
 from fairdesk.engine.display.focus import Focus
 from fairdesk.engine.display.layout import estimated_height
-from fairdesk.engine.display.phrases import joined, policy_notes, policy_title
+from fairdesk.engine.display.phrases import joined, policy_notes, policy_title, threshold_basis
 from fairdesk.engine.display.view import View
 from fairdesk.engine.display.writer import Writer
 from fairdesk.engine.i18n import Message, say
@@ -83,7 +83,7 @@ class Brief:
 
     def _findings(self, grid: Grid, lead: Lead) -> Iterator[Part]:
         results = self.results
-        second = joined([lead.second, *small_file_warning(results, grid), caveat_on(results, lead.gap)])
+        second = joined([lead.second, *small_file_warning(results), caveat_on(results, lead.gap)])
         yield Part([*self._text(say("brief.question"), "small"), *self._text(lead.first, "lead", LONGEST_VERDICT)])
         yield Part(self._text(second))
         yield self._listed([each.message for each in further_findings(results)], "disparities", 3, 8)
@@ -191,8 +191,7 @@ class Brief:
 
     def _not_shown(self, grid: Grid) -> Iterator[Part]:
         results = self.results
-        basis = "lender" if results.study.thresholds else results.profile.threshold_basis
-        screening = say("brief.screening", basis=say(f"brief.basis.{basis}"))
+        screening = say("brief.screening", basis=threshold_basis(results))
         absent = [
             say("brief.not_measured", measure=say(f"grid.{each}"), reason=reason)
             for each in grid.measures

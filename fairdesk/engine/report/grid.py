@@ -72,8 +72,13 @@ class Gap:
         return self.worse != self.disparity.group
 
     @property
+    def group(self) -> Message | str:
+        """A bare code would read as a figure."""
+        return say("grid.coded", attribute=self.attribute, code=self.worse) if self.worse.isdigit() else self.worse
+
+    @property
     def who(self) -> Message | str:
-        group = say("grid.with_others", gap=self.worse, n=self.others) if self.others else self.worse
+        group = say("grid.with_others", gap=self.group, n=self.others) if self.others else self.group
         return say("grid.allowed", group=group) if self.allowed and self.finding == "material" else group
 
     @property
@@ -94,7 +99,7 @@ class Gap:
     @property
     def words(self) -> Message:
         """As in "women, 9.0 points lower"."""
-        return say("grid.gap", group=self.worse, figure=self.short_figure, direction=self.direction)
+        return say("grid.gap", group=self.group, figure=self.short_figure, direction=self.direction)
 
 
 @dataclass(frozen=True)

@@ -91,9 +91,10 @@ def what_was_measured(results: Results) -> Message:
     return say(key, applicants=applicants_measured(results), policy=policy, file=results.provenance.file)
 
 
-def small_file_warning(results: Results, grid: Grid) -> Iterator[Message]:
-    """How large a gap could go unseen, from the narrowest interval in points that the grid has."""
-    in_points = (each.estimate for each in grid.gaps if each.metric in ("approval_gap", "eod", "adjusted_approval_gap"))
+def small_file_warning(results: Results) -> Iterator[Message]:
+    """How large a gap could go unseen, from the narrowest interval of any gap in rates."""
+    audits = (results.audit(results.audited.name, name) for name in results.attributes)
+    in_points = (x.estimate for audit in audits for x in audit.disparities if x.metric in ("approval_gap", "eod"))
     halves = [(x.high - x.low) / 2 for x in in_points if x.low is not None and x.high is not None]
     if halves and applicants_measured(results) < FEW_APPLICANTS:
         yield say("lead.small_file", margin=min(halves))

@@ -19,6 +19,7 @@ from fairdesk.engine.results import Results
 from fairdesk.gui.pages.page import Page
 from fairdesk.gui.widgets.basic import hbox, label, page_button
 from fairdesk.gui.widgets.findings_grid import FindingsGrid, Place
+from fairdesk.gui.widgets.layouts import Columns
 from fairdesk.gui.widgets.plot_view import PlotView, theme
 from fairdesk.plots.rates import GapsChart
 
@@ -44,7 +45,7 @@ class FindingsPage(Page):
         for widget in (self.further, self.grid, self.scope, self.caption, self.plot):
             self.content.addWidget(widget, 100 * (widget is self.plot))
         self.content.addStretch(1)
-        self.content.addWidget(hbox(self.remedy, brief, self.review, self.period, None))
+        self.content.addWidget(Columns((hbox(self.remedy, brief, None), 0), (hbox(self.review, self.period, None), 1)))
         self.content.setSpacing(8)
 
     def fill(self, results: Results) -> None:
@@ -56,7 +57,7 @@ class FindingsPage(Page):
         if tried.method == "what_if":
             self.set_headline(tr("What if: {policy}", policy=policy_title(tried)))
         else:
-            second = joined([lead.second, *small_file_warning(results, grid), caveat_on(results, lead.gap)])
+            second = joined([lead.second, *small_file_warning(results), caveat_on(results, lead.gap)])
             self.set_headline(lead.first, lead.finding, second)
         further = further_findings(results) if results is state.results else []
         more = say("lead.more_parts", n=len(further) - 1) if further[1:] else None

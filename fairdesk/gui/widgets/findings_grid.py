@@ -1,7 +1,7 @@
 """The grid of findings: a button for each attribute and measure, marked by shape as well as colour."""
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent, QPen, QPolygonF
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent, QPen, QPolygonF, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QGridLayout, QLabel, QSizePolicy, QWidget
 
 from fairdesk.engine.i18n import Message, Translator, say
@@ -10,7 +10,8 @@ from fairdesk.engine.report.grid import Gap, Grid
 from fairdesk.gui.theme import colours
 from fairdesk.gui.widgets.basic import label, text_colour, tooltip
 
-PAD, MARK, FIGURE_SCALE, WIDEST_NAME = 10, 12, 1.3, 150
+PAD, MARK, FIGURE_SCALE, WIDEST_NAME = 10, 12, 1.3, 120
+ROOM_FOR_ALL = 1150
 Place = tuple[str, str]
 """An attribute and a measure."""
 
@@ -18,7 +19,7 @@ Place = tuple[str, str]
 class Cell(QAbstractButton):
     def __init__(self) -> None:
         super().__init__(checkable=True)
-        self._lines = ("", "")
+        self._lines = ("", "", "")
         self._finding: Finding | None = None
         self._large = QFont(self.font())
         self._large.setPointSizeF(FIGURE_SCALE * self._large.pointSizeF())
@@ -27,9 +28,9 @@ class Cell(QAbstractButton):
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
 
     def fill(self, cell: Gap | Message, translator: Translator) -> None:
-        render, lines = translator.render, ("–", "")
+        render, lines = translator.render, ("–", "", "")
         if isinstance(cell, Gap):
-            lines = f"{render(cell.short_figure)} {render(cell.direction)}", translator.format_field(cell.who, "")
+            lines = render(cell.short_figure), render(cell.direction), translator.format_field(cell.who, "")
             finding = say(f"finding.{cell.finding}") if cell.finding else say("lead.is_unjudged")
             words = translator.tr("{gap}: {finding}", gap=cell.words, finding=finding)
         else:
@@ -44,14 +45,14 @@ class Cell(QAbstractButton):
 
     def _narrowest(self) -> int:
         """Room for the figure in bold at the usual size, in steps, so that the slider seldom moves the grid."""
-        needed = round(1.2 * self.fontMetrics().horizontalAdvance(self._lines[0])) + 2 * PAD + MARK + 7
-        return -(-needed // 20) * 20
+        needed = round(1.2 * self.fontMetrics().horizontalAdvance(self._lines[0])) + PAD + 6
+        return -(-(needed + (MARK + 7) * bool(self._lines[1])) // 10) * 10
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        own, (figure, group), ink = colours(), self._lines, QColor(text_colour(self._finding))
+        own, (figure, direction, group), ink = colours(), self._lines, QColor(text_colour(self._finding))
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             lit = self.isChecked() or self.hasFocus() or self.underMouse()
@@ -60,9 +61,13 @@ class Cell(QAbstractButton):
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), 7, 7)
             left = PAD + (MARK + 7) * bool(group)
             room = self.width() - left - 6
-            roomy = QFontMetrics(self._large).horizontalAdvance(figure) <= room
             font = QFont(self._large)
-            font.setPointSizeF(font.pointSizeF() if roomy else self.font().pointSizeF())
+            if QFontMetrics(font).horizontalAdvance(whole := f"{figure} {direction}") > room:
+                font.setPointSizeF(self.font().pointSizeF())
+            if QFontMetrics(font).horizontalAdvance(whole) <= room:
+                figure = whole
+            elif group:
+                group = f"{direction} · {group}"
             height = QFontMetrics(self._large).height()
             if group:
                 self._mark(painter, QRectF(PAD, 6 + (height - MARK) / 2, MARK, MARK), ink)
@@ -92,6 +97,7 @@ class FindingsGrid(QWidget):
         super().__init__()
         self._translator, self._shape = translator, (frozenset[str](), tuple[str, ...]())
         self.cells: dict[Place, Cell] = {}
+        self._empty: list[QWidget] = []
         self._layout = QGridLayout(self)
         self._layout.setSpacing(6)
         self._layout.setContentsMargins(0, 0, 0, 0)
@@ -106,17 +112,26 @@ class FindingsGrid(QWidget):
                 cell.fill(found, self._translator)
                 cell.setChecked((attribute, measure) == selected)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._show_empty_columns()
+
+    def _show_empty_columns(self) -> None:
+        """A narrow window has no room for a measure with no figure."""
+        for widget in self._empty:
+            widget.setVisible(self.window().width() >= ROOM_FOR_ALL)
+
     def _build(self, grid: Grid) -> None:
         for child in self.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly):
             child.hide()
             child.deleteLater()
-        self.cells, render = {}, self._translator.render
+        self.cells, self._empty, render = {}, [], self._translator.render
         for column in range(1, self._layout.columnCount()):
             self._layout.setColumnStretch(column, 0)
         for column, measure in enumerate(grid.measures, 1):
             self._layout.addWidget(heading := label(render(say(f"grid.{measure}")), tone="muted"), 0, column)
             heading.setToolTip(tooltip(render(say(f"grid.{measure}.about"))))
-            self._layout.setColumnStretch(column, 3 if measure in grid.measured else 1)
+            self._layout.setColumnStretch(column, 3 * (measure in grid.measured))
+            self._empty += [] if measure in grid.measured else [heading]
         for row, attribute in enumerate(grid.attributes, 1):
             name = QLabel(textFormat=Qt.TextFormat.PlainText)
             name.setToolTip(tooltip(attribute))
@@ -126,3 +141,5 @@ class FindingsGrid(QWidget):
                 cell = self.cells[attribute, measure] = Cell()
                 cell.clicked.connect(lambda _=False, place=(attribute, measure): self.picked.emit(*place))
                 self._layout.addWidget(cell, row, column)
+                self._empty += [] if measure in grid.measured else [cell]
+        self._show_empty_columns()

@@ -52,6 +52,10 @@ def first_page(document):
     return document.blocks[: document.blocks.index(NewPage())]
 
 
+def brief_of(document):
+    return document.blocks[: [at for at, block in enumerate(document.blocks) if block == NewPage()][1]]
+
+
 def words(blocks):
     texts = []
     for block in blocks:

@@ -6,12 +6,12 @@ from pathlib import Path
 import pytest
 
 from fairdesk.engine.display.document import HEADINGS, NewPage, ReportTable, Text
+from fairdesk.engine.display.fitting import shortened
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import ENGLISH, say
 from fairdesk.engine.i18n.wording import report
 from fairdesk.engine.project import Project
 from fairdesk.engine.report.build import build_report
-from fairdesk.engine.report.sections.first_page import shortened
 from fairdesk.engine.study import parse_study
 from tests.engine.lender import loans, results_for, results_of, study_of
 from tests.engine.report.reports import audit, first_page, hostile, project_of, repair, sections, words

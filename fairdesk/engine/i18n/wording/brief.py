@@ -119,9 +119,7 @@ WORDING = {
     "brief.considered_lead": "Each method's best at a limit of {limit:points} points, of {tried:policy|policies} "
     "tried.",
     "brief.not_shown": "What this does not show",
-    "brief.screening": "A finding is a screening result, and no legal opinion. The thresholds are {basis}.",
-    "brief.basis.convention": "conventions, not law",
-    "brief.basis.lender": "in part or in whole the lender's own",
+    "brief.screening": "A finding is a screening result, and no legal opinion. {basis}",
     "brief.not_measured": "{measure}: not measured. {reason}",
     "brief.monitored": "What will be monitored",
     "brief.monitor_limit": "Each period: the gap by {attribute} against the limit of {limit:points} points, every "
@@ -143,4 +141,5 @@ WORDING = {
     "grid.bp": "{value:number} bp",
     "grid.allowed": "{group} (the law allows it)",
     "brief.why_approvals": "Only gaps in approvals are traced to the inputs.",
+    "grid.coded": "{attribute} = {code}",
 }
