@@ -5,8 +5,8 @@ from functools import partial
 from typing import Any, cast
 
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QKeyEvent, QWheelEvent
-from PySide6.QtWidgets import QBoxLayout, QComboBox, QHBoxLayout, QLabel, QListView, QWidget
+from PySide6.QtGui import QKeyEvent, QPalette, QWheelEvent
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLabel, QListView, QWidget
 
 from fairdesk.engine.study.cells import cell_key
 from fairdesk.gui.widgets.basic import Choices, hbox
@@ -15,7 +15,10 @@ FEWEST_TO_SEARCH = 8
 
 
 class ComboBox(QComboBox):
-    """A narrow combo box with a wide list. The wheel scrolls past it, and changes no setting."""
+    """A narrow combo box with a wide list. The wheel scrolls past it, and changes no setting.
+
+    While a long list is open, the box shows what has been typed.
+    """
 
     def __init__(self, width: int, rows: int) -> None:
         super().__init__(minimumContentsLength=width, maxVisibleItems=rows)
@@ -29,9 +32,12 @@ class ComboBox(QComboBox):
         view.setMinimumWidth(min(600, view.sizeHintForColumn(0) + 40))
         if not self._search and self.count() >= FEWEST_TO_SEARCH:
             self.setStyleSheet(self.styleSheet() or "QComboBox { combobox-popup: 0 }")
-            self._search = QLabel(textFormat=Qt.TextFormat.PlainText, margin=4)
-            cast(QBoxLayout, view.window().layout()).insertWidget(0, self._search)
+            self._search = QLabel(self, textFormat=Qt.TextFormat.PlainText, indent=4, autoFillBackground=True)
+            self._search.setBackgroundRole(QPalette.ColorRole.Base)
             view.installEventFilter(self)
+        if self._search:
+            self._search.setGeometry(self.rect().adjusted(2, 2, -2, -2))
+            self._search.show()
         self.search("")
         super().showPopup()
 
@@ -47,6 +53,8 @@ class ComboBox(QComboBox):
                 view.setCurrentIndex(self.model().index(found[0] if found else -1, 0))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if self._search and watched is self.view() and event.type() == QEvent.Type.Hide:
+            self._search.hide()
         if self._search and isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
             if event.key() == Qt.Key.Key_Backspace:
                 self.search(self._typed[:-1])

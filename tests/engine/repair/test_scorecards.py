@@ -13,7 +13,7 @@ from fairdesk.engine.apply.decisions import saved_policy
 from fairdesk.engine.models.inputs import Input
 from fairdesk.engine.repair.scorecards.binning import learn_bins
 from fairdesk.engine.report.dataframes import result_tables
-from tests.engine.repair.lending import set_up, simulate
+from tests.engine.repair.lending import decisions, set_up, simulate
 from tests.engine.studies import REPAID, line, lines, run_on
 
 CRITERIA = ["equal_opportunity", "equalized_odds", "average_odds", "demographic_parity", "relative_approval_gap"]
@@ -188,11 +188,18 @@ def test_every_criterion_with_three_groups_weights_money_per_loan_and_confidence
     frame, draw = lender(16_000, 1, "abc"), np.random.default_rng(2)
     frame = frame.assign(count=draw.integers(1, 4, len(frame)), amount=draw.uniform(1, 9, len(frame)))
     money = {"gain": 1, "loss": 3, "amount": "amount"}
-    tables = result_tables(study(frame, money, {"weight": "count"}, criterion=criterion, limits=[0.12], confidence=0.8))
+    results = study(frame, money, {"weight": "count"}, criterion=criterion, limits=[0.12], confidence=0.8)
+    tables = result_tables(results)
+    # On 4,000 test rows the share that is kept is only known to 7 points, so new applicants' true chances judge it.
+    new = simulate(100_000, 7, "abc").assign(amount=draw.uniform(1, 9, 100_000))
+
+    def revenue(name):
+        return decisions(results.candidates[name].policy.rule, new) @ (new.amount * (new.chance - 3 * (1 - new.chance)))
+
     assert tables["candidates"].set_index("policy").tune_gap["blind"] > 0.12
     for choice in tables["choices"].itertuples():
         assert line(tables["candidates"], policy=choice.policy)["tune_gap_bound"] <= 0.12
-        assert choice.revenue_kept > 0.75
+        assert revenue(choice.policy) > 0.75 * revenue("blind")
 
 
 def test_no_method_drops_an_input_that_must_stay():
