@@ -8,12 +8,14 @@ WINDOW is the executable that opens the window, where that is not COMMAND. It us
 import csv
 import json
 import os
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
 import zipfile
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 
 from start import ROOT, tell
@@ -84,6 +86,8 @@ def check_commands(fairdesk: Command, folder: Path) -> None:
     applicants.write_bytes((ROOT / "resources" / "samples" / "credit-cards.csv.gz").read_bytes())
     fairdesk("apply", policy, applicants, "--out", folder / "decisions.csv")
     expect(len(_lines(folder / "decisions.csv")) == 30_000, "A saved policy did not decide every applicant.")
+    check_deployment(fairdesk, min(results.glob("policies/scorecard-*.fairpolicy")), folder / "system")
+    check_examination(fairdesk, folder / "examination")
 
     for name in ("prêts.xlsx", "loans.parquet", "loans.sav", "loans.csv"):
         expect(json.loads(fairdesk("inspect", folder / name, "--json"))["rows"] == len(LOANS), f"{name} was misread.")
@@ -99,13 +103,39 @@ def check_commands(fairdesk: Command, folder: Path) -> None:
     tell("It estimates race from the Census tables.")
 
 
+def check_deployment(fairdesk: Command, scorecard: Path, folder: Path) -> None:
+    fairdesk("deploy", scorecard, "--out", folder)
+    cases = _lines(folder / "test_cases.csv")
+    inputs = list(cases[0])[:-2]
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.execute(f"CREATE TABLE applicants (id, {', '.join(map(json.dumps, inputs))})")
+        rows = [[place, *(case[name] for name in inputs)] for place, case in enumerate(cases)]
+        database.executemany(f"INSERT INTO applicants VALUES (?{', ?' * len(inputs)})", rows)
+        database.row_factory = sqlite3.Row
+        decided = [str(row["approved"]) for row in database.execute((folder / "policy.sql").read_text("utf-8"))]
+    expect(decided == [case["approved"] for case in cases], "The scorecard's SQL fails its own test cases.")
+    expect(b"<Scorecard" in (folder / "policy.pmml").read_bytes(), "The PMML holds no scorecard.")
+    expect(zipfile.is_zipfile(folder / "scorecard.xlsx"), "The scorecard has no workbook.")
+    tell("It deploys a scorecard, whose SQL passes its test cases.")
+
+
+def check_examination(fairdesk: Command, folder: Path) -> None:
+    fairdesk("run", "--sample", "mortgages", "--out", folder, "--export", "csv,review")
+    branches = {line["unit"] for line in _lines(folder / "outliers.csv") if line["finding"] == "material"}
+    expect(branches == {"Riverside"}, f"The examination pointed to {branches}, and not to the planted branch.")
+    expect(zipfile.is_zipfile(folder / "file_review.xlsx"), "The matched pairs have no workbook.")
+    tell("It examines the made-up mortgage lender, and finds the planted branch.")
+
+
 def check_exports(results: Path) -> None:
     for table in TABLES:
         expect(_lines(results / f"{table}.csv"), f"{table}.csv is empty.")
     figures = [path.read_bytes() for path in results.glob("figures/*.png")]
     expect(figures and all(figure.startswith(b"\x89PNG") for figure in figures), "The figures are not PNG pictures.")
-    pdf = (results / "report.pdf").read_bytes()
-    expect(pdf.startswith(b"%PDF") and b"/FontFile" in pdf and b"/Image" in pdf, "The PDF lacks its text or figures.")
+    for name in ("brief.pdf", "report.pdf"):
+        pdf = (results / name).read_bytes()
+        expect(pdf.startswith(b"%PDF") and b"/FontFile" in pdf and b"/Image" in pdf, f"{name} lacks text or figures.")
+    expect(b"/Outlines" in pdf, "The report has no bookmarks.")
     with zipfile.ZipFile(results / "tables.xlsx") as workbook, zipfile.ZipFile(results / "report.docx") as report:
         expect(f"xl/worksheets/sheet{len(TABLES)}.xml" in workbook.namelist(), "The workbook lacks sheets.")
         expect(b"lightgbm " in report.read("word/document.xml"), "The report does not name its libraries' versions.")

@@ -10,6 +10,7 @@ import pytest
 import tomlkit
 
 import fairdesk
+from fairdesk import system_libraries
 from fairdesk.cli import main
 from fairdesk.engine.project import load_project
 from fairdesk.engine.study import study_settings
@@ -255,3 +256,12 @@ def test_a_new_run_does_not_replace_a_project_that_holds_periods(project, tmp_pa
     command("monitor", project, quarter(tmp_path))
     capsys.readouterr()
     assert "later periods" in refusal(capsys, tmp_path, "run", study, "--out", tmp_path)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems need no packages")
+def test_on_a_linux_that_lacks_qt_s_libraries_it_names_the_packages(monkeypatch, capsys):
+    monkeypatch.setattr(system_libraries, "loads", lambda name: name not in ("libEGL.so.1", "libxcb-cursor.so.0"))
+    monkeypatch.setenv("QT_QPA_PLATFORM", "xcb")
+    monkeypatch.setenv("DISPLAY", ":0")
+    assert main([]) == 2
+    assert capsys.readouterr().err.strip().endswith("sudo apt-get install libegl1 libxcb-cursor0")

@@ -139,7 +139,7 @@ def proxied(rows, seed):
 def repaired():
     frame = proxied(60_000, 7)
     settings = {"data": {"file": "loans.csv", "id": "id"}, "attribute": RACE, "outcome": REPAID, "money": {"loss": 3}}
-    methods = ["cutoff", "flip", "group_cutoffs", "blind_tilt", "blind_search"]
+    methods = ["cutoff", "flip", "group_cutoffs", "blind_tilt", "blind_search", "scorecard"]
     study = parse_study(settings | {"repair": REPAIR | {"methods": methods}})
     return frame, run(study, table_from_frame(loan_file(frame).drop(columns=["approved", "rate"])), Progress())
 
@@ -149,10 +149,10 @@ def test_a_blind_remedy_meets_its_limit_between_the_true_groups():
     applicants = Applicants(table_from_frame(fresh))
     gaps = {
         name: true_gap(fresh.assign(approved=done.results.candidates[name].policy.rule.approval(applicants)))
-        for name in ("blind", "blind_tilt-0.04")
+        for name in ("blind", "blind_tilt-0.04", "scorecard-0.04")
     }
     assert gaps["blind"] > 0.15
-    assert gaps["blind_tilt-0.04"] == pytest.approx(0.04, abs=0.035)
+    assert [gaps["blind_tilt-0.04"], gaps["scorecard-0.04"]] == pytest.approx([0.04, 0.04], abs=0.035)
     refused = [each.values["method"].key for each in done.results.warnings if each.key == "repair.estimated"]
     assert refused == ["method.flip", "method.group_cutoffs"]
     assert "only a probability" in line(result_tables(done.results)["choices"], method="flip")["note"]

@@ -26,14 +26,12 @@ from tests.engine.studies import summary_of
 KEPT = Path(__file__).parent / "files"
 POLICIES = sorted(path.stem for path in KEPT.glob("*.fairpolicy") if not path.stem.startswith("format-"))
 EMPTY_ADDITIONS = [
-    *(
-        (key, None)
-        for key in ("products", "estimation", "estimated", "model_sha256", "gini", "costing", "why", "young_age")
-    ),
+    *((key, None) for key in ("products", "estimation", "estimated", "gini", "costing", "why", "young_age")),
     *((key, []) for key in ("others", "also", "group_drifts")),
     *((key, {}) for key in ("wording", "notes", "group_scores")),
     ("kept", {"value": None, "low": None, "high": None, "p_value": None, "reason": None}),
     ("default_cost", 0),
+    ("model_sha256", ""),
 ]
 
 

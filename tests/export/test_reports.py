@@ -14,8 +14,9 @@ import pytest
 from pypdf import PdfReader
 from python_calamine import CalamineWorkbook
 
+from fairdesk.cli import main
 from fairdesk.engine.display import xlsx_file
-from fairdesk.engine.display.document import Document, ReportTable, Text
+from fairdesk.engine.display.document import A4, Document, ReportTable, Text
 from fairdesk.engine.display.layout import keep_with_next
 from fairdesk.engine.display.sheet import Sheet
 from fairdesk.engine.i18n import ENGLISH, Translator
@@ -23,8 +24,8 @@ from fairdesk.engine.monitor import measure_period
 from fairdesk.engine.project import save_project
 from fairdesk.export.bundle import export_files, project_figures, project_report, report_file
 from fairdesk.export.pdf import Typesetter, paginate, pdf_bytes
-from tests.engine.lender import loans, written
-from tests.engine.report.reports import HOSTILE, audit, hostile, repair
+from tests.engine.lender import loans, results_for, study_of, written
+from tests.engine.report.reports import HOSTILE, audit, hostile, project_of, repair
 
 pytestmark = pytest.mark.usefixtures("qapp")
 FRENCH = Translator("fr")
@@ -111,16 +112,16 @@ def test_the_reports_figures_are_those_of_the_csv_files(files, format, translato
             expected.append(f"{line['group']}{value}{low}{to}{high}")
     candidates = lines_of(files, "candidates")
     base = next(float(line["revenue"]) for line in candidates if line["policy"] == "blind")
-    for line in (line for line in candidates if line["setting"]):
-        bad_rate = f"{fixed(line['bad_rate'])}%" if line["bad_rate"] else "–"
-        expected += [
-            f"{line['policy']}{fixed(float(line['revenue']) / base)}%",
-            f"{fixed(line['gap'])}({fixed(line['gap_low'])}{to}{fixed(line['gap_high'])})"
-            f"{bad_rate}{fixed(line['gini'], 3, 1) if line['gini'] else '–'}{fixed(line['approval_rate'])}%",
-        ]
+    best = {line["policy"] for line in lines_of(files, "choices")}
+    for line in (line for line in candidates if line["policy"] in best):
+        expected.append(f"{fixed(line['gap'])}({fixed(line['gap_low'])}{to}{fixed(line['gap_high'])})")
+        expected[-1] += f"{fixed(line['bad_rate'])}%"
+    blind, chosen = (next(x for x in candidates if x["policy"] == name) for name in ("blind", repair().chosen))
+    expected += [f"{fixed(blind[name])}%{fixed(chosen[name])}%" for name in ("approval_rate", "bad_rate")]
+    expected += [points(blind["gap"]) + points(chosen["gap"]), f"{fixed(float(chosen['revenue']) / base)}%"]
     steps = lines_of(export_files(repair(), translator, ["csv"]), "reconciliation")
     expected += ["".join(line["step"].split()) + count(line["rows"]) for line in steps]
-    assert len(expected) > 50
+    assert len(expected) > 25
     assert [each for each in expected if each not in text] == []
 
 
@@ -152,16 +153,46 @@ def test_a_table_too_long_for_a_sheet_goes_on_in_the_next(monkeypatch):
 
 @pytest.mark.parametrize("translator", [ENGLISH, FRENCH, Wordy("en")], ids=["english", "french", "wordy"])
 @pytest.mark.parametrize("project", [audit, repair, hostile])
-def test_the_decision_fits_the_first_page(project, translator):
+def test_the_brief_is_two_pages_that_open_the_report(project, translator):
     talkative = replace(project(), comments={"decision": "Because of the reasons given. " * 200})
-    pages = pdf_pages(report_file(talkative, translator, "pdf", []))
-    english = ("The whole comment is under", "material, at a", "1. Scope and method", "of")
-    french = ("Le commentaire complet figure", "avéré, pour un", "1. Périmètre et méthode", "sur")
-    comment, finding, section, of = french if translator is FRENCH else english
-    assert comment in pages[0]
-    assert finding in pages[0]
-    assert pages[1].startswith(section)
+    files = export_files(talkative, translator, ["pdf"])
+    brief, pages = pdf_pages(files["brief.pdf"]), pdf_pages(files["report.pdf"])
+    english = ("The decision that is asked for", "The whole comment is under", "Contents of the annex", "of")
+    french = ("La décision demandée", "Le commentaire complet figure", "Sommaire de l’annexe", "sur")
+    asked, comment, contents, of = french if translator is FRENCH else english
+    assert [page.removesuffix(" 2") for page in brief] == [page.removesuffix(f" {len(pages)}") for page in pages[:2]]
+    assert asked in pages[0]
+    assert comment in pages[1]
+    assert "Signature" in pages[1]
+    assert pages[2].startswith(contents)
     assert all(f"Page {number} {of} {len(pages)}" in page for number, page in enumerate(pages, 1))
+
+
+def test_each_bookmark_and_each_line_of_the_contents_leads_to_its_section():
+    content = report_file(repair(), ENGLISH, "pdf", [])
+    reader, pages = PdfReader(io.BytesIO(content)), pdf_pages(content)
+    marks = {x.title: reader.get_destination_page_number(x) for x in reader.outline if not isinstance(x, list)}
+    for section in project_report(repair(), ENGLISH).sections:
+        assert pages[marks[section]].count(section) >= 1 + (marks[section] == 2)
+        assert re.search(rf"{re.escape(section)}\W*{marks[section] + 1}\b", pages[2])
+
+
+@pytest.mark.parametrize(("profile", "millimetres"), [("us-ecoa", (216, 279)), ("eu", (210, 297))])
+def test_the_paper_follows_the_profile(profile, millimetres):
+    project = project_of(results_for(study_of("audit", profile=profile), loans(300)))
+    files = export_files(project, ENGLISH, ["pdf", "docx"], figures=[])
+    box, section = (
+        PdfReader(io.BytesIO(files["brief.pdf"])).pages[0].mediabox,
+        docx.Document(io.BytesIO(files["report.docx"])).sections[0],
+    )
+    assert (round(box.width * 25.4 / 72), round(box.height * 25.4 / 72)) == millimetres
+    assert (round(section.page_width.mm), round(section.page_height.mm)) == millimetres
+
+
+def test_the_credit_cards_report_is_at_most_15_pages(tmp_path):
+    assert main(["run", "--sample", "credit-cards", "--out", str(tmp_path), "--export", "pdf"]) == 0
+    assert len(PdfReader(tmp_path / "brief.pdf").pages) == 2
+    assert len(PdfReader(tmp_path / "report.pdf").pages) <= 15
 
 
 def test_a_long_table_repeats_its_heading_and_loses_no_line():
@@ -179,17 +210,17 @@ def test_no_heading_is_stranded_and_nothing_runs_off_the_page_wherever_it_falls(
     setter = Typesetter()
     heading = setter.strips(Text("Heading", "topic"))
     table = setter.strips(ReportTable((Text("Column", "column"),), ((Text("cell", "cell"),),) * 40, (False,)))
-    for filler in range(35, 50):
-        pages = paginate([*setter.strips(Text("line")) * filler, *heading, *table])
-        assert all(top + strip.height <= HEIGHT for page in pages for top, strip in page)
+    for filler in range(30, 60):
+        pages = paginate([*setter.strips(Text("line")) * filler, *heading, *table], A4.room)
+        assert all(top + strip.height <= A4.room for page in pages for top, strip in page)
         assert all(page[-1][1] not in (*heading, table[0]) for page in pages)
 
 
 def test_a_note_is_never_parted_from_its_table():
     setter, table = Typesetter(), ReportTable((Text("Column", "column"),), ((Text("cell", "cell"),),) * 30, (False,))
     strips = [strip for block in keep_with_next([table, Text("Note", "small")]) for strip in setter.strips(block)]
-    for filler in range(10, 20):
-        assert paginate([*setter.strips(Text("line")) * filler, *strips])[-1][-2][1] is strips[-2]
+    for filler in range(5, 30):
+        assert paginate([*setter.strips(Text("line")) * filler, *strips], A4.room)[-1][-2][1] is strips[-2]
 
 
 def test_word_repeats_headings_and_keeps_a_minus_sign_with_its_figure():

@@ -99,19 +99,21 @@ class WindowDriver:
         assert view.current == name
         return view.pages[name]
 
-    def more(self, button, text):
-        """Pick from a button's menu."""
-        (action,) = (each for each in button.menu().actions() if each.text() == text)
-        assert button.isEnabled()
+    def more(self, text):
+        """Pick from the menu of the page's "More" button."""
+        (action,) = (each for each in self.button("More").menu().actions() if each.text() == text)
         action.trigger()
         self.wait()
 
-    def click(self, text, wait=True):
+    def button(self, text):
         (button,) = (
             each for each in self.window.findChildren(QAbstractButton) if each.isVisible() and each.text() == text
         )
         assert button.isEnabled()
-        button.click()
+        return button
+
+    def click(self, text, wait=True):
+        self.button(text).click()
         if wait:
             self.wait()
 

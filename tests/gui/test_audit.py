@@ -37,11 +37,12 @@ def test_a_study_set_up_in_the_window_gives_the_command_lines_tables(user, loan_
     user.click("Open a loan file…")
     assert "loans.csv has 3,000 rows and 12 columns" in user.visible_text()
     assert user.state.draft.labels == ["age", "sex"]
-    user.pick("Outcome", "status")
-    user.pick("Repaid is", "repaid")
+    assert user.state.draft.get(("outcome",)) == {"column": "status", "good": ["repaid"]}
+    user.pick("Your decision", "(none)")
     user.type("Bands begin at", "35; 56")
     user.pick("Reference", "56 and over")
-    user.pick("A default loses", "5")
+    user.type("A repaid loan earns", "1")
+    user.type("A default loses", "5")
     user.pick("Close the gap by", "age")
     user.type("Limits, points", "10; 4")
     user.click("Blind tilt")
@@ -61,14 +62,13 @@ def test_a_study_set_up_in_the_window_gives_the_command_lines_tables(user, loan_
 
 def test_the_lenders_own_rates_are_shown_as_pandas_counts_them(user, loan_file):
     user.open(loan_file)
-    user.pick("Your decision", "granted")
-    user.pick("Approved is", "yes")
+    user.pick("Outcome", "(none)")
     user.run()
     page = user.page("disparities")
     user.pick(page.bar.pickers["attribute"], "sex")
     shown = {line[0][0]: line[2].split()[0] for line in user.copied(page.table)[1:]}
     assert shown == {sex: f"{(rows.granted == 'yes').mean():.1%}" for sex, rows in loans().groupby("sex")}
-    assert "needs a column that says who repaid" in user.page("tradeoff").headline.text()
+    assert "needs a column that says who repaid" in user.visible_text(user.page("options"))
 
 
 @pytest.mark.parametrize("kind", ["trained", "scored", "decided", "audit"])
@@ -82,7 +82,7 @@ def test_every_page_and_topic_opens_with_a_sentence_in_both_languages(user, tmp_
             for topic in page.topics(user.state.results) if hasattr(page, "topics") else [None]:
                 if topic:
                     page.open_topic(topic)
-                sentences.setdefault((name, topic), set()).add(page.headline.text())
+                sentences.setdefault((name, topic), set()).add(page.headline.text() or page.subline.text())
     assert all(len(both) == 2 and "" not in both for both in sentences.values())
     assert user.window.width() == 1366
     assert user.window.height() == 740
@@ -111,10 +111,10 @@ def test_the_chosen_policy_and_the_comment_reach_the_report(user, tmp_path):
     user.click("Choose this policy")
     user.qtbot.keyClicks(user.page("report").comment, "Only as a benchmark.")
     user.paths.append(tmp_path / "out")
-    user.click("Everything, to a folder…")
-    first = " ".join(PdfReader(tmp_path / "out" / "report.pdf").pages[0].extract_text().split())
-    assert "flip-0.03" in first
-    assert "Only as a benchmark." in first
+    user.more("Everything, to a folder…")
+    first, second = (" ".join(page.extract_text().split()) for page in PdfReader(tmp_path / "out" / "brief.pdf").pages)
+    assert "The proposal: Some decisions overturned at random, for 3.0 points" in first
+    assert "Only as a benchmark." in second
     assert QImage(str(tmp_path / "out" / "figures" / "tradeoff.png")).width() == 1800
     assert {"report.docx", "tables.xlsx", "candidates.csv"} <= {each.name for each in (tmp_path / "out").iterdir()}
 
@@ -137,8 +137,8 @@ def test_a_policy_is_saved_and_applied_to_a_file(user, tmp_path):
     new = written(loans(200, seed=1).drop(columns=["age", "sex", "status"]), tmp_path / "new.csv")
     user.page("tradeoff")
     user.paths += [tmp_path / "blind.fairpolicy", new, tmp_path / "first.csv"]
-    user.click("Save…")
-    user.click("Apply to a file…")
+    user.more("Save the policy…")
+    user.more("Apply to a file…")
     user.menu("apply", tmp_path / "blind.fairpolicy", new, tmp_path / "second.csv")
     decisions = pd.read_csv(tmp_path / "first.csv")
     assert len(decisions) == 200
@@ -175,7 +175,8 @@ def test_the_window_closes_in_the_middle_of_a_run(user, tmp_path):
 
 def test_a_new_run_replaces_the_one_under_way(user, tmp_path):
     start_long_run(user, tmp_path)
-    user.click("Flip by lot", wait=False)
+    user.window.view.sidebar.show_more()
+    user.click("Overturn at random", wait=False)
     user.click("Cost sweep", wait=False)
     user.run()
     assert set(user.state.results.candidates) == {"full", "blind", "flip-0.1", "flip-0.03"}

@@ -28,12 +28,10 @@ def test_a_file_of_names_is_offered_the_estimate_and_every_page_says_so(user, na
     sources = {"surname": "LastName", "first_name": "First name", "zip": "ZIP Code"}
     assert user.state.draft.attributes == [{"name": "race", "estimate": "race", **sources, "reference": "White"}]
     assert "Race is estimated from names and places" in user.visible_text()
-    user.pick("Your decision", "approved")
-    user.pick("Approved is", "1")
     user.run()
     assert 'By race, "Black" is' in user.visible_text()
     for name in user.window.view.pages:
-        assert 'The groups of "race" are estimated, not declared' in user.visible_text(user.page(name))
+        assert 'The groups of "race" are estimated, not declared' in user.visible_text(user.page(name).window())
     page = user.page("disparities")
     page.open_topic("estimates")
     assert user.copied(page.table)[0] == ["Group", "Corrected", "Weighted", "Above 80%", "Regression on probabilities"]
@@ -70,8 +68,6 @@ def test_sex_a_declared_column_and_probabilities_are_set_in_the_panel(user, name
     add(user, "From probabilities in the file")
     user.pick("Probabilities", "pr_aian")
     user.pick("Reference", "White")
-    user.pick("Your decision", "approved")
-    user.pick("Approved is", "1")
     user.run()
     _, sex, given = user.state.results.study.attribute
     assert (sex.estimate, sex.first_name, sex.column) == ("sex", "First name", "said")

@@ -13,8 +13,9 @@ def test_an_hmda_file_goes_from_the_start_page_to_a_ranked_finding_and_a_workboo
     (file := tmp_path / "lar.txt").write_text(register(*overcharging()))
     user.open(file)
     user.wait()
-    page = user.window.view.tabs.currentWidget()
-    assert page is user.window.view.pages["examination"]
+    assert user.window.view.current == "findings"
+    assert '"Black or African American" pays' in user.visible_text()
+    page = user.page("examination")
     assert 'Look first at this one. Price, by race: the gap between "Black or African American"' in page.headline.text()
     assert user.copied(page.table)[1][0] == "1"
     user.paths.append(tmp_path / "review.xlsx")
@@ -25,7 +26,7 @@ def test_an_hmda_file_goes_from_the_start_page_to_a_ranked_finding_and_a_workboo
         user.process_events()
         assert page.plot_views[page.topic].isVisible()
         assert page.table.isVisible()
-    assert page.tabs.count() == 6
+    assert page.tabs.count() == 5
     user.menu("save", tmp_path / "p.fairdesk")
     user.open(tmp_path / "p.fairdesk")
     user.menu("review")

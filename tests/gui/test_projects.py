@@ -48,6 +48,19 @@ def test_a_project_reopens_with_its_pages_filled_without_the_data(user, tmp_path
     assert not user.questions
 
 
+def test_the_slider_works_in_a_reopened_project(user, tmp_path):
+    user.open_study(tmp_path, "scored")
+    user.menu("save", tmp_path / "work.fairdesk")
+    user.menu("close")
+    user.click("work.fairdesk")
+    page, slider = user.page("disparities"), user.field("Cut-off")
+    slider.setSliderDown(True)
+    slider.setSliderPosition(slider.maximum() // 4)
+    user.wait()
+    cutoff, frame = user.state.output.slider.stops[slider.sliderPosition()], loans()
+    assert user.copied(page.table)[1][2].startswith(f"{(frame.bureau[frame.age < 35] >= cutoff).mean():.1%}")
+
+
 def test_a_changed_data_file_is_noticed(user, tmp_path):
     project = saved_project(user, tmp_path)
     written(loans(seed=2), tmp_path / "loans.csv")
@@ -69,11 +82,11 @@ def test_unsaved_work_is_asked_about(user, loan_file, tmp_path):
 
 def test_the_settings_are_recovered_after_a_crash(user, loan_file):
     user.open(loan_file)
-    user.pick("Outcome", "status")
+    user.pick("Segment by", "home")
     crashed = user.window
     user.start()
     user.click("Recover your work")
-    assert user.field("Outcome").currentText() == "status"
+    assert user.field("Segment by").currentText() == "home"
     crashed.close()
     crashed.deleteLater()
 
@@ -160,6 +173,6 @@ def test_the_layout_is_stored_under_the_keys_that_users_already_have(user, tmp_p
     for splitter in user.window.findChildren(QSplitter):
         splitter.splitterMoved.emit(0, 1)
     user.click("Cut-off and money")
-    keys = "desk summary data columns DisparitiesPage CausesPage tradeoff tradeoff_table roc roc_table report periods"
+    keys = "desk summary data columns DisparitiesPage CausesPage tradeoff_table roc_table periods"
     assert [key for key in keys.split() if Preferences().layout(key).isEmpty()] == []
-    assert Preferences().get("folded") == ["threshold", "rows", "model", "thresholds"]
+    assert Preferences().get("folded") == ["money", "rows", "model", "thresholds", "threshold"]

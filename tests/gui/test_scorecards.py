@@ -27,12 +27,12 @@ def test_the_card_on_show_is_worded_saved_and_deployed(user, tmp_path):
     page.tabs.setCurrentWidget(page.points)
     user.wait()
     shown = user.copied(page.points)
-    user.click("Reasons…")
+    user.more("Word the reasons for a refusal…")
     editor = user.window.findChild(ReasonsEditor)
     user.qtbot.keyClicks(editor.lines["debt"], "Debt is <b>too</b> high")
     user.click("Keep this wording")
     user.paths += [tmp_path / "card.fairpolicy", tmp_path / "system"]
-    user.click("Save…")
+    user.more("Save the policy…")
     user.click("Deploy…")
 
     policy, rows = load_policy(tmp_path / "card.fairpolicy"), loans(200, 9)
@@ -46,8 +46,8 @@ def test_the_card_on_show_is_worded_saved_and_deployed(user, tmp_path):
 def test_a_policy_that_cannot_be_deployed_says_why(user, tmp_path):
     user.open_study(tmp_path, repair=CARDS)
     page = select(user, "flip-0.1")
-    assert not page.card.deploy.isEnabled()
-    assert "decides by the protected attribute" in page.card.deploy.toolTip()
+    assert not page.card.buttons.deploy.isEnabled()
+    assert "decides by the protected attribute" in page.card.buttons.deploy.toolTip()
     assert not page.tabs.isTabVisible(page.tabs.indexOf(page.points))
 
 
@@ -70,6 +70,7 @@ def test_limits_that_are_typed_reach_the_study_file(user, tmp_path):
 def test_the_lenders_points_table_is_audited(user, loan_file, tmp_path):
     (tmp_path / "points.csv").write_text(POINTS)
     user.open(loan_file)
+    user.pick("Your decision", "(none)")
     user.paths.append(tmp_path / "points.csv")
     user.click("Your model…")
     user.type("Your cut-off", "120")

@@ -83,17 +83,56 @@ def test_money_limits_and_criterion_train_no_model_again(user, tmp_path, monkeyp
     assert "flip-0.075" in user.state.results.candidates
 
 
-def test_a_limit_is_dragged_on_the_plot(user, tmp_path):
+@pytest.mark.parametrize("page", ["options", "tradeoff"])
+def test_a_limit_that_is_dragged_picks_among_the_policies_and_blocks_no_export(user, tmp_path, page):
     user.open_study(tmp_path)
-    chart = user.page("tradeoff").chart
+    results, chart = user.state.results, user.page(page).chart
+    user.window.runs.move_limit(0.1)
+    user.wait()
     low = chart.panels[0].viewRange()[1][0] + 0.002
     drag(user, chart.canvas, chart.panels[0], (10, low), (15, low))
-    assert user.state.results.study.repair.limits == pytest.approx((0.15, 0.03), abs=0.002)
+    assert user.state.focus.limit == pytest.approx(0.15, abs=0.003)
+    assert user.state.results is results
+    user.menu("brief", tmp_path / "brief.pdf")
+    assert (tmp_path / "brief.pdf").exists()
+
+
+def test_a_setting_is_undone_and_redone(user, tmp_path):
+    user.open_study(tmp_path)
+    user.type("A default loses", "9")
+    assert "Out of date" in user.visible_text()
+    user.menu("undo")
+    assert user.field("A default loses").currentText() == "4"
+    assert "Out of date" not in user.visible_text()
+    user.menu("redo")
+    assert user.field("A default loses").currentText() == "9"
+    assert not user.window.menus.actions["redo"].isEnabled()
+
+
+def test_a_column_picker_narrows_as_one_types(user, loan_file):
+    user.open(loan_file)
+    box = user.field("Segment by")
+    user.qtbot.keyClick(box, "h")
+    user.qtbot.keyClicks(box.view(), "OM")
+    assert [box.itemText(row) for row in range(box.count()) if not box.view().isRowHidden(row)] == ["home"]
+    assert "hOM" in user.visible_text(box)
+    user.qtbot.keyClick(box.view(), Qt.Key.Key_Return)
+    user.wait()
+    assert user.state.draft.get(("data", "segment")) == "home"
+    assert not user.visible_text(box)
+
+
+def test_a_study_that_trains_asks_for_the_money_first(user, loan_file):
+    user.open(loan_file)
+    user.pick("Your decision", "(none)")
+    user.click("▶  Run")
+    assert "Say what a repaid loan earns" in user.visible_text(user.page("questions"))
+    assert user.state.results is None
 
 
 def test_a_band_is_dragged_on_the_histogram_and_keeps_the_reference(user, tmp_path):
     user.open_study(tmp_path, run=False)
-    histogram = user.panels["attribute"].histogram
+    histogram = user.window.view.sidebar.panels["attribute"].histogram
     drag(user, histogram, histogram.centralWidget, (35, 5), (30, 5))
     attribute = user.state.draft.attributes[0]
     assert attribute["groups"] == {"under 30": "<30", "30 to 55": ">=30 <56", "56 and over": ">=56"}
@@ -148,6 +187,7 @@ def test_an_outcome_with_one_class_is_told_beside_the_outcome(user, tmp_path):
 
 def test_a_filter_keeps_the_ticked_values(user, tmp_path):
     user.open_study(tmp_path, "audit", run=False)
+    user.click("More settings…")
     user.click("Rows and demographics")
     user.pick("Filter rows by", "home")
     user.pick("home", "rent")
@@ -212,6 +252,10 @@ def test_a_table_sorts_by_its_figures(user, tmp_path):
         ("1,500", "fr", 1.5),
         ("0,5", "en", 0.5),
         ("1 500,25", "fr", 1500.25),
+        ("1 200,50", "en", 1200.5),
+        ("1.200,50 €", "en", 1200.5),
+        ("€900", "fr", 900),
+        ("$7,500", "en", 7500),
         ("7 %", "en", 0.07),
         ("2,5\u00a0%", "fr", 0.025),
         ("1%0", "en", "1%0"),

@@ -19,6 +19,6 @@ def test_a_percentage_is_read_in_the_units_of_its_field(user, tmp_path):
 def test_proposed_bands_are_named_in_the_window_s_language(user, loan_file):
     user.window.set_language("fr")
     user.open(loan_file)
-    assert list(user.state.draft.attributes[0]["groups"]) == ["moins de 37", "37 à 55", "56 et plus"]
+    assert list(user.state.draft.attributes[0]["groups"]) == ["moins de 25", "25 à 55", "56 et plus"]
     user.window.set_language("en")
-    assert list(user.state.draft.attributes[0]["groups"]) == ["under 37", "37 to 55", "56 and over"]
+    assert list(user.state.draft.attributes[0]["groups"]) == ["under 25", "25 to 55", "56 and over"]

@@ -69,9 +69,9 @@ class Draft:
 
     @classmethod
     def of(cls, study: Study) -> "Draft":
-        """A gain or a loss of 1 is an answer too, unless both are."""
+        """A gain or a loss of 1 is an answer too, unless both are 1 for want of one."""
         draft, money = cls(study_settings(study)), study.money
-        if money and (money.gain, money.loss) != (1, 1):
+        if money and ((money.gain, money.loss) != (1, 1) or {"gain", "loss"} <= money.model_fields_set):
             for key in ("gain", "loss"):
                 draft = draft.set(("money", key), draft.get(("money", key), 1))
         return draft

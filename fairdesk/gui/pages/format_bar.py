@@ -1,5 +1,9 @@
 """The pickers that override the file's detected format."""
 
+from typing import cast
+
+from PySide6.QtWidgets import QBoxLayout
+
 from fairdesk.engine.data.table import Layout
 from fairdesk.engine.i18n import Translator, say
 from fairdesk.gui.state import StudyState
@@ -35,6 +39,8 @@ class FormatBar(PickerBar):
             picker.setMinimumContentsLength(4)
             picker.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
             picker.setMinimumWidth(60)
+        for box in self.boxes.values():
+            cast(QBoxLayout, box.layout()).setDirection(QBoxLayout.Direction.TopToBottom)
 
     def load(self) -> None:
         state, tr = self._state, self._translator.tr

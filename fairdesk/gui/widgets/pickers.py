@@ -32,7 +32,8 @@ class ComboBox(QComboBox):
         view.setMinimumWidth(min(600, view.sizeHintForColumn(0) + 40))
         if not self._search and self.count() >= FEWEST_TO_SEARCH:
             self.setStyleSheet(self.styleSheet() or "QComboBox { combobox-popup: 0 }")
-            self._search = QLabel(self, textFormat=Qt.TextFormat.PlainText, indent=4, autoFillBackground=True)
+            self._search = QLabel(self, textFormat=Qt.TextFormat.PlainText, indent=4)
+            self._search.setAutoFillBackground(True)
             self._search.setBackgroundRole(QPalette.ColorRole.Base)
             view.installEventFilter(self)
         if self._search:

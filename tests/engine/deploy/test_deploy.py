@@ -1,5 +1,6 @@
 """Each deployed form against `apply`, as other people's programs run it."""
 
+import re
 from functools import cache
 
 import lightgbm as lgb
@@ -213,3 +214,16 @@ def test_a_policy_that_cannot_be_written_is_refused_with_the_reason(method, reas
     with pytest.raises(fairdesk.FairDeskError, match=reason):
         fairdesk.deploy(saved_policy(found, found.chosen[0]), tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("system", ["sqlite", "duckdb", "pypmml"])
+def test_a_tree_that_parts_the_blanks_from_all_else_is_deployed(system, tmp_path):
+    frame = loans(3000, 3)
+    settings = {"objective": "binary", "verbose": -1, "num_threads": 1, "num_leaves": 4}
+    trees = lgb.train(settings, lgb.Dataset(frame[["income"]] - 40_000, frame.income.isna()), 10)
+    assert re.search(r"threshold=(inf|1\.0+1e\+300)", trees.model_to_string())
+    trees.save_model(tmp_path / "own.txt")
+    own = {"model": str(tmp_path / "own.txt"), "cutoff": 0.3, "higher_is_better": False}
+    fairdesk.deploy(policy := saved_policy(results(own), "existing"), tmp_path)
+    new = awkward(300)
+    systems.check_alike(getattr(systems, f"by_{system}")(tmp_path, new), policy.decide(new))

@@ -15,6 +15,7 @@ from fairdesk.engine.apply.decisions import saved_policy
 from fairdesk.engine.data.reading import table_from_frame
 from fairdesk.engine.display.csv_file import csv_bytes
 from fairdesk.engine.models.own_model.file import read_own_model
+from fairdesk.engine.monitor import measure_period
 from fairdesk.engine.project import Project
 from fairdesk.engine.project.file import load_project, save_project
 from fairdesk.engine.report.dataframes import result_tables
@@ -187,6 +188,22 @@ def test_warns_of_a_protected_input_and_of_blanks_that_the_table_has_no_bin_for(
     warnings = warned(audit(tmp_path / "points.csv", cutoff=560))
     assert warnings["own.reads_protected"]["columns"] == ("group",)
     assert warnings["points.no_missing_bin"]["rows"] == FRAME["monthly income"].isna().sum()
+
+
+def test_warns_of_a_category_in_the_table_that_no_row_has(tmp_path):
+    (tmp_path / "points.csv").write_text(POINTS.replace("owner|mortgage", "owner|morgage"))
+    assert warned(audit(tmp_path / "points.csv", cutoff=560))["points.never_seen"]["found"] == ("morgage",)
+
+
+def test_a_later_period_is_scored_by_the_model_that_the_project_keeps(tmp_path):
+    (file := tmp_path / "points.csv").write_text(POINTS)
+    results, later = audit(file, cutoff=560), FRAME[:2000]
+    file.unlink()
+    later.to_csv(tmp_path / "q2.csv", index=False)
+    counts = measure_period(Project(results.study, results), tmp_path / "q2.csv", "Q2").audits[0].counts
+    assert {group: counts[group].approved for group in "ab"} == (points(later) >= 560).groupby(
+        later.group
+    ).sum().to_dict()
 
 
 TEXT = booster().model_to_string()

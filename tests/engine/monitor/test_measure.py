@@ -12,7 +12,7 @@ from fairdesk.engine.measure.stability import shift, stability_index
 from fairdesk.engine.monitor import measure_period, period_headlines, period_sheets, periods_of
 from fairdesk.engine.project import Project, load_project, save_project
 from fairdesk.engine.run import run_study
-from tests.engine.lender import loans, results_of, study_of, written
+from tests.engine.lender import REPAIR, loans, results_for, results_of, study_of, written
 
 
 def project_of(kind, chosen=None, limit=None):
@@ -185,3 +185,25 @@ def test_what_cannot_be_measured_at_all_is_an_error(measured):
         measured(project_of("audit"), loans(50).assign(granted="oui"))
     with pytest.raises(FairDeskError, match="no results"):
         measured(Project(study_of("audit")), loans(50))
+
+
+def test_a_drift_in_one_group_s_scores_shows_in_that_group_alone(measured):
+    later = loans(6000, 4)
+    later.loc[later.sex == "F", "bureau"] -= 50
+    drifts = {each.group: each.psi for each in measured(project_of("scored"), later).group_drifts}
+    assert drifts["F"] > 0.25
+    assert drifts["M"] < 0.05
+
+
+def test_a_chosen_scorecard_is_measured_as_it_decides_and_against_every_limit(measured):
+    also = [{"attribute": "sex", "criterion": "demographic_parity", "limit": 0.05}]
+    repair = REPAIR | {"methods": ["scorecard"], "limits": [0.1], "also": also}
+    results, later = results_for(study_of("trained", repair=repair), loans(6000)), loans(6000, 4)
+    project = Project(results.study, results, "scorecard-0.1", limit=0.1)
+    later.loc[later.sex == "F", "debt"] += 0.2
+    period = measured(project, later)
+    decided = saved_policy(results, "scorecard-0.1").decide(later).approved.groupby(later.sex).sum()
+    counts = next(each for each in period.audits if each.attribute == "sex").counts
+    assert {sex: counts[sex].approved for sex in "FM"} == decided.to_dict()
+    assert period.breached
+    assert 'by "sex"' in " ".join(map(ENGLISH.render, period_headlines(project, period)))

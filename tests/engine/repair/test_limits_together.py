@@ -9,9 +9,10 @@ import pytest
 from fairdesk import FairDeskError
 from fairdesk.engine.apply.decisions import saved_policy
 from fairdesk.engine.bundled import sample_study
+from fairdesk.engine.i18n import ENGLISH
 from fairdesk.engine.report.dataframes import result_tables
 from tests.engine.repair.test_scorecards import lender, study
-from tests.engine.studies import line, run_on
+from tests.engine.studies import REPAID, line, run_on
 
 BLIND = ["blind_tilt", "scorecard"]
 
@@ -69,7 +70,8 @@ def test_says_which_two_limits_conflict_and_the_nearest_can_be_had():
     assert choices.policy.isna().all()
     assert "together: at least 90.0% approved and a bad rate of at most 10.0%." in choices.note[0]
     nearest = re.search(
-        r"With at least 90.0% approved, the nearest is a bad rate of at most ([\d.]+)%", choices.note[0]
+        r"With at least 90.0% approved, the nearest that was reached is this: a bad rate of at most ([\d.]+)%",
+        choices.note[0],
     )
     eased = result_tables(study(frame, max_bad_rate=float(nearest[1]) / 100, **settings))["choices"]
     assert eased.policy.notna().any()
@@ -89,3 +91,14 @@ def test_says_which_two_limits_conflict_and_the_nearest_can_be_had():
 def test_a_wrong_limit_is_named(settings, words):
     with pytest.raises(FairDeskError, match=words):
         study(lender(2000), **settings)
+
+
+def test_another_limit_that_breaks_on_the_test_rows_is_told():
+    frame = lender().assign(sex=lambda rows: np.where(rows.index // 4 % 2, "F", "M"))
+    frame.loc[(frame.part == "test") & (frame.sex == "F"), "income"] -= 1
+    repair = {"attribute": "group", "criterion": "demographic_parity", "limits": [1], "methods": ["cutoff"]}
+    repair["also"] = [{"attribute": "sex", "criterion": "demographic_parity", "limit": 0.05}]
+    more = {"attribute": [{"column": "group"}, {"column": "sex"}], "split": {"column": "part"}, "money": {"loss": 3}}
+    results = run_on(frame, existing=None, outcome=REPAID, repair=repair, **more)
+    said = " ".join(map(ENGLISH.render, results.candidates[results.verdicts[0].choices["cutoff"]].cautions))
+    assert 'beyond another limit, which asks for a gap by "sex" within 5.0 points' in said

@@ -12,9 +12,10 @@ from fairdesk.engine.i18n import ENGLISH, say
 from fairdesk.engine.i18n.wording import report
 from fairdesk.engine.project import Project
 from fairdesk.engine.report.build import build_report
+from fairdesk.engine.report.dataframes import result_tables
 from fairdesk.engine.study import parse_study
 from tests.engine.lender import loans, results_for, results_of, study_of
-from tests.engine.report.reports import audit, first_page, hostile, project_of, repair, sections, words
+from tests.engine.report.reports import audit, brief_of, first_page, hostile, project_of, repair, sections, words
 
 
 def built(project, **changes):
@@ -29,10 +30,9 @@ def test_a_repair_has_every_section_in_order():
         "4. Causes",
         "5. Performance by group",
         "6. The alternatives tried",
-        "7. Limitations",
-        "8. Sign-off",
-        "Annex: reproducing this study",
-        "Annex: every policy that was tried",
+        "7. Validation of the proposal",
+        "8. Limitations",
+        "9. Reproducing this study",
     ]
 
 
@@ -42,8 +42,7 @@ def test_sections_with_nothing_to_say_are_left_out():
         "1. Scope and method",
         "2. Data and reconciliation",
         "3. Disparities",
-        "4. Sign-off",
-        "Annex: reproducing this study",
+        "4. Reproducing this study",
     ]
     assert "it sought no remedy" in words(first_page(document))
 
@@ -63,25 +62,31 @@ def test_whichever_policy_is_chosen_no_heading_or_table_is_empty(kind):
                     assert getattr(following, "style", None) not in HEADINGS[: HEADINGS.index(block.style) + 1]
 
 
-def test_the_first_page_holds_the_choice_its_cautions_and_the_comment():
+def test_the_brief_holds_the_choice_its_cautions_and_the_comment():
     page = words(first_page(built(repair())))
-    assert "The policy chosen is: Decisions overturned by lot, aimed at 3.0 points (flip-0.03)." in page
-    assert "It is not the one recommended" in page
+    assert "The proposal: Some decisions overturned at random, for 3.0 points" in page
+    assert "Take note of this policy as a benchmark. The officer chose it." in page
     assert "usually unlawful in lending" in page
-    assert "We accept the cost.\nReview in March." in page
+    assert "We accept the cost.\nReview in March." in words(brief_of(built(repair())))
 
 
 def test_a_recommendation_is_not_passed_off_as_a_choice():
-    assert "No policy has been chosen yet." in words(first_page(built(repair(), chosen=None)))
-    assert "cutoff-9, is not among this run's" in words(first_page(built(repair(), chosen="cutoff-9")))
+    results = repair().results
+    best, other = (results.verdicts[0].choices[method] for method in ("cutoff", "flip"))
+    verdict = replace(results.verdicts[0], recommended=best, reasons=())
+    project = project_of(replace(results, remedies=replace(results.remedies, verdicts=(verdict,))))
+    assert "no policy has been chosen yet." in words(first_page(built(project)))
+    assert "it is the one recommended" in words(first_page(built(project, chosen=best)))
+    assert "It is not the one recommended" in words(first_page(built(project, chosen=other)))
+    assert "cutoff-9, is not among this run's" in words(first_page(built(project, chosen="cutoff-9")))
 
 
-def test_the_gravest_findings_come_first_and_the_rest_are_pointed_to():
-    page = first_page(built(hostile()))
-    findings = [block.finding for block in page if isinstance(block, Text) and block.finding]
-    assert findings[0] == "material"
-    assert findings == sorted(findings, key=["material", "inconclusive", "below_threshold"].index)
-    assert re.search(r'See "Disparities" for \d+ more findings', words(page))
+def test_the_gravest_findings_come_first():
+    grid = next(block for block in first_page(built(hostile())) if isinstance(block, ReportTable))
+    order = ["material", "inconclusive", "below_threshold", None].index
+    gravest = [min((cell.finding for cell in line), key=order) for line in grid.lines if "×" not in line[0].text]
+    assert gravest[0] == "material" != gravest[-1]
+    assert gravest == sorted(gravest, key=order)
 
 
 def test_a_limit_that_is_met_only_on_the_tune_rows_is_not_shown_as_met():
@@ -109,13 +114,15 @@ def test_the_first_page_says_why_nothing_is_recommended():
     assert "nothing is recommended. No remedy that was tried" in words(first_page(built(project_of(results))))
 
 
-def test_a_second_group_with_a_material_gap_has_its_interval_on_the_first_page():
+def test_a_second_group_with_a_material_gap_is_counted_on_the_first_page_and_has_its_interval_in_the_annex():
     frame = loans(1500)
     frame.loc[frame.age < 55, "granted"] = frame.granted.where(frame.noise > 0, "no")
     results = results_for(study_of("audit"), frame)
     gap = results.audit("existing", "age").disparity("young", "eod").estimate
     figure = f'"young" {100 * gap.value:.1f} points ({100 * gap.low:.1f} to {100 * gap.high:.1f})'
-    assert f'by age, compared with "old": {figure}. This is material' in words(first_page(built(project_of(results))))
+    document = built(project_of(results))
+    assert "(and 1 more group)" in words(first_page(document))
+    assert f'differ materially from "old". Equal opportunity difference: {figure}.' in words(document.blocks)
 
 
 def test_parts_that_cancel_out_are_not_given_as_shares():
@@ -128,11 +135,11 @@ def test_parts_that_cancel_out_are_not_given_as_shares():
     assert "50,000.0%" not in text
 
 
-def test_a_long_comment_is_given_whole_above_the_signatures():
+def test_a_long_comment_is_begun_in_the_brief_and_given_whole_in_the_annex():
     comment = "\n".join(f"Reason {number}." for number in range(80))
     document = built(repair(), comments={"decision": comment})
-    assert "Reason 0." in words(first_page(document))
-    assert "Reason 79." not in words(first_page(document))
+    assert "Reason 0." in words(brief_of(document))
+    assert "Reason 79." not in words(brief_of(document))
     assert comment in words(document.blocks)
 
 
@@ -140,7 +147,7 @@ def test_no_comment_is_lost_whatever_its_key():
     comments = {"causes": "On causes.", "blind": "On another policy.", "anything": "In general."}
     document = built(repair(), comments=comments)
     assert all(comment in words(document.blocks) for comment in comments.values())
-    assert [comment for comment in comments.values() if comment in words(first_page(document))] == ["In general."]
+    assert [comment for comment in comments.values() if comment in words(brief_of(document))] == ["In general."]
 
 
 def test_an_unfinished_run_and_changed_settings_are_said_on_the_first_page():
@@ -154,11 +161,12 @@ def test_an_unfinished_run_and_changed_settings_are_said_on_the_first_page():
     assert "settings have changed" in words(first_page(built(project, study=reseeded)))
 
 
-def test_every_policy_tried_and_every_warning_is_listed():
+def test_every_policy_tried_is_counted_and_in_the_tables_and_every_warning_is_listed():
     results, text = repair().results, words(built(repair()).blocks)
     tried = [name for name, each in results.candidates.items() if each.policy.setting is not None]
     assert sum(name.startswith("blind_search") for name in tried) > 10
-    assert all(f"\n{name} | " in text for name in tried)
+    assert f"{len(tried)} policies were tried" in text
+    assert set(tried) <= set(result_tables(results)["candidates"].policy)
     assert results.warnings
     assert all(ENGLISH.render(warning) in text for warning in results.warnings)
 
@@ -192,3 +200,14 @@ def test_shortening_never_cuts_a_figure():
 def test_a_project_that_was_never_run_says_so():
     with pytest.raises(FairDeskError, match="Run the study first"):
         build_report(Project(audit().study), ENGLISH)
+
+
+@pytest.mark.parametrize("profile", ["us-ecoa", "eu", "france"])
+def test_the_ai_act_s_table_is_for_europe_and_points_only_to_sections_that_are_there(profile):
+    document = built(project_of(results_for(study_of("audit", profile=profile), loans(400))))
+    tables = [x for x in document.blocks if isinstance(x, ReportTable) and "Article 72" in words([x])]
+    assert len(tables) == (profile != "us-ecoa")
+    for table in tables:
+        assert all(part in words([table]) for part in ("9", "10(2)(f)", "10(2)(g)", "13", "15", "72", "Annex IV"))
+        named = {name for line in table.lines for name in re.findall('"([^"]+)"', line[1].text)}
+        assert {"Disparities"} <= named <= {each.partition(". ")[2] for each in document.sections}

@@ -37,7 +37,7 @@ def test_a_large_group_leads_against_the_reference_and_a_tiny_one_is_listed():
     assert lead.startswith('By group, "b" is approved at 62.0% against 80.0% for "a": a ratio of 0.775')
     assert '"d" 0.208' in listed
     assert small.endswith('compared in the tables: "e" (12).')
-    assert lead in page_of(project_of(results)).splitlines()[4]
+    assert page_of(project_of(results)).splitlines()[3] == 'By group, "b" is approved 18.0 points less often than "a".'
 
 
 @pytest.mark.parametrize(
@@ -95,15 +95,14 @@ def test_a_repair_that_lists_unknown_runs_every_method_that_can():
     tried = {each.policy.method for each in results.candidates.values()}
     assert set(REPAIR["methods"]) - tried == {"flip", "group_cutoffs"}
     assert [each.key for each in results.warnings].count("repair.unknown_group") == 2
-    assert "the widest by age" in page_of(project_of(results))
+    assert "Gap by age" in page_of(project_of(results))
 
 
 def test_the_first_page_gives_a_gap_one_interval():
     results = repair().results
     page = page_of(project_of(results, chosen="blind")).replace("\xa0", " ")
-    found = re.findall(rf"{100 * results.base.gap.value:.1f} [^(\n]*\((?:95% interval )?([\d.]+ to [\d.]+)", page)
-    assert len(found) == 3
-    assert len(set(found)) == 1
+    assert page.count(f"{100 * results.base.gap.value:.1f} points") >= 3
+    assert len(re.findall(r"[\d.]+ to [\d.]+\)", page)) == 1
 
 
 def test_the_first_page_shows_a_breach_before_the_latest_period(tmp_path):
@@ -125,5 +124,5 @@ def test_the_causes_say_whose_figures_they_show(name):
     results = repair().results
     policy = next(each for each in results.candidates if each.startswith("blind_search"))
     own, other = (next(ANALYSES[name].findings(results, Focus(each, "age"))) for each in ("blind", policy))
-    whose = 'These figures are those of "Blind model", not of "Alternative model of 6 inputs, trial 1".'
+    whose = 'These figures are those of "Blind model", not of "Another model of 6 inputs, cut-off 80.0%".'
     assert ENGLISH.render(other.message) == f"{whose} {ENGLISH.render(own.message)}"

@@ -46,9 +46,10 @@ def read_workbook(content: bytes, kind: str, source: Source) -> RawTable:
             wanted = [name for name in sheets if name not in hidden] or list(sheets)
         else:
             wanted = [_named_sheet(sheets, source.sheet)]
-        name, rows, merged = _fullest_sheet(_load_sheet(book, name, content, kind) for name in wanted)
-        if kind == "ods":
-            merged = list(ods_merged_cells(content, name))
+        sheet, rows = _fullest_sheet(_load_sheet(book, name, content, kind) for name in wanted)
+        name, merged = sheet.name if sheet else "", list[tuple[Place, Place]]()
+        if sheet:
+            merged += ods_merged_cells(content, name) if kind == "ods" else sheet.merged_cell_ranges or []
     except (CalamineError, ParseError) as error:
         locked = isinstance(error, PasswordError) or _ENCRYPTED in content
         raise FairDeskError(say("read.password") if locked else say("read.damaged", cause=str(error))) from error
@@ -83,9 +84,9 @@ def _load_sheet(book: CalamineWorkbook, name: str, content: bytes, kind: str) ->
     return sheet
 
 
-def _fullest_sheet(sheets: Iterable[CalamineSheet]) -> tuple[str, list[list[Any]], list[tuple[Place, Place]]]:
-    """The name, rows and merged ranges of the sheet with the most filled cells, or of the first of equals."""
-    best: tuple[str, list[list[Any]], list[tuple[Place, Place]]] = ("", [], [])
+def _fullest_sheet(sheets: Iterable[CalamineSheet]) -> tuple[CalamineSheet | None, list[list[Any]]]:
+    """The sheet with the most filled cells, or the first of equals, and its rows."""
+    best: tuple[CalamineSheet | None, list[list[Any]]] = (None, [])
     most = 0
     for sheet in sheets:
         if sheet.height * sheet.width > most:
@@ -96,7 +97,7 @@ def _fullest_sheet(sheets: Iterable[CalamineSheet]) -> tuple[str, list[list[Any]
                 raise FairDeskError(say("read.stray_cell", sheet=sheet.name, cell=cell))
             check_shape(sheet.height, sheet.width)
             if filled > most:
-                best, most = (sheet.name, rows, sheet.merged_cell_ranges or []), filled
+                best, most = (sheet, rows), filled
     return best
 
 

@@ -12,47 +12,14 @@ WORDING = {
     "report.list": "{items:quoted}",
     "report.by": "By {attribute}",
     # The first page
-    "report.found": "What was found",
-    "report.sure": "How sure it is",
-    "report.options": "The options and their cost",
-    "report.decision": "The decision",
     "report.comment": "The officer's comment",
     "report.comment_on": "The officer's comment on {policy}",
     "report.policy": "{title} ({name})",
-    "report.material": '{metric} by {attribute}, compared with "{reference}": {groups:listed}. This is material, '
-    "at a threshold of {threshold}.",
-    "report.more_findings": 'See "{section}" for {left:more finding|more findings}.',
-    "report.more_doubts": 'See "{section}" for {left:more warning|more warnings}.',
-    "report.more_options": 'See "{section}" for {left:more option|more options}.',
-    "report.more_cautions": 'See "{section}" for {left:more caution|more cautions} about this policy.',
     "report.more_comment": 'The whole comment is under "{section}".',
-    "report.tally": "Of {comparisons:comparison|comparisons} with a reference group and a threshold: {tally:listed}.",
-    "report.tally.material": "{n:is material|are material}",
-    "report.tally.inconclusive": "{n:is inconclusive|are inconclusive}",
-    "report.tally.below_threshold": "{n:is within threshold|are within threshold}",
-    "report.tally.not_measurable": "{n:is not measurable|are not measurable}",
-    "report.tally.meaning": "Brackets hold 95% intervals, and a positive gap is against the group. "
-    "Material means past the threshold and unlikely to be chance; inconclusive, that the "
-    "applicants are too few to tell.",
-    "report.held_out": "The options were chosen on the tune rows, and measured on other applicants, where another "
-    "may happen to look better.",
-    "report.audit_only": "This study is an audit: it sought no remedy, so there are no options to cost.",
     "report.no_options": "This run did not get as far as choosing among the options.",
-    "report.options_lead": "The gap is the widest by {attribute} ({criterion}), on {rows}; its 95% interval allows for "
-    "every pair of groups. Revenue is per applicant, and an option's cost is the share of it that is not kept.",
-    "report.interval_as_found": "With no change, the interval is the finding's, for its own pair of groups.",
     "report.met_on_tune": "meets the limit on the tune rows only",
     "report.above_here": "{standing}; above the limit here",
-    "report.nothing_to_choose": "An audit proposes no change of policy.",
-    "report.no_change": "no change",
-    "report.none_recommended": "nothing is recommended",
-    "report.none_chosen": "No policy has been chosen yet.",
     "report.chosen_gone": "The policy that was chosen, {policy}, is not among this run's. No other has been chosen.",
-    "report.chosen": "The policy chosen is: {policy}.",
-    "report.as_recommended": "It is the one recommended for a limit of {limit:points} points.",
-    "report.not_recommended": "It is not the one recommended for any of the study's limits.",
-    "report.held_to": "It is to be held to a limit of {limit:points} points.",
-    "report.above_limit": "On {rows}, its gap is above that limit.",
     # Scope and method
     "report.scope": "Scope and method",
     "report.outcome": 'A good applicant is one who repaid: the column "{column}" holds {good:quoted}.',
@@ -134,16 +101,12 @@ WORDING = {
     "or worst.",
     # The alternatives
     "report.alternatives": "The alternatives tried",
-    "report.the_chosen": "The chosen policy: {policy}",
-    "report.the_recommended": "The policy recommended for the tightest limit that has one: {policy}",
     "report.why_this": "Why this one",
     "report.why": "On the tune rows, the limit of {limit:points} points is met by {meeting:count} of the "
     "{tried:policy|policies} tried.",
     "report.meets": "On the tune rows its gap is {gap:points} points, and it meets the limit of {limit:points} points.",
     "report.meets_none": "On the tune rows its gap is {gap:points} points, and it meets none of the study's limits.",
     "report.no_swaps": "Who is newly approved and newly refused was not measured for this policy.",
-    "report.as_above": "As above.",
-    "report.same_model": "As above",
     "report.workings": "How it decides",
     "report.cautions": "Its use of the attribute, and cautions",
     "report.remaining": "The gaps under this policy, on {rows}",
@@ -154,12 +117,8 @@ WORDING = {
     "report.each_best": "Each method's best policy for each limit",
     "report.each_best_lead": "Each is the method's most profitable policy within the limit on the tune rows. Its "
     "figures here are on {rows}.",
-    "report.all_tried": "Annex: every policy that was tried",
-    "report.all_tried_lead": "Figures are on {rows}, but for the tune gap and the frontier. The result table "
-    '"candidates" adds the cautions about each.',
     "report.baselines": "Baselines",
     "report.method": "{method} ({policies:count})",
-    "report.change": "What was changed",
     "report.measured_on": "Measured on",
     # Later periods
     "report.periods": "Later periods",
@@ -173,8 +132,6 @@ WORDING = {
     "report.by_chance": "{status}, perhaps by chance",
     # The close
     "report.limitations": "Limitations",
-    "report.sign_off": "Sign-off",
-    "report.no_opinion": "This report gives measurements and their uncertainty. It is not a legal opinion.",
     "report.sign.role": "Role",
     "report.sign.name": "Name",
     "report.sign.date": "Date",

@@ -1,0 +1,89 @@
+"""The officer's five jobs, from the start page. A file takes two clicks to open, and one to save as proposed."""
+
+import openpyxl
+import pytest
+from pypdf import PdfReader
+from PySide6.QtWidgets import QAbstractButton
+
+from fairdesk.gui.widgets.layouts import Scrolled
+from tests.engine.lender import loans, written
+from tests.engine.residents import lend, loan_file, residents
+
+
+class Clicks:
+    """Uses only what is on show, and counts."""
+
+    def __init__(self, user):
+        self.user, self.count = user, 0
+
+    def press(self, text, path=None):
+        self.user.paths += [path] if path else []
+        self.count += 2 + path.exists() if path else 1
+        self.user.click(text)
+        self.user.wait()
+
+    def pick(self, title, text):
+        self.user.pick(title, text)
+        self.count += 2 + hasattr(self.user.field(title), "toggle")
+        assert not self.user.window.view.sidebar.more.isChecked()
+
+    def type(self, title, text):
+        self.user.type(title, text)
+        self.count += 1
+
+    def step(self, page):
+        self.user.page(page)
+        self.count += 1
+
+
+@pytest.fixture
+def clicks(user):
+    return Clicks(user)
+
+
+def first_page(path):
+    return " ".join(PdfReader(path).pages[0].extract_text().split())
+
+
+def test_hmda_to_a_brief_and_a_review_workbook(user, clicks, shared, tmp_path):
+    clicks.press("Open a loan file…", shared / "data" / "hmda" / "data_browser_2024.csv.gz")
+    clicks.press("Save the brief…", tmp_path / "brief.pdf")
+    clicks.press("Save the matched pairs…", tmp_path / "review.xlsx")
+    assert clicks.count <= 8
+    assert "After controls" in first_page(tmp_path / "brief.pdf")
+    assert max(sheet.max_row for sheet in openpyxl.load_workbook(tmp_path / "review.xlsx")) > 10
+
+
+def test_names_and_zip_codes_to_a_finding_by_race(user, clicks, tmp_path):
+    clicks.press(
+        "Open a loan file…", written(loan_file(lend(residents(8000, level="zip"), by_race=0.25)), tmp_path / "a.csv")
+    )
+    clicks.press("▶  Run")
+    assert user.window.view.pages["findings"].headline.text().startswith('By race, "Black" is')
+    assert clicks.count <= 12
+
+
+def test_a_saved_project_to_next_quarter_s_verdict(user, clicks, tmp_path):
+    user.open_study(tmp_path, "scored")
+    user.menu("save", tmp_path / "work.fairdesk")
+    user.menu("close")
+    clicks.press("work.fairdesk")
+    clicks.press("Measure a new period…", written(loans(1500, seed=5), tmp_path / "q2.csv"))
+    assert "The limit of" in user.visible_text(user.window.view.pages["periods"])
+    assert clicks.count <= 6
+
+
+@pytest.mark.parametrize("kind", ["trained", "audit"])
+def test_nothing_is_cut_off_in_french_on_a_small_screen(user, tmp_path, kind):
+    """1366 × 768 at 150% leaves 910 × 480 for the window."""
+    user.open_study(tmp_path, kind)
+    user.menu("fr")
+    user.window.resize(910, 480)
+    for name in user.window.view.pages:
+        user.page(name)
+        user.wait()
+        assert user.window.size().toTuple() == (910, 480)
+        visible = [each for each in user.window.findChildren(Scrolled) if each.isVisible()]
+        assert [each.horizontalScrollBar().maximum() for each in visible] == [0], name
+        buttons = [each for each in user.window.findChildren(QAbstractButton) if each.isVisible() and each.text()]
+        assert [x.text() for x in buttons if x.text() != "⋯" and x.width() < x.minimumSizeHint().width()] == []
