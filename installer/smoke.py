@@ -108,7 +108,7 @@ def check_deployment(fairdesk: Command, scorecard: Path, folder: Path) -> None:
     cases = _lines(folder / "test_cases.csv")
     inputs = list(cases[0])[:-2]
     with closing(sqlite3.connect(":memory:")) as database:
-        database.execute(f"CREATE TABLE applicants (id, {', '.join(map(json.dumps, inputs))})")
+        database.execute(f"CREATE TABLE applicants (client_id, {', '.join(map(json.dumps, inputs))})")
         rows = [[place, *(case[name] for name in inputs)] for place, case in enumerate(cases)]
         database.executemany(f"INSERT INTO applicants VALUES (?{', ?' * len(inputs)})", rows)
         database.row_factory = sqlite3.Row

@@ -45,7 +45,7 @@ class OptionsChart(TradeOffChart):
             self.line(panel, points, pg.mkPen(faded(method_style(method, self.theme)[0], 0.7), width=1.8))
 
     def _key_selection(self, results: Results, focus: Focus, floor: float) -> None:
-        self.key(self.theme.ink, "◯", self.translator.tr("95% interval"))
+        self.key(self.theme.ink, "◯", self.translator.tr("selected, with its 95% interval"))
 
     def _baseline_name(self, results: Results, baseline: Candidate) -> str:
         return self.term(today_heading(results)) if baseline is results.base else self.policy_name(baseline.policy)

@@ -26,7 +26,7 @@ WORDING = {
     "title.scorecard": "Scorecard of {inputs:input|inputs}, for {setting:points} points",
     "title.scorecard_search": "Ordinary scorecard of {inputs:input|inputs}, cut-off {cutoff}",
     "title.blind_search": "Another model of {inputs:input|inputs}, cut-off {cutoff}",
-    "title.cost_sweep": "Model that weighs a bad loan {setting:number} times",
+    "title.cost_sweep": "Model that weighs a bad loan {setting:number:time|times}",
     "title.fairness_sweep": "Model that weighs the worse-off group {setting:number} times",
     "task.scorecards": "Learning a scorecard for each limit",
     "task.searching_scorecards": "Trying scorecards on fewer inputs and bins",
