@@ -13,7 +13,8 @@ from fairdesk.engine.files import Inputs
 from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.project import Period, Project
 from fairdesk.engine.project.file import ProjectFile
-from fairdesk.engine.report.summary import attributes_in_order
+from fairdesk.engine.report.grid import findings_grid
+from fairdesk.engine.report.verdict import lead_finding
 from fairdesk.engine.results import Results
 from fairdesk.engine.session.data_profile import DataProfile
 from fairdesk.engine.session.draft import Draft, Key
@@ -220,7 +221,7 @@ class StudyState(QObject):
             focus = replace(
                 focus,
                 policy=focus.policy if focus.policy in results.candidates else results.audited.name,
-                attribute=focus.attribute if focus.attribute in results.attributes else attributes_in_order(results)[0],
+                attribute=focus.attribute if focus.attribute in results.attributes else _first_attribute(results),
                 segment=focus.segment if focus.segment in results.segments else None,
             )
         self._select(focus=focus, preview=preview, policy_picked=old.policy_picked or "policy" in changes)
@@ -264,6 +265,14 @@ class StudyState(QObject):
     def _select(self, **changes: Any) -> None:
         self.selection = replace(self.selection, **changes)
         self.view_changed.emit()
+
+
+def _first_attribute(results: Results) -> str:
+    """The one that is repaired, or else that of the verdict."""
+    if (repair := results.study.repair) and repair.attribute in results.attributes:
+        return repair.attribute
+    gap = lead_finding(results, findings_grid(results)).gap
+    return gap.attribute if gap else next(iter(results.attributes))
 
 
 def choice_of(project: Project) -> Policy | None:

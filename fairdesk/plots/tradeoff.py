@@ -186,7 +186,7 @@ class TradeOffChart(Chart):
         room = 0.1 * (best - floor) or 0.1 * abs(best) or 1.0
         seen = [point for point in self.points.values() if point[1] >= floor - room]
         widest = max(*(gap for gap, _ in seen), self.limit_line.value(), 1.0)
-        panel.setRange(xRange=(-0.02 * widest, 1.15 * widest), yRange=(floor - room, best + room), padding=0)
+        panel.setRange(xRange=(-0.02 * widest, 1.2 * widest), yRange=(floor - room, best + 2.5 * room), padding=0)
         return floor - room
 
 

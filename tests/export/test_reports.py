@@ -247,7 +247,7 @@ def test_later_periods_join_the_tables_and_the_report(tmp_path):
     assert {"periods", "stability"} <= workbook(files["tables.xlsx"]).keys()
     pages, latest = pdf_pages(files["report.pdf"]), lines_of(files, "periods")[-1]
     assert "Latest period, 2027 <Q1>" in pages[0]
-    assert f"2027 <Q1> flip-0.03 900 {float(latest['approval_rate']):.1%}" in " ".join(pages)
+    assert re.search(rf"2027 <Q1> Some decisions .{{0,60}} 900 {float(latest['approval_rate']):.1%}", " ".join(pages))
 
 
 def test_the_tables_alone_need_no_qt(tmp_path):

@@ -1,6 +1,7 @@
 """Drives the window as a user does: by its visible text, with the mouse and the keyboard."""
 
-from PySide6.QtCore import Qt, QThread
+from PySide6.QtCore import QEvent, Qt, QThread
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QMessageBox, QWidget
 
 from fairdesk.engine.study import save_study
@@ -149,7 +150,8 @@ class WindowDriver:
         line = line.lineEdit() if hasattr(line, "lineEdit") else line
         line.selectAll()
         self.qtbot.keyClick(line, Qt.Key.Key_Delete)
-        self.qtbot.keyClicks(line, text)
+        for letter in text:
+            QApplication.sendEvent(line, QKeyEvent(QEvent.Type.KeyPress, 0, Qt.KeyboardModifier.NoModifier, letter))
         self.qtbot.keyClick(line, Qt.Key.Key_Return)
         self.wait()
 

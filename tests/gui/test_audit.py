@@ -8,7 +8,7 @@ import pytest
 from pypdf import PdfReader
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 from fairdesk.cli import main
 from fairdesk.engine.study import load_study
@@ -94,7 +94,7 @@ def test_a_point_and_its_line_are_selected_together_on_every_page(user, tmp_path
     user.pick(page.limit_picker, "3.0 points")
     click_point(user, page.chart, "flip-0.03")
     assert page.choices.view.policies[page.choices.current()] == "flip-0.03"
-    assert "Some decisions overturned at random, for 3.0 points" in page.headline.text()
+    assert "Some decisions overturned at random, for a gap of 3.0 points" in page.headline.text()
     assert "of the refusals in" in user.page("roc").details.toPlainText()
 
     page = user.page("tradeoff")
@@ -102,7 +102,10 @@ def test_a_point_and_its_line_are_selected_together_on_every_page(user, tmp_path
     line = page.choices.model().index(page.choices.view.policies.index("group_cutoffs-0.1"), 0)
     page.choices.scrollTo(line)
     user.qtbot.mouseClick(page.choices.viewport(), LEFT, pos=page.choices.visualRect(line).center())
-    assert user.page("disparities").bar.pickers["policy"].currentText() == "A cut-off for each group, for 10.0 points"
+    assert (
+        user.page("disparities").bar.pickers["policy"].currentText()
+        == "A cut-off for each group, for a gap of 10.0 points"
+    )
 
 
 def test_the_chosen_policy_and_the_comment_reach_the_report(user, tmp_path):
@@ -113,10 +116,20 @@ def test_the_chosen_policy_and_the_comment_reach_the_report(user, tmp_path):
     user.paths.append(tmp_path / "out")
     user.more("Everything, to a folder…")
     first, second = (" ".join(page.extract_text().split()) for page in PdfReader(tmp_path / "out" / "brief.pdf").pages)
-    assert "The proposal: Some decisions overturned at random, for 3.0 points" in first
+    assert "The proposal: Some decisions overturned at random, for a gap of 3.0 points" in first
     assert "Only as a benchmark." in second
     assert QImage(str(tmp_path / "out" / "figures" / "tradeoff.png")).width() == 1800
     assert {"report.docx", "tables.xlsx", "candidates.csv"} <= {each.name for each in (tmp_path / "out").iterdir()}
+
+
+def test_the_brief_of_a_policy_on_show_offers_to_choose_it(user, tmp_path):
+    user.open_study(tmp_path)
+    click_point(user, user.page("tradeoff").chart, "flip-0.03")
+    user.answer = QMessageBox.StandardButton.Yes
+    user.paths.append(tmp_path / "brief.pdf")
+    user.click("Save the brief…")
+    assert user.state.chosen == "flip-0.03"
+    assert "overturned" in PdfReader(tmp_path / "brief.pdf").pages[0].extract_text()
 
 
 def test_any_two_policies_can_be_compared(user, tmp_path):
@@ -124,7 +137,7 @@ def test_any_two_policies_can_be_compared(user, tmp_path):
     page = user.page("tradeoff")
     page.tabs.setCurrentWidget(page.comparison)
     click_point(user, page.chart, "full")
-    user.pick(page.comparison.against, "Some decisions overturned at random, for 3.0 points")
+    user.pick(page.comparison.against, "Some decisions overturned at random, for a gap of 3.0 points")
     full, flip = (user.state.results.audit(name, "age").counts for name in ("full", "flip-0.03"))
     lines = page.comparison.table.view.lines
     assert len(lines) == 3

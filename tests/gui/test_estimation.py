@@ -73,3 +73,12 @@ def test_sex_a_declared_column_and_probabilities_are_set_in_the_panel(user, name
     assert (sex.estimate, sex.first_name, sex.column) == ("sex", "First name", "said")
     assert (given.name, len(given.probabilities), given.reference) == ("race, estimated", 5, "White")
     assert user.state.results.estimated == ("race", "sex", "race, estimated")
+
+
+def test_the_suggested_attributes_follow_the_jurisdiction(user, names, tmp_path):
+    user.menu("fr")
+    user.open(tmp_path / "cards.csv")
+    assert user.field("Juridiction").currentText() == "France"
+    assert not any(each.get("estimate") for each in user.state.draft.attributes)
+    user.pick("Juridiction", "États-Unis (ECOA)")
+    assert [each.get("estimate") for each in user.state.draft.attributes] == ["race"]

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QAbstractButton
 from fairdesk.gui.widgets.layouts import Scrolled
 from tests.engine.lender import loans, written
 from tests.engine.residents import lend, loan_file, residents
+from tests.gui.driver import LEFT
 
 
 class Clicks:
@@ -31,8 +32,10 @@ class Clicks:
         self.user.type(title, text)
         self.count += 1
 
-    def step(self, page):
-        self.user.page(page)
+    def line(self, table, place):
+        table.scrollTo(index := table.model().index(place, 0))
+        self.user.qtbot.mouseClick(table.viewport(), LEFT, pos=table.visualRect(index).center())
+        self.user.wait()
         self.count += 1
 
 
@@ -52,6 +55,37 @@ def test_hmda_to_a_brief_and_a_review_workbook(user, clicks, shared, tmp_path):
     assert clicks.count <= 8
     assert "After controls" in first_page(tmp_path / "brief.pdf")
     assert max(sheet.max_row for sheet in openpyxl.load_workbook(tmp_path / "review.xlsx")) > 10
+
+
+def test_german_credit_in_french_to_a_brief_that_says_how_little_it_shows(user, clicks, shared, tmp_path):
+    clicks.press("Français")
+    clicks.press("Ouvrir un fichier de prêts…", shared / "data" / "german_credit.xlsx")
+    clicks.pick("Remboursé si", "1")
+    clicks.type("Gain si remboursé", "€900")
+    clicks.type("Perte sur défaut", "4 500,50")
+    clicks.press("▶  Lancer")
+    clicks.press("Enregistrer la note…", tmp_path / "note.pdf")
+    assert "Un si petit fichier montre peu de chose" in first_page(tmp_path / "note.pdf")
+    assert clicks.count <= 15
+
+
+def test_taiwan_to_a_chosen_scorecard_its_brief_and_its_sql(user, clicks, shared, tmp_path):
+    clicks.press("Open a loan file…", shared / "data" / "taiwan_credit_cards.xls")
+    clicks.type("A repaid loan earns", "900")
+    clicks.type("A default loses", "4,500")
+    clicks.press("▶  Run")
+    clicks.press("What would a remedy cost?")
+    clicks.press("Look for remedies by AGE")
+    clicks.press("5 points")
+    table = user.window.view.pages["options"].table
+    clicks.line(table, next(at for at, name in enumerate(table.view.policies) if name.startswith("scorecard-")))
+    clicks.press("Choose this policy")
+    clicks.press("Save the brief…", tmp_path / "brief.pdf")
+    clicks.press("Deploy…", tmp_path / "system")
+    assert user.state.results.candidates[user.state.chosen].tune.gap <= 0.05
+    assert "The proposal: Scorecard" in first_page(tmp_path / "brief.pdf")
+    assert "SELECT" in (tmp_path / "system" / "policy.sql").read_text("utf-8")
+    assert clicks.count <= 20
 
 
 def test_names_and_zip_codes_to_a_finding_by_race(user, clicks, tmp_path):

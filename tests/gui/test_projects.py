@@ -17,7 +17,7 @@ Answer = QMessageBox.StandardButton
 def saved_project(user, folder):
     user.open_study(folder)
     page = user.page("report")
-    user.pick("Chosen policy", "A cut-off for each group, for 10.0 points")
+    user.pick("Chosen policy", "A cut-off for each group, for a gap of 10.0 points")
     user.qtbot.keyClicks(page.comment, "Agreed.")
     user.menu("save", folder / "work.fairdesk")
     return folder / "work.fairdesk"

@@ -127,7 +127,21 @@ def test_a_study_that_trains_asks_for_the_money_first(user, loan_file):
     user.pick("Your decision", "(none)")
     user.click("▶  Run")
     assert "Say what a repaid loan earns" in user.visible_text(user.page("questions"))
+    user.type("A repaid loan earns", "10 %")
+    user.type("A default loses", "1 200,50")
+    user.click("▶  Run")
+    assert "Give both as sums, or both as shares" in user.visible_text(user.page("questions"))
     assert user.state.results is None
+
+
+def test_a_mistake_out_of_sight_is_scrolled_to(user, loan_file):
+    user.open(loan_file)
+    user.window.resize(910, 480)
+    user.pick("Your decision", "(none)")
+    user.click("▶  Run")
+    money = user.page("questions").forms[-1]
+    (error,) = (row.error_label for row in money.rows if row.error_label.isVisible())
+    user.qtbot.waitUntil(lambda: not error.visibleRegion().isEmpty())
 
 
 def test_a_band_is_dragged_on_the_histogram_and_keeps_the_reference(user, tmp_path):

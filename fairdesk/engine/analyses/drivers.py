@@ -121,8 +121,8 @@ class DriverAnalysis(Analysis[tuple[Drivers, ...]]):
         return view
 
     def plot(self, results: Results, focus: Focus, translator: Translator) -> WaterfallPlot | None:
-        """In shares of the gap, unless it is within chance or its parts cancel out."""
-        if not (shown := self._shown(results, focus)):
+        """In shares of the gap, unless it is within chance or its parts cancel out. The brief draws no chance gap."""
+        if not (shown := self._shown(results, focus)) or (focus.brief and not shown[1].beyond_chance):
             return None
         (drivers, gap), tr = shown, translator.tr
         largest = sorted(gap.parts, key=lambda name: -abs(gap.parts[name]))[: FEW if focus.brief else MOST_PLOTTED]

@@ -25,9 +25,14 @@ def period_title(period: Period) -> Message | str:
 def period_summaries(project: Project) -> list[PeriodSummary]:
     """The study's own period and then the later ones, if there are any."""
     return [
-        PeriodSummary(period, period_title(period), _limit_headline(period), period_headlines(project, period))
-        for period in (periods_of(project) if project.periods else ())
+        PeriodSummary(x, period_title(x), _limit_headline(x), period_headlines(project, x), _policy_title(project, x))
+        for x in (periods_of(project) if project.periods else ())
     ]
+
+
+def _policy_title(project: Project, period: Period) -> Message | str:
+    candidate = project.results.candidates.get(period.policy) if project.results else None
+    return policy_title(candidate.policy) if candidate else period.policy
 
 
 def period_sheets(project: Project, translator: Translator) -> list[Sheet]:
@@ -44,11 +49,10 @@ def period_sheets(project: Project, translator: Translator) -> list[Sheet]:
 def period_headlines(project: Project, period: Period) -> list[Message]:
     """What was measured, the verdict on the limit, the gaps and the drift. The period's `notes` are apart."""
     results = project.results
-    candidate = results.candidates.get(period.policy) if results else None
     scope = say(
         "period.scope",
         label=period_title(period),
-        policy=policy_title(candidate.policy) if candidate else period.policy,
+        policy=_policy_title(project, period),
         file=period.file,
         applicants=period.total.applicants,
     )

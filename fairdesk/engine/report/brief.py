@@ -8,7 +8,7 @@ from fairdesk.engine.display.document import Block, CellStyle, NewPage, ReportTa
 from fairdesk.engine.display.fitting import Part, fitted, shortened
 from fairdesk.engine.display.focus import Focus
 from fairdesk.engine.display.layout import estimated_height
-from fairdesk.engine.display.phrases import joined, policy_notes, policy_title, threshold_basis
+from fairdesk.engine.display.phrases import joined, policy_title, threshold_basis
 from fairdesk.engine.display.view import View
 from fairdesk.engine.display.writer import Writer
 from fairdesk.engine.i18n import Message, say
@@ -125,13 +125,14 @@ class Brief:
             ]
         )
         yield Part.optional(self._text(held_out, "small"), 2)
-        cautions = [each for each in policy_notes(candidate) if each.key != "caution.bad_rate"]
+        cautions = [each for each in proposal.short_notes(candidate) if each.key != "caution.bad_rate"]
         yield self._listed(cautions, "alternatives", 0, 1, 2, 6)
 
     def _asked(self, lead: Lead, candidate: Candidate | None) -> Iterator[Part]:
         results = self.results
         if candidate:
-            sentences = [self._adoption(candidate), self._whose_choice(candidate)]
+            review = [say("brief.after_review")] * (candidate.policy.attribute_use == "training")
+            sentences = [self._adoption(candidate), *review, self._whose_choice(candidate)]
         elif lead.finding == "material":
             sentences = [say("brief.ask.unremedied" if results.verdicts else "brief.ask.material")]
         else:
@@ -156,14 +157,13 @@ class Brief:
     def _whose_choice(self, candidate: Candidate) -> Message:
         if candidate.name != self.project.chosen:
             return say("brief.is_recommended")
-        recommended = [each.recommended for each in self.results.verdicts if each.recommended]
-        return say(
-            "brief.is_chosen"
-            if candidate.name in recommended
-            else "brief.is_own_choice"
-            if recommended
-            else "brief.is_choice"
-        )
+        results = self.results
+        if candidate.name in (each.recommended for each in results.verdicts):
+            return say("brief.is_chosen")
+        limit = proposal.limit_of(results, candidate, self.project.limit)
+        if not (verdict := proposal.verdict_at(results, limit)) or verdict not in results.verdicts:
+            return say("brief.is_choice")
+        return say("brief.is_own_choice" if verdict.recommended else "brief.is_choice_alone")
 
     def _why(self, grid: Grid, lead: Lead) -> Iterator[Part]:
         focus = causes_focus(self.results, grid)

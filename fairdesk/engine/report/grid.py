@@ -35,7 +35,8 @@ MARKS: dict[Finding | None, str] = {"material": "■", "inconclusive": "◪", "b
 class Gap:
     """`worse` fares worse than `better` by `estimate`. `others` counts the other groups with a material finding.
 
-    `pairs` is over 1 where it is the widest of so many pairs, and its interval allows for that.
+    `pairs` is over 1 where it is the widest of so many pairs, and its interval allows for that. `other_pair` says
+    that `better` must be named, since it is neither the reference nor the only other group.
     """
 
     attribute: str
@@ -51,6 +52,7 @@ class Gap:
     explained: bool = False
     pairs: int = 1
     others: int = 0
+    other_pair: bool = False
 
     @property
     def finding(self) -> Finding | None:
@@ -78,7 +80,8 @@ class Gap:
 
     @property
     def who(self) -> Message | str:
-        group = say("grid.with_others", gap=self.group, n=self.others) if self.others else self.group
+        group = say("grid.against", group=self.group, better=self.better) if self.other_pair else self.group
+        group = say("grid.with_others", gap=group, n=self.others) if self.others else group
         return say("grid.allowed", group=group) if self.allowed and self.finding == "material" else group
 
     @property
@@ -161,7 +164,8 @@ def _cell(results: Results, audit: Audit, kind: Measure) -> Gap | Message:
         return next(filter(None, own), say(f"grid.{kind}.needs"))
     first = min(found, key=lambda x: (x.standing, x.favours, x.pairs > 1, metrics.index(x.metric), -x.affected))
     material = {each.disparity.group for each in found if each.finding == "material" and each.pairs == 1}
-    return replace(first, others=len(material - {first.disparity.group, first.better}))
+    other_pair = first.better != audit.reference and len(audit.known) > 2
+    return replace(first, others=len(material - {first.disparity.group, first.better}), other_pair=other_pair)
 
 
 def _measured(audit: Audit, metric: Metric) -> Iterator[Disparity]:

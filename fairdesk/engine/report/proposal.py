@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from fairdesk.engine.display.phrases import joined, money_words, policy_title
+from fairdesk.engine.display.phrases import joined, money_words, policy_notes, policy_title
 from fairdesk.engine.display.view import Entry, View, figure, headings
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.criteria import extremes, within
@@ -88,7 +88,9 @@ def today_against(results: Results, candidate: Candidate | None) -> View:
     if pair[1:]:
         kept = None if is_unsure(results, pair[1]) else results.revenue_kept(pair[1].name)
         revenue.append(_change("percent", None if kept is None else kept - 1, say("reason.kept_unsure")))
-    lines.append((Entry(say("proposal.revenue_a_year" if yearly else "proposal.revenue")), *revenue))
+    no_unit = money and money.gain == 1 and not (money.currency or money.amount)
+    title = "proposal.revenue_a_year" if yearly else "proposal.revenue_in_loans" if no_unit else "proposal.revenue"
+    lines.append((Entry(say(title)), *revenue))
     titles = ("proposal.measure", today_heading(results), "proposal.proposal", "proposal.change")
     return View(titles[: len(lines[0])], lines)
 
@@ -117,6 +119,19 @@ def what_it_does(results: Results, candidate: Candidate) -> Message:
     if base.gap.value is None or candidate.gap.value is None:
         return say("proposal.keeps", kept=kept)
     return say("proposal.does", attribute=attribute, before=base.gap.value, after=candidate.gap.value, kept=kept)
+
+
+def short_notes(candidate: Candidate) -> list[Message]:
+    """Its cautions, without the bins of a scorecard that go against the risk: the annex names those."""
+
+    def short(note: Message) -> Message:
+        inputs = note.values.get("inputs")
+        if note.key != "caution.against_risk" or not isinstance(inputs, tuple):
+            return note
+        columns = tuple(str(each.values["column"]) for each in inputs if isinstance(each, Message))
+        return say("caution.against_risk_in", columns=columns)
+
+    return list(map(short, policy_notes(candidate)))
 
 
 def above_limit(candidate: Candidate, limit: float | None) -> Message | None:

@@ -146,5 +146,7 @@ def limitations(results: Results) -> list[Message]:
 
 
 def is_about_reading(warning: Message) -> bool:
-    """Such notes are for the analyst, and stay out of the brief."""
-    return warning.key.startswith("read.")
+    """Notes on reading the file and on its columns' roles are for the analyst, and stay out of the brief."""
+    return warning.key.startswith(
+        ("read.", "inputs.named_protected", "inputs.id_like", "inputs.date", "inputs.personal")
+    )

@@ -39,6 +39,10 @@ def lead_finding(results: Results, grid: Grid) -> Lead:
         lesser = results.attributes[gap.attribute].crossed, not aimed_at, not repaired, gap.favours
         return gap.standing, *lesser, gap.measure in NOT_APPROVALS, -gap.affected
 
+    approved = results.audited.total.rate("approval_rate")
+    if results.audited.policy.rule.score and approved in (0, 1) and all(x.finding != "material" for x in grid.gaps):
+        first = say("lead.approves_everyone" if approved else "lead.refuses_everyone")
+        return Lead(first, say("lead.check_cutoff"), "not_measurable", None)
     if not (gap := min(grid.gaps, key=rank, default=None)):
         reason = next(each for each in grid.cells.values() if isinstance(each, Message))
         return Lead(say("lead.nothing"), reason, "not_measurable", None)

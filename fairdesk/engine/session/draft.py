@@ -51,6 +51,7 @@ _REQUIRES: tuple[tuple[Key, Key], ...] = (
     (("repair", "attribute"), ("repair", "limits")),
     (("repair", "attribute"), ("repair", "methods")),
 )
+MOST_TIMES_THE_GAIN = 200
 
 
 @dataclass(frozen=True)
@@ -112,6 +113,9 @@ class Draft:
         for key in ("gain", "loss") if self.trains or self.get(("repair",)) else ():
             if self.get(("money", key)) is None:
                 raise FairDeskError(say("draft.money"), f"money.{key}")
+        sums = sorted(x for key in ("gain", "loss") if isinstance(x := self.get(("money", key)), int | float))
+        if sums[1:] and 0 < sums[0] < 1 < sums[1] and sums[1] > MOST_TIMES_THE_GAIN * sums[0]:
+            raise FairDeskError(say("draft.mixed_money"), "money.gain")
 
     def as_written(self) -> Study:
         """Checks each setting's type, but not that the study can run."""

@@ -114,6 +114,11 @@ class RunController(QObject):
             earlier = before.protected_attributes(self._app.translator) if before and grown else []
             new = [each for each in suggested if attribute_label(each) not in known and each not in earlier]
             state.document = replace(state.document, draft=draft.set(("attribute",), draft.attributes + new))
+        elif before and before.profile != data_profile.profile and not (state.running or state.results):
+            old, suggested = (each.protected_attributes(self._app.translator) for each in (before, data_profile))
+            # Attributes that were only suggested follow the jurisdiction.
+            if draft.attributes == old:
+                state.document = replace(state.document, draft=draft.set(("attribute",), suggested))
         if self._suggest and not state.running:
             state.document = replace(state.document, draft=with_first_answers(state.draft, data_profile))
         self._suggest = False

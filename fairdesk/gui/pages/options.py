@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from fairdesk.engine.display.phrases import joined, policy_notes, policy_title
+from fairdesk.engine.display.phrases import joined, policy_title
 from fairdesk.engine.i18n import say
 from fairdesk.engine.repair.choice import Verdict
 from fairdesk.engine.report import proposal
@@ -93,7 +93,7 @@ class OptionsPage(RemediesPage):
         shown = picked if picked.policy.setting is not None else results.candidates.get(verdict.recommended or "")
         self._headline(results, verdict, shown)
         self.figures.fill(proposal.today_against(results, shown))
-        notes = joined(policy_notes(shown)) if shown else None
+        notes = joined(proposal.short_notes(shown)) if shown else None
         self.cautions.setText(self.translator.render(notes) if notes else "")
         self.buttons.fill(results, (shown or results.base).name)
         self._limits = sorted({*(each.limit for each in results.verdicts[: MOST_BUTTONS - 1]), verdict.limit})[::-1]

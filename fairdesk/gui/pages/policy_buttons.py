@@ -2,13 +2,15 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QGridLayout, QMenu, QWidget
+from PySide6.QtWidgets import QGridLayout, QMenu, QMessageBox, QWidget
 
 from fairdesk.engine.apply.decisions import why_not_saveable
 from fairdesk.engine.deploy.plan import why_not_deployable
+from fairdesk.engine.display.phrases import policy_title
 from fairdesk.engine.i18n import Translator
 from fairdesk.engine.report.proposal import proposed
 from fairdesk.engine.results import Results
+from fairdesk.gui import dialogs
 from fairdesk.gui.controllers.exports import ExportController
 from fairdesk.gui.pages.reasons_editor import ReasonsEditor
 from fairdesk.gui.state import StudyState
@@ -21,7 +23,7 @@ class PolicyButtons(QWidget):
         self._state, self._translator, self._name, tr = state, translator, "", translator.tr
         tip = tr("The report puts the chosen policy on its first page, and later periods measure it.")
         self.choose = page_button("", self._on_choose, tip, primary=True)
-        self.brief = page_button(tr("Save the brief…"), partial(exports.export, "brief"))
+        self.brief = page_button(tr("Save the brief…"), partial(self._on_brief, exports))
         self.deploy = page_button(tr("Deploy…"), lambda: exports.deploy_candidate(self._name))
         self.more, menu = page_button(tr("More"), lambda: None), QMenu(self)
         self.more.setMenu(menu)
@@ -36,7 +38,8 @@ class PolicyButtons(QWidget):
     def fill(self, results: Results, name: str) -> None:
         state, tr, policy = self._state, self._translator.tr, results.candidates[name].policy
         self._name, settled = name, results is state.results
-        self.choose.setText(tr("✓ Chosen (undo)") if state.chosen == name else tr("Choose this policy"))
+        choose = tr("Choose no remedy") if name == results.base.name else tr("Choose this policy")
+        self.choose.setText(tr("✓ Chosen (undo)") if state.chosen == name else choose)
         self.choose.setEnabled(settled)
         for each, tip, why_not in (
             (self.more, "", why_not_saveable(policy)),
@@ -48,11 +51,23 @@ class PolicyButtons(QWidget):
         ):
             each.setEnabled(settled and not why_not)
             each.setToolTip(tooltip(self._translator.render(why_not) if why_not else tip))
-        proposal = proposed(results, state.chosen)
-        self.brief.setEnabled(settled and name == (proposal or results.base).name)
-        self.brief.setToolTip(
-            "" if self.brief.isEnabled() else tooltip(tr("Choose this policy, to put it in the brief."))
-        )
+        self.brief.setEnabled(settled)
+
+    def _on_brief(self, exports: ExportController) -> None:
+        """The brief proposes the chosen or recommended policy, which need not be the one on show."""
+        state, buttons = self._state, QMessageBox.StandardButton
+        assert state.results
+        shown = state.results.candidates[self._name]
+        if shown is not (proposed(state.results, state.chosen) or state.results.base):
+            question = self._translator.tr(
+                'The brief does not propose "{policy}" yet. Choose it first?', policy=policy_title(shown.policy)
+            )
+            answer = dialogs.ask(self, question, buttons.Yes | buttons.No | buttons.Cancel)
+            if answer == buttons.Cancel:
+                return
+            if answer == buttons.Yes:
+                state.choose(self._name)
+        exports.export("brief")
 
     def _edit_reasons(self) -> None:
         state = self._state

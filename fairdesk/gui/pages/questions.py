@@ -10,6 +10,7 @@ from fairdesk.engine.session.doubts import answers_to, must_be_answered
 from fairdesk.engine.session.draft import is_estimated
 from fairdesk.gui.form import Form
 from fairdesk.gui.pages.page import Page
+from fairdesk.gui.panels.advanced import add_profile
 from fairdesk.gui.panels.decision import DecisionPanel
 from fairdesk.gui.panels.money import MoneyPanel, add_gain_and_loss
 from fairdesk.gui.state import StudyState
@@ -39,6 +40,7 @@ class OutcomeQuestion(DecisionPanel):
 class GroupsQuestion(Form):
     def build(self) -> None:
         tr = self.translator.tr
+        add_profile(self)
         box = MultiSelect(self._compare, tr("(tick the columns)"))
         self.add(
             tr("Compare by"), box, ("attribute",), lambda: box.set_choices(self._choices(), self.state.draft.labels)
@@ -90,6 +92,7 @@ class QuestionsPage(Page):
         }
         self.forms = [form(self.state, self.translator) for form in questions.values()]
         decided, groups, repaid, money = map(_card, questions, self.forms)
+        self._shown_error: object = None
         self.doubts = Doubts(self.state, self.translator)
         for widget in (Columns((decided, 1), (repaid, 1)), Columns((groups, 1), (money, 1)), self.doubts):
             self.content.addWidget(widget)
@@ -127,6 +130,9 @@ class QuestionsPage(Page):
             form = max(self.forms, key=lambda each: each.closest_row((state.error and state.error.setting) or "")[0])
             if row := form.closest_row(state.error.setting or "")[1]:
                 form.show_error(row, self.translator.render(state.error.message))
+                if state.error is not self._shown_error:
+                    self.scroll_to(row.error_label)
+        self._shown_error = state.error
         return self.doubts.fill(table.notes)
 
 

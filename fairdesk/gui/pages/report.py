@@ -46,7 +46,7 @@ class ReportPage(Page):
         brief = page_button(tr("Save the brief…"), partial(export, "brief"), primary=True)
         whole, more = page_button(tr("Full report…"), partial(export, "pdf")), page_button(tr("More"), lambda: None)
         more.setMenu(menu)
-        vbox(left := QWidget(), self.form, hbox(brief, whole, more, None), stretch=self.form)
+        vbox(left := QWidget(), hbox(brief, whole, more, None), self.form, stretch=self.form)
         self.content.addWidget(Columns((left, 4), (self.preview, 5)))
 
     def fill(self, results: Results) -> None:

@@ -1,5 +1,9 @@
 """The pickers of the selection, which all pages share."""
 
+from typing import cast
+
+from PySide6.QtWidgets import QBoxLayout
+
 from fairdesk.engine.display.phrases import policy_title
 from fairdesk.engine.i18n import Translator
 from fairdesk.engine.results import Results
@@ -26,6 +30,7 @@ class SelectionBar(PickerBar):
         }
         super().__init__(titles, lambda name, value: state.select(**{name: value}), 400, 10)
         self._state, self._translator = state, translator
+        cast(QBoxLayout, self.layout()).setStretchFactor(self.boxes["policy"], 14)
 
     def fill(self, results: Results, segments: bool = False, **extra: tuple[Choices, str | None]) -> None:
         """`extra` gives the choices of `target`, `metric` or `group`, and the one that is drawn."""

@@ -116,13 +116,24 @@ class ModelPanel(Form):
             self.state.set(("split",), {kind: value} if kind and value else None)
 
 
+def add_profile(form: Form) -> None:
+    tr = form.translator.tr
+
+    def pick(name: str | None) -> None:
+        if chosen := name or dialogs.ask_to_open(form, form.translator, tr("Open a profile"), "*.toml"):
+            form.state.set(("profile",), str(chosen))
+        form.load()
+
+    titles = {"us-ecoa": tr("United States (ECOA)"), "eu": tr("European Union"), "france": tr("France")}
+    profiles = [*((titles[name], name) for name in PROFILES), (tr("Your own profile…"), None)]
+    tip = tr("Names the protected characteristics, and sets the thresholds.")
+    form.choice(tr("Jurisdiction"), ("profile",), profiles, PROFILES[0], put=pick, tip=tip)
+
+
 class ThresholdsPanel(Form):
     def build(self) -> None:
         tr = self.translator.tr
-        titles = {"us-ecoa": tr("United States (ECOA)"), "eu": tr("European Union"), "france": tr("France")}
-        profiles = [*((titles[name], name) for name in PROFILES), (tr("Your own profile…"), None)]
-        tip = tr("Names the protected characteristics, and sets the thresholds.")
-        self.choice(tr("Profile"), ("profile",), profiles, PROFILES[0], put=self._pick_profile, tip=tip)
+        add_profile(self)
         for metric, scale in THRESHOLDS.items():
             title = self.term(f"metric.{metric}")
             title = tr("{metric} (points)", metric=title) if scale == 100 else title
@@ -137,8 +148,3 @@ class ThresholdsPanel(Form):
         for metric, scale in THRESHOLDS.items():
             hint = show_number(defaults.get(metric), self.translator, scale)
             self.field("thresholds", metric).setProperty("placeholderText", hint)
-
-    def _pick_profile(self, name: str | None) -> None:
-        if chosen := name or dialogs.ask_to_open(self, self.translator, self.translator.tr("Open a profile"), "*.toml"):
-            self.state.set(("profile",), str(chosen))
-        self.load()

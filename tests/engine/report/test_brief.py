@@ -4,7 +4,9 @@ from dataclasses import replace
 
 import pytest
 
+from fairdesk.engine.analyses.registry import ANALYSES
 from fairdesk.engine.display.document import Text
+from fairdesk.engine.display.focus import Focus
 from fairdesk.engine.i18n import ENGLISH, Translator
 from fairdesk.engine.report import proposal
 from fairdesk.engine.report.build import build_brief
@@ -88,3 +90,20 @@ def test_the_signatories_are_named():
     document = build_brief(replace(project, study=project.study.model_copy(update={"signatories": named})), ENGLISH)
     assert "| Head of <Risk> |" in words(document.blocks[-1:])
     assert "settings have changed" not in words(document.blocks)
+
+
+def test_a_cell_names_the_better_group_if_it_is_not_the_reference():
+    assert "■ a (against c), 15.0 points lower" in page_of(run_on(decided(a=(800, 1000), b=(800, 1000), c=(950, 1000))))
+
+
+@pytest.mark.parametrize(("cutoff", "verdict"), [(2000, "approves nobody"), (0, "approves everybody")])
+def test_a_cut_off_that_parts_nobody_is_not_passed_off_as_a_verdict(cutoff, verdict):
+    results = results_for(study_of("audit", existing={"score": "bureau", "cutoff": cutoff}), loans(500))
+    assert f"This policy {verdict}, so its gaps say nothing." in page_of(results)
+
+
+def test_the_brief_draws_no_causes_of_a_gap_that_is_within_chance():
+    results, drivers = results_of("audit"), ANALYSES["drivers"]
+    by_sex, by_age = (Focus("existing", name, brief=True) for name in ("sex", "age"))
+    assert drivers.plot(results, by_sex, ENGLISH) is None
+    assert drivers.plot(results, by_age, ENGLISH)

@@ -64,7 +64,7 @@ def test_whichever_policy_is_chosen_no_heading_or_table_is_empty(kind):
 
 def test_the_brief_holds_the_choice_its_cautions_and_the_comment():
     page = words(first_page(built(repair())))
-    assert "The proposal: Some decisions overturned at random, for 3.0 points" in page
+    assert "The proposal: Some decisions overturned at random, for a gap of 3.0 points" in page
     assert "Take note of this policy as a benchmark. The officer chose it." in page
     assert "usually unlawful in lending" in page
     assert "We accept the cost.\nReview in March." in words(brief_of(built(repair())))

@@ -56,7 +56,7 @@ WORDING = {
     "lead.unjudged": "The gaps are measured, but no threshold is set to judge them by.",
     "lead.in_parts": "No gap is material over the whole file, but one is in a part of it.",
     "lead.largest": 'The gap to watch is by {attribute}: {gap}, against "{better}" ({interval}).',
-    "lead.would_settle": 'About {needed:count} applicants in "{group}" would settle it.',
+    "lead.would_settle": 'Settling it would take about {needed:count} applicants in the group "{group}" alone.',
     "lead.small_file": "So small a file can show little: each gap in rates is known only to within "
     "{margin:points} points or worse, either way.",
     "lead.raw": "This is a raw gap: differences in risk may explain some or all of it.",
@@ -77,8 +77,8 @@ WORDING = {
     "proposal.revenue_a_year": "Revenue a year",
     "proposal.does": "It takes the gap by {attribute} from {before:points} to {after:points} points, and {kept}.",
     "proposal.keeps": "It {kept}.",
-    "proposal.above": "It was chosen to meet a limit of {limit:points} points, and is above it on these other "
-    "applicants (95% interval {low:points} to {high:points}).",
+    "proposal.above": "It met the limit of {limit:points} points on the applicants used for choosing, and is above "
+    "it on those held out (95% interval {low:points} to {high:points}).",
     "proposal.misses": "It does not meet the limit of {limit:points} points.",
     "proposal.for_review": 'Subject to legal review there is "{policy}", which {kept}.',
     "proposal.known_as": "In the tables and its file: {name}",
@@ -141,5 +141,14 @@ WORDING = {
     "grid.bp": "{value:number} bp",
     "grid.allowed": "{group} (the law allows it)",
     "brief.why_approvals": "Only gaps in approvals are traced to the inputs.",
+    "grid.against": "{group} (against {better})",
+    "lead.refuses_everyone": "This policy approves nobody, so its gaps say nothing.",
+    "lead.approves_everyone": "This policy approves everybody, so its gaps say nothing.",
+    "lead.check_cutoff": "Check its cut-off, and what a loan earns and loses.",
+    "draft.mixed_money": "One of the gain and the loss looks like a share of the loan, and the other like a sum. Give "
+    "both as sums, or both as shares.",
+    "proposal.revenue_in_loans": "Revenue on 1,000 files, if a repaid loan earns 1",
+    "brief.after_review": "Legal review must come first.",
+    "brief.is_choice_alone": "The officer chose it. At this limit FairDesk recommends none.",
     "grid.coded": "{attribute} = {code}",
 }

@@ -20,10 +20,10 @@ WORDING = {
     "method.scorecard_search.setting": "Trial number",
     "title.cutoff": "Same score, cut-off {cutoff}",
     "title.what_if": "Your score alone, cut-off {cutoff}",
-    "title.flip": "Some decisions overturned at random, for {setting:points} points",
-    "title.group_cutoffs": "A cut-off for each group, for {setting:points} points",
-    "title.blind_tilt": "Model adjusted by estimated group, for {setting:points} points",
-    "title.scorecard": "Scorecard of {inputs:input|inputs}, for {setting:points} points",
+    "title.flip": "Some decisions overturned at random, for a gap of {setting:points} points",
+    "title.group_cutoffs": "A cut-off for each group, for a gap of {setting:points} points",
+    "title.blind_tilt": "Model adjusted by estimated group, for a gap of {setting:points} points",
+    "title.scorecard": "Scorecard of {inputs:input|inputs}, for a gap of {setting:points} points",
     "title.scorecard_search": "Ordinary scorecard of {inputs:input|inputs}, cut-off {cutoff}",
     "title.blind_search": "Another model of {inputs:input|inputs}, cut-off {cutoff}",
     "title.cost_sweep": "Model that weighs a bad loan {setting:number:time|times}",
@@ -80,8 +80,8 @@ WORDING = {
     "why.earns_most": "Of the policies that may be recommended, it earned the most when the choice was made.",
     "why.simplest": "It is the simplest remedy that earned as much as the best ({method}) when the choice was "
     "made, to within a standard error.",
-    "verdict.ruinous": "No remedy was found among the permitted methods: the best keeps only about {kept:percent} "
-    "of the revenue.",
+    "verdict.ruinous": "No remedy was found among the permitted methods: on the applicants used for choosing, the "
+    "best keeps only about {kept:percent} of the revenue.",
     "verdict.too_small": "The file is too small to rank remedies: the best earns {revenue:money} per applicant, "
     "give or take {margin:money}.",
     "verdict.no_better": "No remedy is clearly better than no change.",
@@ -100,13 +100,14 @@ WORDING = {
     "headline.figures": "On {rows} it {kept}, with {gap}.",
     "headline.credit": "Approvals go from {before:percent} to {after:percent}, and the bad rate from "
     "{bad:percent} to {now:percent}.",
-    "headline.other_attributes": "The other gaps: {changes:listed}.",
+    "headline.other_attributes": "The other attributes' widest gaps, between any two groups: {changes:listed}.",
     "effect.gap": "by {attribute} from {before:points} to {after:points} points ({gap})",
     "effect.unmeasured": "by {attribute} not measurable",
     "caution.costed": "Of its approvals, {share:percent} have no known outcome. With those at the model's "
     "estimate it earns {estimated:money} per applicant, and at twice the odds of default "
     "{stressed:money}. It is judged on the worse. Its bad rate leaves them out.",
     "caution.bad_rate": "It raises the bad rate from {before:percent} to {after:percent}.",
+    "caution.against_risk_in": "In {columns:quoted}, a riskier bin gets more points than a safer one.",
     "caution.against_risk": "Its points go against the risk in {inputs:listed}.",
     "apply.unseen_in_card": 'The column "{column}" has unseen categories in {rows:row|rows}, which get the points'
     ' of the bin "other": {found:listed}.',

@@ -13,7 +13,6 @@ from fairdesk.engine.report.views import disparity_entries
 from fairdesk.engine.study.schema import Metric
 
 MOST_PERIODS = 4
-BASELINES = ("existing", "blind", "full")
 MONITORED_METRICS: tuple[Metric, ...] = ("eod", "impact_ratio")
 
 
@@ -25,6 +24,7 @@ class PeriodSummary:
     title: Message | str
     verdict: Message
     headlines: Sequence[Message]
+    policy: Message | str
 
 
 def marked_title(period: Period, title: Message | str) -> Message | str:
@@ -58,7 +58,7 @@ def overview_view(summaries: Sequence[PeriodSummary]) -> View:
             status = say("report.by_chance", status=status)
         line = (
             Entry(summary.title),
-            Entry(say(f"method.{period.policy}") if period.policy in BASELINES else period.policy),
+            Entry(summary.policy, note=say("proposal.known_as", name=period.policy)),
             figure("count", period.total.applicants),
             figure("percent", period.total.rate("approval_rate")),
             Entry("") if check.limit is None else figure("points", check.limit),
