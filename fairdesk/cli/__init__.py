@@ -1,4 +1,4 @@
-"""The `fairdesk` command."""
+"""The `fairdesk` command. The commands' modules are imported late, so that the window does not wait for them."""
 
 import io
 import sys
@@ -6,9 +6,7 @@ from collections.abc import Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
 
-from fairdesk.cli.arguments import parser_and_commands
 from fairdesk.cli.libraries import check_libraries
-from fairdesk.cli.terminal import send, write
 from fairdesk.engine.errors import FairDeskError
 
 BAD_INPUT, INTERRUPTED = 2, 130
@@ -20,23 +18,32 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     try:
-        if not arguments or (
-            len(arguments) == 1 and arguments[0] not in parser_and_commands()[1] and arguments[0][:1] != "-"
-        ):
+        if not arguments or _is_a_file(arguments):
             check_libraries(window=True)
             from fairdesk.gui.app import open_window
 
             return open_window(Path(arguments[0]) if arguments else None)
         return _command(arguments)
     except FairDeskError as error:
+        from fairdesk.cli.terminal import write
+
         write(sys.stderr, f"{error}\n")
         return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED
 
 
+def _is_a_file(arguments: list[str]) -> bool:
+    from fairdesk.cli.arguments import parser_and_commands
+
+    return len(arguments) == 1 and arguments[0] not in parser_and_commands()[1] and arguments[0][:1] != "-"
+
+
 def _command(arguments: list[str]) -> int:
     """What a command prints is sent once its work is done, so a fault of the output undoes none and hides no breach."""
+    from fairdesk.cli.arguments import parser_and_commands
+    from fairdesk.cli.terminal import send
+
     output = io.StringIO()
     try:
         with redirect_stdout(output):

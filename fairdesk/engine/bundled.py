@@ -1,12 +1,11 @@
 """Paths of the bundled resources and sample studies."""
 
-from importlib.resources import files
 from pathlib import Path
 
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import say
+from fairdesk.engine.resource_folder import RESOURCES as RESOURCES
 
-RESOURCES = Path(str(files("fairdesk.resources")))
 SAMPLES = ("credit-cards", "adult", "mortgages")
 
 

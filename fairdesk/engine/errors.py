@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from difflib import get_close_matches
 
 from fairdesk.engine.i18n import ENGLISH, Message, say
 
@@ -32,6 +31,8 @@ def naming(file: str) -> Iterator[None]:
 
 def nearest(name: str, known: Iterable[str], cutoff: float = 0.0) -> str | None:
     """The closest known name, ignoring case."""
+    from difflib import get_close_matches  # the window must not wait for it
+
     by_case = {candidate.casefold(): candidate for candidate in known}
     matches = get_close_matches(name.casefold(), by_case, n=1, cutoff=cutoff)
     return by_case[matches[0]] if matches else None

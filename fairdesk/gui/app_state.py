@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from fairdesk.engine.files import Inputs
 from fairdesk.engine.i18n import Translator
 
 if TYPE_CHECKING:
+    from fairdesk.engine.files import Inputs
     from fairdesk.gui.state import StudyState
 
 
@@ -23,8 +23,10 @@ class AppState(QObject):
         self.files_read: list[Path | None] = []
         """The files of new applicants and of later periods that this window has read."""
 
-    def inputs(self, study_file: bool = True) -> Inputs:
+    def inputs(self, study_file: bool = True) -> "Inputs":
         """What no write from the window may replace."""
+        from fairdesk.engine.files import Inputs  # the start page must not wait for it
+
         if not self.study:
             return Inputs().including(*self.files_read)
         return self.study.inputs.including(*self.files_read, self.study.document.study_file if study_file else None)

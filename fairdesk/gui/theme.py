@@ -56,8 +56,6 @@ def apply_theme(dark: bool) -> None:
             palette.setColor(role, QColor(colour))
     for role in (Role.WindowText, Role.Text, Role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, role, QColor("#8A9099"))
-    if QApplication.style().name() != "fusion":
-        QApplication.setStyle("Fusion")
     QApplication.setPalette(palette)
 
 

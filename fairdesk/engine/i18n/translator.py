@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import io
 from functools import cache, cached_property
-from importlib.resources import files
 from string import Formatter
 from typing import TYPE_CHECKING, Any
 
 from fairdesk.engine.i18n.message import Message, Value
-from fairdesk.engine.i18n.wording import WORDING
+from fairdesk.engine.resource_folder import RESOURCES
 
 if TYPE_CHECKING:
     from babel import Locale
@@ -18,8 +17,16 @@ ABSENT = "–"
 
 
 @cache
+def _wording() -> dict[str, str]:
+    """Loaded late, since the start page shows no message."""
+    from fairdesk.engine.i18n.wording import WORDING
+
+    return WORDING
+
+
+@cache
 def _catalogue(language: str) -> dict[str, str]:
-    source = files("fairdesk.resources") / "translations" / f"{language}.po"
+    source = RESOURCES / "translations" / f"{language}.po"
     if not source.is_file():
         return {}
     from babel.messages.pofile import read_po
@@ -56,7 +63,7 @@ class Translator(Formatter):
         return self.format(self.translated(template), **values)
 
     def render(self, message: Message) -> str:
-        return self.tr(WORDING[message.key], **message.values)
+        return self.tr(_wording()[message.key], **message.values)
 
     def translated(self, text: str) -> str:
         """The unfilled translation, or `text` if the catalogue lacks it, as for a user's own profile."""

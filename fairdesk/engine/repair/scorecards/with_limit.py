@@ -10,6 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.optimize import Bounds, minimize
 from scipy.special import expit
+from threadpoolctl import threadpool_limits
 
 from fairdesk.engine.data.table import Codes, Floats
 from fairdesk.engine.i18n import Message, say
@@ -79,6 +80,11 @@ class Solver:
 
     def frontier(self, limits: list[float]) -> dict[float, Trial]:
         """The limits go from the loosest to the tightest."""
+        # NumPy and SciPy each have their own BLAS threads, which fight for the cores when L-BFGS-B calls both in turn.
+        with threadpool_limits(1, "blas"):
+            return self._frontier(limits)
+
+    def _frontier(self, limits: list[float]) -> dict[float, Trial]:
         prices, progress = PRICES_OF_A_MOVE if self.regression.own else (0.0,), self.problem.trainer.progress
         binding = [limit for limit in limits if self.trials.most_profitable(self.plain, limit).excess]
         progress.begin(say("task.scorecards"), len(binding) * len(prices))
