@@ -148,6 +148,8 @@ class Brief:
         if candidate.policy.attribute_use == "decision":
             return say("brief.benchmark")
         limit = proposal.limit_of(results, candidate, self.project.limit)
+        if proposal.above_limit(candidate, limit) and (candidate.gap.value or 0) >= (results.base.gap.value or 0):
+            return say("brief.unproven")
         return say(
             "brief.adopt_unlimited" if limit is None else "brief.adopt",
             attribute=results.remedies.attribute,

@@ -15,7 +15,7 @@ from fairdesk.gui.widgets.basic import text_colour, tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
-MAX_COLUMN, MIN_HEIGHT = 360, 100
+MAX_COLUMN, MIN_HEIGHT = 420, 100
 LINES_MEASURED = 40
 SCROLL_BAR, MAX_HEIGHT = 20, 2**24 - 1
 _NO_PARENT = QModelIndex()

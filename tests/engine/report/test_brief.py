@@ -107,3 +107,13 @@ def test_the_brief_draws_no_causes_of_a_gap_that_is_within_chance():
     by_sex, by_age = (Focus("existing", name, brief=True) for name in ("sex", "age"))
     assert drivers.plot(results, by_sex, ENGLISH) is None
     assert drivers.plot(results, by_age, ENGLISH)
+
+
+def test_adoption_is_not_asked_of_a_policy_that_fails_on_the_test_rows():
+    results = results_of("scored")
+    name = results.verdicts[0].choices["cutoff"]
+    failed = replace(results.candidates[name], gap=results.base.gap)
+    assert "Adopt this policy" in page_of(results, chosen=name)
+    page = page_of(replace(results, candidates=results.candidates | {name: failed}), chosen=name)
+    assert "here it does not narrow the gap" in page
+    assert "Adopt this policy" not in page

@@ -148,6 +148,7 @@ WORDING = {
     "draft.mixed_money": "One of the gain and the loss looks like a share of the loan, and the other like a sum. Give "
     "both as sums, or both as shares.",
     "proposal.revenue_in_loans": "Revenue on 1,000 files, if a repaid loan earns 1",
+    "brief.unproven": "Measure this policy on more applicants before adopting it: here it does not narrow the gap.",
     "brief.after_review": "Legal review must come first.",
     "brief.is_choice_alone": "The officer chose it. At this limit FairDesk recommends none.",
     "grid.coded": "{attribute} = {code}",
