@@ -59,7 +59,7 @@ def docx_text(content):
 
 def workbook(content):
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-    return {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
+    return {name: book.get_sheet_by_name(name, load_merged_cells=False).to_python() for name in book.sheet_names}
 
 
 def test_the_workbook_equals_the_csv_files_cell_for_cell(files):

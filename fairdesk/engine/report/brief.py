@@ -189,7 +189,8 @@ class Brief:
         yield Part.growing(
             lambda n: self._table(replace(view, lines=view.lines[:n]), "cell"), len(view.lines), (1, 1, 1, 3)
         )
-        yield Part.optional(self._text(other_attributes(results, candidate) if candidate else None), 2)
+        others = other_attributes(results, candidate) if candidate else None
+        yield Part.optional(self._text(others and say("brief.other_attributes", **others.values)), 2)
 
     def _not_shown(self, grid: Grid) -> Iterator[Part]:
         results = self.results

@@ -149,7 +149,8 @@ class TableWidget(QTableView):
         advance = QFontMetrics(self._model.bold if view.bold_rows else self.font()).horizontalAdvance
         for column, title in enumerate(titles):
             widest = max([advance(title) + 4, *(advance(line[column].render(translator)) for line in sample)]) + 20
-            widest = min(widest, 3 * MAX_COLUMN if column == len(titles) - 1 or len(titles) == 2 else MAX_COLUMN)
+            most = min(MAX_COLUMN, max(self.window().width() // 3, MAX_COLUMN // 2))
+            widest = min(widest, 3 * MAX_COLUMN if column == len(titles) - 1 or len(titles) == 2 else most)
             self.setColumnWidth(column, widest if reshaped else max(widest, self.columnWidth(column)))
         self.verticalScrollBar().setValue(scrolled)
 

@@ -79,7 +79,7 @@ def _load_sheet(book: CalamineWorkbook, name: str, content: bytes, kind: str) ->
     if kind == "xlsx":
         with suppress(*_BAD_XML):  # calamine says what is damaged
             check(*xlsx_end(content, name, most))
-    sheet = book.get_sheet_by_name(name)
+    sheet = book.get_sheet_by_name(name, load_merged_cells=kind != "ods")
     check(*sheet.end or (0, 0))
     return sheet
 

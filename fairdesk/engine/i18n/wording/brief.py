@@ -149,6 +149,7 @@ WORDING = {
     "both as sums, or both as shares.",
     "proposal.revenue_in_loans": "Revenue on 1,000 files, if a repaid loan earns 1",
     "brief.unproven": "Measure this policy on more applicants before adopting it: here it does not narrow the gap.",
+    "brief.other_attributes": "The other attributes' widest gaps, between any two groups: {changes:listed}.",
     "brief.after_review": "Legal review must come first.",
     "brief.is_choice_alone": "The officer chose it. At this limit FairDesk recommends none.",
     "grid.coded": "{attribute} = {code}",

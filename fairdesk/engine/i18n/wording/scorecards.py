@@ -100,7 +100,7 @@ WORDING = {
     "headline.figures": "On {rows} it {kept}, with {gap}.",
     "headline.credit": "Approvals go from {before:percent} to {after:percent}, and the bad rate from "
     "{bad:percent} to {now:percent}.",
-    "headline.other_attributes": "The other attributes' widest gaps, between any two groups: {changes:listed}.",
+    "headline.other_attributes": "The other gaps: {changes:listed}.",
     "effect.gap": "by {attribute} from {before:points} to {after:points} points ({gap})",
     "effect.unmeasured": "by {attribute} not measurable",
     "caution.costed": "Of its approvals, {share:percent} have no known outcome. With those at the model's "
