@@ -107,21 +107,29 @@ def test_the_reports_figures_are_those_of_the_csv_files(files, format, translato
     for line in lines_of(files, "disparities"):
         if line["policy"] == "blind" and line["metric"] in ("eod", "aod", "fpr_gap", "approval_gap"):
             expected.append(f"{line['group']}{points(line['value'])}{fixed(line['low'])}{to}{fixed(line['high'])}")
-        elif line["policy"] == "blind" and line["metric"] == "impact_ratio":
+        elif line["policy"] == "blind" and line["metric"] in ("impact_ratio", "smd"):
             value, low, high = (fixed(line[key], 3, 1) for key in ("value", "low", "high"))
             expected.append(f"{line['group']}{value}{low}{to}{high}")
     candidates = lines_of(files, "candidates")
     base = next(float(line["revenue"]) for line in candidates if line["policy"] == "blind")
     best = {line["policy"] for line in lines_of(files, "choices")}
     for line in (line for line in candidates if line["policy"] in best):
-        expected.append(f"{fixed(line['gap'])}({fixed(line['gap_low'])}{to}{fixed(line['gap_high'])})")
-        expected[-1] += f"{fixed(line['bad_rate'])}%"
+        gap = f"{fixed(line['gap'])}({fixed(line['gap_low'])}{to}{fixed(line['gap_high'])})"
+        expected += [f"{fixed(float(line['revenue']) / base)}%(", f"{gap}{fixed(line['bad_rate'])}%"]
+    for line in (line for line in candidates if not line["setting"]):
+        expected.append(f"{fixed(line['bad_rate'])}%{fixed(line['gini'], 3, 1)}{fixed(line['approval_rate'])}%")
+    for line in (line for line in lines_of(files, "performance") if line["policy"] == "blind"):
+        value, low, high = (fixed(line[key], 3, 1) for key in ("auc", "auc_low", "auc_high"))
+        expected.append(f"{value}({low}{to}{high})")
+    for line in lines_of(files, "groups"):
+        if line["policy"] == repair().chosen and line["attribute"] == "age":
+            expected.append("".join(rate(line, name) for name in ("approval_rate", "tpr", "fpr")))
     blind, chosen = (next(x for x in candidates if x["policy"] == name) for name in ("blind", repair().chosen))
     expected += [f"{fixed(blind[name])}%{fixed(chosen[name])}%" for name in ("approval_rate", "bad_rate")]
     expected += [points(blind["gap"]) + points(chosen["gap"]), f"{fixed(float(chosen['revenue']) / base)}%"]
     steps = lines_of(export_files(repair(), translator, ["csv"]), "reconciliation")
     expected += ["".join(line["step"].split()) + count(line["rows"]) for line in steps]
-    assert len(expected) > 25
+    assert len(expected) > 50
     assert [each for each in expected if each not in text] == []
 
 
@@ -162,6 +170,7 @@ def test_the_brief_is_two_pages_that_open_the_report(project, translator):
     asked, comment, contents, of = french if translator is FRENCH else english
     assert [page.removesuffix(" 2") for page in brief] == [page.removesuffix(f" {len(pages)}") for page in pages[:2]]
     assert asked in pages[0]
+    assert ("avéré, pour un" if translator is FRENCH else "material, at a") in pages[0]
     assert comment in pages[1]
     assert "Signature" in pages[1]
     assert pages[2].startswith(contents)
