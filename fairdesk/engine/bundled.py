@@ -4,7 +4,7 @@ from pathlib import Path
 
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import say
-from fairdesk.engine.resource_folder import RESOURCES as RESOURCES
+from fairdesk.engine.resource_folder import RESOURCES
 
 SAMPLES = ("credit-cards", "adult", "mortgages")
 

@@ -1,10 +1,11 @@
 import pandas as pd
 import pytest
 
-from fairdesk.engine.bundled import RESOURCES, SAMPLES, sample_study
+from fairdesk.engine.bundled import SAMPLES, sample_study
 from fairdesk.engine.data.roles import declared_columns
 from fairdesk.engine.repair.registry import METHODS
 from fairdesk.engine.report.dataframes import result_tables
+from fairdesk.engine.resource_folder import RESOURCES
 from fairdesk.engine.study import load_study
 from tests.engine.applicants import refused
 from tests.engine.lender import results_for

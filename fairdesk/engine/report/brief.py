@@ -17,7 +17,7 @@ from fairdesk.engine.report import proposal
 from fairdesk.engine.report.grid import Grid, findings_grid
 from fairdesk.engine.report.recommendation import other_attributes
 from fairdesk.engine.report.sections.periods import PeriodSummary, period_verdicts
-from fairdesk.engine.report.summary import is_about_reading, limitations, summarise
+from fairdesk.engine.report.summary import is_for_the_analyst, limitations, summarise
 from fairdesk.engine.report.verdict import (
     NOT_APPROVALS,
     Lead,
@@ -200,7 +200,7 @@ class Brief:
             for each in grid.measures
             if each not in grid.measured and isinstance(reason := grid.cells[grid.attributes[0], each], Message)
         ]
-        limits = [each for each in limitations(results) if not is_about_reading(each)]
+        limits = [each for each in limitations(results) if not is_for_the_analyst(each)]
         yield Part([*self._text(say("brief.not_shown"), "topic"), *self._text(screening, "bullet")])
         yield self._listed(limits, "limitations", 0, 1, 2, 3, 7)
         yield Part.optional([x for each in absent for x in self._text(each, "bullet")], 6)

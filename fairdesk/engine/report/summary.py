@@ -139,14 +139,14 @@ def _remedies(results: Results) -> Iterator[Headline]:
 
 
 def limitations(results: Results) -> list[Message]:
-    """The study's limitations, with the notes on reading the file last."""
+    """The study's limitations, with the notes for the analyst last."""
     framing = [each.message for each in summarise(results).scope[1:] if each.topic not in ("unfinished", "estimated")]
-    warnings = sorted(results.warnings, key=lambda each: (is_about_reading(each), not each.key.startswith("limit.")))
+    warnings = sorted(results.warnings, key=lambda each: (is_for_the_analyst(each), not each.key.startswith("limit.")))
     return [*framing, *warnings]
 
 
-def is_about_reading(warning: Message) -> bool:
-    """Notes on reading the file and on its columns' roles are for the analyst, and stay out of the brief."""
+def is_for_the_analyst(warning: Message) -> bool:
+    """Notes on reading the file and on its columns' roles stay out of the brief."""
     return warning.key.startswith(
         ("read.", "inputs.named_protected", "inputs.id_like", "inputs.date", "inputs.personal")
     )

@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from fairdesk.engine.bundled import RESOURCES
 from fairdesk.engine.errors import FairDeskError, naming
 from fairdesk.engine.i18n import say
+from fairdesk.engine.resource_folder import RESOURCES
 from fairdesk.engine.study.checks import check_thresholds
 from fairdesk.engine.study.headings import heading_words
 from fairdesk.engine.study.parsing import parse_section, read_toml

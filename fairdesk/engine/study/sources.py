@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from fairdesk.engine.bundled import RESOURCES
+from fairdesk.engine.resource_folder import RESOURCES
 
 
 def files_read(settings: Mapping[str, Any]) -> tuple[Path, ...]:

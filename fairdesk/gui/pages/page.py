@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QLayout, QScrollArea, QSplitter, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLayout, QSplitter, QTabWidget, QVBoxLayout, QWidget
 
 from fairdesk.engine.i18n import Message, Translator
 from fairdesk.engine.measure.findings import Finding
@@ -74,11 +74,6 @@ class Page(QWidget):
 
     def go_to(self, page: str) -> Action:
         return partial(self.state.page_wanted.emit, page)
-
-    def scroll_to(self, widget: QWidget) -> None:
-        """Once the layout has made room for it."""
-        if (viewport := self.parentWidget()) and isinstance(area := viewport.parentWidget(), QScrollArea):
-            QTimer.singleShot(30, self, lambda: area.ensureWidgetVisible(widget, 0, 90))
 
     def set_headline(
         self, sentence: str | Message, finding: Finding | None = None, second: str | Message | None = None

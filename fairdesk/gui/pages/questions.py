@@ -16,7 +16,7 @@ from fairdesk.gui.panels.money import MoneyPanel, add_gain_and_loss
 from fairdesk.gui.state import StudyState
 from fairdesk.gui.theme import colours
 from fairdesk.gui.widgets.basic import Choices, by_name, hbox, label, page_button, vbox
-from fairdesk.gui.widgets.layouts import Columns
+from fairdesk.gui.widgets.layouts import Columns, scroll_to
 from fairdesk.gui.widgets.multi_select import MultiSelect
 
 MOST_DOUBTS = 3
@@ -131,7 +131,7 @@ class QuestionsPage(Page):
             if row := form.closest_row(state.error.setting or "")[1]:
                 form.show_error(row, self.translator.render(state.error.message))
                 if state.error is not self._shown_error:
-                    self.scroll_to(row.error_label)
+                    scroll_to(row.error_label)
         self._shown_error = state.error
         return self.doubts.fill(table.notes)
 

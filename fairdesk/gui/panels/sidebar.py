@@ -20,6 +20,7 @@ from fairdesk.gui.panels.repair import RepairPanel
 from fairdesk.gui.preferences import Preferences
 from fairdesk.gui.state import StudyState
 from fairdesk.gui.widgets.basic import Action, escape_mnemonic, hbox, label, page_button, vbox
+from fairdesk.gui.widgets.layouts import scroll_to
 
 MIN_WIDTH = 290
 FOLDED_AT_FIRST = ["money", "rows", "model", "thresholds"]
@@ -139,5 +140,4 @@ class Sidebar(QWidget):
             if self._others.isAncestorOf(self.panels[name]):
                 self.more.setChecked(True)
                 self._others.show()
-            # Once the layout has made room for the error.
-            QTimer.singleShot(30, self, lambda: self._scroll.ensureWidgetVisible(row.error_label, 0, 90))
+            scroll_to(row.error_label)

@@ -1,10 +1,21 @@
 """Containers that keep everything within reach on a small screen."""
 
-from PySide6.QtCore import QEvent, QObject, QSize
+from functools import partial
+
+from PySide6.QtCore import QEvent, QObject, QSize, QTimer
 from PySide6.QtGui import QPalette, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QLayout, QScrollArea, QWidget
 
 SIDE_BY_SIDE = 860
+
+
+def scroll_to(widget: QWidget) -> None:
+    """Bring it into view in the nearest scroll area, once the layout has made room for it."""
+    area = widget.parentWidget()
+    while area and not isinstance(area, QScrollArea):
+        area = area.parentWidget()
+    if isinstance(area, QScrollArea):
+        QTimer.singleShot(30, widget, partial(area.ensureWidgetVisible, widget, 0, 90))
 
 
 class Scrolled(QScrollArea):

@@ -1,7 +1,7 @@
 import pytest
 
-from fairdesk.engine.bundled import RESOURCES
 from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.resource_folder import RESOURCES
 from fairdesk.engine.study.profile import PROFILES, load_profile
 
 

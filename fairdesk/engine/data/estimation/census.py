@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from fairdesk.engine.bundled import RESOURCES
 from fairdesk.engine.data.reading.raw_table import Array
 from fairdesk.engine.data.table import Codes, Flags, Floats
+from fairdesk.engine.resource_folder import RESOURCES
 
 FOLDER = RESOURCES / "census"
 RACE_KEYS = ("white", "black", "hispanic", "api", "aian", "mult_other")

@@ -80,23 +80,20 @@ class Solver:
 
     def frontier(self, limits: list[float]) -> dict[float, Trial]:
         """The limits go from the loosest to the tightest."""
-        # NumPy and SciPy each have their own BLAS threads, which fight for the cores when L-BFGS-B calls both in turn.
-        with threadpool_limits(1, "blas"):
-            return self._frontier(limits)
-
-    def _frontier(self, limits: list[float]) -> dict[float, Trial]:
         prices, progress = PRICES_OF_A_MOVE if self.regression.own else (0.0,), self.problem.trainer.progress
         binding = [limit for limit in limits if self.trials.most_profitable(self.plain, limit).excess]
         progress.begin(say("task.scorecards"), len(binding) * len(prices))
-        for price in prices:
-            best_cutoff = float(self.plain.sweep.cutoffs[self.plain.sweep.revenue.argmax()])
-            coefficients, shift = self._cut_at(self.plain.coefficients, best_cutoff), np.zeros(1)
-            for limit in binding:
-                coefficients, shift = self._solve(limit, price, coefficients, shift)
-                progress.advance()
-        for limit in (each for each in binding if each in self.problem.limits):
-            if (start := self._pruned(limit)) is not None:
-                self._solve(limit, prices[-1], start, np.zeros(1))
+        # NumPy and SciPy each have their own BLAS threads, which fight for the cores when L-BFGS-B calls both in turn.
+        with threadpool_limits(1, "blas"):
+            for price in prices:
+                best_cutoff = float(self.plain.sweep.cutoffs[self.plain.sweep.revenue.argmax()])
+                coefficients, shift = self._cut_at(self.plain.coefficients, best_cutoff), np.zeros(1)
+                for limit in binding:
+                    coefficients, shift = self._solve(limit, price, coefficients, shift)
+                    progress.advance()
+            for limit in (each for each in binding if each in self.problem.limits):
+                if (start := self._pruned(limit)) is not None:
+                    self._solve(limit, prices[-1], start, np.zeros(1))
         return {limit: self._best(limit) for limit in limits}
 
     def change(self, trial: Trial) -> Message:

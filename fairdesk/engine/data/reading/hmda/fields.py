@@ -4,7 +4,7 @@ import re
 import tomllib
 from typing import Any
 
-from fairdesk.engine.bundled import RESOURCES
+from fairdesk.engine.resource_folder import RESOURCES
 
 UNREAD = "-"
 DEBT_RATIO, DEBT_AS_FILED = "debt_to_income_ratio", "debt_to_income_band"
