@@ -252,7 +252,7 @@ def test_an_audit_is_breached_by_a_material_finding_and_has_no_limit(tmp_path, c
 
 def test_a_new_run_does_not_replace_a_project_that_holds_periods(project, tmp_path, capsys):
     study = study_in(tmp_path, "audit")
-    assert command("run", study, "--out", tmp_path, "--export", "csv") == 0
+    assert command("run", study, "--out", tmp_path, "--export", "csv", "--replace") == 0
     command("monitor", project, quarter(tmp_path))
     capsys.readouterr()
     assert "later periods" in refusal(capsys, tmp_path, "run", study, "--out", tmp_path)

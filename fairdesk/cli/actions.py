@@ -42,17 +42,19 @@ DRAWN = {"png", "docx", "pdf"}
 def run(options: argparse.Namespace) -> int:
     from fairdesk.engine.data.hmda_study import standard_study
     from fairdesk.engine.files import locked, writing
+    from fairdesk.engine.manifest import Manifest
     from fairdesk.engine.models.cluster import runner_at
     from fairdesk.engine.project import Project
     from fairdesk.engine.project.file import ProjectFile
     from fairdesk.engine.repair.registry import chosen_methods
     from fairdesk.engine.report.file_review import file_review
     from fairdesk.engine.report.summary import summarise
+    from fairdesk.engine.report.tiny_groups import results_for_documents
     from fairdesk.engine.run import run_from_file
-    from fairdesk.engine.study import load_study
-    from fairdesk.export.bundle import export_files
-    from fairdesk.export.folder import check_folder, check_owner, study_file, write_folder
-    from fairdesk.export.manifest import PROJECT, STUDY, Owner
+    from fairdesk.engine.study import load_study, study_text
+    from fairdesk.export.bundle import export_files, named_files
+    from fairdesk.export.folder import check_folder, check_owner, write_folder
+    from fairdesk.export.owner import PROJECT, STUDY, Owner
 
     path = sample_study(options.sample) if options.sample else options.study
     standard = standard_study(path, options.lender)
@@ -63,10 +65,12 @@ def run(options: argparse.Namespace) -> int:
         check_libraries(window=False)
     check_folder(options.out)
     owner = Owner(study, (path, options.out / STUDY if standard else None))
+    files = {STUDY: study_text(standard, options.out.absolute()).encode()} if standard else {}
     _check_overwrite(options.out / PROJECT)
     if not options.replace:
         check_owner(options.out, owner)
-    files = study_file(standard, options.out, options.replace) if standard else {}
+        # What is known to be written is checked now, rather than after a long run.
+        Manifest.read(options.out).check_unedited({**dict.fromkeys((PROJECT, *named_files(options.export))), **files})
     translator, notes = Translator(study.language), []
     with (
         progress_bar(translator) as progress,
@@ -88,8 +92,11 @@ def run(options: argparse.Namespace) -> int:
         options.out.mkdir(parents=True, exist_ok=True)
     with locked(saved.path):
         _check_overwrite(saved.path)  # It may have gained a period during the run.
-        left = write_folder(options.out, files, project.inputs.including(path), owner, options.replace, saved)
-    summary = summarise(results)
+        if not options.replace:
+            Manifest.read(options.out).check_unedited({PROJECT: saved.content})
+        inputs = project.inputs.including(path)
+        left = write_folder(options.out, files, inputs, owner, options.replace, saved, options.replace)
+    summary, translator = summarise(results_for_documents(results)), Translator(study.language, on_screen=True)
     topics = filter(None, (summary.scope, summary.gaps, summary.remedies, summary.causes))
     print(*("\n".join(translator.render(each.message) for each in topic) for topic in topics), sep="\n\n")
     print_ending(translator, results.warnings, options.out, [*notes, *left])
@@ -109,7 +116,7 @@ def monitor(options: argparse.Namespace) -> int:
     from fairdesk.engine.project.file import ProjectFile
     from fairdesk.export.bundle import export_files
     from fairdesk.export.folder import check_folder, check_owner, write_folder
-    from fairdesk.export.manifest import Owner
+    from fairdesk.export.owner import Owner
 
     while True:
         opened = ProjectFile.read(options.project)
@@ -127,9 +134,10 @@ def monitor(options: argparse.Namespace) -> int:
             if opened.changed():
                 continue  # Someone saved it meanwhile, so the period is measured on what they saved.
             if options.out:
-                left = write_folder(options.out, files, inputs, owner, options.replace, saved)
+                left = write_folder(options.out, files, inputs, owner, options.replace, saved, options.replace)
             else:
                 write_file(saved.path, saved.content, inputs)
+        translator = Translator(translator.language, on_screen=True)
         print(*map(translator.render, period_headlines(project, period)), sep="\n")
         print_ending(translator, period.notes, options.out, left)
         return PERIOD_EXITS.get(period.limit.status, 0)
@@ -171,7 +179,7 @@ def apply(options: argparse.Namespace) -> int:
     from fairdesk.engine.files import Inputs, write_file
     from fairdesk.engine.policy.file import load_policy
 
-    translator = Translator(options.language)
+    translator = Translator(options.language, on_screen=True)
     policy = load_policy(options.policy)
     inputs = Inputs((options.file, options.policy), (policy.figures.sha256,))
     inputs.check(options.out)
@@ -187,7 +195,8 @@ def deploy(options: argparse.Namespace) -> int:
     from fairdesk.engine.policy.file import load_policy
 
     translator, policy = Translator(options.language), load_policy(options.policy)
-    notes = package_of(policy, translator).write(options.out, Inputs((options.policy,), (policy.figures.sha256,)))
+    inputs = Inputs((options.policy,), (policy.figures.sha256,))
+    notes = package_of(policy, translator).write(options.out, inputs, options.replace)
     print(*map(translator.render, notes), sep="\n")
     return 0
 

@@ -30,7 +30,7 @@ def parser_and_commands() -> tuple[argparse.ArgumentParser, set[str]]:
     about = f"all by default, but for {REVIEW}: the matched pairs, which hold applicants' rows"
     run.add_argument("--export", type=_run_formats, default=FORMATS, metavar=",".join((*FORMATS, REVIEW)), help=about)
     run.add_argument("--lender", metavar="LEI", help='in an HMDA file of several lenders: one of them, or "all"')
-    run.add_argument("--replace", action="store_true", help="write over another study's results in DIR")
+    run.add_argument("--replace", action="store_true", help="write over edited files, or another study's, in DIR")
     run.add_argument("--cluster", metavar="ADDRESS", help="a Dask scheduler; applicants' rows travel to its workers")
     run.set_defaults(command=actions.run)
 
@@ -50,6 +50,7 @@ def parser_and_commands() -> tuple[argparse.ArgumentParser, set[str]]:
     deploy.add_argument("policy", type=Path, metavar="POLICY")
     deploy.add_argument("--out", type=Path, required=True, metavar="DIR")
     deploy.add_argument("--language", choices=("en", "fr"), default="en", help="of the notes")
+    deploy.add_argument("--replace", action="store_true", help="write over edited files in DIR")
     deploy.set_defaults(command=actions.deploy)
 
     monitor = commands.add_parser("monitor", help="measure a project's policy on a later period")
@@ -62,7 +63,7 @@ def parser_and_commands() -> tuple[argparse.ArgumentParser, set[str]]:
     monitor.add_argument("--demographics", type=Path, metavar="FILE", help="the period's second file")
     monitor.add_argument("--out", type=Path, metavar="DIR", help="a folder for the tables, figures and report")
     monitor.add_argument("--export", type=_formats, default=FORMATS, metavar=",".join(FORMATS), help="all by default")
-    monitor.add_argument("--replace", action="store_true", help="write over another study's results in DIR")
+    monitor.add_argument("--replace", action="store_true", help="write over edited files, or another study's, in DIR")
     monitor.set_defaults(command=actions.monitor)
 
     estimate = commands.add_parser("estimate", help="estimate each applicant's race and sex from names and places")

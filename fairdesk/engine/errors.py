@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from fairdesk.engine.i18n import ENGLISH, Message, say
+from fairdesk.engine.i18n import ENGLISH_ON_SCREEN, Message, say
 
 
 class FairDeskError(Exception):
@@ -15,7 +15,7 @@ class FairDeskError(Exception):
         self.setting = setting
 
     def __str__(self) -> str:
-        return ENGLISH.render(self.message)
+        return ENGLISH_ON_SCREEN.render(self.message)
 
 
 @contextmanager

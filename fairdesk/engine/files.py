@@ -1,11 +1,13 @@
 """File reading and writing, with user-facing errors. Every file that FairDesk writes goes through `write_files`."""
 
+import ctypes
 import hashlib
 import os
 import shutil
 import sys
+import time
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from os import fsync
@@ -16,6 +18,9 @@ from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import say
 
 LOCK_SECONDS = 60
+WINDOWS = sys.platform == "win32"
+_PAUSES = (0.01, 0.03, 0.1, 0.2, 0.4, 0.8, 1.5)
+_ACCESS_LIST = 4  # DACL_SECURITY_INFORMATION
 
 
 @dataclass(frozen=True)
@@ -34,7 +39,7 @@ class Inputs:
         read = {_identity(path) for path in (*self.paths, *(part for f in folders for part in f.rglob("*.parquet")))}
         for output in outputs:
             with writing(output):
-                if _identity(output) in read or (self.sha256s and _sha256(output) in self.sha256s):
+                if _identity(output) in read or (self.sha256s and sha256_of(output) in self.sha256s):
                     raise FairDeskError(say("file.is_input", file=str(output)))
                 real = real_path(output)
                 if real.suffix == ".parquet" and any(same_file(up, each) for up in real.parents for each in folders):
@@ -109,7 +114,7 @@ def write_files(steps: Iterable[tuple[Path, bytes | None]], inputs: Inputs, batc
     finally:
         for draft in drafts:
             with suppress(OSError):
-                draft.unlink()
+                _put(None, draft)
 
 
 @contextmanager
@@ -175,7 +180,7 @@ def _identity(path: Path) -> tuple[int, int] | Path:
     return real_path(path)
 
 
-def _sha256(path: Path) -> str | None:
+def sha256_of(path: Path) -> str | None:
     if not path.is_file():
         return None
     with path.open("rb") as stream:
@@ -185,7 +190,7 @@ def _sha256(path: Path) -> str | None:
 def _check_writable(path: Path) -> None:
     """Renaming would replace a read-only file too."""
     with suppress(FileNotFoundError):
-        path.open("r+b").close()
+        _patiently(lambda: path.open("r+b").close())
 
 
 def _write_draft(draft: Path, content: bytes, earlier: Path) -> None:
@@ -207,10 +212,28 @@ def _copy_permissions(source: Path, target: Path) -> None:
     """And the dates. There may be no earlier file, and some drives keep no permissions."""
     with suppress(OSError):
         shutil.copystat(source, target)
+        if WINDOWS:
+            _copy_access_list(source, target)
+
+
+def _copy_access_list(source: Path, target: Path) -> None:
+    """On Windows. `ReplaceFileW` would keep it too, but only once the draft is full, and not in one step."""
+    security, size = ctypes.WinDLL("advapi32"), ctypes.c_ulong()  # type: ignore[attr-defined, unused-ignore]
+    security.GetFileSecurityW(str(source), _ACCESS_LIST, None, 0, ctypes.byref(size))
+    descriptor = ctypes.create_string_buffer(size.value)
+    if security.GetFileSecurityW(str(source), _ACCESS_LIST, descriptor, size, ctypes.byref(size)):
+        security.SetFileSecurityW(str(target), _ACCESS_LIST, descriptor)
 
 
 def _put(draft: Path | None, path: Path) -> None:
-    if draft:
-        draft.replace(path)
-    else:
-        path.unlink(missing_ok=True)
+    _patiently(lambda: draft.replace(path) if draft else path.unlink(missing_ok=True))
+
+
+def _patiently(step: Callable[[], object]) -> None:
+    """On Windows, a virus scanner or an indexer holds a file for a moment after it is written."""
+    for seconds in _PAUSES if WINDOWS else ():
+        with suppress(PermissionError):
+            step()
+            return
+        time.sleep(seconds)
+    step()

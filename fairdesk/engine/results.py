@@ -232,6 +232,8 @@ class MonitoringBaseline:
     notations: dict[str, Notation] = field(default_factory=dict)
     group_scores: dict[str, dict[str, dict[str, tuple[float, ...]]]] = field(default_factory=dict)
     """By a score's digest or column, attribute and group: the applicants in each of that score's bands."""
+    unlisted_shares: dict[str, float] = field(default_factory=dict)
+    """By column, the share of the rows whose value is too rare to be among the `other_values`."""
 
 
 @dataclass(frozen=True)

@@ -12,10 +12,18 @@ from fairdesk.engine.policy.file import policy_bytes
 from fairdesk.engine.project import Project
 from fairdesk.engine.report.build import build_brief, build_report, results_of
 from fairdesk.engine.report.sheets import result_sheets
+from fairdesk.engine.report.tiny_groups import project_for_documents
 from fairdesk.engine.results import Results
+from fairdesk.export import REVIEW, WORKBOOK
 from fairdesk.export.folder import file_name
 
 SINGLE_FILES = {"brief": "brief.pdf", "pdf": "report.pdf", "docx": "report.docx", "xlsx": "tables.xlsx"}
+
+
+def named_files(formats: Collection[str]) -> list[str]:
+    """The documents and workbooks that an export of those formats writes, whatever the results."""
+    wanted = {*formats, *(["brief"] if "pdf" in formats else [])}
+    return [name for format, name in {**SINGLE_FILES, REVIEW: WORKBOOK}.items() if format in wanted]
 
 
 def policy_files(results: Results) -> dict[str, bytes]:
@@ -46,10 +54,12 @@ def report_file(
 
 
 def project_brief(project: Project, translator: Translator, figures: Sequence[Figure] = ()) -> Document:
+    project = project_for_documents(project)
     return build_brief(project, translator, figures, period_summaries(project))
 
 
 def project_report(project: Project, translator: Translator, figures: Sequence[Figure] = ()) -> Document:
+    project = project_for_documents(project)
     return build_report(project, translator, figures, period_summaries(project))
 
 

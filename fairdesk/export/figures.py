@@ -13,6 +13,7 @@ from fairdesk.engine.display.figure import Figure
 from fairdesk.engine.i18n import Translator
 from fairdesk.engine.project import Project
 from fairdesk.engine.report.build import results_of
+from fairdesk.engine.report.tiny_groups import project_for_documents
 from fairdesk.plots.chart import Chart
 from fairdesk.plots.gallery import WIDTH, brief_plots, every_plot
 from fairdesk.plots.periods import PeriodsChart, period_attributes
@@ -31,6 +32,7 @@ def start_qt() -> None:
 
 def draw_figures(project: Project, translator: Translator, brief: bool = False) -> Iterator[Figure]:
     """All, or only the `brief`'s. Main thread only. One at a time, so the window can handle events in between."""
+    project = project_for_documents(project)
     results = results_of(project)
     chosen = project.chosen if project.chosen in results.candidates else None
     for plot in chain(brief_plots(results, chosen), () if brief else every_plot(results, chosen, project.limit)):

@@ -7,12 +7,11 @@ from collections.abc import Container, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.files import NO_INPUTS, Inputs, locked, same_file, write_files, writing
 from fairdesk.engine.i18n import ENGLISH, Message, say
+from fairdesk.engine.manifest import MANIFEST, Manifest
 from fairdesk.engine.project.file import ProjectFile
-from fairdesk.engine.study import Study, load_study, study_text
-from fairdesk.export.manifest import MANIFEST, STUDY, Manifest, OtherStudyError, Owner
+from fairdesk.export.owner import PROJECT, STUDY, OtherStudyError, Owner
 
 UNFINISHED = "EXPORT-UNFINISHED.txt"
 LONGEST_NAME = 80
@@ -39,21 +38,8 @@ def check_folder(folder: Path) -> None:
 
 def check_owner(folder: Path, owner: Owner) -> None:
     """Raises OtherStudyError if the folder holds the export of another study."""
-    if not Manifest.read(folder).belongs_to(owner):
+    if not owner.owns(Manifest.read(folder)):
         raise OtherStudyError(say("folder.other_study", folder=str(folder)))
-
-
-def study_file(study: Study, folder: Path, replace: bool) -> dict[str, bytes]:
-    """The study that FairDesk made up for a file. One that the user has edited there is kept, unless `replace`."""
-    if not replace and (path := folder / STUDY).exists() and not _holds(path, study):
-        raise FairDeskError(say("hmda.study_edited", file=str(path)))
-    return {STUDY: study_text(study, folder.absolute()).encode()}
-
-
-def _holds(path: Path, study: Study) -> bool:
-    with suppress(FairDeskError):
-        return load_study(path) == study
-    return False
 
 
 def write_folder(
@@ -63,11 +49,13 @@ def write_folder(
     owner: Owner | None = None,
     replace: bool = False,
     project: ProjectFile | None = None,
+    lose_edits: bool = False,
 ) -> list[Message]:
     """Write `files`, keyed by relative path, and last the `project`, wherever that is. If one fails, none is written.
 
     The earlier export's policies are removed, and its figures if there are new ones. Its other files stay, and the
-    note that is returned names them. The export of another study than `owner` is written over only with `replace`.
+    note that is returned names them. The export of another study than `owner` is written over only with `replace`,
+    and a file that is not as FairDesk wrote it only with `lose_edits`.
     """
     with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
@@ -75,7 +63,7 @@ def write_folder(
         if owner and not replace:
             check_owner(folder, owner)
         earlier = Manifest.read(folder)
-        own = not owner or earlier.belongs_to(owner)
+        own = not owner or owner.owns(earlier)
         written = {folder / name: content for name, content in files.items()}
         # Where case does not count, an earlier file may be one of the new ones under another name.
         others = [name for name in earlier.names if not any(same_file(folder / name, path) for path in written)]
@@ -83,15 +71,22 @@ def write_folder(
         outdated = [name for name in others if name.partition("/")[0] in renewed and not (folder / name).is_symlink()]
         left = [name for name in others if name not in outdated]
         marks = {*(earlier.marks if own else ()), *(owner.marks(folder, project) if owner else ())}
+        changes: dict[str, bytes | None] = {**files, **dict.fromkeys(outdated)}
+        inputs.check(*(folder / name for name in changes))
+        if not lose_edits:
+            earlier.check_unedited(changes)
+        if project and same_file(project.path, folder / PROJECT):
+            changes[PROJECT] = project.content
+        halfway, done = (earlier.recording(changes, each).digests for each in (True, False))
         _prepare(folder, files)
         steps: list[tuple[Path, bytes | None]] = [
             (folder / UNFINISHED, ENGLISH.render(say("folder.unfinished")).encode()),
             # Should the process be killed, the next export knows the files of both.
-            (folder / MANIFEST, Manifest(folder, {*earlier.names, *files}, marks).content()),
+            (folder / MANIFEST, Manifest(folder, {*earlier.names, *files}, marks, halfway).content()),
             *written.items(),
             *([(project.path, project.content)] if project else []),
             *((folder / name, None) for name in outdated),
-            (folder / MANIFEST, Manifest(folder, {*left, *files}, marks).content()),
+            (folder / MANIFEST, Manifest(folder, {*left, *files}, marks, done).content()),
             (folder / UNFINISHED, None),
         ]
         write_files(steps, inputs, _BATCH)

@@ -3,8 +3,7 @@
 from fairdesk.engine.display.csv_file import csv_bytes
 from fairdesk.engine.display.xlsx_file import review_bytes
 from fairdesk.engine.report.file_review import Review
-
-WORKBOOK = "file_review.xlsx"
+from fairdesk.export import WORKBOOK
 
 
 def review_files(review: Review) -> dict[str, bytes]:

@@ -38,7 +38,7 @@ class MainWindow(QMainWindow):
         self.preferences = Preferences()
         self._system_is_dark = system_was_dark()
         self._apply_theme()
-        self.app = AppState(self, Translator(self.preferences.language))
+        self.app = AppState(self, Translator(self.preferences.language, on_screen=True))
         self.runs: RunController | None = None
         self.view: StudyView | None = None
         self._loader: Thread | None = None
@@ -109,7 +109,7 @@ class MainWindow(QMainWindow):
 
     def set_language(self, language: str) -> None:
         self.preferences.put("language", language)
-        old, self.app.translator = self.app.translator, Translator(language)
+        old, self.app.translator = self.app.translator, Translator(language, on_screen=True)
         if (state := self.app.study) and state.data_profile and not (state.results or state.running):
             from fairdesk.engine.session.regrouping import in_language
 

@@ -11,7 +11,7 @@ import pytest
 
 from fairdesk import load_policy
 from fairdesk.engine.display.csv_file import csv_bytes
-from fairdesk.engine.i18n import ENGLISH
+from fairdesk.engine.i18n import ENGLISH, Message
 from fairdesk.engine.models.model import Model
 from fairdesk.engine.monitor import period_sheets
 from fairdesk.engine.policy.file import policy_bytes
@@ -28,7 +28,7 @@ POLICIES = sorted(path.stem for path in KEPT.glob("*.fairpolicy") if not path.st
 EMPTY_ADDITIONS = [
     *((key, None) for key in ("products", "estimation", "estimated", "gini", "costing", "why", "young_age")),
     *((key, []) for key in ("others", "also", "group_drifts")),
-    *((key, {}) for key in ("wording", "notes", "group_scores")),
+    *((key, {}) for key in ("wording", "notes", "group_scores", "unlisted_shares")),
     ("kept", {"value": None, "low": None, "high": None, "p_value": None, "reason": None}),
     ("default_cost", 0),
     ("model_sha256", ""),
@@ -161,4 +161,5 @@ def test_every_field_of_a_saved_type_has_a_stored_key():
     tags = {kind: {"kind"} - {field.name for field in fields(kind)} for kind in examples}
     keys = {kind: set(stored_form(each)) - tags[kind] for kind, each in examples.items()}
     keys[TuneMetrics].add("counts")  # Only a run needs them.
+    keys[Message].add("on_screen")  # It must never be stored.
     assert [kind for kind in examples if len(keys[kind]) != len(fields(kind))] == []

@@ -6,12 +6,14 @@ import shutil
 import stat
 import subprocess
 import sys
+from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
 import pytest
 
+import fairdesk
 from fairdesk.cli import main
 from fairdesk.engine import files, monitor
 from fairdesk.engine.errors import FairDeskError
@@ -285,7 +287,7 @@ def test_an_interrupted_save_of_one_file_leaves_the_new_one(monkeypatch):
 
 
 @posix
-@pytest.mark.parametrize("line", [RUN, MONITOR, f"{MONITOR} --out out --export csv"])
+@pytest.mark.parametrize("line", [f"{RUN} --replace", MONITOR, f"{MONITOR} --out out --export csv"])
 def test_a_save_keeps_a_link_and_a_private_file_s_permissions(line):
     Path("vault/deep").mkdir(parents=True)
     save_project(load_project(PROJECT), real := Path("vault/deep/real.fairdesk"))
@@ -343,3 +345,97 @@ def test_a_closed_pipe_changes_no_status(line, status, monkeypatch):
         except SystemExit as stop:
             ended = stop.code
     assert ended == status
+
+
+def edit(name):
+    Path(name).write_bytes(Path(name).read_bytes() + b"mine")
+
+
+@pytest.mark.parametrize("line", [f"{RUN},xlsx", f"{MONITOR} --out out --export csv,xlsx"])
+@pytest.mark.parametrize("name", ["groups.csv", "tables.xlsx", "policies/group_cutoffs-0.3.fairpolicy"])
+def test_an_edited_file_is_replaced_only_if_told_to(line, name, capsys):
+    edit(f"out/{name}")
+    before = contents()
+    assert (command(line), contents()) == (2, before)
+    assert f'"{name}"' in capsys.readouterr().err
+    assert command(f"{line} --replace") != 2
+    assert not Path("out", name).read_bytes().endswith(b"mine")
+    assert command(line) != 2
+
+
+def test_an_edited_file_that_is_left_alone_stops_nothing_and_stays_guarded():
+    edit("out/tables.xlsx")
+    assert (command(RUN), command(f"{RUN},xlsx")) == (0, 2)
+
+
+def test_an_edited_policy_is_not_removed_as_outdated():
+    edit("out/policies/group_cutoffs-0.3.fairpolicy")
+    write_study(Path("study.toml"), repair=CUTOFF | {"limits": [0.5]})
+    assert command(RUN) == 2
+
+
+def test_a_project_whose_settings_were_changed_is_not_replaced():
+    project = load_project(PROJECT)
+    save_project(replace(project, study=project.study.model_copy(update={"seed": 7})), PROJECT)
+    assert (command(RUN), command(f"{RUN} --replace")) == (2, 0)
+
+
+def test_a_file_that_fairdesk_never_wrote_is_not_replaced():
+    Path("mine").mkdir()
+    Path("mine/groups.csv").write_text("My own")
+    assert (command("run study.toml --out mine --export csv"), contents("mine")) == (2, {"mine/groups.csv": b"My own"})
+
+
+@pytest.mark.parametrize("edited", [False, True])
+def test_in_a_folder_of_0_2_the_dates_tell_an_edit(edited):
+    listed = Path("out/.fairdesk-files")
+    listed.write_text("\n".join(each for each in listed.read_text().splitlines() if len(each) < 64))
+    write_study(Path("study.toml"), repair=CUTOFF | {"limits": [0.5]})
+    for path in Path("out").rglob("*"):
+        os.utime(path, (0, 1e9))
+    if edited:
+        edit("out/groups.csv")
+    assert command(RUN) == (2 if edited else 0)
+
+
+def test_a_deployment_replaces_its_own_files_and_an_edited_one_only_if_told_to():
+    card, other = (Path(__file__).parents[1] / "engine/files" / name for name in ("format-2-card", "cutoff"))
+    assert [command(f"deploy {each}.fairpolicy --out out") for each in (other, card)] == [0, 0]
+    assert command(RUN) == 0
+    edit("out/policy.sql")
+    before = contents()
+    with pytest.raises(FairDeskError, match=r"policy\.sql"):
+        fairdesk.deploy(f"{card}.fairpolicy", "out")
+    assert (command(f"deploy {card}.fairpolicy --out out"), contents()) == (2, before)
+    assert command(f"deploy {card}.fairpolicy --out out --replace") == 0
+    assert contents()["out/policy.sql"] + b"mine" == before["out/policy.sql"]
+
+
+@pytest.mark.parametrize(("locks", "kept"), [(3, b"new"), (100, b"old")])
+def test_on_windows_a_save_outlasts_a_passing_lock(monkeypatch, locks, kept):
+    def locked_at_first(draft, target):
+        if next(tries) < locks:
+            raise PermissionError(13, "The file is being used by another process")
+        os.replace(draft, target)  # noqa: PTH105
+
+    (path := Path("saved")).write_bytes(b"old")
+    tries, sizes = count(), []
+    monkeypatch.setattr(files, "WINDOWS", True)
+    monkeypatch.setattr(files, "_copy_access_list", lambda source, draft: sizes.append(draft.stat().st_size))
+    monkeypatch.setattr(files.time, "sleep", lambda seconds: None)
+    monkeypatch.setattr(Path, "replace", locked_at_first)
+    with suppress(FairDeskError):
+        write_file(path, b"new")
+    # The draft had the access list while it was still empty.
+    assert (path.read_bytes(), sizes, list(Path().glob("*.part"))) == (kept, [0], [])
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="needs Windows' access lists")
+def test_on_windows_a_save_keeps_the_access_list():
+    def icacls(*options):
+        return subprocess.run(["icacls", "loans.csv", *options], capture_output=True, check=True).stdout
+
+    icacls("/inheritance:r", "/grant", f"{os.getlogin()}:F")
+    before = icacls()
+    write_file(Path("loans.csv"), b"new")
+    assert icacls() == before

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import replace
+from pathlib import Path
 from threading import Event
 
 import pandas as pd
@@ -163,3 +164,17 @@ def test_a_rewritten_part_of_a_parquet_folder_is_read_again(user, tmp_path):
     os.utime(part, ns=(earlier.st_atime_ns, earlier.st_mtime_ns))
     user.run()
     assert sum(each.applicants for each in user.state.results.audit("existing", "sex").counts.values()) == 700
+
+
+def test_an_export_asks_before_it_replaces_an_edited_file(user, project, tmp_path):
+    user.menu("csv", out := tmp_path / "out")
+    (out / "groups.csv").write_text("Mine")
+    for user.answer, kept in ((Answer.No, True), (Answer.Yes, False)):
+        user.menu("csv", out)
+        assert '"groups.csv". Replace them' in user.questions.pop()
+        assert ((out / "groups.csv").read_text("utf-8") == "Mine") == kept
+
+
+def test_a_project_that_holds_names_says_so_when_it_is_opened(user):
+    user.open(Path(__file__).parents[1] / "engine/files/format-2-names.fairdesk")
+    assert "could identify applicants" in user.messages[0]

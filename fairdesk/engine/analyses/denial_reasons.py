@@ -1,6 +1,6 @@
 """The lender's stated reasons for denial: how often each group is given each."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,6 +8,8 @@ import numpy as np
 from fairdesk.engine.analyses.analysis import Analysis
 from fairdesk.engine.audit.rows import StudyRows
 from fairdesk.engine.data.portfolio import Portfolio
+from fairdesk.engine.data.privacy import RARE, is_identifying
+from fairdesk.engine.data.reading.hmda.fields import CODES
 from fairdesk.engine.data.table import Flags
 from fairdesk.engine.display.document import Block
 from fairdesk.engine.display.focus import Focus
@@ -26,6 +28,7 @@ from fairdesk.engine.storage.records import SHARE
 from fairdesk.engine.study.cells import UNKNOWN, cell_key
 
 MOST_REASONS, MOST_DRAWN = 40, 12
+HMDA_REASONS = frozenset(CODES["denial_reason_1"].values())
 OTHER, NONE_GIVEN = "(other)", "(none given)"
 
 
@@ -46,8 +49,8 @@ class ReasonShare:
         return {OTHER: say("reasons.other"), NONE_GIVEN: say("reasons.none_given")}.get(self.reason, self.reason)
 
 
-def _reasons(denied: Portfolio, columns: tuple[str, ...]) -> dict[str, Flags]:
-    """Who was given each reason, the commonest first. Free text has a reason for each row, so the rarest are pooled."""
+def _reasons(denied: Portfolio, columns: tuple[str, ...], standard: Container[str]) -> dict[str, Flags]:
+    """Who was given each reason, the commonest first. The rare ones and free text are pooled, if not `standard`."""
     places: dict[str, int] = {}
     names, codes = dict[int, str](), []
     for column in map(denied.table.column, columns):
@@ -56,7 +59,15 @@ def _reasons(denied: Portfolio, columns: tuple[str, ...]) -> dict[str, Flags]:
         codes.append(np.array([*own, -1])[column.cells.codes])
     given = np.array(codes)
     sizes = np.bincount(given.ravel() + 1, np.tile(denied.weight, len(given)))[1:]
-    commonest = sorted(np.flatnonzero(sizes).tolist(), key=lambda code: (-sizes[code], names[code]))[:MOST_REASONS]
+    commonest = sorted(np.flatnonzero(sizes).tolist(), key=lambda code: (-sizes[code], names[code]))
+    typed = {key for column in map(denied.table.column, columns) if is_identifying(column) for key in column.keys}
+    rows_of = denied.table.column(columns[0]).count
+
+    def may_be_named(code: int) -> bool:
+        common = cell_key(names[code]) not in typed and rows_of((given == code).any(axis=0)) >= RARE
+        return common or names[code] in standard
+
+    commonest = list(filter(may_be_named, commonest[: 2 * MOST_REASONS]))[:MOST_REASONS]
     found = {names[code]: np.asarray((given == code).any(axis=0)) for code in commonest}
     rest = {OTHER: (~np.isin(given, [-1, *commonest])).any(axis=0), NONE_GIVEN: (given < 0).all(axis=0)}
     return found | {name: np.asarray(rows) for name, rows in rest.items() if rows.any()}
@@ -68,6 +79,7 @@ def _shares(denied: Portfolio, attribute: str, reasons: dict[str, Flags]) -> lis
     for reason, rows in reasons.items():
         given = shares_by(grouping.membership, denied.weight * rows, denied.weight)
         shares = dict(zip(grouping.names, given, strict=True))
+        shares = {group: x if x.whole >= FEWEST_TO_JUDGE else Share(0.0, 0.0) for group, x in shares.items()}
         other = shares[grouping.reference]
         for group, own in shares.items():
             if own.is_measurable:
@@ -98,7 +110,8 @@ class DenialReasonAnalysis(Analysis[tuple[ReasonShare, ...]]):
         refused = np.flatnonzero(rows.baselines["existing"].rule.approval(auditor.applicants) == 0)
         if not len(refused):
             return ()
-        reasons = _reasons(denied := auditor.portfolio.take(refused), existing.reasons)
+        denied = auditor.portfolio.take(refused)
+        reasons = _reasons(denied, existing.reasons, HMDA_REASONS if rows.study.data.hmda else ())
         return tuple(each for name in denied.attributes for each in _shares(denied, name, reasons))
 
     def tables(self, results: Results) -> Iterator[ResultTable]:

@@ -16,6 +16,7 @@ from fairdesk.engine.display.writer import Writer
 from fairdesk.engine.examination.matched_pairs import MOST_SEARCHED, MOST_USES, Matches
 from fairdesk.engine.examination.sample import Target
 from fairdesk.engine.i18n import Message, Translator, say
+from fairdesk.engine.measure.sizes import FEWEST_TO_JUDGE
 from fairdesk.engine.results import Results
 from fairdesk.engine.storage import schema as s
 
@@ -52,9 +53,12 @@ class MatchedPairAnalysis(Analysis[tuple[PairCounts, ...]]):
     stored = s.list_of(s.record(PairCounts, **s.each(s.TEXT, "target attribute group"), **s.each(s.WHOLE, _COUNTS)))
 
     def compute(self, rows: StudyRows) -> tuple[PairCounts, ...]:
+        """A pair says who paid more, so a group of a few loans has no count of them."""
+        audits = {audit.attribute: audit for audit in rows.own_audits if audit.segment is None}
         return tuple(
             PairCounts(each.target, each.attribute, each.group, *_counted(each.matches), *_counted(each.reverse))
             for each in rows.pairs
+            if each.target != "price" or audits[each.attribute].behind(each.group, "price") >= FEWEST_TO_JUDGE
         )
 
     def tables(self, results: Results) -> Iterator[ResultTable]:

@@ -24,6 +24,7 @@ from fairdesk.engine.measure.counts import Counts, shares_by
 from fairdesk.engine.measure.cutoff_curve import cutoff_curves
 from fairdesk.engine.measure.intervals import Estimate, rate_estimate
 from fairdesk.engine.measure.ranking import auc_estimate
+from fairdesk.engine.measure.sizes import FEWEST_TO_JUDGE
 from fairdesk.engine.results import ALL, Groups, Results
 from fairdesk.engine.storage import schema as s
 from fairdesk.engine.storage.records import ESTIMATE
@@ -105,6 +106,8 @@ def score_performance(
                 for band, (score, share) in enumerate(by_band, 1)
                 if share.is_measurable
             )
+            if good + bad < FEWEST_TO_JUDGE:
+                calibration = ()
             mean = float(scored.sum() / sizes.sum()) if calibration else None
             found.append(Performance(policy, rows, attribute, group, good, bad, mean, area, ks, calibration))
     return found

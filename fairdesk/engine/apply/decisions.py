@@ -14,6 +14,7 @@ from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.i18n import ENGLISH, Message, Translator, say
 from fairdesk.engine.policy.input_checks import reading_notes
 from fairdesk.engine.policy.policy import Policy
+from fairdesk.engine.policy.private_values import HOLDS_VALUES, columns_held
 from fairdesk.engine.policy.saved import REASON_COLUMNS, RowDecisions, SavedPolicy, StudyMetrics
 from fairdesk.engine.progress import Progress
 from fairdesk.engine.results import Results
@@ -103,6 +104,8 @@ def saved_policy(results: Results, name: str) -> SavedPolicy:
     # "The figures are expected values" is about the study's tables; a drawn decision says so itself.
     notes = tuple(say("saved.draws_lots") if each.key == "use.randomised" else each for each in policy_notes(candidate))
     notes += (say("saved.estimated", attribute=attribute),) if attribute in results.estimated else ()
+    held = tuple(name for name in columns_held(results.warnings) if name in rule.columns())
+    notes += (say(HOLDS_VALUES, columns=held),) if held else ()
     schema, drawn_from = results.schema([*read, *likely]), tuple(sorted(set(draw_columns)))
     saved = SavedPolicy(policy, schema, figures, notes, study.seed, drawn_from, dict(study.data.keep))
     usual = results.monitoring.usual

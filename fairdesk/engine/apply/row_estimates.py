@@ -13,8 +13,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
+from fairdesk.engine.data.census import RACE_KEYS
 from fairdesk.engine.data.estimation.bisg import BASES, COMPANY, NONE, CensusLookup, match_rates
-from fairdesk.engine.data.estimation.census import RACE_KEYS
 from fairdesk.engine.data.estimation.places import distinct_cells
 from fairdesk.engine.data.reading.column_types import with_basic_type
 from fairdesk.engine.data.reading.distinct_values import DistinctValues, as_texts, distinct_values

@@ -17,6 +17,7 @@ from fairdesk.engine.measure.counts import Counts, Tally
 from fairdesk.engine.measure.findings import Disparity, compare_groups, with_findings
 from fairdesk.engine.measure.intervals import Estimate
 from fairdesk.engine.measure.means import Moments, mean_gap, moments_by, standardised_gap
+from fairdesk.engine.measure.sizes import FEWEST_TO_JUDGE, too_few_to_show
 from fairdesk.engine.models.applicants import Applicants
 from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.policy.rule import Rule
@@ -147,6 +148,8 @@ def mean_estimate(
             return Estimate(reason=say(empty_reason if counts[name].applicants else "reason.absent", group=name))
         if reason := moments[name].why_not(name):
             return Estimate(reason=reason)
+        if moments[name].size < FEWEST_TO_JUDGE:
+            return Estimate(reason=too_few_to_show(name))
     return compare(moments[names[1]], moments[names[0]])
 
 

@@ -6,11 +6,12 @@ from fairdesk.engine.audit.auditor import Auditor
 from fairdesk.engine.audit.context import RunContext
 from fairdesk.engine.data.groups import value_counts
 from fairdesk.engine.data.loan_fields import NO_OUTCOME
+from fairdesk.engine.data.privacy import nameable_keys
 from fairdesk.engine.models.usual_values import InputBaseline, UsualValues, learn_usual_values
 from fairdesk.engine.policy.rule import Rule
 from fairdesk.engine.study.cells import cell_key
 
-NOTABLE_SHARE = 0.01
+NOTABLE_SHARE, MUCH_POOLED = 0.01, 0.1
 
 
 def input_baseline(context: RunContext) -> InputBaseline:
@@ -23,11 +24,22 @@ def input_baseline(context: RunContext) -> InputBaseline:
     for name in dict.fromkeys((*(roles.full if fitted else ()), *roles.having("score", "money"), *own)):
         context.progress.check()
         if (column := rows.table.columns[name]).spread is None:
-            columns[name] = learn_usual_values(column, rows.weight, trained_on)
+            common = context.trainer.common(name) if fitted and name in roles.full else nameable_keys(column)
+            columns[name] = learn_usual_values(column, rows.weight, trained_on, common)
     for name in roles.having("decision"):
         found = value_counts(context.everyone.table.columns[name])
         columns[name] = UsualValues(words=tuple(cell_key(value) for value, _ in found))
     return InputBaseline(columns, roles.having("input", "score", "decision"))
+
+
+def pooled_inputs(context: RunContext) -> tuple[str, ...]:
+    """The models' inputs that lose much of their detail, since many of their rows hold a rare value."""
+    if not (context.study.trains or context.study.repair):
+        return ()
+    trainer = context.trainer
+    texts = (column for name in context.roles.full if (column := trainer.fit.table.columns[name]).numbers is None)
+    rare = {each.name: ~each.is_empty() & ~each.is_among(trainer.common(each.name)) for each in texts}
+    return tuple(name for name, rows in rare.items() if rows.mean() >= MUCH_POOLED)
 
 
 def guarded_share(rule: Rule, auditor: Auditor) -> float:

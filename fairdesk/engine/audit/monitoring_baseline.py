@@ -11,6 +11,7 @@ from fairdesk.engine.data.groups import GroupRule, value_counts
 from fairdesk.engine.data.loan_fields import BAD, read_decision
 from fairdesk.engine.data.membership import sums_within
 from fairdesk.engine.data.portfolio import Portfolio
+from fairdesk.engine.data.privacy import may_quote
 from fairdesk.engine.data.reading.notation import notations_of
 from fairdesk.engine.data.roles import Role
 from fairdesk.engine.data.table import Column, Flags, Table
@@ -59,14 +60,26 @@ def with_baseline(results: Results, rows: StudyRows, whole: Table) -> Results:
             by_group[score.column] = _by_group(inputs[score.column], table.column(score.column), everyone)
     rules = {name: grouping.rule for name, grouping in everyone.attributes.items()}
     monitoring = MonitoringBaseline(rules, bad, refused, inputs, scores, table.layout.decimal)
-    others: dict[str, tuple[str, ...]] = {}
-    for column, named in named_values(study, monitoring, whole):
-        ranked = sorted(value_counts(column, ~named), key=lambda pair: -pair[1]) if not named.all() else []
-        others[column.name] = (*others.get(column.name, ()), *(value for value, _ in ranked[:MOST_OTHER_VALUES]))
+    others, unlisted = _other_values(study, monitoring, whole)
     monitoring = replace(monitoring, usual=rows.usual, other_values=others, notations=notations_of(table))
-    monitoring = replace(monitoring, group_scores=by_group)
+    monitoring = replace(monitoring, group_scores=by_group, unlisted_shares=unlisted)
     provenance = replace(results.provenance, demographics_sha256=table.demographics_sha256)
     return replace(results, monitoring=monitoring, provenance=provenance)
+
+
+def _other_values(
+    study: Study, baseline: MonitoringBaseline, whole: Table
+) -> tuple[dict[str, tuple[str, ...]], dict[str, float]]:
+    """By column, the values that the study does not name; and the share of the rows that hold one too rare to list."""
+    others, unlisted = dict[str, tuple[str, ...]](), dict[str, float]()
+    for column, named in named_values(study, baseline, whole):
+        ranked = sorted(value_counts(column, ~named), key=lambda pair: -pair[1]) if not named.all() else []
+        allowed = may_quote(column)
+        listed = {value: rows for value, rows in ranked[:MOST_OTHER_VALUES] if allowed(value)}
+        others[column.name] = (*others.get(column.name, ()), *listed)
+        if left := sum(rows for _, rows in ranked) - sum(listed.values()):
+            unlisted[column.name] = left / column.count(np.ones(len(column), bool))
+    return others, unlisted
 
 
 def score_key(score: Score) -> str:

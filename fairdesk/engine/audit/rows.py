@@ -5,8 +5,9 @@ from functools import cached_property
 from fairdesk.engine.audit.auditor import Auditor
 from fairdesk.engine.audit.context import RunContext
 from fairdesk.engine.audit.examined_gaps import AdjustedGaps, own_examination, with_adjusted_gaps, with_regressions
-from fairdesk.engine.audit.input_baseline import NOTABLE_SHARE, guarded_share, input_baseline
+from fairdesk.engine.audit.input_baseline import NOTABLE_SHARE, guarded_share, input_baseline, pooled_inputs
 from fairdesk.engine.data.loan_fields import numbers_of
+from fairdesk.engine.data.privacy import RARE
 from fairdesk.engine.data.table import Floats
 from fairdesk.engine.examination.examination import Examination, samples_of
 from fairdesk.engine.examination.file_review import GroupPairs, pair_files
@@ -47,6 +48,8 @@ class StudyRows:
         self.problem, self.notes = context.problem(self.base) if self.study.repair else (None, [])
         if (share := guarded_share(self.base, self.reported)) >= NOTABLE_SHARE:
             self.notes.append(say("apply.guarded_in_study", share=share))
+        if pooled := pooled_inputs(context):
+            self.notes.append(say("inputs.pooled", columns=pooled, fewest=RARE))
 
     @cached_property
     def examination(self) -> Examination | None:

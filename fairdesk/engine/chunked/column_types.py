@@ -10,12 +10,12 @@ import pyarrow.compute as pc
 from fairdesk.engine.chunked.parquet import Chunk, ParquetChunks
 from fairdesk.engine.data.describe import extremes
 from fairdesk.engine.data.estimated_groups import EstimatedRows, RoundedTable, cell_column
+from fairdesk.engine.data.privacy import storable_notes
 from fairdesk.engine.data.reading.ages import date_columns, with_ages
 from fairdesk.engine.data.reading.column_types import by_digits, has_decimals, without_missing
 from fairdesk.engine.data.reading.loading import errors_in_section, settings_by_name, typed_table
 from fairdesk.engine.data.reading.numbers import are_exact, to_floats
 from fairdesk.engine.data.reading.raw_table import Array, RawColumn, RawTable
-from fairdesk.engine.data.roles import without_personal
 from fairdesk.engine.data.table import Codes, Column, Floats, Layout, Step, Table
 from fairdesk.engine.errors import naming
 from fairdesk.engine.i18n import say
@@ -82,7 +82,8 @@ def read_column_types(
     with naming(chunks.path.name), errors_in_section("data"):
         table = typed_table(raw_table, study.data, study.column, progress)
     personal = [header.column(name).name for each in study.attribute for name in each.sources.values()]
-    notes = tuple(without_personal(table.notes, personal))
+    counted = {name: replace(column, copies=found[name].copies) for name, column in table.columns.items()}
+    notes = tuple(storable_notes(table.notes, counted.get, personal))
     table = replace(table, steps=(Step(say("step.file"), chunks.rows),), notes=notes)
     values = {name: each.values for name, each in found.items()}
     return ColumnTypes(table, values, {name: plain[name] for name in unlisted if name not in odd}, ages)

@@ -6,6 +6,7 @@ from itertools import product
 
 import numpy as np
 
+from fairdesk.engine.data.privacy import may_quote, withheld
 from fairdesk.engine.data.roles import looks_like_id
 from fairdesk.engine.data.spellings import near_twins, words_for_unknown
 from fairdesk.engine.data.table import Codes, Column, Columns, Flags, Table
@@ -118,11 +119,14 @@ def range_or_commonest(column: Column) -> tuple[Message, ...]:
 
 
 def commonest(column: Column, where: Flags | None = None, most: int = 6) -> tuple[Message, ...]:
-    """The commonest values and their counts, for a message."""
+    """The commonest values and their counts, for a message. A rare one is named on screen only."""
     if column.spread is not None:
         return (say("values.many"),)
     ranked = sorted(value_counts(column, where), key=lambda pair: -pair[1])
-    quoted = tuple(say("values.one", value=value, rows=rows) for value, rows in ranked[:most])
+    allowed, quoted = may_quote(column), tuple[Message, ...]()
+    for value, rows in ranked[:most]:
+        named = say("values.one", value=value, rows=rows)
+        quoted += (named if allowed(value) else withheld(named, rows),)
     more = (say("values.more", count=len(ranked) - most),) if len(ranked) > most else ()
     return quoted + more or (say("values.none"),)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fairdesk.engine.data.estimation.census import place_table
+from fairdesk.engine.data.census import place_table
 from fairdesk.engine.data.estimation.names import ROWS_JUDGED, find_names
 from fairdesk.engine.data.estimation.places import distinct_cells, read_codes
 from fairdesk.engine.data.reading.distinct_values import DistinctValues

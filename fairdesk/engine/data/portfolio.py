@@ -22,8 +22,9 @@ from fairdesk.engine.data.loan_fields import (
 from fairdesk.engine.data.membership import Declared, Membership
 from fairdesk.engine.data.personal import personal_columns
 from fairdesk.engine.data.price_units import check_prices
+from fairdesk.engine.data.privacy import storable_notes
 from fairdesk.engine.data.repeats import find_repeats
-from fairdesk.engine.data.roles import Roles, assign_roles, looks_like_id, without_personal
+from fairdesk.engine.data.roles import Roles, assign_roles, looks_like_id
 from fairdesk.engine.data.split import SplitRows, split_rows
 from fairdesk.engine.data.table import Codes, Flags, Floats, Step, Table
 from fairdesk.engine.errors import FairDeskError
@@ -140,7 +141,7 @@ def prepare_portfolio(
     if study.trains or study.repair:
         _check_split(portfolio, parts, study)
     noted = (
-        *without_personal(table.notes, roles.having("personal")),
+        *storable_notes(table.notes, whole.find, roles.having("personal", "identifying")),
         *repeat_warnings,
         *warnings,
         *withdrawal_warnings,

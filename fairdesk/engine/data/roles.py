@@ -1,12 +1,13 @@
 """Column roles, and which columns a model may use."""
 
 import re
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
+from fairdesk.engine.data.privacy import is_identifying
 from fairdesk.engine.data.table import Column, Table
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.study import Study
@@ -16,7 +17,7 @@ from fairdesk.engine.study.profile import Profile
 _Existing = Literal["decision", "score", "price", "reason"]
 _Declared = Literal["attribute", "outcome", _Existing, "id", "weight", "split", "money", "excluded", "personal"]
 Leak = Literal["after_decision", "after_outcome"]
-Role = Literal["input", "protected", _Declared, Leak, "id_like", "date", "constant", "unsettled"]
+Role = Literal["input", "protected", _Declared, Leak, "id_like", "identifying", "date", "constant", "unsettled"]
 
 _ID_WORDS = {"id", "uid", "uuid", "guid", "identifier", "identifiant", "matricule", "rownum", "rowid", "unnamed"}
 _SERIAL_WORDS = {"no", "nr", "num", "number", "numero", "n", "ref", "reference", "key", "index", "row", "obs"}
@@ -113,6 +114,8 @@ def assign_roles(
         name: declared.get(name) or inferred_role(column, profile, name in allowed)
         for name, column in table.columns.items()
     }
+    protected = (name for name, role in declared.items() if role == "protected" and name not in allowed)
+    by_column |= {name: "identifying" for name in protected if is_identifying(table.columns[name])}
     by_column |= {name: "personal" for name in personal if declared.get(name) in (None, "protected")}
     roles = Roles(by_column, tuple(name for name in allowed if declared.get(name) != "protected"))
     warnings = []
@@ -120,19 +123,9 @@ def assign_roles(
         warnings.append(say("inputs.named_protected", columns=named, profile=profile.name))
     if let_in := tuple(name for name in roles.having("attribute") if name in allowed):
         warnings.append(say("inputs.attribute_allowed", columns=let_in))
-    kinds: tuple[Role, ...] = ("id_like", "date", "personal")
+    kinds: tuple[Role, ...] = ("id_like", "identifying", "date", "personal")
     warnings += [say(f"inputs.{role}", columns=names) for role in kinds if (names := roles.having(role))]
     return roles, warnings
-
-
-def without_personal(notes: Iterable[Message], personal: Container[str]) -> list[Message]:
-    """A note on how a column was read may quote its cells, and a project keeps the notes."""
-
-    def is_personal(note: Message) -> bool:
-        inner = (each for each in note.values.values() if isinstance(each, Message))
-        return str(note.values.get("column")) in personal or any(map(is_personal, inner))
-
-    return [note for note in notes if not is_personal(note)]
 
 
 def inferred_role(column: Column, profile: Profile, allowed: bool = False) -> Role:
@@ -147,6 +140,8 @@ def inferred_role(column: Column, profile: Profile, allowed: bool = False) -> Ro
         return "input"
     if looks_like_id(column):
         return "id_like"
+    if is_identifying(column):
+        return "identifying"
     return "protected" if profile.characteristic(column.name) else "input"
 
 

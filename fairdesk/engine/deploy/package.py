@@ -12,8 +12,9 @@ from fairdesk.engine.deploy.sql import sql_text
 from fairdesk.engine.deploy.workbook import workbook_bytes
 from fairdesk.engine.display.csv_file import csv_bytes
 from fairdesk.engine.display.phrases import policy_in_words
-from fairdesk.engine.files import NO_INPUTS, Inputs, write_files, writing
+from fairdesk.engine.files import NO_INPUTS, Inputs, locked, write_files, writing
 from fairdesk.engine.i18n import ENGLISH, Message, Translator, say
+from fairdesk.engine.manifest import MANIFEST, Manifest
 from fairdesk.engine.policy.file import load_policy
 from fairdesk.engine.policy.saved import SavedPolicy
 from fairdesk.version import __version__
@@ -26,11 +27,18 @@ class Package:
     files: dict[str, bytes]
     notes: tuple[Message, ...]
 
-    def write(self, folder: Path, inputs: Inputs = NO_INPUTS) -> list[Message]:
+    def write(self, folder: Path, inputs: Inputs = NO_INPUTS, lose_edits: bool = False) -> list[Message]:
         """All the files or none. A workbook of an earlier policy is not removed, and so is named in the notes."""
         with writing(folder):
             folder.mkdir(parents=True, exist_ok=True)
-        write_files([(folder / name, content) for name, content in self.files.items()], inputs)
+        inputs.check(*(folder / name for name in self.files))
+        with locked(listed := folder / MANIFEST):
+            earlier = Manifest.read(folder)
+            if not lose_edits:
+                earlier.check_unedited(self.files)
+            halfway, done = (earlier.recording(self.files, each).content() for each in (True, False))
+            written = ((folder / name, content) for name, content in self.files.items())
+            write_files([(listed, halfway), *written, (listed, done)], inputs)
         stale = (
             [say("deploy.stale", file=WORKBOOK)] if WORKBOOK not in self.files and (folder / WORKBOOK).exists() else []
         )
@@ -70,11 +78,14 @@ def _notes(plan: Plan) -> Iterator[Message]:
         yield say("deploy.unguarded")
 
 
-def deploy(policy: SavedPolicy | str | PathLike[str], folder: str | PathLike[str]) -> list[Path]:
+def deploy(
+    policy: SavedPolicy | str | PathLike[str], folder: str | PathLike[str], *, replace: bool = False
+) -> list[Path]:
     """Write a policy's SQL, PMML, test cases and, for a scorecard, workbook. `policy` may be its file.
 
-    Gives the files' paths. Raises FairDeskError, with the reason, for a policy that cannot be deployed.
+    Gives the files' paths. Raises FairDeskError, with the reason, for a policy that cannot be deployed, and for
+    a file in the folder that was edited, unless `replace`.
     """
     package = package_of(policy if isinstance(policy, SavedPolicy) else load_policy(policy))
-    package.write(Path(folder))
+    package.write(Path(folder), lose_edits=replace)
     return [Path(folder) / name for name in package.files]

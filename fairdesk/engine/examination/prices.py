@@ -7,6 +7,7 @@ import numpy as np
 from fairdesk.engine.data.loan_fields import amounts_of
 from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.table import Floats
+from fairdesk.engine.measure.sizes import FEWEST_TO_JUDGE
 from fairdesk.engine.study.schema import BASIS_POINTS, PriceUnit
 
 
@@ -39,4 +40,4 @@ def amounts_lent(portfolio: Portfolio, weight: Floats) -> tuple[Floats, Floats, 
 
 def loans_of(loans: float, with_amount: float, lent: float) -> Loans:
     """A loan with no amount counts at the mean of those that have one."""
-    return Loans(loans, lent * loans / with_amount if with_amount else None)
+    return Loans(loans, lent * loans / with_amount if with_amount and loans >= FEWEST_TO_JUDGE else None)

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from fairdesk.engine.data.grouping import EstimatedGrouping, Grouping
+from fairdesk.engine.data.privacy import RARE
 from fairdesk.engine.data.table import Floats
 from fairdesk.engine.examination.regression_fits import Fit, cross_products, independent_terms, least_squares
 from fairdesk.engine.examination.regression_logit import ControlsFit, logit_coefficients, mcfadden, separating
@@ -69,10 +70,14 @@ class _Regressor:
             if term.label in fitted
             else _absent(term, reasons.get(term.label, found.note))
             for term in (*groups, *self._controls[1:], self._controls[0])
+            if term.label.kind != "rare"
         )
+        rare = dict.fromkeys(term.label.control for term in self._controls if term.label.kind == "rare")
+        unlisted = Estimate(reason=say("regression.rare", fewest=RARE))
+        listed = (*coefficients[:-1], *(Coefficient(Label("rare", name), unlisted) for name in rare), coefficients[-1])
         splits = _splits(design, squares, with_values, linear)
         splits = (each for each in splits if Label("group", level=each.group) not in reasons)
-        return replace(found, coefficients=coefficients, splits=tuple(splits))
+        return replace(found, coefficients=listed, splits=tuple(splits))
 
     def _why_none(self, reference: str, sizes: dict[str, float]) -> Message | None:
         values = self.sample.values

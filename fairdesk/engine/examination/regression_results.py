@@ -7,13 +7,13 @@ from fairdesk.engine.examination.sample import Target
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.intervals import Estimate
 
-Kind = Literal["intercept", "group", "number", "level", "pooled", "missing"]
+Kind = Literal["intercept", "group", "number", "level", "rare", "pooled", "missing"]
 Method = Literal["logit", "firth", "linear"]
 
 
 @dataclass(frozen=True)
 class Label:
-    """A term. `level` is the group, the category or the band."""
+    """A term. `level` is the group, the category or the band, or a number in place of a `rare` category."""
 
     kind: Kind
     control: str | None = None
@@ -22,12 +22,12 @@ class Label:
     @property
     def name(self) -> str:
         """As in the result table: the same in every language."""
-        level = {"pooled": "(other)", "missing": "(missing)"}.get(self.kind, self.level)
+        level = {"pooled": "(other)", "rare": "(rare)", "missing": "(missing)"}.get(self.kind, self.level)
         return ": ".join(part for part in (self.control, level) if part is not None) or "intercept"
 
     @property
     def title(self) -> Message | str:
-        if self.kind in ("intercept", "pooled", "missing"):
+        if self.kind in ("intercept", "rare", "pooled", "missing"):
             return say(f"regression.term.{self.kind}", control=self.control)
         return say("regression.term.group", group=self.level) if self.kind == "group" else self.name
 
@@ -45,6 +45,10 @@ class Coefficient:
     odds_ratio: Estimate = Estimate()  # noqa: RUF009
     effect: Estimate = Estimate()  # noqa: RUF009
     note: Message | None = None
+
+    @property
+    def group(self) -> str | None:
+        return self.label.level if self.label.kind == "group" else None
 
 
 @dataclass(frozen=True)

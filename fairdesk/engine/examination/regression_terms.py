@@ -1,6 +1,6 @@
 """The terms of a regression: a line for each number, and an indicator for each group, category and band."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 
 from fairdesk.engine.data.banding import weighted_median
 from fairdesk.engine.data.grouping import Grouping
+from fairdesk.engine.data.privacy import nameable_keys
 from fairdesk.engine.data.table import Codes, Column, Flags, Floats
 from fairdesk.engine.examination.regression_results import Label
 from fairdesk.engine.i18n import Message, say
-from fairdesk.engine.study.cells import cell_text
+from fairdesk.engine.study.cells import cell_key, cell_text
 
 MANY_LEVELS, MOST_LEVELS, RARE_LEVEL = 20, 60, 30
 """Of more than `MANY_LEVELS` categories, at most `MOST_LEVELS` have a term: those of `RARE_LEVEL` applicants."""
@@ -74,7 +75,7 @@ def control_terms(column: Column, weight: Floats, bands: Sequence[float]) -> lis
         numbers, missing = np.where(filled, column.numbers, np.nan), ~filled
         terms += _bands(name, numbers, bands) if bands else [_line(name, numbers, weight)]
     if column.text is not None and (column.text.codes >= 0).any():
-        levels = _levels(name, column.text.codes, column.text.categories.tolist(), weight)
+        levels = _levels(name, column.text.codes, column.text.categories.tolist(), weight, nameable_keys(column))
         terms += _against_first(levels) if missing.all() else levels
         missing &= column.text.codes < 0
     if missing.any() and not missing.all():
@@ -103,8 +104,8 @@ def _bands(name: str, numbers: Floats, bands: Sequence[float]) -> list[Term]:
     return _against_first(terms)
 
 
-def _levels(name: str, codes: Codes, categories: list[str], weight: Floats) -> list[Term]:
-    """In the order of the alphabet, with the pooled ones last."""
+def _levels(name: str, codes: Codes, categories: list[str], weight: Floats, nameable: Container[str]) -> list[Term]:
+    """In the order of the alphabet. Then those that may not be named, which still count, and the pooled ones."""
     sizes = np.bincount(codes[codes >= 0], weight[codes >= 0])
     kept = present = np.flatnonzero(sizes).tolist()
     if len(present) > MANY_LEVELS:
@@ -113,7 +114,9 @@ def _levels(name: str, codes: Codes, categories: list[str], weight: Floats) -> l
     if len(kept) + 1 >= len(present):
         kept = present
     kept = sorted(kept, key=categories.__getitem__)
-    terms = [Term(Label("level", name, categories[code]), codes == code) for code in kept]
+    named = [code for code in kept if cell_key(categories[code]) in nameable]
+    terms = [Term(Label("level", name, categories[code]), codes == code) for code in named]
+    terms += [Term(Label("rare", name, str(code)), codes == code) for code in kept if code not in named]
     if pooled := len(present) - len(kept):
         members: Flags = (codes >= 0) & ~np.isin(codes, kept)
         terms.append(Term(Label("pooled", name), members, say("regression.pooled", control=name, levels=pooled)))
@@ -125,5 +128,5 @@ def _against_first(levels: list[Term]) -> list[Term]:
     base = levels[0]
     if base.label.kind == "pooled":
         return [replace(base, values=np.zeros_like(base.values))]
-    note = say("regression.against", level=base.label.level)
+    note = say("regression.against", level=base.label.level) if base.label.kind == "level" else None
     return [replace(term, note=term.note or note) for term in levels[1:]]

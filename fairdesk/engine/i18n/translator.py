@@ -48,8 +48,9 @@ class Translator(Formatter):
     both (`{gap:points:point|points}`). With an empty name (`{n::is|are}`), the form that agrees comes with no figure.
     """
 
-    def __init__(self, language: str) -> None:
-        self.language = language
+    def __init__(self, language: str, on_screen: bool = False) -> None:
+        """Only a translator that is `on_screen`, and so writes no file, quotes the loan file's rare values."""
+        self.language, self.on_screen = language, on_screen
 
     @cached_property
     def locale(self) -> Locale:
@@ -63,6 +64,8 @@ class Translator(Formatter):
         return self.format(self.translated(template), **values)
 
     def render(self, message: Message) -> str:
+        if self.on_screen and message.on_screen:
+            message = message.on_screen
         return self.tr(_wording()[message.key], **message.values)
 
     def translated(self, text: str) -> str:
@@ -154,3 +157,4 @@ def _percent(rounded: float, locale: Locale) -> str:
 
 
 ENGLISH = Translator("en")
+ENGLISH_ON_SCREEN = Translator("en", on_screen=True)

@@ -12,9 +12,10 @@ from fairdesk.engine.data.portfolio import Portfolio
 from fairdesk.engine.data.table import Floats
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.measure.sandwich import CrossProducts, WeightedMean, cross_products, products_behind_means
+from fairdesk.engine.measure.sizes import too_few_to_show
 
 RateName = Literal["approval_rate", "tpr", "fpr", "good_rate", "accuracy"]
-Unseen = Literal["outcomes", "decisions"]
+Unseen = Literal["outcomes", "decisions", "withheld"]
 ROUNDING = 1e-9
 Found = TypeVar("Found")
 Cells = tuple[int, ...]
@@ -66,8 +67,8 @@ class Counts:
     """One group under one policy, in weighted applicants: expected numbers if the policy is randomised.
 
     `earned` is spread over `priced` applicants. `unseen` says what the file hides of a lender's own policy: the
-    outcomes of all whom it refused, or its decisions altogether. An estimated group has `products` for each of the
-    six counts, and its counts may be negative.
+    outcomes of all whom it refused, or its decisions altogether. A document has a tiny group's rates `withheld`.
+    An estimated group has `products` for each of the six counts, and its counts may be negative.
     """
 
     good_approved: float = 0.0
@@ -83,7 +84,7 @@ class Counts:
 
     def __add__(self, other: "Counts") -> "Counts":
         sums = [mine + theirs for mine, theirs in zip(self._figures(), other._figures(), strict=True)]
-        return counts_from(sums, self.unseen or other.unseen)
+        return counts_from(sums, next((x for x in (self.unseen, other.unseen) if x and x != "withheld"), None))
 
     def times(self, factor: float) -> "Counts":
         products = self.products and self.products.times(factor)
@@ -120,7 +121,7 @@ class Counts:
 
     def unchecked(self, name: RateName) -> Share | None:
         """As `share`, even if an estimated group's rate is not measurable."""
-        if self.unseen == "decisions" and name != "good_rate":
+        if self.unseen == "withheld" or (self.unseen == "decisions" and name != "good_rate"):
             return None
         if name == "approval_rate":
             share = Share(self.approved, self.applicants)
@@ -167,6 +168,8 @@ class Counts:
             return reason
         if not self.applicants:
             return say("reason.absent", group=group)
+        if self.unseen == "withheld":
+            return too_few_to_show(group)
         if self.unseen == "decisions" and name != "good_rate":
             return say("reason.no_decision")
         if not self.good + self.bad:

@@ -2,13 +2,20 @@
 
 from collections.abc import Mapping
 
+from fairdesk.engine.i18n import Message, say
+
 SMALL_GROUP = 30
 """A group of fewer applicants is listed, and leads no headline unless its finding affects `FEWEST_AFFECTED`."""
 FEWEST_AFFECTED = 10
 FEWEST_TO_JUDGE = 5
-"""A group of fewer applicants has no material finding, and changes no other group's."""
+"""A group of fewer applicants has no material finding, and changes no other group's. Its figures would be
+nearly a person's, so a document has none of them, and a table no price, score or reason."""
 FEWEST_TO_BIND = 10
 """A repair's limit binds a group of fewer applicants among the tune rows only if the study names it."""
+
+
+def too_few_to_show(group: str) -> Message:
+    return say("reason.too_few_to_show", group=group, fewest=FEWEST_TO_JUDGE)
 
 
 def large_groups(sizes: Mapping[str, float], fewest: float = SMALL_GROUP) -> list[str]:

@@ -7,14 +7,13 @@ import numpy as np
 from scipy.special import chdtri
 
 from fairdesk.engine.data.banding import band_tops
+from fairdesk.engine.data.privacy import nameable_keys
 from fairdesk.engine.data.table import Codes, Column, Floats
 from fairdesk.engine.measure.intervals import ALPHA
 from fairdesk.engine.study.cells import visible
 
 BANDS = 10
 MOST_CATEGORIES = 20
-# A rarer category would name a few applicants, and its share would be mostly noise.
-FEWEST_IN_A_CATEGORY = 5
 # The trade's rule of thumb.
 MODERATE, LARGE = 0.1, 0.25
 
@@ -55,8 +54,8 @@ def learn_bands(column: Column, weight: Floats) -> Bands:
     else:
         codes = column.cells.codes
         sizes = np.bincount(codes[codes >= 0], weight[codes >= 0], len(column.keys))
-        ranked = sorted(zip((-sizes).tolist(), column.keys, strict=True))[:MOST_CATEGORIES]
-        common = tuple(key for size, key in ranked if -size >= FEWEST_IN_A_CATEGORY)
+        ranked, nameable = sorted(zip((-sizes).tolist(), column.keys, strict=True)), nameable_keys(column)
+        common = tuple(key for _, key in ranked if key in nameable)[:MOST_CATEGORIES]
         empty = Bands((0.0,) * (len(common) + 2), categories=common)
     return Bands(tuple(empty.count(column, weight).tolist()), empty.edges, empty.categories)
 

@@ -1,6 +1,7 @@
 """Encodes columns as model inputs. Encodings are learnt from the fit rows only."""
 
 from collections import Counter
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import Literal
 
@@ -30,7 +31,7 @@ class Input:
         return values if self.fill is None else np.where(np.isnan(values), self.fill, values)
 
     def codes(self, column: Column) -> Floats:
-        """Each cell's place in `categories`: NaN where it is empty, or was not among the fit rows."""
+        """Each cell's place in `categories`: NaN where it is empty, or is not listed."""
         places = {visible(key): place for place, key in reversed(list(enumerate(self.categories)))}
         # Excel and pandas turn the code 02 into 2 when every code in a batch is numeric.
         bare = Counter(key.lstrip("0") for key in places if key.isdigit())
@@ -39,12 +40,13 @@ class Input:
         return np.array([*by_code, np.nan], float).take(column.cells.codes)
 
 
-def learn_input(column: Column, weight: Floats, impute: bool) -> Input:
+def learn_input(column: Column, weight: Floats, impute: bool, common: Container[str]) -> Input:
+    """Only the `common` keys are categories. The rare ones are read as missing, and so are pooled and never stored."""
     if column.numbers is not None:
         return Input(column.name, "number", fill=weighted_median(column.numbers, weight) if impute else None)
     codes = column.cells.codes
     sizes = np.bincount(codes[codes >= 0], weight[codes >= 0], len(column.keys))
-    seen = sorted((key, size) for key, size in zip(column.keys, sizes.tolist(), strict=True) if size)
+    seen = sorted((key, size) for key, size in zip(column.keys, sizes.tolist(), strict=True) if size and key in common)
     mode = float(np.argmax([size for _, size in seen])) if impute and seen else None
     return Input(column.name, "text", tuple(key for key, _ in seen), mode)
 

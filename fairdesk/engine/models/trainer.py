@@ -8,6 +8,7 @@ import numpy as np
 
 from fairdesk.engine.data.loan_fields import GOOD, NO_OUTCOME
 from fairdesk.engine.data.portfolio import Portfolio
+from fairdesk.engine.data.privacy import common_keys
 from fairdesk.engine.data.table import Floats, Table
 from fairdesk.engine.models.applicants import Applicants
 from fairdesk.engine.models.inputs import Input, encode, learn_input
@@ -39,8 +40,13 @@ class Trainer:
         names = tuple(names)
         impute = self.study.data.impute == "mode"
         for name in set(names) - self._inputs.keys():
-            self._inputs[name] = learn_input(self.fit.table.columns[name], self.fit.weight, impute)
+            self._inputs[name] = learn_input(self.fit.table.columns[name], self.fit.weight, impute, self.common(name))
         return tuple(self._inputs[name] for name in names)
+
+    def common(self, name: str) -> frozenset[str]:
+        """The keys of a column's words that are not rare, judged without the test rows."""
+        parts = [self.fit] if self.study.split.in_sample else [self.fit, self.tune]
+        return common_keys(*(each.table.columns[name] for each in parts))
 
     def can_learn_from(self, names: Iterable[str]) -> bool:
         """Whether any of those inputs varies among the fit rows."""

@@ -1,6 +1,6 @@
 """The values that a study's columns usually had, against which later applicants are checked."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -46,8 +46,8 @@ class InputBaseline:
         return InputBaseline({name: self.columns[name] for name in names if name in self.columns}, self.application)
 
 
-def learn_usual_values(column: Column, weight: Floats, trained_on: Flags) -> UsualValues:
-    """`trained_on` are the rows that a model of repayment learns from."""
+def learn_usual_values(column: Column, weight: Floats, trained_on: Flags, common: Container[str] = ()) -> UsualValues:
+    """`trained_on` are the rows that a model of repayment learns from. Only the `common` keys may be stored."""
     blank = column.is_empty() if column.numbers is None else np.isnan(column.numbers)
     learnt = bool((blank & trained_on).sum() >= FEWEST_BLANKS_LEARNT)
     words: tuple[str, ...] = ()
@@ -55,11 +55,11 @@ def learn_usual_values(column: Column, weight: Floats, trained_on: Flags) -> Usu
     if column.text is not None and (filled := column.text.codes >= 0).any():
         codes, keys = column.text.codes[filled], Column("", "text", text=column.text).keys
         sizes = np.bincount(codes, weight[filled])
-        usual = sizes >= USUAL_SHARE * sizes.sum()
-        usual[sizes.argmax()] = True
-        words = tuple(sorted(keys[code] for code in np.flatnonzero(usual)))
-        # Good and Turing: the share of rows whose category occurs once is the chance of an unseen one.
-        rare = column.numbers is None and bool((np.bincount(codes) == 1).sum() >= USUAL_SHARE * max(len(codes), 500))
+        listed = np.array([key in common for key in keys[: len(sizes)]])
+        usual = sizes >= min(USUAL_SHARE * sizes.sum(), sizes[listed].max(initial=0))
+        words = tuple(sorted(keys[code] for code in np.flatnonzero(usual & listed & (sizes > 0))))
+        pooled = (~listed[codes] & trained_on[filled]).sum()
+        rare = column.numbers is None and bool(pooled >= USUAL_SHARE * max(trained_on.sum(), 500))
     if column.numbers is None or not (finite := np.isfinite(column.numbers)).any():
         return UsualValues(words=words, blank_learnt=learnt, rare_learnt=rare)
     values = column.numbers[finite]

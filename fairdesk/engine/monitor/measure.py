@@ -29,6 +29,7 @@ from fairdesk.engine.policy.policy import Policy
 from fairdesk.engine.progress import Progress
 from fairdesk.engine.project import Drift, Period, Project
 from fairdesk.engine.project.period import EARLIER, GroupDrift, PeriodDefinition
+from fairdesk.engine.project.private_values import privacy_notes
 from fairdesk.engine.results import ALL, Audit, Results
 
 # Thresholds on `_refusals_seen`.
@@ -80,6 +81,7 @@ def measure_period(
         notes += check_inputs(policy.rule, applicants, portfolio.weight).notes
         drifts = tuple(_drifts(results, original, portfolio, applicants))
         by_group = tuple(_group_drifts(results, original, portfolio, applicants))
+    notes += privacy_notes(project)
     if seen < PARTLY_UNSEEN:
         notes.append(say("period.refused_unseen" if seen < MOSTLY_UNSEEN else "period.refused_partly_unseen"))
     label = (label or "").strip() or default_label(project, path, table.sha256)

@@ -74,12 +74,13 @@ def _unknown_values(results: Results, table: Table) -> Iterator[_Unknown]:
     """A value that the study had too, and left out, such as `withdrawn`, is known. Blanks are counted apart."""
     others, outcome = results.monitoring.other_values, results.study.outcome
     by_key = {cell_key(name): values for name, values in (others or {}).items()}
+    unlisted = {cell_key(name): share for name, share in results.monitoring.unlisted_shares.items()}
     for column, named in named_values(results.study, results.monitoring, table):
         rows = ~named & ~column.is_empty() & ~column.is_among(by_key.get(key := cell_key(column.name), ()))
         # One word on every row of the outcome, such as `pending`, is no new spelling of both good and bad.
         if outcome and key == cell_key(outcome.column) and rows.all() and len(value_counts(column)) == 1:
             continue
-        yield _Unknown(column.name, rows, _unnamed_shares(results).get(key, 0.0) if others is None else 0.0)
+        yield _Unknown(column.name, rows, (_unnamed_shares(results) if others is None else unlisted).get(key, 0.0))
 
 
 def _blanks(results: Results, table: Table, rules: list[GroupRule]) -> Iterator[_Unknown]:

@@ -8,6 +8,7 @@ from fairdesk.engine.data.table import Notation
 from fairdesk.engine.models.usual_values import InputBaseline, UsualValues
 from fairdesk.engine.policy.group_rules import CutoffShare, Flip, FlipRates, GroupCutoffs
 from fairdesk.engine.policy.policy import Policy
+from fairdesk.engine.policy.private_values import flag_policy
 from fairdesk.engine.policy.read_schema import ReadSchema
 from fairdesk.engine.policy.rules import BreakEven, Cutoff, Recorded
 from fairdesk.engine.policy.saved import SavedPolicy, StudyMetrics
@@ -104,7 +105,7 @@ def _without_baseline(policy: dict[str, Any]) -> None:
     policy["baseline"] = None
 
 
-_ARCHIVE = Archive[SavedPolicy]("policy", _SAVED, migrations=(_without_baseline,))
+_ARCHIVE = Archive[SavedPolicy]("policy", _SAVED, migrations=(_without_baseline, flag_policy))
 
 
 def policy_bytes(saved: SavedPolicy) -> bytes:

@@ -8,6 +8,7 @@ import numpy as np
 from fairdesk.engine.data.banding import weighted_median
 from fairdesk.engine.data.groups import commonest
 from fairdesk.engine.data.loan_fields import numbers_of
+from fairdesk.engine.data.privacy import storable_notes
 from fairdesk.engine.data.table import Columns, Flags, Floats, Table
 from fairdesk.engine.i18n import Message, say
 from fairdesk.engine.models.applicants import Applicants, unlearnt_blanks
@@ -74,7 +75,7 @@ def check_inputs(rule: Rule, applicants: Applicants, weight: Floats | None = Non
 def reading_notes(table: Table, rule: Rule, others: Iterable[str] = ()) -> Iterator[Message]:
     """The reader's notes on the file and the columns used, except those that `check_inputs` repeats."""
     read, also = ({found.name for name in names if (found := table.find(name))} for names in (rule.columns(), others))
-    for note in table.notes:
+    for note in storable_notes(table.notes, table.find):
         # A note on the second file is wrapped in one that names that file.
         inner = note.values.get("problem") if note.key == "in_file" else None
         column = (inner if isinstance(inner, Message) else note).values.get("column")

@@ -9,13 +9,14 @@ import pandas as pd
 from fairdesk.engine.data.groups import select
 from fairdesk.engine.data.table import Column, Flags, Floats, Table
 from fairdesk.engine.errors import naming
-from fairdesk.engine.i18n import ENGLISH, Message, Translator, say
+from fairdesk.engine.i18n import ENGLISH_ON_SCREEN, Message, Translator, say
 from fairdesk.engine.measure.counts import Counts
 from fairdesk.engine.measure.intervals import Estimate
 from fairdesk.engine.models.applicants import Applicants
 from fairdesk.engine.models.usual_values import InputBaseline, without_data
 from fairdesk.engine.policy.input_checks import InputChecks, check_inputs
 from fairdesk.engine.policy.policy import AttributeUse, Policy
+from fairdesk.engine.policy.private_values import HOLDS_VALUES
 from fairdesk.engine.policy.randomisation import random_draws
 from fairdesk.engine.policy.read_schema import ReadSchema
 from fairdesk.engine.policy.reasons import MOST_REASONS, Reasons
@@ -105,7 +106,12 @@ class SavedPolicy:
         """The required columns."""
         return tuple(self.policy.rule.columns())
 
-    def decide(self, applicants: pd.DataFrame, translator: Translator = ENGLISH) -> pd.DataFrame:
+    @property
+    def privacy_notes(self) -> tuple[Message, ...]:
+        """That it holds applicants' names or the like, as one from an earlier release may."""
+        return tuple(each for each in self.notes if each.key == HOLDS_VALUES)
+
+    def decide(self, applicants: pd.DataFrame, translator: Translator = ENGLISH_ON_SCREEN) -> pd.DataFrame:
         """The id if there is one, `approved`, `score`, `reason_1` to `reason_4` and `review`, on the same index.
 
         `attrs` holds the counts `unseen_categories`, `not_numbers` and `unknown_groups`, and the `notes` in words.
@@ -125,7 +131,7 @@ class SavedPolicy:
             "unseen_categories": decided.checks.unseen_categories,
             "not_numbers": decided.checks.not_numbers,
             "unknown_groups": decided.checks.unknown_groups,
-            "notes": [translator.render(note) for note in decided.notes],
+            "notes": [translator.render(note) for note in (*decided.notes, *self.privacy_notes)],
         }
         return frame
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.files import NO_INPUTS, Inputs, locked, reading, same_file, write_file
 from fairdesk.engine.i18n import say
+from fairdesk.engine.project.private_values import without_private_models
 from fairdesk.engine.project.project import Project
 from fairdesk.engine.project.schema import MIGRATIONS, PROJECT
 from fairdesk.engine.storage.archive import Archive, folder_of
@@ -46,7 +47,7 @@ class ProjectFile:
 
 def project_bytes(project: Project, folder: Path) -> bytes:
     """The content of a project's file in `folder`, to which its paths are relative."""
-    return _ARCHIVE.pack(project, folder)
+    return _ARCHIVE.pack(without_private_models(project), folder)
 
 
 def save_project(

@@ -11,6 +11,7 @@ from fairdesk.engine.measure.stability import Bands
 from fairdesk.engine.measure.swap_sets import Comparison, GroupSwaps, SwapSet
 from fairdesk.engine.policy.file import INPUT_BASELINE, NOTATIONS, POLICY
 from fairdesk.engine.project.period import Drift, GroupDrift, LimitCheck, Period, PeriodDefinition
+from fairdesk.engine.project.private_values import flag_project
 from fairdesk.engine.project.project import Project
 from fairdesk.engine.repair.choice import Verdict
 from fairdesk.engine.repair.problem import TuneMetrics
@@ -123,6 +124,7 @@ _BASELINE = s.record(
     usual=s.optional(INPUT_BASELINE),
     other_values=s.optional(s.map_of(s.TEXTS)),
     notations=NOTATIONS,
+    unlisted_shares=s.map_of(s.NUMBER),
     group_scores=s.map_of(s.map_of(s.map_of(s.NUMBERS))),
 )
 _SCENARIO = s.record(r.LossScenario, loss=s.NUMBER, attribute=s.TEXT, counts=BY_GROUP)
@@ -209,4 +211,4 @@ def _from_format_1(project: dict[str, Any]) -> None:
     _gaps_within_bands(project)
 
 
-MIGRATIONS = (_from_format_1,)
+MIGRATIONS = (_from_format_1, flag_project)

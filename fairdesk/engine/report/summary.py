@@ -148,5 +148,5 @@ def limitations(results: Results) -> list[Message]:
 def is_for_the_analyst(warning: Message) -> bool:
     """Notes on reading the file and on its columns' roles stay out of the brief."""
     return warning.key.startswith(
-        ("read.", "inputs.named_protected", "inputs.id_like", "inputs.date", "inputs.personal")
+        ("read.", "inputs.named_protected", "inputs.id_like", "inputs.identifying", "inputs.date", "inputs.personal")
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from fairdesk.engine.display.xlsx_file import review_bytes
 from fairdesk.engine.errors import FairDeskError
 from fairdesk.engine.files import write_file
 from fairdesk.engine.i18n import Message, Translator, say
+from fairdesk.engine.manifest import EditedFilesError, Manifest
 from fairdesk.engine.monitor import measure_period
 from fairdesk.engine.policy.file import load_policy, policy_bytes
 from fairdesk.engine.policy.saved import SavedPolicy
@@ -26,12 +28,11 @@ from fairdesk.engine.report.file_review import file_review
 from fairdesk.engine.results import Results
 from fairdesk.engine.session.comparison import with_comparison
 from fairdesk.engine.study.profile import load_profile
-from fairdesk.export import FORMATS
+from fairdesk.export import FORMATS, WORKBOOK
 from fairdesk.export.bundle import SINGLE_FILES, export_files, report_file
 from fairdesk.export.figures import draw_figures, png_bytes
 from fairdesk.export.folder import file_name, write_folder
-from fairdesk.export.manifest import Manifest, Owner
-from fairdesk.export.review import WORKBOOK
+from fairdesk.export.owner import Owner
 from fairdesk.gui import dialogs
 from fairdesk.gui.app_state import AppState
 from fairdesk.gui.state import StudyState
@@ -73,21 +74,23 @@ class ExportController(QObject):
             return
         document, inputs = state.document, app.inputs().including(state.document.path)
         owner = Owner(project.study, (document.path, document.study_file), state.exported)
-        foreign = not single and not Manifest.read(target).belongs_to(owner)
+        foreign = not single and not owner.owns(Manifest.read(target))
         question = tr(
             "{folder} holds the results of another study. Replace its tables, policies and figures?", folder=str(target)
         )
         if foreign and not dialogs.confirm(self._owner, question):
             return
 
-        def write(figures: list[Figure], progress: Progress) -> list[Message]:
+        files: dict[str, bytes] = {}
+
+        def write(figures: list[Figure], progress: Progress, lose_edits: bool) -> list[Message]:
             progress.begin(say("task.exporting"))
             whole = replace(project, results=with_comparison(project, rows, progress))
             if single:
                 write_file(target, report_file(whole, translator, kind, figures), inputs)
                 return []
-            files = export_files(whole, translator, FORMATS if kind == "all" else [kind], figures)
-            return write_folder(target, files, inputs, owner, foreign)
+            files.update(files or export_files(whole, translator, FORMATS if kind == "all" else [kind], figures))
+            return write_folder(target, files, inputs, owner, foreign, lose_edits=lose_edits)
 
         def written(left: list[Message]) -> None:
             state.exported += (project.study,)
@@ -96,7 +99,7 @@ class ExportController(QObject):
                 dialogs.inform(self._owner, "\n\n".join([exported, *map(app.translator.render, left)]))
 
         def drawn(figures: list[Figure]) -> None:
-            self._start(lambda progress: write(figures, progress), written)
+            self._write_folder(partial(write, figures), written)
 
         self._drawing = iter(()) if kind in ("csv", "xlsx") else draw_figures(project, translator, kind == "brief")
         app.message.emit(app.translator.render(say("task.exporting")))
@@ -228,8 +231,8 @@ class ExportController(QObject):
             return
         question = translator.tr("{folder} holds a deployed policy. Replace it?", folder=str(folder))
         if not (folder / SQL).exists() or dialogs.confirm(owner, question):
-            self._start(
-                lambda _: package_of(policy(), translator).write(folder, inputs),
+            self._write_folder(
+                lambda _, lose_edits: package_of(policy(), translator).write(folder, inputs, lose_edits),
                 lambda notes: dialogs.inform(owner, "\n\n".join(map(translator.render, notes))),
             )
 
@@ -270,12 +273,35 @@ class ExportController(QObject):
         else:
             done(figures)
 
-    def _start(self, work: Callable[[Progress], Any], done: Callable[[Any], None]) -> None:
+    def _write_folder(self, work: Callable[[Progress, bool], Any], done: Callable[[Any], None]) -> None:
+        """If `work` would lose edited files, the user is asked, and it is then told that it may."""
+
+        def failed(error: Exception) -> None:
+            if not isinstance(error, EditedFilesError):
+                return self._on_failed(error)
+            self._app.message.emit("")
+            question = self._app.translator.tr(
+                "{folder} holds files that were changed after FairDesk wrote them, or that it did not write: "
+                "{names:quoted}. Replace them, and lose what they hold?",
+                **error.message.values,
+            )
+            if dialogs.confirm(self._owner, question):
+                self.worker.start(Job(lambda progress, _: work(progress, True), done, self._on_failed))
+            return None
+
+        self._start(lambda progress: work(progress, False), done, failed)
+
+    def _start(
+        self,
+        work: Callable[[Progress], Any],
+        done: Callable[[Any], None],
+        failed: Callable[[Exception], None] | None = None,
+    ) -> None:
         tr = self._app.translator.tr
         if self.worker.busy:
             dialogs.inform(self._owner, tr("The last file is still being written. Try again in a moment."))
         else:
-            self.worker.start(Job(lambda progress, _: work(progress), done, self._on_failed))
+            self.worker.start(Job(lambda progress, _: work(progress), done, failed or self._on_failed))
 
     def _on_failed(self, error: Exception) -> None:
         self._app.message.emit("")

@@ -17,6 +17,7 @@ from fairdesk.engine.files import same_file, write_file
 from fairdesk.engine.i18n import say
 from fairdesk.engine.project import SUFFIX, Project, save_project
 from fairdesk.engine.project.file import ConflictError, ProjectFile, holds_work
+from fairdesk.engine.project.private_values import privacy_notes
 from fairdesk.engine.session.draft import Draft
 from fairdesk.engine.study import Study, load_study, study_text
 from fairdesk.gui import dialogs
@@ -60,6 +61,8 @@ class ProjectController(QObject):
         self._preferences.add_recent(path)
         if project:
             runs = self._load(replace(_document(project, file), study_file=None if file else path), project)
+            for note in privacy_notes(project):
+                dialogs.inform(self._owner, translator.render(note), warning=True)
             # A file that was audited in chunks may not fit in memory.
             return None if project.results and project.results.provenance.chunked else runs.read()
         french = {"language": "fr", "profile": "france"} if translator.language == "fr" else {}

@@ -1,7 +1,7 @@
 import pytest
 
 from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.i18n import ENGLISH
+from fairdesk.engine.i18n import ENGLISH, ENGLISH_ON_SCREEN
 from tests.engine.applicants import intake_of, refused
 
 OUTCOME = {"column": "repaid", "good": 1}
@@ -38,7 +38,7 @@ def test_with_no_outcome_only_a_refusal_has_a_known_revenue(higher_is_better, pr
 def test_rows_left_out_for_their_decision_are_warned_of():
     file = {"group": "abababab", "said": ["yes", "no", "no", "yes", "booked", "booked", "declined", None]}
     warnings = intake_of(file, existing={"decision": "said", "approved": "yes", "refused": "no"}).warnings
-    assert [ENGLISH.render(each) for each in warnings] == [
+    assert [ENGLISH_ON_SCREEN.render(each) for each in warnings] == [
         'The column "said" has values that the study takes for neither approved nor refused, and that are left out: '
         "booked: 2 rows and declined: 1 row.",
         'Left out of every figure, with no usable value in the column "said": 1 row.',

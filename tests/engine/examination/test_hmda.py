@@ -60,7 +60,7 @@ def test_a_register_is_examined_with_no_settings_and_its_study_can_be_edited(tmp
     study = out / "study.toml"
     study.write_text(study.read_text() + "\n[thresholds]\nadjusted_price_gap = 1\n")
     assert run(file, out) == 2
-    assert "has other settings than the standard examination" in capsys.readouterr().err
+    assert '"study.toml". They would be lost' in capsys.readouterr().err
     assert run(study, out) == 0
     assert line(pd.read_csv(out / "focal_points.csv"), group=first.group, stage="price")["finding"] == "below_threshold"
     assert main(["monitor", str(out / "project.fairdesk"), str(file)]) in (0, 3)

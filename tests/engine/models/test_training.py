@@ -30,7 +30,9 @@ def test_article_objective_by_hand():
 def test_a_category_that_was_not_among_the_fit_rows_is_missing(impute, stand_in):
     seen = table_of(pd.DataFrame({"channel": ["web", "shop", "web"]})).column("channel")
     new = table_of(pd.DataFrame({"channel": ["Web", "phone", None, "shop"]}))
-    np.testing.assert_equal(learn_input(seen, np.ones(3), impute).encode(new), [1, stand_in, stand_in, 0])
+    np.testing.assert_equal(
+        learn_input(seen, np.ones(3), impute, {"web", "shop"}).encode(new), [1, stand_in, stand_in, 0]
+    )
 
 
 def test_other_money_trains_nothing_again_and_a_fresh_store_gives_the_same_model():

@@ -150,7 +150,7 @@ def test_blanks_among_applicants_with_no_outcome_teach_nothing():
 def test_rare_categories_stand_for_an_unseen_one_only_where_they_are_common():
     def rare_learnt(alone):
         employers = column_of([*(f"firm {each}" for each in range(alone)), *["state"] * (1000 - alone)])
-        return learn_usual_values(employers, np.ones(1000), np.ones(1000, bool)).rare_learnt
+        return learn_usual_values(employers, np.ones(1000), np.ones(1000, bool), {"state"}).rare_learnt
 
     assert (rare_learnt(9), rare_learnt(10)) == (False, True)
 

@@ -58,7 +58,7 @@ def test_infinite_cutoffs_survive(tmp_path):
         ("manifest", lambda text: None, "is damaged"),
         ("manifest", lambda text: b"[]", "is damaged"),
         ("manifest", lambda text: json.dumps(json.loads(text) | {"sha256": {}}).encode(), "is damaged"),
-        ("manifest", lambda text: b'{"kind": "policy", "format": 3, "fairdesk": "9.0"}', r"newer FairDesk \(9.0\)"),
+        ("manifest", lambda text: b'{"kind": "policy", "format": 99, "fairdesk": "9.0"}', r"newer FairDesk \(9.0\)"),
     ],
 )
 def test_an_edited_or_newer_file_is_refused(part, change, words, tmp_path):

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fairdesk.engine.data.estimation.census import name_table, population
+from fairdesk.engine.data.census import name_table, population
 from fairdesk.engine.data.estimation.names import ROWS_JUDGED, find_names
 from fairdesk.engine.data.estimation.places import find_places
 from fairdesk.engine.data.reading.distinct_values import DistinctValues

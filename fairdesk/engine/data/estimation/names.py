@@ -9,7 +9,7 @@ from itertools import dropwhile
 import numpy as np
 import pyarrow.compute as pc
 
-from fairdesk.engine.data.estimation.census import NameTable, name_table
+from fairdesk.engine.data.census import NameTable, name_table
 from fairdesk.engine.data.reading.distinct_values import DistinctValues
 from fairdesk.engine.data.reading.numbers import matches
 from fairdesk.engine.data.table import Codes, Flags

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fairdesk.engine.data.estimation.census import RACE_KEYS, PlaceTable, is_territory, place_table, population
+from fairdesk.engine.data.census import RACE_KEYS, PlaceTable, is_territory, place_table, population
 from fairdesk.engine.data.reading import load_table
 from fairdesk.engine.data.reading.distinct_values import DistinctValues
 from fairdesk.engine.data.reading.numbers import matches

@@ -43,6 +43,4 @@ WORDING: dict[str, str] = {
     "hmda.step.transmittals": "left out: further transmittal sheets",
     "hmda.step.cut_line": "left out: a last line that is cut short",
     "hmda.step.other_lenders": "left out: rows of other lenders",
-    "hmda.study_edited": "{file} has other settings than the standard examination, and they would be lost. Run that "
-    "study file, choose another folder, or give --replace.",
 }

@@ -18,6 +18,22 @@ WORDING: dict[str, str] = {
     "role.after_outcome.about": 'It seems to be recorded after the loan is made. Give it the role "input" to use it.',
     "role.after_decision": "gives away the decision",
     "role.after_decision.about": 'It seems to be recorded after the decision. Give it the role "input" to use it.',
+    "inputs.identifying": "Kept out of every model and of the saved results, since their values could identify an "
+    'applicant: {columns:quoted}. If one is an ordinary category, give it the role "input", or list it under "allow" '
+    "in the study file.",
+    "inputs.pooled": "The models read the values that are on fewer than {fewest:count} rows as one, and that takes in "
+    "a tenth or more of the rows of {columns:quoted}. Recode them into larger categories to keep more detail.",
+    "role.identifying": "could identify an applicant",
+    "role.identifying.about": "Names, contact details, free text, or other values that few rows share. In no model, "
+    "and never saved.",
+    "values.withheld": "a rare value: {rows:row|rows}",
+    "reason.too_few_to_show": 'Under {fewest:count} applicants of "{group}" are behind this figure, so it is withheld.',
+    "regression.term.rare": "{control}: rare values",
+    "regression.rare": "These values are adjusted for, and not listed: each is on fewer than {fewest:count} rows, or "
+    "could identify an applicant.",
+    "privacy.held": "This was made by an earlier FairDesk, and holds values of {columns:quoted} that could identify "
+    "applicants. So do the policies and the files for a loan system that come from it. To be rid of them, run the "
+    "study again, save the project and its policies anew, deploy again, and delete the earlier copies.",
     "rows.repeated": "Repeated rows: {repeats:count} of {rows:count} are copies of another row, identifiers and "
     "export dates aside. Each counts as one more applicant, which makes the intervals too narrow. If they were "
     "exported more than once, remove the copies and run again.",

@@ -25,8 +25,8 @@ WORDING = {
     "apply.passed_over": "No decision is given for {rows:row|rows} ({step}).",
     "apply.out_of_line": "With no id, and with rows that have no decision, the lines of the decisions may not match "
     "those of the file. Add an id column before you set them side by side.",
-    "apply.unseen": 'The column "{column}" has unseen categories in {rows:row|rows}, which are treated as missing: '
-    "{found:listed}.",
+    "apply.unseen": 'The column "{column}" has rare or unseen categories in {rows:row|rows}, which are treated as '
+    "missing: {found:listed}.",
     "apply.not_numbers": 'The column "{column}" has no number in {rows:filled cell|filled cells}, taken as missing: '
     "{found:listed}.",
     "apply.unknown_group": 'The group by "{attribute}" is missing or unknown in {rows:row|rows}, where the base '

@@ -8,6 +8,8 @@ WORDING: dict[str, str] = {
     "merged. Save yours under another name.",
     "folder.other_study": "{folder} holds the results of another study, whose tables, policies and figures would be "
     "lost. Choose another folder, or add --replace.",
+    "folder.edited": "{folder} holds files that were changed after FairDesk wrote them, or that it did not write: "
+    "{names:quoted}. They would be lost. Move them, choose another folder, or add --replace.",
     "folder.left": "Left from an earlier export, and perhaps out of date: {names:quoted}.",
     "folder.unfinished": "FairDesk was stopped while it wrote this folder, so some files may be from an earlier "
     "export. Export again.",

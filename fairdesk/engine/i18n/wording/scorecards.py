@@ -109,8 +109,8 @@ WORDING = {
     "caution.bad_rate": "It raises the bad rate from {before:percent} to {after:percent}.",
     "caution.against_risk_in": "In {columns:quoted}, a riskier bin gets more points than a safer one.",
     "caution.against_risk": "Its points go against the risk in {inputs:listed}.",
-    "apply.unseen_in_card": 'The column "{column}" has unseen categories in {rows:row|rows}, which get the points'
-    ' of the bin "other": {found:listed}.',
+    "apply.unseen_in_card": 'The column "{column}" has rare or unseen categories in {rows:row|rows}, which get the'
+    ' points of the bin "other": {found:listed}.',
     "apply.fewest_points": 'The column "{column}" has no usable value in {rows:row|rows}, and the scorecard never'
     " learnt such a blank. It gets the input's least favourable points.",
     "own.pickle": "This is a Python pickle, which can run any code when it is opened, so FairDesk never opens "

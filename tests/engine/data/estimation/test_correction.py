@@ -6,7 +6,7 @@ import pytest
 import statsmodels.api as sm
 
 from fairdesk import FairDeskError, estimate, result_tables
-from fairdesk.engine.data.estimation.census import RACE_KEYS
+from fairdesk.engine.data.census import RACE_KEYS
 from fairdesk.engine.study.estimation import RACES
 from tests.engine.residents import RACE, SEX, census, lend, loan_file, residents, true_gap
 from tests.engine.studies import DECIDED, REPAID, copies, line, lines, run_on, summary_of, tables_on, warned

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from fairdesk.engine.data.reading.raw_table import Array
 from fairdesk.engine.data.table import Codes, Flags, Floats
 from fairdesk.engine.resource_folder import RESOURCES
 
@@ -25,7 +25,7 @@ _TERRITORY_ZIPS = ((600, 999), (96799, 96799), (96900, 96999))
 class NameTable:
     """`shares` has a line for each race, and `female` is for first names. `total` counts the unlisted names too."""
 
-    names: Array
+    names: pa.Array
     people: Floats
     shares: Floats
     female: Floats
@@ -40,7 +40,7 @@ class NameTable:
     def lines(self) -> dict[str, int]:
         return {name: line for line, name in enumerate(self.names.to_pylist())}
 
-    def find(self, names: Array) -> Codes:
+    def find(self, names: pa.Array) -> Codes:
         """Each name's line, or −1."""
         return np.array(pc.fill_null(pc.index_in(names, self.names.cast(names.type)), -1))
 
@@ -61,7 +61,7 @@ class PlaceTable:
         return np.where(self.codes[lines] == codes, lines, -1)
 
 
-def _read(name: str) -> tuple[Array, Floats]:
+def _read(name: str) -> tuple[pa.Array, Floats]:
     table = pq.ParquetFile(FOLDER / f"{name}.parquet").read()
     return table, np.array([table[key].to_numpy() for key in RACE_KEYS], float)
 
