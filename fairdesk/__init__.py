@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 from fairdesk.version import __version__
 
 if TYPE_CHECKING:
-    from fairdesk.engine.apply.row_estimates import estimate
-    from fairdesk.engine.deploy.package import deploy
-    from fairdesk.engine.errors import FairDeskError
-    from fairdesk.engine.policy.file import load_policy
-    from fairdesk.engine.report.dataframes import result_tables
+    from fairdesk.engine.base import FairDeskError
+    from fairdesk.engine.deployment.row_estimates import estimate
+    from fairdesk.engine.policies.file import load_policy
+    from fairdesk.engine.report.sheets import result_tables
     from fairdesk.engine.run import run_study
     from fairdesk.engine.study import load_study
+    from fairdesk.export.deployment import deploy
 
 __all__ = [
     "FairDeskError",
@@ -27,17 +27,17 @@ __all__ = [
 
 # Imported on first use, so that the window is up before the engine's libraries have loaded.
 _HOMES = {
-    "FairDeskError": "errors",
-    "deploy": "deploy.package",
-    "estimate": "apply.row_estimates",
-    "load_policy": "policy.file",
-    "load_study": "study",
-    "result_tables": "report.dataframes",
-    "run_study": "run",
+    "FairDeskError": "engine.base.errors",
+    "deploy": "export.deployment",
+    "estimate": "engine.deployment.row_estimates",
+    "load_policy": "engine.policies.file",
+    "load_study": "engine.study",
+    "result_tables": "engine.report.sheets",
+    "run_study": "engine.run",
 }
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'fairdesk' has no attribute {name!r}")
-    return getattr(import_module(f"fairdesk.engine.{_HOMES[name]}"), name)
+    return getattr(import_module(f"fairdesk.{_HOMES[name]}"), name)

@@ -12,7 +12,7 @@ from pathlib import Path
 import icu_data
 from start import LIBRARIES, ROOT, X_WINDOW_LIBRARIES, SetupError
 
-MOST_BYTES = 350_000_000
+MOST_BYTES = 400_000_000
 FILES = Path(__file__).with_name("linux")
 
 # The system's libraries that go into the application: Python's, and those that a desktop may lack, since whoever

@@ -4,6 +4,9 @@ from pathlib import Path
 
 import pytest
 
+# The tests run on every core at once, where the libraries' own threads would only spin.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 if sys.platform == "linux":
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
 

@@ -12,7 +12,7 @@ import tomlkit
 import fairdesk
 from fairdesk import system_libraries
 from fairdesk.cli import main
-from fairdesk.engine.project import load_project
+from fairdesk.engine.project.file import load_project
 from fairdesk.engine.study import study_settings
 from tests.engine.lender import AGES, REPAIR, loans, study_of, written
 

@@ -9,7 +9,7 @@ import pytest
 
 import fairdesk
 from fairdesk.cli import main
-from fairdesk.engine.i18n import ENGLISH
+from fairdesk.engine.base import ENGLISH
 from fairdesk.engine.report.sheets import result_sheets
 from fairdesk.engine.study import Study, parse_study
 from fairdesk.engine.study.section import Section

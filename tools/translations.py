@@ -10,19 +10,18 @@ from string import Formatter
 
 from babel.messages import Catalog, pofile
 
-from fairdesk.engine.i18n.translator import split_format
-from fairdesk.engine.i18n.wording import WORDING
+from fairdesk.engine.base.i18n import split_format, wording
 from fairdesk.engine.study.profile import PROFILES, load_profile
 
 ROOT = Path(__file__).resolve().parents[1]
 CATALOGUES = sorted((ROOT / "resources" / "translations").glob("*.po"))
-# Where the WORDING templates are handed to `tr`.
-TRANSLATOR = ROOT / "fairdesk" / "engine" / "i18n" / "translator.py"
+# Where the messages' templates are handed to `tr`.
+TRANSLATOR = ROOT / "fairdesk" / "engine" / "base" / "i18n.py"
 
 
 def source_templates() -> dict[str, list[str]]:
     """Each template, with the keys and the files that use it, which tell a translator what it is for."""
-    uses = [(template, key) for key, template in WORDING.items()]
+    uses = [(template, key) for key, template in wording().items()]
     for profile in map(load_profile, PROFILES):
         uses += [(text, f"profiles/{profile.name}.toml") for text in (profile.title, *profile.sources)]
     for path in (ROOT / "fairdesk").rglob("*.py"):

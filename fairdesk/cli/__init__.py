@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
 
-from fairdesk.cli.libraries import check_libraries
-from fairdesk.engine.errors import FairDeskError
+from fairdesk.cli.terminal import check_libraries
+from fairdesk.engine.base import FairDeskError
 
 BAD_INPUT, INTERRUPTED = 2, 130
 

@@ -9,16 +9,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fairdesk.cli.libraries import check_libraries
-from fairdesk.cli.terminal import print_ending, progress_bar
-from fairdesk.engine.bundled import sample_study
-from fairdesk.engine.errors import FairDeskError, naming
-from fairdesk.engine.i18n import ENGLISH, Translator, say
-from fairdesk.engine.progress import Progress
-from fairdesk.export import REVIEW
+from fairdesk.cli.terminal import check_libraries, print_ending, progress_bar
+from fairdesk.engine.base import ENGLISH, FairDeskError, Progress, Translator, naming, say
+from fairdesk.engine.study.file import sample_study
 
 if TYPE_CHECKING:
-    from fairdesk.engine.project import Period, Project
+    from fairdesk.engine.project.project import Period, Project
 
 PERIOD_EXITS = {"breached": 3, "incomplete": 4}
 
@@ -40,21 +36,21 @@ DRAWN = {"png", "docx", "pdf"}
 
 
 def run(options: argparse.Namespace) -> int:
-    from fairdesk.engine.data.hmda_study import standard_study
-    from fairdesk.engine.files import locked, writing
-    from fairdesk.engine.manifest import Manifest
-    from fairdesk.engine.models.cluster import runner_at
-    from fairdesk.engine.project import Project
+    from fairdesk.engine.analyses.registry import EXPORTS
+    from fairdesk.engine.base.files import locked, writing
+    from fairdesk.engine.base.manifest import Manifest
+    from fairdesk.engine.exhibits.phrases import Headline
+    from fairdesk.engine.policies.models.cluster import runner_at
+    from fairdesk.engine.portfolio.hmda_study import standard_study
     from fairdesk.engine.project.file import ProjectFile
-    from fairdesk.engine.repair.registry import chosen_methods
-    from fairdesk.engine.report.file_review import file_review
+    from fairdesk.engine.project.project import Project
+    from fairdesk.engine.remedies.registry import chosen_methods
     from fairdesk.engine.report.summary import summarise
     from fairdesk.engine.report.tiny_groups import results_for_documents
     from fairdesk.engine.run import run_from_file
     from fairdesk.engine.study import load_study, study_text
-    from fairdesk.export.bundle import export_files, named_files
-    from fairdesk.export.folder import check_folder, check_owner, write_folder
-    from fairdesk.export.owner import PROJECT, STUDY, Owner
+    from fairdesk.export.bundle import export_files, named_files, row_files
+    from fairdesk.export.folder import PROJECT, STUDY, Owner, check_folder, check_owner, write_folder
 
     path = sample_study(options.sample) if options.sample else options.study
     standard = standard_study(path, options.lender)
@@ -83,11 +79,10 @@ def run(options: argparse.Namespace) -> int:
         project = Project(study, results := done.results)
         files |= export_files(project, translator, options.export)
         saved = ProjectFile.of(project, options.out / PROJECT)
-        if REVIEW in options.export:
-            from fairdesk.export.review import review_files
-
-            files |= review_files(review := file_review(results, done.rows, translator))
-            notes.append(review.headline)
+        for analysis in (each for format, each in EXPORTS.items() if format in options.export):
+            found = analysis.row_tables(results, done.rows, translator)
+            files |= row_files(found.files)
+            notes.append(found.headline)
     with writing(options.out):
         options.out.mkdir(parents=True, exist_ok=True)
     with locked(saved.path):
@@ -97,7 +92,8 @@ def run(options: argparse.Namespace) -> int:
         inputs = project.inputs.including(path)
         left = write_folder(options.out, files, inputs, owner, options.replace, saved, options.replace)
     summary, translator = summarise(results_for_documents(results)), Translator(study.language, on_screen=True)
-    topics = filter(None, (summary.scope, summary.gaps, summary.remedies, summary.causes))
+    verdict = [Headline(each) for each in (summary.lead.first, summary.lead.second) if each]
+    topics = filter(None, (verdict, summary.scope, summary.gaps, summary.remedies, summary.causes))
     print(*("\n".join(translator.render(each.message) for each in topic) for topic in topics), sep="\n\n")
     print_ending(translator, results.warnings, options.out, [*notes, *left])
     return 0
@@ -111,12 +107,11 @@ def _check_overwrite(path: Path) -> None:
 
 
 def monitor(options: argparse.Namespace) -> int:
-    from fairdesk.engine.files import locked, write_file
-    from fairdesk.engine.monitor import period_headlines
+    from fairdesk.engine.base.files import locked, write_file
+    from fairdesk.engine.monitoring.period_summary import period_headlines
     from fairdesk.engine.project.file import ProjectFile
     from fairdesk.export.bundle import export_files
-    from fairdesk.export.folder import check_folder, check_owner, write_folder
-    from fairdesk.export.owner import Owner
+    from fairdesk.export.folder import Owner, check_folder, check_owner, write_folder
 
     while True:
         opened = ProjectFile.read(options.project)
@@ -145,7 +140,7 @@ def monitor(options: argparse.Namespace) -> int:
 
 def _measured(project: "Project", options: argparse.Namespace) -> tuple["Project", "Period"]:
     """The project with the options' policy, limit and period, and that period."""
-    from fairdesk.engine.monitor import measure_period
+    from fairdesk.engine.monitoring.measure import measure_period
 
     if options.policy not in (None, project.chosen):
         project = replace(project, chosen=options.policy, limit=None)
@@ -159,7 +154,7 @@ def _measured(project: "Project", options: argparse.Namespace) -> tuple["Project
 
 
 def inspect(options: argparse.Namespace) -> int:
-    from fairdesk.engine.data.reading import load_table
+    from fairdesk.engine.reading.loading import load_table
     from fairdesk.engine.report.inspection import inspection_json, inspection_text
     from fairdesk.engine.study import load_study
     from fairdesk.engine.study.reading import Source
@@ -175,24 +170,25 @@ def inspect(options: argparse.Namespace) -> int:
 
 
 def apply(options: argparse.Namespace) -> int:
-    from fairdesk.engine.apply.decisions import apply_policy
-    from fairdesk.engine.files import Inputs, write_file
-    from fairdesk.engine.policy.file import load_policy
+    from fairdesk.engine.base.files import Inputs, write_file
+    from fairdesk.engine.deployment.decisions import apply_policy
+    from fairdesk.engine.policies.file import load_policy
+    from fairdesk.export.csv_file import table_bytes
 
     translator = Translator(options.language, on_screen=True)
     policy = load_policy(options.policy)
     inputs = Inputs((options.file, options.policy), (policy.figures.sha256,))
     inputs.check(options.out)
     decisions = apply_policy(policy, options.file, translator)
-    write_file(options.out, decisions.content(options.out), inputs)
+    write_file(options.out, table_bytes(decisions.sheet, options.out), inputs)
     print(*map(translator.render, (decisions.headline, *decisions.notes)), sep="\n")
     return 0
 
 
 def deploy(options: argparse.Namespace) -> int:
-    from fairdesk.engine.deploy.package import package_of
-    from fairdesk.engine.files import Inputs
-    from fairdesk.engine.policy.file import load_policy
+    from fairdesk.engine.base.files import Inputs
+    from fairdesk.engine.policies.file import load_policy
+    from fairdesk.export.deployment import package_of
 
     translator, policy = Translator(options.language), load_policy(options.policy)
     inputs = Inputs((options.policy,), (policy.figures.sha256,))
@@ -202,8 +198,8 @@ def deploy(options: argparse.Namespace) -> int:
 
 
 def estimate(options: argparse.Namespace) -> int:
-    from fairdesk.engine.apply.row_estimates import estimate_file
-    from fairdesk.engine.files import Inputs, write_file
+    from fairdesk.engine.base.files import Inputs, write_file
+    from fairdesk.engine.deployment.row_estimates import estimate_file
     from fairdesk.engine.study.estimation import Estimation
 
     inputs = Inputs().including(options.file, options.places)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fairdesk.cli import actions
-from fairdesk.engine.bundled import SAMPLES
+from fairdesk.engine.study.file import SAMPLES
 from fairdesk.export import FORMATS, REVIEW
 from fairdesk.version import __version__
 
@@ -88,8 +88,11 @@ def _formats(text: str, known: Sequence[str] = FORMATS) -> tuple[str, ...]:
 
 
 def _run_formats(text: str) -> tuple[str, ...]:
-    formats = _formats(text, (*FORMATS, REVIEW))
-    return (*FORMATS, REVIEW) if set(formats) == {REVIEW} else formats
+    """Tables of single applicants that are asked for alone come on top of every other format."""
+    from fairdesk.engine.analyses.registry import EXPORTS
+
+    formats = _formats(text, (*FORMATS, *EXPORTS))
+    return formats if set(formats) & set(FORMATS) else (*FORMATS, *formats)
 
 
 def _fraction(text: str) -> float:

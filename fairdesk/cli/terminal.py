@@ -1,4 +1,4 @@
-"""What a command prints: its output, its progress and its warnings."""
+"""What a command prints: its output, its progress, its warnings, and the system libraries that it lacks."""
 
 import errno
 import os
@@ -8,8 +8,16 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
-from fairdesk.engine.i18n import ENGLISH, Message, Translator, say
-from fairdesk.engine.progress import Progress, Status
+from fairdesk.engine.base import ENGLISH, FairDeskError, Message, Progress, Status, Translator, say
+from fairdesk.system_libraries import missing_libraries
+
+
+def check_libraries(window: bool) -> None:
+    """Plots and reports need fewer than the window does. The double-click application carries its own."""
+    platform = os.environ.get("QT_QPA_PLATFORM") or ("wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb")
+    on_x = window and platform.startswith("xcb") and bool(os.environ.get("DISPLAY"))
+    if not getattr(sys, "frozen", False) and (missing := missing_libraries(on_x)):
+        raise FairDeskError(say("window.libraries", packages=" ".join(missing)))
 
 
 def send(output: str) -> bool:

@@ -3,28 +3,32 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Any
 
+from fairdesk.engine.analyses.analysis import Analysis
 from fairdesk.engine.analyses.registry import ANALYSES
+from fairdesk.engine.audit.baselines import with_baseline
 from fairdesk.engine.audit.context import prepare
-from fairdesk.engine.audit.monitoring_baseline import with_baseline
+from fairdesk.engine.audit.results import Results
 from fairdesk.engine.audit.results_builder import ResultsBuilder
 from fairdesk.engine.audit.rows import StudyRows
-from fairdesk.engine.chunked.audit import audit_in_chunks, chunks_to_audit
-from fairdesk.engine.data.reading import study_table
-from fairdesk.engine.data.table import Table
-from fairdesk.engine.i18n import say
-from fairdesk.engine.models.cluster import runner_at
-from fairdesk.engine.models.store import ModelStore, Runner, ThreadRunner
-from fairdesk.engine.policy.baselines import existing_policy, trained_policies
-from fairdesk.engine.progress import CancelledError, Progress
-from fairdesk.engine.repair.registry import chosen_methods
-from fairdesk.engine.results import Results
+from fairdesk.engine.base import CancelledError, Progress, say
+from fairdesk.engine.large_files.audit import audit_in_chunks, chunks_to_audit
+from fairdesk.engine.policies.baselines import existing_policy, trained_policies
+from fairdesk.engine.policies.models.cluster import runner_at
+from fairdesk.engine.policies.models.store import ModelStore, Runner, ThreadRunner
+from fairdesk.engine.reading.loading import study_table
+from fairdesk.engine.reading.table import Table
+from fairdesk.engine.remedies.registry import chosen_methods
 from fairdesk.engine.study import Study
 
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """`rows` serve whatever needs the applicants after the run. A file that was read in chunks leaves none."""
+    """A finished run.
+
+    `rows` serve whatever needs the applicants after the run. A file that was read in chunks leaves none.
+    """
 
     results: Results
     rows: StudyRows | None
@@ -52,8 +56,12 @@ def run(
     store: ModelStore | None = None,
     runner: Runner | None = None,
     publish: Callable[[ResultsBuilder], None] = lambda builder: None,
+    earlier: Run | None = None,
 ) -> Run:
-    """`publish` is called as each policy is added. Once the baselines are in, cancelling keeps what is done."""
+    """Run a study on its table. What an `earlier` run found is kept, where no setting that it depends on has changed.
+
+    `publish` is called as each policy is added. Once the baselines are in, cancelling keeps what is done.
+    """
     runner = runner or ThreadRunner()
     try:
         methods = chosen_methods(study.repair.methods) if study.repair else []
@@ -64,6 +72,8 @@ def run(
             baselines += trained_policies(context.trainer, context.roles)
         progress.begin(say("task.measuring"))
         rows = StudyRows(context, baselines)
+        if earlier and earlier.rows:
+            rows.take_over(earlier.rows)
         publish(builder := ResultsBuilder(rows))
         results = None
         with suppress(CancelledError):
@@ -72,8 +82,21 @@ def run(
                     builder.add(policy)
                     publish(builder)
             results = builder.with_choices()
-            analyses = {name: analysis.compute(rows) for name, analysis in ANALYSES.items()}
+            analyses = {name: _result_of(analysis, rows, earlier) for name, analysis in ANALYSES.items()}
             results = replace(results, analyses=analyses, complete=True)
         return Run(with_baseline(results or builder.results(), rows, table), rows)
     finally:
         runner.cancel()
+
+
+def _result_of(analysis: Analysis[Any], rows: StudyRows, earlier: Run | None) -> Any:
+    name = analysis.name
+    if (
+        earlier
+        and earlier.rows
+        and name in earlier.results.analyses
+        and rows.is_like(earlier.rows, analysis.depends_on)
+    ):
+        rows.details[name] = earlier.rows.details.get(name)
+        return earlier.results.analyses[name]
+    return analysis.compute(rows)

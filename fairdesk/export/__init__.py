@@ -1,4 +1,4 @@
 """From Results to files."""
 
 FORMATS = ("csv", "png", "xlsx", "docx", "pdf")
-REVIEW, WORKBOOK = "review", "file_review.xlsx"
+REVIEW = "review"

@@ -1,34 +1,44 @@
 """The exported files of a project, by name."""
 
 from collections.abc import Collection, Sequence
+from pathlib import Path
 
-from fairdesk.engine.apply.decisions import saved_policy, why_not_saveable
-from fairdesk.engine.display.csv_file import csv_bytes
-from fairdesk.engine.display.document import Document
-from fairdesk.engine.display.figure import Figure
-from fairdesk.engine.i18n import Translator
-from fairdesk.engine.monitor import period_sheets, period_summaries
-from fairdesk.engine.policy.file import policy_bytes
-from fairdesk.engine.project import Project
+from fairdesk.engine.audit.results import Results
+from fairdesk.engine.base import Translator
+from fairdesk.engine.deployment.decisions import saved_policy, why_not_saveable
+from fairdesk.engine.exhibits.document import Document, Figure
+from fairdesk.engine.exhibits.sheet import Sheet
+from fairdesk.engine.monitoring.period_summary import period_sheets, period_summaries
+from fairdesk.engine.policies.file import policy_bytes
+from fairdesk.engine.project.project import Project
 from fairdesk.engine.report.build import build_brief, build_report, results_of
 from fairdesk.engine.report.sheets import result_sheets
 from fairdesk.engine.report.tiny_groups import project_for_documents
-from fairdesk.engine.results import Results
-from fairdesk.export import REVIEW, WORKBOOK
+from fairdesk.export.csv_file import csv_bytes, table_bytes
 from fairdesk.export.folder import file_name
 
 SINGLE_FILES = {"brief": "brief.pdf", "pdf": "report.pdf", "docx": "report.docx", "xlsx": "tables.xlsx"}
 
 
 def named_files(formats: Collection[str]) -> list[str]:
-    """The documents and workbooks that an export of those formats writes, whatever the results."""
+    """The documents and the workbook that an export of those formats writes, whatever the results."""
     wanted = {*formats, *(["brief"] if "pdf" in formats else [])}
-    return [name for format, name in {**SINGLE_FILES, REVIEW: WORKBOOK}.items() if format in wanted]
+    return [name for format, name in SINGLE_FILES.items() if format in wanted]
 
 
 def policy_files(results: Results) -> dict[str, bytes]:
     names = [name for name in results.chosen if not why_not_saveable(results.candidates[name].policy)]
     return {f"policies/{file_name(name, '.fairpolicy')}": policy_bytes(saved_policy(results, name)) for name in names}
+
+
+def row_files(tables: dict[str, list[Sheet]]) -> dict[str, bytes]:
+    """An analysis's tables of single applicants, as files."""
+    from fairdesk.export.xlsx_file import review_bytes
+
+    return {
+        name: review_bytes(sheets) if name.endswith(".xlsx") else table_bytes(sheets[0], Path(name))
+        for name, sheets in tables.items()
+    }
 
 
 def figure_files(figures: Sequence[Figure]) -> dict[str, bytes]:
@@ -86,13 +96,13 @@ def _format_files(
     if "csv" in formats:
         files |= {f"{sheet.name}.csv": csv_bytes(sheet.columns, sheet.lines) for sheet in sheets}
     if "xlsx" in formats:
-        from fairdesk.engine.display.xlsx_file import xlsx_bytes
+        from fairdesk.export.xlsx_file import xlsx_bytes
 
         files["tables.xlsx"] = xlsx_bytes(sheets)
     if "png" in formats:
         files |= figure_files(figures or ())
     if "docx" in formats:
-        from fairdesk.engine.display.docx_file import docx_bytes
+        from fairdesk.export.docx_file import docx_bytes
 
         files["report.docx"] = docx_bytes(document)
     if formats & {"pdf", "brief"}:

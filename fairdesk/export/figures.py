@@ -9,9 +9,9 @@ from PySide6.QtCore import QBuffer, QIODevice
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
-from fairdesk.engine.display.figure import Figure
-from fairdesk.engine.i18n import Translator
-from fairdesk.engine.project import Project
+from fairdesk.engine.base import Translator
+from fairdesk.engine.exhibits.document import Figure
+from fairdesk.engine.project.project import Project
 from fairdesk.engine.report.build import results_of
 from fairdesk.engine.report.tiny_groups import project_for_documents
 from fairdesk.plots.chart import Chart

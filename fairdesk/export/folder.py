@@ -1,17 +1,80 @@
-"""Writing a set of files into the user's folder: all of them, or none."""
+"""A folder of results: the study that it belongs to, and the writing of all its files or none."""
 
+import hashlib
+import os
 import re
 import tempfile
 import unicodedata
 from collections.abc import Container, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
-from fairdesk.engine.files import NO_INPUTS, Inputs, locked, same_file, write_files, writing
-from fairdesk.engine.i18n import ENGLISH, Message, say
-from fairdesk.engine.manifest import MANIFEST, Manifest
-from fairdesk.engine.project.file import ProjectFile
-from fairdesk.export.owner import PROJECT, STUDY, OtherStudyError, Owner
+from fairdesk.engine.base import ENGLISH, FairDeskError, Message, say
+from fairdesk.engine.base.files import (
+    NO_INPUTS,
+    Inputs,
+    locked,
+    real_path,
+    relative_path,
+    same_file,
+    write_files,
+    writing,
+)
+from fairdesk.engine.base.manifest import MANIFEST, Manifest
+from fairdesk.engine.policies.file import load_policy
+from fairdesk.engine.project.file import ProjectFile, load_project
+from fairdesk.engine.study import Study, study_text
+
+PROJECT, STUDY = "project.fairdesk", "study.toml"
+
+
+class OtherStudyError(FairDeskError):
+    """The folder holds the export of another study."""
+
+
+@dataclass(frozen=True)
+class Owner:
+    """The study that exports. It stays the same study while its settings do, or its study or project file does.
+
+    `earlier` are the settings that it had at its other exports from the same window.
+    """
+
+    study: Study
+    files: tuple[Path | None, ...] = ()
+    earlier: tuple[Study, ...] = ()
+
+    def marks(self, folder: Path, project: ProjectFile | None = None) -> set[str]:
+        """Digests of its settings and paths. A path counts both ways, so the folder may move alone or with them."""
+        folder, texts = real_path(folder), []
+        files = [real_path(file) for file in (*self.files, project.path if project else None) if file]
+        for start in (folder, Path(folder.anchor)):
+            texts += [relative_path(file, start) for file in files]
+            for study in (self.study, *self.earlier):
+                texts.append(study_text(study.model_copy(update={"language": "en"}), start))
+        return {f"study {hashlib.sha256(os.fsencode(text)).hexdigest()[:16]}" for text in texts}
+
+    def owns(self, manifest: Manifest) -> bool:
+        if not manifest.names:
+            return True
+        if manifest.marks:
+            return not self.marks(manifest.folder).isdisjoint(manifest.marks)
+        return self._looks_like(manifest)
+
+    def _looks_like(self, manifest: Manifest) -> bool:
+        """With no study listed, the project in the folder tells, or else a policy."""
+        study = self.study
+        with suppress(FairDeskError):
+            there = load_project(manifest.folder / PROJECT).study
+            alike = (there.title, there.attribute) == (study.title, study.attribute)
+            return alike and there.data.file.name == study.data.file.name
+        for name in manifest.names:
+            if name.startswith("policies/"):
+                with suppress(FairDeskError):
+                    metrics = load_policy(manifest.folder / name).figures
+                    return (metrics.title, metrics.file) == (study.title, study.data.file.name)
+        return False
+
 
 UNFINISHED = "EXPORT-UNFINISHED.txt"
 LONGEST_NAME = 80

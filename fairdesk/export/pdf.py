@@ -7,7 +7,7 @@ from pypdf import PdfWriter
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QSizeF, Qt
 from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
 
-from fairdesk.engine.display.document import TOP, Contents, Document
+from fairdesk.engine.exhibits.document import TOP, Contents, Document
 from fairdesk.export.typesetting import DOTS, Strip, Typesetter, paginate
 from fairdesk.version import __version__
 

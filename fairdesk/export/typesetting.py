@@ -5,20 +5,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import (
-    QColor,
-    QFont,
-    QFontMetricsF,
-    QImage,
-    QPainter,
-    QTextLayout,
-    QTextOption,
-)
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QTextLayout, QTextOption
 
-from fairdesk.engine.display import document as page
-from fairdesk.engine.display.document import FINDING_COLOURS, TEXT_STYLES, Block, ReportTable, Style, Text
-from fairdesk.engine.display.figure import Figure
-from fairdesk.engine.display.layout import KEPT_WHOLE, column_widths, figure_size
+from fairdesk.engine.exhibits import document as page
+from fairdesk.engine.exhibits.document import FINDING_COLOURS, TEXT_STYLES, Block, Figure, ReportTable, Style, Text
+from fairdesk.engine.exhibits.layout import KEPT_WHOLE, column_widths, figure_size
 
 DOTS = 10
 """Dots per point. Qt rounds font sizes to whole dots."""

@@ -8,9 +8,8 @@ from PySide6.QtCore import QEvent, QTimer, Signal
 from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
-from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.i18n import say
-from fairdesk.engine.resource_folder import RESOURCES
+from fairdesk.engine.base import FairDeskError, say
+from fairdesk.engine.base.bundled import RESOURCES
 from fairdesk.gui.main_window import MainWindow
 
 

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from fairdesk.engine.i18n import Translator
+from fairdesk.engine.base import Translator
 
 if TYPE_CHECKING:
-    from fairdesk.engine.files import Inputs
+    from fairdesk.engine.base.files import Inputs
     from fairdesk.gui.state import StudyState
 
 
@@ -25,7 +25,7 @@ class AppState(QObject):
 
     def inputs(self, study_file: bool = True) -> "Inputs":
         """What no write from the window may replace."""
-        from fairdesk.engine.files import Inputs  # the start page must not wait for it
+        from fairdesk.engine.base.files import Inputs
 
         if not self.study:
             return Inputs().including(*self.files_read)

@@ -5,8 +5,7 @@ from pathlib import Path
 from PySide6 import QtCore
 from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageBox, QWidget
 
-from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.i18n import Translator
+from fairdesk.engine.base import FairDeskError, Translator
 from fairdesk.gui.preferences import Preferences
 from fairdesk.version import __version__
 

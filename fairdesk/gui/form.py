@@ -10,14 +10,13 @@ from typing import Any
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLabel, QLineEdit, QSizePolicy, QWidget
 
-from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.i18n import Translator, say
-from fairdesk.engine.session.draft import Key
+from fairdesk.engine.base import FairDeskError, Translator, say
 from fairdesk.engine.study.cells import UNKNOWN, cell_key
 from fairdesk.gui.state import StudyState
 from fairdesk.gui.widgets.basic import Choices, by_name, escape_mnemonic, label, tooltip
 from fairdesk.gui.widgets.multi_select import MultiSelect
 from fairdesk.gui.widgets.pickers import Picker
+from fairdesk.session.draft import Key
 
 CURRENCY = r"^([€$£¥₹]|EUR|USD|GBP|CHF|CAD)|([€$£¥₹]|EUR|USD|GBP|CHF|CAD)$"
 Condition = Callable[[], object]

@@ -12,7 +12,8 @@ from PySide6.QtCore import QLibraryInfo, QLocale, QSize, QTimer, QTranslator, Si
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow
 
-from fairdesk.engine.i18n import Translator
+from fairdesk.engine.base import Translator
+from fairdesk.export import REVIEW
 from fairdesk.gui import dialogs
 from fairdesk.gui.app_state import AppState
 from fairdesk.gui.menus import Menus
@@ -59,7 +60,7 @@ class MainWindow(QMainWindow):
             run=lambda: self.view.run() if self.view else None,
             cancel=lambda: self.view.cancel() if self.view else None,
             export=lambda kind: self.exports.export(kind),
-            save_review=lambda: self.exports.save_review(),
+            save_review=lambda: self.exports.save_rows(REVIEW),
             save_estimates=lambda: self.exports.save_estimates(),
             apply=lambda: self.exports.apply_saved(),
             deploy=lambda: self.exports.deploy_saved(),
@@ -111,7 +112,7 @@ class MainWindow(QMainWindow):
         self.preferences.put("language", language)
         old, self.app.translator = self.app.translator, Translator(language, on_screen=True)
         if (state := self.app.study) and state.data_profile and not (state.results or state.running):
-            from fairdesk.engine.session.regrouping import in_language
+            from fairdesk.session.regrouping import in_language
 
             state.edit(in_language(state.draft, state.data_profile, old, self.app.translator))
         self._retranslate()

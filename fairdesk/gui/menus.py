@@ -1,17 +1,48 @@
 """The menu bar."""
 
 from functools import partial
+from html import escape
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu, QMenuBar
+from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QMenuBar, QTextBrowser, QVBoxLayout, QWidget
 
-from fairdesk.engine.i18n import Translator
+from fairdesk.engine.base import Translator, say
+from fairdesk.engine.base.i18n import wording
 from fairdesk.gui import dialogs
 from fairdesk.gui.preferences import LANGUAGES, Preferences
 from fairdesk.gui.start_page import Commands, sample_titles
 from fairdesk.gui.theme import APPEARANCES
 from fairdesk.gui.widgets.basic import Action, escape_mnemonic
 from fairdesk.version import __version__
+
+
+class Glossary(QDialog):
+    def __init__(self, parent: QWidget, translator: Translator) -> None:
+        super().__init__(parent)
+        tr = translator.tr
+        chapters = {
+            "rate": tr("Rates"),
+            "metric": tr("Gaps and ratios"),
+            "finding": tr("Findings"),
+            "criterion": tr("Criteria for a remedy"),
+            "method": tr("Policies and methods"),
+            "use": tr("Use of the attribute"),
+        }
+        parts = []
+        for kind, title in chapters.items():
+            parts.append(f"<h3>{escape(title)}</h3>")
+            for key in wording():
+                if key.startswith(f"{kind}.") and f"{key}.about" in wording():
+                    term, about = (escape(translator.render(say(each))) for each in (key, f"{key}.about"))
+                    parts.append(f"<p><b>{term}</b><br>{about}</p>")
+        text = QTextBrowser()
+        text.setHtml("".join(parts))
+        QVBoxLayout(self).addWidget(text)
+        self.setWindowTitle(tr("Terms"))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(640, 600)
+
 
 Keys = QKeySequence.StandardKey
 
@@ -114,7 +145,6 @@ class Menus:
             self._recent.addAction(self._translator.tr("(none)")).setEnabled(False)
 
     def _glossary(self) -> None:
-        from fairdesk.gui.glossary import Glossary
 
         Glossary(self._owner, self._translator).show()
 

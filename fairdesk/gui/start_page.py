@@ -12,7 +12,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QCommandLinkButton, QGridLayout, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
-from fairdesk.engine.i18n import Translator
+from fairdesk.engine.base import Translator
 from fairdesk.gui.preferences import LANGUAGES, Preferences
 from fairdesk.gui.theme import colours
 from fairdesk.gui.widgets.basic import Action, escape_mnemonic, page_button, static_label, tooltip

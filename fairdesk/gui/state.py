@@ -6,22 +6,21 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from fairdesk.engine.analyses.registry import findings_of
+from fairdesk.engine.audit.results import Results
 from fairdesk.engine.audit.rows import StudyRows
-from fairdesk.engine.display.focus import Focus
-from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.files import Inputs
-from fairdesk.engine.policy.policy import Policy
-from fairdesk.engine.project import Period, Project
+from fairdesk.engine.base import FairDeskError
+from fairdesk.engine.base.files import Inputs
+from fairdesk.engine.exhibits.exhibit import Focus
+from fairdesk.engine.policies.rule import Policy
 from fairdesk.engine.project.file import ProjectFile
-from fairdesk.engine.report.grid import findings_grid
-from fairdesk.engine.report.verdict import lead_finding
-from fairdesk.engine.results import Results
-from fairdesk.engine.session.data_profile import DataProfile
-from fairdesk.engine.session.draft import Draft, Key
-from fairdesk.engine.session.slider import Slider
-from fairdesk.engine.session.staleness import Staleness, staleness
+from fairdesk.engine.project.project import Period, Project
+from fairdesk.engine.report.grid import attributes_in_order
 from fairdesk.engine.study import Study
-from fairdesk.engine.study.sources import files_read
+from fairdesk.engine.study.file import files_read
+from fairdesk.session.data_profile import DataProfile, Staleness, staleness
+from fairdesk.session.draft import Draft, Key
+from fairdesk.session.slider import Slider
 
 MOST_UNDONE = 100
 
@@ -268,11 +267,8 @@ class StudyState(QObject):
 
 
 def _first_attribute(results: Results) -> str:
-    """The one that is repaired, or else that of the verdict."""
-    if (repair := results.study.repair) and repair.attribute in results.attributes:
-        return repair.attribute
-    gap = lead_finding(results, findings_grid(results)).gap
-    return gap.attribute if gap else next(iter(results.attributes))
+    """The attribute of the verdict."""
+    return attributes_in_order(results, findings_of(results))[0]
 
 
 def choice_of(project: Project) -> Policy | None:

@@ -1,21 +1,21 @@
 """The view of an open study: the sidebar, the steps with their pages, and the status bar."""
 
+import math
 from pathlib import Path
 from typing import cast
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QFrame, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QSizePolicy, QStackedWidget, QTabBar, QWidget
 
-from fairdesk.engine.display.phrases import estimated_note
-from fairdesk.engine.i18n import Translator
+from fairdesk.engine.base import Status, Translator
+from fairdesk.engine.exhibits.phrases import estimated_note
 from fairdesk.gui import dialogs
 from fairdesk.gui.controllers.exports import ExportController
 from fairdesk.gui.controllers.runs import RunController
-from fairdesk.gui.pages.causes import CausesPage
+from fairdesk.gui.pages.analyses import CausesPage, ExaminationPage
 from fairdesk.gui.pages.data import DataPage
 from fairdesk.gui.pages.disparities import DisparitiesPage
-from fairdesk.gui.pages.examination import ExaminationPage
 from fairdesk.gui.pages.findings import FindingsPage
 from fairdesk.gui.pages.options import OptionsPage
 from fairdesk.gui.pages.page import Page, splitter
@@ -28,13 +28,59 @@ from fairdesk.gui.pages.tradeoff import TradeOffPage
 from fairdesk.gui.panels.sidebar import Sidebar
 from fairdesk.gui.state import StudyState
 from fairdesk.gui.theme import colours, tab_style
-from fairdesk.gui.widgets.basic import commit_editing, hbox, label, vbox
+from fairdesk.gui.widgets.basic import Action, button, commit_editing, hbox, label, vbox
 from fairdesk.gui.widgets.layouts import Scrolled
-from fairdesk.gui.widgets.status_bar import StatusBar
+from fairdesk.gui.worker import Worker
+
+
+class StatusBar(QFrame):
+    def __init__(self, translator: Translator, workers: list[Worker], cancel: Action) -> None:
+        super().__init__()
+        self._translator, self._workers, self._in_progress = translator, workers, False
+        self.text, self.cancel = label(), button(translator.tr("Cancel"), cancel)
+        self.text.setWordWrap(False)
+        self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.bar = QProgressBar(textVisible=False)
+        self.bar.setFixedSize(240, 14)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(10, 2, 6, 2)
+        for widget in (self.text, self.bar, self.cancel):
+            layout.addWidget(widget, widget is self.text)
+        self.setFixedHeight(self.cancel.sizeHint().height() + 6)
+        for worker in workers:
+            worker.status.connect(self._on_status)
+            worker.changed.connect(self._on_changed)
+        self._on_changed()
+
+    def show_message(self, text: str) -> None:
+        self._in_progress = False
+        self.text.setText(text)
+
+    def _on_status(self, status: Status) -> None:
+        tr, text = self._translator.tr, self._translator.render(status.task)
+        if status.total:
+            text = tr("{task}: {done} of {total}", task=status.task, done=status.done, total=status.total)
+        if status.seconds_left:
+            text = tr("{task}, about {seconds:count} s left", task=text, seconds=math.ceil(status.seconds_left))
+        self.show_message(text)
+        self._in_progress = True
+        self.bar.setRange(0, status.total)
+        self.bar.setValue(status.done)
+
+    def _on_changed(self) -> None:
+        busy = any(worker.busy for worker in self._workers)
+        self.bar.setRange(0, 0)
+        self.bar.setVisible(busy)
+        self.cancel.setVisible(busy)
+        if self._in_progress and not busy:
+            self.show_message("")
 
 
 class StudyView(QWidget):
-    """`steps` follow the work. Each opens on its answer, and has the evidence on further pages."""
+    """The pages of an open study.
+
+    `steps` follow the work. Each opens on its answer, and has the evidence on further pages.
+    """
 
     def __init__(
         self, state: StudyState, runs: RunController, exports: ExportController, translator: Translator

@@ -8,14 +8,14 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QThread, QTimer, Signal
 
-from fairdesk.engine.progress import CancelledError, Progress
+from fairdesk.engine.base import CancelledError, Progress
 
 Publish = Callable[[Any], None]
 
 
 @dataclass(frozen=True)
 class Job:
-    """`work` runs in the background; the callbacks run on the GUI thread."""
+    """A piece of background work. `work` runs in the background; the callbacks run on the GUI thread."""
 
     work: Callable[[Progress, Publish], Any]
     done: Callable[[Any], None]

@@ -1,20 +1,121 @@
 """Draws the plot of any analysis."""
 
+from itertools import accumulate
+from textwrap import fill
+
 import pyqtgraph as pg
 
+from fairdesk.engine.analyses.analysis import exhibit_in_focus
 from fairdesk.engine.analyses.registry import ANALYSES
-from fairdesk.engine.display.focus import Focus
-from fairdesk.engine.display.plot import DotPlot, ForestPlot, FunnelPlot, GridPlot, RatePlot, WaterfallPlot
-from fairdesk.engine.results import Groups, Results
+from fairdesk.engine.audit.results import Groups, Results
+from fairdesk.engine.exhibits.exhibit import DotPlot, Focus, ForestPlot, FunnelPlot, GridPlot, RatePlot, WaterfallPlot
 from fairdesk.plots.chart import Chart, dashed
-from fairdesk.plots.examination import draw_forest, draw_funnel, draw_grid, draw_waterfall
-from fairdesk.plots.style import GREY, faded, group_style
+from fairdesk.plots.style import GREY, PALETTE, colour_at, faded, group_colour, group_style
+
+_MAIN, _OTHERS = (PALETTE[0], "o", 11), ((GREY, "s", 8), (PALETTE[1], "d", 10), (PALETTE[2], "t", 9))
+SERIES_SPAN, SERIES_HEIGHT = 0.72, 14
+ALARM = PALETTE[5]
+_SHADES = {"material": (ALARM, 0.75), "inconclusive": (PALETTE[1], 0.3), "below_threshold": (PALETTE[2], 0.25)}
+LONGEST_ROW, COLUMN_LETTERS = 64, 62
+
+
+def draw_forest(chart: Chart, plot: ForestPlot) -> None:
+    panel, extent = chart.panel(plot.x_label), [0.0]
+    chart.name_rows(panel, plot.rows)
+    panel.addItem(pg.InfiniteLine(0, pen=pg.mkPen(GREY)))
+    styles = (*_OTHERS[: plot.main], _MAIN, *_OTHERS[plot.main :])
+    drawn = [
+        (name, estimates, style)
+        for (name, estimates), style in zip(plot.series.items(), styles, strict=False)
+        if any(each.value is not None for each in estimates)
+    ]
+    apart = SERIES_SPAN / len(plot.series)
+    for place, (name, estimates, (colour, symbol, size)) in enumerate(drawn):
+        placed = [(row + apart * (place - (len(drawn) - 1) / 2), each) for row, each in enumerate(estimates)]
+        points = [(each.value, at) for at, each in placed if each.value is not None]
+        spans = [(each.low, at, each.high, at) for at, each in placed if each.low is not None and each.high is not None]
+        chart.whiskers(panel, spans, colour)
+        chart.dots(panel, points, brush=colour, symbol=symbol, size=size)
+        chart.key(colour, symbol, name)
+        extent += [*(value for value, _ in points), *(end for span in spans for end in span[::2])]
+    chart.key(chart.theme.ink, "─", chart.translator.tr("95% interval"))
+    panel.setXRange(min(extent), max(extent), padding=0.06)
+    chart.wanted_height = 130 + SERIES_HEIGHT * len(plot.series) * len(plot.rows)
+
+
+def draw_waterfall(chart: Chart, plot: WaterfallPlot, groups: Groups) -> None:
+    panel, colour = chart.panel(plot.x_label), group_colour(groups, plot.group)
+    names, sizes, figures = zip(*plot.bars, strict=True)
+    chart.name_rows(panel, names)
+    reached = list(accumulate(sizes[:-1]))
+    starts, ends, rows = [0.0, *reached[:-1], 0.0], [*reached, sizes[-1]], list(range(len(sizes)))
+    brushes = [faded(colour if row == rows[-1] or (plot.from_a_total and not row) else GREY, 0.8) for row in rows]
+    lows, highs = list(map(min, starts, ends)), list(map(max, starts, ends))
+    panel.addItem(pg.BarGraphItem(x0=lows, x1=highs, y=rows, height=0.6, brushes=brushes, pen=pg.mkPen(None)))
+    joins = [(end, at) for row, end in enumerate(reached) for at in (row - 0.3, row + 1.3)]
+    chart.line(panel, joins, dashed(GREY), connect="pairs")
+    panel.addItem(pg.InfiniteLine(0, pen=pg.mkPen(GREY)))
+    for row, high, figure in zip(rows, highs, figures, strict=True):
+        panel.addItem(text := pg.TextItem(figure, chart.theme.ink, anchor=(0, 0.5)))
+        text.setPos(high, row)
+    # The room on the right is for the figures.
+    panel.setXRange(min(lows), max(highs) + 0.08 * (max(highs) - min(lows)), padding=0.03)
+    chart.remark(plot.remark)
+
+
+def draw_grid(chart: Chart, plot: GridPlot) -> None:
+    panel = chart.panel("")
+    chart.name_rows(panel, plot.rows, longest=LONGEST_ROW)
+    panel.showGrid(False, False)
+    width = max(9, COLUMN_LETTERS // max(len(plot.columns), 5))
+    headings = [fill(name, width, max_lines=3, placeholder="…", break_long_words=False) for name in plot.columns]
+    axis = panel.getAxis("bottom")
+    axis.setStyle(hideOverlappingLabels=False)
+    axis.setTicks([list(enumerate(headings))])
+    axis.setHeight(chart.fontMetrics().lineSpacing() * max(name.count("\n") + 1 for name in headings) + 14)
+    panel.setXRange(-0.5, len(plot.columns) - 0.5, padding=0)
+    brushes = [faded(*_SHADES.get(cell.finding or "", (GREY, 0.2))) for cell in plot.cells]
+    across, down = [cell.column for cell in plot.cells], [cell.row for cell in plot.cells]
+    panel.addItem(pg.BarGraphItem(x=across, y=down, width=0.96, height=0.9, brushes=brushes, pen=pg.mkPen(None)))
+    for cell in plot.cells:
+        panel.addItem(text := pg.TextItem(cell.figure, chart.theme.ink, anchor=(0.5, 0.5)))
+        text.setPos(cell.column, cell.row)
+    for finding, (colour, _) in _SHADES.items():
+        chart.key(colour, "s", chart.term(f"finding.{finding}"))
+    chart.remark(plot.remark)
+    chart.wanted_height += 30
+
+
+def draw_funnel(chart: Chart, plot: FunnelPlot) -> None:
+    panel, tr = chart.panel(plot.x_label, plot.y_label), chart.translator.tr
+    panel.addItem(pg.InfiniteLine(plot.centre, angle=0, pen=pg.mkPen(GREY)))
+    for place, (name, points) in enumerate(plot.dots.items()):
+        chart.dots(panel, points, brush=faded(colour_at(2 * place), 0.5), size=7)
+        chart.key(colour_at(2 * place), "o", name)
+    if plot.outliers:
+        chart.dots(panel, [each[1:] for each in plot.outliers], brush=ALARM, symbol="d", size=13)
+        chart.key(ALARM, "d", tr("stands out"))
+    for name, size, gap in plot.outliers[: plot.labelled]:
+        panel.addItem(text := pg.TextItem(name, chart.theme.ink, anchor=(1, 1)))
+        text.setPos(size, gap)
+    chart.key(GREY, "─", tr("the usual gap"))
+    for (name, limit), colour in zip(plot.limits.items(), (GREY, ALARM), strict=True):
+        for sign in (1, -1):
+            chart.line(panel, [(size, plot.centre + sign * distance) for size, distance in limit], dashed(colour))
+        chart.key(colour, "╌", name)
+    gaps = [gap for points in plot.dots.values() for _, gap in points]
+    gaps += [
+        plot.centre + sign * distance for limit in plot.limits.values() for _, distance in limit for sign in (1, -1)
+    ]
+    panel.setXRange(0, max(size for limit in plot.limits.values() for size, _ in limit), padding=0.02)
+    panel.setYRange(min(gaps), max(gaps), padding=0.1)
 
 
 class AnalysisChart(Chart):
     def _draw(self, results: Results, focus: Focus) -> bool:
         groups = results.attributes[focus.attribute]
-        match plot := ANALYSES[focus.analysis].plot(results, focus, self.translator):
+        exhibit = exhibit_in_focus(ANALYSES[focus.analysis].exhibits(results, focus, self.translator), focus)
+        match plot := exhibit.plot if exhibit else None:
             case None:
                 return False
             case DotPlot():

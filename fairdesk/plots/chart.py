@@ -10,11 +10,11 @@ from PySide6.QtCore import QCoreApplication, QEvent, Qt
 from PySide6.QtGui import QColor, QImage, QPalette
 from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QVBoxLayout, QWidget
 
-from fairdesk.engine.display.focus import Focus
-from fairdesk.engine.display.phrases import policy_title
-from fairdesk.engine.i18n import Translator, say
-from fairdesk.engine.policy.policy import Policy
-from fairdesk.engine.results import Results
+from fairdesk.engine.audit.results import Results
+from fairdesk.engine.base import Translator, say
+from fairdesk.engine.exhibits.exhibit import Focus
+from fairdesk.engine.exhibits.phrases import policy_title
+from fairdesk.engine.policies.rule import Policy
 from fairdesk.plots.style import GLYPHS, GREY, Theme, faded
 
 LONGEST_NAME = 32

@@ -3,15 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from fairdesk.engine.analyses.analysis import figure_kind
-from fairdesk.engine.analyses.registry import ANALYSES
-from fairdesk.engine.display.focus import Focus
-from fairdesk.engine.repair.registry import CORRECTIONS
-from fairdesk.engine.report.brief import causes_focus
-from fairdesk.engine.report.grid import findings_grid
+from fairdesk.engine.analyses.registry import ANALYSES, findings_of
+from fairdesk.engine.audit.results import Results
+from fairdesk.engine.base import ENGLISH
+from fairdesk.engine.exhibits.exhibit import Focus
+from fairdesk.engine.remedies.registry import CORRECTIONS
 from fairdesk.engine.report.proposal import limit_of, proposed
-from fairdesk.engine.report.verdict import lead_finding
-from fairdesk.engine.results import Results
+from fairdesk.engine.report.verdict import causes_focus, lead_of
 from fairdesk.plots.analysis import AnalysisChart
 from fairdesk.plots.chart import Chart
 from fairdesk.plots.options import OptionsChart, ProposalChart
@@ -25,7 +23,7 @@ WIDTH, BRIEF_WIDTH, TALLEST_IN_BRIEF = 900, 720, 280
 
 @dataclass(frozen=True)
 class Export:
-    """`subject` is the attribute, method or policy that is plotted."""
+    """A plot to export. `subject` is the attribute, method or policy that is plotted."""
 
     kind: str
     subject: str
@@ -37,16 +35,16 @@ class Export:
 
 def brief_plots(results: Results, chosen: str | None) -> Iterator[Export]:
     """The proposal against today or, for want of one, the gap of the verdict; and what that gap is made of."""
-    grid = findings_grid(results)
-    lead, candidate = lead_finding(results, grid), proposed(results, chosen)
+    findings = findings_of(results)
+    lead, candidate = lead_of(results, findings), proposed(results, chosen)
     if results.remedies and candidate and candidate is not results.base and candidate.gap.value is not None:
         height = min(100 + 30 * len(results.remedies.groups), TALLEST_IN_BRIEF)
         yield Export("lead", "", ProposalChart, Focus(candidate.name, results.remedies.attribute), height, BRIEF_WIDTH)
-    elif gap := lead.gap:
+    elif (gap := lead.finding) and gap.place is None:
         height = min(130 + 24 * len(results.attributes[gap.attribute].names), TALLEST_IN_BRIEF)
-        focus = Focus(results.audited.name, gap.attribute, metric=gap.metric, brief=True)
+        focus = Focus(results.audited.name, gap.attribute, gap.segment, metric=gap.measure, brief=True)
         yield Export("lead", "", GapsChart, focus, height, BRIEF_WIDTH)
-    yield Export("why", "", AnalysisChart, replace(causes_focus(results, grid), brief=True), 220, BRIEF_WIDTH)
+    yield Export("why", "", AnalysisChart, replace(causes_focus(results, findings), brief=True), 220, BRIEF_WIDTH)
 
 
 def every_plot(results: Results, chosen: str | None = None, limit: float | None = None) -> Iterator[Export]:
@@ -71,17 +69,20 @@ def every_plot(results: Results, chosen: str | None = None, limit: float | None 
         for name in results.chosen:
             if name == focus.policy or results.candidates[name].policy.method in CORRECTIONS:
                 yield Export("roc_after", name, RocChart, replace(focus, policy=name), 680)
-    for name in (name for name, analysis in ANALYSES.items() if not analysis.by_attribute):
-        yield Export(name, "", AnalysisChart, Focus(audited, next(iter(results.attributes)), analysis=name))
+    yield from _of_analyses(results, Focus(audited, next(iter(results.attributes))), by_attribute=False)
     for attribute, groups in results.attributes.items():
         focus = Focus(audited, attribute)
         yield Export("rates", attribute, RatesChart, focus)
         yield Export("gaps", attribute, GapsChart, focus)
-        for name, analysis in ANALYSES.items():
-            if analysis.by_attribute and (kind := analysis.figure_name(groups)):
-                for each in analysis.each_target(results, replace(focus, analysis=name)):
-                    yield Export(figure_kind(kind, each), attribute, AnalysisChart, each)
+        yield from _of_analyses(results, focus, by_attribute=True)
         if not groups.crossed:
             yield Export("segments", attribute, SegmentsChart, focus)
             yield Export("along", attribute, AlongChart, focus)
             yield Export("roc", attribute, RocChart, replace(focus, policy=results.study.base), 680)
+
+
+def _of_analyses(results: Results, focus: Focus, by_attribute: bool) -> Iterator[Export]:
+    for analysis in (each for each in ANALYSES.values() if each.by_attribute == by_attribute):
+        for exhibit in (each for each in analysis.exhibits(results, focus, ENGLISH) if each.plot):
+            own = replace(focus, analysis=analysis.name, stage=exhibit.stage)
+            yield Export(analysis.figure_name(exhibit), focus.attribute if by_attribute else "", AnalysisChart, own)

@@ -8,8 +8,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QWheelEvent
 
-from fairdesk.engine.data.table import Floats
-from fairdesk.engine.i18n import Translator
+from fairdesk.engine.base import Translator
+from fairdesk.engine.reading.table import Floats
 from fairdesk.plots.chart import Axis
 from fairdesk.plots.style import Theme, colour_at, faded
 

@@ -4,11 +4,11 @@ from typing import Any
 
 import pyqtgraph as pg
 
-from fairdesk.engine.display.focus import Focus
-from fairdesk.engine.measure.criteria import extremes, level, why_no_gap
-from fairdesk.engine.repair.choice import LEAST_KEPT, TunedPolicy, frontier
+from fairdesk.engine.audit.results import Candidate, Results
+from fairdesk.engine.exhibits.exhibit import Focus
+from fairdesk.engine.remedies.choice import LEAST_KEPT, TunedPolicy, frontier
 from fairdesk.engine.report.proposal import today_heading
-from fairdesk.engine.results import Candidate, Results
+from fairdesk.engine.stats.criteria import extremes, level, why_no_gap
 from fairdesk.plots.chart import Chart
 from fairdesk.plots.style import faded, method_style
 from fairdesk.plots.tradeoff import TradeOffChart
@@ -17,7 +17,10 @@ MOST_ON_A_LINE = 7
 
 
 class OptionsChart(TradeOffChart):
-    """Of each method that needs no attribute to decide, a few policies of its own frontier on the tune rows."""
+    """The plot of the options.
+
+    Of each method that needs no attribute to decide, a few policies of its own frontier on the tune rows.
+    """
 
     def _shown(self, results: Results, focus: Focus) -> list[Candidate]:
         by_method: dict[str, list[TunedPolicy]] = {}

@@ -9,15 +9,16 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextOption
 
-from fairdesk.engine.display.phrases import policy_title
-from fairdesk.engine.i18n import Translator, Value, say
-from fairdesk.engine.measure.findings import tolerated
-from fairdesk.engine.measure.intervals import Estimate
-from fairdesk.engine.measure.metrics import is_ratio
-from fairdesk.engine.monitor import period_title, periods_of
-from fairdesk.engine.project import Period, Project
+from fairdesk.engine.audit.results import Results
+from fairdesk.engine.base import Translator, Value, say
+from fairdesk.engine.exhibits.phrases import policy_title
+from fairdesk.engine.monitoring.measure import periods_of
+from fairdesk.engine.monitoring.period_summary import period_title
+from fairdesk.engine.project.project import Period, Project
 from fairdesk.engine.report.sections.periods import MONITORED_METRICS, marked_title
-from fairdesk.engine.results import Results
+from fairdesk.engine.stats.intervals import Estimate
+from fairdesk.engine.stats.judgements import tolerated
+from fairdesk.engine.stats.metrics import is_ratio
 from fairdesk.engine.study.schema import Metric
 from fairdesk.plots.chart import Chart, dashed
 from fairdesk.plots.style import GREY, PALETTE, Theme, faded, group_style

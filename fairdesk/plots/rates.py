@@ -5,16 +5,16 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 
-from fairdesk.engine.display.focus import Focus
-from fairdesk.engine.display.phrases import in_units, policy_title
-from fairdesk.engine.examination.prices import in_basis_points
-from fairdesk.engine.i18n import Message, say
-from fairdesk.engine.measure.counts import RateName
-from fairdesk.engine.measure.findings import Disparity, tolerated
-from fairdesk.engine.measure.intervals import rate_limits
-from fairdesk.engine.measure.metrics import is_ratio
+from fairdesk.engine.audit.results import Audit, Results
+from fairdesk.engine.base import Message, say
+from fairdesk.engine.exhibits.exhibit import Focus
+from fairdesk.engine.exhibits.phrases import in_units, policy_title
 from fairdesk.engine.report.views import measured_rates
-from fairdesk.engine.results import Audit, Results
+from fairdesk.engine.stats.counts import RateName
+from fairdesk.engine.stats.intervals import rate_limits
+from fairdesk.engine.stats.judgements import Disparity, tolerated
+from fairdesk.engine.stats.metrics import is_in_points, is_ratio
+from fairdesk.engine.stats.prices import in_basis_points
 from fairdesk.engine.study.schema import Metric
 from fairdesk.plots.chart import Chart, dashed
 from fairdesk.plots.style import GREY, PALETTE, faded, group_colour, group_style
@@ -33,7 +33,7 @@ def measured_metrics(audit: Audit) -> list[Metric]:
     return sorted(found, key=lambda metric: (metric != "eod", metric != "impact_ratio"))
 
 
-def drawn_metric(metrics: list[Metric], *wanted: Metric | None) -> Metric | None:
+def drawn_metric(metrics: list[Metric], *wanted: str | None) -> Metric | None:
     """The first of `wanted` that is in `metrics`, or else the first of those."""
     return next((each for each in (*wanted, *metrics) if each in metrics), None)
 
@@ -88,7 +88,7 @@ class GapsChart(Chart):
     def _forest(
         self, results: Results, audit: Audit, metric: Metric, names: list[str], placed: list[tuple[float, Disparity]]
     ) -> None:
-        groups, in_points = results.attributes[audit.attribute], in_units(metric, 0).key == "as.points"
+        groups, in_points = results.attributes[audit.attribute], is_in_points(metric)
         tr, scale, name = self.translator.tr, (100.0 if in_points else 1.0), self.term(f"metric.{metric}")
         if metric.endswith("price_gap") and (basis_points := in_basis_points(1.0, audit.price_unit)):
             scale, name = basis_points, tr("{metric} (basis points)", metric=name)

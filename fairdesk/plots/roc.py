@@ -7,12 +7,12 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPolygonF
 from PySide6.QtWidgets import QGraphicsPolygonItem
 
-from fairdesk.engine.display.focus import Focus
-from fairdesk.engine.display.phrases import policy_title
-from fairdesk.engine.i18n import Value, say
-from fairdesk.engine.measure.intervals import rate_estimate
-from fairdesk.engine.repair.roc_regions import Outline, RocPlane, roc_point
-from fairdesk.engine.results import Results
+from fairdesk.engine.audit.results import Results
+from fairdesk.engine.base import Value, say
+from fairdesk.engine.exhibits.exhibit import Focus
+from fairdesk.engine.exhibits.phrases import policy_title
+from fairdesk.engine.remedies.roc_regions import Outline, RocPlane, roc_point
+from fairdesk.engine.stats.intervals import rate_estimate
 from fairdesk.plots.chart import Chart, dashed
 from fairdesk.plots.style import GREY, faded, group_colour
 

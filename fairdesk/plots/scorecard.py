@@ -4,9 +4,9 @@ import math
 
 import pyqtgraph as pg
 
-from fairdesk.engine.display.focus import Focus
-from fairdesk.engine.models.scorecard import Bin, Bins
-from fairdesk.engine.results import Results
+from fairdesk.engine.audit.results import Results
+from fairdesk.engine.exhibits.exhibit import Focus
+from fairdesk.engine.policies.models.scorecard import Bin, Bins
 from fairdesk.plots.chart import Chart
 from fairdesk.plots.style import GREY, colour_at, faded
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from PySide6.QtGui import QColor
 
-from fairdesk.engine.repair.registry import METHODS
-from fairdesk.engine.results import Groups
+from fairdesk.engine.audit.results import Groups
+from fairdesk.engine.remedies.registry import METHODS
 from fairdesk.engine.study.cells import UNKNOWN
 
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#8C7AD0", "#999933", "#AA4499", "#44AA99")

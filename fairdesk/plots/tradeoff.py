@@ -9,12 +9,12 @@ from typing import Any
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 
-from fairdesk.engine.display.focus import Focus
-from fairdesk.engine.display.phrases import policy_title
-from fairdesk.engine.i18n import Translator, say
-from fairdesk.engine.repair.registry import UNORDERED
+from fairdesk.engine.audit.results import Candidate, Results
+from fairdesk.engine.base import Translator, say
+from fairdesk.engine.exhibits.exhibit import Focus
+from fairdesk.engine.exhibits.phrases import policy_title
+from fairdesk.engine.remedies.registry import UNORDERED
 from fairdesk.engine.report.proposal import default_verdict
-from fairdesk.engine.results import Candidate, Results
 from fairdesk.plots.chart import Chart, dashed
 from fairdesk.plots.style import GREY, Theme, faded, method_style
 

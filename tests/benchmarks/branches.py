@@ -10,13 +10,14 @@ import sys
 
 import numpy as np
 
-from fairdesk.engine.analyses import focal_points, outliers
+from fairdesk.engine.analyses.focal_points import analysis as focal_points
+from fairdesk.engine.analyses.outliers import analysis as outliers
 from fairdesk.engine.audit.context import prepare
 from fairdesk.engine.audit.rows import StudyRows
-from fairdesk.engine.data.reading import table_from_frame
-from fairdesk.engine.models.store import ModelStore, ThreadRunner
-from fairdesk.engine.policy.baselines import existing_policy
-from fairdesk.engine.progress import Progress
+from fairdesk.engine.base import Progress
+from fairdesk.engine.policies.baselines import existing_policy
+from fairdesk.engine.policies.models.store import ModelStore, ThreadRunner
+from fairdesk.engine.reading.loading import table_from_frame
 from fairdesk.engine.study import parse_study
 from tests.benchmarks.lenders import BRANCHES, branches
 

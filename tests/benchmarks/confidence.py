@@ -5,8 +5,8 @@ python -m tests.benchmarks.confidence
 
 import sys
 
-from fairdesk.engine.measure.criteria import CRITERION_RATES
-from tests.engine.repair.test_confidence import share_held
+from fairdesk.engine.stats.criteria import CRITERION_RATES
+from tests.engine.remedies.test_confidence import share_held
 
 METHODS = ["blind_tilt", "group_cutoffs", "flip", "cutoff"]
 RUNS, ROWS, LIMIT, TARGET = 100, 8000, 0.15, 0.85

@@ -10,14 +10,14 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from tests.engine.deploy import systems
 
 import fairdesk
-from fairdesk.engine.apply.decisions import saved_policy
+from fairdesk.engine.deployment.decisions import saved_policy
 from fairdesk.engine.study import parse_study
 from tests.benchmarks.__main__ import CREDIT
 from tests.benchmarks.bench import settings
 from tests.benchmarks.scorecards import with_parts
-from tests.engine.deploy import systems
 from tests.engine.lender import results_for
 
 

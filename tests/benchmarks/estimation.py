@@ -15,14 +15,14 @@ from multiprocessing import get_context
 import numpy as np
 
 from fairdesk import estimate
-from fairdesk.engine.analyses.estimates import ANALYSIS
+from fairdesk.engine.analyses.estimates.estimators import ANALYSIS
 from fairdesk.engine.audit.context import prepare
 from fairdesk.engine.audit.rows import StudyRows
-from fairdesk.engine.data.grouping import ESTIMATORS
-from fairdesk.engine.data.reading import table_from_frame
-from fairdesk.engine.models.store import ModelStore, ThreadRunner
-from fairdesk.engine.policy.baselines import existing_policy
-from fairdesk.engine.progress import Progress
+from fairdesk.engine.base import Progress
+from fairdesk.engine.policies.baselines import existing_policy
+from fairdesk.engine.policies.models.store import ModelStore, ThreadRunner
+from fairdesk.engine.portfolio.grouping import ESTIMATORS
+from fairdesk.engine.reading.loading import table_from_frame
 from fairdesk.engine.study import parse_study
 from fairdesk.engine.study.estimation import RACES
 from tests.engine.residents import CALIFORNIA, RACE, SOUTH, census, lend, loan_file, residents, true_gap

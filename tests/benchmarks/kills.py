@@ -17,9 +17,8 @@ from importlib import import_module
 from pathlib import Path
 
 from fairdesk import cli
-from fairdesk.engine import files
-from fairdesk.engine.project import save_project
-from fairdesk.engine.project.file import ProjectFile
+from fairdesk.engine.base import files
+from fairdesk.engine.project.file import ProjectFile, save_project
 from fairdesk.engine.study import save_study
 from fairdesk.export.folder import UNFINISHED
 from tests.engine.lender import AGES, REPAIR, loans, study_of, written

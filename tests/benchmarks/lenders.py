@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
-from fairdesk.engine.data.portfolio import build_portfolio
-from fairdesk.engine.data.reading import table_from_frame
-from fairdesk.engine.examination.examination import Examination, samples_of
+from fairdesk.engine.audit.examined_gaps import examine
+from fairdesk.engine.portfolio.portfolio import build_portfolio
+from fairdesk.engine.reading.loading import table_from_frame
+from fairdesk.engine.stats.stages import stages_of
 from fairdesk.engine.study import parse_study
 
 CONTROLS = ("score", "ltv", "dti")
@@ -163,6 +164,5 @@ def examination_of(frame, settings):
     """Of a file with the columns `approved` and perhaps `rate`, with no screening and nothing else of a run."""
     study = parse_study(settings)
     portfolio, _ = build_portfolio(study, table_from_frame(frame, study.column, study.data.missing, id=study.data.id))
-    price = frame.rate.to_numpy(float) if study.existing.price else None
-    controls = {"denial": study.existing.controls, "price": study.existing.controls_of_price}
-    return Examination(study, samples_of(portfolio, frame.approved.to_numpy(float), price, controls), lambda: None)
+    stages = stages_of(study, portfolio.price_unit).values()
+    return examine(study, stages, portfolio, frame.approved.to_numpy(float), lambda: None)

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
 
-from fairdesk.engine.data.reading import load_table
+from fairdesk.engine.reading.loading import load_table
 from fairdesk.engine.study.reading import Source
 from tests.benchmarks.bench import Ratio, apart, peak_megabytes
 

@@ -18,14 +18,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from fairdesk.engine.data.loan_fields import GOOD
-from fairdesk.engine.models.store import ModelStore
-from fairdesk.engine.policy.baselines import model_rule
-from fairdesk.engine.policy.policy import Policy
-from fairdesk.engine.policy.scores import ModelScore
-from fairdesk.engine.repair.choice import TunedPolicy, decide_limit
-from fairdesk.engine.repair.registry import METHODS
-from tests.engine.repair.lending import decisions, policies, problem_of, set_up
+from fairdesk.engine.policies.baselines import model_rule
+from fairdesk.engine.policies.models.store import ModelStore
+from fairdesk.engine.policies.rule import Policy
+from fairdesk.engine.policies.scores import ModelScore
+from fairdesk.engine.portfolio.loan_fields import GOOD
+from fairdesk.engine.remedies.choice import TunedPolicy, decide_limit
+from fairdesk.engine.remedies.registry import METHODS
+from tests.engine.remedies.lending import decisions, policies, problem_of, set_up
 
 OURS = ("blind_tilt", "group_cutoffs")
 KNOWING_PEERS = ("error-parity", "oxonfair")

@@ -15,10 +15,10 @@ from scipy.special import expit
 
 from fairdesk.engine.audit.results_builder import ResultsBuilder
 from fairdesk.engine.audit.rows import StudyRows
-from fairdesk.engine.models.applicants import Applicants
-from fairdesk.engine.policy.baselines import trained_policies
-from fairdesk.engine.repair.registry import chosen_methods
-from tests.engine.repair.lending import set_up, table_of
+from fairdesk.engine.policies.baselines import trained_policies
+from fairdesk.engine.policies.models.applicants import Applicants
+from fairdesk.engine.remedies.registry import chosen_methods
+from tests.engine.remedies.lending import set_up, table_of
 
 LIMIT, LOSS, FRESH = 0.1, 3, 100_000
 # How far the groups are apart in `income`, which says much of the risk, and in `tenure`, which says little.

@@ -9,22 +9,20 @@ import numpy as np
 from scipy.special import expit
 
 from fairdesk.engine.audit.auditor import Auditor
+from fairdesk.engine.audit.baselines import with_baseline
 from fairdesk.engine.audit.context import prepare
-from fairdesk.engine.audit.monitoring_baseline import with_baseline
 from fairdesk.engine.audit.results_builder import ResultsBuilder
 from fairdesk.engine.audit.rows import StudyRows
-from fairdesk.engine.data.loan_fields import GOOD
-from fairdesk.engine.data.reading import table_from_frame
-from fairdesk.engine.i18n import ENGLISH
-from fairdesk.engine.models.inputs import encode
-from fairdesk.engine.models.store import ModelStore, ThreadRunner
-from fairdesk.engine.policy.baselines import model_rule, trained_policies
-from fairdesk.engine.policy.policy import Policy
-from fairdesk.engine.policy.scores import ModelScore
-from fairdesk.engine.progress import Progress
-from fairdesk.engine.repair.cost_sweep import SCHEDULE
-from fairdesk.engine.repair.fairness_sweep import FACTORS
-from fairdesk.engine.repair.registry import METHODS
+from fairdesk.engine.base import ENGLISH, Progress
+from fairdesk.engine.policies.baselines import model_rule, trained_policies
+from fairdesk.engine.policies.models.inputs import encode
+from fairdesk.engine.policies.models.store import ModelStore, ThreadRunner
+from fairdesk.engine.policies.rule import Policy
+from fairdesk.engine.policies.scores import ModelScore
+from fairdesk.engine.portfolio.loan_fields import GOOD
+from fairdesk.engine.reading.loading import table_from_frame
+from fairdesk.engine.remedies.registry import METHODS
+from fairdesk.engine.remedies.sweeps import FACTORS, SCHEDULE
 from fairdesk.engine.report.sheets import result_sheets
 from fairdesk.engine.run import run
 from fairdesk.engine.study import parse_study

@@ -5,11 +5,13 @@ import tempfile
 import time
 from pathlib import Path
 
-from fairdesk.engine.apply.decisions import apply_policy, saved_policy, why_not_saveable
-from fairdesk.engine.monitor import measure_period
-from fairdesk.engine.project import Project, load_project, save_project
+from fairdesk.engine.deployment.decisions import apply_policy, saved_policy, why_not_saveable
+from fairdesk.engine.monitoring.measure import measure_period
+from fairdesk.engine.project.file import load_project, save_project
+from fairdesk.engine.project.project import Project
 from fairdesk.engine.run import run_study
 from fairdesk.engine.study import load_study
+from fairdesk.export.csv_file import table_bytes
 
 
 def timed(work):
@@ -28,7 +30,7 @@ def main(file):
         steps["monitor the whole file"] = lambda: measure_period(project, study.data.file)
         if why_not_saveable(results.candidates[project.chosen].policy) is None:
             saved = saved_policy(results, project.chosen)
-            steps["decide the whole file"] = lambda: apply_policy(saved, study.data.file).csv()
+            steps["decide the whole file"] = lambda: table_bytes(apply_policy(saved, study.data.file).sheet)
         for name, work in steps.items():
             seconds = timed(work)[1]
             print(f"{name}: {seconds:.2f} s, {seconds / running:.1%} of the run")

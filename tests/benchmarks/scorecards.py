@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from fairdesk.engine.bundled import sample_study
-from fairdesk.engine.report.dataframes import result_tables
+from fairdesk.engine.report.sheets import result_tables
 from fairdesk.engine.study import load_study, parse_study, study_settings
+from fairdesk.engine.study.file import sample_study
 from tests.benchmarks.__main__ import CREDIT
 from tests.benchmarks.bench import OUTCOME, settings
 from tests.engine.lender import results_for

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import parquet
 
-from fairdesk.engine.i18n import ENGLISH
+from fairdesk.engine.base import ENGLISH
 from fairdesk.engine.report.sheets import result_sheets
 from fairdesk.engine.run import run_study
 from fairdesk.engine.study import parse_study

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fairdesk.engine.data.portfolio import prepare_portfolio
-from fairdesk.engine.data.table import Column, Table
-from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.measure.counts import Counts
+from fairdesk.engine.base import FairDeskError
+from fairdesk.engine.portfolio.portfolio import prepare_portfolio
+from fairdesk.engine.reading.table import Column, Table
+from fairdesk.engine.stats.counts import Counts
 from fairdesk.engine.study import parse_study
 from fairdesk.engine.study.profile import load_profile
 

@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from fairdesk.engine.data.reading import table_from_frame
-from fairdesk.engine.progress import Progress
+from fairdesk.engine.base import Progress
+from fairdesk.engine.reading.loading import table_from_frame
 from fairdesk.engine.run import run
 from fairdesk.engine.study import parse_study
 

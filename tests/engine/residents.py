@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from fairdesk.engine.data.census import FOLDER, PARTS_OF_A_PERSON, RACE_KEYS
+from fairdesk.engine.portfolio.census import FOLDER, PARTS_OF_A_PERSON, RACE_KEYS
 from fairdesk.engine.study.estimation import RACES
 
 SOUTH, CALIFORNIA = (13, 37), (6,)

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from fairdesk.engine.i18n import ENGLISH
-from fairdesk.engine.report.dataframes import result_tables
+from fairdesk.engine.base import ENGLISH
+from fairdesk.engine.report.sheets import result_tables
 from fairdesk.engine.report.summary import summarise
 from fairdesk.engine.study import parse_study
 from tests.engine.lender import results_for

@@ -12,15 +12,16 @@ from pypdf import PdfReader
 
 from fairdesk import estimate, load_policy, result_tables
 from fairdesk.cli import main
-from fairdesk.engine.chunked import audit
-from fairdesk.engine.data.reading import table_from_frame
-from fairdesk.engine.models.applicants import Applicants
-from fairdesk.engine.monitor import measure_period
-from fairdesk.engine.progress import Progress
-from fairdesk.engine.project import Project, load_project, save_project
+from fairdesk.engine.base import Progress
+from fairdesk.engine.large_files import audit
+from fairdesk.engine.monitoring.measure import measure_period
+from fairdesk.engine.policies.models.applicants import Applicants
+from fairdesk.engine.project.file import load_project, save_project
+from fairdesk.engine.project.project import Project
+from fairdesk.engine.reading.loading import table_from_frame
 from fairdesk.engine.run import run, run_study
-from fairdesk.engine.session.slider import slider_for
 from fairdesk.engine.study import parse_study, save_study
+from fairdesk.session.slider import slider_for
 from tests.engine.residents import RACE, SEX, lend, loan_file, residents, true_gap
 from tests.engine.studies import (
     DECIDED,
@@ -226,7 +227,7 @@ def test_a_large_file_gives_nearly_the_figures_of_a_whole_read(tmp_path, monkeyp
     )
     expected = result_tables(run_study(study))
     monkeypatch.setattr(audit, "MOST_ROWS_WHOLE", 100)
-    monkeypatch.setattr("fairdesk.engine.chunked.parquet.CHUNK_ROWS", 15_000)
+    monkeypatch.setattr("fairdesk.engine.large_files.parquet.CHUNK_ROWS", 15_000)
     found = result_tables(results := run_study(study))
     assert results.provenance.chunked
     assert warned(results)["places.territory"]["rows"] == 400

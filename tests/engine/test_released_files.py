@@ -10,15 +10,15 @@ import pandas as pd
 import pytest
 
 from fairdesk import load_policy
-from fairdesk.engine.display.csv_file import csv_bytes
-from fairdesk.engine.i18n import ENGLISH, Message
-from fairdesk.engine.models.model import Model
-from fairdesk.engine.monitor import period_sheets
-from fairdesk.engine.policy.file import policy_bytes
-from fairdesk.engine.project import load_project, project_bytes
-from fairdesk.engine.repair.problem import TuneMetrics
+from fairdesk.engine.base import ENGLISH, Message
+from fairdesk.engine.base.storage import stored_form
+from fairdesk.engine.monitoring.period_summary import period_sheets
+from fairdesk.engine.policies.file import policy_bytes
+from fairdesk.engine.policies.models.model import Model
+from fairdesk.engine.project.file import load_project, project_bytes
+from fairdesk.engine.remedies.problem import TuneMetrics
 from fairdesk.engine.report.sheets import result_sheets
-from fairdesk.engine.storage.schema import stored_form
+from fairdesk.export.csv_file import csv_bytes
 from tests.engine.files.make import applicants_with_blanks
 from tests.engine.lender import loans
 from tests.engine.studies import summary_of
@@ -95,11 +95,11 @@ def test_a_project_of_format_1_loses_nothing_when_it_is_saved_again(name):
     assert all(each["tune"].pop("feasible") for each in new["results"]["candidates"].values() if each["tune"])
     assert [new["results"]["yardstick"].pop(key) for key in ("usual", "other_values", "notations")] == [None, None, {}]
     assert [new["results"]["provenance"].pop(key) for key in ("dropped_controls", "dropped_price_controls")] == [[], []]
-    for audit in (audit for each in (new["results"], *new["periods"]) for audit in each["audits"]):
-        for estimate in (each["estimate"] for each in audit["disparities"] if each["metric"].startswith("adjusted")):
-            if estimate["low"] is not None:
-                assert estimate["reason"]["key"] == "controls.within_bands"
-                estimate["reason"] = None
+    # The gaps within bands become notes, as another test shows.
+    for audit in (
+        x for project in (old, new) for each in (project["results"], *project["periods"]) for x in each["audits"]
+    ):
+        audit["disparities"] = [each for each in audit["disparities"] if not each["metric"].startswith("adjusted")]
     assert new["results"]["profile"].pop("price_basis_points", None) is None
     assert not any(each.pop("elders") for each in new["results"]["attributes"].values())
     for audit in (audit for each in (new["results"], *new["periods"]) for audit in each["audits"]):
@@ -121,13 +121,24 @@ def test_a_released_project_gives_every_table_that_it_gave(name):
             expected = pd.read_csv(tables.open(file)).drop(columns=["note", "change", "step", "text"], errors="ignore")
             expected = expected.drop(columns="title", errors="ignore")
             found = pd.read_csv(io.BytesIO(csv_bytes(sheet.columns, sheet.lines)))
+            if "metric" in expected and not name.startswith("format"):
+                found, expected = (each[~each.metric.str.startswith("adjusted")] for each in (found, expected))
+            if file == "outliers.csv":  # Findings have had another order.
+                found, expected = (
+                    x.sort_values(list(expected.columns[:5]), ignore_index=True) for x in (found, expected)
+                )
             pd.testing.assert_frame_equal(found[expected.columns], expected, rtol=1e-12)
 
 
-def test_a_released_gap_within_bands_is_in_no_headline():
+def test_a_released_gap_within_bands_becomes_a_note_that_keeps_its_figures():
     results = load_project(KEPT / "decided.fairdesk").results
-    assert any(audit.within_bands for audit in results.audits)
-    assert not [each for each in summary_of(results) if "after controls" in each or "like applicants" in each]
+    with ZipFile(KEPT / "decided-tables.zip") as tables:
+        was = pd.read_csv(tables.open("disparities.csv")).query("metric.str.startswith('adjusted') and value == value")
+    now = [x.estimate for audit in results.audits for x in audit.disparities if x.metric.startswith("adjusted")]
+    assert {each.value for each in now} == {None}
+    noted = [each.reason.values["value"] for each in now if each.reason.key == "controls.was_within_bands"]
+    assert sorted(noted) == pytest.approx(sorted(was.value))
+    assert not [each for each in summary_of(results) if "points after controls" in each or "like applicants" in each]
 
 
 def test_a_released_project_keeps_the_officer_s_work():

@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fairdesk.engine.data.reading import table_from_frame
-from fairdesk.engine.i18n import ENGLISH
-from fairdesk.engine.progress import Progress
-from fairdesk.engine.report.dataframes import result_tables
+from fairdesk.engine.analyses.registry import ANALYSES
+from fairdesk.engine.base import ENGLISH, Progress
+from fairdesk.engine.reading.loading import study_table, table_from_frame
+from fairdesk.engine.report.sheets import result_sheets, result_tables
 from fairdesk.engine.report.summary import summarise
 from fairdesk.engine.run import run
-from tests.engine.lender import METHODS, REPAIR, loans, results_for, results_of, study_of
+from tests.engine.lender import METHODS, REPAIR, loans, results_for, results_of, study_of, written
 from tests.engine.studies import check_absent_figures_have_reasons, line, lines, summary_of, warned
 
 QUICK = REPAIR | {"methods": ["cutoff", "flip", "group_cutoffs"]}
@@ -156,3 +156,28 @@ def test_cancelling_keeps_what_is_done_and_chooses_nothing():
 def test_the_causes_are_told_of_the_gap_under_repair(group):
     results = results_for(study_of("scored", repair=QUICK | {"groups": [group, "old"]}), loans())
     assert f'"{group}" and "old"' in ENGLISH.render(summarise(results).causes[0].message)
+
+
+@pytest.mark.parametrize(
+    ("change", "again"),
+    [
+        ({"title": "Other"}, set()),
+        ({"money": {"gain": 1, "loss": 9}}, {"estimates", "focal_points", "drivers", "performance", "validation"}),
+        (
+            {"thresholds": {"approval_gap": 0.2}},
+            set(ANALYSES) - {"proxies", "performance", "overrides", "estimate_quality"},
+        ),
+        ({"seed": 5}, set(ANALYSES)),
+    ],
+)
+def test_a_second_run_computes_only_what_depends_on_the_change(change, again, tmp_path, monkeypatch):
+    file = str(written(loans(700), tmp_path / "loans.csv"))
+    existing = study_of("audit").existing.model_dump(exclude_defaults=True) | {"controls": ["bureau"]}
+    first, second = (study_of("audit", file, existing=existing, **each) for each in ({}, change))
+    table = study_table(first)
+    earlier, afresh, computed = run(first, table, Progress()), run(second, table, Progress()), set()
+    for name, analysis in ANALYSES.items():
+        monkeypatch.setattr(analysis, "compute", lambda rows, x=name, f=analysis.compute: computed.add(x) or f(rows))
+    kept = run(second, table, Progress(), earlier=earlier)
+    assert computed == again
+    assert result_sheets(kept.results, ENGLISH) == result_sheets(afresh.results, ENGLISH)

@@ -9,8 +9,8 @@ import pytest
 
 from fairdesk import load_study, result_tables, run_study
 from fairdesk.engine.analyses.registry import ANALYSES
-from fairdesk.engine.data.reading import study_table
-from fairdesk.engine.progress import Progress
+from fairdesk.engine.base import Progress
+from fairdesk.engine.reading.loading import study_table
 from fairdesk.engine.run import run
 from fairdesk.engine.study import parse_study, study_settings
 from tests.engine.lender import results_for

@@ -9,13 +9,14 @@ import pytest
 
 import fairdesk
 from fairdesk.cli import main
-from fairdesk.engine.chunked import audit as chunked
-from fairdesk.engine.data.reading import load_table
-from fairdesk.engine.data.roles import inferred_role
-from fairdesk.engine.data.table import Column
-from fairdesk.engine.i18n import ENGLISH
-from fairdesk.engine.monitor import measure_period
-from fairdesk.engine.project import Project, load_project, save_project
+from fairdesk.engine.base import ENGLISH
+from fairdesk.engine.large_files import audit as chunked
+from fairdesk.engine.monitoring.measure import measure_period
+from fairdesk.engine.portfolio.roles import inferred_role
+from fairdesk.engine.project.file import load_project, save_project
+from fairdesk.engine.project.project import Project
+from fairdesk.engine.reading.loading import load_table
+from fairdesk.engine.reading.table import Column
 from fairdesk.engine.study import parse_study, save_study
 from fairdesk.engine.study.profile import load_profile
 from fairdesk.engine.study.reading import Source
@@ -24,6 +25,29 @@ from tests.engine.studies import line, lines, run_on, tables_on
 from tests.privacy import REGIONS, leaks, marked_loans, texts_in
 
 KEPT = Path(__file__).parents[1] / "engine" / "files"
+FIRST_NAMES = [
+    "Ann",
+    "Bob",
+    "Carl",
+    "Dana",
+    "Emma",
+    "Finn",
+    "Gina",
+    "Hugo",
+    "Ivan",
+    "Jade",
+    "Karl",
+    "Lena",
+    "Mei",
+    "Nora",
+    "Omar",
+    "Paul",
+    "Rosa",
+    "Sam",
+    "Tina",
+    "Uma",
+    "Vera",
+]
 RACE = {"column": "race", "reference": "White", "groups": {"White": ["White"], "Black": ["Black"]}}
 EXISTING = {"decision": "decision", "approved": ["yes"], "refused": ["no"], "price": "rate"}
 AUDIT = {
@@ -91,6 +115,18 @@ def test_a_rare_value_is_named_on_screen_alone(desk, capsys):
     assert "a rare value: 2 rows" in Path("out/warnings.csv").read_text("utf-8")
 
 
+def test_what_one_customer_with_many_loans_holds_is_not_a_category(desk):
+    frame = marked_loans(5, 1500).drop(columns=list("bcdefg"))
+    frame.loc[:59, "a"], frame["backer"] = "Zqxaaaaa", ["Zqxbbbbb Pumpernickel"] * 60 + [None] * 1440
+    frame["ssn_last4"], frame["given"] = frame.id * 37 % 9000 + 1000, np.resize(FIRST_NAMES, len(frame))
+    frame.to_csv("loans.csv", index=False)
+    settings = {key: AUDIT[key] for key in ("attribute", "outcome")} | {"model": {"exclude": ["why", "remark"]}}
+    save_study(study_of("loans.csv", settings), Path("study.toml").absolute())
+    command("run study.toml --out out --export csv")
+    assert leaks("out") == {}
+    assert set(pd.read_csv("out/columns.csv").set_index("column").role[["ssn_last4", "given"]]) == {"identifying"}
+
+
 def test_a_rare_category_is_still_adjusted_for():
     """Its 15 applicants are all of "b" and all refused. Among the others, the groups fare alike."""
     usual = pd.DataFrame({"group": [*"ab"] * 200, "approved": [1, 1, 1, 1, 0, 0, 1, 1] * 50, "home": "house"})
@@ -145,6 +181,7 @@ def test_a_policy_of_format_2_with_names_decides_alike_and_says_what_it_holds(de
     assert 'holds values of "a", "b"' in decided.attrs["notes"][-1].replace('"region", ', "")
     command(f"deploy {path} --out out")
     assert "run the study again" in capsys.readouterr().out
+    assert set(pd.read_csv("out/test_cases.csv").a.dropna()) == {"never seen before"}
 
 
 def test_a_project_of_format_2_with_names_says_so_until_it_is_run_again(desk):

@@ -15,11 +15,10 @@ import pytest
 
 import fairdesk
 from fairdesk.cli import main
-from fairdesk.engine import files, monitor
-from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.files import Inputs, locked, write_file
-from fairdesk.engine.project import load_project, save_project
-from fairdesk.engine.project.file import ConflictError, ProjectFile
+from fairdesk.engine.base import FairDeskError, files
+from fairdesk.engine.base.files import Inputs, locked, write_file
+from fairdesk.engine.monitoring import measure
+from fairdesk.engine.project.file import ConflictError, ProjectFile, load_project, save_project
 from fairdesk.engine.study import save_study
 from fairdesk.export import bundle
 from fairdesk.export.folder import UNFINISHED, write_folder
@@ -81,7 +80,7 @@ def meanwhile(monkeypatch, module, name, line):
 
 
 def test_two_monitors_at_once_keep_both_periods(monkeypatch):
-    meanwhile(monkeypatch, monitor, "measure_period", f"{MONITOR} --label first")
+    meanwhile(monkeypatch, measure, "measure_period", f"{MONITOR} --label first")
     assert command(f"{MONITOR} --label second --out later --export csv") != 2
     assert labels() == ["first", "second"]
     assert "\nfirst," in Path("later/periods.csv").read_text("utf-8")
@@ -146,7 +145,7 @@ def test_a_period_that_was_removed_stays_removed_in_a_merge():
 def test_changes_that_cannot_be_merged_are_not_written_over(clash):
     opened = ProjectFile.read(PROJECT)
     mine = replace(opened.project(), chosen="existing")
-    mine = mine.with_period(monitor.measure_period(mine, "loans.csv", "Q2"))
+    mine = mine.with_period(measure.measure_period(mine, "loans.csv", "Q2"))
     write_study(Path("study.toml"), seed=5)
     {
         "choice": lambda: command(f"{MONITOR} --policy group_cutoffs-0.3"),
@@ -185,7 +184,7 @@ def test_a_parquet_folder_neither_loses_a_part_nor_gains_one():
 @posix
 @pytest.mark.parametrize("target", ["study.toml", "own.toml", "people.csv"])
 def test_a_run_writes_through_no_link_to_what_it_reads(target, capsys):
-    shutil.copy(Path(files.__file__).parents[2] / "resources/profiles/us-ecoa.toml", "own.toml")
+    shutil.copy(Path(files.__file__).parents[3] / "resources/profiles/us-ecoa.toml", "own.toml")
     written(loans(600)[["id"]].assign(region="North"), Path("people.csv"))
     second = {"file": str(Path("people.csv").absolute()), "id": "id"}
     write_study(Path("study.toml"), profile=str(Path("own.toml").absolute()), demographics=second)

@@ -15,13 +15,13 @@ from pypdf import PdfReader
 from python_calamine import CalamineWorkbook
 
 from fairdesk.cli import main
-from fairdesk.engine.display import xlsx_file
-from fairdesk.engine.display.document import A4, Document, ReportTable, Text
-from fairdesk.engine.display.layout import keep_with_next
-from fairdesk.engine.display.sheet import Sheet
-from fairdesk.engine.i18n import ENGLISH, Translator
-from fairdesk.engine.monitor import measure_period
-from fairdesk.engine.project import save_project
+from fairdesk.engine.base import ENGLISH, Translator
+from fairdesk.engine.exhibits.document import A4, Document, ReportTable, Text
+from fairdesk.engine.exhibits.layout import keep_with_next
+from fairdesk.engine.exhibits.sheet import Sheet
+from fairdesk.engine.monitoring.measure import measure_period
+from fairdesk.engine.project.file import save_project
+from fairdesk.export import xlsx_file
 from fairdesk.export.bundle import export_files, project_figures, project_report, report_file
 from fairdesk.export.pdf import Typesetter, paginate, pdf_bytes
 from tests.engine.lender import loans, results_for, study_of, written

@@ -5,10 +5,8 @@ import io
 
 import pytest
 
-from fairdesk.engine import files
-from fairdesk.engine.display.figure import Figure
-from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.i18n import ENGLISH
+from fairdesk.engine.base import ENGLISH, FairDeskError, files
+from fairdesk.engine.exhibits.document import Figure
 from fairdesk.export.bundle import export_files, figure_files
 from fairdesk.export.folder import write_folder
 from tests.engine.report.reports import hostile

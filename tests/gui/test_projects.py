@@ -5,7 +5,7 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QMenu, QMessageBox, QSplitter
 
 from fairdesk.cli import main
-from fairdesk.engine.chunked import audit
+from fairdesk.engine.large_files import audit
 from fairdesk.engine.study import save_study
 from fairdesk.gui.controllers import runs
 from fairdesk.gui.preferences import Preferences

@@ -10,8 +10,8 @@ import pytest
 from PySide6.QtWidgets import QMessageBox
 
 from fairdesk.cli import main
-from fairdesk.engine.progress import CancelledError
-from fairdesk.engine.project import load_project, save_project
+from fairdesk.engine.base import CancelledError
+from fairdesk.engine.project.file import load_project, save_project
 from fairdesk.engine.study import save_study
 from fairdesk.gui.controllers import runs
 from tests.engine.lender import AGES, REPAIR, loans, study_of, written

@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QApplication
 
 from fairdesk import load_policy
 from fairdesk.engine.study import load_study
-from fairdesk.gui.pages.reasons_editor import ReasonsEditor
-from tests.engine.deploy.systems import by_sqlite
+from fairdesk.gui.pages.policy_buttons import ReasonsEditor
+from tests.engine.deployment.systems import by_sqlite
 from tests.engine.lender import REPAIR, loans
 
 CARDS = REPAIR | {"methods": ["scorecard", "flip"], "limits": [0.1], "allow_training": True}

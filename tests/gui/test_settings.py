@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import QPointF, Qt
 
-from fairdesk.engine.i18n import Translator
-from fairdesk.engine.models import store
+from fairdesk.engine.base import Translator
+from fairdesk.engine.policies.models import store
 from fairdesk.gui.controllers import runs
 from fairdesk.gui.form import read_number
 from fairdesk.gui.panels.group_editor import GroupEditor

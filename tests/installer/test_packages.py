@@ -36,8 +36,8 @@ def test_it_carries_what_a_desktop_may_lack_and_no_more(source, carried):
 def test_an_application_over_the_limit_is_not_packed(tmp_path, monkeypatch):
     monkeypatch.setattr(linux_packages, "_shrink", lambda application: None)
     with (tmp_path / "library").open("wb") as stream:
-        stream.truncate(351_000_000)
-    with pytest.raises(SetupError, match="351 MB, over its 350"):
+        stream.truncate(401_000_000)
+    with pytest.raises(SetupError, match="401 MB, over its 400"):
         linux_packages.package(tmp_path, "1.0", tmp_path)
 
 

@@ -3,8 +3,8 @@ from dataclasses import replace
 import pyqtgraph as pg
 import pytest
 
-from fairdesk.engine.i18n import ENGLISH
-from fairdesk.engine.monitor import measure_period
+from fairdesk.engine.base import ENGLISH
+from fairdesk.engine.monitoring.measure import measure_period
 from fairdesk.export.bundle import project_report
 from fairdesk.export.figures import draw_figures
 from fairdesk.plots.periods import PeriodsChart, period_attributes

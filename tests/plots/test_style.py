@@ -1,6 +1,6 @@
 import pytest
 
-from fairdesk.engine.repair.registry import METHODS
+from fairdesk.engine.remedies.registry import METHODS
 from fairdesk.plots.style import DARK, GREY, LIGHT, PALETTE, method_style
 
 

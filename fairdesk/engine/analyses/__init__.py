@@ -1,1 +1,1 @@
-"""The analyses: one module for each, named in `registry`."""
+"""The analyses: a folder for each, named in `registry`."""

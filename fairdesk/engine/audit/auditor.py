@@ -5,23 +5,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fairdesk.engine.audit.loans import with_loans
-from fairdesk.engine.audit.withdrawals import with_withdrawals
-from fairdesk.engine.data.banding import band_codes, band_tops
-from fairdesk.engine.data.grouping import Grouping
-from fairdesk.engine.data.membership import Declared, Membership
-from fairdesk.engine.data.portfolio import Portfolio
-from fairdesk.engine.data.table import Floats
-from fairdesk.engine.i18n import say
-from fairdesk.engine.measure.counts import Counts, Tally
-from fairdesk.engine.measure.findings import Disparity, compare_groups, with_findings
-from fairdesk.engine.measure.intervals import Estimate
-from fairdesk.engine.measure.means import Moments, mean_gap, moments_by, standardised_gap
-from fairdesk.engine.measure.sizes import FEWEST_TO_JUDGE, too_few_to_show
-from fairdesk.engine.models.applicants import Applicants
-from fairdesk.engine.policy.policy import Policy
-from fairdesk.engine.policy.rule import Rule
-from fairdesk.engine.results import Audit, Slice
+from fairdesk.engine.audit.examined_gaps import with_loans, with_withdrawals
+from fairdesk.engine.audit.results import Audit, Slice
+from fairdesk.engine.base import say
+from fairdesk.engine.policies.models.applicants import Applicants
+from fairdesk.engine.policies.rule import Policy, Rule
+from fairdesk.engine.portfolio.banding import band_codes, band_tops
+from fairdesk.engine.portfolio.grouping import Grouping
+from fairdesk.engine.portfolio.membership import Declared, Membership
+from fairdesk.engine.portfolio.portfolio import Portfolio
+from fairdesk.engine.reading.table import Floats
+from fairdesk.engine.stats.counts import Counts, Tally
+from fairdesk.engine.stats.intervals import Estimate
+from fairdesk.engine.stats.judgements import Disparity, compare_groups, with_findings
+from fairdesk.engine.stats.means import Moments, mean_gap, moments_by, standardised_gap
+from fairdesk.engine.stats.sizes import FEWEST_TO_JUDGE, too_few_to_show
 from fairdesk.engine.study.schema import Metric
 
 SLICES = 24
@@ -37,7 +35,7 @@ class Breakdown:
 
 
 @dataclass(frozen=True, eq=False)
-class Bands:
+class Slicing:
     """A numeric attribute cut into narrow bands, and then one more for the rows that are in none."""
 
     membership: Membership
@@ -131,7 +129,7 @@ class Auditor:
         return with_findings(mean.metric, estimates, self._thresholds.get(mean.metric), audit.counts, audit.reference)
 
 
-def slices(rule: Rule, bands: Bands, counts: list[Counts]) -> tuple[Slice, ...]:
+def slices(rule: Rule, bands: Slicing, counts: list[Counts]) -> tuple[Slice, ...]:
     return tuple(Slice(*bounds, each) for bounds, each in zip(bands.bounds, rule.mark_unseen(counts), strict=False))
 
 
@@ -163,7 +161,7 @@ def _breakdowns(grouping: Grouping, portfolio: Portfolio) -> Iterator[Breakdown]
         yield Breakdown(grouping, segment.names, portfolio.by_segment(grouping.name))
 
 
-def _bands(grouping: Grouping, portfolio: Portfolio) -> Bands | None:
+def _bands(grouping: Grouping, portfolio: Portfolio) -> Slicing | None:
     rule = grouping.rule
     if (
         rule.type != "number"
@@ -185,4 +183,4 @@ def _bands(grouping: Grouping, portfolio: Portfolio) -> Bands | None:
     np.fmin.at(lows, codes, values)
     sizes, sums = (np.bincount(codes, portfolio.weight * each)[: len(tops)] for each in (1.0, np.nan_to_num(values)))
     bounds = zip(lows[:-1].tolist(), tops.tolist(), (sums / sizes).tolist(), strict=True)
-    return Bands(Declared(codes, len(lows)), list(bounds))
+    return Slicing(Declared(codes, len(lows)), list(bounds))

@@ -1,14 +1,56 @@
-"""The base policy's ROC planes, and its groups if defaults cost more."""
+"""The base policy's ROC planes and its groups if defaults cost more, and what other policies earn against it."""
+
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
+from fairdesk.engine.audit.auditor import Auditor
+from fairdesk.engine.audit.results import ALL, TUNE, Candidate, Costing, LossScenario
 from fairdesk.engine.audit.rows import StudyRows
-from fairdesk.engine.data.grouping import EstimatedGrouping
-from fairdesk.engine.measure.counts import Tally
-from fairdesk.engine.measure.cutoff_curve import cutoff_curves
-from fairdesk.engine.measure.sizes import FEWEST_TO_JUDGE, large_groups
-from fairdesk.engine.repair.roc_regions import RocPlane, roc_plane
-from fairdesk.engine.results import ALL, TUNE, LossScenario
+from fairdesk.engine.policies.rule import Rule
+from fairdesk.engine.portfolio.grouping import EstimatedGrouping
+from fairdesk.engine.portfolio.loan_fields import GOOD, NO_OUTCOME
+from fairdesk.engine.portfolio.portfolio import Portfolio
+from fairdesk.engine.remedies.problem import Problem
+from fairdesk.engine.remedies.roc_regions import RocPlane, roc_plane
+from fairdesk.engine.remedies.unknown_outcomes import STRESS
+from fairdesk.engine.stats.auc import auc
+from fairdesk.engine.stats.counts import Tally
+from fairdesk.engine.stats.cutoff_curve import cutoff_curves
+from fairdesk.engine.stats.sizes import FEWEST_TO_JUDGE, large_groups
+from fairdesk.engine.stats.swap_sets import revenue_ratio
+
+
+def gini(rule: Rule, auditor: Auditor) -> float | None:
+    """2 × AUC − 1, among the applicants with an outcome and a score. A large file's pooled scores give none."""
+    portfolio = auditor.portfolio
+    known = portfolio.outcome != NO_OUTCOME
+    if "score" in portfolio.spreads or not known.any() or (ranking := rule.ranking(auditor.applicants)) is None:
+        return None
+    known &= ~np.isnan(ranking)
+    area = auc(ranking[known], portfolio.outcome[known] == GOOD, portfolio.weight[known])
+    return None if area is None else 2 * area - 1
+
+
+class Earnings:
+    def __init__(self, problem: Problem, auditor: Auditor) -> None:
+        self._problem, self._auditor = problem, auditor
+        self._base = problem.base.approval(auditor.applicants)
+
+    def add_to(self, candidate: Candidate) -> Candidate:
+        approval = candidate.policy.rule.approval(self._auditor.applicants)
+        ratios = [revenue_ratio(each, approval, self._base) for each in self._costed or [self._auditor.portfolio]]
+        kept = min(ratios, key=lambda each: -np.inf if each.value is None else each.value)
+        means = [float(x.weight @ (approval * x.profit) / (x.weight @ x.priced)) for x in self._costed]
+        return replace(candidate, kept=kept, costing=Costing(*means) if means else None)
+
+    @cached_property
+    def _costed(self) -> list[Portfolio]:
+        """With the unknown outcomes at their estimate and at stressed odds, if they are costed."""
+        auditor, risk = self._auditor, self._problem.risk if self._problem.costs_unknown else None
+        return [risk.costed(auditor.portfolio, auditor.applicants, each) for each in (1.0, STRESS)] if risk else []
+
 
 OTHER_LOSSES = (5.0, 20.0)
 

@@ -10,21 +10,19 @@ from fairdesk.engine.audit.input_screening import screen_inputs
 from fairdesk.engine.audit.leaks import keep_out_leaks
 from fairdesk.engine.audit.own_model import OwnScore, own_score
 from fairdesk.engine.audit.repair_problem import limited_groups, limits_of, repair_problem
-from fairdesk.engine.data.elders import elder_groups
-from fairdesk.engine.data.groups import GroupRule
-from fairdesk.engine.data.portfolio import Portfolio, prepare_portfolio
-from fairdesk.engine.data.roles import Roles
-from fairdesk.engine.data.split import SplitRows
-from fairdesk.engine.data.table import Table
-from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.i18n import Message, say
-from fairdesk.engine.models.applicants import Applicants
-from fairdesk.engine.models.store import ModelStore, Runner
-from fairdesk.engine.models.trainer import Trainer
-from fairdesk.engine.policy.rule import Rule
-from fairdesk.engine.progress import Progress
-from fairdesk.engine.repair.problem import Problem
-from fairdesk.engine.results import ALL, TEST, ColumnUse, Groups, Provenance
+from fairdesk.engine.audit.results import ALL, TEST, ColumnUse, Groups, Provenance, Results
+from fairdesk.engine.base import FairDeskError, Message, Progress, say
+from fairdesk.engine.policies.models.applicants import Applicants
+from fairdesk.engine.policies.models.store import ModelStore, Runner
+from fairdesk.engine.policies.models.trainer import Trainer
+from fairdesk.engine.policies.rule import Rule
+from fairdesk.engine.portfolio.attributes import elder_groups
+from fairdesk.engine.portfolio.groups import GroupRule
+from fairdesk.engine.portfolio.portfolio import Portfolio, prepare_portfolio
+from fairdesk.engine.portfolio.roles import Roles
+from fairdesk.engine.portfolio.split import SplitRows
+from fairdesk.engine.reading.table import Table
+from fairdesk.engine.remedies.problem import Problem
 from fairdesk.engine.study import Study
 from fairdesk.engine.study.cells import REST, parse_band
 from fairdesk.engine.study.profile import Profile, load_profile
@@ -76,6 +74,10 @@ class RunContext:
     def problem(self, base: Rule) -> tuple[Problem | None, list[Message]]:
         """The repair's problem, or None if a gap cannot be measured on the tune rows; and its warnings."""
         return repair_problem(base, self.roles, self.trainer)
+
+    def first_results(self) -> Results:
+        """The results before any policy is in them."""
+        return Results(self.study, self.profile, self.provenance(), self.groups(), {}, (), ())
 
     def provenance(self) -> Provenance:
         table, blind = self.everyone.table, set(self.roles.blind)

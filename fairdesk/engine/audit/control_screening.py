@@ -7,10 +7,11 @@ import numpy as np
 
 from fairdesk.engine.audit.input_screening import Indicators, SingleInput, group_aucs, group_indicators
 from fairdesk.engine.audit.leaks import MOST_ROWS_SCREENED
-from fairdesk.engine.data.portfolio import Portfolio, PreparedPortfolio
-from fairdesk.engine.data.roles import Role, Roles
-from fairdesk.engine.i18n import Message, say
+from fairdesk.engine.base import Message, say
+from fairdesk.engine.portfolio.portfolio import Portfolio, PreparedPortfolio
+from fairdesk.engine.portfolio.roles import Roles
 from fairdesk.engine.study import Study
+from fairdesk.engine.study.columns import Role
 from fairdesk.engine.study.profile import Profile
 
 PROXY_AUC = 0.9

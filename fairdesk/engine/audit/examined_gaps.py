@@ -1,79 +1,120 @@
-"""Adds to a policy's audits the metrics that need the controls, and so the rows."""
+"""The figures of an audit that need more than counts: withdrawals, loans, and the gaps after controls."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Protocol
 
-from fairdesk.engine.audit.withdrawals import withdrawal_sample
-from fairdesk.engine.data.portfolio import Portfolio
-from fairdesk.engine.data.table import Floats
-from fairdesk.engine.examination.examination import Examination, samples_of
-from fairdesk.engine.examination.regression_results import Regression
-from fairdesk.engine.examination.sample import ADJUSTED, RAW, Target
-from fairdesk.engine.i18n import Message
-from fairdesk.engine.measure.findings import Disparity, files_behind, with_findings
-from fairdesk.engine.measure.intervals import Estimate
-from fairdesk.engine.results import Audit
+import numpy as np
+
+from fairdesk.engine.audit.leaks import ValueCounts, follows_decision
+from fairdesk.engine.audit.results import Audit
+from fairdesk.engine.base import Message
+from fairdesk.engine.portfolio.loan_fields import BAD, GOOD
+from fairdesk.engine.portfolio.portfolio import Applications, Portfolio
+from fairdesk.engine.reading.table import Flags, Floats
+from fairdesk.engine.stats.counts import by_cell, shares_by
+from fairdesk.engine.stats.examination import Examination
+from fairdesk.engine.stats.intervals import Estimate
+from fairdesk.engine.stats.judgements import Disparity, compare_withdrawals, files_behind, with_findings
+from fairdesk.engine.stats.prices import amounts_lent, loans_of
+from fairdesk.engine.stats.stages import Sample, Stage, Stages
 from fairdesk.engine.study import Study
 from fairdesk.engine.study.schema import Metric
 
-Controls = Mapping[Target, tuple[str, ...]]
-REGRESSION: dict[Target, Metric] = {"denial": "denial_odds_ratio", "price": "regression_price_gap"}
+MOST_EXTRA_BLANKS = 0.25
 
 
 class AdjustedGaps(Protocol):
-    """Where the gaps after controls come from: an `Examination`, or the parts of a large file."""
+    """A source of gaps after controls: an `Examination`, or the parts of a large file."""
 
     @property
-    def controls(self) -> Controls:
-        """Those of each stage that the file shows."""
+    def stages(self) -> Stages:
+        """The stages that the file shows."""
 
-    def gap(self, target: Target, attribute: str, group: str, segment: str | None) -> Estimate: ...
+    def gap(self, stage: str, attribute: str, group: str, segment: str | None) -> Estimate: ...
 
 
 @dataclass(frozen=True)
 class Unmeasured:
     """Gaps after controls that are all absent, for one reason."""
 
-    controls: Controls
+    stages: Stages
     reason: Message
 
-    def gap(self, target: Target, attribute: str, group: str, segment: str | None) -> Estimate:
+    def gap(self, stage: str, attribute: str, group: str, segment: str | None) -> Estimate:
         return Estimate(reason=self.reason)
 
 
-def own_examination(
-    study: Study,
-    portfolio: Portfolio,
-    approval: Floats | None,
-    price: Floats | None,
-    controls: Controls,
-    check: Callable[[], None],
+def examine(
+    study: Study, stages: Iterable[Stage], portfolio: Portfolio, approval: Floats | None, check: Callable[[], None]
 ) -> Examination:
-    """Of the lender's own withdrawals, decisions and prices."""
-    samples = samples_of(portfolio, approval, price, controls)
-    if withdrawals := withdrawal_sample(portfolio.applications, controls["denial"]):
-        samples = {"withdrawal": withdrawals, **samples}
-    return Examination(study, samples, check)
+    """The examination of the stages that these rows show. `approval` is None where they hold no decision."""
+    return Examination(study, samples_of(stages, portfolio, approval), check)
+
+
+def samples_of(stages: Iterable[Stage], portfolio: Portfolio, approval: Floats | None) -> Iterator[Sample]:
+    for stage in stages:
+        if stage.rows != "applications":
+            yield from [Sample.of(stage, portfolio, approval)] if stage.column or approval is not None else []
+        elif portfolio.applications and portfolio.applications.withdrawn.any():
+            controls = _known_by_then(portfolio.applications, stage.controls)
+            yield Sample.of(replace(stage, controls=controls), portfolio.applications.portfolio, None)
+
+
+def _known_by_then(applications: Applications, controls: Iterable[str]) -> tuple[str, ...]:
+    """A control that withdrawn files lack, such as a score that was never pulled, would explain any gap."""
+    table, side = applications.portfolio.table, np.where(applications.withdrawn, BAD, GOOD)
+
+    def precedes(name: str) -> bool:
+        column = table.column(name)
+        sides = ValueCounts.of(column, side)
+        extra_blanks = sides.share(BAD, sides.only(0)) - sides.share(GOOD, sides.only(0))
+        return not column.is_empty().all() and extra_blanks < MOST_EXTRA_BLANKS and not follows_decision(sides, column)
+
+    return tuple(filter(precedes, controls))
+
+
+def with_withdrawals(audits: Iterable[Audit], applications: Applications, threshold: float | None) -> list[Audit]:
+    """The audits of the lender's own decisions, with each group's withdrawn files and their gap."""
+    portfolio = applications.portfolio
+    shares = by_cell(portfolio, lambda x: shares_by(x, portfolio.weight * applications.withdrawn, portfolio.weight))
+
+    def audited(audit: Audit) -> Audit:
+        own = {group: shares[audit.attribute, audit.segment, group] for group in audit.counts}
+        gaps = compare_withdrawals(own, audit.reference, threshold)
+        return replace(audit, withdrawn=own, disparities=(*audit.disparities, *gaps))
+
+    return list(map(audited, audits))
+
+
+def with_loans(audits: Iterable[Audit], portfolio: Portfolio, priced: Flags) -> list[Audit]:
+    amounts = amounts_lent(portfolio, portfolio.weight * priced)
+    sums = by_cell(portfolio, lambda groups: zip(*(groups.sums(each).tolist() for each in amounts), strict=True))
+    return [
+        replace(audit, loans={group: loans_of(*sums[audit.attribute, audit.segment, group]) for group in audit.counts})
+        for audit in audits
+    ]
 
 
 def with_adjusted_gaps(audits: Iterable[Audit], gaps: AdjustedGaps, thresholds: Mapping[Metric, float]) -> list[Audit]:
-    """In place of any that the audits have. A stage with no control has no gap after controls."""
+    """The audits with these gaps after controls, in place of any others. A stage with no control has none."""
+
+    def estimate(audit: Audit, stage: Stage, group: str) -> Estimate:
+        raw = audit.disparity(group, stage.raw)
+        # An estimated group that has no raw gap has none after controls.
+        if audit.counts[group].products and raw and raw.estimate.value is None and raw.estimate.reason:
+            return Estimate(reason=raw.estimate.reason)
+        return gaps.gap(stage.name, audit.attribute, group, audit.segment)
 
     def disparities(audit: Audit) -> Iterator[Disparity]:
-        yield from (each for each in audit.disparities if each.metric not in ADJUSTED.values())
-        for target in (target for target, controls in gaps.controls.items() if controls):
-            estimates = {
-                group: Estimate(reason=reason) if reason else gaps.gap(target, audit.attribute, group, audit.segment)
-                for group in _others(audit)
-                for reason in [_why_no_raw_gap(audit, group, target)]
-            }
-            metric, counts = ADJUSTED[target], audit.counts
-            threshold = thresholds.get(metric)
-            if target == "withdrawal":
-                threshold = threshold or thresholds.get("withdrawal_gap")
-                counts = files_behind(audit.withdrawn)
-            yield from with_findings(metric, estimates, threshold, counts, audit.reference)
+        replaced = {stage.adjusted for stage in gaps.stages.values()}
+        yield from (each for each in audit.disparities if each.metric not in replaced)
+        for stage in (stage for stage in gaps.stages.values() if stage.controls):
+            estimates = {group: estimate(audit, stage, group) for group in audit.compared}
+            threshold, counts = thresholds.get(stage.adjusted), audit.counts
+            if stage.rows == "applications":
+                threshold, counts = threshold or thresholds.get(stage.raw), files_behind(audit.withdrawn)
+            yield from with_findings(stage.adjusted, estimates, threshold, counts, audit.reference)
 
     return [replace(audit, disparities=tuple(disparities(audit))) for audit in audits]
 
@@ -81,30 +122,15 @@ def with_adjusted_gaps(audits: Iterable[Audit], gaps: AdjustedGaps, thresholds: 
 def with_regressions(
     audits: Iterable[Audit], examination: Examination, thresholds: Mapping[Metric, float]
 ) -> list[Audit]:
-    """With each group's odds ratio of denial, and its coefficient in the regression of price."""
+    """The audits with each group's odds ratio or, where the stage is a number, its coefficient."""
 
     def disparities(audit: Audit) -> Iterator[Disparity]:
         yield from audit.disparities
-        for target, metric in REGRESSION.items():
-            if examination.controls.get(target):
-                regression = examination.regressions(target, audit.segment)[audit.attribute]
-                estimates = {group: _of_group(regression, group) for group in _others(audit)}
-                yield from with_findings(metric, estimates, thresholds.get(metric), audit.counts, audit.reference)
+        for stage in examination.regressed.values():
+            terms = examination.regressions(stage.name, audit.segment)[audit.attribute].coefficients
+            estimates = {x.group: x.odds_ratio if stage.is_binary else x.estimate for x in terms if x.group is not None}
+            assert stage.regression
+            threshold = thresholds.get(stage.regression)
+            yield from with_findings(stage.regression, estimates, threshold, audit.counts, audit.reference)
 
     return [replace(audit, disparities=tuple(disparities(audit))) for audit in audits]
-
-
-def _why_no_raw_gap(audit: Audit, group: str, target: Target) -> Message | None:
-    """An estimated group that has no raw gap has none after controls."""
-    raw = audit.disparity(group, RAW[target])
-    return raw.estimate.reason if audit.counts[group].products and raw and raw.estimate.value is None else None
-
-
-def _others(audit: Audit) -> list[str]:
-    return [group for group in audit.counts if group != audit.reference]
-
-
-def _of_group(regression: Regression, group: str) -> Estimate:
-    term = regression.of_group(group)
-    assert term
-    return term.odds_ratio if regression.target == "denial" else term.estimate

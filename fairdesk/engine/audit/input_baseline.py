@@ -1,14 +1,14 @@
-"""Learns the usual values of every column that a policy may read."""
+"""The usual values of a run's inputs, and how many rows the guards against unusual ones affect."""
 
 import numpy as np
 
 from fairdesk.engine.audit.auditor import Auditor
 from fairdesk.engine.audit.context import RunContext
-from fairdesk.engine.data.groups import value_counts
-from fairdesk.engine.data.loan_fields import NO_OUTCOME
-from fairdesk.engine.data.privacy import nameable_keys
-from fairdesk.engine.models.usual_values import InputBaseline, UsualValues, learn_usual_values
-from fairdesk.engine.policy.rule import Rule
+from fairdesk.engine.policies.models.usual_values import InputBaseline, UsualValues, learn_usual_values
+from fairdesk.engine.policies.rule import Rule
+from fairdesk.engine.portfolio.groups import value_counts
+from fairdesk.engine.portfolio.loan_fields import NO_OUTCOME
+from fairdesk.engine.portfolio.privacy import nameable_keys
 from fairdesk.engine.study.cells import cell_key
 
 NOTABLE_SHARE, MUCH_POOLED = 0.01, 0.1

@@ -4,16 +4,15 @@ import numpy as np
 import pandas as pd
 
 from fairdesk.engine.audit.leaks import LEAK_AUC
-from fairdesk.engine.data.banding import band_codes, band_tops
-from fairdesk.engine.data.grouping import EstimatedGrouping, Grouping
-from fairdesk.engine.data.portfolio import Portfolio
-from fairdesk.engine.data.roles import Roles
-from fairdesk.engine.data.table import Codes, Column, Floats
-from fairdesk.engine.i18n import Message, say
-from fairdesk.engine.measure.ranking import auc_of_steps
-from fairdesk.engine.measure.sandwich import MOST_DILUTED
-from fairdesk.engine.models.trainer import repayment
-from fairdesk.engine.progress import Progress
+from fairdesk.engine.base import Message, Progress, say
+from fairdesk.engine.policies.models.trainer import repayment
+from fairdesk.engine.portfolio.banding import band_codes, band_tops
+from fairdesk.engine.portfolio.grouping import EstimatedGrouping, Grouping
+from fairdesk.engine.portfolio.portfolio import Portfolio
+from fairdesk.engine.portfolio.roles import Roles
+from fairdesk.engine.reading.table import Codes, Column, Floats
+from fairdesk.engine.stats.auc import auc_of_steps
+from fairdesk.engine.stats.sandwich import MOST_DILUTED
 from fairdesk.engine.study.cells import UNKNOWN
 
 # A strong proxy is not a giveaway: in Adult, `relationship` tells who is married with an AUC of 0.998, and says far

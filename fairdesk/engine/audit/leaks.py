@@ -12,14 +12,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from fairdesk.engine.data.loan_fields import BAD, GOOD, NO_OUTCOME, read_refusals
-from fairdesk.engine.data.portfolio import PreparedPortfolio
-from fairdesk.engine.data.roles import Leak
-from fairdesk.engine.data.table import Codes, Column, Flags, Floats, Table
-from fairdesk.engine.i18n import Message, say
-from fairdesk.engine.measure.ranking import auc_of_steps
+from fairdesk.engine.base import Message, say
+from fairdesk.engine.portfolio.loan_fields import BAD, GOOD, NO_OUTCOME, read_refusals
+from fairdesk.engine.portfolio.portfolio import PreparedPortfolio
+from fairdesk.engine.reading.table import Codes, Column, Flags, Floats, Table
+from fairdesk.engine.stats.auc import auc_of_steps
 from fairdesk.engine.study import Study
-from fairdesk.engine.study.headings import heading_words
+from fairdesk.engine.study.cells import heading_words
+from fairdesk.engine.study.columns import Leak
 
 LEAK_AUC = 0.95
 # Cells belong to one side if they are so many times as common there, that side has nearly all, and it is no chance.
@@ -35,7 +35,7 @@ _DECISION_WORD = re.compile(
 
 
 @dataclass(frozen=True)
-class Sides:
+class ValueCounts:
     """The rows with each of a column's values: `counts[GOOD]` repaid or were approved, and `counts[BAD]` did not.
 
     The first value is the empty cell. Then come the `numbers`, in order, and then the words.
@@ -45,7 +45,7 @@ class Sides:
     numbers: Floats
 
     @classmethod
-    def of(cls, column: Column, side: Codes) -> "Sides":
+    def of(cls, column: Column, side: Codes) -> "ValueCounts":
         codes, numbers = np.zeros(len(column), np.intp), np.empty(0)
         if column.numbers is not None:
             places, numbers = pd.factorize(column.numbers, sort=True)
@@ -116,7 +116,7 @@ def _log_ways(among: int, chosen: int) -> float:
     return math.lgamma(among + 1) - math.lgamma(chosen + 1) - math.lgamma(among - chosen + 1)
 
 
-def follows_outcome(sides: Sides) -> bool:
+def follows_outcome(sides: ValueCounts) -> bool:
     if any(map(sides.filled_for, (GOOD, BAD))) or sides.ranks_the_sides():
         return True
     if sides.belong_to(BAD, sides.real_values(BAD)) or sides.belong_to(GOOD, sides.real_values(GOOD), 0.25):
@@ -126,7 +126,7 @@ def follows_outcome(sides: Sides) -> bool:
     return sides.has_own_range(BAD) or (rarer and sides.has_own_values(BAD))
 
 
-def follows_decision(sides: Sides, column: Column) -> bool:
+def follows_decision(sides: ValueCounts, column: Column) -> bool:
     terms = sides.real_values(GOOD)
     # A loan's terms vary. One flag on a minority of the approved, such as a guarantee, is a rule of the lender's.
     least_share = 0.1 if np.count_nonzero(sides.counts[GOOD, terms]) > 1 else 0.5
@@ -160,9 +160,9 @@ def find_leaks(
         if (column := table.columns[name]).is_empty().all() or (score is not None and name == score.name):
             continue
         # What only defaults have is blank for the refused too, so the outcome is asked first.
-        if matured and follows_outcome(Sides.of(column, outcome)):
+        if matured and follows_outcome(ValueCounts.of(column, outcome)):
             found[name] = "after_outcome"
-        elif decided and follows_decision(Sides.of(column, decision), column):
+        elif decided and follows_decision(ValueCounts.of(column, decision), column):
             found[name] = "after_decision"
     return found
 

@@ -6,16 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fairdesk.engine.data.groups import commonest
-from fairdesk.engine.data.portfolio import Portfolio
-from fairdesk.engine.data.roles import Roles
-from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.i18n import Message, say
-from fairdesk.engine.models.applicants import Applicants
-from fairdesk.engine.models.own_model.file import SETTING, read_own_model
-from fairdesk.engine.models.scorecard import Bins, Scorecard
-from fairdesk.engine.policy.scores import CardScore, ModelScore
-from fairdesk.engine.repair.scorecards.design import with_statistics
+from fairdesk.engine.base import FairDeskError, Message, say
+from fairdesk.engine.policies.models.applicants import Applicants
+from fairdesk.engine.policies.models.own_model.file import SETTING, read_own_model
+from fairdesk.engine.policies.models.scorecard import Bins, Scorecard
+from fairdesk.engine.policies.scores import CardScore, ModelScore
+from fairdesk.engine.portfolio.groups import commonest
+from fairdesk.engine.portfolio.portfolio import Portfolio
+from fairdesk.engine.portfolio.roles import Roles
+from fairdesk.engine.remedies.scorecards.design import with_statistics
 from fairdesk.engine.study.cells import cell_key
 from fairdesk.engine.study.schema import Existing
 

@@ -4,19 +4,18 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fairdesk.engine.data.grouping import EstimatedGrouping
-from fairdesk.engine.data.portfolio import Portfolio
-from fairdesk.engine.data.roles import Roles
-from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.i18n import Message, say
-from fairdesk.engine.measure.counts import Tally
-from fairdesk.engine.measure.criteria import rates_of, smallest_sample
-from fairdesk.engine.measure.sizes import FEWEST_TO_BIND, large_groups
-from fairdesk.engine.models.trainer import Trainer
-from fairdesk.engine.policy.rule import Rule
-from fairdesk.engine.repair.choice import SMALLEST_SAMPLE
-from fairdesk.engine.repair.constraints import ApprovalFloor, BadRateCeiling, Constraint, GapLimit
-from fairdesk.engine.repair.problem import Problem
+from fairdesk.engine.base import FairDeskError, Message, say
+from fairdesk.engine.policies.models.trainer import Trainer
+from fairdesk.engine.policies.rule import Rule
+from fairdesk.engine.portfolio.grouping import EstimatedGrouping
+from fairdesk.engine.portfolio.portfolio import Portfolio
+from fairdesk.engine.portfolio.roles import Roles
+from fairdesk.engine.remedies.choice import SMALLEST_SAMPLE
+from fairdesk.engine.remedies.constraints import ApprovalFloor, BadRateCeiling, Constraint, GapLimit
+from fairdesk.engine.remedies.problem import Problem
+from fairdesk.engine.stats.counts import Tally
+from fairdesk.engine.stats.criteria import rates_of, smallest_sample
+from fairdesk.engine.stats.sizes import FEWEST_TO_BIND, large_groups
 from fairdesk.engine.study.cells import cell_key
 from fairdesk.engine.study.schema import Limit, Repair
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from fairdesk.engine.audit.auditor import Auditor
-from fairdesk.engine.audit.base_policy import loss_scenarios, roc_planes
+from fairdesk.engine.audit.base_policy import Earnings, gini, loss_scenarios, roc_planes
 from fairdesk.engine.audit.cautions import (
     UNPRICED_SHARE,
     against_risk,
@@ -13,26 +13,25 @@ from fairdesk.engine.audit.cautions import (
     costed,
     elders,
     levelled_down,
+    limitations,
     unpriced_share,
     widened,
 )
-from fairdesk.engine.audit.earnings import Earnings, gini
 from fairdesk.engine.audit.examined_gaps import Unmeasured, with_adjusted_gaps
-from fairdesk.engine.audit.limitations import limitations
+from fairdesk.engine.audit.results import ALL, Audit, Candidate, OtherLimit, Remedies, Results
 from fairdesk.engine.audit.rows import StudyRows
-from fairdesk.engine.data.portfolio import Portfolio
-from fairdesk.engine.data.table import Flags, Floats
-from fairdesk.engine.i18n import Message, say
-from fairdesk.engine.measure.counts import total
-from fairdesk.engine.measure.swap_sets import compare_decisions
-from fairdesk.engine.models.applicants import Applicants
-from fairdesk.engine.policy.policy import Policy
-from fairdesk.engine.policy.rule import Rule
-from fairdesk.engine.policy.scores import Score
-from fairdesk.engine.repair.choice import LEAST_KEPT, Evidence, TunedPolicy, Verdict, decide_limit, frontier
-from fairdesk.engine.repair.constraints import GapLimit
-from fairdesk.engine.repair.problem import LimitNote, Problem
-from fairdesk.engine.results import ALL, Audit, Candidate, OtherLimit, Remedies, Results
+from fairdesk.engine.base import Message, say
+from fairdesk.engine.policies.models.applicants import Applicants
+from fairdesk.engine.policies.rule import Policy, Rule
+from fairdesk.engine.policies.scores import Score
+from fairdesk.engine.portfolio.portfolio import Portfolio
+from fairdesk.engine.reading.table import Flags, Floats
+from fairdesk.engine.remedies.choice import LEAST_KEPT, Evidence, TunedPolicy, Verdict, decide_limit, frontier
+from fairdesk.engine.remedies.constraints import GapLimit
+from fairdesk.engine.remedies.problem import LimitNote, Problem
+from fairdesk.engine.stats.counts import total
+from fairdesk.engine.stats.stages import DENIAL, have_controls
+from fairdesk.engine.stats.swap_sets import compare_decisions
 
 
 class ResultsBuilder:
@@ -49,8 +48,7 @@ class ResultsBuilder:
         self._warnings = [*context.warnings, *limits, *rows.notes]
         for policy in rows.baselines.values():
             self.add(policy)
-        start = Results(self.study, context.profile, context.provenance(), context.groups(), {}, (), ())
-        self._start = replace(start, planes=roc_planes(rows), loss_scenarios=loss_scenarios(rows))
+        self._start = replace(context.first_results(), planes=roc_planes(rows), loss_scenarios=loss_scenarios(rows))
 
     def add(self, policy: Policy | Message | LimitNote) -> None:
         if isinstance(policy, LimitNote):
@@ -147,14 +145,14 @@ class ResultsBuilder:
         if own and auditor.rows == ALL:
             return rows.own_audits
         audits = auditor.audit(policy, rows.price(auditor) if own else None)
-        if not any(rows.controls.values()):
+        if not have_controls(rows.stages):
             return audits
-        later = Unmeasured({"denial": rows.controls["denial"]}, say("controls.not_chosen"))
+        later = Unmeasured({DENIAL.name: rows.stages[DENIAL.name]}, say("controls.not_chosen"))
         gaps = rows.adjusted_on(auditor, policy) if policy.name in rows.baselines else later
         return with_adjusted_gaps(audits, gaps, rows.thresholds)
 
     def _examine(self, name: str) -> None:
-        if self.rows.controls["denial"] and name not in self.rows.baselines:
+        if self.rows.stages[DENIAL.name].controls and name not in self.rows.baselines:
             places = [place for place, audit in enumerate(self._audits) if audit.policy == name]
             own, gaps = slice(places[0], places[-1] + 1), self.rows.adjusted_on(self.rows.reported, self._policy(name))
             self._audits[own] = with_adjusted_gaps(self._audits[own], gaps, self.rows.thresholds)

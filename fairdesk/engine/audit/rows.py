@@ -1,33 +1,48 @@
 """The applicants' rows of a run, under its baseline policies. They are never saved, and Results holds none."""
 
+from collections.abc import Iterable
+from copy import copy
 from functools import cached_property
+from typing import Any
+
+import numpy as np
 
 from fairdesk.engine.audit.auditor import Auditor
 from fairdesk.engine.audit.context import RunContext
-from fairdesk.engine.audit.examined_gaps import AdjustedGaps, own_examination, with_adjusted_gaps, with_regressions
+from fairdesk.engine.audit.examined_gaps import AdjustedGaps, examine, with_adjusted_gaps, with_regressions
 from fairdesk.engine.audit.input_baseline import NOTABLE_SHARE, guarded_share, input_baseline, pooled_inputs
-from fairdesk.engine.data.loan_fields import numbers_of
-from fairdesk.engine.data.privacy import RARE
-from fairdesk.engine.data.table import Floats
-from fairdesk.engine.examination.examination import Examination, samples_of
-from fairdesk.engine.examination.file_review import GroupPairs, pair_files
-from fairdesk.engine.i18n import say
-from fairdesk.engine.models.applicants import Applicants
-from fairdesk.engine.policy.policy import Policy
-from fairdesk.engine.results import ALL, Audit, kept_controls
+from fairdesk.engine.audit.results import ALL, Audit
+from fairdesk.engine.base import say
+from fairdesk.engine.base.files import file_versions
+from fairdesk.engine.policies.models.applicants import Applicants
+from fairdesk.engine.policies.rule import Policy
+from fairdesk.engine.portfolio.loan_fields import numbers_of
+from fairdesk.engine.portfolio.privacy import RARE
+from fairdesk.engine.reading.table import Codes, Floats
+from fairdesk.engine.stats.examination import Examination
+from fairdesk.engine.stats.stages import stages_of
+from fairdesk.engine.study.file import files_read
 from fairdesk.engine.study.profile import thresholds_of
+
+ROW_SETTINGS = ("data", "demographics", "column", "attribute", "profile", "seed", "outcome", "split", "model")
+"""The parts of a study that say who the applicants are, on which every figure depends."""
+EXAMINATION_SETTINGS = ("existing", "thresholds")
 
 
 class StudyRows:
-    """`auditors` are by the name of their rows. `problem` is the repair's, and `notes` are its warnings.
+    """The applicants of a run, with the policies that it starts from and an auditor for each set of rows.
 
-    The auditors' applicants have the `usual` values, so that a policy is judged as it will decide once it is saved.
+    `problem` is the repair's, and `notes` are its warnings. The auditors' applicants have the `usual` values, so that
+    a policy is judged as it will decide once it is saved. `details` has what an analysis found about single rows.
     """
 
     def __init__(self, context: RunContext, baselines: list[Policy], of_parts: AdjustedGaps | None = None) -> None:
         """Where the rows are the aggregate of a large file, its gaps after controls are those `of_parts`."""
         self.context, self.study, self._of_parts = context, context.study, of_parts
-        self.controls = kept_controls(self.study, context.screened.dropped, context.screened.dropped_of_price)
+        screened = context.screened
+        self.stages = stages_of(self.study, context.everyone.price_unit, screened.dropped, screened.dropped_of_price)
+        self.details: dict[str, Any] = {}
+        self._versions = file_versions(files_read(self.study.model_dump()))
         self._examinations: dict[str, Examination] = {}
         self._check = context.progress.check
         self.baselines = {policy.name: policy for policy in baselines}
@@ -58,7 +73,28 @@ class StudyRows:
             return None
         auditor, rule = self.auditors[ALL], self.baselines["existing"].rule
         approval = rule.approval(auditor.applicants) if rule.is_observed else None
-        return own_examination(self.study, auditor.portfolio, approval, self.price(auditor), self.controls, self._check)
+        return examine(self.study, self.stages.values(), auditor.portfolio, approval, self._check)
+
+    def is_like(self, earlier: "StudyRows", settings: Iterable[str]) -> bool:
+        """Whether an earlier run had the same applicants, roles and split, and agrees in those parts of the study."""
+
+        def facts(rows: StudyRows) -> list[object]:
+            context = rows.context
+            rules = [each.rule for each in context.everyone.attributes.values()]
+            named = [getattr(rows.study, name) for name in (*ROW_SETTINGS, *settings)]
+            return [*named, rows._versions, context.everyone.table.sha256, context.profile, context.roles, rules]
+
+        def places(context: RunContext) -> list[Codes]:
+            return [context.everyone.table.places_of(np.arange(len(context.everyone))), *context.parts]
+
+        same_rows = map(np.array_equal, places(self.context), places(earlier.context))
+        return bool(self.context.everyone.table.sha256) and facts(self) == facts(earlier) and all(same_rows)
+
+    def take_over(self, earlier: "StudyRows") -> None:
+        """Keep an earlier run's examination, with all that it fitted, if nothing that it depends on has changed."""
+        if self.is_like(earlier, EXAMINATION_SETTINGS) and earlier.examination:
+            self.examination = copy(earlier.examination)
+            self.examination.check = self._check
 
     @property
     def adjusted(self) -> AdjustedGaps | None:
@@ -73,17 +109,13 @@ class StudyRows:
         audits = with_adjusted_gaps(audits, self.adjusted, self.thresholds)
         return with_regressions(audits, self.examination, self.thresholds) if self.examination else audits
 
-    @cached_property
-    def pairs(self) -> list[GroupPairs]:
-        return list(pair_files(self.examination, self.thresholds)) if self.examination else []
-
     def adjusted_on(self, auditor: Auditor, policy: Policy) -> Examination:
         """Any policy's gaps after controls, on an auditor's rows. The policies share the models of membership."""
         approval = policy.rule.approval(auditor.applicants) if policy.rule.is_observed else None
-        price = self.price(auditor) if policy.name == "existing" else None
-        if price is None and approval is not None and auditor.rows in self._examinations:
+        stages = [each for each in self.stages.values() if policy.name == "existing" or each.column is None]
+        if len(stages) == 1 and approval is not None and auditor.rows in self._examinations:
             return self._examinations[auditor.rows].of_policy(approval)
-        found = Examination(self.study, samples_of(auditor.portfolio, approval, price, self.controls), self._check)
+        found = examine(self.study, stages, auditor.portfolio, approval, self._check)
         if approval is not None:
             self._examinations[auditor.rows] = found
         return found

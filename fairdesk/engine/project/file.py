@@ -4,13 +4,12 @@ from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 
-from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.files import NO_INPUTS, Inputs, locked, reading, same_file, write_file
-from fairdesk.engine.i18n import say
+from fairdesk.engine.base import FairDeskError, say
+from fairdesk.engine.base.files import NO_INPUTS, Inputs, locked, reading, same_file, write_file
+from fairdesk.engine.policies.archive import Archive, folder_of
 from fairdesk.engine.project.private_values import without_private_models
 from fairdesk.engine.project.project import Project
 from fairdesk.engine.project.schema import MIGRATIONS, PROJECT
-from fairdesk.engine.storage.archive import Archive, folder_of
 
 SUFFIX = ".fairdesk"
 _ARCHIVE = Archive[Project]("project", PROJECT, MIGRATIONS)

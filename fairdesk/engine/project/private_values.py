@@ -5,12 +5,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from fairdesk.engine.data.privacy import RARE, look_personal
-from fairdesk.engine.i18n import Message
-from fairdesk.engine.policy.private_values import HOLDS_VALUES, columns_held, private_inputs, stored_warning
-from fairdesk.engine.policy.rules import Recorded
-from fairdesk.engine.project.period import Period
-from fairdesk.engine.project.project import Project
+from fairdesk.engine.base import Message
+from fairdesk.engine.policies.private_values import columns_held, private_inputs, stored_warning
+from fairdesk.engine.policies.rules import Recorded
+from fairdesk.engine.portfolio.privacy import RARE, look_personal
+from fairdesk.engine.project.project import Period, Project
 
 _QUOTING = frozenset(["found", "example", "examples"])
 FEWEST_LISTED = 12
@@ -44,7 +43,7 @@ def _are_private(name: str, sizes: Mapping[str, float]) -> bool:
 
 
 def privacy_notes(project: Project) -> list[Message]:
-    return [each for each in (project.results.warnings if project.results else ()) if each.key == HOLDS_VALUES]
+    return [each for each in (project.results.warnings if project.results else ()) if each.kind == "private_values"]
 
 
 def without_private_models(project: Project) -> Project:
@@ -60,7 +59,7 @@ def without_private_models(project: Project) -> Project:
 def _cleared(period: Period) -> Period:
     if not columns_held(period.notes) or not (basis := period.basis):
         return period
-    notes = tuple(each for each in period.notes if each.key != HOLDS_VALUES and _QUOTING.isdisjoint(each.values))
+    notes = tuple(each for each in period.notes if each.kind != "private_values" and _QUOTING.isdisjoint(each.values))
     return replace(
         period, notes=notes, basis=replace(basis, policy=replace(basis.policy, rule=Recorded(None, (), None)))
     )

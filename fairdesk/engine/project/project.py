@@ -1,20 +1,131 @@
 """A project: a study with its results, the officer's choice and comments, and the later periods."""
 
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
-from fairdesk.engine.files import Inputs
-from fairdesk.engine.project.period import Period
-from fairdesk.engine.results import Results
+from fairdesk.engine.audit.results import Audit, Results
+from fairdesk.engine.base import Message
+from fairdesk.engine.base.files import Inputs
+from fairdesk.engine.policies.rule import Policy
+from fairdesk.engine.portfolio.groups import GroupRule
+from fairdesk.engine.reading.table import Step
+from fairdesk.engine.stats.counts import Counts, total
+from fairdesk.engine.stats.intervals import Estimate
+from fairdesk.engine.stats.judgements import Judgement
+from fairdesk.engine.stats.stability import Shift
 from fairdesk.engine.study import Study
-from fairdesk.engine.study.sources import files_read
+from fairdesk.engine.study.file import files_read
+from fairdesk.engine.study.schema import Criterion
+
+EARLIER = "@earlier"
+Status = Literal["holds", "breached", "not_measurable", "incomplete"]
+
+
+@dataclass(frozen=True)
+class LimitCheck:
+    """A period's verdict.
+
+    Whether the policy is still within its limit. With no repair there is no `limit`: a material finding breaches.
+    `beyond_chance` says that the gap's whole interval is on the side of the limit that `status` names. `reasons` say
+    what could not be measured or, with no repair, what is material. An `incomplete` period has a `gap` among the rows
+    that could be measured, which settles nothing.
+    """
+
+    status: Status
+    beyond_chance: bool = False
+    attribute: str | None = None
+    criterion: Criterion | None = None
+    limit: float | None = None
+    gap: Estimate = field(default_factory=Estimate)
+    reasons: tuple[Message, ...] = ()
+
+    @property
+    def has_verdict(self) -> bool:
+        return self.status in ("holds", "breached")
+
+
+@dataclass(frozen=True)
+class Drift:
+    """An input's stability index against the study, or the score's where `column` is None.
+
+    `used` says that the policy reads it. `missing` is the share with no value, in the study and then in the period.
+    """
+
+    column: str | None
+    used: bool
+    psi: float | None = None
+    shift: Shift | None = None
+    missing: tuple[float, float] | None = None
+    reason: Message | None = None
+
+
+@dataclass(frozen=True)
+class GroupDrift:
+    """The stability index of the policy's score within one group."""
+
+    attribute: str
+    group: str
+    psi: float | None
+    shift: Shift | None
+
+
+@dataclass(frozen=True)
+class PeriodDefinition:
+    """The policy and groups that a period was measured with, to detect later changes."""
+
+    policy: Policy
+    groups: dict[str, GroupRule]
+
+
+@dataclass(frozen=True)
+class Period:
+    """The study's own period has no `label`, and no `drifts`."""
+
+    label: str | None
+    file: str
+    sha256: str
+    policy: str
+    audits: tuple[Audit, ...]
+    limit: LimitCheck
+    drifts: tuple[Drift, ...] = ()
+    steps: tuple[Step, ...] = ()
+    notes: tuple[Message, ...] = ()
+    basis: PeriodDefinition | None = None
+    group_drifts: tuple[GroupDrift, ...] = ()
+
+    @property
+    def outdated(self) -> bool:
+        """Whether it was measured before the study's policy or groups were changed."""
+        return self.policy.endswith(EARLIER)
+
+    @property
+    def breached(self) -> bool:
+        return self.limit.status == "breached"
+
+    @property
+    def incomplete(self) -> bool:
+        return self.limit.status == "incomplete"
+
+    @property
+    def finding(self) -> Judgement | None:
+        """The finding whose colour marks its status."""
+        return "material" if self.breached else "inconclusive" if self.incomplete else None
+
+    @property
+    def total(self) -> Counts:
+        return total(self.audits[0].counts.values())
+
+    def audit(self, attribute: str, segment: str | None = None) -> Audit | None:
+        return next((each for each in self.audits if (each.attribute, each.segment) == (attribute, segment)), None)
 
 
 @dataclass(frozen=True)
 class Project:
-    """`study` is the current settings, which may differ from those of `results`.
+    """A study with its results and the officer's work.
 
-    `chosen` names the officer's policy, and `limit` its fairness limit: by default the tightest of the study's limits
-    that it met on the tune rows. `comments` are the officer's own words, under any keys.
+    `study` is the current settings, which may differ from those of `results`. `chosen` names the officer's policy, and
+    `limit` its fairness limit: by default the tightest of the study's limits that it met on the tune rows. `comments`
+    are the officer's own words, under any keys.
     """
 
     study: Study

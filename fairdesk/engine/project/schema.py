@@ -1,23 +1,23 @@
 """The storage schema of a project, and the migrations from its earlier formats."""
 
+from collections.abc import Iterator
 from typing import Any
 
-from fairdesk.engine import results as r
 from fairdesk.engine.analyses.registry import ANALYSES
-from fairdesk.engine.data.table import Step
-from fairdesk.engine.examination.prices import Loans
-from fairdesk.engine.measure.findings import Disparity
-from fairdesk.engine.measure.stability import Bands
-from fairdesk.engine.measure.swap_sets import Comparison, GroupSwaps, SwapSet
-from fairdesk.engine.policy.file import INPUT_BASELINE, NOTATIONS, POLICY
-from fairdesk.engine.project.period import Drift, GroupDrift, LimitCheck, Period, PeriodDefinition
+from fairdesk.engine.audit import results as r
+from fairdesk.engine.base import storage as s
+from fairdesk.engine.policies.file import INPUT_BASELINE, NOTATIONS, POLICY
+from fairdesk.engine.policies.records import BY_GROUP, CELLS, COLUMN_TYPE, COUNTS, ESTIMATE, GROUP_RULE, SHARE
 from fairdesk.engine.project.private_values import flag_project
-from fairdesk.engine.project.project import Project
-from fairdesk.engine.repair.choice import Verdict
-from fairdesk.engine.repair.problem import TuneMetrics
-from fairdesk.engine.repair.roc_regions import Regions, RocPlane
-from fairdesk.engine.storage import schema as s
-from fairdesk.engine.storage.records import BY_GROUP, CELLS, COLUMN_TYPE, COUNTS, ESTIMATE, GROUP_RULE, SHARE
+from fairdesk.engine.project.project import Drift, GroupDrift, LimitCheck, Period, PeriodDefinition, Project
+from fairdesk.engine.reading.table import Step
+from fairdesk.engine.remedies.choice import Verdict
+from fairdesk.engine.remedies.problem import TuneMetrics
+from fairdesk.engine.remedies.roc_regions import Regions, RocPlane
+from fairdesk.engine.stats.judgements import Disparity
+from fairdesk.engine.stats.prices import Loans
+from fairdesk.engine.stats.stability import Bands
+from fairdesk.engine.stats.swap_sets import Comparison, GroupSwaps, SwapSet
 from fairdesk.engine.study import Study
 from fairdesk.engine.study.profile import Profile
 
@@ -198,17 +198,28 @@ def _analyses_by_name(project: dict[str, Any]) -> None:
         results["provenance"]["chunked"] = "parts.no_causes" in warned
 
 
-def _gaps_within_bands(project: dict[str, Any]) -> None:
-    """Format 1 has its gaps after controls from bands. Each says so, since a period outlives its study's results."""
+def _adjusted_gaps(project: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """The stored gaps after controls that have a figure, in the results and in each period."""
     for holder in filter(None, (project["results"], *project["periods"])):
-        for each in (each for audit in holder["audits"] for each in audit["disparities"]):
-            if each["metric"].startswith("adjusted_") and each["estimate"]["reason"] is None:
-                each["estimate"]["reason"] = {"key": r.WITHIN_BANDS.key, "values": {}}
+        stored = (each for audit in holder["audits"] for each in audit["disparities"])
+        yield from (x for x in stored if x["metric"].startswith("adjusted_") and x["estimate"]["value"] is not None)
 
 
 def _from_format_1(project: dict[str, Any]) -> None:
     _analyses_by_name(project)
-    _gaps_within_bands(project)
+    for each in _adjusted_gaps(project):
+        each["estimate"]["reason"] = _WITHIN_BANDS
 
 
-MIGRATIONS = (_from_format_1, flag_project)
+def _from_format_2(project: dict[str, Any]) -> None:
+    """A gap that format 1 measured within bands could accuse an innocent lender, so its figures become a note."""
+    for each in _adjusted_gaps(project):
+        if each["estimate"]["reason"] == _WITHIN_BANDS:
+            figures = {key: each["estimate"][key] for key in ("value", "low", "high")}
+            each["estimate"] = {"reason": {"key": "controls.was_within_bands", "values": figures}}
+            each.update(p_holm=None, needed=None, finding=each["finding"] and "not_measurable")
+    flag_project(project)
+
+
+_WITHIN_BANDS = {"key": "controls.within_bands", "values": {}}
+MIGRATIONS = (_from_format_1, _from_format_2)

@@ -1,44 +1,91 @@
 """The brief: two pages from which a committee decides. They also open the full report."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from fairdesk.engine.analyses import drivers, proxies
-from fairdesk.engine.display.document import Block, CellStyle, NewPage, ReportTable, Style, Text
-from fairdesk.engine.display.fitting import Part, fitted, shortened
-from fairdesk.engine.display.focus import Focus
-from fairdesk.engine.display.layout import estimated_height
-from fairdesk.engine.display.phrases import joined, policy_title, threshold_basis
-from fairdesk.engine.display.view import View
-from fairdesk.engine.display.writer import Writer
-from fairdesk.engine.i18n import Message, say
-from fairdesk.engine.project import Project
+from fairdesk.engine.analyses.registry import ANALYSES, findings_of
+from fairdesk.engine.audit.findings import Finding
+from fairdesk.engine.audit.results import Candidate, Results
+from fairdesk.engine.base import Message, say
+from fairdesk.engine.exhibits.document import Block, CellStyle, NewPage, ReportTable, Style, Text
+from fairdesk.engine.exhibits.layout import estimated_height
+from fairdesk.engine.exhibits.phrases import joined, policy_title, threshold_basis
+from fairdesk.engine.exhibits.view import View
+from fairdesk.engine.exhibits.writer import Writer
+from fairdesk.engine.project.project import Project
 from fairdesk.engine.report import proposal
 from fairdesk.engine.report.grid import Grid, findings_grid
 from fairdesk.engine.report.recommendation import other_attributes
 from fairdesk.engine.report.sections.periods import PeriodSummary, period_verdicts
-from fairdesk.engine.report.summary import is_for_the_analyst, limitations, summarise
+from fairdesk.engine.report.summary import limitations, remedy_headlines
 from fairdesk.engine.report.verdict import (
-    NOT_APPROVALS,
     Lead,
-    caveat_on,
+    causes_focus,
     further_findings,
-    lead_finding,
-    small_file_warning,
+    is_on_approvals,
+    lead_of,
     what_was_measured,
 )
-from fairdesk.engine.results import Candidate, Results
+
+SPARE = 6
+
+
+class Part:
+    """Some blocks of a page. It grows a step at a time, and the steps of the lowest rank are taken first."""
+
+    def __init__(self, blocks: Sequence[Block]) -> None:
+        self.after: Callable[[int], Sequence[Block]] = lambda _: blocks
+        self.ranks: list[int] = []
+
+    @classmethod
+    def growing(cls, after: Callable[[int], Sequence[Block]], steps: int, ranks: Sequence[int]) -> "Part":
+        """`after` gives its blocks after so many steps. The last of `ranks` is that of any further step."""
+        part = cls(())
+        part.after, part.ranks = after, [ranks[min(step, len(ranks) - 1)] for step in range(steps)]
+        return part
+
+    @classmethod
+    def optional(cls, blocks: Sequence[Block], rank: int) -> "Part":
+        return cls.growing(lambda steps: blocks if steps else (), 1, (rank,))
+
+
+def fitted(parts: Sequence[Part], room: float, most_words: int | None = None) -> list[Block]:
+    def page(steps: list[int]) -> list[Block]:
+        return [block for part, own in zip(parts, steps, strict=True) for block in part.after(own)]
+
+    taken = [0] * len(parts)
+    for _, place, step in sorted((x, at, step) for at, part in enumerate(parts) for step, x in enumerate(part.ranks)):
+        if taken[place] == step:
+            blocks = page(more := [*taken[:place], step + 1, *taken[place + 1 :]])
+            if estimated_height(blocks) <= room - SPARE and (most_words is None or prose_words(blocks) <= most_words):
+                taken = more
+    return page(taken)
+
+
+def prose_words(blocks: Sequence[Block]) -> int:
+    return sum(len(each.text.split(" ")) for each in blocks if isinstance(each, Text))
+
+
+def shortened(text: str, most: int) -> str:
+    """Cut between words, so that no figure loses its last digits."""
+    if len(text) <= most:
+        return text
+    return f"{text[:most].rpartition(' ')[0].rstrip() or text[: most - 1]}…"
+
 
 MOST_WORDS = 300
 """Of prose on the first page: outside its tables and its picture."""
 LONGEST_SENTENCE, LONGEST_VERDICT, LONGEST_CELL = 600, 280, 110
-COMMENT_ROOM = 130
+COMMENT_ROOM, MOST_LISTED = 130, 8
 ROLES = ("author", "reviewer", "chair")
 
 
 @dataclass(frozen=True)
 class Brief:
-    """`periods` begin with the study's own. On each page, what matters most is added first, while it fits."""
+    """The builder of the brief.
+
+    `periods` begin with the study's own. On each page, what matters most is added first, while it fits.
+    """
 
     writer: Writer
     project: Project
@@ -47,11 +94,17 @@ class Brief:
     periods: Sequence[PeriodSummary]
 
     def blocks(self, head: Sequence[Block], room: float) -> list[Block]:
-        grid = findings_grid(self.results)
-        lead, candidate = lead_finding(self.results, grid), proposal.proposed(self.results, self.project.chosen)
-        first = [Part(head), *self._findings(grid, lead), *self._proposal(candidate), *self._asked(lead, candidate)]
+        findings = findings_of(self.results)
+        grid = findings_grid(self.results, findings)
+        lead, candidate = lead_of(self.results, findings), proposal.proposed(self.results, self.project.chosen)
+        first = [
+            Part(head),
+            *self._findings(findings, grid, lead),
+            *self._proposal(candidate),
+            *self._asked(lead, candidate),
+        ]
         second = [
-            *self._why(grid, lead),
+            *self._why(findings),
             *self._considered(candidate),
             *self._not_shown(grid),
             *self._monitored(candidate),
@@ -81,13 +134,20 @@ class Brief:
         found = self.writer.table(view, notes=False, style=style)
         return [replace(x, lines=tuple(map(short, x.lines))) for x in found if isinstance(x, ReportTable)]
 
-    def _findings(self, grid: Grid, lead: Lead) -> Iterator[Part]:
+    def _findings(self, findings: list[Finding], grid: Grid, lead: Lead) -> Iterator[Part]:
         results = self.results
-        second = joined([lead.second, *small_file_warning(results), caveat_on(results, lead.gap)])
         yield Part([*self._text(say("brief.question"), "small"), *self._text(lead.first, "lead", LONGEST_VERDICT)])
-        yield Part(self._text(second))
-        yield self._listed([each.message for each in further_findings(results)], "disparities", 3, 8)
-        unjudged = say("grid.key_unjudged") if any(each.finding is None for each in grid.gaps) else None
+        yield Part(self._text(lead.second))
+        sentences, further = further_findings(results, findings, grid)
+
+        def listed(lines: int) -> list[Text]:
+            more = (
+                say("findings.more", n=further - lines, section=say("report.disparities")) if further > lines else None
+            )
+            return [*(x for each in sentences[:lines] for x in self._text(each, "bullet")), *self._text(more, "small")]
+
+        yield Part.growing(listed, min(len(sentences), MOST_LISTED), (3, 8))
+        unjudged = say("grid.key_unjudged") if any(each.judgement is None for each in grid.shown) else None
 
         def table(rows: int) -> list[Block]:
             more = say("brief.more", section=say("report.disparities")) if rows < len(grid.attributes) else None
@@ -95,7 +155,7 @@ class Brief:
             notes = self._text(joined([*key, what_was_measured(results), more]), "small")
             return [*self._table(grid.view(rows), "grid"), *notes]
 
-        yield Part.growing(table, len(grid.attributes) * bool(grid.gaps), (0, 1, 1, 5, 7))
+        yield Part.growing(table, len(grid.attributes) * bool(grid.shown), (0, 1, 1, 5, 7))
         yield Part.optional(self.writer.figure("lead"), 4)
 
     def _proposal(self, candidate: Candidate | None) -> Iterator[Part]:
@@ -107,7 +167,7 @@ class Brief:
                 yield Part(self._text(say("brief.no_proposal"), "topic"))
                 yield Part(self._text(proposal.why_no_proposal(results, verdict)))
             elif results.study.repair and not verdict:
-                why = joined(each.message for each in summarise(results).remedies) if results.complete else None
+                why = joined(each.message for each in remedy_headlines(results)) if results.complete else None
                 yield Part(
                     [*self._text(say("brief.no_proposal"), "topic"), *self._text(why or say("report.no_options"))]
                 )
@@ -125,7 +185,7 @@ class Brief:
             ]
         )
         yield Part.optional(self._text(held_out, "small"), 2)
-        cautions = [each for each in proposal.short_notes(candidate) if each.key != "caution.bad_rate"]
+        cautions = [each for each in proposal.short_notes(candidate) if each.kind != "bad_rate"]
         yield self._listed(cautions, "alternatives", 0, 1, 2, 6)
 
     def _asked(self, lead: Lead, candidate: Candidate | None) -> Iterator[Part]:
@@ -133,10 +193,10 @@ class Brief:
         if candidate:
             review = [say("brief.after_review")] * (candidate.policy.attribute_use == "training")
             sentences = [self._adoption(candidate), *review, self._whose_choice(candidate)]
-        elif lead.finding == "material":
+        elif lead.judgement == "material":
             sentences = [say("brief.ask.unremedied" if results.verdicts else "brief.ask.material")]
         else:
-            sentences = [say("brief.ask.inconclusive" if lead.finding == "inconclusive" else "brief.ask.note")]
+            sentences = [say("brief.ask.inconclusive" if lead.judgement == "inconclusive" else "brief.ask.note")]
         audit_only = None if results.study.repair else say("brief.audit_only")
         yield Part([*self._text(say("brief.asked"), "topic"), *self._text(joined([*sentences, audit_only]))])
         yield self._listed(list(period_verdicts(self.periods[1:])), "periods", 1)
@@ -167,10 +227,13 @@ class Brief:
             return say("brief.is_choice")
         return say("brief.is_own_choice" if verdict.recommended else "brief.is_choice_alone")
 
-    def _why(self, grid: Grid, lead: Lead) -> Iterator[Part]:
-        focus = causes_focus(self.results, grid)
-        found = [x.message for each in (drivers, proxies) for x in each.ANALYSIS.findings(self.results, focus)]
-        of_approvals = say("brief.why_approvals") if found and lead.gap and lead.gap.measure in NOT_APPROVALS else None
+    def _why(self, findings: list[Finding]) -> Iterator[Part]:
+        focus, translator = causes_focus(self.results, findings), self.writer.translator
+        exhibits = (
+            x for name in ("drivers", "proxies") for x in ANALYSES[name].exhibits(self.results, focus, translator)
+        )
+        found = [each.message for exhibit in exhibits for each in exhibit.sentences]
+        of_approvals = say("brief.why_approvals") if found and findings and not is_on_approvals(findings[0]) else None
         yield Part([*self._text(say("brief.why"), "topic"), *self._text(of_approvals)])
         yield self._listed(found or [self.results.skipped.get("drivers", say("brief.no_cause"))], "causes", 0, 5)
         yield Part.optional(self.writer.figure("why"), 4)
@@ -200,7 +263,7 @@ class Brief:
             for each in grid.measures
             if each not in grid.measured and isinstance(reason := grid.cells[grid.attributes[0], each], Message)
         ]
-        limits = [each for each in limitations(results) if not is_for_the_analyst(each)]
+        limits = [each for each in limitations(results) if each.severity != "note"]
         yield Part([*self._text(say("brief.not_shown"), "topic"), *self._text(screening, "bullet")])
         yield self._listed(limits, "limitations", 0, 1, 2, 3, 7)
         yield Part.optional([x for each in absent for x in self._text(each, "bullet")], 6)
@@ -234,11 +297,3 @@ class Brief:
 
 def is_too_long(writer: Writer, comment: str) -> bool:
     return estimated_height([writer.text(comment, "quote")]) > COMMENT_ROOM
-
-
-def causes_focus(results: Results, grid: Grid) -> Focus:
-    """The brief's causes are those of the gap in its verdict or, if that is not in approvals, of the next."""
-    approvals = {at: x for at, x in grid.cells.items() if at[1] not in NOT_APPROVALS}
-    if not (gap := lead_finding(results, replace(grid, cells=approvals)).gap):
-        return Focus(results.audited.name, next(iter(results.attributes)), analysis="drivers")
-    return Focus(results.audited.name, gap.attribute, group=gap.disparity.group, analysis="drivers")

@@ -6,27 +6,24 @@ from datetime import date
 
 from babel.dates import format_date
 
-from fairdesk.engine.display.document import A4, LETTER, Block, Contents, Document, NewPage, printable
-from fairdesk.engine.display.figure import Figure
-from fairdesk.engine.display.fitting import shortened
-from fairdesk.engine.display.layout import keep_with_next
-from fairdesk.engine.display.phrases import estimated_note
-from fairdesk.engine.display.writer import Writer
-from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.i18n import Message, Translator, say
-from fairdesk.engine.project import Project
-from fairdesk.engine.report.brief import Brief, is_too_long
+from fairdesk.engine.analyses.registry import findings_of
+from fairdesk.engine.audit.results import Results
+from fairdesk.engine.base import FairDeskError, Message, Translator, say
+from fairdesk.engine.exhibits.document import A4, LETTER, Block, Contents, Document, Figure, NewPage, printable
+from fairdesk.engine.exhibits.layout import keep_with_next
+from fairdesk.engine.exhibits.phrases import estimated_note
+from fairdesk.engine.exhibits.writer import Writer
+from fairdesk.engine.project.project import Project
+from fairdesk.engine.report.brief import Brief, is_too_long, shortened
+from fairdesk.engine.report.grid import attributes_in_order
 from fairdesk.engine.report.proposal import proposed
-from fairdesk.engine.report.sections.ai_act import ai_act
 from fairdesk.engine.report.sections.alternatives import alternatives
-from fairdesk.engine.report.sections.analyses import REPORT_SECTIONS, analysis_sections, validation
-from fairdesk.engine.report.sections.annex import annex
-from fairdesk.engine.report.sections.data import data
+from fairdesk.engine.report.sections.analyses import REPORT_SECTIONS, analysis_section, validation
+from fairdesk.engine.report.sections.annex import ai_act, annex
 from fairdesk.engine.report.sections.disparities import disparities
 from fairdesk.engine.report.sections.periods import PeriodSummary, later_periods
-from fairdesk.engine.report.sections.scope import scope
+from fairdesk.engine.report.sections.scope import data, scope
 from fairdesk.engine.report.summary import limitations
-from fairdesk.engine.results import Results
 from fairdesk.version import __version__
 
 LONGEST_TITLE = 140
@@ -65,11 +62,12 @@ def build_report(
     """A comment goes under the section or the other policy that its key names, and any other in the brief."""
     results, writer, comments = results_of(project), Writer(translator, figures), _comments(project)
     candidate, comment = proposed(results, project.chosen), _general_comment(project)
+    attributes = attributes_in_order(results, findings_of(results))
     sections: dict[str, Iterable[Block]] = {
         "scope": scope(writer, results),
         "data": data(writer, results),
-        "disparities": disparities(writer, results),
-        **analysis_sections(writer, results),
+        "disparities": disparities(writer, results, attributes),
+        **{name: analysis_section(writer, results, name, attributes) for name in REPORT_SECTIONS},
         "alternatives": alternatives(writer, project, results),
         "validation": validation(writer, results, candidate),
         "periods": later_periods(writer, summaries),

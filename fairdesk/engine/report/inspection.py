@@ -5,10 +5,10 @@ from typing import Any
 
 import tomlkit
 
-from fairdesk.engine.data.describe import ColumnSummary, describe_column
-from fairdesk.engine.data.personal import estimate_on_offer
-from fairdesk.engine.data.table import Layout, Table
-from fairdesk.engine.i18n import ENGLISH, Message, say
+from fairdesk.engine.base import ENGLISH, Message, say
+from fairdesk.engine.portfolio.personal import estimate_on_offer
+from fairdesk.engine.reading.describe import ColumnSummary, describe_column
+from fairdesk.engine.reading.table import Layout, Table
 from fairdesk.engine.study.profile import load_profile
 
 _SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}

@@ -2,18 +2,17 @@
 
 from dataclasses import replace
 
-from fairdesk.engine.display.phrases import joined, money_words, policy_notes, policy_title
-from fairdesk.engine.display.view import Entry, View, figure, headings
-from fairdesk.engine.i18n import Message, say
-from fairdesk.engine.measure.criteria import extremes, within
-from fairdesk.engine.repair.choice import Evidence, TunedPolicy, Verdict, decide_limit
+from fairdesk.engine.audit.results import Candidate, Results
+from fairdesk.engine.base import Message, say
+from fairdesk.engine.exhibits.phrases import joined, money_words, policy_notes, policy_title
+from fairdesk.engine.exhibits.view import Entry, View, figure, headings
+from fairdesk.engine.remedies.choice import Evidence, TunedPolicy, Verdict, decide_limit
 from fairdesk.engine.report.recommendation import is_unsure, most_profitable, revenue_kept
-from fairdesk.engine.results import Candidate, Results
+from fairdesk.engine.report.views import POLICY_HEADINGS, policy_entries, term_entry
+from fairdesk.engine.stats.criteria import within
 
 APPLICATIONS = 1000
 """Money is given for so many, unless the study says how many there are in a year."""
-OF_THE_FILE = ("verdict.too_small", "verdict.no_better")
-"""Reasons that need the applicants' rows to be worked out."""
 
 
 def default_verdict(results: Results) -> Verdict | None:
@@ -29,14 +28,14 @@ def verdict_at(results: Results, limit: float | None) -> Verdict | None:
     if own := next((each for each in results.verdicts if each.limit == limit), None):
         return own
     tuned = [
-        TunedPolicy(each.policy, each.tune, any(x.key == "caution.unpriced" for x in each.cautions))
+        TunedPolicy(each.policy, each.tune, any(x.kind == "unpriced" for x in each.cautions))
         for each in results.candidates.values()
         if each.tune
     ]
     base = next(each for each in tuned if each.policy.name == results.base.name)
     found = decide_limit(limit, repair, tuned, Evidence(base, lambda *_: 0.0))
     nearest = min(results.verdicts, key=lambda each: abs(each.limit - limit))
-    if found.recommended and (reasons := tuple(each for each in nearest.reasons if each.key in OF_THE_FILE)):
+    if found.recommended and (reasons := tuple(each for each in nearest.reasons if each.kind == "needs_rows")):
         return replace(found, recommended=None, reasons=reasons, why=None)
     return replace(found, why=found.why and say("why.best_found"))
 
@@ -56,15 +55,6 @@ def limit_of(results: Results, candidate: Candidate, held_to: float | None = Non
 def today_heading(results: Results) -> str:
     """A model that FairDesk trained is not what the lender does today."""
     return "proposal.today" if results.base.name == "existing" else "proposal.no_remedy"
-
-
-def worse_off(results: Results, candidate: Candidate) -> str | None:
-    """The group at the low end of the repair's gap."""
-    remedies, repair = results.remedies, results.study.repair
-    if not remedies or not repair or not candidate.gap.value:
-        return None
-    counts = results.audit(candidate.name, remedies.attribute, rows=candidate.rows).counts
-    return extremes(repair.criterion, {group: counts[group] for group in remedies.groups})[0]
 
 
 def today_against(results: Results, candidate: Candidate | None) -> View:
@@ -126,7 +116,7 @@ def short_notes(candidate: Candidate) -> list[Message]:
 
     def short(note: Message) -> Message:
         inputs = note.values.get("inputs")
-        if note.key != "caution.against_risk" or not isinstance(inputs, tuple):
+        if note.kind != "against_risk" or not isinstance(inputs, tuple):
             return note
         columns = tuple(str(each.values["column"]) for each in inputs if isinstance(each, Message))
         return say("caution.against_risk_in", columns=columns)
@@ -184,9 +174,42 @@ def _standing(results: Results, candidate: Candidate, best: Candidate | None, ve
         return ("recommended" if verdict in results.verdicts else "best") + "_for_review" * (use == "training")
     if use == "decision" or (use == "training" and not (repair and repair.allow_training)):
         return use
-    if any(each.key in ("caution.ruinous", "caution.loses_money") for each in candidate.cautions):
+    if any(each.kind == "ruinous" for each in candidate.cautions):
         return "ruinous"
     if not best:
         return "meets"
     reason = "earns_less" if most_profitable([best, candidate]) == best.name else "less_simple"
     return reason + "_for_review" * (use == "training")
+
+
+def choices_with_status(results: Results, only: Verdict | None = None) -> View:
+    """Each method's best policy for each limit, or for one."""
+    view = View(("heading.limit", *POLICY_HEADINGS, "heading.standing"), [])
+    for verdict in [only] if only else results.verdicts:
+        for method, name in verdict.choices.items():
+            limit = figure("points", verdict.limit)
+            if name is None:
+                reason = results.why_not_run(method)
+                status = Entry(say("standing.not_run" if reason else "standing.unmet"), note=reason)
+                view.lines.append(
+                    (limit, term_entry(f"method.{method}"), *[Entry(None)] * (len(POLICY_HEADINGS) - 1), status)
+                )
+            else:
+                if name == verdict.recommended:
+                    view.bold_rows.add(len(view.lines))
+                candidate = results.candidates[name]
+                view.lines.append((limit, *policy_entries(results, candidate), _status(candidate, verdict)))
+            view.policies.append(name)
+    return view.without("heading.limit") if only else view
+
+
+def _status(candidate: Candidate, verdict: Verdict) -> Entry:
+    """The status is decided on the tune rows, so it says if the reported gap is above the limit."""
+    key = {"decision": "benchmark", "training": "for_review"}.get(candidate.policy.attribute_use, "meets")
+    if candidate.name == verdict.recommended and verdict.why != say("why.best_found"):
+        key = "recommended_for_review" if key == "for_review" else "recommended"
+    text = say(f"standing.{key}")
+    if candidate.gap.value is not None and not within(candidate.gap.value, verdict.limit):
+        text = say("report.met_on_tune") if key == "meets" else say("report.above_here", standing=text)
+    why = verdict.why if candidate.name == verdict.recommended else None
+    return Entry(text, note=joined([why, *policy_notes(candidate), verdict.notes.get(candidate.policy.method)]))

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
-from fairdesk.engine.display.phrases import joined, policy_in_words, policy_notes
-from fairdesk.engine.i18n import Message, say
-from fairdesk.engine.measure.criteria import why_no_gap, widest_gap, within
-from fairdesk.engine.measure.sizes import large_groups
-from fairdesk.engine.repair.choice import Verdict
-from fairdesk.engine.repair.registry import UNORDERED
-from fairdesk.engine.results import Candidate, Results
+from fairdesk.engine.audit.results import Candidate, Results
+from fairdesk.engine.base import Message, say
+from fairdesk.engine.exhibits.phrases import joined, policy_in_words, policy_notes
+from fairdesk.engine.remedies.choice import Verdict
+from fairdesk.engine.remedies.registry import UNORDERED
+from fairdesk.engine.stats.criteria import why_no_gap, widest_gap, within
+from fairdesk.engine.stats.sizes import large_groups
 from fairdesk.engine.study.schema import Criterion
 
 WIDEST_INTERVAL = 1.0
@@ -69,11 +69,6 @@ def revenue_and_gap(results: Results, candidate: Candidate) -> Message:
     return say("headline.figures", rows=say(f"rows.{candidate.rows}"), kept=revenue_kept(results, candidate), gap=gap)
 
 
-def remedy_figures(results: Results, candidate: Candidate) -> Iterator[Message]:
-    yield revenue_and_gap(results, candidate)
-    yield from credit_figures(results, candidate)
-
-
 def credit_figures(results: Results, candidate: Candidate) -> Iterator[Message]:
     """The approvals and the bad rate, before and after."""
     before, after = (each.total.rate("approval_rate") for each in (results.base, candidate))
@@ -109,10 +104,10 @@ def _figures(results: Results, policy: str, verdict: Verdict) -> Message | None:
     over = candidate.gap.value is not None and not within(candidate.gap.value, verdict.limit)
     sentences = [revenue_and_gap(results, candidate), say("headline.overshoot") if over else None]
     # The sentence before these says what the policy's use of the attribute means, unless it is recommended.
-    notes = [each for each in policy_notes(candidate) if recommended or not each.key.endswith(".about")]
+    notes = [each for each in policy_notes(candidate) if recommended or each.kind != "attribute_use"]
     if not recommended:
         return joined([*sentences, *notes])
     change = candidate.policy.change if candidate.policy.method in UNORDERED else None
     effects = [*credit_figures(results, candidate), other_attributes(results, candidate)]
-    notes = [each for each in notes if each.key not in ("caution.bad_rate", "caution.widens")]
+    notes = [each for each in notes if each.kind not in ("bad_rate", "other_gap")]
     return joined([verdict.why, *sentences, *effects, change, *notes])

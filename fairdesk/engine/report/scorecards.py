@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from functools import reduce
 
-from fairdesk.engine.display.sheet import ResultTable, cells
-from fairdesk.engine.display.view import Entry, View, figure, headings
-from fairdesk.engine.i18n import Message, say
-from fairdesk.engine.models.scorecard import BASE, Bin, Scorecard
-from fairdesk.engine.policy.rule import Line
-from fairdesk.engine.results import Results
+from fairdesk.engine.audit.results import Results
+from fairdesk.engine.base import Message, say
+from fairdesk.engine.exhibits.sheet import ResultTable, cells
+from fairdesk.engine.exhibits.view import Entry, View, figure, headings
+from fairdesk.engine.policies.models.scorecard import BASE, Bin, Scorecard
+from fairdesk.engine.policies.rule import Line
 
 
 def scorecards_table(results: Results) -> ResultTable:

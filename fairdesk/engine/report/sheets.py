@@ -1,20 +1,33 @@
 """The result tables, at full precision, under the names that docs/result-tables.md promises."""
 
+import math
 from collections.abc import Iterable, Iterator
 from typing import get_args
 
-from fairdesk.engine.analyses.registry import ANALYSES
-from fairdesk.engine.audit.examined_gaps import REGRESSION
-from fairdesk.engine.display.phrases import disparity_note, joined, lacking_score, policy_notes, policy_title
-from fairdesk.engine.display.sheet import ResultTable, Sheet, cells, estimate_cells, limits, rate_cells, with_limits
-from fairdesk.engine.examination.sample import ADJUSTED
-from fairdesk.engine.i18n import Message, Translator, say
-from fairdesk.engine.measure.counts import Counts, RateName
-from fairdesk.engine.policy.rule import Line
+import pandas as pd
+
+from fairdesk.engine.analyses.registry import ANALYSES, findings_of
+from fairdesk.engine.audit.results import Audit, Candidate, Results
+from fairdesk.engine.base import Message, Translator, say
+from fairdesk.engine.exhibits.phrases import disparity_note, joined, lacking_score, policy_notes, policy_title
+from fairdesk.engine.exhibits.sheet import (
+    ResultTable,
+    Sheet,
+    cells,
+    estimate_cells,
+    limits,
+    mark_estimated,
+    rate_cells,
+    with_limits,
+)
+from fairdesk.engine.policies.rule import Line
 from fairdesk.engine.report.recommendation import other_attributes
 from fairdesk.engine.report.scorecards import scorecards_table
-from fairdesk.engine.results import Audit, Candidate, Results
+from fairdesk.engine.stats.counts import Counts, RateName
+from fairdesk.engine.stats.intervals import Estimate
+from fairdesk.engine.stats.stages import DENIAL, PRICE, WITHDRAWAL
 
+_CONTROLLED = {metric for stage in (WITHDRAWAL, DENIAL, PRICE) for metric in (stage.adjusted, stage.regression)}
 RATES: tuple[RateName, ...] = get_args(RateName)
 _COUNTED: tuple[tuple[tuple[str, ...], RateName], ...] = (
     (("approved",), "approval_rate"),
@@ -26,6 +39,7 @@ def result_sheets(results: Results, translator: Translator) -> list[Sheet]:
     """Every table, even if empty. Only notes and steps are translated."""
     provenance, policies = results.provenance, [each.policy for each in results.candidates.values()]
     lines: dict[str, Iterable[Line]] = {
+        "findings": _findings(results),
         "groups": _groups(results),
         "disparities": disparity_lines(results.audits, lacking_score(results)),
         "candidates": _candidates(results),
@@ -45,14 +59,20 @@ def result_sheets(results: Results, translator: Translator) -> list[Sheet]:
     ]
 
 
-def mark_estimated(table: ResultTable, results: Results | None) -> ResultTable:
-    """In a study with an estimated attribute, a last column marks each line whose figures rest on an estimate."""
-    columns = table.heading.split()
-    if not results or not results.estimated or not {"attribute", "gap"}.intersection(columns):
-        return table
-    repaired = results.remedies.attribute if results.remedies else None
-    lines = (line | {"estimated": (line.get("attribute") or repaired) in results.estimated} for line in table.lines)
-    return ResultTable(table.name, f"{table.heading} estimated", lines)
+def _findings(results: Results) -> Iterator[Line]:
+    for place, each in enumerate(findings_of(results), 1):
+        raw = each.raw and (each.raw.raw or each.raw)
+        # A denial ratio over a reference with no denial has only a low end.
+        figures = {name: None if x == math.inf else x for name, x in cells(each.estimate, "value low high").items()}
+        yield {
+            **cells(each, "kind segment attribute group reference measure unit threshold"),
+            **figures,
+            **estimate_cells("raw", raw.estimate if raw else Estimate()),
+            **dict(zip(("by", "by_value"), each.place or (), strict=False)),
+            "rank": place,
+            "finding": each.judgement,
+            "note": say("note.elders", age=results.profile.elder_age) if each.allowed else None,
+        }
 
 
 def _rates(counts: Counts) -> Line:
@@ -88,7 +108,7 @@ def disparity_lines(audits: Iterable[Audit], caveat: Message | None = None) -> I
         where, order = cells(audit, "policy rows segment attribute reference"), list(audit.counts)
         for each in sorted(audit.disparities, key=lambda each: order.index(each.group)):
             line = cells(each, "group metric p_holm threshold finding") | cells(each.estimate, "value low high p_value")
-            controlled = each.metric in (*ADJUSTED.values(), *REGRESSION.values()) and each.estimate.value is not None
+            controlled = each.metric in _CONTROLLED and each.estimate.value is not None
             estimated = say("estimate.short_note") if audit.counts[each.group].products else None
             note = joined([disparity_note(each), caveat if controlled else None, estimated])
             yield where | line | {"needed_n": each.needed, "note": note}
@@ -181,6 +201,8 @@ def _comparisons(results: Results) -> Iterator[Line]:
 
 _CREDIT = "title bad_rate gini revenue_per_applicant_estimated revenue_per_applicant_stressed"
 _COLUMNS = {
+    "findings": "rank kind segment attribute group reference measure unit value low high finding threshold "
+    f"{with_limits('raw')} by by_value note",
     "groups": "policy rows segment attribute group n approved good bad good_rate approval_rate tpr fpr accuracy "
     f"revenue theil {limits('good_rate', 'approval_rate', 'tpr', 'fpr', 'accuracy')} note",
     "disparities": "policy rows segment attribute group reference metric value low high p_value p_holm threshold "
@@ -204,3 +226,9 @@ _ORDER = (
     "groups disparities candidates choices proxies reconciliation drivers performance calibration overrides along "
     "comparisons group_rules columns warnings"
 )
+
+
+def result_tables(results: Results) -> dict[str, pd.DataFrame]:
+    """The tables that `fairdesk run` writes as CSV, by name: `groups`, `disparities`, `candidates` and the rest."""
+    sheets = result_sheets(results, Translator(results.study.language))
+    return {sheet.name: pd.DataFrame(sheet.lines, columns=list(sheet.columns)) for sheet in sheets}

@@ -1,65 +1,50 @@
 """A run's findings, as headlines."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from fairdesk.engine.analyses import performance
-from fairdesk.engine.analyses.registry import ANALYSES
-from fairdesk.engine.display.focus import Focus
-from fairdesk.engine.display.phrases import Headline, estimated_note, joined, policy_title
-from fairdesk.engine.i18n import Message, say
-from fairdesk.engine.measure.criteria import extremes, widest_gap
-from fairdesk.engine.measure.sizes import large_groups
-from fairdesk.engine.report.gaps import gap_headlines
-from fairdesk.engine.report.ranking import severity, standing
+from fairdesk.engine.analyses.performance import analysis as performance
+from fairdesk.engine.analyses.registry import ANALYSES, findings_of
+from fairdesk.engine.audit.results import Results
+from fairdesk.engine.base import ENGLISH, Message, say
+from fairdesk.engine.exhibits.exhibit import Focus
+from fairdesk.engine.exhibits.phrases import Headline, estimated_note, joined, policy_title
+from fairdesk.engine.report.gaps import finding_headlines, gap_notes
+from fairdesk.engine.report.grid import attributes_in_order
 from fairdesk.engine.report.recommendation import verdict_headline
-from fairdesk.engine.results import Results
+from fairdesk.engine.report.verdict import Lead, lead_of
+from fairdesk.engine.stats.criteria import extremes, widest_gap
+from fairdesk.engine.stats.sizes import large_groups
 
 
 @dataclass(frozen=True)
 class Summary:
+    """A run in sentences. `gaps` are the findings in their order, and then the notes on each attribute."""
+
     scope: list[Headline]
+    lead: Lead
     gaps: list[Headline]
     remedies: list[Headline]
     causes: list[Headline]
 
-    @property
-    def lead(self) -> Headline | None:
-        return most_severe(self.gaps)
-
-
-def most_severe(headlines: Iterable[Headline]) -> Headline | None:
-    return min(headlines, key=standing, default=None)
-
 
 def summarise(results: Results) -> Summary:
-    audited = results.audited
-    attributes = attributes_in_order(results)
-    gaps: list[Headline] = []
+    policy, findings = results.audited.name, findings_of(results)
+    attributes, gaps = attributes_in_order(results, findings), finding_headlines(results, policy, findings)
     for name in attributes:
-        gaps += [each for each in gap_headlines(results, audited.name, name) if each not in gaps]
-    gaps += analysis_leads(results)
-    lead = most_severe(each for each in gaps if each.finding)
-    gaps.sort(key=lambda each: (each is not lead, *standing(each)[:2], each.minor or severity(each) >= 1))
-    selections = (Focus(audited.name, name, group=_repaired_group(results, name)) for name in attributes)
-    listed = [analysis for analysis in ANALYSES.values() if analysis.in_summary]
-    causes = [each for focus in selections for analysis in listed for each in analysis.findings(results, focus)]
-    return Summary([*_scope(results), *_loss_scenarios(results)], gaps, list(_remedies(results)), causes)
+        gaps += [each for each in gap_notes(results, results.audit(policy, name)) if each not in gaps]
+    causes = [
+        sentence
+        for focus in (Focus(policy, name, group=_repaired_group(results, name)) for name in attributes)
+        for analysis in ANALYSES.values()
+        for exhibit in (analysis.exhibits(results, focus, ENGLISH) if analysis.in_summary else ())
+        for sentence in exhibit.sentences
+    ]
+    return Summary(scope_headlines(results), lead_of(results, findings), gaps, list(remedy_headlines(results)), causes)
 
 
-def analysis_leads(results: Results) -> list[Headline]:
-    return [headline for analysis in ANALYSES.values() for headline in analysis.leads(results)]
-
-
-def attributes_in_order(results: Results) -> list[str]:
-    """The attribute being repaired comes first. The others rank by their most severe finding, intersections last."""
-
-    def rank(name: str) -> tuple[object, ...]:
-        lead = min(gap_headlines(results, results.audited.name, name), key=standing)
-        repaired = results.remedies and name == results.remedies.attribute
-        return not repaired, standing(lead), results.attributes[name].crossed, -lead.affected
-
-    return sorted(results.attributes, key=rank)
+def scope_headlines(results: Results) -> list[Headline]:
+    return [*_scope(results), *_loss_scenarios(results)]
 
 
 def _repaired_group(results: Results, attribute: str) -> str | None:
@@ -117,9 +102,9 @@ def _loss_scenarios(results: Results) -> Iterator[Headline]:
             yield Headline(say("headline.at_loss", loss=loss, gaps=gaps), topic="losses")
 
 
-def _remedies(results: Results) -> Iterator[Headline]:
+def remedy_headlines(results: Results) -> Iterator[Headline]:
     if results.study.repair and not results.remedies:
-        yield from (Headline(each) for each in results.warnings if each.key == "repair.impossible")
+        yield from (Headline(each) for each in results.warnings if each.kind == "no_repair")
     if not results.remedies or not results.study.repair:
         return
     base = results.base
@@ -140,13 +125,6 @@ def _remedies(results: Results) -> Iterator[Headline]:
 
 def limitations(results: Results) -> list[Message]:
     """The study's limitations, with the notes for the analyst last."""
-    framing = [each.message for each in summarise(results).scope[1:] if each.topic not in ("unfinished", "estimated")]
-    warnings = sorted(results.warnings, key=lambda each: (is_for_the_analyst(each), not each.key.startswith("limit.")))
-    return [*framing, *warnings]
-
-
-def is_for_the_analyst(warning: Message) -> bool:
-    """Notes on reading the file and on its columns' roles stay out of the brief."""
-    return warning.key.startswith(
-        ("read.", "inputs.named_protected", "inputs.id_like", "inputs.identifying", "inputs.date", "inputs.personal")
-    )
+    framing = [each.message for each in scope_headlines(results)[1:] if each.topic not in ("unfinished", "estimated")]
+    order = ("limitation", "warning", "caution", "question", "note")
+    return [*framing, *sorted(results.warnings, key=lambda each: order.index(each.severity))]

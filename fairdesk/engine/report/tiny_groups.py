@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
-from fairdesk.engine.measure.counts import Share
-from fairdesk.engine.measure.findings import Disparity
-from fairdesk.engine.measure.intervals import Estimate
-from fairdesk.engine.measure.sizes import FEWEST_TO_JUDGE, too_few_to_show
-from fairdesk.engine.project import Project
-from fairdesk.engine.results import Audit, Results
+from fairdesk.engine.audit.results import Audit, Results
+from fairdesk.engine.project.project import Project
+from fairdesk.engine.stats.counts import Share
+from fairdesk.engine.stats.intervals import Estimate
+from fairdesk.engine.stats.judgements import Disparity
+from fairdesk.engine.stats.sizes import FEWEST_TO_JUDGE, too_few_to_show
 
 Cells = set[tuple[str, str | None, str, str]]
 """Each is the name of some rows, a segment, an attribute and a group."""

@@ -1,13 +1,13 @@
 """The tables of the window and the report: the values of `sheets`, rounded."""
 
-from fairdesk.engine.display.phrases import disparity_note, in_units, interval_ends, joined, policy_title
-from fairdesk.engine.display.view import Entry, View, figure, finding_entry, headings, percentage, with_interval
-from fairdesk.engine.i18n import say
-from fairdesk.engine.measure.counts import RateName
-from fairdesk.engine.measure.findings import Disparity
-from fairdesk.engine.measure.swap_sets import Comparison
+from fairdesk.engine.audit.results import Audit, Candidate, Results
+from fairdesk.engine.base import say
+from fairdesk.engine.exhibits.phrases import disparity_note, in_units, interval_ends, joined, policy_title
+from fairdesk.engine.exhibits.view import Entry, View, figure, finding_entry, headings, percentage, with_interval
 from fairdesk.engine.report.recommendation import is_unsure
-from fairdesk.engine.results import Audit, Candidate, Results
+from fairdesk.engine.stats.counts import RateName
+from fairdesk.engine.stats.judgements import Disparity
+from fairdesk.engine.stats.swap_sets import Comparison
 from fairdesk.engine.study.schema import PriceUnit
 
 SHOWN_RATES: tuple[RateName, ...] = ("approval_rate", "tpr", "fpr", "good_rate")

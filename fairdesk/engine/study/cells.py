@@ -1,12 +1,11 @@
-"""Matching cells by value, or by a numeric rule."""
+"""How the cells and headings of a file are compared, shown and selected."""
 
 import math
 import re
 import unicodedata
 from dataclasses import dataclass
 
-from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.i18n import say
+from fairdesk.engine.base import FairDeskError, say
 
 Cell = bool | int | float | str
 Selector = str | tuple[Cell, ...]
@@ -87,3 +86,10 @@ def parse_band(rule: str, setting: str | None = None) -> Band:
     if low > high:
         raise FairDeskError(say("study.empty_rule", rule=rule), setting)
     return Band(low, high)
+
+
+def heading_words(heading: str) -> list[str]:
+    """A heading cut at punctuation, digits and camelCase, in lower case and without accents."""
+    plain = "".join(sign for sign in unicodedata.normalize("NFKD", heading) if not unicodedata.combining(sign))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", plain)
+    return re.findall(r"[^\W\d_]+", spaced.casefold())

@@ -4,8 +4,7 @@ import math
 from collections.abc import Mapping
 from itertools import combinations, pairwise
 
-from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.i18n import say
+from fairdesk.engine.base import FairDeskError, say
 from fairdesk.engine.study.cells import REST, UNKNOWN, Cell, Selector, cell_key, cell_text, parse_band
 from fairdesk.engine.study.estimation import Estimation
 from fairdesk.engine.study.schema import Attribute, Existing, Metric, Split, Study

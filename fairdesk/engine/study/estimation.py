@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from fairdesk.engine.study.headings import heading_words
+from fairdesk.engine.study.cells import heading_words
 from fairdesk.engine.study.section import Section
 
 RACES = ("White", "Black", "Hispanic", "Asian or Pacific Islander", "American Indian or Alaska Native", "Multiracial")
@@ -29,7 +29,10 @@ PROBABILITY = {"p", "pr", "prob", "probability"}
 
 
 class Estimation(Section):
-    """With `estimate`, the columns of names and places. Or else the column of each group's `probabilities`."""
+    """How an attribute is estimated.
+
+    With `estimate`, the columns of names and places. Or else the column of each group's `probabilities`.
+    """
 
     estimate: Literal["race", "sex"] | None = None
     surname: str | None = None

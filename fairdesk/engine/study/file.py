@@ -1,4 +1,4 @@
-"""The study as a TOML file. Its paths are relative to the file, and absolute in memory."""
+"""The study file: loading it, saving it, the files that it names, and the bundled samples'."""
 
 from collections.abc import Callable, Mapping
 from copy import deepcopy
@@ -9,12 +9,20 @@ from typing import Any
 
 import tomlkit
 
-from fairdesk.engine.errors import FairDeskError, naming
-from fairdesk.engine.files import relative_path, write_file
-from fairdesk.engine.i18n import say
+from fairdesk.engine.base import FairDeskError, naming, say
+from fairdesk.engine.base.bundled import RESOURCES
+from fairdesk.engine.base.files import relative_path, write_file
 from fairdesk.engine.study.checks import check_study
 from fairdesk.engine.study.parsing import parse_section, read_toml
 from fairdesk.engine.study.schema import FORMAT, Study
+
+SAMPLES = ("credit-cards", "adult", "mortgages")
+
+
+def sample_study(name: str) -> Path:
+    if name not in SAMPLES:
+        raise FairDeskError(say("sample.unknown", name=name, known=SAMPLES))
+    return RESOURCES / "samples" / f"{name}.toml"
 
 
 def load_study(path: str | PathLike[str]) -> Study:
@@ -63,3 +71,13 @@ def _with_paths(settings: Mapping[str, Any], change: Callable[[str], str]) -> di
     if isinstance(profile := changed.get("profile"), str) and profile.endswith(".toml"):
         changed["profile"] = change(profile)
     return changed
+
+
+def files_read(settings: Mapping[str, Any]) -> tuple[Path, ...]:
+    """The data, demographics, places, lender's model and profile, from settings laid out as in the study file."""
+    names = [(settings.get(section) or {}).get("file") for section in ("data", "demographics")]
+    names += [attribute.get("places") for attribute in settings.get("attribute") or ()]
+    names.append((settings.get("existing") or {}).get("model"))
+    if profile := settings.get("profile"):
+        names.append(profile if profile.endswith(".toml") else RESOURCES / "profiles" / f"{profile}.toml")
+    return tuple(Path(name) for name in names if name)

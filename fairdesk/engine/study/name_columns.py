@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
+from fairdesk.engine.study.cells import heading_words
 from fairdesk.engine.study.estimation import LEVELS, PROBABILITY, RACES, census_group
-from fairdesk.engine.study.headings import heading_words
 from fairdesk.engine.study.profile import Profile
 
 _HEADINGS = {

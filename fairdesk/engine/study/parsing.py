@@ -9,10 +9,9 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from fairdesk.engine.encoding import detect_encoding
-from fairdesk.engine.errors import FairDeskError, nearest
-from fairdesk.engine.files import reading
-from fairdesk.engine.i18n import Message, say
+from fairdesk.engine.base import FairDeskError, Message, nearest, say
+from fairdesk.engine.base.encoding import detect_encoding
+from fairdesk.engine.base.files import reading
 
 SectionT = TypeVar("SectionT", bound=BaseModel)
 

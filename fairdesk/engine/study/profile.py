@@ -6,11 +6,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from fairdesk.engine.errors import FairDeskError, naming
-from fairdesk.engine.i18n import say
-from fairdesk.engine.resource_folder import RESOURCES
+from fairdesk.engine.base import FairDeskError, naming, say
+from fairdesk.engine.base.bundled import RESOURCES
+from fairdesk.engine.study.cells import heading_words
 from fairdesk.engine.study.checks import check_thresholds
-from fairdesk.engine.study.headings import heading_words
 from fairdesk.engine.study.parsing import parse_section, read_toml
 from fairdesk.engine.study.schema import BASIS_POINTS, Metric, Positive, PriceUnit, Study
 from fairdesk.engine.study.section import Names, Section

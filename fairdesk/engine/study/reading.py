@@ -35,7 +35,10 @@ class Source(Section):
 
 
 class ColumnSettings(Section):
-    """With `birth_date` and `as_of`, the column is not in the file: it is an age in completed years."""
+    """How one column is read.
+
+    With `birth_date` and `as_of`, the column is not in the file: it is an age in completed years.
+    """
 
     type: ColumnType | None = None
     missing: Cells = ()

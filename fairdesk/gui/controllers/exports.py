@@ -9,40 +9,41 @@ from typing import Any
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
-from fairdesk.engine.apply.decisions import Decisions, apply_policy, saved_policy
-from fairdesk.engine.apply.row_estimates import estimate_table, listed_sources
-from fairdesk.engine.deploy.package import SQL, package_of
-from fairdesk.engine.display.figure import Figure
-from fairdesk.engine.display.xlsx_file import review_bytes
-from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.files import write_file
-from fairdesk.engine.i18n import Message, Translator, say
-from fairdesk.engine.manifest import EditedFilesError, Manifest
-from fairdesk.engine.monitor import measure_period
-from fairdesk.engine.policy.file import load_policy, policy_bytes
-from fairdesk.engine.policy.saved import SavedPolicy
-from fairdesk.engine.progress import Progress
-from fairdesk.engine.project import Period, Project
+from fairdesk.engine.analyses.analysis import RowTables
+from fairdesk.engine.analyses.registry import EXPORTS
+from fairdesk.engine.audit.results import Results
+from fairdesk.engine.base import FairDeskError, Message, Progress, Translator, say
+from fairdesk.engine.base.files import write_file
+from fairdesk.engine.base.manifest import EditedFilesError, Manifest
+from fairdesk.engine.deployment.decisions import Decisions, apply_policy, saved_policy
+from fairdesk.engine.deployment.row_estimates import estimate_table, listed_sources
+from fairdesk.engine.exhibits.document import Figure
+from fairdesk.engine.monitoring.measure import measure_period
+from fairdesk.engine.policies.file import load_policy, policy_bytes
+from fairdesk.engine.policies.saved import SavedPolicy
 from fairdesk.engine.project.file import with_saved_changes
-from fairdesk.engine.report.file_review import file_review
-from fairdesk.engine.results import Results
-from fairdesk.engine.session.comparison import with_comparison
+from fairdesk.engine.project.project import Period, Project
 from fairdesk.engine.study.profile import load_profile
-from fairdesk.export import FORMATS, WORKBOOK
-from fairdesk.export.bundle import SINGLE_FILES, export_files, report_file
+from fairdesk.export import FORMATS
+from fairdesk.export.bundle import SINGLE_FILES, export_files, report_file, row_files
+from fairdesk.export.csv_file import table_bytes
+from fairdesk.export.deployment import SQL, package_of
 from fairdesk.export.figures import draw_figures, png_bytes
-from fairdesk.export.folder import file_name, write_folder
-from fairdesk.export.owner import Owner
+from fairdesk.export.folder import Owner, file_name, write_folder
 from fairdesk.gui import dialogs
 from fairdesk.gui.app_state import AppState
 from fairdesk.gui.state import StudyState
 from fairdesk.gui.widgets.basic import commit_editing
 from fairdesk.gui.worker import Job, Worker
 from fairdesk.plots.chart import Chart
+from fairdesk.session.after_run import with_comparison
 
 
 class ExportController(QObject):
-    """It has its own worker, so that an export does not stop a run. `owner` is the parent of its dialogs."""
+    """The window's exports.
+
+    It has its own worker, so that an export does not stop a run. `owner` is the parent of its dialogs.
+    """
 
     def __init__(self, owner: QWidget, app: AppState) -> None:
         super().__init__(owner)
@@ -106,22 +107,26 @@ class ExportController(QObject):
         self.worker.changed.emit()
         self._draw(self._drawing, [], drawn)
 
-    def save_review(self) -> None:
-        """The workbook of matched pairs, which needs the rows of a run in this window."""
-        translator, tr = self._app.translator, self._app.translator.tr
+    def save_rows(self, format: str) -> None:
+        """An analysis's workbook of single applicants, which needs the rows of a run in this window."""
+        translator, tr, analysis = self._app.translator, self._app.translator.tr, EXPORTS[format]
         if not (state := self._ready()) or not (results := state.results):
             return None
         if not (rows := state.output.rows) or not results.complete:
             return dialogs.inform(self._owner, tr("A project keeps no applicant's row. Run the study again first."))
-        if not rows.pairs:
-            return dialogs.inform(self._owner, translator.render(say("pairs.no_controls")))
-        if not (path := dialogs.ask_to_save(self._owner, translator, tr("Save the matched pairs"), WORKBOOK)):
-            return None
-        inputs, language = self._app.inputs().including(state.document.path), state.draft.get(("language",), "en")
-        return self._start(
-            lambda _: write_file(path, review_bytes(file_review(results, rows, Translator(language)).workbook), inputs),
-            lambda _: self._app.message.emit(tr("Saved {file}", file=str(path))),
-        )
+        language, inputs = state.draft.get(("language",), "en"), self._app.inputs().including(state.document.path)
+
+        def save(found: RowTables) -> None:
+            name, title = list(found.files)[-1], translator.render(say(f"export.{format}")).removesuffix("…")
+            if not analysis.of(results):
+                dialogs.inform(self._owner, translator.render(found.headline))
+            elif path := dialogs.ask_to_save(self._owner, translator, title, name):
+                self._start(
+                    lambda _: write_file(path, row_files({name: found.files[name]})[name], inputs),
+                    lambda _: self._app.message.emit(tr("Saved {file}", file=str(path))),
+                )
+
+        return self._start(lambda _: analysis.row_tables(results, rows, Translator(language)), save)
 
     def save_estimates(self) -> None:
         """What `fairdesk estimate` writes, from the columns of the study's estimated race, or else of its sex."""
@@ -216,7 +221,7 @@ class ExportController(QObject):
             inputs = known.including(sha256s=[saved.figures.sha256])
             inputs.check(target)
             decisions = apply_policy(saved, source, translator, progress)
-            write_file(target, decisions.csv(), inputs)
+            write_file(target, table_bytes(decisions.sheet, target), inputs)
             return decisions
 
         def report(decisions: Decisions) -> None:

@@ -9,29 +9,28 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from fairdesk.engine.bundled import sample_study
-from fairdesk.engine.data.hmda_study import HmdaFile
-from fairdesk.engine.data.reading.hmda.layouts import ALL_LENDERS
-from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.files import same_file, write_file
-from fairdesk.engine.i18n import say
-from fairdesk.engine.project import SUFFIX, Project, save_project
-from fairdesk.engine.project.file import ConflictError, ProjectFile, holds_work
+from fairdesk.engine.base import FairDeskError, say
+from fairdesk.engine.base.files import same_file, write_file
+from fairdesk.engine.portfolio.hmda_study import HmdaFile
+from fairdesk.engine.project.file import SUFFIX, ConflictError, ProjectFile, holds_work, save_project
 from fairdesk.engine.project.private_values import privacy_notes
-from fairdesk.engine.session.draft import Draft
+from fairdesk.engine.project.project import Project
+from fairdesk.engine.reading.hmda.layouts import ALL_LENDERS
 from fairdesk.engine.study import Study, load_study, study_text
+from fairdesk.engine.study.file import sample_study
 from fairdesk.gui import dialogs
 from fairdesk.gui.app_state import AppState
 from fairdesk.gui.controllers.runs import RunController
 from fairdesk.gui.preferences import Preferences
 from fairdesk.gui.state import Document, StudyState, choice_of
 from fairdesk.gui.widgets.basic import commit_editing
+from fairdesk.session.draft import Draft
 
 T = TypeVar("T")
 
 
 class ProjectController(QObject):
-    """`owner` is the parent of its dialogs."""
+    """The window's opening and saving. `owner` is the parent of its dialogs."""
 
     replaced = Signal(object)
     """Gives the RunController of the study that is now open, or None."""

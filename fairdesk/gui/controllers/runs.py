@@ -9,30 +9,27 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from fairdesk.engine.analyses.gap_decomposition import Drivers
+from fairdesk.engine.analyses.drivers.decomposition import Drivers
+from fairdesk.engine.audit.results import Results
 from fairdesk.engine.audit.results_builder import ResultsBuilder
-from fairdesk.engine.data.hmda_study import HmdaFile
-from fairdesk.engine.data.reading import check_questions
-from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.measure.swap_sets import Comparison
-from fairdesk.engine.models.cluster import runner_at
-from fairdesk.engine.models.store import ModelStore
-from fairdesk.engine.policy.policy import Policy
-from fairdesk.engine.progress import CancelledError, Progress
+from fairdesk.engine.base import CancelledError, FairDeskError, Progress
+from fairdesk.engine.policies.models.cluster import runner_at
+from fairdesk.engine.policies.models.store import ModelStore
+from fairdesk.engine.policies.rule import Policy
+from fairdesk.engine.portfolio.hmda_study import HmdaFile
+from fairdesk.engine.reading.loading import check_questions
 from fairdesk.engine.report.proposal import verdict_at
-from fairdesk.engine.results import Results
-from fairdesk.engine.run import run
-from fairdesk.engine.session.causes import trace
-from fairdesk.engine.session.comparison import compare_policies
-from fairdesk.engine.session.data_profile import DataProfile, profile_data
-from fairdesk.engine.session.draft import Draft
-from fairdesk.engine.session.first_answers import with_first_answers
-from fairdesk.engine.session.new_file import read_new_file
-from fairdesk.engine.session.slider import Slider, reopened_slider, slider_for
+from fairdesk.engine.run import Run, run
+from fairdesk.engine.stats.swap_sets import Comparison
 from fairdesk.engine.study.schema import attribute_label
 from fairdesk.gui.app_state import AppState
 from fairdesk.gui.state import Dataset, RunOutput, StudyState
 from fairdesk.gui.worker import Job, Publish, Worker
+from fairdesk.session.after_run import compare_policies, trace
+from fairdesk.session.data_profile import DataProfile, profile_data
+from fairdesk.session.draft import Draft
+from fairdesk.session.first_answers import read_new_file, with_first_answers
+from fairdesk.session.slider import Slider, reopened_slider, slider_for
 
 SECONDS_BETWEEN_REDRAWS = 0.5
 
@@ -68,7 +65,8 @@ class RunController(QObject):
         except FairDeskError as error:
             return state.fail(error)
         state.error, state.running = None, True
-        work = partial(_run_job, state.draft, state.data_profile, self._store, state.cluster or None, quietly)
+        earlier = Run(state.results, state.output.rows) if state.results else None
+        work = partial(_run_job, state.draft, state.data_profile, self._store, earlier, state.cluster or None, quietly)
         self.worker.start(Job(work, self._on_run, self._on_failed, self._on_published))
         state.settings_changed.emit()
         if not quietly:
@@ -189,6 +187,7 @@ def _run_job(
     draft: Draft,
     known: DataProfile | None,
     store: ModelStore,
+    earlier: Run | None,
     cluster: str | None,
     quietly: bool,
     progress: Progress,
@@ -208,7 +207,7 @@ def _run_job(
             last = time.monotonic()
 
     with runner_at(cluster, progress) as runner:
-        done, slider = run(study, data_profile.table, progress, store, runner, so_far), None
+        done, slider = run(study, data_profile.table, progress, store, runner, so_far, earlier), None
     with suppress(CancelledError):
         slider = slider_for(done.rows, done.results) if done.rows else None
     if quietly:

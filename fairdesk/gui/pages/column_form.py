@@ -4,19 +4,21 @@ from collections.abc import Callable
 from datetime import date
 from typing import Any
 
-from fairdesk.engine.data.describe import ColumnSummary
-from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.i18n import say
-from fairdesk.engine.session.draft import ROLE_KEYS, ROLE_LISTS, Key
+from fairdesk.engine.base import FairDeskError, say
+from fairdesk.engine.reading.describe import ColumnSummary
 from fairdesk.engine.study.cells import cell_text
 from fairdesk.gui.form import Form, split_list, value_label
 from fairdesk.gui.widgets.basic import Choices, button, by_name, label
+from fairdesk.session.draft import ROLE_KEYS, ROLE_LISTS, Key
 
 ROLES = ("attribute", *ROLE_KEYS, *ROLE_LISTS)
 
 
 class ColumnForm(Form):
-    """`name` is the column that is shown, and `pending` one to show as soon as the table has it."""
+    """The form of one column's settings.
+
+    `name` is the column that is shown, and `pending` one to show as soon as the table has it.
+    """
 
     def build(self) -> None:
         tr = self.translator.tr

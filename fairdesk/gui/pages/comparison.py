@@ -2,11 +2,11 @@
 
 from PySide6.QtWidgets import QWidget
 
-from fairdesk.engine.display.view import with_interval
-from fairdesk.engine.i18n import Translator
-from fairdesk.engine.measure.swap_sets import Comparison
+from fairdesk.engine.audit.results import Results
+from fairdesk.engine.base import Translator
+from fairdesk.engine.exhibits.view import with_interval
 from fairdesk.engine.report.views import swaps_view
-from fairdesk.engine.results import Results
+from fairdesk.engine.stats.swap_sets import Comparison
 from fairdesk.gui.controllers.runs import RunController
 from fairdesk.gui.pages.selection_bar import policy_choices
 from fairdesk.gui.state import StudyState

@@ -3,19 +3,15 @@
 from dataclasses import replace
 from functools import partial
 
-from fairdesk.engine.analyses import matched_pairs
-from fairdesk.engine.display.phrases import joined, policy_title
-from fairdesk.engine.i18n import Message, say
-from fairdesk.engine.report.grid import Gap, Grid, findings_grid
-from fairdesk.engine.report.verdict import (
-    caveat_on,
-    further_findings,
-    lead_finding,
-    sentences_on,
-    small_file_warning,
-    what_was_measured,
-)
-from fairdesk.engine.results import Results
+from fairdesk.engine.analyses.registry import EXPORTS, findings_of
+from fairdesk.engine.audit.findings import Finding
+from fairdesk.engine.audit.results import Results
+from fairdesk.engine.base import Message, say
+from fairdesk.engine.exhibits.finding_words import verdict_on
+from fairdesk.engine.exhibits.phrases import joined, policy_title
+from fairdesk.engine.report.grid import Cell, Grid, column_of, findings_grid
+from fairdesk.engine.report.verdict import further_findings, lead_of, what_was_measured
+from fairdesk.export import REVIEW
 from fairdesk.gui.pages.page import Page
 from fairdesk.gui.widgets.basic import hbox, label, page_button
 from fairdesk.gui.widgets.findings_grid import FindingsGrid, Place
@@ -25,7 +21,7 @@ from fairdesk.plots.rates import GapsChart
 
 
 class FindingsPage(Page):
-    """Of the audited policy, or of the cut-off that is being tried beside it."""
+    """The verdict and the grid. It is of the audited policy, or of the cut-off that is being tried beside it."""
 
     opens_a_step = True
 
@@ -39,7 +35,7 @@ class FindingsPage(Page):
         self.further, self.caption, self.scope = label(tone="material"), label(), label(tone="muted")
         self.grid.picked.connect(self._on_cell)
         self.remedy = page_button(tr("What would a remedy cost?"), self.go_to("options"), primary=True)
-        self.review = page_button(tr("Save the matched pairs…"), self.exports.save_review)
+        self.review = page_button(self.translator.render(say("export.review")), partial(self.exports.save_rows, REVIEW))
         self.period = page_button(tr("Measure a new period…"), self.exports.measure_period)
         brief = page_button(tr("Save the brief…"), partial(self.exports.export, "brief"))
         for widget in (self.further, self.grid, self.scope, self.caption, self.plot):
@@ -52,36 +48,35 @@ class FindingsPage(Page):
         state, render, tr = self.state, self.translator.render, self.translator.tr
         tried = results.candidates[state.focus.policy].policy
         policy = tried.name if tried.method == "what_if" else results.audited.name
-        grid = findings_grid(results, policy)
-        lead = lead_finding(results, grid)
+        findings = findings_of(results, policy)
+        grid, lead = findings_grid(results, findings, policy), lead_of(results, findings)
         if tried.method == "what_if":
             self.set_headline(tr("What if: {policy}", policy=policy_title(tried)))
         else:
-            second = joined([lead.second, *small_file_warning(results), caveat_on(results, lead.gap)])
-            self.set_headline(lead.first, lead.finding, second)
-        further = further_findings(results) if results is state.results else []
-        more = say("lead.more_parts", n=len(further) - 1) if further[1:] else None
-        self.further.setText(render(words) if (words := joined([*(x.message for x in further[:1]), more])) else "")
-        self.further.setVisible(bool(further))
-        first = (lead.gap.attribute, lead.gap.measure) if lead.gap else None
+            self.set_headline(lead.first, lead.judgement, lead.second)
+        sentences, further = further_findings(results, findings, grid)
+        more = say("findings.more_in_window", n=left) if (left := further - len(sentences[:1])) else None
+        self.further.setText(render(words) if (words := joined([*sentences[:1], more])) else "")
+        self.further.setVisible(bool(further) and results is state.results)
+        first = (lead.finding.attribute, column_of(lead.finding)) if lead.finding else None
         place = self._picked if self._picked in grid.cells else first
         self.grid.fill(grid, place)
         self.scope.setText(render(say("then", first=say("grid.key"), second=what_was_measured(results))))
-        self._show_cell(results, grid, policy, place, lead.gap)
+        self._show_cell(results, grid, policy, place, lead.finding)
         self.remedy.setVisible(bool(results.study.outcome))
-        self.review.setVisible(bool(matched_pairs.ANALYSIS.of(results) and state.output.rows))
+        self.review.setVisible(bool(EXPORTS[REVIEW].of(results) and state.output.rows))
         self.period.setVisible(bool(state.document.path))
 
-    def _show_cell(self, results: Results, grid: Grid, policy: str, place: Place | None, lead: Gap | None) -> None:
+    def _show_cell(self, results: Results, grid: Grid, policy: str, place: Place | None, lead: Finding | None) -> None:
         cell = next((found for at, found in grid.cells.items() if at == place), None)
         words: Message | None = cell if isinstance(cell, Message) else None
-        if isinstance(cell, Gap) and cell is not lead and policy == results.audited.name:
-            words = joined(sentences_on(results, cell))
+        if isinstance(cell, Cell) and cell.finding is not lead and policy == results.audited.name:
+            words = joined(verdict_on(results, cell.finding))
         self.caption.setText(self.translator.render(words) if words else "")
         self.caption.setVisible(bool(words))
         focus = replace(self.state.focus, policy=policy, segment=None, brief=True)
-        drawn = isinstance(cell, Gap) and self.plot.chart.draw(
-            results, replace(focus, attribute=cell.attribute, metric=cell.metric)
+        drawn = isinstance(cell, Cell) and self.plot.chart.draw(
+            results, replace(focus, attribute=cell.finding.attribute, metric=cell.finding.measure)
         )
         self.plot.fit(drawn)
 

@@ -6,20 +6,20 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from fairdesk.engine.display.phrases import joined, policy_title
-from fairdesk.engine.i18n import say
-from fairdesk.engine.repair.choice import Verdict
+from fairdesk.engine.analyses.registry import findings_of
+from fairdesk.engine.audit.results import Candidate, Results
+from fairdesk.engine.base import say
+from fairdesk.engine.exhibits.phrases import joined, policy_title
+from fairdesk.engine.remedies.choice import Verdict
 from fairdesk.engine.report import proposal
-from fairdesk.engine.report.grid import findings_grid
-from fairdesk.engine.report.summary import summarise
-from fairdesk.engine.results import Candidate, Results
+from fairdesk.engine.report.grid import attributes_in_order
+from fairdesk.engine.report.summary import remedy_headlines
 from fairdesk.gui.pages.page import Page
 from fairdesk.gui.pages.policy_buttons import PolicyButtons
 from fairdesk.gui.widgets.basic import escape_mnemonic, hbox, label, page_button, vbox
-from fairdesk.gui.widgets.figure_table import FigureTable
 from fairdesk.gui.widgets.layouts import Columns
 from fairdesk.gui.widgets.plot_view import PlotView, theme
-from fairdesk.gui.widgets.table import TableWidget
+from fairdesk.gui.widgets.table import FigureTable, TableWidget
 from fairdesk.plots.options import OptionsChart
 
 MOST_BUTTONS, PLOT_HEIGHT = 6, 270
@@ -30,7 +30,7 @@ class RemediesPage(Page):
 
     def show_no_remedies(self, results: Results) -> None:
         state, tr = self.state, self.translator.tr
-        if reasons := summarise(results).remedies:
+        if reasons := list(remedy_headlines(results)):
             self.show_placeholder(reasons[0].message, tr("Go to the questions"), self.go_to("questions"))
         elif not results.study.outcome:
             reason = tr("A remedy's cost is what its loans earn and lose, so it needs a column that says who repaid.")
@@ -134,7 +134,7 @@ class OptionsPage(RemediesPage):
             return self.show_no_remedies(results)
         tr = self.translator.tr
         self.show_placeholder(tr("This study only audits. Remedies show what each narrowing of a gap would cost."))
-        self._attributes = list(findings_grid(results).attributes[:3])
+        self._attributes = list(attributes_in_order(results, findings_of(results))[:3])
         _set_titles(self.attributes, [tr("Look for remedies by {attribute}", attribute=x) for x in self._attributes])
         return self.others.show()
 

@@ -7,9 +7,9 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLayout, QSplitter, QTabWidget, QVBoxLayout, QWidget
 
-from fairdesk.engine.i18n import Message, Translator
-from fairdesk.engine.measure.findings import Finding
-from fairdesk.engine.results import Results
+from fairdesk.engine.audit.results import Results
+from fairdesk.engine.base import Message, Translator
+from fairdesk.engine.stats.judgements import Judgement
 from fairdesk.gui.controllers.exports import ExportController
 from fairdesk.gui.controllers.runs import RunController
 from fairdesk.gui.preferences import Preferences
@@ -76,7 +76,7 @@ class Page(QWidget):
         return partial(self.state.page_wanted.emit, page)
 
     def set_headline(
-        self, sentence: str | Message, finding: Finding | None = None, second: str | Message | None = None
+        self, sentence: str | Message, finding: Judgement | None = None, second: str | Message | None = None
     ) -> None:
         self._set_text(sentence, finding, second)
         self.action_button.hide()
@@ -90,7 +90,7 @@ class Page(QWidget):
         self.action_button.setVisible(slot is not None)
         self.body.hide()
 
-    def _set_text(self, sentence: str | Message, finding: Finding | None, second: str | Message | None) -> None:
+    def _set_text(self, sentence: str | Message, finding: Judgement | None, second: str | Message | None) -> None:
         for line, words in ((self.headline, sentence), (self.subline, second)):
             line.setText(self.translator.format_field(words or "", ""))
             line.setVisible(bool(words))

@@ -2,19 +2,18 @@
 
 from dataclasses import replace
 
-from fairdesk.engine.display.phrases import joined
-from fairdesk.engine.i18n import say
-from fairdesk.engine.monitor import period_summaries
-from fairdesk.engine.project import Project
+from fairdesk.engine.audit.results import Results
+from fairdesk.engine.base import say
+from fairdesk.engine.exhibits.phrases import joined
+from fairdesk.engine.monitoring.period_summary import period_summaries
+from fairdesk.engine.project.project import Project
 from fairdesk.engine.report.sections.periods import drifts_view, over_time_view, overview_view
-from fairdesk.engine.results import Results
 from fairdesk.gui import dialogs
 from fairdesk.gui.pages.page import Page, splitter, tab_widget
-from fairdesk.gui.widgets.basic import by_name, hbox, label, page_button
+from fairdesk.gui.widgets.basic import RichText, by_name, hbox, label, page_button, paragraph
 from fairdesk.gui.widgets.layouts import Columns
 from fairdesk.gui.widgets.pickers import Picker
 from fairdesk.gui.widgets.plot_view import PlotView, theme
-from fairdesk.gui.widgets.rich_text import RichText, paragraph
 from fairdesk.gui.widgets.table import TableWidget
 from fairdesk.plots.periods import PeriodsChart
 

@@ -1,20 +1,60 @@
 """The buttons that choose a policy, word its reasons, and save, apply or deploy it."""
 
+from collections.abc import Mapping
 from functools import partial
 
-from PySide6.QtWidgets import QGridLayout, QMenu, QMessageBox, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QDialog,
+    QFormLayout,
+    QFrame,
+    QGridLayout,
+    QLabel,
+    QLineEdit,
+    QMenu,
+    QMessageBox,
+    QScrollArea,
+    QWidget,
+)
 
-from fairdesk.engine.apply.decisions import why_not_saveable
-from fairdesk.engine.deploy.plan import why_not_deployable
-from fairdesk.engine.display.phrases import policy_title
-from fairdesk.engine.i18n import Translator
+from fairdesk.engine.audit.results import Results
+from fairdesk.engine.base import Translator
+from fairdesk.engine.deployment.decisions import why_not_saveable
+from fairdesk.engine.deployment.plan import why_not_deployable
+from fairdesk.engine.exhibits.phrases import policy_title
 from fairdesk.engine.report.proposal import proposed
-from fairdesk.engine.results import Results
+from fairdesk.engine.study.cells import cell_key
 from fairdesk.gui import dialogs
 from fairdesk.gui.controllers.exports import ExportController
-from fairdesk.gui.pages.reasons_editor import ReasonsEditor
 from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import page_button, tooltip
+from fairdesk.gui.widgets.basic import button, hbox, label, page_button, tooltip, vbox
+
+
+class ReasonsEditor(QDialog):
+    def __init__(self, owner: QWidget, translator: Translator, columns: list[str], wording: Mapping[str, str]) -> None:
+        super().__init__(owner)
+        tr, keys = translator.tr, set(map(cell_key, columns))
+        self._others = {name: text for name, text in wording.items() if cell_key(name) not in keys}
+        given = {cell_key(name): text for name, text in wording.items()}
+        self.lines = {name: QLineEdit(given.get(cell_key(name), ""), placeholderText=name) for name in columns}
+        form = QFormLayout(fields := QWidget())
+        for name, line in self.lines.items():
+            line.setAccessibleName(name)
+            form.addRow(QLabel(name, textFormat=Qt.TextFormat.PlainText), line)
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setFrameShape(QFrame.Shape.NoFrame)
+        scroll.setWidget(fields)
+        lead = label()
+        lead.setText(tr("What an applicant is told when this input counts against them. It is saved with the policy."))
+        self.keep = button(tr("Keep this wording"), self.accept)
+        self.keep.setDefault(True)
+        buttons = hbox(None, button(tr("Cancel"), self.reject), self.keep)
+        vbox(self, lead, scroll, buttons, stretch=scroll).setContentsMargins(12, 12, 12, 12)
+        self.setWindowTitle(tr("Reasons for a refusal"))
+        self.resize(720, min(640, 150 + 34 * len(columns)))
+
+    def wording(self) -> dict[str, str]:
+        return self._others | {name: text for name, line in self.lines.items() if (text := line.text().strip())}
 
 
 class PolicyButtons(QWidget):

@@ -5,9 +5,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QFrame, QWidget
 
-from fairdesk.engine.i18n import Message, Translator
-from fairdesk.engine.session.doubts import answers_to, must_be_answered
-from fairdesk.engine.session.draft import is_estimated
+from fairdesk.engine.base import Message, Translator
 from fairdesk.gui.form import Form
 from fairdesk.gui.pages.page import Page
 from fairdesk.gui.panels.advanced import add_profile
@@ -18,6 +16,8 @@ from fairdesk.gui.theme import colours
 from fairdesk.gui.widgets.basic import Choices, by_name, hbox, label, page_button, vbox
 from fairdesk.gui.widgets.layouts import Columns, scroll_to
 from fairdesk.gui.widgets.multi_select import MultiSelect
+from fairdesk.session.draft import is_estimated
+from fairdesk.session.first_answers import answers_to
 
 MOST_DOUBTS = 3
 
@@ -148,7 +148,7 @@ class Doubts(QWidget):
 
     def fill(self, notes: tuple[Message, ...]) -> None:
         self._notes, tr = notes, self._translator.tr
-        still_open = sorted((x for x in notes if x not in self._accepted), key=lambda x: not must_be_answered(x))
+        still_open = sorted((x for x in notes if x not in self._accepted), key=lambda x: x.severity != "question")
         if still_open == self._shown:
             return
         self._shown = still_open
@@ -166,7 +166,7 @@ class Doubts(QWidget):
         state, tr = self._state, self._translator.tr
         answers = answers_to(note, state.draft)
         found = {self._translator.render(x.title): partial(state.set, x.key, x.value) for x in answers}
-        if not must_be_answered(note):
+        if note.severity != "question":
             found[tr("It is right as it is")] = partial(self._accept, note)
         if not answers:
             found[tr("Change it…")] = partial(state.page_wanted.emit, "data")

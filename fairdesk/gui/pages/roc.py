@@ -3,18 +3,17 @@
 from collections.abc import Iterator
 from functools import partial
 
-from fairdesk.engine.display.phrases import policy_description, policy_notes, policy_title
-from fairdesk.engine.i18n import say
-from fairdesk.engine.measure.sizes import large_groups
-from fairdesk.engine.repair.registry import CORRECTIONS
+from fairdesk.engine.audit.results import Results
+from fairdesk.engine.base import say
+from fairdesk.engine.exhibits.phrases import policy_description, policy_notes, policy_title
+from fairdesk.engine.remedies.registry import CORRECTIONS
 from fairdesk.engine.report.views import groups_view
-from fairdesk.engine.results import Results
+from fairdesk.engine.stats.sizes import large_groups
 from fairdesk.gui.pages.page import Page, splitter
 from fairdesk.gui.pages.selection_bar import SelectionBar
-from fairdesk.gui.widgets.basic import button, hbox, label
+from fairdesk.gui.widgets.basic import RichText, button, hbox, heading, label, paragraph
 from fairdesk.gui.widgets.layouts import Columns
 from fairdesk.gui.widgets.plot_view import PlotView, theme
-from fairdesk.gui.widgets.rich_text import RichText, heading, paragraph
 from fairdesk.gui.widgets.table import TableWidget
 from fairdesk.plots.roc import RocChart
 

@@ -4,9 +4,9 @@ from typing import cast
 
 from PySide6.QtWidgets import QBoxLayout
 
-from fairdesk.engine.display.phrases import policy_title
-from fairdesk.engine.i18n import Translator
-from fairdesk.engine.results import Results
+from fairdesk.engine.audit.results import Results
+from fairdesk.engine.base import Translator
+from fairdesk.engine.exhibits.phrases import policy_title
 from fairdesk.gui.state import StudyState
 from fairdesk.gui.widgets.basic import Choices, by_name
 from fairdesk.gui.widgets.pickers import PickerBar
@@ -24,7 +24,7 @@ class SelectionBar(PickerBar):
             "policy": tr("Policy"),
             "attribute": tr("Attribute"),
             "segment": tr("Segment"),
-            "target": tr("Stage"),
+            "stage": tr("Stage"),
             "metric": tr("Measure"),
             "group": tr("Group"),
         }
@@ -33,7 +33,7 @@ class SelectionBar(PickerBar):
         cast(QBoxLayout, self.layout()).setStretchFactor(self.boxes["policy"], 14)
 
     def fill(self, results: Results, segments: bool = False, **extra: tuple[Choices, str | None]) -> None:
-        """`extra` gives the choices of `target`, `metric` or `group`, and the one that is drawn."""
+        """`extra` gives the choices of `stage`, `metric` or `group`, and the one that is drawn."""
         focus, translator = self._state.focus, self._translator
         choices = {
             "policy": (policy_choices(results, translator), focus.policy),

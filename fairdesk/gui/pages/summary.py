@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from fairdesk.engine.i18n import Message
+from fairdesk.engine.audit.results import Results
+from fairdesk.engine.base import Message
 from fairdesk.engine.report.summary import Summary, summarise
-from fairdesk.engine.results import Results
 from fairdesk.gui.pages.page import Page, splitter
+from fairdesk.gui.widgets.basic import RichText, finding_paragraph, heading, paragraph
 from fairdesk.gui.widgets.plot_view import PlotView, theme
-from fairdesk.gui.widgets.rich_text import RichText, finding_paragraph, heading, paragraph
 from fairdesk.plots.rates import RatesChart
 
 
@@ -20,11 +20,9 @@ class SummaryPage(Page):
 
     def fill(self, results: Results) -> None:
         summary = summarise(results)
-        lead = summary.lead or summary.scope[0]
-        self.set_headline(lead.message, lead.finding)
-        attribute = lead.message.values.get("attribute")
-        focus = replace(self.state.focus, policy=results.audited.name, segment=None)
-        focus = replace(focus, attribute=str(attribute)) if attribute in results.attributes else focus
+        lead, focus = summary.lead, replace(self.state.focus, policy=results.audited.name, segment=None)
+        self.set_headline(lead.first, lead.judgement, lead.second)
+        focus = replace(focus, attribute=lead.finding.attribute) if lead.finding else focus
         self.plot.fit(self.plot.chart.draw(results, focus))
         warnings, slider = results.warnings, self.state.output.slider
         if results is not self.state.results and slider and slider.setting:

@@ -2,19 +2,22 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, ClassVar
 
-from PySide6.QtWidgets import QStackedWidget, QTabBar
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
-from fairdesk.engine.analyses.registry import ANALYSES
-from fairdesk.engine.display.phrases import Headline
-from fairdesk.engine.display.view import View
-from fairdesk.engine.i18n import say
-from fairdesk.engine.results import Results
+from fairdesk.engine.analyses.analysis import exhibit_in_focus
+from fairdesk.engine.analyses.registry import ANALYSES, EXPORTS
+from fairdesk.engine.audit.results import Results
+from fairdesk.engine.base import say
+from fairdesk.engine.exhibits.gap_units import stage_title
+from fairdesk.engine.exhibits.phrases import Headline
+from fairdesk.engine.exhibits.view import View
 from fairdesk.gui.pages.page import Page, splitter
 from fairdesk.gui.pages.selection_bar import SelectionBar
 from fairdesk.gui.theme import tab_style
-from fairdesk.gui.widgets.basic import Choices, by_name, escape_mnemonic, label
+from fairdesk.gui.widgets.basic import Choices, button, by_name, escape_mnemonic, hbox, label
 from fairdesk.gui.widgets.plot_view import PlotView, theme
 from fairdesk.gui.widgets.table import TableWidget
 from fairdesk.plots.analysis import AnalysisChart
@@ -22,8 +25,11 @@ from fairdesk.plots.chart import Chart
 
 
 @dataclass(frozen=True)
-class Exhibit:
-    """`pickers` are those of `SelectionBar.fill`, and `remark` goes beneath the table."""
+class Topic:
+    """What a page shows of one topic.
+
+    `pickers` are those of `SelectionBar.fill`, and `remark` goes beneath the table.
+    """
 
     headline: Headline | str
     chart: type[Chart] | None = None
@@ -40,27 +46,31 @@ class TopicsPage(Page):
     by_policy: ClassVar[bool] = True
 
     def topics(self, results: Results) -> dict[str, str]:
-        listed = (each for each in ANALYSES.values() if each.page == self.name and each.has_tab(results))
-        return {each.name: each.title(self.translator) for each in listed}
+        listed = (each for each in ANALYSES.values() if each.page == self.name and each.applies(results))
+        return {each.name: self.translator.render(each.title) for each in listed}
 
-    def exhibit(self, results: Results, topic: str) -> Exhibit:
+    def exhibit(self, results: Results, topic: str) -> Topic:
         analysis, focus, render = ANALYSES[topic], self.state.focus, self.translator.render
         if skipped := results.skipped.get(topic):
-            return Exhibit(Headline(skipped))
-        focus = replace(focus, target=analysis.target(results, focus))
-        headline = next(iter(analysis.findings(results, focus)), analysis.why_none(results, focus, self.translator))
-        remark, choices = analysis.remark(results, focus), analysis.group_choices(results, focus)
+            return Topic(Headline(skipped))
+        exhibits = list(analysis.exhibits(results, focus, self.translator))
+        if not (shown := exhibit_in_focus(exhibits, focus)):
+            return Topic(Headline(say("after_controls.no_gap")), by_segment=analysis.by_segment)
         pickers: dict[str, tuple[Choices, str | None]] = {}
-        if choices:
-            pickers["group"] = by_name(choices[0]), choices[1]
-        if len(targets := analysis.targets(results)) > 1:
-            pickers["target"] = [(render(say(f"stage.{each}")), each) for each in targets], focus.target
-        view = analysis.view(results, focus)
-        return Exhibit(headline, AnalysisChart, view, render(remark) if remark else "", analysis.by_segment, pickers)
+        if shown.groups:
+            pickers["group"] = by_name(shown.groups), shown.group
+        if stages := [
+            (render(stage_title(each.stage)), each.stage) for each in exhibits if each.stage and exhibits[1:]
+        ]:
+            pickers["stage"] = stages, shown.stage
+        headline = next(iter(shown.sentences), render(shown.otherwise) if shown.otherwise else "")
+        remark = render(shown.remark) if shown.remark else ""
+        return Topic(headline, AnalysisChart, shown.view, remark, analysis.by_segment, pickers)
 
     def build(self) -> None:
         self.bar, self.tabs = SelectionBar(self.state, self.translator), QTabBar(expanding=False, drawBase=False)
         self.table, self.remark = TableWidget(self.translator), label(tone="muted")
+        self.row_exports: dict[str, QWidget] = {}
         self.plot_views: dict[type[Chart] | str, PlotView] = {}
         self.tabs.setStyleSheet(tab_style(2))
         self.topic, self._topics = "", dict[str, str]()
@@ -73,6 +83,10 @@ class TopicsPage(Page):
         self.content.addWidget(self.remark)
         # Takes the room of a topic with neither plot nor table, so that the pickers stay at the top.
         self.content.addStretch()
+        for format in (format for format, analysis in EXPORTS.items() if analysis.page == self.name):
+            title = self.translator.render(say(f"export.{format}"))
+            self.row_exports[format] = button(title, partial(self.exports.save_rows, format))
+        self.content.addWidget(hbox(*self.row_exports.values(), None))
 
     def open_topic(self, topic: str) -> None:
         self.topic = topic
@@ -101,6 +115,8 @@ class TopicsPage(Page):
         self.table.fit_height(drawn)
         self.remark.setText(exhibit.remark)
         self.remark.setVisible(bool(exhibit.remark))
+        for format, own in self.row_exports.items():
+            own.setVisible(bool(EXPORTS[format].of(results)))
 
     def _set_topics(self, topics: dict[str, str]) -> None:
         self.topic = self.topic if self.topic in topics else next(iter(topics))

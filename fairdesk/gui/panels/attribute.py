@@ -9,10 +9,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu
 
-from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.i18n import say
-from fairdesk.engine.session.data_profile import GroupPreview
-from fairdesk.engine.session.draft import Key, is_estimated
+from fairdesk.engine.base import FairDeskError, say
 from fairdesk.engine.study.cells import UNKNOWN
 from fairdesk.engine.study.schema import CROSS
 from fairdesk.gui.form import Form, Row, read_number, show_number, split_list
@@ -23,6 +20,8 @@ from fairdesk.gui.widgets.pickers import Picker
 from fairdesk.gui.widgets.plot_view import theme
 from fairdesk.plots.histogram import Histogram
 from fairdesk.plots.style import GREY, colour_at
+from fairdesk.session.data_profile import GroupPreview
+from fairdesk.session.draft import Key, is_estimated
 
 GROUPS_LISTED = 12
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QSlider
 
-from fairdesk.engine.i18n import Translator
+from fairdesk.engine.base import Translator
 from fairdesk.gui.controllers.runs import RunController
 from fairdesk.gui.form import Form
 from fairdesk.gui.panels.money import add_gain_and_loss

@@ -5,14 +5,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from fairdesk.engine.data.personal import columns_of_names
-from fairdesk.engine.session.draft import Key, is_estimated
+from fairdesk.engine.portfolio.personal import columns_of_names
 from fairdesk.engine.study.estimation import RACES, census_group
 from fairdesk.engine.study.name_columns import suggested_probabilities, suggested_sources
 from fairdesk.gui import dialogs
 from fairdesk.gui.form import Form
 from fairdesk.gui.widgets.basic import button, by_name, hbox
 from fairdesk.gui.widgets.multi_select import MultiSelect
+from fairdesk.session.draft import Key, is_estimated
 
 Settings = dict[str, Any]
 

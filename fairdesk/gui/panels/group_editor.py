@@ -15,11 +15,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from fairdesk.engine.i18n import Translator
-from fairdesk.engine.session.regrouping import regrouped, renamed
+from fairdesk.engine.base import Translator
 from fairdesk.engine.study.cells import REST, UNKNOWN
 from fairdesk.gui.form import value_label
 from fairdesk.gui.widgets.basic import label
+from fairdesk.session.regrouping import regrouped, renamed
 
 
 class GroupEditor(QDialog):

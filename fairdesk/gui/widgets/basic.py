@@ -1,4 +1,4 @@
-"""Labels, buttons and rows of them. Users' text is never read as markup."""
+"""The small widgets that every page is built of: labels, buttons, boxes and rich text."""
 
 from collections.abc import Callable, Iterable, Sequence
 from html import escape
@@ -8,14 +8,18 @@ from PySide6 import QtCore
 from PySide6.QtWidgets import (
     QApplication,
     QComboBox,
+    QFrame,
     QHBoxLayout,
     QLabel,
     QPushButton,
+    QTextBrowser,
     QToolButton,
     QVBoxLayout,
     QWidget,
 )
 
+from fairdesk.engine.base import Translator, say
+from fairdesk.engine.stats.judgements import Judgement
 from fairdesk.gui.theme import DARK, LIGHT, button_style, is_dark
 
 Action = Callable[[], object]
@@ -122,3 +126,47 @@ def hbox(*parts: QWidget | str | None, stretch: QWidget | None = None) -> QWidge
         else:
             layout.addWidget(part, part is stretch or (isinstance(part, QComboBox) and None not in parts))
     return container
+
+
+MIN_HEIGHT = 130
+
+
+def heading(text: str) -> str:
+    return f'<p style="margin: 9px 0 2px; font-weight: 600; font-size: large">{escape(text)}</p>'
+
+
+def paragraph(text: str, tone: str = "") -> str:
+    return f'<p style="margin: 4px 0{tone and f"; color: {text_colour(tone)}"}">{escape(text)}</p>'
+
+
+def finding_paragraph(translator: Translator, text: str, finding: Judgement | None) -> str:
+    if finding is None:
+        return paragraph(text)
+    tag = f'<b style="color: {text_colour(finding)}">{escape(translator.render(say(f"finding.{finding}")).upper())}</b>'
+    return f'<p style="margin: 4px 0">{tag} &nbsp;{escape(text)}</p>'
+
+
+def fact_table(lines: Sequence[tuple[str, str]]) -> str:
+    grey = text_colour("muted")
+    cells = (
+        f'<tr><td style="color: {grey}">{escape(name)}</td><td style="padding-left: 8px">{escape(value)}</td></tr>'
+        for name, value in lines
+    )
+    return f'<table style="margin: 4px 0">{"".join(cells)}</table>'
+
+
+class RichText(QTextBrowser):
+    def __init__(self) -> None:
+        super().__init__(openLinks=False)
+        self._html = ""
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setTabChangesFocus(True)
+        self.setMinimumHeight(MIN_HEIGHT)
+        self.document().setDocumentMargin(10)
+
+    def set_html(self, parts: Iterable[str]) -> None:
+        """`parts` come from the functions above."""
+        if (html := "".join(parts)) != self._html:
+            self._html, scrolled = html, self.verticalScrollBar().value()
+            self.setHtml(html)
+            self.verticalScrollBar().setValue(scrolled)

@@ -4,9 +4,9 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent, QPen, QPolygonF, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QGridLayout, QLabel, QSizePolicy, QWidget
 
-from fairdesk.engine.i18n import Message, Translator, say
-from fairdesk.engine.measure.findings import Finding
-from fairdesk.engine.report.grid import Gap, Grid
+from fairdesk.engine.base import Message, Translator, say
+from fairdesk.engine.report.grid import Cell, Grid
+from fairdesk.engine.stats.judgements import Judgement
 from fairdesk.gui.theme import colours
 from fairdesk.gui.widgets.basic import label, text_colour, tooltip
 
@@ -16,26 +16,27 @@ Place = tuple[str, str]
 """An attribute and a measure."""
 
 
-class Cell(QAbstractButton):
+class CellButton(QAbstractButton):
     def __init__(self) -> None:
         super().__init__(checkable=True)
         self._lines = ("", "", "")
-        self._finding: Finding | None = None
+        self._finding: Judgement | None = None
         self._large = QFont(self.font())
         self._large.setPointSizeF(FIGURE_SCALE * self._large.pointSizeF())
         self._large.setBold(True)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
 
-    def fill(self, cell: Gap | Message, translator: Translator) -> None:
+    def fill(self, cell: Cell | Message, translator: Translator) -> None:
         render, lines = translator.render, ("–", "", "")
-        if isinstance(cell, Gap):
-            lines = render(cell.short_figure), render(cell.direction), translator.format_field(cell.who, "")
-            finding = say(f"finding.{cell.finding}") if cell.finding else say("lead.is_unjudged")
-            words = translator.tr("{gap}: {finding}", gap=cell.words, finding=finding)
+        judgement = cell.finding.judgement if isinstance(cell, Cell) else "not_measurable"
+        if isinstance(cell, Cell):
+            lines = render(cell.figure), render(cell.direction), translator.format_field(cell.who, "")
+            finding = say(f"finding.{judgement}") if judgement else say("lead.is_unjudged")
+            words = translator.tr("{gap}: {finding}", gap=cell.words(), finding=finding)
         else:
             words = render(cell)
-        self._lines, self._finding = lines, cell.finding if isinstance(cell, Gap) else "not_measurable"
+        self._lines, self._finding = lines, judgement
         self.setText(words)
         self.setToolTip(tooltip(words))
         self.update()
@@ -96,7 +97,7 @@ class FindingsGrid(QWidget):
     def __init__(self, translator: Translator) -> None:
         super().__init__()
         self._translator, self._shape = translator, (frozenset[str](), tuple[str, ...]())
-        self.cells: dict[Place, Cell] = {}
+        self.cells: dict[Place, CellButton] = {}
         self._empty: list[QWidget] = []
         self._layout = QGridLayout(self)
         self._layout.setSpacing(6)
@@ -138,7 +139,7 @@ class FindingsGrid(QWidget):
             name.setText(name.fontMetrics().elidedText(attribute, Qt.TextElideMode.ElideMiddle, WIDEST_NAME))
             self._layout.addWidget(name, row, 0)
             for column, measure in enumerate(grid.measures, 1):
-                cell = self.cells[attribute, measure] = Cell()
+                cell = self.cells[attribute, measure] = CellButton()
                 cell.clicked.connect(lambda _=False, place=(attribute, measure): self.picked.emit(*place))
                 self._layout.addWidget(cell, row, column)
                 self._empty += [] if measure in grid.measured else [cell]

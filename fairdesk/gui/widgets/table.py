@@ -1,17 +1,17 @@
-"""A sortable, copyable table of a report `View`."""
+"""Tables for the window: a long one that sorts and copies, and a short one of figures."""
 
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QFont, QFontMetrics, QKeySequence, QPalette
-from PySide6.QtWidgets import QAbstractItemView, QApplication, QFrame, QTableView
+from PySide6.QtWidgets import QAbstractItemView, QApplication, QFrame, QGridLayout, QLabel, QTableView, QWidget
 
-from fairdesk.engine.display.csv_file import as_text
-from fairdesk.engine.display.view import Entry, View
-from fairdesk.engine.i18n import Translator, say
-from fairdesk.engine.i18n.wording import WORDING
+from fairdesk.engine.base import Translator, say
+from fairdesk.engine.base.i18n import wording
+from fairdesk.engine.exhibits.sheet import as_text
+from fairdesk.engine.exhibits.view import Entry, View
 from fairdesk.gui.theme import colours
-from fairdesk.gui.widgets.basic import text_colour, tooltip
+from fairdesk.gui.widgets.basic import label, text_colour, tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -63,7 +63,7 @@ class _TableModel(QAbstractTableModel):
                 return f" {self.titles[section]} "
             if role == Role.TextAlignmentRole:
                 return _aligned(any(line[section].figure is not None for line in self.view.lines[:LINES_MEASURED]))
-            if role == Role.ToolTipRole and (about := f"{self.view.headings[section]}.about") in WORDING:
+            if role == Role.ToolTipRole and (about := f"{self.view.headings[section]}.about") in wording():
                 return tooltip(self.translator.render(say(about)))
         return None
 
@@ -190,3 +190,42 @@ class TableWidget(QTableView):
         self._muted = True
         super().focusInEvent(event)
         self._muted = False
+
+
+FIGURE_SCALE, STRESSED = 1.25, 2
+
+
+class FigureTable(QWidget):
+    """The first column names each line. The third is in the accent colour."""
+
+    def __init__(self, translator: Translator) -> None:
+        super().__init__()
+        self._translator, self._labels = translator, dict[tuple[int, int], QLabel]()
+        self._layout = QGridLayout(self)
+        self._layout.setHorizontalSpacing(16)
+        self._layout.setContentsMargins(0, 0, 0, 0)
+        self._layout.setColumnStretch(0, 1)
+
+    def fill(self, view: View) -> None:
+        render = self._translator.render
+        texts = {(0, column): (render(say(key)), "") for column, key in enumerate(view.headings) if column}
+        for row, line in enumerate(view.lines, 1):
+            for column, each in enumerate(line):
+                texts[row, column] = each.render(self._translator), render(each.note) if each.note else ""
+        for place in texts.keys() | self._labels.keys():
+            text, tip = texts.get(place, ("", ""))
+            self._label(*place).setText(text)
+            self._label(*place).setToolTip(tooltip(tip))
+
+    def _label(self, row: int, column: int) -> QLabel:
+        if (row, column) not in self._labels:
+            is_figure = bool(row and 0 < column <= STRESSED)
+            made = label(scale=FIGURE_SCALE if is_figure else 1.0, bold=is_figure, tone="" if is_figure else "muted")
+            if is_figure and column == STRESSED:
+                made.setStyleSheet(f"color: {colours().accent}")
+            if column:
+                made.setWordWrap(False)
+                made.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            self._layout.addWidget(made, row, column)
+            self._labels[row, column] = made
+        return self._labels[row, column]

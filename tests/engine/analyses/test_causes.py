@@ -6,8 +6,8 @@ from scipy.stats import ks_2samp, norm, ttest_ind
 from sklearn.metrics import roc_auc_score
 from statsmodels.stats.proportion import confint_proportions_2indep
 
-from fairdesk.engine.i18n import ENGLISH
-from fairdesk.engine.report.dataframes import result_tables
+from fairdesk.engine.base import ENGLISH
+from fairdesk.engine.report.sheets import result_tables
 from fairdesk.engine.report.summary import summarise
 from tests.engine.studies import DECIDED, REPAID, line, lines, run_on, tables_on, warned
 

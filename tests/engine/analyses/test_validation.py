@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from fairdesk.engine.report.dataframes import result_tables
+from fairdesk.engine.report.sheets import result_tables
 from tests.engine.lender import REPAIR, loans, results_for, study_of
 from tests.engine.studies import line, lines
 

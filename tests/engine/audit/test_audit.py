@@ -8,7 +8,7 @@ import pytest
 from pytest import approx  # noqa: PT013
 from scipy.stats import ttest_ind
 
-from fairdesk.engine.report.dataframes import result_tables
+from fairdesk.engine.report.sheets import result_tables
 from tests.engine.studies import (
     DECIDED,
     REPAID,

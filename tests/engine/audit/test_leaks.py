@@ -5,13 +5,14 @@ import pandas as pd
 import pytest
 
 from fairdesk.engine.audit.context import prepare
-from fairdesk.engine.chunked import audit
-from fairdesk.engine.data.reading import table_from_frame
-from fairdesk.engine.models.store import ModelStore, ThreadRunner
-from fairdesk.engine.monitor.measure import measure_period
-from fairdesk.engine.progress import Progress
-from fairdesk.engine.project import Project, load_project, save_project
-from fairdesk.engine.report.dataframes import result_tables
+from fairdesk.engine.base import Progress
+from fairdesk.engine.large_files import audit
+from fairdesk.engine.monitoring.measure import measure_period
+from fairdesk.engine.policies.models.store import ModelStore, ThreadRunner
+from fairdesk.engine.project.file import load_project, save_project
+from fairdesk.engine.project.project import Project
+from fairdesk.engine.reading.loading import table_from_frame
+from fairdesk.engine.report.sheets import result_tables
 from fairdesk.engine.run import run_study
 from fairdesk.engine.study import parse_study
 from tests.engine.studies import DECIDED, REPAID, lines, run_on, warned
@@ -129,7 +130,7 @@ def adjusted(results):
 def test_a_leak_is_no_control_or_driver_unless_allowed(price):
     existing = DECIDED | price | {"controls": ["home", "rate"]}
     results, honest = run_on(PRICED, existing=existing), run_on(PRICED, existing=DECIDED | {"controls": "home"})
-    assert (results.controls["denial"], adjusted(results)) == (("home",), adjusted(honest))
+    assert (results.stages["denial"].controls, adjusted(results)) == (("home",), adjusted(honest))
     assert warned(results)["inputs.after_decision"] == {"columns": ("rate",)}
     assert set(result_tables(results)["drivers"].input) <= {"risk", "home", "repaid"}
     # Whether there is a rate tells the decision, so it leaves no gap. The price itself is never a control.

@@ -3,12 +3,11 @@
 import numpy as np
 import pytest
 
-from fairdesk.engine.data.reading import table_from_frame
-from fairdesk.engine.i18n import ENGLISH
-from fairdesk.engine.progress import Progress
+from fairdesk.engine.base import ENGLISH, Progress
+from fairdesk.engine.reading.loading import table_from_frame
 from fairdesk.engine.report.summary import summarise
 from fairdesk.engine.run import run
-from fairdesk.engine.session.slider import slider_for
+from fairdesk.session.slider import slider_for
 from tests.engine.lender import OWN, REPAIR, loans, results_for, study_of
 
 CUTOFF = REPAIR | {"methods": ["cutoff"]}

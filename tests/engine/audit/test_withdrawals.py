@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 from scipy.stats import chi2_contingency
 
-from fairdesk.engine.data.reading import table_from_frame
-from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.progress import Progress
-from fairdesk.engine.report.dataframes import result_tables
+from fairdesk.engine.base import FairDeskError, Progress
+from fairdesk.engine.reading.loading import table_from_frame
+from fairdesk.engine.report.sheets import result_tables
 from fairdesk.engine.run import run
 from fairdesk.engine.study import parse_study
 from tests.engine.studies import copies, line, run_on, tables_on, warned
@@ -62,7 +61,7 @@ def test_a_control_that_withdrawn_files_lack_does_not_explain_withdrawals():
     settings = {"attribute": [{"column": "group"}], "existing": OWN | {"controls": ["income", "dti"]}}
     rows = run(parse_study({"data": {"file": "loans.csv"}} | settings), table_from_frame(frame), Progress()).rows
     sample = rows.examination.sample("withdrawal")
-    assert (len(sample), sample.values.sum(), sample.control_names) == (600, 100, ("income",))
+    assert (len(sample), sample.values.sum(), sample.stage.controls) == (600, 100, ("income",))
     assert rows.examination.gap("withdrawal", "group", "b").value == pytest.approx(0.2, abs=0.04)
 
 

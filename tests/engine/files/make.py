@@ -12,16 +12,18 @@ from io import BytesIO
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from fairdesk.engine.apply.decisions import saved_policy
-from fairdesk.engine.data.hmda_study import standard_study
-from fairdesk.engine.display.csv_file import csv_bytes
-from fairdesk.engine.i18n import ENGLISH
-from fairdesk.engine.monitor import measure_period, period_sheets
-from fairdesk.engine.policy.file import policy_bytes
-from fairdesk.engine.project import Project, project_bytes
+from fairdesk.engine.base import ENGLISH
+from fairdesk.engine.deployment.decisions import saved_policy
+from fairdesk.engine.monitoring.measure import measure_period
+from fairdesk.engine.monitoring.period_summary import period_sheets
+from fairdesk.engine.policies.file import policy_bytes
+from fairdesk.engine.portfolio.hmda_study import standard_study
+from fairdesk.engine.project.file import project_bytes
+from fairdesk.engine.project.project import Project
 from fairdesk.engine.report.sheets import result_sheets
 from fairdesk.engine.run import run_study
 from fairdesk.engine.study import parse_study
+from fairdesk.export.csv_file import csv_bytes
 from tests.engine.lender import REPAIR, loans, study_of, written
 from tests.engine.registers import overcharging, register
 from tests.engine.residents import RACE, lend, loan_file, residents

@@ -9,13 +9,13 @@ from zipfile import ZipFile
 import pandas as pd
 import pytest
 
-from fairdesk.engine.display.csv_file import csv_bytes
-from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.i18n import ENGLISH
-from fairdesk.engine.monitor import period_sheets
-from fairdesk.engine.project import Project, load_project, save_project
+from fairdesk.engine.base import ENGLISH, FairDeskError
+from fairdesk.engine.monitoring.period_summary import period_sheets
+from fairdesk.engine.project.file import load_project, save_project
+from fairdesk.engine.project.project import Project
 from fairdesk.engine.report.sheets import result_sheets
 from fairdesk.engine.run import run_study
+from fairdesk.export.csv_file import csv_bytes
 from tests.engine.lender import STUDIES, loans, results_of, study_of, written
 
 KEPT = Path(__file__).parents[1] / "files"

@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from fairdesk.engine.display.document import NewPage, ReportTable, Text
-from fairdesk.engine.project import Project
+from fairdesk.engine.exhibits.document import NewPage, ReportTable, Text
+from fairdesk.engine.project.project import Project
 from tests.engine.lender import REPAIR, loans, results_for, results_of, study_of
 
 HOSTILE = (

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import pytest
 
-from fairdesk.engine.analyses.registry import ANALYSES
-from fairdesk.engine.display.document import Text
-from fairdesk.engine.display.focus import Focus
-from fairdesk.engine.i18n import ENGLISH, Translator
+from fairdesk.engine.analyses.registry import ANALYSES, findings_of
+from fairdesk.engine.base import ENGLISH, Translator
+from fairdesk.engine.exhibits.document import Text
+from fairdesk.engine.exhibits.exhibit import Focus
 from fairdesk.engine.report import proposal
 from fairdesk.engine.report.build import build_brief
 from fairdesk.engine.report.grid import findings_grid
-from fairdesk.engine.report.verdict import lead_finding
+from fairdesk.engine.report.verdict import lead_of
 from tests.engine.lender import REPAIR, loans, results_for, results_of, study_of
 from tests.engine.report.reports import audit, first_page, hostile, project_of, repair, words
 from tests.engine.report.test_ranking import decided
@@ -33,12 +33,13 @@ def page_of(results, **changes):
 )
 def test_the_verdict_and_the_grid_name_who_fares_worse_and_by_how_much(groups, verdict, cell):
     results = run_on(decided(a=(8000, 10_000), **groups))
-    assert ENGLISH.render(lead_finding(results, findings_grid(results)).first).startswith(verdict)
+    assert ENGLISH.render(lead_of(results, findings_of(results)).first).startswith(verdict)
     assert f"group | {cell}" in page_of(results)
 
 
 def test_a_measure_that_the_file_cannot_give_is_absent_with_what_it_needs():
-    grid = findings_grid(run_on(decided(a=(80, 100), b=(60, 100))))
+    results = run_on(decided(a=(80, 100), b=(60, 100)))
+    grid = findings_grid(results, findings_of(results))
     assert grid.measured == ("approval",)
     assert "needs a column of prices" in ENGLISH.render(grid.cells["group", "price"])
     assert "who repaid" in ENGLISH.render(grid.cells["group", "good"])
@@ -105,8 +106,8 @@ def test_a_cut_off_that_parts_nobody_is_not_passed_off_as_a_verdict(cutoff, verd
 def test_the_brief_draws_no_causes_of_a_gap_that_is_within_chance():
     results, drivers = results_of("audit"), ANALYSES["drivers"]
     by_sex, by_age = (Focus("existing", name, brief=True) for name in ("sex", "age"))
-    assert drivers.plot(results, by_sex, ENGLISH) is None
-    assert drivers.plot(results, by_age, ENGLISH)
+    assert next(drivers.exhibits(results, by_sex, ENGLISH)).plot is None
+    assert next(drivers.exhibits(results, by_age, ENGLISH)).plot
 
 
 def test_adoption_is_not_asked_of_a_policy_that_fails_on_the_test_rows():

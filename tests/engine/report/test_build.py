@@ -5,14 +5,14 @@ from pathlib import Path
 
 import pytest
 
-from fairdesk.engine.display.document import HEADINGS, NewPage, ReportTable, Text
-from fairdesk.engine.display.fitting import shortened
-from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.i18n import ENGLISH, say
-from fairdesk.engine.i18n.wording import report
-from fairdesk.engine.project import Project
+from fairdesk.engine.base import ENGLISH, FairDeskError, say
+from fairdesk.engine.exhibits.document import HEADINGS, NewPage, ReportTable, Text
+from fairdesk.engine.project.project import Project
+from fairdesk.engine.report import wording as of_report
+from fairdesk.engine.report.brief import shortened
 from fairdesk.engine.report.build import build_report
-from fairdesk.engine.report.dataframes import result_tables
+from fairdesk.engine.report.sections import wording as of_sections
+from fairdesk.engine.report.sheets import result_tables
 from fairdesk.engine.study import parse_study
 from tests.engine.lender import loans, results_for, results_of, study_of
 from tests.engine.report.reports import audit, brief_of, first_page, hostile, project_of, repair, sections, words
@@ -189,7 +189,14 @@ def test_the_annex_holds_the_study_without_the_authors_folders(tmp_path):
 
 
 def test_the_report_passes_no_legal_judgement():
-    text = "\n".join([*report.WORDING.values(), words(built(repair()).blocks), words(built(audit()).blocks)])
+    text = "\n".join(
+        [
+            *of_report.WORDING.values(),
+            *of_sections.WORDING.values(),
+            words(built(repair()).blocks),
+            words(built(audit()).blocks),
+        ]
+    )
     assert not re.search(r"\b(un)?fair(ly)?\b(?! Housing Act)|complian", text, re.IGNORECASE)
 
 

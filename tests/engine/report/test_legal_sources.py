@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from fairdesk.engine.i18n import Translator
+from fairdesk.engine.base import Translator
 from fairdesk.engine.report.build import build_report
 from fairdesk.engine.study.profile import load_profile
 from tests.engine.lender import results_of

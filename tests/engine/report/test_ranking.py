@@ -7,9 +7,10 @@ import pandas as pd
 import pytest
 
 from fairdesk.engine.analyses.registry import ANALYSES
-from fairdesk.engine.display.focus import Focus
-from fairdesk.engine.i18n import ENGLISH
-from fairdesk.engine.monitor import measure_period, period_summaries
+from fairdesk.engine.base import ENGLISH
+from fairdesk.engine.exhibits.exhibit import Focus
+from fairdesk.engine.monitoring.measure import measure_period
+from fairdesk.engine.monitoring.period_summary import period_summaries
 from fairdesk.engine.report.build import build_report
 from fairdesk.engine.report.summary import summarise
 from tests.engine.lender import AGES, REPAIR, loans, results_for, results_of, study_of, written
@@ -34,8 +35,9 @@ def page_of(project):
 def test_a_large_group_leads_against_the_reference_and_a_tiny_one_is_listed():
     results = run_on(decided(a=(720, 900), b=(186, 300), c=(170, 200), d=(1, 6), e=(9, 12)))
     lead, listed, small, _ = gaps(results)
-    assert lead.startswith('By group, "b" is approved at 62.0% against 80.0% for "a": a ratio of 0.775')
-    assert '"d" 0.208' in listed
+    assert lead.startswith('By group, "b" is approved at 62.0% against 80.0% for "a": a gap of 18.0 points')
+    assert "an impact ratio of 0.775" in lead
+    assert '"d", that is an impact ratio of 0.208' in listed
     assert small.endswith('compared in the tables: "e" (12).')
     assert page_of(project_of(results)).splitlines()[3] == 'By group, "b" is approved 18.0 points less often than "a".'
 
@@ -43,22 +45,24 @@ def test_a_large_group_leads_against_the_reference_and_a_tiny_one_is_listed():
 @pytest.mark.parametrize(
     ("others", "lead"),
     [
-        ({"b": (20, 50), "c": (600, 1000)}, '"c" is approved at 60.0%'),  # 20 people against 200
+        ({"b": (20, 50), "c": (600, 1000)}, '"b" is approved at 40.0%'),  # At least 26 points, against 16
+        ({"b": (27, 50), "c": (600, 1000)}, '"c" is approved at 60.0%'),  # 26 points, but perhaps only 13
         ({"b": (790, 1000), "c": (1, 6)}, '"b" is approved at 79.0%'),
         ({"b": (3600, 5000), "c": (35, 50)}, '"b" is approved at 72.0%'),  # "c" is inconclusive
         ({"b": (790, 1000), "unknown": (100, 1000)}, '"b" is approved at 79.0%'),
-        ({"b": (790, 1000), "c": (0, 25)}, '"c" is approved at 0.0%'),
-        ({"b": (700, 1000), "c": (950, 1000)}, '"b" is approved at 70.0% against 95.0% for "c"'),
+        ({"b": (790, 1000), "c": (0, 29)}, '"b" is approved at 79.0%'),
+        ({"b": (790, 1000), "c": (0, 30)}, '"c" is approved at 0.0%'),
+        ({"b": (700, 1000), "c": (990, 1000)}, '"b" is approved at 70.0%'),  # Against a group, before in its favour
+        ({"b": (770, 1000), "c": (840, 1000)}, '"b" is approved at 77.0% against 84.0% for "c"'),
     ],
 )
-def test_findings_rank_by_the_evidence_and_the_people_affected(others, lead):
-    results = run_on(decided(a=(800, 1000), **others), thresholds={"approval_gap": 0.5})
-    assert lead in gaps(results)[0]
+def test_findings_rank_by_the_near_end_of_their_interval(others, lead):
+    assert lead in gaps(run_on(decided(a=(800, 1000), **others)))[0]
 
 
-def test_the_attribute_that_affects_more_people_leads():
+def test_the_attribute_whose_gap_is_surely_wider_leads():
     frame = decided(a=(800, 1000), b=(500, 1000))
-    frame["other"] = ["y" if 800 <= row < 840 else "x" for row in range(len(frame))]
+    frame["other"] = ["y" if 780 <= row < 820 else "x" for row in range(len(frame))]
     assert gaps(run_on(frame, attribute=[{"column": "other"}, {"column": "group"}]))[0].startswith("By group")
 
 
@@ -123,6 +127,8 @@ def test_the_first_page_shows_a_breach_before_the_latest_period(tmp_path):
 def test_the_causes_say_whose_figures_they_show(name):
     results = repair().results
     policy = next(each for each in results.candidates if each.startswith("blind_search"))
-    own, other = (next(ANALYSES[name].findings(results, Focus(each, "age"))) for each in ("blind", policy))
+    own, other = (
+        next(ANALYSES[name].exhibits(results, Focus(each, "age"), ENGLISH)).sentences[0] for each in ("blind", policy)
+    )
     whose = 'These figures are those of "Blind model", not of "Another model of 6 inputs, cut-off 80.0%".'
     assert ENGLISH.render(other.message) == f"{whose} {ENGLISH.render(own.message)}"

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.base import FairDeskError
 from fairdesk.engine.study import load_study, parse_study, save_study, study_settings
 from tests.engine.applicants import refused
 

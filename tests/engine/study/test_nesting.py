@@ -1,6 +1,6 @@
 import pytest
 
-from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.base import FairDeskError
 from fairdesk.engine.study import load_study
 from fairdesk.engine.study.profile import load_profile
 

@@ -1,6 +1,6 @@
 import pytest
 
-from fairdesk.engine.errors import FairDeskError
+from fairdesk.engine.base import FairDeskError
 from tests.engine.lender import REPAIR, study_of
 
 

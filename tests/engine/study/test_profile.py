@@ -1,7 +1,7 @@
 import pytest
 
-from fairdesk.engine.errors import FairDeskError
-from fairdesk.engine.resource_folder import RESOURCES
+from fairdesk.engine.base import FairDeskError
+from fairdesk.engine.base.bundled import RESOURCES
 from fairdesk.engine.study.profile import PROFILES, load_profile
 
 

@@ -3,32 +3,26 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from fairdesk.engine.display.document import Block
-from fairdesk.engine.display.phrases import (
-    Headline,
-    policy_description,
-    policy_in_words,
-    policy_notes,
-    policy_title,
-)
-from fairdesk.engine.display.view import Entry, View
-from fairdesk.engine.display.writer import Writer
-from fairdesk.engine.i18n import Message, say
-from fairdesk.engine.project import Project
+from fairdesk.engine.analyses.registry import findings_of
+from fairdesk.engine.audit.results import Candidate, Results
+from fairdesk.engine.base import Message, say
+from fairdesk.engine.exhibits.document import Block
+from fairdesk.engine.exhibits.phrases import Headline, policy_description, policy_in_words, policy_notes, policy_title
+from fairdesk.engine.exhibits.view import Entry, View
+from fairdesk.engine.exhibits.writer import Writer
+from fairdesk.engine.project.project import Project
 from fairdesk.engine.report import views
 from fairdesk.engine.report.grid import findings_grid
-from fairdesk.engine.report.options import choices_with_status
-from fairdesk.engine.report.proposal import proposed
+from fairdesk.engine.report.proposal import choices_with_status, proposed
 from fairdesk.engine.report.recommendation import none_recommended, other_attributes
 from fairdesk.engine.report.scorecards import scorecard_on_a_page
-from fairdesk.engine.report.summary import summarise
-from fairdesk.engine.results import Candidate, Results
+from fairdesk.engine.report.summary import remedy_headlines
 
 
 def alternatives(writer: Writer, project: Project, results: Results) -> Iterator[Block]:
     candidate, tried = proposed(results, project.chosen), len(results.candidates) > 1
     none = [none_recommended(each) for each in results.verdicts if not each.recommended]
-    yield from writer.bullets([*summarise(results).remedies[:1], *none, *filter(None, [_tried(results)])])
+    yield from writer.bullets([*list(remedy_headlines(results))[:1], *none, *filter(None, [_tried(results)])])
     yield from writer.figure("options")
     if candidate and tried:
         yield writer.text(say("brief.proposal", policy=policy_in_words(candidate.policy)), "topic")
@@ -63,7 +57,10 @@ def _policy(writer: Writer, results: Results, candidate: Candidate) -> Iterator[
     if candidate.name == results.audited.name:
         return
     remaining: list[Headline | Message] = [*filter(None, [other_attributes(results, candidate)])]
-    label, grid = say("report.remaining", rows=say(f"rows.{candidate.rows}")), findings_grid(results, candidate.name)
+    label, grid = (
+        say("report.remaining", rows=say(f"rows.{candidate.rows}")),
+        findings_grid(results, findings_of(results, candidate.name), candidate.name),
+    )
     yield from writer.under(label, [*writer.table(grid.view(), notes=False), *writer.bullets(remaining)], "label")
     if not results.remedies:
         return

@@ -1,57 +1,67 @@
 """The report's sections that the analyses fill, such as the causes and the score's performance."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from fairdesk.engine.analyses.analysis import Analysis
 from fairdesk.engine.analyses.registry import ANALYSES
-from fairdesk.engine.analyses.validation import ANALYSIS as VALIDATION
-from fairdesk.engine.display.document import Block
-from fairdesk.engine.display.focus import Focus
-from fairdesk.engine.display.phrases import joined
-from fairdesk.engine.display.writer import Writer
-from fairdesk.engine.i18n import say
-from fairdesk.engine.report.summary import attributes_in_order
-from fairdesk.engine.results import Candidate, Results
+from fairdesk.engine.audit.results import Candidate, Results
+from fairdesk.engine.base import say
+from fairdesk.engine.exhibits.document import Block
+from fairdesk.engine.exhibits.exhibit import Exhibit, Focus
+from fairdesk.engine.exhibits.phrases import joined
+from fairdesk.engine.exhibits.writer import Writer
 
-REPORT_SECTIONS = tuple(dict.fromkeys(each.section for each in ANALYSES.values() if each is not VALIDATION))
-"""Those on the audited policy."""
-
-
-def analysis_sections(writer: Writer, results: Results) -> dict[str, Iterator[Block]]:
-    return {section: _section(writer, results, section) for section in REPORT_SECTIONS}
+MOST_LINES = 10
+REPORT_SECTIONS = tuple(dict.fromkeys(each.section for each in ANALYSES.values() if each.section != "validation"))
+"""The sections on the audited policy."""
+Shown = list[tuple[Analysis[Any], Exhibit]]
 
 
 def validation(writer: Writer, results: Results, proposal: Candidate | None) -> list[Block]:
     if not proposal or proposal.policy.setting is None:
         return []
-    focus = Focus(proposal.name, "")
-    found = [*writer.bullets(VALIDATION.findings(results, focus)), *VALIDATION.blocks(writer, results, focus)]
-    return found or [writer.text(say("validation.absent"))]
+    shown = _exhibits(writer, results, [ANALYSES["validation"]], Focus(proposal.name, ""))
+    return _blocks(writer, shown, "") or [writer.text(say("validation.absent"))]
 
 
-def _section(writer: Writer, results: Results, section: str) -> Iterator[Block]:
-    listed, blocks = [each for each in ANALYSES.values() if each.section == section], []
-    attributes = attributes_in_order(results)
-
-    def shown(analyses: list[Analysis[Any]], attribute: str) -> list[Block]:
-        focus = Focus(results.audited.name, attribute)
-        findings = writer.bullets(headline for each in analyses for headline in each.findings(results, focus))
-        # The other attributes' plots and causes are among the exported figures and tables.
-        if section == "causes" and attribute != attributes[0]:
-            return list(findings)
-        own = writer if attribute == attributes[0] else replace(writer, figures=())
-        return [*findings, *(block for each in analyses for block in each.blocks(own, results, focus))]
-
+def analysis_section(writer: Writer, results: Results, section: str, attributes: Sequence[str]) -> Iterator[Block]:
+    """Only the first attribute has its plots and the tables of its causes. The others' are among the exports."""
+    listed, blocks, every = [each for each in ANALYSES.values() if each.section == section], [], Shown()
     for each in (each for each in listed if not each.by_attribute):
-        blocks += writer.under(each.title(writer.translator), shown([each], attributes[0]))
+        every += (shown := _exhibits(writer, results, [each], Focus(results.audited.name, attributes[0])))
+        blocks += writer.under(each.title, _blocks(writer, shown, ""))
     for attribute in attributes:
-        own = shown([each for each in listed if each.by_attribute], attribute)
+        by_attribute, first = [each for each in listed if each.by_attribute], attribute == attributes[0]
+        every += (shown := _exhibits(writer, results, by_attribute, Focus(results.audited.name, attribute)))
+        own = _blocks(writer if first else replace(writer, figures=()), shown, attribute, first or section != "causes")
         blocks += writer.under(say("report.by", attribute=attribute), own)
-    introduction = joined(each.introduction(results) for each in listed)
-    if introduction and (blocks or any(each.name in results.skipped for each in listed)):
+    skipped = [results.skipped.get(each.name) for each in listed if each.applies(results)]
+    introduction = joined([*skipped, *(exhibit.introduction for _, exhibit in every)])
+    if introduction and (blocks or any(skipped)):
         yield writer.text(introduction)
     if blocks:
-        yield from writer.glossary(*(term for each in listed for term in each.terms(results)))
+        yield from writer.glossary(*(term for _, exhibit in every for term in exhibit.terms))
     yield from blocks
+
+
+def _exhibits(writer: Writer, results: Results, analyses: list[Analysis[Any]], focus: Focus) -> Shown:
+    return [(each, exhibit) for each in analyses for exhibit in each.exhibits(results, focus, writer.translator)]
+
+
+def _blocks(writer: Writer, shown: Shown, attribute: str, in_full: bool = True) -> list[Block]:
+    """All the sentences, and then each exhibit's plot, table and note."""
+    stated = (exhibit for _, exhibit in shown if not exhibit.printed or exhibit.printed.sentences)
+    blocks: list[Block] = [*writer.bullets(each for exhibit in stated for each in exhibit.sentences)]
+    for analysis, exhibit in shown if in_full else ():
+        if not (printed := exhibit.printed):
+            continue
+        view, note = printed.view or exhibit.view, printed.note
+        if printed.first_lines and len(view.lines) > MOST_LINES:
+            lines = printed.lines or len(view.lines)
+            note = joined([note, say("report.first_lines", shown=MOST_LINES, lines=lines, sheet=analysis.name)])
+            view = replace(view, lines=view.lines[:MOST_LINES])
+        blocks += writer.figure(analysis.figure_name(exhibit), attribute) if printed.plot else []
+        blocks += [*writer.table(view, printed.caption), *([writer.text(note, "small")] if note else [])]
+    return blocks

@@ -1,25 +1,25 @@
 """The report's section on the disparities."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from fairdesk.engine.display.document import Block
-from fairdesk.engine.display.phrases import Headline, joined, lacking_score
-from fairdesk.engine.display.view import Entry, View, figure
-from fairdesk.engine.display.writer import Writer
-from fairdesk.engine.i18n import Message, say
+from fairdesk.engine.audit.results import Results
+from fairdesk.engine.base import Message, say
+from fairdesk.engine.exhibits.document import Block
+from fairdesk.engine.exhibits.phrases import Headline, joined, lacking_score
+from fairdesk.engine.exhibits.view import Entry, View, figure
+from fairdesk.engine.exhibits.writer import Writer
 from fairdesk.engine.report import views
 from fairdesk.engine.report.gaps import gap_headlines
-from fairdesk.engine.report.summary import attributes_in_order, scope_headline
-from fairdesk.engine.results import Results
+from fairdesk.engine.report.summary import scope_headline
 
 
-def disparities(writer: Writer, results: Results) -> Iterator[Block]:
+def disparities(writer: Writer, results: Results, attributes: Sequence[str]) -> Iterator[Block]:
     policy = results.audited.name
     no_score = lacking_score(results)
     yield writer.text(scope_headline(results, policy))
     yield writer.text(joined([say("report.reading_gaps"), say("report.no_p_value"), no_score]), "small")
     seen: list[Headline] = []
-    for name in (attributes := attributes_in_order(results)):
+    for name in attributes:
         audit = results.audit(policy, name)
         yield writer.text(say("report.by", attribute=name), "topic")
         headlines = [each for each in gap_headlines(results, policy, name) if each not in seen]

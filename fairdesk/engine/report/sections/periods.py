@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from fairdesk.engine.display.document import Block
-from fairdesk.engine.display.phrases import joined
-from fairdesk.engine.display.view import Entry, View, figure, headings, with_interval
-from fairdesk.engine.display.writer import Writer
-from fairdesk.engine.i18n import Message, say
-from fairdesk.engine.project import Period
+from fairdesk.engine.base import Message, say
+from fairdesk.engine.exhibits.document import Block
+from fairdesk.engine.exhibits.phrases import joined
+from fairdesk.engine.exhibits.view import Entry, View, figure, headings, with_interval
+from fairdesk.engine.exhibits.writer import Writer
+from fairdesk.engine.project.project import Period
 from fairdesk.engine.report.views import disparity_entries
 from fairdesk.engine.study.schema import Metric
 

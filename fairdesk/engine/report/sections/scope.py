@@ -1,22 +1,23 @@
-"""The report's section on scope and method."""
+"""The report's sections on its scope and method, and on the data."""
 
 from collections.abc import Iterator
 
-from fairdesk.engine.display.document import Block
-from fairdesk.engine.display.phrases import in_units, joined, policy_title, threshold_basis
-from fairdesk.engine.display.view import Entry, View
-from fairdesk.engine.display.writer import Writer
-from fairdesk.engine.i18n import Message, say
-from fairdesk.engine.report.summary import summarise
-from fairdesk.engine.results import Results
+from fairdesk.engine.audit.results import Results
+from fairdesk.engine.base import Message, say
+from fairdesk.engine.exhibits.document import Block
+from fairdesk.engine.exhibits.phrases import in_units, joined, policy_title, threshold_basis
+from fairdesk.engine.exhibits.view import Entry, View
+from fairdesk.engine.exhibits.writer import Writer
+from fairdesk.engine.report import views
+from fairdesk.engine.report.summary import scope_headlines
 from fairdesk.engine.study import Study
 
 FINDINGS = ("material", "inconclusive", "below_threshold", "not_measurable")
 
 
 def scope(writer: Writer, results: Results) -> Iterator[Block]:
-    study, headlines = results.study, summarise(results).scope
-    yield from writer.bullets([headlines[0], *_examined(study, results.controls["denial"])])
+    study, headlines = results.study, scope_headlines(results)
+    yield from writer.bullets([headlines[0], *_examined(study, results.stages["denial"].controls)])
     attributes = [
         (
             Entry(name),
@@ -123,3 +124,16 @@ def _repair(results: Results) -> Iterator[Message]:
     if repair.confidence:
         yield say("report.confidence", confidence=repair.confidence)
     yield say("report.training_allowed" if repair.allow_training else "report.training_barred")
+
+
+def data(writer: Writer, results: Results) -> Iterator[Block]:
+    provenance = results.provenance
+    yield writer.text(say("report.data_lead", file=provenance.file))
+    yield from writer.table(views.reconciliation_view(results))
+    by_role: dict[str, list[Message | str]] = {}
+    for each in provenance.columns:
+        name = say("report.with_blanks", column=each.name, rows=each.missing) if each.missing else each.name
+        by_role.setdefault(each.role, []).append(name)
+    lines = [(Entry(say(f"role.{role}")), Entry(say("report.names", names=tuple(x)))) for role, x in by_role.items()]
+    yield from writer.table(View(("heading.role", "report.column_names"), list(lines)), say("report.columns"))
+    yield from writer.glossary(*(f"role.{each.role}" for each in provenance.columns))

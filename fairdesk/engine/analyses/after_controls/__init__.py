@@ -1,0 +1,1 @@
+"""The raw gap beside the gap after controls."""

@@ -1,0 +1,1 @@
+"""The stated reasons for denial, by group."""

@@ -1,0 +1,1 @@
+"""The inputs that carry a gap."""

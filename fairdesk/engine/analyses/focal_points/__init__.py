@@ -1,0 +1,1 @@
+"""Every segment, group and stage, at one false discovery rate."""

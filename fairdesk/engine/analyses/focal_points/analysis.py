@@ -1,0 +1,290 @@
+"""Where to look first: every segment, attribute, group and stage, in one ranked grid."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from fairdesk.engine.analyses.analysis import Analysis
+from fairdesk.engine.audit.findings import Finding, audit_findings, rank, stage_finding
+from fairdesk.engine.audit.results import Audit, Groups, Results
+from fairdesk.engine.audit.rows import EXAMINATION_SETTINGS, StudyRows
+from fairdesk.engine.base import Message, Translator, say
+from fairdesk.engine.base import storage as s
+from fairdesk.engine.exhibits.exhibit import Exhibit, Focus, GridCell, GridPlot, Printed
+from fairdesk.engine.exhibits.gap_units import GapUnit, stage_title
+from fairdesk.engine.exhibits.phrases import Headline, joined, lacking_score, missing_factor, money_words
+from fairdesk.engine.exhibits.sheet import ResultTable, cells
+from fairdesk.engine.exhibits.view import Entry, View, figure, finding_entry, headings
+from fairdesk.engine.policies.records import ESTIMATE
+from fairdesk.engine.stats.intervals import Estimate, is_discovery, q_values
+from fairdesk.engine.stats.judgements import Judgement, find
+from fairdesk.engine.stats.prices import in_money
+from fairdesk.engine.stats.sizes import FEWEST_TO_JUDGE
+from fairdesk.engine.stats.stages import Stage
+from fairdesk.engine.study.cells import UNKNOWN
+
+MOST_STATED, MOST_DRAWN, MOST_SHOWN = 3, 18, 500
+
+
+@dataclass(frozen=True)
+class FocalPoint:
+    """One group's gap at one stage, in one segment or in all.
+
+    `adjusted` is None for a stage with no control. `money` is on the group's loans, for a gap in price."""
+
+    segment: str | None
+    attribute: str
+    group: str
+    stage: str
+    n: float
+    raw: Estimate
+    adjusted: Estimate | None
+    money: float | None = None
+    q_value: float | None = None
+    finding: Judgement | None = None
+    allowed: bool = False
+
+    @property
+    def tested(self) -> Estimate:
+        return self.adjusted or self.raw
+
+    def applicants(self, stage: Stage) -> float | None:
+        """How many more of the group are denied or withdraw than at the reference's rate. For a price, all pay it."""
+        if self.tested.value is None:
+            return None
+        return self.tested.value * self.n if stage.is_binary else self.n
+
+
+def _points(audit: Audit, groups: Groups, stage: Stage) -> Iterator[FocalPoint]:
+    """Each with the finding that it has if it survives the correction."""
+    for raw in (each for each in audit.disparities if each.metric == stage.raw and each.group != UNKNOWN):
+        n = audit.behind(raw.group, stage)
+        # An estimated group with no gap in price has no credible number of loans either.
+        if not n or (not stage.is_binary and audit.counts[raw.group].products and raw.estimate.value is None):
+            continue
+        lead = audit.disparity(raw.group, stage.adjusted) or raw
+        gap, threshold = lead.estimate.value, lead.threshold
+        finding = None if threshold is None and gap is not None else find(lead.metric, lead.estimate, 0, threshold or 0)
+        if lead is raw and _ratio_is_past(audit, stage, raw.group):
+            finding = "material"
+        if finding == "material" and min(n, audit.behind(audit.reference, stage)) < FEWEST_TO_JUDGE:
+            finding = "inconclusive"
+        money = None
+        if not stage.is_binary and gap is not None:
+            money = in_money(gap, audit.price_unit, audit.loans[raw.group])
+        allowed = bool(gap) and finding != "below_threshold" and groups.favours_elders(raw.group, (gap or 0) > 0)
+        adjusted = None if lead is raw else lead.estimate
+        place = audit.segment, audit.attribute, raw.group, stage.name
+        yield FocalPoint(*place, n, raw.estimate, adjusted, money, None, finding, allowed)
+
+
+def _ratio_is_past(audit: Audit, stage: Stage, group: str) -> bool:
+    """Where nearly everyone is approved, or nearly nobody, a small gap is a large ratio."""
+    ratios = (audit.disparity(group, metric) for metric in stage.ratios)
+    return any(each and each.finding == "material" for each in ratios)
+
+
+def _corrected(point: FocalPoint, q_value: float | None) -> FocalPoint:
+    by_chance = point.finding == "material" and not is_discovery(q_value)
+    return replace(point, q_value=q_value, finding="inconclusive" if by_chance else point.finding)
+
+
+def _judged(finding: Finding, point: FocalPoint) -> Finding:
+    """A point that has no figure after controls is no discovery, whatever its raw gap."""
+    if point.tested.value is not None:
+        return replace(
+            finding, judgement=point.finding, needed=finding.needed if point.finding == "inconclusive" else None
+        )
+    return replace(finding, judgement="inconclusive") if finding.is_material else finding
+
+
+def _in_order(results: Results, points: Iterable[FocalPoint]) -> tuple[FocalPoint, ...]:
+    """In the order of the findings, with those that have no figure last."""
+
+    def place(point: FocalPoint) -> tuple[object, ...]:
+        audit = results.audit("existing", point.attribute, point.segment)
+        finding = stage_finding(results, audit, results.stages[point.stage], point.group)
+        return (
+            (False, *rank(_judged(finding, point))) if finding and point.tested.value is not None else (True, -point.n)
+        )
+
+    return tuple(sorted(points, key=place))
+
+
+def _is_notable(point: FocalPoint) -> bool:
+    return point.finding == "material" or (point.finding is None and is_discovery(point.q_value))
+
+
+def _note(results: Results, point: FocalPoint) -> Message | None:
+    allowed = say("note.elders", age=results.profile.elder_age) if point.allowed else None
+    return joined([point.tested.reason, lacking_score(results) if point.adjusted else say("headline.raw"), allowed])
+
+
+def _sentence(results: Results, point: FocalPoint) -> Message:
+    unit, gap = GapUnit.of(results.stages[point.stage]), point.tested
+    sentences = [
+        say(
+            "focal.adjusted" if point.adjusted else "focal.raw",
+            stage=stage_title(point.stage, point.segment),
+            attribute=point.attribute,
+            group=point.group,
+            reference=results.attributes[point.attribute].reference,
+            gap=unit.words(gap.value),
+            low=unit.bare(gap.low),
+            high=unit.bare(gap.high),
+            raw=unit.words(point.raw.value),
+        )
+    ]
+    if _is_notable(point) and (gap.value or 0) > 0:
+        if results.stages[point.stage].is_binary:
+            sentences.append(
+                say(f"focal.more_{point.stage}", n=round(point.applicants(results.stages[point.stage]) or 0))
+            )
+        elif point.money is not None:
+            key = "focal.charges" if results.price_unit == "money" else "focal.interest"
+            sentences.append(say(key, money=money_words(results, point.money), n=point.n))
+    if (gap.value or 0) < 0:
+        sentences.append(say("focal.in_favour"))
+    allowed = say("note.elders", age=results.profile.elder_age) if point.allowed else None
+    return joined([*sentences, allowed, missing_factor(results) if point.adjusted else None]) or sentences[0]
+
+
+class FocalPointAnalysis(Analysis[tuple[FocalPoint, ...]]):
+    """Every segment, group and stage, in the order of their rank."""
+
+    name, page, section, empty = "focal_points", "examination", "examination", ()
+    on_pooled_rows, by_attribute, depends_on = True, False, (*EXAMINATION_SETTINGS, "money")
+    stored = s.list_of(
+        s.record(
+            FocalPoint,
+            **s.each(s.TEXT, "attribute group stage"),
+            **s.each(s.MAYBE_TEXT, "segment finding"),
+            **s.each(s.MAYBE_NUMBER, "money q_value"),
+            n=s.NUMBER,
+            raw=ESTIMATE,
+            adjusted=s.optional(ESTIMATE),
+            allowed=s.FLAG,
+        )
+    )
+
+    def compute(self, rows: StudyRows) -> tuple[FocalPoint, ...]:
+        groups, stages = rows.context.groups(), rows.adjusted.stages.values() if rows.adjusted else ()
+        audits = rows.own_audits
+        # With one segment, its cells would be those of all the segments again.
+        if len({audit.segment for audit in audits}) == 2:
+            audits = [audit for audit in audits if audit.segment is None]
+        points = [x for audit in audits for stage in stages for x in _points(audit, groups[audit.attribute], stage)]
+        corrected = map(_corrected, points, q_values([each.tested.p_value for each in points]))
+        return _in_order(replace(rows.context.first_results(), audits=tuple(rows.own_audits)), corrected)
+
+    def tables(self, results: Results) -> Iterator[ResultTable]:
+        lines = (
+            cells(each, "segment attribute group stage n q_value finding")
+            | cells(each.tested, "low high p_value")
+            | {"rank": place, "raw": each.raw.value, "adjusted": each.adjusted.value if each.adjusted else None}
+            | {"affected": affected, "affected_unit": None if affected is None else unit, "note": _note(results, each)}
+            for place, each in enumerate(self.of(results), 1)
+            for affected, unit in [
+                (each.applicants(results.stages[each.stage]), "applicants")
+                if each.money is None
+                else (each.money, "money")
+            ]
+        )
+        heading = "rank segment attribute group stage n raw adjusted low high q_value affected finding"
+        yield ResultTable(self.name, f"{heading} affected_unit p_value note", lines)
+
+    def applies(self, results: Results) -> bool:
+        return bool(self.of(results))
+
+    def findings(self, results: Results, policy: str) -> Iterator[Finding]:
+        """The findings within each segment. On the lender's own policy, they are judged as their focal points are."""
+        points = {(x.segment, x.attribute, x.group, x.stage): x for x in self.of(results) if policy == "existing"}
+        for name in results.attributes if len(results.segments) > 1 else ():
+            for audit in results.within_segments(results.audit(policy, name)):
+                for each in (each for each in audit_findings(results, audit) if each.group != UNKNOWN):
+                    point = points.get((each.segment, name, each.group, each.kind))
+                    yield _judged(each, point) if point else each
+
+    def exhibits(self, results: Results, focus: Focus, translator: Translator) -> Iterator[Exhibit]:
+        if not (points := self.of(results)):
+            return
+        conventions = results.profile.threshold_basis == "convention"
+        remark = joined([say("focal.method"), say("report.conventions") if conventions else None])
+        yield Exhibit(
+            _view(results, points),
+            list(_sentences(results, [each for each in points if each.tested.value is not None])),
+            joined([say("focal.none_measurable"), points[0].tested.reason]),
+            _plot(results, points, translator),
+            remark,
+            terms=headings("q_value affected"),
+            printed=Printed(say("focal.table"), note=remark, first_lines=True, lines=len(points)),
+        )
+
+
+def _sentences(results: Results, measured: list[FocalPoint]) -> Iterator[Headline]:
+    notable = [each for each in measured if _is_notable(each) and not each.allowed]
+    for place, point in enumerate(notable[:MOST_STATED]):
+        lead = say("focal.first", n=len(notable), cells=len(measured)) if not place else None
+        yield Headline(joined([lead, _sentence(results, point)]) or say("focal.none_measurable"), point.finding)
+    if measured and not notable:
+        key = "focal.only_allowed" if any(map(_is_notable, measured)) else "focal.none"
+        message = say("then", first=say(key, cells=len(measured)), second=_sentence(results, measured[0]))
+        yield Headline(message, measured[0].finding)
+
+
+def _view(results: Results, points: tuple[FocalPoint, ...]) -> View:
+    lines: list[tuple[Entry, ...]] = []
+    for place, each in enumerate(points[:MOST_SHOWN], 1):
+        unit, note = (
+            GapUnit.of(results.stages[each.stage]),
+            _note(results, each) if each.allowed else each.tested.reason,
+        )
+        affected = Entry("")
+        if _is_notable(each):
+            money = each.money is not None and Entry(money_words(results, each.money), each.money)
+            affected = money or figure("count", round(each.applicants(results.stages[each.stage]) or 0))
+        lines.append(
+            (
+                figure("count", place),
+                replace(finding_entry(each.finding), note=note) if note else finding_entry(each.finding),
+                Entry(say("focal.all_segments") if each.segment is None else each.segment),
+                Entry(say("focal.group", attribute=each.attribute, group=each.group)),
+                Entry(say(f"focal.stage.{unit.name}", stage=say(f"stage.{each.stage}"))),
+                figure("count", each.n),
+                unit.entry(replace(each.raw, low=None) if each.adjusted else each.raw),
+                unit.entry(each.adjusted) if each.adjusted else Entry(""),
+                Entry("") if each.q_value is None else figure("chance", each.q_value),
+                affected,
+            )
+        )
+    names = "rank finding segment focal_group stage applicants raw_gap gap_after_controls q_value affected"
+    return View(headings(names), lines).without(*(() if results.segments else headings("segment")))
+
+
+def _plot(results: Results, points: tuple[FocalPoint, ...], translator: Translator) -> GridPlot | None:
+    """The best-ranked groups and stages, across the segments."""
+    render = translator.render
+    measured = [each for each in points if each.tested.value is not None]
+    keys = list(dict.fromkeys((each.attribute, each.group, each.stage) for each in measured))[:MOST_DRAWN]
+    segments = [each for each in (None, *results.segments) if any(x.segment == each for x in measured)]
+    drawn = [
+        GridCell(keys.index(key), segments.index(each.segment), render(unit.bare(each.tested.value)), each.finding)
+        for each in measured
+        for key, unit in [((each.attribute, each.group, each.stage), GapUnit.of(results.stages[each.stage]))]
+        if key in keys
+    ]
+    names = [
+        translator.tr(
+            "{group} ({attribute}): {stage}",
+            group=group,
+            attribute=attribute,
+            stage=say(f"focal.stage.{GapUnit.of(results.stages[stage]).name}", stage=say(f"stage.{stage}")),
+        )
+        for attribute, group, stage in keys
+    ]
+    columns = [render(say("focal.all_segments")) if each is None else each for each in segments]
+    raw = all(each.adjusted is None for each in points)
+    title = translator.tr("Raw gaps, in order of rank" if raw else "Gaps after controls, in order of rank")
+    return GridPlot(title, names, columns, drawn, render(say("focal.grid"))) if drawn else None
+
+
+ANALYSIS = FocalPointAnalysis()

@@ -1,0 +1,33 @@
+"""The English wording of the messages of `focal_points`, by key."""
+
+WORDING = {
+    "tab.focal_points": "Focal points",
+    "focal.first": "Of {cells:comparison|comparisons}, {n:count} {n::stands|stand} out. Look first at this one.",
+    "focal.none": "Of {cells:comparison|comparisons}, none is material beyond chance. This one ranks first.",
+    "focal.only_allowed": "Of {cells:comparison|comparisons}, none stands out but for gaps that the law allows. This "
+    "one ranks first.",
+    "focal.none_measurable": "No comparison has enough like applicants to be measured.",
+    "focal.adjusted": '{stage}, by {attribute}: the gap between "{group}" and "{reference}" is {gap} after controls '
+    "(95% interval {low} to {high}), and {raw} raw.",
+    "focal.raw": '{stage}, by {attribute}: the raw gap between "{group}" and "{reference}" is {gap} (95% interval '
+    "{low} to {high}), with no control.",
+    "focal.in_favour": "It is in the group's favour.",
+    "focal.more_denial": "That is about {n:more denial|more denials} in this file.",
+    "focal.more_withdrawal": "That is about {n:more withdrawal|more withdrawals} in this file.",
+    "focal.interest": "That is about {money} in twelve months' interest, on {n:loan|loans} in this file.",
+    "focal.charges": "That is about {money}, on {n:loan|loans} in this file.",
+    "focal.all_segments": "All together",
+    "focal.group": "{group} ({attribute})",
+    "focal.stage.points": "{stage}, points",
+    "focal.stage.bp": "{stage}, basis points",
+    "focal.stage.money": "{stage}, money",
+    "focal.stage.own": "{stage}",
+    "focal.method": "A positive gap is against the group. A finding here allows for every comparison in the grid, at "
+    "a false discovery rate of 2.5%, so it is stricter than a single one.",
+    "focal.grid": "A positive gap is against the group. An empty cell is not measurable.",
+    "focal.table": "The first focal points",
+    "heading.affected": "Affected",
+    "heading.affected.about": "The extra denials or withdrawals in the group. For a price, the money on its loans, or "
+    "else their number.",
+    "report.conventions": "The thresholds are screening conventions, not law.",
+}

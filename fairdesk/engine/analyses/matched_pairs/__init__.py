@@ -1,0 +1,1 @@
+"""Matched pairs, for file review."""

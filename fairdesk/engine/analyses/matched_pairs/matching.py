@@ -1,0 +1,191 @@
+"""The search for applicants who are alike and fared differently, for each stage, attribute and group."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from fairdesk.engine.portfolio.split import row_hashes
+from fairdesk.engine.reading.table import Codes, Flags, Floats
+from fairdesk.engine.stats.examination import Examination
+from fairdesk.engine.stats.stages import Sample
+from fairdesk.engine.study.schema import Metric
+
+MOST_USES = 3
+MOST_SEARCHED, MOST_COMPARATORS = 2_000, 20_000
+
+
+@dataclass(frozen=True, slots=True)
+class MatchedPair:
+    """Two rows of a sample. `distance` is between their numeric controls, in standard deviations of the ranks."""
+
+    row: int
+    comparator: int
+    distance: float
+    surprise: float
+
+
+@dataclass(frozen=True)
+class Matches:
+    """The pairs found for one group.
+
+    Of the `cases`, who were refused or paid more than expected, the most unexpected were `searched` for a pair.
+    """
+
+    cases: int
+    searched: int
+    pairs: list[MatchedPair]
+
+
+class Matcher:
+    """The search for like applicants in one stage.
+
+    `directions` has 1 for each numeric control of which more is worse, and −1 for each of which more is better.
+    `expected` is what the controls predict, and `margin` the least difference in price that makes a pair.
+    """
+
+    def __init__(
+        self,
+        sample: Sample,
+        expected: Floats,
+        directions: Mapping[str, int],
+        margin: float,
+        seed: int,
+        check: Callable[[], None],
+    ) -> None:
+        self._sample, self._expected, self._margin, self._check = sample, expected, margin, check
+        numeric = [(each.name, each.numbers) for each in sample.controls if each.numbers is not None]
+        self._risks = np.zeros((len(numeric), len(sample)))
+        for place, (name, numbers) in enumerate(numeric):
+            self._risks[place] = directions[name] * _normal_scores(numbers)
+        self._kinds = _kinds(sample)
+        table = sample.portfolio.table
+        self._draw = row_hashes([table.columns[name] for name in sorted(table.columns)], len(sample), seed, check)
+        self._drawn = np.argsort(self._draw, kind="stable")
+
+    def match(self, groups: Mapping[str, Flags], others: Flags, uses: Codes) -> dict[str, Matches]:
+        """Each group's pairs with the `others`, the most unexpected first. Each row's `uses` are counted on."""
+        values, binary = self._sample.values, self._sample.stage.is_binary
+        excess = values - self._expected
+        harmed = values > 0.5 if binary else excess > 0
+        cases = {group: self._ranked(np.flatnonzero(members & harmed), -excess) for group, members in groups.items()}
+        searched = np.concatenate([np.empty(0, np.intp), *(rows[:MOST_SEARCHED] for rows in cases.values())])
+        comparators = self._drawn[((others & ~harmed if binary else others) & (uses < MOST_USES))[self._drawn]]
+        pairs = sorted(self._pairs(self._ranked(searched, -excess), comparators, uses), key=lambda each: -each.surprise)
+        return {
+            group: Matches(len(rows), min(len(rows), MOST_SEARCHED), [x for x in pairs if groups[group][x.row]])
+            for group, rows in cases.items()
+        }
+
+    def _ranked(self, rows: Codes, key: Floats) -> Codes:
+        return rows[np.lexsort((self._draw[rows], key[rows]))]
+
+    def _pairs(self, cases: Codes, comparators: Codes, uses: Codes) -> Iterator[MatchedPair]:
+        """Each case in turn takes the nearest comparator who is still free."""
+        by_kind = pd.Series(comparators).groupby(self._kinds[comparators]).indices
+        pools: dict[int, tuple[Codes, Floats, Flags]] = {}
+        for row in cases.tolist():
+            self._check()
+            if (kind := int(self._kinds[row])) not in by_kind:
+                continue
+            if kind not in pools:
+                pool = comparators[by_kind[kind][:MOST_COMPARATORS]]
+                # One more line, so that a comparator must also have paid less, or not have been refused.
+                lines = np.vstack([self._risks[:, pool], -self._sample.values[pool]]).astype(float, order="C")
+                pools[kind] = pool, lines, uses[pool] < MOST_USES
+            pool, lines, free = pools[kind]
+            own = self._risks[:, row]
+            fit = free.copy()
+            for line, least in zip(lines, [*own, self._margin - self._sample.values[row]], strict=True):
+                fit &= line >= least
+            if len(found := np.flatnonzero(fit)):
+                squares = ((lines[:-1, found] - own[:, None]) ** 2).sum(axis=0)
+                comparator = int(pool[nearest := found[squares.argmin()]])
+                uses[comparator] += 1
+                free[nearest] = uses[comparator] < MOST_USES
+                yield MatchedPair(row, comparator, float(np.sqrt(squares.min())), self._surprise(row, comparator))
+
+    def _surprise(self, row: int, comparator: int) -> float:
+        """One minus the chance of both decisions, or the difference in price that the controls do not explain."""
+        values, expected = self._sample.values, self._expected
+        if self._sample.stage.is_binary:
+            return float(1 - expected[row] * (1 - expected[comparator]))
+        return float(values[row] - expected[row] - (values[comparator] - expected[comparator]))
+
+
+def _normal_scores(numbers: Floats) -> Floats:
+    """Each number's rank, on a normal scale, and 0 for a blank. The order is kept, and no far value dominates."""
+    ranks = pd.Series(numbers).rank().to_numpy()
+    return np.asarray(np.nan_to_num(ndtri((ranks - 0.5) / max(1, int(np.count_nonzero(~np.isnan(ranks)))))))
+
+
+def _kinds(sample: Sample) -> Codes:
+    """A code that rows share if they have the same segment, categories and missing numbers."""
+    segment = sample.portfolio.segment
+    kinds = np.zeros(len(sample), np.int64) if segment is None else segment.labels.astype(np.int64)
+    for column in sample.controls:
+        codes = np.zeros(len(sample), np.int64) if column.text is None else column.text.codes.astype(np.int64) + 1
+        missing = 0 if column.numbers is None else np.isnan(column.numbers)
+        kinds = pd.factorize((kinds * (codes.max(initial=0) + 1) + codes) * 2 + missing)[0]
+    return kinds
+
+
+LEAST_MARGIN = 1e-9
+
+
+@dataclass(frozen=True)
+class GroupPairs:
+    """One group's pairs at one stage.
+
+    `reverse` has the reference's applicants who fared worse than a like applicant of the group.
+    """
+
+    target: str
+    attribute: str
+    group: str
+    matches: Matches
+    reverse: Matches
+
+
+def pair_files(examination: Examination, thresholds: Mapping[Metric, float]) -> Iterator[GroupPairs]:
+    """A stage with no control has no pairs. A comparator's uses are counted over all the stages and attributes."""
+    samples = [examination.sample(each) for each in examination.regressed]
+    places = [each.portfolio.table.places_of(np.arange(len(each))) for each in samples]
+    uses, reverse_uses = np.zeros((2, 1 + max((int(each.max(initial=0)) for each in places), default=0)), np.int8)
+    for sample, own in zip(samples, places, strict=True):
+        stage, target = sample.stage, sample.stage.name
+        margin = 0 if stage.is_binary else thresholds.get(stage.adjusted, 0) * (1 - LEAST_MARGIN)
+        directions, expected = directions_of(examination, target), examination.expected(target)
+        matcher = Matcher(
+            sample, expected, directions, max(margin, LEAST_MARGIN), examination.study.seed, examination.check
+        )
+        used, reverse_used = uses[own], reverse_uses[own]
+        for name, grouping in sample.portfolio.attributes.items():
+            reference = grouping.members(grouping.reference)
+            groups = {group: grouping.members(group) for group in grouping.known if group != grouping.reference}
+            for group, matches in matcher.match(groups, reference, used).items():
+                reverse = matcher.match({group: reference}, groups[group], reverse_used)[group]
+                yield GroupPairs(target, name, group, matches, reverse)
+        uses[own], reverse_uses[own] = used, reverse_used
+
+
+def directions_of(examination: Examination, target: str) -> dict[str, int]:
+    """1 for each numeric control of which more is worse, and −1 otherwise, by the first regression.
+
+    A control in bands goes by its highest band. One that the regression left out goes by its own correlation.
+    """
+    sample, directions = examination.sample(target), {}
+    regression = min(examination.regressions(target).values(), key=lambda each: each.method is None)
+    for column in (each for each in sample.controls if each.numbers is not None):
+        assert column.numbers is not None
+        terms = [each for each in regression.coefficients if each.label.control == column.name]
+        lines = [each for each in terms if each.label.kind == "number"]
+        bands = [each for each in terms if (each.label.level or "").startswith("≥")]
+        slope = next((each.estimate.value for each in (*lines, *bands[::-1])), None)
+        if slope is None and (known := ~np.isnan(column.numbers)).any():
+            weight, values = sample.weight[known], sample.values[known]
+            slope = float(weight * column.numbers[known] @ (values - np.average(values, weights=weight)))
+        directions[column.name] = 1 if (slope or 0) > 0 else -1
+    return directions

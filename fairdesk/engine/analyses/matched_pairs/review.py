@@ -1,0 +1,141 @@
+"""The matched pairs as tables of applicants, for reading their files. No project or report holds these."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from fairdesk.engine.analyses.analysis import RowTables
+from fairdesk.engine.analyses.matched_pairs.matching import MOST_USES, GroupPairs, MatchedPair, directions_of
+from fairdesk.engine.audit.results import Results
+from fairdesk.engine.base import Message, Translator, Value, say
+from fairdesk.engine.exhibits.gap_units import stage_title
+from fairdesk.engine.exhibits.phrases import missing_factor
+from fairdesk.engine.exhibits.sheet import ResultTable, Sheet, TableValue, mark_estimated
+from fairdesk.engine.portfolio.estimation.probabilities import LIKELY
+from fairdesk.engine.reading.hmda.fields import DEBT_AS_FILED, DEBT_RATIO
+from fairdesk.engine.reading.table import Codes, Column, Table
+from fairdesk.engine.stats.examination import Examination
+
+Cells = list[TableValue]
+_LISTED = ("attribute", "group", "target", "id", "comparator_id", "distance")
+
+
+def likely_only(results: Results, *attributes: str) -> Message | None:
+    estimated = tuple(name for name in attributes if results.attributes[name].estimated)
+    return say("pairs.likely", attributes=estimated, least=round(100 * LIKELY)) if estimated else None
+
+
+def file_review(
+    results: Results, examination: Examination | None, matched: list[GroupPairs], translator: Translator
+) -> RowTables:
+    """A list of all the pairs, for programs, and a workbook with a sheet for each stage and then one that explains."""
+    listed, sheets, notes = [], [], list[Message]()
+    for target in examination.regressed if examination else ():
+        assert examination
+        found = [(each, pair) for each in matched if each.target == target for pair in each.matches.pairs]
+        stage = _StagePairs(examination, target, sorted(found, key=lambda each: -each[1].surprise))
+        listed += stage.listed()
+        sheets.append(stage.sheet(translator))
+        notes += stage.notes()
+    headline = say("review.pairs", n=len(listed))
+    pairs = ResultTable("matched_pairs", " ".join(_LISTED), (dict(zip(_LISTED, each, strict=True)) for each in listed))
+    if not sheets:
+        headline = results.skipped.get("pair_counts") or say("pairs.no_controls")
+    about = [
+        say("review.of", file=results.provenance.file),
+        headline,
+        *(_explained(results, matched, notes) if sheets else ()),
+    ]
+    lines: list[tuple[TableValue, ...]] = [(translator.render(each),) for each in about]
+    explaining = Sheet(translator.tr("About"), (translator.tr("File review"),), lines)
+    files = {"matched_pairs.csv": [mark_estimated(pairs, results).sheet(translator)]}
+    return RowTables(files | {"file_review.xlsx": [*sheets, explaining]}, headline)
+
+
+def _explained(results: Results, matched: list[GroupPairs], notes: list[Message]) -> Iterator[Message]:
+    yield from (say("review.private"), say("review.how"), say("pairs.method", uses=MOST_USES), *notes)
+    yield from filter(None, [likely_only(results, *results.attributes), missing_factor(results)])
+    if not results.study.data.id:
+        yield say("review.row_numbers")
+    for each in (each for each in matched if each.matches.pairs or each.reverse.pairs):
+        counts: dict[str, Value] = {"pairs": len(each.matches.pairs), "reverse": len(each.reverse.pairs)}
+        yield say("review.counts", attribute=each.attribute, group=each.group, stage=stage_title(each.target), **counts)
+
+
+class _StagePairs:
+    def __init__(self, examination: Examination, target: str, found: list[tuple[GroupPairs, MatchedPair]]) -> None:
+        self._examination, self._target, self._found = examination, target, found
+        self._sample, self._study = examination.sample(target), examination.study
+        self._table = self._sample.portfolio.table
+        self._rows = tuple(np.array([getattr(x, side) for _, x in found], np.intp) for side in ("row", "comparator"))
+        self._ids = [_ids(self._table, self._study.data.id, rows) for rows in self._rows]
+
+    def listed(self) -> list[tuple[TableValue, ...]]:
+        return [
+            (each.attribute, each.group, each.target, own, other, pair.distance)
+            for (each, pair), own, other in zip(self._found, *self._ids, strict=True)
+        ]
+
+    def notes(self) -> Iterator[Message]:
+        directions, stage = directions_of(self._examination, self._target), say(f"stage.{self._target}")
+        for sign, key in ((1, "review.more_is_worse"), (-1, "review.more_is_better")):
+            if names := tuple(name for name, each in directions.items() if each == sign):
+                yield say(key, stage=stage, controls=names)
+
+    def sheet(self, translator: Translator) -> Sheet:
+        """A line for each pair. Each fact has a column for each of the two, marked where they differ."""
+        existing, tr, found = self._study.existing, translator.tr, self._found
+        assert existing
+        attributes = self._sample.portfolio.attributes
+        columns: list[tuple[str, Cells]] = [
+            (tr("Rank"), [*range(1, len(found) + 1)]),
+            (tr("Attribute"), [each.attribute for each, _ in found]),
+            (tr("Applicant's group"), [each.group for each, _ in found]),
+            (tr("Comparator's group"), [attributes[each.attribute].reference for each, _ in found]),
+            (tr("Applicant"), self._ids[0]),
+            (tr("Comparator"), self._ids[1]),
+        ]
+        stage = self._sample.stage
+        result = stage.column or existing.decision or existing.score
+        named = (result, self._study.data.segment, *self._sample.stage.controls, *existing.decided_by)
+        marked = set()
+        for name in dict.fromkeys(self._table.column(each).name for each in named if each):
+            own, other = (_values(self._as_filed(name), rows) for rows in self._rows)
+            differing = (line for line, pair in enumerate(zip(own, other, strict=True)) if pair[0] != pair[1])
+            marked |= {(line, len(columns) + side) for line in differing for side in (0, 1)}
+            columns += [(tr("{column}: applicant", column=name), own), (tr("{column}: comparator", column=name), other)]
+        expected = self._examination.expected(self._target)
+        title = tr("Expected chance of denial") if stage.is_binary else tr("Expected price")
+        columns += [
+            (tr("{column}: applicant", column=title), np.round(expected[self._rows[0]], 3).tolist()),
+            (tr("{column}: comparator", column=title), np.round(expected[self._rows[1]], 3).tolist()),
+        ]
+        if stage.column is None and existing.reasons:
+            given = zip(*(_values(self._table.column(name), self._rows[0]) for name in existing.reasons), strict=True)
+            reasons: Cells = ["; ".join(str(each) for each in line if each is not None) for line in given]
+            columns.insert(6, (tr("Stated denial reasons"), reasons))
+            marked = {(line, column + 1) for line, column in marked}
+        columns += [(title, [None] * len(found)) for title in (tr("Reviewer's explanation"), tr("Conclusion"))]
+        name = tr("Denial pairs") if stage.is_binary else tr("Price pairs")
+        lines = list(zip(*(cells for _, cells in columns), strict=True))
+        return Sheet(name, tuple(title for title, _ in columns), lines, frozenset(marked))
+
+    def _as_filed(self, name: str) -> Column:
+        """A reviewer sees a public HMDA file's "<20%", and not the number that stands for it in the models."""
+        bands = self._table.find(DEBT_AS_FILED) if self._study.data.hmda and name == DEBT_RATIO else None
+        return self._table.column(name) if bands is None else bands
+
+
+def _ids(table: Table, name: str | None, rows: Codes) -> Cells:
+    """With no column of ids, each row's number, from 1."""
+    return _values(table.column(name), rows) if name else (table.places_of(rows) + 1).tolist()
+
+
+def _values(column: Column, rows: Codes) -> Cells:
+    taken = column.take(rows)
+    shown: Cells = [cell if isinstance(cell, str) else None for cell in taken.cells.tolist()]
+    if taken.type != "number" or taken.numbers is None:
+        return shown
+    numbers = taken.numbers.tolist()
+    return [cell if math.isnan(x) else int(x) if x.is_integer() else x for cell, x in zip(shown, numbers, strict=True)]

@@ -1,0 +1,1 @@
+"""The officers, branches and dealers that stand out."""

@@ -1,0 +1,1 @@
+"""The decisions that depart from the cut-off."""

@@ -1,0 +1,1 @@
+"""The score in each group."""

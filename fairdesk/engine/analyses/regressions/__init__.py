@@ -1,0 +1,1 @@
+"""Every coefficient, and what each control explains."""

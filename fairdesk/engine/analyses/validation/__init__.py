@@ -1,0 +1,1 @@
+"""A proposed model on the test rows."""

@@ -1,0 +1,343 @@
+"""All that a run found: aggregates, short curves and policies, and no applicant's row."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from math import isclose
+from typing import Any
+
+from fairdesk.engine.base import Message, say
+from fairdesk.engine.policies.models.usual_values import InputBaseline
+from fairdesk.engine.policies.read_schema import ReadSchema, read_schema_for
+from fairdesk.engine.policies.rule import Policy
+from fairdesk.engine.portfolio.groups import GroupRule
+from fairdesk.engine.reading.table import Notation, Step
+from fairdesk.engine.remedies.choice import Verdict
+from fairdesk.engine.remedies.problem import TuneMetrics
+from fairdesk.engine.remedies.roc_regions import RocPlane
+from fairdesk.engine.stats.counts import ROUNDING, Counts, Share
+from fairdesk.engine.stats.intervals import Estimate
+from fairdesk.engine.stats.judgements import Disparity
+from fairdesk.engine.stats.prices import Loans
+from fairdesk.engine.stats.stability import Bands
+from fairdesk.engine.stats.stages import Stage, Stages, stages_of
+from fairdesk.engine.stats.swap_sets import Comparison
+from fairdesk.engine.study import Study
+from fairdesk.engine.study.cells import UNKNOWN, Cell, cell_key
+from fairdesk.engine.study.columns import Role
+from fairdesk.engine.study.profile import Profile, thresholds_of
+from fairdesk.engine.study.reading import ColumnType
+from fairdesk.engine.study.schema import Criterion, Metric, PriceUnit
+
+ALL, TEST, TUNE = "all", "test", "tune"
+
+
+@dataclass(frozen=True)
+class ColumnUse:
+    name: str
+    type: ColumnType
+    role: Role
+    missing: int
+    in_blind: bool
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """The file, and the way from its rows to the fit, tune and test rows."""
+
+    file: str
+    sha256: str
+    steps: tuple[Step, ...]
+    parts: dict[str, int]
+    columns: tuple[ColumnUse, ...]
+    demographics_sha256: str = ""
+    chunked: bool = False
+    dropped_controls: tuple[str, ...] = ()
+    dropped_price_controls: tuple[str, ...] = ()
+    model_sha256: str = ""
+
+
+@dataclass(frozen=True)
+class Groups:
+    """A protected attribute. `edges` are the limits between its bands, where it is a number."""
+
+    name: str
+    names: tuple[str, ...]
+    reference: str
+    crossed: bool = False
+    edges: tuple[float, ...] = ()
+    elders: tuple[str, ...] = ()
+    """The groups of an age that the profile's law allows a lender to favour."""
+    estimated: str | None = None
+    """How, if it is: `race` or `sex` from names, `probabilities` from the file, or `crossed` with one of those."""
+
+    def favours_elders(self, group: str, against: bool, reference: str | None = None) -> bool:
+        """Whether a gap `against` the group, or else in its favour, is one that the law allows."""
+        other = reference or self.reference
+        worse, better = (group, other) if against else (other, group)
+        return better in self.elders and worse not in (*self.elders, UNKNOWN)
+
+    @property
+    def known(self) -> tuple[str, ...]:
+        return tuple(name for name in self.names if name != UNKNOWN)
+
+
+@dataclass(frozen=True)
+class Slice:
+    """The applicants in a narrow band of a numeric attribute, whatever their group."""
+
+    low: float
+    high: float
+    mean: float
+    counts: Counts
+
+
+@dataclass(frozen=True)
+class Audit:
+    """One policy's treatment of one attribute's groups, on some rows, in one segment or in all."""
+
+    policy: str
+    rows: str
+    segment: str | None
+    attribute: str
+    reference: str
+    counts: dict[str, Counts]
+    disparities: tuple[Disparity, ...]
+    along: tuple[Slice, ...] = ()
+    withdrawn: dict[str, Share] = field(default_factory=dict)
+    """Each group's withdrawn files, of those decided or withdrawn: for the lender's own decisions, on all rows."""
+    loans: dict[str, Loans] = field(default_factory=dict)
+    price_unit: PriceUnit | None = None
+    """None where there is no price, where its unit is in doubt, and in the results of FairDesk 0.1."""
+
+    @property
+    def known(self) -> dict[str, Counts]:
+        return {group: counts for group, counts in self.counts.items() if group != UNKNOWN}
+
+    @property
+    def compared(self) -> list[str]:
+        """Every group but the reference."""
+        return [group for group in self.counts if group != self.reference]
+
+    def behind(self, group: str, stage: Stage) -> float:
+        """The group's applicants who reach a stage."""
+        if stage.rows == "applications":
+            return self.withdrawn[group].whole
+        return self.loans[group].number if stage.rows == "approved" and self.loans else self.counts[group].applicants
+
+    def disparity(self, group: str, metric: str) -> Disparity | None:
+        return next((each for each in self.disparities if (each.group, each.metric) == (group, metric)), None)
+
+
+@dataclass(frozen=True)
+class Costing:
+    """The revenue per applicant, with unknown outcomes at the risk model's estimate and at stressed odds."""
+
+    estimated: float
+    stressed: float
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A policy with its figures on `rows`. `gap`, `tune`, `kept` and `costing` are there only where there is a repair.
+
+    `kept` is its revenue over the base policy's: with a `costing`, the lower of the two.
+    """
+
+    policy: Policy
+    rows: str
+    total: Counts
+    gap: Estimate = Estimate()  # noqa: RUF009
+    tune: TuneMetrics | None = None
+    cautions: tuple[Message, ...] = ()
+    gini: float | None = None
+    kept: Estimate = Estimate()  # noqa: RUF009
+    costing: Costing | None = None
+
+    @property
+    def revenue_per_applicant(self) -> float | None:
+        """In the worse case, where unknown outcomes are costed."""
+        return self.costing.stressed if self.costing else self.total.revenue_per_applicant
+
+    @property
+    def bad_rate(self) -> float | None:
+        """Among its approvals with a known outcome."""
+        return defaults.rate if (defaults := self.total.defaults).whole > ROUNDING else None
+
+    @property
+    def name(self) -> str:
+        return self.policy.name
+
+
+@dataclass(frozen=True)
+class LossScenario:
+    """The base model's groups if a default cost `loss` times what a repaid loan earns."""
+
+    loss: float
+    attribute: str
+    counts: dict[str, Counts]
+
+
+@dataclass(frozen=True)
+class OtherLimit:
+    """One of the repair's `also`, with the groups that it binds."""
+
+    attribute: str
+    groups: tuple[str, ...]
+    criterion: Criterion
+    limit: float
+
+
+@dataclass(frozen=True)
+class Remedies:
+    """What a repair found.
+
+    Every choice here was made on the tune rows. `blind_frontier` leaves out what needs the attribute to decide.
+    """
+
+    attribute: str
+    groups: tuple[str, ...]
+    frontier: tuple[str, ...] = ()
+    blind_frontier: tuple[str, ...] = ()
+    verdicts: tuple[Verdict, ...] = ()
+    comparisons: tuple[Comparison, ...] = ()
+    also: tuple[OtherLimit, ...] = ()
+
+
+@dataclass(frozen=True)
+class MonitoringBaseline:
+    """The study's groups and distributions, for PSI in monitoring. `scores` are by the model's digest.
+
+    `bad`, `refused`, `decimal` and `notations` are what the file showed, where the study left them to be found.
+    `other_values` are those of a decision, outcome or attribute column that the study had and does not name.
+    The results of FairDesk 0.1 have neither those nor the inputs' `usual` values.
+    """
+
+    groups: dict[str, GroupRule] = field(default_factory=dict)
+    bad: tuple[Cell, ...] = ()
+    refused: tuple[Cell, ...] = ()
+    inputs: dict[str, Bands] = field(default_factory=dict)
+    scores: dict[str, Bands] = field(default_factory=dict)
+    decimal: str | None = None
+    usual: InputBaseline | None = None
+    other_values: dict[str, tuple[str, ...]] | None = None
+    notations: dict[str, Notation] = field(default_factory=dict)
+    group_scores: dict[str, dict[str, dict[str, tuple[float, ...]]]] = field(default_factory=dict)
+    """By a score's digest or column, attribute and group: the applicants in each of that score's bands."""
+    unlisted_shares: dict[str, float] = field(default_factory=dict)
+    """By column, the share of the rows whose value is too rare to be among the `other_values`."""
+
+
+@dataclass(frozen=True)
+class Results:
+    """A run that is still going, or was cancelled, is not `complete`: what it holds is right, but it may hold less."""
+
+    study: Study
+    profile: Profile
+    provenance: Provenance
+    attributes: dict[str, Groups]
+    candidates: dict[str, Candidate]
+    audits: tuple[Audit, ...]
+    warnings: tuple[Message, ...]
+    planes: tuple[RocPlane, ...] = ()
+    loss_scenarios: tuple[LossScenario, ...] = ()
+    remedies: Remedies | None = None
+    analyses: dict[str, Any] = field(default_factory=dict)
+    """Each analysis's result, by its name. `skipped` says why one could not be run."""
+    skipped: dict[str, Message] = field(default_factory=dict)
+    complete: bool = False
+    monitoring: MonitoringBaseline = field(default_factory=MonitoringBaseline)
+
+    @property
+    def thresholds(self) -> dict[Metric, float]:
+        """Those of the audited policy."""
+        return self.thresholds_for(self.audited.name)
+
+    def thresholds_for(self, policy: str) -> dict[Metric, float]:
+        return thresholds_of(self.study, self.profile, self.price_unit, policy == "existing")
+
+    @property
+    def estimated(self) -> tuple[str, ...]:
+        """The attributes whose groups are estimated."""
+        return tuple(name for name, groups in self.attributes.items() if groups.estimated)
+
+    @property
+    def price_unit(self) -> PriceUnit | None:
+        return self.audits[0].price_unit if self.audits else None
+
+    @cached_property
+    def stages(self) -> Stages:
+        origin = self.provenance
+        return stages_of(self.study, self.price_unit, origin.dropped_controls, origin.dropped_price_controls)
+
+    @property
+    def base(self) -> Candidate:
+        """The policy that the remedies start from."""
+        return self.candidates[self.study.base]
+
+    @property
+    def audited(self) -> Candidate:
+        """The policy that the summary is about: the lender's own where there is one."""
+        return self.candidates.get("existing") or self.base
+
+    @property
+    def verdicts(self) -> tuple[Verdict, ...]:
+        return self.remedies.verdicts if self.remedies else ()
+
+    @property
+    def chosen(self) -> tuple[str, ...]:
+        """Every policy that is some method's choice for some limit."""
+        return tuple(dict.fromkeys(name for verdict in self.verdicts for name in verdict.choices.values() if name))
+
+    @property
+    def default_policy(self) -> str:
+        """The policy to show first: the recommendation for the tightest limit that has one, or else the audited."""
+        return next((each.recommended for each in reversed(self.verdicts) if each.recommended), self.audited.name)
+
+    def audit(self, policy: str, attribute: str, segment: str | None = None, rows: str | None = None) -> Audit:
+        """By default on the most rows that the policy was measured on."""
+        by_rows = self._audits[policy, attribute, segment]
+        return by_rows[rows] if rows else by_rows.get(ALL) or by_rows[TEST]
+
+    def within_segments(self, audit: Audit) -> list[Audit]:
+        """The same policy, rows and attribute, segment by segment."""
+        found = (self._audits.get((audit.policy, audit.attribute, segment), {}) for segment in self.segments)
+        return [by_rows[audit.rows] for by_rows in found if audit.rows in by_rows]
+
+    @cached_property
+    def segments(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(audit.segment for audit in self.audits if audit.segment is not None))
+
+    def schema(self, columns: Iterable[str]) -> ReadSchema:
+        """How to read those columns of another file as the study read its own."""
+        wanted = set(map(cell_key, columns))
+        types = {each.name: each.type for each in self.provenance.columns if cell_key(each.name) in wanted}
+        return read_schema_for(self.study, types, self.monitoring.decimal, self.monitoring.notations)
+
+    def why_not_run(self, method: str) -> Message | None:
+        """The warning of a method that gave no policy at all."""
+        if any(each.policy.method == method for each in self.candidates.values()):
+            return None
+        return next((each for each in self.warnings if each.values.get("method") == say(f"method.{method}")), None)
+
+    def revenue_kept(self, policy: str) -> float | None:
+        """Over the base policy's revenue on the same rows, if that is positive."""
+        own = self.candidates[policy]
+        if own.costing or self.base.costing:
+            return own.kept.value
+        base = self.base.total.revenue if own.rows == self.base.rows else None
+        return own.total.revenue / base if own.total.revenue is not None and base and base > 0 else None
+
+    def revenue_kept_estimate(self, policy: str) -> Estimate:
+        """With its interval, unless the base policy has been moved since or is that policy."""
+        kept, value = self.candidates[policy].kept, self.revenue_kept(policy)
+        if value is None:
+            return Estimate(reason=say("reason.base_earns_nothing"))
+        return kept if policy != self.base.name and isclose(kept.value or 0.0, value) else Estimate(value)
+
+    @cached_property
+    def _audits(self) -> dict[tuple[str, str, str | None], dict[str, Audit]]:
+        found: dict[tuple[str, str, str | None], dict[str, Audit]] = {}
+        for audit in self.audits:
+            found.setdefault((audit.policy, audit.attribute, audit.segment), {})[audit.rows] = audit
+        return found

@@ -1,0 +1,21 @@
+"""What every other part needs: errors, files, progress, the translator and the storage schemas."""
+
+from fairdesk.engine.base.errors import FairDeskError, naming, nearest
+from fairdesk.engine.base.i18n import ENGLISH, ENGLISH_ON_SCREEN, Message, Translator, Value, say
+from fairdesk.engine.base.progress import CORES, CancelledError, Progress, Status
+
+__all__ = [
+    "CORES",
+    "ENGLISH",
+    "ENGLISH_ON_SCREEN",
+    "CancelledError",
+    "FairDeskError",
+    "Message",
+    "Progress",
+    "Status",
+    "Translator",
+    "Value",
+    "naming",
+    "nearest",
+    "say",
+]

@@ -1,0 +1,206 @@
+"""Messages for the user, as a key and values, and the translator that words them in one language."""
+
+from __future__ import annotations
+
+import io
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from importlib import import_module
+from string import Formatter
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, Literal
+
+from fairdesk.engine.base.bundled import RESOURCES
+
+if TYPE_CHECKING:
+    from babel import Locale
+
+ABSENT = "–"
+Severity = Literal["question", "caution", "limitation", "warning", "note"]
+"""A `question` must be answered, a `caution` is about a policy, a `limitation` about all the findings, and a `note` is
+for the analyst alone."""
+
+
+@dataclass(frozen=True)
+class Message:
+    """A template's key and its values. `on_screen` says the same with cells of the loan file, and is never stored."""
+
+    key: str
+    values: dict[str, Value] = field(default_factory=dict)
+    on_screen: Message | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def kind(self) -> str | None:
+        """What a warning is about, where some logic has to know."""
+        return _warning(self.key)[0]
+
+    @property
+    def severity(self) -> Severity:
+        return _warning(self.key)[1]
+
+
+Atom = str | int | float | Message | None
+Value = Atom | tuple[Atom, ...]
+
+
+def say(key: str, /, **values: Value) -> Message:
+    return Message(key, values)
+
+
+@cache
+def _wording_modules() -> list[ModuleType]:
+    """Each folder's `wording.py`. They are loaded late, since the start page shows no message."""
+    from pkgutil import walk_packages
+
+    names = (each.name for each in walk_packages(import_module("fairdesk").__path__, "fairdesk."))
+    return [import_module(name) for name in names if name.endswith(".wording")]
+
+
+@cache
+def wording() -> dict[str, str]:
+    """Every message's English template, by key."""
+    return {key: template for module in _wording_modules() for key, template in module.WORDING.items()}
+
+
+@cache
+def _warning(key: str) -> tuple[str | None, Severity]:
+    """The kind and severity that a `WARNINGS` table gives a key, or else its family, such as "caution"."""
+    listed = {name: x for module in _wording_modules() for name, x in getattr(module, "WARNINGS", {}).items()}
+    found: tuple[str | None, Severity] = listed.get(key) or listed.get(key.partition(".")[0], (None, "warning"))
+    return found
+
+
+@cache
+def _catalogue(language: str) -> dict[str, str]:
+    source = RESOURCES / "translations" / f"{language}.po"
+    if not source.is_file():
+        return {}
+    from babel.messages.pofile import read_po
+
+    entries = read_po(io.BytesIO(source.read_bytes()))
+    return {str(each.id): str(each.string) for each in entries if each.id and each.string and not each.fuzzy}
+
+
+def split_format(format_spec: str) -> tuple[str, tuple[str, ...]]:
+    """Split a plural format into its number format (by default `count`) and its two forms."""
+    format, colon, forms = format_spec.partition(":")
+    return (format, tuple(forms.split("|"))) if colon else ("count", tuple(format_spec.split("|")))
+
+
+class Translator(Formatter):
+    """Fills English templates in its language.
+
+    A field's format is the name of a method below (`{rate:percent}`), or a noun's two forms (`{n:row|rows}`), or
+    both (`{gap:points:point|points}`). With an empty name (`{n::is|are}`), the form that agrees comes with no figure.
+    """
+
+    def __init__(self, language: str, on_screen: bool = False) -> None:
+        """Only a translator that is `on_screen`, and so writes no file, quotes the loan file's rare values."""
+        self.language, self.on_screen = language, on_screen
+
+    @cached_property
+    def locale(self) -> Locale:
+        """Imported on first use: the start page shows no number and must open quickly."""
+        from babel import Locale
+
+        return Locale.parse(self.language)
+
+    def tr(self, template: str, /, **values: Value) -> str:
+        """Translate and fill a template that is written inline, as in the window and the plots."""
+        return self.format(self.translated(template), **values)
+
+    def render(self, message: Message) -> str:
+        if self.on_screen and message.on_screen:
+            message = message.on_screen
+        return self.tr(wording()[message.key], **message.values)
+
+    def translated(self, text: str) -> str:
+        """The unfilled translation, or `text` if the catalogue lacks it, as for a user's own profile."""
+        return _catalogue(self.language).get(text, text)
+
+    def group(self, name: str) -> str:
+        """Of the group names, only `unknown` is translated."""
+        return self.tr("unknown") if name == "unknown" else name
+
+    def get_value(self, key: int | str, args: Any, kwargs: Any) -> Any:
+        value = super().get_value(key, args, kwargs)
+        return self.group(value) if key == "group" else value
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        if value is None:
+            return ABSENT
+        if "|" in format_spec:
+            format, (one, many) = split_format(format_spec)
+            figure = self.format_field(value, format or "count")
+            # The plural follows the printed number: in French, 1,96 rounds to "2,0 points", and 1,9 is singular.
+            from babel.numbers import parse_decimal
+
+            form = one if self.locale.plural_form(parse_decimal(figure, self.locale)) == "one" else many
+            return self.tr("{figure} {noun}", figure=figure, noun=form) if format else form
+        if format_spec:
+            return str(getattr(self, format_spec)(value))
+        if isinstance(value, Message):
+            return self.render(value)
+        return self.number(value) if isinstance(value, float) else str(value)
+
+    def count(self, value: float) -> str:
+        """A number of applicants, which weights or randomised rules can make fractional."""
+        if isinstance(value, int) and 0 <= value < 1000:
+            return str(value)  # the same in every language, and the window lists hundreds at a time
+        return self._decimal(value, "#,##0.#" if abs(value) < 100 else "#,##0")
+
+    def number(self, value: float) -> str:
+        """Up to four significant digits, and every digit before the decimal mark."""
+        rounded = round(value) if abs(value) >= 1000 else float(f"{value:.4g}")
+        return self._decimal(rounded + 0, None, whole=True)
+
+    def exact(self, value: float) -> str:
+        """A value that the user gave, or must type, with no digit lost."""
+        return self._decimal(value, "0.###", whole=True)
+
+    def percent(self, value: float) -> str:
+        return _percent(round(value, 3) + 0.0, self.locale)
+
+    def points(self, value: float) -> str:
+        """A difference of rates, in percentage points."""
+        return self._fixed(100 * value, 1)
+
+    def ratio(self, value: float) -> str:
+        return self._fixed(value, 3)
+
+    def money(self, value: float) -> str:
+        return self._fixed(value, 0 if abs(value) >= 1000 else 2 if abs(value) >= 10 else 3)
+
+    def chance(self, value: float) -> str:
+        """A p-value."""
+        return f"< {self._fixed(0.001, 3)}" if value < 0.001 else self._fixed(value, 3)
+
+    def listed(self, values: tuple[Value, ...]) -> str:
+        from babel.lists import format_list
+
+        return format_list([self.format_field(value, "") for value in values], locale=self.locale)
+
+    def quoted(self, values: tuple[Value, ...]) -> str:
+        return self.listed(tuple(self.tr('"{text}"', text=value) for value in values))
+
+    def _decimal(self, value: float, pattern: str | None, whole: bool = False) -> str:
+        """With `whole`, no digit is cut to fit the pattern."""
+        from babel.numbers import format_decimal
+
+        return format_decimal(value, pattern, locale=self.locale, decimal_quantization=not whole)
+
+    def _fixed(self, value: float, digits: int) -> str:
+        # Adding zero turns a rounded −0.0 into 0.0.
+        return self._decimal(round(value, digits) + 0.0, f"#,##0.{'0' * digits}".rstrip("."))
+
+
+@cache
+def _percent(rounded: float, locale: Locale) -> str:
+    """Cached, since each move of the slider formats hundreds of rates with few distinct values."""
+    from babel.numbers import format_percent
+
+    return format_percent(rounded, locale.percent_formats[None].pattern.replace("0", "0.0"), locale=locale)
+
+
+ENGLISH = Translator("en")
+ENGLISH_ON_SCREEN = Translator("en", on_screen=True)

@@ -1,1 +1,0 @@
-"""Audits of Parquet files too large for memory, read in chunks and aggregated."""

@@ -1,1 +1,0 @@
-"""A saved policy as SQL, PMML, a workbook and test cases, for a loan system."""

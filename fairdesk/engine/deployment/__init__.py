@@ -1,0 +1,1 @@
+"""A saved policy put to use: on new applicants, and in a loan system."""

@@ -1,0 +1,200 @@
+"""What a policy that can be deployed comes down to: how it reads each field, a sum, and one comparison."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from fairdesk.engine.base import FairDeskError, Message, say
+from fairdesk.engine.policies.blanks import stand_in
+from fairdesk.engine.policies.models.inputs import Input
+from fairdesk.engine.policies.models.model import Model
+from fairdesk.engine.policies.models.scorecard import Scorecard
+from fairdesk.engine.policies.models.trees import Tree
+from fairdesk.engine.policies.read_schema import ReadSchema
+from fairdesk.engine.policies.rule import Rule
+from fairdesk.engine.policies.saved import SavedPolicy
+from fairdesk.engine.reading.numbers import NA_VALUES
+from fairdesk.engine.reading.table import Column
+from fairdesk.engine.study.cells import Cell, cell_key, cell_text
+from fairdesk.engine.study.reading import ColumnSettings
+
+Value = float | str | None
+"""A number, a category's key, or None for a blank."""
+_TYPED_AS = {"'": "‘’", '"': "“”", "-": "–—‑−", "ss": "ß", "σ": "ς"}
+
+
+@dataclass(frozen=True)
+class Field:
+    """Text is put in lower case, has the `changes` made in turn, and is trimmed.
+
+    A cell that is then in `words`, or a number in `numbers`, is replaced. In a number column, any other word is a
+    blank. For a tree model, a blank then becomes `blank`, and a category that it does not know `unseen`.
+    """
+
+    input: Input
+    changes: tuple[tuple[str, str], ...]
+    words: dict[str, Value]
+    numbers: dict[float, Value]
+    blank: Value = None
+    unseen: Value = None
+
+    @property
+    def name(self) -> str:
+        return self.input.name
+
+    @property
+    def is_number(self) -> bool:
+        return self.input.type == "number"
+
+
+def field_of(saved: SavedPolicy, model: Model, column: Input) -> Field:
+    schema = saved.schema
+    settings = schema.columns.get(column.name, ColumnSettings())
+    named = [*schema.missing, *settings.missing, *settings.recode]
+    words: dict[str, Value] = {}
+    numbers: dict[float, Value] = {}
+    if column.type == "number":
+        plain = ReadSchema(columns={column.name: settings.model_copy(update={"missing": (), "recode": {}})})
+        for cell in named:
+            number, value = (_number(_read(each, column.name, cell)) for each in (plain, schema))
+            numbers |= {} if number is None else {number: value}
+            words |= {} if _is_plain_number(cell) or (number, value) == (None, None) else {cell_key(cell): value}
+    else:
+        words = {x: key for key in column.categories for x in _spellings(key) if _category(column, x) == key}
+        words |= dict.fromkeys(sorted(NA_VALUES) if settings.type == "number" else ())
+        words |= {"1": "true", "0": "false"} if set(column.categories) == {"true", "false"} else {}
+        for cell in named:
+            read = _read(schema, column.name, cell)
+            key = None if read.is_empty()[0] else _category(column, own := read.keys[read.cells.codes[0]]) or own
+            words |= dict.fromkeys([cell_key(cell), f"{cell_key(cell)}.0"][: 1 + _is_whole(cell_key(cell))], key)
+        words = {word: key for word, key in words.items() if word and word != key}
+    field = Field(column, tuple(_changes([*column.categories, *words])), words, numbers)
+    return _with_fills(field, saved, model)
+
+
+def _read(schema: ReadSchema, name: str, cell: Cell) -> Column:
+    """The cell as `apply` reads it."""
+    alone = replace(schema, columns={name: schema.columns[name]} if name in schema.columns else {})
+    as_number = _is_plain_number(cell) and alone.columns.get(name, ColumnSettings()).type == "number"
+    return alone.from_frame(pd.DataFrame({name: [float(cell) if as_number else cell_text(cell)]}), [name]).column(name)
+
+
+def _number(column: Column) -> float | None:
+    return None if column.numbers is None or np.isnan(column.numbers[0]) else float(column.numbers[0])
+
+
+def _is_plain_number(cell: Cell) -> bool:
+    return bool(re.fullmatch(r"-?(0|[1-9]\d*)(\.\d+)?", cell_key(cell)))
+
+
+def _is_whole(key: str) -> bool:
+    return bool(re.fullmatch(r"-?(0|[1-9]\d*)", key))
+
+
+def _spellings(key: str) -> list[str]:
+    """A code such as 02 may be stored as 2 or 2.0."""
+    bare = key.lstrip("0") or "0" if key.isdigit() else key
+    padded = [bare.zfill(width) for width in (2, 3)] if key.isdigit() else []
+    return [bare, f"{bare}.0", *padded] if _is_whole(bare) else []
+
+
+def _category(column: Input, text: str) -> str | None:
+    (code,) = column.codes(Column(column.name, "text", text=pd.Categorical(np.array([text], object))))
+    return None if np.isnan(code) else column.categories[int(code)]
+
+
+def _changes(keys: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """What `cell_key` does beyond ASCII, as far as those keys need. SQLite's LOWER leaves an accented capital."""
+    text = "\n".join(keys)
+    for letter in sorted(each for each in set(text) if not each.isascii()):
+        others = (letter.upper(), unicodedata.normalize("NFD", letter))
+        yield from ((other, letter) for other in others if other != letter and not other.isascii())
+    yield from ((other, plain) for plain, others in _TYPED_AS.items() if plain in text for other in others)
+    yield from [("\u00a0", " "), ("\t", " "), *[("  ", " ")] * (2 * (" " in text))] if text else []
+
+
+def _with_fills(field: Field, saved: SavedPolicy, model: Model) -> Field:
+    column, usual = field.input, saved.baseline.columns if saved.baseline else {}
+    code, of_unseen = column.fill, True
+    own = usual.get(column.name) if model.is_trained_here else None
+    if code is None and own and not own.blank_learnt and (own.numbers or column.categories):
+        code, of_unseen = stand_in(model, column, usual), not own.rare_learnt
+    if code is None or field.is_number:
+        return replace(field, blank=code)
+    return replace(
+        field, blank=column.categories[int(code)], unseen=column.categories[int(code)] if of_unseen else None
+    )
+
+
+FARTHEST_MARGIN = 700.0
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A policy, as another system runs it.
+
+    The sum is a `card`'s points, or else that of `trees`, whose logistic function is the score. It is approved at or
+    above `cutoff` or, where lower is better, below it. An applicant who is blank in every field of the `application`
+    has no score, and is not approved.
+    """
+
+    saved: SavedPolicy
+    fields: tuple[Field, ...]
+    card: Scorecard | None
+    trees: tuple[Tree, ...]
+    cutoff: float
+    higher_is_better: bool
+    application: tuple[Field, ...]
+
+    def output_name(self, name: str) -> str:
+        """`approved` or `score`, unless an input has that name, as a bureau's score may."""
+        taken = {each.name.casefold() for each in self.fields}
+        while name in taken:
+            name = f"policy_{name}"
+        return name
+
+    def reason(self, field: Field) -> str:
+        return self.saved.wording.get(field.name, field.name)
+
+
+def why_not_deployable(rule: Rule) -> Message | None:
+    if rule.is_record:
+        return say("saved.recorded")
+    if rule.common_cutoff is None or rule.score is None:
+        return rule.why_no_cutoff()
+    if rule.score.column:
+        return say("deploy.own_column", column=rule.score.column, rule=rule.describe()[0])
+    return None
+
+
+def plan_of(saved: SavedPolicy) -> Plan:
+    """Raises FairDeskError, with the reason, where another system could not decide as `apply` does."""
+    rule, schema = saved.policy.rule, saved.schema
+    problem = why_not_deployable(rule) or (say("deploy.hmda") if schema.layout.get("hmda") else None)
+    for name in rule.columns():
+        if (settings := schema.columns.get(name)) and settings.birth_date:
+            problem = problem or say("deploy.age", column=name, born=settings.birth_date)
+    if problem:
+        raise FairDeskError(say("deploy.refused", policy=saved.name, reason=problem))
+    assert rule.score
+    (model,), card, higher = rule.models, rule.card, rule.score.higher_is_better
+    fields = tuple(field_of(saved, model, each) for each in model.inputs)
+    application = tuple(each for each in fields if saved.baseline and each.name in saved.baseline.application)
+    if card and rule.common_cutoff is not None:
+        return Plan(saved, fields, card, (), rule.common_cutoff, higher, application)
+    cutoff = _least(lambda margin: bool(rule.passes(expit(np.array([margin])))[0]) == higher)
+    return Plan(saved, fields, None, model.trees(), cutoff, higher, application)
+
+
+def _least(holds: Callable[[float], bool]) -> float:
+    """The least margin from which it holds, to the last bit, so that no rounding of a probability turns a decision."""
+    low, high = -FARTHEST_MARGIN, FARTHEST_MARGIN
+    while low < (middle := (low + high) / 2) < high and not math.isclose(low, high, rel_tol=0, abs_tol=1e-30):
+        low, high = (low, middle) if holds(middle) else (middle, high)
+    return high

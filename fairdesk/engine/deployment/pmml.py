@@ -1,0 +1,241 @@
+"""A policy as PMML 4.4: a Scorecard with reason codes, or a MiningModel of trees."""
+
+from collections.abc import Iterable, Sequence
+from xml.etree.ElementTree import Element, indent, tostring
+
+from fairdesk.engine.deployment.plan import Field, Plan, Value
+from fairdesk.engine.exhibits.document import printable
+from fairdesk.engine.policies.models.scorecard import DECIMALS, Bin, Bins, Scorecard
+from fairdesk.engine.policies.models.trees import ZERO, ZERO_IS_MISSING, Tree, TreeSplit
+from fairdesk.engine.policies.scores import MOST_REASONS
+from fairdesk.engine.study.cells import cell_key
+from fairdesk.version import __version__
+
+_TOTAL, _EMPTY, _NO_TEXT = "fairdesk_total", "fairdesk_empty", "fairdesk_no_text"
+_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$"
+
+
+def pmml_bytes(plan: Plan, description: str) -> bytes:
+    header = _tag("Header", _tag("Application", name="FairDesk", version=__version__), description=description)
+    columns = [_tag("DataField", name=each.name, **_typed(not _is_text(each))) for each in plan.fields]
+    blanks = [_apply("isMissing", _ref(_read_name(each))) for each in plan.application]
+    derived = [_tag("DerivedField", _constant(None), name=_NO_TEXT, **_typed(False))]
+    derived += [field for each in plan.fields for field in _derived(each)]
+    empty = (
+        _apply("and", *blanks) if len(blanks) > 1 else next(iter(blanks), _apply("equal", _constant(0), _constant(1)))
+    )
+    derived.append(_tag("DerivedField", _apply("if", empty, _constant(1), _constant(0)), name=_EMPTY, **_typed(True)))
+    root = _tag(
+        "PMML",
+        header,
+        _tag("DataDictionary", *columns, numberOfFields=len(columns)),
+        _tag("TransformationDictionary", *derived),
+        _scorecard(plan, plan.card) if plan.card else _trees(plan),
+        xmlns="http://www.dmg.org/PMML-4_4",
+        version="4.4",
+    )
+    indent(root, " ")
+    content: bytes = tostring(root, "UTF-8", xml_declaration=True)
+    return content
+
+
+def _tag(tag: str, /, *children: Element, **attributes: object) -> Element:
+    element = Element(tag, {key: printable(str(value)) for key, value in attributes.items()})
+    element.extend(children)
+    return element
+
+
+def _typed(is_number: bool) -> dict[str, str]:
+    return (
+        {"optype": "continuous", "dataType": "double"} if is_number else {"optype": "categorical", "dataType": "string"}
+    )
+
+
+def _apply(function: str, *arguments: Element) -> Element:
+    return _tag("Apply", *arguments, function=function)
+
+
+def _ref(name: str) -> Element:
+    return _tag("FieldRef", field=name)
+
+
+def _constant(value: Value) -> Element:
+    if value is None:
+        return _tag("Constant", missing="true")
+    if isinstance(value, str):
+        # As an attribute: pypmml cuts an element's text at an ampersand or a bracket.
+        return _tag("FieldRef", field=_NO_TEXT, mapMissingTo=value)
+    constant = _tag("Constant", dataType="double")
+    constant.text = str(value)
+    return constant
+
+
+def _is_text(field: Field) -> bool:
+    return not field.is_number or bool(field.words)
+
+
+def _read_name(field: Field) -> str:
+    return f"fairdesk_read({field.name})"
+
+
+def _used_name(field: Field) -> str:
+    return _read_name(field) if field.blank is None else f"fairdesk_filled({field.name})"
+
+
+def _replaced(name: str, changes: dict[str, Value] | dict[float, Value], otherwise: Element) -> Element:
+    for new in dict.fromkeys(changes.values()):
+        among = _apply("isIn", _ref(name), *(_constant(old) for old, own in changes.items() if own == new))
+        otherwise = _apply("if", among, _constant(new), otherwise)
+    return otherwise
+
+
+def _derived(field: Field) -> Iterable[Element]:
+    """The steps of a `Field`, each as a derived field."""
+
+    def step(name: str, expression: Element, is_number: bool = field.is_number) -> Element:
+        return _tag("DerivedField", expression, name=name, **_typed(is_number))
+
+    text, number, read = f"fairdesk_text({field.name})", field.name, _read_name(field)
+    if _is_text(field):
+        cleaned = _apply("lowercase", _ref(field.name))
+        for old, new in field.changes:
+            cleaned = _apply("replace", cleaned, _constant(old), _constant(new)) if old.strip() else cleaned
+        cleaned = _apply("replace", cleaned, _constant(r"[\s\u00a0]+"), _constant(" "))
+        yield step(text, _apply("trimBlanks", cleaned), False)
+    if field.is_number and field.words:
+        yield step(number := f"fairdesk_number({field.name})", _apply("if", _matches(text, _NUMBER), _ref(text)))
+    value = (
+        _replaced(number, field.numbers, _ref(number))
+        if field.is_number
+        else _apply("if", _matches(text, "."), _ref(text))
+    )
+    yield step(read, _replaced(text, field.words, value))
+    if field.blank is not None:
+        known = _ref(read)
+        if field.unseen is not None:
+            among = _apply("isIn", _ref(read), *map(_constant, field.input.categories))
+            known = _apply("if", among, _ref(read), _constant(field.unseen))
+        yield step(_used_name(field), _apply("if", _apply("isMissing", _ref(read)), _constant(field.blank), known))
+
+
+def _matches(name: str, pattern: str) -> Element:
+    return _apply("matches", _ref(name), _constant(pattern))
+
+
+def _schema(plan: Plan) -> Element:
+    return _tag(
+        "MiningSchema", *(_tag("MiningField", name=x.name, invalidValueTreatment="asMissing") for x in plan.fields)
+    )
+
+
+def _outputs(plan: Plan, total: Element, score: Element, *more: Element) -> Element:
+    complete = _apply("equal", _ref(_EMPTY), _constant(0))
+    passes = _apply("greaterOrEqual" if plan.higher_is_better else "lessThan", total, _constant(plan.cutoff))
+    approved = _apply("if", _apply("and", complete, passes), _constant(1), _constant(0))
+    return _tag(
+        "Output",
+        _tag("OutputField", name=_TOTAL, feature="predictedValue", isFinalResult="false", **_typed(True)),
+        _tag(
+            "OutputField",
+            approved,
+            name=plan.output_name("approved"),
+            feature="transformedValue",
+            optype="categorical",
+            dataType="integer",
+        ),
+        _tag(
+            "OutputField",
+            _apply("if", complete, score),
+            name=plan.output_name("score"),
+            feature="transformedValue",
+            **_typed(True),
+        ),
+        *more,
+    )
+
+
+def _test(name: str, operator: str, value: Value = None) -> Element:
+    return _tag("SimplePredicate", field=name, operator=operator, **({} if value is None else {"value": value}))
+
+
+def _joined(operator: str, tests: Sequence[Element]) -> Element:
+    if len(tests) < 2:
+        return tests[0] if tests else _tag("True" if operator == "and" else "False")
+    return _tag("CompoundPredicate", *tests, booleanOperator=operator)
+
+
+def _among(name: str, values: Iterable[Value]) -> Element:
+    """Not a set's array, whose quoting readers disagree on."""
+    return _joined("or", [_test(name, "equal", value) for value in values])
+
+
+def _scorecard(plan: Plan, card: Scorecard) -> Element:
+    scale = 10.0**DECIMALS
+    total = _apply("/", _apply("round", _apply("*", _ref(_TOTAL), _constant(scale))), _constant(scale))
+    reasons = (
+        _tag("OutputField", name=plan.output_name(f"reason_{rank}"), feature="reasonCode", rank=rank, **_typed(False))
+        for rank in range(1, min(MOST_REASONS, len(plan.fields)) + 1)
+    )
+    return _tag(
+        "Scorecard",
+        _schema(plan),
+        _outputs(plan, total, total, *reasons),
+        _tag("Characteristics", *(_characteristic(plan, *pair) for pair in zip(plan.fields, card.bins, strict=True))),
+        modelName=plan.saved.name,
+        functionName="regression",
+        initialScore=card.base,
+        useReasonCodes="true",
+        reasonCodeAlgorithm="pointsBelow" if plan.higher_is_better else "pointsAbove",
+        baselineMethod="max" if plan.higher_is_better else "min",
+    )
+
+
+def _characteristic(plan: Plan, field: Field, bins: Bins) -> Element:
+    def predicate(each: Bin) -> Element:
+        if each.kind == "missing":
+            return _test(name, "isMissing")
+        if each.values:
+            return _among(name, (float(x) if field.is_number else cell_key(x) for x in each.values))
+        ends = (("greaterThan", each.low), ("lessOrEqual", each.high))
+        return _joined("and", [_test(name, operator, end) for operator, end in ends if end is not None])
+
+    name, best = _read_name(field), (max if plan.higher_is_better else min)(each.points for each in bins)
+    in_turn = sorted(bins, key=lambda each: ("missing", "values", "range", "other").index(each.kind))
+    attributes = (_tag("Attribute", predicate(each), partialScore=each.points) for each in in_turn)
+    return _tag("Characteristic", *attributes, name=field.name, reasonCode=plan.reason(field), baselineScore=best)
+
+
+def _trees(plan: Plan) -> Element:
+    def segment(tree: Tree) -> Element:
+        root = _node(tree, 0 if tree.splits else -1, _tag("True"), plan.fields)
+        return _tag("Segment", _tag("True"), _tag("TreeModel", _schema(plan), root, functionName="regression"))
+
+    odds = _apply("exp", _apply("-", _constant(0), _ref(_TOTAL)))
+    return _tag(
+        "MiningModel",
+        _schema(plan),
+        _outputs(plan, _ref(_TOTAL), _apply("/", _constant(1), _apply("+", _constant(1), odds))),
+        _tag("Segmentation", *map(segment, plan.trees), multipleModelMethod="sum"),
+        modelName=plan.saved.name,
+        functionName="regression",
+    )
+
+
+def _node(tree: Tree, node: int, predicate: Element, fields: Sequence[Field]) -> Element:
+    if node < 0:
+        return _tag("Node", predicate, score=tree.leaves[~node])
+    split = tree.splits[node]
+    left = _node(tree, split.left, _goes_left(split, fields[split.input]), fields)
+    return _tag("Node", predicate, left, _node(tree, split.right, _tag("True"), fields))
+
+
+def _goes_left(split: TreeSplit, field: Field) -> Element:
+    name = _used_name(field)
+    if split.is_categorical:
+        return _among(name, (key for code, key in enumerate(field.input.categories) if code in split.categories))
+    test = _test(name, "lessOrEqual", split.threshold)
+    if split.flags & ZERO_IS_MISSING:
+        zero = _joined("and", [_test(name, "greaterOrEqual", -ZERO), _test(name, "lessOrEqual", ZERO)])
+        other = _joined("or", [_test(name, "lessThan", -ZERO), _test(name, "greaterThan", ZERO)])
+        test = _joined("or", [test, zero]) if split.missing_goes_left else _joined("and", [test, other])
+    return _joined("or", [_test(name, "isMissing"), test]) if split.missing_goes_left else test

@@ -1,1 +1,0 @@
-"""Qt-free types for tables, plots, sentences and report pages."""

@@ -1,1 +1,0 @@
-"""The statistics of an examination: were applicants who are alike treated alike?"""

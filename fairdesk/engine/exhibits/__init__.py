@@ -1,0 +1,1 @@
+"""Tables, plots, sentences and documents, as plain data."""

@@ -1,0 +1,197 @@
+"""A finding in words: briefly for a verdict, and in full for a list. Nothing here judges or ranks."""
+
+import math
+from dataclasses import replace
+
+from fairdesk.engine.audit.findings import ERROR_RATES, Finding, turned
+from fairdesk.engine.audit.results import Audit, Results
+from fairdesk.engine.base import Message, Value, say
+from fairdesk.engine.exhibits.phrases import Headline, in_units, interval_ends, joined, missing_factor, money_words
+from fairdesk.engine.stats.intervals import Estimate
+from fairdesk.engine.stats.metrics import is_ratio
+from fairdesk.engine.stats.prices import in_money
+from fairdesk.engine.stats.stages import DENIAL
+
+
+def interval(finding: Finding, estimate: Estimate | None = None) -> Message:
+    """The interval of the finding's shortfall, or of another `estimate` in its units."""
+    estimate = estimate or finding.shortfall
+    if estimate.high == math.inf:
+        return say("headline.open_interval", low=in_units(finding.measure, estimate.low))
+    ends = interval_ends(finding.measure, estimate, finding.unit)
+    return say("headline.widest_interval" if finding.pairs > 1 else "headline.interval", **ends, pairs=finding.pairs)
+
+
+def shown_ratio(finding: Finding) -> float:
+    """A ratio to two places. Where the better side has no denial at all, it is the least that the ratio could be."""
+    ratio = finding.shortfall
+    return round((ratio.low if ratio.value == math.inf else ratio.value) or 0.0, 2)
+
+
+def statement(results: Results, finding: Finding) -> Message:
+    """Who fares worse, and by how much, in one sentence."""
+    if finding.sentence:
+        return finding.sentence
+    figure = in_units(finding.measure, finding.shortfall.value, unit=finding.unit)
+    key = f"lead.{finding.measure}" + "_at_least" * (finding.shortfall.value == math.inf)
+    return _located(results, finding, say(key, figure=figure, ratio=shown_ratio(finding), **_names(finding)))
+
+
+def verdict_on(results: Results, finding: Finding) -> tuple[Message, Message | None]:
+    """The gap, and then how sure it is. A gap in approvals after controls comes second, behind its raw gap."""
+    if finding.sentence:
+        return finding.sentence, None
+    settle = say("lead.would_settle", needed=finding.needed, group=finding.group) if finding.needed else None
+    raw, judged = _raw_to_state(finding), _judged(finding)
+    if raw is None:
+        sure = say("lead.sure", judgement=judged, interval=interval(finding))
+        return statement(results, finding), joined([sure, _money(results, finding), settle, _elders(results, finding)])
+    first, left = statement(results, raw), _towards(raw, finding)
+    if not finding.is_material and raw.is_material:
+        first = say("then", first=first, second=say(f"lead.explained_{finding.explained or 'perhaps'}"))
+    figure = in_units(finding.measure, left.value, unit=finding.unit)
+    alike = say("lead.alike", figure=figure, interval=interval(finding, left), judgement=judged)
+    return first, joined([alike, settle, _elders(results, finding)])
+
+
+def caveat_on(results: Results, finding: Finding) -> Message | None:
+    """What must stand beside a gap after controls, or beside a raw gap in the lender's own decisions."""
+    stage = results.stages.get(finding.kind)
+    if not stage or results.audited.name != "existing":
+        return None
+    if finding.measure == stage.adjusted:
+        return missing_factor(results)
+    return say("headline.raw_unadjustable" if stage.controls else "lead.raw")
+
+
+def in_full(results: Results, policy: str, finding: Finding) -> Headline:
+    """The finding with its rates, its interval, its judgement and every remark that goes with it."""
+    if finding.sentence:
+        return Headline(finding.sentence, finding.judgement)
+    audit, stage = results.audit(policy, finding.attribute, finding.segment), results.stages.get(finding.kind)
+    adjusted = stage is not None and finding.measure == stage.adjusted
+    remarks = [_money(results, finding), missing_factor(results) if adjusted else None]
+    if finding.kind == DENIAL.name:
+        remarks.append(_ratios(audit, finding, adjusted))
+    if stage and not adjusted and policy == "existing":
+        remarks.append(say("headline.raw_unadjustable" if stage.controls else "headline.raw"))
+    sentence = _after_controls(finding) if adjusted else _raw(audit, finding)
+    whole = joined([_located(results, finding, sentence), *remarks, _elders(results, finding)])
+    return Headline(whole or sentence, finding.judgement)
+
+
+def _raw(audit: Audit, finding: Finding) -> Message:
+    sides, value = (finding.worse, finding.better), finding.shortfall.value
+    values: dict[str, Value] = {**_names(finding), "interval": interval(finding), "verdict": _verdict(finding)}
+    if finding.kind == ERROR_RATES:
+        return say("headline.eod", value=value, **values)
+    if finding.unit not in ("share", "ratio"):
+        return say("headline.pays_more", value=in_units(finding.measure, value, unit=finding.unit), **values)
+    if finding.kind != DENIAL.name:
+        high, low = (audit.withdrawn[group].rate for group in sides)
+        return say("headline.withdrawal", value=value, high_rate=high, low_rate=low, **values)
+    low, high = (audit.counts[group].rate("approval_rate") or 0.0 for group in sides)
+    if finding.measure == "denial_ratio":
+        ratio = say("headline.denial_ratio", value=value, interval=interval(finding))
+        ratio = say("headline.denial_ratio_at_least", low=finding.shortfall.low) if value == math.inf else ratio
+        return say("headline.denial", high_rate=1 - low, low_rate=1 - high, ratio=ratio, **values)
+    key = "headline.approval" if is_ratio(finding.measure) else "headline.approval_gap"
+    return say(key, value=value, low_rate=low, high_rate=high, **values)
+
+
+def _after_controls(finding: Finding) -> Message:
+    """Told from the side of the raw gap, where the controls explain that."""
+    raw = finding.raw and (finding.raw.raw or finding.raw)
+    side = raw if raw and not finding.is_material and finding.has_material_raw_gap else finding
+    proven = finding.is_material or (finding.judgement is None and finding.is_significant)
+    state = {"all": "explained", "most": "mostly_explained"}.get(finding.explained or "", "remains" if proven else "")
+    if not state:
+        # With nothing proven either way, the signs are those of the tables.
+        side = replace(finding, estimate=Estimate(0.0))
+    topic, left = "approval" if finding.kind == DENIAL.name else finding.kind, _towards(side, finding)
+    return say(
+        "headline.after_controls",
+        attribute=finding.attribute,
+        conclusion=say(f"headline.{topic}_{state or 'compared'}", worse=side.worse, better=side.better),
+        raw=in_units(finding.measure, _towards(side, raw).value if raw else None, unit=finding.unit),
+        value=in_units(finding.measure, left.value, unit=finding.unit),
+        interval=interval(finding, left),
+        verdict=_verdict(finding),
+    )
+
+
+def _ratios(audit: Audit, finding: Finding, adjusted: bool) -> Message | None:
+    """The ratios that have a threshold, and are not the finding's own measure."""
+    figures = []
+    for metric in reversed(DENIAL.ratios) if finding.pairs == 1 else ():
+        found = audit.disparity(finding.group, metric)
+        if found and found.threshold and found.estimate.value is not None and metric != finding.measure:
+            figure = say(f"headline.an_{metric}", value=found.estimate.value)
+            figures.append(say("headline.is_material", figure=figure) if found.finding == "material" else figure)
+    if not adjusted:
+        return say("headline.as_ratios", group=finding.group, figures=tuple(figures)) if figures else None
+    own, other = (audit.counts[each].rate("approval_rate") for each in (finding.group, finding.reference))
+    key = "headline.raw_ratios" if figures else "headline.raw_rates"
+    return say(key, group=finding.group, rate=own, other=other, figures=tuple(figures))
+
+
+def _raw_to_state(finding: Finding) -> Finding | None:
+    if not finding.raw or is_ratio(finding.measure):
+        return None
+    if finding.raw.is_material and not finding.is_material:
+        return finding.raw
+    in_points = finding.raw.raw or finding.raw
+    return in_points if finding.kind == DENIAL.name and in_points.worse == finding.worse else None
+
+
+def _towards(side: Finding, finding: Finding) -> Estimate:
+    """The finding's gap, of the group that fares worse in `side` against the other."""
+    return turned(finding.measure, finding.estimate) if side.favours else finding.estimate
+
+
+def _located(results: Results, finding: Finding, sentence: Message) -> Message:
+    if finding.segment is None:
+        return sentence
+    return say("headline.in_segment", column=results.study.data.segment, segment=finding.segment, sentence=sentence)
+
+
+def _names(finding: Finding) -> dict[str, str]:
+    return {"attribute": finding.attribute, "worse": finding.worse, "better": finding.better}
+
+
+def _threshold(finding: Finding) -> Message:
+    return in_units(finding.measure, finding.threshold, unit=finding.unit)
+
+
+def _judged(finding: Finding) -> Message:
+    return say(f"lead.is_{finding.judgement or 'unjudged'}", threshold=_threshold(finding))
+
+
+def _verdict(finding: Finding) -> Message:
+    if finding.judgement is None:
+        return say("headline.no_threshold")
+    if finding.judgement == "inconclusive" and not finding.needed and finding.strength > 0:
+        return say("headline.is_judged", judgement=_judged(finding))
+    key = "headline.inconclusive_needs" if finding.needed else f"headline.{finding.judgement}"
+    return say(key, threshold=_threshold(finding), needed=finding.needed, group=finding.group)
+
+
+def _elders(results: Results, finding: Finding) -> Message | None:
+    return say("note.elders", age=results.profile.elder_age) if finding.allowed else None
+
+
+def _money(results: Results, finding: Finding) -> Message | None:
+    """What a proven price gap against a group comes to on its loans, scaled by all the lender's applications."""
+    proven = finding.is_material or (finding.judgement is None and finding.is_significant)
+    if finding.unit in ("share", "ratio") or finding.favours or not proven:
+        return None
+    loans = results.audit("existing", finding.attribute, finding.segment).loans.get(finding.group)
+    total = in_money(finding.estimate.value or 0.0, results.price_unit, loans) if loans else None
+    if total is None:
+        return None
+    whole, money = results.audit("existing", finding.attribute), results.study.money
+    files = sum(each.applicants for each in whole.counts.values()) + sum(each.part for each in whole.withdrawn.values())
+    yearly = money.applications_per_year if money else None
+    figure = money_words(results, total / files * (yearly or 1000))
+    kind = "charges" if results.price_unit == "money" else "interest"
+    return say(f"headline.{kind}_{'a_year' if yearly else 'per_thousand'}", money=figure, applications=yearly)

@@ -1,0 +1,121 @@
+"""Phrases about policies and metrics, shared by the tables, the summary and the window."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import reduce
+from typing import Literal
+
+from fairdesk.engine.audit.results import Candidate, Results
+from fairdesk.engine.base import Message, say
+from fairdesk.engine.policies.rule import Policy
+from fairdesk.engine.stats.intervals import Estimate
+from fairdesk.engine.stats.judgements import Disparity, Judgement
+from fairdesk.engine.stats.metrics import is_ratio
+from fairdesk.engine.stats.prices import in_basis_points
+
+Topic = Literal["losses", "unfinished", "estimated"]
+MOST_NAMED = 2
+NO_SCORE = say("hmda.no_score")
+
+
+@dataclass(frozen=True)
+class Headline:
+    """A sentence, with the judgement that colours it. Parts of a report pick sentences by their `topic`."""
+
+    message: Message
+    finding: Judgement | None = None
+    topic: Topic | None = None
+
+
+def joined(sentences: Iterable[Message | None]) -> Message | None:
+    """The sentences as one message, without None or duplicates."""
+    distinct: list[Message] = []
+    for sentence in sentences:
+        if sentence and sentence not in distinct:
+            distinct.append(sentence)
+    return reduce(lambda first, second: say("then", first=first, second=second), distinct) if distinct else None
+
+
+def in_units(metric: str, value: float | None, bare: bool = False, unit: str | None = None) -> Message:
+    """A price is in basis points if its `unit` is that of a rate."""
+    if is_ratio(metric) or metric == "smd":
+        return say("as.ratio", value=value)
+    if metric.endswith("price_gap"):
+        if value is None or (points := in_basis_points(value, unit)) is None:
+            return say("as.number", value=value)
+        return say("as.number" if bare else "as.basis_points", value=round(points, 1) + 0.0)
+    return say("as.count" if metric == "shortfall" else "as.bare_points" if bare else "as.points", value=value)
+
+
+def interval_ends(metric: str, estimate: Estimate, unit: str | None = None) -> dict[str, Message]:
+    return {"low": in_units(metric, estimate.low, True, unit), "high": in_units(metric, estimate.high, True, unit)}
+
+
+def disparity_note(disparity: Disparity) -> Message | None:
+    if disparity.estimate.reason or disparity.finding != "inconclusive":
+        return disparity.estimate.reason
+    return say("note.needed", needed=disparity.needed) if disparity.needed else say("note.on_threshold")
+
+
+def policy_title(policy: Policy) -> Message:
+    """The policy's name in plain words."""
+    if policy.setting is None:
+        return say(f"method.{policy.method}")
+    score, cutoff = policy.rule.score, policy.rule.common_cutoff
+    kind = "percent" if score and score.model and not score.card else "exact"
+    words = say("title.break_even") if cutoff is None else say(f"as.{kind}", value=cutoff)
+    model = policy.change.values.get("model") if policy.change else None
+    dropped = model.values["inputs"] if isinstance(model, Message) and model.kind == "dropped_inputs" else ()
+    if isinstance(dropped, tuple) and 0 < len(dropped) <= MOST_NAMED:
+        return say("title.without", dropped=dropped, cutoff=words)
+    inputs = len(score.columns()) if score else 0
+    return say(f"title.{policy.method}", setting=policy.setting, inputs=inputs, cutoff=words)
+
+
+def policy_notes(candidate: Candidate) -> list[Message]:
+    """The disclosures that go wherever this policy is shown."""
+    policy, notes = candidate.policy, []
+    if policy.attribute_use in ("training", "decision"):
+        notes.append(say(f"use.{policy.attribute_use}.about"))
+    return [*notes, *policy.rule.disclosures(), *candidate.cautions]
+
+
+def policy_description(policy: Policy) -> list[Message]:
+    """What the method changed, and how the policy decides."""
+    return [*filter(None, [policy.change]), *policy.rule.describe()]
+
+
+def missing_factor(results: Results) -> Message:
+    return say("headline.no_credit_score" if results.study.lacks_credit_score else "headline.missing_factor")
+
+
+def lacking_score(results: Results) -> Message | None:
+    """The note that goes with every figure after controls from a public HMDA file."""
+    return NO_SCORE if results.study.lacks_credit_score else None
+
+
+def estimated_note(results: Results, *attributes: str) -> Message | None:
+    """The note that goes with every page and export: on any of those attributes, or by default on all."""
+    names = tuple(name for name in results.estimated if name in (attributes or results.estimated))
+    return say("estimate.note", attributes=names) if names else None
+
+
+def money_words(results: Results, amount: float) -> Message:
+    """An estimated sum, to three digits, with the study's currency."""
+    figure, money = (
+        say("as.number" if abs(amount) >= 100 else "as.money", value=float(f"{amount:.3g}")),
+        results.study.money,
+    )
+    return say("as.in_currency", value=figure, currency=money.currency) if money and money.currency else figure
+
+
+def threshold_basis(results: Results) -> Message:
+    profile, own = results.profile, tuple(say(f"metric.{metric}") for metric in results.study.thresholds)
+    basis = say(f"basis.{profile.threshold_basis}", profile=profile.name, dated=profile.dated.isoformat())
+    return say("then", first=basis, second=say("basis.own", metrics=own)) if own else basis
+
+
+def policy_in_words(policy: Policy) -> Message:
+    """A remedy also has the name by which the tables and its file know it."""
+    title = policy_title(policy)
+    return title if policy.setting is None else say("report.policy", title=title, name=policy.name)

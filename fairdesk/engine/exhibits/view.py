@@ -1,0 +1,73 @@
+"""A table as people read it, in the window and in the report."""
+
+from dataclasses import dataclass, field, replace
+
+from fairdesk.engine.base import Message, Translator, say
+from fairdesk.engine.stats.counts import Share
+from fairdesk.engine.stats.intervals import Estimate, rate_estimate
+from fairdesk.engine.stats.judgements import Judgement
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A cell. `figure` is its sort value, and `note` explains it or says why it is empty."""
+
+    text: Message | str | None
+    figure: float | None = None
+    note: Message | None = None
+    finding: Judgement | None = None
+
+    def render(self, translator: Translator) -> str:
+        return translator.format_field(self.text, "")
+
+
+@dataclass(frozen=True)
+class View:
+    """A table as people read it.
+
+    Each heading is the key of a message, which may have an `.about`. `policies` names each line's policy.
+    """
+
+    headings: tuple[str, ...]
+    lines: list[tuple[Entry, ...]]
+    policies: list[str | None] = field(default_factory=list)
+    bold_rows: set[int] = field(default_factory=set)
+
+    def translated(self, translator: Translator) -> "View":
+        """With the group name `unknown` translated."""
+        if "heading.group" not in self.headings:
+            return self
+        at = self.headings.index("heading.group")
+        lines = [
+            (*line[:at], replace(line[at], text=translator.group(line[at].render(translator))), *line[at + 1 :])
+            for line in self.lines
+        ]
+        return replace(self, lines=lines)
+
+    def without(self, *headings: str) -> "View":
+        kept = [place for place, heading in enumerate(self.headings) if heading not in headings]
+        lines = [tuple(line[place] for place in kept) for line in self.lines]
+        return replace(self, headings=tuple(self.headings[place] for place in kept), lines=lines)
+
+
+def figure(kind: str, value: float | None, reason: Message | None = None) -> Entry:
+    return Entry(None, note=reason) if value is None else Entry(say(f"as.{kind}", value=value), value)
+
+
+def with_interval(kind: str, estimate: Estimate) -> Entry:
+    if estimate.value is None or estimate.low is None:
+        return figure(kind, estimate.value, estimate.reason)
+    value, low, high = (say(f"as.{kind}", value=each) for each in (estimate.value, estimate.low, estimate.high))
+    return Entry(say("as.ranged", value=value, low=low, high=high), estimate.value)
+
+
+def finding_entry(finding: Judgement | None) -> Entry:
+    return Entry(say(f"finding.{finding}"), None, say(f"finding.{finding}.about"), finding) if finding else Entry("")
+
+
+def percentage(share: Share | None, reason: Message | None = None) -> Entry:
+    return with_interval("percent", rate_estimate(share)) if share and share.is_measurable else Entry(None, note=reason)
+
+
+def headings(names: str) -> tuple[str, ...]:
+    return tuple(f"heading.{name}" for name in names.split())

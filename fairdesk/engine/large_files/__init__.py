@@ -1,0 +1,1 @@
+"""The audit of a Parquet file too large for memory, which is read in parts."""

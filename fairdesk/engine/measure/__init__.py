@@ -1,1 +1,0 @@
-"""From counts to rates, gaps, intervals and findings."""

@@ -1,1 +1,0 @@
-"""Models: inputs, training and the store."""

@@ -1,0 +1,1 @@
+"""A policy, measured on a later period."""

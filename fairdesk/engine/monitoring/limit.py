@@ -1,0 +1,104 @@
+"""Whether a policy is still within its limit, or its thresholds."""
+
+from dataclasses import replace
+
+from fairdesk.engine.audit.results import Audit, Results
+from fairdesk.engine.base import Message, say
+from fairdesk.engine.exhibits.phrases import Headline, in_units
+from fairdesk.engine.project.project import LimitCheck, Project
+from fairdesk.engine.remedies.constraints import ApprovalFloor, BadRateCeiling, Constraint, GapLimit
+from fairdesk.engine.report.gaps import gap_headlines
+from fairdesk.engine.stats.criteria import gap_estimate, why_no_gap, within
+from fairdesk.engine.stats.intervals import Estimate
+from fairdesk.engine.stats.sizes import FEWEST_TO_JUDGE
+from fairdesk.engine.study.schema import Criterion
+
+OTHER_LIMIT = "period.other_limit"
+
+
+def check_limit(project: Project, audits: tuple[Audit, ...]) -> LimitCheck:
+    results = project.results
+    assert results
+    if not results.remedies or not results.study.repair:
+        return _by_findings(results, audits)
+    repair, attribute = results.study.repair, results.remedies.attribute
+    limit = project.limit
+    if limit is None:
+        tune = results.candidates[audits[0].policy].tune
+        limit = min((each for each in repair.limits if tune and within(tune.bound, each)), default=max(repair.limits))
+    audit = next(each for each in audits if (each.attribute, each.segment) == (attribute, None))
+    check = _by_gap(repair.criterion, limit, audit, results.remedies.groups)
+    others: list[Constraint] = [GapLimit(x.attribute, x.limit, x.groups, x.criterion) for x in results.remedies.also]
+    others += [ApprovalFloor(attribute, repair.min_approval_rate)] if repair.min_approval_rate else []
+    others += [] if repair.max_bad_rate is None else [BadRateCeiling(attribute, repair.max_bad_rate)]
+    counts = {each.attribute: each.counts for each in audits if each.segment is None}
+    broken = tuple(say(OTHER_LIMIT, **found) for each in others if (found := each.broken_by(counts[each.attribute])))
+    if not broken:
+        return check
+    sure = check.status == "breached" and check.beyond_chance
+    return replace(check, status="breached", beyond_chance=sure, reasons=(*broken, *check.reasons))
+
+
+def as_incomplete(check: LimitCheck, why: tuple[Message, ...]) -> LimitCheck:
+    """Rows that were not measured could hide a breach, but do not excuse one among the others."""
+    if not why:
+        return check
+    check = replace(check, reasons=(*check.reasons, *why, say("period.measure_again")))
+    return check if check.status == "breached" else replace(check, status="incomplete", beyond_chance=False)
+
+
+def period_findings(results: Results, audits: tuple[Audit, ...]) -> list[Headline]:
+    """The summary's sentences about gaps, for another period's audits."""
+    period, found = replace(results, audits=audits, analyses={}), []
+    for audit in audits:
+        for headline in gap_headlines(period, audit.policy, audit.attribute) if audit.segment is None else ():
+            if headline not in found:
+                found.append(headline)
+    return found
+
+
+def _by_gap(criterion: Criterion, limit: float, audit: Audit, groups: tuple[str, ...]) -> LimitCheck:
+    """A breach among the measurable groups is a breach. The limit holds only if every group can be measured."""
+    counts = {group: audit.counts[group] for group in groups}
+    # The relative gap has its own reason for a group of which nobody is approved, though its rate is known.
+    by_rates = "demographic_parity" if criterion == "relative_approval_gap" else criterion
+    lacking = {group: why for group in groups if (why := why_no_gap(by_rates, {group: counts[group]}))}
+    sizes = {group: each.applicants for group, each in counts.items() if group not in lacking}
+    lacking |= {group: say("reason.too_few", group=group, n=n) for group, n in sizes.items() if n < FEWEST_TO_JUDGE}
+    measured = {group: each for group, each in counts.items() if group not in lacking}
+    gap = gap_estimate(criterion, measured) if len(measured) > 1 else Estimate()
+    found = [*lacking.values(), gap.reason]
+    reasons = tuple(each for place, each in enumerate(found) if each and each not in found[:place])
+    check = LimitCheck("not_measurable", False, audit.attribute, criterion, limit, Estimate(), reasons)
+    if gap.value is not None and not within(gap.value, limit):
+        return replace(check, status="breached", beyond_chance=not within(gap.low, limit), gap=gap)
+    if reasons:
+        return replace(check, gap=Estimate(reason=reasons[0]))
+    return replace(check, status="holds", beyond_chance=within(gap.high, limit), gap=gap)
+
+
+def _by_findings(results: Results, audits: tuple[Audit, ...]) -> LimitCheck:
+    overall = [audit for audit in audits if audit.segment is None]
+    headlines = period_findings(results, audits)
+    material = [each.message for each in headlines if each.finding == "material"] or [
+        say(
+            "period.material",
+            attribute=audit.attribute,
+            group=each.group,
+            metric=say(f"metric.{each.metric}"),
+            value=in_units(each.metric, each.estimate.value, unit=audit.price_unit),
+        )
+        for audit in overall
+        for each in audit.disparities
+        if each.finding == "material"
+    ]
+    if material:
+        return LimitCheck("breached", True, reasons=tuple(material))
+    findings = {
+        audit.attribute: {each.finding for each in audit.disparities if each.group in audit.known}
+        - {None, "not_measurable"}
+        for audit in overall
+    }
+    if unmeasured := tuple(name for name, found in findings.items() if not found):
+        return LimitCheck("not_measurable", reasons=(say("period.unmeasured", attributes=unmeasured),))
+    return LimitCheck("holds", not any("inconclusive" in found for found in findings.values()))

@@ -1,0 +1,213 @@
+"""One policy on a later period's file. Nothing is trained, tuned or chosen."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from fairdesk.engine.audit.auditor import Auditor, Breakdown
+from fairdesk.engine.audit.baselines import score_key
+from fairdesk.engine.audit.examined_gaps import examine, with_adjusted_gaps, with_regressions
+from fairdesk.engine.audit.results import ALL, Audit, Results
+from fairdesk.engine.base import FairDeskError, Message, Progress, naming, say
+from fairdesk.engine.exhibits.phrases import lacking_score
+from fairdesk.engine.monitoring.limit import as_incomplete, check_limit
+from fairdesk.engine.monitoring.period_portfolio import PeriodPortfolio, read_period
+from fairdesk.engine.policies.input_checks import check_inputs, reading_notes
+from fairdesk.engine.policies.models.applicants import Applicants
+from fairdesk.engine.policies.rule import Policy
+from fairdesk.engine.portfolio.loan_fields import NO_OUTCOME
+from fairdesk.engine.portfolio.portfolio import Portfolio
+from fairdesk.engine.portfolio.repeats import find_repeats
+from fairdesk.engine.portfolio.roles import Roles
+from fairdesk.engine.project.private_values import privacy_notes
+from fairdesk.engine.project.project import EARLIER, Drift, GroupDrift, Period, PeriodDefinition, Project
+from fairdesk.engine.reading.table import Column, Floats
+from fairdesk.engine.stats.counts import Counts
+from fairdesk.engine.stats.stability import Bands, shift, stability_index
+from fairdesk.engine.stats.stages import have_controls
+from fairdesk.engine.study.columns import declared_columns
+
+# Thresholds on `_refusals_seen`.
+MOSTLY_UNSEEN, PARTLY_UNSEEN = 0.25, 0.8
+
+
+class _LiveAuditor(Auditor):
+    """An auditor that withholds error rates.
+
+    It is for a policy that made the period's decisions: its refusals have no outcomes, so error rates are withheld.
+    """
+
+    def from_counts(self, policy: Policy, breakdown: Breakdown, counts: list[Counts]) -> list[Audit]:
+        return super().from_counts(policy, breakdown, [replace(each, unseen="outcomes") for each in counts])
+
+
+def measure_period(
+    project: Project,
+    data_path: str | PathLike[str],
+    label: str | None = None,
+    progress: Progress | None = None,
+    demographics: str | PathLike[str] | None = None,
+) -> Period:
+    """The chosen policy, or else the audited one. A `label` that is in use replaces that period.
+
+    `demographics` is the period's second file, for a study that had one. Keep the period with `Project.with_period`.
+    """
+    results, original = _monitored(project)
+    path, rule, progress = Path(data_path), original.rule, progress or Progress()
+    table = read_period(results, rule, path, Path(demographics) if demographics else None, progress)
+    progress.begin(say("task.measuring"))
+    with naming(table.file):
+        applications = PeriodPortfolio(results, rule, table)
+        portfolio = applications.portfolio
+        applicants = Applicants(portfolio.table, check=progress.check, baseline=results.monitoring.usual)
+        policy = replace(original, rule=rule.for_file(table))
+        seen = _refusals_seen(policy, portfolio, applicants)
+        auditor = _LiveAuditor if seen < MOSTLY_UNSEEN else Auditor
+        price = applications.price() if policy.name == "existing" else None
+        found = auditor(ALL, portfolio, applicants, results.thresholds_for(policy.name)).audit(policy, price)
+        if have_controls(stages := applications.stages()):
+            approval = policy.rule.approval(applicants) if policy.rule.is_observed else None
+            own = policy.name == "existing"
+            shown = [x for x in stages.values() if not x.column or (own and table.find(x.column) is not None)]
+            gaps = examine(results.study, shown, portfolio, approval, progress.check)
+            found = with_adjusted_gaps(found, gaps, results.thresholds)
+            found = with_regressions(found, gaps, results.thresholds) if own else found
+        audits = tuple(replace(audit, along=()) for audit in found)
+        read = [name for name, role, _ in declared_columns(results.study) if role != "personal"]
+        notes = [*reading_notes(table, rule, read), *applications.notes, *filter(None, [lacking_score(results)])]
+        roles = Roles({each.name: each.role for each in results.provenance.columns})
+        notes += find_repeats(results.study, portfolio.table, roles, progress.check)[1]
+        notes += check_inputs(policy.rule, applicants, portfolio.weight).notes
+        drifts = tuple(_drifts(results, original, portfolio, applicants))
+        by_group = tuple(_group_drifts(results, original, portfolio, applicants))
+    notes += privacy_notes(project)
+    if seen < PARTLY_UNSEEN:
+        notes.append(say("period.refused_unseen" if seen < MOSTLY_UNSEEN else "period.refused_partly_unseen"))
+    label = (label or "").strip() or default_label(project, path, table.sha256)
+    notes += _duplicate_notes(project, table.sha256, label)
+    limit = as_incomplete(check_limit(project, audits), applications.incomplete)
+    basis, steps = PeriodDefinition(original, results.monitoring.groups), portfolio.table.steps
+    found_in = label, table.file, table.sha256, policy.name, audits
+    return Period(*found_in, limit, drifts, steps, tuple(notes), basis, by_group)
+
+
+def default_label(project: Project, path: Path, sha256: str = "") -> str:
+    """The file's name. Lenders export every quarter under one name, so another file gets a number after it."""
+    taken = {each.label for each in project.periods if each.sha256 != sha256}
+    names = (f"{path.name} ({place})" if place > 1 else path.name for place in count(1))
+    return next(name for name in names if name not in taken)
+
+
+def periods_of(project: Project) -> tuple[Period, ...]:
+    """The study's own period, and then the later ones. Each names the policy that it measured."""
+    if project.results is None:
+        return project.periods
+    results, policy = _monitored(project)
+    rows = results.audit(policy.name, next(iter(results.attributes))).rows
+    audits = tuple(each for each in results.audits if (each.policy, each.rows) == (policy.name, rows))
+    origin = results.provenance
+    own = Period(None, origin.file, origin.sha256, policy.name, audits, check_limit(project, audits), (), origin.steps)
+    return (own, *(_as_of_now(period, results) for period in project.periods))
+
+
+def _as_of_now(period: Period, results: Results) -> Period:
+    """A period from before the study was changed keeps its counts, but not the name of a policy that is now another.
+
+    Its gaps are left out wherever they were between other groups, or against another reference.
+    """
+    basis, now = period.basis, results.candidates.get(period.policy)
+
+    def is_alike(audit: Audit) -> bool:
+        name, groups = audit.attribute, results.attributes.get(audit.attribute)
+        same_rule = basis is None or basis.groups.get(name) == results.monitoring.groups.get(name)
+        return groups is not None and same_rule and (audit.reference == groups.reference or not audit.disparities)
+
+    if now and (basis is None or basis.policy.rule == now.policy.rule) and all(map(is_alike, period.audits)):
+        return period
+    audits = tuple(audit if is_alike(audit) else replace(audit, disparities=()) for audit in period.audits)
+    return replace(period, policy=period.policy + EARLIER, audits=audits, notes=(say("period.earlier"), *period.notes))
+
+
+def _monitored(project: Project) -> tuple[Results, Policy]:
+    results = project.results
+    if results is None:
+        raise FairDeskError(say("period.no_results"))
+    if project.chosen is not None and project.chosen not in results.candidates:
+        raise FairDeskError(say("saved.no_such_policy", policy=project.chosen))
+    return results, results.candidates[project.chosen or results.audited.name].policy
+
+
+def _refusals_seen(policy: Policy, portfolio: Portfolio, applicants: Applicants) -> float:
+    """How often refused applicants have an outcome, relative to approved ones.
+
+    1 where that cannot be told, and for the lender's own policy, which the Auditor handles.
+    """
+    rule = policy.rule
+    if rule.is_actual:
+        return 1.0
+    approval, known = rule.approval(applicants), portfolio.outcome != NO_OUTCOME
+    refused = approval == approval.min()
+    if approval.min() >= 1 or refused.all() or not known[~refused].any():
+        return 1.0
+    return float(known[refused].mean() / known[~refused].mean())
+
+
+def _drifts(results: Results, policy: Policy, portfolio: Portfolio, applicants: Applicants) -> Iterator[Drift]:
+    table, monitoring, score, read = portfolio.table, results.monitoring, policy.rule.score, policy.rule.columns()
+    if score and score.model:
+        yield _drift(
+            None, True, monitoring.scores.get(score.model.digest), _scores(policy, applicants), portfolio.weight
+        )
+    elif score and score.column:
+        bands = monitoring.inputs.get(score.column)
+        yield _drift(None, score.column in read, bands, table.find(score.column), portfolio.weight)
+    for name, bands in monitoring.inputs.items():
+        if not score or name != score.column:
+            yield _drift(name, name in read, bands, table.find(name), portfolio.weight)
+
+
+def _scores(policy: Policy, applicants: Applicants) -> Column:
+    rule = policy.rule
+    assert rule.score
+    scores = rule.score.values(rule.with_blanks_filled(applicants))
+    return Column("", "number", np.where(applicants.incomplete(rule.columns()), np.nan, scores))
+
+
+def _group_drifts(
+    results: Results, policy: Policy, portfolio: Portfolio, applicants: Applicants
+) -> Iterator[GroupDrift]:
+    """Of the policy's score, within each declared group."""
+    score, monitoring = policy.rule.score, results.monitoring
+    if not score or not (by_attribute := monitoring.group_scores.get(key := score_key(score))):
+        return
+    bands = (monitoring.scores if score.model else monitoring.inputs).get(key)
+    column = _scores(policy, applicants) if score.model else portfolio.table.find(key)
+    for attribute, groups in by_attribute.items() if bands and column is not None else ():
+        grouping = portfolio.attributes[attribute]
+        for group, sizes in groups.items():
+            if group in grouping.names and (weight := portfolio.weight * grouping.weights(group)).any():
+                assert bands
+                found = _drift(None, True, replace(bands, sizes=sizes), column, weight)
+                yield GroupDrift(attribute, group, found.psi, found.shift)
+
+
+def _drift(name: str | None, used: bool, bands: Bands | None, column: Column | None, weight: Floats) -> Drift:
+    if bands is None:
+        return Drift(name, used, reason=say("drift.no_bands"))
+    if column is None or (column.is_empty().all() and not used):
+        return Drift(name, used, reason=say("drift.absent"))
+    before, after = np.array(bands.sizes), bands.count(column, weight)
+    missing = float(before[-1] / before.sum()), float(after[-1] / after.sum())
+    return Drift(name, used, stability_index(before, after), shift(before, after), missing)
+
+
+def _duplicate_notes(project: Project, sha256: str, label: str) -> Iterator[Message]:
+    if project.results and sha256 == project.results.provenance.sha256:
+        yield say("period.same_as_study")
+    for earlier in project.periods:
+        if earlier.sha256 == sha256 and earlier.label != label:
+            yield say("period.same_as_earlier", label=earlier.label)

@@ -1,0 +1,261 @@
+"""A later period's applicants, under the study's definitions.
+
+A study refuses a file that lacks a group or a default. A period may well lack both, so here each is only noted.
+"""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from fairdesk.engine.audit.results import Groups, Results
+from fairdesk.engine.base import FairDeskError, Message, Progress, say
+from fairdesk.engine.monitoring.unknown_values import why_incomplete, why_unestimated
+from fairdesk.engine.policies.rule import Rule
+from fairdesk.engine.portfolio.attributes import estimated_grouping, group_rows
+from fairdesk.engine.portfolio.estimated_groups import estimate_rows, without_uneven_sources
+from fairdesk.engine.portfolio.grouping import Grouping
+from fairdesk.engine.portfolio.groups import GroupRule, commonest, new_unknown_words, rule_for, select
+from fairdesk.engine.portfolio.loan_fields import (
+    BAD,
+    GOOD,
+    NO_OUTCOME,
+    amounts_of,
+    known_chances,
+    numbers_of,
+    read_profit,
+    read_weight,
+)
+from fairdesk.engine.portfolio.membership import Declared
+from fairdesk.engine.portfolio.portfolio import Portfolio, with_withdrawn
+from fairdesk.engine.portfolio.price_units import check_prices, without_prices
+from fairdesk.engine.reading.table import Codes, Column, Flags, Floats, Step, Table
+from fairdesk.engine.stats.stages import Stages
+from fairdesk.engine.study.cells import UNKNOWN, cell_key
+from fairdesk.engine.study.columns import declared_columns
+from fairdesk.engine.study.reading import ColumnType
+from fairdesk.engine.study.schema import Attribute, Money
+
+_ONLY_FOR_TRAINING = ("model.", "split.", "repair.", "reasons")
+
+
+def read_period(results: Results, rule: Rule, path: Path, demographics: Path | None, progress: Progress) -> Table:
+    """Only the columns that the policy reads must be there."""
+    study = results.study
+    named = [name for name, _, setting in declared_columns(study) if not setting.startswith(_ONLY_FOR_TRAINING)]
+    schema = results.schema(
+        [*rule.columns(), *(rule.score.columns() if rule.score else ()), *named, *results.monitoring.inputs]
+    )
+    # A place's code is read rightly whatever its type, and the study's type may not fit another export's codes.
+    sources = {cell_key(name) for each in study.attribute if each.estimate for name in each.sources.values()}
+    schema = replace(
+        schema,
+        columns={x: own for x, own in schema.columns.items() if cell_key(x) not in sources}
+        | {x: own for x, own in study.column.items() if cell_key(x) in sources},
+    )
+    second = None
+    if demographics:
+        if not study.demographics:
+            raise FairDeskError(say("period.no_demographics", file=demographics.name))
+        second = study.demographics.model_copy(update={"file": demographics})
+    return schema.from_file(path, rule.columns(), progress, second)
+
+
+class PeriodPortfolio:
+    """A later period's applicants. `portfolio` is the rows that the study would have used, and `notes` what they lack.
+
+    `incomplete` says why, if too many rows have a value that the study does not know.
+    """
+
+    def __init__(self, results: Results, rule: Rule, table: Table) -> None:
+        self._results, self._study, self._rule, self._table = results, results.study, rule, table
+        self.notes: list[Message] = []
+        self._filter_rows()
+        self.incomplete = why_incomplete(results, self._table, self._weight())
+        kept, kept_weight = self._table, self._weight()
+        refused = self._drop_undecided()
+        weight = self._weight()
+        self._check_prices(weight)
+        outcome = self._outcome()
+        profit = self._profit(outcome)
+        priced = ~np.isnan(profit) | (refused & (outcome == NO_OUTCOME) & ~np.isnan(profit).all())
+        attributes = {name: self._grouping(name, refused) for name in results.attributes}
+        segment = self._segment(weight)
+        profit = np.nan_to_num(profit)
+        portfolio = Portfolio(self._table, weight, outcome, profit, priced, attributes, segment)
+        self.portfolio = replace(portfolio, price_unit=results.price_unit, amount_column=self._amount_column())
+        self.incomplete += why_unestimated(results, portfolio)
+        existing = self._study.existing
+        if existing and existing.withdrawn and (column := kept.find(existing.decision or "")) is not None:
+            files = map(column.is_among, ((*existing.approved, *results.monitoring.refused), existing.withdrawn))
+            blanks = {
+                x: Column(x, "number", np.full(kept.rows, np.nan)) for x in self._table.columns.keys() - kept.columns
+            }
+            kept = replace(kept, columns={**kept.columns, **blanks})
+            self.portfolio, notes = with_withdrawn(self.portfolio, kept, kept_weight, *files)
+            self.notes += notes
+
+    def price(self) -> Floats | None:
+        column = self._study.existing and self._study.existing.price
+        return numbers_of(self._table, column, "existing.price") if column and self._need([column], "price") else None
+
+    def stages(self) -> Stages:
+        """The study's. One that lacks any of its controls has none, since its gap would not be comparable."""
+        stages = self._results.stages
+        named = dict.fromkeys(name for stage in stages.values() for name in stage.controls)
+        lacking = {name for name in named if not self._need([name], "control")}
+        return {name: replace(x, controls=()) if lacking.intersection(x.controls) else x for name, x in stages.items()}
+
+    def _check_prices(self, weight: Floats) -> None:
+        """Prices in another unit than the study's cannot be held to its thresholds, so they are left out."""
+        existing = self._study.existing
+        if not existing or not existing.price or not self._results.price_unit:
+            return
+        if all(self._table.find(name) is not None for name in (existing.price, existing.decision or existing.price)):
+            by_decision = existing.model_copy(update={"score": None})
+            self._table, unit, notes = check_prices(self._table, by_decision, weight)
+            if unit is None:
+                self._table = without_prices(self._table, existing.price, np.ones(self._table.rows, bool))
+                notes = [say("period.price_unit", column=existing.price)]
+            self.notes += notes
+
+    def _amount_column(self) -> str | None:
+        if name := self._study.money and self._study.money.amount:
+            with suppress(FairDeskError):
+                amounts_of(self._table, name, "money.amount")
+                return name
+        return None
+
+    def _need(self, names: Iterable[str], purpose: str) -> bool:
+        absent = [name for name in names if self._table.find(name) is None]
+        self.notes += [say(f"period.without_{purpose}", column=name) for name in absent]
+        return not absent
+
+    def _weight(self) -> Floats:
+        name = self._study.data.weight
+        return read_weight(self._table, name if name and self._table.find(name) is not None else None)
+
+    def _filter_rows(self) -> None:
+        data = self._study.data
+        for name, selector in data.keep.items():
+            if self._need([name], "filter"):
+                column = self._table.column(name)
+                self._keep(select(column, selector, None), say("step.filtered", column=column.name))
+        if data.weight and self._need([data.weight], "weight"):
+            self._keep(read_weight(self._table, data.weight) > 0, say("step.no_weight"))
+
+    def _drop_undecided(self) -> Flags:
+        """Gives those of the remaining rows that the lender refused."""
+        existing, refused = self._study.existing, np.zeros(self._table.rows, bool)
+        if existing and existing.decision and self._is_given(existing.decision):
+            column, refusals = self._table.column(existing.decision), self._results.monitoring.refused
+            refused = column.is_among(refusals)
+            decided = refused | column.is_among(existing.approved)
+            pursued = ~column.is_among(existing.withdrawn)
+            if (new := pursued & ~decided & ~column.is_empty()).any():
+                self.notes.append(say("period.other_decisions", column=column.name, found=commonest(column, new)))
+            if not decided.any():
+                raise FairDeskError(say("period.no_decisions", column=column.name, found=commonest(column)))
+            if empty := int(column.is_empty().sum()):
+                self.notes.append(say("period.undecided", column=column.name, rows=empty))
+            self._keep(pursued, say("step.withdrawn"))
+            self._keep(decided[pursued], say("step.undecided"))
+            refused = refused[decided]
+        elif existing and not existing.decision and existing.score and self._is_given(existing.score):
+            self._keep(~np.isnan(numbers_of(self._table, existing.score, None)), say("step.no_score"))
+            refused = np.zeros(self._table.rows, bool)
+            if existing.cutoff is not None:
+                refused = (numbers_of(self._table, existing.score, None) < existing.cutoff) == existing.higher_is_better
+        self._table = replace(self._table, steps=(*self._table.steps, Step(say("step.used"), self._table.rows)))
+        return refused
+
+    def _is_given(self, name: str) -> bool:
+        """A policy that replaced the lender's own leaves its column absent or empty."""
+        column = self._table.find(name)
+        return column is not None and (column.name in self._rule.columns() or not column.is_empty().all())
+
+    def _keep(self, kept: Flags, step: Message) -> None:
+        if not kept.any():
+            raise FairDeskError(say("rows.none_left", step=step))
+        if not kept.all():
+            steps = (*self._table.steps, Step(step, int((~kept).sum())))
+            self._table = replace(self._table.take(np.flatnonzero(kept)), steps=steps)
+
+    def _outcome(self) -> Codes:
+        codes, outcome = np.full(self._table.rows, NO_OUTCOME, np.int8), self._study.outcome
+        if not outcome or not self._need([outcome.column], "outcome"):
+            return codes
+        column = self._table.column(outcome.column)
+        codes[column.is_among(self._results.monitoring.bad)] = BAD
+        codes[column.is_among(outcome.good)] = GOOD
+        unknown = codes == NO_OUTCOME
+        if (other := unknown & ~column.is_empty()).any():
+            self.notes.append(say("period.other_outcomes", column=column.name, found=commonest(column, other)))
+        if unknown.all():
+            self.notes.append(say("period.no_outcomes"))
+        elif unknown.any():
+            self.notes.append(say("outcome.unknown", rows=int(unknown.sum())))
+        return codes
+
+    def _profit(self, outcome: Codes) -> Floats:
+        money = self._study.money or Money()
+        columns = [each for each in (money.gain, money.loss, money.amount) if isinstance(each, str)]
+        if (outcome != NO_OUTCOME).any() and self._need(columns, "money"):
+            try:
+                profit = read_profit(self._table, money, known_chances(outcome))
+            except FairDeskError as error:
+                self.notes.append(say("period.no_revenue", problem=error.message))
+            else:
+                if unpriced := int((np.isnan(profit) & (outcome != NO_OUTCOME)).sum()):
+                    self.notes.append(say("money.missing", rows=unpriced))
+                return profit
+        return np.full(self._table.rows, np.nan)
+
+    def _grouping(self, name: str, refused: Flags) -> Grouping:
+        """Every group of the study keeps its place, even with nobody in it."""
+        rule, before = self._results.monitoring.groups[name], self._results.attributes[name]
+        for column, kind in rule.columns().items():
+            if not self._need([column], "demographics" if self._study.demographics else "attribute"):
+                self._add_blank(column, kind)
+        if rule.is_estimated:
+            return self._estimated(rule, before, refused)
+        codes, every_name = rule.assign(self._table), (*rule.names, UNKNOWN)
+        codes[(codes < 0) | new_unknown_words(rule, self._table)] = len(rule.names)
+        present = np.bincount(codes, minlength=len(every_name)) > 0
+        kept = present | np.array([group in before.known for group in every_name])
+        if rule.column:
+            cells = self._table.column(rule.column)
+            if (unmatched := (codes == len(rule.names)) & ~rule.is_unknown(cells)).any():
+                found = commonest(cells, unmatched)
+                self.notes.append(say("period.new_values", attribute=name, rows=int(unmatched.sum()), found=found))
+            absent = tuple(group for group, there in zip(rule.names, present, strict=False) if not there)
+            if absent and not cells.is_empty().all():
+                self.notes.append(say("period.absent_groups", attribute=name, groups=absent))
+        names = tuple(group for group, keep in zip(every_name, kept, strict=True) if keep)
+        membership = Declared((np.cumsum(kept) - 1).astype(np.int16)[codes], len(names))
+        return Grouping(rule, names, membership, before.reference)
+
+    def _estimated(self, rule: GroupRule, before: Groups, refused: Flags) -> Grouping:
+        """The estimator is fitted to the period's own applicants. A column that the file lacks counts as blank."""
+        sources = (name for each in (rule, *rule.parts) if each.estimation for name in each.estimation.sources.values())
+        for column in sources:
+            if not self._need([column], "source"):
+                self._add_blank(column, "number")
+        rule, uneven = without_uneven_sources(rule, self._table, refused)
+        found = estimate_rows(rule, self._table)
+        self.notes += [each for each in (*uneven, *found.notes) if each not in self.notes]
+        return estimated_grouping(rule, found.probabilities, self._weight(), before.reference, before.known)
+
+    def _add_blank(self, column: str, kind: ColumnType) -> None:
+        empty = Column(column, kind, np.full(self._table.rows, np.nan))
+        self._table = replace(self._table, columns=dict(self._table.columns) | {column: empty})
+
+    def _segment(self, weight: Floats) -> Grouping | None:
+        name = self._study.data.segment
+        if name and self._need([name], "segment"):
+            with suppress(FairDeskError):
+                return group_rows(rule_for(Attribute(column=name), self._table, ""), self._table, weight, None, "")
+            self.notes.append(say("segment.too_many", column=name))
+        return None

@@ -1,0 +1,1 @@
+"""Policies, their rules and models, and their file."""

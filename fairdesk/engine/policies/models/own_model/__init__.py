@@ -1,0 +1,1 @@
+"""The lender's own model or points table, read from its file."""

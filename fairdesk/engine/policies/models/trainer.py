@@ -1,0 +1,80 @@
+"""Trains a run's models. It holds the fit and tune rows, never the test rows."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from weakref import WeakValueDictionary
+
+import numpy as np
+
+from fairdesk.engine.base import Progress
+from fairdesk.engine.policies.models.applicants import Applicants
+from fairdesk.engine.policies.models.inputs import Input, encode, learn_input
+from fairdesk.engine.policies.models.model import Model
+from fairdesk.engine.policies.models.store import ModelStore, Runner, TrainingJob
+from fairdesk.engine.policies.models.training import ModelSpec, TrainingRows, TrainingSet
+from fairdesk.engine.portfolio.loan_fields import known_chances
+from fairdesk.engine.portfolio.portfolio import Portfolio
+from fairdesk.engine.portfolio.privacy import common_keys
+from fairdesk.engine.reading.table import Floats, Table
+from fairdesk.engine.study import Study
+
+Target = Callable[[Portfolio], Floats]
+"""Each row's training label; NaN leaves the row out."""
+
+
+def repayment(portfolio: Portfolio) -> Floats:
+    return known_chances(portfolio.outcome)
+
+
+class Trainer:
+    def __init__(
+        self, study: Study, fit: Portfolio, tune: Portfolio, store: ModelStore, runner: Runner, progress: Progress
+    ) -> None:
+        self.study, self.fit, self.tune, self.progress = study, fit, tune, progress
+        self._store, self._runner = store, runner
+        self._inputs: dict[str, Input] = {}
+        # Jobs that differ only in their settings share their rows, for as long as any of them is pending.
+        self._examples: WeakValueDictionary[tuple[object, ...], TrainingSet] = WeakValueDictionary()
+
+    def inputs(self, names: Iterable[str]) -> tuple[Input, ...]:
+        names = tuple(names)
+        impute = self.study.data.impute == "mode"
+        for name in set(names) - self._inputs.keys():
+            self._inputs[name] = learn_input(self.fit.table.columns[name], self.fit.weight, impute, self.common(name))
+        return tuple(self._inputs[name] for name in names)
+
+    def common(self, name: str) -> frozenset[str]:
+        """The keys of a column's words that are not rare, judged without the test rows."""
+        parts = [self.fit] if self.study.split.in_sample else [self.fit, self.tune]
+        return common_keys(*(each.table.columns[name] for each in parts))
+
+    def can_learn_from(self, names: Iterable[str]) -> bool:
+        """Whether any of those inputs varies among the fit rows."""
+        sample = self.fit.table.take(np.arange(min(len(self.fit), 10_000)))
+        return any(len(np.unique(each.encode(sample))) > 1 for each in self.inputs(names))
+
+    def job(self, names: Iterable[str], target: Target = repayment, spec: ModelSpec | None = None) -> TrainingJob:
+        """The job that trains a model of `target` on those inputs."""
+        inputs = self.inputs(names)
+
+        def examples(portfolio: Portfolio) -> TrainingSet:
+            if known := self._examples.get(key := (portfolio, inputs, target)):
+                return known
+            self.progress.check()
+            label = target(portfolio)
+            rows = np.flatnonzero(~np.isnan(label))
+            table = portfolio.table if len(rows) == len(portfolio) else portfolio.take(rows).table
+            made = TrainingSet(encode(inputs, table), label[rows], portfolio.weight[rows])
+            return self._examples.setdefault(key, made)
+
+        stopping = None if self.study.split.in_sample else examples(self.tune)
+        categorical = tuple(place for place, each in enumerate(inputs) if each.type == "text")
+        rows = TrainingRows(examples(self.fit), stopping if stopping and len(stopping.label) else None, categorical)
+        return TrainingJob(inputs, rows, replace(spec or ModelSpec(), seed=self.study.seed))
+
+    def train(self, jobs: Iterable[TrainingJob]) -> Iterator[Model]:
+        """The models, in order, trained in parallel. Each counts as one step of the progress."""
+        return self._store.models(jobs, self._runner, self.progress)
+
+    def applicants(self, table: Table) -> Applicants:
+        return Applicants(table, self._store.predictions, self.progress.check)

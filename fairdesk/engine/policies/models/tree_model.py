@@ -1,0 +1,81 @@
+"""A LightGBM model, whose contributions are TreeSHAP's (Lundberg et al. 2020)."""
+
+import re
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache, partial
+from typing import Any
+
+import lightgbm as lgb
+import numpy as np
+
+from fairdesk.engine.base import CORES
+from fairdesk.engine.policies.models.inputs import Matrix
+from fairdesk.engine.policies.models.model import Model
+from fairdesk.engine.policies.models.quick_scorer import quick_scorer
+from fairdesk.engine.policies.models.trees import KNOWS_NAN, Tree, read_trees
+from fairdesk.engine.policies.models.usual_values import UsualValues
+from fairdesk.engine.reading.table import Floats, Table
+
+ROWS_FOR_QUICK_SCORER = 5000
+
+
+class TreeModel(Model):
+    kind = "lightgbm"
+
+    def score(self, matrix: Matrix, check: Callable[[], None]) -> Floats:
+        booster = _booster(self.text)
+        quick = len(matrix) >= ROWS_FOR_QUICK_SCORER and booster.num_feature() == len(self.inputs)
+        if quick and (scorer := _scorer(self.text)):
+            return _in_batches(scorer.margins, matrix, 8000, check)
+        return _in_batches(partial(booster.predict, raw_score=True, num_threads=1), matrix, 8000, check)
+
+    def contributions(self, matrix: Matrix, check: Callable[[], None]) -> Floats:
+        return _in_batches(partial(_booster(self.text).predict, pred_contrib=True, num_threads=1), matrix, 250, check)
+
+    def trees(self) -> tuple[Tree, ...]:
+        return tuple(tree.over_doubles() for tree in read_trees(self.text))
+
+    def training_ranges(self) -> dict[str, UsualValues]:
+        ranges, places, kinds = (
+            " ".join(re.findall(rf"\n{name}=(.*)", self.text)).split()
+            for name in ("feature_infos", "split_feature", "decision_type")
+        )
+        learnt = {int(place) for place, kind in zip(places, kinds, strict=True) if int(kind) & KNOWS_NAN}
+        found = {}
+        for place, (each, ends) in enumerate(zip(self.inputs, ranges, strict=True)):
+            if ends.startswith("["):
+                low, high = map(float, ends.strip("[]").split(":"))
+                found[each.name] = UsualValues(low, high, blank_learnt=place in learnt or str(place) not in places)
+            else:
+                found[each.name] = UsualValues()
+        return found
+
+
+class ImportedTrees(TreeModel):
+    """The lender's own LightGBM or XGBoost model. It reads numbers and blanks as it does in its own library."""
+
+    kind = "imported_trees"
+    is_trained_here = False
+
+    def encode(self, table: Table) -> Matrix:
+        return np.column_stack([each.encode(table) for each in self.inputs])
+
+    def trees(self) -> tuple[Tree, ...]:
+        return read_trees(self.text)
+
+    def training_ranges(self) -> dict[str, UsualValues]:
+        return {}
+
+
+def _in_batches(predict: Callable[[Matrix], Any], matrix: Matrix, size: int, check: Callable[[], None]) -> Floats:
+    def batch(rows: Matrix) -> Floats:
+        check()
+        return np.asarray(predict(rows))
+
+    with ThreadPoolExecutor(CORES) as pool:
+        return np.concatenate(list(pool.map(batch, np.array_split(matrix, len(matrix) // size + 1))))
+
+
+_scorer = lru_cache(maxsize=4)(quick_scorer)
+_booster = lru_cache(maxsize=16)(lambda text: lgb.Booster(model_str=text))

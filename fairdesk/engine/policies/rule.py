@@ -1,0 +1,183 @@
+"""A policy, and the interface of the rule by which it decides."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from fairdesk.engine.base import Message, say
+from fairdesk.engine.policies.blanks import inputs_to_fill, with_least_favourable
+from fairdesk.engine.policies.models.applicants import Applicants
+from fairdesk.engine.policies.models.inputs import Input
+from fairdesk.engine.policies.models.model import Model
+from fairdesk.engine.policies.models.scorecard import Scorecard
+from fairdesk.engine.policies.scores import Amount, Reasons, Score
+from fairdesk.engine.reading.table import Columns, Flags, Floats, Table
+from fairdesk.engine.stats.counts import Counts
+
+Line = dict[str, str | bool | int | float | Message | None]
+"""A line of a result table, by column."""
+
+
+class Rule(ABC):
+    """The defaults suit a deterministic rule on one score that reads no group."""
+
+    score: Score | None
+    is_record: ClassVar[bool] = False
+    """Whether it only repeats the lender's decisions, and so cannot be moved or applied to new applicants."""
+    overturns: ClassVar[bool] = False
+    """Whether it changes another rule's decisions without reading a score."""
+
+    def approval(self, applicants: Applicants) -> Floats:
+        """Each applicant's chance of approval: 0 or 1, unless the rule is randomised.
+
+        Where the applicants have a baseline, a blank is no favour, and an incomplete application is not approved.
+        """
+        approval = self._approval(applicants)
+        if blanks := applicants.blanks_to_fill(self.inputs_to_fill):
+            rows = np.flatnonzero(np.any(list(blanks.values()), axis=0))
+            approval[rows] = self._approval(self.with_blanks_filled(applicants.take(rows)))
+        approval[applicants.incomplete(self.columns())] = 0
+        return approval
+
+    def with_blanks_filled(self, applicants: Applicants) -> Applicants:
+        return with_least_favourable(applicants, self.models, self._merit)
+
+    def ranking(self, applicants: Applicants) -> Floats | None:
+        """The figure by which it ranks the applicants, the best highest. None if it has none."""
+        return self.score.values(applicants) * (1 if self.score.higher_is_better else -1) if self.score else None
+
+    def _merit(self, applicants: Applicants) -> Floats:
+        """A figure that rises with the chance of approval. Only a rule that has a model is asked."""
+        return applicants.margins(self.models[0])
+
+    @abstractmethod
+    def _approval(self, applicants: Applicants) -> Floats:
+        """`approval`, with the blanks as they are."""
+
+    @abstractmethod
+    def columns(self) -> Columns:
+        """The required columns."""
+
+    @abstractmethod
+    def reasons(self, refused: Applicants) -> list[Reasons]:
+        """The adverse action reasons of each applicant. There is at least one applicant."""
+
+    @abstractmethod
+    def describe(self) -> list[Message]:
+        """The rule in words."""
+
+    @property
+    def models(self) -> tuple[Model, ...]:
+        return (self.score.model,) if self.score and self.score.model else ()
+
+    @property
+    def inputs(self) -> tuple[Input, ...]:
+        """The inputs of all its models."""
+        return tuple(dict.fromkeys(each for model in self.models for each in model.inputs))
+
+    @property
+    def inputs_to_fill(self) -> tuple[Input, ...]:
+        return inputs_to_fill(self.models)
+
+    @property
+    def card(self) -> Scorecard | None:
+        """Its scorecard, if that and one cut-off are all that it decides by."""
+        return self.score.card if self.score and self.common_cutoff is not None else None
+
+    @property
+    def amounts(self) -> tuple[Amount, ...]:
+        """The gains, losses and loan amounts that move its decisions."""
+        return ()
+
+    @property
+    def common_cutoff(self) -> float | None:
+        """The cut-off, if it is the same for every applicant."""
+        return None
+
+    def why_no_cutoff(self) -> Message:
+        """Why it is not one cut-off on one score, which is all that another system can be given."""
+        return say("deploy.by_group")
+
+    def passes(self, scores: Floats) -> Floats:
+        """The approvals at those scores. Only a rule that has a common cut-off is asked."""
+        raise NotImplementedError
+
+    @property
+    def decision_column(self) -> str | None:
+        """The column of the lender's decisions, if it reads them."""
+        return None
+
+    @property
+    def randomised(self) -> bool:
+        return False
+
+    @property
+    def is_actual(self) -> bool:
+        """Whether the lender really decided this way."""
+        return False
+
+    @property
+    def is_observed(self) -> bool:
+        """False where the file holds only loans that were made, and so shows no decision."""
+        return True
+
+    def disclosures(self) -> list[Message]:
+        """Notices to show wherever the rule is shown."""
+        return [say("use.randomised")] if self.randomised else []
+
+    def decision_notes(self, applicants: Applicants, approved: Flags) -> list[Message]:
+        """Notes on a decided batch."""
+        return []
+
+    def ungrouped(self, table: Table) -> tuple[str, Flags] | None:
+        """The attribute that it decides by, if any, and the rows that are in none of its groups."""
+        return None
+
+    def by_group(self) -> list[Line]:
+        """Its lines in the table `group_rules`."""
+        return []
+
+    def for_file(self, table: Table) -> "Rule":
+        """The same decisions, without a score that it only reports and the table lacks."""
+        return self
+
+    def mark_unseen(self, groups: list[Counts]) -> list[Counts]:
+        """The groups' counts under this rule, marked where decisions or outcomes are unobserved.
+
+        A lender never learns whether a refused applicant would have repaid. Error rates over the rows with an
+        outcome would then show a TPR of 100% in every group, for any lender at all.
+        """
+        if not self.is_observed:
+            return [replace(counts, unseen="decisions") for counts in groups]
+        if not self.is_actual:
+            return groups
+        seen = [bool(counts.good_refused or counts.bad_refused) for counts in groups]
+        return [
+            replace(counts, unseen="outcomes") if not any(seen) or (counts.unknown_refused and not own) else counts
+            for counts, own in zip(groups, seen, strict=True)
+        ]
+
+
+AttributeUse = Literal["none", "selection", "training", "decision"]
+
+
+@dataclass(frozen=True)
+class Policy:
+    """A rule, with the method that found it.
+
+    `setting` is the method's parameter; a baseline has none. `change` records what was tried.
+    """
+
+    method: str
+    setting: float | None
+    attribute_use: AttributeUse
+    rule: Rule
+    change: Message | None = None
+
+    @property
+    def name(self) -> str:
+        if self.setting is None:
+            return self.method
+        return f"{self.method}-{self.setting!r}".removesuffix(".0")

@@ -1,0 +1,164 @@
+"""The scores that a rule may read, the reasons that they give for a refusal, and the payoffs of a loan."""
+
+import math
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from scipy.special import expit
+
+from fairdesk.engine.base import Message, say
+from fairdesk.engine.policies.models.applicants import Applicants
+from fairdesk.engine.policies.models.model import Model
+from fairdesk.engine.policies.models.scorecard import Scorecard
+from fairdesk.engine.portfolio.banding import weighted_median
+from fairdesk.engine.portfolio.loan_fields import amounts_of, expected_profit, numbers_of
+from fairdesk.engine.portfolio.portfolio import Portfolio
+from fairdesk.engine.reading.table import Columns, Floats, Table
+from fairdesk.engine.study.schema import Money
+
+MOST_REASONS = 4
+
+Reasons = tuple[Message | str, ...]
+"""Most important first. Text is a column's name."""
+
+
+def principal_reasons(parts: dict[str, Floats]) -> list[Reasons]:
+    """From each column's contributions, the columns that count most against each applicant."""
+    names, figures = list(parts), np.column_stack(list(parts.values()))
+    ranks = np.argsort(figures, axis=1, kind="stable")[:, :MOST_REASONS]
+    against = (figures < 0).sum(axis=1).tolist()
+    return [tuple(names[at] for at in line[:count]) for line, count in zip(ranks.tolist(), against, strict=True)]
+
+
+@dataclass(frozen=True)
+class ModelScore:
+    """A model's probability that the loan is repaid or, where lower is better, that it is not."""
+
+    model: Model
+    higher_is_better: bool = True
+    column: ClassVar[None] = None
+    card: ClassVar[None] = None
+
+    @property
+    def is_calibrated(self) -> bool:
+        return self.model.is_trained_here
+
+    def values(self, applicants: Applicants) -> Floats:
+        return np.asarray(expit(applicants.margins(self.model)))
+
+    def columns(self) -> Columns:
+        return {each.name: each.type for each in self.model.inputs}
+
+    def reasons(self, refused: Applicants) -> list[Reasons]:
+        parts = refused.contributions(self.model).T * (1 if self.higher_is_better else -1)
+        return principal_reasons(dict(zip(self.model.names, parts, strict=False)))
+
+
+@dataclass(frozen=True)
+class CardScore:
+    """A scorecard's total points."""
+
+    model: Scorecard
+    higher_is_better: bool = True
+    column: ClassVar[None] = None
+    is_calibrated: ClassVar[bool] = False
+
+    @property
+    def card(self) -> Scorecard:
+        return self.model
+
+    def values(self, applicants: Applicants) -> Floats:
+        return applicants.margins(self.model)
+
+    def columns(self) -> Columns:
+        return {each.name: each.type for each in self.model.inputs}
+
+    def reasons(self, refused: Applicants) -> list[Reasons]:
+        """The inputs that lose the most points against their best bin. A blank is named as one."""
+        card, matrix = self.model, self.model.encode(refused.model_table)
+        points = card.points(matrix).T * (1 if self.higher_is_better else -1)
+        best = [max(each.points * (1 if self.higher_is_better else -1) for each in bins) for bins in card.bins]
+        ranked = principal_reasons({name: own - top for name, own, top in zip(card.names, points, best, strict=True)})
+        blank = dict(zip(card.names, np.isnan(matrix).T.tolist(), strict=True))
+        return [
+            tuple(say("refusal.no_value", column=x) if isinstance(x, str) and blank[x][row] else x for x in reasons)
+            for row, reasons in enumerate(ranked)
+        ]
+
+
+@dataclass(frozen=True)
+class ColumnScore:
+    """The lender's own score."""
+
+    column: str
+    higher_is_better: bool = True
+    model: ClassVar[None] = None
+    card: ClassVar[None] = None
+    is_calibrated: ClassVar[bool] = False
+
+    def values(self, applicants: Applicants) -> Floats:
+        return numbers_of(applicants.table, self.column, "existing.score")
+
+    def columns(self) -> Columns:
+        return {self.column: "number"}
+
+    def reasons(self, refused: Applicants) -> list[Reasons]:
+        absent = (say("refusal.no_score", column=self.column),)
+        return [absent if empty else (self.column,) for empty in np.isnan(self.values(refused)).tolist()]
+
+
+Score = ModelScore | CardScore | ColumnScore
+
+
+def passes(score: Score, values: Floats, cutoff: float) -> Floats:
+    """1 at or above the cut-off, or strictly below it where lower is better. A missing score fails."""
+    return (values >= cutoff if score.higher_is_better else values < cutoff).astype(float)
+
+
+def cutoff_in_words(score: Score, cutoff: float) -> Message:
+    if math.isinf(cutoff):
+        return say("rule.everyone" if (cutoff < 0) == score.higher_is_better else "rule.no_one")
+    return say("rule.at_or_above" if score.higher_is_better else "rule.below", cutoff=cutoff)
+
+
+@dataclass(frozen=True)
+class Amount:
+    """A sum of money: `typical` for every loan or, with a `column`, for those that it leaves empty."""
+
+    typical: float
+    column: str | None = None
+
+    def values(self, table: Table) -> Floats:
+        amounts = amounts_of(table, self.column or self.typical, None)
+        return np.where(np.isnan(amounts), self.typical, amounts) if self.column else amounts
+
+    def columns(self) -> Columns:
+        return {self.column: "number"} if self.column else {}
+
+
+@dataclass(frozen=True)
+class Payoffs:
+    gain: Amount
+    loss: Amount
+    amount: Amount
+
+    @property
+    def amounts(self) -> tuple[Amount, ...]:
+        return self.gain, self.loss, self.amount
+
+    def expected_profit(self, chance: Floats, table: Table) -> Floats:
+        return expected_profit(chance, self.gain.values(table), self.loss.values(table)) * self.amount.values(table)
+
+    def columns(self) -> Columns:
+        return self.gain.columns() | self.loss.columns() | self.amount.columns()
+
+
+def learn_payoffs(money: Money, fit: Portfolio) -> Payoffs:
+    def amount(given: float | str) -> Amount:
+        if not isinstance(given, str):
+            return Amount(given)
+        median = weighted_median(amounts_of(fit.table, given, None), fit.weight)
+        return Amount(median or 0.0, fit.table.column(given).name)
+
+    return Payoffs(amount(money.gain), amount(money.loss), amount(money.amount or 1.0))

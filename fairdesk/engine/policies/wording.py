@@ -1,0 +1,177 @@
+"""The English wording of the messages of `policies`, by key."""
+
+WORDING = {
+    "task.tuning": "Searching for the models' settings",
+    "task.connecting": "Connecting to the cluster",
+    "task.baselines": "Training the baseline models",
+    "task.deciding": "Deciding",
+    "task.explaining_refusals": "Finding the reasons for each refusal",
+    "change.tuned": "The best of {trials:count} sets of LightGBM's settings on the tune rows: {settings:listed}.",
+    "change.tuned_usual": "The usual settings were the best of {trials:count} sets on the tune rows.",
+    "change.not_tuned": "The settings were not searched, because an in-sample study has no rows to judge them on.",
+    "deploy.by_group": "It decides by the protected attribute, so it is only a benchmark. Choose a scorecard, or "
+    "one cut-off on a model.",
+    "deploy.tilt": "It combines several models with each loan's money. Choose a scorecard, or one cut-off on a model.",
+    "deploy.per_loan": "Its cut-off differs with each loan's gain and loss. Choose a scorecard, or one cut-off on"
+    " a model.",
+    "privacy.held": "This was made by an earlier FairDesk, and holds values of {columns:quoted} that could identify "
+    "applicants. So may the reports, policies and files for IT that come from it. To be rid of them, run the "
+    "study again, save the project and its policies anew, deploy again, and delete the earlier copies.",
+    "cluster.not_installed": "This copy of FairDesk cannot use a cluster. "
+    'Install it from its source folder with: pip install ".[cluster]"',
+    "cluster.address": '"{address}" is not the address of a cluster. Write it as tcp://HOST:PORT.',
+    "cluster.silent": "No cluster answers at {address}. "
+    "Check the address and that its scheduler is running, or run without a cluster.",
+    "cluster.no_workers": "The cluster at {address} has no workers. Start some, or run without a cluster.",
+    "cluster.versions": "The cluster at {address} must have {package} {version}, as this machine has, or its results "
+    "could differ. Install that version on its scheduler and every worker, or run without a cluster.",
+    "cluster.lost": "The cluster at {address} stopped before the work was done. "
+    "Check its scheduler and its workers' memory, or run without a cluster.",
+    "use.estimates_groups": "It estimates group membership from the inputs.",
+    "use.randomised": "It decides partly at random: the figures are expected values.",
+    "flips.refuse": 'Refuse {share:percent} of the approvals in "{group}".',
+    "flips.approve": 'Approve {share:percent} of the refusals in "{group}".',
+    "flips.none": 'Leave "{group}" as it is.',
+    "lots.cutoff": '"{group}": {rule:listed}.',
+    "lots.drawn": "{rule} for {share:percent}, by lot",
+    "rule.at_or_above": "approve at a score of {cutoff:exact} or above",
+    "rule.below": "approve at a score below {cutoff:exact}",
+    "rule.everyone": "approve everyone",
+    "rule.no_one": "refuse everyone",
+    "rule.one_cutoff": "For every applicant: {rule}.",
+    "rule.chance": "Approves where the chance of repayment is above {cutoff:percent}.",
+    "rule.break_even": "Approves where the loan's expected profit is positive.",
+    "rule.margin": "Approves where the model's margin is above 0.",
+    "rule.card": "Add the base points and each input's points. For every applicant: {rule}.",
+    "inputs.none": "No column is left for a model to learn from, once the protected ones are set aside. "
+    "Add inputs, or audit your own decision instead.",
+    "read.no_notation": (
+        "How the study read {columns:quoted} was not saved, so the rows of this file settled it. "
+        "Run the study again and save its policy, so that each row is read alike in any file."
+    ),
+    "read.words_among_numbers": (
+        'The column "{column}" is read as numbers, and has {count:cell|cells} with no number, such as '
+        '{examples:quoted}. Recode them, list them as missing, or set the column\'s type to "text".'
+    ),
+    "archive.not_policy": "{file} is not a saved policy. If it is a project, open it and save one of its policies.",
+    "archive.not_project": "{file} is not a project. If it is a saved policy, apply it to a data file instead.",
+    "archive.newer": "{file} was saved by a newer FairDesk ({version}). Update FairDesk to open it.",
+    "archive.changed": '{file} was edited or damaged after it was saved: its part "{part}" no longer matches its '
+    "checksum. Use an untouched copy.",
+    "archive.damaged_policy": "{file} is damaged, or is not a FairDesk policy. Copy it again, or save the policy "
+    "again from its project.",
+    "archive.damaged_project": "{file} is damaged, or is not a FairDesk project. Open another copy of it.",
+    "recipe.absent": "{file} lacks {count:column|columns} that the policy reads: {columns:listed}. "
+    "Export the file again with the columns of the study, under the same names.",
+    "recipe.column": '"{column}"',
+    "recipe.age": '"{column}" (or the dates "{born}" and "{then}" that it comes from)',
+    "recipe.settled": "{problem} Such settings come from the study, so it is simplest to correct this file: write "
+    "numbers like 1234.5 and dates like 2024-01-31.",
+    "apply.no_id": 'There is no id column "{column}", so only their order ties the decisions to the applicants.',
+    "apply.unseen": 'The column "{column}" has rare or unseen categories in {rows:row|rows}, which are treated as '
+    "missing: {found:listed}.",
+    "apply.not_numbers": 'The column "{column}" has no number in {rows:filled cell|filled cells}, taken as missing: '
+    "{found:listed}.",
+    "apply.unknown_group": 'The group by "{attribute}" is missing or unknown in {rows:row|rows}, where the base '
+    "decision stands.",
+    "apply.no_decision": 'The column "{column}" has no decision in {rows:row|rows}, which is taken as a refusal.',
+    "apply.other_decisions": 'The column "{column}" has decisions that the study never had: {found:listed}. Any that '
+    "it does not list as an approval is taken as a refusal.",
+    "apply.no_score": 'The column "{column}" has no score in {rows:row|rows}, and no score passes a cut-off.',
+    "apply.typical_sum": 'The column "{column}" has no sum in {rows:row|rows}, where the median of the study, '
+    "{typical}, is used.",
+    "apply.other_units": 'The median of "{column}" is {median} here, and was {typical} in the study. '
+    "Check its units before you use these decisions.",
+    "apply.unusual_median": 'The median of "{column}" is {median} here, and its usual values in the study were from '
+    "{low} to {high}. Check its units, such as thousands or a month for a year, before you use these decisions.",
+    "apply.least_favourable": 'The column "{column}" has no usable value in {rows:row|rows}, and the study had too few '
+    "blanks there for the model to learn from. The least favourable usual value is scored instead.",
+    "apply.imputed": 'The column "{column}" has no usable value in {rows:row|rows}, and the study had few or no blanks '
+    "there. The value is imputed, as the study asks, which may favour the applicant.",
+    "apply.incomplete": "There is no data to decide on in {rows:row|rows}. An incomplete application is not approved.",
+    "apply.review": "Review {rows:row|rows}, in which the policy lacked data or had to guess.",
+    "apply.unguarded_blanks": 'The column "{column}" has no usable value in {rows:row|rows}. The model may never have '
+    "learnt such a blank, which can then favour the applicant.",
+    "apply.unguarded_empty": "There is no data to decide on in {rows:row|rows}, decided all the same.",
+    "apply.unguarded_median": 'The median of "{column}" is {median} here, and the model learnt from values from {low} '
+    "to {high}. Check its units.",
+    "apply.unguarded_score": 'The scores in "{column}" hardly tell these applicants apart. Check their units.',
+    "apply.save_again": "This policy comes from an earlier FairDesk, and decides as it did then, with no guard against "
+    "blanks or other units. It should be saved again from a new run of its study: saving it from the old project is "
+    "not enough.",
+    "apply.tilted": "The adjustment between groups turns {refused:approval|approvals} into refusals, and "
+    "{approved:refusal|refusals} into approvals.",
+    "apply.all_empty": 'The column "{column}" is empty in every row. Check the export.',
+    "apply.out_of_scope": 'The study left out applicants like those in {rows:row|rows}, by the column "{column}". '
+    "They are decided all the same, and the study's figures do not hold for them.",
+    "apply.by_lot": "A lot settled {rows:decision|decisions}.",
+    "apply.shared_lots": "Of those, {rows:count} share their lot with another row, which has the same id or, with no "
+    "id, the same cells. Give each applicant an id of their own, and name that column in the study.",
+    "apply.unseen_in_card": 'The column "{column}" has rare or unseen categories in {rows:row|rows}, which get the'
+    ' points of the bin "other": {found:listed}.',
+    "apply.fewest_points": 'The column "{column}" has no usable value in {rows:row|rows}, and the scorecard never'
+    " learnt such a blank. It gets the input's least favourable points.",
+    "refusal.incomplete": "incomplete application",
+    "refusal.no_value": 'No usable value in the column "{column}"',
+    "refusal.recorded": 'Not approved in the column "{column}"',
+    "refusal.no_score": 'No score in the column "{column}"',
+    "refusal.cutoff": "The score is below the cut-off, though no input counts against it",
+    "refusal.margin": "The loan is not expected to pay, though no input counts against it",
+    "refusal.flip": 'Every approval in the group "{group}" ({attribute}) is overturned',
+    "refusal.flip_by_lot": 'Approval overturned by lot in the group "{group}" ({attribute})',
+    "refusal.group_cutoffs": 'The score fails the cut-off set for the group "{group}" ({attribute})',
+    "refusal.group_cutoffs_by_lot": 'The score fails a cut-off drawn by lot for the group "{group}" ({attribute})',
+    "bin.missing": "missing",
+    "bin.other": "other",
+    "bin.range": "any number",
+    "bin.range_to": "up to {high:exact}",
+    "bin.range_from": "over {low:exact}",
+    "bin.range_from_to": "over {low:exact} to {high:exact}",
+    "own.pickle": "This is a Python pickle, which can run any code when it is opened, so FairDesk never opens "
+    "one. Ask for the model as LightGBM text or XGBoost JSON (from save_model), or as a points "
+    "table.",
+    "own.binary": "This is one of XGBoost's binary formats. Ask for the model to be saved under a name that ends "
+    "in .json.",
+    "own.other_json": "This JSON is not a model saved by XGBoost's save_model. A LightGBM model must be its text file.",
+    "own.damaged": "The model is damaged or cut short. Ask for it to be saved again.",
+    "own.multiclass": "This is a multiclass model, of {classes:class|classes}. FairDesk needs one that gives a "
+    "single probability, of default or of repayment.",
+    "own.objective": 'The model\'s objective is "{objective}", so its output is not a probability. FairDesk reads '
+    "{known:quoted}. Put its scores in a column instead.",
+    "own.unsupported": 'FairDesk reads only plain boosted trees, and this model is "{kind}". Put its scores in a '
+    "column instead.",
+    "own.unnamed": 'The model was trained without column names: its inputs are called "{example}" and so on. Ask '
+    "for it to be saved with the names of the file's columns.",
+    "own.unnamed_categories": "The model has categories, and its file does not say reliably which code is which. "
+    "Put its scores in a column instead.",
+    "own.absent_inputs": "The model reads {count:column|columns} that {data} lacks: {columns:quoted}.",
+    "own.twin_categories": 'The model tells apart two spellings of "{value}" in "{column}", which FairDesk reads '
+    "as one category. Put its scores in a column instead.",
+    "own.needs_numbers": 'The column "{column}" holds values such as "{example}", which are not what the model '
+    "reads there. Recode it as it was for the model.",
+    "points.no_columns": "This is not a LightGBM or XGBoost model, and as a points table it lacks the columns "
+    "{columns:quoted}. A points table has the columns input, bin, low, high, values and "
+    "points.",
+    "points.several": "The table holds several scorecards: {policies:quoted}. Keep the lines of one.",
+    "points.empty": "The points table has no input.",
+    "points.no_points": 'The bin "{bin}" of "{column}" lacks its input or its points.',
+    "points.not_numbers": 'The column "{column}" of the points table holds "{example}", which is not a number.',
+    "points.twice": 'The bins of "{column}" overlap: "{value}" is there twice.',
+    "points.overlap": 'The bins "{first}" and "{second}" of "{column}" overlap. A bin takes what is over its low,'
+    " up to and including its high.",
+    "points.gap": 'The bins of "{column}" leave a gap from {low:exact} to {high:exact}. A bin takes what is over '
+    "its low, so each low must be the high of the bin before.",
+    "points.empty_range": 'The bin "{bin}" of "{column}" takes nothing: its low, {low:exact}, is not below its '
+    "high, {high:exact}.",
+    "points.word_in_numbers": '"{column}" has ranges of numbers, so it cannot also list the word "{value}". '
+    'Recode the word to a number, or leave it to the bin "missing".',
+    "points.uncovered": 'The bins of "{column}" leave a gap: none takes {found:listed}. Add a bin, or one named '
+    '"other".',
+}
+WARNINGS = {
+    "privacy.held": ("private_values", "limitation"),
+    "apply.other_units": ("other_units", "warning"),
+    "use.randomised": ("randomised", "warning"),
+    "use.training.about": ("attribute_use", "warning"),
+    "use.decision.about": ("attribute_use", "warning"),
+}

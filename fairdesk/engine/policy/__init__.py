@@ -1,1 +1,0 @@
-"""Decision rules, policies and their file."""

@@ -1,0 +1,1 @@
+"""Race and sex, estimated from names and places."""

@@ -1,0 +1,110 @@
+"""The corrected estimator: signed row weights under which a weighted mean is a group's own (McCartan et al. 2023).
+
+Regress a value on the probabilities, and on those from the place alone. A group's mean is its coefficient, plus the
+part of the place averaged over the group. That is linear in the values, and so is a weight for each row.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fairdesk.engine.portfolio.estimation.probabilities import Probabilities
+from fairdesk.engine.reading.table import Flags, Floats
+
+MOST_STEPS, SETTLED = 50, 1e-7
+PRIOR = 0.5
+"""The precision of a normal prior on each factor's logarithm, which steadies a group that names say little of."""
+FEWEST_AMONG_DECLARED = 100
+"""Fewer estimated rows would add more noise to the declared ones than they could take away bias."""
+FEWEST_TO_SHOW = 5
+"""The sizes of the groups among fewer rows would give away an applicant's probabilities."""
+MOST_INFLATED = 1e5
+"""Of a class's variance. Beyond it, its weights would lose their digits."""
+MOST_SHARED_OUT = 0.1
+"""Rows whose groups cannot be told apart are shared out evenly, and spoil a group of which they are more."""
+
+
+@dataclass(frozen=True, eq=False)
+class Correction:
+    """The estimator, fitted to one population. `coefficients` has a line for each class and a column for each term.
+
+    `separable` marks the groups for which it is unbiased.
+    """
+
+    factors: Floats | None
+    coefficients: Floats
+    separable: Flags
+
+    def weights(self, rows: Probabilities) -> Floats:
+        """A line for each group. Each row's weights sum to 1, and a declared row is wholly in its group."""
+        weights = self.coefficients @ _terms(rows, self.factors)
+        np.copyto(weights, rows.chances, where=rows.certain)
+        return rows.merged(weights)
+
+
+def fit_correction(rows: Probabilities, weight: Floats) -> Correction:
+    estimated, factors = weight * ~rows.certain, None
+    if rows.by_place is not None:
+        # The rows with no place start from the nation's mix, and so need other factors than those with one.
+        kinds = (~rows.unplaced, rows.unplaced)
+        factors = np.array([_fit_factors(rows.chances, rows.by_place, estimated * kind) for kind in kinds])
+    terms = _terms(rows, factors) * np.sqrt(estimated)
+    products, classes, count = terms @ terms.T, len(rows.chances), np.count_nonzero(~rows.certain)
+    sizes, certain = products[:classes, :classes].sum(axis=0), rows.chances @ (weight - estimated)
+    coefficients, solved = _solve(products, sizes)
+    solved &= count >= (FEWEST_AMONG_DECLARED if certain.sum() > sizes.sum() else FEWEST_TO_SHOW)
+    # What the solved classes leave of each row goes to the others, so that totals stay exact.
+    shares = sizes * ~solved if count >= FEWEST_TO_SHOW else rows.usual
+    shares = shares if shares.any() else np.arange(classes) == sizes.argmax()
+    coefficients *= solved[:, None]
+    coefficients += np.outer(shares / shares.sum(), (np.arange(len(products)) < classes) - coefficients.sum(axis=0))
+    spoilt = rows.merged(sizes * ~solved) > MOST_SHARED_OUT * rows.merged(sizes + certain)
+    return Correction(factors, coefficients, ~spoilt)
+
+
+def _solve(products: Floats, sizes: Floats) -> tuple[Floats, Flags]:
+    """From the terms' cross products: each class's coefficients, and whether the terms can tell it from the others."""
+    wanted = np.hstack([np.diag(sizes), products[: len(sizes), len(sizes) :]])
+    scale = np.sqrt(np.where(np.diag(products) > 0, np.diag(products), 1))
+    coefficients = (wanted / scale) @ np.linalg.pinv(products / np.outer(scale, scale), 1e-10, True) / scale
+    missed = np.abs((coefficients @ products - wanted) / scale).max(axis=1)
+    solved = (missed <= 1e-6 * np.abs(wanted / scale).max(axis=1)) & (sizes > 0)
+    return coefficients, solved & ((coefficients * wanted).sum(axis=1) < MOST_INFLATED * sizes)
+
+
+def _fit_factors(chances: Floats, by_place: Floats, weight: Floats) -> Floats:
+    """How much more often each class applies to this lender than its neighbours do, up to a constant.
+
+    With the right factors, names and places give each class as many applicants as places alone do. That maximises
+    the likelihood of the names given the places, and is found by Fisher's scoring.
+    """
+    if 2 * len(rows := np.flatnonzero(weight)) < len(weight):
+        chances, by_place, weight = chances[:, rows], by_place[:, rows], weight[rows]
+    logs = np.zeros(len(chances))
+    for _ in range(MOST_STEPS):
+        scores = _scale(chances * np.exp(logs)[:, None])
+        scores -= _scale(by_place * np.exp(logs)[:, None])
+        gradient = scores @ weight - PRIOR * logs
+        scores *= np.sqrt(weight)
+        step = np.linalg.solve(scores @ scores.T + PRIOR * np.eye(len(logs)), gradient)
+        logs += step / max(1, np.abs(step).max())
+        if step @ gradient < SETTLED:
+            break
+    return np.exp(logs)
+
+
+def _scale(chances: Floats) -> Floats:
+    """In place, to a sum of 1 in each row."""
+    chances /= chances.sum(axis=0)
+    return chances
+
+
+def _terms(rows: Probabilities, factors: Floats | None) -> Floats:
+    if factors is None or rows.by_place is None:
+        return rows.chances
+    terms = np.vstack([rows.chances, rows.by_place])
+    for half in np.split(terms, 2):
+        half *= factors[0][:, None]
+        half[:, rows.unplaced] *= (factors[1] / factors[0])[:, None]
+        _scale(half)
+    return terms

@@ -1,0 +1,110 @@
+"""Each row's chances of being in each group: estimated, declared, or those of an intersection."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+
+import numpy as np
+
+from fairdesk.engine.reading.table import Codes, Flags, Floats
+
+LIKELY = 0.8
+"""Above this probability, a row is taken to be in a group where weights cannot serve."""
+
+
+@dataclass(frozen=True, eq=False)
+class Probabilities:
+    """Each row's probability of each group.
+
+    `chances` has a line for each class and a column for each row, which sums to 1. `by_place` has the same from the
+    place alone, where that is known. A `certain` row was declared, or nothing is known of it. An `unplaced` row has no
+    place to go by. Each class belongs to one of `size` groups, as `groups` says: an intersection has several unknown
+    classes. `usual` is the mean of the file's estimated rows.
+    """
+
+    chances: Floats
+    by_place: Floats | None
+    certain: Flags
+    unplaced: Flags
+    groups: Codes
+    size: int
+    usual: Floats
+
+    @classmethod
+    def of(cls, chances: Floats, by_place: Floats | None, certain: Flags, unplaced: Flags) -> "Probabilities":
+        usual = chances @ ~certain / max(1, int(np.count_nonzero(~certain)))
+        return cls(chances, by_place, certain, unplaced, np.arange(len(chances)), len(chances), usual)
+
+    def __len__(self) -> int:
+        return len(self.certain)
+
+    @property
+    def is_exact(self) -> bool:
+        return bool(self.certain.all() or (self.chances.max(axis=0) == 1).all())
+
+    def take(self, rows: Codes) -> "Probabilities":
+        by_place = None if self.by_place is None else self.by_place.take(rows, axis=1)
+        chances, certain = self.chances.take(rows, axis=1), self.certain[rows]
+        return replace(self, chances=chances, by_place=by_place, certain=certain, unplaced=self.unplaced[rows])
+
+    def merged(self, by_class: Floats) -> Floats:
+        """A line for each group, from one for each class."""
+        if np.array_equal(self.groups, np.arange(self.size)):
+            return by_class
+        return np.asarray((self.groups == np.arange(self.size)[:, None]) @ by_class)
+
+    def regrouped(self, groups: Codes, size: int) -> "Probabilities":
+        """`groups` has each present group's new place."""
+        return replace(self, groups=groups[self.groups], size=size)
+
+    def likely(self) -> Codes:
+        """Each row's group if its probability is above `LIKELY`, or else −1."""
+        chances = self.merged(self.chances)
+        return np.where(chances.max(axis=0) > LIKELY, chances.argmax(axis=0), -1)
+
+    def drawn(self) -> Codes:
+        """A group for each row, by lot. The rows of a split come in an order that their content sets."""
+        draws = np.random.default_rng(0).random(len(self))
+        classes = (np.cumsum(self.chances[:-1], axis=0) <= draws).sum(axis=0)
+        return np.asarray(self.groups[classes])
+
+
+def for_certain(codes: Codes, size: int) -> Floats:
+    return np.asarray(codes == np.arange(size)[:, None], float)
+
+
+def with_declared(chances: Floats, by_place: Floats | None, declared: Codes, unplaced: Flags) -> Probabilities:
+    """A last class, `unknown`, takes what the `chances` leave. A `declared` group, where it is not −1, wins."""
+    rest = 1 - chances.sum(axis=0)
+    certain = (declared >= 0) | (rest == 1)
+    rows = np.flatnonzero(certain)
+    known = for_certain(declared[rows] % (len(chances) + 1), len(chances) + 1)
+
+    def completed(lines: Floats) -> Floats:
+        lines = np.vstack([lines, np.where(rest > 1e-9, rest, 0)])
+        lines[:, rows] = known
+        return lines
+
+    return Probabilities.of(
+        completed(chances), None if by_place is None else completed(by_place), certain, unplaced & ~certain
+    )
+
+
+def crossed(parts: Sequence[Probabilities]) -> Probabilities:
+    """Each part's last group is `unknown`, and so is the intersection's. The parts are taken to be independent."""
+
+    def product(lines: list[Floats]) -> Floats:
+        return reduce(lambda first, second: (first[:, None] * second).reshape(-1, len(parts[0])), lines)
+
+    def by_place(part: Probabilities) -> Floats:
+        return np.where(part.certain, part.chances, part.usual[:, None]) if part.by_place is None else part.by_place
+
+    placed = product(list(map(by_place, parts))) if any(x.by_place is not None for x in parts) else None
+    shape = np.array([part.size for part in parts])
+    classes = np.indices(shape.tolist()).reshape(len(parts), -1)
+    known, size = (classes < shape[:, None] - 1).all(axis=0), int((shape - 1).prod())
+    certain = np.all([x.certain for x in parts], axis=0) | np.any([x.chances[-1] == 1 for x in parts], axis=0)
+    together = Probabilities.of(
+        product([part.chances for part in parts]), placed, certain, np.any([x.unplaced for x in parts], axis=0)
+    )
+    return together.regrouped(np.where(known, np.cumsum(known) - 1, size), size + 1)

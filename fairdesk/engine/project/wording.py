@@ -1,0 +1,26 @@
+"""The English wording of the messages of `project`, by key."""
+
+WORDING = {
+    "controls.was_within_bands": "FairDesk 0.1 measured this gap within bands of the controls, as {value:number} "
+    "({low:number} to {high:number}). That method could accuse an innocent lender: run the study again.",
+    "file.changed": "{file} has been changed by someone else since it was opened, and the two versions cannot be "
+    "merged. Save yours under another name.",
+    # The periods of earlier releases store these, as the reasons for a breach.
+    "headline.segments": 'The ratio of "{group}" to "{reference}" is {overall:ratio} overall, but {segments:listed}.',
+    "headline.segment": '{value:ratio} where {column} is "{segment}" ({low:ratio} to {high:ratio})',
+    "headline.price": 'By {attribute}, the mean price for "{group}" minus that for "{reference}" is {value:number} '
+    "({interval}).",
+    "headline.controlled": 'Among applicants alike in {controls:quoted}, "{group}" against "{reference}". {metric}: '
+    "{value} ({interval}), where the raw figure is {raw}.",
+    "headline.with_remark": "{sentence} {verdict}",
+    "headline.also_explained": "By {attribute}, the controls explain all or most of other groups' gaps with "
+    '"{reference}". {metric}: {groups:listed}. {verdict}',
+    "headline.raw_then_adjusted": "That is raw: after controls, the gap is {figures:listed}.",
+    "headline.against": '{value} against "{group}"',
+    "headline.in_favour": '{value} in favour of "{group}"',
+    "headline.which_is": "{figure}, which is {finding}",
+    "headline.raw_segments": "These ratios are raw.",
+    "headline.segments_explained": "These ratios are raw, and the controls explain all or most of those gaps.",
+    "headline.in_denials": "The same rates give {ratio}, which is {finding}.",
+    "headline.impact_ratio_is": "The impact ratio is {value:ratio}.",
+}

@@ -1,0 +1,1 @@
+"""HMDA's layouts and codes."""

@@ -1,0 +1,166 @@
+"""Turns an HMDA file's codes into words and blanks, and adds the columns that the standard study reads."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fairdesk.engine.base import Message, say
+from fairdesk.engine.reading.column_types import with_basic_type
+from fairdesk.engine.reading.hmda.fields import (
+    AGES,
+    CODES,
+    DATES,
+    DEBT_AS_FILED,
+    DEBT_BANDS,
+    DEBT_RATIO,
+    DIGITS,
+    MISSING,
+    NUMBERS,
+    TEXTS,
+    Cells,
+)
+from fairdesk.engine.reading.hmda.groups import DERIVED, Fields
+from fairdesk.engine.reading.numbers import matches, parse_numbers, to_floats
+from fairdesk.engine.reading.raw_table import RawColumn, RawTable, is_text
+from fairdesk.engine.reading.table import Flags, Floats
+from fairdesk.engine.study.cells import cell_key
+from fairdesk.engine.study.reading import ColumnSettings, DecimalMark
+
+ELDER_AGE, OLDER, YOUNGER = 62, "62 or older", "under 62"
+_ABSENT = ("", "na", "exempt")
+_EXEMPT = "1111"
+_MOST_EXAMPLES = 3
+# The first that applies is the product. Any other loan goes by its purpose.
+_PRODUCTS = {
+    "reverse_mortgage": "Reverse mortgage",
+    "business_or_commercial_purpose": "Business purpose",
+    "open_end_line_of_credit": "Open-end line of credit",
+}
+
+
+def decoded(table: RawTable, decimal: DecimalMark | None) -> RawTable:
+    """`table` has HMDA's names. A column that is no HMDA field stays as it is."""
+    given = {column.name: with_basic_type(column) for column in table.columns}
+    coded = {name: Cells.of(column.values) for name, column in given.items() if name in CODES}
+    fields = {name: _field(column, coded) for name, column in given.items()}
+    groups = [derive(coded).column(name) for name, derive in DERIVED.items() if name not in given]
+    added = [*groups, _age(given), _product(coded), *_left_out(coded), *_ordered_debt(fields)]
+    added += _prices(given, fields, coded["action_taken"].among([1]), decimal)
+    # A file's own column, such as `product`, that has an added one's name is then renamed, with a note.
+    own = [column for column in table.columns if column is not _first(table, column.name) or _is_hidden(column, added)]
+    columns = fields | {column.name: column for column in added}
+    return replace(table, columns=[*columns.values(), *own], notes=(*table.notes, *_unknown_codes(coded)))
+
+
+def with_field_types(columns: Mapping[str, ColumnSettings]) -> dict[str, ColumnSettings]:
+    """The study's settings, and the type of each field that looks like a number and is none."""
+    settings, stated = dict(columns), {cell_key(name): name for name in columns}
+    for name in (stated.get(field, field) for field in TEXTS):
+        own = settings.get(name, ColumnSettings())
+        settings[name] = own.model_copy(update={"type": own.type or "text"})
+    return settings
+
+
+def _first(table: RawTable, name: str) -> RawColumn:
+    return next(column for column in table.columns if column.name == name)
+
+
+def _is_hidden(column: RawColumn, added: list[RawColumn]) -> bool:
+    return column.name not in NUMBERS and any(each.name == column.name for each in added)
+
+
+def _field(column: RawColumn, coded: Fields) -> RawColumn:
+    name = column.name
+    if name in coded:
+        return coded[name].changed(partial(_word, CODES[name])).column(name)
+    if name in (*NUMBERS, *AGES):
+        return _blanked(column, _is_missing(column))
+    if name in (*TEXTS, *DATES) or name.endswith("_above_62"):
+        return Cells.of(column.values).changed(partial(_text, name)).column(name)
+    return column
+
+
+def _word(words: Mapping[str, str], code: str) -> str:
+    return "" if code == _EXEMPT or code.casefold() in _ABSENT else words.get(code, code)
+
+
+def _text(name: str, text: str) -> str:
+    if text.casefold() in _ABSENT:
+        return ""
+    if name in DATES:
+        return re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", text)
+    return text.zfill(DIGITS.get(name, 0)) if text.isdigit() else text
+
+
+def _is_missing(column: RawColumn) -> Flags:
+    codes = (rf"{code}(?:\.0)?" for code in MISSING.get(column.name, ()))
+    return matches(pc.cast(column.values, pa.large_string()), rf"(?i)^\s*(?:{'|'.join([*_ABSENT[1:], *codes])})\s*$")
+
+
+def _blanked(column: RawColumn, where: Flags) -> RawColumn:
+    blank = pa.scalar("" if is_text(column.values) else None, column.values.type)
+    return replace(column, values=pc.if_else(pa.array(where), blank, column.values))
+
+
+def _unknown_codes(coded: Fields) -> Iterator[Message]:
+    for name, cells in coded.items():
+        words = CODES[name]
+        if unknown := sorted({text for text in cells.texts if text not in words and _word(words, text)}):
+            rows = int(cells.among(unknown).sum())
+            yield say("hmda.unknown_codes", column=name, rows=rows, codes=tuple(unknown[:_MOST_EXAMPLES]))
+
+
+def _age(given: Mapping[str, RawColumn]) -> RawColumn:
+    """Of the first applicant. A public file's band from 55 to 64 says nothing, so its own flag comes first."""
+    ages = Cells.of(_blanked(given["applicant_age"], _is_missing(given["applicant_age"])).values)
+    older = ages.where(lambda age: (found := re.match(r">?(\d+)", age)) and int(found[1]) >= ELDER_AGE)
+    younger = ages.where(lambda age: (found := re.search(r"(\d+)$", age)) and int(found[1]) < ELDER_AGE)
+    if flag := given.get("applicant_age_above_62"):
+        answers = Cells.of(flag.values).changed(str.casefold)
+        older, younger = answers.among(["yes"]) | (older & ~answers.among(["no"])), younger | answers.among(["no"])
+    return Cells.chosen({OLDER: older, YOUNGER: younger}, "").column("age")
+
+
+def _product(coded: Fields) -> RawColumn:
+    apart = {product: coded[name].among([1]) for name, product in _PRODUCTS.items() if name in coded}
+    purposes = {purpose: coded["loan_purpose"].among([code]) for code, purpose in CODES["loan_purpose"].items()}
+    return Cells.chosen(apart | purposes, "").column("product")
+
+
+def _left_out(coded: Fields) -> Iterator[RawColumn]:
+    for name, codes in (("purchased_loan", [6]), ("preapproval_only", [7, 8])):
+        yield Cells.chosen({"Yes": coded["action_taken"].among(codes)}, "No").column(name)
+
+
+def _ordered_debt(fields: Mapping[str, RawColumn]) -> Iterator[RawColumn]:
+    """Where the ratio has bands, a number for each; and the file's own cells beside it."""
+    if (column := fields.get(DEBT_RATIO)) and (cells := Cells.of(column.values)).among(DEBT_BANDS).any():
+        yield cells.changed(lambda text: str(DEBT_BANDS.get(text, text))).column(column.name)
+        yield cells.column(DEBT_AS_FILED)
+
+
+def _prices(
+    given: Mapping[str, RawColumn], fields: Mapping[str, RawColumn], originated: Flags, decimal: DecimalMark | None
+) -> Iterator[RawColumn]:
+    if spread := fields.get("rate_spread"):
+        yield _blanked(spread, ~originated)
+        yield replace(spread, name="rate_spread_as_reported")
+    if points := fields.get("discount_points"):
+        # A blank means that no points were paid, and NA that the loan has no such field.
+        none_paid = Cells.of(given["discount_points"].values).among([""])
+        paid, amount = np.where(none_paid, 0, _numbers(points, decimal)), _numbers(fields["loan_amount"], decimal)
+        percent = np.round(100 * paid / np.where(originated & (amount > 0), amount, np.nan), 4)
+        yield RawColumn("discount_points_percent", pa.array(percent, from_pandas=True))
+
+
+def _numbers(column: RawColumn, decimal: DecimalMark | None) -> Floats:
+    if not is_text(column.values):
+        return to_floats(column.values)
+    cells = Cells.of(column.values)
+    parsed = parse_numbers(pa.array(cells.texts), column.numeric_cells)
+    return parsed.numbers(decimal or max(parsed.marks, default="."))[cells.places]

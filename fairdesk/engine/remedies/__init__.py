@@ -1,0 +1,1 @@
+"""The remedies, their limits, and the choice among them."""

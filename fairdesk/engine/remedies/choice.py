@@ -1,0 +1,212 @@
+"""The frontier, each method's choice for a limit, and the recommendation: all from the tune rows."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import NamedTuple
+
+from fairdesk.engine.base import Message, say
+from fairdesk.engine.policies.rule import Policy
+from fairdesk.engine.remedies.constraints import Constraint
+from fairdesk.engine.remedies.problem import TuneMetrics
+from fairdesk.engine.remedies.registry import METHODS
+from fairdesk.engine.stats.criteria import smallest_sample, why_no_gap
+from fairdesk.engine.stats.intervals import Z95
+from fairdesk.engine.study.schema import Repair
+
+
+def conflict(constraints: Sequence[Constraint], tried: Sequence[TuneMetrics]) -> Message:
+    """The fewest that no policy meets, and of those the furthest out of reach. Each in turn is then eased."""
+
+    def meeting(places: Sequence[int]) -> list[TuneMetrics]:
+        return [each for each in tried if all(constraints[at].holds(each.figures[at]) for at in places)]
+
+    def shortfall(places: Sequence[int]) -> float:
+        return min(sum(max(constraints[at].excess(each.figures[at]), 0) for at in places) for each in tried)
+
+    by_size = (combinations(range(len(constraints)), size) for size in range(1, len(constraints) + 1))
+    unmet = next(found for sets in by_size if (found := [each for each in sets if not meeting(each)]))
+    places = max(unmet, key=shortfall)
+    nearest = []
+    for eased in places:
+        others, own = [at for at in places if at != eased], constraints[eased]
+        if figures := [x for each in meeting(others) if (x := each.figures[eased]) is not None]:
+            figure = min(figures, key=own.excess)
+            # Rounded outwards, so that what is quoted can really be had.
+            figure = (math.ceil if figure > own.limit else math.floor)(figure * 1000) / 1000
+            nearest.append(
+                (own.describe(figure), tuple(constraints[at].describe(constraints[at].limit) for at in others))
+            )
+    wanted = tuple(constraints[at].describe(constraints[at].limit) for at in places)
+    message = say("verdict.conflict" if len(places) > 1 else "verdict.out_of_reach", limits=wanted)
+    for eased_to, held in nearest:
+        sentence = say("verdict.nearest_with" if held else "verdict.nearest", nearest=eased_to, held=held)
+        message = say("then", first=message, second=sentence)
+    return message
+
+
+SMALLEST_SAMPLE = 100
+LEAST_KEPT = 0.5
+NOISIEST = 0.2
+"""The largest standard error, as a share of the revenue, at which the tune rows can still rank remedies."""
+LARGE_CHANGE = 0.05
+"""A remedy whose paired error against the base is over this share of the revenue decides many applicants otherwise."""
+
+
+class TunedPolicy(NamedTuple):
+    """An `unpriced` policy owes its metrics to approving applicants whose loans cannot be priced."""
+
+    policy: Policy
+    metrics: TuneMetrics
+    unpriced: bool = False
+
+    @property
+    def revenue(self) -> float:
+        return self.metrics.revenue_per_applicant or 0.0
+
+
+class Evidence(NamedTuple):
+    """What a choice is judged on.
+
+    `paired_error` is the standard error of one policy's revenue less another's, or less nothing.
+    """
+
+    base: TunedPolicy
+    paired_error: Callable[[Policy, Policy | None], float]
+    constraints: Sequence[Constraint] = ()
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """One limit. `choices` holds each method's most profitable policy within it, or None.
+
+    `for_review` is the best that used the attribute in training. `reasons` say why nothing is recommended, and
+    `why` says why something is. `notes` are by method.
+    """
+
+    limit: float
+    choices: dict[str, str | None]
+    recommended: str | None
+    for_review: str | None
+    reasons: tuple[Message, ...]
+    why: Message | None = None
+    notes: dict[str, Message] = field(default_factory=dict)
+
+
+def frontier(policies: Iterable[TunedPolicy]) -> list[str]:
+    """The policies that no other beats on revenue or gap while matching it on the other, narrowest gap first."""
+    points = sorted(
+        (round(each.metrics.gap, 12), -round(each.revenue, 12), each.policy.name)
+        for each in policies
+        if each.metrics.gap is not None and each.metrics.revenue_per_applicant is not None
+    )
+    names, last = [], None
+    for gap, cost, name in points:
+        if last is None or cost < last[1] or (gap, cost) == last:
+            names.append(name)
+            last = gap, cost
+    return names
+
+
+def decide_limit(limit: float, repair: Repair, policies: Sequence[TunedPolicy], evidence: Evidence) -> Verdict:
+    """Of a method's policies that earn the same, the one with the narrower gap is taken."""
+    remedies = [each for each in policies if each.policy.method in repair.methods]
+    meeting = [each for each in remedies if each.metrics.meets(limit)]
+    meeting.sort(key=lambda each: (-each.revenue, each.metrics.gap, abs((each.policy.setting or 0) - limit)))
+    choices = {name: next((each for each in meeting if each.policy.method == name), None) for name in repair.methods}
+    chosen = [each for each in meeting if each is choices[each.policy.method]]
+    usable = [each for each in chosen if _is_usable(each, repair)]
+    reasons, recommended, why = _why_none(limit, repair, remedies, usable), None, None
+    if remedies and not meeting and len(evidence.constraints) > 1:
+        reasons = (conflict(evidence.constraints, [each.metrics for each in remedies]), *reasons[1:])
+    if not reasons:
+        found, why = _recommend(limit, usable, evidence)
+        reasons, recommended, why = ((), found.policy.name, why) if found else ((why,), None, None)
+    return Verdict(
+        limit,
+        {method: each.policy.name if each else None for method, each in choices.items()},
+        recommended,
+        next((each.policy.name for each in chosen if each.policy.attribute_use == "training"), None),
+        (*reasons, *_met_already(limit, policies)) if reasons else (),
+        why,
+    )
+
+
+def _recommend(limit: float, usable: list[TunedPolicy], evidence: Evidence) -> tuple[TunedPolicy | None, Message]:
+    """The simplest within one paired standard error of the best, and why; or else why there is none.
+
+    `usable` has the most profitable first.
+    """
+    best, base, error = usable[0], evidence.base, evidence.paired_error
+    if base.revenue > 0 and best.revenue < LEAST_KEPT * base.revenue:
+        return None, say("verdict.ruinous", kept=best.revenue / base.revenue)
+    if (noise := error(best.policy, None)) > NOISIEST * best.revenue:
+        return None, say("verdict.too_small", revenue=best.revenue, margin=Z95 * noise)
+    worthwhile = [each for each in usable if each.revenue >= LEAST_KEPT * base.revenue and each.revenue > 0]
+    close = [each for each in worthwhile if best.revenue - each.revenue <= error(best.policy, each.policy)]
+    simplest = min(close, key=lambda each: METHODS[each.policy.method].complexity)
+    if base.metrics.meets(limit) and base.policy.attribute_use == "none" and base.revenue > 0:
+        gain, apart = simplest.revenue - base.revenue, error(simplest.policy, base.policy)
+        # The lender's own policy is in use, so any change of it needs a clear gain.
+        disrupts = apart > (0 if base.policy.name == "existing" else LARGE_CHANGE * base.revenue)
+        if gain < -apart or (gain < Z95 * apart and disrupts):
+            return None, say("verdict.no_better")
+    if simplest is not best:
+        return simplest, say("why.simplest", method=say(f"method.{best.policy.method}"))
+    return best, say("why.earns_most" if len(usable) > 1 else "why.alone")
+
+
+def _is_usable(tuned: TunedPolicy, repair: Repair) -> bool:
+    uses = ("selection", "training") if repair.allow_training else ("selection",)
+    return tuned.policy.attribute_use in uses and not tuned.policy.rule.randomised and not tuned.unpriced
+
+
+def _met_already(limit: float, policies: Sequence[TunedPolicy]) -> Iterator[Message]:
+    """The baselines that need no remedy, so that the lack of one is not read as a limit out of reach."""
+    for each in policies:
+        if each.policy.attribute_use == "none" and each.revenue > 0 and each.metrics.meets(limit):
+            yield say("verdict.met_already", policy=say(f"method.{each.policy.method}"))
+
+
+def _why_none(
+    limit: float, repair: Repair, remedies: list[TunedPolicy], usable: list[TunedPolicy]
+) -> tuple[Message, ...]:
+    if not remedies:
+        return (say("verdict.no_policies"),)
+    measured = [each for each in remedies if each.metrics.bound is not None]
+    if not measured:
+        return (say("verdict.no_gap", reason=why_no_gap(repair.criterion, remedies[0].metrics.groups)),)
+    reasons = []
+    if not usable or usable[0].revenue <= 0:
+        reasons += _why_none_usable(limit, repair, measured, bool(usable))
+    fewest, group = smallest_sample(repair.criterion, measured[0].metrics.groups)
+    if fewest < SMALLEST_SAMPLE:
+        reasons.append(say("verdict.thin", group=group, rows=fewest, least=SMALLEST_SAMPLE))
+    return tuple(reasons)
+
+
+def _why_none_usable(limit: float, repair: Repair, measured: list[TunedPolicy], only_losses: bool) -> list[Message]:
+    meeting = [each for each in measured if each.metrics.meets(limit)]
+    earning = {each.policy.attribute_use for each in meeting if each.revenue > 0}
+    reasons = []
+    if not meeting:
+        reasons.append(say("verdict.unmet"))
+    elif not earning:
+        reasons.append(say("verdict.earns_nothing"))
+    elif only_losses:
+        reasons.append(say("verdict.usable_earn_nothing"))
+    if any(each.unpriced and each.revenue > 0 for each in meeting):
+        reasons.append(say("verdict.only_unpriced"))
+    elif "training" in earning:
+        reasons.append(say("verdict.only_training"))
+    elif earning:
+        reasons.append(say("verdict.only_decision"))
+    elif bounds := [
+        x.metrics.bound for x in measured if x.revenue > 0 and x.metrics.feasible and x.metrics.bound is not None
+    ]:
+        # Rounded up, so that the limit which is quoted can really be met.
+        smallest = -(-min(bounds) // 0.001) / 1000
+        key = "verdict.smallest_vouched" if repair.confidence else "verdict.smallest_reached"
+        reasons.append(say(key, limit=smallest, confidence=repair.confidence))
+    return reasons

@@ -1,0 +1,87 @@
+"""`flip` and `group_cutoffs`: the two corrections by group, which solve the linear programme. They are benchmarks."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from fairdesk.engine.base import Message, say
+from fairdesk.engine.policies.group_rules import CutoffShare, Flip, FlipRates, GroupCutoffs
+from fairdesk.engine.policies.rule import Policy
+from fairdesk.engine.reading.table import Codes, Floats
+from fairdesk.engine.remedies.problem import Problem
+from fairdesk.engine.remedies.roc_regions import corners
+from fairdesk.engine.stats.cutoff_curve import CutoffCurve
+from fairdesk.engine.study.cells import UNKNOWN
+from fairdesk.engine.study.schema import Criterion
+
+
+def flip(problem: Problem) -> Iterator[Policy | Message]:
+    if problem.grouping.rule.is_estimated:
+        yield say("repair.estimated", method=say("method.flip"))
+        return
+    if UNKNOWN in problem.gap.groups:
+        yield say("repair.unknown_group", method=say("method.flip"))
+        return
+    if any(counts.unseen for counts in problem.assess(problem.base).groups.values()):
+        yield say("method.needs_refused_outcomes", method=say("method.flip"))
+        return
+    follow = problem.base.approval(problem.applicants)
+    # The options: refuse everyone, follow the base policy, approve everyone.
+    approvals = np.zeros_like(follow), follow, np.ones_like(follow)
+    by_option = [problem.count(each)[problem.gap.attribute] for each in approvals]
+    names = problem.grouping.names
+    options = {group: [counts[names.index(group)] for counts in by_option] for group in problem.gap.groups}
+    programme = problem.programme(options)
+
+    def build(solution: dict[str, Floats]) -> Flip:
+        flips = {group: FlipRates(1 - float(shares[0]), float(shares[2])) for group, shares in solution.items()}
+        return Flip(problem.base, problem.grouping.rule, flips)
+
+    for limit in problem.limits:
+        yield problem.policy("flip", limit, "decision", problem.best_rule(programme, limit, build))
+
+
+EXTRA_RANKS = 400
+
+
+def group_cutoffs(problem: Problem) -> Iterator[Policy | Message]:
+    if problem.grouping.rule.is_estimated:
+        yield say("repair.estimated", method=say("method.group_cutoffs"))
+        return
+    if UNKNOWN in problem.gap.groups:
+        yield say("repair.unknown_group", method=say("method.group_cutoffs"))
+        return
+    if (score := problem.base.score) is None:
+        yield say("method.needs_score", method=say("method.group_cutoffs"))
+        return
+    attribute, criterion = problem.gap.attribute, problem.gap.criterion
+    every = problem.curves(score.values(problem.applicants), score.higher_is_better)[attribute]
+    curves = dict(zip(problem.grouping.names, every, strict=True))
+    ranks = {group: _useful_ranks(curves[group], criterion).tolist() for group in problem.gap.groups}
+    options = {group: [curves[group].counts(rank) for rank in ranks[group]] for group in ranks}
+    programme = problem.programme(options)
+
+    def build(solution: dict[str, Floats]) -> GroupCutoffs:
+        cutoffs = {
+            group: tuple(
+                CutoffShare(curves[group].cutoff(ranks[group][at]), float(shares[at])) for at in np.flatnonzero(shares)
+            )
+            for group, shares in solution.items()
+        }
+        return GroupCutoffs(problem.base, score, problem.grouping.rule, cutoffs)
+
+    for limit in problem.limits:
+        yield problem.policy("group_cutoffs", limit, "decision", problem.best_rule(programme, limit, build))
+
+
+def _useful_ranks(curve: CutoffCurve, criterion: Criterion) -> Codes:
+    """The cut-offs that a best mixture can hold: the corners of revenue against the rate that is limited."""
+    good, bad, unknown, earned = curve.approved.T
+    tpr, fpr = good / (curve.everyone[0] or 1), bad / (curve.everyone[1] or 1)
+    if criterion == "equalized_odds":
+        # With one gain and one loss, revenue is linear in both rates and the ROC hull is exact. With money per loan
+        # the hull has three dimensions, and its outlines and a fine grid stand in for it.
+        grid = np.linspace(0, len(good) - 1, EXTRA_RANKS).astype(np.intp)
+        return np.unique(np.concatenate([corners(fpr, tpr), corners(tpr, earned), corners(fpr, earned), grid]))
+    rates = {"equal_opportunity": tpr, "average_odds": tpr + fpr}
+    return corners(rates.get(criterion, good + bad + unknown), earned)

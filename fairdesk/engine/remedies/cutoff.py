@@ -1,0 +1,60 @@
+"""`cutoff`: one cut-off for all, moved."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from fairdesk.engine.base import Message, say
+from fairdesk.engine.policies.rule import Policy
+from fairdesk.engine.policies.rules import Cutoff
+from fairdesk.engine.policies.scores import Score
+from fairdesk.engine.remedies.problem import Problem, TuneMetrics
+from fairdesk.engine.stats.cutoff_curve import overall_curve, roundest
+
+SEARCHED = 1000
+SHOWN = 20
+
+
+def cutoff(problem: Problem) -> Iterator[Policy | Message]:
+    """An even spread of cut-offs, to draw the curve, the base policy's own, and the best for each limit."""
+    if (score := problem.base.score) is None:
+        yield say("method.needs_score", method=say("method.cutoff"))
+        return
+    tried = try_cutoffs(problem, score)
+    spread = list(tried)[:: -max(1, len(tried) // SHOWN)]
+    as_it_is = [] if problem.base.common_cutoff is None else [problem.base.common_cutoff]
+    for setting in sorted({*spread, *as_it_is, *best_cutoffs(problem, tried), *nearest_cutoffs(problem, tried)}):
+        yield problem.policy("cutoff", setting, "selection", Cutoff(score, setting))
+
+
+def try_cutoffs(problem: Problem, score: Score, most: int = SEARCHED) -> dict[float, TuneMetrics]:
+    """Up to `most` cut-offs, evenly spread over the tune rows' distinct scores, the strictest first."""
+    scores = score.values(problem.applicants)
+    everyone = overall_curve(problem.tune, scores, score.higher_is_better)
+    if not (distinct := len(everyone.scores)):
+        return {}
+    ranks = np.unique(np.linspace(1, distinct, most).round().astype(np.intp))[:-1]
+    worst = float(everyone.scores[-1])
+    room = 0.1 * abs(worst) or 1.0
+    lenient = roundest(worst - room, worst) if score.higher_is_better else roundest(worst, worst + room)
+    curves = problem.curves(scores, score.higher_is_better)
+    return {setting: problem.at_cutoff(curves, setting) for setting in [*map(everyone.cutoff, ranks.tolist()), lenient]}
+
+
+def best_cutoffs(problem: Problem, tried: dict[float, TuneMetrics]) -> set[float]:
+    """The most profitable with no limit, and within each limit."""
+    ranked = sorted(tried, key=lambda setting: -(tried[setting].revenue_per_applicant or 0.0))
+    best = (next((each for each in ranked if tried[each].meets(limit)), None) for limit in [math.inf, *problem.limits])
+    return {setting for setting in best if setting is not None}
+
+
+def nearest_cutoffs(problem: Problem, tried: dict[float, TuneMetrics]) -> set[float]:
+    """Where constraints conflict: for each of them, the cut-off that meets it and comes nearest to the others."""
+    nearest = set()
+    for limit in problem.limits if len(problem.constraints) > 1 else ():
+        for place, constraint in enumerate(problem.at_limit(limit)):
+            own = {x: metrics for x, metrics in tried.items() if constraint.holds(metrics.figures[place])}
+            if own and not any(metrics.meets(limit) for metrics in own.values()):
+                nearest.add(min((problem.excess(metrics, limit), x) for x, metrics in own.items())[1])
+    return nearest

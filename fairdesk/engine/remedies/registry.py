@@ -1,0 +1,56 @@
+"""The repair methods by name, in the order that they run: the quick ones first."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from fairdesk.engine.base import FairDeskError, Message, nearest, say
+from fairdesk.engine.policies.rule import Policy
+from fairdesk.engine.remedies.blind_search import blind_search
+from fairdesk.engine.remedies.blind_tilt import blind_tilt
+from fairdesk.engine.remedies.corrections import flip, group_cutoffs
+from fairdesk.engine.remedies.cutoff import cutoff
+from fairdesk.engine.remedies.problem import LimitNote, Problem
+from fairdesk.engine.remedies.scorecards.search import scorecard_search
+from fairdesk.engine.remedies.scorecards.with_limit import scorecard
+from fairdesk.engine.remedies.sweeps import cost_sweep, fairness_sweep
+
+
+class Method(NamedTuple):
+    """A remedy.
+
+    `find` gives policies as it finds them, and messages to say why there are none, or fewer than asked for.
+    """
+
+    find: Callable[[Problem], Iterator[Policy | Message | LimitNote]]
+    complexity: int
+    """Of remedies that earn alike, the lowest is recommended."""
+    serial: bool = False
+    """Its setting is only a serial number, and makes no curve."""
+    on_roc_plane: bool = False
+    """It moves each group to a point of the ROC plane."""
+
+
+METHODS = {
+    "cutoff": Method(cutoff, 0),
+    "flip": Method(flip, 5, on_roc_plane=True),
+    "group_cutoffs": Method(group_cutoffs, 5, on_roc_plane=True),
+    "blind_tilt": Method(blind_tilt, 5),
+    "scorecard": Method(scorecard, 2),
+    "scorecard_search": Method(scorecard_search, 1, serial=True),
+    "blind_search": Method(blind_search, 3, serial=True),
+    "cost_sweep": Method(cost_sweep, 3),
+    "fairness_sweep": Method(fairness_sweep, 4),
+}
+"""Each has the messages `method.NAME`, `method.NAME.about`, `method.NAME.setting` and `title.NAME`."""
+UNORDERED = tuple(name for name, method in METHODS.items() if method.serial)
+CORRECTIONS = tuple(name for name, method in METHODS.items() if method.on_roc_plane)
+
+
+def chosen_methods(names: Iterable[str]) -> list[Method]:
+    names = tuple(names)
+    for name in names:
+        if name not in METHODS:
+            close, known = nearest(name, METHODS), tuple(METHODS)
+            problem = say("study.unknown_choice", key="repair.methods", value=name, nearest=close, known=known)
+            raise FairDeskError(problem, "repair.methods")
+    return [method for name, method in METHODS.items() if name in names]

@@ -1,0 +1,84 @@
+"""Applicants pooled by their bins, with the sums from which any scorecard's revenue and rates follow."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from fairdesk.engine.portfolio.loan_fields import NO_OUTCOME
+from fairdesk.engine.portfolio.portfolio import Portfolio
+from fairdesk.engine.reading.table import Floats
+from fairdesk.engine.remedies.constraints import members
+from fairdesk.engine.remedies.problem import Problem
+from fairdesk.engine.remedies.scorecards.design import Design
+
+MOST_ROWS = 150_000
+MOST_CUTOFFS = 2000
+MODEL_SHARE = 0.7
+"""A loan counts this much at the risk model's estimate, and the rest at its outcome, which is far noisier."""
+
+
+class Sweep(NamedTuple):
+    """At each cut-off, from the strictest: the revenue, and a column of the constraints' levels."""
+
+    cutoffs: Floats
+    revenue: Floats
+    levels: Floats
+
+
+class BinnedRows:
+    """The rows that a card is fitted on, in bins.
+
+    `good` and `bad` are shares of the known outcomes, and `profit` is a share of all the money at stake.
+    """
+
+    def __init__(self, problem: Problem, design: Design, rows: Portfolio) -> None:
+        places, pools = design.places(rows), np.zeros(len(rows), np.int64)
+        for column in places.T:
+            pools = pd.factorize(pools * len(design.matrix) + column)[0]
+        places = places[np.unique(pools, return_index=True)[1]]
+        self.pools = pools
+        starts = np.arange(0, places.size + 1, places.shape[1])
+        self._bins = csr_array((np.ones(places.size), places.ravel(), starts), (len(places), len(design.matrix)))
+        known = rows.weight * (rows.outcome != NO_OUTCOME)
+        self.size = int(np.count_nonzero(known))
+        self.good, self.bad = (np.bincount(pools, known * members(rows, x)) / known.sum() for x in ("good", "bad"))
+        profit = rows.weight * _steadied_profit(problem, rows)
+        self.profit = np.bincount(pools, profit) / (np.abs(profit).sum() or 1.0)
+        self.terms = np.array([np.bincount(pools, line) for each in problem.constraints for line in each.terms(rows)])
+
+    def scores(self, by_bin: Floats) -> Floats:
+        return np.asarray(self._bins @ by_bin)
+
+    def sums(self, by_pool: Floats) -> Floats:
+        """For each bin."""
+        return np.asarray(self._bins.T @ by_pool)
+
+    def products(self, by_pool: Floats) -> Floats:
+        """The sums for each pair of bins."""
+        return np.asarray((self._bins.T @ csr_array(self._bins.multiply(by_pool[:, None]))).toarray())
+
+    def sweep(self, points: Floats) -> Sweep:
+        """`points` are those of the design's bins. The cut-offs are whole numbers."""
+        scores = np.floor(self.scores(points) + 1e-9)
+        top, width = scores.max(), np.ceil((np.ptp(scores) + 1) / MOST_CUTOFFS)
+        ranks = ((top - scores) // width).astype(np.intp)
+        used = np.flatnonzero(np.bincount(ranks))
+        revenue, *levels = (np.bincount(ranks, each)[used].cumsum() for each in (self.profit, *self.terms))
+        return Sweep(top - (used + 1) * width + 1, revenue, np.array(levels))
+
+
+def fit_rows(problem: Problem) -> Portfolio:
+    """No more than a scorecard gains from."""
+    fit = problem.trainer.fit
+    return fit.part(np.arange(MOST_ROWS)) if len(fit) > MOST_ROWS else fit
+
+
+def _steadied_profit(problem: Problem, rows: Portfolio) -> Floats:
+    if not (risk := problem.risk):
+        return rows.profit
+    applicants = problem.trainer.applicants(rows.table)
+    unknown = risk.costed(rows, applicants).profit * problem.costs_unknown
+    known = MODEL_SHARE * risk.expected_profit(applicants) + (1 - MODEL_SHARE) * rows.profit
+    return np.where(rows.outcome == NO_OUTCOME, unknown, known)

@@ -1,1 +1,0 @@
-"""The remedies: one file for each method, named in `registry`."""

@@ -1,1 +1,0 @@
-"""The two remedies that give a scorecard, and the bins and regression that they share."""

@@ -1,0 +1,103 @@
+"""The controls as codes: a number by its rank, and a word by its level. A blank has a code too, so no row is lost."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import ndtri
+
+from fairdesk.engine.reading.table import Codes, Column, Floats
+from fairdesk.engine.study.cells import cell_key
+
+Encoded = NDArray[np.uint16]
+"""A line for each feature, and a column for each row."""
+
+RANKS, FEW_NUMBERS = 250, 8
+FEW_LEVELS, MOST_LEVELS = 20, 60_000
+KNOTS = ndtri([0.2, 0.4, 0.6, 0.8])
+
+
+class Feature(Protocol):
+    @property
+    def control(self) -> int:
+        """The place of the control that it reads."""
+
+    @property
+    def terms(self) -> Floats:
+        """For each code, the regression's terms. A category of many levels has none, and an effect for each code."""
+
+    def codes(self, column: Column) -> Codes: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Ranks:
+    """Code 0 is no number. The terms are linear splines in the rank, so that no far value can steer a fit."""
+
+    control: int
+    edges: Floats
+    terms: Floats
+
+    @classmethod
+    def of(cls, control: int, numbers: Floats, weight: Floats) -> "Ranks":
+        known = ~np.isnan(numbers)
+        values, places = np.unique(numbers[known], return_inverse=True)
+        sizes = np.bincount(places, weight[known])
+        starts = np.arange(len(values))
+        if len(values) > RANKS:
+            middles = (np.cumsum(sizes) - sizes / 2) / sizes.sum()
+            starts = np.unique((middles * RANKS).astype(int), return_index=True)[1]
+        sizes = np.add.reduceat(sizes, starts)
+        scores = ndtri(np.clip((np.cumsum(sizes) - sizes / 2) / sizes.sum(), 1e-4, 1 - 1e-4))[:, None]
+        bends = np.eye(len(sizes)) if len(sizes) <= FEW_NUMBERS else np.maximum(scores - KNOTS, 0)
+        terms = np.pad(np.hstack([scores, bends]), ((1, 0), (0, int(not known.all()))))
+        terms[0, -1] = not known.all()
+        return cls(control, values[starts[1:]], terms)
+
+    def codes(self, column: Column) -> Codes:
+        if column.numbers is None:
+            return np.zeros(len(column), np.intp)
+        return np.where(np.isnan(column.numbers), 0, np.searchsorted(self.edges, column.numbers, side="right") + 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Levels:
+    """Code 0 is no word, or one that was never seen. The others go from the commonest word to the rarest."""
+
+    control: int
+    levels: dict[str, int]
+    terms: Floats
+
+    @classmethod
+    def of(cls, control: int, column: Column, weight: Floats) -> "Levels":
+        assert column.text is not None
+        sizes = np.bincount(column.text.codes.astype(np.intp) + 1, weight)[1:]
+        words = column.text.categories.tolist()
+        found = sorted((-round(sizes[code], 6), cell_key(words[code])) for code in np.flatnonzero(sizes))[:MOST_LEVELS]
+        size = len(found) + 1
+        terms = np.eye(size) if len(found) <= FEW_LEVELS else np.empty((size, 0))
+        return cls(control, {key: code for code, (_, key) in enumerate(found, 1)}, terms)
+
+    def codes(self, column: Column) -> Codes:
+        if column.text is None:
+            return np.zeros(len(column), np.intp)
+        codes = [self.levels.get(cell_key(word), 0) for word in column.text.categories.tolist()]
+        return np.asarray(np.array([*codes, 0])[column.text.codes])
+
+
+def features_of(controls: list[Column], weight: Floats) -> list[Feature]:
+    """A number column with words among its numbers gives two features."""
+    features: list[Feature] = []
+    for place, column in enumerate(controls):
+        if column.numbers is not None and not np.isnan(column.numbers).all():
+            features.append(Ranks.of(place, column.numbers, weight))
+        if column.text is not None and (column.text.codes >= 0).any():
+            features.append(Levels.of(place, column, weight))
+    return features
+
+
+def encode(features: list[Feature], controls: list[Column], rows: int) -> Encoded:
+    encoded = np.empty((len(features), rows), np.uint16)
+    for line, feature in zip(encoded, features, strict=True):
+        line[:] = feature.codes(controls[feature.control])
+    return encoded

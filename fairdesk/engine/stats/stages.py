@@ -1,0 +1,125 @@
+"""The stages of lending at which a group may fare worse, and the applicants on whom each is examined."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from fairdesk.engine.portfolio.loan_fields import numbers_of
+from fairdesk.engine.portfolio.portfolio import Portfolio
+from fairdesk.engine.reading.table import Column, Floats, Table
+from fairdesk.engine.study import Study
+from fairdesk.engine.study.cells import Cell
+from fairdesk.engine.study.schema import Existing, Metric, PriceUnit
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One thing that happens to the applicants who reach it: all `applications`, the `decided` or the `approved`.
+
+    It is the number in its `column`, or whether that column holds one of its `values`. With no column, it is the
+    policy's refusal. Its `unit` is None where that is in doubt. The metrics name its gaps.
+    """
+
+    name: str
+    rows: Literal["applications", "decided", "approved"]
+    raw: Metric
+    adjusted: Metric
+    regression: Metric | None = None
+    ratios: tuple[Metric, ...] = ()
+    column: str | None = None
+    values: tuple[Cell, ...] = ()
+    higher_is_worse: bool = True
+    unit: Literal["share"] | PriceUnit | None = "share"
+    controls: tuple[str, ...] = ()
+
+    @property
+    def is_binary(self) -> bool:
+        return self.unit == "share"
+
+    @property
+    def metrics(self) -> tuple[Metric, ...]:
+        return (self.raw, *self.ratios, self.adjusted, *filter(None, [self.regression]))
+
+    def read(self, table: Table, approval: Floats | None) -> Floats:
+        """Each row's value, of which more is worse: NaN where it has none. With no `approval`, all are loans."""
+        if self.column is None:
+            assert approval is not None
+            return 1 - approval
+        column = table.column(self.column)
+        values = column.is_among(self.values).astype(float) if self.values else numbers_of(table, self.column, None)
+        if not self.higher_is_worse:
+            values = self.is_binary - values
+        return np.where(approval > 0, values, np.nan) if self.rows == "approved" and approval is not None else values
+
+
+WITHDRAWAL = Stage("withdrawal", "applications", "withdrawal_gap", "adjusted_withdrawal_gap")
+DENIAL = Stage(
+    "denial", "decided", "approval_gap", "adjusted_approval_gap", "denial_odds_ratio", ("denial_ratio", "impact_ratio")
+)
+PRICE = Stage("price", "approved", "price_gap", "adjusted_price_gap", "regression_price_gap", unit=None)
+Stages = dict[str, Stage]
+
+
+def stages_of(
+    study: Study, price_unit: PriceUnit | None, dropped: Collection[str] = (), dropped_of_price: Collection[str] = ()
+) -> Stages:
+    """A study's stages in their order, without the controls that the screening `dropped`."""
+    existing = study.existing or Existing()
+    controls = tuple(name for name in existing.controls if name not in dropped)
+    stages = [replace(DENIAL, controls=controls)]
+    if existing.decision and existing.withdrawn:
+        stages.insert(0, replace(WITHDRAWAL, column=existing.decision, values=existing.withdrawn, controls=controls))
+    if existing.price:
+        of_price = tuple(name for name in existing.controls_of_price if name not in dropped_of_price)
+        stages.append(replace(PRICE, column=existing.price, unit=price_unit, controls=of_price))
+    return {stage.name: stage for stage in stages}
+
+
+def have_controls(stages: Stages) -> bool:
+    return any(stage.controls for stage in stages.values())
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """The applicants of one stage, in one segment or in all, with their `values`.
+
+    A stage that only some applicants reach comes of a `whole` sample, which has NaN for the others.
+    """
+
+    stage: Stage
+    segment: str | None
+    portfolio: Portfolio
+    values: Floats
+    whole: "Sample | None" = None
+
+    @classmethod
+    def of(cls, stage: Stage, portfolio: Portfolio, approval: Floats | None) -> "Sample":
+        sample = cls(stage, None, portfolio, stage.read(portfolio.table, approval))
+        return sample.filled() if stage.rows == "approved" or not stage.is_binary else sample
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def weight(self) -> Floats:
+        return self.portfolio.weight
+
+    @cached_property
+    def controls(self) -> list[Column]:
+        return [self.portfolio.table.column(name) for name in self.stage.controls]
+
+    def filled(self) -> "Sample":
+        rows = np.flatnonzero(~np.isnan(self.values))
+        return replace(self, portfolio=self.portfolio.take(rows), values=self.values[rows], whole=self)
+
+    def in_segment(self, segment: str) -> "Sample":
+        """It may be empty."""
+        if self.whole is not None:
+            return self.whole.in_segment(segment).filled()
+        segments = self.portfolio.segment
+        assert segments
+        rows = np.flatnonzero(segments.members(segment) if segment in segments.names else [])
+        return replace(self, segment=segment, portfolio=self.portfolio.part(rows), values=self.values[rows])

@@ -1,1 +1,0 @@
-"""The file format of policies and projects, independent of the working types."""

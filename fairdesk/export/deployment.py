@@ -1,0 +1,91 @@
+"""All the files that put a policy in a loan system."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from fairdesk.engine.base import ENGLISH, Message, Translator, say
+from fairdesk.engine.base.files import NO_INPUTS, Inputs, locked, write_files, writing
+from fairdesk.engine.base.manifest import MANIFEST, Manifest
+from fairdesk.engine.deployment.cases import is_plain, made_up_cases
+from fairdesk.engine.deployment.plan import Plan, plan_of
+from fairdesk.engine.deployment.pmml import pmml_bytes
+from fairdesk.engine.deployment.sql import sql_text
+from fairdesk.engine.exhibits.phrases import policy_in_words
+from fairdesk.engine.policies.file import load_policy
+from fairdesk.engine.policies.saved import SavedPolicy
+from fairdesk.export.csv_file import csv_bytes
+from fairdesk.export.scorecard_workbook import workbook_bytes
+from fairdesk.version import __version__
+
+SQL, PMML, CASES, WORKBOOK = "policy.sql", "policy.pmml", "test_cases.csv", "scorecard.xlsx"
+
+
+@dataclass(frozen=True)
+class Package:
+    files: dict[str, bytes]
+    notes: tuple[Message, ...]
+
+    def write(self, folder: Path, inputs: Inputs = NO_INPUTS, lose_edits: bool = False) -> list[Message]:
+        """All the files or none. A workbook of an earlier policy is not removed, and so is named in the notes."""
+        with writing(folder):
+            folder.mkdir(parents=True, exist_ok=True)
+        inputs.check(*(folder / name for name in self.files))
+        with locked(listed := folder / MANIFEST):
+            earlier = Manifest.read(folder)
+            if not lose_edits:
+                earlier.check_unedited(self.files)
+            halfway, done = (earlier.recording(self.files, each).content() for each in (True, False))
+            written = ((folder / name, content) for name, content in self.files.items())
+            write_files([(listed, halfway), *written, (listed, done)], inputs)
+        stale = (
+            [say("deploy.stale", file=WORKBOOK)] if WORKBOOK not in self.files and (folder / WORKBOOK).exists() else []
+        )
+        return [say("deploy.done", folder=str(folder), files=tuple(self.files)), *self.notes, *stale]
+
+
+def package_of(saved: SavedPolicy, translator: Translator = ENGLISH) -> Package:
+    """Raises FairDeskError, with the reason, for a policy that cannot be deployed."""
+    plan = plan_of(saved)
+    cases, notes = made_up_cases(plan), tuple(_notes(plan))
+    head = say("deploy.head", policy=policy_in_words(saved.policy), file=saved.figures.file, version=__version__)
+    comments = [translator.render(each) for each in (head, *saved.policy.rule.describe(), *notes)]
+    plain = [line for line in cases.lines if all(map(is_plain, line))]
+    files = {
+        SQL: sql_text(plan, comments).encode(),
+        PMML: pmml_bytes(plan, " ".join(comments)),
+        CASES: csv_bytes(cases.columns, plain),
+    }
+    if plan.card:
+        files[WORKBOOK] = workbook_bytes(plan, plan.card, cases, comments, translator)
+    marked = len(plain) < len(cases.lines) or not all(map(is_plain, cases.columns))
+    return Package(files, (*notes, *([say("deploy.formulas", file=CASES)] if marked else [])))
+
+
+def _notes(plan: Plan) -> Iterator[Message]:
+    saved = plan.saved
+    yield from (say("apply.in_study", note=x) if x.severity == "caution" else x for x in saved.notes)
+    yield say("deploy.numbers")
+    if saved.schema.id:
+        yield say("deploy.id", column=saved.schema.id)
+    for name in ("approved", "score"):
+        if plan.output_name(name) != name:
+            yield say("deploy.renamed", name=name, other=plan.output_name(name))
+    if saved.scope:
+        yield say("deploy.scope", columns=tuple(saved.scope))
+    if not saved.baseline:
+        yield say("deploy.unguarded")
+
+
+def deploy(
+    policy: SavedPolicy | str | PathLike[str], folder: str | PathLike[str], *, replace: bool = False
+) -> list[Path]:
+    """Write a policy's SQL, PMML, test cases and, for a scorecard, workbook. `policy` may be its file.
+
+    Gives the files' paths. Raises FairDeskError, with the reason, for a policy that cannot be deployed, and for
+    a file in the folder that was edited, unless `replace`.
+    """
+    package = package_of(policy if isinstance(policy, SavedPolicy) else load_policy(policy))
+    package.write(Path(folder), lose_edits=replace)
+    return [Path(folder) / name for name in package.files]

@@ -1,0 +1,34 @@
+"""The English wording of the messages of `export`, by key."""
+
+WORDING = {
+    "deploy.head": "{policy}, from the study of {file}. Written by FairDesk {version}.",
+    "deploy.done": "Wrote {files:listed} in {folder}.",
+    "deploy.stale": "The {file} in that folder is from an earlier policy. This one is no scorecard, and has none.",
+    "deploy.numbers": "Numbers must be stored plainly, in the study's units, with no thousands separator, "
+    "currency or percent sign.",
+    "deploy.id": 'The SQL reads a table named applicants, and copies its column "{column}". Add that column to '
+    "the test cases to run them.",
+    "deploy.renamed": 'An input is named "{name}", so outside the SQL the result of that name is "{other}".',
+    "deploy.scope": "The study kept only some rows, by {columns:quoted}. These files decide every row that they "
+    "are given.",
+    "deploy.unguarded": "This policy was saved without the guards against blanks, which may then favour an "
+    "applicant. Run the study and save it again.",
+    "deploy.formulas": "Some names or categories start like a spreadsheet's formula. In {file}, such a name has "
+    "an apostrophe before it, and such a category has no case.",
+    "deploy.workbook": 'Type or paste applicants in the sheet "applicants", and fill its formulas down. They read'
+    ' the points, the edges and the cut-off from "scorecard", and each category\'s bin from '
+    '"spellings".',
+    "period.no_limit": "{file} has no repair, so there is no gap to hold to a limit. Leave the limit out.",
+    "folder.other_study": "{folder} holds the results of another study, whose tables, policies and figures would be "
+    "lost. Choose another folder, or add --replace.",
+    "folder.left": "Left from an earlier export, and perhaps out of date: {names:quoted}.",
+    "folder.unfinished": "FairDesk was stopped while it wrote this folder, so some files may be from an earlier "
+    "export. Export again.",
+    "output.unwritable": "The output cannot be printed ({cause}). Any files were written all the same. "
+    "Send the output elsewhere, or make room for it.",
+    "window.libraries": "This system lacks libraries that FairDesk needs. On Debian or Ubuntu, install them with "
+    "this command, or elsewhere their equivalents: sudo apt-get install {packages}",
+    "at_setting": '{problem} The setting is "{key}", in {file}.',
+    "file.holds_work": "{file} holds a choice, comments or later periods, which a new run would replace. "
+    "Move it, or choose another folder.",
+}

@@ -1,0 +1,1 @@
+"""What the window asks between runs. It is free of Qt."""
