@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from tests.engine.deploy import systems
+from tests.engine.deployment import systems
 
 import fairdesk
 from fairdesk.engine.deployment.decisions import saved_policy

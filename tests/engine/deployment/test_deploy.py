@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 import xgboost
 from scipy.special import expit
-from tests.engine.deploy import systems
+from tests.engine.deployment import systems
 
 import fairdesk
 from fairdesk.cli import main
