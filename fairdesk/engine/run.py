@@ -14,7 +14,7 @@ from fairdesk.engine.audit.results_builder import ResultsBuilder
 from fairdesk.engine.audit.rows import StudyRows
 from fairdesk.engine.base import CancelledError, Progress, say
 from fairdesk.engine.large_files.audit import audit_in_chunks, chunks_to_audit
-from fairdesk.engine.policies.baselines import existing_policy, trained_policies
+from fairdesk.engine.policies.baselines import trained_policies
 from fairdesk.engine.policies.models.cluster import runner_at
 from fairdesk.engine.policies.models.store import ModelStore, Runner, ThreadRunner
 from fairdesk.engine.reading.loading import study_table
@@ -65,9 +65,8 @@ def run(
     runner = runner or ThreadRunner()
     try:
         methods = chosen_methods(study.repair.methods) if study.repair else []
-        context = prepare(study, table, store or ModelStore(), runner, progress)
-        own = context.own.score if context.own else None
-        baselines = [existing_policy(study.existing, context.everyone.table, own)] if study.existing else []
+        context = prepare(study, table, store or ModelStore(), runner, progress).costed()
+        baselines = [context.existing] if context.existing else []
         if study.trains:
             baselines += trained_policies(context.trainer, context.roles)
         progress.begin(say("task.measuring"))
@@ -78,7 +77,7 @@ def run(
         results = None
         with suppress(CancelledError):
             for method in methods:
-                for policy in method.find(rows.problem) if rows.problem else ():
+                for policy in method.find(method.problem(rows.problem)) if rows.problem else ():
                     builder.add(policy)
                     publish(builder)
             results = builder.with_choices()

@@ -70,9 +70,9 @@ class ProposalChart(Chart):
             results.audit(x, remedies.attribute, rows=results.base.rows) for x in (results.base.name, focus.policy)
         )
         before, after = ({group: each.counts[group] for group in remedies.groups} for each in audits)
-        if why_no_gap(repair.criterion, before) or why_no_gap(repair.criterion, after):
+        if why_no_gap(remedies.criterion, before) or why_no_gap(remedies.criterion, after):
             return False
-        weights, attribute = extremes(repair.criterion, before)[2], remedies.attribute
+        weights, attribute = extremes(remedies.criterion, before)[2], remedies.attribute
         titles: dict[tuple[str, ...], str] = {
             ("tpr",): tr("Good applicants who are approved, by {attribute}", attribute=attribute),
             ("fpr",): tr("Bad applicants who are approved, by {attribute}", attribute=attribute),

@@ -65,10 +65,10 @@ class TradeOffChart(Chart):
         if not repair or not remedies or not self.points:
             return False
         self.title.setText(self._title(results, focus, remedies.attribute))
-        panel = self.panel(self.term(f"criterion.{repair.criterion}.axis"), revenue_axis(results, self.translator))
+        panel = self.panel(self.term(f"criterion.{remedies.criterion}.axis"), revenue_axis(results, self.translator))
         self._candidates(panel, results)
         verdict = default_verdict(results)
-        limit = focus.limit if focus.limit is not None else verdict.limit if verdict else min(repair.limits)
+        limit = focus.limit if focus.limit is not None else verdict.limit if verdict else min(remedies.limits)
         self.limit_line = self._limit(panel, limit)
         floor = self._set_range(panel, results, focus)
         self._lines(panel, results, floor)
@@ -200,8 +200,8 @@ class SweepChart(Chart):
     of_remedies = True
 
     def _draw(self, results: Results, focus: Focus) -> bool:
-        repair, method, tr = results.study.repair, focus.method, self.translator.tr
-        if not repair or method is None or method not in swept_methods(results):
+        remedies, method, tr = results.remedies, focus.method, self.translator.tr
+        if not remedies or method is None or method not in swept_methods(results):
             return False
         swept = {each.policy.setting: each for each in results.candidates.values() if each.policy.method == method}
         settings = sorted(setting for setting in swept if setting is not None)
@@ -234,6 +234,6 @@ class SweepChart(Chart):
         self.whiskers(panel, spans, faded(colour, 0.35))
         self.key(colour, symbol, self.term(f"method.{method}"))
         self.key(GREY, "╌", self.policy_name(results.base.policy))
-        criterion = say(f"criterion.{repair.criterion}")
+        criterion = say(f"criterion.{remedies.criterion}")
         self.remark(tr("The gap is for {criterion}, with its 95% interval.", criterion=criterion))
         return True

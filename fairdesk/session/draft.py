@@ -26,11 +26,6 @@ ROLE_LISTS: dict[str, Key] = {
     "protected": ("model", "protected"),
     "input": ("model", "allow"),
 }
-FIRST_REPAIR = {
-    "criterion": "equal_opportunity",
-    "limits": [0.1, 0.05, 0.02],
-    "methods": ["cutoff", "flip", "group_cutoffs", "blind_tilt", "scorecard", "scorecard_search", "blind_search"],
-}
 # Changing the key resets these settings beside it.
 _DEPENDENTS: dict[Key, tuple[str, ...]] = {
     ("outcome", "column"): ("good", "bad"),
@@ -45,11 +40,7 @@ _NEEDING: dict[Key, tuple[str, ...]] = {
     ("existing", "price"): ("price_unit", "price_controls"),
 }
 # The first setting requires the second. Checked here, for a clearer message than "missing key".
-_REQUIRES: tuple[tuple[Key, Key], ...] = (
-    (("outcome", "column"), ("outcome", "good")),
-    (("repair", "attribute"), ("repair", "limits")),
-    (("repair", "attribute"), ("repair", "methods")),
-)
+_REQUIRES: tuple[tuple[Key, Key], ...] = ((("outcome", "column"), ("outcome", "good")),)
 MOST_TIMES_THE_GAIN = 200
 
 
@@ -175,10 +166,8 @@ class Draft:
         return bool(self.get(("model", "train"), not self.get(("existing",))) and self.get(("outcome",)))
 
     def repairing(self, attribute: str | None) -> "Draft":
-        """With remedies for that attribute, or with none. A first repair has the quick methods."""
-        if attribute is None or self.get(("repair",)):
-            return self.set(("repair", "attribute"), attribute) if attribute else self.set(("repair",), None)
-        return self.set(("repair",), {"attribute": attribute, **deepcopy(FIRST_REPAIR)})
+        """With remedies for that attribute, or with none."""
+        return self.set(("repair", "attribute"), attribute) if attribute else self.set(("repair",), None)
 
     def role(self, column: str) -> str | None:
         """The role that the settings give a column, if any."""

@@ -6,10 +6,11 @@ import numpy as np
 
 from fairdesk.engine.analyses.registry import ANALYSES
 from fairdesk.engine.audit.auditor import slices
+from fairdesk.engine.audit.cautions import unknown_outcomes
 from fairdesk.engine.audit.context import prepare
 from fairdesk.engine.audit.results import Audit, Candidate, Results
 from fairdesk.engine.audit.rows import StudyRows
-from fairdesk.engine.base import Progress, say
+from fairdesk.engine.base import Progress
 from fairdesk.engine.policies.models.store import ModelStore, ThreadRunner
 from fairdesk.engine.policies.rule import Policy
 from fairdesk.engine.policies.rules import Cutoff
@@ -68,9 +69,9 @@ class Slider:
             policy = Policy("what_if", cutoff, "none", Cutoff(self._score, cutoff))
         audits = self._audits(policy, cutoff, segment)
         overall = {audit.attribute: audit for audit in audits if audit.segment is None and audit.rows == base.rows}
-        candidate = Candidate(policy, base.rows, total(next(iter(overall.values())).counts.values()))
-        if self._unseen:
-            candidate = replace(candidate, cautions=(say("limit.learnt_on_approved"),))
+        everyone = total(next(iter(overall.values())).counts.values())
+        candidate = Candidate(policy, base.rows, everyone, out_of_reach=everyone.share_of_approved(everyone.beyond))
+        candidate = replace(candidate, cautions=tuple(unknown_outcomes(candidate)))
         points = {name: audit.known for name, audit in overall.items()}
         if problem:
             gap = problem.gap.estimate(overall[problem.gap.attribute].counts)
@@ -115,12 +116,14 @@ def slider_for(rows: StudyRows, results: Results) -> Slider | None:
 
 
 def reopened_slider(results: Results, table: Table, progress: Progress) -> Slider | None:
-    """For a saved project whose data is at hand. Its own policies are used, so no model of theirs is trained again."""
+    """For a saved project whose data is at hand. Its own policies are used, and only their folds are trained again."""
     if not results.base.policy.rule.score:
         return None
     runner = ThreadRunner()
     try:
         baselines = [each.policy for each in results.candidates.values() if each.policy.setting is None]
-        return slider_for(StudyRows(prepare(results.study, table, ModelStore(), runner, progress), baselines), results)
+        return slider_for(
+            StudyRows(prepare(results.study, table, ModelStore(), runner, progress).costed(), baselines), results
+        )
     finally:
         runner.cancel()

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cache
+from itertools import product
 
 import numpy as np
 
@@ -14,9 +16,10 @@ from fairdesk.engine.portfolio.banding import band_codes, band_tops
 from fairdesk.engine.portfolio.grouping import Grouping
 from fairdesk.engine.portfolio.membership import Declared, Membership
 from fairdesk.engine.portfolio.portfolio import Portfolio
+from fairdesk.engine.portfolio.unknown_outcomes import CENTRAL, HIGH, LOW
 from fairdesk.engine.reading.table import Floats
-from fairdesk.engine.stats.counts import Counts, Tally
-from fairdesk.engine.stats.intervals import Estimate
+from fairdesk.engine.stats.counts import Counts, Share, Tally, shares_by
+from fairdesk.engine.stats.intervals import Estimate, mover
 from fairdesk.engine.stats.judgements import Disparity, compare_groups, with_findings
 from fairdesk.engine.stats.means import Moments, mean_gap, moments_by, standardised_gap
 from fairdesk.engine.stats.sizes import FEWEST_TO_JUDGE, too_few_to_show
@@ -66,6 +69,8 @@ class Auditor:
         self._for_others = thresholds if for_others is None else for_others
         self.rows, self.portfolio, self.applicants, self._thresholds = rows, portfolio, applicants, thresholds
         groupings = portfolio.attributes
+        self.hides_errors = False
+        """Whether no policy's error rates can be measured, since only the loans that were booked have an outcome."""
         self.breakdowns = [each for grouping in groupings.values() for each in _breakdowns(grouping, portfolio)]
         self.bands = {name: found for name, each in groupings.items() if (found := _bands(each, portfolio))}
         self.memberships = [each.membership for each in self.breakdowns]
@@ -89,6 +94,8 @@ class Auditor:
                     for mean, each in zip(means, moments, strict=True)
                     for disparity in self._compare(mean, dict(zip(audit.counts, each[own], strict=True)), audit)
                 ]
+                if audit.segment is None and policy.setting is None and self.portfolio.unknown:
+                    more += self._estimated_eod(audit, breakdown, approval)
                 along: tuple[Slice, ...] = ()
                 if audit.segment is None and (bands := self.bands.get(audit.attribute)):
                     along = slices(policy.rule, bands, self._tallies[bands.membership].count(approval))
@@ -105,11 +112,31 @@ class Auditor:
         thresholds = self._thresholds if policy.name == "existing" else self._for_others
         for place, segment in enumerate(breakdown.segments):
             own = policy.rule.mark_unseen(counts[place * width : (place + 1) * width])
+            own = [replace(each, unseen=each.unseen or "outcomes") for each in own] if self.hides_errors else own
             groups = dict(zip(grouping.names, own, strict=True))
             disparities = tuple(compare_groups(groups, grouping.reference, thresholds))
             audit = Audit(policy.name, self.rows, segment, grouping.name, grouping.reference, groups, disparities)
             audits.append(replace(audit, price_unit=self.portfolio.price_unit))
         return audits
+
+    def _estimated_eod(self, audit: Audit, breakdown: Breakdown, approval: Floats) -> list[Disparity]:
+        """The gap in approvals among those who would repay, with each loan that has no outcome at its estimate."""
+
+        @cache
+        def shares(end: int) -> dict[str, Share]:
+            good = self.portfolio.weight * np.nan_to_num(1 - self.portfolio.at_odds(end).defaults)
+            return dict(zip(audit.counts, shares_by(breakdown.membership, good * approval, good), strict=True))
+
+        def estimate(group: str) -> Estimate:
+            for name, end in product((group, audit.reference), (LOW, CENTRAL, HIGH)):
+                if not (share := shares(end)[name]).is_measurable:
+                    return Estimate(reason=share.why_not(name) or say("reason.no_good", group=name))
+            ends = [mover([(1.0, shares(x)[audit.reference]), (-1.0, shares(x)[group])]) for x in (CENTRAL, LOW, HIGH)]
+            return Estimate(ends[0][0], min(each[1] for each in ends), max(each[2] for each in ends))
+
+        estimates = {group: estimate(group) for group in audit.compared}
+        threshold = self._thresholds.get("eod_estimated")
+        return with_findings("eod_estimated", estimates, threshold, audit.counts, audit.reference)
 
     def _means(self, rule: Rule, approval: Floats, price: Floats | None) -> Iterator[MeanMetric]:
         spreads = self.portfolio.spreads

@@ -1,25 +1,27 @@
 """The base policy's ROC planes and its groups if defaults cost more, and what other policies earn against it."""
 
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
 from fairdesk.engine.audit.auditor import Auditor
 from fairdesk.engine.audit.results import ALL, TUNE, Candidate, Costing, LossScenario
 from fairdesk.engine.audit.rows import StudyRows
+from fairdesk.engine.policies.models.applicants import Applicants
 from fairdesk.engine.policies.rule import Rule
 from fairdesk.engine.portfolio.grouping import EstimatedGrouping
 from fairdesk.engine.portfolio.loan_fields import GOOD, NO_OUTCOME
+from fairdesk.engine.portfolio.membership import one_group
 from fairdesk.engine.portfolio.portfolio import Portfolio
-from fairdesk.engine.remedies.problem import Problem
+from fairdesk.engine.portfolio.unknown_outcomes import HIGH, LOW
+from fairdesk.engine.reading.table import Flags, Floats
+from fairdesk.engine.remedies.reach import Evidence
 from fairdesk.engine.remedies.roc_regions import RocPlane, roc_plane
-from fairdesk.engine.remedies.unknown_outcomes import STRESS
 from fairdesk.engine.stats.auc import auc
 from fairdesk.engine.stats.counts import Tally
 from fairdesk.engine.stats.cutoff_curve import cutoff_curves
 from fairdesk.engine.stats.sizes import FEWEST_TO_JUDGE, large_groups
-from fairdesk.engine.stats.swap_sets import revenue_ratio
+from fairdesk.engine.stats.swap_sets import over_range, revenue_ratio
 
 
 def gini(rule: Rule, auditor: Auditor) -> float | None:
@@ -34,29 +36,37 @@ def gini(rule: Rule, auditor: Auditor) -> float | None:
 
 
 class Earnings:
-    def __init__(self, problem: Problem, auditor: Auditor) -> None:
-        self._problem, self._auditor = problem, auditor
-        self._base = problem.base.approval(auditor.applicants)
+    """What each policy earns against the base, over the range of the loans that have no outcome."""
 
-    def add_to(self, candidate: Candidate) -> Candidate:
-        approval = candidate.policy.rule.approval(self._auditor.applicants)
-        ratios = [revenue_ratio(each, approval, self._base) for each in self._costed or [self._auditor.portfolio]]
-        kept = min(ratios, key=lambda each: -np.inf if each.value is None else each.value)
-        means = [float(x.weight @ (approval * x.profit) / (x.weight @ x.priced)) for x in self._costed]
-        return replace(candidate, kept=kept, costing=Costing(*means) if means else None)
+    def __init__(self, base: Rule, auditor: Auditor, evidence: Evidence | None) -> None:
+        self._auditor, self._evidence, self._base = auditor, evidence, base.approval(auditor.applicants)
 
-    @cached_property
-    def _costed(self) -> list[Portfolio]:
-        """With the unknown outcomes at their estimate and at stressed odds, if they are costed."""
-        auditor, risk = self._auditor, self._problem.risk if self._problem.costs_unknown else None
-        return [risk.costed(auditor.portfolio, auditor.applicants, each) for each in (1.0, STRESS)] if risk else []
+    def beyond(self, rule: Rule) -> Flags | None:
+        return out_of_reach(rule, self._auditor.portfolio, self._auditor.applicants, self._evidence)
+
+    def add_to(self, candidate: Candidate, approval: Floats) -> Candidate:
+        rows, beyond = self._auditor.portfolio, self.beyond(candidate.policy.rule)
+        kept = over_range(rows, lambda each: revenue_ratio(each, approval, self._base), beyond)
+        if beyond is None or (revenue := candidate.total.revenue_per_applicant) is None:
+            return replace(candidate, kept=kept)
+        low, high = (Tally(rows.at_odds(end, beyond), one_group(len(rows))).count(approval)[0] for end in (LOW, HIGH))
+        costing = Costing(revenue, high.revenue_per_applicant or 0.0, (low.bad_rate or 0.0, high.bad_rate or 0.0))
+        share = high.share_of_approved(float(rows.weight @ (approval * beyond)))
+        return replace(candidate, kept=kept, costing=costing, out_of_reach=share)
+
+
+def out_of_reach(rule: Rule, rows: Portfolio, applicants: Applicants, evidence: Evidence | None) -> Flags | None:
+    """The loans with no outcome that the evidence does not reach, without the inputs that the rule drops."""
+    if not rows.unknown or not evidence or not evidence.floor:
+        return rows.unknown.beyond if rows.unknown else None
+    return rows.unknown.beyond & ~evidence.reach(rule.score).passes(applicants)
 
 
 OTHER_LOSSES = (5.0, 20.0)
 
 
 def roc_planes(rows: StudyRows) -> tuple[RocPlane, ...]:
-    """The repaired attribute on the tune rows, where its programme is solved; the others where they are audited."""
+    """The repaired attribute on the rows that choose, and the others on the rows that they are audited on."""
     planes, score, problem = [], rows.base.score, rows.problem
     for name in rows.context.everyone.attributes:
         part, portfolio, applicants = rows.reported.rows, rows.reported.portfolio, rows.reported.applicants

@@ -7,15 +7,17 @@ from itertools import permutations
 
 import numpy as np
 
-from fairdesk.engine.audit.results import Costing
+from fairdesk.engine.audit.results import Candidate
 from fairdesk.engine.base import FairDeskError, Message, say
 from fairdesk.engine.policies.models.scorecard import Bin, Scorecard
 from fairdesk.engine.portfolio.grouping import EstimatedGrouping, Grouping
 from fairdesk.engine.portfolio.hmda_study import hmda_limitations
 from fairdesk.engine.portfolio.loan_fields import NO_OUTCOME, numbers_of
 from fairdesk.engine.portfolio.portfolio import Portfolio
+from fairdesk.engine.portfolio.unknown_outcomes import MOST_OUT_OF_REACH
 from fairdesk.engine.reading.table import Flags, Floats
 from fairdesk.engine.remedies.choice import SMALLEST_SAMPLE
+from fairdesk.engine.remedies.risk import NOTABLE_SHARE
 from fairdesk.engine.remedies.scorecards.binning import SMALLEST_SHARE
 from fairdesk.engine.stats.counts import Counts
 from fairdesk.engine.stats.criteria import extremes, level, smallest_sample, why_no_gap, widest_gap
@@ -36,8 +38,6 @@ def limitations(study: Study, everyone: Portfolio, test: Portfolio, approval: Fl
         yield say("limit.approved_alone")
     elif not (refused & known).any():
         yield say("limit.refused_unseen")
-        if modelled:
-            yield say("limit.learnt_on_approved")
     elif (refused & ~known).any():
         yield say("limit.some_refused_unseen", seen=count(refused & known), refused=count(refused))
     for name, grouping in everyone.attributes.items():
@@ -79,8 +79,6 @@ BAD_RATE_RISE = 1.25
 RISKIER_Z = 3.0
 
 ByGroup = Mapping[str, Counts]
-# Up to this share of its approvals may be loans that nobody can price, before a policy is marked for it.
-UNPRICED_SHARE = 0.01
 
 
 def levelled_down(criterion: Criterion, before: ByGroup, after: ByGroup) -> str | None:
@@ -119,23 +117,17 @@ def elders(portfolio: Portfolio, grouping: Grouping, age: float) -> Flags:
     return column.is_among(old) if old else np.zeros(len(column), bool)
 
 
-def unpriced_share(portfolio: Portfolio, approval: Floats, own: Floats) -> float:
-    """The part of a policy's approvals that the lender's `own` decision refused, and that has no outcome."""
-    approved = portfolio.weight * approval
-    unpriced = (own == 0) & (portfolio.outcome == NO_OUTCOME)
-    return float(approved @ unpriced / approved.sum()) if approved.any() else 0.0
-
-
-def costed(everyone: Counts, costing: Costing) -> Iterator[Message]:
-    if everyone.unknown_approved > UNPRICED_SHARE * everyone.approved:
-        share = everyone.unknown_approved / everyone.approved
-        yield say("caution.costed", share=share, estimated=costing.estimated, stressed=costing.stressed)
+def unknown_outcomes(candidate: Candidate) -> Iterator[Message]:
+    """How far a policy's figures rest on loans that have no outcome."""
+    if candidate.out_of_reach > MOST_OUT_OF_REACH:
+        yield say("caution.out_of_reach", share=candidate.out_of_reach)
+    elif (share := candidate.total.share_of_approved(candidate.total.costed)) > NOTABLE_SHARE:
+        yield say("caution.estimated", share=share)
 
 
 def bad_rate_rises(before: Counts, after: Counts) -> Iterator[Message]:
-    old, new = before.defaults, after.defaults
-    if old.part > 0 and new.whole > 0 and new.rate > BAD_RATE_RISE * old.rate:
-        yield say("caution.bad_rate", before=old.rate, after=new.rate)
+    if before.bad_rate and after.bad_rate and after.bad_rate > BAD_RATE_RISE * before.bad_rate:
+        yield say("caution.bad_rate", before=before.bad_rate, after=after.bad_rate)
 
 
 def against_risk(card: Scorecard, higher_is_better: bool, rows: int) -> Iterator[Message]:

@@ -12,20 +12,25 @@ from fairdesk.engine.audit.own_model import OwnScore, own_score
 from fairdesk.engine.audit.repair_problem import limited_groups, limits_of, repair_problem
 from fairdesk.engine.audit.results import ALL, TEST, ColumnUse, Groups, Provenance, Results
 from fairdesk.engine.base import FairDeskError, Message, Progress, say
+from fairdesk.engine.policies.baselines import existing_policy
 from fairdesk.engine.policies.models.applicants import Applicants
 from fairdesk.engine.policies.models.store import ModelStore, Runner
 from fairdesk.engine.policies.models.trainer import Trainer
-from fairdesk.engine.policies.rule import Rule
+from fairdesk.engine.policies.rule import Policy, Rule
 from fairdesk.engine.portfolio.attributes import elder_groups
 from fairdesk.engine.portfolio.groups import GroupRule
+from fairdesk.engine.portfolio.loan_fields import NO_OUTCOME
 from fairdesk.engine.portfolio.portfolio import Portfolio, prepare_portfolio
 from fairdesk.engine.portfolio.roles import Roles
 from fairdesk.engine.portfolio.split import SplitRows
 from fairdesk.engine.reading.table import Table
 from fairdesk.engine.remedies.problem import Problem
+from fairdesk.engine.remedies.reach import Evidence
+from fairdesk.engine.remedies.registry import chosen_methods
+from fairdesk.engine.remedies.risk import cost_unknown_outcomes
 from fairdesk.engine.study import Study
 from fairdesk.engine.study.cells import REST, parse_band
-from fairdesk.engine.study.profile import Profile, load_profile
+from fairdesk.engine.study.profile import Profile, load_profile, thresholds_of
 
 MOST_ROWS_TO_DIAGNOSE = 60_000
 FEWEST_TO_LEARN_FROM = 20
@@ -44,6 +49,7 @@ class RunContext:
     progress: Progress
     screened: ScreenedControls
     own: OwnScore | None = None
+    evidence: Evidence | None = None
 
     @property
     def reported(self) -> str:
@@ -72,8 +78,27 @@ class RunContext:
         return Trainer(self.study, fit, tune, self.store, self.runner, self.progress)
 
     def problem(self, base: Rule) -> tuple[Problem | None, list[Message]]:
-        """The repair's problem, or None if a gap cannot be measured on the tune rows; and its warnings."""
-        return repair_problem(base, self.roles, self.trainer)
+        """The repair's problem, or None if a gap cannot be measured on the rows that choose; and its warnings."""
+        assert self.study.repair
+        rows, methods = self.trainer.tune, chosen_methods(self.study.repair.methods)
+        if not self.study.split.in_sample and any(len(self.parts.fit) <= x.most_rows_in_folds for x in methods):
+            rows = self.everyone.part(np.r_[self.parts.fit, self.parts.tune])
+        thresholds = thresholds_of(self.study, self.profile, None, own=False)
+        return repair_problem(base, self.roles, self.trainer, rows, self.evidence, thresholds)
+
+    @property
+    def existing(self) -> Policy | None:
+        """The lender's own policy."""
+        own = self.own.score if self.own else None
+        return existing_policy(self.study.existing, self.everyone.table, own) if self.study.existing else None
+
+    def costed(self) -> "RunContext":
+        """With an estimate for each loan that has no outcome."""
+        if not self.study.outcome or not (self.everyone.outcome == NO_OUTCOME).any():
+            return self
+        own = self.existing.rule if self.existing else None
+        found = cost_unknown_outcomes(self.everyone, self.parts, self.roles, own, self._trainer(MOST_ROWS_TO_DIAGNOSE))
+        return replace(self, everyone=found.everyone, evidence=found.evidence, warnings=(*self.warnings, *found.notes))
 
     def first_results(self) -> Results:
         """The results before any policy is in them."""

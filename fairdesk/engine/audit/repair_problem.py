@@ -1,6 +1,7 @@
 """From a study's `[repair]` to the problem that its methods solve."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,19 +11,29 @@ from fairdesk.engine.policies.rule import Rule
 from fairdesk.engine.portfolio.grouping import EstimatedGrouping
 from fairdesk.engine.portfolio.portfolio import Portfolio
 from fairdesk.engine.portfolio.roles import Roles
+from fairdesk.engine.reading.table import Floats
 from fairdesk.engine.remedies.choice import SMALLEST_SAMPLE
 from fairdesk.engine.remedies.constraints import ApprovalFloor, BadRateCeiling, Constraint, GapLimit
 from fairdesk.engine.remedies.problem import Problem
+from fairdesk.engine.remedies.reach import Evidence
 from fairdesk.engine.stats.counts import Tally
-from fairdesk.engine.stats.criteria import rates_of, smallest_sample
+from fairdesk.engine.stats.criteria import rates_of, smallest_sample, threshold_of
 from fairdesk.engine.stats.sizes import FEWEST_TO_BIND, large_groups
 from fairdesk.engine.study.cells import cell_key
-from fairdesk.engine.study.schema import Limit, Repair
+from fairdesk.engine.study.schema import Criterion, Limit, Metric, Repair
+
+CONFIDENCE = 0.9
 
 
-def limits_of(repair: Repair) -> Iterator[tuple[Limit, str]]:
+def confidence_of(repair: Repair) -> float | None:
+    """None where there is to be no margin."""
+    return None if repair.confidence == 0.5 else repair.confidence or CONFIDENCE
+
+
+def limits_of(repair: Repair, criterion: Criterion = "equal_opportunity") -> Iterator[tuple[Limit, str]]:
     """The repair's own limit, at its loosest, and then those of `also`, each with its setting."""
-    yield Limit(attribute=repair.attribute, criterion=repair.criterion, limit=1, groups=repair.groups), "repair"
+    criterion = repair.criterion or criterion
+    yield Limit(attribute=repair.attribute, criterion=criterion, limit=1, groups=repair.groups), "repair"
     yield from ((limit, f"repair.also.{place}") for place, limit in enumerate(repair.also))
 
 
@@ -34,12 +45,23 @@ def limited_groups(portfolio: Portfolio, limit: Limit, setting: str) -> tuple[st
     return grouping.name, tuple(dict.fromkeys(grouping.find(group, f"{setting}.groups") for group in limit.groups))
 
 
-def repair_problem(base: Rule, roles: Roles, trainer: Trainer) -> tuple[Problem | None, list[Message]]:
+def repair_problem(
+    base: Rule,
+    roles: Roles,
+    trainer: Trainer,
+    rows: Portfolio,
+    evidence: Evidence | None,
+    thresholds: Mapping[Metric, float],
+) -> tuple[Problem | None, list[Message]]:
+    """`rows` are those that choose. With no criterion, equal opportunity is taken if it can be measured."""
     repair = trainer.study.repair
     assert repair
+    confidence = confidence_of(repair)
+    approval = base.approval(trainer.applicants(rows.table))
+    usual = _gap_limit(*next(limits_of(repair)), base, rows, approval, confidence)[0] and not evidence
     gaps, notes = [], list[Message]()
-    for limit, setting in limits_of(repair):
-        gap, own = _gap_limit(limit, setting, base, trainer, repair.confidence)
+    for limit, setting in limits_of(repair, "equal_opportunity" if usual else "relative_approval_gap"):
+        gap, own = _gap_limit(limit, setting, base, rows, approval, confidence)
         if gap is None:
             return None, own
         gaps.append(gap)
@@ -51,7 +73,7 @@ def repair_problem(base: Rule, roles: Roles, trainer: Trainer) -> tuple[Problem 
         others.append(BadRateCeiling(gaps[0].attribute, repair.max_bad_rate))
     inputs = roles.full if trainer.study.base == "full" else roles.blind
     if base.score and base.score.model and not base.score.is_calibrated:
-        inputs = base.score.model.names
+        inputs = tuple(name for name in base.score.model.names if name not in roles.having("excluded"))
     kept = tuple(trainer.fit.table.column(name).name for name in repair.keep_inputs)
     for name in kept:
         if name not in inputs and roles.by_column[name] != "score":
@@ -60,23 +82,31 @@ def repair_problem(base: Rule, roles: Roles, trainer: Trainer) -> tuple[Problem 
     for name, direction in repair.scorecard.directions.items():
         if direction != "free" and trainer.fit.table.column(name).type == "text":
             raise FairDeskError(say("repair.direction_of_text", column=name), "repair.scorecard.directions")
-    return Problem(
-        repair, (gaps[0], *others), base, tuple(dict.fromkeys((*inputs, *kept))), roles, trainer, kept
-    ), notes
+    threshold = threshold_of(gaps[0].criterion, thresholds)
+    limits = tuple(sorted(set(repair.limits or (min(2 * threshold, 1.0), threshold, threshold / 2)), reverse=True))
+    inputs = tuple(dict.fromkeys((*inputs, *kept)))
+    problem = Problem(repair, (gaps[0], *others), base, inputs, roles, trainer, rows, limits, kept, evidence)
+    if not confidence:
+        return problem, notes
+    # The margin that a policy like today's would need, even if it had no gap at all.
+    margins = [float(each.confidence_margins(problem.today.counts[each.attribute]).max()) for each in gaps]
+    if any(each.limit <= margin for each, margin in zip(gaps[1:], margins[1:], strict=True)):
+        return replace(problem.without_margin, too_tight=1.0), notes
+    return replace(problem, too_tight=min(margins[0], 0.999)), notes
 
 
 def _gap_limit(
-    limit: Limit, setting: str, base: Rule, trainer: Trainer, confidence: float | None
+    limit: Limit, setting: str, base: Rule, tune: Portfolio, approval: Floats, confidence: float | None
 ) -> tuple[GapLimit | None, list[Message]]:
-    """None if fewer than two groups have, among the tune rows, the applicants whom the criterion counts.
+    """None if fewer than two groups have, among the rows that choose, the applicants whom the criterion counts.
 
     None too if the base's own error rates cannot be seen: any policy near it would seem to have no gap.
     """
-    tune, rates = trainer.tune, rates_of(limit.criterion)
+    rates = rates_of(limit.criterion)
     attribute, groups = limited_groups(tune, limit, setting)
     grouping = tune.attributes[attribute]
     tally = Tally(tune, grouping.membership)
-    under_base = tally.count(base.approval(trainer.applicants(tune.table)))
+    under_base = tally.count(approval)
     own = base.mark_unseen(under_base)
     if all(each.unseen for each in own) and any(each.unknown_refused for each in own) and "approval_rate" not in rates:
         return None, [say("repair.impossible", reason=say("repair.needs_refused_outcomes"))]

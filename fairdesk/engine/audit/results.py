@@ -11,12 +11,16 @@ from fairdesk.engine.policies.models.usual_values import InputBaseline
 from fairdesk.engine.policies.read_schema import ReadSchema, read_schema_for
 from fairdesk.engine.policies.rule import Policy
 from fairdesk.engine.portfolio.groups import GroupRule
+from fairdesk.engine.portfolio.unknown_outcomes import MOST_OUT_OF_REACH
 from fairdesk.engine.reading.table import Notation, Step
 from fairdesk.engine.remedies.choice import Verdict
 from fairdesk.engine.remedies.problem import TuneMetrics
+from fairdesk.engine.remedies.proposal import Proposal
+from fairdesk.engine.remedies.registry import CORRECTIONS
 from fairdesk.engine.remedies.roc_regions import RocPlane
 from fairdesk.engine.stats.counts import ROUNDING, Counts, Share
-from fairdesk.engine.stats.intervals import Estimate
+from fairdesk.engine.stats.criteria import widest_gap
+from fairdesk.engine.stats.intervals import Estimate, wilson
 from fairdesk.engine.stats.judgements import Disparity
 from fairdesk.engine.stats.prices import Loans
 from fairdesk.engine.stats.stability import Bands
@@ -131,17 +135,22 @@ class Audit:
 
 @dataclass(frozen=True)
 class Costing:
-    """The revenue per applicant, with unknown outcomes at the risk model's estimate and at stressed odds."""
+    """The revenue per applicant, with the loans that have no outcome at their central and their high odds.
+
+    `bad_rates` are the ends of the bad rate's range. The results of FairDesk 0.2 have none.
+    """
 
     estimated: float
     stressed: float
+    bad_rates: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True)
 class Candidate:
-    """A policy with its figures on `rows`. `gap`, `tune`, `kept` and `costing` are there only where there is a repair.
+    """A policy with its figures on `rows`. `gap` and `tune` are there only where there is a repair.
 
-    `kept` is its revenue over the base policy's: with a `costing`, the lower of the two.
+    `kept` is its revenue over the base policy's. `out_of_reach` is the share of its approvals that the evidence does
+    not reach. `harm` is what the whole of an interval shows on these rows.
     """
 
     policy: Policy
@@ -153,16 +162,38 @@ class Candidate:
     gini: float | None = None
     kept: Estimate = Estimate()  # noqa: RUF009
     costing: Costing | None = None
+    out_of_reach: float = 0.0
+    harm: Message | None = None
+
+    def overturned(self, limit: float) -> Message | None:
+        """Why these rows overturn a recommendation of it at that limit, if they do."""
+        broken = self.gap.low is not None and self.gap.low > limit + ROUNDING
+        harm = self.harm or (say("harm.limit") if broken else None)
+        return harm and say("verdict.withdrawn", harm=harm)
+
+    @property
+    def is_priced(self) -> bool:
+        """Approvals that are out of reach are priced only where there is a range to show what is not known."""
+        return self.out_of_reach <= MOST_OUT_OF_REACH or self.costing is not None
 
     @property
     def revenue_per_applicant(self) -> float | None:
-        """In the worse case, where unknown outcomes are costed."""
-        return self.costing.stressed if self.costing else self.total.revenue_per_applicant
+        if self.costing and not self.costing.bad_rates:
+            return self.costing.estimated
+        return self.total.revenue_per_applicant if self.is_priced else None
 
     @property
     def bad_rate(self) -> float | None:
-        """Among its approvals with a known outcome."""
-        return defaults.rate if (defaults := self.total.defaults).whole > ROUNDING else None
+        return self.total.bad_rate if self.is_priced else None
+
+    @property
+    def bad_rate_estimate(self) -> Estimate:
+        """With a 95% interval that takes in the range of the loans with no outcome."""
+        if (rate := self.bad_rate) is None:
+            return Estimate()
+        loans, ends = self.total.bad_loans.whole, (self.costing and self.costing.bad_rates) or (rate, rate)
+        low, high = (wilson(Share(min(max(end, 0.0), 1.0) * loans, loans)) for end in ends)
+        return Estimate(rate, low[0], high[1])
 
     @property
     def name(self) -> str:
@@ -192,7 +223,9 @@ class OtherLimit:
 class Remedies:
     """What a repair found.
 
-    Every choice here was made on the tune rows. `blind_frontier` leaves out what needs the attribute to decide.
+    `blind_frontier` leaves out what needs the attribute to decide. `threshold` is the gap that is material under the
+    `criterion`. `proposals` begin with the proposal. `no_cost` is the fairest policy that costs nothing, and
+    `withdrawn` says why the test rows overturned the proposal.
     """
 
     attribute: str
@@ -202,6 +235,13 @@ class Remedies:
     verdicts: tuple[Verdict, ...] = ()
     comparisons: tuple[Comparison, ...] = ()
     also: tuple[OtherLimit, ...] = ()
+    criterion: Criterion = "equal_opportunity"
+    limits: tuple[float, ...] = ()
+    confidence: float | None = None
+    threshold: float | None = None
+    proposals: tuple[Proposal, ...] = ()
+    no_cost: str | None = None
+    withdrawn: Message | None = None
 
 
 @dataclass(frozen=True)
@@ -286,13 +326,18 @@ class Results:
 
     @property
     def chosen(self) -> tuple[str, ...]:
-        """Every policy that is some method's choice for some limit."""
-        return tuple(dict.fromkeys(name for verdict in self.verdicts for name in verdict.choices.values() if name))
+        """Every policy that is some method's choice for some limit, and the one that costs nothing."""
+        names = [name for verdict in self.verdicts for name in verdict.choices.values()]
+        return tuple(dict.fromkeys(filter(None, [*names, self.remedies.no_cost if self.remedies else None])))
+
+    @property
+    def proposal(self) -> Proposal | None:
+        return next(iter(self.remedies.proposals), None) if self.remedies else None
 
     @property
     def default_policy(self) -> str:
-        """The policy to show first: the recommendation for the tightest limit that has one, or else the audited."""
-        return next((each.recommended for each in reversed(self.verdicts) if each.recommended), self.audited.name)
+        """The policy to show first: the proposal, or else the audited."""
+        return self.proposal.policy if self.proposal else self.audited.name
 
     def audit(self, policy: str, attribute: str, segment: str | None = None, rows: str | None = None) -> Audit:
         """By default on the most rows that the policy was measured on."""
@@ -323,10 +368,27 @@ class Results:
     def revenue_kept(self, policy: str) -> float | None:
         """Over the base policy's revenue on the same rows, if that is positive."""
         own = self.candidates[policy]
-        if own.costing or self.base.costing:
+        if own.costing and not own.costing.bad_rates:
             return own.kept.value
-        base = self.base.total.revenue if own.rows == self.base.rows else None
-        return own.total.revenue / base if own.total.revenue is not None and base and base > 0 else None
+        base = self.base.revenue_per_applicant if own.rows == self.base.rows else None
+        return own.revenue_per_applicant / base if own.revenue_per_applicant is not None and base and base > 0 else None
+
+    def kept_without_limit(self, method: str) -> float | None:
+        """The revenue that a method's most profitable policy keeps: what the method costs before any limit does."""
+        tried = {
+            x.name: x.tune.revenue_per_applicant or 0.0
+            for x in self.candidates.values()
+            if x.tune and x.policy.method == method
+        }
+        return self.revenue_kept(max(tried, key=tried.__getitem__)) if tried and method not in CORRECTIONS else None
+
+    def impact_ratio(self, policy: str) -> float | None:
+        """The lowest approval rate over the highest, among the groups of the repair."""
+        if not self.remedies:
+            return None
+        counts = self.audit(policy, self.remedies.attribute, rows=self.candidates[policy].rows).counts
+        gap = widest_gap("relative_approval_gap", {group: counts[group] for group in self.remedies.groups})
+        return None if gap is None else 1 - gap
 
     def revenue_kept_estimate(self, policy: str) -> Estimate:
         """With its interval, unless the base policy has been moved since or is that policy."""

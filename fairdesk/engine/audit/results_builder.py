@@ -5,19 +5,18 @@ from dataclasses import replace
 from functools import cached_property
 
 from fairdesk.engine.audit.auditor import Auditor
-from fairdesk.engine.audit.base_policy import Earnings, gini, loss_scenarios, roc_planes
+from fairdesk.engine.audit.base_policy import Earnings, gini, loss_scenarios, out_of_reach, roc_planes
 from fairdesk.engine.audit.cautions import (
-    UNPRICED_SHARE,
     against_risk,
     bad_rate_rises,
-    costed,
     elders,
     levelled_down,
     limitations,
-    unpriced_share,
+    unknown_outcomes,
     widened,
 )
 from fairdesk.engine.audit.examined_gaps import Unmeasured, with_adjusted_gaps
+from fairdesk.engine.audit.repair_problem import confidence_of
 from fairdesk.engine.audit.results import ALL, Audit, Candidate, OtherLimit, Remedies, Results
 from fairdesk.engine.audit.rows import StudyRows
 from fairdesk.engine.base import Message, say
@@ -25,11 +24,16 @@ from fairdesk.engine.policies.models.applicants import Applicants
 from fairdesk.engine.policies.rule import Policy, Rule
 from fairdesk.engine.policies.scores import Score
 from fairdesk.engine.portfolio.portfolio import Portfolio
+from fairdesk.engine.portfolio.unknown_outcomes import MOST_OUT_OF_REACH
 from fairdesk.engine.reading.table import Flags, Floats
-from fairdesk.engine.remedies.choice import LEAST_KEPT, Evidence, TunedPolicy, Verdict, decide_limit, frontier
+from fairdesk.engine.remedies.choice import LEAST_KEPT, Grounds, TunedPolicy, decide_limit, frontier, is_usable
 from fairdesk.engine.remedies.constraints import GapLimit
-from fairdesk.engine.remedies.problem import LimitNote, Problem
+from fairdesk.engine.remedies.harm import Harm
+from fairdesk.engine.remedies.problem import LimitNote, Problem, TuneMetrics
+from fairdesk.engine.remedies.proposal import costs_nothing, propose
+from fairdesk.engine.remedies.registry import METHODS
 from fairdesk.engine.stats.counts import total
+from fairdesk.engine.stats.criteria import extremes, threshold_of
 from fairdesk.engine.stats.stages import DENIAL, have_controls
 from fairdesk.engine.stats.swap_sets import compare_decisions
 
@@ -40,10 +44,10 @@ class ResultsBuilder:
         self._candidates: dict[str, Candidate] = {}
         self._audits: list[Audit] = []
         self._before: dict[str, Audit] = {}
-        self._unpriced_on_tune: dict[str, bool] = {}
+        self._harms: dict[Portfolio, Harm] = {}
         self._notes: list[LimitNote] = []
         self._ginis: dict[Score, float | None] = {}
-        self._earnings = Earnings(rows.problem, rows.reported) if rows.problem else None
+        self._earnings = Earnings(rows.base, rows.reported, context.evidence)
         limits = limitations(self.study, context.everyone, rows.reported.portfolio, self._decided())
         self._warnings = [*context.warnings, *limits, *rows.notes]
         for policy in rows.baselines.values():
@@ -69,19 +73,53 @@ class ResultsBuilder:
             self._before = overall
         candidate = Candidate(policy, auditor.rows, total(next(iter(overall.values())).counts.values()))
         candidate = replace(candidate, gini=self._gini(policy.rule, auditor))
-        if (problem := self.rows.problem) and self._earnings:
-            candidate = self._earnings.add_to(candidate)
+        problem, approval = self.rows.problem, policy.rule.approval(auditor.applicants)
+        if auditor is self.rows.reported and (problem or (auditor.portfolio.unknown and self.study.trains)):
+            candidate = self._earnings.add_to(candidate, approval)
+        cautions = list(unknown_outcomes(candidate))
+        if problem:
             gap = problem.gap.estimate(overall[problem.gap.attribute].counts)
-            cautions = () if policy.name in self.rows.baselines else tuple(self._cautions(problem, candidate, overall))
-            candidate = replace(candidate, gap=gap, tune=problem.assess(policy.rule), cautions=cautions)
-        if candidate.costing:
-            candidate = replace(candidate, cautions=(*costed(candidate.total, candidate.costing), *candidate.cautions))
-        elif (share := self._unpriced(policy, auditor.portfolio, auditor.applicants)) > UNPRICED_SHARE:
-            candidate = replace(candidate, cautions=(say("caution.unpriced", share=share), *candidate.cautions))
-        if problem and self.study.base == "existing" and not problem.costs_unknown:
-            on_tune = self._unpriced(policy, problem.tune, problem.applicants)
-            self._unpriced_on_tune[policy.name] = on_tune > UNPRICED_SHARE
-        self._candidates[policy.name] = candidate
+            candidate = replace(candidate, gap=gap, tune=self._tune_metrics(problem, policy))
+            if policy.name not in self.rows.baselines:
+                cautions += self._cautions(problem, candidate, overall)
+            if (
+                candidate.tune
+                and not candidate.tune.harm
+                and is_usable(TunedPolicy(policy, candidate.tune), problem.repair)
+            ):
+                candidate = replace(candidate, harm=self._harm_on_test(problem, approval, overall))
+        self._candidates[policy.name] = replace(candidate, cautions=tuple(cautions))
+
+    def _problem_of(self, problem: Problem, policy: Policy) -> Problem:
+        return METHODS[policy.method].problem(problem) if policy.method in METHODS else problem
+
+    def _tune_metrics(self, problem: Problem, policy: Policy) -> TuneMetrics:
+        own = self._problem_of(problem, policy)
+        approval = policy.rule.approval(own.applicants)
+        metrics = own.metrics(own.count(approval), policy.rule)
+        if policy.attribute_use in ("none", "decision"):
+            return metrics
+        beyond = out_of_reach(policy.rule, own.tune, own.applicants, problem.evidence)
+        share = (
+            0.0 if beyond is None else float(own.tune.weight @ (approval * beyond) / (own.tune.weight @ approval or 1))
+        )
+        harm = say("harm.out_of_reach", share=share) if share > MOST_OUT_OF_REACH else None
+        harm = harm or self._harm(problem, own.tune, own.applicants).when_choosing(approval)
+        shift = (problem.today.revenue_per_applicant or 0.0) - (own.today.revenue_per_applicant or 0.0)
+        return replace(metrics, harm=harm, shift=shift)
+
+    def _harm(self, problem: Problem, rows: Portfolio, applicants: Applicants) -> Harm:
+        if rows not in self._harms:
+            today, base = problem.today, problem.base
+            worst = None if today.gap is None else extremes(problem.gap.criterion, today.groups)[0]
+            self._harms[rows] = Harm(rows, base, base.approval(applicants), problem.gap, worst, self.rows.thresholds)
+        return self._harms[rows]
+
+    def _harm_on_test(self, problem: Problem, approval: Floats, after: dict[str, Audit]) -> Message | None:
+        for each in problem.constraints[1:]:
+            if each.is_surely_broken(after[each.attribute].counts):
+                return say("harm.limit")
+        return self._harm(problem, self.rows.reported.portfolio, self.rows.reported.applicants).when_testing(approval)
 
     def results(self) -> Results:
         """The results so far, with no policy chosen until every method has run."""
@@ -92,7 +130,12 @@ class ResultsBuilder:
             remedies = Remedies(problem.gap.attribute, problem.gap.groups, tuple(frontier(tuned)), tuple(blind))
             gaps = (each for each in problem.constraints[1:] if isinstance(each, GapLimit))
             remedies = replace(
-                remedies, also=tuple(OtherLimit(x.attribute, x.groups, x.criterion, x.limit) for x in gaps)
+                remedies,
+                also=tuple(OtherLimit(x.attribute, x.groups, x.criterion, x.limit) for x in gaps),
+                criterion=problem.gap.criterion,
+                limits=problem.limits,
+                confidence=confidence_of(problem.repair),
+                threshold=threshold_of(problem.gap.criterion, self.rows.thresholds),
             )
         candidates, audits, warnings = dict(self._candidates), tuple(self._audits), tuple(self._warnings)
         return replace(self._start, candidates=candidates, audits=audits, warnings=warnings, remedies=remedies)
@@ -102,8 +145,7 @@ class ResultsBuilder:
         results = self.results()
         if not (problem := self.rows.problem) or not results.remedies:
             return results
-        verdicts = tuple(self._verdict(problem, limit) for limit in problem.limits)
-        remedies = replace(results.remedies, verdicts=verdicts)
+        remedies = self._decided_on(problem, results.remedies)
         auditor, base = self.rows.reported, self.study.base
         comparisons = []
         for name in replace(results, remedies=remedies).chosen:
@@ -111,18 +153,41 @@ class ResultsBuilder:
             self._examine(name)
             self.rows.chosen.append(self._policy(name))
             approvals = self._approval(name), self._approval(base)
-            comparisons.append(compare_decisions(name, base, auditor.rows, auditor.portfolio, *approvals))
+            beyond = self._earnings.beyond(self._policy(name).rule)
+            comparisons.append(compare_decisions(name, base, auditor.rows, auditor.portfolio, *approvals, beyond))
         return replace(results, audits=tuple(self._audits), remedies=replace(remedies, comparisons=tuple(comparisons)))
 
-    def _verdict(self, problem: Problem, limit: float) -> Verdict:
-        def paired_error(first: Policy, second: Policy | None) -> float:
-            new = first.rule.approval(problem.applicants)
-            return problem.paired_error(new, second.rule.approval(problem.applicants) if second else 0 * new)
+    def _decided_on(self, problem: Problem, remedies: Remedies) -> Remedies:
+        """With the verdicts and the proposal. The test rows then withdraw what they show to be wrong."""
 
-        tuned = self._tuned()
-        base = next(each for each in tuned if each.policy.name == self.study.base)
-        verdict = decide_limit(limit, problem.repair, tuned, Evidence(base, paired_error, problem.at_limit(limit)))
-        return replace(verdict, notes={each.method: each.note for each in self._notes if each.limit == limit})
+        def paired_error(first: Policy, second: Policy | None) -> float:
+            own = (self._problem_of(problem, each) for each in (first, second or first))
+            on = min(own, key=lambda each: len(each.tune))
+            new = first.rule.approval(on.applicants)
+            return on.paired_error(new, second.rule.approval(on.applicants) if second else 0 * new)
+
+        tuned = {each.policy.name: each for each in self._tuned()}
+        every, base, verdicts = list(tuned.values()), tuned[self.study.base], []
+        for limit in problem.limits:
+            grounds = Grounds(base, remedies.criterion, remedies.confidence, paired_error, problem.at_limit(limit))
+            notes = {each.method: each.note for each in self._notes if each.limit == limit}
+            verdicts.append(replace(decide_limit(limit, problem.repair, every, grounds), notes=notes))
+        free = costs_nothing(problem, every, base)
+        recommended = {each.limit: tuned[each.recommended] for each in verdicts if each.recommended}
+        proposals = propose(problem, recommended, free, remedies.threshold or 0.0)
+        held = [
+            *((x.policy.name, limit) for limit, x in recommended.items()),
+            *((x.policy, x.limit) for x in proposals),
+        ]
+        overturned = {name: why for name, limit in held if (why := self._candidates[name].overturned(limit))}
+        withdrawn = overturned.get(proposals[0].policy) if proposals else None
+        return replace(
+            remedies,
+            verdicts=tuple(each.without(overturned.get(each.recommended or "")) for each in verdicts),
+            proposals=() if withdrawn else tuple(each for each in proposals if each.policy not in overturned),
+            no_cost=free.policy.name if free and free.policy.name not in overturned else None,
+            withdrawn=withdrawn,
+        )
 
     def _gini(self, rule: Rule, auditor: Auditor) -> float | None:
         """The cut-offs on one score share theirs."""
@@ -163,18 +228,8 @@ class ResultsBuilder:
     def _approval(self, policy: str) -> Floats:
         return self._policy(policy).rule.approval(self.rows.reported.applicants)
 
-    def _unpriced(self, policy: Policy, portfolio: Portfolio, applicants: Applicants) -> float:
-        own = self.rows.baselines.get("existing")
-        if own is None or policy is own or not self.study.outcome:
-            return 0.0
-        return unpriced_share(portfolio, policy.rule.approval(applicants), own.rule.approval(applicants))
-
     def _tuned(self) -> list[TunedPolicy]:
-        return [
-            TunedPolicy(each.policy, each.tune, self._unpriced_on_tune.get(name, False))
-            for name, each in self._candidates.items()
-            if each.tune
-        ]
+        return [TunedPolicy(each.policy, each.tune) for each in self._candidates.values() if each.tune]
 
     def _cautions(self, problem: Problem, candidate: Candidate, after: dict[str, Audit]) -> Iterator[Message]:
         criterion, policy = problem.gap.criterion, candidate.policy
@@ -186,7 +241,7 @@ class ResultsBuilder:
                 yield say("caution.other_limit", rows=say(f"rows.{candidate.rows}"), **broken)
         yield from bad_rate_rises(total(self._before[problem.gap.attribute].counts.values()), candidate.total)
         if policy.rule.card and policy.rule.score:
-            yield from against_risk(policy.rule.card, policy.rule.score.higher_is_better, len(problem.trainer.fit))
+            yield from against_risk(policy.rule.card, policy.rule.score.higher_is_better, len(problem.tune))
         if group := levelled_down(criterion, old, new):
             rates = {"before": old[group].rate("approval_rate"), "after": new[group].rate("approval_rate")}
             yield say("caution.levels_down", group=group, **rates)

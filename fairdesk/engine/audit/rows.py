@@ -61,6 +61,8 @@ class StudyRows:
             for name, portfolio in portfolios.items()
         }
         self.problem, self.notes = context.problem(self.base) if self.study.repair else (None, [])
+        if self.problem and context.evidence and all(each.unseen for each in self.problem.today.groups.values()):
+            self.reported.hides_errors = True
         if (share := guarded_share(self.base, self.reported)) >= NOTABLE_SHARE:
             self.notes.append(say("apply.guarded_in_study", share=share))
         if pooled := pooled_inputs(context):

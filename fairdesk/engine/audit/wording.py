@@ -78,6 +78,10 @@ WORDING = {
     "parts.cutoff_outside": "The cut-off {cutoff:exact} lies outside the range of the scores. Check its scale.",
     "caution.unpriced": "Of its approvals, {share:percent} are applicants whom you refused and whose outcome nobody "
     "knows. Its revenue and error rates leave them out, and may be far from the truth.",
+    "caution.out_of_reach": "Of its approvals, {share:percent} are unlike any loan that you have booked. Nobody knows "
+    "what they would earn or lose.",
+    "caution.estimated": "Of its approvals, {share:percent} have no known outcome, and count at their estimated risk.",
+    "caution.withdrawn": "On the applicants held out, {harm}.",
     "caution.levels_down": 'It closes the gap mainly by refusing more of "{group}", whose approvals fall from '
     "{before:percent} to {after:percent}.",
     "caution.ruinous": "It gives up {lost:percent} of the revenue: a looser limit may be the better choice.",
@@ -113,7 +117,6 @@ WORDING = {
 WARNINGS = {
     "limit": (None, "limitation"),
     "caution": (None, "caution"),
-    "caution.unpriced": ("unpriced", "caution"),
     "caution.bad_rate": ("bad_rate", "caution"),
     "caution.widens": ("other_gap", "caution"),
     "caution.against_risk": ("against_risk", "caution"),

@@ -86,7 +86,7 @@ def saved_policy(results: Results, name: str) -> SavedPolicy:
         candidate.total,
         results.revenue_kept(name),
         attribute,
-        study.repair.criterion if study.repair and attribute else None,
+        results.remedies.criterion if results.remedies else None,
         candidate.gap,
         results.audit(name, attribute, rows=candidate.rows).counts if attribute else {},
     )

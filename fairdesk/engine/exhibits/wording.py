@@ -61,6 +61,9 @@ WORDING = {
     "metric.withdrawal_gap.about": "The group's share of files that were withdrawn, minus the reference's.",
     "metric.eod": "Equal opportunity difference",
     "metric.eod.about": "How much less often a good applicant is approved in the group than in the reference (EOD).",
+    "metric.eod_estimated": "Equal opportunity difference, estimated",
+    "metric.eod_estimated.about": "The EOD, with each loan that has no outcome counted at its estimated chance of "
+    "repayment. Its interval takes in the range of that estimate.",
     "metric.aod": "Average odds difference",
     "metric.aod.about": "The mean of two gaps: in good applicants approved, and in bad applicants approved (AOD).",
     "metric.fpr_gap": "Gap in bad applicants approved",

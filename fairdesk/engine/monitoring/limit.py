@@ -8,6 +8,7 @@ from fairdesk.engine.exhibits.phrases import Headline, in_units
 from fairdesk.engine.project.project import LimitCheck, Project
 from fairdesk.engine.remedies.constraints import ApprovalFloor, BadRateCeiling, Constraint, GapLimit
 from fairdesk.engine.report.gaps import gap_headlines
+from fairdesk.engine.report.proposal import limit_of
 from fairdesk.engine.stats.criteria import gap_estimate, why_no_gap, within
 from fairdesk.engine.stats.intervals import Estimate
 from fairdesk.engine.stats.sizes import FEWEST_TO_JUDGE
@@ -24,10 +25,10 @@ def check_limit(project: Project, audits: tuple[Audit, ...]) -> LimitCheck:
     repair, attribute = results.study.repair, results.remedies.attribute
     limit = project.limit
     if limit is None:
-        tune = results.candidates[audits[0].policy].tune
-        limit = min((each for each in repair.limits if tune and within(tune.bound, each)), default=max(repair.limits))
+        limit = limit_of(results, results.candidates[audits[0].policy])
+    limit = max(results.remedies.limits) if limit is None else limit
     audit = next(each for each in audits if (each.attribute, each.segment) == (attribute, None))
-    check = _by_gap(repair.criterion, limit, audit, results.remedies.groups)
+    check = _by_gap(results.remedies.criterion, limit, audit, results.remedies.groups)
     others: list[Constraint] = [GapLimit(x.attribute, x.limit, x.groups, x.criterion) for x in results.remedies.also]
     others += [ApprovalFloor(attribute, repair.min_approval_rate)] if repair.min_approval_rate else []
     others += [] if repair.max_bad_rate is None else [BadRateCeiling(attribute, repair.max_bad_rate)]

@@ -11,7 +11,7 @@ from fairdesk.engine.policies.models.usual_values import InputBaseline, UsualVal
 from fairdesk.engine.policies.private_values import flag_policy
 from fairdesk.engine.policies.read_schema import ReadSchema
 from fairdesk.engine.policies.records import BY_GROUP, CELLS, COUNTS, ESTIMATE, GROUP_RULE, SELECTORS
-from fairdesk.engine.policies.rule import Policy
+from fairdesk.engine.policies.rule import Policy, Reach
 from fairdesk.engine.policies.rules import BreakEven, Cutoff, Recorded
 from fairdesk.engine.policies.saved import SavedPolicy, StudyMetrics
 from fairdesk.engine.policies.scores import Amount, CardScore, ColumnScore, ModelScore, Payoffs
@@ -27,10 +27,13 @@ _SCORE = s.by_kind(
     column=s.record(ColumnScore, column=s.TEXT, higher_is_better=s.FLAG),
 )
 _AMOUNT = s.record(Amount, typical=s.NUMBER, column=s.MAYBE_TEXT)
+_CUTOFF = {"score": _SCORE, "cutoff": s.NUMBER, "recorded": s.FLAG}
+_CONDITION = s.record(Cutoff, **_CUTOFF)
+_REACH = s.record(Reach, floor=s.optional(_CONDITION), bounds=s.list_of(_CONDITION))
 _BASE_RULES = {
     "recorded": s.record(Recorded, column=s.MAYBE_TEXT, approved=CELLS, score=s.optional(_SCORE)),
-    "cutoff": s.record(Cutoff, score=_SCORE, cutoff=s.NUMBER, recorded=s.FLAG),
-    "break_even": s.record(BreakEven, score=_SCORE, gain=_AMOUNT, loss=_AMOUNT),
+    "cutoff": s.record(Cutoff, **_CUTOFF, reach=_REACH),
+    "break_even": s.record(BreakEven, score=_SCORE, gain=_AMOUNT, loss=_AMOUNT, reach=_REACH),
 }
 _BASE = s.by_kind(**_BASE_RULES)
 _FLIPS = s.record(FlipRates, keep=s.NUMBER, lift=s.NUMBER)
@@ -48,6 +51,7 @@ _RULE = s.by_kind(
         calibration=s.optional(s.record(Calibration, scores=s.NUMBERS, log_odds=s.NUMBERS)),
         **s.each(s.NUMBER, "offset default_cost"),
         second=s.optional(s.record(SecondModel, model=MODEL, shift=s.NUMBER)),
+        reach=_REACH,
     ),
 )
 _USE = s.one_of("none selection training decision")

@@ -18,7 +18,7 @@ _PRODUCTS = s.optional(s.record(CrossProducts, group=s.WHOLE, separable=s.FLAG, 
 COUNTS = s.record(
     Counts,
     **s.each(s.NUMBER, "good_approved bad_approved unknown_approved good_refused bad_refused unknown_refused"),
-    **s.each(s.NUMBER, "earned priced"),
+    **s.each(s.NUMBER, "earned priced costed expected_bad beyond"),
     unseen=s.optional(s.one_of("outcomes decisions")),
     products=_PRODUCTS,
 )

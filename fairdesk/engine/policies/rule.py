@@ -1,6 +1,7 @@
 """A policy, and the interface of the rule by which it decides."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import ClassVar, Literal
 
@@ -12,7 +13,7 @@ from fairdesk.engine.policies.models.applicants import Applicants
 from fairdesk.engine.policies.models.inputs import Input
 from fairdesk.engine.policies.models.model import Model
 from fairdesk.engine.policies.models.scorecard import Scorecard
-from fairdesk.engine.policies.scores import Amount, Reasons, Score
+from fairdesk.engine.policies.scores import Amount, Reasons, Score, cutoff_in_words
 from fairdesk.engine.reading.table import Columns, Flags, Floats, Table
 from fairdesk.engine.stats.counts import Counts
 
@@ -20,10 +21,43 @@ Line = dict[str, str | bool | int | float | Message | None]
 """A line of a result table, by column."""
 
 
+@dataclass(frozen=True)
+class Reach:
+    """The conditions that keep a remedy among applicants who are like the loans that were booked.
+
+    `floor` is a cut-off on today's score. Each of `bounds` is a cut-off of 0 on a card of one input, whose bins
+    have 0 points or −1.
+    """
+
+    floor: "Rule | None" = None
+    bounds: "tuple[Rule, ...]" = ()
+
+    @property
+    def conditions(self) -> "tuple[Rule, ...]":
+        return (self.floor, *self.bounds) if self.floor else self.bounds
+
+    def passes(self, applicants: Applicants) -> Flags:
+        passed = np.ones(len(applicants), bool)
+        for each in self.conditions:
+            passed &= each._approval(applicants.as_given) > 0
+        return passed
+
+    def columns(self) -> Columns:
+        return {name: kind for each in self.conditions for name, kind in each.columns().items()}
+
+    def describe(self) -> Iterator[Message]:
+        if (floor := self.floor) and (score := floor.score) and floor.common_cutoff is not None:
+            rule = cutoff_in_words(score, floor.common_cutoff)
+            yield say("reach.floor", rule=rule, columns=tuple(score.columns()))
+        for card in filter(None, (each.card for each in self.bounds)):
+            yield say("reach.bound", column=card.names[0], bins=tuple(x.title for x in card.bins[0] if x.points))
+
+
 class Rule(ABC):
-    """The defaults suit a deterministic rule on one score that reads no group."""
+    """The way a policy decides. The defaults suit a deterministic rule on one score that reads no group."""
 
     score: Score | None
+    reach: Reach = Reach()
     is_record: ClassVar[bool] = False
     """Whether it only repeats the lender's decisions, and so cannot be moved or applied to new applicants."""
     overturns: ClassVar[bool] = False
@@ -38,8 +72,23 @@ class Rule(ABC):
         if blanks := applicants.blanks_to_fill(self.inputs_to_fill):
             rows = np.flatnonzero(np.any(list(blanks.values()), axis=0))
             approval[rows] = self._approval(self.with_blanks_filled(applicants.take(rows)))
-        approval[applicants.incomplete(self.columns())] = 0
+        approval[applicants.incomplete(self.columns()) | ~self.reach.passes(applicants)] = 0
         return approval
+
+    def within(self, reach: Reach) -> "Rule":
+        """The same rule, which also refuses everyone out of that reach."""
+        return replace(self, reach=reach)  # type: ignore[type-var]
+
+    def all_reasons(self, refused: Applicants) -> list[Reasons]:
+        """Its own `reasons` or, for an applicant whom only the reach refuses, those of the first condition to fail."""
+        if not self.reach.conditions:
+            return self.reasons(refused)
+        found: list[Reasons] = [()] * len(refused)
+        for rule, applicants in ((self, refused), *((each, refused.as_given) for each in self.reach.conditions)):
+            rows = [row for row in np.flatnonzero(rule._approval(applicants) == 0).tolist() if not found[row]]
+            for row, own in zip(rows, rule.reasons(applicants.take(np.array(rows))) if rows else (), strict=True):
+                found[row] = own
+        return found
 
     def with_blanks_filled(self, applicants: Applicants) -> Applicants:
         return with_least_favourable(applicants, self.models, self._merit)

@@ -7,7 +7,7 @@ import numpy as np
 
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.policies.models.applicants import Applicants
-from fairdesk.engine.policies.rule import Rule
+from fairdesk.engine.policies.rule import Reach, Rule
 from fairdesk.engine.policies.scores import Amount, ModelScore, Payoffs, Reasons, Score, cutoff_in_words, passes
 from fairdesk.engine.policies.tilt import Tilt
 from fairdesk.engine.reading.table import Columns, Floats, Table
@@ -59,6 +59,7 @@ class Cutoff(Rule):
     score: Score
     cutoff: float
     recorded: bool = False
+    reach: Reach = Reach()  # noqa: RUF009
 
     @property
     def common_cutoff(self) -> float:
@@ -75,7 +76,7 @@ class Cutoff(Rule):
         return passes(self.score, scores, self.cutoff)
 
     def columns(self) -> Columns:
-        return self.score.columns()
+        return self.reach.columns() | self.score.columns()
 
     def reasons(self, refused: Applicants) -> list[Reasons]:
         return [each or (say("refusal.cutoff"),) for each in self.score.reasons(refused)]
@@ -93,6 +94,7 @@ class BreakEven(Rule):
     score: ModelScore
     gain: Amount
     loss: Amount
+    reach: Reach = Reach()  # noqa: RUF009
 
     @property
     def amounts(self) -> tuple[Amount, ...]:
@@ -115,7 +117,7 @@ class BreakEven(Rule):
         return (scores * self.gain.typical > (1 - scores) * self.loss.typical).astype(float)
 
     def columns(self) -> Columns:
-        return self.score.columns() | self.gain.columns() | self.loss.columns()
+        return self.reach.columns() | self.score.columns() | self.gain.columns() | self.loss.columns()
 
     def reasons(self, refused: Applicants) -> list[Reasons]:
         return Tilt(self.score, Payoffs(self.gain, self.loss, Amount(1.0))).reasons(refused)

@@ -195,7 +195,7 @@ class SavedPolicy:
         batches = np.array_split(refused, len(refused) // EXPLAINED_AT_ONCE + 1)
         progress.begin(say("task.explaining_refusals"), len(batches))
         for rows in batches:
-            found = rule.reasons(filled.take(rows)) if len(rows) else []
+            found = rule.all_reasons(filled.take(rows)) if len(rows) else []
             for row, own in zip(rows.tolist(), found, strict=True):
                 reasons[row] = own
             progress.advance()

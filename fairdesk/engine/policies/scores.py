@@ -77,6 +77,8 @@ class CardScore:
     def reasons(self, refused: Applicants) -> list[Reasons]:
         """The inputs that lose the most points against their best bin. A blank is named as one."""
         card, matrix = self.model, self.model.encode(refused.model_table)
+        if card.corrects:
+            return ColumnScore(card.names[0]).reasons(refused)
         points = card.points(matrix).T * (1 if self.higher_is_better else -1)
         best = [max(each.points * (1 if self.higher_is_better else -1) for each in bins) for bins in card.bins]
         ranked = principal_reasons({name: own - top for name, own, top in zip(card.names, points, best, strict=True)})

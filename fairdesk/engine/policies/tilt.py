@@ -13,7 +13,7 @@ from scipy.special import expit
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.policies.models.applicants import Applicants
 from fairdesk.engine.policies.models.model import Model
-from fairdesk.engine.policies.rule import Rule
+from fairdesk.engine.policies.rule import Reach, Rule
 from fairdesk.engine.policies.scores import Amount, Payoffs, Reasons, Score, principal_reasons
 from fairdesk.engine.reading.table import Column, Columns, Flags, Floats, Table
 
@@ -65,6 +65,7 @@ class Tilt(Rule):
     offset: float = 0.0
     second: SecondModel | None = None
     default_cost: float = 0.0
+    reach: Reach = Reach()  # noqa: RUF009
 
     @property
     def models(self) -> tuple[Model, ...]:
@@ -111,7 +112,7 @@ class Tilt(Rule):
 
     def columns(self) -> Columns:
         read = {each.name: each.type for adjustment in self.adjustments for each in adjustment.model.inputs}
-        return read | self.score.columns() | self.payoffs.columns()
+        return self.reach.columns() | read | self.score.columns() | self.payoffs.columns()
 
     def reasons(self, refused: Applicants) -> list[Reasons]:
         scored, no_score = ~np.isnan(self.score.values(refused)), say("refusal.no_score", column=self.score.column)

@@ -1,6 +1,9 @@
 """The English wording of the messages of `policies`, by key."""
 
 WORDING = {
+    "reach.floor": "To stay near the loans that you have booked, today's score (from {columns:quoted}) must also pass: "
+    "{rule}.",
+    "reach.bound": 'You have booked next to no loan where "{column}" is {bins:listed}, so those are refused.',
     "task.tuning": "Searching for the models' settings",
     "task.connecting": "Connecting to the cluster",
     "task.baselines": "Training the baseline models",

@@ -27,6 +27,7 @@ from fairdesk.engine.portfolio.privacy import storable_notes, with_private_words
 from fairdesk.engine.portfolio.repeats import find_repeats
 from fairdesk.engine.portfolio.roles import Roles, assign_roles, looks_like_id
 from fairdesk.engine.portfolio.split import SplitRows, split_rows
+from fairdesk.engine.portfolio.unknown_outcomes import CENTRAL, UnknownOutcomes
 from fairdesk.engine.reading.table import Codes, Flags, Floats, Step, Table
 from fairdesk.engine.study import Study
 from fairdesk.engine.study.cells import UNKNOWN, cell_key
@@ -38,7 +39,9 @@ MOST_ROWS_COPIED = 100_000
 
 @dataclass(frozen=True, eq=False)
 class Portfolio:
-    """A study's applicants. `profit` is what approving each applicant earned, and 0 where that is unknown.
+    """A study's applicants. `profit` is what approving each applicant earned.
+
+    Where that is not known, it is the central estimate of `unknown`, or else 0.
 
     `priced` marks the applicants that revenue is averaged over: those with a known profit, and those that the lender
     refused and so never saw repay, who earned nothing.
@@ -59,6 +62,7 @@ class Portfolio:
     price_unit: PriceUnit | None = None
     amount_column: str | None = None
     applications: "Applications | None" = None
+    unknown: UnknownOutcomes | None = None
 
     def __len__(self) -> int:
         return self.table.rows
@@ -70,6 +74,20 @@ class Portfolio:
     def part(self, rows: Codes) -> "Portfolio":
         """A segment, or a part of the split. See `Grouping.part`."""
         return self._with(rows, {name: each.part(rows, self.weight[rows]) for name, each in self.attributes.items()})
+
+    def at_odds(self, end: int, beyond: Flags | None = None) -> "Portfolio":
+        """With the loans that have no outcome at one end of their range. See `UnknownOutcomes.at`."""
+        if not (unknown := self.unknown):
+            return self
+        chance = unknown.at(end, beyond)
+        profit = self.profit - (chance - unknown.defaults[CENTRAL]) * unknown.stake
+        return replace(self, profit=profit, unknown=replace(unknown, defaults=np.broadcast_to(chance, (3, len(self)))))
+
+    @property
+    def defaults(self) -> Floats:
+        """Each loan's chance of default: 0 or 1 where it is known, and NaN where it is neither known nor estimated."""
+        known = 1 - known_chances(self.outcome)
+        return np.where(self.unknown.costed, self.unknown.defaults[CENTRAL], known) if self.unknown else known
 
     def by_segment(self, attribute: str) -> Membership:
         """The attribute's groups in each segment in turn."""
@@ -89,6 +107,7 @@ class Portfolio:
             {name: spread[rows] for name, spread in self.spreads.items()},
             self.price_unit,
             self.amount_column,
+            unknown=self.unknown and self.unknown.take(rows),
         )
 
 
@@ -138,7 +157,7 @@ def prepare_portfolio(
     portfolio, withdrawal_warnings = read_withdrawals(study, whole, portfolio, study.data.weight)
     # An attribute is an input to the full model, but only a label to an audit.
     labels = [table.column(each.column) for each in study.attribute if each.column and not study.trains]
-    unhashed = {*roles.having("id", "id_like", "constant"), *(each.name for each in labels)}
+    unhashed = {*roles.having("id", "id_like", "constant", "excluded"), *(each.name for each in labels)}
     content = [table.columns[name] for name in sorted(table.columns, key=cell_key) if name not in unhashed]
     repeats, repeat_warnings = find_repeats(study, table, roles, check)
     parts = split_rows(study.split, table, content, labels, portfolio.outcome, study.seed, check, repeats)

@@ -10,7 +10,7 @@ from fairdesk.engine.base import Message, say
 from fairdesk.engine.portfolio.privacy import is_identifying
 from fairdesk.engine.reading.table import Column, Table
 from fairdesk.engine.study import Study
-from fairdesk.engine.study.cells import heading_words
+from fairdesk.engine.study.cells import cell_key, heading_words
 from fairdesk.engine.study.columns import Leak, Role, declared_columns
 from fairdesk.engine.study.profile import Profile
 
@@ -40,7 +40,8 @@ class Roles:
 
     @property
     def full(self) -> tuple[str, ...]:
-        return self.having("input", "protected", "attribute")
+        """By name, so that the order of a file's columns changes no model."""
+        return tuple(sorted(self.having("input", "protected", "attribute"), key=cell_key))
 
     @property
     def blind(self) -> tuple[str, ...]:

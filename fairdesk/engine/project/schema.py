@@ -13,6 +13,7 @@ from fairdesk.engine.project.project import Drift, GroupDrift, LimitCheck, Perio
 from fairdesk.engine.reading.table import Step
 from fairdesk.engine.remedies.choice import Verdict
 from fairdesk.engine.remedies.problem import TuneMetrics
+from fairdesk.engine.remedies.proposal import Pilot, Proposal
 from fairdesk.engine.remedies.roc_regions import Regions, RocPlane
 from fairdesk.engine.stats.judgements import Disparity
 from fairdesk.engine.stats.prices import Loans
@@ -67,6 +68,8 @@ _TUNE = s.record(
     **s.each(s.MAYBE_NUMBER, "revenue_per_applicant gap bound"),
     feasible=s.FLAG,
     others=s.list_of(s.MAYBE_NUMBER),
+    **s.each(s.NUMBER, "too_tight shift"),
+    harm=s.MAYBE_MESSAGE,
 )
 _CANDIDATE = s.record(
     r.Candidate,
@@ -78,7 +81,9 @@ _CANDIDATE = s.record(
     cautions=s.MESSAGES,
     gini=s.MAYBE_NUMBER,
     kept=ESTIMATE,
-    costing=s.optional(s.record(r.Costing, **s.each(s.NUMBER, "estimated stressed"))),
+    costing=s.optional(s.record(r.Costing, **s.each(s.NUMBER, "estimated stressed"), bad_rates=s.NUMBERS)),
+    out_of_reach=s.NUMBER,
+    harm=s.MAYBE_MESSAGE,
 )
 _OUTLINE = s.list_of(s.NUMBERS)
 _PLANE = s.record(
@@ -106,6 +111,14 @@ _SWAP = s.record(
 _COMPARISON = s.record(
     Comparison, **s.each(s.TEXT, "policy against rows"), revenue=ESTIMATE, priced=s.NUMBER, swaps=s.list_of(_SWAP)
 )
+_PILOT = s.record(
+    Pilot,
+    **s.each(s.WHOLE, "loans window"),
+    **s.each(s.NUMBER, "share cautious_loss most_loss"),
+    months=s.optional(s.WHOLE),
+    bad_rates=s.NUMBERS,
+)
+_PROPOSAL = s.record(Proposal, policy=s.TEXT, kind=s.one_of("limit no_cost"), limit=s.NUMBER, pilot=s.optional(_PILOT))
 _REMEDIES = s.record(
     r.Remedies,
     attribute=s.TEXT,
@@ -113,6 +126,12 @@ _REMEDIES = s.record(
     verdicts=s.list_of(_VERDICT),
     comparisons=s.list_of(_COMPARISON),
     also=s.list_of(s.record(r.OtherLimit, **s.each(s.TEXT, "attribute criterion"), groups=s.TEXTS, limit=s.NUMBER)),
+    criterion=s.TEXT,
+    limits=s.NUMBERS,
+    **s.each(s.MAYBE_NUMBER, "confidence threshold"),
+    proposals=s.list_of(_PROPOSAL),
+    no_cost=s.MAYBE_TEXT,
+    withdrawn=s.MAYBE_MESSAGE,
 )
 _BANDS = s.map_of(s.record(Bands, sizes=s.NUMBERS, edges=s.NUMBERS, categories=s.optional(s.TEXTS)))
 _BASELINE = s.record(
@@ -218,7 +237,20 @@ def _from_format_2(project: dict[str, Any]) -> None:
             figures = {key: each["estimate"][key] for key in ("value", "low", "high")}
             each["estimate"] = {"reason": {"key": "controls.was_within_bands", "values": figures}}
             each.update(p_holm=None, needed=None, finding=each["finding"] and "not_measurable")
+    _with_proposal(project["results"])
     flag_project(project)
+
+
+def _with_proposal(results: dict[str, Any] | None) -> None:
+    """Format 2 proposed the recommendation at the tightest limit, with no test of harm. It stays, with a warning."""
+    if results and (remedies := results["remedies"]):
+        repair = results["study"]["repair"]
+        remedies |= {key: repair[key] for key in ("criterion", "confidence") if key in repair}
+        remedies["limits"] = sorted(set(repair["limits"]), reverse=True)
+        if recommended := [each for each in remedies["verdicts"] if each["recommended"]]:
+            last = recommended[-1]
+            remedies["proposals"] = [{"policy": last["recommended"], "kind": "limit", "limit": last["limit"]}]
+            results["warnings"].append({"key": "project.earlier_advice", "values": {}})
 
 
 _WITHIN_BANDS = {"key": "controls.within_bands", "values": {}}

@@ -1,6 +1,8 @@
 """The English wording of the messages of `project`, by key."""
 
 WORDING = {
+    "project.earlier_advice": "An earlier release made these recommendations. It did not test them for harm, and it "
+    "misjudged loans with no outcome. Run the study again before acting on them.",
     "controls.was_within_bands": "FairDesk 0.1 measured this gap within bands of the controls, as {value:number} "
     "({low:number} to {high:number}). That method could accuse an innocent lender: run the study again.",
     "file.changed": "{file} has been changed by someone else since it was opened, and the two versions cannot be "

@@ -18,13 +18,12 @@ from fairdesk.engine.policies.scores import ModelScore
 from fairdesk.engine.portfolio.loan_fields import BAD, GOOD
 from fairdesk.engine.reading.table import Flags, Floats
 from fairdesk.engine.remedies.constraints import POPULATIONS, members
-from fairdesk.engine.remedies.cutoff import best_cutoffs, try_cutoffs
+from fairdesk.engine.remedies.cutoff import CUTOFFS, best_cutoffs, harmless_cutoffs, try_cutoffs
 from fairdesk.engine.remedies.problem import LimitNote, Problem, TuneMetrics, search_note
 from fairdesk.engine.stats.criteria import extremes
 
 MOST_DROPPED = 6
 DROPS_TRIED = 2
-CUTOFFS = 200
 ROWS_PER_GROUP = 400
 SETTINGS = {
     "stumps": ModelSpec(rounds=300, settings={"num_leaves": 2, "learning_rate": 0.3}),
@@ -76,7 +75,7 @@ def blind_search(problem: Problem) -> Iterator[Policy | Message | LimitNote]:
         rules: list[tuple[Rule, Message]] = [(model_rule(each.score, problem.trainer), say("change.cutoff_kept"))]
         rules += [
             (Cutoff(each.score, cutoff), say("change.cutoff_moved", cutoff=cutoff))
-            for cutoff in sorted(best_cutoffs(problem, each.cutoffs))
+            for cutoff in sorted(best_cutoffs(problem, each.cutoffs) | harmless_cutoffs(problem, each.cutoffs))
         ]
         for rule, moved in rules:
             change = say("change.trial", model=each.plan.change, cutoff=moved)
@@ -116,7 +115,7 @@ def _search(problem: Problem, inputs: tuple[str, ...]) -> Iterator[Alternative]:
 
 
 def _drivers(problem: Problem, score: ModelScore) -> list[str]:
-    """The inputs that most lift the better-off group's scores above the worse-off's, on the tune rows (TreeSHAP)."""
+    """The inputs that most lift the better-off group's scores above the worse-off's (TreeSHAP)."""
     tune, criterion = problem.tune, problem.gap.criterion
     metrics = problem.assess(model_rule(score, problem.trainer))
     if metrics.gap is None:

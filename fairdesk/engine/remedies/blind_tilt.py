@@ -93,7 +93,8 @@ def blind_tilt(problem: Problem) -> Iterator[Policy | Message]:
         return tilt
 
     terms = np.concatenate([each.terms for each in parts])
-    solver = Solver(problem, untilted.payoffs.expected_profit(chance, tune.table), terms, counted)
+    profit = untilted.payoffs.expected_profit(chance, tune.table)
+    solver = Solver(problem, np.where(problem.reachable(untilted.score), profit, np.nan), terms, counted)
     if solver.untilted.metrics.gap is None:
         reason = why_no_gap(problem.gap.criterion, solver.untilted.metrics.groups)
         estimated = problem.grouping.rule.is_estimated
@@ -103,8 +104,8 @@ def blind_tilt(problem: Problem) -> Iterator[Policy | Message]:
         trial = solver.best(limit)
         tilt = rule(trial)
         yield problem.policy("blind_tilt", limit, "training", tilt, _change(problem, tilt))
-        if not within(trial.bound, limit) and len(problem.constraints) == 1:
-            key = "tilt.cannot_vouch" if problem.gap.confidence else "tilt.unmet"
+        if not trial.metrics.meets(limit) and len(problem.constraints) == 1:
+            key = "tilt.cannot_vouch" if problem.gap.confidence and limit > problem.too_tight else "tilt.unmet"
             yield say(key, limit=limit, closest=math.ceil(trial.bound * 1000) / 1000)
 
 
@@ -113,7 +114,7 @@ def _change(problem: Problem, tilt: Tilt) -> Message:
         score = say("change.score.calibrated", column=tilt.score.column)
     elif tilt.calibration:
         score = say("change.score.own_model")
-    elif problem.base.score is None:
+    elif problem.score is None:
         score = say("change.score.learnt")
     else:
         score = say("change.score.averaged" if tilt.second else "change.score.base")

@@ -1,8 +1,8 @@
-"""The frontier, each method's choice for a limit, and the recommendation: all from the tune rows."""
+"""The frontier, each method's choice for a limit, and the recommendation: all from the rows that choose."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import NamedTuple
 
@@ -13,17 +13,19 @@ from fairdesk.engine.remedies.problem import TuneMetrics
 from fairdesk.engine.remedies.registry import METHODS
 from fairdesk.engine.stats.criteria import smallest_sample, why_no_gap
 from fairdesk.engine.stats.intervals import Z95
-from fairdesk.engine.study.schema import Repair
+from fairdesk.engine.study.schema import Criterion, Repair
 
 
 def conflict(constraints: Sequence[Constraint], tried: Sequence[TuneMetrics]) -> Message:
     """The fewest that no policy meets, and of those the furthest out of reach. Each in turn is then eased."""
 
+    limit = constraints[0].limit
+
     def meeting(places: Sequence[int]) -> list[TuneMetrics]:
-        return [each for each in tried if all(constraints[at].holds(each.figures[at]) for at in places)]
+        return [each for each in tried if all(constraints[at].holds(each.figures(limit)[at]) for at in places)]
 
     def shortfall(places: Sequence[int]) -> float:
-        return min(sum(max(constraints[at].excess(each.figures[at]), 0) for at in places) for each in tried)
+        return min(sum(max(constraints[at].excess(each.figures(limit)[at]), 0) for at in places) for each in tried)
 
     by_size = (combinations(range(len(constraints)), size) for size in range(1, len(constraints) + 1))
     unmet = next(found for sets in by_size if (found := [each for each in sets if not meeting(each)]))
@@ -31,7 +33,7 @@ def conflict(constraints: Sequence[Constraint], tried: Sequence[TuneMetrics]) ->
     nearest = []
     for eased in places:
         others, own = [at for at in places if at != eased], constraints[eased]
-        if figures := [x for each in meeting(others) if (x := each.figures[eased]) is not None]:
+        if figures := [x for each in meeting(others) if (x := each.figures(limit)[eased]) is not None]:
             figure = min(figures, key=own.excess)
             # Rounded outwards, so that what is quoted can really be had.
             figure = (math.ceil if figure > own.limit else math.floor)(figure * 1000) / 1000
@@ -55,24 +57,25 @@ LARGE_CHANGE = 0.05
 
 
 class TunedPolicy(NamedTuple):
-    """An `unpriced` policy owes its metrics to approving applicants whose loans cannot be priced."""
+    """A policy with its metrics on the rows that choose."""
 
     policy: Policy
     metrics: TuneMetrics
-    unpriced: bool = False
 
     @property
     def revenue(self) -> float:
-        return self.metrics.revenue_per_applicant or 0.0
+        return (self.metrics.revenue_per_applicant or 0.0) + self.metrics.shift
 
 
-class Evidence(NamedTuple):
+class Grounds(NamedTuple):
     """What a choice is judged on.
 
     `paired_error` is the standard error of one policy's revenue less another's, or less nothing.
     """
 
     base: TunedPolicy
+    criterion: Criterion
+    confidence: float | None
     paired_error: Callable[[Policy, Policy | None], float]
     constraints: Sequence[Constraint] = ()
 
@@ -93,6 +96,10 @@ class Verdict:
     why: Message | None = None
     notes: dict[str, Message] = field(default_factory=dict)
 
+    def without(self, withdrawn: Message | None) -> "Verdict":
+        """With its recommendation withdrawn, if there is a reason."""
+        return replace(self, recommended=None, reasons=(withdrawn,), why=None) if withdrawn else self
+
 
 def frontier(policies: Iterable[TunedPolicy]) -> list[str]:
     """The policies that no other beats on revenue or gap while matching it on the other, narrowest gap first."""
@@ -109,36 +116,41 @@ def frontier(policies: Iterable[TunedPolicy]) -> list[str]:
     return names
 
 
-def decide_limit(limit: float, repair: Repair, policies: Sequence[TunedPolicy], evidence: Evidence) -> Verdict:
+def decide_limit(limit: float, repair: Repair, policies: Sequence[TunedPolicy], grounds: Grounds) -> Verdict:
     """Of a method's policies that earn the same, the one with the narrower gap is taken."""
     remedies = [each for each in policies if each.policy.method in repair.methods]
     meeting = [each for each in remedies if each.metrics.meets(limit)]
     meeting.sort(key=lambda each: (-each.revenue, each.metrics.gap, abs((each.policy.setting or 0) - limit)))
     choices = {name: next((each for each in meeting if each.policy.method == name), None) for name in repair.methods}
     chosen = [each for each in meeting if each is choices[each.policy.method]]
-    usable = [each for each in chosen if _is_usable(each, repair)]
-    reasons, recommended, why = _why_none(limit, repair, remedies, usable), None, None
-    if remedies and not meeting and len(evidence.constraints) > 1:
-        reasons = (conflict(evidence.constraints, [each.metrics for each in remedies]), *reasons[1:])
+    harmless = {each.policy.method: each for each in reversed(meeting) if not each.metrics.harm}
+    usable = [each for each in meeting if each is harmless.get(each.policy.method) and is_usable(each, repair)]
+    reasons, recommended, why = _why_none(limit, repair, remedies, usable, grounds), None, None
+    if remedies and not meeting and len(grounds.constraints) > 1:
+        reasons = (conflict(grounds.constraints, [each.metrics for each in remedies]), *reasons[1:])
     if not reasons:
-        found, why = _recommend(limit, usable, evidence)
+        found, why = _recommend(limit, usable, grounds)
         reasons, recommended, why = ((), found.policy.name, why) if found else ((why,), None, None)
+        choices |= {found.policy.method: found} if found else {}
     return Verdict(
         limit,
         {method: each.policy.name if each else None for method, each in choices.items()},
         recommended,
-        next((each.policy.name for each in chosen if each.policy.attribute_use == "training"), None),
+        next(
+            (each.policy.name for each in chosen if each.policy.attribute_use == "training" and not each.metrics.harm),
+            None,
+        ),
         (*reasons, *_met_already(limit, policies)) if reasons else (),
         why,
     )
 
 
-def _recommend(limit: float, usable: list[TunedPolicy], evidence: Evidence) -> tuple[TunedPolicy | None, Message]:
+def _recommend(limit: float, usable: list[TunedPolicy], grounds: Grounds) -> tuple[TunedPolicy | None, Message]:
     """The simplest within one paired standard error of the best, and why; or else why there is none.
 
     `usable` has the most profitable first.
     """
-    best, base, error = usable[0], evidence.base, evidence.paired_error
+    best, base, error = usable[0], grounds.base, grounds.paired_error
     if base.revenue > 0 and best.revenue < LEAST_KEPT * base.revenue:
         return None, say("verdict.ruinous", kept=best.revenue / base.revenue)
     if (noise := error(best.policy, None)) > NOISIEST * best.revenue:
@@ -157,9 +169,10 @@ def _recommend(limit: float, usable: list[TunedPolicy], evidence: Evidence) -> t
     return best, say("why.earns_most" if len(usable) > 1 else "why.alone")
 
 
-def _is_usable(tuned: TunedPolicy, repair: Repair) -> bool:
+def is_usable(tuned: TunedPolicy, repair: Repair) -> bool:
+    """Whether the way that it uses the attribute lets it be recommended."""
     uses = ("selection", "training") if repair.allow_training else ("selection",)
-    return tuned.policy.attribute_use in uses and not tuned.policy.rule.randomised and not tuned.unpriced
+    return tuned.policy.attribute_use in uses and not tuned.policy.rule.randomised
 
 
 def _met_already(limit: float, policies: Sequence[TunedPolicy]) -> Iterator[Message]:
@@ -170,25 +183,36 @@ def _met_already(limit: float, policies: Sequence[TunedPolicy]) -> Iterator[Mess
 
 
 def _why_none(
-    limit: float, repair: Repair, remedies: list[TunedPolicy], usable: list[TunedPolicy]
+    limit: float, repair: Repair, remedies: list[TunedPolicy], usable: list[TunedPolicy], grounds: Grounds
 ) -> tuple[Message, ...]:
     if not remedies:
         return (say("verdict.no_policies"),)
     measured = [each for each in remedies if each.metrics.bound is not None]
     if not measured:
-        return (say("verdict.no_gap", reason=why_no_gap(repair.criterion, remedies[0].metrics.groups)),)
+        return (say("verdict.no_gap", reason=why_no_gap(grounds.criterion, remedies[0].metrics.groups)),)
     reasons = []
     if not usable or usable[0].revenue <= 0:
-        reasons += _why_none_usable(limit, repair, measured, bool(usable))
-    fewest, group = smallest_sample(repair.criterion, measured[0].metrics.groups)
-    if fewest < SMALLEST_SAMPLE:
-        reasons.append(say("verdict.thin", group=group, rows=fewest, least=SMALLEST_SAMPLE))
-    return tuple(reasons)
+        reasons += _why_none_usable(limit, repair, measured, bool(usable), grounds.confidence)
+    if limit <= (too_tight := grounds.base.metrics.too_tight):
+        key = "verdict.too_tight" if too_tight < 1 else "verdict.other_too_tight"
+        reasons.append(say(key, confidence=grounds.confidence, limit=math.ceil(too_tight * 1000) / 1000))
+    return *reasons, *too_few(grounds.criterion, measured[0].metrics)
 
 
-def _why_none_usable(limit: float, repair: Repair, measured: list[TunedPolicy], only_losses: bool) -> list[Message]:
+def too_few(criterion: Criterion, metrics: TuneMetrics) -> list[Message]:
+    """That a group's rate rests on too few applicants for any recommendation, if it does."""
+    fewest, group = smallest_sample(criterion, metrics.groups)
+    return [say("verdict.thin", group=group, rows=fewest, least=SMALLEST_SAMPLE)] if fewest < SMALLEST_SAMPLE else []
+
+
+def _why_none_usable(
+    limit: float, repair: Repair, measured: list[TunedPolicy], only_losses: bool, confidence: float | None
+) -> list[Message]:
     meeting = [each for each in measured if each.metrics.meets(limit)]
     earning = {each.policy.attribute_use for each in meeting if each.revenue > 0}
+    harmful = [each for each in meeting if each.revenue > 0 and each.metrics.harm and is_usable(each, repair)]
+    if harmful:
+        return [say("verdict.harmful", harm=max(harmful, key=lambda each: each.revenue).metrics.harm)]
     reasons = []
     if not meeting:
         reasons.append(say("verdict.unmet"))
@@ -196,9 +220,7 @@ def _why_none_usable(limit: float, repair: Repair, measured: list[TunedPolicy], 
         reasons.append(say("verdict.earns_nothing"))
     elif only_losses:
         reasons.append(say("verdict.usable_earn_nothing"))
-    if any(each.unpriced and each.revenue > 0 for each in meeting):
-        reasons.append(say("verdict.only_unpriced"))
-    elif "training" in earning:
+    if "training" in earning:
         reasons.append(say("verdict.only_training"))
     elif earning:
         reasons.append(say("verdict.only_decision"))
@@ -207,6 +229,6 @@ def _why_none_usable(limit: float, repair: Repair, measured: list[TunedPolicy], 
     ]:
         # Rounded up, so that the limit which is quoted can really be met.
         smallest = -(-min(bounds) // 0.001) / 1000
-        key = "verdict.smallest_vouched" if repair.confidence else "verdict.smallest_reached"
-        reasons.append(say(key, limit=smallest, confidence=repair.confidence))
+        key = "verdict.smallest_vouched" if confidence else "verdict.smallest_reached"
+        reasons.append(say(key, limit=smallest, confidence=confidence))
     return reasons

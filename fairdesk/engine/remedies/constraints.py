@@ -1,4 +1,4 @@
-"""The constraints on a remedy. Each is linear in the approvals, and is measured on the tune rows."""
+"""The constraints on a remedy. Each is linear in the approvals, and is measured on the rows that choose."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -10,13 +10,13 @@ import numpy as np
 
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.policies.tilt import Population
-from fairdesk.engine.portfolio.loan_fields import BAD, GOOD, NO_OUTCOME
+from fairdesk.engine.portfolio.loan_fields import BAD, GOOD
 from fairdesk.engine.portfolio.portfolio import Portfolio
 from fairdesk.engine.reading.table import Codes, Flags, Floats
 from fairdesk.engine.remedies.linear_programme import Inequality, LinearProgramme
 from fairdesk.engine.stats.counts import ROUNDING, Counts, RateName, total
 from fairdesk.engine.stats.criteria import CRITERION_RATES, bound_z, gap_bound, gap_estimate
-from fairdesk.engine.stats.intervals import Estimate
+from fairdesk.engine.stats.intervals import Estimate, rate_estimate
 from fairdesk.engine.study.schema import Criterion
 
 ByGroup = Mapping[str, Counts]
@@ -70,6 +70,14 @@ class Constraint(ABC):
         if (figure := self.figure(counts)) is None or self.holds(figure):
             return None
         return {"wanted": self.describe(self.limit), "figure": self.in_units(figure)}
+
+    @abstractmethod
+    def estimate(self, counts: ByGroup) -> Estimate:
+        """The figure with its 95% interval."""
+
+    def is_surely_broken(self, counts: ByGroup) -> bool:
+        found = self.estimate(counts)
+        return found.low is not None and not (self.holds(found.low) or self.holds(found.high))
 
     def excess(self, figure: float | None) -> float:
         """How far a figure is beyond the limit. One that cannot be measured is as far as can be."""
@@ -172,6 +180,9 @@ class ApprovalFloor(Constraint):
     def figure(self, counts: ByGroup) -> float | None:
         return total(counts.values()).rate("approval_rate")
 
+    def estimate(self, counts: ByGroup) -> Estimate:
+        return rate_estimate(total(counts.values()).share("approval_rate"))
+
     def describe(self, figure: float) -> Message:
         return say("constraint.approvals", rate=figure)
 
@@ -195,14 +206,17 @@ class ApprovalFloor(Constraint):
 
 @dataclass(frozen=True)
 class BadRateCeiling(Constraint):
-    """At most `limit` of the approved loans with a known outcome are bad.
+    """At most `limit` of the approved loans are bad, with those that have no outcome at their estimate.
 
     Its level is the bad loans beyond that share, over all the bad loans, which moves about as much as a rate does.
     """
 
     def figure(self, counts: ByGroup) -> float | None:
-        defaults = total(counts.values()).defaults
-        return defaults.rate if defaults.whole > ROUNDING else None
+        return total(counts.values()).bad_rate
+
+    def estimate(self, counts: ByGroup) -> Estimate:
+        loans = total(counts.values()).bad_loans
+        return rate_estimate(loans if loans.whole > ROUNDING else None)
 
     def describe(self, figure: float) -> Message:
         return say("constraint.bad_rate", rate=figure)
@@ -212,8 +226,8 @@ class BadRateCeiling(Constraint):
         return np.array([self._beyond(everyone) / (everyone.bad or 1.0)])
 
     def terms(self, portfolio: Portfolio) -> Floats:
-        bad, known = (portfolio.weight * each for each in (portfolio.outcome == BAD, portfolio.outcome != NO_OUTCOME))
-        return np.asarray((bad - self.limit * known)[None] / (bad.sum() or 1.0))
+        beyond = portfolio.weight * np.nan_to_num(portfolio.defaults - self.limit)
+        return np.asarray(beyond[None] / (portfolio.weight @ (portfolio.outcome == BAD) or 1.0))
 
     def system(self, counts: ByGroup, spare: float = 0.0) -> tuple[Floats, Floats]:
         return np.ones((1, 1)), np.array([-spare])
@@ -223,4 +237,4 @@ class BadRateCeiling(Constraint):
         return [(programme.lines(self._beyond).sum(axis=0) / bad, -self._beyond(programme.others) / bad)]
 
     def _beyond(self, counts: Counts) -> float:
-        return counts.bad_approved - self.limit * (counts.good_approved + counts.bad_approved)
+        return counts.bad_loans.part - self.limit * counts.bad_loans.whole

@@ -22,7 +22,7 @@ def flip(problem: Problem) -> Iterator[Policy | Message]:
     if UNKNOWN in problem.gap.groups:
         yield say("repair.unknown_group", method=say("method.flip"))
         return
-    if any(counts.unseen for counts in problem.assess(problem.base).groups.values()):
+    if any(counts.unseen for counts in problem.today.groups.values()):
         yield say("method.needs_refused_outcomes", method=say("method.flip"))
         return
     follow = problem.base.approval(problem.applicants)
@@ -51,7 +51,7 @@ def group_cutoffs(problem: Problem) -> Iterator[Policy | Message]:
     if UNKNOWN in problem.gap.groups:
         yield say("repair.unknown_group", method=say("method.group_cutoffs"))
         return
-    if (score := problem.base.score) is None:
+    if (score := problem.score) is None:
         yield say("method.needs_score", method=say("method.group_cutoffs"))
         return
     attribute, criterion = problem.gap.attribute, problem.gap.criterion

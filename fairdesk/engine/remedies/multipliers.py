@@ -2,7 +2,7 @@
 
 A term is an applicant's expected part in one group's rate. λ solves the dual of "earn the most within the limit" (Xian
 and Zhao, arXiv:2405.04025), by Newton's method. The estimated terms give only the slopes. The rates themselves are
-counted on the tune rows at every step, so an error in the estimates costs revenue and never breaks the limit.
+counted on the rows that choose at every step, so an error in the estimates costs revenue and never breaks the limit.
 """
 
 import math
@@ -98,7 +98,7 @@ class Solver:
             margin = margin + length * shift
             trial = self._try(trial.multipliers + length * move, margin)
             if step >= 3 and not any(each.metrics.meets(limit) for each in self._trials):
-                pairs = zip(constraints, trial.metrics.figures, strict=True)
+                pairs = zip(constraints, trial.metrics.figures(limit), strict=True)
                 spare += [0.2 * min(max(each.excess(figure), 0.0), 0.1 * each.limit) for each, figure in pairs]
 
     def _shift(self, trial: Trial) -> None:

@@ -11,18 +11,20 @@ from scipy.linalg import block_diag
 
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.policies.models.applicants import Applicants
+from fairdesk.engine.policies.models.model import Model
 from fairdesk.engine.policies.models.trainer import Trainer
-from fairdesk.engine.policies.rule import AttributeUse, Policy, Rule
-from fairdesk.engine.policies.scores import ModelScore, learn_payoffs
+from fairdesk.engine.policies.rule import AttributeUse, Policy, Reach, Rule
+from fairdesk.engine.policies.scores import ModelScore, Score, learn_payoffs
 from fairdesk.engine.policies.tilt import Tilt
 from fairdesk.engine.portfolio.grouping import Grouping
 from fairdesk.engine.portfolio.portfolio import Portfolio
 from fairdesk.engine.portfolio.roles import Roles
-from fairdesk.engine.reading.table import Floats
+from fairdesk.engine.reading.table import Flags, Floats, Table
 from fairdesk.engine.remedies.calibration import calibrate_score
 from fairdesk.engine.remedies.constraints import Constraint, GapLimit, members
 from fairdesk.engine.remedies.linear_programme import LinearProgramme
-from fairdesk.engine.remedies.unknown_outcomes import RiskModel, has_unknown_outcomes
+from fairdesk.engine.remedies.own_score import without
+from fairdesk.engine.remedies.reach import Evidence, binding
 from fairdesk.engine.stats.counts import Counts, Tally, total
 from fairdesk.engine.stats.criteria import gap_bound, widest_gap, within
 from fairdesk.engine.stats.cutoff_curve import CutoffCurve, cutoff_curves
@@ -37,10 +39,12 @@ Curves = dict[str, list[CutoffCurve]]
 
 @dataclass(frozen=True)
 class TuneMetrics:
-    """A policy on the tune rows, where every choice is made.
+    """A policy on the rows that choose.
 
     `bound` is what must be within a limit: the gap or, under `confidence`, its upper bound. `feasible` says that
     the other constraints hold, and `others` has the figure of each. `counts` are not kept in a project.
+    A limit up to `too_tight` leaves no room for the margin, and is met without one. `harm` says why it must not be
+    recommended. Where it was chosen on the tune rows alone, `shift` makes its revenue comparable with the others'.
     """
 
     groups: dict[str, Counts]
@@ -50,14 +54,16 @@ class TuneMetrics:
     feasible: bool = True
     others: tuple[float | None, ...] = ()
     counts: dict[str, dict[str, Counts]] = field(default_factory=dict, compare=False, repr=False)
+    too_tight: float = -1.0
+    harm: Message | None = None
+    shift: float = 0.0
 
     def meets(self, limit: float) -> bool:
-        return self.feasible and within(self.bound, limit)
+        return self.feasible and within(self.figures(limit)[0], limit)
 
-    @property
-    def figures(self) -> tuple[float | None, ...]:
+    def figures(self, limit: float) -> tuple[float | None, ...]:
         """One for each of the problem's constraints."""
-        return self.bound, *self.others
+        return self.gap if limit <= self.too_tight else self.bound, *self.others
 
 
 class LimitNote(NamedTuple):
@@ -68,11 +74,29 @@ class LimitNote(NamedTuple):
     note: Message
 
 
+class OutOfFold(Applicants):
+    """The fit rows and then the tune rows, which each model that was trained here scores as if they were new to it."""
+
+    def __init__(self, table: Table, trainer: Trainer) -> None:
+        super().__init__(table, trainer.predictions, trainer.progress.check)
+        self._trainer = trainer
+
+    def margins(self, model: Model) -> Floats:
+        own = super().margins(model)
+        if not model.is_trained_here:
+            return own
+        key = model.digest, f"{self._encoded(model)[1]} out of fold", False
+        return self._predictions.get(key, lambda: self._trainer.out_of_fold(model, own))
+
+
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """The first of `constraints` is the study's gap, which is solved for at each of `limits`; any others always apply.
+    """What a method is given: the rows that choose, which are `tune`, and the constraints.
+
+    The first of `constraints` is the study's gap, which is solved for at each of `limits`; any others always apply.
 
     `inputs` are the columns for any model that a method trains, and no method drops those that are `kept`.
+    `evidence` is there if refused applicants have no outcome.
     """
 
     repair: Repair
@@ -81,18 +105,52 @@ class Problem:
     inputs: tuple[str, ...]
     roles: Roles
     trainer: Trainer
+    tune: Portfolio
+    limits: tuple[float, ...]
+    """From the loosest to the tightest."""
     kept: tuple[str, ...] = ()
+    evidence: Evidence | None = None
+    too_tight: float = -1.0
 
     @property
     def gap(self) -> GapLimit:
         return self.constraints[0]
 
     def at_limit(self, limit: float) -> tuple[Constraint, ...]:
-        return replace(self.gap, limit=limit), *self.constraints[1:]
+        confidence = None if limit <= self.too_tight else self.gap.confidence
+        return replace(self.gap, limit=limit, confidence=confidence), *self.constraints[1:]
+
+    @cached_property
+    def on_tune_rows(self) -> "Problem":
+        """For models that are not fitted again in folds."""
+        return self if self.tune is self.trainer.tune else replace(self, tune=self.trainer.tune)
+
+    @cached_property
+    def for_benchmarks(self) -> "Problem":
+        """With no reach, and no margin unless the study asks for one."""
+        return replace(self if self.repair.confidence else self.without_margin, evidence=None)
+
+    @cached_property
+    def without_margin(self) -> "Problem":
+        plain = (replace(x, confidence=None) if isinstance(x, GapLimit) else x for x in self.constraints[1:])
+        return replace(self, constraints=(replace(self.gap, confidence=None), *plain))
+
+    @cached_property
+    def score(self) -> Score | None:
+        """The base policy's score without any excluded input. None if it has no score, or cannot do without one."""
+        return self.base.score and without(self.base.score, self.roles.having("excluded"))
+
+    def reachable(self, score: Score | None = None) -> Flags:
+        """The applicants whom a remedy that decides by `score` may approve."""
+        return (self.evidence.reach(score) if self.evidence else Reach()).passes(self.applicants)
+
+    @cached_property
+    def today(self) -> TuneMetrics:
+        return self.assess(self.base)
 
     def excess(self, metrics: TuneMetrics, limit: float) -> float:
         """How far a policy is beyond all the constraints together: 0 if it meets them."""
-        pairs = zip(self.at_limit(limit), metrics.figures, strict=True)
+        pairs = zip(self.at_limit(limit), metrics.figures(limit), strict=True)
         return sum(each.excess(figure) for each, figure in pairs if not each.holds(figure))
 
     def levels(self, metrics: TuneMetrics) -> Floats:
@@ -105,19 +163,20 @@ class Problem:
         return block_diag(*matrices), np.concatenate(bounds)
 
     @cached_property
-    def risk(self) -> RiskModel | None:
-        """A model of the inputs or, for want of any, the lender's own score. None if the fit rows teach neither."""
-        trainer, score = self.trainer, self.base.score
+    def chances(self) -> Floats | None:
+        """Each applicant's chance of repayment by a model of the inputs or, for want of any, by the lender's score."""
+        trainer, score = self.trainer, self.score
         if not all(members(trainer.fit, population).any() for population in ("good", "bad")):
             return None
-        payoffs = learn_payoffs(trainer.study.money or Money(), trainer.fit)
         if score and score.is_calibrated:
-            return RiskModel(Tilt(score, payoffs))
+            return score.values(self.applicants)
         if trainer.can_learn_from(self.inputs):
             (model,) = trainer.train([trainer.job(self.inputs_and_score)])
-            return RiskModel(Tilt(ModelScore(model), payoffs))
-        calibration = score and calibrate_score(score, trainer)
-        return RiskModel(Tilt(score, payoffs, calibration=calibration)) if score and calibration else None
+            return ModelScore(model).values(self.applicants)
+        if not score or not (calibration := calibrate_score(score, trainer)):
+            return None
+        rule = Tilt(score, learn_payoffs(Money(), trainer.fit), calibration=calibration)
+        return np.nan_to_num(rule.chance([self.applicants.margins(each) for each in rule.models], self.tune.table))
 
     @property
     def inputs_and_score(self) -> tuple[str, ...]:
@@ -125,30 +184,15 @@ class Problem:
         column = self.base.score.column if self.base.score else None
         return tuple(dict.fromkeys([*self.inputs, *filter(None, [column])]))
 
-    @cached_property
-    def costs_unknown(self) -> bool:
-        """Whether the loans with no outcome are many enough to be costed, and can be."""
-        return has_unknown_outcomes(self.trainer.tune) and self.risk is not None
-
-    @cached_property
-    def tune(self) -> Portfolio:
-        """Its unknown outcomes are costed at the stressed odds, so every method chooses on the worse case."""
-        tune = self.trainer.tune
-        return self.risk.costed(tune, self.applicants) if self.costs_unknown and self.risk else tune
-
     @property
     def grouping(self) -> Grouping:
         return self.tune.attributes[self.gap.attribute]
 
-    @property
-    def limits(self) -> list[float]:
-        """From the loosest to the tightest."""
-        return sorted(set(self.repair.limits), reverse=True)
-
     @cached_property
     def applicants(self) -> Applicants:
-        """The tune rows, to be decided."""
-        return self.trainer.applicants(self.trainer.tune.table)
+        """The rows that choose, to be decided."""
+        table = self.tune.table
+        return self.trainer.applicants(table) if self.tune is self.trainer.tune else OutOfFold(table, self.trainer)
 
     @cached_property
     def _tallies(self) -> dict[str, Tally]:
@@ -183,18 +227,23 @@ class Problem:
         bound = gap_bound(main.criterion, groups, main.confidence) if main.confidence else gap
         others = tuple(each.figure(counts[each.attribute]) for each in self.constraints[1:])
         feasible = all(each.holds(figure) for each, figure in zip(self.constraints[1:], others, strict=True))
-        return TuneMetrics(groups, total(own.values()).revenue_per_applicant, gap, bound, feasible, others, counts)
+        return TuneMetrics(
+            groups, total(own.values()).revenue_per_applicant, gap, bound, feasible, others, counts, self.too_tight
+        )
 
     def programme(self, options: Mapping[str, Sequence[Counts]]) -> LinearProgramme:
         """Over the options of the gap's groups. Any other group keeps the base policy's decisions."""
-        counts = self.assess(self.base).counts[self.gap.attribute]
+        counts = self.today.counts[self.gap.attribute]
         others = total(own for group, own in counts.items() if group not in options)
         return LinearProgramme(self.gap.attribute, options, others)
 
     def policy(
         self, method: str, setting: float, use: AttributeUse, rule: Rule, change: Message | None = None
     ) -> Policy:
-        """A rule that reads a protected column uses the attribute to decide, whatever its method."""
+        """The rule, kept within reach. One that reads a protected column uses the attribute to decide."""
+        if self.evidence:
+            approved = rule.approval(self.applicants) > 0
+            rule = rule.within(binding(self.evidence.reach(rule.score), approved, self.applicants))
         reads_protected = not set(self.roles.protected).isdisjoint(rule.columns())
         return Policy(method, setting, "decision" if reads_protected else use, rule, change)
 
@@ -215,7 +264,7 @@ class Problem:
             return build(shares)
 
         rule = solve(limit)
-        if not self.gap.confidence or within(self.assess(rule).bound, limit):
+        if not self.gap.confidence or limit <= self.too_tight or within(self.assess(rule).bound, limit):
             return rule
         holds, fails, rule = 0.0, limit, solve(0.0)
         if within(self.assess(rule).bound, limit):
@@ -246,7 +295,7 @@ def search_note(problem: Problem, method: str, limit: float, tried: int, earned:
     (Weissman 1978). Twice the trials then raise the best by that scale × log 2, on average.
     """
     best = np.sort([each for each in earned if each > 0])[::-1][:BEST_USED]
-    base = problem.assess(problem.base).revenue_per_applicant or 0.0
+    base = problem.today.revenue_per_applicant or 0.0
     if len(best) < BEST_USED or base <= 0:
         return LimitNote(method, limit, say("search.unknown_gain", tried=tried, meeting=len(best)))
     scale = float(np.mean(-np.diff(best) * np.arange(1, len(best))))

@@ -4,15 +4,19 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from fairdesk.engine.base import FairDeskError, Message, nearest, say
+from fairdesk.engine.policies.models.trainer import MOST_ROWS_FOR_MANY_FOLDS
 from fairdesk.engine.policies.rule import Policy
 from fairdesk.engine.remedies.blind_search import blind_search
 from fairdesk.engine.remedies.blind_tilt import blind_tilt
 from fairdesk.engine.remedies.corrections import flip, group_cutoffs
 from fairdesk.engine.remedies.cutoff import cutoff
+from fairdesk.engine.remedies.drop_input import drop_input
 from fairdesk.engine.remedies.problem import LimitNote, Problem
 from fairdesk.engine.remedies.scorecards.search import scorecard_search
 from fairdesk.engine.remedies.scorecards.with_limit import scorecard
 from fairdesk.engine.remedies.sweeps import cost_sweep, fairness_sweep
+
+MOST_ROWS_IN_FOLDS = 200_000
 
 
 class Method(NamedTuple):
@@ -27,19 +31,27 @@ class Method(NamedTuple):
     serial: bool = False
     """Its setting is only a serial number, and makes no curve."""
     on_roc_plane: bool = False
-    """It moves each group to a point of the ROC plane."""
+    """It moves each group to a point of the ROC plane, and is a benchmark."""
+    most_rows_in_folds: float = MOST_ROWS_IN_FOLDS
+    """On more fit rows than this, it chooses on the tune rows alone, and fits each model once."""
+
+    def problem(self, problem: Problem) -> Problem:
+        """The study's problem, as this method is to solve it."""
+        problem = problem.on_tune_rows if len(problem.trainer.fit) > self.most_rows_in_folds else problem
+        return problem.for_benchmarks if self.on_roc_plane else problem
 
 
 METHODS = {
+    "drop_input": Method(drop_input, -1, serial=True),
     "cutoff": Method(cutoff, 0),
     "flip": Method(flip, 5, on_roc_plane=True),
     "group_cutoffs": Method(group_cutoffs, 5, on_roc_plane=True),
-    "blind_tilt": Method(blind_tilt, 5),
+    "blind_tilt": Method(blind_tilt, 5, most_rows_in_folds=MOST_ROWS_FOR_MANY_FOLDS),
     "scorecard": Method(scorecard, 2),
     "scorecard_search": Method(scorecard_search, 1, serial=True),
-    "blind_search": Method(blind_search, 3, serial=True),
-    "cost_sweep": Method(cost_sweep, 3),
-    "fairness_sweep": Method(fairness_sweep, 4),
+    "blind_search": Method(blind_search, 3, serial=True, most_rows_in_folds=MOST_ROWS_FOR_MANY_FOLDS),
+    "cost_sweep": Method(cost_sweep, 3, most_rows_in_folds=0),
+    "fairness_sweep": Method(fairness_sweep, 4, most_rows_in_folds=0),
 }
 """Each has the messages `method.NAME`, `method.NAME.about`, `method.NAME.setting` and `title.NAME`."""
 UNORDERED = tuple(name for name, method in METHODS.items() if method.serial)

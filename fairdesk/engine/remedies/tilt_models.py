@@ -66,10 +66,10 @@ class TiltModels:
 
 def learn(problem: Problem) -> TiltModels | Message:
     """The models, or why there can be none."""
-    trainer, score, inputs, method = problem.trainer, problem.base.score, _inputs(problem), say("method.blind_tilt")
+    trainer, score, inputs, method = problem.trainer, problem.score, _inputs(problem), say("method.blind_tilt")
     if not trainer.can_learn_from(inputs):
         return say("method.needs_inputs", method=method)
-    if score is None and any(counts.unseen for counts in problem.assess(problem.base).groups.values()):
+    if score is None and any(counts.unseen for counts in problem.today.groups.values()):
         return say("method.needs_refused_outcomes", method=method)
     if not all(members(trainer.fit, population).any() for population in ("good", "bad")):
         return say("blind.one_outcome", method=method)

@@ -1,6 +1,46 @@
 """The English wording of the messages of `remedies`, by key."""
 
 WORDING = {
+    "method.drop_input": "Today's score without an input",
+    "method.drop_input.about": "Keeps your own card or score, takes out one input or two, and sets the cut-off again. "
+    "The attribute only picks the input.",
+    "method.drop_input.setting": "Trial number",
+    "title.drop_input": "Today's score without {dropped:quoted}, cut-off {cutoff}",
+    "method.needs_own_score": "{method} was not run: it needs your own scorecard, or a column of your scores.",
+    "method.poor_imitation": "{method} was not run: the inputs account for only {fit:percent} of your score's "
+    "variance.",
+    "method.nothing_to_drop": "{method} was not run: no input that may be dropped widens the gap.",
+    "method.reads_excluded": "{method} was not run: your own model reads a column that the study excludes.",
+    "change.own_without": "Your own card without {inputs:quoted}",
+    "change.own_corrected": "Your own score, corrected for the part of {inputs:quoted} in a card that imitates it "
+    "and accounts for {fit:percent} of its variance",
+    "change.card_reweighted": "With the inputs weighted otherwise",
+    "change.card_reweighted_dropped": "Without {dropped:quoted}, and with the other inputs weighted otherwise",
+    "risk.estimated": "Refused applicants have no outcome, so their risk is estimated from the booked loans, at "
+    "{low:number} to {high:number} times the estimated odds of default. Of them, {share:percent} are too unlike any "
+    "booked loan for an estimate, and no recommendation relies on approving those.",
+    "risk.judgement": "The file does not explain your decisions, so your underwriters are taken to know more than it "
+    "holds, and the refused to be riskier than they look.",
+    "risk.no_ranking": "Your score does not clearly rank the booked loans by risk, so it says nothing of applicants "
+    "who score worse than those.",
+    "risk.few_defaults": "The booked loans hold {defaults:default|defaults}. The risk of a refused applicant cannot "
+    "be estimated from fewer than {fewest}. No recommendation relies on approving them.",
+    "harm.unmeasured": "its gap cannot be measured",
+    "harm.fewer": 'it approves "{group}" less often, at {after:percent} for {before:percent}',
+    "harm.may_be_fewer": 'it may approve "{group}" less often than now',
+    "harm.ratio": "it lowers the impact ratio from {before:ratio} to {after:ratio}",
+    "harm.wider": "it widens the gap",
+    "harm.no_narrower": "it narrows the gap by no more than chance would",
+    "harm.other": 'it opens a material gap by "{attribute}" ({gap})',
+    "harm.out_of_reach": "{share:percent} of its approvals are unlike any loan that you have booked",
+    "harm.limit": "it breaks its limit",
+    "verdict.harmful": "The best remedy that meets it is not recommended, because {harm}.",
+    "verdict.withdrawn": "A recommendation was withdrawn, because on the applicants held out {harm}. No other is put "
+    "in its place.",
+    "verdict.too_tight": "With {confidence:percent} confidence these rows cannot vouch for a limit of {limit:points} "
+    "points or less, so it was sought with no margin, and nothing is recommended at it.",
+    "verdict.other_too_tight": "With {confidence:percent} confidence these rows cannot vouch for one of the other "
+    "limits, so all were sought with no margin, and nothing is recommended at them.",
     "method.blind_tilt": "Blind tilt",
     "method.blind_tilt.about": (
         "Approves where the expected profit, plus an adjustment that closes the gap, is positive. The adjustment "
@@ -153,6 +193,9 @@ WORDING = {
     "made, to within a standard error.",
 }
 WARNINGS = {
+    "risk": (None, "limitation"),
+    "change.own_without": ("own_without", "note"),
+    "change.own_corrected": ("own_without", "note"),
     "verdict.too_small": ("needs_rows", "warning"),
     "verdict.no_better": ("needs_rows", "warning"),
     "change.dropped": ("dropped_inputs", "note"),

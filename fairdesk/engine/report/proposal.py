@@ -6,7 +6,7 @@ from fairdesk.engine.audit.results import Candidate, Results
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.exhibits.phrases import joined, money_words, policy_notes, policy_title
 from fairdesk.engine.exhibits.view import Entry, View, figure, headings
-from fairdesk.engine.remedies.choice import Evidence, TunedPolicy, Verdict, decide_limit
+from fairdesk.engine.remedies.choice import Grounds, TunedPolicy, Verdict, decide_limit
 from fairdesk.engine.report.recommendation import is_unsure, most_profitable, revenue_kept
 from fairdesk.engine.report.views import POLICY_HEADINGS, policy_entries, term_entry
 from fairdesk.engine.stats.criteria import within
@@ -16,24 +16,27 @@ APPLICATIONS = 1000
 
 
 def default_verdict(results: Results) -> Verdict | None:
-    """That of the tightest limit with a recommendation, or else of the loosest."""
-    recommending = (each for each in reversed(results.verdicts) if each.recommended)
-    return next(recommending, next(iter(results.verdicts), None))
+    """That of the limit nearest to the proposal's or, with no proposal, to the threshold."""
+    remedies = results.remedies
+    wanted = results.proposal.limit if results.proposal else (remedies and remedies.threshold) or 1.0
+    return min(results.verdicts, key=lambda each: abs(each.limit - wanted), default=None)
 
 
 def verdict_at(results: Results, limit: float | None) -> Verdict | None:
     """At a limit that the study lacks, the most profitable of the policies that were found. Nothing is trained."""
-    if limit is None or not results.verdicts or not (repair := results.study.repair):
+    if (
+        limit is None
+        or not (remedies := results.remedies)
+        or not remedies.verdicts
+        or not (repair := results.study.repair)
+    ):
         return default_verdict(results)
     if own := next((each for each in results.verdicts if each.limit == limit), None):
         return own
-    tuned = [
-        TunedPolicy(each.policy, each.tune, any(x.kind == "unpriced" for x in each.cautions))
-        for each in results.candidates.values()
-        if each.tune
-    ]
+    tuned = [TunedPolicy(each.policy, each.tune) for each in results.candidates.values() if each.tune]
     base = next(each for each in tuned if each.policy.name == results.base.name)
-    found = decide_limit(limit, repair, tuned, Evidence(base, lambda *_: 0.0))
+    found = decide_limit(limit, repair, tuned, Grounds(base, remedies.criterion, remedies.confidence, lambda *_: 0.0))
+    found = found.without(results.candidates[found.recommended].overturned(limit) if found.recommended else None)
     nearest = min(results.verdicts, key=lambda each: abs(each.limit - limit))
     if found.recommended and (reasons := tuple(each for each in nearest.reasons if each.kind == "needs_rows")):
         return replace(found, recommended=None, reasons=reasons, why=None)
@@ -41,13 +44,18 @@ def verdict_at(results: Results, limit: float | None) -> Verdict | None:
 
 
 def proposed(results: Results, chosen: str | None) -> Candidate | None:
-    """The chosen policy, or else the recommendation at the tightest limit that has one."""
-    verdict = default_verdict(results)
-    return results.candidates.get(chosen or "") or results.candidates.get((verdict and verdict.recommended) or "")
+    """The chosen policy, or else the proposal."""
+    return results.candidates.get(chosen or "") or results.candidates.get(
+        results.proposal.policy if results.proposal else ""
+    )
 
 
 def limit_of(results: Results, candidate: Candidate, held_to: float | None = None) -> float | None:
-    """The limit that it is held to, or else the tightest of the study's that it meets."""
+    """The limit that it is held to or proposed at, or else the tightest of the study's that it meets."""
+    proposals = results.remedies.proposals if results.remedies else ()
+    held_to = (
+        next((each.limit for each in proposals if each.policy == candidate.name), None) if held_to is None else held_to
+    )
     met = (each.limit for each in results.verdicts if candidate.tune and candidate.tune.meets(each.limit))
     return held_to if held_to is not None else min(met, default=None)
 

@@ -88,7 +88,7 @@ def other_attributes(results: Results, candidate: Candidate) -> Message | None:
         if not groups.crossed and name not in (remedies.attribute, *(each.attribute for each in remedies.also)):
             known = results.audit(results.base.name, name, rows=candidate.rows).known
             large = {x: known[x] for x in large_groups({x: counts.applicants for x, counts in known.items()})}
-            criterion = "demographic_parity" if why_no_gap(repair.criterion, large) else repair.criterion
+            criterion = "demographic_parity" if why_no_gap(remedies.criterion, large) else remedies.criterion
             measures += [(name, tuple(large), criterion)] if len(large) > 1 else []
     changes = []
     for name, groups_named, criterion in measures:

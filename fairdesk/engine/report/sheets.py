@@ -44,6 +44,7 @@ def result_sheets(results: Results, translator: Translator) -> list[Sheet]:
         "disparities": disparity_lines(results.audits, lacking_score(results)),
         "candidates": _candidates(results),
         "choices": _choices(results),
+        "proposal": _proposals(results),
         "reconciliation": (cells(step, "step rows") for step in provenance.steps),
         "along": _along(results),
         "comparisons": _comparisons(results),
@@ -132,15 +133,19 @@ def _candidates(results: Results) -> Iterator[Line]:
             "on_frontier": name in frontier,
             "currency": results.study.money.currency if results.study.money else None,
             "note": joined([*policy_notes(candidate), candidate.gap.reason]),
-            **_credit(candidate),
+            **_credit(results, candidate),
         }
 
 
-def _credit(candidate: Candidate) -> Line:
-    costing = candidate.costing
+def _credit(results: Results, candidate: Candidate) -> Line:
+    costing, everyone = candidate.costing, candidate.total
     return {
         "title": policy_title(candidate.policy),
-        **cells(candidate, "bad_rate gini"),
+        "gini": candidate.gini,
+        **estimate_cells("bad_rate", candidate.bad_rate_estimate),
+        "impact_ratio": results.impact_ratio(candidate.name),
+        "unknown_share": everyone.share_of_approved(everyone.unknown_approved),
+        "out_of_reach_share": candidate.out_of_reach,
         "revenue_per_applicant_estimated": costing.estimated if costing else None,
         "revenue_per_applicant_stressed": costing.stressed if costing else None,
     }
@@ -160,20 +165,36 @@ def _choices(results: Results) -> Iterator[Line]:
             if name:
                 candidate = results.candidates[name]
                 why = verdict.why if name == verdict.recommended else None
-                line |= (
-                    estimate_cells("gap", candidate.gap)
-                    | _credit(candidate)
-                    | {
-                        "rows": candidate.rows,
-                        "revenue_per_applicant": candidate.total.revenue_per_applicant,
-                        **estimate_cells("revenue_kept", results.revenue_kept_estimate(name)),
-                        "attribute_use": candidate.policy.attribute_use,
-                        "randomised": candidate.policy.rule.randomised,
-                        "note": joined([why, *verdict.reasons, *policy_notes(candidate), verdict.notes.get(method)]),
-                        "other_attributes": other_attributes(results, candidate),
-                    }
-                )
+                notes = [why, *verdict.reasons, *policy_notes(candidate), verdict.notes.get(method)]
+                line |= _figures(results, candidate) | {"note": joined(notes)}
             yield line
+
+
+def _figures(results: Results, candidate: Candidate) -> Line:
+    return {
+        **cells(candidate, "rows revenue_per_applicant"),
+        **cells(candidate.policy, "method attribute_use"),
+        **estimate_cells("gap", candidate.gap),
+        **_credit(results, candidate),
+        **estimate_cells("revenue_kept", results.revenue_kept_estimate(candidate.name)),
+        "revenue_kept_without_limit": results.kept_without_limit(candidate.policy.method),
+        "randomised": candidate.policy.rule.randomised,
+        "other_attributes": other_attributes(results, candidate),
+    }
+
+
+def _proposals(results: Results) -> Iterator[Line]:
+    for each in results.remedies.proposals if results.remedies else ():
+        candidate, pilot = results.candidates[each.policy], each.pilot
+        yield {
+            **cells(each, "policy kind limit"),
+            **_figures(results, candidate),
+            "action": "pilot" if pilot else "adopt",
+            "recommended": each is results.proposal,
+            "for_review": candidate.policy.attribute_use == "training",
+            "note": joined([candidate.policy.change, *policy_notes(candidate)]),
+            **({f"pilot_{key}": x for key, x in cells(pilot, "loans months most_loss").items()} if pilot else {}),
+        }
 
 
 def _along(results: Results) -> Iterator[Line]:
@@ -200,6 +221,11 @@ def _comparisons(results: Results) -> Iterator[Line]:
 
 
 _CREDIT = "title bad_rate gini revenue_per_applicant_estimated revenue_per_applicant_stressed"
+_REACH = f"{limits('bad_rate')} impact_ratio unknown_share out_of_reach_share"
+_CHOICE = (
+    "recommended revenue_per_applicant revenue_kept gap gap_low gap_high rows attribute_use randomised for_review "
+    f"note {_CREDIT} {limits('revenue_kept')} other_attributes {_REACH} revenue_kept_without_limit"
+)
 _COLUMNS = {
     "findings": "rank kind segment attribute group reference measure unit value low high finding threshold "
     f"{with_limits('raw')} by by_value note",
@@ -209,9 +235,9 @@ _COLUMNS = {
     "finding needed_n note",
     "candidates": "policy rows method setting attribute_use randomised revenue revenue_per_applicant accuracy "
     "approval_rate theil gap gap_low gap_high tune_revenue_per_applicant tune_gap on_frontier tune_gap_bound "
-    f"{limits('accuracy', 'approval_rate')} currency change note {_CREDIT}",
-    "choices": "limit method policy recommended revenue_per_applicant revenue_kept gap gap_low gap_high rows "
-    f"attribute_use randomised for_review note {_CREDIT} {limits('revenue_kept')} other_attributes",
+    f"{limits('accuracy', 'approval_rate')} currency change note {_CREDIT} {_REACH}",
+    "choices": f"limit method policy {_CHOICE}",
+    "proposal": f"policy kind action limit method {_CHOICE} pilot_loans pilot_months pilot_most_loss",
     "reconciliation": "step rows",
     "along": f"policy rows attribute from to n {with_limits('approval_rate', 'tpr')}",
     "comparisons": "policy against rows attribute group n "

@@ -53,7 +53,7 @@ def _repaired_group(results: Results, attribute: str) -> str | None:
     if not remedies or not repair or remedies.attribute != attribute or results.base.gap.value is None:
         return None
     audit = results.audit(results.base.name, attribute, rows=results.base.rows)
-    worse, better, _ = extremes(repair.criterion, {group: audit.counts[group] for group in remedies.groups})
+    worse, better, _ = extremes(remedies.criterion, {group: audit.counts[group] for group in remedies.groups})
     return better if worse == audit.reference else worse
 
 
@@ -113,7 +113,7 @@ def remedy_headlines(results: Results) -> Iterator[Headline]:
             "headline.start",
             attribute=results.remedies.attribute,
             gap=base.gap.value,
-            criterion=say(f"criterion.{results.study.repair.criterion}"),
+            criterion=say(f"criterion.{results.remedies.criterion}"),
             policy=policy_title(base.policy),
             rows=say(f"rows.{base.rows}"),
         )

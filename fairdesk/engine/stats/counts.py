@@ -72,6 +72,8 @@ class Counts:
     `earned` is spread over `priced` applicants. `unseen` says what the file hides of a lender's own policy: the
     outcomes of all whom it refused, or its decisions altogether. A document has a tiny group's rates `withheld`.
     An estimated group has `products` for each of the six counts, and its counts may be negative.
+    Of the unknown approved, so many are `costed` at an estimate, with `expected_bad` defaults, and so many are `beyond`
+    the reach of the evidence.
     """
 
     good_approved: float = 0.0
@@ -84,6 +86,9 @@ class Counts:
     priced: float = 0.0
     unseen: Unseen | None = None
     products: CrossProducts | None = None
+    costed: float = 0.0
+    expected_bad: float = 0.0
+    beyond: float = 0.0
 
     def __add__(self, other: "Counts") -> "Counts":
         sums = [mine + theirs for mine, theirs in zip(self._figures(), other._figures(), strict=True)]
@@ -95,7 +100,8 @@ class Counts:
 
     def _figures(self) -> tuple[float, ...]:
         approved = (self.good_approved, self.bad_approved, self.unknown_approved)
-        return (*approved, self.good_refused, self.bad_refused, self.unknown_refused, self.earned, self.priced)
+        refused = (self.good_refused, self.bad_refused, self.unknown_refused)
+        return (*approved, *refused, self.earned, self.priced, self.costed, self.expected_bad, self.beyond)
 
     @property
     def good(self) -> float:
@@ -150,6 +156,19 @@ class Counts:
         return self._with_products(Share(self.bad_approved, self.good_approved + self.bad_approved), (1,), (0, 1))
 
     @property
+    def bad_loans(self) -> Share:
+        """The defaults among the approved, with those that have no outcome at their estimate."""
+        known = self.defaults
+        return Share(known.part + self.expected_bad, known.whole + self.costed)
+
+    @property
+    def bad_rate(self) -> float | None:
+        return loans.rate if (loans := self.bad_loans).whole > ROUNDING else None
+
+    def share_of_approved(self, applicants: float) -> float:
+        return applicants / self.approved if self.approved > ROUNDING else 0.0
+
+    @property
     def is_credible(self) -> bool:
         """Whether the counts could be those of real applicants, as an estimated group's may not."""
         return not self.products or (self.denials.is_measurable and min(self._figures()[:6]) >= -ROUNDING)
@@ -183,7 +202,7 @@ class Counts:
 
     @property
     def revenue(self) -> float | None:
-        """What the approved loans with a known outcome earned."""
+        """What the approved loans earned or, where they are costed, are expected to."""
         return self.earned if self.priced and (self.good + self.bad) and self.is_credible else None
 
     @property
@@ -202,7 +221,7 @@ class Counts:
 
 
 def counts_from(figures: list[float], unseen: Unseen | None = None, products: CrossProducts | None = None) -> Counts:
-    return Counts(*figures, unseen, products)  # type: ignore[arg-type, call-arg]
+    return Counts(*figures[:8], unseen, products, *figures[8:])  # type: ignore[arg-type, call-arg]
 
 
 def total(groups: Iterable[Counts]) -> Counts:
@@ -243,7 +262,9 @@ class Tally:
         approved = self._portfolio.weight * approval
         refused = self._sum(self._portfolio.weight - approved)
         earned = self._sum(approved * self._portfolio.profit).sum(axis=1)
-        figures = np.column_stack([self._sum(approved), refused, earned, self._priced]).tolist()
+        unknown = self._portfolio.unknown
+        estimated = [self._sum(approved * each).sum(axis=1) for each in unknown.figures] if unknown else []
+        figures = np.column_stack([self._sum(approved), refused, earned, self._priced, *estimated]).tolist()
         if not isinstance(self._by_outcome, Estimated):
             return list(map(counts_from, figures))
         sums = np.concatenate([of_approved := self._products(approved), self._everyone - of_approved], axis=-1)

@@ -7,7 +7,7 @@ from math import comb
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.stats.counts import ROUNDING, Counts, RateName, Share
 from fairdesk.engine.stats.intervals import ALPHA, Estimate, mover, ratio_interval, z_for
-from fairdesk.engine.study.schema import Criterion
+from fairdesk.engine.study.schema import Criterion, Metric
 
 RateWeights = dict[RateName, float]
 
@@ -19,6 +19,21 @@ CRITERION_RATES: dict[Criterion, tuple[RateWeights, ...]] = {
     "relative_approval_gap": ({"approval_rate": 1.0},),
 }
 """The one or two weighted sums of rates that each criterion equalises across groups."""
+THRESHOLD_METRICS: dict[Criterion, Metric] = {
+    "equal_opportunity": "eod",
+    "equalized_odds": "eod",
+    "average_odds": "aod",
+    "demographic_parity": "approval_gap",
+    "relative_approval_gap": "impact_ratio",
+}
+USUAL_THRESHOLDS: dict[Metric, float] = {"eod": 0.05, "aod": 0.05, "approval_gap": 0.05, "impact_ratio": 0.8}
+
+
+def threshold_of(criterion: Criterion, thresholds: Mapping[Metric, float]) -> float:
+    """The gap beyond which a criterion is material. A profile that sets none is given the usual one."""
+    metric = THRESHOLD_METRICS[criterion]
+    threshold = thresholds.get(metric, USUAL_THRESHOLDS[metric])
+    return round(1 - min(threshold, 1 / threshold), 6) if metric == "impact_ratio" else threshold
 
 
 def rates_of(criterion: Criterion) -> tuple[RateName, ...]:

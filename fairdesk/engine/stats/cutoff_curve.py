@@ -21,6 +21,7 @@ class CutoffCurve:
     """Rank k approves the k best distinct `scores`. An applicant with no score is always refused.
 
     `approved` has a row for each rank: the good, bad and unknown applicants approved, and what they earned.
+    `estimated` has the sums of those with no outcome, as `Counts` does.
     """
 
     scores: Floats
@@ -28,6 +29,7 @@ class CutoffCurve:
     approved: Floats
     everyone: Floats
     priced: float
+    estimated: Floats
     products: Callable[[int], CrossProducts] | None = None
     """An estimated group's, by rank."""
 
@@ -48,7 +50,9 @@ class CutoffCurve:
         *approved, earned = self.approved[rank].tolist()
         refused = (self.everyone - self.approved[rank, :3]).tolist()
         return counts_from(
-            [*approved, *refused, earned, self.priced], None, self.products(rank) if self.products else None
+            [*approved, *refused, earned, self.priced, *self.estimated[rank].tolist()],
+            None,
+            self.products(rank) if self.products else None,
         )
 
     def at(self, cutoff: float) -> Counts:
@@ -103,14 +107,16 @@ def cutoff_curves(
     curves: list[CutoffCurve] = []
     for rows, membership in groups.members(np.argsort(-scores if higher_is_better else scores)):
         weight, outcome, ranked = portfolio.weight[rows] * membership, portfolio.outcome[rows], scores[rows]
-        sums = np.zeros((len(rows) + 1, 4))
-        for place, share in enumerate((outcome == GOOD, outcome == BAD, outcome == NO_OUTCOME, portfolio.profit[rows])):
+        figures = [outcome == GOOD, outcome == BAD, outcome == NO_OUTCOME, portfolio.profit[rows]]
+        figures += [each[rows] for each in portfolio.unknown.figures] if portfolio.unknown else []
+        sums = np.zeros((len(rows) + 1, len(figures)))
+        for place, share in enumerate(figures):
             np.cumsum(weight * share, out=sums[1:, place])
         ranked = ranked[~np.isnan(ranked)]
         ends = np.flatnonzero(np.diff(ranked, append=np.nan) != 0)
         priced = float(weight @ portfolio.priced[rows])
         approved, everyone = sums[np.r_[0, ends + 1]], sums[-1, :3].copy()
-        curves.append(CutoffCurve(ranked[ends], higher_is_better, approved, everyone, priced))
+        curves.append(CutoffCurve(ranked[ends], higher_is_better, approved[:, :4], everyone, priced, approved[:, 4:]))
         if isinstance(groups, Estimated):
             if not (place := (len(curves) - 1) % len(groups.matrix)):
                 by_rank = _ProductsByRank(portfolio, groups, len(curves) - 1, rows, np.r_[0, ends + 1])

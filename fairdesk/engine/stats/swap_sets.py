@@ -1,13 +1,15 @@
 """One policy against another: the revenue that it gains or loses, and the applicants who change sides."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fairdesk.engine.base import say
 from fairdesk.engine.portfolio.portfolio import Portfolio
-from fairdesk.engine.reading.table import Floats
+from fairdesk.engine.portfolio.unknown_outcomes import HIGH, LOW
+from fairdesk.engine.reading.table import Flags, Floats
 from fairdesk.engine.stats.counts import Counts, Tally
 from fairdesk.engine.stats.intervals import Z95, Estimate, rate_estimate
 
@@ -45,6 +47,16 @@ def revenue_ratio(portfolio: Portfolio, new: Floats, old: Floats) -> Estimate:
     return Estimate(above / below, (b - half) / a, (b + half) / a)
 
 
+def over_range(portfolio: Portfolio, measure: Callable[[Portfolio], Estimate], beyond: Flags | None = None) -> Estimate:
+    """A figure at the central odds of the loans with no outcome, with an interval that takes in their whole range."""
+    central = measure(portfolio)
+    if not portfolio.unknown or central.value is None:
+        return central
+    found = [central, *(measure(portfolio.at_odds(end, beyond)) for end in (LOW, HIGH))]
+    ends = [end for each in found for end in (each.low, each.high) if end is not None]
+    return replace(central, low=min(ends), high=max(ends)) if len(ends) == 2 * len(found) else Estimate(central.value)
+
+
 @dataclass(frozen=True)
 class SwapSet:
     """The applicants of one group whose decision changes one way."""
@@ -78,7 +90,7 @@ class Comparison:
 
 
 def compare_decisions(
-    policy: str, against: str, rows: str, portfolio: Portfolio, new: Floats, old: Floats
+    policy: str, against: str, rows: str, portfolio: Portfolio, new: Floats, old: Floats, beyond: Flags | None = None
 ) -> Comparison:
     """Randomised policies share each applicant's draw, so a decision changes with probability |new − old|."""
     swaps = []
@@ -88,7 +100,7 @@ def compare_decisions(
         for group, ins, outs in zip(grouping.names, gained, lost, strict=True):
             swaps.append(GroupSwaps(attribute, group, ins.applicants, _swap_set(ins, group), _swap_set(outs, group)))
     weight = portfolio.weight * portfolio.priced
-    revenue = _revenue_change(portfolio, new, old)
+    revenue = over_range(portfolio, lambda rows: _revenue_change(rows, new, old), beyond)
     return Comparison(policy, against, rows, revenue, float(weight.sum()), tuple(swaps))
 
 

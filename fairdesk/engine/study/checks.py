@@ -10,7 +10,7 @@ from fairdesk.engine.study.estimation import Estimation
 from fairdesk.engine.study.schema import Attribute, Existing, Metric, Split, Study
 
 HIGHEST_DENIAL_RATIO = 10
-_GAPS_IN_RATES = ("eod", "aod", "fpr_gap", "approval_gap", "withdrawal_gap")
+_GAPS_IN_RATES = ("eod", "eod_estimated", "aod", "fpr_gap", "approval_gap", "withdrawal_gap")
 
 
 def check_study(study: Study) -> None:
@@ -161,6 +161,8 @@ def _check_repair(study: Study) -> None:
     _check_named(study.repair.attribute, [attribute.label for attribute in study.attribute], "repair.attribute")
     if study.repair.groups is not None and len(set(map(cell_key, study.repair.groups))) < 2:
         raise FairDeskError(say("study.repair_groups"), "repair.groups")
+    if (odds := study.repair.unknown_odds) and (len(odds) != 2 or odds[0] > odds[1]):
+        raise FairDeskError(say("study.unknown_odds"), "repair.unknown_odds")
     for place, limit in enumerate(study.repair.also):
         _check_named(limit.attribute, [each.label for each in study.attribute], f"repair.also.{place}.attribute")
         if limit.groups is not None and len(set(map(cell_key, limit.groups))) < 2:

@@ -34,7 +34,7 @@ _Ratio = Literal["impact_ratio", "tpr_ratio", "fpr_ratio"]
 _Stage = Literal["denial_ratio", "withdrawal_gap"]
 _Regression = Literal["denial_odds_ratio", "regression_price_gap"]
 _Adjusted = Literal["adjusted_approval_gap", "adjusted_price_gap", "adjusted_withdrawal_gap"]
-Metric = Literal[_RateGap, _Ratio, "shortfall", "smd", "price_gap", _Adjusted, _Stage, _Regression]
+Metric = Literal[_RateGap, _Ratio, "eod_estimated", "shortfall", "smd", "price_gap", _Adjusted, _Stage, _Regression]
 PriceUnit = Literal["percent", "bp", "fraction", "money"]
 BASIS_POINTS: dict[PriceUnit, float | None] = {"percent": 100.0, "bp": 1.0, "fraction": 10_000.0, "money": None}
 """The basis points in one unit of the price."""
@@ -163,13 +163,22 @@ class ScorecardSettings(Section):
     pdo: Annotated[float, Field(ge=1, le=10_000)] = 20
 
 
+USUAL_METHODS = (
+    *("drop_input", "cutoff", "flip", "group_cutoffs"),
+    *("blind_tilt", "scorecard", "scorecard_search", "blind_search"),
+)
+
+
 class Repair(Section):
+    """The search for remedies. A run settles the `criterion`, `limits`, `confidence` and odds that are left out."""
+
     attribute: str
-    criterion: Criterion
-    limits: Annotated[tuple[Fraction, ...], Field(min_length=1), ONE_OR_MORE]
-    methods: Annotated[Names, Field(min_length=1)]
+    criterion: Criterion | None = None
+    limits: Annotated[tuple[Fraction, ...], ONE_OR_MORE] = ()
+    methods: Annotated[Names, Field(min_length=1)] = USUAL_METHODS
     groups: Cells | None = None
     confidence: Annotated[float, Field(ge=0.5, lt=1), OR_PERCENT] | None = None
+    unknown_odds: Annotated[tuple[Annotated[float, Field(ge=0.01, le=100)], ...], ONE_OR_MORE] = ()
     allow_training: bool = False
     base: Baseline | None = None
     cost_sweep: CostSweep = CostSweep()

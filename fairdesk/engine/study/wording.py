@@ -1,6 +1,7 @@
 """The English wording of the messages of `study`, by key."""
 
 WORDING = {
+    "study.unknown_odds": '"unknown_odds" takes two numbers, the lower first, such as [0.6, 2].',
     "estimate.both": 'An attribute with "probabilities" takes no "{key}". Keep one of the two.',
     "estimate.needs_surname": "To estimate race, say which column holds the surname or the full name.",
     "estimate.needs_first_name": "To estimate sex, say which column holds the first name or the full name.",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import cached_property
 from threading import Lock
 
 import numpy as np
@@ -71,6 +72,11 @@ class Applicants:
         settled = Applicants(self.table, self._predictions, self._check)
         settled.model_table = model_table
         return settled
+
+    @cached_property
+    def as_given(self) -> "Applicants":
+        """The same applicants with no blank filled, and matrices of their own."""
+        return self.read_as(self.table)
 
     def incomplete(self, columns: Columns) -> Flags:
         """The applicants who have nothing in any of those columns that is part of an application."""

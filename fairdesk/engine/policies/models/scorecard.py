@@ -96,10 +96,18 @@ class Scorecard(Model):
     is_trained_here = False
 
     @classmethod
-    def of(cls, inputs: Sequence[Input], bins: Sequence[Bins], base: float, before: float | None = None) -> "Scorecard":
+    def of(
+        cls,
+        inputs: Sequence[Input],
+        bins: Sequence[Bins],
+        base: float,
+        before: float | None = None,
+        corrects: bool = False,
+    ) -> "Scorecard":
         """`before` is the base points before the remedy."""
         stored = [[{key: getattr(each, key) for key in _STORED} for each in own] for own in bins]
-        return cls(tuple(inputs), json.dumps({"base": base, "before": before, "bins": stored}))
+        more = {"corrects": True} if corrects else {}
+        return cls(tuple(inputs), json.dumps({"base": base, "before": before, "bins": stored} | more))
 
     @cached_property
     def base(self) -> float:
@@ -115,6 +123,11 @@ class Scorecard(Model):
         stored = json.loads(self.text)["bins"]
         return tuple(tuple(Bin(**(each | {"values": tuple(each["values"])})) for each in own) for own in stored)
 
+    @cached_property
+    def corrects(self) -> bool:
+        """Whether its first input is a score, which counts at its own value, and to which the points are added."""
+        return bool(json.loads(self.text).get("corrects"))
+
     def has_bin_for_blank(self, name: str) -> bool:
         return any(each.kind == "missing" and each.label for each in self.bins[self.names.index(name)])
 
@@ -124,9 +137,8 @@ class Scorecard(Model):
     def points(self, matrix: Matrix) -> Floats:
         """A column for each input."""
         by_input = zip(self.inputs, self.bins, np.asarray(matrix, float).T, strict=True)
-        return np.column_stack(
-            [np.array([x.points for x in bins])[bin_places(column, bins, own)] for column, bins, own in by_input]
-        )
+        points = [np.array([x.points for x in bins])[bin_places(column, bins, own)] for column, bins, own in by_input]
+        return np.column_stack([points[0] + matrix[:, 0] if self.corrects else points[0], *points[1:]])
 
     def score(self, matrix: Matrix, check: Callable[[], None]) -> Floats:
         check()
@@ -135,4 +147,6 @@ class Scorecard(Model):
     def contributions(self, matrix: Matrix, check: Callable[[], None]) -> Floats:
         check()
         means = np.array([sum(each.points * (each.share or 0.0) for each in bins) for bins in self.bins])
+        if self.corrects:
+            means[0] = np.nanmean(matrix[:, 0])
         return np.column_stack([self.points(matrix) - means, np.full(len(matrix), self.base + means.sum())])

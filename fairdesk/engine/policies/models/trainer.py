@@ -15,9 +15,12 @@ from fairdesk.engine.policies.models.training import ModelSpec, TrainingRows, Tr
 from fairdesk.engine.portfolio.loan_fields import known_chances
 from fairdesk.engine.portfolio.portfolio import Portfolio
 from fairdesk.engine.portfolio.privacy import common_keys
-from fairdesk.engine.reading.table import Floats, Table
+from fairdesk.engine.reading.table import Codes, Floats, Table
 from fairdesk.engine.study import Study
 
+FOLDS, FEWEST_IN_A_FOLD = 3, 5
+MOST_ROWS_FOR_MANY_FOLDS = 30_000
+"""On more fit rows, only the base model is fitted again in folds."""
 Target = Callable[[Portfolio], Floats]
 """Each row's training label; NaN leaves the row out."""
 
@@ -31,10 +34,15 @@ class Trainer:
         self, study: Study, fit: Portfolio, tune: Portfolio, store: ModelStore, runner: Runner, progress: Progress
     ) -> None:
         self.study, self.fit, self.tune, self.progress = study, fit, tune, progress
-        self._store, self._runner = store, runner
+        self._store, self._runner, self.predictions = store, runner, store.predictions
         self._inputs: dict[str, Input] = {}
+        self._jobs: dict[str, TrainingJob] = {}
         # Jobs that differ only in their settings share their rows, for as long as any of them is pending.
         self._examples: WeakValueDictionary[tuple[object, ...], TrainingSet] = WeakValueDictionary()
+
+    def on(self, fit: Portfolio, tune: Portfolio) -> "Trainer":
+        """A trainer of other rows, none of which may be a test row."""
+        return Trainer(self.study, fit, tune, self._store, self._runner, self.progress)
 
     def inputs(self, names: Iterable[str]) -> tuple[Input, ...]:
         names = tuple(names)
@@ -64,7 +72,7 @@ class Trainer:
             label = target(portfolio)
             rows = np.flatnonzero(~np.isnan(label))
             table = portfolio.table if len(rows) == len(portfolio) else portfolio.take(rows).table
-            made = TrainingSet(encode(inputs, table), label[rows], portfolio.weight[rows])
+            made = TrainingSet(encode(inputs, table), label[rows], portfolio.weight[rows], rows)
             return self._examples.setdefault(key, made)
 
         stopping = None if self.study.split.in_sample else examples(self.tune)
@@ -74,7 +82,32 @@ class Trainer:
 
     def train(self, jobs: Iterable[TrainingJob]) -> Iterator[Model]:
         """The models, in order, trained in parallel. Each counts as one step of the progress."""
-        return self._store.models(jobs, self._runner, self.progress)
+        jobs = list(jobs)
+        for job, model in zip(jobs, self._store.models(jobs, self._runner, self.progress), strict=True):
+            if len(self.fit) <= MOST_ROWS_FOR_MANY_FOLDS:
+                self._jobs[model.digest] = job
+            yield model
+
+    def out_of_fold(self, model: Model, margins: Floats) -> Floats:
+        """A model's `margins` on rows that begin with the fit rows, as if each of those had been new to it.
+
+        The folds are runs of rows, since the split puts a row's copies beside it.
+        """
+        job = self._jobs.get(model.digest) or self.job(model.names)
+        seen, found = job.rows.fit, margins.copy()
+        assert seen.places is not None
+        folds = np.array_split(np.arange(len(seen.label)), FOLDS)
+        if len(folds[-1]) < FEWEST_IN_A_FOLD:
+            return margins
+
+        def without(fold: Codes) -> TrainingJob:
+            rest = np.delete(np.arange(len(seen.label)), fold)
+            examples = TrainingSet(seen.matrix[rest], seen.label[rest], seen.weight[rest])
+            return replace(job, rows=replace(job.rows, fit=examples))
+
+        for fold, own in zip(folds, self._store.models(map(without, folds), self._runner, self.progress), strict=True):
+            found[seen.places[fold]] = own.score(seen.matrix[fold], self.progress.check)
+        return found
 
     def applicants(self, table: Table) -> Applicants:
-        return Applicants(table, self._store.predictions, self.progress.check)
+        return Applicants(table, self.predictions, self.progress.check)

@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fairdesk.engine.policies.models.inputs import Matrix
-from fairdesk.engine.reading.table import Floats
+from fairdesk.engine.reading.table import Codes, Floats
 
 PATIENCE = 20
 ROUNDS_WITHOUT_TUNE_ROWS = 100
@@ -29,13 +29,17 @@ _binned = threading.local()
 
 @dataclass(frozen=True, eq=False)
 class TrainingSet:
+    """Examples to learn from. `places` are their rows in the portfolio, and the trees add to any `start`."""
+
     matrix: Matrix
     label: Floats
     weight: Floats
+    places: Codes | None = None
+    start: Floats | None = None
 
     @cached_property
     def digest(self) -> str:
-        return digest_of(self.matrix, self.label, self.weight)
+        return digest_of(self.matrix, self.label, self.weight, *([] if self.start is None else [self.start]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,7 +151,13 @@ def _datasets(rows: TrainingRows) -> tuple[lgb.Dataset, list[lgb.Dataset]]:
             weight = None if (examples.weight == 1).all() else examples.weight
             categorical = list(rows.categorical)
             return lgb.Dataset(
-                examples.matrix, examples.label, reference, weight, categorical_feature=categorical, params=binning
+                examples.matrix,
+                examples.label,
+                reference,
+                weight,
+                init_score=examples.start,
+                categorical_feature=categorical,
+                params=binning,
             ).construct()
 
         training = dataset(rows.fit, None)

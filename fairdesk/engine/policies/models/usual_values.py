@@ -1,7 +1,9 @@
 """The values that a study's columns usually had, against which later applicants are checked."""
 
+import math
 from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 
@@ -87,3 +89,21 @@ def without_data(table: Table, read_as: Columns) -> Flags:
         if not empty.any():
             break
     return empty
+
+
+def round_edges(values: Floats, weight: Floats, quantiles: Floats) -> list[float]:
+    """The roundest number between each two neighbouring quantiles."""
+    marks = np.unique(np.r_[values.min(), percentiles(values, weight, quantiles), values.max()]).tolist()
+    return [_roundest_from(low, high) for low, high in pairwise(marks)]
+
+
+def _roundest_from(low: float, high: float) -> float:
+    """At or above `low`, and below `high`."""
+    if low <= 0 < high:
+        return 0.0
+    top = math.floor(math.log10(max(abs(low), abs(high))))
+    for power in range(top, max(top - 15, -300), -1):
+        for step in (5, 1):
+            if low <= (edge := float(f"{math.ceil(round(low / 10.0**power / step, 9)) * step}e{power}")) < high:
+                return edge
+    return low

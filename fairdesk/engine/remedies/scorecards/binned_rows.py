@@ -6,12 +6,14 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
+from fairdesk.engine.policies.scores import learn_payoffs
 from fairdesk.engine.portfolio.loan_fields import NO_OUTCOME
 from fairdesk.engine.portfolio.portfolio import Portfolio
+from fairdesk.engine.portfolio.unknown_outcomes import HIGH
 from fairdesk.engine.reading.table import Floats
-from fairdesk.engine.remedies.constraints import members
 from fairdesk.engine.remedies.problem import Problem
 from fairdesk.engine.remedies.scorecards.design import Design
+from fairdesk.engine.study.schema import Money
 
 MOST_ROWS = 150_000
 MOST_CUTOFFS = 2000
@@ -28,9 +30,9 @@ class Sweep(NamedTuple):
 
 
 class BinnedRows:
-    """The rows that a card is fitted on, in bins.
+    """The rows that a card is fitted on, in bins. They are the first of those that choose.
 
-    `good` and `bad` are shares of the known outcomes, and `profit` is a share of all the money at stake.
+    `good` and `bad` are shares of the known and estimated outcomes, and `profit` is a share of all the money at stake.
     """
 
     def __init__(self, problem: Problem, design: Design, rows: Portfolio) -> None:
@@ -38,15 +40,16 @@ class BinnedRows:
         for column in places.T:
             pools = pd.factorize(pools * len(design.matrix) + column)[0]
         places = places[np.unique(pools, return_index=True)[1]]
-        self.pools = pools
+        self.pools, self.reachable = pools, problem.reachable()[: len(rows)]
         starts = np.arange(0, places.size + 1, places.shape[1])
         self._bins = csr_array((np.ones(places.size), places.ravel(), starts), (len(places), len(design.matrix)))
-        known = rows.weight * (rows.outcome != NO_OUTCOME)
-        self.size = int(np.count_nonzero(known))
-        self.good, self.bad = (np.bincount(pools, known * members(rows, x)) / known.sum() for x in ("good", "bad"))
-        profit = rows.weight * _steadied_profit(problem, rows)
+        known, defaults = rows.weight * ~np.isnan(rows.defaults), np.nan_to_num(rows.defaults)
+        self.size = int(np.count_nonzero(rows.outcome != NO_OUTCOME))
+        self.good, self.bad = (np.bincount(pools, known * each) / known.sum() for each in (1 - defaults, defaults))
+        profit = rows.weight * self.reachable * _steadied_profit(problem, rows)
         self.profit = np.bincount(pools, profit) / (np.abs(profit).sum() or 1.0)
-        self.terms = np.array([np.bincount(pools, line) for each in problem.constraints for line in each.terms(rows)])
+        lines = (line * self.reachable for each in problem.constraints for line in each.terms(rows))
+        self.terms = np.array([np.bincount(pools, line) for line in lines])
 
     def scores(self, by_bin: Floats) -> Floats:
         return np.asarray(self._bins @ by_bin)
@@ -71,14 +74,17 @@ class BinnedRows:
 
 def fit_rows(problem: Problem) -> Portfolio:
     """No more than a scorecard gains from."""
-    fit = problem.trainer.fit
+    fit = problem.tune
     return fit.part(np.arange(MOST_ROWS)) if len(fit) > MOST_ROWS else fit
 
 
 def _steadied_profit(problem: Problem, rows: Portfolio) -> Floats:
-    if not (risk := problem.risk):
-        return rows.profit
-    applicants = problem.trainer.applicants(rows.table)
-    unknown = risk.costed(rows, applicants).profit * problem.costs_unknown
-    known = MODEL_SHARE * risk.expected_profit(applicants) + (1 - MODEL_SHARE) * rows.profit
-    return np.where(rows.outcome == NO_OUTCOME, unknown, known)
+    profit = rows.profit
+    if problem.evidence and not problem.evidence.floor and rows.unknown:
+        # No floor keeps a card from those who are out of reach, so their worst case has to.
+        profit = np.where(rows.unknown.beyond, rows.at_odds(HIGH).profit, profit)
+    if (chances := problem.chances) is None:
+        return profit
+    payoffs = learn_payoffs(problem.trainer.study.money or Money(), problem.trainer.fit)
+    expected = payoffs.expected_profit(chances[: len(rows)], rows.table)
+    return np.where(rows.outcome == NO_OUTCOME, profit, MODEL_SHARE * expected + (1 - MODEL_SHARE) * profit)

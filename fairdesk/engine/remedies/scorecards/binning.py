@@ -1,6 +1,5 @@
-"""Supervised bins for a scorecard, from the fit rows."""
+"""Supervised bins for a scorecard, from the rows that it is fitted on."""
 
-import math
 from itertools import pairwise
 
 import numpy as np
@@ -8,7 +7,7 @@ from scipy.special import xlogy
 
 from fairdesk.engine.policies.models.inputs import Input
 from fairdesk.engine.policies.models.scorecard import Bin, Bins, read_values
-from fairdesk.engine.policies.models.usual_values import percentiles
+from fairdesk.engine.policies.models.usual_values import round_edges
 from fairdesk.engine.portfolio.loan_fields import BAD, GOOD
 from fairdesk.engine.portfolio.portfolio import Portfolio
 from fairdesk.engine.reading.describe import likely_codes
@@ -43,7 +42,7 @@ def learn_bins(column: Input, fit: Portfolio, groups: Codes | None = None) -> Bi
     codes = tuple(code for code, _ in likely_codes(fit.table.column(column.name)) if (values == float(code)).any())
     plain = np.isfinite(values) & ~np.isin(values, [float(code) for code in codes])
     special = [Bin("values", values=codes)] if codes else []
-    edges = _round_edges(values[plain], weight[plain]) if plain.any() else []
+    edges = round_edges(values[plain], weight[plain], _QUANTILES) if plain.any() else []
     fine = counts(np.searchsorted(edges, np.nan_to_num(values)), weight * plain, len(edges) + 1)
     kept = [None, *(edges[end - 1] for end in _merged(fine, len(fit), MOST_BINS - len(special))[1:-1]), None]
     return (*(Bin("range", low, high) for low, high in pairwise(kept)), *special, Bin("missing"))
@@ -62,24 +61,6 @@ def _category_bins(column: Input, fit: Portfolio, counts: Floats) -> list[Bin]:
     ends = _merged(counts[listed], len(fit), MOST_BINS - 1) if listed else []
     names = [shown[column.categories[place]] for place in listed]
     return [Bin("values", values=tuple(sorted(names[start:end]))) for start, end in pairwise(ends)]
-
-
-def _round_edges(values: Floats, weight: Floats) -> list[float]:
-    """The roundest number between each two neighbouring quantiles."""
-    marks = np.unique(np.r_[values.min(), percentiles(values, weight, _QUANTILES), values.max()]).tolist()
-    return [_roundest_from(low, high) for low, high in pairwise(marks)]
-
-
-def _roundest_from(low: float, high: float) -> float:
-    """At or above `low`, and below `high`."""
-    if low <= 0 < high:
-        return 0.0
-    top = math.floor(math.log10(max(abs(low), abs(high))))
-    for power in range(top, max(top - 15, -300), -1):
-        for step in (5, 1):
-            if low <= (edge := float(f"{math.ceil(round(low / 10.0**power / step, 9)) * step}e{power}")) < high:
-                return edge
-    return low
 
 
 def _merged(counts: Floats, rows: int, most: int) -> list[int]:

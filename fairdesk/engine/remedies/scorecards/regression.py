@@ -15,7 +15,7 @@ from fairdesk.engine.policies.scores import CardScore
 from fairdesk.engine.reading.table import Flags, Floats
 from fairdesk.engine.remedies.constraints import members
 from fairdesk.engine.remedies.problem import Problem
-from fairdesk.engine.remedies.scorecards.binned_rows import BinnedRows, fit_rows
+from fairdesk.engine.remedies.scorecards.binned_rows import MOST_ROWS, BinnedRows, fit_rows
 from fairdesk.engine.remedies.scorecards.binning import learn_bins
 from fairdesk.engine.remedies.scorecards.design import Characteristic, Design, characteristic
 from fairdesk.engine.study.schema import Direction
@@ -31,7 +31,7 @@ LEAST_SLOPE = 0.1
 
 def characteristics(problem: Problem, method: str, monotone: bool, by_group: bool) -> list[Characteristic] | Message:
     """The lender's own bins if the remedies start from its scorecard, or else learnt ones; or why there are none."""
-    fit, own = fit_rows(problem), problem.base.score.card if problem.base.score else None
+    fit, own = fit_rows(problem), problem.score.card if problem.score else None
     if not (members(fit, "good").any() and members(fit, "bad").any()):
         return say("blind.one_outcome", method=say(f"method.{method}"))
     given = {fit.table.column(name).name: each for name, each in problem.repair.scorecard.directions.items()}
@@ -52,14 +52,15 @@ class CardFit:
     """Coefficients are in log-odds of repayment. Points here always rise with them, whichever way the lender's go."""
 
     def __init__(self, problem: Problem, characteristics: list[Characteristic]) -> None:
-        self.problem, score = problem, problem.base.score
+        self.problem, score = problem, problem.score
         self.own = score.card if score else None
         self.sign = -1 if score and self.own and not score.higher_is_better else 1
         self.design = Design(characteristics)
         if self.own:
             self.design.signs = self.design.signs * self.sign
-        self.fit = BinnedRows(problem, self.design, fit_rows(problem))
-        self.tune = BinnedRows(problem, self.design, problem.tune)
+        self.fit = self.tune = BinnedRows(problem, self.design, problem.tune)
+        if len(problem.tune) > MOST_ROWS:
+            self.fit = BinnedRows(problem, self.design, fit_rows(problem))
 
     @cached_property
     def start(self) -> Floats:
@@ -119,15 +120,18 @@ class CardFit:
 
     def rule(self, points: Floats, cutoff: float) -> Cutoff:
         """It approves those whose `points` add up to the cut-off. An input that tells nobody apart is left out."""
-        before, by_input = self.sign * self.before + 0.0, {}
+        before, by_input, base = self.sign * self.before + 0.0, {}, float(points[0])
         for each, bins in zip(self.design.characteristics, self.design.bins, strict=True):
-            if self.own or np.ptp(points[bins]) or each.input.name in self.problem.kept:
+            held = points[bins][[bool(x.share) for x in each.bins]] if self.own else points[bins]
+            if not np.ptp(held) and each.input.name not in self.problem.kept:
+                base += float(held[0])
+            else:
                 lines = zip(each.bins, (self.sign * points[bins] + 0.0).tolist(), before[bins].tolist(), strict=True)
                 by_input[each.input] = tuple(replace(x, points=now, before=then) for x, now, then in lines)
         if not by_input:
             first = self.design.characteristics[0]
-            by_input[first.input] = first.bins
-        card = Scorecard.of(list(by_input), list(by_input.values()), self.sign * float(points[0]), float(before[0]))
+            by_input[first.input] = tuple(replace(each, points=0.0) for each in first.bins)
+        card = Scorecard.of(list(by_input), list(by_input.values()), self.sign * base, float(before[0]))
         # Where lower is better, the rule approves strictly below its cut-off.
         return Cutoff(CardScore(card, self.sign > 0), cutoff if self.sign > 0 else 1 - cutoff)
 

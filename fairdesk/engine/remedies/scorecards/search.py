@@ -1,7 +1,8 @@
 """`scorecard_search`: ordinary scorecards on fewer inputs and coarser bins. The attribute only ranks them.
 
 A card is the set of steps between bins that it keeps. The search changes one input at a time, and ranks each change
-from one Newton step. The cards that it settles on are fitted in full, and judged on the tune rows.
+from one Newton step. The cards that it settles on are fitted in full, and judged on the rows that choose.
+A second search keeps each input's shape, and moves only its weight.
 """
 
 from collections.abc import Iterator
@@ -12,7 +13,10 @@ import numpy as np
 
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.policies.rule import Policy
+from fairdesk.engine.policies.rules import Cutoff
 from fairdesk.engine.reading.table import Flags, Floats
+from fairdesk.engine.remedies.cutoff import CUTOFFS, harmless_cutoffs, try_cutoffs
+from fairdesk.engine.remedies.drop_input import shorter_scores
 from fairdesk.engine.remedies.problem import LimitNote, Problem, search_note
 from fairdesk.engine.remedies.scorecards.binned_rows import BinnedRows
 from fairdesk.engine.remedies.scorecards.regression import CardFit, characteristics
@@ -23,8 +27,8 @@ PENALTIES = (0.5, 2.0, 10.0)
 TIGHTENINGS, LEAST_TIGHTENING = 3, 0.005
 LEAST_GAIN = 0.0003
 MOST_CHANGES = 6000
-MANY_TUNE_ROWS = 10_000
-"""Thousands of trials would fit the noise of fewer, so the fit rows then rank the changes."""
+WEIGHTS = (0.0, 0.25, 0.5, 0.75, 1.0, 1.25, 1.5)
+MOST_SWEEPS = 4
 
 
 def scorecard_search(problem: Problem) -> Iterator[Policy | Message | LimitNote]:
@@ -48,16 +52,19 @@ def scorecard_search(problem: Problem) -> Iterator[Policy | Message | LimitNote]
         logged = [plain, *(trials.fewest_moves(own, limit, (0.0,)) for limit, own in by_limit.items())]
     else:
         logged += [max(own, key=lambda each: each.merit) for own in by_limit.values()]
-    for trial in {(each.card, each.rank): each for each in logged}.values():
-        change = say("change.trial", model=search.change(trial.card), cutoff=_cutoff(trials, trial))
-        yield problem.policy("scorecard_search", float(next(serial)), "selection", trials.rule(trial), change)
+    rules = {trials.rule(each): search.change(each.card) for each in logged}
+    for card in dict.fromkeys(each.card for each in (plain, *logged[-len(limits) :])):
+        score = search.regression.rule(card.points, 0.0).score
+        harmless = harmless_cutoffs(problem, try_cutoffs(problem, score, CUTOFFS))
+        rules |= {Cutoff(score, cutoff): search.change(card) for cutoff in sorted(harmless)}
+    if search.regression.own and "drop_input" not in problem.repair.methods:
+        rules |= dict(each for each in shorter_scores(problem) if not isinstance(each, Message))
+    for rule, model in rules.items():
+        change = say("change.trial", model=model, cutoff=say("change.cutoff_at", cutoff=rule.cutoff))
+        yield problem.policy("scorecard_search", float(next(serial)), "selection", rule, change)
     for limit, own in by_limit.items():
         earned = [each.metrics.revenue_per_applicant or 0.0 for each in own if not each.excess]
         yield search_note(problem, "scorecard_search", limit, len(search.cards) + search.screened, earned)
-
-
-def _cutoff(trials: Trials, trial: Trial) -> Message:
-    return say("change.cutoff_at", cutoff=trials.rule(trial).cutoff)
 
 
 class Aim(NamedTuple):
@@ -86,16 +93,17 @@ class Search:
         self.regression, self.trials, self.screened = regression, Trials(regression), 0
         self.cards = [self.trials.card(regression.start, calibrated=True)]
         self._used = {self.cards[0]: np.ones(len(regression.start), bool)}
+        self._reweighted: set[Card] = set()
         self._most = regression.most_revenue
 
     def improve(self, limit: float, changes: int) -> list[Trial]:
         """The card that each stage ends on. Each starts from the best so far, and screens its share of `changes`.
 
-        A card that just meets the limit on the fit rows may miss it on the tune rows. The search then goes on, with
-        the bounds tightened by what it missed.
+        A card that just meets the limit by the sums may miss it once its rows are counted. The search then goes on,
+        with the bounds tightened by what it missed.
         """
         regression, ends, first = self.regression, list[Trial](), self.screened
-        rows = regression.tune if regression.tune.size >= MANY_TUNE_ROWS else regression.fit
+        rows = regression.fit
         card, tightened = self.cards[-1], np.zeros(1)
         for stage, penalty in enumerate([*PENALTIES, *PENALTIES[-1:] * TIGHTENINGS], 1):
             near = self.trials.most_profitable(card, limit)
@@ -104,10 +112,12 @@ class Search:
             card = max(self.cards, key=lambda each: aim.worth(each.points))
             while self.screened < first + changes * stage // len(PENALTIES) and (better := self._changed(card, aim)):
                 card = better
+            starts = dict.fromkeys([card, self.cards[0]])
+            card = max([card, *(self._weighed(each, aim) for each in starts)], key=lambda each: aim.worth(each.points))
             ends.append(self.trials.best(card, limit))
             if stage >= len(PENALTIES):
                 rank = int(np.abs(card.sweep.cutoffs - aim.best(card.points)[1]).argmin())
-                if rows is regression.tune or not (excess := self.trials.at(card, rank, limit).excess):
+                if not (excess := self.trials.at(card, rank, limit).excess):
                     break
                 missed = matrix @ card.sweep.levels[:, rank] - bounds
                 # Under `confidence` the system is approximate, so its nearest line answers for the whole excess.
@@ -124,7 +134,33 @@ class Search:
                     each.input.name
                 )
         key = "change.card" + "_dropped" * bool(dropped) + "_coarser" * bool(coarser)
+        if card in self._reweighted:
+            key = "change.card_reweighted" + "_dropped" * bool(dropped)
         return say(key, dropped=tuple(dropped), coarser=tuple(coarser))
+
+    def _weighed(self, card: Card, aim: Aim) -> Card:
+        """The card with each input's points multiplied by one of `WEIGHTS`, which are settled one input at a time."""
+        design, kept = self.regression.design, self.trials.problem.kept
+        weights, most = np.ones(len(card.coefficients)), aim.worth(card.points)
+        for _ in range(MOST_SWEEPS):
+            before = weights
+            for each, own in zip(design.characteristics, design.coefficients, strict=True):
+                self.trials.problem.trainer.progress.check()
+                start = weights
+                for weight in WEIGHTS[each.input.name in kept :] if card.coefficients[own][1:].any() else ():
+                    tried = np.r_[start[: own.start + 1], np.full(own.stop - own.start - 1, weight), start[own.stop :]]
+                    self.screened += 1
+                    worth = aim.worth(self.regression.points(card.coefficients * tried, calibrated=True))
+                    if worth > most + LEAST_GAIN * self._most:
+                        weights, most = tried, worth
+            if weights is before:
+                break
+        if (weights == 1).all():
+            return card
+        self.cards.append(found := self.trials.card(card.coefficients * weights, calibrated=True))
+        self._used[found] = self._used[card] & (weights > 0)
+        self._reweighted.add(found)
+        return found
 
     def _changed(self, card: Card, aim: Aim) -> Card | None:
         """Each input's best change is found, and they are made from the best down, as long as they still help."""

@@ -1,4 +1,4 @@
-"""Rounded scorecards on the tune rows, each at its best cut-off for a limit."""
+"""Rounded scorecards on the rows that choose, each at its best cut-off for a limit."""
 
 from dataclasses import dataclass, field
 
@@ -46,7 +46,7 @@ class Trial:
 
 
 class Trials:
-    """The sweep says which cut-offs should meet a limit. Whether one does is settled by counting the tune rows."""
+    """The sweep says which cut-offs should meet a limit. Whether one does is settled by counting the rows."""
 
     def __init__(self, regression: CardFit) -> None:
         self.regression, self.problem = regression, regression.problem
@@ -64,7 +64,9 @@ class Trials:
 
     def approval(self, card: Card, rank: int) -> Floats:
         tune = self.regression.tune
-        return np.asarray(tune.scores(card.points) + 1e-9 >= card.sweep.cutoffs[rank], float)[tune.pools]
+        return np.asarray(
+            (tune.scores(card.points) + 1e-9 >= card.sweep.cutoffs[rank])[tune.pools] & tune.reachable, float
+        )
 
     def most_profitable(self, card: Card, limit: float) -> Trial:
         return self.at(card, int(card.sweep.revenue.argmax()), limit)

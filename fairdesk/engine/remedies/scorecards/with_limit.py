@@ -5,7 +5,7 @@ rates are then counted on the tune rows, and the constraints' bounds are moved b
 multipliers. Every card is rounded before it is judged.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy.optimize import Bounds, minimize
@@ -38,7 +38,7 @@ MONOTONE_COST = 0.05
 
 
 def scorecard(problem: Problem) -> Iterator[Policy | Message | LimitNote]:
-    """A card for each limit that is asked for, and for a few more below the gap of the card with no limit."""
+    """A card for each limit that is asked for, and for a few more, and with no limit: the cost of being a card."""
     monotone = problem.repair.scorecard.monotone
     if isinstance(found := characteristics(problem, "scorecard", monotone, by_group=True), Message):
         yield found
@@ -47,6 +47,7 @@ def scorecard(problem: Problem) -> Iterator[Policy | Message | LimitNote]:
     top = min(solver.trials.most_profitable(solver.plain, 1.0).metrics.bound or 1.0, 1.0)
     spread = [] if solver.regression.own else even_limits(min(problem.limits[-1], top), top, FRONTIER)
     chosen = solver.frontier(sorted({*problem.limits, *spread}, reverse=True))
+    chosen[1.0] = solver.trials.most_profitable(solver.plain, 1.0)
     for limit, trial in chosen.items():
         yield problem.policy("scorecard", limit, "training", solver.trials.rule(trial), solver.change(trial))
     if monotone and not isinstance(found := characteristics(problem, "scorecard", False, by_group=True), Message):
@@ -55,7 +56,7 @@ def scorecard(problem: Problem) -> Iterator[Policy | Message | LimitNote]:
 
 
 def _cost_of_monotone(problem: Problem, limit: float, monotone: Trial, free: Trial) -> Iterator[LimitNote]:
-    base = problem.assess(problem.base).revenue_per_applicant or 0.0
+    base = problem.today.revenue_per_applicant or 0.0
     ours, theirs = (0.0 if each.excess else each.metrics.revenue_per_applicant or 0.0 for each in (monotone, free))
     if base > 0 and theirs - ours > MONOTONE_COST * base:
         key = "card.free_meets" if monotone.excess else "card.free_keeps"
@@ -81,7 +82,7 @@ class Solver:
                 (low if start[largest] > 0 else high)[largest] = KEPT_SHARE * start[largest]
         self._bounds = Bounds(low * self._scale, high * self._scale)
 
-    def frontier(self, limits: list[float]) -> dict[float, Trial]:
+    def frontier(self, limits: Sequence[float]) -> dict[float, Trial]:
         """The limits go from the loosest to the tightest."""
         prices, progress = PRICES_OF_A_MOVE if self.regression.own else (0.0,), self.problem.trainer.progress
         binding = [limit for limit in limits if self.trials.most_profitable(self.plain, limit).excess]

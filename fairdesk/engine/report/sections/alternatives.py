@@ -89,7 +89,7 @@ def _why(results: Results, policy: str) -> Iterator[Message]:
         yield from (each.why for each in results.remedies.verdicts if each.limit == min(limits) and each.why)
         yield say("report.training_allowed" if repair.allow_training else "report.training_barred")
     elif (tune := results.candidates[policy].tune) and tune.gap is not None:
-        met = [limit for limit in repair.limits if tune.meets(limit)]
+        met = [limit for limit in results.remedies.limits if tune.meets(limit)]
         yield say("report.meets" if met else "report.meets_none", gap=tune.gap, limit=min(met, default=None))
 
 

@@ -116,13 +116,13 @@ def _repair(results: Results) -> Iterator[Message]:
         "report.criterion",
         attribute=remedies.attribute,
         groups=remedies.groups,
-        criterion=say(f"criterion.{repair.criterion}"),
-        about=say(f"criterion.{repair.criterion}.about"),
+        criterion=say(f"criterion.{remedies.criterion}"),
+        about=say(f"criterion.{remedies.criterion}.about"),
     )
-    limits = tuple(say("as.points", value=limit) for limit in repair.limits)
+    limits = tuple(say("as.points", value=limit) for limit in remedies.limits)
     yield say("report.limits", limits=limits, base=policy_title(results.base.policy))
-    if repair.confidence:
-        yield say("report.confidence", confidence=repair.confidence)
+    if remedies.confidence:
+        yield say("report.confidence", confidence=remedies.confidence)
     yield say("report.training_allowed" if repair.allow_training else "report.training_barred")
 
 

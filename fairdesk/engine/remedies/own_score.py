@@ -1,0 +1,100 @@
+"""Today's score without some of its inputs: a card loses their lines, and a column of scores gets a correction."""
+
+import math
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import expit, logit
+
+from fairdesk.engine.policies.models.inputs import Input
+from fairdesk.engine.policies.models.scorecard import Bin, Bins, Scorecard, bin_places, read_values
+from fairdesk.engine.policies.models.usual_values import round_edges
+from fairdesk.engine.policies.scores import CardScore, Score
+from fairdesk.engine.portfolio.portfolio import Portfolio
+from fairdesk.engine.reading.table import Floats
+
+BANDS = np.array([0.02, 0.05, *np.arange(1, 10) / 10, 0.95, 0.98])
+MOST_CATEGORIES = 30
+
+
+def without(score: Score, names: Collection[str]) -> Score | None:
+    """The score with those inputs held at their best points. None if it is no card, or has no other input."""
+    if not (dropped := set(names) & set(score.columns())) or score.column:
+        return score
+    if not (card := score.card) or len(dropped) == len(card.names):
+        return None
+    best, lines = max if score.higher_is_better else min, dict(zip(card.inputs, card.bins, strict=True))
+    held = sum(best(each.points for each in bins) for column, bins in lines.items() if column.name in dropped)
+    kept = {column: bins for column, bins in lines.items() if column.name not in dropped}
+    shorter = Scorecard.of(list(kept), list(kept.values()), card.base + held, card.base)
+    return CardScore(shorter, score.higher_is_better)
+
+
+@dataclass(frozen=True)
+class Imitation:
+    """A card that imitates a column of scores, and the share of their variance that it accounts for.
+
+    A probability is imitated in log-odds, and is corrected by as much as would be right `around` today's cut-off.
+    """
+
+    score: Score
+    card: Scorecard
+    fit: float
+    around: float | None
+
+    def without(self, names: Collection[str]) -> Score:
+        """The column, plus the points that bring each of those inputs up to its best."""
+        assert self.score.column
+        inputs = [Input(self.score.column, "number")]
+        lines: list[Bins] = [(Bin("range", label=self.score.column, share=1.0), Bin("missing"))]
+        for column, bins in zip(self.card.inputs, self.card.bins, strict=True):
+            if column.name in names:
+                parts = np.array([each.points for each in bins])
+                moves = (parts.max() if self.score.higher_is_better else parts.min()) - parts
+                if self.around is not None:
+                    moves = self.around - expit(logit(self.around) - moves)
+                moves = np.round(moves, min(6, 2 - math.floor(math.log10(np.abs(moves).max() or 1.0)))) + 0.0
+                inputs.append(column)
+                lines.append(tuple(replace(x, points=move) for x, move in zip(bins, moves.tolist(), strict=True)))
+        return CardScore(Scorecard.of(inputs, lines, 0.0, corrects=True), self.score.higher_is_better)
+
+
+def imitate(score: Score, values: Floats, cutoff: float, rows: Portfolio, inputs: Collection[Input]) -> Imitation:
+    """By least squares on bands of each input. It needs no outcome."""
+    is_chance = np.nanmin(values) >= 0 and np.nanmax(values) <= 1 and 0 < cutoff < 1
+    target = logit(np.clip(values, 1e-4, 1 - 1e-4)) if is_chance else values
+    weight = rows.weight * np.isfinite(target) / rows.weight.mean()
+    target = np.where(weight > 0, target, 0.0)
+    target = target - weight @ target / weight.sum()
+    columns = [replace(each, fill=None) for each in inputs]
+    by_input = [_bands(each, rows) for each in columns]
+    starts = np.cumsum([0, *map(len, by_input)])
+    lines = zip(columns, by_input, starts.tolist(), strict=False)
+    places = np.column_stack([at + bin_places(x, bins, read_values(x, rows.table)) for x, bins, at in lines])
+    ends = np.arange(0, places.size + 1, len(columns))
+    design = csr_array((np.ones(places.size), places.ravel(), ends), (len(rows), starts[-1]))
+    products = (design.T @ design.multiply(weight[:, None])).toarray()
+    points = np.linalg.solve(products + np.eye(starts[-1]), design.T @ (weight * target))
+    fit = 1 - weight @ (target - design @ points) ** 2 / (weight @ target**2 or 1.0)
+    figures = iter(zip(points.tolist(), (products.diagonal() / weight.sum()).tolist(), strict=True))
+    scored = [
+        tuple(replace(x, points=own[0], share=own[1]) for x, own in zip(bins, figures, strict=False))
+        for bins in by_input
+    ]
+    return Imitation(score, Scorecard.of(columns, scored, 0.0), float(fit), cutoff if is_chance else None)
+
+
+def _bands(column: Input, rows: Portfolio) -> Bins:
+    values = read_values(column, rows.table)
+    if column.type == "text":
+        source, sizes = rows.table.column(column.name), np.bincount(values[values >= 0].astype(np.intp))
+        shown = dict(zip(source.keys, source.cells.categories.tolist(), strict=True))
+        commonest = sorted(x for x in np.argsort(-sizes, kind="stable")[:MOST_CATEGORIES].tolist() if sizes[x])
+        listed = (Bin("values", values=(shown[column.categories[place]],)) for place in commonest)
+        return *listed, Bin("other"), Bin("missing")
+    filled = np.isfinite(values)
+    edges = round_edges(values[filled], rows.weight[filled], BANDS) if filled.any() else []
+    return *(Bin("range", low, high) for low, high in pairwise([None, *edges, None])), Bin("missing")

@@ -1,0 +1,104 @@
+"""The one proposal, the fairest policy that costs nothing, and the pilot that a proposal may need."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from fairdesk.engine.portfolio.unknown_outcomes import CENTRAL, HIGH, LOW
+from fairdesk.engine.remedies.choice import TunedPolicy, is_usable, too_few
+from fairdesk.engine.remedies.problem import Problem
+from fairdesk.engine.remedies.registry import METHODS
+from fairdesk.engine.stats.criteria import within
+
+PILOT_BEYOND = 0.05
+"""The share of today's revenue by which the cautious end may lie under the central figure, for adoption."""
+Z_SURE, Z_POWER = 1.645, 0.842
+USUAL_WINDOW = 12
+ALIKE_GAPS = 0.01
+
+
+@dataclass(frozen=True)
+class Pilot:
+    """So many `loans`, drawn at random among the newly approved, who are that `share` of all the applicants.
+
+    They are enough to tell the central of their `bad_rates` from the high one. Booking them takes `months`, if the
+    yearly applications are known, and their outcomes then take `window` more. `cautious_loss` is what they lose at
+    the high odds, and `most_loss` if every one defaults.
+    """
+
+    loans: int
+    share: float
+    months: int | None
+    window: int
+    bad_rates: tuple[float, ...]
+    cautious_loss: float
+    most_loss: float
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A policy that the brief puts forward, and the limit that it is to be held to."""
+
+    policy: str
+    kind: Literal["limit", "no_cost"]
+    limit: float
+    pilot: Pilot | None = None
+
+
+def costs_nothing(problem: Problem, policies: Sequence[TunedPolicy], base: TunedPolicy) -> TunedPolicy | None:
+    """The fairest policy that does no harm and earns what the base does. Of those that are alike, the simplest."""
+    usable = (each for each in policies if is_usable(each, problem.repair) and not each.metrics.harm)
+    free = [each for each in usable if each.metrics.feasible and each.revenue >= base.revenue]
+    if not free or too_few(problem.gap.criterion, free[0].metrics):
+        return None
+    fairest = min((each.metrics for each in free), key=lambda each: each.gap or 0.0)
+    alike = (fairest.gap or 0.0) + max(ALIKE_GAPS, (fairest.bound or 0.0) - (fairest.gap or 0.0))
+
+    def simplicity(each: TunedPolicy) -> tuple[int, int, float]:
+        model = each.policy.change and each.policy.change.values.get("model")
+        dropped = getattr(model, "values", {}).get("inputs", ()) if each.policy.method == "drop_input" else ()
+        return METHODS[each.policy.method].complexity, len(dropped), each.metrics.gap or 0.0
+
+    return min((each for each in free if within(each.metrics.gap, alike)), key=simplicity)
+
+
+def propose(
+    problem: Problem, recommended: dict[float, TunedPolicy], free: TunedPolicy | None, threshold: float
+) -> list[Proposal]:
+    """The proposal, and then the policy that costs nothing if that is another. Empty if nothing is proposed."""
+    reaching = {limit: each for limit, each in recommended.items() if within(each.metrics.bound, threshold)}
+    found = []
+    if reaching and not within(problem.today.gap, threshold) and not (free and within(free.metrics.bound, threshold)):
+        limit = max(reaching, key=lambda each: (reaching[each].revenue, -each))
+        found.append(Proposal(reaching[limit].policy.name, "limit", limit, pilot_for(problem, reaching[limit])))
+    if free:
+        bound = free.metrics.bound or 0.0
+        limit = threshold if within(bound, threshold) else math.ceil(bound * 100) / 100
+        found.append(Proposal(free.policy.name, "no_cost", limit, pilot_for(problem, free)))
+    return found
+
+
+def pilot_for(problem: Problem, tuned: TunedPolicy) -> Pilot | None:
+    """None where the loans with no outcome leave the revenue sure enough to adopt the policy outright."""
+    rows, study = problem.tune, problem.trainer.study
+    if not (unknown := rows.unknown):
+        return None
+    new, old = (each.approval(problem.applicants) for each in (tuned.policy.rule, problem.base))
+    doubt = rows.weight * (unknown.defaults[HIGH] - unknown.defaults[CENTRAL])
+    today = abs((rows.weight * old) @ rows.profit)
+    if doubt @ (unknown.stake * (new - old)) <= PILOT_BEYOND * today:
+        return None
+    newly = rows.weight * np.maximum(new - old, 0) * (doubt > 0)
+    rates = _, central, high = tuple(float(unknown.defaults[end] @ newly / newly.sum()) for end in (LOW, CENTRAL, HIGH))
+    spread = Z_SURE * math.sqrt(central * (1 - central)) + Z_POWER * math.sqrt(high * (1 - high))
+    loans, share = 10 * math.ceil((spread / (high - central)) ** 2 / 10), float(newly.sum() / rows.weight.sum())
+    yearly = study.money and study.money.applications_per_year
+    months = math.ceil(12 * loans / (share * yearly)) if yearly else None
+    losses = (
+        (chance - unknown.defaults[CENTRAL]) * unknown.stake - rows.profit for chance in (unknown.defaults[HIGH], 1)
+    )
+    cautious, most = (max(0.0, loans * float(each @ newly / newly.sum())) for each in losses)
+    return Pilot(loans, share, months, USUAL_WINDOW, rates, cautious, most)

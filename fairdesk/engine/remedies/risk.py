@@ -1,0 +1,210 @@
+"""The risk of the loans that have no outcome: a line through today's score, and trees for what the score misses.
+
+docs/methods.md gives the steps and what they assume. Nothing here learns from a test row.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit, log_expit, logit
+
+from fairdesk.engine.base import Message, say
+from fairdesk.engine.policies.models.trainer import Trainer
+from fairdesk.engine.policies.models.training import ModelSpec
+from fairdesk.engine.policies.models.usual_values import percentiles
+from fairdesk.engine.policies.rule import Rule
+from fairdesk.engine.policies.scores import Score, learn_payoffs
+from fairdesk.engine.portfolio.loan_fields import BAD, GOOD, NO_OUTCOME
+from fairdesk.engine.portfolio.portfolio import Portfolio
+from fairdesk.engine.portfolio.roles import Roles
+from fairdesk.engine.portfolio.split import SplitRows
+from fairdesk.engine.portfolio.unknown_outcomes import CENTRAL, UnknownOutcomes
+from fairdesk.engine.reading.table import Codes, Flags, Floats
+from fairdesk.engine.remedies.reach import Evidence, find_bounds, floor_on
+from fairdesk.engine.study.schema import Money
+
+NOTABLE_SHARE = 0.01
+"""Fewer loans than this with no outcome are left out of the revenue, and are not costed."""
+MOST_ROWS = 100_000
+FEWEST_DEFAULTS = 20
+ODDS, ODDS_AFTER_JUDGEMENT = (0.6, 2.0), (1.0, 4.0)
+REACH_PERCENTILE, REACH_ODDS = 0.99, 2.0
+UNEXPLAINED_BY_SCORE, UNEXPLAINED_BY_MODEL = 0.1, 0.25
+"""The decisions that the file may fail to explain, as a share of the approvals or the refusals, whichever are fewer."""
+THE_REST = ModelSpec(rounds=60, settings={"num_leaves": 8, "learning_rate": 0.05, "lambda_l2": 10})
+DECISIONS = ModelSpec(rounds=150, settings={"learning_rate": 0.15})
+
+
+class Line(NamedTuple):
+    """A logistic regression: each row's log-odds, the first term's slope with its error, and the log-likelihood."""
+
+    log_odds: Floats
+    slope: float
+    error: float
+    likelihood: float
+
+
+def fit_line(terms: Floats, rows: Codes, bad: Flags, weight: Floats) -> Line:
+    """Default on `terms`, which has a column for each, among `rows`. A blank is taken for the mean."""
+    scale = np.nanstd(terms[rows], axis=0)
+    scale = np.where(scale > 0, scale, 1.0)
+    design = np.column_stack([np.nan_to_num((terms - np.nanmean(terms[rows], axis=0)) / scale), np.ones(len(terms))])
+    seen, bad, weight = design[rows], bad[rows], weight[rows] / weight[rows].mean()
+    found, prior = np.r_[np.zeros(terms.shape[1]), logit((weight @ bad + 0.5) / (len(rows) + 1))], np.eye(len(seen.T))
+    prior[-1] = 1e-6 * prior[-1]
+    for _ in range(25):
+        chance = expit(seen @ found)
+        hessian = (seen.T * weight * chance * (1 - chance)) @ seen + prior
+        step = np.linalg.solve(hessian, seen.T @ (weight * (bad - chance)) - prior @ found)
+        found += step / max(1.0, np.abs(step).max())
+        if np.abs(step).max() < 1e-8:
+            break
+    likelihood = float(weight @ log_expit(np.where(bad, 1, -1) * (seen @ found)))
+    return Line(design @ found, found[0] / scale[0], math.sqrt(np.linalg.inv(hessian)[0, 0]) / scale[0], likelihood)
+
+
+@dataclass(frozen=True, eq=False)
+class Costed:
+    """The applicants with their unknown outcomes estimated, the reach of the evidence, and the notes on both."""
+
+    everyone: Portfolio
+    evidence: Evidence | None = None
+    notes: tuple[Message, ...] = ()
+
+
+def cost_unknown_outcomes(
+    everyone: Portfolio, parts: SplitRows, roles: Roles, own: Rule | None, trainer: Trainer
+) -> Costed:
+    """`own` is the lender's policy. Without one, any loan that has no outcome is taken to have been refused.
+
+    An audit alone leaves out the booked loans that have no outcome, so its revenue is what the file shows.
+    """
+    study, unknown = trainer.study, everyone.outcome == NO_OUTCOME
+    applicants, weight = trainer.applicants(everyone.table), everyone.weight
+    refused = own.approval(applicants) == 0 if own else unknown
+    costed = unknown if study.trains or study.repair else unknown & refused
+    rows = (parts.fit if study.split.in_sample else np.r_[parts.fit, parts.tune])[:MOST_ROWS]
+    booked = rows[~unknown[rows]]
+    if not len(booked) or weight[rows] @ costed[rows] <= NOTABLE_SHARE * weight[rows].sum():
+        return Costed(everyone)
+    unseen = rows[(refused & unknown)[rows]]
+    unseen = unseen if weight[unseen].sum() > NOTABLE_SHARE * weight[rows].sum() else unseen[:0]
+    score = own.score if own else None
+    inputs = tuple(dict.fromkeys([*roles.blind, *(score.model.names if score and score.model else ())]))
+    barred = {*roles.protected, *roles.having("excluded")}
+    bounds = find_bounds(everyone, booked, unseen, trainer.inputs(x for x in inputs if x not in barred))
+    in_bounds = np.all([np.ones(len(everyone), bool), *(x.rule.approval(applicants) > 0 for x in bounds)], axis=0)
+    risk, judged = _todays_risk(everyone, rows[in_bounds[rows]], refused, score, inputs, trainer, bool(len(unseen)))
+
+    bad, enough = everyone.outcome == BAD, int(np.bincount(everyone.outcome[booked], minlength=2).min())
+    # Refused applicants with an outcome show how much the file fails to say of them.
+    shown = int((refused & bad)[booked].sum()) >= FEWEST_DEFAULTS
+    lines = (fit_line(np.column_stack([x, refused][: 1 + shown]), booked, bad, weight) for x in _scales(risk))
+    line = max(lines, key=lambda each: each.likelihood)
+    ranks = bool(line.slope > 2 * line.error)
+    flat = fit_line(np.zeros((len(everyone), 1)), booked, bad, weight)
+    log_odds = line.log_odds if line.slope > 0 else flat.log_odds
+    near = _near(risk, log_odds, booked, weight, ranks)
+    if enough >= FEWEST_DEFAULTS:
+        log_odds = log_odds + _the_rest(everyone, booked, log_odds, inputs, costed, trainer)
+
+    low, high = ODDS_AFTER_JUDGEMENT if judged and own and not shown else ODDS
+    low, high = (study.repair and study.repair.unknown_odds) or (low, high)
+    factors = np.log([[low], [math.sqrt(low * high)], [high]]) * refused
+    evidence = None
+    if len(unseen):
+        floor = floor_on(score, applicants, rows, near, barred) if score and enough >= FEWEST_DEFAULTS else None
+        evidence = Evidence(floor, bounds, frozenset(barred))
+        near = evidence.reach().passes(applicants) if floor else near & in_bounds & (enough >= FEWEST_DEFAULTS)
+    beyond = costed & refused & ~near & bool(len(unseen))
+    notes = [say("risk.few_defaults", defaults=enough, fewest=FEWEST_DEFAULTS)] * (enough < FEWEST_DEFAULTS)
+    if evidence and enough >= FEWEST_DEFAULTS:
+        figures = {"low": low, "high": high, "share": float(weight @ beyond / (weight @ (costed & refused)))}
+        notes += [say("risk.estimated", **figures), *[say("risk.judgement")] * (judged and bool(own) and not shown)]
+        notes += [say("risk.no_ranking")] * (bool(score) and not ranks)
+    found = _priced(everyone, costed, expit(log_odds + factors) * costed, beyond, trainer)
+    return Costed(found, evidence, tuple(notes) if study.trains or study.repair else ())
+
+
+def _todays_risk(
+    everyone: Portfolio,
+    rows: Codes,
+    refused: Flags,
+    score: Score | None,
+    inputs: tuple[str, ...],
+    trainer: Trainer,
+    matters: bool,
+) -> tuple[Floats, bool]:
+    """A figure that rises with the lender's view of the risk, and whether its decisions go beyond what the file holds.
+
+    With no score, a model of the decisions stands in for one.
+    """
+    applicants, risk = trainer.applicants(everyone.table), np.zeros(len(everyone))
+    if score:
+        risk = applicants.margins(score.model) if score.model else score.values(applicants)
+        risk = np.where(np.isfinite(risk), risk, np.nan) * (-1 if score.higher_is_better else 1)
+    if not matters or (
+        score and _unexplained(risk[rows], refused[rows], everyone.weight[rows]) <= UNEXPLAINED_BY_SCORE
+    ):
+        return risk, False
+    inputs += (score.column,) if score and score.column else ()
+    if not trainer.can_learn_from(inputs) or len(rows) < 2 * FEWEST_DEFAULTS:
+        return risk, True
+    fit, held_out = np.array_split(rows, [len(rows) * 3 // 4])
+    decided = replace(everyone, outcome=np.where(refused, BAD, GOOD))
+    learner = trainer.on(decided.take(fit), decided.take(held_out))
+    (model,) = learner.train([learner.job(inputs, spec=DECISIONS)])
+    modelled = -applicants.margins(model)
+    judged = _unexplained(modelled[held_out], refused[held_out], everyone.weight[held_out]) > UNEXPLAINED_BY_MODEL
+    return risk if score else modelled, judged
+
+
+def _unexplained(risk: Floats, refused: Flags, weight: Floats) -> float:
+    """The decisions that depart from the cut-off that fits them best, over the fewer of the approvals and refusals."""
+    places = np.unique(np.nan_to_num(risk, nan=np.inf), return_inverse=True)[1]
+    no, yes = (np.r_[0, np.bincount(places, weight * each).cumsum()] for each in (refused, ~refused))
+    return float((no + yes[-1] - yes).min() / (min(no[-1], yes[-1]) or 1.0))
+
+
+def _scales(risk: Floats) -> list[Floats]:
+    """The scales on which a score may be linear in the log-odds. One that lies within 0 to 1 is a probability."""
+    size, side = np.abs(risk), np.sign(np.nansum(risk))
+    if np.isnan(risk).all() or np.nanmin(risk * side) < 0 or (top := np.nanmax(size)) > 100:
+        return [np.nan_to_num(risk) if np.isnan(risk).all() else risk]
+    as_odds = side * logit(np.clip(size / (1 if top <= 1 else 100), 1e-4, 1 - 1e-4))
+    return [as_odds] if top <= 1 else [risk, as_odds]
+
+
+def _near(risk: Floats, log_odds: Floats, booked: Codes, weight: Floats, ranks: bool) -> Flags:
+    """The applicants whom the line can be carried to.
+
+    A score that does not rank the booked loans carries it nowhere.
+    """
+    figure = np.where(np.isnan(risk), np.nan, log_odds) if ranks else risk
+    if not len(scored := booked[~np.isnan(figure[booked])]):
+        return np.zeros(len(risk), bool)
+    (edge,) = percentiles(figure[scored], weight[scored], np.array([REACH_PERCENTILE]))
+    return np.asarray(figure <= edge + ranks * math.log(REACH_ODDS))
+
+
+def _the_rest(
+    everyone: Portfolio, booked: Codes, line: Floats, inputs: tuple[str, ...], wanted: Flags, trainer: Trainer
+) -> Floats:
+    """What trees on the inputs add to the line's log-odds of default, for the `wanted` rows."""
+    found, learner = np.zeros(len(everyone)), trainer.on(loans := everyone.take(booked), loans.take(booked[:0]))
+    if learner.can_learn_from(inputs):
+        job = learner.job(inputs, spec=THE_REST)
+        job = replace(job, rows=replace(job.rows, fit=replace(job.rows.fit, start=-line[booked])))
+        (model,) = learner.train([job])
+        found[wanted] = -trainer.applicants(everyone.table.take(np.flatnonzero(wanted), lazy=True)).margins(model)
+    return found
+
+
+def _priced(everyone: Portfolio, costed: Flags, defaults: Floats, beyond: Flags, trainer: Trainer) -> Portfolio:
+    payoffs, table = learn_payoffs(trainer.study.money or Money(), trainer.fit), everyone.table
+    repaid, lost = (payoffs.expected_profit(np.full(len(everyone), each), table) for each in (1.0, 0.0))
+    profit = np.where(costed, repaid - defaults[CENTRAL] * (repaid - lost), everyone.profit)
+    unknown = UnknownOutcomes(costed, defaults, repaid - lost, beyond)
+    return replace(everyone, profit=profit, priced=everyone.priced | costed, unknown=unknown)
