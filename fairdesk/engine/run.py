@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
 from fairdesk.engine.analyses.analysis import Analysis
 from fairdesk.engine.analyses.registry import ANALYSES
 from fairdesk.engine.audit.baselines import with_baseline
@@ -76,10 +78,12 @@ def run(
         publish(builder := ResultsBuilder(rows))
         results = None
         with suppress(CancelledError):
-            for method in methods:
-                for policy in method.find(method.problem(rows.problem)) if rows.problem else ():
-                    builder.add(policy)
-                    publish(builder)
+            # BLAS threads only fight for the cores over sums so small, and their number would move the last digits.
+            with threadpool_limits(1, "blas"):
+                for method in methods:
+                    for policy in method.find(method.problem(rows.problem)) if rows.problem else ():
+                        builder.add(policy)
+                        publish(builder)
             results = builder.with_choices()
             analyses = {name: _result_of(analysis, rows, earlier) for name, analysis in ANALYSES.items()}
             results = replace(results, analyses=analyses, complete=True)

@@ -33,7 +33,7 @@ from fairdesk.engine.remedies.problem import LimitNote, Problem, TuneMetrics
 from fairdesk.engine.remedies.proposal import costs_nothing, propose
 from fairdesk.engine.remedies.registry import METHODS
 from fairdesk.engine.stats.counts import total
-from fairdesk.engine.stats.criteria import extremes, threshold_of
+from fairdesk.engine.stats.criteria import threshold_of
 from fairdesk.engine.stats.stages import DENIAL, have_controls
 from fairdesk.engine.stats.swap_sets import compare_decisions
 
@@ -110,8 +110,7 @@ class ResultsBuilder:
 
     def _harm(self, problem: Problem, rows: Portfolio, applicants: Applicants) -> Harm:
         if rows not in self._harms:
-            today, base = problem.today, problem.base
-            worst = None if today.gap is None else extremes(problem.gap.criterion, today.groups)[0]
+            base, worst = problem.base, problem.worst_off
             self._harms[rows] = Harm(rows, base, base.approval(applicants), problem.gap, worst, self.rows.thresholds)
         return self._harms[rows]
 

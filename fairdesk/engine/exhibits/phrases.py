@@ -66,8 +66,8 @@ def policy_title(policy: Policy) -> Message:
     words = say("title.break_even") if cutoff is None else say(f"as.{kind}", value=cutoff)
     model = policy.change.values.get("model") if policy.change else None
     dropped = model.values["inputs"] if isinstance(model, Message) and model.kind == "dropped_inputs" else ()
-    if isinstance(model, Message) and model.kind == "own_without":
-        return say("title.drop_input", dropped=model.values["inputs"], cutoff=words)
+    if policy.dropped_from_own:
+        return say("title.drop_input", dropped=policy.dropped_from_own, cutoff=words)
     if isinstance(dropped, tuple) and 0 < len(dropped) <= MOST_NAMED:
         return say("title.without", dropped=dropped, cutoff=words)
     inputs = len(score.columns()) if score else 0

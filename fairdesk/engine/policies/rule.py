@@ -226,6 +226,13 @@ class Policy:
     change: Message | None = None
 
     @property
+    def dropped_from_own(self) -> tuple[str, ...]:
+        """The inputs that it takes out, if it is the lender's own score without them."""
+        model = self.change.values.get("model") if self.change else None
+        inputs = model.values["inputs"] if isinstance(model, Message) and model.kind == "own_without" else ()
+        return tuple(map(str, inputs)) if isinstance(inputs, tuple) else ()
+
+    @property
     def name(self) -> str:
         if self.setting is None:
             return self.method

@@ -10,7 +10,7 @@ from fairdesk.engine.base import Message, say
 from fairdesk.engine.policies.rule import Policy
 from fairdesk.engine.remedies.constraints import Constraint
 from fairdesk.engine.remedies.problem import TuneMetrics
-from fairdesk.engine.remedies.registry import METHODS
+from fairdesk.engine.remedies.registry import complexity
 from fairdesk.engine.stats.criteria import smallest_sample, why_no_gap
 from fairdesk.engine.stats.intervals import Z95
 from fairdesk.engine.study.schema import Criterion, Repair
@@ -157,7 +157,7 @@ def _recommend(limit: float, usable: list[TunedPolicy], grounds: Grounds) -> tup
         return None, say("verdict.too_small", revenue=best.revenue, margin=Z95 * noise)
     worthwhile = [each for each in usable if each.revenue >= LEAST_KEPT * base.revenue and each.revenue > 0]
     close = [each for each in worthwhile if best.revenue - each.revenue <= error(best.policy, each.policy)]
-    simplest = min(close, key=lambda each: METHODS[each.policy.method].complexity)
+    simplest = min(close, key=lambda each: complexity(each.policy))
     if base.metrics.meets(limit) and base.policy.attribute_use == "none" and base.revenue > 0:
         gain, apart = simplest.revenue - base.revenue, error(simplest.policy, base.policy)
         # The lender's own policy is in use, so any change of it needs a clear gain.

@@ -11,6 +11,7 @@ from fairdesk.engine.policies.rules import Cutoff
 from fairdesk.engine.policies.scores import Score
 from fairdesk.engine.remedies.harm import seems_harmless
 from fairdesk.engine.remedies.problem import Problem, TuneMetrics
+from fairdesk.engine.stats.criteria import within
 from fairdesk.engine.stats.cutoff_curve import overall_curve, roundest
 
 SEARCHED, CUTOFFS = 1000, 200
@@ -49,7 +50,14 @@ def try_cutoffs(problem: Problem, score: Score, most: int = SEARCHED) -> dict[fl
     room = 0.1 * abs(worst) or 1.0
     lenient = roundest(worst - room, worst) if score.higher_is_better else roundest(worst, worst + room)
     curves = problem.curves(scores, score.higher_is_better)
-    return {setting: problem.at_cutoff(curves, setting) for setting in [*map(everyone.cutoff, ranks.tolist()), lenient]}
+
+    def at(setting: float) -> TuneMetrics:
+        """A gap that is beyond every limit needs no margin worked out."""
+        plain = problem.without_margin.at_cutoff(curves, setting)
+        matters = within(plain.gap, problem.limits[0]) or len(problem.constraints) > 1
+        return problem.at_cutoff(curves, setting) if matters and problem.gap.confidence else plain
+
+    return {setting: at(setting) for setting in [*map(everyone.cutoff, ranks.tolist()), lenient]}
 
 
 def best_cutoffs(problem: Problem, tried: dict[float, TuneMetrics]) -> set[float]:

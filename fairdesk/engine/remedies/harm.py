@@ -41,7 +41,7 @@ class Change(NamedTuple):
 def seems_harmless(problem: Problem, metrics: TuneMetrics) -> bool:
     """A quick test from the counts alone, by which a method picks the cut-offs to offer."""
     today, everyone = problem.today, total(metrics.counts[problem.gap.attribute].values())
-    if today.gap is None or metrics.gap is None or metrics.gap >= today.gap:
+    if not problem.worst_off or today.gap is None or metrics.gap is None or metrics.gap >= today.gap:
         return False
     if (
         problem.evidence
@@ -49,12 +49,11 @@ def seems_harmless(problem: Problem, metrics: TuneMetrics) -> bool:
         and everyone.share_of_approved(everyone.beyond) > MOST_OUT_OF_REACH
     ):
         return False
-    worst = extremes(problem.gap.criterion, today.groups)[0]
-    old, new = (each.groups[worst].share("approval_rate") for each in (today, metrics))
-    before, after = (widest_gap(RATIO, each.groups) for each in (today, metrics))
-    if not old or not new or before is None or after is None:
+    old, new = (each.groups[problem.worst_off].share("approval_rate") for each in (today, metrics))
+    if not old or not new or new.rate - old.rate < Z90 * math.sqrt(USUAL_SWAPS / old.effective_size):
         return False
-    return new.rate - old.rate >= Z90 * math.sqrt(USUAL_SWAPS / old.effective_size) and after <= before
+    before, after = (widest_gap(RATIO, each.groups) for each in (today, metrics))
+    return before is not None and after is not None and after <= before
 
 
 class Harm:

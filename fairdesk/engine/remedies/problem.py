@@ -26,7 +26,7 @@ from fairdesk.engine.remedies.linear_programme import LinearProgramme
 from fairdesk.engine.remedies.own_score import without
 from fairdesk.engine.remedies.reach import Evidence, binding
 from fairdesk.engine.stats.counts import Counts, Tally, total
-from fairdesk.engine.stats.criteria import gap_bound, widest_gap, within
+from fairdesk.engine.stats.criteria import extremes, gap_bound, widest_gap, within
 from fairdesk.engine.stats.cutoff_curve import CutoffCurve, cutoff_curves
 from fairdesk.engine.stats.swap_sets import revenue_difference
 from fairdesk.engine.study.schema import Money, Repair
@@ -147,6 +147,11 @@ class Problem:
     @cached_property
     def today(self) -> TuneMetrics:
         return self.assess(self.base)
+
+    @cached_property
+    def worst_off(self) -> str | None:
+        """The group that fares worst under the base policy."""
+        return None if self.today.gap is None else extremes(self.gap.criterion, self.today.groups)[0]
 
     def excess(self, metrics: TuneMetrics, limit: float) -> float:
         """How far a policy is beyond all the constraints together: 0 if it meets them."""

@@ -10,7 +10,7 @@ import numpy as np
 from fairdesk.engine.portfolio.unknown_outcomes import CENTRAL, HIGH, LOW
 from fairdesk.engine.remedies.choice import TunedPolicy, is_usable, too_few
 from fairdesk.engine.remedies.problem import Problem
-from fairdesk.engine.remedies.registry import METHODS
+from fairdesk.engine.remedies.registry import complexity
 from fairdesk.engine.stats.criteria import within
 
 PILOT_BEYOND = 0.05
@@ -57,12 +57,8 @@ def costs_nothing(problem: Problem, policies: Sequence[TunedPolicy], base: Tuned
     fairest = min((each.metrics for each in free), key=lambda each: each.gap or 0.0)
     alike = (fairest.gap or 0.0) + max(ALIKE_GAPS, (fairest.bound or 0.0) - (fairest.gap or 0.0))
 
-    def simplicity(each: TunedPolicy) -> tuple[int, int, float]:
-        model = each.policy.change and each.policy.change.values.get("model")
-        dropped = getattr(model, "values", {}).get("inputs", ()) if each.policy.method == "drop_input" else ()
-        return METHODS[each.policy.method].complexity, len(dropped), each.metrics.gap or 0.0
-
-    return min((each for each in free if within(each.metrics.gap, alike)), key=simplicity)
+    close = (each for each in free if within(each.metrics.gap, alike))
+    return min(close, key=lambda each: (complexity(each.policy), -each.revenue))
 
 
 def propose(

@@ -66,3 +66,10 @@ def chosen_methods(names: Iterable[str]) -> list[Method]:
             problem = say("study.unknown_choice", key="repair.methods", value=name, nearest=close, known=known)
             raise FairDeskError(problem, "repair.methods")
     return [method for name, method in METHODS.items() if name in names]
+
+
+def complexity(policy: Policy) -> tuple[int, int]:
+    """A policy's place in the order of simplicity. Today's score less an input is first, whichever method found it."""
+    if dropped := policy.dropped_from_own:
+        return METHODS["drop_input"].complexity, len(dropped)
+    return METHODS[policy.method].complexity, 0

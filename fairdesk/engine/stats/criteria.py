@@ -109,16 +109,15 @@ def smallest_sample(criterion: Criterion, groups: Mapping[str, Counts]) -> tuple
 
 def _pair_limits(criterion: Criterion, groups: Mapping[str, Counts], z: float) -> Iterator[tuple[float, float]]:
     """The lower and upper limit of the size of each pair's gap."""
-    for pair in combinations(groups.values(), 2):
+    for pair in combinations([{rate: _share(x, rate) for rate in rates_of(criterion)} for x in groups.values()], 2):
         for weights in CRITERION_RATES[criterion]:
             if criterion == "relative_approval_gap":
-                shares = (_share(counts, "approval_rate") for counts in pair)
-                lower, higher = sorted(shares, key=lambda share: share.rate)
+                lower, higher = sorted((each["approval_rate"] for each in pair), key=lambda share: share.rate)
                 low, high = ratio_interval(lower, higher, z) if higher.part else (0.0, 1.0)
                 yield 1 - high, 1 - min(low, 1 / max(high, 1.0))
             else:
                 signed = zip((1, -1), pair, strict=True)
-                terms = [(sign * weights[rate], _share(each, rate)) for sign, each in signed for rate in weights]
+                terms = [(sign * weights[rate], each[rate]) for sign, each in signed for rate in weights]
                 _, low, high = mover(terms, z)
                 yield max(low, -high), max(high, -low)
 

@@ -6,7 +6,7 @@ from scipy.special import expit
 
 from fairdesk.engine.audit.context import prepare
 from fairdesk.engine.base import Progress
-from fairdesk.engine.policies.baselines import existing_policy, trained_policies
+from fairdesk.engine.policies.baselines import trained_policies
 from fairdesk.engine.policies.models.applicants import Applicants
 from fairdesk.engine.policies.models.store import ModelStore, ThreadRunner
 from fairdesk.engine.policies.rule import Policy
@@ -49,12 +49,12 @@ def set_up(frame, store=None, **sections):
         key: usual.get(key, {}) | given if isinstance(given, dict) else given for key, given in sections.items()
     }
     table = table_of(frame.drop(columns="chance", errors="ignore"))
-    return prepare(parse_study(settings), table, store or ModelStore(), ThreadRunner(), Progress())
+    return prepare(parse_study(settings), table, store or ModelStore(), ThreadRunner(), Progress()).costed()
 
 
 def problem_of(context):
     if context.study.base == "existing":
-        base = existing_policy(context.study.existing, context.everyone.table)
+        base = context.existing
     else:
         base = next(
             each for each in trained_policies(context.trainer, context.roles) if each.name == context.study.base

@@ -98,7 +98,9 @@ class ValidationAnalysis(Analysis[tuple[Validation, ...]]):
             return ()
         for policy in (each for each in rows.chosen if each.attribute_use != "decision"):
             rows.context.progress.check()
-            before, after = (policy.rule.ranking(each) for each in (problem.on_tune_rows.applicants, auditor.applicants))
+            before, after = (
+                policy.rule.ranking(each) for each in (problem.on_tune_rows.applicants, auditor.applicants)
+            )
             if before is not None and after is not None:
                 found += validate(policy.name, problem.trainer.tune, auditor.portfolio, before, after)
         return tuple(found)

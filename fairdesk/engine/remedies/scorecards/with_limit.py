@@ -10,7 +10,6 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy.optimize import Bounds, minimize
 from scipy.special import expit
-from threadpoolctl import threadpool_limits
 
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.policies.rule import Policy
@@ -87,17 +86,15 @@ class Solver:
         prices, progress = PRICES_OF_A_MOVE if self.regression.own else (0.0,), self.problem.trainer.progress
         binding = [limit for limit in limits if self.trials.most_profitable(self.plain, limit).excess]
         progress.begin(say("task.scorecards"), len(binding) * len(prices))
-        # NumPy and SciPy each have their own BLAS threads, which fight for the cores when L-BFGS-B calls both in turn.
-        with threadpool_limits(1, "blas"):
-            for price in prices:
-                best_cutoff = float(self.plain.sweep.cutoffs[self.plain.sweep.revenue.argmax()])
-                coefficients, shift = self._cut_at(self.plain.coefficients, best_cutoff), np.zeros(1)
-                for limit in binding:
-                    coefficients, shift = self._solve(limit, price, coefficients, shift)
-                    progress.advance()
-            for limit in (each for each in binding if each in self.problem.limits):
-                if (start := self._pruned(limit)) is not None:
-                    self._solve(limit, prices[-1], start, np.zeros(1))
+        for price in prices:
+            best_cutoff = float(self.plain.sweep.cutoffs[self.plain.sweep.revenue.argmax()])
+            coefficients, shift = self._cut_at(self.plain.coefficients, best_cutoff), np.zeros(1)
+            for limit in binding:
+                coefficients, shift = self._solve(limit, price, coefficients, shift)
+                progress.advance()
+        for limit in (each for each in binding if each in self.problem.limits):
+            if (start := self._pruned(limit)) is not None:
+                self._solve(limit, prices[-1], start, np.zeros(1))
         return {limit: self._best(limit) for limit in limits}
 
     def change(self, trial: Trial) -> Message:
