@@ -8,7 +8,7 @@ from typing import Any
 from fairdesk.engine.analyses.analysis import Analysis
 from fairdesk.engine.analyses.registry import ANALYSES
 from fairdesk.engine.audit.baselines import with_baseline
-from fairdesk.engine.audit.context import prepare
+from fairdesk.engine.audit.context import RunContext, prepare
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.audit.results_builder import ResultsBuilder
 from fairdesk.engine.audit.rows import StudyRows
@@ -17,6 +17,7 @@ from fairdesk.engine.large_files.audit import audit_in_chunks, chunks_to_audit
 from fairdesk.engine.policies.baselines import existing_policy, trained_policies
 from fairdesk.engine.policies.models.cluster import runner_at
 from fairdesk.engine.policies.models.store import ModelStore, Runner, ThreadRunner
+from fairdesk.engine.portfolio.young_loans import NoDefaultsError
 from fairdesk.engine.reading.loading import study_table
 from fairdesk.engine.reading.table import Table
 from fairdesk.engine.remedies.registry import chosen_methods
@@ -65,7 +66,8 @@ def run(
     runner = runner or ThreadRunner()
     try:
         methods = chosen_methods(study.repair.methods) if study.repair else []
-        context = prepare(study, table, store or ModelStore(), runner, progress)
+        context = _prepare(study, table, store or ModelStore(), runner, progress)
+        study = context.study
         own = context.own.score if context.own else None
         baselines = [existing_policy(study.existing, context.everyone.table, own)] if study.existing else []
         if study.trains:
@@ -87,6 +89,18 @@ def run(
         return Run(with_baseline(results or builder.results(), rows, table), rows)
     finally:
         runner.cancel()
+
+
+def _prepare(study: Study, table: Table, store: ModelStore, runner: Runner, progress: Progress) -> RunContext:
+    """Where the loans are too young to learn from, the lender's own decisions can still be audited."""
+    try:
+        return prepare(study, table, store, runner, progress)
+    except NoDefaultsError:
+        if not study.existing:
+            raise
+    audit = study.model_copy(update={"repair": None, "model": study.model.model_copy(update={"train": False})})
+    context = prepare(audit, table, store, runner, progress)
+    return replace(context, warnings=(*context.warnings, say("young.audit_alone")))
 
 
 def _result_of(analysis: Analysis[Any], rows: StudyRows, earlier: Run | None) -> Any:

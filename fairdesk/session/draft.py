@@ -41,6 +41,7 @@ _DEPENDENTS: dict[Key, tuple[str, ...]] = {
 }
 # Removing the key removes these too.
 _NEEDING: dict[Key, tuple[str, ...]] = {
+    ("outcome", "column"): ("date", "window_months", "as_of"),
     ("existing", "decision"): ("reasons",),
     ("existing", "price"): ("price_unit", "price_controls"),
 }

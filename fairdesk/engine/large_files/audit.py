@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from fairdesk.engine.analyses.registry import ANALYSES
 from fairdesk.engine.audit.baselines import with_baseline
@@ -16,7 +17,7 @@ from fairdesk.engine.audit.context import RunContext
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.audit.results_builder import ResultsBuilder
 from fairdesk.engine.audit.rows import StudyRows
-from fairdesk.engine.base import Progress, say
+from fairdesk.engine.base import Message, Progress, say
 from fairdesk.engine.large_files.aggregate import WEIGHT, Aggregation, Breakpoints, ChunkScanner
 from fairdesk.engine.large_files.column_types import read_column_types
 from fairdesk.engine.large_files.columns import averaged_columns, columns_aggregated, columns_read, columns_to_estimate
@@ -25,13 +26,15 @@ from fairdesk.engine.large_files.parquet import ParquetChunks, parquet_chunks
 from fairdesk.engine.large_files.rounding import rounded
 from fairdesk.engine.policies.baselines import existing_policy
 from fairdesk.engine.policies.models.store import ModelStore, Runner, ThreadRunner
-from fairdesk.engine.portfolio.loan_fields import expected_profit, known_chances, numbers_of
+from fairdesk.engine.portfolio.loan_fields import expected_profit, known_chances, numbers_of, read_outcome
 from fairdesk.engine.portfolio.portfolio import build_portfolio, read_withdrawals, rows_used
 from fairdesk.engine.portfolio.roles import Roles
 from fairdesk.engine.portfolio.split import SplitRows
+from fairdesk.engine.portfolio.young_loans import opening_headings, study_window
 from fairdesk.engine.reading.loading import check_questions
 from fairdesk.engine.reading.table import Column, Table
 from fairdesk.engine.study import Study
+from fairdesk.engine.study.cells import heading_words
 from fairdesk.engine.study.columns import Role, declared_columns
 from fairdesk.engine.study.profile import check_lawful, load_profile
 from fairdesk.engine.study.schema import Split
@@ -123,6 +126,7 @@ def _audit(study: Study, header: Table, scanner: ChunkScanner, runner: Runner) -
     skipped = {name: unread if examines else absent[0] for name, examines in left.items()}
     absent += [unread] if existing.controls or existing.controls_of_price or existing.decided_by else []
     attributes = dict.fromkeys(header.column(each.column).name for each in study.attribute if each.column)
+    absent += _unread_dates(study, scanner.chunks, table)
     absent += [say("parts.rounded")] if study.estimates else []
     absent += [say("parts.no_slices", column=name) for name in attributes if name in averaged]
     if score in averaged:
@@ -151,7 +155,8 @@ def _audit_table(study: Study, table: Table, scanner: ChunkScanner) -> Results:
     for key, name in measured.items():
         numbers_of(table, name, f"existing.{key}")
     whole, table = table, rows_used(study.model_copy(update={"split": Split()}), table)
-    everyone, warnings = build_portfolio(_changed(study, {"weight": WEIGHT}, {}), table)
+    window = study_window(study, whole, table, read_outcome(table, study.outcome))
+    everyone, warnings = build_portfolio(_changed(study, {"weight": WEIGHT}, {}), table, window)
     everyone, withdrawal_warnings = read_withdrawals(study, whole, everyone, WEIGHT)
     if _GAIN in table.columns:
         gain, loss = (numbers_of(table, name, None) for name in (_GAIN, _LOSS))
@@ -176,6 +181,17 @@ def _audit_table(study: Study, table: Table, scanner: ChunkScanner) -> Results:
     inputs = results.monitoring.inputs
     watched = {name: each for name, each in inputs.items() if own[name].spread is None and roles[name] != "input"}
     return replace(results, monitoring=replace(results.monitoring, inputs=watched))
+
+
+def _unread_dates(study: Study, chunks: ParquetChunks, pooled: Table) -> list[Message]:
+    """A whole read would look for young loans by a date that the study does not name."""
+    if not study.outcome or study.outcome.date or study.outcome.window_months is not None:
+        return []
+    for name in opening_headings(study, chunks.fields):
+        is_dated = pa.types.is_temporal(chunks.fields[name]) or {"date", "dt", "d"} & set(heading_words(name))
+        if is_dated and pooled.find(name) is None:
+            return [say("parts.no_window", column=name)]
+    return []
 
 
 def _per_loan(given: float | str, amount: str, chunk: Table) -> Column:

@@ -57,6 +57,7 @@ def _uses(study: Study) -> Iterator[tuple[object, Breakpoints | None, bool]]:
     assert existing
     for name in (existing.decision, study.outcome and study.outcome.column, study.data.segment, *existing.reasons):
         yield name, None, False
+    yield study.outcome and study.outcome.date, None, False
     for name, selector in study.data.keep.items():
         yield name, _breakpoints([selector]), True
     for each in study.attribute:

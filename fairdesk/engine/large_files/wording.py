@@ -16,9 +16,12 @@ WORDING = {
     "calibration, ROC curves and stability are not measured. Round it to three or four digits to have them.",
     "parts.no_slices": '"{column}" has too many different values to be followed band by band in parts, so rates along '
     "it and its stability are not measured. Its groups are counted in full. Round it to have the rest.",
+    "parts.no_window": "A file of this size is not searched for loans that are too young to have an outcome, unless "
+    'the study names their date. If "{column}" says when each loan was made, give it as the outcome\'s "date".',
     "parts.sampled": "The gaps after controls are summed over every row, by models that were fitted on a sample of "
     "{rows:row|rows}. They may differ from those of a whole read, within their intervals.",
     "parts.no_examination": "This file has more than {most:count} rows, so it has no regressions, matched pairs or "
     "outliers, which need every row at once. To have them, examine one year or one product at a time, from a smaller "
     "file.",
 }
+WARNINGS = {"parts.no_window": (None, "limitation")}

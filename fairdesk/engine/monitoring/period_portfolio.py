@@ -31,6 +31,7 @@ from fairdesk.engine.portfolio.loan_fields import (
 from fairdesk.engine.portfolio.membership import Declared
 from fairdesk.engine.portfolio.portfolio import Portfolio, with_withdrawn
 from fairdesk.engine.portfolio.price_units import check_prices, without_prices
+from fairdesk.engine.portfolio.young_loans import Window, has_dates, latest_date, without_young
 from fairdesk.engine.reading.table import Codes, Column, Flags, Floats, Step, Table
 from fairdesk.engine.stats.stages import Stages
 from fairdesk.engine.study.cells import UNKNOWN, cell_key
@@ -45,6 +46,7 @@ def read_period(results: Results, rule: Rule, path: Path, demographics: Path | N
     """Only the columns that the policy reads must be there."""
     study = results.study
     named = [name for name, _, setting in declared_columns(study) if not setting.startswith(_ONLY_FOR_TRAINING)]
+    named += [window[0]] if (window := _study_window(results)) else []
     schema = results.schema(
         [*rule.columns(), *(rule.score.columns() if rule.score else ()), *named, *results.monitoring.inputs]
     )
@@ -63,6 +65,12 @@ def read_period(results: Results, rule: Rule, path: Path, demographics: Path | N
     return schema.from_file(path, rule.columns(), progress, second)
 
 
+def _study_window(results: Results) -> tuple[str, int] | None:
+    """The date column and the months of the study's window, found or given, as its note records them."""
+    notes = (each.values for each in results.warnings if each.kind == "window")
+    return next(((str(each["column"]), int(str(each["months"]))) for each in notes), None)
+
+
 class PeriodPortfolio:
     """A later period's applicants. `portfolio` is the rows that the study would have used, and `notes` what they lack.
 
@@ -78,7 +86,7 @@ class PeriodPortfolio:
         refused = self._drop_undecided()
         weight = self._weight()
         self._check_prices(weight)
-        outcome = self._outcome()
+        outcome = self._outcome(table)
         profit = self._profit(outcome)
         priced = ~np.isnan(profit) | (refused & (outcome == NO_OUTCOME) & ~np.isnan(profit).all())
         attributes = {name: self._grouping(name, refused) for name in results.attributes}
@@ -183,21 +191,34 @@ class PeriodPortfolio:
             steps = (*self._table.steps, Step(step, int((~kept).sum())))
             self._table = replace(self._table.take(np.flatnonzero(kept)), steps=steps)
 
-    def _outcome(self) -> Codes:
+    def _outcome(self, whole: Table) -> Codes:
         codes, outcome = np.full(self._table.rows, NO_OUTCOME, np.int8), self._study.outcome
         if not outcome or not self._need([outcome.column], "outcome"):
             return codes
         column = self._table.column(outcome.column)
         codes[column.is_among(self._results.monitoring.bad)] = BAD
         codes[column.is_among(outcome.good)] = GOOD
-        unknown = codes == NO_OUTCOME
-        if (other := unknown & ~column.is_empty()).any():
+        if (other := (codes == NO_OUTCOME) & ~column.is_empty()).any():
             self.notes.append(say("period.other_outcomes", column=column.name, found=commonest(column, other)))
+        codes = self._without_young(codes, whole)
+        unknown = codes == NO_OUTCOME
         if unknown.all():
             self.notes.append(say("period.no_outcomes"))
         elif unknown.any():
             self.notes.append(say("outcome.unknown", rows=int(unknown.sum())))
         return codes
+
+    def _without_young(self, outcome: Codes, whole: Table) -> Codes:
+        """By the study's window, up to the period's own latest date."""
+        if not (window := _study_window(self._results)) or (outcome == NO_OUTCOME).all():
+            return outcome
+        name, months = window
+        if (dates := whole.find(name)) is None or not has_dates(dates):
+            self.notes.append(say("period.without_dates", column=name, months=months))
+            return outcome
+        outcome, notes = without_young(self._table, outcome, Window(dates.name, months, latest_date(dates)))
+        self.notes += notes
+        return outcome
 
     def _profit(self, outcome: Codes) -> Floats:
         money = self._study.money or Money()

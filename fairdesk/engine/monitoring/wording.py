@@ -47,6 +47,8 @@ WORDING = {
     "period.same_as_study": "This is the study's own file, with the rows that its models learnt from.",
     "period.same_as_earlier": 'This is the same file as in "{label}".',
     "period.without_outcome": 'There is no outcome column "{column}", so only approvals and scores are compared.',
+    "period.without_dates": 'There are no dates in "{column}", so loans under {months:month|months} old keep their '
+    "outcomes, unlike the study's, and defaults may read too low. Add that column to the file.",
     "period.without_attribute": 'There is no column "{column}", so no gap by it can be measured.',
     "period.without_demographics": 'There is no column "{column}", so no gap by it can be measured. '
     "If it is in a second file, give this period's demographics too.",

@@ -66,8 +66,11 @@ def read_outcome(table: Table, outcome: Outcome | None) -> Codes:
     codes = np.full(table.rows, NO_OUTCOME, np.int8)
     if outcome:
         column = table.column(outcome.column, "outcome.column")
+        # A book that is younger than its window may have no default, or no outcome at all.
+        if outcome.window_months and column.is_empty().all():
+            return codes
         good, bad = _binary_masks(column, outcome.good, outcome.bad, "outcome", ("good", "bad"))
-        if not bad.any():
+        if not bad.any() and not outcome.window_months:
             raise FairDeskError(say("outcome.one_class", column=column.name, found=commonest(column)), "outcome.column")
         codes[good], codes[bad] = GOOD, BAD
     return codes

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
@@ -27,6 +28,7 @@ from fairdesk.engine.portfolio.privacy import storable_notes, with_private_words
 from fairdesk.engine.portfolio.repeats import find_repeats
 from fairdesk.engine.portfolio.roles import Roles, assign_roles, looks_like_id
 from fairdesk.engine.portfolio.split import SplitRows, split_rows
+from fairdesk.engine.portfolio.young_loans import Window, split_and_window, study_outcomes
 from fairdesk.engine.reading.table import Codes, Flags, Floats, Step, Table
 from fairdesk.engine.study import Study
 from fairdesk.engine.study.cells import UNKNOWN, cell_key
@@ -134,14 +136,16 @@ def prepare_portfolio(
     }
     whole = with_private_words(table, [found.name for name in customers if (found := table.find(name)) is not None])
     table = rows_used(study, whole)
-    portfolio, warnings = build_portfolio(study, table)
-    portfolio, withdrawal_warnings = read_withdrawals(study, whole, portfolio, study.data.weight)
+    recorded = read_outcome(table, study.outcome)
     # An attribute is an input to the full model, but only a label to an audit.
     labels = [table.column(each.column) for each in study.attribute if each.column and not study.trains]
     unhashed = {*roles.having("id", "id_like", "constant"), *(each.name for each in labels)}
     content = [table.columns[name] for name in sorted(table.columns, key=cell_key) if name not in unhashed]
     repeats, repeat_warnings = find_repeats(study, table, roles, check)
-    parts = split_rows(study.split, table, content, labels, portfolio.outcome, study.seed, check, repeats)
+    draw = partial(split_rows, table=table, content=content, labels=labels, strata=recorded, seed=study.seed)
+    parts, window = split_and_window(study, whole, table, recorded, partial(draw, check=check, repeats=repeats))
+    portfolio, warnings = build_portfolio(study, table, window)
+    portfolio, withdrawal_warnings = read_withdrawals(study, whole, portfolio, study.data.weight)
     if study.trains or study.repair:
         _check_split(portfolio, parts, study)
     noted = (
@@ -154,9 +158,9 @@ def prepare_portfolio(
     return PreparedPortfolio(portfolio, roles, parts, noted, repeats)
 
 
-def build_portfolio(study: Study, table: Table) -> tuple[Portfolio, list[Message]]:
+def build_portfolio(study: Study, table: Table, window: Window | None = None) -> tuple[Portfolio, list[Message]]:
     weight = read_weight(table, study.data.weight)
-    outcome = read_outcome(table, study.outcome)
+    outcome, young_notes = study_outcomes(study, table, window)
     repaired = study.repair.groups if study.repair else None
     refused = read_refusals(table, study.existing)
     attributes, warnings = group_attributes(study.attribute, table, weight, repaired, refused)
@@ -180,7 +184,7 @@ def build_portfolio(study: Study, table: Table) -> tuple[Portfolio, list[Message
     table, unit, doubts = check_prices(table, study.existing, weight) if study.existing else (table, None, [])
     portfolio = Portfolio(table, weight, outcome, np.nan_to_num(profit), priced, attributes, segment)
     amount = study.money.amount if study.money else None
-    return replace(portfolio, price_unit=unit, amount_column=amount), [*warnings, *doubts]
+    return replace(portfolio, price_unit=unit, amount_column=amount), [*young_notes, *warnings, *doubts]
 
 
 def read_withdrawals(

@@ -87,6 +87,27 @@ WORDING = {
     "{given:quoted} means "
     'repaid. Say which of the others mean defaulted ("bad"); the rest will count as unknown.',
     "outcome.unknown": "The outcome is unknown in {rows:row|rows}. They count in approval rates, but in no error rate.",
+    "young.given": 'The outcome of {rows:loan|loans} is set aside: by "{column}", {rows::it was|they were} under '
+    "{months:month|months} old on {date}, too young to have one. Any default among them is set aside too.",
+    "young.found": 'The default rate falls away in the latest {months:month|months} of "{column}", up to {date}. '
+    "The outcome of {rows:loan|loans} of those months is set aside as too young, with any default among them. "
+    'To change this, set the outcome\'s "window_months", "date" or "as_of"; "window_months = 0" turns it off.',
+    "young.none": 'By "{column}", every loan with an outcome was at least {months:month|months} old on {date}.',
+    "young.undated": 'There is an outcome but no date in "{column}" for {rows:row|rows}. Those outcomes are kept, '
+    "though they may be too young. Fill in the dates, or choose a date that every row has, such as the application's.",
+    "young.all": 'By "{column}", no loan with an outcome was {months:month|months} old on {date}, so error rates, '
+    'models and remedies have nothing to go on. Add older loans, shorten the window ("window_months"), or give the '
+    'later day on which the outcomes were read ("as_of").',
+    "young.no_default": 'By "{column}", no loan that was {months:month|months} old on {date} has defaulted, so models '
+    'and remedies have nothing to learn from. Add older loans, shorten the window ("window_months"), or give the '
+    'later day on which the outcomes were read ("as_of").',
+    "young.audit_alone": "The window leaves no default, so only your own decisions are audited: no model is trained "
+    "and no remedy is sought.",
+    "young.no_date": 'The outcome\'s window needs the date on which each loan was made. Name that column ("date").',
+    "young.no_dates": 'The column "{column}" is empty, so no loan\'s age is known. Choose the column that says when '
+    "each loan was made or applied for.",
+    "young.not_dates": 'The column "{column}" must say when each loan was made, but has {found:listed}. '
+    "Choose another column, or set its type to date.",
     "keep.nothing": 'The filter on "{column}" keeps no row. The column has {found:listed}. Change the filter.',
     "segment.too_many": 'The column "{column}" has too many values to be a segment. Choose one with at most 100.',
     "groups.empty": 'Nobody is in the group "{group}" of "{name}". The column "{column}" has {found:listed}. '
@@ -144,6 +165,10 @@ WORDING = {
     '("price_unit").',
 }
 WARNINGS = {
+    "young": (None, "limitation"),
+    "young.given": ("window", "limitation"),
+    "young.found": ("window", "limitation"),
+    "young.none": ("window", "note"),
     "inputs.named_protected": (None, "note"),
     "inputs.id_like": (None, "note"),
     "inputs.identifying": (None, "note"),

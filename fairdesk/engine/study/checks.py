@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from datetime import date
 from itertools import combinations, pairwise
 
 from fairdesk.engine.base import FairDeskError, say
@@ -20,6 +21,7 @@ def check_study(study: Study) -> None:
         raise FairDeskError(say("study.no_attribute"), "attribute")
     if study.outcome:
         _check_disjoint({"good": study.outcome.good, "bad": study.outcome.bad}, "outcome.bad")
+        _check_day(study.outcome.as_of, "outcome.as_of")
     for position, attribute in enumerate(study.attribute):
         _check_attribute(attribute, study, f"attribute.{position}")
     for selector in study.data.keep.values():
@@ -39,6 +41,15 @@ def check_study(study: Study) -> None:
     if not study.trains and not study.existing:
         raise FairDeskError(say("study.nothing_decides"), "model.train")
     _check_repair(study)
+
+
+def _check_day(text: str | None, setting: str) -> None:
+    try:
+        valid = text is None or str(date.fromisoformat(text)) == text
+    except ValueError:
+        valid = False
+    if not valid:
+        raise FairDeskError(say("study.not_a_day", key=setting, value=text), setting)
 
 
 def check_thresholds(thresholds: Mapping[Metric, float]) -> None:

@@ -21,6 +21,7 @@ def declared_columns(study: Study) -> list[tuple[str, Role | None, str]]:
     existing, money, repair = study.existing, study.money, study.repair
     named: list[tuple[object, Role | None, str]] = [
         *((name, None, "data.keep") for name in study.data.keep),
+        (study.outcome and study.outcome.date, "date", "outcome.date"),
         (study.data.segment, None, "data.segment"),
         (money and money.amount, None, "money.amount"),
         *((name, None, "existing.controls") for name in (existing.controls if existing else ())),

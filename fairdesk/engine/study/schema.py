@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from fairdesk.engine.study.estimation import Estimation
-from fairdesk.engine.study.reading import ColumnSettings, Source
+from fairdesk.engine.study.reading import ColumnSettings, DateOrColumn, Source
 from fairdesk.engine.study.section import (
     ONE_OR_MORE,
     OR_PERCENT,
@@ -56,6 +56,9 @@ class Outcome(Section):
     column: str
     good: Annotated[Cells, Field(min_length=1)]
     bad: Cells = ()
+    date: str | None = None
+    window_months: Annotated[int, Field(ge=0, le=600, strict=True)] | None = None
+    as_of: DateOrColumn | None = None
 
 
 class Attribute(Estimation):

@@ -25,6 +25,7 @@ WORDING = {
     "Remove the extra brackets or dots.",
     "study.newer": "this study has format {format}, from a newer FairDesk. Update FairDesk to open it.",
     "study.unknown_key": '"{key}" is not a setting. Did you mean "{nearest}"?',
+    "study.not_a_day": '"{key}" cannot be "{value}". Write a date as year, month and day, such as 2026-12-31.',
     "study.missing_key": '"{key}" is required. Add it.',
     "study.invalid": '"{key}" cannot be {value}. It takes {expected}.',
     "study.unknown_choice": '"{key}" cannot be "{value}". Did you mean "{nearest}"? The choices are {known:quoted}.',

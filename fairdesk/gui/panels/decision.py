@@ -26,6 +26,23 @@ class DecisionPanel(Form):
         self.values(tr("Repaid is"), ("outcome", "good"), OUTCOME, tr("(tick a value)"), tip=tip)
         tip = tr("Values that are neither count as an unknown outcome.")
         self._other_values(tr("Defaulted is"), OUTCOME, "bad", tip, tr("(the other value)"))
+        self._add_window()
+
+    def _add_window(self) -> None:
+        tr = self.translator.tr
+
+        def dates() -> Choices:
+            return [(tr("(find it)"), None), *by_name(self.column_names("date"))]
+
+        def visible() -> object:
+            return self.get(*OUTCOME)
+
+        tip = tr("The column that says when each loan was made or applied for.")
+        self.choice(tr("Loan date"), ("outcome", "date"), dates, tip=tip, visible=visible)
+        tip = tr("A younger loan has no outcome yet, whatever its cell says. With 0, every outcome counts.")
+        self.number(tr("Window (months)"), ("outcome", "window_months"), hint=tr("(find it)"), tip=tip, visible=visible)
+        tip = tr("The day on which the outcomes were read, such as 2026-12-31.")
+        self.line(tr("Outcomes as of"), ("outcome", "as_of"), hint=tr("(the latest date)"), tip=tip, visible=visible)
 
     def add_decision(self) -> None:
         tr = self.translator.tr
