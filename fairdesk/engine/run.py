@@ -17,7 +17,7 @@ from fairdesk.engine.large_files.audit import audit_in_chunks, chunks_to_audit
 from fairdesk.engine.policies.baselines import existing_policy, trained_policies
 from fairdesk.engine.policies.models.cluster import runner_at
 from fairdesk.engine.policies.models.store import ModelStore, Runner, ThreadRunner
-from fairdesk.engine.portfolio.young_loans import NoDefaultsError
+from fairdesk.engine.portfolio.young_loans import NoDefaultsError, audit_alone
 from fairdesk.engine.reading.loading import study_table
 from fairdesk.engine.reading.table import Table
 from fairdesk.engine.remedies.registry import chosen_methods
@@ -98,8 +98,7 @@ def _prepare(study: Study, table: Table, store: ModelStore, runner: Runner, prog
     except NoDefaultsError:
         if not study.existing:
             raise
-    audit = study.model_copy(update={"repair": None, "model": study.model.model_copy(update={"train": False})})
-    context = prepare(audit, table, store, runner, progress)
+    context = prepare(audit_alone(study), table, store, runner, progress)
     return replace(context, warnings=(*context.warnings, say("young.audit_alone")))
 
 

@@ -15,6 +15,7 @@ from fairdesk.engine.portfolio.estimated_groups import estimated_rule
 from fairdesk.engine.portfolio.groups import rule_for
 from fairdesk.engine.portfolio.personal import estimate_on_offer
 from fairdesk.engine.portfolio.roles import inferred_role
+from fairdesk.engine.portfolio.young_loans import audit_alone
 from fairdesk.engine.reading.describe import ColumnSummary, describe_column
 from fairdesk.engine.reading.loading import load_table
 from fairdesk.engine.reading.table import Codes, Column, Floats, Table
@@ -270,6 +271,8 @@ def staleness(results: Results, draft: Draft, data_profile: DataProfile | None) 
         study = draft.as_written()
     except FairDeskError:
         return "settings"
+    if any(each.kind == "audit_alone" for each in results.warnings):
+        study = audit_alone(study)
     if _comparable(study) != _comparable(results.study):
         return "settings"
     if data_profile and data_profile.reading.data.file == study.data.file:

@@ -278,3 +278,18 @@ def test_a_table_sorts_by_its_figures(user, tmp_path):
 )
 def test_a_typed_number_is_read_in_the_windows_language(text, language, number):
     assert read_number(text, Translator(language)) == number
+
+
+def test_the_window_of_young_loans_is_set_beside_the_outcome(user, tmp_path):
+    frame = loans()
+    frame["opened"] = (pd.Timestamp("2025-01-01") + pd.to_timedelta(frame.index % 730, "D")).astype(str)
+    user.open_study(tmp_path, "decided", frame, run=False)
+    user.pick("Loan date", "opened")
+    user.type("Window (months)", "36")
+    user.type("Outcomes as of", "2027-01-31")
+    user.run()
+    outcome = user.state.results.study.outcome
+    assert (outcome.date, outcome.window_months, outcome.as_of) == ("opened", 36, "2027-01-31")
+    assert "young.audit_alone" in [each.key for each in user.state.results.warnings]
+    assert not user.state.stale
+    assert user.state.draft.set(("outcome", "column"), None).get(("outcome",)) is None

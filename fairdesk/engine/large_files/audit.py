@@ -188,7 +188,7 @@ def _unread_dates(study: Study, chunks: ParquetChunks, pooled: Table) -> list[Me
     if not study.outcome or study.outcome.date or study.outcome.window_months is not None:
         return []
     for name in opening_headings(study, chunks.fields):
-        is_dated = pa.types.is_temporal(chunks.fields[name]) or {"date", "dt", "d"} & set(heading_words(name))
+        is_dated = pa.types.is_temporal(chunks.fields[name].type) or {"date", "dt", "d"} & set(heading_words(name))
         if is_dated and pooled.find(name) is None:
             return [say("parts.no_window", column=name)]
     return []

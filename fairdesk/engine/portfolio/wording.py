@@ -169,6 +169,7 @@ WARNINGS = {
     "young.given": ("window", "limitation"),
     "young.found": ("window", "limitation"),
     "young.none": ("window", "note"),
+    "young.audit_alone": ("audit_alone", "limitation"),
     "inputs.named_protected": (None, "note"),
     "inputs.id_like": (None, "note"),
     "inputs.identifying": (None, "note"),

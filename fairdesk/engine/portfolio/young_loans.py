@@ -148,6 +148,11 @@ def study_outcomes(study: Study, table: Table, window: Window | None) -> tuple[C
     return outcome, notes
 
 
+def audit_alone(study: Study) -> Study:
+    """The study as it is run where the window leaves no default: with no model and no remedy."""
+    return study.model_copy(update={"repair": None, "model": study.model.model_copy(update={"train": False})})
+
+
 def split_and_window(
     study: Study, whole: Table, table: Table, outcome: Codes, draw: Callable[[Split], SplitRows]
 ) -> tuple[SplitRows, Window | None]:
