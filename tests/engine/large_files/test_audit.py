@@ -137,7 +137,8 @@ def without_fitted_gaps(found, expected):
 
 
 def keys(results):
-    return [each.key for each in results.warnings if each.key.startswith("parts.")]
+    """Less the note on the date that these studies do not name, which the tests of young loans cover."""
+    return [each.key for each in results.warnings if each.key.startswith("parts.") and each.key != "parts.no_window"]
 
 
 @pytest.mark.parametrize("name", STUDIES)
