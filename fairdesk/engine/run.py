@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from fairdesk.engine.analyses.analysis import Analysis
 from fairdesk.engine.analyses.registry import ANALYSES
 from fairdesk.engine.audit.baselines import with_baseline
-from fairdesk.engine.audit.context import prepare
+from fairdesk.engine.audit.context import RunContext, prepare
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.audit.results_builder import ResultsBuilder
 from fairdesk.engine.audit.rows import StudyRows
@@ -19,6 +19,7 @@ from fairdesk.engine.large_files.audit import audit_in_chunks, chunks_to_audit
 from fairdesk.engine.policies.baselines import trained_policies
 from fairdesk.engine.policies.models.cluster import runner_at
 from fairdesk.engine.policies.models.store import ModelStore, Runner, ThreadRunner
+from fairdesk.engine.portfolio.young_loans import NoDefaultsError, audit_alone
 from fairdesk.engine.reading.loading import study_table
 from fairdesk.engine.reading.table import Table
 from fairdesk.engine.remedies.registry import chosen_methods
@@ -67,8 +68,8 @@ def run(
     runner = runner or ThreadRunner()
     try:
         methods = chosen_methods(study.repair.methods) if study.repair else []
-        context = prepare(study, table, store or ModelStore(), runner, progress).costed()
-        baselines = [context.existing] if context.existing else []
+        context = _prepare(study, table, store or ModelStore(), runner, progress).costed()
+        study, baselines = context.study, [context.existing] if context.existing else []
         if study.trains:
             baselines += trained_policies(context.trainer, context.roles)
         progress.begin(say("task.measuring"))
@@ -90,6 +91,17 @@ def run(
         return Run(with_baseline(results or builder.results(), rows, table), rows)
     finally:
         runner.cancel()
+
+
+def _prepare(study: Study, table: Table, store: ModelStore, runner: Runner, progress: Progress) -> RunContext:
+    """Where the loans are too young to learn from, the lender's own decisions can still be audited."""
+    try:
+        return prepare(study, table, store, runner, progress)
+    except NoDefaultsError:
+        if not study.existing:
+            raise
+    context = prepare(audit_alone(study), table, store, runner, progress)
+    return replace(context, warnings=(*context.warnings, say("young.audit_alone")))
 
 
 def _result_of(analysis: Analysis[Any], rows: StudyRows, earlier: Run | None) -> Any:

@@ -23,7 +23,7 @@ from fairdesk.engine.policies.models.store import ModelStore
 from fairdesk.engine.policies.rule import Policy
 from fairdesk.engine.policies.scores import ModelScore
 from fairdesk.engine.portfolio.loan_fields import GOOD
-from fairdesk.engine.remedies.choice import TunedPolicy, decide_limit
+from fairdesk.engine.remedies.choice import Grounds, TunedPolicy, decide_limit
 from fairdesk.engine.remedies.registry import METHODS
 from tests.engine.remedies.lending import decisions, policies, problem_of, set_up
 
@@ -70,9 +70,12 @@ def ours(protocol, seed, method):
     start = time.perf_counter()
     (model,) = context.trainer.train([context.trainer.job(context.roles.blind)])
     problem, _ = context.problem(model_rule(ModelScore(model), context.trainer))
+    problem = METHODS[method].problem(problem)
     found = [each for each in METHODS[method].find(problem) if isinstance(each, Policy)]
     contenders = [TunedPolicy(each, problem.assess(each.rule)) for each in found]
-    names = [decide_limit(limit, problem.repair, contenders).choices[method] for limit in protocol.LIMITS]
+    base = TunedPolicy(Policy("blind", None, "none", problem.base), problem.today)
+    grounds = Grounds(base, problem.gap.criterion, None, lambda *_: 0.0)
+    names = [decide_limit(limit, problem.repair, contenders, grounds).choices[method] for limit in protocol.LIMITS]
     rules = {each.name: each.rule for each in found}
     applicants = context.applicants(context.test)
     approvals = [rules[name].approval(applicants) for name in names]

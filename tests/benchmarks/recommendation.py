@@ -49,13 +49,13 @@ def truth(world, rule):
     return float(np.mean(approved * (frame.chance - LOSS * (1 - frame.chance)))), gap
 
 
-def one_file(world, rows, confidence, training, seed):
+def one_file(world, rows, training, seed):
     methods = PERMITTED + ["scorecard", "blind_tilt"] * training
     repair = {"criterion": "demographic_parity", "limits": [LIMIT], "methods": methods, "allow_training": training}
-    context = set_up(applicants(world, rows, seed), repair=repair | {"confidence": confidence})
+    context = set_up(applicants(world, rows, seed), repair=repair | {"confidence": 0.9})
     builder = ResultsBuilder(study := StudyRows(context, trained_policies(context.trainer, context.roles)))
     for method in chosen_methods(methods):
-        for policy in method.find(study.problem):
+        for policy in method.find(method.problem(study.problem)):
             builder.add(policy)
     results = builder.with_choices()
     context.runner.cancel()
@@ -74,12 +74,14 @@ def main():
     options, missed = parser.parse_args(), False
     print("| World | Rows | Recommends | Trails the cut-off | Breaks the limit | Within it, keeping 85% |")
     with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
-        for rows, confidence in ((1000, None), (3000, None), (10_000, 0.9)):
+        for rows in (1000, 3000, 10_000):
             for world in WORLDS:
-                work = partial(one_file, world, rows, confidence, options.training)
+                work = partial(one_file, world, rows, options.training)
                 shares = np.mean(list(pool.map(work, range(options.files))), axis=0)
                 print(f"| {world} | {rows:,} | {' | '.join(f'{each:.1%}' for each in shares)} |", flush=True)
-                missed |= shares[2] > 0.2 or ("cheap" in world and shares[3] <= 0.5) if confidence else shares[1] > 0.1
+                missed |= (
+                    shares[2] > 0.2 or ("cheap" in world and rows == 10_000 and shares[3] <= 0.5) or shares[1] > 0.1
+                )
     return int(missed)
 
 

@@ -53,6 +53,7 @@ def table(title, loans, study, limits, bad, python):
     choices, theirs = [], []
     for seed, (monotone, methods) in ((seed, pair) for seed in SEEDS for pair in METHODS.items()):
         repair = study["repair"] | {"limits": [1, *limits], "methods": methods, "scorecard": {"monotone": monotone}}
+        repair["confidence"] = 0.5
         frame = with_parts(loans, seed)
         tables = result_tables(results_for(parse_study(study | {"repair": repair, "split": {"column": "part"}}), frame))
         shape = tables["choices"].method.str.startswith("scorecard").map({True: ", monotone" if monotone else ", free"})

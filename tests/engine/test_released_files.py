@@ -30,7 +30,10 @@ EMPTY_ADDITIONS = [
     *((key, []) for key in ("others", "also", "group_drifts")),
     *((key, {}) for key in ("wording", "notes", "group_scores", "unlisted_shares")),
     ("kept", {"value": None, "low": None, "high": None, "p_value": None, "reason": None}),
-    ("default_cost", 0),
+    *((key, 0) for key in ("default_cost", "costed", "expected_bad", "beyond", "out_of_reach", "shift")),
+    *((key, None) for key in ("harm", "no_cost", "withdrawn")),
+    ("reach", {"floor": None, "bounds": []}),
+    ("too_tight", -1),
     ("model_sha256", ""),
 ]
 
@@ -104,6 +107,13 @@ def test_a_project_of_format_1_loses_nothing_when_it_is_saved_again(name):
     assert not any(each.pop("elders") for each in new["results"]["attributes"].values())
     for audit in (audit for each in (new["results"], *new["periods"]) for audit in each["audits"]):
         assert [audit.pop(key) for key in ("withdrawn", "loans", "price_unit")] == [{}, {}, None]
+    if remedies := new["results"]["remedies"]:
+        repair = old["results"]["study"]["repair"]
+        settled = [remedies.pop(key) for key in ("criterion", "limits", "confidence", "threshold")]
+        assert settled == [repair["criterion"], sorted(repair["limits"], reverse=True), None, None]
+        recommended = [each["recommended"] for each in remedies["verdicts"] if each["recommended"]]
+        assert [each["policy"] for each in remedies.pop("proposals")] == recommended[-1:]
+        assert not recommended or new["results"]["warnings"].pop()["key"] == "project.earlier_advice"
     assert new == old
 
 

@@ -11,7 +11,7 @@ from fairdesk.engine.audit.rows import StudyRows
 from fairdesk.engine.base import CancelledError
 from fairdesk.engine.policies.scores import Score
 from fairdesk.engine.portfolio.groups import GroupRule, value_counts
-from fairdesk.engine.portfolio.loan_fields import BAD, read_decision
+from fairdesk.engine.portfolio.loan_fields import BAD, read_decision, read_outcome
 from fairdesk.engine.portfolio.membership import sums_within
 from fairdesk.engine.portfolio.portfolio import Portfolio
 from fairdesk.engine.portfolio.privacy import may_quote
@@ -36,7 +36,8 @@ def with_baseline(results: Results, rows: StudyRows, whole: Table) -> Results:
     table = everyone.table
     bad, refused = (study.outcome.bad if study.outcome else ()), (study.existing.refused if study.existing else ())
     if study.outcome and not bad:
-        bad = tuple(value for value, _ in value_counts(table.column(study.outcome.column), everyone.outcome == BAD))
+        written = read_outcome(table, study.outcome) == BAD
+        bad = tuple(value for value, _ in value_counts(table.column(study.outcome.column), written))
     if study.existing and study.existing.decision and not refused:
         denied = read_decision(table, study.existing)[1]
         refused = tuple(value for value, _ in value_counts(table.column(study.existing.decision), denied))

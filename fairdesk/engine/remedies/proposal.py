@@ -93,8 +93,9 @@ def pilot_for(problem: Problem, tuned: TunedPolicy) -> Pilot | None:
     loans, share = 10 * math.ceil((spread / (high - central)) ** 2 / 10), float(newly.sum() / rows.weight.sum())
     yearly = study.money and study.money.applications_per_year
     months = math.ceil(12 * loans / (share * yearly)) if yearly else None
+    window = (study.outcome and study.outcome.window_months) or USUAL_WINDOW
     losses = (
         (chance - unknown.defaults[CENTRAL]) * unknown.stake - rows.profit for chance in (unknown.defaults[HIGH], 1)
     )
     cautious, most = (max(0.0, loans * float(each @ newly / newly.sum())) for each in losses)
-    return Pilot(loans, share, months, USUAL_WINDOW, rates, cautious, most)
+    return Pilot(loans, share, months, window, rates, cautious, most)

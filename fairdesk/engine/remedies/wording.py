@@ -14,8 +14,8 @@ WORDING = {
     "change.own_without": "Your own card without {inputs:quoted}",
     "change.own_corrected": "Your own score, corrected for the part of {inputs:quoted} in a card that imitates it "
     "and accounts for {fit:percent} of its variance",
-    "change.card_reweighted": "With the inputs weighted otherwise",
-    "change.card_reweighted_dropped": "Without {dropped:quoted}, and with the other inputs weighted otherwise",
+    "change.card_lighter": "With less weight on {lighter:quoted}",
+    "change.card_dropped_lighter": "Without {dropped:quoted}, and with less weight on {lighter:quoted}",
     "risk.estimated": "Refused applicants have no outcome, so their risk is estimated from the booked loans, at "
     "{low:number} to {high:number} times the estimated odds of default. Of them, {share:percent} are too unlike any "
     "booked loan for an estimate, and no recommendation relies on approving those.",

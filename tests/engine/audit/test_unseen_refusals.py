@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 
 from fairdesk.engine.base import ENGLISH, Progress
+from fairdesk.engine.policies.models.applicants import Applicants
 from fairdesk.engine.reading.loading import table_from_frame
 from fairdesk.engine.report.summary import summarise
 from fairdesk.engine.run import run
 from fairdesk.session.slider import slider_for
 from tests.engine.lender import OWN, REPAIR, loans, results_for, study_of
+from tests.engine.remedies.lending import table_of
 
 CUTOFF = REPAIR | {"methods": ["cutoff"]}
 
@@ -41,8 +43,9 @@ def test_approving_the_refused_is_not_recommended_as_if_it_were_free(frame):
     assert verdict.recommended is None
     lenient = min((x for x in results.candidates.values() if x.policy.setting), key=lambda x: x.policy.setting)
     approved = test[test.bureau >= lenient.policy.setting]
+    approved = approved[lenient.policy.rule.approval(Applicants(table_of(approved))) > 0]
     assert lenient.cautions[0].values["share"] == pytest.approx((approved.granted == "no").mean())
-    assert lenient.costing.stressed < lenient.costing.estimated < lenient.total.revenue_per_applicant
+    assert lenient.costing.stressed < lenient.costing.estimated == lenient.total.revenue_per_applicant
 
 
 def test_another_cutoff_on_the_slider_shows_no_error_rate(frame):

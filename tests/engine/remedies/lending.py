@@ -43,7 +43,13 @@ def set_up(frame, store=None, **sections):
         "outcome": {"column": "repaid", "good": 1},
         "attribute": [{"column": "cohort"}],
         "money": {"gain": 1, "loss": 3},
-        "repair": {"attribute": "cohort", "criterion": "equal_opportunity", "limits": [0.05], "methods": ["cutoff"]},
+        "repair": {
+            "attribute": "cohort",
+            "criterion": "equal_opportunity",
+            "limits": [0.05],
+            "methods": ["cutoff"],
+            "confidence": 0.5,
+        },
     }
     settings = usual | {
         key: usual.get(key, {}) | given if isinstance(given, dict) else given for key, given in sections.items()

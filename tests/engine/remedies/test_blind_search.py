@@ -2,6 +2,7 @@ import pytest
 
 from fairdesk.engine.base import ENGLISH
 from fairdesk.engine.policies.models.store import ModelStore
+from fairdesk.engine.policies.models.trainer import FOLDS
 from fairdesk.engine.remedies.blind_search import blind_search
 from tests.engine.remedies.lending import policies, problem_of, set_up, simulate
 
@@ -28,8 +29,8 @@ def test_every_model_tried_is_on_record_with_its_own_change(search):
     _, found, fits = search
     assert list(found) == list(range(1, len(found) + 1))
     assert len({ENGLISH.render(policy.change) for policy in found.values()}) == len(found)
-    # The first is the blind baseline, which was trained before the search.
-    assert len({ENGLISH.render(policy.change.values["model"]) for policy in found.values()}) == fits + 1
+    # The first is the blind baseline, which was trained before the search. Each is fitted again in folds.
+    assert len({ENGLISH.render(policy.change.values["model"]) for policy in found.values()}) * (1 + FOLDS) == fits + 1
 
 
 def test_no_model_reads_the_attribute_even_where_the_base_does(search):

@@ -5,7 +5,7 @@ from fairdesk.engine.policies.group_rules import Flip, FlipRates
 from fairdesk.engine.policies.rule import Policy
 from fairdesk.engine.policies.rules import Cutoff
 from fairdesk.engine.policies.scores import ColumnScore
-from fairdesk.engine.remedies.choice import Evidence, TunedPolicy, decide_limit, frontier
+from fairdesk.engine.remedies.choice import Grounds, TunedPolicy, decide_limit, frontier
 from fairdesk.engine.remedies.problem import TuneMetrics
 from fairdesk.engine.study.schema import Repair
 from tests.engine.applicants import confusion
@@ -24,7 +24,9 @@ def contender(method, setting, revenue, gap, bound=None, good=500, rule=RULE):
 def verdict(limit, contenders, error=0.0, **settings):
     repair = Repair(attribute="age", criterion="equal_opportunity", limits=[limit], methods=list(USES), **settings)
     base = next((each for each in contenders if each.policy.method == "blind"), contender("blind", None, 0.5, 0.3))
-    return decide_limit(limit, repair, contenders, Evidence(base, lambda first, second: error))
+    return decide_limit(
+        limit, repair, contenders, Grounds(base, "equal_opportunity", repair.confidence, lambda first, second: error)
+    )
 
 
 def why(found):

@@ -6,14 +6,13 @@ Applicants are drawn from a finite population whose chances of repayment are kno
 import numpy as np
 import pytest
 
-from fairdesk.engine.base import Message
 from fairdesk.engine.policies.models.applicants import Applicants
-from fairdesk.engine.remedies.blind_tilt import blind_tilt
-from fairdesk.engine.remedies.choice import Evidence, TunedPolicy, decide_limit
+from fairdesk.engine.remedies.choice import Grounds, TunedPolicy, decide_limit
 from fairdesk.engine.remedies.registry import METHODS
 from fairdesk.engine.stats.criteria import gap_bound
 from tests.engine.applicants import confusion
 from tests.engine.remedies.lending import policies, problem_of, set_up, simulate, table_of
+from tests.engine.remedies.test_scorecards import lender, study
 
 RUNS = 60
 
@@ -53,7 +52,9 @@ def share_held(methods, criterion, groups, limit, confidence, runs=RUNS, rows=30
         problem = problem_of(context)
         found = {each.name: each for method in methods for each in policies(METHODS[method].find, problem).values()}
         contenders = [TunedPolicy(each, problem.assess(each.rule)) for each in found.values()]
-        evidence = Evidence(contenders[0], lambda *_: 0.0)  # Which bears only on the recommendation.
+        evidence = Grounds(
+            contenders[0], "equal_opportunity", None, lambda *_: 0.0
+        )  # Which bears only on the recommendation.
         for method, name in decide_limit(limit, problem.repair, contenders, evidence).choices.items():
             held[method] += bool(name) and true_gap(criterion, found[name].rule.approval(everyone), population) <= limit
     return {method: count / runs for method, count in held.items()}
@@ -73,14 +74,15 @@ def test_a_single_pair_is_held_to_half_the_risk():
 
 
 def test_without_confidence_a_limit_holds_about_half_the_time():
-    assert share_held(["group_cutoffs"], "equal_opportunity", "ab", 0.1, None)["group_cutoffs"] < 0.7
+    assert share_held(["group_cutoffs"], "equal_opportunity", "ab", 0.1, 0.5)["group_cutoffs"] < 0.7
 
 
-def test_thin_data_names_a_limit_that_it_can_vouch_for():
-    def problem_for(limit):
-        return problem_of(set_up(simulate(1500), repair={"limits": [limit], "confidence": 0.9}))
-
-    (message,) = (each for each in blind_tilt(problem_for(0.01)) if isinstance(each, Message))
-    assert message.key == "tilt.cannot_vouch"
-    problem = problem_for(closest := message.values["closest"])
-    assert 0.01 < problem.assess(policies(blind_tilt, problem)[closest].rule).bound <= closest
+def test_a_limit_too_tight_for_the_margin_is_met_without_one_and_is_not_recommended():
+    repair = {"limits": [0.2, 0.01], "methods": ["blind_tilt"], "allow_training": True}
+    results = study(lender(3000), criterion="equal_opportunity", **repair)
+    loose, tight = results.verdicts
+    chosen = results.candidates[tight.choices["blind_tilt"]].tune
+    assert chosen.gap <= 0.01 < chosen.bound
+    assert tight.recommended is None
+    assert "verdict.too_tight" in [each.key for each in tight.reasons]
+    assert results.candidates[loose.recommended].tune.bound <= 0.2

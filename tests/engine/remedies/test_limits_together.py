@@ -22,6 +22,7 @@ def tune_rows(results, frame, method):
     return frame.assign(approved=approved)[frame.part == "tune"]
 
 
+@pytest.mark.usefixtures("on_tune_rows")
 def test_adult_by_sex_and_by_race_with_a_floor_on_approvals():
     frame = pd.read_csv(sample_study("adult").with_name("adult.csv.gz"))
     frame["part"] = np.random.default_rng(0).choice(["fit", "tune", "test"], len(frame), p=[0.5, 0.2, 0.3])
@@ -48,6 +49,7 @@ def test_adult_by_sex_and_by_race_with_a_floor_on_approvals():
 
 
 @pytest.mark.parametrize("method", [*BLIND, "scorecard_search", "cutoff", "group_cutoffs"])
+@pytest.mark.usefixtures("on_tune_rows")
 def test_a_floor_and_a_ceiling_each_bind_every_method(method):
     frame = lender()
     limits = [0.4 if method == "cutoff" else 0.06]

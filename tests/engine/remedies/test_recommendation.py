@@ -3,42 +3,19 @@
 import numpy as np
 import pytest
 
-from fairdesk.engine.deployment.decisions import saved_policy
 from fairdesk.engine.portfolio.portfolio import Portfolio
 from fairdesk.engine.remedies.problem import search_note
 from fairdesk.engine.report.sheets import result_tables
 from fairdesk.engine.stats.swap_sets import revenue_ratio
 from tests.engine.remedies.lending import problem_of, set_up, simulate
 from tests.engine.remedies.test_scorecards import lender, study
-from tests.engine.studies import DECIDED, REPAID, line, run_on, summary_of
-
-
-def test_an_unknown_outcome_is_costed_at_the_estimate_and_at_twice_the_odds_and_the_worse_chooses():
-    frame = lender()
-    approved = frame.income + np.random.default_rng(1).normal(size=len(frame)) > -0.5
-    frame = frame.assign(approved=approved * 1, repaid=frame.repaid.where(approved))
-    repair = {"attribute": "group", "criterion": "demographic_parity", "limits": [0.9], "methods": ["cutoff"]}
-    more = {"model": {"train": True}, "money": {"gain": 1, "loss": 2}, "split": {"column": "part"}}
-    results = run_on(frame, existing=DECIDED, outcome=REPAID, repair=repair, **more)
-    tables = result_tables(results)
-    choice, blind = line(tables["choices"]), saved_policy(results, "blind").decide(frame)
-    ours = saved_policy(results, choice["policy"]).decide(frame).approved
-
-    def earned(decisions, times, part):
-        odds = times * (1 - blind.score) / blind.score
-        return (decisions * (3 * frame.repaid.fillna(1 / (1 + odds)) - 2))[frame.part == part].mean()
-
-    assert choice["revenue_per_applicant_estimated"] == pytest.approx(earned(ours, 1, "test"))
-    assert choice["revenue_per_applicant_stressed"] == pytest.approx(earned(ours, 2, "test"))
-    ratios = [earned(ours, times, "test") / earned(blind.approved, times, "test") for times in (1, 2)]
-    assert choice["revenue_kept"] == pytest.approx(min(ratios))
-    tune = line(tables["candidates"], policy=choice["policy"])["tune_revenue_per_applicant"]
-    assert tune == pytest.approx(earned(ours, 2, "tune"))
-    assert "at twice the odds of default" in choice["note"]
+from tests.engine.studies import summary_of
 
 
 def test_a_file_too_small_to_rank_remedies_gets_none_and_no_share_of_the_revenue_in_a_headline():
-    results = study(lender(1600), {"gain": 1, "loss": 9}, limits=[0.9], methods=["cutoff", "scorecard"])
+    results = study(
+        lender(1600), {"gain": 1, "loss": 9}, limits=[0.2], methods=["cutoff", "scorecard"], allow_training=True
+    )
     (verdict,) = results.verdicts
     assert verdict.recommended is None
     assert verdict.for_review

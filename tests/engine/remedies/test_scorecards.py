@@ -107,10 +107,10 @@ def test_the_rounded_card_in_the_table_is_the_policy_that_is_judged(method):
     assert choice["revenue_kept"] > 0.75
 
 
-def test_a_bins_share_and_bad_rate_are_those_of_the_fit_rows():
+def test_a_bins_share_and_bad_rate_are_those_of_the_rows_that_are_not_for_testing():
     frame, results, tables = usual()
     first = lines(tables["scorecards"], policy=results.chosen[0], input="income").iloc[0]
-    fit = frame[frame.part == "fit"]
+    fit = frame[frame.part != "test"]
     assert first.share == pytest.approx((fit.income <= first.high).mean())
     assert first.bad_rate == pytest.approx(1 - fit.repaid[fit.income <= first.high].mean())
 
@@ -118,7 +118,7 @@ def test_a_bins_share_and_bad_rate_are_those_of_the_fit_rows():
 def test_with_no_limit_the_points_are_a_logistic_regression_on_the_studys_scale():
     frame = lender(20_000)
     results = study(frame, limits=[1], methods=["scorecard_search"], scorecard={"base": 700, "odds": 4, "pdo": 40})
-    fit, factor = frame[frame.part == "fit"], 40 / np.log(2)
+    fit, factor = frame[frame.part != "test"], 40 / np.log(2)
     dummies = pd.get_dummies(by_hand(result_tables(results)["scorecards"], fit).astype(str), drop_first=True)
     log_odds = sm.Logit(fit.repaid, sm.add_constant(dummies.astype(float))).fit(disp=0).fittedvalues
     score = saved_policy(results, results.chosen[0]).decide(fit).score

@@ -93,7 +93,7 @@ class Search:
         self.regression, self.trials, self.screened = regression, Trials(regression), 0
         self.cards = [self.trials.card(regression.start, calibrated=True)]
         self._used = {self.cards[0]: np.ones(len(regression.start), bool)}
-        self._reweighted: set[Card] = set()
+        self._lighter: dict[Card, tuple[str, ...]] = {}
         self._most = regression.most_revenue
 
     def improve(self, limit: float, changes: int) -> list[Trial]:
@@ -134,9 +134,11 @@ class Search:
                     each.input.name
                 )
         key = "change.card" + "_dropped" * bool(dropped) + "_coarser" * bool(coarser)
-        if card in self._reweighted:
-            key = "change.card_reweighted" + "_dropped" * bool(dropped)
-        return say(key, dropped=tuple(dropped), coarser=tuple(coarser))
+        if card not in self._lighter:
+            return say(key, dropped=tuple(dropped), coarser=tuple(coarser))
+        lighter = tuple(name for name in self._lighter[card] if name not in dropped)
+        key = "change.card" + "_dropped" * bool(dropped) + "_lighter" * bool(lighter)
+        return say(key, dropped=tuple(dropped), lighter=lighter)
 
     def _weighed(self, card: Card, aim: Aim) -> Card:
         """The card with each input's points multiplied by one of `WEIGHTS`, which are settled one input at a time."""
@@ -159,7 +161,14 @@ class Search:
             return card
         self.cards.append(found := self.trials.card(card.coefficients * weights, calibrated=True))
         self._used[found] = self._used[card] & (weights > 0)
-        self._reweighted.add(found)
+        used = (
+            x
+            for x in zip(design.characteristics, design.coefficients, strict=True)
+            if card.coefficients[x[1]][1:].any()
+        )
+        by_input = {each.input.name: weights[own.stop - 1] for each, own in used}
+        lighter = (name for name, weight in by_input.items() if weight < max(by_input.values()))
+        self._lighter[found] = tuple(dict.fromkeys([*self._lighter.get(card, ()), *lighter]))
         return found
 
     def _changed(self, card: Card, aim: Aim) -> Card | None:
