@@ -20,7 +20,7 @@ import pandas as pd
 from tests.benchmarks.__main__ import CREDIT
 from tests.benchmarks.bench import OUTCOME
 
-ROWS, NEW, LOSS, LIMITS = 20_000, 60_000, 10, [0.15, 0.1]
+ROWS, NEW, LOSS, LIMITS = 20_000, 60_000, 20, [0.15, 0.1]
 STUDY = f"""
 data.file = "loans.csv"
 outcome = {{ column = "{OUTCOME}", good = 0 }}

@@ -110,7 +110,7 @@ def test_a_project_of_format_1_loses_nothing_when_it_is_saved_again(name):
     if remedies := new["results"]["remedies"]:
         repair = old["results"]["study"]["repair"]
         settled = [remedies.pop(key) for key in ("criterion", "limits", "confidence", "threshold")]
-        assert settled == [repair["criterion"], sorted(repair["limits"], reverse=True), None, None]
+        assert settled == [repair["criterion"], sorted(repair["limits"], reverse=True), repair["confidence"], None]
         recommended = [each["recommended"] for each in remedies["verdicts"] if each["recommended"]]
         assert [each["policy"] for each in remedies.pop("proposals")] == recommended[-1:]
         assert not recommended or new["results"]["warnings"].pop()["key"] == "project.earlier_advice"

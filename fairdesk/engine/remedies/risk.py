@@ -11,6 +11,7 @@ import numpy as np
 from scipy.special import expit, log_expit, logit
 
 from fairdesk.engine.base import Message, say
+from fairdesk.engine.policies.models.applicants import Applicants
 from fairdesk.engine.policies.models.trainer import Trainer
 from fairdesk.engine.policies.models.training import ModelSpec
 from fairdesk.engine.policies.models.usual_values import percentiles
@@ -93,6 +94,9 @@ def cost_unknown_outcomes(
     unseen = unseen if weight[unseen].sum() > NOTABLE_SHARE * weight[rows].sum() else unseen[:0]
     score = own.score if own else None
     inputs = tuple(dict.fromkeys([*roles.blind, *(score.model.names if score and score.model else ())]))
+    # A score on which the refused do better than the booked is not the one that they were refused on.
+    backwards = bool(score and len(unseen)) and not _is_worse(_risk_on(score, applicants), unseen, booked)
+    score = None if backwards else score
     barred = {*roles.protected, *roles.having("excluded")}
     bounds = find_bounds(everyone, booked, unseen, trainer.inputs(x for x in inputs if x not in barred))
     in_bounds = np.all([np.ones(len(everyone), bool), *(x.rule.approval(applicants) > 0 for x in bounds)], axis=0)
@@ -123,7 +127,7 @@ def cost_unknown_outcomes(
     if evidence and enough >= FEWEST_DEFAULTS:
         figures = {"low": low, "high": high, "share": float(weight @ beyond / (weight @ (costed & refused)))}
         notes += [say("risk.estimated", **figures), *[say("risk.judgement")] * (judged and bool(own) and not shown)]
-        notes += [say("risk.no_ranking")] * (bool(score) and not ranks)
+        notes += [say("risk.no_ranking")] * (backwards or (bool(score) and not ranks))
     found = _priced(everyone, costed, expit(log_odds + factors) * costed, beyond, trainer)
     return Costed(found, evidence, tuple(notes) if study.trains or study.repair else ())
 
@@ -141,10 +145,8 @@ def _todays_risk(
 
     With no score, a model of the decisions stands in for one.
     """
-    applicants, risk = trainer.applicants(everyone.table), np.zeros(len(everyone))
-    if score:
-        risk = applicants.margins(score.model) if score.model else score.values(applicants)
-        risk = np.where(np.isfinite(risk), risk, np.nan) * (-1 if score.higher_is_better else 1)
+    applicants = trainer.applicants(everyone.table)
+    risk = _risk_on(score, applicants)
     if not matters or (
         score and _unexplained(risk[rows], refused[rows], everyone.weight[rows]) <= UNEXPLAINED_BY_SCORE
     ):
@@ -159,6 +161,19 @@ def _todays_risk(
     modelled = -applicants.margins(model)
     judged = _unexplained(modelled[held_out], refused[held_out], everyone.weight[held_out]) > UNEXPLAINED_BY_MODEL
     return risk if score else modelled, judged
+
+
+def _risk_on(score: Score | None, applicants: Applicants) -> Floats:
+    if score is None:
+        return np.zeros(len(applicants))
+    raw = applicants.margins(score.model) if score.model else score.values(applicants)
+    return np.where(np.isfinite(raw), raw, np.nan) * (-1 if score.higher_is_better else 1)
+
+
+def _is_worse(risk: Floats, refused: Codes, booked: Codes) -> bool:
+    """Whether the refused have the higher mean risk. With no score for either, it cannot be said that they do not."""
+    first, second = (risk[rows][~np.isnan(risk[rows])] for rows in (refused, booked))
+    return not (len(first) and len(second)) or bool(first.mean() > second.mean())
 
 
 def _unexplained(risk: Floats, refused: Flags, weight: Floats) -> float:

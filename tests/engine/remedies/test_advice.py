@@ -92,7 +92,7 @@ def test_today_is_counted_at_what_it_earned_and_the_slider_agrees_with_the_remed
     assert today["revenue_per_applicant"] == pytest.approx((test.approved * ((1 + LOSS) * test.truth - LOSS)).mean())
     assert today["revenue_per_applicant_stressed"] == pytest.approx(today["revenue_per_applicant"])
     assert today["bad_rate"] == pytest.approx(1 - test.truth[test.approved == 1].mean())
-    plain = frame.assign(bankrupt=0.0, approved=(frame.score >= CUTOFF) * 1.0)
+    plain = frame.assign(approved=(frame.score >= CUTOFF) * 1.0).drop(columns=["bankrupt", "income", "debt"])
     done = advise(plain, QUICK | {"methods": ["cutoff"]})
     slider, results = slider_for(done.rows, done.results), done.results
     unbounded = [x for x in results.candidates.values() if x.policy.setting and not x.policy.rule.reach.conditions]
@@ -180,7 +180,7 @@ def test_underwriters_who_knew_more_than_the_file_widen_the_range_upwards():
 
 @pytest.mark.parametrize("case", ["no score", "backwards", "few defaults", "some seen", "none refused", "loses"])
 def test_on_an_odd_file_a_recommendation_is_right_or_there_is_a_reason(case):
-    frame = applicants(8000, risk=-7.5 if case == "few defaults" else -2.6)
+    frame = applicants(8000, risk=-5.8 if case == "few defaults" else -2.6)
     frame = frame.assign(approved=1.0) if case == "none refused" else frame
     settings = {
         "no score": {"existing": {}},

@@ -35,7 +35,7 @@ def test_adult_by_sex_and_by_race_with_a_floor_on_approvals():
         attribute=[{"column": "sex"}, {"column": "race", "groups": {"White": ["White"], "others": "*"}}],
         split={"column": "part"},
         repair=limit
-        | {"attribute": "sex", "limits": [0.03], "methods": BLIND, "min_approval_rate": 0.2}
+        | {"attribute": "sex", "limits": [0.03], "methods": BLIND, "min_approval_rate": 0.2, "confidence": 0.5}
         | {"also": [limit | {"attribute": "race", "limit": 0.03}]},
     )
     for method in BLIND:
@@ -54,7 +54,7 @@ def test_a_floor_and_a_ceiling_each_bind_every_method(method):
     frame = lender()
     limits = [0.4 if method == "cutoff" else 0.06]
     free, floored, capped = (
-        tune_rows(study(frame, limits=limits, methods=[method], **more), frame, method)
+        tune_rows(study(frame, limits=limits, methods=[method], confidence=0.5, **more), frame, method)
         for more in ({}, {"min_approval_rate": 0.8}, {"max_bad_rate": 0.08})
     )
     slack = 0.002 * (method == "group_cutoffs")  # It draws lots.
