@@ -72,9 +72,5 @@ def print_ending(
         bullets = (f"- {translator.render(each)}" for each in warnings)
         print("", translator.tr("Limitations and warnings:"), *bullets, sep="\n")
     if folder:
-        print(
-            "",
-            translator.tr("The results are in {folder}", folder=str(folder)),
-            *map(translator.render, left),
-            sep="\n",
-        )
+        where = translator.tr("The results are in {folder}", folder=str(folder))
+        print("", where, *map(translator.render, left), sep="\n")

@@ -14,7 +14,7 @@ from fairdesk.engine.deployment.plan import Field, Plan, Value
 from fairdesk.engine.exhibits.sheet import Sheet, TableValue
 from fairdesk.engine.policies.models.scorecard import BASE, DECIMALS, UNSEEN, Bins, Scorecard, bin_places
 from fairdesk.engine.study.cells import cell_key
-from fairdesk.export.xlsx_file import write_cell
+from fairdesk.export.xlsx_file import HEADING, WRAPPED, write_cell
 
 CARD = ("input", "bin", "low", "high", "values", "points", "reason", "cutoff")
 LOW, HIGH, POINTS, CUTOFF = map(CARD.index, ("low", "high", "points", "cutoff"))
@@ -27,9 +27,7 @@ def workbook_bytes(plan: Plan, card: Scorecard, cases: Sheet, notes: list[str], 
     spellings = [list(_spellings(field, bins).items()) for field, bins in zip(plan.fields, card.bins, strict=True)]
     content = io.BytesIO()
     with Workbook(content, {"in_memory": True}) as book:
-        heading = book.add_format(
-            {"bold": True, "bg_color": "#E9EEF3", "bottom": 1, "text_wrap": True, "valign": "top"}
-        )
+        heading = book.add_format(HEADING | WRAPPED)
         text, result = book.add_format({"quote_prefix": True}), book.add_format({"bold": True, "bg_color": "#FFF6D8"})
 
         def add(name: str, columns: list[str], lines: list[tuple[TableValue, ...]], width: int) -> Any:
@@ -55,7 +53,7 @@ def workbook_bytes(plan: Plan, card: Scorecard, cases: Sheet, notes: list[str], 
         add("scorecard", list(CARD), list(_card_lines(plan, card, translator)), 22)
         listed = zip(plan.fields, spellings, strict=True)
         add("spellings", ["input", "text", "bin"], [(x.name, *each) for x, own in listed for each in own], 22)
-        prose = book.add_format({"quote_prefix": True, "text_wrap": True, "valign": "top"})
+        prose = book.add_format({"quote_prefix": True} | WRAPPED)
         grid = add("notes", ["notes"], [], 120)
         for down, note in enumerate([*notes, translator.render(say("deploy.workbook"))], 1):
             write_cell(grid, down, 0, note, None, prose)
@@ -107,10 +105,8 @@ def _formulas(plan: Plan, card: Scorecard, spellings: list[list[tuple[str, int]]
         )
         blanks += [f"{number}={_number_of(bins, 'missing')}"] if field in plan.application else []
         first_bin, first_spelling = first_bin + len(bins), first_spelling + len(own)
-    score, added = (
-        xl_rowcol_to_cell(down, size + 1),
-        f"{xl_rowcol_to_cell(down, size + 2)}:{xl_rowcol_to_cell(down, 2 * size + 1)}",
-    )
+    score = xl_rowcol_to_cell(down, size + 1)
+    added = f"{xl_rowcol_to_cell(down, size + 2)}:{xl_rowcol_to_cell(down, 2 * size + 1)}"
     return [
         f'=IF({score}="",0,IF({score}{">=" if plan.higher_is_better else "<"}{_on_card(1, CUTOFF)},1,0))',
         f'=IF(AND({",".join(blanks) or "FALSE"}),"",ROUND({_on_card(1, POINTS)}+SUM({added}),{DECIMALS}))',

@@ -12,6 +12,7 @@ from fairdesk.engine.exhibits.sheet import Sheet, TableValue
 
 MOST_LINES = 1_048_575
 WIDEST = 70
+HEADING, WRAPPED = {"bold": True, "bg_color": "#E9EEF3", "bottom": 1}, {"text_wrap": True, "valign": "top"}
 _RATES = re.compile(
     r"(.+_rate|tpr|fpr|accuracy|revenue_kept|(reference_)?share|approvals_kept|refusals_approved)(_low|_high)?"
 )
@@ -31,7 +32,7 @@ def xlsx_bytes(sheets: Sequence[Sheet]) -> bytes:
 
 def _add_sheet(book: Any, sheet: Sheet) -> None:
     grid = book.add_worksheet(sheet.name)
-    heading = book.add_format({"bold": True, "bg_color": "#E9EEF3", "bottom": 1})
+    heading = book.add_format(HEADING)
     # The prefix keeps text from becoming a formula when its cell is edited.
     text = book.add_format({"quote_prefix": True})
     for across, name in enumerate(sheet.columns):
@@ -51,12 +52,10 @@ def review_bytes(sheets: Sequence[Sheet]) -> bytes:
     """Sheets for people to read and fill in: the figures are as the file has them, and an empty column is wide."""
     content = io.BytesIO()
     with Workbook(content, {"in_memory": True}) as book:
-        heading = book.add_format(
-            {"bold": True, "bg_color": "#E9EEF3", "bottom": 1, "text_wrap": True, "valign": "top"}
-        )
+        heading = book.add_format(HEADING | WRAPPED)
         fills: tuple[dict[str, object], ...] = ({}, {"bg_color": "#FFE9A8"})
         styles = [[book.add_format(fill | more) for more in ({}, {"quote_prefix": True})] for fill in fills]
-        prose = book.add_format({"quote_prefix": True, "text_wrap": True, "valign": "top"})
+        prose = book.add_format({"quote_prefix": True} | WRAPPED)
         for sheet in sheets:
             grid, is_table = book.add_worksheet(sheet.name), len(sheet.columns) > 1
             for across, name in enumerate(sheet.columns):

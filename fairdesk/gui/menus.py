@@ -94,9 +94,8 @@ class Menus:
         study.addSeparator()
         self._add(study, "apply", tr("&Apply a saved policy to a file…"), commands.apply)
         self._add(study, "deploy", tr("&Deploy a saved policy…"), commands.deploy)
-        self._add(
-            study, "estimates", tr("Save each applicant's &estimated race and sex…"), commands.save_estimates, "study"
-        )
+        title = tr("Save each applicant's &estimated race and sex…")
+        self._add(study, "estimates", title, commands.save_estimates, "study")
         self._add(study, "period", tr("&Measure a new period…"), commands.measure_period, "results")
 
         view = bar.addMenu(tr("&View"))
@@ -112,7 +111,7 @@ class Menus:
             self.actions[name].setChecked(name == Preferences().get("appearance", "system"))
 
         about = bar.addMenu(tr("&Help"))
-        self._add(about, "glossary", tr("&Terms"), self._glossary, keys=Keys.HelpContents)
+        self._add(about, "glossary", tr("&Terms"), lambda: Glossary(owner, translator).show(), keys=Keys.HelpContents)
         self._add(about, "about", tr("&About FairDesk"), self._about)
 
     def bind_keys(self) -> None:
@@ -143,10 +142,6 @@ class Menus:
             self._recent.addAction(escape_mnemonic(str(path))).triggered.connect(partial(self._open, path))
         if self._recent.isEmpty():
             self._recent.addAction(self._translator.tr("(none)")).setEnabled(False)
-
-    def _glossary(self) -> None:
-
-        Glossary(self._owner, self._translator).show()
 
     def _about(self) -> None:
         text = self._translator.tr(

@@ -4,7 +4,6 @@ import math
 from pathlib import Path
 from typing import cast
 
-from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QSizePolicy, QStackedWidget, QTabBar, QWidget
 
@@ -13,17 +12,16 @@ from fairdesk.engine.exhibits.phrases import estimated_note
 from fairdesk.gui import dialogs
 from fairdesk.gui.controllers.exports import ExportController
 from fairdesk.gui.controllers.runs import RunController
-from fairdesk.gui.pages.analyses import CausesPage, ExaminationPage
 from fairdesk.gui.pages.data import DataPage
 from fairdesk.gui.pages.disparities import DisparitiesPage
-from fairdesk.gui.pages.findings import FindingsPage
+from fairdesk.gui.pages.findings import FindingsPage, SummaryPage
 from fairdesk.gui.pages.options import OptionsPage
-from fairdesk.gui.pages.page import Page, splitter
+from fairdesk.gui.pages.page import Page, set_tabs, splitter
 from fairdesk.gui.pages.periods import PeriodsPage
 from fairdesk.gui.pages.questions import QuestionsPage
 from fairdesk.gui.pages.report import ReportPage
 from fairdesk.gui.pages.roc import RocPage
-from fairdesk.gui.pages.summary import SummaryPage
+from fairdesk.gui.pages.topics import CausesPage, ExaminationPage
 from fairdesk.gui.pages.tradeoff import TradeOffPage
 from fairdesk.gui.panels.sidebar import Sidebar
 from fairdesk.gui.state import StudyState
@@ -112,8 +110,6 @@ class StudyView(QWidget):
         self.tabs, self.subtabs = (QTabBar(expanding=False, drawBase=False) for _ in range(2))
         for level, bar in enumerate((self.tabs, self.subtabs)):
             bar.setStyleSheet(tab_style(level))
-        for title in self.steps:
-            self.tabs.addTab(title)
         self.tabs.tabBarClicked.connect(self._on_step)
         self.tabs.currentChanged.connect(self._on_step)
         self.subtabs.currentChanged.connect(lambda at: self.show_page(list(self._step_of(self.current))[at]))
@@ -158,15 +154,8 @@ class StudyView(QWidget):
 
     def show_page(self, name: str) -> None:
         step, self.current = self._step_of(name), name
-        with QSignalBlocker(self.tabs), QSignalBlocker(self.subtabs):
-            self.tabs.setCurrentIndex(list(self.steps.values()).index(step))
-            titles = [title for title, _ in step.values()]
-            if titles != [self.subtabs.tabText(at) for at in range(self.subtabs.count())]:
-                while self.subtabs.count():
-                    self.subtabs.removeTab(0)
-                for title in titles:
-                    self.subtabs.addTab(title)
-            self.subtabs.setCurrentIndex(list(step).index(name))
+        set_tabs(self.tabs, list(self.steps), list(self.steps.values()).index(step))
+        set_tabs(self.subtabs, [title for title, _ in step.values()], list(step).index(name))
         self._subrow.setVisible(len(step) > 1)
         self._stack.setCurrentIndex(list(self.pages).index(name))
         if self._state.error:

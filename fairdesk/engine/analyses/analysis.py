@@ -46,6 +46,8 @@ class Analysis(ABC, Generic[Found]):
     """Whether it shows the attribute in focus, or else all of them at once."""
     by_segment: ClassVar[bool] = False
     """Whether it shows the segment in focus, which the window then lets the user pick."""
+    hidden_if_empty: ClassVar[bool] = False
+    """Whether the window has no tab for it when it found nothing, or was skipped."""
     figure: ClassVar[str | None] = None
     """The name of its exported plots, if that is not its own."""
     export: ClassVar[str | None] = None
@@ -71,7 +73,8 @@ class Analysis(ABC, Generic[Found]):
 
     def applies(self, results: Results) -> bool:
         """Whether the window has a tab for it."""
-        return self.name in results.analyses or self.name in results.skipped
+        reached = self.name in results.analyses or self.name in results.skipped
+        return bool(self.of(results)) if self.hidden_if_empty else reached
 
     def of(self, results: Results) -> Found:
         found: Found = results.analyses.get(self.name, self.empty)

@@ -118,12 +118,8 @@ def _sorted(
     found = estimate_rows(rule, chunk, setting)
     codes, rows = cells.of(found.probabilities), found.probabilities
     lines = [rows.certain, rows.unplaced, *rows.chances, *(() if rows.by_place is None else rows.by_place)]
-    return (
-        codes,
-        np.array([np.bincount(codes, each, len(cells.cut)) for each in lines], float),
-        found.bases,
-        found.notes,
-    )
+    sums = np.array([np.bincount(codes, each, len(cells.cut)) for each in lines], float)
+    return codes, sums, found.bases, found.notes
 
 
 def _means(like: Probabilities, sums: Floats) -> Probabilities:

@@ -2,13 +2,16 @@
 
 import gzip
 import io
+import multiprocessing
 import tarfile
 import zipfile
 import zlib
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from hashlib import sha256
+from multiprocessing.connection import Connection
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -19,7 +22,6 @@ from fairdesk.engine.reading.hmda.layouts import hmda_table, read_hmda_text
 from fairdesk.engine.reading.non_data_rows import drop_non_data
 from fairdesk.engine.reading.parquet_folders import is_system_file, parquet_files, partition_of
 from fairdesk.engine.reading.raw_table import RawTable, check_size
-from fairdesk.engine.reading.subprocesses import read_in_subprocess
 from fairdesk.engine.reading.typed_formats import read_parquet, read_statistical
 from fairdesk.engine.reading.workbooks import read_workbook
 from fairdesk.engine.study.reading import Source
@@ -42,6 +44,7 @@ _WORKBOOKS = ("xls", *_WORKBOOK_PARTS.values())
 _DATA_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet", ".sas7bdat", ".xpt", ".sav", ".dta")
 _MOST_NESTED_ARCHIVES = 4
 _BLOCK = 2**24
+_POLL_SECONDS = 0.1
 _TAR_SIGNATURES, _TAR_SIGNATURE_AT = (b"ustar\x0000", b"ustar  \0"), 257
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, OSError, NotImplementedError, ValueError)
 
@@ -152,3 +155,32 @@ def _read_folder(folder: Path, progress: Progress) -> tuple[RawTable, str]:
         digest.update(path.as_posix().encode() + content)
         parts.append((content, partition_of(path)))
     return replace(read_parquet(parts), notes=(say("read.parts", count=len(files)),)), digest.hexdigest()
+
+
+def read_in_subprocess(read: Callable[[], RawTable], progress: Progress) -> RawTable:
+    """Run a picklable reader in a subprocess, since it may hold the GIL or crash. Cancelling kills the process."""
+    context = multiprocessing.get_context("spawn")
+    receiver, sender = context.Pipe(duplex=False)
+    process = context.Process(target=_send_result, args=(read, sender), daemon=True)
+    with receiver:
+        with sender:
+            process.start()
+        try:
+            while not receiver.poll(_POLL_SECONDS):
+                progress.check()
+            result: RawTable | Exception = receiver.recv()
+        except (EOFError, OSError) as error:
+            raise FairDeskError(say("read.crashed")) from error
+        finally:
+            process.kill()
+            process.join()
+    if isinstance(result, Exception):
+        raise result
+    return result
+
+
+def _send_result(read: Callable[[], RawTable], sender: Connection) -> None:
+    try:
+        sender.send(read())
+    except Exception as error:
+        sender.send(error)

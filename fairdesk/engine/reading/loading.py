@@ -23,7 +23,6 @@ from fairdesk.engine.reading.raw_table import (
     check_shape,
     clean_name,
     is_text,
-    thread_count,
     truncation_notes,
     unique_names,
 )
@@ -39,6 +38,7 @@ Settings = Mapping[str, ColumnSettings]
 _NO_SETTINGS: Settings = MappingProxyType({})
 _NO_NOTATIONS: Notations = MappingProxyType({})
 _FRAME = "DataFrame"
+_MOST_THREADS = 4
 
 
 def load_table(
@@ -163,7 +163,7 @@ def typed_table(
             del untyped[name]
         return typed
 
-    with ThreadPoolExecutor(thread_count()) as pool:
+    with ThreadPoolExecutor(min(_MOST_THREADS, pa.cpu_count())) as pool:
         # With the largest first, the threads end together.
         by_size = sorted(names, key=lambda name: untyped[name].values.nbytes, reverse=True)
         jobs = {name: pool.submit(type_one, name) for name in by_size}

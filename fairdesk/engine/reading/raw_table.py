@@ -22,8 +22,6 @@ Array = Any
 COLUMN_MEMORY_POOL = pa.system_memory_pool()
 """The allocator for whole columns. The default asks Linux for huge pages, which a virtual machine is slow to supply."""
 
-_MOST_THREADS = 4
-
 
 @dataclass(frozen=True)
 class RawColumn:
@@ -61,10 +59,6 @@ class RawTable:
     @property
     def rows(self) -> int:
         return len(self.columns[0].values) if self.columns else 0
-
-
-def thread_count() -> int:
-    return int(min(_MOST_THREADS, pa.cpu_count()))
 
 
 def is_text(values: Array) -> bool:

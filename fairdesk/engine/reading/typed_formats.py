@@ -133,12 +133,11 @@ def read_statistical(content: bytes, kind: str, source: Source) -> RawTable:
         if labels := metadata.variable_value_labels.get(raw.name):
             known = codes.isin(labels.keys())
             labelled = _of_series(raw.name, codes.map(labels).astype(object).where(known, codes))
-            columns.append(replace(raw, labels=labelled, all_labelled=bool((known | codes.isna()).all())))
-        else:
-            columns.append(raw)
+            raw = replace(raw, labels=labelled, all_labelled=bool((known | codes.isna()).all()))
         if pd.api.types.infer_dtype(codes) in ("floating", "integer", "integer-na"):
             shown_as = metadata.original_variable_types.get(raw.name) or ""
-            columns[-1] = replace(columns[-1], dates=as_dates(codes.to_numpy(float), kind, shown_as))
+            raw = replace(raw, dates=as_dates(codes.to_numpy(float), kind, shown_as))
+        columns.append(raw)
     return RawTable(columns, Layout(kind))
 
 

@@ -99,13 +99,10 @@ class ExportController(QObject):
             if left:
                 dialogs.inform(self._owner, "\n\n".join([exported, *map(app.translator.render, left)]))
 
-        def drawn(figures: list[Figure]) -> None:
-            self._write_folder(partial(write, figures), written)
-
         self._drawing = iter(()) if kind in ("csv", "xlsx") else draw_figures(project, translator, kind == "brief")
         app.message.emit(app.translator.render(say("task.exporting")))
         self.worker.changed.emit()
-        self._draw(self._drawing, [], drawn)
+        self._draw(self._drawing, [], lambda figures: self._write_folder(partial(write, figures), written))
 
     def save_rows(self, format: str) -> None:
         """An analysis's workbook of single applicants, which needs the rows of a run in this window."""
@@ -114,17 +111,14 @@ class ExportController(QObject):
             return None
         if not (rows := state.output.rows) or not results.complete:
             return dialogs.inform(self._owner, tr("A project keeps no applicant's row. Run the study again first."))
-        language, inputs = state.draft.get(("language",), "en"), self._app.inputs().including(state.document.path)
+        language = state.draft.get(("language",), "en")
 
         def save(found: RowTables) -> None:
             name, title = list(found.files)[-1], translator.render(say(f"export.{format}")).removesuffix("…")
             if not analysis.of(results):
                 dialogs.inform(self._owner, translator.render(found.headline))
-            elif path := dialogs.ask_to_save(self._owner, translator, title, name):
-                self._start(
-                    lambda _: write_file(path, row_files({name: found.files[name]})[name], inputs),
-                    lambda _: self._app.message.emit(tr("Saved {file}", file=str(path))),
-                )
+            else:
+                self._save(state, title, name, lambda: row_files({name: found.files[name]})[name])
 
         return self._start(lambda _: analysis.row_tables(results, rows, Translator(language)), save)
 
@@ -154,13 +148,14 @@ class ExportController(QObject):
 
     def save_policy(self, name: str) -> None:
         if (state := self._ready()) and (results := _presented(state)):
-            translator, file = self._app.translator, file_name(name, ".fairpolicy")
-            if path := dialogs.ask_to_save(self._owner, translator, translator.tr("Save the policy"), file):
-                inputs = self._app.inputs().including(state.document.path)
-                self._start(
-                    lambda _: write_file(path, policy_bytes(saved_policy(results, name)), inputs),
-                    lambda _: self._app.message.emit(translator.tr("Saved {file}", file=str(path))),
-                )
+            title, file = self._app.translator.tr("Save the policy"), file_name(name, ".fairpolicy")
+            self._save(state, title, file, lambda: policy_bytes(saved_policy(results, name)))
+
+    def _save(self, state: StudyState, title: str, name: str, content: Callable[[], bytes]) -> None:
+        translator, inputs = self._app.translator, self._app.inputs().including(state.document.path)
+        if path := dialogs.ask_to_save(self._owner, translator, title, name):
+            saved = translator.tr("Saved {file}", file=str(path))
+            self._start(lambda _: write_file(path, content(), inputs), lambda _: self._app.message.emit(saved))
 
     def save_plot(self, chart: Chart) -> None:
         translator, name = self._app.translator, file_name(chart.title.text(), ".png")

@@ -125,14 +125,8 @@ class RunController(QObject):
         return state.view_changed.emit()
 
     def _restore_slider(self, data_profile: DataProfile) -> None:
-        state = self._state
-        if (
-            not (results := state.results)
-            or not results.complete
-            or state.output.slider
-            or state.stale
-            or state.running
-        ):
+        state, results = self._state, self._state.results
+        if not results or not results.complete or state.output.slider or state.stale or state.running:
             return
 
         def work(progress: Progress, _: Publish) -> Slider | None:

@@ -40,10 +40,8 @@ class DisparitiesPage(TopicsPage):
         focus, render = self.state.focus, self.translator.render
         audit = results.audit(focus.policy, focus.attribute, focus.segment if topic in _BY_SEGMENT else None)
         findings = findings_on(results, focus.policy, focus.attribute, audit.segment)
-        own, notes = (
-            [x for x in findings if x.segment == audit.segment and x.place is None],
-            list(gap_notes(results, audit)),
-        )
+        own = [x for x in findings if x.segment == audit.segment and x.place is None]
+        notes = list(gap_notes(results, audit))
 
         def first(candidates: Iterable[Finding]) -> Headline | None:
             return next((in_full(results, focus.policy, each) for each in in_order(candidates)), None)

@@ -1,5 +1,6 @@
-"""The verdict, the grid of findings, and the selected cell's plot."""
+"""The pages of findings: the verdict with its grid and the selected cell's plot, and all the findings in words."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -10,14 +11,15 @@ from fairdesk.engine.base import Message, say
 from fairdesk.engine.exhibits.finding_words import verdict_on
 from fairdesk.engine.exhibits.phrases import joined, policy_title
 from fairdesk.engine.report.grid import Cell, Grid, column_of, findings_grid
+from fairdesk.engine.report.summary import Summary, summarise
 from fairdesk.engine.report.verdict import further_findings, lead_of, what_was_measured
 from fairdesk.export import REVIEW
-from fairdesk.gui.pages.page import Page
-from fairdesk.gui.widgets.basic import hbox, label, page_button
+from fairdesk.gui.pages.page import Page, splitter
+from fairdesk.gui.widgets.basic import RichText, finding_paragraph, hbox, heading, label, page_button, paragraph
 from fairdesk.gui.widgets.findings_grid import FindingsGrid, Place
 from fairdesk.gui.widgets.layouts import Columns
 from fairdesk.gui.widgets.plot_view import PlotView, theme
-from fairdesk.plots.rates import GapsChart
+from fairdesk.plots.rates import GapsChart, RatesChart
 
 
 class FindingsPage(Page):
@@ -28,10 +30,8 @@ class FindingsPage(Page):
     def build(self) -> None:
         tr = self.translator.tr
         self._picked: Place | None = None
-        self.grid, self.plot = (
-            FindingsGrid(self.translator),
-            PlotView(GapsChart(self.translator, theme()), self.exports.save_plot),
-        )
+        self.grid = FindingsGrid(self.translator)
+        self.plot = PlotView(GapsChart(self.translator, theme()), self.exports.save_plot)
         self.further, self.caption, self.scope = label(tone="material"), label(), label(tone="muted")
         self.grid.picked.connect(self._on_cell)
         self.remedy = page_button(tr("What would a remedy cost?"), self.go_to("options"), primary=True)
@@ -83,3 +83,39 @@ class FindingsPage(Page):
     def _on_cell(self, attribute: str, measure: str) -> None:
         self._picked = attribute, measure
         self.state.select(attribute=attribute)
+
+
+class SummaryPage(Page):
+    def build(self) -> None:
+        self.plot = PlotView(RatesChart(self.translator, theme()), self.exports.save_plot)
+        self.details = RichText()
+        self.content.addWidget(splitter("summary", [36, 64], self.plot, self.details))
+
+    def fill(self, results: Results) -> None:
+        summary = summarise(results)
+        lead, focus = summary.lead, replace(self.state.focus, policy=results.audited.name, segment=None)
+        self.set_headline(lead.first, lead.judgement, lead.second)
+        focus = replace(focus, attribute=lead.finding.attribute) if lead.finding else focus
+        self.plot.fit(self.plot.chart.draw(results, focus))
+        warnings, slider = results.warnings, self.state.output.slider
+        if results is not self.state.results and slider and slider.setting:
+            # During a preview, the remedies and causes are still those of the old cut-off.
+            summary, warnings = replace(summary, remedies=[], causes=[]), ()
+        self.details.set_html(self._paragraphs(summary, warnings))
+
+    def _paragraphs(self, summary: Summary, warnings: tuple[Message, ...]) -> Iterator[str]:
+        tr, render = self.translator.tr, self.translator.render
+        yield from (paragraph(render(each.message)) for each in summary.scope)
+        parts = {
+            tr("Is a group treated worse?"): summary.gaps,
+            tr("What would each remedy cost?"): summary.remedies,
+            tr("Why?"): summary.causes,
+        }
+        for title, headlines in parts.items():
+            if headlines:
+                yield heading(title)
+                for each in headlines:
+                    yield finding_paragraph(self.translator, render(each.message), each.finding)
+        if warnings:
+            yield heading(tr("Limitations and warnings"))
+            yield from (paragraph(render(each)) for each in warnings)

@@ -3,9 +3,9 @@
 from functools import partial
 from typing import ClassVar
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QLayout, QSplitter, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLayout, QSplitter, QTabBar, QTabWidget, QVBoxLayout, QWidget
 
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import Message, Translator
@@ -115,6 +115,17 @@ def tab_widget(titles: dict[QWidget, str]) -> QTabWidget:
     for widget, title in titles.items():
         tabs.addTab(widget, title)
     return tabs
+
+
+def set_tabs(bar: QTabBar, titles: list[str], current: int) -> None:
+    """Give a bar these tabs and select one, with no signal."""
+    with QSignalBlocker(bar):
+        if titles != [bar.tabText(at) for at in range(bar.count())]:
+            while bar.count():
+                bar.removeTab(0)
+            for title in titles:
+                bar.addTab(title)
+        bar.setCurrentIndex(current)
 
 
 def splitter(name: str, sizes: list[int], *parts: QWidget, horizontal: bool = False) -> QSplitter:

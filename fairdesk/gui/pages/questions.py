@@ -103,8 +103,7 @@ class QuestionsPage(Page):
 
     def shows_error(self) -> bool:
         """Whether the study's error is about one of the settings here."""
-        error = self.state.error
-        setting = (error and error.setting) or ""
+        setting = (self.state.error and self.state.error.setting) or ""
         return self.body.isVisible() and self._built and any(form.closest_row(setting)[0] > 1 for form in self.forms)
 
     def update_page(self) -> None:
@@ -117,12 +116,8 @@ class QuestionsPage(Page):
             reason = state.error.message if state.error and state.dataset.failed else tr("The file has not been read.")
             return self.show_placeholder(reason, tr("See how it is read"), self.go_to("data"))
         table = data.table
-        size = tr(
-            "{file} has {rows:row|rows} and {columns:column|columns}.",
-            file=table.file,
-            rows=table.rows,
-            columns=len(table.columns),
-        )
+        shape = {"rows": table.rows, "columns": len(table.columns)}
+        size = tr("{file} has {rows:row|rows} and {columns:column|columns}.", file=table.file, **shape)
         self.set_headline(size, None, tr("Check these four answers, then press Run."))
         for form in self.forms:
             form.load()

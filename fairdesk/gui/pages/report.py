@@ -51,12 +51,9 @@ class BriefPreview(QScrollArea):
         self.setMinimumHeight(LEAST_HEIGHT)
         self.setWidget(desk)
 
-    def renew(self) -> None:
-        self.timer.start()
-
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self.renew()
+        self.timer.start()
 
     def _begin(self) -> None:
         state = self._state
@@ -134,4 +131,4 @@ class ReportPage(Page):
             self.set_headline(tr("For the committee: the findings"))
         self.form.load()
         self.policy.set_choices([(tr("(none)"), None), *policy_choices(results, self.translator)], chosen)
-        self.preview.renew()
+        self.preview.timer.start()

@@ -1,4 +1,4 @@
-"""A page of several topics, each a sentence, a plot and a table about the selected policy and attribute."""
+"""The pages of topics, each topic a sentence, a plot and a table: their base, the examination and the causes."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -8,13 +8,14 @@ from typing import Any, ClassVar
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from fairdesk.engine.analyses.analysis import exhibit_in_focus
+from fairdesk.engine.analyses.drivers.decomposition import Drivers
 from fairdesk.engine.analyses.registry import ANALYSES, EXPORTS
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import say
 from fairdesk.engine.exhibits.gap_units import stage_title
 from fairdesk.engine.exhibits.phrases import Headline
 from fairdesk.engine.exhibits.view import View
-from fairdesk.gui.pages.page import Page, splitter
+from fairdesk.gui.pages.page import Page, set_tabs, splitter
 from fairdesk.gui.pages.selection_bar import SelectionBar
 from fairdesk.gui.theme import tab_style
 from fairdesk.gui.widgets.basic import Choices, button, by_name, escape_mnemonic, hbox, label
@@ -22,6 +23,7 @@ from fairdesk.gui.widgets.plot_view import PlotView, theme
 from fairdesk.gui.widgets.table import TableWidget
 from fairdesk.plots.analysis import AnalysisChart
 from fairdesk.plots.chart import Chart
+from fairdesk.session.after_run import can_be_traced, with_drivers
 
 
 @dataclass(frozen=True)
@@ -120,13 +122,61 @@ class TopicsPage(Page):
 
     def _set_topics(self, topics: dict[str, str]) -> None:
         self.topic = self.topic if self.topic in topics else next(iter(topics))
-        self.tabs.blockSignals(True)
-        if topics != self._topics:
-            self._topics = topics
-            while self.tabs.count():
-                self.tabs.removeTab(0)
-            for title in topics.values():
-                self.tabs.addTab(escape_mnemonic(title))
-        self.tabs.setCurrentIndex(list(topics).index(self.topic))
-        self.tabs.blockSignals(False)
+        self._topics = topics
+        set_tabs(self.tabs, list(map(escape_mnemonic, topics.values())), list(topics).index(self.topic))
         self.tabs.setVisible(len(topics) > 1)
+
+
+class ExaminationPage(TopicsPage):
+    """The examination. It is always of the lender's own policy, at the cut-off of the last run."""
+
+    name, by_policy = "examination", False
+
+    def fill(self, results: Results) -> None:
+        results, tr = self.state.results or results, self.translator.tr
+        if not results.study.existing:
+            self.show_placeholder(
+                tr("The examination is of your own decisions and prices."),
+                tr("Go to the questions"),
+                self.go_to("questions"),
+            )
+        elif self.topics(results):
+            super().fill(results)
+        elif self.state.running:
+            self.show_placeholder(tr("The examination is made at the end of the run."))
+        else:
+            self.show_placeholder(tr("These results hold no examination."), tr("Run"), self.runs.run)
+
+
+class CausesPage(TopicsPage):
+    name = "causes"
+
+    def build(self) -> None:
+        super().build()
+        self._results: Results | None = None
+        self._traced: dict[str, Drivers | None] = {}
+
+    def fill(self, results: Results) -> None:
+        tr = self.translator.tr
+        if results.complete:
+            super().fill(self._with_selected(results))
+        elif self.state.running:
+            self.show_placeholder(tr("The causes are looked for at the end of the run."))
+        else:
+            self.show_placeholder(tr("The run was stopped before the causes were found."), tr("Run"), self.runs.run)
+
+    def _with_selected(self, results: Results) -> Results:
+        """A run traces the base policy's gaps. A remedy's are traced when it is selected."""
+        if results is not self.state.results:
+            return results
+        if results is not self._results:
+            self._results, self._traced = results, {}
+        policy, traced = results.candidates[self.state.focus.policy].policy, self._traced
+
+        def done(drivers: Drivers | None) -> None:
+            traced[policy.name] = drivers
+            self.state.view_changed.emit()
+
+        if policy.name not in traced and can_be_traced(results, policy):
+            self.runs.trace(policy, done)
+        return with_drivers(results, found) if (found := traced.get(policy.name)) else results

@@ -5,10 +5,10 @@ from pathlib import Path
 from fairdesk.engine.study.schema import BASIS_POINTS
 from fairdesk.gui import dialogs
 from fairdesk.gui.form import Condition, Form
-from fairdesk.gui.widgets.basic import Choices, button, by_name, hbox
+from fairdesk.gui.widgets.basic import button, by_name, hbox
 
 OUTCOME, DECISION, PRICE = ("outcome", "column"), ("existing", "decision"), ("existing", "price")
-MODEL = ("existing", "model")
+SCORE, MODEL = ("existing", "score"), ("existing", "model")
 
 
 class DecisionPanel(Form):
@@ -41,23 +41,19 @@ class DecisionPanel(Form):
     def add_score_and_price(self) -> None:
         tr = self.translator.tr
         tip = tr("Your own or a bureau's score, to audit it at a cut-off.")
-        self.column(tr("Your score"), ("existing", "score"), "number", tip=tip, visible=self._may_have_score)
+        title = tr("Your score")
+        self.column(title, SCORE, "number", tip=tip, visible=lambda: self.get(*SCORE) or not self.get(*MODEL))
         self._own_model()
         self.choice(
             tr("Better scores are"),
             ("existing", "higher_is_better"),
             [(tr("higher"), True), (tr("lower"), False)],
             default=True,
-            visible=lambda: (
-                self.get("existing", "score") or self.get(*MODEL) or self.get("existing", "higher_is_better") is False
-            ),
+            visible=lambda: self.get(*SCORE) or self.get(*MODEL) or self.get("existing", "higher_is_better") is False,
         )
+        tip = tr("The rate or spread, to see whether a group pays more.")
         self.column(
-            tr("Price"),
-            PRICE,
-            "number",
-            tip=tr("The rate or spread, to see whether a group pays more."),
-            visible=lambda: self.get("existing") or not self.get("outcome"),
+            tr("Price"), PRICE, "number", tip=tip, visible=lambda: self.get("existing") or not self.get("outcome")
         )
         units = [(self.term(f"unit.{unit}"), unit) for unit in BASIS_POINTS]
         self.choice(
@@ -75,16 +71,13 @@ class DecisionPanel(Form):
         tip = tr("Also audit within each value of this column, such as the product: a gap can hide there.")
         self.column(tr("Segment by"), ("data", "segment"), "number", "text", tip=tip)
 
-    def _may_have_score(self) -> bool:
-        return bool(self.get("existing", "score") or not self.get(*MODEL))
-
     def _own_model(self) -> None:
         tr = self.translator.tr
 
         def browse() -> None:
             kinds = "*.txt *.json *.csv *.xlsx *.xls *.ods"
             if path := dialogs.ask_to_open(self, self.translator, tr("Open your model or points table"), kinds):
-                self.state.edit(self.state.draft.set(("existing", "score"), None).set(MODEL, str(path)))
+                self.state.edit(self.state.draft.set(SCORE, None).set(MODEL, str(path)))
 
         self.note(lambda: Path(self.get(*MODEL, default="")).name, tone="")
         tip = tr("In place of a score: a points table, LightGBM's text or XGBoost's JSON.")
@@ -92,11 +85,10 @@ class DecisionPanel(Form):
         self.add("", hbox(own, remove), MODEL, lambda: remove.setVisible(bool(self.get(*MODEL))))
 
     def _columns(self, title: str, setting: str, tip: str, visible: Condition, hint: str = "") -> None:
-        def choices() -> Choices:
-            return by_name(self.column_names("number", "text"))
-
-        hint = hint or self.translator.tr("(none)")
-        self.multi_select(title, ("existing", setting), choices, hint, tip=tip, visible=visible)
+        key, hint = ("existing", setting), hint or self.translator.tr("(none)")
+        self.multi_select(
+            title, key, lambda: by_name(self.column_names("number", "text")), hint, tip=tip, visible=visible
+        )
 
     def _advice(self) -> str:
         if self.get("outcome") or self.get("existing"):

@@ -17,8 +17,8 @@ import xlsxwriter
 
 from fairdesk.engine.base import CancelledError, FairDeskError, Progress
 from fairdesk.engine.reading import raw_table as limits
+from fairdesk.engine.reading.formats import read_in_subprocess
 from fairdesk.engine.reading.loading import load_table
-from fairdesk.engine.reading.subprocesses import read_in_subprocess
 from fairdesk.engine.study.reading import Source
 from tests.engine.reading.contents import CLEAN, LOANS, contents, notes, steps
 

@@ -106,6 +106,7 @@ class AfterControlsAnalysis(Analysis[dict[str, tuple[str, ...]]]):
     name, page, section = "after_controls", "examination", "examination"
     on_pooled_rows, by_segment, depends_on = True, True, EXAMINATION_SETTINGS
     empty: dict[str, tuple[str, ...]] = {}  # noqa: RUF012
+    hidden_if_empty = True
     stored = s.map_of(s.TEXTS)
 
     def compute(self, rows: StudyRows) -> dict[str, tuple[str, ...]]:
@@ -128,9 +129,6 @@ class AfterControlsAnalysis(Analysis[dict[str, tuple[str, ...]]]):
 
         heading = f"target segment attribute group {with_limits('raw', 'adjusted', 'regression')} methods note"
         yield ResultTable(self.name, heading, lines())
-
-    def applies(self, results: Results) -> bool:
-        return bool(self.of(results))
 
     def exhibits(self, results: Results, focus: Focus, translator: Translator) -> Iterator[Exhibit]:
         reference = results.attributes[focus.attribute].reference

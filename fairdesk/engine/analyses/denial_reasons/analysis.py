@@ -91,6 +91,7 @@ def _shares(denied: Portfolio, attribute: str, reasons: dict[str, Flags]) -> lis
 class DenialReasonAnalysis(Analysis[tuple[ReasonShare, ...]]):
     name, section, empty = "denial_reasons", "examination", ()
     on_pooled_rows, depends_on = True, EXAMINATION_SETTINGS
+    hidden_if_empty = True
     stored = s.list_of(
         s.record(
             ReasonShare,
@@ -119,9 +120,6 @@ class DenialReasonAnalysis(Analysis[tuple[ReasonShare, ...]]):
             for each in self.of(results)
         )
         yield ResultTable(self.name, "attribute group reason n share reference_share p_value p_holm denied", lines)
-
-    def applies(self, results: Results) -> bool:
-        return bool(self.of(results))
 
     def exhibits(self, results: Results, focus: Focus, translator: Translator) -> Iterator[Exhibit]:
         own, method = [each for each in self.of(results) if each.attribute == focus.attribute], say("reasons.method")

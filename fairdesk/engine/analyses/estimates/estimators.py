@@ -70,17 +70,15 @@ class EstimateAnalysis(Analysis[tuple[GapEstimates, ...]]):
 
     name, page, section, empty = "estimates", "disparities", "estimation", ()
     on_pooled_rows = True
+    hidden_if_empty = True
     stored = s.list_of(
         s.record(GapEstimates, **s.each(s.TEXT, "policy rows attribute group metric"), by_estimator=s.map_of(ESTIMATE))
     )
 
     def compute(self, rows: StudyRows) -> tuple[GapEstimates, ...]:
         found = []
-        for auditor, grouping in (
-            (x, each) for x in rows.auditors.values() for each in x.portfolio.attributes.values()
-        ):
-            if not grouping.rule.is_estimated:
-                continue
+        groupings = ((x, each) for x in rows.auditors.values() for each in x.portfolio.attributes.values())
+        for auditor, grouping in (pair for pair in groupings if pair[1].rule.is_estimated):
             memberships = grouping.by_estimator(auditor.portfolio.weight)
             for policy in (*rows.baselines.values(), *rows.chosen):
                 rows.context.progress.check()
@@ -104,9 +102,6 @@ class EstimateAnalysis(Analysis[tuple[GapEstimates, ...]]):
         yield ResultTable(
             self.name, "policy rows attribute group reference metric estimator value low high note", lines
         )
-
-    def applies(self, results: Results) -> bool:
-        return bool(self.of(results))
 
     def exhibits(self, results: Results, focus: Focus, translator: Translator) -> Iterator[Exhibit]:
         """That policy's gaps if they were estimated in every way, or else the audited policy's."""

@@ -105,6 +105,7 @@ _ACCURACY = s.record(
 class QualityAnalysis(Analysis[tuple[Quality, ...]]):
     name, page, section, empty = "estimate_quality", "disparities", "estimation", ()
     on_pooled_rows, depends_on = True, ("existing",)
+    hidden_if_empty = True
     stored = s.list_of(s.record(Quality, attribute=s.TEXT, bases=s.map_of(s.WHOLE), accuracy=s.list_of(_ACCURACY)))
 
     def compute(self, rows: StudyRows) -> tuple[Quality, ...]:
@@ -137,9 +138,6 @@ class QualityAnalysis(Analysis[tuple[Quality, ...]]):
         )
         heading = f"attribute {figures} {with_limits('declared_gap', 'estimated_gap')} note"
         yield ResultTable("estimate_accuracy", heading, lines)
-
-    def applies(self, results: Results) -> bool:
-        return bool(self.of(results))
 
     def exhibits(self, results: Results, focus: Focus, translator: Translator) -> Iterator[Exhibit]:
         if not (quality := next((each for each in self.of(results) if each.attribute == focus.attribute), None)):

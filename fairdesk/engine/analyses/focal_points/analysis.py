@@ -91,9 +91,8 @@ def _corrected(point: FocalPoint, q_value: float | None) -> FocalPoint:
 def _judged(finding: Finding, point: FocalPoint) -> Finding:
     """A point that has no figure after controls is no discovery, whatever its raw gap."""
     if point.tested.value is not None:
-        return replace(
-            finding, judgement=point.finding, needed=finding.needed if point.finding == "inconclusive" else None
-        )
+        needed = finding.needed if point.finding == "inconclusive" else None
+        return replace(finding, judgement=point.finding, needed=needed)
     return replace(finding, judgement="inconclusive") if finding.is_material else finding
 
 
@@ -120,7 +119,8 @@ def _note(results: Results, point: FocalPoint) -> Message | None:
 
 
 def _sentence(results: Results, point: FocalPoint) -> Message:
-    unit, gap = GapUnit.of(results.stages[point.stage]), point.tested
+    stage = results.stages[point.stage]
+    unit, gap = GapUnit.of(stage), point.tested
     sentences = [
         say(
             "focal.adjusted" if point.adjusted else "focal.raw",
@@ -135,10 +135,8 @@ def _sentence(results: Results, point: FocalPoint) -> Message:
         )
     ]
     if _is_notable(point) and (gap.value or 0) > 0:
-        if results.stages[point.stage].is_binary:
-            sentences.append(
-                say(f"focal.more_{point.stage}", n=round(point.applicants(results.stages[point.stage]) or 0))
-            )
+        if stage.is_binary:
+            sentences.append(say(f"focal.more_{point.stage}", n=round(point.applicants(stage) or 0)))
         elif point.money is not None:
             key = "focal.charges" if results.price_unit == "money" else "focal.interest"
             sentences.append(say(key, money=money_words(results, point.money), n=point.n))
@@ -153,6 +151,7 @@ class FocalPointAnalysis(Analysis[tuple[FocalPoint, ...]]):
 
     name, page, section, empty = "focal_points", "examination", "examination", ()
     on_pooled_rows, by_attribute, depends_on = True, False, (*EXAMINATION_SETTINGS, "money")
+    hidden_if_empty = True
     stored = s.list_of(
         s.record(
             FocalPoint,
@@ -191,9 +190,6 @@ class FocalPointAnalysis(Analysis[tuple[FocalPoint, ...]]):
         )
         heading = "rank segment attribute group stage n raw adjusted low high q_value affected finding"
         yield ResultTable(self.name, f"{heading} affected_unit p_value note", lines)
-
-    def applies(self, results: Results) -> bool:
-        return bool(self.of(results))
 
     def findings(self, results: Results, policy: str) -> Iterator[Finding]:
         """The findings within each segment. On the lender's own policy, they are judged as their focal points are."""
@@ -234,10 +230,8 @@ def _sentences(results: Results, measured: list[FocalPoint]) -> Iterator[Headlin
 def _view(results: Results, points: tuple[FocalPoint, ...]) -> View:
     lines: list[tuple[Entry, ...]] = []
     for place, each in enumerate(points[:MOST_SHOWN], 1):
-        unit, note = (
-            GapUnit.of(results.stages[each.stage]),
-            _note(results, each) if each.allowed else each.tested.reason,
-        )
+        unit = GapUnit.of(results.stages[each.stage])
+        note = _note(results, each) if each.allowed else each.tested.reason
         affected = Entry("")
         if _is_notable(each):
             money = each.money is not None and Entry(money_words(results, each.money), each.money)

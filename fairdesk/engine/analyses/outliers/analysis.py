@@ -40,16 +40,9 @@ def _finding(results: Results, screening: Screening, unit: Unit) -> Finding:
     """A unit's excess over the others."""
     stage, groups = results.stages[screening.target], results.attributes[screening.attribute]
     audit = results.audit("existing", screening.attribute)
+    names = screening.attribute, screening.group, groups.reference
     return Finding(
-        *(
-            "outlier",
-            screening.attribute,
-            screening.group,
-            groups.reference,
-            f"excess_{stage.raw}",
-            stage.unit,
-            unit.excess,
-        ),
+        *("outlier", *names, f"excess_{stage.raw}", stage.unit, unit.excess),
         threshold=results.thresholds.get(stage.adjusted),
         judgement=unit.finding,
         size=min(audit.behind(each, stage) for each in (screening.group, groups.reference)),

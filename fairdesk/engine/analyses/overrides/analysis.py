@@ -45,6 +45,7 @@ def _counted(whole: str, part: str, share: Share) -> Line:
 class OverrideAnalysis(Analysis[tuple[Overrides, ...]]):
     name, page, on_pooled_rows, empty = "overrides", "disparities", True, ()
     in_summary, depends_on = True, ("existing",)
+    hidden_if_empty = True
     stored = s.list_of(s.record(Overrides, attribute=s.TEXT, group=s.TEXT, approved_below=SHARE, refused_above=SHARE))
 
     def compute(self, rows: StudyRows) -> tuple[Overrides, ...]:
@@ -74,9 +75,6 @@ class OverrideAnalysis(Analysis[tuple[Overrides, ...]]):
         failed, passed = with_limits("failed_approved_rate"), with_limits("passed_refused_rate")
         heading = f"attribute group failed failed_approved {failed} passed passed_refused {passed}"
         yield ResultTable("overrides", heading, lines)
-
-    def applies(self, results: Results) -> bool:
-        return bool(self.of(results))
 
     def exhibits(self, results: Results, focus: Focus, translator: Translator) -> Iterator[Exhibit]:
         def entries(share: Share, group: str) -> tuple[Entry, Entry]:

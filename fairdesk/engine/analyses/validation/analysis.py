@@ -80,6 +80,7 @@ def validate(policy: str, tune: Portfolio, test: Portfolio, before: Floats, afte
 
 class ValidationAnalysis(Analysis[tuple[Validation, ...]]):
     name, section, empty, by_attribute = "validation", "validation", (), False
+    hidden_if_empty = True
     stored = s.list_of(
         s.record(
             Validation,
@@ -113,9 +114,6 @@ class ValidationAnalysis(Analysis[tuple[Validation, ...]]):
             for each in self.of(results)
         )
         yield ResultTable("validation", heading, lines)
-
-    def applies(self, results: Results) -> bool:
-        return bool(self.of(results))
 
     def exhibits(self, results: Results, focus: Focus, translator: Translator) -> Iterator[Exhibit]:
         own = [each for each in self.of(results) if each.policy == focus.policy]

@@ -52,7 +52,8 @@ def decoded(table: RawTable, decimal: DecimalMark | None) -> RawTable:
     added = [*groups, _age(given), _product(coded), *_left_out(coded), *_ordered_debt(fields)]
     added += _prices(given, fields, coded["action_taken"].among([1]), decimal)
     # A file's own column, such as `product`, that has an added one's name is then renamed, with a note.
-    own = [column for column in table.columns if column is not _first(table, column.name) or _is_hidden(column, added)]
+    first = {column.name: column for column in reversed(table.columns)}
+    own = [column for column in table.columns if column is not first[column.name] or _is_hidden(column, added)]
     columns = fields | {column.name: column for column in added}
     return replace(table, columns=[*columns.values(), *own], notes=(*table.notes, *_unknown_codes(coded)))
 
@@ -64,10 +65,6 @@ def with_field_types(columns: Mapping[str, ColumnSettings]) -> dict[str, ColumnS
         own = settings.get(name, ColumnSettings())
         settings[name] = own.model_copy(update={"type": own.type or "text"})
     return settings
-
-
-def _first(table: RawTable, name: str) -> RawColumn:
-    return next(column for column in table.columns if column.name == name)
 
 
 def _is_hidden(column: RawColumn, added: list[RawColumn]) -> bool:
