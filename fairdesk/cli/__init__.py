@@ -40,7 +40,7 @@ def _is_a_file(arguments: list[str]) -> bool:
 
 
 def _command(arguments: list[str]) -> int:
-    """What a command prints is sent once its work is done, so a fault of the output undoes none and hides no breach."""
+    """Run a command, and print only once its work is done, so an output fault undoes none and hides no breach."""
     from fairdesk.cli.arguments import parser_and_commands
     from fairdesk.cli.terminal import send
 

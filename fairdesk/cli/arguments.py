@@ -88,7 +88,7 @@ def _formats(text: str, known: Sequence[str] = FORMATS) -> tuple[str, ...]:
 
 
 def _run_formats(text: str) -> tuple[str, ...]:
-    """Tables of single applicants that are asked for alone come on top of every other format."""
+    """The formats of `run --export`. Tables of single applicants, if named alone, come on top of all the rest."""
     from fairdesk.engine.analyses.registry import EXPORTS
 
     formats = _formats(text, (*FORMATS, *EXPORTS))

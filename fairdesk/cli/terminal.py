@@ -13,7 +13,7 @@ from fairdesk.system_libraries import missing_libraries
 
 
 def check_libraries(window: bool) -> None:
-    """Plots and reports need fewer than the window does. The double-click application carries its own."""
+    """Refuse if Qt lacks a system library. Plots need fewer than the window, and the application has its own."""
     platform = os.environ.get("QT_QPA_PLATFORM") or ("wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb")
     on_x = window and platform.startswith("xcb") and bool(os.environ.get("DISPLAY"))
     if not getattr(sys, "frozen", False) and (missing := missing_libraries(on_x)):
@@ -21,7 +21,7 @@ def check_libraries(window: bool) -> None:
 
 
 def send(output: str) -> bool:
-    """False if the output is lost. A reader that has left, such as `head`, wanted no more."""
+    """Print the output, and return False if it is lost. A reader that has left, such as `head`, wanted no more."""
     error = write(sys.stdout, output)
     # Windows gives EINVAL for a closed pipe.
     cause = error.strerror if error and error.errno not in (errno.EPIPE, errno.EINVAL) else None
@@ -30,7 +30,7 @@ def send(output: str) -> bool:
 
 
 def write(stream: TextIO | None, text: str) -> OSError | None:
-    """Gives the error if the stream fails. It then leads nowhere, or Python would fail on it again at exit."""
+    """Write and return any error. A failed stream then leads nowhere, or Python would fail on it again at exit."""
     if stream:
         try:
             stream.write(text)

@@ -74,7 +74,7 @@ def project_report(project: Project, translator: Translator, figures: Sequence[F
 
 
 def project_figures(project: Project, translator: Translator) -> list[Figure]:
-    """On Qt's main thread only."""
+    """Draw all of a project's figures, on Qt's main thread only."""
     from fairdesk.export.figures import draw_figures, start_qt
 
     start_qt()
@@ -84,7 +84,7 @@ def project_figures(project: Project, translator: Translator) -> list[Figure]:
 def _format_files(
     project: Project, translator: Translator, formats: set[str], figures: Sequence[Figure] | None
 ) -> dict[str, bytes]:
-    """Each writer is imported only if its format is asked for, so the tables alone need no Qt."""
+    """The files of those formats. Each writer is imported only if it is needed, so the tables alone need no Qt."""
     files: dict[str, bytes] = {}
     if formats & {"csv", "xlsx"}:
         sheets = result_sheets(results_of(project), translator)

@@ -28,7 +28,7 @@ class Package:
     notes: tuple[Message, ...]
 
     def write(self, folder: Path, inputs: Inputs = NO_INPUTS, lose_edits: bool = False) -> list[Message]:
-        """All the files or none. A workbook of an earlier policy is not removed, and so is named in the notes."""
+        """Write all the files or none. An earlier policy's workbook is not removed, and so is named in the notes."""
         with writing(folder):
             folder.mkdir(parents=True, exist_ok=True)
         inputs.check(*(folder / name for name in self.files))
@@ -46,7 +46,7 @@ class Package:
 
 
 def package_of(saved: SavedPolicy, translator: Translator = ENGLISH) -> Package:
-    """Raises FairDeskError, with the reason, for a policy that cannot be deployed."""
+    """The files that deploy a policy. Raises FairDeskError, with the reason, if it cannot be deployed."""
     plan = plan_of(saved)
     cases, notes = made_up_cases(plan), tuple(_notes(plan))
     head = say("deploy.head", policy=policy_in_words(saved.policy), file=saved.figures.file, version=__version__)

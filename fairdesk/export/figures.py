@@ -31,7 +31,7 @@ def start_qt() -> None:
 
 
 def draw_figures(project: Project, translator: Translator, brief: bool = False) -> Iterator[Figure]:
-    """All, or only the `brief`'s. Main thread only. One at a time, so the window can handle events in between."""
+    """Draw all the figures, or the `brief`'s. Main thread only, one at a time, so the window can handle events."""
     project = project_for_documents(project)
     results = results_of(project)
     chosen = project.chosen if project.chosen in results.candidates else None
@@ -50,7 +50,7 @@ def draw_figures(project: Project, translator: Translator, brief: bool = False) 
 
 
 def as_figure(chart: Chart, kind: str, subject: str, height: int = 0, width: int = WIDTH) -> Figure:
-    """With no height, the chart is as tall as its rows need, if it has rows."""
+    """A chart as a PNG figure. With no height, it is as tall as its rows need, if it has rows."""
     height = height or (max(240, chart.wanted_height + 40) if chart.wanted_height else HEIGHT)
     picture = chart.picture(width, height, 2 * WIDTH / width)
     return Figure(kind, subject, chart.title.text(), png_bytes(picture), picture.width() // 2, picture.height() // 2)

@@ -62,7 +62,7 @@ class Owner:
         return self._looks_like(manifest)
 
     def _looks_like(self, manifest: Manifest) -> bool:
-        """With no study listed, the project in the folder tells, or else a policy."""
+        """Whether a folder that lists no study is this one's, by the project in it or else a policy."""
         study = self.study
         with suppress(FairDeskError):
             there = load_project(manifest.folder / PROJECT).study

@@ -38,7 +38,7 @@ def pdf_bytes(document: Document) -> bytes:
 
 
 def page_pictures(document: Document, width: int) -> list[QImage]:
-    """`width` is in pixels. They are painted at twice that, or their plots would be jagged."""
+    """The pages as pictures, `width` pixels wide. They are painted at twice that, or their plots would be jagged."""
     pictures, scale = [], 2 * width / document.paper.width
     for page in _pages(document):
         picture = QImage(2 * width, round(scale * document.paper.height), QImage.Format.Format_RGB32)
@@ -52,7 +52,7 @@ def page_pictures(document: Document, width: int) -> list[QImage]:
 
 
 def _pages(document: Document) -> list[Page]:
-    """With their footers. They are laid out twice, since the contents give page numbers."""
+    """The pages, with their footers. They are laid out twice, since the contents give page numbers."""
     typesetter = Typesetter()
     by_block = [None if isinstance(block, Contents) else typesetter.strips(block) for block in document.blocks]
 

@@ -23,7 +23,7 @@ FIRST_BIN = 2
 
 
 def workbook_bytes(plan: Plan, card: Scorecard, cases: Sheet, notes: list[str], translator: Translator) -> bytes:
-    """`applicants` starts with the test cases. Its formulas read `scorecard`, and `spellings` for the bins of texts."""
+    """The workbook. `applicants` has the test cases; its formulas read `scorecard` and, for texts, `spellings`."""
     spellings = [list(_spellings(field, bins).items()) for field, bins in zip(plan.fields, card.bins, strict=True)]
     content = io.BytesIO()
     with Workbook(content, {"in_memory": True}) as book:
@@ -69,7 +69,7 @@ def _card_lines(plan: Plan, card: Scorecard, translator: Translator) -> Iterator
 
 
 def _places(plan: Plan, card: Scorecard, cases: Sheet) -> list[tuple[int, ...]]:
-    """The formulas' results are stored too, for a reader that does not calculate."""
+    """Each test case's bins, so that the formulas' results are stored for a reader that does not calculate."""
     frame = pd.DataFrame([line[: len(card.names)] for line in cases.lines], columns=list(card.names), dtype=object)
     matrix = np.asarray(card.encode(plan.saved.schema.from_frame(frame, card.names)), float)
     return list(
@@ -92,7 +92,7 @@ def _spellings(field: Field, bins: Bins) -> dict[str, int]:
 
 
 def _formulas(plan: Plan, card: Scorecard, spellings: list[list[tuple[str, int]]], down: int) -> list[str]:
-    """Of `approved`, `score`, each input's points, and the number of each input's bin."""
+    """One line's formulas: `approved`, `score`, each input's points, and the number of each input's bin."""
     size, points, numbers, blanks = len(plan.fields), [], [], []
     first_bin, first_spelling = FIRST_BIN, 1
     for place, (field, bins, own) in enumerate(zip(plan.fields, card.bins, spellings, strict=True)):

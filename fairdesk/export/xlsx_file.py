@@ -20,7 +20,7 @@ _AS_GIVEN = ("setting", "limit", "threshold", "cutoff", "from", "to")
 
 
 def xlsx_bytes(sheets: Sequence[Sheet]) -> bytes:
-    """A table that is too long for one of Excel's sheets goes on in the next: `groups`, `groups 2`."""
+    """The tables as a workbook. One that is too long for a sheet goes on in the next: `groups`, `groups 2`."""
     content = io.BytesIO()
     with Workbook(content, {"in_memory": True}) as book:
         for sheet in sheets:

@@ -19,7 +19,7 @@ def ask_to_open(parent: QWidget, translator: Translator, title: str, patterns: s
 
 
 def ask_to_save(parent: QWidget, translator: Translator, title: str, name: str) -> Path | None:
-    """The path gets the suffix of `name`."""
+    """Ask for a path to save to. It gets the suffix of `name`."""
     suffix = Path(name).suffix
     typed, _ = QFileDialog.getSaveFileName(parent, title, str(Preferences().folder / name), f"*{suffix}")
     if not typed or Path(typed).suffix.casefold() == suffix:

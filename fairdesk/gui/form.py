@@ -81,7 +81,7 @@ def _on_edited(line: QLineEdit, put: Put) -> None:
 
 
 class Form(QWidget):
-    """A row reads and writes the setting at its key, unless it is given its own `get` or `put`."""
+    """A form of settings. A row reads and writes the one at its key, unless it is given its own `get` or `put`."""
 
     def __init__(self, state: StudyState, translator: Translator) -> None:
         super().__init__()
@@ -93,7 +93,7 @@ class Form(QWidget):
         self.build()
 
     def build(self) -> None:
-        """A subclass adds its rows here."""
+        """Add the rows. Each subclass has its own."""
 
     def get(self, *key: str | int, default: Any = None) -> Any:
         return self.state.draft.get(key, default)
@@ -162,7 +162,7 @@ class Form(QWidget):
         tip: str = "",
         visible: Condition = lambda: True,
     ) -> None:
-        """With no title, the widget takes the whole width."""
+        """Add a row. With no title, the widget takes the whole width."""
         if title:
             heading = QLabel(title)
             heading.setToolTip(tooltip(tip))
@@ -254,7 +254,7 @@ class Form(QWidget):
         return 1.0 if median is not None and abs(median) > 1 else 100.0
 
     def number(self, title: str, key: Key, scale: float = 1.0, units: Key = (), **row: Any) -> None:
-        """`units` is the setting that names the column whose units the number is in."""
+        """Add a row for a number. `units` is the setting that names the column whose units it is in."""
 
         def read(text: str) -> float | str | None:
             return read_number(text, self.translator, scale, self.percent_in(self.get(*units) if units else None))

@@ -91,7 +91,7 @@ class MainWindow(QMainWindow):
         return exports
 
     def finish_starting(self) -> None:
-        """Call once the start page is up. The imports make no Qt object, so another thread may do them."""
+        """Load the rest, once the start page is up. The imports make no Qt object, so another thread may do them."""
         self.menus.bind_keys()
         QApplication.styleHints().colorSchemeChanged.connect(self._on_theme)
         self._loader = Thread(target=import_module, args=["fairdesk.gui.study_view"], daemon=True)

@@ -40,7 +40,7 @@ class Preferences:
 
     @property
     def folder(self) -> Path:
-        """Where a file dialog starts."""
+        """The folder in which a file dialog starts."""
         return self.recent[0].parent if self.recent else Path.home()
 
     def add_recent(self, path: Path) -> None:

@@ -141,13 +141,13 @@ class StudyState(QObject):
         return staleness(self.results, self.draft, self.data_profile) if self.results else None
 
     def project(self) -> Project:
-        """Raises FairDeskError if a setting is too incomplete to be saved."""
+        """The open study as a project. Raises FairDeskError if a setting is too incomplete to be saved."""
         document = self.document
         comments = {"decision": document.comment} if document.comment else {}
         return Project(self.draft.as_written(), self.results, self.chosen, comments, document.periods, document.limit)
 
     def project_to_save(self) -> Project:
-        """Partial results give way to earlier ones while the run goes on, or if only those hold the chosen policy."""
+        """The project, with earlier results for partial ones during a run, or if only those hold the chosen policy."""
         project, now = self.project(), self.results
         if not now or now.complete:
             return project
@@ -207,7 +207,7 @@ class StudyState(QObject):
         self.update(modified, file=file, limit=merged.limit, periods=merged.periods)
 
     def choose(self, policy: str | None) -> None:
-        """A policy that meets the limit on show is held to that one."""
+        """Choose a policy, or none. One that meets the limit on show is held to that limit."""
         found, limit = self.results.candidates[policy] if self.results and policy else None, self.focus.limit
         held = found and found.tune and limit is not None and found.tune.meets(limit)
         self.update(choice=found.policy if found else None, limit=limit if held else None)

@@ -75,10 +75,7 @@ class StatusBar(QFrame):
 
 
 class StudyView(QWidget):
-    """The pages of an open study.
-
-    `steps` follow the work. Each opens on its answer, and has the evidence on further pages.
-    """
+    """The pages of an open study, in `steps` that follow the work: each has its answer first, then the evidence."""
 
     def __init__(
         self, state: StudyState, runs: RunController, exports: ExportController, translator: Translator

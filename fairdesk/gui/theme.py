@@ -36,7 +36,7 @@ def colours() -> Colours:
 
 @cache
 def system_was_dark() -> bool:
-    """At start-up, before any palette of ours hides the system's."""
+    """Whether the system was dark at start-up, before any palette of ours hid its own."""
     return is_dark()
 
 
@@ -72,7 +72,7 @@ def button_style(primary: bool = False) -> str:
 
 
 def tab_style(level: int) -> str:
-    """Level 0 is the steps of the work, 1 a step's pages, and 2 a page's topics."""
+    """A tab bar's style sheet. Level 0 is the steps of the work, 1 a step's pages, and 2 a page's topics."""
     own = colours()
     shape = {
         0: "padding: 9px 13px 7px; font-weight: 600; border-bottom: 3px solid transparent",

@@ -36,7 +36,7 @@ class Axis(pg.AxisItem):
 
 
 class Chart(QWidget):
-    """A subclass draws in `_draw`, and returns False if it has nothing to show."""
+    """A chart. A subclass draws in `_draw`, and returns False if it has nothing to show."""
 
     of_remedies = False
     """Whether it shows the repair's attribute, whichever is in focus."""
@@ -79,7 +79,7 @@ class Chart(QWidget):
         return self.redraw(drawing)
 
     def _attributes(self, results: Results, focus: Focus) -> tuple[str, ...]:
-        """Those whose groups it shows."""
+        """The attributes whose groups it shows."""
         return (results.remedies.attribute if self.of_remedies and results.remedies else focus.attribute,)
 
     def mark_estimated(self, results: Results, *attributes: str) -> None:
@@ -176,7 +176,7 @@ class Chart(QWidget):
             self.line(panel, ends, pg.mkPen(colour, width=1.6), connect="pairs")
 
     def picture(self, width: int | None = None, height: int | None = None, scale: float = 2) -> QImage:
-        """At `scale` times the size in pixels: as it is on screen, or else at the size given."""
+        """The chart as an image, at `scale` times its size in pixels: as on screen, or else the size given."""
         if width and height:
             self.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
             self.resize(width, height)

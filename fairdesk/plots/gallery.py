@@ -48,7 +48,7 @@ def brief_plots(results: Results, chosen: str | None) -> Iterator[Export]:
 
 
 def every_plot(results: Results, chosen: str | None = None, limit: float | None = None) -> Iterator[Export]:
-    """Some turn out to have nothing to show."""
+    """The plots of a full export. Some turn out to have nothing to show."""
     remedies, audited = results.remedies, results.audited.name
     if remedies:
         focus = Focus(chosen or results.default_policy, remedies.attribute)

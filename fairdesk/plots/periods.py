@@ -53,7 +53,7 @@ class PeriodsChart(Chart):
         self._periods: Sequence[Period] = ()
 
     def show_periods(self, project: Project, attribute: str) -> bool:
-        """False, and an empty chart, unless `period_attributes` lists the attribute."""
+        """Draw an attribute's gaps. False, and an empty chart, unless `period_attributes` lists it."""
         return self.redraw(lambda: self._draw_periods(project, attribute))
 
     def _draw_periods(self, project: Project, attribute: str) -> bool:
@@ -165,7 +165,7 @@ class PeriodsChart(Chart):
         bottom.setTicks([[(at, self._wrapped(names[at], width)) for at in range(len(names) - 1, -1, -step)]])
 
     def _wrapped(self, name: str, width: int) -> str:
-        """On two lines at most. Names such as those of files tend to differ at the end, so that is kept."""
+        """A name on two lines at most. Names such as those of files tend to differ at the end, so that is kept."""
         font = self.fontMetrics()
         if font.horizontalAdvance(name) <= width:
             return name

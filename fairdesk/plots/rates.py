@@ -28,7 +28,7 @@ def _scope(results: Results, audit: Audit) -> dict[str, str | Message]:
 
 
 def measured_metrics(audit: Audit) -> list[Metric]:
-    """The equal opportunity difference and the impact ratio come first."""
+    """The metrics that have a figure. The equal opportunity difference and the impact ratio come first."""
     found = dict.fromkeys(each.metric for each in audit.disparities if each.estimate.value is not None)
     return sorted(found, key=lambda metric: (metric != "eod", metric != "impact_ratio"))
 

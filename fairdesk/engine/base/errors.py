@@ -7,10 +7,7 @@ from fairdesk.engine.base.i18n import ENGLISH_ON_SCREEN, Message, say
 
 
 class FairDeskError(Exception):
-    """An error that a user can mend.
-
-    The input is at fault. `setting` is the study key to correct, if any, such as `attribute.0.groups`.
-    """
+    """An error in the input, which a user can mend. `setting` is any study key to correct, as `attribute.0.groups`."""
 
     def __init__(self, message: Message, setting: str | None = None) -> None:
         super().__init__(message, setting)

@@ -68,7 +68,7 @@ def writing(path: Path) -> Iterator[None]:
 
 
 def write_file(path: Path, content: bytes, inputs: Inputs = NO_INPUTS) -> None:
-    """A failure or a crash leaves the earlier file whole. A pipe or a device is written to, and not replaced."""
+    """Write one file, so that a failure or a crash leaves the earlier one whole. A pipe or device is not replaced."""
     with writing(path):
         if path.is_fifo() or path.is_char_device():
             path.write_bytes(content)
@@ -142,7 +142,7 @@ def locked(path: Path) -> Iterator[None]:
 
 
 def real_path(path: Path) -> Path:
-    """With every link followed. Unlike `Path.resolve`, it leaves a loop of links to fail as an OSError."""
+    """The path with every link followed. Unlike `Path.resolve`, it leaves a loop of links to fail as an OSError."""
     return Path(realpath(path))
 
 
@@ -151,7 +151,7 @@ def same_file(one: Path, other: Path) -> bool:
 
 
 def file_versions(paths: Iterable[Path]) -> list[tuple[Path, int, int, int]]:
-    """Changes whenever one of the files does, or any file in one of the folders."""
+    """A stamp that changes whenever one of the files does, or any file in one of the folders."""
     versions = []
     for path in paths:
         for file in (path, *sorted(path.rglob("*"))):
@@ -173,7 +173,7 @@ def _cause(error: OSError) -> str:
 
 
 def _identity(path: Path) -> tuple[int, int] | Path:
-    """The same for every name of a file. Some network drives give their files no number."""
+    """A key that is the same for every name of a file. Some network drives give their files no number."""
     with suppress(OSError):
         if (status := real_path(path).stat()).st_ino:
             return status.st_dev, status.st_ino
@@ -188,13 +188,13 @@ def sha256_of(path: Path) -> str | None:
 
 
 def _check_writable(path: Path) -> None:
-    """Renaming would replace a read-only file too."""
+    """Fail on a read-only file, which renaming would replace like any other."""
     with suppress(FileNotFoundError):
         _patiently(lambda: path.open("r+b").close())
 
 
 def _write_draft(draft: Path, content: bytes, earlier: Path) -> None:
-    """The draft has the earlier file's owner and permissions before it has any content."""
+    """Write a temporary file, which has the earlier file's owner and permissions before it has any content."""
     draft.touch(0o600 if earlier.exists() else 0o666)
     with draft.open("wb") as stream:
         if sys.platform != "win32":
@@ -209,7 +209,7 @@ def _write_draft(draft: Path, content: bytes, earlier: Path) -> None:
 
 
 def _copy_permissions(source: Path, target: Path) -> None:
-    """And the dates. There may be no earlier file, and some drives keep no permissions."""
+    """Copy the permissions and the dates. There may be no earlier file, and some drives keep no permissions."""
     with suppress(OSError):
         shutil.copystat(source, target)
         if WINDOWS:
@@ -217,7 +217,7 @@ def _copy_permissions(source: Path, target: Path) -> None:
 
 
 def _copy_access_list(source: Path, target: Path) -> None:
-    """On Windows. `ReplaceFileW` would keep it too, but only once the draft is full, and not in one step."""
+    """Copy a Windows access list. `ReplaceFileW` would too, but only once the draft is full, and not in one step."""
     security, size = ctypes.WinDLL("advapi32"), ctypes.c_ulong()  # type: ignore[attr-defined, unused-ignore]
     security.GetFileSecurityW(str(source), _ACCESS_LIST, None, 0, ctypes.byref(size))
     descriptor = ctypes.create_string_buffer(size.value)
@@ -230,7 +230,7 @@ def _put(draft: Path | None, path: Path) -> None:
 
 
 def _patiently(step: Callable[[], object]) -> None:
-    """On Windows, a virus scanner or an indexer holds a file for a moment after it is written."""
+    """Do a step, with retries on Windows, where a virus scanner or an indexer holds a new file for a moment."""
     for seconds in _PAUSES if WINDOWS else ():
         with suppress(PermissionError):
             step()

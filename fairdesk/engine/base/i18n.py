@@ -95,12 +95,12 @@ class Translator(Formatter):
     """
 
     def __init__(self, language: str, on_screen: bool = False) -> None:
-        """Only a translator that is `on_screen`, and so writes no file, quotes the loan file's rare values."""
+        """Make a translator. Only one that is `on_screen`, and so writes no file, quotes the data's rare values."""
         self.language, self.on_screen = language, on_screen
 
     @cached_property
     def locale(self) -> Locale:
-        """Imported on first use: the start page shows no number and must open quickly."""
+        """Babel's locale, imported on first use: the start page shows no number and must open quickly."""
         from babel import Locale
 
         return Locale.parse(self.language)
@@ -119,7 +119,7 @@ class Translator(Formatter):
         return _catalogue(self.language).get(text, text)
 
     def group(self, name: str) -> str:
-        """Of the group names, only `unknown` is translated."""
+        """A group's name as it is shown. Only `unknown` is translated."""
         return self.tr("unknown") if name == "unknown" else name
 
     def get_value(self, key: int | str, args: Any, kwargs: Any) -> Any:
@@ -150,7 +150,7 @@ class Translator(Formatter):
         return self._decimal(value, "#,##0.#" if abs(value) < 100 else "#,##0")
 
     def number(self, value: float) -> str:
-        """Up to four significant digits, and every digit before the decimal mark."""
+        """A number to four significant digits at most, but with every digit before the decimal mark."""
         rounded = round(value) if abs(value) >= 1000 else float(f"{value:.4g}")
         return self._decimal(rounded + 0, None, whole=True)
 
@@ -184,7 +184,7 @@ class Translator(Formatter):
         return self.listed(tuple(self.tr('"{text}"', text=value) for value in values))
 
     def _decimal(self, value: float, pattern: str | None, whole: bool = False) -> str:
-        """With `whole`, no digit is cut to fit the pattern."""
+        """A number in this language, by a pattern. With `whole`, no digit is cut to fit it."""
         from babel.numbers import format_decimal
 
         return format_decimal(value, pattern, locale=self.locale, decimal_quantization=not whole)
@@ -196,7 +196,7 @@ class Translator(Formatter):
 
 @cache
 def _percent(rounded: float, locale: Locale) -> str:
-    """Cached, since each move of the slider formats hundreds of rates with few distinct values."""
+    """A rate as a percentage. Cached, since each move of the slider formats hundreds with few distinct values."""
     from babel.numbers import format_percent
 
     return format_percent(rounded, locale.percent_formats[None].pattern.replace("0", "0.0"), locale=locale)

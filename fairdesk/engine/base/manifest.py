@@ -49,7 +49,7 @@ class Manifest:
         return "\n".join([*sorted(self.marks), *sorted(self.names), *sorted(self.digests)]).encode()
 
     def recording(self, files: Mapping[str, bytes | None], halfway: bool = False) -> "Manifest":
-        """Once those are written, or removed. `halfway`, as after a kill, each may be the old one or the new."""
+        """The list once those are written or removed. `halfway`, as after a kill, each may be the old or the new."""
         earlier = self.digests or [_line(sha256_of(self.folder / x), x) for x in self._listed() if self._is_dated(x)]
         kept = (line for line in earlier if halfway or line.partition(" ")[2] not in files)
         new = (
@@ -71,7 +71,7 @@ class Manifest:
                 yield name
 
     def _listed(self) -> list[str]:
-        """With no digests, as FairDesk 0.1 and 0.2 wrote it, the list lacks the project and 0.1's lesser tables."""
+        """The files of a list with no digests. FairDesk 0.1 and 0.2 left out the project and 0.1's lesser tables."""
         found = (path.name for path in self.folder.iterdir()) if self.names else ()
         return [*self.names, *(x for x in found if x == "project.fairdesk" or (not self.marks and x.endswith(".csv")))]
 

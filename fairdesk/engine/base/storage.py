@@ -47,7 +47,7 @@ def read_by(convert: Callable[[Any], Any], schema: Schema | None = None) -> Sche
 
 
 def section(model: type[BaseModel]) -> Schema:
-    """Settings, which are stored under their keys in the study or profile file."""
+    """A schema for settings, which are stored under their keys in the study or profile file."""
     return read_by(model.model_validate)
 
 

@@ -29,7 +29,7 @@ Found = TypeVar("Found")
 
 @dataclass(frozen=True)
 class Breakpoints:
-    """Numbers are alike if on the same breakpoint, or between the same two. Those under `floor` are kept apart."""
+    """The points that class numbers: those on one, or between the same two, are alike, unless under `floor`."""
 
     at: tuple[float, ...] = ()
     floor: float = -np.inf
@@ -47,7 +47,7 @@ class Breakpoints:
 
 
 def _pool(table: Table, averaged: Mapping[str, Breakpoints]) -> Table:
-    """The `averaged` columns keep their weighted mean and variance, and WEIGHT its sum. The others must be equal."""
+    """Pool like rows. `averaged` columns keep a weighted mean and variance, and WEIGHT its sum; others must match."""
     weight = table.columns[WEIGHT].numbers
     assert weight is not None
     lines = _lines(table, averaged)
@@ -137,7 +137,7 @@ class Origin:
 
 @dataclass(frozen=True)
 class ChunkScanner:
-    """The runner works on each chunk, and the results come in the file's order.
+    """A pass over a file's chunks. The runner works on each, and the results come in the file's order.
 
     The columns of `ids` have too many values to list, so they are only hashed.
     """
@@ -209,7 +209,7 @@ def _aggregated(aggregations: list[Aggregation], chunk: Table, origin: Origin) -
 
 
 def _added_up(tables: list[Table], aggregation: Aggregation) -> list[Table] | None:
-    """Empties `tables`, so that they are not held twice."""
+    """The tables pooled as one, or None if it is too large. It empties `tables`, so that they are not held twice."""
     together = stacked(tables)
     tables.clear()
     total = _pool(together, aggregation.averaged)

@@ -81,7 +81,7 @@ def _header(study: Study, chunks: ParquetChunks) -> Table:
 
 
 def _with_estimates(study: Study, header: Table, scanner: ChunkScanner) -> ChunkScanner:
-    """Names and places are read only here, on this machine."""
+    """The scanner with the estimated attributes' cells. Names and places are read only here, on this machine."""
     if not study.estimates:
         return scanner
     types = read_column_types(scanner.chunks, study, header, columns_to_estimate(study, header), scanner.progress)
@@ -90,7 +90,7 @@ def _with_estimates(study: Study, header: Table, scanner: ChunkScanner) -> Chunk
 
 
 def _audit(study: Study, header: Table, scanner: ChunkScanner, runner: Runner) -> Results:
-    """The passes for the controls stay on this machine, so that the rows travel to a cluster only once."""
+    """Aggregate the file and audit it. The controls' passes are local, so the rows travel to a cluster only once."""
     existing, types = study.existing, scanner.types
     assert existing
     unsplit = study.model_copy(update={"split": Split()})
@@ -179,7 +179,7 @@ def _audit_table(study: Study, table: Table, scanner: ChunkScanner) -> Results:
 
 
 def _per_loan(given: float | str, amount: str, chunk: Table) -> Column:
-    """The mean of a product is not the product of the means, so each loan's is taken before pooling."""
+    """Each loan's gain or loss, taken before pooling: the mean of a product is not the product of the means."""
     product = np.ones(chunk.rows)
     for factor in (given, amount):
         numbers = chunk.column(factor).numbers if isinstance(factor, str) else factor

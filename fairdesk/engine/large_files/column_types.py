@@ -42,7 +42,7 @@ class ColumnTypes:
         return _sources(names, self.ages, self.table)
 
     def distinct(self, name: str) -> float:
-        """At most how many values the column has."""
+        """The most values that the column can have."""
         return np.inf if name in self.unlisted else 0 if name in self.ages else len(self.values[name])
 
     def column(self, name: str) -> Column:
@@ -50,7 +50,7 @@ class ColumnTypes:
         return Column(name, "number", np.empty(0)) if name in self.ages else self.table.columns[name]
 
     def with_cells(self, cells: Mapping[str, EstimatedRows]) -> "ColumnTypes":
-        """With the column of each of those attributes' cells."""
+        """These types, with the column of each of those attributes' cells."""
         added = {name: Column(name, "number", np.empty(0)) for name in map(cell_column, cells)}
         table = RoundedTable(**vars(replace(self.table, columns={**self.table.columns, **added})), cells=cells)
         return replace(self, table=table, unlisted=self.unlisted | dict.fromkeys(added, ColumnSettings()))

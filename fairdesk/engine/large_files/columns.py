@@ -25,7 +25,7 @@ def columns_read(study: Study, header: Table) -> list[str]:
 
 
 def columns_aggregated(study: Study, header: Table) -> list[str]:
-    """With each estimated attribute's cells."""
+    """The columns that are read, and each estimated attribute's cells."""
     return [*columns_read(study, header), *(cell_column(each.label) for each in study.attribute if each.estimation)]
 
 

@@ -60,7 +60,7 @@ class GapsOfParts:
 def examine_in_parts(
     study: Study, profile: Profile, pooled: Table, everyone: Portfolio, scanner: ChunkScanner
 ) -> GapsOfParts:
-    """`pooled` is the aggregated file, and `everyone` the portfolio of its rows that are used."""
+    """A large file's gaps after controls. `pooled` is the aggregated file, and `everyone` its rows that are used."""
     reader, check = StageReader.of(study, pooled, everyone), scanner.progress.check
     shown = [name for (name, segment), _ in reader.read(pooled) if segment is None]
     if not have_controls(reader.stages):
@@ -94,7 +94,7 @@ def _for_sample(study: Study, sample: Table) -> Study:
 
 
 def _gaps(reader: StageReader, chances: Chances, sample: Drawn, scanner: ChunkScanner) -> dict[Cell, Estimate]:
-    """For every group that has enough applicants, with its reference, in every stage that has controls."""
+    """The gap of every group that has enough applicants, with its reference, in every stage that has controls."""
     places = [(place, rows) for place, rows in reader.read(sample.table) if reader.stages[place[0]].controls]
     scanner.progress.begin(say("task.fitting_sample"), len(places))
     models = {}
@@ -173,7 +173,7 @@ def _pairs(reader: StageReader, declared: dict[Group, Codes], estimated: dict[Gr
 
 
 def _lines(reader: StageReader, models: StageModels, table: Table, customers: Hashes, found: StageRows) -> Lines:
-    """A row has the same key in the sample and in its part, so the model that predicts it is one that never saw it."""
+    """The rows as models read them. A row has one key in the sample and in its part, so its model never saw it."""
     columns, keys = [table.column(name).take(found.rows) for name in models.stage.controls], customers[found.rows]
     if not keys.all():
         by_name = sorted(columns, key=lambda column: column.name)
@@ -182,4 +182,4 @@ def _lines(reader: StageReader, models: StageModels, table: Table, customers: Ha
 
 
 def _go_on() -> None:
-    """A part is short work, and is not interrupted."""
+    """A check that never cancels, since a part is short work."""

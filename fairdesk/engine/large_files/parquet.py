@@ -63,7 +63,7 @@ class ParquetChunks:
                     raise FairDeskError(say("read.damaged", cause=str(error))) from error
 
     def sha256(self, progress: Progress) -> str:
-        """As when the file is read whole."""
+        """The file's digest, the same as when it is read whole."""
         digest = sha256()
         for path in self.files:
             digest.update(path.as_posix().encode() if path.name else b"")
@@ -75,7 +75,7 @@ class ParquetChunks:
 
 
 def parquet_chunks(path: Path) -> ParquetChunks | None:
-    """None unless it is sound Parquet. The reader of whole files then says what it is, or what is wrong with it."""
+    """A file's chunks, or None unless it is sound Parquet. The reader of whole files then says what is wrong."""
     files, schemas = {}, []
     try:
         for chunk in parquet_files(path) if path.is_dir() else [Path()]:

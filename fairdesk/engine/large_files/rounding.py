@@ -47,7 +47,7 @@ class Cells:
 
     @classmethod
     def grown(cls, sample: Probabilities, most: int) -> "Cells":
-        """The cell whose rows vary most is cut at their mean, in the feature that varies most."""
+        """Grow a tree, by cutting the cell whose rows vary most at their mean, in the feature that varies most."""
         features, roots = _features(sample), _roots(sample)
         nodes, waiting = list[tuple[int, float, int]](), list[tuple[float, int, int, Codes]]()
 
@@ -123,7 +123,7 @@ def _sorted(
 
 
 def _means(like: Probabilities, sums: Floats) -> Probabilities:
-    """A cell that holds no row has no probability."""
+    """Each cell's mean probabilities. A cell that holds no row has none."""
     classes = len(like.chances)
     chances, by_place = np.split(sums[2:] / np.maximum(sums[2 : classes + 2].sum(axis=0), 1e-9), [classes])
     placed = by_place if len(by_place) else None

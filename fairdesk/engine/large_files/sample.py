@@ -88,7 +88,7 @@ class StageReader:
         return {rule.name: estimate_rows(rule, table).probabilities for rule in rules}
 
     def weights(self, stage: Place, probabilities: Mapping[str, Probabilities], rows: Codes) -> dict[Group, Floats]:
-        """Each estimated group's, on those rows of a stage."""
+        """Each estimated group's weights, on those rows of a stage."""
         found: dict[Group, Floats] = {}
         for name, own in probabilities.items():
             lines = self.corrections[self.stages[stage[0]].rows == "applications", stage[1], name].weights(
@@ -122,7 +122,7 @@ class StageReader:
         return kept, withdrawn
 
     def read(self, table: Table) -> Iterator[tuple[Place, StageRows]]:
-        """Every stage that has some of these rows."""
+        """The rows of every stage that has some in this table."""
         weight = self.weight(table)
         declared = {rule.name: (rule, rule.assign(table)) for rule in self.attributes.values() if not rule.is_estimated}
         for stage, values in self._values(table):
@@ -175,7 +175,7 @@ class Drawn:
 
 
 def chances_for(reader: StageReader, pooled: Table) -> Chances:
-    """The same number of rows from every group that has them, and fewer where the groups are very many."""
+    """The chances that draw as many rows from every group that has them, and fewer if the groups are very many."""
     copies = next(iter(pooled.columns.values())).copies
     assert copies is not None
     sizes: dict[Place, dict[Group | None, float]] = {}
@@ -218,7 +218,7 @@ def customers_of(origin: Origin, rows: int, seed: int) -> Hashes:
 
 
 def _drawn(reader: StageReader, chances: Chances, chunk: Table, origin: Origin) -> Drawn:
-    """A row is drawn by its id and its cells. One that they do not tell from another is drawn by its place."""
+    """A chunk's part of the sample. A row is drawn by its id and cells or, if another has the same, by its place."""
     seed = reader.study.seed
     customers = customers_of(origin, chunk.rows, seed)
     keys = origin.places(chunk.rows, seed)

@@ -103,7 +103,7 @@ def has_decimals(values: Array) -> bool:
 
 
 def by_digits(values: Array) -> Array:
-    """As doubles. By way of its digits, 0.1 stays 0.1."""
+    """The values as doubles, by way of their digits, so that 0.1 stays 0.1."""
     return pc.cast(pc.cast(values, pa.string()), pa.float64())
 
 

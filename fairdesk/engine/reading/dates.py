@@ -40,10 +40,7 @@ _COMPACT = re.compile(r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)?")
 
 @dataclass(frozen=True)
 class ParsedDates:
-    """Some texts, read as dates.
-
-    Each text's day since 1970 if the day comes first, and if the month does. NaN where it is no date.
-    """
+    """Each text's day since 1970 if the day comes first, and if the month does. NaN where it is no date."""
 
     dmy: Floats
     mdy: Floats
@@ -66,7 +63,7 @@ class ParsedDates:
 
 
 def parse_dates(texts: Array, compact: bool = False) -> ParsedDates:
-    """With `compact`, 20240131 is a date too."""
+    """Read texts as dates in both orders. With `compact`, 20240131 is a date too."""
     days = pc.dictionary_encode(pc.replace_substring_regex(texts, _TIME, ""))
     both = np.full((len(days.dictionary), 2), np.nan)
     iso = matches(days.dictionary, _ISO)

@@ -168,7 +168,7 @@ def _repair(
 
 
 def _insert_rows(table: pa.Table, rows: pa.Table, indices: list[int]) -> pa.Table:
-    """`table` with `rows` at those indices of the result. It goes by batches, since an array holds at most 2 GB."""
+    """Insert `rows` at those indices of the result. It goes by batches, since an array holds at most 2 GB."""
     above = np.array(indices) - np.arange(len(indices))
     pieces, start = [], 0
     for batch in table.to_batches():

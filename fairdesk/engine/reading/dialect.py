@@ -76,7 +76,7 @@ def _given_separator(source: Source) -> str | None:
 
 
 def _find_separator(lines: list[str]) -> str:
-    """The one that cuts the most lines into the same number of cells."""
+    """The separator that cuts the most lines into the same number of cells."""
     lines = [line for line in lines if line.strip()]
     if lines and "," not in lines[0] and all(re.fullmatch(r"-?\d+(?:,\d+)?\s*", line) for line in lines[1:]):
         return ";"  # a single column, perhaps with decimal commas
@@ -94,7 +94,7 @@ def _find_separator(lines: list[str]) -> str:
 
 
 def _fit_width(header: Header, body: Rows, source: Source) -> tuple[Header, int]:
-    """The header sets the number of cells, but either it or the rows may end with a spare separator."""
+    """The header and the number of cells. The header sets it, but it or the rows may end with a spare separator."""
     body = [row for row in body if any(row)]
     usual = Counter(map(len, body)).most_common(1)[0][0]
     named = len(header.names)

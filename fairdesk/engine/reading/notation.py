@@ -78,7 +78,7 @@ def as_in_study(
 
 
 def _check_numbers(raw: RawColumn, settings: ColumnSettings, mark: DecimalMark, study: Notation) -> None:
-    """In 1.234 and 1,234, the study's decimal mark is one. So is the other sign, if the study had no thousands."""
+    """Refuse a 1.234 or 1,234 read unlike the study, where its mark is decimal, or either if it had no thousands."""
     for sign in ".,":
         if (sign == mark) != (sign == study.decimal or not study.thousands):
             cells = distinct_values(raw.values.filter(pc.match_substring(raw.values, sign)))

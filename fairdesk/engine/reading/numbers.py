@@ -43,10 +43,7 @@ _SAMPLE = 2000
 
 @dataclass(frozen=True)
 class ParsedNumbers:
-    """Some texts, read as numbers.
-
-    Each text's value if the decimal mark is a point, and if it is a comma. NaN where it is no number.
-    """
+    """Each text's value if the decimal mark is a point, and if it is a comma. NaN where it is no number."""
 
     point: Floats
     comma: Floats

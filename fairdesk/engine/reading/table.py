@@ -34,7 +34,7 @@ class Notation:
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """A number column has `numbers`, and `text` only for the words among them, such as `Exempt`.
+    """A typed column. A number column has `numbers`, and `text` only for the words among them, such as `Exempt`.
 
     A text column has `text` alone, with one category for all the spellings that share a `cell_key`.
     A date column has `numbers`, as whole days since 1970, and `text` for the words among them.
@@ -80,12 +80,12 @@ class Column:
         return [cell_key(shown) for shown in self.cells.categories.tolist()]
 
     def is_empty(self) -> Flags:
-        """Where a cell has neither a number nor a word."""
+        """A mask of the cells that have neither a number nor a word."""
         no_number = True if self.numbers is None else np.isnan(self.numbers)
         return np.asarray(no_number & (True if self.text is None else self.text.codes < 0))
 
     def is_among(self, values: Iterable[Cell]) -> Flags:
-        """Where a cell is one of `values`, as a person would read them. The number 7 also matches the text `007`."""
+        """A mask of the cells that a person would read as one of `values`. The number 7 matches the text `007`."""
         values = tuple(values)
         wanted = {cell_key(value) for value in values}
         found = np.zeros(len(self), bool)

@@ -84,7 +84,7 @@ _XPT_RECORD = 80
 
 
 def open_parquet(source: object, **options: object) -> parquet.ParquetFile:
-    """Spark's and Hive's timestamps are read in milliseconds: in nanoseconds, 9999-12-31 wraps round to 1816."""
+    """Open Parquet, with Spark's and Hive's timestamps in milliseconds: in nanoseconds, 9999-12-31 wraps to 1816."""
     return parquet.ParquetFile(source, coerce_int96_timestamp_unit="ms", **options)
 
 

@@ -40,10 +40,7 @@ from fairdesk.session.after_run import with_comparison
 
 
 class ExportController(QObject):
-    """The window's exports.
-
-    It has its own worker, so that an export does not stop a run. `owner` is the parent of its dialogs.
-    """
+    """The window's exports, on their own worker so that they stop no run. `owner` is the parent of its dialogs."""
 
     def __init__(self, owner: QWidget, app: AppState) -> None:
         super().__init__(owner)
@@ -60,7 +57,7 @@ class ExportController(QObject):
         self.worker.shut_down()
 
     def export(self, kind: str) -> None:
-        """`kind` is one format, `brief` or `all`."""
+        """Ask where to export the results, and write them. `kind` is one format, `brief` or `all`."""
         app, tr = self._app, self._app.translator.tr
         if not (state := self._ready()) or not self._is_up_to_date(state):
             return
@@ -105,7 +102,7 @@ class ExportController(QObject):
         self._draw(self._drawing, [], lambda figures: self._write_folder(partial(write, figures), written))
 
     def save_rows(self, format: str) -> None:
-        """An analysis's workbook of single applicants, which needs the rows of a run in this window."""
+        """Save an analysis's workbook of single applicants, which needs the rows of a run in this window."""
         translator, tr, analysis = self._app.translator, self._app.translator.tr, EXPORTS[format]
         if not (state := self._ready()) or not (results := state.results):
             return None
@@ -123,7 +120,7 @@ class ExportController(QObject):
         return self._start(lambda _: analysis.row_tables(results, rows, Translator(language)), save)
 
     def save_estimates(self) -> None:
-        """What `fairdesk estimate` writes, from the columns of the study's estimated race, or else of its sex."""
+        """Save what `fairdesk estimate` writes, from the columns of the study's estimated race, or else its sex."""
         commit_editing()
         owner, translator, state = self._owner, self._app.translator, self._app.study
         if not state or not (data_profile := state.data_profile):
@@ -263,7 +260,7 @@ class ExportController(QObject):
         return True
 
     def _draw(self, drawing: Iterator[Figure], figures: list[Figure], done: Callable[[list[Figure]], None]) -> None:
-        """Widgets can be drawn only on this thread, so the window gets a turn after each."""
+        """Draw the figures. Widgets can be drawn only on this thread, so the window gets a turn after each."""
         if drawing is not self._drawing:
             return
         self._drawing = None
@@ -274,7 +271,7 @@ class ExportController(QObject):
             done(figures)
 
     def _write_folder(self, work: Callable[[Progress, bool], Any], done: Callable[[Any], None]) -> None:
-        """If `work` would lose edited files, the user is asked, and it is then told that it may."""
+        """Start `work`. If it would lose edited files, the user is asked, and it is then told that it may."""
 
         def failed(error: Exception) -> None:
             if not isinstance(error, EditedFilesError):

@@ -171,7 +171,7 @@ class ProjectController(QObject):
         return path
 
     def _ask_for_path(self, state: StudyState, title: str, suffix: str) -> Path | None:
-        """The file dialog asks before it replaces a file, but cannot say what another project holds."""
+        """Ask where to save. The file dialog asks before it replaces a file, but cannot say what a project holds."""
         translator, own = self._app.translator, state.document.path
         path = dialogs.ask_to_save(self._owner, translator, title, state.file_stem + suffix)
         with suppress(FairDeskError):

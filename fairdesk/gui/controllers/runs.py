@@ -49,7 +49,7 @@ class RunController(QObject):
         state.source_changed.connect(self.read)
 
     def read(self, suggest: bool = False) -> None:
-        """With `suggest`, the columns that the profile protects become the attributes, or HMDA is recognised."""
+        """Read the file. With `suggest`, HMDA is recognised, or the protected columns become the attributes."""
         state, draft, known = self._state, self._state.draft, self._state.data_profile
         self._suggest |= suggest
         state.running, state.dataset = False, replace(state.dataset, loading=True)
@@ -57,7 +57,7 @@ class RunController(QObject):
         self.worker.start(Job(lambda progress, _: work(progress), self._on_read, self._on_read_failed))
 
     def run(self, quietly: bool = False) -> None:
-        """A quiet run leaves the pages as they are until it has finished."""
+        """Start a run. A quiet one leaves the pages as they are until it has finished."""
         state = self._state
         try:
             state.draft.study()
@@ -74,13 +74,13 @@ class RunController(QObject):
         return state.view_changed.emit()
 
     def commit_cutoff(self, cutoff: float) -> None:
-        """The remedies start from the cut-off, so they are found again. No model is trained again."""
+        """Set the cut-off and find the remedies again, since they start from it. No model is trained again."""
         if (slider := self._state.output.slider) and slider.setting:
             self._state.set(slider.setting, cutoff)
             self.run(quietly=True)
 
     def move_limit(self, limit: float) -> None:
-        """It picks among the policies that were found. No setting changes."""
+        """Select the best of the policies that were found, for another limit. No setting changes."""
         if (results := self._state.results) and (verdict := verdict_at(results, limit)):
             self._state.select(limit=limit, policy=verdict.recommended or results.base.name)
 
@@ -187,7 +187,7 @@ def _run_job(
     progress: Progress,
     publish: Publish,
 ) -> RunOutput:
-    """Publishes the table if it had to be read, then the results so far. A quiet run gives all or nothing."""
+    """Run the study, and publish any newly read table, then the results so far. A quiet run gives all or nothing."""
     study, data_profile = draft.study(), profile_data(draft, known, progress)
     if data_profile is not known:
         publish(data_profile)

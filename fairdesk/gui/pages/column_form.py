@@ -15,10 +15,7 @@ ROLES = ("attribute", *ROLE_KEYS, *ROLE_LISTS)
 
 
 class ColumnForm(Form):
-    """The form of one column's settings.
-
-    `name` is the column that is shown, and `pending` one to show as soon as the table has it.
-    """
+    """The form of the column `name`. `pending` is a column to show as soon as the table has it."""
 
     def build(self) -> None:
         tr = self.translator.tr

@@ -19,7 +19,7 @@ from fairdesk.gui.widgets.basic import Action, escape_mnemonic, label, page_butt
 
 
 class Page(QWidget):
-    """A subclass makes its widgets in `build`, when it is first shown, and fills them in `fill`."""
+    """A page. A subclass makes its widgets in `build`, when it is first shown, and fills them in `fill`."""
 
     opens_a_step: ClassVar[bool] = False
     """Its headline is then large, with a second sentence under it."""

@@ -132,7 +132,7 @@ class QuestionsPage(Page):
 
 
 class Doubts(QWidget):
-    """The first few that are still open, each with the buttons that settle it."""
+    """The first few open doubts about how the file was read, each with the buttons that settle it."""
 
     def __init__(self, state: StudyState, translator: Translator) -> None:
         super().__init__()

@@ -69,7 +69,7 @@ class BriefPreview(QScrollArea):
                 self._draw(project, plotted, drawing, known or [])
 
     def _draw(self, project: Project, plotted: object, drawing: Iterator[Figure], figures: list[Figure]) -> None:
-        """Plots can be drawn only on this thread, so the window gets a turn after each."""
+        """Draw the plots, then the pages. Plots need this thread, so the window gets a turn after each."""
         if figure := next(drawing, None):
             return QTimer.singleShot(0, self, lambda: self._draw(project, plotted, drawing, [*figures, figure]))
         self._figures = plotted, figures

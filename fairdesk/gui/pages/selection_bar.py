@@ -33,7 +33,7 @@ class SelectionBar(PickerBar):
         cast(QBoxLayout, self.layout()).setStretchFactor(self.boxes["policy"], 14)
 
     def fill(self, results: Results, segments: bool = False, **extra: tuple[Choices, str | None]) -> None:
-        """`extra` gives the choices of `stage`, `metric` or `group`, and the one that is drawn."""
+        """Fill the pickers. `extra` gives the choices of `stage`, `metric` or `group`, and the one that is drawn."""
         focus, translator = self._state.focus, self._translator
         choices = {
             "policy": (policy_choices(results, translator), focus.policy),

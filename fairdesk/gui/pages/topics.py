@@ -28,10 +28,7 @@ from fairdesk.session.after_run import can_be_traced, with_drivers
 
 @dataclass(frozen=True)
 class Topic:
-    """What a page shows of one topic.
-
-    `pickers` are those of `SelectionBar.fill`, and `remark` goes beneath the table.
-    """
+    """What a page shows of one topic. `pickers` are those of `SelectionBar.fill`; `remark` goes beneath the table."""
 
     headline: Headline | str
     chart: type[Chart] | None = None
@@ -166,7 +163,7 @@ class CausesPage(TopicsPage):
             self.show_placeholder(tr("The run was stopped before the causes were found."), tr("Run"), self.runs.run)
 
     def _with_selected(self, results: Results) -> Results:
-        """A run traces the base policy's gaps. A remedy's are traced when it is selected."""
+        """The results with the selected policy's drivers. A run traces the base's, and a remedy's wait until now."""
         if results is not self.state.results:
             return results
         if results is not self._results:

@@ -58,7 +58,7 @@ class Filters(QWidget):
         return field
 
     def _add(self, name: str | None) -> None:
-        """A new filter starts by keeping every value."""
+        """Add a filter, which starts by keeping every value."""
         if name and (data_profile := self._form.state.data_profile):
             summary = data_profile.summaries[name]
             by_rule = summary.min is not None and summary.distinct > MOST_CODES

@@ -37,7 +37,7 @@ def estimate_choices(form: Form) -> dict[str, Settings]:
 def add_estimate_rows(
     form: Form, attribute: Callable[[], Settings], key: Callable[[str], Callable[[], Key]], change: Callable[..., None]
 ) -> None:
-    """`attribute` gives the selected attribute's settings, `key` a setting's key, and `change` sets some."""
+    """Add the rows. `attribute` gives the selected one's settings, `key` a setting's key, and `change` sets some."""
     tr = form.translator.tr
 
     def from_names(*kinds: str) -> Callable[[], bool]:
@@ -86,7 +86,7 @@ def add_estimate_rows(
 def _add_probabilities(
     form: Form, attribute: Callable[[], Settings], key: Callable[[], Key], change: Callable[..., None]
 ) -> None:
-    """A column that is ticked keeps its group's name, or takes the one in its heading."""
+    """Add the row of probability columns. A ticked one keeps its group's name, or takes the one in its heading."""
     box = MultiSelect(lambda columns: put(columns), form.translator.tr("(tick the columns)"))
 
     def put(columns: list[str]) -> None:

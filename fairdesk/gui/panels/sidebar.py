@@ -57,10 +57,7 @@ FOLDED_AT_FIRST = ["money", "rows", "model", "thresholds"]
 
 
 class Sidebar(QWidget):
-    """The panel of settings.
-
-    `shown_elsewhere` says whether the page on show already has an error beside its setting.
-    """
+    """The panel of settings. `shown_elsewhere` says whether the page on show has the error beside its setting."""
 
     def __init__(
         self,
@@ -111,7 +108,7 @@ class Sidebar(QWidget):
         self._others.setVisible(shown)
 
     def _build_others(self) -> None:
-        """Only when they are needed, since they take as long as all the rest of the window."""
+        """Build the folded panels when first needed, since they take as long as all the rest of the window."""
         if self._others.layout():
             return
         column, tr = vbox(self._others, spacing=0), self._translator.tr

@@ -86,7 +86,7 @@ def button(text: str, slot: Action, tip: str = "") -> QPushButton:
 
 
 def page_button(text: str, slot: Action, tip: str = "", primary: bool = False) -> QPushButton:
-    """A page has at most one `primary` button: its next step."""
+    """A button in the pages' style. A page has at most one `primary` button: its next step."""
     widget = button(text, slot, tip)
     widget.setStyleSheet(button_style(primary))
     return widget
@@ -165,7 +165,7 @@ class RichText(QTextBrowser):
         self.document().setDocumentMargin(10)
 
     def set_html(self, parts: Iterable[str]) -> None:
-        """`parts` come from the functions above."""
+        """Show `parts`, which come from the functions above, and keep the scroll position."""
         if (html := "".join(parts)) != self._html:
             self._html, scrolled = html, self.verticalScrollBar().value()
             self.setHtml(html)

@@ -45,7 +45,7 @@ class CellButton(QAbstractButton):
         return QSize(self._narrowest(), QFontMetrics(self._large).height() + self.fontMetrics().height() + PAD + 4)
 
     def _narrowest(self) -> int:
-        """Room for the figure in bold at the usual size, in steps, so that the slider seldom moves the grid."""
+        """The width for the figure in bold at the usual size, in steps, so that the slider seldom moves the grid."""
         needed = round(1.2 * self.fontMetrics().horizontalAdvance(self._lines[0])) + PAD + 6
         return -(-(needed + (MARK + 7) * bool(self._lines[1])) // 10) * 10
 
@@ -81,7 +81,7 @@ class CellButton(QAbstractButton):
             painter.drawText(QRectF(left, 6 + height, room, self.fontMetrics().height()), short)
 
     def _mark(self, painter: QPainter, box: QRectF, ink: QColor) -> None:
-        """Full if it is material, half if inconclusive, empty if within its threshold, and round if it has none."""
+        """Draw the mark: full if material, half if inconclusive, empty if within its threshold, round with none."""
         painter.setPen(QPen(ink, 1.4))
         painter.setBrush(ink if self._finding == "material" else Qt.BrushStyle.NoBrush)
         (painter.drawRect if self._finding else painter.drawEllipse)(box)
@@ -104,7 +104,7 @@ class FindingsGrid(QWidget):
         self._layout.setContentsMargins(0, 0, 0, 0)
 
     def fill(self, grid: Grid, selected: Place | None) -> None:
-        """The rows keep their places while the cut-off is dragged."""
+        """Show a grid. The rows keep their places while the cut-off is dragged."""
         if (shape := (frozenset(grid.attributes), tuple[str, ...](grid.measures))) != self._shape:
             self._shape = shape
             self._build(grid)
@@ -117,7 +117,7 @@ class FindingsGrid(QWidget):
         self._show_empty_columns()
 
     def _show_empty_columns(self) -> None:
-        """A narrow window has no room for a measure with no figure."""
+        """Show the measures with no figure, unless the window is too narrow for them."""
         for widget in self._empty:
             widget.setVisible(self.window().width() >= ROOM_FOR_ALL)
 

@@ -19,10 +19,7 @@ def scroll_to(widget: QWidget) -> None:
 
 
 class Scrolled(QScrollArea):
-    """A scroll area.
-
-    It scrolls only once its widget is as small as can be. Qt's own keeps wrapped text at its preferred size.
-    """
+    """A scroll area that first shrinks its widget fully. Qt's own keeps wrapped text at its preferred size."""
 
     def __init__(self, widget: QWidget) -> None:
         super().__init__()
@@ -50,10 +47,7 @@ class Scrolled(QScrollArea):
 
 
 class Columns(QWidget):
-    """A row of widgets that can wrap.
-
-    Its widgets stand side by side if there is room, and otherwise one under the other.
-    """
+    """A row of widgets that stand side by side if there is room, and otherwise one under the other."""
 
     def __init__(self, *parts: tuple[QWidget, int]) -> None:
         super().__init__()

@@ -13,7 +13,7 @@ from fairdesk.gui.widgets.pickers import ComboBox
 
 
 class MultiSelect(ComboBox):
-    """A list of over two items stays open as they are checked."""
+    """A combo box of check boxes. A list of over two items stays open as they are checked."""
 
     def __init__(self, changed: Callable[[list[Any]], object], placeholder: str) -> None:
         super().__init__(8, 20)

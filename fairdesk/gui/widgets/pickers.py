@@ -66,7 +66,7 @@ class ComboBox(QComboBox):
         return False
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """A letter opens the list, where it would otherwise change the setting unseen."""
+        """Open the list on a letter, which would otherwise change the setting unseen."""
         if self.count() >= FEWEST_TO_SEARCH and not self.isEditable() and event.text().isalnum():
             self.showPopup()
             return self.search(event.text())
@@ -84,7 +84,7 @@ class Picker(ComboBox):
         self.activated.connect(lambda index: picked(self._choices[index][1]))
 
     def set_choices(self, choices: Choices, current: Any) -> None:
-        """A current value that is not among the choices is added."""
+        """Offer those choices, and select the current value, which is added if it is not among them."""
         if current not in [value for _, value in choices]:
             choices = [*choices, ("" if current is None else str(current), current)]
         if choices != self._choices:

@@ -22,7 +22,7 @@ _NO_PARENT = QModelIndex()
 
 
 class _TableModel(QAbstractTableModel):
-    """Formats a cell only on demand."""
+    """A view's lines for Qt, which formats a cell only on demand."""
 
     def __init__(self, parent: QTableView, translator: Translator) -> None:
         super().__init__(parent)
@@ -134,7 +134,7 @@ class TableWidget(QTableView):
         return self._model.view
 
     def fill(self, view: View | None, titles: list[str] | None = None) -> None:
-        """`titles` replace the headings with the user's own column names."""
+        """Show a view. `titles` replace the headings with the user's own column names."""
         translator, scrolled = self._model.translator, self.verticalScrollBar().value()
         view = (view or View((), [])).translated(translator)
         titles = titles or [translator.render(say(heading)) for heading in view.headings]
@@ -196,7 +196,7 @@ FIGURE_SCALE, STRESSED = 1.25, 2
 
 
 class FigureTable(QWidget):
-    """The first column names each line. The third is in the accent colour."""
+    """A short table of figures. The first column names each line, and the third is in the accent colour."""
 
     def __init__(self, translator: Translator) -> None:
         super().__init__()

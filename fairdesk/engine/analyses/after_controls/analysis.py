@@ -40,7 +40,7 @@ class GroupGaps:
 
     @property
     def agreement(self) -> Agreement | None:
-        """`borderline` where the figures are close, and only one of them is significant."""
+        """Whether the two methods agree: `borderline` if the figures are close, and only one is significant."""
         ours, theirs = self.adjusted, self.regression
         if ours.low is None or ours.high is None or theirs.value is None or theirs.low is None or theirs.high is None:
             return None
@@ -98,10 +98,7 @@ def _sentence(gaps: GroupGaps, stage: Stage, title: Message, reference: str) -> 
 
 
 class AfterControlsAnalysis(Analysis[dict[str, tuple[str, ...]]]):
-    """The raw and adjusted gaps.
-
-    It keeps only each stage's controls: the figures are those of the audits and of the regressions.
-    """
+    """The raw and adjusted gaps. It keeps only each stage's controls; the audits and regressions have the figures."""
 
     name, page, section = "after_controls", "examination", "examination"
     on_pooled_rows, by_segment, depends_on = True, True, EXAMINATION_SETTINGS

@@ -47,7 +47,7 @@ class ReasonShare:
 
 
 def _reasons(denied: Portfolio, columns: tuple[str, ...], standard: Container[str]) -> dict[str, Flags]:
-    """Who was given each reason, the commonest first. The rare ones and free text are pooled, if not `standard`."""
+    """The rows given each reason, the commonest first. Rare ones and free text are pooled, if not `standard`."""
     places: dict[str, int] = {}
     names, codes = dict[int, str](), []
     for column in map(denied.table.column, columns):

@@ -115,7 +115,7 @@ class DriverAnalysis(Analysis[tuple[Drivers, ...]]):
 
 
 def _why_no_shares(gap: GapDecomposition) -> Message | None:
-    """The shares of a gap that is nearly nil run to thousands of per cent."""
+    """Why the parts are not given as shares, or None. Those of a gap near nil run to thousands of per cent."""
     if not gap.beyond_chance:
         return say("report.too_few_to_share" if gap.margin is None else "report.no_gap_to_share")
     largest = max(map(abs, [*gap.parts.values(), gap.unexplained]))

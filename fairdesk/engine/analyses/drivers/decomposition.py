@@ -64,7 +64,7 @@ class Drivers:
 
 
 def find_drivers(trainer: Trainer, policy: str, rule: Rule, inputs: tuple[str, ...], test: Portfolio) -> Drivers | None:
-    """None if a surrogate is needed, and its target is constant or it has no inputs."""
+    """Split a policy's gaps among its inputs. None if a needed surrogate has a constant target or no inputs."""
     if rule.score and rule.score.model:
         gaps = _decompose(trainer, rule.score.model, test, sign=1 if rule.score.higher_is_better else -1)
         return Drivers(policy, "score" if rule.score.card else "log_odds", None, gaps)
@@ -96,7 +96,7 @@ def _decompose(
     actual: Callable[[Portfolio], Floats] | None = None,
     sign: int = 1,
 ) -> tuple[GapDecomposition, ...]:
-    """Each group against its reference, on the first rows of each: the test rows are in a random order."""
+    """Split each group's gap from its reference, on the first rows of each: the test rows are in a random order."""
     groupings = portfolio.attributes.values()
     drawn = {
         (grouping.name, group): grouping.sample(group, portfolio.weight, ROWS_PER_GROUP, np.ones(len(portfolio), bool))

@@ -104,7 +104,7 @@ class EstimateAnalysis(Analysis[tuple[GapEstimates, ...]]):
         )
 
     def exhibits(self, results: Results, focus: Focus, translator: Translator) -> Iterator[Exhibit]:
-        """That policy's gaps if they were estimated in every way, or else the audited policy's."""
+        """An exhibit for each stage, of that policy if it was estimated in every way, or else the audited one."""
         measured = {each.metric for each in self.of(results) if each.corrected.value is not None}
         stages = [stage for stage in results.stages.values() if stage.raw in measured] or [DENIAL]
         for stage in stages if self.of(results) else ():

@@ -55,7 +55,7 @@ class FocalPoint:
 
 
 def _points(audit: Audit, groups: Groups, stage: Stage) -> Iterator[FocalPoint]:
-    """Each with the finding that it has if it survives the correction."""
+    """An audit's focal points at one stage, each with the finding that it has if it survives the correction."""
     for raw in (each for each in audit.disparities if each.metric == stage.raw and each.group != UNKNOWN):
         n = audit.behind(raw.group, stage)
         # An estimated group with no gap in price has no credible number of loans either.
@@ -78,7 +78,7 @@ def _points(audit: Audit, groups: Groups, stage: Stage) -> Iterator[FocalPoint]:
 
 
 def _ratio_is_past(audit: Audit, stage: Stage, group: str) -> bool:
-    """Where nearly everyone is approved, or nearly nobody, a small gap is a large ratio."""
+    """Whether a ratio is material. Where nearly everyone is approved, or nobody, a small gap is a large ratio."""
     ratios = (audit.disparity(group, metric) for metric in stage.ratios)
     return any(each and each.finding == "material" for each in ratios)
 
@@ -89,7 +89,7 @@ def _corrected(point: FocalPoint, q_value: float | None) -> FocalPoint:
 
 
 def _judged(finding: Finding, point: FocalPoint) -> Finding:
-    """A point that has no figure after controls is no discovery, whatever its raw gap."""
+    """The finding, judged as its point is. One with no figure after controls is no discovery, whatever its raw gap."""
     if point.tested.value is not None:
         needed = finding.needed if point.finding == "inconclusive" else None
         return replace(finding, judgement=point.finding, needed=needed)
@@ -97,7 +97,7 @@ def _judged(finding: Finding, point: FocalPoint) -> Finding:
 
 
 def _in_order(results: Results, points: Iterable[FocalPoint]) -> tuple[FocalPoint, ...]:
-    """In the order of the findings, with those that have no figure last."""
+    """The points in the order of the findings, with those that have no figure last."""
 
     def place(point: FocalPoint) -> tuple[object, ...]:
         audit = results.audit("existing", point.attribute, point.segment)

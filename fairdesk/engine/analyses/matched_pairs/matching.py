@@ -83,7 +83,7 @@ class Matcher:
         return rows[np.lexsort((self._draw[rows], key[rows]))]
 
     def _pairs(self, cases: Codes, comparators: Codes, uses: Codes) -> Iterator[MatchedPair]:
-        """Each case in turn takes the nearest comparator who is still free."""
+        """Pair each case in turn with the nearest comparator who is still free."""
         by_kind = pd.Series(comparators).groupby(self._kinds[comparators]).indices
         pools: dict[int, tuple[Codes, Floats, Flags]] = {}
         for row in cases.tolist():
@@ -150,7 +150,7 @@ class GroupPairs:
 
 
 def pair_files(examination: Examination, thresholds: Mapping[Metric, float]) -> Iterator[GroupPairs]:
-    """A stage with no control has no pairs. A comparator's uses are counted over all the stages and attributes."""
+    """Each group's pairs at each stage with controls. A comparator's uses count over all stages and attributes."""
     samples = [examination.sample(each) for each in examination.regressed]
     places = [each.portfolio.table.places_of(np.arange(len(each))) for each in samples]
     uses, reverse_uses = np.zeros((2, 1 + max((int(each.max(initial=0)) for each in places), default=0)), np.int8)
@@ -172,7 +172,7 @@ def pair_files(examination: Examination, thresholds: Mapping[Metric, float]) -> 
 
 
 def directions_of(examination: Examination, target: str) -> dict[str, int]:
-    """1 for each numeric control of which more is worse, and −1 otherwise, by the first regression.
+    """Each numeric control's direction, by the first regression: 1 if more is worse, and −1 otherwise.
 
     A control in bands goes by its highest band. One that the regression left out goes by its own correlation.
     """

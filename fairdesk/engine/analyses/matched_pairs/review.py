@@ -122,13 +122,13 @@ class _StagePairs:
         return Sheet(name, tuple(title for title, _ in columns), lines, frozenset(marked))
 
     def _as_filed(self, name: str) -> Column:
-        """A reviewer sees a public HMDA file's "<20%", and not the number that stands for it in the models."""
+        """A column as the file has it: a public HMDA file's "<20%", and not its number in the models."""
         bands = self._table.find(DEBT_AS_FILED) if self._study.data.hmda and name == DEBT_RATIO else None
         return self._table.column(name) if bands is None else bands
 
 
 def _ids(table: Table, name: str | None, rows: Codes) -> Cells:
-    """With no column of ids, each row's number, from 1."""
+    """The ids of those rows or, with no column of ids, their numbers from 1."""
     return _values(table.column(name), rows) if name else (table.places_of(rows) + 1).tolist()
 
 

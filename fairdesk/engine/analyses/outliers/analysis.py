@@ -115,7 +115,7 @@ class OutlierAnalysis(Analysis[tuple[Screening, ...]]):
                 yield replace(_finding(results, each, unit), sentence=_headline(results, each, unit).message)
 
     def exhibits(self, results: Results, focus: Focus, translator: Translator) -> Iterator[Exhibit]:
-        """The stage of the unit that stands out most comes first."""
+        """An exhibit for each stage, beginning with that of the unit that stands out most."""
         own = [each for each in self.of(results) if each.attribute == focus.attribute]
         ranked, estimated = _ranked(results, own), results.attributes[focus.attribute].estimated
         untested = _ESTIMATED if estimated else say("outliers.untested", fewest=FEWEST_A_SIDE)

@@ -49,7 +49,7 @@ class Unit:
 
     @property
     def even_size(self) -> float:
-        """As many declared applicants, evenly split, would give as precise a gap."""
+        """The number of declared applicants who, evenly split, would give as precise a gap."""
         return 4 * (self.information or self.n_group * (self.n - self.n_group) / self.n)
 
     @property
@@ -82,7 +82,7 @@ class Screening:
 
 
 def screen_units(examination: Examination, thresholds: Mapping[Metric, float]) -> tuple[Screening, ...]:
-    """Every column, stage and group shares one false discovery rate."""
+    """Test and judge every unit. Every column, stage and group shares one false discovery rate."""
     found = list(_screenings(examination))
     tests = [unit.p_value for each in found for unit in each.units]
     corrected = iter(q_values(tests))
@@ -111,7 +111,7 @@ def _screenings(examination: Examination) -> Iterator[Screening]:
 
 
 def _estimated_screenings(examination: Examination, by: str, target: str, attribute: str) -> Iterator[Screening]:
-    """Each unit's applicants are a population of their own, to which the estimator is fitted."""
+    """The screenings of an estimated attribute. The estimator is fitted to each unit's applicants on their own."""
     sample = examination.sample(target)
     whole = sample if sample.whole is None else sample.whole
     grouping, column = whole.portfolio.attributes[attribute], whole.portfolio.table.column(by)

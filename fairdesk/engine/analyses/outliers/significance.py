@@ -33,7 +33,7 @@ def count_chances(chances: Floats, copies: Floats) -> tuple[int, Floats]:
 
 
 def denial_tails(chances: Floats, denied: Flags, own: Flags, weight: Floats) -> tuple[float, float]:
-    """Given a unit's total of denials, the chances that the group has so few of them, and so many.
+    """The chances that the group has so few of a unit's denials, and so many, given their total.
 
     Only the rows' relative odds count, but the `chances` must add up to about that total for the tails to be precise.
     """
@@ -50,7 +50,7 @@ def denial_tails(chances: Floats, denied: Flags, own: Flags, weight: Floats) -> 
 
 
 def _whole(weight: Floats, chances: Floats, kinds: Codes) -> Floats:
-    """Fractions of applicants are rounded so as to keep each kind's total."""
+    """The weights as whole applicants, rounded so as to keep each kind's total."""
     weight = weight * min(1.0, MOST_APPLICANTS / weight.sum())
     if not (weight % 1).any():
         return weight
@@ -63,11 +63,10 @@ def _whole(weight: Floats, chances: Floats, kinds: Codes) -> Floats:
 
 
 class RankSums(NamedTuple):
-    """The rank sums of each unit.
+    """For each unit, the share of pairs in which the group's value is over the reference's, a tie being half.
 
-    For each unit, the share of pairs in which the group's value is over the reference's, a tie being half. That is Mann
-    and Whitney's U over the number of pairs. Its `variance` is theirs, corrected for ties, and `robust_variance` is
-    Brunner and Munzel's (2000), which holds where the two sides differ in spread.
+    That is Mann and Whitney's U over the number of pairs. Its `variance` is theirs, corrected for ties, and
+    `robust_variance` is Brunner and Munzel's (2000), which holds where the two sides differ in spread.
     """
 
     share: Floats
@@ -76,7 +75,7 @@ class RankSums(NamedTuple):
 
 
 def rank_sums(values: Floats, own: Flags, weight: Floats, units: Codes, count: int) -> RankSums:
-    """Each of the `count` units must have more than one applicant a side."""
+    """The rank sums of `count` units, each of which must have more than one applicant a side."""
     order = np.lexsort((values, units))
     values, own, weight, units = values[order], own[order], weight[order], units[order]
     starts = np.flatnonzero(np.append(True, (np.diff(values) != 0) | (np.diff(units) != 0)))

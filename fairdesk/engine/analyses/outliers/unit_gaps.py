@@ -56,11 +56,11 @@ class UnitRows:
 
 
 class UnitGaps(NamedTuple):
-    """The gaps of all the units.
+    """The gaps of all the units, by unit.
 
-    By unit. `p_value` is NaN for one that is too small to test, or that has no others to be compared with. `others` is
-    the other units' gap, `excess_error` the error of the difference from it, and `row_variance` the variance of one row
-    about what is expected.
+    `p_value` is NaN for one that is too small to test, or that has no others to be compared with. `others` is the other
+    units' gap, `excess_error` the error of the difference from it, and `row_variance` the variance of one row about
+    what is expected.
     """
 
     gap: Floats
@@ -73,7 +73,7 @@ class UnitGaps(NamedTuple):
 
 
 def unit_gaps(rows: UnitRows, binary: bool, check: Callable[[], None] = lambda: None) -> UnitGaps:
-    """An error is the larger of the unit's own and the one that its size suggests.
+    """Each unit's gap and its test. An error is the larger of the unit's own and the one that its size suggests.
 
     The tests go by odds or by ranks. Where the plain difference in gaps does not bear one out at 5%, its p-value is
     that difference's: prices on a few steps of a rate sheet, for one, can differ in rank and in nothing else.
@@ -107,7 +107,7 @@ def can_be_tested(side: Moments) -> bool:
 
 
 def estimated_unit_gaps(units: list[tuple[Moments, Moments]]) -> tuple[UnitGaps, Floats]:
-    """From each unit's residuals in the group and the reference, by a normal test. Also gives their information."""
+    """The units' gaps and information, by a normal test on their residuals in the group and the reference."""
     gap = np.array([own.mean - other.mean for own, other in units])
     sandwich = np.array([sandwich_variance([(1.0, own.weighted), (-1.0, other.weighted)]) for own, other in units])
     information = 1 / np.array([gap_dilution(own.weighted, other.weighted) for own, other in units])
@@ -121,12 +121,12 @@ def estimated_unit_gaps(units: list[tuple[Moments, Moments]]) -> tuple[UnitGaps,
 
 
 def _rest(values: Floats, kept: Flags) -> Floats:
-    """For each unit, the sum over the other kept units."""
+    """Each unit's sum over the other kept units."""
     return np.asarray(values[kept].sum() - values * kept)
 
 
 def _others(values: Floats, variance: Floats, weights: Floats, kept: Flags) -> tuple[Floats, Floats]:
-    """For each unit, the weighted mean of the other kept units' values, and its variance. NaN if there are none."""
+    """Each unit's weighted mean of the other kept units' values, and its variance. NaN if there are none."""
     total = np.where(kept.sum() > kept, _rest(weights, kept), np.nan)
     return _rest(weights * values, kept) / total, np.maximum(_rest(weights**2 * variance, kept), 0) / total**2
 

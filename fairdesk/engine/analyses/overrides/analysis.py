@@ -33,7 +33,7 @@ class Overrides:
 
 
 def _rates(shares: dict[str, Share]) -> dict[str, float]:
-    """Those of the groups that have an override, and are large enough to be named."""
+    """The override rates of the groups that have an override, and are large enough to be named."""
     large = large_groups({group: share.whole for group, share in shares.items()})
     return {group: shares[group].rate for group in large if shares[group].part and shares[group].is_measurable}
 

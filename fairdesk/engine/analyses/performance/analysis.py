@@ -111,7 +111,7 @@ def score_performance(
 
 
 def _why_not(counts: Counts, group: str) -> Message | None:
-    """Whether an estimated group's good or bad applicants cannot be told from the others'."""
+    """The reason why an estimated group's good or bad applicants cannot be told from the others', if any."""
     shares = filter(None, (counts.unchecked("tpr"), counts.unchecked("fpr")))
     return next(filter(None, (each.weighted.why_not(group) for each in shares if each.products and each.whole)), None)
 
@@ -157,7 +157,7 @@ class PerformanceAnalysis(Analysis[tuple[Performance, ...]]):
         return tuple(found)
 
     def _shown(self, results: Results, policy: str, attribute: str) -> list[Performance]:
-        """That policy's groups if its score was examined, or else the base policy's."""
+        """The groups' figures under that policy if its score was examined, or else under the base policy."""
         examined = dict.fromkeys(each.policy for each in self.of(results))
         scored = next((name for name in (policy, results.study.base, *examined) if name in examined), None)
         return [each for each in self.of(results) if (each.policy, each.attribute) == (scored, attribute)]

@@ -34,10 +34,7 @@ SCHEDULE = ModelSpec(rounds=80, settings={"learning_rate": 0.15, "lambda_l2": 5.
 
 @dataclass(frozen=True)
 class Proxy:
-    """An input as a proxy of one group.
-
-    `auc` is 0.5 for an input that says nothing of the group, and 1 for one that gives it away.
-    """
+    """An input as a proxy of one group. `auc` is 0.5 if it says nothing of the group, and 1 if it gives it away."""
 
     attribute: str
     group: str
@@ -55,7 +52,7 @@ class Proxies:
 
 
 def find_proxies(trainer: Trainer, test: Portfolio, inputs: tuple[str, ...]) -> Proxies:
-    """An intersection has no proxies beyond those of its attributes."""
+    """Measure how well the inputs tell each group. An intersection has no proxies beyond those of its attributes."""
     parts = (trainer.fit, trainer.tune, test)
     names = [name for name, grouping in test.attributes.items() if not grouping.rule.parts]
     classes = {name: groups for name in names if len(groups := _classes(trainer.fit, name)) > 1}

@@ -71,7 +71,7 @@ def _split_lines(regression: Regression) -> Iterator[Line]:
 
 
 def _odds_ratio_entry(each: Coefficient) -> Entry:
-    """A control that is written as a fraction has a ratio of millions for a whole unit, which would only mislead."""
+    """An odds ratio's cell, unless it is extreme. A control in fractions has one of millions, which misleads."""
     if (ratio := each.odds_ratio.value) is None or 1 / LARGEST_SHOWN_RATIO < ratio < LARGEST_SHOWN_RATIO:
         return figure("number", ratio)
     return Entry(None, note=say("regression.ratio_too_large"))
@@ -113,7 +113,7 @@ class RegressionAnalysis(Analysis[tuple[Regression, ...]]):
 
 
 def _exhibit(results: Results, regression: Regression, focus: Focus, translator: Translator) -> Exhibit:
-    """The split is that of the group in focus, or else of the stage's first finding."""
+    """A regression's exhibit. The split is that of the group in focus, or else of the stage's first finding."""
     stage, audit = results.stages[regression.target], results.audit("existing", focus.attribute, focus.segment)
     key = "regression.linear" if regression.method == "linear" else "regression.logit"
     fit = say(key, n=regression.n, fit=regression.fit, column=stage.column)

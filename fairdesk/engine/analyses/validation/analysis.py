@@ -44,7 +44,7 @@ class Validation:
 
 
 def validate(policy: str, tune: Portfolio, test: Portfolio, before: Floats, after: Floats) -> Iterator[Validation]:
-    """`before` and `after` rank the tune and the test rows, the best highest. Estimated groups are left out."""
+    """A model's figures, overall and by declared group. `before` and `after` rank tune and test rows, best highest."""
     tops = band_tops(before, tune.weight, BANDS)
     if np.isnan(after).all() or not len(tops):
         return

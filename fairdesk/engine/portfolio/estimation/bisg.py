@@ -56,7 +56,7 @@ class CensusLookup:
         self.places = find_places(placed, rows, sources.places)
 
     def race(self) -> Estimates:
-        """P(race | surname) × P(first name | race) × P(place | race). A part that rules out every race is left out."""
+        """Race by P(race | surname) × P(first name | race) × P(place | race). A part that rules out all is left out."""
         names, places, nation = self.names, self.places, population() / population().sum()
         chances = np.column_stack([name_table("surnames").shares, nation]).take(names.surname, axis=1)
         with_place = _multiply(chances, places.shares, places.line)
@@ -79,7 +79,7 @@ class CensusLookup:
         return Estimates(_scaled(chances, known), basis, without_names)
 
     def sex(self) -> Estimates:
-        """Women, and then men."""
+        """The chances of each sex by the first name: women, and then men."""
         table, known = name_table("first_names"), self.names.first_name >= 0
         women, usual = table.female[self.names.first_name], np.average(table.female, weights=table.people)
         basis = np.where(self.names.company, COMPANY, np.where(known, FIRST_NAME, NONE)).astype(np.int8)
@@ -120,7 +120,7 @@ def _are_first_names(surnames: Codes) -> bool:
 
 
 def match_rates(bases: Mapping[str, int]) -> tuple[Message, ...]:
-    """From the rows of each basis."""
+    """The share of rows that rest on each kind of source, in words, from the rows of each basis."""
     kinds = dict.fromkeys(LEVELS, "place") | {"company": "none"}
     rows = dict.fromkeys(("declared", "probabilities", "surname", "first_name", "place", "none"), 0)
     for basis, count in bases.items():
@@ -130,7 +130,7 @@ def match_rates(bases: Mapping[str, int]) -> tuple[Message, ...]:
 
 
 def _multiply(chances: Floats, factors: Floats, lines: Codes) -> Flags:
-    """In place, by each row's column of `factors`, on the rows that have one and keep some chance. Gives those."""
+    """Multiply in place by each row's column of `factors`, if it has one and keeps some chance. Gives those rows."""
     products = factors.take(lines, axis=1)
     products *= chances
     used = (lines >= 0) & (products.sum(axis=0) > 0)

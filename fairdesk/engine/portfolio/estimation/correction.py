@@ -36,7 +36,7 @@ class Correction:
     separable: Flags
 
     def weights(self, rows: Probabilities) -> Floats:
-        """A line for each group. Each row's weights sum to 1, and a declared row is wholly in its group."""
+        """The rows' weights, a line for each group. Each row's sum to 1, and a declared row is wholly in its group."""
         weights = self.coefficients @ _terms(rows, self.factors)
         np.copyto(weights, rows.chances, where=rows.certain)
         return rows.merged(weights)
@@ -63,7 +63,7 @@ def fit_correction(rows: Probabilities, weight: Floats) -> Correction:
 
 
 def _solve(products: Floats, sizes: Floats) -> tuple[Floats, Flags]:
-    """From the terms' cross products: each class's coefficients, and whether the terms can tell it from the others."""
+    """Each class's coefficients, and whether the terms can tell it from the others, from their cross products."""
     wanted = np.hstack([np.diag(sizes), products[: len(sizes), len(sizes) :]])
     scale = np.sqrt(np.where(np.diag(products) > 0, np.diag(products), 1))
     coefficients = (wanted / scale) @ np.linalg.pinv(products / np.outer(scale, scale), 1e-10, True) / scale
@@ -94,7 +94,7 @@ def _fit_factors(chances: Floats, by_place: Floats, weight: Floats) -> Floats:
 
 
 def _scale(chances: Floats) -> Floats:
-    """In place, to a sum of 1 in each row."""
+    """Scale the chances in place, to a sum of 1 in each row."""
     chances /= chances.sum(axis=0)
     return chances
 

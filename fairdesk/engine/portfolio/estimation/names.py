@@ -55,7 +55,7 @@ class Names:
 
 
 def find_names(surnames: DistinctValues | None, first_names: DistinctValues | None, rows: int) -> Names:
-    """The two may be one column. A column of first names may hold full names too, where no surname is given."""
+    """Look up each row's names. The columns may be one; with no surnames, first names may be full names too."""
     surname, first_name = np.full((2, rows), -1, np.int32)
     company, in_full = np.zeros(rows, bool), 0
     if surnames:
@@ -76,7 +76,7 @@ def _single_words(cells: DistinctValues, table: NameTable) -> tuple[Codes, list[
 
 
 def _cut(text: str) -> list[Words]:
-    """Without case, accents, punctuation, titles and suffixes."""
+    """A name's words between its commas, without case, accents, punctuation, titles and suffixes."""
     with suppress(UnicodeError):
         # "MuÃ±oz" would otherwise be the surname Mua.
         text = text.encode("cp1252").decode()
@@ -142,7 +142,7 @@ def _is_mostly_surname(word: str) -> bool:
 
 
 def _given_and_family(words: Words, is_full: bool) -> tuple[Words, Words]:
-    """`is_full` says that the column is one of full names. A cell of any other column has to show it."""
+    """Split words into given and family names. Unless the column `is_full` names, the cell has to show it is one."""
     if not words[1:] or "".join(words).replace(" ", "") in name_table("surnames").lines:
         return [], words
     if not is_full and (words[0] in _PARTICLES or not _is_given(words[0], TIMES_AS_COMMON)):

@@ -40,7 +40,7 @@ class Places:
 
 
 def find_places(columns: Mapping[str, tuple[str, DistinctValues]], rows: int, own: Path | None) -> Places:
-    """`columns` has a name and cells for some of `LEVELS`. A block group that is not found still tells its tract."""
+    """Look up each row's place in `columns`, by level. A block group that is not found still tells its tract."""
     tables = dict([own_places(own, tuple(columns))] if own else [])
     level, line, notes = np.full(rows, -1, np.int8), np.full(rows, -1, np.int32), list[Message]()
     shares, tried = list[Floats](), []
@@ -89,7 +89,7 @@ def read_codes(cells: DistinctValues, level: str) -> tuple[Codes, Flags]:
 def _notes(
     level: str, column: str, cells: DistinctValues, codes: Codes, rounded: Flags, found: Flags, own: bool
 ) -> Iterator[Message]:
-    """They quote no cell, since a project keeps them."""
+    """The warnings on a column of places. They quote no cell, since a project keeps them."""
     territory = ~found & (codes >= 0) & is_territory(level, codes)
     expected = (codes >= 0) & ~territory
     kinds = {
@@ -107,7 +107,7 @@ def _notes(
 
 
 def distinct_cells(column: Column) -> DistinctValues:
-    """Those of these rows alone, although a part of a table keeps the whole file's categories."""
+    """The distinct cells of these rows alone, although a part of a table keeps the whole file's categories."""
     cells = column.cells.remove_unused_categories()
     texts, codes = pa.array(cells.categories.array, pa.large_string()), cells.codes
     texts = pa.concat_arrays([*getattr(texts, "chunks", [texts]), pa.array([""], pa.large_string())])

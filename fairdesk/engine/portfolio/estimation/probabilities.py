@@ -54,7 +54,7 @@ class Probabilities:
         return np.asarray((self.groups == np.arange(self.size)[:, None]) @ by_class)
 
     def regrouped(self, groups: Codes, size: int) -> "Probabilities":
-        """`groups` has each present group's new place."""
+        """The same probabilities in other groups. `groups` has each present group's new place."""
         return replace(self, groups=groups[self.groups], size=size)
 
     def likely(self) -> Codes:
@@ -74,7 +74,7 @@ def for_certain(codes: Codes, size: int) -> Floats:
 
 
 def with_declared(chances: Floats, by_place: Floats | None, declared: Codes, unplaced: Flags) -> Probabilities:
-    """A last class, `unknown`, takes what the `chances` leave. A `declared` group, where it is not −1, wins."""
+    """Probabilities in which a `declared` group, if not −1, wins. A last class, `unknown`, takes what is left."""
     rest = 1 - chances.sum(axis=0)
     certain = (declared >= 0) | (rest == 1)
     rows = np.flatnonzero(certain)
@@ -91,7 +91,7 @@ def with_declared(chances: Floats, by_place: Floats | None, declared: Codes, unp
 
 
 def crossed(parts: Sequence[Probabilities]) -> Probabilities:
-    """Each part's last group is `unknown`, and so is the intersection's. The parts are taken to be independent."""
+    """The intersection of parts that are taken to be independent. Its last group is `unknown`, as each part's is."""
 
     def product(lines: list[Floats]) -> Floats:
         return reduce(lambda first, second: (first[:, None] * second).reshape(-1, len(parts[0])), lines)

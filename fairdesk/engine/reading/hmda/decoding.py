@@ -44,7 +44,7 @@ _PRODUCTS = {
 
 
 def decoded(table: RawTable, decimal: DecimalMark | None) -> RawTable:
-    """`table` has HMDA's names. A column that is no HMDA field stays as it is."""
+    """The table, which has HMDA's names, with words for codes and the added columns. Other columns stay as they are."""
     given = {column.name: with_basic_type(column) for column in table.columns}
     coded = {name: Cells.of(column.values) for name, column in given.items() if name in CODES}
     fields = {name: _field(column, coded) for name, column in given.items()}
@@ -113,7 +113,7 @@ def _unknown_codes(coded: Fields) -> Iterator[Message]:
 
 
 def _age(given: Mapping[str, RawColumn]) -> RawColumn:
-    """Of the first applicant. A public file's band from 55 to 64 says nothing, so its own flag comes first."""
+    """The first applicant's age group. A public file's band from 55 to 64 says nothing, so its flag comes first."""
     ages = Cells.of(_blanked(given["applicant_age"], _is_missing(given["applicant_age"])).values)
     older = ages.where(lambda age: (found := re.match(r">?(\d+)", age)) and int(found[1]) >= ELDER_AGE)
     younger = ages.where(lambda age: (found := re.search(r"(\d+)$", age)) and int(found[1]) < ELDER_AGE)
@@ -135,7 +135,7 @@ def _left_out(coded: Fields) -> Iterator[RawColumn]:
 
 
 def _ordered_debt(fields: Mapping[str, RawColumn]) -> Iterator[RawColumn]:
-    """Where the ratio has bands, a number for each; and the file's own cells beside it."""
+    """The debt ratio with a number for each band, and the file's own cells beside it. Nothing if it has no bands."""
     if (column := fields.get(DEBT_RATIO)) and (cells := Cells.of(column.values)).among(DEBT_BANDS).any():
         yield cells.changed(lambda text: str(DEBT_BANDS.get(text, text))).column(column.name)
         yield cells.column(DEBT_AS_FILED)

@@ -39,7 +39,7 @@ DEBT_BANDS: dict[str, int] = _LISTS["debt_bands"]
 
 
 def field_name(heading: str) -> str:
-    """The Data Browser writes `co-applicant_race-1` where the snapshot has `co_applicant_race_1`, and R has dots."""
+    """A heading's field: `co_applicant_race_1` for the Data Browser's `co-applicant_race-1`, or for R's dots."""
     name = re.sub(r"[-\s._]+", "_", heading.strip().casefold())
     return str(_LISTS["other_names"].get(name, name))
 
@@ -66,7 +66,7 @@ class Cells:
 
     @classmethod
     def chosen(cls, cases: Mapping[str, Flags], otherwise: str) -> "Cells":
-        """On each row, the first text whose case holds."""
+        """The cells that have, on each row, the first text whose case holds."""
         return cls([*cases, otherwise], np.select(list(cases.values()), list(range(len(cases))), len(cases)))
 
     def where(self, test: Callable[[str], object]) -> Flags:

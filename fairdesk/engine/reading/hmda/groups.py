@@ -22,7 +22,7 @@ _HISPANIC = (1, *range(11, 15))
 
 
 def derived_race(fields: Fields) -> Cells:
-    """An applicant of White and one other race counts under the other. Two minority applicants, under the first's."""
+    """Each application's race. White and one other counts as the other; two minority applicants, as the first's."""
     own = {race: _chose(fields, "applicant_race", codes) for race, codes in _MINORITIES.items()}
     count, white = np.sum(list(own.values()), axis=0), _chose(fields, "applicant_race", (5,))
     other_minority = _chose(fields, "co_applicant_race", tuple(code for each in _MINORITIES.values() for code in each))
@@ -61,6 +61,6 @@ DERIVED = {"derived_race": derived_race, "derived_ethnicity": derived_ethnicity,
 
 
 def _chose(fields: Fields, question: str, codes: tuple[int, ...]) -> Flags:
-    """Where any of a person's five answers is among `codes`."""
+    """A mask of the rows where any of a person's five answers is among `codes`."""
     answers = (fields.get(f"{question}_{number}") for number in range(1, 6))
     return np.asarray(np.any([each.among(codes) for each in answers if each], axis=0))

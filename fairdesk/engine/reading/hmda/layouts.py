@@ -27,7 +27,7 @@ _TRANSMITTAL = re.compile(rb'\s*"?1\|[^|]*\|20\d\d\|[1-4]\|')
 
 
 class NotHmdaError(FairDeskError):
-    """An error for a file that is not HMDA. The file has none of the three layouts."""
+    """An error for a file that has none of HMDA's three layouts."""
 
 
 def may_be_hmda(table: Table) -> bool:
@@ -38,7 +38,7 @@ def may_be_hmda(table: Table) -> bool:
 
 
 def read_hmda_text(content: bytes, source: Source, progress: Progress) -> RawTable:
-    """A register has no quoting, so a quotation mark in its free text, or one that Excel added, is dropped."""
+    """Read HMDA text. A register has no quoting, so a quotation mark in its free text, or from Excel, is dropped."""
     content, encoding = as_utf8(content, source.encoding)
     head = content[:_HEAD_BYTES]
     piped = max((line.count(b"|") for line in head.splitlines()), default=0) >= len(MODIFIED) - 1
@@ -123,14 +123,14 @@ def _without(table: RawTable, rows: Flags, step: str) -> RawTable:
 
 
 def _without_transmittals(table: RawTable) -> tuple[RawTable, list[list[str]]]:
-    """Registers that were joined, such as four quarters, each keep their transmittal sheet."""
+    """The table without its transmittal sheets, and those. Joined registers, such as four quarters, each keep one."""
     found = Cells.of(table.columns[0].values).among([1])
     sheets = [[cell_as_text(each.values[row].as_py()) for each in table.columns] for row in np.flatnonzero(found)]
     return _without(table, found, "hmda.step.transmittals"), sheets
 
 
 def _without_cut_line(table: RawTable) -> RawTable:
-    """Also without the rows that are not data. The last field of a register is never blank."""
+    """The table without a cut last line or rows that are not data. The last field of a register is never blank."""
     last = table.rows - 1
     short = last in table.short_rows and cell_as_text(table.columns[0].values[last].as_py()).isdigit()
     whole = drop_non_data(replace(table, short_rows={row: e for row, e in table.short_rows.items() if row != last}))

@@ -86,7 +86,7 @@ class _Point:
 
 
 def logit(design: Design, start: Floats, check: Callable[[], None]) -> Fit | None:
-    """Maximum likelihood. None under separation, where the coefficients grow without end."""
+    """Fit a logit by maximum likelihood. None under separation, where the coefficients grow without end."""
     point = _at(design, start)
     for _ in range(MOST_STEPS):
         check()
@@ -139,7 +139,7 @@ def _on_own_side(log_odds: Floats, values: Floats) -> bool:
 
 
 def _descend(design: Design, point: _Point, step: Floats, loss: Callable[[_Point], float]) -> _Point | None:
-    """The step is halved until the loss is no worse, but for rounding."""
+    """Take a step, halved until the loss is no worse, but for rounding."""
     for halvings in range(MOST_HALVINGS):
         after = _at(design, point.coefficients + step / 2**halvings)
         if after and loss(after) <= loss(point) + 1e-11 * (1 + abs(loss(point))):
@@ -148,7 +148,7 @@ def _descend(design: Design, point: _Point, step: Floats, loss: Callable[[_Point
 
 
 def _at(design: Design, coefficients: Floats) -> _Point | None:
-    """None where the information is singular."""
+    """The likelihood at those coefficients, or None where the information is singular."""
     size, loss, tells_all = len(coefficients), 0.0, True
     score, information = np.zeros(size), np.zeros((size, size))
     for terms, values, weight in design.blocks():

@@ -34,7 +34,7 @@ class ControlsFit:
         return cls(fit, fit is not None and fit.pull is not None and tells_every_value(design, fit.coefficients))
 
     def with_groups(self, design: Design, check: Callable[[], None]) -> Fit | None:
-        """`design` has the same controls, and then the groups."""
+        """Fit the logit with the groups too. `design` has the same controls, and then the groups."""
         if self.fit is None:
             return None
         start = np.pad(self.fit.coefficients, (0, len(design.terms) - len(self.fit.coefficients)))
@@ -52,7 +52,7 @@ def _fit(design: Design, start: Floats, separated: bool, check: Callable[[], Non
 
 
 def _one_sided(term: Term, values: Floats) -> Message | None:
-    """Says so if nobody with this indicator was denied, or everybody."""
+    """A note if nobody with this indicator was denied, or everybody."""
     if term.label.kind in ("intercept", "number"):
         return None
     own = values[term.values > 0]

@@ -27,7 +27,7 @@ MOST_NAMED = 5
 
 
 def regressions_of(sample: Sample, study: Study, check: Callable[[], None]) -> dict[str, Regression]:
-    """By attribute. They are fitted together, since they share the controls' terms, which are then let go."""
+    """Each attribute's regression. They are fitted together, since they share the controls' terms, then let go."""
     regressor = _Regressor(sample, study, check)
     return {name: regressor.regression(grouping) for name, grouping in sample.portfolio.attributes.items()}
 
@@ -136,7 +136,7 @@ def _absent(term: Term, reason: Message | None) -> Coefficient:
 
 
 def _left_out(design: Design, made_of: dict[int, list[int]]) -> dict[Label, Message]:
-    """A group that is part of another's collinearity has no figure either: it would be against the wrong group."""
+    """Why each collinear term has no figure. A group in another's collinearity would be against the wrong group."""
     reasons = {}
     for place, others in made_of.items():
         label, parts = design.terms[place].label, [design.terms[other].label for other in others if other]

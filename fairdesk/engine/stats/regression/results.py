@@ -20,7 +20,7 @@ class Label:
 
     @property
     def name(self) -> str:
-        """As in the result table: the same in every language."""
+        """The term's name in the result table, which is the same in every language."""
         level = {"pooled": "(other)", "rare": "(rare)", "missing": "(missing)"}.get(self.kind, self.level)
         return ": ".join(part for part in (self.control, level) if part is not None) or "intercept"
 

@@ -23,7 +23,7 @@ CELLS_AT_ONCE = 2**18
 
 @dataclass(frozen=True, eq=False)
 class Term:
-    """A number's `values` are less its `centre` and over its `scale`, which keeps the sums exact enough."""
+    """One term's values. A number's are less its `centre` and over its `scale`, which keeps the sums exact enough."""
 
     label: Label
     values: NDArray[Any]
@@ -68,7 +68,7 @@ def group_terms(grouping: Grouping) -> list[Term]:
 
 
 def control_terms(column: Column, weight: Floats, bands: Sequence[float]) -> list[Term]:
-    """A control with a single value gets one term of zeros, which is then left out as any other constant."""
+    """A control's terms. One with a single value gets a term of zeros, which is left out as any other constant."""
     name, terms = column.name, []
     missing = np.ones(len(weight), bool)
     if column.numbers is not None and (filled := np.isfinite(column.numbers)).any():
@@ -86,7 +86,7 @@ def control_terms(column: Column, weight: Floats, bands: Sequence[float]) -> lis
 
 
 def _line(name: str, numbers: Floats, weight: Floats) -> Term:
-    """A missing number is set to the median, so that its indicator compares it with a middling applicant."""
+    """A number's term. A missing one is set to the median, so its indicator compares it with a middling applicant."""
     centre = weighted_median(numbers, weight) if np.isnan(numbers).any() else float(np.median(numbers))
     assert centre is not None
     centred = np.nan_to_num(numbers - centre)
@@ -95,7 +95,7 @@ def _line(name: str, numbers: Floats, weight: Floats) -> Term:
 
 
 def _bands(name: str, numbers: Floats, bands: Sequence[float]) -> list[Term]:
-    """A number that equals a cut-off is in the band above it."""
+    """The indicators of a number's bands. A number that equals a cut-off is in the band above it."""
     terms = []
     for low, high in pairwise(sorted({-np.inf, np.inf, *(edge for edge in bands if np.isfinite(edge))})):
         if (members := (numbers >= low) & (numbers < high)).any():
@@ -105,7 +105,7 @@ def _bands(name: str, numbers: Floats, bands: Sequence[float]) -> list[Term]:
 
 
 def _levels(name: str, codes: Codes, categories: list[str], weight: Floats, nameable: Container[str]) -> list[Term]:
-    """In the order of the alphabet. Then those that may not be named, which still count, and the pooled ones."""
+    """The categories' indicators: by the alphabet, then those that may not be named, and last the pooled ones."""
     sizes = np.bincount(codes[codes >= 0], weight[codes >= 0])
     kept = present = np.flatnonzero(sizes).tolist()
     if len(present) > MANY_LEVELS:
@@ -124,7 +124,7 @@ def _levels(name: str, codes: Codes, categories: list[str], weight: Floats, name
 
 
 def _against_first(levels: list[Term]) -> list[Term]:
-    """The first level is the base, and has no term. If it pools every category, it stays to say so."""
+    """The levels without the first, which is the base. If it pools every category, it stays to say so."""
     base = levels[0]
     if base.label.kind == "pooled":
         return [replace(base, values=np.zeros_like(base.values))]
