@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from html import escape
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6 import QtCore
 from PySide6.QtWidgets import (
@@ -19,8 +19,11 @@ from PySide6.QtWidgets import (
 )
 
 from fairdesk.engine.base import Translator, say
-from fairdesk.engine.stats.judgements import Judgement
 from fairdesk.gui.theme import DARK, LIGHT, button_style, is_dark
+
+# It loads pandas, which the start page must not wait for.
+if TYPE_CHECKING:
+    from fairdesk.engine.stats.judgements import Judgement
 
 Action = Callable[[], object]
 Choices = Sequence[tuple[str, Any]]
@@ -139,7 +142,7 @@ def paragraph(text: str, tone: str = "") -> str:
     return f'<p style="margin: 4px 0{tone and f"; color: {text_colour(tone)}"}">{escape(text)}</p>'
 
 
-def finding_paragraph(translator: Translator, text: str, finding: Judgement | None) -> str:
+def finding_paragraph(translator: Translator, text: str, finding: "Judgement | None") -> str:
     if finding is None:
         return paragraph(text)
     tag = f'<b style="color: {text_colour(finding)}">{escape(translator.render(say(f"finding.{finding}")).upper())}</b>'
