@@ -10,7 +10,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from tests.engine.deployment import systems
 
 import fairdesk
 from fairdesk.engine.deployment.decisions import saved_policy
@@ -18,6 +17,7 @@ from fairdesk.engine.study import parse_study
 from tests.benchmarks.__main__ import CREDIT
 from tests.benchmarks.bench import settings
 from tests.benchmarks.scorecards import with_parts
+from tests.engine.deployment import systems
 from tests.engine.lender import results_for
 
 

@@ -146,6 +146,9 @@ def test_mortgage_approvals(shared):
     frame = pd.read_csv(results.study.data.file, usecols=["applicant_race-1", "loan_purpose", "approved"])
     rates = frame.pivot_table("approved", "loan_purpose", "applicant_race-1")
     ratios = rates[3] / rates[5]
+    # Segments fill the list, and each attribute still has its gap over the whole file.
+    for attribute in results.attributes:
+        assert any(each.startswith(f"By {attribute}, ") and "is approved at" in each for each in summary), attribute
     (sentence,) = (each for each in summary if each.startswith('The ratio of "Black" to "White" is 0.85'))
     hidden = ratios[ratios < 0.6]
     assert len(hidden) == 2

@@ -118,13 +118,16 @@ def test_a_rare_value_is_named_on_screen_alone(desk, capsys):
 def test_what_one_customer_with_many_loans_holds_is_not_a_category(desk):
     frame = marked_loans(5, 1500).drop(columns=list("bcdefg"))
     frame.loc[:59, "a"], frame["backer"] = "Zqxaaaaa", ["Zqxbbbbb Pumpernickel"] * 60 + [None] * 1440
-    frame["ssn_last4"], frame["given"] = frame.id * 37 % 9000 + 1000, np.resize(FIRST_NAMES, len(frame))
+    frame["ssn_last4"], frame["given"] = frame.id // 3 * 37 % 9000 + 1000, np.resize(FIRST_NAMES, len(frame))
+    frame["phone_last4"] = frame.id * 37 % 9000 + 1000
     frame.to_csv("loans.csv", index=False)
     settings = {key: AUDIT[key] for key in ("attribute", "outcome")} | {"model": {"exclude": ["why", "remark"]}}
     save_study(study_of("loans.csv", settings), Path("study.toml").absolute())
     command("run study.toml --out out --export csv")
     assert leaks("out") == {}
-    assert set(pd.read_csv("out/columns.csv").set_index("column").role[["ssn_last4", "given"]]) == {"identifying"}
+    roles = pd.read_csv("out/columns.csv").set_index("column").role
+    assert set(roles[["ssn_last4", "given"]]) == {"identifying"}
+    assert roles["phone_last4"] == "id_like", "a number that differs on every row is taken for an id first"
 
 
 def test_a_rare_category_is_still_adjusted_for():

@@ -96,7 +96,8 @@ def test_a_run_spares_a_period_that_was_added_while_it_ran(monkeypatch, capsys):
 @posix
 def test_a_lock_holds_under_any_name_until_its_process_is_killed(monkeypatch, capsys):
     Path("link.fairdesk").symlink_to(PROJECT)
-    hold = "import pathlib, fairdesk.engine.files as f\nwith f.locked(pathlib.Path('link.fairdesk')): input('held\\n')"
+    hold = "import pathlib, fairdesk.engine.base.files as f\n"
+    hold += "with f.locked(pathlib.Path('link.fairdesk')): input('held\\n')"
     monkeypatch.setattr(files, "LOCK_SECONDS", 0)
     with subprocess.Popen([sys.executable, "-c", hold], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
         assert holder.stdout.readline() == b"held\n"

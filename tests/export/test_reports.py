@@ -262,7 +262,7 @@ def test_later_periods_join_the_tables_and_the_report(tmp_path):
 def test_the_tables_alone_need_no_qt(tmp_path):
     save_project(audit(), tmp_path / "audit.fairdesk")
     script = (
-        "import sys; from fairdesk.engine.project import load_project; from fairdesk.engine.i18n import ENGLISH;"
+        "import sys; from fairdesk.engine.project.file import load_project; from fairdesk.engine.base import ENGLISH;"
         "from fairdesk.export.bundle import export_files;"
         "files = export_files(load_project(sys.argv[1]), ENGLISH, ['csv', 'xlsx']);"
         "print('tables.xlsx' in files, 'PySide6' in sys.modules)"

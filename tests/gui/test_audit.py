@@ -11,6 +11,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from fairdesk.cli import main
+from fairdesk.engine.analyses.registry import findings_of
 from fairdesk.engine.study import load_study
 from tests.engine.lender import REPAIR, loans, written
 from tests.gui.driver import LEFT, TIMEOUT_MS
@@ -198,7 +199,8 @@ def test_a_new_run_replaces_the_one_under_way(user, tmp_path):
 def test_a_sample_runs_at_a_click(user):
     user.click("Sample: adult census")
     assert user.state.results.complete
-    assert "By sex" in user.page("summary").headline.text()
+    assert user.page("summary").headline.text().startswith('By age, "under 35" is approved')
+    assert {each.attribute for each in findings_of(user.state.results) if each.is_material} >= {"age", "sex"}
 
 
 def test_the_start_page_loads_neither_the_engines_libraries_nor_the_plots():

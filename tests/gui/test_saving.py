@@ -83,14 +83,14 @@ def test_another_project_s_periods_are_not_saved_over_unasked(user, project, tmp
 
 @pytest.mark.parametrize("cancelled", [False, True])
 def test_partial_results_do_not_cost_the_chosen_policy(user, project, monkeypatch, cancelled):
-    def stalling(study, table, progress, store, runner, publish):
+    def stalling(study, table, progress, store, runner, publish, earlier):
         def publish_and_stall(builder):
             publish(builder)
             while not Event().wait(0.01):
                 progress.check()
 
         with pytest.raises(CancelledError):
-            run(study, table, progress, store, runner, publish_and_stall)
+            run(study, table, progress, store, runner, publish_and_stall, earlier)
         raise CancelledError
 
     run = runs.run

@@ -53,7 +53,7 @@ def test_a_decision_is_not_taken_for_an_outcome(opened, columns, approved):
 
 def test_a_doubt_s_answer_settles_it(opened):
     draft, data = opened({"born": ["03/04/1980", "05/06/1990"], "income": [10, 20]})
-    (doubt,) = filter(data.table.notes)
+    (doubt,) = (note for note in data.table.notes if note.severity == "question")
     answers = answers_to(doubt, draft)
     assert len({ENGLISH.render(each.title) for each in answers}) == 2
     for answer in answers:

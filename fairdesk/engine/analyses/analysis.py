@@ -67,6 +67,10 @@ class Analysis(ABC, Generic[Found]):
         """What it adds to that policy's list. A `kind` of its own gets a column of the grid, titled `grid.KIND`."""
         return ()
 
+    def notes(self, results: Results) -> Iterable[Message]:
+        """What the summary says after the findings, such as that it looked and found none."""
+        return ()
+
     def row_tables(self, results: Results, rows: StudyRows | None, translator: Translator) -> RowTables:
         """Its tables of single applicants, which are written only on request. Only one with an `export` is asked."""
         raise NotImplementedError

@@ -6,8 +6,6 @@ WORDING = {
     "file.changed": "{file} has been changed by someone else since it was opened, and the two versions cannot be "
     "merged. Save yours under another name.",
     # The periods of earlier releases store these, as the reasons for a breach.
-    "headline.segments": 'The ratio of "{group}" to "{reference}" is {overall:ratio} overall, but {segments:listed}.',
-    "headline.segment": '{value:ratio} where {column} is "{segment}" ({low:ratio} to {high:ratio})',
     "headline.price": 'By {attribute}, the mean price for "{group}" minus that for "{reference}" is {value:number} '
     "({interval}).",
     "headline.controlled": 'Among applicants alike in {controls:quoted}, "{group}" against "{reference}". {metric}: '
@@ -19,8 +17,6 @@ WORDING = {
     "headline.against": '{value} against "{group}"',
     "headline.in_favour": '{value} in favour of "{group}"',
     "headline.which_is": "{figure}, which is {finding}",
-    "headline.raw_segments": "These ratios are raw.",
-    "headline.segments_explained": "These ratios are raw, and the controls explain all or most of those gaps.",
     "headline.in_denials": "The same rates give {ratio}, which is {finding}.",
     "headline.impact_ratio_is": "The impact ratio is {value:ratio}.",
 }

@@ -141,9 +141,7 @@ class Brief:
         sentences, further = further_findings(results, findings, grid)
 
         def listed(lines: int) -> list[Text]:
-            more = (
-                say("findings.more", n=further - lines, section=say("report.disparities")) if further > lines else None
-            )
+            more = say("findings.left_out", n=further - lines) if further > lines else None
             return [*(x for each in sentences[:lines] for x in self._text(each, "bullet")), *self._text(more, "small")]
 
         yield Part.growing(listed, min(len(sentences), MOST_LISTED), (3, 8))
@@ -199,7 +197,7 @@ class Brief:
             sentences = [say("brief.ask.inconclusive" if lead.judgement == "inconclusive" else "brief.ask.note")]
         audit_only = None if results.study.repair else say("brief.audit_only")
         yield Part([*self._text(say("brief.asked"), "topic"), *self._text(joined([*sentences, audit_only]))])
-        yield self._listed(list(period_verdicts(self.periods[1:])), "periods", 1)
+        yield self._listed(list(period_verdicts(self.periods[1:])), "periods", 0, 1)
 
     def _adoption(self, candidate: Candidate) -> Message:
         results = self.results

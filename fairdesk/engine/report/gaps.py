@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from fairdesk.engine.analyses.registry import findings_of
-from fairdesk.engine.audit.findings import ERROR_RATES, Finding, audit_findings, in_order
+from fairdesk.engine.audit.findings import ERROR_RATES, Finding, audit_findings, in_order, stage_finding
 from fairdesk.engine.audit.results import Audit, Results
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.exhibits.finding_words import in_full
-from fairdesk.engine.exhibits.phrases import Headline, in_units, interval_ends
+from fairdesk.engine.exhibits.phrases import Headline, in_units, interval_ends, joined, missing_factor
 from fairdesk.engine.stats.counts import ROUNDING, RateName
 from fairdesk.engine.stats.intervals import ALPHA
 from fairdesk.engine.stats.judgements import Disparity
@@ -16,6 +16,8 @@ from fairdesk.engine.stats.stages import DENIAL, WITHDRAWAL
 from fairdesk.engine.study.schema import Metric
 
 MOST_STATED, MOST_SMALL_NAMED = 12, 6
+SEGMENT_MARGIN = 0.1
+"""Beside a material overall ratio, a segment's is named if it is this much further from parity."""
 _IN_NO_FINDING: tuple[Metric, ...] = ("aod", "fpr_gap", "smd")
 _RATES: dict[str, tuple[Metric, RateName]] = {
     ERROR_RATES: ("eod", "tpr"),
@@ -33,23 +35,26 @@ def findings_on(results: Results, policy: str, attribute: str, segment: str | No
 
 
 def finding_headlines(results: Results, policy: str, findings: Sequence[Finding]) -> list[Headline]:
-    """A sentence for each material finding, and for the first of each other attribute and kind.
+    """A sentence for each material finding, and for the first of each attribute and kind over the whole file.
 
-    Past `MOST_STATED`, the material ones are only counted.
+    Past `MOST_STATED`, the other material ones are only counted. Of one segment's findings, that is the whole.
     """
+    whole = findings[0].segment if findings and all(each.segment is not None for each in findings) else None
     stated, seen, material = [], set(), 0
     for place, each in enumerate(findings):
         material += each.is_material
-        first = (each.attribute, each.kind) not in seen and each.segment == findings[0].segment and each.may_lead
+        overall = each.segment == whole and each.place is None and each.may_lead
+        first = overall and (each.attribute, each.kind) not in seen
         minor_topic = results.attributes[each.attribute].crossed or each.kind == WITHDRAWAL.name
         notable = each.has_material_raw_gap and each.segment is None and not each.is_minor
-        wanted = notable or (first and (each.is_significant or not minor_topic))
-        if not place or (material <= MOST_STATED if each.is_material else wanted):
-            stated.append(in_full(results, policy, each))
-        if each.may_lead:
+        wanted = material <= MOST_STATED if each.is_material else notable
+        if not place or wanted or (first and (each.is_significant or not minor_topic)):
+            stated.append(each)
+        if overall:
             seen.add((each.attribute, each.kind))
-    left_out = [Headline(say("findings.left_out", n=material - MOST_STATED), "material")] * (material > MOST_STATED)
-    return [*stated, *left_out]
+    left_out = material - sum(each.is_material for each in stated)
+    more = [Headline(say("findings.left_out", n=left_out), "material")] if left_out else []
+    return [*(in_full(results, policy, each) for each in stated), *more]
 
 
 def gap_headlines(results: Results, policy: str, attribute: str, segment: str | None = None) -> list[Headline]:
@@ -61,7 +66,7 @@ def gap_headlines(results: Results, policy: str, attribute: str, segment: str | 
 
 
 def gap_notes(results: Results, audit: Audit) -> Iterator[Headline]:
-    """What the findings leave unsaid: other metrics, small groups, and the figures that are absent."""
+    """What the findings leave unsaid: other metrics, segments' ratios, small groups, and absent figures."""
     names, findings = {"attribute": audit.attribute, "reference": audit.reference}, audit_findings(results, audit)
     named = {audit.reference, *(each.group for each in findings if each.is_material or each.has_material_raw_gap)}
     for metric in _IN_NO_FINDING:
@@ -71,6 +76,8 @@ def gap_notes(results: Results, audit: Audit) -> Iterator[Headline]:
             yield Headline(say("headline.also", metric=say(f"metric.{metric}"), groups=_figures(past), **names))
     if watched := _below_watch_ratio(results, audit):
         yield Headline(say("headline.watch", ratio=results.profile.watch_ratio, groups=_figures(watched), **names))
+    if audit.segment is None and not results.attributes[audit.attribute].crossed:
+        yield from (Headline(x) for group in audit.known for x in _hidden_in_segments(results, audit, group))
     absent = {x: why for x, own in audit.known.items() if own.unseen != "decisions" and (why := own.denials.why_not(x))}
     yield from _small_groups(audit, named | set(absent))
     for cause in dict.fromkeys(each.kind for each in absent.values()):
@@ -78,8 +85,40 @@ def gap_notes(results: Results, audit: Audit) -> Iterator[Headline]:
         # A group that is large enough to have a rate, and has none, may hide a gap.
         message = say(f"headline.{cause}", attribute=audit.attribute, groups=groups)
         yield Headline(message, "inconclusive" if cause == "out_of_range" else "not_measurable")
-    for kind in (kind for kind in _RATES if all(each.kind != kind for each in findings)):
-        yield Headline(_why_not_measurable(results, audit, *_RATES[kind]), "not_measurable")
+    refuses_everyone = not any(counts.rate("approval_rate") for counts in audit.known.values())
+    for kind, (metric, rate) in _RATES.items():
+        if all(each.kind != kind for each in findings) or (kind == DENIAL.name and refuses_everyone):
+            yield Headline(_why_not_measurable(results, audit, metric, rate), "not_measurable")
+
+
+def _hidden_in_segments(results: Results, audit: Audit, group: str) -> Iterator[Message]:
+    """The group's overall impact ratio beside those of the segments where it understates a material one."""
+
+    def distance(gap: Disparity) -> float:
+        ratio = gap.estimate.value
+        return 1 - min(ratio, 1 / ratio) if ratio else 1.0
+
+    overall = audit.disparity(group, "impact_ratio")
+    if not overall or overall.estimate.value is None:
+        return
+    alike: dict[tuple[bool, bool], list[Message]] = {}
+    for within in results.within_segments(audit):
+        gap = within.disparity(group, "impact_ratio")
+        if not gap or gap.finding != "material" or gap.estimate.value is None:
+            continue
+        if overall.finding != "material" or distance(gap) > distance(overall) + SEGMENT_MARGIN:
+            finding, ratio = stage_finding(results, within, DENIAL, group), gap.estimate
+            place = {"column": results.study.data.segment, "segment": within.segment}
+            figure = say("headline.segment", value=ratio.value, low=ratio.low, high=ratio.high, **place)
+            allowed = results.attributes[audit.attribute].favours_elders(group, gap.estimate.value < 1)
+            alike.setdefault((allowed, bool(finding and finding.explained)), []).append(figure)
+    raw = say("headline.raw_segments") if audit.disparity(group, DENIAL.adjusted) else None
+    for (allowed, explained), figures in sorted(alike.items()):
+        names = {"group": group, "reference": audit.reference}
+        ratios = say("headline.segments", overall=overall.estimate.value, segments=tuple(figures), **names)
+        remarks = [say("headline.segments_explained"), missing_factor(results)] if explained else [raw]
+        elders = say("note.elders", age=results.profile.elder_age) if allowed else None
+        yield joined([ratios, *remarks, elders]) or ratios
 
 
 def _figures(gaps: list[Disparity]) -> tuple[Message, ...]:

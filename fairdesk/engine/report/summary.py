@@ -19,7 +19,7 @@ from fairdesk.engine.stats.sizes import large_groups
 
 @dataclass(frozen=True)
 class Summary:
-    """A run in sentences. `gaps` are the findings in their order, and then the notes on each attribute."""
+    """A run in sentences. `gaps` are the findings in their order, and then the notes on them."""
 
     scope: list[Headline]
     lead: Lead
@@ -33,6 +33,7 @@ def summarise(results: Results) -> Summary:
     attributes, gaps = attributes_in_order(results, findings), finding_headlines(results, policy, findings)
     for name in attributes:
         gaps += [each for each in gap_notes(results, results.audit(policy, name)) if each not in gaps]
+    gaps += [Headline(note) for analysis in ANALYSES.values() for note in analysis.notes(results)]
     causes = [
         sentence
         for focus in (Focus(policy, name, group=_repaired_group(results, name)) for name in attributes)

@@ -2,8 +2,6 @@
 
 WORDING = {
     "findings.left_out": '{n:more material finding is|more material findings are} in the table "findings".',
-    "findings.more": '{n:more material finding is|more material findings are} in the table "findings", and the '
-    'first of them in the full report, under "{section}".',
     "findings.more_in_window": '{n:more material finding is|more material findings are} under "All in words".',
     "grid.at_least": "≥ {value:number}×",
     "lead.only_small": "No gap is material for a large group, but one is for a small or unknown one.",
@@ -223,6 +221,10 @@ WORDING = {
     "{groups:listed}.",
     "headline.small_group": '"{group}" ({n:count})',
     "headline.more_groups": "{n:other group|other groups}",
+    "headline.segments": 'The ratio of "{group}" to "{reference}" is {overall:ratio} overall, but {segments:listed}.',
+    "headline.segment": '{value:ratio} where {column} is "{segment}" ({low:ratio} to {high:ratio})',
+    "headline.raw_segments": "These ratios are raw.",
+    "headline.segments_explained": "These ratios are raw, and the controls explain all or most of those gaps.",
     "headline.watch": "By {attribute}, below the stricter screening ratio of {ratio}, compared with "
     '"{reference}": {groups:listed}.',
     "headline.figure": '"{group}" {value}',

@@ -103,7 +103,10 @@ def test_one_cell_of_forty_that_is_significant_alone_is_no_focal_point():
     cells[-2:] = ("b", 39, 0, 62), ("b", 39, 1, 138)
     tables = tables_on(copies("group product approved", *cells), {"segment": "product"})
     assert line(tables["disparities"], segment="39", metric="approval_gap")["finding"] == "material"
-    assert tables["focal_points"].loc[0, ["segment", "finding"]].tolist() == ["39", "inconclusive"]
+    # With nothing material, the whole file comes before any segment.
+    first = tables["focal_points"].fillna({"segment": "all"}).loc[:1, ["segment", "finding"]]
+    assert first.to_numpy().tolist() == [["all", "below_threshold"], ["39", "inconclusive"]]
+    assert "material" not in {*tables["focal_points"].finding, *tables["findings"].finding}
 
 
 @pytest.mark.parametrize(

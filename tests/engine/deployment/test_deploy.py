@@ -10,12 +10,12 @@ import pandas as pd
 import pytest
 import xgboost
 from scipy.special import expit
-from tests.engine.deployment import systems
 
 import fairdesk
 from fairdesk.cli import main
 from fairdesk.engine.deployment.decisions import saved_policy
 from fairdesk.engine.policies.file import policy_bytes
+from tests.engine.deployment import systems
 from tests.engine.studies import REPAID, run_on
 
 DEBT, HOME, LATE = 'debt "ratio" --x', "home <type>", "a=b; O'Brien"

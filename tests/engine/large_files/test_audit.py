@@ -123,6 +123,8 @@ def assert_same_tables(results, expected, but=ABOUT_INPUTS, **tolerance):
         found = tables[name]
         if name == "disparities":
             found, table = without_fitted_gaps(found, table)
+        if name == "findings" and have_controls(expected.stages):
+            found, table = without_fitted_findings(found, table)
         if name not in but and not (expected.study.existing.controls and name in ABOUT_CONTROLS):
             pd.testing.assert_frame_equal(found, table, obj=name, **tolerance or {"rtol": 1e-9, "atol": 1e-11})
 
@@ -134,6 +136,18 @@ def without_fitted_gaps(found, expected):
     assert not (abs(ours.value.to_numpy(float) - theirs.value) > (theirs.high - theirs.low) / 4).any()
     fitted = "adjusted_|regression_|denial_odds"
     return (each[~each.metric.str.match(fitted)].reset_index(drop=True) for each in (found, expected))
+
+
+def without_fitted_findings(found, expected):
+    """The same for the findings. A fitted gap's line keeps its raw gap, but may move, and so move the others' ranks."""
+    names = ["kind", "segment", "attribute", "group", "reference", "measure"]
+    unfitted = [each.loc[~each.measure.str.startswith("adjusted_"), names] for each in (found, expected)]
+    pd.testing.assert_frame_equal(*(each.reset_index(drop=True) for each in unfitted))
+    tables = [each.drop(columns="rank").sort_values(names, ignore_index=True) for each in (found, expected)]
+    without_fitted_gaps(*(each.rename(columns={"measure": "metric"}) for each in tables))
+    for each in tables:
+        each.loc[each.measure.str.startswith("adjusted_"), ["value", "low", "high", "finding", "note"]] = None
+    return tables
 
 
 def keys(results):

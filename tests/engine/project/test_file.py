@@ -21,8 +21,8 @@ from tests.engine.lender import STUDIES, loans, results_of, study_of, written
 KEPT = Path(__file__).parents[1] / "files"
 STALLED_SAVE = """
 import dataclasses, sys, time
-from fairdesk.engine import files
-from fairdesk.engine.project import load_project, save_project
+from fairdesk.engine.base import files
+from fairdesk.engine.project.file import load_project, save_project
 
 def stall(descriptor):
     print("saving", flush=True)

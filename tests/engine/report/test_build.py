@@ -119,10 +119,13 @@ def test_a_second_group_with_a_material_gap_is_counted_on_the_first_page_and_has
     frame.loc[frame.age < 55, "granted"] = frame.granted.where(frame.noise > 0, "no")
     results = results_for(study_of("audit"), frame)
     gap = results.audit("existing", "age").disparity("young", "eod").estimate
-    figure = f'"young" {100 * gap.value:.1f} points ({100 * gap.low:.1f} to {100 * gap.high:.1f})'
+    sentence = (
+        f'good applicants in "young" are approved {100 * gap.value:.1f} points less often than those in "old" '
+        f"(95% interval {100 * gap.low:.1f} to {100 * gap.high:.1f}). This is material"
+    )
     document = built(project_of(results))
     assert "(and 1 more group)" in words(first_page(document))
-    assert f'differ materially from "old". Equal opportunity difference: {figure}.' in words(document.blocks)
+    assert sentence in words(document.blocks)
 
 
 def test_parts_that_cancel_out_are_not_given_as_shares():

@@ -200,6 +200,11 @@ class FocalPointAnalysis(Analysis[tuple[FocalPoint, ...]]):
                     point = points.get((each.segment, name, each.group, each.kind))
                     yield _judged(each, point) if point else each
 
+    def notes(self, results: Results) -> Iterator[Message]:
+        measured = [each for each in self.of(results) if each.tested.value is not None and not each.allowed]
+        if len(measured) > MOST_STATED and all(each.adjusted and not _is_notable(each) for each in measured):
+            yield say("focal.none_after_controls", cells=len(measured))
+
     def exhibits(self, results: Results, focus: Focus, translator: Translator) -> Iterator[Exhibit]:
         if not (points := self.of(results)):
             return

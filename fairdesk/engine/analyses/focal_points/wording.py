@@ -6,6 +6,8 @@ WORDING = {
     "focal.none": "Of {cells:comparison|comparisons}, none is material beyond chance. This one ranks first.",
     "focal.only_allowed": "Of {cells:comparison|comparisons}, none stands out but for gaps that the law allows. This "
     "one ranks first.",
+    "focal.none_after_controls": "Among the focal points, none of {cells:gap|gaps} after controls is material once "
+    "their number is allowed for. That leaves aside unknown groups, and gaps that the law allows.",
     "focal.none_measurable": "No comparison has enough like applicants to be measured.",
     "focal.adjusted": '{stage}, by {attribute}: the gap between "{group}" and "{reference}" is {gap} after controls '
     "(95% interval {low} to {high}), and {raw} raw.",

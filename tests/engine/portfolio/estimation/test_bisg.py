@@ -229,7 +229,7 @@ def test_the_command_writes_a_line_for_each_row_and_keeps_ids_as_text(tmp_path, 
 def test_the_tables_are_small_and_read_only_when_used():
     assert sum(path.stat().st_size for path in FOLDER.iterdir()) < 25e6
     code = (
-        "import fairdesk; from fairdesk.engine.data import census; fairdesk.run_study, fairdesk.estimate;"
+        "import fairdesk; from fairdesk.engine.portfolio import census; fairdesk.run_study, fairdesk.estimate;"
         "print(census.name_table.cache_info().misses, census.place_table.cache_info().misses)"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.split() == ["0", "0"]
