@@ -68,6 +68,7 @@ def project(finished, tmp_path):
     return path
 
 
+@pytest.mark.slow
 def test_a_run_writes_every_format_with_findings_on_stdout_and_progress_on_stderr(finished):
     folder, process = finished
     files = contents(folder / "out")
@@ -81,12 +82,14 @@ def test_a_run_writes_every_format_with_findings_on_stdout_and_progress_on_stder
     assert "Warning" not in process.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", PROMISED)
 def test_each_table_starts_with_its_promised_columns(finished, name):
     heading = (finished[0] / "out" / f"{name}.csv").read_text("utf-8").splitlines()[0]
     assert f"{heading},".startswith(f"{PROMISED[name].replace(' ', ',')},")
 
 
+@pytest.mark.slow
 def test_flags_are_words_and_absent_figures_are_empty(finished):
     table = pd.read_csv(finished[0] / "out" / "candidates.csv", dtype=str, keep_default_na=False).set_index("policy")
     assert set(table.on_frontier) == {"true", "false"}
@@ -98,6 +101,7 @@ def test_flags_are_words_and_absent_figures_are_empty(finished):
     ]
 
 
+@pytest.mark.slow
 def test_a_second_run_gives_the_same_bytes_and_only_the_formats_asked_for(finished, tmp_path):
     assert command("run", finished[0] / "study.toml", "--out", tmp_path, "--export", "csv") == 0
     first = contents(finished[0] / "out")
@@ -107,6 +111,7 @@ def test_a_second_run_gives_the_same_bytes_and_only_the_formats_asked_for(finish
     assert second == {name: content for name, content in first.items() if name.endswith((".csv", ".fairpolicy"))}
 
 
+@pytest.mark.slow
 def test_python_gives_the_figures_of_the_csv_to_the_last_digit(finished):
     tables = fairdesk.result_tables(fairdesk.run_study(fairdesk.load_study(finished[0] / "study.toml")))
     saved = pd.read_csv(finished[0] / "out" / "disparities.csv", engine="pyarrow")
@@ -114,6 +119,7 @@ def test_python_gives_the_figures_of_the_csv_to_the_last_digit(finished):
     pd.testing.assert_frame_equal(tables["disparities"][figures], saved[figures], check_exact=True)
 
 
+@pytest.mark.slow
 def test_a_saved_policy_approves_whom_the_study_counted(finished, tmp_path):
     folder, frame = finished[0] / "out", loans(1500)
     policy = pd.read_csv(folder / "choices.csv").set_index("method").policy["cutoff"]
@@ -148,6 +154,7 @@ def refusal(capsys, folder, *arguments):
     return said.err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("changes", "named"),
     [

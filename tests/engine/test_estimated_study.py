@@ -34,6 +34,8 @@ from tests.engine.studies import (
     warned,
 )
 
+pytestmark = pytest.mark.slow
+
 EXAMINED = DECIDED | {"price": "rate", "controls": ["score", "income"]}
 REPAIR = {"attribute": "race", "criterion": "demographic_parity", "limits": [0.04], "groups": ["White", "Black"]}
 

@@ -20,12 +20,14 @@ def tables_for(frame, kind="trained", **changes):
     return result_tables(results_for(study_of(kind, **changes), frame))
 
 
+@pytest.mark.slow
 def test_the_same_study_gives_identical_tables_whatever_the_order_of_the_file():
     again = tables_for(loans().sample(frac=1, random_state=0))
     for name, table in result_tables(results_of("trained")).items():
         pd.testing.assert_frame_equal(table, again[name], check_exact=True, obj=name)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["trained", "per_loan", "decided"])
 def test_the_test_rows_play_no_part_in_any_policy_or_choice(kind):
     frame, other = loans(), loans(seed=5)
@@ -86,6 +88,7 @@ def test_groups_outside_the_repair_keep_the_base_decision():
         assert approved.young[policy] != approved.young["blind"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("part", ["fit", "tune", "test"])
 def test_a_group_that_is_absent_from_one_side_of_the_split(part):
     frame = loans(1500)
@@ -158,6 +161,7 @@ def test_the_causes_are_told_of_the_gap_under_repair(group):
     assert f'"{group}" and "old"' in ENGLISH.render(summarise(results).causes[0].message)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "again"),
     [

@@ -16,6 +16,8 @@ from fairdesk.engine.study import parse_study, study_settings
 from tests.engine.lender import results_for
 from tests.engine.studies import REPAID, line, lines, summary_of, tables_on
 
+pytestmark = pytest.mark.slow
+
 # Hureaux's objective, measured apart from FairDesk on the same rows: revenue per applicant, EOD and accuracy.
 SWEEPS = {
     "cost_sweep-1": (-0.15, 0.01, 0.94),

@@ -72,6 +72,7 @@ def desk(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seed", "export"), [(0, "csv,png,xlsx,docx,pdf"), (1, "csv"), (2, "csv")])
 def test_no_command_writes_a_marked_value(desk, seed, export):
     marked_loans(seed).to_csv("loans.csv", index=False)
@@ -170,6 +171,7 @@ def test_large_sums_of_money_are_no_personal_numbers():
     assert inferred_role(Column("x", "number", np.tile(sums, 2)), load_profile("us-ecoa")) == "input"
 
 
+@pytest.mark.slow
 def test_the_public_files_keep_every_honest_input(shared):
     files = [path for path in (shared / "data").iterdir() if path.is_file() and path.suffix != ".md"]
     tables = [load_table(Source(file=path)) for path in (*files, shared / "data/hmda/data_browser_2024.csv.gz")]
@@ -187,6 +189,7 @@ def test_a_policy_of_format_2_with_names_decides_alike_and_says_what_it_holds(de
     assert set(pd.read_csv("out/test_cases.csv").a.dropna()) == {"never seen before"}
 
 
+@pytest.mark.slow
 def test_a_project_of_format_2_with_names_says_so_until_it_is_run_again(desk):
     old = load_project(KEPT / "format-2-names.fairdesk")
     (warning,) = (each for each in old.results.warnings if each.key == "privacy.held")
@@ -226,6 +229,7 @@ def with_two_people(first, second):
     return run_on(frame, **settings)
 
 
+@pytest.mark.slow
 def test_a_document_does_not_show_which_of_two_people_was_refused(qapp):
     def documents(results):
         files = export_files(Project(results.study, results), ENGLISH, ["docx"])

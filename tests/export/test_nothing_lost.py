@@ -142,6 +142,7 @@ def test_a_period_that_was_removed_stays_removed_in_a_merge():
     assert labels() == ["Q3"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("clash", ["choice", "period", "comment", "run", "damage"])
 def test_changes_that_cannot_be_merged_are_not_written_over(clash):
     opened = ProjectFile.read(PROJECT)
@@ -210,6 +211,7 @@ def test_an_export_spares_the_file_of_an_earlier_period(capsys):
     assert "would be lost" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("listing", ["as written", "of FairDesk 0.1", "of FairDesk 0.1, with no project"])
 def test_a_study_replaces_its_own_export_and_another_only_if_told_to(listing, capsys):
     if listing != "as written":
@@ -330,6 +332,7 @@ def test_a_full_disk_behind_stdout_is_one_message_and_hides_no_breach(line, stat
     assert "cannot be printed (No space left on device)" in capsys.readouterr().err.splitlines()[-1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("line", "status"), [*COMMANDS.items(), ("inspect lost.csv", 2)])
 def test_a_closed_pipe_changes_no_status(line, status, monkeypatch):
     def closed_pipe():
@@ -351,6 +354,7 @@ def edit(name):
     Path(name).write_bytes(Path(name).read_bytes() + b"mine")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("line", [f"{RUN},xlsx", f"{MONITOR} --out out --export csv,xlsx"])
 @pytest.mark.parametrize("name", ["groups.csv", "tables.xlsx", "policies/group_cutoffs-0.3.fairpolicy"])
 def test_an_edited_file_is_replaced_only_if_told_to(line, name, capsys):

@@ -62,6 +62,7 @@ def workbook(content):
     return {name: book.get_sheet_by_name(name, load_merged_cells=False).to_python() for name in book.sheet_names}
 
 
+@pytest.mark.slow
 def test_the_workbook_equals_the_csv_files_cell_for_cell(files):
     sheets = workbook(files["tables.xlsx"])
     assert {f"{name}.csv" for name in sheets} == {name for name in files if name.endswith(".csv")}
@@ -80,6 +81,7 @@ def test_the_workbook_equals_the_csv_files_cell_for_cell(files):
     assert {bool, float, str} <= kinds
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("translator", [ENGLISH, FRENCH], ids=["english", "french"])
 @pytest.mark.parametrize("format", ["docx", "pdf"])
 def test_the_reports_figures_are_those_of_the_csv_files(files, format, translator):
@@ -133,6 +135,7 @@ def test_the_reports_figures_are_those_of_the_csv_files(files, format, translato
     assert [each for each in expected if each not in text] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("translator", [ENGLISH, FRENCH], ids=["english", "french"])
 def test_users_text_stays_text_in_the_reports(translator):
     files = export_files(hostile(), translator, ["docx", "pdf"], figures=[])
@@ -159,6 +162,7 @@ def test_a_table_too_long_for_a_sheet_goes_on_in_the_next(monkeypatch):
     assert sheets == {"groups": [["n"], [1], [2]], "groups 2": [["n"], [3]]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("translator", [ENGLISH, FRENCH, Wordy("en")], ids=["english", "french", "wordy"])
 @pytest.mark.parametrize("project", [audit, repair, hostile])
 def test_the_brief_is_two_pages_that_open_the_report(project, translator):
@@ -177,6 +181,7 @@ def test_the_brief_is_two_pages_that_open_the_report(project, translator):
     assert all(f"Page {number} {of} {len(pages)}" in page for number, page in enumerate(pages, 1))
 
 
+@pytest.mark.slow
 def test_each_bookmark_and_each_line_of_the_contents_leads_to_its_section():
     content = report_file(repair(), ENGLISH, "pdf", [])
     reader, pages = PdfReader(io.BytesIO(content)), pdf_pages(content)
@@ -198,12 +203,14 @@ def test_the_paper_follows_the_profile(profile, millimetres):
     assert (round(section.page_width.mm), round(section.page_height.mm)) == millimetres
 
 
+@pytest.mark.slow
 def test_the_credit_cards_report_is_at_most_15_pages(tmp_path):
     assert main(["run", "--sample", "credit-cards", "--out", str(tmp_path), "--export", "pdf"]) == 0
     assert len(PdfReader(tmp_path / "brief.pdf").pages) == 2
     assert len(PdfReader(tmp_path / "report.pdf").pages) <= 15
 
 
+@pytest.mark.slow
 def test_a_long_table_repeats_its_heading_and_loses_no_line():
     lines = [(Text(f"line{number}.", "cell"),) for number in range(150)]
     lines.append((Text(" ".join(f"word{number}." for number in range(3000)), "cell"),))
@@ -239,6 +246,7 @@ def test_word_repeats_headings_and_keeps_a_minus_sign_with_its_figure():
     assert "<w:noBreakHyphen/><w:t>1.5</w:t>" in body
 
 
+@pytest.mark.slow
 def test_with_the_figures_given_a_worker_thread_writes_the_same_report():
     figures = project_figures(audit(), ENGLISH)
     with ThreadPoolExecutor(1) as worker:
@@ -249,6 +257,7 @@ def test_with_the_figures_given_a_worker_thread_writes_the_same_report():
     assert sum(len(page.images) for page in PdfReader(io.BytesIO(files["report.pdf"])).pages) == len(shown)
 
 
+@pytest.mark.slow
 def test_later_periods_join_the_tables_and_the_report(tmp_path):
     project = repair()
     project = project.with_period(measure_period(project, written(loans(900, 1), tmp_path / "q1.csv"), "2027 <Q1>"))

@@ -33,6 +33,7 @@ def start_long_run(user, folder):
     user.qtbot.waitUntil(lambda: bool(state.results) and len(state.results.candidates) > 3, timeout=TIMEOUT_MS)
 
 
+@pytest.mark.slow
 def test_a_study_set_up_in_the_window_gives_the_command_lines_tables(user, loan_file, tmp_path):
     user.paths.append(loan_file)
     user.click("Open a loan file…")
@@ -72,6 +73,7 @@ def test_the_lenders_own_rates_are_shown_as_pandas_counts_them(user, loan_file):
     assert "needs a column that says who repaid" in user.visible_text(user.page("options"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["trained", "scored", "decided", "audit"])
 def test_every_page_and_topic_opens_with_a_sentence_in_both_languages(user, tmp_path, kind):
     user.open_study(tmp_path, kind, data={"segment": "home"})
@@ -89,6 +91,7 @@ def test_every_page_and_topic_opens_with_a_sentence_in_both_languages(user, tmp_
     assert user.window.height() == 740
 
 
+@pytest.mark.slow
 def test_a_point_and_its_line_are_selected_together_on_every_page(user, tmp_path):
     user.open_study(tmp_path)
     page = user.page("tradeoff")
@@ -109,6 +112,7 @@ def test_a_point_and_its_line_are_selected_together_on_every_page(user, tmp_path
     )
 
 
+@pytest.mark.slow
 def test_the_chosen_policy_and_the_comment_reach_the_report(user, tmp_path):
     user.open_study(tmp_path)
     click_point(user, user.page("tradeoff").chart, "flip-0.03")
@@ -123,6 +127,7 @@ def test_the_chosen_policy_and_the_comment_reach_the_report(user, tmp_path):
     assert {"report.docx", "tables.xlsx", "candidates.csv"} <= {each.name for each in (tmp_path / "out").iterdir()}
 
 
+@pytest.mark.slow
 def test_the_brief_of_a_policy_on_show_offers_to_choose_it(user, tmp_path):
     user.open_study(tmp_path)
     click_point(user, user.page("tradeoff").chart, "flip-0.03")
@@ -133,6 +138,7 @@ def test_the_brief_of_a_policy_on_show_offers_to_choose_it(user, tmp_path):
     assert "overturned" in PdfReader(tmp_path / "brief.pdf").pages[0].extract_text()
 
 
+@pytest.mark.slow
 def test_any_two_policies_can_be_compared(user, tmp_path):
     user.open_study(tmp_path)
     page = user.page("tradeoff")
@@ -146,6 +152,7 @@ def test_any_two_policies_can_be_compared(user, tmp_path):
         assert gained.figure - lost.figure == pytest.approx(full[group.text].approved - flip[group.text].approved)
 
 
+@pytest.mark.slow
 def test_a_policy_is_saved_and_applied_to_a_file(user, tmp_path):
     user.open_study(tmp_path)
     new = written(loans(200, seed=1).drop(columns=["age", "sex", "status"]), tmp_path / "new.csv")
@@ -167,6 +174,7 @@ def test_a_plot_is_copied_at_twice_its_size(user, tmp_path):
     assert QApplication.clipboard().image().width() == 2 * plot.chart.width()
 
 
+@pytest.mark.slow
 def test_points_appear_during_a_run_and_cancel_keeps_them(user, tmp_path):
     start_long_run(user, tmp_path)
     drawn = set(user.window.view.pages["tradeoff"].chart.points)
@@ -179,6 +187,7 @@ def test_points_appear_during_a_run_and_cancel_keeps_them(user, tmp_path):
     assert "stopped early" in user.window.view.banner.text()
 
 
+@pytest.mark.slow
 def test_the_window_closes_in_the_middle_of_a_run(user, tmp_path):
     start_long_run(user, tmp_path)
     worker = user.window.runs.worker
@@ -187,6 +196,7 @@ def test_the_window_closes_in_the_middle_of_a_run(user, tmp_path):
     assert not worker.busy
 
 
+@pytest.mark.slow
 def test_a_new_run_replaces_the_one_under_way(user, tmp_path):
     start_long_run(user, tmp_path)
     user.window.view.sidebar.show_more()
@@ -196,6 +206,7 @@ def test_a_new_run_replaces_the_one_under_way(user, tmp_path):
     assert set(user.state.results.candidates) == {"full", "blind", "flip-0.1", "flip-0.03"}
 
 
+@pytest.mark.slow
 def test_a_sample_runs_at_a_click(user):
     user.click("Sample: adult census")
     assert user.state.results.complete
@@ -203,6 +214,7 @@ def test_a_sample_runs_at_a_click(user):
     assert {each.attribute for each in findings_of(user.state.results) if each.is_material} >= {"age", "sex"}
 
 
+@pytest.mark.slow
 def test_the_start_page_loads_neither_the_engines_libraries_nor_the_plots():
     code = "import sys, fairdesk.cli, fairdesk.gui.app; print(*sys.modules)"
     loaded = set(

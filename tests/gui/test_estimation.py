@@ -23,6 +23,7 @@ def add(user, title):
     user.wait()
 
 
+@pytest.mark.slow
 def test_a_file_of_names_is_offered_the_estimate_and_every_page_says_so(user, names, tmp_path):
     user.open(tmp_path / "cards.csv")
     sources = {"surname": "LastName", "first_name": "First name", "zip": "ZIP Code"}
@@ -58,6 +59,7 @@ def test_full_names_under_another_heading_are_offered_the_estimate(user, names, 
     assert [(each["surname"], each["first_name"]) for each in user.state.draft.attributes] == [("Applicant",) * 2]
 
 
+@pytest.mark.slow
 def test_sex_a_declared_column_and_probabilities_are_set_in_the_panel(user, names, tmp_path):
     names = names.join(estimate(names, surname="LastName", zip="ZIP Code").drop(columns="basis"))
     names.assign(said=["F", None] * 4000).to_csv(tmp_path / "cards.csv", index=False)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import openpyxl
+import pytest
 
 from fairdesk.gui import dialogs
 from tests.benchmarks.lenders import CONTROLS, branches
@@ -9,6 +10,7 @@ from tests.engine.lender import written
 from tests.engine.registers import overcharging, register
 
 
+@pytest.mark.slow
 def test_an_hmda_file_goes_from_the_start_page_to_a_ranked_finding_and_a_workbook(user, tmp_path):
     (file := tmp_path / "lar.txt").write_text(register(*overcharging()))
     user.open(file)
@@ -33,6 +35,7 @@ def test_an_hmda_file_goes_from_the_start_page_to_a_ranked_finding_and_a_workboo
     assert "Run the study again" in user.messages[-1]
 
 
+@pytest.mark.slow
 def test_a_file_of_several_lenders_asks_which(user, tmp_path, monkeypatch):
     rows = *overcharging(90), *({2: "MADEUP00000000000002"} | each for each in overcharging(60))
     (file := tmp_path / "lar.txt").write_text(register(*rows))
@@ -42,6 +45,7 @@ def test_a_file_of_several_lenders_asks_which(user, tmp_path, monkeypatch):
     assert user.state.results.audited.total.applicants == 60
 
 
+@pytest.mark.slow
 def test_every_setting_can_be_made_in_the_window(user, tmp_path):
     frame = branches(np.random.default_rng(0), 600).drop(columns="sex")
     action = np.where(frame.index < 40, "dropped", np.where(frame.approved, "yes", "no"))

@@ -10,6 +10,8 @@ from tests.engine.lender import loans, written
 from tests.engine.residents import lend, loan_file, residents
 from tests.gui.driver import LEFT
 
+pytestmark = pytest.mark.slow
+
 
 class Clicks:
     """Uses only what is on show, and counts."""

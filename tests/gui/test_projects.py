@@ -1,5 +1,6 @@
 """Saving, reopening, recovering, and next quarter."""
 
+import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QMenu, QMessageBox, QSplitter
@@ -23,6 +24,7 @@ def saved_project(user, folder):
     return folder / "work.fairdesk"
 
 
+@pytest.mark.slow
 def test_a_project_reopens_with_its_pages_filled_without_the_data(user, tmp_path):
     project = saved_project(user, tmp_path)
     names = ("summary", "disparities", "causes", "roc")
@@ -48,6 +50,7 @@ def test_a_project_reopens_with_its_pages_filled_without_the_data(user, tmp_path
     assert not user.questions
 
 
+@pytest.mark.slow
 def test_the_slider_works_in_a_reopened_project(user, tmp_path):
     user.open_study(tmp_path, "scored")
     user.menu("save", tmp_path / "work.fairdesk")
@@ -61,6 +64,7 @@ def test_the_slider_works_in_a_reopened_project(user, tmp_path):
     assert user.copied(page.table)[1][2].startswith(f"{(frame.bureau[frame.age < 35] >= cutoff).mean():.1%}")
 
 
+@pytest.mark.slow
 def test_a_changed_data_file_is_noticed(user, tmp_path):
     project = saved_project(user, tmp_path)
     written(loans(seed=2), tmp_path / "loans.csv")
@@ -119,6 +123,7 @@ def test_a_dropped_file_is_opened(user, loan_file):
     assert user.state.data_profile.table.rows == 3000
 
 
+@pytest.mark.slow
 def test_next_quarter_is_measured_beside_the_study_and_kept(user, tmp_path):
     project = saved_project(user, tmp_path)
     user.page("periods")
@@ -151,6 +156,7 @@ def test_a_project_audited_in_parts_opens_without_reading_its_data(user, tmp_pat
     assert "may not fit in memory" in user.visible_text(user.page("data"))
 
 
+@pytest.mark.slow
 def test_a_project_saved_under_another_name_is_reopened_from_the_recent_menu(user, loan_file, tmp_path):
     user.open(loan_file)
     user.menu("save", tmp_path / "first.fairdesk")

@@ -33,6 +33,7 @@ def monitor(project, *options):
     assert main(["monitor", str(project), str(later), *options]) != 2
 
 
+@pytest.mark.slow
 def test_save_keeps_the_periods_that_monitor_added_and_asks_where_it_cannot(user, project, tmp_path):
     monitor(project, "--label", "Q2")
     user.state.choose(REMEDY)
@@ -52,6 +53,7 @@ def test_save_keeps_the_periods_that_monitor_added_and_asks_where_it_cannot(user
     assert (project.read_bytes(), load_project(tmp_path / "mine.fairdesk").chosen) == (theirs, None)
 
 
+@pytest.mark.slow
 def test_an_export_has_the_periods_that_monitor_added_and_asks_where_it_cannot(user, project, tmp_path):
     out = tmp_path / "out"
     monitor(project, "--label", "Q2", "--out", str(out), "--export", "csv")
@@ -70,6 +72,7 @@ def test_an_export_has_the_periods_that_monitor_added_and_asks_where_it_cannot(u
     assert not (tmp_path / "tables.xlsx").exists()
 
 
+@pytest.mark.slow
 def test_another_project_s_periods_are_not_saved_over_unasked(user, project, tmp_path):
     monitor(project, "--label", "Q2")
     user.menu("save_as", project)
@@ -81,6 +84,7 @@ def test_another_project_s_periods_are_not_saved_over_unasked(user, project, tmp
         assert len(load_project(project).periods) == periods
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cancelled", [False, True])
 def test_partial_results_do_not_cost_the_chosen_policy(user, project, monkeypatch, cancelled):
     def stalling(study, table, progress, store, runner, publish, earlier):
@@ -138,6 +142,7 @@ def test_nothing_is_saved_over_a_file_that_is_read(user, tmp_path):
     assert not user.messages
 
 
+@pytest.mark.slow
 def test_another_study_s_folder_is_asked_about_and_one_s_own_is_not(user, project, tmp_path):
     out = tmp_path / "out"
     user.menu("csv", out)

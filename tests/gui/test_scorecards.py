@@ -1,6 +1,7 @@
 """From the lender's own model and limits to a scorecard in its loan system."""
 
 import pandas as pd
+import pytest
 from PySide6.QtWidgets import QApplication
 
 from fairdesk import load_policy
@@ -21,6 +22,7 @@ def select(user, policy):
     return page
 
 
+@pytest.mark.slow
 def test_the_card_on_show_is_worded_saved_and_deployed(user, tmp_path):
     user.open_study(tmp_path, repair=CARDS)
     page = select(user, "scorecard-0.1")
@@ -43,6 +45,7 @@ def test_the_card_on_show_is_worded_saved_and_deployed(user, tmp_path):
     assert [line[shown[0].index("Points")] for line in shown[2:]] == points
 
 
+@pytest.mark.slow
 def test_a_policy_that_cannot_be_deployed_says_why(user, tmp_path):
     user.open_study(tmp_path, repair=CARDS)
     page = select(user, "flip-0.1")

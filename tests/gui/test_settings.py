@@ -33,6 +33,7 @@ def drag(user, view, panel, start, end):
     user.wait()
 
 
+@pytest.mark.slow
 def test_the_figures_follow_the_slider_and_the_study_takes_its_cutoff(user, tmp_path):
     user.open_study(tmp_path, "scored")
     page, slider = user.page("disparities"), user.field("Cut-off")
@@ -71,6 +72,7 @@ def test_a_cancelled_move_of_the_slider_leaves_the_last_whole_results(user, tmp_
     assert slider.isVisible()
 
 
+@pytest.mark.slow
 def test_money_limits_and_criterion_train_no_model_again(user, tmp_path, monkeypatch):
     user.open_study(tmp_path)
     before = user.state.results.base.total.approved
@@ -83,6 +85,7 @@ def test_money_limits_and_criterion_train_no_model_again(user, tmp_path, monkeyp
     assert "flip-0.075" in user.state.results.candidates
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", ["options", "tradeoff"])
 def test_a_limit_that_is_dragged_picks_among_the_policies_and_blocks_no_export(user, tmp_path, page):
     user.open_study(tmp_path)
@@ -97,6 +100,7 @@ def test_a_limit_that_is_dragged_picks_among_the_policies_and_blocks_no_export(u
     assert (tmp_path / "brief.pdf").exists()
 
 
+@pytest.mark.slow
 def test_a_setting_is_undone_and_redone(user, tmp_path):
     user.open_study(tmp_path)
     user.type("A default loses", "9")
@@ -179,6 +183,7 @@ def test_results_go_out_of_date_with_the_settings_and_are_not_exported(user, tmp
     assert "Out of date" not in user.visible_text()
 
 
+@pytest.mark.slow
 def test_a_mistake_is_told_beside_its_setting_and_the_results_stay(user, tmp_path):
     user.open_study(tmp_path)
     results = user.state.results
@@ -240,6 +245,7 @@ def test_a_file_that_cannot_be_read_says_why(user, tmp_path):
     assert page.format_bar.pickers["separator"].isVisible()
 
 
+@pytest.mark.slow
 def test_users_text_stays_text_in_labels_and_copied_tables(user, tmp_path):
     user.open_study(
         tmp_path, "audit", loans().replace({"sex": {"F": "<b>", "M": "=1+1"}}), attribute=[{"column": "sex"}]

@@ -4,6 +4,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 from start import ROOT
 
 DOUBLE_CLICK = """
@@ -26,12 +28,14 @@ app.open_window(None)
 NO_CONSOLE = "import runpy, sys; sys.stdout = sys.stderr = None; runpy.run_path(sys.argv.pop(1), run_name='__main__')"
 
 
+@pytest.mark.slow
 def test_a_project_that_macos_sends_is_opened(tmp_path):
     environment = {**os.environ, "XDG_CONFIG_HOME": str(tmp_path)}
     said = subprocess.check_output([sys.executable, "-c", DOUBLE_CLICK], env=environment, text=True, timeout=120)
     assert said.split() == ["loans.fairdesk"]
 
 
+@pytest.mark.slow
 def test_a_study_runs_with_no_console(tmp_path):
     (tmp_path / "loans.csv").write_text("sex,decision\n" + "man,yes\nwoman,no\nwoman,yes\n" * 50, "ascii")
     study = 'data.file = "loans.csv"\nexisting = { decision = "decision", approved = ["yes"] }\n'

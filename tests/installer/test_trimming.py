@@ -64,6 +64,7 @@ def test_an_icu_package_loses_an_item_and_keeps_the_rest_aligned():
     assert icu_data.pack(header, {b"b/yz": b"2" * 16}) == second
 
 
+@pytest.mark.slow
 def test_fairdesk_imports_nothing_that_is_left_out():
     imported = set()
     for path in (ROOT / "fairdesk").rglob("*.py"):

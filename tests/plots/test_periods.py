@@ -53,6 +53,7 @@ def test_the_limit_is_drawn_for_the_repaired_attribute_and_another_policy_is_set
     assert (len(chart.panels), "hollow" in chart.legend.text()) == (2, True)
 
 
+@pytest.mark.slow
 def test_only_what_a_later_period_measured_is_drawn_and_reported(chart, tmp_path):
     assert period_attributes(audit()) == []
     project = followed(audit(), tmp_path, Q1=loans(900, 1).drop(columns="sex"))

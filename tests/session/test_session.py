@@ -26,6 +26,7 @@ def run_at(section, cutoff):
     return run(study, table_from_frame(loans(), study.column, study.data.missing, id="id"), Progress())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("section", "start", "moved"), [("existing", 620, 655), ("model", 0.8, 0.6)])
 def test_the_slider_gives_the_figures_of_a_whole_run_at_that_cutoff(section, start, moved):
     first, again = run_at(section, start), run_at(section, moved).results

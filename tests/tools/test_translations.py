@@ -7,6 +7,7 @@ from babel.messages import Catalog, pofile
 from tools.translations import CATALOGUES, faults, in_line, literals, read, source_templates
 
 
+@pytest.mark.slow
 def test_every_template_is_translated_with_its_own_fields():
     templates = source_templates()
     assert {"Page {page} of {pages}", "&File", "95% interval", "European Union"} <= templates.keys()

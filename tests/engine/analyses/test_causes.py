@@ -33,6 +33,7 @@ def planted(seed, rows=4000):
     return frame, f"x{place}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("way", WAYS)
 def test_the_planted_proxy_ranks_first(way, seed):
@@ -54,6 +55,7 @@ def test_the_planted_proxy_ranks_first(way, seed):
         assert 0.3 < first["imitation_r2"] < 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("alike", [True, False])
 def test_an_input_is_named_only_for_a_gap_beyond_chance(alike):
     frame, _ = planted(0, 2000)
@@ -68,6 +70,7 @@ def test_an_input_is_named_only_for_a_gap_beyond_chance(alike):
     assert ("no input is named" in ENGLISH.render(summarise(results).causes[0].message)) == alike
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [1, 9, 10])
 @pytest.mark.parametrize("way", ["score", "decision"])
 def test_a_cause_needs_ten_test_rows_and_has_a_small_sample_s_interval(way, size):

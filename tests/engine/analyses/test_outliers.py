@@ -56,6 +56,7 @@ def test_a_gap_at_every_branch_is_a_focal_point_and_makes_no_outlier():
     assert lines(tables["outliers"], finding="material").empty
 
 
+@pytest.mark.slow
 def test_the_summary_says_that_an_innocent_lender_has_no_focal_point():
     summary = summary_of(run_on(branches(np.random.default_rng(0), 3000), **BRANCHES))
     assert any(each.startswith("Among the focal points, none of 16 gaps after controls is") for each in summary)

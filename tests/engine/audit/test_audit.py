@@ -195,6 +195,7 @@ def test_rates_along_an_age_put_each_edge_in_its_own_band():
     assert tables["along"].approval_rate.tolist() == [0.2, 0.4, 0.5, 0.7, 0.9]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(40))
 def test_any_small_file_gives_figures_or_reasons(seed):
     random = np.random.default_rng(seed)

@@ -48,6 +48,7 @@ def test_the_groups_come_from_both_applicants_codes(tmp_path):
     assert cells(table, "derived_sex") == ["Female", "Joint", "Male", "Male", "Sex Not Available"]
 
 
+@pytest.mark.slow
 def test_a_register_is_examined_with_no_settings_and_its_study_can_be_edited(tmp_path, capsys):
     file, out = saved(tmp_path, register(*overcharging(), {11: 4}, {11: 5}, {11: 6}, {11: 7})), tmp_path / "out"
     assert run(file, out) == 0
@@ -67,6 +68,7 @@ def test_a_register_is_examined_with_no_settings_and_its_study_can_be_edited(tmp
     assert '"Black or African American" pays' in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_the_review_workbook_shows_a_debt_ratio_s_band_as_it_was_filed(tmp_path):
     debts = ["<20%", "41", ">60%", "41", "41"]
     file = saved(tmp_path, register(*(each | {80: debts[n % 5]} for n, each in enumerate(overcharging(150)))))
@@ -87,6 +89,7 @@ def test_a_truncated_register_gives_its_whole_lines_and_says_so(tmp_path):
         HmdaFile.read(saved(tmp_path, text[:150]))
 
 
+@pytest.mark.slow
 def test_a_file_of_several_lenders_asks_which(tmp_path, capsys):
     other = "MADEUP00000000000002"
     file = saved(tmp_path, register(*overcharging(90), *({2: other} | each for each in overcharging(60))))
@@ -107,6 +110,7 @@ def public(shared):
     return shared / "data" / "hmda" / "data_browser_2024.csv.gz"
 
 
+@pytest.mark.slow
 def test_the_public_file_gives_its_known_figures(public):
     tables = fairdesk.result_tables(fairdesk.run_study(standard_study(public)))
     groups = lines(tables["groups"]).set_index(["attribute", "group"])
@@ -131,6 +135,7 @@ def test_the_derived_groups_are_those_of_the_public_file(public, tmp_path):
     assert [cells(table, name) for name in DERIVED] == [frame[name].tolist() for name in DERIVED]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("header", [True, False])
 def test_the_modified_register_reads_as_the_export_does(public, tmp_path, header):
     from fairdesk.engine.reading.hmda.fields import MODIFIED, field_name

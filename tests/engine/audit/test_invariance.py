@@ -7,6 +7,8 @@ import pytest
 from tests.engine.lender import AGES, loans
 from tests.engine.studies import tables_on
 
+pytestmark = pytest.mark.slow
+
 FROM_COUNTS = ["groups", "disparities", "candidates", "performance", "calibration", "overrides", "along"]
 FROM_MODELS = ["proxies", "drivers"]
 STUDY = {

@@ -126,6 +126,7 @@ def adjusted(results):
     return lines(result_tables(results)["disparities"], metric="adjusted_approval_gap").value.tolist()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("price", [{}, {"price": "rate"}])
 def test_a_leak_is_no_control_or_driver_unless_allowed(price):
     existing = DECIDED | price | {"controls": ["home", "rate"]}

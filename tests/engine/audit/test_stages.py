@@ -69,6 +69,7 @@ def test_a_reason_counts_once_in_whichever_column_it_stands():
     assert lines(table, group="a").set_index("reason").n.to_dict() == {"debt": 40, "history": 10, "(none given)": 10}
 
 
+@pytest.mark.slow
 def test_a_gap_within_one_product_ranks_first_and_one_that_the_law_allows_after_the_other_material_ones():
     frame = rate_sheet(draw := np.random.default_rng(1), 4500)
     frame = frame.assign(product=draw.choice(["car", "card", "home"], 4500), age=draw.choice([40, 70], 4500))
@@ -109,6 +110,7 @@ def test_one_cell_of_forty_that_is_significant_alone_is_no_focal_point():
     assert "material" not in {*tables["focal_points"].finding, *tables["findings"].finding}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("overcharge", "metric", "finding"),
     [

@@ -42,6 +42,7 @@ def fields_of(template):
     return {name for _, name, _, _ in Formatter().parse(template) if name}
 
 
+@pytest.mark.slow
 def test_every_message_is_worded_and_is_given_its_fields():
     found, faults = list(calls()), []
     assert len(found) > 300

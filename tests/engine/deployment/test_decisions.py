@@ -43,6 +43,7 @@ def test_a_row_left_out_of_a_file_with_no_id_is_said_to_shift_the_decisions(tmp_
         assert ("may not match" in said(apply_policy(saved, written(frame, tmp_path / "new.csv")))) == warned
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", REPAIRED)
 def test_the_test_rows_give_the_studys_figures(kind, tmp_path):
     results, rows = results_of(kind), loans().query("part == 'test'")
@@ -61,6 +62,7 @@ def test_the_test_rows_give_the_studys_figures(kind, tmp_path):
         assert (decided.reason_1.isna() == (decided.approved == 1)).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ids", [True, False])
 @pytest.mark.parametrize(
     ("kind", "method"),
@@ -81,6 +83,7 @@ def test_the_same_decision_alone_in_any_order_and_from_any_file(kind, method, id
     assert saved.decide(pd.read_csv(plain)).approved.tolist() == together.approved.tolist()
 
 
+@pytest.mark.slow
 def test_the_same_decisions_in_another_process(tmp_path):
     saved, data = chosen("trained", "flip"), written(loans(300, 5), tmp_path / "new.csv")
     (tmp_path / "p").write_bytes(policy_bytes(saved))

@@ -141,6 +141,7 @@ CARDS, TREES = ["card", "points"], ["trees", "imputed", "lightgbm", "xgboost"]
 RUNS = [(kind, system) for kind in CARDS + TREES for system in ("sqlite", "duckdb", "postgresql", "pypmml")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("kind", "system"), [*RUNS, *((kind, "libreoffice") for kind in CARDS)])
 def test_decides_as_apply_does(kind, system, deployed, request):
     (policy, folder), frame = deployed(kind), awkward(400 if system == "libreoffice" else 1500)
@@ -154,6 +155,7 @@ def test_decides_as_apply_does(kind, system, deployed, request):
     systems.check_alike(decide(folder, cases.iloc[:, :-2].assign(id=cases.index)), cases)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["card", "trees"])
 def test_apply_gives_the_test_cases_their_results(kind, deployed, tmp_path):
     policy, folder = deployed(kind)
@@ -166,11 +168,13 @@ def test_apply_gives_the_test_cases_their_results(kind, deployed, tmp_path):
     systems.check_alike(pd.read_csv(tmp_path / "d.csv"), cases)
 
 
+@pytest.mark.slow
 def test_the_cases_sit_on_each_edge_and_just_over_it(deployed):
     incomes = set(pd.read_csv(deployed("points")[1] / "test_cases.csv").income)
     assert {0, 0.0001, 30000.5, 30000.5001, 90000, 90000.0001, -1, 99999999} <= incomes
 
 
+@pytest.mark.slow
 def test_a_database_that_holds_every_cell_as_text_decides_alike(deployed):
     (policy, folder), frame = deployed("card"), awkward()
     found = systems.by_sqlite(folder, frame.astype(object).fillna("").map(str))
@@ -178,11 +182,13 @@ def test_a_database_that_holds_every_cell_as_text_decides_alike(deployed):
     systems.check_alike(found, policy.decide(frame))
 
 
+@pytest.mark.slow
 def test_a_column_that_the_table_lacks_is_an_error_and_no_blank(deployed):
     with pytest.raises(pd.errors.DatabaseError, match="income"):
         systems.by_sqlite(deployed("card")[1], awkward(10).drop(columns="income"))
 
 
+@pytest.mark.slow
 def test_the_pmml_gives_the_same_first_reason_in_the_lenders_words(deployed):
     policy, folder = deployed("card")
     frame = loans(600, 5).query("income < 1e7").replace({HOME: {"?": "Owner"}, "term": {"Exempt": "12"}})
@@ -192,6 +198,7 @@ def test_the_pmml_gives_the_same_first_reason_in_the_lenders_words(deployed):
     assert theirs.reason_1[refused].tolist() == ours.reason_1[refused].tolist()
 
 
+@pytest.mark.slow
 def test_the_workbook_has_formulas_and_users_text_is_none(deployed):
     book = openpyxl.load_workbook(deployed("points")[1] / "scorecard.xlsx")
     kinds = {cell.data_type for sheet in book for line in sheet for cell in line if cell.value == "=1+1"}
@@ -199,6 +206,7 @@ def test_the_workbook_has_formulas_and_users_text_is_none(deployed):
     assert [cell.data_type for cell in book["applicants"][2][3:5]] == ["f", "f"]
 
 
+@pytest.mark.slow
 def test_python_writes_the_same_files_and_no_workbook_for_trees(deployed, tmp_path):
     policy, folder = deployed("trees")
     written = fairdesk.deploy(policy, tmp_path)
@@ -216,6 +224,7 @@ def test_a_policy_that_cannot_be_written_is_refused_with_the_reason(method, reas
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("system", ["sqlite", "duckdb", "pypmml"])
 def test_a_tree_that_parts_the_blanks_from_all_else_is_deployed(system, tmp_path):
     frame = loans(3000, 3)

@@ -154,6 +154,7 @@ def keys(results):
     return [each.key for each in results.warnings if each.key.startswith("parts.")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", STUDIES)
 def test_the_sum_of_the_parts_is_the_audit_of_the_whole(folder, in_parts, name):
     study = study_of(folder, **STUDIES[name])
@@ -184,6 +185,7 @@ def test_the_sum_of_the_parts_is_the_audit_of_the_whole(folder, in_parts, name):
         assert bands.sizes == pytest.approx(whole.monitoring.inputs[column].sizes)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("limit", ["values", "lines"])
 def test_a_score_with_too_many_values_is_not_ranked_and_says_so(folder, in_parts, monkeypatch, limit):
     score = {"score": "chance", "cutoff": 0.4} if limit == "values" else {"score": "bureau", "cutoff": 620}
@@ -221,6 +223,7 @@ def test_an_attribute_with_too_many_values_is_grouped_exactly_and_not_sliced(fol
     assert [each.key for each in strays[0].values["found"]] == ["values.many"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "fault",
     [
@@ -246,6 +249,7 @@ def test_a_fault_gets_the_same_message_as_in_a_small_file(folder, in_parts, faul
     assert added.value.setting == whole.value.setting
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("damaged", "sound"), [("history", True), ("action", False)])
 def test_only_the_columns_that_the_study_names_are_read(tmp_path, in_parts, damaged, sound):
     parquet.write_table(pa.Table.from_pandas(applications()), file := tmp_path / "loans.parquet")
@@ -275,6 +279,7 @@ def test_an_infinite_number_is_read_as_in_a_small_file(tmp_path, in_parts):
     assert added.provenance.sha256 == whole.provenance.sha256
 
 
+@pytest.mark.slow
 def test_threads_and_a_cluster_give_the_very_same_sums(folder, in_parts):
     in_parts()
     study = study_of(folder, **STUDIES["weights, filters and money"])
@@ -285,6 +290,7 @@ def test_threads_and_a_cluster_give_the_very_same_sums(folder, in_parts):
         assert tasks_done(cluster, "count") == len(parquet_chunks(folder)) > 3
 
 
+@pytest.mark.slow
 def test_the_command_line_writes_every_export_of_it(folder, in_parts, tmp_path, capsys):
     in_parts()
     save_study(study_of(folder, existing=DECIDED | {"score": "chance"}), path := tmp_path / "study.toml")

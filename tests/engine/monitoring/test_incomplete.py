@@ -114,6 +114,7 @@ def test_an_old_project_allows_for_the_share_that_its_study_left_out(status):
     assert status(respelt("decision", 0, 800, "booked"), old) == "incomplete"
 
 
+@pytest.mark.slow
 def test_a_limit_does_not_hold_on_a_score_that_has_become_words(status):
     results, rows = results_of("scored"), loans(600, 1)
     monitored = Project(results.study, results, limit=0.9)

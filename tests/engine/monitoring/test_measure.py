@@ -159,6 +159,7 @@ def test_periods_are_kept_in_order_and_replaced_by_label(measured, tmp_path):
     assert periods[1:] == project.periods
 
 
+@pytest.mark.slow
 def test_weights_filter_segments_and_a_second_file_apply_as_in_the_study(tmp_path):
     rows = loans(600).assign(granted=lambda rows: rows.granted.mask(rows.index < 30, "withdrawn"))
     data, people = (

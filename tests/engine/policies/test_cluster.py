@@ -21,6 +21,8 @@ from tests.engine.lender import REPAIR, loans, study_of, written
 from tests.engine.remedies.lending import set_up, simulate
 from tests.engine.workers import local_cluster, tasks_done
 
+pytestmark = pytest.mark.slow
+
 SWEEPS = {"cost_sweep": {"costs": list(range(1, 13))}, "fairness_sweep": {"cost": 4, "factors": [2, 3, 4, 5, 6, 7]}}
 ENDLESS = ModelSpec("article", rounds=10**7)
 

@@ -46,6 +46,7 @@ def plain(impute="none"):
     return rows, results_for(study_of("trained", data={"impute": impute}, repair=None), rows)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("kind", "method"), RULES)
 def test_a_blank_that_was_never_learnt_is_no_favour(kind, method):
     saved, rows = policy(kind, method), loans(200, 5)
@@ -72,6 +73,7 @@ def test_a_blank_gets_lightgbms_score_at_the_one_usual_value_that_is_least_favou
     assert decided.review.all()
 
 
+@pytest.mark.slow
 def test_several_blanks_get_the_same_decision_alone_and_in_a_batch():
     saved, rows = policy("per_loan", "blind_tilt"), loans(12, 5)
     rows.loc[:7, "debt"], rows.loc[4:, "home"], rows.loc[6:9, "amount"] = np.nan, None, np.nan
@@ -93,6 +95,7 @@ def test_a_blank_that_was_learnt_needs_no_review_and_ordinary_applicants_no_warn
     assert (decided.review.sum(), decided.attrs["notes"]) == (0, [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("kind", "method"), [*RULES, *ON_A_SCORE, ("decided", "flip"), ("per_loan", "blind_tilt")])
 def test_an_applicant_with_no_data_is_an_incomplete_application(kind, method):
     rows = loans(30, 5)

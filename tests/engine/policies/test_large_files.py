@@ -1,5 +1,6 @@
 import lightgbm as lgb
 import pandas as pd
+import pytest
 
 import fairdesk
 from fairdesk.engine.policies.models import training, tree_model
@@ -9,6 +10,7 @@ from tests.engine.lender import loans, results_for, results_of, study_of
 from tests.engine.remedies.lending import set_up, simulate
 
 
+@pytest.mark.slow
 def test_the_short_cuts_for_large_files_change_no_figure(monkeypatch):
     plain = fairdesk.result_tables(results_of("trained"))
     monkeypatch.setattr(portfolio, "MOST_ROWS_COPIED", 0)

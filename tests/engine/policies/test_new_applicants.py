@@ -21,6 +21,7 @@ def test_a_code_that_lost_its_zeros_is_that_code_unless_two_fit():
     assert codes == pytest.approx([2, 0, float("nan"), float("nan")], nan_ok=True)
 
 
+@pytest.mark.slow
 def test_absent_sums_and_other_units_are_pointed_out(tilt):
     new = loans(50, 3)
     odd = new.assign(amount=new.amount.where(new.index >= 4), exposure=new.exposure * 100)

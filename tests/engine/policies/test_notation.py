@@ -35,6 +35,7 @@ def first_cell(tmp_path, schema, content):
     return values(schema.from_file(written(tmp_path / "new", content), ["x"], Progress()).column("x"))[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("study", "new", "expected"),
     [

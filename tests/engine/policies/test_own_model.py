@@ -114,6 +114,7 @@ def test_a_model_of_default_is_audited_with_its_own_drivers_and_reasons(tmp_path
     assert decided.reason_1[~approved].tolist() == worst[~approved].tolist()
 
 
+@pytest.mark.slow
 def test_every_method_starts_from_a_tree_model_and_the_project_keeps_it(tmp_path):
     booster().save_model(file := tmp_path / "model.txt")
     methods = ["cutoff", "blind_tilt", "scorecard", "scorecard_search", "blind_search", "group_cutoffs", "flip"]
@@ -145,6 +146,7 @@ def test_a_points_table_adds_up_as_by_hand(form, tmp_path):
     assert saved_policy(audit(file, cutoff=560), "existing").decide(FRAME).score.tolist() == points(FRAME).tolist()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("higher", [True, False])
 def test_a_remedy_of_a_points_table_keeps_its_bins_and_moves_no_more_points_than_dropping_the_proxy(higher, tmp_path):
     (tmp_path / "points.csv").write_text(POINTS)

@@ -64,6 +64,7 @@ def test_a_measure_about_an_identity_document_is_no_identifier(name):
     assert looks_like_id(column_of(-DAYS, "score_id"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("value", "settings", "setting"),
     [

@@ -33,6 +33,7 @@ save_project(dataclasses.replace(load_project(sys.argv[1]), comments={"decision"
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", STUDIES)
 def test_a_project_reopens_equal_without_its_data(kind, tmp_path):
     results = replace(results_of(kind), study=study_of(kind, tmp_path / "absent.csv"))

@@ -59,6 +59,7 @@ SAME = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", SAME)
 def test_a_file_as_it_was_saved_reads_like_a_clean_one(read, form):
     table = read(SAME[form])
@@ -66,6 +67,7 @@ def test_a_file_as_it_was_saved_reads_like_a_clean_one(read, form):
     assert table.steps[0].rows - sum(step.rows for step in table.steps[1:]) == table.rows == 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", SAME)
 def test_the_layout_that_was_found_gives_the_same_table_when_it_is_set(read, form):
     found = read(SAME[form]).layout

@@ -62,6 +62,7 @@ def in_random_dialect(table, rng):
     return gzip.compress(content) if rng.random() < 0.2 else content
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("block", [delimited._BLOCK_BYTES, 300], ids=["whole", "in blocks"])
 @pytest.mark.parametrize("seed", range(80))
 def test_a_random_table_reads_back_equal(read, monkeypatch, seed, block):

@@ -153,6 +153,7 @@ def test_a_stored_table_that_is_cut_short_is_refused(read, tmp_path, kind):
         read(content[: len(content) * 2 // 3 + 1], f"loans.{kind}")
 
 
+@pytest.mark.slow
 def test_damaged_text_gives_a_table_or_a_message_but_never_a_crash(read):
     rng = random.Random(0)
     for _ in range(80):
@@ -179,6 +180,7 @@ def test_a_path_that_is_no_data_file(tmp_path, name, words):
     assert refusal.value.setting == "data.file"
 
 
+@pytest.mark.slow
 def test_another_process_gives_the_same_table_and_the_same_refusal():
     assert contents(load_table(Source(file=FILES / "loans.xls"), isolated=True)) == LOANS
     with pytest.raises(FairDeskError, match="no sheet") as refusal:

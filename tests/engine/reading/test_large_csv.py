@@ -30,6 +30,7 @@ def names(last):
     return [*[NAME] * (ROWS - 1), last]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize(("before", "after"), [("", ""), ("\ufeff", "\x1a"), ("Loan book\n", "\n" * 100)])
 def test_every_row_is_read_and_the_fingerprint_is_of_every_byte(read, line_end, before, after):
@@ -40,6 +41,7 @@ def test_every_row_is_read_and_the_fingerprint_is_of_every_byte(read, line_end, 
     assert table.sha256 == hashlib.sha256(content).hexdigest()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("last", "value"),
     [
@@ -84,6 +86,7 @@ def test_what_shows_only_in_the_last_block_is_still_found(read, content, name):
     assert table.sha256 == hashlib.sha256(content if isinstance(content, bytes) else content.encode()).hexdigest()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("row", range(500, 545))
 def test_a_quotation_mark_is_followed_wherever_a_block_ends(read, row):
     lines, note = [f"{each},{NAME}" for each in range(ROWS)], f"a\n{NAME}"
@@ -100,6 +103,7 @@ def test_a_late_quotation_mark_after_a_space_opens_a_cell(read, after):
     assert set(contents(read(loans(' "7"') + "Zoé,1\n" * after))["count"]) == set(range(13))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("after", [ROWS, 3 * ROWS])
 @pytest.mark.parametrize("end", ["", '\nMax",1\n'], ids=["never closed", "closed by another"])
 def test_a_stray_quotation_mark_that_swallows_whole_blocks_is_named(read, after, end):

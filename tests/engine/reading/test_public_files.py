@@ -11,6 +11,7 @@ def public(shared):
     return lambda name, **source: load_table(Source(file=shared / "data" / name, **source))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "rows", "column", "value", "count"),
     [

@@ -22,6 +22,8 @@ from fairdesk.engine.stats.counts import Counts
 from fairdesk.engine.study.schema import Criterion
 from tests.engine.remedies.lending import decisions, policies, problem_of, set_up, simulate, table_of
 
+pytestmark = pytest.mark.slow
+
 CRITERIA = typing.get_args(Criterion)
 STORE = ModelStore()
 

@@ -15,6 +15,8 @@ from fairdesk.engine.stats.criteria import gap_bound
 from tests.engine.applicants import confusion
 from tests.engine.remedies.lending import policies, problem_of, set_up, simulate, table_of
 
+pytestmark = pytest.mark.slow
+
 RUNS = 60
 
 

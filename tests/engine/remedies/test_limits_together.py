@@ -14,6 +14,8 @@ from fairdesk.engine.study.file import sample_study
 from tests.engine.remedies.test_scorecards import lender, study
 from tests.engine.studies import REPAID, line, run_on
 
+pytestmark = pytest.mark.slow
+
 BLIND = ["blind_tilt", "scorecard"]
 
 

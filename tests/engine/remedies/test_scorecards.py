@@ -16,6 +16,8 @@ from fairdesk.engine.report.sheets import result_tables
 from tests.engine.remedies.lending import decisions, set_up, simulate
 from tests.engine.studies import REPAID, line, lines, run_on
 
+pytestmark = pytest.mark.slow
+
 CRITERIA = ["equal_opportunity", "equalized_odds", "average_odds", "demographic_parity", "relative_approval_gap"]
 BOTH = ["scorecard", "scorecard_search"]
 

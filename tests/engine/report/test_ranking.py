@@ -92,6 +92,7 @@ def test_one_row_of_a_group_breaches_no_limit(tmp_path):
     assert (check.status, check.reasons[0].values) == ("not_measurable", {"group": "young", "n": 1})
 
 
+@pytest.mark.slow
 def test_a_repair_that_lists_unknown_runs_every_method_that_can():
     ages = AGES | {"groups": {"middle": "35-55", "old": ">55"}}
     study = study_of("trained", attribute=[ages], repair=REPAIR | {"groups": ["old", "unknown"], "limits": [0.1]})
@@ -102,6 +103,7 @@ def test_a_repair_that_lists_unknown_runs_every_method_that_can():
     assert "Gap by age" in page_of(project_of(results))
 
 
+@pytest.mark.slow
 def test_the_first_page_gives_a_gap_one_interval():
     results = repair().results
     page = page_of(project_of(results, chosen="blind")).replace("\xa0", " ")

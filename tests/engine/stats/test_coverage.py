@@ -25,6 +25,7 @@ def coverage(estimates, truths):
     return np.mean([each.low <= truth <= each.high for each, truth in pairs])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", SIZES)
 @pytest.mark.parametrize("reference_times", [1, 10])
 def test_intervals_cover_the_truth(size, reference_times):

@@ -46,6 +46,7 @@ def test_the_gap_and_its_error_are_those_of_the_formula():
     assert (found.value, found.high - found.value) == pytest.approx((2, 1.959964 * 60**0.5 / 20))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", LENDERS)
 def test_an_innocent_lender_is_cleared_and_a_planted_gap_is_found(kind):
     lender = LENDERS[kind]
@@ -56,6 +57,7 @@ def test_an_innocent_lender_is_cleared_and_a_planted_gap_is_found(kind):
         assert guilty.value - innocent.value == pytest.approx(lender.penalty, abs=0.004)
 
 
+@pytest.mark.slow
 def test_a_weight_is_a_frequency_and_a_customer_is_a_cluster():
     frame = drawn(knock_out, 2500, 0.7)
     once, data = gap_of(frame), {"file": "loans.csv", "id": "id"}
@@ -88,6 +90,7 @@ def test_a_gap_that_cannot_be_had_is_absent_with_its_reason(change, reason):
     assert (found.value, found.reason.key) == (None, reason)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("control", "warning"),
     [

@@ -74,6 +74,7 @@ def test_fisher_with_ties_and_far_tails(table):
     assert parity_test(first, second) == pytest.approx(stats.fisher_exact(table).pvalue, rel=1e-6, abs=1e-200)
 
 
+@pytest.mark.slow
 def test_holm_agrees_with_statsmodels_and_passes_over_absent_tests():
     random = np.random.default_rng(1)
     for size in range(1, 9):

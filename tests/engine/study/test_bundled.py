@@ -35,6 +35,7 @@ def test_the_census_has_its_published_counts():
     assert pd.crosstab(rows.sex, rows.income).to_numpy().tolist() == [[10_771 - 1179, 1179], [21_790 - 6662, 6662]]
 
 
+@pytest.mark.slow
 def test_the_mortgages_are_the_made_up_ones_and_the_examination_finds_what_was_planted():
     rows = sample_rows("mortgages")
     pd.testing.assert_frame_equal(rows, mortgage_sample.applications(), check_dtype=False)

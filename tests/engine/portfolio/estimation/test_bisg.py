@@ -51,6 +51,7 @@ def test_a_name_alone_has_the_census_shares():
     assert (alone.pr_white, alone.pr_black) == pytest.approx((0.6799, 0.2262), abs=1e-4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("written", "surname"),
     [

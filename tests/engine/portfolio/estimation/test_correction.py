@@ -52,6 +52,7 @@ def test_a_small_group_whose_few_likely_rows_are_all_approved_gives_no_finding()
     assert found["finding"] == "inconclusive"
 
 
+@pytest.mark.slow
 def test_the_gap_is_that_of_the_regression_on_names_and_places():
     frame = lend(residents(20_000, 3, minorities=0.5), by_place=0.2)
     p = estimate(frame, surname="surname", tract="tract")[[f"pr_{key}" for key in RACE_KEYS]].to_numpy()
@@ -74,6 +75,7 @@ def test_the_gap_is_that_of_the_regression_on_names_and_places():
     assert found["high"] - found["value"] == pytest.approx(1.96 * fit.t_test(contrast).sd.item(), rel=0.05)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lender", [{"by_race": 0.15}, {"by_race": 0, "by_place": 0.4}])
 def test_the_corrected_gap_is_right_where_a_usual_one_is_not(lender):
     frame = lend(residents(150_000, 1, minorities=0.5), **lender)
@@ -85,6 +87,7 @@ def test_the_corrected_gap_is_right_where_a_usual_one_is_not(lender):
     assert found.weighted < 0.6 * truth if lender["by_race"] else found.threshold > 1.4 * truth
 
 
+@pytest.mark.slow
 def test_probabilities_of_0_and_1_give_every_figure_of_the_declared_attribute():
     frame = loan_file((whole := lend(residents(3000))).assign(group=np.where(whole.truth == "Black", "b", "a")))
     frame = frame.drop(columns=["surname", "first_name", "tract"])
@@ -105,6 +108,7 @@ def test_a_weight_is_a_frequency():
     pd.testing.assert_frame_equal(weighted, copied, rtol=1e-6)
 
 
+@pytest.mark.slow
 def test_a_declared_group_wins_and_shows_how_good_the_estimate_is():
     frame = lend(residents(30_000), by_race=0.2)
     # Only those who declare are penalised, so their gap says nothing of the others'.
@@ -148,6 +152,7 @@ def test_places_that_only_the_approved_have_make_no_gap():
     assert "material" not in set(result_tables(results)["disparities"].finding)
 
 
+@pytest.mark.slow
 def test_places_that_are_blank_by_chance_leave_the_groups_their_sizes():
     frame = lend(residents(60_000, minorities=0.5), by_race=0.2)
     results = run_on(loan_file(frame).assign(tract=frame.tract.where(frame.id % 5 > 1)), attribute=RACE)
