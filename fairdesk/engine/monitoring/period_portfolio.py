@@ -29,7 +29,7 @@ from fairdesk.engine.portfolio.loan_fields import (
     read_weight,
 )
 from fairdesk.engine.portfolio.membership import Declared
-from fairdesk.engine.portfolio.portfolio import Portfolio, with_withdrawn
+from fairdesk.engine.portfolio.portfolio import Portfolio, filter_rows, with_withdrawn
 from fairdesk.engine.portfolio.price_units import check_prices, without_prices
 from fairdesk.engine.reading.table import Codes, Column, Flags, Floats, Step, Table
 from fairdesk.engine.stats.stages import Stages
@@ -177,11 +177,7 @@ class PeriodPortfolio:
         return column is not None and (column.name in self._rule.columns() or not column.is_empty().all())
 
     def _keep(self, kept: Flags, step: Message) -> None:
-        if not kept.any():
-            raise FairDeskError(say("rows.none_left", step=step))
-        if not kept.all():
-            steps = (*self._table.steps, Step(step, int((~kept).sum())))
-            self._table = replace(self._table.take(np.flatnonzero(kept)), steps=steps)
+        self._table = filter_rows(self._table, kept, step)
 
     def _outcome(self) -> Codes:
         codes, outcome = np.full(self._table.rows, NO_OUTCOME, np.int8), self._study.outcome

@@ -11,7 +11,7 @@ def band_tops(values: Floats, weight: Floats, bands: int) -> Floats:
     distinct, sizes = np.unique(values[filled], return_counts=True)
     if len(distinct) <= bands:
         return distinct
-    # Judgement each row's place among the values takes several times as long, and only weights need it.
+    # Finding each row's place among the values takes several times as long, and only weights need it.
     if not (weight == 1).all():
         sizes = np.bincount(np.unique(values[filled], return_inverse=True)[1], weight[filled])
     share = np.cumsum(sizes)

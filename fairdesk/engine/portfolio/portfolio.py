@@ -250,9 +250,9 @@ def _rows_kept(study: Study, table: Table) -> Table:
         kept = select(column, selector, "data.keep")
         if not kept.any():
             raise FairDeskError(say("keep.nothing", column=column.name, found=commonest(column)), "data.keep")
-        table = _filter_rows(table, kept, say("step.filtered", column=column.name), "data.keep")
+        table = filter_rows(table, kept, say("step.filtered", column=column.name), "data.keep")
     if study.data.weight:
-        table = _filter_rows(table, read_weight(table, study.data.weight) > 0, say("step.no_weight"), "data.weight")
+        table = filter_rows(table, read_weight(table, study.data.weight) > 0, say("step.no_weight"), "data.weight")
     return table
 
 
@@ -267,12 +267,12 @@ def rows_used(study: Study, table: Table) -> Table:
             note = say("period.other_decisions", column=column.name, found=commonest(column, others))
             table = replace(table, notes=(*table.notes, note))
         table = _note_blanks(table, column.name, column.is_empty() & pursued & ~decided)
-        table = _filter_rows(table, pursued, say("step.withdrawn"), "existing.withdrawn")
-        table = _filter_rows(table, decided[pursued], say("step.undecided"), "existing.decision")
+        table = filter_rows(table, pursued, say("step.withdrawn"), "existing.withdrawn")
+        table = filter_rows(table, decided[pursued], say("step.undecided"), "existing.decision")
     elif existing and existing.score:
         scored = ~np.isnan(numbers_of(table, existing.score, "existing.score"))
         table = _note_blanks(table, table.column(existing.score).name, ~scored)
-        table = _filter_rows(table, scored, say("step.no_score"), "existing.score")
+        table = filter_rows(table, scored, say("step.no_score"), "existing.score")
     if study.split.date:
         column = table.column(study.split.date, "split.date")
         if column.numbers is None:
@@ -280,7 +280,7 @@ def rows_used(study: Study, table: Table) -> Table:
             raise FairDeskError(problem, "split.date")
         if study.trains or study.repair:
             table = _note_blanks(table, column.name, np.isnan(column.numbers))
-            table = _filter_rows(table, ~np.isnan(column.numbers), say("step.no_date"), "split.date")
+            table = filter_rows(table, ~np.isnan(column.numbers), say("step.no_date"), "split.date")
     return replace(table, steps=(*table.steps, Step(say("step.used"), table.count(np.ones(table.rows, bool)))))
 
 
@@ -290,7 +290,7 @@ def _note_blanks(table: Table, column: str, blank: Flags) -> Table:
     return replace(table, notes=(*table.notes, say("rows.blank", column=column, rows=table.count(blank))))
 
 
-def _filter_rows(table: Table, kept: Flags, step: Message, setting: str) -> Table:
+def filter_rows(table: Table, kept: Flags, step: Message, setting: str | None = None) -> Table:
     if kept.all():
         return table
     if not kept.any():
