@@ -16,6 +16,8 @@ from fairdesk.engine.study import parse_study, study_settings
 from tests.engine.lender import results_for
 from tests.engine.studies import REPAID, line, lines, summary_of, tables_on
 
+pytestmark = pytest.mark.slow
+
 # Hureaux's objective, measured apart from FairDesk on the same rows: revenue per applicant, EOD and accuracy.
 SWEEPS = {
     "cost_sweep-1": (-0.15, 0.01, 0.94),
@@ -146,6 +148,9 @@ def test_mortgage_approvals(shared):
     frame = pd.read_csv(results.study.data.file, usecols=["applicant_race-1", "loan_purpose", "approved"])
     rates = frame.pivot_table("approved", "loan_purpose", "applicant_race-1")
     ratios = rates[3] / rates[5]
+    # Segments fill the list, and each attribute still has its gap over the whole file.
+    for attribute in results.attributes:
+        assert any(each.startswith(f"By {attribute}, ") and "is approved at" in each for each in summary), attribute
     (sentence,) = (each for each in summary if each.startswith('The ratio of "Black" to "White" is 0.85'))
     hidden = ratios[ratios < 0.6]
     assert len(hidden) == 2

@@ -72,6 +72,7 @@ def desk(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seed", "export"), [(0, "csv,png,xlsx,docx,pdf"), (1, "csv"), (2, "csv")])
 def test_no_command_writes_a_marked_value(desk, seed, export):
     marked_loans(seed).to_csv("loans.csv", index=False)
@@ -118,13 +119,16 @@ def test_a_rare_value_is_named_on_screen_alone(desk, capsys):
 def test_what_one_customer_with_many_loans_holds_is_not_a_category(desk):
     frame = marked_loans(5, 1500).drop(columns=list("bcdefg"))
     frame.loc[:59, "a"], frame["backer"] = "Zqxaaaaa", ["Zqxbbbbb Pumpernickel"] * 60 + [None] * 1440
-    frame["ssn_last4"], frame["given"] = frame.id * 37 % 9000 + 1000, np.resize(FIRST_NAMES, len(frame))
+    frame["ssn_last4"], frame["given"] = frame.id // 3 * 37 % 9000 + 1000, np.resize(FIRST_NAMES, len(frame))
+    frame["phone_last4"] = frame.id * 37 % 9000 + 1000
     frame.to_csv("loans.csv", index=False)
     settings = {key: AUDIT[key] for key in ("attribute", "outcome")} | {"model": {"exclude": ["why", "remark"]}}
     save_study(study_of("loans.csv", settings), Path("study.toml").absolute())
     command("run study.toml --out out --export csv")
     assert leaks("out") == {}
-    assert set(pd.read_csv("out/columns.csv").set_index("column").role[["ssn_last4", "given"]]) == {"identifying"}
+    roles = pd.read_csv("out/columns.csv").set_index("column").role
+    assert set(roles[["ssn_last4", "given"]]) == {"identifying"}
+    assert roles["phone_last4"] == "id_like", "a number that differs on every row is taken for an id first"
 
 
 def test_a_rare_category_is_still_adjusted_for():
@@ -167,6 +171,7 @@ def test_large_sums_of_money_are_no_personal_numbers():
     assert inferred_role(Column("x", "number", np.tile(sums, 2)), load_profile("us-ecoa")) == "input"
 
 
+@pytest.mark.slow
 def test_the_public_files_keep_every_honest_input(shared):
     files = [path for path in (shared / "data").iterdir() if path.is_file() and path.suffix != ".md"]
     tables = [load_table(Source(file=path)) for path in (*files, shared / "data/hmda/data_browser_2024.csv.gz")]
@@ -184,6 +189,7 @@ def test_a_policy_of_format_2_with_names_decides_alike_and_says_what_it_holds(de
     assert set(pd.read_csv("out/test_cases.csv").a.dropna()) == {"never seen before"}
 
 
+@pytest.mark.slow
 def test_a_project_of_format_2_with_names_says_so_until_it_is_run_again(desk):
     old = load_project(KEPT / "format-2-names.fairdesk")
     (warning,) = (each for each in old.results.warnings if each.key == "privacy.held")
@@ -223,6 +229,7 @@ def with_two_people(first, second):
     return run_on(frame, **settings)
 
 
+@pytest.mark.slow
 def test_a_document_does_not_show_which_of_two_people_was_refused(qapp):
     def documents(results):
         files = export_files(Project(results.study, results), ENGLISH, ["docx"])

@@ -46,6 +46,8 @@ class Analysis(ABC, Generic[Found]):
     """Whether it shows the attribute in focus, or else all of them at once."""
     by_segment: ClassVar[bool] = False
     """Whether it shows the segment in focus, which the window then lets the user pick."""
+    hidden_if_empty: ClassVar[bool] = False
+    """Whether the window has no tab for it when it found nothing, or was skipped."""
     figure: ClassVar[str | None] = None
     """The name of its exported plots, if that is not its own."""
     export: ClassVar[str | None] = None
@@ -65,13 +67,18 @@ class Analysis(ABC, Generic[Found]):
         """What it adds to that policy's list. A `kind` of its own gets a column of the grid, titled `grid.KIND`."""
         return ()
 
+    def notes(self, results: Results) -> Iterable[Message]:
+        """What the summary says after the findings, such as that it looked and found none."""
+        return ()
+
     def row_tables(self, results: Results, rows: StudyRows | None, translator: Translator) -> RowTables:
         """Its tables of single applicants, which are written only on request. Only one with an `export` is asked."""
         raise NotImplementedError
 
     def applies(self, results: Results) -> bool:
         """Whether the window has a tab for it."""
-        return self.name in results.analyses or self.name in results.skipped
+        reached = self.name in results.analyses or self.name in results.skipped
+        return bool(self.of(results)) if self.hidden_if_empty else reached
 
     def of(self, results: Results) -> Found:
         found: Found = results.analyses.get(self.name, self.empty)

@@ -40,10 +40,7 @@ from fairdesk.session.after_run import with_comparison
 
 
 class ExportController(QObject):
-    """The window's exports.
-
-    It has its own worker, so that an export does not stop a run. `owner` is the parent of its dialogs.
-    """
+    """The window's exports, on their own worker so that they stop no run. `owner` is the parent of its dialogs."""
 
     def __init__(self, owner: QWidget, app: AppState) -> None:
         super().__init__(owner)
@@ -60,7 +57,7 @@ class ExportController(QObject):
         self.worker.shut_down()
 
     def export(self, kind: str) -> None:
-        """`kind` is one format, `brief` or `all`."""
+        """Ask where to export the results, and write them. `kind` is one format, `brief` or `all`."""
         app, tr = self._app, self._app.translator.tr
         if not (state := self._ready()) or not self._is_up_to_date(state):
             return
@@ -99,37 +96,31 @@ class ExportController(QObject):
             if left:
                 dialogs.inform(self._owner, "\n\n".join([exported, *map(app.translator.render, left)]))
 
-        def drawn(figures: list[Figure]) -> None:
-            self._write_folder(partial(write, figures), written)
-
         self._drawing = iter(()) if kind in ("csv", "xlsx") else draw_figures(project, translator, kind == "brief")
         app.message.emit(app.translator.render(say("task.exporting")))
         self.worker.changed.emit()
-        self._draw(self._drawing, [], drawn)
+        self._draw(self._drawing, [], lambda figures: self._write_folder(partial(write, figures), written))
 
     def save_rows(self, format: str) -> None:
-        """An analysis's workbook of single applicants, which needs the rows of a run in this window."""
+        """Save an analysis's workbook of single applicants, which needs the rows of a run in this window."""
         translator, tr, analysis = self._app.translator, self._app.translator.tr, EXPORTS[format]
         if not (state := self._ready()) or not (results := state.results):
             return None
         if not (rows := state.output.rows) or not results.complete:
             return dialogs.inform(self._owner, tr("A project keeps no applicant's row. Run the study again first."))
-        language, inputs = state.draft.get(("language",), "en"), self._app.inputs().including(state.document.path)
+        language = state.draft.get(("language",), "en")
 
         def save(found: RowTables) -> None:
             name, title = list(found.files)[-1], translator.render(say(f"export.{format}")).removesuffix("…")
             if not analysis.of(results):
                 dialogs.inform(self._owner, translator.render(found.headline))
-            elif path := dialogs.ask_to_save(self._owner, translator, title, name):
-                self._start(
-                    lambda _: write_file(path, row_files({name: found.files[name]})[name], inputs),
-                    lambda _: self._app.message.emit(tr("Saved {file}", file=str(path))),
-                )
+            else:
+                self._save(state, title, name, lambda: row_files({name: found.files[name]})[name])
 
         return self._start(lambda _: analysis.row_tables(results, rows, Translator(language)), save)
 
     def save_estimates(self) -> None:
-        """What `fairdesk estimate` writes, from the columns of the study's estimated race, or else of its sex."""
+        """Save what `fairdesk estimate` writes, from the columns of the study's estimated race, or else its sex."""
         commit_editing()
         owner, translator, state = self._owner, self._app.translator, self._app.study
         if not state or not (data_profile := state.data_profile):
@@ -154,13 +145,14 @@ class ExportController(QObject):
 
     def save_policy(self, name: str) -> None:
         if (state := self._ready()) and (results := _presented(state)):
-            translator, file = self._app.translator, file_name(name, ".fairpolicy")
-            if path := dialogs.ask_to_save(self._owner, translator, translator.tr("Save the policy"), file):
-                inputs = self._app.inputs().including(state.document.path)
-                self._start(
-                    lambda _: write_file(path, policy_bytes(saved_policy(results, name)), inputs),
-                    lambda _: self._app.message.emit(translator.tr("Saved {file}", file=str(path))),
-                )
+            title, file = self._app.translator.tr("Save the policy"), file_name(name, ".fairpolicy")
+            self._save(state, title, file, lambda: policy_bytes(saved_policy(results, name)))
+
+    def _save(self, state: StudyState, title: str, name: str, content: Callable[[], bytes]) -> None:
+        translator, inputs = self._app.translator, self._app.inputs().including(state.document.path)
+        if path := dialogs.ask_to_save(self._owner, translator, title, name):
+            saved = translator.tr("Saved {file}", file=str(path))
+            self._start(lambda _: write_file(path, content(), inputs), lambda _: self._app.message.emit(saved))
 
     def save_plot(self, chart: Chart) -> None:
         translator, name = self._app.translator, file_name(chart.title.text(), ".png")
@@ -268,7 +260,7 @@ class ExportController(QObject):
         return True
 
     def _draw(self, drawing: Iterator[Figure], figures: list[Figure], done: Callable[[list[Figure]], None]) -> None:
-        """Widgets can be drawn only on this thread, so the window gets a turn after each."""
+        """Draw the figures. Widgets can be drawn only on this thread, so the window gets a turn after each."""
         if drawing is not self._drawing:
             return
         self._drawing = None
@@ -279,7 +271,7 @@ class ExportController(QObject):
             done(figures)
 
     def _write_folder(self, work: Callable[[Progress, bool], Any], done: Callable[[Any], None]) -> None:
-        """If `work` would lose edited files, the user is asked, and it is then told that it may."""
+        """Start `work`. If it would lose edited files, the user is asked, and it is then told that it may."""
 
         def failed(error: Exception) -> None:
             if not isinstance(error, EditedFilesError):

@@ -3,9 +3,9 @@
 from functools import partial
 from typing import ClassVar
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QLayout, QSplitter, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLayout, QSplitter, QTabBar, QTabWidget, QVBoxLayout, QWidget
 
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import Message, Translator
@@ -19,7 +19,7 @@ from fairdesk.gui.widgets.basic import Action, escape_mnemonic, label, page_butt
 
 
 class Page(QWidget):
-    """A subclass makes its widgets in `build`, when it is first shown, and fills them in `fill`."""
+    """A page. A subclass makes its widgets in `build`, when it is first shown, and fills them in `fill`."""
 
     opens_a_step: ClassVar[bool] = False
     """Its headline is then large, with a second sentence under it."""
@@ -115,6 +115,17 @@ def tab_widget(titles: dict[QWidget, str]) -> QTabWidget:
     for widget, title in titles.items():
         tabs.addTab(widget, title)
     return tabs
+
+
+def set_tabs(bar: QTabBar, titles: list[str], current: int) -> None:
+    """Give a bar these tabs and select one, with no signal."""
+    with QSignalBlocker(bar):
+        if titles != [bar.tabText(at) for at in range(bar.count())]:
+            while bar.count():
+                bar.removeTab(0)
+            for title in titles:
+                bar.addTab(title)
+        bar.setCurrentIndex(current)
 
 
 def splitter(name: str, sizes: list[int], *parts: QWidget, horizontal: bool = False) -> QSplitter:

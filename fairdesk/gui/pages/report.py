@@ -51,12 +51,9 @@ class BriefPreview(QScrollArea):
         self.setMinimumHeight(LEAST_HEIGHT)
         self.setWidget(desk)
 
-    def renew(self) -> None:
-        self.timer.start()
-
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self.renew()
+        self.timer.start()
 
     def _begin(self) -> None:
         state = self._state
@@ -72,7 +69,7 @@ class BriefPreview(QScrollArea):
                 self._draw(project, plotted, drawing, known or [])
 
     def _draw(self, project: Project, plotted: object, drawing: Iterator[Figure], figures: list[Figure]) -> None:
-        """Plots can be drawn only on this thread, so the window gets a turn after each."""
+        """Draw the plots, then the pages. Plots need this thread, so the window gets a turn after each."""
         if figure := next(drawing, None):
             return QTimer.singleShot(0, self, lambda: self._draw(project, plotted, drawing, [*figures, figure]))
         self._figures = plotted, figures
@@ -134,4 +131,4 @@ class ReportPage(Page):
             self.set_headline(tr("For the committee: the findings"))
         self.form.load()
         self.policy.set_choices([(tr("(none)"), None), *policy_choices(results, self.translator)], chosen)
-        self.preview.renew()
+        self.preview.timer.start()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from html import escape
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6 import QtCore
 from PySide6.QtWidgets import (
@@ -19,8 +19,11 @@ from PySide6.QtWidgets import (
 )
 
 from fairdesk.engine.base import Translator, say
-from fairdesk.engine.stats.judgements import Judgement
 from fairdesk.gui.theme import DARK, LIGHT, button_style, is_dark
+
+# It loads pandas, which the start page must not wait for.
+if TYPE_CHECKING:
+    from fairdesk.engine.stats.judgements import Judgement
 
 Action = Callable[[], object]
 Choices = Sequence[tuple[str, Any]]
@@ -86,7 +89,7 @@ def button(text: str, slot: Action, tip: str = "") -> QPushButton:
 
 
 def page_button(text: str, slot: Action, tip: str = "", primary: bool = False) -> QPushButton:
-    """A page has at most one `primary` button: its next step."""
+    """A button in the pages' style. A page has at most one `primary` button: its next step."""
     widget = button(text, slot, tip)
     widget.setStyleSheet(button_style(primary))
     return widget
@@ -139,7 +142,7 @@ def paragraph(text: str, tone: str = "") -> str:
     return f'<p style="margin: 4px 0{tone and f"; color: {text_colour(tone)}"}">{escape(text)}</p>'
 
 
-def finding_paragraph(translator: Translator, text: str, finding: Judgement | None) -> str:
+def finding_paragraph(translator: Translator, text: str, finding: "Judgement | None") -> str:
     if finding is None:
         return paragraph(text)
     tag = f'<b style="color: {text_colour(finding)}">{escape(translator.render(say(f"finding.{finding}")).upper())}</b>'
@@ -165,7 +168,7 @@ class RichText(QTextBrowser):
         self.document().setDocumentMargin(10)
 
     def set_html(self, parts: Iterable[str]) -> None:
-        """`parts` come from the functions above."""
+        """Show `parts`, which come from the functions above, and keep the scroll position."""
         if (html := "".join(parts)) != self._html:
             self._html, scrolled = html, self.verticalScrollBar().value()
             self.setHtml(html)

@@ -69,6 +69,7 @@ def test_a_reason_counts_once_in_whichever_column_it_stands():
     assert lines(table, group="a").set_index("reason").n.to_dict() == {"debt": 40, "history": 10, "(none given)": 10}
 
 
+@pytest.mark.slow
 def test_a_gap_within_one_product_ranks_first_and_one_that_the_law_allows_after_the_other_material_ones():
     frame = rate_sheet(draw := np.random.default_rng(1), 4500)
     frame = frame.assign(product=draw.choice(["car", "card", "home"], 4500), age=draw.choice([40, 70], 4500))
@@ -103,9 +104,13 @@ def test_one_cell_of_forty_that_is_significant_alone_is_no_focal_point():
     cells[-2:] = ("b", 39, 0, 62), ("b", 39, 1, 138)
     tables = tables_on(copies("group product approved", *cells), {"segment": "product"})
     assert line(tables["disparities"], segment="39", metric="approval_gap")["finding"] == "material"
-    assert tables["focal_points"].loc[0, ["segment", "finding"]].tolist() == ["39", "inconclusive"]
+    # With nothing material, the whole file comes before any segment.
+    first = tables["focal_points"].fillna({"segment": "all"}).loc[:1, ["segment", "finding"]]
+    assert first.to_numpy().tolist() == [["all", "below_threshold"], ["39", "inconclusive"]]
+    assert "material" not in {*tables["focal_points"].finding, *tables["findings"].finding}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("overcharge", "metric", "finding"),
     [

@@ -123,6 +123,8 @@ def assert_same_tables(results, expected, but=ABOUT_INPUTS, **tolerance):
         found = tables[name]
         if name == "disparities":
             found, table = without_fitted_gaps(found, table)
+        if name == "findings" and have_controls(expected.stages):
+            found, table = without_fitted_findings(found, table)
         if name not in but and not (expected.study.existing.controls and name in ABOUT_CONTROLS):
             pd.testing.assert_frame_equal(found, table, obj=name, **tolerance or {"rtol": 1e-9, "atol": 1e-11})
 
@@ -136,11 +138,24 @@ def without_fitted_gaps(found, expected):
     return (each[~each.metric.str.match(fitted)].reset_index(drop=True) for each in (found, expected))
 
 
+def without_fitted_findings(found, expected):
+    """The same for the findings. A fitted gap's line keeps its raw gap, but may move, and so move the others' ranks."""
+    names = ["kind", "segment", "attribute", "group", "reference", "measure"]
+    unfitted = [each.loc[~each.measure.str.startswith("adjusted_"), names] for each in (found, expected)]
+    pd.testing.assert_frame_equal(*(each.reset_index(drop=True) for each in unfitted))
+    tables = [each.drop(columns="rank").sort_values(names, ignore_index=True) for each in (found, expected)]
+    without_fitted_gaps(*(each.rename(columns={"measure": "metric"}) for each in tables))
+    for each in tables:
+        each.loc[each.measure.str.startswith("adjusted_"), ["value", "low", "high", "finding", "note"]] = None
+    return tables
+
+
 def keys(results):
     """Less the note on the date that these studies do not name, which the tests of young loans cover."""
     return [each.key for each in results.warnings if each.key.startswith("parts.") and each.key != "parts.no_window"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", STUDIES)
 def test_the_sum_of_the_parts_is_the_audit_of_the_whole(folder, in_parts, name):
     study = study_of(folder, **STUDIES[name])
@@ -171,6 +186,7 @@ def test_the_sum_of_the_parts_is_the_audit_of_the_whole(folder, in_parts, name):
         assert bands.sizes == pytest.approx(whole.monitoring.inputs[column].sizes)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("limit", ["values", "lines"])
 def test_a_score_with_too_many_values_is_not_ranked_and_says_so(folder, in_parts, monkeypatch, limit):
     score = {"score": "chance", "cutoff": 0.4} if limit == "values" else {"score": "bureau", "cutoff": 620}
@@ -208,6 +224,7 @@ def test_an_attribute_with_too_many_values_is_grouped_exactly_and_not_sliced(fol
     assert [each.key for each in strays[0].values["found"]] == ["values.many"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "fault",
     [
@@ -233,6 +250,7 @@ def test_a_fault_gets_the_same_message_as_in_a_small_file(folder, in_parts, faul
     assert added.value.setting == whole.value.setting
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("damaged", "sound"), [("history", True), ("action", False)])
 def test_only_the_columns_that_the_study_names_are_read(tmp_path, in_parts, damaged, sound):
     parquet.write_table(pa.Table.from_pandas(applications()), file := tmp_path / "loans.parquet")
@@ -262,6 +280,7 @@ def test_an_infinite_number_is_read_as_in_a_small_file(tmp_path, in_parts):
     assert added.provenance.sha256 == whole.provenance.sha256
 
 
+@pytest.mark.slow
 def test_threads_and_a_cluster_give_the_very_same_sums(folder, in_parts):
     in_parts()
     study = study_of(folder, **STUDIES["weights, filters and money"])
@@ -272,6 +291,7 @@ def test_threads_and_a_cluster_give_the_very_same_sums(folder, in_parts):
         assert tasks_done(cluster, "count") == len(parquet_chunks(folder)) > 3
 
 
+@pytest.mark.slow
 def test_the_command_line_writes_every_export_of_it(folder, in_parts, tmp_path, capsys):
     in_parts()
     save_study(study_of(folder, existing=DECIDED | {"score": "chance"}), path := tmp_path / "study.toml")

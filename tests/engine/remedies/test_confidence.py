@@ -14,6 +14,8 @@ from tests.engine.applicants import confusion
 from tests.engine.remedies.lending import policies, problem_of, set_up, simulate, table_of
 from tests.engine.remedies.test_scorecards import lender, study
 
+pytestmark = pytest.mark.slow
+
 RUNS = 60
 
 

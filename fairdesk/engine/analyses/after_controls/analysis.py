@@ -40,7 +40,7 @@ class GroupGaps:
 
     @property
     def agreement(self) -> Agreement | None:
-        """`borderline` where the figures are close, and only one of them is significant."""
+        """Whether the two methods agree: `borderline` if the figures are close, and only one is significant."""
         ours, theirs = self.adjusted, self.regression
         if ours.low is None or ours.high is None or theirs.value is None or theirs.low is None or theirs.high is None:
             return None
@@ -98,14 +98,12 @@ def _sentence(gaps: GroupGaps, stage: Stage, title: Message, reference: str) -> 
 
 
 class AfterControlsAnalysis(Analysis[dict[str, tuple[str, ...]]]):
-    """The raw and adjusted gaps.
-
-    It keeps only each stage's controls: the figures are those of the audits and of the regressions.
-    """
+    """The raw and adjusted gaps. It keeps only each stage's controls; the audits and regressions have the figures."""
 
     name, page, section = "after_controls", "examination", "examination"
     on_pooled_rows, by_segment, depends_on = True, True, EXAMINATION_SETTINGS
     empty: dict[str, tuple[str, ...]] = {}  # noqa: RUF012
+    hidden_if_empty = True
     stored = s.map_of(s.TEXTS)
 
     def compute(self, rows: StudyRows) -> dict[str, tuple[str, ...]]:
@@ -128,9 +126,6 @@ class AfterControlsAnalysis(Analysis[dict[str, tuple[str, ...]]]):
 
         heading = f"target segment attribute group {with_limits('raw', 'adjusted', 'regression')} methods note"
         yield ResultTable(self.name, heading, lines())
-
-    def applies(self, results: Results) -> bool:
-        return bool(self.of(results))
 
     def exhibits(self, results: Results, focus: Focus, translator: Translator) -> Iterator[Exhibit]:
         reference = results.attributes[focus.attribute].reference

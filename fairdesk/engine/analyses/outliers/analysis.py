@@ -40,16 +40,9 @@ def _finding(results: Results, screening: Screening, unit: Unit) -> Finding:
     """A unit's excess over the others."""
     stage, groups = results.stages[screening.target], results.attributes[screening.attribute]
     audit = results.audit("existing", screening.attribute)
+    names = screening.attribute, screening.group, groups.reference
     return Finding(
-        *(
-            "outlier",
-            screening.attribute,
-            screening.group,
-            groups.reference,
-            f"excess_{stage.raw}",
-            stage.unit,
-            unit.excess,
-        ),
+        *("outlier", *names, f"excess_{stage.raw}", stage.unit, unit.excess),
         threshold=results.thresholds.get(stage.adjusted),
         judgement=unit.finding,
         size=min(audit.behind(each, stage) for each in (screening.group, groups.reference)),
@@ -122,7 +115,7 @@ class OutlierAnalysis(Analysis[tuple[Screening, ...]]):
                 yield replace(_finding(results, each, unit), sentence=_headline(results, each, unit).message)
 
     def exhibits(self, results: Results, focus: Focus, translator: Translator) -> Iterator[Exhibit]:
-        """The stage of the unit that stands out most comes first."""
+        """An exhibit for each stage, beginning with that of the unit that stands out most."""
         own = [each for each in self.of(results) if each.attribute == focus.attribute]
         ranked, estimated = _ranked(results, own), results.attributes[focus.attribute].estimated
         untested = _ESTIMATED if estimated else say("outliers.untested", fewest=FEWEST_A_SIDE)

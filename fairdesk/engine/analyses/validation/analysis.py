@@ -44,7 +44,7 @@ class Validation:
 
 
 def validate(policy: str, tune: Portfolio, test: Portfolio, before: Floats, after: Floats) -> Iterator[Validation]:
-    """`before` and `after` rank the tune and the test rows, the best highest. Estimated groups are left out."""
+    """A model's figures, overall and by declared group. `before` and `after` rank tune and test rows, best highest."""
     tops = band_tops(before, tune.weight, BANDS)
     if np.isnan(after).all() or not len(tops):
         return
@@ -80,6 +80,7 @@ def validate(policy: str, tune: Portfolio, test: Portfolio, before: Floats, afte
 
 class ValidationAnalysis(Analysis[tuple[Validation, ...]]):
     name, section, empty, by_attribute = "validation", "validation", (), False
+    hidden_if_empty = True
     stored = s.list_of(
         s.record(
             Validation,
@@ -115,9 +116,6 @@ class ValidationAnalysis(Analysis[tuple[Validation, ...]]):
             for each in self.of(results)
         )
         yield ResultTable("validation", heading, lines)
-
-    def applies(self, results: Results) -> bool:
-        return bool(self.of(results))
 
     def exhibits(self, results: Results, focus: Focus, translator: Translator) -> Iterator[Exhibit]:
         own = [each for each in self.of(results) if each.policy == focus.policy]

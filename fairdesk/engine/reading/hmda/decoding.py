@@ -44,7 +44,7 @@ _PRODUCTS = {
 
 
 def decoded(table: RawTable, decimal: DecimalMark | None) -> RawTable:
-    """`table` has HMDA's names. A column that is no HMDA field stays as it is."""
+    """The table, which has HMDA's names, with words for codes and the added columns. Other columns stay as they are."""
     given = {column.name: with_basic_type(column) for column in table.columns}
     coded = {name: Cells.of(column.values) for name, column in given.items() if name in CODES}
     fields = {name: _field(column, coded) for name, column in given.items()}
@@ -52,7 +52,8 @@ def decoded(table: RawTable, decimal: DecimalMark | None) -> RawTable:
     added = [*groups, _age(given), _product(coded), *_left_out(coded), *_ordered_debt(fields)]
     added += _prices(given, fields, coded["action_taken"].among([1]), decimal)
     # A file's own column, such as `product`, that has an added one's name is then renamed, with a note.
-    own = [column for column in table.columns if column is not _first(table, column.name) or _is_hidden(column, added)]
+    first = {column.name: column for column in reversed(table.columns)}
+    own = [column for column in table.columns if column is not first[column.name] or _is_hidden(column, added)]
     columns = fields | {column.name: column for column in added}
     return replace(table, columns=[*columns.values(), *own], notes=(*table.notes, *_unknown_codes(coded)))
 
@@ -64,10 +65,6 @@ def with_field_types(columns: Mapping[str, ColumnSettings]) -> dict[str, ColumnS
         own = settings.get(name, ColumnSettings())
         settings[name] = own.model_copy(update={"type": own.type or "text"})
     return settings
-
-
-def _first(table: RawTable, name: str) -> RawColumn:
-    return next(column for column in table.columns if column.name == name)
 
 
 def _is_hidden(column: RawColumn, added: list[RawColumn]) -> bool:
@@ -116,7 +113,7 @@ def _unknown_codes(coded: Fields) -> Iterator[Message]:
 
 
 def _age(given: Mapping[str, RawColumn]) -> RawColumn:
-    """Of the first applicant. A public file's band from 55 to 64 says nothing, so its own flag comes first."""
+    """The first applicant's age group. A public file's band from 55 to 64 says nothing, so its flag comes first."""
     ages = Cells.of(_blanked(given["applicant_age"], _is_missing(given["applicant_age"])).values)
     older = ages.where(lambda age: (found := re.match(r">?(\d+)", age)) and int(found[1]) >= ELDER_AGE)
     younger = ages.where(lambda age: (found := re.search(r"(\d+)$", age)) and int(found[1]) < ELDER_AGE)
@@ -138,7 +135,7 @@ def _left_out(coded: Fields) -> Iterator[RawColumn]:
 
 
 def _ordered_debt(fields: Mapping[str, RawColumn]) -> Iterator[RawColumn]:
-    """Where the ratio has bands, a number for each; and the file's own cells beside it."""
+    """The debt ratio with a number for each band, and the file's own cells beside it. Nothing if it has no bands."""
     if (column := fields.get(DEBT_RATIO)) and (cells := Cells.of(column.values)).among(DEBT_BANDS).any():
         yield cells.changed(lambda text: str(DEBT_BANDS.get(text, text))).column(column.name)
         yield cells.column(DEBT_AS_FILED)

@@ -51,6 +51,7 @@ def test_a_name_alone_has_the_census_shares():
     assert (alone.pr_white, alone.pr_black) == pytest.approx((0.6799, 0.2262), abs=1e-4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("written", "surname"),
     [
@@ -229,7 +230,7 @@ def test_the_command_writes_a_line_for_each_row_and_keeps_ids_as_text(tmp_path, 
 def test_the_tables_are_small_and_read_only_when_used():
     assert sum(path.stat().st_size for path in FOLDER.iterdir()) < 25e6
     code = (
-        "import fairdesk; from fairdesk.engine.data import census; fairdesk.run_study, fairdesk.estimate;"
+        "import fairdesk; from fairdesk.engine.portfolio import census; fairdesk.run_study, fairdesk.estimate;"
         "print(census.name_table.cache_info().misses, census.place_table.cache_info().misses)"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.split() == ["0", "0"]
