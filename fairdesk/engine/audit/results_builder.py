@@ -171,7 +171,7 @@ class ResultsBuilder:
             grounds = Grounds(base, remedies.criterion, remedies.confidence, paired_error, problem.at_limit(limit))
             notes = {each.method: each.note for each in self._notes if each.limit == limit}
             verdicts.append(replace(decide_limit(limit, problem.repair, every, grounds), notes=notes))
-        free = costs_nothing(problem, every, base)
+        free = costs_nothing(problem, every, grounds)
         recommended = {each.limit: tuned[each.recommended] for each in verdicts if each.recommended}
         proposals = propose(problem, recommended, free, remedies.threshold or 0.0)
         held = [

@@ -128,6 +128,8 @@ def decide_limit(limit: float, repair: Repair, policies: Sequence[TunedPolicy], 
     reasons, recommended, why = _why_none(limit, repair, remedies, usable, grounds), None, None
     if remedies and not meeting and len(grounds.constraints) > 1:
         reasons = (conflict(grounds.constraints, [each.metrics for each in remedies]), *reasons[1:])
+    elif not usable and (best := next((x for x in chosen if is_usable(x, repair) and x.revenue > 0), None)):
+        reasons = (*_too_noisy(best, grounds), *reasons)
     if not reasons:
         found, why = _recommend(limit, usable, grounds)
         reasons, recommended, why = ((), found.policy.name, why) if found else ((why,), None, None)
@@ -153,8 +155,8 @@ def _recommend(limit: float, usable: list[TunedPolicy], grounds: Grounds) -> tup
     best, base, error = usable[0], grounds.base, grounds.paired_error
     if base.revenue > 0 and best.revenue < LEAST_KEPT * base.revenue:
         return None, say("verdict.ruinous", kept=best.revenue / base.revenue)
-    if (noise := error(best.policy, None)) > NOISIEST * best.revenue:
-        return None, say("verdict.too_small", revenue=best.revenue, margin=Z95 * noise)
+    if noisy := _too_noisy(best, grounds):
+        return None, noisy[0]
     worthwhile = [each for each in usable if each.revenue >= LEAST_KEPT * base.revenue and each.revenue > 0]
     close = [each for each in worthwhile if best.revenue - each.revenue <= error(best.policy, each.policy)]
     simplest = min(close, key=lambda each: complexity(each.policy))
@@ -167,6 +169,13 @@ def _recommend(limit: float, usable: list[TunedPolicy], grounds: Grounds) -> tup
     if simplest is not best:
         return simplest, say("why.simplest", method=say(f"method.{best.policy.method}"))
     return best, say("why.earns_most" if len(usable) > 1 else "why.alone")
+
+
+def _too_noisy(best: TunedPolicy, grounds: Grounds) -> list[Message]:
+    noise = grounds.paired_error(best.policy, None)
+    return (
+        [say("verdict.too_small", revenue=best.revenue, margin=Z95 * noise)] if noise > NOISIEST * best.revenue else []
+    )
 
 
 def is_usable(tuned: TunedPolicy, repair: Repair) -> bool:

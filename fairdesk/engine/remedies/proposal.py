@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from fairdesk.engine.portfolio.unknown_outcomes import CENTRAL, HIGH, LOW
-from fairdesk.engine.remedies.choice import TunedPolicy, is_usable, too_few
+from fairdesk.engine.remedies.choice import NOISIEST, Grounds, TunedPolicy, is_usable, too_few
 from fairdesk.engine.remedies.problem import Problem
 from fairdesk.engine.remedies.registry import complexity
 from fairdesk.engine.stats.criteria import within
@@ -48,8 +48,12 @@ class Proposal:
     pilot: Pilot | None = None
 
 
-def costs_nothing(problem: Problem, policies: Sequence[TunedPolicy], base: TunedPolicy) -> TunedPolicy | None:
-    """The fairest policy that does no harm and earns what the base does. Of those that are alike, the simplest."""
+def costs_nothing(problem: Problem, policies: Sequence[TunedPolicy], grounds: Grounds) -> TunedPolicy | None:
+    """The fairest policy that does no harm and earns what the base does. Of those that are alike, the simplest.
+
+    None too if the rows are so few that its cost is not known.
+    """
+    base = grounds.base
     usable = (each for each in policies if is_usable(each, problem.repair) and not each.metrics.harm)
     free = [each for each in usable if each.metrics.feasible and each.revenue >= base.revenue]
     if not free or too_few(problem.gap.criterion, free[0].metrics):
@@ -58,7 +62,9 @@ def costs_nothing(problem: Problem, policies: Sequence[TunedPolicy], base: Tuned
     alike = (fairest.gap or 0.0) + max(ALIKE_GAPS, (fairest.bound or 0.0) - (fairest.gap or 0.0))
 
     close = (each for each in free if within(each.metrics.gap, alike))
-    return min(close, key=lambda each: (complexity(each.policy), -each.revenue))
+    found = min(close, key=lambda each: (complexity(each.policy), -each.revenue))
+    known = grounds.paired_error(found.policy, base.policy) <= NOISIEST * max(abs(base.revenue), found.revenue)
+    return found if known else None
 
 
 def propose(

@@ -11,6 +11,7 @@ from tests.engine.remedies.lending import policies, problem_of, set_up, simulate
 def search():
     store = ModelStore()
     problem = problem_of(set_up(simulate(8000), store, repair={"limits": [0.08], "base": "full"}))
+    assert problem.today.gap  # The base is fitted in folds before the search is.
     before = store.fits
     return problem, policies(blind_search, problem), store.fits - before
 

@@ -3,8 +3,10 @@
 import numpy as np
 import pytest
 
+from fairdesk.engine.base import ENGLISH
 from fairdesk.engine.portfolio.portfolio import Portfolio
 from fairdesk.engine.remedies.problem import search_note
+from fairdesk.engine.report.recommendation import revenue_kept
 from fairdesk.engine.report.sheets import result_tables
 from fairdesk.engine.stats.swap_sets import revenue_ratio
 from tests.engine.remedies.lending import problem_of, set_up, simulate
@@ -18,10 +20,11 @@ def test_a_file_too_small_to_rank_remedies_gets_none_and_no_share_of_the_revenue
     )
     (verdict,) = results.verdicts
     assert verdict.recommended is None
-    assert verdict.for_review
+    assert not results.proposal
     (headline,) = (each for each in summary_of(results) if "For a limit" in each)
     assert "too small to rank remedies" in headline
-    assert "too few to say what share of the revenue" in headline
+    kept = revenue_kept(results, results.candidates[verdict.choices["scorecard"]])
+    assert "too few to say what share of the revenue" in ENGLISH.render(kept)
 
 
 def test_a_ruinous_cut_off_is_no_remedy_and_the_one_for_legal_review_is_shown():
