@@ -19,6 +19,7 @@ from fairdesk.engine.reading.table import Flags, Floats
 from fairdesk.engine.remedies.choice import SMALLEST_SAMPLE
 from fairdesk.engine.remedies.risk import NOTABLE_SHARE
 from fairdesk.engine.remedies.scorecards.binning import SMALLEST_SHARE
+from fairdesk.engine.remedies.scorecards.design import with_statistics
 from fairdesk.engine.stats.counts import Counts
 from fairdesk.engine.stats.criteria import extremes, level, smallest_sample, why_no_gap, widest_gap
 from fairdesk.engine.study import Study
@@ -130,8 +131,11 @@ def bad_rate_rises(before: Counts, after: Counts) -> Iterator[Message]:
         yield say("caution.bad_rate", before=before.bad_rate, after=after.bad_rate)
 
 
-def against_risk(card: Scorecard, higher_is_better: bool, rows: int) -> Iterator[Message]:
-    """Each input with a bin that scores better than another, and is riskier beyond chance among the fit `rows`."""
+def against_risk(card: Scorecard, higher_is_better: bool, loans: Portfolio) -> Iterator[Message]:
+    """Each input with a bin that scores better than another, and is riskier beyond chance among `loans` with an
+    outcome.
+    """
+    rows = len(loans)
 
     def reversal(pair: tuple[Bin, Bin]) -> float:
         """The points by which the first is favoured, if it is the riskier."""
@@ -141,9 +145,13 @@ def against_risk(card: Scorecard, higher_is_better: bool, rows: int) -> Iterator
         return riskier * (pair[0].points - pair[1].points) * (1 if higher_is_better else -1)
 
     found = []
-    for name, bins in zip(card.names, card.bins, strict=True):
-        seen = [each for each in bins if each.bad_rate is not None and (each.share or 0) >= SMALLEST_SHARE]
+    for column, bins in zip(card.inputs, card.bins, strict=True):
+        seen = [
+            each
+            for each in with_statistics(column, bins, loans)
+            if each.bad_rate is not None and (each.share or 0) >= SMALLEST_SHARE
+        ]
         if (pair := max(permutations(seen, 2), key=reversal, default=None)) and reversal(pair) > 1:
-            found.append(say("card.reversal", column=name, riskier=pair[0].title, safer=pair[1].title))
+            found.append(say("card.reversal", column=column.name, riskier=pair[0].title, safer=pair[1].title))
     if found:
         yield say("caution.against_risk", inputs=tuple(found))

@@ -239,8 +239,8 @@ class ResultsBuilder:
             if broken := each.broken_by(after[each.attribute].counts):
                 yield say("caution.other_limit", rows=say(f"rows.{candidate.rows}"), **broken)
         yield from bad_rate_rises(total(self._before[problem.gap.attribute].counts.values()), candidate.total)
-        if policy.rule.card and policy.rule.score:
-            yield from against_risk(policy.rule.card, policy.rule.score.higher_is_better, len(problem.tune))
+        if policy.rule.card and policy.rule.score and not policy.rule.card.corrects:
+            yield from against_risk(policy.rule.card, policy.rule.score.higher_is_better, problem.booked)
         if group := levelled_down(criterion, old, new):
             rates = {"before": old[group].rate("approval_rate"), "after": new[group].rate("approval_rate")}
             yield say("caution.levels_down", group=group, **rates)

@@ -17,6 +17,7 @@ from fairdesk.engine.policies.rule import AttributeUse, Policy, Reach, Rule
 from fairdesk.engine.policies.scores import ModelScore, Score, learn_payoffs
 from fairdesk.engine.policies.tilt import Tilt
 from fairdesk.engine.portfolio.grouping import Grouping
+from fairdesk.engine.portfolio.loan_fields import NO_OUTCOME
 from fairdesk.engine.portfolio.portfolio import Portfolio
 from fairdesk.engine.portfolio.roles import Roles
 from fairdesk.engine.reading.table import Flags, Floats, Table
@@ -147,6 +148,11 @@ class Problem:
     @cached_property
     def today(self) -> TuneMetrics:
         return self.assess(self.base)
+
+    @cached_property
+    def booked(self) -> Portfolio:
+        """The rows that choose and have an outcome."""
+        return self.tune.take(np.flatnonzero(self.tune.outcome != NO_OUTCOME))
 
     @cached_property
     def worst_off(self) -> str | None:

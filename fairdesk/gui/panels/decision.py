@@ -5,7 +5,7 @@ from pathlib import Path
 from fairdesk.engine.study.schema import BASIS_POINTS
 from fairdesk.gui import dialogs
 from fairdesk.gui.form import Condition, Form
-from fairdesk.gui.widgets.basic import button, by_name, hbox
+from fairdesk.gui.widgets.basic import Choices, button, by_name, hbox
 
 OUTCOME, DECISION, PRICE = ("outcome", "column"), ("existing", "decision"), ("existing", "price")
 SCORE, MODEL = ("existing", "score"), ("existing", "model")
