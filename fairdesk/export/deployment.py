@@ -49,16 +49,20 @@ def package_of(saved: SavedPolicy, translator: Translator = ENGLISH) -> Package:
     """Raises FairDeskError, with the reason, for a policy that cannot be deployed."""
     plan = plan_of(saved)
     cases, notes = made_up_cases(plan), tuple(_notes(plan))
-    head = say("deploy.head", policy=policy_in_words(saved.policy), file=saved.figures.file, version=__version__)
-    comments = [translator.render(each) for each in (head, *saved.policy.rule.describe(), *notes)]
+    rule, title = saved.policy.rule, policy_in_words(saved.policy)
+    if not set(saved.policy.dropped_from_own) <= set(saved.columns):
+        # The title names the dropped input, and a search of the loan system for it has to find nothing.
+        title = say("report.policy", title=say("method.drop_input"), name=saved.name)
+    head = say("deploy.head", policy=title, file=saved.figures.file, version=__version__)
+    comments = [translator.render(each) for each in (head, *rule.describe(), *rule.reach.describe(), *notes)]
     plain = [line for line in cases.lines if all(map(is_plain, line))]
     files = {
         SQL: sql_text(plan, comments).encode(),
         PMML: pmml_bytes(plan, " ".join(comments)),
         CASES: csv_bytes(cases.columns, plain),
     }
-    if plan.card:
-        files[WORKBOOK] = workbook_bytes(plan, plan.card, cases, comments, translator)
+    if not plan.has_trees:
+        files[WORKBOOK] = workbook_bytes(plan, cases, comments, translator)
     marked = len(plain) < len(cases.lines) or not all(map(is_plain, cases.columns))
     return Package(files, (*notes, *([say("deploy.formulas", file=CASES)] if marked else [])))
 
@@ -72,6 +76,8 @@ def _notes(plan: Plan) -> Iterator[Message]:
     for name in ("approved", "score"):
         if plan.output_name(name) != name:
             yield say("deploy.renamed", name=name, other=plan.output_name(name))
+    if plan.sums[0].card and plan.has_trees:
+        yield say("deploy.no_workbook")
     if saved.scope:
         yield say("deploy.scope", columns=tuple(saved.scope))
     if not saved.baseline:

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from xlsxwriter import Workbook
-from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
+from xlsxwriter.utility import xl_range, xl_range_abs, xl_rowcol_to_cell
 
 from fairdesk.engine.base import Translator, say
-from fairdesk.engine.deployment.plan import Field, Plan, Value
+from fairdesk.engine.deployment.plan import Field, Plan, Sum, Value
 from fairdesk.engine.exhibits.sheet import Sheet, TableValue
 from fairdesk.engine.policies.models.scorecard import BASE, DECIMALS, UNSEEN, Bins, Scorecard, bin_places
 from fairdesk.engine.study.cells import cell_key
@@ -18,13 +18,18 @@ from fairdesk.export.xlsx_file import write_cell
 
 CARD = ("input", "bin", "low", "high", "values", "points", "reason", "cutoff")
 LOW, HIGH, POINTS, CUTOFF = map(CARD.index, ("low", "high", "points", "cutoff"))
-FIRST_BIN = 2
-"""The line under the heading and the base points."""
+Cards = list[tuple[Sum, Scorecard]]
 
 
-def workbook_bytes(plan: Plan, card: Scorecard, cases: Sheet, notes: list[str], translator: Translator) -> bytes:
-    """`applicants` starts with the test cases. Its formulas read `scorecard`, and `spellings` for the bins of texts."""
-    spellings = [list(_spellings(field, bins).items()) for field, bins in zip(plan.fields, card.bins, strict=True)]
+def workbook_bytes(plan: Plan, cases: Sheet, notes: list[str], translator: Translator) -> bytes:
+    """`applicants` starts with the test cases. Its formulas read `scorecard`, and `spellings` for the bins of texts.
+
+    After `approved`, each sum has its total, its inputs' points, and the numbers of their bins.
+    """
+    cards = [(own, own.card) for own in plan.sums if own.card]
+    spellings = {
+        x.alias: _spellings(x, bins) for own, card in cards for x, bins in zip(own.fields, card.bins, strict=True)
+    }
     content = io.BytesIO()
     with Workbook(content, {"in_memory": True}) as book:
         heading = book.add_format(
@@ -41,20 +46,23 @@ def workbook_bytes(plan: Plan, card: Scorecard, cases: Sheet, notes: list[str], 
                     write_cell(grid, down, across, value, None, text if down else heading)
             return grid
 
-        size = len(plan.fields)
-        more = [f"{kind}: {each.name}" for kind in ("points", "bin") for each in plan.fields]
-        grid = add("applicants", [*cases.columns, *more], [line[:size] for line in cases.lines], 14)
+        size, titles = len(plan.saved.columns), [cases.columns[-1], *(f"reach {at}" for at in range(1, len(cards)))]
+        columns = list(cases.columns[:-1])
+        for at, (title, own) in enumerate(zip(titles, plan.sums, strict=True)):
+            columns += [
+                title,
+                *(f"{title + ' ' if at else ''}{kind}: {x.name}" for kind in ("points", "bin") for x in own.fields),
+            ]
+        grid = add("applicants", columns, [line[:size] for line in cases.lines], 14)
         grid.set_row(0, 48)
-        for down, (line, places) in enumerate(zip(cases.lines, _places(plan, card, cases), strict=True), 1):
-            points = [bins[place].points for bins, place in zip(card.bins, places, strict=True)]
-            known = [*line[size:], *points, *(place + 1 for place in places)]
-            for across, (formula, value) in enumerate(zip(_formulas(plan, card, spellings, down), known, strict=True)):
+        for down, known in enumerate(_results(plan, cards, cases), 1):
+            for across, (formula, value) in enumerate(zip(_formulas(plan, cards, spellings, down), known, strict=True)):
                 grid.write_formula(
-                    down, size + across, formula, result if across < 2 else None, "" if value is None else value
+                    down, size + across, formula, result if across < 2 else None, "" if pd.isna(value) else value
                 )
-        add("scorecard", list(CARD), list(_card_lines(plan, card, translator)), 22)
-        listed = zip(plan.fields, spellings, strict=True)
-        add("spellings", ["input", "text", "bin"], [(x.name, *each) for x, own in listed for each in own], 22)
+        add("scorecard", list(CARD), list(_card_lines(plan, cards, translator)), 22)
+        listed = [(x.name, *each) for x in plan.fields for each in spellings[x.alias].items()]
+        add("spellings", ["input", "text", "bin"], list(listed), 22)
         prose = book.add_format({"quote_prefix": True, "text_wrap": True, "valign": "top"})
         grid = add("notes", ["notes"], [], 120)
         for down, note in enumerate([*notes, translator.render(say("deploy.workbook"))], 1):
@@ -62,21 +70,32 @@ def workbook_bytes(plan: Plan, card: Scorecard, cases: Sheet, notes: list[str], 
     return content.getvalue()
 
 
-def _card_lines(plan: Plan, card: Scorecard, translator: Translator) -> Iterator[tuple[TableValue, ...]]:
-    yield BASE, None, None, None, None, card.base, None, plan.cutoff
-    for field, bins in zip(plan.fields, card.bins, strict=True):
-        for each in bins:
-            title = each.kind if each.kind in ("missing", "other") else translator.format_field(each.title, "")
-            yield field.name, title, each.low, each.high, each.listed, each.points, plan.reason(field)
+def _card_lines(plan: Plan, cards: Cards, translator: Translator) -> Iterator[tuple[TableValue, ...]]:
+    for at, (own, card) in enumerate(cards):
+        yield BASE, f"reach {at}" if at else None, None, None, None, card.base, None, own.cutoff
+        for field, bins in zip(own.fields, card.bins, strict=True):
+            for each in bins:
+                title = each.kind if each.kind in ("missing", "other") else translator.format_field(each.title, "")
+                yield (
+                    field.name,
+                    title,
+                    each.low,
+                    each.high,
+                    each.listed,
+                    each.points,
+                    plan.reason(own.corrected or field),
+                )
 
 
-def _places(plan: Plan, card: Scorecard, cases: Sheet) -> list[tuple[int, ...]]:
+def _results(plan: Plan, cards: Cards, cases: Sheet) -> list[list[float]]:
     """The formulas' results are stored too, for a reader that does not calculate."""
-    frame = pd.DataFrame([line[: len(card.names)] for line in cases.lines], columns=list(card.names), dtype=object)
-    matrix = np.asarray(card.encode(plan.saved.schema.from_frame(frame, card.names)), float)
-    return list(
-        zip(*(bin_places(*each).tolist() for each in zip(card.inputs, card.bins, matrix.T, strict=True)), strict=True)
-    )
+    frame = pd.DataFrame(cases.lines, columns=list(cases.columns), dtype=object)
+    table, columns = plan.saved.schema.from_frame(frame.iloc[:, :-2], plan.saved.columns), []
+    for own, card in cards:
+        matrix = np.asarray(card.encode(table), float)
+        columns += [card.score(matrix, lambda: None) if own.is_rounded else matrix[:, 0], *card.points(matrix).T]
+        columns += [bin_places(*each) + 1.0 for each in zip(card.inputs, card.bins, matrix.T, strict=True)]
+    return list(np.column_stack([frame.iloc[:, -2:].to_numpy(float), *columns[1:]]).tolist())
 
 
 def _spellings(field: Field, bins: Bins) -> dict[str, int]:
@@ -93,30 +112,56 @@ def _spellings(field: Field, bins: Bins) -> dict[str, int]:
     return {text: number(value) for text, value in values.items()}
 
 
-def _formulas(plan: Plan, card: Scorecard, spellings: list[list[tuple[str, int]]], down: int) -> list[str]:
-    """Of `approved`, `score`, each input's points, and the number of each input's bin."""
-    size, points, numbers, blanks = len(plan.fields), [], [], []
-    first_bin, first_spelling = FIRST_BIN, 1
-    for place, (field, bins, own) in enumerate(zip(plan.fields, card.bins, spellings, strict=True)):
-        cell, number = xl_rowcol_to_cell(down, place), xl_rowcol_to_cell(down, 2 * size + 2 + place)
-        points.append(
-            f"=INDEX(scorecard!{xl_range_abs(first_bin, POINTS, first_bin + len(bins) - 1, POINTS)},{number})"
+def _formulas(plan: Plan, cards: Cards, spellings: dict[str, dict[str, int]], down: int) -> list[str]:
+    """Of `approved`, and then of each sum's columns."""
+    names, application = plan.saved.columns, {each.alias for each in plan.application}
+    formulas: list[str] = []
+    tests, blanks, line, spelling = [], [], 1, 1
+    for own, card in cards:
+        across, size, base, points, numbers = len(names) + 1 + len(formulas), len(own.fields), line, [], []
+        total, added = (
+            xl_rowcol_to_cell(down, across),
+            f"{_on_card(base, POINTS)}+SUM({xl_range(down, across + 1, down, across + size)})",
         )
-        numbers.append(
-            "=" + _bin_formula(field, bins, cell, first_bin, range(first_spelling, first_spelling + len(own)))
-        )
-        blanks += [f"{number}={_number_of(bins, 'missing')}"] if field in plan.application else []
-        first_bin, first_spelling = first_bin + len(bins), first_spelling + len(own)
-    score, added = (
-        xl_rowcol_to_cell(down, size + 1),
-        f"{xl_rowcol_to_cell(down, size + 2)}:{xl_rowcol_to_cell(down, 2 * size + 1)}",
-    )
-    return [
-        f'=IF({score}="",0,IF({score}{">=" if plan.higher_is_better else "<"}{_on_card(1, CUTOFF)},1,0))',
-        f'=IF(AND({",".join(blanks) or "FALSE"}),"",ROUND({_on_card(1, POINTS)}+SUM({added}),{DECIMALS}))',
-        *points,
-        *numbers,
-    ]
+        added, line = f"ROUND({added},{DECIMALS})" if own.is_rounded else added, line + 1
+        for place, (field, bins) in enumerate(zip(own.fields, card.bins, strict=True), across + 1):
+            cell, number = xl_rowcol_to_cell(down, names.index(field.name)), xl_rowcol_to_cell(down, place + size)
+            blank, listed = (
+                f"{number}={_number_of(bins, 'missing')}",
+                range(spelling, spelling + len(spellings[field.alias])),
+            )
+            points.append(f"INDEX(scorecard!{xl_range_abs(line, POINTS, line + len(bins) - 1, POINTS)},{number})")
+            numbers.append(_bin_formula(field, bins, cell, line, listed))
+            if field is own.corrected:
+                points[-1], added = (
+                    f'IF({blank},"",{points[-1]}+{_value_formula(field, cell)})',
+                    f'IF({blank},"",{added})',
+                )
+            blanks += [blank] if field.alias in application else []
+            line, spelling = line + len(bins), listed.stop
+        tests.append(f'{total}<>"",{total}{">=" if own.higher_is_better else "<"}{_on_card(base, CUTOFF)}')
+        formulas += [added, *points, *numbers]
+    score = f'IF(AND({",".join(blanks) or "FALSE"}),"",{formulas[0]})'
+    return [f"={each}" for each in (f"IF(AND({','.join(tests)}),1,0)", score, *formulas[1:])]
+
+
+def _value_formula(field: Field, cell: str) -> str:
+    """A score that is not blank, after the study's recodes."""
+    value = f"VALUE({cell})"
+    for old, new in ({cell_key(old): new for old, new in field.numbers.items()} | field.words).items():
+        value = value if new is None else f"IF(EXACT({_text_formula(field, cell)},{_quoted(old)}),{new},{value})"
+    return value
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
+
+
+def _text_formula(field: Field, cell: str) -> str:
+    text = f"LOWER({cell})"
+    for old, new in field.changes:
+        text = f"SUBSTITUTE({text},{_quoted(old)},{_quoted(new)})"
+    return f"TRIM({text})"
 
 
 def _on_card(down: int, across: int) -> str:
@@ -128,10 +173,7 @@ def _number_of(bins: Bins, kind: str) -> int:
 
 
 def _bin_formula(field: Field, bins: Bins, cell: str, first: int, spellings: range) -> str:
-    text, missing = f"LOWER({cell})", _number_of(bins, "missing")
-    for pair in field.changes:
-        text = "SUBSTITUTE({},{},{})".format(text, *('"' + each.replace('"', '""') + '"' for each in pair))
-    text = f"TRIM({text})"
+    text, missing = _text_formula(field, cell), _number_of(bins, "missing")
     if field.is_number:
         ranges, value = [each for each in bins if each.kind == "range"], f"VALUE({cell})"
         last = first + len(ranges) - 1

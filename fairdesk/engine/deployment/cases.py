@@ -1,15 +1,19 @@
 """Made-up applicants on either side of each edge of a policy, with what `apply` decides for them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import ROUND_FLOOR, Context, Decimal
+from itertools import compress, product
 
 import numpy as np
 import pandas as pd
 
-from fairdesk.engine.deployment.plan import Field, Plan, Value
+from fairdesk.engine.deployment.plan import Field, Plan, Sum, Value
 from fairdesk.engine.exhibits.sheet import Sheet, as_text
+from fairdesk.engine.policies.models.applicants import Applicants
+from fairdesk.engine.policies.models.scorecard import DECIMALS
 from fairdesk.engine.policies.private_values import columns_held
-from fairdesk.engine.study.cells import cell_text
+from fairdesk.engine.policies.rule import Reach
+from fairdesk.engine.study.cells import cell_key, cell_text
 from fairdesk.engine.study.reading import ColumnSettings
 
 UNSEEN = "never seen before"
@@ -22,31 +26,38 @@ _DIGITS = Context(9, ROUND_FLOOR)
 def made_up_cases(plan: Plan) -> Sheet:
     """Each input in turn takes each of its values, for an applicant who is only just approved.
 
-    Then come the applicants nearest the cut-off on either side, some mixed ones, and one with no data.
+    An input of the reach does so again for the best applicant, whom nothing else refuses. Then come the applicants
+    nearest each cut-off on either side, some mixed ones, and one with no data.
     """
-    usual = [list(_usual(plan, place)) for place in range(len(plan.fields))]
-    draw = np.random.default_rng(0)
-    plain = [[each for each in own if is_plain(each)] or [UNSEEN] for own in usual]
+    rule, names = plan.saved.policy.rule, plan.saved.columns
+    usual: dict[str, list[Value]] = {name: [] for name in names}
+    for own in plan.sums:
+        for place, field in enumerate(own.fields):
+            usual[field.name] += _usual(plan, own, place)
+    draw, plain = np.random.default_rng(0), [_to_draw(plan, *each) for each in usual.items()]
     drawn = [tuple(own[draw.integers(len(own))] for own in plain) for _ in range(DRAWN)]
-    decided = _decided(plan, drawn)
-    merit = decided["score"] * (1 if plan.higher_is_better else -1)
-    sides = (
-        merit[decided["approved"] == 1].sort_values().index,
-        merit[decided["approved"] == 0].sort_values().index[::-1],
+    applicants, rules = (
+        _applicants(plan, drawn, names),
+        (rule.within(Reach()) if plan.sums[1:] else rule, *rule.reach.conditions),
     )
-    nearest = [drawn[at] for side in sides for at in side[:3]]
+    failed = np.array([each.approval(applicants) == 0 for each in rules])
+    nearest, best = [], []
+    for each, fails in zip(rules, failed, strict=True):
+        merit, others = np.asarray(each.ranking(applicants)), failed.sum(axis=0) - fails
+        for side, distance in ((~fails, merit), (fails, -merit)):
+            nearest += [drawn[at] for at in np.lexsort((distance, others)) if side[at]][:3]
+        best.append(drawn[np.lexsort((-merit, failed.sum(axis=0)))[0]])
     cases = [
-        (*nearest[0][:place], value, *nearest[0][place + 1 :])
-        for place, field in enumerate(plan.fields)
-        for value in (*usual[place], *_unusual(plan, field))
+        (*base[:place], value, *base[place + 1 :])
+        for place, name in enumerate(names)
+        for base in (nearest[0], *best[: name in rule.reach.columns()])
+        for value in (*usual[name], *(x for field in plan.fields if field.name == name for x in _unusual(plan, field)))
     ]
     cases = list(dict.fromkeys([*cases, *nearest, *drawn[:MIXED], (None,) * len(usual)]))
-    decided = _decided(plan, cases)
+    decided = plan.saved.decide(pd.DataFrame(cases, columns=list(names), dtype=object))
     results = zip(decided["approved"].tolist(), decided["score"].tolist(), strict=True)
     lines = [(*case, approved, None if np.isnan(x) else x) for case, (approved, x) in zip(cases, results, strict=True)]
-    return Sheet(
-        "test_cases", (*(x.name for x in plan.fields), *map(plan.output_name, ("approved", "score"))), list(lines)
-    )
+    return Sheet("test_cases", (*names, *map(plan.output_name, ("approved", "score"))), list(lines))
 
 
 def is_plain(cell: object) -> bool:
@@ -54,25 +65,39 @@ def is_plain(cell: object) -> bool:
     return not isinstance(cell, str) or as_text(cell) == cell
 
 
-def _decided(plan: Plan, cases: list[tuple[Value, ...]]) -> pd.DataFrame:
-    frame = pd.DataFrame(cases, columns=[each.name for each in plan.fields], dtype=object)
-    return plan.saved.decide(frame)
+def _applicants(plan: Plan, cases: Sequence[tuple[Value, ...]], names: Sequence[str]) -> Applicants:
+    return Applicants(plan.saved.schema.from_frame(pd.DataFrame(cases, columns=list(names), dtype=object), names))
 
 
-def _usual(plan: Plan, place: int) -> Iterator[Value]:
-    field, bins = plan.fields[place], plan.card.bins[place] if plan.card else ()
+def _to_draw(plan: Plan, name: str, usual: list[Value]) -> list[Value]:
+    """Those within the column's bounds, or next to no drawn applicant might be approved."""
+    values = [each for each in usual if is_plain(each)] or [UNSEEN]
+    if bounds := tuple(each for each in plan.saved.policy.rule.reach.bounds if name in each.columns()):
+        passed = Reach(None, bounds).passes(_applicants(plan, [(each,) for each in values], [name]))
+        return list(compress(values, passed)) or values
+    return values
+
+
+def _usual(plan: Plan, own: Sum, place: int) -> Iterator[Value]:
+    field, bins = own.fields[place], own.card.bins[place] if own.card else ()
     if not field.is_number and field.name in columns_held(plan.saved.notes):
         # An earlier release's policy knows real names, which a made-up applicant must not bear.
         yield UNSEEN
         return
     if not field.is_number:
         listed = [value for each in bins for value in each.values]
-        yield from listed or field.input.categories[: 5 * MOST_OF_AN_INPUT] or [UNSEEN]
+        others = sorted(set(field.input.categories) - set(map(cell_key, listed)))
+        yield from [*listed, *others[: 5 * MOST_OF_AN_INPUT]] or [UNSEEN]
         return
     edges = sorted({end for each in bins for end in (each.low, each.high) if end is not None})
-    if not plan.card:
+    if own.card and field is own.corrected:
+        # The scores that the points bring to the cut-off, and to just under it.
+        added = sorted({sum(x) for x in product(*({each.points for each in bins} for bins in own.card.bins))})
+        needed = [own.cutoff - own.card.base - x for x in added[:: len(added) // MOST_OF_AN_INPUT + 1]]
+        edges = [round(x - under, 12) for x in needed for under in (10.0**-DECIMALS, 0) if abs(x) < 1e15]
+    elif not own.card:
         edges = sorted(
-            {x.threshold for tree in plan.trees for x in tree.splits if x.input == place and abs(x.threshold) < 1e15}
+            {x.threshold for tree in own.trees for x in tree.splits if x.input == place and abs(x.threshold) < 1e15}
         )
         edges = edges[:: len(edges) // MOST_OF_AN_INPUT + 1]
     for edge in edges or [0.0]:

@@ -1,4 +1,4 @@
-"""What a policy that can be deployed comes down to: how it reads each field, a sum, and one comparison."""
+"""What a policy that can be deployed comes down to: how it reads each field, some sums, and a cut-off on each."""
 
 import math
 import re
@@ -14,7 +14,7 @@ from fairdesk.engine.base import FairDeskError, Message, say
 from fairdesk.engine.policies.blanks import stand_in
 from fairdesk.engine.policies.models.inputs import Input
 from fairdesk.engine.policies.models.model import Model
-from fairdesk.engine.policies.models.scorecard import Scorecard
+from fairdesk.engine.policies.models.scorecard import Bin, Scorecard
 from fairdesk.engine.policies.models.trees import Tree
 from fairdesk.engine.policies.read_schema import ReadSchema
 from fairdesk.engine.policies.rule import Rule
@@ -35,9 +35,11 @@ class Field:
 
     A cell that is then in `words`, or a number in `numbers`, is replaced. In a number column, any other word is a
     blank. For a tree model, a blank then becomes `blank`, and a category that it does not know `unseen`.
+    Each sum reads a column in its own way, and so under an `alias` of its own.
     """
 
     input: Input
+    alias: str
     changes: tuple[tuple[str, str], ...]
     words: dict[str, Value]
     numbers: dict[float, Value]
@@ -53,7 +55,7 @@ class Field:
         return self.input.type == "number"
 
 
-def field_of(saved: SavedPolicy, model: Model, column: Input) -> Field:
+def field_of(saved: SavedPolicy, model: Model, column: Input, alias: str) -> Field:
     schema = saved.schema
     settings = schema.columns.get(column.name, ColumnSettings())
     named = [*schema.missing, *settings.missing, *settings.recode]
@@ -74,7 +76,7 @@ def field_of(saved: SavedPolicy, model: Model, column: Input) -> Field:
             key = None if read.is_empty()[0] else _category(column, own := read.keys[read.cells.codes[0]]) or own
             words |= dict.fromkeys([cell_key(cell), f"{cell_key(cell)}.0"][: 1 + _is_whole(cell_key(cell))], key)
         words = {word: key for word, key in words.items() if word and word != key}
-    field = Field(column, tuple(_changes([*column.categories, *words])), words, numbers)
+    field = Field(column, alias, tuple(_changes([*column.categories, *words])), words, numbers)
     return _with_fills(field, saved, model)
 
 
@@ -132,25 +134,55 @@ def _with_fills(field: Field, saved: SavedPolicy, model: Model) -> Field:
     )
 
 
-FARTHEST_MARGIN = 700.0
+FARTHEST_MARGIN, FARTHEST_CUTOFF = 700.0, 1e300
+ROUNDER = 1.5 * 2**52
+"""Adding it to a double and taking it away rounds a half to even, as NumPy does. Systems' own ROUNDs differ there."""
 
 
 @dataclass(frozen=True)
-class Plan:
-    """A policy, as another system runs it.
+class Sum:
+    """A `card`'s points, or else the sum of `trees`, whose logistic function is the score.
 
-    The sum is a `card`'s points, or else that of `trees`, whose logistic function is the score. It is approved at or
-    above `cutoff` or, where lower is better, below it. An applicant who is blank in every field of the `application`
-    has no score, and is not approved.
+    It passes at or above `cutoff` or, where lower is better, below it. A column of scores is a card that corrects it
+    by nothing, and is not rounded.
     """
 
-    saved: SavedPolicy
     fields: tuple[Field, ...]
     card: Scorecard | None
     trees: tuple[Tree, ...]
     cutoff: float
     higher_is_better: bool
-    application: tuple[Field, ...]
+    is_rounded: bool = False
+
+    @property
+    def corrected(self) -> Field | None:
+        """The column of scores that counts at its own value. Where it is blank there is no total, and no pass."""
+        return self.fields[0] if self.card and self.card.corrects else None
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A policy, as another system runs it: an applicant is approved who passes all the `sums`.
+
+    The first gives the score, and the others are the conditions of the reach. An applicant who is blank in every field
+    of the `application` has no score, and is not approved.
+    """
+
+    saved: SavedPolicy
+    sums: tuple[Sum, ...]
+
+    @property
+    def fields(self) -> tuple[Field, ...]:
+        return tuple(field for each in self.sums for field in each.fields)
+
+    @property
+    def application(self) -> tuple[Field, ...]:
+        kinds, names = self.saved.policy.rule.columns(), self.saved.baseline.application if self.saved.baseline else ()
+        return tuple({x.name: x for x in self.fields if x.name in names and x.input.type == kinds[x.name]}.values())
+
+    @property
+    def has_trees(self) -> bool:
+        return not all(each.card for each in self.sums)
 
     def output_name(self, name: str) -> str:
         """`approved` or `score`, unless an input has that name, as a bureau's score may."""
@@ -168,7 +200,7 @@ def why_not_deployable(rule: Rule) -> Message | None:
         return say("saved.recorded")
     if rule.common_cutoff is None or rule.score is None:
         return rule.why_no_cutoff()
-    if rule.score.column:
+    if rule.score.column and not rule.reach.conditions:
         return say("deploy.own_column", column=rule.score.column, rule=rule.describe()[0])
     return None
 
@@ -182,14 +214,26 @@ def plan_of(saved: SavedPolicy) -> Plan:
             problem = problem or say("deploy.age", column=name, born=settings.birth_date)
     if problem:
         raise FairDeskError(say("deploy.refused", policy=saved.name, reason=problem))
+    as_given = replace(saved, baseline=None)
+    conditions = (_sum_of(as_given, each, place) for place, each in enumerate(rule.reach.conditions, 1))
+    return Plan(saved, (_sum_of(saved, rule, 0), *conditions))
+
+
+def _sum_of(saved: SavedPolicy, rule: Rule, place: int) -> Sum:
     assert rule.score
-    (model,), card, higher = rule.models, rule.card, rule.score.higher_is_better
-    fields = tuple(field_of(saved, model, each) for each in model.inputs)
-    application = tuple(each for each in fields if saved.baseline and each.name in saved.baseline.application)
-    if card and rule.common_cutoff is not None:
-        return Plan(saved, fields, card, (), rule.common_cutoff, higher, application)
+    assert rule.common_cutoff is not None
+    score, higher = rule.score, rule.score.higher_is_better
+    model = score.model or Scorecard.of(
+        [Input(str(score.column), "number")], [(Bin("range"), Bin("missing"))], 0, None, True
+    )
+    # The numbers come first, since PostgreSQL cuts a long name short.
+    aliases = (f"fairdesk_{place}_{at}_{name}" if place else name for at, name in enumerate(model.names, 1))
+    fields = tuple(field_of(saved, model, *each) for each in zip(model.inputs, aliases, strict=True))
+    if isinstance(model, Scorecard):
+        cutoff = min(max(rule.common_cutoff, -FARTHEST_CUTOFF), FARTHEST_CUTOFF)
+        return Sum(fields, model, (), cutoff, higher, is_rounded=not score.column)
     cutoff = _least(lambda margin: bool(rule.passes(expit(np.array([margin])))[0]) == higher)
-    return Plan(saved, fields, None, model.trees(), cutoff, higher, application)
+    return Sum(fields, None, model.trees(), cutoff, higher)
 
 
 def _least(holds: Callable[[float], bool]) -> float:

@@ -1,9 +1,9 @@
-"""A policy as PMML 4.4: a Scorecard with reason codes, or a MiningModel of trees."""
+"""A policy as PMML 4.4: a Scorecard with reason codes, or a MiningModel of trees, chained after its reach."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from xml.etree.ElementTree import Element, indent, tostring
 
-from fairdesk.engine.deployment.plan import Field, Plan, Value
+from fairdesk.engine.deployment.plan import ROUNDER, Field, Plan, Sum, Value
 from fairdesk.engine.exhibits.document import printable
 from fairdesk.engine.policies.models.scorecard import DECIMALS, Bin, Bins, Scorecard
 from fairdesk.engine.policies.models.trees import ZERO, ZERO_IS_MISSING, Tree, TreeSplit
@@ -12,25 +12,32 @@ from fairdesk.engine.study.cells import cell_key
 from fairdesk.version import __version__
 
 _TOTAL, _EMPTY, _NO_TEXT = "fairdesk_total", "fairdesk_empty", "fairdesk_no_text"
+_REASON = "fairdesk_reason"
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$"
 
 
 def pmml_bytes(plan: Plan, description: str) -> bytes:
     header = _tag("Header", _tag("Application", name="FairDesk", version=__version__), description=description)
-    columns = [_tag("DataField", name=each.name, **_typed(not _is_text(each))) for each in plan.fields]
+    texts = {each.name for each in plan.fields if not each.is_number or each.words}
+    columns = [_tag("DataField", name=name, **_typed(name not in texts)) for name in plan.saved.columns]
     blanks = [_apply("isMissing", _ref(_read_name(each))) for each in plan.application]
     derived = [_tag("DerivedField", _constant(None), name=_NO_TEXT, **_typed(False))]
-    derived += [field for each in plan.fields for field in _derived(each)]
+    derived += [field for each in plan.fields for field in _derived(each, each.name in texts)]
     empty = (
         _apply("and", *blanks) if len(blanks) > 1 else next(iter(blanks), _apply("equal", _constant(0), _constant(1)))
     )
     derived.append(_tag("DerivedField", _apply("if", empty, _constant(1), _constant(0)), name=_EMPTY, **_typed(True)))
+    for place, own in enumerate(plan.sums):
+        # As a field, since pypmml cannot read a text's constant in an output.
+        reason = plan.reason(own.fields[0]) if own.corrected or len(own.fields) == 1 else "floor"
+        named = _tag("DerivedField", _constant(reason), name=f"{_REASON}_{place}", **_typed(False))
+        derived += [named] if place or own.corrected else []
     root = _tag(
         "PMML",
         header,
         _tag("DataDictionary", *columns, numberOfFields=len(columns)),
         _tag("TransformationDictionary", *derived),
-        _scorecard(plan, plan.card) if plan.card else _trees(plan),
+        _chain(plan) if plan.sums[1:] else _model(plan, 0),
         xmlns="http://www.dmg.org/PMML-4_4",
         version="4.4",
     )
@@ -70,16 +77,12 @@ def _constant(value: Value) -> Element:
     return constant
 
 
-def _is_text(field: Field) -> bool:
-    return not field.is_number or bool(field.words)
-
-
 def _read_name(field: Field) -> str:
-    return f"fairdesk_read({field.name})"
+    return f"fairdesk_read({field.alias})"
 
 
 def _used_name(field: Field) -> str:
-    return _read_name(field) if field.blank is None else f"fairdesk_filled({field.name})"
+    return _read_name(field) if field.blank is None else f"fairdesk_filled({field.alias})"
 
 
 def _replaced(name: str, changes: dict[str, Value] | dict[float, Value], otherwise: Element) -> Element:
@@ -89,21 +92,21 @@ def _replaced(name: str, changes: dict[str, Value] | dict[float, Value], otherwi
     return otherwise
 
 
-def _derived(field: Field) -> Iterable[Element]:
+def _derived(field: Field, is_text: bool) -> Iterable[Element]:
     """The steps of a `Field`, each as a derived field."""
 
     def step(name: str, expression: Element, is_number: bool = field.is_number) -> Element:
         return _tag("DerivedField", expression, name=name, **_typed(is_number))
 
-    text, number, read = f"fairdesk_text({field.name})", field.name, _read_name(field)
-    if _is_text(field):
+    text, number, read = f"fairdesk_text({field.alias})", field.name, _read_name(field)
+    if is_text:
         cleaned = _apply("lowercase", _ref(field.name))
         for old, new in field.changes:
             cleaned = _apply("replace", cleaned, _constant(old), _constant(new)) if old.strip() else cleaned
         cleaned = _apply("replace", cleaned, _constant(r"[\s\u00a0]+"), _constant(" "))
         yield step(text, _apply("trimBlanks", cleaned), False)
-    if field.is_number and field.words:
-        yield step(number := f"fairdesk_number({field.name})", _apply("if", _matches(text, _NUMBER), _ref(text)))
+    if field.is_number and is_text:
+        yield step(number := f"fairdesk_number({field.alias})", _apply("if", _matches(text, _NUMBER), _ref(text)))
     value = (
         _replaced(number, field.numbers, _ref(number))
         if field.is_number
@@ -122,36 +125,66 @@ def _matches(name: str, pattern: str) -> Element:
     return _apply("matches", _ref(name), _constant(pattern))
 
 
-def _schema(plan: Plan) -> Element:
-    return _tag(
-        "MiningSchema", *(_tag("MiningField", name=x.name, invalidValueTreatment="asMissing") for x in plan.fields)
-    )
+def _schema(names: Iterable[str]) -> Element:
+    return _tag("MiningSchema", *(_tag("MiningField", name=x, invalidValueTreatment="asMissing") for x in names))
 
 
-def _outputs(plan: Plan, total: Element, score: Element, *more: Element) -> Element:
-    complete = _apply("equal", _ref(_EMPTY), _constant(0))
-    passes = _apply("greaterOrEqual" if plan.higher_is_better else "lessThan", total, _constant(plan.cutoff))
-    approved = _apply("if", _apply("and", complete, passes), _constant(1), _constant(0))
-    return _tag(
-        "Output",
-        _tag("OutputField", name=_TOTAL, feature="predictedValue", isFinalResult="false", **_typed(True)),
-        _tag(
-            "OutputField",
-            approved,
-            name=plan.output_name("approved"),
-            feature="transformedValue",
-            optype="categorical",
-            dataType="integer",
-        ),
-        _tag(
-            "OutputField",
-            _apply("if", complete, score),
-            name=plan.output_name("score"),
-            feature="transformedValue",
-            **_typed(True),
-        ),
-        *more,
+def _passes_name(place: int) -> str:
+    return f"fairdesk_reach_{place}"
+
+
+def _chain(plan: Plan) -> Element:
+    """Each condition of the reach, and last the policy's own model, which reads their results and gives the chain's."""
+    segments = (_tag("Segment", _tag("True"), _model(plan, place)) for place in (*range(1, len(plan.sums)), 0))
+    chain = _tag("Segmentation", *segments, multipleModelMethod="modelChain")
+    return _tag("MiningModel", _schema(plan.saved.columns), chain, modelName=plan.saved.name, functionName="regression")
+
+
+def _model(plan: Plan, place: int) -> Element:
+    own, earlier = plan.sums[place], () if place else map(_passes_name, range(1, len(plan.sums)))
+    head = _schema([*plan.saved.columns, *earlier]), _tag("Output", *_outputs(plan, place))
+    model = _scorecard(plan, own, own.card, *head) if own.card else _trees(plan, own, *head)
+    model.attrib |= {
+        "modelName": _passes_name(place) if place else printable(plan.saved.name),
+        "functionName": "regression",
+    }
+    return model
+
+
+def _outputs(plan: Plan, place: int) -> Iterator[Element]:
+    def output(name: str, expression: Element, kind: str) -> Element:
+        types = {"optype": "continuous" if kind == "double" else "categorical", "dataType": kind}
+        return _tag("OutputField", expression, name=plan.output_name(name), feature="transformedValue", **types)
+
+    own, name = plan.sums[place], f"{_TOTAL}_{place}" if place else _TOTAL
+    yield _tag("OutputField", name=name, feature="predictedValue", isFinalResult="false", **_typed(True))
+    total, complete = _ref(name), _apply("equal", _ref(_EMPTY), _constant(0))
+    if own.is_rounded:
+        scale, rounder = _constant(10.0**DECIMALS), _constant(ROUNDER)
+        total = _apply("/", _apply("-", _apply("+", _apply("*", total, scale), rounder), rounder), scale)
+    if own.corrected:
+        complete = _apply("and", complete, _apply("isNotMissing", _ref(_read_name(own.corrected))))
+    passes = _apply("greaterOrEqual" if own.higher_is_better else "lessThan", total, _constant(own.cutoff))
+    reach = (
+        {} if place else {at: _apply("equal", _ref(_passes_name(at)), _constant(1)) for at in range(1, len(plan.sums))}
     )
+    approved = _apply("if", _apply("and", complete, passes, *reach.values()), _constant(1), _constant(0))
+    yield output(_passes_name(place) if place else "approved", approved, "integer")
+    if place:
+        return
+    chance = _apply("/", _constant(1), _apply("+", _constant(1), _apply("exp", _apply("-", _constant(0), total))))
+    yield output("score", _apply("if", complete, total if own.card else chance), "double")
+    if own.corrected:
+        yield output("reason_1", _ref(f"{_REASON}_0"), "string")
+    elif own.card:
+        for rank in range(1, min(MOST_REASONS, len(own.fields)) + 1):
+            yield _tag(
+                "OutputField", name=plan.output_name(f"reason_{rank}"), feature="reasonCode", rank=rank, **_typed(False)
+            )
+    failed = _constant(None)
+    for at, passed in reversed(reach.items()):
+        failed = _apply("if", passed, failed, _ref(f"{_REASON}_{at}"))
+    yield from [output("out_of_reach", failed, "string")] if reach else []
 
 
 def _test(name: str, operator: str, value: Value = None) -> Element:
@@ -169,28 +202,25 @@ def _among(name: str, values: Iterable[Value]) -> Element:
     return _joined("or", [_test(name, "equal", value) for value in values])
 
 
-def _scorecard(plan: Plan, card: Scorecard) -> Element:
-    scale = 10.0**DECIMALS
-    total = _apply("/", _apply("round", _apply("*", _ref(_TOTAL), _constant(scale))), _constant(scale))
-    reasons = (
-        _tag("OutputField", name=plan.output_name(f"reason_{rank}"), feature="reasonCode", rank=rank, **_typed(False))
-        for rank in range(1, min(MOST_REASONS, len(plan.fields)) + 1)
-    )
+def _scorecard(plan: Plan, own: Sum, card: Scorecard, *head: Element) -> Element:
     return _tag(
         "Scorecard",
-        _schema(plan),
-        _outputs(plan, total, total, *reasons),
-        _tag("Characteristics", *(_characteristic(plan, *pair) for pair in zip(plan.fields, card.bins, strict=True))),
-        modelName=plan.saved.name,
-        functionName="regression",
+        *head,
+        _tag("Characteristics", *(_characteristic(plan, own, *x) for x in zip(own.fields, card.bins, strict=True))),
         initialScore=card.base,
-        useReasonCodes="true",
-        reasonCodeAlgorithm="pointsBelow" if plan.higher_is_better else "pointsAbove",
-        baselineMethod="max" if plan.higher_is_better else "min",
+        useReasonCodes="false" if own.corrected else "true",
+        reasonCodeAlgorithm="pointsBelow" if own.higher_is_better else "pointsAbove",
+        baselineMethod="max" if own.higher_is_better else "min",
     )
 
 
-def _characteristic(plan: Plan, field: Field, bins: Bins) -> Element:
+def _characteristic(plan: Plan, own: Sum, field: Field, bins: Bins) -> Element:
+    def attribute(each: Bin) -> Element:
+        if field is own.corrected and each.kind != "missing":
+            value = _tag("ComplexPartialScore", _apply("+", _ref(name), _constant(each.points)))
+            return _tag("Attribute", predicate(each), value)
+        return _tag("Attribute", predicate(each), partialScore=each.points)
+
     def predicate(each: Bin) -> Element:
         if each.kind == "missing":
             return _test(name, "isMissing")
@@ -199,26 +229,18 @@ def _characteristic(plan: Plan, field: Field, bins: Bins) -> Element:
         ends = (("greaterThan", each.low), ("lessOrEqual", each.high))
         return _joined("and", [_test(name, operator, end) for operator, end in ends if end is not None])
 
-    name, best = _read_name(field), (max if plan.higher_is_better else min)(each.points for each in bins)
+    name, best = _read_name(field), (max if own.higher_is_better else min)(each.points for each in bins)
     in_turn = sorted(bins, key=lambda each: ("missing", "values", "range", "other").index(each.kind))
-    attributes = (_tag("Attribute", predicate(each), partialScore=each.points) for each in in_turn)
+    attributes = map(attribute, in_turn)
     return _tag("Characteristic", *attributes, name=field.name, reasonCode=plan.reason(field), baselineScore=best)
 
 
-def _trees(plan: Plan) -> Element:
+def _trees(plan: Plan, own: Sum, *head: Element) -> Element:
     def segment(tree: Tree) -> Element:
-        root = _node(tree, 0 if tree.splits else -1, _tag("True"), plan.fields)
-        return _tag("Segment", _tag("True"), _tag("TreeModel", _schema(plan), root, functionName="regression"))
+        root, schema = _node(tree, 0 if tree.splits else -1, _tag("True"), own.fields), _schema(plan.saved.columns)
+        return _tag("Segment", _tag("True"), _tag("TreeModel", schema, root, functionName="regression"))
 
-    odds = _apply("exp", _apply("-", _constant(0), _ref(_TOTAL)))
-    return _tag(
-        "MiningModel",
-        _schema(plan),
-        _outputs(plan, _ref(_TOTAL), _apply("/", _constant(1), _apply("+", _constant(1), odds))),
-        _tag("Segmentation", *map(segment, plan.trees), multipleModelMethod="sum"),
-        modelName=plan.saved.name,
-        functionName="regression",
-    )
+    return _tag("MiningModel", *head, _tag("Segmentation", *map(segment, own.trees), multipleModelMethod="sum"))
 
 
 def _node(tree: Tree, node: int, predicate: Element, fields: Sequence[Field]) -> Element:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from fairdesk.engine.deployment.plan import Field, Plan, Value
+from fairdesk.engine.deployment.plan import ROUNDER, Field, Plan, Sum, Value
 from fairdesk.engine.policies.models.scorecard import DECIMALS, Bins
 from fairdesk.engine.policies.models.trees import ZERO, ZERO_IS_MISSING, Tree, TreeSplit
 from fairdesk.engine.study.cells import cell_key
@@ -22,7 +22,7 @@ def sql_text(plan: Plan, comments: Iterable[str]) -> str:
     source = plan.saved.schema.id
     kept = ["fairdesk_row", *["fairdesk_id"] * bool(source)]
     read, ids = [f"{_raw(source)} AS fairdesk_id"] if source else [], kept[1:]
-    rows = _select([*read, *(f"{_text(each)} AS {_name(each.name)}" for each in plan.fields)], "applicants")
+    rows = _select([*read, *(f"{_text(each)} AS {_name(each.alias)}" for each in plan.fields)], "applicants")
     for start in range(0, max(len(each.changes) * (not each.is_number) for each in plan.fields), MOST_NESTED):
         changed = (_as(_changed(x, start), x) for x in plan.fields)
         rows = _select([*ids, *changed], _table(rows, "fairdesk_spelt"))
@@ -30,27 +30,36 @@ def sql_text(plan: Plan, comments: Iterable[str]) -> str:
         ["ROW_NUMBER() OVER () AS fairdesk_row", *ids, *(_as(_value(each), each) for each in plan.fields)],
         _table(rows, "fairdesk_cells"),
     )
-    empty = " AND ".join(f"{_name(each.name)} IS NULL" for each in plan.application) or "1 = 0"
-    if plan.card:
-        parts = [_plain(plan.card.base), *map(_points, plan.fields, plan.card.bins)]
-        total, score = _sum(parts), "fairdesk_total"
-        if any(each.points % 1 for bins in plan.card.bins for each in bins) or plan.card.base % 1:
-            total = f"CAST(ROUND({total}, {DECIMALS}) AS DOUBLE PRECISION)"
-    else:
+    empty = " AND ".join(f"{_name(each.alias)} IS NULL" for each in plan.application) or "1 = 0"
+    if plan.has_trees:
         filled = (_as(_filled(each), each) for each in plan.fields)
         flag = f"CASE WHEN {empty} THEN 1 ELSE 0 END AS fairdesk_empty"
         rows, empty = _select([*kept, flag, *filled], _table(rows, "fairdesk_read")), "fairdesk_empty = 1"
-        total = _sum([f"CAST({_tree(tree, plan.fields)} AS DOUBLE PRECISION)" for tree in plan.trees])
-        score = "1 / (1 + EXP(-fairdesk_total))"
-    total = f"CASE WHEN {empty} THEN NULL ELSE\n{_indented(total)}\nEND AS fairdesk_total"
-    approved = (
-        f"CASE WHEN fairdesk_total {'>=' if plan.higher_is_better else '<'} {_number(plan.cutoff)} THEN 1 ELSE 0 END"
-    )
+    names = ["fairdesk_total", *(f"fairdesk_reach_{place}" for place in range(1, len(plan.sums)))]
+    sums = dict(zip(names, plan.sums, strict=True))
+    totals = [f"CASE WHEN {empty} THEN NULL ELSE\n{_indented(_total(x))}\nEND AS {name}" for name, x in sums.items()]
+    tests = (f"{name} {'>=' if x.higher_is_better else '<'} {_number(x.cutoff)}" for name, x in sums.items())
+    approved = f"CASE WHEN {' AND '.join(tests)} THEN 1 ELSE 0 END"
+    score = "fairdesk_total" if plan.sums[0].card else "1 / (1 + EXP(-fairdesk_total))"
     heading = f"{source}_id" if source in ("approved", "score") else source or ""
     columns = [*[f"fairdesk_id AS {_name(heading)}"] * bool(source), f"{approved} AS approved", f"{score} AS score"]
-    scored = _table(_select([*kept, total], _table(rows, "fairdesk_inputs")), "fairdesk_scored")
+    scored = _table(_select([*kept, *totals], _table(rows, "fairdesk_inputs")), "fairdesk_scored")
     head = "".join(f"-- {line}\n" for each in comments for line in textwrap.wrap(" ".join(each.split()), 110))
     return f"{head.replace(';', ',')}{_select(columns, scored)}\nORDER BY fairdesk_row\n"
+
+
+def _total(own: Sum) -> str:
+    if not (card := own.card):
+        return _sum([f"CAST({_tree(tree, own.fields)} AS DOUBLE PRECISION)" for tree in own.trees])
+    if own.corrected and not own.is_rounded:
+        return _name(own.corrected.alias)
+    total = _sum([_plain(card.base), *map(_points, own.fields, card.bins)])
+    if own.corrected:
+        total = _sum([_name(own.corrected.alias), total])
+        return f"(({total}) * {10**DECIMALS} + {_number(ROUNDER)} - {_number(ROUNDER)}) / {10**DECIMALS}"
+    if any(each.points % 1 for bins in card.bins for each in bins) or card.base % 1:
+        return f"CAST(ROUND({total}, {DECIMALS}) AS DOUBLE PRECISION)"
+    return total
 
 
 def _select(columns: Sequence[str], source: str) -> str:
@@ -106,7 +115,7 @@ def _sum(parts: Sequence[str]) -> str:
 
 
 def _as(expression: str, field: Field) -> str:
-    return expression if expression == _name(field.name) else f"{expression} AS {_name(field.name)}"
+    return expression if expression == _name(field.alias) else f"{expression} AS {_name(field.alias)}"
 
 
 def _text(field: Field) -> str:
@@ -114,7 +123,7 @@ def _text(field: Field) -> str:
 
 
 def _changed(field: Field, start: int) -> str:
-    return _name(field.name) if field.is_number else _replaced(_name(field.name), field.changes[start:][:MOST_NESTED])
+    return _name(field.alias) if field.is_number else _replaced(_name(field.alias), field.changes[start:][:MOST_NESTED])
 
 
 def _replaced(text: str, changes: Iterable[tuple[str, str]]) -> str:
@@ -125,7 +134,7 @@ def _replaced(text: str, changes: Iterable[tuple[str, str]]) -> str:
 
 def _value(field: Field) -> str:
     """It reads a number whether the database holds it as text or as a number."""
-    name = _name(field.name)
+    name = _name(field.alias)
     text = f"TRIM({_replaced(f'LOWER(CAST({name} AS VARCHAR))', field.changes) if field.is_number else name})"
     number, plain = f"CAST({name} AS DOUBLE PRECISION)", f"TRIM(CAST({name} AS VARCHAR))"
     words = field.words if field.is_number else {"": None} | field.words
@@ -142,7 +151,7 @@ def _value(field: Field) -> str:
 
 
 def _filled(field: Field) -> str:
-    name = _name(field.name)
+    name = _name(field.alias)
     if field.unseen is not None:
         return _case([(_among(name, field.input.categories), name)], _literal(field.unseen))
     return name if field.blank is None else f"COALESCE({name}, {_literal(field.blank)})"
@@ -158,7 +167,7 @@ def _points(field: Field, bins: Bins) -> str:
             yield " AND ".join(ends) or "1 = 1", each.points
         yield from (("", each.points) for each in bins if each.kind == "other")
 
-    name = _name(field.name)
+    name = _name(field.alias)
     *lines, (_, last) = branches()
     return _case([(condition, _plain(points)) for condition, points in lines], _plain(last))
 
@@ -173,7 +182,7 @@ def _tree(tree: Tree, fields: Sequence[Field]) -> str:
 
 
 def _goes_left(split: TreeSplit, field: Field) -> str:
-    name = _name(field.name)
+    name = _name(field.alias)
     if split.is_categorical:
         return _among(name, (key for code, key in enumerate(field.input.categories) if code in split.categories))
     test = f"{name} <= {_number(split.threshold)}"

@@ -9,6 +9,7 @@ WORDING = {
     "own columns.",
     "deploy.age": 'It works out "{column}" from the date "{born}". Put the age in a column of the file, and run '
     "the study again.",
+    "deploy.no_workbook": "There is no workbook, because the floor on today's score needs your tree model.",
     "estimate.done": "{known:count} of the {rows:row|rows} of {file} {known::is|are} estimated: {shares:listed}.",
     "estimate.caution": "These are estimates from US Census tables. They serve to measure gaps between groups, and "
     "must not be used to decide on an applicant.",

@@ -34,12 +34,13 @@ def check_inputs(rule: Rule, applicants: Applicants, weight: Floats | None = Non
     table, baseline = applicants.table, applicants.baseline
     usual = baseline.columns if baseline else {k: v for x in rule.models[::-1] for k, v in x.training_ranges().items()}
     unseen, words, notes, review = {}, {}, [], np.zeros(table.rows, bool)
-    texts = {each.name: each for each in rule.inputs if each.type == "text"}
+    # A bound guesses at no category: it refuses or passes each.
+    texts = {x.name: (x, own) for own in _scoring(rule) for x in own.inputs if x.type == "text"}
     for name, kind in rule.columns().items():
         column = table.column(name)
-        if name in texts and (odd := np.isnan(texts[name].codes(column)) & ~column.is_empty()).any():
+        if name in texts and (odd := np.isnan(texts[name][0].codes(column)) & ~column.is_empty()).any():
             unseen[name] = int(odd.sum())
-            key = "apply.unseen_in_card" if rule.score and rule.score.card else "apply.unseen"
+            key = "apply.unseen_in_card" if (score := texts[name][1].score) and score.card else "apply.unseen"
             notes.append(say(key, column=name, rows=unseen[name], found=commonest(column, odd, 3)))
             review |= odd
         elif name == rule.decision_column and name in usual:
@@ -54,8 +55,9 @@ def check_inputs(rule: Rule, applicants: Applicants, weight: Floats | None = Non
     if unknown := int(ungrouped.sum()):
         notes.append(say("apply.unknown_group", attribute=attribute, rows=unknown))
     notes += [*_empty_notes(rule, table), *_amount_notes(rule, table)]
-    own_score = rule.score.column if rule.score else None
-    for name, kind in _read(rule, [rule.decision_column, own_score, *(x.column for x in rule.amounts)]).items():
+    for name, kind in _read(
+        rule, [rule.decision_column, *_own_scores(rule), *(x.column for x in rule.amounts)]
+    ).items():
         review |= without_data(table, {name: kind})
     guarded = []
     for rows, note in _blanks(rule, applicants, usual):
@@ -83,6 +85,16 @@ def reading_notes(table: Table, rule: Rule, others: Iterable[str] = ()) -> Itera
             yield note
 
 
+def _scoring(rule: Rule) -> tuple[Rule, ...]:
+    return (rule.reach.floor, rule) if rule.reach.floor else (rule,)
+
+
+def _own_scores(rule: Rule) -> set[str | None]:
+    """The lender's columns of scores that the rule or its floor reads, corrected or not."""
+    scores = filter(None, (each.score for each in _scoring(rule)))
+    return {each.card.names[0] if each.card and each.card.corrects else each.column for each in scores}
+
+
 def _read(rule: Rule, names: Collection[str | None]) -> Columns:
     return {name: kind for name, kind in rule.columns().items() if name in names}
 
@@ -95,14 +107,19 @@ def _blanks(rule: Rule, applicants: Applicants, usual: dict[str, UsualValues]) -
     if empty.any():
         yield empty, say("apply.incomplete" if guarded else "apply.unguarded_empty", rows=int(empty.sum()))
     card = rule.score.card if rule.score else None
-    for each in rule.inputs:
-        if each.name not in usual or (card and each in card.inputs and card.has_bin_for_blank(each.name)):
+    inputs = {
+        x.name: x for own in (*rule.reach.conditions, rule) for x in own.inputs if x.name not in _own_scores(rule)
+    }
+    for each in inputs.values():
+        if each.name not in usual or rule.has_bin_for_blank(each.name):
             continue
         if (rows := unlearnt_blanks(each, usual[each.name], table) & ~empty).any():
             filled = guarded and each in rule.inputs_to_fill
             key = "imputed" if each.fill is not None else "least_favourable" if filled else "unguarded_blanks"
-            if card and not filled:
-                key, rows = "fewest_points", rows & (each.type == "number" or table.column(each.name).is_empty())
+            if (card and not filled) or each not in rule.inputs:
+                key = "blank_in_reach" if each not in rule.inputs else "fewest_points"
+                key = "unguarded_blanks" if card and card.corrects and each in card.inputs else key
+                rows = rows & (each.type == "number" or table.column(each.name).is_empty())
             if not rows.any():
                 continue
             yield rows, say(f"apply.{key}", column=each.name, rows=int(rows.sum()))
@@ -141,7 +158,7 @@ def _empty_notes(rule: Rule, table: Table) -> Iterator[Message]:
         empty = table.column(name).is_empty()
         if name == rule.decision_column and empty.any():
             yield say("apply.no_decision", column=name, rows=int(empty.sum()))
-        elif rule.score and name == rule.score.column and empty.any():
+        elif name in _own_scores(rule) and empty.any():
             yield say("apply.no_score", column=name, rows=int(empty.sum()))
         elif len(empty) > 1 and empty.all():
             yield say("apply.all_empty", column=name)

@@ -135,6 +135,13 @@ class Rule(ABC):
         """Its scorecard, if that and one cut-off are all that it decides by."""
         return self.score.card if self.score and self.common_cutoff is not None else None
 
+    def has_bin_for_blank(self, name: str) -> bool:
+        """Whether a blank there is an answer like any other: on its card or, failing that, on its floor's."""
+        score = self.score
+        if floor := self.reach.floor:
+            score = score if score and name in score.columns() else floor.score
+        return bool(score and score.card and name in score.card.names and score.card.has_bin_for_blank(name))
+
     @property
     def amounts(self) -> tuple[Amount, ...]:
         """The gains, losses and loan amounts that move its decisions."""

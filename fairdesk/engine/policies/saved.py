@@ -206,7 +206,7 @@ class SavedPolicy:
                 reasons[row] = tuple(no_value if each == column.name else each for each in reasons[row])
         if self.wording:
             # A blank that has a bin of its own is an answer like any other.
-            binned = [x for x in self.wording if rule.card and x in rule.card.names and rule.card.has_bin_for_blank(x)]
+            binned = [x for x in self.wording if rule.has_bin_for_blank(x)]
             blanks = [say("refusal.no_value", column=name) for name in binned]
             reasons = [tuple(binned[blanks.index(x)] if x in blanks else x for x in own) for own in reasons]
             return [tuple(self.wording.get(x, x) if isinstance(x, str) else x for x in own) for own in reasons]

@@ -89,6 +89,8 @@ WORDING = {
     "{low} to {high}. Check its units, such as thousands or a month for a year, before you use these decisions.",
     "apply.least_favourable": 'The column "{column}" has no usable value in {rows:row|rows}, and the study had too few '
     "blanks there for the model to learn from. The least favourable usual value is scored instead.",
+    "apply.blank_in_reach": 'The column "{column}" has no usable value in {rows:row|rows}, and next to no booked loan '
+    "had a blank there. The policy reads it to stay near those loans, and takes the blank as it is.",
     "apply.imputed": 'The column "{column}" has no usable value in {rows:row|rows}, and the study had few or no blanks '
     "there. The value is imputed, as the study asks, which may favour the applicant.",
     "apply.incomplete": "There is no data to decide on in {rows:row|rows}. An incomplete application is not approved.",

@@ -117,5 +117,7 @@ def by_libreoffice(folder, frame):
 
 
 def check_alike(found, expected):
+    """Where an input is named `score`, the result is `policy_score` outside the SQL."""
+    found = found.assign(score=found["policy_score"]) if "policy_score" in found else found
     assert found["approved"].astype(int).tolist() == expected["approved"].tolist()
     np.testing.assert_allclose(found["score"].astype(float), expected["score"], rtol=1e-12)

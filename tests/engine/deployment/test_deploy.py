@@ -85,6 +85,7 @@ def results(existing=None, impute="none", **repair):
         },
         reasons={DEBT: 'Debts are <high> & "many"'},
         repair={"attribute": "group", "criterion": "demographic_parity", "limits": [0.03], "methods": ["cutoff"]}
+        | {"confidence": 0.5}
         | repair,
     )
 
@@ -129,12 +130,6 @@ def deployed(tmp_path_factory):
         return fairdesk.load_policy(folder / "p.fairpolicy"), folder
 
     return of
-
-
-@pytest.fixture(scope="module")
-def by_postgresql():
-    with systems.postgresql() as decide:
-        yield decide
 
 
 CARDS, TREES = ["card", "points"], ["trees", "imputed", "lightgbm", "xgboost"]

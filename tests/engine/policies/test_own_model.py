@@ -172,7 +172,7 @@ def test_our_own_scorecards_table_is_a_points_table(tmp_path):
     frame = FRAME.replace({"home": {"owner": "=own|er", "rent": "-rent"}})
     repair = REPAIR | {"methods": ["scorecard"]}
     results = run_on(frame, existing=None, outcome=REPAID, money={"gain": 1, "loss": 2}, repair=repair)
-    card = result_tables(results)["scorecards"]
+    card = lines(result_tables(results)["scorecards"], policy=results.chosen[0])
     (tmp_path / "card.csv").write_bytes(
         csv_bytes(card.columns, card.astype(object).where(card.notna(), None).to_numpy().tolist())
     )
