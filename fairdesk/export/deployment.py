@@ -76,7 +76,9 @@ def _notes(plan: Plan) -> Iterator[Message]:
     for name in ("approved", "score"):
         if plan.output_name(name) != name:
             yield say("deploy.renamed", name=name, other=plan.output_name(name))
-    if plan.sums[0].card and plan.has_trees:
+    if (own := plan.sums[0]).corrected and own.is_rounded:
+        yield say("deploy.corrected", column=own.corrected.name)
+    if own.card and plan.has_trees:
         yield say("deploy.no_workbook")
     if saved.scope:
         yield say("deploy.scope", columns=tuple(saved.scope))

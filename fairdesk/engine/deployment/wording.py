@@ -9,6 +9,8 @@ WORDING = {
     "own columns.",
     "deploy.age": 'It works out "{column}" from the date "{born}". Put the age in a column of the file, and run '
     "the study again.",
+    "deploy.corrected": 'The column "{column}" counts at its own value, and the points are added to it. An applicant '
+    "who has no score there is refused.",
     "deploy.no_workbook": "There is no workbook, because the floor on today's score needs your tree model.",
     "estimate.done": "{known:count} of the {rows:row|rows} of {file} {known::is|are} estimated: {shares:listed}.",
     "estimate.caution": "These are estimates from US Census tables. They serve to measure gaps between groups, and "
