@@ -27,8 +27,8 @@ PENALTIES = (0.5, 2.0, 10.0)
 TIGHTENINGS, LEAST_TIGHTENING = 3, 0.005
 LEAST_GAIN = 0.0003
 MOST_CHANGES = 6000
-WEIGHTS = (0.0, 0.25, 0.5, 0.75, 1.0, 1.25, 1.5)
-MOST_SWEEPS = 4
+WEIGHTS = (0.0, 0.25, 0.5, 0.75, 1.0, 1.25, 1.5, 2.0)
+MOST_SWEEPS, STARTS = 4, 2
 
 
 def scorecard_search(problem: Problem) -> Iterator[Policy | Message | LimitNote]:
@@ -112,7 +112,8 @@ class Search:
             card = max(self.cards, key=lambda each: aim.worth(each.points))
             while self.screened < first + changes * stage // len(PENALTIES) and (better := self._changed(card, aim)):
                 card = better
-            starts = dict.fromkeys([card, self.cards[0]])
+            rivals = sorted(self.cards, key=lambda each: -aim.worth(each.points))[:STARTS]
+            starts = dict.fromkeys([card, *rivals, self.cards[0]])
             card = max([card, *(self._weighed(each, aim) for each in starts)], key=lambda each: aim.worth(each.points))
             ends.append(self.trials.best(card, limit))
             if stage >= len(PENALTIES):
