@@ -16,14 +16,15 @@ from tests.engine.studies import summary_of
 
 def test_a_file_too_small_to_rank_remedies_gets_none_and_no_share_of_the_revenue_in_a_headline():
     results = study(
-        lender(400), {"gain": 1, "loss": 9}, limits=[0.2], methods=["cutoff", "scorecard"], allow_training=True
+        lender(700), {"gain": 1, "loss": 9}, limits=[0.2], methods=["cutoff", "scorecard"], allow_training=True
     )
     (verdict,) = results.verdicts
     assert verdict.recommended is None
     assert not results.proposal
     (headline,) = (each for each in summary_of(results) if "For a limit" in each)
     assert "too small to rank remedies" in headline
-    kept = revenue_kept(results, results.candidates[verdict.choices["cutoff"]])
+    results = study(lender(1600), {"gain": 1, "loss": 9}, limits=[0.9], methods=["scorecard"])
+    kept = revenue_kept(results, results.candidates[results.chosen[0]])
     assert "too few to say what share of the revenue" in ENGLISH.render(kept)
 
 
