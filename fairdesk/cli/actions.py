@@ -39,7 +39,7 @@ def run(options: argparse.Namespace) -> int:
     from fairdesk.engine.analyses.registry import EXPORTS
     from fairdesk.engine.base.files import locked, writing
     from fairdesk.engine.base.manifest import Manifest
-    from fairdesk.engine.exhibits.phrases import Headline
+    from fairdesk.engine.exhibits.phrases import Headline, in_terms_of
     from fairdesk.engine.policies.models.cluster import runner_at
     from fairdesk.engine.portfolio.hmda_study import standard_study
     from fairdesk.engine.project.file import ProjectFile
@@ -91,7 +91,8 @@ def run(options: argparse.Namespace) -> int:
             Manifest.read(options.out).check_unedited({PROJECT: saved.content})
         inputs = project.inputs.including(path)
         left = write_folder(options.out, files, inputs, owner, options.replace, saved, options.replace)
-    summary, translator = summarise(results_for_documents(results)), Translator(study.language, on_screen=True)
+    summary = summarise(results_for_documents(results))
+    translator = in_terms_of(results, Translator(study.language, on_screen=True))
     verdict = [Headline(each) for each in (summary.lead.first, summary.lead.second) if each]
     topics = filter(None, (verdict, summary.scope, summary.gaps, summary.remedies, summary.causes))
     print(*("\n".join(translator.render(each.message) for each in topic) for topic in topics), sep="\n\n")
@@ -108,6 +109,7 @@ def _check_overwrite(path: Path) -> None:
 
 def monitor(options: argparse.Namespace) -> int:
     from fairdesk.engine.base.files import locked, write_file
+    from fairdesk.engine.exhibits.phrases import in_terms_of
     from fairdesk.engine.monitoring.period_summary import period_headlines
     from fairdesk.engine.project.file import ProjectFile
     from fairdesk.export.bundle import export_files
@@ -132,7 +134,7 @@ def monitor(options: argparse.Namespace) -> int:
                 left = write_folder(options.out, files, inputs, owner, options.replace, saved, options.replace)
             else:
                 write_file(saved.path, saved.content, inputs)
-        translator = Translator(translator.language, on_screen=True)
+        translator = in_terms_of(project.results, Translator(translator.language, on_screen=True))
         print(*map(translator.render, period_headlines(project, period)), sep="\n")
         print_ending(translator, period.notes, options.out, left)
         return PERIOD_EXITS.get(period.limit.status, 0)

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from fairdesk.engine.base import Translator
 from fairdesk.engine.exhibits.document import Figure
+from fairdesk.engine.exhibits.phrases import in_terms_of
 from fairdesk.engine.project.project import Project
 from fairdesk.engine.report.build import results_of
 from fairdesk.engine.report.tiny_groups import project_for_documents
@@ -33,7 +34,7 @@ def start_qt() -> None:
 def draw_figures(project: Project, translator: Translator, brief: bool = False) -> Iterator[Figure]:
     """All, or only the `brief`'s. Main thread only. One at a time, so the window can handle events in between."""
     project = project_for_documents(project)
-    results = results_of(project)
+    results, translator = results_of(project), in_terms_of(project.results, translator)
     chosen = project.chosen if project.chosen in results.candidates else None
     for plot in chain(brief_plots(results, chosen), () if brief else every_plot(results, chosen, project.limit)):
         chart = plot.chart(translator, LIGHT)

@@ -31,4 +31,6 @@ WORDING = {
     "at_setting": '{problem} The setting is "{key}", in {file}.',
     "file.holds_work": "{file} holds a choice, comments or later periods, which a new run would replace. "
     "Move it, or choose another folder.",
+    "export.own_figures": "This is your own model at its cut-off. Its figures are those of your recorded decisions, "
+    "with any overrides.",
 }

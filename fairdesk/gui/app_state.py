@@ -16,12 +16,16 @@ class AppState(QObject):
     message = Signal(str)
     """Text for the status bar."""
 
-    def __init__(self, parent: QObject, translator: Translator) -> None:
+    def __init__(self, parent: QObject, language: str) -> None:
         super().__init__(parent)
-        self.translator = translator
+        self.translator = self.translator_in(language)
         self.study: StudyState | None = None
         self.files_read: list[Path | None] = []
         """The files of new applicants and of later periods that this window has read."""
+
+    def translator_in(self, language: str) -> Translator:
+        """It words gaps and limits by the criterion of whichever remedies are on show."""
+        return Translator(language, True, lambda: self.study.criterion if self.study else None)
 
     def inputs(self, study_file: bool = True) -> "Inputs":
         """What no write from the window may replace."""

@@ -230,15 +230,16 @@ class Form(QWidget):
         key: RowKey,
         read: Callable[[str], Any] = str.strip,
         show: Callable[[Any], str] = str,
-        hint: str = "",
+        hint: str | Callable[[], str] = "",
         get: Callable[[], Any] | None = None,
         put: Put | None = None,
         **row: Any,
     ) -> None:
-        line = QLineEdit(placeholderText=hint)
+        line = QLineEdit()
         line.setMinimumWidth(90)
 
         def load() -> None:
+            line.setPlaceholderText(hint() if callable(hint) else hint)
             if not line.isModified():
                 line.setText("" if (value := get() if get else self.get(*_current(key))) is None else show(value))
                 line.setCursorPosition(0)

@@ -12,7 +12,6 @@ from PySide6.QtCore import QLibraryInfo, QLocale, QSize, QTimer, QTranslator, Si
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow
 
-from fairdesk.engine.base import Translator
 from fairdesk.export import REVIEW
 from fairdesk.gui import dialogs
 from fairdesk.gui.app_state import AppState
@@ -39,7 +38,7 @@ class MainWindow(QMainWindow):
         self.preferences = Preferences()
         self._system_is_dark = system_was_dark()
         self._apply_theme()
-        self.app = AppState(self, Translator(self.preferences.language, on_screen=True))
+        self.app = AppState(self, self.preferences.language)
         self.runs: RunController | None = None
         self.view: StudyView | None = None
         self._loader: Thread | None = None
@@ -110,7 +109,7 @@ class MainWindow(QMainWindow):
 
     def set_language(self, language: str) -> None:
         self.preferences.put("language", language)
-        old, self.app.translator = self.app.translator, Translator(language, on_screen=True)
+        old, self.app.translator = self.app.translator, self.app.translator_in(language)
         if (state := self.app.study) and state.data_profile and not (state.results or state.running):
             from fairdesk.session.regrouping import in_language
 

@@ -16,6 +16,7 @@ from fairdesk.engine.policies.rule import Policy
 from fairdesk.engine.project.file import ProjectFile
 from fairdesk.engine.project.project import Period, Project
 from fairdesk.engine.report.grid import attributes_in_order
+from fairdesk.engine.report.proposal import verdict_at
 from fairdesk.engine.study import Study
 from fairdesk.engine.study.file import files_read
 from fairdesk.session.data_profile import DataProfile, Staleness, staleness
@@ -115,6 +116,10 @@ class StudyState(QObject):
         return self.selection.preview or self.results
 
     @property
+    def criterion(self) -> str | None:
+        return self.results.remedies.criterion if self.results and self.results.remedies else None
+
+    @property
     def focus(self) -> Focus:
         return self.selection.focus
 
@@ -208,7 +213,9 @@ class StudyState(QObject):
 
     def choose(self, policy: str | None) -> None:
         """A policy that meets the limit on show is held to that one."""
-        found, limit = self.results.candidates[policy] if self.results and policy else None, self.focus.limit
+        found = self.results.candidates[policy] if self.results and policy else None
+        verdict = self.results and verdict_at(self.results, self.focus.limit)
+        limit = verdict.limit if verdict else None
         held = found and found.tune and limit is not None and found.tune.meets(limit)
         self.update(choice=found.policy if found else None, limit=limit if held else None)
 

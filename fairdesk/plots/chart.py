@@ -131,6 +131,14 @@ class Chart(QWidget):
         for side in sides:
             panel.getAxis(side).format_tick = self.percent
 
+    def as_gap(self, panel: Any, side: str, as_ratio: bool) -> None:
+        """An axis of gaps in points, which reads as a rising impact ratio where that is the criterion."""
+        number = self.translator.number
+        panel.getAxis(side).format_tick = (
+            (lambda gap: number(1 - gap / 100) if gap >= 0 else "") if as_ratio else number
+        )
+        (panel.invertX if side == "bottom" else panel.invertY)(as_ratio)
+
     def name_rows(self, panel: Any, names: Sequence[str], shown: bool = True, longest: int = LONGEST_NAME) -> None:
         """Label the y axis with names, the first at the top."""
         names = [self.translator.group(name) for name in names]

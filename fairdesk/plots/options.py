@@ -40,7 +40,7 @@ class OptionsChart(TradeOffChart):
         return [results.candidates[name] for name in dict.fromkeys(names)]
 
     def _title(self, results: Results, focus: Focus, attribute: str) -> str:
-        return self.translator.tr("Revenue against the gap by {attribute}", attribute=attribute)
+        return self.translator.tr("Revenue against the [gap||impact ratio] by {attribute}", attribute=attribute)
 
     def _lines(self, panel: Any, results: Results, floor: float) -> None:
         for method, names in self._curves.items():

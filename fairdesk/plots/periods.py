@@ -11,6 +11,7 @@ from PySide6.QtGui import QTextOption
 
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import Translator, Value, say
+from fairdesk.engine.base.i18n import RATIO
 from fairdesk.engine.exhibits.phrases import policy_title
 from fairdesk.engine.monitoring.measure import periods_of
 from fairdesk.engine.monitoring.period_summary import period_title
@@ -91,13 +92,16 @@ class PeriodsChart(Chart):
         checks = {place: each for place, each in every if (each.attribute, each.criterion) == (attribute, criterion)}
         if not (gaps := {place: each.gap for place, each in checks.items() if each.gap.value is not None}):
             return
-        panel = self._timeline(tr("Widest gap: {criterion} (points)", criterion=say(f"criterion.{criterion}")))
+        panel = self._timeline(
+            tr("[Widest gap: {criterion} (points)||Lowest impact ratio]", criterion=say(f"criterion.{criterion}"))
+        )
+        self.as_gap(panel, "left", criterion == RATIO)
         limits = {place: 100 * each.limit for place, each in checks.items() if each.limit is not None}
         ends = [(place + side, limit) for place, limit in limits.items() for side in (-0.5, 0.5)]
         self.line(panel, ends, dashed(LIMIT_COLOUR, 1.6), connect="pairs")
         extent = self._trace(panel, gaps, 100, 0, self.theme.ink, "star")
         panel.setYRange(0, max(*extent, *limits.values()), padding=0.06)
-        self.key(self.theme.ink, "star", tr("widest gap between the groups that are held to the limit"))
+        self.key(self.theme.ink, "star", tr("[widest gap||lowest ratio] between the groups that are held to the limit"))
         self.key(LIMIT_COLOUR, "╌", tr("limit"))
 
     def _metric_panel(
@@ -144,6 +148,7 @@ class PeriodsChart(Chart):
             panel.getViewBox().sigResized.connect(self._label)
         self.canvas.ci.layout.setColumnStretchFactor(self.panels.index(panel), 1)
         panel.showGrid(False, True, 0.18)
+        self.as_gap(panel, "left", False)
         panel.setXRange(-0.5, len(self._periods) - 0.5, padding=0)
         self._label(panel.getViewBox())
         return panel

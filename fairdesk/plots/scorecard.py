@@ -25,7 +25,7 @@ class ScorecardChart(Chart):
             return False
         seen = {
             name: tuple(each for each in bins if each.share != 0)
-            for name, bins in zip(card.names, card.bins, strict=True)
+            for name, bins in list(zip(card.names, card.bins, strict=True))[card.corrects :]
         }
         ranked = sorted(seen, key=lambda name: -_range(seen[name]))
         columns: list[list[tuple[str, Bin | None]]] = [[] for _ in range(min(PANELS, len(ranked)))]
@@ -38,7 +38,7 @@ class ScorecardChart(Chart):
             self._panel(column, longest, min(ends), max(ends))
         self.wanted_height = 110 + LINE_HEIGHT * longest
         self.title.setText(tr("{policy}: the points of each bin", policy=self.policy_name(policy)))
-        self.key(colour_at(0), "s", tr("points"))
+        self.key(colour_at(0), "s", tr("points added to your own score") if card.corrects else tr("points"))
         if any(_has_moved(each) for bins in seen.values() for each in bins):
             self.key(self.theme.ink, "o", tr("before the remedy"))
         if len(ranked) > MOST_INPUTS:

@@ -11,6 +11,7 @@ from PySide6.QtCore import Qt, Signal
 
 from fairdesk.engine.audit.results import Candidate, Results
 from fairdesk.engine.base import Translator, say
+from fairdesk.engine.base.i18n import RATIO
 from fairdesk.engine.exhibits.exhibit import Focus
 from fairdesk.engine.exhibits.phrases import policy_title
 from fairdesk.engine.remedies.registry import UNORDERED
@@ -66,6 +67,7 @@ class TradeOffChart(Chart):
             return False
         self.title.setText(self._title(results, focus, remedies.attribute))
         panel = self.panel(self.term(f"criterion.{remedies.criterion}.axis"), revenue_axis(results, self.translator))
+        self.as_gap(panel, "bottom", remedies.criterion == RATIO)
         self._candidates(panel, results)
         verdict = default_verdict(results)
         limit = focus.limit if focus.limit is not None else verdict.limit if verdict else min(remedies.limits)
@@ -96,7 +98,9 @@ class TradeOffChart(Chart):
 
     def _title(self, results: Results, focus: Focus, attribute: str) -> str:
         rows = say("rows.tune" if focus.on_tune else f"rows.{results.base.rows}")
-        return self.translator.tr("Revenue against the gap by {attribute}, on {rows}", attribute=attribute, rows=rows)
+        return self.translator.tr(
+            "Revenue against the [gap||impact ratio] by {attribute}, on {rows}", attribute=attribute, rows=rows
+        )
 
     def _candidates(self, panel: Any, results: Results) -> None:
         shown = [results.candidates[name] for name in self.points]
@@ -138,14 +142,12 @@ class TradeOffChart(Chart):
 
     def _details(self, results: Results, candidate: Candidate) -> str:
         details = self.translator.tr(
-            "{policy}\nRevenue {revenue:money} per applicant ({kept:percent} kept)\n"
-            "Gap {gap:points} points ({low:points} to {high:points})\nAttribute: {use}",
+            "{policy}\nRevenue {revenue:money} per applicant ({kept:percent} kept)\n[Gap||Impact ratio] {gap:gap} ({span:gaps})\nAttribute: {use}",
             policy=policy_title(candidate.policy),
             revenue=candidate.revenue_per_applicant,
             kept=results.revenue_kept(candidate.name),
             gap=candidate.gap.value,
-            low=candidate.gap.low,
-            high=candidate.gap.high,
+            span=(candidate.gap.low, candidate.gap.high),
             use=say(f"use.{candidate.policy.attribute_use}"),
         )
         return f"<p style='white-space:pre'>{escape(details)}</p>"
@@ -160,7 +162,7 @@ class TradeOffChart(Chart):
 
         if len(blind) > 1:
             self.line(panel, through(blind), pg.mkPen(faded(self.theme.ink, 0.55), width=1.4))
-            self.key(self.theme.ink, "─", self.translator.tr("frontier, chosen on the tune rows"))
+            self.key(self.theme.ink, "─", self.translator.tr("frontier, chosen on the rows that choose"))
         if every != blind and len(every) > 1:
             self.line(panel, through(every), dashed(GREY))
             self.key(GREY, "╌", self.translator.tr("frontier if the attribute may decide"))
@@ -213,7 +215,7 @@ class SweepChart(Chart):
         figures: dict[str, Callable[[Candidate], float | None]] = {
             revenue_axis(results, self.translator): lambda each: each.revenue_per_applicant,
             self.term("rate.accuracy"): lambda each: each.total.rate("accuracy"),
-            tr("Gap (points)"): lambda each: None if each.gap.value is None else 100 * each.gap.value,
+            tr("[Gap (points)||Impact ratio]"): lambda each: None if each.gap.value is None else 100 * each.gap.value,
         }
         places = {setting: math.log10(setting) if logarithmic else setting for setting in settings}
         ticks = [(math.log10(at), self.translator.number(at)) for at in (0.001, 0.01, 0.1, 1, 3, 10, 30, 100, 1000)]
@@ -229,11 +231,14 @@ class SweepChart(Chart):
                 panel.addItem(pg.InfiniteLine(base, angle=0, pen=dashed(GREY)))
             panel.enableAutoRange()
         self.as_percent(self.panels[1], "left")
+        self.as_gap(panel, "left", self.translator.as_ratio)
         gaps = [(places[each], swept[each].gap) for each in settings if swept[each].gap.value is not None]
         spans = [(at, 100 * (gap.low or 0), at, 100 * (gap.high or 0)) for at, gap in gaps]
         self.whiskers(panel, spans, faded(colour, 0.35))
         self.key(colour, symbol, self.term(f"method.{method}"))
         self.key(GREY, "╌", self.policy_name(results.base.policy))
         criterion = say(f"criterion.{remedies.criterion}")
-        self.remark(tr("The gap is for {criterion}, with its 95% interval.", criterion=criterion))
+        self.remark(
+            tr("[The gap is for {criterion}, with||The impact ratio has] its 95% interval.", criterion=criterion)
+        )
         return True

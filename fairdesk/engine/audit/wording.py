@@ -53,13 +53,15 @@ WORDING = {
     "{high:exact}.",
     "limit.unscored": "The score is missing in {rows:row|rows}. They count in the decisions; any cut-off refuses them.",
     "repair.too_imprecise": 'The limit does not bind "{group}", whose estimated rate is only as precise as that of '
-    "{n:declared applicant|declared applicants} among the tune rows. To bind it, list it in the repair's groups.",
-    "repair.too_small": 'The limit does not bind "{group}", which has {n:applicant|applicants} among the tune rows. '
-    "To bind it, list it in the repair's groups.",
-    "repair.impossible": "No remedy was tried, because the gap cannot be measured on the tune rows. {reason}",
+    "{n:declared applicant|declared applicants} among the rows that choose. To bind it, list it in the repair's "
+    "groups.",
+    "repair.too_small": 'The limit does not bind "{group}", which has {n:applicant|applicants} among the rows that '
+    "choose. To bind it, list it in the repair's groups.",
+    "repair.impossible": "No remedy was tried, because the gap cannot be measured on the rows that choose. {reason}",
     "repair.needs_refused_outcomes": "The refused applicants have no outcome, so nobody knows which of them were good. "
     "A criterion on approval rates does not need that.",
-    "repair.unbound": 'The limit does not bind "{group}", whose rate cannot be measured on the tune rows. {reason}',
+    "repair.unbound": 'The limit does not bind "{group}", whose rate cannot be measured on the rows that choose. '
+    "{reason}",
     "repair.keep_no_input": '"{column}" cannot be kept in the remedies, since the policy that they start from '
     "does not have it as an input. Its role is: {role}.",
     "repair.direction_of_text": '"{column}" holds categories, which have no order, so its points cannot go up or '
@@ -87,10 +89,11 @@ WORDING = {
     "caution.ruinous": "It gives up {lost:percent} of the revenue: a looser limit may be the better choice.",
     "caution.elders": "Those newly refused include applicants of {age} and over, whose age Regulation B does not let "
     "count against them.",
-    "caution.widens": 'It widens the gap by "{attribute}" from {before:points} to {after:points} points ({gap}).',
-    "caution.costed": "Of its approvals, {share:percent} have no known outcome. With those at the model's "
-    "estimate it earns {estimated:money} per applicant, and at twice the odds of default "
-    "{stressed:money}. It is judged on the worse. Its bad rate leaves them out.",
+    "caution.widens": 'It [widens the gap||lowers the impact ratio] by "{attribute}" from {before:bare_gap} to '
+    "{after:gap}[ ({gap})||].",
+    "caution.costed": "Of its approvals, {share:percent} have no known outcome. An earlier release put its revenue "
+    "at {estimated:money} per applicant, and at {stressed:money} with twice the odds of default. Run the study "
+    "again before relying on that, or on its bad rate.",
     "caution.bad_rate": "It raises the bad rate from {before:percent} to {after:percent}.",
     "caution.against_risk": "Its points go against the risk in {inputs:listed}.",
     "caution.loses_money": "It loses money: a looser limit may be the better choice.",

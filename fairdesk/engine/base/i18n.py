@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import io
+import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib import import_module
@@ -16,6 +18,9 @@ if TYPE_CHECKING:
     from babel import Locale
 
 ABSENT = "–"
+RATIO = "relative_approval_gap"
+"""The criterion whose gaps and limits are stored as 1 − ratio, and shown as the impact ratio."""
+_TWO_WORDINGS = re.compile(r"\[([^][]*)\|\|([^][]*)]")
 Severity = Literal["question", "caution", "limitation", "warning", "note"]
 """A `question` must be answered, a `caution` is about a policy, a `limitation` about all the findings, and a `note` is
 for the analyst alone."""
@@ -92,11 +97,23 @@ class Translator(Formatter):
 
     A field's format is the name of a method below (`{rate:percent}`), or a noun's two forms (`{n:row|rows}`), or
     both (`{gap:points:point|points}`). With an empty name (`{n::is|are}`), the form that agrees comes with no figure.
+
+    The remedies' gap is worded by their `criterion`, unless a message has another among its values. The formats `gap`,
+    `bare_gap`, `gaps` and `limit` give points or a ratio, and `[gap||impact ratio]` gives the words for each.
     """
 
-    def __init__(self, language: str, on_screen: bool = False) -> None:
+    def __init__(
+        self, language: str, on_screen: bool = False, criterion: Callable[[], str | None] = lambda: None
+    ) -> None:
         """Only a translator that is `on_screen`, and so writes no file, quotes the loan file's rare values."""
-        self.language, self.on_screen = language, on_screen
+        self.language, self.on_screen, self._criterion = language, on_screen, criterion
+
+    def under(self, criterion: str | None) -> Translator:
+        return Translator(self.language, self.on_screen, lambda: criterion)
+
+    @property
+    def as_ratio(self) -> bool:
+        return self._criterion() == RATIO
 
     @cached_property
     def locale(self) -> Locale:
@@ -107,7 +124,11 @@ class Translator(Formatter):
 
     def tr(self, template: str, /, **values: Value) -> str:
         """Translate and fill a template that is written inline, as in the window and the plots."""
-        return self.format(self.translated(template), **values)
+        named = [x.key for x in values.values() if isinstance(x, Message) and x.key.startswith("criterion.")]
+        own, text = self.under(named[0].split(".")[1]) if named else self, self.translated(template)
+        if "||" in text:
+            text = _TWO_WORDINGS.sub(r"\2" if own.as_ratio else r"\1", text)
+        return own.format(text, **values)
 
     def render(self, message: Message) -> str:
         if self.on_screen and message.on_screen:
@@ -167,6 +188,25 @@ class Translator(Formatter):
 
     def ratio(self, value: float) -> str:
         return self._fixed(value, 3)
+
+    def bare_gap(self, value: float) -> str:
+        return self.ratio(1 - value) if self.as_ratio else self.points(value)
+
+    def gap(self, value: float) -> str:
+        return self.bare_gap(value) if self.as_ratio else self.tr("{value:points} points", value=value)
+
+    def gaps(self, ends: tuple[float | None, float | None]) -> str:
+        """An interval, from its lower end as it is shown."""
+        low, high = (self.format_field(each, "bare_gap") for each in ends[:: -1 if self.as_ratio else 1])
+        return self.tr("{low} to {high}", low=low, high=high)
+
+    def limit(self, value: float) -> str:
+        if not self.as_ratio:
+            return self.gap(value)
+        return self.tr("a ratio of at least {ratio}", ratio=self.least_ratio(value))
+
+    def least_ratio(self, limit: float) -> str:
+        return self._decimal(round(1 - limit, 3), "0.00#")
 
     def money(self, value: float) -> str:
         return self._fixed(value, 0 if abs(value) >= 1000 else 2 if abs(value) >= 10 else 3)

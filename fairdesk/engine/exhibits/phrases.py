@@ -6,7 +6,7 @@ from functools import reduce
 from typing import Literal
 
 from fairdesk.engine.audit.results import Candidate, Results
-from fairdesk.engine.base import Message, say
+from fairdesk.engine.base import Message, Translator, say
 from fairdesk.engine.policies.rule import Policy
 from fairdesk.engine.stats.intervals import Estimate
 from fairdesk.engine.stats.judgements import Disparity, Judgement
@@ -34,6 +34,11 @@ def joined(sentences: Iterable[Message | None]) -> Message | None:
         if sentence and sentence not in distinct:
             distinct.append(sentence)
     return reduce(lambda first, second: say("then", first=first, second=second), distinct) if distinct else None
+
+
+def in_terms_of(results: Results | None, translator: Translator) -> Translator:
+    """The translator that words gaps and limits by the criterion of those results' remedies."""
+    return translator.under(results.remedies.criterion if results and results.remedies else None)
 
 
 def in_units(metric: str, value: float | None, bare: bool = False, unit: str | None = None) -> Message:

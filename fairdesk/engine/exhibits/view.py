@@ -61,6 +61,13 @@ def with_interval(kind: str, estimate: Estimate) -> Entry:
     return Entry(say("as.ranged", value=value, low=low, high=high), estimate.value)
 
 
+def gap_entry(gap: Estimate) -> Entry:
+    """The gap under the remedies' criterion, with its interval."""
+    if gap.value is None or gap.low is None:
+        return figure("bare_gap", gap.value, gap.reason)
+    return Entry(say("as.ranged_gap", value=gap.value, span=(gap.low, gap.high)), gap.value)
+
+
 def finding_entry(finding: Judgement | None) -> Entry:
     return Entry(say(f"finding.{finding}"), None, say(f"finding.{finding}.about"), finding) if finding else Entry("")
 

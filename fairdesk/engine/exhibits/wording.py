@@ -218,10 +218,10 @@ WORDING = {
     "criterion.demographic_parity.about": "Every group is approved about as often, whatever its risk "
     "(demographic parity).",
     "criterion.demographic_parity.axis": "Approval gap (points)",
-    "criterion.relative_approval_gap": "relative approval gap",
-    "criterion.relative_approval_gap.about": "One minus the lowest approval rate over the highest. "
-    "A limit of 20 points is the four-fifths rule.",
-    "criterion.relative_approval_gap.axis": "Relative approval gap (points)",
+    "criterion.relative_approval_gap": "impact ratio",
+    "criterion.relative_approval_gap.about": "The lowest approval rate is near the highest. A ratio of at least "
+    "0.80 is the four-fifths rule.",
+    "criterion.relative_approval_gap.axis": "Impact ratio (1 is parity)",
     "finding.material": "material",
     "finding.material.about": "Past its threshold, and unlikely to be chance.",
     "finding.below_threshold": "within threshold",
@@ -230,5 +230,9 @@ WORDING = {
     "finding.inconclusive.about": "These applicants are too few to say on which side of the threshold the figure lies.",
     "finding.not_measurable": "not measurable",
     "finding.not_measurable.about": "The file does not hold what this figure needs.",
-    "rows.tune": "the tune rows",
+    "rows.tune": "the rows that choose",
+    "as.bare_gap": "{value:bare_gap}",
+    "as.limit": "{value:limit}",
+    "as.ranged_gap": "{value:bare_gap} ({span:gaps})",
+    "as.under": "{words}",
 }

@@ -16,6 +16,7 @@ from fairdesk.engine.base import FairDeskError, Message, Progress, naming, say
 from fairdesk.engine.exhibits.phrases import lacking_score
 from fairdesk.engine.monitoring.limit import as_incomplete, check_limit
 from fairdesk.engine.monitoring.period_portfolio import PeriodPortfolio, read_period
+from fairdesk.engine.monitoring.pilot import check_pilot
 from fairdesk.engine.policies.input_checks import check_inputs, reading_notes
 from fairdesk.engine.policies.models.applicants import Applicants
 from fairdesk.engine.policies.rule import Policy
@@ -84,6 +85,7 @@ def measure_period(
         notes += check_inputs(policy.rule, applicants, portfolio.weight).notes
         drifts = tuple(_drifts(results, original, portfolio, applicants))
         by_group = tuple(_group_drifts(results, original, portfolio, applicants))
+        pilot = check_pilot(results, policy, portfolio, applicants)
     notes += privacy_notes(project)
     if seen < PARTLY_UNSEEN:
         notes.append(say("period.refused_unseen" if seen < MOSTLY_UNSEEN else "period.refused_partly_unseen"))
@@ -92,7 +94,7 @@ def measure_period(
     limit = as_incomplete(check_limit(project, audits), applications.incomplete)
     basis, steps = PeriodDefinition(original, results.monitoring.groups), portfolio.table.steps
     found_in = label, table.file, table.sha256, policy.name, audits
-    return Period(*found_in, limit, drifts, steps, tuple(notes), basis, by_group)
+    return Period(*found_in, limit, drifts, steps, tuple(notes), basis, by_group, pilot)
 
 
 def default_label(project: Project, path: Path, sha256: str = "") -> str:

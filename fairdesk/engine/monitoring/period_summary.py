@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from fairdesk.engine.base import Message, Translator, say
-from fairdesk.engine.exhibits.phrases import NO_SCORE, estimated_note, joined, policy_title
+from fairdesk.engine.exhibits.phrases import NO_SCORE, estimated_note, in_terms_of, joined, policy_title
 from fairdesk.engine.exhibits.sheet import ResultTable, Sheet, cells, estimate_cells, mark_estimated
 from fairdesk.engine.monitoring.limit import period_findings
 from fairdesk.engine.monitoring.measure import periods_of
@@ -24,7 +24,7 @@ def period_title(period: Period) -> Message | str:
 def period_summaries(project: Project) -> list[PeriodSummary]:
     """The study's own period and then the later ones, if there are any."""
     return [
-        PeriodSummary(x, period_title(x), _limit_headline(x), period_headlines(project, x), _policy_title(project, x))
+        PeriodSummary(x, period_title(x), _verdict(x), period_headlines(project, x), _policy_title(project, x))
         for x in (periods_of(project) if project.periods else ())
     ]
 
@@ -36,7 +36,7 @@ def _policy_title(project: Project, period: Period) -> Message | str:
 
 def period_sheets(project: Project, translator: Translator) -> list[Sheet]:
     """The tables of monitoring, for the study's period and each later one."""
-    periods, sheets = periods_of(project), []
+    periods, sheets, translator = periods_of(project), [], in_terms_of(project.results, translator)
     for name, heading, lines in _SHEETS:
         whole = (x | {"period": period_title(each), "policy": each.policy} for each in periods for x in lines(each))
         sheets.append(
@@ -55,7 +55,7 @@ def period_headlines(project: Project, period: Period) -> list[Message]:
         file=period.file,
         applicants=period.total.applicants,
     )
-    headlines = [scope, _limit_headline(period), *filter(None, [estimated_note(results) if results else None])]
+    headlines = [scope, _verdict(period), *filter(None, [estimated_note(results) if results else None])]
     if results and all(audit.attribute in results.attributes for audit in period.audits):
         found = period_findings(results, period.audits)
         headlines += [each.message for each in found if each.message not in period.limit.reasons]
@@ -64,15 +64,21 @@ def period_headlines(project: Project, period: Period) -> list[Message]:
     return [*headlines, *_drift_headlines(period)]
 
 
+def _verdict(period: Period) -> Message:
+    on_limit = _limit_headline(period)
+    return joined([on_limit, period.pilot]) or on_limit
+
+
 def _limit_headline(period: Period) -> Message:
     check, reasons = period.limit, joined(period.limit.reasons)
+    criterion = say(f"criterion.{check.criterion}")
     sure = "" if check.beyond_chance or not check.has_verdict else "_unsure"
     if (
         check.limit is not None
         and check.status == "breached"
         and (check.gap.value is None or within(check.gap.value, check.limit))
     ):
-        held = say("period.limit_other_breached", limit=check.limit, attribute=check.attribute)
+        held = say("period.limit_other_breached", limit=check.limit, attribute=check.attribute, criterion=criterion)
         return joined([reasons, None if check.gap.value is None else held]) or held
     if check.limit is None:
         verdict = say(f"period.findings_{check.status}{sure}")
@@ -81,7 +87,7 @@ def _limit_headline(period: Period) -> Message:
             f"period.limit_{check.status}{sure}",
             limit=check.limit,
             attribute=check.attribute,
-            criterion=say(f"criterion.{check.criterion}"),
+            criterion=criterion,
             gap=say("period.gap", value=check.gap.value, low=check.gap.low, high=check.gap.high),
         )
     return joined([verdict, reasons]) or verdict
@@ -118,7 +124,7 @@ def _periods(period: Period) -> Iterator[Line]:
         "beyond_chance": check.beyond_chance if check.has_verdict else None,
         "score_psi": next((each.psi for each in period.drifts if each.column is None), None),
         "sha256": period.sha256,
-        "note": joined([*check.reasons, *period.notes]),
+        "note": joined([*check.reasons, period.pilot, *period.notes]),
     }
 
 

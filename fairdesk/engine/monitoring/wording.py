@@ -10,19 +10,20 @@ WORDING = {
     "period.no_demographics": "The study has no second file of demographics, so {file} cannot be joined. Leave it out.",
     "period.no_decisions": 'The column "{column}" has no approval or refusal that the study knows, only '
     "{found:listed}. Export it with the study's values.",
-    "period.gap": "{value:points} points (95% interval {low:points} to {high:points}, allowing for every pair of "
-    "groups)",
-    "period.limit_holds": 'The limit of {limit:points} points holds: the gap by "{attribute}" ({criterion}) is {gap}.',
-    "period.limit_holds_unsure": "The limit of {limit:points} points holds, though these applicants are too few to "
-    'rule out a breach: the gap by "{attribute}" ({criterion}) is {gap}.',
-    "period.limit_breached": "The limit of {limit:points} points is breached, by more than chance explains: "
-    'the gap by "{attribute}" ({criterion}) is {gap}.',
-    "period.limit_breached_unsure": "The limit of {limit:points} points is breached, by no more than chance could "
-    'explain: the gap by "{attribute}" ({criterion}) is {gap}.',
-    "period.limit_not_measurable": 'The limit of {limit:points} points on the gap by "{attribute}" ({criterion}) '
-    "cannot be checked.",
-    "period.limit_incomplete": "This period is incomplete, so nothing shows that the limit of {limit:points} points on "
-    'the gap by "{attribute}" ({criterion}) holds.',
+    "period.gap": "{value:gap} (95% interval [{low:points} to {high:points}||{high:bare_gap} to {low:bare_gap}], "
+    "allowing for every pair of groups)",
+    "period.limit_holds": 'The limit of {limit:limit} holds: the [gap||impact ratio] by "{attribute}"[ '
+    "({criterion})||] is {gap}.",
+    "period.limit_holds_unsure": "The limit of {limit:limit} holds, though these applicants are too few to rule out "
+    'a breach: the [gap||impact ratio] by "{attribute}"[ ({criterion})||] is {gap}.',
+    "period.limit_breached": "The limit of {limit:limit} is breached, by more than chance explains: the "
+    '[gap||impact ratio] by "{attribute}"[ ({criterion})||] is {gap}.',
+    "period.limit_breached_unsure": "The limit of {limit:limit} is breached, by no more than chance could explain: "
+    'the [gap||impact ratio] by "{attribute}"[ ({criterion})||] is {gap}.',
+    "period.limit_not_measurable": 'The limit of {limit:limit} on the [gap||impact ratio] by "{attribute}"[ '
+    "({criterion})||] cannot be checked.",
+    "period.limit_incomplete": "This period is incomplete, so nothing shows that the limit of {limit:limit} on the "
+    '[gap||impact ratio] by "{attribute}"[ ({criterion})||] holds.',
     "period.findings_incomplete": "This period is incomplete, so nothing shows that the thresholds hold.",
     "period.unknown_share": "{share:percent} of the applicants have a value in {columns:quoted} that the study does "
     "not know.",
@@ -71,7 +72,7 @@ WORDING = {
     "too small.",
     "period.other_limit": "Another of the study's limits is breached: it asks for {wanted}, and the figure is "
     "{figure}.",
-    "period.limit_other_breached": "The limit of {limit:points} points by {attribute} holds.",
+    "period.limit_other_breached": "The limit of {limit:limit} by {attribute} holds.",
     "period.price_unit": 'The prices in "{column}" do not seem to be in the same unit as the study\'s, so they are '
     "not measured.",
     "drift.score": "The score's stability index (PSI) is {psi:ratio}: {shift}.",
@@ -81,4 +82,17 @@ WORDING = {
     "drift.absent": "The column is absent or empty in this file.",
     "drift.no_bands": "The results hold no distribution of this score. Run the study again, to its end.",
     "drift.group": 'Within "{group}" ({attribute}) the score has a PSI of {psi:ratio}: {shift}.',
+    "pilot.measured": "The pilot: of {loans:loan|loans} with an outcome that today's rule would refuse, "
+    "{rate:percent} defaulted, against a range of {low:percent} to {high:percent}. {verdict} Loans under "
+    "{window:month|months} old make the rate look better than it is.",
+    "pilot.within": "That is within the range.",
+    "pilot.below": "That is below the range.",
+    "pilot.above": "That is above the range, by more than chance explains: stop the pilot, and run the study again.",
+    "pilot.perhaps_above": "That is above the range, though perhaps by chance.",
+    "pilot.too_few": "They are too few yet: it needs {wanted:count}.",
+    "pilot.no_loans": "The pilot: no loan that today's rule would refuse has an outcome yet. It needs {wanted:count}.",
+    "pilot.no_rule": "The pilot's loans cannot be told from the others: the study has your decisions, but no score "
+    "and cut-off to say whom today's rule would refuse.",
+    "pilot.no_columns": "The pilot's loans cannot be told from the others: today's rule reads {columns:quoted}, "
+    "which this file lacks.",
 }

@@ -6,7 +6,8 @@ from typing import Literal
 from fairdesk.engine.audit.results import Audit, Results
 from fairdesk.engine.base import Message
 from fairdesk.engine.base.files import Inputs
-from fairdesk.engine.policies.rule import Policy
+from fairdesk.engine.policies.rule import Policy, Rule
+from fairdesk.engine.policies.rules import Cutoff
 from fairdesk.engine.portfolio.groups import GroupRule
 from fairdesk.engine.reading.table import Step
 from fairdesk.engine.stats.counts import Counts, total
@@ -92,6 +93,8 @@ class Period:
     notes: tuple[Message, ...] = ()
     basis: PeriodDefinition | None = None
     group_drifts: tuple[GroupDrift, ...] = ()
+    pilot: Message | None = None
+    """How the pilot's loans fare, if the policy has one."""
 
     @property
     def outdated(self) -> bool:
@@ -124,7 +127,7 @@ class Project:
     """A study with its results and the officer's work.
 
     `study` is the current settings, which may differ from those of `results`. `chosen` names the officer's policy, and
-    `limit` its fairness limit: by default the tightest of the study's limits that it met on the tune rows. `comments`
+    `limit` its fairness limit: by default its proposal's, or else the tightest of the study's that it met. `comments`
     are the officer's own words, under any keys.
     """
 
@@ -148,3 +151,11 @@ class Project:
         """A period that is measured again, such as once its outcomes are in, keeps its place."""
         by_label = {each.label: each for each in (*self.periods, period)}
         return replace(self, periods=tuple(by_label.values()))
+
+
+def for_new_applicants(results: Results, rule: Rule) -> Rule | None:
+    """The rule itself or, for recorded decisions, the lender's score at its cut-off if the study has both."""
+    cutoff = results.study.existing.cutoff if results.study.existing else None
+    if not rule.is_record:
+        return rule
+    return Cutoff(rule.score, cutoff) if rule.score and cutoff is not None else None

@@ -193,6 +193,7 @@ _PERIOD = s.record(
     ),
     steps=_STEPS,
     notes=s.MESSAGES,
+    pilot=s.MAYBE_MESSAGE,
     basis=s.optional(s.record(PeriodDefinition, policy=POLICY, groups=s.map_of(GROUP_RULE))),
 )
 PROJECT = s.record(

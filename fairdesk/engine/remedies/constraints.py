@@ -105,10 +105,13 @@ class GapLimit(Constraint):
         return gap_bound(self.criterion, self.among(counts), self.confidence)
 
     def describe(self, figure: float) -> Message:
+        if self.criterion == "relative_approval_gap":
+            return say("constraint.ratio", attribute=self.attribute, ratio=1 - figure)
         return say("constraint.gap", attribute=self.attribute, limit=figure)
 
     def in_units(self, figure: float) -> Message:
-        return say("as.points", value=figure)
+        is_ratio = self.criterion == "relative_approval_gap"
+        return say("as.ratio", value=1 - figure) if is_ratio else say("as.points", value=figure)
 
     def broken_by(self, counts: ByGroup) -> dict[str, Message] | None:
         """By the gap itself: `confidence` is for choosing."""

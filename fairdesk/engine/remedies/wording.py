@@ -37,8 +37,8 @@ WORDING = {
     "verdict.harmful": "The best remedy that meets it is not recommended, because {harm}.",
     "verdict.withdrawn": "A recommendation was withdrawn, because on the applicants held out {harm}. No other is put "
     "in its place.",
-    "verdict.too_tight": "With {confidence:percent} confidence these rows cannot vouch for a limit of {limit:points} "
-    "points or less, so it was sought with no margin, and nothing is recommended at it.",
+    "verdict.too_tight": "With {confidence:percent} confidence these rows cannot vouch for [a limit of "
+    "||]{limit:limit}[ or less||], so it was sought with no margin, and nothing is recommended at it.",
     "verdict.other_too_tight": "With {confidence:percent} confidence these rows cannot vouch for one of the other "
     "limits, so all were sought with no margin, and nothing is recommended at them.",
     "method.blind_tilt": "Blind tilt",
@@ -123,16 +123,15 @@ WORDING = {
     "verdict.only_unpriced": "The policies that meet it approve applicants whom you refused, and nobody knows what "
     "those loans would earn or lose.",
     "verdict.no_policies": "None of the chosen methods could be run.",
-    "verdict.no_gap": "The gap cannot be measured on the tune rows. {reason}",
+    "verdict.no_gap": "The gap cannot be measured on the rows that choose. {reason}",
     "verdict.unmet": "No remedy that was tried meets this limit.",
     "verdict.earns_nothing": "The remedies that meet this limit earn nothing.",
     "verdict.usable_earn_nothing": "The remedies that meet this limit and may be used earn nothing.",
     "verdict.only_training": "The best that meets it used the attribute in training, which this study does not allow.",
     "verdict.only_decision": "Only remedies that need the attribute to decide meet it with a profit.",
-    "verdict.smallest_reached": "The smallest limit that is met with a profit is {limit:points} points.",
-    "verdict.smallest_vouched": "The smallest limit that these rows can vouch for, with "
-    "{confidence:percent} confidence, "
-    "is {limit:points} points.",
+    "verdict.smallest_reached": "The [smallest||tightest] limit that is met with a profit is {limit:limit}.",
+    "verdict.smallest_vouched": "The [smallest||tightest] limit that these rows can vouch for, with "
+    "{confidence:percent} confidence, is {limit:limit}.",
     "verdict.thin": 'The rate of "{group}" rests on {rows:applicant|applicants} of those kept for choosing, and a '
     "recommendation needs {least}. Use more rows, or wider groups.",
     "verdict.ruinous": "No remedy was found among the permitted methods: on the applicants used for choosing, the "
@@ -153,25 +152,20 @@ WORDING = {
         "there are no approval rates to compare."
     ),
     "tilt.unmet": (
-        "Blind tilt found no rule within a limit of {limit:points} points on the tune rows. "
-        "The closest meets a limit of "
-        "{closest:points} points. It draws no lots, so it cannot close every gap exactly."
+        "Blind tilt found no rule within [a limit of ||]{limit:limit} on the rows that choose. The closest meets [a limit of ||]{closest:limit}. It draws no lots, so it cannot close every gap exactly."
     ),
     "tilt.cannot_vouch": (
-        "The tune rows cannot vouch for a limit of {limit:points} points under blind tilt at the confidence asked "
-        "for. The "
-        "smallest that they vouch for, with a rule that it found, is {closest:points} points. "
-        "More rows would reduce it."
+        "The rows that choose cannot vouch for [a limit of ||]{limit:limit} under blind tilt at the confidence asked for. The [smallest||tightest] that they vouch for, with a rule that it found, is {closest:limit}. More rows would reduce it."
     ),
     "tilt.no_gap": "The blind tilt is not run, since the gap that it would start from cannot be measured. {reason}",
     "title.without": "Model without {dropped:quoted}, cut-off {cutoff}",
     "title.break_even": "at break-even",
     "title.cutoff": "Same score, cut-off {cutoff}",
     "title.what_if": "Your score alone, cut-off {cutoff}",
-    "title.flip": "Some decisions overturned at random, for a gap of {setting:points} points",
-    "title.group_cutoffs": "A cut-off for each group, for a gap of {setting:points} points",
-    "title.blind_tilt": "Model adjusted by estimated group, for a gap of {setting:points} points",
-    "title.scorecard": "Scorecard of {inputs:input|inputs}, for a gap of {setting:points} points",
+    "title.flip": "Some decisions overturned at random, for [a gap of ||]{setting:limit}",
+    "title.group_cutoffs": "A cut-off for each group, for [a gap of ||]{setting:limit}",
+    "title.blind_tilt": "Model adjusted by estimated group, for [a gap of ||]{setting:limit}",
+    "title.scorecard": "Scorecard of {inputs:input|inputs}, for [a gap of ||]{setting:limit}",
     "title.scorecard_search": "Ordinary scorecard of {inputs:input|inputs}, cut-off {cutoff}",
     "title.blind_search": "Another model of {inputs:input|inputs}, cut-off {cutoff}",
     "title.cost_sweep": "Model that weighs a bad loan {setting:number:time|times}",
@@ -184,13 +178,14 @@ WORDING = {
     "constraint.approvals": "at least {rate:percent} approved",
     "constraint.bad_rate": "a bad rate of at most {rate:percent}",
     "search.gain": "The search tried {tried:model|models}. As many again could be expected to gain about "
-    "{gain:percent} of the revenue on the tune rows.",
+    "{gain:percent} of the revenue on the rows that choose.",
     "search.unknown_gain": "The search tried {tried:model|models}. Too few of them met the limit with a profit to "
     "say what more searching could gain.",
     "why.alone": "No other permitted method met the limit.",
     "why.earns_most": "Of the policies that may be recommended, it earned the most when the choice was made.",
     "why.simplest": "It is the simplest remedy that earned as much as the best ({method}) when the choice was "
     "made, to within a standard error.",
+    "constraint.ratio": 'an impact ratio by "{attribute}" of at least {ratio:ratio}',
 }
 WARNINGS = {
     "risk": (None, "limitation"),

@@ -13,7 +13,8 @@ from fairdesk.engine.exhibits.phrases import joined, policy_title, threshold_bas
 from fairdesk.engine.exhibits.view import View
 from fairdesk.engine.exhibits.writer import Writer
 from fairdesk.engine.project.project import Project
-from fairdesk.engine.report import proposal
+from fairdesk.engine.report import advice, proposal
+from fairdesk.engine.report.gaps import estimated_eod
 from fairdesk.engine.report.grid import Grid, findings_grid
 from fairdesk.engine.report.recommendation import other_attributes
 from fairdesk.engine.report.sections.periods import PeriodSummary, period_verdicts
@@ -104,6 +105,7 @@ class Brief:
             *self._asked(lead, candidate),
         ]
         second = [
+            *self._workings(candidate),
             *self._why(findings),
             *self._considered(candidate),
             *self._not_shown(grid),
@@ -165,28 +167,40 @@ class Brief:
         if not results.remedies or not candidate or candidate is results.base:
             if verdict and not candidate:
                 yield Part(self._text(say("brief.no_proposal"), "topic"))
-                yield Part(self._text(proposal.why_no_proposal(results, verdict)))
+                yield Part(self._text(advice.why_no_proposal(results)))
             elif results.study.repair and not verdict:
                 why = joined(each.message for each in remedy_headlines(results)) if results.complete else None
                 yield Part(
                     [*self._text(say("brief.no_proposal"), "topic"), *self._text(why or say("report.no_options"))]
                 )
+            yield Part(self._text(advice.no_cost_policy(results, None)))
             yield Part.optional(self._table(proposal.today_against(results, None), "figure") if verdict else [], 6)
             return
         limit = proposal.limit_of(results, candidate, self.project.limit)
+        does = advice.what_it_does(results, candidate), advice.bad_rate_range(candidate)
         held_out = say("brief.held_out", applicants=candidate.total.applicants) if candidate.rows == "test" else None
         yield Part(
             [
                 *self._text(say("brief.proposal", policy=policy_title(candidate.policy)), "topic", LONGEST_VERDICT),
                 *self._table(proposal.today_against(results, candidate), "figure"),
+                *self._text(joined([*does, proposal.above_limit(candidate, limit)])),
                 *self._text(
-                    joined([proposal.what_it_does(results, candidate), proposal.above_limit(candidate, limit)])
+                    joined([advice.why_proposed(results, candidate), advice.no_cost_policy(results, candidate)])
                 ),
             ]
         )
         yield Part.optional(self._text(held_out, "small"), 2)
         cautions = [each for each in proposal.short_notes(candidate) if each.kind != "bad_rate"]
         yield self._listed(cautions, "alternatives", 0, 1, 2, 6)
+
+    def _workings(self, candidate: Candidate | None) -> Iterator[Part]:
+        """The policy's reach, and a card's two costs."""
+        found = (
+            [*candidate.policy.rule.reach.describe(), advice.card_costs(self.results, candidate)] if candidate else []
+        )
+        if sentences := list(filter(None, found)):
+            yield Part(self._text(say("brief.workings"), "topic"))
+            yield self._listed(sentences, "alternatives", 0, 1, 2, 6)
 
     def _asked(self, lead: Lead, candidate: Candidate | None) -> Iterator[Part]:
         results = self.results
@@ -208,9 +222,11 @@ class Brief:
         if candidate.policy.attribute_use == "decision":
             return say("brief.benchmark")
         limit = proposal.limit_of(results, candidate, self.project.limit)
+        if against := advice.objection(results, candidate, limit):
+            return say("then", first=against, second=say("brief.despite"))
         if proposal.above_limit(candidate, limit) and (candidate.gap.value or 0) >= (results.base.gap.value or 0):
             return say("brief.unproven")
-        return say(
+        return advice.pilot_asked(results, candidate) or say(
             "brief.adopt_unlimited" if limit is None else "brief.adopt",
             attribute=results.remedies.attribute,
             limit=limit,
@@ -220,12 +236,9 @@ class Brief:
         if candidate.name != self.project.chosen:
             return say("brief.is_recommended")
         results = self.results
-        if candidate.name in (each.recommended for each in results.verdicts):
-            return say("brief.is_chosen")
-        limit = proposal.limit_of(results, candidate, self.project.limit)
-        if not (verdict := proposal.verdict_at(results, limit)) or verdict not in results.verdicts:
-            return say("brief.is_choice")
-        return say("brief.is_own_choice" if verdict.recommended else "brief.is_choice_alone")
+        if not results.proposal:
+            return say("brief.is_choice_alone" if results.verdicts else "brief.is_choice")
+        return say("brief.is_chosen" if candidate.name == results.proposal.policy else "brief.is_own_choice")
 
     def _why(self, findings: list[Finding]) -> Iterator[Part]:
         focus, translator = causes_focus(self.results, findings), self.writer.translator
@@ -245,9 +258,7 @@ class Brief:
             return
         view = proposal.options_at(results, verdict, candidate.name if candidate else None)
         tried = sum(each.policy.setting is not None for each in results.candidates.values())
-        why = verdict.why if candidate and candidate.name == verdict.recommended else None
-        because = say("brief.because", why=why) if why else None
-        lead = joined([because, say("brief.considered_lead", limit=verdict.limit, tried=tried) if view.lines else None])
+        lead = say("brief.considered_lead", limit=verdict.limit, tried=tried) if view.lines else None
         yield Part([*self._text(say("brief.considered"), "topic"), *self._text(lead)] if lead else [])
         yield Part.growing(
             lambda n: self._table(replace(view, lines=view.lines[:n]), "cell"), len(view.lines), (1, 1, 1, 3)
@@ -266,6 +277,8 @@ class Brief:
         limits = [each for each in limitations(results) if each.severity != "note"]
         yield Part([*self._text(say("brief.not_shown"), "topic"), *self._text(screening, "bullet")])
         yield self._listed(limits, "limitations", 0, 1, 2, 3, 7)
+        estimated = estimated_eod(results.audit(results.audited.name, grid.attributes[0]))
+        yield Part.optional([x for each in estimated for x in self._text(each, "bullet")], 3)
         yield Part.optional([x for each in absent for x in self._text(each, "bullet")], 6)
 
     def _monitored(self, candidate: Candidate | None) -> Iterator[Part]:
@@ -274,7 +287,9 @@ class Brief:
         plan = say("brief.monitor_findings")
         if remedies and limit is not None:
             plan = say("brief.monitor_limit", attribute=remedies.attribute, limit=limit)
-        yield Part([*self._text(say("brief.monitored"), "topic"), *self._text(plan)])
+        pilot = advice.pilot_of(self.results, candidate.name) if candidate else None
+        watched = say("pilot.monitored", low=pilot.bad_rates[0], high=pilot.bad_rates[-1]) if pilot else None
+        yield Part([*self._text(say("brief.monitored"), "topic"), *self._text(joined([plan, watched]))])
 
     def _excerpt(self) -> list[Block]:
         start, most, writer = self.comment, len(self.comment), self.writer

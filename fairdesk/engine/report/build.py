@@ -11,7 +11,7 @@ from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import FairDeskError, Message, Translator, say
 from fairdesk.engine.exhibits.document import A4, LETTER, Block, Contents, Document, Figure, NewPage, printable
 from fairdesk.engine.exhibits.layout import keep_with_next
-from fairdesk.engine.exhibits.phrases import estimated_note
+from fairdesk.engine.exhibits.phrases import estimated_note, in_terms_of
 from fairdesk.engine.exhibits.writer import Writer
 from fairdesk.engine.project.project import Project
 from fairdesk.engine.report.brief import Brief, is_too_long, shortened
@@ -40,7 +40,7 @@ def results_of(project: Project) -> Results:
 def build_brief(
     project: Project, translator: Translator, figures: Sequence[Figure] = (), summaries: Sequence[PeriodSummary] = ()
 ) -> Document:
-    results, writer = results_of(project), Writer(translator, figures)
+    results, writer = results_of(project), Writer(in_terms_of(project.results, translator), figures)
     title = " ".join(printable(project.study.title).split()) or writer.text(say("report.untitled")).text
     dated = format_date(date.today(), "long", translator.locale)
     head = [
@@ -60,7 +60,8 @@ def build_report(
     project: Project, translator: Translator, figures: Sequence[Figure] = (), summaries: Sequence[PeriodSummary] = ()
 ) -> Document:
     """A comment goes under the section or the other policy that its key names, and any other in the brief."""
-    results, writer, comments = results_of(project), Writer(translator, figures), _comments(project)
+    results, comments = results_of(project), _comments(project)
+    writer = Writer(in_terms_of(results, translator), figures)
     candidate, comment = proposed(results, project.chosen), _general_comment(project)
     attributes = attributes_in_order(results, findings_of(results))
     sections: dict[str, Iterable[Block]] = {

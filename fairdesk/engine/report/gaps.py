@@ -80,6 +80,16 @@ def gap_notes(results: Results, audit: Audit) -> Iterator[Headline]:
         yield Headline(message, "inconclusive" if cause == "out_of_range" else "not_measurable")
     for kind in (kind for kind in _RATES if all(each.kind != kind for each in findings)):
         yield Headline(_why_not_measurable(results, audit, *_RATES[kind]), "not_measurable")
+    yield from map(Headline, estimated_eod(audit))
+
+
+def estimated_eod(audit: Audit) -> Iterator[Message]:
+    """What stands in for the EOD where the refused have no outcome."""
+    found = [x for x in audit.disparities if x.metric == "eod_estimated" and x.estimate.value is not None]
+    if known := [x for x in found if x.group in audit.known][:MOST_SMALL_NAMED]:
+        yield say(
+            "headline.eod_estimated", attribute=audit.attribute, reference=audit.reference, groups=_figures(known)
+        )
 
 
 def _figures(gaps: list[Disparity]) -> tuple[Message, ...]:

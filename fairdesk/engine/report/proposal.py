@@ -1,42 +1,51 @@
 """The proposal against today, and the options at any one limit."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from fairdesk.engine.audit.results import Candidate, Results
 from fairdesk.engine.base import Message, say
+from fairdesk.engine.base.i18n import RATIO
 from fairdesk.engine.exhibits.phrases import joined, money_words, policy_notes, policy_title
 from fairdesk.engine.exhibits.view import Entry, View, figure, headings
 from fairdesk.engine.remedies.choice import Grounds, TunedPolicy, Verdict, decide_limit
-from fairdesk.engine.report.recommendation import is_unsure, most_profitable, revenue_kept
+from fairdesk.engine.report.advice import objection, withdrawal
+from fairdesk.engine.report.recommendation import is_unsure, most_profitable, why_unpriced
 from fairdesk.engine.report.views import POLICY_HEADINGS, policy_entries, term_entry
-from fairdesk.engine.stats.criteria import within
+from fairdesk.engine.stats.criteria import extremes, within
 
 APPLICATIONS = 1000
 """Money is given for so many, unless the study says how many there are in a year."""
 
 
 def default_verdict(results: Results) -> Verdict | None:
-    """That of the limit nearest to the proposal's or, with no proposal, to the threshold."""
-    remedies = results.remedies
-    wanted = results.proposal.limit if results.proposal else (remedies and remedies.threshold) or 1.0
+    """That of the proposal's limit or, with no proposal, of the limit nearest to the threshold."""
+    if results.proposal:
+        return verdict_at(results, results.proposal.limit)
+    wanted = (results.remedies and results.remedies.threshold) or 1.0
     return min(results.verdicts, key=lambda each: abs(each.limit - wanted), default=None)
+
+
+def policy_at(results: Results, limit: float | None) -> str | None:
+    """The policy to show: the proposal, unless the limit has been moved from its own."""
+    if limit is None or (results.proposal and results.proposal.limit == limit):
+        return results.proposal.policy if results.proposal else None
+    return verdict.recommended if (verdict := verdict_at(results, limit)) else None
 
 
 def verdict_at(results: Results, limit: float | None) -> Verdict | None:
     """At a limit that the study lacks, the most profitable of the policies that were found. Nothing is trained."""
-    if (
-        limit is None
-        or not (remedies := results.remedies)
-        or not remedies.verdicts
-        or not (repair := results.study.repair)
-    ):
+    if not (remedies := results.remedies) or not remedies.verdicts or not (repair := results.study.repair):
+        return None
+    if limit is None:
         return default_verdict(results)
     if own := next((each for each in results.verdicts if each.limit == limit), None):
         return own
     tuned = [TunedPolicy(each.policy, each.tune) for each in results.candidates.values() if each.tune]
     base = next(each for each in tuned if each.policy.name == results.base.name)
     found = decide_limit(limit, repair, tuned, Grounds(base, remedies.criterion, remedies.confidence, lambda *_: 0.0))
-    found = found.without(results.candidates[found.recommended].overturned(limit) if found.recommended else None)
+    if best := results.candidates.get(found.recommended or ""):
+        found = found.without(withdrawal(results, best) or best.overturned(limit))
     nearest = min(results.verdicts, key=lambda each: abs(each.limit - limit))
     if found.recommended and (reasons := tuple(each for each in nearest.reasons if each.kind == "needs_rows")):
         return replace(found, recommended=None, reasons=reasons, why=None)
@@ -65,7 +74,7 @@ def today_heading(results: Results) -> str:
     return "proposal.today" if results.base.name == "existing" else "proposal.no_remedy"
 
 
-def today_against(results: Results, candidate: Candidate | None) -> View:
+def today_against(results: Results, candidate: Candidate | None, is_proposal: bool = True) -> View:
     """The gap, the approvals, the bad rate, the Gini and the money. With no candidate, today's alone."""
     base, money = results.base, results.study.money
     pair = [base] if candidate in (None, base) or candidate is None else [base, candidate]
@@ -74,23 +83,51 @@ def today_against(results: Results, candidate: Candidate | None) -> View:
     def earned(each: Candidate) -> float | None:
         return None if each.revenue_per_applicant is None else each.revenue_per_applicant * (yearly or APPLICATIONS)
 
-    attribute = results.remedies.attribute if results.remedies else ""
+    unpriced = next((each for each in pair if not each.is_priced), base)
     lines = [
-        _line(say("proposal.gap", attribute=attribute), "points", [each.gap.value for each in pair]),
+        *_fairness(results, pair),
         _line(say("rate.approval_rate"), "percent", [each.total.rate("approval_rate") for each in pair]),
-        _line(say("heading.bad_rate"), "percent", [each.bad_rate for each in pair], say("reason.no_approvals")),
+        _line(
+            say("heading.bad_rate"),
+            "percent",
+            [x.bad_rate for x in pair],
+            why_unpriced(unpriced, "reason.no_approvals"),
+        ),
         _line(say("heading.gini"), "ratio", [each.gini for each in pair], say("reason.no_gini")),
     ]
     sums = [earned(each) for each in pair]
-    revenue = [figure("money", None) if x is None else Entry(money_words(results, x), x) for x in sums]
+    absent = figure("money", None, why_unpriced(unpriced, "reason.no_revenue"))
+    revenue = [absent if x is None else Entry(money_words(results, x), x) for x in sums]
     if pair[1:]:
         kept = None if is_unsure(results, pair[1]) else results.revenue_kept(pair[1].name)
-        revenue.append(_change("percent", None if kept is None else kept - 1, say("reason.kept_unsure")))
+        revenue.append(
+            _change("percent", None if kept is None else kept - 1, why_unpriced(unpriced, "reason.kept_unsure"))
+        )
     no_unit = money and money.gain == 1 and not (money.currency or money.amount)
     title = "proposal.revenue_a_year" if yearly else "proposal.revenue_in_loans" if no_unit else "proposal.revenue"
     lines.append((Entry(say(title)), *revenue))
-    titles = ("proposal.measure", today_heading(results), "proposal.proposal", "proposal.change")
+    titles = (
+        "proposal.measure",
+        today_heading(results),
+        "proposal.proposal" if is_proposal else "proposal.selected",
+        "proposal.change",
+    )
     return View(titles[: len(lines[0])], lines)
+
+
+def _fairness(results: Results, pair: list[Candidate]) -> Iterator[tuple[Entry, ...]]:
+    """The gap, the impact ratio, and the approvals of the group that fares worst today."""
+    if not (remedies := results.remedies):
+        return
+    title, is_ratio = say("proposal.gap", attribute=remedies.attribute), remedies.criterion == RATIO
+    if not is_ratio:
+        yield _line(title, "points", [each.gap.value for each in pair])
+    ratios = [results.impact_ratio(each.name) for each in pair]
+    yield _line(title if is_ratio else say("metric.impact_ratio"), "ratio", ratios)
+    if (today := results.base.tune) and today.gap is not None:
+        worst = extremes(remedies.criterion, today.groups)[0]
+        counts = (results.audit(each.name, remedies.attribute, rows=each.rows).counts[worst] for each in pair)
+        yield _line(say("proposal.worst", group=worst), "percent", [each.rate("approval_rate") for each in counts])
 
 
 def _line(title: Message, kind: str, values: list[float | None], reason: Message | None = None) -> tuple[Entry, ...]:
@@ -108,15 +145,6 @@ def _change(kind: str, change: float | None, reason: Message | None) -> Entry:
         return Entry(None, note=reason)
     sign = "" if not round(change, 3) else "+" if change > 0 else "−"
     return Entry(say("proposal.signed", sign=sign, size=say(f"as.{kind}", value=abs(change))), change)
-
-
-def what_it_does(results: Results, candidate: Candidate) -> Message:
-    """The gap before and after, and the share of the revenue that is kept, with its interval."""
-    base, kept = results.base, revenue_kept(results, candidate)
-    attribute = results.remedies.attribute if results.remedies else ""
-    if base.gap.value is None or candidate.gap.value is None:
-        return say("proposal.keeps", kept=kept)
-    return say("proposal.does", attribute=attribute, before=base.gap.value, after=candidate.gap.value, kept=kept)
 
 
 def short_notes(candidate: Candidate) -> list[Message]:
@@ -139,45 +167,52 @@ def above_limit(candidate: Candidate, limit: float | None) -> Message | None:
         return None
     if not (candidate.tune and candidate.tune.meets(limit)):
         return say("proposal.misses", limit=limit)
-    return say("proposal.above", limit=limit, low=gap.low, high=gap.high)
-
-
-def why_no_proposal(results: Results, verdict: Verdict) -> Message:
-    """With what the best policy for legal review would do, if there is one."""
-    none = say("headline.none_recommended", limit=verdict.limit, reasons=joined(verdict.reasons))
-    if not (review := results.candidates.get(verdict.for_review or "")):
-        return none
-    offer = say("proposal.for_review", policy=policy_title(review.policy), kept=revenue_kept(results, review))
-    return say("then", first=none, second=offer)
+    return say("proposal.above", limit=limit, span=(gap.low, gap.high))
 
 
 def options_at(results: Results, verdict: Verdict, but: str | None = None) -> View:
-    """Each method's best within the limit, the recommended first, with why it is or is not."""
+    """Each method's best within the limit, after the proposal and the policy that costs nothing, with its standing."""
     view = View((*headings("policy"), "proposal.kept", *headings("gap bad_rate"), "proposal.standing"), [])
-    found = [results.candidates[name] for name in verdict.choices.values() if name and name != but]
+    first = _put_forward(results)
+    found = [results.candidates[x] for x in dict.fromkeys([*first, *verdict.choices.values()]) if x and x != but]
     best = results.candidates.get(verdict.recommended or "")
 
-    def rank(each: Candidate) -> tuple[bool, bool, float]:
+    def rank(each: Candidate) -> tuple[bool, bool, bool, bool, float]:
         earned = (each.tune and each.tune.revenue_per_applicant) or 0.0
-        return each is not best, each.policy.attribute_use == "decision", -earned
+        ahead = first.get(each.name) != "proposed", each.name not in first, each is not best
+        return *ahead, each.policy.attribute_use == "decision", -earned
 
     for each in sorted(found, key=rank):
         kept = None if is_unsure(results, each) else results.revenue_kept(each.name)
-        view.bold_rows.update([len(view.lines)] * (each is best))
+        view.bold_rows.update([len(view.lines)] * (first.get(each.name) == "proposed"))
         view.policies.append(each.name)
         line = (
             Entry(policy_title(each.policy), note=say("proposal.known_as", name=each.name)),
             figure("percent", kept, say("reason.kept_unsure")),
-            figure("bare_points", each.gap.value, each.gap.reason),
-            figure("percent", each.bad_rate, say("reason.no_approvals")),
-            Entry(say(f"proposal.standing.{_standing(results, each, best, verdict)}")),
+            figure("bare_gap", each.gap.value, each.gap.reason),
+            figure("percent", each.bad_rate, why_unpriced(each, "reason.no_approvals")),
+            Entry(_harmful(results, each) or say(f"proposal.standing.{_standing(results, each, best, verdict)}")),
         )
         view.lines.append(line)
     return view
 
 
+def _put_forward(results: Results) -> dict[str | None, str]:
+    """The standings that hold at any limit, by policy."""
+    free = results.remedies.no_cost if results.remedies else None
+    return {free: "no_cost", results.proposal.policy if results.proposal else None: "proposed"}
+
+
+def _harmful(results: Results, candidate: Candidate) -> Message | None:
+    against = objection(results, candidate)
+    key = "standing.withdrawn" if withdrawal(results, candidate) else "standing.harmful"
+    return say(key, **against.values) if against and candidate.policy.attribute_use != "decision" else None
+
+
 def _standing(results: Results, candidate: Candidate, best: Candidate | None, verdict: Verdict) -> str:
     use, repair = candidate.policy.attribute_use, results.study.repair
+    if own := _put_forward(results).get(candidate.name):
+        return own + "_for_review" * (use == "training")
     if candidate is best:
         return ("recommended" if verdict in results.verdicts else "best") + "_for_review" * (use == "training")
     if use == "decision" or (use == "training" and not (repair and repair.allow_training)):
@@ -195,7 +230,7 @@ def choices_with_status(results: Results, only: Verdict | None = None) -> View:
     view = View(("heading.limit", *POLICY_HEADINGS, "heading.standing"), [])
     for verdict in [only] if only else results.verdicts:
         for method, name in verdict.choices.items():
-            limit = figure("points", verdict.limit)
+            limit = figure("limit", verdict.limit)
             if name is None:
                 reason = results.why_not_run(method)
                 status = Entry(say("standing.not_run" if reason else "standing.unmet"), note=reason)
@@ -206,18 +241,19 @@ def choices_with_status(results: Results, only: Verdict | None = None) -> View:
                 if name == verdict.recommended:
                     view.bold_rows.add(len(view.lines))
                 candidate = results.candidates[name]
-                view.lines.append((limit, *policy_entries(results, candidate), _status(candidate, verdict)))
+                view.lines.append((limit, *policy_entries(results, candidate), _status(results, candidate, verdict)))
             view.policies.append(name)
     return view.without("heading.limit") if only else view
 
 
-def _status(candidate: Candidate, verdict: Verdict) -> Entry:
-    """The status is decided on the tune rows, so it says if the reported gap is above the limit."""
+def _status(results: Results, candidate: Candidate, verdict: Verdict) -> Entry:
+    """The status is decided on the rows that choose, so it says if the reported gap is above the limit."""
     key = {"decision": "benchmark", "training": "for_review"}.get(candidate.policy.attribute_use, "meets")
     if candidate.name == verdict.recommended and verdict.why != say("why.best_found"):
         key = "recommended_for_review" if key == "for_review" else "recommended"
     text = say(f"standing.{key}")
     if candidate.gap.value is not None and not within(candidate.gap.value, verdict.limit):
         text = say("report.met_on_tune") if key == "meets" else say("report.above_here", standing=text)
+    text = _harmful(results, candidate) or text
     why = verdict.why if candidate.name == verdict.recommended else None
     return Entry(text, note=joined([why, *policy_notes(candidate), verdict.notes.get(candidate.policy.method)]))

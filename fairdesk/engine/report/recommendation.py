@@ -25,7 +25,8 @@ def verdict_headline(results: Results, verdict: Verdict) -> Message:
         return say(key, limit=verdict.limit, policy=policy, figures=figures)
 
     first = offer("headline.recommended", verdict.recommended) or none_recommended(verdict)
-    review = offer("headline.for_review", verdict.for_review if verdict.for_review != verdict.recommended else None)
+    other = results.candidates.get(verdict.for_review or "") if verdict.for_review != verdict.recommended else None
+    review = offer("headline.for_review", other.name if other and not other.overturned(verdict.limit) else None)
     choices = (results.candidates[name] for name in verdict.choices.values() if name)
     best = most_profitable(each for each in choices if each.policy.attribute_use == "decision")
     benchmark = offer("headline.benchmark", None if verdict.recommended else best)
@@ -50,9 +51,23 @@ def is_unsure(results: Results, candidate: Candidate) -> bool:
     return kept.low is None or kept.high is None or kept.high - kept.low > WIDEST_INTERVAL
 
 
+def has_range(candidate: Candidate) -> bool:
+    """Whether its intervals take in the range of the loans that have no outcome."""
+    return bool(candidate.costing and candidate.costing.bad_rates)
+
+
+def why_unpriced(candidate: Candidate, otherwise: str) -> Message:
+    """Why its revenue or its bad rate is absent."""
+    return say(otherwise) if candidate.is_priced else say("caution.out_of_reach", share=candidate.out_of_reach)
+
+
 def revenue_kept(results: Results, candidate: Candidate) -> Message:
     """A phrase, such as "keeps 93% of the revenue"."""
     kept = results.revenue_kept_estimate(candidate.name)
+    if not candidate.is_priced:
+        return say("kept.unpriced")
+    if has_range(candidate) and None not in (kept.low, kept.high):
+        return say("kept.estimated", value=kept.value, low=kept.low, high=kept.high)
     if kept.value is None or is_unsure(results, candidate):
         return say("kept.absent" if kept.value is None else "kept.unsure", revenue=candidate.revenue_per_applicant)
     if kept.low is None or kept.high is None:
@@ -64,7 +79,7 @@ def revenue_kept(results: Results, candidate: Candidate) -> Message:
 
 def revenue_and_gap(results: Results, candidate: Candidate) -> Message:
     estimate = candidate.gap
-    gap = say("headline.gap", value=estimate.value, low=estimate.low, high=estimate.high)
+    gap = say("headline.gap", value=estimate.value, span=(estimate.low, estimate.high))
     gap = say("headline.gap_absent") if estimate.value is None else gap
     return say("headline.figures", rows=say(f"rows.{candidate.rows}"), kept=revenue_kept(results, candidate), gap=gap)
 

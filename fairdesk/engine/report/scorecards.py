@@ -53,13 +53,18 @@ def scorecard_view(card: Scorecard) -> View:
         return figure("exact", now), figure("exact", now if before is None else before), change
 
     lines = [(Entry(say("card.base")), Entry(""), *entries(card.base, card.base_before), Entry(""), Entry(""))]
+    if card.corrects:
+        lines = [(Entry(say("card.own_score", column=card.names[0])), *[Entry("")] * 6)]
     view, last = View(headings("input bin points points_before moved bin_share bin_bad_rate"), lines), None
     for name, each in _bins(card):
+        if card.corrects and name == card.names[0]:
+            continue
         shares = figure("percent", each.share), figure("percent", each.bad_rate, say("reason.empty_bin"))
         lines.append(
             (Entry(name if name != last else ""), Entry(_described(each)), *entries(each.points, each.before), *shares)
         )
         last = name
+    view = view.without("heading.bin_bad_rate") if card.corrects else view
     return view if any(line[4].text for line in lines) else view.without("heading.points_before", "heading.moved")
 
 
@@ -72,7 +77,9 @@ def scorecard_on_a_page(card: Scorecard) -> View:
         return say("card.points_moved", points=now, moved=change) if moved else say("as.exact", value=now)
 
     lines = [(Entry(say("card.base")), Entry(points(card.base, card.base_before)))]
-    for name, bins in zip(card.names, card.bins, strict=True):
+    if card.corrects:
+        lines = [(Entry(say("card.own_score", column=card.names[0])), Entry(""))]
+    for name, bins in list(zip(card.names, card.bins, strict=True))[card.corrects :]:
         each = (say("card.bin_points", bin=_described(x), points=points(x.points, x.before)) for x in bins)
         lines.append(
             (Entry(name), Entry(reduce(lambda first, second: say("card.next", first=first, second=second), each)))

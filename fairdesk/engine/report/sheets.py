@@ -9,7 +9,14 @@ import pandas as pd
 from fairdesk.engine.analyses.registry import ANALYSES, findings_of
 from fairdesk.engine.audit.results import Audit, Candidate, Results
 from fairdesk.engine.base import Message, Translator, say
-from fairdesk.engine.exhibits.phrases import disparity_note, joined, lacking_score, policy_notes, policy_title
+from fairdesk.engine.exhibits.phrases import (
+    disparity_note,
+    in_terms_of,
+    joined,
+    lacking_score,
+    policy_notes,
+    policy_title,
+)
 from fairdesk.engine.exhibits.sheet import (
     ResultTable,
     Sheet,
@@ -37,6 +44,7 @@ _COUNTED: tuple[tuple[tuple[str, ...], RateName], ...] = (
 
 def result_sheets(results: Results, translator: Translator) -> list[Sheet]:
     """Every table, even if empty. Only notes and steps are translated."""
+    translator = in_terms_of(results, translator)
     provenance, policies = results.provenance, [each.policy for each in results.candidates.values()]
     lines: dict[str, Iterable[Line]] = {
         "findings": _findings(results),

@@ -9,6 +9,7 @@ from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import ENGLISH, Message, say
 from fairdesk.engine.exhibits.exhibit import Focus
 from fairdesk.engine.exhibits.phrases import Headline, estimated_note, joined, policy_title
+from fairdesk.engine.report.advice import advice
 from fairdesk.engine.report.gaps import finding_headlines, gap_notes
 from fairdesk.engine.report.grid import attributes_in_order
 from fairdesk.engine.report.recommendation import verdict_headline
@@ -102,11 +103,12 @@ def _loss_scenarios(results: Results) -> Iterator[Headline]:
             yield Headline(say("headline.at_loss", loss=loss, gaps=gaps), topic="losses")
 
 
-def remedy_headlines(results: Results) -> Iterator[Headline]:
+def remedy_headlines(results: Results, by_limit: bool = True) -> Iterator[Headline]:
     if results.study.repair and not results.remedies:
         yield from (Headline(each) for each in results.warnings if each.kind == "no_repair")
     if not results.remedies or not results.study.repair:
         return
+    yield from map(Headline, advice(results))
     base = results.base
     if base.gap.value is not None:
         start = say(
@@ -119,7 +121,7 @@ def remedy_headlines(results: Results) -> Iterator[Headline]:
         )
         tuned = None if not base.tune or results.study.split.in_sample else base.tune.gap
         yield Headline(joined([start, None if tuned is None else say("headline.start_tune", gap=tuned)]) or start)
-    for verdict in results.remedies.verdicts:
+    for verdict in results.remedies.verdicts if by_limit else ():
         yield Headline(verdict_headline(results, verdict))
 
 

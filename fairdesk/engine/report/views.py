@@ -3,8 +3,17 @@
 from fairdesk.engine.audit.results import Audit, Candidate, Results
 from fairdesk.engine.base import say
 from fairdesk.engine.exhibits.phrases import disparity_note, in_units, interval_ends, joined, policy_title
-from fairdesk.engine.exhibits.view import Entry, View, figure, finding_entry, headings, percentage, with_interval
-from fairdesk.engine.report.recommendation import is_unsure
+from fairdesk.engine.exhibits.view import (
+    Entry,
+    View,
+    figure,
+    finding_entry,
+    gap_entry,
+    headings,
+    percentage,
+    with_interval,
+)
+from fairdesk.engine.report.recommendation import is_unsure, why_unpriced
 from fairdesk.engine.stats.counts import RateName
 from fairdesk.engine.stats.judgements import Disparity
 from fairdesk.engine.stats.swap_sets import Comparison
@@ -60,7 +69,8 @@ def disparities_view(audit: Audit, judged_only: bool = False) -> View:
     kept = [
         each
         for each in audit.disparities
-        if each.metric in measured and (each.finding or not judged_only or "_gap" in each.metric)
+        if each.metric in measured
+        and (each.finding or not judged_only or each.metric.endswith(("_gap", "eod_estimated")))
     ]
     kept.sort(key=lambda each: each.finding is None)
     lines = [
@@ -82,10 +92,9 @@ def segments_view(results: Results, audit: Audit) -> View:
 
 
 def kept_entry(results: Results, candidate: Candidate) -> Entry:
-    kept = results.revenue_kept_estimate(candidate.name)
-    return (
-        Entry(None, note=say("reason.kept_unsure")) if is_unsure(results, candidate) else with_interval("percent", kept)
-    )
+    if is_unsure(results, candidate) or not candidate.is_priced:
+        return Entry(None, note=why_unpriced(candidate, "reason.kept_unsure"))
+    return with_interval("percent", results.revenue_kept_estimate(candidate.name))
 
 
 def policy_entries(results: Results, candidate: Candidate) -> tuple[Entry, ...]:
@@ -93,10 +102,10 @@ def policy_entries(results: Results, candidate: Candidate) -> tuple[Entry, ...]:
     return (
         Entry(policy_title(candidate.policy), note=say(f"method.{candidate.policy.method}.about")),
         Entry("") if candidate.name == "existing" else Entry(say(f"use.{use}"), note=say(f"use.{use}.about")),
-        figure("money", candidate.revenue_per_applicant, say("reason.no_revenue")),
+        figure("money", candidate.revenue_per_applicant, why_unpriced(candidate, "reason.no_revenue")),
         kept_entry(results, candidate),
-        with_interval("bare_points", candidate.gap),
-        figure("percent", candidate.bad_rate, say("reason.no_approvals")),
+        gap_entry(candidate.gap),
+        figure("percent", candidate.bad_rate, why_unpriced(candidate, "reason.no_approvals")),
         figure("ratio", candidate.gini, say("reason.no_gini")),
     )
 
@@ -111,7 +120,7 @@ def candidates_view(results: Results) -> View:
             *policy_entries(results, each),
             figure("percent", each.total.rate("approval_rate")),
             figure("percent", each.total.rate("accuracy")),
-            figure("bare_points", each.tune.gap if each.tune else None),
+            figure("bare_gap", each.tune.gap if each.tune else None),
             Entry(say("as.yes") if name in frontier else ""),
             Entry(note or "", note=note),
         )

@@ -18,7 +18,7 @@ from fairdesk.engine.policies.models.store import ModelStore
 from fairdesk.engine.policies.rule import Policy
 from fairdesk.engine.portfolio.hmda_study import HmdaFile
 from fairdesk.engine.reading.loading import check_questions
-from fairdesk.engine.report.proposal import verdict_at
+from fairdesk.engine.report.proposal import policy_at
 from fairdesk.engine.run import Run, run
 from fairdesk.engine.stats.swap_sets import Comparison
 from fairdesk.engine.study.schema import attribute_label
@@ -81,8 +81,8 @@ class RunController(QObject):
 
     def move_limit(self, limit: float) -> None:
         """It picks among the policies that were found. No setting changes."""
-        if (results := self._state.results) and (verdict := verdict_at(results, limit)):
-            self._state.select(limit=limit, policy=verdict.recommended or results.base.name)
+        if (results := self._state.results) and results.verdicts:
+            self._state.select(limit=limit, policy=policy_at(results, limit) or results.base.name)
 
     def trace(self, policy: Policy, done: Callable[[Drivers | None], None]) -> None:
         if rows := self._state.output.rows:

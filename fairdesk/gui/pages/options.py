@@ -11,7 +11,7 @@ from fairdesk.engine.audit.results import Candidate, Results
 from fairdesk.engine.base import say
 from fairdesk.engine.exhibits.phrases import joined, policy_title
 from fairdesk.engine.remedies.choice import Verdict
-from fairdesk.engine.report import proposal
+from fairdesk.engine.report import advice, proposal
 from fairdesk.engine.report.grid import attributes_in_order
 from fairdesk.engine.report.summary import remedy_headlines
 from fairdesk.gui.pages.page import Page
@@ -69,6 +69,8 @@ class OptionsPage(RemediesPage):
         vbox(left := QWidget(), self.figures, self.cautions, self.buttons, spacing=10).insertStretch(2)
         vbox(right := QWidget(), hbox(tr("Limit"), *self.limits, None), self.plot, stretch=self.plot, spacing=2)
         self.content.addWidget(Columns((left, 4), (right, 6)), 1)
+        self.advice = label()
+        self.content.addWidget(self.advice)
         self.content.addWidget(self.table)
         self.others = hbox(*self.attributes, None)
         self.outer.insertWidget(self.outer.indexOf(self.body), self.others)
@@ -90,14 +92,14 @@ class OptionsPage(RemediesPage):
                 )
             return self.show_placeholder(tr("The run was stopped before a choice was made."), tr("Run"), self.runs.run)
         picked = results.candidates[state.focus.policy]
-        shown = picked if picked.policy.setting is not None else results.candidates.get(verdict.recommended or "")
+        usual = results.candidates.get(proposal.policy_at(state.results or results, state.focus.limit) or "")
+        shown = picked if picked.policy.setting is not None else usual
         self._headline(results, verdict, shown)
-        self.figures.fill(proposal.today_against(results, shown))
-        notes = joined(proposal.short_notes(shown)) if shown else None
-        self.cautions.setText(self.translator.render(notes) if notes else "")
+        self.figures.fill(proposal.today_against(results, shown, shown is proposal.proposed(results, None)))
+        self._notes(results, verdict, shown)
         self.buttons.fill(results, (shown or results.base).name)
         self._limits = sorted({*(each.limit for each in results.verdicts[: MOST_BUTTONS - 1]), verdict.limit})[::-1]
-        _set_titles(self.limits, [tr("{limit:number:point|points}", limit=round(100 * x, 6)) for x in self._limits])
+        _set_titles(self.limits, [self._limit_title(each) for each in self._limits])
         for each, limit in zip(self.limits, self._limits, strict=False):
             each.setCheckable(True)
             each.setChecked(limit == verdict.limit)
@@ -111,22 +113,41 @@ class OptionsPage(RemediesPage):
         self.table.setVisible(bool(view.lines))
         return self.table.select_line(view.policies.index(focus.policy) if focus.policy in view.policies else None)
 
+    def _limit_title(self, limit: float) -> str:
+        if self.translator.as_ratio:
+            return f"≥ {self.translator.least_ratio(limit)}"
+        return self.translator.tr("{limit:number:point|points}", limit=round(100 * limit, 6))
+
+    def _notes(self, results: Results, verdict: Verdict, shown: Candidate | None) -> None:
+        cautions, more = [], [advice.no_cost_policy(results, shown)]
+        if shown:
+            against = advice.objection(results, shown, verdict.limit)
+            cautions = [against, *proposal.short_notes(shown)]
+            pilot = None if against or shown.policy.attribute_use == "decision" else advice.pilot_asked(results, shown)
+            more = [pilot, advice.card_costs(results, shown), *shown.policy.rule.reach.describe(), *more]
+        for each, words in ((self.cautions, joined(cautions)), (self.advice, joined(more))):
+            each.setText(self.translator.render(words) if words else "")
+
     def _headline(self, results: Results, verdict: Verdict, shown: Candidate | None) -> None:
         tr = self.translator.tr
+        if not shown and (results.proposal or self.state.focus.limit is not None):
+            return self.set_headline(tr("Nothing is recommended at this limit"), None, joined(verdict.reasons))
         if not shown:
-            return self.set_headline(say("brief.no_proposal"), None, proposal.why_no_proposal(results, verdict))
+            return self.set_headline(say("brief.no_proposal"), None, advice.why_no_proposal(results))
         title = policy_title(shown.policy)
         if shown.name == self.state.chosen:
             first = tr("Chosen: {policy}", policy=title)
+        elif shown is proposal.proposed(results, None):
+            first = self.translator.render(say("brief.proposal", policy=title))
         elif shown.name != verdict.recommended:
             first = self.translator.render(title)
         elif verdict in results.verdicts:
-            first = tr("Recommended: {policy}", policy=title)
+            first = tr("Recommended at this limit: {policy}", policy=title)
         else:
             first = tr("The best found: {policy}", policy=title)
-        return self.set_headline(
-            first, None, joined([proposal.what_it_does(results, shown), proposal.above_limit(shown, verdict.limit)])
-        )
+        does = advice.what_it_does(results, shown), advice.bad_rate_range(shown)
+        about = joined([*does, proposal.above_limit(shown, verdict.limit), advice.why_proposed(results, shown)])
+        return self.set_headline(first, None, about)
 
     def _offer(self, results: Results) -> None:
         """A button for each attribute, beginning with the one that has the gravest finding."""

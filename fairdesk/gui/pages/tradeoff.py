@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import Message, Translator, Value, say
 from fairdesk.engine.exhibits.phrases import policy_description, policy_notes, policy_title
-from fairdesk.engine.exhibits.view import with_interval
+from fairdesk.engine.exhibits.view import gap_entry
 from fairdesk.engine.remedies.choice import Verdict
+from fairdesk.engine.report import advice
 from fairdesk.engine.report.proposal import choices_with_status, verdict_at
-from fairdesk.engine.report.recommendation import credit_figures, other_attributes, revenue_kept
+from fairdesk.engine.report.recommendation import credit_figures, has_range, other_attributes, revenue_kept
 from fairdesk.engine.report.scorecards import scorecard_view
 from fairdesk.engine.report.views import candidates_view, kept_entry
 from fairdesk.gui.controllers.exports import ExportController
@@ -37,7 +38,7 @@ def policy_details(results: Results, name: str, translator: Translator) -> Itera
     gap, kept, rate = candidate.gap, kept_entry(results, candidate), total.rate("approval_rate")
     mean = candidate.revenue_per_applicant
     lines = {
-        render(say("heading.gap")): gap.value is not None and with_interval("bare_points", gap).render(translator),
+        render(say("heading.gap")): gap.value is not None and gap_entry(gap).render(translator),
         tr("Revenue kept"): kept.text is not None and kept.render(translator),
         tr("Per applicant"): mean is not None and f"{translator.money(mean)} {currency}",
         tr("In all"): total.revenue is not None
@@ -53,8 +54,12 @@ def policy_details(results: Results, name: str, translator: Translator) -> Itera
     yield heading(translator.format_field(policy_title(policy), ""))
     yield fact_table([(title, value) for title, value in lines.items() if value])
     if verdict := next((each for each in reversed(results.verdicts) if each.recommended == name), None):
-        yield paragraph(tr("Recommended for {limit:points} points. {why}", limit=verdict.limit, why=verdict.why or ""))
-    effects = [*credit_figures(results, candidate), other_attributes(results, candidate)]
+        yield paragraph(tr("Recommended for {limit:limit}. {why}", limit=verdict.limit, why=verdict.why or ""))
+    if against := advice.objection(results, candidate):
+        yield paragraph(render(against), "material")
+    effects = [advice.why_proposed(results, candidate), advice.card_costs(results, candidate)]
+    effects += [advice.bad_rate_range(candidate)] * has_range(candidate)
+    effects += [*credit_figures(results, candidate), other_attributes(results, candidate)]
     yield from (paragraph(render(each)) for each in effects if each)
     yield from (paragraph(render(each), "inconclusive") for each in policy_notes(candidate))
     yield from (paragraph(render(each)) for each in policy_description(policy))
@@ -65,7 +70,9 @@ def policy_details(results: Results, name: str, translator: Translator) -> Itera
     if policy.attribute_use == "selection":
         yield paragraph(render(say("use.selection.about")), "muted")
     if results.remedies and len(results.remedies.groups) > 2 and gap.low is not None:
-        note = tr("The gap is the widest of all pairs of groups, and its 95% interval is widened to allow for that.")
+        note = tr(
+            "The [gap is the widest||ratio is the lowest] of all pairs of groups, and its 95% interval is widened to allow for that."
+        )
         yield paragraph(note, "muted")
 
 
@@ -130,13 +137,13 @@ class TradeOffPage(RemediesPage):
         methods, focus = swept_methods(results), state.focus
         method = focus.method if focus.method in methods else None
         sweeps = [(tr("{method}, by its setting", method=say(f"method.{each}")), each) for each in methods]
-        self.plot_picker.set_choices([(tr("Revenue against the gap"), None), *sweeps], method)
+        self.plot_picker.set_choices([(tr("Revenue against the [gap||impact ratio]"), None), *sweeps], method)
         for box, on in ((self.zoom_out, not focus.zoomed), (self.on_tune, focus.on_tune)):
             box.setChecked(on)
             box.setEnabled(method is None)
         verdict, card = self._verdict(results), results.candidates[focus.policy].policy.rule.card
         every = {each.limit for each in (*results.verdicts, verdict) if each}
-        limits = [(tr("{limit:points} points", limit=each), each) for each in sorted(every, reverse=True)]
+        limits = [(self.translator.limit(each), each) for each in sorted(every, reverse=True)]
         self.limit_picker.set_choices(limits, verdict.limit if verdict else None)
         self.tabs.blockSignals(True)
         self.tabs.setTabVisible(self.tabs.indexOf(self.points), card is not None)
@@ -166,15 +173,16 @@ class TradeOffPage(RemediesPage):
         values: dict[str, Value] = {"policy": policy, "attribute": attribute, "gap": gap.value}
         if gap.value is None:
             reason = gap.reason or ""
-            return tr("{policy}: the gap by {attribute} cannot be measured. {reason}", reason=reason, **values)
+            return tr(
+                "{policy}: the [gap||impact ratio] by {attribute} cannot be measured. {reason}", reason=reason, **values
+            )
         if candidate is base or base.gap.value is None:
             return tr(
-                "{policy}: the gap by {attribute} is {gap:points} points. "
-                "Click a point or a line to see another policy.",
+                "{policy}: the [gap||impact ratio] by {attribute} is {gap:gap}. Click a point or a line to see another policy.",
                 **values,
             )
         return tr(
-            "{policy}: it takes the gap by {attribute} from {before:points} to {gap:points} points, and {kept}.",
+            "{policy}: it takes the [gap||impact ratio] by {attribute} from {before:bare_gap} to {gap:gap}, and {kept}.",
             before=base.gap.value,
             kept=revenue_kept(results, candidate),
             **values,

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QSlider
 
-from fairdesk.engine.base import Translator
+from fairdesk.engine.base import Translator, say
 from fairdesk.gui.controllers.runs import RunController
 from fairdesk.gui.form import Form
 from fairdesk.gui.panels.money import add_gain_and_loss
@@ -99,10 +99,12 @@ class CutoffPanel(Form):
         if cutoff is None or not (moved or slider.setting):
             self.readout.setText(tr("Drag to try one cut-off on the score."))
             return
-        total = (state.shown.candidates[state.focus.policy] if moved else state.shown.base).total
-        values = {"cutoff": cutoff, "rate": total.rate("approval_rate")}
-        self.readout.setText(
+        shown = state.shown.candidates[state.focus.policy] if moved else state.shown.base
+        values = {"cutoff": cutoff, "rate": shown.total.rate("approval_rate")}
+        text = (
             tr("Cut-off {cutoff:percent}: {rate:percent} are approved.", **values)
             if slider.is_probability
             else tr("Cut-off {cutoff:exact}: {rate:percent} are approved.", **values)
         )
+        absent = say("caution.out_of_reach", share=shown.out_of_reach)
+        self.readout.setText(text if shown.is_priced else f"{text} {self.translator.render(absent)}")

@@ -5,16 +5,41 @@ from typing import Any, get_args
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from fairdesk.engine.base import Translator
+from fairdesk.engine.audit.repair_problem import CONFIDENCE
+from fairdesk.engine.base import FairDeskError, Translator, say
+from fairdesk.engine.base.i18n import RATIO
 from fairdesk.engine.remedies.registry import METHODS
-from fairdesk.engine.study.schema import Baseline, Criterion
-from fairdesk.gui.form import Form
+from fairdesk.engine.study.schema import USUAL_METHODS, Baseline, Criterion
+from fairdesk.gui.form import Condition, Form, read_number, show_number, split_list
 from fairdesk.gui.state import StudyState
 from fairdesk.gui.widgets.basic import Choices, button, by_name, escape_mnemonic, tooltip, vbox
 from fairdesk.gui.widgets.multi_select import MultiSelect
+from fairdesk.session.draft import Key
 
 KEY = ("repair", "also")
 FIRST_LIMIT = 0.05
+
+
+def add_limits(
+    form: Form, key: Key, is_ratio: Condition, many: bool, visible: Condition = lambda: True, **row: Any
+) -> None:
+    """Two rows for one setting, of which one shows: in points, or as a ratio. The study holds 1 − ratio."""
+    translator, tr = form.translator, form.translator.tr
+
+    def one(text: str) -> float | str | None:
+        ratio = read_number(text, translator)
+        return round(1 - (ratio / 100 if ratio > 1 else ratio), 10) if isinstance(ratio, int | float) else ratio
+
+    def read(text: str) -> object:
+        return list(map(one, split_list(text))) if many else one(text)
+
+    def show(value: Any) -> str:
+        limits = value if isinstance(value, list | tuple) else [value]
+        return "; ".join(show_number(1 - x if isinstance(x, int | float) else x, translator) for x in limits)
+
+    in_points = partial(form.numbers, tr("Limits, points")) if many else partial(form.number, tr("Limit, points"))
+    in_points(key, 100, visible=lambda: visible() and not is_ratio(), **row)
+    form.line(tr("Ratio of at least"), key, read, show, visible=lambda: visible() and is_ratio(), **row)
 
 
 class OtherLimits(QWidget):
@@ -42,7 +67,8 @@ class OtherLimits(QWidget):
         panel, limits = self._panel, list(self._panel.get(*KEY, default=()))
         named = [panel.get("repair", "attribute"), *(each["attribute"] for each in limits)]
         attribute = next((name for name in panel.state.draft.labels if name not in named), named[0])
-        new = {"attribute": attribute, "criterion": panel.get("repair", "criterion"), "limit": FIRST_LIMIT}
+        criterion = panel.get("repair", "criterion") or panel.state.criterion or "demographic_parity"
+        new = {"attribute": attribute, "criterion": criterion, "limit": FIRST_LIMIT}
         panel.state.set(KEY, [*limits, new])
 
 
@@ -54,7 +80,7 @@ class LimitForm(Form):
         criteria = [(self.term(f"criterion.{name}"), name) for name in get_args(Criterion)]
         self.choice(tr("Also by"), (*self._key, "attribute"), lambda: by_name(state.draft.labels), put=self._rename)
         self.choice(tr("Criterion"), (*self._key, "criterion"), criteria)
-        self.number(tr("Limit, points"), (*self._key, "limit"), 100)
+        add_limits(self, (*self._key, "limit"), lambda: self.get(*self._key, "criterion") == RATIO, many=False)
         self.multi_select(
             tr("Between"),
             (*self._key, "groups"),
@@ -85,11 +111,11 @@ class RepairPanel(Form):
         )
         row: dict[str, Any] = {"visible": lambda: self.get("repair")}
         tip = tr("Which gap is to be narrowed. Help ▸ Terms explains each.")
-        self.choice(tr("Criterion"), ("repair", "criterion"), self._terms("criterion", Criterion), tip=tip, **row)
+        self.choice(tr("Criterion"), ("repair", "criterion"), self._criteria, tip=tip, **row)
         tip = tr(
-            "The widest gaps allowed, in percentage points, parted by semicolons. You can also drag them on the plot."
+            "Parted by semicolons. Left empty: the threshold, half its gap and twice its gap. You can also drag them on the plot."
         )
-        self.numbers(tr("Limits, points"), ("repair", "limits"), 100, hint="10; 5; 2", tip=tip, **row)
+        add_limits(self, ("repair", "limits"), self._is_ratio, many=True, hint=self._usual_limits, tip=tip, **row)
         self.methods = {name: self._method(name) for name in METHODS}
         vbox(methods := QWidget(), *self.methods.values(), spacing=0).setContentsMargins(0, 0, 0, 4)
         self.add("", methods, METHODS_KEY, self._load_methods, **row)
@@ -99,9 +125,13 @@ class RepairPanel(Form):
         self.checkbox(tr("May use the attribute in training"), ("repair", "allow_training"), tip=tip, **row)
         groups, tip = ("repair", "groups"), tr("The groups that the limit binds.")
         self.multi_select(tr("Between"), groups, self._groups, tr("(all groups)"), tip=tip, **row)
-        levels = [(tr("(none)"), None), *((self.translator.percent(each), each) for each in (0.8, 0.9, 0.95, 0.99))]
+        levels = [(tr("no margin"), 0.5), *((self.translator.percent(each), each) for each in (0.8, 0.9, 0.95, 0.99))]
         tip = tr("Tighten each limit so that it holds on new applicants with this probability.")
-        self.choice(tr("Confidence"), ("repair", "confidence"), levels, tip=tip, **row)
+        self.choice(tr("Confidence"), ("repair", "confidence"), levels, CONFIDENCE, tip=tip, **row)
+        tip = tr(
+            "Refused applicants' odds of default, as two multiples of the estimate. Usually 0.6 and 2, or 1 and 4 where your underwriters know more than the file."
+        )
+        self.numbers(tr("Odds of the refused"), ("repair", "unknown_odds"), hint=tr("(usual)"), tip=tip, **row)
         baselines = [(tr("(usual)"), None), *self._terms("method", Baseline)]
         tip = tr("The policy that the remedies start from: usually the blind model, or else your own policy.")
         self.choice(tr("Start from"), ("repair", "base"), baselines, tip=tip, **row)
@@ -122,7 +152,7 @@ class RepairPanel(Form):
     def _scorecards(self) -> None:
         tr = self.translator.tr
         row: dict[str, Any] = {
-            "visible": lambda: {"scorecard", "scorecard_search"} & {*self.get(*METHODS_KEY, default=())}
+            "visible": lambda: {"scorecard", "scorecard_search"} & {*self.get(*METHODS_KEY, default=USUAL_METHODS)}
         }
         tip = tr("Each input's points only rise or only fall, as its risk does.")
         self.checkbox(tr("Monotone scorecards"), (*CARD, "monotone"), lambda: True, tip=tip, **row)
@@ -150,8 +180,10 @@ class RepairPanel(Form):
 
     def _sweeps(self) -> None:
         tr = self.translator.tr
-        cost: dict[str, Any] = {"visible": lambda: "cost_sweep" in self.get(*METHODS_KEY, default=())}
-        fairness: dict[str, Any] = {"visible": lambda: "fairness_sweep" in self.get(*METHODS_KEY, default=())}
+        cost: dict[str, Any] = {"visible": lambda: "cost_sweep" in self.get(*METHODS_KEY, default=USUAL_METHODS)}
+        fairness: dict[str, Any] = {
+            "visible": lambda: "fairness_sweep" in self.get(*METHODS_KEY, default=USUAL_METHODS)
+        }
         tip = tr("The cost sweep trains a model for each of these costs of approving a bad loan.")
         self.numbers(tr("Costs"), ("repair", "cost_sweep", "costs"), hint=tr("1 to 50"), tip=tip, **cost)
         tip = tr("The cost of approving a bad loan at which the fairness sweep runs.")
@@ -168,11 +200,36 @@ class RepairPanel(Form):
     def _method(self, name: str) -> QCheckBox:
         box = QCheckBox(escape_mnemonic(self.term(f"method.{name}")))
         box.setToolTip(tooltip(self.term(f"method.{name}.about")))
-        box.clicked.connect(
-            lambda: self.state.set(METHODS_KEY, [name for name, box in self.methods.items() if box.isChecked()])
-        )
+        box.clicked.connect(self._on_method)
         return box
+
+    def _on_method(self) -> None:
+        if ticked := [name for name, box in self.methods.items() if box.isChecked()]:
+            self.state.set(METHODS_KEY, ticked)
+        else:
+            self.state.fail(FairDeskError(say("draft.methods"), "repair.methods"))
+
+    def _usual_criterion(self) -> str | None:
+        """Only a run that was given none can tell."""
+        results = self.state.results
+        return self.state.criterion if results and results.study.repair and not results.study.repair.criterion else None
+
+    def _is_ratio(self) -> bool:
+        return (self.get("repair", "criterion") or self._usual_criterion()) == RATIO
+
+    def _criteria(self) -> Choices:
+        tr, usual = self.translator.tr, self._usual_criterion()
+        title = tr("(usual: {criterion})", criterion=say(f"criterion.{usual}")) if usual else tr("(usual)")
+        return [(title, None), *self._terms("criterion", Criterion)]
+
+    def _usual_limits(self) -> str:
+        results, criterion = self.state.results, self.get("repair", "criterion") or self._usual_criterion()
+        threshold = results and results.remedies and results.remedies.threshold
+        if not threshold or criterion != self.state.criterion:
+            return self.translator.tr("(usual)")
+        limits = (min(2 * threshold, 1.0), threshold, threshold / 2)
+        return "; ".join(show_number(1 - x if self._is_ratio() else 100 * x, self.translator) for x in limits)
 
     def _load_methods(self) -> None:
         for name, box in self.methods.items():
-            box.setChecked(name in self.get(*METHODS_KEY, default=()))
+            box.setChecked(name in self.get(*METHODS_KEY, default=USUAL_METHODS))

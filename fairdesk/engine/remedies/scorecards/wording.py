@@ -9,8 +9,8 @@ WORDING = {
     "change.card_learnt": "The ordinary scorecard, with its points moved to meet the limit.",
     "change.card": "All the inputs and bins",
     "change.cutoff_at": "cut-off {cutoff:exact}",
-    "card.free_keeps": "A card that need not be monotone would keep {free:percent} of the revenue on the tune "
-    "rows, against {monotone:percent}.",
+    "card.free_keeps": "A card that need not be monotone would keep {free:percent} of the revenue on the rows that "
+    "choose, against {monotone:percent}.",
     "card.free_meets": "No monotone card was found within the limit. One that need not be monotone would keep "
-    "{free:percent} of the revenue on the tune rows.",
+    "{free:percent} of the revenue on the rows that choose.",
 }

@@ -12,9 +12,10 @@ from fairdesk.engine.exhibits.view import Entry, View
 from fairdesk.engine.exhibits.writer import Writer
 from fairdesk.engine.project.project import Project
 from fairdesk.engine.report import views
+from fairdesk.engine.report.advice import objection, why_proposed
 from fairdesk.engine.report.grid import findings_grid
 from fairdesk.engine.report.proposal import choices_with_status, proposed
-from fairdesk.engine.report.recommendation import none_recommended, other_attributes
+from fairdesk.engine.report.recommendation import has_range, none_recommended, other_attributes
 from fairdesk.engine.report.scorecards import scorecard_on_a_page
 from fairdesk.engine.report.summary import remedy_headlines
 
@@ -22,10 +23,16 @@ from fairdesk.engine.report.summary import remedy_headlines
 def alternatives(writer: Writer, project: Project, results: Results) -> Iterator[Block]:
     candidate, tried = proposed(results, project.chosen), len(results.candidates) > 1
     none = [none_recommended(each) for each in results.verdicts if not each.recommended]
-    yield from writer.bullets([*list(remedy_headlines(results))[:1], *none, *filter(None, [_tried(results)])])
+    yield from writer.bullets([*remedy_headlines(results, by_limit=False), *none, *filter(None, [_tried(results)])])
     yield from writer.figure("options")
     if candidate and tried:
-        yield writer.text(say("brief.proposal", policy=policy_in_words(candidate.policy)), "topic")
+        is_proposal = results.proposal and results.proposal.policy == candidate.name
+        yield writer.text(
+            say(
+                "brief.proposal" if is_proposal else "report.officers_choice", policy=policy_in_words(candidate.policy)
+            ),
+            "topic",
+        )
         yield from _policy(writer, results, candidate)
     if (choices := choices_with_status(results)).lines:
         yield writer.text(say("report.each_best"), "topic")
@@ -50,9 +57,10 @@ def _policy(writer: Writer, results: Results, candidate: Candidate) -> Iterator[
     if card := policy.rule.card:
         yield from writer.figure("scorecard", policy.name)
         yield from writer.table(scorecard_on_a_page(card), say("report.scorecard"))
-        yield writer.text(say("card.moves_note"), "small")
+        yield from [] if card.corrects else [writer.text(say("card.moves_note"), "small")]
     # How the lender's own decisions use the attribute is not in the file.
     notes = [say(f"use.{policy.attribute_use}.about")] * (policy.name != "existing") + policy_notes(candidate)
+    notes += filter(None, [objection(results, candidate)])
     yield from writer.under(say("report.cautions"), writer.bullets(notes), "label")
     if candidate.name == results.audited.name:
         return
@@ -75,13 +83,15 @@ def _policy(writer: Writer, results: Results, candidate: Candidate) -> Iterator[
     yield from writer.table(views.swaps_view(comparison, attribute), label)
     if change.value is not None:
         figures = {"value": change.value, "low": change.low, "high": change.high}
-        yield writer.text(say("report.revenue_change", against=against, **figures))
+        kind = say("range.estimated" if has_range(candidate) else "range.interval")
+        yield writer.text(say("report.revenue_change", against=against, range=kind, **figures))
 
 
 def _why(results: Results, policy: str) -> Iterator[Message]:
     """Why the policy was recommended, or which limit it meets."""
     if not (repair := results.study.repair) or not results.remedies:
         return
+    yield from filter(None, [why_proposed(results, results.candidates[policy])])
     tried = [each for each in results.candidates.values() if each.policy.method in repair.methods]
     if limits := [each.limit for each in results.remedies.verdicts if each.recommended == policy]:
         meeting = sum(bool(each.tune and each.tune.meets(min(limits))) for each in tried)

@@ -1,14 +1,14 @@
 """The report's section on the periods that were measured after the study."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.exhibits.document import Block
 from fairdesk.engine.exhibits.phrases import joined
-from fairdesk.engine.exhibits.view import Entry, View, figure, headings, with_interval
+from fairdesk.engine.exhibits.view import Entry, View, figure, gap_entry, headings
 from fairdesk.engine.exhibits.writer import Writer
-from fairdesk.engine.project.project import Period
+from fairdesk.engine.project.project import LimitCheck, Period
 from fairdesk.engine.report.views import disparity_entries
 from fairdesk.engine.study.schema import Metric
 
@@ -61,14 +61,20 @@ def overview_view(summaries: Sequence[PeriodSummary]) -> View:
             Entry(summary.policy, note=say("proposal.known_as", name=period.policy)),
             figure("count", period.total.applicants),
             figure("percent", period.total.rate("approval_rate")),
-            Entry("") if check.limit is None else figure("points", check.limit),
-            Entry("") if check.limit is None else with_interval("bare_points", check.gap),
+            *_limit_and_gap(check),
             Entry(status, finding=period.finding),
             Entry("") if psi is None else figure("ratio", psi),
         )
         lines.append(line)
     middle = (*headings("policy applicants"), "rate.approval_rate", *headings("limit gap"))
     return View(("report.period", *middle, "report.status", "report.score_psi"), list(lines))
+
+
+def _limit_and_gap(check: LimitCheck) -> Iterator[Entry]:
+    """By the period's own criterion, since the study's may have been changed."""
+    criterion = say(f"criterion.{check.criterion}")
+    for each in (Entry(""),) * 2 if check.limit is None else (figure("limit", check.limit), gap_entry(check.gap)):
+        yield replace(each, text=each.text and say("as.under", words=each.text, criterion=criterion))
 
 
 def over_time_view(summaries: Sequence[PeriodSummary], attribute: str) -> View:

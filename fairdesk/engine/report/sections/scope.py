@@ -119,7 +119,7 @@ def _repair(results: Results) -> Iterator[Message]:
         criterion=say(f"criterion.{remedies.criterion}"),
         about=say(f"criterion.{remedies.criterion}.about"),
     )
-    limits = tuple(say("as.points", value=limit) for limit in remedies.limits)
+    limits = tuple(say("as.limit", value=limit) for limit in remedies.limits)
     yield say("report.limits", limits=limits, base=policy_title(results.base.policy))
     if remedies.confidence:
         yield say("report.confidence", confidence=remedies.confidence)

@@ -29,8 +29,10 @@ WORDING = {
     "report.split.column": 'The column "{column}" says which rows are to fit, to tune and to test.',
     "report.split.date": 'The rows were split in the order of "{column}": the latest are the test rows.',
     "report.split.customer": 'The rows were split at random by "{column}", so that no customer is in two parts.',
-    "report.parts": "Models learn from {fit:fit row|fit rows}. Every choice is made on {tune:tune row|tune rows}. "
-    "Nothing is fitted or chosen with the {test:test row|test rows}.",
+    "report.parts": "Models learn from {fit:fit row|fit rows}. Policies are chosen on those and on the {tune:tune "
+    "row|tune rows}, with scores from models that did not learn from the row; the sweeps, and trees on a large "
+    "file, use the latter alone. Nothing is fitted or chosen with the {test:test row|test rows}, which can only "
+    "withdraw a recommendation.",
     "report.money": "Money",
     "report.gain_and_loss": "An approved loan earns {gain} if it is repaid, and loses {loss} if it is not. A refusal "
     "earns nothing.",
@@ -39,10 +41,10 @@ WORDING = {
     "report.amount": 'Both are multiplied by the column "{column}".',
     "report.currency": "Amounts are in {currency}.",
     "report.repair": "The search for a remedy",
-    "report.criterion": "The gap is the widest among {groups:quoted}, by {attribute}. "
-    "The criterion is {criterion}, whose "
-    'aim is this: "{about}"',
-    "report.limits": "The widest gap allowed: {limits:listed}, each in turn. The remedies start from: {base}.",
+    "report.criterion": "The [gap is the widest||ratio is the lowest] among {groups:quoted}, by {attribute}. The "
+    'criterion is {criterion}, whose aim is this: "{about}"',
+    "report.limits": "[The widest gap allowed||The limits]: {limits:listed}, each in turn. The remedies start from: "
+    "{base}.",
     "report.confidence": "Each limit is tightened so as to hold on new applicants with a chance of "
     "{confidence:percent}.",
     "report.training_allowed": "A recommendation decides nothing at random, and does not read the attribute to "
@@ -61,21 +63,23 @@ WORDING = {
     "report.segments": 'Within each value of "{column}", compared with "{reference}"',
     "report.to_settle": "To settle",
     "report.why_this": "Why this one",
-    "report.why": "On the tune rows, the limit of {limit:points} points is met by {meeting:count} of the "
+    "report.why": "On the rows that choose, the limit of {limit:limit} is met by {meeting:count} of the "
     "{tried:policy|policies} tried.",
-    "report.meets": "On the tune rows its gap is {gap:points} points, and it meets the limit of {limit:points} points.",
-    "report.meets_none": "On the tune rows its gap is {gap:points} points, and it meets none of the study's limits.",
+    "report.meets": "On the rows that choose its [gap||impact ratio] is {gap:gap}, and it meets the limit of "
+    "{limit:limit}.",
+    "report.meets_none": "On the rows that choose its [gap||impact ratio] is {gap:gap}, and it meets none of the "
+    "study's limits.",
     "report.no_swaps": "Who is newly approved and newly refused was not measured for this policy.",
     "report.workings": "How it decides",
     "report.cautions": "Its use of the attribute, and cautions",
     "report.remaining": "The gaps under this policy, on {rows}",
     "report.rates_after": "Each group's rates under this policy",
     "report.swaps": "Who is newly approved and newly refused, by {attribute} (against: {against})",
-    "report.revenue_change": "The change in revenue per applicant is {value:money} (95% interval {low:money} to "
+    "report.revenue_change": "The change in revenue per applicant is {value:money} ({range} {low:money} to "
     "{high:money}; against: {against}).",
     "report.each_best": "Each method's best policy for each limit",
-    "report.each_best_lead": "Each is the method's most profitable policy within the limit on the tune rows. Its "
-    "figures here are on {rows}.",
+    "report.each_best_lead": "Each is the method's most profitable policy within the limit on the rows that "
+    "choose. Its figures here are on {rows}.",
     "report.baselines": "Baselines",
     "report.method": "{method} ({policies:count})",
     "report.measured_on": "Measured on",
@@ -100,7 +104,7 @@ WORDING = {
     "report.column_names": "Columns",
     "report.scorecard": "The scorecard",
     "report.search_log": "Notes on the search",
-    "report.limit_note": "{method}, at {limit:points} points. {note}",
+    "report.limit_note": "{method}, at {limit:limit}. {note}",
     "report.own_model": "The lender's own score comes from its model, in the file {file}.",
     "report.own_withdrawn": "A file whose decision is one of {values:quoted} is withdrawn, and is neither approved "
     "nor refused.",
@@ -146,4 +150,5 @@ WORDING = {
     "declaration of conformity",
     "validation.absent": "This policy was not validated. Only a remedy that is its method's best for one of the "
     "study's limits is, if it does not read the attribute and the study has test rows.",
+    "report.officers_choice": "The officer's choice: {policy}",
 }
