@@ -27,13 +27,13 @@ LIGHT = Theme(
     "#FFFFFF",
     "#202428",
     "#2547D0",
-    ("#475569", "#A8A29E", "#78716C", "#7E22CE", "#2547D0", "#0B1F66", "#9F1239", "#78350F", "#365314"),
+    ("#134E4A", "#475569", "#A8A29E", "#78716C", "#7E22CE", "#2547D0", "#0B1F66", "#9F1239", "#78350F", "#365314"),
 )
 DARK = Theme(
     "#1E2124",
     "#E4E6E8",
     "#8FA8FF",
-    ("#94A3B8", "#78716C", "#A8A29E", "#D8B4FE", "#6F8DFF", "#C7D2FE", "#FB7185", "#D6B28C", "#BEF264"),
+    ("#5EEAD4", "#94A3B8", "#78716C", "#A8A29E", "#D8B4FE", "#6F8DFF", "#C7D2FE", "#FB7185", "#D6B28C", "#BEF264"),
 )
 
 
@@ -55,7 +55,7 @@ def method_style(method: str, theme: Theme) -> tuple[str, str]:
     if method not in METHODS:
         return theme.ink, "star"
     place = list(METHODS).index(method)
-    return theme.methods[place % len(theme.methods)], _SYMBOLS[place % len(_SYMBOLS)]
+    return theme.methods[place % len(theme.methods)], _SYMBOLS[(place - 1) % len(_SYMBOLS)]
 
 
 def faded(colour: str, opacity: float) -> QColor:

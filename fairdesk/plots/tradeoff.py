@@ -142,7 +142,8 @@ class TradeOffChart(Chart):
 
     def _details(self, results: Results, candidate: Candidate) -> str:
         details = self.translator.tr(
-            "{policy}\nRevenue {revenue:money} per applicant ({kept:percent} kept)\n[Gap||Impact ratio] {gap:gap} ({span:gaps})\nAttribute: {use}",
+            "{policy}\nRevenue {revenue:money} per applicant ({kept:percent} kept)\n[Gap||Impact ratio] {gap:gap} "
+            "({span:gaps})\nAttribute: {use}",
             policy=policy_title(candidate.policy),
             revenue=candidate.revenue_per_applicant,
             kept=results.revenue_kept(candidate.name),

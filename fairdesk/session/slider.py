@@ -76,6 +76,9 @@ class Slider:
         if problem:
             gap = problem.gap.estimate(overall[problem.gap.attribute].counts)
             tune = problem.at_cutoff(self._tune, cutoff, policy.rule)
+            if self.setting and 0 <= tune.too_tight < 1:
+                margins = problem.gap.confidence_margins(tune.counts[problem.gap.attribute])
+                tune = replace(tune, too_tight=min(float(margins.max()), 0.999))
             candidate, points[problem.gap.attribute] = replace(candidate, gap=gap, tune=tune), tune.groups
         moved = replace(
             results,

@@ -152,10 +152,13 @@ WORDING = {
         "there are no approval rates to compare."
     ),
     "tilt.unmet": (
-        "Blind tilt found no rule within [a limit of ||]{limit:limit} on the rows that choose. The closest meets [a limit of ||]{closest:limit}. It draws no lots, so it cannot close every gap exactly."
+        "Blind tilt found no rule within [a limit of ||]{limit:limit} on the rows that choose. The closest meets [a "
+        "limit of ||]{closest:limit}. It draws no lots, so it cannot close every gap exactly."
     ),
     "tilt.cannot_vouch": (
-        "The rows that choose cannot vouch for [a limit of ||]{limit:limit} under blind tilt at the confidence asked for. The [smallest||tightest] that they vouch for, with a rule that it found, is {closest:limit}. More rows would reduce it."
+        "The rows that choose cannot vouch for [a limit of ||]{limit:limit} under blind tilt at the confidence asked "
+        "for. The [smallest||tightest] that they vouch for, with a rule that it found, is {closest:limit}. More rows "
+        "would reduce it."
     ),
     "tilt.no_gap": "The blind tilt is not run, since the gap that it would start from cannot be measured. {reason}",
     "title.without": "Model without {dropped:quoted}, cut-off {cutoff}",

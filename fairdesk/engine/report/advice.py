@@ -37,15 +37,21 @@ def card_costs(results: Results, candidate: Candidate) -> Message | None:
 
 def why_proposed(results: Results, candidate: Candidate) -> Message | None:
     """None for any other policy, and for the proposal of an earlier release, which had no threshold."""
-    remedies, proposal, tune, gap = results.remedies, results.proposal, candidate.tune, candidate.gap
-    if not (remedies and proposal and tune) or proposal.policy != candidate.name or remedies.threshold is None:
+    proposal, left = results.proposal, gap_left(results, candidate)
+    is_proposal = proposal and left and proposal.policy == candidate.name
+    return joined([say(f"advice.why.{proposal.kind}"), left]) if proposal and is_proposal else None
+
+
+def gap_left(results: Results, candidate: Candidate) -> Message | None:
+    """Whether it leaves a material gap, on the rows that choose or on the test rows."""
+    threshold, tune, gap = results.remedies.threshold if results.remedies else None, candidate.tune, candidate.gap
+    if threshold is None or not tune or tune.gap is None:
         return None
-    threshold = remedies.threshold
     if not within(tune.gap, threshold) or (gap.low or 0) > threshold:
         reached = "leaves"
     else:
         reached = "within" if within(tune.bound, threshold) and within(gap.value, threshold) else "may_leave"
-    return joined([say(f"advice.why.{proposal.kind}"), say(f"advice.{reached}", threshold=threshold)])
+    return say(f"advice.{reached}", threshold=threshold)
 
 
 def no_cost_policy(results: Results, shown: Candidate | None) -> Message | None:

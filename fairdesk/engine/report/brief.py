@@ -173,20 +173,17 @@ class Brief:
                 yield Part(
                     [*self._text(say("brief.no_proposal"), "topic"), *self._text(why or say("report.no_options"))]
                 )
-            yield Part(self._text(advice.no_cost_policy(results, None)))
             yield Part.optional(self._table(proposal.today_against(results, None), "figure") if verdict else [], 6)
             return
         limit = proposal.limit_of(results, candidate, self.project.limit)
-        does = advice.what_it_does(results, candidate), advice.bad_rate_range(candidate)
+        left = advice.gap_left(results, candidate) if candidate is proposal.proposed(results, None) else None
+        does = advice.what_it_does(results, candidate), None if left and left.kind == "within_threshold" else left
         held_out = say("brief.held_out", applicants=candidate.total.applicants) if candidate.rows == "test" else None
         yield Part(
             [
                 *self._text(say("brief.proposal", policy=policy_title(candidate.policy)), "topic", LONGEST_VERDICT),
-                *self._table(proposal.today_against(results, candidate), "figure"),
+                *self._table(proposal.today_against(results, candidate, ranged=True), "figure"),
                 *self._text(joined([*does, proposal.above_limit(candidate, limit)])),
-                *self._text(
-                    joined([advice.why_proposed(results, candidate), advice.no_cost_policy(results, candidate)])
-                ),
             ]
         )
         yield Part.optional(self._text(held_out, "small"), 2)
@@ -194,13 +191,15 @@ class Brief:
         yield self._listed(cautions, "alternatives", 0, 1, 2, 6)
 
     def _workings(self, candidate: Candidate | None) -> Iterator[Part]:
-        """The policy's reach, and a card's two costs."""
-        found = (
-            [*candidate.policy.rule.reach.describe(), advice.card_costs(self.results, candidate)] if candidate else []
+        """Why it is proposed, the policy that costs nothing, the reach, and a card's two costs."""
+        results = self.results
+        why = joined(
+            [advice.why_proposed(results, candidate) if candidate else None, advice.no_cost_policy(results, candidate)]
         )
-        if sentences := list(filter(None, found)):
-            yield Part(self._text(say("brief.workings"), "topic"))
-            yield self._listed(sentences, "alternatives", 0, 1, 2, 6)
+        found = [advice.card_costs(results, candidate), *candidate.policy.rule.reach.describe()] if candidate else []
+        if why or any(found):
+            yield Part([*self._text(say("brief.workings" if candidate else "brief.free"), "topic"), *self._text(why)])
+            yield self._listed(list(filter(None, found)), "alternatives", 0, 1, 2, 6)
 
     def _asked(self, lead: Lead, candidate: Candidate | None) -> Iterator[Part]:
         results = self.results
@@ -222,9 +221,11 @@ class Brief:
         if candidate.policy.attribute_use == "decision":
             return say("brief.benchmark")
         limit = proposal.limit_of(results, candidate, self.project.limit)
+        no_narrower = (candidate.gap.value or 0) >= (results.base.gap.value or 0)
+        is_unproven = no_narrower and proposal.above_limit(candidate, limit)
         if against := advice.objection(results, candidate, limit):
-            return say("then", first=against, second=say("brief.despite"))
-        if proposal.above_limit(candidate, limit) and (candidate.gap.value or 0) >= (results.base.gap.value or 0):
+            return say("then", first=against, second=say("brief.unproven" if is_unproven else "brief.despite"))
+        if is_unproven:
             return say("brief.unproven")
         return advice.pilot_asked(results, candidate) or say(
             "brief.adopt_unlimited" if limit is None else "brief.adopt",

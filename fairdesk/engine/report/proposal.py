@@ -7,10 +7,10 @@ from fairdesk.engine.audit.results import Candidate, Results
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.base.i18n import RATIO
 from fairdesk.engine.exhibits.phrases import joined, money_words, policy_notes, policy_title
-from fairdesk.engine.exhibits.view import Entry, View, figure, headings
+from fairdesk.engine.exhibits.view import Entry, View, figure, headings, with_interval
 from fairdesk.engine.remedies.choice import Grounds, TunedPolicy, Verdict, decide_limit
 from fairdesk.engine.report.advice import objection, withdrawal
-from fairdesk.engine.report.recommendation import is_unsure, most_profitable, why_unpriced
+from fairdesk.engine.report.recommendation import has_range, is_unsure, most_profitable, why_unpriced
 from fairdesk.engine.report.views import POLICY_HEADINGS, policy_entries, term_entry
 from fairdesk.engine.stats.criteria import extremes, within
 
@@ -74,8 +74,13 @@ def today_heading(results: Results) -> str:
     return "proposal.today" if results.base.name == "existing" else "proposal.no_remedy"
 
 
-def today_against(results: Results, candidate: Candidate | None, is_proposal: bool = True) -> View:
-    """The gap, the approvals, the bad rate, the Gini and the money. With no candidate, today's alone."""
+def today_against(
+    results: Results, candidate: Candidate | None, is_proposal: bool = True, ranged: bool = False
+) -> View:
+    """The gap, the approvals, the bad rate, the Gini and the money. With no candidate, today's alone.
+
+    `ranged` gives the candidate's bad rate its range.
+    """
     base, money = results.base, results.study.money
     pair = [base] if candidate in (None, base) or candidate is None else [base, candidate]
     yearly = money.applications_per_year if money else None
@@ -95,6 +100,9 @@ def today_against(results: Results, candidate: Candidate | None, is_proposal: bo
         ),
         _line(say("heading.gini"), "ratio", [each.gini for each in pair], say("reason.no_gini")),
     ]
+    if ranged and pair[1:] and pair[1].bad_rate is not None:
+        label = Entry(say("proposal.bad_rate_estimated" if has_range(pair[1]) else "proposal.bad_rate"))
+        lines[-2] = (label, lines[-2][1], with_interval("percent", pair[1].bad_rate_estimate), lines[-2][3])
     sums = [earned(each) for each in pair]
     absent = figure("money", None, why_unpriced(unpriced, "reason.no_revenue"))
     revenue = [absent if x is None else Entry(money_words(results, x), x) for x in sums]

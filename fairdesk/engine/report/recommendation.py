@@ -12,7 +12,9 @@ from fairdesk.engine.stats.sizes import large_groups
 from fairdesk.engine.study.schema import Criterion
 
 WIDEST_INTERVAL = 1.0
-"""A share of the revenue whose interval is wider than the whole revenue is not quoted."""
+"""A share of the revenue whose interval is wider than the whole revenue is not quoted.
+
+One that takes in unknown outcomes may be twice as wide."""
 
 
 def verdict_headline(results: Results, verdict: Verdict) -> Message:
@@ -48,7 +50,7 @@ def is_unsure(results: Results, candidate: Candidate) -> bool:
     kept = candidate.kept
     if kept.value is None or candidate is results.base:
         return False
-    return kept.low is None or kept.high is None or kept.high - kept.low > WIDEST_INTERVAL
+    return kept.low is None or kept.high is None or kept.high - kept.low > WIDEST_INTERVAL * (1 + has_range(candidate))
 
 
 def has_range(candidate: Candidate) -> bool:

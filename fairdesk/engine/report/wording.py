@@ -406,7 +406,7 @@ WORDING = {
     "advice.none": "No remedy is proposed. {why}",
     "advice.why.limit": "It is the cheapest remedy that met the threshold, with no harm, when the choice was made.",
     "advice.why.no_cost": "It is the fairest policy found that costs nothing: a less discriminatory alternative.",
-    "advice.within": "It leaves no material gap (threshold: {threshold:limit}).",
+    "advice.within": "Its [gap||impact ratio] is within the threshold ({threshold:limit}).",
     "advice.may_leave": "It may leave a material gap (threshold: {threshold:limit}).",
     "advice.leaves": "It leaves a material gap (threshold: {threshold:limit}).",
     "advice.free": "The fairest policy that costs nothing (a less discriminatory alternative): {policy}. It has [a "
@@ -425,13 +425,12 @@ WORDING = {
     "for the unknown outcomes).",
     "advice.card_costs": "With no limit, such a card keeps {free:percent} of the revenue: being a card changes it "
     "by {card:points} points, and the limit by {limit:points}.",
-    "pilot.asked": "Run a pilot, and do not adopt it yet: book {loans:loan|loans} at random among those whom it "
-    "newly approves. {time} The most that it could lose, if all default, is {most}; its loss at the cautious end is "
-    "{cautious}.",
+    "pilot.asked": "Run a pilot before any adoption: book {loans:loan|loans} at random among the newly approved. "
+    "{time} It could lose {most} at most, and {cautious} at the cautious end.",
     "pilot.months": "Booking takes about {months:month|months}, and the outcomes {window:count} more.",
     "pilot.window": "Their outcomes take {window:month|months} after the last is booked.",
-    "pilot.unsized": "Run a pilot, and do not adopt it yet: its revenue rests on loans with no outcome. FairDesk "
-    "sizes a pilot only for its own proposals.",
+    "pilot.unsized": "Run a pilot before any adoption: its revenue rests on loans with no outcome. FairDesk sizes a "
+    "pilot only for its own proposals.",
     "pilot.monitored": "The pilot's bad rate is set against its range, {low:percent} to {high:percent}.",
     "kept.estimated": "keeps about {value:percent} of the revenue ({low:percent} to {high:percent}, allowing for "
     "the unknown outcomes)",
@@ -450,5 +449,9 @@ WORDING = {
     "headline.eod_estimated": "By {attribute}, with the unknown outcomes estimated, the equal opportunity "
     'difference against "{reference}" is, with its range: {groups:listed}.',
     "card.own_score": 'Your own score, "{column}", plus:',
-    "brief.workings": "More on this policy",
+    "brief.workings": "Why this policy, and its scope",
+    "proposal.bad_rate_estimated": "Bad rate (range, with the unknown outcomes)",
+    "proposal.bad_rate": "Bad rate (95% interval)",
+    "brief.free": "At no cost",
 }
+WARNINGS = {"advice.within": ("within_threshold", "note")}

@@ -114,9 +114,9 @@ class OptionsPage(RemediesPage):
         return self.table.select_line(view.policies.index(focus.policy) if focus.policy in view.policies else None)
 
     def _limit_title(self, limit: float) -> str:
-        if self.translator.as_ratio:
-            return f"≥ {self.translator.least_ratio(limit)}"
-        return self.translator.tr("{limit:number:point|points}", limit=round(100 * limit, 6))
+        return self.translator.tr(
+            "[{points:number:point|points}||≥ {limit:least_ratio}]", points=round(100 * limit, 6), limit=limit
+        )
 
     def _notes(self, results: Results, verdict: Verdict, shown: Candidate | None) -> None:
         cautions, more = [], [advice.no_cost_policy(results, shown)]

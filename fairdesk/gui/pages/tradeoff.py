@@ -71,7 +71,8 @@ def policy_details(results: Results, name: str, translator: Translator) -> Itera
         yield paragraph(render(say("use.selection.about")), "muted")
     if results.remedies and len(results.remedies.groups) > 2 and gap.low is not None:
         note = tr(
-            "The [gap is the widest||ratio is the lowest] of all pairs of groups, and its 95% interval is widened to allow for that."
+            "The [gap is the widest||ratio is the lowest] of all pairs of groups, and its 95% interval is widened to "
+            "allow for that."
         )
         yield paragraph(note, "muted")
 
@@ -143,7 +144,9 @@ class TradeOffPage(RemediesPage):
             box.setEnabled(method is None)
         verdict, card = self._verdict(results), results.candidates[focus.policy].policy.rule.card
         every = {each.limit for each in (*results.verdicts, verdict) if each}
-        limits = [(self.translator.limit(each), each) for each in sorted(every, reverse=True)]
+        limits = [
+            (tr("[{limit:limit}||≥ {limit:least_ratio}]", limit=each), each) for each in sorted(every, reverse=True)
+        ]
         self.limit_picker.set_choices(limits, verdict.limit if verdict else None)
         self.tabs.blockSignals(True)
         self.tabs.setTabVisible(self.tabs.indexOf(self.points), card is not None)
@@ -178,11 +181,13 @@ class TradeOffPage(RemediesPage):
             )
         if candidate is base or base.gap.value is None:
             return tr(
-                "{policy}: the [gap||impact ratio] by {attribute} is {gap:gap}. Click a point or a line to see another policy.",
+                "{policy}: the [gap||impact ratio] by {attribute} is {gap:gap}. Click a point or a line to see "
+                "another policy.",
                 **values,
             )
         return tr(
-            "{policy}: it takes the [gap||impact ratio] by {attribute} from {before:bare_gap} to {gap:gap}, and {kept}.",
+            "{policy}: it takes the [gap||impact ratio] by {attribute} from {before:bare_gap} to {gap:gap}, and "
+            "{kept}.",
             before=base.gap.value,
             kept=revenue_kept(results, candidate),
             **values,

@@ -113,7 +113,8 @@ class RepairPanel(Form):
         tip = tr("Which gap is to be narrowed. Help ▸ Terms explains each.")
         self.choice(tr("Criterion"), ("repair", "criterion"), self._criteria, tip=tip, **row)
         tip = tr(
-            "Parted by semicolons. Left empty: the threshold, half its gap and twice its gap. You can also drag them on the plot."
+            "Parted by semicolons. Left empty: the threshold, half its gap and twice its gap. You can also drag them "
+            "on the plot."
         )
         add_limits(self, ("repair", "limits"), self._is_ratio, many=True, hint=self._usual_limits, tip=tip, **row)
         self.methods = {name: self._method(name) for name in METHODS}
@@ -129,7 +130,8 @@ class RepairPanel(Form):
         tip = tr("Tighten each limit so that it holds on new applicants with this probability.")
         self.choice(tr("Confidence"), ("repair", "confidence"), levels, CONFIDENCE, tip=tip, **row)
         tip = tr(
-            "Refused applicants' odds of default, as two multiples of the estimate. Usually 0.6 and 2, or 1 and 4 where your underwriters know more than the file."
+            "Refused applicants' odds of default, as two multiples of the estimate. Usually 0.6 and 2, or 1 and 4 "
+            "where your underwriters know more than the file."
         )
         self.numbers(tr("Odds of the refused"), ("repair", "unknown_odds"), hint=tr("(usual)"), tip=tip, **row)
         baselines = [(tr("(usual)"), None), *self._terms("method", Baseline)]

@@ -8,6 +8,7 @@ import pytest
 from fairdesk.engine.base import ENGLISH, FairDeskError, say
 from fairdesk.engine.exhibits.document import HEADINGS, NewPage, ReportTable, Text
 from fairdesk.engine.project.project import Project
+from fairdesk.engine.remedies.proposal import Proposal
 from fairdesk.engine.report import wording as of_report
 from fairdesk.engine.report.brief import shortened
 from fairdesk.engine.report.build import build_report
@@ -74,10 +75,11 @@ def test_a_recommendation_is_not_passed_off_as_a_choice():
     results = repair().results
     best, other = (results.verdicts[0].choices[method] for method in ("cutoff", "flip"))
     verdict = replace(results.verdicts[0], recommended=best, reasons=())
-    project = project_of(replace(results, remedies=replace(results.remedies, verdicts=(verdict,))))
+    proposals = (Proposal(best, "limit", verdict.limit),)
+    project = project_of(replace(results, remedies=replace(results.remedies, verdicts=(verdict,), proposals=proposals)))
     assert "no policy has been chosen yet." in words(first_page(built(project)))
-    assert "it is the one recommended" in words(first_page(built(project, chosen=best)))
-    assert "It is not the one recommended" in words(first_page(built(project, chosen=other)))
+    assert "it is FairDesk's proposal" in words(first_page(built(project, chosen=best)))
+    assert "It is not FairDesk's proposal" in words(first_page(built(project, chosen=other)))
     assert "cutoff-9, is not among this run's" in words(first_page(built(project, chosen="cutoff-9")))
 
 
@@ -102,7 +104,7 @@ def test_a_limit_that_is_met_only_on_the_tune_rows_is_not_shown_as_met():
     for name, (limit, *_, standing) in zip(names, best.lines, strict=True):
         if name:
             above = 100 * results.candidates[name].gap.value > float(limit.text.split()[0])
-            assert bool(re.search("tune rows only|above the limit", standing.text)) == above
+            assert bool(re.search("only when choosing|above the limit", standing.text)) == above
             seen.add(above)
     assert seen == {True, False}
 
@@ -110,7 +112,7 @@ def test_a_limit_that_is_met_only_on_the_tune_rows_is_not_shown_as_met():
 def test_the_first_page_says_why_nothing_is_recommended():
     results = repair().results
     barren = [replace(each, recommended=None, reasons=(say("verdict.unmet"),)) for each in results.remedies.verdicts]
-    results = replace(results, remedies=replace(results.remedies, verdicts=(barren[0],)))
+    results = replace(results, remedies=replace(results.remedies, verdicts=(barren[0],), proposals=(), threshold=0.05))
     assert "nothing is recommended. No remedy that was tried" in words(first_page(built(project_of(results))))
 
 
