@@ -55,10 +55,11 @@ def fitted(parts: Sequence[Part], room: float, most_words: int | None = None) ->
         return [block for part, own in zip(parts, steps, strict=True) for block in part.after(own)]
 
     taken = [0] * len(parts)
-    for _, place, step in sorted((x, at, step) for at, part in enumerate(parts) for step, x in enumerate(part.ranks)):
+    for rank, place, step in sorted((x, at, step) for at, part in enumerate(parts) for step, x in enumerate(part.ranks)):
         if taken[place] == step:
             blocks = page(more := [*taken[:place], step + 1, *taken[place + 1 :]])
-            if estimated_height(blocks) <= room - SPARE and (most_words is None or prose_words(blocks) <= most_words):
+            is_wordy = most_words is not None and rank > 1 and prose_words(blocks) > most_words
+            if estimated_height(blocks) <= room - SPARE and not is_wordy:
                 taken = more
     return page(taken)
 
@@ -75,7 +76,7 @@ def shortened(text: str, most: int) -> str:
 
 
 MOST_WORDS = 300
-"""Of prose on the first page: outside its tables and its picture."""
+"""Of prose on the first page: outside its tables and its picture. The first cautions and periods go beyond it."""
 LONGEST_SENTENCE, LONGEST_VERDICT, LONGEST_CELL = 600, 280, 110
 COMMENT_ROOM, MOST_LISTED = 130, 8
 ROLES = ("author", "reviewer", "chair")

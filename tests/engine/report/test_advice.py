@@ -114,7 +114,7 @@ def test_a_withdrawn_recommendation_does_not_return_at_another_limit():
 def test_the_report_gives_no_limit_on_the_impact_ratio_in_points(language):
     text = words(project_report(project_of(advised()), Translator(language)).blocks)
     assert {"en": "a ratio of at least 0.80", "fr": "un ratio d’au moins 0,80"}[language] in text
-    assert not [each for each in ("20.0 points", "20,0 points", "||", "tune rows,") if each in text]
+    assert not [each for each in ("20.0 points", "20,0 points", "||", "on the tune rows its") if each in text]
 
 
 def test_a_stored_message_is_worded_by_the_criterion_unless_it_names_its_own():

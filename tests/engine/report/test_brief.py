@@ -64,7 +64,7 @@ def test_today_against_the_proposal_is_as_pandas_counts_it():
         return " | ".join([title, *map(figure, approved)])
 
     assert line("Approved", lambda x: f"{x.mean():.1%}") in page
-    assert line("Bad rate", lambda x: f"{bad[x].mean():.1%}") in page
+    assert line("Bad rate (95% interval)", lambda x: f"{bad[x].mean():.1%}") in page
     assert line("Gap by sex", lambda x: f"{100 * abs(x.groupby(test.sex).mean().diff().iloc[1]):.1f} points") in page
     assert line("Revenue on 1,000 files", lambda x: f"{round(1000 * (x * (100 - 500 * bad)).mean(), -2):,.0f}") in page
 
