@@ -54,7 +54,14 @@ def test_a_study_set_up_in_the_window_gives_the_command_lines_tables(user, loan_
     study = load_study(tmp_path / "mine.toml")
     assert study.attribute[0].groups == {"under 35": "<35", "35 to 55": ">=35 <56", "56 and over": ">=56"}
     assert (study.attribute[0].reference, study.money.loss, study.repair.limits) == ("56 and over", 5, (0.1, 0.04))
-    assert set(study.repair.methods) == {"cutoff", "scorecard_search", "scorecard", "flip", "group_cutoffs"}
+    assert set(study.repair.methods) == {
+        "drop_input",
+        "cutoff",
+        "scorecard_search",
+        "scorecard",
+        "flip",
+        "group_cutoffs",
+    }
     assert main(["run", str(tmp_path / "mine.toml"), "--out", str(tmp_path / "command"), "--export", "csv"]) == 0
     for name in ("groups", "disparities", "candidates", "choices", "proxies", "reconciliation"):
         assert (tmp_path / "window" / f"{name}.csv").read_bytes() == (tmp_path / "command" / f"{name}.csv").read_bytes()

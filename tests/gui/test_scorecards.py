@@ -23,6 +23,7 @@ def select(user, policy):
 
 def test_the_card_on_show_is_worded_saved_and_deployed(user, tmp_path):
     user.open_study(tmp_path, repair=CARDS)
+    user.window.runs.move_limit(0.1)
     page = select(user, "scorecard-0.1")
     page.tabs.setCurrentWidget(page.points)
     user.wait()

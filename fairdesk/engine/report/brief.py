@@ -55,7 +55,9 @@ def fitted(parts: Sequence[Part], room: float, most_words: int | None = None) ->
         return [block for part, own in zip(parts, steps, strict=True) for block in part.after(own)]
 
     taken = [0] * len(parts)
-    for rank, place, step in sorted((x, at, step) for at, part in enumerate(parts) for step, x in enumerate(part.ranks)):
+    for rank, place, step in sorted(
+        (x, at, step) for at, part in enumerate(parts) for step, x in enumerate(part.ranks)
+    ):
         if taken[place] == step:
             blocks = page(more := [*taken[:place], step + 1, *taken[place + 1 :]])
             is_wordy = most_words is not None and rank > 1 and prose_words(blocks) > most_words

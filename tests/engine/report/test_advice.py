@@ -5,6 +5,7 @@ from functools import cache
 
 import pytest
 
+from fairdesk import load_policy
 from fairdesk.engine.base import ENGLISH, Translator, say
 from fairdesk.engine.base.i18n import RATIO, wording
 from fairdesk.engine.deployment.decisions import saved_policy
@@ -141,6 +142,16 @@ def test_the_officer_s_choice_is_exported():
     assert set(policy_files(project_of(results, chosen=name))) - set(policy_files(project_of(results))) == {
         f"policies/{name}.fairpolicy"
     }
+
+
+def test_the_lender_s_own_model_is_saved_at_its_cutoff_beside_its_recorded_decisions(tmp_path):
+    card, frame = tmp_path / "card.csv", loans(600)
+    card.write_text("input,bin,low,high,values,points\n(base),,,,,100\ndebt,low,,0.4,,30\ndebt,high,0.4,,,0\n")
+    own = {"decision": "granted", "approved": ["yes"], "model": str(card), "cutoff": 120}
+    files = policy_files(project_of(results_for(study_of("audit", existing=own), frame)))
+    (tmp_path / "p").write_bytes(files["policies/existing.fairpolicy"])
+    new = frame[frame["debt"].notna() & (frame["debt"] != 0.4)].drop(columns="granted")
+    assert load_policy(tmp_path / "p").decide(new).approved.tolist() == (new["debt"] < 0.4).tolist()
 
 
 @pytest.mark.parametrize(
