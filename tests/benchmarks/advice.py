@@ -1,7 +1,8 @@
 """FairDesk's advice against a hidden truth, as tabled in docs/recommendation.md.
 
 Real applicants go through six made-up lenders, the outcomes of the refused are hidden, and the study names only the
-attribute. The truth is that of every applicant whom the lender did not learn from, in the file or not.
+attribute. The truth is that of every applicant whom the lender did not learn from, in the file or not. The bad
+rate is set against that of the test rows themselves, where the only error is that of the estimate.
 
 python -m tests.benchmarks.advice [--seeds N ...] [--data NAME ...] [--lenders NAME ...] [--methods NAME ...]
 """
@@ -131,7 +132,8 @@ def judge(methods, world):
             "repair": {"attribute": "cohort"} | ({"methods": methods} if methods else {}),
         }
         seen = frame.assign(bad=np.where(today, truth, np.nan))[:rows]
-        results = run(parse_study(settings), table_of(seen), Progress()).results
+        done = run(parse_study(settings), table_of(seen), Progress())
+    results, test = done.results, done.rows.context.parts.test
     applicants, profit = Applicants(table_of(frame)), np.where(truth, -loss, 1)
     gap = results.audit("existing", "cohort").disparity("b", "impact_ratio")
     about = {"data": data, "lender": lender, "seed": seed, "planted": planted, "material": gap.finding == "material"}
@@ -150,7 +152,7 @@ def judge(methods, world):
             "proposed": proposal is not None and proposal.policy == name,
             "pilot": proposal is not None and proposal.pilot is not None,
             "bad_rate": candidate.bad_rate,
-            "true_bad_rate": approval @ truth / approval.sum(),
+            "true_bad_rate": approval[test] @ truth[test] / approval[test].sum(),
             "kept": kept.value,
             "low": kept.low,
             "high": kept.high,

@@ -28,10 +28,10 @@ POLICIES = sorted(path.stem for path in KEPT.glob("*.fairpolicy") if not path.st
 EMPTY_ADDITIONS = [
     *((key, None) for key in ("products", "estimation", "estimated", "gini", "costing", "why", "young_age")),
     *((key, []) for key in ("others", "also", "group_drifts")),
-    *((key, {}) for key in ("wording", "notes", "group_scores", "unlisted_shares")),
+    *((key, {}) for key in ("wording", "notes", "group_scores", "unlisted_shares", "overturned")),
     ("kept", {"value": None, "low": None, "high": None, "p_value": None, "reason": None}),
     *((key, 0) for key in ("default_cost", "costed", "expected_bad", "beyond", "out_of_reach", "shift")),
-    *((key, None) for key in ("harm", "no_cost", "withdrawn")),
+    *((key, None) for key in ("harm", "no_cost", "withdrawn", "pilot")),
     ("reach", {"floor": None, "bounds": []}),
     ("too_tight", -1),
     ("model_sha256", ""),

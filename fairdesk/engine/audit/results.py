@@ -225,7 +225,7 @@ class Remedies:
 
     `blind_frontier` leaves out what needs the attribute to decide. `threshold` is the gap that is material under the
     `criterion`. `proposals` begin with the proposal. `no_cost` is the fairest policy that costs nothing, and
-    `withdrawn` says why the test rows overturned the proposal.
+    `withdrawn` says why the test rows overturned the proposal. `overturned` has each policy that they withdrew.
     """
 
     attribute: str
@@ -242,6 +242,7 @@ class Remedies:
     proposals: tuple[Proposal, ...] = ()
     no_cost: str | None = None
     withdrawn: Message | None = None
+    overturned: dict[str, Message] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

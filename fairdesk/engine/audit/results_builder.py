@@ -186,6 +186,7 @@ class ResultsBuilder:
             proposals=() if withdrawn else tuple(each for each in proposals if each.policy not in overturned),
             no_cost=free.policy.name if free and free.policy.name not in overturned else None,
             withdrawn=withdrawn,
+            overturned=overturned,
         )
 
     def _gini(self, rule: Rule, auditor: Auditor) -> float | None:

@@ -132,6 +132,7 @@ _REMEDIES = s.record(
     proposals=s.list_of(_PROPOSAL),
     no_cost=s.MAYBE_TEXT,
     withdrawn=s.MAYBE_MESSAGE,
+    overturned=s.map_of(s.MESSAGE),
 )
 _BANDS = s.map_of(s.record(Bands, sizes=s.NUMBERS, edges=s.NUMBERS, categories=s.optional(s.TEXTS)))
 _BASELINE = s.record(
@@ -193,6 +194,7 @@ _PERIOD = s.record(
     ),
     steps=_STEPS,
     notes=s.MESSAGES,
+    pilot=s.MAYBE_MESSAGE,
     basis=s.optional(s.record(PeriodDefinition, policy=POLICY, groups=s.map_of(GROUP_RULE))),
 )
 PROJECT = s.record(

@@ -17,7 +17,8 @@ PILOT_BEYOND = 0.05
 """The share of today's revenue by which the cautious end may lie under the central figure, for adoption."""
 Z_SURE, Z_POWER = 1.645, 0.842
 USUAL_WINDOW = 12
-ALIKE_GAPS = 0.01
+ALIKE_GAPS, MOST_OF_THE_WAY = 0.01, 2 / 3
+"""The best of hundreds of models is flattered by the rows that chose it, so a simpler one may fall this far short."""
 
 
 @dataclass(frozen=True)
@@ -58,13 +59,19 @@ def costs_nothing(problem: Problem, policies: Sequence[TunedPolicy], grounds: Gr
     free = [each for each in usable if each.metrics.feasible and each.revenue >= base.revenue]
     if not free or too_few(problem.gap.criterion, free[0].metrics):
         return None
-    fairest = min((each.metrics for each in free), key=lambda each: each.gap or 0.0)
-    alike = (fairest.gap or 0.0) + max(ALIKE_GAPS, (fairest.bound or 0.0) - (fairest.gap or 0.0))
-
-    close = (each for each in free if within(each.metrics.gap, alike))
-    found = min(close, key=lambda each: (complexity(each.policy), -each.revenue))
+    near = _nearly_fairest(free, base.metrics.gap or 0.0)
+    simplest = min(complexity(each.policy) for each in near)
+    found = max(_nearly_fairest([x for x in near if complexity(x.policy) == simplest]), key=lambda each: each.revenue)
     known = grounds.paired_error(found.policy, base.policy) <= NOISIEST * max(abs(base.revenue), found.revenue)
     return found if known else None
+
+
+def _nearly_fairest(policies: Sequence[TunedPolicy], today: float = 0.0) -> list[TunedPolicy]:
+    """Those within the margin of the narrowest gap, or that go most of the way to it from `today`'s."""
+    fairest = min((each.metrics for each in policies), key=lambda each: each.gap or 0.0)
+    gap = fairest.gap or 0.0
+    slack = max(ALIKE_GAPS, (fairest.bound or 0.0) - gap, (1 - MOST_OF_THE_WAY) * (today - gap))
+    return [each for each in policies if within(each.metrics.gap, gap + slack)]
 
 
 def propose(

@@ -13,7 +13,8 @@ from fairdesk.engine.exhibits.phrases import joined, policy_title, threshold_bas
 from fairdesk.engine.exhibits.view import View
 from fairdesk.engine.exhibits.writer import Writer
 from fairdesk.engine.project.project import Project
-from fairdesk.engine.report import proposal
+from fairdesk.engine.report import advice, proposal
+from fairdesk.engine.report.gaps import estimated_eod
 from fairdesk.engine.report.grid import Grid, findings_grid
 from fairdesk.engine.report.recommendation import other_attributes
 from fairdesk.engine.report.sections.periods import PeriodSummary, period_verdicts
@@ -54,10 +55,13 @@ def fitted(parts: Sequence[Part], room: float, most_words: int | None = None) ->
         return [block for part, own in zip(parts, steps, strict=True) for block in part.after(own)]
 
     taken = [0] * len(parts)
-    for _, place, step in sorted((x, at, step) for at, part in enumerate(parts) for step, x in enumerate(part.ranks)):
+    for rank, place, step in sorted(
+        (x, at, step) for at, part in enumerate(parts) for step, x in enumerate(part.ranks)
+    ):
         if taken[place] == step:
             blocks = page(more := [*taken[:place], step + 1, *taken[place + 1 :]])
-            if estimated_height(blocks) <= room - SPARE and (most_words is None or prose_words(blocks) <= most_words):
+            is_wordy = most_words is not None and rank > 1 and prose_words(blocks) > most_words
+            if estimated_height(blocks) <= room - SPARE and not is_wordy:
                 taken = more
     return page(taken)
 
@@ -74,7 +78,7 @@ def shortened(text: str, most: int) -> str:
 
 
 MOST_WORDS = 300
-"""Of prose on the first page: outside its tables and its picture."""
+"""Of prose on the first page: outside its tables and its picture. The first cautions and periods go beyond it."""
 LONGEST_SENTENCE, LONGEST_VERDICT, LONGEST_CELL = 600, 280, 110
 COMMENT_ROOM, MOST_LISTED = 130, 8
 ROLES = ("author", "reviewer", "chair")
@@ -104,6 +108,7 @@ class Brief:
             *self._asked(lead, candidate),
         ]
         second = [
+            *self._workings(candidate),
             *self._why(findings),
             *self._considered(candidate),
             *self._not_shown(grid),
@@ -163,7 +168,7 @@ class Brief:
         if not results.remedies or not candidate or candidate is results.base:
             if verdict and not candidate:
                 yield Part(self._text(say("brief.no_proposal"), "topic"))
-                yield Part(self._text(proposal.why_no_proposal(results, verdict)))
+                yield Part(self._text(advice.why_no_proposal(results)))
             elif results.study.repair and not verdict:
                 why = joined(each.message for each in remedy_headlines(results)) if results.complete else None
                 yield Part(
@@ -172,19 +177,30 @@ class Brief:
             yield Part.optional(self._table(proposal.today_against(results, None), "figure") if verdict else [], 6)
             return
         limit = proposal.limit_of(results, candidate, self.project.limit)
+        left = advice.gap_left(results, candidate) if candidate is proposal.proposed(results, None) else None
+        does = advice.what_it_does(results, candidate), None if left and left.kind == "within_threshold" else left
         held_out = say("brief.held_out", applicants=candidate.total.applicants) if candidate.rows == "test" else None
         yield Part(
             [
                 *self._text(say("brief.proposal", policy=policy_title(candidate.policy)), "topic", LONGEST_VERDICT),
-                *self._table(proposal.today_against(results, candidate), "figure"),
-                *self._text(
-                    joined([proposal.what_it_does(results, candidate), proposal.above_limit(candidate, limit)])
-                ),
+                *self._table(proposal.today_against(results, candidate, ranged=True), "figure"),
+                *self._text(joined([*does, proposal.above_limit(candidate, limit)])),
             ]
         )
         yield Part.optional(self._text(held_out, "small"), 2)
         cautions = [each for each in proposal.short_notes(candidate) if each.kind != "bad_rate"]
         yield self._listed(cautions, "alternatives", 0, 1, 2, 6)
+
+    def _workings(self, candidate: Candidate | None) -> Iterator[Part]:
+        """Why it is proposed, the policy that costs nothing, the reach, and a card's two costs."""
+        results = self.results
+        why = joined(
+            [advice.why_proposed(results, candidate) if candidate else None, advice.no_cost_policy(results, candidate)]
+        )
+        found = [advice.card_costs(results, candidate), *candidate.policy.rule.reach.describe()] if candidate else []
+        if why or any(found):
+            yield Part([*self._text(say("brief.workings" if candidate else "brief.free"), "topic"), *self._text(why)])
+            yield self._listed(list(filter(None, found)), "alternatives", 0, 1, 2, 6)
 
     def _asked(self, lead: Lead, candidate: Candidate | None) -> Iterator[Part]:
         results = self.results
@@ -206,9 +222,13 @@ class Brief:
         if candidate.policy.attribute_use == "decision":
             return say("brief.benchmark")
         limit = proposal.limit_of(results, candidate, self.project.limit)
-        if proposal.above_limit(candidate, limit) and (candidate.gap.value or 0) >= (results.base.gap.value or 0):
+        no_narrower = (candidate.gap.value or 0) >= (results.base.gap.value or 0)
+        is_unproven = no_narrower and proposal.above_limit(candidate, limit)
+        if against := advice.objection(results, candidate, limit):
+            return say("then", first=against, second=say("brief.unproven" if is_unproven else "brief.despite"))
+        if is_unproven:
             return say("brief.unproven")
-        return say(
+        return advice.pilot_asked(results, candidate) or say(
             "brief.adopt_unlimited" if limit is None else "brief.adopt",
             attribute=results.remedies.attribute,
             limit=limit,
@@ -218,12 +238,9 @@ class Brief:
         if candidate.name != self.project.chosen:
             return say("brief.is_recommended")
         results = self.results
-        if candidate.name in (each.recommended for each in results.verdicts):
-            return say("brief.is_chosen")
-        limit = proposal.limit_of(results, candidate, self.project.limit)
-        if not (verdict := proposal.verdict_at(results, limit)) or verdict not in results.verdicts:
-            return say("brief.is_choice")
-        return say("brief.is_own_choice" if verdict.recommended else "brief.is_choice_alone")
+        if not results.proposal:
+            return say("brief.is_choice_alone" if results.verdicts else "brief.is_choice")
+        return say("brief.is_chosen" if candidate.name == results.proposal.policy else "brief.is_own_choice")
 
     def _why(self, findings: list[Finding]) -> Iterator[Part]:
         focus, translator = causes_focus(self.results, findings), self.writer.translator
@@ -243,9 +260,7 @@ class Brief:
             return
         view = proposal.options_at(results, verdict, candidate.name if candidate else None)
         tried = sum(each.policy.setting is not None for each in results.candidates.values())
-        why = verdict.why if candidate and candidate.name == verdict.recommended else None
-        because = say("brief.because", why=why) if why else None
-        lead = joined([because, say("brief.considered_lead", limit=verdict.limit, tried=tried) if view.lines else None])
+        lead = say("brief.considered_lead", limit=verdict.limit, tried=tried) if view.lines else None
         yield Part([*self._text(say("brief.considered"), "topic"), *self._text(lead)] if lead else [])
         yield Part.growing(
             lambda n: self._table(replace(view, lines=view.lines[:n]), "cell"), len(view.lines), (1, 1, 1, 3)
@@ -264,6 +279,8 @@ class Brief:
         limits = [each for each in limitations(results) if each.severity != "note"]
         yield Part([*self._text(say("brief.not_shown"), "topic"), *self._text(screening, "bullet")])
         yield self._listed(limits, "limitations", 0, 1, 2, 3, 7)
+        estimated = estimated_eod(results.audit(results.audited.name, grid.attributes[0]))
+        yield Part.optional([x for each in estimated for x in self._text(each, "bullet")], 3)
         yield Part.optional([x for each in absent for x in self._text(each, "bullet")], 6)
 
     def _monitored(self, candidate: Candidate | None) -> Iterator[Part]:
@@ -272,7 +289,9 @@ class Brief:
         plan = say("brief.monitor_findings")
         if remedies and limit is not None:
             plan = say("brief.monitor_limit", attribute=remedies.attribute, limit=limit)
-        yield Part([*self._text(say("brief.monitored"), "topic"), *self._text(plan)])
+        pilot = advice.pilot_of(self.results, candidate.name) if candidate else None
+        watched = say("pilot.monitored", low=pilot.bad_rates[0], high=pilot.bad_rates[-1]) if pilot else None
+        yield Part([*self._text(say("brief.monitored"), "topic"), *self._text(joined([plan, watched]))])
 
     def _excerpt(self) -> list[Block]:
         start, most, writer = self.comment, len(self.comment), self.writer

@@ -89,6 +89,7 @@ def gap_notes(results: Results, audit: Audit) -> Iterator[Headline]:
     for kind, (metric, rate) in _RATES.items():
         if all(each.kind != kind for each in findings) or (kind == DENIAL.name and refuses_everyone):
             yield Headline(_why_not_measurable(results, audit, metric, rate), "not_measurable")
+    yield from map(Headline, estimated_eod(audit))
 
 
 def _hidden_in_segments(results: Results, audit: Audit, group: str) -> Iterator[Message]:
@@ -119,6 +120,15 @@ def _hidden_in_segments(results: Results, audit: Audit, group: str) -> Iterator[
         remarks = [say("headline.segments_explained"), missing_factor(results)] if explained else [raw]
         elders = say("note.elders", age=results.profile.elder_age) if allowed else None
         yield joined([ratios, *remarks, elders]) or ratios
+
+
+def estimated_eod(audit: Audit) -> Iterator[Message]:
+    """What stands in for the EOD where the refused have no outcome."""
+    found = [x for x in audit.disparities if x.metric == "eod_estimated" and x.estimate.value is not None]
+    if known := [x for x in found if x.group in audit.known][:MOST_SMALL_NAMED]:
+        yield say(
+            "headline.eod_estimated", attribute=audit.attribute, reference=audit.reference, groups=_figures(known)
+        )
 
 
 def _figures(gaps: list[Disparity]) -> tuple[Message, ...]:
