@@ -35,7 +35,8 @@ REACH_PERCENTILE, REACH_ODDS = 0.99, 2.0
 UNEXPLAINED_BY_SCORE, UNEXPLAINED_BY_MODEL = 0.1, 0.25
 """The decisions that the file may fail to explain, as a share of the approvals or the refusals, whichever are fewer."""
 THE_REST = ModelSpec(rounds=60, settings={"num_leaves": 8, "learning_rate": 0.05, "lambda_l2": 10})
-DECISIONS = ModelSpec(rounds=150, settings={"learning_rate": 0.15})
+DECISIONS = ModelSpec(rounds=120, settings={"num_leaves": 4, "learning_rate": 0.15})
+"""Small trees, whose log-odds rise smoothly past the cut-off, as a score's would."""
 
 
 class Line(NamedTuple):
