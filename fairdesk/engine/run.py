@@ -66,6 +66,8 @@ def run(
     `publish` is called as each policy is added. Once the baselines are in, cancelling keeps what is done.
     """
     runner = runner or ThreadRunner()
+    # BLAS threads spin against the fits' own, and against any other program. Their number also moves the last digits.
+    limits = threadpool_limits(1, "blas")
     try:
         methods = chosen_methods(study.repair.methods) if study.repair else []
         context = _prepare(study, table, store or ModelStore(), runner, progress).costed()
@@ -79,17 +81,16 @@ def run(
         publish(builder := ResultsBuilder(rows))
         results = None
         with suppress(CancelledError):
-            # BLAS threads only fight for the cores over sums so small, and their number would move the last digits.
-            with threadpool_limits(1, "blas"):
-                for method in methods:
-                    for policy in method.find(method.problem(rows.problem)) if rows.problem else ():
-                        builder.add(policy)
-                        publish(builder)
+            for method in methods:
+                for policy in method.find(method.problem(rows.problem)) if rows.problem else ():
+                    builder.add(policy)
+                    publish(builder)
             results = builder.with_choices()
             analyses = {name: _result_of(analysis, rows, earlier) for name, analysis in ANALYSES.items()}
             results = replace(results, analyses=analyses, complete=True)
         return Run(with_baseline(results or builder.results(), rows, table), rows)
     finally:
+        limits.restore_original_limits()
         runner.cancel()
 
 

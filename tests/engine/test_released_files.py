@@ -73,6 +73,13 @@ def test_a_policy_of_format_2_decides_as_it_did_and_keeps_its_baseline():
     assert again == kept
 
 
+@pytest.mark.parametrize("name", ["format-3", "format-3-card", "format-3-advice"])
+def test_a_policy_of_format_3_decides_as_it_did(name):
+    decided = load_policy(KEPT / f"{name}.fairpolicy").decide(applicants_with_blanks())
+    expected = pd.read_csv(KEPT / f"{name}.csv", dtype=decided.dtypes.to_dict())
+    pd.testing.assert_frame_equal(decided, expected, rtol=1e-12)
+
+
 def test_a_scorecard_of_format_2_decides_as_it_did_in_the_lenders_words():
     decided = load_policy(KEPT / "format-2-card.fairpolicy").decide(applicants_with_blanks())
     pd.testing.assert_frame_equal(decided, pd.read_csv(KEPT / "format-2-card.csv", dtype=decided.dtypes.to_dict()))
@@ -118,13 +125,18 @@ def test_a_project_of_format_1_loses_nothing_when_it_is_saved_again(name):
 
 
 @pytest.mark.parametrize(
-    "name", ["decided", "chunked", "format-2", "format-2-examined", "format-2-estimated", "format-2-card"]
+    ("name", "count"),
+    [
+        *{"decided": 19, "chunked": 19, "format-2": 19}.items(),
+        *{"format-2-examined": 26, "format-2-estimated": 29, "format-2-card": 30}.items(),
+        *((f"format-3{suffix}", 34) for suffix in ("", "-examined", "-estimated", "-card", "-advice")),
+    ],
 )
-def test_a_released_project_gives_every_table_that_it_gave(name):
+def test_a_released_project_gives_every_table_that_it_gave(name, count):
     project = load_project(KEPT / f"{name}.fairdesk")
     sheets = {each.name: each for each in (*result_sheets(project.results, ENGLISH), *period_sheets(project, ENGLISH))}
     with ZipFile(KEPT / f"{name}-tables.zip") as tables:
-        assert len(tables.namelist()) == {"examined": 26, "estimated": 29, "card": 30}.get(name.rpartition("-")[2], 19)
+        assert len(tables.namelist()) == count
         for file in tables.namelist():
             sheet = sheets[file.removesuffix(".csv")]
             # Sentences may be reworded, and columns added.

@@ -43,13 +43,16 @@ def test_the_test_rows_play_no_part_in_any_policy_or_choice(kind):
 
 
 @pytest.mark.parametrize("kind", ["trained", "per_loan", "scored"])
-def test_each_choice_is_its_method_s_best_on_the_tune_rows_with_its_test_figures(kind):
+def test_each_choice_is_its_method_s_best_on_the_rows_that_choose_with_its_test_figures(kind):
     results = results_of(kind)
     tables = result_tables(results)
     candidates = tables["candidates"].set_index("policy")
     assert len(tables["choices"]) == 2 * len(results.study.repair.methods)
     for choice in tables["choices"].itertuples():
-        meeting = candidates[(candidates.method == choice.method) & (candidates.tune_gap <= choice.limit + 1e-9)]
+        gap = candidates.tune_gap if choice.limit <= results.base.tune.too_tight else candidates.tune_gap_bound
+        meeting = candidates[(candidates.method == choice.method) & (gap <= choice.limit + 1e-9)]
+        if choice.recommended:
+            meeting = meeting[[not results.candidates[name].tune.harm for name in meeting.index]]
         assert pd.isna(choice.policy) == meeting.empty
         if not meeting.empty:
             chosen = meeting.loc[choice.policy]
@@ -59,7 +62,7 @@ def test_each_choice_is_its_method_s_best_on_the_tune_rows_with_its_test_figures
             assert not choice.recommended or chosen.attribute_use == "selection"
 
 
-def test_the_frontier_is_what_nothing_beats_on_the_tune_rows():
+def test_the_frontier_is_what_nothing_beats_on_the_rows_that_choose():
     table = result_tables(results_of("trained"))["candidates"]
     assert set(table.method) == {"full", "blind", *METHODS}
     gap, revenue = table.tune_gap.round(12), table.tune_revenue_per_applicant.round(12)
@@ -85,7 +88,7 @@ def test_groups_outside_the_repair_keep_the_base_decision():
     approved = groups.pivot(index="policy", columns="group", values="approved")
     for policy in ("flip-0.03", "group_cutoffs-0.03"):
         assert approved.middle[policy] == approved.middle["blind"]
-        assert approved.young[policy] != approved.young["blind"]
+        assert (approved.young[policy], approved.old[policy]) != (approved.young["blind"], approved.old["blind"])
 
 
 @pytest.mark.slow
@@ -98,9 +101,15 @@ def test_a_group_that_is_absent_from_one_side_of_the_split(part):
     eod = line(tables["disparities"], policy="blind", group="young", metric="eod")
     assert (eod["finding"] == "not_measurable") == (part == "test")
     assert ("limit.absent_from_test" in warned(results)) == (part == "test")
-    assert ("repair.unbound" in warned(results)) == (part == "tune")
+    assert "young" in results.remedies.groups
     assert tables["candidates"].gap.isna().all() == (part == "test")
     assert not any("–" in each for each in summary_of(results))
+
+
+def test_a_group_that_is_only_among_the_test_rows_is_not_bound():
+    frame = loans(1500)
+    results = results_for(study_of("trained", repair=QUICK), frame[(frame.part == "test") | (frame.age >= 35)])
+    assert warned(results)["repair.unbound"]["group"] == "young"
 
 
 def test_a_model_that_refuses_everyone():

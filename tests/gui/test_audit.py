@@ -217,7 +217,7 @@ def test_a_new_run_replaces_the_one_under_way(user, tmp_path):
 def test_a_sample_runs_at_a_click(user):
     user.click("Sample: adult census")
     assert user.state.results.complete
-    assert user.page("summary").headline.text().startswith('By age, "under 35" is approved')
+    assert user.page("summary").headline.text().startswith('By sex, "Female" is approved')
     assert {each.attribute for each in findings_of(user.state.results) if each.is_material} >= {"age", "sex"}
 
 

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import Any
 
 from fairdesk.engine.analyses.analysis import Analysis
+from fairdesk.engine.analyses.focal_points.analysis import without_chance_findings
 from fairdesk.engine.audit.findings import Finding, audit_findings, in_order
 from fairdesk.engine.audit.results import Results
 
@@ -33,4 +34,5 @@ def findings_of(results: Results, policy: str | None = None) -> list[Finding]:
     """Every finding on a policy, by default the audited one, in the order that every output shows."""
     policy = policy or results.audited.name
     own = (each for name in results.attributes for each in audit_findings(results, results.audit(policy, name)))
-    return in_order([*own, *(each for analysis in ANALYSES.values() for each in analysis.findings(results, policy))])
+    judged = without_chance_findings(results, own) if policy == "existing" else own
+    return in_order([*judged, *(each for analysis in ANALYSES.values() for each in analysis.findings(results, policy))])

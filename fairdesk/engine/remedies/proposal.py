@@ -60,8 +60,8 @@ def costs_nothing(problem: Problem, policies: Sequence[TunedPolicy], grounds: Gr
     if not free or too_few(problem.gap.criterion, free[0].metrics):
         return None
     near = _nearly_fairest(free, base.metrics.gap or 0.0)
-    simplest = min(complexity(each.policy) for each in near)
-    found = max(_nearly_fairest([x for x in near if complexity(x.policy) == simplest]), key=lambda each: each.revenue)
+    score = min(near, key=lambda each: (complexity(each.policy), -each.revenue)).policy.rule.score
+    found = max(_nearly_fairest([x for x in near if x.policy.rule.score == score]), key=lambda each: each.revenue)
     known = grounds.paired_error(found.policy, base.policy) <= NOISIEST * max(abs(base.revenue), found.revenue)
     return found if known else None
 

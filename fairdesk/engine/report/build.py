@@ -13,6 +13,7 @@ from fairdesk.engine.exhibits.document import A4, LETTER, Block, Contents, Docum
 from fairdesk.engine.exhibits.layout import keep_with_next
 from fairdesk.engine.exhibits.phrases import estimated_note, in_terms_of
 from fairdesk.engine.exhibits.writer import Writer
+from fairdesk.engine.portfolio.young_loans import audit_alone
 from fairdesk.engine.project.project import Project
 from fairdesk.engine.report.brief import Brief, is_too_long, shortened
 from fairdesk.engine.report.grid import attributes_in_order
@@ -104,7 +105,8 @@ def _general_comment(project: Project) -> str:
 def _cautions(project: Project, results: Results) -> Iterator[Message]:
     if not results.complete:
         yield say("headline.unfinished")
-    if project.study.presented_as(results.study) != results.study:
+    study = audit_alone(project.study) if any(x.kind == "audit_alone" for x in results.warnings) else project.study
+    if study.presented_as(results.study) != results.study:
         yield say("report.outdated")
 
 

@@ -40,7 +40,8 @@ def lead_of(results: Results, findings: Sequence[Finding]) -> Lead:
     remarks = [*_small_file_warning(results), caveat_on(results, lead)]
     if lead.may_lead and (lead.is_material or lead.has_material_raw_gap):
         first, second = verdict_on(results, lead)
-        return Lead(first, joined([second, *remarks]), lead.judgement, lead)
+        cleared = say("lead.none_after_controls") if lead.raw and not material else None
+        return Lead(first, joined([second, cleared, *remarks]), lead.judgement, lead)
     words = Cell(lead).words()
     largest = say("lead.largest", attribute=lead.attribute, gap=words, better=lead.better, interval=interval(lead))
     settle = say("lead.would_settle", needed=lead.needed, group=lead.group) if lead.needed else None
@@ -60,12 +61,19 @@ def further_findings(results: Results, findings: Sequence[Finding], grid: Grid) 
     """Sentences for the material findings that neither the verdict nor the grid shows, and the number of those.
 
     One that only repeats, in a segment, what holds over the whole file is counted, and has no sentence.
+    One that is clearly wider there says where the gap lies.
     """
     shown = [*findings[:1], *grid.shown] if findings and findings[0].may_lead else grid.shown
     further = [each for each in findings if each.is_material and not each.allowed and each not in shown]
-    whole = {(x.attribute, x.group, x.kind) for x in findings if x.is_material and x.segment is None}
-    new = (each for each in further if each.segment is None or (each.attribute, each.group, each.kind) not in whole)
-    return [statement(results, each) for each in new], len(further)
+    whole = {(x.attribute, x.group, x.kind): x for x in findings if x.is_material and x.segment is None}
+
+    def repeats(finding: Finding) -> bool:
+        overall = whole.get((finding.attribute, finding.group, finding.kind))
+        if finding.segment is None or overall is None:
+            return False
+        return finding.measure != overall.measure or (finding.shortfall.low or 0) <= (overall.shortfall.high or 0)
+
+    return [statement(results, each) for each in further if not repeats(each)], len(further)
 
 
 def is_on_approvals(finding: Finding) -> bool:

@@ -32,7 +32,8 @@ WORDING = {
     "grid.marked": "{mark} {gap}",
     "grid.with_others": "{gap} (and {n:more group|more groups})",
     "grid.key": "■ material   ◪ too few applicants to tell   □ within its threshold. Each cell names the group "
-    "that fares worst.",
+    "whose finding ranks first.",
+    "lead.none_after_controls": "No gap is material after controls.",
     "grid.key_unjudged": "○ has no threshold.",
     "grid.bp": "{value:number} bp",
     "grid.allowed": "{group} (the law allows it)",

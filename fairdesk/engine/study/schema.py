@@ -177,7 +177,7 @@ class Repair(Section):
 
     attribute: str
     criterion: Criterion | None = None
-    limits: Annotated[tuple[Fraction, ...], ONE_OR_MORE] = ()
+    limits: Annotated[tuple[Fraction, ...], Field(min_length=1), ONE_OR_MORE] = ()
     methods: Annotated[Names, Field(min_length=1)] = USUAL_METHODS
     groups: Cells | None = None
     confidence: Annotated[float, Field(ge=0.5, lt=1), OR_PERCENT] | None = None

@@ -37,7 +37,7 @@ def planted(seed, rows=4000):
 @pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("way", WAYS)
 def test_the_planted_proxy_ranks_first(way, seed):
-    frame, proxy = planted(seed)
+    frame, proxy = planted(seed, 8000)
     results = run_on(frame, **WAYS[way])
     tables = result_tables(results)
     first = line(tables["drivers"], rank=1)

@@ -43,6 +43,11 @@ def scorecard_study(folder):
     return study_of("trained", folder / "loans.csv", repair=repair, reasons={"debt": "Too much debt"})
 
 
+def advice_study(folder):
+    """The refused have no outcome, so its policies have a reach, and one is a corrected score."""
+    return study_of("decided", folder / "booked.csv", repair={"attribute": "age", "methods": ["drop_input", "cutoff"]})
+
+
 def estimated_applicants():
     rows = lend(residents(4000))
     return loan_file(rows).assign(
@@ -98,7 +103,13 @@ def main():
         (file := Path(name) / "lar.txt").write_text(register(*overcharging(), {11: 4}))
         examined = run_study(standard_study(file))
         estimated = run_study(estimated_study(written(estimated_applicants(), Path(name) / "cards.csv")))
+        every = loans(4000)
+        written(every.assign(status=every.status.where(every.granted == "yes")), Path(name) / "booked.csv")
+        advice = replace(run_study(advice_study(Path(name))), study=advice_study(HERE))
     keep_project(project)
+    keep_project(Project(advice.study, advice), "-advice")
+    bounded = [name for name, each in advice.candidates.items() if each.policy.rule.reach.conditions]
+    keep_policy(saved_policy(advice, bounded[0]), "-advice")
     data = examined.study.data.model_copy(update={"file": HERE / file.name})
     study = examined.study.model_copy(update={"data": data})
     keep_project(Project(study, replace(examined, study=study)), "-examined")

@@ -122,7 +122,9 @@ def assert_same_tables(results, expected, but=ABOUT_INPUTS, **tolerance):
     for name, table in fairdesk.result_tables(expected).items():
         found = tables[name]
         if name == "disparities":
-            found, table = without_fitted_gaps(found, table)
+            # It needs a model of the inputs, as the causes do.
+            needs_inputs = table.metric.eq("eod_estimated") & results.provenance.chunked
+            found, table = without_fitted_gaps(found, table[~needs_inputs].reset_index(drop=True))
         if name == "findings" and have_controls(expected.stages):
             found, table = without_fitted_findings(found, table)
         if name not in but and not (expected.study.existing.controls and name in ABOUT_CONTROLS):

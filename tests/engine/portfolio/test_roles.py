@@ -91,7 +91,7 @@ def test_a_column_with_a_job_is_in_no_model():
         model={"exclude": "branch", "protected": "veteran", "allow": ["repaid", "branch", "veteran"]},
     )
     assert roles.blind == ("amount", "ltv", "product")
-    assert roles.full == ("group", "amount", "ltv", "product", "veteran")
+    assert roles.full == ("amount", "group", "ltv", "product", "veteran")
     assert (roles.protected, warnings) == (("group", "veteran"), [])
 
 
@@ -103,7 +103,7 @@ def test_what_is_kept_out_unasked_is_told():
         "void": [None] * 30,
     }
     roles, warnings = roles_of(["income", "marital.status", "age_of_account"], extra, model={"allow": "age_of_account"})
-    assert roles.blind == ("income", "age_of_account")
+    assert roles.blind == ("age_of_account", "income")
     assert roles.having("constant") == ("flat", "void")
     assert {warning.key: warning.values["columns"] for warning in warnings} == {
         "inputs.named_protected": ("marital.status",),

@@ -21,7 +21,7 @@ def test_a_file_too_small_to_rank_remedies_gets_none_and_no_share_of_the_revenue
     (verdict,) = results.verdicts
     assert verdict.recommended is None
     assert not results.proposal
-    (headline,) = (each for each in summary_of(results) if "For a limit" in each)
+    (headline,) = (each for each in summary_of(results) if each.startswith("For a limit"))
     assert "too small to rank remedies" in headline
     results = study(lender(1600), {"gain": 1, "loss": 9}, limits=[0.9], methods=["scorecard"])
     kept = revenue_kept(results, results.candidates[results.chosen[0]])
@@ -34,7 +34,7 @@ def test_a_ruinous_cut_off_is_no_remedy_and_the_one_for_legal_review_is_shown():
     choices = result_tables(results)["choices"].set_index("method")
     assert choices.revenue_kept["cutoff"] < 0.5
     assert not choices.recommended.any()
-    (headline,) = (each for each in summary_of(results) if "For a limit" in each)
+    (headline,) = (each for each in summary_of(results) if each.startswith("For a limit"))
     assert "Subject to legal review: Scorecard of" in headline
     assert f"keeps {choices.revenue_kept['scorecard']:.1%} of the revenue" in headline
 

@@ -104,7 +104,9 @@ def test_a_withdrawn_recommendation_does_not_return_at_another_limit():
     verdict = next(each for each in advised().verdicts if each.recommended)
     name, why = verdict.recommended, say("verdict.withdrawn", harm=say("harm.limit"))
     results = with_candidate(advised(), name, gap=Estimate(0.9, verdict.limit + 0.02, 0.95))
-    results = with_remedies(results, verdicts=(verdict.without(why),), proposals=(), no_cost=None, withdrawn=why)
+    results = with_remedies(
+        results, verdicts=(verdict.without(why),), proposals=(), no_cost=None, withdrawn=why, overturned={name: why}
+    )
     assert "A recommendation was withdrawn" in terminal(results)[0]
     assert proposal.policy_at(results, verdict.limit + 0.03) != name
     for view in (proposal.options_at(results, results.verdicts[0]), proposal.choices_with_status(results)):

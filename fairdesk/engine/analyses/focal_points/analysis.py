@@ -96,6 +96,15 @@ def _judged(finding: Finding, point: FocalPoint) -> Finding:
     return replace(finding, judgement="inconclusive") if finding.is_material else finding
 
 
+def without_chance_findings(results: Results, findings: Iterable[Finding]) -> Iterator[Finding]:
+    """The whole file's findings. A gap after controls is not material unless its focal point is a discovery too."""
+    whole = (each for each in ANALYSIS.of(results) if each.segment is None and each.adjusted and each.q_value)
+    by_chance = {(x.attribute, x.group, results.stages[x.stage].adjusted) for x in whole if not is_discovery(x.q_value)}
+    for each in findings:
+        is_chance = each.is_material and (each.attribute, each.group, each.measure) in by_chance
+        yield replace(each, judgement="inconclusive") if is_chance else each
+
+
 def _in_order(results: Results, points: Iterable[FocalPoint]) -> tuple[FocalPoint, ...]:
     """The points in the order of the findings, with those that have no figure last."""
 

@@ -24,7 +24,7 @@ from fairdesk.engine.remedies.scorecards.trials import Card, Trial, Trials
 
 PENALTIES = (0.5, 2.0, 10.0)
 """The share of the revenue that a gap of 1 beyond the limit is taken to cost, at each stage."""
-TIGHTENINGS, LEAST_TIGHTENING = 3, 0.005
+FURTHER_PENALTIES, LEAST_TIGHTENING = (20.0, 40.0, 80.0), 0.005
 LEAST_GAIN = 0.0003
 MOST_CHANGES = 6000
 WEIGHTS = (0.0, 0.25, 0.5, 0.75, 1.0, 1.25, 1.5, 2.0)
@@ -105,7 +105,7 @@ class Search:
         regression, ends, first = self.regression, list[Trial](), self.screened
         rows = regression.fit
         card, tightened = self.cards[-1], np.zeros(1)
-        for stage, penalty in enumerate([*PENALTIES, *PENALTIES[-1:] * TIGHTENINGS], 1):
+        for stage, penalty in enumerate([*PENALTIES, *FURTHER_PENALTIES], 1):
             near = self.trials.most_profitable(card, limit)
             matrix, bounds = self.trials.problem.system(near.metrics, limit)
             aim = Aim(rows, matrix, bounds - tightened, penalty * self._most)
@@ -121,6 +121,8 @@ class Search:
                 if not (excess := self.trials.at(card, rank, limit).excess):
                     break
                 missed = matrix @ card.sweep.levels[:, rank] - bounds
+                if missed.max() > LEAST_TIGHTENING:
+                    continue  # The penalty was too low to hold it.
                 # Under `confidence` the system is approximate, so its nearest line answers for the whole excess.
                 missed[missed.argmax()] = max(missed.max(), excess)
                 tightened = tightened + np.where(missed > 0, missed + LEAST_TIGHTENING, 0)
