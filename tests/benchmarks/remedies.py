@@ -141,7 +141,7 @@ def tilt(bench):
     contexts, found = [set_up(bench, methods=["blind_tilt"]) for _ in range(3)], []
 
     def work():
-        problem = blind_problem(contexts.pop())
+        problem = METHODS["blind_tilt"].problem(blind_problem(contexts.pop()))
         found.append((problem, [each for each in METHODS["blind_tilt"].find(problem) if isinstance(each, Policy)]))
 
     context, ours = contexts[0], seconds(work, 3)
@@ -172,6 +172,7 @@ def scorecards(bench):
 
 def cutoffs(bench):
     problem = blind_problem(set_up(bench, methods=["group_cutoffs"], limits=np.linspace(0.01, 0.25, 25).tolist()))
+    problem = METHODS["group_cutoffs"].problem(problem)
     scores = problem.base.score.values(problem.applicants)
     ours = seconds(lambda: list(METHODS["group_cutoffs"].find(problem)), 3)
     work = "`group_cutoffs` for 25 limits, over error-parity for 6"
