@@ -7,6 +7,7 @@ from functools import cache, partial
 import lightgbm as lgb
 import numpy as np
 from scipy.special import expit
+from threadpoolctl import threadpool_limits
 
 from fairdesk.engine.audit.auditor import Auditor
 from fairdesk.engine.audit.baselines import with_baseline
@@ -160,7 +161,8 @@ def scorecards(bench):
 
         def work(method=method, contexts=contexts, found=found):
             problem = blind_problem(contexts.pop())
-            found.append((problem, [each for each in METHODS[method].find(problem) if isinstance(each, Policy)]))
+            with threadpool_limits(1, "blas"):  # As in a run.
+                found.append((problem, [each for each in METHODS[method].find(problem) if isinstance(each, Policy)]))
 
         context, ours = contexts[0], seconds(work, 3)
         problem, frontier = found[0]

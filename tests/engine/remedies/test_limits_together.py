@@ -21,7 +21,7 @@ BLIND = ["blind_tilt", "scorecard"]
 
 def tune_rows(results, frame, method):
     approved = saved_policy(results, results.verdicts[0].choices[method]).decide(frame).approved
-    return frame.assign(approved=approved)[frame.part == "tune"]
+    return frame.assign(approved=approved)[frame.part != "test" if "scorecard" in method else frame.part == "tune"]
 
 
 @pytest.mark.usefixtures("on_tune_rows")

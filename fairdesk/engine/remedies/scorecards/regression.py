@@ -110,8 +110,10 @@ class CardFit:
         points = factor * slope * log_odds
         points[0] += scale.base + factor * (shift - math.log(scale.odds))
         for each, bins in zip(design.characteristics, design.bins, strict=True):
-            points[0] += (least := points[bins][each.learnt].min())
-            points[bins] = np.where(np.isin(np.arange(len(each.bins)), each.learnt), points[bins] - least, 0)
+            learnt = points[bins][each.learnt]
+            points[0] += (least := learnt.min())
+            points[bins] = 0
+            points[bins][each.learnt] = learnt - least
         return np.asarray(np.round(points))
 
     def moved(self, points: Floats) -> float:

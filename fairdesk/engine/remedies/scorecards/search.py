@@ -19,6 +19,7 @@ from fairdesk.engine.remedies.cutoff import CUTOFFS, harmless_cutoffs, try_cutof
 from fairdesk.engine.remedies.drop_input import shorter_scores
 from fairdesk.engine.remedies.problem import LimitNote, Problem, search_note
 from fairdesk.engine.remedies.scorecards.binned_rows import BinnedRows
+from fairdesk.engine.remedies.scorecards.design import Characteristic
 from fairdesk.engine.remedies.scorecards.regression import CardFit, characteristics
 from fairdesk.engine.remedies.scorecards.trials import Card, Trial, Trials
 
@@ -147,17 +148,21 @@ class Search:
         """The card with each input's points multiplied by one of `WEIGHTS`, which are settled one input at a time."""
         design, kept = self.regression.design, self.trials.problem.kept
         weights, most = np.ones(len(card.coefficients)), aim.worth(card.points)
+        settled: dict[Characteristic, Floats] = {}
         for _ in range(MOST_SWEEPS):
             before = weights
             for each, own in zip(design.characteristics, design.coefficients, strict=True):
                 self.trials.problem.trainer.progress.check()
                 start = weights
-                for weight in WEIGHTS[each.input.name in kept :] if card.coefficients[own][1:].any() else ():
+                if not card.coefficients[own][1:].any() or settled.get(each) is weights:
+                    continue
+                for weight in (x for x in WEIGHTS[each.input.name in kept :] if x != start[own.stop - 1]):
                     tried = np.r_[start[: own.start + 1], np.full(own.stop - own.start - 1, weight), start[own.stop :]]
                     self.screened += 1
                     worth = aim.worth(self.regression.points(card.coefficients * tried, calibrated=True))
                     if worth > most + LEAST_GAIN * self._most:
                         weights, most = tried, worth
+                settled[each] = weights
             if weights is before:
                 break
         if (weights == 1).all():
