@@ -25,6 +25,7 @@ from fairdesk.engine.policies.rule import Policy, Rule
 from fairdesk.engine.policies.scores import Score
 from fairdesk.engine.portfolio.portfolio import Portfolio
 from fairdesk.engine.portfolio.unknown_outcomes import MOST_OUT_OF_REACH
+from fairdesk.engine.portfolio.young_loans import months_in
 from fairdesk.engine.reading.table import Flags, Floats
 from fairdesk.engine.remedies.choice import LEAST_KEPT, Grounds, TunedPolicy, decide_limit, frontier, is_usable
 from fairdesk.engine.remedies.constraints import GapLimit
@@ -173,7 +174,7 @@ class ResultsBuilder:
             verdicts.append(replace(decide_limit(limit, problem.repair, every, grounds), notes=notes))
         free = costs_nothing(problem, every, grounds)
         recommended = {each.limit: tuned[each.recommended] for each in verdicts if each.recommended}
-        proposals = propose(problem, recommended, free, remedies.threshold or 0.0)
+        proposals = propose(problem, recommended, free, remedies.threshold or 0.0, months_in(self._warnings))
         held = [
             *((x.policy.name, limit) for limit, x in recommended.items()),
             *((x.policy, x.limit) for x in proposals),

@@ -72,7 +72,7 @@ def _applicants(plan: Plan, cases: Sequence[tuple[Value, ...]], names: Sequence[
 def _to_draw(plan: Plan, name: str, usual: list[Value]) -> list[Value]:
     """Those within the column's bounds, or next to no drawn applicant might be approved."""
     values = [each for each in usual if is_plain(each)] or [UNSEEN]
-    if bounds := tuple(each for each in plan.saved.policy.rule.reach.bounds if name in each.columns()):
+    if bounds := tuple(each for each in plan.saved.policy.rule.reach.bounds if [name] == list(each.columns())):
         passed = Reach(None, bounds).passes(_applicants(plan, [(each,) for each in values], [name]))
         return list(compress(values, passed)) or values
     return values

@@ -25,8 +25,8 @@ Line = dict[str, str | bool | int | float | Message | None]
 class Reach:
     """The conditions that keep a remedy among applicants who are like the loans that were booked.
 
-    `floor` is a cut-off on today's score. Each of `bounds` is a cut-off of 0 on a card of one input, whose bins
-    have 0 points or −1.
+    `floor` is a cut-off on today's score. Each of `bounds` is a cut-off of 0 on a card whose bins have 0 points
+    or −1. It refuses those who get −1 for every one of its inputs, which is usually one.
     """
 
     floor: "Rule | None" = None
@@ -50,7 +50,11 @@ class Reach:
             rule = cutoff_in_words(score, floor.common_cutoff)
             yield say("reach.floor", rule=rule, columns=tuple(score.columns()))
         for card in filter(None, (each.card for each in self.bounds)):
-            yield say("reach.bound", column=card.names[0], bins=tuple(x.title for x in card.bins[0] if x.points))
+            barred = (tuple(x.title for x in bins if x.points) for bins in card.bins)
+            parts = (
+                say("reach.condition", column=name, bins=bins) for name, bins in zip(card.names, barred, strict=True)
+            )
+            yield say("reach.bound", conditions=tuple(parts))
 
 
 class Rule(ABC):

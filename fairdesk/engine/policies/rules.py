@@ -81,6 +81,9 @@ class Cutoff(Rule):
     def reasons(self, refused: Applicants) -> list[Reasons]:
         return [each or (say("refusal.cutoff"),) for each in self.score.reasons(refused)]
 
+    def disclosures(self) -> list[Message]:
+        return [say("rule.corrects", columns=card.names[1:])] if (card := self.card) and card.corrects else []
+
     def describe(self) -> list[Message]:
         if self.cutoff == POSITIVE_MARGIN:
             return [say("rule.margin")]

@@ -3,7 +3,9 @@
 WORDING = {
     "reach.floor": "To stay near the loans that you have booked, today's score (from {columns:quoted}) must also pass: "
     "{rule}.",
-    "reach.bound": 'You have booked next to no loan where "{column}" is {bins:listed}, so those are refused.',
+    "reach.bound": "You have booked next to no loan where {conditions:listed}, so those are refused.",
+    "reach.condition": '"{column}" is {bins:listed}',
+    "rule.corrects": "It corrects your score, so it still reads {columns:quoted}, in order to give back those points.",
     "task.tuning": "Searching for the models' settings",
     "task.connecting": "Connecting to the cluster",
     "task.baselines": "Training the baseline models",

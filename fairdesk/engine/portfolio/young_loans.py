@@ -137,6 +137,11 @@ def without_young(table: Table, outcome: Codes, window: Window | None) -> tuple[
     return np.where(young, NO_OUTCOME, outcome).astype(np.int8), notes
 
 
+def months_in(notes: Iterable[Message]) -> int | None:
+    """The window that a study used, given or found, from its notes."""
+    return next((int(str(each.values["months"])) for each in notes if each.kind == "window"), None)
+
+
 def study_outcomes(study: Study, table: Table, window: Window | None) -> tuple[Codes, list[Message]]:
     """`without_young`, with the reason if no default is left. A study that would learn from them is then refused."""
     outcome, notes = without_young(table, read_outcome(table, study.outcome), window)

@@ -70,7 +70,7 @@ def imitate(score: Score, values: Floats, cutoff: float, rows: Portfolio, inputs
     target = np.where(weight > 0, target, 0.0)
     target = target - weight @ target / weight.sum()
     columns = [replace(each, fill=None) for each in inputs]
-    by_input = [_bands(each, rows) for each in columns]
+    by_input = [bands_of(each, rows, BANDS) for each in columns]
     starts = np.cumsum([0, *map(len, by_input)])
     lines = zip(columns, by_input, starts.tolist(), strict=False)
     places = np.column_stack([at + bin_places(x, bins, read_values(x, rows.table)) for x, bins, at in lines])
@@ -87,7 +87,8 @@ def imitate(score: Score, values: Floats, cutoff: float, rows: Portfolio, inputs
     return Imitation(score, Scorecard.of(columns, scored, 0.0), float(fit), cutoff if is_chance else None)
 
 
-def _bands(column: Input, rows: Portfolio) -> Bins:
+def bands_of(column: Input, rows: Portfolio, quantiles: Floats) -> Bins:
+    """Bins that no outcome shapes: between the quantiles of a number, or for each of the commonest categories."""
     values = read_values(column, rows.table)
     if column.type == "text":
         source, sizes = rows.table.column(column.name), np.bincount(values[values >= 0].astype(np.intp))
@@ -96,5 +97,5 @@ def _bands(column: Input, rows: Portfolio) -> Bins:
         listed = (Bin("values", values=(shown[column.categories[place]],)) for place in commonest)
         return *listed, Bin("other"), Bin("missing")
     filled = np.isfinite(values)
-    edges = round_edges(values[filled], rows.weight[filled], BANDS) if filled.any() else []
+    edges = round_edges(values[filled], rows.weight[filled], quantiles) if filled.any() else []
     return *(Bin("range", low, high) for low, high in pairwise([None, *edges, None])), Bin("missing")

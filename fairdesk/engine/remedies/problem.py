@@ -20,6 +20,7 @@ from fairdesk.engine.portfolio.grouping import Grouping
 from fairdesk.engine.portfolio.loan_fields import NO_OUTCOME
 from fairdesk.engine.portfolio.portfolio import Portfolio
 from fairdesk.engine.portfolio.roles import Roles
+from fairdesk.engine.portfolio.unknown_outcomes import CENTRAL
 from fairdesk.engine.reading.table import Flags, Floats, Table
 from fairdesk.engine.remedies.calibration import calibrate_score
 from fairdesk.engine.remedies.constraints import Constraint, GapLimit, members
@@ -221,8 +222,16 @@ class Problem:
         return self.metrics(self.count(rule.approval(self.applicants)), rule)
 
     def paired_error(self, first: Floats, second: Floats) -> float:
-        """The standard error of the difference in revenue per applicant between two sets of approvals."""
-        return revenue_difference(self.tune, first, second)[1]
+        """The standard error of the difference in revenue per applicant between two sets of approvals.
+
+        A loan with no outcome is known no better than if its outcome had been drawn.
+        """
+        rows, error = self.tune, revenue_difference(self.tune, first, second)[1]
+        if not (unknown := rows.unknown):
+            return error
+        chance = unknown.defaults[CENTRAL]
+        drawn = rows.weight @ (np.abs(first - second) * chance * (1 - chance) * unknown.stake**2)
+        return math.hypot(error, math.sqrt(drawn) / (rows.weight @ rows.priced))
 
     def at_cutoff(self, curves: Curves, cutoff: float, rule: Rule | None = None) -> TuneMetrics:
         return self.metrics({name: [each.at(cutoff) for each in own] for name, own in curves.items()}, rule)

@@ -56,10 +56,20 @@ def costs_nothing(problem: Problem, policies: Sequence[TunedPolicy], grounds: Gr
     """
     base = grounds.base
     usable = (each for each in policies if is_usable(each, problem.repair) and not each.metrics.harm)
-    free = [each for each in usable if each.metrics.feasible and each.revenue >= base.revenue]
+    today = base.metrics.gap or 0.0
+    fairer = (x for x in usable if within(x.metrics.bound, today) and within(x.metrics.gap, today - ALIKE_GAPS))
+
+    def is_free(each: TunedPolicy) -> bool:
+        """A model that was learnt or picked on these rows must win by more than the luck of that."""
+        if not each.metrics.feasible or (gain := each.revenue - base.revenue) < 0:
+            return False
+        is_todays = each.policy.dropped_from_own or each.policy.method == "cutoff"
+        return bool(is_todays) or gain >= Z_SURE * grounds.paired_error(each.policy, base.policy)
+
+    free = list(filter(is_free, fairer))
     if not free or too_few(problem.gap.criterion, free[0].metrics):
         return None
-    near = _nearly_fairest(free, base.metrics.gap or 0.0)
+    near = _nearly_fairest(free, today)
     score = min(near, key=lambda each: (complexity(each.policy), -each.revenue)).policy.rule.score
     found = max(_nearly_fairest([x for x in near if x.policy.rule.score == score]), key=lambda each: each.revenue)
     known = grounds.paired_error(found.policy, base.policy) <= NOISIEST * max(abs(base.revenue), found.revenue)
@@ -75,22 +85,29 @@ def _nearly_fairest(policies: Sequence[TunedPolicy], today: float = 0.0) -> list
 
 
 def propose(
-    problem: Problem, recommended: dict[float, TunedPolicy], free: TunedPolicy | None, threshold: float
+    problem: Problem,
+    recommended: dict[float, TunedPolicy],
+    free: TunedPolicy | None,
+    threshold: float,
+    window: int | None,
 ) -> list[Proposal]:
-    """The proposal, and then the policy that costs nothing if that is another. Empty if nothing is proposed."""
+    """The proposal, and then the policy that costs nothing if that is another. Empty if nothing is proposed.
+
+    `window` is the months that a loan takes to show its outcome, if that is known.
+    """
     reaching = {limit: each for limit, each in recommended.items() if within(each.metrics.bound, threshold)}
     found = []
     if reaching and not within(problem.today.gap, threshold) and not (free and within(free.metrics.bound, threshold)):
         limit = max(reaching, key=lambda each: (reaching[each].revenue, -each))
-        found.append(Proposal(reaching[limit].policy.name, "limit", limit, pilot_for(problem, reaching[limit])))
+        found.append(Proposal(reaching[limit].policy.name, "limit", limit, pilot_for(problem, reaching[limit], window)))
     if free:
         bound = free.metrics.bound or 0.0
         limit = threshold if within(bound, threshold) else math.ceil(bound * 100) / 100
-        found.append(Proposal(free.policy.name, "no_cost", limit, pilot_for(problem, free)))
+        found.append(Proposal(free.policy.name, "no_cost", limit, pilot_for(problem, free, window)))
     return found
 
 
-def pilot_for(problem: Problem, tuned: TunedPolicy) -> Pilot | None:
+def pilot_for(problem: Problem, tuned: TunedPolicy, window: int | None) -> Pilot | None:
     """None where the loans with no outcome leave the revenue sure enough to adopt the policy outright."""
     rows, study = problem.tune, problem.trainer.study
     if not (unknown := rows.unknown):
@@ -106,9 +123,8 @@ def pilot_for(problem: Problem, tuned: TunedPolicy) -> Pilot | None:
     loans, share = 10 * math.ceil((spread / (high - central)) ** 2 / 10), float(newly.sum() / rows.weight.sum())
     yearly = study.money and study.money.applications_per_year
     months = math.ceil(12 * loans / (share * yearly)) if yearly else None
-    window = (study.outcome and study.outcome.window_months) or USUAL_WINDOW
     losses = (
         (chance - unknown.defaults[CENTRAL]) * unknown.stake - rows.profit for chance in (unknown.defaults[HIGH], 1)
     )
     cautious, most = (max(0.0, loans * float(each @ newly / newly.sum())) for each in losses)
-    return Pilot(loans, share, months, window, rates, cautious, most)
+    return Pilot(loans, share, months, window or USUAL_WINDOW, rates, cautious, most)

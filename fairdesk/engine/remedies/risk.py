@@ -15,7 +15,7 @@ from fairdesk.engine.policies.models.applicants import Applicants
 from fairdesk.engine.policies.models.trainer import Trainer
 from fairdesk.engine.policies.models.training import ModelSpec
 from fairdesk.engine.policies.models.usual_values import percentiles
-from fairdesk.engine.policies.rule import Rule
+from fairdesk.engine.policies.rule import Reach, Rule
 from fairdesk.engine.policies.scores import Score, learn_payoffs
 from fairdesk.engine.portfolio.loan_fields import BAD, GOOD, NO_OUTCOME
 from fairdesk.engine.portfolio.portfolio import Portfolio
@@ -23,6 +23,7 @@ from fairdesk.engine.portfolio.roles import Roles
 from fairdesk.engine.portfolio.split import SplitRows
 from fairdesk.engine.portfolio.unknown_outcomes import CENTRAL, UnknownOutcomes
 from fairdesk.engine.reading.table import Codes, Flags, Floats
+from fairdesk.engine.remedies.knock_outs import find_knock_outs
 from fairdesk.engine.remedies.reach import Evidence, find_bounds, floor_on
 from fairdesk.engine.study.schema import Money
 
@@ -99,8 +100,15 @@ def cost_unknown_outcomes(
     backwards = bool(score and len(unseen)) and not _is_worse(_risk_on(score, applicants), unseen, booked)
     score = None if backwards else score
     barred = {*roles.protected, *roles.having("excluded")}
-    bounds = find_bounds(everyone, booked, unseen, trainer.inputs(x for x in inputs if x not in barred))
-    in_bounds = np.all([np.ones(len(everyone), bool), *(x.rule.approval(applicants) > 0 for x in bounds)], axis=0)
+    allowed = trainer.inputs(name for name in inputs if name not in barred)
+    bounds = find_bounds(everyone, booked, unseen, allowed)
+    in_bounds = Reach(None, tuple(each.rule for each in bounds)).passes(applicants)
+    if score and len(unseen):
+        within = rows[in_bounds[rows] & (~unknown | refused)[rows]]
+        risk = np.nan_to_num(_risk_on(score, applicants)[within], nan=np.inf)
+        passing = within[risk <= _best_cutoff(risk, refused[within], weight[within])[0]]
+        bounds += tuple(find_knock_outs(everyone.take(passing), unknown[passing], allowed))
+        in_bounds = Reach(None, tuple(each.rule for each in bounds)).passes(applicants)
     risk, judged = _todays_risk(everyone, rows[in_bounds[rows]], refused, score, inputs, trainer, bool(len(unseen)))
 
     bad, enough = everyone.outcome == BAD, int(np.bincount(everyone.outcome[booked], minlength=2).min())
@@ -177,11 +185,19 @@ def _is_worse(risk: Floats, refused: Codes, booked: Codes) -> bool:
     return not (len(first) and len(second)) or bool(first.mean() > second.mean())
 
 
-def _unexplained(risk: Floats, refused: Flags, weight: Floats) -> float:
-    """The decisions that depart from the cut-off that fits them best, over the fewer of the approvals and refusals."""
-    places = np.unique(np.nan_to_num(risk, nan=np.inf), return_inverse=True)[1]
+def _best_cutoff(risk: Floats, refused: Flags, weight: Floats) -> tuple[float, float]:
+    """The highest risk that passes the cut-off which fits the decisions best, and the decisions that depart from it.
+
+    Those are given over the fewer of the approvals and the refusals.
+    """
+    values, places = np.unique(np.nan_to_num(risk, nan=np.inf), return_inverse=True)
     no, yes = (np.r_[0, np.bincount(places, weight * each).cumsum()] for each in (refused, ~refused))
-    return float((no + yes[-1] - yes).min() / (min(no[-1], yes[-1]) or 1.0))
+    wrong = no + yes[-1] - yes
+    return float(np.r_[-np.inf, values][wrong.argmin()]), float(wrong.min() / (min(no[-1], yes[-1]) or 1.0))
+
+
+def _unexplained(risk: Floats, refused: Flags, weight: Floats) -> float:
+    return _best_cutoff(risk, refused, weight)[1]
 
 
 def _scales(risk: Floats) -> list[Floats]:

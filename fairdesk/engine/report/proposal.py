@@ -190,7 +190,11 @@ def options_at(results: Results, verdict: Verdict, but: str | None = None) -> Vi
         ahead = first.get(each.name) != "proposed", each.name not in first, each is not best
         return *ahead, each.policy.attribute_use == "decision", -earned
 
+    shown = [results.candidates[but].policy.rule] if but else []
     for each in sorted(found, key=rank):
+        if each.policy.rule in shown and each is not best:
+            continue
+        shown.append(each.policy.rule)
         kept = None if is_unsure(results, each) else results.revenue_kept(each.name)
         view.bold_rows.update([len(view.lines)] * (first.get(each.name) == "proposed"))
         view.policies.append(each.name)

@@ -41,6 +41,8 @@ HOUSED = bound(
 NEAR = bound(
     Input("region", "number"), Bin("range", None, 3.0), Bin("range", 3.0, points=-1.0), Bin("missing", points=-1.0)
 )
+_LATE_AND_IN_DEBT = [(Bin("range", None, x), Bin("range", x, points=-1.0), MISSING) for x in (0.0, 0.5)]
+BOTH = Cutoff(CardScore(Scorecard.of([Input(LATE, "number"), Input(DEBT, "number")], _LATE_AND_IN_DEBT, 1.0)), 0.0)
 
 
 def corrected(higher_is_better=True):
@@ -97,7 +99,9 @@ def rule_of(kind, folder):
     return {
         "column": lambda: Cutoff(OWN, 0.30000005).within(Reach(None, (NOT_LATE, HOUSED))),
         "corrected": lambda: Cutoff(corrected(), 0.4).within(Reach(Cutoff(OWN, 0.37), (NOT_LATE,))),
-        "everyone": lambda: Cutoff(card.score, math.inf).within(Reach(Cutoff(corrected(False), 0.7), (NEAR, HOUSED))),
+        "everyone": lambda: Cutoff(card.score, math.inf).within(
+            Reach(Cutoff(corrected(False), 0.7), (NEAR, HOUSED, BOTH))
+        ),
         "trees on a card": lambda: study(True).candidates["blind"].policy.rule.within(Reach(card, (NOT_LATE,))),
         "card on trees": lambda: card.within(Reach(Cutoff(own_score(own_trees(folder, "lightgbm")), 0.3), (HOUSED,))),
     }[kind]()

@@ -85,6 +85,24 @@ def test_no_remedy_approves_whom_a_knock_out_rule_refused_or_who_scores_far_belo
         assert done.results.candidates[name].out_of_reach < 0.002
 
 
+@pytest.mark.parametrize("rule", ["two numbers", "a number and a category", "none"])
+def test_a_knock_out_rule_on_two_inputs_is_kept(rule):
+    def lender(rows, seed):
+        frame, draw = applicants(rows, seed), np.random.default_rng(seed + 5)
+        frame["years"], frame["asked"] = draw.integers(12, size=rows), 500 * draw.integers(2, 50, size=rows)
+        frame["channel"] = draw.choice(["shop", "web", "broker"], rows)
+        second = {"two numbers": frame.asked >= 15_000, "a number and a category": frame.channel == "broker"}
+        barred = (frame.years < 2) & second.get(rule, False)
+        return frame.assign(approved=frame.approved * ~barred), barred
+
+    results, (new, barred) = advise(lender(12_000, 0)[0]).results, lender(20_000, 1)
+    approval = decided(results, results.proposal.policy, new)
+    assert not approval[barred].any()
+    assert approval[(new.approved == 1) & (new.years < 2)].mean() > 0.9
+    bounds = results.candidates[results.proposal.policy].policy.rule.reach.bounds
+    assert sum(len(each.columns()) > 1 for each in bounds) == (rule != "none")
+
+
 def test_today_is_counted_at_what_it_earned_and_the_slider_agrees_with_the_remedies():
     frame, done = usual()
     test, tables = frame[frame.part == "test"], result_tables(done.results)
