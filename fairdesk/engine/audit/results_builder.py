@@ -180,12 +180,17 @@ class ResultsBuilder:
             *((x.policy, x.limit) for x in proposals),
         ]
         overturned = {name: why for name, limit in held if (why := self._candidates[name].overturned(limit))}
-        withdrawn = overturned.get(proposals[0].policy) if proposals else None
+        refuted = dict(overturned)
+        if free and (high := self._candidates[free.policy.name].kept.high) is not None and high < 1:
+            refuted.setdefault(free.policy.name, say("verdict.withdrawn", harm=say("harm.costs")))
+        standing = tuple(x for x in proposals if x.policy not in (refuted if x.kind == "no_cost" else overturned))
+        withdrawn = refuted[proposals[0].policy] if proposals and proposals[0] not in standing else None
+        overturned |= {proposals[0].policy: withdrawn} if withdrawn else {}
         return replace(
             remedies,
             verdicts=tuple(each.without(overturned.get(each.recommended or "")) for each in verdicts),
-            proposals=() if withdrawn else tuple(each for each in proposals if each.policy not in overturned),
-            no_cost=free.policy.name if free and free.policy.name not in overturned else None,
+            proposals=() if withdrawn else standing,
+            no_cost=free.policy.name if free and free.policy.name not in refuted else None,
             withdrawn=withdrawn,
             overturned=overturned,
         )

@@ -10,14 +10,15 @@ import numpy as np
 from fairdesk.engine.portfolio.unknown_outcomes import CENTRAL, HIGH, LOW
 from fairdesk.engine.remedies.choice import NOISIEST, Grounds, TunedPolicy, is_usable, too_few
 from fairdesk.engine.remedies.problem import Problem
-from fairdesk.engine.remedies.registry import complexity
+from fairdesk.engine.remedies.registry import METHODS, complexity
 from fairdesk.engine.stats.criteria import within
+from fairdesk.engine.stats.swap_sets import revenue_difference
 
 PILOT_BEYOND = 0.05
 """The share of today's revenue by which the cautious end may lie under the central figure, for adoption."""
 Z_SURE, Z_POWER = 1.645, 0.842
 USUAL_WINDOW = 12
-ALIKE_GAPS, MOST_OF_THE_WAY = 0.01, 2 / 3
+ALIKE_GAPS, MOST_OF_THE_WAY = 0.01, 0.6
 """The best of hundreds of models is flattered by the rows that chose it, so a simpler one may fall this far short."""
 
 
@@ -63,8 +64,12 @@ def costs_nothing(problem: Problem, policies: Sequence[TunedPolicy], grounds: Gr
         """A model that was learnt or picked on these rows must win by more than the luck of that."""
         if not each.metrics.feasible or (gain := each.revenue - base.revenue) < 0:
             return False
-        is_todays = each.policy.dropped_from_own or each.policy.method == "cutoff"
-        return bool(is_todays) or gain >= Z_SURE * grounds.paired_error(each.policy, base.policy)
+        if each.policy.dropped_from_own or each.policy.method == "cutoff":
+            return True
+        on = METHODS[each.policy.method].problem(problem)
+        new, old = (x.policy.rule.approval(on.applicants) for x in (each, base))
+        # A trained base is also handicapped here, since its folds learnt from fewer rows.
+        return gain >= (1 + 2 * (base.policy.name != "existing")) * revenue_difference(on.tune, new, old)[1]
 
     free = list(filter(is_free, fairer))
     if not free or too_few(problem.gap.criterion, free[0].metrics):

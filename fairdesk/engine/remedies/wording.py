@@ -33,6 +33,7 @@ WORDING = {
     "harm.no_narrower": "it narrows the gap by no more than chance would",
     "harm.other": 'it opens a material gap by "{attribute}" ({gap})',
     "harm.out_of_reach": "{share:percent} of its approvals are unlike any loan that you have booked",
+    "harm.costs": "it earns less than today's policy, though it was to cost nothing",
     "harm.limit": "it breaks its limit",
     "verdict.harmful": "The best remedy that meets it is not recommended, because {harm}.",
     "verdict.withdrawn": "A recommendation was withdrawn, because on the applicants held out {harm}. No other is put "
