@@ -37,11 +37,11 @@ DRAWN = {"png", "docx", "pdf"}
 
 def run(options: argparse.Namespace) -> int:
     from fairdesk.engine.analyses.registry import EXPORTS
+    from fairdesk.engine.audit.hmda_study import standard_study
     from fairdesk.engine.base.files import locked, writing
     from fairdesk.engine.base.manifest import Manifest
     from fairdesk.engine.exhibits.phrases import Headline, in_terms_of
     from fairdesk.engine.policies.models.cluster import runner_at
-    from fairdesk.engine.portfolio.hmda_study import standard_study
     from fairdesk.engine.project.file import ProjectFile
     from fairdesk.engine.project.project import Project
     from fairdesk.engine.remedies.registry import chosen_methods
@@ -203,11 +203,12 @@ def estimate(options: argparse.Namespace) -> int:
     from fairdesk.engine.base.files import Inputs, write_file
     from fairdesk.engine.deployment.row_estimates import estimate_file
     from fairdesk.engine.study.estimation import Estimation
+    from fairdesk.export.csv_file import estimates_bytes
 
     inputs = Inputs().including(options.file, options.places)
     inputs.check(options.out)
     sources = Estimation.model_validate({key: x for key, x in vars(options).items() if key in Estimation.model_fields})
     found = estimate_file(options.file, sources, options.id, Progress())
-    write_file(options.out, found.csv(), inputs)
+    write_file(options.out, estimates_bytes(found, options.out), inputs)
     print(*map(ENGLISH.render, found.notes), sep="\n")
     return 0

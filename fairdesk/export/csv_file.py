@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from fairdesk.engine.deployment.row_estimates import RowEstimates
 from fairdesk.engine.exhibits.sheet import Sheet, as_text
 
 
@@ -23,6 +24,11 @@ def table_bytes(sheet: Sheet, path: Path = Path()) -> bytes:
     from fairdesk.export.xlsx_file import xlsx_bytes
 
     return xlsx_bytes([sheet])
+
+
+def estimates_bytes(found: RowEstimates, path: Path) -> bytes:
+    """As `table_bytes`, by a quicker way for a million rows of CSV."""
+    return table_bytes(found.sheet, path) if path.suffix.casefold() == ".xlsx" else found.csv()
 
 
 def _cell(value: object) -> object:

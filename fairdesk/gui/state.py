@@ -81,6 +81,8 @@ class StudyState(QObject):
     """The data file has to be read again."""
     period_added = Signal()
     page_wanted = Signal(str)
+    job_wanted = Signal(object)
+    """A panel has a `Job` to be done in the background."""
 
     def __init__(self, parent: QObject, document: Document, results: Results | None) -> None:
         super().__init__(parent)

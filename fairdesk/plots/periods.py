@@ -16,10 +16,11 @@ from fairdesk.engine.exhibits.phrases import policy_title
 from fairdesk.engine.monitoring.measure import periods_of
 from fairdesk.engine.monitoring.period_summary import period_title
 from fairdesk.engine.project.project import Period, Project
-from fairdesk.engine.report.sections.periods import MONITORED_METRICS, marked_title
+from fairdesk.engine.report.sections.periods import marked_title, monitored_metrics
 from fairdesk.engine.stats.intervals import Estimate
 from fairdesk.engine.stats.judgements import tolerated
-from fairdesk.engine.stats.metrics import is_ratio
+from fairdesk.engine.stats.metrics import is_in_points, is_ratio
+from fairdesk.engine.stats.prices import in_basis_points
 from fairdesk.engine.study.schema import Metric
 from fairdesk.plots.chart import Chart, dashed
 from fairdesk.plots.style import GREY, PALETTE, Theme, faded, group_style
@@ -33,8 +34,8 @@ LIMIT_COLOUR = PALETTE[5]
 def period_attributes(project: Project) -> list[str]:
     """The attributes with a gap measured in some later period."""
     attributes = project.results.attributes if project.results else {}
-    later = periods_of(project)[1:] if project.periods else ()
-    return [name for name in attributes if any(_series(later, name, metric) for metric in MONITORED_METRICS)]
+    periods = periods_of(project) if project.periods else ()
+    return [name for name in attributes if any(_series(periods[1:], name, x) for x in monitored_metrics(periods))]
 
 
 def _series(periods: Sequence[Period], attribute: str, metric: Metric) -> dict[str, dict[int, Estimate]]:
@@ -67,7 +68,9 @@ class PeriodsChart(Chart):
         groups, policy = results.attributes[attribute], policy_title(results.candidates[periods[0].policy].policy)
         names: dict[str, Value] = {"attribute": attribute, "reference": groups.reference, "policy": policy}
         self.title.setText(tr('Gaps by {attribute} over time, compared with "{reference}": {policy}', **names))
-        by_metric = {metric: found for metric in MONITORED_METRICS if (found := _series(periods, attribute, metric))}
+        by_metric = {
+            metric: found for metric in monitored_metrics(periods) if (found := _series(periods, attribute, metric))
+        }
         drawn = [group for group in groups.names if any(group in series for series in by_metric.values())]
         for group in drawn:
             self.key(*group_style(groups, group), group)
@@ -108,8 +111,12 @@ class PeriodsChart(Chart):
         self, results: Results, attribute: str, metric: Metric, series: dict[str, dict[int, Estimate]]
     ) -> None:
         groups, name, ratio = results.attributes[attribute], self.term(f"metric.{metric}"), is_ratio(metric)
-        panel = self._timeline(name if ratio else self.translator.tr("{metric} (points)", metric=name))
-        scale, extent = (1 if ratio else 100), [float(ratio)]
+        scale, extent, tr = 1.0, [float(ratio)], self.translator.tr
+        if is_in_points(metric):
+            scale, name = 100, tr("{metric} (points)", metric=name)
+        elif metric.endswith("price_gap") and (points := in_basis_points(1, results.price_unit)):
+            scale, name = points, tr("{metric} (basis points)", metric=name)
+        panel = self._timeline(name)
         panel.addItem(pg.InfiniteLine(float(ratio), angle=0, pen=pg.mkPen(GREY)))
         if threshold := results.thresholds.get(metric):
             extent += (band := [scale * edge for edge in tolerated(metric, threshold)])

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
+from fairdesk.engine.audit.hmda_study import HmdaFile
 from fairdesk.engine.base import FairDeskError, Message, Progress, say
-from fairdesk.engine.portfolio.hmda_study import HmdaFile
 from fairdesk.engine.reading.hmda.layouts import may_be_hmda
 from fairdesk.engine.study.cells import cell_key, heading_words
 from fairdesk.session.data_profile import DataProfile, profile_data

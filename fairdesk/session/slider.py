@@ -77,8 +77,8 @@ class Slider:
             gap = problem.gap.estimate(overall[problem.gap.attribute].counts)
             tune = problem.at_cutoff(self._tune, cutoff, policy.rule)
             if self.setting and 0 <= tune.too_tight < 1:
-                margins = problem.gap.confidence_margins(tune.counts[problem.gap.attribute])
-                tune = replace(tune, too_tight=min(float(margins.max()), 0.999))
+                margin = problem.gap.least_margin(tune.counts[problem.gap.attribute])
+                tune = replace(tune, too_tight=min(margin, 0.999))
             candidate, points[problem.gap.attribute] = replace(candidate, gap=gap, tune=tune), tune.groups
         moved = replace(
             results,

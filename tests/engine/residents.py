@@ -27,12 +27,18 @@ def _drawn(rng, weights, size):
     return np.searchsorted(totals, rng.random(size) * totals[-1])
 
 
-def residents(rows, seed=0, states=SOUTH, minorities=1.0, level="tract"):
-    """Each race but White applies `minorities` times as often as it does. `mix` is the Black share of the place."""
+def residents(rows, seed=0, states=SOUTH, minorities=1.0, level="tract", black=1.0, regional=0.0):
+    """Each race but White applies `minorities` times as often as it does. `mix` is the Black share of the place.
+
+    Black residents apply `black` times as often again. With `regional`, White people bear a surname so many times more
+    often as all its bearers in the nation are Black, as they do in much of the South.
+    """
     rng, places = np.random.default_rng(seed), census(level)
     places = places[(places.code // (10**9 if level == "tract" else 10**10)).isin(states)] if level != "zip" else places
     people = places[list(RACE_KEYS)].to_numpy(float)
-    place, race = np.divmod(_drawn(rng, (people * [1, *[minorities] * 5]).ravel(), rows), len(RACES))
+    place, race = np.divmod(
+        _drawn(rng, (people * [1, minorities * black, *[minorities] * 4]).ravel(), rows), len(RACES)
+    )
     frame = pd.DataFrame(
         {"id": np.arange(rows) + 1, level: places.code.to_numpy()[place], "truth": np.take(RACES, race)}
     )
@@ -40,7 +46,9 @@ def residents(rows, seed=0, states=SOUTH, minorities=1.0, level="tract"):
     for column, table in (("surname", census("surnames")), ("first_name", census("first_names"))):
         lines = np.zeros(rows, int)
         for code, key in enumerate(RACE_KEYS):
-            lines[race == code] = _drawn(rng, table.people * table[key].astype(float), (race == code).sum())
+            weights = table.people * table[key].astype(float)
+            weights *= 1 + regional * (table.black / 10_000) * ((column, key) == ("surname", "white"))
+            lines[race == code] = _drawn(rng, weights, (race == code).sum())
         frame[column] = table.name.str.title().take(lines).array
     frame["true_sex"] = np.where(rng.random(rows) < table.female.to_numpy()[lines] / 10_000, "women", "men")
     return frame

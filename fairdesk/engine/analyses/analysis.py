@@ -71,6 +71,10 @@ class Analysis(ABC, Generic[Found]):
         """What the summary says after the findings, such as that it looked and found none."""
         return ()
 
+    def limits(self, results: Results) -> Iterable[Message]:
+        """What it could not test, which the brief says among its first limitations."""
+        return ()
+
     def row_tables(self, results: Results, rows: StudyRows | None, translator: Translator) -> RowTables:
         """Its tables of single applicants, which are written only on request. Only one with an `export` is asked."""
         raise NotImplementedError

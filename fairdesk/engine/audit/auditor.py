@@ -116,7 +116,7 @@ class Auditor:
             groups = dict(zip(grouping.names, own, strict=True))
             disparities = tuple(compare_groups(groups, grouping.reference, thresholds))
             audit = Audit(policy.name, self.rows, segment, grouping.name, grouping.reference, groups, disparities)
-            audits.append(replace(audit, price_unit=self.portfolio.price_unit))
+            audits.append(replace(audit, price_unit=self.portfolio.price_unit, not_judged=grouping.rule.not_judged))
         return audits
 
     def _estimated_eod(self, audit: Audit, breakdown: Breakdown, approval: Floats) -> list[Disparity]:

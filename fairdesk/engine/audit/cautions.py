@@ -7,11 +7,11 @@ from itertools import permutations
 
 import numpy as np
 
+from fairdesk.engine.audit.hmda_study import hmda_limitations
 from fairdesk.engine.audit.results import Candidate
 from fairdesk.engine.base import FairDeskError, Message, say
 from fairdesk.engine.policies.models.scorecard import Bin, Scorecard
 from fairdesk.engine.portfolio.grouping import EstimatedGrouping, Grouping
-from fairdesk.engine.portfolio.hmda_study import hmda_limitations
 from fairdesk.engine.portfolio.loan_fields import NO_OUTCOME, numbers_of
 from fairdesk.engine.portfolio.portfolio import Portfolio
 from fairdesk.engine.portfolio.unknown_outcomes import MOST_OUT_OF_REACH

@@ -1,5 +1,6 @@
 """The controls that cannot serve, and those that need a warning. Judged without the test rows."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -10,12 +11,17 @@ from fairdesk.engine.audit.leaks import MOST_ROWS_SCREENED
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.portfolio.portfolio import Portfolio, PreparedPortfolio
 from fairdesk.engine.portfolio.roles import Roles
+from fairdesk.engine.reading.table import Column
 from fairdesk.engine.study import Study
+from fairdesk.engine.study.cells import heading_words
 from fairdesk.engine.study.columns import Role
 from fairdesk.engine.study.profile import Profile
 
 PROXY_AUC = 0.9
 MOSTLY_MISSING = 0.9
+LOWEST_SCORE, HIGHEST_SCORE, FEWEST_SCORES = 300, 900, 30
+_SCORE = re.compile(r"scor(e|ing)|fico|vantage|beacon|empirica|schufa|cotation|note (de )?(risque|credit)")
+_NO_SCORE = re.compile(r"type|model|version|date|reason|source|flag|fraud|tract|walk|advantage")
 _REFUSED: dict[Role, str] = {
     "id": "id",
     "id_like": "id",
@@ -35,6 +41,26 @@ class ScreenedControls:
     dropped: tuple[str, ...] = ()
     dropped_of_price: tuple[str, ...] = ()
     warnings: tuple[Message, ...] = ()
+
+
+def names_credit_score(heading: str) -> bool:
+    words = " ".join(heading_words(heading))
+    return bool(_SCORE.search(words)) and not _NO_SCORE.search(words)
+
+
+def _has_shape_of_score(column: Column) -> bool:
+    """Whether its numbers are whole, and spread over the upper part of a bureau's range."""
+    if column.type != "number" or column.numbers is None or not len(filled := column.numbers[column.numbers > 0]):
+        return False
+    low, middle, high = np.quantile(filled[:MOST_ROWS_SCREENED], [0.01, 0.5, 0.95])
+    values = np.unique(filled[:MOST_ROWS_SCREENED])
+    return bool(
+        low >= LOWEST_SCORE
+        and middle > 600
+        and high <= HIGHEST_SCORE
+        and len(values) > FEWEST_SCORES
+        and not (values % 1).any()
+    )
 
 
 def screen_controls(
@@ -61,6 +87,8 @@ def screen_controls(
         elif name not in leaks:
             if (share := float(np.average(empty, weights=everyone.weight))) >= MOSTLY_MISSING:
                 warnings.append(say("controls.mostly_missing", column=column.name, share=share))
+            if not names_credit_score(name) and _has_shape_of_score(column):
+                warnings.append(say("controls.taken_for_score", column=name))
             if role == "attribute" or profile.characteristic(column.name) or name in study.model.protected:
                 warnings.append(say("controls.names_protected", column=column.name))
             else:
@@ -82,6 +110,7 @@ def _proxy_warnings(name: str, parts: tuple[Portfolio, ...], attributes: Indicat
         return
     alone = SingleInput(name, parts)
     for attribute, groups in attributes.items():
-        areas = group_aucs(alone, groups)
+        apart = parts[0].attributes[attribute].rule.not_judged
+        areas = group_aucs(alone, {group: own for group, own in groups.items() if group not in apart})
         if areas and areas[group := max(areas, key=areas.__getitem__)] >= PROXY_AUC:
             yield say("controls.proxy", column=name, group=group, attribute=attribute, auc=areas[group])

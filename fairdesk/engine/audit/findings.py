@@ -195,7 +195,7 @@ def _behind(results: Results, audit: Audit, kind: str, group: str) -> float:
 def _finding(
     results: Results, audit: Audit, kind: str, gap: Disparity | None, reference: str | None = None
 ) -> Finding | None:
-    if not gap or gap.estimate.value is None:
+    if not gap or gap.estimate.value is None or gap.group in audit.not_judged:
         return None
     reference, value = reference or audit.reference, gap.estimate.value
     own, other = (_behind(results, audit, kind, group) for group in (gap.group, reference))
@@ -215,7 +215,9 @@ def _with_widest_pair(results: Results, audit: Audit, own: list[Finding], metric
     """Where the reference is at neither end, the worst-treated group is set against the best, if that is graver."""
     kind, (rate,) = ERROR_RATES if metric == "eod" else DENIAL.name, RATES[metric]
     rates = {group: x for group, counts in audit.known.items() if (x := counts.rate(rate)) is not None}
-    large = large_groups({group: _behind(results, audit, kind, group) for group in rates})
+    large = large_groups(
+        {group: _behind(results, audit, kind, group) for group in rates if group not in audit.not_judged}
+    )
     if len(large) < 2 or audit.segment is not None:
         return own
     worse, *_, better = sorted(large, key=rates.__getitem__)

@@ -145,6 +145,18 @@ def follows_decision(sides: ValueCounts, column: Column) -> bool:
     return not is_count and sides.belong_to(BAD, sides.real_values(BAD), PURITY)
 
 
+def of_approved_alone(study: Study, table: Table, names: Iterable[str]) -> set[str]:
+    """The columns with a value for approved loans alone, however few, as a pricing exception has."""
+    if (refused := read_refusals(table, study.existing)) is None or refused.all() or not refused.any():
+        return set()
+    sides = {name: ValueCounts.of(table.column(name), np.where(refused, BAD, GOOD)) for name in names}
+    return {
+        name
+        for name, each in sides.items()
+        if each.counts.shape[1] > 1 and each.belong_to(GOOD, each.real_values(GOOD))
+    }
+
+
 def find_leaks(
     study: Study, table: Table, outcome: Codes, names: Iterable[str], check: Callable[[], None] = lambda: None
 ) -> dict[str, Leak]:

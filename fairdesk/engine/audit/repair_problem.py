@@ -88,12 +88,7 @@ def repair_problem(
     problem = Problem(repair, (gaps[0], *others), base, inputs, roles, trainer, rows, limits, kept, evidence)
     if not confidence:
         return problem, notes
-    # The margin that even a policy with no gap would need, if it approved each outcome as often as today's does.
-    approved, sizes = (np.bincount(rows.outcome, rows.weight * each, 3) for each in (approval, 1.0))
-    by_outcome = (approved / np.where(sizes > 0, sizes, 1))[rows.outcome]
-    alike = np.full(len(rows), approved.sum() / sizes.sum())
-    even = problem.metrics(problem.count(alike if "approval_rate" in rates_of(gaps[0].criterion) else by_outcome))
-    margins = [float(each.confidence_margins(even.counts[each.attribute]).max()) for each in gaps]
+    margins = [each.least_margin(problem.today.counts[each.attribute]) for each in gaps]
     if any(each.limit <= margin for each, margin in zip(gaps[1:], margins[1:], strict=True)):
         return replace(problem.without_margin, too_tight=1.0), notes
     return replace(problem, too_tight=min(margins[0], 0.999)), notes

@@ -6,6 +6,7 @@ from functools import cached_property
 from math import isclose
 from typing import Any
 
+from fairdesk.engine.audit.control_screening import names_credit_score
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.policies.models.usual_values import InputBaseline
 from fairdesk.engine.policies.read_schema import ReadSchema, read_schema_for
@@ -113,6 +114,14 @@ class Audit:
     loans: dict[str, Loans] = field(default_factory=dict)
     price_unit: PriceUnit | None = None
     """None where there is no price, where its unit is in doubt, and in the results of FairDesk 0.1."""
+    not_judged: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.not_judged:
+            bare = (
+                Disparity(x.group, x.metric, x.estimate) if x.group in self.not_judged else x for x in self.disparities
+            )
+            object.__setattr__(self, "disparities", tuple(bare))
 
     @property
     def known(self) -> dict[str, Counts]:
@@ -310,6 +319,15 @@ class Results:
     def stages(self) -> Stages:
         origin = self.provenance
         return stages_of(self.study, self.price_unit, origin.dropped_controls, origin.dropped_price_controls)
+
+    def lacks_credit_score(self, stage: str) -> bool:
+        """Whether a stage has controls, and none of them is a credit score."""
+        controls, existing = self.stages[stage].controls, self.study.existing
+        scores = [
+            existing and existing.score,
+            *(x.values["column"] for x in self.warnings if x.kind == "taken_for_score"),
+        ]
+        return bool(controls) and not any(name in scores or names_credit_score(name) for name in controls)
 
     @property
     def base(self) -> Candidate:

@@ -2,13 +2,14 @@
 
 WORDING = {
     "controls.constant": 'The control "{column}" has the same value, or none, in every row, and is left out.',
-    "controls.id": 'The control "{column}" is an identifier, which makes no two applicants alike, and is left out. If '
+    "controls.id": 'The control "{column}" is an identifier, which no two applicants share, and is left out. If '
     'it is a real factor, give it the role of an input ("allow").',
     "controls.protected": 'The control "{column}" is a protected attribute, which would explain its own gap away, and '
     'is left out. If you may lawfully go by it, list it in "allow".',
+    "controls.taken_for_score": 'The control "{column}" is taken for a credit score, by its values.',
     "controls.later": 'The control "{column}" is only known with the decision or after it, and is left out.',
-    "controls.mostly_missing": 'The control "{column}" is missing in {share:percent} of the rows, so it makes few '
-    "applicants alike.",
+    "controls.mostly_missing": 'The control "{column}" is missing in {share:percent} of the rows, so it can '
+    "explain little.",
     "controls.names_protected": 'The control "{column}" is a protected characteristic. It is used, but it may be no '
     "legitimate factor, and it can hide a gap.",
     "controls.proxy": 'The control "{column}" is a close proxy of {attribute}: alone it tells who is in "{group}", '
@@ -119,6 +120,7 @@ WORDING = {
 }
 WARNINGS = {
     "limit": (None, "limitation"),
+    "controls.taken_for_score": ("taken_for_score", "note"),
     "caution": (None, "caution"),
     "caution.bad_rate": ("bad_rate", "caution"),
     "caution.widens": ("other_gap", "caution"),

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from fairdesk.engine.base import ENGLISH, FairDeskError, Message, Progress, naming, say
-from fairdesk.engine.exhibits.sheet import as_text
+from fairdesk.engine.exhibits.sheet import Sheet, as_text
 from fairdesk.engine.portfolio.census import RACE_KEYS
 from fairdesk.engine.portfolio.estimation.bisg import BASES, COMPANY, NONE, CensusLookup, match_rates
 from fairdesk.engine.portfolio.estimation.places import distinct_cells
@@ -43,6 +43,11 @@ class RowEstimates:
 
     columns: dict[str, Array]
     notes: tuple[Message, ...]
+
+    @property
+    def sheet(self) -> Sheet:
+        rounded = (pc.round(x, DECIMALS) if pa.types.is_floating(x.type) else x for x in self.columns.values())
+        return Sheet("estimates", tuple(self.columns), list(zip(*(each.to_pylist() for each in rounded), strict=True)))
 
     def csv(self) -> bytes:
         def written(name: str, values: Array) -> Array:

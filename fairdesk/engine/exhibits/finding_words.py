@@ -6,7 +6,15 @@ from dataclasses import replace
 from fairdesk.engine.audit.findings import ERROR_RATES, Finding, turned
 from fairdesk.engine.audit.results import Audit, Results
 from fairdesk.engine.base import Message, Value, say
-from fairdesk.engine.exhibits.phrases import Headline, in_units, interval_ends, joined, missing_factor, money_words
+from fairdesk.engine.exhibits.phrases import (
+    Headline,
+    controls_named,
+    in_units,
+    interval_ends,
+    joined,
+    missing_factor,
+    money_words,
+)
 from fairdesk.engine.stats.intervals import Estimate
 from fairdesk.engine.stats.metrics import is_ratio
 from fairdesk.engine.stats.prices import in_money
@@ -28,13 +36,30 @@ def shown_ratio(finding: Finding) -> float:
     return round((ratio.low if ratio.value == math.inf else ratio.value) or 0.0, 2)
 
 
-def statement(results: Results, finding: Finding) -> Message:
+def is_after_controls(results: Results, finding: Finding) -> bool:
+    return finding.kind in results.stages and finding.measure == results.stages[finding.kind].adjusted
+
+
+def needs_score(results: Results, finding: Finding | None) -> bool:
+    """Whether it is a material gap after controls that a credit score, which they lack, could explain."""
+    return bool(
+        finding
+        and finding.is_material
+        and is_after_controls(results, finding)
+        and results.lacks_credit_score(finding.kind)
+    )
+
+
+def statement(results: Results, finding: Finding, in_verdict: bool = False) -> Message:
     """Who fares worse, and by how much, in one sentence."""
     if finding.sentence:
         return finding.sentence
     figure = in_units(finding.measure, finding.shortfall.value, unit=finding.unit)
     key = f"lead.{finding.measure}" + "_at_least" * (finding.shortfall.value == math.inf)
-    return _located(results, finding, say(key, figure=figure, ratio=shown_ratio(finding), **_names(finding)))
+    values: dict[str, Value] = {"figure": figure, "ratio": shown_ratio(finding), **_names(finding)}
+    if is_after_controls(results, finding):
+        values["controls"] = controls_named(results, finding.kind) if in_verdict else say("as.the_controls")
+    return _located(results, finding, say(key, **values))
 
 
 def verdict_on(results: Results, finding: Finding) -> tuple[Message, Message | None]:
@@ -45,13 +70,18 @@ def verdict_on(results: Results, finding: Finding) -> tuple[Message, Message | N
     raw, judged = _raw_to_state(finding), _judged(finding)
     if raw is None:
         sure = say("lead.sure", judgement=judged, interval=interval(finding))
-        return statement(results, finding), joined([sure, _money(results, finding), settle, _elders(results, finding)])
+        return statement(results, finding, in_verdict=True), joined(
+            [sure, _money(results, finding), settle, _elders(results, finding)]
+        )
     first, left = statement(results, raw), _towards(raw, finding)
     if not finding.is_material and raw.is_material:
         first = say("then", first=first, second=say(f"lead.explained_{finding.explained or 'perhaps'}"))
     figure = in_units(finding.measure, left.value, unit=finding.unit)
-    alike = say("lead.alike", figure=figure, interval=interval(finding, left), judgement=judged)
-    return first, joined([alike, settle, _elders(results, finding)])
+    controls = controls_named(results, finding.kind)
+    after = say(
+        "lead.after_controls", controls=controls, figure=figure, interval=interval(finding, left), judgement=judged
+    )
+    return first, joined([after, settle, _elders(results, finding)])
 
 
 def caveat_on(results: Results, finding: Finding) -> Message | None:
@@ -60,8 +90,13 @@ def caveat_on(results: Results, finding: Finding) -> Message | None:
     if not stage or results.audited.name != "existing":
         return None
     if finding.measure == stage.adjusted:
-        return missing_factor(results)
+        return say("lead.unexplained") if needs_score(results, finding) else missing_factor(results, stage.name)
     return say("headline.raw_unadjustable" if stage.controls else "lead.raw")
+
+
+def estimate_remarks(results: Results, finding: Finding, *kinds: str) -> list[Message]:
+    """The warnings of those kinds on the finding's estimated attribute."""
+    return [x for x in results.warnings if x.kind in kinds and x.values["attribute"] == finding.attribute]
 
 
 def in_full(results: Results, policy: str, finding: Finding) -> Headline:
@@ -69,8 +104,9 @@ def in_full(results: Results, policy: str, finding: Finding) -> Headline:
     if finding.sentence:
         return Headline(finding.sentence, finding.judgement)
     audit, stage = results.audit(policy, finding.attribute, finding.segment), results.stages.get(finding.kind)
-    adjusted = stage is not None and finding.measure == stage.adjusted
-    remarks = [_money(results, finding), missing_factor(results) if adjusted else None]
+    adjusted = is_after_controls(results, finding)
+    remarks = [_money(results, finding), missing_factor(results, finding.kind) if adjusted else None]
+    remarks += estimate_remarks(results, finding, "declared_disagree")
     if finding.kind == DENIAL.name:
         remarks.append(_ratios(audit, finding, adjusted))
     if stage and not adjusted and policy == "existing":

@@ -12,9 +12,10 @@ from fairdesk.engine.stats.intervals import Estimate
 from fairdesk.engine.stats.judgements import Disparity, Judgement
 from fairdesk.engine.stats.metrics import is_ratio
 from fairdesk.engine.stats.prices import in_basis_points
+from fairdesk.engine.stats.stages import DENIAL
 
 Topic = Literal["losses", "unfinished", "estimated"]
-MOST_NAMED = 2
+MOST_NAMED, MOST_CONTROLS_NAMED = 2, 4
 NO_SCORE = say("hmda.no_score")
 
 
@@ -92,13 +93,20 @@ def policy_description(policy: Policy) -> list[Message]:
     return [*filter(None, [policy.change]), *policy.rule.describe(), *policy.rule.reach.describe()]
 
 
-def missing_factor(results: Results) -> Message:
-    return say("headline.no_credit_score" if results.study.lacks_credit_score else "headline.missing_factor")
+def missing_factor(results: Results, stage: str) -> Message:
+    return say("headline.no_credit_score" if results.lacks_credit_score(stage) else "headline.missing_factor")
 
 
-def lacking_score(results: Results) -> Message | None:
-    """The note that goes with every figure after controls from a public HMDA file."""
-    return NO_SCORE if results.study.lacks_credit_score else None
+def lacking_score(results: Results, stage: str = DENIAL.name) -> Message | None:
+    """The note that goes with every figure after controls that include no credit score."""
+    return NO_SCORE if results.lacks_credit_score(stage) else None
+
+
+def controls_named(results: Results, stage: str) -> Message:
+    controls = results.stages[stage].controls
+    named = controls if len(controls) <= MOST_CONTROLS_NAMED + 1 else controls[:MOST_CONTROLS_NAMED]
+    more = [say("as.more_controls", n=len(controls) - len(named))] if controls != named else []
+    return say("as.controls", controls=(*(say("as.control", name=name) for name in named), *more))
 
 
 def estimated_note(results: Results, *attributes: str) -> Message | None:

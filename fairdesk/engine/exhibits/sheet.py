@@ -47,8 +47,8 @@ def estimate_cells(name: str, estimate: Estimate) -> Line:
     return {name: estimate.value, f"{name}_low": estimate.low, f"{name}_high": estimate.high}
 
 
-def rate_cells(name: str, share: Share | None) -> Line:
-    return estimate_cells(name, rate_estimate(share))
+def rate_cells(name: str, share: Share | None, overall: float | None = None) -> Line:
+    return estimate_cells(name, rate_estimate(share, overall))
 
 
 def limits(*names: str) -> str:

@@ -72,8 +72,10 @@ def finding_entry(finding: Judgement | None) -> Entry:
     return Entry(say(f"finding.{finding}"), None, say(f"finding.{finding}.about"), finding) if finding else Entry("")
 
 
-def percentage(share: Share | None, reason: Message | None = None) -> Entry:
-    return with_interval("percent", rate_estimate(share)) if share and share.is_measurable else Entry(None, note=reason)
+def percentage(share: Share | None, reason: Message | None = None, overall: float | None = None) -> Entry:
+    if not share or not share.is_measurable:
+        return Entry(None, note=reason)
+    return with_interval("percent", rate_estimate(share, overall))
 
 
 def headings(names: str) -> tuple[str, ...]:

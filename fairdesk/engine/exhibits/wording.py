@@ -7,17 +7,21 @@ WORDING = {
     "headline.in_segment": 'Where {column} is "{segment}": {sentence}',
     "headline.is_judged": "This is {judgement}.",
     "headline.open_interval": "95% interval from {low}",
-    "headline.approval_compared": '"{worse}" is compared with like applicants in "{better}"',
-    "headline.price_compared": 'the prices of "{worse}" are compared with those of like borrowers in "{better}"',
-    "headline.withdrawal_compared": 'the withdrawals of "{worse}" are compared with those of like applicants in '
-    '"{better}"',
-    "headline.withdrawal_remains": 'the files of "{worse}" are withdrawn more often than like files in "{better}"',
+    "headline.approval_compared": '"{worse}" is compared with "{better}"',
+    "headline.price_compared": 'the prices of "{worse}" are compared with those of "{better}"',
+    "headline.withdrawal_compared": 'the withdrawals of "{worse}" are compared with those of "{better}"',
+    "headline.withdrawal_remains": 'the files of "{worse}" are withdrawn more often than those of "{better}", '
+    "beyond what the controls explain",
     "headline.withdrawal_explained": 'the controls explain why the files of "{worse}" are withdrawn more often than '
     'those of "{better}"',
     "headline.withdrawal_mostly_explained": 'the controls explain most of why the files of "{worse}" are withdrawn '
     'more often than those of "{better}"',
     "lead.adjusted_withdrawal_gap": 'By {attribute}, the files of "{worse}" are withdrawn {figure} more often than '
-    'like files in "{better}".',
+    'those of "{better}", after allowing for {controls}.',
+    "as.controls": "{controls:listed}",
+    "as.control": '"{name}"',
+    "as.more_controls": "{n:more control|more controls}",
+    "as.the_controls": "the controls",
     "lead.denial_ratio_at_least": 'By {attribute}, "{worse}" is denied at least {ratio:number} times as often as '
     '"{better}".',
     "lead.explained_all": "The controls explain it.",
@@ -50,7 +54,7 @@ WORDING = {
     "heading.odds_ratio": "Odds ratio",
     "heading.odds_ratio.about": "What one unit of the term multiplies the odds of denial by.",
     "metric.adjusted_withdrawal_gap": "Withdrawal gap after controls",
-    "metric.adjusted_withdrawal_gap.about": "The withdrawal gap between applicants who are alike in the controls.",
+    "metric.adjusted_withdrawal_gap.about": "The withdrawal gap that the controls do not explain.",
     "metric.denial_odds_ratio": "Denial odds ratio (regression)",
     "metric.denial_odds_ratio.about": "The group's odds of denial over the reference's, in a logistic regression.",
     "metric.regression_price_gap": "Price gap (regression)",
@@ -83,10 +87,9 @@ WORDING = {
     "metric.price_gap": "Price gap",
     "metric.price_gap.about": "How much more the group pays on approved loans, in the price's own units.",
     "metric.adjusted_approval_gap": "Approval gap after controls",
-    "metric.adjusted_approval_gap.about": "The approval gap that is left among applicants who are alike "
-    "in the controls.",
+    "metric.adjusted_approval_gap.about": "The approval gap that the controls do not explain.",
     "metric.adjusted_price_gap": "Price gap after controls",
-    "metric.adjusted_price_gap.about": "The price gap that is left among applicants who are alike in the controls.",
+    "metric.adjusted_price_gap.about": "The price gap that the controls do not explain.",
     "estimate.note": "The groups of {attributes:quoted} are estimated, not declared. Their gaps are far less "
     "precise, and say nothing of any one applicant.",
     "estimate.in_plot": "The groups of {attributes:quoted} are estimated.",
@@ -153,8 +156,7 @@ WORDING = {
     "note.elders": "The law allows a lender to favour applicants of {age} or older.",
     "headline.other_policy": 'These figures are those of "{policy}", not of "{selected}".',
     "headline.missing_factor": "A factor missing from the file could explain what remains.",
-    "headline.no_credit_score": "The controls include no credit score: that, or another factor missing from the "
-    "file, could explain what remains.",
+    "headline.no_credit_score": "What remains is unexplained by this file: the controls include no credit score.",
     "headline.raw": "This is a raw gap, with no control.",
     "as.points": "{value:points} points",
     "as.bare_points": "{value:points}",
@@ -174,8 +176,7 @@ WORDING = {
     "as.rise": "+{value:exact}",
     "as.basis_points": "{value:number:basis point|basis points}",
     "as.in_currency": "{value} {currency}",
-    "pairs.no_controls": "There are no matched pairs, which need your own decision or price, and controls by which "
-    "applicants are alike.",
+    "pairs.no_controls": "There are no matched pairs, which need your own decision or price, and controls to match by.",
     "regression.in_segment": '{stage} in "{segment}"',
     "after_controls.no_gap": "No gap can be measured here.",
     "after_controls.in_units": "{unit}. A positive gap is against the group.",

@@ -94,7 +94,7 @@ def rounded(study: Study, scanner: ChunkScanner) -> tuple[dict[str, Codes], dict
             # The table of types has each of the declared column's values, even one that the sample lacks.
             rule = estimated_rule(attribute, scanner.types.table, setting := f"attribute.{place}")
             rule, uneven = without_uneven_sources(rule, sample, read_refusals(sample, study.existing))
-            sampled = estimate_rows(rule, sample, setting)
+            sampled = estimate_rows(rule, sample, {}, setting)
             cells = Cells.grown(sampled.probabilities, CELLS if rule.names[2:] else CELLS_OF_TWO_GROUPS)
             work = partial(_sorted, rule, cells, setting)
             codes, sums, bases, notes = zip(*scanner.each(say("task.estimating"), names, work), strict=True)
@@ -115,7 +115,7 @@ def _sorted(
     rule: GroupRule, cells: Cells, setting: str, chunk: Table, origin: Origin
 ) -> tuple[Codes, Floats, Counter[str], tuple[Message, ...]]:
     """Each row's cell. And by cell, the sums of `certain`, `unplaced`, the chances, and any chances by place."""
-    found = estimate_rows(rule, chunk, setting)
+    found = estimate_rows(rule, chunk, {}, setting)
     codes, rows = cells.of(found.probabilities), found.probabilities
     lines = [rows.certain, rows.unplaced, *rows.chances, *(() if rows.by_place is None else rows.by_place)]
     sums = np.array([np.bincount(codes, each, len(cells.cut)) for each in lines], float)

@@ -11,6 +11,7 @@ from fairdesk.engine.base import say
 from fairdesk.engine.large_files.aggregate import WEIGHT, Breakpoints, ChunkScanner, Origin, stacked
 from fairdesk.engine.portfolio.estimated_groups import estimate_rows
 from fairdesk.engine.portfolio.estimation.correction import Correction, fit_correction
+from fairdesk.engine.portfolio.estimation.mix import Mix
 from fairdesk.engine.portfolio.estimation.probabilities import Probabilities
 from fairdesk.engine.portfolio.grouping import Grouping
 from fairdesk.engine.portfolio.groups import GroupRule, select
@@ -58,6 +59,8 @@ class StageReader:
     corrections: dict[tuple[bool, str | None, str], Correction] = field(default_factory=dict)
     """Each estimated attribute's, in each segment: for the decided files, and for those with the withdrawn."""
 
+    mixes: dict[str, Mix] = field(default_factory=dict)
+
     @classmethod
     def of(cls, study: Study, pooled: Table, everyone: Portfolio) -> "StageReader":
         existing, refused = study.existing, tuple[Cell, ...]()
@@ -74,6 +77,8 @@ class StageReader:
             strays = np.unique(_classes(existing, before[blanked])).tolist()
         segment = everyone.segment.rule if everyone.segment else None
         reader = cls(study, stages_of(study, everyone.price_unit), refused, rules, references, segment, tuple(strays))
+        mixes = {name: mix for each in groupings.values() if each.source for name, mix in each.source.mixes.items()}
+        reader = replace(reader, mixes=mixes)
         return replace(reader, corrections=dict(reader._corrections(pooled)))
 
     def _corrections(self, pooled: Table) -> Iterator[tuple[tuple[bool, str | None, str], Correction]]:
@@ -85,7 +90,7 @@ class StageReader:
 
     def probabilities(self, table: Table) -> dict[str, Probabilities]:
         rules = (rule for rule in self.attributes.values() if rule.is_estimated)
-        return {rule.name: estimate_rows(rule, table).probabilities for rule in rules}
+        return {rule.name: estimate_rows(rule, table, self.mixes).probabilities for rule in rules}
 
     def weights(self, stage: Place, probabilities: Mapping[str, Probabilities], rows: Codes) -> dict[Group, Floats]:
         """Each estimated group's weights, on those rows of a stage."""

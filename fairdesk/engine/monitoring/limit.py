@@ -2,16 +2,21 @@
 
 from dataclasses import replace
 
+from fairdesk.engine.analyses.focal_points.analysis import ANALYSIS as FOCAL_POINTS
+from fairdesk.engine.analyses.focal_points.analysis import focal_points
+from fairdesk.engine.audit.findings import in_order, stage_finding
 from fairdesk.engine.audit.results import Audit, Results
 from fairdesk.engine.base import Message, say
+from fairdesk.engine.exhibits.finding_words import in_full
 from fairdesk.engine.exhibits.phrases import Headline, in_units
 from fairdesk.engine.project.project import LimitCheck, Project
 from fairdesk.engine.remedies.constraints import ApprovalFloor, BadRateCeiling, Constraint, GapLimit
-from fairdesk.engine.report.gaps import gap_headlines
+from fairdesk.engine.report.gaps import MOST_STATED, gap_headlines
 from fairdesk.engine.report.proposal import limit_of
 from fairdesk.engine.stats.criteria import gap_estimate, why_no_gap, within
 from fairdesk.engine.stats.intervals import Estimate
 from fairdesk.engine.stats.sizes import FEWEST_TO_JUDGE
+from fairdesk.engine.stats.stages import have_controls
 from fairdesk.engine.study.schema import Criterion
 
 OTHER_LIMIT = "period.other_limit"
@@ -20,9 +25,11 @@ OTHER_LIMIT = "period.other_limit"
 def check_limit(project: Project, audits: tuple[Audit, ...]) -> LimitCheck:
     results = project.results
     assert results
-    if not results.remedies or not results.study.repair:
-        return _by_findings(results, audits)
-    repair, attribute = results.study.repair, results.remedies.attribute
+    repair, controlled = results.study.repair, have_controls(results.stages)
+    # Nobody is held to a limit that they neither set nor chose a policy at.
+    if not results.remedies or not repair or (controlled and not (project.chosen or repair.limits)):
+        return _after_controls(results, audits) if controlled else _by_findings(results, audits)
+    attribute = results.remedies.attribute
     limit = project.limit
     if limit is None:
         limit = limit_of(results, results.candidates[audits[0].policy])
@@ -50,12 +57,43 @@ def as_incomplete(check: LimitCheck, why: tuple[Message, ...]) -> LimitCheck:
 
 def period_findings(results: Results, audits: tuple[Audit, ...]) -> list[Headline]:
     """The summary's sentences about gaps, for another period's audits."""
-    period, found = replace(results, audits=audits, analyses={}), []
+    period, found = _as_results(results, audits), []
     for audit in audits:
         for headline in gap_headlines(period, audit.policy, audit.attribute) if audit.segment is None else ():
             if headline not in found:
                 found.append(headline)
     return found
+
+
+def _as_results(results: Results, audits: tuple[Audit, ...]) -> Results:
+    """The period as if it were the study, so that its findings allow for their number in the same way."""
+    points = focal_points(audits, results.attributes, results.stages.values()) if have_controls(results.stages) else ()
+    return replace(results, audits=audits, analyses={FOCAL_POINTS.name: points})
+
+
+def _after_controls(results: Results, audits: tuple[Audit, ...]) -> LimitCheck:
+    """A stage with controls is judged after them alone. A raw gap is no breach, and does not show that they hold."""
+    policy, period, stages = audits[0].policy, _as_results(results, audits), results.stages
+    measured = (each for each in FOCAL_POINTS.of(period) if each.tested.value is not None)
+    judged = [each for each in measured if each.adjusted or not stages[each.stage].controls]
+    measures = tuple(dict.fromkeys(stages[x.stage].adjusted if x.adjusted else stages[x.stage].raw for x in judged))
+    material = [
+        replace(finding, judgement="material")
+        for x in judged
+        if x.finding == "material" and not x.allowed
+        if (finding := stage_finding(period, period.audit(policy, x.attribute, x.segment), stages[x.stage], x.group))
+    ]
+    if material:
+        reasons = tuple(in_full(period, policy, each).message for each in in_order(material)[:MOST_STATED])
+        return LimitCheck("breached", True, reasons=reasons, measures=measures)
+    attributes = dict.fromkeys(audit.attribute for audit in audits)
+    if unmeasured := tuple(name for name in attributes if all(each.attribute != name for each in judged)):
+        return LimitCheck(
+            "not_measurable",
+            reasons=(say("period.unmeasured_after_controls", attributes=unmeasured),),
+            measures=measures,
+        )
+    return LimitCheck("holds", all(each.finding != "inconclusive" for each in judged), measures=measures)
 
 
 def _by_gap(criterion: Criterion, limit: float, audit: Audit, groups: tuple[str, ...]) -> LimitCheck:
@@ -94,7 +132,8 @@ def _by_findings(results: Results, audits: tuple[Audit, ...]) -> LimitCheck:
         if each.finding == "material"
     ]
     if material:
-        return LimitCheck("breached", True, reasons=tuple(material))
+        measures = (x.metric for audit in overall for x in audit.disparities if x.finding == "material")
+        return LimitCheck("breached", True, reasons=tuple(material), measures=tuple(dict.fromkeys(measures)))
     findings = {
         audit.attribute: {each.finding for each in audit.disparities if each.group in audit.known}
         - {None, "not_measurable"}

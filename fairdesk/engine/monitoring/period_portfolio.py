@@ -261,7 +261,7 @@ class PeriodPortfolio:
             if not self._need([column], "source"):
                 self._add_blank(column, "number")
         rule, uneven = without_uneven_sources(rule, self._table, refused)
-        found = estimate_rows(rule, self._table)
+        found = estimate_rows(rule, self._table, self._weight())
         self.notes += [each for each in (*uneven, *found.notes) if each not in self.notes]
         return estimated_grouping(rule, found.probabilities, self._weight(), before.reference, before.known)
 

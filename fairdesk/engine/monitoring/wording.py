@@ -42,6 +42,7 @@ WORDING = {
     "period.findings_not_measurable": "The thresholds cannot all be checked.",
     "period.material": 'By "{attribute}", "{group}" has a material finding: {metric}, {value}.',
     "period.unmeasured": "No gap with a threshold can be measured by {attributes:quoted}.",
+    "period.unmeasured_after_controls": "No gap after controls can be measured by {attributes:quoted}.",
     "period.other_policy": "Another policy was measured in {labels:quoted}, so those figures are not comparable.",
     "period.earlier": "This period was measured before the study's policy or groups were changed, and is not "
     "comparable. Measure it again.",

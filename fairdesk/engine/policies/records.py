@@ -14,7 +14,9 @@ from fairdesk.engine.study.estimation import Estimation
 CELLS = s.list_of(s.either(s.FLAG, s.WHOLE, s.NUMBER, s.TEXT))
 SELECTORS = s.map_of(s.either(s.TEXT, CELLS))
 COLUMN_TYPE = s.one_of("number text date")
-_PRODUCTS = s.optional(s.record(CrossProducts, group=s.WHOLE, separable=s.FLAG, sums=s.list_of(s.NUMBERS), rows=s.TEXT))
+_PRODUCTS = s.optional(
+    s.record(CrossProducts, group=s.WHOLE, separable=s.FLAG, sums=s.list_of(s.NUMBERS), rows=s.TEXT, scales=s.NUMBERS)
+)
 COUNTS = s.record(
     Counts,
     **s.each(s.NUMBER, "good_approved bad_approved unknown_approved good_refused bad_refused unknown_refused"),
@@ -28,5 +30,5 @@ ESTIMATE = s.record(Estimate, **s.each(s.MAYBE_NUMBER, "value low high p_value")
 INPUT = s.record(Input, name=s.TEXT, type=s.one_of("number text"), categories=s.TEXTS, fill=s.MAYBE_NUMBER)
 MODEL_KINDS: dict[str, type[Model]] = {each.kind: each for each in (TreeModel, ImportedTrees, Scorecard)}
 _RULE = {"name": s.TEXT, "column": s.MAYBE_TEXT, "type": COLUMN_TYPE, "groups": SELECTORS, "unknown": CELLS}
-_RULE["estimation"] = s.optional(s.section(Estimation))
+_RULE |= {"estimation": s.optional(s.section(Estimation)), "not_judged": s.TEXTS}
 GROUP_RULE = s.record(GroupRule, **_RULE, parts=s.list_of(s.record(GroupRule, **_RULE)))

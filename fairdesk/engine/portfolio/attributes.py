@@ -84,8 +84,12 @@ def group_attributes(
     weight: Floats,
     repaired: Iterable[Cell] | None = None,
     refused: Flags | None = None,
+    learnt: Flags | None = None,
 ) -> tuple[dict[str, Grouping], list[Message]]:
-    """Each attribute's grouping, with warnings about its values. `repaired` are the groups that a repair names."""
+    """Each attribute's grouping, with warnings about its values. `repaired` are the groups that a repair names.
+
+    The lender's mix of races is found from the `learnt` rows: by default all.
+    """
     crossed = (each.reference for each in attributes if each.cross and each.reference is not None)
     named = [part for group in (*(repaired or ()), *crossed) for part in cell_text(group).split(CROSS)]
     rules = {
@@ -99,9 +103,15 @@ def group_attributes(
     for position, attribute in enumerate(attributes):
         parts = tuple(rules[cell_key(name)] for name in attribute.cross)
         rule = GroupRule(attribute.label, parts=parts) if parts else rules[cell_key(attribute.label)]
+        setting = f"attribute.{position}.not_judged"
+        rule = replace(
+            rule, not_judged=tuple(find_group(rule.name, rule.names, x, setting) for x in attribute.not_judged)
+        )
         if rule.is_estimated:
             rule, uneven = without_uneven_sources(rule, table, refused)
-            grouping, notes = _estimate_groups(rule, table, weight, attribute.reference, f"attribute.{position}")
+            grouping, notes = _estimate_groups(
+                rule, table, weight, learnt, attribute.reference, f"attribute.{position}"
+            )
             notes = [*uneven, *notes]
         else:
             grouping = group_rows(rule, table, weight, attribute.reference, f"attribute.{position}")
@@ -135,10 +145,10 @@ def estimated_grouping(
 
 
 def _estimate_groups(
-    rule: GroupRule, table: Table, weight: Floats, reference: Cell | None, setting: str
+    rule: GroupRule, table: Table, weight: Floats, learnt: Flags | None, reference: Cell | None, setting: str
 ) -> tuple[Grouping, list[Message]]:
     _check_size(rule, MOST_ESTIMATED, setting)
-    found = estimate_rows(rule, table, setting)
+    found = estimate_rows(rule, table, weight if learnt is None else weight * learnt, setting)
     grouping = replace(estimated_grouping(rule, found.probabilities, weight, UNKNOWN), source=found)
     if not grouping.known:
         problem = say("estimate.nothing", name=rule.name)

@@ -10,6 +10,7 @@ import numpy as np
 from fairdesk.engine.base import FairDeskError, Message, say
 from fairdesk.engine.portfolio.estimation.bisg import BASES, FIRST_PLACED, CensusLookup
 from fairdesk.engine.portfolio.estimation.correction import FEWEST_TO_SHOW
+from fairdesk.engine.portfolio.estimation.mix import UNKNOWN_MIX, Mix, mix_of_declared, mix_of_shares
 from fairdesk.engine.portfolio.estimation.places import distinct_cells, read_codes
 from fairdesk.engine.portfolio.estimation.probabilities import Probabilities, crossed, for_certain, with_declared
 from fairdesk.engine.portfolio.groups import GroupRule, commonest, new_unknown_words, rule_for
@@ -125,6 +126,8 @@ class EstimatedRows:
     bases: Counter[str] = field(default_factory=Counter)
     notes: tuple[Message, ...] = ()
     both: DeclaredAndEstimated | None = None
+    mixes: Mapping[str, Mix] = field(default_factory=dict)
+    """By attribute, the corrections that the probabilities have had."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,10 +165,42 @@ def estimated_rule(attribute: Attribute, table: Table, setting: str) -> GroupRul
     return replace(rule, groups=groups, estimation=estimation)
 
 
-def estimate_rows(rule: GroupRule, table: Table, setting: str | None = None) -> EstimatedRows:
-    """The probabilities of `rule.names` and then of `unknown`. The rule, or one of its parts, is estimated."""
+def estimate_rows(
+    rule: GroupRule, table: Table, mix: Floats | Mapping[str, Mix], setting: str | None = None
+) -> EstimatedRows:
+    """The probabilities of `rule.names` and then of `unknown`. The rule, or one of its parts, is estimated.
+
+    `mix` has the corrections of a larger file, or else the rows' weights by which to find the lender's mix.
+    """
     if rule.parts:
-        return EstimatedRows(crossed([estimate_rows(x, table, setting).probabilities for x in rule.parts]))
+        parts = [estimate_rows(each, table, mix, setting) for each in rule.parts]
+        mixes = {name: own for part in parts for name, own in part.mixes.items()}
+        return EstimatedRows(crossed([part.probabilities for part in parts]), mixes=mixes)
+    found = _from_tables(rule, table, setting)
+    if not rule.estimation or rule.estimation.estimate != "race":
+        return found
+    own, notes = (mix.get(rule.name), []) if isinstance(mix, Mapping) else _find_mix(rule, found, mix)
+    rows = own.applied(found.probabilities) if own else replace(found.probabilities, doubt=UNKNOWN_MIX)
+    return replace(found, probabilities=rows, notes=(*found.notes, *notes), mixes={rule.name: own} if own else {})
+
+
+def _find_mix(rule: GroupRule, found: EstimatedRows, weight: Floats) -> tuple[Mix | None, list[Message]]:
+    """From the declared rows if they are enough, and else from the study's shares."""
+    assert rule.estimation
+    if found.probabilities.certain.all():
+        return None, []
+    mix, counts, both = None, None, found.both
+    if both:
+        own = np.ones(len(both.declared)) if both.rows is None else weight[both.rows]
+        mix, counts = mix_of_declared(both.estimated, both.declared, own)
+    if rule.estimation.shares and not (mix and mix.is_known):
+        corrected = mix.applied(found.probabilities) if mix else found.probabilities
+        mix = mix_of_shares(corrected, rule.estimation.shares, weight).after(mix)
+    notes = [say("mix.disagrees", attribute=rule.name, counts=counts)] if counts else []
+    return mix, notes if mix and mix.is_known else [*notes, say("mix.unknown", attribute=rule.name)]
+
+
+def _from_tables(rule: GroupRule, table: Table, setting: str | None) -> EstimatedRows:
     if isinstance(table, RoundedTable) and rule.estimation:
         cells, codes = table.cells[rule.name], numbers_of(table, cell_column(rule.name), None).astype(np.intp)
         return replace(cells, probabilities=cells.probabilities.take(codes))

@@ -11,7 +11,7 @@ from fairdesk.engine.portfolio.estimated_groups import EstimatedRows
 from fairdesk.engine.portfolio.estimation.correction import fit_correction
 from fairdesk.engine.portfolio.estimation.probabilities import Probabilities
 from fairdesk.engine.portfolio.groups import GroupRule
-from fairdesk.engine.portfolio.membership import Declared, Estimated, Membership
+from fairdesk.engine.portfolio.membership import Declared, Estimated, Membership, one_group
 from fairdesk.engine.reading.table import Codes, Flags, Floats
 from fairdesk.engine.study.cells import UNKNOWN, Cell, cell_key, cell_text
 
@@ -42,6 +42,11 @@ class Grouping:
     @property
     def known(self) -> tuple[str, ...]:
         return tuple(name for name in self.names if name != UNKNOWN)
+
+    @property
+    def judged(self) -> tuple[str, ...]:
+        """The known groups that are judged against the reference."""
+        return tuple(name for name in self.known if name not in (self.reference, *self.rule.not_judged))
 
     @property
     def labels(self) -> Codes:
@@ -116,21 +121,22 @@ class EstimatedGrouping(Grouping):
         return replace(self, membership=corrected(own, weight), probabilities=own)
 
     def in_parts(self, parts: Declared, weight: Floats) -> Estimated:
-        matrix, separable = np.empty_like(self.membership.matrix), []
+        matrix, separable, scales = np.empty_like(self.membership.matrix), [], []
         for rows, _ in parts.members(np.arange(len(weight))):
             own = corrected(self.probabilities.take(rows), weight[rows])
             matrix[:, rows] = own.matrix
             separable.append(own.separable)
-        return Estimated(matrix, np.concatenate(separable), parts)
+            scales.append(own.scales)
+        return Estimated(matrix, np.concatenate(separable), np.concatenate(scales), parts)
 
     def by_estimator(self, weight: Floats) -> dict[str, Membership]:
-        raw, size = self.probabilities, len(self.names)
+        raw, size = replace(self.probabilities, chances=self.probabilities.as_in_tables, doubt=None), len(self.names)
         pooled = replace(raw, by_place=None, certain=np.zeros(len(raw), bool))
         return {
             "corrected": self.membership,
             "weighted": Estimated.of(raw.merged(raw.chances)),
             # One more group takes the rows that are likely in none.
-            "threshold": Declared(self._likely % (size + 1), size + 1),
+            "threshold": Declared(raw.likely() % (size + 1), size + 1),
             "linear": corrected(pooled, weight),
         }
 
@@ -141,7 +147,9 @@ class EstimatedGrouping(Grouping):
 
 def corrected(probabilities: Probabilities, weight: Floats) -> Estimated:
     correction = fit_correction(probabilities, weight)
-    return Estimated.of(correction.weights(probabilities), correction.separable)
+    weights = correction.weights(probabilities)
+    scales = correction.scales(probabilities, weights, weight)
+    return Estimated(weights, correction.separable, scales, one_group(len(weight)))
 
 
 def find_group(attribute: str, names: tuple[str, ...], group: Cell, setting: str) -> str:

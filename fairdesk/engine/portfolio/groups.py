@@ -36,6 +36,8 @@ class GroupRule:
     unknown: tuple[Cell, ...] = ()
     parts: tuple["GroupRule", ...] = ()
     estimation: Estimation | None = None
+    not_judged: tuple[str, ...] = ()
+    """The groups that have figures and no finding."""
 
     @property
     def is_estimated(self) -> bool:

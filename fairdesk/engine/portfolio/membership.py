@@ -67,16 +67,21 @@ class Declared:
 class Estimated:
     """Signed weights: `matrix` has a line for each group. Where there are several `strata`, each has those groups.
 
-    `separable` marks, among all `size` of them, the groups whose weights are unbiased.
+    `separable` marks, among all `size` of them, the groups whose weights are unbiased. `scales` has, for each, the
+    least and the most that a true gap may be, as multiples of its estimate.
     """
 
     matrix: Floats
     separable: Flags
+    scales: Floats
     strata: Declared
 
     @classmethod
-    def of(cls, matrix: Floats, separable: Flags | None = None) -> "Estimated":
-        return cls(matrix, np.ones(len(matrix), bool) if separable is None else separable, one_group(matrix.shape[1]))
+    def of(
+        cls,
+        matrix: Floats,
+    ) -> "Estimated":
+        return cls(matrix, np.ones(len(matrix), bool), np.ones((len(matrix), 2)), one_group(matrix.shape[1]))
 
     @property
     def size(self) -> int:
@@ -105,7 +110,8 @@ class Estimated:
         return ((rows, line[rows]) for rows, _ in self.strata.members(order) for line in self.matrix)
 
     def within(self, strata: Codes, count: int) -> "Estimated":
-        return replace(self, separable=np.tile(self.separable, count), strata=self.strata.within(strata, count))
+        separable, scales = np.tile(self.separable, count), np.tile(self.scales, (count, 1))
+        return Estimated(self.matrix, separable, scales, self.strata.within(strata, count))
 
     def take(self, rows: Codes) -> "Estimated":
         return replace(self, matrix=self.matrix.take(rows, axis=1), strata=self.strata.take(rows))

@@ -163,7 +163,8 @@ def prepare_portfolio(
     repeats, repeat_warnings = find_repeats(study, table, roles, check)
     draw = partial(split_rows, table=table, content=content, labels=labels, strata=recorded, seed=study.seed)
     parts, window = split_and_window(study, whole, table, recorded, partial(draw, check=check, repeats=repeats))
-    portfolio, warnings = build_portfolio(study, table, window)
+    learnt = np.isin(np.arange(table.rows), np.concatenate(parts[:2])) if study.trains or study.repair else None
+    portfolio, warnings = build_portfolio(study, table, window, learnt)
     portfolio, withdrawal_warnings = read_withdrawals(study, whole, portfolio, study.data.weight)
     if study.trains or study.repair:
         _check_split(portfolio, parts, study)
@@ -177,12 +178,14 @@ def prepare_portfolio(
     return PreparedPortfolio(portfolio, roles, parts, noted, repeats)
 
 
-def build_portfolio(study: Study, table: Table, window: Window | None = None) -> tuple[Portfolio, list[Message]]:
+def build_portfolio(
+    study: Study, table: Table, window: Window | None = None, learnt: Flags | None = None
+) -> tuple[Portfolio, list[Message]]:
     weight = read_weight(table, study.data.weight)
     outcome, young_notes = study_outcomes(study, table, window)
     repaired = study.repair.groups if study.repair else None
     refused = read_refusals(table, study.existing)
-    attributes, warnings = group_attributes(study.attribute, table, weight, repaired, refused)
+    attributes, warnings = group_attributes(study.attribute, table, weight, repaired, refused, learnt)
     profit = read_profit(table, study.money or Money(), known_chances(outcome))
     priced = ~np.isnan(profit)
     unknown = outcome == NO_OUTCOME
@@ -233,7 +236,9 @@ def with_withdrawn(
         if rule.is_estimated:
             rule, uneven = without_uneven_sources(rule, table, withdrawn)
             warnings.extend(say("uneven.withdrawn", note=each) for each in uneven)
-            probabilities = estimate_rows(rule, table).probabilities
+            probabilities = estimate_rows(
+                rule, table, grouping.source.mixes if grouping.source else weight[rows]
+            ).probabilities
             return estimated_grouping(rule, probabilities, weight[rows], grouping.reference, grouping.names)
         if any(table.find(name) is None for name in rule.columns()):
             labels = np.full(len(rows), len(known), np.int16)

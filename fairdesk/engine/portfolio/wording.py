@@ -31,8 +31,7 @@ WORDING = {
     "uneven.kept": '{found} That biases the gaps by "{name}". Fill it in for every applicant, or leave it out.',
     "uneven.withdrawn": "For withdrawals alone: {note}",
     "then": "{first} {second}",
-    "hmda.no_score": "The controls include no credit score, which could explain what remains of a gap. "
-    "Public HMDA files never give one.",
+    "hmda.no_score": "The controls include no credit score, which could explain what remains of a gap.",
     "hmda.needs_study": "{file} is neither a study file nor an HMDA file of 2018 or later, so FairDesk cannot tell "
     "what its columns mean. Open it in the window to set up a study, or write a study file and run that.",
     "hmda.choose_lender": "The file holds {count:lender|lenders}: {found:listed}. "
@@ -46,6 +45,10 @@ WORDING = {
     "two known groups: {found:listed}.",
     "hmda.no_reference": 'No decided application is in the group "{reference}", so the reference of "{attribute}" is '
     "its largest group.",
+    "hmda.no_attribute": 'The attribute "{attribute}" is not examined, since the file has no field for it.',
+    "hmda.lacks_controls": "The file lacks {columns:quoted}, which the standard examination has among its controls. "
+    "They could explain what remains of a gap: export it again with every field.",
+    "hmda.no_shares": "Your mix needs an HMDA file of one lender, with its applicants' race and ethnicity.",
     "hmda.no_price": "Prices are not examined, since no originated loan has a rate spread.",
     "inputs.after_outcome": "Kept out of the models, the causes and the controls, as giving away the outcome: "
     "{columns:quoted}. Values that only defaulted loans have, or only repaid ones, were probably recorded later. "

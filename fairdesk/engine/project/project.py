@@ -16,7 +16,7 @@ from fairdesk.engine.stats.judgements import Judgement
 from fairdesk.engine.stats.stability import Shift
 from fairdesk.engine.study import Study
 from fairdesk.engine.study.file import files_read
-from fairdesk.engine.study.schema import Criterion
+from fairdesk.engine.study.schema import Criterion, Metric
 
 EARLIER = "@earlier"
 Status = Literal["holds", "breached", "not_measurable", "incomplete"]
@@ -39,6 +39,8 @@ class LimitCheck:
     limit: float | None = None
     gap: Estimate = field(default_factory=Estimate)
     reasons: tuple[Message, ...] = ()
+    measures: tuple[Metric, ...] = ()
+    """The gaps by which it was judged, where there is no limit."""
 
     @property
     def has_verdict(self) -> bool:

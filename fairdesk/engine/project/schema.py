@@ -61,6 +61,7 @@ _AUDIT = s.record(
     withdrawn=s.map_of(SHARE),
     loans=s.map_of(s.read_by(Loans._make, s.list_of(s.MAYBE_NUMBER))),
     price_unit=s.optional(s.one_of("percent bp fraction money")),
+    not_judged=s.TEXTS,
 )
 _TUNE = s.record(
     TuneMetrics,
@@ -173,6 +174,7 @@ _LIMIT = s.record(
     limit=s.MAYBE_NUMBER,
     gap=ESTIMATE,
     reasons=s.MESSAGES,
+    measures=s.TEXTS,
 )
 _DRIFT = s.record(
     Drift,

@@ -10,7 +10,7 @@ WORDING = {
     # The periods of earlier releases store these, as the reasons for a breach.
     "headline.price": 'By {attribute}, the mean price for "{group}" minus that for "{reference}" is {value:number} '
     "({interval}).",
-    "headline.controlled": 'Among applicants alike in {controls:quoted}, "{group}" against "{reference}". {metric}: '
+    "headline.controlled": 'Within bands of {controls:quoted}, "{group}" against "{reference}". {metric}: '
     "{value} ({interval}), where the raw figure is {raw}.",
     "headline.with_remark": "{sentence} {verdict}",
     "headline.also_explained": "By {attribute}, the controls explain all or most of other groups' gaps with "

@@ -141,6 +141,22 @@ class GapLimit(Constraint):
             return (1 - limits)[:, None] * each[high] - each[low], np.zeros(len(high))
         return each[high] - each[low], limits
 
+    def least_margin(self, counts: ByGroup) -> float:
+        """The margin that even a policy with no gap would need, if it approved each outcome as often as this one."""
+        whole = total(counts.values())
+        shares = ((whole.good_approved, whole.good), (whole.bad_approved, whole.bad))
+        if any("approval_rate" in weights for weights in CRITERION_RATES[self.criterion]):
+            shares = ((whole.approved, whole.applicants),) * 2
+        good, bad = (part / size if size else 0.0 for part, size in shares)
+
+        def even(own: Counts) -> Counts:
+            unknown = own.unknown_approved + own.unknown_refused
+            approved = own.good * good, own.bad * bad, unknown * good
+            refused = own.good * (1 - good), own.bad * (1 - bad), unknown * (1 - good)
+            return Counts(*approved, *refused, products=own.products)
+
+        return float(self.confidence_margins({group: even(own) for group, own in counts.items()}).max())
+
     def confidence_margins(self, counts: ByGroup) -> Floats:
         """The approximate margin that `confidence` takes off each pair's limit."""
         if not self.confidence:

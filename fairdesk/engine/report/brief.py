@@ -8,6 +8,7 @@ from fairdesk.engine.audit.findings import Finding
 from fairdesk.engine.audit.results import Candidate, Results
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.exhibits.document import Block, CellStyle, NewPage, ReportTable, Style, Text
+from fairdesk.engine.exhibits.finding_words import needs_score
 from fairdesk.engine.exhibits.layout import estimated_height
 from fairdesk.engine.exhibits.phrases import joined, policy_title, threshold_basis
 from fairdesk.engine.exhibits.view import View
@@ -211,6 +212,8 @@ class Brief:
             sentences = [say("brief.ask.unremedied" if results.verdicts else "brief.ask.material")]
         else:
             sentences = [say("brief.ask.inconclusive" if lead.judgement == "inconclusive" else "brief.ask.note")]
+        if needs_score(results, lead.finding):
+            sentences = [say("brief.ask.score"), *(sentences if candidate else ())]
         audit_only = None if results.study.repair else say("brief.audit_only")
         yield Part([*self._text(say("brief.asked"), "topic"), *self._text(joined([*sentences, audit_only]))])
         yield self._listed(list(period_verdicts(self.periods[1:])), "periods", 0, 1)

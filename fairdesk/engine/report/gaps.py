@@ -117,7 +117,7 @@ def _hidden_in_segments(results: Results, audit: Audit, group: str) -> Iterator[
     for (allowed, explained), figures in sorted(alike.items()):
         names = {"group": group, "reference": audit.reference}
         ratios = say("headline.segments", overall=overall.estimate.value, segments=tuple(figures), **names)
-        remarks = [say("headline.segments_explained"), missing_factor(results)] if explained else [raw]
+        remarks = [say("headline.segments_explained"), missing_factor(results, DENIAL.name)] if explained else [raw]
         elders = say("note.elders", age=results.profile.elder_age) if allowed else None
         yield joined([ratios, *remarks, elders]) or ratios
 

@@ -30,7 +30,7 @@ from fairdesk.engine.exhibits.sheet import (
 from fairdesk.engine.policies.rule import Line
 from fairdesk.engine.report.recommendation import other_attributes
 from fairdesk.engine.report.scorecards import scorecards_table
-from fairdesk.engine.stats.counts import Counts, RateName
+from fairdesk.engine.stats.counts import Counts, RateName, total
 from fairdesk.engine.stats.intervals import Estimate
 from fairdesk.engine.stats.stages import DENIAL, PRICE, WITHDRAWAL
 
@@ -84,8 +84,9 @@ def _findings(results: Results) -> Iterator[Line]:
         }
 
 
-def _rates(counts: Counts) -> Line:
-    return {column: figure for rate in RATES for column, figure in rate_cells(rate, counts.share(rate)).items()}
+def _rates(counts: Counts, everyone: Counts | None = None) -> Line:
+    rates = (rate_cells(rate, counts.share(rate), everyone and everyone.rate(rate)) for rate in RATES)
+    return {column: figure for each in rates for column, figure in each.items()}
 
 
 def group_lines(audits: Iterable[Audit]) -> Iterator[tuple[Line, str, Counts]]:
@@ -94,7 +95,8 @@ def group_lines(audits: Iterable[Audit]) -> Iterator[tuple[Line, str, Counts]]:
         for group, counts in audit.counts.items():
             line = cells(audit, "policy rows segment attribute") | cells(counts, "good bad revenue theil")
             approved = None if counts.unseen == "decisions" else counts.approved
-            line.update(group=group, n=counts.applicants, approved=approved, **_rates(counts))
+            everyone = total(audit.counts.values()) if counts.products else None
+            line.update(group=group, n=counts.applicants, approved=approved, **_rates(counts, everyone))
             # An estimated group's counts are no better than the rates that they give.
             for names, rate in _COUNTED if counts.products else ():
                 share = counts.unchecked(rate)

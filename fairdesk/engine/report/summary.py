@@ -8,7 +8,7 @@ from fairdesk.engine.analyses.registry import ANALYSES, findings_of
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import ENGLISH, Message, say
 from fairdesk.engine.exhibits.exhibit import Focus
-from fairdesk.engine.exhibits.phrases import Headline, estimated_note, joined, policy_title
+from fairdesk.engine.exhibits.phrases import Headline, estimated_note, joined, lacking_score, policy_title
 from fairdesk.engine.report.advice import advice
 from fairdesk.engine.report.gaps import finding_headlines, gap_notes
 from fairdesk.engine.report.grid import attributes_in_order
@@ -130,4 +130,6 @@ def limitations(results: Results) -> list[Message]:
     """The study's limitations, with the notes for the analyst last."""
     framing = [each.message for each in scope_headlines(results)[1:] if each.topic not in ("unfinished", "estimated")]
     order = ("limitation", "warning", "caution", "question", "note")
+    framing += [each for analysis in ANALYSES.values() for each in analysis.limits(results)]
+    framing += [each for each in filter(None, [lacking_score(results)]) if each not in results.warnings]
     return [*framing, *sorted(results.warnings, key=lambda each: order.index(each.severity))]

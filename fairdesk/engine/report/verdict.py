@@ -7,7 +7,7 @@ from fairdesk.engine.audit.findings import Finding
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.exhibits.exhibit import Focus
-from fairdesk.engine.exhibits.finding_words import caveat_on, interval, statement, verdict_on
+from fairdesk.engine.exhibits.finding_words import caveat_on, estimate_remarks, interval, statement, verdict_on
 from fairdesk.engine.exhibits.phrases import joined
 from fairdesk.engine.report.grid import Cell, Grid, column_of
 from fairdesk.engine.stats.judgements import Judgement
@@ -37,7 +37,11 @@ def lead_of(results: Results, findings: Sequence[Finding]) -> Lead:
         reasons = (each.estimate.reason for each in audit.disparities if each.metric == "approval_gap")
         return Lead(say("lead.nothing"), next(filter(None, reasons), say("grid.approval.needs")), "not_measurable")
     lead, judged = findings[0], [each for each in findings if not each.allowed and each.segment is None]
-    remarks = [*_small_file_warning(results), caveat_on(results, lead)]
+    remarks = [
+        *_small_file_warning(results),
+        caveat_on(results, lead),
+        *estimate_remarks(results, lead, "declared_disagree"),
+    ]
     if lead.may_lead and (lead.is_material or lead.has_material_raw_gap):
         first, second = verdict_on(results, lead)
         cleared = say("lead.none_after_controls") if lead.raw and not material else None

@@ -14,7 +14,7 @@ from fairdesk.engine.exhibits.view import (
     with_interval,
 )
 from fairdesk.engine.report.recommendation import is_unsure, why_unpriced
-from fairdesk.engine.stats.counts import RateName
+from fairdesk.engine.stats.counts import RateName, total
 from fairdesk.engine.stats.judgements import Disparity
 from fairdesk.engine.stats.swap_sets import Comparison
 from fairdesk.engine.study.schema import PriceUnit
@@ -31,13 +31,13 @@ def measured_rates(audit: Audit) -> list[RateName]:
 
 
 def groups_view(audit: Audit) -> View:
-    rates = measured_rates(audit)
+    rates, everyone = measured_rates(audit), total(audit.counts.values())
     withdrawals = ("heading.withdrawn",) if any(each.part for each in audit.withdrawn.values()) else ()
     lines = [
         (
             Entry(say("as.reference", group=group) if group == audit.reference else group),
             figure("count", counts.applicants),
-            *(percentage(counts.share(rate), counts.why_no(rate, group)) for rate in rates),
+            *(percentage(counts.share(rate), counts.why_no(rate, group), everyone.rate(rate)) for rate in rates),
             *(percentage(audit.withdrawn[group]) for _ in withdrawals),
         )
         for group, counts in audit.counts.items()

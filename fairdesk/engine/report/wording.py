@@ -9,7 +9,7 @@ WORDING = {
     "grid.approval.about": "How much less often a group is approved, before any control.",
     "grid.approval.needs": "This needs two groups with decisions.",
     "grid.controls": "After controls",
-    "grid.controls.about": "The gap in approvals among applicants who are alike in your controls.",
+    "grid.controls.about": "The gap in approvals that your controls do not explain.",
     "grid.controls.needs": "This needs your own decisions, and the columns that should explain them: the controls.",
     "grid.price": "Price",
     "grid.price.about": "How much more a group pays, after controls if there are any.",
@@ -40,18 +40,21 @@ WORDING = {
     "grid.against": "{group} (against {better})",
     "grid.coded": "{attribute} = {code}",
     "lead.approval_gap": 'By {attribute}, "{worse}" is approved {figure} less often than "{better}".',
-    "lead.adjusted_approval_gap": 'By {attribute}, "{worse}" is approved {figure} less often than like applicants '
-    'in "{better}".',
+    "lead.adjusted_approval_gap": 'By {attribute}, "{worse}" is approved {figure} less often than "{better}", after '
+    "allowing for {controls}.",
     "lead.denial_ratio": 'By {attribute}, "{worse}" is denied {ratio:number} times as often as "{better}".',
     "lead.impact_ratio": 'By {attribute}, "{worse}" is approved only {ratio:number} times as often as "{better}".',
     "lead.eod": 'By {attribute}, good applicants in "{worse}" are approved {figure} less often than those in '
     '"{better}".',
     "lead.price_gap": 'By {attribute}, "{worse}" pays {figure} more than "{better}".',
-    "lead.adjusted_price_gap": 'By {attribute}, "{worse}" pays {figure} more than like borrowers in "{better}".',
+    "lead.adjusted_price_gap": 'By {attribute}, "{worse}" pays {figure} more than "{better}", after allowing for '
+    "{controls}.",
     "lead.withdrawal_gap": 'By {attribute}, the files of "{worse}" are withdrawn {figure} more often than those '
     'of "{better}".',
     "lead.sure": "That is {judgement} ({interval}).",
-    "lead.alike": "Among applicants who are alike the gap is {figure} ({interval}), which is {judgement}.",
+    "lead.after_controls": "After allowing for {controls}, the gap is {figure} ({interval}), which is {judgement}.",
+    "lead.unexplained": "The gap is unexplained by this file, whose controls include no credit score. Add the score, "
+    "and run again, before anything else.",
     "lead.is_material": "material, at a threshold of {threshold}",
     "lead.is_inconclusive": "inconclusive, at a threshold of {threshold}",
     "lead.is_below_threshold": "within the threshold of {threshold}",
@@ -121,6 +124,8 @@ WORDING = {
     "brief.is_chosen": "The officer chose it, and it is FairDesk's proposal.",
     "brief.is_own_choice": "The officer chose it. It is not FairDesk's proposal.",
     "brief.is_recommended": "It is FairDesk's recommendation: no policy has been chosen yet.",
+    "brief.ask.score": "First have the applicants' credit scores added to the file, and the study run again with "
+    "them as a control.",
     "brief.ask.material": "Order a review of the files behind this finding, and a search for a remedy.",
     "brief.ask.unremedied": "Decide whether to accept a looser limit, or to send other methods for legal review.",
     "brief.ask.inconclusive": "Measure again on more applicants before acting.",
@@ -146,7 +151,7 @@ WORDING = {
     "brief.after_review": "Legal review must come first.",
     "brief.is_choice_alone": "The officer chose it. FairDesk proposes none.",
     "report.contents": "Contents of the annex",
-    "report.examination": "Were applicants who are alike treated alike?",
+    "report.examination": "Do the controls explain the gaps?",
     "report.estimation": "How the groups were estimated",
     "report.no_results": "There are no results to export. Run the study first.",
     "report.untitled": "Disparities in credit decisions",
@@ -253,11 +258,11 @@ WORDING = {
     "headline.other_attributes": "The other gaps: {changes:listed}.",
     "headline.after_controls": "By {attribute}, {conclusion}: the gap is {raw} raw, and {value} after controls "
     "({interval}). {verdict}",
-    "headline.approval_remains": '"{worse}" is approved less often than like applicants in "{better}"',
+    "headline.approval_remains": '"{worse}" is approved less often than "{better}", beyond what the controls explain',
     "headline.approval_explained": 'the controls explain why "{worse}" is approved less often than "{better}"',
     "headline.approval_mostly_explained": 'the controls explain most of why "{worse}" is approved less often than '
     '"{better}"',
-    "headline.price_remains": '"{worse}" pays more than like borrowers in "{better}"',
+    "headline.price_remains": '"{worse}" pays more than "{better}", beyond what the controls explain',
     "headline.price_explained": 'the controls explain why "{worse}" pays more than "{better}"',
     "headline.price_mostly_explained": 'the controls explain most of why "{worse}" pays more than "{better}"',
     "headline.raw_unadjustable": "That is raw: the gap after controls is not measurable.",

@@ -177,7 +177,7 @@ class Counts:
         if not (own := self.products):
             return share
         sums = tuple(x and (sum(x[at] for at in whole), *[sum(x[at] for at in part)] * 2) for x in own.sums)
-        return Share(share.part, share.whole, CrossProducts(own.group, own.separable, sums, str(whole)))
+        return Share(share.part, share.whole, CrossProducts(own.group, own.separable, sums, str(whole), own.scales))
 
     def rate(self, name: RateName) -> float | None:
         share = self.share(name)

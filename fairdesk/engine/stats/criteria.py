@@ -7,6 +7,7 @@ from math import comb
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.stats.counts import ROUNDING, Counts, RateName, Share
 from fairdesk.engine.stats.intervals import ALPHA, Estimate, mover, ratio_interval, z_for
+from fairdesk.engine.stats.metrics import widened
 from fairdesk.engine.study.schema import Criterion, Metric
 
 RateWeights = dict[RateName, float]
@@ -83,7 +84,8 @@ def gap_estimate(criterion: Criterion, groups: Mapping[str, Counts]) -> Estimate
         return Estimate(reason=reason)
     z = z_for(ALPHA / 2 / (comb(len(groups), 2) * len(CRITERION_RATES[criterion])))
     lows, highs = zip(*_pair_limits(criterion, groups, z), strict=True)
-    return Estimate(widest_gap(criterion, groups), max(0.0, *lows), max(highs))
+    gap = Estimate(widest_gap(criterion, groups), max(0.0, *lows), max(highs))
+    return widened("approval_gap", gap, *groups.values())
 
 
 def gap_bound(criterion: Criterion, groups: Mapping[str, Counts], confidence: float | None) -> float | None:

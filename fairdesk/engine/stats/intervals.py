@@ -57,10 +57,14 @@ def rate_limits(share: Share, z: float = Z95) -> tuple[float, float]:
     return min(low, rate - half), max(high, rate + half)
 
 
-def rate_estimate(share: Share | None) -> Estimate:
+def rate_estimate(share: Share | None, overall: float | None = None) -> Estimate:
+    """An estimated group's distance from the `overall` rate is in as much doubt as its gaps are."""
     if not share or not share.is_measurable:
         return Estimate()
     low, high = rate_limits(share)
+    if share.products and overall is not None:
+        ends = [end + (end - overall) * (scale - 1) for end in (low, high) for scale in share.products.scales]
+        low, high = min(ends), max(ends)
     return Estimate(share.rate, max(low, 0.0), min(high, 1.0))
 
 

@@ -8,7 +8,7 @@ from typing import Literal
 from fairdesk.engine.base import say
 from fairdesk.engine.stats.counts import ROUNDING, Counts, Share
 from fairdesk.engine.stats.intervals import ALPHA, Z95, Estimate, holm, normal_test, z_for
-from fairdesk.engine.stats.metrics import RATES, is_ratio, measure, withdrawal_gap
+from fairdesk.engine.stats.metrics import RATES, is_ratio, measure, widened, withdrawal_gap
 from fairdesk.engine.stats.sizes import FEWEST_TO_JUDGE
 from fairdesk.engine.study.schema import Metric
 
@@ -76,14 +76,15 @@ def with_findings(
     disparities = []
     for group, estimate in estimates.items():
         p_holm, own, other = corrected[group], counts[group], counts[reference]
-        finding = None if threshold is None else find(metric, estimate, p_holm, threshold)
+        whole = widened(metric, estimate, own, other)
+        finding = None if threshold is None else find(metric, whole, p_holm, threshold)
         fewest, needed = min(own.applicants, other.applicants), None
         if finding == "material" and fewest < FEWEST_TO_JUDGE:
             finding = "inconclusive"
         if finding == "inconclusive" and threshold is not None:
             growth = _growth_to_settle(metric, estimate, own, other, threshold, tests[group], pairs)
             needed = math.ceil(max(growth, FEWEST_TO_JUDGE / fewest) * own.applicants) if growth else None
-        disparities.append(Disparity(group, metric, estimate, p_holm, threshold, finding, needed))
+        disparities.append(Disparity(group, metric, whole, p_holm, threshold, finding, needed))
     return disparities
 
 
@@ -111,7 +112,7 @@ def compare_withdrawals(shares: Mapping[str, Share], reference: str, threshold: 
 
 def files_behind(withdrawn: Mapping[str, Share]) -> dict[str, Counts]:
     """Each group's decided and withdrawn files, as the sizes by which a withdrawal gap is judged."""
-    return {group: Counts(unknown_refused=share.whole) for group, share in withdrawn.items()}
+    return {group: Counts(unknown_refused=share.whole, products=share.products) for group, share in withdrawn.items()}
 
 
 def _growth_to_settle(
@@ -124,7 +125,7 @@ def _growth_to_settle(
         if metric in RATES and not group.products:
             grown = measure(metric, group.times(growth), reference.times(growth), z=z)
         else:
-            grown = _narrowed(estimate, growth, float(is_ratio(metric)))
+            grown = widened(metric, _narrowed(estimate, growth, float(is_ratio(metric))), group, reference)
         # Bonferroni stands in for Holm, which is never stricter.
         p_value = None if grown.p_value is None else grown.p_value * tests * pairs
         return find(metric, grown, p_value, threshold) != "inconclusive"

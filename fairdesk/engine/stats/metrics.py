@@ -1,10 +1,12 @@
 """A group against its reference. A gap is reference minus group, and a ratio is group over reference."""
 
 import math
+from dataclasses import replace
 
 from fairdesk.engine.base import say
 from fairdesk.engine.stats.counts import Counts, RateName, Share
 from fairdesk.engine.stats.intervals import Z95, Estimate, mover, parity_test, ratio_interval
+from fairdesk.engine.stats.means import Moments
 from fairdesk.engine.study.schema import Metric
 
 RATES: dict[Metric, tuple[RateName, ...]] = {
@@ -62,6 +64,24 @@ def measure(
     scale = (group.applicants if metric == "shortfall" else 1.0) / len(pairs)
     value, low, high = mover([term for own, other in pairs for term in ((1.0, other), (-1.0, own))], z)
     return Estimate(scale * value, scale * low, scale * high, p_value)
+
+
+def widened(metric: str, estimate: Estimate, *sides: Counts | Share | Moments) -> Estimate:
+    """An estimated group's gap, with an interval that takes in what is unknown of the lender's mix and of real names.
+
+    Those scale a gap and do not make one, so its test stays as it is.
+    """
+    scales = [scale for each in sides if each.products for scale in each.products.scales]
+    if estimate.low is None or estimate.high is None or set(scales) <= {1.0}:
+        return estimate
+
+    def scaled(end: float, scale: float) -> float:
+        if not is_ratio(metric):
+            return min(max(end * scale, -1.0), 1.0) if is_in_points(metric) else end * scale
+        return end**scale if end > 1 else max(1 - (1 - end) * scale, end**scale / 2)
+
+    ends = [scaled(end, scale) for end in (estimate.low, estimate.high) for scale in (min(scales), max(scales))]
+    return replace(estimate, low=min(ends), high=max(ends))
 
 
 def withdrawal_gap(group: Share, reference: Share, names: tuple[str, str] = ("", "")) -> Estimate:

@@ -26,6 +26,8 @@ class CrossProducts:
     separable: bool
     sums: tuple[tuple[float, ...], ...]
     rows: str = ""
+    scales: tuple[float, ...] = (1.0, 1.0)
+    """The least and the most that the group's true gaps may be, as multiples of their estimates."""
 
     def times(self, factor: float) -> "CrossProducts":
         return replace(self, sums=tuple(tuple(factor * each for each in sums) for sums in self.sums))
@@ -86,6 +88,7 @@ def cross_products(membership: Estimated, sums: Floats, first: int = 0) -> list[
             place % width,
             bool(membership.separable[place]),
             tuple(tuple(x) if any(x) or at == place % width else () for at, x in enumerate(own)),
+            scales=tuple(membership.scales[place].tolist()),
         )
         for place, own in enumerate(sums.tolist(), first)
     ]

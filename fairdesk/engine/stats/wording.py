@@ -10,7 +10,7 @@ WORDING = {
     "reason.rare_withdrawal": 'Fewer than {fewest} withdrawals are to be expected in "{group}", too few to compare.',
     "reason.common_withdrawal": 'Fewer than {fewest} decisions are to be expected in "{group}", too few to compare.',
     "reason.one_price": 'Every loan in "{group}" and "{reference}" has the same price.',
-    "reason.no_overlap": 'The controls all but tell "{group}" from "{reference}", so too few applicants are alike.',
+    "reason.no_overlap": 'The controls all but tell "{group}" from "{reference}", so too few can be compared.',
     "reason.few_customers": 'The rows of "{group}" and "{reference}" are those of only {n:customer|customers}.',
     "reason.inseparable": 'The estimate cannot tell "{group}" from the other groups.',
     "reason.few_effective": 'There are too few applicants to estimate a figure for "{group}".',

@@ -7,10 +7,11 @@ from itertools import combinations, pairwise
 
 from fairdesk.engine.base import FairDeskError, say
 from fairdesk.engine.study.cells import REST, UNKNOWN, Cell, Selector, cell_key, cell_text, parse_band
-from fairdesk.engine.study.estimation import Estimation
+from fairdesk.engine.study.estimation import RACES, Estimation, census_group
 from fairdesk.engine.study.schema import Attribute, Existing, Metric, Split, Study
 
 HIGHEST_DENIAL_RATIO = 10
+SHARES_ROUNDING = 0.025
 _GAPS_IN_RATES = ("eod", "eod_estimated", "aod", "fpr_gap", "approval_gap", "withdrawal_gap")
 
 
@@ -94,6 +95,14 @@ def _check_attribute(attribute: Attribute, study: Study, setting: str) -> None:
     check_groups(attribute.groups, f"{setting}.groups")
 
 
+def _check_shares(attribute: Attribute, setting: str) -> None:
+    races = [census_group(name) for name in attribute.shares]
+    if attribute.estimate != "race" or "Black" not in races or not {*races} <= {*RACES} or len({*races}) < len(races):
+        raise FairDeskError(say("estimate.share_names", known=RACES), setting)
+    if (total := sum(attribute.shares.values())) > 1 + SHARES_ROUNDING:
+        raise FairDeskError(say("estimate.shares_over_one", total=total), setting)
+
+
 def _check_estimation(attribute: Attribute, study: Study, setting: str) -> None:
     given = [key for key in Estimation.model_fields if getattr(attribute, key)]
     if "probabilities" in attribute.model_fields_set and not given:
@@ -112,6 +121,8 @@ def _check_estimation(attribute: Attribute, study: Study, setting: str) -> None:
         if len(set(map(cell_key, known))) < max(2, len(attribute.probabilities)):
             raise FairDeskError(say("estimate.probability_groups"), f"{setting}.probabilities")
         _check_disjoint({group: (name,) for group, name in attribute.probabilities.items()}, f"{setting}.probabilities")
+    if attribute.shares:
+        _check_shares(attribute, f"{setting}.shares")
     if (attribute.groups or attribute.unknown) and not attribute.column:
         raise FairDeskError(say("estimate.groups_need_column"), f"{setting}.column")
     shown: dict[str, list[str | None]] = {"data.segment": [study.data.segment], "data.keep": list(study.data.keep)}

@@ -1,10 +1,12 @@
 """The study's keys for an attribute that is estimated, and its groups."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from fairdesk.engine.study.cells import heading_words
-from fairdesk.engine.study.section import Section
+from fairdesk.engine.study.section import OR_PERCENT, Section
 
 RACES = ("White", "Black", "Hispanic", "Asian or Pacific Islander", "American Indian or Alaska Native", "Multiracial")
 SEXES = ("women", "men")
@@ -42,6 +44,8 @@ class Estimation(Section):
     zip: str | None = None
     places: Path | None = None
     probabilities: dict[str, str] = {}
+    shares: dict[str, Annotated[float, Field(ge=0, le=1), OR_PERCENT]] = {}
+    """Each race's share of the lender's applicants, where it knows them."""
 
     @property
     def sources(self) -> dict[str, str]:

@@ -16,6 +16,7 @@ _HEADINGS = {
     "name": "fullname borrowername applicantname customername clientname membername",
     "other": "middlename maidenname address addr street city town email geoid latitude longitude bisg bifsg",
 }
+_APPLICANT = {"applicant", "borrower", "borr", "buyer", "customer", "cust", "client", "member", "holder"}
 _NO_ADDRESS = {"years", "months", "time", "since", "changes", "count", "income", "pct", "percent", "population"}
 
 
@@ -28,8 +29,8 @@ def heading_kind(heading: str) -> str | None:
     """The key of `Estimation` that a column would serve, "name" for a full name, or "other" for the like."""
     words = heading_words(heading)
     runs = {"".join(words[start:end]) for start in range(len(words)) for end in range(start + 1, len(words) + 1)}
-    if words in (["name"], ["last"], ["first"]):
-        return {"last": "surname", "first": "first_name"}.get(words[0], "name")
+    if (rest := [word for word in words if word not in _APPLICANT]) in (["name"], ["last"], ["first"]):
+        return {"last": "surname", "first": "first_name"}.get(rest[0], "name")
     if _NO_ADDRESS.intersection(words):
         return None
     kinds = (kind for kind, known in _HEADINGS.items() if runs.intersection(known.split()))
@@ -58,7 +59,7 @@ def suggested_probabilities(headings: Iterable[str]) -> dict[str, str]:
 
 
 def names_applicant(heading: str) -> bool:
-    return not {"applicant", "borrower", "customer", "client", "member", "holder"}.isdisjoint(heading_words(heading))
+    return not _APPLICANT.isdisjoint(heading_words(heading))
 
 
 def names_race(heading: str) -> bool:

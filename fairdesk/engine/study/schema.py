@@ -1,6 +1,5 @@
 """The study's keys, as docs/study-file.md describes them."""
 
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -24,7 +23,6 @@ PRESENTATION = ("title", "language", "reasons", "signatories")
 CROSS = " × "
 # No weight, sum or price is larger, and the squares of such numbers' products stay finite.
 LARGEST = 1e15
-_CREDIT_SCORE = re.compile(r"score(?![ _-]?(type|model))|fico", re.IGNORECASE)
 
 Criterion = Literal[
     "equal_opportunity", "equalized_odds", "average_odds", "demographic_parity", "relative_approval_gap"
@@ -68,6 +66,7 @@ class Attribute(Estimation):
     groups: dict[str, Selection] = {}
     reference: str | int | None = None
     unknown: Cells = ()
+    not_judged: Cells = ()
 
     @property
     def label(self) -> str:
@@ -226,12 +225,6 @@ class Study(Section):
     @property
     def estimates(self) -> bool:
         return any(each.estimation for each in self.attribute)
-
-    @property
-    def lacks_credit_score(self) -> bool:
-        """Whether an HMDA file is examined with no credit score among the controls, as a public one always is."""
-        controls = self.existing.controls if self.existing else ()
-        return self.data.hmda and bool(controls) and not any(map(_CREDIT_SCORE.search, controls))
 
     @property
     def base(self) -> Baseline:

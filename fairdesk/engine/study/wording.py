@@ -2,6 +2,10 @@
 
 WORDING = {
     "study.unknown_odds": '"unknown_odds" takes two numbers, the lower first, such as [0.6, 2].',
+    "estimate.share_names": '"shares" go with an estimated race. Give each group once, "Black" among them, as one of '
+    "{known:quoted}.",
+    "estimate.shares_over_one": "These shares add up to {total:percent}. Each applicant counts once, and Hispanic "
+    "applicants under no other race.",
     "estimate.both": 'An attribute with "probabilities" takes no "{key}". Keep one of the two.',
     "estimate.needs_surname": "To estimate race, say which column holds the surname or the full name.",
     "estimate.needs_first_name": "To estimate sex, say which column holds the first name or the full name.",

@@ -26,7 +26,7 @@ from fairdesk.engine.project.project import Period, Project
 from fairdesk.engine.study.profile import load_profile
 from fairdesk.export import FORMATS
 from fairdesk.export.bundle import SINGLE_FILES, export_files, report_file, row_files
-from fairdesk.export.csv_file import table_bytes
+from fairdesk.export.csv_file import estimates_bytes, table_bytes
 from fairdesk.export.deployment import SQL, package_of
 from fairdesk.export.figures import draw_figures, png_bytes
 from fairdesk.export.folder import Owner, file_name, write_folder
@@ -137,7 +137,7 @@ class ExportController(QObject):
         def write(progress: Progress) -> list[Message]:
             progress.begin(say("task.estimating"))
             found = estimate_table(data_profile.table, sources, draft.get(("data", "id")))
-            write_file(path, found.csv(), inputs)
+            write_file(path, estimates_bytes(found, path), inputs)
             return list(found.notes)
 
         saved = translator.tr("Saved {file}", file=str(path))

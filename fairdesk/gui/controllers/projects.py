@@ -9,9 +9,9 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
+from fairdesk.engine.audit.hmda_study import HmdaFile
 from fairdesk.engine.base import FairDeskError, say
 from fairdesk.engine.base.files import same_file, write_file
-from fairdesk.engine.portfolio.hmda_study import HmdaFile
 from fairdesk.engine.project.file import SUFFIX, ConflictError, ProjectFile, holds_work, save_project
 from fairdesk.engine.project.private_values import privacy_notes
 from fairdesk.engine.project.project import Project

@@ -10,13 +10,13 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from fairdesk.engine.analyses.drivers.decomposition import Drivers
+from fairdesk.engine.audit.hmda_study import HmdaFile
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.audit.results_builder import ResultsBuilder
 from fairdesk.engine.base import CancelledError, FairDeskError, Progress
 from fairdesk.engine.policies.models.cluster import runner_at
 from fairdesk.engine.policies.models.store import ModelStore
 from fairdesk.engine.policies.rule import Policy
-from fairdesk.engine.portfolio.hmda_study import HmdaFile
 from fairdesk.engine.reading.loading import check_questions
 from fairdesk.engine.report.proposal import policy_at
 from fairdesk.engine.run import Run, run
@@ -47,6 +47,7 @@ class RunController(QObject):
         self.worker, self.comparer, self.previewer = Worker(self), Worker(self), Worker(self)
         self.worker.changed.connect(self._on_worker)
         state.source_changed.connect(self.read)
+        state.job_wanted.connect(self.comparer.start)
 
     def read(self, suggest: bool = False) -> None:
         """Read the file. With `suggest`, HMDA is recognised, or the protected columns become the attributes."""

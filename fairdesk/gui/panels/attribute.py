@@ -71,6 +71,15 @@ class AttributePanel(Form):
             tip=tip,
             visible=lambda: self._column,
         )
+        self.multi_select(
+            tr("Not judged"),
+            self._key("not_judged"),
+            lambda: self.group_choices(self.state.draft.labels[self.index]),
+            tr("(no group)"),
+            lambda groups: self._change(not_judged=groups),
+            tip=tr("These groups have their figures in the tables, and no finding."),
+            visible=lambda: self.attribute.get("not_judged") or len(self._grouped.sizes if self._grouped else ()) > 2,
+        )
 
     def _band_rows(self) -> None:
         tr = self.translator.tr

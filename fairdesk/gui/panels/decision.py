@@ -52,7 +52,7 @@ class DecisionPanel(Form):
         self._other_values(tr("Refused is"), DECISION, "refused", tip, tr("(the other value)"))
         tip = tr("Files that were closed with no decision. A group whose files end so more often is pointed out.")
         self._other_values(tr("Withdrawn is"), DECISION, "withdrawn", tip, tr("(none)"))
-        tip = tr("Legitimate factors. Each gap is also given among applicants who are alike in these.")
+        tip = tr("Legitimate factors. Each gap is also given after allowing for these.")
         self._columns(tr("Controls"), "controls", tip, lambda: self.get("existing"))
 
     def add_score_and_price(self) -> None:

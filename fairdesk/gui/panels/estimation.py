@@ -1,17 +1,20 @@
 """The attribute panel's rows for an attribute that is estimated."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from fairdesk.engine.audit.hmda_study import shares_in_register
 from fairdesk.engine.portfolio.personal import columns_of_names
 from fairdesk.engine.study.estimation import RACES, census_group
 from fairdesk.engine.study.name_columns import suggested_probabilities, suggested_sources
 from fairdesk.gui import dialogs
-from fairdesk.gui.form import Form
+from fairdesk.gui.form import Form, read_number, show_number, split_list
 from fairdesk.gui.widgets.basic import button, by_name, hbox
 from fairdesk.gui.widgets.multi_select import MultiSelect
+from fairdesk.gui.worker import Job
 from fairdesk.session.draft import Key, is_estimated
 
 Settings = dict[str, Any]
@@ -73,6 +76,8 @@ def add_estimate_rows(
     tip = tr("Where an applicant declared a group, it wins over the estimate.")
     column(tr("Declared in"), "column", lambda: is_estimated(attribute()), tip, groups=None, unknown=None)
 
+    _add_shares(form, key("shares"), change, race)
+
     def browse() -> None:
         if path := dialogs.ask_to_open(form, form.translator, tr("Open your table of people by place and race")):
             change(places=str(path))
@@ -81,6 +86,29 @@ def add_estimate_rows(
     own = button(tr("Own table of places…"), browse, tr("Your count of people by place and race, for the Census's."))
     remove = button(tr("Remove"), partial(change, places=None))
     form.add("", hbox(own, remove), key("places"), lambda: remove.setVisible("places" in attribute()), visible=race)
+
+
+def _add_shares(form: Form, key: Callable[[], Key], change: Callable[..., None], visible: Callable[[], bool]) -> None:
+    """Add the rows for the lender's own mix of races: typed in percent, or read from its HMDA register."""
+    translator, tr = form.translator, form.translator.tr
+
+    def read(text: str) -> dict[str, float | str | None]:
+        items = (re.fullmatch(r"(.*?)[\s:=]*([\d.,]*\s*%?)", item) for item in split_list(text))
+        return {each[1]: read_number(each[2], translator, 100) for each in items if each}
+
+    def show(shares: dict[str, float]) -> str:
+        return "; ".join(f"{group} {show_number(share, translator, 100)}" for group, share in shares.items())
+
+    def from_register() -> None:
+        if path := dialogs.ask_to_open(form, translator, tr("Open your HMDA register")):
+            failed = partial(dialogs.show_error, form, translator)
+            job = Job(lambda progress, _: shares_in_register(path, progress), lambda x: change(shares=x), failed)
+            form.state.job_wanted.emit(job)
+
+    tip = tr("Each race's share of your applicants, in percent. Knowing it makes the intervals far narrower.")
+    hint = "White 62; Black 21; Hispanic 11"
+    form.line(tr("Your mix (%)"), key, read, show, hint, put=lambda x: change(shares=x), tip=tip, visible=visible)
+    form.add("", button(tr("Read it from your HMDA register…"), from_register), visible=visible)
 
 
 def _add_probabilities(

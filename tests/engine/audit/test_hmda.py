@@ -6,8 +6,8 @@ import pytest
 
 import fairdesk
 from fairdesk.cli import main
+from fairdesk.engine.audit.hmda_study import HmdaFile, standard_study
 from fairdesk.engine.base import FairDeskError
-from fairdesk.engine.portfolio.hmda_study import HmdaFile, standard_study
 from tests.engine.registers import LEI, overcharging, register
 from tests.engine.studies import line, lines
 

@@ -12,12 +12,12 @@ from io import BytesIO
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from fairdesk.engine.audit.hmda_study import standard_study
 from fairdesk.engine.base import ENGLISH
 from fairdesk.engine.deployment.decisions import saved_policy
 from fairdesk.engine.monitoring.measure import measure_period
 from fairdesk.engine.monitoring.period_summary import period_sheets
 from fairdesk.engine.policies.file import policy_bytes
-from fairdesk.engine.portfolio.hmda_study import standard_study
 from fairdesk.engine.project.file import project_bytes
 from fairdesk.engine.project.project import Project
 from fairdesk.engine.report.sheets import result_sheets

@@ -157,15 +157,17 @@ def test_a_remedy_of_a_points_table_keeps_its_bins_and_moves_no_more_points_than
         audit(tmp_path / "points.csv", repair=repair, cutoff=560 if higher else -559, higher_is_better=higher)
     )
     assert (tables["choices"].revenue_kept > 0.85).all()
-    for _, card in tables["scorecards"].groupby("policy"):
+    for policy, card in tables["scorecards"].groupby("policy"):
         ours = card.merge(table, on=["input", "bin"])
         assert len(ours) == len(table)
         pd.testing.assert_frame_equal(
             ours[["low_x", "high_x"]].set_axis(["low_y", "high_y"], axis=1).astype(float), ours[["low_y", "high_y"]]
         )
         assert ours.points_before.abs().tolist() == ours.points_y.tolist()
-        # Levelling tenure's 0, 20 and 40 would close the gap.
-        assert 0 < (card.points - card.points_before).abs().sum() <= 40
+        # Levelling tenure's 0, 20 and 40 would close the gap. The policy that costs nothing may move only the cut-off.
+        moved = (card.points - card.points_before).abs().sum()
+        assert moved <= 40
+        assert moved > 0 or policy not in set(tables["choices"].policy)
         tenure = lines(card, input="tenure").set_index("bin").points * (1 if higher else -1)
         assert tenure["missing"] == tenure.min()
 

@@ -121,7 +121,7 @@ class AfterControlsAnalysis(Analysis[dict[str, tuple[str, ...]]]):
                             for name, estimate in figures.items():
                                 line |= estimate_cells(name, estimate)
                             reasons = (each.reason for each in figures.values())
-                            note = joined([*reasons, *_differences([gaps], stage), lacking_score(results)])
+                            note = joined([*reasons, *_differences([gaps], stage), lacking_score(results, stage.name)])
                             yield line | {"group": gaps.group, "methods": gaps.agreement, "note": note}
 
         heading = f"target segment attribute group {with_limits('raw', 'adjusted', 'regression')} methods note"
@@ -140,7 +140,7 @@ class AfterControlsAnalysis(Analysis[dict[str, tuple[str, ...]]]):
             remarks: list[Message | None] = [say("after_controls.in_units", unit=unit.axis)]
             if stage.controls:
                 remarks += [say("after_controls.controls", controls=stage.controls), *_differences(compared, stage)]
-                remarks.append(missing_factor(results))
+                remarks.append(missing_factor(results, stage.name))
             notable = any(_significant(gap) for gaps in compared for gap in (gaps.raw, gaps.adjusted, gaps.regression))
             caption = say("after_controls.table", stage=stage_title(stage.name))
             heading = say("after_controls.plot", stage=title, reference=reference, attribute=focus.attribute)

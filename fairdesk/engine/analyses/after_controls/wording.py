@@ -9,7 +9,7 @@ WORDING = {
     "after_controls.not_measurable": "After controls it is not measurable. {reason}",
     "after_controls.regression": "The regression gives {gap}.",
     "after_controls.regression_differs": "The regression disagrees, at {gap}.",
-    "after_controls.no_controls": "With no usable control, this does not compare applicants who are alike. In the "
+    "after_controls.no_controls": "With no usable control, this allows for no difference in risk. In the "
     "settings, under Controls, pick the legitimate factors that you go by, such as the score and the debt ratio.",
     "after_controls.controls": "The controls are {controls:quoted}.",
     "after_controls.disagree_denial": "For {groups:quoted} the two methods disagree. The regression draws a straight "
@@ -28,8 +28,7 @@ WORDING = {
     "agreement.disagree": "disagree",
     "heading.raw_gap": "Raw gap",
     "heading.gap_after_controls": "After controls",
-    "heading.gap_after_controls.about": "The gap between applicants who are alike in the controls, by double machine "
-    "learning.",
+    "heading.gap_after_controls.about": "The gap that the controls do not explain, by double machine learning.",
     "heading.by_regression": "Regression",
     "heading.by_regression.about": "The same gap by the examiner's regression: for denials, its average marginal "
     "effect.",

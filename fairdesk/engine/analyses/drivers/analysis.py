@@ -7,6 +7,7 @@ from fairdesk.engine.analyses.analysis import Analysis, whose
 from fairdesk.engine.analyses.drivers.decomposition import ROWS_PER_GROUP, Drivers, GapDecomposition, find_drivers
 from fairdesk.engine.analyses.proxies import analysis as proxies
 from fairdesk.engine.audit.input_screening import FEWEST_ROWS
+from fairdesk.engine.audit.leaks import of_approved_alone
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.audit.rows import StudyRows
 from fairdesk.engine.base import Message, Translator, say
@@ -38,7 +39,9 @@ class DriverAnalysis(Analysis[tuple[Drivers, ...]]):
         if not (sample := rows.context.for_diagnosis()):
             return ()
         rows.context.progress.begin(say("task.drivers"))
-        (trainer, test), inputs = sample, rows.context.roles.blind
+        trainer, test = sample
+        later = of_approved_alone(rows.study, trainer.fit.table, rows.context.roles.blind)
+        inputs = tuple(name for name in rows.context.roles.blind if name not in later)
         names = dict.fromkeys(name for name in ("existing", rows.study.base) if name in rows.baselines)
         found = (find_drivers(trainer, name, rows.baselines[name].rule, inputs, test) for name in names)
         return tuple(filter(None, found))

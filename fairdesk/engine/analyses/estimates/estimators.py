@@ -24,7 +24,7 @@ from fairdesk.engine.reading.table import Floats
 from fairdesk.engine.stats.counts import Tally
 from fairdesk.engine.stats.intervals import Estimate
 from fairdesk.engine.stats.means import moments_by
-from fairdesk.engine.stats.metrics import RATES, measure
+from fairdesk.engine.stats.metrics import RATES, measure, widened
 from fairdesk.engine.stats.stages import DENIAL, Stage
 from fairdesk.engine.study.cells import UNKNOWN
 from fairdesk.engine.study.schema import Metric
@@ -56,13 +56,15 @@ def _gaps(
     counts = dict(zip(grouping.names, policy.rule.mark_unseen(counted), strict=True))
     others = [group for group in grouping.names if group != reference]
     for group, metric in ((group, metric) for group in others for metric in RATES):
-        yield (group, metric), measure(metric, counts[group], counts[reference], (group, reference))
+        sides = counts[group], counts[reference]
+        yield (group, metric), widened(metric, measure(metric, *sides, (group, reference)), *sides)
     if price is not None:
         paid = np.where(approval > 0, price, np.nan)
         found = moments_by(paid, portfolio.weight, membership, portfolio.spreads.get("price"))
         moments = dict(zip(grouping.names, found, strict=False))
         for group in others:
-            yield (group, "price_gap"), mean_estimate(price_gap, moments, counts, (group, reference), "reason.no_price")
+            gap = mean_estimate(price_gap, moments, counts, (group, reference), "reason.no_price")
+            yield (group, "price_gap"), widened("price_gap", gap, counts[group], counts[reference])
 
 
 class EstimateAnalysis(Analysis[tuple[GapEstimates, ...]]):

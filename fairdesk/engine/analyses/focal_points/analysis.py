@@ -1,6 +1,6 @@
 """Where to look first: every segment, attribute, group and stage, in one ranked grid."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from fairdesk.engine.analyses.analysis import Analysis
@@ -56,7 +56,11 @@ class FocalPoint:
 
 def _points(audit: Audit, groups: Groups, stage: Stage) -> Iterator[FocalPoint]:
     """An audit's focal points at one stage, each with the finding that it has if it survives the correction."""
-    for raw in (each for each in audit.disparities if each.metric == stage.raw and each.group != UNKNOWN):
+    for raw in (
+        each
+        for each in audit.disparities
+        if each.metric == stage.raw and each.group not in (UNKNOWN, *audit.not_judged)
+    ):
         n = audit.behind(raw.group, stage)
         # An estimated group with no gap in price has no credible number of loans either.
         if not n or (not stage.is_binary and audit.counts[raw.group].products and raw.estimate.value is None):
@@ -75,6 +79,17 @@ def _points(audit: Audit, groups: Groups, stage: Stage) -> Iterator[FocalPoint]:
         adjusted = None if lead is raw else lead.estimate
         place = audit.segment, audit.attribute, raw.group, stage.name
         yield FocalPoint(*place, n, raw.estimate, adjusted, money, None, finding, allowed)
+
+
+def focal_points(
+    audits: Sequence[Audit], groups: Mapping[str, Groups], stages: Collection[Stage]
+) -> tuple[FocalPoint, ...]:
+    """Every point of these audits, judged at one false discovery rate."""
+    # With one segment, its cells would be those of all the segments again.
+    if len({audit.segment for audit in audits}) == 2:
+        audits = [audit for audit in audits if audit.segment is None]
+    points = [x for audit in audits for stage in stages for x in _points(audit, groups[audit.attribute], stage)]
+    return tuple(map(_corrected, points, q_values([each.tested.p_value for each in points])))
 
 
 def _ratio_is_past(audit: Audit, stage: Stage, group: str) -> bool:
@@ -124,7 +139,9 @@ def _is_notable(point: FocalPoint) -> bool:
 
 def _note(results: Results, point: FocalPoint) -> Message | None:
     allowed = say("note.elders", age=results.profile.elder_age) if point.allowed else None
-    return joined([point.tested.reason, lacking_score(results) if point.adjusted else say("headline.raw"), allowed])
+    return joined(
+        [point.tested.reason, lacking_score(results, point.stage) if point.adjusted else say("headline.raw"), allowed]
+    )
 
 
 def _sentence(results: Results, point: FocalPoint) -> Message:
@@ -152,7 +169,9 @@ def _sentence(results: Results, point: FocalPoint) -> Message:
     if (gap.value or 0) < 0:
         sentences.append(say("focal.in_favour"))
     allowed = say("note.elders", age=results.profile.elder_age) if point.allowed else None
-    return joined([*sentences, allowed, missing_factor(results) if point.adjusted else None]) or sentences[0]
+    return (
+        joined([*sentences, allowed, missing_factor(results, point.stage) if point.adjusted else None]) or sentences[0]
+    )
 
 
 class FocalPointAnalysis(Analysis[tuple[FocalPoint, ...]]):
@@ -176,13 +195,8 @@ class FocalPointAnalysis(Analysis[tuple[FocalPoint, ...]]):
 
     def compute(self, rows: StudyRows) -> tuple[FocalPoint, ...]:
         groups, stages = rows.context.groups(), rows.adjusted.stages.values() if rows.adjusted else ()
-        audits = rows.own_audits
-        # With one segment, its cells would be those of all the segments again.
-        if len({audit.segment for audit in audits}) == 2:
-            audits = [audit for audit in audits if audit.segment is None]
-        points = [x for audit in audits for stage in stages for x in _points(audit, groups[audit.attribute], stage)]
-        corrected = map(_corrected, points, q_values([each.tested.p_value for each in points]))
-        return _in_order(replace(rows.context.first_results(), audits=tuple(rows.own_audits)), corrected)
+        points = focal_points(rows.own_audits, groups, stages)
+        return _in_order(replace(rows.context.first_results(), audits=tuple(rows.own_audits)), points)
 
     def tables(self, results: Results) -> Iterator[ResultTable]:
         lines = (
@@ -241,6 +255,15 @@ def _sentences(results: Results, measured: list[FocalPoint]) -> Iterator[Headlin
         yield Headline(message, measured[0].finding)
 
 
+def _affected(results: Results, point: FocalPoint) -> Entry:
+    """The figure with its unit."""
+    if point.money is not None:
+        key = "affected.charges" if results.price_unit == "money" else "affected.interest"
+        return Entry(say(key, money=money_words(results, point.money)), point.money)
+    count = round(point.applicants(results.stages[point.stage]) or 0)
+    return Entry(say(f"affected.{point.stage}", n=count), count)
+
+
 def _view(results: Results, points: tuple[FocalPoint, ...]) -> View:
     lines: list[tuple[Entry, ...]] = []
     for place, each in enumerate(points[:MOST_SHOWN], 1):
@@ -248,8 +271,7 @@ def _view(results: Results, points: tuple[FocalPoint, ...]) -> View:
         note = _note(results, each) if each.allowed else each.tested.reason
         affected = Entry("")
         if _is_notable(each):
-            money = each.money is not None and Entry(money_words(results, each.money), each.money)
-            affected = money or figure("count", round(each.applicants(results.stages[each.stage]) or 0))
+            affected = _affected(results, each)
         lines.append(
             (
                 figure("count", place),

@@ -8,7 +8,7 @@ WORDING = {
     "one ranks first.",
     "focal.none_after_controls": "Among the focal points, none of {cells:gap|gaps} after controls is material once "
     "their number is allowed for. That leaves aside unknown groups, and gaps that the law allows.",
-    "focal.none_measurable": "No comparison has enough like applicants to be measured.",
+    "focal.none_measurable": "No comparison has enough applicants to be measured after controls.",
     "focal.adjusted": '{stage}, by {attribute}: the gap between "{group}" and "{reference}" is {gap} after controls '
     "(95% interval {low} to {high}), and {raw} raw.",
     "focal.raw": '{stage}, by {attribute}: the raw gap between "{group}" and "{reference}" is {gap} (95% interval '
@@ -28,6 +28,11 @@ WORDING = {
     "a false discovery rate of 2.5%, so it is stricter than a single one.",
     "focal.grid": "A positive gap is against the group. An empty cell is not measurable.",
     "focal.table": "The first focal points",
+    "affected.denial": "{n:denial|denials}",
+    "affected.withdrawal": "{n:withdrawal|withdrawals}",
+    "affected.price": "{n:loan|loans}",
+    "affected.interest": "{money} of interest a year",
+    "affected.charges": "{money} in charges",
     "heading.affected": "Affected",
     "heading.affected.about": "The extra denials or withdrawals in the group. For a price, the money on its loans, or "
     "else their number.",

@@ -8,12 +8,15 @@ import pandas as pd
 from scipy.special import ndtri
 
 from fairdesk.engine.portfolio.split import row_hashes
-from fairdesk.engine.reading.table import Codes, Flags, Floats
+from fairdesk.engine.reading.table import Codes, Column, Flags, Floats
 from fairdesk.engine.stats.examination import Examination
+from fairdesk.engine.stats.regression.results import Regression
 from fairdesk.engine.stats.stages import Sample
 from fairdesk.engine.study.schema import Metric
 
 MOST_USES = 3
+ALWAYS_MATCHED, BEARS = 12, 0.01
+"""Hardly two applicants agree in thirty controls. Past the first twelve, only those with such a p-value are matched."""
 MOST_SEARCHED, MOST_COMPARATORS = 2_000, 20_000
 
 
@@ -40,7 +43,7 @@ class Matches:
 
 
 class Matcher:
-    """The search for like applicants in one stage.
+    """The search for comparators in one stage.
 
     `directions` has 1 for each numeric control of which more is worse, and −1 for each of which more is better.
     `expected` is what the controls predict, and `margin` the least difference in price that makes a pair.
@@ -49,6 +52,7 @@ class Matcher:
     def __init__(
         self,
         sample: Sample,
+        controls: list[Column],
         expected: Floats,
         directions: Mapping[str, int],
         margin: float,
@@ -56,11 +60,11 @@ class Matcher:
         check: Callable[[], None],
     ) -> None:
         self._sample, self._expected, self._margin, self._check = sample, expected, margin, check
-        numeric = [(each.name, each.numbers) for each in sample.controls if each.numbers is not None]
+        numeric = [(each.name, each.numbers) for each in controls if each.numbers is not None]
         self._risks = np.zeros((len(numeric), len(sample)))
         for place, (name, numbers) in enumerate(numeric):
             self._risks[place] = directions[name] * _normal_scores(numbers)
-        self._kinds = _kinds(sample)
+        self._kinds = _kinds(sample, controls)
         table = sample.portfolio.table
         self._draw = row_hashes([table.columns[name] for name in sorted(table.columns)], len(sample), seed, check)
         self._drawn = np.argsort(self._draw, kind="stable")
@@ -121,11 +125,11 @@ def _normal_scores(numbers: Floats) -> Floats:
     return np.asarray(np.nan_to_num(ndtri((ranks - 0.5) / max(1, int(np.count_nonzero(~np.isnan(ranks)))))))
 
 
-def _kinds(sample: Sample) -> Codes:
+def _kinds(sample: Sample, controls: list[Column]) -> Codes:
     """A code that rows share if they have the same segment, categories and missing numbers."""
     segment = sample.portfolio.segment
     kinds = np.zeros(len(sample), np.int64) if segment is None else segment.labels.astype(np.int64)
-    for column in sample.controls:
+    for column in controls:
         codes = np.zeros(len(sample), np.int64) if column.text is None else column.text.codes.astype(np.int64) + 1
         missing = 0 if column.numbers is None else np.isnan(column.numbers)
         kinds = pd.factorize((kinds * (codes.max(initial=0) + 1) + codes) * 2 + missing)[0]
@@ -158,17 +162,31 @@ def pair_files(examination: Examination, thresholds: Mapping[Metric, float]) -> 
         stage, target = sample.stage, sample.stage.name
         margin = 0 if stage.is_binary else thresholds.get(stage.adjusted, 0) * (1 - LEAST_MARGIN)
         directions, expected = directions_of(examination, target), examination.expected(target)
+        controls = matched_controls(examination, target)
         matcher = Matcher(
-            sample, expected, directions, max(margin, LEAST_MARGIN), examination.study.seed, examination.check
+            sample, controls, expected, directions, max(margin, LEAST_MARGIN), examination.study.seed, examination.check
         )
         used, reverse_used = uses[own], reverse_uses[own]
         for name, grouping in sample.portfolio.attributes.items():
             reference = grouping.members(grouping.reference)
-            groups = {group: grouping.members(group) for group in grouping.known if group != grouping.reference}
+            groups = {group: grouping.members(group) for group in grouping.judged}
             for group, matches in matcher.match(groups, reference, used).items():
                 reverse = matcher.match({group: reference}, groups[group], reverse_used)[group]
                 yield GroupPairs(target, name, group, matches, reverse)
         uses[own], reverse_uses[own] = used, reverse_used
+
+
+def matched_controls(examination: Examination, target: str) -> list[Column]:
+    terms = _regression(examination, target).coefficients
+    bearing = {
+        x.label.control for x in terms if x.estimate.p_value is None or x.estimate.p_value < BEARS if x.estimate.value
+    }
+    controls = examination.sample(target).controls
+    return [each for place, each in enumerate(controls) if place < ALWAYS_MATCHED or each.name in bearing]
+
+
+def _regression(examination: Examination, target: str) -> Regression:
+    return min(examination.regressions(target).values(), key=lambda each: each.method is None)
 
 
 def directions_of(examination: Examination, target: str) -> dict[str, int]:
@@ -177,8 +195,8 @@ def directions_of(examination: Examination, target: str) -> dict[str, int]:
     A control in bands goes by its highest band. One that the regression left out goes by its own correlation.
     """
     sample, directions = examination.sample(target), {}
-    regression = min(examination.regressions(target).values(), key=lambda each: each.method is None)
-    for column in (each for each in sample.controls if each.numbers is not None):
+    regression = _regression(examination, target)
+    for column in (each for each in matched_controls(examination, target) if each.numbers is not None):
         assert column.numbers is not None
         terms = [each for each in regression.coefficients if each.label.control == column.name]
         lines = [each for each in terms if each.label.kind == "number"]

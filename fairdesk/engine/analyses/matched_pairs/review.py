@@ -6,7 +6,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from fairdesk.engine.analyses.analysis import RowTables
-from fairdesk.engine.analyses.matched_pairs.matching import MOST_USES, GroupPairs, MatchedPair, directions_of
+from fairdesk.engine.analyses.matched_pairs.matching import (
+    MOST_USES,
+    GroupPairs,
+    MatchedPair,
+    directions_of,
+    matched_controls,
+)
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import Message, Translator, Value, say
 from fairdesk.engine.exhibits.gap_units import stage_title
@@ -16,6 +22,7 @@ from fairdesk.engine.portfolio.estimation.probabilities import LIKELY
 from fairdesk.engine.reading.hmda.fields import DEBT_AS_FILED, DEBT_RATIO
 from fairdesk.engine.reading.table import Codes, Column, Table
 from fairdesk.engine.stats.examination import Examination
+from fairdesk.engine.stats.stages import DENIAL
 
 Cells = list[TableValue]
 _LISTED = ("attribute", "group", "target", "id", "comparator_id", "distance")
@@ -55,7 +62,7 @@ def file_review(
 
 def _explained(results: Results, matched: list[GroupPairs], notes: list[Message]) -> Iterator[Message]:
     yield from (say("review.private"), say("review.how"), say("pairs.method", uses=MOST_USES), *notes)
-    yield from filter(None, [likely_only(results, *results.attributes), missing_factor(results)])
+    yield from filter(None, [likely_only(results, *results.attributes), missing_factor(results, DENIAL.name)])
     if not results.study.data.id:
         yield say("review.row_numbers")
     for each in (each for each in matched if each.matches.pairs or each.reverse.pairs):
@@ -82,6 +89,9 @@ class _StagePairs:
         for sign, key in ((1, "review.more_is_worse"), (-1, "review.more_is_better")):
             if names := tuple(name for name, each in directions.items() if each == sign):
                 yield say(key, stage=stage, controls=names)
+        matched = {each.name for each in matched_controls(self._examination, self._target)}
+        if others := tuple(each.name for each in self._sample.controls if each.name not in matched):
+            yield say("review.not_matched", stage=stage, controls=others)
 
     def sheet(self, translator: Translator) -> Sheet:
         """A line for each pair. Each fact has a column for each of the two, marked where they differ."""

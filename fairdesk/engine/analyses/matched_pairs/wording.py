@@ -33,6 +33,8 @@ WORDING = {
     "first row under the headings is 1, and rows that are not data, or are another lender's, are not counted.",
     "review.counts": '{stage}, by {attribute}: "{group}" has {pairs:pair|pairs}, and {reverse:reverse pair|reverse '
     "pairs}.",
+    "review.not_matched": "{stage}: the pairs may differ in {controls:quoted}, which have no clear effect in the "
+    "regression.",
     "review.more_is_worse": "{stage}: a higher value is taken to be worse in {controls:quoted}.",
     "review.more_is_better": "{stage}: a higher value is taken to be better in {controls:quoted}.",
 }

@@ -1,8 +1,10 @@
 """Officers, branches and dealers: each one's gap against the others', in a table and a funnel plot."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 from statistics import median
 
 import numpy as np
@@ -23,6 +25,7 @@ from fairdesk.engine.exhibits.view import Entry, View, figure, finding_entry, he
 from fairdesk.engine.stats.intervals import Z95, Estimate
 
 MOST_STATED, MOST_SHOWN, MOST_LABELLED = 6, 500, 8
+MOST_GROUPS_NAMED = 4
 Z998 = 3.0902
 _ESTIMATED = say("outliers.estimated", fewest=FEWEST_EFFECTIVE)
 Tested = tuple[Screening, Unit]
@@ -33,6 +36,7 @@ _UNIT = s.record(
     **s.each(s.NUMBER, "n n_group gap error others excess_error p_value"),
     **s.each(s.MAYBE_NUMBER, "q_value detectable information"),
     finding=s.MAYBE_TEXT,
+    scales=s.NUMBERS,
 )
 
 
@@ -73,7 +77,11 @@ def _headline(results: Results, screening: Screening, found: Unit) -> Headline:
         high=unit.bare(found.own.high),
         others=unit.words(found.others),
     )
-    caveat = say("outliers.adjusted", caveat=missing_factor(results)) if screening.adjusted else say("headline.raw")
+    caveat = (
+        say("outliers.adjusted", caveat=missing_factor(results, screening.target))
+        if screening.adjusted
+        else say("headline.raw")
+    )
     return Headline(say("then", first=sentence, second=caveat), found.finding)
 
 
@@ -87,6 +95,7 @@ class OutlierAnalysis(Analysis[tuple[Screening, ...]]):
             **s.each(s.NUMBER, "overall row_variance"),
             adjusted=s.FLAG,
             small=s.WHOLE,
+            sizes=s.map_of(s.NUMBERS),
             units=s.list_of(_UNIT),
         )
     )
@@ -99,11 +108,30 @@ class OutlierAnalysis(Analysis[tuple[Screening, ...]]):
             cells(each, "by attribute group target")
             | cells(unit, "n n_group gap q_value finding others p_value detectable")
             | cells(unit.own, "low high")
-            | {"unit": unit.name, "note": lacking_score(results) if each.adjusted else say("headline.raw")}
+            | {"unit": unit.name, "note": lacking_score(results, each.target) if each.adjusted else say("headline.raw")}
             for each, unit in _ranked(results, self.of(results))
         )
         heading = "by unit attribute group target n n_group gap low high q_value finding others p_value detectable note"
-        yield ResultTable(self.name, heading, lines)
+        untested = (
+            cells(each, "by attribute group target")
+            | dict(zip(("n", "n_group"), sizes, strict=False))
+            | {"unit": name, "finding": "not_measurable", "note": _why_untested(results, each.attribute)}
+            for each in self.of(results)
+            for name, sizes in each.untested.items()
+        )
+        yield ResultTable(self.name, heading, chain(lines, untested))
+
+    def limits(self, results: Results) -> Iterator[Message]:
+        """How many units could be tested, for the groups that have the most."""
+        for by in dict.fromkeys(each.by for each in self.of(results) if each.sizes):
+            own, tested = [each for each in self.of(results) if each.by == by], defaultdict[str, set[str]](set)
+            for each in own:
+                tested[each.group] |= {unit.name for unit in each.units}
+            most = sorted(tested, key=lambda group: -len(tested[group]))[:MOST_GROUPS_NAMED]
+            groups = tuple(say("outliers.tested_for", n=len(tested[x]), group=x) for x in most if tested[x])
+            yield say(
+                "outliers.tested" if groups else "outliers.none_tested", by=by, n=len(own[0].sizes), groups=groups
+            )
 
     def applies(self, results: Results) -> bool:
         existing = results.study.existing
@@ -141,6 +169,10 @@ class OutlierAnalysis(Analysis[tuple[Screening, ...]]):
                 headings("detectable"),
                 printed if any(found.stands_out for _, found in tested) else None,
             )
+
+
+def _why_untested(results: Results, attribute: str) -> Message:
+    return _ESTIMATED if results.attributes[attribute].estimated else say("outliers.too_small", fewest=FEWEST_A_SIDE)
 
 
 def _sentences(results: Results, tested: list[Tested]) -> Iterator[Headline]:

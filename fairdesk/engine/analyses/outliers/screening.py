@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.special import ndtri
@@ -15,6 +15,7 @@ from fairdesk.engine.analyses.outliers.unit_gaps import (
     unit_gaps,
 )
 from fairdesk.engine.portfolio.grouping import EstimatedGrouping
+from fairdesk.engine.portfolio.groups import value_counts
 from fairdesk.engine.portfolio.membership import Declared
 from fairdesk.engine.stats.examination import Examination
 from fairdesk.engine.stats.intervals import FALSE_DISCOVERY_RATE, Z95, Estimate, is_discovery, q_values
@@ -46,6 +47,8 @@ class Unit:
     finding: Judgement | None = None
     information: float | None = None
     """Where the groups are estimated: one over the variance of its gap, for rows whose variance is 1."""
+    scales: tuple[float, ...] = (1.0, 1.0)
+    """And the least and the most that its true gap may be, as multiples of the estimate."""
 
     @property
     def even_size(self) -> float:
@@ -54,12 +57,15 @@ class Unit:
 
     @property
     def own(self) -> Estimate:
-        return Estimate(self.gap, self.gap - Z95 * self.error, self.gap + Z95 * self.error)
+        return self._estimate(self.gap, self.error)
 
     @property
     def excess(self) -> Estimate:
-        value, half = self.gap - self.others, Z95 * self.excess_error
-        return Estimate(value, value - half, value + half)
+        return self._estimate(self.gap - self.others, self.excess_error)
+
+    def _estimate(self, value: float, error: float) -> Estimate:
+        ends = [(value + side * Z95 * error) * scale for side in (-1, 1) for scale in self.scales]
+        return Estimate(value, min(ends), max(ends))
 
     @property
     def stands_out(self) -> bool:
@@ -68,7 +74,10 @@ class Unit:
 
 @dataclass(frozen=True)
 class Screening:
-    """The `units` of the column `by` that could be tested, for one group and stage. `small` counts the others."""
+    """The `units` of the column `by` that could be tested, for one group and stage. `small` counts the others.
+
+    `sizes` has every unit's applicants of the group and the reference together, and of the group.
+    """
 
     by: str
     attribute: str
@@ -79,6 +88,12 @@ class Screening:
     units: tuple[Unit, ...] = ()
     overall: float = 0.0
     row_variance: float = 0.0
+    sizes: dict[str, tuple[float, ...]] = field(default_factory=dict)
+
+    @property
+    def untested(self) -> dict[str, tuple[float, ...]]:
+        tested = {unit.name for unit in self.units}
+        return {name: sizes for name, sizes in self.sizes.items() if name not in tested}
 
 
 def screen_units(examination: Examination, thresholds: Mapping[Metric, float]) -> tuple[Screening, ...]:
@@ -105,7 +120,7 @@ def _screenings(examination: Examination) -> Iterator[Screening]:
                 if isinstance(grouping, EstimatedGrouping):
                     yield from _estimated_screenings(examination, by, target, name)
                     continue
-                for group in (each for each in grouping.known if each != grouping.reference):
+                for group in grouping.judged:
                     examination.check()
                     yield _screening(examination, by, target, name, group)
 
@@ -121,20 +136,37 @@ def _estimated_screenings(examination: Examination, by: str, target: str, attrib
     units = grouping.in_parts(Declared(column.cells.codes.astype(np.intp) + 1, len(names) + 1), whole.weight)
     moments, width = moments_by(residuals, whole.weight, units), len(grouping.names)
     by_group = {group: moments[width + place :: width] for place, group in enumerate(grouping.names)}
-    for group in (each for each in grouping.known if each != grouping.reference):
+    for group in grouping.judged:
         pairs = dict(zip(names, zip(by_group[group], by_group[grouping.reference], strict=True), strict=True))
         tested = {name: pair for name, pair in sorted(pairs.items()) if all(map(can_be_tested, pair))}
         present = sum(bool(own.size) for own, _ in pairs.values())
         found = Screening(column.name, attribute, group, target, bool(sample.stage.controls), present)
+        # So few rows may give an estimated size below 0, and would give away one applicant's probabilities.
+        sure = {
+            x: (own.size + other.size, own.size)
+            for x, (own, other) in pairs.items()
+            if all(map(can_be_tested, (own, other)))
+        }
+        found = replace(found, sizes={name: sure.get(name, ()) for name in _units_of(examination, by)})
         if len(tested) > 1 and np.ptp(sample.values):
             gaps, information = estimated_unit_gaps(list(tested.values()))
             sizes = [own.size + other.size for own, other in tested.values()], [x.size for x, _ in tested.values()]
             lines = zip(tested, np.transpose([*sizes, *gaps[:5]]).tolist(), information.tolist(), strict=True)
             listed = tuple(
-                replace(Unit(x, *line), information=own) for x, line, own in lines if not math.isnan(line[-1])
+                replace(Unit(x, *line), information=own, scales=tested[x][0].weighted.products.scales)
+                for x, line, own in lines
+                if not math.isnan(line[-1])
             )
             found = _with_units(found, listed, gaps)
         yield found
+
+
+def _units_of(examination: Examination, by: str) -> list[str]:
+    """Every unit that has a decided application or a loan."""
+    sample = examination.sample(next(name for name, x in examination.stages.items() if x.rows != "applications"))
+    return sorted(
+        name for name, _ in value_counts((sample if sample.whole is None else sample.whole).portfolio.table.column(by))
+    )
 
 
 def _with_units(empty: Screening, tested: tuple[Unit, ...], gaps: UnitGaps) -> Screening:
@@ -149,6 +181,14 @@ def _screening(examination: Examination, by: str, target: str, attribute: str, g
     present, compared = (np.unique(codes[side & (codes >= 0)]) for side in (own, other))
     both = np.intersect1d(present, compared)
     empty = Screening(column.name, attribute, group, target, bool(sample.stage.controls), len(present))
+    sides = (
+        np.bincount(codes.astype(np.intp) + 1, sample.weight * x, len(column.cells.categories) + 1)[1:]
+        for x in (own | other, own)
+    )
+    sizes = dict(
+        zip(column.cells.categories.tolist(), zip(*(each.tolist() for each in sides), strict=True), strict=True)
+    )
+    empty = replace(empty, sizes={name: sizes.get(name, (0.0, 0.0)) for name in _units_of(examination, by)})
     at = np.flatnonzero((own | other) & np.isin(codes, both))
     if len(both) < 2 or np.ptp(sample.values[at]) == 0:
         return empty

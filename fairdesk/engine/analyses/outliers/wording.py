@@ -12,6 +12,12 @@ WORDING = {
     "usual size, a difference from the others of less than {hidden} could go unseen.",
     "outliers.untested": "No officer, branch or dealer can be tested. That needs {fewest} applicants of a group and "
     "{fewest} of the reference in one unit, other units to compare it with, and decisions or prices that vary.",
+    "outliers.too_small": "A test needs {fewest} applicants a side, other units to compare with, and outcomes "
+    "that vary.",
+    "outliers.tested": 'Of {n:unit|units} of "{by}", the number large enough to test is {groups:listed}. Nothing is '
+    "known of the others.",
+    "outliers.tested_for": '{n:count} for "{group}"',
+    "outliers.none_tested": 'Of {n:unit|units} of "{by}", none is large enough to test.',
     "outliers.unit": "{by}: {unit}",
     "outliers.method": "Each unit is tested against the others, so a gap that all of them share is a focal point, and "
     "makes no outlier.",

@@ -14,6 +14,9 @@ from fairdesk.engine.reading.table import Flags, Floats
 MOST_STEPS, SETTLED = 50, 1e-7
 PRIOR = 0.5
 """The precision of a normal prior on each factor's logarithm, which steadies a group that names say little of."""
+UNSETTLED_ODDS, STRETCH = (1 / 3, 1.5), 0.25
+"""The range of an unknown mix, as multiples of the neighbours' odds; and how much less real names may tell than the
+tables say. Both were set on the voters of two counties of North Carolina: see docs/estimation.md."""
 FEWEST_AMONG_DECLARED = 100
 """Fewer estimated rows would add more noise to the declared ones than they could take away bias."""
 FEWEST_TO_SHOW = 5
@@ -41,13 +44,38 @@ class Correction:
         np.copyto(weights, rows.chances, where=rows.certain)
         return rows.merged(weights)
 
+    def scales(self, rows: Probabilities, weights: Floats, weight: Floats) -> Floats:
+        """For each group, the least and the most that its true gap from the first may be, as multiples of its estimate.
+
+        If the applicants were of another mix, a gap of 1 would show in the `weights` as one over such a multiple.
+        """
+        scales = np.ones((rows.size, 2))
+        if not rows.doubt:
+            return scales
+        weighted, chances = weights * weight, _terms(rows, self.factors)[: len(rows.chances)]
+        sizes = np.maximum(weighted.sum(axis=1), 1e-9)
+        for odds in UNSETTLED_ODDS if rows.doubt.unsettled.any() else ():
+            other = rows.merged(_scale(chances * np.where(rows.doubt.unsettled, odds, 1)[:, None]))
+            shown = weighted @ other.T / sizes[:, None]
+            scale = 1 / np.clip(np.append(1, (np.diag(shown) - shown[0])[1:]), *np.sort(UNSETTLED_ODDS))
+            scales = np.column_stack([np.minimum(scales[:, 0], scale), np.maximum(scales[:, 1], scale)])
+        estimated, errors = np.clip(weighted @ ~rows.certain / sizes, 0, 1), np.zeros(rows.size)
+        np.maximum.at(errors, rows.groups, 2 * rows.doubt.errors)
+        scales *= np.column_stack([1 / (1 + errors * estimated), 1 + np.hypot(STRETCH, errors) * estimated])
+        return scales
+
 
 def fit_correction(rows: Probabilities, weight: Floats) -> Correction:
     estimated, factors = weight * ~rows.certain, None
     if rows.by_place is not None:
-        # The rows with no place start from the nation's mix, and so need other factors than those with one.
-        kinds = (~rows.unplaced, rows.unplaced)
-        factors = np.array([_fit_factors(rows.chances, rows.by_place, estimated * kind) for kind in kinds])
+        # The rows with no place start from the nation's mix, which is no lender's, so names must settle all of theirs.
+        every = np.eye(len(rows.chances))
+        settled = rows.doubt.settled if rows.doubt else every
+        kinds = (
+            (~rows.unplaced, settled),
+            (rows.unplaced, every if rows.doubt and rows.doubt.unsettled.any() else settled),
+        )
+        factors = np.array([_fit_factors(rows.chances, rows.by_place, estimated * x, own) for x, own in kinds])
     terms = _terms(rows, factors) * np.sqrt(estimated)
     products, classes, count = terms @ terms.T, len(rows.chances), np.count_nonzero(~rows.certain)
     sizes, certain = products[:classes, :classes].sum(axis=0), rows.chances @ (weight - estimated)
@@ -72,25 +100,26 @@ def _solve(products: Floats, sizes: Floats) -> tuple[Floats, Flags]:
     return coefficients, solved & ((coefficients * wanted).sum(axis=1) < MOST_INFLATED * sizes)
 
 
-def _fit_factors(chances: Floats, by_place: Floats, weight: Floats) -> Floats:
+def _fit_factors(chances: Floats, by_place: Floats, weight: Floats, fitted: Floats) -> Floats:
     """How much more often each class applies to this lender than its neighbours do, up to a constant.
 
     With the right factors, names and places give each class as many applicants as places alone do. That maximises
-    the likelihood of the names given the places, and is found by Fisher's scoring.
+    the likelihood of the names given the places, and is found by Fisher's scoring. `fitted` has a column for each
+    factor, with the classes that it multiplies.
     """
     if 2 * len(rows := np.flatnonzero(weight)) < len(weight):
         chances, by_place, weight = chances[:, rows], by_place[:, rows], weight[rows]
-    logs = np.zeros(len(chances))
-    for _ in range(MOST_STEPS):
-        scores = _scale(chances * np.exp(logs)[:, None])
-        scores -= _scale(by_place * np.exp(logs)[:, None])
+    logs = np.zeros(fitted.shape[1])
+    for _ in range(MOST_STEPS if len(logs) else 0):
+        factors = np.exp(fitted @ logs)[:, None]
+        scores = fitted.T @ (_scale(chances * factors) - _scale(by_place * factors))
         gradient = scores @ weight - PRIOR * logs
         scores *= np.sqrt(weight)
         step = np.linalg.solve(scores @ scores.T + PRIOR * np.eye(len(logs)), gradient)
         logs += step / max(1, np.abs(step).max())
         if step @ gradient < SETTLED:
             break
-    return np.exp(logs)
+    return np.asarray(np.exp(fitted @ logs))
 
 
 def _scale(chances: Floats) -> Floats:

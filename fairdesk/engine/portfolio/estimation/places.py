@@ -24,6 +24,7 @@ _NUMBER = r"^\d+(\.\d*)?([eE]\+?\d{1,2})?$"
 _SMALLEST = {"block_group": 10**10, "tract": 10**9, "zip": 500}
 _BEYOND = {"block_group": 10**12, "tract": 10**11, "zip": 10**5}
 _SHOWN_DIGITS = 6
+_CONNECTICUT, _PLANNING_REGIONS = 9, range(9110, 9200, 10)
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +84,23 @@ def read_codes(cells: DistinctValues, level: str) -> tuple[Codes, Flags]:
     rounded = valid & (step > 1) & (codes % step == 0)
     if 2 * rounded.sum() <= valid.sum() or rounded.sum() < 3:
         rounded &= matches(cells.texts, r"[eE]\+")
-    return np.where(rounded, -1, codes), rounded
+    return _by_county(np.where(rounded, -1, codes), level), rounded
+
+
+def _by_county(codes: Codes, level: str) -> Codes:
+    """Connecticut's codes under its counties, as in 2020. Its planning regions took their place in 2022.
+
+    A tract kept its own number, which is unique in the state.
+    """
+    digits = 10 if level == "block_group" else 1
+    moved = np.flatnonzero(np.isin(codes // (10**6 * digits), _PLANNING_REGIONS))
+    if level == "zip" or not len(moved):
+        return codes
+    tracts = place_table("tract").codes
+    by_number = {code % 10**6: code for code in tracts[tracts // 10**9 == _CONNECTICUT].tolist()}
+    tract, block_group = np.divmod(codes[moved], digits)
+    codes[moved] = np.array([by_number.get(code % 10**6, code) for code in tract.tolist()]) * digits + block_group
+    return codes
 
 
 def _notes(
@@ -117,6 +134,9 @@ def distinct_cells(column: Column) -> DistinctValues:
 def own_places(path: Path, levels: tuple[str, ...]) -> tuple[str, PlaceTable]:
     """The level of the lender's table of people by place and race, which must be one of `levels`, and the table."""
     table = load_table(Source(file=path))
+    if any(column.question for column in table.columns.values()):
+        # Where nothing in the file says what "2,100" is, a count of people has thousands and no thousandths.
+        table = load_table(Source(file=path, decimal="," if table.layout.separator == ";" else "."))
     heading, level = next(((name, level) for name in table.columns if (level := level_named(name))), ("", None))
     races = {census_group(name): name for name in table.columns}
     if not level or not set(RACES) <= set(races):

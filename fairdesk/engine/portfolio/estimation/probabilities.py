@@ -13,13 +13,28 @@ LIKELY = 0.8
 
 
 @dataclass(frozen=True, eq=False)
+class Doubt:
+    """What is in doubt of a race that is estimated from names.
+
+    `settled` has a line for each class, and a column for each factor of the lender's mix that names can settle.
+    `unsettled` marks the classes whose share of the applicants is not known. `errors` is the relative error
+    that each class's gaps get from a correction on few declared rows.
+    """
+
+    settled: Floats
+    unsettled: Flags
+    errors: Floats
+
+
+@dataclass(frozen=True, eq=False)
 class Probabilities:
     """Each row's probability of each group.
 
     `chances` has a line for each class and a column for each row, which sums to 1. `by_place` has the same from the
     place alone, where that is known. A `certain` row was declared, or nothing is known of it. An `unplaced` row has no
     place to go by. Each class belongs to one of `size` groups, as `groups` says: an intersection has several unknown
-    classes. `usual` is the mean of the file's estimated rows.
+    classes. `usual` is the mean of the file's estimated rows. Where the mix of applicants is known, and they have been
+    brought into line with it, `uncorrected` has the chances as the tables give them.
     """
 
     chances: Floats
@@ -29,6 +44,8 @@ class Probabilities:
     groups: Codes
     size: int
     usual: Floats
+    doubt: Doubt | None = None
+    uncorrected: Floats | None = None
 
     @classmethod
     def of(cls, chances: Floats, by_place: Floats | None, certain: Flags, unplaced: Flags) -> "Probabilities":
@@ -43,9 +60,13 @@ class Probabilities:
         return bool(self.certain.all() or (self.chances.max(axis=0) == 1).all())
 
     def take(self, rows: Codes) -> "Probabilities":
-        by_place = None if self.by_place is None else self.by_place.take(rows, axis=1)
-        chances, certain = self.chances.take(rows, axis=1), self.certain[rows]
-        return replace(self, chances=chances, by_place=by_place, certain=certain, unplaced=self.unplaced[rows])
+        by_place, raw = (x if x is None else x.take(rows, axis=1) for x in (self.by_place, self.uncorrected))
+        taken = replace(self, chances=self.chances.take(rows, axis=1), by_place=by_place, uncorrected=raw)
+        return replace(taken, certain=self.certain[rows], unplaced=self.unplaced[rows])
+
+    @property
+    def as_in_tables(self) -> Floats:
+        return self.chances if self.uncorrected is None else self.uncorrected
 
     def merged(self, by_class: Floats) -> Floats:
         """A line for each group, from one for each class."""
@@ -107,4 +128,19 @@ def crossed(parts: Sequence[Probabilities]) -> Probabilities:
     together = Probabilities.of(
         product([part.chances for part in parts]), placed, certain, np.any([x.unplaced for x in parts], axis=0)
     )
+    if any(part.uncorrected is not None for part in parts):
+        together = replace(together, uncorrected=product([part.as_in_tables for part in parts]))
+    together = replace(together, doubt=_crossed_doubt(parts, classes))
     return together.regrouped(np.where(known, np.cumsum(known) - 1, size), size + 1)
+
+
+def _crossed_doubt(parts: Sequence[Probabilities], classes: Codes) -> Doubt | None:
+    """A race's factors are fitted within each group of the other parts, and so is a factor for each such group."""
+    races = [(part.doubt, own) for part, own in zip(parts, classes, strict=True) if part.doubt]
+    if not races:
+        return None
+    others = np.unique(classes[[not part.doubt for part in parts]], axis=1, return_inverse=True)[1].ravel()
+    within = for_certain(others, int(others.max(initial=0)) + 1).T if len(others) else np.ones((classes.shape[1], 1))
+    settled = [within * factor[own, None] for doubt, own in races for factor in doubt.settled.T]
+    unsettled = np.any([doubt.unsettled[own] for doubt, own in races], axis=0)
+    return Doubt(np.hstack([within, *settled]), unsettled, np.max([doubt.errors[own] for doubt, own in races], axis=0))

@@ -10,6 +10,12 @@ WORDING = {
     "for blanks, list them as missing values.",
     "names.swapped": 'Most names in "{column}" are commoner as first names than as surnames. If the two columns are '
     "swapped, the estimate is wrong.",
+    "mix.unknown": 'Names cannot tell how many of your applicants are Black, so the intervals by "{attribute}" allow '
+    'for a wide range. Knowing your mix would narrow them: give its "shares", or read them from your HMDA register.',
+    "mix.disagrees": 'The estimate of "{attribute}" disagrees with what applicants declared, beyond chance, and was '
+    "corrected on those rows. {counts}",
+    "mix.counts": 'Of {rows:count} who declared, {found:percent} are "{group}", where names and places give '
+    "{expected:percent}.",
     "places.form.block_group": "a block group, which has 12 digits with its state, county and tract",
     "places.form.tract": "a tract, which has 11 digits with its state and county",
     "places.form.zip": "a ZIP code, which has 5 digits or 9",
@@ -39,3 +45,5 @@ WORDING = {
     "quality.place": "{share:percent} use a known place",
     "quality.none": "{share:percent} are unknown",
 }
+
+WARNINGS = {"mix.unknown": ("unknown_mix", "limitation"), "mix.disagrees": ("declared_disagree", "limitation")}

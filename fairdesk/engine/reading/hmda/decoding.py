@@ -24,7 +24,7 @@ from fairdesk.engine.reading.hmda.fields import (
     TEXTS,
     Cells,
 )
-from fairdesk.engine.reading.hmda.groups import DERIVED, Fields
+from fairdesk.engine.reading.hmda.groups import DERIVED, Fields, with_one_reference
 from fairdesk.engine.reading.numbers import matches, parse_numbers, to_floats
 from fairdesk.engine.reading.raw_table import RawColumn, RawTable, is_text
 from fairdesk.engine.reading.table import Flags, Floats
@@ -35,11 +35,12 @@ ELDER_AGE, OLDER, YOUNGER = 62, "62 or older", "under 62"
 _ABSENT = ("", "na", "exempt")
 _EXEMPT = "1111"
 _MOST_EXAMPLES = 3
-# The first that applies is the product. Any other loan goes by its purpose.
+# After five units or more, the first that applies is the product. Any other loan goes by its purpose.
 _PRODUCTS = {
-    "reverse_mortgage": "Reverse mortgage",
-    "business_or_commercial_purpose": "Business purpose",
-    "open_end_line_of_credit": "Open-end line of credit",
+    ("reverse_mortgage", 1): "Reverse mortgage",
+    ("business_or_commercial_purpose", 1): "Business purpose",
+    ("open_end_line_of_credit", 1): "Open-end line of credit",
+    ("construction_method", 2): "Manufactured home",
 }
 
 
@@ -48,8 +49,7 @@ def decoded(table: RawTable, decimal: DecimalMark | None) -> RawTable:
     given = {column.name: with_basic_type(column) for column in table.columns}
     coded = {name: Cells.of(column.values) for name, column in given.items() if name in CODES}
     fields = {name: _field(column, coded) for name, column in given.items()}
-    groups = [derive(coded).column(name) for name, derive in DERIVED.items() if name not in given]
-    added = [*groups, _age(given), _product(coded), *_left_out(coded), *_ordered_debt(fields)]
+    added = [*_groups(given, coded), _product(coded, fields), *_flags(coded), *_year(fields), *_ordered_debt(fields)]
     added += _prices(given, fields, coded["action_taken"].among([1]), decimal)
     # A file's own column, such as `product`, that has an added one's name is then renamed, with a note.
     first = {column.name: column for column in reversed(table.columns)}
@@ -112,9 +112,21 @@ def _unknown_codes(coded: Fields) -> Iterator[Message]:
             yield say("hmda.unknown_codes", column=name, rows=rows, codes=tuple(unknown[:_MOST_EXAMPLES]))
 
 
+def _groups(given: Mapping[str, RawColumn], coded: Fields) -> Iterator[RawColumn]:
+    """The groups that the file lacks and that its codes tell."""
+    filed = {name: Cells.of(given[name].values) for name in DERIVED if name in given}
+    found = {name: derive(coded) for name, (derive, field) in DERIVED.items() if name not in filed and field in coded}
+    if {"derived_race", "derived_ethnicity"} <= (both := filed | found).keys():
+        found |= with_one_reference(both["derived_race"], both["derived_ethnicity"])
+    yield from (cells.column(name) for name, cells in found.items())
+    if not given.keys().isdisjoint(("applicant_age", "applicant_age_above_62")):
+        yield _age(given)
+
+
 def _age(given: Mapping[str, RawColumn]) -> RawColumn:
     """The first applicant's age group. A public file's band from 55 to 64 says nothing, so its flag comes first."""
-    ages = Cells.of(_blanked(given["applicant_age"], _is_missing(given["applicant_age"])).values)
+    column = given.get("applicant_age") or given["applicant_age_above_62"]
+    ages = Cells.of(_blanked(column, _is_missing(column)).values)
     older = ages.where(lambda age: (found := re.match(r">?(\d+)", age)) and int(found[1]) >= ELDER_AGE)
     younger = ages.where(lambda age: (found := re.search(r"(\d+)$", age)) and int(found[1]) < ELDER_AGE)
     if flag := given.get("applicant_age_above_62"):
@@ -123,15 +135,28 @@ def _age(given: Mapping[str, RawColumn]) -> RawColumn:
     return Cells.chosen({OLDER: older, YOUNGER: younger}, "").column("age")
 
 
-def _product(coded: Fields) -> RawColumn:
-    apart = {product: coded[name].among([1]) for name, product in _PRODUCTS.items() if name in coded}
-    purposes = {purpose: coded["loan_purpose"].among([code]) for code, purpose in CODES["loan_purpose"].items()}
-    return Cells.chosen(apart | purposes, "").column("product")
+def _product(coded: Fields, fields: Mapping[str, RawColumn]) -> RawColumn:
+    products = {product: coded[name].among([code]) for (name, code), product in _PRODUCTS.items() if name in coded}
+    if units := fields.get("total_units"):
+        many = Cells.of(units.values).where(lambda text: (least := re.search(r"\d+", text)) and int(least[0]) > 4)
+        products = {"Multifamily": many} | products
+    if purpose := coded.get("loan_purpose"):
+        products |= {name: purpose.among([code]) for code, name in CODES["loan_purpose"].items()}
+    return Cells.chosen({"": coded["action_taken"].among([])} | products, "").column("product")
 
 
-def _left_out(coded: Fields) -> Iterator[RawColumn]:
+def _flags(coded: Fields) -> Iterator[RawColumn]:
     for name, codes in (("purchased_loan", [6]), ("preapproval_only", [7, 8])):
         yield Cells.chosen({"Yes": coded["action_taken"].among(codes)}, "No").column(name)
+    if other := coded.get("co_applicant_sex"):
+        yield Cells.chosen({"No": other.among(["", 5])}, "Yes").column("co_applicant")
+
+
+def _year(fields: Mapping[str, RawColumn]) -> Iterator[RawColumn]:
+    """A register has its year only in its dates."""
+    if "activity_year" not in fields and (dates := fields.get("action_taken_date")):
+        years = Cells.of(dates.values).changed(lambda day: "".join(re.findall(r"\b20\d\d\b", day)[:1]))
+        yield years.column("activity_year")
 
 
 def _ordered_debt(fields: Mapping[str, RawColumn]) -> Iterator[RawColumn]:
@@ -147,12 +172,13 @@ def _prices(
     if spread := fields.get("rate_spread"):
         yield _blanked(spread, ~originated)
         yield replace(spread, name="rate_spread_as_reported")
-    if points := fields.get("discount_points"):
-        # A blank means that no points were paid, and NA that the loan has no such field.
-        none_paid = Cells.of(given["discount_points"].values).among([""])
-        paid, amount = np.where(none_paid, 0, _numbers(points, decimal)), _numbers(fields["loan_amount"], decimal)
-        percent = np.round(100 * paid / np.where(originated & (amount > 0), amount, np.nan), 4)
-        yield RawColumn("discount_points_percent", pa.array(percent, from_pandas=True))
+    for name in ("discount_points", "lender_credits"):
+        if (dollars := fields.get(name)) and "loan_amount" in fields:
+            # A blank means that none were paid, and NA that the loan has no such field.
+            paid = np.where(Cells.of(given[name].values).among([""]), 0, _numbers(dollars, decimal))
+            amount = _numbers(fields["loan_amount"], decimal)
+            percent = np.round(100 * paid / np.where(originated & (amount > 0), amount, np.nan), 4)
+            yield RawColumn(f"{name}_percent", pa.array(percent, from_pandas=True))
 
 
 def _numbers(column: RawColumn, decimal: DecimalMark | None) -> Floats:

@@ -30,18 +30,36 @@ def _by_field(section: str) -> dict[str, Any]:
     return {name: value for names, value in _LISTS[section].items() for name in _names(names)}
 
 
-REGISTER, MODIFIED, REQUIRED = (_names(_LISTS[key]) for key in ("register", "modified", "required"))
+REGISTER, MODIFIED, EXPORTED = (_names(_LISTS[key]) for key in ("register", "modified", "exported"))
+REQUIRED = tuple(map(_names, _LISTS["required"]))
+USUAL_CONTROLS, FURTHER_CONTROLS, PRICE_CONTROLS = (
+    _names(_LISTS[f"{kind}_controls"]) for kind in ("usual", "further", "price")
+)
 NUMBERS, TEXTS, DATES, AGES = (_names(_LISTS[key]) for key in ("numbers", "texts", "dates", "ages"))
 CODES: dict[str, dict[str, str]] = _by_field("codes")
 MISSING: dict[str, list[int]] = _by_field("missing")
 DIGITS: dict[str, int] = _LISTS["digits"]
 DEBT_BANDS: dict[str, int] = _LISTS["debt_bands"]
+_LONGEST_NAME = 32
+"""Stata and SAS cut a heading there."""
 
 
-def field_name(heading: str) -> str:
-    """A heading's field: `co_applicant_race_1` for the Data Browser's `co-applicant_race-1`, or for R's dots."""
-    name = re.sub(r"[-\s._]+", "_", heading.strip().casefold())
-    return str(_LISTS["other_names"].get(name, name))
+def _letters(heading: str) -> str:
+    return re.sub(r"[\W_]+", "", heading.casefold())
+
+
+_FIELDS = {
+    _letters(spelling): field
+    for name, field in (
+        {x: x for x in (*REGISTER, *MODIFIED, *EXPORTED) if x != UNREAD} | _LISTS["other_names"]
+    ).items()
+    for spelling in (name, name[:_LONGEST_NAME], name.replace("co_app", "coapp")[:_LONGEST_NAME])
+}
+
+
+def field_name(heading: str) -> str | None:
+    """The field that a heading names by its letters: `co-applicant_race-1` and `coapplicant_race1` are one."""
+    return _FIELDS.get(_letters(heading))
 
 
 def actions(*codes: int) -> tuple[str, ...]:
@@ -68,6 +86,11 @@ class Cells:
     def chosen(cls, cases: Mapping[str, Flags], otherwise: str) -> "Cells":
         """The cells that have, on each row, the first text whose case holds."""
         return cls([*cases, otherwise], np.select(list(cases.values()), list(range(len(cases))), len(cases)))
+
+    def replaced(self, cases: Mapping[str, Flags]) -> "Cells":
+        """As `chosen`, but that the other rows keep their text."""
+        places = np.select(list(cases.values()), list(range(len(cases))), self.places + len(cases))
+        return Cells([*cases, *self.texts], places)
 
     def where(self, test: Callable[[str], object]) -> Flags:
         return np.asarray(np.array([bool(test(text)) for text in self.texts])[self.places])

@@ -11,7 +11,8 @@ Fields = Mapping[str, Cells]
 
 JOINT, FREE_TEXT = "Joint", "Free Form Text Only"
 NO_RACE, NO_ETHNICITY, NO_SEX = "Race Not Available", "Ethnicity Not Available", "Sex Not Available"
-WHITE, NOT_HISPANIC, MALE = "White", "Not Hispanic or Latino", "Male"
+WHITE, HISPANIC, NOT_HISPANIC, MALE = "White", "Hispanic or Latino", "Not Hispanic or Latino", "Male"
+NON_HISPANIC_WHITE, OTHER_WHITE, OTHER_NON_HISPANIC = "Non-Hispanic White", "Other White", "Other non-Hispanic"
 _MINORITIES = {
     "American Indian or Alaska Native": (1,),
     "Asian": (2, *range(21, 28)),
@@ -27,7 +28,8 @@ def derived_race(fields: Fields) -> Cells:
     count, white = np.sum(list(own.values()), axis=0), _chose(fields, "applicant_race", (5,))
     other_minority = _chose(fields, "co_applicant_race", tuple(code for each in _MINORITIES.values() for code in each))
     # A co-applicant with no code wrote in a tribe, or an Asian or Pacific race.
-    other_minority |= fields["co_applicant_race_1"].among([""]) & ~fields["co_applicant_sex"].among(["", 5])
+    if {"co_applicant_race_1", "co_applicant_sex"} <= fields.keys():
+        other_minority |= fields["co_applicant_race_1"].among([""]) & ~fields["co_applicant_sex"].among(["", 5])
     cases = {
         FREE_TEXT: fields["applicant_race_1"].among([""]),
         NO_RACE: fields["applicant_race_1"].among([6, 7]),
@@ -44,23 +46,41 @@ def derived_ethnicity(fields: Fields) -> Cells:
         FREE_TEXT: fields["applicant_ethnicity_1"].among([""]),
         NO_ETHNICITY: fields["applicant_ethnicity_1"].among([3, 4]),
         JOINT: (hispanic & (not_hispanic | other_not)) | (not_hispanic & other_hispanic),
-        "Hispanic or Latino": hispanic,
+        HISPANIC: hispanic,
         NOT_HISPANIC: not_hispanic,
     }
     return Cells.chosen(cases, NO_ETHNICITY)
 
 
 def derived_sex(fields: Fields) -> Cells:
-    own, other = fields["applicant_sex"], fields["co_applicant_sex"]
+    own = fields["applicant_sex"]
+    other = fields.get("co_applicant_sex") or own.changed(lambda _: "")
     male, female = own.among([1]), own.among([2])
     joint = own.among([6]) | (male & other.among([2, 6])) | (female & other.among([1, 6]))
     return Cells.chosen({JOINT: joint, MALE: male, "Female": female}, NO_SEX)
 
 
-DERIVED = {"derived_race": derived_race, "derived_ethnicity": derived_ethnicity, "derived_sex": derived_sex}
+DERIVED = {
+    "derived_race": (derived_race, "applicant_race_1"),
+    "derived_ethnicity": (derived_ethnicity, "applicant_ethnicity_1"),
+    "derived_sex": (derived_sex, "applicant_sex"),
+}
+"""How each group is derived, and the field that it cannot do without."""
+
+
+def with_one_reference(race: Cells, ethnicity: Cells) -> dict[str, Cells]:
+    """Race and ethnicity with the non-Hispanic White applicants apart, as examiners compare them."""
+    white, not_hispanic = race.among([WHITE]), ethnicity.among([NOT_HISPANIC])
+    return {
+        "race_group": race.replaced({NON_HISPANIC_WHITE: white & not_hispanic, OTHER_WHITE: white}),
+        "ethnicity_group": ethnicity.replaced(
+            {NON_HISPANIC_WHITE: white & not_hispanic, OTHER_NON_HISPANIC: not_hispanic}
+        ),
+    }
 
 
 def _chose(fields: Fields, question: str, codes: tuple[int, ...]) -> Flags:
     """A mask of the rows where any of a person's five answers is among `codes`."""
     answers = (fields.get(f"{question}_{number}") for number in range(1, 6))
-    return np.asarray(np.any([each.among(codes) for each in answers if each], axis=0))
+    nobody = np.zeros(len(fields["action_taken"].places), bool)
+    return np.asarray(np.any([nobody, *(each.among(codes) for each in answers if each)], axis=0))

@@ -11,7 +11,7 @@ import pyarrow as pa
 from fairdesk.engine.base import FairDeskError, Message, Progress, say
 from fairdesk.engine.reading.delimited import as_utf8, read_delimited
 from fairdesk.engine.reading.hmda.decoding import decoded
-from fairdesk.engine.reading.hmda.fields import CODES, MODIFIED, REGISTER, REQUIRED, UNREAD, Cells, field_name
+from fairdesk.engine.reading.hmda.fields import MODIFIED, REGISTER, REQUIRED, UNREAD, Cells, field_name
 from fairdesk.engine.reading.non_data_rows import drop_non_data
 from fairdesk.engine.reading.raw_table import RawColumn, RawTable, cell_as_text
 from fairdesk.engine.reading.table import Flags, Step, Table
@@ -19,7 +19,8 @@ from fairdesk.engine.study.reading import Source
 
 ALL_LENDERS = "all"
 # The fields of each layout that has a fixed order, and what the first one holds.
-_FIXED = {"register": (REGISTER, "2"), "modified": (MODIFIED, r"20\d\d")}
+# Until September 2020, a modified register began with the record's type in place of the year.
+_FIXED = (("register", REGISTER, "2"), ("modified", MODIFIED, r"20\d\d"), ("modified", (UNREAD, *MODIFIED[1:]), "2"))
 _LINES_STATED = 12
 _HEAD_BYTES = 2**14
 _MOST_LENDERS_NAMED = 5
@@ -54,7 +55,7 @@ def read_hmda_text(content: bytes, source: Source, progress: Progress) -> RawTab
 
 def hmda_table(table: RawTable, source: Source) -> RawTable:
     """The applications of the source's lender, decoded. `table` still has its rows that are not data."""
-    kind, columns = _recognised(table)
+    kind, columns = _recognised(table := _without_later_headers(table))
     sheets = [cells for cells in table.titles if kind == "register" and cells[0].strip() == "1"]
     expected = ["no_header", *(["titles"] if sheets and len(sheets) == len(table.titles) else [])]
     notes = tuple(note for note in table.notes if note.kind not in expected)
@@ -77,7 +78,24 @@ def lenders_named(lenders: Iterable[tuple[str, int]]) -> tuple[Message, ...]:
 
 
 def _has_required(headings: Iterable[str]) -> bool:
-    return set(REQUIRED) <= set(map(field_name, headings))
+    fields = set(map(field_name, headings))
+    return all(fields.intersection(any_of) for any_of in REQUIRED)
+
+
+def _without_later_headers(table: RawTable) -> RawTable:
+    """The table without the headers of exports that were joined end to end, however each spells its fields."""
+    named = {field: each for each in table.columns if (field := field_name(each.name))}
+    if "action_taken" not in named or not (headers := Cells.of(named["action_taken"].values).where(field_name)).any():
+        return table
+    for field, column in named.items():
+        if (
+            not Cells.of(column.values.filter(pa.array(headers)))
+            .changed(lambda x: field_name(x) or "")
+            .among([field])
+            .all()
+        ):
+            raise FairDeskError(say("hmda.other_order", column=column.name))
+    return _without(table, headers, "step.repeated_headers")
 
 
 def _recognised(table: RawTable) -> tuple[str, list[RawColumn]]:
@@ -87,21 +105,17 @@ def _recognised(table: RawTable) -> tuple[str, list[RawColumn]]:
     filled = [place for place, each in enumerate(columns) if (headed and each.name) or _mostly(each, ".+", 0)]
     columns = columns[filled[0] : filled[-1] + 1] if filled else []
     names = [field_name(column.name) for column in columns]
-    for kind, (fields, first) in _FIXED.items():
+    for kind, fields, first in _FIXED:
         if len(columns) != len(fields) or not _mostly(columns[0], first):
             continue
         in_place = all(name == field or name not in fields for name, field in zip(names, fields, strict=True))
         if in_place and _mostly(columns[fields.index("action_taken")], "[1-8]"):
             return kind, [replace(column, name=field) for column, field in zip(columns, fields, strict=True)]
-    if not _has_required(names):
+    if not _has_required(column.name for column in columns):
         if table.titles and table.titles[0][0] == "1" and columns and _mostly(columns[0], "2"):
             raise FairDeskError(say("hmda.other_width", found=len(columns), fields=len(REGISTER)))
         raise NotHmdaError(say("hmda.not_hmda"), "hmda")
-    known = {*REGISTER, *MODIFIED, *CODES}
-    return "export", [
-        replace(column, name=name) if name in known or name.startswith("derived_") else column
-        for column, name in zip(columns, names, strict=True)
-    ]
+    return "export", [replace(column, name=name or column.name) for column, name in zip(columns, names, strict=True)]
 
 
 def _mostly(column: RawColumn, pattern: str, share: float = 0.5) -> bool:
@@ -135,7 +149,11 @@ def _without_cut_line(table: RawTable) -> RawTable:
     short = last in table.short_rows and cell_as_text(table.columns[0].values[last].as_py()).isdigit()
     whole = drop_non_data(replace(table, short_rows={row: e for row, e in table.short_rows.items() if row != last}))
     table = replace(whole, steps=(*table.steps, *whole.steps))
-    if table.rows and (short or table.layout.hmda in _FIXED) and not cell_as_text(table.columns[-1].values[-1].as_py()):
+    if (
+        table.rows
+        and (short or table.layout.hmda != "export")
+        and not cell_as_text(table.columns[-1].values[-1].as_py())
+    ):
         table = _without(table, np.arange(table.rows) == table.rows - 1, "hmda.step.cut_line")
         return replace(table, notes=(say("hmda.cut_line"), *table.notes))
     return table
@@ -151,7 +169,9 @@ def _count_notes(sheets: list[list[str]], rows: int) -> tuple[Message, ...]:
 
 
 def _of_lender(table: RawTable, lender: str | None) -> RawTable:
-    leis = Cells.of(next(column for column in table.columns if column.name == "lei").values).changed(str.upper)
+    if (column := next((each for each in table.columns if each.name == "lei"), None)) is None:
+        return table
+    leis = Cells.of(column.values).changed(str.upper)
     sizes: Counter[str] = Counter()
     for lei, rows in zip(leis.texts, np.bincount(leis.places).tolist(), strict=False):
         sizes[lei] += rows

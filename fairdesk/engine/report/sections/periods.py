@@ -1,6 +1,6 @@
 """The report's section on the periods that were measured after the study."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from fairdesk.engine.base import Message, say
@@ -13,7 +13,8 @@ from fairdesk.engine.report.views import disparity_entries
 from fairdesk.engine.study.schema import Metric
 
 MOST_PERIODS = 4
-MONITORED_METRICS: tuple[Metric, ...] = ("eod", "impact_ratio")
+USUAL_METRICS: tuple[Metric, ...] = ("eod", "impact_ratio")
+MOST_METRICS = 3
 
 
 @dataclass(frozen=True)
@@ -77,21 +78,29 @@ def _limit_and_gap(check: LimitCheck) -> Iterator[Entry]:
         yield replace(each, text=each.text and say("as.under", words=each.text, criterion=criterion))
 
 
+def monitored_metrics(periods: Iterable[Period]) -> tuple[Metric, ...]:
+    """The gaps that are followed over time: first those that decided, from the latest period back."""
+    decided = dict.fromkeys(metric for each in reversed(list(periods)) for metric in each.limit.measures)
+    usual = () if any(metric.startswith("adjusted_") for metric in decided) else USUAL_METRICS
+    return tuple(dict.fromkeys([*list(decided)[:MOST_METRICS], *usual]))
+
+
 def over_time_view(summaries: Sequence[PeriodSummary], attribute: str) -> View:
+    metrics = monitored_metrics(each.period for each in summaries)
     found = [
-        (each, marked_title(summary.period, summary.title))
+        (each, marked_title(summary.period, summary.title), audit.price_unit)
         for summary in summaries
         if (audit := summary.period.audit(attribute))
         for each in audit.disparities
-        if each.metric in MONITORED_METRICS
+        if each.metric in metrics
     ]
-    measured = {(each.metric, each.group) for each, _ in found if each.estimate.value is not None}
-    order = list(dict.fromkeys((each.metric, each.group) for each, _ in found))
+    measured = {(each.metric, each.group) for each, *_ in found if each.estimate.value is not None}
+    order = list(dict.fromkeys((each.metric, each.group) for each, *_ in found))
     lines = [
         (Entry(say(f"metric.{each.metric}")), Entry(each.group), Entry(title), value, interval, finding)
-        for each, title in sorted(found, key=lambda pair: order.index((pair[0].metric, pair[0].group)))
+        for each, title, unit in sorted(found, key=lambda pair: order.index((pair[0].metric, pair[0].group)))
         if (each.metric, each.group) in measured
-        for value, interval, _, _, finding, _ in [disparity_entries(each)]
+        for value, interval, _, _, finding, _ in [disparity_entries(each, unit)]
     ]
     return View((*headings("metric group"), "report.period", *headings("value interval finding")), list(lines))
 

@@ -11,7 +11,7 @@ WORDING = {
     "report.own_score": 'The lender\'s own score is in the column "{column}".',
     "report.own_cutoff": "The score's rule is to {rule}.",
     "report.own_price": 'The price of each loan is in the column "{column}".',
-    "report.controls": "Gaps are also given among applicants who are alike in {controls:quoted}.",
+    "report.controls": "Gaps are also given after allowing for {controls:quoted}.",
     "report.trained": "The models are gradient-boosted trees (LightGBM), trained for this study. The blind model is "
     "trained without the protected inputs.",
     "report.weighted": 'Each row counts as the number of applicants in the column "{column}".',
