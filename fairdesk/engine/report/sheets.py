@@ -85,7 +85,7 @@ def _findings(results: Results) -> Iterator[Line]:
 
 
 def _rates(counts: Counts, everyone: Counts | None = None) -> Line:
-    rates = (rate_cells(rate, counts.share(rate), everyone and everyone.rate(rate)) for rate in RATES)
+    rates = (rate_cells(rate, counts.share(rate), everyone.rate(rate) if everyone else None) for rate in RATES)
     return {column: figure for each in rates for column, figure in each.items()}
 
 

@@ -78,7 +78,8 @@ def widened(metric: str, estimate: Estimate, *sides: Counts | Share | Moments) -
     def scaled(end: float, scale: float) -> float:
         if not is_ratio(metric):
             return min(max(end * scale, -1.0), 1.0) if is_in_points(metric) else end * scale
-        return end**scale if end > 1 else max(1 - (1 - end) * scale, end**scale / 2)
+        # A ratio below 1 falls in a straight line at first, and never reaches 0.
+        return float(end**scale if end > 1 else max(1 - (1 - end) * scale, max(end, 0.0) ** scale / 2))
 
     ends = [scaled(end, scale) for end in (estimate.low, estimate.high) for scale in (min(scales), max(scales))]
     return replace(estimate, low=min(ends), high=max(ends))

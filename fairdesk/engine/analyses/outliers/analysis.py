@@ -22,6 +22,7 @@ from fairdesk.engine.exhibits.gap_units import GapUnit, stage_title
 from fairdesk.engine.exhibits.phrases import Headline, joined, lacking_score, missing_factor
 from fairdesk.engine.exhibits.sheet import ResultTable, cells
 from fairdesk.engine.exhibits.view import Entry, View, figure, finding_entry, headings
+from fairdesk.engine.policies.rule import Line
 from fairdesk.engine.stats.intervals import Z95, Estimate
 
 MOST_STATED, MOST_SHOWN, MOST_LABELLED = 6, 500, 8
@@ -112,7 +113,7 @@ class OutlierAnalysis(Analysis[tuple[Screening, ...]]):
             for each, unit in _ranked(results, self.of(results))
         )
         heading = "by unit attribute group target n n_group gap low high q_value finding others p_value detectable note"
-        untested = (
+        untested: Iterator[Line] = (
             cells(each, "by attribute group target")
             | dict(zip(("n", "n_group"), sizes, strict=False))
             | {"unit": name, "finding": "not_measurable", "note": _why_untested(results, each.attribute)}

@@ -17,7 +17,9 @@ from fairdesk.engine.study.estimation import RACES, census_group
 
 _CLASSES = np.array([*RACES, "unknown"])
 _NONE = np.zeros(len(_CLASSES))
-UNKNOWN_MIX = Doubt(np.eye(len(_CLASSES))[:, np.isin(_CLASSES, RACES[2:4])], _CLASSES == "Black", _NONE)
+UNKNOWN_MIX = Doubt(
+    np.eye(len(_CLASSES))[:, np.isin(_CLASSES, RACES[2:4])], np.isin(_CLASSES, ["Black", *RACES[4:]]), _NONE
+)
 """Names settle the shares of Hispanic and Asian applicants alone."""
 KNOWN_MIX = Doubt(np.empty((len(_CLASSES), 0)), _NONE > 0, _NONE)
 ERROR_OF_MIX, ERROR_OF_NAMES = 0.4, 1.5
