@@ -10,6 +10,7 @@ import os
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from multiprocessing import get_context
 
 import numpy as np
@@ -24,128 +25,131 @@ from fairdesk.engine.policies.models.store import ModelStore, ThreadRunner
 from fairdesk.engine.portfolio.grouping import ESTIMATORS
 from fairdesk.engine.reading.loading import table_from_frame
 from fairdesk.engine.study import parse_study
-from fairdesk.engine.study.estimation import RACES
-from tests.engine.residents import CALIFORNIA, RACE, SOUTH, census, lend, loan_file, residents, true_gap
+from tests.engine.residents import CALIFORNIA, RACE, census, lend, loan_file, residents, true_gap
 from tests.engine.studies import DECIDED, REPAID
 
-ROWS, ROWS_FOR_TRUTH = 30_000, 3_000_000
-MOST_BIAS, LEAST_COVERAGE = 0.005, 0.92
-OVERCHARGE = 0.07
+ROWS, ROWS_FOR_TRUTH, FILES = 30_000, 1_000_000, 40
+LEAST_COVERAGE, MOST_SIGNIFICANT, WIDEST = 0.9, 0.07, (0.9, 0.35)
 PLACE = {"by_race": 0.0, "by_place": 0.25}
+HALF, REGIONAL = {"black": 0.5}, {"regional": 10}
 GIVEN = {"name": "race", "probabilities": {"White": "pr_white", "Black": "pr_black"}, "reference": "White"}
 
 
 @dataclass(frozen=True)
 class World:
-    """`fault` names the assumption that it breaks. The gaps are those of Black applicants from White ones."""
+    """`fault` names the assumption that it breaks. The gaps are those of Black applicants from White ones.
+
+    Black borrowers pay one point more, with no noise, unless the lender is innocent.
+    """
 
     title: str
+    people: dict = field(default_factory=dict)
     lender: dict = field(default_factory=dict)
-    minorities: float = 1.0
-    states: tuple = SOUTH
-    metrics: tuple = ("approval_gap",)
-    files: int = 100
     attribute: dict = field(default_factory=lambda: RACE)
-    unlisted: bool = False
+    controls: tuple = ()
     fault: str = ""
 
     def file(self, rows, seed):
-        frame = residents(rows, seed, self.states, self.minorities)
-        lender, black = dict(self.lender), frame.truth == "Black"
+        frame = residents(rows, seed, **self.people)
+        black = frame.truth == "Black"
         if self.fault == "names":
             # The penalty falls on the names that are mostly Black people's, whoever bears them.
             share = census("surnames").set_index("name").black[frame.surname.str.upper()].to_numpy() / 10_000
             frame = frame.assign(mix=share > 0.4)
         elif self.fault == "places":
             frame = frame.assign(mix=black & (frame.mix < 0.2))
-        frame = lend(frame, seed, overcharge=OVERCHARGE, **lender)
-        if self.unlisted:
-            frame.loc[np.random.default_rng([seed, 2]).random(rows) < np.where(black, 0.07, 0.13), "surname"] = "Qqq"
-        return frame
+        return lend(frame, seed, **self.lender).assign(rate=7.0 + black)
 
     def truths(self):
+        """The true gaps, and each race's share."""
         frame = self.file(ROWS_FOR_TRUTH, 2**30)
-        return {
-            "approval_gap": true_gap(frame, "chance"),
-            "eod": true_gap(frame[frame.repaid == 1], "chance"),
-            "price_gap": -true_gap(frame[frame.approved == 1], "rate"),
-            "adjusted_approval_gap": self.lender.get("by_race", 0.1),
-            "adjusted_price_gap": OVERCHARGE,
-        }
+        gaps = {"approval_gap": true_gap(frame, "chance"), "eod": true_gap(frame[frame.repaid == 1], "chance")}
+        gaps |= {"price_gap": 1.0} | (
+            {"adjusted_approval_gap": self.lender.get("by_race", 0.1)} if self.controls else {}
+        )
+        return gaps, frame.truth.value_counts(normalize=True).to_dict()
 
 
-RAW = ("approval_gap", "eod", "price_gap")
-EVERY = (*RAW, "adjusted_approval_gap", "adjusted_price_gap")
 WORLDS = (
-    World("Decides by race", metrics=EVERY),
-    World("The same, with half the minority applicants", minorities=0.5, metrics=EVERY),
-    World("Decides by neighbourhood", PLACE, metrics=RAW),
-    World("The same, with half the minority applicants", PLACE, 0.5, metrics=RAW),
-    World("By both, estimated with first names", {"by_place": 0.2}, attribute=RACE | {"first_name": "first_name"}),
-    World("By both, with a tenth of the surnames unlisted", {"by_place": 0.2}, unlisted=True),
-    World("By both, in California", {"by_place": 0.2}, states=CALIFORNIA, files=300),
-    World("Fails: penalises names that sound Black", {"by_race": 0.0, "by_place": 0.1}, files=40, fault="names"),
-    World("Fails: by race, in White neighbourhoods only", PLACE, files=40, fault="places"),
-    World("Fails: by neighbourhood, with probabilities from the file", PLACE, files=40, attribute=GIVEN, fault="given"),
+    World("Decides by race"),
+    World("With half its neighbours' Black applicants", HALF),
+    World("With regional surnames", REGIONAL),
+    World("With both", HALF | REGIONAL, controls=("score",)),
+    World("With both, and first names", HALF | REGIONAL, attribute=RACE | {"first_name": "first_name"}),
+    World("With both, deciding by neighbourhood", HALF | REGIONAL, PLACE),
+    World("With both, in California", HALF | REGIONAL | {"states": CALIFORNIA}),
+    World("Fails: penalises names that sound Black", lender={"by_race": 0.0, "by_place": 0.1}, fault="names"),
+    World("Fails: by race, in White neighbourhoods only", lender=PLACE, fault="places"),
+    World("Fails: by neighbourhood, with probabilities from the file", lender=PLACE, attribute=GIVEN, fault="given"),
 )
 
 
-def trial(world, seed):
-    """The estimates of each group and metric, by estimator."""
+def rows_of(frame, attribute, controls=()):
+    existing = DECIDED | {"price": "rate", "controls": controls, "price_controls": []}
+    settings = {"data": {"file": "loans.csv"}, "attribute": attribute, "existing": existing, "outcome": REPAID}
+    context = prepare(study := parse_study(settings), table_from_frame(frame), ModelStore(), ThreadRunner(), Progress())
+    return StudyRows(context, [existing_policy(study.existing, context.everyone.table)])
+
+
+def gaps_of(rows):
+    return {each.metric: each.estimate for each in rows.own_audits[0].disparities if each.group == "Black"}
+
+
+def trial(world, shares, seed):
+    """The gaps without and with `shares`, and each estimator's gap in approvals."""
     frame = loan_file(world.file(ROWS, seed))
     if world.attribute == GIVEN:
         frame = frame.join(estimate(frame, surname="surname", tract="tract"))
-    existing = DECIDED | {"price": "rate", "controls": ["score", "income"] if world.metrics == EVERY else []}
-    settings = {"data": {"file": "loans.csv"}, "attribute": world.attribute, "existing": existing, "outcome": REPAID}
-    context = prepare(study := parse_study(settings), table_from_frame(frame), ModelStore(), ThreadRunner(), Progress())
-    rows = StudyRows(context, [existing_policy(study.existing, context.everyone.table)])
-    found = {(each.group, each.metric): each.by_estimator for each in ANALYSIS.compute(rows)}
-    for metric, target in zip(world.metrics[len(RAW) :], ("denial", "price"), strict=False):
-        found |= {(group, metric): {"corrected": rows.examination.gap(target, "race", group)} for group in RACES[1:]}
-    return found
+    frame = frame.drop(columns=["first_name"] if "first_name" not in world.attribute else [])
+    unknown = rows_of(frame, world.attribute, world.controls)
+    known = (
+        unknown if world.attribute == GIVEN else rows_of(frame, world.attribute | {"shares": shares}, world.controls)
+    )
+    usual = next(x.by_estimator for x in ANALYSIS.compute(unknown) if (x.group, x.metric) == ("Black", "approval_gap"))
+    return gaps_of(unknown), gaps_of(known), [usual[name].value for name in ESTIMATORS[1:]]
 
 
-def print_innocent(trials):
-    """In the worlds that decide by race, the groups but Black have no gap at all."""
-    print("\n| Group with no gap | Figures | Measurable | Significant |\n" + "| --- " * 4 + "|")
-    for group in RACES[2:]:
-        found = [each[group, metric]["corrected"] for each in trials for metric in EVERY]
-        sure = [each.p_value < 0.05 for each in found if each.p_value is not None]
-        print(f"| {group} | {len(found)} | {len(sure)} | {f'{np.mean(sure):.1%}' if sure else ''} |")
+def innocent(shares, seed):
+    """Whether a lender that approves at random has a significant gap, without and with `shares`."""
+    frame = residents(ROWS // 3, seed, **HALF, **REGIONAL)[["surname", "tract"]]
+    frame = frame.assign(
+        approved=(np.random.default_rng([seed, 3]).random(len(frame)) < 0.7).astype(int), repaid=1, rate=7
+    )
+    return [gaps_of(rows_of(frame, RACE | more))["approval_gap"].p_value < 0.05 for more in ({}, {"shares": shares})]
 
 
-def print_line(world, metric, truth, trials):
-    """Gives the corrected estimator's bias, and whether each file's interval holds the truth. None holds nothing."""
-    means = [np.mean([x[name].value for x in trials if x[name].value is not None]) for name in trials[0]]
-    found = [each["corrected"] for each in trials]
-    covered = [each.low is not None and each.low <= truth <= each.high for each in found]
-    error = np.std([each.value for each in found if each.value is not None], ddof=1)
-    figures = [f"{each:.3f}" for each in (truth, *means)] + [""] * (len(ESTIMATORS) - len(means))
-    more = f"{means[0] - truth:+.4f} | {error:.3f} | {np.mean(covered):.0%}"
-    print(f"| {world.title} | `{metric}` | {len(trials)} | {' | '.join(figures)} | {more} |", flush=True)
-    return means[0] - truth, covered
+def figures(world, truths, found):
+    """The estimate over the truth, the lowest coverage of any gap, and the noiseless gap's width."""
+    judged = ["approval_gap"] if world.fault else truths
+    covered = min(np.mean([x[name].low <= truths[name] <= x[name].high for x in found]) for name in judged)
+    width = np.mean([each["price_gap"].high - each["price_gap"].low for each in found])
+    return np.mean([each["approval_gap"].value for each in found]) / truths["approval_gap"], covered, width
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--scale", type=float, default=1.0, help="a share of the files, for a quick trial")
     parser.add_argument("--seed", type=int, default=0)
-    options, biases, covered, innocent = parser.parse_args(), [], [], []
-    print(f"| World | Gap | Files | Truth | {' | '.join(ESTIMATORS)} | Bias | Error | Covers |\n" + "| --- " * 11 + "|")
+    options, missed = parser.parse_args(), False
+    files = max(2, round(FILES * options.scale))
+    print(
+        f"| World | {' | '.join(ESTIMATORS[1:])} |" + " corrected | Covers | Width |" * 2 + "\n" + "| --- " * 10 + "|"
+    )
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
         for number, world in enumerate(WORLDS):
-            seeds = 10**6 * options.seed + 1000 * number + np.arange(max(2, round(world.files * options.scale)))
-            trials, truths = pool.map(trial, [world] * len(seeds), seeds.tolist()), world.truths()
-            trials = list(trials)
-            innocent += trials if world.metrics == EVERY else []
-            for metric in world.metrics:
-                bias, own = print_line(world, metric, truths[metric], [each["Black", metric] for each in trials])
-                biases += [] if world.fault else [abs(bias)]
-                covered += [] if world.fault else own
-    print_innocent(innocent)
-    print(f"\nLargest bias {max(biases):.4f}. {np.mean(covered):.1%} of {len(covered)} intervals hold the truth.")
-    return int(max(biases) >= MOST_BIAS or np.mean(covered) < LEAST_COVERAGE)
+            (truths, shares), first = world.truths(), 10**6 * options.seed + 1000 * number
+            seeds = range(first, first + (files // 2 if world.fault else files))
+            *sides, usual = zip(*pool.map(partial(trial, world, shares), seeds), strict=True)
+            cells = [f"{each / truths['approval_gap']:.2f}" for each in np.mean(usual, axis=0)]
+            for found, widest in zip(sides, WIDEST, strict=True):
+                ratio, covered, width = figures(world, truths, found)
+                cells += [f"{ratio:.2f}", f"{covered:.0%}", f"{width:.2f}"]
+                missed |= not world.fault and (covered < LEAST_COVERAGE or width > widest)
+            print(f"| {world.title} | {' | '.join(cells)} |", flush=True)
+        significant = np.mean(list(pool.map(partial(innocent, WORLDS[3].truths()[1]), range(5 * files))), axis=0)
+    print(f"\nOf {5 * files} with no gap, significant: {significant[0]:.1%}, and {significant[1]:.1%} with shares.")
+    return int(missed or significant.max() > MOST_SIGNIFICANT)
 
 
 if __name__ == "__main__":

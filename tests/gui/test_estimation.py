@@ -2,8 +2,11 @@
 
 import pandas as pd
 import pytest
+from PySide6.QtWidgets import QPushButton
 
 from fairdesk import estimate
+from fairdesk.gui import dialogs
+from tests.engine.registers import register
 from tests.engine.residents import lend, loan_file, residents
 
 
@@ -84,3 +87,18 @@ def test_the_suggested_attributes_follow_the_jurisdiction(user, names, tmp_path)
     assert not any(each.get("estimate") for each in user.state.draft.attributes)
     user.pick("Juridiction", "États-Unis (ECOA)")
     assert [each.get("estimate") for each in user.state.draft.attributes] == ["race"]
+
+
+@pytest.mark.slow
+def test_the_mix_is_typed_or_read_from_a_register(user, names, tmp_path, monkeypatch):
+    user.open(tmp_path / "cards.csv")
+    panel = user.panels["attribute"]
+    field = panel.field("attribute", 0, "shares")
+    field.setText("White 62; Black = 21%")
+    field.setModified(True)
+    field.editingFinished.emit()
+    assert user.state.draft.attributes[0]["shares"] == {"White": 0.62, "Black": 0.21}
+    (tmp_path / "lar.txt").write_text(register({}, {}, {}, {33: 3}))
+    monkeypatch.setattr(dialogs, "ask_to_open", lambda *_: tmp_path / "lar.txt")
+    next(each for each in panel.findChildren(QPushButton) if "HMDA" in each.text()).click()
+    user.qtbot.waitUntil(lambda: field.text() == "White 75; Black 25; Hispanic 0", timeout=30_000)

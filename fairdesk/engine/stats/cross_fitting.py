@@ -1,6 +1,6 @@
 """Predicts a value from the controls, out of fold: a regression on splines, and then boosted trees from that start."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -17,6 +17,7 @@ from fairdesk.engine.reading.table import Codes, Floats
 from fairdesk.engine.stats.features import FEW_LEVELS, RANKS, Encoded, Feature, Levels
 from fairdesk.engine.stats.folds import first_folds, scrambled, share_in
 from fairdesk.engine.stats.ridge import Ridge, RidgeProblem, loss
+from fairdesk.engine.stats.selection import selected
 
 if TYPE_CHECKING:
     import lightgbm
@@ -61,6 +62,9 @@ class Lines:
     def take(self, rows: Codes) -> "Lines":
         return Lines(self.encoded.take(rows, axis=1), self.keys[rows], self.weight[rows])
 
+    def of_features(self, places: Sequence[int]) -> "Lines":
+        return Lines(self.encoded[list(places)], self.keys, self.weight)
+
 
 @dataclass(frozen=True, eq=False)
 class FoldModel:
@@ -82,6 +86,7 @@ class CrossFit:
     """A model that is fitted out of fold.
 
     For each split, a model for each fold that saw none of it. With no model, every prediction is the `mean`.
+    The models read the features whose places are `used`.
     """
 
     splits: int
@@ -89,6 +94,7 @@ class CrossFit:
     mean: float
     scale: float = 1.0
     models: tuple[list[FoldModel], ...] = ()
+    used: tuple[int, ...] = ()
 
     def predict(self, lines: Lines, check: Check) -> Floats:
         """A line for each split. The rows may be those that were fitted, or others."""
@@ -97,7 +103,7 @@ class CrossFit:
         predicted = np.zeros((self.splits, len(lines)))
 
         def fill(start: int) -> None:
-            part = lines.take(np.arange(start, min(start + ROWS_AT_ONCE, len(lines))))
+            part = lines.take(np.arange(start, min(start + ROWS_AT_ONCE, len(lines)))).of_features(self.used)
             for split, models in enumerate(self.models):
                 first = first_folds(part.keys, split, len(models))
                 for fold, model in enumerate(models):
@@ -118,9 +124,15 @@ def splits_for(weight: Floats) -> int:
 
 
 def cross_fit(
-    features: list[Feature], lines: Lines, values: Floats, binary: bool, splits: int, check: Check
+    features: list[Feature],
+    lines: Lines,
+    values: Floats,
+    binary: bool,
+    splits: int,
+    check: Check,
+    kept: Sequence[int] = (),
 ) -> tuple[CrossFit, Floats]:
-    """The fit, and its predictions for these rows.
+    """The fit, and its predictions for these rows. Of many features it reads the `kept`, and those that bear on it.
 
     Rows that nothing tells apart become one line, so a file gives the same fit as its summary with weights.
     """
@@ -136,8 +148,10 @@ def cross_fit(
     scale = 1.0 if binary else float(np.sqrt(np.average((values - mean) ** 2, weights=lines.weight)))
     learnt = values[rows] if binary else (values[rows] - mean) / scale
     folds = FOLDS if len(lines) <= MANY_LINES else FOLDS_OF_MANY
-    learner = _Learner(features, lines.take(rows), learnt, weight, binary, check)
-    fit = CrossFit(splits, binary, mean, scale, tuple(learner.models(split, folds) for split in range(splits)))
+    drawn, fit = lines.take(rows), CrossFit(splits, binary, mean)
+    if used := selected(features, drawn.encoded, learnt, drawn.weight * weight, kept):
+        learner = _Learner([features[x] for x in used], drawn.of_features(used), learnt, weight, binary, check)
+        fit = CrossFit(splits, binary, mean, scale, tuple(learner.models(x, folds) for x in range(splits)), tuple(used))
     return fit, fit.predict(lines, check)[:, places]
 
 

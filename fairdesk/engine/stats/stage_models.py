@@ -33,8 +33,10 @@ class SideFit:
     slope: float
 
     @classmethod
-    def of(cls, features: list[Feature], lines: Lines, side: Floats, splits: int, check: Check) -> "SideFit":
-        fit, predicted = cross_fit(features, lines, side, False, splits, check)
+    def of(
+        cls, features: list[Feature], lines: Lines, side: Floats, splits: int, check: Check, kept: tuple[int, ...]
+    ) -> "SideFit":
+        fit, predicted = cross_fit(features, lines, side, False, splits, check, kept)
         spread = lines.weight * (predicted - fit.mean)
         squares = float((spread * (predicted - fit.mean)).sum())
         return cls(fit, float(np.clip((spread * (side - fit.mean)).sum() / squares, 0, 1)) if squares else 0.0)
@@ -87,10 +89,11 @@ class StageModels:
         """Step 2, on the group and the reference alone. Gives their chances of being in the group, out of fold."""
         lines = lines.take(pair.rows)
         fit: MembershipFit
+        kept = self.outcome.used if self.outcome else ()
         if np.isin(pair.member, (0, 1)).all():
-            fit, chances = cross_fit(self.features, lines, pair.member[0], True, self.splits, check)
+            fit, chances = cross_fit(self.features, lines, pair.member[0], True, self.splits, check, kept)
         else:
-            fit = _FromSides(*(self._side(lines, side, check) for side in pair.member))
+            fit = _FromSides(*(self._side(lines, side, check, kept) for side in pair.member))
             chances = fit.predict(lines, check)
         self.memberships[pair.attribute, pair.group] = fit, odds
         return chances
@@ -120,8 +123,8 @@ class StageModels:
         customers, hashes = None if customers is None else customers[rows], None if hashes is None else hashes[rows]
         return Sums.of(self.sides(pair, weight, values, expected), terms, weight[rows], customers, hashes)
 
-    def _side(self, lines: Lines, side: Floats, check: Check) -> SideFit:
+    def _side(self, lines: Lines, side: Floats, check: Check, kept: tuple[int, ...]) -> SideFit:
         """Kept, since every estimated group has the same reference."""
         if (key := sha256(side.tobytes()).hexdigest()) not in self._sides:
-            self._sides[key] = SideFit.of(self.features, lines, side, self.splits, check)
+            self._sides[key] = SideFit.of(self.features, lines, side, self.splits, check, kept)
         return self._sides[key]

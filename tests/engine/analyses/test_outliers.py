@@ -6,8 +6,10 @@ from scipy import stats
 
 from fairdesk import result_tables
 from fairdesk.engine.analyses.outliers.significance import count_chances, denial_tails, rank_sums
+from fairdesk.engine.base import ENGLISH
+from fairdesk.engine.report.summary import limitations
 from tests.benchmarks.lenders import BRANCHES, CONTROLS, branches
-from tests.engine.studies import DECIDED, copies, line, lines, run_on, summary_of, tables_on
+from tests.engine.studies import DECIDED, copies, line, lines, run_on, summary_of
 
 RACE = [{"column": "race", "reference": "White"}]
 
@@ -66,7 +68,13 @@ def test_a_unit_s_gap_is_its_own_and_a_small_unit_is_not_tested():
     usual = [(unit, group, approved, n) for unit in "pqrs" for group in "ab" for approved, n in enumerate((20, 80))]
     harsh = ("=t", "a", 0, 20), ("=t", "a", 1, 80), ("=t", "b", 0, 60), ("=t", "b", 1, 40)
     frame = copies("officer group approved", *usual, *harsh, ("u", "a", 1, 50), ("u", "b", 0, 2), ("u", "b", 1, 7))
-    table = tables_on(frame, existing=DECIDED | {"decided_by": "officer"})["outliers"]
-    assert table.set_index("unit").gap.to_dict() == pytest.approx({"=t": 0.4, **dict.fromkeys("pqrs", 0)})
+    results = run_on(frame, existing=DECIDED | {"decided_by": "officer"})
+    assert 'Of 6 units of "officer", the number large enough to test is 5 for "b"' in ENGLISH.render(
+        limitations(results)[0]
+    )
+    table = result_tables(results)["outliers"]
+    small = line(table, unit="u")
+    assert [small[name] for name in ("finding", "n", "n_group", "gap")] == ["not_measurable", 59, 9, None]
+    assert table.set_index("unit").gap.drop("u").to_dict() == pytest.approx({"=t": 0.4, **dict.fromkeys("pqrs", 0)})
     assert table.unit[table.finding == "material"].tolist() == ["=t"]
     assert table.loc[0, ["n", "n_group"]].tolist() == [200, 100]

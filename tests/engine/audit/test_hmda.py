@@ -1,5 +1,7 @@
 """HMDA files: their three layouts, their codes, and the standard examination."""
 
+import re
+
 import openpyxl
 import pandas as pd
 import pytest
@@ -8,7 +10,8 @@ import fairdesk
 from fairdesk.cli import main
 from fairdesk.engine.audit.hmda_study import HmdaFile, standard_study
 from fairdesk.engine.base import FairDeskError
-from tests.engine.registers import LEI, overcharging, register
+from fairdesk.engine.reading.hmda.fields import MODIFIED, REGISTER, field_name
+from tests.engine.registers import LEI, blind_lender, overcharging, register
 from tests.engine.studies import line, lines
 
 DERIVED = ["derived_race", "derived_ethnicity", "derived_sex"]
@@ -113,10 +116,12 @@ def public(shared):
 @pytest.mark.slow
 def test_the_public_file_gives_its_known_figures(public):
     tables = fairdesk.result_tables(fairdesk.run_study(standard_study(public)))
+    decided = pd.read_csv(public).query("action_taken <= 3")
+    white = decided.query("derived_race == 'White' and derived_ethnicity == 'Not Hispanic or Latino'")
     groups = lines(tables["groups"]).set_index(["attribute", "group"])
     expected = {
         ("ethnicity", "Hispanic or Latino"): (74, 191),
-        ("ethnicity", "Not Hispanic or Latino"): (124, 463),
+        ("ethnicity", "Non-Hispanic White"): (int((white.action_taken == 3).sum()), len(white)),
         ("sex", "Female"): (65, 195),
         ("sex", "Male"): (97, 259),
         ("age", "62 or older"): (132, 390),
@@ -124,7 +129,10 @@ def test_the_public_file_gives_its_known_figures(public):
     }
     assert {key: (groups.n[key] - groups.approved[key], groups.n[key]) for key in expected} == expected
     gaps = lines(tables["disparities"], group="Hispanic or Latino").set_index("metric")
-    assert gaps.value[["denial_ratio", "price_gap"]].tolist() == pytest.approx([1.447, 1.4102 - 1.2436], abs=5e-4)
+    assert gaps.value[["denial_ratio", "price_gap"]].tolist() == pytest.approx(
+        [74 / 191 / (white.action_taken == 3).mean(), 1.4102 - white.query("action_taken == 1").rate_spread.mean()],
+        abs=5e-4,
+    )
     assert "no credit score" in gaps.note["adjusted_approval_gap"]
 
 
@@ -138,11 +146,80 @@ def test_the_derived_groups_are_those_of_the_public_file(public, tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize("header", [True, False])
 def test_the_modified_register_reads_as_the_export_does(public, tmp_path, header):
-    from fairdesk.engine.reading.hmda.fields import MODIFIED, field_name
-
-    frame = pd.read_csv(public, dtype=str, keep_default_na=False).rename(columns=field_name)
+    frame = pd.read_csv(public, dtype=str, keep_default_na=False).rename(columns=lambda x: field_name(x) or x)
     frame[list(MODIFIED)].to_csv(tmp_path / "m.txt", sep="|", index=False, header=header)
     ours, theirs = (HmdaFile.read(each).table for each in (tmp_path / "m.txt", public))
     assert (len(MODIFIED), ours.layout.hmda) == (85, "modified")
     for name in (*DERIVED, "age", "product", "action_taken", "rate_spread", "debt_to_income_ratio"):
         assert cells(ours, name) == cells(theirs, name)
+
+
+def material(folder, text):
+    tables = fairdesk.result_tables(fairdesk.run_study(standard_study(saved(folder, text))))
+    return tables, lines(tables["findings"], finding="material")
+
+
+@pytest.mark.slow
+def test_overcharges_on_two_groups_are_each_measured_against_non_hispanic_white_borrowers(tmp_path):
+    groups = [{}, {}, {33: 3}, {19: 1}]
+    rows = (
+        groups[n % 4] | {59: round(0.5 + 0.065 * (n % 4 > 1) + n % 7 / 100, 3), 62: 700 + n % 50} for n in range(1400)
+    )
+    tables, found = material(tmp_path, register(*rows))
+    assert set(found.reference) == {"Non-Hispanic White"}
+    assert found.set_index("group").value.to_dict() == pytest.approx(
+        {"Black or African American": 0.065, "Hispanic or Latino": 0.065}, abs=0.003
+    )
+    other = line(tables["disparities"], attribute="race", group="Other White", metric="price_gap")
+    assert (other["value"], other["finding"]) == (pytest.approx(0.065, abs=0.003), None)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("field", ["construction_method", "activity_year"])
+def test_a_blind_lender_is_not_accused_over_a_field_of_the_file(tmp_path, field):
+    tables, found = material(tmp_path, blind_lender(1500, 1, field))
+    assert line(tables["disparities"], group="Black or African American", metric="price_gap")["value"] > 0.15
+    assert found.empty
+
+
+def test_a_field_that_is_blank_when_the_lender_denies_is_no_control_of_the_decision(tmp_path):
+    rows = (
+        x | {88: "NA" if x.get(11) == 3 and n % 2 else 300_000 + n, 91: 1 + n % 3} for n, x in enumerate(overcharging())
+    )
+    existing = standard_study(saved(tmp_path, register(*rows))).existing
+    assert ("property_value" in existing.controls, "total_units" in existing.controls) == (False, True)
+    assert "property_value" in existing.price_controls
+
+
+def exported():
+    cells = [each.split("|") for each in register(*overcharging(90)).splitlines()[1:]]
+    frame = pd.DataFrame(cells, columns=REGISTER).drop(columns="-").assign(activity_year="2025")
+    return frame.reindex(columns=MODIFIED, fill_value="")
+
+
+@pytest.mark.parametrize("layout", ["before_2020", "stata", "derived_alone", "joined"])
+def test_every_layout_gives_the_same_groups(tmp_path, layout):
+    frame, file = exported(), tmp_path / "hmda.txt"
+    if layout == "before_2020":
+        frame.assign(activity_year=2).to_csv(file, sep="|", index=False, header=False)
+    elif layout == "stata":
+        frame.rename(columns=lambda x: re.sub(r"(?<=co)_|_(?=\d)", "", x)[:32]).to_csv(file, index=False)
+    elif layout == "derived_alone":
+        race = frame.applicant_race_1.map({"5": "White", "3": "Black or African American"})
+        frame[["action_taken"]].assign(derived_race=race, derived_ethnicity="Not Hispanic or Latino").to_csv(
+            file, index=False
+        )
+    else:
+        hyphens = frame.rename(columns=lambda x: re.sub(r"(?<=co)_|_(?=\d)", "-", x))
+        file.write_text(hyphens[:40].to_csv(index=False) + "\ufeff" + hyphens[40:].to_csv(index=False), "utf-8")
+    hmda = HmdaFile.read(file)
+    assert cells(hmda.table, "race_group") == ["Black or African American", *["Non-Hispanic White"] * 2] * 30
+    assert hmda.study().attribute[0].reference == "Non-Hispanic White"
+    assert len(hmda.lenders) <= 1
+
+
+def test_exports_with_their_columns_in_another_order_are_refused(tmp_path):
+    frame = exported()
+    swapped = frame.rename(columns={"income": "loan_amount", "loan_amount": "income"})
+    with pytest.raises(FairDeskError, match="column names in another order"):
+        HmdaFile.read(saved(tmp_path, frame.to_csv(index=False) + swapped.to_csv(index=False)))

@@ -86,7 +86,7 @@ def test_a_gap_within_one_product_ranks_first_and_one_that_the_law_allows_after_
     last = points[points.finding == "material"].tail(4)
     assert (set(last.group), set(last.finding)) == ({"62 or older"}, {"material"})
     assert last.note.str.contains("The law allows").all()
-    assert summary_of(results)[1].startswith('Where product is "car": By race, "Black" pays more than like borrowers')
+    assert summary_of(results)[1].startswith('Where product is "car": By race, "Black" pays more than "White", beyond')
 
 
 def test_the_segment_that_holds_a_gap_ranks_before_all_the_segments_together():

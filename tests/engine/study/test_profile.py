@@ -55,7 +55,8 @@ def test_a_profile_has_sources_and_the_default_thresholds(name):
         ("code_postal", None, "place of residence"),
         ("ZIPCODE", None, "place of residence"),
         ("état de santé", None, "health"),
-        ("handicap", None, "disability"),
+        ("handicap", "disability", "disability"),
+        ("number_of_children", "familial status", "family situation"),
         ("black_list_sex", "sex", "sex"),
     ],
 )

@@ -88,13 +88,7 @@ def _without_later_headers(table: RawTable) -> RawTable:
     if "action_taken" not in named or not (headers := Cells.of(named["action_taken"].values).where(field_name)).any():
         return table
     for field, column in named.items():
-        if (
-            not Cells.of(column.values.filter(pa.array(headers)))
-            .changed(lambda x: field_name(x) or "")
-            .among([field])
-            .all()
-        ):
-            raise FairDeskError(say("hmda.other_order", column=column.name))
+        headers &= Cells.of(column.values).changed(lambda text: field_name(text) or "").among([field])
     return _without(table, headers, "step.repeated_headers")
 
 

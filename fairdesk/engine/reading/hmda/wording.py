@@ -7,8 +7,6 @@ WORDING = {
     "It may have been cut short. Export it again.",
     "hmda.other_width": "The lines of this HMDA register have {found} fields, where the filing instructions have "
     "{fields}. Export it again, as it is filed.",
-    "hmda.other_order": "The file joins exports whose columns differ: a later header has another field under "
-    '"{column}". Export them with the same columns, in the same order.',
     "hmda.cut_line": "The last line is cut short, and was left out. The rest of the file may be missing, so the "
     "figures may not be those of all the applications. Export it again.",
     "hmda.fewer_lines": "The transmittal sheet states {stated:application|applications}, but the register holds only "

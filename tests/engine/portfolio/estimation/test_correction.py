@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+from scipy.stats import norm
 
 from fairdesk import FairDeskError, estimate, result_tables
 from fairdesk.engine.portfolio.census import RACE_KEYS
@@ -66,23 +67,23 @@ def test_the_gap_is_that_of_the_regression_on_names_and_places():
 
     factors = np.ones(6)
     for _ in range(3000):
-        factors *= scaled(p).sum(axis=0) / scaled(m).sum(axis=0)
+        # Names settle the shares of Hispanic and Asian applicants alone.
+        factors[2:4] *= (scaled(p).sum(axis=0) / scaled(m).sum(axis=0))[2:4]
     p, m = scaled(p), scaled(m)[:, 1:]
     fit = sm.OLS(frame.approved.to_numpy(), np.hstack([p, m])).fit(cov_type="HC0")
     contrast = np.r_[1, -1, 0, 0, 0, 0, np.average(m, 0, p[:, 0]) - np.average(m, 0, p[:, 1])]
     found = line(tables_on(loan_file(frame), attribute=RACE)["disparities"], group="Black", metric="approval_gap")
     assert found["value"] == pytest.approx(fit.params @ contrast, abs=5e-4)
-    assert found["high"] - found["value"] == pytest.approx(1.96 * fit.t_test(contrast).sd.item(), rel=0.05)
+    assert -norm.ppf(found["p_value"] / 2) == pytest.approx(abs(fit.t_test(contrast).tvalue.item()), rel=0.05)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("lender", [{"by_race": 0.15}, {"by_race": 0, "by_place": 0.4}])
 def test_the_corrected_gap_is_right_where_a_usual_one_is_not(lender):
     frame = lend(residents(150_000, 1, minorities=0.5), **lender)
-    found, truth = (
-        gaps(tables_on(frame[["surname", "tract", "approved"]], attribute=RACE), group="Black"),
-        true_gap(frame),
-    )
+    known = RACE | {"shares": frame.truth.value_counts(normalize=True).to_dict()}
+    found = gaps(tables_on(frame[["surname", "tract", "approved"]], attribute=known), group="Black")
+    truth = true_gap(frame)
     assert found.corrected == pytest.approx(truth, abs=0.015)
     assert found.weighted < 0.6 * truth if lender["by_race"] else found.threshold > 1.4 * truth
 
@@ -154,7 +155,7 @@ def test_places_that_only_the_approved_have_make_no_gap():
 
 @pytest.mark.slow
 def test_places_that_are_blank_by_chance_leave_the_groups_their_sizes():
-    frame = lend(residents(60_000, minorities=0.5), by_race=0.2)
+    frame = lend(residents(60_000), by_race=0.2)
     results = run_on(loan_file(frame).assign(tract=frame.tract.where(frame.id % 5 > 1)), attribute=RACE)
     assert warned(results)["places.blank"]["rows"] == 24_000
     tables, sizes = result_tables(results), frame.truth.value_counts()

@@ -1,0 +1,40 @@
+"""What is said of a gap that a factor missing from the file could explain."""
+
+import numpy as np
+import pytest
+
+from fairdesk.engine.analyses.registry import findings_of
+from fairdesk.engine.base import ENGLISH
+from fairdesk.engine.report.sheets import result_tables
+from fairdesk.engine.report.verdict import lead_of
+from tests.benchmarks.verdicts import quarter
+from tests.engine.studies import DECIDED, run_on
+
+pytestmark = pytest.mark.slow
+RACE = {"column": "race", "reference": "White"}
+
+
+def verdict(frame, *controls):
+    results = run_on(frame[["race", "approved", *controls]], attribute=RACE, existing=DECIDED | {"controls": controls})
+    return ENGLISH.render(lead_of(results, findings_of(results)).second)
+
+
+def test_with_no_score_among_the_controls_the_verdict_names_them_and_asks_for_it():
+    said = verdict(quarter(1), "debt")
+    assert said.startswith('After allowing for "debt", the gap is')
+    assert "unexplained by this file" in said
+    assert "alike" not in said
+
+
+@pytest.mark.parametrize("heading", ["FICO", "cb1"])
+def test_a_score_is_known_by_its_heading_or_its_values(heading):
+    said = verdict(quarter(1, harshness=1.5).rename(columns={"score": heading}), heading, "debt")
+    assert "which is material" in said
+    assert "credit score" not in said
+
+
+def test_a_flag_that_only_approved_loans_have_is_no_cause_of_the_gap():
+    frame = quarter(2, rows=6000)[["race", "approved", "score"]]
+    granted = (frame.approved == 1) & (np.arange(6000) % 10 < np.where(frame.race == "White", 4, 1))
+    drivers = result_tables(run_on(frame.assign(exception=np.where(granted, "Y", "N")), attribute=RACE))["drivers"]
+    assert set(drivers.input) == {"score"}
