@@ -87,7 +87,7 @@ class StudyView(QWidget):
             tr("2  Findings"): {
                 "findings": (tr("Verdict"), FindingsPage),
                 "disparities": (tr("Groups"), DisparitiesPage),
-                "examination": (tr("Like applicants"), ExaminationPage),
+                "examination": (tr("Examination"), ExaminationPage),
                 "summary": (tr("All in words"), SummaryPage),
             },
             tr("3  Causes"): {"causes": ("", CausesPage)},

@@ -113,7 +113,7 @@ def innocent(shares, seed):
     """Whether a lender that approves at random has a significant gap, without and with `shares`."""
     frame = residents(ROWS // 3, seed, **HALF, **REGIONAL)[["surname", "tract"]]
     frame = frame.assign(
-        approved=(np.random.default_rng([seed, 3]).random(len(frame)) < 0.7).astype(int), repaid=1, rate=7
+        approved=(np.random.default_rng([seed, 3]).random(len(frame)) < 0.7).astype(int), repaid=frame.index % 2, rate=7
     )
     return [gaps_of(rows_of(frame, RACE | more))["approval_gap"].p_value < 0.05 for more in ({}, {"shares": shares})]
 

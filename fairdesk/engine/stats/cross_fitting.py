@@ -194,7 +194,7 @@ class _Learner:
         """Trees are added while they predict the held-out rows better. More would add noise, and shrink a gap."""
         first = first_folds(self.lines.keys, split, folds)
         shares = [share_in(fold, first, self.lines.weight, folds) for fold in range(folds)]
-        with ThreadPoolExecutor(CORES) as pool:
+        with ThreadPoolExecutor(CORES, initializer=_quieten) as pool:
             each = pool.map if len(self.lines) >= FEWEST_FOR_THREADS else map
             fits = list(each(partial(_Fold, self), shares))
             rounds, lowest = 0, sum(fit.loss() for fit in fits)
@@ -251,6 +251,13 @@ class _Fold:
             return FoldModel(self.ridge)
         # Read back from its text, the model lets go of its rows.
         return FoldModel(self.ridge, self.trees.model_from_string(self.trees.model_to_string()).free_dataset(), rounds)
+
+
+def _quieten() -> None:
+    """LightGBM's verbosity is set for each thread, and a fold may be boosted in another than the one that began it."""
+    import lightgbm
+
+    lightgbm.Dataset(np.zeros((1, 1)), params={"verbose": -1}).construct()
 
 
 def _for_trees(encoded: Encoded) -> NDArray[np.float32]:

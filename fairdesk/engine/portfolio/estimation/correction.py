@@ -14,9 +14,9 @@ from fairdesk.engine.reading.table import Flags, Floats
 MOST_STEPS, SETTLED = 50, 1e-7
 PRIOR = 0.5
 """The precision of a normal prior on each factor's logarithm, which steadies a group that names say little of."""
-UNSETTLED_ODDS, STRETCH = (1 / 3, 1.5), 0.25
+UNSETTLED_ODDS, STRETCH = (0.3, 1.5), 0.25
 """The range of an unknown mix, as multiples of the neighbours' odds; and how much less real names may tell than the
-tables say. Both were set on the voters of two counties of North Carolina: see docs/estimation.md."""
+tables say. docs/estimation.md says how they were set."""
 FEWEST_AMONG_DECLARED = 100
 """Fewer estimated rows would add more noise to the declared ones than they could take away bias."""
 FEWEST_TO_SHOW = 5
