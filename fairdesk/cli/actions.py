@@ -107,6 +107,27 @@ def _check_overwrite(path: Path) -> None:
         raise FairDeskError(say("file.holds_work", file=str(path)))
 
 
+def review(options: argparse.Namespace) -> int:
+    from fairdesk.engine.analyses.matched_pairs.conclusions import ANALYSIS, with_conclusions
+    from fairdesk.engine.base.files import locked, write_file
+    from fairdesk.engine.project.file import ProjectFile
+    from fairdesk.export.bundle import report_file
+
+    with locked(options.project):
+        project = ProjectFile.read(options.project).project()
+        if project.results is None:
+            raise FairDeskError(say("period.no_results"))
+        project = replace(project, results=(results := with_conclusions(project.results, options.workbook)))
+        saved, translator = ProjectFile.of(project, options.project), Translator(project.study.language)
+        write_file(saved.path, saved.content, project.inputs.including(options.workbook))
+    if options.report:
+        format = "docx" if options.report.suffix.casefold() == ".docx" else "pdf"
+        inputs = project.inputs.including(options.workbook, options.project)
+        write_file(options.report, report_file(project, translator, format), inputs)
+    print(*map(translator.render, ANALYSIS.notes(results)))
+    return 0
+
+
 def monitor(options: argparse.Namespace) -> int:
     from fairdesk.engine.base.files import locked, write_file
     from fairdesk.engine.exhibits.phrases import in_terms_of

@@ -66,6 +66,12 @@ def parser_and_commands() -> tuple[argparse.ArgumentParser, set[str]]:
     monitor.add_argument("--replace", action="store_true", help="write over edited files, or another study's, in DIR")
     monitor.set_defaults(command=actions.monitor)
 
+    review = commands.add_parser("review", help="count the conclusions in a workbook of matched pairs")
+    review.add_argument("project", type=Path, metavar="PROJECT", help="the counts are added to it")
+    review.add_argument("workbook", type=Path, metavar="WORKBOOK")
+    review.add_argument("--report", type=Path, metavar="FILE", help="write the report again, as .pdf or .docx")
+    review.set_defaults(command=actions.review)
+
     estimate = commands.add_parser("estimate", help="estimate each applicant's race and sex from names and places")
     estimate.add_argument("file", type=Path, metavar="FILE")
     estimate.add_argument("--surname", required=True, metavar="COL", help="the column of surnames, or of full names")

@@ -58,8 +58,9 @@ def review_bytes(sheets: Sequence[Sheet]) -> bytes:
         prose = book.add_format({"quote_prefix": True} | WRAPPED)
         for sheet in sheets:
             grid, is_table = book.add_worksheet(sheet.name), len(sheet.columns) > 1
+            lines = list(sheet.lines)
             for across, name in enumerate(sheet.columns):
-                values = [line[across] for line in sheet.lines]
+                values = [line[across] for line in lines]
                 widths = [len(str(each)) + 2 for each in values if each is not None] or [WIDEST // 2]
                 widest = min(WIDEST // 2, max(*widths, *(len(word) + 4 for word in name.split()), 12))
                 grid.set_column(across, across, widest if is_table else 2 * WIDEST)
@@ -67,6 +68,9 @@ def review_bytes(sheets: Sequence[Sheet]) -> bytes:
                 for down, value in enumerate(values):
                     number, text = styles[(down, across) in sheet.marked]
                     write_cell(grid, down + 1, across, value, number, text if is_table else prose)
+            if sheet.choices and lines:
+                offered = {"validate": "list", "source": list(sheet.choices), "show_error": False}
+                grid.data_validation(1, len(sheet.columns) - 1, len(lines), len(sheet.columns) - 1, offered)
             grid.set_landscape()
             grid.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
             if is_table:

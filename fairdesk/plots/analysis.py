@@ -14,6 +14,7 @@ from fairdesk.plots.style import GREY, PALETTE, colour_at, faded, group_colour, 
 
 _MAIN, _OTHERS = (PALETTE[0], "o", 11), ((GREY, "s", 8), (PALETTE[1], "d", 10), (PALETTE[2], "t", 9))
 SERIES_SPAN, SERIES_HEIGHT = 0.72, 14
+LABELS_APART = 0.07
 ALARM = PALETTE[5]
 _SHADES = {"material": (ALARM, 0.75), "inconclusive": (PALETTE[1], 0.3), "below_threshold": (PALETTE[2], 0.25)}
 LONGEST_ROW, COLUMN_LETTERS = 64, 62
@@ -151,7 +152,13 @@ class AnalysisChart(Chart):
     def _rates(self, plot: RatePlot, groups: Groups) -> None:
         panel = self.panel(plot.x_label, plot.y_label)
         panel.getAxis("bottom").format_tick = self.translator.number
-        self.as_percent(panel, "left", *(["bottom"] if plot.diagonal else []))
+        self.as_percent(panel, *(["bottom"] if plot.labels else ["left", "bottom"] if plot.diagonal else ["left"]))
+        last = -1.0
+        for x, text in (plot.labels or {}).items():
+            if x - last > LABELS_APART:
+                last, top = x, max([0.0, *(y.high or 0 for ys in plot.curves.values() for at, y in ys if at == x)])
+                panel.addItem(label := pg.TextItem(text, self.theme.ink, anchor=(0.5, 1)))
+                label.setPos(x, top)
         if plot.diagonal:
             panel.addItem(pg.InfiniteLine((0, 0), angle=45, pen=dashed(GREY)), ignoreBounds=True)
             self.key(GREY, "╌", plot.diagonal)

@@ -19,8 +19,7 @@ from fairdesk.engine.project.project import Period, Project
 from fairdesk.engine.report.sections.periods import marked_title, monitored_metrics
 from fairdesk.engine.stats.intervals import Estimate
 from fairdesk.engine.stats.judgements import tolerated
-from fairdesk.engine.stats.metrics import is_in_points, is_ratio
-from fairdesk.engine.stats.prices import in_basis_points
+from fairdesk.engine.stats.metrics import is_ratio
 from fairdesk.engine.study.schema import Metric
 from fairdesk.plots.chart import Chart, dashed
 from fairdesk.plots.style import GREY, PALETTE, Theme, faded, group_style
@@ -110,12 +109,8 @@ class PeriodsChart(Chart):
     def _metric_panel(
         self, results: Results, attribute: str, metric: Metric, series: dict[str, dict[int, Estimate]]
     ) -> None:
-        groups, name, ratio = results.attributes[attribute], self.term(f"metric.{metric}"), is_ratio(metric)
-        scale, extent, tr = 1.0, [float(ratio)], self.translator.tr
-        if is_in_points(metric):
-            scale, name = 100, tr("{metric} (points)", metric=name)
-        elif metric.endswith("price_gap") and (points := in_basis_points(1, results.price_unit)):
-            scale, name = points, tr("{metric} (basis points)", metric=name)
+        groups, ratio = results.attributes[attribute], is_ratio(metric)
+        (scale, name), extent = metric_axis(results, metric, self.translator), [float(ratio)]
         panel = self._timeline(name)
         panel.addItem(pg.InfiniteLine(float(ratio), angle=0, pen=pg.mkPen(GREY)))
         if threshold := results.thresholds.get(metric):

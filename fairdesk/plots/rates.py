@@ -6,14 +6,14 @@ import numpy as np
 import pyqtgraph as pg
 
 from fairdesk.engine.audit.results import Audit, Results
-from fairdesk.engine.base import Message, say
+from fairdesk.engine.base import Message, Translator, say
 from fairdesk.engine.exhibits.exhibit import Focus
-from fairdesk.engine.exhibits.phrases import in_units, policy_title
+from fairdesk.engine.exhibits.phrases import in_units, metric_title, policy_title, unit_of
 from fairdesk.engine.report.views import measured_rates
 from fairdesk.engine.stats.counts import RateName
 from fairdesk.engine.stats.intervals import rate_limits
 from fairdesk.engine.stats.judgements import Disparity, tolerated
-from fairdesk.engine.stats.metrics import is_in_points, is_ratio
+from fairdesk.engine.stats.metrics import is_in_points, is_of_test, is_ratio
 from fairdesk.engine.stats.prices import in_basis_points
 from fairdesk.engine.study.schema import Metric
 from fairdesk.plots.chart import Chart, dashed
@@ -29,7 +29,9 @@ def _scope(results: Results, audit: Audit) -> dict[str, str | Message]:
 
 def measured_metrics(audit: Audit) -> list[Metric]:
     """The metrics that have a figure. The equal opportunity difference and the impact ratio come first."""
-    found = dict.fromkeys(each.metric for each in audit.disparities if each.estimate.value is not None)
+    found = dict.fromkeys(
+        each.metric for each in audit.disparities if each.estimate.value is not None and not is_of_test(each.metric)
+    )
     return sorted(found, key=lambda metric: (metric != "eod", metric != "impact_ratio"))
 
 
@@ -67,14 +69,25 @@ class RatesChart(Chart):
         return True
 
 
+def metric_axis(results: Results, metric: str, translator: Translator) -> tuple[float, str]:
+    """What a metric is multiplied by on an axis, and that axis's title."""
+    name, unit = metric_title(metric), unit_of(results, metric)
+    if is_in_points(metric) or unit == "share":
+        return 100.0, translator.tr("{metric} (points)", metric=name)
+    if (metric.endswith("price_gap") or is_of_test(metric)) and (basis_points := in_basis_points(1.0, unit)):
+        return basis_points, translator.tr("{metric} (basis points)", metric=name)
+    return 1.0, translator.render(name)
+
+
 class GapsChart(Chart):
     """One metric for every group, against its threshold."""
 
     def _draw(self, results: Results, focus: Focus) -> bool:
         audit = results.audit(focus.policy, focus.attribute, focus.segment)
-        if not (metric := drawn_metric(measured_metrics(audit), focus.metric)):
+        tests = [each.metric for each in audit.disparities if each.metric == focus.metric and is_of_test(each.metric)]
+        if not (metric := drawn_metric(tests or measured_metrics(audit), focus.metric)):
             return False
-        names = {"metric": say(f"metric.{metric}"), "reference": audit.reference, **_scope(results, audit)}
+        names = {"metric": metric_title(metric), "reference": audit.reference, **_scope(results, audit)}
         self.title.setText(self.translator.tr('{metric} compared with "{reference}": {policy}, on {rows}', **names))
         found = [each for each in audit.disparities if each.metric == metric]
         self._forest(results, audit, metric, [each.group for each in found], list(enumerate(found)))
@@ -88,11 +101,9 @@ class GapsChart(Chart):
     def _forest(
         self, results: Results, audit: Audit, metric: Metric, names: list[str], placed: list[tuple[float, Disparity]]
     ) -> None:
-        groups, in_points = results.attributes[audit.attribute], is_in_points(metric)
-        tr, scale, name = self.translator.tr, (100.0 if in_points else 1.0), self.term(f"metric.{metric}")
-        if metric.endswith("price_gap") and (basis_points := in_basis_points(1.0, audit.price_unit)):
-            scale, name = basis_points, tr("{metric} (basis points)", metric=name)
-        panel = self.panel(tr("{metric} (points)", metric=name) if in_points else name)
+        groups, tr = results.attributes[audit.attribute], self.translator.tr
+        scale, name = metric_axis(results, metric, self.translator)
+        panel = self.panel(name)
         self.name_rows(panel, names)
         parity = float(is_ratio(metric))
         panel.addItem(pg.InfiniteLine(parity, pen=pg.mkPen(GREY)))
@@ -100,7 +111,7 @@ class GapsChart(Chart):
         if threshold := results.thresholds_for(audit.policy).get(metric):
             extent += (band := [scale * edge for edge in tolerated(metric, threshold)])
             self.shade_range(panel, band, "vertical")
-            value = in_units(metric, threshold, unit=audit.price_unit)
+            value = in_units(metric, threshold, unit=unit_of(results, metric))
             self.key(GREY, "▒", tr("within the threshold of {value}", value=value))
         for group in groups.names:
             own = [(row, each.estimate) for row, each in placed if each.group == group]

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fairdesk.engine.audit.control_screening import ScreenedControls, screen_controls
+from fairdesk.engine.audit.control_screening import ScreenedControls, screen_controls, with_usable_tests
 from fairdesk.engine.audit.input_screening import screen_inputs
 from fairdesk.engine.audit.leaks import keep_out_leaks
 from fairdesk.engine.audit.own_model import OwnScore, own_score
@@ -114,6 +114,7 @@ class RunContext:
         parts = {name: len(rows) for name, rows in self.parts._asdict().items()} if modelled else {}
         origin = Provenance(table.file, table.sha256, table.steps, parts, columns)
         origin, dropped = replace(origin, model_sha256=self.own.sha256 if self.own else ""), self.screened
+        origin = replace(origin, tests=dropped.tests)
         return replace(origin, dropped_controls=dropped.dropped, dropped_price_controls=dropped.dropped_of_price)
 
     def groups(self) -> dict[str, Groups]:
@@ -150,7 +151,9 @@ def prepare(study: Study, table: Table, store: ModelStore, runner: Runner, progr
     roles, screened = (
         screen_inputs(prepared.roles, fit, tune, progress) if len(fit) and len(tune) else (prepared.roles, [])
     )
-    controls = screen_controls(study, profile, prepared, roles, progress.check)
+    controls = with_usable_tests(
+        screen_controls(study, profile, prepared, roles, progress.check), study, prepared.portfolio
+    )
     warnings, everyone = (*prepared.warnings, *screened, *controls.warnings), prepared.portfolio
     context = RunContext(study, profile, everyone, prepared.parts, roles, warnings, store, runner, progress, controls)
     if study.existing and study.existing.model:

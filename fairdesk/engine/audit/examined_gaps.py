@@ -15,7 +15,7 @@ from fairdesk.engine.reading.table import Flags, Floats
 from fairdesk.engine.stats.counts import by_cell, shares_by
 from fairdesk.engine.stats.examination import Examination
 from fairdesk.engine.stats.intervals import Estimate
-from fairdesk.engine.stats.judgements import Disparity, compare_withdrawals, files_behind, with_findings
+from fairdesk.engine.stats.judgements import Disparity, compare_withdrawals, with_findings
 from fairdesk.engine.stats.prices import amounts_lent, loans_of
 from fairdesk.engine.stats.stages import Sample, Stage, Stages
 from fairdesk.engine.study import Study
@@ -102,7 +102,12 @@ def with_adjusted_gaps(audits: Iterable[Audit], gaps: AdjustedGaps, thresholds: 
     def estimate(audit: Audit, stage: Stage, group: str) -> Estimate:
         raw = audit.disparity(group, stage.raw)
         # An estimated group that has no raw gap has none after controls.
-        if audit.counts[group].products and raw and raw.estimate.value is None and raw.estimate.reason:
+        if (
+            (audit.counts[group].products or stage.is_test)
+            and raw
+            and raw.estimate.value is None
+            and raw.estimate.reason
+        ):
             return Estimate(reason=raw.estimate.reason)
         return gaps.gap(stage.name, audit.attribute, group, audit.segment)
 
@@ -111,10 +116,10 @@ def with_adjusted_gaps(audits: Iterable[Audit], gaps: AdjustedGaps, thresholds: 
         yield from (each for each in audit.disparities if each.metric not in replaced)
         for stage in (stage for stage in gaps.stages.values() if stage.controls):
             estimates = {group: estimate(audit, stage, group) for group in audit.compared}
-            threshold, counts = thresholds.get(stage.adjusted), audit.counts
-            if stage.rows == "applications":
-                threshold, counts = threshold or thresholds.get(stage.raw), files_behind(audit.withdrawn)
-            yield from with_findings(stage.adjusted, estimates, threshold, counts, audit.reference)
+            threshold = thresholds.get(
+                stage.adjusted, thresholds.get(stage.raw) if stage.rows == "applications" else None
+            )
+            yield from with_findings(stage.adjusted, estimates, threshold, audit.at(stage), audit.reference)
 
     return [replace(audit, disparities=tuple(disparities(audit))) for audit in audits]
 
@@ -126,7 +131,7 @@ def with_regressions(
 
     def disparities(audit: Audit) -> Iterator[Disparity]:
         yield from audit.disparities
-        for stage in examination.regressed.values():
+        for stage in (each for each in examination.regressed.values() if not each.is_test):
             terms = examination.regressions(stage.name, audit.segment)[audit.attribute].coefficients
             estimates = {x.group: x.odds_ratio if stage.is_binary else x.estimate for x in terms if x.group is not None}
             assert stage.regression

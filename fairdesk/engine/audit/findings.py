@@ -14,6 +14,7 @@ from fairdesk.engine.stats.stages import DENIAL, Stage
 from fairdesk.engine.study.cells import UNKNOWN
 from fairdesk.engine.study.schema import Metric
 
+MOST_GROWTH = 20
 ERROR_RATES = "error_rates"
 """The kind of a finding on the approvals of good applicants."""
 
@@ -90,6 +91,11 @@ class Finding:
         return math.log(near) / (abs(math.log(self.threshold or math.e)) or 1.0) if near > 0 else -math.inf
 
     @property
+    def is_settled_soon(self) -> bool:
+        """Whether it is inconclusive, and a number of applicants that the lender could come to have would settle it."""
+        return bool(self.needed and self.needed <= MOST_GROWTH * self.size)
+
+    @property
     def is_minor(self) -> bool:
         return self.size < SMALL_GROUP or UNKNOWN in (self.group, self.reference)
 
@@ -149,7 +155,9 @@ def audit_findings(results: Results, audit: Audit) -> list[Finding]:
     """One finding for each stage and group that has a figure, and one for each group's good applicants."""
     found = []
     for stage in results.stages.values():
-        own = [x for group in audit.compared if (x := stage_finding(results, audit, stage, group))]
+        # Each test would be one more chance to accuse the lender over those whose group is unknown.
+        groups = [group for group in audit.compared if group != UNKNOWN or not stage.is_test]
+        own = [x for group in groups if (x := stage_finding(results, audit, stage, group))]
         raw_denials = stage.name == DENIAL.name and not any(each.measure == stage.adjusted for each in own)
         found += _with_widest_pair(results, audit, own, stage.raw) if raw_denials else own
     good = (_finding(results, audit, ERROR_RATES, audit.disparity(group, "eod")) for group in audit.compared)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fairdesk.engine.audit.leaks import ValueCounts, follows_decision
-from fairdesk.engine.base import FairDeskError, Message, Progress, naming, say
+from fairdesk.engine.base import FairDeskError, Message, Progress, Translator, naming, say
 from fairdesk.engine.portfolio.groups import commonest, value_counts
 from fairdesk.engine.portfolio.loan_fields import BAD, GOOD
 from fairdesk.engine.reading.hmda import groups
@@ -53,6 +53,12 @@ ATTRIBUTES = {
 }
 """Each attribute takes the first column that has its reference, or else the last."""
 MOST_BLANK_IF_DENIED = 0.1
+_SET_BY_PROGRAMME = (
+    "loan_type",
+    "conforming_loan_limit",
+    *(f"aus_{x}{n}" for x in ("", "result_") for n in range(1, 6)),
+)
+"""The controls that follow the choice of an FHA loan, and would explain any steering to one."""
 LARGEST_STUDY = 2**20
 REASONS = tuple(f"denial_reason_{number}" for number in range(1, 5))
 
@@ -82,7 +88,7 @@ class HmdaFile:
         """Raises FairDeskError, with the reason, if nothing in the file can be examined."""
         with naming(self.path.name):
             table = self._rows_of(lender)
-            return parse_study({"language": language, **_settings(self.path, table, lender)})
+            return parse_study({"language": language, **_settings(self.path, table, lender, language)})
 
     def _rows_of(self, lender: str | None) -> Table:
         lenders = self.lenders
@@ -150,7 +156,7 @@ def hmda_limitations(study: Study, decided: Table) -> Iterator[Message]:
         yield say("hmda.no_price")
 
 
-def _settings(path: Path, table: Table, lender: str | None) -> dict[str, Any]:
+def _settings(path: Path, table: Table, lender: str | None, language: str) -> dict[str, Any]:
     action = table.column("action_taken")
     if not (is_decided := action.is_among((*APPROVED, *DENIED))).any():
         raise FairDeskError(say("hmda.none_decided", found=commonest(action)))
@@ -163,9 +169,53 @@ def _settings(path: Path, table: Table, lender: str | None) -> dict[str, Any]:
         "title": _title(table),
         "data": data | {"keep": {"purchased_loan": ["No"], "preapproval_only": ["No"]}},
         "attribute": attributes,
-        "existing": _existing(decided),
+        "existing": (existing := _existing(decided)),
         "money": {"amount": next(iter(_numbers(decided, ["loan_amount"])), None), "currency": "USD"},
-    }
+    } | _other_outcomes(decided, existing, Translator(language))
+
+
+def _other_outcomes(decided: Table, existing: dict[str, Any], translator: Translator) -> dict[str, Any]:
+    """The tests and the restitution that the file's fields support."""
+    loans = decided.take(np.flatnonzero(decided.column("action_taken").is_among(actions(1))))
+    settings, tests, tr = dict[str, Any](), list[dict[str, Any]](), translator.tr
+    if not loans.rows:
+        return settings
+    usual = tuple(name for name in existing["controls"] if name not in _SET_BY_PROGRAMME)
+    if _varying(loans, ["loan_type"]) and all(
+        loans.column("loan_type").is_among([x]).any() for x in ("FHA", "Conventional")
+    ):
+        steered = {"column": "loan_type", "values": ["FHA"], "better": "lower", "among": "approved", "controls": usual}
+        tests.append({"name": tr("FHA loan"), **steered})
+    # Points and credits buy a rate, and the origination charges include the points.
+    for name, column, better, traded in (
+        (tr("Origination charges"), "origination_charges_percent", "lower", ("discount_points_percent",)),
+        (tr("Lender credits"), "lender_credits_percent", "higher", ("discount_points_percent", "rate_spread")),
+    ):
+        if _varying(loans, [column]) and len(value_counts(loans.column(column))) > 1:
+            controls = (*existing["controls"], *_varying(loans, traded))
+            tests.append(
+                {
+                    "name": name,
+                    "column": column,
+                    "better": better,
+                    "among": "approved",
+                    "unit": "percent",
+                    "controls": controls,
+                }
+            )
+    dates = [
+        name
+        for name in _filled(decided, ["action_taken_date", "application_date"])
+        if decided.column(name).type == "date"
+    ]
+    if len(dates) == 2 and np.nanstd(np.subtract(*(np.asarray(decided.column(x).numbers, float) for x in dates))) > 0:
+        settings["column"] = {"days_to_decision": {"difference": dates}}
+        tests.append(
+            {"name": tr("Days to a decision"), "column": "days_to_decision", "better": "lower", "unit": tr("days")}
+        )
+    if "price" in existing and len(_numbers(loans, ["loan_term", "interest_rate", "loan_amount"])) == 3:
+        settings["restitution"] = {"term": "loan_term", "term_unit": "months", "rate": "interest_rate"}
+    return settings | {"test": tests}
 
 
 def _title(table: Table) -> str:

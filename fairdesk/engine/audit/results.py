@@ -25,7 +25,7 @@ from fairdesk.engine.stats.intervals import Estimate, wilson
 from fairdesk.engine.stats.judgements import Disparity
 from fairdesk.engine.stats.prices import Loans
 from fairdesk.engine.stats.stability import Bands
-from fairdesk.engine.stats.stages import Stage, Stages, stages_of
+from fairdesk.engine.stats.stages import Stage, Stages, stages_of, thresholds_of_tests
 from fairdesk.engine.stats.swap_sets import Comparison
 from fairdesk.engine.study import Study
 from fairdesk.engine.study.cells import UNKNOWN, Cell, cell_key
@@ -60,6 +60,8 @@ class Provenance:
     dropped_controls: tuple[str, ...] = ()
     dropped_price_controls: tuple[str, ...] = ()
     model_sha256: str = ""
+    tests: dict[str, float] = field(default_factory=dict)
+    """The threshold of each test that was made."""
 
 
 @dataclass(frozen=True)
@@ -115,6 +117,8 @@ class Audit:
     price_unit: PriceUnit | None = None
     """None where there is no price, where its unit is in doubt, and in the results of FairDesk 0.1."""
     not_judged: tuple[str, ...] = ()
+    reached: dict[str, dict[str, float]] = field(default_factory=dict)
+    """For each test, each group's applicants who have a value."""
 
     def __post_init__(self) -> None:
         if self.not_judged:
@@ -134,9 +138,19 @@ class Audit:
 
     def behind(self, group: str, stage: Stage) -> float:
         """The group's applicants who reach a stage."""
+        if stage.is_test:
+            return self.reached[stage.name][group]
         if stage.rows == "applications":
             return self.withdrawn[group].whole
         return self.loans[group].number if stage.rows == "approved" and self.loans else self.counts[group].applicants
+
+    def at(self, stage: Stage) -> dict[str, Counts]:
+        """The groups' sizes by which a stage's gaps are judged."""
+        if not stage.is_test and stage.rows != "applications":
+            return self.counts
+        return {
+            x: Counts(unknown_refused=self.behind(x, stage), products=own.products) for x, own in self.counts.items()
+        }
 
     def disparity(self, group: str, metric: str) -> Disparity | None:
         return next((each for each in self.disparities if (each.group, each.metric) == (group, metric)), None)
@@ -304,7 +318,8 @@ class Results:
         return self.thresholds_for(self.audited.name)
 
     def thresholds_for(self, policy: str) -> dict[Metric, float]:
-        return thresholds_of(self.study, self.profile, self.price_unit, policy == "existing")
+        usual = thresholds_of(self.study, self.profile, self.price_unit, policy == "existing")
+        return usual | thresholds_of_tests(self.provenance.tests)
 
     @property
     def estimated(self) -> tuple[str, ...]:
@@ -318,7 +333,9 @@ class Results:
     @cached_property
     def stages(self) -> Stages:
         origin = self.provenance
-        return stages_of(self.study, self.price_unit, origin.dropped_controls, origin.dropped_price_controls)
+        return stages_of(
+            self.study, self.price_unit, origin.dropped_controls, origin.dropped_price_controls, origin.tests
+        )
 
     def lacks_credit_score(self, stage: str) -> bool:
         """Whether a stage has controls, and none of them is a credit score."""

@@ -11,6 +11,7 @@ from fairdesk.engine.audit.auditor import Auditor
 from fairdesk.engine.audit.context import RunContext
 from fairdesk.engine.audit.examined_gaps import AdjustedGaps, examine, with_adjusted_gaps, with_regressions
 from fairdesk.engine.audit.input_baseline import NOTABLE_SHARE, guarded_share, input_baseline, pooled_inputs
+from fairdesk.engine.audit.outcome_tests import with_tests
 from fairdesk.engine.audit.results import ALL, Audit
 from fairdesk.engine.base import say
 from fairdesk.engine.base.files import file_versions
@@ -20,13 +21,13 @@ from fairdesk.engine.portfolio.loan_fields import numbers_of
 from fairdesk.engine.portfolio.privacy import RARE
 from fairdesk.engine.reading.table import Codes, Floats
 from fairdesk.engine.stats.examination import Examination
-from fairdesk.engine.stats.stages import stages_of
+from fairdesk.engine.stats.stages import stages_of, thresholds_of_tests
 from fairdesk.engine.study.file import files_read
 from fairdesk.engine.study.profile import thresholds_of
 
 ROW_SETTINGS = ("data", "demographics", "column", "attribute", "profile", "seed", "outcome", "split", "model")
 """The parts of a study that say who the applicants are, on which every figure depends."""
-EXAMINATION_SETTINGS = ("existing", "thresholds")
+EXAMINATION_SETTINGS = ("existing", "thresholds", "test")
 
 
 class StudyRows:
@@ -40,7 +41,9 @@ class StudyRows:
         """Where the rows are the aggregate of a large file, its gaps after controls are those `of_parts`."""
         self.context, self.study, self._of_parts = context, context.study, of_parts
         screened = context.screened
-        self.stages = stages_of(self.study, context.everyone.price_unit, screened.dropped, screened.dropped_of_price)
+        self.stages = stages_of(
+            self.study, context.everyone.price_unit, screened.dropped, screened.dropped_of_price, screened.tests
+        )
         self.details: dict[str, Any] = {}
         self._versions = file_versions(files_read(self.study.model_dump()))
         self._examinations: dict[str, Examination] = {}
@@ -53,6 +56,7 @@ class StudyRows:
         if self.study.trains or self.study.repair:
             portfolios[context.reported] = context.test
         self.thresholds = thresholds_of(self.study, context.profile, context.everyone.price_unit)
+        self.thresholds |= thresholds_of_tests(screened.tests)
         for_others = thresholds_of(self.study, context.profile, None, own=False)
         self.usual = input_baseline(context)
         shared = context.store.predictions, context.progress.check, self.usual
@@ -107,7 +111,10 @@ class StudyRows:
         """Those of the lender's own policy on every row, with all that the examination adds."""
         if not self.adjusted:
             return []
-        audits = self.auditors[ALL].audit(self.baselines["existing"], self.price(self.auditors[ALL]))
+        auditor, policy = self.auditors[ALL], self.baselines["existing"]
+        approval = policy.rule.approval(auditor.applicants) if policy.rule.is_observed else None
+        audits = auditor.audit(policy, self.price(auditor))
+        audits = with_tests(audits, auditor.portfolio, self.stages.values(), approval, self.thresholds)
         audits = with_adjusted_gaps(audits, self.adjusted, self.thresholds)
         return with_regressions(audits, self.examination, self.thresholds) if self.examination else audits
 
@@ -115,6 +122,7 @@ class StudyRows:
         """Any policy's gaps after controls, on an auditor's rows. The policies share the models of membership."""
         approval = policy.rule.approval(auditor.applicants) if policy.rule.is_observed else None
         stages = [each for each in self.stages.values() if policy.name == "existing" or each.column is None]
+        stages = [each for each in stages if not each.is_test]
         if len(stages) == 1 and approval is not None and auditor.rows in self._examinations:
             return self._examinations[auditor.rows].of_policy(approval)
         found = examine(self.study, stages, auditor.portfolio, approval, self._check)

@@ -7,6 +7,11 @@ WORDING = {
     "controls.protected": 'The control "{column}" is a protected attribute, which would explain its own gap away, and '
     'is left out. If you may lawfully go by it, list it in "allow".',
     "controls.taken_for_score": 'The control "{column}" is taken for a credit score, by its values.',
+    "test.words": 'The test "{test}" is not made: "{column}" holds no numbers. Say which of its values mean yes.',
+    "test.constant": 'The test "{test}" is not made: it comes out the same for everyone. Check "{column}", and the '
+    "values that mean yes.",
+    "test.blank": 'The test "{test}" is not made: "{column}" is blank for all the applicants that it is among.',
+    "test.own_control": 'The test "{test}" does without the control {columns:quoted}, which would explain it away.',
     "controls.later": 'The control "{column}" is only known with the decision or after it, and is left out.',
     "controls.mostly_missing": 'The control "{column}" is missing in {share:percent} of the rows, so it can '
     "explain little.",
@@ -121,6 +126,7 @@ WORDING = {
 WARNINGS = {
     "limit": (None, "limitation"),
     "controls.taken_for_score": ("taken_for_score", "note"),
+    **dict.fromkeys(("test.words", "test.constant", "test.blank"), ("test_not_made", "limitation")),
     "caution": (None, "caution"),
     "caution.bad_rate": ("bad_rate", "caution"),
     "caution.widens": ("other_gap", "caution"),

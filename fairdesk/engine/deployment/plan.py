@@ -212,6 +212,8 @@ def plan_of(saved: SavedPolicy) -> Plan:
     for name in rule.columns():
         if (settings := schema.columns.get(name)) and settings.birth_date:
             problem = problem or say("deploy.age", column=name, born=settings.birth_date)
+        elif settings and settings.difference:
+            problem = problem or say("deploy.difference", column=name)
     if problem:
         raise FairDeskError(say("deploy.refused", policy=saved.name, reason=problem))
     as_given = replace(saved, baseline=None)

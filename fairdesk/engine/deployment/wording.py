@@ -7,6 +7,8 @@ WORDING = {
     "{rule}",
     "deploy.hmda": "It reads an HMDA file's codes as FairDesk decodes them. Run the study on your loan system's "
     "own columns.",
+    "deploy.difference": 'It reads "{column}", which the study works out from two columns. Add that column to the file, '
+    "and run the study again.",
     "deploy.age": 'It works out "{column}" from the date "{born}". Put the age in a column of the file, and run '
     "the study again.",
     "deploy.corrected": 'The column "{column}" counts at its own value, and the points are added to it. An applicant '

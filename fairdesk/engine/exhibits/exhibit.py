@@ -26,7 +26,8 @@ class DotPlot:
 class RatePlot:
     """A plot of rates.
 
-    Each group's rate, with its interval, against x. `diagonal` labels y = x, where x is a rate too.
+    Each group's rate, with its interval, against x. `diagonal` labels y = x, where x is a rate too. With `labels`
+    for its xs, it is x that is the rate, and y a figure.
     """
 
     title: str
@@ -35,6 +36,7 @@ class RatePlot:
     curves: dict[str, list[tuple[float, Estimate]]]
     diagonal: str | None
     remark: str
+    labels: dict[float, str] | None = None
 
 
 @dataclass(frozen=True)

@@ -16,9 +16,9 @@ from fairdesk.engine.exhibits.phrases import (
     money_words,
 )
 from fairdesk.engine.stats.intervals import Estimate
-from fairdesk.engine.stats.metrics import is_ratio
+from fairdesk.engine.stats.metrics import is_of_test, is_ratio
 from fairdesk.engine.stats.prices import in_money
-from fairdesk.engine.stats.stages import DENIAL
+from fairdesk.engine.stats.stages import DENIAL, PRICE, Stage
 
 
 def interval(finding: Finding, estimate: Estimate | None = None) -> Message:
@@ -34,6 +34,11 @@ def shown_ratio(finding: Finding) -> float:
     """A ratio to two places. Where the better side has no denial at all, it is the least that the ratio could be."""
     ratio = finding.shortfall
     return round((ratio.low if ratio.value == math.inf else ratio.value) or 0.0, 2)
+
+
+def direction_of(stage: Stage) -> str:
+    """How the group that fares worse in a test differs from the other."""
+    return (("lower", "higher"), ("less_often", "more_often"))[stage.is_binary][stage.higher_is_worse]
 
 
 def is_after_controls(results: Results, finding: Finding) -> bool:
@@ -59,6 +64,12 @@ def statement(results: Results, finding: Finding, in_verdict: bool = False) -> M
     values: dict[str, Value] = {"figure": figure, "ratio": shown_ratio(finding), **_names(finding)}
     if is_after_controls(results, finding):
         values["controls"] = controls_named(results, finding.kind) if in_verdict else say("as.the_controls")
+    if is_of_test(finding.measure):
+        way = direction_of(results.stages[finding.kind])
+        key, values["gap"] = (
+            "test.adjusted" if "controls" in values else "test.raw",
+            say(f"test.{way}", test=finding.kind, **values),
+        )
     return _located(results, finding, say(key, **values))
 
 
@@ -66,7 +77,7 @@ def verdict_on(results: Results, finding: Finding) -> tuple[Message, Message | N
     """The gap, and then how sure it is. A gap in approvals after controls comes second, behind its raw gap."""
     if finding.sentence:
         return finding.sentence, None
-    settle = say("lead.would_settle", needed=finding.needed, group=finding.group) if finding.needed else None
+    settle = say("lead.would_settle", needed=finding.needed, group=finding.group) if finding.is_settled_soon else None
     raw, judged = _raw_to_state(finding), _judged(finding)
     if raw is None:
         sure = say("lead.sure", judgement=judged, interval=interval(finding))
@@ -111,9 +122,21 @@ def in_full(results: Results, policy: str, finding: Finding) -> Headline:
         remarks.append(_ratios(audit, finding, adjusted))
     if stage and not adjusted and policy == "existing":
         remarks.append(say("headline.raw_unadjustable" if stage.controls else "headline.raw"))
-    sentence = _after_controls(finding) if adjusted else _raw(audit, finding)
-    whole = joined([_located(results, finding, sentence), *remarks, _elders(results, finding)])
+    if stage and stage.is_test:
+        sentence = statement(results, finding)
+        remarks[:0] = [
+            say("lead.sure", judgement=_judged(finding), interval=interval(finding)),
+            _before_controls(finding),
+        ]
+    else:
+        sentence = _located(results, finding, _after_controls(finding) if adjusted else _raw(audit, finding))
+    whole = joined([sentence, *remarks, _elders(results, finding)])
     return Headline(whole or sentence, finding.judgement)
+
+
+def _before_controls(finding: Finding) -> Message | None:
+    raw = finding.raw and in_units(finding.measure, _towards(finding, finding.raw).value, unit=finding.unit)
+    return say("test.before_controls", raw=raw) if raw else None
 
 
 def _raw(audit: Audit, finding: Finding) -> Message:
@@ -219,7 +242,12 @@ def _elders(results: Results, finding: Finding) -> Message | None:
 def _money(results: Results, finding: Finding) -> Message | None:
     """What a proven price gap against a group comes to on its loans, scaled by all the lender's applications."""
     proven = finding.is_material or (finding.judgement is None and finding.is_significant)
-    if finding.unit in ("share", "ratio") or finding.favours or not proven:
+    if (
+        finding.kind != PRICE.name
+        or finding.favours
+        or not proven
+        or (results.study.restitution and finding.is_material)
+    ):
         return None
     loans = results.audit("existing", finding.attribute, finding.segment).loans.get(finding.group)
     total = in_money(finding.estimate.value or 0.0, results.price_unit, loans) if loans else None

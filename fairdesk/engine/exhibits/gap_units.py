@@ -6,7 +6,7 @@ from fairdesk.engine.base import Message, say
 from fairdesk.engine.exhibits.view import Entry, with_interval
 from fairdesk.engine.stats.intervals import Estimate
 from fairdesk.engine.stats.prices import in_basis_points
-from fairdesk.engine.stats.stages import Stage
+from fairdesk.engine.stats.stages import DENIAL, PRICE, WITHDRAWAL, Stage
 
 
 @dataclass(frozen=True)
@@ -18,24 +18,31 @@ class GapUnit:
 
     name: str
     scale: float
+    test: Stage | None = None
 
     @classmethod
     def of(cls, stage: Stage) -> "GapUnit":
+        test = stage if stage.is_test else None
         if stage.is_binary:
-            return cls("points", 100.0)
+            return cls("points", 100.0, test)
         if scale := in_basis_points(1.0, stage.unit):
-            return cls("bp", scale)
-        return cls("money" if stage.unit else "own", 1.0)
+            return cls("bp", scale, test)
+        return cls("money" if stage.unit and not test else "own", 1.0, test)
 
     @property
     def axis(self) -> Message:
-        return say(f"gap_unit.{self.name}.axis")
+        if not self.test:
+            return say(f"gap_unit.{self.name}.axis")
+        unit = self.test.unit if self.name == "own" and self.test.unit else say(f"gap_unit.{self.name}.name")
+        return say("gap_unit.test.axis", test=self.test.name, unit=unit)
 
     def bare(self, gap: float | None) -> Message:
         kind, value = self._formatted(gap)
         return say(f"as.{kind}", value=value)
 
     def words(self, gap: float | None) -> Message:
+        if self.test and self.test.unit and self.name == "own":
+            return say("as.in_currency", value=self.bare(gap), currency=self.test.unit)
         return say(f"gap_unit.{self.name}", value=self.bare(gap))
 
     def scaled(self, estimate: Estimate) -> Estimate:
@@ -54,5 +61,5 @@ class GapUnit:
 
 
 def stage_title(name: str, segment: str | None = None) -> Message:
-    stage = say(f"stage.{name}")
+    stage = say(f"stage.{name}") if name in (WITHDRAWAL.name, DENIAL.name, PRICE.name) else say("as.text", text=name)
     return stage if segment is None else say("regression.in_segment", stage=stage, segment=segment)

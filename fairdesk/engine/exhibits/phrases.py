@@ -10,7 +10,7 @@ from fairdesk.engine.base import Message, Translator, say
 from fairdesk.engine.policies.rule import Policy
 from fairdesk.engine.stats.intervals import Estimate
 from fairdesk.engine.stats.judgements import Disparity, Judgement
-from fairdesk.engine.stats.metrics import is_ratio
+from fairdesk.engine.stats.metrics import is_of_test, is_ratio
 from fairdesk.engine.stats.prices import in_basis_points
 from fairdesk.engine.stats.stages import DENIAL
 
@@ -46,11 +46,25 @@ def in_units(metric: str, value: float | None, bare: bool = False, unit: str | N
     """A price is in basis points if its `unit` is that of a rate."""
     if is_ratio(metric) or metric == "smd":
         return say("as.ratio", value=value)
-    if metric.endswith("price_gap"):
+    if is_of_test(metric) and unit == "share":
+        return say("as.bare_points" if bare else "as.points", value=value)
+    if is_of_test(metric) and unit and not bare and value is not None and in_basis_points(value, unit) is None:
+        return say("as.in_currency", value=say("as.number", value=value), currency=unit)
+    if metric.endswith("price_gap") or is_of_test(metric):
         if value is None or (points := in_basis_points(value, unit)) is None:
             return say("as.number", value=value)
         return say("as.number" if bare else "as.basis_points", value=round(points, 1) + 0.0)
     return say("as.count" if metric == "shortfall" else "as.bare_points" if bare else "as.points", value=value)
+
+
+def metric_title(metric: str) -> Message:
+    kind, _, test = metric.removesuffix("]").partition("[")
+    return say(f"metric.{kind}", test=test) if test else say(f"metric.{metric}")
+
+
+def unit_of(results: Results, metric: str) -> str | None:
+    """The unit of a test's gap, or else of the price."""
+    return next((x.unit for x in results.stages.values() if x.is_test and metric in x.metrics), results.price_unit)
 
 
 def interval_ends(metric: str, estimate: Estimate, unit: str | None = None) -> dict[str, Message]:

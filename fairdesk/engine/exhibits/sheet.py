@@ -1,9 +1,12 @@
 """A result table, at full precision, as it goes to CSV, Excel and pandas."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import Message, Translator
@@ -14,14 +17,40 @@ from fairdesk.engine.stats.intervals import Estimate, rate_estimate
 TableValue = str | bool | int | float | None
 
 
+class Columns(Sequence[tuple[TableValue, ...]]):
+    """Lines that are held as arrays, since a million as tuples would fill the memory. NaN is an empty cell."""
+
+    def __init__(self, arrays: list[NDArray[Any]]) -> None:
+        self._arrays = arrays
+
+    def __len__(self) -> int:
+        return len(self._arrays[0])
+
+    def __getitem__(self, place: Any) -> Any:
+        if not isinstance(place, slice):
+            return self[place : place + 1 or None][0]
+        parts = (each[place] for each in self._arrays)
+        return list(
+            zip(
+                *((np.where(np.isnan(x), np.array(None), x) if x.dtype == float else x).tolist() for x in parts),
+                strict=True,
+            )
+        )
+
+    def __iter__(self) -> Iterator[tuple[TableValue, ...]]:
+        return (line for start in range(0, len(self), 50_000) for line in self[start : start + 50_000])
+
+
 @dataclass(frozen=True)
 class Sheet:
     """A result table in one language. `marked` are the line and the column of each cell that a workbook highlights."""
 
     name: str
     columns: tuple[str, ...]
-    lines: list[tuple[TableValue, ...]]
+    lines: Sequence[tuple[TableValue, ...]]
     marked: frozenset[tuple[int, int]] = frozenset()
+    choices: tuple[str, ...] = ()
+    """Those that a workbook offers in its last column."""
 
 
 class ResultTable(NamedTuple):

@@ -25,10 +25,10 @@ class Entry:
 class View:
     """A table as people read it.
 
-    Each heading is the key of a message, which may have an `.about`. `policies` names each line's policy.
+    Each heading is a message, or the key of one, which may have an `.about`. `policies` names each line's policy.
     """
 
-    headings: tuple[str, ...]
+    headings: tuple[str | Message, ...]
     lines: list[tuple[Entry, ...]]
     policies: list[str | None] = field(default_factory=list)
     bold_rows: set[int] = field(default_factory=set)
@@ -48,6 +48,10 @@ class View:
         kept = [place for place, heading in enumerate(self.headings) if heading not in headings]
         lines = [tuple(line[place] for place in kept) for line in self.lines]
         return replace(self, headings=tuple(self.headings[place] for place in kept), lines=lines)
+
+
+def heading_title(heading: str | Message) -> Message:
+    return say(heading) if isinstance(heading, str) else heading
 
 
 def figure(kind: str, value: float | None, reason: Message | None = None) -> Entry:

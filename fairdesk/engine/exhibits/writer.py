@@ -9,7 +9,7 @@ from fairdesk.engine.base.i18n import wording
 from fairdesk.engine.exhibits.document import Block, CellStyle, Figure, ReportTable, Style, Text, printable
 from fairdesk.engine.exhibits.layout import is_legible
 from fairdesk.engine.exhibits.phrases import Headline
-from fairdesk.engine.exhibits.view import Entry, View
+from fairdesk.engine.exhibits.view import Entry, View, heading_title
 from fairdesk.engine.stats.judgements import Judgement
 
 
@@ -46,7 +46,7 @@ class Writer:
         ]
         cells = ([self._cell(heading, each, style) for each in entries] for heading, entries in columns)
         table = ReportTable(
-            tuple(self.text(say(heading), "column") for heading, _ in columns),
+            tuple(self.text(heading_title(heading), "column") for heading, _ in columns),
             tuple(zip(*cells, strict=True)),
             (False, *(any(entry.figure is not None for entry in entries) for _, entries in columns[1:])),
         )

@@ -74,8 +74,8 @@ def audit_in_chunks(study: Study, chunks: ParquetChunks, runner: Runner, progres
 def _header(study: Study, chunks: ParquetChunks) -> Table:
     """The names of the columns, against which every name in the study is checked."""
     header = Table(chunks.path.name, 0, {name: Column(name, "text") for name in chunks.fields})
-    ages = [name for name, each in study.column.items() if (each.birth_date or each.as_of) and not header.find(name)]
-    header = replace(header, columns=dict(header.columns) | {name: Column(name, "number") for name in ages})
+    derived = [name for name, each in study.column.items() if each.is_derived and not header.find(name)]
+    header = replace(header, columns=dict(header.columns) | {name: Column(name, "number") for name in derived})
     for name in study.column:
         header.column(name, f"column.{name}")
     for name, _, setting in declared_columns(study):
@@ -110,7 +110,7 @@ def _audit(study: Study, header: Table, scanner: ChunkScanner, runner: Runner) -
 
     # Ranking needs every value of the score, so it has a table of its own, with fewer other columns.
     unexamined = {"price": None, "controls": (), "price_controls": None, "reasons": ()}
-    ranking = _changed(unsplit, {"segment": None}, unexamined).model_copy(update={"money": None})
+    ranking = _changed(unsplit, {"segment": None}, unexamined).model_copy(update={"money": None, "test": ()})
     score = header.column(existing.score).name if existing.score else None
     if score in averaged and score not in types.unlisted:
         coarse = {name: each for name, each in averaged_columns(ranking, header, types, -1).items() if name != score}

@@ -11,8 +11,8 @@ from fairdesk.engine.base import Progress, naming, say
 from fairdesk.engine.large_files.parquet import Chunk, ParquetChunks
 from fairdesk.engine.portfolio.estimated_groups import EstimatedRows, RoundedTable, cell_column
 from fairdesk.engine.portfolio.privacy import storable_notes
-from fairdesk.engine.reading.ages import date_columns, with_ages
 from fairdesk.engine.reading.column_types import by_digits, has_decimals, without_missing
+from fairdesk.engine.reading.derived import source_columns, with_derived
 from fairdesk.engine.reading.describe import extremes
 from fairdesk.engine.reading.loading import errors_in_section, settings_by_name, typed_table
 from fairdesk.engine.reading.numbers import are_exact, to_floats
@@ -29,25 +29,25 @@ class ColumnTypes:
     """The types of a large file's columns.
 
     `table` has a line for each of a column's stored `values`, so its columns differ in length. The `unlisted` columns
-    are plain numbers, too many to list. `ages` are worked out from dates.
+    are plain numbers, too many to list. `derived` are worked out from others.
     """
 
     table: Table
     values: dict[str, Array]
     unlisted: dict[str, ColumnSettings]
-    ages: dict[str, ColumnSettings]
+    derived: dict[str, ColumnSettings]
 
     def sources(self, names: Iterable[str]) -> list[str]:
         """The file's columns that those are read from."""
-        return _sources(names, self.ages, self.table)
+        return _sources(names, self.derived, self.table)
 
     def distinct(self, name: str) -> float:
         """The most values that the column can have."""
-        return np.inf if name in self.unlisted else 0 if name in self.ages else len(self.values[name])
+        return np.inf if name in self.unlisted else 0 if name in self.derived else len(self.values[name])
 
     def column(self, name: str) -> Column:
         """A column with the right type, whose values are not to be used."""
-        return Column(name, "number", np.empty(0)) if name in self.ages else self.table.columns[name]
+        return Column(name, "number", np.empty(0)) if name in self.derived else self.table.columns[name]
 
     def with_cells(self, cells: Mapping[str, EstimatedRows]) -> "ColumnTypes":
         """These types, with the column of each of those attributes' cells."""
@@ -63,14 +63,14 @@ class ColumnTypes:
             for name, values in chunk.items()
         }
         table = replace(self.table, rows=len(next(iter(chunk.values()))), columns=columns, steps=(), notes=())
-        return with_ages(table, {name: self.ages[name] for name in names if name in self.ages}, strict=True)
+        return with_derived(table, {name: self.derived[name] for name in names if name in self.derived}, strict=True)
 
 
 def read_column_types(
     chunks: ParquetChunks, study: Study, header: Table, names: list[str], progress: Progress
 ) -> ColumnTypes:
-    ages = {header.column(name).name: each for name, each in study.column.items() if each.birth_date or each.as_of}
-    sources = _sources(names, ages, Table("", 0, {name: header.columns[name] for name in chunks.fields}))
+    derived = {header.column(name).name: each for name, each in study.column.items() if each.is_derived}
+    sources = _sources(names, derived, Table("", 0, {name: header.columns[name] for name in chunks.fields}))
     settings = settings_by_name(list(chunks.fields), study.data, study.column)
     plain = {name: each for name, each in settings.items() if not each.recode and each.type in (None, "number")}
     found, unlisted = _count_values(chunks, sources, plain, progress)
@@ -85,13 +85,13 @@ def read_column_types(
     notes = tuple(storable_notes(table.notes, counted.get, personal))
     table = replace(table, steps=(Step(say("step.file"), chunks.rows),), notes=notes)
     values = {name: each.values for name, each in found.items()}
-    return ColumnTypes(table, values, {name: plain[name] for name in unlisted if name not in odd}, ages)
+    return ColumnTypes(table, values, {name: plain[name] for name in unlisted if name not in odd}, derived)
 
 
-def _sources(names: Iterable[str], ages: dict[str, ColumnSettings], stored: Table) -> list[str]:
+def _sources(names: Iterable[str], derived: dict[str, ColumnSettings], stored: Table) -> list[str]:
     names = list(names)
-    dates = date_columns({name: ages[name] for name in names if name in ages})
-    wanted = {column.name for name in (*names, *dates) if (column := stored.find(name)) is not None}
+    sources = source_columns({name: derived[name] for name in names if name in derived})
+    wanted = {column.name for name in (*names, *sources) if (column := stored.find(name)) is not None}
     return [name for name in stored.columns if name in wanted]
 
 

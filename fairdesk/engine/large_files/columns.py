@@ -12,7 +12,7 @@ from fairdesk.engine.study import Study
 from fairdesk.engine.study.cells import REST, UNKNOWN, Selector, cell_key, parse_band
 from fairdesk.engine.study.columns import declared_columns
 
-_UNREAD = ("data.id", "existing.decided_by", "model.", "split.")
+_UNREAD = ("data.id", "existing.decided_by", "model.", "split.", "restitution.", "column.")
 # A negative sum is an error, whose message quotes it.
 _SUM = Breakpoints((0.0,), floor=0.0)
 
@@ -67,7 +67,10 @@ def _uses(study: Study) -> Iterator[tuple[object, Breakpoints | None, bool]]:
         yield amount, _SUM, False
     yield existing.score, Breakpoints(() if existing.cutoff is None else (existing.cutoff,)), False
     yield existing.price, Breakpoints(price_limits(existing.price_unit)), False
-    for name in (*existing.controls, *existing.controls_of_price):
+    for test in study.test:
+        yield test.column, None if test.values else Breakpoints(), False
+    of_tests = (name for test in study.test for name in test.controls or ())
+    for name in (*existing.controls, *existing.controls_of_price, *of_tests):
         yield name, Breakpoints(), False
 
 

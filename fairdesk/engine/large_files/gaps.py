@@ -8,7 +8,7 @@ from typing import get_args
 import numpy as np
 import pandas as pd
 
-from fairdesk.engine.audit.control_screening import ScreenedControls, screen_controls
+from fairdesk.engine.audit.control_screening import ScreenedControls, screen_controls, with_usable_tests
 from fairdesk.engine.audit.examined_gaps import samples_of
 from fairdesk.engine.audit.leaks import keep_out_leaks
 from fairdesk.engine.base import say
@@ -61,23 +61,26 @@ def examine_in_parts(
     study: Study, profile: Profile, pooled: Table, everyone: Portfolio, scanner: ChunkScanner
 ) -> GapsOfParts:
     """A large file's gaps after controls. `pooled` is the aggregated file, and `everyone` its rows that are used."""
-    reader, check = StageReader.of(study, pooled, everyone), scanner.progress.check
+    tested = with_usable_tests(ScreenedControls(), study, everyone)
+    reader, check = StageReader.of(study, pooled, everyone, tested.tests), scanner.progress.check
     shown = [name for (name, segment), _ in reader.read(pooled) if segment is None]
     if not have_controls(reader.stages):
-        return GapsOfParts({name: reader.stages[name] for name in shown})
-    names = [name for name in pooled.columns if name in scanner.types.table.columns or name in scanner.types.ages]
+        return GapsOfParts({name: reader.stages[name] for name in shown}, screened=tested)
+    names = [name for name in pooled.columns if name in scanner.types.table.columns or name in scanner.types.derived]
     chances = chances_for(reader, pooled)
     sample = draw_sample(reader, chances, names, scanner)
     bare = _for_sample(study, sample.table)
     prepared = keep_out_leaks(bare, replace(prepare_portfolio(bare, sample.table, profile, check), warnings=()), check)
     screened = screen_controls(bare, profile, prepared, prepared.roles, check)
-    kept = stages_of(study, everyone.price_unit, screened.dropped, screened.dropped_of_price)
+    kept = stages_of(study, everyone.price_unit, screened.dropped, screened.dropped_of_price, tested.tests)
     earlier = [stage for stage in kept.values() if stage.rows == "applications"]
     kept |= {stage.name: replace(stage, controls=()) for stage in earlier}
     kept |= {each.stage.name: each.stage for each in samples_of(earlier, prepared.portfolio, None)}
     gaps = _gaps(replace(reader, stages=kept), chances, sample, scanner)
     sampled = [say("parts.sampled", rows=sample.table.rows)] if gaps else []
-    screened = replace(screened, warnings=(*prepared.warnings, *screened.warnings, *sampled))
+    screened = replace(
+        screened, warnings=(*prepared.warnings, *screened.warnings, *tested.warnings, *sampled), tests=tested.tests
+    )
     leaks = {name: kind for kind in get_args(Leak) for name in prepared.roles.having(kind)}
     return GapsOfParts({name: kept[name] for name in shown}, gaps, screened, leaks)
 
@@ -90,7 +93,9 @@ def _for_sample(study: Study, sample: Table) -> Study:
         "data": study.data.model_copy(update={"id": None}),
         "existing": study.existing.model_copy(update={"decided_by": ()}),
     }
-    return study.model_copy(update=changes | {"model": Training(allow=allowed), "split": Split(), "money": None})
+    return study.model_copy(
+        update=changes | {"model": Training(allow=allowed), "split": Split(), "money": None, "restitution": None}
+    )
 
 
 def _gaps(reader: StageReader, chances: Chances, sample: Drawn, scanner: ChunkScanner) -> dict[Cell, Estimate]:

@@ -1,6 +1,6 @@
 """The rows of each stage in any part of a large file, and the seeded sample of them that the models are fitted on."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -62,7 +62,7 @@ class StageReader:
     mixes: dict[str, Mix] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, study: Study, pooled: Table, everyone: Portfolio) -> "StageReader":
+    def of(cls, study: Study, pooled: Table, everyone: Portfolio, tests: Collection[str]) -> "StageReader":
         existing, refused = study.existing, tuple[Cell, ...]()
         if existing and existing.decision:
             cells = everyone.table.column(existing.decision).cells[read_decision(everyone.table, existing)[1]]
@@ -76,7 +76,15 @@ class StageReader:
             blanked = np.isnan(numbers_of(everyone.table, existing.price, None))
             strays = np.unique(_classes(existing, before[blanked])).tolist()
         segment = everyone.segment.rule if everyone.segment else None
-        reader = cls(study, stages_of(study, everyone.price_unit), refused, rules, references, segment, tuple(strays))
+        reader = cls(
+            study,
+            stages_of(study, everyone.price_unit, tests=tests),
+            refused,
+            rules,
+            references,
+            segment,
+            tuple(strays),
+        )
         mixes = {name: mix for each in groupings.values() if each.source for name, mix in each.source.mixes.items()}
         reader = replace(reader, mixes=mixes)
         return replace(reader, corrections=dict(reader._corrections(pooled)))

@@ -4,11 +4,13 @@ from dataclasses import replace
 
 from fairdesk.engine.analyses.focal_points.analysis import ANALYSIS as FOCAL_POINTS
 from fairdesk.engine.analyses.focal_points.analysis import focal_points
+from fairdesk.engine.analyses.outliers.analysis import ANALYSIS as OUTLIERS
+from fairdesk.engine.analyses.outliers.screening import Screening
 from fairdesk.engine.audit.findings import in_order, stage_finding
 from fairdesk.engine.audit.results import Audit, Results
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.exhibits.finding_words import in_full
-from fairdesk.engine.exhibits.phrases import Headline, in_units
+from fairdesk.engine.exhibits.phrases import Headline, in_units, metric_title
 from fairdesk.engine.project.project import LimitCheck, Project
 from fairdesk.engine.remedies.constraints import ApprovalFloor, BadRateCeiling, Constraint, GapLimit
 from fairdesk.engine.report.gaps import MOST_STATED, gap_headlines
@@ -22,13 +24,22 @@ from fairdesk.engine.study.schema import Criterion
 OTHER_LIMIT = "period.other_limit"
 
 
-def check_limit(project: Project, audits: tuple[Audit, ...]) -> LimitCheck:
+def check_limit(project: Project, audits: tuple[Audit, ...], units: tuple[Screening, ...] = ()) -> LimitCheck:
+    """`units` are the period's officers, branches and dealers."""
     results = project.results
     assert results
-    repair, controlled = results.study.repair, have_controls(results.stages)
+    repair, controlled = results.study.repair, _is_examined(results)
     # Nobody is held to a limit that they neither set nor chose a policy at.
     if not results.remedies or not repair or (controlled and not (project.chosen or repair.limits)):
-        return _after_controls(results, audits) if controlled else _by_findings(results, audits)
+        check = _after_controls(results, audits) if controlled else _by_findings(results, audits)
+        standing_out = OUTLIERS.findings(
+            replace(results, audits=audits, analyses={OUTLIERS.name: units}), audits[0].policy
+        )
+        outliers = tuple(each.sentence for each in in_order(standing_out) if each.is_material and each.sentence)[
+            :MOST_STATED
+        ]
+        reasons = (*(check.reasons if check.status == "breached" else ()), *outliers)
+        return replace(check, status="breached", beyond_chance=True, reasons=reasons) if outliers else check
     attribute = results.remedies.attribute
     limit = project.limit
     if limit is None:
@@ -47,11 +58,11 @@ def check_limit(project: Project, audits: tuple[Audit, ...]) -> LimitCheck:
     return replace(check, status="breached", beyond_chance=sure, reasons=(*broken, *check.reasons))
 
 
-def as_incomplete(check: LimitCheck, why: tuple[Message, ...]) -> LimitCheck:
-    """Rows that were not measured could hide a breach, but do not excuse one among the others."""
-    if not why:
+def as_incomplete(check: LimitCheck, why: tuple[Message, ...], unchecked: tuple[Message, ...] = ()) -> LimitCheck:
+    """Rows that were not measured could hide a breach, as could `unchecked` columns. Neither excuses one."""
+    if not why and not unchecked:
         return check
-    check = replace(check, reasons=(*check.reasons, *why, say("period.measure_again")))
+    check = replace(check, reasons=(*check.reasons, *unchecked, *why, *([say("period.measure_again")] if why else [])))
     return check if check.status == "breached" else replace(check, status="incomplete", beyond_chance=False)
 
 
@@ -65,9 +76,13 @@ def period_findings(results: Results, audits: tuple[Audit, ...]) -> list[Headlin
     return found
 
 
+def _is_examined(results: Results) -> bool:
+    return have_controls(results.stages) or bool(results.provenance.tests)
+
+
 def _as_results(results: Results, audits: tuple[Audit, ...]) -> Results:
     """The period as if it were the study, so that its findings allow for their number in the same way."""
-    points = focal_points(audits, results.attributes, results.stages.values()) if have_controls(results.stages) else ()
+    points = focal_points(audits, results.attributes, results.stages.values()) if _is_examined(results) else ()
     return replace(results, audits=audits, analyses={FOCAL_POINTS.name: points})
 
 
@@ -76,6 +91,7 @@ def _after_controls(results: Results, audits: tuple[Audit, ...]) -> LimitCheck:
     policy, period, stages = audits[0].policy, _as_results(results, audits), results.stages
     measured = (each for each in FOCAL_POINTS.of(period) if each.tested.value is not None)
     judged = [each for each in measured if each.adjusted or not stages[each.stage].controls]
+    judged.sort(key=lambda each: each.finding != "material")
     measures = tuple(dict.fromkeys(stages[x.stage].adjusted if x.adjusted else stages[x.stage].raw for x in judged))
     material = [
         replace(finding, judgement="material")
@@ -84,7 +100,8 @@ def _after_controls(results: Results, audits: tuple[Audit, ...]) -> LimitCheck:
         if (finding := stage_finding(period, period.audit(policy, x.attribute, x.segment), stages[x.stage], x.group))
     ]
     if material:
-        reasons = tuple(in_full(period, policy, each).message for each in in_order(material)[:MOST_STATED])
+        ranked = sorted(in_order(material), key=lambda each: each.segment is not None)
+        reasons = tuple(in_full(period, policy, each).message for each in ranked[:MOST_STATED])
         return LimitCheck("breached", True, reasons=reasons, measures=measures)
     attributes = dict.fromkeys(audit.attribute for audit in audits)
     if unmeasured := tuple(name for name in attributes if all(each.attribute != name for each in judged)):
@@ -124,7 +141,7 @@ def _by_findings(results: Results, audits: tuple[Audit, ...]) -> LimitCheck:
             "period.material",
             attribute=audit.attribute,
             group=each.group,
-            metric=say(f"metric.{each.metric}"),
+            metric=metric_title(each.metric),
             value=in_units(each.metric, each.estimate.value, unit=audit.price_unit),
         )
         for audit in overall

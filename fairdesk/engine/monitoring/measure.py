@@ -8,9 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
+from fairdesk.engine.analyses.outliers.screening import Screening, screen_units
 from fairdesk.engine.audit.auditor import Auditor, Breakdown
 from fairdesk.engine.audit.baselines import score_key
 from fairdesk.engine.audit.examined_gaps import examine, with_adjusted_gaps, with_regressions
+from fairdesk.engine.audit.outcome_tests import with_tests
 from fairdesk.engine.audit.results import ALL, Audit, Results
 from fairdesk.engine.base import FairDeskError, Message, Progress, naming, say
 from fairdesk.engine.exhibits.phrases import lacking_score
@@ -70,11 +72,17 @@ def measure_period(
         auditor = _LiveAuditor if seen < MOSTLY_UNSEEN else Auditor
         price = applications.price() if policy.name == "existing" else None
         found = auditor(ALL, portfolio, applicants, results.thresholds_for(policy.name)).audit(policy, price)
-        if have_controls(stages := applications.stages()):
-            approval = policy.rule.approval(applicants) if policy.rule.is_observed else None
-            own = policy.name == "existing"
-            shown = [x for x in stages.values() if not x.column or (own and table.find(x.column) is not None)]
-            gaps = examine(results.study, shown, portfolio, approval, progress.check)
+        approval = policy.rule.approval(applicants) if policy.rule.is_observed else None
+        own, stages = policy.name == "existing", applications.stages()
+        shown = [x for x in stages.values() if not x.column or (own and table.find(x.column) is not None)]
+        found = with_tests(found, portfolio, shown, approval, results.thresholds)
+        gaps, units = examine(results.study, shown, portfolio, approval, progress.check), tuple[Screening, ...]()
+        if own and gaps.stages and applications.has_units():
+            # A stage that lacks a control in this period would show raw gaps.
+            units = tuple(
+                x for x in screen_units(gaps, results.thresholds) if x.adjusted or not results.stages[x.target].controls
+            )
+        if have_controls(stages):
             found = with_adjusted_gaps(found, gaps, results.thresholds)
             found = with_regressions(found, gaps, results.thresholds) if own else found
         audits = tuple(replace(audit, along=()) for audit in found)
@@ -91,7 +99,9 @@ def measure_period(
         notes.append(say("period.refused_unseen" if seen < MOSTLY_UNSEEN else "period.refused_partly_unseen"))
     label = (label or "").strip() or default_label(project, path, table.sha256)
     notes += _duplicate_notes(project, table.sha256, label)
-    limit = as_incomplete(check_limit(project, audits), applications.incomplete)
+    limit = check_limit(project, audits, units)
+    unchecked = tuple(each for each in notes if each.kind == "unchecked" and limit.limit is None)
+    limit = as_incomplete(limit, applications.incomplete, unchecked)
     basis, steps = PeriodDefinition(original, results.monitoring.groups), portfolio.table.steps
     found_in = label, table.file, table.sha256, policy.name, audits
     return Period(*found_in, limit, drifts, steps, tuple(notes), basis, by_group, pilot)

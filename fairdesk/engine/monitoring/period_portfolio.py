@@ -109,9 +109,17 @@ class PeriodPortfolio:
         column = self._study.existing and self._study.existing.price
         return numbers_of(self._table, column, "existing.price") if column and self._need([column], "price") else None
 
+    def has_units(self) -> bool:
+        named = list(self._study.existing.decided_by if self._study.existing else ())
+        return bool(named) and self._need(named, "units")
+
     def stages(self) -> Stages:
         """The study's. One that lacks any of its controls has none, since its gap would not be comparable."""
-        stages = self._results.stages
+        stages = {
+            name: x
+            for name, x in self._results.stages.items()
+            if not x.is_test or self._need([str(x.column), *([x.among.column] if x.among else [])], "test")
+        }
         named = dict.fromkeys(name for stage in stages.values() for name in stage.controls)
         lacking = {name for name in named if not self._need([name], "control")}
         return {name: replace(x, controls=()) if lacking.intersection(x.controls) else x for name, x in stages.items()}

@@ -58,6 +58,8 @@ WORDING = {
     "period.without_weight": 'There is no weight column "{column}", so each row counts as one applicant.',
     "period.without_money": 'There is no column "{column}", so revenue is not measured.',
     "period.without_price": 'There is no column "{column}", so prices are not compared.',
+    "period.without_test": 'There is no column "{column}", so the test of it is not made.',
+    "period.without_units": 'There is no column "{column}", so no officer, branch or dealer is screened.',
     "period.without_segment": 'There is no column "{column}", so no gap is given within segments.',
     "period.without_control": 'There is no column "{column}", so no gap is given after controls.',
     "period.no_revenue": "Revenue is not measured. {problem}",
@@ -99,3 +101,5 @@ WORDING = {
     "pilot.no_columns": "The pilot's loans cannot be told from the others: today's rule reads {columns:quoted}, "
     "which this file lacks.",
 }
+
+WARNINGS = {f"period.without_{each}": ("unchecked", "warning") for each in ("price", "control", "test")}

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from fairdesk.engine.base import FairDeskError, Progress, say
-from fairdesk.engine.reading.ages import date_columns
+from fairdesk.engine.reading.derived import source_columns
 from fairdesk.engine.reading.loading import load_table, table_from_frame
 from fairdesk.engine.reading.table import Notation, Table
 from fairdesk.engine.study import Study
@@ -103,7 +103,7 @@ def read_schema_for(
     for name, kind in types.items():
         own = stated.get(cell_key(name), ColumnSettings())
         columns[name] = study.column.get(name, own).model_copy(update={"type": kind})
-        for source in (own.birth_date, own.as_of):
+        for source in (own.birth_date, own.as_of, *own.difference):
             if source and cell_key(source) in stated:
                 columns.setdefault(source, stated[cell_key(source)])
     layout = {key: getattr(study.data, key) for key in Source.model_fields if key not in ("file", "id", "missing")}
@@ -112,7 +112,7 @@ def read_schema_for(
     if study.demographics:
         missing += tuple(cell for cell in study.demographics.missing if cell not in missing)
     hints = {key: each for key, each in layout.items() if each not in (None, ()) and each is not False}
-    read = {cell_key(name) for name in (*columns, *date_columns(columns))}
+    read = {cell_key(name) for name in (*columns, *source_columns(columns))}
     kept = {name: each for name, each in (notations or {}).items() if cell_key(name) in read}
     return ReadSchema(study.data.id, missing, columns, hints, kept)
 

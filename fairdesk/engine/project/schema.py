@@ -31,6 +31,7 @@ _PROVENANCE = s.record(
     parts=s.map_of(s.WHOLE),
     columns=s.list_of(_COLUMN),
     chunked=s.FLAG,
+    tests=s.map_of(s.NUMBER),
     **s.each(s.TEXTS, "dropped_controls dropped_price_controls"),
 )
 _GROUPS = s.record(
@@ -62,6 +63,7 @@ _AUDIT = s.record(
     loans=s.map_of(s.read_by(Loans._make, s.list_of(s.MAYBE_NUMBER))),
     price_unit=s.optional(s.one_of("percent bp fraction money")),
     not_judged=s.TEXTS,
+    reached=s.map_of(s.map_of(s.NUMBER)),
 )
 _TUNE = s.record(
     TuneMetrics,

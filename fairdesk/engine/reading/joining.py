@@ -12,6 +12,8 @@ from fairdesk.engine.reading.distinct_values import cell_keys
 from fairdesk.engine.reading.raw_table import Array
 from fairdesk.engine.reading.table import Codes, Column, Flags, Step, Table
 
+_ULI = r"^[a-z0-9]{20}([a-z0-9]{1,23})\d\d$"
+
 
 def join(table: Table, ids: Column, other: Table, other_ids: Column) -> Table:
     """A left join. A row whose id has no line in `other`, or lines that disagree, gets empty cells."""
@@ -68,6 +70,13 @@ def _shared_codes(ids: Column, other_ids: Column) -> tuple[Codes, Codes, bool]:
         loose = [pc.replace_substring_regex(cell_keys(texts), r"^0+(\d+)$", r"\1") for texts in exact]
         if all(len(pc.unique(texts)) == len(texts) for texts in loose) and _matched(loose) > matched:
             keys, loosely = loose, True
+    for side in (0, 1) if not _matched(keys) else ():
+        # An HMDA loan identifier holds the loan's number between the lender's LEI and two check digits.
+        inner = [cell_keys(texts) for texts in exact]
+        inner[side] = pc.replace_substring_regex(inner[side], _ULI, r"\1")
+        inner = [pc.replace_substring_regex(texts, r"^0+(\d+)$", r"\1") for texts in inner]
+        if all(len(pc.unique(texts)) == len(texts) for texts in inner) and _matched(inner):
+            keys = inner
     codes = pc.dictionary_encode(pa.concat_arrays(keys)).indices.to_numpy()
     ours, theirs = (np.append(part, -1) for part in np.split(codes, [len(keys[0])]))
     return ours[ids.cells.codes], theirs[other_ids.cells.codes], loosely

@@ -10,8 +10,8 @@ import pandas as pd
 import pyarrow as pa
 
 from fairdesk.engine.base import FairDeskError, Progress, naming, say
-from fairdesk.engine.reading.ages import date_columns, with_ages
 from fairdesk.engine.reading.column_types import TypedColumn, id_column, retype_with_mark, type_column, with_basic_type
+from fairdesk.engine.reading.derived import date_columns, with_derived
 from fairdesk.engine.reading.describe import column_notes, garbled_notes
 from fairdesk.engine.reading.formats import read_raw_table
 from fairdesk.engine.reading.hmda.decoding import with_field_types
@@ -235,7 +235,7 @@ def _raise_if_ambiguous(column: Column) -> None:
 
 def _with_derived_columns(table: Table, columns: Settings, strict: bool) -> Table:
     with naming(table.file):
-        table = with_ages(table, columns, strict)
+        table = with_derived(table, columns, strict)
     for name in columns if strict else ():
         table.column(name, f"column.{name}")
     return table

@@ -145,6 +145,8 @@ WORDING = {
     "join.loosely": "Some ids are joined to those in {other} by ignoring leading zeros or letter case.",
     # Ages
     "age.incomplete": 'The age "{column}" needs both birth_date, a column, and as_of, a date or a column.',
+    "difference.name_taken": 'The file has a column "{column}" already. Give the difference another name.',
+    "difference.types": '"{column}" is "{first}" less "{second}", so both must hold numbers, or both dates.',
     "age.name_taken": 'There is already a column "{column}". Give the derived age another name.',
     "age.bad_date": 'The age "{column}" is taken as of "{date}". Write that date like 2024-12-31, or name a column.',
     "age.not_dates": 'An age is taken from the column "{column}", so its type must be "date".',

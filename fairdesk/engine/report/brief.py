@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from fairdesk.engine.analyses.registry import ANALYSES, findings_of
+from fairdesk.engine.analyses.restitution.analysis import ANALYSIS as RESTITUTION
 from fairdesk.engine.audit.findings import Finding
 from fairdesk.engine.audit.results import Candidate, Results
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.exhibits.document import Block, CellStyle, NewPage, ReportTable, Style, Text
-from fairdesk.engine.exhibits.finding_words import needs_score
+from fairdesk.engine.exhibits.finding_words import needs_score, statement
 from fairdesk.engine.exhibits.layout import estimated_height
 from fairdesk.engine.exhibits.phrases import joined, policy_title, threshold_basis
 from fairdesk.engine.exhibits.view import View
@@ -28,6 +29,7 @@ from fairdesk.engine.report.verdict import (
     lead_of,
     what_was_measured,
 )
+from fairdesk.engine.stats.stages import DENIAL
 
 SPARE = 6
 
@@ -81,7 +83,7 @@ def shortened(text: str, most: int) -> str:
 MOST_WORDS = 300
 """Of prose on the first page: outside its tables and its picture. The first cautions and periods go beyond it."""
 LONGEST_SENTENCE, LONGEST_VERDICT, LONGEST_CELL = 600, 280, 110
-COMMENT_ROOM, MOST_LISTED = 130, 8
+COMMENT_ROOM, MOST_LISTED, MOST_COLUMNS, MOST_OTHERS = 130, 8, 5, 3
 ROLES = ("author", "reviewer", "chair")
 
 
@@ -100,7 +102,7 @@ class Brief:
 
     def blocks(self, head: Sequence[Block], room: float) -> list[Block]:
         findings = findings_of(self.results)
-        grid = findings_grid(self.results, findings)
+        grid = findings_grid(self.results, findings).narrowed(findings, MOST_COLUMNS)
         lead, candidate = lead_of(self.results, findings), proposal.proposed(self.results, self.project.chosen)
         first = [
             Part(head),
@@ -117,6 +119,11 @@ class Brief:
             Part([*self._excerpt(), self._signatures()]),
         ]
         return [*fitted(first, room, MOST_WORDS), NewPage(), *fitted(second, room)]
+
+    @property
+    def _breach(self) -> PeriodSummary | None:
+        """The latest period, if it is in breach. It then comes before the study's own verdict."""
+        return next((each for each in self.periods[1:][-1:] if each.period.breached), None)
 
     def _text(self, words: Message | str | None, style: Style = "body", most: int = LONGEST_SENTENCE) -> list[Text]:
         """Cut short, since a name may be of any length."""
@@ -142,8 +149,19 @@ class Brief:
 
     def _findings(self, findings: list[Finding], grid: Grid, lead: Lead) -> Iterator[Part]:
         results = self.results
-        yield Part([*self._text(say("brief.question"), "small"), *self._text(lead.first, "lead", LONGEST_VERDICT)])
-        yield Part(self._text(lead.second))
+        yield Part(self._text(say("brief.question"), "small"))
+        if breach := self._breach:
+            yield Part(self._text(say("brief.breach", period=breach.title), "lead", LONGEST_VERDICT))
+            yield self._listed(breach.period.limit.reasons or [breach.verdict], "periods", 0, 1, 3, 8)
+            yield Part(
+                self._text(joined([say("brief.in_study", file=results.provenance.file), lead.first, lead.second]))
+            )
+        else:
+            yield Part([*self._text(lead.first, "lead", LONGEST_VERDICT), *self._text(lead.second)])
+        yield Part([x for each in RESTITUTION.owed(results) for x in self._text(each)])
+        others = [x for x in findings[1:] if x in grid.shown and x.is_material and x.may_lead and not x.favours]
+        stated = [x for each in others[:MOST_OTHERS] for x in self._text(statement(results, each), "bullet")]
+        yield Part.growing(lambda lines: stated[:lines], len(stated), (2, 3))
         sentences, further = further_findings(results, findings, grid)
 
         def listed(lines: int) -> list[Text]:
@@ -211,9 +229,12 @@ class Brief:
         elif lead.judgement == "material":
             sentences = [say("brief.ask.unremedied" if results.verdicts else "brief.ask.material")]
         else:
-            sentences = [say("brief.ask.inconclusive" if lead.judgement == "inconclusive" else "brief.ask.note")]
+            is_open = lead.judgement == "inconclusive" and not (lead.finding and lead.finding.explained)
+            sentences = [say("brief.ask.inconclusive" if is_open else "brief.ask.note")]
         if needs_score(results, lead.finding):
             sentences = [say("brief.ask.score"), *(sentences if candidate else ())]
+        if breach := self._breach:
+            sentences = [say("brief.ask.breach", period=breach.title)]
         audit_only = None if results.study.repair else say("brief.audit_only")
         yield Part([*self._text(say("brief.asked"), "topic"), *self._text(joined([*sentences, audit_only]))])
         yield self._listed(list(period_verdicts(self.periods[1:])), "periods", 0, 1)
@@ -252,7 +273,9 @@ class Brief:
         )
         found = [each.message for exhibit in exhibits for each in exhibit.sentences]
         of_approvals = say("brief.why_approvals") if found and findings and not is_on_approvals(findings[0]) else None
-        yield Part([*self._text(say("brief.why"), "topic"), *self._text(of_approvals)])
+        on = [(x.attribute, x.group, x.measure) for x in findings if x.is_material and x.segment is None]
+        left = say("brief.why_unexplained") if found and (focus.attribute, focus.group, DENIAL.adjusted) in on else None
+        yield Part([*self._text(say("brief.why"), "topic"), *self._text(joined([of_approvals, left]))])
         yield self._listed(found or [self.results.skipped.get("drivers", say("brief.no_cause"))], "causes", 0, 5)
         yield Part.optional(self.writer.figure("why"), 4)
 
@@ -275,7 +298,7 @@ class Brief:
         results = self.results
         screening = say("brief.screening", basis=threshold_basis(results))
         absent = [
-            say("brief.not_measured", measure=say(f"grid.{each}"), reason=reason)
+            say("brief.not_measured", measure=grid.title(each), reason=reason)
             for each in grid.measures
             if each not in grid.measured and isinstance(reason := grid.cells[grid.attributes[0], each], Message)
         ]

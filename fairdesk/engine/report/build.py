@@ -72,7 +72,7 @@ def build_report(
         **{name: analysis_section(writer, results, name, attributes) for name in REPORT_SECTIONS},
         "alternatives": alternatives(writer, project, results),
         "validation": validation(writer, results, candidate),
-        "periods": later_periods(writer, summaries),
+        "periods": later_periods(writer, results, summaries),
         "limitations": writer.bullets([*_cautions(project, results), *limitations(results)]),
         "comment": [writer.text(comment, "quote")] if is_too_long(writer, comment) else [],
         "annex": annex(writer, results),

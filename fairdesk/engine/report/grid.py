@@ -2,16 +2,16 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fairdesk.engine.audit.findings import ERROR_RATES, Finding
 from fairdesk.engine.audit.results import Audit, Results
 from fairdesk.engine.base import Message, say
-from fairdesk.engine.exhibits.finding_words import shown_ratio
+from fairdesk.engine.exhibits.finding_words import direction_of, shown_ratio
 from fairdesk.engine.exhibits.phrases import in_units
 from fairdesk.engine.exhibits.view import Entry, View
 from fairdesk.engine.stats.judgements import Judgement
-from fairdesk.engine.stats.metrics import is_ratio
+from fairdesk.engine.stats.metrics import is_of_test, is_ratio
 from fairdesk.engine.stats.prices import in_basis_points
 from fairdesk.engine.stats.stages import DENIAL, PRICE
 
@@ -37,6 +37,12 @@ class Cell:
     finding: Finding
     others: int = 0
     names_both: bool = False
+    way: str = ""
+    """A test's direction."""
+
+    @classmethod
+    def of(cls, results: Results, finding: Finding) -> "Cell":
+        return cls(finding, way=direction_of(results.stages[finding.kind]) if is_of_test(finding.measure) else "")
 
     @property
     def group(self) -> Message | str:
@@ -56,12 +62,16 @@ class Cell:
         if is_ratio(finding.measure):
             return say("grid.at_least" if value == math.inf else "grid.times", value=shown_ratio(finding))
         points = in_basis_points(value, finding.unit)
-        return in_units(finding.measure, value) if points is None else say("grid.bp", value=round(points, 1) + 0.0)
+        return (
+            in_units(finding.measure, value, unit=finding.unit)
+            if points is None
+            else say("grid.bp", value=round(points, 1) + 0.0)
+        )
 
     @property
     def direction(self) -> Message:
         measure = self.finding.measure
-        return say(f"grid.direction.{measure if is_ratio(measure) else column_of(self.finding)}")
+        return say(f"grid.direction.{self.way or (measure if is_ratio(measure) else column_of(self.finding))}")
 
     def words(self, who: Message | str | None = None) -> Message:
         """As in "women, 9.0 points lower"."""
@@ -75,6 +85,20 @@ class Grid:
     attributes: tuple[str, ...]
     measures: tuple[str, ...]
     cells: dict[tuple[str, str], Cell | Message]
+    tests: tuple[str, ...] = ()
+
+    def title(self, column: str) -> Message:
+        return say("as.text", text=column) if column in self.tests else say(f"grid.{column}")
+
+    def about(self, column: str) -> Message:
+        return say("grid.test.about" if column in self.tests else f"grid.{column}.about")
+
+    def narrowed(self, findings: Sequence[Finding], most: int) -> "Grid":
+        """With so many of the columns that have a figure: those whose findings rank first."""
+        ranked = dict.fromkeys(x for x in (*map(column_of, findings), *self.measured) if x in self.measured)
+        left_out = list(ranked)[most:]
+        cells = {place: cell for place, cell in self.cells.items() if place[1] not in left_out}
+        return replace(self, measures=tuple(x for x in self.measures if x not in left_out), cells=cells)
 
     @property
     def shown(self) -> list[Finding]:
@@ -88,7 +112,7 @@ class Grid:
     def view(self, rows: int | None = None) -> View:
         """Only the columns that have a figure."""
         lines = [(Entry(name), *(_entry(self.cells[name, x]) for x in self.measured)) for name in self.attributes]
-        return View(("heading.attribute", *(f"grid.{each}" for each in self.measured)), lines[:rows])
+        return View(("heading.attribute", *map(self.title, self.measured)), lines[:rows])
 
 
 def attributes_in_order(results: Results, findings: Sequence[Finding]) -> tuple[str, ...]:
@@ -103,30 +127,33 @@ def findings_grid(results: Results, findings: Sequence[Finding], policy: str | N
     listed: dict[tuple[str, str], list[Finding]] = {}
     for each in (*beside, *whole):
         listed.setdefault((each.attribute, column_of(each)), []).append(each)
-    added = sorted({column for _, column in listed}.difference(_ALWAYS))
+    tests = tuple(results.provenance.tests) if (policy or results.audited.name) == "existing" else ()
+    added = [*sorted({column for _, column in listed}.difference(_ALWAYS, tests)), *tests]
     attributes, columns = attributes_in_order(results, findings), (*_ALWAYS[:-1], *added, _ALWAYS[-1])
     cells: dict[tuple[str, str], Cell | Message] = {}
     for name in attributes:
         audit = results.audit(policy or results.audited.name, name)
         for column in columns:
             own = listed.get((name, column))
-            cells[name, column] = _cell(audit, own) if own else _why_empty(results, audit, column)
-    return Grid(attributes, columns, cells)
+            cells[name, column] = _cell(results, audit, own) if own else _why_empty(results, audit, column)
+    return Grid(attributes, columns, cells, tests)
 
 
-def _cell(audit: Audit, listed: list[Finding]) -> Cell:
+def _cell(results: Results, audit: Audit, listed: list[Finding]) -> Cell:
     leading = [each for each in listed if each.may_lead]
     first = next((each for each in leading if each.is_material), (leading or listed)[0])
     material = {each.group for each in listed if each.is_material and each.group in audit.known}
     names_both = first.better != audit.reference and len(audit.known) > 2
-    return Cell(first, len(material - {first.worse, first.better}), names_both)
+    return replace(Cell.of(results, first), others=len(material - {first.worse, first.better}), names_both=names_both)
 
 
 def _why_empty(results: Results, audit: Audit, column: str) -> Message:
     own = {"approval": DENIAL.raw, "controls": DENIAL.adjusted, "good": "eod" if results.study.outcome else None}
     wanted = results.stages[column].metrics if column in results.stages else (own.get(column),)
     reasons = (each.estimate.reason for each in audit.disparities if each.metric in wanted)
-    return next(filter(None, reasons), say(f"grid.{column}.needs"))
+    return next(
+        filter(None, reasons), say(f"grid.{results.stages[column].kind if column in results.stages else column}.needs")
+    )
 
 
 def _entry(cell: Cell | Message) -> Entry:

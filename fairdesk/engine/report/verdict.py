@@ -11,7 +11,9 @@ from fairdesk.engine.exhibits.finding_words import caveat_on, estimate_remarks, 
 from fairdesk.engine.exhibits.phrases import joined
 from fairdesk.engine.report.grid import Cell, Grid, column_of
 from fairdesk.engine.stats.judgements import Judgement
+from fairdesk.engine.stats.metrics import is_of_test
 from fairdesk.engine.stats.sizes import FEWEST_TO_JUDGE
+from fairdesk.engine.study.cells import UNKNOWN
 
 FEW_APPLICANTS = 1000
 """With fewer, the brief says outright that a gap of the usual size could go unseen."""
@@ -46,9 +48,10 @@ def lead_of(results: Results, findings: Sequence[Finding]) -> Lead:
         first, second = verdict_on(results, lead)
         cleared = say("lead.none_after_controls") if lead.raw and not material else None
         return Lead(first, joined([second, cleared, *remarks]), lead.judgement, lead)
-    words = Cell(lead).words()
+    words = Cell.of(results, lead).words()
+    words = say("grid.in_test", gap=words, test=lead.kind) if is_of_test(lead.measure) else words
     largest = say("lead.largest", attribute=lead.attribute, gap=words, better=lead.better, interval=interval(lead))
-    settle = say("lead.would_settle", needed=lead.needed, group=lead.group) if lead.needed else None
+    settle = say("lead.would_settle", needed=lead.needed, group=lead.group) if lead.is_settled_soon else None
     elders = say("note.elders", age=results.profile.elder_age) if lead.allowed else None
     second = joined([largest, settle, elders, *remarks])
     if any(not each.allowed for each in material):
@@ -77,7 +80,7 @@ def further_findings(results: Results, findings: Sequence[Finding], grid: Grid) 
             return False
         return finding.measure != overall.measure or (finding.shortfall.low or 0) <= (overall.shortfall.high or 0)
 
-    return [statement(results, each) for each in further if not repeats(each)], len(further)
+    return [statement(results, each) for each in further if not repeats(each) and each.group != UNKNOWN], len(further)
 
 
 def is_on_approvals(finding: Finding) -> bool:

@@ -16,8 +16,8 @@ from fairdesk.engine.exhibits.view import (
 from fairdesk.engine.report.recommendation import is_unsure, why_unpriced
 from fairdesk.engine.stats.counts import RateName, total
 from fairdesk.engine.stats.judgements import Disparity
+from fairdesk.engine.stats.metrics import is_of_test
 from fairdesk.engine.stats.swap_sets import Comparison
-from fairdesk.engine.study.schema import PriceUnit
 
 SHOWN_RATES: tuple[RateName, ...] = ("approval_rate", "tpr", "fpr", "good_rate")
 
@@ -45,7 +45,7 @@ def groups_view(audit: Audit) -> View:
     return View(("heading.group", "heading.applicants", *(f"rate.{rate}" for rate in rates), *withdrawals), lines)
 
 
-def disparity_entries(disparity: Disparity, unit: PriceUnit | None = None) -> tuple[Entry, ...]:
+def disparity_entries(disparity: Disparity, unit: str | None = None) -> tuple[Entry, ...]:
     """The figure, its interval, p-value, threshold, finding and note."""
     metric, estimate, finding = disparity.metric, disparity.estimate, disparity.finding
     span = say("as.span", **interval_ends(metric, estimate, unit))
@@ -70,6 +70,7 @@ def disparities_view(audit: Audit, judged_only: bool = False) -> View:
         each
         for each in audit.disparities
         if each.metric in measured
+        and not is_of_test(each.metric)
         and (each.finding or not judged_only or each.metric.endswith(("_gap", "eod_estimated")))
     ]
     kept.sort(key=lambda each: each.finding is None)

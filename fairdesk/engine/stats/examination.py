@@ -79,7 +79,11 @@ class Examination:
             self._gaps[key] = self._measured((stage, segment), attribute, group)
         return self._gaps[key]
 
-    def _measured(self, place: Place, attribute: str, group: str) -> Estimate:
+    def gap_in(self, values: Floats, stage: str, attribute: str, group: str) -> Estimate:
+        """The gap if the stage had those values, which must go with its own: they are predicted from what it expects."""
+        return self._measured((stage, None), attribute, group, values)
+
+    def _measured(self, place: Place, attribute: str, group: str, values: Floats | None = None) -> Estimate:
         """The cheap conditions come first, and spare most cells of a small lender their fits."""
         sample = self.sample(*place)
         grouping, weight = sample.portfolio.attributes[attribute], sample.weight
@@ -90,7 +94,13 @@ class Examination:
         member = np.array([grouping.weights(name) for name in names])
         rows = np.flatnonzero(member.any(axis=0))
         pair, encoded = Pair(attribute, *names, rows, member[:, rows]), self._encode(place)
-        observed = pair, weight, sample.values, self._expected_by_split(place)
+        expected = self._expected_by_split(place)
+        if values is not None:
+            terms = [np.column_stack([np.ones(len(each)), each]) for each in expected]
+            expected = np.array(
+                [x @ np.linalg.lstsq(x.T @ (x * weight[:, None]), (weight * values) @ x)[0] for x in terms]
+            )
+        observed = pair, weight, sample.values if values is None else values, expected
         if reason := encoded.models.sides(*observed).why_not():
             return Estimate(reason=reason)
         return encoded.models.sums(*observed, self._chances(encoded, pair), encoded.customers).estimate()

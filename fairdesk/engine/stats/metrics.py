@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from typing import cast
 
 from fairdesk.engine.base import say
 from fairdesk.engine.stats.counts import Counts, RateName, Share
@@ -23,13 +24,22 @@ RATES: dict[Metric, tuple[RateName, ...]] = {
 """The metrics that come from counts alone, and the rates that each reads."""
 
 
+def metric_of_test(kind: str, test: str) -> Metric:
+    """The name of one of a test's gaps, as in `adjusted_test_gap[Credit line]`."""
+    return cast(Metric, f"{kind}[{test}]")
+
+
+def is_of_test(metric: str) -> bool:
+    return metric.endswith("]")
+
+
 def is_ratio(metric: str) -> bool:
     return metric.endswith("_ratio")
 
 
 def is_in_points(metric: str) -> bool:
     """Whether it is a difference of rates."""
-    return not is_ratio(metric) and metric not in ("smd", "shortfall") and not metric.endswith("price_gap")
+    return not is_ratio(metric) and metric not in ("smd", "shortfall") and not metric.endswith(("price_gap", "]"))
 
 
 def is_against(metric: str, value: float) -> bool:

@@ -47,17 +47,21 @@ class Sides:
         """Why these applicants can show no gap, whatever their overlap."""
         if reason := too_few(self.names, self.sizes):
             return reason
-        group, reference = self.names
-        if not self.stage.is_binary:
-            return say("reason.one_price", group=group, reference=reference) if self.lowest == self.highest else None
+        (group, reference), kind = self.names, self.stage.kind
+        if not self.stage.is_binary or (kind == "test" and self.lowest == self.highest):
+            return say(f"reason.one_{kind}", group=group, reference=reference) if self.lowest == self.highest else None
         if self.highest == 0 or self.lowest == 1:
-            return say(f"reason.{'all' if self.lowest else 'no'}_{self.stage.name}", group=group, reference=reference)
+            return say(f"reason.{'all' if self.lowest else 'no'}_{kind}", group=group, reference=reference)
         rate = self.totals.sum() / self.sizes.sum()
         for name, size, expected in zip(self.names, self.sizes, self.expected, strict=True):
             if max(rate * size, expected) < FEWEST_EXPECTED:
-                return say(f"reason.rare_{self.stage.name}", group=name, fewest=FEWEST_EXPECTED)
+                return say(f"reason.rare_{kind}", group=name, fewest=FEWEST_EXPECTED)
             if size - min(rate * size, expected) < FEWEST_EXPECTED:
-                return say(f"reason.common_{self.stage.name}", group=name, fewest=FEWEST_EXPECTED)
+                return say(
+                    "reason.rare_test" if kind == "test" else f"reason.common_{kind}",
+                    group=name,
+                    fewest=FEWEST_EXPECTED,
+                )
         return None
 
 

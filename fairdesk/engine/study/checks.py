@@ -11,6 +11,7 @@ from fairdesk.engine.study.estimation import RACES, Estimation, census_group
 from fairdesk.engine.study.schema import Attribute, Existing, Metric, Split, Study
 
 HIGHEST_DENIAL_RATIO = 10
+_RESERVED = ("", "denial", "price", "withdrawal", "approval", "controls", "good", "error_rates", "outlier", "redlining")
 SHARES_ROUNDING = 0.025
 _GAPS_IN_RATES = ("eod", "eod_estimated", "aod", "fpr_gap", "approval_gap", "withdrawal_gap")
 
@@ -29,10 +30,13 @@ def check_study(study: Study) -> None:
         if isinstance(selector, str) and selector != REST:
             parse_band(selector, "data.keep")
     if study.existing:
-        _check_existing(study.existing)
+        _check_existing(study.existing, bool(study.test))
+    _check_tests(study)
     for name, column in study.column.items():
         if any(low >= high for low, high in pairwise(column.bands)):
             raise FairDeskError(say("study.bands_order", column=name), f"column.{name}.bands")
+        if len(column.difference) not in (0, 2):
+            raise FairDeskError(say("study.difference", column=name), f"column.{name}.difference")
         if column.bands and column.type in ("text", "date"):
             raise FairDeskError(say("study.bands_on_text", column=name), f"column.{name}.bands")
     check_thresholds(study.thresholds)
@@ -139,8 +143,25 @@ def _check_named(name: str, known: list[str], setting: str) -> None:
         raise FairDeskError(say("study.unknown_attribute", name=name, known=tuple(known)), setting)
 
 
-def _check_existing(existing: Existing) -> None:
-    if not (existing.decision or existing.is_scored or existing.price):
+def _check_tests(study: Study) -> None:
+    existing, taken = study.existing or Existing(), list(_RESERVED)
+    for place, test in enumerate(study.test):
+        if cell_key(test.name) in taken:
+            raise FairDeskError(say("study.test_name", name=test.name), f"test.{place}.name")
+        taken.append(cell_key(test.name))
+        if test.among.endswith("cutoff") and (not existing.score or existing.cutoff is None):
+            raise FairDeskError(say("study.test_cutoff", name=test.name), f"test.{place}.among")
+        if test.values and (test.threshold or 0) >= 1:
+            raise FairDeskError(say("study.rate_threshold", metric=test.name), f"test.{place}.threshold")
+    if study.restitution:
+        _check_day(study.restitution.as_of, "restitution.as_of")
+        for given, key in ((existing.price, "existing.price"), (study.money and study.money.amount, "money.amount")):
+            if not given:
+                raise FairDeskError(say("study.needs", key="restitution", needed=key), key)
+
+
+def _check_existing(existing: Existing, has_tests: bool) -> None:
+    if not (has_tests or existing.decision or existing.is_scored or existing.price):
         raise FairDeskError(say("study.existing_empty"), "existing.decision")
     if existing.score and existing.model:
         raise FairDeskError(say("own.score_and_model"), "existing.model")

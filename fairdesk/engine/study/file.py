@@ -38,7 +38,8 @@ def parse_study(settings: Mapping[str, Any]) -> Study:
     """Validate settings laid out as in the study file."""
     if isinstance(version := settings.get("format"), int) and version > FORMAT:
         raise FairDeskError(say("study.newer", format=version), "format")
-    study = parse_section(Study, settings)
+    # Tests are of the lender's own doings, even where the file has no decision or price.
+    study = parse_section(Study, {"existing": {}} | dict(settings) if settings.get("test") else settings)
     check_study(study)
     return study
 

@@ -37,7 +37,8 @@ class Source(Section):
 class ColumnSettings(Section):
     """How one column is read.
 
-    With `birth_date` and `as_of`, the column is not in the file: it is an age in completed years.
+    With `birth_date` and `as_of`, the column is not in the file: it is an age in completed years. Nor is it with
+    `difference`: it is the first of two columns less the second.
     """
 
     type: ColumnType | None = None
@@ -49,3 +50,8 @@ class ColumnSettings(Section):
     birth_date: str | None = None
     as_of: DateOrColumn | None = None
     bands: tuple[float, ...] = ()
+    difference: Names = ()
+
+    @property
+    def is_derived(self) -> bool:
+        return bool(self.birth_date or self.as_of or self.difference)

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from fairdesk.engine.study.cells import cell_key
 from fairdesk.engine.study.estimation import Estimation
 from fairdesk.engine.study.reading import ColumnSettings, DateOrColumn, Source
 from fairdesk.engine.study.section import (
@@ -19,7 +20,7 @@ from fairdesk.engine.study.section import (
 )
 
 FORMAT = 1
-PRESENTATION = ("title", "language", "reasons", "signatories")
+PRESENTATION = ("title", "language", "reasons", "signatories", "review")
 CROSS = " × "
 # No weight, sum or price is larger, and the squares of such numbers' products stay finite.
 LARGEST = 1e15
@@ -106,6 +107,45 @@ class Existing(Section):
     @property
     def controls_of_price(self) -> tuple[str, ...]:
         return self.controls if self.price_controls is None else self.price_controls
+
+
+Among = Literal["all", "approved", "below_cutoff", "above_cutoff"]
+
+
+class OutcomeTest(Section):
+    """Any other outcome. With `values` it is a yes or a no, and without them a number."""
+
+    name: str
+    column: str
+    values: Cells = ()
+    better: Literal["higher", "lower"]
+    among: Among = "all"
+    unit: str | None = None
+    controls: Names | None = None
+    threshold: Annotated[Positive, OR_PERCENT] | None = None
+
+
+class Restitution(Section):
+    """What a gap in the price comes to. The `rate` is the one that is paid: by default the price."""
+
+    term: str
+    term_unit: Literal["months", "years"] | None = None
+    rate: str | None = None
+    opened: str | None = None
+    as_of: DateOrColumn | None = None
+
+
+class Review(Section):
+    """The files to read: by default those of each material finding. `within` is how far apart a pair may be."""
+
+    stage: str | None = None
+    attribute: str | None = None
+    group: str | None = None
+    segment: str | None = None
+    by: str | None = None
+    unit: str | None = None
+    size: Annotated[int, Field(ge=1)] = 50
+    within: dict[str, Annotated[float, Field(ge=0, le=LARGEST)]] = {}
 
 
 class Training(Section):
@@ -206,6 +246,9 @@ class Study(Section):
     outcome: Outcome | None = None
     attribute: Annotated[tuple[Attribute, ...], ONE_OR_MORE] = ()
     existing: Existing | None = None
+    test: Annotated[tuple[OutcomeTest, ...], ONE_OR_MORE] = ()
+    restitution: Restitution | None = None
+    review: Review = Review()
     thresholds: Annotated[dict[Metric, Positive], THRESHOLDS_OR_PERCENT] = {}
     model: Training = Training()
     money: Money | None = None
@@ -215,12 +258,16 @@ class Study(Section):
     signatories: Signatories = Signatories()
 
     def presented_as(self, other: "Study") -> "Study":
-        """With the other's title, language, signatories and wording of reasons, which change no figure."""
+        """With the other's title, language, signatories, wording of reasons and files to review, which change no figure."""
         return self.model_copy(update={key: getattr(other, key) for key in PRESENTATION})
 
     @property
     def trains(self) -> bool:
         return self.existing is None if self.model.train is None else self.model.train
+
+    def difference_of(self, column: str | None) -> tuple[str, ...]:
+        """The two columns whose difference that one is, if it is one."""
+        return next((x.difference for name, x in self.column.items() if cell_key(name) == cell_key(column or "")), ())
 
     @property
     def estimates(self) -> bool:

@@ -61,7 +61,7 @@ class PeriodsPage(Page):
         self._plot.fit(self.chart.show_periods(project, attribute))
         self.details.set_html(paragraph(translator.render(each)) for each in (*shown.headlines, *shown.period.notes))
         self.overview.fill(overview_view(summaries))
-        self.gaps.fill(over_time_view(summaries, attribute))
+        self.gaps.fill(over_time_view(results, summaries, attribute))
         return self.drifts.fill(drifts_view(shown.period))
 
     def _on_rename(self) -> None:

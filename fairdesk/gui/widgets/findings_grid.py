@@ -16,6 +16,9 @@ Place = tuple[str, str]
 """An attribute and a measure."""
 
 
+MOST_ACROSS = 5
+
+
 class CellButton(QAbstractButton):
     def __init__(self) -> None:
         super().__init__(checkable=True)
@@ -128,19 +131,23 @@ class FindingsGrid(QWidget):
         self.cells, self._empty, render = {}, [], self._translator.render
         for column in range(1, self._layout.columnCount()):
             self._layout.setColumnStretch(column, 0)
-        for column, measure in enumerate(grid.measures, 1):
-            self._layout.addWidget(heading := label(render(say(f"grid.{measure}")), tone="muted"), 0, column)
-            heading.setToolTip(tooltip(render(say(f"grid.{measure}.about"))))
-            self._layout.setColumnStretch(column, 3 * (measure in grid.measured))
+        # With many tests, only the measures that have a figure are shown, in as many bands as they need.
+        measures = grid.measures if len(grid.measures) <= MOST_ACROSS else grid.measured
+        for place, measure in enumerate(measures):
+            band, column = divmod(place, MOST_ACROSS)
+            top = band * (len(grid.attributes) + 1)
+            self._layout.addWidget(heading := label(render(grid.title(measure)), tone="muted"), top, column + 1)
+            heading.setToolTip(tooltip(render(grid.about(measure))))
+            self._layout.setColumnStretch(column + 1, 3 * (measure in grid.measured))
             self._empty += [] if measure in grid.measured else [heading]
-        for row, attribute in enumerate(grid.attributes, 1):
-            name = QLabel(textFormat=Qt.TextFormat.PlainText)
-            name.setToolTip(tooltip(attribute))
-            name.setText(name.fontMetrics().elidedText(attribute, Qt.TextElideMode.ElideMiddle, WIDEST_NAME))
-            self._layout.addWidget(name, row, 0)
-            for column, measure in enumerate(grid.measures, 1):
+            for row, attribute in enumerate(grid.attributes, top + 1):
+                if not column:
+                    name = QLabel(textFormat=Qt.TextFormat.PlainText)
+                    name.setToolTip(tooltip(attribute))
+                    name.setText(name.fontMetrics().elidedText(attribute, Qt.TextElideMode.ElideMiddle, WIDEST_NAME))
+                    self._layout.addWidget(name, row, 0)
                 cell = self.cells[attribute, measure] = CellButton()
                 cell.clicked.connect(lambda _=False, place=(attribute, measure): self.picked.emit(*place))
-                self._layout.addWidget(cell, row, column)
+                self._layout.addWidget(cell, row, column + 1)
                 self._empty += [] if measure in grid.measured else [cell]
         self._show_empty_columns()

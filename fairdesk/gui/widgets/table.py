@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractItemView, QApplication, QFrame, QGridLayo
 from fairdesk.engine.base import Translator, say
 from fairdesk.engine.base.i18n import wording
 from fairdesk.engine.exhibits.sheet import as_text
-from fairdesk.engine.exhibits.view import Entry, View
+from fairdesk.engine.exhibits.view import Entry, View, heading_title
 from fairdesk.gui.theme import colours
 from fairdesk.gui.widgets.basic import label, text_colour, tooltip
 
@@ -137,7 +137,7 @@ class TableWidget(QTableView):
         """Show a view. `titles` replace the headings with the user's own column names."""
         translator, scrolled = self._model.translator, self.verticalScrollBar().value()
         view = (view or View((), [])).translated(translator)
-        titles = titles or [translator.render(say(heading)) for heading in view.headings]
+        titles = titles or [translator.render(heading_title(heading)) for heading in view.headings]
         if (view, titles) == (self._model.view, self._model.titles):
             return
         reshaped = titles != self._model.titles or len(view.lines) != len(self.view.lines)
@@ -208,7 +208,7 @@ class FigureTable(QWidget):
 
     def fill(self, view: View) -> None:
         render = self._translator.render
-        texts = {(0, column): (render(say(key)), "") for column, key in enumerate(view.headings) if column}
+        texts = {(0, column): (render(heading_title(key)), "") for column, key in enumerate(view.headings) if column}
         for row, line in enumerate(view.lines, 1):
             for column, each in enumerate(line):
                 texts[row, column] = each.render(self._translator), render(each.note) if each.note else ""

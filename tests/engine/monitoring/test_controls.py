@@ -32,4 +32,5 @@ def test_a_gap_after_controls_is_a_breach_and_is_kept_as_it_was_measured(tmp_pat
 
 
 def test_a_period_without_a_control_neither_holds_nor_breaches(tmp_path):
-    assert measured(tmp_path, quarter(1).drop(columns="score")).limit.status == "not_measurable"
+    assert measured(tmp_path, quarter(1).drop(columns="score")).limit.status == "incomplete"
+    assert measured(tmp_path, quarter(1).drop(columns="rate")).limit.status == "incomplete"

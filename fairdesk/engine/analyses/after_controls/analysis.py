@@ -70,7 +70,7 @@ def _compared(results: Results, stage: Stage, attribute: str, segment: str | Non
 
 def _differences(compared: list[GroupGaps], stage: Stage) -> Iterator[Message]:
     for agreement, key in (
-        ("disagree", f"after_controls.disagree_{stage.name}"),
+        ("disagree", f"after_controls.disagree_{stage.kind}"),
         ("borderline", "after_controls.close"),
     ):
         if groups := tuple(each.group for each in compared if each.agreement == agreement):
@@ -152,7 +152,9 @@ class AfterControlsAnalysis(Analysis[dict[str, tuple[str, ...]]]):
                 joined(remarks),
                 stage.name,
                 terms=headings("gap_after_controls by_regression") if stage.controls else (),
-                printed=Printed(caption, note=joined(remarks), plot=notable) if stage.controls else None,
+                printed=Printed(caption, note=joined(remarks), plot=notable)
+                if stage.controls or stage.is_test
+                else None,
             )
 
 

@@ -18,6 +18,8 @@ WORDING = {
     "after_controls.disagree_price": "For {groups:quoted} the two methods disagree. The regression draws a straight "
     "line through each control, which misses the steps and cells of a rate sheet, and it puts what it misses down to "
     "the group.",
+    "after_controls.disagree_test": "For {groups:quoted} the two methods disagree. The regression draws a straight "
+    "line through each control, and it puts what it misses down to the group.",
     "after_controls.close": "For {groups:quoted} the two methods are close, but only one of them is significant.",
     "after_controls.rests_on": "The finding rests on double machine learning, which assumes no straight line.",
     "after_controls.regression_alone": "For {groups:quoted} only the regression gives a figure. It assumes straight "

@@ -54,7 +54,7 @@ class DriverAnalysis(Analysis[tuple[Drivers, ...]]):
         fitting = [each for each in self.of(results) if each.fit is None or each.fit >= LEAST_FIT]
         traced = sorted(fitting, key=lambda each: (each.policy != focus.policy, each.policy != results.study.base))
         gaps = [gap for gap in traced[0].gaps if gap.attribute == focus.attribute and gap.parts] if traced else []
-        if not gaps:
+        if not (gaps := [x for x in gaps if x.group not in results.audit(traced[0].policy, x.attribute).not_judged]):
             return None
         sizes = results.audit(traced[0].policy, focus.attribute).counts
         return traced[0], max(gaps, key=lambda x: (x.group == focus.group, abs(x.gap) * sizes[x.group].applicants))

@@ -15,11 +15,12 @@ from fairdesk.engine.exhibits.phrases import Headline, joined, lacking_score, mi
 from fairdesk.engine.exhibits.sheet import ResultTable, cells
 from fairdesk.engine.exhibits.view import Entry, View, figure, finding_entry, headings
 from fairdesk.engine.policies.records import ESTIMATE
+from fairdesk.engine.policies.rule import Line
 from fairdesk.engine.stats.intervals import Estimate, is_discovery, q_values
 from fairdesk.engine.stats.judgements import Judgement, find
 from fairdesk.engine.stats.prices import in_money
 from fairdesk.engine.stats.sizes import FEWEST_TO_JUDGE
-from fairdesk.engine.stats.stages import Stage
+from fairdesk.engine.stats.stages import PRICE, Stage
 from fairdesk.engine.study.cells import UNKNOWN
 
 MOST_STATED, MOST_DRAWN, MOST_SHOWN = 3, 18, 500
@@ -73,7 +74,7 @@ def _points(audit: Audit, groups: Groups, stage: Stage) -> Iterator[FocalPoint]:
         if finding == "material" and min(n, audit.behind(audit.reference, stage)) < FEWEST_TO_JUDGE:
             finding = "inconclusive"
         money = None
-        if not stage.is_binary and gap is not None:
+        if stage.name == PRICE.name and gap is not None:
             money = in_money(gap, audit.price_unit, audit.loans[raw.group])
         allowed = bool(gap) and finding != "below_threshold" and groups.favours_elders(raw.group, (gap or 0) > 0)
         adjusted = None if lead is raw else lead.estimate
@@ -112,9 +113,13 @@ def _judged(finding: Finding, point: FocalPoint) -> Finding:
 
 
 def without_chance_findings(results: Results, findings: Iterable[Finding]) -> Iterator[Finding]:
-    """The whole file's findings. A gap after controls is not material unless its focal point is a discovery too."""
-    whole = (each for each in ANALYSIS.of(results) if each.segment is None and each.adjusted and each.q_value)
-    by_chance = {(x.attribute, x.group, results.stages[x.stage].adjusted) for x in whole if not is_discovery(x.q_value)}
+    """The whole file's findings. A test, or a gap after controls, is material only if its focal point is too."""
+    stages = results.stages
+    by_chance = {
+        (x.attribute, x.group, stages[x.stage].adjusted if x.adjusted else stages[x.stage].raw)
+        for x in ANALYSIS.of(results)
+        if x.segment is None and (x.adjusted or stages[x.stage].is_test) and not is_discovery(x.q_value) and x.q_value
+    }
     for each in findings:
         is_chance = each.is_material and (each.attribute, each.group, each.measure) in by_chance
         yield replace(each, judgement="inconclusive") if is_chance else each
@@ -162,7 +167,7 @@ def _sentence(results: Results, point: FocalPoint) -> Message:
     ]
     if _is_notable(point) and (gap.value or 0) > 0:
         if stage.is_binary:
-            sentences.append(say(f"focal.more_{point.stage}", n=round(point.applicants(stage) or 0)))
+            sentences.append(say(f"focal.more_{stage.kind}", n=round(point.applicants(stage) or 0)))
         elif point.money is not None:
             key = "focal.charges" if results.price_unit == "money" else "focal.interest"
             sentences.append(say(key, money=money_words(results, point.money), n=point.n))
@@ -212,6 +217,7 @@ class FocalPointAnalysis(Analysis[tuple[FocalPoint, ...]]):
             ]
         )
         heading = "rank segment attribute group stage n raw adjusted low high q_value affected finding"
+        yield ResultTable("tests", _TESTS, _test_lines(results))
         yield ResultTable(self.name, f"{heading} affected_unit p_value note", lines)
 
     def findings(self, results: Results, policy: str) -> Iterator[Finding]:
@@ -244,6 +250,30 @@ class FocalPointAnalysis(Analysis[tuple[FocalPoint, ...]]):
         )
 
 
+_TESTS = "test segment attribute group reference n raw adjusted low high q_value finding unit threshold note"
+
+
+def _test_lines(results: Results) -> Iterator[Line]:
+    stages, segments = results.stages, (None, *results.segments)
+    points = [each for each in ANALYSIS.of(results) if stages[each.stage].is_test]
+    for each in sorted(
+        points, key=lambda x: ([*stages].index(x.stage), segments.index(x.segment), x.attribute, x.group)
+    ):
+        yield {
+            **cells(each, "segment attribute group n q_value finding"),
+            **cells(each.tested, "low high"),
+            "test": each.stage,
+            "reference": results.attributes[each.attribute].reference,
+            "raw": each.raw.value,
+            "adjusted": each.adjusted.value if each.adjusted else None,
+            "unit": stages[each.stage].unit,
+            "threshold": results.provenance.tests[each.stage],
+            "note": _note(results, each),
+        }
+    for why in (each for each in results.warnings if each.kind == "test_not_made"):
+        yield {"test": str(why.values["test"]), "finding": "not_measurable", "note": why}
+
+
 def _sentences(results: Results, measured: list[FocalPoint]) -> Iterator[Headline]:
     notable = [each for each in measured if _is_notable(each) and not each.allowed]
     for place, point in enumerate(notable[:MOST_STATED]):
@@ -261,7 +291,7 @@ def _affected(results: Results, point: FocalPoint) -> Entry:
         key = "affected.charges" if results.price_unit == "money" else "affected.interest"
         return Entry(say(key, money=money_words(results, point.money)), point.money)
     count = round(point.applicants(results.stages[point.stage]) or 0)
-    return Entry(say(f"affected.{point.stage}", n=count), count)
+    return Entry(say(f"affected.{results.stages[point.stage].kind}", n=count), count)
 
 
 def _view(results: Results, points: tuple[FocalPoint, ...]) -> View:
@@ -278,7 +308,7 @@ def _view(results: Results, points: tuple[FocalPoint, ...]) -> View:
                 replace(finding_entry(each.finding), note=note) if note else finding_entry(each.finding),
                 Entry(say("focal.all_segments") if each.segment is None else each.segment),
                 Entry(say("focal.group", attribute=each.attribute, group=each.group)),
-                Entry(say(f"focal.stage.{unit.name}", stage=say(f"stage.{each.stage}"))),
+                Entry(say(f"focal.stage.{unit.name}", stage=stage_title(each.stage))),
                 figure("count", each.n),
                 unit.entry(replace(each.raw, low=None) if each.adjusted else each.raw),
                 unit.entry(each.adjusted) if each.adjusted else Entry(""),
@@ -307,7 +337,7 @@ def _plot(results: Results, points: tuple[FocalPoint, ...], translator: Translat
             "{group} ({attribute}): {stage}",
             group=group,
             attribute=attribute,
-            stage=say(f"focal.stage.{GapUnit.of(results.stages[stage]).name}", stage=say(f"stage.{stage}")),
+            stage=say(f"focal.stage.{GapUnit.of(results.stages[stage]).name}", stage=stage_title(stage)),
         )
         for attribute, group, stage in keys
     ]

@@ -30,6 +30,8 @@ WORDING = {
     "focal.table": "The first focal points",
     "affected.denial": "{n:denial|denials}",
     "affected.withdrawal": "{n:withdrawal|withdrawals}",
+    "affected.test": "{n:applicant|applicants}",
+    "focal.more_test": "That is about {n:applicant|applicants} in this file.",
     "affected.price": "{n:loan|loans}",
     "affected.interest": "{money} of interest a year",
     "affected.charges": "{money} in charges",

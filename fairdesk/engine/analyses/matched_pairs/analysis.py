@@ -80,7 +80,17 @@ class MatchedPairAnalysis(Analysis[tuple[PairCounts, ...]]):
             if lead.pairs:
                 counts = {"pairs": lead.pairs, "cases": lead.searched}
                 counts |= {"reverse": lead.reverse_pairs, "reverse_cases": lead.reverse_searched}
-                sentences.append(Headline(say(f"pairs.{stage}", group=lead.group, reference=reference, **counts)))
+                sentences.append(
+                    Headline(
+                        say(
+                            f"pairs.{results.stages[stage].kind}",
+                            test=stage,
+                            group=lead.group,
+                            reference=reference,
+                            **counts,
+                        )
+                    )
+                )
         lines = [
             (
                 Entry(each.group),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from fairdesk.engine.reading.table import Codes, Column, Flags, Floats
 from fairdesk.engine.stats.examination import Examination
 from fairdesk.engine.stats.regression.results import Regression
 from fairdesk.engine.stats.stages import Sample
+from fairdesk.engine.study.cells import cell_key
 from fairdesk.engine.study.schema import Metric
 
 MOST_USES = 3
@@ -46,6 +48,7 @@ class Matcher:
     """The search for comparators in one stage.
 
     `directions` has 1 for each numeric control of which more is worse, and −1 for each of which more is better.
+    `within` has, for some of those, how far apart a pair may be: either may then be the better.
     `expected` is what the controls predict, and `margin` the least difference in price that makes a pair.
     """
 
@@ -58,12 +61,15 @@ class Matcher:
         margin: float,
         seed: int,
         check: Callable[[], None],
+        within: Mapping[str, float],
     ) -> None:
         self._sample, self._expected, self._margin, self._check = sample, expected, margin, check
         numeric = [(each.name, each.numbers) for each in controls if each.numbers is not None]
         self._risks = np.zeros((len(numeric), len(sample)))
         for place, (name, numbers) in enumerate(numeric):
             self._risks[place] = directions[name] * _normal_scores(numbers)
+        self._within = [(x, within[name] * (1 + LEAST_MARGIN)) for name, x in numeric if name in within]
+        self._ordered = [*(name not in within for name, _ in numeric), True]
         self._kinds = _kinds(sample, controls)
         table = sample.portfolio.table
         self._draw = row_hashes([table.columns[name] for name in sorted(table.columns)], len(sample), seed, check)
@@ -102,8 +108,12 @@ class Matcher:
             pool, lines, free = pools[kind]
             own = self._risks[:, row]
             fit = free.copy()
-            for line, least in zip(lines, [*own, self._margin - self._sample.values[row]], strict=True):
+            for line, least in compress(
+                zip(lines, [*own, self._margin - self._sample.values[row]], strict=True), self._ordered
+            ):
                 fit &= line >= least
+            for numbers, most in self._within:
+                fit &= ~(np.abs(numbers[pool] - numbers[row]) > most)
             if len(found := np.flatnonzero(fit)):
                 squares = ((lines[:-1, found] - own[:, None]) ** 2).sum(axis=0)
                 comparator = int(pool[nearest := found[squares.argmin()]])
@@ -159,13 +169,7 @@ def pair_files(examination: Examination, thresholds: Mapping[Metric, float]) -> 
     places = [each.portfolio.table.places_of(np.arange(len(each))) for each in samples]
     uses, reverse_uses = np.zeros((2, 1 + max((int(each.max(initial=0)) for each in places), default=0)), np.int8)
     for sample, own in zip(samples, places, strict=True):
-        stage, target = sample.stage, sample.stage.name
-        margin = 0 if stage.is_binary else thresholds.get(stage.adjusted, 0) * (1 - LEAST_MARGIN)
-        directions, expected = directions_of(examination, target), examination.expected(target)
-        controls = matched_controls(examination, target)
-        matcher = Matcher(
-            sample, controls, expected, directions, max(margin, LEAST_MARGIN), examination.study.seed, examination.check
-        )
+        matcher, target = matcher_of(examination, sample.stage.name, thresholds, {}), sample.stage.name
         used, reverse_used = uses[own], reverse_uses[own]
         for name, grouping in sample.portfolio.attributes.items():
             reference = grouping.members(grouping.reference)
@@ -174,6 +178,19 @@ def pair_files(examination: Examination, thresholds: Mapping[Metric, float]) -> 
                 reverse = matcher.match({group: reference}, groups[group], reverse_used)[group]
                 yield GroupPairs(target, name, group, matches, reverse)
         uses[own], reverse_uses[own] = used, reverse_used
+
+
+def matcher_of(
+    examination: Examination, target: str, thresholds: Mapping[Metric, float], within: Mapping[str, float]
+) -> Matcher:
+    sample, matched = examination.sample(target), matched_controls(examination, target)
+    margin = 0 if sample.stage.is_binary else thresholds.get(sample.stage.adjusted, 0) * (1 - LEAST_MARGIN)
+    by_key = {cell_key(name): most for name, most in within.items()}
+    within = {each.name: by_key[cell_key(each.name)] for each in sample.controls if cell_key(each.name) in by_key}
+    controls = [each for each in sample.controls if each.name in within or any(each is x for x in matched)]
+    directions = dict.fromkeys(within, 1) | directions_of(examination, target)
+    given = examination.expected(target), directions, max(margin, LEAST_MARGIN), examination.study.seed
+    return Matcher(sample, controls, *given, examination.check, within)
 
 
 def matched_controls(examination: Examination, target: str) -> list[Column]:

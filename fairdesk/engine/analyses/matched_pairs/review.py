@@ -1,11 +1,14 @@
 """The matched pairs as tables of applicants, for reading their files. No project or report holds these."""
 
 import math
+import re
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
 from fairdesk.engine.analyses.analysis import RowTables
+from fairdesk.engine.analyses.matched_pairs.conclusions import CONCLUSIONS, study_mark
 from fairdesk.engine.analyses.matched_pairs.matching import (
     MOST_USES,
     GroupPairs,
@@ -13,11 +16,13 @@ from fairdesk.engine.analyses.matched_pairs.matching import (
     directions_of,
     matched_controls,
 )
+from fairdesk.engine.analyses.matched_pairs.sampling import sampled_pairs
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import Message, Translator, Value, say
 from fairdesk.engine.exhibits.gap_units import stage_title
 from fairdesk.engine.exhibits.phrases import missing_factor
 from fairdesk.engine.exhibits.sheet import ResultTable, Sheet, TableValue, mark_estimated
+from fairdesk.engine.exhibits.view import Entry, View, figure, headings
 from fairdesk.engine.portfolio.estimation.probabilities import LIKELY
 from fairdesk.engine.reading.hmda.fields import DEBT_AS_FILED, DEBT_RATIO
 from fairdesk.engine.reading.table import Codes, Column, Table
@@ -36,28 +41,35 @@ def likely_only(results: Results, *attributes: str) -> Message | None:
 def file_review(
     results: Results, examination: Examination | None, matched: list[GroupPairs], translator: Translator
 ) -> RowTables:
-    """A list of all the pairs, for programs, and a workbook with a sheet for each stage and then one that explains."""
-    listed, sheets, notes = [], [], list[Message]()
+    """A list of all the pairs, for programs, and a workbook of those to read: a sheet for each stage, and a key."""
+    listed, stages = [], pairs_to_review(results, examination, matched) if examination else []
     for target in examination.regressed if examination else ():
         assert examination
         found = [(each, pair) for each in matched if each.target == target for pair in each.matches.pairs]
-        stage = _StagePairs(examination, target, sorted(found, key=lambda each: -each[1].surprise))
-        listed += stage.listed()
-        sheets.append(stage.sheet(translator))
-        notes += stage.notes()
-    headline = say("review.pairs", n=len(listed))
+        listed += StagePairs(examination, target, found).listed()
+    sheets = [each.sheet(translator, place) for place, each in enumerate(stages, 1)]
+    notes = [note for each in stages for note in each.notes()]
+    notes += [say("review.within", column=name, most=most) for name, most in results.study.review.within.items()]
+    headline = say("review.pairs", n=sum(len(each.lines) for each in sheets))
     pairs = ResultTable("matched_pairs", " ".join(_LISTED), (dict(zip(_LISTED, each, strict=True)) for each in listed))
     if not sheets:
-        headline = results.skipped.get("pair_counts") or say("pairs.no_controls")
+        headline = results.skipped.get("pair_counts") or say("pairs.none" if matched else "pairs.no_controls")
     about = [
         say("review.of", file=results.provenance.file),
         headline,
         *(_explained(results, matched, notes) if sheets else ()),
+        say("review.mark", mark=study_mark(results)),
     ]
     lines: list[tuple[TableValue, ...]] = [(translator.render(each),) for each in about]
     explaining = Sheet(translator.tr("About"), (translator.tr("File review"),), lines)
     files = {"matched_pairs.csv": [mark_estimated(pairs, results).sheet(translator)]}
     return RowTables(files | {"file_review.xlsx": [*sheets, explaining]}, headline)
+
+
+def pairs_to_review(results: Results, examination: Examination, matched: list[GroupPairs]) -> list["StagePairs"]:
+    sampled = list(sampled_pairs(results, examination, matched))
+    by_stage = {target: [each for each in sampled if each[0].target == target] for target in examination.regressed}
+    return [StagePairs(examination, target, found) for target, found in by_stage.items() if found]
 
 
 def _explained(results: Results, matched: list[GroupPairs], notes: list[Message]) -> Iterator[Message]:
@@ -70,13 +82,16 @@ def _explained(results: Results, matched: list[GroupPairs], notes: list[Message]
         yield say("review.counts", attribute=each.attribute, group=each.group, stage=stage_title(each.target), **counts)
 
 
-class _StagePairs:
+class StagePairs:
+    """Some pairs of one stage, the most unexpected first."""
+
     def __init__(self, examination: Examination, target: str, found: list[tuple[GroupPairs, MatchedPair]]) -> None:
+        found = sorted(found, key=lambda each: -each[1].surprise)
         self._examination, self._target, self._found = examination, target, found
         self._sample, self._study = examination.sample(target), examination.study
         self._table = self._sample.portfolio.table
         self._rows = tuple(np.array([getattr(x, side) for _, x in found], np.intp) for side in ("row", "comparator"))
-        self._ids = [_ids(self._table, self._study.data.id, rows) for rows in self._rows]
+        self._ids = [ids_of(self._table, self._study.data.id, rows) for rows in self._rows]
 
     def listed(self) -> list[tuple[TableValue, ...]]:
         return [
@@ -93,7 +108,37 @@ class _StagePairs:
         if others := tuple(each.name for each in self._sample.controls if each.name not in matched):
             yield say("review.not_matched", stage=stage, controls=others)
 
-    def sheet(self, translator: Translator) -> Sheet:
+    def __len__(self) -> int:
+        return len(self._found)
+
+    def side_by_side(self, line: int) -> View:
+        """One pair, with the facts in which the two differ in bold."""
+        each, facts = self._found[line][0], self._facts
+        groups = each.group, self._sample.portfolio.attributes[each.attribute].reference
+        lines = [(say("review.file"), *(ids[line] for ids in self._ids)), (each.attribute, *groups)]
+        lines += [(name, own[line], other[line]) for name, (own, other) in facts.items()]
+        shown = [
+            tuple(Entry(x) if isinstance(x, str | Message | None) else figure("exact", x) for x in own) for own in lines
+        ]
+        differing = {place for place, (_, own, other) in enumerate(lines) if own != other and place > 1}
+        return View(headings("fact applicant comparator"), shown, bold_rows=differing)
+
+    @cached_property
+    def _facts(self) -> dict[str, list[Cells]]:
+        existing, stage = self._study.existing, self._sample.stage
+        assert existing
+        result = stage.column or existing.decision or existing.score
+        named = (
+            result,
+            *self._study.difference_of(result),
+            self._study.data.segment,
+            *stage.controls,
+            *existing.decided_by,
+        )
+        names = dict.fromkeys(self._table.column(each).name for each in named if each)
+        return {name: [_values(self._as_filed(name), rows) for rows in self._rows] for name in names}
+
+    def sheet(self, translator: Translator, place: int) -> Sheet:
         """A line for each pair. Each fact has a column for each of the two, marked where they differ."""
         existing, tr, found = self._study.existing, translator.tr, self._found
         assert existing
@@ -106,17 +151,15 @@ class _StagePairs:
             (tr("Applicant"), self._ids[0]),
             (tr("Comparator"), self._ids[1]),
         ]
-        stage = self._sample.stage
-        result = stage.column or existing.decision or existing.score
-        named = (result, self._study.data.segment, *self._sample.stage.controls, *existing.decided_by)
-        marked = set()
-        for name in dict.fromkeys(self._table.column(each).name for each in named if each):
-            own, other = (_values(self._as_filed(name), rows) for rows in self._rows)
+        stage, marked = self._sample.stage, set()
+        for name, (own, other) in self._facts.items():
             differing = (line for line, pair in enumerate(zip(own, other, strict=True)) if pair[0] != pair[1])
             marked |= {(line, len(columns) + side) for line in differing for side in (0, 1)}
             columns += [(tr("{column}: applicant", column=name), own), (tr("{column}: comparator", column=name), other)]
         expected = self._examination.expected(self._target)
         title = tr("Expected chance of denial") if stage.is_binary else tr("Expected price")
+        if stage.is_test:
+            title, expected = tr("Expected"), expected if stage.higher_is_worse else stage.is_binary - expected
         columns += [
             (tr("{column}: applicant", column=title), np.round(expected[self._rows[0]], 3).tolist()),
             (tr("{column}: comparator", column=title), np.round(expected[self._rows[1]], 3).tolist()),
@@ -128,8 +171,16 @@ class _StagePairs:
             marked = {(line, column + 1) for line, column in marked}
         columns += [(title, [None] * len(found)) for title in (tr("Reviewer's explanation"), tr("Conclusion"))]
         name = tr("Denial pairs") if stage.is_binary else tr("Price pairs")
+        # Excel allows a sheet's name 31 characters, and not all.
+        name = re.sub(r"[][:*?/\\'\x00-\x1f]", " ", f"{place} {stage.name}")[:31].strip() if stage.is_test else name
         lines = list(zip(*(cells for _, cells in columns), strict=True))
-        return Sheet(name, tuple(title for title, _ in columns), lines, frozenset(marked))
+        return Sheet(
+            name,
+            tuple(title for title, _ in columns),
+            lines,
+            frozenset(marked),
+            tuple(translator.render(say(f"conclusion.{x}")) for x in CONCLUSIONS),
+        )
 
     def _as_filed(self, name: str) -> Column:
         """A column as the file has it: a public HMDA file's "<20%", and not its number in the models."""
@@ -137,7 +188,7 @@ class _StagePairs:
         return self._table.column(name) if bands is None else bands
 
 
-def _ids(table: Table, name: str | None, rows: Codes) -> Cells:
+def ids_of(table: Table, name: str | None, rows: Codes) -> Cells:
     """The ids of those rows or, with no column of ids, their numbers from 1."""
     return _values(table.column(name), rows) if name else (table.places_of(rows) + 1).tolist()
 

@@ -1,7 +1,6 @@
 """Officers, branches and dealers: each one's gap against the others', in a table and a funnel plot."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
@@ -67,7 +66,7 @@ def _headline(results: Results, screening: Screening, found: Unit) -> Headline:
     unit = GapUnit.of(results.stages[screening.target])
     sentence = say(
         "outliers.stands_out",
-        stage=say(f"stage.{screening.target}"),
+        stage=stage_title(screening.target),
         by=screening.by,
         unit=found.name,
         attribute=screening.attribute,
@@ -123,11 +122,12 @@ class OutlierAnalysis(Analysis[tuple[Screening, ...]]):
         yield ResultTable(self.name, heading, chain(lines, untested))
 
     def limits(self, results: Results) -> Iterator[Message]:
-        """How many units could be tested, for the groups that have the most."""
+        """How many units could be tested at every stage that has any, for the groups that have the most."""
         for by in dict.fromkeys(each.by for each in self.of(results) if each.sizes):
-            own, tested = [each for each in self.of(results) if each.by == by], defaultdict[str, set[str]](set)
-            for each in own:
-                tested[each.group] |= {unit.name for unit in each.units}
+            own, tested = [each for each in self.of(results) if each.by == by], dict[str, set[str]]()
+            for each in (each for each in own if each.units):
+                names = {unit.name for unit in each.units}
+                tested[each.group] = tested.get(each.group, names) & names
             most = sorted(tested, key=lambda group: -len(tested[group]))[:MOST_GROUPS_NAMED]
             groups = tuple(say("outliers.tested_for", n=len(tested[x]), group=x) for x in most if tested[x])
             yield say(
@@ -232,7 +232,7 @@ def _plot(results: Results, shown: list[Screening], translator: Translator) -> F
     }
     title = tr(
         '{stage}: each unit\'s gap between "{group}" and "{reference}"',
-        stage=say(f"stage.{first.target}"),
+        stage=stage_title(first.target),
         group=first.group,
         reference=results.attributes[first.attribute].reference,
     )

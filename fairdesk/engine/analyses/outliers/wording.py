@@ -14,8 +14,7 @@ WORDING = {
     "{fewest} of the reference in one unit, other units to compare it with, and decisions or prices that vary.",
     "outliers.too_small": "A test needs {fewest} applicants a side, other units to compare with, and outcomes "
     "that vary.",
-    "outliers.tested": 'Of {n:unit|units} of "{by}", the number large enough to test is {groups:listed}. Nothing is '
-    "known of the others.",
+    "outliers.tested": 'Of {n:unit|units} of "{by}", the number large enough to test is {groups:listed}.',
     "outliers.tested_for": '{n:count} for "{group}"',
     "outliers.none_tested": 'Of {n:unit|units} of "{by}", none is large enough to test.',
     "outliers.unit": "{by}: {unit}",

@@ -98,7 +98,7 @@ class RegressionAnalysis(Analysis[tuple[Regression, ...]]):
         return next((each for each in self.of(results) if (each.target, each.attribute, each.segment) == wanted), None)
 
     def tables(self, results: Results) -> Iterator[ResultTable]:
-        lines = (line for each in self.of(results) for line in _term_lines(each, lacking_score(results)))
+        lines = (line for each in self.of(results) for line in _term_lines(each, lacking_score(results, each.target)))
         yield ResultTable("regressions", _COLUMNS, lines)
         lines = (line for each in self.of(results) for line in _split_lines(each))
         yield ResultTable("gap_parts", "target segment attribute group step control value", lines)
@@ -116,8 +116,9 @@ def _exhibit(results: Results, regression: Regression, focus: Focus, translator:
     """A regression's exhibit. The split is that of the group in focus, or else of the stage's first finding."""
     stage, audit = results.stages[regression.target], results.audit("existing", focus.attribute, focus.segment)
     key = "regression.linear" if regression.method == "linear" else "regression.logit"
+    key = "regression.of_test" if stage.is_test else key
     fit = say(key, n=regression.n, fit=regression.fit, column=stage.column)
-    remark = joined([fit, regression.note, lacking_score(results)]) if regression.method else None
+    remark = joined([fit, regression.note, lacking_score(results, stage.name)]) if regression.method else None
     reasons = (each.estimate.reason for each in regression.coefficients if each.group is not None)
     printed = Printed(say("regression.table", stage=stage_title(stage.name)), note=remark, first_lines=True)
     exhibit = Exhibit(

@@ -5,6 +5,8 @@ WORDING = {
     "regression.no_figure": "The regression gives no figure for any group here.",
     "regression.logit": "Logistic regression of denial on {n:applicant|applicants}. McFadden's R² is {fit:ratio}.",
     "regression.linear": 'Linear regression of "{column}", in its own units, on {n:loan|loans}. R² is {fit:ratio}.',
+    "regression.of_test": 'Regression of "{column}" on {n:applicant|applicants}, logistic for a yes or a no. A positive '
+    "coefficient is towards the worse outcome. R² is {fit:ratio}.",
     "regression.table": "{stage}: the regression's coefficients",
     "regression.shrinks": '{stage}: in a linear model, the controls take the gap between "{group}" and "{reference}" '
     "from {raw} to {left}.",

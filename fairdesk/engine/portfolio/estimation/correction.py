@@ -44,6 +44,10 @@ class Correction:
         np.copyto(weights, rows.chances, where=rows.certain)
         return rows.merged(weights)
 
+    def chances(self, rows: Probabilities) -> Floats:
+        """The rows' probabilities of each class, at this lender's mix."""
+        return _terms(rows, self.factors)[: len(rows.chances)]
+
     def scales(self, rows: Probabilities, weights: Floats, weight: Floats) -> Floats:
         """For each group, the least and the most that its true gap from the first may be, as multiples of its estimate.
 
@@ -52,7 +56,7 @@ class Correction:
         scales = np.ones((rows.size, 2))
         if not rows.doubt:
             return scales
-        weighted, chances = weights * weight, _terms(rows, self.factors)[: len(rows.chances)]
+        weighted, chances = weights * weight, self.chances(rows)
         sizes = np.maximum(weighted.sum(axis=1), 1e-9)
         for odds in UNSETTLED_ODDS if rows.doubt.unsettled.any() else ():
             other = rows.merged(_scale(chances * np.where(rows.doubt.unsettled, odds, 1)[:, None]))

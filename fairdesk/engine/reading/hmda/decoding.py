@@ -172,7 +172,7 @@ def _prices(
     if spread := fields.get("rate_spread"):
         yield _blanked(spread, ~originated)
         yield replace(spread, name="rate_spread_as_reported")
-    for name in ("discount_points", "lender_credits"):
+    for name in ("discount_points", "lender_credits", "origination_charges"):
         if (dollars := fields.get(name)) and "loan_amount" in fields:
             # A blank means that none were paid, and NA that the loan has no such field.
             paid = np.where(Cells.of(given[name].values).among([""]), 0, _numbers(dollars, decimal))

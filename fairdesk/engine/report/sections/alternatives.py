@@ -38,7 +38,7 @@ def alternatives(writer: Writer, project: Project, results: Results) -> Iterator
         yield writer.text(say("report.each_best"), "topic")
         yield writer.text(say("report.each_best_lead", rows=say(f"rows.{results.base.rows}")))
         yield from writer.table(shown := choices.without("heading.use", "heading.revenue", "heading.gini"))
-        yield from writer.glossary(*shown.headings)
+        yield from writer.glossary(*map(str, shown.headings))
         notes = (
             say("report.limit_note", method=say(f"method.{method}"), limit=verdict.limit, note=note)
             for verdict in results.verdicts[-1:]

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.exhibits.document import Block
-from fairdesk.engine.exhibits.phrases import joined
+from fairdesk.engine.exhibits.phrases import joined, metric_title, unit_of
 from fairdesk.engine.exhibits.view import Entry, View, figure, gap_entry, headings
 from fairdesk.engine.exhibits.writer import Writer
 from fairdesk.engine.project.project import LimitCheck, Period
@@ -33,14 +34,14 @@ def marked_title(period: Period, title: Message | str) -> Message | str:
     return say("period.marked_incomplete", label=title) if period.incomplete else title
 
 
-def later_periods(writer: Writer, summaries: Sequence[PeriodSummary]) -> Iterator[Block]:
+def later_periods(writer: Writer, results: Results, summaries: Sequence[PeriodSummary]) -> Iterator[Block]:
     """The first summary is the study's own period."""
     yield from writer.table(overview_view(summaries))
     references = {audit.attribute: audit.reference for each in summaries for audit in each.period.audits}
     for attribute, reference in references.items():
         label = say("report.over_time", attribute=attribute, reference=reference)
         yield from writer.figure("periods", attribute)
-        yield from writer.table(over_time_view(summaries, attribute), label)
+        yield from writer.table(over_time_view(results, summaries, attribute), label)
     for summary in summaries[1:]:
         period = summary.period
         yield writer.text(summary.title, "topic")
@@ -85,10 +86,10 @@ def monitored_metrics(periods: Iterable[Period]) -> tuple[Metric, ...]:
     return tuple(dict.fromkeys([*list(decided)[:MOST_METRICS], *usual]))
 
 
-def over_time_view(summaries: Sequence[PeriodSummary], attribute: str) -> View:
+def over_time_view(results: Results, summaries: Sequence[PeriodSummary], attribute: str) -> View:
     metrics = monitored_metrics(each.period for each in summaries)
     found = [
-        (each, marked_title(summary.period, summary.title), audit.price_unit)
+        (each, marked_title(summary.period, summary.title), unit_of(results, each.metric))
         for summary in summaries
         if (audit := summary.period.audit(attribute))
         for each in audit.disparities
@@ -97,7 +98,7 @@ def over_time_view(summaries: Sequence[PeriodSummary], attribute: str) -> View:
     measured = {(each.metric, each.group) for each, *_ in found if each.estimate.value is not None}
     order = list(dict.fromkeys((each.metric, each.group) for each, *_ in found))
     lines = [
-        (Entry(say(f"metric.{each.metric}")), Entry(each.group), Entry(title), value, interval, finding)
+        (Entry(metric_title(each.metric)), Entry(each.group), Entry(title), value, interval, finding)
         for each, title, unit in sorted(found, key=lambda pair: order.index((pair[0].metric, pair[0].group)))
         if (each.metric, each.group) in measured
         for value, interval, _, _, finding, _ in [disparity_entries(each, unit)]

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.exhibits.document import Block
-from fairdesk.engine.exhibits.phrases import in_units, joined, policy_title, threshold_basis
+from fairdesk.engine.exhibits.phrases import in_units, joined, metric_title, policy_title, threshold_basis, unit_of
 from fairdesk.engine.exhibits.view import Entry, View
 from fairdesk.engine.exhibits.writer import Writer
 from fairdesk.engine.report import views
 from fairdesk.engine.report.summary import scope_headlines
+from fairdesk.engine.stats.metrics import is_of_test
 from fairdesk.engine.study import Study
 
 FINDINGS = ("material", "inconclusive", "below_threshold", "not_measurable")
@@ -34,9 +35,9 @@ def scope(writer: Writer, results: Results) -> Iterator[Block]:
     measured = {each.metric for audit in audits for each in audit.disparities if each.estimate.value is not None}
     thresholds = [
         (
-            Entry(say(f"metric.{metric}")),
-            Entry(say(f"metric.{metric}.about")),
-            Entry(in_units(metric, value, unit=results.price_unit), value),
+            Entry(metric_title(metric)),
+            Entry("" if is_of_test(metric) else say(f"metric.{metric}.about")),
+            Entry(in_units(metric, value, unit=unit_of(results, metric)), value),
         )
         for metric, value in results.thresholds.items()
         if metric in measured

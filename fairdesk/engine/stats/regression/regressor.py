@@ -82,6 +82,8 @@ class _Regressor:
         values = self.sample.values
         if reason := _too_few(reference, sizes):
             return reason
+        if values.min() == values.max() and self.sample.stage.is_test:
+            return say("regression.one_value")
         if values.min() == values.max():
             alike = "all_denied" if values[0] else "none_denied"
             return say(f"regression.{alike if self.sample.stage.is_binary else 'one_price'}")

@@ -1,4 +1,4 @@
-"""Ages in completed years, from a date of birth and a reference date."""
+"""Columns that the file lacks: ages in completed years, and differences of two columns."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -15,9 +15,11 @@ from fairdesk.engine.study.reading import ColumnSettings
 _OLDEST = 120
 
 
-def with_ages(table: Table, columns: Mapping[str, ColumnSettings], strict: bool) -> Table:
-    """The table with its derived age columns. Unless `strict`, one whose dates are not in the table is skipped."""
+def with_derived(table: Table, columns: Mapping[str, ColumnSettings], strict: bool) -> Table:
+    """The table with its derived columns. Unless `strict`, one whose sources are not in the table is skipped."""
     for name, settings in columns.items():
+        if settings.difference and (strict or all(table.find(each) is not None for each in settings.difference)):
+            table = _with_difference(table, name, settings.difference, strict)
         if settings.birth_date is None and settings.as_of is None:
             continue
         if settings.birth_date is None or settings.as_of is None:
@@ -42,6 +44,26 @@ def with_ages(table: Table, columns: Mapping[str, ColumnSettings], strict: bool)
         column = Column(name, "number", np.where(impossible, np.nan, ages))
         table = replace(table, columns={**table.columns, name: column})
     return table
+
+
+def _with_difference(table: Table, name: str, sources: tuple[str, ...], strict: bool) -> Table:
+    """That of two dates is in days."""
+    if strict and table.find(name) is not None:
+        raise FairDeskError(say("difference.name_taken", column=name), f"column.{name}")
+    setting = f"column.{name}.difference"
+    first, second = (table.column(each, setting) for each in sources)
+    if question := first.question or second.question:
+        raise FairDeskError(question, setting)
+    if first.numbers is None or second.numbers is None or first.type != second.type:
+        raise FairDeskError(say("difference.types", column=name, first=first.name, second=second.name), setting)
+    # Rounded, so that 7.38 less 6.49 is 0.89.
+    column = Column(name, "number", np.round(first.numbers - second.numbers, 10))
+    return replace(table, columns={**table.columns, name: column})
+
+
+def source_columns(columns: Mapping[str, ColumnSettings]) -> list[str]:
+    """Those from which these are derived."""
+    return [*date_columns(columns), *(name for settings in columns.values() for name in settings.difference)]
 
 
 def date_columns(columns: Mapping[str, ColumnSettings]) -> list[str]:
