@@ -31,7 +31,7 @@ _DEPENDENTS: dict[Key, tuple[str, ...]] = {
     ("outcome", "column"): ("good", "bad"),
     ("existing", "decision"): ("approved", "refused", "withdrawn"),
     ("existing", "score"): ("cutoff",),
-    ("existing", "model"): ("cutoff",),
+    ("existing", "model"): ("cutoff", "reading"),
     ("repair", "attribute"): ("groups",),
 }
 # Removing the key removes these too.
@@ -80,7 +80,8 @@ class Draft:
     def set(self, key: Key, value: Any) -> "Draft":
         """None or an empty value removes the setting, and any section that this leaves empty."""
         settings = deepcopy(self.settings)
-        if value != self.get(key):
+        # Beside a model, the cut-off is the model's, whichever column checks it.
+        if value != self.get(key) and not (key == ROLE_KEYS["score"] and self.get(("existing", "model"))):
             for dependent in _DEPENDENTS.get(key, ()):
                 _put(settings, (*key[:-1], dependent), None)
         for dependent in _NEEDING.get(key, ()) if not value else ():

@@ -101,7 +101,7 @@ def _by_group(bands: Bands, column: Column, portfolio: Portfolio) -> dict[str, d
 def named_values(study: Study, baseline: MonitoringBaseline, table: Table) -> Iterator[tuple[Column, Flags]]:
     """Each column of decisions, outcomes or groups, with the rows whose value the study names."""
     existing, outcome = study.existing, study.outcome
-    if existing and (column := table.find(existing.decision or existing.score or "")) is not None:
+    if existing and (column := table.find(existing.decision or existing.audited_score or "")) is not None:
         named = (*existing.approved, *baseline.refused, *existing.withdrawn)
         yield column, column.is_among(named) if existing.decision else _is_number(column)
     if outcome and (column := table.find(outcome.column)) is not None:

@@ -60,7 +60,7 @@ def limitations(study: Study, everyone: Portfolio, test: Portfolio, approval: Fl
             yield say("limit.refused_priced", rows=rows)
         if rows := count(~refused & unpriced):
             yield say("limit.approved_unpriced", rows=rows)
-    if existing and existing.score:
+    if existing and existing.score and not existing.model:
         unscored = np.isnan(scores := numbers_of(everyone.table, existing.score, "existing.score"))
         low, high = float(np.fmin.reduce(scores)), float(np.fmax.reduce(scores))
         if existing.cutoff is not None and (existing.cutoff < low or existing.cutoff > high):

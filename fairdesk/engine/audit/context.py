@@ -8,7 +8,7 @@ import numpy as np
 from fairdesk.engine.audit.control_screening import ScreenedControls, screen_controls
 from fairdesk.engine.audit.input_screening import screen_inputs
 from fairdesk.engine.audit.leaks import keep_out_leaks
-from fairdesk.engine.audit.own_model import OwnScore, own_score
+from fairdesk.engine.audit.own_model import OwnScore, examine_model, own_score
 from fairdesk.engine.audit.repair_problem import limited_groups, limits_of, repair_problem
 from fairdesk.engine.audit.results import ALL, TEST, ColumnUse, Groups, Provenance, Results
 from fairdesk.engine.base import FairDeskError, Message, Progress, say
@@ -154,7 +154,9 @@ def prepare(study: Study, table: Table, store: ModelStore, runner: Runner, progr
     warnings, everyone = (*prepared.warnings, *screened, *controls.warnings), prepared.portfolio
     context = RunContext(study, profile, everyone, prepared.parts, roles, warnings, store, runner, progress, controls)
     if study.existing and study.existing.model:
-        own = own_score(study.existing, everyone, context.trainer.fit if study.repair else everyone, roles)
+        modelled = study.trains or study.repair
+        found = examine_model(study, everyone.table, prepared.parts.fit if modelled else None, progress.check)
+        own = own_score(found, study.existing, everyone, context.trainer.fit if study.repair else everyone, roles)
         context = replace(context, own=own, warnings=(*warnings, *own.warnings))
     for limit, setting in limits_of(study.repair) if study.repair else ():
         if len(limited_groups(everyone, limit, setting)[1]) < 2:

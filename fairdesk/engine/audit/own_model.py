@@ -1,22 +1,24 @@
 """The lender's own model as the score of its policy, with the warnings that go with it."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from fairdesk.engine.base import FairDeskError, Message, say
 from fairdesk.engine.policies.models.applicants import Applicants
-from fairdesk.engine.policies.models.own_model.file import SETTING, read_own_model
-from fairdesk.engine.policies.models.scorecard import Bins, Scorecard
+from fairdesk.engine.policies.models.own_model.evidence import Evidence
+from fairdesk.engine.policies.models.own_model.file import SETTING, OwnModel, read_own_model
+from fairdesk.engine.policies.models.scorecard import Scorecard
 from fairdesk.engine.policies.scores import CardScore, ModelScore
 from fairdesk.engine.portfolio.groups import commonest
+from fairdesk.engine.portfolio.loan_fields import known_chances, numbers_of, read_decision, read_outcome
 from fairdesk.engine.portfolio.portfolio import Portfolio
 from fairdesk.engine.portfolio.roles import Roles
+from fairdesk.engine.reading.table import Codes, Table
 from fairdesk.engine.remedies.scorecards.design import with_statistics
 from fairdesk.engine.study.cells import cell_key
-from fairdesk.engine.study.schema import Existing
+from fairdesk.engine.study.schema import Existing, Study
 
 
 class OwnScore(NamedTuple):
@@ -25,27 +27,41 @@ class OwnScore(NamedTuple):
     warnings: tuple[Message, ...]
 
 
-def own_score(existing: Existing, everyone: Portfolio, fit: Portfolio, roles: Roles) -> OwnScore:
-    """A scorecard's shares and bad rates are those of the `fit` rows."""
+def examine_model(
+    study: Study, table: Table, fit: Codes | None = None, check: Callable[[], None] = lambda: None
+) -> OwnModel:
+    """The study's model, held to what the table knows of it. Only the outcomes of the `fit` rows may speak."""
+    existing = study.existing
+    assert existing
     assert existing.model
-    model, sha256 = read_own_model(existing.model, everyone.table)
+    scores = numbers_of(table, existing.score, "existing.score") if existing.score else None
+    if scores is not None and not np.isfinite(scores).any():
+        raise FairDeskError(say("column.empty", column=existing.score), "existing.score")
+    approved = repaid = None
+    if existing.decision and existing.approved:
+        yes, no = read_decision(table, existing)
+        approved = np.where(yes | no, yes, np.nan) if yes.any() and no.any() else None
+    if study.outcome and existing.higher_is_better is None:
+        repaid = known_chances(read_outcome(table, study.outcome))
+        repaid = repaid if fit is None else np.where(np.isin(np.arange(table.rows), fit), repaid, np.nan)
+    evidence = Evidence(scores, approved, repaid, existing.cutoff, existing.higher_is_better)
+    return read_own_model(existing.model, table, evidence, existing.reading, check)
+
+
+def own_score(found: OwnModel, existing: Existing, everyone: Portfolio, fit: Portfolio, roles: Roles) -> OwnScore:
+    """A scorecard's shares and bad rates are those of the `fit` rows. Raises the model's problem, if it has one."""
+    if found.problem:
+        raise found.problem
+    model = found.model
+    assert model
+    assert existing.model
     if outcome := next((name for name in model.names if roles.by_column[name] in ("outcome", "decision")), None):
         raise FairDeskError(say("own.reads_result", file=existing.model.name, column=outcome), SETTING)
-    score: ModelScore | CardScore = ModelScore(model, existing.higher_is_better)
+    score: ModelScore | CardScore = ModelScore(model, found.higher_is_better)
     if isinstance(model, Scorecard):
-        pairs = zip(model.inputs, model.bins, strict=True)
-        bins = [with_statistics(column, _no_favour(own, existing.higher_is_better), fit) for column, own in pairs]
-        score = CardScore(Scorecard.of(model.inputs, bins, model.base), existing.higher_is_better)
-    elif existing.cutoff is not None and not 0 <= existing.cutoff <= 1:
-        raise FairDeskError(say("own.cutoff_range", cutoff=existing.cutoff), "existing.cutoff")
-    return OwnScore(score, sha256, tuple(_warnings(score, existing.cutoff, everyone, roles)))
-
-
-def _no_favour(bins: Bins, higher_is_better: bool) -> Bins:
-    """A bin that the table lacks has the input's least favourable points."""
-    added = [each for each in bins if each.kind in ("missing", "other") and not each.label]
-    worst = (min if higher_is_better else max)(each.points for each in bins if each not in added)
-    return tuple(replace(each, points=worst) if each in added else each for each in bins)
+        bins = [with_statistics(column, own, fit) for column, own in zip(model.inputs, model.bins, strict=True)]
+        score = CardScore(Scorecard.of(model.inputs, bins, model.base), found.higher_is_better)
+    return OwnScore(score, found.sha256, (*found.notes, *_warnings(score, existing.cutoff, everyone, roles)))
 
 
 def _warnings(

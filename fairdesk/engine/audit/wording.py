@@ -105,7 +105,6 @@ WORDING = {
     "remedy was tuned without that guard, and may miss its limit.",
     "card.reversal": '"{column}" ({riskier} scores better than {safer})',
     "own.reads_result": '{file}: the model reads "{column}", which is the study\'s outcome or decision.',
-    "own.cutoff_range": "A tree model's score is a probability from 0 to 1, so the cut-off cannot be {cutoff:exact}.",
     "own.reads_protected": "Your own model reads {columns:quoted}, which the study counts as protected. A remedy "
     "that keeps such an input is only a benchmark.",
     "own.reads_leaks": "Your own model reads {columns:quoted}, which seems to be known only after the decision or"

@@ -171,11 +171,13 @@ class PeriodPortfolio:
             self._keep(pursued, say("step.withdrawn"))
             self._keep(decided[pursued], say("step.undecided"))
             refused = refused[decided]
-        elif existing and not existing.decision and existing.score and self._is_given(existing.score):
+        elif (
+            existing and not (existing.decision or existing.model) and existing.score and self._is_given(existing.score)
+        ):
             self._keep(~np.isnan(numbers_of(self._table, existing.score, None)), say("step.no_score"))
             refused = np.zeros(self._table.rows, bool)
             if existing.cutoff is not None:
-                refused = (numbers_of(self._table, existing.score, None) < existing.cutoff) == existing.higher_is_better
+                refused = (numbers_of(self._table, existing.score, None) < existing.cutoff) == existing.favours_high
         self._table = replace(self._table, steps=(*self._table.steps, Step(say("step.used"), self._table.rows)))
         return refused
 

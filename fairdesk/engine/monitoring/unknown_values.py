@@ -89,7 +89,7 @@ def _unknown_values(results: Results, table: Table) -> Iterator[_Unknown]:
 def _blanks(results: Results, table: Table, rules: list[GroupRule]) -> Iterator[_Unknown]:
     """The rows with no decision or no group, which no gap takes in. An outcome may well be still to come."""
     existing = results.study.existing
-    if existing and (column := table.find(existing.decision or existing.score or "")) is not None:
+    if existing and (column := table.find(existing.decision or existing.audited_score or "")) is not None:
         yield _Unknown(column.name, column.is_empty(), _unnamed_shares(results)[cell_key(column.name)])
     for rule in rules:
         column = table.column(rule.column or "")

@@ -14,7 +14,7 @@ from fairdesk.engine.study.schema import Existing, Money
 
 def existing_policy(existing: Existing, table: Table, model: Score | None = None) -> Policy:
     """`model` is the score of the lender's own model, if the study names one."""
-    score = ColumnScore(table.column(existing.score).name, existing.higher_is_better) if existing.score else model
+    score = model or (ColumnScore(table.column(existing.score).name, existing.favours_high) if existing.score else None)
     if score and existing.cutoff is not None and not existing.decision:
         return Policy("existing", None, "none", Cutoff(score, existing.cutoff, recorded=True))
     column = table.column(existing.decision).name if existing.decision else None

@@ -134,6 +134,11 @@ WORDING = {
     "bin.range_to": "up to {high:exact}",
     "bin.range_from": "over {low:exact}",
     "bin.range_from_to": "over {low:exact} to {high:exact}",
+    "bin.range_under": "under {high:exact}",
+    "bin.range_at": "{low:exact} or more",
+    "bin.range_at_to": "{low:exact} to {high:exact}",
+    "bin.range_at_under": "{low:exact} to under {high:exact}",
+    "bin.range_from_under": "over {low:exact} to under {high:exact}",
     "own.pickle": "This is a Python pickle, which can run any code when it is opened, so FairDesk never opens "
     "one. Ask for the model as LightGBM text or XGBoost JSON (from save_model), or as a points "
     "table.",
@@ -156,18 +161,68 @@ WORDING = {
     "as one category. Put its scores in a column instead.",
     "own.needs_numbers": 'The column "{column}" holds values such as "{example}", which are not what the model '
     "reads there. Recode it as it was for the model.",
+    "own.question": "{question} If the loan file has your own scores, name that column, which settles it. Or answer "
+    'it yourself. The answers to "{key}" are: {options:quoted}.',
+    "own.no_such_answer": 'The answer "{answer}" to "{key}" does not fit. It can be {options:quoted}.',
+    "own.settled": "{question} From your files, FairDesk takes the answer to be: {answer}.",
+    "own.ask_trees": "The model has {trees:tree|trees}, and did best with the first {best:count}. Which does "
+    "your system use?",
+    "own.ask_missing": "Which number does your system give the model for a blank? The model's file does not say.",
+    "own.ask_categories": "Which columns were categories when the model was trained? Its file does not name them.",
+    "own.ask_units": "These inputs lie outside the model's own splits: {inputs:listed}. Are they in the units that it "
+    "was made for? If not, correct the loan file.",
+    "own.outside_splits": '"{column}" (its median is {median}, and the splits are from {low} to {high})',
+    "own.ask_direction": "Does the model give the chance of repayment, so that a higher score is better, or that of "
+    "default? No decision or outcome in the loan file settles it. Say which scores are better.",
+    "own.other_direction": "Your decisions go the other way: you approved those whom this setting calls worse. Say "
+    "again which scores are better.",
+    "own.found_higher": "Your decisions or outcomes show that a higher score of your model is better.",
+    "own.found_lower": "Your decisions or outcomes show that a lower score of your model is better.",
+    "own.not_reproduced": "{differ} {advice}",
+    "own.other_scores": "The model does not give your own scores in {rows:count} of {of:row|rows}. For example: "
+    "{lines:listed}.",
+    "own.score_row": "row {row:count} (yours {yours:exact}, the model's {ours:exact})",
+    "own.check_version": "Check that it is the version that scored these applicants, that its inputs are as it read "
+    "them, and that the column holds its own output.",
+    "own.check_units": "Check the units of {inputs:listed}.",
+    "own.few_slips": "Your model gives your own scores in all but {rows:row|rows}, where the model's score is used.",
+    "own.other_decisions": "The model does not give your decisions in {rows:count} of {of:row|rows}. For example: "
+    "{lines:listed}. Check the model's version, its cut-off and its inputs. If it is right, name the column of your "
+    "own scores, which proves it.",
+    "own.approved_row": "row {row:count} (approved, at a score of {ours:exact})",
+    "own.refused_row": "row {row:count} (refused, at a score of {ours:exact})",
+    "own.cutoff_range": "A tree model's score is a probability from 0 to 1, so the cut-off cannot be {cutoff:exact}.",
+    "own.answer.best": "the trees up to the best",
+    "own.answer.all": "all the trees",
+    "own.answer.none": "no number",
+    "own.answer.blank": "the blanks",
+    "own.answer.lower": "the lower bin",
+    "own.answer.upper": "the upper bin",
+    "own.answer.nearest": "the nearest bin",
+    "own.answer.right": "the units are right",
+    "own.answer.printed": "take the edges as printed",
+    "points.ask_card": "The file holds several scorecards. Which one do you use?",
+    "points.ask_base": "No line of the table has base points, though the card may have some. How many are added?",
+    "points.ask_special": 'Which values of "{column}" does the bin "{bin}" take? The table does not say.',
+    "points.ask_edge": 'Two bins of "{column}" share the edge {edge:exact}. Which takes a value on an edge?',
+    "points.ask_between": 'The bins of "{column}" leave a gap from {low:exact} to {high:exact}, and some rows lie '
+    "in it. Which bin takes those?",
+    "points.rounded_edges": "The edges of {columns:quoted} are printed to two decimals, and {rows:row|rows} "
+    "{rows::is|are} within that rounding of one. If the true edges have more, export them with more (show_digits).",
     "points.no_columns": "This is not a LightGBM or XGBoost model, and as a points table it lacks the columns "
-    "{columns:quoted}. A points table has the columns input, bin, low, high, values and "
-    "points.",
-    "points.several": "The table holds several scorecards: {policies:quoted}. Keep the lines of one.",
+    "{columns:quoted}. Head its columns input, bin and points.",
+    "points.two_columns": "The table has several columns for one thing: {columns:quoted}. Keep one, and put each input "
+    "under the last.",
+    "points.unreadable": 'The bin "{bin}" of "{column}" is not a range that FairDesk can read; a spreadsheet may have '
+    "made a date of it. Write it like [660, 700), 660 - 699 or >= 700.",
+    "points.none_found": 'The bins of "{column}" list values such as {listed:quoted}, and no row has any of them: '
+    'it has {found:listed}. List what each bin takes in a column "values".',
     "points.empty": "The points table has no input.",
     "points.no_points": 'The bin "{bin}" of "{column}" lacks its input or its points.',
     "points.not_numbers": 'The column "{column}" of the points table holds "{example}", which is not a number.',
     "points.twice": 'The bins of "{column}" overlap: "{value}" is there twice.',
-    "points.overlap": 'The bins "{first}" and "{second}" of "{column}" overlap. A bin takes what is over its low,'
-    " up to and including its high.",
-    "points.gap": 'The bins of "{column}" leave a gap from {low:exact} to {high:exact}. A bin takes what is over '
-    "its low, so each low must be the high of the bin before.",
+    "points.overlap": 'The bins "{first}" and "{second}" of "{column}" overlap. Correct one of their edges.',
+    "points.gap": 'The bins of "{column}" leave a gap from {low:exact} to {high:exact}. Add a bin, or correct an edge.',
     "points.empty_range": 'The bin "{bin}" of "{column}" takes nothing: its low, {low:exact}, is not below its '
     "high, {high:exact}.",
     "points.word_in_numbers": '"{column}" has ranges of numbers, so it cannot also list the word "{value}". '

@@ -91,9 +91,9 @@ def read_refusals(table: Table, existing: Existing | None) -> Flags | None:
     """The rows that the lender did not approve, by its decision or else by its cut-off. None if it has neither."""
     if existing and existing.decision:
         return ~table.column(existing.decision).is_among((*existing.approved, *existing.withdrawn))
-    if existing and existing.score and existing.cutoff is not None:
-        below = numbers_of(table, existing.score, "existing.score") < existing.cutoff
-        return below if existing.higher_is_better else ~below
+    if existing and existing.audited_score and existing.cutoff is not None:
+        below = numbers_of(table, existing.audited_score, "existing.score") < existing.cutoff
+        return below if existing.favours_high else ~below
     return None
 
 

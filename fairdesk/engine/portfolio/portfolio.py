@@ -292,7 +292,7 @@ def rows_used(study: Study, table: Table) -> Table:
         table = _note_blanks(table, column.name, column.is_empty() & pursued & ~decided)
         table = filter_rows(table, pursued, say("step.withdrawn"), "existing.withdrawn")
         table = filter_rows(table, decided[pursued], say("step.undecided"), "existing.decision")
-    elif existing and existing.score:
+    elif existing and existing.score and not existing.model:
         scored = ~np.isnan(numbers_of(table, existing.score, "existing.score"))
         table = _note_blanks(table, table.column(existing.score).name, ~scored)
         table = filter_rows(table, scored, say("step.no_score"), "existing.score")

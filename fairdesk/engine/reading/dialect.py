@@ -51,6 +51,13 @@ def sniff_dialect(content: bytes, source: Source) -> Dialect:
     return Dialect(header, column_names(header, source, width), separator, first_line, start)
 
 
+def text_grid(content: bytes) -> list[list[str]]:
+    """Every row's cells, with no header sought. `content` is UTF-8."""
+    lines = list(islice(_lines(content), SAMPLE_ROWS))
+    declared = _SEPARATOR_LINE.fullmatch(lines[0]) if lines else None
+    return [row for _, row in numbered_rows(content, declared[1] if declared else _find_separator(lines))]
+
+
 def numbered_rows(content: bytes, separator: str) -> Iterator[tuple[int, list[str]]]:
     """Each row's first line number and its cells. A cell past the csv module's limit counts as an unclosed quote."""
     reader, line = csv.reader(_lines(content), delimiter=separator, skipinitialspace=True), 1

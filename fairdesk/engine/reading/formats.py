@@ -6,24 +6,26 @@ import multiprocessing
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from hashlib import sha256
 from multiprocessing.connection import Connection
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, Any
 
 from fairdesk.engine.base import FairDeskError, Progress, say
 from fairdesk.engine.base.files import reading
-from fairdesk.engine.reading.delimited import read_delimited
+from fairdesk.engine.reading.delimited import as_utf8, read_delimited
+from fairdesk.engine.reading.dialect import text_grid
 from fairdesk.engine.reading.hmda.layouts import hmda_table, read_hmda_text
 from fairdesk.engine.reading.non_data_rows import drop_non_data
 from fairdesk.engine.reading.parquet_folders import is_system_file, parquet_files, partition_of
 from fairdesk.engine.reading.raw_table import RawTable, check_size
 from fairdesk.engine.reading.typed_formats import read_parquet, read_statistical
-from fairdesk.engine.reading.workbooks import read_workbook
+from fairdesk.engine.reading.workbooks import read_workbook, workbook_grids
 from fairdesk.engine.study.reading import Source
 
 _SIGNATURES = {
@@ -63,6 +65,28 @@ def read_raw_table(source: Source, progress: Progress, isolated: bool) -> tuple[
         return _read_content(content, source, progress, isolated), digest.result().hexdigest()
 
 
+def read_grids(content: bytes) -> dict[str, list[list[Any]]]:
+    """A small file's cells as they stand, by sheet, for a reader that knows its layout."""
+    kind, content = _decompress(content, Progress())
+    if kind == "csv":
+        return {"": text_grid(as_utf8(content, None)[0])}
+    if kind not in _WORKBOOKS:
+        raise FairDeskError(say("read.not_a_table"))
+    with _crashes_as_errors():
+        return workbook_grids(content, kind)
+
+
+@contextmanager
+def _crashes_as_errors() -> Iterator[None]:
+    try:
+        yield
+    except BaseException as error:
+        # calamine panics on some damaged files, and the class that this raises cannot be imported.
+        if type(error).__name__ == "PanicException":
+            raise FairDeskError(say("read.crashed")) from error
+        raise
+
+
 def _read_content(content: bytes, source: Source, progress: Progress, isolated: bool) -> RawTable:
     kind, content = _decompress(content, progress)
     if kind == "csv":
@@ -74,16 +98,11 @@ def _read_content(content: bytes, source: Source, progress: Progress, isolated: 
     if isolated:
         # The other process opens the file itself: handing it the bytes would block until it had started.
         return read_in_subprocess(partial(_read_in_child, source), progress)
-    try:
+    with _crashes_as_errors():
         if kind in _WORKBOOKS:
             sheet = read_workbook(content, kind, source)
             return hmda_table(sheet, source) if source.hmda else drop_non_data(sheet)
         return _decoded(read_statistical(content, kind, source), source)
-    except BaseException as error:
-        # calamine panics on some damaged files, and the class that this raises cannot be imported.
-        if type(error).__name__ == "PanicException":
-            raise FairDeskError(say("read.crashed")) from error
-        raise
 
 
 def _decoded(table: RawTable, source: Source) -> RawTable:

@@ -107,8 +107,7 @@ def read_workbook(content: bytes, kind: str, source: Source) -> RawTable:
         if sheet:
             merged += ods_merged_cells(content, name) if kind == "ods" else sheet.merged_cell_ranges or []
     except (CalamineError, ParseError) as error:
-        locked = isinstance(error, PasswordError) or _ENCRYPTED in content
-        raise FairDeskError(say("read.password") if locked else say("read.damaged", cause=str(error))) from error
+        raise _unreadable(error, content) from error
 
     first_rows = rows[: (source.header_row or 0) + SAMPLE_ROWS]
     header = find_header([[cell_as_text(cell) for cell in row] for row in first_rows], source)
@@ -185,3 +184,26 @@ def _named_sheet(sheets: tuple[str, ...], wanted: str | int) -> str:
     if isinstance(wanted, int) and 1 <= wanted <= len(sheets):
         return sheets[wanted - 1]
     raise FairDeskError(say("read.no_such_sheet", sheet=str(wanted), known=sheets), "sheet")
+
+
+def workbook_grids(content: bytes, kind: str) -> dict[str, list[list[Any]]]:
+    """The cells of each sheet that is on show, with a cell that is merged downward in each of its rows."""
+    grids = {}
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+        for name in [x.name for x in sheets if x.visible == SheetVisibleEnum.Visible] or [x.name for x in sheets]:
+            sheet = _load_sheet(book, name, content, kind)
+            grids[name] = rows = sheet.to_python(skip_empty_area=False)
+            merged = ods_merged_cells(content, name) if kind == "ods" else sheet.merged_cell_ranges or []
+            for (top, left), (bottom, _) in merged:
+                for row in rows[top + 1 : bottom + 1]:
+                    row[left : left + 1] = rows[top][left : left + 1]
+    except (CalamineError, ParseError) as error:
+        raise _unreadable(error, content) from error
+    return grids
+
+
+def _unreadable(error: Exception, content: bytes) -> FairDeskError:
+    locked = isinstance(error, PasswordError) or _ENCRYPTED in content
+    return FairDeskError(say("read.password") if locked else say("read.damaged", cause=str(error)))

@@ -14,7 +14,9 @@ from fairdesk.engine.policies.rule import Line
 def scorecards_table(results: Results) -> ResultTable:
     """One policy's lines are a points table that a study can name as the lender's model."""
     return ResultTable(
-        "scorecards", "policy input bin low high values points share bad_rate points_before cutoff", _lines(results)
+        "scorecards",
+        "policy input bin low high values points share bad_rate points_before cutoff closed",
+        _lines(results),
     )
 
 
@@ -31,6 +33,7 @@ def _lines(results: Results) -> Iterator[Line]:
                     "values": each.listed,
                     **cells(each, "low high points share bad_rate"),
                     "points_before": each.before,
+                    "closed": each.closed if each.kind == "range" else None,
                 }
 
 

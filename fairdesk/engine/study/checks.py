@@ -131,14 +131,13 @@ def _check_named(name: str, known: list[str], setting: str) -> None:
 def _check_existing(existing: Existing) -> None:
     if not (existing.decision or existing.is_scored or existing.price):
         raise FairDeskError(say("study.existing_empty"), "existing.decision")
-    if existing.score and existing.model:
-        raise FairDeskError(say("own.score_and_model"), "existing.model")
     needs = (
         (existing.decision and not existing.approved, "decision", "approved"),
         (existing.approved and not existing.decision, "approved", "decision"),
         (existing.withdrawn and not existing.decision, "withdrawn", "decision"),
         (existing.reasons and not existing.decision, "reasons", "decision"),
         (existing.price_controls and not existing.price, "price_controls", "price"),
+        (existing.reading and not existing.model, "reading", "model"),
         (existing.cutoff is not None and not existing.is_scored, "cutoff", "score"),
         (existing.score and not existing.decision and existing.cutoff is None, "score", "cutoff"),
         (existing.model and not existing.decision and existing.cutoff is None, "model", "cutoff"),

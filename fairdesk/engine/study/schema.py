@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from fairdesk.engine.study.cells import Cell
 from fairdesk.engine.study.estimation import Estimation
 from fairdesk.engine.study.reading import ColumnSettings, DateOrColumn, Source
 from fairdesk.engine.study.section import (
@@ -90,7 +91,7 @@ class Existing(Section):
     refused: Cells = ()
     score: str | None = None
     cutoff: float | None = None
-    higher_is_better: bool = True
+    higher_is_better: bool | None = None
     price: str | None = None
     controls: Names = ()
     withdrawn: Cells = ()
@@ -99,6 +100,17 @@ class Existing(Section):
     price_unit: PriceUnit = "percent"
     price_controls: Names | None = None
     model: Path | None = None
+    reading: dict[str, Cell] = {}
+
+    @property
+    def audited_score(self) -> str | None:
+        """The column of scores that is audited. Beside a model, that column only checks the model."""
+        return None if self.model else self.score
+
+    @property
+    def favours_high(self) -> bool:
+        """The direction of a column of scores. That of a model may have to be found."""
+        return self.higher_is_better is not False
 
     @property
     def is_scored(self) -> bool:

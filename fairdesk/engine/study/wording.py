@@ -16,7 +16,6 @@ WORDING = {
     "existing.which_others": 'The decision column "{column}" has several values ({found:listed}), and {given:quoted} '
     'means approved. Say which of the others mean "refused"; the rest will be left out, and counted.',
     "read.not_text": "this is not text in UTF-8, UTF-16 or Windows-1252. Choose a TOML file, or save it as UTF-8.",
-    "own.score_and_model": '"existing.model" stands in place of "existing.score". Give one of them.',
     "study.denial_threshold": 'The threshold of "{metric}" is a ratio of at most 10, such as 1.5.',
     "study.bands_order": 'The bands of "{column}" must rise. Give each cut-off once, the lowest first.',
     "study.bands_on_text": 'Only numbers can be cut into bands, and "{column}" is given another type. Remove its '

@@ -60,7 +60,9 @@ def booster(label=1 - FRAME.repaid, matrix=MATRIX, **settings):
 
 def read(tmp_path, content, name="model.txt", frame=FRAME):
     (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-    return read_own_model(tmp_path / name, table_from_frame(frame)).model
+    if (found := read_own_model(tmp_path / name, table_from_frame(frame))).problem:
+        raise found.problem
+    return found.model
 
 
 def audit(file, frame=FRAME, repair=None, **existing):

@@ -39,6 +39,11 @@ class Model(ABC):
         """If its score is a sum of trees, over numbers in double precision."""
         return ()
 
+    @property
+    def missing(self) -> float | None:
+        """The number that it reads as a blank, if any."""
+        return None
+
     def encode(self, table: Table) -> Matrix:
         return encode(self.inputs, table)
 

@@ -1,8 +1,9 @@
 """A scorecard: base points, and for each input the points of each of its bins."""
 
 import json
+import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -18,12 +19,16 @@ BASE = "(base)"
 UNSEEN = -1
 DECIMALS = 6
 """Points are added to this many decimals, so that a total does not depend on the order of the sum."""
+Closed = Literal["right", "left", "both", "neither"]
+"""The edges that a range includes, as pandas names them."""
 _STORED = ("kind", "low", "high", "values", "label", "points", "before", "share", "bad_rate")
 
 
 @dataclass(frozen=True)
 class Bin:
-    """A range takes `low` < x ≤ `high`, where None is open. `values` are categories, or a number's special codes.
+    """A range takes `low` < x ≤ `high`, unless it is `closed` otherwise. An edge of None is no limit.
+
+    `values` are categories, or a number's special codes.
 
     `label` is the lender's own. `before` is the points before the remedy. `share` and `bad_rate` are of the fit rows.
     """
@@ -37,6 +42,21 @@ class Bin:
     before: float | None = None
     share: float | None = None
     bad_rate: float | None = None
+    closed: Closed = "right"
+
+    @property
+    def has_low(self) -> bool:
+        return self.closed in ("left", "both")
+
+    @property
+    def has_high(self) -> bool:
+        return self.closed in ("right", "both")
+
+    @property
+    def limits(self) -> tuple[tuple[str, float], ...]:
+        """The comparisons that a number in the range passes."""
+        ends = ((">=" if self.has_low else ">", self.low), ("<=" if self.has_high else "<", self.high))
+        return tuple((sign, edge) for sign, edge in ends if edge is not None)
 
     @property
     def listed(self) -> str | None:
@@ -53,7 +73,9 @@ class Bin:
 
     @property
     def edges(self) -> Message:
-        shape = "bin.range" + "_from" * (self.low is not None) + "_to" * (self.high is not None)
+        shape = "bin.range" + "".join(
+            {">": "_from", ">=": "_at", "<=": "_to", "<": "_under"}[x] for x, _ in self.limits
+        )
         return say(shape, low=self.low, high=self.high)
 
 
@@ -70,13 +92,17 @@ def read_values(column: Input, table: Table) -> Floats:
     return np.where(np.isnan(values) & ~table.column(column.name).is_empty(), UNSEEN, values)
 
 
+def _last_before(edge: float, is_included: bool) -> float:
+    return edge if is_included else math.nextafter(edge, -math.inf)
+
+
 def bin_places(column: Input, bins: Bins, values: Floats) -> Codes:
     """The place of each value's bin."""
     kinds = [each.kind for each in bins]
     places = np.full(len(values), kinds.index("other" if "other" in kinds else "missing"), np.int16)
     if ranges := [each for each in bins if each.kind == "range"]:
-        edges = [-np.inf if ranges[0].low is None else ranges[0].low]
-        edges += [np.inf if each.high is None else each.high for each in ranges]
+        edges = [-np.inf if ranges[0].low is None else _last_before(ranges[0].low, not ranges[0].has_low)]
+        edges += [np.inf if each.high is None else _last_before(each.high, each.has_high) for each in ranges]
         found = np.searchsorted(edges, values) - 1
         found = np.maximum(found, 0) if ranges[0].low is None else found
         places = np.where((found >= 0) & (found < len(ranges)), found, places).astype(np.int16)
@@ -105,7 +131,10 @@ class Scorecard(Model):
         corrects: bool = False,
     ) -> "Scorecard":
         """`before` is the base points before the remedy."""
-        stored = [[{key: getattr(each, key) for key in _STORED} for each in own] for own in bins]
+        stored = [
+            [{key: getattr(x, key) for key in (*_STORED, *["closed"] * (x.closed != "right"))} for x in own]
+            for own in bins
+        ]
         more = {"corrects": True} if corrects else {}
         return cls(tuple(inputs), json.dumps({"base": base, "before": before, "bins": stored} | more))
 
@@ -127,6 +156,15 @@ class Scorecard(Model):
     def corrects(self) -> bool:
         """Whether its first input is a score, which counts at its own value, and to which the points are added."""
         return bool(json.loads(self.text).get("corrects"))
+
+    def without_favour(self, higher_is_better: bool) -> "Scorecard":
+        """With each input's least favourable points for a bin that the lender's table lacks."""
+        lines = []
+        for bins in self.bins:
+            added = [each for each in bins if each.kind in ("missing", "other") and not each.label]
+            worst = (min if higher_is_better else max)(each.points for each in bins if each not in added)
+            lines.append(tuple(replace(each, points=worst) if each in added else each for each in bins))
+        return Scorecard.of(self.inputs, lines, self.base)
 
     def has_bin_for_blank(self, name: str) -> bool:
         return any(each.kind == "missing" and each.label for each in self.bins[self.names.index(name)])

@@ -1,7 +1,7 @@
 """A LightGBM model, whose contributions are TreeSHAP's (Lundberg et al. 2020)."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache, partial
 from typing import Any
@@ -10,10 +10,10 @@ import lightgbm as lgb
 import numpy as np
 
 from fairdesk.engine.base import CORES
-from fairdesk.engine.policies.models.inputs import Matrix
+from fairdesk.engine.policies.models.inputs import Input, Matrix
 from fairdesk.engine.policies.models.model import Model
 from fairdesk.engine.policies.models.quick_scorer import quick_scorer
-from fairdesk.engine.policies.models.trees import KNOWS_NAN, Tree, read_trees
+from fairdesk.engine.policies.models.trees import KNOWS_NAN, Tree, read_trees, trees_text
 from fairdesk.engine.policies.models.usual_values import UsualValues
 from fairdesk.engine.reading.table import Floats, Table
 
@@ -58,8 +58,21 @@ class ImportedTrees(TreeModel):
     kind = "imported_trees"
     is_trained_here = False
 
+    @classmethod
+    def of(cls, inputs: tuple[Input, ...], trees: Sequence[Tree], missing: float) -> "ImportedTrees":
+        """`missing` is the number that stands for a blank, or NaN. LightGBM passes over the line that keeps it."""
+        return cls(inputs, trees_text(trees, len(inputs)) + ("" if np.isnan(missing) else f"\nmissing={missing!r}\n"))
+
+    @property
+    def missing(self) -> float | None:
+        last = self.text[-60:].splitlines()[-1]
+        return float(last.removeprefix("missing=")) if last.startswith("missing=") else None
+
     def encode(self, table: Table) -> Matrix:
-        return np.column_stack([each.encode(table) for each in self.inputs])
+        matrix = np.column_stack([each.encode(table) for each in self.inputs])
+        if self.missing is not None:
+            matrix[(matrix == self.missing) & [each.type == "number" for each in self.inputs]] = np.nan
+        return matrix
 
     def trees(self) -> tuple[Tree, ...]:
         return read_trees(self.text)

@@ -35,6 +35,12 @@ class TreeSplit:
             return False
         return bool(self.flags & DEFAULT_LEFT) if self.flags & (KNOWS_NAN | ZERO_IS_MISSING) else self.threshold >= 0
 
+    def goes_left(self, value: float) -> bool:
+        if self.is_categorical:
+            return value in self.categories
+        is_missing = math.isnan(value) or (self.flags & ZERO_IS_MISSING and abs(value) <= ZERO)
+        return self.missing_goes_left if is_missing else value <= self.threshold
+
 
 @dataclass(frozen=True)
 class Tree:

@@ -17,7 +17,7 @@ FINDINGS = ("material", "inconclusive", "below_threshold", "not_measurable")
 
 def scope(writer: Writer, results: Results) -> Iterator[Block]:
     study, headlines = results.study, scope_headlines(results)
-    yield from writer.bullets([headlines[0], *_examined(study, results.stages["denial"].controls)])
+    yield from writer.bullets([headlines[0], *_examined(results, results.stages["denial"].controls)])
     attributes = [
         (
             Entry(name),
@@ -58,7 +58,8 @@ def scope(writer: Writer, results: Results) -> Iterator[Block]:
     yield from writer.under(say("report.repair"), writer.bullets(_repair(results)))
 
 
-def _examined(study: Study, controls: tuple[str, ...]) -> Iterator[Message]:
+def _examined(results: Results, controls: tuple[str, ...]) -> Iterator[Message]:
+    study = results.study
     if outcome := study.outcome:
         yield say("report.outcome", column=outcome.column, good=tuple(map(str, outcome.good)))
     if existing := study.existing:
@@ -71,7 +72,9 @@ def _examined(study: Study, controls: tuple[str, ...]) -> Iterator[Message]:
         if existing.model:
             yield say("report.own_model", file=existing.model.name)
         if existing.is_scored and existing.cutoff is not None:
-            rule = say("rule.at_or_above" if existing.higher_is_better else "rule.below", cutoff=existing.cutoff)
+            score = results.candidates["existing"].policy.rule.score
+            is_higher = score.higher_is_better if score else existing.favours_high
+            rule = say("rule.at_or_above" if is_higher else "rule.below", cutoff=existing.cutoff)
             yield say("report.own_cutoff", rule=rule)
         if existing.price:
             yield say("report.own_price", column=existing.price)

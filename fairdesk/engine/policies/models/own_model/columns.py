@@ -1,4 +1,4 @@
-"""Finds a model's inputs among a file's columns."""
+"""Finds a model's inputs among a file's columns, as they are or as dummies."""
 
 import re
 from collections.abc import Sequence
@@ -7,16 +7,61 @@ from fairdesk.engine.base import FairDeskError, say
 from fairdesk.engine.reading.table import Column, Table
 from fairdesk.engine.study.cells import cell_key
 
+TRUTHS = {"false": 0.0, "true": 1.0, "faux": 0.0, "vrai": 1.0, "f": 0.0, "t": 1.0}
+"""How Python, R, Excel and PostgreSQL write a truth value, which a model reads as a number."""
+BLANK_DUMMIES = ("nan", "na", "none", "<na>")
 
-def columns_named(names: Sequence[str], table: Table) -> list[Column]:
+
+def plain(name: str) -> str:
     """LightGBM writes a space in a name as an underscore."""
-    underscored = {cell_key(name).replace(" ", "_"): name for name in table.columns}
-    found = [table.find(name) or table.find(underscored.get(cell_key(name), name)) for name in names]
-    if absent := tuple(name for name, column in zip(names, found, strict=True) if column is None):
+    return cell_key(name).replace(" ", "_")
+
+
+def column_named(name: str, table: Table) -> Column | None:
+    """scikit-learn's ColumnTransformer puts the name of its step before the column's, as in `num__income`."""
+    by_plain = {plain(each): each for each in table.columns}
+    for each in (name, name.partition("__")[2]):
+        if each and (found := table.find(each if table.find(each) is not None else by_plain.get(plain(each), each))):
+            return found
+    return None
+
+
+def dummy_named(name: str, table: Table) -> tuple[Column, str] | None:
+    """The column and the category of a name such as `housing_owner`. The longest heading that fits is taken."""
+    for spelt in (plain(name), plain(name.partition("__")[2])):
+        for heading in sorted(table.columns, key=len, reverse=True):
+            if parts := re.fullmatch(rf"{re.escape(plain(heading))}[_=.]+?(.+)", spelt):
+                column = table.columns[heading]
+                return column, {plain(key): key for key in column.keys}.get(cell_key(parts[1]), cell_key(parts[1]))
+    return None
+
+
+def sources_of(names: Sequence[str], table: Table, dummies: bool = False) -> list[tuple[Column, str | None]]:
+    """Each input's column and, for a dummy, its category.
+
+    A dummy may name a category that no row has, if another of that column's names one that some row has. Otherwise
+    `income_log` would pass for a dummy of `income`.
+    """
+    found: dict[str, tuple[Column, str | None]] = {}
+    for name in names:
+        if (column := column_named(name, table)) is not None:
+            found[name] = column, None
+        elif dummies and (dummy := dummy_named(name, table)):
+            found[name] = dummy
+    dummied = {column.name for column, key in found.values() if key in column.keys}
+    whole = {column.name for column, key in found.values() if key is None}
+    found = {name: x for name, x in found.items() if x[1] is None or x[0].name in dummied - whole}
+    if absent := tuple(name for name in names if name not in found):
         if all(re.fullmatch(r"(Column_|f)\d+", name) for name in absent):
             raise FairDeskError(say("own.unnamed", example=absent[0]))
         raise FairDeskError(say("own.absent_inputs", data=table.file, count=len(absent), columns=absent))
-    columns = [column for column in found if column is not None]
-    if question := next((column.question for column in columns if column.question), None):
+    if question := next((column.question for column, _ in found.values() if column.question), None):
         raise FairDeskError(question)
-    return columns
+    return [found[name] for name in names]
+
+
+def truths_of(column: Column) -> dict[str, float] | None:
+    """The number for each of the two words of a column of True and False. None for any other column."""
+    pairs = list(TRUTHS.items())
+    spellings = (dict(pairs[start : start + 2]) for start in range(0, len(pairs), 2))
+    return next((each for each in spellings if column.type == "text" and set(column.keys) <= set(each)), None)

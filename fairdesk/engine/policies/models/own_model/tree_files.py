@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -18,14 +19,22 @@ ROWS_IN_A_TREE = 100_000_000
 
 
 class TreeFile(NamedTuple):
-    """The trees in a lender's file.
+    """The trees in a lender's file, and what it says of its features.
 
-    Each input has its categories in the order of their codes, or None if it is a number.
+    `categories` has, for a feature that is known to be coded, its categories in the order of their codes. `unplaced`
+    are such lists whose features the file does not name, and `ranges` the least and greatest value in training.
+    `best` is the number of trees up to an early stop, and `stops_there` whether the library is known to stop there.
+    `missing` is the number that stands for a blank, NaN if none does, and None if the file does not say.
     """
 
     names: list[str]
-    categories: list[list[Cell] | None]
     trees: list[Tree]
+    categories: dict[int, list[Cell]]
+    unplaced: Sequence[list[Cell]] = ()
+    ranges: Sequence[tuple[float, float] | None] = ()
+    best: int | None = None
+    stops_there: bool = False
+    missing: float | None = math.nan
 
 
 def read_lightgbm(text: str) -> TreeFile:
@@ -38,17 +47,15 @@ def read_lightgbm(text: str) -> TreeFile:
     trees = [replace(tree, leaves=tuple(slope * leaf for leaf in tree.leaves)) for tree in read_trees(text)]
     if not trees or len(head.get("tree_sizes", "").split() or trees) != len(trees):
         raise ValueError("trees are missing")
-    names, ranges = head["feature_names"].split(" "), head["feature_infos"].split(" ")
-    stated = re.findall(r"\d+", "".join(re.findall(r"\n\[categorical_feature: (.*)\]", text)))
-    places = sorted({*map(int, stated), *(at for at, own in enumerate(ranges) if own != "none" and own[0] != "[")})
-    # From pandas, the categories are listed. Otherwise the file's column holds the codes themselves.
-    listed = json.loads("".join(re.findall(r"\npandas_categorical:(.*)", text)) or "null") or [
-        list(range(max(map(int, ranges[place].replace("none", "0").split(":"))) + 1)) for place in places
-    ]
-    if len(listed) != len(places):
-        raise FairDeskError(say("own.unnamed_categories"))
-    categories = dict(zip(places, listed, strict=True))
-    return TreeFile(names, [categories.get(place) for place in range(len(names))], trees)
+    names, infos = head["feature_names"].split(" "), head["feature_infos"].split(" ")
+    ends = [[float(x) for x in each.strip("[]").split(":")] if each != "none" else [] for each in infos]
+    # Unless pandas lists its categories, a categorical feature holds the codes themselves.
+    coded: dict[int, list[Cell]] = {
+        place: list(range(int(max(ends[place])) + 1)) for place, x in enumerate(infos) if ends[place] and x[0] != "["
+    }
+    listed = json.loads("".join(re.findall(r"\npandas_categorical:(.*)", text)) or "null") or []
+    ranges = [(min(own), max(own)) if own else None for _, own in zip(names, ends, strict=True)]
+    return TreeFile(names, trees, coded, listed, ranges)
 
 
 def read_xgboost(text: str) -> TreeFile:
@@ -58,18 +65,23 @@ def read_xgboost(text: str) -> TreeFile:
     settings, booster, notes = learner["learner_model_param"], learner["gradient_booster"], learner["attributes"]
     classes = max(int(settings["num_class"]), int(settings.get("num_target", 1)))
     _check_kind(classes, learner["objective"]["name"], ("binary:logistic", "reg:logistic"))
-    if booster["name"] != "gbtree":
+    if booster["name"] not in ("gbtree", "dart"):
         raise FairDeskError(say("own.unsupported", kind=booster["name"]))
-    model, start = booster["model"], float(np.float32(settings["base_score"].strip("[]")))
+    model, start = booster.get("gbtree", booster)["model"], float(np.float32(settings["base_score"].strip("[]")))
     names = learner.get("feature_names") or [f"f{place}" for place in range(int(settings["num_feature"]))]
-    kept = model["trees"]
-    if "scikit_learn" in notes and "best_iteration" in notes:
-        # XGBClassifier predicts with the trees up to its early stop, and saves the later ones too.
-        kept = kept[: (int(notes["best_iteration"]) + 1) * int(model["gbtree_model_param"].get("num_parallel_tree", 1))]
     kinds = learner.get("feature_types") or [""] * len(names)
-    categories = [_categories(model, place) if kind == "c" else None for place, kind in enumerate(kinds)]
-    base = Tree((), (math.log(start / (1 - start)),), (1,))
-    return TreeFile(names, categories, [base, *(_tree(each, categories) for each in kept)])
+    categories = {place: _categories(model, place) for place, kind in enumerate(kinds) if kind == "c"}
+    # DART weighs each tree. Where it keeps the weights, and what it calls itself, differ from version to version.
+    weights = booster.get("weight_drop") or model.get("weight_drop") or [1.0] * len(model["trees"])
+    trees = [Tree((), (math.log(start / (1 - start)),), (1,))]
+    for each, weight in zip(model["trees"], weights, strict=True):
+        tree = _tree(each, categories)
+        trees.append(replace(tree, leaves=tuple(weight * leaf for leaf in tree.leaves)))
+    per_round = int(model["gbtree_model_param"].get("num_parallel_tree", 1))
+    best = 1 + (int(notes["best_iteration"]) + 1) * per_round if "best_iteration" in notes else None
+    wrapper = json.loads(notes.get("scikit_learn", "{}"))
+    missing = float(math.nan if wrapper["missing"] is None else wrapper["missing"]) if "missing" in wrapper else None
+    return TreeFile(names, trees, categories, best=best, stops_there="scikit_learn" in notes, missing=missing)
 
 
 def _check_kind(classes: int, objective: str, known: tuple[str, ...]) -> None:
@@ -89,7 +101,7 @@ def _categories(model: dict[str, Any], place: int) -> list[Cell]:
     return [bytes(stored["values"][start:end]).decode() for start, end in pairwise(stored["offsets"])]
 
 
-def _tree(stored: dict[str, Any], categories: list[list[Cell] | None]) -> Tree:
+def _tree(stored: dict[str, Any], categories: dict[int, list[Cell]]) -> Tree:
     """XGBoost sends a row left below the threshold, in single precision, and right if it is among the categories."""
     lefts, rights, conditions = (
         stored["left_children"],
@@ -114,7 +126,7 @@ def _tree(stored: dict[str, Any], categories: list[list[Cell] | None]) -> Tree:
         elif stored["default_left"][node]:
             found.append(TreeSplit(column, 0, CATEGORICAL, right, left, tuple(listed[node])))
         else:
-            others = tuple(code for code in range(len(categories[column] or ())) if code not in listed[node])
+            others = tuple(code for code in range(len(categories[column])) if code not in listed[node])
             found.append(TreeSplit(column, 0, CATEGORICAL, left, right, others))
     sizes = tuple(
         round(ROWS_IN_A_TREE * stored["sum_hessian"][node] / (stored["sum_hessian"][0] or 1)) for node in leaves
