@@ -190,11 +190,15 @@ def apply(options: argparse.Namespace) -> int:
 def deploy(options: argparse.Namespace) -> int:
     from fairdesk.engine.base.files import Inputs
     from fairdesk.engine.policies.file import load_policy
-    from fairdesk.export.deployment import package_of
 
+    check_libraries(window=False)
+    from fairdesk.export.deployment import package_of
+    from fairdesk.export.figures import start_qt
+
+    start_qt()
     translator, policy = Translator(options.language), load_policy(options.policy)
     inputs = Inputs((options.policy,), (policy.figures.sha256,))
-    notes = package_of(policy, translator).write(options.out, inputs, options.replace)
+    notes = package_of(policy, translator, options.dialect).write(options.out, inputs, options.replace)
     print(*map(translator.render, notes), sep="\n")
     return 0
 

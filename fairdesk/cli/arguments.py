@@ -46,10 +46,16 @@ def parser_and_commands() -> tuple[argparse.ArgumentParser, set[str]]:
     apply.add_argument("--language", choices=("en", "fr"), default="en", help="of the reasons")
     apply.set_defaults(command=actions.apply)
 
-    deploy = commands.add_parser("deploy", help="write a saved policy as SQL, PMML, a workbook and test cases")
+    deploy = commands.add_parser(
+        "deploy", help="write a saved policy as SQL, PMML, a workbook, test cases and a specification"
+    )
     deploy.add_argument("policy", type=Path, metavar="POLICY")
     deploy.add_argument("--out", type=Path, required=True, metavar="DIR")
-    deploy.add_argument("--language", choices=("en", "fr"), default="en", help="of the notes")
+    deploy.add_argument("--language", choices=("en", "fr"), default="en", help="of the notes and reasons")
+    dialects = ("standard", "sqlserver", "oracle", "mysql", "snowflake")
+    deploy.add_argument(
+        "--dialect", choices=dialects, default="standard", help="standard is SQLite, DuckDB and PostgreSQL"
+    )
     deploy.add_argument("--replace", action="store_true", help="write over edited files in DIR")
     deploy.set_defaults(command=actions.deploy)
 

@@ -9,17 +9,22 @@ from fairdesk.engine.base import ENGLISH, Message, Translator, say
 from fairdesk.engine.base.files import NO_INPUTS, Inputs, locked, write_files, writing
 from fairdesk.engine.base.manifest import MANIFEST, Manifest
 from fairdesk.engine.deployment.cases import is_plain, made_up_cases
+from fairdesk.engine.deployment.dialects import dialect_named
 from fairdesk.engine.deployment.plan import Plan, plan_of
 from fairdesk.engine.deployment.pmml import pmml_bytes
+from fairdesk.engine.deployment.specification import specification
 from fairdesk.engine.deployment.sql import sql_text
 from fairdesk.engine.exhibits.phrases import policy_in_words
 from fairdesk.engine.policies.file import load_policy
 from fairdesk.engine.policies.saved import SavedPolicy
 from fairdesk.export.csv_file import csv_bytes
+from fairdesk.export.figures import start_qt
+from fairdesk.export.pdf import pdf_bytes
 from fairdesk.export.scorecard_workbook import workbook_bytes
 from fairdesk.version import __version__
 
 SQL, PMML, CASES, WORKBOOK = "policy.sql", "policy.pmml", "test_cases.csv", "scorecard.xlsx"
+SPECIFICATION = "specification.pdf"
 
 
 @dataclass(frozen=True)
@@ -45,25 +50,30 @@ class Package:
         return [say("deploy.done", folder=str(folder), files=tuple(self.files)), *self.notes, *stale]
 
 
-def package_of(saved: SavedPolicy, translator: Translator = ENGLISH) -> Package:
-    """The files that deploy a policy. Raises FairDeskError, with the reason, if it cannot be deployed."""
-    plan = plan_of(saved)
-    cases, notes = made_up_cases(plan), tuple(_notes(plan))
+def package_of(saved: SavedPolicy, translator: Translator = ENGLISH, dialect: str = "standard") -> Package:
+    """The files that deploy a policy. Raises FairDeskError, with the reason, if it cannot be deployed.
+
+    Qt must have been started, for the specification's fonts.
+    """
+    plan, database = plan_of(saved), dialect_named(dialect)
+    cases, notes = made_up_cases(plan, translator), tuple(_notes(plan))
     rule, title = saved.policy.rule, policy_in_words(saved.policy)
     if not set(saved.policy.dropped_from_own) <= set(saved.columns):
         # The title names the dropped input, and a search of the loan system for it has to find nothing.
         title = say("report.policy", title=say("method.drop_input"), name=saved.name)
     head = say("deploy.head", policy=title, file=saved.figures.file, version=__version__)
     comments = [translator.render(each) for each in (head, *rule.describe(), *rule.reach.describe(), *notes)]
-    plain = [line for line in cases.lines if all(map(is_plain, line))]
+    plain = [line for line in cases.lines if all(map(is_plain, line[: len(saved.columns) + 1]))]
+    for_whom = translator.render(say("deploy.dialect", databases=database.title))
     files = {
-        SQL: sql_text(plan, comments).encode(),
-        PMML: pmml_bytes(plan, " ".join(comments)),
+        SQL: sql_text(plan, [*comments, for_whom], database, translator).encode(),
+        PMML: pmml_bytes(plan, " ".join(comments), translator),
         CASES: csv_bytes(cases.columns, plain),
+        SPECIFICATION: pdf_bytes(specification(plan, head, notes, len(plain), translator)),
     }
     if not plan.has_trees:
         files[WORKBOOK] = workbook_bytes(plan, cases, comments, translator)
-    marked = len(plain) < len(cases.lines) or not all(map(is_plain, cases.columns))
+    marked = len(plain) < len(cases.lines) or not all(is_plain(x) for line in (cases.columns, *plain) for x in line)
     return Package(files, (*notes, *([say("deploy.formulas", file=CASES)] if marked else [])))
 
 
@@ -73,13 +83,14 @@ def _notes(plan: Plan) -> Iterator[Message]:
     yield say("deploy.numbers")
     if saved.schema.id:
         yield say("deploy.id", column=saved.schema.id)
-    for name in ("approved", "score"):
+    for name in plan.results:
         if plan.output_name(name) != name:
             yield say("deploy.renamed", name=name, other=plan.output_name(name))
     if (own := plan.sums[0]).corrected and own.is_rounded:
         yield say("deploy.corrected", column=own.corrected.name)
     if own.card and plan.has_trees:
         yield say("deploy.no_workbook")
+        yield say("deploy.floor_reasons")
     if saved.scope:
         yield say("deploy.scope", columns=tuple(saved.scope))
     if not saved.baseline:
@@ -87,13 +98,18 @@ def _notes(plan: Plan) -> Iterator[Message]:
 
 
 def deploy(
-    policy: SavedPolicy | str | PathLike[str], folder: str | PathLike[str], *, replace: bool = False
+    policy: SavedPolicy | str | PathLike[str],
+    folder: str | PathLike[str],
+    *,
+    replace: bool = False,
+    dialect: str = "standard",
 ) -> list[Path]:
-    """Write a policy's SQL, PMML, test cases and, for a scorecard, workbook. `policy` may be its file.
+    """Write a policy's SQL, PMML, test cases, specification and, for a scorecard, workbook. `policy` may be its file.
 
     Gives the files' paths. Raises FairDeskError, with the reason, for a policy that cannot be deployed, and for
     a file in the folder that was edited, unless `replace`.
     """
-    package = package_of(policy if isinstance(policy, SavedPolicy) else load_policy(policy))
+    start_qt()
+    package = package_of(policy if isinstance(policy, SavedPolicy) else load_policy(policy), dialect=dialect)
     package.write(Path(folder), lose_edits=replace)
     return [Path(folder) / name for name in package.files]

@@ -16,7 +16,7 @@ from fairdesk.engine.policies.models.scorecard import BASE, DECIMALS, UNSEEN, Bi
 from fairdesk.engine.study.cells import cell_key
 from fairdesk.export.xlsx_file import HEADING, WRAPPED, write_cell
 
-CARD = ("input", "bin", "low", "high", "values", "points", "reason", "cutoff")
+CARD = ("input", "bin", "low", "high", "values", "points", "reason", "cutoff", "closed")
 LOW, HIGH, POINTS, CUTOFF = map(CARD.index, ("low", "high", "points", "cutoff"))
 Cards = list[tuple[Sum, Scorecard]]
 
@@ -26,6 +26,8 @@ def workbook_bytes(plan: Plan, cases: Sheet, notes: list[str], translator: Trans
 
     After `approved`, each sum has its total, its inputs' points, and the numbers of their bins.
     """
+    kept = slice(1, len(plan.saved.columns) + 3)
+    cases = Sheet(cases.name, cases.columns[kept], [line[kept] for line in cases.lines])
     cards = [(own, own.card) for own in plan.sums if own.card]
     spellings = {
         x.alias: _spellings(x, bins) for own, card in cards for x, bins in zip(own.fields, card.bins, strict=True)
@@ -82,6 +84,8 @@ def _card_lines(plan: Plan, cards: Cards, translator: Translator) -> Iterator[tu
                     each.listed,
                     each.points,
                     plan.reason(own.corrected or field),
+                    None,
+                    each.closed if each.kind == "range" else None,
                 )
 
 
@@ -152,7 +156,7 @@ def _value_formula(field: Field, cell: str) -> str:
 
 
 def _quoted(text: str) -> str:
-    return '"' + text.replace('"', '""') + '"'
+    return f"CHAR({ord(text)})" if text in ("\r", "\n") else '"' + text.replace('"', '""') + '"'
 
 
 def _text_formula(field: Field, cell: str) -> str:
@@ -175,13 +179,14 @@ def _bin_formula(field: Field, bins: Bins, cell: str, first: int, spellings: ran
     if field.is_number:
         ranges, value = [each for each in bins if each.kind == "range"], f"VALUE({cell})"
         last = first + len(ranges) - 1
-        found = (
-            f"1+SUMPRODUCT(--(scorecard!{xl_range_abs(first, HIGH, last - 1, HIGH)}<{value}))"
-            if last > first
-            else f"1+0*{value}"
+        passed = (
+            f"({value}{'>' if x.has_high else '>='}{_on_card(at, HIGH)})" for at, x in enumerate(ranges[:-1], first)
         )
-        outside = [f"{value}<={_on_card(first, LOW)}"] * (ranges[0].low is not None)
-        outside += [f"{value}>{_on_card(last, HIGH)}"] * (ranges[-1].high is not None)
+        found = "+".join([f"1+0*{value}", *passed])
+        outside = [f"{value}{'<' if ranges[0].has_low else '<='}{_on_card(first, LOW)}"] * (ranges[0].low is not None)
+        outside += [f"{value}{'>' if ranges[-1].has_high else '>='}{_on_card(last, HIGH)}"] * (
+            ranges[-1].high is not None
+        )
         found = f"IF(OR({','.join(outside)}),{_number_of(bins, 'other')},{found})" if outside else found
         found = f"IFERROR({found},{missing})"
     else:

@@ -6,15 +6,17 @@ WORDING = {
     "deploy.stale": "The {file} in that folder is from an earlier policy. This one is no scorecard, and has none.",
     "deploy.numbers": "Numbers must be stored plainly, in the study's units, with no thousands separator, "
     "currency or percent sign.",
-    "deploy.id": 'The SQL reads a table named applicants, and copies its column "{column}". Add that column to '
-    "the test cases to run them.",
+    "deploy.id": 'The SQL reads a table named applicants, and copies its column "{column}".',
+    "deploy.dialect": "Written for {databases}.",
+    "deploy.floor_reasons": "An applicant whom the floor refuses has no reason in these files, since it is a "
+    "tree model.",
     "deploy.renamed": 'An input is named "{name}", so outside the SQL the result of that name is "{other}".',
     "deploy.scope": "The study kept only some rows, by {columns:quoted}. These files decide every row that they "
     "are given.",
     "deploy.unguarded": "This policy was saved without the guards against blanks, which may then favour an "
     "applicant. Run the study and save it again.",
-    "deploy.formulas": "Some names or categories start like a spreadsheet's formula. In {file}, such a name has "
-    "an apostrophe before it, and such a category has no case.",
+    "deploy.formulas": "Some names or categories start like a spreadsheet's formula. In {file}, such a name or "
+    "reason has an apostrophe before it, and such a category has no case.",
     "deploy.workbook": 'Type or paste applicants in the sheet "applicants", and fill its formulas down. They read'
     ' the points, the edges and the cut-off from "scorecard", and each category\'s bin from '
     '"spellings".',

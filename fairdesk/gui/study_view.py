@@ -16,6 +16,7 @@ from fairdesk.gui.pages.data import DataPage
 from fairdesk.gui.pages.disparities import DisparitiesPage
 from fairdesk.gui.pages.findings import FindingsPage, SummaryPage
 from fairdesk.gui.pages.options import OptionsPage
+from fairdesk.gui.pages.own_model import OwnModelPage
 from fairdesk.gui.pages.page import Page, set_tabs, splitter
 from fairdesk.gui.pages.periods import PeriodsPage
 from fairdesk.gui.pages.questions import QuestionsPage
@@ -83,7 +84,11 @@ class StudyView(QWidget):
         super().__init__()
         self._state, self._runs, self._exports, self._translator, tr = state, runs, exports, translator, translator.tr
         self.steps: dict[str, dict[str, tuple[str, type[Page]]]] = {
-            tr("1  Data"): {"questions": (tr("Questions"), QuestionsPage), "data": (tr("Columns and rows"), DataPage)},
+            tr("1  Data"): {
+                "questions": (tr("Questions"), QuestionsPage),
+                "data": (tr("Columns and rows"), DataPage),
+                "model": (tr("Your model"), OwnModelPage),
+            },
             tr("2  Findings"): {
                 "findings": (tr("Verdict"), FindingsPage),
                 "disparities": (tr("Groups"), DisparitiesPage),
@@ -169,7 +174,7 @@ class StudyView(QWidget):
         return cast(QuestionsPage, self.pages["questions"]).shows_error()
 
     def _on_run(self) -> None:
-        if self.current in ("questions", "data"):
+        if self.current in ("questions", "data", "model"):
             self.show_page("findings")
 
     def _on_period(self) -> None:

@@ -1,11 +1,14 @@
-"""Whether five other programs decide Give Me Some Credit's 45,000 test rows as `apply` does.
+"""Whether other programs decide as `apply` does: on Give Me Some Credit's 45,000 test rows, or on random policies.
 
-python -m tests.benchmarks.deployment
+python -m tests.benchmarks.deployment [random]
+
+PostgreSQL, MySQL, Java and LibreOffice must be installed.
 """
 
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -18,36 +21,56 @@ from tests.benchmarks.__main__ import CREDIT
 from tests.benchmarks.bench import settings
 from tests.benchmarks.scorecards import with_parts
 from tests.engine.deployment import systems
+from tests.engine.deployment.random_policies import for_pmml, random_policy, write
 from tests.engine.lender import results_for
 
 
-def main():
-    loans = with_parts(pd.read_csv(sys.argv[1] if sys.argv[1:] else CREDIT, index_col=0).reset_index(drop=True), 0)
+def differences(found, expected):
+    """The rows with another decision, with other reasons or review, and the largest difference in score."""
+    said = [name for name in found if name == "review" or name.startswith("reason_")]
+    theirs, ours = (each[said].astype(object).fillna("") for each in (found, expected))
+    scores = found.score.astype(float)
+    decided = (found.approved != expected.approved) | (scores.isna() != expected.score.isna())
+    return int(decided.sum()), int((theirs != ours).any(axis=1).sum()), np.nanmax(np.abs(scores - expected.score))
+
+
+def real_policies(folder):
+    loans = with_parts(pd.read_csv(CREDIT, index_col=0).reset_index(drop=True), 0)
     study = settings("loans.csv", methods=["scorecard", "cutoff"], limits=[0.15]) | {"split": {"column": "part"}}
-    results, wrong = results_for(parse_study(study), loans), 0
-    print("| Policy | Program | Rows | Decided otherwise | Largest difference in score | Seconds |")
-    with tempfile.TemporaryDirectory() as name, systems.postgresql() as by_postgresql:
+    results = results_for(parse_study(study), loans)
+    for chosen in results.chosen:
+        fairdesk.deploy(policy := saved_policy(results, chosen), folder / chosen)
+        rows = loans.loc[loans.part == "test", list(policy.columns)]
+        cases = pd.read_csv(folder / chosen / "test_cases.csv").query("needs_text == 0")[list(rows)].astype(float)
+        rows = pd.concat([rows, cases], ignore_index=True)
+        yield chosen, policy, policy.decide(rows), rows
+
+
+def main():
+    is_random, found = sys.argv[1:] == ["random"], defaultdict(list)
+    with tempfile.TemporaryDirectory() as name, systems.postgresql() as by_postgresql, systems.mysql() as by_mysql:
         programs = {"SQLite": systems.by_sqlite, "DuckDB": systems.by_duckdb, "PostgreSQL": by_postgresql}
-        programs |= {"pypmml": systems.by_pypmml, "LibreOffice": systems.by_libreoffice}
-        for chosen in results.chosen:
-            fairdesk.deploy(policy := saved_policy(results, chosen), folder := Path(name, chosen))
-            rows = loans.loc[loans.part == "test", list(policy.columns)]
-            rows = pd.concat([rows, pd.read_csv(folder / "test_cases.csv")[list(rows)]], ignore_index=True)
-            expected = policy.decide(rows)
+        programs |= {"MySQL": by_mysql, "JPMML": systems.by_jpmml, "pypmml": systems.by_pypmml}
+        programs |= {"LibreOffice": systems.by_libreoffice}
+        policies = (("random", *random_policy(seed)) for seed in range(70)) if is_random else real_policies(Path(name))
+        for chosen, policy, expected, rows in policies:
+            (folder := Path(name, chosen)).mkdir(exist_ok=True)
             for program, decide in programs.items():
                 if program != "LibreOffice" or (folder / "scorecard.xlsx").exists():
-                    start, found = time.perf_counter(), decide(folder, rows)
-                    otherwise = int(
-                        (found.approved != expected.approved).sum()
-                        + (found.score.isna() != expected.score.isna()).sum()
+                    write(policy, folder, "mysql" if program == "MySQL" else "standard")
+                    given = for_pmml(rows) if is_random and "pmml" in program.lower() else rows
+                    start, decided = time.perf_counter(), decide(folder, given)
+                    found[chosen, program].append(
+                        (len(rows), *differences(decided, expected), time.perf_counter() - start)
                     )
-                    apart, seconds = np.nanmax(np.abs(found.score - expected.score)), time.perf_counter() - start
-                    print(
-                        f"| {chosen} | {program} | {len(rows):,} | {otherwise} | {apart:.1e} | {seconds:.0f} |",
-                        flush=True,
-                    )
-                    wrong += otherwise
-    return int(wrong > 0)
+    print(
+        "| Policy | Program | Rows | Decided otherwise | Other reasons or review | Largest difference in score | Seconds |"
+    )
+    for (chosen, program), runs in found.items():
+        rows, decided, said, _, seconds = np.sum(runs, axis=0)
+        apart = np.max(runs, axis=0)[3]
+        print(f"| {chosen} | {program} | {rows:,.0f} | {decided:.0f} | {said:.0f} | {apart:.1e} | {seconds:.0f} |")
+    return int(any(run[1] or run[2] for runs in found.values() for run in runs))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Made-up applicants on either side of each edge of a policy, with what `apply` decides for them."""
 
+import re
 from collections.abc import Iterator, Sequence
 from decimal import ROUND_FLOOR, Context, Decimal
 from itertools import compress, product
@@ -7,27 +8,30 @@ from itertools import compress, product
 import numpy as np
 import pandas as pd
 
+from fairdesk.engine.base import Translator
 from fairdesk.engine.deployment.plan import Field, Plan, Sum, Value
-from fairdesk.engine.exhibits.sheet import Sheet, as_text
+from fairdesk.engine.exhibits.sheet import Sheet, TableValue, as_text
 from fairdesk.engine.policies.models.applicants import Applicants
 from fairdesk.engine.policies.models.scorecard import DECIMALS
 from fairdesk.engine.policies.private_values import columns_held
 from fairdesk.engine.policies.rule import Reach
+from fairdesk.engine.policies.saved import REASON_COLUMNS
 from fairdesk.engine.study.cells import cell_key, cell_text
 from fairdesk.engine.study.reading import ColumnSettings
 
-UNSEEN = "never seen before"
+UNSEEN, WORD = "never seen before", "10+"
 DRAWN, MIXED = 2000, 50
 MOST_OF_AN_INPUT = 40
 # Few enough for every reader of CSV to get the same double.
 _DIGITS = Context(9, ROUND_FLOOR)
 
 
-def made_up_cases(plan: Plan) -> Sheet:
+def made_up_cases(plan: Plan, translator: Translator) -> Sheet:
     """Each input in turn takes each of its values, for an applicant who is only just approved.
 
     An input of the reach does so again for the best applicant, whom nothing else refuses. Then come the applicants
-    nearest each cut-off on either side, some mixed ones, and one with no data.
+    nearest each cut-off on either side, some mixed ones, and one with no data. Last come those that
+    `needs_text`: they have a word where a number belongs, and so cannot be put in a column of numbers.
     """
     rule, names = plan.saved.policy.rule, plan.saved.columns
     usual: dict[str, list[Value]] = {name: [] for name in names}
@@ -53,11 +57,35 @@ def made_up_cases(plan: Plan) -> Sheet:
         for base in (nearest[0], *best[: name in rule.reach.columns()])
         for value in (*usual[name], *(x for field in plan.fields if field.name == name for x in _unusual(plan, field)))
     ]
-    cases = list(dict.fromkeys([*cases, *nearest, *drawn[:MIXED], (None,) * len(usual)]))
-    decided = plan.saved.decide(pd.DataFrame(cases, columns=list(names), dtype=object))
-    results = zip(decided["approved"].tolist(), decided["score"].tolist(), strict=True)
-    lines = [(*case, approved, None if np.isnan(x) else x) for case, (approved, x) in zip(cases, results, strict=True)]
-    return Sheet("test_cases", (*names, *map(plan.output_name, ("approved", "score"))), list(lines))
+    numbers = [place for place, name in enumerate(names) if plan.saved.schema.columns[name].type == "number"]
+    worded = [at for at in numbers if any(isinstance(case[at], str) for case in cases)] or numbers[:1]
+    cases += [(*nearest[0][:at], WORD, *nearest[0][at + 1 :]) for at in worded]
+    unique = dict.fromkeys([*cases, *nearest, *drawn[:MIXED], (None,) * len(usual)])
+    needs_text = {
+        case: any(isinstance(case[at], str) and not _is_number(case[at]) for at in numbers) for case in unique
+    }
+    cases = sorted(unique, key=needs_text.__getitem__)
+    lines = enumerate(zip(cases, _results(plan, cases, translator), strict=True), 1)
+    source = plan.saved.schema.id
+    first = plan.heading(source) if source and source not in (*names, *plan.results) else plan.output_name("case")
+    columns = (first, *map(plan.heading, names), *map(plan.output_name, (*plan.results, "needs_text")))
+    return Sheet("test_cases", columns, [(at, *case, *own, int(needs_text[case])) for at, (case, own) in lines])
+
+
+def _is_number(cell: Value) -> bool:
+    return bool(re.fullmatch(r"-?\d+(\.\d*)?", str(cell)))
+
+
+def _results(plan: Plan, cases: Sequence[tuple[Value, ...]], translator: Translator) -> list[list[TableValue]]:
+    """What `apply` gives, without the reasons of a floor on trees, which no other system can give."""
+    names, rule = plan.saved.columns, plan.saved.policy.rule
+    decided = plan.saved.decide(pd.DataFrame(cases, columns=list(names), dtype=object), translator)
+    decided = decided.loc[:, ~decided.columns.duplicated(keep="last")][list(plan.results)].astype(object)
+    if plan.gives_reasons and plan.has_trees and (floor := rule.reach.floor):
+        applicants = _applicants(plan, cases, names)
+        by_floor = (rule.within(Reach()).approval(applicants) > 0) & (floor.approval(applicants) == 0)
+        decided.loc[by_floor & decided["score"].notna(), list(REASON_COLUMNS)] = None
+    return list(decided.where(decided.notna(), None).to_numpy().tolist())
 
 
 def is_plain(cell: object) -> bool:
@@ -106,6 +134,9 @@ def _usual(plan: Plan, own: Sum, place: int) -> Iterator[Value]:
         else:
             yield float(below := _DIGITS.plus(Decimal(repr(edge))))
             yield float(_DIGITS.next_plus(below))
+    # An edge that goes with the bin above it needs a case under it.
+    for edge in (each.high for each in bins if each.high is not None and not each.has_high):
+        yield float(_DIGITS.next_minus(Decimal(repr(edge)))) if edge else -1e-4
     yield from (float(value) for each in bins for value in each.values)
 
 
@@ -116,6 +147,11 @@ def _unusual(plan: Plan, field: Field) -> Iterator[Value]:
     if field.is_number:
         yield from field.numbers
         yield from field.words
+        yield from [] if field.missing is None else [field.missing]
     else:
         yield from map(cell_text, (*plan.saved.schema.missing, *settings.missing, *settings.recode))
         yield -999_999.0 if settings.type == "number" else UNSEEN
+        # As a column of NUMERIC writes a code, and as a category may be typed.
+        known = () if field.name in columns_held(plan.saved.notes) else field.input.categories
+        yield from [f"{key}.00" for key in known if re.fullmatch(r"0|[1-9]\d*", key)][:1]
+        yield from [key.upper().replace(" ", "\n") for key in known if key.isascii() and " " in key][:1]

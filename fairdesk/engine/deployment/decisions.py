@@ -11,6 +11,7 @@ from fairdesk.engine.base import ENGLISH, FairDeskError, Message, Progress, Tran
 from fairdesk.engine.exhibits.phrases import policy_notes
 from fairdesk.engine.exhibits.sheet import Sheet, TableValue
 from fairdesk.engine.policies.input_checks import reading_notes
+from fairdesk.engine.policies.models.usual_values import UsualValues
 from fairdesk.engine.policies.private_values import HOLDS_VALUES, columns_held
 from fairdesk.engine.policies.rule import Policy
 from fairdesk.engine.policies.saved import REASON_COLUMNS, RowDecisions, SavedPolicy, StudyMetrics
@@ -100,9 +101,24 @@ def saved_policy(results: Results, name: str) -> SavedPolicy:
     usual = results.monitoring.usual
     by_key = {cell_key(name): text.strip() for name, text in study.reasons.items() if text.strip()}
     wording = {name: by_key[cell_key(name)] for name in rule.columns() if cell_key(name) in by_key}
-    return replace(
+    saved = replace(
         saved, wording=wording, likely_id=next(iter(likely), None), baseline=usual and usual.only(rule.columns())
     )
+    return with_truths(saved)
+
+
+def with_truths(saved: SavedPolicy) -> SavedPolicy:
+    """A yes-or-no input is read alike as 1 and 0 and as true and false, since databases hold it either way."""
+    rule, columns = saved.policy.rule, dict(saved.schema.columns)
+    usual = saved.baseline.columns if saved.baseline else {}
+    for each in (each for own in (rule, *rule.reach.conditions) for each in own.inputs if each.name in columns):
+        settings = columns[each.name]
+        values = {*each.categories, *map(cell_key, usual.get(each.name, UsualValues()).numbers)}
+        named = set(map(cell_key, (*saved.schema.missing, *settings.missing, *settings.recode)))
+        for recode in ({"true": "1", "false": "0"}, {"1": "true", "0": "false"}):
+            if values and values <= set(recode.values()) and not named & {*recode, *recode.values()}:
+                columns[each.name] = settings.model_copy(update={"recode": settings.recode | recode})
+    return replace(saved, schema=replace(saved.schema, columns=columns))
 
 
 def apply_policy(

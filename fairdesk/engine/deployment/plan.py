@@ -12,15 +12,17 @@ from scipy.special import expit
 
 from fairdesk.engine.base import FairDeskError, Message, say
 from fairdesk.engine.policies.blanks import stand_in
+from fairdesk.engine.policies.input_checks import usual_values
 from fairdesk.engine.policies.models.inputs import Input
 from fairdesk.engine.policies.models.model import Model
 from fairdesk.engine.policies.models.scorecard import Bin, Scorecard
 from fairdesk.engine.policies.models.trees import Tree
+from fairdesk.engine.policies.models.usual_values import UsualValues
 from fairdesk.engine.policies.read_schema import ReadSchema
 from fairdesk.engine.policies.rule import Rule
-from fairdesk.engine.policies.saved import SavedPolicy
+from fairdesk.engine.policies.saved import REASON_COLUMNS, SavedPolicy
 from fairdesk.engine.reading.numbers import NA_VALUES
-from fairdesk.engine.reading.table import Column
+from fairdesk.engine.reading.table import Column, Notation
 from fairdesk.engine.study.cells import Cell, cell_key, cell_text
 from fairdesk.engine.study.reading import ColumnSettings
 
@@ -34,7 +36,8 @@ class Field:
     """Text is put in lower case, has the `changes` made in turn, and is trimmed.
 
     A cell that is then in `words`, or a number in `numbers`, is replaced. In a number column, any other word is a
-    blank. For a tree model, a blank then becomes `blank`, and a category that it does not know `unseen`.
+    blank. For a tree model, a blank then becomes `blank`, and a category that it does not know `unseen`; and the
+    number `missing` becomes a blank. `usual_words` are those of a number column that call for no review.
     Each sum reads a column in its own way, and so under an `alias` of its own.
     """
 
@@ -45,6 +48,13 @@ class Field:
     numbers: dict[float, Value]
     blank: Value = None
     unseen: Value = None
+    missing: float | None = None
+    usual_words: tuple[str, ...] = ()
+
+    @property
+    def has_codes(self) -> bool:
+        """Whether it reads text that a database may hold as a number, and so write as 1.00."""
+        return not self.is_number and any(map(_is_plain_number, (*self.input.categories, *self.words)))
 
     @property
     def name(self) -> str:
@@ -55,13 +65,18 @@ class Field:
         return self.input.type == "number"
 
 
-def field_of(saved: SavedPolicy, model: Model, column: Input, alias: str) -> Field:
+def field_of(saved: SavedPolicy, model: Model, column: Input, alias: str, is_guarded: bool) -> Field:
+    """The conditions of the reach read the cells as given, and so are not guarded against blanks."""
     schema = saved.schema
     settings = schema.columns.get(column.name, ColumnSettings())
     named = [*schema.missing, *settings.missing, *settings.recode]
     words: dict[str, Value] = {}
     numbers: dict[float, Value] = {}
+    usual = set[str]()
     if column.type == "number":
+        known = usual_values(saved.policy.rule, saved.baseline).get(column.name, UsualValues()).words
+        usual = {*NA_VALUES, *known} - set(map(cell_key, named))
+        usual |= {cell_key(x) for x in named if set(_read(schema, column.name, x).keys) <= set(known)}
         plain = ReadSchema(columns={column.name: settings.model_copy(update={"missing": (), "recode": {}})})
         for cell in named:
             number, value = (_number(_read(each, column.name, cell)) for each in (plain, schema))
@@ -76,8 +91,10 @@ def field_of(saved: SavedPolicy, model: Model, column: Input, alias: str) -> Fie
             key = None if read.is_empty()[0] else _category(column, own := read.keys[read.cells.codes[0]]) or own
             words |= dict.fromkeys([cell_key(cell), f"{cell_key(cell)}.0"][: 1 + _is_whole(cell_key(cell))], key)
         words = {word: key for word, key in words.items() if word and word != key}
-    field = Field(column, alias, tuple(_changes([*column.categories, *words])), words, numbers)
-    return _with_fills(field, saved, model)
+    changes, missing = tuple(_changes([*column.categories, *words, *usual])), model.missing
+    field = Field(column, alias, changes, words, numbers, usual_words=tuple(sorted(usual - {""})))
+    field = replace(field, missing=missing if field.is_number else None)
+    return _with_fills(field, saved if is_guarded else replace(saved, baseline=None), model)
 
 
 def _read(schema: ReadSchema, name: str, cell: Cell) -> Column:
@@ -102,7 +119,7 @@ def _is_whole(key: str) -> bool:
 def _spellings(key: str) -> list[str]:
     """A code such as 02 may be stored as 2 or 2.0."""
     bare = key.lstrip("0") or "0" if key.isdigit() else key
-    padded = [bare.zfill(width) for width in (2, 3)] if key.isdigit() else []
+    padded = [bare.zfill(width) for width in range(2, 6)] if key.isdigit() else []
     return [bare, f"{bare}.0", *padded] if _is_whole(bare) else []
 
 
@@ -118,7 +135,7 @@ def _changes(keys: Iterable[str]) -> Iterator[tuple[str, str]]:
         others = (letter.upper(), unicodedata.normalize("NFD", letter))
         yield from ((other, letter) for other in others if other != letter and not other.isascii())
     yield from ((other, plain) for plain, others in _TYPED_AS.items() if plain in text for other in others)
-    yield from [("\u00a0", " "), ("\t", " "), *[("  ", " ")] * (2 * (" " in text))] if text else []
+    yield from ((space, " ") for space in ("\u00a0", "\t", "\r", "\n", *["  "] * (3 * (" " in text))))
 
 
 def _with_fills(field: Field, saved: SavedPolicy, model: Model) -> Field:
@@ -184,8 +201,26 @@ class Plan:
     def has_trees(self) -> bool:
         return not all(each.card for each in self.sums)
 
+    @property
+    def gives_reasons(self) -> bool:
+        """A tree model's reasons need TreeSHAP, which no other system has."""
+        return self.sums[0].card is not None
+
+    @property
+    def names_incomplete(self) -> bool:
+        """Whether an application with no data has a reason of its own. A column of scores says that it has no score."""
+        return bool(self.saved.policy.rule.models)
+
+    @property
+    def results(self) -> tuple[str, ...]:
+        return "approved", "score", *(REASON_COLUMNS if self.gives_reasons else ()), "review"
+
+    def heading(self, name: str) -> str:
+        """A column's name as the study's file has it."""
+        return self.saved.schema.notations.get(name, Notation()).heading or name
+
     def output_name(self, name: str) -> str:
-        """`approved` or `score`, unless an input has that name, as a bureau's score may."""
+        """The name of one of the `results`, unless an input has that name, as a bureau's score may."""
         taken = {each.name.casefold() for each in self.fields}
         while name in taken:
             name = f"policy_{name}"
@@ -214,8 +249,7 @@ def plan_of(saved: SavedPolicy) -> Plan:
             problem = problem or say("deploy.age", column=name, born=settings.birth_date)
     if problem:
         raise FairDeskError(say("deploy.refused", policy=saved.name, reason=problem))
-    as_given = replace(saved, baseline=None)
-    conditions = (_sum_of(as_given, each, place) for place, each in enumerate(rule.reach.conditions, 1))
+    conditions = (_sum_of(saved, each, place) for place, each in enumerate(rule.reach.conditions, 1))
     return Plan(saved, (_sum_of(saved, rule, 0), *conditions))
 
 
@@ -228,7 +262,7 @@ def _sum_of(saved: SavedPolicy, rule: Rule, place: int) -> Sum:
     )
     # The numbers come first, since PostgreSQL cuts a long name short.
     aliases = (f"fairdesk_{place}_{at}_{name}" if place else name for at, name in enumerate(model.names, 1))
-    fields = tuple(field_of(saved, model, *each) for each in zip(model.inputs, aliases, strict=True))
+    fields = tuple(field_of(saved, model, *each, not place) for each in zip(model.inputs, aliases, strict=True))
     if isinstance(model, Scorecard):
         cutoff = min(max(rule.common_cutoff, -FARTHEST_CUTOFF), FARTHEST_CUTOFF)
         return Sum(fields, model, (), cutoff, higher, is_rounded=not score.column)

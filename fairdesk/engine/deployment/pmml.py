@@ -1,28 +1,33 @@
-"""A policy as PMML 4.4: a Scorecard with reason codes, or a MiningModel of trees, chained after its reach."""
+"""A policy as PMML 4.4: a Scorecard with its reasons, or a MiningModel of trees, chained after its reach."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from xml.etree.ElementTree import Element, indent, tostring
 
+from fairdesk.engine.base import Translator, say
 from fairdesk.engine.deployment.plan import ROUNDER, Field, Plan, Sum, Value
+from fairdesk.engine.deployment.reasons_and_review import Reason, reasons_of
 from fairdesk.engine.exhibits.document import printable
 from fairdesk.engine.policies.models.scorecard import DECIMALS, Bin, Bins, Scorecard
 from fairdesk.engine.policies.models.trees import ZERO, ZERO_IS_MISSING, Tree, TreeSplit
+from fairdesk.engine.policies.saved import REASON_COLUMNS
 from fairdesk.engine.policies.scores import MOST_REASONS
 from fairdesk.engine.study.cells import cell_key
 from fairdesk.version import __version__
 
 _TOTAL, _EMPTY, _NO_TEXT = "fairdesk_total", "fairdesk_empty", "fairdesk_no_text"
-_REASON = "fairdesk_reason"
+_REASON, _INCOMPLETE = "fairdesk_reason", "fairdesk_incomplete"
+_OPERATORS = {">": "greaterThan", ">=": "greaterOrEqual", "<": "lessThan", "<=": "lessOrEqual"}
+_IN_TURN = ("missing", "values", "range", "other")
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$"
 
 
-def pmml_bytes(plan: Plan, description: str) -> bytes:
+def pmml_bytes(plan: Plan, description: str, translator: Translator) -> bytes:
     header = _tag("Header", _tag("Application", name="FairDesk", version=__version__), description=description)
     texts = {each.name for each in plan.fields if not each.is_number or each.words}
-    columns = [_tag("DataField", name=name, **_typed(name not in texts)) for name in plan.saved.columns]
+    columns = [_tag("DataField", name=plan.heading(name), **_typed(name not in texts)) for name in plan.saved.columns]
     blanks = [_apply("isMissing", _ref(_read_name(each))) for each in plan.application]
     derived = [_tag("DerivedField", _constant(None), name=_NO_TEXT, **_typed(False))]
-    derived += [field for each in plan.fields for field in _derived(each, each.name in texts)]
+    derived += [field for each in plan.fields for field in _derived(each, plan.heading(each.name), each.name in texts)]
     empty = (
         _apply("and", *blanks) if len(blanks) > 1 else next(iter(blanks), _apply("equal", _constant(0), _constant(1)))
     )
@@ -31,7 +36,10 @@ def pmml_bytes(plan: Plan, description: str) -> bytes:
         # As a field, since pypmml cannot read a text's constant in an output.
         reason = plan.reason(own.fields[0]) if own.corrected or len(own.fields) == 1 else "floor"
         named = _tag("DerivedField", _constant(reason), name=f"{_REASON}_{place}", **_typed(False))
-        derived += [named] if place or own.corrected else []
+        derived += [named] if place else []
+        derived += _reasons(plan, place, translator) if plan.gives_reasons else []
+    incomplete = _constant(translator.render(say("refusal.incomplete")))
+    derived.append(_tag("DerivedField", incomplete, name=_INCOMPLETE, **_typed(False)))
     root = _tag(
         "PMML",
         header,
@@ -82,29 +90,33 @@ def _read_name(field: Field) -> str:
 
 
 def _used_name(field: Field) -> str:
-    return _read_name(field) if field.blank is None else f"fairdesk_filled({field.alias})"
+    return _read_name(field) if field.blank is None and field.missing is None else f"fairdesk_filled({field.alias})"
 
 
-def _replaced(name: str, changes: dict[str, Value] | dict[float, Value], otherwise: Element) -> Element:
+def _replaced(name: str, changes: Mapping[str, Value] | Mapping[float, Value], otherwise: Element) -> Element:
     for new in dict.fromkeys(changes.values()):
         among = _apply("isIn", _ref(name), *(_constant(old) for old, own in changes.items() if own == new))
         otherwise = _apply("if", among, _constant(new), otherwise)
     return otherwise
 
 
-def _derived(field: Field, is_text: bool) -> Iterable[Element]:
+def _derived(field: Field, heading: str, is_text: bool) -> Iterable[Element]:
     """The steps of a `Field`, each as a derived field."""
 
     def step(name: str, expression: Element, is_number: bool = field.is_number) -> Element:
         return _tag("DerivedField", expression, name=name, **_typed(is_number))
 
-    text, number, read = f"fairdesk_text({field.alias})", field.name, _read_name(field)
+    text, number, read = f"fairdesk_text({field.alias})", heading, _read_name(field)
     if is_text:
-        cleaned = _apply("lowercase", _ref(field.name))
+        # JPMML throws where `lowercase` meets a missing value.
+        cleaned = _apply("lowercase", _tag("FieldRef", field=heading, mapMissingTo=" "))
         for old, new in field.changes:
             cleaned = _apply("replace", cleaned, _constant(old), _constant(new)) if old.strip() else cleaned
         cleaned = _apply("replace", cleaned, _constant(r"[\s\u00a0]+"), _constant(" "))
-        yield step(text, _apply("trimBlanks", cleaned), False)
+        cleaned = _apply("trimBlanks", cleaned)
+        if field.has_codes:
+            cleaned = _apply("replace", cleaned, _constant(r"^(-?\d+)(?:\.0*|(\.\d*[1-9])0+)$"), _constant("$1$2"))
+        yield step(text, cleaned, False)
     if field.is_number and is_text:
         yield step(number := f"fairdesk_number({field.alias})", _apply("if", _matches(text, _NUMBER), _ref(text)))
     value = (
@@ -113,7 +125,9 @@ def _derived(field: Field, is_text: bool) -> Iterable[Element]:
         else _apply("if", _matches(text, "."), _ref(text))
     )
     yield step(read, _replaced(text, field.words, value))
-    if field.blank is not None:
+    if field.missing is not None:
+        yield step(_used_name(field), _replaced(read, {field.missing: None}, _ref(read)))
+    elif field.blank is not None:
         known = _ref(read)
         if field.unseen is not None:
             among = _apply("isIn", _ref(read), *map(_constant, field.input.categories))
@@ -129,6 +143,53 @@ def _schema(names: Iterable[str]) -> Element:
     return _tag("MiningSchema", *(_tag("MiningField", name=x, invalidValueTreatment="asMissing") for x in names))
 
 
+def _headings(plan: Plan) -> list[str]:
+    return [plan.heading(name) for name in plan.saved.columns]
+
+
+def _reasons(plan: Plan, place: int, translator: Translator) -> Iterator[Element]:
+    """A sum's reasons, in order, as derived fields. PMML's own reason codes cannot name a blank, or stop short."""
+
+    def loss(reason: Reason) -> Element:
+        return _ref(f"fairdesk_loss({reason.field.alias})")
+
+    def points(field: Field, bins: Bins) -> Element:
+        *others, last = sorted(bins, key=lambda each: _IN_TURN.index(each.kind))
+        name, found = _read_name(field), _constant(last.points)
+        for each in reversed(others):
+            values = (_constant(float(x) if field.is_number else cell_key(x)) for x in each.values)
+            tests = [_apply(_OPERATORS[sign], _ref(name), _constant(edge)) for sign, edge in each.limits]
+            tests = tests or [_apply("isIn" if each.values else "isMissing", _ref(name), *values)]
+            found = _apply("if", _apply("and", *tests) if tests[1:] else tests[0], _constant(each.points), found)
+        return found
+
+    own = plan.sums[place]
+    reasons, ranks = reasons_of(plan, own, translator), []
+    for at, each in enumerate(reasons if own.card and not own.corrected else ()):
+        assert own.card
+        ends = [_constant(each.best), points(each.field, own.card.bins[at])][:: 1 if own.higher_is_better else -1]
+        yield _tag("DerivedField", _apply("-", *ends), name=loss(each).attrib["field"], **_typed(True))
+    for at, each in enumerate(() if own.corrected else reasons):
+        ahead = (
+            _apply(
+                "if", _apply(_OPERATORS[">=" if x < at else ">"], loss(other), loss(each)), _constant(1), _constant(0)
+            )
+            for x, other in enumerate(reasons)
+            if x != at
+        )
+        loses = _apply("greaterThan", loss(each), _constant(0))
+        ranks.append(f"fairdesk_rank({each.field.alias})")
+        ranked = _apply("if", loses, _apply("sum", _constant(1), _constant(0), *ahead), _constant(0))
+        yield _tag("DerivedField", ranked, name=ranks[-1], **_typed(True))
+    for rank in range(1, MOST_REASONS + 1):
+        said = _constant(translator.render(say("refusal.cutoff")) if rank == 1 and reasons else None)
+        for at, each in enumerate(reasons if ranks or rank == 1 else ()):
+            is_blank = _apply("isMissing", _ref(_read_name(each.field)))
+            text = _apply("if", is_blank, _constant(each.if_blank), _constant(each.text))
+            said = _apply("if", _apply("equal", _ref(ranks[at]), _constant(rank)), text, said) if ranks else text
+        yield _tag("DerivedField", said, name=f"{_REASON}_{place}_{rank}", **_typed(False))
+
+
 def _passes_name(place: int) -> str:
     return f"fairdesk_reach_{place}"
 
@@ -137,13 +198,13 @@ def _chain(plan: Plan) -> Element:
     """Each condition of the reach, and last the policy's own model, which reads their results and gives the chain's."""
     segments = (_tag("Segment", _tag("True"), _model(plan, place)) for place in (*range(1, len(plan.sums)), 0))
     chain = _tag("Segmentation", *segments, multipleModelMethod="modelChain")
-    return _tag("MiningModel", _schema(plan.saved.columns), chain, modelName=plan.saved.name, functionName="regression")
+    return _tag("MiningModel", _schema(_headings(plan)), chain, modelName=plan.saved.name, functionName="regression")
 
 
 def _model(plan: Plan, place: int) -> Element:
     own, earlier = plan.sums[place], () if place else map(_passes_name, range(1, len(plan.sums)))
-    head = _schema([*plan.saved.columns, *earlier]), _tag("Output", *_outputs(plan, place))
-    model = _scorecard(plan, own, own.card, *head) if own.card else _trees(plan, own, *head)
+    head = _schema([*_headings(plan), *earlier]), _tag("Output", *_outputs(plan, place))
+    model = _scorecard(own, own.card, *head) if own.card else _trees(plan, own, *head)
     model.attrib |= {
         "modelName": _passes_name(place) if place else printable(plan.saved.name),
         "functionName": "regression",
@@ -174,13 +235,13 @@ def _outputs(plan: Plan, place: int) -> Iterator[Element]:
         return
     chance = _apply("/", _constant(1), _apply("+", _constant(1), _apply("exp", _apply("-", _constant(0), total))))
     yield output("score", _apply("if", complete, total if own.card else chance), "double")
-    if own.corrected:
-        yield output("reason_1", _ref(f"{_REASON}_0"), "string")
-    elif own.card:
-        for rank in range(1, min(MOST_REASONS, len(own.fields)) + 1):
-            yield _tag(
-                "OutputField", name=plan.output_name(f"reason_{rank}"), feature="reasonCode", rank=rank, **_typed(False)
-            )
+    for rank, column in enumerate(REASON_COLUMNS if plan.gives_reasons else (), 1):
+        said = _ref(_NO_TEXT)
+        for at, passed in reversed(({0: _apply("and", complete, passes)} | reach).items()):
+            said = _apply("if", passed, said, _ref(f"{_REASON}_{at}_{rank}"))
+        is_empty = _apply("equal", _ref(_EMPTY), _constant(1))
+        or_incomplete = _apply("if", is_empty, _ref(_INCOMPLETE if rank == 1 else _NO_TEXT), said)
+        yield output(column, or_incomplete if plan.names_incomplete else said, "string")
     failed = _constant(None)
     for at, passed in reversed(reach.items()):
         failed = _apply("if", passed, failed, _ref(f"{_REASON}_{at}"))
@@ -202,19 +263,17 @@ def _among(name: str, values: Iterable[Value]) -> Element:
     return _joined("or", [_test(name, "equal", value) for value in values])
 
 
-def _scorecard(plan: Plan, own: Sum, card: Scorecard, *head: Element) -> Element:
+def _scorecard(own: Sum, card: Scorecard, *head: Element) -> Element:
     return _tag(
         "Scorecard",
         *head,
-        _tag("Characteristics", *(_characteristic(plan, own, *x) for x in zip(own.fields, card.bins, strict=True))),
+        _tag("Characteristics", *(_characteristic(own, *x) for x in zip(own.fields, card.bins, strict=True))),
         initialScore=card.base,
-        useReasonCodes="false" if own.corrected else "true",
-        reasonCodeAlgorithm="pointsBelow" if own.higher_is_better else "pointsAbove",
-        baselineMethod="max" if own.higher_is_better else "min",
+        useReasonCodes="false",
     )
 
 
-def _characteristic(plan: Plan, own: Sum, field: Field, bins: Bins) -> Element:
+def _characteristic(own: Sum, field: Field, bins: Bins) -> Element:
     def attribute(each: Bin) -> Element:
         if field is own.corrected and each.kind != "missing":
             value = _tag("ComplexPartialScore", _apply("+", _ref(name), _constant(each.points)))
@@ -226,18 +285,15 @@ def _characteristic(plan: Plan, own: Sum, field: Field, bins: Bins) -> Element:
             return _test(name, "isMissing")
         if each.values:
             return _among(name, (float(x) if field.is_number else cell_key(x) for x in each.values))
-        ends = (("greaterThan", each.low), ("lessOrEqual", each.high))
-        return _joined("and", [_test(name, operator, end) for operator, end in ends if end is not None])
+        return _joined("and", [_test(name, _OPERATORS[sign], edge) for sign, edge in each.limits])
 
-    name, best = _read_name(field), (max if own.higher_is_better else min)(each.points for each in bins)
-    in_turn = sorted(bins, key=lambda each: ("missing", "values", "range", "other").index(each.kind))
-    attributes = map(attribute, in_turn)
-    return _tag("Characteristic", *attributes, name=field.name, reasonCode=plan.reason(field), baselineScore=best)
+    name, in_turn = _read_name(field), sorted(bins, key=lambda each: _IN_TURN.index(each.kind))
+    return _tag("Characteristic", *map(attribute, in_turn), name=field.name)
 
 
 def _trees(plan: Plan, own: Sum, *head: Element) -> Element:
     def segment(tree: Tree) -> Element:
-        root, schema = _node(tree, 0 if tree.splits else -1, _tag("True"), own.fields), _schema(plan.saved.columns)
+        root, schema = _node(tree, 0 if tree.splits else -1, _tag("True"), own.fields), _schema(_headings(plan))
         return _tag("Segment", _tag("True"), _tag("TreeModel", schema, root, functionName="regression"))
 
     return _tag("MiningModel", *head, _tag("Segmentation", *map(segment, own.trees), multipleModelMethod="sum"))

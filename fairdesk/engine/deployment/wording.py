@@ -12,6 +12,62 @@ WORDING = {
     "deploy.corrected": 'The column "{column}" counts at its own value, and the points are added to it. An applicant '
     "who has no score there is refused.",
     "deploy.no_workbook": "There is no workbook, because the floor on today's score needs your tree model.",
+    "deploy.no_dialect": 'There is no dialect "{name}". There are {known:quoted}.',
+    "spec.title": "Specification of a credit policy",
+    "spec.inputs": "Inputs",
+    "spec.heading.input": "Input",
+    "spec.heading.type": "Type",
+    "spec.heading.values": "Values and units",
+    "spec.heading.blank": "If it is blank",
+    "spec.heading.takes": "Value",
+    "spec.heading.points": "Points",
+    "spec.heading.reason": "Reason",
+    "spec.number": "Number",
+    "spec.text": "Category",
+    "spec.flag": "Yes or no",
+    "spec.listed": "{parts:listed}",
+    "spec.usual": "usually from {low} to {high}",
+    "spec.such_as": "usually {values:quoted}",
+    "spec.recoded": '"{old}" is read as "{new}"',
+    "spec.markers": "a blank may be written {values:quoted}",
+    "spec.blank_bin": "It gets the points for a blank.",
+    "spec.blank_fails": "There is no score, and no approval.",
+    "spec.blank_trees": "Each tree has a branch for it.",
+    "spec.blank_filled": 'It is scored as "{value}".',
+    "spec.reviewed": "{blank} Mark it for review.",
+    "spec.reading": "Give each number in the units of its usual values, and unrounded. A word in place of a "
+    "number is a "
+    "blank. Compare categories without regard to capitals or extra spaces; 1, 1.00 and 01 are one code.",
+    "spec.score": "The score",
+    "spec.condition": "Further condition {number:count}",
+    "spec.passes": "{how} The rule: {rule}.",
+    "spec.by_points": "Start from {base:exact}, add each input's points, and round to {decimals:count} decimals. A "
+    "listed value comes before a range.",
+    "spec.by_column": 'Take the column "{column}" as it is.',
+    "spec.by_correction": 'Take the column "{column}", add these points, and round to six decimals.',
+    "spec.by_trees": "Add the leaves of {trees:tree|trees}, and take 1 / (1 + exp(−sum)). They are too many to print: "
+    "take them from policy.sql or policy.pmml.",
+    "spec.one_of": "{values:quoted}",
+    "spec.missing": "blank",
+    "spec.other": "any other value",
+    "spec.decision": "The decision",
+    "spec.approve": "Approve an applicant whose score passes its rule.",
+    "spec.approve_all": "Approve an applicant who passes the score's rule and every further condition.",
+    "spec.incomplete": "An applicant who is blank in all of {columns:quoted} has no score, and is refused as "
+    '"{reason}".',
+    "spec.reasons": "A refusal has up to four reasons, from the first rule that fails: the inputs that lose the "
+    "most points "
+    "against their own best. Of equals, the earlier comes first, and an input that loses none is no reason. If none "
+    'loses any, say "{otherwise}". A column of scores is its own reason.',
+    "spec.no_reasons": 'The reasons of a tree model come only from "fairdesk apply".',
+    "spec.review": "Mark for review an application with no data, a blank that is so marked above, a category that the "
+    "study did not know, and an unusual word in place of a number. The decision stands meanwhile.",
+    "spec.checks": "Checks to run",
+    "spec.check_cases": "Decide the {cases:case|cases} of test_cases.csv in your own system. Every result must "
+    "be the same.",
+    "spec.check_types": "Load them in columns of your real types. Where those hold only numbers, leave out the cases "
+    "whose needs_text is 1.",
+    "spec.check_book": 'Decide a month of real applicants both in your system and with "fairdesk apply", and compare.',
     "estimate.done": "{known:count} of the {rows:row|rows} of {file} {known::is|are} estimated: {shares:listed}.",
     "estimate.caution": "These are estimates from US Census tables. They serve to measure gaps between groups, and "
     "must not be used to decide on an applicant.",

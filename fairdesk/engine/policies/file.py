@@ -62,6 +62,7 @@ NOTATIONS = s.map_of(
         decimal=s.optional(s.one_of(". ,")),
         date_order=s.optional(s.one_of("dmy mdy")),
         **s.each(s.FLAG, "stated thousands labels"),
+        heading=s.MAYBE_TEXT,
     )
 )
 _READING = s.record(

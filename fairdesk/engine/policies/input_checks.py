@@ -7,7 +7,7 @@ import numpy as np
 
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.policies.models.applicants import Applicants, unlearnt_blanks
-from fairdesk.engine.policies.models.usual_values import UsualValues, without_data
+from fairdesk.engine.policies.models.usual_values import InputBaseline, UsualValues, without_data
 from fairdesk.engine.policies.rule import Rule
 from fairdesk.engine.portfolio.banding import weighted_median
 from fairdesk.engine.portfolio.groups import commonest
@@ -32,7 +32,7 @@ class InputChecks:
 
 def check_inputs(rule: Rule, applicants: Applicants, weight: Floats | None = None) -> InputChecks:
     table, baseline = applicants.table, applicants.baseline
-    usual = baseline.columns if baseline else {k: v for x in rule.models[::-1] for k, v in x.training_ranges().items()}
+    usual = usual_values(rule, baseline)
     unseen, words, notes, review = {}, {}, [], np.zeros(table.rows, bool)
     # A bound guesses at no category: it refuses or passes each.
     texts = {x.name: (x, own) for own in _scoring(rule) for x in own.inputs if x.type == "text"}
@@ -72,6 +72,10 @@ def check_inputs(rule: Rule, applicants: Applicants, weight: Floats | None = Non
     review |= ungrouped
     counted = [say("apply.review", rows=int(review.sum()))] if review.any() else []
     return InputChecks(unseen, words, unknown, review, (*notes, *guarded, *counted))
+
+
+def usual_values(rule: Rule, baseline: InputBaseline | None) -> dict[str, UsualValues]:
+    return baseline.columns if baseline else {k: v for x in rule.models[::-1] for k, v in x.training_ranges().items()}
 
 
 def reading_notes(table: Table, rule: Rule, others: Iterable[str] = ()) -> Iterator[Message]:

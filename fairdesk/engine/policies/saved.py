@@ -190,6 +190,8 @@ class SavedPolicy:
         if self.baseline and not rule.models:
             # Where the file shows other data, the rule's own reason says more: only the score or decision is absent.
             incomplete &= without_data(given.table, dict.fromkeys(self.baseline.application, "number"))
+            # One with a reach can be deployed, and so must say the same whatever else the file holds.
+            incomplete &= not rule.reach.conditions
         reasons: list[Reasons] = [(say("refusal.incomplete"),) if each else () for each in incomplete.tolist()]
         refused = np.flatnonzero(~approved & ~incomplete)
         batches = np.array_split(refused, len(refused) // EXPLAINED_AT_ONCE + 1)
@@ -204,13 +206,15 @@ class SavedPolicy:
             no_value = say("refusal.no_value", column=column.name)
             for row in np.flatnonzero(blank).tolist():
                 reasons[row] = tuple(no_value if each == column.name else each for each in reasons[row])
-        if self.wording:
-            # A blank that has a bin of its own is an answer like any other.
-            binned = [x for x in self.wording if rule.has_bin_for_blank(x)]
-            blanks = [say("refusal.no_value", column=name) for name in binned]
-            reasons = [tuple(binned[blanks.index(x)] if x in blanks else x for x in own) for own in reasons]
-            return [tuple(self.wording.get(x, x) if isinstance(x, str) else x for x in own) for own in reasons]
-        return reasons
+        return [tuple(map(self.worded, own)) for own in reasons] if self.wording else reasons
+
+    def worded(self, reason: Message | str) -> Message | str:
+        """In the lender's own words, if it has any. A blank that has a bin of its own is an answer like any other."""
+        if isinstance(reason, str):
+            return self.wording.get(reason, reason)
+        name = str(reason.values.get("column"))
+        is_blank = name in self.wording and reason == say("refusal.no_value", column=name)
+        return self.wording[name] if is_blank and self.policy.rule.has_bin_for_blank(name) else reason
 
     def _outside(self, table: Table) -> Iterator[Message]:
         for name, selector in self.scope.items():

@@ -141,6 +141,7 @@ def typed_table(
     by_name = settings_by_name(names, source, columns)
     id_name = _match(source.id, names) if source.id else None
     copies = {name: column.copies for name, column in zip(names, raw_table.columns, strict=True)}
+    headings = {name: column.name.strip() for name, column in zip(names, raw_table.columns, strict=True)}
     earlier = {_match(name, names): notation for name, notation in notations.items()}
     untyped, labelled, in_words = {}, {}, {}
     for name in names:
@@ -192,7 +193,9 @@ def typed_table(
         source.file.name,
         rows,
         {
-            name: with_notation(each, by_name[name], in_words[name] if labelled[name] is None else bool(labelled[name]))
+            name: with_notation(
+                each, by_name[name], in_words[name] if labelled[name] is None else bool(labelled[name]), headings[name]
+            )
             for name, each in typed.items()
         },
         steps=(Step(say("step.file"), rows + sum(step.rows for step in raw_table.steps)), *raw_table.steps),

@@ -48,8 +48,9 @@ def has_words(raw: RawColumn) -> bool:
     return is_text(values) and bool(matches(values, r"\pL").sum() >= matches(values, r"^\s*\d+\s*$").sum())
 
 
-def with_notation(typed: TypedColumn, settings: ColumnSettings, labels: bool) -> Column:
-    own = typed.column.notation
+def with_notation(typed: TypedColumn, settings: ColumnSettings, labels: bool, heading: str) -> Column:
+    spaced = heading != typed.column.name == " ".join(heading.split())
+    own = replace(typed.column.notation, heading=heading if spaced else None)
     mark = settings.decimal or own.decimal or (min(typed.marks) if len(typed.marks) == 1 else None)
     return replace(typed.column, notation=replace(own, decimal=mark, stated=bool(settings.decimal), labels=labels))
 

@@ -22,7 +22,8 @@ Columns = dict[str, ColumnType]
 class Notation:
     """How a file writes a column: what settles 1.234 and 01/02/2024, and whether value `labels` stand for its codes.
 
-    The `decimal` mark is `stated` if the study set it. `thousands` is whether any number reaches 1,000.
+    The `decimal` mark is `stated` if the study set it. `thousands` is whether any number reaches 1,000. `heading`
+    is the file's own, where it has a line break or the like that the column's name has not.
     """
 
     decimal: DecimalMark | None = None
@@ -30,6 +31,7 @@ class Notation:
     thousands: bool = False
     date_order: DateOrder | None = None
     labels: bool = False
+    heading: str | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,6 +16,7 @@ from fairdesk.engine.base import FairDeskError, Message, Progress, Translator, s
 from fairdesk.engine.base.files import write_file
 from fairdesk.engine.base.manifest import EditedFilesError, Manifest
 from fairdesk.engine.deployment.decisions import Decisions, apply_policy, saved_policy
+from fairdesk.engine.deployment.dialects import DIALECTS
 from fairdesk.engine.deployment.row_estimates import estimate_table, listed_sources
 from fairdesk.engine.exhibits.document import Figure
 from fairdesk.engine.monitoring.measure import measure_period
@@ -226,10 +227,15 @@ class ExportController(QObject):
         owner, translator, inputs = self._owner, self._app.translator, self._app.inputs().including(source)
         if not (folder := dialogs.ask_for_folder(owner, translator.tr("Choose a folder for the policy's files"))):
             return
+        names = {each.title: name for name, each in DIALECTS.items()}
+        if not (database := dialogs.ask_to_pick(owner, translator.tr("Which database will run the SQL?"), list(names))):
+            return
         question = translator.tr("{folder} holds a deployed policy. Replace it?", folder=str(folder))
         if not (folder / SQL).exists() or dialogs.confirm(owner, question):
             self._write_folder(
-                lambda _, lose_edits: package_of(policy(), translator).write(folder, inputs, lose_edits),
+                lambda _, lose_edits: package_of(policy(), translator, names[database]).write(
+                    folder, inputs, lose_edits
+                ),
                 lambda notes: dialogs.inform(owner, "\n\n".join(map(translator.render, notes))),
             )
 

@@ -45,6 +45,7 @@ class RunController(QObject):
         super().__init__(state)
         self._state, self._app, self._store, self._suggest = state, app, ModelStore(), False
         self.worker, self.comparer, self.previewer = Worker(self), Worker(self), Worker(self)
+        self.model_reader = Worker(self)
         self.worker.changed.connect(self._on_worker)
         state.source_changed.connect(self.read)
 
@@ -97,6 +98,7 @@ class RunController(QObject):
         self.worker.discard()
         self.comparer.shut_down()
         self.previewer.shut_down()
+        self.model_reader.shut_down()
         self.worker.shut_down()
 
     def _on_read(self, data_profile: DataProfile | HmdaFile) -> None:
@@ -150,6 +152,8 @@ class RunController(QObject):
     def _on_failed(self, error: Exception) -> None:
         if isinstance(error, FairDeskError):
             self._state.fail(error)
+            if (error.setting or "").startswith("existing.reading"):
+                self._state.page_wanted.emit("model")
         else:
             self.faulted.emit(error)
 

@@ -1,14 +1,47 @@
 """The panel for the outcome and the lender's own decision."""
 
+from functools import partial
 from pathlib import Path
 
+from PySide6.QtWidgets import QWidget
+
+from fairdesk.engine.base import Translator
 from fairdesk.engine.study.schema import BASIS_POINTS
 from fairdesk.gui import dialogs
 from fairdesk.gui.form import Condition, Form
+from fairdesk.gui.state import StudyState
 from fairdesk.gui.widgets.basic import Choices, button, by_name, hbox
 
 OUTCOME, DECISION, PRICE = ("outcome", "column"), ("existing", "decision"), ("existing", "price")
 SCORE, MODEL = ("existing", "score"), ("existing", "model")
+
+
+def choose_model(parent: QWidget, state: StudyState, translator: Translator) -> None:
+    """Ask for the model's file, and go to its page. A column of scores keeps its cut-off, since it is the model's."""
+    title, kinds = translator.tr("Open your model or points table"), "*.txt *.json *.csv *.xlsx *.xls *.ods"
+    if path := dialogs.ask_to_open(parent, translator, title, kinds):
+        draft, cutoff = state.draft, ("existing", "cutoff")
+        kept = draft.get(cutoff) if draft.get(SCORE) and not draft.get(MODEL) else None
+        changed = draft.set(MODEL, str(path))
+        state.edit(changed if kept is None else changed.set(cutoff, kept))
+        state.page_wanted.emit("model")
+
+
+def add_direction(form: Form) -> None:
+    """A column of scores is taken to be higher for the better. A model's direction may be found from the file."""
+    tr, key = form.translator.tr, ("existing", "higher_is_better")
+
+    def choices() -> Choices:
+        return [*[(tr("(find it)"), None)] * bool(form.get(*MODEL)), (tr("higher"), True), (tr("lower"), False)]
+
+    form.choice(
+        tr("Better scores are"),
+        key,
+        choices,
+        get=lambda: form.get(*key, default=None if form.get(*MODEL) else True),
+        put=lambda value: form.put(key, None if value and not form.get(*MODEL) else value),
+        visible=lambda: form.get(*SCORE) or form.get(*MODEL) or form.get(*key) is False,
+    )
 
 
 class DecisionPanel(Form):
@@ -58,16 +91,9 @@ class DecisionPanel(Form):
     def add_score_and_price(self) -> None:
         tr = self.translator.tr
         tip = tr("Your own or a bureau's score, to audit it at a cut-off.")
-        title = tr("Your score")
-        self.column(title, SCORE, "number", tip=tip, visible=lambda: self.get(*SCORE) or not self.get(*MODEL))
+        self.column(tr("Your score"), SCORE, "number", tip=tip)
         self._own_model()
-        self.choice(
-            tr("Better scores are"),
-            ("existing", "higher_is_better"),
-            [(tr("higher"), True), (tr("lower"), False)],
-            default=True,
-            visible=lambda: self.get(*SCORE) or self.get(*MODEL) or self.get("existing", "higher_is_better") is False,
-        )
+        add_direction(self)
         tip = tr("The rate or spread, to see whether a group pays more.")
         self.column(
             tr("Price"), PRICE, "number", tip=tip, visible=lambda: self.get("existing") or not self.get("outcome")
@@ -91,13 +117,9 @@ class DecisionPanel(Form):
     def _own_model(self) -> None:
         tr = self.translator.tr
 
-        def browse() -> None:
-            kinds = "*.txt *.json *.csv *.xlsx *.xls *.ods"
-            if path := dialogs.ask_to_open(self, self.translator, tr("Open your model or points table"), kinds):
-                self.state.edit(self.state.draft.set(SCORE, None).set(MODEL, str(path)))
-
+        browse = partial(choose_model, self, self.state, self.translator)
         self.note(lambda: Path(self.get(*MODEL, default="")).name, tone="")
-        tip = tr("In place of a score: a points table, LightGBM's text or XGBoost's JSON.")
+        tip = tr("A points table, LightGBM's text or XGBoost's JSON. Your score then serves to check it.")
         own, remove = button(tr("Your model…"), browse, tip), button(tr("Remove"), lambda: self.put(MODEL, None))
         self.add("", hbox(own, remove), MODEL, lambda: remove.setVisible(bool(self.get(*MODEL))))
 

@@ -43,7 +43,7 @@ class DatasetPanel(Form):
 
     def _roles(self) -> str:
         tr, own = self.translator.tr, self.get("existing", "decision") or self.get("existing", "score")
-        own = own or Path(self.get("existing", "model", default="")).name
+        own = self.get("existing", "decision") or Path(self.get("existing", "model", default="")).name or own
         outcome = self.get("outcome", "column")
         return tr("Decision: {own}\nOutcome: {outcome}", own=own or tr("(none)"), outcome=outcome or tr("(none)"))
 

@@ -1,5 +1,6 @@
 """Other people's programs, each deciding a frame of applicants from a deployed folder."""
 
+import csv
 import io
 import json
 import os
@@ -7,8 +8,11 @@ import shutil
 import sqlite3
 import subprocess
 import tempfile
+import time
 from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
+from xml.etree import ElementTree
 
 import duckdb
 import numpy as np
@@ -19,15 +23,17 @@ from openpyxl.formula.translate import Translator
 
 
 def sql_of(folder):
-    return (folder / "policy.sql").read_text(encoding="utf-8")
+    return (folder / "policy.sql").read_bytes().decode()
 
 
 def quoted(name):
     return '"' + name.replace('"', '""') + '"'
 
 
-def create_table(frame):
-    kinds = ("DOUBLE PRECISION" if pd.api.types.is_numeric_dtype(cells) else "TEXT" for _, cells in frame.items())
+def create_table(frame, quoted=quoted):
+    """A frame may give its columns' types in `attrs["types"]`."""
+    usual = {x: "DOUBLE PRECISION" if pd.api.types.is_numeric_dtype(cells) else "TEXT" for x, cells in frame.items()}
+    kinds = (frame.attrs.get("types", {}).get(name, kind) for name, kind in usual.items())
     return f"CREATE TABLE applicants ({', '.join(f'{quoted(x)} {kind}' for x, kind in zip(frame, kinds, strict=True))})"
 
 
@@ -69,9 +75,11 @@ def postgresql():
 
         def decide(folder, frame):
             load = f"DROP TABLE IF EXISTS applicants; {create_table(frame)};\nCOPY applicants FROM STDIN CSV;\n"
-            script = f"{load}{frame.to_csv(header=False, index=False)}\\.\nSET jit = off;\n{sql_of(folder)};"
+            rows = frame.to_csv(header=False, index=False, quoting=csv.QUOTE_NONNUMERIC)
+            load = load.replace("STDIN CSV", f"STDIN (FORMAT CSV, FORCE_NULL ({', '.join(map(quoted, frame))}))")
+            script = f"{load}{rows}\\.\nSET jit = off;\n{sql_of(folder)};"
             options = ["-h", home, "-d", "postgres", "-qX", "--csv", "-v", "ON_ERROR_STOP=1"]
-            return pd.read_csv(io.StringIO(run("psql", *options, input=script)))
+            return read_csv(io.StringIO(run("psql", *options, input=script)))
 
         run("initdb", "-D", "data", "-E", "UTF8", "--no-locale", "--no-sync")
         run("pg_ctl", "-D", "data", "-l", "log", "-w", "-o", f"-k {home} -c listen_addresses=''", "start")
@@ -79,6 +87,68 @@ def postgresql():
             yield decide
         finally:
             run("pg_ctl", "-D", "data", "-m", "immediate", "stop")
+
+
+@contextmanager
+def mysql():
+    """A server of its own, as for PostgreSQL, if MySQL's `mysqld` is on the path."""
+    if not (found := shutil.which("mysqld")) or os.name != "posix":
+        pytest.skip("MySQL is not installed")
+    with tempfile.TemporaryDirectory() as home:
+        socket, user = f"--socket={home}/socket", ["--user=root"] * (os.geteuid() == 0)
+        server = [found, "--no-defaults", f"--datadir={home}/data", *user]
+        client = ["--no-defaults", socket, "-uroot", "--default-character-set=utf8mb4"]
+
+        def literal(cell):
+            if isinstance(cell, str):
+                return f"CONVERT(x'{cell.encode().hex()}' USING utf8mb4)"
+            return "NULL" if cell is None else repr(cell)
+
+        def decide(folder, frame):
+            table = create_table(frame, lambda name: "`" + name.replace("`", "``") + "`").replace("` REAL", "` FLOAT")
+            rows = ",".join(f"({','.join(map(literal, row))})" for row in cells(frame))
+            script = "DROP DATABASE IF EXISTS d; CREATE DATABASE d; USE d;"
+            script += f"{table}; INSERT INTO applicants VALUES {rows};\n{sql_of(folder)};"
+            command = [Path(found).with_name("mysql"), *client, "--xml", "--binary-mode"]
+            done = subprocess.run(command, input=script.encode(), capture_output=True)
+            assert not done.returncode, done.stderr
+            lines = [{x.get("name"): x.text for x in row} for row in ElementTree.fromstring(done.stdout)]
+            return read_csv(io.StringIO(pd.DataFrame(lines).to_csv(index=False)))
+
+        subprocess.run([*server, "--initialize-insecure"], check=True, capture_output=True)
+        with subprocess.Popen(
+            [*server, socket, "--skip-networking", "--mysqlx=0"], stderr=subprocess.DEVNULL
+        ) as process:
+            try:
+                ping = [Path(found).with_name("mysqladmin"), *client, "ping"]
+                while process.poll() is None and subprocess.run(ping, capture_output=True).returncode:
+                    time.sleep(0.3)
+                yield decide
+            finally:
+                process.kill()
+
+
+def read_csv(source):
+    """Only an empty cell is a blank."""
+    return pd.read_csv(source, keep_default_na=False, na_values=[""])
+
+
+def by_jpmml(folder, frame):
+    if not shutil.which("java"):
+        pytest.skip("JPMML needs Java")
+    from jpmml_evaluator import make_evaluator
+
+    model = make_evaluator(str(folder / "policy.pmml"), backend=_java()).verify()
+    found = model.evaluateAll(frame[[each.getName() for each in model.getInputFields()]].astype(object))
+    assert "errors" not in found, found["errors"].dropna().iloc[0]
+    return found.loc[:, found.columns.notna()]
+
+
+@cache
+def _java():
+    from jpmml_evaluator.py4j import Py4JBackend
+
+    return Py4JBackend()
 
 
 def by_pypmml(folder, frame):
@@ -118,6 +188,9 @@ def by_libreoffice(folder, frame):
 
 def check_alike(found, expected):
     """Where an input is named `score`, the result is `policy_score` outside the SQL."""
-    found = found.assign(score=found["policy_score"]) if "policy_score" in found else found
+    found, expected = (x.assign(score=x["policy_score"]) if "policy_score" in x else x for x in (found, expected))
     assert found["approved"].astype(int).tolist() == expected["approved"].tolist()
     np.testing.assert_allclose(found["score"].astype(float), expected["score"], rtol=1e-12)
+    for name in (name for name in found if name == "review" or name.startswith("reason_")):
+        theirs, ours = (each[name].astype(object).fillna("").tolist() for each in (found, expected))
+        assert theirs == ours, name

@@ -134,6 +134,7 @@ def deployed(tmp_path_factory):
 
 CARDS, TREES = ["card", "points"], ["trees", "imputed", "lightgbm", "xgboost"]
 RUNS = [(kind, system) for kind in CARDS + TREES for system in ("sqlite", "duckdb", "postgresql", "pypmml")]
+RUNS += [("points", "jpmml"), ("imputed", "jpmml")]
 
 
 @pytest.mark.slow
@@ -145,9 +146,9 @@ def test_decides_as_apply_does(kind, system, deployed, request):
     assert 0.1 < expected.approved.mean() < 0.9
     assert expected.score.isna().sum() >= 1
     systems.check_alike(decide(folder, frame), expected)
-    cases = pd.read_csv(folder / "test_cases.csv")
+    cases = systems.read_csv(folder / "test_cases.csv")
     assert set(cases.approved) == {0, 1}
-    systems.check_alike(decide(folder, cases.iloc[:, :-2].assign(id=cases.index)), cases)
+    systems.check_alike(decide(folder, cases[["id", *policy.columns]]), cases)
 
 
 @pytest.mark.slow
@@ -155,17 +156,18 @@ def test_decides_as_apply_does(kind, system, deployed, request):
 def test_apply_gives_the_test_cases_their_results(kind, deployed, tmp_path):
     policy, folder = deployed(kind)
     cases = pd.read_csv(folder / "test_cases.csv")
-    assert list(cases) == [*policy.columns, "approved", "score"]
+    reasons = ["reason_1", "reason_2", "reason_3", "reason_4"] * (kind == "card")
+    assert list(cases) == ["id", *policy.columns, "approved", "score", *reasons, "review", "needs_text"]
     assert (
         main(["apply", str(folder / "p.fairpolicy"), str(folder / "test_cases.csv"), "--out", str(tmp_path / "d.csv")])
         == 0
     )
-    systems.check_alike(pd.read_csv(tmp_path / "d.csv"), cases)
+    systems.check_alike(pd.read_csv(tmp_path / "d.csv")[["approved", "score", *reasons, "review"]], cases)
 
 
 @pytest.mark.slow
 def test_the_cases_sit_on_each_edge_and_just_over_it(deployed):
-    incomes = set(pd.read_csv(deployed("points")[1] / "test_cases.csv").income)
+    incomes = set(pd.read_csv(deployed("points")[1] / "test_cases.csv").query("needs_text == 0").income.astype(float))
     assert {0, 0.0001, 30000.5, 30000.5001, 90000, 90000.0001, -1, 99999999} <= incomes
 
 
@@ -205,8 +207,8 @@ def test_the_workbook_has_formulas_and_users_text_is_none(deployed):
 def test_python_writes_the_same_files_and_no_workbook_for_trees(deployed, tmp_path):
     policy, folder = deployed("trees")
     written = fairdesk.deploy(policy, tmp_path)
-    assert [each.name for each in written] == ["policy.sql", "policy.pmml", "test_cases.csv"]
-    assert all(each.read_bytes() == (folder / each.name).read_bytes() for each in written)
+    assert [each.name for each in written] == ["policy.sql", "policy.pmml", "test_cases.csv", "specification.pdf"]
+    assert all(each.read_bytes() == (folder / each.name).read_bytes() for each in written[:3])
 
 
 @pytest.mark.parametrize(

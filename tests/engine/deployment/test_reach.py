@@ -189,27 +189,30 @@ def test_decides_as_apply_does(kind, system, deployed, request):
         frame = frame.round({"score": 6})
     expected = policy.decide(frame)
     assert 50 < expected.approved.sum() < with_reach(policy, Reach()).decide(frame).approved.sum()
+    if kind == "card on trees":
+        rule = policy.policy.rule
+        alone, floored = (with_reach(policy, x).decide(frame).approved for x in (Reach(), Reach(rule.reach.floor)))
+        expected.loc[alone > floored, "reason_1":"reason_4"] = None
     systems.check_alike(decide(folder, frame), expected)
-    cases = pd.read_csv(folder / "test_cases.csv")
-    given = cases.iloc[:, :-2].assign(id=cases.index)
-    systems.check_alike(decide(folder, given), cases.iloc[:, -2:].set_axis(["approved", "score"], axis=1))
+    cases = systems.read_csv(folder / "test_cases.csv")
+    systems.check_alike(decide(folder, cases[["id", *policy.columns]]), cases)
 
 
 @pytest.mark.parametrize("kind", BY_HAND + RUNS)
 def test_the_cases_catch_a_system_that_leaves_out_any_condition(kind, deployed):
     policy, folder = deployed(kind)
     cases, reach = pd.read_csv(folder / "test_cases.csv"), policy.policy.rule.reach
-    assert list(cases)[:-2] == list(policy.columns)
+    assert list(cases)[1 : len(policy.columns) + 1] == list(policy.columns)
     for each in reach.conditions:
         others = Reach(None, tuple(x for x in reach.conditions if x is not each))
         assert (with_reach(policy, others).decide(cases).approved > cases.approved).any()
 
 
 def test_the_cases_sit_on_the_floor_and_the_corrected_cutoff_and_just_under(deployed):
-    cases = pd.read_csv(deployed("corrected")[1] / "test_cases.csv")
-    assert {0.37, 0.369999} <= set(cases.score)
+    cases = pd.read_csv(deployed("corrected")[1] / "test_cases.csv").query("needs_text == 0")
+    assert {0.37, 0.369999} <= set(cases.score.astype(float))
     assert {0.4, 0.399999} <= set(cases.policy_score)
-    assert {1, 1.00000001} <= set(cases[LATE])
+    assert {1, 1.00000001} <= set(cases[LATE].astype(float))
 
 
 def test_the_sql_states_the_reach_and_never_names_a_dropped_input(deployed):
