@@ -63,9 +63,7 @@ def main():
                     found[chosen, program].append(
                         (len(rows), *differences(decided, expected), time.perf_counter() - start)
                     )
-    print(
-        "| Policy | Program | Rows | Decided otherwise | Other reasons or review | Largest difference in score | Seconds |"
-    )
+    print("| Policy | Program | Rows | Decided otherwise | Other reasons or review | Largest difference | Seconds |")
     for (chosen, program), runs in found.items():
         rows, decided, said, _, seconds = np.sum(runs, axis=0)
         apart = np.max(runs, axis=0)[3]

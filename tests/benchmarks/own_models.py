@@ -16,7 +16,8 @@ def main():
         trees = [random_trees(seed, Path(name)) for seed in range(200)]
         files = {"LightGBM": trees[::2], "XGBoost": trees[1::2]}
         files["OptBinning"] = random_cards(sys.executable, "optbinning", Path(name), 40)
-        files |= {"scorecardpy": random_cards(python, "scorecardpy", Path(name), 12) for python in sys.argv[1:]}
+        if sys.argv[1:]:
+            files["scorecardpy"] = random_cards(sys.argv[1], "scorecardpy", Path(name), 12)
         wrong = 0
         for library, own in files.items():
             for with_scores in (True, False):

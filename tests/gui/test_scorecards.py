@@ -23,7 +23,7 @@ def select(user, policy):
 
 
 @pytest.mark.slow
-def test_the_card_on_show_is_worded_saved_and_deployed(user, tmp_path):
+def test_the_card_on_show_is_worded_saved_and_deployed(user, tmp_path, monkeypatch):
     user.open_study(tmp_path, repair=CARDS)
     user.window.runs.move_limit(0.1)
     page = select(user, "scorecard-0.1")
@@ -36,6 +36,7 @@ def test_the_card_on_show_is_worded_saved_and_deployed(user, tmp_path):
     user.click("Keep this wording")
     user.paths += [tmp_path / "card.fairpolicy", tmp_path / "system"]
     user.more("Save the policy…")
+    monkeypatch.setattr("fairdesk.gui.dialogs.ask_to_pick", lambda parent, question, choices: choices[0])
     user.click("Deploy…")
 
     policy, rows = load_policy(tmp_path / "card.fairpolicy"), loans(200, 9)
@@ -84,3 +85,24 @@ def test_the_lenders_points_table_is_audited(user, loan_file, tmp_path):
     shown = {line[0][0]: line[2].split()[0] for line in user.copied(page.table)[1:]}
     rows = pd.read_csv(loan_file)
     assert shown == {sex: f"{(own.debt <= 0.4).mean():.1%}" for sex, own in rows.groupby("sex")}
+
+
+def test_a_model_is_read_at_once_and_its_question_answered_on_its_page(user, loan_file, tmp_path):
+    with pd.ExcelWriter(tmp_path / "card.xlsx") as book:
+        for sheet, points in (("old", 9), ("new", 30)):
+            card = {"Characteristic": "debt", "Attribute": ["< 0.4", ">= 0.4"], "Points": [points, 0]}
+            pd.DataFrame(card).to_excel(book, sheet_name=sheet, index=False)
+    user.open(loan_file)
+    user.pick("Your decision", "(none)")
+    user.paths.append(tmp_path / "card.xlsx")
+    user.click("Your model…")
+    page = user.page("model")
+    user.qtbot.waitUntil(lambda: "several scorecards" in page.headline.text())
+    user.pick(page.answers.field("existing", "reading", "card"), "new")
+    user.qtbot.waitUntil(lambda: "is read as shown" in page.headline.text())
+    assert [line[1:] for line in user.copied(page.table)[2:4]] == [
+        ["< 0.4 (under 0.4)", "30"],
+        [">= 0.4 (0.4 or more)", "0"],
+    ]
+    user.pick(page.form.field("existing", "score"), "debt")
+    user.qtbot.waitUntil(lambda: "does not give your own scores" in page.headline.text())

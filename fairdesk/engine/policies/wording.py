@@ -178,9 +178,8 @@ WORDING = {
     "again which scores are better.",
     "own.found_higher": "Your decisions or outcomes show that a higher score of your model is better.",
     "own.found_lower": "Your decisions or outcomes show that a lower score of your model is better.",
-    "own.not_reproduced": "{differ} {advice}",
     "own.other_scores": "The model does not give your own scores in {rows:count} of {of:row|rows}. For example: "
-    "{lines:listed}.",
+    "{lines:listed}. {advice}",
     "own.score_row": "row {row:count} (yours {yours:exact}, the model's {ours:exact})",
     "own.check_version": "Check that it is the version that scored these applicants, that its inputs are as it read "
     "them, and that the column holds its own output.",
@@ -211,8 +210,8 @@ WORDING = {
     "{rows::is|are} within that rounding of one. If the true edges have more, export them with more (show_digits).",
     "points.no_columns": "This is not a LightGBM or XGBoost model, and as a points table it lacks the columns "
     "{columns:quoted}. Head its columns input, bin and points.",
-    "points.two_columns": "The table has several columns for one thing: {columns:quoted}. Keep one, and put each input "
-    "under the last.",
+    "points.two_columns": "The table has several columns for one thing: {columns:quoted}. Keep one, with the inputs "
+    "one below another.",
     "points.unreadable": 'The bin "{bin}" of "{column}" is not a range that FairDesk can read; a spreadsheet may have '
     "made a date of it. Write it like [660, 700), 660 - 699 or >= 700.",
     "points.none_found": 'The bins of "{column}" list values such as {listed:quoted}, and no row has any of them: '

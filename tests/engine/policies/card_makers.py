@@ -2,7 +2,7 @@
 
     python card_makers.py LIBRARY FOLDER COUNT
 
-It runs apart, since OptBinning's solvers clash with Arrow, and scorecardpy needs a pandas before 2.2.
+It runs apart, since scorecardpy needs an older pandas than FairDesk does.
 """
 
 import sys
@@ -39,6 +39,8 @@ def by_optbinning(frame, bad, draw):
 def by_scorecardpy(frame, bad, draw):
     import scorecardpy as sc
 
+    # In a column of floats, it scores a special value by its range, against what its own table says.
+    frame = frame.astype({"fico": int})
     data, codes = frame.assign(bad=bad), {"fico": [-9]} if (frame.fico == -9).any() else None
     bins = sc.woebin(data, "bad", special_values=codes, no_cores=1, print_step=0)
     weights = sc.woebin_ply(data, bins, no_cores=1).drop(columns="bad")

@@ -61,16 +61,16 @@ def interval_of(label: str, name: str) -> Interval | None:
         is_plain = None if low and high and not (found[2] or found[3]) else True
         return _end(found[1], False if found[2] else is_plain), _end(found[4], False if found[3] else is_plain)
     text = re.sub(rf"\b{variable} ?(?=[<>=])", "", text)
+    for sign, words in _BEFORE.items():
+        if found := re.fullmatch(rf"(?:{words}) ?{_EDGE}()|{_EDGE} ?(?:{_AFTER.get(sign, '(?!)')})", text):
+            end = _end(found[1] or found[3], "=" in sign)
+            return (None, end) if "<" in sign else (end, None)
     for first, second in ((x, y) for x in (">=", ">", "") for y in ("<=", "<", "")):
         low_part = rf"(?:{_BEFORE[first]}|de(?= .* moins)) ?" if first else ""
         high_part = rf"(?:{_BEFORE[second]}) ?" if second else ""
         joint = r" ?(?:and|but|to|à|et|&|,|-| ) ?"
         if (first or second) and (found := re.fullmatch(rf"{low_part}{_EDGE}{joint}{high_part}{_EDGE}", text)):
             return _end(found[1], first != ">"), _end(found[2], second != "<" if second or first == ">" else None)
-    for sign, words in _BEFORE.items():
-        if found := re.fullmatch(rf"(?:{words}) ?{_EDGE}()|{_EDGE} ?(?:{_AFTER.get(sign, '(?!)')})", text):
-            end = _end(found[1] or found[3], "=" in sign)
-            return (None, end) if "<" in sign else (end, None)
     return (None, None) if text in ("any number", "any", "all") else None
 
 

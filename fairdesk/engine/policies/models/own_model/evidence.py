@@ -55,14 +55,16 @@ class Evidence:
             return False
         return bool(np.count_nonzero(self.errors(model, values)) <= SLIPS * np.isfinite(self.scores).sum())
 
-    def side_by_side(self, model: Model, values: Floats, table: Table) -> Message:
+    def side_by_side(self, model: Model, values: Floats, table: Table, advice: Message) -> Message:
         assert self.scores is not None
         rows = np.flatnonzero(self.errors(model, values))
         lines = tuple(
             say("own.score_row", row=place + 1, yours=float(self.scores[row]), ours=round(float(values[row]), 6))
             for row, place in zip(rows[:ROWS_SHOWN], table.places_of(rows[:ROWS_SHOWN]).tolist(), strict=True)
         )
-        return say("own.other_scores", rows=len(rows), of=int(np.isfinite(self.scores).sum()), lines=lines)
+        return say(
+            "own.other_scores", rows=len(rows), of=int(np.isfinite(self.scores).sum()), lines=lines, advice=advice
+        )
 
     def direction(self, values: Floats) -> bool | None:
         """Whether higher is better, where the decisions or the outcomes show it clearly, and do not disagree."""
@@ -165,7 +167,8 @@ def fitted_to_scores(card: Scorecard, table: Table, scores: Floats) -> Scorecard
         if_lower, (distinct, ranks) = left[near] + step * (values >= lower.high), np.unique(values, return_inverse=True)
         costs = np.r_[0, np.cumsum(np.bincount(ranks, np.abs(if_lower) - np.abs(if_lower - step)))]
         if costs[best := int(costs.argmin())] < costs[np.searchsorted(distinct, lower.high)] - 1e-9:
-            ends = [distinct[0] - ROUNDING, *distinct.tolist(), distinct[-1] + ROUNDING]
+            printed = card.bins[place][at].high or 0.0
+            ends = [printed - ROUNDING - 2e-9, *distinct.tolist(), printed + ROUNDING + 2e-9]
             edge = roundest(float(ends[best]), float(ends[best + 1]))
             lines[place][at : at + 2] = replace(lower, high=edge), replace(upper, low=edge)
             left[near] = if_lower - step * (values >= edge)

@@ -142,9 +142,8 @@ class _Settling:
                 return FairDeskError(wrong, f"existing.reading.{doubt.key}")
         if model and evidence.scores is not None and not self._reproduces(best):
             hints = tuple(in_other_units(model, self.table))
-            differ = evidence.side_by_side(model, best.values, self.table)
             advice = say("own.check_units", inputs=hints) if hints else say("own.check_version")
-            return FairDeskError(say("own.not_reproduced", differ=differ, advice=advice), "existing.score")
+            return FairDeskError(evidence.side_by_side(model, best.values, self.table, advice), "existing.score")
         if unsettled:
             doubt = unsettled[0]
             question = say("own.question", question=doubt.question, key=doubt.key, options=doubt.options)

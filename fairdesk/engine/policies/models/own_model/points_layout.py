@@ -65,11 +65,15 @@ class Layout:
     problem: FairDeskError | None = None
 
     def readings(self, text: str) -> tuple[float, float]:
-        """A number with each decimal mark, the file's own first. Where it shows none, 1,234 is the smaller first."""
+        """A number with each decimal mark, the file's own first."""
         parsed = parse_numbers(pa.array([text.strip()]), self.stored)
         point, comma = float(parsed.numbers(".")[0]), float(parsed.numbers(",")[0])
-        comma_first = self.mark == "," if self.mark else abs(comma) < abs(point) and not text.endswith(",000")
-        return (comma, point) if comma_first else (point, comma)
+        return (comma, point) if self.mark == "," else (point, comma)
+
+    def points(self, text: str) -> float:
+        """Where the file shows no decimal mark, 12,345 is a fraction, and 1,000 is not."""
+        both = self.readings(text)
+        return both[0] if self.mark or text.endswith(",000") else min(both, key=abs)
 
 
 def words_of(text: str) -> str:
@@ -142,10 +146,10 @@ def _columns(headings: list[str]) -> dict[str, list[int]]:
 
 def _fill(card: Layout, rows: list[dict[str, str]], data: Table) -> None:
     """An input may be named on each of its lines, on its first, or on a line of its own above them."""
-    name, one_column = "", not {"input", "bin", "low", "high", "values"} - {"input"} & set(card.headings)
+    name, one_column = "", {"bin", "low", "high", "values"}.isdisjoint(card.headings)
     for row in rows:
         named, label = ("", row["input"]) if one_column else (row.get("input", ""), row.get("bin", ""))
-        points, rest = card.readings(row["points"])[0], [row.get(job, "") for job in ("low", "high", "values")]
+        points, rest = card.points(row["points"]), [row.get(job, "") for job in ("low", "high", "values")]
         title, is_input = named or label, column_named(named or label, data) is not None
         has_bin = bool((named and label) or any(rest))
         if cell_key(named) == "(base)" and label.startswith("reach "):
@@ -173,4 +177,4 @@ def _bases(card: Layout, cells: list[str]) -> Iterator[float]:
     for text in re.split(r"[;|]|, ", " ".join(cells)):
         stated = re.search(r"(\D+?)(-?\d+(?:[.,]\d+)?)", text)
         if stated and re.search(rf"\b({_BASE.pattern})( of| is)?$", words_of(stated[1])):
-            yield card.readings(stated[2])[0]
+            yield card.points(stated[2])

@@ -44,10 +44,12 @@ def scorecard_of(cards: dict[str, Layout], data: Table, reading: Reading) -> Sco
     found = [_input(card, data.columns[name], own, unused, reading) for name, own in by_input.items()]
     base = card.base or 0.0
     # With `intercept_based`, OptBinning starts each input at 0, and leaves its intercept out of the table.
-    shifted = specials.total() == len(by_input) > 1 and not any(min(x.points for x in own) for own in by_input.values())
+    labels = [{each.bin for each in own} for own in by_input.values()]
+    shifted = len(labels) > 1 and all("Missing" in own for own in labels) and card.headings.get("input") == "Variable"
+    shifted &= not any(min(each.points for each in own) for own in by_input.values())
     if card.base is None and (card.aside is not None or shifted):
         options = ("0",) if card.aside is None else (cell_text(card.aside), "0")
-        base = card.readings(answer := reading.answer(Doubt("base", say("points.ask_base"), options)))[0]
+        base = card.points(answer := reading.answer(Doubt("base", say("points.ask_base"), options)))
         if math.isnan(base):
             raise FairDeskError(say("own.no_such_answer", answer=answer, key="base", options=options))
     return Scorecard.of([column for column, _ in found], [bins for _, bins in found], base)
@@ -63,7 +65,7 @@ def _input(
         raise FairDeskError(say("own.needs_numbers", column=column.name, example=column.cells.categories[0]))
     bins, ranges, singles, unnamed = list[Bin](), list[Line](), list[Bin](), list[Bin]()
     for line in lines:
-        if "bin" not in card.headings and not (line.low or line.high):
+        if "bin" not in card.headings and not (line.bin or line.low or line.high):
             line = replace(line, bin=line.values, values="")
         label, with_missing = (line.bin, False) if cell_key(line.bin) in known else without_missing(line.bin)
         own, key = Bin("values", label=line.bin, points=line.points), cell_key(label)
