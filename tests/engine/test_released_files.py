@@ -26,6 +26,7 @@ from tests.engine.studies import summary_of
 KEPT = Path(__file__).parent / "files"
 POLICIES = sorted(path.stem for path in KEPT.glob("*.fairpolicy") if not path.stem.startswith("format-"))
 EMPTY_ADDITIONS = [
+    ("heading", None),
     *((key, None) for key in ("products", "estimation", "estimated", "gini", "costing", "why", "young_age")),
     *((key, []) for key in ("others", "also", "group_drifts")),
     *((key, {}) for key in ("wording", "notes", "group_scores", "unlisted_shares", "overturned")),

@@ -166,3 +166,8 @@ def test_the_closed_edges_survive_a_remedy_and_our_own_table(tmp_path):
         )
         == UP
     )
+
+
+def test_thousands_points_a_row_of_dashes_and_a_total_are_no_trouble(tmp_path):
+    text = "input;low;high;points\n;-;-;-\n(base);;;1.500\nx;;30.000;0,5\nx;30.000;;12,125\nTotal;30.000;30.000;1.512\n"
+    assert read(tmp_path, text, pd.DataFrame({"x": [31, 30000, 30001]})) == [1500.5, 1500.5, 1512.125]

@@ -80,7 +80,7 @@ def _end(text: str, included: bool | None) -> End | None:
 
 def numbers_of_label(label: str) -> list[str]:
     """The numbers of a label such as `-9`, `1 or 2`, `-9%,%-8` or `No file (-9)`. Nothing if it is anything else."""
-    text = _UNITS.sub("", cell_key(label)).strip(" =[]")
+    text = _UNITS.sub("", label.casefold().replace("−", "-")).strip(" =[]")
     if explained := re.fullmatch(r"[^\d]*[(=:] ?([-\d., ]+)\)?|([-\d.]+) ?[(=:][^\d]+", text):
         text = explained[1] or explained[2]
     parts = [each.strip() for each in re.split(r"%,%|[|;/]|, |,(?=-)| or | and | ou | et ", text)]

@@ -51,7 +51,7 @@ def sources_of(names: Sequence[str], table: Table, dummies: bool = False) -> lis
     dummied = {column.name for column, key in found.values() if key in column.keys}
     whole = {column.name for column, key in found.values() if key is None}
     found = {name: x for name, x in found.items() if x[1] is None or x[0].name in dummied - whole}
-    if absent := tuple(name for name in names if name not in found):
+    if absent := tuple(name for name in dict.fromkeys(names) if name not in found):
         if all(re.fullmatch(r"(Column_|f)\d+", name) for name in absent):
             raise FairDeskError(say("own.unnamed", example=absent[0]))
         raise FairDeskError(say("own.absent_inputs", data=table.file, count=len(absent), columns=absent))

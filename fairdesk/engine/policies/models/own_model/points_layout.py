@@ -155,16 +155,18 @@ def _fill(card: Layout, rows: list[dict[str, str]], data: Table) -> None:
         if cell_key(named) == "(base)" and label.startswith("reach "):
             # In a deployed workbook, the conditions of the reach follow the card.
             break
+        if not any(character.isalnum() for character in "".join(row.values())):
+            continue
+        if row["points"] and math.isnan(points) and not _FOOTER.fullmatch(words_of(title)):
+            raise FairDeskError(say("points.not_numbers", column=card.headings["points"], example=row["points"]))
         if _BASE.fullmatch(words_of(title)) and not (is_input and has_bin) and (named or not name or one_column):
             if math.isnan(points):
-                raise FairDeskError(say("points.no_points", column=title, bin=label))
+                raise FairDeskError(say("points.no_points", column=title, bin=label or title))
             card.base = (card.base or 0.0) + points
-        elif _FOOTER.fullmatch(words_of(title)) and not is_input and not any(rest) and not (named and label):
+        elif _FOOTER.fullmatch(words_of(title)) and not is_input and not (has_bin and label):
             name = name if label else ""
         elif not row["points"] and not has_bin and (named or is_input or one_column):
             name = title
-        elif row["points"] and math.isnan(points):
-            raise FairDeskError(say("points.not_numbers", column=card.headings["points"], example=row["points"]))
         elif any((title, row["points"], *rest)):
             name = named or name
             if math.isnan(points) or not name or not (label or any(rest) or named):

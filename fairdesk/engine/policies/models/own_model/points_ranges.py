@@ -15,7 +15,6 @@ from fairdesk.engine.policies.models.own_model.points_layout import Layout, Line
 from fairdesk.engine.policies.models.scorecard import Bin, Closed
 from fairdesk.engine.reading.numbers import NA_VALUES
 from fairdesk.engine.reading.table import Column
-from fairdesk.engine.study.cells import cell_key
 
 CLOSED: dict[tuple[bool, bool], Closed] = {
     (False, True): "right",
@@ -90,7 +89,7 @@ def _range(card: Layout, line: Line, other_mark: bool, as_fraction: bool) -> _Ra
 
 def _in_column(card: Layout, line: Line, side: str) -> End | None:
     """A sign in the cell or in its heading, as in "From (>=)", says whether the edge is included."""
-    text, heading = cell_key(getattr(line, side)), card.headings.get(side, "")
+    text, heading = getattr(line, side).casefold(), card.headings.get(side, "")
     if text in NA_VALUES or re.fullmatch(r"[-+]?(inf(inity)?|∞)|low|high|-+", text):
         return None
     signs, words = text + heading, words_of(heading)
