@@ -8,6 +8,7 @@ from fairdesk.engine.deployment.reasons_and_review import guesses, reasons_of
 from fairdesk.engine.exhibits.document import Block, Document, ReportTable, Style, Text, printable
 from fairdesk.engine.policies.models.scorecard import DECIMALS, Bin
 from fairdesk.engine.policies.models.usual_values import UsualValues
+from fairdesk.engine.policies.private_values import columns_held
 from fairdesk.engine.policies.scores import cutoff_in_words
 from fairdesk.engine.study.cells import cell_text
 from fairdesk.engine.study.reading import ColumnSettings
@@ -56,7 +57,7 @@ def _input(plan: Plan, field: Field) -> tuple[Words, ...]:
     values: list[Words] = []
     if usual.low is not None and settings.type == "number":
         values.append(say("spec.usual", low=usual.low, high=usual.high))
-    elif usual.words:
+    elif usual.words and name not in columns_held(saved.notes):
         values.append(say("spec.such_as", values=usual.words[:MOST_CATEGORIES]))
     values += [say("spec.recoded", old=old, new=cell_text(new)) for old, new in settings.recode.items()]
     markers = (*saved.schema.missing, *settings.missing, *([] if field.missing is None else [field.missing]))

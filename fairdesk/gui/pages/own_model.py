@@ -66,7 +66,10 @@ class OwnModelPage(Page):
         tr, render, self.found = self.translator.tr, self.translator.render, found
         if not (path := self.state.draft.get(MODEL)):
             return
-        if found.problem:
+        if found.problem and any(found.problem.setting == ".".join((*READING, x.key)) for x in found.doubts):
+            advice = tr("Choose the column of its scores, which settles it, or answer below.")
+            self.set_headline(tr("{file} leaves a question open.", file=Path(path).name), "material", advice)
+        elif found.problem:
             self.set_headline(found.problem.message, "material")
         elif found.is_reproduced:
             self.set_headline(tr("{file} gives your own scores.", file=Path(path).name))

@@ -36,7 +36,7 @@ Build = Callable[[Reading], Model]
 class OwnModel:
     """A model as it was understood, which must not be used while it has a `problem`.
 
-    `doubts` are those that the user has answered or has to, and `notes` say what was settled without the user.
+    `doubts` are those that matter to its scores, and `notes` say what was settled without the user.
     """
 
     model: Model | None = None
@@ -129,7 +129,8 @@ class _Settling:
         found = OwnModel(model, "", direction is not False, None, (*answered, *unsettled), (), is_reproduced)
         if problem := self._problem(best, direction, answered, unsettled):
             return replace(found, problem=problem)
-        return replace(found, notes=self._notes(best, found))
+        settled = [each for each in met.values() if self._was_settled(best, each)]
+        return replace(found, doubts=(*answered, *settled), notes=self._notes(best, found, settled))
 
     def _problem(
         self, best: _Trial, direction: bool | None, answered: list[Doubt], unsettled: list[Doubt]
@@ -159,14 +160,21 @@ class _Settling:
         differ_too = None if self._reproduces(best) else evidence.against_decisions(best.values, direction, self.table)
         return FairDeskError(differ_too) if differ_too else None
 
-    def _notes(self, best: _Trial, found: OwnModel) -> tuple[Message, ...]:
+    def _was_settled(self, best: _Trial, doubt: Doubt) -> bool:
+        """Whether FairDesk gave an answer that changes a score, and that nobody would take for granted."""
+        answer = best.reading.answers.get(doubt.key, doubt.options[0])
+        is_plain = doubt.is_usual and answer == doubt.options[0] and answer in ("none", "lower", "best")
+        if is_plain or doubt.key in self.given:
+            return False
+        return any(self._differ(best, each) for each in self._others(best, doubt.key))
+
+    def _notes(self, best: _Trial, found: OwnModel, settled: list[Doubt]) -> tuple[Message, ...]:
         assert best.model
-        notes, evidence = [], self.evidence
-        for key, doubt in best.reading.doubts.items():
-            answer = best.reading.answers.get(key, doubt.options[0])
-            is_plain = doubt.is_usual and answer == doubt.options[0] and answer in ("none", "lower", "best")
-            if key not in self.given and not is_plain and any(self._differ(best, x) for x in self._others(best, key)):
-                notes.append(say("own.settled", question=doubt.question, answer=answer_in_words(answer)))
+        answers, evidence = best.reading.answers, self.evidence
+        notes = [
+            say("own.settled", question=x.question, answer=answer_in_words(answers.get(x.key, x.options[0])))
+            for x in settled
+        ]
         if evidence.higher_is_better is None and not (found.higher_is_better and isinstance(best.model, Scorecard)):
             notes.append(say("own.found_higher" if found.higher_is_better else "own.found_lower"))
         if evidence.scores is not None and (rows := np.count_nonzero(evidence.errors(best.model, best.values))):
