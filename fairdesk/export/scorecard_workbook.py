@@ -111,6 +111,8 @@ def _spellings(field: Field, bins: Bins) -> dict[str, int]:
     listed = [value for each in bins for value in each.values]
     values: dict[str, Value] = {cell_key(each): float(each) if field.is_number else cell_key(each) for each in listed}
     values |= {cell_key(old): new for old, new in field.numbers.items()} | field.words
+    if field.has_codes:
+        values |= {f"{text}.00": value for text, value in values.items() if text.isdigit()}
     return {text: number(value) for text, value in values.items()}
 
 
@@ -188,7 +190,9 @@ def _bin_formula(field: Field, bins: Bins, cell: str, first: int, spellings: ran
             ranges[-1].high is not None
         )
         found = f"IF(OR({','.join(outside)}),{_number_of(bins, 'other')},{found})" if outside else found
-        found = f"IFERROR({found},{missing})"
+        # VALUE alone would take "10+" for 10, and "1-2" for a date.
+        is_word = f'AND(ISTEXT({cell}),ISERROR(VALUE(TRIM({cell})&"E0")),ISERROR(SEARCH("e",{cell})))'
+        found = f"IF({is_word},{missing},IFERROR({found},{missing}))"
     else:
         found = str(_number_of(bins, "other"))
     if spellings:

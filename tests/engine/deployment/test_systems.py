@@ -108,3 +108,8 @@ def test_an_unknown_dialect_is_refused_with_those_that_there_are(tmp_path):
     (tmp_path / "p.fairpolicy").write_bytes(policy_bytes(random_policy(0, 20)[0]))
     with pytest.raises(fairdesk.FairDeskError, match="snowflake"):
         fairdesk.deploy(tmp_path / "p.fairpolicy", tmp_path, dialect="db2")
+
+
+def test_the_workbook_gives_an_edge_to_the_bin_that_has_it(lender):
+    cases = systems.read_csv(lender[1] / "test_cases.csv")
+    systems.check_alike(systems.by_libreoffice(lender[1], cases), cases)

@@ -17,7 +17,7 @@ from fairdesk.engine.stats.cutoff_curve import roundest
 
 SLIPS = 0.001
 """The share of the lender's scores that may differ, as where a few files were corrected after they were scored."""
-MOSTLY, FEW_EXCEPTIONS, RANKS_DECISIONS = 0.8, 0.1, 0.6
+MOSTLY, FEW_EXCEPTIONS, RANKS_DECISIONS = 0.7, 0.1, 0.6
 CLEAR, ROWS_SHOWN = 3.0, 3
 OTHER_UNITS, FEWEST_TO_DOUBT = 4, 10
 ROUNDING = 0.005
