@@ -81,8 +81,7 @@ def _notes(plan: Plan) -> Iterator[Message]:
     saved = plan.saved
     yield from (say("apply.in_study", note=x) if x.severity == "caution" else x for x in saved.notes)
     yield say("deploy.numbers")
-    if saved.schema.id:
-        yield say("deploy.id", column=saved.schema.id)
+    yield say("deploy.id", column=saved.schema.id) if saved.schema.id else say("deploy.no_id")
     for name in plan.results:
         if plan.output_name(name) != name:
             yield say("deploy.renamed", name=name, other=plan.output_name(name))

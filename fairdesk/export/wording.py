@@ -7,6 +7,8 @@ WORDING = {
     "deploy.numbers": "Numbers must be stored plainly, in the study's units, with no thousands separator, "
     "currency or percent sign.",
     "deploy.id": 'The SQL reads a table named applicants, and copies its column "{column}".',
+    "deploy.no_id": "The study names no id, so the SQL's results have none, and a database need not keep its rows in "
+    "order. Name the id in the study, run it, and deploy again.",
     "deploy.dialect": "Written for {databases}.",
     "deploy.floor_reasons": "An applicant whom the floor refuses has no reason in these files, since it is a "
     "tree model.",

@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +28,8 @@ from tests.engine.lender import results_for
 
 def differences(found, expected):
     """The rows with another decision, with other reasons or review, and the largest difference in score."""
+    # A database need not keep a table's rows in the order in which they were loaded.
+    found = found.sort_values("id", ignore_index=True) if "id" in found else found
     said = [name for name in found if name == "review" or name.startswith("reason_")]
     theirs, ours = (each[said].astype(object).fillna("") for each in (found, expected))
     scores = found.score.astype(float)
@@ -39,10 +42,11 @@ def real_policies(folder):
     study = settings("loans.csv", methods=["scorecard", "cutoff"], limits=[0.15]) | {"split": {"column": "part"}}
     results = results_for(parse_study(study), loans)
     for chosen in results.chosen:
-        fairdesk.deploy(policy := saved_policy(results, chosen), folder / chosen)
+        policy = saved_policy(results, chosen)
+        fairdesk.deploy(policy := replace(policy, schema=replace(policy.schema, id="id")), folder / chosen)
         rows = loans.loc[loans.part == "test", list(policy.columns)]
         cases = pd.read_csv(folder / chosen / "test_cases.csv").query("needs_text == 0")[list(rows)].astype(float)
-        rows = pd.concat([rows, cases], ignore_index=True)
+        rows = pd.concat([rows, cases], ignore_index=True).assign(id=lambda x: x.index)
         yield chosen, policy, policy.decide(rows), rows
 
 

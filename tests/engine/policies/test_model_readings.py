@@ -65,7 +65,7 @@ def test_random_trees_give_the_librarys_scores_or_a_question(seed, tmp_path):
 def test_random_cards_give_optbinnings_scores_or_a_question(tmp_path):
     files = random_cards(sys.executable, "optbinning", tmp_path, 8)
     assert [fares(each, with_scores=True) for each in files] == ["equal"] * 8
-    assert "wrong" not in [fares(each, with_scores=False) for each in files]
+    assert all(fares(each, with_scores=False).startswith(("equal", "refused: existing.reading.")) for each in files)
 
 
 def test_two_readings_are_a_question_that_the_user_the_scores_or_the_decisions_answer(coded):

@@ -253,8 +253,9 @@ class _Settling:
         if inputs := tuple(in_other_units(model, self.table)):
             found.append(Doubt("units", say("own.ask_units", inputs=inputs), ("right",)))
         if isinstance(model, Scorecard) and (rounded := self._rounded(model)):
-            # Points that nobody has rounded come straight from the library, and so do the edges beside them.
-            from_library = any(round(each.points, 6) != each.points for bins in model.bins for each in bins)
+            # Unrounded points, or an edge such as 644.50, show that the library chose the edges, and no person.
+            lines = [each for bins in model.bins for each in bins]
+            from_library = any(round(x.points, 6) != x.points or (x.high and x.high > 10 and x.high % 1) for x in lines)
             found += [Doubt("rounding", rounded, ("printed",))] if from_library else []
         return found
 
