@@ -22,6 +22,7 @@ from fairdesk.engine.stats.judgements import tolerated
 from fairdesk.engine.stats.metrics import is_ratio
 from fairdesk.engine.study.schema import Metric
 from fairdesk.plots.chart import Chart, dashed
+from fairdesk.plots.rates import metric_axis
 from fairdesk.plots.style import GREY, PALETTE, Theme, faded, group_style
 
 HEIGHT = 340

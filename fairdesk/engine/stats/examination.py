@@ -80,7 +80,7 @@ class Examination:
         return self._gaps[key]
 
     def gap_in(self, values: Floats, stage: str, attribute: str, group: str) -> Estimate:
-        """The gap if the stage had those values, which must go with its own: they are predicted from what it expects."""
+        """The gap if the stage had those values. They are predicted from what it expects of its own."""
         return self._measured((stage, None), attribute, group, values)
 
     def _measured(self, place: Place, attribute: str, group: str, values: Floats | None = None) -> Estimate:

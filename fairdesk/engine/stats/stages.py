@@ -122,7 +122,7 @@ def _of_test(study: Study, test: OutcomeTest, controls: tuple[str, ...]) -> Stag
     if test.among.endswith("cutoff"):
         assert existing.score
         assert existing.cutoff is not None
-        among = Cut(existing.score, existing.cutoff, existing.higher_is_better, test.among == "above_cutoff")
+        among = Cut(existing.score, existing.cutoff, existing.favours_high, test.among == "above_cutoff")
         controls = tuple(dict.fromkeys((existing.score, *controls)))
     # A test's own column would explain it away.
     own = set(map(cell_key, (test.column, *study.difference_of(test.column)[:1])))

@@ -6,9 +6,11 @@ WORDING = {
     "{known:quoted}.",
     "estimate.shares_over_one": "These shares add up to {total:percent}. Each applicant counts once, and Hispanic "
     "applicants under no other race.",
-    "study.test_name": 'The name "{name}" is empty, or is that of another test or of a gap that FairDesk measures itself. '
+    "study.test_name": 'The name "{name}" is empty, or is that of another test or of a gap that FairDesk measures '
+    "itself. "
     "Give the test another.",
-    "study.test_cutoff": 'The test "{name}" is among those on one side of the cut-off, so it needs your score and its cut-off.',
+    "study.test_cutoff": 'The test "{name}" is among those on one side of the cut-off, so it needs your score and its '
+    "cut-off.",
     "study.difference": '"{column}" is a difference, so it takes two columns: the second is taken from the first.',
     "estimate.both": 'An attribute with "probabilities" takes no "{key}". Keep one of the two.',
     "estimate.needs_surname": "To estimate race, say which column holds the surname or the full name.",
@@ -24,7 +26,6 @@ WORDING = {
     "existing.which_others": 'The decision column "{column}" has several values ({found:listed}), and {given:quoted} '
     'means approved. Say which of the others mean "refused"; the rest will be left out, and counted.',
     "read.not_text": "this is not text in UTF-8, UTF-16 or Windows-1252. Choose a TOML file, or save it as UTF-8.",
-    "own.score_and_model": '"existing.model" stands in place of "existing.score". Give one of them.',
     "study.denial_threshold": 'The threshold of "{metric}" is a ratio of at most 10, such as 1.5.',
     "study.bands_order": 'The bands of "{column}" must rise. Give each cut-off once, the lowest first.',
     "study.bands_on_text": 'Only numbers can be cut into bands, and "{column}" is given another type. Remove its '

@@ -11,7 +11,8 @@ WORDING = {
     "pairs.price": 'Of {cases:borrower|borrowers} in "{group}" who paid more than expected, {pairs:count} '
     '{pairs::is|are} matched with one in "{reference}" who is no better qualified and paid less. The other way round, '
     "{reverse:count} of {reverse_cases:count} {reverse::is|are}.",
-    "pairs.test": 'Of {cases:applicant|applicants} in "{group}" who fared worse than expected in "{test}", {pairs:count} '
+    "pairs.test": 'Of {cases:applicant|applicants} in "{group}" who fared worse than expected in "{test}", '
+    "{pairs:count} "
     '{pairs::has|have} a match in "{reference}" who fared better. The other way, {reverse:count} of '
     "{reverse_cases:count} do.",
     "tab.review_conclusions": "Reviewers' conclusions",
@@ -20,12 +21,14 @@ WORDING = {
     "conclusion.unclear": "Unclear",
     "conclusion.other": "In other words",
     "conclusion.unread": "No conclusion",
-    "conclusions.counted": "Of {n:pair|pairs} sent for review, the difference was found justified in {justified:count}, "
+    "conclusions.counted": "Of {n:pair|pairs} sent for review, the difference was found justified in "
+    "{justified:count}, "
     "not justified in {not_justified:count} and unclear in {unclear:count}. {other:count} have a conclusion in other "
     "words, and {unread:count} have none.",
     "conclusions.no_workbook": "This cannot be opened as a workbook. Give the file of matched pairs that the reviewers "
     "filled in.",
-    "conclusions.other_study": 'This workbook is of another study, or has lost its sheet "About". Open the project that it '
+    "conclusions.other_study": 'This workbook is of another study, or has lost its sheet "About". Open the project '
+    "that it "
     "came from.",
     "conclusions.no_pairs": 'No sheet has pairs under the headings "Attribute", "Applicant\'s group" and "Conclusion".',
     "review.mark": "Keep this line, by which FairDesk knows the study when the workbook comes back: {mark}",

@@ -7,16 +7,19 @@ WORDING = {
     "{n:account|accounts}.",
     "restitution.nothing": "No gap in price is material against a group, so nothing is owed.",
     "restitution.not_set": "No restitution was worked out. It needs a price, the amounts, and the loans' terms.",
-    "restitution.raw": "No restitution is worked out from a raw gap in rates, which risk may explain. Give the price its "
+    "restitution.raw": "No restitution is worked out from a raw gap in rates, which risk may explain. Give the price "
+    "its "
     "controls.",
     "restitution.absent": "No restitution can be worked out. {reason}",
     "restitution.price_unit": 'The unit of "{column}" is in doubt. Say what the price is in.',
-    "restitution.rate_unit": 'The rates in "{column}" do not seem to be in the unit of the price, which is {unit}. Give '
+    "restitution.rate_unit": 'The rates in "{column}" do not seem to be in the unit of the price, which is {unit}. '
+    "Give "
     "the rate that is paid, in that unit.",
     "restitution.term_unit": 'The terms in "{column}" may be in years or in months: {found:listed}. Say which, as '
     '"term_unit".',
     "restitution.not_dates": 'The column "{column}" does not hold the dates on which the loans were made.',
-    "restitution.unusable": "{n:priced loan|priced loans} {n::is|are} left out, for lack of an amount, a term or a rate.",
+    "restitution.unusable": "{n:priced loan|priced loans} {n::is|are} left out, for lack of an amount, a term or a "
+    "rate.",
     "restitution.flat": "A flat markup of {markup} would earn as much, and leave no gap.",
     "restitution.method": "An account's excess rate is its group's gap, and no more than its markup. It overpays the "
     "difference between the level payments with and without that excess, over its whole term: no prepayment is "
