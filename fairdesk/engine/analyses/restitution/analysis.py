@@ -43,7 +43,7 @@ class Cap:
 
 @dataclass(frozen=True)
 class Owed:
-    """The `totals` begin with everyone's. With none, the `notes` say why. `flat` is the one markup that earns as much."""
+    """The `totals` begin with everyone's. With none, the `notes` say why. One `flat` markup earns as much."""
 
     totals: tuple[Total, ...] = ()
     notes: tuple[Message, ...] = ()
