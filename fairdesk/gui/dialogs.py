@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6 import QtCore
+from PySide6 import QtCore, QtWidgets
 from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageBox, QWidget
 
 from fairdesk.engine.base import FairDeskError, Translator
@@ -41,8 +41,32 @@ def ask_for_text(parent: QWidget, question: str, default: str) -> str | None:
 
 
 def ask_to_pick(parent: QWidget, question: str, choices: list[str]) -> str | None:
-    text, accepted = QInputDialog.getItem(parent, "FairDesk", question, choices, editable=False)
-    return text if accepted else None
+    """Ask for one of a list, which narrows as one types."""
+    dialog, search, listed = (
+        QtWidgets.QDialog(parent),
+        QtWidgets.QLineEdit(placeholderText="⌕"),
+        QtWidgets.QListWidget(),
+    )
+    dialog.setWindowTitle("FairDesk")
+    kinds = QtWidgets.QDialogButtonBox.StandardButton
+    buttons, layout = QtWidgets.QDialogButtonBox(kinds.Ok | kinds.Cancel), QtWidgets.QVBoxLayout(dialog)
+    for widget in (QtWidgets.QLabel(question, wordWrap=True), search, listed, buttons):
+        layout.addWidget(widget)
+
+    def narrow(typed: str) -> None:
+        listed.clear()
+        listed.addItems([each for each in choices if typed.strip().casefold() in each.casefold()])
+        listed.setCurrentRow(0)
+        buttons.button(kinds.Ok).setEnabled(listed.count() > 0)
+
+    narrow("")
+    search.textChanged.connect(narrow)
+    listed.itemDoubleClicked.connect(dialog.accept)
+    buttons.accepted.connect(dialog.accept)
+    buttons.rejected.connect(dialog.reject)
+    picked = listed.currentItem().text() if dialog.exec() else None
+    dialog.deleteLater()
+    return picked
 
 
 def _box(parent: QWidget, icon: QMessageBox.Icon, text: str, buttons: QMessageBox.StandardButton) -> QMessageBox:

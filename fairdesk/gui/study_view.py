@@ -20,6 +20,7 @@ from fairdesk.gui.pages.own_model import OwnModelPage
 from fairdesk.gui.pages.page import Page, set_tabs, splitter
 from fairdesk.gui.pages.periods import PeriodsPage
 from fairdesk.gui.pages.questions import QuestionsPage
+from fairdesk.gui.pages.redlining import RedliningPage
 from fairdesk.gui.pages.report import ReportPage
 from fairdesk.gui.pages.roc import RocPage
 from fairdesk.gui.pages.topics import CausesPage, ExaminationPage
@@ -93,6 +94,7 @@ class StudyView(QWidget):
                 "findings": (tr("Verdict"), FindingsPage),
                 "disparities": (tr("Groups"), DisparitiesPage),
                 "examination": (tr("Examination"), ExaminationPage),
+                "redlining": (tr("Redlining"), RedliningPage),
                 "summary": (tr("All in words"), SummaryPage),
             },
             tr("3  Causes"): {"causes": ("", CausesPage)},

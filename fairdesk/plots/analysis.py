@@ -8,9 +8,19 @@ import pyqtgraph as pg
 from fairdesk.engine.analyses.analysis import exhibit_in_focus
 from fairdesk.engine.analyses.registry import ANALYSES
 from fairdesk.engine.audit.results import Groups, Results
-from fairdesk.engine.exhibits.exhibit import DotPlot, Focus, ForestPlot, FunnelPlot, GridPlot, RatePlot, WaterfallPlot
+from fairdesk.engine.exhibits.exhibit import (
+    DotPlot,
+    Focus,
+    ForestPlot,
+    FunnelPlot,
+    GridPlot,
+    MapPlot,
+    RatePlot,
+    WaterfallPlot,
+)
 from fairdesk.plots.chart import Chart, dashed
 from fairdesk.plots.style import GREY, PALETTE, colour_at, faded, group_colour, group_style
+from fairdesk.plots.tract_map import draw_map
 
 _MAIN, _OTHERS = (PALETTE[0], "o", 11), ((GREY, "s", 8), (PALETTE[1], "d", 10), (PALETTE[2], "t", 9))
 SERIES_SPAN, SERIES_HEIGHT = 0.72, 14
@@ -89,18 +99,19 @@ def draw_grid(chart: Chart, plot: GridPlot) -> None:
 
 def draw_funnel(chart: Chart, plot: FunnelPlot) -> None:
     panel, tr = chart.panel(plot.x_label, plot.y_label), chart.translator.tr
+    apart, usual = plot.keys or (tr("stands out"), tr("the usual gap"))
     panel.addItem(pg.InfiniteLine(plot.centre, angle=0, pen=pg.mkPen(GREY)))
     for place, (name, points) in enumerate(plot.dots.items()):
         chart.dots(panel, points, brush=faded(colour_at(2 * place), 0.5), size=7)
         chart.key(colour_at(2 * place), "o", name)
     if plot.outliers:
         chart.dots(panel, [each[1:] for each in plot.outliers], brush=ALARM, symbol="d", size=13)
-        chart.key(ALARM, "d", tr("stands out"))
+        chart.key(ALARM, "d", apart)
     for name, size, gap in plot.outliers[: plot.labelled]:
         panel.addItem(text := pg.TextItem(name, chart.theme.ink, anchor=(1, 1)))
         text.setPos(size, gap)
-    chart.key(GREY, "─", tr("the usual gap"))
-    for (name, limit), colour in zip(plot.limits.items(), (GREY, ALARM), strict=True):
+    chart.key(GREY, "─", usual)
+    for (name, limit), colour in zip(plot.limits.items(), (GREY, ALARM), strict=False):
         for sign in (1, -1):
             chart.line(panel, [(size, plot.centre + sign * distance) for size, distance in limit], dashed(colour))
         chart.key(colour, "╌", name)
@@ -108,7 +119,9 @@ def draw_funnel(chart: Chart, plot: FunnelPlot) -> None:
     gaps += [
         plot.centre + sign * distance for limit in plot.limits.values() for _, distance in limit for sign in (1, -1)
     ]
-    panel.setXRange(0, max(size for limit in plot.limits.values() for size, _ in limit), padding=0.02)
+    gaps += [gap for *_, gap in plot.outliers]
+    sizes = [size for points in (*plot.limits.values(), *plot.dots.values()) for size, _ in points]
+    panel.setXRange(0, max(sizes), padding=0.02)
     panel.setYRange(min(gaps), max(gaps), padding=0.1)
 
 
@@ -131,6 +144,8 @@ class AnalysisChart(Chart):
                 draw_grid(self, plot)
             case FunnelPlot():
                 draw_funnel(self, plot)
+            case MapPlot():
+                draw_map(self, plot)
         self.title.setText(plot.title)
         return True
 

@@ -18,7 +18,7 @@ from fairdesk.plots.roc import RocChart
 from fairdesk.plots.scorecard import ScorecardChart
 from fairdesk.plots.tradeoff import SweepChart, TradeOffChart, swept_methods
 
-WIDTH, BRIEF_WIDTH, TALLEST_IN_BRIEF = 900, 720, 280
+WIDTH, BRIEF_WIDTH, TALLEST_IN_BRIEF, MAP_IN_BRIEF = 900, 720, 280, 370
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,12 @@ class Export:
     width: int = WIDTH
 
 
+def map_focus(results: Results) -> Focus:
+    """The redlining map or, for want of shapes, every lender's share."""
+    stage = "lenders" if ANALYSES["redlining"].of(results).no_map else "map"
+    return Focus(results.audited.name, next(iter(results.attributes)), analysis="redlining", stage=stage)
+
+
 def brief_plots(results: Results, chosen: str | None) -> Iterator[Export]:
     """The proposal against today or, for want of one, the gap of the verdict; and what that gap is made of."""
     findings = findings_of(results)
@@ -40,10 +46,12 @@ def brief_plots(results: Results, chosen: str | None) -> Iterator[Export]:
     if results.remedies and candidate and candidate is not results.base and candidate.gap.value is not None:
         height = min(100 + 30 * len(results.remedies.groups), TALLEST_IN_BRIEF)
         yield Export("lead", "", ProposalChart, Focus(candidate.name, results.remedies.attribute), height, BRIEF_WIDTH)
-    elif (gap := lead.finding) and gap.place is None:
+    elif (gap := lead.finding) and gap.place is None and not gap.label:
         height = min(130 + 24 * len(results.attributes[gap.attribute].names), TALLEST_IN_BRIEF)
         focus = Focus(results.audited.name, gap.attribute, gap.segment, metric=gap.measure, brief=True)
         yield Export("lead", "", GapsChart, focus, height, BRIEF_WIDTH)
+    if any(each.label and each.is_material for each in findings):
+        yield Export("map", "", AnalysisChart, map_focus(results), MAP_IN_BRIEF, BRIEF_WIDTH)
     yield Export("why", "", AnalysisChart, replace(causes_focus(results, findings), brief=True), 220, BRIEF_WIDTH)
 
 

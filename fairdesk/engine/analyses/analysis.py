@@ -35,7 +35,7 @@ class Analysis(ABC, Generic[Found]):
     """Its result in a run that did not reach it, or in an older project."""
     depends_on: ClassVar[tuple[str, ...]] = (*EXAMINATION_SETTINGS, "money", "repair")
     """The parts of the study that it reads, beside the `ROW_SETTINGS`. It is computed again only if one changes."""
-    page: ClassVar[Literal["disparities", "examination", "causes"]] = "causes"
+    page: ClassVar[Literal["disparities", "examination", "redlining", "causes"]] = "causes"
     section: ClassVar[str] = "causes"
     """The report's section, whose title is the message `report.SECTION`."""
     on_pooled_rows: ClassVar[bool] = False

@@ -18,6 +18,7 @@ _MODULES = (
     "matched_pairs.conclusions",
     "outliers.analysis",
     "restitution.analysis",
+    "redlining.analysis",
     "drivers.analysis",
     "proxies.analysis",
     "performance.analysis",

@@ -50,6 +50,8 @@ class RunContext:
     screened: ScreenedControls
     own: OwnScore | None = None
     evidence: Evidence | None = None
+    table: Table | None = None
+    """The data file as it was read, before any row was left out."""
 
     @property
     def reported(self) -> str:
@@ -156,6 +158,7 @@ def prepare(study: Study, table: Table, store: ModelStore, runner: Runner, progr
     )
     warnings, everyone = (*prepared.warnings, *screened, *controls.warnings), prepared.portfolio
     context = RunContext(study, profile, everyone, prepared.parts, roles, warnings, store, runner, progress, controls)
+    context = replace(context, table=table)
     if study.existing and study.existing.model:
         modelled = study.trains or study.repair
         found = examine_model(study, everyone.table, prepared.parts.fit if modelled else None, progress.check)

@@ -50,7 +50,10 @@ class Finding:
     place: tuple[str, str] | None = None
     """A column and one of its values, such as a branch. Its gap is then the excess over the others'."""
     sentence: Message | None = None
-    """An analysis's own words for it."""
+    """An analysis's own words for it, which `detail` follows."""
+    detail: Message | None = None
+    label: Message | None = None
+    """What it is about, where that is no group of applicants. Its figure is then never turned round."""
 
     @property
     def is_material(self) -> bool:
@@ -64,7 +67,7 @@ class Finding:
     def favours(self) -> bool:
         """Whether it is the reference that fares worse."""
         value = self.estimate.value or 0.0
-        return value != is_ratio(self.measure) and not is_against(self.measure, value)
+        return not self.label and value != is_ratio(self.measure) and not is_against(self.measure, value)
 
     @property
     def worse(self) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from fairdesk.engine.base import Message
 from fairdesk.engine.exhibits.phrases import Headline
@@ -86,7 +87,8 @@ class GridPlot:
 class FunnelPlot:
     """A funnel plot. Each column's units as (size, gap). `limits` are distances from the `centre`, by size.
 
-    The `outliers` are a name, a size and a gap, and the first `labelled` of them show their name.
+    The `outliers` are a name, a size and a gap, and the first `labelled` of them show their name. `keys` are
+    what the legend calls the outliers and the centre, if they are not gaps.
     """
 
     title: str
@@ -97,9 +99,31 @@ class FunnelPlot:
     labelled: int
     centre: float
     limits: dict[str, list[tuple[float, float]]]
+    keys: tuple[str, str] | None = None
 
 
-Plot = DotPlot | RatePlot | ForestPlot | WaterfallPlot | GridPlot | FunnelPlot
+class MapTract(NamedTuple):
+    """A tract's shape as WKT, its minority percentage, and the lender's and the market's applications."""
+
+    code: str
+    shape: str
+    in_area: bool
+    minority: float | None
+    own: int
+    market: int
+
+
+@dataclass(frozen=True)
+class MapPlot:
+    """A map of tracts, by minority population or `by_share` of the market. `shares` are the lender's and its peers'."""
+
+    title: str
+    tracts: list[MapTract]
+    shares: tuple[float, float]
+    by_share: bool
+
+
+Plot = DotPlot | RatePlot | ForestPlot | WaterfallPlot | GridPlot | FunnelPlot | MapPlot
 
 
 @dataclass(frozen=True)

@@ -76,7 +76,7 @@ def statement(results: Results, finding: Finding, in_verdict: bool = False) -> M
 def verdict_on(results: Results, finding: Finding) -> tuple[Message, Message | None]:
     """The gap, and then how sure it is. A gap in approvals after controls comes second, behind its raw gap."""
     if finding.sentence:
-        return finding.sentence, None
+        return finding.sentence, finding.detail
     settle = say("lead.would_settle", needed=finding.needed, group=finding.group) if finding.is_settled_soon else None
     raw, judged = _raw_to_state(finding), _judged(finding)
     if raw is None:
@@ -113,7 +113,7 @@ def estimate_remarks(results: Results, finding: Finding, *kinds: str) -> list[Me
 def in_full(results: Results, policy: str, finding: Finding) -> Headline:
     """The finding with its rates, its interval, its judgement and every remark that goes with it."""
     if finding.sentence:
-        return Headline(finding.sentence, finding.judgement)
+        return Headline(joined([finding.sentence, finding.detail]) or finding.sentence, finding.judgement)
     audit, stage = results.audit(policy, finding.attribute, finding.segment), results.stages.get(finding.kind)
     adjusted = is_after_controls(results, finding)
     remarks = [_money(results, finding), missing_factor(results, finding.kind) if adjusted else None]

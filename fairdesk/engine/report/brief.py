@@ -110,7 +110,9 @@ class Brief:
             *self._proposal(candidate),
             *self._asked(lead, candidate),
         ]
+        front = fitted(first, room, MOST_WORDS)
         second = [
+            *self._redlining(findings, front),
             *self._workings(candidate),
             *self._why(findings),
             *self._considered(candidate),
@@ -118,7 +120,7 @@ class Brief:
             *self._monitored(candidate),
             Part([*self._excerpt(), self._signatures()]),
         ]
-        return [*fitted(first, room, MOST_WORDS), NewPage(), *fitted(second, room)]
+        return [*front, NewPage(), *fitted(second, room)]
 
     @property
     def _breach(self) -> PeriodSummary | None:
@@ -178,7 +180,15 @@ class Brief:
             return [*self._table(grid.view(rows), "grid"), *notes]
 
         yield Part.growing(table, len(grid.attributes) * bool(grid.shown), (0, 1, 1, 5, 7))
-        yield Part.optional(self.writer.figure("lead"), 4)
+        is_map = lead.finding and lead.finding.label and lead.finding.is_material and not self.writer.figure("lead")
+        yield Part.optional(self.writer.figure("map" if is_map else "lead"), 1 if is_map else 4)
+
+    def _redlining(self, findings: list[Finding], front: list[Block]) -> Iterator[Part]:
+        """A material finding on tracts with its map, unless the first page has that."""
+        picture = self.writer.figure("map")
+        for each in (x for x in findings if x.label and x.is_material and not (picture and picture[0] in front)):
+            words = joined([*([] if each is findings[0] else [each.sentence, each.detail]), say("redlining.screening")])
+            yield Part([*self._text(say("tab.redlining"), "topic"), *self._text(words), *picture])
 
     def _proposal(self, candidate: Candidate | None) -> Iterator[Part]:
         results, verdict = self.results, proposal.default_verdict(self.results)
@@ -231,6 +241,8 @@ class Brief:
         else:
             is_open = lead.judgement == "inconclusive" and not (lead.finding and lead.finding.explained)
             sentences = [say("brief.ask.inconclusive" if is_open else "brief.ask.note")]
+        if lead.finding and lead.finding.label and lead.finding.is_material:
+            sentences = [say("brief.ask.redlining"), *(sentences if candidate else ()), say("redlining.screening")]
         if needs_score(results, lead.finding):
             sentences = [say("brief.ask.score"), *(sentences if candidate else ())]
         if breach := self._breach:

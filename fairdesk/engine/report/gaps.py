@@ -27,7 +27,7 @@ _RATES: dict[str, tuple[Metric, RateName]] = {
 
 def findings_on(results: Results, policy: str, attribute: str, segment: str | None = None) -> list[Finding]:
     """One attribute's findings in their order: all of them, or those of one segment."""
-    own = [each for each in findings_of(results, policy) if each.attribute == attribute]
+    own = [each for each in findings_of(results, policy) if each.attribute == attribute and not each.label]
     if segment is None:
         return in_order(own)
     within = [each for each in own if each.segment == segment]
@@ -45,7 +45,7 @@ def finding_headlines(results: Results, policy: str, findings: Sequence[Finding]
         material += each.is_material
         overall = each.segment == whole and each.place is None and each.may_lead
         first = overall and (each.attribute, each.kind) not in seen
-        minor_topic = results.attributes[each.attribute].crossed or each.kind == WITHDRAWAL.name
+        minor_topic = not each.label and (results.attributes[each.attribute].crossed or each.kind == WITHDRAWAL.name)
         notable = each.has_material_raw_gap and each.segment is None and not each.is_minor
         wanted = material <= MOST_STATED if each.is_material else notable
         if not place or wanted or (first and (each.is_significant or not minor_topic)):

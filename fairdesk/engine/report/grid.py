@@ -48,7 +48,8 @@ class Cell:
     def group(self) -> Message | str:
         """A bare code would read as a figure."""
         worse = self.finding.worse
-        return say("grid.coded", attribute=self.finding.attribute, code=worse) if worse.isdigit() else worse
+        coded = say("grid.coded", attribute=self.finding.attribute, code=worse) if worse.isdigit() else worse
+        return self.finding.label or coded
 
     @property
     def who(self) -> Message | str:
@@ -117,7 +118,8 @@ class Grid:
 
 def attributes_in_order(results: Results, findings: Sequence[Finding]) -> tuple[str, ...]:
     """Each attribute takes the place of its first finding that may lead."""
-    return tuple(dict.fromkeys([*(each.attribute for each in findings if each.may_lead), *results.attributes]))
+    leading = (each.attribute for each in findings if each.may_lead and each.attribute in results.attributes)
+    return tuple(dict.fromkeys([*leading, *results.attributes]))
 
 
 def findings_grid(results: Results, findings: Sequence[Finding], policy: str | None = None) -> Grid:
@@ -131,11 +133,16 @@ def findings_grid(results: Results, findings: Sequence[Finding], policy: str | N
     added = [*sorted({column for _, column in listed}.difference(_ALWAYS, tests)), *tests]
     attributes, columns = attributes_in_order(results, findings), (*_ALWAYS[:-1], *added, _ALWAYS[-1])
     cells: dict[tuple[str, str], Cell | Message] = {}
+    # A finding on tracts has a row of its own in a study that lacks their attribute.
+    attributes = tuple(dict.fromkeys([*attributes, *(each.attribute for each in whole)]))
     for name in attributes:
-        audit = results.audit(policy or results.audited.name, name)
+        audit = results.audit(policy or results.audited.name, name) if name in results.attributes else None
         for column in columns:
             own = listed.get((name, column))
-            cells[name, column] = _cell(results, audit, own) if own else _why_empty(results, audit, column)
+            if audit and not (own and own[0].label):
+                cells[name, column] = _cell(results, audit, own) if own else _why_empty(results, audit, column)
+            else:
+                cells[name, column] = Cell(own[0]) if own else say("grid.approval.needs")
     return Grid(attributes, columns, cells, tests)
 
 

@@ -53,7 +53,7 @@ def lead_of(results: Results, findings: Sequence[Finding]) -> Lead:
     largest = say("lead.largest", attribute=lead.attribute, gap=words, better=lead.better, interval=interval(lead))
     settle = say("lead.would_settle", needed=lead.needed, group=lead.group) if lead.is_settled_soon else None
     elders = say("note.elders", age=results.profile.elder_age) if lead.allowed else None
-    second = joined([largest, settle, elders, *remarks])
+    second = joined([*(verdict_on(results, lead) if lead.label else [largest]), settle, elders, *remarks])
     if any(not each.allowed for each in material):
         return Lead(say("lead.only_small"), second, "material", lead)
     if lead.judgement == "inconclusive" or lead.is_minor:

@@ -14,9 +14,10 @@ from fairdesk.engine.base.bundled import RESOURCES
 from fairdesk.engine.base.files import relative_path, write_file
 from fairdesk.engine.study.checks import check_study
 from fairdesk.engine.study.parsing import parse_section, read_toml
-from fairdesk.engine.study.schema import FORMAT, Study
+from fairdesk.engine.study.schema import FORMAT, MARKET_FILES, Study
 
 SAMPLES = ("credit-cards", "adult", "mortgages")
+_OTHER_FILES = (("existing", "model"), *(("redlining", key) for key in MARKET_FILES))
 
 
 def sample_study(name: str) -> Path:
@@ -63,8 +64,9 @@ def _with_paths(settings: Mapping[str, Any], change: Callable[[str], str]) -> di
     for section in changed.values():
         if isinstance(section, dict) and isinstance(section.get("file"), str):
             section["file"] = change(section["file"])
-    if isinstance(existing := changed.get("existing"), dict) and isinstance(existing.get("model"), str):
-        existing["model"] = change(existing["model"])
+    for name, key in _OTHER_FILES:
+        if isinstance(section := changed.get(name), dict) and isinstance(section.get(key), str):
+            section[key] = change(section[key])
     attributes = changed.get("attribute", [])
     for attribute in attributes if isinstance(attributes, list) else [attributes]:
         if isinstance(attribute, dict) and isinstance(attribute.get("places"), str):
@@ -75,10 +77,10 @@ def _with_paths(settings: Mapping[str, Any], change: Callable[[str], str]) -> di
 
 
 def files_read(settings: Mapping[str, Any]) -> tuple[Path, ...]:
-    """The data, demographics, places, lender's model and profile, from settings laid out as in the study file."""
+    """Every file that a study reads, from settings laid out as in the study file."""
     names = [(settings.get(section) or {}).get("file") for section in ("data", "demographics")]
     names += [attribute.get("places") for attribute in settings.get("attribute") or ()]
-    names.append((settings.get("existing") or {}).get("model"))
+    names += [(settings.get(section) or {}).get(key) for section, key in _OTHER_FILES]
     if profile := settings.get("profile"):
         names.append(profile if profile.endswith(".toml") else RESOURCES / "profiles" / f"{profile}.toml")
     return tuple(Path(name) for name in names if name)

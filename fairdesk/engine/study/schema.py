@@ -21,6 +21,7 @@ from fairdesk.engine.study.section import (
 
 FORMAT = 1
 PRESENTATION = ("title", "language", "reasons", "signatories", "review")
+MARKET_FILES = ("market", "tracts", "shapes")
 CROSS = " × "
 # No weight, sum or price is larger, and the squares of such numbers' products stay finite.
 LARGEST = 1e15
@@ -159,6 +160,17 @@ class Review(Section):
     within: dict[str, Annotated[float, Field(ge=0, le=LARGEST)]] = {}
 
 
+class Redlining(Section):
+    """The lender against its `market`. `lender` is its LEI there, where the data file does not tell it."""
+
+    market: Path | None = None
+    lender: str | None = None
+    area: Cells = ()
+    peers: Names = ()
+    tracts: Path | None = None
+    shapes: Path | None = None
+
+
 class Training(Section):
     train: bool | None = None
     protected: Names = ()
@@ -260,6 +272,7 @@ class Study(Section):
     test: Annotated[tuple[OutcomeTest, ...], ONE_OR_MORE] = ()
     restitution: Restitution | None = None
     review: Review = Review()
+    redlining: Redlining = Redlining()
     thresholds: Annotated[dict[Metric, Positive], THRESHOLDS_OR_PERCENT] = {}
     model: Training = Training()
     money: Money | None = None

@@ -19,6 +19,8 @@ from fairdesk.gui.widgets.basic import RichText, finding_paragraph, hbox, headin
 from fairdesk.gui.widgets.findings_grid import FindingsGrid, Place
 from fairdesk.gui.widgets.layouts import Columns
 from fairdesk.gui.widgets.plot_view import PlotView, theme
+from fairdesk.plots.analysis import AnalysisChart
+from fairdesk.plots.gallery import map_focus
 from fairdesk.plots.rates import GapsChart, RatesChart
 
 
@@ -32,14 +34,15 @@ class FindingsPage(Page):
         self._picked: Place | None = None
         self.grid = FindingsGrid(self.translator)
         self.plot = PlotView(GapsChart(self.translator, theme()), self.exports.save_plot)
+        self.map = PlotView(AnalysisChart(self.translator, theme()), self.exports.save_plot)
         self.further, self.caption, self.scope = label(tone="material"), label(), label(tone="muted")
         self.grid.picked.connect(self._on_cell)
         self.remedy = page_button(tr("What would a remedy cost?"), self.go_to("options"), primary=True)
         self.review = page_button(self.translator.render(say("export.review")), partial(self.exports.save_rows, REVIEW))
         self.period = page_button(tr("Measure a new period…"), self.exports.measure_period)
         brief = page_button(tr("Save the brief…"), partial(self.exports.export, "brief"))
-        for widget in (self.further, self.grid, self.scope, self.caption, self.plot):
-            self.content.addWidget(widget, 100 * (widget is self.plot))
+        for widget in (self.further, self.grid, self.scope, self.caption, self.plot, self.map):
+            self.content.addWidget(widget, 100 * isinstance(widget, PlotView))
         self.content.addStretch(1)
         self.content.addWidget(Columns((hbox(self.remedy, brief, None), 0), (hbox(self.review, self.period, None), 1)))
         self.content.setSpacing(8)
@@ -75,8 +78,14 @@ class FindingsPage(Page):
         self.caption.setText(self.translator.render(words) if words else "")
         self.caption.setVisible(bool(words))
         focus = replace(self.state.focus, policy=policy, segment=None, brief=True)
-        drawn = isinstance(cell, Cell) and self.plot.chart.draw(
-            results, replace(focus, attribute=cell.finding.attribute, metric=cell.finding.measure)
+        of_tracts = isinstance(cell, Cell) and bool(cell.finding.label)
+        self.map.fit(of_tracts and self.map.chart.draw(results, map_focus(results)))
+        drawn = (
+            isinstance(cell, Cell)
+            and not of_tracts
+            and self.plot.chart.draw(
+                results, replace(focus, attribute=cell.finding.attribute, metric=cell.finding.measure)
+            )
         )
         self.plot.fit(drawn)
 
@@ -95,7 +104,7 @@ class SummaryPage(Page):
         summary = summarise(results)
         lead, focus = summary.lead, replace(self.state.focus, policy=results.audited.name, segment=None)
         self.set_headline(lead.first, lead.judgement, lead.second)
-        focus = replace(focus, attribute=lead.finding.attribute) if lead.finding else focus
+        focus = replace(focus, attribute=lead.finding.attribute) if lead.finding and not lead.finding.label else focus
         self.plot.fit(self.plot.chart.draw(results, focus))
         warnings, slider = results.warnings, self.state.output.slider
         if results is not self.state.results and slider and slider.setting:

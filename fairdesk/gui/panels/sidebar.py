@@ -16,6 +16,7 @@ from fairdesk.gui.panels.attribute import AttributePanel
 from fairdesk.gui.panels.cutoff import CutoffPanel
 from fairdesk.gui.panels.decision import DecisionPanel
 from fairdesk.gui.panels.money import MoneyPanel
+from fairdesk.gui.panels.redlining import RedliningPanel
 from fairdesk.gui.panels.repair import RepairPanel
 from fairdesk.gui.preferences import Preferences
 from fairdesk.gui.state import StudyState
@@ -118,6 +119,7 @@ class Sidebar(QWidget):
             ("repair", tr("Remedies"), RepairPanel),
             ("money", tr("Amounts and currency"), MoneyPanel),
             ("rows", tr("Rows and demographics"), RowsPanel),
+            ("redlining", tr("Redlining"), RedliningPanel),
             ("model", tr("Models and split"), ModelPanel),
             ("thresholds", tr("Jurisdiction and thresholds"), ThresholdsPanel),
         ):

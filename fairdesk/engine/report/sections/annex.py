@@ -6,6 +6,7 @@ from contextlib import suppress
 from importlib import metadata
 from pathlib import Path, PurePath
 
+from fairdesk.engine.analyses.redlining.analysis import ANALYSIS as REDLINING
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import say
 from fairdesk.engine.exhibits.document import Block
@@ -55,6 +56,9 @@ def annex(writer: Writer, results: Results) -> Iterator[Block]:
     if study.existing and study.existing.model and provenance.model_sha256:
         yield writer.text(say("report.digest", file=study.existing.model.name), "label")
         yield writer.text(provenance.model_sha256, "code")
+    for file, digest in found.digests.items() if (found := REDLINING.of(results)) else ():
+        if digest != provenance.sha256:
+            yield from (writer.text(say("report.digest", file=file), "label"), writer.text(digest, "code"))
     yield writer.text(say("report.versions"), "label")
     yield writer.text(", ".join(_versions()))
     yield writer.text(say("report.study_file"), "label")
@@ -65,6 +69,8 @@ def _without_folders(study: Study) -> Study:
     sources = {"data": study.data, "demographics": study.demographics}
     bare = {key: each.model_copy(update={"file": Path(each.file.name)}) for key, each in sources.items() if each}
     attributes = tuple(x.model_copy(update={"places": x.places and Path(x.places.name)}) for x in study.attribute)
+    files = {key: Path(path.name) for key, path in study.redlining if isinstance(path, Path)}
+    study = study.model_copy(update={"redlining": study.redlining.model_copy(update=files)})
     own = study.existing and study.existing.model
     existing = study.existing and study.existing.model_copy(update={"model": own and Path(own.name)})
     return study.model_copy(
