@@ -12,7 +12,6 @@ from PySide6.QtCore import QLibraryInfo, QLocale, QSize, QTimer, QTranslator, Si
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow
 
-from fairdesk.export import REVIEW
 from fairdesk.gui import dialogs
 from fairdesk.gui.app_state import AppState
 from fairdesk.gui.menus import Menus
@@ -59,7 +58,7 @@ class MainWindow(QMainWindow):
             run=lambda: self.view.run() if self.view else None,
             cancel=lambda: self.view.cancel() if self.view else None,
             export=lambda kind: self.exports.export(kind),
-            save_review=lambda: self.exports.save_rows(REVIEW),
+            save_rows=lambda format: self.exports.save_rows(format),
             save_estimates=lambda: self.exports.save_estimates(),
             apply=lambda: self.exports.apply_saved(),
             deploy=lambda: self.exports.deploy_saved(),

@@ -80,7 +80,9 @@ class Menus:
         }
         for name, title in titles.items():
             self._add(self.export, name, title, partial(commands.export, name), "results")
-        self._add(self.export, "review", tr("&Matched pairs for file review…"), commands.save_review, "results")
+        titles = {"review": tr("&Matched pairs for file review…"), "restitution": tr("&Restitution by account…")}
+        for name, title in titles.items():
+            self._add(self.export, name, title, partial(commands.save_rows, name), "results")
         file.addSeparator()
         self._add(file, "close", tr("&Close"), commands.close, "study", Keys.Close)
         self._add(file, "quit", tr("&Quit"), owner.close, keys="Ctrl+Q")

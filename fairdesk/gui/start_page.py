@@ -30,6 +30,10 @@ def sample_titles(translator: Translator) -> dict[str, tuple[str, str]]:
             translator.tr("Sample: a made-up mortgage lender"),
             translator.tr("20,000 made-up applications, with a planted gap and a planted branch. See the examination."),
         ),
+        "car-loans": (
+            translator.tr("Sample: a made-up car lender"),
+            translator.tr("12,000 made-up loans, with a planted dealer markup. Who is owed what, by estimated race?"),
+        ),
         "adult": (
             translator.tr("Sample: adult census"),
             translator.tr("32,561 people. Why leaving out sex does not close the gap."),
@@ -50,7 +54,7 @@ class Commands(NamedTuple):
     run: Action
     cancel: Action
     export: Callable[[str], object]
-    save_review: Action
+    save_rows: Callable[[str], object]
     save_estimates: Action
     apply: Action
     deploy: Action

@@ -6,6 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from fairdesk.engine.analyses.matched_pairs.conclusions import with_earlier_conclusions
 from fairdesk.engine.analyses.registry import findings_of
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.audit.rows import StudyRows
@@ -256,8 +257,9 @@ class StudyState(QObject):
     def set_output(self, output: RunOutput) -> None:
         if self.chosen:
             self._last_with_choice = self.results
-        self.output, results, focus = output, output.results, self.focus
-        assert results
+        assert output.results
+        results, focus = with_earlier_conclusions(output.results, self._last_complete), self.focus
+        self.output = replace(output, results=results)
         if results.complete:
             self._last_complete, self._last_with_choice = results, None
         if not self.selection.policy_picked or (results.complete and focus.policy not in results.candidates):

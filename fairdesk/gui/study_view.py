@@ -14,6 +14,7 @@ from fairdesk.gui.controllers.exports import ExportController
 from fairdesk.gui.controllers.runs import RunController
 from fairdesk.gui.pages.data import DataPage
 from fairdesk.gui.pages.disparities import DisparitiesPage
+from fairdesk.gui.pages.file_review import FileReviewPage
 from fairdesk.gui.pages.findings import FindingsPage, SummaryPage
 from fairdesk.gui.pages.options import OptionsPage
 from fairdesk.gui.pages.own_model import OwnModelPage
@@ -93,6 +94,7 @@ class StudyView(QWidget):
                 "findings": (tr("Verdict"), FindingsPage),
                 "disparities": (tr("Groups"), DisparitiesPage),
                 "examination": (tr("Examination"), ExaminationPage),
+                "review": (tr("File review"), FileReviewPage),
                 "summary": (tr("All in words"), SummaryPage),
             },
             tr("3  Causes"): {"causes": ("", CausesPage)},

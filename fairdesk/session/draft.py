@@ -39,6 +39,7 @@ _NEEDING: dict[Key, tuple[str, ...]] = {
     ("outcome", "column"): ("date", "window_months", "as_of"),
     ("existing", "decision"): ("reasons",),
     ("existing", "price"): ("price_unit", "price_controls"),
+    ("restitution", "term"): ("term_unit", "rate", "opened", "as_of"),
 }
 # The first setting requires the second. Checked here, for a clearer message than "missing key".
 _REQUIRES: tuple[tuple[Key, Key], ...] = ((("outcome", "column"), ("outcome", "good")),)
@@ -124,7 +125,8 @@ class Draft:
         return ReadSettings(study.data, study.column, study.demographics, study.profile)
 
     def _check_required(self, pairs: tuple[tuple[Key, Key], ...]) -> None:
-        for given, needed in pairs:
+        tests = ((("test", place), ("test", place, "column")) for place in range(len(self.get(("test",), ()))))
+        for given, needed in (*pairs, *tests):
             if self.get(given) and not self.get(needed):
                 raise FairDeskError(say(f"draft.{needed[-1]}"), ".".join(map(str, needed)))
 
@@ -165,7 +167,8 @@ class Draft:
 
     @property
     def trains(self) -> bool:
-        return bool(self.get(("model", "train"), not self.get(("existing",))) and self.get(("outcome",)))
+        is_audit = self.get(("existing",)) or self.get(("test",))
+        return bool(self.get(("model", "train"), not is_audit) and self.get(("outcome",)))
 
     def repairing(self, attribute: str | None) -> "Draft":
         """With remedies for that attribute, or with none."""
@@ -176,6 +179,7 @@ class Draft:
         roles = [role for role, key in ROLE_KEYS.items() if self.get(key) == column]
         roles += ["split"] * (column in self.get(("split",), {}).values())
         roles += ["reason"] * (column in self.get(("existing", "reasons"), ()))
+        roles += ["tested"] * any(each.get("column") == column for each in self.get(("test",), ()))
         roles += ["money"] * (column in (self.get(("money", "gain")), self.get(("money", "loss"))))
         roles += ["personal"] * any(column in source_columns(each) for each in self.attributes)
         roles += ["attribute"] * any(each.get("column") == column for each in self.attributes)

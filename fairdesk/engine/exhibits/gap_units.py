@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from fairdesk.engine.base import Message, say
+from fairdesk.engine.exhibits.phrases import with_unit
 from fairdesk.engine.exhibits.view import Entry, with_interval
 from fairdesk.engine.stats.intervals import Estimate
 from fairdesk.engine.stats.prices import in_basis_points
@@ -42,7 +43,7 @@ class GapUnit:
 
     def words(self, gap: float | None) -> Message:
         if self.test and self.test.unit and self.name == "own":
-            return say("as.in_currency", value=self.bare(gap), currency=self.test.unit)
+            return with_unit(*self._formatted(gap), self.test.unit)
         return say(f"gap_unit.{self.name}", value=self.bare(gap))
 
     def scaled(self, estimate: Estimate) -> Estimate:

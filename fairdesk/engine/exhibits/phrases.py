@@ -49,7 +49,7 @@ def in_units(metric: str, value: float | None, bare: bool = False, unit: str | N
     if is_of_test(metric) and unit == "share":
         return say("as.bare_points" if bare else "as.points", value=value)
     if is_of_test(metric) and unit and not bare and value is not None and in_basis_points(value, unit) is None:
-        return say("as.in_currency", value=say("as.number", value=value), currency=unit)
+        return with_unit("number", value, unit)
     if metric.endswith("price_gap") or is_of_test(metric):
         if value is None or (points := in_basis_points(value, unit)) is None:
             return say("as.number", value=value)
@@ -131,11 +131,16 @@ def estimated_note(results: Results, *attributes: str) -> Message | None:
 
 def money_words(results: Results, amount: float) -> Message:
     """An estimated sum, to three digits, with the study's currency."""
-    figure, money = (
-        say("as.number" if abs(amount) >= 100 else "as.money", value=float(f"{amount:.3g}")),
-        results.study.money,
-    )
-    return say("as.in_currency", value=figure, currency=money.currency) if money and money.currency else figure
+    kind, rounded, money = "number" if abs(amount) >= 100 else "money", float(f"{amount:.3g}"), results.study.money
+    return with_unit(kind, rounded, money.currency if money else None)
+
+
+def with_unit(kind: str, value: float | None, unit: str | None) -> Message:
+    """A figure in the format `as.KIND`. English puts a currency's sign first."""
+    if unit and unit[-1] in "$£€¥₹" and value is not None:
+        return say("as.with_sign", minus="−" * (value < 0), value=say(f"as.{kind}", value=abs(value)), currency=unit)
+    figure = say(f"as.{kind}", value=value)
+    return say("as.in_currency", value=figure, currency=unit) if unit else figure
 
 
 def threshold_basis(results: Results) -> Message:

@@ -177,6 +177,7 @@ WORDING = {
     "as.yes": "yes",
     "as.rise": "+{value:exact}",
     "as.basis_points": "{value:number:basis point|basis points}",
+    "as.with_sign": "{minus}{currency}{value}",
     "as.in_currency": "{value} {currency}",
     "pairs.no_controls": "There are no matched pairs, which need your own decision or price, and controls to match by.",
     "regression.in_segment": '{stage} in "{segment}"',

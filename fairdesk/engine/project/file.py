@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 
+from fairdesk.engine.analyses.matched_pairs.conclusions import ANALYSIS as CONCLUSIONS
 from fairdesk.engine.base import FairDeskError, say
 from fairdesk.engine.base.files import NO_INPUTS, Inputs, locked, reading, same_file, write_file
 from fairdesk.engine.policies.archive import Archive, folder_of
@@ -72,11 +73,12 @@ def load_project(path: str | PathLike[str]) -> Project:
 
 
 def holds_work(path: Path) -> bool:
-    """Whether there is a project at `path` with periods, a chosen policy or comments, which no run can make again."""
+    """Whether there is a project at `path` with what no run can make again: periods, a choice, comments, conclusions."""
     if not path.is_file():
         return False
     project = load_project(path)
-    return bool(project.periods or project.chosen or any(project.comments.values()))
+    reviewed = project.results and CONCLUSIONS.of(project.results)
+    return bool(project.periods or project.chosen or any(project.comments.values()) or reviewed)
 
 
 def with_saved_changes(project: Project, opened: ProjectFile) -> tuple[Project, ProjectFile]:

@@ -88,6 +88,10 @@ def parse_band(rule: str, setting: str | None = None) -> Band:
     return Band(low, high)
 
 
+MARKUP = r"mark ?up|dealer (reserve|participation)|\bmarge\b"
+"""The `heading_words` of a dealer's markup."""
+
+
 def heading_words(heading: str) -> list[str]:
     """A heading cut at punctuation, digits and camelCase, in lower case and without accents."""
     plain = "".join(sign for sign in unicodedata.normalize("NFKD", heading) if not unicodedata.combining(sign))

@@ -16,7 +16,7 @@ from fairdesk.engine.study.checks import check_study
 from fairdesk.engine.study.parsing import parse_section, read_toml
 from fairdesk.engine.study.schema import FORMAT, Study
 
-SAMPLES = ("credit-cards", "adult", "mortgages")
+SAMPLES = ("credit-cards", "adult", "mortgages", "car-loans")
 
 
 def sample_study(name: str) -> Path:
@@ -38,15 +38,15 @@ def parse_study(settings: Mapping[str, Any]) -> Study:
     """Validate settings laid out as in the study file."""
     if isinstance(version := settings.get("format"), int) and version > FORMAT:
         raise FairDeskError(say("study.newer", format=version), "format")
-    # Tests are of the lender's own doings, even where the file has no decision or price.
-    study = parse_section(Study, {"existing": {}} | dict(settings) if settings.get("test") else settings)
+    study = parse_section(Study, dict(settings))
     check_study(study)
     return study
 
 
 def study_settings(study: Study) -> dict[str, Any]:
     """The settings that `parse_study` turns back into `study`, without the defaults."""
-    return {"format": FORMAT} | study.model_dump(mode="json", exclude_defaults=True)
+    settings = study.model_dump(mode="json", exclude_defaults=True)
+    return {"format": FORMAT} | {key: value for key, value in settings.items() if key != "existing" or value}
 
 
 def study_text(study: Study, folder: Path) -> str:

@@ -1,12 +1,13 @@
 """The study's keys, as docs/study-file.md describes them."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from fairdesk.engine.study.cells import Cell, cell_key
+from fairdesk.engine.study.cells import MARKUP, Cell, cell_key, heading_words
 from fairdesk.engine.study.estimation import Estimation
 from fairdesk.engine.study.reading import ColumnSettings, DateOrColumn, Source
 from fairdesk.engine.study.section import (
@@ -268,6 +269,12 @@ class Study(Section):
     reasons: dict[str, str] = {}
     signatories: Signatories = Signatories()
 
+    @model_validator(mode="before")
+    @classmethod
+    def _own_if_tested(cls, settings: Any) -> Any:
+        """Tests are of the lender's own doings, even where the file has no decision or price."""
+        return {"existing": {}} | settings if isinstance(settings, dict) and settings.get("test") else settings
+
     def presented_as(self, other: "Study") -> "Study":
         """With the other's `PRESENTATION`, which changes no figure."""
         return self.model_copy(update={key: getattr(other, key) for key in PRESENTATION})
@@ -279,6 +286,11 @@ class Study(Section):
     def difference_of(self, column: str | None) -> tuple[str, ...]:
         """The two columns whose difference that one is, if it is one."""
         return next((x.difference for name, x in self.column.items() if cell_key(name) == cell_key(column or "")), ())
+
+    @property
+    def price_is_markup(self) -> bool:
+        price = self.existing.price if self.existing else None
+        return bool(self.difference_of(price) or re.search(MARKUP, " ".join(heading_words(price or ""))))
 
     @property
     def estimates(self) -> bool:

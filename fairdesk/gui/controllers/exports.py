@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
 from fairdesk.engine.analyses.analysis import RowTables
+from fairdesk.engine.analyses.matched_pairs.conclusions import with_conclusions
 from fairdesk.engine.analyses.registry import EXPORTS
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import FairDeskError, Message, Progress, Translator, say
@@ -105,7 +106,7 @@ class ExportController(QObject):
     def save_rows(self, format: str) -> None:
         """Save an analysis's workbook of single applicants, which needs the rows of a run in this window."""
         translator, tr, analysis = self._app.translator, self._app.translator.tr, EXPORTS[format]
-        if not (state := self._ready()) or not (results := state.results):
+        if not (state := self._ready()) or not (results := presented(state)):
             return None
         if not (rows := state.output.rows) or not results.complete:
             return dialogs.inform(self._owner, tr("A project keeps no applicant's row. Run the study again first."))
@@ -119,6 +120,23 @@ class ExportController(QObject):
                 self._save(state, title, name, lambda: row_files({name: found.files[name]})[name])
 
         return self._start(lambda _: analysis.row_tables(results, rows, Translator(language)), save)
+
+    def read_conclusions(self) -> None:
+        translator, state = self._app.translator, self._ready()
+        title = translator.tr("Open the workbook that the reviewers filled in")
+        if (
+            state
+            and (results := state.results)
+            and (path := dialogs.ask_to_open(self._owner, translator, title, "*.xlsx"))
+        ):
+            self._app.files_read.append(path)
+
+            def counted(found: Results) -> None:
+                if state.results is results:
+                    state.set_output(replace(state.output, results=found))
+                    state.update()
+
+            self._start(lambda _: with_conclusions(results, path), counted)
 
     def save_estimates(self) -> None:
         """Save what `fairdesk estimate` writes, from the columns of the study's estimated race, or else its sex."""
@@ -145,7 +163,7 @@ class ExportController(QObject):
         return self._start(write, lambda x: dialogs.inform(owner, "\n\n".join([*map(translator.render, x), saved])))
 
     def save_policy(self, name: str) -> None:
-        if (state := self._ready()) and (results := _presented(state)):
+        if (state := self._ready()) and (results := presented(state)):
             title, file = self._app.translator.tr("Save the policy"), file_name(name, ".fairpolicy")
             self._save(state, title, file, lambda: policy_bytes(saved_policy(results, name)))
 
@@ -164,11 +182,11 @@ class ExportController(QObject):
                 dialogs.show_error(self._owner, translator, error)
 
     def apply_candidate(self, name: str) -> None:
-        if (state := self._ready()) and (results := _presented(state)):
+        if (state := self._ready()) and (results := presented(state)):
             self._apply(lambda: saved_policy(results, name))
 
     def deploy_candidate(self, name: str) -> None:
-        if (state := self._ready()) and (results := _presented(state)):
+        if (state := self._ready()) and (results := presented(state)):
             self._deploy(lambda: saved_policy(results, name), state.document.path)
 
     def deploy_saved(self) -> None:
@@ -311,7 +329,7 @@ class ExportController(QObject):
         dialogs.show_error(self._owner, self._app.translator, error)
 
 
-def _presented(state: StudyState) -> Results | None:
+def presented(state: StudyState) -> Results | None:
     return as_presented(state.project()).results
 
 

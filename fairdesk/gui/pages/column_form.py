@@ -60,7 +60,10 @@ class ColumnForm(Form):
         tip = tr("The day on which the age is counted, such as that of the application.")
         self.choice(tr("Age on"), as_of, self._other_dates, tip=tip, visible=self._derived)
         self.line(tr("Or on this day"), as_of, hint="2025-06-30", get=self._fixed_date, visible=self._derived)
-        self.add("", button(tr("Remove this column"), self._remove), visible=self._derived)
+        tip = tr("Adds a column: this one less that one, such as a markup, or the days between two dates.")
+        self.choice(tr("Less"), (), self._alike, get=lambda: None, put=self._subtract, tip=tip, visible=self._alike)
+        remove = button(tr("Remove this column"), self._remove)
+        self.add("", remove, visible=lambda: self._derived() or self._get("difference"))
 
     def _key(self, setting: str) -> Callable[[], Key]:
         return lambda: ("column", self.name, setting)
@@ -132,6 +135,15 @@ class ColumnForm(Form):
         tr = self.translator.tr
         self.pending = tr("age from {column}", column=self.name) if tr("age") in self.column_names() else tr("age")
         self.state.set(("column", self.pending), {"birth_date": self.name, "as_of": as_of})
+
+    def _alike(self) -> Choices:
+        others = self.column_names(kind) if (kind := self._type()) in ("number", "date") else []
+        return by_name(name for name in others if name != self.name)
+
+    def _subtract(self, other: str | None) -> None:
+        if other:
+            self.pending = f"{self.name} − {other}"
+            self.state.set(("column", self.pending), {"difference": [self.name, other]})
 
     def _remove(self) -> None:
         self.state.edit(self.state.draft.with_role(self.name, None).set(("column", self.name), None))

@@ -9,8 +9,10 @@ from fairdesk.engine.reading.table import Layout
 from fairdesk.engine.report.views import columns_view, reconciliation_view
 from fairdesk.gui.pages.column_form import ColumnForm
 from fairdesk.gui.pages.page import Page, splitter, tab_widget
+from fairdesk.gui.panels.advanced import second_file_button
 from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import Choices, RichText, by_name, paragraph
+from fairdesk.gui.widgets.basic import Choices, RichText, by_name, hbox, paragraph
+from fairdesk.gui.widgets.layouts import Columns
 from fairdesk.gui.widgets.pickers import Picker, PickerBar
 from fairdesk.gui.widgets.table import TableWidget
 from fairdesk.session.preview import data_profile_view, first_rows_view, steps_view
@@ -85,7 +87,8 @@ class DataPage(Page):
         scroll.setFrameShape(QFrame.Shape.NoFrame)
         scroll.setWidget(self.form)
         self.tabs = tab_widget({self.first_rows: tr("First rows"), self.notes: "", self.steps: tr("Rows counted")})
-        self.content.addWidget(self.format_bar)
+        join = second_file_button(self, self.state, translator)
+        self.content.addWidget(Columns((self.format_bar, 1), (hbox(None, join), 0)))
         upper = splitter("columns", [69, 31], self.columns, scroll, horizontal=True)
         self.content.addWidget(splitter("data", [58, 42], upper, self.tabs), 1)
 

@@ -1,4 +1,4 @@
-"""The first page on a file: four questions, and each doubt about how it was read."""
+"""The first page on a file: its questions, and each doubt about how it was read."""
 
 from functools import partial
 from typing import Any
@@ -11,6 +11,7 @@ from fairdesk.gui.pages.page import Page
 from fairdesk.gui.panels.advanced import add_profile
 from fairdesk.gui.panels.decision import DecisionPanel
 from fairdesk.gui.panels.money import MoneyPanel, add_gain_and_loss
+from fairdesk.gui.panels.outcome_tests import OutcomeTestsPanel, RestitutionPanel
 from fairdesk.gui.state import StudyState
 from fairdesk.gui.theme import colours
 from fairdesk.gui.widgets.basic import Choices, by_name, hbox, label, page_button, vbox
@@ -89,12 +90,19 @@ class QuestionsPage(Page):
             tr("Which groups?"): GroupsQuestion,
             tr("Who repaid?"): OutcomeQuestion,
             tr("What does a loan earn and lose?"): MoneyQuestion,
+            tr("What else is to be tested?"): OutcomeTestsPanel,
+            tr("Who is owed what?"): RestitutionPanel,
         }
         self.forms = [form(self.state, self.translator) for form in questions.values()]
-        decided, groups, repaid, money = map(_card, questions, self.forms)
+        decided, groups, repaid, money, tests, owed = map(_card, questions, self.forms)
         self._shown_error: object = None
         self.doubts = Doubts(self.state, self.translator)
-        for widget in (Columns((decided, 1), (repaid, 1)), Columns((groups, 1), (money, 1)), self.doubts):
+        for widget in (
+            Columns((decided, 1), (repaid, 1)),
+            Columns((groups, 1), (money, 1)),
+            self.doubts,
+            Columns((tests, 1), (owed, 1)),
+        ):
             self.content.addWidget(widget)
         self.content.setSpacing(14)
         self.content.addStretch()
@@ -118,7 +126,7 @@ class QuestionsPage(Page):
         table = data.table
         shape = {"rows": table.rows, "columns": len(table.columns)}
         size = tr("{file} has {rows:row|rows} and {columns:column|columns}.", file=table.file, **shape)
-        self.set_headline(size, None, tr("Check these four answers, then press Run."))
+        self.set_headline(size, None, tr("Check these answers, then press Run."))
         for form in self.forms:
             form.load()
         if state.error and self.shows_error():

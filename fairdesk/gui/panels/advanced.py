@@ -6,11 +6,13 @@ from typing import Any
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from fairdesk.engine.base import Translator
 from fairdesk.engine.study.cells import cell_text
 from fairdesk.engine.study.profile import PROFILES, load_profile
 from fairdesk.engine.study.schema import Metric
 from fairdesk.gui import dialogs
 from fairdesk.gui.form import Form, show_number, split_list
+from fairdesk.gui.state import StudyState
 from fairdesk.gui.widgets.basic import button, by_name, hbox, label, remove_button, tooltip, vbox
 from fairdesk.gui.widgets.multi_select import MultiSelect
 from fairdesk.gui.widgets.pickers import Picker
@@ -101,18 +103,27 @@ class RowsPanel(Form):
         tip = tr('In a file of several lenders: the LEI of one, or "all".')
         self.line(tr("Lender"), ("data", "lender"), tip=tip, visible=lambda: self.get("data", "hmda"))
         self.note(lambda: Path(self.get("demographics", "file", default="")).name, tone="")
-        tip = tr("A second file with the protected attributes, joined on the identifier.")
-        join = button(tr("Demographics file…"), self._browse, tip)
+        join = second_file_button(self, self.state, self.translator)
         remove = button(tr("Remove"), lambda: self.state.set(("demographics",), None))
-        self.add("", hbox(join, remove), ("demographics",), lambda: remove.setVisible(bool(self.get("demographics"))))
+        self.add(
+            "",
+            hbox(join, remove, stretch=join),
+            ("demographics",),
+            lambda: remove.setVisible(bool(self.get("demographics"))),
+        )
         row: dict[str, Any] = {"visible": lambda: self.get("demographics")}
         self.line(tr("Its identifier"), ("demographics", "id"), hint=tr("the same name"), **row)
         self.line(tr("Its sheet"), ("demographics", "sheet"), hint=tr("(find it)"), **row)
         self.number(tr("Its header row"), ("demographics", "header_row"), hint=tr("(find it)"), **row)
 
-    def _browse(self) -> None:
-        if path := dialogs.ask_to_open(self, self.translator, self.translator.tr("Open the file of demographics")):
-            self.state.set(("demographics", "file"), str(path))
+
+def second_file_button(parent: QWidget, state: StudyState, translator: Translator) -> QWidget:
+    def browse() -> None:
+        if path := dialogs.ask_to_open(parent, translator, translator.tr("Open the file of further columns")):
+            state.set(("demographics", "file"), str(path))
+
+    tip = translator.tr("Demographics, or fields of your origination system, joined on the identifier.")
+    return button(translator.tr("Add columns from another file…"), browse, tip)
 
 
 class ModelPanel(Form):

@@ -86,7 +86,7 @@ class DecisionPanel(Form):
         tip = tr("Files that were closed with no decision. A group whose files end so more often is pointed out.")
         self._other_values(tr("Withdrawn is"), DECISION, "withdrawn", tip, tr("(none)"))
         tip = tr("Legitimate factors. Each gap is also given after allowing for these.")
-        self._columns(tr("Controls"), "controls", tip, lambda: self.get("existing"))
+        self._columns(tr("Controls"), "controls", tip, lambda: self.get("existing") or self.get("test"))
 
     def add_score_and_price(self) -> None:
         tr = self.translator.tr
@@ -110,7 +110,7 @@ class DecisionPanel(Form):
         tip = tr("The factors that set a price, if they are not those of the decision.")
         self._columns(tr("Price controls"), "price_controls", tip, lambda: self.get(*PRICE), tr("(the same)"))
         tip = tr("The officer, branch or dealer. Each is compared with the others, to find those that stand out.")
-        self._columns(tr("Decided by"), "decided_by", tip, lambda: self.get("existing"))
+        self._columns(tr("Decided by"), "decided_by", tip, lambda: self.get("existing") or self.get("test"))
         tip = tr("Also audit within each value of this column, such as the product: a gap can hide there.")
         self.column(tr("Segment by"), ("data", "segment"), "number", "text", tip=tip)
 

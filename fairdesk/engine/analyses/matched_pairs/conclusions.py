@@ -57,6 +57,13 @@ def with_conclusions(results: Results, path: Path) -> Results:
     return replace(results, analyses=results.analyses | {ANALYSIS.name: tuple(latest.values())})
 
 
+def with_earlier_conclusions(results: Results, earlier: Results | None) -> Results:
+    """A new run of the same study keeps the counts."""
+    if earlier and ANALYSIS.of(earlier) and not ANALYSIS.of(results) and study_mark(earlier) == study_mark(results):
+        return replace(results, analyses=results.analyses | {ANALYSIS.name: ANALYSIS.of(earlier)})
+    return results
+
+
 def _counted(results: Results, sheet: str, lines: Sequence[Sequence[object]]) -> Iterator[Concluded]:
     """A sheet in any language, whatever columns the reviewers added or moved."""
     translators, header = [Translator(language) for language in ("en", "fr")], [cell_key(str(x)) for x in lines[0]]

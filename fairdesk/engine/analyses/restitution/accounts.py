@@ -66,7 +66,14 @@ class Accounts:
             amounts_of(table, study.money.amount, "money.amount"),
             (rate >= 0) & (100 * rate <= HIGHEST_RATE),
         )
-        return cls(amount, months, np.where(is_rate, rate, np.nan), scale, sample.values if sources else None, elapsed)
+        return cls(
+            amount,
+            months,
+            np.where(is_rate, rate, np.nan),
+            scale,
+            sample.values if study.price_is_markup else None,
+            elapsed,
+        )
 
     @property
     def usable(self) -> Flags:

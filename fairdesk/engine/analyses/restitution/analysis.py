@@ -111,7 +111,7 @@ class RestitutionAnalysis(Analysis[Owed]):
         if not study.restitution or not study.existing or not examination:
             return Owed()
         sample = examination.sample(PRICE.name)
-        if not sample.stage.controls and not study.difference_of(sample.stage.column):
+        if not sample.stage.controls and not study.price_is_markup:
             return Owed(notes=(say("restitution.raw"),))
         try:
             accounts = Accounts.of(study, sample)
@@ -134,6 +134,9 @@ class RestitutionAnalysis(Analysis[Owed]):
             sums = {name: money_words(results, getattr(whole.total, name)) for name in ("value", "low", "high")}
             yield joined([say("restitution.sum", n=round(whole.n), **sums), *found.notes]) or self.title
         yield from (each for each in found.notes if not found.totals and each.kind == "no_restitution")
+
+    def notes(self, results: Results) -> Iterator[Message]:
+        return self.owed(results)
 
     def tables(self, results: Results) -> Iterator[ResultTable]:
         found = self.of(results)
@@ -211,7 +214,9 @@ def _method(results: Results) -> Message | None:
 
 def _account_lines(results: Results, claims: Sequence[Claim], accounts: Accounts, sample: Sample) -> Columns:
     """A line for each account and group that it may be in, with what it is owed if it is."""
-    ids, parts = np.array(ids_of(sample.portfolio.table, results.study.data.id, np.arange(len(sample))), object), []
+    numbered = [each.name for each in results.provenance.columns if each.role == "id_like"]
+    column = results.study.data.id or (numbered[0] if len(numbered) == 1 else None)
+    ids, parts = np.array(ids_of(sample.portfolio.table, column, np.arange(len(sample))), object), []
     for claim in claims:
         rows, excess = np.flatnonzero(claim.probability), accounts.excess(claim.gaps[0])
         total = np.round(accounts.overpaid(excess), 2)
