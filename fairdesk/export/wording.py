@@ -33,7 +33,7 @@ WORDING = {
     "window.libraries": "This system lacks libraries that FairDesk needs. On Debian or Ubuntu, install them with "
     "this command, or elsewhere their equivalents: sudo apt-get install {packages}",
     "at_setting": '{problem} The setting is "{key}", in {file}.',
-    "file.holds_work": "{file} holds a choice, comments or later periods, which a new run would replace. "
+    "file.holds_work": "{file} holds a choice, comments, a review or later periods, which a new run would replace. "
     "Move it, or choose another folder.",
     "export.own_figures": "This is your own model at its cut-off. Its figures are those of your recorded decisions, "
     "with any overrides.",

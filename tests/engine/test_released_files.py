@@ -28,8 +28,8 @@ POLICIES = sorted(path.stem for path in KEPT.glob("*.fairpolicy") if not path.st
 EMPTY_ADDITIONS = [
     ("heading", None),
     *((key, None) for key in ("products", "estimation", "estimated", "gini", "costing", "why", "young_age")),
-    *((key, []) for key in ("others", "also", "group_drifts")),
-    *((key, {}) for key in ("wording", "notes", "group_scores", "unlisted_shares", "overturned")),
+    *((key, []) for key in ("others", "also", "group_drifts", "not_judged")),
+    *((key, {}) for key in ("wording", "notes", "group_scores", "unlisted_shares", "overturned", "reached", "tests")),
     ("kept", {"value": None, "low": None, "high": None, "p_value": None, "reason": None}),
     *((key, 0) for key in ("default_cost", "costed", "expected_bad", "beyond", "out_of_reach", "shift")),
     *((key, None) for key in ("harm", "no_cost", "withdrawn", "pilot")),

@@ -73,7 +73,7 @@ def load_project(path: str | PathLike[str]) -> Project:
 
 
 def holds_work(path: Path) -> bool:
-    """Whether there is a project at `path` with what no run can make again: periods, a choice, comments, conclusions."""
+    """Whether there is a project at `path` with what no run can make again, such as periods or a choice."""
     if not path.is_file():
         return False
     project = load_project(path)

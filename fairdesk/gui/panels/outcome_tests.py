@@ -94,7 +94,7 @@ class RestitutionPanel(Form):
         advice = tr("With a price, the amounts and the terms, a gap in price becomes a sum for each account.")
         self.note(lambda: "" if term() else advice)
         self.column(
-            tr("Term"), ("restitution", "term"), "number", visible=lambda: term() or self.get("existing", "price")
+            tr("Loan term"), ("restitution", "term"), "number", visible=lambda: term() or self.get("existing", "price")
         )
         units = [(tr("(find it)"), None), (tr("months"), "months"), (tr("years"), "years")]
         self.choice(tr("The term is in"), ("restitution", "term_unit"), units, visible=term)

@@ -57,7 +57,8 @@ def test_a_comparator_is_alike_and_no_better_qualified_and_fared_better(reviewed
 def test_the_workbook_sets_each_pair_side_by_side_and_keeps_text_as_text(reviewed):
     frame, folder = reviewed
     book = openpyxl.load_workbook(folder / "file_review.xlsx")
-    assert book.sheetnames == ["Denial pairs", "Price pairs", "About"]
+    # Only the denials have a material finding.
+    assert book.sheetnames == ["Denial pairs", "About"]
     headings, *rows = book["Denial pairs"].rows
     for cells in (dict(zip((each.value for each in headings), row, strict=True)) for row in rows):
         own, other = (frame.loc[cells[key].value] for key in ("Applicant", "Comparator"))
@@ -66,7 +67,7 @@ def test_the_workbook_sets_each_pair_side_by_side_and_keeps_text_as_text(reviewe
         assert cells["programme: applicant"].fill.fill_type is None
         assert (cells["Stated denial reasons"].value, cells["Applicant"].data_type) == ("=debts", "s")
         assert cells["Reviewer's explanation"].value is cells["Conclusion"].value is None
-    assert len(rows) > 30
+    assert len(rows) == 50
 
 
 def test_no_applicant_is_in_the_project(reviewed):

@@ -91,7 +91,7 @@ def test_separation_is_named_and_gets_firth_s_finite_estimate():
     assert line(table, term="Black")["odds_ratio"] == pytest.approx(40.5 / 60.5 / (30.5 / 70.5))
     separating = line(table, term="kind: b")
     assert separating["coefficient"] == pytest.approx(np.log(0.5 / 50.5 / (30.5 / 70.5)))
-    assert (separating["method"], 'nobody in "kind: b" was denied' in separating["note"]) == ("firth", True)
+    assert (separating["method"], 'nobody in "kind: b" had the worse' in separating["note"]) == ("firth", True)
 
 
 @pytest.mark.parametrize("seed", [4, 5, 12])
