@@ -28,7 +28,7 @@ POLICIES = sorted(path.stem for path in KEPT.glob("*.fairpolicy") if not path.st
 EMPTY_ADDITIONS = [
     ("heading", None),
     *((key, None) for key in ("products", "estimation", "estimated", "gini", "costing", "why", "young_age")),
-    *((key, []) for key in ("others", "also", "group_drifts", "not_judged")),
+    *((key, []) for key in ("others", "also", "group_drifts", "not_judged", "measures")),
     *((key, {}) for key in ("wording", "notes", "group_scores", "unlisted_shares", "overturned", "reached", "tests")),
     ("kept", {"value": None, "low": None, "high": None, "p_value": None, "reason": None}),
     *((key, 0) for key in ("default_cost", "costed", "expected_bad", "beyond", "out_of_reach", "shift")),

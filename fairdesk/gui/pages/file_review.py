@@ -73,6 +73,7 @@ class FileReviewPage(Page):
         title = self.translator.render(say("export.review"))
         self.save = page_button(title, partial(self.exports.save_rows, REVIEW), primary=True)
         back = page_button(tr("Read the reviewers' workbook…"), self.exports.read_conclusions)
+        self.form.setMaximumWidth(620)
         self._pair_bar = hbox(self.picker, following, None)
         for widget in (self.form, self._pair_bar, self.table, self.concluded, hbox(self.save, back, None)):
             self.content.addWidget(widget, widget is self.table)

@@ -45,7 +45,9 @@ def with_conclusions(results: Results, path: Path) -> Results:
     with naming(path.name):
         try:
             book = CalamineWorkbook.from_path(path)
-            sheets = {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
+            sheets = {
+                name: book.get_sheet_by_name(name, load_merged_cells=False).to_python() for name in book.sheet_names
+            }
         except (CalamineError, OSError) as error:
             raise FairDeskError(say("conclusions.no_workbook")) from error
         if not any(study_mark(results) in str(line) for lines in sheets.values() for line in lines):

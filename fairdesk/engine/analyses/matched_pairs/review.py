@@ -22,7 +22,7 @@ from fairdesk.engine.base import Message, Translator, Value, say
 from fairdesk.engine.exhibits.gap_units import stage_title
 from fairdesk.engine.exhibits.phrases import missing_factor
 from fairdesk.engine.exhibits.sheet import ResultTable, Sheet, TableValue, mark_estimated
-from fairdesk.engine.exhibits.view import Entry, View, figure, headings
+from fairdesk.engine.exhibits.view import Entry, View, headings
 from fairdesk.engine.portfolio.estimation.probabilities import LIKELY
 from fairdesk.engine.reading.hmda.fields import DEBT_AS_FILED, DEBT_RATIO
 from fairdesk.engine.reading.table import Codes, Column, Table
@@ -69,7 +69,7 @@ def file_review(
 def pairs_to_review(results: Results, examination: Examination, matched: list[GroupPairs]) -> list["StagePairs"]:
     sampled = list(sampled_pairs(results, examination, matched))
     by_stage = {target: [each for each in sampled if each[0].target == target] for target in examination.regressed}
-    return [StagePairs(examination, target, found) for target, found in by_stage.items() if found]
+    return [StagePairs(examination, target, found, likely_id(results)) for target, found in by_stage.items() if found]
 
 
 def _explained(results: Results, matched: list[GroupPairs], notes: list[Message]) -> Iterator[Message]:
@@ -85,11 +85,17 @@ def _explained(results: Results, matched: list[GroupPairs], notes: list[Message]
 class StagePairs:
     """Some pairs of one stage, the most unexpected first."""
 
-    def __init__(self, examination: Examination, target: str, found: list[tuple[GroupPairs, MatchedPair]]) -> None:
+    def __init__(
+        self,
+        examination: Examination,
+        target: str,
+        found: list[tuple[GroupPairs, MatchedPair]],
+        known_by: str | None = None,
+    ) -> None:
         found = sorted(found, key=lambda each: -each[1].surprise)
         self._examination, self._target, self._found = examination, target, found
         self._sample, self._study = examination.sample(target), examination.study
-        self._table = self._sample.portfolio.table
+        self._table, self._known_by = self._sample.portfolio.table, known_by
         self._rows = tuple(np.array([getattr(x, side) for _, x in found], np.intp) for side in ("row", "comparator"))
         self._ids = [ids_of(self._table, self._study.data.id, rows) for rows in self._rows]
 
@@ -118,7 +124,8 @@ class StagePairs:
         lines = [(say("review.file"), *(ids[line] for ids in self._ids)), (each.attribute, *groups)]
         lines += [(name, own[line], other[line]) for name, (own, other) in facts.items()]
         shown = [
-            tuple(Entry(x) if isinstance(x, str | Message | None) else figure("exact", x) for x in own) for own in lines
+            tuple(Entry(x if isinstance(x, str | Message | None) else say("as.exact", value=x)) for x in own)
+            for own in lines
         ]
         differing = {place for place, (_, own, other) in enumerate(lines) if own != other and place > 1}
         return View(headings("fact applicant comparator"), shown, bold_rows=differing)
@@ -129,6 +136,7 @@ class StagePairs:
         assert existing
         result = stage.column or existing.decision or existing.score
         named = (
+            self._known_by,
             result,
             *self._study.difference_of(result),
             self._study.data.segment,
@@ -186,6 +194,12 @@ class StagePairs:
         """A column as the file has it: a public HMDA file's "<20%", and not its number in the models."""
         bands = self._table.find(DEBT_AS_FILED) if self._study.data.hmda and name == DEBT_RATIO else None
         return self._table.column(name) if bands is None else bands
+
+
+def likely_id(results: Results) -> str | None:
+    """The file's one column that looks like an identifier, where the study names none."""
+    found = [each.name for each in results.provenance.columns if each.role == "id_like"]
+    return found[0] if len(found) == 1 and not results.study.data.id else None
 
 
 def ids_of(table: Table, name: str | None, rows: Codes) -> Cells:

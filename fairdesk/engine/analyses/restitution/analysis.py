@@ -7,7 +7,7 @@ import numpy as np
 
 from fairdesk.engine.analyses.analysis import Analysis, RowTables
 from fairdesk.engine.analyses.focal_points.analysis import focal_points
-from fairdesk.engine.analyses.matched_pairs.review import ids_of
+from fairdesk.engine.analyses.matched_pairs.review import ids_of, likely_id
 from fairdesk.engine.analyses.restitution.accounts import Accounts
 from fairdesk.engine.analyses.restitution.owed import Claim, Total, claims_of, totals_of
 from fairdesk.engine.audit.results import Results
@@ -168,13 +168,19 @@ class RestitutionAnalysis(Analysis[Owed]):
         curves: dict[str, list[tuple[float, Estimate]]] = {}
         for each in (each for each in found.caps if each.gap.value is not None):
             curves.setdefault(each.group, []).append((each.kept, unit.scaled(each.gap)))
-        labels = {each.kept: tr("cap {cap}", cap=unit.bare(each.cap)) for each in found.caps}
+        labels = {each.kept: translator.exact(round(each.cap * unit.scale, 6)) for each in found.caps}
         title, kept = (
             tr("Each cap on the markup: the gap that remains, and the income that is kept"),
             tr("Markup income kept"),
         )
         plot = RatePlot(
-            title, kept, translator.render(unit.axis), curves, None, tr("It assumes the same loans."), labels
+            title,
+            kept,
+            translator.render(unit.axis),
+            curves,
+            None,
+            tr("Each label is a cap, in the unit of the gap. It assumes the same loans."),
+            labels,
         )
         remark = _method(results) if found.totals else None
         printed = Printed(self.title if lines else None, note=remark, first_lines=True, lines=len(found.totals) - 1)
@@ -214,8 +220,7 @@ def _method(results: Results) -> Message | None:
 
 def _account_lines(results: Results, claims: Sequence[Claim], accounts: Accounts, sample: Sample) -> Columns:
     """A line for each account and group that it may be in, with what it is owed if it is."""
-    numbered = [each.name for each in results.provenance.columns if each.role == "id_like"]
-    column = results.study.data.id or (numbered[0] if len(numbered) == 1 else None)
+    column = results.study.data.id or likely_id(results)
     ids, parts = np.array(ids_of(sample.portfolio.table, column, np.arange(len(sample))), object), []
     for claim in claims:
         rows, excess = np.flatnonzero(claim.probability), accounts.excess(claim.gaps[0])
