@@ -125,6 +125,11 @@ def check_examination(fairdesk: Command, folder: Path) -> None:
     expect(branches == {"Riverside"}, f"The examination pointed to {branches}, and not to the planted branch.")
     expect(zipfile.is_zipfile(folder / "file_review.xlsx"), "The matched pairs have no workbook.")
     tell("It examines the made-up mortgage lender, and finds the planted branch.")
+    fairdesk("run", "--sample", "car-loans", "--out", folder / "cars", "--export", "csv,restitution")
+    owed = {line["group"] for line in _lines(folder / "cars" / "restitution_totals.csv")}
+    expect(owed == {"Black", "Hispanic"}, f"Restitution is owed to {owed}, and not to the planted groups.")
+    expect(zipfile.is_zipfile(folder / "cars" / "restitution.xlsx"), "The restitution has no workbook.")
+    tell("It works out the made-up car lender's restitution.")
 
 
 def check_exports(results: Path) -> None:

@@ -30,7 +30,9 @@ def material(rows, seed, field, overcharge):
         (file := Path(folder) / "lar.txt").write_text(blind_lender(rows, seed, field, overcharge))
         with patch.dict(ANALYSES, {name: ANALYSES[name] for name in ("focal_points", "outliers")}, clear=True):
             found = findings_of(run_study(standard_study(file)))
-    return [(x.kind, x.group, x.segment, round(x.estimate.value, 3)) for x in found if x.is_material]
+    # Where the groups were made to differ in the type of loan, that is steering, and true.
+    found = [x for x in found if x.is_material and (field, x.kind) != ("loan_type", "FHA loan")]
+    return [(x.kind, x.group, x.segment, round(x.estimate.value, 3)) for x in found]
 
 
 def quarter(seed, harshness=0.0, rows=3000):

@@ -35,7 +35,8 @@ def test_the_points_are_the_gaps_that_the_rows_give_and_a_period_with_no_outcome
     assert chart.show_periods(project, "sex")
     approved = frame.granted == "yes"
     rate, good = approved.groupby(frame.sex).mean(), approved[frame.status == "repaid"].groupby(frame.sex).mean()
-    (eod,), (ratio,) = (items(panel, pg.ScatterPlotItem) for panel in chart.panels)
+    # The two between them are other gaps that breached a period.
+    (eod,), _, _, (ratio,) = (items(panel, pg.ScatterPlotItem) for panel in chart.panels)
     assert (list(eod.getData()[0]), list(ratio.getData()[0])) == ([0, 2], [0, 1, 2])
     assert eod.getData()[1][-1] == pytest.approx(100 * (good.M - good.F))
     assert ratio.getData()[1][-1] == pytest.approx(rate.F / rate.M)
