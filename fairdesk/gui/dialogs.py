@@ -1,9 +1,10 @@
 """File dialogs and message boxes."""
 
 from pathlib import Path
+from typing import cast
 
-from PySide6 import QtCore, QtWidgets
-from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageBox, QWidget
+from PySide6 import QtCore
+from PySide6.QtWidgets import QApplication, QBoxLayout, QFileDialog, QInputDialog, QLineEdit, QMessageBox, QWidget
 
 from fairdesk.engine.base import FairDeskError, Translator
 from fairdesk.gui.preferences import Preferences
@@ -16,6 +17,10 @@ def ask_to_open(parent: QWidget, translator: Translator, title: str, patterns: s
     filters = f"{translator.tr('Files that FairDesk reads')} ({patterns});;{translator.tr('All files')} (*)"
     name, _ = QFileDialog.getOpenFileName(parent, title, str(Preferences().folder), filters)
     return Path(name) if name else None
+
+
+def ask_for_market(parent: QWidget, translator: Translator) -> Path | None:
+    return ask_to_open(parent, translator, translator.tr("Open a file for redlining"), f"{DATA_FILES} *.geojson *.json")
 
 
 def ask_to_save(parent: QWidget, translator: Translator, title: str, name: str) -> Path | None:
@@ -42,31 +47,18 @@ def ask_for_text(parent: QWidget, question: str, default: str) -> str | None:
 
 def ask_to_pick(parent: QWidget, question: str, choices: list[str]) -> str | None:
     """Ask for one of a list, which narrows as one types."""
-    dialog, search, listed = (
-        QtWidgets.QDialog(parent),
-        QtWidgets.QLineEdit(placeholderText="⌕"),
-        QtWidgets.QListWidget(),
-    )
+    dialog, search = QInputDialog(parent), QLineEdit(placeholderText="⌕")
     dialog.setWindowTitle("FairDesk")
-    kinds = QtWidgets.QDialogButtonBox.StandardButton
-    buttons, layout = QtWidgets.QDialogButtonBox(kinds.Ok | kinds.Cancel), QtWidgets.QVBoxLayout(dialog)
-    for widget in (QtWidgets.QLabel(question, wordWrap=True), search, listed, buttons):
-        layout.addWidget(widget)
-
-    def narrow(typed: str) -> None:
-        listed.clear()
-        listed.addItems([each for each in choices if typed.strip().casefold() in each.casefold()])
-        listed.setCurrentRow(0)
-        buttons.button(kinds.Ok).setEnabled(listed.count() > 0)
-
-    narrow("")
-    search.textChanged.connect(narrow)
-    listed.itemDoubleClicked.connect(dialog.accept)
-    buttons.accepted.connect(dialog.accept)
-    buttons.rejected.connect(dialog.reject)
-    picked = listed.currentItem().text() if dialog.exec() else None
-    dialog.deleteLater()
-    return picked
+    dialog.setLabelText(question)
+    dialog.setOption(QInputDialog.InputDialogOption.UseListViewForComboBoxItems)
+    dialog.setComboBoxItems(choices)
+    search.textChanged.connect(
+        lambda x: dialog.setComboBoxItems([y for y in choices if x.strip().lower() in y.lower()])
+    )
+    dialog.resize(dialog.sizeHint())  # which makes its layout
+    cast(QBoxLayout, dialog.layout()).insertWidget(1, search)
+    search.setFocus()
+    return dialog.textValue() if dialog.exec() and dialog.comboBoxItems() else None
 
 
 def _box(parent: QWidget, icon: QMessageBox.Icon, text: str, buttons: QMessageBox.StandardButton) -> QMessageBox:

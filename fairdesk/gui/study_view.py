@@ -21,10 +21,9 @@ from fairdesk.gui.pages.own_model import OwnModelPage
 from fairdesk.gui.pages.page import Page, set_tabs, splitter
 from fairdesk.gui.pages.periods import PeriodsPage
 from fairdesk.gui.pages.questions import QuestionsPage
-from fairdesk.gui.pages.redlining import RedliningPage
 from fairdesk.gui.pages.report import ReportPage
 from fairdesk.gui.pages.roc import RocPage
-from fairdesk.gui.pages.topics import CausesPage, ExaminationPage
+from fairdesk.gui.pages.topics import CausesPage, ExaminationPage, RedliningPage
 from fairdesk.gui.pages.tradeoff import TradeOffPage
 from fairdesk.gui.panels.sidebar import Sidebar
 from fairdesk.gui.state import StudyState

@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_left
+from dataclasses import replace
 from html import escape
 from typing import Any
 
@@ -11,13 +12,12 @@ import shapely
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath
 
-from fairdesk.engine.exhibits.exhibit import MapPlot
+from fairdesk.engine.exhibits.exhibit import BANDS, MapPlot
 from fairdesk.engine.reading.table import Floats
 from fairdesk.plots.chart import Chart
 from fairdesk.plots.style import DARK, GREY, faded
 
-MOST_DOTS, SETTLE_MS, HEIGHT = 2500, 150, 560
-MINORITY_EDGES = (20, 50, 80)
+MOST_DOTS, SETTLE_MS = 2500, 150
 # On light paper and on dark: the shades of minority population, those of market share, and the dots.
 _MINORITY = ("#F3F1EC", "#DEDAD0", "#F8BE7E", "#E8823A"), ("#2B2F34", "#41464D", "#8F5522", "#CF7226")
 _SHARE = ("#F3F1EC", "#BBD3EC", "#6A9FD4", "#1F5AA6"), ("#2B2F34", "#2C4A6E", "#4580C2", "#9CC9FA")
@@ -59,13 +59,15 @@ class TractLayer(pg.GraphicsObject):
         return self._bounds.adjusted(*(side * self._bounds.width() / 50 for side in (-1, -1, 1, 1)))
 
     def hoverEvent(self, event: Any) -> None:
-        found = [] if event.isExit() else self._tree.query(shapely.Point(event.pos().x(), event.pos().y()), "within")
+        found: Any = (
+            [] if event.isExit() else self._tree.query(shapely.Point(event.pos().x(), event.pos().y()), "within")
+        )
         text = ""
         for x in (self._plot.tracts[place] for place in found[:1]):
             text = self._chart.translator.tr(
                 "Tract {code}\nMinority population: {minority:percent}\n"
                 "The lender's applications: {own:count} of {market:count}",
-                **x._asdict() | {"minority": x.minority and x.minority / 100},
+                **vars(x) | {"minority": x.minority and x.minority / 100},
             )
         self.setToolTip(text)
 
@@ -115,8 +117,9 @@ class TractLayer(pg.GraphicsObject):
 
 
 def draw_map(chart: Chart, plot: MapPlot) -> None:
+    plot = replace(plot, tracts=[each for each in plot.tracts if each.shape])
     tr, percent, dark, own = chart.translator.tr, chart.percent, chart.theme == DARK, sum(x.own for x in plot.tracts)
-    each, edges = math.ceil(own / MOST_DOTS) or 1, [edge / 100 for edge in MINORITY_EDGES]
+    each, edges = math.ceil(own / MOST_DOTS) or 1, [edge / 100 for edge in BANDS[1:-1]]
     values = [x.minority and x.minority / 100 for x in plot.tracts]
     shades, title = _MINORITY[dark], tr("Minority population")
     if plot.by_share:
@@ -141,7 +144,10 @@ def draw_map(chart: Chart, plot: MapPlot) -> None:
     names = zip((_DOTS[dark], GREY), plot.shares, (tr("this lender"), tr("its peers")), strict=True)
     side = [f"<p><b>{escape(tr('Applications from majority-minority tracts'))}</b></p>"]
     big = '<p style="margin: 0"><b style="color: {}; font-size: 21pt">{}</b> {}</p>'
-    side += [big.format(colour, chart.translator.percent(share), escape(name)) for colour, share, name in names]
+    side += [
+        big.format(colour, chart.translator.format_field(share, "percent"), escape(name))
+        for colour, share, name in names
+    ]
     side += [f'<p style="margin: 14px 0 2px"><b>{escape(title)}</b></p>']
     side += [f'<div><span style="color: {x}; font-size: 13pt">{mark}</span> {escape(y)}</div>' for x, mark, y in keys]
     key = chart.canvas.addLabel("", 0, 1, color=chart.theme.ink, justify="left")
@@ -149,4 +155,4 @@ def draw_map(chart: Chart, plot: MapPlot) -> None:
     key.item.setHtml(f'<div style="color: {chart.theme.ink}">{"".join(side)}</div>')
     key.updateMin()
     key.setMaximumWidth(200)
-    chart.wanted_height = 0
+    chart.wanted_height = 520

@@ -189,9 +189,6 @@ class Translator(Formatter):
     def ratio(self, value: float) -> str:
         return self._fixed(value, 3)
 
-    def hundredths(self, value: float) -> str:
-        return self._fixed(value, 2)
-
     def bare_gap(self, value: float) -> str:
         return self.ratio(1 - value) if self.as_ratio else self.points(value)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from fairdesk.engine.base import Message
 from fairdesk.engine.exhibits.phrases import Headline
@@ -87,8 +86,8 @@ class GridPlot:
 class FunnelPlot:
     """A funnel plot. Each column's units as (size, gap). `limits` are distances from the `centre`, by size.
 
-    The `outliers` are a name, a size and a gap, and the first `labelled` of them show their name. `keys` are
-    what the legend calls the outliers and the centre, if they are not gaps.
+    The `outliers` are a name, a size and a gap, and the first `labelled` of them show their name. `keys` name
+    the outliers and the centre, if they are not gaps.
     """
 
     title: str
@@ -102,15 +101,17 @@ class FunnelPlot:
     keys: tuple[str, str] | None = None
 
 
-class MapTract(NamedTuple):
-    """A tract's shape as WKT, its minority percentage, and the lender's and the market's applications."""
+@dataclass(frozen=True)
+class Tract:
+    """A tract, with the lender's `own` applications, its `peers`' and the whole `market`'s. Its `shape` is WKT."""
 
     code: str
-    shape: str
     in_area: bool
     minority: float | None
     own: int
+    peers: int
     market: int
+    shape: str
 
 
 @dataclass(frozen=True)
@@ -118,11 +119,12 @@ class MapPlot:
     """A map of tracts, by minority population or `by_share` of the market. `shares` are the lender's and its peers'."""
 
     title: str
-    tracts: list[MapTract]
-    shares: tuple[float, float]
+    tracts: Sequence[Tract]
+    shares: tuple[float | None, ...]
     by_share: bool
 
 
+BANDS = (0, 20, 50, 80, 100)
 Plot = DotPlot | RatePlot | ForestPlot | WaterfallPlot | GridPlot | FunnelPlot | MapPlot
 
 

@@ -85,10 +85,13 @@ class Page(QWidget):
     def show_placeholder(self, reason: str | Message, action: str = "", slot: Action | None = None) -> None:
         """Replace the body with why it is empty, and a button that would fill it."""
         self._set_text("" if self.opens_a_step else reason, None, reason if self.opens_a_step else None)
+        self.offer(action, slot)
+        self.body.hide()
+
+    def offer(self, action: str, slot: Action | None) -> None:
         self._slot = slot
         self.action_button.setText(escape_mnemonic(action))
         self.action_button.setVisible(slot is not None)
-        self.body.hide()
 
     def _set_text(self, sentence: str | Message, finding: Judgement | None, second: str | Message | None) -> None:
         for line, words in ((self.headline, sentence), (self.subline, second)):

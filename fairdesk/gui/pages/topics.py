@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, ClassVar
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from fairdesk.engine.analyses.analysis import exhibit_in_focus
@@ -12,9 +13,11 @@ from fairdesk.engine.analyses.drivers.decomposition import Drivers
 from fairdesk.engine.analyses.registry import ANALYSES, EXPORTS
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import say
+from fairdesk.engine.exhibits.exhibit import Focus
 from fairdesk.engine.exhibits.gap_units import stage_title
-from fairdesk.engine.exhibits.phrases import Headline
+from fairdesk.engine.exhibits.phrases import Headline, joined
 from fairdesk.engine.exhibits.view import View
+from fairdesk.gui import dialogs
 from fairdesk.gui.pages.page import Page, set_tabs, splitter
 from fairdesk.gui.pages.selection_bar import SelectionBar
 from fairdesk.gui.theme import tab_style
@@ -78,7 +81,8 @@ class TopicsPage(Page):
         # Where some topics have no picker, the tabs come first, so that they stay under the mouse.
         for widget in (self.bar, self.tabs) if self.by_policy else (self.tabs, self.bar):
             self.content.addWidget(widget)
-        self.content.addWidget(splitter(type(self).__name__, [66, 34], self._plots, self.table), 1)
+        self.split = splitter(type(self).__name__, [66, 34], self._plots, self.table)
+        self.content.addWidget(self.split, 1)
         self.content.addWidget(self.remark)
         # Takes the room of a topic with neither plot nor table, so that the pickers stay at the top.
         self.content.addStretch()
@@ -86,6 +90,9 @@ class TopicsPage(Page):
             title = self.translator.render(say(f"export.{format}"))
             self.row_exports[format] = button(title, partial(self.exports.save_rows, format))
         self.content.addWidget(hbox(*self.row_exports.values(), None))
+
+    def topic_focus(self) -> Focus:
+        return replace(self.state.focus, analysis=self.topic)
 
     def open_topic(self, topic: str) -> None:
         self.topic = topic
@@ -107,7 +114,7 @@ class TopicsPage(Page):
                 self.plot_views[key] = PlotView(exhibit.chart(self.translator, theme()), self.exports.save_plot)
                 self._plots.addWidget(self.plot_views[key])
             self._plots.setCurrentWidget(plot := self.plot_views[key])
-            plot.fit(drawn := plot.chart.draw(results, replace(self.state.focus, analysis=self.topic, **drawing)))
+            plot.fit(drawn := plot.chart.draw(results, replace(self.topic_focus(), **drawing)))
         self._plots.setVisible(drawn)
         self.table.setVisible(bool(exhibit.view and exhibit.view.lines))
         self.table.fill(exhibit.view)
@@ -143,6 +150,45 @@ class ExaminationPage(TopicsPage):
             self.show_placeholder(tr("The examination is made at the end of the run."))
         else:
             self.show_placeholder(tr("These results hold no examination."), tr("Run"), self.runs.run)
+
+
+class RedliningPage(TopicsPage):
+    """The redlining analysis, with a topic for each of its exhibits. The tracts are listed beside the maps."""
+
+    name, by_policy = "redlining", False
+
+    def topics(self, results: Results) -> dict[str, str]:
+        tr = self.translator.tr
+        titles = tr("Map"), tr("Market share"), tr("Every lender"), tr("By year"), tr("By band")
+        return dict(zip(("map", "share", "lenders", "years", "bands"), titles, strict=True))
+
+    def topic_focus(self) -> Focus:
+        return replace(self.state.focus, analysis=self.name, stage=self.topic)
+
+    def exhibit(self, results: Results, topic: str) -> Topic:
+        shown = {each.stage: each for each in ANALYSES[self.name].exhibits(results, self.state.focus, self.translator)}
+        (lead, *others), no_map = shown["map"].sentences, ANALYSES[self.name].of(results).no_map
+        remark = joined([*(each.message for each in others), shown["map"].introduction, no_map])
+        return Topic(lead, AnalysisChart, shown[topic].view, self.translator.format_field(remark, ""))
+
+    def fill(self, results: Results) -> None:
+        found, tr = ANALYSES[self.name].of(results := self.state.results or results), self.translator.tr
+        if not found or found.reason:
+            reason = say("redlining.noted", notes=found.reason if found else say("redlining.get_market"))
+            waiting = tr("The examination is made at the end of the run.") if not results.complete else ""
+            return self.show_placeholder(waiting or reason, tr("Add the market file…"), partial(self._add, "market"))
+        super().fill(results)
+        self.bar.hide()
+        self.split.setOrientation(
+            Qt.Orientation.Horizontal if self.topic in ("map", "share") else Qt.Orientation.Vertical
+        )
+        self.table.fit_height(self.topic not in ("map", "share"))
+        return self.offer(tr("Add the tracts' shapes…"), partial(self._add, "shapes") if found.no_map else None)
+
+    def _add(self, key: str) -> None:
+        if path := dialogs.ask_for_market(self, self.translator):
+            self.state.set(("redlining", key), str(path))
+            self.runs.run()
 
 
 class CausesPage(TopicsPage):

@@ -214,3 +214,24 @@ class ThresholdsPanel(Form):
         for metric, scale in THRESHOLDS.items():
             hint = show_number(defaults.get(metric), self.translator, scale)
             self.field("thresholds", metric).setProperty("placeholderText", hint)
+
+
+class RedliningPanel(Form):
+    def build(self) -> None:
+        tr = self.translator.tr
+        titles = {"market": tr("Market file"), "shapes": tr("Tracts' shapes"), "tracts": tr("Black or Hispanic tracts")}
+        for key, title in titles.items():
+            self.choice(title, ("redlining", key), partial(self._files, key), put=partial(self._pick, key))
+        self.line(tr("Your LEI"), ("redlining", "lender"), hint=tr("(find it)"))
+        self.line(tr("Area"), ("redlining", "area"), split_list, _show_cells, tr("codes of counties or tracts"))
+        self.line(tr("Peers' LEIs"), ("redlining", "peers"), split_list, _show_cells, tr("(find it)"))
+
+    def _files(self, key: str) -> list[tuple[str, object]]:
+        tr, path = self.translator.tr, self.get("redlining", key)
+        return [(tr("(none)"), None), *([(Path(path).name, path)] if path else []), (tr("Other file…"), True)]
+
+    def _pick(self, key: str, choice: object) -> None:
+        path = dialogs.ask_for_market(self, self.translator) if choice is True else choice
+        if path or choice is None:
+            self.put(("redlining", key), path and str(path))
+        self.load()

@@ -11,12 +11,11 @@ from fairdesk.engine.base import FairDeskError, Translator
 from fairdesk.gui import dialogs
 from fairdesk.gui.controllers.runs import RunController
 from fairdesk.gui.form import Form
-from fairdesk.gui.panels.advanced import ModelPanel, RowsPanel, ThresholdsPanel
+from fairdesk.gui.panels.advanced import ModelPanel, RedliningPanel, RowsPanel, ThresholdsPanel
 from fairdesk.gui.panels.attribute import AttributePanel
 from fairdesk.gui.panels.cutoff import CutoffPanel
 from fairdesk.gui.panels.decision import DecisionPanel
 from fairdesk.gui.panels.money import MoneyPanel
-from fairdesk.gui.panels.redlining import RedliningPanel
 from fairdesk.gui.panels.repair import RepairPanel
 from fairdesk.gui.preferences import Preferences
 from fairdesk.gui.state import StudyState

@@ -2,187 +2,114 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from fairdesk.engine.analyses.redlining import records, shapes
+from fairdesk.engine.analyses.redlining import records
 from fairdesk.engine.analyses.redlining.comparison import Comparison, compare, peers_of, tally
-from fairdesk.engine.analyses.redlining.records import APPLIED, TRACTS_IN_COUNTY
+from fairdesk.engine.analyses.redlining.shapes import read_shapes
 from fairdesk.engine.base import FairDeskError, Message, Progress, say
+from fairdesk.engine.exhibits.exhibit import Tract
 from fairdesk.engine.portfolio.estimation.places import USUAL_MATCH
 from fairdesk.engine.reading.table import Flags, Table
-from fairdesk.engine.stats.intervals import Estimate
 from fairdesk.engine.study.reading import Source
 from fairdesk.engine.study.schema import Study
 
 KINDS = {"majority_minority": ("minority", 50), "high_minority": ("minority", 80)}
-KINDS["majority_black_hispanic"] = "black_hispanic", 50
-"""Each kind of tract: the column of a percentage, and what it must exceed."""
-BANDS = (0, 20, 50, 80, 100)
-REDRAWN = "2022"
-
-
-@dataclass(frozen=True)
-class Lender:
-    lei: str
-    n: int
-    inside: int
-    is_peer: bool
-
-
-@dataclass(frozen=True)
-class Tract:
-    """A tract's applications: the lender's `own`, its `peers`' and the whole `market`'s. Its `shape` is WKT."""
-
-    code: str
-    in_area: bool
-    minority: float | None
-    own: int
-    peers: int
-    market: int
-    shape: str
+KINDS["majority_black_hispanic"], REDRAWN = ("black_hispanic", 50), "2022"
 
 
 @dataclass(frozen=True)
 class Screening:
-    """The result, or the `reason` why there is none. `wider` takes in the counties `beside` the area.
-
-    The first comparison is that of applications from majority-minority tracts, over all years. `bands` are the
-    lender's applications and its peers' in each of `BANDS`. `tracts` are those of the latest census, in `mapped` years.
-    """
+    """The result, or the `reason` for none. The first comparison is of majority-minority applications, in all years."""
 
     lender: str = ""
     area: tuple[str, ...] = ()
     comparisons: tuple[Comparison, ...] = ()
-    beside: tuple[str, ...] = ()
     wider: tuple[Comparison, ...] = ()
-    lenders: tuple[Lender, ...] = ()
-    bands: tuple[tuple[int, ...], ...] = ()
+    """The same with the counties beside the area."""
+    lenders: dict[str, tuple[int, ...]] = field(default_factory=dict)
+    """Each one's applications, those inside, and 1 for a peer."""
     tracts: tuple[Tract, ...] = ()
     mapped: tuple[str, ...] = ()
-    notes: tuple[Message, ...] = ()
-    reason: Message | None = None
+    """The years that the tracts count: those of the latest census."""
     no_map: Message | None = None
+    notes: tuple[Message, ...] = ()
     digests: dict[str, str] = field(default_factory=dict)
+    reason: Message | None = None
 
 
 def screen(study: Study, table: Table, progress: Progress) -> Screening:
     """Raises FairDeskError if nothing can be compared."""
     settings, notes, digests = study.redlining, list[Message](), dict[str, str]()
-    as_text = study.data.model_copy(update={"hmda": False})
-    source = Source(file=settings.market) if settings.market else as_text
+    source = Source(file=settings.market) if settings.market else study.data.model_copy(update={"hmda": False})
+    progress.begin(say("task.reading", file=source.file.name))
     market, digests[source.file.name] = records.read_columns(source, records.NEEDED, progress)
-    rows, lei = records.comparable_records(study, table, market, notes)
-    area = records.area_of(rows, settings.area)
-    rows = rows.assign(county=rows.tract // TRACTS_IN_COUNTY)
-    rows["in_area"] = rows.tract.isin(area) | rows.county.isin(area)
-    if not (rows.own & rows.in_area).any():
+    area = records.area_of(rows := records.comparable_records(study, table, market, notes), settings.area)
+    rows = rows.assign(in_area=rows.tract.isin(area) | rows.county.isin(area))
+    if not (years := sorted(rows.year[rows.own & rows.in_area].unique())):
         raise FairDeskError(say("redlining.none_in_area"))
-    leis, peers = rows.lei.cat.categories, {each.strip().upper() for each in settings.peers} - {lei}
-    if unknown := tuple(sorted(peers - set(leis))):
+    rows, leis, lender = rows[rows.year.isin(years)], rows.lei.cat.categories, int(rows.lei.cat.codes[rows.own].iloc[0])
+    if unknown := tuple(each for each in settings.peers if each.strip().upper() not in leis):
         raise FairDeskError(say("redlining.unknown_peers", lenders=unknown))
-    if settings.tracts:
-        try:
+    named = np.asarray(leis.isin([each.strip().upper() for each in settings.peers]))
+    try:
+        if settings.tracts:
             percent, digests[settings.tracts.name] = records.read_tracts(settings.tracts, progress)
             rows["black_hispanic"] = rows.tract.map(percent)
-        except FairDeskError as error:
-            notes.append(error.message)
-    years = tuple(sorted(rows.year[rows.own].unique()))
-    mapped = tuple(year for year in years if (year >= REDRAWN) == (years[-1] >= REDRAWN))
-    counties, near, polygons = set(rows.county[rows.in_area].unique()), set(rows.county.unique()), None
+    except FairDeskError as error:
+        notes.append(error.message)
+    mapped, shapes = tuple(x for x in years if (x >= REDRAWN) == (years[-1] >= REDRAWN)), pd.DataFrame({"shape": []})
     no_map: Message | None = say("redlining.get_shapes", census="2010" if "" < years[-1] < REDRAWN else "2020")
-    if settings.shapes:
-        try:
-            found, digests[settings.shapes.name] = shapes.read_shapes(records.existing(settings.shapes), near)
-            _check_shapes(found, rows.tract[rows.in_area & rows.year.isin(mapped)], settings.shapes.name, notes)
-            near, polygons, no_map = counties | shapes.counties_touching(found, counties), found, None
-        except FairDeskError as error:
-            no_map = error.message
-    progress.check()
-    rows, lender, named = rows[rows.county.isin(near)], int(leis.get_indexer(pd.Index([lei]))[0]), leis.isin(peers)
-    within, is_peer = rows[rows.in_area], np.zeros(len(rows), bool)
-    within = within.assign(peer=_from_peers(within, lender, named))
-    is_peer[rows.in_area] = within.peer
-    wider = () if rows.in_area.all() else tuple(_comparisons(rows, lender, named, []))
-    if polygons is None:
-        # Without shapes, the file's other counties may lie anywhere.
-        wider = tuple(replace(x, finding="inconclusive") if x.finding == "material" else x for x in wider)
-    by_lender = within.assign(inside=within.minority > 50).groupby("lei")
-    counts = by_lender.agg(n=("inside", "size"), inside=("inside", "sum"), peer=("peer", "any"))
-    band = np.searchsorted(BANDS[1:-1], within.minority)
-    return Screening(
-        lei,
-        tuple(f"{code:0{5 if code < TRACTS_IN_COUNTY else 11}}" for code in area),
-        tuple(_comparisons(within, lender, named, notes)),
-        tuple(f"{code:05}" for code in sorted(rows.county[~rows.in_area].unique())),
-        wider,
-        tuple(Lender(*line) for line in counts.sort_values("n", ascending=False, kind="stable").itertuples()),
-        tuple(tuple(np.bincount(band[x], minlength=len(BANDS) - 1).tolist()) for x in (within.own, within.peer)),
-        _tracts(rows.assign(peer=is_peer)[rows.year.isin(mapped)], area, polygons),
-        mapped,
-        tuple(dict.fromkeys(notes)),
-        no_map=no_map,
-        digests=digests,
+    try:
+        if settings.shapes:
+            shapes, digests[settings.shapes.name] = read_shapes(
+                settings.shapes, rows[rows.in_area & rows.year.isin(mapped)]
+            )
+            rows, no_map = rows[rows.in_area | rows.county.isin(shapes.county)], None
+            shapes = shapes[shapes.county.isin(rows.county)]
+    except FairDeskError as error:
+        no_map = error.message
+    year, lei = (rows[name].cat.codes.to_numpy(int) for name in ("year", "lei"))
+    sizes = (
+        np.bincount(lei[rows.in_area & (year == x)], minlength=len(leis)).astype(float) for x in range(year.max() + 1)
     )
-
-
-def _check_shapes(polygons: "pd.Series[Any]", tracts: "pd.Series[int]", file: str, notes: list[Message]) -> None:
-    """An area may reach into a state that the file lacks, but the counties that it has must be of this census."""
-    codes, drawn = tracts.unique(), polygons.index.to_numpy()
-    found, covered = np.isin(codes, drawn), np.isin(codes // TRACTS_IN_COUNTY, drawn // TRACTS_IN_COUNTY)
-    if found.sum() < max(1, USUAL_MATCH * covered.sum()):
-        key = "redlining.other_census" if covered.any() else "redlining.other_state"
-        raise FairDeskError(say(key, file=file, found=int(found.sum()), tracts=int(covered.sum())))
-    if not found.all():
-        notes.append(say("redlining.undrawn", file=file, tracts=int((~found).sum())))
-
-
-def _from_peers(rows: pd.DataFrame, lender: int, named: Flags) -> Flags:
-    """Whether each application is from a peer of its year."""
-    found, codes = np.zeros(len(rows), bool), rows.lei.cat.codes.to_numpy()
-    for places in rows.groupby("year").indices.values():
-        found[places] = peers_of(np.bincount(codes[places], minlength=len(named)) * 1.0, lender, named)[0][
-            codes[places]
-        ]
-    return found
+    rows["peer"] = np.array([peers_of(each, lender, named)[0] for each in sizes])[year, lei] & rows.in_area
+    within = rows[rows.in_area].assign(n=1, inside=rows.minority > 50)
+    lines, wider = tuple(_comparisons(within, lender, named, notes)), list[Comparison]()
+    # Without shapes, the file's other counties may lie anywhere.
+    unplaced = no_map and rows.county.nunique() > within.county.nunique()
+    for each in _comparisons(rows, lender, named, []) if len(within) < len(rows) else ():
+        wider.append(replace(each, finding="inconclusive") if unplaced and each.finding == "material" else each)
+    by_lender = within.groupby("lei").agg({"n": "sum", "inside": "sum", "peer": "max"})
+    lenders = {name: tuple(map(int, counts)) for name, *counts in by_lender.itertuples()}
+    tracts = tuple(_tracts(rows[rows.year.isin(mapped)], set(area), shapes[["shape"]]))
+    if not no_map and (undrawn := sum(not each.shape for each in tracts)):
+        notes.append(say("redlining.undrawn", tracts=undrawn))
+    codes = tuple(f"{code:0{5 if code < records.TRACTS_IN_COUNTY else 11}}" for code in area)
+    return Screening(leis[lender], codes, lines, tuple(wider), lenders, tracts, mapped, no_map, tuple(notes), digests)
 
 
 def _comparisons(rows: pd.DataFrame, lender: int, named: Flags, notes: list[Message]) -> Iterator[Comparison]:
-    years = {str(year): part for year, part in rows.groupby("year") if part.own.any()}
+    years = {str(year): part for year, part in rows.groupby("year")}
     for kind, (column, least) in (each for each in KINDS.items() if each[1][0] in rows):
         known = {year: part[part[column].notna()] for year, part in years.items()}
         # A file of tracts that lacks many of a year's is of another census, where a code may be another place's.
-        known = {y: x for y, x in known.items() if x.tract.nunique() >= USUAL_MATCH * years[y].tract.nunique()}
-        if lost := sum(map(len, years.values())) - sum(map(len, known.values())):
+        known = {
+            y: x if x.tract.nunique() >= USUAL_MATCH * years[y].tract.nunique() else x[:0] for y, x in known.items()
+        }
+        if lost := len(rows) - sum(map(len, known.values())):
             notes.append(say("redlining.unlisted_tracts", rows=lost))
-        for name, chosen in (("applications", APPLIED), ("originations", APPLIED[:1])):
+        for name, chosen in (("applications", records.APPLIED), ("originations", records.APPLIED[:1])):
             parts = {year: part[part.action.isin(chosen)] for year, part in known.items()}
             tallies = {year: tally(x, (x[column] > least).to_numpy(), lender, named) for year, x in parts.items()}
             for year in (None, *filter(None, years)):
-                line, own = Comparison(year, kind, name), [x for y, x in tallies.items() if year in (None, y)]
-                absent = Estimate(reason=say("redlining.reason.unlisted"))
-                yield compare(line, own, lender) if own else replace(line, odds=absent)
+                yield compare(year, kind, name, [x for y, x in tallies.items() if year in (None, y)], lender)
 
 
-def _tracts(rows: pd.DataFrame, area: list[int], polygons: "pd.Series[Any] | None") -> tuple[Tract, ...]:
-    sums = {"own": ("own", "sum"), "peers": ("peer", "sum"), "market": ("own", "size")}
-    found = rows.sort_values("year", kind="stable").groupby("tract").agg(minority=("minority", "last"), **sums)
-    if polygons is not None:
-        drawn = np.isin(polygons.index.to_numpy() // TRACTS_IN_COUNTY, rows.county.unique())
-        found = found.join(shapes.simplified(polygons[drawn]).rename("wkt"), how="outer")
-    found = found.assign(wkt=found.get("wkt", "")).fillna(dict.fromkeys(sums, 0) | {"wkt": ""})
-    named = set(area)
-    return tuple(
-        Tract(
-            f"{code:011}",
-            bool(named & {code, code // TRACTS_IN_COUNTY}),
-            None if np.isnan(share) else share,
-            int(own),
-            int(peers),
-            int(market),
-            wkt,
-        )
-        for code, share, own, peers, market, wkt in found.itertuples()
-    )
+def _tracts(rows: pd.DataFrame, area: set[int], shapes: pd.DataFrame) -> Iterator[Tract]:
+    found = rows.groupby("tract").agg({"minority": "median", "own": "sum", "peer": "sum", "lei": "size"})
+    for code, percent, *counts, shape in found.join(shapes, how="outer").astype(object).fillna(0).itertuples():
+        in_area, minority = bool(area & {code, code // records.TRACTS_IN_COUNTY}), percent if counts[2] else None
+        yield Tract(f"{code:011}", in_area, minority, int(counts[0]), int(counts[1]), int(counts[2]), shape or "")
