@@ -52,9 +52,7 @@ def ask_to_pick(parent: QWidget, question: str, choices: list[str]) -> str | Non
     dialog.setLabelText(question)
     dialog.setOption(QInputDialog.InputDialogOption.UseListViewForComboBoxItems)
     dialog.setComboBoxItems(choices)
-    search.textChanged.connect(
-        lambda x: dialog.setComboBoxItems([y for y in choices if x.strip().lower() in y.lower()])
-    )
+    search.textChanged.connect(lambda x: dialog.setComboBoxItems([y for y in choices if x.lower() in y.lower()]))
     dialog.resize(dialog.sizeHint())  # which makes its layout
     cast(QBoxLayout, dialog.layout()).insertWidget(1, search)
     search.setFocus()

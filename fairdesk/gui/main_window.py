@@ -95,11 +95,11 @@ class MainWindow(QMainWindow):
         self._loader = Thread(target=import_module, args=["fairdesk.gui.study_view"], daemon=True)
         self._loader.start()
 
-    def open(self, path: Path) -> None:
+    def open(self, path: Path, *others: Path) -> None:
         if path.suffix.casefold() == ".fairpolicy":
             self._once_loaded(lambda: self.exports.apply_saved(path.absolute()))
         else:
-            self._once_loaded(lambda: self.projects.open(path))
+            self._once_loaded(lambda: self.projects.open_together(path, *others))
 
     def browse(self) -> None:
         title = self.app.translator.tr("Open a loan file, a project or a study")
@@ -128,9 +128,9 @@ class MainWindow(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        path = Path(next(url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()))
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         # Later, so that a question does not hold up the program that the file was dragged from.
-        QTimer.singleShot(0, self, lambda: self.open(path))
+        QTimer.singleShot(0, self, lambda: self.open(*paths))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.runs and not self.projects.confirm_close():

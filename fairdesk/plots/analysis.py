@@ -8,16 +8,7 @@ import pyqtgraph as pg
 from fairdesk.engine.analyses.analysis import exhibit_in_focus
 from fairdesk.engine.analyses.registry import ANALYSES
 from fairdesk.engine.audit.results import Groups, Results
-from fairdesk.engine.exhibits.exhibit import (
-    DotPlot,
-    Focus,
-    ForestPlot,
-    FunnelPlot,
-    GridPlot,
-    MapPlot,
-    RatePlot,
-    WaterfallPlot,
-)
+from fairdesk.engine.exhibits.exhibit import DotPlot, Focus, ForestPlot, FunnelPlot, GridPlot, RatePlot, WaterfallPlot
 from fairdesk.plots.chart import Chart, dashed
 from fairdesk.plots.style import GREY, PALETTE, colour_at, faded, group_colour, group_style
 from fairdesk.plots.tract_map import draw_map
@@ -115,13 +106,11 @@ def draw_funnel(chart: Chart, plot: FunnelPlot) -> None:
         for sign in (1, -1):
             chart.line(panel, [(size, plot.centre + sign * distance) for size, distance in limit], dashed(colour))
         chart.key(colour, "╌", name)
-    gaps = [gap for points in plot.dots.values() for _, gap in points]
+    gaps = [gap for points in plot.dots.values() for _, gap in points] + [gap for *_, gap in plot.outliers]
     gaps += [
         plot.centre + sign * distance for limit in plot.limits.values() for _, distance in limit for sign in (1, -1)
     ]
-    gaps += [gap for *_, gap in plot.outliers]
-    sizes = [size for points in (*plot.limits.values(), *plot.dots.values()) for size, _ in points]
-    panel.setXRange(0, max(sizes), padding=0.02)
+    panel.setXRange(0, max(size for limit in plot.limits.values() for size, _ in limit), padding=0.02)
     panel.setYRange(min(gaps), max(gaps), padding=0.1)
 
 
@@ -144,7 +133,7 @@ class AnalysisChart(Chart):
                 draw_grid(self, plot)
             case FunnelPlot():
                 draw_funnel(self, plot)
-            case MapPlot():
+            case _:
                 draw_map(self, plot)
         self.title.setText(plot.title)
         return True

@@ -116,7 +116,7 @@ class Tract:
 
 @dataclass(frozen=True)
 class MapPlot:
-    """A map of tracts, by minority population or `by_share` of the market. `shares` are the lender's and its peers'."""
+    """A map of tracts, by minority population or `by_share` of the market. `shares` are the peers' and the lender's."""
 
     title: str
     tracts: Sequence[Tract]

@@ -180,7 +180,7 @@ class Brief:
             return [*self._table(grid.view(rows), "grid"), *notes]
 
         yield Part.growing(table, len(grid.attributes) * bool(grid.shown), (0, 1, 1, 5, 7))
-        is_map = lead.finding and lead.finding.label and lead.finding.is_material and not self.writer.figure("lead")
+        is_map = lead.finding and lead.finding.label and not self.writer.figure("lead")
         yield Part.optional(self.writer.figure("map" if is_map else "lead"), 1 if is_map else 4)
 
     def _redlining(self, findings: list[Finding], front: list[Block]) -> Iterator[Part]:

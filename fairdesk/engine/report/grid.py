@@ -139,14 +139,13 @@ def findings_grid(results: Results, findings: Sequence[Finding], policy: str | N
         audit = results.audit(policy or results.audited.name, name) if name in results.attributes else None
         for column in columns:
             own = listed.get((name, column))
-            if audit and not (own and own[0].label):
-                cells[name, column] = _cell(results, audit, own) if own else _why_empty(results, audit, column)
-            else:
-                cells[name, column] = Cell(own[0]) if own else say("grid.approval.needs")
+            cells[name, column] = _cell(results, audit, own) if own else _why_empty(results, audit, column)
     return Grid(attributes, columns, cells, tests)
 
 
-def _cell(results: Results, audit: Audit, listed: list[Finding]) -> Cell:
+def _cell(results: Results, audit: Audit | None, listed: list[Finding]) -> Cell:
+    if not audit or listed[0].label:
+        return Cell(listed[0])
     leading = [each for each in listed if each.may_lead]
     first = next((each for each in leading if each.is_material), (leading or listed)[0])
     material = {each.group for each in listed if each.is_material and each.group in audit.known}
@@ -154,10 +153,10 @@ def _cell(results: Results, audit: Audit, listed: list[Finding]) -> Cell:
     return replace(Cell.of(results, first), others=len(material - {first.worse, first.better}), names_both=names_both)
 
 
-def _why_empty(results: Results, audit: Audit, column: str) -> Message:
+def _why_empty(results: Results, audit: Audit | None, column: str) -> Message:
     own = {"approval": DENIAL.raw, "controls": DENIAL.adjusted, "good": "eod" if results.study.outcome else None}
     wanted = results.stages[column].metrics if column in results.stages else (own.get(column),)
-    reasons = (each.estimate.reason for each in audit.disparities if each.metric in wanted)
+    reasons = (each.estimate.reason for each in (audit.disparities if audit else ()) if each.metric in wanted)
     return next(
         filter(None, reasons), say(f"grid.{results.stages[column].kind if column in results.stages else column}.needs")
     )

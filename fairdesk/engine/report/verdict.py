@@ -40,7 +40,7 @@ def lead_of(results: Results, findings: Sequence[Finding]) -> Lead:
         return Lead(say("lead.nothing"), next(filter(None, reasons), say("grid.approval.needs")), "not_measurable")
     lead, judged = findings[0], [each for each in findings if not each.allowed and each.segment is None]
     remarks = [
-        *_small_file_warning(results),
+        *(() if lead.label and lead.is_material else _small_file_warning(results)),
         caveat_on(results, lead),
         *estimate_remarks(results, lead, "declared_disagree"),
     ]

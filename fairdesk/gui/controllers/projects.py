@@ -9,6 +9,7 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
+from fairdesk.engine.analyses.redlining.records import setting_of
 from fairdesk.engine.audit.hmda_study import HmdaFile
 from fairdesk.engine.base import FairDeskError, say
 from fairdesk.engine.base.files import same_file, write_file
@@ -41,7 +42,20 @@ class ProjectController(QObject):
         self._runs: RunController | None = None
         self._recovery: object = None
 
-    def open(self, path: Path) -> None:
+    def open_together(self, *paths: Path) -> None:
+        """Open the first file. A market, its tracts and its shapes go with the register, or an open HMDA study."""
+        keys, state = {x: None if x.suffix == ".toml" else setting_of(x) for x in paths}, self._app.study
+        first = min(paths, key=lambda x: (bool(keys[x]), keys[x] != "market", x.stat().st_size if keys[x] else 0))
+        question = self._app.translator.tr("Add {file} to the open study, to test for redlining?", file=first.name)
+        is_hmda = state and state.draft.get(("data", "hmda")) and Path(state.draft.get(("data", "file"))) != first
+        adds = keys[first] and is_hmda and dialogs.confirm(self._owner, question)
+        files = {key: str(path.absolute()) for path, key in keys.items() if key and (adds or path != first)}
+        if not (adds and state and self._runs):
+            return self.open(first, files)
+        state.set(("redlining",), state.draft.get(("redlining",), {}) | files)
+        return self._runs.run()
+
+    def open(self, path: Path, redlining: dict[str, str] | None = None) -> None:
         """Open a project, a study, or a data file to start a study from."""
         path, kind, translator = path.absolute(), path.suffix.casefold(), self._app.translator
         try:
@@ -65,7 +79,7 @@ class ProjectController(QObject):
             # A file that was audited in chunks may not fit in memory.
             return None if project.results and project.results.provenance.chunked else runs.read()
         french = {"language": "fr", "profile": "france"} if translator.language == "fr" else {}
-        runs = self._load(Document(Draft({"data": {"file": str(path)}, **french})))
+        runs = self._load(Document(Draft({"data": {"file": str(path)}, **french}).set(("redlining",), redlining)))
         # Later, since the examination replaces the controller that is signalling.
         runs.recognised.connect(lambda hmda: QTimer.singleShot(0, runs, lambda: self._examine(hmda, runs)))
         return runs.read(suggest=True)
@@ -87,7 +101,8 @@ class ProjectController(QObject):
         except FairDeskError as error:
             dialogs.show_error(self._owner, translator, error)
             return runs.read()
-        return self._load(Document(Draft.of(study))).run()
+        redlining = self._app.study and self._app.study.draft.get(("redlining",))
+        return self._load(Document(Draft.of(study).set(("redlining",), redlining))).run()
 
     def open_sample(self, name: str) -> None:
         if self.confirm_close():

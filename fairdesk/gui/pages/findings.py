@@ -87,16 +87,10 @@ class FindingsPage(Page):
         self.caption.setText(self.translator.render(words) if words else "")
         self.caption.setVisible(bool(words))
         focus = replace(self.state.focus, policy=policy, segment=None, brief=True)
-        of_tracts = isinstance(cell, Cell) and bool(cell.finding.label)
-        self.map.fit(of_tracts and self.map.chart.draw(results, map_focus(results)))
-        drawn = (
-            isinstance(cell, Cell)
-            and not of_tracts
-            and self.plot.chart.draw(
-                results, replace(focus, attribute=cell.finding.attribute, metric=cell.finding.measure)
-            )
-        )
-        self.plot.fit(drawn)
+        found = cell.finding if isinstance(cell, Cell) else None
+        self.map.fit(bool(found and found.label and self.map.chart.draw(results, map_focus(results))))
+        gap = replace(focus, attribute=found.attribute, metric=found.measure) if found and not found.label else None
+        self.plot.fit(bool(gap and self.plot.chart.draw(results, gap)))
 
     def _on_cell(self, attribute: str, measure: str) -> None:
         self._picked = attribute, measure

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from fairdesk.engine.analyses.analysis import Analysis
 from fairdesk.engine.analyses.redlining import exhibits
@@ -63,9 +64,8 @@ class RedliningAnalysis(Analysis[Screening | None]):
         return [*self.limits(results), *exhibits.beside(self.of(results) or Screening())]
 
     def limits(self, results: Results) -> Iterator[Message]:
-        if (found := self.of(results)) and (
-            said := joined([found.reason or found.comparisons[0].odds.reason, *found.notes])
-        ):
+        found = self.of(results) or Screening()
+        if said := joined([found.reason, *(each.odds.reason for each in found.comparisons[:1]), *found.notes]):
             yield say("redlining.noted", notes=said)
 
     def tables(self, results: Results) -> Iterator[ResultTable]:
@@ -73,9 +73,7 @@ class RedliningAnalysis(Analysis[Screening | None]):
         absent: list[Line] = [{"finding": "not_measurable", "note": found.reason}] if found.reason else []
         yield ResultTable("redlining", heading, [*map(_line, found.comparisons), *absent])
         yield ResultTable("redlining_wider", heading, map(_line, found.wider))
-        lenders: list[Line] = [
-            {"lei": x, "n": y[0], "inside": y[1], "peer": y[2] > 0} for x, y in found.lenders.items()
-        ]
+        lenders = (dict[str, Any](lei=x, n=y[0], inside=y[1], peer=y[2] > 0) for x, y in found.lenders.items())
         yield ResultTable("redlining_lenders", "lei n inside peer", lenders)
 
     def exhibits(self, results: Results, focus: Focus, translator: Translator) -> Iterable[Exhibit]:

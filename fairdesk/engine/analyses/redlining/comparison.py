@@ -79,9 +79,8 @@ def compare(year: str | None, tracts: str, records: str, tallies: list[Floats], 
         return Comparison(*line, Estimate(p_value=tested, reason=reason))
     # Wilson's interval, on as many fewer records as the doubt about the expected share comes to.
     size = own.whole / (1 + float(spread[lender]) / own.whole)
-    low, high = (
-        x / (1 - x) * (1 - chance) / chance if x < 1 else math.inf for x in wilson(Share(size * own.rate, size))
-    )
+    limits = wilson(Share(size * own.rate, size))
+    low, high = (x / (1 - x) * (1 - chance) / chance if x < 1 else math.inf for x in limits)
     # The pooled test overstates what a few records prove, so Fisher's must then agree.
     sure = flagged[lender] and (large[lender] or (own.whole >= FEWEST_TO_JUDGE and parity_test(own, theirs) < ALPHA))
     finding: Judgement = "below_threshold" if sure or low > MATERIAL_ODDS else "inconclusive"

@@ -7,7 +7,7 @@ from itertools import pairwise
 from fairdesk.engine.analyses.redlining.comparison import Comparison
 from fairdesk.engine.analyses.redlining.screening import Screening
 from fairdesk.engine.base import Message, Translator, say
-from fairdesk.engine.exhibits.exhibit import BANDS, Exhibit, ForestPlot, FunnelPlot, MapPlot, Printed
+from fairdesk.engine.exhibits.exhibit import BANDS, Exhibit, ForestPlot, FunnelPlot, MapPlot, Printed, Tract
 from fairdesk.engine.exhibits.phrases import Headline, joined
 from fairdesk.engine.exhibits.view import Entry, View, figure, finding_entry, headings, with_interval
 from fairdesk.engine.stats.counts import Share
@@ -42,15 +42,10 @@ def _odds(line: Comparison) -> Entry:
 
 def judged(line: Comparison) -> Message | None:
     """The examiner's test, the odds ratio with its judgement, and how many lenders that test flags."""
-    short, p_value, odds, (lenders, flagged, below) = (
-        line.shortfall or 0,
-        line.odds.p_value,
-        _odds(line).text,
-        line.lenders,
-    )
+    short, p_value, odds = line.shortfall or 0, line.odds.p_value, _odds(line).text
     may_ask = line.finding == "below_threshold" and short > 0 and p_value is not None and p_value < ALPHA
     test = say("redlining.short" if short > 0 else "redlining.ahead", records=round(abs(short)), p=p_value)
-    after = say("redlining.odds", odds=odds) if odds else None
+    after, (lenders, flagged, below) = say("redlining.odds", odds=odds) if odds else None, line.lenders
     others = say("redlining.flagged", flagged=flagged, lenders=lenders, below=below) if lenders else None
     return joined([test, after, say(f"redlining.is_{'asked' if may_ask else line.finding}"), cautions(line), others])
 
@@ -58,9 +53,8 @@ def judged(line: Comparison) -> Message | None:
 def beside(found: Screening) -> Iterator[Message]:
     """Whichever of the area and the wider one the finding is not on."""
     line = (found.comparisons if leading(found) in found.wider else found.wider)[:1]
-    for each in (each for each in line if found.wider and _odds(each).text):
-        said = shares(found, each)
-        yield say("redlining.also", shares=said, odds=_odds(each).text, finding=say(f"finding.{each.finding}"))
+    for x in (x for x in line if found.wider and _odds(x).text):
+        yield say("redlining.also", shares=shares(found, x), odds=_odds(x).text, finding=say(f"finding.{x.finding}"))
 
 
 def _table(first: str, lines: Sequence[tuple[Message | str, Comparison]]) -> View:
@@ -91,63 +85,45 @@ def _funnel(found: Screening, translator: Translator) -> FunnelPlot:
     dots = {name: [at for lei, at in points.items() if found.lenders[lei][2] == is_peer] for is_peer, name in names}
     sizes, title = (10 + most * (x / 50) ** 2 for x in range(53)), tr("Each lender's share in majority-minority tracts")
     limits = {tr("the range of chance (95%)"): [(n, 100 * Z95 * math.sqrt(centre * (1 - centre) / n)) for n in sizes]}
-    keys = tr("this lender"), tr("the peers' share")
-    return FunnelPlot(
-        title, tr("Applications"), tr("Share of applications, %"), dots, own, 1, 100 * centre, limits, keys
-    )
+    keys, axes = (tr("this lender"), tr("the peers' share")), (tr("Applications"), tr("Share of applications, %"))
+    return FunnelPlot(title, *axes, dots, own, 1, 100 * centre, limits, keys)
+
+
+def _shortest(area: list[Tract], own: int, peers: int) -> View:
+    """The majority-minority tracts where the lender has the most applications fewer than at its peers' share."""
+    short = [(own * x.peers / peers - x.own, x, y / 100) for x in area if peers and (y := x.minority or 0) > 50]
+    short = sorted((each for each in short if each[0] > 0), key=lambda each: -each[0])[:50]
+    lines = [(Entry(x.code), figure("percent", y), figure("count", x.own), figure("count", n)) for n, x, y in short]
+    return View(headings("tract minority records short_by"), list(lines))
 
 
 def of(found: Screening, translator: Translator) -> Iterator[Exhibit]:
     """The map, the same by market share, every lender, the years and the bands."""
     tr, first, area = translator.tr, found.comparisons[0], [x for x in found.tracts if x.in_area and x.market]
-    own, peers, years = sum(x.own for x in area), sum(x.peers for x in area), translator.listed(found.mapped)
+    own, peers = sum(x.own for x in area), sum(x.peers for x in area)
+    years = f" · {translator.listed(found.mapped)}" if any(found.mapped) else ""
 
-    def within(low: float, high: float) -> tuple[Share, Share]:
+    def within(low: float, high: float) -> Sequence[Share]:
         tracts = [x for x in area if (low or -1) < (x.minority or 0) <= high]
         return Share(sum(x.peers for x in tracts), peers), Share(sum(x.own for x in tracts), own)
 
-    short = [(own * x.peers / peers - x.own, x) for x in area if peers and (x.minority or 0) > 50]
-    short = sorted((each for each in short if each[0] > 0), key=lambda each: -each[0])[:50]
-    lines = [
-        (Entry(x.code), figure("percent", (x.minority or 0) / 100), figure("count", x.own), figure("count", n))
-        for n, x in short
-    ]
-    view, line = View(headings("tract minority records short_by"), list(lines)), leading(found) or first
-    said = joined([shares(found, line), None if line.odds.reason else judged(line)]) or shares(found, line)
+    view, line, inside = _shortest(area, own, peers), leading(found) or first, tuple(map(rate, within(50, 100)))
+    said = line.odds.reason or say("then", first=shares(found, line), second=judged(line))
     sentences = [Headline(said, line.finding), *map(Headline, beside(found))]
-    more = [say("values.more", count=len(found.area) - 6)] if found.area[6:] else []
-    scope = joined(
-        [
-            say("redlining.scope", lender=found.lender, area=(*found.area[:6], *more)),
-            *found.notes,
-            say("redlining.screening"),
-        ]
-    )
+    places = (*found.area[:6], *([say("values.more", count=len(found.area) - 6)] if found.area[6:] else []))
+    scope = joined([say("redlining.scope", lender=found.lender, area=places), *found.notes, say("redlining.screening")])
     titles = tr("Where the lender's applications come from"), tr("The lender's share of each tract's applications")
-    inside = tuple(rate(each) for each in within(50, 100)[::-1])
-    maps = [None if found.no_map else MapPlot(f"{x} · {years}", found.tracts, inside, x != titles[0]) for x in titles]
+    maps = [None if found.no_map else MapPlot(x + years, found.tracts, inside, x != titles[0]) for x in titles]
     printed = Printed(say("redlining.shortest"), View(view.headings, view.lines[:10]), found.no_map)
     yield Exhibit(view, sentences, plot=maps[0], stage="map", introduction=scope, printed=printed)
     yield Exhibit(view, plot=maps[1], stage="share", printed=Printed(view=View((), [])))
-    kinds = [
-        (say(f"redlining.{x.records}_in", tracts=say(f"redlining.{x.tracts}")), x)
-        for x in found.comparisons
-        if not x.year
-    ]
-    yield Exhibit(
-        _table("compared", kinds),
-        plot=_funnel(found, translator),
-        stage="lenders",
-        terms=headings("short_by after_mix"),
-    )
+    whole, terms = [x for x in found.comparisons if not x.year], headings("short_by after_mix")
+    kinds = [(say(f"redlining.{x.records}_in", tracts=say(f"redlining.{x.tracts}")), x) for x in whole]
+    yield Exhibit(_table("compared", kinds), plot=_funnel(found, translator), stage="lenders", terms=terms)
     yearly = {x.year: x for x in found.comparisons if x.year and (x.tracts, x.records) == (first.tracts, first.records)}
-    title = tr("Applications from majority-minority tracts, by year")
+    title, view = tr("Applications from majority-minority tracts, by year"), _table("year", [*yearly.items()])
     plot = _forest(title, {year: (x.theirs, x.own) for year, x in yearly.items()}, translator) if yearly else None
-    yield Exhibit(
-        _table("year", [*yearly.items()]), plot=plot, stage="years", printed=Printed() if len(yearly) > 1 else None
-    )
-    bands: dict[str, Sequence[Share]] = {
-        tr("{low}% to {high}%", low=x, high=y): within(x, y) for x, y in pairwise(BANDS)
-    }
-    title = tr("Applications, by the tract's minority population")
-    yield Exhibit(View((), []), plot=_forest(f"{title} · {years}", bands, translator), stage="bands")
+    yield Exhibit(view, plot=plot, stage="years", printed=Printed() if len(yearly) > 1 else None)
+    bands = {tr("{low}% to {high}%", low=low, high=high): within(low, high) for low, high in pairwise(BANDS)}
+    title = tr("Applications, by the tract's minority population") + years
+    yield Exhibit(View((), []), plot=_forest(title, bands, translator), stage="bands")

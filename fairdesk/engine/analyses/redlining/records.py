@@ -1,6 +1,8 @@
 """Reads the market's HMDA records and the lender's own, and keeps those that can be compared."""
 
+import zlib
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +29,16 @@ APPLIED, TRACTS_IN_COUNTY = actions(1, 2, 3, 4, 5), 10**6
 
 def tract_codes(texts: Sequence[str]) -> Codes:
     return read_codes(DistinctValues(pa.array(texts, pa.large_string()), np.arange(len(texts))), "tract")[0]
+
+
+def setting_of(path: Path) -> str | None:
+    """The key of `[redlining]` that a file could serve for, by its first bytes or, in a zip, its last."""
+    with suppress(OSError, zlib.error), path.open("rb") as file:
+        head, _, tail = file.read(2**14), file.seek(max(path.stat().st_size - 2**12, 0)), file.read()
+        text = (zlib.decompressobj(31).decompress(head) if head[:2] == b"\x1f\x8b" else head + tail).decode("latin-1")
+        signs = {"shapes": ".shp" if text[:2] == "PK" else "FeatureCollection", "market": MINORITY}
+        return next((key for key, sign in (signs | {"tracts": BLACK_OR_HISPANIC}).items() if sign in text), None)
+    return None
 
 
 def read_columns(source: Source, needed: Sequence[str], progress: Progress) -> tuple[dict[str, Cells], str]:
@@ -60,11 +72,8 @@ def _frame(files: list[dict[str, Cells]], lacking: Sequence[str]) -> pd.DataFram
     """The rows of the market and then of any file of the lender's, with words for codes."""
     columns: dict[str, Any] = {}
     for name in ("lei", "action_taken", *OPTIONAL):
-        words, parts = (
-            CODES.get(name, {}),
-            [x["lei"].changed(lambda _: "") if name in lacking else x[name] for x in files],
-        )
-        texts = ([words.get(x, x.upper() if name == "lei" else x) for x in each.texts] for each in parts)
+        parts = [x["lei"].changed(lambda _: "") if name in lacking else x[name] for x in files]
+        texts = ([CODES.get(name, {}).get(x, x.upper() if name == "lei" else x) for x in each.texts] for each in parts)
         cells = [pd.Categorical(x)[each.places] for x, each in zip(texts, parts, strict=True)]
         columns[name] = pd.api.types.union_categoricals(cells, sort_categories=True)
     frame = pd.DataFrame(columns).rename(columns={"activity_year": "year", "action_taken": "action"})
@@ -89,7 +98,8 @@ def comparable_records(study: Study, table: Table, market: dict[str, Cells], not
         notes.append(say("redlining.without_fields", columns=lacking))
     rows = _frame([market, own | {"lei": Cells([lei], np.zeros(table.rows, int))}] if stands_in else [market], lacking)
     rows = rows[rows.action.isin(APPLIED) & (rows.lei != "")]
-    listed, held = (rows.lei == lei) & ~rows.own, set(rows.action[~rows.own].unique())
+    held = set(rows.action[~rows.own].unique())
+    listed = rows.lei.isin([lei, *leis] if stands_in else [lei]) & ~rows.own
     if stands_in:
         # The lender's own file may be an extract too, which its rows of the market show.
         held -= set() if table.layout.hmda == "register" else set(rows.action[listed]) - set(rows.action[rows.own])

@@ -64,17 +64,14 @@ def screen(study: Study, table: Table, progress: Progress) -> Screening:
     no_map: Message | None = say("redlining.get_shapes", census="2010" if "" < years[-1] < REDRAWN else "2020")
     try:
         if settings.shapes:
-            shapes, digests[settings.shapes.name] = read_shapes(
-                settings.shapes, rows[rows.in_area & rows.year.isin(mapped)]
-            )
+            drawn = rows[rows.in_area & rows.year.isin(mapped)]
+            shapes, digests[settings.shapes.name] = read_shapes(settings.shapes, drawn)
             rows, no_map = rows[rows.in_area | rows.county.isin(shapes.county)], None
             shapes = shapes[shapes.county.isin(rows.county)]
     except FairDeskError as error:
         no_map = error.message
     year, lei = (rows[name].cat.codes.to_numpy(int) for name in ("year", "lei"))
-    sizes = (
-        np.bincount(lei[rows.in_area & (year == x)], minlength=len(leis)).astype(float) for x in range(year.max() + 1)
-    )
+    sizes = (np.bincount(lei, rows.in_area & (year == x), len(leis)).astype(float) for x in range(year.max() + 1))
     rows["peer"] = np.array([peers_of(each, lender, named)[0] for each in sizes])[year, lei] & rows.in_area
     within = rows[rows.in_area].assign(n=1, inside=rows.minority > 50)
     lines, wider = tuple(_comparisons(within, lender, named, notes)), list[Comparison]()
@@ -96,9 +93,7 @@ def _comparisons(rows: pd.DataFrame, lender: int, named: Flags, notes: list[Mess
     for kind, (column, least) in (each for each in KINDS.items() if each[1][0] in rows):
         known = {year: part[part[column].notna()] for year, part in years.items()}
         # A file of tracts that lacks many of a year's is of another census, where a code may be another place's.
-        known = {
-            y: x if x.tract.nunique() >= USUAL_MATCH * years[y].tract.nunique() else x[:0] for y, x in known.items()
-        }
+        known |= {y: x[:0] for y, x in known.items() if x.tract.nunique() < USUAL_MATCH * years[y].tract.nunique()}
         if lost := len(rows) - sum(map(len, known.values())):
             notes.append(say("redlining.unlisted_tracts", rows=lost))
         for name, chosen in (("applications", records.APPLIED), ("originations", records.APPLIED[:1])):

@@ -59,9 +59,7 @@ WORDING = {
     "redlining.which_lender": 'It needs the LEI of one lender. Give it as "lender", and keep the data to that one.',
     "redlining.one_lender": "The market file has no application but those of {lender}. Download all lenders' records.",
     "redlining.no_lender": "No application of {lender} was found. Check the LEI, and the market file's counties.",
-    "redlining.other_years": (
-        "Its records are of {own:listed}, and the market's of {market:listed}. Use the same years."
-    ),
+    "redlining.other_years": "Its records are of {own:listed}, and the market's of {market:listed}. Match the years.",
     "redlining.unknown_area": "The market file has no county of {places:quoted}. A county has 5 digits, a tract 11.",
     "redlining.none_in_area": "The lender has no application in a tract of the area and the market file. Check both.",
     "redlining.unknown_peers": "The market file has no lender {lenders:quoted}. Check the peers' LEIs.",
@@ -71,9 +69,7 @@ WORDING = {
     "redlining.some_actions": "A file holds only some actions taken ({actions:listed}), so all are tested on those.",
     "redlining.without_year": "Left out, of a year that one side lacks: {all:count} ({own:count} of the lender's).",
     "redlining.without_tract": "Left out, with no tract: {all:application|applications} ({own:count} of the lender's).",
-    "redlining.without_market": (
-        "Left out, in a tract of unknown population: {all:count} ({own:count} of the lender's)."
-    ),
+    "redlining.without_market": "Left out, in a tract that the market lacks: {all:count} ({own:count} the lender's).",
     "redlining.unlisted_tracts": "The file of Black or Hispanic tracts lacks the tract, or the census, of "
     "{rows:application|applications}, which that test leaves out.",
     "redlining.no_shapes": "{file} holds no shapes of tracts. Give a zipped shapefile or GeoJSON with their GEOID.",
