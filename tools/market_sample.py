@@ -1,6 +1,7 @@
 """Makes up the mortgage sample's market and town: `python -m tools.market_sample`. No lender or tract is real."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -8,8 +9,7 @@ import shapely
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from tools.mortgage_sample import FILE, ROWS
-
+FOLDER, ROWS = Path(__file__).resolve().parents[1] / "resources" / "samples", 20_000
 LENDER, YEARS, TRACTS = "MADEUP00000000000001", (2023, 2024), 150
 PLANTED_ODDS = 0.42
 """The lender's applications from a tract are multiplied by its power of 0.6 over 50% minority, and of 2 over 80%."""
@@ -56,7 +56,7 @@ def market(draw: np.random.Generator, minority: NDArray[np.float64]) -> pd.DataF
 if __name__ == "__main__":
     tracts, minority = town(draw := np.random.default_rng(0))
     packed = {"method": "gzip", "mtime": 0}
-    market(draw, minority).to_csv(FILE.with_name("market.csv.gz"), index=False, lineterminator="\n", compression=packed)
+    market(draw, minority).to_csv(FOLDER / "market.csv.gz", index=False, lineterminator="\n", compression=packed)
     # In yards, so that no map takes them for degrees.
     outlines = shapely.transform(tracts, lambda xy: (9000 * xy).round())
     features = [
@@ -68,4 +68,4 @@ if __name__ == "__main__":
         for place, each in enumerate(outlines)
     ]
     text = json.dumps({"type": "FeatureCollection", "features": features}, separators=(",", ":")).replace(".0", "")
-    FILE.with_name("town.geojson").write_text(text + "\n", "utf-8", newline="\n")
+    (FOLDER / "town.geojson").write_text(text + "\n", "utf-8", newline="\n")

@@ -55,7 +55,7 @@ def ask_to_pick(parent: QWidget, question: str, choices: list[str]) -> str | Non
     search.textChanged.connect(lambda x: dialog.setComboBoxItems([y for y in choices if x.lower() in y.lower()]))
     dialog.resize(dialog.sizeHint())  # which makes its layout
     cast(QBoxLayout, dialog.layout()).insertWidget(1, search)
-    search.setFocus()
+    QtCore.QTimer.singleShot(0, search, search.setFocus)
     return dialog.textValue() if dialog.exec() and dialog.comboBoxItems() else None
 
 

@@ -5,7 +5,7 @@ import pytest
 import shapely
 from pypdf import PdfReader
 from PySide6.QtCore import QPointF, Qt, QTimer
-from PySide6.QtWidgets import QApplication, QLineEdit, QListView, QMessageBox
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 from fairdesk.plots.tract_map import TractLayer, scattered
 from tests.engine import markets as m
@@ -36,10 +36,11 @@ def test_a_market_and_its_shapes_give_a_finding_a_map_and_a_brief_in_ten_clicks(
         if not (dialog := QApplication.activeModalWidget()):
             return
         timer.stop()
-        offered.append(dialog.findChild(QListView).model().rowCount())
+        QTimer.singleShot(5000, dialog, dialog.reject)
+        user.process_events()
+        offered.append(len(dialog.comboBoxItems()))
         user.qtbot.keyClicks(dialog.focusWidget(), "e57odz")
-        offered.append(dialog.findChild(QListView).model().rowCount())
-        assert isinstance(dialog.focusWidget(), QLineEdit)
+        offered.append(len(dialog.comboBoxItems()))
         clicks.append("OK")
         user.qtbot.keyClick(dialog.focusWidget(), Qt.Key.Key_Return)
 
@@ -51,7 +52,7 @@ def test_a_market_and_its_shapes_give_a_finding_a_map_and_a_brief_in_ten_clicks(
     (timer := QTimer(interval=20, timeout=pick)).start()
     user.open(folder / "market_dc_2023.csv.gz")
     clicks += ["Open", "the file"]
-    user.qtbot.waitUntil(lambda: bool(user.state.results and user.state.results.complete), timeout=120_000)
+    user.qtbot.waitUntil(lambda: bool(user.state.results and user.state.results.complete), timeout=60_000)
     user.wait()
     assert offered == [315, 1]
     assert "36.1% of its applications in majority-minority tracts, and its peers 63.4%" in user.visible_text()

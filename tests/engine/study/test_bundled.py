@@ -49,6 +49,7 @@ def test_the_mortgages_are_the_made_up_ones_and_the_examination_finds_what_was_p
         ("adjusted_price_gap", "Hispanic"),
     }
     assert set(lines(tables["outliers"], finding="material").unit) == {mortgage_sample.PLANTED_BRANCH}
+    assert tables["redlining"].loc[0, ["n", "peers", "finding"]].tolist() == [mortgage_sample.ROWS, 4, "material"]
 
 
 def test_an_unknown_sample():
