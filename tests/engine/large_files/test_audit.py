@@ -50,6 +50,15 @@ STUDIES = {
         "attribute": [AGES | {"groups": {"young": "<30", "old": ">55"}}, SEX, {"cross": ["age", "sex"]}],
         "existing": DECIDED | {"score": "bureau", "price": "rate"},
     },
+    "other outcomes": {
+        "column": {"waited": {"difference": ["opened", "born"]}},
+        "existing": DECIDED | {"score": "bureau", "cutoff": 620, "controls": ["exposure"]},
+        "test": [
+            {"name": "Owner", "column": "home", "values": ["own"], "better": "higher", "among": "approved"},
+            {"name": "Wait", "column": "waited", "better": "lower"},
+            {"name": "Lifted", "column": "action", "values": ["granted"], "better": "higher", "among": "below_cutoff"},
+        ],
+    },
     "recoded, and aged from dates": {
         "column": {"home": {"recode": {"owner": "own"}}, "years": {"birth_date": "born", "as_of": "opened"}},
         "attribute": [AGES | {"column": "Years"}, {"column": "HOME"}],
@@ -57,7 +66,7 @@ STUDIES = {
     },
 }
 ABOUT_INPUTS = {"proxies", "drivers", "columns", "warnings"}
-ABOUT_CONTROLS = {"focal_points", "after_controls", "regressions", "gap_parts", "pair_counts"}
+ABOUT_CONTROLS = {"focal_points", "tests", "after_controls", "regressions", "gap_parts", "pair_counts"}
 
 
 def applications():
