@@ -1,10 +1,9 @@
 """File dialogs and message boxes."""
 
 from pathlib import Path
-from typing import cast
 
-from PySide6 import QtCore
-from PySide6.QtWidgets import QApplication, QBoxLayout, QFileDialog, QInputDialog, QLineEdit, QMessageBox, QWidget
+from PySide6 import QtCore, QtWidgets
+from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QLineEdit, QMessageBox, QWidget
 
 from fairdesk.engine.base import FairDeskError, Translator
 from fairdesk.gui.preferences import Preferences
@@ -47,16 +46,23 @@ def ask_for_text(parent: QWidget, question: str, default: str) -> str | None:
 
 def ask_to_pick(parent: QWidget, question: str, choices: list[str]) -> str | None:
     """Ask for one of a list, which narrows as one types."""
-    dialog, search = QInputDialog(parent), QLineEdit(placeholderText="⌕")
-    dialog.setWindowTitle("FairDesk")
-    dialog.setLabelText(question)
-    dialog.setOption(QInputDialog.InputDialogOption.UseListViewForComboBoxItems)
-    dialog.setComboBoxItems(choices)
-    search.textChanged.connect(lambda x: dialog.setComboBoxItems([y for y in choices if x.lower() in y.lower()]))
-    dialog.resize(dialog.sizeHint())  # which makes its layout
-    cast(QBoxLayout, dialog.layout()).insertWidget(1, search)
-    QtCore.QTimer.singleShot(0, search, search.setFocus)
-    return dialog.textValue() if dialog.exec() and dialog.comboBoxItems() else None
+    dialog, search, listed = QtWidgets.QDialog(parent), QLineEdit(placeholderText="⌕"), QtWidgets.QListWidget()
+    kinds, layout = QtWidgets.QDialogButtonBox.StandardButton, QtWidgets.QVBoxLayout(dialog)
+    buttons = QtWidgets.QDialogButtonBox(kinds.Ok | kinds.Cancel)
+    for widget in (QtWidgets.QLabel(question), search, listed, buttons):
+        layout.addWidget(widget)
+
+    def narrow(typed: str) -> None:
+        listed.clear()
+        listed.addItems([each for each in choices if typed.strip().casefold() in each.casefold()])
+        listed.setCurrentRow(0)
+        buttons.button(kinds.Ok).setEnabled(listed.count() > 0)
+
+    narrow("")
+    search.textChanged.connect(narrow)
+    listed.itemDoubleClicked.connect(dialog.accept)
+    buttons.clicked.connect(lambda button: dialog.done(button is buttons.button(kinds.Ok)))
+    return listed.currentItem().text() if dialog.exec() else None
 
 
 def _box(parent: QWidget, icon: QMessageBox.Icon, text: str, buttons: QMessageBox.StandardButton) -> QMessageBox:

@@ -5,7 +5,7 @@ import pytest
 import shapely
 from pypdf import PdfReader
 from PySide6.QtCore import QPointF, Qt, QTimer
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtWidgets import QApplication, QListWidget, QMessageBox
 
 from fairdesk.plots.tract_map import TractLayer, scattered
 from tests.engine import markets as m
@@ -38,9 +38,9 @@ def test_a_market_and_its_shapes_give_a_finding_a_map_and_a_brief_in_ten_clicks(
         timer.stop()
         QTimer.singleShot(5000, dialog, dialog.reject)
         user.process_events()
-        offered.append(len(dialog.comboBoxItems()))
+        offered.append(dialog.findChild(QListWidget).count())
         user.qtbot.keyClicks(dialog.focusWidget(), "e57odz")
-        offered.append(len(dialog.comboBoxItems()))
+        offered.append(dialog.findChild(QListWidget).count())
         clicks.append("OK")
         user.qtbot.keyClick(dialog.focusWidget(), Qt.Key.Key_Return)
 
