@@ -54,7 +54,7 @@ class TractLayer(pg.GraphicsObject):
     def hoverEvent(self, event: Any) -> None:
         found: Any = [] if event.isExit() else self.tree.query(shapely.Point(*event.pos()), "within")
         tr, under = self._chart.translator.tr, [self._tracts[place] for place in found[:1]]
-        lines = [tr("Tract {code}: {own:count} of its {market:application|applications}", **vars(x)) for x in under]
+        lines = [tr("Tract {code}: {own:count} of {market:count} applications are yours", **vars(x)) for x in under]
         lines += [tr("Minority population: {share:percent}", share=x.minority and x.minority / 100) for x in under]
         self.setToolTip("\n".join(lines))
 
@@ -116,7 +116,7 @@ def draw_map(chart: Chart, plot: MapPlot) -> None:
     view.sigRangeChangedManually.connect(lambda _: layer.moving.start())
     spans = zip(shades, [0, *edges], [*edges, 1], strict=True)
     keys = [(colour, "■", tr("{low} to {high}", low=percent(low), high=percent(high))) for colour, low, high in spans]
-    keys += [(GREY, "□", tr("not in the market file"))] * (None in values) + marks
+    keys += marks + [(GREY, "□", tr("not in the market file"))] * (None in values)
     shares = [chart.translator.format_field(share, "percent") for share in plot.shares]
     figures = (_DOTS[dark], shares[1], tr("this lender")), (GREY, shares[0], tr("its peers"))
     html = f"<b>{escape(tr('Applications from majority-minority tracts'))}</b>"
@@ -125,6 +125,6 @@ def draw_map(chart: Chart, plot: MapPlot) -> None:
     html += "".join(f'<div><big style="color: {x}">{mark}</big> {escape(y)}</div>' for x, mark, y in keys)
     key = chart.canvas.addLabel(f"<div>{html}</div>", 0, 1, color=chart.theme.ink, justify="left")
     key.item.setTextWidth(KEY_WIDTH)
-    key.updateMin()
-    key.setMaximumWidth(KEY_WIDTH)
+    key.setFixedWidth(KEY_WIDTH)
+    key.setMinimumHeight(1)
     chart.wanted_height = 0 if chart.parent() else 520

@@ -87,7 +87,7 @@ def test_dropped_files_the_map_and_every_setting(user, tmp_path):
     centre = shapely.centroid(layer.tree.geometries[2])
     user.qtbot.mouseMove(canvas.viewport(), canvas.mapFromScene(layer.mapToScene(QPointF(centre.x, centre.y))))
     user.qtbot.waitUntil(
-        lambda: layer.toolTip() == "Tract 01001000300: 10 of its 160 applications\nMinority population: 90.0%"
+        lambda: layer.toolTip() == "Tract 01001000300: 10 of 160 applications are yours\nMinority population: 90.0%"
     )
     for place in range(5):
         user.qtbot.mouseClick(page.tabs, LEFT, pos=page.tabs.tabRect(place).center())

@@ -179,6 +179,7 @@ class RedliningPage(TopicsPage):
             return self.show_placeholder(waiting or reason, tr("Add the market file…"), partial(self._add, "market"))
         super().fill(results)
         self.bar.hide()
+        self.table.setMinimumWidth(400)
         self.table.fit_height(below := self.topic not in ("map", "share"))
         self.split.setOrientation(Qt.Orientation.Vertical if below else Qt.Orientation.Horizontal)
         return self.offer(tr("Add the tracts' shapes…"), partial(self._add, "shapes") if found.no_map else None)
