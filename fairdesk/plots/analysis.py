@@ -117,6 +117,8 @@ def draw_funnel(chart: Chart, plot: FunnelPlot) -> None:
 
 class AnalysisChart(Chart):
     def _draw(self, results: Results, focus: Focus) -> bool:
+        if not self.panels:
+            self.canvas.clear()  # of any map, which is no panel
         groups = results.attributes[focus.attribute]
         exhibit = exhibit_in_focus(ANALYSES[focus.analysis].exhibits(results, focus, self.translator), focus)
         match plot := exhibit.plot if exhibit else None:

@@ -99,8 +99,8 @@ class TractLayer(pg.GraphicsObject):
 
 def draw_map(chart: Chart, plot: MapPlot) -> None:
     tr, percent, dark = chart.translator.tr, chart.percent, chart.theme == DARK
-    own = sum(x.own for x in plot.tracts)
-    each, tracts, edges = -(-own // MOST_DOTS), [x for x in plot.tracts if x.shape], [x / 100 for x in BANDS[1:-1]]
+    own, tracts = sum(x.own for x in plot.tracts), [x for x in plot.tracts if x.shape]
+    each, edges = -(-own // MOST_DOTS), [x / 100 for x in BANDS[1:-1]]
     values, outlined = [x.minority and x.minority / 100 for x in tracts], [x.in_area for x in tracts]
     shades, title, edge = _MINORITY[dark], tr("Minority population"), GREY
     marks = [(_DOTS[dark], "●", tr("{each:application|applications}", each=each)), (edge, "━", tr("the lender's area"))]
@@ -110,7 +110,8 @@ def draw_map(chart: Chart, plot: MapPlot) -> None:
         shades, title, edge, each = _SHARE[dark], tr("The lender's market share"), _MINORITY[0][-1], 0
         marks = [(edge, "━", chart.term("redlining.majority_minority"))]
     colours = [chart.theme.paper if x is None else shades[bisect_left(edges, x)] for x in values]
-    chart.canvas.clear()
+    while chart.panels:
+        chart.canvas.removeItem(chart.panels.pop())
     view = chart.canvas.addViewBox(0, 0, lockAspect=True, enableMenu=False, defaultPadding=0.0)
     view.addItem(layer := TractLayer(chart, tracts, list(zip(colours, outlined, strict=True)), edge, each))
     view.sigRangeChangedManually.connect(lambda _: layer.moving.start())

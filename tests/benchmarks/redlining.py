@@ -93,14 +93,20 @@ def write_state(folder):
     zipped(folder / "shapes.zip", rings)
 
 
+def timed(work):
+    """The seconds on the clock, and those of the processors, which other programs disturb less."""
+    start = time.process_time()
+    return np.array([seconds(work), time.process_time() - start])
+
+
 def run_state(folder):
     file = folder / "state.csv"
-    loading = min(seconds(lambda: HmdaFile.read(file)) for _ in range(2))
+    loading = timed(lambda: HmdaFile.read(file))
     settings = Redlining(shapes=folder / "shapes.zip", lender=f"MADEUP{0:014}")
     study = HmdaFile.read(file).study(settings.lender).model_copy(update={"redlining": settings})
     found = []
-    whole = seconds(lambda: found.append(results := run_study(study)) or result_sheets(results, ENGLISH))
-    alone = seconds(lambda: screen(study, Table("", 0, {}), Progress()))
+    whole = timed(lambda: found.append(results := run_study(study)) or result_sheets(results, ENGLISH))
+    alone = timed(lambda: screen(study, Table("", 0, {}), Progress()))
     return loading, whole, alone, peak_megabytes(), move_map(found[0])
 
 
@@ -119,11 +125,11 @@ def move_map(results):
     (chart := AnalysisChart(ENGLISH, LIGHT)).resize(1100, 700)
     chart.show()
     focus = Focus("existing", "race", analysis="redlining", stage="map")
-    first = seconds(lambda: chart.draw(results, focus) and QApplication.processEvents())
+    first = timed(lambda: chart.draw(results, focus) and QApplication.processEvents())
     port, view, moves, at = chart.canvas.viewport(), chart.canvas.getItem(0, 0), [], QPointF(400, 300)
     QTest.qWait(200)
     for step in range(40):
-        before, start = view.viewRange(), time.perf_counter()
+        before, start = view.viewRange(), np.array([time.perf_counter(), time.process_time()])
         if step < 10 or step >= 30:
             turn = QPoint(0, 120 if step < 10 else -120)
             buttons = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase, False
@@ -134,27 +140,26 @@ def move_map(results):
             QTest.mouseMove(port, at.toPoint() + QPoint(10, 6) * (step - 9))
         QApplication.processEvents()
         port.repaint()
-        moves.append(time.perf_counter() - start)
+        moves.append([time.perf_counter(), time.process_time()] - start)
         assert view.viewRange() != before
         if step == 29:
             QTest.mouseRelease(port, Qt.MouseButton.LeftButton)
         QTest.qWait(20)
     time.sleep(0.2)
-    return first, max(moves), seconds(lambda: QApplication.processEvents() or port.repaint())
+    return first, np.max(moves, axis=0), timed(lambda: QApplication.processEvents() or port.repaint())
 
 
 def state(folder):
     write_state(folder)
     loading, whole, alone, peak, (first, move, sharpen) = apart(run_state, folder)
-    yield Ratio(
-        "Redlining, from the files, over loading the file",
-        alone / loading,
-        3,
-        f"{alone:.1f} s, against {loading:.1f} s",
-    )
-    yield Ratio("The whole standard examination, over the same", whole / loading, 3, f"{whole:.1f} s")
+    print(f"Seconds on the clock and of CPU: {loading.round(1)} to load, {first.round(1)} to draw the map,")
+    print(f"and {sharpen.round(2)} to sharpen it after a move")
+    for work, own in (("Redlining, from the files", alone), ("The whole standard examination", whole)):
+        yield Ratio(
+            f"{work}, over loading", own[0] / loading[0], 3, f"{own[0]:.1f} s; {own[1] / loading[1]:.2f} in CPU"
+        )
     yield Ratio("Peak memory, in GB", peak / 1000, 2, "")
-    yield Ratio("The slowest pan or zoom, in ms", 1000 * move, 50, f"{first:.1f} s to draw, {sharpen:.2f} s to sharpen")
+    yield Ratio("The slowest pan or zoom, in ms", 1000 * move[0], 50, f"{1000 * move[1]:.0f} ms of CPU")
 
 
 def main():

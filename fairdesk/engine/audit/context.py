@@ -50,8 +50,7 @@ class RunContext:
     screened: ScreenedControls
     own: OwnScore | None = None
     evidence: Evidence | None = None
-    table: Table | None = None
-    """The data file as it was read, before any row was left out."""
+    table: Table | None = None  # the data file as it was read, before any row was left out
 
     @property
     def reported(self) -> str:
@@ -158,7 +157,6 @@ def prepare(study: Study, table: Table, store: ModelStore, runner: Runner, progr
     )
     warnings, everyone = (*prepared.warnings, *screened, *controls.warnings), prepared.portfolio
     context = RunContext(study, profile, everyone, prepared.parts, roles, warnings, store, runner, progress, controls)
-    context = replace(context, table=table)
     if study.existing and study.existing.model:
         modelled = study.trains or study.repair
         found = examine_model(study, everyone.table, prepared.parts.fit if modelled else None, progress.check)
@@ -167,4 +165,4 @@ def prepare(study: Study, table: Table, store: ModelStore, runner: Runner, progr
     for limit, setting in limits_of(study.repair) if study.repair else ():
         if len(limited_groups(everyone, limit, setting)[1]) < 2:
             raise FairDeskError(say("study.repair_groups"), f"{setting}.groups")
-    return context
+    return replace(context, table=table)
