@@ -15,14 +15,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from fairdesk.engine.analyses.redlining import exhibits
-from fairdesk.engine.analyses.redlining.screening import screen
+from fairdesk.engine.analyses.redlining import records
+from fairdesk.engine.analyses.redlining.comparison import compare, tally
+from fairdesk.engine.analyses.redlining.screening import KINDS, screen
 from fairdesk.engine.audit.hmda_study import HmdaFile
 from fairdesk.engine.base import ENGLISH, Progress
 from fairdesk.engine.exhibits.exhibit import Focus
 from fairdesk.engine.reading.table import Table
 from fairdesk.engine.report.sheets import result_sheets
 from fairdesk.engine.run import run_study
+from fairdesk.engine.study.reading import Source
 from fairdesk.engine.study.schema import Redlining
 from tests.benchmarks.bench import Ratio, apart, peak_megabytes, seconds
 from tests.engine.markets import study_of, zipped
@@ -31,25 +33,25 @@ FOLDER = Path(__file__).resolve().parents[3] / "shared" / "data" / "hmda"
 PLANTED = {1: (0.26, 0.16), 0.5: (0.67, 0.44), 0.3: (0.81, 0.73), 0.15: (0.97, 0.94)}
 """By the share of minority-tract applications kept: the lenders that the examiner's test flags, and the material."""
 PLACE = ["census_tract", "tract_minority_population_percent"]
-NEEDED = ["activity_year", "lei", "action_taken", "loan_purpose", "loan_type", "lien_status", "occupancy_type", *PLACE]
-DRAWS, SHUFFLES, ROWS, LENDERS, ACROSS, DOWN = 3, 6, 1_000_000, 1000, 100, 90
+DRAWS, SHUFFLES, ROWS, LENDERS, ACROSS, DOWN = 3, 40, 1_000_000, 1000, 100, 90
 
 
-def screened(file, lei):
-    study = study_of(file, lei, lender=lei, tracts=FOLDER / "tracts_dc_2020.csv")
-    return screen(study, Table("", 0, {}), Progress())
+def district():
+    """The District's records as the analysis reads them, each lender's applications, and nobody's named peers."""
+    study = study_of(file := FOLDER / "market_dc_2023.csv.gz", lender="B4TYDEB6GKMZO031MB27")
+    market, _ = records.read_columns(Source(file=file), records.NEEDED, Progress())
+    rows = records.comparable_records(study, Table("", 0, {}), market, [])
+    rows["black_hispanic"] = rows.tract.map(records.read_tracts(FOLDER / "tracts_dc_2020.csv", Progress())[0])
+    return rows, np.bincount(rows.lei.cat.codes), np.zeros(len(rows.lei.cat.categories), bool)
 
 
 def planted(folder):
-    frame, draw = pd.read_csv(FOLDER / "market_dc_2023.csv.gz", usecols=NEEDED), np.random.default_rng(1)
-    sizes, inside = frame.lei.value_counts(), frame[PLACE[1]] > 50
+    (rows, sizes, named), draw = district(), np.random.default_rng(1)
     for kept, expected in PLANTED.items():
         found = []
-        for lei in list(sizes.index[sizes >= 60]) * (1 if kept == 1 else DRAWS):
-            frame[~((frame.lei == lei) & inside & (draw.random(len(frame)) > kept))].to_csv(
-                folder / "m.csv", index=False
-            )
-            line = screened(folder / "m.csv", lei).comparisons[0]
+        for lender in np.repeat(np.flatnonzero(sizes >= 60), 1 if kept == 1 else DRAWS):
+            left = rows[(rows.lei.cat.codes != lender) | (rows.minority <= 50) | (draw.random(len(rows)) < kept)]
+            line = compare(None, "", "", [tally(left, (left.minority > 50).to_numpy(), lender, named)], lender)
             found.append((line.odds.p_value < 0.05 and line.shortfall > 0, line.finding == "material"))
         for name, share, target in zip(("flagged", "material"), np.mean(found, axis=0), expected, strict=True):
             error = math.sqrt(2 * target * (1 - target) / len(found))
@@ -58,17 +60,18 @@ def planted(folder):
 
 
 def shuffled(folder):
-    frame, draw, found = pd.read_csv(FOLDER / "market_dc_2023.csv.gz", usecols=NEEDED), np.random.default_rng(1), []
-    sizes = frame.lei.value_counts()
+    """A lender counts if any of its six comparisons is material. A tally holds every lender's figures."""
+    (rows, sizes, named), draw, found = district(), np.random.default_rng(1), []
     for _ in range(SHUFFLES):
-        frame[PLACE] = frame[PLACE].sample(frac=1, random_state=draw).reset_index(drop=True)
-        frame.to_csv(folder / "m.csv", index=False)
-        found += [
-            exhibits.leading(screened(folder / "m.csv", x)).finding == "material" for x in sizes.index[sizes >= 30]
+        rows[["minority", "black_hispanic"]] = draw.permutation(rows[["minority", "black_hispanic"]].to_numpy())
+        parts = rows, rows[rows.action == "Originated"]
+        tallies = [
+            tally(x, (x[column] > least).to_numpy(), 0, named) for x in parts for column, least in KINDS.values()
         ]
-    yield Ratio(
-        "Lenders of 30 records or more with a material finding", np.mean(found), 0.05, f"{sum(found)} of {len(found)}"
-    )
+        for lender in np.flatnonzero(sizes >= 30):
+            found.append(any(compare(None, "", "", [x], lender).finding == "material" for x in tallies))
+    work = "Lenders of 30 records or more with a material finding"
+    yield Ratio(work, np.mean(found), 0.05, f"{sum(found)} of {len(found)}")
 
 
 def write_state(folder):
