@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
-from fairdesk.engine.audit.examined_gaps import examine
 from fairdesk.engine.portfolio.portfolio import build_portfolio
 from fairdesk.engine.reading.loading import table_from_frame
 from fairdesk.engine.stats.stages import stages_of
@@ -165,4 +164,4 @@ def examination_of(frame, settings):
     study = parse_study(settings)
     portfolio, _ = build_portfolio(study, table_from_frame(frame, study.column, study.data.missing, id=study.data.id))
     stages = stages_of(study, portfolio.price_unit).values()
-    return examine(study, stages, portfolio, frame.approved.to_numpy(float), lambda: None)
+    return Examination(study, samples_of(stages, portfolio, frame.approved.to_numpy(float)), lambda: None)

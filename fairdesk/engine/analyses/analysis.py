@@ -7,11 +7,13 @@ from typing import ClassVar, Generic, Literal, NamedTuple, TypeVar
 from fairdesk.engine.audit.findings import Finding
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.audit.rows import EXAMINATION_SETTINGS, StudyRows
-from fairdesk.engine.base import Message, Translator, say
+from fairdesk.engine.base import Message, Translator, Value, say
 from fairdesk.engine.base.storage import Schema
 from fairdesk.engine.exhibits.exhibit import Exhibit, Focus
+from fairdesk.engine.exhibits.gap_units import GapUnit
 from fairdesk.engine.exhibits.phrases import policy_title
 from fairdesk.engine.exhibits.sheet import ResultTable, Sheet
+from fairdesk.engine.stats.intervals import Estimate
 
 Found = TypeVar("Found")
 
@@ -107,3 +109,10 @@ def whose(results: Results, policy: str, focus: Focus) -> Message | None:
         return None
     shown, selected = (policy_title(results.candidates[name].policy) for name in (policy, focus.policy))
     return say("headline.other_policy", policy=shown, selected=selected)
+
+
+def gap_values(results: Results, stage: str, attribute: str, group: str, gap: Estimate) -> dict[str, Value]:
+    """What a sentence on a gap names: the group and its reference, and the gap with its interval."""
+    unit = GapUnit.of(results.stages[stage])
+    figures = {"gap": unit.words(gap.value), "low": unit.bare(gap.low), "high": unit.bare(gap.high)}
+    return {"attribute": attribute, "group": group, "reference": results.attributes[attribute].reference, **figures}

@@ -71,7 +71,7 @@ class Auditor:
         groupings = portfolio.attributes
         self.hides_errors = False
         """Whether no policy's error rates can be measured, since only the loans that were booked have an outcome."""
-        self.breakdowns = [each for grouping in groupings.values() for each in _breakdowns(grouping, portfolio)]
+        self.breakdowns = [Breakdown(x, *each) for name, x in groupings.items() for each in portfolio.breakdowns(name)]
         self.bands = {name: found for name, each in groupings.items() if (found := _bands(each, portfolio))}
         self.memberships = [each.membership for each in self.breakdowns]
         self.memberships += [each.membership for each in self.bands.values()]
@@ -83,9 +83,7 @@ class Auditor:
         means = list(self._means(policy.rule, approval, price))
         audits = []
         for breakdown in self.breakdowns:
-            moments = [
-                moments_by(mean.values, self.portfolio.weight, breakdown.membership, mean.spread) for mean in means
-            ]
+            moments = [moments_by(x.values, self.portfolio.weight, breakdown.membership, x.spread) for x in means]
             found = self.from_counts(policy, breakdown, self._tallies[breakdown.membership].count(approval))
             for place, audit in enumerate(found):
                 own = slice(place * len(audit.counts), (place + 1) * len(audit.counts))
@@ -150,8 +148,7 @@ class Auditor:
     def _compare(self, mean: MeanMetric, moments: dict[str, Moments], audit: Audit) -> list[Disparity]:
         estimates = {
             group: mean_estimate(mean.compare, moments, audit.counts, (group, audit.reference), mean.empty_reason)
-            for group in moments
-            if group != audit.reference
+            for group in audit.compared
         }
         return with_findings(mean.metric, estimates, self._thresholds.get(mean.metric), audit.counts, audit.reference)
 
@@ -182,20 +179,10 @@ def price_gap(reference: Moments, group: Moments) -> Estimate:
     return mean_gap(group, reference)
 
 
-def _breakdowns(grouping: Grouping, portfolio: Portfolio) -> Iterator[Breakdown]:
-    yield Breakdown(grouping, (None,), grouping.membership)
-    if segment := portfolio.segment:
-        yield Breakdown(grouping, segment.names, portfolio.by_segment(grouping.name))
-
-
 def _bands(grouping: Grouping, portfolio: Portfolio) -> Slicing | None:
     rule = grouping.rule
-    if (
-        rule.type != "number"
-        or not rule.column
-        or rule.estimation
-        or not any(isinstance(each, str) for each in rule.groups.values())
-    ):
+    has_bands = any(isinstance(each, str) for each in rule.groups.values())
+    if rule.type != "number" or not rule.column or rule.estimation or not has_bands:
         return None
     column = portfolio.table.column(rule.column)
     assert column.numbers is not None

@@ -1,7 +1,7 @@
 """The cautions on a policy, and the limitations that a run's file and study put on its findings."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import permutations
 
@@ -17,6 +17,7 @@ from fairdesk.engine.portfolio.portfolio import Portfolio
 from fairdesk.engine.portfolio.unknown_outcomes import MOST_OUT_OF_REACH
 from fairdesk.engine.reading.table import Flags, Floats
 from fairdesk.engine.remedies.choice import SMALLEST_SAMPLE
+from fairdesk.engine.remedies.constraints import ByGroup
 from fairdesk.engine.remedies.risk import NOTABLE_SHARE
 from fairdesk.engine.remedies.scorecards.binning import SMALLEST_SHARE
 from fairdesk.engine.remedies.scorecards.design import with_statistics
@@ -78,8 +79,6 @@ NARROWED_BY = 0.005
 WIDENED_BY = 0.02
 BAD_RATE_RISE = 1.25
 RISKIER_Z = 3.0
-
-ByGroup = Mapping[str, Counts]
 
 
 def levelled_down(criterion: Criterion, before: ByGroup, after: ByGroup) -> str | None:
@@ -146,11 +145,8 @@ def against_risk(card: Scorecard, higher_is_better: bool, loans: Portfolio) -> I
 
     found = []
     for column, bins in zip(card.inputs, card.bins, strict=True):
-        seen = [
-            each
-            for each in with_statistics(column, bins, loans)
-            if each.bad_rate is not None and (each.share or 0) >= SMALLEST_SHARE
-        ]
+        measured = with_statistics(column, bins, loans)
+        seen = [each for each in measured if each.bad_rate is not None and (each.share or 0) >= SMALLEST_SHARE]
         if (pair := max(permutations(seen, 2), key=reversal, default=None)) and reversal(pair) > 1:
             found.append(say("card.reversal", column=column.name, riskier=pair[0].title, safer=pair[1].title))
     if found:

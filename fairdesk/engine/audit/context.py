@@ -18,7 +18,7 @@ from fairdesk.engine.policies.models.store import ModelStore, Runner
 from fairdesk.engine.policies.models.trainer import Trainer
 from fairdesk.engine.policies.rule import Policy, Rule
 from fairdesk.engine.portfolio.attributes import elder_groups
-from fairdesk.engine.portfolio.groups import GroupRule
+from fairdesk.engine.portfolio.grouping import Grouping
 from fairdesk.engine.portfolio.loan_fields import NO_OUTCOME
 from fairdesk.engine.portfolio.portfolio import Portfolio, prepare_portfolio
 from fairdesk.engine.portfolio.roles import Roles
@@ -112,34 +112,21 @@ class RunContext:
         )
         modelled = (self.study.trains or self.study.repair) and not self.study.split.in_sample
         parts = {name: len(rows) for name, rows in self.parts._asdict().items()} if modelled else {}
-        origin = Provenance(table.file, table.sha256, table.steps, parts, columns)
-        origin, dropped = replace(origin, model_sha256=self.own.sha256 if self.own else ""), self.screened
-        origin = replace(origin, tests=dropped.tests)
-        return replace(origin, dropped_controls=dropped.dropped, dropped_price_controls=dropped.dropped_of_price)
+        origin, screened = Provenance(table.file, table.sha256, table.steps, parts, columns), self.screened
+        origin = replace(origin, model_sha256=self.own.sha256 if self.own else "", tests=screened.tests)
+        return replace(origin, dropped_controls=screened.dropped, dropped_price_controls=screened.dropped_of_price)
 
     def groups(self) -> dict[str, Groups]:
-        found = {}
-        for name, grouping in self.everyone.attributes.items():
-            rules = [rule for rule in grouping.rule.groups.values() if isinstance(rule, str) and rule.strip() != REST]
-            ends = [end for band in map(parse_band, rules) for end in (band.low, band.high) if np.isfinite(end)]
-            edges = tuple(sorted({round(end, 9) for end in ends}))
-            elders = elder_groups(grouping.rule, self.profile)
-            found[name] = Groups(
-                name,
-                grouping.names,
-                grouping.reference,
-                bool(grouping.rule.parts),
-                edges,
-                elders,
-                _how_estimated(grouping.rule),
-            )
-        return found
+        return {name: _groups(grouping, self.profile) for name, grouping in self.everyone.attributes.items()}
 
 
-def _how_estimated(rule: GroupRule) -> str | None:
-    if rule.estimation:
-        return rule.estimation.estimate or "probabilities"
-    return "crossed" if rule.is_estimated else None
+def _groups(grouping: Grouping, profile: Profile) -> Groups:
+    rule = grouping.rule
+    bands = [parse_band(each) for each in rule.groups.values() if isinstance(each, str) and each.strip() != REST]
+    edges = tuple(sorted({round(end, 9) for band in bands for end in (band.low, band.high) if np.isfinite(end)}))
+    how = (rule.estimation.estimate or "probabilities") if rule.estimation else "crossed" if rule.is_estimated else None
+    elders = elder_groups(rule, profile)
+    return Groups(rule.name, grouping.names, grouping.reference, bool(rule.parts), edges, elders, how)
 
 
 def prepare(study: Study, table: Table, store: ModelStore, runner: Runner, progress: Progress) -> RunContext:
@@ -148,12 +135,9 @@ def prepare(study: Study, table: Table, store: ModelStore, runner: Runner, progr
     prepared = keep_out_leaks(study, prepare_portfolio(study, table, profile, progress.check), progress.check)
     progress.check()
     fit, tune = (prepared.portfolio.part(rows[:MOST_ROWS_TO_DIAGNOSE]) for rows in prepared.parts[:2])
-    roles, screened = (
-        screen_inputs(prepared.roles, fit, tune, progress) if len(fit) and len(tune) else (prepared.roles, [])
-    )
-    controls = with_usable_tests(
-        screen_controls(study, profile, prepared, roles, progress.check), study, prepared.portfolio
-    )
+    roles, screened = screen_inputs(prepared.roles, fit, tune, progress)
+    controls = screen_controls(study, profile, prepared, roles, progress.check)
+    controls = with_usable_tests(controls, study, prepared.portfolio)
     warnings, everyone = (*prepared.warnings, *screened, *controls.warnings), prepared.portfolio
     context = RunContext(study, profile, everyone, prepared.parts, roles, warnings, store, runner, progress, controls)
     if study.existing and study.existing.model:

@@ -84,13 +84,8 @@ def _has_shape_of_score(column: Column) -> bool:
         return False
     low, middle, high = np.quantile(filled[:MOST_ROWS_SCREENED], [0.01, 0.5, 0.95])
     values = np.unique(filled[:MOST_ROWS_SCREENED])
-    return bool(
-        low >= LOWEST_SCORE
-        and middle > 600
-        and high <= HIGHEST_SCORE
-        and len(values) > FEWEST_SCORES
-        and not (values % 1).any()
-    )
+    in_range = low >= LOWEST_SCORE and middle > 600 and high <= HIGHEST_SCORE
+    return bool(in_range and len(values) > FEWEST_SCORES and not (values % 1).any())
 
 
 def screen_controls(

@@ -1,6 +1,6 @@
 """The figures of an audit that need more than counts: withdrawals, loans, and the gaps after controls."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -18,7 +18,6 @@ from fairdesk.engine.stats.intervals import Estimate
 from fairdesk.engine.stats.judgements import Disparity, compare_withdrawals, with_findings
 from fairdesk.engine.stats.prices import amounts_lent, loans_of
 from fairdesk.engine.stats.stages import Sample, Stage, Stages
-from fairdesk.engine.study import Study
 from fairdesk.engine.study.schema import Metric
 
 MOST_EXTRA_BLANKS = 0.25
@@ -45,14 +44,8 @@ class Unmeasured:
         return Estimate(reason=self.reason)
 
 
-def examine(
-    study: Study, stages: Iterable[Stage], portfolio: Portfolio, approval: Floats | None, check: Callable[[], None]
-) -> Examination:
-    """The examination of the stages that these rows show. `approval` is None where they hold no decision."""
-    return Examination(study, samples_of(stages, portfolio, approval), check)
-
-
 def samples_of(stages: Iterable[Stage], portfolio: Portfolio, approval: Floats | None) -> Iterator[Sample]:
+    """The samples of the stages that these rows show. `approval` is None where they hold no decision."""
     for stage in stages:
         if stage.rows != "applications":
             yield from [Sample.of(stage, portfolio, approval)] if stage.column or approval is not None else []
@@ -100,15 +93,10 @@ def with_adjusted_gaps(audits: Iterable[Audit], gaps: AdjustedGaps, thresholds: 
     """The audits with these gaps after controls, in place of any others. A stage with no control has none."""
 
     def estimate(audit: Audit, stage: Stage, group: str) -> Estimate:
-        raw = audit.disparity(group, stage.raw)
+        raw = found.estimate if (found := audit.disparity(group, stage.raw)) else Estimate()
         # An estimated group that has no raw gap has none after controls.
-        if (
-            (audit.counts[group].products or stage.is_test)
-            and raw
-            and raw.estimate.value is None
-            and raw.estimate.reason
-        ):
-            return Estimate(reason=raw.estimate.reason)
+        if (audit.counts[group].products or stage.is_test) and raw.value is None and raw.reason:
+            return Estimate(reason=raw.reason)
         return gaps.gap(stage.name, audit.attribute, group, audit.segment)
 
     def disparities(audit: Audit) -> Iterator[Disparity]:
@@ -116,9 +104,8 @@ def with_adjusted_gaps(audits: Iterable[Audit], gaps: AdjustedGaps, thresholds: 
         yield from (each for each in audit.disparities if each.metric not in replaced)
         for stage in (stage for stage in gaps.stages.values() if stage.controls):
             estimates = {group: estimate(audit, stage, group) for group in audit.compared}
-            threshold = thresholds.get(
-                stage.adjusted, thresholds.get(stage.raw) if stage.rows == "applications" else None
-            )
+            of_raw = thresholds.get(stage.raw) if stage.rows == "applications" else None
+            threshold = thresholds.get(stage.adjusted, of_raw)
             yield from with_findings(stage.adjusted, estimates, threshold, audit.at(stage), audit.reference)
 
     return [replace(audit, disparities=tuple(disparities(audit))) for audit in audits]

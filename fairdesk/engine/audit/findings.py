@@ -182,13 +182,9 @@ def stage_finding(results: Results, audit: Audit, stage: Stage, group: str) -> F
 def _ratios(audit: Audit, stage: Stage, group: str) -> Iterator[Disparity | None]:
     """Against a reference with no denial, the denial ratio has no value, but its inverse has."""
     own, reference = audit.counts[group], audit.counts[audit.reference]
+    none_denied = reference.share("approval_rate") and not reference.refused
     for found in filter(None, (audit.disparity(group, metric) for metric in stage.ratios)):
-        if (
-            found.metric == "denial_ratio"
-            and reference.share("approval_rate")
-            and not reference.refused
-            and own.refused
-        ):
+        if found.metric == "denial_ratio" and none_denied and own.refused:
             inverse = {each: measure(found.metric, reference, audit.counts[each]) for each in audit.compared}
             judged = with_findings(found.metric, inverse, found.threshold, audit.counts, audit.reference)
             yield next(replace(x, estimate=turned(x.metric, x.estimate)) for x in judged if x.group == group)
@@ -223,9 +219,8 @@ def _with_widest_pair(results: Results, audit: Audit, own: list[Finding], metric
     """Where the reference is at neither end, the worst-treated group is set against the best, if that is graver."""
     kind, (rate,) = ERROR_RATES if metric == "eod" else DENIAL.name, RATES[metric]
     rates = {group: x for group, counts in audit.known.items() if (x := counts.rate(rate)) is not None}
-    large = large_groups(
-        {group: _behind(results, audit, kind, group) for group in rates if group not in audit.not_judged}
-    )
+    judged = (group for group in rates if group not in audit.not_judged)
+    large = large_groups({group: _behind(results, audit, kind, group) for group in judged})
     if len(large) < 2 or audit.segment is not None:
         return own
     worse, *_, better = sorted(large, key=rates.__getitem__)

@@ -48,9 +48,8 @@ class SingleInput:
 
     def auc(self, membership: list[Floats]) -> float | None:
         """On the last of the parts. `membership` is as `indicator` gives it, for each part."""
-        inside, outside = zip(
-            *(sides(x, part.weight) for part, x in zip(self._parts, membership, strict=True)), strict=True
-        )
+        by_part = (sides(members, part.weight) for part, members in zip(self._parts, membership, strict=True))
+        inside, outside = zip(*by_part, strict=True)
         if not inside[0].sum() or not outside[0].sum():
             return None
         overall = inside[0].sum() / (inside[0].sum() + outside[0].sum())
@@ -97,7 +96,8 @@ def group_aucs(alone: SingleInput, groups: dict[str, list[Floats]]) -> dict[str,
 
 def screen_inputs(roles: Roles, fit: Portfolio, tune: Portfolio, progress: Progress) -> tuple[Roles, list[Message]]:
     """The roles with every giveaway protected, unless the study allows it, and the warnings."""
-    parts = (fit, tune)
+    if not all(map(len, parts := (fit, tune))):
+        return roles, []
     attributes = group_indicators(parts)
     for attribute, groups in attributes.items():
         # An estimated AUC is too rough to prove a giveaway, so only the rows that declared a group count.

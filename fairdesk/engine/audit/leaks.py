@@ -150,11 +150,8 @@ def of_approved_alone(study: Study, table: Table, names: Iterable[str]) -> set[s
     if (refused := read_refusals(table, study.existing)) is None or refused.all() or not refused.any():
         return set()
     sides = {name: ValueCounts.of(table.column(name), np.where(refused, BAD, GOOD)) for name in names}
-    return {
-        name
-        for name, each in sides.items()
-        if each.counts.shape[1] > 1 and each.belong_to(GOOD, each.real_values(GOOD))
-    }
+    filled = {name: each for name, each in sides.items() if each.counts.shape[1] > 1}
+    return {name for name, each in filled.items() if each.belong_to(GOOD, each.real_values(GOOD))}
 
 
 def find_leaks(
@@ -199,10 +196,8 @@ def without_allowed(leaks: dict[str, Leak], study: Study, table: Table) -> tuple
     """The leaks that are kept out, and the warnings for those and for the ones that the study lets in."""
     allowed = {found.name for name in study.model.allow if (found := table.find(name)) is not None}
     kept_out = {name: leak for name, leak in leaks.items() if name not in allowed}
-    warnings = [
-        say(f"inputs.{kind}", columns=tuple(name for name, leak in kept_out.items() if leak == kind))
-        for kind in sorted(set(kept_out.values()))
-    ]
+    by_kind = {kind: tuple(x for x in kept_out if kept_out[x] == kind) for kind in sorted(set(kept_out.values()))}
+    warnings = [say(f"inputs.{kind}", columns=names) for kind, names in by_kind.items()]
     if let_in := tuple(name for name in leaks if name in allowed):
         warnings.append(say("inputs.leak_allowed", columns=let_in))
     return kept_out, warnings

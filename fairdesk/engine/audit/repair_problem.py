@@ -13,7 +13,7 @@ from fairdesk.engine.portfolio.portfolio import Portfolio
 from fairdesk.engine.portfolio.roles import Roles
 from fairdesk.engine.reading.table import Floats
 from fairdesk.engine.remedies.choice import SMALLEST_SAMPLE
-from fairdesk.engine.remedies.constraints import ApprovalFloor, BadRateCeiling, Constraint, GapLimit
+from fairdesk.engine.remedies.constraints import GapLimit, overall_limits
 from fairdesk.engine.remedies.problem import Problem
 from fairdesk.engine.remedies.reach import Evidence
 from fairdesk.engine.stats.counts import Tally
@@ -66,11 +66,7 @@ def repair_problem(
             return None, own
         gaps.append(gap)
         notes += [each for each in own if each not in notes]
-    others: list[Constraint] = [*gaps[1:]]
-    if repair.min_approval_rate:
-        others.append(ApprovalFloor(gaps[0].attribute, repair.min_approval_rate))
-    if repair.max_bad_rate is not None:
-        others.append(BadRateCeiling(gaps[0].attribute, repair.max_bad_rate))
+    others = *gaps[1:], *overall_limits(repair, gaps[0].attribute)
     inputs = roles.full if trainer.study.base == "full" else roles.blind
     if base.score and base.score.model and not base.score.is_calibrated:
         inputs = tuple(name for name in base.score.model.names if name not in roles.having("excluded"))

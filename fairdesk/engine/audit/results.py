@@ -148,9 +148,7 @@ class Audit:
         """The groups' sizes by which a stage's gaps are judged."""
         if not stage.is_test and stage.rows != "applications":
             return self.counts
-        return {
-            x: Counts(unknown_refused=self.behind(x, stage), products=own.products) for x, own in self.counts.items()
-        }
+        return files_behind({x: Share(0.0, self.behind(x, stage), own.products) for x, own in self.counts.items()})
 
     def disparity(self, group: str, metric: str) -> Disparity | None:
         return next((each for each in self.disparities if (each.group, each.metric) == (group, metric)), None)
@@ -332,18 +330,14 @@ class Results:
 
     @cached_property
     def stages(self) -> Stages:
-        origin = self.provenance
-        return stages_of(
-            self.study, self.price_unit, origin.dropped_controls, origin.dropped_price_controls, origin.tests
-        )
+        dropped = self.provenance.dropped_controls, self.provenance.dropped_price_controls
+        return stages_of(self.study, self.price_unit, *dropped, self.provenance.tests)
 
     def lacks_credit_score(self, stage: str) -> bool:
         """Whether a stage has controls, and none of them is a credit score."""
         controls, existing = self.stages[stage].controls, self.study.existing
-        scores = [
-            existing and existing.score,
-            *(x.values["column"] for x in self.warnings if x.kind == "taken_for_score"),
-        ]
+        taken = (each.values["column"] for each in self.warnings if each.kind == "taken_for_score")
+        scores = [existing and existing.score, *taken]
         return bool(controls) and not any(name in scores or names_credit_score(name) for name in controls)
 
     @property
@@ -411,11 +405,8 @@ class Results:
 
     def kept_without_limit(self, method: str) -> float | None:
         """The revenue that a method's most profitable policy keeps: what the method costs before any limit does."""
-        tried = {
-            x.name: x.tune.revenue_per_applicant or 0.0
-            for x in self.candidates.values()
-            if x.tune and x.policy.method == method
-        }
+        own = (each for each in self.candidates.values() if each.policy.method == method)
+        tried = {each.name: each.tune.revenue for each in own if each.tune}
         return self.revenue_kept(max(tried, key=tried.__getitem__)) if tried and method not in CORRECTIONS else None
 
     def impact_ratio(self, policy: str) -> float | None:

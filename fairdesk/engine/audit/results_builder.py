@@ -32,7 +32,7 @@ from fairdesk.engine.remedies.constraints import GapLimit
 from fairdesk.engine.remedies.harm import Harm
 from fairdesk.engine.remedies.problem import LimitNote, Problem, TuneMetrics
 from fairdesk.engine.remedies.proposal import costs_nothing, propose
-from fairdesk.engine.remedies.registry import METHODS
+from fairdesk.engine.remedies.registry import problem_of
 from fairdesk.engine.stats.counts import total
 from fairdesk.engine.stats.criteria import threshold_of
 from fairdesk.engine.stats.stages import DENIAL, have_controls
@@ -80,34 +80,26 @@ class ResultsBuilder:
         cautions = list(unknown_outcomes(candidate))
         if problem:
             gap = problem.gap.estimate(overall[problem.gap.attribute].counts)
-            candidate = replace(candidate, gap=gap, tune=self._tune_metrics(problem, policy))
+            tune = self._tune_metrics(problem, policy)
+            candidate = replace(candidate, gap=gap, tune=tune)
             if policy.name not in self.rows.baselines:
                 cautions += self._cautions(problem, candidate, overall)
-            if (
-                candidate.tune
-                and not candidate.tune.harm
-                and is_usable(TunedPolicy(policy, candidate.tune), problem.repair)
-            ):
+            if not tune.harm and is_usable(TunedPolicy(policy, tune), problem.repair):
                 candidate = replace(candidate, harm=self._harm_on_test(problem, approval, overall))
         self._candidates[policy.name] = replace(candidate, cautions=tuple(cautions))
 
-    def _problem_of(self, problem: Problem, policy: Policy) -> Problem:
-        return METHODS[policy.method].problem(problem) if policy.method in METHODS else problem
-
     def _tune_metrics(self, problem: Problem, policy: Policy) -> TuneMetrics:
-        own = self._problem_of(problem, policy)
+        own = problem_of(problem, policy)
         approval = policy.rule.approval(own.applicants)
         metrics = own.metrics(own.count(approval), policy.rule)
         if policy.attribute_use in ("none", "decision"):
             return metrics
         beyond = out_of_reach(policy.rule, own.tune, own.applicants, problem.evidence)
-        share = (
-            0.0 if beyond is None else float(own.tune.weight @ (approval * beyond) / (own.tune.weight @ approval or 1))
-        )
+        weight = own.tune.weight
+        share = 0.0 if beyond is None else float(weight @ (approval * beyond) / (weight @ approval or 1))
         harm = say("harm.out_of_reach", share=share) if share > MOST_OUT_OF_REACH else None
         harm = harm or self._harm(problem, own.tune, own.applicants).when_choosing(approval)
-        shift = (problem.today.revenue_per_applicant or 0.0) - (own.today.revenue_per_applicant or 0.0)
-        return replace(metrics, harm=harm, shift=shift)
+        return replace(metrics, harm=harm, shift=problem.today.revenue - own.today.revenue)
 
     def _harm(self, problem: Problem, rows: Portfolio, applicants: Applicants) -> Harm:
         if rows not in self._harms:
@@ -116,9 +108,8 @@ class ResultsBuilder:
         return self._harms[rows]
 
     def _harm_on_test(self, problem: Problem, approval: Floats, after: dict[str, Audit]) -> Message | None:
-        for each in problem.constraints[1:]:
-            if each.is_surely_broken(after[each.attribute].counts):
-                return say("harm.limit")
+        if any(each.is_surely_broken(after[each.attribute].counts) for each in problem.constraints[1:]):
+            return say("harm.limit")
         return self._harm(problem, self.rows.reported.portfolio, self.rows.reported.applicants).when_testing(approval)
 
     def results(self) -> Results:
@@ -161,7 +152,7 @@ class ResultsBuilder:
         """With the verdicts and the proposal. The test rows then withdraw what they show to be wrong."""
 
         def paired_error(first: Policy, second: Policy | None) -> float:
-            own = (self._problem_of(problem, each) for each in (first, second or first))
+            own = (problem_of(problem, each) for each in (first, second or first))
             on = min(own, key=lambda each: len(each.tune))
             new = first.rule.approval(on.applicants)
             return on.paired_error(new, second.rule.approval(on.applicants) if second else 0 * new)
@@ -175,10 +166,7 @@ class ResultsBuilder:
         free = costs_nothing(problem, every, grounds)
         recommended = {each.limit: tuned[each.recommended] for each in verdicts if each.recommended}
         proposals = propose(problem, recommended, free, remedies.threshold or 0.0, months_in(self._warnings))
-        held = [
-            *((x.policy.name, limit) for limit, x in recommended.items()),
-            *((x.policy, x.limit) for x in proposals),
-        ]
+        held = [(x.policy.name, limit) for limit, x in recommended.items()] + [(x.policy, x.limit) for x in proposals]
         overturned = {name: why for name, limit in held if (why := self._candidates[name].overturned(limit))}
         refuted = dict(overturned)
         if free and (high := self._candidates[free.policy.name].kept.high) is not None and high < 1:

@@ -9,7 +9,7 @@ import numpy as np
 
 from fairdesk.engine.audit.auditor import Auditor
 from fairdesk.engine.audit.context import RunContext
-from fairdesk.engine.audit.examined_gaps import AdjustedGaps, examine, with_adjusted_gaps, with_regressions
+from fairdesk.engine.audit.examined_gaps import AdjustedGaps, samples_of, with_adjusted_gaps, with_regressions
 from fairdesk.engine.audit.input_baseline import NOTABLE_SHARE, guarded_share, input_baseline, pooled_inputs
 from fairdesk.engine.audit.outcome_tests import with_tests
 from fairdesk.engine.audit.results import ALL, Audit
@@ -41,9 +41,8 @@ class StudyRows:
         """Where the rows are the aggregate of a large file, its gaps after controls are those `of_parts`."""
         self.context, self.study, self._of_parts = context, context.study, of_parts
         screened = context.screened
-        self.stages = stages_of(
-            self.study, context.everyone.price_unit, screened.dropped, screened.dropped_of_price, screened.tests
-        )
+        dropped = screened.dropped, screened.dropped_of_price
+        self.stages = stages_of(self.study, context.everyone.price_unit, *dropped, screened.tests)
         self.details: dict[str, Any] = {}
         self._versions = file_versions(files_read(self.study.model_dump()))
         self._examinations: dict[str, Examination] = {}
@@ -79,7 +78,7 @@ class StudyRows:
             return None
         auditor, rule = self.auditors[ALL], self.baselines["existing"].rule
         approval = rule.approval(auditor.applicants) if rule.is_observed else None
-        return examine(self.study, self.stages.values(), auditor.portfolio, approval, self._check)
+        return Examination(self.study, samples_of(self.stages.values(), auditor.portfolio, approval), self._check)
 
     def is_like(self, earlier: "StudyRows", settings: Iterable[str]) -> bool:
         """Whether an earlier run had the same applicants, roles and split, and agrees in those parts of the study."""
@@ -125,7 +124,7 @@ class StudyRows:
         stages = [each for each in stages if not each.is_test]
         if len(stages) == 1 and approval is not None and auditor.rows in self._examinations:
             return self._examinations[auditor.rows].of_policy(approval)
-        found = examine(self.study, stages, auditor.portfolio, approval, self._check)
+        found = Examination(self.study, samples_of(stages, auditor.portfolio, approval), self._check)
         if approval is not None:
             self._examinations[auditor.rows] = found
         return found

@@ -1,12 +1,15 @@
 """The building blocks of a storage schema, on pydantic's core schemas.
 
 A record lists its stored keys itself, so renaming or adding a field of a working type changes no file.
+What a key holds follows from its field's annotation, unless the record says otherwise.
 """
 
 from collections.abc import Callable
-from typing import Any
+from functools import reduce
+from operator import or_
+from types import NoneType, UnionType
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
-from pydantic import BaseModel
 from pydantic_core import core_schema as core
 
 from fairdesk.engine.base.i18n import Message, Value
@@ -17,6 +20,7 @@ TEXT, NUMBER, WHOLE, FLAG = core.str_schema(), core.float_schema(), core.int_sch
 optional = core.nullable_schema
 MAYBE_TEXT, MAYBE_NUMBER = optional(TEXT), optional(NUMBER)
 
+_SCHEMAS: dict[Any, Schema] = {str: TEXT, float: NUMBER, int: WHOLE, bool: FLAG}
 _ATTRIBUTES: dict[type, dict[str, str]] = {Message: {"key": "key", "values": "values"}}
 _KINDS: dict[type, dict[str, str]] = {}
 
@@ -46,21 +50,40 @@ def read_by(convert: Callable[[Any], Any], schema: Schema | None = None) -> Sche
     return core.no_info_after_validator_function(convert, schema or core.any_schema())
 
 
-def section(model: type[BaseModel]) -> Schema:
-    """A schema for settings, which are stored under their keys in the study or profile file."""
-    return read_by(model.model_validate)
+def stored_as(annotation: Any, schema: Schema) -> Schema:
+    """Make that the schema of every field with this annotation, in the records that follow."""
+    _SCHEMAS[annotation] = schema
+    return schema
 
 
-def record(working: type, /, **keys: Schema | tuple[str, Schema]) -> Schema:
-    """A JSON object with these keys. Where the attribute has another name, give `(attribute, schema)`.
+def schema_of(annotation: Any) -> Schema:
+    """The schema of a field. A `Literal` is any text, and settings have their keys in the study or profile file."""
+    origin, parts = get_origin(annotation), get_args(annotation)
+    if annotation in _SCHEMAS or origin is Literal:
+        return _SCHEMAS.get(annotation, TEXT)
+    if origin in (tuple, dict):
+        return list_of(schema_of(parts[0])) if origin is tuple else map_of(schema_of(parts[1]))
+    if origin not in (Union, UnionType):
+        return read_by(annotation.model_validate)
+    if NoneType in parts:
+        return optional(schema_of(reduce(or_, (part for part in parts if part is not NoneType))))
+    return either(*map(schema_of, parts))
 
+
+def record(working: type, keys: str = "", /, **others: Schema | tuple[str, Schema]) -> Schema:
+    """A JSON object with these keys, which the records that follow take for any field of the working type.
+
+    The `others` have their own schema, or `(attribute, schema)` where the attribute has another name.
     A key that a file lacks takes the working type's default.
     """
-    pairs = {key: given if isinstance(given, tuple) else (key, given) for key, given in keys.items()}
+    annotations = get_type_hints(working)
+    pairs = {key: (key, schema_of(annotations[key])) for key in keys.split()}
+    pairs |= {key: given if isinstance(given, tuple) else (key, given) for key, given in others.items()}
     _ATTRIBUTES[working] = {key: attribute for key, (attribute, _) in pairs.items()}
     fields = {name: core.typed_dict_field(schema, validation_alias=key) for key, (name, schema) in pairs.items()}
     stored = core.typed_dict_schema(fields, total=False)
-    return core.no_info_after_validator_function(lambda values: working(**values), stored, metadata={"type": working})
+    schema = core.no_info_after_validator_function(lambda values: working(**values), stored, metadata={"type": working})
+    return stored_as(working, schema)
 
 
 def by_kind(**records: Schema) -> Schema:
@@ -94,5 +117,5 @@ def _value(stored: Any) -> Value:
     return _message(stored) if isinstance(stored, dict) else stored
 
 
-MESSAGE = read_by(_message)
+MESSAGE = stored_as(Message, read_by(_message))
 MAYBE_MESSAGE, MESSAGES, TEXTS, NUMBERS = optional(MESSAGE), list_of(MESSAGE), list_of(TEXT), list_of(NUMBER)

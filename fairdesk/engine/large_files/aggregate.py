@@ -135,6 +135,9 @@ class Origin:
         return np.asarray(pd.util.hash_array(places + np.uint64(seed)))
 
 
+Work = Callable[[Table, Origin], Found]
+
+
 @dataclass(frozen=True)
 class ChunkScanner:
     """A pass over a file's chunks. The runner works on each, and the results come in the file's order.
@@ -161,14 +164,10 @@ class ChunkScanner:
                         pools[place] = _added_up(tables, aggregation)
         file = self.types.table
         totals = (tables and _added_up(tables, each) for tables, each in zip(pools, aggregations, strict=True))
-        return [
-            replace(file, rows=each[0].rows, columns=each[0].columns, notes=file.notes + each[0].notes)
-            if each
-            else None
-            for each in totals
-        ]
+        found = (each[0] if each else None for each in totals)
+        return [x and replace(file, rows=x.rows, columns=x.columns, notes=file.notes + x.notes) for x in found]
 
-    def each(self, task: Message, names: list[str], work: Callable[[Table, Origin], Found]) -> Iterator[Found]:
+    def each(self, task: Message, names: list[str], work: Work[Found]) -> Iterator[Found]:
         """The work's result on each chunk of those columns."""
         self.progress.begin(task, len(self.chunks))
         sources, start, waiting = self.types.sources(names), 0, deque[Future[Found]]()
@@ -198,9 +197,7 @@ def _hashed(values: Array) -> Hashes:
     return hashes
 
 
-def _apply(
-    chunk: Chunk, origin: Origin, types: ColumnTypes, names: list[str], work: Callable[[Table, Origin], Found]
-) -> Found:
+def _apply(chunk: Chunk, origin: Origin, types: ColumnTypes, names: list[str], work: Work[Found]) -> Found:
     return work(types.typed(chunk, names), origin)
 
 

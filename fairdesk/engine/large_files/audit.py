@@ -6,7 +6,6 @@ Alike rows are aggregated, chunk by chunk, into a small table of weighted lines,
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -21,7 +20,7 @@ from fairdesk.engine.base import Message, Progress, say
 from fairdesk.engine.large_files.aggregate import WEIGHT, Aggregation, Breakpoints, ChunkScanner
 from fairdesk.engine.large_files.column_types import read_column_types
 from fairdesk.engine.large_files.columns import averaged_columns, columns_aggregated, columns_read, columns_to_estimate
-from fairdesk.engine.large_files.gaps import examine_in_parts
+from fairdesk.engine.large_files.gaps import changed, examine_in_parts
 from fairdesk.engine.large_files.parquet import ParquetChunks, parquet_chunks
 from fairdesk.engine.large_files.rounding import rounded
 from fairdesk.engine.policies.baselines import existing_policy
@@ -96,21 +95,17 @@ def _audit(study: Study, header: Table, scanner: ChunkScanner, runner: Runner) -
     """Aggregate the file and audit it. The controls' passes are local, so the rows travel to a cluster only once."""
     existing, types = study.existing, scanner.types
     assert existing
-    unsplit = study.model_copy(update={"split": Split()})
     weight = header.column(study.data.weight).name if study.data.weight else None
     averaged = averaged_columns(study, header, types, -1 if study.estimates else MOST_VALUES_ALONG)
     money, sums = study.money, {}
     if money and money.amount:
-        sums = {
-            _GAIN: partial(_per_loan, money.gain, money.amount),
-            _LOSS: partial(_per_loan, money.loss, money.amount),
-        }
+        sums = {name: partial(_per_loan, x, money.amount) for name, x in ((_GAIN, money.gain), (_LOSS, money.loss))}
     with_money = averaged | dict.fromkeys(sums, Breakpoints())
     aggregations = [Aggregation(columns_aggregated(study, header), with_money, weight, dict(sums))]
 
     # Ranking needs every value of the score, so it has a table of its own, with fewer other columns.
     unexamined = {"price": None, "controls": (), "price_controls": None, "reasons": ()}
-    ranking = _changed(unsplit, {"segment": None}, unexamined).model_copy(update={"money": None, "test": ()})
+    ranking = changed(study, {"segment": None}, unexamined, split=Split(), money=None, test=())
     score = header.column(existing.score).name if existing.score else None
     if score in averaged and score not in types.unlisted:
         coarse = {name: each for name, each in averaged_columns(ranking, header, types, -1).items() if name != score}
@@ -156,7 +151,7 @@ def _audit_table(study: Study, table: Table, scanner: ChunkScanner) -> Results:
         numbers_of(table, name, f"existing.{key}")
     whole, table = table, rows_used(study.model_copy(update={"split": Split()}), table)
     window = study_window(study, whole, table, read_outcome(table, study.outcome))
-    everyone, warnings = build_portfolio(_changed(study, {"weight": WEIGHT}, {}), table, window)
+    everyone, warnings = build_portfolio(changed(study, {"weight": WEIGHT}, {}), table, window)
     everyone, withdrawal_warnings = read_withdrawals(study, whole, everyone, WEIGHT)
     if _GAIN in table.columns:
         gain, loss = (numbers_of(table, name, None) for name in (_GAIN, _LOSS))
@@ -171,10 +166,8 @@ def _audit_table(study: Study, table: Table, scanner: ChunkScanner) -> Results:
     roles |= {found.name: role for name, role, _ in declared_columns(study) if role and (found := table.find(name))}
     noted = (*table.notes, *warnings, *withdrawal_warnings, *parts.screened.warnings)
     unsplit = SplitRows(*[np.empty(0, np.intp)] * 3)
-    screened, store = Roles(roles).keeping_out(parts.leaks), ModelStore()
-    context = RunContext(
-        study, profile, everyone, unsplit, screened, noted, store, scanner.runner, scanner.progress, parts.screened
-    )
+    screened, workers = Roles(roles).keeping_out(parts.leaks), (ModelStore(), scanner.runner, scanner.progress)
+    context = RunContext(study, profile, everyone, unsplit, screened, noted, *workers, parts.screened)
     rows = StudyRows(context, [existing_policy(existing, everyone.table)], parts)
     analyses = {name: analysis.compute(rows) for name, analysis in ANALYSES.items() if analysis.on_pooled_rows}
     results = with_baseline(replace(ResultsBuilder(rows).results(), analyses=analyses, complete=True), rows, whole)
@@ -201,9 +194,3 @@ def _per_loan(given: float | str, amount: str, chunk: Table) -> Column:
         numbers = chunk.column(factor).numbers if isinstance(factor, str) else factor
         product *= np.nan if numbers is None else numbers
     return Column("", "number", product)
-
-
-def _changed(study: Study, data: dict[str, Any], existing: dict[str, Any]) -> Study:
-    assert study.existing
-    changes = {"data": study.data.model_copy(update=data), "existing": study.existing.model_copy(update=existing)}
-    return study.model_copy(update=changes)

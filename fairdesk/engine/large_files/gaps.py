@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import get_args
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
@@ -78,24 +78,23 @@ def examine_in_parts(
     kept |= {each.stage.name: each.stage for each in samples_of(earlier, prepared.portfolio, None)}
     gaps = _gaps(replace(reader, stages=kept), chances, sample, scanner)
     sampled = [say("parts.sampled", rows=sample.table.rows)] if gaps else []
-    screened = replace(
-        screened, warnings=(*prepared.warnings, *screened.warnings, *tested.warnings, *sampled), tests=tested.tests
-    )
+    warnings = (*prepared.warnings, *screened.warnings, *tested.warnings, *sampled)
+    screened = replace(screened, warnings=warnings, tests=tested.tests)
     leaks = {name: kind for kind in get_args(Leak) for name in prepared.roles.having(kind)}
     return GapsOfParts({name: kept[name] for name in shown}, gaps, screened, leaks)
 
 
+def changed(study: Study, data: dict[str, Any], existing: dict[str, Any], **others: object) -> Study:
+    """The study with those changes to its `data` and `existing`, and with other sections replaced."""
+    assert study.existing
+    changes = {"data": study.data.model_copy(update=data), "existing": study.existing.model_copy(update=existing)}
+    return study.model_copy(update=changes | others)
+
+
 def _for_sample(study: Study, sample: Table) -> Study:
     """The study without the settings whose columns are not read."""
-    assert study.existing
-    allowed = tuple(name for name in study.model.allow if sample.find(name) is not None)
-    changes = {
-        "data": study.data.model_copy(update={"id": None}),
-        "existing": study.existing.model_copy(update={"decided_by": ()}),
-    }
-    return study.model_copy(
-        update=changes | {"model": Training(allow=allowed), "split": Split(), "money": None, "restitution": None}
-    )
+    model = Training(allow=tuple(name for name in study.model.allow if sample.find(name) is not None))
+    return changed(study, {"id": None}, {"decided_by": ()}, model=model, split=Split(), money=None, restitution=None)
 
 
 def _gaps(reader: StageReader, chances: Chances, sample: Drawn, scanner: ChunkScanner) -> dict[Cell, Estimate]:

@@ -45,9 +45,8 @@ class ParquetChunks:
     def read(self, names: Iterable[str]) -> Iterator[Chunk]:
         names, start = list(names), 0
         for rows, chunk in self._stored({name: self.fields[name] for name in names if name not in self.added}):
-            yield chunk | {
-                name: pa.array(self.added[name][start : start + rows]) for name in names if name in self.added
-            }
+            added = (name for name in names if name in self.added)
+            yield chunk | {name: pa.array(self.added[name][start : start + rows]) for name in added}
             start += rows
 
     def _stored(self, fields: dict[str, Array]) -> Iterator[tuple[int, Chunk]]:

@@ -76,17 +76,9 @@ class StageReader:
             blanked = np.isnan(numbers_of(everyone.table, existing.price, None))
             strays = np.unique(_classes(existing, before[blanked])).tolist()
         segment = everyone.segment.rule if everyone.segment else None
-        reader = cls(
-            study,
-            stages_of(study, everyone.price_unit, tests=tests),
-            refused,
-            rules,
-            references,
-            segment,
-            tuple(strays),
-        )
         mixes = {name: mix for each in groupings.values() if each.source for name, mix in each.source.mixes.items()}
-        reader = replace(reader, mixes=mixes)
+        stages = stages_of(study, everyone.price_unit, tests=tests)
+        reader = cls(study, stages, refused, rules, references, segment, tuple(strays), mixes=mixes)
         return replace(reader, corrections=dict(reader._corrections(pooled)))
 
     def _corrections(self, pooled: Table) -> Iterator[tuple[tuple[bool, str | None, str], Correction]]:
@@ -104,9 +96,8 @@ class StageReader:
         """Each estimated group's weights, on those rows of a stage."""
         found: dict[Group, Floats] = {}
         for name, own in probabilities.items():
-            lines = self.corrections[self.stages[stage[0]].rows == "applications", stage[1], name].weights(
-                own.take(rows)
-            )
+            correction = self.corrections[self.stages[stage[0]].rows == "applications", stage[1], name]
+            lines = correction.weights(own.take(rows))
             found |= {(name, x): line for x, line in zip((*self.attributes[name].names, UNKNOWN), lines, strict=True)}
         return found
 

@@ -12,7 +12,7 @@ from fairdesk.engine.base import Message, say
 from fairdesk.engine.exhibits.finding_words import in_full
 from fairdesk.engine.exhibits.phrases import Headline, in_units, metric_title
 from fairdesk.engine.project.project import LimitCheck, Project
-from fairdesk.engine.remedies.constraints import ApprovalFloor, BadRateCeiling, Constraint, GapLimit
+from fairdesk.engine.remedies.constraints import Constraint, GapLimit, overall_limits
 from fairdesk.engine.report.gaps import MOST_STATED, gap_headlines
 from fairdesk.engine.report.proposal import limit_of
 from fairdesk.engine.stats.criteria import gap_estimate, why_no_gap, within
@@ -32,12 +32,9 @@ def check_limit(project: Project, audits: tuple[Audit, ...], units: tuple[Screen
     # Nobody is held to a limit that they neither set nor chose a policy at.
     if not results.remedies or not repair or (controlled and not (project.chosen or repair.limits)):
         check = _after_controls(results, audits) if controlled else _by_findings(results, audits)
-        standing_out = OUTLIERS.findings(
-            replace(results, audits=audits, analyses={OUTLIERS.name: units}), audits[0].policy
-        )
-        outliers = tuple(each.sentence for each in in_order(standing_out) if each.is_material and each.sentence)[
-            :MOST_STATED
-        ]
+        period = replace(results, audits=audits, analyses={OUTLIERS.name: units})
+        standing_out = in_order(OUTLIERS.findings(period, audits[0].policy))
+        outliers = [each.sentence for each in standing_out if each.is_material and each.sentence][:MOST_STATED]
         reasons = (*(check.reasons if check.status == "breached" else ()), *outliers)
         return replace(check, status="breached", beyond_chance=True, reasons=reasons) if outliers else check
     attribute = results.remedies.attribute
@@ -48,8 +45,7 @@ def check_limit(project: Project, audits: tuple[Audit, ...], units: tuple[Screen
     audit = next(each for each in audits if (each.attribute, each.segment) == (attribute, None))
     check = _by_gap(results.remedies.criterion, limit, audit, results.remedies.groups)
     others: list[Constraint] = [GapLimit(x.attribute, x.limit, x.groups, x.criterion) for x in results.remedies.also]
-    others += [ApprovalFloor(attribute, repair.min_approval_rate)] if repair.min_approval_rate else []
-    others += [] if repair.max_bad_rate is None else [BadRateCeiling(attribute, repair.max_bad_rate)]
+    others += overall_limits(repair, attribute)
     counts = {each.attribute: each.counts for each in audits if each.segment is None}
     broken = tuple(say(OTHER_LIMIT, **found) for each in others if (found := each.broken_by(counts[each.attribute])))
     if not broken:
@@ -105,11 +101,8 @@ def _after_controls(results: Results, audits: tuple[Audit, ...]) -> LimitCheck:
         return LimitCheck("breached", True, reasons=reasons, measures=measures)
     attributes = dict.fromkeys(audit.attribute for audit in audits)
     if unmeasured := tuple(name for name in attributes if all(each.attribute != name for each in judged)):
-        return LimitCheck(
-            "not_measurable",
-            reasons=(say("period.unmeasured_after_controls", attributes=unmeasured),),
-            measures=measures,
-        )
+        why = say("period.unmeasured_after_controls", attributes=unmeasured)
+        return LimitCheck("not_measurable", reasons=(why,), measures=measures)
     return LimitCheck("holds", all(each.finding != "inconclusive" for each in judged), measures=measures)
 
 
@@ -135,22 +128,14 @@ def _by_gap(criterion: Criterion, limit: float, audit: Audit, groups: tuple[str,
 
 def _by_findings(results: Results, audits: tuple[Audit, ...]) -> LimitCheck:
     overall = [audit for audit in audits if audit.segment is None]
-    headlines = period_findings(results, audits)
-    material = [each.message for each in headlines if each.finding == "material"] or [
-        say(
-            "period.material",
-            attribute=audit.attribute,
-            group=each.group,
-            metric=metric_title(each.metric),
-            value=in_units(each.metric, each.estimate.value, unit=audit.price_unit),
-        )
-        for audit in overall
-        for each in audit.disparities
-        if each.finding == "material"
-    ]
+    gaps = [(audit, each) for audit in overall for each in audit.disparities if each.finding == "material"]
+    material = [each.message for each in period_findings(results, audits) if each.finding == "material"]
+    for audit, gap in () if material else gaps:
+        title, value = metric_title(gap.metric), in_units(gap.metric, gap.estimate.value, unit=audit.price_unit)
+        material.append(say("period.material", attribute=audit.attribute, group=gap.group, metric=title, value=value))
     if material:
-        measures = (x.metric for audit in overall for x in audit.disparities if x.finding == "material")
-        return LimitCheck("breached", True, reasons=tuple(material), measures=tuple(dict.fromkeys(measures)))
+        measures = tuple(dict.fromkeys(gap.metric for _, gap in gaps))
+        return LimitCheck("breached", True, reasons=tuple(material), measures=measures)
     findings = {
         audit.attribute: {each.finding for each in audit.disparities if each.group in audit.known}
         - {None, "not_measurable"}

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from fairdesk.engine.analyses.outliers.screening import Screening, screen_units
-from fairdesk.engine.audit.auditor import Auditor, Breakdown
+from fairdesk.engine.analyses.outliers.screening import screen_units
+from fairdesk.engine.audit.auditor import Auditor
 from fairdesk.engine.audit.baselines import score_key
-from fairdesk.engine.audit.examined_gaps import examine, with_adjusted_gaps, with_regressions
+from fairdesk.engine.audit.examined_gaps import samples_of, with_adjusted_gaps, with_regressions
 from fairdesk.engine.audit.outcome_tests import with_tests
 from fairdesk.engine.audit.results import ALL, Audit, Results
 from fairdesk.engine.base import FairDeskError, Message, Progress, naming, say
@@ -21,7 +21,7 @@ from fairdesk.engine.monitoring.period_portfolio import PeriodPortfolio, read_pe
 from fairdesk.engine.monitoring.pilot import check_pilot
 from fairdesk.engine.policies.input_checks import check_inputs, reading_notes
 from fairdesk.engine.policies.models.applicants import Applicants
-from fairdesk.engine.policies.rule import Policy
+from fairdesk.engine.policies.rule import Policy, Rule
 from fairdesk.engine.portfolio.loan_fields import NO_OUTCOME
 from fairdesk.engine.portfolio.portfolio import Portfolio
 from fairdesk.engine.portfolio.repeats import find_repeats
@@ -29,23 +29,13 @@ from fairdesk.engine.portfolio.roles import Roles
 from fairdesk.engine.project.private_values import privacy_notes
 from fairdesk.engine.project.project import EARLIER, Drift, GroupDrift, Period, PeriodDefinition, Project
 from fairdesk.engine.reading.table import Column, Floats
-from fairdesk.engine.stats.counts import Counts
+from fairdesk.engine.stats.examination import Examination
 from fairdesk.engine.stats.stability import Bands, shift, stability_index
 from fairdesk.engine.stats.stages import have_controls
 from fairdesk.engine.study.columns import declared_columns
 
 # Thresholds on `_refusals_seen`.
 MOSTLY_UNSEEN, PARTLY_UNSEEN = 0.25, 0.8
-
-
-class _LiveAuditor(Auditor):
-    """An auditor that withholds error rates.
-
-    It is for a policy that made the period's decisions: its refusals have no outcomes, so error rates are withheld.
-    """
-
-    def from_counts(self, policy: Policy, breakdown: Breakdown, counts: list[Counts]) -> list[Audit]:
-        return super().from_counts(policy, breakdown, [replace(each, unseen="outcomes") for each in counts])
 
 
 def measure_period(
@@ -69,19 +59,19 @@ def measure_period(
         applicants = Applicants(portfolio.table, check=progress.check, baseline=results.monitoring.usual)
         policy = replace(original, rule=rule.for_file(table))
         seen = _refusals_seen(policy, portfolio, applicants)
-        auditor = _LiveAuditor if seen < MOSTLY_UNSEEN else Auditor
+        auditor = Auditor(ALL, portfolio, applicants, results.thresholds_for(policy.name))
+        # A policy that made the period's decisions has no outcomes for its refusals.
+        auditor.hides_errors = seen < MOSTLY_UNSEEN
         price = applications.price() if policy.name == "existing" else None
-        found = auditor(ALL, portfolio, applicants, results.thresholds_for(policy.name)).audit(policy, price)
+        found = auditor.audit(policy, price)
         approval = policy.rule.approval(applicants) if policy.rule.is_observed else None
         own, stages = policy.name == "existing", applications.stages()
         shown = [x for x in stages.values() if not x.column or (own and table.find(x.column) is not None)]
         found = with_tests(found, portfolio, shown, approval, results.thresholds)
-        gaps, units = examine(results.study, shown, portfolio, approval, progress.check), tuple[Screening, ...]()
-        if own and gaps.stages and applications.has_units():
-            # A stage that lacks a control in this period would show raw gaps.
-            units = tuple(
-                x for x in screen_units(gaps, results.thresholds) if x.adjusted or not results.stages[x.target].controls
-            )
+        gaps = Examination(results.study, samples_of(shown, portfolio, approval), progress.check)
+        units = screen_units(gaps, results.thresholds) if own and gaps.stages and applications.has_units() else ()
+        # A stage that lacks a control in this period would show raw gaps.
+        units = tuple(each for each in units if each.adjusted or not results.stages[each.target].controls)
         if have_controls(stages):
             found = with_adjusted_gaps(found, gaps, results.thresholds)
             found = with_regressions(found, gaps, results.thresholds) if own else found
@@ -91,8 +81,8 @@ def measure_period(
         roles = Roles({each.name: each.role for each in results.provenance.columns})
         notes += find_repeats(results.study, portfolio.table, roles, progress.check)[1]
         notes += check_inputs(policy.rule, applicants, portfolio.weight).notes
-        drifts = tuple(_drifts(results, original, portfolio, applicants))
-        by_group = tuple(_group_drifts(results, original, portfolio, applicants))
+        drifts = tuple(_drifts(results, rule, portfolio, applicants))
+        by_group = tuple(_group_drifts(results, rule, portfolio, applicants))
         pilot = check_pilot(results, policy, portfolio, applicants)
     notes += privacy_notes(project)
     if seen < PARTLY_UNSEEN:
@@ -168,41 +158,35 @@ def _refusals_seen(policy: Policy, portfolio: Portfolio, applicants: Applicants)
     return float(known[refused].mean() / known[~refused].mean())
 
 
-def _drifts(results: Results, policy: Policy, portfolio: Portfolio, applicants: Applicants) -> Iterator[Drift]:
-    table, monitoring, score, read = portfolio.table, results.monitoring, policy.rule.score, policy.rule.columns()
-    if score and score.model:
-        yield _drift(
-            None, True, monitoring.scores.get(score.model.digest), _scores(policy, applicants), portfolio.weight
-        )
-    elif score and score.column:
-        bands = monitoring.inputs.get(score.column)
-        yield _drift(None, score.column in read, bands, table.find(score.column), portfolio.weight)
-    for name, bands in monitoring.inputs.items():
+def _drifts(results: Results, rule: Rule, portfolio: Portfolio, applicants: Applicants) -> Iterator[Drift]:
+    table, score, read = portfolio.table, rule.score, rule.columns()
+    if score:
+        used = bool(score.model) or score.column in read
+        yield _drift(None, used, *_scores(results, rule, applicants), portfolio.weight)
+    for name, bands in results.monitoring.inputs.items():
         if not score or name != score.column:
             yield _drift(name, name in read, bands, table.find(name), portfolio.weight)
 
 
-def _scores(policy: Policy, applicants: Applicants) -> Column:
-    rule = policy.rule
+def _scores(results: Results, rule: Rule, applicants: Applicants) -> tuple[Bands | None, Column | None]:
+    """The study's bands of the rule's score, and the period's scores."""
     assert rule.score
+    if not rule.score.model:
+        return results.monitoring.inputs.get(key := score_key(rule.score)), applicants.table.find(key)
     scores = rule.score.values(rule.with_blanks_filled(applicants))
-    return Column("", "number", np.where(applicants.incomplete(rule.columns()), np.nan, scores))
+    column = Column("", "number", np.where(applicants.incomplete(rule.columns()), np.nan, scores))
+    return results.monitoring.scores.get(rule.score.model.digest), column
 
 
-def _group_drifts(
-    results: Results, policy: Policy, portfolio: Portfolio, applicants: Applicants
-) -> Iterator[GroupDrift]:
+def _group_drifts(results: Results, rule: Rule, portfolio: Portfolio, applicants: Applicants) -> Iterator[GroupDrift]:
     """Of the policy's score, within each declared group."""
-    score, monitoring = policy.rule.score, results.monitoring
-    if not score or not (by_attribute := monitoring.group_scores.get(key := score_key(score))):
+    if not rule.score or not (by_attribute := results.monitoring.group_scores.get(score_key(rule.score))):
         return
-    bands = (monitoring.scores if score.model else monitoring.inputs).get(key)
-    column = _scores(policy, applicants) if score.model else portfolio.table.find(key)
-    for attribute, groups in by_attribute.items() if bands and column is not None else ():
+    bands, column = _scores(results, rule, applicants)
+    for attribute, groups in by_attribute.items() if column is not None else ():
         grouping = portfolio.attributes[attribute]
         for group, sizes in groups.items():
-            if group in grouping.names and (weight := portfolio.weight * grouping.weights(group)).any():
-                assert bands
+            if bands and group in grouping.names and (weight := portfolio.weight * grouping.weights(group)).any():
                 found = _drift(None, True, replace(bands, sizes=sizes), column, weight)
                 yield GroupDrift(attribute, group, found.psi, found.shift)
 

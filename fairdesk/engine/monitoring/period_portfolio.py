@@ -47,28 +47,26 @@ def read_period(results: Results, rule: Rule, path: Path, demographics: Path | N
     study = results.study
     named = [name for name, _, setting in declared_columns(study) if not setting.startswith(_ONLY_FOR_TRAINING)]
     named += [window[0]] if (window := _study_window(results)) else []
-    schema = results.schema(
-        [*rule.columns(), *(rule.score.columns() if rule.score else ()), *named, *results.monitoring.inputs]
-    )
+    scored = rule.score.columns() if rule.score else ()
+    schema = results.schema([*rule.columns(), *scored, *named, *results.monitoring.inputs])
     # A place's code is read rightly whatever its type, and the study's type may not fit another export's codes.
     sources = {cell_key(name) for each in study.attribute if each.estimate for name in each.sources.values()}
-    schema = replace(
-        schema,
-        columns={x: own for x, own in schema.columns.items() if cell_key(x) not in sources}
-        | {x: own for x, own in study.column.items() if cell_key(x) in sources},
-    )
-    second = None
-    if demographics:
-        if not study.demographics:
-            raise FairDeskError(say("period.no_demographics", file=demographics.name))
-        second = study.demographics.model_copy(update={"file": demographics})
-    return schema.from_file(path, rule.columns(), progress, second)
+    columns = {name: own for name, own in schema.columns.items() if cell_key(name) not in sources}
+    columns |= {name: own for name, own in study.column.items() if cell_key(name) in sources}
+    if demographics and not study.demographics:
+        raise FairDeskError(say("period.no_demographics", file=demographics.name))
+    second = demographics and study.demographics and study.demographics.model_copy(update={"file": demographics})
+    return replace(schema, columns=columns).from_file(path, rule.columns(), progress, second)
 
 
 def _study_window(results: Results) -> tuple[str, int] | None:
     """The date column and the months of the study's window, found or given, as its note records them."""
     notes = (each.values for each in results.warnings if each.kind == "window")
     return next(((str(each["column"]), int(str(each["months"]))) for each in notes), None)
+
+
+def _with_blank(table: Table, name: str, kind: ColumnType) -> Table:
+    return table.with_column(Column(name, kind, np.full(table.rows, np.nan)))
 
 
 class PeriodPortfolio:
@@ -98,10 +96,8 @@ class PeriodPortfolio:
         existing = self._study.existing
         if existing and existing.withdrawn and (column := kept.find(existing.decision or "")) is not None:
             files = map(column.is_among, ((*existing.approved, *results.monitoring.refused), existing.withdrawn))
-            blanks = {
-                x: Column(x, "number", np.full(kept.rows, np.nan)) for x in self._table.columns.keys() - kept.columns
-            }
-            kept = replace(kept, columns={**kept.columns, **blanks})
+            for name in self._table.columns.keys() - kept.columns:
+                kept = _with_blank(kept, name, "number")
             self.portfolio, notes = with_withdrawn(self.portfolio, kept, kept_weight, *files)
             self.notes += notes
 
@@ -179,13 +175,11 @@ class PeriodPortfolio:
             self._keep(pursued, say("step.withdrawn"))
             self._keep(decided[pursued], say("step.undecided"))
             refused = refused[decided]
-        elif (
-            existing and not (existing.decision or existing.model) and existing.score and self._is_given(existing.score)
-        ):
-            self._keep(~np.isnan(numbers_of(self._table, existing.score, None)), say("step.no_score"))
+        elif existing and not existing.decision and (score := existing.audited_score) and self._is_given(score):
+            self._keep(~np.isnan(numbers_of(self._table, score, None)), say("step.no_score"))
             refused = np.zeros(self._table.rows, bool)
             if existing.cutoff is not None:
-                refused = (numbers_of(self._table, existing.score, None) < existing.cutoff) == existing.favours_high
+                refused = (numbers_of(self._table, score, None) < existing.cutoff) == existing.favours_high
         self._table = replace(self._table, steps=(*self._table.steps, Step(say("step.used"), self._table.rows)))
         return refused
 
@@ -245,7 +239,7 @@ class PeriodPortfolio:
         rule, before = self._results.monitoring.groups[name], self._results.attributes[name]
         for column, kind in rule.columns().items():
             if not self._need([column], "demographics" if self._study.demographics else "attribute"):
-                self._add_blank(column, kind)
+                self._table = _with_blank(self._table, column, kind)
         if rule.is_estimated:
             return self._estimated(rule, before, refused)
         codes, every_name = rule.assign(self._table), (*rule.names, UNKNOWN)
@@ -269,15 +263,11 @@ class PeriodPortfolio:
         sources = (name for each in (rule, *rule.parts) if each.estimation for name in each.estimation.sources.values())
         for column in sources:
             if not self._need([column], "source"):
-                self._add_blank(column, "number")
+                self._table = _with_blank(self._table, column, "number")
         rule, uneven = without_uneven_sources(rule, self._table, refused)
         found = estimate_rows(rule, self._table, self._weight())
         self.notes += [each for each in (*uneven, *found.notes) if each not in self.notes]
         return estimated_grouping(rule, found.probabilities, self._weight(), before.reference, before.known)
-
-    def _add_blank(self, column: str, kind: ColumnType) -> None:
-        empty = Column(column, kind, np.full(self._table.rows, np.nan))
-        self._table = replace(self._table, columns=dict(self._table.columns) | {column: empty})
 
     def _segment(self, weight: Floats) -> Grouping | None:
         name = self._study.data.segment

@@ -39,22 +39,15 @@ def period_sheets(project: Project, translator: Translator) -> list[Sheet]:
     periods, sheets, translator = periods_of(project), [], in_terms_of(project.results, translator)
     for name, heading, lines in _SHEETS:
         whole = (x | {"period": period_title(each), "policy": each.policy} for each in periods for x in lines(each))
-        sheets.append(
-            mark_estimated(ResultTable(name, f"period policy {heading}", whole), project.results).sheet(translator)
-        )
+        table = ResultTable(name, f"period policy {heading}", whole)
+        sheets.append(mark_estimated(table, project.results).sheet(translator))
     return sheets
 
 
 def period_headlines(project: Project, period: Period) -> list[Message]:
     """What was measured, the verdict on the limit, the gaps and the drift. The period's `notes` are apart."""
-    results = project.results
-    scope = say(
-        "period.scope",
-        label=period_title(period),
-        policy=_policy_title(project, period),
-        file=period.file,
-        applicants=period.total.applicants,
-    )
+    results, label, policy = project.results, period_title(period), _policy_title(project, period)
+    scope = say("period.scope", label=label, policy=policy, file=period.file, applicants=period.total.applicants)
     headlines = [scope, _verdict(period), *filter(None, [estimated_note(results) if results else None])]
     if results and all(audit.attribute in results.attributes for audit in period.audits):
         found = period_findings(results, period.audits)
@@ -70,26 +63,16 @@ def _verdict(period: Period) -> Message:
 
 
 def _limit_headline(period: Period) -> Message:
-    check, reasons = period.limit, joined(period.limit.reasons)
-    criterion = say(f"criterion.{check.criterion}")
-    sure = "" if check.beyond_chance or not check.has_verdict else "_unsure"
-    if (
-        check.limit is not None
-        and check.status == "breached"
-        and (check.gap.value is None or within(check.gap.value, check.limit))
-    ):
-        held = say("period.limit_other_breached", limit=check.limit, attribute=check.attribute, criterion=criterion)
-        return joined([reasons, None if check.gap.value is None else held]) or held
+    check, gap, reasons = period.limit, period.limit.gap, joined(period.limit.reasons)
+    status = check.status + ("" if check.beyond_chance or not check.has_verdict else "_unsure")
     if check.limit is None:
-        verdict = say(f"period.findings_{check.status}{sure}")
-    else:
-        verdict = say(
-            f"period.limit_{check.status}{sure}",
-            limit=check.limit,
-            attribute=check.attribute,
-            criterion=criterion,
-            gap=say("period.gap", value=check.gap.value, low=check.gap.low, high=check.gap.high),
-        )
+        verdict = say(f"period.findings_{status}")
+        return joined([verdict, reasons]) or verdict
+    limit = cells(check, "limit attribute") | {"criterion": say(f"criterion.{check.criterion}")}
+    if check.status == "breached" and (gap.value is None or within(gap.value, check.limit)):
+        held = say("period.limit_other_breached", **limit)
+        return joined([reasons, None if gap.value is None else held]) or held
+    verdict = say(f"period.limit_{status}", gap=say("period.gap", **cells(gap, "value low high")), **limit)
     return joined([verdict, reasons]) or verdict
 
 
@@ -98,9 +81,7 @@ def _drift_headlines(period: Period) -> Iterator[Message]:
     for score in (each for each in measured if each.column is None):
         yield say("drift.score", psi=score.psi, shift=say(f"shift.{score.shift}"))
     for each in [x for x in period.group_drifts if x.shift in ("moderate", "large")][:MOST_DRIFTS_NAMED]:
-        yield say(
-            "drift.group", attribute=each.attribute, group=each.group, psi=each.psi, shift=say(f"shift.{each.shift}")
-        )
+        yield say("drift.group", shift=say(f"shift.{each.shift}"), **cells(each, "attribute group psi"))
     inputs = sorted((each for each in measured if each.column is not None), key=lambda each: -(each.psi or 0))
     if moved := [each for each in inputs if each.shift in ("moderate", "large")]:
         top = moved[:MOST_DRIFTS_NAMED]
@@ -134,33 +115,25 @@ def _groups(period: Period) -> Iterator[Line]:
         yield line | {"note": note} | ({} if counts.good + counts.bad else {"good": None, "bad": None})
 
 
+def _disparities(period: Period) -> Iterator[Line]:
+    return disparity_lines(period.audits, NO_SCORE if NO_SCORE in period.notes else None)
+
+
 def _stability(period: Period) -> Iterator[Line]:
     for each in period.drifts:
         before, after = each.missing or (None, None)
-        yield {
-            "input": "(score)" if each.column is None else each.column,
-            **cells(each, "used psi shift"),
-            "missing_in_study": before,
-            "missing": after,
-            "note": each.reason,
-        }
+        line = cells(each, "used psi shift") | {"input": "(score)" if each.column is None else each.column}
+        yield line | {"missing_in_study": before, "missing": after, "note": each.reason}
 
 
 _GROUP_DRIFT = "attribute group psi shift"
 _RATES: tuple[RateName, ...] = ("good_rate", "approval_rate", "tpr", "fpr")
+_PERIODS = "file rows n approval_rate revenue_per_applicant attribute criterion limit gap gap_low gap_high status"
+_DISPARITIES = "segment attribute group reference metric value low high p_value p_holm threshold finding note"
 _SHEETS: tuple[tuple[str, str, Callable[[Period], Iterator[Line]]], ...] = (
-    (
-        "periods",
-        "file rows n approval_rate revenue_per_applicant attribute criterion limit gap gap_low gap_high status "
-        "beyond_chance score_psi sha256 note",
-        _periods,
-    ),
+    ("periods", f"{_PERIODS} beyond_chance score_psi sha256 note", _periods),
     ("period_groups", f"segment attribute group n approved good bad {' '.join(_RATES)} revenue note", _groups),
-    (
-        "period_disparities",
-        "segment attribute group reference metric value low high p_value p_holm threshold finding note",
-        lambda period: disparity_lines(period.audits, NO_SCORE if NO_SCORE in period.notes else None),
-    ),
+    ("period_disparities", _DISPARITIES, _disparities),
     ("stability", "input used psi shift missing_in_study missing note", _stability),
     ("group_stability", _GROUP_DRIFT, lambda period: (cells(each, _GROUP_DRIFT) for each in period.group_drifts)),
 )

@@ -101,9 +101,8 @@ def _unnamed_shares(results: Results) -> dict[str, float]:
     existing, outcome, counts = results.study.existing, results.study.outcome, results.audited.total
     shares = {}
     if existing:
-        dropped, used = (
-            sum(x.rows for x in results.provenance.steps if x.step.kind == y) for y in ("undecided", "used")
-        )
+        steps = results.provenance.steps
+        dropped, used = (sum(each.rows for each in steps if each.step.kind == kind) for kind in ("undecided", "used"))
         shares[existing.decision or existing.score] = dropped / (dropped + used)
     if outcome and counts.approved:
         shares[outcome.column] = counts.unknown_approved / counts.approved

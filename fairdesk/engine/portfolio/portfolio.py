@@ -1,6 +1,6 @@
 """The study's applicants: their inputs, weights, outcomes, profits and groups."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -91,11 +91,12 @@ class Portfolio:
         known = 1 - known_chances(self.outcome)
         return np.where(self.unknown.costed, self.unknown.defaults[CENTRAL], known) if self.unknown else known
 
-    def by_segment(self, attribute: str) -> Membership:
-        """The attribute's groups in each segment in turn."""
-        assert self.segment
-        segments = Declared(self.segment.labels, len(self.segment.names))
-        return self.attributes[attribute].in_parts(segments, self.weight)
+    def breakdowns(self, attribute: str) -> Iterator[tuple[tuple[str | None, ...], Membership]]:
+        """The attribute's groups on all the rows, whose segment is None, and then in each segment in turn."""
+        grouping = self.attributes[attribute]
+        yield (None,), grouping.membership
+        if segment := self.segment:
+            yield segment.names, grouping.in_parts(Declared(segment.labels, len(segment.names)), self.weight)
 
     def _with(self, rows: Codes, attributes: dict[str, Grouping]) -> "Portfolio":
         return Portfolio(

@@ -60,6 +60,4 @@ def _cleared(period: Period) -> Period:
     if not columns_held(period.notes) or not (basis := period.basis):
         return period
     notes = tuple(each for each in period.notes if each.kind != "private_values" and _QUOTING.isdisjoint(each.values))
-    return replace(
-        period, notes=notes, basis=replace(basis, policy=replace(basis.policy, rule=Recorded(None, (), None)))
-    )
+    return replace(period, notes=notes, basis=replace(basis, policy=replace(basis.policy, rule=Recorded(None))))

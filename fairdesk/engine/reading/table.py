@@ -173,6 +173,10 @@ class Table:
             return found
         raise unknown_column(self.file, name, self.columns, setting)
 
+    def with_column(self, column: Column) -> "Table":
+        """With that column added, or in place of the one of its name."""
+        return replace(self, columns={**self.columns, column.name: column})
+
     def count(self, where: Flags) -> int:
         return next(iter(self.columns.values())).count(where)
 

@@ -1,7 +1,7 @@
 """The constraints on a remedy. Each is linear in the approvals, and is measured on the rows that choose."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import permutations
@@ -17,7 +17,7 @@ from fairdesk.engine.remedies.linear_programme import Inequality, LinearProgramm
 from fairdesk.engine.stats.counts import ROUNDING, Counts, RateName, total
 from fairdesk.engine.stats.criteria import CRITERION_RATES, bound_z, gap_bound, gap_estimate
 from fairdesk.engine.stats.intervals import Estimate, rate_estimate
-from fairdesk.engine.study.schema import Criterion
+from fairdesk.engine.study.schema import Criterion, Repair
 
 ByGroup = Mapping[str, Counts]
 POPULATIONS: dict[RateName, Population] = {"tpr": "good", "fpr": "bad", "approval_rate": "all"}
@@ -257,3 +257,11 @@ class BadRateCeiling(Constraint):
 
     def _beyond(self, counts: Counts) -> float:
         return counts.bad_loans.part - self.limit * counts.bad_loans.whole
+
+
+def overall_limits(repair: Repair, attribute: str) -> Iterator[Constraint]:
+    """The repair's limits on all the applicants together."""
+    if repair.min_approval_rate:
+        yield ApprovalFloor(attribute, repair.min_approval_rate)
+    if repair.max_bad_rate is not None:
+        yield BadRateCeiling(attribute, repair.max_bad_rate)

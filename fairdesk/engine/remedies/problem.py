@@ -60,6 +60,11 @@ class TuneMetrics:
     harm: Message | None = None
     shift: float = 0.0
 
+    @property
+    def revenue(self) -> float:
+        """Per applicant, and 0 where it is not known."""
+        return self.revenue_per_applicant or 0.0
+
     def meets(self, limit: float) -> bool:
         return self.feasible and within(self.figures(limit)[0], limit)
 

@@ -68,6 +68,11 @@ def chosen_methods(names: Iterable[str]) -> list[Method]:
     return [method for name, method in METHODS.items() if name in names]
 
 
+def problem_of(problem: Problem, policy: Policy) -> Problem:
+    """The problem as that policy's method solved it."""
+    return METHODS[policy.method].problem(problem) if policy.method in METHODS else problem
+
+
 def complexity(policy: Policy) -> tuple[int, int]:
     """A policy's place in the order of simplicity. Today's score less an input is first, whichever method found it."""
     if dropped := policy.dropped_from_own:

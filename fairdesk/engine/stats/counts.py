@@ -240,10 +240,7 @@ def by_cell(
     """What `measure` gives for each group, by attribute, segment and group. The segment None is all together."""
     found: dict[tuple[str, str | None, str], Found] = {}
     for name, grouping in portfolio.attributes.items():
-        breakdowns: list[tuple[tuple[str | None, ...], Membership]] = [((None,), grouping.membership)]
-        if segment := portfolio.segment:
-            breakdowns += [(segment.names, portfolio.by_segment(name))]
-        for segments, membership in breakdowns:
+        for segments, membership in portfolio.breakdowns(name):
             cells = ((name, each, group) for each in segments for group in grouping.names)
             found |= zip(cells, measure(membership), strict=True)
     return found

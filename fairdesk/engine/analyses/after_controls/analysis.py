@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Literal
 
 from fairdesk.engine.analyses.analysis import Analysis
@@ -69,10 +70,8 @@ def _compared(results: Results, stage: Stage, attribute: str, segment: str | Non
 
 
 def _differences(compared: list[GroupGaps], stage: Stage) -> Iterator[Message]:
-    for agreement, key in (
-        ("disagree", f"after_controls.disagree_{stage.kind}"),
-        ("borderline", "after_controls.close"),
-    ):
+    keys = {"disagree": f"after_controls.disagree_{stage.kind}", "borderline": "after_controls.close"}
+    for agreement, key in keys.items():
         if groups := tuple(each.group for each in compared if each.agreement == agreement):
             yield say(key, groups=groups)
     if any(each.agreement in ("disagree", "borderline") for each in compared):
@@ -97,6 +96,17 @@ def _sentence(gaps: GroupGaps, stage: Stage, title: Message, reference: str) -> 
     return joined([raw, *more]) or raw
 
 
+def _lines(results: Results, target: str, segment: str | None, attribute: str) -> Iterator[Line]:
+    stage = results.stages[target]
+    for gaps in _compared(results, stage, attribute, segment):
+        line: Line = {"target": target, "segment": segment, "attribute": attribute, "group": gaps.group}
+        figures = {"raw": gaps.raw, "adjusted": gaps.adjusted, "regression": gaps.regression}
+        for name, estimate in figures.items():
+            line |= estimate_cells(name, estimate)
+        notes = [*(each.reason for each in figures.values()), *_differences([gaps], stage)]
+        yield line | {"methods": gaps.agreement, "note": joined([*notes, lacking_score(results, target)])}
+
+
 class AfterControlsAnalysis(Analysis[dict[str, tuple[str, ...]]]):
     """The raw and adjusted gaps. It keeps only each stage's controls; the audits and regressions have the figures."""
 
@@ -111,21 +121,9 @@ class AfterControlsAnalysis(Analysis[dict[str, tuple[str, ...]]]):
         return {name: stage.controls for name, stage in stages.items() if stage.regression}
 
     def tables(self, results: Results) -> Iterator[ResultTable]:
-        def lines() -> Iterator[Line]:
-            for stage in (results.stages[name] for name in self.of(results)):
-                for segment in (None, *results.segments):
-                    for attribute in results.attributes:
-                        for gaps in _compared(results, stage, attribute, segment):
-                            line: Line = {"target": stage.name, "segment": segment, "attribute": attribute}
-                            figures = {"raw": gaps.raw, "adjusted": gaps.adjusted, "regression": gaps.regression}
-                            for name, estimate in figures.items():
-                                line |= estimate_cells(name, estimate)
-                            reasons = (each.reason for each in figures.values())
-                            note = joined([*reasons, *_differences([gaps], stage), lacking_score(results, stage.name)])
-                            yield line | {"group": gaps.group, "methods": gaps.agreement, "note": note}
-
+        places = product(self.of(results), (None, *results.segments), results.attributes)
         heading = f"target segment attribute group {with_limits('raw', 'adjusted', 'regression')} methods note"
-        yield ResultTable(self.name, heading, lines())
+        yield ResultTable(self.name, heading, (line for place in places for line in _lines(results, *place)))
 
     def exhibits(self, results: Results, focus: Focus, translator: Translator) -> Iterator[Exhibit]:
         reference = results.attributes[focus.attribute].reference
@@ -143,6 +141,7 @@ class AfterControlsAnalysis(Analysis[dict[str, tuple[str, ...]]]):
                 remarks.append(missing_factor(results, stage.name))
             notable = any(_significant(gap) for gaps in compared for gap in (gaps.raw, gaps.adjusted, gaps.regression))
             caption = say("after_controls.table", stage=stage_title(stage.name))
+            printed = Printed(caption, note=joined(remarks), plot=notable)
             heading = say("after_controls.plot", stage=title, reference=reference, attribute=focus.attribute)
             yield Exhibit(
                 _view(compared, stage),
@@ -152,9 +151,7 @@ class AfterControlsAnalysis(Analysis[dict[str, tuple[str, ...]]]):
                 joined(remarks),
                 stage.name,
                 terms=headings("gap_after_controls by_regression") if stage.controls else (),
-                printed=Printed(caption, note=joined(remarks), plot=notable)
-                if stage.controls or stage.is_test
-                else None,
+                printed=printed if stage.controls or stage.is_test else None,
             )
 
 

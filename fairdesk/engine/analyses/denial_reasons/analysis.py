@@ -8,13 +8,12 @@ import numpy as np
 from fairdesk.engine.analyses.analysis import Analysis
 from fairdesk.engine.audit.results import ALL, Results
 from fairdesk.engine.audit.rows import EXAMINATION_SETTINGS, StudyRows
-from fairdesk.engine.base import Message, Translator, say
-from fairdesk.engine.base import storage as s
+from fairdesk.engine.base import Message, Translator, Value, say
 from fairdesk.engine.exhibits.exhibit import DotPlot, Exhibit, Focus, Printed
 from fairdesk.engine.exhibits.phrases import Headline
 from fairdesk.engine.exhibits.sheet import ResultTable, cells
 from fairdesk.engine.exhibits.view import Entry, View, figure, headings, percentage
-from fairdesk.engine.policies.records import SHARE
+from fairdesk.engine.policies.records import list_of_records
 from fairdesk.engine.portfolio.portfolio import Portfolio
 from fairdesk.engine.portfolio.privacy import RARE, is_identifying
 from fairdesk.engine.reading.hmda.fields import CODES
@@ -80,10 +79,8 @@ def _shares(denied: Portfolio, attribute: str, reasons: dict[str, Flags]) -> lis
         other = shares[grouping.reference]
         for group, own in shares.items():
             if own.is_measurable:
-                compared = group != grouping.reference and other.is_measurable
-                found.append(
-                    ReasonShare(attribute, group, reason, own, other, parity_test(own, other) if compared else None)
-                )
+                p_value = parity_test(own, other) if group != grouping.reference and other.is_measurable else None
+                found.append(ReasonShare(attribute, group, reason, own, other, p_value))
     found.sort(key=lambda each: grouping.names.index(each.group))
     return [replace(x, p_holm=p_holm) for x, p_holm in zip(found, holm([x.p_value for x in found]), strict=True)]
 
@@ -92,14 +89,7 @@ class DenialReasonAnalysis(Analysis[tuple[ReasonShare, ...]]):
     name, section, empty = "denial_reasons", "examination", ()
     on_pooled_rows, depends_on = True, EXAMINATION_SETTINGS
     hidden_if_empty = True
-    stored = s.list_of(
-        s.record(
-            ReasonShare,
-            **s.each(s.TEXT, "attribute group reason"),
-            **s.each(SHARE, "own reference"),
-            **s.each(s.MAYBE_NUMBER, "p_value p_holm"),
-        )
-    )
+    stored = list_of_records(ReasonShare, "attribute group reason own reference p_value p_holm")
 
     def compute(self, rows: StudyRows) -> tuple[ReasonShare, ...]:
         if not (existing := rows.study.existing) or not existing.reasons:
@@ -128,10 +118,8 @@ class DenialReasonAnalysis(Analysis[tuple[ReasonShare, ...]]):
         sentences, printed = [], Printed(view=View((), []), note=say("reasons.alike"), plot=False)
         if lead := max(sure, key=lambda each: (each.own.rate - each.reference.rate) * each.own.whole, default=None):
             reference = results.attributes[focus.attribute].reference
-            rates = {"rate": lead.own.rate, "other": lead.reference.rate}
-            sentences = [
-                Headline(say("reasons.differs", reason=lead.title, group=lead.group, reference=reference, **rates))
-            ]
+            values: dict[str, Value] = {"reason": lead.title, "rate": lead.own.rate, "other": lead.reference.rate}
+            sentences = [Headline(say("reasons.differs", group=lead.group, reference=reference, **values))]
             printed = Printed(say("reasons.table"), note=method, first_lines=True)
         lines: list[tuple[Entry, ...]] = [
             (

@@ -5,18 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairdesk.engine.analyses.analysis import Analysis, whose
+from fairdesk.engine.analyses.analysis import Analysis, gap_values, whose
 from fairdesk.engine.audit.auditor import Auditor, mean_estimate, price_gap
 from fairdesk.engine.audit.results import ALL, Results
 from fairdesk.engine.audit.rows import StudyRows
 from fairdesk.engine.base import Translator, say
-from fairdesk.engine.base import storage as s
 from fairdesk.engine.exhibits.exhibit import Exhibit, Focus, ForestPlot, Printed
 from fairdesk.engine.exhibits.gap_units import GapUnit, stage_title
 from fairdesk.engine.exhibits.phrases import Headline, joined, policy_title
 from fairdesk.engine.exhibits.sheet import ResultTable, cells
 from fairdesk.engine.exhibits.view import Entry, View, headings
-from fairdesk.engine.policies.records import ESTIMATE
+from fairdesk.engine.policies.records import list_of_records
 from fairdesk.engine.policies.rule import Policy
 from fairdesk.engine.portfolio.grouping import ESTIMATORS, Grouping
 from fairdesk.engine.portfolio.membership import Membership
@@ -73,9 +72,7 @@ class EstimateAnalysis(Analysis[tuple[GapEstimates, ...]]):
     name, page, section, empty = "estimates", "disparities", "estimation", ()
     on_pooled_rows = True
     hidden_if_empty = True
-    stored = s.list_of(
-        s.record(GapEstimates, **s.each(s.TEXT, "policy rows attribute group metric"), by_estimator=s.map_of(ESTIMATE))
-    )
+    stored = list_of_records(GapEstimates, "policy rows attribute group metric by_estimator")
 
     def compute(self, rows: StudyRows) -> tuple[GapEstimates, ...]:
         found = []
@@ -101,9 +98,8 @@ class EstimateAnalysis(Analysis[tuple[GapEstimates, ...]]):
             for each in self.of(results)
             for name, estimate in each.by_estimator.items()
         )
-        yield ResultTable(
-            self.name, "policy rows attribute group reference metric estimator value low high note", lines
-        )
+        heading = "policy rows attribute group reference metric estimator value low high note"
+        yield ResultTable(self.name, heading, lines)
 
     def exhibits(self, results: Results, focus: Focus, translator: Translator) -> Iterator[Exhibit]:
         """An exhibit for each stage, of that policy if it was estimated in every way, or else the audited one."""
@@ -131,16 +127,9 @@ class EstimateAnalysis(Analysis[tuple[GapEstimates, ...]]):
 def _sentences(results: Results, shown: list[GapEstimates], stage: Stage, focus: Focus) -> Iterator[Headline]:
     unit, measured = GapUnit.of(stage), [gap for gap in shown if gap.corrected.low is not None]
     if lead := max(measured, key=lambda gap: gap.corrected.low or 0, default=None):
-        message = say(
-            "estimates.differ",
-            stage=stage_title(stage.name),
-            group=lead.group,
-            reference=results.attributes[focus.attribute].reference,
-            gap=unit.words(lead.corrected.value),
-            low=unit.bare(lead.corrected.low),
-            high=unit.bare(lead.corrected.high),
-            **{name: unit.bare(lead.by_estimator[name].value) for name in ESTIMATORS[1:]},
-        )
+        others = {name: unit.bare(lead.by_estimator[name].value) for name in ESTIMATORS[1:]}
+        values = gap_values(results, stage.name, focus.attribute, lead.group, lead.corrected)
+        message = say("estimates.differ", stage=stage_title(stage.name), **values, **others)
         yield Headline(joined([whose(results, lead.policy, focus), message]) or message)
 
 

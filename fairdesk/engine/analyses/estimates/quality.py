@@ -14,7 +14,7 @@ from fairdesk.engine.exhibits.exhibit import Exhibit, Focus, Printed
 from fairdesk.engine.exhibits.phrases import Headline, joined
 from fairdesk.engine.exhibits.sheet import ResultTable, cells, estimate_cells, with_limits
 from fairdesk.engine.exhibits.view import Entry, View, figure, headings, with_interval
-from fairdesk.engine.policies.records import ESTIMATE
+from fairdesk.engine.policies.records import list_of_records
 from fairdesk.engine.policies.rule import Line
 from fairdesk.engine.portfolio.estimated_groups import DeclaredAndEstimated
 from fairdesk.engine.portfolio.estimation.bisg import match_rates
@@ -70,9 +70,8 @@ def _accuracy(names: tuple[str, ...], both: DeclaredAndEstimated) -> Iterator[Gr
         yield GroupAccuracy(group, size, float(chances.sum()), area, precision, recall)
 
 
-def _with_gaps(
-    found: list[GroupAccuracy], rows: StudyRows, grouping: Grouping, both: DeclaredAndEstimated
-) -> list[GroupAccuracy]:
+def _with_gaps(rows: StudyRows, grouping: Grouping, both: DeclaredAndEstimated) -> list[GroupAccuracy]:
+    found = _accuracy(grouping.rule.names, both)
     if both.rows is None or "existing" not in rows.baselines:
         absent = Estimate(reason=say("quality.no_gaps"))
         return [replace(each, declared_gap=absent, estimated_gap=absent) for each in found]
@@ -92,21 +91,12 @@ def _with_gaps(
     ]
 
 
-_ACCURACY = s.record(
-    GroupAccuracy,
-    group=s.TEXT,
-    declared=s.WHOLE,
-    expected=s.NUMBER,
-    **s.each(s.MAYBE_NUMBER, "auc precision recall"),
-    **s.each(ESTIMATE, "declared_gap estimated_gap"),
-)
-
-
 class QualityAnalysis(Analysis[tuple[Quality, ...]]):
     name, page, section, empty = "estimate_quality", "disparities", "estimation", ()
     on_pooled_rows, depends_on = True, ("existing",)
     hidden_if_empty = True
-    stored = s.list_of(s.record(Quality, attribute=s.TEXT, bases=s.map_of(s.WHOLE), accuracy=s.list_of(_ACCURACY)))
+    s.record(GroupAccuracy, "group declared expected auc precision recall declared_gap estimated_gap")
+    stored = list_of_records(Quality, "attribute bases accuracy")
 
     def compute(self, rows: StudyRows) -> tuple[Quality, ...]:
         found = []
@@ -114,9 +104,7 @@ class QualityAnalysis(Analysis[tuple[Quality, ...]]):
             if grouping.rule.estimation and (source := grouping.source):
                 accuracy = []
                 if source.both and len(source.both.declared) >= SMALL_GROUP:
-                    accuracy = _with_gaps(
-                        list(_accuracy(grouping.rule.names, source.both)), rows, grouping, source.both
-                    )
+                    accuracy = _with_gaps(rows, grouping, source.both)
                 found.append(Quality(grouping.name, dict(source.bases.most_common()), tuple(accuracy)))
         return tuple(found)
 
@@ -171,9 +159,8 @@ def _view(quality: Quality) -> View:
         )
         for each in quality.accuracy
     ]
-    return View(
-        headings("group declared_gap estimated_gap declared expected estimate_auc precision recall"), list(lines)
-    )
+    names = headings("group declared_gap estimated_gap declared expected estimate_auc precision recall")
+    return View(names, list(lines))
 
 
 def _basis(basis: str) -> Message:

@@ -3,18 +3,17 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from fairdesk.engine.analyses.analysis import Analysis
+from fairdesk.engine.analyses.analysis import Analysis, gap_values
 from fairdesk.engine.audit.findings import Finding, audit_findings, rank, stage_finding
 from fairdesk.engine.audit.results import Audit, Groups, Results
 from fairdesk.engine.audit.rows import EXAMINATION_SETTINGS, StudyRows
 from fairdesk.engine.base import Message, Translator, say
-from fairdesk.engine.base import storage as s
 from fairdesk.engine.exhibits.exhibit import Exhibit, Focus, GridCell, GridPlot, Printed
 from fairdesk.engine.exhibits.gap_units import GapUnit, stage_title
 from fairdesk.engine.exhibits.phrases import Headline, joined, lacking_score, missing_factor, money_words
 from fairdesk.engine.exhibits.sheet import ResultTable, cells
 from fairdesk.engine.exhibits.view import Entry, View, figure, finding_entry, headings
-from fairdesk.engine.policies.records import ESTIMATE
+from fairdesk.engine.policies.records import list_of_records
 from fairdesk.engine.policies.rule import Line
 from fairdesk.engine.stats.intervals import Estimate, is_discovery, q_values
 from fairdesk.engine.stats.judgements import Judgement, find
@@ -57,11 +56,8 @@ class FocalPoint:
 
 def _points(audit: Audit, groups: Groups, stage: Stage) -> Iterator[FocalPoint]:
     """An audit's focal points at one stage, each with the finding that it has if it survives the correction."""
-    for raw in (
-        each
-        for each in audit.disparities
-        if each.metric == stage.raw and each.group not in (UNKNOWN, *audit.not_judged)
-    ):
+    judged = (each for each in audit.disparities if each.group not in (UNKNOWN, *audit.not_judged))
+    for raw in (each for each in judged if each.metric == stage.raw):
         n = audit.behind(raw.group, stage)
         # An estimated group with no gap in price has no credible number of loans either.
         if not n or (not stage.is_binary and audit.counts[raw.group].products and raw.estimate.value is None):
@@ -131,9 +127,9 @@ def _in_order(results: Results, points: Iterable[FocalPoint]) -> tuple[FocalPoin
     def place(point: FocalPoint) -> tuple[object, ...]:
         audit = results.audit("existing", point.attribute, point.segment)
         finding = stage_finding(results, audit, results.stages[point.stage], point.group)
-        return (
-            (False, *rank(_judged(finding, point))) if finding and point.tested.value is not None else (True, -point.n)
-        )
+        if not finding or point.tested.value is None:
+            return True, -point.n
+        return False, *rank(_judged(finding, point))
 
     return tuple(sorted(points, key=place))
 
@@ -144,27 +140,15 @@ def _is_notable(point: FocalPoint) -> bool:
 
 def _note(results: Results, point: FocalPoint) -> Message | None:
     allowed = say("note.elders", age=results.profile.elder_age) if point.allowed else None
-    return joined(
-        [point.tested.reason, lacking_score(results, point.stage) if point.adjusted else say("headline.raw"), allowed]
-    )
+    caveat = lacking_score(results, point.stage) if point.adjusted else say("headline.raw")
+    return joined([point.tested.reason, caveat, allowed])
 
 
 def _sentence(results: Results, point: FocalPoint) -> Message:
-    stage = results.stages[point.stage]
-    unit, gap = GapUnit.of(stage), point.tested
-    sentences = [
-        say(
-            "focal.adjusted" if point.adjusted else "focal.raw",
-            stage=stage_title(point.stage, point.segment),
-            attribute=point.attribute,
-            group=point.group,
-            reference=results.attributes[point.attribute].reference,
-            gap=unit.words(gap.value),
-            low=unit.bare(gap.low),
-            high=unit.bare(gap.high),
-            raw=unit.words(point.raw.value),
-        )
-    ]
+    stage, gap, title = results.stages[point.stage], point.tested, stage_title(point.stage, point.segment)
+    values = gap_values(results, point.stage, point.attribute, point.group, gap)
+    raw = GapUnit.of(stage).words(point.raw.value)
+    sentences = [say("focal.adjusted" if point.adjusted else "focal.raw", stage=title, raw=raw, **values)]
     if _is_notable(point) and (gap.value or 0) > 0:
         if stage.is_binary:
             sentences.append(say(f"focal.more_{stage.kind}", n=round(point.applicants(stage) or 0)))
@@ -174,9 +158,8 @@ def _sentence(results: Results, point: FocalPoint) -> Message:
     if (gap.value or 0) < 0:
         sentences.append(say("focal.in_favour"))
     allowed = say("note.elders", age=results.profile.elder_age) if point.allowed else None
-    return (
-        joined([*sentences, allowed, missing_factor(results, point.stage) if point.adjusted else None]) or sentences[0]
-    )
+    caveat = missing_factor(results, point.stage) if point.adjusted else None
+    return joined([*sentences, allowed, caveat]) or sentences[0]
 
 
 class FocalPointAnalysis(Analysis[tuple[FocalPoint, ...]]):
@@ -185,18 +168,7 @@ class FocalPointAnalysis(Analysis[tuple[FocalPoint, ...]]):
     name, page, section, empty = "focal_points", "examination", "examination", ()
     on_pooled_rows, by_attribute, depends_on = True, False, (*EXAMINATION_SETTINGS, "money")
     hidden_if_empty = True
-    stored = s.list_of(
-        s.record(
-            FocalPoint,
-            **s.each(s.TEXT, "attribute group stage"),
-            **s.each(s.MAYBE_TEXT, "segment finding"),
-            **s.each(s.MAYBE_NUMBER, "money q_value"),
-            n=s.NUMBER,
-            raw=ESTIMATE,
-            adjusted=s.optional(ESTIMATE),
-            allowed=s.FLAG,
-        )
-    )
+    stored = list_of_records(FocalPoint, "attribute group stage segment finding money q_value n raw adjusted allowed")
 
     def compute(self, rows: StudyRows) -> tuple[FocalPoint, ...]:
         groups, stages = rows.context.groups(), rows.adjusted.stages.values() if rows.adjusted else ()
@@ -204,21 +176,9 @@ class FocalPointAnalysis(Analysis[tuple[FocalPoint, ...]]):
         return _in_order(replace(rows.context.first_results(), audits=tuple(rows.own_audits)), points)
 
     def tables(self, results: Results) -> Iterator[ResultTable]:
-        lines = (
-            cells(each, "segment attribute group stage n q_value finding")
-            | cells(each.tested, "low high p_value")
-            | {"rank": place, "raw": each.raw.value, "adjusted": each.adjusted.value if each.adjusted else None}
-            | {"affected": affected, "affected_unit": None if affected is None else unit, "note": _note(results, each)}
-            for place, each in enumerate(self.of(results), 1)
-            for affected, unit in [
-                (each.applicants(results.stages[each.stage]), "applicants")
-                if each.money is None
-                else (each.money, "money")
-            ]
-        )
         heading = "rank segment attribute group stage n raw adjusted low high q_value affected finding"
         yield ResultTable("tests", _TESTS, _test_lines(results))
-        yield ResultTable(self.name, f"{heading} affected_unit p_value note", lines)
+        yield ResultTable(self.name, f"{heading} affected_unit p_value note", _point_lines(results))
 
     def findings(self, results: Results, policy: str) -> Iterator[Finding]:
         """The findings within each segment. On the lender's own policy, they are judged as their focal points are."""
@@ -253,23 +213,27 @@ class FocalPointAnalysis(Analysis[tuple[FocalPoint, ...]]):
 _TESTS = "test segment attribute group reference n raw adjusted low high q_value finding unit threshold note"
 
 
+def _figures(results: Results, point: FocalPoint) -> Line:
+    """The cells that the two tables share."""
+    line = cells(point, "segment attribute group stage n q_value finding") | cells(point.tested, "low high p_value")
+    adjusted = point.adjusted.value if point.adjusted else None
+    return line | {"raw": point.raw.value, "adjusted": adjusted, "note": _note(results, point)}
+
+
+def _point_lines(results: Results) -> Iterator[Line]:
+    for place, each in enumerate(ANALYSIS.of(results), 1):
+        affected = each.applicants(results.stages[each.stage]) if each.money is None else each.money
+        unit = None if affected is None else "applicants" if each.money is None else "money"
+        yield _figures(results, each) | {"rank": place, "affected": affected, "affected_unit": unit}
+
+
 def _test_lines(results: Results) -> Iterator[Line]:
     stages, segments = results.stages, (None, *results.segments)
     points = [each for each in ANALYSIS.of(results) if stages[each.stage].is_test]
-    for each in sorted(
-        points, key=lambda x: ([*stages].index(x.stage), segments.index(x.segment), x.attribute, x.group)
-    ):
-        yield {
-            **cells(each, "segment attribute group n q_value finding"),
-            **cells(each.tested, "low high"),
-            "test": each.stage,
-            "reference": results.attributes[each.attribute].reference,
-            "raw": each.raw.value,
-            "adjusted": each.adjusted.value if each.adjusted else None,
-            "unit": stages[each.stage].unit,
-            "threshold": results.provenance.tests[each.stage],
-            "note": _note(results, each),
-        }
+    points.sort(key=lambda x: ([*stages].index(x.stage), segments.index(x.segment), x.attribute, x.group))
+    for each in points:
+        line = _figures(results, each) | {"test": each.stage, "reference": results.attributes[each.attribute].reference}
+        yield line | {"unit": stages[each.stage].unit, "threshold": results.provenance.tests[each.stage]}
     for why in (each for each in results.warnings if each.kind == "test_not_made"):
         yield {"test": str(why.values["test"]), "finding": "not_measurable", "note": why}
 
@@ -294,28 +258,26 @@ def _affected(results: Results, point: FocalPoint) -> Entry:
     return Entry(say(f"affected.{results.stages[point.stage].kind}", n=count), count)
 
 
+def _stage_name(results: Results, stage: str) -> Message:
+    return say(f"focal.stage.{GapUnit.of(results.stages[stage]).name}", stage=stage_title(stage))
+
+
+def _entries(results: Results, point: FocalPoint) -> Iterator[Entry]:
+    unit = GapUnit.of(results.stages[point.stage])
+    note = _note(results, point) if point.allowed else point.tested.reason
+    yield replace(finding_entry(point.finding), note=note) if note else finding_entry(point.finding)
+    yield Entry(say("focal.all_segments") if point.segment is None else point.segment)
+    yield Entry(say("focal.group", attribute=point.attribute, group=point.group))
+    yield Entry(_stage_name(results, point.stage))
+    yield figure("count", point.n)
+    yield unit.entry(replace(point.raw, low=None) if point.adjusted else point.raw)
+    yield unit.entry(point.adjusted) if point.adjusted else Entry("")
+    yield Entry("") if point.q_value is None else figure("chance", point.q_value)
+    yield _affected(results, point) if _is_notable(point) else Entry("")
+
+
 def _view(results: Results, points: tuple[FocalPoint, ...]) -> View:
-    lines: list[tuple[Entry, ...]] = []
-    for place, each in enumerate(points[:MOST_SHOWN], 1):
-        unit = GapUnit.of(results.stages[each.stage])
-        note = _note(results, each) if each.allowed else each.tested.reason
-        affected = Entry("")
-        if _is_notable(each):
-            affected = _affected(results, each)
-        lines.append(
-            (
-                figure("count", place),
-                replace(finding_entry(each.finding), note=note) if note else finding_entry(each.finding),
-                Entry(say("focal.all_segments") if each.segment is None else each.segment),
-                Entry(say("focal.group", attribute=each.attribute, group=each.group)),
-                Entry(say(f"focal.stage.{unit.name}", stage=stage_title(each.stage))),
-                figure("count", each.n),
-                unit.entry(replace(each.raw, low=None) if each.adjusted else each.raw),
-                unit.entry(each.adjusted) if each.adjusted else Entry(""),
-                Entry("") if each.q_value is None else figure("chance", each.q_value),
-                affected,
-            )
-        )
+    lines = [(figure("count", place), *_entries(results, each)) for place, each in enumerate(points[:MOST_SHOWN], 1)]
     names = "rank finding segment focal_group stage applicants raw_gap gap_after_controls q_value affected"
     return View(headings(names), lines).without(*(() if results.segments else headings("segment")))
 
@@ -333,13 +295,8 @@ def _plot(results: Results, points: tuple[FocalPoint, ...], translator: Translat
         if key in keys
     ]
     names = [
-        translator.tr(
-            "{group} ({attribute}): {stage}",
-            group=group,
-            attribute=attribute,
-            stage=say(f"focal.stage.{GapUnit.of(results.stages[stage]).name}", stage=stage_title(stage)),
-        )
-        for attribute, group, stage in keys
+        translator.tr("{group} ({attribute}): {stage}", group=group, attribute=name, stage=_stage_name(results, stage))
+        for name, group, stage in keys
     ]
     columns = [render(say("focal.all_segments")) if each is None else each for each in segments]
     raw = all(each.adjusted is None for each in points)

@@ -8,7 +8,7 @@ from statistics import median
 
 import numpy as np
 
-from fairdesk.engine.analyses.analysis import Analysis
+from fairdesk.engine.analyses.analysis import Analysis, gap_values
 from fairdesk.engine.analyses.outliers.screening import Screening, Unit, screen_units
 from fairdesk.engine.analyses.outliers.unit_gaps import FEWEST_A_SIDE, FEWEST_EFFECTIVE
 from fairdesk.engine.audit.findings import Finding, rank
@@ -21,6 +21,7 @@ from fairdesk.engine.exhibits.gap_units import GapUnit, stage_title
 from fairdesk.engine.exhibits.phrases import Headline, joined, lacking_score, missing_factor
 from fairdesk.engine.exhibits.sheet import ResultTable, cells
 from fairdesk.engine.exhibits.view import Entry, View, figure, finding_entry, headings
+from fairdesk.engine.policies.records import list_of_records
 from fairdesk.engine.policies.rule import Line
 from fairdesk.engine.stats.intervals import Z95, Estimate
 
@@ -29,15 +30,6 @@ MOST_GROUPS_NAMED = 4
 Z998 = 3.0902
 _ESTIMATED = say("outliers.estimated", fewest=FEWEST_EFFECTIVE)
 Tested = tuple[Screening, Unit]
-
-_UNIT = s.record(
-    Unit,
-    name=s.TEXT,
-    **s.each(s.NUMBER, "n n_group gap error others excess_error p_value"),
-    **s.each(s.MAYBE_NUMBER, "q_value detectable information"),
-    finding=s.MAYBE_TEXT,
-    scales=s.NUMBERS,
-)
 
 
 def _finding(results: Results, screening: Screening, unit: Unit) -> Finding:
@@ -63,42 +55,18 @@ def _ranked(results: Results, screenings: Iterable[Screening]) -> list[Tested]:
 
 
 def _headline(results: Results, screening: Screening, found: Unit) -> Headline:
-    unit = GapUnit.of(results.stages[screening.target])
-    sentence = say(
-        "outliers.stands_out",
-        stage=stage_title(screening.target),
-        by=screening.by,
-        unit=found.name,
-        attribute=screening.attribute,
-        group=screening.group,
-        reference=results.attributes[screening.attribute].reference,
-        gap=unit.words(found.gap),
-        low=unit.bare(found.own.low),
-        high=unit.bare(found.own.high),
-        others=unit.words(found.others),
-    )
-    caveat = (
-        say("outliers.adjusted", caveat=missing_factor(results, screening.target))
-        if screening.adjusted
-        else say("headline.raw")
-    )
-    return Headline(say("then", first=sentence, second=caveat), found.finding)
+    stage, others = screening.target, GapUnit.of(results.stages[screening.target]).words(found.others)
+    values = gap_values(results, stage, screening.attribute, screening.group, found.own) | {"others": others}
+    sentence = say("outliers.stands_out", stage=stage_title(stage), by=screening.by, unit=found.name, **values)
+    adjusted = say("outliers.adjusted", caveat=missing_factor(results, stage)) if screening.adjusted else None
+    return Headline(say("then", first=sentence, second=adjusted or say("headline.raw")), found.finding)
 
 
 class OutlierAnalysis(Analysis[tuple[Screening, ...]]):
     name, page, section, empty = "outliers", "examination", "examination", ()
     depends_on = EXAMINATION_SETTINGS
-    stored = s.list_of(
-        s.record(
-            Screening,
-            **s.each(s.TEXT, "by attribute group target"),
-            **s.each(s.NUMBER, "overall row_variance"),
-            adjusted=s.FLAG,
-            small=s.WHOLE,
-            sizes=s.map_of(s.NUMBERS),
-            units=s.list_of(_UNIT),
-        )
-    )
+    s.record(Unit, "name n n_group gap error others excess_error p_value q_value detectable information finding scales")
+    stored = list_of_records(Screening, "by attribute group target overall row_variance adjusted small sizes units")
 
     def compute(self, rows: StudyRows) -> tuple[Screening, ...]:
         return screen_units(rows.examination, rows.thresholds) if rows.examination else ()
@@ -130,9 +98,8 @@ class OutlierAnalysis(Analysis[tuple[Screening, ...]]):
                 tested[each.group] = tested.get(each.group, names) & names
             most = sorted(tested, key=lambda group: -len(tested[group]))[:MOST_GROUPS_NAMED]
             groups = tuple(say("outliers.tested_for", n=len(tested[x]), group=x) for x in most if tested[x])
-            yield say(
-                "outliers.tested" if groups else "outliers.none_tested", by=by, n=len(own[0].sizes), groups=groups
-            )
+            key = "outliers.tested" if groups else "outliers.none_tested"
+            yield say(key, by=by, n=len(own[0].sizes), groups=groups)
 
     def applies(self, results: Results) -> bool:
         existing = results.study.existing
@@ -154,9 +121,8 @@ class OutlierAnalysis(Analysis[tuple[Screening, ...]]):
             group = focus.group if focus.group in groups else next(iter(groups), None)
             plotted = [each for each in screenings if each.group == group and each.units]
             remark = _remark(screenings, unit) if tested else None
-            printed = Printed(
-                say("outliers.table", stage=stage_title(name)), note=remark, first_lines=True, lines=len(tested)
-            )
+            caption = say("outliers.table", stage=stage_title(name))
+            printed = Printed(caption, note=remark, first_lines=True, lines=len(tested))
             yield Exhibit(
                 _view(tested, unit),
                 list(_sentences(results, tested)),

@@ -142,16 +142,12 @@ def _estimated_screenings(examination: Examination, by: str, target: str, attrib
         present = sum(bool(own.size) for own, _ in pairs.values())
         found = Screening(column.name, attribute, group, target, bool(sample.stage.controls), present)
         # So few rows may give an estimated size below 0, and would give away one applicant's probabilities.
-        sure = {
-            x: (own.size + other.size, own.size)
-            for x, (own, other) in pairs.items()
-            if all(map(can_be_tested, (own, other)))
-        }
+        sure = {name: (own.size + other.size, own.size) for name, (own, other) in tested.items()}
         found = replace(found, sizes={name: sure.get(name, ()) for name in _units_of(examination, by)})
         if len(tested) > 1 and np.ptp(sample.values):
             gaps, information = estimated_unit_gaps(list(tested.values()))
-            sizes = [own.size + other.size for own, other in tested.values()], [x.size for x, _ in tested.values()]
-            lines = zip(tested, np.transpose([*sizes, *gaps[:5]]).tolist(), information.tolist(), strict=True)
+            figures = np.column_stack([list(sure.values()), *gaps[:5]]).tolist()
+            lines = zip(tested, figures, information.tolist(), strict=True)
             listed = tuple(
                 replace(Unit(x, *line), information=own, scales=tested[x][0].weighted.products.scales)
                 for x, line, own in lines
@@ -164,9 +160,8 @@ def _estimated_screenings(examination: Examination, by: str, target: str, attrib
 def _units_of(examination: Examination, by: str) -> list[str]:
     """Every unit that has a decided application or a loan."""
     sample = examination.sample(next(name for name, x in examination.stages.items() if x.rows != "applications"))
-    return sorted(
-        name for name, _ in value_counts((sample if sample.whole is None else sample.whole).portfolio.table.column(by))
-    )
+    units = (sample if sample.whole is None else sample.whole).portfolio.table.column(by)
+    return sorted(name for name, _ in value_counts(units))
 
 
 def _with_units(empty: Screening, tested: tuple[Unit, ...], gaps: UnitGaps) -> Screening:
@@ -181,13 +176,9 @@ def _screening(examination: Examination, by: str, target: str, attribute: str, g
     present, compared = (np.unique(codes[side & (codes >= 0)]) for side in (own, other))
     both = np.intersect1d(present, compared)
     empty = Screening(column.name, attribute, group, target, bool(sample.stage.controls), len(present))
-    sides = (
-        np.bincount(codes.astype(np.intp) + 1, sample.weight * x, len(column.cells.categories) + 1)[1:]
-        for x in (own | other, own)
-    )
-    sizes = dict(
-        zip(column.cells.categories.tolist(), zip(*(each.tolist() for each in sides), strict=True), strict=True)
-    )
+    every = column.cells.categories.tolist()
+    sides = [np.bincount(codes.astype(np.intp) + 1, sample.weight * x, len(every) + 1)[1:] for x in (own | other, own)]
+    sizes = dict(zip(every, map(tuple, np.transpose(sides).tolist()), strict=True))
     empty = replace(empty, sizes={name: sizes.get(name, (0.0, 0.0)) for name in _units_of(examination, by)})
     at = np.flatnonzero((own | other) & np.isin(codes, both))
     if len(both) < 2 or np.ptp(sample.values[at]) == 0:
@@ -199,7 +190,5 @@ def _screening(examination: Examination, by: str, target: str, attribute: str, g
     gaps, names = unit_gaps(rows, sample.stage.is_binary, examination.check), column.cells.categories[both].tolist()
     figures = rows.sizes.sum(axis=0), rows.sizes[1], gaps.gap, gaps.error, gaps.others, gaps.excess_error, gaps.p_value
     lines = zip(names, np.transpose(figures).tolist(), strict=True)
-    tested = tuple(
-        sorted((Unit(name, *line) for name, line in lines if not math.isnan(line[-1])), key=lambda x: x.name)
-    )
-    return _with_units(empty, tested, gaps)
+    tested = (Unit(name, *line) for name, line in lines if not math.isnan(line[-1]))
+    return _with_units(empty, tuple(sorted(tested, key=lambda unit: unit.name)), gaps)

@@ -9,12 +9,11 @@ from fairdesk.engine.analyses.analysis import Analysis
 from fairdesk.engine.audit.results import ALL, Results
 from fairdesk.engine.audit.rows import StudyRows
 from fairdesk.engine.base import Translator, say
-from fairdesk.engine.base import storage as s
 from fairdesk.engine.exhibits.exhibit import Exhibit, Focus, Printed
 from fairdesk.engine.exhibits.phrases import Headline
 from fairdesk.engine.exhibits.sheet import ResultTable, cells, rate_cells, with_limits
 from fairdesk.engine.exhibits.view import Entry, View, figure, headings, percentage
-from fairdesk.engine.policies.records import SHARE
+from fairdesk.engine.policies.records import list_of_records
 from fairdesk.engine.policies.rule import Line
 from fairdesk.engine.policies.scores import passes
 from fairdesk.engine.stats.counts import Share, shares_by
@@ -46,7 +45,7 @@ class OverrideAnalysis(Analysis[tuple[Overrides, ...]]):
     name, page, on_pooled_rows, empty = "overrides", "disparities", True, ()
     in_summary, depends_on = True, ("existing",)
     hidden_if_empty = True
-    stored = s.list_of(s.record(Overrides, attribute=s.TEXT, group=s.TEXT, approved_below=SHARE, refused_above=SHARE))
+    stored = list_of_records(Overrides, "attribute group approved_below refused_above")
 
     def compute(self, rows: StudyRows) -> tuple[Overrides, ...]:
         existing = rows.study.existing

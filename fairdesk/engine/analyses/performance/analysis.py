@@ -14,7 +14,7 @@ from fairdesk.engine.exhibits.exhibit import Exhibit, Focus, Printed, RatePlot
 from fairdesk.engine.exhibits.phrases import Headline, joined, policy_title
 from fairdesk.engine.exhibits.sheet import ResultTable, cells, estimate_cells, with_limits
 from fairdesk.engine.exhibits.view import Entry, View, figure, headings, with_interval
-from fairdesk.engine.policies.records import ESTIMATE
+from fairdesk.engine.policies.records import list_of_records
 from fairdesk.engine.portfolio.banding import band_codes, band_tops
 from fairdesk.engine.portfolio.loan_fields import GOOD, NO_OUTCOME
 from fairdesk.engine.portfolio.membership import sums_within
@@ -85,9 +85,8 @@ def score_performance(
             good, bad = float(goods[-1]), float(bads[-1])
             counts = curve.counts(len(curve.scores))
             if reason := _why_not(counts, group):
-                found.append(
-                    Performance(policy, rows, attribute, group, None, None, None, Estimate(reason=reason), None, ())
-                )
+                absent = Estimate(reason=reason)
+                found.append(Performance(policy, rows, attribute, group, None, None, None, absent, None, ()))
                 continue
             if counts.products and good and bad:
                 # KS is the largest of many noisy distances, which signed weights would inflate.
@@ -101,10 +100,8 @@ def score_performance(
             calibration = tuple(
                 ScoreBand(band, share.whole, score / share.whole, rate_estimate(share))
                 for band, (score, share) in enumerate(by_band, 1)
-                if share.is_measurable
+                if share.is_measurable and good + bad >= FEWEST_TO_JUDGE
             )
-            if good + bad < FEWEST_TO_JUDGE:
-                calibration = ()
             mean = float(scored.sum() / sizes.sum()) if calibration else None
             found.append(Performance(policy, rows, attribute, group, good, bad, mean, area, ks, calibration))
     return found
@@ -130,21 +127,11 @@ def _estimated_auc(portfolio: Portfolio, scores: Floats, members: Floats, group:
     return replace(area, reason=say("reason.no_ks"))
 
 
-_BAND = s.record(ScoreBand, band=s.WHOLE, applicants=s.NUMBER, mean_score=s.NUMBER, good_rate=ESTIMATE)
-
-
 class PerformanceAnalysis(Analysis[tuple[Performance, ...]]):
     name, section, on_pooled_rows, empty = "performance", "performance", True, ()
     in_summary, figure, depends_on = True, "calibration", ("existing", "money")
-    stored = s.list_of(
-        s.record(
-            Performance,
-            **s.each(s.TEXT, "policy rows attribute group"),
-            **s.each(s.MAYBE_NUMBER, "good bad mean_score ks"),
-            auc=ESTIMATE,
-            calibration=s.list_of(_BAND),
-        )
-    )
+    s.record(ScoreBand, "band applicants mean_score good_rate")
+    stored = list_of_records(Performance, "policy rows attribute group good bad mean_score ks auc calibration")
 
     def compute(self, rows: StudyRows) -> tuple[Performance, ...]:
         found = []
@@ -164,12 +151,8 @@ class PerformanceAnalysis(Analysis[tuple[Performance, ...]]):
 
     def tables(self, results: Results) -> Iterator[ResultTable]:
         where, found = "policy rows attribute group", self.of(results)
-        lines = (
-            cells(each, f"{where} good bad mean_score gini ks")
-            | estimate_cells("auc", each.auc)
-            | {"note": each.auc.reason}
-            for each in found
-        )
+        figures = f"{where} good bad mean_score gini ks"
+        lines = (cells(each, figures) | estimate_cells("auc", each.auc) | {"note": each.auc.reason} for each in found)
         yield ResultTable("performance", f"{where} good bad mean_score {with_limits('auc')} gini ks note", lines)
         bands = (
             cells(each, where)

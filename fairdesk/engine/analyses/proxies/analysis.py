@@ -114,17 +114,12 @@ def _class_of(attribute: str, groups: list[str], portfolio: Portfolio) -> Floats
 
 def _spec(portfolio: Portfolio, attribute: str, groups: list[str]) -> ModelSpec:
     classes = min(len(groups) + 1, len(portfolio.attributes[attribute].known))
-    if classes == 2:
-        return SCHEDULE
-    return ModelSpec("multiclass", SCHEDULE.rounds, classes=classes, settings=SCHEDULE.settings)
-
-
-_PROXY = s.record(Proxy, **s.each(s.TEXT, "attribute group input"), auc=s.MAYBE_NUMBER, reason=s.MAYBE_MESSAGE)
+    return SCHEDULE if classes == 2 else replace(SCHEDULE, objective="multiclass", classes=classes)
 
 
 class ProxyAnalysis(Analysis[Proxies]):
     name, empty, in_summary, depends_on = "proxies", Proxies(), True, ()
-    stored = s.record(Proxies, proxies=s.list_of(_PROXY), outcome_auc=s.map_of(s.MAYBE_NUMBER))
+    stored = s.record(Proxies, "outcome_auc", proxies=s.list_of(s.record(Proxy, "attribute group input auc reason")))
 
     def compute(self, rows: StudyRows) -> Proxies:
         sample = rows.context.for_diagnosis()
@@ -142,15 +137,14 @@ class ProxyAnalysis(Analysis[Proxies]):
         # The report has each input once, with the group that it tells best.
         for each, line in zip(shown, lines, strict=True):
             best.setdefault(each.input, line)
+        shorter = replace(view, lines=list(best.values()))
         yield Exhibit(
             view,
             list(_sentences([each for each in shown if each.auc is not None])),
             say("proxies.none", attribute=focus.attribute),
             _plot(results, shown, focus, translator),
             terms=input_terms(results) if shown else (),
-            printed=Printed(
-                say("report.proxies"), replace(view, lines=list(best.values())), plot=False, first_lines=True
-            ),
+            printed=Printed(say("report.proxies"), shorter, plot=False, first_lines=True),
         )
 
 

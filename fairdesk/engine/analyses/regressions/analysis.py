@@ -7,14 +7,14 @@ from fairdesk.engine.analyses.analysis import Analysis
 from fairdesk.engine.audit.findings import in_order, stage_finding
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.audit.rows import EXAMINATION_SETTINGS, StudyRows
-from fairdesk.engine.base import Message, Translator, Value, say
+from fairdesk.engine.base import Message, Translator, say
 from fairdesk.engine.base import storage as s
 from fairdesk.engine.exhibits.exhibit import Exhibit, Focus, Printed, WaterfallPlot
 from fairdesk.engine.exhibits.gap_units import GapUnit, stage_title
 from fairdesk.engine.exhibits.phrases import Headline, joined, lacking_score
 from fairdesk.engine.exhibits.sheet import ResultTable, cells
 from fairdesk.engine.exhibits.view import Entry, View, figure, headings
-from fairdesk.engine.policies.records import ESTIMATE
+from fairdesk.engine.policies.records import list_of_records
 from fairdesk.engine.policies.rule import Line
 from fairdesk.engine.stats.regression.results import Coefficient, GapSplit, Label, Regression
 from fairdesk.engine.stats.stages import Stage, have_controls
@@ -22,24 +22,6 @@ from fairdesk.engine.stats.stages import Stage, have_controls
 MOST_PLOTTED = 8
 LARGEST_SHOWN_RATIO = 10_000
 
-_COEFFICIENT = s.record(
-    Coefficient,
-    label=s.record(Label, kind=s.TEXT, control=s.MAYBE_TEXT, level=s.MAYBE_TEXT),
-    error=s.MAYBE_NUMBER,
-    note=s.MAYBE_MESSAGE,
-    **s.each(ESTIMATE, "estimate odds_ratio effect"),
-)
-_REGRESSION = s.record(
-    Regression,
-    target=s.TEXT,
-    attribute=s.TEXT,
-    n=s.NUMBER,
-    fit=s.MAYBE_NUMBER,
-    coefficients=s.list_of(_COEFFICIENT),
-    splits=s.list_of(s.record(GapSplit, group=s.TEXT, raw=s.NUMBER, parts=s.map_of(s.NUMBER), left=s.NUMBER)),
-    note=s.MAYBE_MESSAGE,
-    **s.each(s.MAYBE_TEXT, "segment method"),
-)
 _COLUMNS = (
     "target segment attribute term coefficient std_error p_value odds_ratio n low high marginal_effect kind control "
     "level method r_squared note"
@@ -55,9 +37,8 @@ def _term_lines(regression: Regression, caveat: Message | None) -> Iterator[Line
     for each in regression.coefficients:
         line = common | cells(each.label, "kind control level") | cells(each.estimate, "p_value low high")
         line |= {"term": each.label.name, "coefficient": each.estimate.value, "std_error": each.error}
-        note = joined(
-            [_remarks(each), *((regression.note, caveat) if each.label.kind in ("intercept", "group") else ())]
-        )
+        of_whole = (regression.note, caveat) if each.label.kind in ("intercept", "group") else ()
+        note = joined([_remarks(each), *of_whole])
         yield line | {"odds_ratio": each.odds_ratio.value, "marginal_effect": each.effect.value, "note": note}
 
 
@@ -80,7 +61,10 @@ def _odds_ratio_entry(each: Coefficient) -> Entry:
 class RegressionAnalysis(Analysis[tuple[Regression, ...]]):
     name, page, section, empty = "regressions", "examination", "examination", ()
     by_segment, depends_on = True, EXAMINATION_SETTINGS
-    stored = s.list_of(_REGRESSION)
+    s.record(Label, "kind control level")
+    s.record(Coefficient, "label error note estimate odds_ratio effect")
+    s.record(GapSplit, "group raw parts left")
+    stored = list_of_records(Regression, "target attribute n fit coefficients splits note segment method")
 
     def compute(self, rows: StudyRows) -> tuple[Regression, ...]:
         if not (examination := rows.examination):
@@ -159,9 +143,8 @@ def _view(regression: Regression, stage: Stage) -> View:
         )
         for each in (regression.coefficients if regression.method else ())
     ]
-    view = View(
-        names, lines, bold_rows={at for at, each in enumerate(regression.coefficients) if each.group is not None}
-    )
+    of_groups = {at for at, each in enumerate(regression.coefficients) if each.group is not None}
+    view = View(names, lines, bold_rows=of_groups)
     return view if stage.is_binary else view.without(*headings("odds_ratio marginal_effect"))
 
 
@@ -184,16 +167,11 @@ def _plot(results: Results, regression: Regression, split: GapSplit, translator:
 
 def _shrinking(results: Results, regression: Regression, split: GapSplit) -> Message:
     unit = GapUnit.of(results.stages[regression.target])
-    values: dict[str, Value] = {
-        "raw": unit.words(split.raw),
-        "stage": stage_title(regression.target, regression.segment),
-        "reference": results.attributes[regression.attribute].reference,
-    }
-    whole = say("regression.shrinks", group=split.group, left=unit.words(split.left), **values)
-    largest = [
-        say("regression.largest_part", control=name, part=unit.words(part)) for name, part in split.parts.items()
-    ]
-    return joined([whole, *largest[:1]]) or whole
+    title, groups = stage_title(regression.target, regression.segment), results.attributes[regression.attribute]
+    gaps = {"raw": unit.words(split.raw), "left": unit.words(split.left)}
+    whole = say("regression.shrinks", stage=title, group=split.group, reference=groups.reference, **gaps)
+    parts = (say("regression.largest_part", control=name, part=unit.words(part)) for name, part in split.parts.items())
+    return joined([whole, next(parts, None)]) or whole
 
 
 ANALYSIS = RegressionAnalysis()

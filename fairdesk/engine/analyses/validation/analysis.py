@@ -9,12 +9,11 @@ from fairdesk.engine.analyses.analysis import Analysis
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.audit.rows import StudyRows
 from fairdesk.engine.base import Translator, say
-from fairdesk.engine.base import storage as s
 from fairdesk.engine.exhibits.exhibit import Exhibit, Focus, Printed
 from fairdesk.engine.exhibits.phrases import Headline, policy_title
 from fairdesk.engine.exhibits.sheet import ResultTable, cells, estimate_cells, with_limits
 from fairdesk.engine.exhibits.view import Entry, View, figure, headings, with_interval
-from fairdesk.engine.policies.records import ESTIMATE
+from fairdesk.engine.policies.records import list_of_records
 from fairdesk.engine.portfolio.banding import band_codes, band_tops
 from fairdesk.engine.portfolio.loan_fields import BAD, NO_OUTCOME
 from fairdesk.engine.portfolio.portfolio import Portfolio
@@ -59,15 +58,13 @@ def validate(policy: str, tune: Portfolio, test: Portfolio, before: Floats, afte
         if (size := float(weight.sum())) < SMALL_GROUP or not weight @ bad or not weight @ ~bad:
             absent = Estimate(reason=say("validation.too_few", fewest=SMALL_GROUP))
             return Validation(policy, attribute, group, size, absent, None, absent, None)
-        area = auc_estimate(
-            np.bincount(steps, weight * ~bad).astype(float), np.bincount(steps, weight * bad).astype(float)
-        )
+        goods, bads = (np.bincount(steps, weight * side).astype(float) for side in (~bad, bad))
+        area = auc_estimate(goods, bads)
         value, low, high = (None if x is None else 2 * x - 1 for x in (area.value, area.low, area.high))
         gini = Estimate(value, low, high)
-        sizes = [
-            np.bincount(x, own * ~np.isnan(y), len(tops)) for x, y, own in ((old, before, then), (new, after, now))
-        ]
-        psi = stability_index(sizes[0].astype(float), sizes[1].astype(float)) if then.sum() >= SMALL_GROUP else None
+        earlier = np.bincount(old, then * ~np.isnan(before), len(tops)).astype(float)
+        later = np.bincount(new, now * ~np.isnan(after), len(tops)).astype(float)
+        psi = stability_index(earlier, later) if then.sum() >= SMALL_GROUP else None
         observed = rate_estimate(Share(float(weight @ bad), size))
         return Validation(policy, attribute, group, size, gini, float(weight @ stood_for[new] / size), observed, psi)
 
@@ -81,16 +78,7 @@ def validate(policy: str, tune: Portfolio, test: Portfolio, before: Floats, afte
 class ValidationAnalysis(Analysis[tuple[Validation, ...]]):
     name, section, empty, by_attribute = "validation", "validation", (), False
     hidden_if_empty = True
-    stored = s.list_of(
-        s.record(
-            Validation,
-            policy=s.TEXT,
-            **s.each(s.MAYBE_TEXT, "attribute group"),
-            loans=s.NUMBER,
-            **s.each(ESTIMATE, "gini bad_rate"),
-            **s.each(s.MAYBE_NUMBER, "expected psi"),
-        )
-    )
+    stored = list_of_records(Validation, "policy attribute group loans gini bad_rate expected psi")
 
     def compute(self, rows: StudyRows) -> tuple[Validation, ...]:
         """The figures of the remedies that are some limit's choice, and could be proposed."""
@@ -99,9 +87,7 @@ class ValidationAnalysis(Analysis[tuple[Validation, ...]]):
             return ()
         for policy in (each for each in rows.chosen if each.attribute_use != "decision"):
             rows.context.progress.check()
-            before, after = (
-                policy.rule.ranking(each) for each in (problem.on_tune_rows.applicants, auditor.applicants)
-            )
+            before, after = map(policy.rule.ranking, (problem.on_tune_rows.applicants, auditor.applicants))
             if before is not None and after is not None:
                 found += validate(policy.name, problem.trainer.tune, auditor.portfolio, before, after)
         return tuple(found)
@@ -120,12 +106,10 @@ class ValidationAnalysis(Analysis[tuple[Validation, ...]]):
     def exhibits(self, results: Results, focus: Focus, translator: Translator) -> Iterator[Exhibit]:
         own = [each for each in self.of(results) if each.policy == focus.policy]
         policy = policy_title(results.candidates[focus.policy].policy)
-        sentences = [
-            Headline(say("validation.overall", policy=policy, gini=x.gini.value, bad=x.bad_rate.value, **figures))
-            for x in own[:1]
-            for figures in [cells(x, "expected psi")]
-            if x.gini.value is not None
-        ]
+        sentences = []
+        if own and (overall := own[0]).gini.value is not None:
+            figures = cells(overall, "expected psi") | {"gini": overall.gini.value, "bad": overall.bad_rate.value}
+            sentences.append(Headline(say("validation.overall", policy=policy, **figures)))
         lines = [
             (
                 Entry(say("validation.everyone") if each.attribute is None else each.attribute),
@@ -141,9 +125,8 @@ class ValidationAnalysis(Analysis[tuple[Validation, ...]]):
         titles = (*headings("attribute group"), "validation.loans", "heading.gini", "validation.expected")
         view = View((*titles, "validation.observed", "heading.psi"), list(lines))
         method = say("validation.method_estimated" if results.estimated else "validation.method")
-        yield Exhibit(
-            view, sentences, say("validation.none"), remark=method, printed=Printed(note=method) if own else None
-        )
+        printed = Printed(note=method) if own else None
+        yield Exhibit(view, sentences, say("validation.none"), remark=method, printed=printed)
 
 
 ANALYSIS = ValidationAnalysis()
