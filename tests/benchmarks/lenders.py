@@ -10,8 +10,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
+from fairdesk.engine.audit.examined_gaps import samples_of
 from fairdesk.engine.portfolio.portfolio import build_portfolio
 from fairdesk.engine.reading.loading import table_from_frame
+from fairdesk.engine.stats.examination import Examination
 from fairdesk.engine.stats.stages import stages_of
 from fairdesk.engine.study import parse_study
 

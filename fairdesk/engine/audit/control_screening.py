@@ -1,14 +1,14 @@
 """The controls that cannot serve, and those that need a warning. Judged without the test rows."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from fairdesk.engine.audit.input_screening import Indicators, SingleInput, group_aucs, group_indicators
 from fairdesk.engine.audit.leaks import MOST_ROWS_SCREENED
-from fairdesk.engine.base import Message, say
+from fairdesk.engine.base import Check, Message, say
 from fairdesk.engine.portfolio.loan_fields import read_refusals
 from fairdesk.engine.portfolio.membership import one_group
 from fairdesk.engine.portfolio.portfolio import Portfolio, PreparedPortfolio
@@ -89,7 +89,7 @@ def _has_shape_of_score(column: Column) -> bool:
 
 
 def screen_controls(
-    study: Study, profile: Profile, prepared: PreparedPortfolio, roles: Roles, check: Callable[[], None]
+    study: Study, profile: Profile, prepared: PreparedPortfolio, roles: Roles, check: Check
 ) -> ScreenedControls:
     """A loan's terms follow the decision and not the price, so they may be among the `price_controls`."""
     of_tests = [name for test in study.test for name in test.controls or ()]

@@ -6,13 +6,13 @@ So a column is held to follow the decision only where one side has no real value
 
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from fairdesk.engine.base import Message, say
+from fairdesk.engine.base import Check, Message, say
 from fairdesk.engine.portfolio.loan_fields import BAD, GOOD, NO_OUTCOME, read_refusals
 from fairdesk.engine.portfolio.portfolio import PreparedPortfolio
 from fairdesk.engine.reading.table import Codes, Column, Flags, Floats, Table
@@ -155,7 +155,7 @@ def of_approved_alone(study: Study, table: Table, names: Iterable[str]) -> set[s
 
 
 def find_leaks(
-    study: Study, table: Table, outcome: Codes, names: Iterable[str], check: Callable[[], None] = lambda: None
+    study: Study, table: Table, outcome: Codes, names: Iterable[str], check: Check = lambda: None
 ) -> dict[str, Leak]:
     """Those of the named columns that follow the decision or the outcome, in these rows."""
     refused = read_refusals(table, study.existing)
@@ -176,7 +176,7 @@ def find_leaks(
     return found
 
 
-def keep_out_leaks(study: Study, prepared: PreparedPortfolio, check: Callable[[], None]) -> PreparedPortfolio:
+def keep_out_leaks(study: Study, prepared: PreparedPortfolio, check: Check) -> PreparedPortfolio:
     """Without the inputs and controls that leak, unless the study allows them. Judged without the test rows."""
     portfolio, table, warnings = prepared.portfolio, prepared.portfolio.table, prepared.warnings
     rows = np.union1d(*(part[:MOST_ROWS_SCREENED] for part in prepared.parts[:2]))

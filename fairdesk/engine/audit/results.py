@@ -22,7 +22,7 @@ from fairdesk.engine.remedies.roc_regions import RocPlane
 from fairdesk.engine.stats.counts import ROUNDING, Counts, Share
 from fairdesk.engine.stats.criteria import widest_gap
 from fairdesk.engine.stats.intervals import Estimate, wilson
-from fairdesk.engine.stats.judgements import Disparity
+from fairdesk.engine.stats.judgements import Disparity, files_behind
 from fairdesk.engine.stats.prices import Loans
 from fairdesk.engine.stats.stability import Bands
 from fairdesk.engine.stats.stages import Stage, Stages, stages_of, thresholds_of_tests

@@ -103,8 +103,7 @@ class ResultsBuilder:
 
     def _harm(self, problem: Problem, rows: Portfolio, applicants: Applicants) -> Harm:
         if rows not in self._harms:
-            base, worst = problem.base, problem.worst_off
-            self._harms[rows] = Harm(rows, base, base.approval(applicants), problem.gap, worst, self.rows.thresholds)
+            self._harms[rows] = Harm(rows, problem.base.approval(applicants), problem, self.rows.thresholds)
         return self._harms[rows]
 
     def _harm_on_test(self, problem: Problem, approval: Floats, after: dict[str, Audit]) -> Message | None:

@@ -2,13 +2,14 @@
 
 from fairdesk.engine.base.errors import FairDeskError, naming, nearest
 from fairdesk.engine.base.i18n import ENGLISH, ENGLISH_ON_SCREEN, Message, Translator, Value, say
-from fairdesk.engine.base.progress import CORES, CancelledError, Progress, Status
+from fairdesk.engine.base.progress import CORES, CancelledError, Check, Progress, Status
 
 __all__ = [
     "CORES",
     "ENGLISH",
     "ENGLISH_ON_SCREEN",
     "CancelledError",
+    "Check",
     "FairDeskError",
     "Message",
     "Progress",

@@ -52,10 +52,8 @@ class Manifest:
         """The list once those are written or removed. `halfway`, as after a kill, each may be the old or the new."""
         earlier = self.digests or [_line(sha256_of(self.folder / x), x) for x in self._listed() if self._is_dated(x)]
         kept = (line for line in earlier if halfway or line.partition(" ")[2] not in files)
-        new = (
-            _line(hashlib.sha256(content).hexdigest(), name) for name, content in files.items() if content is not None
-        )
-        return replace(self, digests={*kept, *new})
+        written = {name: hashlib.sha256(content).hexdigest() for name, content in files.items() if content is not None}
+        return replace(self, digests={*kept, *(_line(digest, name) for name, digest in written.items())})
 
     def check_unedited(self, files: Mapping[str, bytes | None]) -> None:
         """Raises EditedFilesError if writing those, or removing them, would lose what FairDesk did not write."""

@@ -13,6 +13,10 @@ class CancelledError(Exception):
     """The user cancelled."""
 
 
+Check = Callable[[], None]
+"""Called between steps of long work. It raises `CancelledError` to cancel."""
+
+
 @dataclass(frozen=True)
 class Status:
     task: Message

@@ -53,9 +53,11 @@ def read_period(results: Results, rule: Rule, path: Path, demographics: Path | N
     sources = {cell_key(name) for each in study.attribute if each.estimate for name in each.sources.values()}
     columns = {name: own for name, own in schema.columns.items() if cell_key(name) not in sources}
     columns |= {name: own for name, own in study.column.items() if cell_key(name) in sources}
-    if demographics and not study.demographics:
-        raise FairDeskError(say("period.no_demographics", file=demographics.name))
-    second = demographics and study.demographics and study.demographics.model_copy(update={"file": demographics})
+    second = None
+    if demographics:
+        if not study.demographics:
+            raise FairDeskError(say("period.no_demographics", file=demographics.name))
+        second = study.demographics.model_copy(update={"file": demographics})
     return replace(schema, columns=columns).from_file(path, rule.columns(), progress, second)
 
 

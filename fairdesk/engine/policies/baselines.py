@@ -9,7 +9,7 @@ from fairdesk.engine.policies.rules import BreakEven, Cutoff, Recorded
 from fairdesk.engine.policies.scores import ColumnScore, ModelScore, Score, learn_payoffs
 from fairdesk.engine.portfolio.roles import Roles
 from fairdesk.engine.reading.table import Table
-from fairdesk.engine.study.schema import Existing, Money
+from fairdesk.engine.study.schema import Existing
 
 
 def existing_policy(existing: Existing, table: Table, model: Score | None = None) -> Policy:
@@ -52,5 +52,5 @@ def model_rule(score: ModelScore, trainer: Trainer) -> Rule:
     """The study's cut-off, or else break-even."""
     if trainer.study.model.cutoff is not None:
         return Cutoff(score, trainer.study.model.cutoff)
-    payoffs = learn_payoffs(trainer.study.money or Money(), trainer.fit)
+    payoffs = learn_payoffs(trainer.study.money, trainer.fit)
     return BreakEven(score, payoffs.gain, payoffs.loss)

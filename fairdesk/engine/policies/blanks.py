@@ -92,4 +92,4 @@ def _filled(table: Table, column: Input, rows: Codes, choices: Floats) -> Table:
     else:
         codes = np.nan_to_num(values, nan=-1).astype(int)
         filled = Column(name, "text", text=pd.Categorical.from_codes(codes, pd.Index(column.categories, dtype=object)))
-    return replace(table, columns=dict(table.columns) | {name: filled})
+    return table.with_column(filled)

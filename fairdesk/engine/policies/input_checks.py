@@ -55,9 +55,8 @@ def check_inputs(rule: Rule, applicants: Applicants, weight: Floats | None = Non
     if unknown := int(ungrouped.sum()):
         notes.append(say("apply.unknown_group", attribute=attribute, rows=unknown))
     notes += [*_empty_notes(rule, table), *_amount_notes(rule, table)]
-    for name, kind in _read(
-        rule, [rule.decision_column, *_own_scores(rule), *(x.column for x in rule.amounts)]
-    ).items():
+    read_directly = [rule.decision_column, *_own_scores(rule), *(each.column for each in rule.amounts)]
+    for name, kind in _read(rule, read_directly).items():
         review |= without_data(table, {name: kind})
     guarded = []
     for rows, note in _blanks(rule, applicants, usual):
@@ -111,11 +110,9 @@ def _blanks(rule: Rule, applicants: Applicants, usual: dict[str, UsualValues]) -
     if empty.any():
         yield empty, say("apply.incomplete" if guarded else "apply.unguarded_empty", rows=int(empty.sum()))
     card = rule.score.card if rule.score else None
-    inputs = {
-        x.name: x for own in (*rule.reach.conditions, rule) for x in own.inputs if x.name not in _own_scores(rule)
-    }
+    inputs = {each.name: each for own in (*rule.reach.conditions, rule) for each in own.inputs}
     for each in inputs.values():
-        if each.name not in usual or rule.has_bin_for_blank(each.name):
+        if each.name not in usual or each.name in _own_scores(rule) or rule.has_bin_for_blank(each.name):
             continue
         if (rows := unlearnt_blanks(each, usual[each.name], table) & ~empty).any():
             filled = guarded and each in rule.inputs_to_fill
@@ -124,9 +121,8 @@ def _blanks(rule: Rule, applicants: Applicants, usual: dict[str, UsualValues]) -
                 key = "blank_in_reach" if each not in rule.inputs else "fewest_points"
                 key = "unguarded_blanks" if card and card.corrects and each in card.inputs else key
                 rows = rows & (each.type == "number" or table.column(each.name).is_empty())
-            if not rows.any():
-                continue
-            yield rows, say(f"apply.{key}", column=each.name, rows=int(rows.sum()))
+            if rows.any():
+                yield rows, say(f"apply.{key}", column=each.name, rows=int(rows.sum()))
 
 
 def _unusual_medians(applicants: Applicants, usual: dict[str, UsualValues], weight: Floats) -> Iterator[Message]:

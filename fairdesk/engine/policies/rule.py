@@ -50,11 +50,8 @@ class Reach:
             rule = cutoff_in_words(score, floor.common_cutoff)
             yield say("reach.floor", rule=rule, columns=tuple(score.columns()))
         for card in filter(None, (each.card for each in self.bounds)):
-            barred = (tuple(x.title for x in bins if x.points) for bins in card.bins)
-            parts = (
-                say("reach.condition", column=name, bins=bins) for name, bins in zip(card.names, barred, strict=True)
-            )
-            yield say("reach.bound", conditions=tuple(parts))
+            barred = zip(card.names, (tuple(x.title for x in bins if x.points) for bins in card.bins), strict=True)
+            yield say("reach.bound", conditions=tuple(say("reach.condition", column=x, bins=own) for x, own in barred))
 
 
 class Rule(ABC):

@@ -152,12 +152,8 @@ class SavedPolicy:
             own = applicants.get(ids.name)
             own = own if isinstance(own, pd.Series) else pd.Series(ids.cells, applicants.index, "str")
             frame.insert(0, decided.id_heading, own)
-        frame.attrs = {
-            "unseen_categories": decided.checks.unseen_categories,
-            "not_numbers": decided.checks.not_numbers,
-            "unknown_groups": decided.checks.unknown_groups,
-            "notes": [translator.render(note) for note in (*decided.notes, *self.privacy_notes)],
-        }
+        frame.attrs = {x: getattr(decided.checks, x) for x in ("unseen_categories", "not_numbers", "unknown_groups")}
+        frame.attrs["notes"] = [translator.render(note) for note in (*decided.notes, *self.privacy_notes)]
         return frame
 
     def decide_table(self, table: Table, progress: Progress) -> RowDecisions:

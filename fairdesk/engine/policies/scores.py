@@ -156,7 +156,9 @@ class Payoffs:
         return self.gain.columns() | self.loss.columns() | self.amount.columns()
 
 
-def learn_payoffs(money: Money, fit: Portfolio) -> Payoffs:
+def learn_payoffs(money: Money | None, fit: Portfolio) -> Payoffs:
+    money = money or Money()
+
     def amount(given: float | str) -> Amount:
         if not isinstance(given, str):
             return Amount(given)

@@ -116,12 +116,8 @@ class Tilt(Rule):
 
     def reasons(self, refused: Applicants) -> list[Reasons]:
         scored, no_score = ~np.isnan(self.score.values(refused)), say("refusal.no_score", column=self.score.column)
-        return [
-            (each or (say("refusal.margin"),)) if has_score else (no_score,)
-            for each, has_score in zip(
-                principal_reasons(margin_contributions(self, refused)), scored.tolist(), strict=True
-            )
-        ]
+        found = zip(principal_reasons(margin_contributions(self, refused)), scored.tolist(), strict=True)
+        return [(each or (say("refusal.margin"),)) if has_score else (no_score,) for each, has_score in found]
 
     def describe(self) -> list[Message]:
         return []
@@ -161,9 +157,7 @@ def margin_contributions(rule: Tilt, applicants: Applicants) -> dict[str, Floats
     """
     rows, models = len(applicants), rule.models
     shaps = [applicants.contributions(model).reshape(rows, -1, len(model.inputs) + 1) for model in models]
-    outputs = [
-        (model, shap[:, kind]) for model, shap in zip(models, shaps, strict=True) for kind in range(shap.shape[1])
-    ]
+    outputs = [(model, own) for model, shap in zip(models, shaps, strict=True) for own in shap.swapaxes(0, 1)]
     read = _read_directly(rule, applicants)
     start = [shap[:, -1] for _, shap in outputs] + [np.full(rows, usual) for usual, _ in read.values()]
     end = [sum(shap.T, np.zeros(rows)) for _, shap in outputs] + [values for _, values in read.values()]

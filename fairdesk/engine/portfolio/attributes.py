@@ -103,24 +103,21 @@ def group_attributes(
     for position, attribute in enumerate(attributes):
         parts = tuple(rules[cell_key(name)] for name in attribute.cross)
         rule = GroupRule(attribute.label, parts=parts) if parts else rules[cell_key(attribute.label)]
-        setting = f"attribute.{position}.not_judged"
-        rule = replace(
-            rule, not_judged=tuple(find_group(rule.name, rule.names, x, setting) for x in attribute.not_judged)
-        )
+        setting = f"attribute.{position}"
+        not_judged = (find_group(rule.name, rule.names, x, f"{setting}.not_judged") for x in attribute.not_judged)
+        rule = replace(rule, not_judged=tuple(not_judged))
         if rule.is_estimated:
             rule, uneven = without_uneven_sources(rule, table, refused)
-            grouping, notes = _estimate_groups(
-                rule, table, weight, learnt, attribute.reference, f"attribute.{position}"
-            )
+            grouping, notes = _estimate_groups(rule, table, weight, learnt, attribute.reference, setting)
             notes = [*uneven, *notes]
         else:
-            grouping = group_rows(rule, table, weight, attribute.reference, f"attribute.{position}")
+            grouping = group_rows(rule, table, weight, attribute.reference, setting)
             notes = list(spelling_notes(attribute, rule, table)) if rule.column else []
         groupings[rule.name] = grouping
         if len(grouping.known) < 2:
             problem = say("groups.single", name=rule.name)
             problem = say("then", first=problem, second=notes[0]) if notes else problem
-            raise FairDeskError(problem, f"attribute.{position}.groups")
+            raise FairDeskError(problem, f"{setting}.groups")
         warnings += [each for each in notes if each not in warnings]
         if rule.column and not rule.estimation and UNKNOWN in grouping.names:
             column = table.column(rule.column)

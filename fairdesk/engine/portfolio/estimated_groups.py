@@ -79,9 +79,8 @@ def given_chances(table: Table, names: Iterable[str], setting: str | None) -> tu
     filled = chances.any(axis=0)
     if (large := (chances > 1.5).sum(axis=1) > FEWEST_OVER_ONE * filled.sum()).any():
         if (fractions := ~large & (chances.max(axis=1) <= 1) & (chances.max(axis=1) > 0.5)).any():
-            raise FairDeskError(
-                say("given.two_scales", percent=named[large.argmax()], other=named[fractions.argmax()]), setting
-            )
+            problem = say("given.two_scales", percent=named[large.argmax()], other=named[fractions.argmax()])
+            raise FairDeskError(problem, setting)
         # Rows in fractions pile up at a sum of 1, where rows in percent are as rare as just above it.
         at_one, above = np.histogram(chances.sum(axis=0), [0.5, 1.05, 1.6])[0]
         if at_one > 3 * above + FEWEST_IN_FRACTIONS:
@@ -96,9 +95,7 @@ def given_chances(table: Table, names: Iterable[str], setting: str | None) -> tu
     }
     if 2 * faults["over_one"].sum() > filled.sum():
         raise FairDeskError(say("given.mostly_over_one", columns=named, rows=table.count(faults["over_one"])), setting)
-    notes += [
-        say(f"given.{kind}", columns=named, rows=table.count(rows)) for kind, rows in faults.items() if rows.any()
-    ]
+    notes += [say(f"given.{kind}", columns=named, rows=table.count(at)) for kind, at in faults.items() if at.any()]
     usable = ~np.any(list(faults.values()), axis=0) & filled
     chances[:, ~usable] = 0
     # Where every row sums to 1 but for rounding, the remainder is no group.
@@ -213,9 +210,8 @@ def _from_tables(rule: GroupRule, table: Table, setting: str | None) -> Estimate
     unplaced = (basis < FIRST_PLACED) & (rule.estimation.estimate == "race")
     estimated, both = (declared < 0) & chances.any(axis=0), None
     if len(at := np.flatnonzero((declared >= 0) & chances.any(axis=0))):
-        undeclared = with_declared(
-            chances[:, at], None if by_place is None else by_place[:, at], np.full(len(at), -1), unplaced[at]
-        )
+        placed = None if by_place is None else by_place[:, at]
+        undeclared = with_declared(chances[:, at], placed, np.full(len(at), -1), unplaced[at])
         both = DeclaredAndEstimated(at, declared[at], undeclared)
     if (declared >= 0).any() and 0 < (rows := table.count(estimated)) < FEWEST_TO_SHOW:
         chances[:, estimated], basis[estimated] = 0, _BASES.index("none")

@@ -3,34 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Protocol
 
 import numpy as np
 
 from fairdesk.engine.reading.table import Codes, Flags, Floats
-
-
-class Membership(Protocol):
-    """The rows' weights in `size` groups. Every count, rate and mean by group is a sum with these weights."""
-
-    @property
-    def size(self) -> int: ...
-
-    def weights(self, group: int) -> Floats: ...
-
-    def sums(self, values: Floats) -> Floats:
-        """Σ weight × value, for each group."""
-
-    def squares(self, values: Floats, weight: Floats, means: Floats) -> Floats:
-        """Each group's weighted sum of squares about its own mean."""
-
-    def members(self, order: Codes) -> Iterator[tuple[Codes, Floats | float]]:
-        """Each group's rows, in that order, with their weights."""
-
-    def within(self, strata: Codes, count: int) -> "Membership":
-        """The groups of the first of `count` strata, then those of the second, and so on."""
-
-    def take(self, rows: Codes) -> "Membership": ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,16 +23,20 @@ class Declared:
         return np.asarray(self.labels == group, float)
 
     def sums(self, values: Floats) -> Floats:
+        """Σ weight × value, for each group."""
         return np.bincount(self.labels, values, self.size).astype(float)
 
     def squares(self, values: Floats, weight: Floats, means: Floats) -> Floats:
+        """Each group's weighted sum of squares about its own mean."""
         return self.sums(weight * (values - means[self.labels]) ** 2)
 
     def members(self, order: Codes) -> Iterator[tuple[Codes, float]]:
+        """Each group's rows, in that order, with their weights."""
         order = order[np.argsort(self.labels[order], kind="stable")]
         return ((rows, 1.0) for rows in np.split(order, np.cumsum(np.bincount(self.labels, minlength=self.size))[:-1]))
 
     def within(self, strata: Codes, count: int) -> "Declared":
+        """The groups of the first of `count` strata, then those of the second, and so on."""
         return Declared(strata.astype(np.intp) * self.size + self.labels, count * self.size)
 
     def take(self, rows: Codes) -> "Declared":
@@ -77,10 +57,7 @@ class Estimated:
     strata: Declared
 
     @classmethod
-    def of(
-        cls,
-        matrix: Floats,
-    ) -> "Estimated":
+    def of(cls, matrix: Floats) -> "Estimated":
         return cls(matrix, np.ones(len(matrix), bool), np.ones((len(matrix), 2)), one_group(matrix.shape[1]))
 
     @property
@@ -120,9 +97,12 @@ class Estimated:
     def _by_stratum(self) -> list[tuple[Codes | slice, Floats]]:
         if self.strata.size == 1:
             return [(slice(None), self.matrix)]
-        return [
-            (rows, self.matrix.take(rows, axis=1)) for rows, _ in self.strata.members(np.arange(len(self.matrix[0])))
-        ]
+        strata = self.strata.members(np.arange(len(self.matrix[0])))
+        return [(rows, self.matrix.take(rows, axis=1)) for rows, _ in strata]
+
+
+Membership = Declared | Estimated
+"""The rows' weights in `size` groups. Every count, rate and mean by group is a sum with these weights."""
 
 
 def one_group(rows: int) -> Declared:

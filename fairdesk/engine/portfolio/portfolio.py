@@ -1,12 +1,12 @@
 """The study's applicants: their inputs, weights, outcomes, profits and groups."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
 
-from fairdesk.engine.base import FairDeskError, Message, say
+from fairdesk.engine.base import Check, FairDeskError, Message, say
 from fairdesk.engine.portfolio.attributes import estimated_grouping, group_attributes, group_rows
 from fairdesk.engine.portfolio.estimated_groups import estimate_rows, without_uneven_sources
 from fairdesk.engine.portfolio.grouping import Grouping
@@ -99,19 +99,11 @@ class Portfolio:
             yield segment.names, grouping.in_parts(Declared(segment.labels, len(segment.names)), self.weight)
 
     def _with(self, rows: Codes, attributes: dict[str, Grouping]) -> "Portfolio":
-        return Portfolio(
-            _part(self.table, rows),
-            self.weight[rows],
-            self.outcome[rows],
-            self.profit[rows],
-            self.priced[rows],
-            attributes,
-            self.segment and self.segment.take(rows),
-            {name: spread[rows] for name, spread in self.spreads.items()},
-            self.price_unit,
-            self.amount_column,
-            unknown=self.unknown and self.unknown.take(rows),
-        )
+        by_row = {name: getattr(self, name)[rows] for name in ("weight", "outcome", "profit", "priced")}
+        part = replace(self, table=_part(self.table, rows), attributes=attributes, applications=None, **by_row)
+        segment, unknown = self.segment and self.segment.take(rows), self.unknown and self.unknown.take(rows)
+        spreads = {name: spread[rows] for name, spread in self.spreads.items()}
+        return replace(part, segment=segment, spreads=spreads, unknown=unknown)
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,9 +131,7 @@ class PreparedPortfolio:
     dropped_controls: tuple[str, ...] = ()
 
 
-def prepare_portfolio(
-    study: Study, table: Table, profile: Profile, check: Callable[[], None] = lambda: None
-) -> PreparedPortfolio:
+def prepare_portfolio(study: Study, table: Table, profile: Profile, check: Check = lambda: None) -> PreparedPortfolio:
     """`check` is called between the steps, and raises to cancel."""
     roles, input_warnings = assign_roles(study, table, profile, personal_columns(study, table))
     _refuse_ids_as_attributes(study, table)
@@ -150,10 +140,7 @@ def prepare_portfolio(
         if column := getattr(study.existing, key, None):
             numbers_of(table, column, f"existing.{key}")
     check()
-    customers = {
-        *roles.having("id_like", "identifying", "personal"),
-        *filter(None, [study.split.customer, study.data.id]),
-    }
+    customers = filter(None, {*roles.having("id_like", "identifying", "personal"), study.split.customer, study.data.id})
     whole = with_private_words(table, [found.name for name in customers if (found := table.find(name)) is not None])
     table = rows_used(study, whole)
     recorded = read_outcome(table, study.outcome)
@@ -169,13 +156,8 @@ def prepare_portfolio(
     portfolio, withdrawal_warnings = read_withdrawals(study, whole, portfolio, study.data.weight)
     if study.trains or study.repair:
         _check_split(portfolio, parts, study)
-    noted = (
-        *storable_notes(table.notes, whole.find, roles.having("personal", "identifying")),
-        *repeat_warnings,
-        *warnings,
-        *withdrawal_warnings,
-        *input_warnings,
-    )
+    read = storable_notes(table.notes, whole.find, roles.having("personal", "identifying"))
+    noted = *read, *repeat_warnings, *warnings, *withdrawal_warnings, *input_warnings
     return PreparedPortfolio(portfolio, roles, parts, noted, repeats)
 
 
@@ -237,9 +219,8 @@ def with_withdrawn(
         if rule.is_estimated:
             rule, uneven = without_uneven_sources(rule, table, withdrawn)
             warnings.extend(say("uneven.withdrawn", note=each) for each in uneven)
-            probabilities = estimate_rows(
-                rule, table, grouping.source.mixes if grouping.source else weight[rows]
-            ).probabilities
+            mix = grouping.source.mixes if grouping.source else weight[rows]
+            probabilities = estimate_rows(rule, table, mix).probabilities
             return estimated_grouping(rule, probabilities, weight[rows], grouping.reference, grouping.names)
         if any(table.find(name) is None for name in rule.columns()):
             labels = np.full(len(rows), len(known), np.int16)

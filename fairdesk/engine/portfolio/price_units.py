@@ -54,8 +54,7 @@ def check_prices(table: Table, existing: Existing, weight: Floats) -> tuple[Tabl
 def without_prices(table: Table, name: str, rows: Flags) -> Table:
     column = table.column(name)
     assert column.numbers is not None
-    blanked = replace(column, numbers=np.where(rows, np.nan, column.numbers))
-    return replace(table, columns={**table.columns, column.name: blanked})
+    return table.with_column(replace(column, numbers=np.where(rows, np.nan, column.numbers)))
 
 
 def _times_as_large(percent: Floats, first: Floats, second: Floats) -> float:

@@ -47,9 +47,8 @@ def is_identifying(column: Column) -> bool:
 
 def look_personal(heading: str, values: Sequence[str]) -> bool:
     """Whether the heading says that they are names or contact details, or most of the values look it."""
-    if heading_kind(heading) in ("surname", "first_name", "name") or _CONTACT_WORDS.intersection(
-        heading_words(heading)
-    ):
+    is_name = heading_kind(heading) in ("surname", "first_name", "name")
+    if is_name or _CONTACT_WORDS.intersection(heading_words(heading)):
         return True
     if sum(bool(_EMAIL_OR_LONG_NUMBER.search(each)) for each in values) >= _MOSTLY * len(values):
         return not level_named(heading)
@@ -94,9 +93,8 @@ def with_private_words(table: Table, customers: Collection[str]) -> Table:
     """
     ids = (table.columns[name] for name in customers)
     codes = (each.cells.codes if each.numbers is None else pd.factorize(each.numbers)[0] for each in ids)
-    repeating = [
-        each for each in codes if (each >= 0).mean() > _MOSTLY and np.bincount(each + 1)[1:].max() >= FEWEST_CUSTOMERS
-    ]
+    filled = (each for each in codes if (each >= 0).mean() > _MOSTLY)
+    repeating = [each for each in filled if np.bincount(each + 1)[1:].max() >= FEWEST_CUSTOMERS]
     columns = dict(table.columns)
     for name, column in table.columns.items():
         if column.text is None or name in customers:

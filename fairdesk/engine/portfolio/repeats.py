@@ -1,11 +1,9 @@
 """Rows that a file holds more than once, told apart from applicants who are alike by chance."""
 
-from collections.abc import Callable
-
 import numpy as np
 import pandas as pd
 
-from fairdesk.engine.base import Message, say
+from fairdesk.engine.base import Check, Message, say
 from fairdesk.engine.portfolio.roles import Roles
 from fairdesk.engine.portfolio.split import Hashes, cell_hashes, row_hashes
 from fairdesk.engine.reading.table import Codes, Column, Table
@@ -19,7 +17,7 @@ TIMES_CHANCE, TIMES_CHANCE_FOR_HANDFUL = 10, 1000
 
 
 def find_repeats(
-    study: Study, table: Table, roles: Roles, check: Callable[[], None] = lambda: None
+    study: Study, table: Table, roles: Roles, check: Check = lambda: None
 ) -> tuple[Codes | None, list[Message]]:
     """A code that each row shares with its repeats, or None if no row is repeated; and the warning.
 

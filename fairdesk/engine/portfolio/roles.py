@@ -135,9 +135,8 @@ def looks_like_id(column: Column) -> bool:
 
 def _names_a_measure(words: list[str]) -> bool:
     """DAYS_ID_PUBLISH and id_check_score measure something about an identity document, unlike score_id."""
-    return any(map(_MEASURE.fullmatch, words)) or (
-        bool(_ID_WORDS.intersection(words[:-1])) and words[-1] in ("age", "amount", "score")
-    )
+    of_document = not _ID_WORDS.isdisjoint(words[:-1]) and words[-1] in ("age", "amount", "score")
+    return of_document or any(map(_MEASURE.fullmatch, words))
 
 
 def _is_constant(column: Column) -> bool:

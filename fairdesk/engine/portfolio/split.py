@@ -3,14 +3,13 @@
 The order of the draw comes from a hash of each row's content, so sorting the file's rows or columns changes nothing.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from fairdesk.engine.base import FairDeskError, say
+from fairdesk.engine.base import Check, FairDeskError, say
 from fairdesk.engine.portfolio.groups import commonest
 from fairdesk.engine.reading.table import Codes, Column, Table
 from fairdesk.engine.study.cells import cell_key
@@ -27,7 +26,7 @@ class SplitRows(NamedTuple):
     test: Codes
 
 
-def row_hashes(columns: list[Column], rows: int, seed: int, check: Callable[[], None] = lambda: None) -> Hashes:
+def row_hashes(columns: list[Column], rows: int, seed: int, check: Check = lambda: None) -> Hashes:
     """A hash of each row's cells in `columns` and the seed."""
     hashes = pd.util.hash_array(np.full(rows, seed + 1, np.uint64))
     for column in columns:
@@ -54,7 +53,7 @@ def split_rows(
     labels: list[Column],
     strata: Codes,
     seed: int,
-    check: Callable[[], None],
+    check: Check,
     repeats: Codes | None = None,
 ) -> SplitRows:
     """`labels`, the attributes' columns, only break ties, so renaming a group moves no other row.

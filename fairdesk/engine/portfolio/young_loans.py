@@ -88,10 +88,8 @@ def latest_date(column: Column) -> np.datetime64:
     assert column.numbers is not None
     days = np.unique(column.numbers[dated := ~np.isnan(column.numbers)])
     before_gaps = days[:-1][np.diff(days) > 366]
-    last = next(
-        (day for day in before_gaps if column.count(column.numbers > day) < column.count(dated) / 100), days[-1]
-    )
-    return np.datetime64(int(last), "D")
+    before_strays = (day for day in before_gaps if column.count(column.numbers > day) < column.count(dated) / 100)
+    return np.datetime64(int(next(before_strays, days[-1])), "D")
 
 
 def ages_in_months(column: Column, as_of: np.datetime64) -> Floats:

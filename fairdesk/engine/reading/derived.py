@@ -41,8 +41,7 @@ def with_derived(table: Table, columns: Mapping[str, ColumnSettings], strict: bo
             note = say("age.impossible", column=name, count=int(impossible.sum()), oldest=_OLDEST)
             table = replace(table, notes=(*table.notes, note))
         name = found.name if (found := table.find(name)) else name
-        column = Column(name, "number", np.where(impossible, np.nan, ages))
-        table = replace(table, columns={**table.columns, name: column})
+        table = table.with_column(Column(name, "number", np.where(impossible, np.nan, ages)))
     return table
 
 
@@ -57,8 +56,7 @@ def _with_difference(table: Table, name: str, sources: tuple[str, ...], strict: 
     if first.numbers is None or second.numbers is None or first.type != second.type:
         raise FairDeskError(say("difference.types", column=name, first=first.name, second=second.name), setting)
     # Rounded, so that 7.38 less 6.49 is 0.89.
-    column = Column(name, "number", np.round(first.numbers - second.numbers, 10))
-    return replace(table, columns={**table.columns, name: column})
+    return table.with_column(Column(name, "number", np.round(first.numbers - second.numbers, 10)))
 
 
 def source_columns(columns: Mapping[str, ColumnSettings]) -> list[str]:

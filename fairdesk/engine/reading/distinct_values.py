@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from fairdesk.engine.reading.numbers import matches, to_mask
-from fairdesk.engine.reading.raw_table import Array, chunks_of, is_text, text_bytes
+from fairdesk.engine.reading.raw_table import Array, chunks_of, in_one_chunk, is_text, text_bytes
 from fairdesk.engine.reading.table import Codes, Flags
 from fairdesk.engine.study.cells import Cell, cell_key, cell_text
 
@@ -74,7 +74,7 @@ class DistinctValues:
 
 
 def distinct_values(values: Array, copies: Codes | None = None) -> DistinctValues:
-    encoded = _encoded(values, "encode")
+    encoded = in_one_chunk(pc.dictionary_encode(values, null_encoding="encode"))
     return DistinctValues(as_texts(encoded.dictionary), encoded.indices.to_numpy(), copies)
 
 
@@ -83,7 +83,7 @@ def exact_categorical(values: Array) -> pd.Categorical:
     texts = as_texts(values)
     if _are_distinct_codes(texts) or _are_distinct_numbers(values if pa.types.is_integer(values.type) else texts):
         return _categorical(np.arange(len(texts), dtype=np.int32), texts)
-    encoded = _encoded(pc.if_else(pc.equal(texts, ""), None, texts), "mask")
+    encoded = in_one_chunk(pc.dictionary_encode(pc.if_else(pc.equal(texts, ""), None, texts), null_encoding="mask"))
     return _categorical(pc.fill_null(encoded.indices, -1).to_numpy(), encoded.dictionary)
 
 
@@ -115,11 +115,6 @@ def _are_distinct_numbers(values: Array) -> bool:
             return False
         values = pc.cast(values, pa.int64())
     return not values.null_count and bool(np.diff(np.sort(values.to_numpy())).all())
-
-
-def _encoded(values: Array, nulls: str) -> Array:
-    encoded = pc.dictionary_encode(values, null_encoding=nulls)
-    return encoded.combine_chunks() if isinstance(encoded, pa.ChunkedArray) else encoded
 
 
 def as_texts(values: Array) -> Array:

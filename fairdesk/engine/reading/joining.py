@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from fairdesk.engine.base import FairDeskError, say
 from fairdesk.engine.reading.distinct_values import cell_keys
-from fairdesk.engine.reading.raw_table import Array
+from fairdesk.engine.reading.raw_table import Array, in_one_chunk
 from fairdesk.engine.reading.table import Codes, Column, Flags, Step, Table
 
 _ULI = r"^[a-z0-9]{20}([a-z0-9]{1,23})\d\d$"
@@ -43,9 +43,8 @@ def join(table: Table, ids: Column, other: Table, other_ids: Column) -> Table:
     steps, notes = list(table.steps), list(table.notes)
     steps += [Step(say(f"step.{kind}", other=other.file), count, aside=True) for kind, count in counts.items() if count]
     notes += [say("in_file", file=other.file, problem=note) for note in other.notes]
-    notes += [
-        say(f"join.{kind}", other=other.file, count=counts[kind]) for kind in ("unmatched", "disputed") if counts[kind]
-    ]
+    lacking = (kind for kind in ("unmatched", "disputed") if counts[kind])
+    notes += [say(f"join.{kind}", other=other.file, count=counts[kind]) for kind in lacking]
     if loosely:
         notes.append(say("join.loosely", other=other.file))
 
@@ -62,8 +61,7 @@ def join(table: Table, ids: Column, other: Table, other_ids: Column) -> Table:
 
 def _shared_codes(ids: Column, other_ids: Column) -> tuple[Codes, Codes, bool]:
     """A code for each row's id in both files, and whether it took ignoring case and leading zeros to match some."""
-    exact = [pa.array(column.cells.categories.array, pa.large_string()) for column in (ids, other_ids)]
-    exact = [texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts for texts in exact]
+    exact = [in_one_chunk(pa.array(column.cells.categories.array, pa.large_string())) for column in (ids, other_ids)]
     keys, loosely = exact, False
     if (matched := _matched(exact)) < min(map(len, exact)):
         # Excel drops the zeros of 007 when it saves one of the two files. That is safe to undo if no two ids merge.

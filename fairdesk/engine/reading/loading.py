@@ -189,19 +189,11 @@ def typed_table(
     notes += garbled_notes(each.column for each in typed.values())
 
     decimal = source.decimal or (min(proven) if len(proven) == 1 else None)
-    return Table(
-        source.file.name,
-        rows,
-        {
-            name: with_notation(
-                each, by_name[name], in_words[name] if labelled[name] is None else bool(labelled[name]), headings[name]
-            )
-            for name, each in typed.items()
-        },
-        steps=(Step(say("step.file"), rows + sum(step.rows for step in raw_table.steps)), *raw_table.steps),
-        notes=(*raw_table.notes, *notes),
-        layout=replace(raw_table.layout, decimal=decimal),
-    )
+    labels = in_words | {name: used for name, used in labelled.items() if used is not None}
+    found = {name: with_notation(each, by_name[name], labels[name], headings[name]) for name, each in typed.items()}
+    steps = Step(say("step.file"), rows + sum(step.rows for step in raw_table.steps)), *raw_table.steps
+    layout = replace(raw_table.layout, decimal=decimal)
+    return Table(source.file.name, rows, found, steps=steps, notes=(*raw_table.notes, *notes), layout=layout)
 
 
 def _likely_mark(ambiguous_cell: str, proven: frozenset[DecimalMark], separator: str | None) -> DecimalMark | None:

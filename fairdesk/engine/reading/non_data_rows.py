@@ -193,13 +193,10 @@ def _mark_footer(columns: list[RawColumn], empty: Flags, repeated: Flags, totals
         # Beside its label, a totals row may have a count such as "12 loans".
         labelled = words[:1] == filled[:1] and len(columns) > 1 and all(word[0].isdigit() for word in words[1:])
         far_below = len(filled) == 1 and len(columns) > 1 and empty[max(row - _LONG_GAP, 0) : row].sum() == _LONG_GAP
+        is_remark = words[:1] == filled[:1] and _is_remark(filled, words, len(columns), after_gap)
         if labelled and _is_summary(columns, cells, words[0], above):
             totals[row] = True
-        elif (
-            far_below
-            or (after_gap and _is_stray(columns, cells, above))
-            or (words[:1] == filled[:1] and _is_remark(filled, words, len(columns), after_gap))
-        ):
+        elif far_below or (after_gap and _is_stray(columns, cells, above)) or is_remark:
             remarks[row] = True
         elif not words and len(filled) < len(cells) and _are_sums(columns, cells, above):
             totals[row] = True

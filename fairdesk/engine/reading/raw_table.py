@@ -70,6 +70,10 @@ def chunks_of(values: Array) -> list[Array]:
     return [chunk for chunk in (values.chunks if isinstance(values, pa.ChunkedArray) else [values]) if len(chunk)]
 
 
+def in_one_chunk(values: Array) -> Array:
+    return values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+
+
 def text_bytes(texts: Array) -> tuple[Codes, NDArray[np.uint8]]:
     """The offsets and the data buffer of one chunk of strings, with no copy."""
     _, ends, content = texts.buffers()

@@ -4,7 +4,7 @@ import io
 import re
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import ParseError
@@ -93,22 +93,27 @@ _MOST_CELLS_PER_BYTE = 10
 _BAD_XML = (BadZipFile, zlib.error, EOFError, ParseError, LookupError, StopIteration, ValueError)
 
 
-def read_workbook(content: bytes, kind: str, source: Source) -> RawTable:
+@contextmanager
+def _opened(content: bytes) -> Iterator[tuple[CalamineWorkbook, tuple[str, ...], tuple[str, ...]]]:
+    """The workbook, the names of its sheets, and those on show: all of them, if all are hidden."""
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheets = tuple(sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet)
-        hidden = {sheet.name for sheet in book.sheets_metadata if sheet.visible != SheetVisibleEnum.Visible}
-        if source.sheet is None:
-            wanted = [name for name in sheets if name not in hidden] or list(sheets)
-        else:
-            wanted = [_named_sheet(sheets, source.sheet)]
-        sheet, rows = _fullest_sheet(_load_sheet(book, name, content, kind) for name in wanted)
-        name, merged = sheet.name if sheet else "", list[tuple[Place, Place]]()
-        if sheet:
-            merged += ods_merged_cells(content, name) if kind == "ods" else sheet.merged_cell_ranges or []
+        sheets = {each.name: each.visible for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet}
+        yield book, tuple(sheets), tuple(x for x in sheets if sheets[x] == SheetVisibleEnum.Visible) or tuple(sheets)
     except (CalamineError, ParseError) as error:
-        raise _unreadable(error, content) from error
+        locked = isinstance(error, PasswordError) or _ENCRYPTED in content
+        raise FairDeskError(say("read.password") if locked else say("read.damaged", cause=str(error))) from error
 
+
+def _merged_cells(sheet: CalamineSheet, content: bytes, kind: str) -> list[tuple[Place, Place]]:
+    return list(ods_merged_cells(content, sheet.name) if kind == "ods" else sheet.merged_cell_ranges or [])
+
+
+def read_workbook(content: bytes, kind: str, source: Source) -> RawTable:
+    with _opened(content) as (book, sheets, on_show):
+        wanted = on_show if source.sheet is None else [_named_sheet(sheets, source.sheet)]
+        sheet, rows = _fullest_sheet(_load_sheet(book, name, content, kind) for name in wanted)
+        name, merged = (sheet.name, _merged_cells(sheet, content, kind)) if sheet else ("", [])
     first_rows = rows[: (source.header_row or 0) + SAMPLE_ROWS]
     header = find_header([[cell_as_text(cell) for cell in row] for row in first_rows], source)
     filled = _fill_merged(rows, merged, header)
@@ -189,21 +194,11 @@ def _named_sheet(sheets: tuple[str, ...], wanted: str | int) -> str:
 def workbook_grids(content: bytes, kind: str) -> dict[str, list[list[Any]]]:
     """The cells of each sheet that is on show, with a cell that is merged downward in each of its rows."""
     grids = {}
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
-        for name in [x.name for x in sheets if x.visible == SheetVisibleEnum.Visible] or [x.name for x in sheets]:
+    with _opened(content) as (book, _, on_show):
+        for name in on_show:
             sheet = _load_sheet(book, name, content, kind)
             grids[name] = rows = sheet.to_python(skip_empty_area=False)
-            merged = ods_merged_cells(content, name) if kind == "ods" else sheet.merged_cell_ranges or []
-            for (top, left), (bottom, _) in merged:
+            for (top, left), (bottom, _right) in _merged_cells(sheet, content, kind):
                 for row in rows[top + 1 : bottom + 1]:
                     row[left : left + 1] = rows[top][left : left + 1]
-    except (CalamineError, ParseError) as error:
-        raise _unreadable(error, content) from error
     return grids
-
-
-def _unreadable(error: Exception, content: bytes) -> FairDeskError:
-    locked = isinstance(error, PasswordError) or _ENCRYPTED in content
-    return FairDeskError(say("read.password") if locked else say("read.damaged", cause=str(error)))

@@ -56,8 +56,7 @@ class Alternative:
 
     def total_revenue(self, limits: Sequence[float]) -> float:
         """The sum, over the limits, of its best cut-off's revenue within each."""
-        earning = [(each, each.revenue_per_applicant or 0.0) for each in self.cutoffs.values()]
-        return sum(max([0.0, *(earned for each, earned in earning if each.meets(limit))]) for limit in limits)
+        return sum(max([0.0, *(x.revenue for x in self.cutoffs.values() if x.meets(limit))]) for limit in limits)
 
 
 def blind_search(problem: Problem) -> Iterator[Policy | Message | LimitNote]:

@@ -30,21 +30,16 @@ def conflict(constraints: Sequence[Constraint], tried: Sequence[TuneMetrics]) ->
     by_size = (combinations(range(len(constraints)), size) for size in range(1, len(constraints) + 1))
     unmet = next(found for sets in by_size if (found := [each for each in sets if not meeting(each)]))
     places = max(unmet, key=shortfall)
-    nearest = []
+    wanted = {at: constraints[at].describe(constraints[at].limit) for at in places}
+    message = say("verdict.conflict" if len(places) > 1 else "verdict.out_of_reach", limits=tuple(wanted.values()))
     for eased in places:
         others, own = [at for at in places if at != eased], constraints[eased]
         if figures := [x for each in meeting(others) if (x := each.figures(limit)[eased]) is not None]:
-            figure = min(figures, key=own.excess)
+            figure, held = min(figures, key=own.excess), tuple(wanted[at] for at in others)
             # Rounded outwards, so that what is quoted can really be had.
             figure = (math.ceil if figure > own.limit else math.floor)(figure * 1000) / 1000
-            nearest.append(
-                (own.describe(figure), tuple(constraints[at].describe(constraints[at].limit) for at in others))
-            )
-    wanted = tuple(constraints[at].describe(constraints[at].limit) for at in places)
-    message = say("verdict.conflict" if len(places) > 1 else "verdict.out_of_reach", limits=wanted)
-    for eased_to, held in nearest:
-        sentence = say("verdict.nearest_with" if held else "verdict.nearest", nearest=eased_to, held=held)
-        message = say("then", first=message, second=sentence)
+            key = "verdict.nearest_with" if held else "verdict.nearest"
+            message = say("then", first=message, second=say(key, nearest=own.describe(figure), held=held))
     return message
 
 
@@ -64,7 +59,7 @@ class TunedPolicy(NamedTuple):
 
     @property
     def revenue(self) -> float:
-        return (self.metrics.revenue_per_applicant or 0.0) + self.metrics.shift
+        return self.metrics.revenue + self.metrics.shift
 
 
 class Grounds(NamedTuple):
@@ -134,17 +129,10 @@ def decide_limit(limit: float, repair: Repair, policies: Sequence[TunedPolicy], 
         found, why = _recommend(limit, usable, grounds)
         reasons, recommended, why = ((), found.policy.name, why) if found else ((why,), None, None)
         choices |= {found.policy.method: found} if found else {}
-    return Verdict(
-        limit,
-        {method: each.policy.name if each else None for method, each in choices.items()},
-        recommended,
-        next(
-            (each.policy.name for each in chosen if each.policy.attribute_use == "training" and not each.metrics.harm),
-            None,
-        ),
-        (*reasons, *_met_already(limit, policies)) if reasons else (),
-        why,
-    )
+    names = {method: each.policy.name if each else None for method, each in choices.items()}
+    trained = (x.policy.name for x in chosen if x.policy.attribute_use == "training" and not x.metrics.harm)
+    reasons = (*reasons, *_met_already(limit, policies)) if reasons else ()
+    return Verdict(limit, names, recommended, next(trained, None), reasons, why)
 
 
 def _recommend(limit: float, usable: list[TunedPolicy], grounds: Grounds) -> tuple[TunedPolicy | None, Message]:
@@ -172,10 +160,8 @@ def _recommend(limit: float, usable: list[TunedPolicy], grounds: Grounds) -> tup
 
 
 def _too_noisy(best: TunedPolicy, grounds: Grounds) -> list[Message]:
-    noise = grounds.paired_error(best.policy, None)
-    return (
-        [say("verdict.too_small", revenue=best.revenue, margin=Z95 * noise)] if noise > NOISIEST * best.revenue else []
-    )
+    noise, revenue = grounds.paired_error(best.policy, None), best.revenue
+    return [say("verdict.too_small", revenue=revenue, margin=Z95 * noise)] if noise > NOISIEST * revenue else []
 
 
 def is_usable(tuned: TunedPolicy, repair: Repair) -> bool:
@@ -233,9 +219,7 @@ def _why_none_usable(
         reasons.append(say("verdict.only_training"))
     elif earning:
         reasons.append(say("verdict.only_decision"))
-    elif bounds := [
-        x.metrics.bound for x in measured if x.revenue > 0 and x.metrics.feasible and x.metrics.bound is not None
-    ]:
+    elif bounds := [each.metrics.bound or 0.0 for each in measured if each.revenue > 0 and each.metrics.feasible]:
         # Rounded up, so that the limit which is quoted can really be met.
         smallest = -(-min(bounds) // 0.001) / 1000
         key = "verdict.smallest_vouched" if confidence else "verdict.smallest_reached"

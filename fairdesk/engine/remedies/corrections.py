@@ -1,6 +1,7 @@
 """`flip` and `group_cutoffs`: the two corrections by group, which solve the linear programme. They are benchmarks."""
 
 from collections.abc import Iterator
+from itertools import starmap
 
 import numpy as np
 
@@ -15,15 +16,15 @@ from fairdesk.engine.study.cells import UNKNOWN
 from fairdesk.engine.study.schema import Criterion
 
 
-def flip(problem: Problem) -> Iterator[Policy | Message]:
+def _why_not_by_group(problem: Problem, method: str) -> Message | None:
     if problem.grouping.rule.is_estimated:
-        yield say("repair.estimated", method=say("method.flip"))
-        return
-    if UNKNOWN in problem.gap.groups:
-        yield say("repair.unknown_group", method=say("method.flip"))
-        return
-    if any(counts.unseen for counts in problem.today.groups.values()):
-        yield say("method.needs_refused_outcomes", method=say("method.flip"))
+        return say("repair.estimated", method=say(f"method.{method}"))
+    return say("repair.unknown_group", method=say(f"method.{method}")) if UNKNOWN in problem.gap.groups else None
+
+
+def flip(problem: Problem) -> Iterator[Policy | Message]:
+    if (reason := _why_not_by_group(problem, "flip")) or any(x.unseen for x in problem.today.groups.values()):
+        yield reason or say("method.needs_refused_outcomes", method=say("method.flip"))
         return
     follow = problem.base.approval(problem.applicants)
     # The options: refuse everyone, follow the base policy, approve everyone.
@@ -45,14 +46,8 @@ EXTRA_RANKS = 400
 
 
 def group_cutoffs(problem: Problem) -> Iterator[Policy | Message]:
-    if problem.grouping.rule.is_estimated:
-        yield say("repair.estimated", method=say("method.group_cutoffs"))
-        return
-    if UNKNOWN in problem.gap.groups:
-        yield say("repair.unknown_group", method=say("method.group_cutoffs"))
-        return
-    if (score := problem.score) is None:
-        yield say("method.needs_score", method=say("method.group_cutoffs"))
+    if (reason := _why_not_by_group(problem, "group_cutoffs")) or (score := problem.score) is None:
+        yield reason or say("method.needs_score", method=say("method.group_cutoffs"))
         return
     attribute, criterion = problem.gap.attribute, problem.gap.criterion
     every = problem.curves(score.values(problem.applicants), score.higher_is_better)[attribute]
@@ -62,12 +57,10 @@ def group_cutoffs(problem: Problem) -> Iterator[Policy | Message]:
     programme = problem.programme(options)
 
     def build(solution: dict[str, Floats]) -> GroupCutoffs:
-        cutoffs = {
-            group: tuple(
-                CutoffShare(curves[group].cutoff(ranks[group][at]), float(shares[at])) for at in np.flatnonzero(shares)
-            )
-            for group, shares in solution.items()
-        }
+        cutoffs = {}
+        for group, shares in solution.items():
+            drawn = ((curves[group].cutoff(ranks[group][at]), float(shares[at])) for at in np.flatnonzero(shares))
+            cutoffs[group] = tuple(starmap(CutoffShare, drawn))
         return GroupCutoffs(problem.base, score, problem.grouping.rule, cutoffs)
 
     for limit in problem.limits:

@@ -27,11 +27,7 @@ def cutoff(problem: Problem) -> Iterator[Policy | Message]:
     tried = try_cutoffs(problem, score)
     found = {*list(tried)[:: -max(1, len(tried) // SHOWN)], *nearest_cutoffs(problem, tried)}
     found |= best_cutoffs(problem, tried) | harmless_cutoffs(problem, tried)
-    dropped = (
-        tuple(name for name in problem.base.score.columns() if name not in score.columns())
-        if problem.base.score
-        else ()
-    )
+    dropped = tuple(name for name in (problem.base.score or score).columns() if name not in score.columns())
     found |= {problem.base.common_cutoff} if problem.base.common_cutoff is not None and not dropped else set()
     for setting in sorted(found):
         moved = say("change.cutoff_at", cutoff=setting)
@@ -62,7 +58,7 @@ def try_cutoffs(problem: Problem, score: Score, most: int = SEARCHED) -> dict[fl
 
 def best_cutoffs(problem: Problem, tried: dict[float, TuneMetrics]) -> set[float]:
     """The most profitable with no limit, and within each limit."""
-    ranked = sorted(tried, key=lambda setting: -(tried[setting].revenue_per_applicant or 0.0))
+    ranked = sorted(tried, key=lambda setting: -tried[setting].revenue)
     best = (next((each for each in ranked if tried[each].meets(limit)), None) for limit in [math.inf, *problem.limits])
     return {setting for setting in best if setting is not None}
 
@@ -75,12 +71,7 @@ def harmless_cutoffs(problem: Problem, tried: dict[float, TuneMetrics]) -> set[f
 
 
 def fairest_at_no_cost(problem: Problem, tried: dict[float, TuneMetrics]) -> float | None:
-    today = problem.today.revenue_per_applicant or 0.0
-    free = {
-        x: each.gap or 0.0
-        for x, each in tried.items()
-        if each.feasible and (each.revenue_per_applicant or 0.0) >= today
-    }
+    free = {x: each.gap or 0.0 for x, each in tried.items() if each.feasible and each.revenue >= problem.today.revenue}
     return min(free, key=free.__getitem__, default=None)
 
 

@@ -104,7 +104,7 @@ def _clearly_better(problem: Problem, pair: Shorter, singles: list[Shorter]) -> 
 
     def best(found: Shorter, limit: float) -> tuple[float, Cutoff | None]:
         meeting = (x for x in found.cutoffs.items() if x[1].meets(limit) and seems_harmless(problem, x[1]))
-        earned, cutoff = max(((x.revenue_per_applicant or 0.0, at) for at, x in meeting), default=(-np.inf, None))
+        earned, cutoff = max(((x.revenue, at) for at, x in meeting), default=(-np.inf, None))
         return earned, None if cutoff is None else Cutoff(found.score, cutoff)
 
     harmless = {cutoff: metrics for cutoff, metrics in pair.cutoffs.items() if seems_harmless(problem, metrics)}

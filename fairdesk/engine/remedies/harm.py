@@ -12,7 +12,7 @@ from fairdesk.engine.policies.rule import Rule
 from fairdesk.engine.portfolio.portfolio import Portfolio
 from fairdesk.engine.portfolio.unknown_outcomes import MOST_OUT_OF_REACH
 from fairdesk.engine.reading.table import Floats
-from fairdesk.engine.remedies.constraints import POPULATIONS, ByGroup, GapLimit, members
+from fairdesk.engine.remedies.constraints import POPULATIONS, ByGroup, members
 from fairdesk.engine.remedies.problem import Problem, TuneMetrics
 from fairdesk.engine.stats.counts import ROUNDING, Counts, RateName, Tally, total
 from fairdesk.engine.stats.criteria import THRESHOLD_METRICS, extremes, gap_estimate, level, threshold_of, widest_gap
@@ -43,11 +43,8 @@ def seems_harmless(problem: Problem, metrics: TuneMetrics) -> bool:
     today, everyone = problem.today, total(metrics.counts[problem.gap.attribute].values())
     if not problem.worst_off or today.gap is None or metrics.gap is None or metrics.gap >= today.gap:
         return False
-    if (
-        problem.evidence
-        and not problem.evidence.floor
-        and everyone.share_of_approved(everyone.beyond) > MOST_OUT_OF_REACH
-    ):
+    unguarded = problem.evidence and not problem.evidence.floor
+    if unguarded and everyone.share_of_approved(everyone.beyond) > MOST_OUT_OF_REACH:
         return False
     old, new = (each.groups[problem.worst_off].share("approval_rate") for each in (today, metrics))
     if not old or not new or new.rate - old.rate < Z90 * math.sqrt(USUAL_SWAPS / old.effective_size):
@@ -57,21 +54,13 @@ def seems_harmless(problem: Problem, metrics: TuneMetrics) -> bool:
 
 
 class Harm:
-    """The changes that a policy makes on one set of rows. `worst` is the group that fares worst today."""
+    """The changes that a policy makes on one set of rows."""
 
-    def __init__(
-        self,
-        rows: Portfolio,
-        base: Rule,
-        old: Floats,
-        gap: GapLimit,
-        worst: str | None,
-        thresholds: Mapping[Metric, float],
-    ) -> None:
-        self._rows, self._old, self._gap, self._worst, self._thresholds = rows, old, gap, worst, thresholds
-        groupings = {
-            name: each for name, each in rows.attributes.items() if not each.rule.parts or name == gap.attribute
-        }
+    def __init__(self, rows: Portfolio, old: Floats, problem: Problem, thresholds: Mapping[Metric, float]) -> None:
+        """`old` are the base policy's approvals of those rows."""
+        gap, base = problem.gap, problem.base
+        self._rows, self._old, self._gap, self._worst, self._thresholds = rows, old, gap, problem.worst_off, thresholds
+        groupings = {name: x for name, x in rows.attributes.items() if not x.rule.parts or name == gap.attribute}
         self._tallies = {name: Tally(rows, each.membership) for name, each in groupings.items()}
         self._before = {name: self._counts(name, old, base) for name in groupings}
         self._squares = cache(self._squared_weights)
@@ -110,9 +99,8 @@ class Harm:
         groups = [group for group in known if after[group].applicants >= SMALL_GROUP]
         old, new = ({group: side[group] for group in groups} for side in (self._before[attribute], after))
         for criterion in ("demographic_parity", RATIO, "equal_opportunity") if len(groups) > 1 else ():
-            if THRESHOLD_METRICS[criterion] in self._thresholds and (
-                x := self._widening(attribute, criterion, old, new, changed)
-            ):
+            is_judged = THRESHOLD_METRICS[criterion] in self._thresholds
+            if is_judged and (x := self._widening(attribute, criterion, old, new, changed)):
                 threshold = threshold_of(criterion, self._thresholds)
                 allowed = threshold if x[0] <= threshold else x[0] + threshold
                 if x[1] > allowed and gap_estimate(criterion, new).low:
@@ -142,6 +130,5 @@ class Harm:
 
     def _counts(self, attribute: str, approval: Floats, rule: Rule | None = None) -> dict[str, Counts]:
         counted = self._tallies[attribute].count(approval)
-        return dict(
-            zip(self._rows.attributes[attribute].names, rule.mark_unseen(counted) if rule else counted, strict=True)
-        )
+        marked = rule.mark_unseen(counted) if rule else counted
+        return dict(zip(self._rows.attributes[attribute].names, marked, strict=True))

@@ -79,10 +79,10 @@ def imitate(score: Score, values: Floats, cutoff: float, rows: Portfolio, inputs
     products = (design.T @ design.multiply(weight[:, None])).toarray()
     points = np.linalg.solve(products + np.eye(starts[-1]), design.T @ (weight * target))
     fit = 1 - weight @ (target - design @ points) ** 2 / (weight @ target**2 or 1.0)
-    figures = iter(zip(points.tolist(), (products.diagonal() / weight.sum()).tolist(), strict=True))
+    shares = products.diagonal() / weight.sum()
     scored = [
-        tuple(replace(x, points=own[0], share=own[1]) for x, own in zip(bins, figures, strict=False))
-        for bins in by_input
+        tuple(replace(each, points=float(points[at]), share=float(shares[at])) for at, each in enumerate(bins, start))
+        for bins, start in zip(by_input, starts.tolist(), strict=False)
     ]
     return Imitation(score, Scorecard.of(columns, scored, 0.0), float(fit), cutoff if is_chance else None)
 

@@ -31,7 +31,7 @@ from fairdesk.engine.stats.counts import Counts, Tally, total
 from fairdesk.engine.stats.criteria import extremes, gap_bound, widest_gap, within
 from fairdesk.engine.stats.cutoff_curve import CutoffCurve, cutoff_curves
 from fairdesk.engine.stats.swap_sets import revenue_difference
-from fairdesk.engine.study.schema import Money, Repair
+from fairdesk.engine.study.schema import Repair
 
 MOST_TIGHTENINGS = 12
 ByAttribute = dict[str, list[Counts]]
@@ -192,7 +192,7 @@ class Problem:
             return ModelScore(model).values(self.applicants)
         if not score or not (calibration := calibrate_score(score, trainer)):
             return None
-        rule = Tilt(score, learn_payoffs(Money(), trainer.fit), calibration=calibration)
+        rule = Tilt(score, learn_payoffs(None, trainer.fit), calibration=calibration)
         return np.nan_to_num(rule.chance([self.applicants.margins(each) for each in rule.models], self.tune.table))
 
     @property
@@ -252,9 +252,8 @@ class Problem:
         bound = gap_bound(main.criterion, groups, main.confidence) if main.confidence else gap
         others = tuple(each.figure(counts[each.attribute]) for each in self.constraints[1:])
         feasible = all(each.holds(figure) for each, figure in zip(self.constraints[1:], others, strict=True))
-        return TuneMetrics(
-            groups, total(own.values()).revenue_per_applicant, gap, bound, feasible, others, counts, self.too_tight
-        )
+        revenue = total(own.values()).revenue_per_applicant
+        return TuneMetrics(groups, revenue, gap, bound, feasible, others, counts, self.too_tight)
 
     def programme(self, options: Mapping[str, Sequence[Counts]]) -> LinearProgramme:
         """Over the options of the gap's groups. Any other group keeps the base policy's decisions."""
@@ -320,7 +319,7 @@ def search_note(problem: Problem, method: str, limit: float, tried: int, earned:
     (Weissman 1978). Twice the trials then raise the best by that scale × log 2, on average.
     """
     best = np.sort([each for each in earned if each > 0])[::-1][:BEST_USED]
-    base = problem.today.revenue_per_applicant or 0.0
+    base = problem.today.revenue
     if len(best) < BEST_USED or base <= 0:
         return LimitNote(method, limit, say("search.unknown_gain", tried=tried, meeting=len(best)))
     scale = float(np.mean(-np.diff(best) * np.arange(1, len(best))))

@@ -10,7 +10,7 @@ import numpy as np
 from fairdesk.engine.portfolio.unknown_outcomes import CENTRAL, HIGH, LOW
 from fairdesk.engine.remedies.choice import NOISIEST, Grounds, TunedPolicy, is_usable, too_few
 from fairdesk.engine.remedies.problem import Problem
-from fairdesk.engine.remedies.registry import METHODS, complexity
+from fairdesk.engine.remedies.registry import complexity, problem_of
 from fairdesk.engine.stats.criteria import within
 from fairdesk.engine.stats.swap_sets import revenue_difference
 
@@ -66,7 +66,7 @@ def costs_nothing(problem: Problem, policies: Sequence[TunedPolicy], grounds: Gr
             return False
         if each.policy.dropped_from_own or each.policy.method == "cutoff":
             return True
-        on = METHODS[each.policy.method].problem(problem)
+        on = problem_of(problem, each.policy)
         new, old = (x.policy.rule.approval(on.applicants) for x in (each, base))
         # A trained base is also handicapped here, since its folds learnt from fewer rows.
         return gain >= (1 + 2 * (base.policy.name != "existing")) * revenue_difference(on.tune, new, old)[1]
@@ -128,8 +128,7 @@ def pilot_for(problem: Problem, tuned: TunedPolicy, window: int | None) -> Pilot
     loans, share = 10 * math.ceil((spread / (high - central)) ** 2 / 10), float(newly.sum() / rows.weight.sum())
     yearly = study.money and study.money.applications_per_year
     months = math.ceil(12 * loans / (share * yearly)) if yearly else None
-    losses = (
-        (chance - unknown.defaults[CENTRAL]) * unknown.stake - rows.profit for chance in (unknown.defaults[HIGH], 1)
-    )
+    central_chance, worst = unknown.defaults[CENTRAL], (unknown.defaults[HIGH], 1)
+    losses = ((chance - central_chance) * unknown.stake - rows.profit for chance in worst)
     cautious, most = (max(0.0, loans * float(each @ newly / newly.sum())) for each in losses)
     return Pilot(loans, share, months, window or USUAL_WINDOW, rates, cautious, most)

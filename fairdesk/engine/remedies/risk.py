@@ -25,7 +25,6 @@ from fairdesk.engine.portfolio.unknown_outcomes import CENTRAL, UnknownOutcomes
 from fairdesk.engine.reading.table import Codes, Flags, Floats
 from fairdesk.engine.remedies.knock_outs import find_knock_outs
 from fairdesk.engine.remedies.reach import Evidence, find_bounds, floor_on
-from fairdesk.engine.study.schema import Money
 
 NOTABLE_SHARE = 0.01
 """Fewer loans than this with no outcome are left out of the revenue, and are not costed."""
@@ -154,11 +153,9 @@ def _todays_risk(
 
     With no score, a model of the decisions stands in for one.
     """
-    applicants = trainer.applicants(everyone.table)
+    applicants, weight = trainer.applicants(everyone.table), everyone.weight
     risk = _risk_on(score, applicants)
-    if not matters or (
-        score and _unexplained(risk[rows], refused[rows], everyone.weight[rows]) <= UNEXPLAINED_BY_SCORE
-    ):
+    if not matters or (score and _best_cutoff(risk[rows], refused[rows], weight[rows])[1] <= UNEXPLAINED_BY_SCORE):
         return risk, False
     inputs += (score.column,) if score and score.column else ()
     if not trainer.can_learn_from(inputs) or len(rows) < 2 * FEWEST_DEFAULTS:
@@ -168,8 +165,8 @@ def _todays_risk(
     learner = trainer.on(decided.take(fit), decided.take(held_out))
     (model,) = learner.train([learner.job(inputs, spec=DECISIONS)])
     modelled = -applicants.margins(model)
-    judged = _unexplained(modelled[held_out], refused[held_out], everyone.weight[held_out]) > UNEXPLAINED_BY_MODEL
-    return risk if score else modelled, judged
+    _, unexplained = _best_cutoff(modelled[held_out], refused[held_out], weight[held_out])
+    return risk if score else modelled, unexplained > UNEXPLAINED_BY_MODEL
 
 
 def _risk_on(score: Score | None, applicants: Applicants) -> Floats:
@@ -194,10 +191,6 @@ def _best_cutoff(risk: Floats, refused: Flags, weight: Floats) -> tuple[float, f
     no, yes = (np.r_[0, np.bincount(places, weight * each).cumsum()] for each in (refused, ~refused))
     wrong = no + yes[-1] - yes
     return float(np.r_[-np.inf, values][wrong.argmin()]), float(wrong.min() / (min(no[-1], yes[-1]) or 1.0))
-
-
-def _unexplained(risk: Floats, refused: Flags, weight: Floats) -> float:
-    return _best_cutoff(risk, refused, weight)[1]
 
 
 def _scales(risk: Floats) -> list[Floats]:
@@ -235,7 +228,7 @@ def _the_rest(
 
 
 def _priced(everyone: Portfolio, costed: Flags, defaults: Floats, beyond: Flags, trainer: Trainer) -> Portfolio:
-    payoffs, table = learn_payoffs(trainer.study.money or Money(), trainer.fit), everyone.table
+    payoffs, table = learn_payoffs(trainer.study.money, trainer.fit), everyone.table
     repaid, lost = (payoffs.expected_profit(np.full(len(everyone), each), table) for each in (1.0, 0.0))
     profit = np.where(costed, repaid - defaults[CENTRAL] * (repaid - lost), everyone.profit)
     unknown = UnknownOutcomes(costed, defaults, repaid - lost, beyond)

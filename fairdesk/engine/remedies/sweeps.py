@@ -78,4 +78,4 @@ def _starting_point(problem: Problem) -> tuple[float, TuneMetrics]:
     given = problem.repair.fairness_sweep.cost
     costs = [given] if given else sorted(set(problem.repair.cost_sweep.costs))
     measured = zip(costs, map(problem.assess, cost_rules(problem, costs)), strict=True)
-    return max(measured, key=lambda pair: pair[1].revenue_per_applicant or 0.0)
+    return max(measured, key=lambda pair: pair[1].revenue)

@@ -20,7 +20,6 @@ from fairdesk.engine.remedies.constraints import POPULATIONS, GapLimit, members
 from fairdesk.engine.remedies.problem import Problem
 from fairdesk.engine.stats.counts import RateName
 from fairdesk.engine.stats.criteria import rates_of
-from fairdesk.engine.study.schema import Money
 
 MANY_ROWS = 4000
 
@@ -90,7 +89,7 @@ def learn(problem: Problem) -> TiltModels | Message:
     calibration = None
     if score and not score.is_calibrated and not (calibration := calibrate_score(score, trainer)):
         return say("blind.one_outcome", method=method)
-    payoffs = learn_payoffs(trainer.study.money or Money(), trainer.fit)
+    payoffs = learn_payoffs(trainer.study.money, trainer.fit)
     untilted = Tilt(score or ModelScore(models[-1]), payoffs, calibration=calibration)
     if shift is not None:
         untilted = _with_second_model(problem, untilted, SecondModel(models[-1], shift))

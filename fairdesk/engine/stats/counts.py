@@ -265,9 +265,8 @@ class Tally:
         if not isinstance(self._by_outcome, Estimated):
             return list(map(counts_from, figures))
         sums = np.concatenate([of_approved := self._products(approved), self._everyone - of_approved], axis=-1)
-        return [
-            counts_from(x, None, own) for x, own in zip(figures, cross_products(self._by_outcome, sums), strict=True)
-        ]
+        products = cross_products(self._by_outcome, sums)
+        return [counts_from(own, None, each) for own, each in zip(figures, products, strict=True)]
 
     def _products(self, values: Floats) -> Floats:
         """Groups × groups of a stratum × outcomes."""

@@ -1,17 +1,17 @@
 """Predicts a value from the controls, out of fold: a regression on splines, and then boosted trees from that start."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from fairdesk.engine.base import CORES
+from fairdesk.engine.base import CORES, Check
 from fairdesk.engine.portfolio.split import Hashes
 from fairdesk.engine.reading.table import Codes, Floats
 from fairdesk.engine.stats.features import FEW_LEVELS, RANKS, Encoded, Feature, Levels
@@ -45,7 +45,6 @@ _TREES = {
     "num_threads": 1,
     "verbose": -1,
 }
-Check = Callable[[], None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -223,14 +222,8 @@ class _Fold:
             "objective": "cross_entropy" if learner.binary else "l2",
             "min_sum_hessian_in_leaf": max(FEWEST_IN_LEAF * float(curvature), 1e-3),
         }
-        data = lightgbm.Dataset(
-            learner.inputs[rows],
-            learner.values[rows],
-            weight=weight,
-            init_score=margins,
-            categorical_feature=learner.categories,
-            params=settings,
-        )
+        given: dict[str, Any] = {"weight": weight, "init_score": margins, "categorical_feature": learner.categories}
+        data = lightgbm.Dataset(learner.inputs[rows], learner.values[rows], params=settings, **given)
         self.trees = lightgbm.Booster(settings, data)
 
     def loss(self) -> float:

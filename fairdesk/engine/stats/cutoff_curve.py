@@ -49,11 +49,8 @@ class CutoffCurve:
     def counts(self, rank: int) -> Counts:
         *approved, earned = self.approved[rank].tolist()
         refused = (self.everyone - self.approved[rank, :3]).tolist()
-        return counts_from(
-            [*approved, *refused, earned, self.priced, *self.estimated[rank].tolist()],
-            None,
-            self.products(rank) if self.products else None,
-        )
+        figures = [*approved, *refused, earned, self.priced, *self.estimated[rank].tolist()]
+        return counts_from(figures, None, self.products(rank) if self.products else None)
 
     def at(self, cutoff: float) -> Counts:
         return self.counts(self.rank(cutoff))
@@ -73,13 +70,8 @@ class _ProductsByRank:
 
     def __init__(self, portfolio: Portfolio, groups: Estimated, first: int, rows: Codes, approved: Codes) -> None:
         """`rows` are in order of score, and rank k approves the first `approved[k]`. The groups begin at `first`."""
-        self._portfolio, self._groups, self._first, self._rows, self._approved = (
-            portfolio,
-            groups,
-            first,
-            rows,
-            approved,
-        )
+        self._portfolio, self._groups, self._first = portfolio, groups, first
+        self._rows, self._approved = rows, approved
         self._last: tuple[int, list[CrossProducts]] = -1, []
 
     def of(self, group: int, rank: int) -> CrossProducts:

@@ -1,10 +1,11 @@
 """The gap after controls, by double machine learning (Chernozhukov et al. 2018, the partially linear model)."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from fairdesk.engine.base import Check
 from fairdesk.engine.reading.table import Codes, Floats
 from fairdesk.engine.stats.counts import shares_by
 from fairdesk.engine.stats.cross_fitting import Lines, splits_for
@@ -36,7 +37,7 @@ class _Encoded:
 class Examination:
     """One policy's stages on one set of rows. Each fit is made when it is first asked for, and only once."""
 
-    def __init__(self, study: Study, samples: Iterable[Sample], check: Callable[[], None]) -> None:
+    def __init__(self, study: Study, samples: Iterable[Sample], check: Check) -> None:
         self.study, self.check = study, check
         self._samples: dict[Place, Sample] = {(each.stage.name, None): each for each in samples}
         self.stages: Stages = {each.stage.name: each.stage for each in self._samples.values()}
@@ -97,9 +98,8 @@ class Examination:
         expected = self._expected_by_split(place)
         if values is not None:
             terms = [np.column_stack([np.ones(len(each)), each]) for each in expected]
-            expected = np.array(
-                [x @ np.linalg.lstsq(x.T @ (x * weight[:, None]), (weight * values) @ x)[0] for x in terms]
-            )
+            fits = [x @ np.linalg.lstsq(x.T @ (x * weight[:, None]), (weight * values) @ x)[0] for x in terms]
+            expected = np.array(fits)
         observed = pair, weight, sample.values if values is None else values, expected
         if reason := encoded.models.sides(*observed).why_not():
             return Estimate(reason=reason)

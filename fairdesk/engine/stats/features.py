@@ -1,7 +1,6 @@
 """The controls as codes: a number by its rank, and a word by its level. A blank has a code too, so no row is lost."""
 
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,18 +15,6 @@ Encoded = NDArray[np.uint16]
 RANKS, FEW_NUMBERS = 250, 8
 FEW_LEVELS, MOST_LEVELS = 20, 60_000
 KNOTS = ndtri([0.2, 0.4, 0.6, 0.8])
-
-
-class Feature(Protocol):
-    @property
-    def control(self) -> int:
-        """The place of the control that it reads."""
-
-    @property
-    def terms(self) -> Floats:
-        """For each code, the regression's terms. A category of many levels has none, and an effect for each code."""
-
-    def codes(self, column: Column) -> Codes: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +70,11 @@ class Levels:
             return np.zeros(len(column), np.intp)
         codes = [self.levels.get(cell_key(word), 0) for word in column.text.categories.tolist()]
         return np.asarray(np.array([*codes, 0])[column.text.codes])
+
+
+Feature = Ranks | Levels
+"""The codes of the control whose place is `control`, with the regression's `terms` for each code.
+A category of many levels has no terms, and an effect for each code."""
 
 
 def features_of(controls: list[Column], weight: Floats) -> list[Feature]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
-from scipy.special import gammaln
+from scipy.special import gammaln, stdtr, stdtrit
 
 from fairdesk.engine.base import Message
 from fairdesk.engine.stats.counts import Share
@@ -125,6 +125,17 @@ def parity_test(first: Share, second: Share) -> float:
 
 def normal_test(z: float) -> float:
     return math.erfc(abs(z) / math.sqrt(2))
+
+
+def normal_estimate(value: float, error: float) -> Estimate:
+    """A figure with its normal interval, and no test."""
+    return Estimate(value, value - Z95 * error, value + Z95 * error)
+
+
+def student_estimate(value: float, error: float, freedom: float) -> Estimate:
+    """A figure with Student's interval and test."""
+    half = float(stdtrit(freedom, 1 - ALPHA / 2)) * error
+    return Estimate(value, value - half, value + half, float(2 * stdtr(freedom, -abs(value) / error)))
 
 
 def _fisher(first: Share, second: Share) -> float:

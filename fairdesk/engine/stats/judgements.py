@@ -101,12 +101,8 @@ def compare_groups(counts: Mapping[str, Counts], reference: str, thresholds: Map
 def compare_withdrawals(shares: Mapping[str, Share], reference: str, threshold: float | None) -> list[Disparity]:
     """Rows with no withdrawn file at all may have been exported without them, so they show no parity."""
     others, found = [group for group in shares if group != reference], any(each.part for each in shares.values())
-    estimates = {
-        group: withdrawal_gap(shares[group], shares[reference], (group, reference))
-        if found
-        else Estimate(reason=say("reason.none_withdrawn"))
-        for group in others
-    }
+    none = Estimate(reason=say("reason.none_withdrawn"))
+    estimates = {x: withdrawal_gap(shares[x], shares[reference], (x, reference)) if found else none for x in others}
     return with_findings("withdrawal_gap", estimates, threshold, files_behind(shares), reference)
 
 

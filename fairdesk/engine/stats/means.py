@@ -4,12 +4,11 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
 
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.portfolio.membership import Membership
 from fairdesk.engine.reading.table import Floats
-from fairdesk.engine.stats.intervals import ALPHA, Z95, Estimate, normal_test
+from fairdesk.engine.stats.intervals import Z95, Estimate, normal_test, student_estimate
 from fairdesk.engine.stats.sandwich import CrossProducts, WeightedMean, gap_variance, products_behind_means
 
 
@@ -62,8 +61,7 @@ def mean_gap(first: Moments, second: Moments) -> Estimate:
     if error <= 1e-12 * max(abs(first.mean), abs(second.mean)):
         return Estimate(value, reason=say("reason.no_spread"))
     freedom = error**4 / sum(variance**2 / each for variance, each in zip(variances, freedoms, strict=True))
-    half = float(stdtrit(freedom, 1 - ALPHA / 2)) * error
-    return Estimate(value, value - half, value + half, float(2 * stdtr(freedom, -abs(value) / error)))
+    return student_estimate(value, error, freedom)
 
 
 def standardised_gap(first: Moments, second: Moments) -> Estimate:

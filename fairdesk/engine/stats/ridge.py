@@ -1,11 +1,11 @@
 """The linear or logistic regression from which the trees start. Its penalty keeps it finite on separated rows."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit
 
+from fairdesk.engine.base import Check
 from fairdesk.engine.reading.table import Codes, Floats
 from fairdesk.engine.stats.features import Encoded, Feature
 
@@ -52,7 +52,7 @@ class RidgeProblem:
         self._penalty = np.full(size, 1.0 if binary else 0.2)
         self._penalty[0] = 1e-4
 
-    def solve(self, weight: Floats, check: Callable[[], None], start: Floats | None = None) -> Floats:
+    def solve(self, weight: Floats, check: Check, start: Floats | None = None) -> Floats:
         """Newton's method, with each step halved until it lowers the penalised loss."""
         coefficients = np.zeros(len(self._penalty)) if start is None else start
         margins, lowest = self._tried(coefficients, weight)

@@ -82,16 +82,12 @@ def gap_variance(first: WeightedMean, second: WeightedMean, row_variance: float)
 
 def cross_products(membership: Estimated, sums: Floats, first: int = 0) -> list[CrossProducts]:
     """`sums` is groups × groups of a stratum × values, from the group `first` on. Zeros are not kept."""
-    width = sums.shape[1]
-    return [
-        CrossProducts(
-            place % width,
-            bool(membership.separable[place]),
-            tuple(tuple(x) if any(x) or at == place % width else () for at, x in enumerate(own)),
-            scales=tuple(membership.scales[place].tolist()),
-        )
-        for place, own in enumerate(sums.tolist(), first)
-    ]
+    found = []
+    for place, own in enumerate(sums.tolist(), first):
+        group, scales = place % sums.shape[1], tuple(membership.scales[place].tolist())
+        kept = tuple(tuple(each) if any(each) or other == group else () for other, each in enumerate(own))
+        found.append(CrossProducts(group, bool(membership.separable[place]), kept, scales=scales))
+    return found
 
 
 def products_behind_means(membership: Membership, *powers: Floats) -> list[CrossProducts | None]:

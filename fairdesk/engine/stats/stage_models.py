@@ -2,23 +2,19 @@
 
 from dataclasses import dataclass, field
 from hashlib import sha256
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 
+from fairdesk.engine.base import Check
 from fairdesk.engine.portfolio.split import Hashes
 from fairdesk.engine.reading.table import Codes, Floats
-from fairdesk.engine.stats.cross_fitting import Check, CrossFit, Lines, cross_fit
+from fairdesk.engine.stats.cross_fitting import CrossFit, Lines, cross_fit
 from fairdesk.engine.stats.features import Feature
 from fairdesk.engine.stats.stages import Stage
 from fairdesk.engine.stats.sums import Sides, Sums, row_terms
 
 LEAST_SHARE = 1e-3
-
-
-class MembershipFit(Protocol):
-    def predict(self, lines: Lines, check: Check) -> Floats:
-        """A line for each split."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +50,9 @@ class _FromSides:
     def predict(self, lines: Lines, check: Check) -> Floats:
         own = self.own.predict(lines, check)
         return np.asarray(own / (own + self.other.predict(lines, check)))
+
+
+MembershipFit = CrossFit | _FromSides
 
 
 class Pair(NamedTuple):

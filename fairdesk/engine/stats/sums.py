@@ -1,7 +1,7 @@
 """The gap after controls and its error, from sums that add up over the parts of a file."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -57,11 +57,8 @@ class Sides:
             if max(rate * size, expected) < FEWEST_EXPECTED:
                 return say(f"reason.rare_{kind}", group=name, fewest=FEWEST_EXPECTED)
             if size - min(rate * size, expected) < FEWEST_EXPECTED:
-                return say(
-                    "reason.rare_test" if kind == "test" else f"reason.common_{kind}",
-                    group=name,
-                    fewest=FEWEST_EXPECTED,
-                )
+                key = "reason.rare_test" if kind == "test" else f"reason.common_{kind}"
+                return say(key, group=name, fewest=FEWEST_EXPECTED)
         return None
 
 
@@ -148,11 +145,9 @@ class Sums:
         error = max(error, 1e-9 * (self.sides.highest - self.sides.lowest))
         if not np.isfinite(error):
             return Estimate(reason=say("reason.no_spread"))
-        found = Estimate(value, value - Z95 * error, value + Z95 * error, normal_test(value / error))
-        if not binary:
-            return found
-        value, low, high = np.clip([value, value - Z95 * error, value + Z95 * error], -1, 1).tolist()
-        return replace(found, value=value, low=low, high=high)
+        ends = [value, value - Z95 * error, value + Z95 * error]
+        gap, low, high = np.clip(ends, -1, 1).tolist() if binary else ends
+        return Estimate(gap, low, high, normal_test(value / error))
 
     def _why_not(self) -> Message | None:
         (group, reference), sizes = self.sides.names, self.sides.sizes

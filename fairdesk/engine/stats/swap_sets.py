@@ -11,7 +11,7 @@ from fairdesk.engine.portfolio.portfolio import Portfolio
 from fairdesk.engine.portfolio.unknown_outcomes import HIGH, LOW
 from fairdesk.engine.reading.table import Flags, Floats
 from fairdesk.engine.stats.counts import Counts, Tally
-from fairdesk.engine.stats.intervals import Z95, Estimate, rate_estimate
+from fairdesk.engine.stats.intervals import Z95, Estimate, normal_estimate, rate_estimate
 
 
 def revenue_difference(portfolio: Portfolio, new: Floats, old: Floats) -> tuple[float, float]:
@@ -117,4 +117,4 @@ def _revenue_change(portfolio: Portfolio, new: Floats, old: Floats) -> Estimate:
     mean, error = revenue_difference(portfolio, new, old)
     if math.isinf(error) or not portfolio.profit.any():
         return Estimate(reason=say("reason.no_revenue"))
-    return Estimate(mean, mean - Z95 * error, mean + Z95 * error)
+    return normal_estimate(mean, error)

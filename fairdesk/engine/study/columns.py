@@ -3,6 +3,7 @@
 from typing import Literal
 
 from fairdesk.engine.study import Study
+from fairdesk.engine.study.schema import Existing
 
 _Existing = Literal["decision", "score", "price", "reason", "tested"]
 
@@ -18,16 +19,17 @@ Role = Literal["input", "protected", _Declared, Leak, "id_like", "identifying", 
 
 def declared_columns(study: Study) -> list[tuple[str, Role | None, str]]:
     """Every column that the study names, with its role, if it gives one, and the setting. A later role wins."""
-    existing, money, repair = study.existing, study.money, study.repair
-    measured = [existing.price if existing else None, *(each.column for each in study.test)]
+    existing, money, repair = study.existing or Existing(), study.money, study.repair
+    measured = [existing.price, *(each.column for each in study.test)]
+    sources = ((place, *source) for place, each in enumerate(study.attribute) for source in each.sources.items())
     named: list[tuple[object, Role | None, str]] = [
         *((name, None, "data.keep") for name in study.data.keep),
         (study.outcome and study.outcome.date, "date", "outcome.date"),
         (study.data.segment, None, "data.segment"),
         (money and money.amount, None, "money.amount"),
-        *((name, None, "existing.controls") for name in (existing.controls if existing else ())),
-        *((name, None, "existing.price_controls") for name in (existing and existing.price_controls) or ()),
-        *((name, None, "existing.decided_by") for name in (existing.decided_by if existing else ())),
+        *((name, None, "existing.controls") for name in existing.controls),
+        *((name, None, "existing.price_controls") for name in existing.price_controls or ()),
+        *((name, None, "existing.decided_by") for name in existing.decided_by),
         *((x, None, f"test.{place}.controls") for place, each in enumerate(study.test) for x in each.controls or ()),
         *((getattr(study.restitution, x, None), None, f"restitution.{x}") for x in ("term", "rate", "opened")),
         *((name, None, "reasons") for name in study.reasons),
@@ -39,20 +41,16 @@ def declared_columns(study: Study) -> list[tuple[str, Role | None, str]]:
         *((name, "protected", "model.protected") for name in study.model.protected),
         *((each.column, "attribute", f"attribute.{place}.column") for place, each in enumerate(study.attribute)),
         *((name, "excluded", "model.exclude") for name in study.model.exclude),
-        *((name, "reason", "existing.reasons") for name in (existing.reasons if existing else ())),
-        *(
-            (name, "personal", f"attribute.{place}.{key}")
-            for place, each in enumerate(study.attribute)
-            for key, name in each.sources.items()
-        ),
+        *((name, "reason", "existing.reasons") for name in existing.reasons),
+        *((name, "personal", f"attribute.{place}.{key}") for place, key, name in sources),
         (money and money.gain, "money", "money.gain"),
         (money and money.loss, "money", "money.loss"),
         *((getattr(study.split, way), "split", f"split.{way}") for way in ("column", "date", "customer")),
         (study.data.weight, "weight", "data.weight"),
         (study.data.id, "id", "data.id"),
-        (existing and existing.price, "price", "existing.price"),
-        (existing and existing.score, "score", "existing.score"),
-        (existing and existing.decision, "decision", "existing.decision"),
+        (existing.price, "price", "existing.price"),
+        (existing.score, "score", "existing.score"),
+        (existing.decision, "decision", "existing.decision"),
         (study.outcome and study.outcome.column, "outcome", "outcome.column"),
     ]
     return [(name, role, setting) for name, role, setting in named if isinstance(name, str)]

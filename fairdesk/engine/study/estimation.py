@@ -24,9 +24,7 @@ _ALSO_CALLED = (
     "women|woman|female|f",
     "men|man|male|m",
 )
-_GROUPS = {
-    word: group for group, words in zip((*RACES, *SEXES), _ALSO_CALLED, strict=True) for word in words.split("|")
-}
+_GROUPS = {word: name for name, words in zip(RACES + SEXES, _ALSO_CALLED, strict=True) for word in words.split("|")}
 PROBABILITY = {"p", "pr", "prob", "probability"}
 
 

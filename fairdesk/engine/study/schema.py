@@ -217,10 +217,8 @@ class ScorecardSettings(Section):
     pdo: Annotated[float, Field(ge=1, le=10_000)] = 20
 
 
-USUAL_METHODS = (
-    *("drop_input", "cutoff", "flip", "group_cutoffs"),
-    *("blind_tilt", "scorecard", "scorecard_search", "blind_search"),
-)
+_QUICK_METHODS = ("drop_input", "cutoff", "flip", "group_cutoffs")
+USUAL_METHODS = (*_QUICK_METHODS, "blind_tilt", "scorecard", "scorecard_search", "blind_search")
 
 
 class Repair(Section):

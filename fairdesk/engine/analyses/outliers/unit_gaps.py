@@ -1,6 +1,5 @@
 """Each unit's gap between a group and the reference, in what the controls leave unexplained, against the others'."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -9,6 +8,7 @@ import numpy as np
 from scipy.special import expit, logit, ndtr, ndtri
 
 from fairdesk.engine.analyses.outliers.significance import denial_tails, rank_sums
+from fairdesk.engine.base import Check
 from fairdesk.engine.reading.table import Codes, Flags, Floats
 from fairdesk.engine.stats.intervals import ALPHA
 from fairdesk.engine.stats.means import Moments
@@ -72,7 +72,7 @@ class UnitGaps(NamedTuple):
     row_variance: float
 
 
-def unit_gaps(rows: UnitRows, binary: bool, check: Callable[[], None] = lambda: None) -> UnitGaps:
+def unit_gaps(rows: UnitRows, binary: bool, check: Check = lambda: None) -> UnitGaps:
     """Each unit's gap and its test. An error is the larger of the unit's own and the one that its size suggests.
 
     The tests go by odds or by ranks. Where the plain difference in gaps does not bear one out at 5%, its p-value is
@@ -167,7 +167,7 @@ def _price_test(rows: UnitRows, residuals: Floats, kept: Flags, overall: float) 
     return z
 
 
-def _denial_test(rows: UnitRows, check: Callable[[], None]) -> tuple[Flags, Floats]:
+def _denial_test(rows: UnitRows, check: Check) -> tuple[Flags, Floats]:
     """The usual units, and the exact test at their odds ratio as a normal deviate, shrunk for that ratio's error."""
     fitted, denied = np.clip(rows.expected, LEAST_CHANCE, 1 - LEAST_CHANCE), rows.values > 0.5
     # Mantel and Haenszel's odds ratio, on the fitted odds. Unlike a regression's, it is right for tiny units.

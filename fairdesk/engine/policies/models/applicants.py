@@ -7,6 +7,7 @@ from threading import Lock
 
 import numpy as np
 
+from fairdesk.engine.base import Check
 from fairdesk.engine.policies.models.inputs import Input, Matrix
 from fairdesk.engine.policies.models.model import Model
 from fairdesk.engine.policies.models.training import digest_of
@@ -48,7 +49,7 @@ class Applicants:
         self,
         table: Table,
         predictions: Predictions | None = None,
-        check: Callable[[], None] = lambda: None,
+        check: Check = lambda: None,
         baseline: InputBaseline | None = None,
     ) -> None:
         self.table = self.model_table = table

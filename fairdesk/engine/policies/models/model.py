@@ -2,11 +2,11 @@
 
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar
 
+from fairdesk.engine.base import Check
 from fairdesk.engine.policies.models.inputs import Input, Matrix, encode
 from fairdesk.engine.policies.models.trees import Tree
 from fairdesk.engine.policies.models.usual_values import UsualValues
@@ -24,11 +24,11 @@ class Model(ABC):
     text: str = field(repr=False)
 
     @abstractmethod
-    def score(self, matrix: Matrix, check: Callable[[], None]) -> Floats:
+    def score(self, matrix: Matrix, check: Check) -> Floats:
         """The log-odds, with a column for each class where there are several."""
 
     @abstractmethod
-    def contributions(self, matrix: Matrix, check: Callable[[], None]) -> Floats:
+    def contributions(self, matrix: Matrix, check: Check) -> Floats:
         """A column for each input's part in the score, then one for the mean score; class by class."""
 
     def training_ranges(self) -> dict[str, UsualValues]:

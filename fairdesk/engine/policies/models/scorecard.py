@@ -2,14 +2,14 @@
 
 import json
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
-from fairdesk.engine.base import Message, say
+from fairdesk.engine.base import Check, Message, say
 from fairdesk.engine.policies.models.inputs import Input, Matrix
 from fairdesk.engine.policies.models.model import Model
 from fairdesk.engine.reading.table import Codes, Floats, Table
@@ -73,10 +73,8 @@ class Bin:
 
     @property
     def edges(self) -> Message:
-        shape = "bin.range" + "".join(
-            {">": "_from", ">=": "_at", "<=": "_to", "<": "_under"}[x] for x, _ in self.limits
-        )
-        return say(shape, low=self.low, high=self.high)
+        words = {">": "_from", ">=": "_at", "<=": "_to", "<": "_under"}
+        return say("bin.range" + "".join(words[sign] for sign, _ in self.limits), low=self.low, high=self.high)
 
 
 Bins = tuple[Bin, ...]
@@ -178,11 +176,11 @@ class Scorecard(Model):
         points = [np.array([x.points for x in bins])[bin_places(column, bins, own)] for column, bins, own in by_input]
         return np.column_stack([points[0] + matrix[:, 0] if self.corrects else points[0], *points[1:]])
 
-    def score(self, matrix: Matrix, check: Callable[[], None]) -> Floats:
+    def score(self, matrix: Matrix, check: Check) -> Floats:
         check()
         return np.asarray(np.round(self.base + self.points(matrix).sum(axis=1), DECIMALS))
 
-    def contributions(self, matrix: Matrix, check: Callable[[], None]) -> Floats:
+    def contributions(self, matrix: Matrix, check: Check) -> Floats:
         check()
         means = np.array([sum(each.points * (each.share or 0.0) for each in bins) for bins in self.bins])
         if self.corrects:

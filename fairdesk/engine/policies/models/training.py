@@ -16,6 +16,7 @@ import lightgbm as lgb
 import numpy as np
 from numpy.typing import NDArray
 
+from fairdesk.engine.base import Check
 from fairdesk.engine.policies.models.inputs import Matrix
 from fairdesk.engine.reading.table import Codes, Floats
 
@@ -89,7 +90,7 @@ def digest_of(*arrays: NDArray[Any]) -> str:
     return digest.hexdigest()
 
 
-def fit(rows: TrainingRows, spec: ModelSpec, check: Callable[[], None] = lambda: None) -> str:
+def fit(rows: TrainingRows, spec: ModelSpec, check: Check = lambda: None) -> str:
     """`check` is called after each tree, and raises to cancel."""
     leaf = min(100, max(5, len(rows.fit.label) // 50))
     settings: dict[str, Any] = {"learning_rate": 0.08, "num_leaves": 16, "min_data_in_leaf": leaf, "seed": spec.seed}
@@ -149,16 +150,8 @@ def _datasets(rows: TrainingRows) -> tuple[lgb.Dataset, list[lgb.Dataset]]:
 
         def dataset(examples: TrainingSet, reference: lgb.Dataset | None) -> lgb.Dataset:
             weight = None if (examples.weight == 1).all() else examples.weight
-            categorical = list(rows.categorical)
-            return lgb.Dataset(
-                examples.matrix,
-                examples.label,
-                reference,
-                weight,
-                init_score=examples.start,
-                categorical_feature=categorical,
-                params=binning,
-            ).construct()
+            given: dict[str, Any] = {"init_score": examples.start, "categorical_feature": list(rows.categorical)}
+            return lgb.Dataset(examples.matrix, examples.label, reference, weight, params=binning, **given).construct()
 
         training = dataset(rows.fit, None)
         kept = {rows.binned_digest: (training, [dataset(rows.tune, training)] if rows.tune else [])}

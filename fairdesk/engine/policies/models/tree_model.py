@@ -9,7 +9,7 @@ from typing import Any
 import lightgbm as lgb
 import numpy as np
 
-from fairdesk.engine.base import CORES
+from fairdesk.engine.base import CORES, Check
 from fairdesk.engine.policies.models.inputs import Input, Matrix
 from fairdesk.engine.policies.models.model import Model
 from fairdesk.engine.policies.models.quick_scorer import quick_scorer
@@ -23,32 +23,28 @@ ROWS_FOR_QUICK_SCORER = 5000
 class TreeModel(Model):
     kind = "lightgbm"
 
-    def score(self, matrix: Matrix, check: Callable[[], None]) -> Floats:
+    def score(self, matrix: Matrix, check: Check) -> Floats:
         booster = _booster(self.text)
         quick = len(matrix) >= ROWS_FOR_QUICK_SCORER and booster.num_feature() == len(self.inputs)
         if quick and (scorer := _scorer(self.text)):
             return _in_batches(scorer.margins, matrix, 8000, check)
         return _in_batches(partial(booster.predict, raw_score=True, num_threads=1), matrix, 8000, check)
 
-    def contributions(self, matrix: Matrix, check: Callable[[], None]) -> Floats:
+    def contributions(self, matrix: Matrix, check: Check) -> Floats:
         return _in_batches(partial(_booster(self.text).predict, pred_contrib=True, num_threads=1), matrix, 250, check)
 
     def trees(self) -> tuple[Tree, ...]:
         return tuple(tree.over_doubles() for tree in read_trees(self.text))
 
     def training_ranges(self) -> dict[str, UsualValues]:
-        ranges, places, kinds = (
-            " ".join(re.findall(rf"\n{name}=(.*)", self.text)).split()
-            for name in ("feature_infos", "split_feature", "decision_type")
-        )
-        learnt = {int(place) for place, kind in zip(places, kinds, strict=True) if int(kind) & KNOWS_NAN}
-        found = {}
-        for place, (each, ends) in enumerate(zip(self.inputs, ranges, strict=True)):
+        splits = [each for tree in read_trees(self.text) for each in tree.splits]
+        unlearnt = {each.input for each in splits} - {each.input for each in splits if each.flags & KNOWS_NAN}
+        ranges = re.findall(r"\nfeature_infos=(.*)", self.text)[0].split()
+        found = dict.fromkeys(self.names, UsualValues())
+        for place, (name, ends) in enumerate(zip(self.names, ranges, strict=True)):
             if ends.startswith("["):
                 low, high = map(float, ends.strip("[]").split(":"))
-                found[each.name] = UsualValues(low, high, blank_learnt=place in learnt or str(place) not in places)
-            else:
-                found[each.name] = UsualValues()
+                found[name] = UsualValues(low, high, blank_learnt=place not in unlearnt)
         return found
 
 
@@ -81,7 +77,7 @@ class ImportedTrees(TreeModel):
         return {}
 
 
-def _in_batches(predict: Callable[[Matrix], Any], matrix: Matrix, size: int, check: Callable[[], None]) -> Floats:
+def _in_batches(predict: Callable[[Matrix], Any], matrix: Matrix, size: int, check: Check) -> Floats:
     def batch(rows: Matrix) -> Floats:
         check()
         return np.asarray(predict(rows))

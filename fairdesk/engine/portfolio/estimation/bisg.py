@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
@@ -14,15 +15,8 @@ from fairdesk.engine.reading.distinct_values import DistinctValues
 from fairdesk.engine.reading.table import Codes, Flags, Floats
 from fairdesk.engine.study.estimation import LEVELS, Estimation
 
-BASES = (
-    *(
-        "+".join(filter(None, (surname, first_name, place))) or "none"
-        for place in ("", *LEVELS)
-        for first_name in ("", "first_name")
-        for surname in ("", "surname")
-    ),
-    "company",
-)
+_PARTS = product(("", *LEVELS), ("", "first_name"), ("", "surname"))
+BASES = (*("+".join(filter(None, parts[::-1])) or "none" for parts in _PARTS), "company")
 """What a row's estimate rests on. Its code is 1 for a surname, plus 2 for a first name, plus 4 for each level."""
 NONE, FIRST_NAME, FIRST_PLACED, COMPANY = map(BASES.index, ("none", "first_name", LEVELS[0], "company"))
 USUAL_MATCH, FEWEST_ROWS = 0.6, 20

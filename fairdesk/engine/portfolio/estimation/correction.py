@@ -75,10 +75,8 @@ def fit_correction(rows: Probabilities, weight: Floats) -> Correction:
         # The rows with no place start from the nation's mix, which is no lender's, so names must settle all of theirs.
         every = np.eye(len(rows.chances))
         settled = rows.doubt.settled if rows.doubt else every
-        kinds = (
-            (~rows.unplaced, settled),
-            (rows.unplaced, every if rows.doubt and rows.doubt.unsettled.any() else settled),
-        )
+        of_unplaced = every if rows.doubt and rows.doubt.unsettled.any() else settled
+        kinds = (~rows.unplaced, settled), (rows.unplaced, of_unplaced)
         factors = np.array([_fit_factors(rows.chances, rows.by_place, estimated * x, own) for x, own in kinds])
     terms = _terms(rows, factors) * np.sqrt(estimated)
     products, classes, count = terms @ terms.T, len(rows.chances), np.count_nonzero(~rows.certain)

@@ -17,9 +17,8 @@ from fairdesk.engine.study.estimation import RACES, census_group
 
 _CLASSES = np.array([*RACES, "unknown"])
 _NONE = np.zeros(len(_CLASSES))
-UNKNOWN_MIX = Doubt(
-    np.eye(len(_CLASSES))[:, np.isin(_CLASSES, RACES[2:4])], np.isin(_CLASSES, ["Black", *RACES[4:]]), _NONE
-)
+_SETTLED = np.eye(len(_CLASSES))[:, np.isin(_CLASSES, RACES[2:4])]
+UNKNOWN_MIX = Doubt(_SETTLED, np.isin(_CLASSES, ["Black", *RACES[4:]]), _NONE)
 """Names settle the shares of Hispanic and Asian applicants alone."""
 KNOWN_MIX = Doubt(np.empty((len(_CLASSES), 0)), _NONE > 0, _NONE)
 ERROR_OF_MIX, ERROR_OF_NAMES = 0.4, 1.5
@@ -79,9 +78,8 @@ def mix_of_declared(rows: Probabilities, declared: Codes, weight: Floats) -> tup
     beyond_chance = chdtri(len(RACES) - 1, BY_CHANCE) / 2
     names_differ, known = names_gain - mix_gain > beyond_chance, weight.sum() >= ENOUGH_DECLARED
     errors = (ERROR_OF_NAMES if names_differ else ERROR_OF_MIX) / np.sqrt(np.append(truth @ weight, np.inf) + 10)
-    mix = Mix(
-        of_names if names_differ else of_mix, of_places, replace(KNOWN_MIX if known else UNKNOWN_MIX, errors=errors)
-    )
+    doubt = replace(KNOWN_MIX if known else UNKNOWN_MIX, errors=errors)
+    mix = Mix(of_names if names_differ else of_mix, of_places, doubt)
     if not names_differ and mix_gain < beyond_chance:
         return mix if known else None, None
     found, expected = truth @ weight, rows.chances[:-1] @ weight

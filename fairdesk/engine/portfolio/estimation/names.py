@@ -118,9 +118,8 @@ def _of_first_names(cells: DistinctValues) -> tuple[Codes, Flags]:
         if sides:
             words = sides[min(1, len(sides) - 1)]
             # In "J. Smith", only the initial is a first name.
-            first_name[place] = _first_listed(
-                [each for each in words if not _is_mostly_surname(each)] or words[:1], table
-            )
+            given = [each for each in words if not _is_mostly_surname(each)] or words[:1]
+            first_name[place] = _first_listed(given, table)
     return first_name, company
 
 

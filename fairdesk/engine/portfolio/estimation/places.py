@@ -109,13 +109,8 @@ def _notes(
     """The warnings on a column of places. They quote no cell, since a project keeps them."""
     territory = ~found & (codes >= 0) & is_territory(level, codes)
     expected = (codes >= 0) & ~territory
-    kinds = {
-        "blank": ~cells.filled,
-        "rounded": rounded,
-        "unreadable": cells.filled & (codes < 0) & ~rounded,
-        "territory": territory,
-    }
-    for kind, chosen in (kinds | {"unlisted": expected & ~found}).items():
+    kinds = {"blank": ~cells.filled, "rounded": rounded, "unreadable": cells.filled & (codes < 0) & ~rounded}
+    for kind, chosen in (kinds | {"territory": territory, "unlisted": expected & ~found}).items():
         if rows := cells.rows(chosen):
             yield say(f"places.{kind}", column=column, rows=rows, form=say(f"places.form.{level}"))
     share = cells.rows(found) / max(1, cells.rows(expected))

@@ -106,9 +106,8 @@ def with_declared(chances: Floats, by_place: Floats | None, declared: Codes, unp
         lines[:, rows] = known
         return lines
 
-    return Probabilities.of(
-        completed(chances), None if by_place is None else completed(by_place), certain, unplaced & ~certain
-    )
+    placed = None if by_place is None else completed(by_place)
+    return Probabilities.of(completed(chances), placed, certain, unplaced & ~certain)
 
 
 def crossed(parts: Sequence[Probabilities]) -> Probabilities:
@@ -125,9 +124,8 @@ def crossed(parts: Sequence[Probabilities]) -> Probabilities:
     classes = np.indices(shape.tolist()).reshape(len(parts), -1)
     known, size = (classes < shape[:, None] - 1).all(axis=0), int((shape - 1).prod())
     certain = np.all([x.certain for x in parts], axis=0) | np.any([x.chances[-1] == 1 for x in parts], axis=0)
-    together = Probabilities.of(
-        product([part.chances for part in parts]), placed, certain, np.any([x.unplaced for x in parts], axis=0)
-    )
+    unplaced = np.any([part.unplaced for part in parts], axis=0)
+    together = Probabilities.of(product([part.chances for part in parts]), placed, certain, unplaced)
     if any(part.uncorrected is not None for part in parts):
         together = replace(together, uncorrected=product([part.as_in_tables for part in parts]))
     together = replace(together, doubt=_crossed_doubt(parts, classes))

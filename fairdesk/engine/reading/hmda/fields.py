@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fairdesk.engine.base.bundled import RESOURCES
-from fairdesk.engine.reading.raw_table import Array, RawColumn, cell_as_text
+from fairdesk.engine.reading.raw_table import Array, RawColumn, cell_as_text, in_one_chunk
 from fairdesk.engine.reading.table import Codes, Flags
 
 UNREAD = "-"
@@ -32,9 +32,8 @@ def _by_field(section: str) -> dict[str, Any]:
 
 REGISTER, MODIFIED, EXPORTED = (_names(_LISTS[key]) for key in ("register", "modified", "exported"))
 REQUIRED = tuple(map(_names, _LISTS["required"]))
-USUAL_CONTROLS, FURTHER_CONTROLS, PRICE_CONTROLS = (
-    _names(_LISTS[f"{kind}_controls"]) for kind in ("usual", "further", "price")
-)
+USUAL_CONTROLS, FURTHER_CONTROLS = _names(_LISTS["usual_controls"]), _names(_LISTS["further_controls"])
+PRICE_CONTROLS = _names(_LISTS["price_controls"])
 NUMBERS, TEXTS, DATES, AGES = (_names(_LISTS[key]) for key in ("numbers", "texts", "dates", "ages"))
 CODES: dict[str, dict[str, str]] = _by_field("codes")
 MISSING: dict[str, list[int]] = _by_field("missing")
@@ -48,11 +47,10 @@ def _letters(heading: str) -> str:
     return re.sub(r"[\W_]+", "", heading.casefold())
 
 
+_KNOWN_AS = {name: name for name in (*REGISTER, *MODIFIED, *EXPORTED) if name != UNREAD} | _LISTS["other_names"]
 _FIELDS = {
     _letters(spelling): field
-    for name, field in (
-        {x: x for x in (*REGISTER, *MODIFIED, *EXPORTED) if x != UNREAD} | _LISTS["other_names"]
-    ).items()
+    for name, field in _KNOWN_AS.items()
     for spelling in (name, name[:_LONGEST_NAME], name.replace("co_app", "coapp")[:_LONGEST_NAME])
 }
 
@@ -76,8 +74,7 @@ class Cells:
 
     @classmethod
     def of(cls, values: Array) -> "Cells":
-        whole = values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
-        encoded = pc.dictionary_encode(whole)
+        encoded = pc.dictionary_encode(in_one_chunk(values))
         # pandas writes the code 1 as 1.0 in a column that has blanks.
         texts = [cell_as_text(each).removesuffix(".0") for each in encoded.dictionary.to_pylist()]
         return cls([*texts, ""], pc.fill_null(pc.cast(encoded.indices, pa.int32()), len(texts)).to_numpy())

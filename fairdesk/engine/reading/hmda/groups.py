@@ -71,11 +71,10 @@ DERIVED = {
 def with_one_reference(race: Cells, ethnicity: Cells) -> dict[str, Cells]:
     """Race and ethnicity with the non-Hispanic White applicants apart, as examiners compare them."""
     white, not_hispanic = race.among([WHITE]), ethnicity.among([NOT_HISPANIC])
+    reference = {NON_HISPANIC_WHITE: white & not_hispanic}
     return {
-        "race_group": race.replaced({NON_HISPANIC_WHITE: white & not_hispanic, OTHER_WHITE: white}),
-        "ethnicity_group": ethnicity.replaced(
-            {NON_HISPANIC_WHITE: white & not_hispanic, OTHER_NON_HISPANIC: not_hispanic}
-        ),
+        "race_group": race.replaced(reference | {OTHER_WHITE: white}),
+        "ethnicity_group": ethnicity.replaced(reference | {OTHER_NON_HISPANIC: not_hispanic}),
     }
 
 

@@ -143,11 +143,8 @@ def _without_cut_line(table: RawTable) -> RawTable:
     short = last in table.short_rows and cell_as_text(table.columns[0].values[last].as_py()).isdigit()
     whole = drop_non_data(replace(table, short_rows={row: e for row, e in table.short_rows.items() if row != last}))
     table = replace(whole, steps=(*table.steps, *whole.steps))
-    if (
-        table.rows
-        and (short or table.layout.hmda != "export")
-        and not cell_as_text(table.columns[-1].values[-1].as_py())
-    ):
+    may_be_cut = table.rows and (short or table.layout.hmda != "export")
+    if may_be_cut and not cell_as_text(table.columns[-1].values[-1].as_py()):
         table = _without(table, np.arange(table.rows) == table.rows - 1, "hmda.step.cut_line")
         return replace(table, notes=(say("hmda.cut_line"), *table.notes))
     return table

@@ -13,7 +13,6 @@ from fairdesk.engine.portfolio.unknown_outcomes import HIGH
 from fairdesk.engine.reading.table import Floats
 from fairdesk.engine.remedies.problem import Problem
 from fairdesk.engine.remedies.scorecards.design import Design
-from fairdesk.engine.study.schema import Money
 
 MOST_ROWS = 150_000
 MOST_CUTOFFS = 2000
@@ -85,6 +84,6 @@ def _steadied_profit(problem: Problem, rows: Portfolio) -> Floats:
         profit = np.where(rows.unknown.beyond, rows.at_odds(HIGH).profit, profit)
     if (chances := problem.chances) is None:
         return profit
-    payoffs = learn_payoffs(problem.trainer.study.money or Money(), problem.trainer.fit)
+    payoffs = learn_payoffs(problem.trainer.study.money, problem.trainer.fit)
     expected = payoffs.expected_profit(chances[: len(rows)], rows.table)
     return np.where(rows.outcome == NO_OUTCOME, profit, MODEL_SHARE * expected + (1 - MODEL_SHARE) * profit)

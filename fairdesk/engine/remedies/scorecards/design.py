@@ -60,9 +60,8 @@ def with_statistics(column: Input, bins: Bins, rows: Portfolio) -> Bins:
 def characteristic(column: Input, bins: Bins, fit: Portfolio, direction: Direction | None, own: bool) -> Characteristic:
     """With no `direction`, the points follow the input's risk or, in the lender's `own` card, keep their order."""
     bins = with_statistics(column, bins, fit)
-    ordered = [
-        place for place, each in enumerate(bins) if each.kind == ("range" if column.type == "number" else "values")
-    ]
+    in_order = "range" if column.type == "number" else "values"
+    ordered = [place for place, each in enumerate(bins) if each.kind == in_order]
     if own and column.type == "text":
         ordered.sort(key=lambda place: bins[place].points)
     places = bin_places(column, bins, read_values(column, fit.table))[fit.outcome != NO_OUTCOME]

@@ -100,10 +100,8 @@ class CardFit:
         design, log_odds = self.design, self.design.matrix @ coefficients
         if self.own:
             moves = (log_odds - design.matrix @ self.start) / self._own_scale[1]
-            by_input = (
-                _moved(each, self._own_points[bins], moves[bins])
-                for each, bins in zip(design.characteristics, design.bins, strict=True)
-            )
+            pairs = zip(design.characteristics, design.bins, strict=True)
+            by_input = (_moved(each, self._own_points[bins], moves[bins]) for each, bins in pairs)
             return np.concatenate([self._own_points[:1], *by_input])
         scale = self.problem.repair.scorecard
         factor, (shift, slope) = scale.pdo / math.log(2), (0.0, 1.0) if calibrated else self._line(log_odds)

@@ -64,7 +64,7 @@ def scorecard_search(problem: Problem) -> Iterator[Policy | Message | LimitNote]
         change = say("change.trial", model=model, cutoff=say("change.cutoff_at", cutoff=rule.cutoff))
         yield problem.policy("scorecard_search", float(next(serial)), "selection", rule, change)
     for limit, own in by_limit.items():
-        earned = [each.metrics.revenue_per_applicant or 0.0 for each in own if not each.excess]
+        earned = [each.metrics.revenue for each in own if not each.excess]
         yield search_note(problem, "scorecard_search", limit, len(search.cards) + search.screened, earned)
 
 
@@ -134,9 +134,8 @@ class Search:
         moved = card.points != self.regression.before
         for each, own, bins in zip(design.characteristics, design.coefficients, design.bins, strict=True):
             if moved[bins].any() if self.regression.own else not self._used[card][own].all():
-                (coarser if np.ptp(card.points[bins][[bool(x.share) for x in each.bins]]) else dropped).append(
-                    each.input.name
-                )
+                still_counts = np.ptp(card.points[bins][[bool(x.share) for x in each.bins]])
+                (coarser if still_counts else dropped).append(each.input.name)
         key = "change.card" + "_dropped" * bool(dropped) + "_coarser" * bool(coarser)
         if card not in self._lighter:
             return say(key, dropped=tuple(dropped), coarser=tuple(coarser))
@@ -169,12 +168,8 @@ class Search:
             return card
         self.cards.append(found := self.trials.card(card.coefficients * weights, calibrated=True))
         self._used[found] = self._used[card] & (weights > 0)
-        used = (
-            x
-            for x in zip(design.characteristics, design.coefficients, strict=True)
-            if card.coefficients[x[1]][1:].any()
-        )
-        by_input = {each.input.name: weights[own.stop - 1] for each, own in used}
+        pairs = zip(design.characteristics, design.coefficients, strict=True)
+        by_input = {each.input.name: weights[own.stop - 1] for each, own in pairs if card.coefficients[own][1:].any()}
         lighter = (name for name, weight in by_input.items() if weight < max(by_input.values()))
         self._lighter[found] = tuple(dict.fromkeys([*self._lighter.get(card, ()), *lighter]))
         return found

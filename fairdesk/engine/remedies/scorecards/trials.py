@@ -58,15 +58,13 @@ class Trials:
 
     def at(self, card: Card, rank: int, limit: float) -> Trial:
         if rank not in card.counted:
-            metrics = self.problem.metrics(self.problem.count(self.approval(card, rank)))
-            card.counted[rank] = metrics
+            card.counted[rank] = self.problem.metrics(self.problem.count(self.approval(card, rank)))
         return Trial(card, rank, card.counted[rank], self.problem.excess(card.counted[rank], limit))
 
     def approval(self, card: Card, rank: int) -> Floats:
         tune = self.regression.tune
-        return np.asarray(
-            (tune.scores(card.points) + 1e-9 >= card.sweep.cutoffs[rank])[tune.pools] & tune.reachable, float
-        )
+        passed = tune.scores(card.points) + 1e-9 >= card.sweep.cutoffs[rank]
+        return np.asarray(passed[tune.pools] & tune.reachable, float)
 
     def most_profitable(self, card: Card, limit: float) -> Trial:
         return self.at(card, int(card.sweep.revenue.argmax()), limit)
@@ -74,11 +72,8 @@ class Trials:
     def keeps_inputs(self, card: Card) -> bool:
         """Whether each input that must stay still tells applicants apart, if it does so with no limit."""
         design, before = self.regression.design, self.regression.before
-        kept = (
-            x
-            for each, x in zip(design.characteristics, design.bins, strict=True)
-            if each.input.name in self.problem.kept
-        )
+        pairs = zip(design.characteristics, design.bins, strict=True)
+        kept = (bins for each, bins in pairs if each.input.name in self.problem.kept)
         return all(np.ptp(card.points[bins]) or not np.ptp(before[bins]) for bins in kept)
 
     def best(self, card: Card, limit: float) -> Trial:
@@ -108,7 +103,7 @@ class Trials:
         def is_close(trial: Trial) -> bool:
             if trial.excess or not self.keeps_inputs(trial.card):
                 return False
-            lost = (best.metrics.revenue_per_applicant or 0.0) - (trial.metrics.revenue_per_applicant or 0.0)
+            lost = best.metrics.revenue - trial.metrics.revenue
             return lost <= self.problem.paired_error(*(self.approval(x.card, x.rank) for x in (best, trial)))
 
         found = min(filter(is_close, tried), key=lambda each: regression.moved(each.card.points), default=best)
@@ -117,9 +112,8 @@ class Trials:
             for share in steps:
                 points = found.card.points.copy()
                 points[bins] = regression.before[bins] + np.round(share * moves[bins])
-                if is_close(
-                    trial := self.best(Card(found.card.coefficients, points, regression.tune.sweep(points)), limit)
-                ):
+                card = Card(found.card.coefficients, points, regression.tune.sweep(points))
+                if is_close(trial := self.best(card, limit)):
                     found = trial
                     break
         return found

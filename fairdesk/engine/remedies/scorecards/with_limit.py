@@ -6,6 +6,7 @@ multipliers. Every card is rounded before it is judged.
 """
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from scipy.optimize import Bounds, minimize
@@ -55,8 +56,8 @@ def scorecard(problem: Problem) -> Iterator[Policy | Message | LimitNote]:
 
 
 def _cost_of_monotone(problem: Problem, limit: float, monotone: Trial, free: Trial) -> Iterator[LimitNote]:
-    base = problem.today.revenue_per_applicant or 0.0
-    ours, theirs = (0.0 if each.excess else each.metrics.revenue_per_applicant or 0.0 for each in (monotone, free))
+    base = problem.today.revenue
+    ours, theirs = (0.0 if each.excess else each.metrics.revenue for each in (monotone, free))
     if base > 0 and theirs - ours > MONOTONE_COST * base:
         key = "card.free_meets" if monotone.excess else "card.free_keeps"
         yield LimitNote("scorecard", limit, say(key, free=theirs / base, monotone=ours / base))
@@ -175,15 +176,8 @@ class Solver:
             value = PENALTY * beyond @ beyond - fit.profit @ approval + ridge @ away**2 + price * sizes.sum()
             return value, (design.T @ (fit.sums(slope) + price * moves / sizes) + 2 * ridge * away) / scale
 
-        iterations = ITERATIONS * (2 if price else 1)
-        found = minimize(
-            loss,
-            start * scale,
-            jac=True,
-            method="L-BFGS-B",
-            bounds=self._bounds,
-            options={"maxiter": iterations, "ftol": 1e-7},
-        )
+        options: Any = {"maxiter": ITERATIONS * (2 if price else 1), "ftol": 1e-7}
+        found = minimize(loss, start * scale, jac=True, method="L-BFGS-B", bounds=self._bounds, options=options)
         return np.asarray(found.x / scale)
 
 

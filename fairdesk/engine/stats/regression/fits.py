@@ -7,6 +7,7 @@ import numpy as np
 from scipy.linalg import LinAlgError, cholesky, solve_triangular
 from scipy.special import expit
 
+from fairdesk.engine.base import Check
 from fairdesk.engine.reading.table import Floats
 from fairdesk.engine.stats.regression.terms import Design
 
@@ -85,7 +86,7 @@ class _Point:
         return self.loss + float(np.log(np.diag(self.root)).sum())
 
 
-def logit(design: Design, start: Floats, check: Callable[[], None]) -> Fit | None:
+def logit(design: Design, start: Floats, check: Check) -> Fit | None:
     """Fit a logit by maximum likelihood. None under separation, where the coefficients grow without end."""
     point = _at(design, start)
     for _ in range(MOST_STEPS):
@@ -103,7 +104,7 @@ def logit(design: Design, start: Floats, check: Callable[[], None]) -> Fit | Non
     return None
 
 
-def firth(design: Design, start: Floats, check: Callable[[], None]) -> Fit | None:
+def firth(design: Design, start: Floats, check: Check) -> Fit | None:
     """Firth's penalised likelihood (1993), which is finite under separation. None if it does not converge."""
     point = _at(design, start)
     for _ in range(MOST_FIRTH_STEPS):
@@ -112,7 +113,8 @@ def firth(design: Design, start: Floats, check: Callable[[], None]) -> Fit | Non
             return None
         score, curvature = point.score.copy(), point.information.copy()
         for terms, _, weight in design.blocks():
-            chance, spread = _chances(point.coefficients @ terms)
+            chance = expit(np.clip(point.coefficients @ terms, -200, 200))
+            spread = chance * (1 - chance)
             whitened = point.root @ terms
             leverage = weight * spread * np.einsum("ij,ij->j", whitened, whitened)
             score += terms @ (leverage * (0.5 - chance))
@@ -165,11 +167,6 @@ def _at(design: Design, coefficients: Floats) -> _Point | None:
         return _Point(coefficients, loss, score, information, _inverse_root(information), tells_all)
     except (LinAlgError, ValueError):
         return None
-
-
-def _chances(log_odds: Floats) -> tuple[Floats, Floats]:
-    chance = expit(np.clip(log_odds, -200, 200))
-    return chance, chance * (1 - chance)
 
 
 def _inverse_root(matrix: Floats) -> Floats:

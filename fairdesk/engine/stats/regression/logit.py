@@ -1,15 +1,14 @@
 """The logistic regression of denial: which likelihood it needs, its odds ratios and its marginal effects."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import expit
 
-from fairdesk.engine.base import Message, say
+from fairdesk.engine.base import Check, Message, say
 from fairdesk.engine.reading.table import Floats
-from fairdesk.engine.stats.intervals import Z95, Estimate, normal_test
+from fairdesk.engine.stats.intervals import Estimate, normal_estimate, normal_test
 from fairdesk.engine.stats.regression.fits import Fit, firth, logit, tells_every_value
 from fairdesk.engine.stats.regression.results import Coefficient, Label
 from fairdesk.engine.stats.regression.terms import Design, Term
@@ -29,11 +28,12 @@ class ControlsFit:
     complete: bool
 
     @classmethod
-    def of(cls, design: Design, check: Callable[[], None]) -> "ControlsFit":
-        fit = _fit(design, _start(design), False, check)
+    def of(cls, design: Design, check: Check) -> "ControlsFit":
+        rate = np.average(design.values, weights=design.weight)
+        fit = _fit(design, np.pad([math.log(rate / (1 - rate))], (0, len(design.terms) - 1)), False, check)
         return cls(fit, fit is not None and fit.pull is not None and tells_every_value(design, fit.coefficients))
 
-    def with_groups(self, design: Design, check: Callable[[], None]) -> Fit | None:
+    def with_groups(self, design: Design, check: Check) -> Fit | None:
         """Fit the logit with the groups too. `design` has the same controls, and then the groups."""
         if self.fit is None:
             return None
@@ -41,12 +41,7 @@ class ControlsFit:
         return _fit(design, start, self.fit.pull is not None, check)
 
 
-def _start(design: Design) -> Floats:
-    rate = np.average(design.values, weights=design.weight)
-    return np.pad([math.log(rate / (1 - rate))], (0, len(design.terms) - 1))
-
-
-def _fit(design: Design, start: Floats, separated: bool, check: Callable[[], None]) -> Fit | None:
+def _fit(design: Design, start: Floats, separated: bool, check: Check) -> Fit | None:
     separated = separated or any(_one_sided(term, design.values) for term in design.terms)
     return (None if separated else logit(design, start, check)) or firth(design, start, check)
 
@@ -79,7 +74,7 @@ def logit_coefficients(design: Design, fit: Fit) -> list[Coefficient]:
     apart, found = separating(design, fit), []
     for place, (term, effect) in enumerate(zip(design.terms, _effects(design, fit), strict=True)):
         value, error = float(values[place]), float(errors[place])
-        estimate = replace(_normal(value, error), p_value=normal_test(value / error))
+        estimate = replace(normal_estimate(value, error), p_value=normal_test(value / error))
         if fit.pull is not None and place in apart:
             why = _one_sided(term, design.values) or say("regression.separates", term=term.label.title)
             estimate = replace(estimate, reason=why)
@@ -89,10 +84,6 @@ def logit_coefficients(design: Design, fit: Fit) -> list[Coefficient]:
         ratio = _odds_ratio(term.label, estimate, fit.pull is not None)
         found.append(Coefficient(term.label, estimate, None if estimate.value is None else error, ratio, effect))
     return found
-
-
-def _normal(value: float, error: float) -> Estimate:
-    return Estimate(value, value - Z95 * error, value + Z95 * error)
 
 
 def _odds_ratio(label: Label, estimate: Estimate, penalised: bool) -> Estimate:
@@ -135,5 +126,5 @@ def _effects(design: Design, fit: Fit) -> list[Estimate]:
     for place, term in enumerate(design.terms[1:], 1):
         value = float(slope * coefficients[place] / term.scale if term.label.kind == "number" else sums[place]) / total
         error = math.sqrt(max(0.0, gradients[place] @ fit.covariance @ gradients[place])) / total
-        effects.append(_normal(value, error) if place in groups else Estimate(value))
+        effects.append(normal_estimate(value, error) if place in groups else Estimate(value))
     return effects

@@ -1,17 +1,16 @@
 """The examiner's regressions: a logit of denial and a linear model of price, on the groups and the controls."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
 
-from fairdesk.engine.base import Message, say
+from fairdesk.engine.base import Check, Message, say
 from fairdesk.engine.portfolio.grouping import EstimatedGrouping, Grouping
 from fairdesk.engine.portfolio.privacy import RARE
 from fairdesk.engine.reading.table import Floats
-from fairdesk.engine.stats.intervals import ALPHA, Estimate
+from fairdesk.engine.stats.intervals import Estimate, student_estimate
 from fairdesk.engine.stats.regression.fits import Fit, cross_products, independent_terms, least_squares
 from fairdesk.engine.stats.regression.logit import ControlsFit, logit_coefficients, mcfadden, separating
 from fairdesk.engine.stats.regression.results import Coefficient, GapSplit, Label, Regression
@@ -26,14 +25,14 @@ EXACT = 1e-16
 MOST_NAMED = 5
 
 
-def regressions_of(sample: Sample, study: Study, check: Callable[[], None]) -> dict[str, Regression]:
+def regressions_of(sample: Sample, study: Study, check: Check) -> dict[str, Regression]:
     """Each attribute's regression. They are fitted together, since they share the controls' terms, then let go."""
     regressor = _Regressor(sample, study, check)
     return {name: regressor.regression(grouping) for name, grouping in sample.portfolio.attributes.items()}
 
 
 class _Regressor:
-    def __init__(self, sample: Sample, study: Study, check: Callable[[], None]) -> None:
+    def __init__(self, sample: Sample, study: Study, check: Check) -> None:
         self.sample, self.check, self.size = sample, check, float(sample.weight.sum())
         table = sample.portfolio.table
         banded = ((table.find(name), each.bands) for name, each in study.column.items() if each.bands)
@@ -110,20 +109,14 @@ class _Regressor:
         total, freedom = float(design.weight @ (design.values - mean) ** 2), self.size - len(design.terms)
         own_units, coefficients = design.to_own_units(), []
         note = say("regression.exact") if fit.loss < EXACT * total else None
-        values = own_units @ np.where(
-            bool(note) & (fit.coefficients**2 < EXACT * total / self.size), 0, fit.coefficients
-        )
+        negligible = bool(note) & (fit.coefficients**2 < EXACT * total / self.size)
+        values = own_units @ np.where(negligible, 0, fit.coefficients)
         errors = np.sqrt(np.diag(own_units @ fit.covariance @ own_units.T))
         for term, value, error in zip(design.terms, values.tolist(), errors.tolist(), strict=True):
-            estimate = Estimate(value, reason=note) if note else _student(value, error, freedom)
+            estimate = Estimate(value, reason=note) if note else student_estimate(value, error, freedom)
             effect = Estimate() if term.label.kind == "intercept" else estimate
             coefficients.append(Coefficient(term.label, estimate, None if note else error, effect=effect))
         return replace(empty, coefficients=tuple(coefficients), method="linear", fit=1 - fit.loss / total, note=note)
-
-
-def _student(value: float, error: float, freedom: float) -> Estimate:
-    half = float(stdtrit(freedom, 1 - ALPHA / 2)) * error
-    return Estimate(value, value - half, value + half, float(2 * stdtr(freedom, -abs(value) / error)))
 
 
 def _too_few(group: str, sizes: dict[str, float]) -> Message | None:
