@@ -19,8 +19,7 @@ from fairdesk.engine.reading.table import Flags, Floats
 from fairdesk.engine.remedies.choice import SMALLEST_SAMPLE
 from fairdesk.engine.remedies.constraints import ByGroup
 from fairdesk.engine.remedies.risk import NOTABLE_SHARE
-from fairdesk.engine.remedies.scorecards.binning import SMALLEST_SHARE
-from fairdesk.engine.remedies.scorecards.design import with_statistics
+from fairdesk.engine.remedies.scorecards.design import SMALLEST_SHARE, with_statistics
 from fairdesk.engine.stats.counts import Counts
 from fairdesk.engine.stats.criteria import extremes, level, smallest_sample, why_no_gap, widest_gap
 from fairdesk.engine.study import Study

@@ -32,9 +32,8 @@ from fairdesk.engine.stats.cross_fitting import Lines, splits_for
 from fairdesk.engine.stats.examination import Place
 from fairdesk.engine.stats.features import encode, features_of
 from fairdesk.engine.stats.intervals import Estimate
-from fairdesk.engine.stats.stage_models import Pair, StageModels
+from fairdesk.engine.stats.stage_models import FEWEST_A_SIDE, Pair, StageModels, Sums, too_few
 from fairdesk.engine.stats.stages import Stages, have_controls, stages_of
-from fairdesk.engine.stats.sums import FEWEST_A_SIDE, Sums, too_few
 from fairdesk.engine.study import Study
 from fairdesk.engine.study.columns import Leak
 from fairdesk.engine.study.profile import Profile

@@ -11,14 +11,12 @@ import numpy as np
 from fairdesk.engine.analyses.outliers.screening import screen_units
 from fairdesk.engine.audit.auditor import Auditor
 from fairdesk.engine.audit.baselines import score_key
-from fairdesk.engine.audit.examined_gaps import samples_of, with_adjusted_gaps, with_regressions
-from fairdesk.engine.audit.outcome_tests import with_tests
+from fairdesk.engine.audit.examined_gaps import samples_of, with_adjusted_gaps, with_regressions, with_tests
 from fairdesk.engine.audit.results import ALL, Audit, Results
 from fairdesk.engine.base import FairDeskError, Message, Progress, naming, say
 from fairdesk.engine.exhibits.phrases import lacking_score
-from fairdesk.engine.monitoring.limit import as_incomplete, check_limit
+from fairdesk.engine.monitoring.limit import as_incomplete, check_limit, check_pilot
 from fairdesk.engine.monitoring.period_portfolio import PeriodPortfolio, read_period
-from fairdesk.engine.monitoring.pilot import check_pilot
 from fairdesk.engine.policies.input_checks import check_inputs, reading_notes
 from fairdesk.engine.policies.models.applicants import Applicants
 from fairdesk.engine.policies.rule import Policy, Rule

@@ -2,8 +2,7 @@
 
 from fairdesk.engine.base import FairDeskError, Message, say
 from fairdesk.engine.policies.models.model import Model
-from fairdesk.engine.policies.models.trainer import Trainer
-from fairdesk.engine.policies.models.tuning import TRIALS, tune_model
+from fairdesk.engine.policies.models.trainer import TRIALS, Trainer, tune_model
 from fairdesk.engine.policies.rule import AttributeUse, Policy, Rule
 from fairdesk.engine.policies.rules import BreakEven, Cutoff, Recorded
 from fairdesk.engine.policies.scores import ColumnScore, ModelScore, Score, learn_payoffs

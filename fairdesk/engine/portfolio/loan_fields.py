@@ -69,7 +69,7 @@ def read_outcome(table: Table, outcome: Outcome | None) -> Codes:
         # A book that is younger than its window may have no default, or no outcome at all.
         if outcome.window_months and column.is_empty().all():
             return codes
-        good, bad = _binary_masks(column, outcome.good, outcome.bad, "outcome", ("good", "bad"))
+        good, bad = _binary_masks(column, "outcome", {"good": outcome.good, "bad": outcome.bad})
         if not bad.any() and not outcome.window_months:
             raise FairDeskError(say("outcome.one_class", column=column.name, found=commonest(column)), "outcome.column")
         codes[good], codes[bad] = GOOD, BAD
@@ -84,7 +84,7 @@ def read_decision(table: Table, existing: Existing) -> tuple[Flags, Flags]:
     # If every decision is a refusal, finding no approval is not a typing error.
     if refused.any() and (refused | withdrawn | column.is_empty()).all():
         return np.zeros(table.rows, bool), refused
-    return _binary_masks(column, existing.approved, existing.refused, "existing", ("approved", "refused"), withdrawn)
+    return _binary_masks(column, "existing", {"approved": existing.approved, "refused": existing.refused}, withdrawn)
 
 
 def read_refusals(table: Table, existing: Existing | None) -> Flags | None:
@@ -118,14 +118,10 @@ def expected_profit(chance: Floats, gain: Floats, loss: Floats) -> Floats:
 
 
 def _binary_masks(
-    column: Column,
-    yes: tuple[Cell, ...],
-    no: tuple[Cell, ...],
-    section: str,
-    keys: tuple[str, str],
-    neither: Flags | np.bool_ = np.False_,
+    column: Column, section: str, values: dict[str, tuple[Cell, ...]], neither: Flags | np.bool_ = np.False_
 ) -> tuple[Flags, Flags]:
-    """The rows that hold a `yes` value, and a `no` value. `no` may be left out where only one other value occurs."""
+    """The rows that hold the `values` of each of two keys. The second's may be left out if one other value occurs."""
+    keys, (yes, no) = list(values), values.values()
     found, given = column.is_among(yes), tuple(map(cell_text, yes))
     if not found.any():
         problem = say("values.absent", column=column.name, given=given, found=commonest(column))

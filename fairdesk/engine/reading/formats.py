@@ -18,8 +18,7 @@ from typing import IO, Any
 
 from fairdesk.engine.base import FairDeskError, Progress, say
 from fairdesk.engine.base.files import reading
-from fairdesk.engine.reading.delimited import as_utf8, read_delimited
-from fairdesk.engine.reading.dialect import text_grid
+from fairdesk.engine.reading.delimited import as_utf8, read_delimited, text_grid
 from fairdesk.engine.reading.hmda.layouts import hmda_table, read_hmda_text
 from fairdesk.engine.reading.non_data_rows import drop_non_data
 from fairdesk.engine.reading.parquet_folders import is_system_file, parquet_files, partition_of

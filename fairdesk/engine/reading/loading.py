@@ -23,7 +23,6 @@ from fairdesk.engine.reading.raw_table import (
     check_shape,
     clean_name,
     is_text,
-    truncation_notes,
     unique_names,
 )
 from fairdesk.engine.reading.table import Column, Step, Table
@@ -39,6 +38,7 @@ _NO_SETTINGS: Settings = MappingProxyType({})
 _NO_NOTATIONS: Notations = MappingProxyType({})
 _FRAME = "DataFrame"
 _MOST_THREADS = 4
+_EXCEL_ROWS = (2**16, 2**20)
 
 
 def load_table(
@@ -115,7 +115,9 @@ def _read(
         table = typed_table(raw_table, source, columns, progress, notations)
     for pool in (pa.default_memory_pool(), COLUMN_MEMORY_POOL):
         pool.release_unused()
-    truncation = truncation_notes(table.steps[0].rows + (table.layout.header_row or 0))
+    # A file with exactly as many rows as an Excel sheet may have been truncated.
+    lines = table.steps[0].rows + (table.layout.header_row or 0)
+    truncation = [say("read.excel_limit", count=lines)] if lines in _EXCEL_ROWS else []
     return replace(table, sha256=digest, notes=(*truncation, *table.notes))
 
 

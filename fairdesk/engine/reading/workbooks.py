@@ -10,14 +10,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile, ZipFile
 
-from python_calamine import (
-    CalamineError,
-    CalamineSheet,
-    CalamineWorkbook,
-    PasswordError,
-    SheetTypeEnum,
-    SheetVisibleEnum,
-)
+import python_calamine as calamine
 from xlsxwriter.utility import xl_cell_to_rowcol, xl_col_to_name, xl_rowcol_to_cell
 
 from fairdesk.engine.base import FairDeskError, say
@@ -94,18 +87,24 @@ _BAD_XML = (BadZipFile, zlib.error, EOFError, ParseError, LookupError, StopItera
 
 
 @contextmanager
-def _opened(content: bytes) -> Iterator[tuple[CalamineWorkbook, tuple[str, ...], tuple[str, ...]]]:
+def _opened(content: bytes) -> Iterator[tuple[calamine.CalamineWorkbook, tuple[str, ...], tuple[str, ...]]]:
     """The workbook, the names of its sheets, and those on show: all of them, if all are hidden."""
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheets = {each.name: each.visible for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet}
-        yield book, tuple(sheets), tuple(x for x in sheets if sheets[x] == SheetVisibleEnum.Visible) or tuple(sheets)
-    except (CalamineError, ParseError) as error:
-        locked = isinstance(error, PasswordError) or _ENCRYPTED in content
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
+        sheets = {
+            each.name: each.visible for each in book.sheets_metadata if each.typ == calamine.SheetTypeEnum.WorkSheet
+        }
+        yield (
+            book,
+            tuple(sheets),
+            tuple(x for x in sheets if sheets[x] == calamine.SheetVisibleEnum.Visible) or tuple(sheets),
+        )
+    except (calamine.CalamineError, ParseError) as error:
+        locked = isinstance(error, calamine.PasswordError) or _ENCRYPTED in content
         raise FairDeskError(say("read.password") if locked else say("read.damaged", cause=str(error))) from error
 
 
-def _merged_cells(sheet: CalamineSheet, content: bytes, kind: str) -> list[tuple[Place, Place]]:
+def _merged_cells(sheet: calamine.CalamineSheet, content: bytes, kind: str) -> list[tuple[Place, Place]]:
     return list(ods_merged_cells(content, sheet.name) if kind == "ods" else sheet.merged_cell_ranges or [])
 
 
@@ -129,7 +128,7 @@ def read_workbook(content: bytes, kind: str, source: Source) -> RawTable:
     return RawTable(columns, Layout(kind, sheets, name, header.row), notes, titles=header.titles)
 
 
-def _load_sheet(book: CalamineWorkbook, name: str, content: bytes, kind: str) -> CalamineSheet:
+def _load_sheet(book: calamine.CalamineWorkbook, name: str, content: bytes, kind: str) -> calamine.CalamineSheet:
     most = max(_HARMLESS_CELLS, _MOST_CELLS_PER_BYTE * len(content))
 
     def check(row: int, column: int) -> None:
@@ -144,9 +143,9 @@ def _load_sheet(book: CalamineWorkbook, name: str, content: bytes, kind: str) ->
     return sheet
 
 
-def _fullest_sheet(sheets: Iterable[CalamineSheet]) -> tuple[CalamineSheet | None, list[list[Any]]]:
+def _fullest_sheet(sheets: Iterable[calamine.CalamineSheet]) -> tuple[calamine.CalamineSheet | None, list[list[Any]]]:
     """The sheet with the most filled cells, or the first of equals, and its rows."""
-    best: tuple[CalamineSheet | None, list[list[Any]]] = (None, [])
+    best: tuple[calamine.CalamineSheet | None, list[list[Any]]] = (None, [])
     most = 0
     for sheet in sheets:
         if sheet.height * sheet.width > most:

@@ -23,8 +23,7 @@ from fairdesk.engine.portfolio.roles import Roles
 from fairdesk.engine.portfolio.split import SplitRows
 from fairdesk.engine.portfolio.unknown_outcomes import CENTRAL, UnknownOutcomes
 from fairdesk.engine.reading.table import Codes, Flags, Floats
-from fairdesk.engine.remedies.knock_outs import find_knock_outs
-from fairdesk.engine.remedies.reach import Evidence, find_bounds, floor_on
+from fairdesk.engine.remedies.reach import Evidence, find_bounds, find_knock_outs, floor_on
 
 NOTABLE_SHARE = 0.01
 """Fewer loans than this with no outcome are left out of the revenue, and are not costed."""

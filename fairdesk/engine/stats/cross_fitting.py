@@ -14,10 +14,9 @@ from scipy.special import expit
 from fairdesk.engine.base import CORES, Check
 from fairdesk.engine.portfolio.split import Hashes
 from fairdesk.engine.reading.table import Codes, Floats
-from fairdesk.engine.stats.features import FEW_LEVELS, RANKS, Encoded, Feature, Levels
+from fairdesk.engine.stats.features import FEW_LEVELS, RANKS, Encoded, Feature, Levels, selected
 from fairdesk.engine.stats.folds import first_folds, scrambled, share_in
 from fairdesk.engine.stats.ridge import Ridge, RidgeProblem, loss
-from fairdesk.engine.stats.selection import selected
 
 if TYPE_CHECKING:
     import lightgbm

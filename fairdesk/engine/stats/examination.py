@@ -14,9 +14,8 @@ from fairdesk.engine.stats.folds import Identities
 from fairdesk.engine.stats.intervals import Estimate
 from fairdesk.engine.stats.regression.regressor import regressions_of
 from fairdesk.engine.stats.regression.results import Regression
-from fairdesk.engine.stats.stage_models import Pair, StageModels
+from fairdesk.engine.stats.stage_models import Pair, StageModels, why_unmeasurable
 from fairdesk.engine.stats.stages import DENIAL, Sample, Stages
-from fairdesk.engine.stats.sums import why_unmeasurable
 from fairdesk.engine.study import Study
 
 MOST_CHANCES_KEPT = 20_000_000

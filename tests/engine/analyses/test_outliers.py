@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from fairdesk import result_tables
-from fairdesk.engine.analyses.outliers.significance import count_chances, denial_tails, rank_sums
+from fairdesk.engine.analyses.outliers.unit_gaps import count_chances, denial_tails, rank_sums
 from fairdesk.engine.base import ENGLISH
 from fairdesk.engine.report.summary import limitations
 from tests.benchmarks.lenders import BRANCHES, CONTROLS, branches

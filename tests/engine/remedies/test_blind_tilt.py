@@ -15,8 +15,7 @@ from fairdesk.engine.policies.rule import Policy
 from fairdesk.engine.policies.saved import SavedPolicy, StudyMetrics
 from fairdesk.engine.policies.scores import Amount, ColumnScore, ModelScore, Payoffs
 from fairdesk.engine.policies.tilt import Calibration, GroupAdjustment, SecondModel, Tilt
-from fairdesk.engine.remedies import tilt_models
-from fairdesk.engine.remedies.blind_tilt import blind_tilt
+from fairdesk.engine.remedies.blind_tilt import blind_tilt, learn
 from fairdesk.engine.remedies.calibration import calibrate
 from fairdesk.engine.stats.counts import Counts
 from fairdesk.engine.study.schema import Criterion
@@ -74,7 +73,7 @@ def test_the_second_opinion_is_on_the_true_scale_and_brings_the_chances_closer()
     frame["chance"] = expit(1.5 + 0.2 * frame.sum(axis=1))
     frame = frame.assign(repaid=random.binomial(1, frame.chance), cohort=random.choice(["a", "b"], len(frame)))
     problem, new = problem_of(set_up(frame[:rows])), frame[rows:]
-    rule, applicants = tilt_models.learn(problem).untilted, problem.trainer.applicants(table_of(new))
+    rule, applicants = learn(problem).untilted, problem.trainer.applicants(table_of(new))
     outputs = [applicants.margins(model) for model in rule.models]
     assert expit(outputs[1] + rule.second.shift).mean() == pytest.approx(new.chance.mean(), abs=0.02)
     alone, both = (np.mean((each - new.chance) ** 2) for each in (expit(outputs[0]), rule.chance(outputs, None)))
@@ -85,7 +84,7 @@ def test_a_second_opinion_that_does_harm_is_left_out():
     # Only the two inputs together say anything, and each of its trees sees one.
     frame = simulate(6000)[["income", "noise", "cohort"]]
     frame["repaid"] = ((frame.income > 0.2) == (frame.noise > 0.2)).astype(float)
-    assert tilt_models.learn(problem_of(set_up(frame))).untilted.second is None
+    assert learn(problem_of(set_up(frame))).untilted.second is None
 
 
 def test_another_loss_or_limit_trains_nothing_again():

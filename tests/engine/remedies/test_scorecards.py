@@ -11,7 +11,7 @@ from sklearn.metrics import roc_auc_score
 
 from fairdesk.engine.deployment.decisions import saved_policy
 from fairdesk.engine.policies.models.inputs import Input
-from fairdesk.engine.remedies.scorecards.binning import learn_bins
+from fairdesk.engine.remedies.scorecards.design import learn_bins
 from fairdesk.engine.report.sheets import result_tables
 from tests.engine.remedies.lending import decisions, set_up, simulate
 from tests.engine.studies import REPAID, line, lines, run_on

@@ -10,9 +10,9 @@ from fairdesk.engine.base import ENGLISH, Translator, say
 from fairdesk.engine.base.i18n import RATIO, wording
 from fairdesk.engine.deployment.decisions import saved_policy
 from fairdesk.engine.exhibits.phrases import in_terms_of
+from fairdesk.engine.monitoring.limit import judge_pilot
 from fairdesk.engine.monitoring.measure import measure_period
 from fairdesk.engine.monitoring.period_summary import period_headlines
-from fairdesk.engine.monitoring.pilot import judge_pilot
 from fairdesk.engine.project.file import ProjectFile, load_project
 from fairdesk.engine.remedies.proposal import Pilot
 from fairdesk.engine.report import proposal

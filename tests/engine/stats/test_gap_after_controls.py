@@ -9,8 +9,8 @@ from fairdesk.engine.monitoring.measure import measure_period
 from fairdesk.engine.project.file import load_project, save_project
 from fairdesk.engine.project.project import Project
 from fairdesk.engine.run import run_study
+from fairdesk.engine.stats.stage_models import Sides, Sums, row_terms
 from fairdesk.engine.stats.stages import PRICE
-from fairdesk.engine.stats.sums import Sides, Sums, row_terms
 from fairdesk.engine.study import parse_study
 from tests.benchmarks.lenders import CONTROLS, LENDERS, examination_of, knock_out, rate_sheet
 from tests.engine.lender import REPAIR, loans, results_for, study_of, written

@@ -9,8 +9,8 @@ from statistics import median
 import numpy as np
 
 from fairdesk.engine.analyses.analysis import Analysis, gap_values
-from fairdesk.engine.analyses.outliers.screening import Screening, Unit, screen_units
-from fairdesk.engine.analyses.outliers.unit_gaps import FEWEST_A_SIDE, FEWEST_EFFECTIVE
+from fairdesk.engine.analyses.outliers.screening import FEWEST_EFFECTIVE, Screening, Unit, screen_units
+from fairdesk.engine.analyses.outliers.unit_gaps import FEWEST_A_SIDE
 from fairdesk.engine.audit.findings import Finding, rank
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.audit.rows import EXAMINATION_SETTINGS, StudyRows

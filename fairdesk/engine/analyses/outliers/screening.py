@@ -7,23 +7,18 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from scipy.special import ndtri
 
-from fairdesk.engine.analyses.outliers.unit_gaps import (
-    UnitGaps,
-    UnitRows,
-    can_be_tested,
-    estimated_unit_gaps,
-    unit_gaps,
-)
+from fairdesk.engine.analyses.outliers.unit_gaps import UnitGaps, UnitRows, estimated_unit_gaps, unit_gaps
 from fairdesk.engine.portfolio.grouping import EstimatedGrouping
 from fairdesk.engine.portfolio.groups import value_counts
 from fairdesk.engine.portfolio.membership import Declared
 from fairdesk.engine.stats.examination import Examination
 from fairdesk.engine.stats.intervals import FALSE_DISCOVERY_RATE, Z95, Estimate, is_discovery, q_values
 from fairdesk.engine.stats.judgements import Judgement, find
-from fairdesk.engine.stats.means import moments_by
+from fairdesk.engine.stats.means import Moments, moments_by
 from fairdesk.engine.study.schema import Metric
 
 POWER = 0.8
+FEWEST_EFFECTIVE = 20
 
 
 @dataclass(frozen=True)
@@ -125,6 +120,11 @@ def _screenings(examination: Examination) -> Iterator[Screening]:
                     yield _screening(examination, by, target, name, group)
 
 
+def _can_be_tested(side: Moments) -> bool:
+    """Whether an estimated group is large enough within a unit, for a normal test."""
+    return side.weighted.effective_size >= FEWEST_EFFECTIVE and not side.why_not("")
+
+
 def _estimated_screenings(examination: Examination, by: str, target: str, attribute: str) -> Iterator[Screening]:
     """The screenings of an estimated attribute. The estimator is fitted to each unit's applicants on their own."""
     sample = examination.sample(target)
@@ -138,7 +138,7 @@ def _estimated_screenings(examination: Examination, by: str, target: str, attrib
     by_group = {group: moments[width + place :: width] for place, group in enumerate(grouping.names)}
     for group in grouping.judged:
         pairs = dict(zip(names, zip(by_group[group], by_group[grouping.reference], strict=True), strict=True))
-        tested = {name: pair for name, pair in sorted(pairs.items()) if all(map(can_be_tested, pair))}
+        tested = {name: pair for name, pair in sorted(pairs.items()) if all(map(_can_be_tested, pair))}
         present = sum(bool(own.size) for own, _ in pairs.values())
         found = Screening(column.name, attribute, group, target, bool(sample.stage.controls), present)
         # So few rows may give an estimated size below 0, and would give away one applicant's probabilities.

@@ -37,8 +37,9 @@ def _rates(shares: dict[str, Share]) -> dict[str, float]:
     return {group: shares[group].rate for group in large if shares[group].part and shares[group].is_measurable}
 
 
-def _counted(whole: str, part: str, share: Share) -> Line:
-    return {} if share.why_not("") else {whole: share.whole, part: share.part}
+def _override_cells(whole: str, part: str, share: Share) -> Line:
+    counts: Line = {} if share.why_not("") else {whole: share.whole, part: share.part}
+    return counts | rate_cells(f"{part}_rate", share)
 
 
 class OverrideAnalysis(Analysis[tuple[Overrides, ...]]):
@@ -65,10 +66,8 @@ class OverrideAnalysis(Analysis[tuple[Overrides, ...]]):
     def tables(self, results: Results) -> Iterator[ResultTable]:
         lines = (
             cells(each, "attribute group")
-            | _counted("failed", "failed_approved", each.approved_below)
-            | _counted("passed", "passed_refused", each.refused_above)
-            | rate_cells("failed_approved_rate", each.approved_below)
-            | rate_cells("passed_refused_rate", each.refused_above)
+            | _override_cells("failed", "failed_approved", each.approved_below)
+            | _override_cells("passed", "passed_refused", each.refused_above)
             for each in self.of(results)
         )
         failed, passed = with_limits("failed_approved_rate"), with_limits("passed_refused_rate")

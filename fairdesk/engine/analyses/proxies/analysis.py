@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import softmax
 
 from fairdesk.engine.analyses.analysis import Analysis
-from fairdesk.engine.audit.input_screening import FEWEST_ROWS, SingleInput, enough_rows, indicator
+from fairdesk.engine.audit.input_screening import FEWEST_ROWS, SingleInput, enough_rows, group_indicators
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.audit.rows import StudyRows
 from fairdesk.engine.base import Message, Translator, say
@@ -59,15 +59,9 @@ def find_proxies(trainer: Trainer, test: Portfolio, inputs: tuple[str, ...]) -> 
     if not trainer.can_learn_from(inputs):
         classes = {}
     trainer.progress.begin(say("task.proxies"), len(classes))
-    models = trainer.train(
-        trainer.job(inputs, partial(_class_of, name, groups), _spec(test, name, groups))
-        for name, groups in classes.items()
-    )
-    members = {
-        (name, group): [indicator(part.attributes[name], group) for part in parts]
-        for name in names
-        for group in test.attributes[name].known
-    }
+    jobs = (trainer.job(inputs, partial(_class_of, name, own), _spec(test, name, own)) for name, own in classes.items())
+    models = trainer.train(jobs)
+    members = {(name, group): each for name, own in group_indicators(parts).items() for group, each in own.items()}
     testable = {key: each for key, each in members.items() if enough_rows([each[0], each[-1]])}
     areas: dict[tuple[str, str, str], float | None] = {}
     for_outcome = {}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 
 from fairdesk.engine.analyses.analysis import Analysis
 from fairdesk.engine.audit.findings import in_order, stage_finding
@@ -22,10 +23,7 @@ from fairdesk.engine.stats.stages import Stage, have_controls
 MOST_PLOTTED = 8
 LARGEST_SHOWN_RATIO = 10_000
 
-_COLUMNS = (
-    "target segment attribute term coefficient std_error p_value odds_ratio n low high marginal_effect kind control "
-    "level method r_squared note"
-)
+_COLUMNS = "target segment attribute term coefficient std_error p_value odds_ratio n low high marginal_effect"
 
 
 def _remarks(each: Coefficient) -> Message | None:
@@ -70,12 +68,8 @@ class RegressionAnalysis(Analysis[tuple[Regression, ...]]):
         if not (examination := rows.examination):
             return ()
         segments = rows.context.everyone.segment
-        return tuple(
-            regression
-            for stage in examination.regressed
-            for segment in (None, *(segments.names if segments else ()))
-            for regression in examination.regressions(stage, segment).values()
-        )
+        places = product(examination.regressed, (None, *(segments.names if segments else ())))
+        return tuple(each for place in places for each in examination.regressions(*place).values())
 
     def find(self, results: Results, target: str | None, attribute: str, segment: str | None) -> Regression | None:
         wanted = target, attribute, segment
@@ -83,7 +77,7 @@ class RegressionAnalysis(Analysis[tuple[Regression, ...]]):
 
     def tables(self, results: Results) -> Iterator[ResultTable]:
         lines = (line for each in self.of(results) for line in _term_lines(each, lacking_score(results, each.target)))
-        yield ResultTable("regressions", _COLUMNS, lines)
+        yield ResultTable("regressions", f"{_COLUMNS} kind control level method r_squared note", lines)
         lines = (line for each in self.of(results) for line in _split_lines(each))
         yield ResultTable("gap_parts", "target segment attribute group step control value", lines)
 

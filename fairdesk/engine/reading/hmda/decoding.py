@@ -11,19 +11,7 @@ import pyarrow.compute as pc
 
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.reading.column_types import with_basic_type
-from fairdesk.engine.reading.hmda.fields import (
-    AGES,
-    CODES,
-    DATES,
-    DEBT_AS_FILED,
-    DEBT_BANDS,
-    DEBT_RATIO,
-    DIGITS,
-    MISSING,
-    NUMBERS,
-    TEXTS,
-    Cells,
-)
+from fairdesk.engine.reading.hmda import fields as hmda
 from fairdesk.engine.reading.hmda.groups import DERIVED, Fields, with_one_reference
 from fairdesk.engine.reading.numbers import matches, parse_numbers, to_floats
 from fairdesk.engine.reading.raw_table import RawColumn, RawTable, is_text
@@ -47,7 +35,7 @@ _PRODUCTS = {
 def decoded(table: RawTable, decimal: DecimalMark | None) -> RawTable:
     """The table, which has HMDA's names, with words for codes and the added columns. Other columns stay as they are."""
     given = {column.name: with_basic_type(column) for column in table.columns}
-    coded = {name: Cells.of(column.values) for name, column in given.items() if name in CODES}
+    coded = {name: hmda.Cells.of(column.values) for name, column in given.items() if name in hmda.CODES}
     fields = {name: _field(column, coded) for name, column in given.items()}
     added = [*_groups(given, coded), _product(coded, fields), *_flags(coded), *_year(fields), *_ordered_debt(fields)]
     added += _prices(given, fields, coded["action_taken"].among([1]), decimal)
@@ -61,24 +49,24 @@ def decoded(table: RawTable, decimal: DecimalMark | None) -> RawTable:
 def with_field_types(columns: Mapping[str, ColumnSettings]) -> dict[str, ColumnSettings]:
     """The study's settings, and the type of each field that looks like a number and is none."""
     settings, stated = dict(columns), {cell_key(name): name for name in columns}
-    for name in (stated.get(field, field) for field in TEXTS):
+    for name in (stated.get(field, field) for field in hmda.TEXTS):
         own = settings.get(name, ColumnSettings())
         settings[name] = own.model_copy(update={"type": own.type or "text"})
     return settings
 
 
 def _is_hidden(column: RawColumn, added: list[RawColumn]) -> bool:
-    return column.name not in NUMBERS and any(each.name == column.name for each in added)
+    return column.name not in hmda.NUMBERS and any(each.name == column.name for each in added)
 
 
 def _field(column: RawColumn, coded: Fields) -> RawColumn:
     name = column.name
     if name in coded:
-        return coded[name].changed(partial(_word, CODES[name])).column(name)
-    if name in (*NUMBERS, *AGES):
+        return coded[name].changed(partial(_word, hmda.CODES[name])).column(name)
+    if name in (*hmda.NUMBERS, *hmda.AGES):
         return _blanked(column, _is_missing(column))
-    if name in (*TEXTS, *DATES) or name.endswith("_above_62"):
-        return Cells.of(column.values).changed(partial(_text, name)).column(name)
+    if name in (*hmda.TEXTS, *hmda.DATES) or name.endswith("_above_62"):
+        return hmda.Cells.of(column.values).changed(partial(_text, name)).column(name)
     return column
 
 
@@ -89,13 +77,13 @@ def _word(words: Mapping[str, str], code: str) -> str:
 def _text(name: str, text: str) -> str:
     if text.casefold() in _ABSENT:
         return ""
-    if name in DATES:
+    if name in hmda.DATES:
         return re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", text)
-    return text.zfill(DIGITS.get(name, 0)) if text.isdigit() else text
+    return text.zfill(hmda.DIGITS.get(name, 0)) if text.isdigit() else text
 
 
 def _is_missing(column: RawColumn) -> Flags:
-    codes = (rf"{code}(?:\.0)?" for code in MISSING.get(column.name, ()))
+    codes = (rf"{code}(?:\.0)?" for code in hmda.MISSING.get(column.name, ()))
     return matches(pc.cast(column.values, pa.large_string()), rf"(?i)^\s*(?:{'|'.join([*_ABSENT[1:], *codes])})\s*$")
 
 
@@ -106,7 +94,7 @@ def _blanked(column: RawColumn, where: Flags) -> RawColumn:
 
 def _unknown_codes(coded: Fields) -> Iterator[Message]:
     for name, cells in coded.items():
-        words = CODES[name]
+        words = hmda.CODES[name]
         if unknown := sorted({text for text in cells.texts if text not in words and _word(words, text)}):
             rows = int(cells.among(unknown).sum())
             yield say("hmda.unknown_codes", column=name, rows=rows, codes=tuple(unknown[:_MOST_EXAMPLES]))
@@ -114,7 +102,7 @@ def _unknown_codes(coded: Fields) -> Iterator[Message]:
 
 def _groups(given: Mapping[str, RawColumn], coded: Fields) -> Iterator[RawColumn]:
     """The groups that the file lacks and that its codes tell."""
-    filed = {name: Cells.of(given[name].values) for name in DERIVED if name in given}
+    filed = {name: hmda.Cells.of(given[name].values) for name in DERIVED if name in given}
     found = {name: derive(coded) for name, (derive, field) in DERIVED.items() if name not in filed and field in coded}
     if {"derived_race", "derived_ethnicity"} <= (both := filed | found).keys():
         found |= with_one_reference(both["derived_race"], both["derived_ethnicity"])
@@ -126,44 +114,44 @@ def _groups(given: Mapping[str, RawColumn], coded: Fields) -> Iterator[RawColumn
 def _age(given: Mapping[str, RawColumn]) -> RawColumn:
     """The first applicant's age group. A public file's band from 55 to 64 says nothing, so its flag comes first."""
     column = given.get("applicant_age") or given["applicant_age_above_62"]
-    ages = Cells.of(_blanked(column, _is_missing(column)).values)
+    ages = hmda.Cells.of(_blanked(column, _is_missing(column)).values)
     older = ages.where(lambda age: (found := re.match(r">?(\d+)", age)) and int(found[1]) >= ELDER_AGE)
     younger = ages.where(lambda age: (found := re.search(r"(\d+)$", age)) and int(found[1]) < ELDER_AGE)
     if flag := given.get("applicant_age_above_62"):
-        answers = Cells.of(flag.values).changed(str.casefold)
+        answers = hmda.Cells.of(flag.values).changed(str.casefold)
         older, younger = answers.among(["yes"]) | (older & ~answers.among(["no"])), younger | answers.among(["no"])
-    return Cells.chosen({OLDER: older, YOUNGER: younger}, "").column("age")
+    return hmda.Cells.chosen({OLDER: older, YOUNGER: younger}, "").column("age")
 
 
 def _product(coded: Fields, fields: Mapping[str, RawColumn]) -> RawColumn:
     products = {product: coded[name].among([code]) for (name, code), product in _PRODUCTS.items() if name in coded}
     if units := fields.get("total_units"):
-        many = Cells.of(units.values).where(lambda text: (least := re.search(r"\d+", text)) and int(least[0]) > 4)
+        many = hmda.Cells.of(units.values).where(lambda text: (least := re.search(r"\d+", text)) and int(least[0]) > 4)
         products = {"Multifamily": many} | products
     if purpose := coded.get("loan_purpose"):
-        products |= {name: purpose.among([code]) for code, name in CODES["loan_purpose"].items()}
-    return Cells.chosen({"": coded["action_taken"].among([])} | products, "").column("product")
+        products |= {name: purpose.among([code]) for code, name in hmda.CODES["loan_purpose"].items()}
+    return hmda.Cells.chosen({"": coded["action_taken"].among([])} | products, "").column("product")
 
 
 def _flags(coded: Fields) -> Iterator[RawColumn]:
     for name, codes in (("purchased_loan", [6]), ("preapproval_only", [7, 8])):
-        yield Cells.chosen({"Yes": coded["action_taken"].among(codes)}, "No").column(name)
+        yield hmda.Cells.chosen({"Yes": coded["action_taken"].among(codes)}, "No").column(name)
     if other := coded.get("co_applicant_sex"):
-        yield Cells.chosen({"No": other.among(["", 5])}, "Yes").column("co_applicant")
+        yield hmda.Cells.chosen({"No": other.among(["", 5])}, "Yes").column("co_applicant")
 
 
 def _year(fields: Mapping[str, RawColumn]) -> Iterator[RawColumn]:
     """A register has its year only in its dates."""
     if "activity_year" not in fields and (dates := fields.get("action_taken_date")):
-        years = Cells.of(dates.values).changed(lambda day: "".join(re.findall(r"\b20\d\d\b", day)[:1]))
+        years = hmda.Cells.of(dates.values).changed(lambda day: "".join(re.findall(r"\b20\d\d\b", day)[:1]))
         yield years.column("activity_year")
 
 
 def _ordered_debt(fields: Mapping[str, RawColumn]) -> Iterator[RawColumn]:
     """The debt ratio with a number for each band, and the file's own cells beside it. Nothing if it has no bands."""
-    if (column := fields.get(DEBT_RATIO)) and (cells := Cells.of(column.values)).among(DEBT_BANDS).any():
-        yield cells.changed(lambda text: str(DEBT_BANDS.get(text, text))).column(column.name)
-        yield cells.column(DEBT_AS_FILED)
+    if (column := fields.get(hmda.DEBT_RATIO)) and (cells := hmda.Cells.of(column.values)).among(hmda.DEBT_BANDS).any():
+        yield cells.changed(lambda text: str(hmda.DEBT_BANDS.get(text, text))).column(column.name)
+        yield cells.column(hmda.DEBT_AS_FILED)
 
 
 def _prices(
@@ -175,7 +163,7 @@ def _prices(
     for name in ("discount_points", "lender_credits", "origination_charges"):
         if (dollars := fields.get(name)) and "loan_amount" in fields:
             # A blank means that none were paid, and NA that the loan has no such field.
-            paid = np.where(Cells.of(given[name].values).among([""]), 0, _numbers(dollars, decimal))
+            paid = np.where(hmda.Cells.of(given[name].values).among([""]), 0, _numbers(dollars, decimal))
             amount = _numbers(fields["loan_amount"], decimal)
             percent = np.round(100 * paid / np.where(originated & (amount > 0), amount, np.nan), 4)
             yield RawColumn(f"{name}_percent", pa.array(percent, from_pandas=True))
@@ -184,6 +172,6 @@ def _prices(
 def _numbers(column: RawColumn, decimal: DecimalMark | None) -> Floats:
     if not is_text(column.values):
         return to_floats(column.values)
-    cells = Cells.of(column.values)
+    cells = hmda.Cells.of(column.values)
     parsed = parse_numbers(pa.array(cells.texts), column.numeric_cells)
     return parsed.numbers(decimal or max(parsed.marks, default="."))[cells.places]

@@ -16,8 +16,7 @@ from fairdesk.engine.reading.table import Flags, Floats
 from fairdesk.engine.remedies.constraints import members
 from fairdesk.engine.remedies.problem import Problem
 from fairdesk.engine.remedies.scorecards.binned_rows import MOST_ROWS, BinnedRows, fit_rows
-from fairdesk.engine.remedies.scorecards.binning import learn_bins
-from fairdesk.engine.remedies.scorecards.design import Characteristic, Design, characteristic
+from fairdesk.engine.remedies.scorecards.design import Characteristic, Design, characteristic, learn_bins
 from fairdesk.engine.study.schema import Direction
 
 PRIOR_PRECISION = 2.0
