@@ -81,6 +81,8 @@ def _notes(plan: Plan) -> Iterator[Message]:
     saved = plan.saved
     yield from (say("apply.in_study", note=x) if x.severity == "caution" else x for x in saved.notes)
     yield say("deploy.numbers")
+    if formatted := tuple(x for x, own in saved.schema.notations.items() if own.formatted and x in saved.columns):
+        yield say("deploy.formatted", columns=formatted)
     yield say("deploy.id", column=saved.schema.id) if saved.schema.id else say("deploy.no_id")
     for name in plan.results:
         if plan.output_name(name) != name:

@@ -6,6 +6,7 @@ WORDING = {
     "deploy.stale": "The {file} in that folder is from an earlier policy. This one is no scorecard, and has none.",
     "deploy.numbers": "Numbers must be stored plainly, in the study's units, with no thousands separator, "
     "currency or percent sign.",
+    "deploy.formatted": "The study's file did not write {columns:quoted} so: unconverted, such text counts as blank.",
     "deploy.id": 'The SQL reads a table named applicants, and copies its column "{column}".',
     "deploy.no_id": "The study names no id, so the SQL's results have none, and a database need not keep its rows in "
     "order. Name the id in the study, run it, and deploy again.",

@@ -79,7 +79,9 @@ class ProposalChart(Chart):
             ("approval_rate",): tr("Applicants who are approved, by {attribute}", attribute=attribute),
         }
         both = tr("Mean of the good and the bad applicants approved, by {attribute}", attribute=attribute)
-        self.title.setText(titles.get(tuple(weights), both))
+        title, applicants = titles.get(tuple(weights), both), results.base.total.applicants
+        held_out = tr("{title} (only the {applicants:count} held out)", title=title, applicants=applicants)
+        self.title.setText(held_out if results.base.rows == "test" else title)
         panel = self.panel("")
         self.name_rows(panel, remedies.groups)
         self.as_percent(panel, "bottom")

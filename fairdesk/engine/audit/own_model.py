@@ -1,6 +1,7 @@
 """The lender's own model as the score of its policy, with the warnings that go with it."""
 
 from collections.abc import Callable, Iterator
+from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -15,10 +16,14 @@ from fairdesk.engine.portfolio.groups import commonest
 from fairdesk.engine.portfolio.loan_fields import known_chances, numbers_of, read_decision, read_outcome
 from fairdesk.engine.portfolio.portfolio import Portfolio
 from fairdesk.engine.portfolio.roles import Roles
-from fairdesk.engine.reading.table import Codes, Table
+from fairdesk.engine.reading.table import Codes, Floats, Table
 from fairdesk.engine.remedies.scorecards.design import with_statistics
+from fairdesk.engine.stats.means import mean_gap, moments_by
 from fairdesk.engine.study.cells import cell_key
 from fairdesk.engine.study.schema import Existing, Study
+
+LEAST_SHIFT, MOST_FORETOLD, FEWEST_IN_GROUP, MOST_ROWS = 0.02, 0.2, 30, 20_000
+_TREES = {"num_leaves": 12, "min_data_in_leaf": 10, "num_threads": 1, "verbose": -1}
 
 
 class OwnScore(NamedTuple):
@@ -61,13 +66,45 @@ def own_score(found: OwnModel, existing: Existing, everyone: Portfolio, fit: Por
     if isinstance(model, Scorecard):
         bins = [with_statistics(column, own, fit) for column, own in zip(model.inputs, model.bins, strict=True)]
         score = CardScore(Scorecard.of(model.inputs, bins, model.base), found.higher_is_better)
-    return OwnScore(score, found.sha256, (*found.notes, *_warnings(score, existing.cutoff, everyone, roles)))
+    values = score.values(Applicants(everyone.table))
+    notes = (*found.notes, *_agreement(found, values, everyone, (*model.names, *roles.blind)))
+    return OwnScore(score, found.sha256, (*notes, *_warnings(score, values, existing.cutoff, everyone.table, roles)))
+
+
+def _agreement(found: OwnModel, values: Floats, everyone: Portfolio, inputs: tuple[str, ...]) -> Iterator[Message]:
+    """A model that no scores prove is refused if it has another gap than the decisions, and `inputs` foretell them."""
+    approved, weight = found.evidence.approved, everyone.weight
+    if approved is None or not (wrong := found.evidence.overrides(values, found.higher_is_better)).any():
+        return
+    shift = 0.0
+    for grouping in () if found.is_reproduced else everyone.attributes.values():
+        moments = moments_by(wrong * (2 * approved - 1), weight, grouping.membership)[: len(grouping.known)]
+        large = (each for each in moments if each.size >= FEWEST_IN_GROUP and not each.why_not(""))
+        shift = max([shift, *(mean_gap(*pair).low or 0.0 for pair in permutations(large, 2))])
+    if shift > LEAST_SHIFT and _are_foretold(approved, values, everyone, inputs):
+        rows = found.evidence.beside_decisions(values, wrong, everyone.table)
+        raise FairDeskError(say("own.not_overrides", shift=shift, rows=rows), SETTING)
+    share = float(np.average(~wrong, weights=weight * np.isfinite(approved)))
+    yield say("own.agreement", share=share, rows=everyone.table.count(wrong))
+
+
+def _are_foretold(approved: Floats, values: Floats, everyone: Portfolio, inputs: tuple[str, ...]) -> bool:
+    """Whether the inputs remove much of the held-out error that the score and the groups leave in the decisions."""
+    import lightgbm
+
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(np.isfinite(approved)))[:MOST_ROWS]
+    given = [values, *(each.weights(group) for each in everyone.attributes.values() for group in each.known)]
+    more = [x.cells.codes if x.numbers is None else x.numbers for x in map(everyone.table.column, inputs)]
+    features, target, errors = np.column_stack([each[rows] for each in (*given, *more)]), approved[rows], []
+    for own in (features[:, : len(given)], features):
+        trees = lightgbm.train(_TREES, lightgbm.Dataset(own[::2].copy(), target[::2].copy()), 60)
+        errors.append(np.mean((target[1::2] - trees.predict(own[1::2].copy())) ** 2))
+    return bool(errors[1] < (1 - MOST_FORETOLD) * errors[0])
 
 
 def _warnings(
-    score: ModelScore | CardScore, cutoff: float | None, everyone: Portfolio, roles: Roles
+    score: ModelScore | CardScore, values: Floats, cutoff: float | None, table: Table, roles: Roles
 ) -> Iterator[Message]:
-    table, values = everyone.table, score.values(Applicants(everyone.table))
     if protected := tuple(name for name in score.model.names if name in roles.protected):
         yield say("own.reads_protected", columns=protected)
     if leaks := tuple(name for name in score.model.names if name in roles.having("after_decision", "after_outcome")):

@@ -115,6 +115,10 @@ WORDING = {
     "that keeps such an input is only a benchmark.",
     "own.reads_leaks": "Your own model reads {columns:quoted}, which seems to be known only after the decision or"
     " the outcome.",
+    "own.agreement": "Your model alone gives {share:percent} of your decisions: all but {rows:count}. Today's figures "
+    "are of the decisions. A remedy has no overrides, so some of its change comes from ending them.",
+    "own.not_overrides": "This seems not to be the model that decided, or not the only rule: its gap between groups is "
+    "at least {shift:points} points from that of your decisions, and the inputs foretell where they differ. {rows}",
     "points.no_missing_bin": 'Your points table has no bin "missing" for "{column}", which is blank in '
     "{rows:row|rows}. Those get its least favourable points.",
     "points.never_seen": 'Your points table lists {found:quoted} for "{column}", which no row has. If that is a '
@@ -124,6 +128,7 @@ WORDING = {
 }
 WARNINGS = {
     "limit": (None, "limitation"),
+    "own.agreement": ("agreement", "limitation"),
     "controls.taken_for_score": ("taken_for_score", "note"),
     **dict.fromkeys(("test.words", "test.constant", "test.blank"), ("test_not_made", "limitation")),
     "caution": (None, "caution"),

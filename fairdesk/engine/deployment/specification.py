@@ -2,14 +2,18 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+import numpy as np
+
 from fairdesk.engine.base import Message, Translator, say
 from fairdesk.engine.deployment.plan import Field, Plan, Sum
 from fairdesk.engine.deployment.reasons_and_review import guesses, reasons_of
 from fairdesk.engine.exhibits.document import Block, Document, ReportTable, Style, Text, printable
+from fairdesk.engine.policies.models.own_model.doubts import codes_in
 from fairdesk.engine.policies.models.scorecard import DECIMALS, Bin
 from fairdesk.engine.policies.models.usual_values import UsualValues
 from fairdesk.engine.policies.private_values import columns_held
 from fairdesk.engine.policies.scores import cutoff_in_words
+from fairdesk.engine.reading.table import Column
 from fairdesk.engine.study.cells import cell_text
 from fairdesk.engine.study.reading import ColumnSettings
 
@@ -55,8 +59,11 @@ def _input(plan: Plan, field: Field) -> tuple[Words, ...]:
     usual = (saved.baseline.columns if saved.baseline else {}).get(name, UsualValues())
     settings = saved.schema.columns.get(name, ColumnSettings())
     values: list[Words] = []
-    if usual.low is not None and settings.type == "number":
-        values.append(say("spec.usual", low=usual.low, high=usual.high))
+    if usual.numbers and settings.type == "number":
+        codes = codes_in(Column(name, "number", np.array(usual.numbers)))
+        ordinary = [each for each in usual.numbers if each not in codes] or list(usual.numbers)
+        values.append(say("spec.usual", low=ordinary[0], high=ordinary[-1]))
+        values += [say("spec.codes", values=tuple(map(cell_text, codes)))] if codes else []
     elif usual.words and name not in columns_held(saved.notes):
         values.append(say("spec.such_as", values=usual.words[:MOST_CATEGORIES]))
     values += [say("spec.recoded", old=old, new=cell_text(new)) for old, new in settings.recode.items()]

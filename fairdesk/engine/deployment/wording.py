@@ -8,8 +8,7 @@ WORDING = {
     "deploy.hmda": "It reads an HMDA file's codes as FairDesk decodes them. Run the study on your loan system's "
     "own columns.",
     "deploy.difference": 'It reads "{column}", which the study works out from two columns. Add that column to the '
-    "file, "
-    "and run the study again.",
+    "file, and run the study again.",
     "deploy.age": 'It works out "{column}" from the date "{born}". Put the age in a column of the file, and run '
     "the study again.",
     "deploy.corrected": 'The column "{column}" counts at its own value, and the points are added to it. An applicant '
@@ -30,6 +29,7 @@ WORDING = {
     "spec.flag": "Yes or no",
     "spec.listed": "{parts:listed}",
     "spec.usual": "usually from {low} to {high}",
+    "spec.codes": "sometimes {values:quoted}",
     "spec.such_as": "usually {values:quoted}",
     "spec.recoded": '"{old}" is read as "{new}"',
     "spec.markers": "a blank may be written {values:quoted}",
@@ -38,9 +38,8 @@ WORDING = {
     "spec.blank_trees": "Each tree has a branch for it.",
     "spec.blank_filled": 'It is scored as "{value}".',
     "spec.reviewed": "{blank} Mark it for review.",
-    "spec.reading": "Give each number in the units of its usual values, and unrounded. A word in place of a "
-    "number is a "
-    "blank. Compare categories without regard to capitals or extra spaces; 1, 1.00 and 01 are one code.",
+    "spec.reading": "Give each number in the units of its usual values, and unrounded. A word in place of a number is "
+    "a blank. Compare categories without regard to capitals or extra spaces; 1, 1.00 and 01 are one code.",
     "spec.score": "The score",
     "spec.condition": "Further condition {number:count}",
     "spec.passes": "{how} The rule: {rule}.",
@@ -58,10 +57,9 @@ WORDING = {
     "spec.approve_all": "Approve an applicant who passes the score's rule and every further condition.",
     "spec.incomplete": "An applicant who is blank in all of {columns:quoted} has no score, and is refused as "
     '"{reason}".',
-    "spec.reasons": "A refusal has up to four reasons, from the first rule that fails: the inputs that lose the "
-    "most points "
-    "against their own best. Of equals, the earlier comes first, and an input that loses none is no reason. If none "
-    'loses any, say "{otherwise}". A column of scores is its own reason.',
+    "spec.reasons": "A refusal has up to four reasons, from the first rule that fails: the inputs that lose the most "
+    "points against their own best. Of equals, the earlier comes first, and an input that loses none is no reason. If "
+    'none loses any, say "{otherwise}". A column of scores is its own reason.',
     "spec.no_reasons": 'The reasons of a tree model come only from "fairdesk apply".',
     "spec.review": "Mark for review an application with no data, a blank that is so marked above, a category that the "
     "study did not know, and an unusual word in place of a number. The decision stands meanwhile.",

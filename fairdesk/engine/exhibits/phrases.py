@@ -86,8 +86,10 @@ def policy_title(policy: Policy) -> Message:
     words = say("title.break_even") if cutoff is None else say(f"as.{kind}", value=cutoff)
     model = policy.change.values.get("model") if policy.change else None
     dropped = model.values["inputs"] if isinstance(model, Message) and model.kind == "dropped_inputs" else ()
-    if policy.dropped_from_own:
-        return say("title.drop_input", dropped=policy.dropped_from_own, cutoff=words)
+    if policy.dropped_from_own and (card := policy.rule.card):
+        points = 0 if card.base_before is None else round(card.base - card.base_before, 6)
+        key = "title.corrected" if card.corrects else "title.levelled" if points else "title.drop_input"
+        return say(key, dropped=policy.dropped_from_own, points=points, cutoff=words)
     if isinstance(dropped, tuple) and 0 < len(dropped) <= MOST_NAMED:
         return say("title.without", dropped=dropped, cutoff=words)
     inputs = len(score.columns()) if score else 0
@@ -131,8 +133,9 @@ def estimated_note(results: Results, *attributes: str) -> Message | None:
 
 def money_words(results: Results, amount: float) -> Message:
     """An estimated sum, to three digits, with the study's currency."""
-    kind, rounded, money = "number" if abs(amount) >= 100 else "money", float(f"{amount:.3g}"), results.study.money
-    return with_unit(kind, rounded, money.currency if money else None)
+    rounded, currency = float(f"{amount:.3g}"), results.study.money.currency if results.study.money else None
+    # Three decimals, as in 4.130, would read as thousands.
+    return with_unit("money" if currency and 10 <= abs(rounded) < 100 else "number", rounded, currency)
 
 
 def with_unit(kind: str, value: float | None, unit: str | None) -> Message:

@@ -61,7 +61,7 @@ NOTATIONS = s.map_of(
         Notation,
         decimal=s.optional(s.one_of(". ,")),
         date_order=s.optional(s.one_of("dmy mdy")),
-        **s.each(s.FLAG, "stated thousands labels"),
+        **s.each(s.FLAG, "stated thousands labels formatted"),
         heading=s.MAYBE_TEXT,
     )
 )

@@ -206,15 +206,15 @@ class SavedPolicy:
             no_value = say("refusal.no_value", column=column.name)
             for row in np.flatnonzero(blank).tolist():
                 reasons[row] = tuple(no_value if each == column.name else each for each in reasons[row])
-        return [tuple(map(self.worded, own)) for own in reasons] if self.wording else reasons
+        return [tuple(map(self.worded, own)) for own in reasons]
 
     def worded(self, reason: Message | str) -> Message | str:
         """In the lender's own words, if it has any. A blank that has a bin of its own is an answer like any other."""
         if isinstance(reason, str):
             return self.wording.get(reason, reason)
         name = str(reason.values.get("column"))
-        is_blank = name in self.wording and reason == say("refusal.no_value", column=name)
-        return self.wording[name] if is_blank and self.policy.rule.has_bin_for_blank(name) else reason
+        is_blank = reason == say("refusal.no_value", column=name)
+        return self.wording.get(name, name) if is_blank and self.policy.rule.has_bin_for_blank(name) else reason
 
     def _outside(self, table: Table) -> Iterator[Message]:
         for name, selector in self.scope.items():

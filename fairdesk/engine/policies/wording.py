@@ -157,6 +157,7 @@ WORDING = {
     "own.unnamed_categories": "The model has categories, and its file does not say reliably which code is which. "
     "Put its scores in a column instead.",
     "own.absent_inputs": "The model reads {count:column|columns} that {data} lacks: {columns:quoted}.",
+    "own.ask_column": '{lacks} Which column is its "{name}"?',
     "own.twin_categories": 'The model tells apart two spellings of "{value}" in "{column}", which FairDesk reads '
     "as one category. Put its scores in a column instead.",
     "own.needs_numbers": 'The column "{column}" holds values such as "{example}", which are not what the model '
@@ -181,6 +182,7 @@ WORDING = {
     "own.other_scores": "The model does not give your own scores in {rows:count} of {of:row|rows}. For example: "
     "{lines:listed}. {advice}",
     "own.score_row": "row {row:count} (yours {yours:exact}, the model's {ours:exact})",
+    "own.percent_row": "row {row:count} (yours {yours:exact}%, the model's {ours:exact}%)",
     "own.check_version": "Check that it is the version that scored these applicants, that its inputs are as it read "
     "them, and that the column holds its own output.",
     "own.check_units": "Check the units of {inputs:listed}.",

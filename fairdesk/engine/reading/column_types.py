@@ -226,7 +226,9 @@ def _as_numbers(
         notes.append(_decimal_note(name, cells.first(parsed.ambiguous), mark))
     if settings.type is None and (padded := matches(cells.texts, LEADING_ZERO)).any():
         notes.append(say("read.zeros_lost", column=name, example=cells.first(padded)))
-    return TypedColumn(_with_words(name, "number", cells, numbers, present & ~parsed.found), marks, notes=tuple(notes))
+    column = _with_words(name, "number", cells, numbers, present & ~parsed.found)
+    formatted = matches(cells.texts, r"[^\d.eE+-]|\..*\.|-$") & ~np.isnan(numbers)
+    return TypedColumn(replace(column, notation=Notation(formatted=bool(formatted.any()))), marks, notes=tuple(notes))
 
 
 def _fractions_among_percents(numbers: Floats, percents: Flags) -> Flags:
@@ -242,7 +244,7 @@ def retype_with_mark(
 ) -> TypedColumn:
     """Parse an ambiguous column again, with a decimal mark inferred from the rest of the file."""
     typed = type_column(raw, settings.model_copy(update={"decimal": mark}))
-    typed = replace(typed, column=replace(typed.column, notation=Notation(mark)))
+    typed = replace(typed, column=replace(typed.column, notation=replace(typed.column.notation, decimal=mark)))
     if quietly and not _is_far_below_most(_value(ambiguous_cell, mark), typed.column.numbers):
         return typed
     return replace(typed, notes=(_decimal_note(raw.name, ambiguous_cell, mark), *typed.notes))

@@ -23,7 +23,8 @@ class Notation:
     """How a file writes a column: what settles 1.234 and 01/02/2024, and whether value `labels` stand for its codes.
 
     The `decimal` mark is `stated` if the study set it. `thousands` is whether any number reaches 1,000. `heading`
-    is the file's own, where it has a line break or the like that the column's name has not.
+    is the file's own, where it has a line break or the like that the column's name has not. Numbers are
+    `formatted` if some have a sign or a separator that a database would not read, as in 28.5% or $85,000.
     """
 
     decimal: DecimalMark | None = None
@@ -32,6 +33,7 @@ class Notation:
     date_order: DateOrder | None = None
     labels: bool = False
     heading: str | None = None
+    formatted: bool = False
 
 
 @dataclass(frozen=True, eq=False)

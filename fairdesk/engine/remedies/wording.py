@@ -6,6 +6,8 @@ WORDING = {
     "The attribute only picks the input.",
     "method.drop_input.setting": "Trial number",
     "title.drop_input": "Today's score without {dropped:quoted}, cut-off {cutoff}",
+    "title.levelled": "Today's score with {points:exact} points for all in place of {dropped:quoted}, cut-off {cutoff}",
+    "title.corrected": "Today's score plus points that offset {dropped:quoted}, cut-off {cutoff}",
     "method.needs_own_score": "{method} was not run: it needs your own scorecard, or a column of your scores.",
     "method.poor_imitation": "{method} was not run: the inputs account for only {fit:percent} of your score's "
     "variance.",

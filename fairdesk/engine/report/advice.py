@@ -111,7 +111,8 @@ def pilot_asked(results: Results, candidate: Candidate) -> Message | None:
     if pilot := pilot_of(results, candidate.name):
         most, cautious = (money_words(results, each) for each in (pilot.most_loss, pilot.cautious_loss))
         time = say("pilot.months" if pilot.months else "pilot.window", months=pilot.months, window=pilot.window)
-        return say("pilot.asked", loans=pilot.loans, time=time, most=most, cautious=cautious)
+        asked = say("pilot.asked", loans=pilot.loans, time=time, most=most, cautious=cautious)
+        return asked if results.study.money and results.study.money.currency else joined([asked, say("pilot.unit")])
     costing, today = candidate.costing, abs(results.base.revenue_per_applicant or 0.0)
     judged = results.remedies and any(each.policy == candidate.name for each in results.remedies.proposals)
     if costing and not judged and candidate.policy.setting is not None:

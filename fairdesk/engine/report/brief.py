@@ -108,6 +108,7 @@ class Brief:
             Part(head),
             *self._findings(findings, grid, lead),
             *self._proposal(candidate),
+            Part([x for each in self.results.warnings if each.kind == "agreement" for x in self._text(each)]),
             *self._asked(lead, candidate),
         ]
         second = [
@@ -206,7 +207,8 @@ class Brief:
                 *self._text(joined([*does, proposal.above_limit(candidate, limit)])),
             ]
         )
-        yield Part.optional(self._text(held_out, "small"), 2)
+        bounded = say("brief.with_conditions") if candidate.policy.rule.reach.conditions else None
+        yield Part(self._text(joined([held_out, say("brief.between"), bounded]), "small"))
         cautions = [each for each in proposal.short_notes(candidate) if each.kind != "bad_rate"]
         yield self._listed(cautions, "alternatives", 0, 1, 2, 6)
 
@@ -302,7 +304,7 @@ class Brief:
             for each in grid.measures
             if each not in grid.measured and isinstance(reason := grid.cells[grid.attributes[0], each], Message)
         ]
-        limits = [each for each in limitations(results) if each.severity != "note"]
+        limits = [each for each in limitations(results) if each.severity != "note" and each.kind != "agreement"]
         yield Part([*self._text(say("brief.not_shown"), "topic"), *self._text(screening, "bullet")])
         yield self._listed(limits, "limitations", 0, 1, 2, 3, 7)
         estimated = estimated_eod(results.audit(results.audited.name, grid.attributes[0]))

@@ -121,6 +121,8 @@ WORDING = {
     "brief.proposal": "The proposal: {policy}",
     "brief.held_out": "The figures are those of {applicants:applicant|applicants} on whom nothing was trained or "
     "chosen.",
+    "brief.between": "The [gap is the widest between groups||impact ratio is the lowest group over the highest].",
+    "brief.with_conditions": "The policy includes the conditions on the next page.",
     "brief.no_proposal": "No remedy is proposed",
     "brief.asked": "The decision that is asked for",
     "brief.adopt": "Adopt this policy, and hold [the gap by {attribute}||the approvals by {attribute}] to "
@@ -228,8 +230,7 @@ WORDING = {
     "headline.inconclusive": "This is inconclusive: it is so near the threshold of {threshold} that no likely number "
     "of applicants would settle it.",
     "headline.inconclusive_needs": "This is inconclusive, at a threshold of {threshold}: about "
-    "{needed:count} applicants "
-    'in "{group}", among the rows that are measured, would settle it.',
+    '{needed:count} applicants in "{group}", among the rows that are measured, would settle it.',
     "headline.no_threshold": "It has no threshold.",
     "headline.not_measurable": "{metric} by {attribute} is not measurable. {reason}",
     "headline.no_error_rates": "EOD and the other error rates are not measurable. {reason}",
@@ -254,7 +255,7 @@ WORDING = {
     "headline.at_loss": "If a default costs {loss} times the gain, the widest EOD is {gaps:listed}.",
     "headline.gap_by": "{gap:points} points by {attribute}",
     "headline.start": "By {attribute}, the [gap to close||impact ratio to raise] is {gap:gap} ([{criterion}, "
-    "||]{policy}, {rows}).",
+    "||]{policy}, {rows}[||; the lowest group over the highest]).",
     "headline.start_tune": "On the rows that choose the remedies, it is {gap:gap}.",
     "headline.recommended": "For [a limit of ||]{limit:limit}, this is recommended: {policy}. {figures}",
     "headline.none_recommended": "For [a limit of ||]{limit:limit}, nothing is recommended. {reasons}",
@@ -424,12 +425,13 @@ WORDING = {
     "advice.proposal": "The proposal: {policy}. {about}",
     "advice.none": "No remedy is proposed. {why}",
     "advice.why.limit": "It is the cheapest remedy that met the threshold, with no harm, when the choice was made.",
-    "advice.why.no_cost": "It is the fairest policy found that costs nothing: a less discriminatory alternative.",
+    "advice.why.no_cost": "It is the fairest policy found that lost no revenue when the choice was made: a less "
+    "discriminatory alternative. Its reported revenue and bad rate may still be worse than today's.",
     "advice.within": "Its [gap||impact ratio] is within the threshold ({threshold:limit}).",
     "advice.may_leave": "It may leave a material gap (threshold: {threshold:limit}).",
     "advice.leaves": "It leaves a material gap (threshold: {threshold:limit}).",
-    "advice.free": "The fairest policy that costs nothing (a less discriminatory alternative): {policy}. It has [a "
-    "gap||an impact ratio] of {gap:gap}, and {kept}.",
+    "advice.free": "The fairest policy that lost no revenue when the choice was made (a less discriminatory "
+    "alternative): {policy}. It has [a gap||an impact ratio] of {gap:gap}, and {kept}.",
     "advice.no_free": "No fairer policy that costs nothing and does no harm (a less discriminatory alternative) was "
     "found.",
     "advice.within_already": "With no remedy, the [gap||impact ratio] is already within the threshold "
@@ -446,6 +448,7 @@ WORDING = {
     "by {card:points} points, and the limit by {limit:points}.",
     "pilot.asked": "Run a pilot before any adoption: book {loans:loan|loans} at random among the newly approved. "
     "{time} It could lose {most} at most, and {cautious} at the cautious end.",
+    "pilot.unit": "Those sums are in the units of the study's gain and loss.",
     "pilot.months": "Booking takes about {months:month|months}, and the outcomes {window:count} more.",
     "pilot.window": "Their outcomes take {window:month|months} after the last is booked.",
     "pilot.unsized": "Run a pilot before any adoption: its revenue rests on loans with no outcome. FairDesk sizes a "
@@ -460,8 +463,8 @@ WORDING = {
     "proposal.selected": "This policy",
     "proposal.standing.proposed": "the proposal",
     "proposal.standing.proposed_for_review": "the proposal, after legal review",
-    "proposal.standing.no_cost": "the fairest that costs nothing",
-    "proposal.standing.no_cost_for_review": "the fairest that costs nothing; needs legal review",
+    "proposal.standing.no_cost": "the fairest at no cost when choosing",
+    "proposal.standing.no_cost_for_review": "the fairest at no cost when choosing; needs legal review",
     "standing.withdrawn": "withdrawn: {harm}",
     "standing.harmful": "not advised: {harm}",
     "brief.despite": "Decide on it with that in mind.",
@@ -471,6 +474,6 @@ WORDING = {
     "brief.workings": "Why this policy, and its scope",
     "proposal.bad_rate_estimated": "Bad rate (range, with the unknown outcomes)",
     "proposal.bad_rate": "Bad rate (95% interval)",
-    "brief.free": "At no cost",
+    "brief.free": "A less discriminatory alternative",
 }
 WARNINGS = {"advice.within": ("within_threshold", "note")}

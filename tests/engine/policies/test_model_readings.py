@@ -140,3 +140,9 @@ def test_an_input_in_other_units_is_named_until_the_user_says_that_it_is_right(f
     setting, text = refusal(frame, model=plain[0], **DEFAULT)
     assert (setting, '"income"' in text, '"months"' in text) == ("existing.reading.units", True, False)
     assert scores(frame, model=plain[0], reading={"units": "right"}, **DEFAULT)[2].notna().all()
+
+
+def test_scores_in_percent_are_set_beside_the_models_in_percent(plain):
+    file, theirs = plain
+    text = refusal(LOANS.assign(pd=98.7), model=file, score="pd", **DEFAULT)[1]
+    assert f"row 1 (yours 98.7%, the model's {round(100 * theirs[0], 4)}%)" in text

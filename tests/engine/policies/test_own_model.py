@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 
 import lightgbm as lgb
 import numpy as np
@@ -11,14 +12,22 @@ import xgboost
 from scipy.special import expit
 
 from fairdesk import FairDeskError
+from fairdesk.engine.base import ENGLISH, say
 from fairdesk.engine.deployment.decisions import saved_policy
+from fairdesk.engine.deployment.plan import plan_of
+from fairdesk.engine.deployment.specification import specification
+from fairdesk.engine.exhibits.phrases import policy_title
 from fairdesk.engine.monitoring.measure import measure_period
+from fairdesk.engine.policies.models.own_model.evidence import Evidence
 from fairdesk.engine.policies.models.own_model.file import read_own_model
 from fairdesk.engine.project.file import load_project, save_project
 from fairdesk.engine.project.project import Project
 from fairdesk.engine.reading.loading import table_from_frame
 from fairdesk.engine.report.sheets import result_tables
+from fairdesk.export.bundle import project_brief
 from fairdesk.export.csv_file import csv_bytes
+from fairdesk.export.deployment import _notes
+from tests.engine.report.reports import first_page, project_of, words
 from tests.engine.studies import REPAID, line, lines, run_on, warned
 
 INPUTS = ["monthly income", "tenure", "home"]
@@ -251,3 +260,108 @@ def test_a_cut_off_in_points_on_a_probability_is_refused(tmp_path):
     (tmp_path / "model.txt").write_text(TEXT)
     with pytest.raises(FairDeskError, match="cannot be 600"):
         audit(tmp_path / "model.txt", cutoff=600)
+
+
+def beside_decisions(tmp_path, approved, card=POINTS, **existing):
+    (tmp_path / "points.csv").write_text(card)
+    frame = FRAME.assign(approved=approved * 1, own=points(FRAME))
+    frame = frame if existing else frame.drop(columns="own")
+    return audit(tmp_path / "points.csv", frame, cutoff=560, decision="approved", approved=1, **existing)
+
+
+LOT = np.random.default_rng(1).random(len(FRAME))
+PASSED, IN_B = points(FRAME) >= 560, FRAME.group == "b"
+OVERRIDDEN = {
+    "at random": PASSED ^ (LOT < 0.2),
+    "near the cut-off": PASSED ^ ((abs(points(FRAME) - 560) <= 15) & (LOT < 0.3)),
+    "against a group": PASSED & ~(IN_B & (LOT < 0.3)),
+    "for a group": PASSED | (~IN_B & (LOT < 0.5)),
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("how", OVERRIDDEN)
+def test_the_right_model_passes_with_overrides_and_the_brief_gives_the_share_that_agrees(how, tmp_path):
+    agrees = (OVERRIDDEN[how] == PASSED).mean()
+    assert 0.79 < agrees < 0.95
+    page = words(first_page(project_brief(project_of(beside_decisions(tmp_path, OVERRIDDEN[how])), ENGLISH)))
+    assert f"Your model alone gives {agrees:.1%} of your decisions" in page
+
+
+@pytest.mark.slow
+def test_a_card_that_lacks_an_input_is_refused_though_it_gives_most_decisions(tmp_path):
+    old = POINTS.replace("short,,-1,,0", "short,,-1,,20").replace("long,1,,,40", "long,1,,,20")
+    by_old = points(FRAME.assign(tenure=0)) >= 560
+    assert (by_old == PASSED).mean() > 0.8
+    with pytest.raises(FairDeskError, match=r"not to be the model.* row \d+ \(.*name the column of your own scores"):
+        beside_decisions(tmp_path, PASSED, old)
+    assert "agreement" not in [each.kind for each in beside_decisions(tmp_path, PASSED).warnings]
+
+
+@pytest.mark.slow
+def test_the_scores_prove_a_model_beside_another_rule(tmp_path):
+    knocked_out = PASSED & (FRAME.tenure > -1.5)
+    with pytest.raises(FairDeskError, match="or not the only rule"):
+        beside_decisions(tmp_path, knocked_out)
+    assert beside_decisions(tmp_path, knocked_out, score="own").base.total.approved > 0
+
+
+@pytest.mark.slow
+def test_a_gap_that_only_overrides_make_is_not_said_to_be_within_chance(tmp_path):
+    card = "".join(each for each in POINTS.splitlines(True) if "tenure" not in each).replace(",500", ",520")
+    results = beside_decisions(tmp_path, (points(FRAME.assign(tenure=0)) >= 560) & ~(IN_B & (LOT < 0.3)), card)
+    text = words(project_brief(project_of(results), ENGLISH).blocks)
+    assert "the gap in mean score between" in text
+    assert "A gap in approvals may lie in overrides" in text
+
+
+@pytest.mark.slow
+def test_a_card_without_an_input_decides_as_its_title_says(tmp_path):
+    (tmp_path / "points.csv").write_text(POINTS)
+    results = audit(tmp_path / "points.csv", repair={"methods": ["drop_input"]}, cutoff=560)
+    policy = next(x.policy for x in results.candidates.values() if x.policy.dropped_from_own == ("tenure",))
+    title = ENGLISH.render(policy_title(policy))
+    given, cutoff = map(
+        float, re.search(r'with (\d+) points for all in place of "tenure", cut-off (.+)', title).groups()
+    )
+    by_hand = points(FRAME.assign(tenure=-9)) + given >= cutoff
+    decided = saved_policy(results, policy.name).decide(FRAME)
+    assert (np.asarray(decided.approved, bool) == by_hand).all()
+
+
+RENAMED = POINTS.replace("monthly income", "Salary").replace("tenure", "Years at address").replace("home,", "Status,")
+
+
+def test_a_column_under_another_name_is_asked_for_unless_the_scores_prove_it(tmp_path):
+    (file := tmp_path / "points.csv").write_text(RENAMED)
+    table, own = table_from_frame(FRAME), np.asarray(points(FRAME), float)
+    proved = read_own_model(file, table, Evidence(own))
+    assert (proved.problem, list(proved.model.names), len(proved.notes)) == (None, INPUTS, 3)
+    for evidence in (Evidence(), Evidence(approved=(own >= 560) * 1.0, cutoff=560), Evidence(own + LOT * 9)):
+        asked = read_own_model(file, table, evidence)
+        assert asked.problem.setting == "existing.reading.Salary: column"
+        assert set(asked.doubts[0].options) == {"monthly income", "tenure", "repaid"}
+    answers = dict(zip(["Salary: column", "Years at address: column", "Status: column"], INPUTS, strict=True))
+    answered = read_own_model(file, table, answers=answers)
+    assert (answered.problem, list(answered.model.names)) == (None, INPUTS)
+
+
+def test_the_scores_prove_a_tree_models_renamed_input(tmp_path):
+    (file := tmp_path / "model.txt").write_text(TEXT.replace("tenure", "seniority"))
+    own = lgb.Booster(model_str=TEXT).predict(MATRIX)
+    found = read_own_model(file, table_from_frame(FRAME), Evidence(own, higher_is_better=False))
+    assert (found.problem, list(found.model.names)) == (None, INPUTS)
+
+
+@pytest.mark.slow
+def test_the_deployed_files_name_formatted_numbers_codes_and_a_scored_blank(tmp_path):
+    (tmp_path / "points.csv").write_text(POINTS)
+    income = FRAME["monthly income"].map("{:.1f}%".format, na_action="ignore")
+    frame = FRAME.assign(**{"monthly income": income, "tenure": FRAME.tenure.mask(LOT < 0.04, 9999)})
+    saved = saved_policy(audit(tmp_path / "points.csv", frame, cutoff=600), "existing")
+    assert [x.values["columns"] for x in _notes(plan_of(saved)) if x.key == "deploy.formatted"] == [("monthly income",)]
+    text = words(specification(plan_of(saved), say("spec.title"), (), 1, ENGLISH).blocks)
+    assert re.search(r'usually from -3\.\d+ to [23]\.\d+ and sometimes "9999"', text)
+    assert 'No usable value in the column "monthly income"' not in text
+    blank = frame.head(1).assign(**{"monthly income": np.nan, "tenure": 2.0, "home": "owner"})
+    assert [ENGLISH.format_field(each, "") for each in saved.decide(blank).reasons[0]] == ["monthly income"]

@@ -184,3 +184,24 @@ def test_a_period_counts_the_pilot_s_loans_and_keeps_its_verdict(tmp_path):
     study = project.study.model_copy(update={"existing": project.study.existing.model_copy(update={"cutoff": None})})
     without = replace(project, results=replace(project.results, study=study))
     assert "cannot be told from the others" in ENGLISH.render(measure_period(without, tmp_path / "q.csv").pilot)
+
+
+def test_the_first_page_says_of_which_rows_and_groups_the_proposal_is():
+    page = words(first_page(project_brief(project_of(advised()), ENGLISH)))
+    assert "those of 2,700 applicants on whom nothing was trained" in page
+    assert "The impact ratio is the lowest group over the highest." in page
+    assert any("the test rows; the lowest group over the highest" in each for each in terminal(advised()))
+
+
+def test_a_policy_that_earns_less_on_the_test_rows_is_not_said_to_cost_nothing():
+    name = advised().proposal.policy
+    results = with_remedies(advised(), proposals=(replace(advised().proposal, kind="no_cost"),), no_cost=name)
+    text = brief(with_candidate(results, name, kept=Estimate(0.97, 0.8, 1.1)))
+    assert "costs nothing" not in text
+    assert "lost no revenue when the choice was made" in text
+
+
+def test_a_pilots_small_loss_has_a_unit_and_does_not_read_as_thousands():
+    small = replace(advised().proposal, pilot=replace(PILOT, cautious_loss=4.13))
+    text = brief(with_remedies(advised(), proposals=(small,)))
+    assert "and 4.13 at the cautious end. Those sums are in the units of the study's gain and loss." in text

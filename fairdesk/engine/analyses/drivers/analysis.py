@@ -186,7 +186,7 @@ def _driver(drivers: Drivers, gap: GapDecomposition, reference: str) -> Message:
     if gap.margin is None:
         return say("headline.too_few_for_driver", fewest=FEWEST_ROWS, **names)
     if not gap.beyond_chance:
-        return say("headline.no_driver", **names)
+        return say("headline.no_driver" if drivers.unit == "approval" else "headline.no_score_gap", **names)
     driver = say("headline.driver", input=next(iter(gap.parts)), **names)
     share = gap.unexplained / gap.gap
     unexplained = say("headline.unexplained", share=min(share, 1.0)) if share > 0.5 else None

@@ -7,6 +7,8 @@ WORDING = {
     '({attribute}) is "{input}".',
     "headline.no_driver": 'Causes are traced on a sample of the applicants. In that sample the gap between "{group}" '
     'and "{reference}" ({attribute}) is within chance, so no input is named as its cause.',
+    "headline.no_score_gap": 'In a sample, the gap in mean score between "{group}" and "{reference}" ({attribute}) is '
+    "within chance, so no input is named. A gap in approvals may lie in overrides, other rules or the scores' spread.",
     "headline.too_few_for_driver": '"{group}" or "{reference}" ({attribute}) has fewer than {fewest:count} applicants '
     "among the rows that were examined for causes, so no input is named as the cause of their gap.",
     "headline.not_imitated": "The inputs explain only {fit:percent} of the variation in your own policy (R²), so its "
@@ -27,7 +29,6 @@ WORDING = {
     "report.causes_lead": "These figures say where a gap comes from in the data. They do not say why the groups "
     "differ, or whether an input's use is justified.",
     "report.sampled": "They come from a held-out sample of the applicants, so a whole gap differs by chance from its "
-    "figure "
-    'under "{section}".',
+    'figure under "{section}".',
     "report.drivers": 'What carries the gap between "{group}" and "{reference}" ({policy})',
 }

@@ -1,15 +1,18 @@
 """Finds a model's inputs among a file's columns, as they are or as dummies."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from difflib import SequenceMatcher
 
 from fairdesk.engine.base import FairDeskError, say
+from fairdesk.engine.policies.models.own_model.doubts import Doubt, Reading
 from fairdesk.engine.reading.table import Column, Table
 from fairdesk.engine.study.cells import cell_key
 
 TRUTHS = {"false": 0.0, "true": 1.0, "faux": 0.0, "vrai": 1.0, "f": 0.0, "t": 1.0}
 """How Python, R, Excel and PostgreSQL write a truth value, which a model reads as a number."""
 BLANK_DUMMIES = ("nan", "na", "none", "<na>")
+MOST_OFFERED = 8
 
 
 def plain(name: str) -> str:
@@ -36,8 +39,10 @@ def dummy_named(name: str, table: Table) -> tuple[Column, str] | None:
     return None
 
 
-def sources_of(names: Sequence[str], table: Table, dummies: bool = False) -> list[tuple[Column, str | None]]:
-    """Each input's column and, for a dummy, its category.
+def sources_of(
+    names: Sequence[str], table: Table, reading: Reading, fits: Callable[[str, Column], bool], dummies: bool = False
+) -> list[tuple[Column, str | None]]:
+    """Each input's column and, for a dummy, its category. An absent name is a doubt among the columns that it `fits`.
 
     A dummy may name a category that no row has, if another of that column's names one that some row has. Otherwise
     `income_log` would pass for a dummy of `income`.
@@ -51,10 +56,18 @@ def sources_of(names: Sequence[str], table: Table, dummies: bool = False) -> lis
     dummied = {column.name for column, key in found.values() if key in column.keys}
     whole = {column.name for column, key in found.values() if key is None}
     found = {name: x for name, x in found.items() if x[1] is None or x[0].name in dummied - whole}
-    if absent := tuple(name for name in dict.fromkeys(names) if name not in found):
-        if all(re.fullmatch(r"(Column_|f)\d+", name) for name in absent):
-            raise FairDeskError(say("own.unnamed", example=absent[0]))
-        raise FairDeskError(say("own.absent_inputs", data=table.file, count=len(absent), columns=absent))
+    absent = tuple(name for name in dict.fromkeys(names) if name not in found)
+    if absent and all(re.fullmatch(r"(Column_|f)\d+", name) for name in absent):
+        raise FairDeskError(say("own.unnamed", example=absent[0]))
+    for name in absent:
+        key, taken = f"{name}: column", {column.name for column, _ in found.values()}
+        left = [x for x, column in table.columns.items() if x not in taken and fits(name, column)]
+        left.sort(key=lambda x: (x != reading.answers.get(key), -SequenceMatcher(None, plain(name), plain(x)).ratio()))
+        lacks = say("own.absent_inputs", data=table.file, count=len(absent), columns=absent)
+        if not left or len(absent) > 2 * MOST_OFFERED:
+            raise FairDeskError(lacks)
+        asked, options = say("own.ask_column", lacks=lacks, name=name), tuple(left[:MOST_OFFERED])
+        found[name] = table.column(reading.answer(Doubt(key, asked, options, needs_scores=True))), None
     if question := next((column.question for column, _ in found.values() if column.question), None):
         raise FairDeskError(question)
     return [found[name] for name in names]

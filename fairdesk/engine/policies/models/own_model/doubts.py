@@ -17,13 +17,14 @@ class Doubt:
     """A question on a model's file, which `existing.reading` answers under `key`.
 
     The first of the `options` is tried first. If it `is_usual`, it stands unless the loan file refutes it. A doubt
-    with one option asks for a confirmation.
+    with one option asks for a confirmation. Decisions cannot settle one that `needs_scores`: no option may be right.
     """
 
     key: str
     question: Message
     options: tuple[str, ...]
     is_usual: bool = False
+    needs_scores: bool = False
 
 
 @dataclass

@@ -58,8 +58,10 @@ class Evidence:
     def side_by_side(self, model: Model, values: Floats, table: Table, advice: Message) -> Message:
         assert self.scores is not None
         rows = np.flatnonzero(self.errors(model, values))
+        in_percent = not isinstance(model, Scorecard) and 1 < np.nanmax(self.scores) <= 100
+        key, ours = ("own.percent_row", (100 * values).round(4)) if in_percent else ("own.score_row", values.round(6))
         lines = tuple(
-            say("own.score_row", row=place + 1, yours=float(self.scores[row]), ours=round(float(values[row]), 6))
+            say(key, row=place + 1, yours=float(self.scores[row]), ours=float(ours[row]))
             for row, place in zip(rows[:ROWS_SHOWN], table.places_of(rows[:ROWS_SHOWN]).tolist(), strict=True)
         )
         return say(
@@ -99,8 +101,10 @@ class Evidence:
         ranks = area >= RANKS_DECISIONS or (abs(z) < CLEAR and known < 100) or not z
         exceptions = (wrong & (self.approved == 1)).sum() / np.nansum(self.approved)
         agrees = wrong.sum() <= (1 - MOSTLY) * known or (exceptions <= FEW_EXCEPTIONS and wrong.sum() <= known / 2)
-        if ranks and (agrees or self.cutoff is None):
-            return None
+        return None if ranks and (agrees or self.cutoff is None) else self.beside_decisions(values, wrong, table)
+
+    def beside_decisions(self, values: Floats, wrong: Flags, table: Table) -> Message:
+        assert self.approved is not None
         rows = np.flatnonzero(wrong)[:ROWS_SHOWN]
         lines = tuple(
             say(
@@ -110,7 +114,7 @@ class Evidence:
             )
             for row, at in zip(rows, table.places_of(rows).tolist(), strict=True)
         )
-        return say("own.other_decisions", rows=int(wrong.sum()), of=known, lines=lines)
+        return say("own.other_decisions", rows=int(wrong.sum()), of=int(np.isfinite(self.approved).sum()), lines=lines)
 
 
 def _ranking(values: Floats, good: Floats) -> tuple[float, float]:

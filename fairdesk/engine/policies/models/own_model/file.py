@@ -46,6 +46,7 @@ class OwnModel:
     doubts: tuple[Doubt, ...] = ()
     notes: tuple[Message, ...] = ()
     is_reproduced: bool = False
+    evidence: Evidence = _NO_EVIDENCE
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +79,7 @@ def read_own_model(
     except FairDeskError as error:
         setting = error.setting if (error.setting or "").startswith("existing.") else SETTING
         return replace(found, problem=FairDeskError(error.message, setting))
-    return replace(found, sha256=hashlib.sha256(content).hexdigest())
+    return replace(found, sha256=hashlib.sha256(content).hexdigest(), evidence=evidence)
 
 
 def _builder(path: Path, content: bytes, table: Table) -> Build:
@@ -141,7 +142,8 @@ class _Settling:
             if self.given[doubt.key] not in doubt.options and not takes_numbers:
                 wrong = say("own.no_such_answer", answer=self.given[doubt.key], key=doubt.key, options=doubt.options)
                 return FairDeskError(wrong, f"existing.reading.{doubt.key}")
-        if model and evidence.scores is not None and not self._reproduces(best):
+        is_guessed = any(each.needs_scores for each in unsettled)
+        if model and evidence.scores is not None and not self._reproduces(best) and not is_guessed:
             hints = tuple(in_other_units(model, self.table))
             advice = say("own.check_units", inputs=hints) if hints else say("own.check_version")
             return FairDeskError(evidence.side_by_side(model, best.values, self.table, advice), "existing.score")
@@ -166,7 +168,7 @@ class _Settling:
         is_plain = doubt.is_usual and answer == doubt.options[0] and answer in ("none", "lower", "best")
         if is_plain or doubt.key in self.given:
             return False
-        return any(self._differ(best, each) for each in self._others(best, doubt.key))
+        return doubt.needs_scores or any(self._differ(best, each) for each in self._others(best, doubt.key))
 
     def _notes(self, best: _Trial, found: OwnModel, settled: list[Doubt]) -> tuple[Message, ...]:
         assert best.model
@@ -234,8 +236,8 @@ class _Settling:
         return not (first.model and second.model and np.allclose(first.values, second.values, rtol=0, atol=1e-9))
 
     def _is_open(self, best: _Trial, doubt: Doubt) -> bool:
-        if doubt.is_usual or self._reproduces(best):
-            return False
+        if doubt.is_usual or doubt.needs_scores or self._reproduces(best):
+            return doubt.needs_scores and not self._reproduces(best)
         others = self._others(best, doubt.key)
         if not best.model:
             return any(each.model for each in others)

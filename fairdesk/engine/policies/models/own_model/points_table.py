@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -34,7 +35,13 @@ def scorecard_of(cards: dict[str, Layout], data: Table, reading: Reading) -> Sco
     card = cards.get(name) or next(iter(cards.values()))
     if card.problem or not card.lines:
         raise card.problem or FairDeskError(say("points.empty"))
-    sources = sources_of([each.name for each in card.lines], data)
+
+    def fits(name: str, column: Column) -> bool:
+        with suppress(FairDeskError):
+            return bool(_input(card, column, [each for each in card.lines if each.name == name], [], Reading({})))
+        return False
+
+    sources = sources_of([each.name for each in card.lines], data, reading, fits)
     by_input: dict[str, list[Line]] = {}
     for (column, _), line in zip(sources, card.lines, strict=True):
         by_input.setdefault(column.name, []).append(line)

@@ -23,7 +23,7 @@ AS_LIKELY, MOST_PLACINGS = 0.02, 6
 
 
 def imported_trees(file: TreeFile, table: Table, reading: Reading) -> ImportedTrees:
-    sources, trees = sources_of(file.names, table, dummies=True), file.trees
+    sources, trees = sources_of(file.names, table, reading, lambda *_: True, dummies=True), file.trees
     if file.best is not None and file.best < len(trees):
         question = say("own.ask_trees", best=file.best - 1, trees=len(trees) - 1)
         stops = reading.answer(Doubt("trees", question, ("best", "all"), file.stops_there)) == "best"
