@@ -100,13 +100,8 @@ def _points(plan: Plan, own: Sum, translator: Translator) -> Iterator[tuple[Word
     for field, bins in list(zip(own.fields, own.card.bins, strict=True))[bool(own.corrected) :]:
         reason = reasons.get(field.name)
         for place, each in enumerate(bins):
-            said = (
-                ""
-                if not reason or each.points == reason.best
-                else reason.if_blank
-                if each.kind == "missing"
-                else reason.text
-            )
+            said = "" if not reason else reason.if_blank if each.kind == "missing" else reason.text
+            said = "" if reason and each.points == reason.best else said
             yield "" if place else field.name, takes(each), say("as.exact", value=each.points), said
 
 

@@ -133,11 +133,8 @@ class Brief:
 
     def _listed(self, sentences: Sequence[Message], section: str, *ranks: int) -> Part:
         """Bullets, of which the first have their own ranks and the rest the last. It says where any others are."""
-        bullets = [
-            x
-            for each in dict.fromkeys(map(self.writer.translator.render, sentences))
-            for x in self._text(each, "bullet")
-        ]
+        distinct = dict.fromkeys(map(self.writer.translator.render, sentences))
+        bullets = [x for each in distinct for x in self._text(each, "bullet")]
         more = self._text(say("brief.more", section=say(f"report.{section}")), "small")
         return Part.growing(lambda n: [*bullets[:n], *(more if n < len(bullets) else ())], len(bullets), ranks)
 
@@ -154,9 +151,8 @@ class Brief:
         if breach := self._breach:
             yield Part(self._text(say("brief.breach", period=breach.title), "lead", LONGEST_VERDICT))
             yield self._listed(breach.period.limit.reasons or [breach.verdict], "periods", 0, 1, 3, 8)
-            yield Part(
-                self._text(joined([say("brief.in_study", file=results.provenance.file), lead.first, lead.second]))
-            )
+            in_study = say("brief.in_study", file=results.provenance.file)
+            yield Part(self._text(joined([in_study, lead.first, lead.second])))
         else:
             yield Part([*self._text(lead.first, "lead", LONGEST_VERDICT), *self._text(lead.second)])
         yield Part([x for each in RESTITUTION.owed(results) for x in self._text(each)])
@@ -191,9 +187,8 @@ class Brief:
                 yield Part(self._text(advice.why_no_proposal(results)))
             elif results.study.repair and not verdict:
                 why = joined(each.message for each in remedy_headlines(results)) if results.complete else None
-                yield Part(
-                    [*self._text(say("brief.no_proposal"), "topic"), *self._text(why or say("report.no_options"))]
-                )
+                yield Part(self._text(say("brief.no_proposal"), "topic"))
+                yield Part(self._text(why or say("report.no_options")))
             yield Part.optional(self._table(proposal.today_against(results, None), "figure") if verdict else [], 6)
             return
         limit = proposal.limit_of(results, candidate, self.project.limit)

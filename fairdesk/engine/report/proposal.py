@@ -89,15 +89,11 @@ def today_against(
         return None if each.revenue_per_applicant is None else each.revenue_per_applicant * (yearly or APPLICATIONS)
 
     unpriced = next((each for each in pair if not each.is_priced), base)
+    no_bad_rate = why_unpriced(unpriced, "reason.no_approvals")
     lines = [
         *_fairness(results, pair),
         _line(say("rate.approval_rate"), "percent", [each.total.rate("approval_rate") for each in pair]),
-        _line(
-            say("heading.bad_rate"),
-            "percent",
-            [x.bad_rate for x in pair],
-            why_unpriced(unpriced, "reason.no_approvals"),
-        ),
+        _line(say("heading.bad_rate"), "percent", [each.bad_rate for each in pair], no_bad_rate),
         _line(say("heading.gini"), "ratio", [each.gini for each in pair], say("reason.no_gini")),
     ]
     if ranged and pair[1:] and pair[1].bad_rate is not None:
@@ -114,12 +110,8 @@ def today_against(
     no_unit = money and money.gain == 1 and not (money.currency or money.amount)
     title = "proposal.revenue_a_year" if yearly else "proposal.revenue_in_loans" if no_unit else "proposal.revenue"
     lines.append((Entry(say(title)), *revenue))
-    titles = (
-        "proposal.measure",
-        today_heading(results),
-        "proposal.proposal" if is_proposal else "proposal.selected",
-        "proposal.change",
-    )
+    policy = "proposal.proposal" if is_proposal else "proposal.selected"
+    titles = ("proposal.measure", today_heading(results), policy, "proposal.change")
     return View(titles[: len(lines[0])], lines)
 
 

@@ -253,7 +253,7 @@ def test_a_bad_model_gets_a_message_that_names_its_file_and_the_cause(case, tmp_
     with pytest.raises(FairDeskError, match=BAD[case][1]) as error:
         read(tmp_path, BAD[case][0])
     assert "model.txt" in str(error.value)
-    assert error.value.setting == "existing.model"
+    assert error.value.setting == ("existing.reading.seniority: column" if case == "absent input" else "existing.model")
 
 
 def test_a_cut_off_in_points_on_a_probability_is_refused(tmp_path):
@@ -364,4 +364,4 @@ def test_the_deployed_files_name_formatted_numbers_codes_and_a_scored_blank(tmp_
     assert re.search(r'usually from -3\.\d+ to [23]\.\d+ and sometimes "9999"', text)
     assert 'No usable value in the column "monthly income"' not in text
     blank = frame.head(1).assign(**{"monthly income": np.nan, "tenure": 2.0, "home": "owner"})
-    assert [ENGLISH.format_field(each, "") for each in saved.decide(blank).reasons[0]] == ["monthly income"]
+    assert saved.decide(blank).reason_1.tolist() == ["monthly income"]

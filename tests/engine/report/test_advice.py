@@ -149,7 +149,8 @@ def test_the_officer_s_choice_is_exported():
 def test_the_lender_s_own_model_is_saved_at_its_cutoff_beside_its_recorded_decisions(tmp_path):
     card, frame = tmp_path / "card.csv", loans(600)
     card.write_text("input,bin,low,high,values,points\n(base),,,,,100\ndebt,low,,0.4,,30\ndebt,high,0.4,,,0\n")
-    own = {"decision": "granted", "approved": ["yes"], "model": str(card), "cutoff": 120}
+    own = {"decision": "granted", "approved": ["yes"], "model": str(card), "cutoff": 120, "score": "points"}
+    frame["points"] = 100 + 30 * (frame["debt"] <= 0.4)
     files = policy_files(project_of(results_for(study_of("audit", existing=own), frame)))
     (tmp_path / "p").write_bytes(files["policies/existing.fairpolicy"])
     new = frame[frame["debt"].notna() & (frame["debt"] != 0.4)].drop(columns="granted")
@@ -188,7 +189,7 @@ def test_a_period_counts_the_pilot_s_loans_and_keeps_its_verdict(tmp_path):
 
 def test_the_first_page_says_of_which_rows_and_groups_the_proposal_is():
     page = words(first_page(project_brief(project_of(advised()), ENGLISH)))
-    assert "those of 2,700 applicants on whom nothing was trained" in page
+    assert f"those of {advised().base.total.applicants:,.0f} applicants on whom nothing was trained" in page
     assert "The impact ratio is the lowest group over the highest." in page
     assert any("the test rows; the lowest group over the highest" in each for each in terminal(advised()))
 
