@@ -22,7 +22,7 @@ from fairdesk.engine.stats.means import mean_gap, moments_by
 from fairdesk.engine.study.cells import cell_key
 from fairdesk.engine.study.schema import Existing, Study
 
-LEAST_SHIFT, MOST_FORETOLD, FEWEST_IN_GROUP, MOST_ROWS = 0.02, 0.2, 30, 20_000
+LEAST_SHIFT, MOST_FORETOLD, FEWEST_IN_GROUP, MOST_ROWS = 0.02, 0.1, 30, 20_000
 _TREES = {"num_leaves": 12, "min_data_in_leaf": 10, "num_threads": 1, "verbose": -1}
 
 
