@@ -27,6 +27,7 @@ KEPT = Path(__file__).parent / "files"
 POLICIES = sorted(path.stem for path in KEPT.glob("*.fairpolicy") if not path.stem.startswith("format-"))
 EMPTY_ADDITIONS = [
     ("heading", None),
+    ("formatted", False),
     *((key, None) for key in ("products", "estimation", "estimated", "gini", "costing", "why", "young_age")),
     *((key, []) for key in ("others", "also", "group_drifts", "not_judged", "measures")),
     *((key, {}) for key in ("wording", "notes", "group_scores", "unlisted_shares", "overturned", "reached", "tests")),
