@@ -4,7 +4,6 @@ python -m tests.benchmarks.outcomes [innocent] [planted] [owed] [time] [million]
 """
 
 import argparse
-import resource
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -58,6 +57,8 @@ def seconds(frame, **study):
 
 
 def peak_of_run(study, out):
+    import resource  # Windows has none, and the tests import this module.
+
     start = time.perf_counter()
     assert command(["run", str(study), "--out", str(out), "--export", "restitution"]) == 0
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20, time.perf_counter() - start

@@ -7,7 +7,9 @@ from fairdesk.engine.report.sheets import result_tables
 from fairdesk.engine.study import load_study
 from fairdesk.engine.study.columns import declared_columns
 from fairdesk.engine.study.file import SAMPLES, sample_study
+from tests.benchmarks.outcomes import planted_harm
 from tests.engine.applicants import refused
+from tests.engine.dealers import PLANTED_DEALER, car_loans
 from tests.engine.lender import results_for
 from tests.engine.studies import line, lines
 from tools import mortgage_sample
@@ -20,7 +22,7 @@ def sample_rows(name):
 @pytest.mark.parametrize("name", SAMPLES)
 def test_a_sample_s_study_fits_its_file_and_the_file_is_credited(name):
     study = load_study(sample_study(name))
-    assert {column for column, _, _ in declared_columns(study)} <= set(sample_rows(name))
+    assert {column for column, _, _ in declared_columns(study)} <= {*sample_rows(name), *study.column}
     assert set(study.repair.methods if study.repair else ()) <= set(METHODS)
     assert study.data.file.name in (RESOURCES / "samples" / "CREDITS").read_text(encoding="utf-8")
 
@@ -54,3 +56,13 @@ def test_the_mortgages_are_the_made_up_ones_and_the_examination_finds_what_was_p
 def test_an_unknown_sample():
     with refused("sample.unknown", None):
         sample_study("cards")
+
+
+@pytest.mark.slow
+def test_the_car_loans_are_the_made_up_ones_and_their_restitution_holds_the_planted_harm():
+    rows, made = sample_rows("car-loans"), car_loans(12_000)
+    assert rows.contract_rate.equals(made.contract_rate)
+    tables = result_tables(results_for(load_study(sample_study("car-loans")), rows))
+    owed = line(tables["restitution_sum"])
+    assert owed["low"] < planted_harm(made) < owed["high"]
+    assert set(tables["outliers"].query("finding == 'material'").unit) == {PLANTED_DEALER}
