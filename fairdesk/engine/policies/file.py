@@ -50,7 +50,7 @@ _RULE = s.by_kind(
 _USE = s.one_of("none selection training decision")
 POLICY = s.record(Policy, "method setting change", attribute_use=_USE, rule=_RULE)
 _DECIMAL, _DATE_ORDER = s.optional(s.one_of(". ,")), s.optional(s.one_of("dmy mdy"))
-s.record(Notation, "stated thousands labels heading", decimal=_DECIMAL, date_order=_DATE_ORDER)
+s.record(Notation, "stated thousands labels formatted heading", decimal=_DECIMAL, date_order=_DATE_ORDER)
 _LAYOUT = s.map_of(s.either(s.TEXT, s.WHOLE, s.FLAG, s.TEXTS))
 _READING = s.record(ReadSchema, "id missing columns notations", layout=_LAYOUT)
 s.record(StudyMetrics, "title file sha256 rows total revenue_kept attribute criterion gap groups")
