@@ -70,6 +70,10 @@ def chunks_of(values: Array) -> list[Array]:
     return [chunk for chunk in (values.chunks if isinstance(values, pa.ChunkedArray) else [values]) if len(chunk)]
 
 
+def in_one_chunk(values: Array) -> Array:
+    return values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+
+
 def text_bytes(texts: Array) -> tuple[Codes, NDArray[np.uint8]]:
     """The offsets and the data buffer of one chunk of strings, with no copy."""
     _, ends, content = texts.buffers()
@@ -120,7 +124,6 @@ def unique_names(names: Sequence[str]) -> tuple[list[str], list[Message]]:
 MOST_ROWS = 50_000_000
 MOST_COLUMNS = 5_000
 MOST_BYTES = 8 * 10**9
-_EXCEL_ROWS = (2**16, 2**20)
 
 
 def check_shape(rows: int, columns: int) -> None:
@@ -128,11 +131,6 @@ def check_shape(rows: int, columns: int) -> None:
         raise FairDeskError(say("read.too_long", most=MOST_ROWS))
     if columns > MOST_COLUMNS:
         raise FairDeskError(say("read.too_wide", count=columns, most=MOST_COLUMNS))
-
-
-def truncation_notes(rows: int) -> tuple[Message, ...]:
-    """A warning if the file has exactly as many rows as an Excel sheet, and so may have been truncated."""
-    return (say("read.excel_limit", count=rows),) if rows in _EXCEL_ROWS else ()
 
 
 def check_size(unpacked: int) -> None:

@@ -10,9 +10,9 @@ from fairdesk.engine.base import ENGLISH, Translator, say
 from fairdesk.engine.base.i18n import RATIO, wording
 from fairdesk.engine.deployment.decisions import saved_policy
 from fairdesk.engine.exhibits.phrases import in_terms_of
+from fairdesk.engine.monitoring.limit import judge_pilot
 from fairdesk.engine.monitoring.measure import measure_period
 from fairdesk.engine.monitoring.period_summary import period_headlines
-from fairdesk.engine.monitoring.pilot import judge_pilot
 from fairdesk.engine.project.file import ProjectFile, load_project
 from fairdesk.engine.remedies.proposal import Pilot
 from fairdesk.engine.report import proposal
@@ -149,7 +149,8 @@ def test_the_officer_s_choice_is_exported():
 def test_the_lender_s_own_model_is_saved_at_its_cutoff_beside_its_recorded_decisions(tmp_path):
     card, frame = tmp_path / "card.csv", loans(600)
     card.write_text("input,bin,low,high,values,points\n(base),,,,,100\ndebt,low,,0.4,,30\ndebt,high,0.4,,,0\n")
-    own = {"decision": "granted", "approved": ["yes"], "model": str(card), "cutoff": 120}
+    own = {"decision": "granted", "approved": ["yes"], "model": str(card), "cutoff": 120, "score": "points"}
+    frame["points"] = 100 + 30 * (frame["debt"] <= 0.4)
     files = policy_files(project_of(results_for(study_of("audit", existing=own), frame)))
     (tmp_path / "p").write_bytes(files["policies/existing.fairpolicy"])
     new = frame[frame["debt"].notna() & (frame["debt"] != 0.4)].drop(columns="granted")
@@ -184,3 +185,24 @@ def test_a_period_counts_the_pilot_s_loans_and_keeps_its_verdict(tmp_path):
     study = project.study.model_copy(update={"existing": project.study.existing.model_copy(update={"cutoff": None})})
     without = replace(project, results=replace(project.results, study=study))
     assert "cannot be told from the others" in ENGLISH.render(measure_period(without, tmp_path / "q.csv").pilot)
+
+
+def test_the_first_page_says_of_which_rows_and_groups_the_proposal_is():
+    page = words(first_page(project_brief(project_of(advised()), ENGLISH)))
+    assert f"those of {advised().base.total.applicants:,.0f} applicants on whom nothing was trained" in page
+    assert "The impact ratio is the lowest group over the highest." in page
+    assert any("the test rows; the lowest group over the highest" in each for each in terminal(advised()))
+
+
+def test_a_policy_that_earns_less_on_the_test_rows_is_not_said_to_cost_nothing():
+    name = advised().proposal.policy
+    results = with_remedies(advised(), proposals=(replace(advised().proposal, kind="no_cost"),), no_cost=name)
+    text = brief(with_candidate(results, name, kept=Estimate(0.97, 0.8, 1.1)))
+    assert "costs nothing" not in text
+    assert "lost no revenue when the choice was made" in text
+
+
+def test_a_pilots_small_loss_has_a_unit_and_does_not_read_as_thousands():
+    small = replace(advised().proposal, pilot=replace(PILOT, cautious_loss=4.13))
+    text = brief(with_remedies(advised(), proposals=(small,)))
+    assert "and 4.13 at the cautious end. Those sums are in the units of the study's gain and loss." in text
