@@ -16,7 +16,8 @@ from fairdesk.engine.base import storage as s
 from fairdesk.engine.exhibits.exhibit import Exhibit, Focus, Tract
 from fairdesk.engine.exhibits.phrases import joined
 from fairdesk.engine.exhibits.sheet import ResultTable, cells, estimate_cells
-from fairdesk.engine.policies.records import ESTIMATE, SHARE
+from fairdesk.engine.policies.records import ESTIMATE
+from  import SHARE
 from fairdesk.engine.policies.rule import Line
 
 _LINE = (
