@@ -16,18 +16,12 @@ from fairdesk.engine.base import storage as s
 from fairdesk.engine.exhibits.exhibit import Exhibit, Focus, Tract
 from fairdesk.engine.exhibits.phrases import joined
 from fairdesk.engine.exhibits.sheet import ResultTable, cells, estimate_cells
-from fairdesk.engine.policies.records import ESTIMATE
-from  import SHARE
+from fairdesk.engine.policies.records import list_of_records
 from fairdesk.engine.policies.rule import Line
 
-_LINE = (
-    s.each(s.TEXT, "tracts records finding") | s.each(SHARE, "own theirs") | {"year": s.MAYBE_TEXT, "odds": ESTIMATE}
-)
-_LINE |= {"peers": s.WHOLE, "whole_market": s.FLAG, "lenders": s.list_of(s.WHOLE), "rank": s.optional(s.WHOLE)}
-_TRACT = s.each(s.TEXT, "code shape") | s.each(s.WHOLE, "own peers market") | {"minority": s.MAYBE_NUMBER}
-_KEYS = s.each(s.TEXTS, "area mapped") | s.each(s.list_of(s.record(Comparison, **_LINE)), "comparisons wider")
-_KEYS |= s.each(s.MAYBE_MESSAGE, "reason no_map") | {"lender": s.TEXT, "notes": s.MESSAGES, "digests": s.map_of(s.TEXT)}
-_KEYS |= {"lenders": s.map_of(s.list_of(s.WHOLE)), "tracts": s.list_of(s.record(Tract, in_area=s.FLAG, **_TRACT))}
+_LINES = list_of_records(Comparison, "year tracts records own theirs peers whole_market lenders odds rank finding")
+_TRACTS = list_of_records(Tract, "code in_area minority own peers market shape")
+_KEYS = "lender area lenders mapped no_map notes digests reason"
 _COUNTS = "year tracts records n inside share peers peer_n peer_inside peer_share shortfall p_value"
 _JUDGED = "odds_ratio odds_ratio_low odds_ratio_high rank lenders finding flagged note"
 
@@ -43,7 +37,7 @@ def _line(x: Comparison) -> Line:
 class RedliningAnalysis(Analysis[Screening | None]):
     name, page, section, empty = "redlining", "redlining", "redlining", None
     depends_on, by_attribute, hidden_if_empty = ("redlining",), False, True
-    stored = s.optional(s.record(Screening, **_KEYS))
+    stored = s.optional(s.record(Screening, _KEYS, comparisons=_LINES, wider=_LINES, tracts=_TRACTS))
 
     def compute(self, rows: StudyRows) -> Screening | None:
         table, settings = rows.context.table, rows.study.redlining
