@@ -93,8 +93,8 @@ def draw_funnel(chart: Chart, plot: FunnelPlot) -> None:
     apart, usual = plot.keys or (tr("stands out"), tr("the usual gap"))
     panel.addItem(pg.InfiniteLine(plot.centre, angle=0, pen=pg.mkPen(GREY)))
     for place, (name, points) in enumerate(plot.dots.items()):
-        colour, size = ((GREY, 6), (PALETTE[0], 11))[place] if plot.keys else (colour_at(2 * place), 7)
-        chart.dots(panel, points, brush=faded(colour, 0.5), size=size)
+        colour, width = ((GREY, 6), (PALETTE[0], 11))[place] if plot.keys else (colour_at(2 * place), 7)
+        chart.dots(panel, points, brush=faded(colour, 0.5), size=width)
         chart.key(colour, "o", name)
     if plot.outliers:
         chart.dots(panel, [each[1:] for each in plot.outliers], brush=ALARM, symbol="d", size=13)

@@ -75,7 +75,7 @@ def shuffled(folder):
 
 
 def write_state(folder):
-    """The District's 28 columns, with 9,000 tracts of 48 points in 30 counties. The lender is the largest."""
+    """The District's 28 columns, with 9,000 tracts of 48 points in 30 counties. Lender 225 is of average size."""
     draw, places = np.random.default_rng(0), np.arange(ACROSS * DOWN)
     x, y = np.divmod(places, DOWN)
     codes = 6_001_000_100 + 2_000_000 * (x // 20 * 6 + y // 15) + 100 * places
@@ -105,7 +105,7 @@ def timed(work):
 def run_state(folder):
     file = folder / "state.csv"
     loading = timed(lambda: HmdaFile.read(file))
-    settings = Redlining(shapes=folder / "shapes.zip", lender=f"MADEUP{0:014}")
+    settings = Redlining(shapes=folder / "shapes.zip", lender=f"MADEUP{225:014}")
     study = HmdaFile.read(file).study(settings.lender).model_copy(update={"redlining": settings})
     found = []
     whole = timed(lambda: found.append(results := run_study(study)) or result_sheets(results, ENGLISH))

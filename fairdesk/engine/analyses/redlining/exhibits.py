@@ -110,7 +110,8 @@ def of(found: Screening, translator: Translator) -> Iterator[Exhibit]:
     view, line, inside = _shortest(area, own, peers), leading(found) or first, tuple(map(rate, within(50, 100)))
     said = line.odds.reason or say("then", first=shares(found, line), second=judged(line))
     sentences = [Headline(said, line.finding), *map(Headline, beside(found))]
-    places = (*found.area[:6], *([say("values.more", count=len(found.area) - 6)] if found.area[6:] else []))
+    more = [say("values.more", count=len(found.area) - 6)] if found.area[6:] else []
+    places: tuple[str | Message, ...] = (*found.area[:6], *more)
     scope = joined([say("redlining.scope", lender=found.lender, area=places), *found.notes, say("redlining.screening")])
     titles = tr("Where the lender's applications come from"), tr("The lender's share of each tract's applications")
     maps = [None if found.no_map else MapPlot(x + years, found.tracts, inside, x != titles[0]) for x in titles]
