@@ -115,11 +115,14 @@ class Form(QWidget):
             names = []
         return by_name(name for name in names if name != UNKNOWN)
 
+    def turn_to(self, setting: str) -> None:
+        """Select the attribute, test or column that a setting is of, if the form shows one at a time."""
+
     def load(self) -> None:
         for row in self.rows:
             visible = bool(row.visible())
             self._form.setRowVisible(row.widget, visible)
-            self._form.setRowVisible(row.error_label, False)
+            self._form.setRowVisible(row.error_label, visible and bool(row.error_label.text()))
             if visible:
                 row.load()
         self._fit_labels()
@@ -127,19 +130,16 @@ class Form(QWidget):
     def field(self, *key: str | int) -> QWidget:
         return next(row.widget for row in self.rows if row.key() == key)
 
-    def closest_row(self, setting: str) -> tuple[int, Row | None]:
-        """The longest key prefix that a visible row shares with `setting`, and that row."""
-
-        def shared(row: Row) -> int:
-            own = ".".join(map(str, row.key())).split(".") if row.key() else []
-            return len(list(takewhile(bool, map(str.__eq__, own, setting.split(".")))))
-
-        best = max((row for row in self.rows if row.visible()), key=shared, default=None)
-        return (shared(best), best) if best else (0, None)
+    def match(self, row: Row, setting: str) -> int:
+        """How many steps of `setting` a row's key shares. One alone, such as `data`, counts only if it is all."""
+        own, steps = ".".join(map(str, row.key())).split("."), setting.split(".")
+        shared = len(list(takewhile(bool, map(str.__eq__, own, steps))))
+        return shared if row.key() and row.visible() and shared >= min(2, len(own), len(steps)) else 0
 
     def show_error(self, row: Row, text: str) -> None:
+        """Show it under the row, until an empty text takes its place."""
         row.error_label.setText(text)
-        self._form.setRowVisible(row.error_label, True)
+        self._form.setRowVisible(row.error_label, bool(text))
         self._fit_labels()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -170,7 +170,7 @@ class Form(QWidget):
             self._form.addRow(heading, widget)
         else:
             self._form.addRow(widget)
-        widget.setToolTip(tooltip(tip))
+        widget.setToolTip(tooltip(tip) or widget.toolTip())
         self._form.addRow(error_label := label(tone="error"))
         self.rows.append(Row(partial(_current, key), widget, error_label, load, visible))
 
@@ -178,6 +178,11 @@ class Form(QWidget):
         """A remark, which takes no room while it is empty."""
         remark = label(tone=tone)
         self.add("", remark, load=lambda: remark.setText(text()), visible=text)
+
+    def section(self, title: str, visible: Condition = lambda: True) -> None:
+        heading = label(title, bold=True)
+        heading.setContentsMargins(0, 10, 0, 0)
+        self.add("", heading, visible=visible)
 
     def choice(
         self,

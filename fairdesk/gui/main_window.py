@@ -181,7 +181,8 @@ class MainWindow(QMainWindow):
         self.setWindowModified(bool(state and state.document.modified))
         history = {"undoable": state and state.undoable, "redoable": state and state.redoable}
         job = self.runs and self.runs.worker.busy
-        self.menus.enable(study=state, results=state and state.results, job=job, **history)
+        estimate = state and any("estimate" in each for each in state.draft.attributes)
+        self.menus.enable(study=state, estimate=estimate, results=state and state.results, job=job, **history)
 
     def _apply_theme(self) -> None:
         appearance = self.preferences.get("appearance", "system")

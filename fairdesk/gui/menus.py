@@ -97,7 +97,7 @@ class Menus:
         self._add(study, "apply", tr("&Apply a saved policy to a file…"), commands.apply)
         self._add(study, "deploy", tr("&Deploy a saved policy…"), commands.deploy)
         title = tr("Save each applicant's &estimated race and sex…")
-        self._add(study, "estimates", title, commands.save_estimates, "study")
+        self._add(study, "estimates", title, commands.save_estimates, "estimate")
         self._add(study, "period", tr("&Measure a new period…"), commands.measure_period, "results")
 
         view = bar.addMenu(tr("&View"))
@@ -122,7 +122,7 @@ class Menus:
             self.actions[name].setShortcut(keys)
 
     def enable(self, **present: object) -> None:
-        """Enable each action that has what it needs: a `study`, `results`, a `job`, or a setting to undo or redo."""
+        """Enable each action that has what it needs: a `study`, `results`, a `job`, an `estimate` or a history."""
         for name, need in self._needs.items():
             self.actions[name].setEnabled(bool(present[need]))
 

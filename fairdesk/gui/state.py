@@ -82,6 +82,8 @@ class StudyState(QObject):
     """The data file has to be read again."""
     period_added = Signal()
     page_wanted = Signal(str)
+    setting_wanted = Signal(str)
+    """The key of a setting to lead to, such as `existing.controls`."""
     job_wanted = Signal(object)
     """A panel has a `Job` to be done in the background."""
 
@@ -91,6 +93,8 @@ class StudyState(QObject):
         self.selection = Selection(Focus("", "", limit=document.limit))
         self.error: FairDeskError | None = None
         self.running = False
+        self.attribute_place = 0
+        """Which of the draft's attributes the forms show."""
         # Never stored, so that no file can send rows to a cluster.
         self.cluster = ""
         self.exported: tuple[Study, ...] = ()

@@ -1,13 +1,16 @@
 """The view of an open study: the sidebar, the steps with their pages, and the status bar."""
 
+from fairdesk.gui.form import Form, Row
 import math
+from functools import cached_property, partial
 from pathlib import Path
-from typing import cast
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QSizePolicy, QStackedWidget, QTabBar, QWidget
+from shiboken6 import isValid
 
-from fairdesk.engine.base import Status, Translator
+from fairdesk.engine.base import FairDeskError, Status, Translator
 from fairdesk.engine.exhibits.phrases import estimated_note
 from fairdesk.gui import dialogs
 from fairdesk.gui.controllers.exports import ExportController
@@ -25,12 +28,18 @@ from fairdesk.gui.pages.report import ReportPage
 from fairdesk.gui.pages.roc import RocPage
 from fairdesk.gui.pages.topics import CausesPage, ExaminationPage
 from fairdesk.gui.pages.tradeoff import TradeOffPage
+from fairdesk.gui.panels.finder import Finder, Place
+from fairdesk.gui.panels.settings_dialog import SettingsDialog
 from fairdesk.gui.panels.sidebar import Sidebar
 from fairdesk.gui.state import StudyState
-from fairdesk.gui.theme import colours, tab_style
+from fairdesk.gui.theme import colours, field_style, tab_style
 from fairdesk.gui.widgets.basic import Action, button, commit_editing, hbox, label, vbox
 from fairdesk.gui.widgets.layouts import Scrolled
 from fairdesk.gui.worker import Worker
+
+FIRST_STEP = ("questions", "data", "model")
+ASKING = (*FIRST_STEP, "review", "report")
+"""The pages that ask for settings."""
 
 
 class StatusBar(QFrame):
@@ -83,6 +92,7 @@ class StudyView(QWidget):
         self, state: StudyState, runs: RunController, exports: ExportController, translator: Translator
     ) -> None:
         super().__init__()
+        self.setStyleSheet(field_style())
         self._state, self._runs, self._exports, self._translator, tr = state, runs, exports, translator, translator.tr
         self.steps: dict[str, dict[str, tuple[str, type[Page]]]] = {
             tr("1  Data"): {
@@ -108,7 +118,10 @@ class StudyView(QWidget):
         }
         kinds = {name: page for step in self.steps.values() for name, (_, page) in step.items()}
         self.pages = {name: page(state, runs, exports, translator) for name, page in kinds.items()}
-        self.current, self._stack = "", QStackedWidget()
+        self.current, self._stack, self.finder = "", QStackedWidget(), Finder(self._places)
+        self._after_run = "findings"
+        self._error: FairDeskError | None = None
+        self._at_fault: tuple[Form, Row] | None = None
         for page in self.pages.values():
             self._stack.addWidget(Scrolled(page))
         self.tabs, self.subtabs = (QTabBar(expanding=False, drawBase=False) for _ in range(2))
@@ -117,7 +130,7 @@ class StudyView(QWidget):
         self.tabs.tabBarClicked.connect(self._on_step)
         self.tabs.currentChanged.connect(self._on_step)
         self.subtabs.currentChanged.connect(lambda at: self.show_page(list(self._step_of(self.current))[at]))
-        self.sidebar = Sidebar(state, runs, translator, self.run, self._questions_show_error)
+        self.sidebar = Sidebar(state, runs, translator, self.run, lambda: self.settings.open())
         self.status = StatusBar(translator, [runs.worker, exports.worker], self.cancel)
         self.notice, self.banner = label(tone="muted"), label(bold=True)
         self.banner.setStyleSheet("background: #FFE9A8; color: #4A3800; padding: 6px 20px")
@@ -137,8 +150,16 @@ class StudyView(QWidget):
         state.view_changed.connect(self._update_banner)
         state.period_added.connect(self._on_period)
         state.page_wanted.connect(self.show_page)
+        state.setting_wanted.connect(self._on_setting)
+        state.settings_changed.connect(self._show_error)
         runs.started.connect(self._on_run)
         self._update_banner()
+        QTimer.singleShot(0, self, self._show_error)
+
+    @cached_property
+    def settings(self) -> SettingsDialog:
+        """Built when first needed, since it takes as long as all the rest of the window."""
+        return SettingsDialog(self, self._state, self._translator, self.finder, self.run)
 
     def run(self) -> None:
         """Run the study, after asking for any of its files that has moved."""
@@ -162,8 +183,6 @@ class StudyView(QWidget):
         set_tabs(self.subtabs, [title for title, _ in step.values()], list(step).index(name))
         self._subrow.setVisible(len(step) > 1)
         self._stack.setCurrentIndex(list(self.pages).index(name))
-        if self._state.error:
-            self.sidebar.load()
 
     def _step_of(self, page: str) -> dict[str, tuple[str, type[Page]]]:
         return next(step for step in self.steps.values() if page in step)
@@ -172,12 +191,46 @@ class StudyView(QWidget):
         if place >= 0:
             self.show_page(next(iter(list(self.steps.values())[place])))
 
-    def _questions_show_error(self) -> bool:
-        return cast(QuestionsPage, self.pages["questions"]).shows_error()
+    def _places(self) -> list[Place]:
+        places = [Place(self._translator.tr("Side panel"), self.sidebar, self.settings.close)]
+        for step, pages in self.steps.items():
+            for name in filter(ASKING.__contains__, pages):
+                title = pages[name][0] or step.split("  ")[-1]
+                places.append(Place(title, self.pages[name].built(), partial(self._ask_on, name)))
+        return places + self.settings.places
+
+    def _ask_on(self, page: str) -> None:
+        """Turn to a page for one of its settings. The next run comes back to the page that was left."""
+        self._after_run = self._after_run if self.current in FIRST_STEP else self.current
+        self.settings.close()
+        self.show_page(page)
+
+    def _on_setting(self, setting: str) -> None:
+        if found := self.finder.by_key(setting):
+            found[0].lead_to(found[2].widget)
+
+    def _show_error(self) -> None:
+        """Lead to the setting that a new error is about, and show the error under it."""
+        if (error := self._state.error) is self._error:
+            return
+        if self._at_fault and isValid(self._at_fault[0]):
+            self._at_fault[0].show_error(self._at_fault[1], "")
+        text = self._translator.render(error.message) if error else ""
+        found = self.finder.by_key(error.setting) if error and error.setting else None
+        self._error, self._at_fault = error, found[1:] if found else None
+        self.sidebar.error_label.setText(text)
+        self.sidebar.error_label.setVisible(bool(error and not found))
+        if found:
+            place, form, row = found
+            form.show_error(row, text)
+            place.lead_to(row.widget)
 
     def _on_run(self) -> None:
-        if self.current in ("questions", "data", "model"):
-            self.show_page("findings")
+        for dialog in self.findChildren(SettingsDialog):
+            dialog.close()
+        if self.current in FIRST_STEP:
+            self.show_page(self._after_run)
+        self._after_run = "findings"
 
     def _on_period(self) -> None:
         self.show_page("periods")

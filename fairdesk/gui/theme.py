@@ -6,6 +6,8 @@ from typing import NamedTuple
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
+from fairdesk.engine.base.bundled import RESOURCES
+
 Role = QPalette.ColorRole
 APPEARANCES = ("system", "light", "dark")
 
@@ -20,6 +22,11 @@ class Colours(NamedTuple):
     accent: str
     on_accent: str
     tint: str
+
+    @property
+    def edge(self) -> str:
+        """The outline of a field."""
+        return QColor(self.line).darker(115 if self is LIGHT else 75).name()
 
 
 LIGHT = Colours("#F4F5F8", "#FFFFFF", "#F8F9FB", "#DDE1E7", "#202428", "#5A6068", "#2547D0", "#FFFFFF", "#E9EDFC")
@@ -69,6 +76,30 @@ def button_style(primary: bool = False) -> str:
         f"QPushButton:checked {{ background: {own.tint}; color: {own.accent}; border-color: {own.accent} }}"
         f"QPushButton:disabled {{ background: {own.side}; color: #8A9099; border-color: {own.line} }}"
     )
+
+
+def field_style() -> str:
+    """The style sheet of the fields, plain buttons, lists and scroll bars of an open study."""
+    own, arrow = colours(), (RESOURCES / "arrow.png").as_posix()
+    return f"""
+        QComboBox, QLineEdit, QPushButton, QToolButton[text="✕"] {{ background: {own.paper};
+            border: 1px solid {own.edge}; border-radius: 5px; padding: 3px 6px }}
+        QPushButton {{ padding: 3px 10px }}
+        QComboBox {{ combobox-popup: 0 }}
+        QComboBox:focus, QLineEdit:focus, QPushButton:focus, QPushButton:hover {{ border-color: {own.accent} }}
+        QComboBox:disabled, QPushButton:disabled {{ background: {own.side}; border-color: {own.line} }}
+        QComboBox::drop-down {{ border: none; width: 20px }}
+        QComboBox::down-arrow {{ image: url("{arrow}"); width: 10px; height: 10px }}
+        QScrollBar {{ background: transparent; width: 11px; height: 11px }}
+        QScrollBar::handle {{ background: {own.edge}; border-radius: 3px; margin: 2px }}
+        QScrollBar::handle:vertical {{ min-height: 30px }} QScrollBar::handle:horizontal {{ min-width: 30px }}
+        QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0 }}
+        QScrollBar::add-page, QScrollBar::sub-page {{ background: none }}
+        #topics {{ background: transparent; border: none; outline: none }} #results {{ border: none; padding: 8px }}
+        #topics::item, #results::item {{ padding: 7px 6px; border-radius: 6px }}
+        #topics::item:selected, #results::item:selected, #results::item:hover {{
+            background: {own.tint}; color: {own.accent} }}
+    """
 
 
 def tab_style(level: int) -> str:

@@ -54,9 +54,10 @@ class DataProfile:
     Built in the background. Its methods are quick: they read a column's distinct values, not its rows.
     """
 
-    def __init__(self, reading: ReadSettings, progress: Progress) -> None:
+    def __init__(self, reading: ReadSettings, progress: Progress, table: Table | None = None) -> None:
+        """`table` is what those settings give, if it is at hand."""
         self.reading, self.versions, self.profile = reading, _file_versions(reading), load_profile(reading.profile)
-        self.table = load_table(reading.data, reading.columns, reading.demographics, progress, isolated=True)
+        self.table = table or load_table(reading.data, reading.columns, reading.demographics, progress, isolated=True)
         self.summaries: dict[str, ColumnSummary] = {}
         self.roles: dict[str, Role] = {}
         for name, column in self.table.columns.items():
@@ -159,7 +160,8 @@ class DataProfile:
             offer["column"] = partial
         found: dict[str | None, dict[str, Any]] = {"": offer} if offer else {}
         for name, role in self.roles.items():
-            if offer and (heading_kind(name) or name == partial):
+            forbidden = not self.profile.may_estimate_race and self.profile.characteristic(name) == "origin"
+            if (heading_kind(name) and (offer or forbidden)) or (offer and name == partial):
                 continue
             if role == "protected" and (self.can_be_banded(name) or self.summaries[name].distinct <= MOST_CODES):
                 found.setdefault(self.profile.characteristic(name), self.suggest(name, translator))

@@ -20,7 +20,7 @@ class WindowDriver:
 
     def __init__(self, qtbot, monkeypatch):
         self.qtbot, self.paths, self.messages, self.questions, self.faults = qtbot, [], [], [], []
-        self.answer = QMessageBox.StandardButton.Discard
+        self.answer, self.searched = QMessageBox.StandardButton.Discard, []
         for name in ("ask_to_open", "ask_to_save", "ask_for_folder"):
             monkeypatch.setattr(dialogs, name, lambda *_: self.paths.pop(0))
         monkeypatch.setattr(dialogs, "inform", lambda _, text, warning=False: self.messages.append(text))
@@ -48,8 +48,8 @@ class WindowDriver:
 
     @property
     def panels(self):
-        self.window.view.sidebar.show_more()
-        return self.window.view.sidebar.panels
+        """Those of the sidebar and of the dialog, on show or not."""
+        return self.window.view.sidebar.panels | self.window.view.settings.panels
 
     def process_events(self):
         """Run four turns of the event loop: counted, since one slow turn can outlast any short wait."""
@@ -106,10 +106,17 @@ class WindowDriver:
         action.trigger()
         self.wait()
 
+    def search_for(self, title):
+        """Go where the search of the settings leads."""
+        (found,) = (each for each in self.window.view.finder.fields() if each.title == title and each.applies)
+        found.place.show()
+        self.searched.append(title)
+        self.process_events()
+        return found.widget
+
     def button(self, text):
-        (button,) = (
-            each for each in self.window.findChildren(QAbstractButton) if each.isVisible() and each.text() == text
-        )
+        shown = [each for each in self.window.findChildren(QAbstractButton) if each.isVisible() and each.text() == text]
+        (button,) = shown or [self.search_for(text)]
         assert button.isEnabled()
         return button
 
@@ -119,7 +126,7 @@ class WindowDriver:
             self.wait()
 
     def field(self, title):
-        """On the page, or else on the left, if need be under "More settings"."""
+        """On the page, or else elsewhere on show, or else wherever the search finds it."""
 
         def visible(container):
             return [
@@ -127,10 +134,7 @@ class WindowDriver:
             ]
 
         view = self.window.view
-        if not visible(self.window):
-            view.sidebar.show_more()
-            self.process_events()
-        (found,) = visible(view.pages[view.current]) or visible(self.window)
+        (found,) = visible(view.pages[view.current]) or visible(self.window) or [self.search_for(title)]
         return found
 
     def pick(self, title, text):

@@ -55,7 +55,7 @@ class RunController(QObject):
         state, draft, known = self._state, self._state.draft, self._state.data_profile
         self._suggest |= suggest
         state.running, state.dataset = False, replace(state.dataset, loading=True)
-        work = partial(read_new_file, draft) if suggest else partial(profile_data, draft, known)
+        work = partial(read_new_file, draft, self._app.translator) if suggest else partial(profile_data, draft, known)
         self.worker.start(Job(lambda progress, _: work(progress), self._on_read, self._on_read_failed))
 
     def run(self, quietly: bool = False) -> None:

@@ -1,7 +1,6 @@
 """The form for one column's role, type and parsing."""
 
 from collections.abc import Callable
-from datetime import date
 from typing import Any
 
 from fairdesk.engine.base import FairDeskError, say
@@ -10,6 +9,7 @@ from fairdesk.engine.study.cells import cell_text
 from fairdesk.gui.form import Form, split_list, value_label
 from fairdesk.gui.widgets.basic import Choices, button, by_name, label
 from fairdesk.session.draft import ROLE_KEYS, ROLE_LISTS, Key
+from fairdesk.session.first_answers import age_column
 
 ROLES = ("attribute", *ROLE_KEYS, *ROLE_LISTS)
 
@@ -64,6 +64,16 @@ class ColumnForm(Form):
         self.choice(tr("Less"), (), self._alike, get=lambda: None, put=self._subtract, tip=tip, visible=self._alike)
         remove = button(tr("Remove this column"), self._remove)
         self.add("", remove, visible=lambda: self._derived() or self._get("difference"))
+
+    def turn_to(self, setting: str) -> None:
+        self.name = next((name for name in self.column_names() if setting.startswith(f"column.{name}.")), self.name)
+
+    def load(self) -> None:
+        names = self.column_names()
+        if self.pending in names:
+            self.name, self.pending = self.pending, ""
+        self.name = self.name if self.name in names else next(iter(names), "")
+        super().load()
 
     def _key(self, setting: str) -> Callable[[], Key]:
         return lambda: ("column", self.name, setting)
@@ -130,11 +140,10 @@ class ColumnForm(Form):
         return by_name(name for name in self.column_names("date") if name != self._get("birth_date"))
 
     def _derive(self) -> None:
-        """Add an age column, as of another date column or else today."""
-        as_of = next((name for name in self.column_names("date") if name != self.name), date.today().isoformat())
-        tr = self.translator.tr
-        self.pending = tr("age from {column}", column=self.name) if tr("age") in self.column_names() else tr("age")
-        self.state.set(("column", self.pending), {"birth_date": self.name, "as_of": as_of})
+        if data_profile := self.state.data_profile:
+            key, settings = age_column(data_profile, self.name, self.translator)
+            self.pending = key[1]
+            self.state.set(key, settings)
 
     def _alike(self) -> Choices:
         others = self.column_names(kind) if (kind := self._type()) in ("number", "date") else []

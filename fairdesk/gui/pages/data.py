@@ -7,11 +7,12 @@ from PySide6.QtWidgets import QBoxLayout, QFrame, QScrollArea
 from fairdesk.engine.base import Translator, Value, say
 from fairdesk.engine.reading.table import Layout
 from fairdesk.engine.report.views import columns_view, reconciliation_view
+from fairdesk.gui import dialogs
+from fairdesk.gui.form import Form
 from fairdesk.gui.pages.column_form import ColumnForm
 from fairdesk.gui.pages.page import Page, splitter, tab_widget
-from fairdesk.gui.panels.advanced import second_file_button
 from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import Choices, RichText, by_name, hbox, paragraph
+from fairdesk.gui.widgets.basic import Choices, RichText, button, by_name, paragraph
 from fairdesk.gui.widgets.layouts import Columns
 from fairdesk.gui.widgets.pickers import Picker, PickerBar
 from fairdesk.gui.widgets.table import TableWidget
@@ -77,7 +78,6 @@ class FormatBar(PickerBar):
 class DataPage(Page):
     def build(self) -> None:
         translator, tr = self.translator, self.translator.tr
-        self._shown_error: object = None
         self.runs.worker.changed.connect(self.refresh)
         self.format_bar, self.form = FormatBar(self.state, translator), ColumnForm(self.state, translator)
         self.columns, self.first_rows, self.steps = (TableWidget(translator) for _ in range(3))
@@ -87,8 +87,10 @@ class DataPage(Page):
         scroll.setFrameShape(QFrame.Shape.NoFrame)
         scroll.setWidget(self.form)
         self.tabs = tab_widget({self.first_rows: tr("First rows"), self.notes: "", self.steps: tr("Rows counted")})
-        join = second_file_button(self, self.state, translator)
-        self.content.addWidget(Columns((self.format_bar, 1), (hbox(None, join), 0)))
+        tip = tr("Demographics, or fields of your origination system, joined on the identifier.")
+        join = Form(self.state, translator)
+        join.add("", button(tr("Add columns from another file…"), self._join, tip))
+        self.content.addWidget(Columns((self.format_bar, 1), (join, 0)))
         upper = splitter("columns", [69, 31], self.columns, scroll, horizontal=True)
         self.content.addWidget(splitter("data", [58, 42], upper, self.tabs), 1)
 
@@ -97,9 +99,8 @@ class DataPage(Page):
         data_profile, error, results = state.data_profile, state.error, state.results
         if state.selection.preview and self.form.name:
             return
-        problem = error if error and (state.dataset.failed or (error.setting or "").startswith("column.")) else None
-        if problem:
-            self.set_headline(problem.message, "material")
+        if error and state.dataset.failed:
+            self.set_headline(error.message, "material")
         elif not (data_profile or self.runs.worker.busy) and results and results.provenance.chunked:
             self.set_headline(tr("The file has not been read, since it may not fit in memory. Run reads it whole."))
         elif state.dataset.loading or not data_profile:
@@ -117,13 +118,6 @@ class DataPage(Page):
             self.set_headline(sentence, "inconclusive" if table.notes else None)
         self.format_bar.load()
         names = data_profile.names() if data_profile else []
-        if problem and problem is not self._shown_error:
-            at_fault = (name for name in names if (problem.setting or "").startswith(f"column.{name}."))
-            self.form.name = next(at_fault, self.form.name)
-        self._shown_error = problem
-        if self.form.pending in names:
-            self.form.name, self.form.pending = self.form.pending, ""
-        self.form.name = self.form.name if self.form.name in names else next(iter(names), "")
         self.form.load()
         current = results if results and not state.stale else None
         if data_profile:
@@ -138,6 +132,10 @@ class DataPage(Page):
         self.notes.set_html(paragraph(translator.render(each)) for each in notes)
         self.tabs.setTabText(1, tr("To check ({count})", count=len(notes)))
         self.tabs.setTabVisible(1, bool(notes))
+
+    def _join(self) -> None:
+        if path := dialogs.ask_to_open(self, self.translator, self.translator.tr("Open the file of further columns")):
+            self.state.set(("demographics", "file"), str(path))
 
     def _on_column(self, line: int) -> None:
         if data_profile := self.state.data_profile:

@@ -30,12 +30,11 @@ class OwnModelPage(Page):
     """It reads the model in the background whenever it is on show and the settings or the loan file have changed."""
 
     def build(self) -> None:
-        tr = self.translator.tr
+        tr, given = self.translator.tr, lambda: self.state.draft.get(MODEL)
         self.form, self.questions = Form(self.state, self.translator), QWidget()
         tip = tr("The scores that your own system gave. The model must reproduce them, which proves how it is read.")
-        self.form.column(tr("Column of its scores"), SCORE, "number", tip=tip)
-        self.form.number(tr("Your cut-off"), ("existing", "cutoff"), units=SCORE)
-        add_direction(self.form)
+        self.form.column(tr("Column of its scores"), SCORE, "number", tip=tip, visible=given)
+        add_direction(self.form, given)
         self.notes, self.table, self._answers = label(tone="muted"), TableWidget(self.translator), vbox(self.questions)
         self.form.setMaximumWidth(FORM_WIDTH)
         for widget in (self.form, self.questions, self.notes):

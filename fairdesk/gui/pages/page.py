@@ -55,12 +55,14 @@ class Page(QWidget):
 
     def refresh(self) -> None:
         self._dirty = not self.isVisible()
-        if self._dirty:
-            return
+        if not self._dirty:
+            self.built().update_page()
+
+    def built(self) -> "Page":
         if not self._built:
             self._built = True
             self.build()
-        self.update_page()
+        return self
 
     def update_page(self) -> None:
         state, tr = self.state, self.translator.tr
@@ -74,6 +76,9 @@ class Page(QWidget):
 
     def go_to(self, page: str) -> Action:
         return partial(self.state.page_wanted.emit, page)
+
+    def ask_for(self, setting: str) -> Action:
+        return partial(self.state.setting_wanted.emit, setting)
 
     def set_headline(
         self, sentence: str | Message, finding: Judgement | None = None, second: str | Message | None = None

@@ -6,47 +6,50 @@ from typing import Any
 from PySide6.QtWidgets import QFrame, QWidget
 
 from fairdesk.engine.base import Message, Translator
+from fairdesk.engine.study.profile import PROFILES
+from fairdesk.gui import dialogs
 from fairdesk.gui.form import Form
 from fairdesk.gui.pages.page import Page
-from fairdesk.gui.panels.advanced import add_profile
-from fairdesk.gui.panels.decision import DecisionPanel
-from fairdesk.gui.panels.money import MoneyPanel, add_gain_and_loss
-from fairdesk.gui.panels.outcome_tests import OutcomeTestsPanel, RestitutionPanel
+from fairdesk.gui.panels.decision import DecisionQuestion, OutcomeQuestion
+from fairdesk.gui.panels.money import MoneyPanel
+from fairdesk.gui.panels.outcome_tests import OutcomeTestsPanel
 from fairdesk.gui.state import StudyState
 from fairdesk.gui.theme import colours
-from fairdesk.gui.widgets.basic import Choices, by_name, hbox, label, page_button, vbox
-from fairdesk.gui.widgets.layouts import Columns, scroll_to
+from fairdesk.gui.widgets.basic import Choices, button, by_name, hbox, label, page_button, vbox
+from fairdesk.gui.widgets.layouts import Columns
 from fairdesk.gui.widgets.multi_select import MultiSelect
 from fairdesk.session.draft import is_estimated
-from fairdesk.session.first_answers import answers_to
+from fairdesk.session.first_answers import age_column, answers_to, unused_births
 
 MOST_DOUBTS = 3
-
-
-class DecisionQuestion(DecisionPanel):
-    def build(self) -> None:
-        advice = self.translator.tr("With none, FairDesk trains a model on who repaid, and audits that.")
-        self.note(lambda: "" if self.get("existing") else advice)
-        self.add_decision()
-        self.add_score_and_price()
-
-
-class OutcomeQuestion(DecisionPanel):
-    def build(self) -> None:
-        advice = self.translator.tr("With none, only your decisions and prices are compared, and no remedy is costed.")
-        self.note(lambda: "" if self.get("outcome") else advice)
-        self.add_outcome()
 
 
 class GroupsQuestion(Form):
     def build(self) -> None:
         tr = self.translator.tr
-        add_profile(self)
+        titles = {"us-ecoa": tr("United States (ECOA)"), "eu": tr("European Union"), "france": tr("France")}
+        profiles = [*((titles[name], name) for name in PROFILES), (tr("Your own profile…"), None)]
+        tip = tr("Names the protected characteristics, and sets the thresholds.")
+        self.choice(tr("Jurisdiction"), ("profile",), profiles, PROFILES[0], put=self._pick_profile, tip=tip)
         box = MultiSelect(self._compare, tr("(tick the columns)"))
         self.add(
             tr("Compare by"), box, ("attribute",), lambda: box.set_choices(self._choices(), self.state.draft.labels)
         )
         self.note(self._groups)
+        derive = button(tr("Derive an age from the date of birth"), self._derive)
+        self.add("", hbox(derive, None), visible=self._births)
+
+    def _pick_profile(self, name: str | None) -> None:
+        if chosen := name or dialogs.ask_to_open(self, self.translator, self.translator.tr("Open a profile"), "*.toml"):
+            self.state.set(("profile",), str(chosen))
+        self.load()
+
+    def _births(self) -> list[str]:
+        return unused_births(self.state.data_profile) if self.state.data_profile else []
+
+    def _derive(self) -> None:
+        if data := self.state.data_profile:
+            self.state.set(*age_column(data, self._births()[0], self.translator))
 
     def _choices(self) -> Choices:
         return by_name(dict.fromkeys([*self.state.draft.labels, *self.column_names("number", "text")]))
@@ -66,18 +69,12 @@ class GroupsQuestion(Form):
             if is_estimated(attribute):
                 return tr("{attribute}: estimated", attribute=name)
             groups = [group for group, _ in self.group_choices(name)]
+            if as_of := self.get("column", attribute.get("column", ""), "as_of"):
+                name = tr("{attribute} on {day}", attribute=name, day=as_of)
             return tr("{attribute}: {groups}", attribute=name, groups=", ".join(groups[:6] + ["…"] * (len(groups) > 6)))
 
         lines = map(line, draft.labels, draft.attributes)
         return "\n".join([*lines, tr("Bands and the reference group are set on the left.")] if draft.labels else [])
-
-
-class MoneyQuestion(MoneyPanel):
-    def build(self) -> None:
-        advice = self.translator.tr("A default usually loses 5 to 20 times what a repaid loan earns.")
-        self.note(lambda: advice if self.get("outcome") and not self.get("money", "loss") else "")
-        add_gain_and_loss(self)
-        super().build()
 
 
 class QuestionsPage(Page):
@@ -85,34 +82,26 @@ class QuestionsPage(Page):
 
     def build(self) -> None:
         tr = self.translator.tr
-        questions: dict[str, type[Form]] = {
+        decided: dict[str, type[Form]] = {
             tr("What was decided?"): DecisionQuestion,
             tr("Which groups?"): GroupsQuestion,
-            tr("Who repaid?"): OutcomeQuestion,
-            tr("What does a loan earn and lose?"): MoneyQuestion,
-            tr("What else is to be tested?"): OutcomeTestsPanel,
-            tr("Who is owed what?"): RestitutionPanel,
         }
-        self.forms = [form(self.state, self.translator) for form in questions.values()]
-        decided, groups, repaid, money, tests, owed = map(_card, questions, self.forms)
-        self._shown_error: object = None
-        self.doubts = Doubts(self.state, self.translator)
-        for widget in (
-            Columns((decided, 1), (repaid, 1)),
-            Columns((groups, 1), (money, 1)),
-            self.doubts,
-            Columns((tests, 1), (owed, 1)),
-        ):
-            self.content.addWidget(widget)
+        followed: dict[str, type[Form]] = {
+            tr("Who repaid?"): OutcomeQuestion,
+            tr("What does a loan earn and lose?"): MoneyPanel,
+            tr("What else is to be tested?"): OutcomeTestsPanel,
+        }
+        forms = {title: form(self.state, self.translator) for title, form in (decided | followed).items()}
+        self.forms, self.doubts = list(forms.values()), Doubts(self.state, self.translator)
+        left, right = QWidget(), QWidget()
+        for column, titles in ((left, decided), (right, followed)):
+            vbox(column, *(_card(title, forms[title]) for title in titles), spacing=12)
+        self.content.addWidget(Columns((left, 1), (right, 1)))
+        self.content.addWidget(self.doubts)
         self.content.setSpacing(14)
         self.content.addStretch()
         self.runs.worker.changed.connect(self.refresh)
         self.state.settings_changed.connect(self.refresh)
-
-    def shows_error(self) -> bool:
-        """Whether the study's error is about one of the settings here."""
-        setting = (self.state.error and self.state.error.setting) or ""
-        return self.body.isVisible() and self._built and any(form.closest_row(setting)[0] > 1 for form in self.forms)
 
     def update_page(self) -> None:
         state, tr = self.state, self.translator.tr
@@ -129,13 +118,6 @@ class QuestionsPage(Page):
         self.set_headline(size, None, tr("Check these answers, then press Run."))
         for form in self.forms:
             form.load()
-        if state.error and self.shows_error():
-            form = max(self.forms, key=lambda each: each.closest_row((state.error and state.error.setting) or "")[0])
-            if row := form.closest_row(state.error.setting or "")[1]:
-                form.show_error(row, self.translator.render(state.error.message))
-                if state.error is not self._shown_error:
-                    scroll_to(row.error_label)
-        self._shown_error = state.error
         return self.doubts.fill(table.notes)
 
 
@@ -172,7 +154,9 @@ class Doubts(QWidget):
         if note.severity != "question":
             found[tr("It is right as it is")] = partial(self._accept, note)
         if not answers:
-            found[tr("Change it…")] = partial(state.page_wanted.emit, "data")
+            column, layout = note.values.get("column"), partial(state.page_wanted.emit, "data")
+            known = state.data_profile and column in state.data_profile.names()
+            found[tr("Change it…")] = partial(state.setting_wanted.emit, f"column.{column}.type") if known else layout
         return [page_button(title, slot) for title, slot in found.items()]
 
     def _accept(self, note: Message) -> None:

@@ -6,14 +6,11 @@ from typing import Any
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from fairdesk.engine.base import Translator
 from fairdesk.engine.study.cells import cell_text
 from fairdesk.engine.study.profile import PROFILES, load_profile
 from fairdesk.engine.study.schema import Metric
-from fairdesk.gui import dialogs
 from fairdesk.gui.form import Form, show_number, split_list
-from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import button, by_name, hbox, label, remove_button, tooltip, vbox
+from fairdesk.gui.widgets.basic import by_name, hbox, label, remove_button, tooltip, vbox
 from fairdesk.gui.widgets.multi_select import MultiSelect
 from fairdesk.gui.widgets.pickers import Picker
 from fairdesk.session.data_profile import MOST_CODES
@@ -102,28 +99,16 @@ class RowsPanel(Form):
         )
         tip = tr('In a file of several lenders: the LEI of one, or "all".')
         self.line(tr("Lender"), ("data", "lender"), tip=tip, visible=lambda: self.get("data", "hmda"))
-        self.note(lambda: Path(self.get("demographics", "file", default="")).name, tone="")
-        join = second_file_button(self, self.state, self.translator)
-        remove = button(tr("Remove"), lambda: self.state.set(("demographics",), None))
-        self.add(
-            "",
-            hbox(join, remove, stretch=join),
-            ("demographics",),
-            lambda: remove.setVisible(bool(self.get("demographics"))),
-        )
         row: dict[str, Any] = {"visible": lambda: self.get("demographics")}
+        name, remove = label(), remove_button(lambda: self.put(("demographics",), None), tr("Remove"))
+
+        def load() -> None:
+            name.setText(Path(self.get("demographics", "file", default="")).name)
+
+        self.add(tr("File of further columns"), hbox(name, remove, stretch=name), ("demographics",), load, **row)
         self.line(tr("Its identifier"), ("demographics", "id"), hint=tr("the same name"), **row)
         self.line(tr("Its sheet"), ("demographics", "sheet"), hint=tr("(find it)"), **row)
         self.number(tr("Its header row"), ("demographics", "header_row"), hint=tr("(find it)"), **row)
-
-
-def second_file_button(parent: QWidget, state: StudyState, translator: Translator) -> QWidget:
-    def browse() -> None:
-        if path := dialogs.ask_to_open(parent, translator, translator.tr("Open the file of further columns")):
-            state.set(("demographics", "file"), str(path))
-
-    tip = translator.tr("Demographics, or fields of your origination system, joined on the identifier.")
-    return button(translator.tr("Add columns from another file…"), browse, tip)
 
 
 class ModelPanel(Form):
@@ -182,24 +167,10 @@ class ModelPanel(Form):
             self.state.set(("split",), {kind: value} if kind and value else None)
 
 
-def add_profile(form: Form) -> None:
-    tr = form.translator.tr
-
-    def pick(name: str | None) -> None:
-        if chosen := name or dialogs.ask_to_open(form, form.translator, tr("Open a profile"), "*.toml"):
-            form.state.set(("profile",), str(chosen))
-        form.load()
-
-    titles = {"us-ecoa": tr("United States (ECOA)"), "eu": tr("European Union"), "france": tr("France")}
-    profiles = [*((titles[name], name) for name in PROFILES), (tr("Your own profile…"), None)]
-    tip = tr("Names the protected characteristics, and sets the thresholds.")
-    form.choice(tr("Jurisdiction"), ("profile",), profiles, PROFILES[0], put=pick, tip=tip)
-
-
 class ThresholdsPanel(Form):
     def build(self) -> None:
         tr = self.translator.tr
-        add_profile(self)
+        self.note(lambda: tr("A gap beyond its threshold is material. Left empty, the jurisdiction's holds."))
         for metric, scale in THRESHOLDS.items():
             title = self.term(f"metric.{metric}")
             title = tr("{metric} (points)", metric=title) if scale == 100 else title

@@ -1,5 +1,6 @@
-"""The panel for the protected attributes and their groups."""
+"""The panels for the protected attributes: their groups in the sidebar, and the rest in the dialog."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from html import escape
@@ -13,7 +14,7 @@ from fairdesk.engine.base import FairDeskError, say
 from fairdesk.engine.study.cells import UNKNOWN
 from fairdesk.engine.study.schema import CROSS
 from fairdesk.gui.form import Form, Row, read_number, show_number, split_list
-from fairdesk.gui.panels.estimation import add_estimate_rows, estimate_choices
+from fairdesk.gui.panels.estimation import about_estimate, add_estimate_rows, estimate_choices
 from fairdesk.gui.panels.group_editor import GroupEditor
 from fairdesk.gui.widgets.basic import button, escape_mnemonic, hbox, label, remove_button, text_colour
 from fairdesk.gui.widgets.pickers import Picker
@@ -23,42 +24,77 @@ from fairdesk.plots.style import GREY, colour_at
 from fairdesk.session.data_profile import GroupPreview
 from fairdesk.session.draft import Key, is_estimated
 
-GROUPS_LISTED = 12
+GROUPS_LISTED, NAME_WIDTH = 8, 190
 
 
-class AttributePanel(Form):
-    def build(self) -> None:
-        tr, self.index = self.translator.tr, 0
-        self._grouped: GroupPreview | None = None
-        self._group_error = ""
-        self.picker, self.menu = Picker(self._pick), QMenu(self)
-        self.picker.setAccessibleName(tr("Attribute"))
-        self.menu.aboutToShow.connect(self._list_columns)
-        add = button(tr("Add"), lambda: None, tr("Compare the groups of another column, or cross two attributes."))
-        add.setMenu(self.menu)
-        self.remove = remove_button(lambda: self._put(None), tr("Remove this attribute"))
-        chooser = hbox(self.picker, self.remove, add)
-        self.add("", chooser, self._key("column"), self._list_attributes)
-        add_estimate_rows(self, lambda: self.attribute, self._key, self._change)
+class AttributeForm(Form):
+    """A form for the attribute that is selected, in its `picker` or in another such form's."""
 
-        self.histogram = Histogram(self.translator, theme())
-        self.histogram.moved.connect(self._set_edges)
-        tip = tr("Drag a line to move the limit between two bands. Double-click to add a line, or to remove one.")
-        self.add("", self.histogram, load=self._draw, tip=tip, visible=self._edges)
-        self.sizes = label()
-        self.sizes.setTextFormat(Qt.TextFormat.RichText)
-        groups = self._key("groups")
-        self.add("", self.sizes, groups, self._list_groups, visible=lambda: self._grouped or self._group_error)
-        self._band_rows()
-        self.choice(
-            tr("Reference"),
-            self._key("reference"),
-            lambda: [(tr("(the largest group)"), None), *self.group_choices(self.state.draft.labels[self.index])],
-            get=lambda: None if (group := self.attribute.get("reference")) is None else str(group),
-            put=lambda group: self._change(reference=group),
-            tip=tr("The group that the others are compared with."),
-            visible=lambda: self.attribute,
+    picker: Picker
+    _grouped: GroupPreview | None = None
+    _group_error = ""
+
+    @property
+    def index(self) -> int:
+        return max(0, min(self.state.attribute_place, len(self.state.draft.attributes) - 1))
+
+    def _key(self, setting: str) -> Callable[[], Key]:
+        return lambda: ("attribute", self.index, setting)
+
+    @property
+    def attribute(self) -> dict[str, Any]:
+        return dict(self.get("attribute", self.index, default={}))
+
+    @property
+    def _column(self) -> str | None:
+        data_profile = self.state.data_profile
+        found = data_profile.table.find(self.attribute.get("column", "")) if data_profile else None
+        return found.name if found is not None and "column" in self.attribute else None
+
+    def turn_to(self, setting: str) -> None:
+        if place := re.match(r"attribute\.(\d+)", setting):
+            self.state.attribute_place = int(place[1])
+
+    def load(self) -> None:
+        data_profile = self.state.data_profile
+        self._grouped, self._group_error = None, ""
+        try:
+            if data_profile and self._column:
+                self._grouped = data_profile.grouped(self.attribute, f"attribute.{self.index}")
+        except FairDeskError as problem:
+            self._group_error = self.translator.render(problem.message)
+        super().load()
+
+    def _pick(self, index: int) -> None:
+        self.state.attribute_place = index
+        self.state.clear_error()
+        if self.attribute:
+            self.state.select(attribute=self.state.draft.labels[index])
+
+    def _list_attributes(self) -> None:
+        labels, tr = self.state.draft.labels, self.translator.tr
+        choices = [
+            (tr("{name}  ({place} of {count})", name=name, place=at + 1, count=len(labels)) if labels[1:] else name, at)
+            for at, name in enumerate(labels)
+        ]
+        self.picker.set_choices(choices or [(tr("(add an attribute)"), 0)], self.index)
+
+    def _put(self, attribute: dict[str, Any] | None) -> None:
+        if attribute or self.attribute:
+            self.state.edit(self.state.draft.with_attribute(self.index, attribute))
+
+    def _change(self, **changes: Any) -> None:
+        changed = self.attribute | changes
+        self._put(
+            {key: x for key, x in changed.items() if x not in (None, [], {}) or (key, x) == ("probabilities", {})}
         )
+
+
+class GroupsPanel(AttributeForm):
+    def build(self) -> None:
+        tr, self.picker = self.translator.tr, Picker(self._pick)
+        self.add(tr("For the attribute"), self.picker, load=self._list_attributes)
+        add_estimate_rows(self, lambda: self.attribute, self._key, self._change)
         tip = tr(
             "Values that do not say which group an applicant is in. They form the group unknown, which is shown too."
         )
@@ -79,6 +115,41 @@ class AttributePanel(Form):
             lambda groups: self._change(not_judged=groups),
             tip=tr("These groups have their figures in the tables, and no finding."),
             visible=lambda: self.attribute.get("not_judged") or len(self._grouped.sizes if self._grouped else ()) > 2,
+        )
+
+
+class AttributePanel(AttributeForm):
+    def build(self) -> None:
+        tr = self.translator.tr
+        self.picker, self.menu = Picker(self._pick), QMenu(self)
+        self.picker.setAccessibleName(tr("Attribute"))
+        self.menu.aboutToShow.connect(self._list_columns)
+        add = button(tr("Add"), lambda: None, tr("Compare the groups of another column, or cross two attributes."))
+        add.setMenu(self.menu)
+        self.remove = remove_button(lambda: self._put(None), tr("Remove this attribute"))
+        chooser = hbox(self.picker, self.remove, add)
+        self.add("", chooser, lambda: ("attribute", self.index), self._list_attributes)
+        self.note(lambda: about_estimate(self.attribute, self.translator))
+        sources = button(tr("How it is estimated…"), self._show_sources)
+        self.add("", sources, visible=lambda: is_estimated(self.attribute))
+
+        self.histogram = Histogram(self.translator, theme())
+        self.histogram.moved.connect(self._set_edges)
+        tip = tr("Drag a line to move the limit between two bands. Double-click to add a line, or to remove one.")
+        self.add("", self.histogram, load=self._draw, tip=tip, visible=self._edges)
+        self.sizes = label()
+        self.sizes.setTextFormat(Qt.TextFormat.RichText)
+        groups = self._key("groups")
+        self.add("", self.sizes, groups, self._list_groups, visible=lambda: self._grouped or self._group_error)
+        self._band_rows()
+        self.choice(
+            tr("Reference"),
+            self._key("reference"),
+            lambda: [(tr("(the largest group)"), None), *self.group_choices(self.state.draft.labels[self.index])],
+            get=lambda: None if (group := self.attribute.get("reference")) is None else str(group),
+            put=lambda group: self._change(reference=group),
+            tip=tr("The group that the others are compared with."),
+            visible=lambda: self.attribute,
         )
 
     def _band_rows(self) -> None:
@@ -103,51 +174,16 @@ class AttributePanel(Form):
 
         self.add(tr("Groups"), hbox(self.banded, self.edit), load=load, visible=lambda: self._column)
 
-    def _key(self, setting: str) -> Callable[[], Key]:
-        return lambda: ("attribute", self.index, setting)
-
-    @property
-    def attribute(self) -> dict[str, Any]:
-        return dict(self.get("attribute", self.index, default={}))
-
-    @property
-    def _column(self) -> str | None:
-        data_profile = self.state.data_profile
-        found = data_profile.table.find(self.attribute.get("column", "")) if data_profile else None
-        return found.name if found is not None and "column" in self.attribute else None
-
-    def load(self) -> None:
-        draft, data_profile, error = self.state.draft, self.state.data_profile, self.state.error
-        steps = (error.setting or "").split(".") if error else []
-        if steps[:1] == ["attribute"] and steps[1:] and steps[1].isdigit():
-            self.index = int(steps[1])
-        self.index = max(0, min(self.index, len(draft.attributes) - 1))
-        self._grouped, self._group_error = None, ""
-        try:
-            if data_profile and self._column:
-                self._grouped = data_profile.grouped(self.attribute, f"attribute.{self.index}")
-        except FairDeskError as problem:
-            self._group_error = self.translator.render(problem.message)
-        super().load()
-
     def show_error(self, row: Row, text: str) -> None:
-        if not self._group_error or self._group_error not in text:
-            super().show_error(row, text)
-
-    def _pick(self, index: int) -> None:
-        self.index = index
-        self.state.clear_error()
-        if self.attribute:
-            self.state.select(attribute=self.state.draft.labels[index])
+        super().show_error(row, "" if self._group_error and self._group_error in text else text)
 
     def _list_attributes(self) -> None:
-        labels, tr = self.state.draft.labels, self.translator.tr
-        choices = [
-            (tr("{name}  ({place} of {count})", name=name, place=at + 1, count=len(labels)) if labels[1:] else name, at)
-            for at, name in enumerate(labels)
-        ]
-        self.picker.set_choices(choices or [(tr("(add an attribute)"), 0)], self.index)
-        self.remove.setEnabled(bool(labels))
+        super()._list_attributes()
+        self.remove.setEnabled(bool(self.attribute))
+
+    def _show_sources(self) -> None:
+        source = {"race": "surname", "sex": "first_name"}.get(self.attribute.get("estimate", ""), "probabilities")
+        self.state.setting_wanted.emit(f"attribute.{self.index}.{source}")
 
     def _list_columns(self) -> None:
         data_profile, draft = self.state.data_profile, self.state.draft
@@ -171,18 +207,8 @@ class AttributePanel(Form):
             self._append(data_profile.suggest(name, self.translator))
 
     def _append(self, attribute: dict[str, Any]) -> None:
-        self.index = len(self.state.draft.attributes)
+        self.state.attribute_place = len(self.state.draft.attributes)
         self._put(attribute)
-
-    def _put(self, attribute: dict[str, Any] | None) -> None:
-        if attribute or self.attribute:
-            self.state.edit(self.state.draft.with_attribute(self.index, attribute))
-
-    def _change(self, **changes: Any) -> None:
-        changed = self.attribute | changes
-        self._put(
-            {key: x for key, x in changed.items() if x not in (None, [], {}) or (key, x) == ("probabilities", {})}
-        )
 
     def _edges(self) -> list[float]:
         data_profile, column = self.state.data_profile, self._column
@@ -221,8 +247,8 @@ class AttributePanel(Form):
         parts = []
         for index, (name, rows) in enumerate(sizes[:GROUPS_LISTED]):
             shown = self.translator.tr("to estimate") if name == UNKNOWN and is_estimated(self.attribute) else name
-            text = escape(self.translator.tr("{group} ({rows:count})", group=shown, rows=rows))
-            text = text.replace(" ", "&nbsp;") if len(name) < 25 else text
+            shown = self.fontMetrics().elidedText(shown, Qt.TextElideMode.ElideMiddle, NAME_WIDTH)
+            text = escape(self.translator.tr("{group} ({rows:count})", group=shown, rows=rows)).replace(" ", "&nbsp;")
             parts.append(f'<span style="color:{GREY if name == UNKNOWN else colour_at(index)}">■</span>&nbsp;{text}')
         problem = f'<span style="color:{text_colour("error")}">{escape(self._group_error)}</span>'
         self.sizes.setText(" &nbsp;".join([*parts, "…" * (len(sizes) > GROUPS_LISTED)]) if sizes else problem)

@@ -1,4 +1,4 @@
-"""The panel for the cut-off slider, the gain and the loss."""
+"""The panel for the cut-off and its slider."""
 
 from bisect import bisect_left
 
@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QSlider
 from fairdesk.engine.base import Translator, say
 from fairdesk.gui.controllers.runs import RunController
 from fairdesk.gui.form import Form
-from fairdesk.gui.panels.money import add_gain_and_loss
 from fairdesk.gui.state import StudyState
 from fairdesk.gui.widgets.basic import label
 
@@ -55,7 +54,6 @@ class CutoffPanel(Form):
             tip=tr("A model approves above this chance of repayment. Left empty, wherever a loan is expected to earn."),
             visible=lambda: state.draft.trains,
         )
-        add_gain_and_loss(self)
         state.view_changed.connect(self._load_readout)
 
     def _slider_hint(self) -> str:

@@ -1,4 +1,4 @@
-"""The panel for the outcome and the lender's own decision."""
+"""The forms for the outcome and the lender's own decision."""
 
 from functools import partial
 from pathlib import Path
@@ -10,10 +10,10 @@ from fairdesk.engine.study.schema import BASIS_POINTS
 from fairdesk.gui import dialogs
 from fairdesk.gui.form import Condition, Form
 from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import Choices, button, by_name, hbox
+from fairdesk.gui.widgets.basic import Choices, button, by_name, hbox, label, remove_button
 
 OUTCOME, DECISION, PRICE = ("outcome", "column"), ("existing", "decision"), ("existing", "price")
-SCORE, MODEL = ("existing", "score"), ("existing", "model")
+SCORE, MODEL, HIGHER = ("existing", "score"), ("existing", "model"), ("existing", "higher_is_better")
 
 
 def choose_model(parent: QWidget, state: StudyState, translator: Translator) -> None:
@@ -27,9 +27,9 @@ def choose_model(parent: QWidget, state: StudyState, translator: Translator) -> 
         state.page_wanted.emit("model")
 
 
-def add_direction(form: Form) -> None:
+def add_direction(form: Form, visible: Condition = lambda: True) -> None:
     """A column of scores is taken to be higher for the better. A model's direction may be found from the file."""
-    tr, key = form.translator.tr, ("existing", "higher_is_better")
+    tr, key = form.translator.tr, HIGHER
 
     def choices() -> Choices:
         return [*[(tr("(find it)"), None)] * bool(form.get(*MODEL)), (tr("higher"), True), (tr("lower"), False)]
@@ -40,25 +40,92 @@ def add_direction(form: Form) -> None:
         choices,
         get=lambda: form.get(*key, default=None if form.get(*MODEL) else True),
         put=lambda value: form.put(key, None if value and not form.get(*MODEL) else value),
-        visible=lambda: form.get(*SCORE) or form.get(*MODEL) or form.get(*key) is False,
+        visible=visible,
     )
 
 
-class DecisionPanel(Form):
-    def build(self) -> None:
-        self.note(self._advice)
-        self.add_outcome()
-        self.add_decision()
-        self.add_score_and_price()
-        self.add_details()
+class _ColumnsForm(Form):
+    def _columns(self, title: str, setting: str, tip: str, visible: Condition, hint: str = "") -> None:
+        key, hint = ("existing", setting), hint or self.translator.tr("(none)")
+        self.multi_select(
+            title, key, lambda: by_name(self.column_names("number", "text")), hint, tip=tip, visible=visible
+        )
 
-    def add_outcome(self) -> None:
+    def _other_values(self, title: str, column: tuple[str, str], setting: str, tip: str, hint: str) -> None:
+        """A row for the other values, which a column of only two values does not need."""
+        key = column[0], setting
+
+        def visible() -> object:
+            name, data_profile, error = self.get(*column), self.state.data_profile, self.state.error
+            asked = error and error.setting == ".".join(key)
+            return name and (asked or self.get(*key) or (data_profile and len(data_profile.values(name)) > 2))
+
+        self.values(title, key, column, hint, tip=tip, visible=visible)
+
+
+class OutcomeQuestion(_ColumnsForm):
+    def build(self) -> None:
         tr = self.translator.tr
+        advice = tr("With none, only your decisions and prices are compared, and no remedy is costed.")
+        self.note(lambda: "" if self.get("outcome") else advice)
         self.column(tr("Outcome"), OUTCOME, tip=tr("The column that says who repaid. Models and remedies need it."))
         tip = tr("This is filled in only where the heading or the values say which it is. Check it.")
         self.values(tr("Repaid is"), ("outcome", "good"), OUTCOME, tr("(tick a value)"), tip=tip)
         tip = tr("Values that are neither count as an unknown outcome.")
         self._other_values(tr("Defaulted is"), OUTCOME, "bad", tip, tr("(the other value)"))
+
+
+class DecisionQuestion(_ColumnsForm):
+    def build(self) -> None:
+        tr = self.translator.tr
+        advice = tr("With none, FairDesk trains a model on who repaid, and audits that.")
+        self.note(lambda: "" if self.get("existing") else advice)
+        self.column(tr("Your decision"), DECISION, tip=tr("The column that says whom you approved, to audit that."))
+        self.values(tr("Approved is"), ("existing", "approved"), DECISION, tr("(tick a value)"))
+        tip = tr("Rows with a value that is neither approved, refused nor withdrawn are left out and counted.")
+        self._other_values(tr("Refused is"), DECISION, "refused", tip, tr("(the other value)"))
+        tip = tr("Files that were closed with no decision. A group whose files end so more often is pointed out.")
+        self._other_values(tr("Withdrawn is"), DECISION, "withdrawn", tip, tr("(none)"))
+        tip = tr("Legitimate factors. Each gap is also given after allowing for these.")
+        self._columns(tr("Controls"), "controls", tip, lambda: self.get("existing") or self.get("test"))
+        tip = tr("Your own or a bureau's score, to audit it at a cut-off.")
+        self.column(tr("Your score"), SCORE, "number", tip=tip, visible=lambda: not self.get(*MODEL))
+        add_direction(self, lambda: not self.get(*MODEL) and (self.get(*SCORE) or self.get(*HIGHER) is False))
+        self._own_model()
+        tip = tr("The rate or spread, to see whether a group pays more.")
+        self.column(
+            tr("Price"), PRICE, "number", tip=tip, visible=lambda: self.get("existing") or not self.get("outcome")
+        )
+        units = [(self.term(f"unit.{unit}"), unit) for unit in BASIS_POINTS]
+        self.choice(
+            tr("The price is in"), ("existing", "price_unit"), units, "percent", visible=lambda: self.get(*PRICE)
+        )
+
+    def _own_model(self) -> None:
+        tr, browse = self.translator.tr, partial(choose_model, self, self.state, self.translator)
+        tip = tr("A points table, LightGBM's text or XGBoost's JSON. Your score then serves to check it.")
+        name, remove = label(), remove_button(lambda: self.put(MODEL, None), tr("Remove"))
+
+        def load() -> None:
+            name.setText(Path(self.get(*MODEL, default="")).name)
+            remove.setVisible(bool(name.text()))
+
+        row = hbox(button(tr("Your model…"), browse, tip), name, remove, stretch=name)
+        self.add(tr("Scorecard or model"), row, MODEL, load, tip)
+
+
+class DecisionPanel(_ColumnsForm):
+    def build(self) -> None:
+        tr = self.translator.tr
+        tip = tr("The columns that hold your reasons for a denial.")
+        self._columns(tr("Denial reasons"), "reasons", tip, lambda: self.get(*DECISION))
+        tip = tr("The factors that set a price, if they are not those of the decision.")
+        self._columns(tr("Price controls"), "price_controls", tip, lambda: self.get(*PRICE), tr("(the same)"))
+        tip = tr("The officer, branch or dealer. Each is compared with the others, to find those that stand out.")
+        self._columns(tr("Decided by"), "decided_by", tip, lambda: self.get("existing") or self.get("test"))
+        tip = tr("Also audit within each value of this column, such as the product: a gap can hide there.")
+        self.column(tr("Segment by"), ("data", "segment"), "number", "text", tip=tip)
+        self.section(tr("Loans too young to have an outcome"), lambda: self.get(*OUTCOME))
         self._add_window()
 
     def _add_window(self) -> None:
@@ -76,71 +143,3 @@ class DecisionPanel(Form):
         self.number(tr("Window (months)"), ("outcome", "window_months"), hint=tr("(find it)"), tip=tip, visible=visible)
         tip = tr("The day on which the outcomes were read, such as 2026-12-31.")
         self.line(tr("Outcomes as of"), ("outcome", "as_of"), hint=tr("(the latest date)"), tip=tip, visible=visible)
-
-    def add_decision(self) -> None:
-        tr = self.translator.tr
-        self.column(tr("Your decision"), DECISION, tip=tr("The column that says whom you approved, to audit that."))
-        self.values(tr("Approved is"), ("existing", "approved"), DECISION, tr("(tick a value)"))
-        tip = tr("Rows with a value that is neither approved, refused nor withdrawn are left out and counted.")
-        self._other_values(tr("Refused is"), DECISION, "refused", tip, tr("(the other value)"))
-        tip = tr("Files that were closed with no decision. A group whose files end so more often is pointed out.")
-        self._other_values(tr("Withdrawn is"), DECISION, "withdrawn", tip, tr("(none)"))
-        tip = tr("Legitimate factors. Each gap is also given after allowing for these.")
-        self._columns(tr("Controls"), "controls", tip, lambda: self.get("existing") or self.get("test"))
-
-    def add_score_and_price(self) -> None:
-        tr = self.translator.tr
-        tip = tr("Your own or a bureau's score, to audit it at a cut-off.")
-        self.column(tr("Your score"), SCORE, "number", tip=tip)
-        self._own_model()
-        add_direction(self)
-        tip = tr("The rate or spread, to see whether a group pays more.")
-        self.column(
-            tr("Price"), PRICE, "number", tip=tip, visible=lambda: self.get("existing") or not self.get("outcome")
-        )
-        units = [(self.term(f"unit.{unit}"), unit) for unit in BASIS_POINTS]
-        self.choice(
-            tr("The price is in"), ("existing", "price_unit"), units, "percent", visible=lambda: self.get(*PRICE)
-        )
-
-    def add_details(self) -> None:
-        tr = self.translator.tr
-        tip = tr("The columns that hold your reasons for a denial.")
-        self._columns(tr("Denial reasons"), "reasons", tip, lambda: self.get(*DECISION))
-        tip = tr("The factors that set a price, if they are not those of the decision.")
-        self._columns(tr("Price controls"), "price_controls", tip, lambda: self.get(*PRICE), tr("(the same)"))
-        tip = tr("The officer, branch or dealer. Each is compared with the others, to find those that stand out.")
-        self._columns(tr("Decided by"), "decided_by", tip, lambda: self.get("existing") or self.get("test"))
-        tip = tr("Also audit within each value of this column, such as the product: a gap can hide there.")
-        self.column(tr("Segment by"), ("data", "segment"), "number", "text", tip=tip)
-
-    def _own_model(self) -> None:
-        tr = self.translator.tr
-
-        browse = partial(choose_model, self, self.state, self.translator)
-        self.note(lambda: Path(self.get(*MODEL, default="")).name, tone="")
-        tip = tr("A points table, LightGBM's text or XGBoost's JSON. Your score then serves to check it.")
-        own, remove = button(tr("Your model…"), browse, tip), button(tr("Remove"), lambda: self.put(MODEL, None))
-        self.add("", hbox(own, remove), MODEL, lambda: remove.setVisible(bool(self.get(*MODEL))))
-
-    def _columns(self, title: str, setting: str, tip: str, visible: Condition, hint: str = "") -> None:
-        key, hint = ("existing", setting), hint or self.translator.tr("(none)")
-        self.multi_select(
-            title, key, lambda: by_name(self.column_names("number", "text")), hint, tip=tip, visible=visible
-        )
-
-    def _advice(self) -> str:
-        if self.get("outcome") or self.get("existing"):
-            return ""
-        return self.translator.tr("Choose the column that says who repaid, the one that holds your decision, or both.")
-
-    def _other_values(self, title: str, column: tuple[str, str], setting: str, tip: str, hint: str) -> None:
-        """A row for the other values, which a column of only two values does not need."""
-        key = column[0], setting
-
-        def visible() -> object:
-            name, data_profile, error = self.get(*column), self.state.data_profile, self.state.error
-            asked = error and error.setting == ".".join(key)
-            return name and (asked or self.get(*key) or (data_profile and len(data_profile.values(name)) > 2))
-
-        self.values(title, key, column, hint, tip=tip, visible=visible)

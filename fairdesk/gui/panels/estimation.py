@@ -1,4 +1,4 @@
-"""The attribute panel's rows for an attribute that is estimated."""
+"""The rows for an attribute that is estimated."""
 
 import re
 from collections.abc import Callable
@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from fairdesk.engine.audit.hmda_study import shares_in_register
+from fairdesk.engine.base import Translator
 from fairdesk.engine.portfolio.personal import columns_of_names
 from fairdesk.engine.study.estimation import RACES, census_group
 from fairdesk.engine.study.name_columns import suggested_probabilities, suggested_sources
@@ -30,11 +31,23 @@ def estimate_choices(form: Form) -> dict[str, Settings]:
     def named(name: str) -> Settings:
         return {"name": tr("{name}, estimated", name=name) if name in form.state.draft.labels else name}
 
-    return {
+    choices = {
         tr("Race, from names and places"): named("race") | {"estimate": "race", **sources, "reference": RACES[0]},
         tr("Sex, from first names"): named("sex") | {"estimate": "sex", **first_name, "reference": "men"},
         tr("From probabilities in the file"): named("race") | {"probabilities": suggested_probabilities(columns)},
     }
+    lawful = data_profile and data_profile.profile.may_estimate_race
+    return {title: each for title, each in choices.items() if lawful or each.get("estimate") == "sex"}
+
+
+def about_estimate(attribute: Settings, translator: Translator) -> str:
+    tr = translator.tr
+    about = {
+        "race": tr("Race is estimated from names and places, with US Census tables. Nothing leaves this computer."),
+        "sex": tr("Sex is estimated from first names, with US Census tables. Nothing leaves this computer."),
+        None: tr("Each group has a column of probabilities. What they leave of 1 is unknown."),
+    }
+    return about.get(attribute.get("estimate"), "") if is_estimated(attribute) else ""
 
 
 def add_estimate_rows(
@@ -60,12 +73,7 @@ def add_estimate_rows(
             visible=visible,
         )
 
-    about = {
-        "race": tr("Race is estimated from names and places, with US Census tables. Nothing leaves this computer."),
-        "sex": tr("Sex is estimated from first names, with US Census tables. Nothing leaves this computer."),
-        None: tr("Tick each group's column. What they leave of 1 is unknown."),
-    }
-    form.note(lambda: about.get(attribute().get("estimate"), "") if is_estimated(attribute()) else "")
+    form.note(lambda: about_estimate(attribute(), form.translator))
     race = from_names("race")
     column(tr("Surname"), "surname", race, tr("A column of full names will do."))
     column(tr("First name"), "first_name", from_names("race", "sex"), tr("A column of full names will do."))
@@ -85,7 +93,9 @@ def add_estimate_rows(
     form.note(lambda: Path(attribute().get("places", "")).name, tone="")
     own = button(tr("Own table of places…"), browse, tr("Your count of people by place and race, for the Census's."))
     remove = button(tr("Remove"), partial(change, places=None))
-    form.add("", hbox(own, remove), key("places"), lambda: remove.setVisible("places" in attribute()), visible=race)
+    form.add(
+        "", hbox(own, remove, None), key("places"), lambda: remove.setVisible("places" in attribute()), visible=race
+    )
 
 
 def _add_shares(form: Form, key: Callable[[], Key], change: Callable[..., None], visible: Callable[[], bool]) -> None:
@@ -108,7 +118,7 @@ def _add_shares(form: Form, key: Callable[[], Key], change: Callable[..., None],
     tip = tr("Each race's share of your applicants, in percent. Knowing it makes the intervals far narrower.")
     hint = "White 62; Black 21; Hispanic 11"
     form.line(tr("Your mix (%)"), key, read, show, hint, put=lambda x: change(shares=x), tip=tip, visible=visible)
-    form.add("", button(tr("Read it from your HMDA register…"), from_register), visible=visible)
+    form.add("", hbox(button(tr("Read it from your HMDA register…"), from_register), None), visible=visible)
 
 
 def _add_probabilities(

@@ -3,24 +3,22 @@
 from fairdesk.gui.form import Form
 
 
-def add_gain_and_loss(form: Form) -> None:
-    tr = form.translator.tr
-
-    def has_money() -> object:
-        return form.get("outcome") or form.get("money", "gain") or form.get("money", "loss")
-
-    tip = tr("A sum such as €900, a share of the amount such as 10 %, or a column.")
-    for title, key, hint in (
-        (tr("A repaid loan earns"), "gain", tr("such as 900")),
-        (tr("A default loses"), "loss", tr("such as 7,500")),
-    ):
-        form.number_or_column(title, ("money", key), hint=hint, tip=tip, visible=has_money)
-
-
 class MoneyPanel(Form):
     def build(self) -> None:
         tr = self.translator.tr
+        advice = tr("A default usually loses 5 to 20 times what a repaid loan earns.")
+        self.note(lambda: advice if self.get("outcome") and not self.get("money", "loss") else "")
         self.note(lambda: "" if self._has_amounts() else tr("Money needs an outcome column."))
+
+        def has_money() -> object:
+            return self.get("outcome") or self.get("money", "gain") or self.get("money", "loss")
+
+        tip = tr("A sum such as €900, a share of the amount such as 10 %, or a column.")
+        for title, key, hint in (
+            (tr("A repaid loan earns"), "gain", tr("such as 900, or 10 %")),
+            (tr("A default loses"), "loss", tr("such as 7,500, or 60 %")),
+        ):
+            self.number_or_column(title, ("money", key), hint=hint, tip=tip, visible=has_money)
         tip = tr("Multiplies the gain and the loss of each loan, and turns a gap in price into money.")
         self.column(tr("Times amount"), ("money", "amount"), "number", tip=tip, visible=self._has_amounts)
         tip = tr("With it, a sum of money is given for a year. Without it, per 1,000 applications.")

@@ -1,5 +1,6 @@
 """The settings for the tests of other outcomes, and for restitution."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -56,10 +57,12 @@ class OutcomeTestsPanel(Form):
             **shown,
         )
 
+    def turn_to(self, setting: str) -> None:
+        if place := re.match(r"test\.(\d+)", setting):
+            self.index = int(place[1])
+
     def load(self) -> None:
-        steps = ((self.state.error and self.state.error.setting) or "").split(".")
-        at_fault = int(steps[1]) if steps[0] == "test" and steps[1:] and steps[1].isdigit() else self.index
-        self.index = max(0, min(at_fault, len(self.get("test", default=())) - 1))
+        self.index = max(0, min(self.index, len(self.get("test", default=())) - 1))
         super().load()
 
     @property

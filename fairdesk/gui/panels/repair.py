@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any, get_args
 
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from fairdesk.engine.audit.repair_problem import CONFIDENCE
 from fairdesk.engine.base import FairDeskError, Translator, say
@@ -12,7 +12,7 @@ from fairdesk.engine.remedies.registry import METHODS
 from fairdesk.engine.study.schema import USUAL_METHODS, Baseline, Criterion
 from fairdesk.gui.form import Condition, Form, read_number, show_number, split_list
 from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import Choices, button, by_name, escape_mnemonic, tooltip, vbox
+from fairdesk.gui.widgets.basic import Choices, button, by_name, escape_mnemonic, hbox, tooltip, vbox
 from fairdesk.gui.widgets.multi_select import MultiSelect
 from fairdesk.session.draft import Key
 
@@ -51,7 +51,7 @@ class OtherLimits(QWidget):
         self.add = button(
             tr("Add another limit"), self._add, tr("A limit on a second gap, that holds at the same time.")
         )
-        self._column = vbox(self, self.add)
+        self._column = vbox(self, hbox(self.add, None))
 
     def load(self) -> None:
         count = len(self._panel.get(*KEY, default=()))
@@ -88,7 +88,7 @@ class LimitForm(Form):
             tr("(all groups)"),
         )
         self.remove = button(tr("Remove this limit"), partial(state.set, self._key, None))
-        self.add("", self.remove)
+        self.add("", hbox(self.remove, None))
 
     def _rename(self, attribute: str) -> None:
         self.state.edit(self.state.draft.set((*self._key, "groups"), None).set((*self._key, "attribute"), attribute))
@@ -118,12 +118,17 @@ class RepairPanel(Form):
         )
         add_limits(self, ("repair", "limits"), self._is_ratio, many=True, hint=self._usual_limits, tip=tip, **row)
         self.methods = {name: self._method(name) for name in METHODS}
-        vbox(methods := QWidget(), *self.methods.values(), spacing=0).setContentsMargins(0, 0, 0, 4)
+        grid = QGridLayout(methods := QWidget())
+        grid.setContentsMargins(0, 0, 0, 4)
+        for place, box in enumerate(self.methods.values()):
+            grid.addWidget(box, *divmod(place, 2))
+        self.section(tr("Methods to try"), **row)
         self.add("", methods, METHODS_KEY, self._load_methods, **row)
         tip = tr(
             "Let a policy that used the attribute in training, though not to decide, be recommended after legal review."
         )
         self.checkbox(tr("May use the attribute in training"), ("repair", "allow_training"), tip=tip, **row)
+        self.section(tr("What a remedy must meet"), **row)
         groups, tip = ("repair", "groups"), tr("The groups that the limit binds.")
         self.multi_select(tr("Between"), groups, self._groups, tr("(all groups)"), tip=tip, **row)
         levels = [(tr("no margin"), 0.5), *((self.translator.percent(each), each) for each in (0.8, 0.9, 0.95, 0.99))]
@@ -156,6 +161,7 @@ class RepairPanel(Form):
         row: dict[str, Any] = {
             "visible": lambda: {"scorecard", "scorecard_search"} & {*self.get(*METHODS_KEY, default=USUAL_METHODS)}
         }
+        self.section(tr("Scorecards"), **row)
         tip = tr("Each input's points only rise or only fall, as its risk does.")
         self.checkbox(tr("Monotone scorecards"), (*CARD, "monotone"), lambda: True, tip=tip, **row)
         titles = {"up": tr("Points rise with"), "down": tr("Points fall with"), "free": tr("Points are free for")}
@@ -186,6 +192,7 @@ class RepairPanel(Form):
         fairness: dict[str, Any] = {
             "visible": lambda: "fairness_sweep" in self.get(*METHODS_KEY, default=USUAL_METHODS)
         }
+        self.section(tr("Sweeps"), lambda: cost["visible"]() or fairness["visible"]())
         tip = tr("The cost sweep trains a model for each of these costs of approving a bad loan.")
         self.numbers(tr("Costs"), ("repair", "cost_sweep", "costs"), hint=tr("1 to 50"), tip=tip, **cost)
         tip = tr("The cost of approving a bad loan at which the fairness sweep runs.")

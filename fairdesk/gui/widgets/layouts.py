@@ -1,21 +1,29 @@
 """Containers that keep everything within reach on a small screen."""
 
-from functools import partial
-
-from PySide6.QtCore import QEvent, QObject, QSize, QTimer
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer
 from PySide6.QtGui import QPalette, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QLayout, QScrollArea, QWidget
 
+from fairdesk.gui.theme import colours
+
 SIDE_BY_SIDE = 860
+RING_MS = 2500
 
 
-def scroll_to(widget: QWidget) -> None:
-    """Bring it into view in the nearest scroll area, once the layout has made room for it."""
+def point_at(widget: QWidget) -> None:
+    """Scroll to it and draw a ring on it for a moment. The layout must have made room for it."""
     area = widget.parentWidget()
     while area and not isinstance(area, QScrollArea):
         area = area.parentWidget()
     if isinstance(area, QScrollArea):
-        QTimer.singleShot(30, widget, partial(area.ensureWidgetVisible, widget, 0, 90))
+        area.ensureWidgetVisible(widget, 0, 120)
+    widget.setFocus()
+    ring = QFrame(widget)
+    ring.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+    ring.setStyleSheet(f"border: 2px solid {colours().accent}; border-radius: 5px")
+    ring.setGeometry(widget.rect())
+    ring.show()
+    QTimer.singleShot(RING_MS, ring, ring.deleteLater)
 
 
 class Scrolled(QScrollArea):

@@ -68,7 +68,7 @@ class Evidence:
 
     def direction(self, values: Floats) -> bool | None:
         """Whether higher is better, where the decisions or the outcomes show it clearly, and do not disagree."""
-        signs = (_ranking(values, each)[1] for each in (self.approved, self.repaid) if each is not None)
+        signs = (ranking(values, each)[1] for each in (self.approved, self.repaid) if each is not None)
         shown = {z > 0 for z in signs if abs(z) > CLEAR}
         return shown.pop() if len(shown) == 1 else None
 
@@ -95,7 +95,7 @@ class Evidence:
         if self.approved is None:
             return None
         wrong, known = self.overrides(values, higher_is_better), int(np.isfinite(self.approved).sum())
-        area, z = _ranking(values if higher_is_better else -values, self.approved)
+        area, z = ranking(values if higher_is_better else -values, self.approved)
         ranks = area >= RANKS_DECISIONS or (abs(z) < CLEAR and known < 100) or not z
         exceptions = (wrong & (self.approved == 1)).sum() / np.nansum(self.approved)
         agrees = wrong.sum() <= (1 - MOSTLY) * known or (exceptions <= FEW_EXCEPTIONS and wrong.sum() <= known / 2)
@@ -113,7 +113,7 @@ class Evidence:
         return say("own.other_decisions", rows=int(wrong.sum()), of=known, lines=lines)
 
 
-def _ranking(values: Floats, good: Floats) -> tuple[float, float]:
+def ranking(values: Floats, good: Floats) -> tuple[float, float]:
     """The AUC, and its distance from a half in standard errors (Mann and Whitney 1947)."""
     known = np.isfinite(good)
     yes, no = int(good[known].sum()), int((1 - good[known]).sum())

@@ -1,0 +1,105 @@
+"""The dialog of the settings that neither the sidebar nor a page asks for, by topic and with a search of them all."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QStackedWidget, QWidget
+
+from fairdesk.engine.base import Translator
+from fairdesk.gui.form import Form
+from fairdesk.gui.panels.advanced import ModelPanel, RowsPanel, ThresholdsPanel
+from fairdesk.gui.panels.attribute import GroupsPanel
+from fairdesk.gui.panels.decision import DecisionPanel
+from fairdesk.gui.panels.finder import Field, Finder, Place, search
+from fairdesk.gui.panels.outcome_tests import RestitutionPanel
+from fairdesk.gui.panels.repair import RepairPanel
+from fairdesk.gui.state import StudyState
+from fairdesk.gui.widgets.basic import Action, hbox, label, page_button, vbox
+from fairdesk.gui.widgets.layouts import Scrolled
+
+
+def topics(translator: Translator) -> list[tuple[str, str, type[Form]]]:
+    tr = translator.tr
+    return [
+        ("repair", tr("Remedies"), RepairPanel),
+        ("groups", tr("Groups and estimates"), GroupsPanel),
+        ("decision", tr("Decisions and outcomes"), DecisionPanel),
+        ("restitution", tr("Restitution"), RestitutionPanel),
+        ("rows", tr("Rows and demographics"), RowsPanel),
+        ("model", tr("Models and split"), ModelPanel),
+        ("thresholds", tr("Thresholds of the findings"), ThresholdsPanel),
+    ]
+
+
+class SettingsDialog(QWidget):
+    """A setting takes effect at once. It is no QDialog, in which Enter in a field would also press a button."""
+
+    def __init__(self, parent: QWidget, state: StudyState, translator: Translator, finder: Finder, run: Action) -> None:
+        super().__init__(parent, Qt.WindowType.Dialog)
+        self._finder, self._translator, tr = finder, translator, translator.tr
+        self._fields: list[Field] = []
+        self._found: list[Field] = []
+        self.search = QLineEdit(placeholderText=tr("Search every setting"), clearButtonEnabled=True)
+        self.topics, self.results, self._stack = QListWidget(), QListWidget(), QStackedWidget()
+        self.results.setWordWrap(True)
+        self.topics.setObjectName("topics")
+        self.results.setObjectName("results")
+        self.panels: dict[str, Form] = {}
+        self.places: list[Place] = []
+        for at, (name, title, kind) in enumerate(topics(translator)):
+            self.panels[name], heading = kind(state, translator), label(title, 1.3, bold=True)
+            heading.setContentsMargins(10, 4, 10, 4)
+            vbox(page := QWidget(), heading, self.panels[name]).addStretch()
+            page.setContentsMargins(8, 8, 8, 0)
+            self._stack.addWidget(Scrolled(page))
+            self.topics.addItem(title)
+            self.places.append(Place(title, page, partial(self.open, at)))
+            state.settings_changed.connect(self.panels[name].load)
+            self.panels[name].load()
+        self._stack.addWidget(self.results)
+        self.topics.setCurrentRow(0)
+        self.topics.currentRowChanged.connect(self._on_topic)
+        self.search.textChanged.connect(self._on_search)
+        self.search.returnPressed.connect(lambda: self._lead_to(0))
+        for signal in (self.results.clicked, self.results.activated):
+            signal.connect(lambda index: self._lead_to(index.row()))
+        buttons = hbox(page_button(tr("Close"), self.close), page_button(tr("Run"), run, primary=True))
+        vbox(side := QWidget(), self.search, self.topics, buttons).setContentsMargins(10, 12, 10, 10)
+        side.setFixedWidth(250)
+        vbox(self, hbox(side, self._stack))
+        QShortcut(QKeySequence.StandardKey.Cancel, self, self.close)
+        QShortcut(QKeySequence.StandardKey.Undo, self, state.undo)
+        self.setWindowTitle(tr("Settings"))
+        self.resize(min(860, parent.width()), min(620, parent.height()))
+
+    def open(self, topic: int | None = None) -> None:
+        """Show it at a topic, or where it was left."""
+        self.search.clear()
+        self.topics.setCurrentRow(self._stack.currentIndex() if topic is None else topic)
+        self.show()
+        self.activateWindow()
+        self.search.setFocus()
+
+    def _on_topic(self, topic: int) -> None:
+        if topic >= 0:
+            self.search.clear()
+            self._stack.setCurrentIndex(topic)
+
+    def _on_search(self, typed: str) -> None:
+        tr = self._translator.tr
+        self._fields = (self._fields or self._finder.fields()) if typed else []
+        self._found = search(self._fields, typed)
+        self.results.clear()
+        for each in self._found:
+            title = each.title if each.applies else tr("{setting} (not used by this study)", setting=each.title)
+            item = QListWidgetItem(f"{each.place.title}  ›  {title}\n{each.tip}".strip(), self.results)
+            item.setFlags(item.flags() if each.applies else Qt.ItemFlag.NoItemFlags)
+        if not self._found:
+            QListWidgetItem(tr("No setting has these words."), self.results).setFlags(Qt.ItemFlag.NoItemFlags)
+        self._stack.setCurrentIndex(len(self.places) if typed else 0)
+        self.topics.setCurrentRow(-1 if typed else max(0, self.topics.currentRow()))
+
+    def _lead_to(self, line: int) -> None:
+        if line < len(self._found) and (found := self._found[line]).applies:
+            found.place.lead_to(found.widget)
