@@ -81,10 +81,14 @@ def _on_edited(line: QLineEdit, put: Put) -> None:
 
 
 class Form(QWidget):
-    """A form of settings. A row reads and writes the one at its key, unless it is given its own `get` or `put`."""
+    """A form of settings. A row reads and writes the one at its key, unless it is given its own `get` or `put`.
 
-    def __init__(self, state: StudyState, translator: Translator) -> None:
+    A title is at least `indent` wide. A form that `explains` writes each tip under its row.
+    """
+
+    def __init__(self, state: StudyState, translator: Translator, indent: int = 0, explains: bool = False) -> None:
         super().__init__()
+        self._indent, self._explains, self._last_tip = indent, explains, ""
         self.state, self.translator = state, translator
         self.rows: list[Row] = []
         self._form = QFormLayout(self, verticalSpacing=6, rowWrapPolicy=QFormLayout.RowWrapPolicy.WrapLongRows)
@@ -165,6 +169,7 @@ class Form(QWidget):
         """Add a row. With no title, the widget takes the whole width."""
         if title:
             heading = QLabel(title)
+            heading.setMinimumWidth(self._indent)
             heading.setToolTip(tooltip(tip))
             widget.setAccessibleName(title)
             self._form.addRow(heading, widget)
@@ -173,6 +178,10 @@ class Form(QWidget):
         widget.setToolTip(tooltip(tip) or widget.toolTip())
         self._form.addRow(error_label := label(tone="error"))
         self.rows.append(Row(partial(_current, key), widget, error_label, load, visible))
+        if self._explains and tip not in ("", self._last_tip):
+            self._last_tip = tip
+            self.note(lambda: tip if visible() else "")
+            self.rows[-1].widget.setContentsMargins(self._indent + 7 if title else 20, 0, 0, 6)
 
     def note(self, text: Callable[[], str], tone: str = "muted") -> None:
         """A remark, which takes no room while it is empty."""

@@ -95,10 +95,9 @@ def field_style() -> str:
         QScrollBar::handle:vertical {{ min-height: 30px }} QScrollBar::handle:horizontal {{ min-width: 30px }}
         QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0 }}
         QScrollBar::add-page, QScrollBar::sub-page {{ background: none }}
-        #topics {{ background: transparent; border: none; outline: none }} #results {{ border: none; padding: 8px }}
-        #topics::item, #results::item {{ padding: 7px 6px; border-radius: 6px }}
-        #topics::item:selected, #results::item:selected, #results::item:hover {{
-            background: {own.tint}; color: {own.accent} }}
+        QAbstractScrollArea::corner, #topics {{ background: transparent; border: none; outline: none }}
+        #topics::item {{ padding: 7px 6px; border-radius: 6px }}
+        #topics::item:selected {{ background: {own.tint}; color: {own.accent} }}
     """
 
 

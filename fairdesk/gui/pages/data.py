@@ -107,7 +107,7 @@ class DataPage(Page):
             self.set_headline(tr("Reading the file…") if self.runs.worker.busy else tr("The file has not been read."))
         else:
             table = data_profile.table
-            size: dict[str, Value] = {"file": table.file, "rows": table.rows, "columns": len(table.columns)}
+            size: dict[str, Value] = {"file": table.file, "rows": table.rows, "columns": data_profile.columns_read}
             sentence = tr(
                 "{file} has {rows:row|rows} and {columns:column|columns}, with {notes:point|points} to check below."
                 if table.notes

@@ -21,7 +21,7 @@ from fairdesk.gui.widgets.multi_select import MultiSelect
 from fairdesk.session.draft import is_estimated
 from fairdesk.session.first_answers import age_column, answers_to, unused_births
 
-MOST_DOUBTS = 3
+MOST_DOUBTS, INDENT = 3, 120
 
 
 class GroupsQuestion(Form):
@@ -91,7 +91,7 @@ class QuestionsPage(Page):
             tr("What does a loan earn and lose?"): MoneyPanel,
             tr("What else is to be tested?"): OutcomeTestsPanel,
         }
-        forms = {title: form(self.state, self.translator) for title, form in (decided | followed).items()}
+        forms = {title: form(self.state, self.translator, INDENT) for title, form in (decided | followed).items()}
         self.forms, self.doubts = list(forms.values()), Doubts(self.state, self.translator)
         left, right = QWidget(), QWidget()
         for column, titles in ((left, decided), (right, followed)):
@@ -113,7 +113,7 @@ class QuestionsPage(Page):
             reason = state.error.message if state.error and state.dataset.failed else tr("The file has not been read.")
             return self.show_placeholder(reason, tr("See how it is read"), self.go_to("data"))
         table = data.table
-        shape = {"rows": table.rows, "columns": len(table.columns)}
+        shape = {"rows": table.rows, "columns": data.columns_read}
         size = tr("{file} has {rows:row|rows} and {columns:column|columns}.", file=table.file, **shape)
         self.set_headline(size, None, tr("Check these answers, then press Run."))
         for form in self.forms:

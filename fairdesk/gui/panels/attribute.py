@@ -251,4 +251,4 @@ class AttributePanel(AttributeForm):
             text = escape(self.translator.tr("{group} ({rows:count})", group=shown, rows=rows)).replace(" ", "&nbsp;")
             parts.append(f'<span style="color:{GREY if name == UNKNOWN else colour_at(index)}">■</span>&nbsp;{text}')
         problem = f'<span style="color:{text_colour("error")}">{escape(self._group_error)}</span>'
-        self.sizes.setText(" &nbsp;".join([*parts, "…" * (len(sizes) > GROUPS_LISTED)]) if sizes else problem)
+        self.sizes.setText("&nbsp; ".join([*parts, "…" * (len(sizes) > GROUPS_LISTED)]) if sizes else problem)

@@ -1,10 +1,11 @@
 """The dialog of the settings that neither the sidebar nor a page asks for, by topic and with a search of them all."""
 
 from functools import partial
+from html import escape
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QStackedWidget, QWidget
+from PySide6.QtWidgets import QLineEdit, QListWidget, QStackedWidget, QWidget
 
 from fairdesk.engine.base import Translator
 from fairdesk.gui.form import Form
@@ -15,8 +16,10 @@ from fairdesk.gui.panels.finder import Field, Finder, Place, search
 from fairdesk.gui.panels.outcome_tests import RestitutionPanel
 from fairdesk.gui.panels.repair import RepairPanel
 from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import Action, hbox, label, page_button, vbox
+from fairdesk.gui.widgets.basic import Action, RichText, hbox, label, page_button, paragraph, vbox
 from fairdesk.gui.widgets.layouts import Scrolled
+
+INDENT = 180
 
 
 def topics(translator: Translator) -> list[tuple[str, str, type[Form]]]:
@@ -26,7 +29,7 @@ def topics(translator: Translator) -> list[tuple[str, str, type[Form]]]:
         ("groups", tr("Groups and estimates"), GroupsPanel),
         ("decision", tr("Decisions and outcomes"), DecisionPanel),
         ("restitution", tr("Restitution"), RestitutionPanel),
-        ("rows", tr("Rows and demographics"), RowsPanel),
+        ("rows", tr("Rows and filters"), RowsPanel),
         ("model", tr("Models and split"), ModelPanel),
         ("thresholds", tr("Thresholds of the findings"), ThresholdsPanel),
     ]
@@ -41,14 +44,12 @@ class SettingsDialog(QWidget):
         self._fields: list[Field] = []
         self._found: list[Field] = []
         self.search = QLineEdit(placeholderText=tr("Search every setting"), clearButtonEnabled=True)
-        self.topics, self.results, self._stack = QListWidget(), QListWidget(), QStackedWidget()
-        self.results.setWordWrap(True)
+        self.topics, self.results, self._stack = QListWidget(), RichText(), QStackedWidget()
         self.topics.setObjectName("topics")
-        self.results.setObjectName("results")
         self.panels: dict[str, Form] = {}
         self.places: list[Place] = []
         for at, (name, title, kind) in enumerate(topics(translator)):
-            self.panels[name], heading = kind(state, translator), label(title, 1.3, bold=True)
+            self.panels[name], heading = kind(state, translator, INDENT, explains=True), label(title, 1.3, bold=True)
             heading.setContentsMargins(10, 4, 10, 4)
             vbox(page := QWidget(), heading, self.panels[name]).addStretch()
             page.setContentsMargins(8, 8, 8, 0)
@@ -62,8 +63,7 @@ class SettingsDialog(QWidget):
         self.topics.currentRowChanged.connect(self._on_topic)
         self.search.textChanged.connect(self._on_search)
         self.search.returnPressed.connect(lambda: self._lead_to(0))
-        for signal in (self.results.clicked, self.results.activated):
-            signal.connect(lambda index: self._lead_to(index.row()))
+        self.results.anchorClicked.connect(lambda link: self._lead_to(int(link.toString())))
         buttons = hbox(page_button(tr("Close"), self.close), page_button(tr("Run"), run, primary=True))
         vbox(side := QWidget(), self.search, self.topics, buttons).setContentsMargins(10, 12, 10, 10)
         side.setFixedWidth(250)
@@ -87,18 +87,17 @@ class SettingsDialog(QWidget):
             self._stack.setCurrentIndex(topic)
 
     def _on_search(self, typed: str) -> None:
-        tr = self._translator.tr
         self._fields = (self._fields or self._finder.fields()) if typed else []
         self._found = search(self._fields, typed)
-        self.results.clear()
-        for each in self._found:
-            title = each.title if each.applies else tr("{setting} (not used by this study)", setting=each.title)
-            item = QListWidgetItem(f"{each.place.title}  ›  {title}\n{each.tip}".strip(), self.results)
-            item.setFlags(item.flags() if each.applies else Qt.ItemFlag.NoItemFlags)
-        if not self._found:
-            QListWidgetItem(tr("No setting has these words."), self.results).setFlags(Qt.ItemFlag.NoItemFlags)
+        nothing = [paragraph(self._translator.tr("No setting has these words."))]
+        self.results.set_html([self._entry(*each) for each in enumerate(self._found)] or nothing)
         self._stack.setCurrentIndex(len(self.places) if typed else 0)
         self.topics.setCurrentRow(-1 if typed else max(0, self.topics.currentRow()))
+
+    def _entry(self, line: int, field: Field) -> str:
+        where = field.place.title if field.applies else self._translator.tr("not used by this study")
+        title = f'<a href="{line}">{escape(field.title)}</a>' if field.applies else escape(field.title)
+        return f'<p style="margin: 12px 0 0"><b>{title}</b> · {escape(where)}</p>{paragraph(field.tip, "muted")}'
 
     def _lead_to(self, line: int) -> None:
         if line < len(self._found) and (found := self._found[line]).applies:

@@ -1,29 +1,26 @@
 """Containers that keep everything within reach on a small screen."""
 
-from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer
-from PySide6.QtGui import QPalette, QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QFrame, QLayout, QScrollArea, QWidget
+from PySide6.QtCore import QEvent, QObject, QPointF, QSize, QTimer
+from PySide6.QtGui import QColor, QPalette, QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QFrame, QGraphicsDropShadowEffect, QLayout, QScrollArea, QWidget
 
 from fairdesk.gui.theme import colours
 
 SIDE_BY_SIDE = 860
-RING_MS = 2500
+GLOW_MS = 2500
 
 
 def point_at(widget: QWidget) -> None:
-    """Scroll to it and draw a ring on it for a moment. The layout must have made room for it."""
+    """Scroll to it and light it up for a moment. The layout must have made room for it."""
     area = widget.parentWidget()
     while area and not isinstance(area, QScrollArea):
         area = area.parentWidget()
     if isinstance(area, QScrollArea):
         area.ensureWidgetVisible(widget, 0, 120)
     widget.setFocus()
-    ring = QFrame(widget)
-    ring.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-    ring.setStyleSheet(f"border: 2px solid {colours().accent}; border-radius: 5px")
-    ring.setGeometry(widget.rect())
-    ring.show()
-    QTimer.singleShot(RING_MS, ring, ring.deleteLater)
+    glow = QGraphicsDropShadowEffect(widget, offset=QPointF(), blurRadius=14, color=QColor(colours().accent))
+    widget.setGraphicsEffect(glow)
+    QTimer.singleShot(GLOW_MS, glow, glow.deleteLater)
 
 
 class Scrolled(QScrollArea):
