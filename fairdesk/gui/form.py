@@ -35,6 +35,12 @@ class Row:
     load: Callable[[], None]
     visible: Condition
 
+    def match(self, setting: str) -> int:
+        """How many steps of `setting` its key shares. One alone, such as `data`, counts only if it is all."""
+        own, steps = ".".join(map(str, self.key())).split("."), setting.split(".")
+        shared = len(list(takewhile(bool, map(str.__eq__, own, steps))))
+        return shared if shared >= min(2, len(own), len(steps)) and self.visible() else 0
+
 
 def read_number(text: str, translator: Translator, scale: float = 1.0, percent: float = 100.0) -> float | str | None:
     """Parse a typed number. Other text is kept, for the study's checks to refuse.
@@ -133,12 +139,6 @@ class Form(QWidget):
 
     def field(self, *key: str | int) -> QWidget:
         return next(row.widget for row in self.rows if row.key() == key)
-
-    def match(self, row: Row, setting: str) -> int:
-        """How many steps of `setting` a row's key shares. One alone, such as `data`, counts only if it is all."""
-        own, steps = ".".join(map(str, row.key())).split("."), setting.split(".")
-        shared = len(list(takewhile(bool, map(str.__eq__, own, steps))))
-        return shared if row.key() and row.visible() and shared >= min(2, len(own), len(steps)) else 0
 
     def show_error(self, row: Row, text: str) -> None:
         """Show it under the row, until an empty text takes its place."""

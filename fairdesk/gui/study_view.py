@@ -1,6 +1,5 @@
 """The view of an open study: the sidebar, the steps with their pages, and the status bar."""
 
-from fairdesk.gui.form import Form, Row
 import math
 from functools import cached_property, partial
 from pathlib import Path
@@ -15,6 +14,7 @@ from fairdesk.engine.exhibits.phrases import estimated_note
 from fairdesk.gui import dialogs
 from fairdesk.gui.controllers.exports import ExportController
 from fairdesk.gui.controllers.runs import RunController
+from fairdesk.gui.form import Form, Row
 from fairdesk.gui.pages.data import DataPage
 from fairdesk.gui.pages.disparities import DisparitiesPage
 from fairdesk.gui.pages.file_review import FileReviewPage
@@ -28,7 +28,7 @@ from fairdesk.gui.pages.report import ReportPage
 from fairdesk.gui.pages.roc import RocPage
 from fairdesk.gui.pages.topics import CausesPage, ExaminationPage
 from fairdesk.gui.pages.tradeoff import TradeOffPage
-from fairdesk.gui.panels.finder import Finder, Place
+from fairdesk.gui.panels.finder import Place, by_key
 from fairdesk.gui.panels.settings_dialog import SettingsDialog
 from fairdesk.gui.panels.sidebar import Sidebar
 from fairdesk.gui.state import StudyState
@@ -118,7 +118,7 @@ class StudyView(QWidget):
         }
         kinds = {name: page for step in self.steps.values() for name, (_, page) in step.items()}
         self.pages = {name: page(state, runs, exports, translator) for name, page in kinds.items()}
-        self.current, self._stack, self.finder = "", QStackedWidget(), Finder(self._places)
+        self.current, self._stack = "", QStackedWidget()
         self._after_run = "findings"
         self._error: FairDeskError | None = None
         self._at_fault: tuple[Form, Row] | None = None
@@ -159,7 +159,7 @@ class StudyView(QWidget):
     @cached_property
     def settings(self) -> SettingsDialog:
         """Built when first needed, since it takes as long as all the rest of the window."""
-        return SettingsDialog(self, self._state, self._translator, self.finder, self.run)
+        return SettingsDialog(self, self._state, self._translator, self.places, self.run)
 
     def run(self) -> None:
         """Run the study, after asking for any of its files that has moved."""
@@ -191,7 +191,7 @@ class StudyView(QWidget):
         if place >= 0:
             self.show_page(next(iter(list(self.steps.values())[place])))
 
-    def _places(self) -> list[Place]:
+    def places(self) -> list[Place]:
         places = [Place(self._translator.tr("Side panel"), self.sidebar, self.settings.close)]
         for step, pages in self.steps.items():
             for name in filter(ASKING.__contains__, pages):
@@ -206,7 +206,7 @@ class StudyView(QWidget):
         self.show_page(page)
 
     def _on_setting(self, setting: str) -> None:
-        if found := self.finder.by_key(setting):
+        if found := by_key(self.places(), setting):
             found[0].lead_to(found[2].widget)
 
     def _show_error(self) -> None:
@@ -216,7 +216,7 @@ class StudyView(QWidget):
         if self._at_fault and isValid(self._at_fault[0]):
             self._at_fault[0].show_error(self._at_fault[1], "")
         text = self._translator.render(error.message) if error else ""
-        found = self.finder.by_key(error.setting) if error and error.setting else None
+        found = by_key(self.places(), error.setting) if error and error.setting else None
         self._error, self._at_fault = error, found[1:] if found else None
         self.sidebar.error_label.setText(text)
         self.sidebar.error_label.setVisible(bool(error and not found))

@@ -1,6 +1,7 @@
 """The window's colours, in light and dark. It is used before the start page, and so keeps off the `Qt` namespace."""
 
 from functools import cache
+from string import Template
 from typing import NamedTuple
 
 from PySide6.QtGui import QColor, QPalette
@@ -22,11 +23,6 @@ class Colours(NamedTuple):
     accent: str
     on_accent: str
     tint: str
-
-    @property
-    def edge(self) -> str:
-        """The outline of a field."""
-        return QColor(self.line).darker(115 if self is LIGHT else 75).name()
 
 
 LIGHT = Colours("#F4F5F8", "#FFFFFF", "#F8F9FB", "#DDE1E7", "#202428", "#5A6068", "#2547D0", "#FFFFFF", "#E9EDFC")
@@ -80,25 +76,8 @@ def button_style(primary: bool = False) -> str:
 
 def field_style() -> str:
     """The style sheet of the fields, plain buttons, lists and scroll bars of an open study."""
-    own, arrow = colours(), (RESOURCES / "arrow.png").as_posix()
-    return f"""
-        QComboBox, QLineEdit, QPushButton, QToolButton[text="✕"] {{ background: {own.paper};
-            border: 1px solid {own.edge}; border-radius: 5px; padding: 3px 6px }}
-        QPushButton {{ padding: 3px 10px }}
-        QComboBox {{ combobox-popup: 0 }}
-        QComboBox:focus, QLineEdit:focus, QPushButton:focus, QPushButton:hover {{ border-color: {own.accent} }}
-        QComboBox:disabled, QPushButton:disabled {{ background: {own.side}; border-color: {own.line} }}
-        QComboBox::drop-down {{ border: none; width: 20px }}
-        QComboBox::down-arrow {{ image: url("{arrow}"); width: 10px; height: 10px }}
-        QScrollBar {{ background: transparent; width: 11px; height: 11px }}
-        QScrollBar::handle {{ background: {own.edge}; border-radius: 3px; margin: 2px }}
-        QScrollBar::handle:vertical {{ min-height: 30px }} QScrollBar::handle:horizontal {{ min-width: 30px }}
-        QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0 }}
-        QScrollBar::add-page, QScrollBar::sub-page {{ background: none }}
-        QAbstractScrollArea::corner, #topics {{ background: transparent; border: none; outline: none }}
-        #topics::item {{ padding: 7px 6px; border-radius: 6px }}
-        #topics::item:selected {{ background: {own.tint}; color: {own.accent} }}
-    """
+    sheet = Template((RESOURCES / "fields.qss").read_text("utf-8"))
+    return sheet.substitute(colours()._asdict(), arrow=(RESOURCES / "arrow.png").as_posix())
 
 
 def tab_style(level: int) -> str:

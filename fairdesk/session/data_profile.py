@@ -69,9 +69,10 @@ class DataProfile:
             if summary.distinct <= MOST_DISTINCT:
                 self._value_counts(name)
 
-    @property
-    def columns_read(self) -> int:
-        return len(self.summaries) - sum(each.is_derived for each in self.reading.columns.values())
+    def size(self, translator: Translator) -> str:
+        read = len(self.summaries) - sum(each.is_derived for each in self.reading.columns.values())
+        shape: dict[str, Any] = {"file": self.table.file, "rows": self.table.rows, "columns": read}
+        return translator.tr("{file} has {rows:row|rows} and {columns:column|columns}.", **shape)
 
     def names(self, *types: str) -> list[str]:
         return [name for name, each in self.summaries.items() if not types or each.type in types]

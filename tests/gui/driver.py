@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QMessageBox
 from fairdesk.engine.study import save_study
 from fairdesk.gui import dialogs
 from fairdesk.gui.main_window import MainWindow
+from fairdesk.gui.panels.finder import fields
 from fairdesk.gui.preferences import Preferences
 from tests.engine.lender import REPAIR, loans, study_of, written
 
@@ -108,7 +109,7 @@ class WindowDriver:
 
     def search_for(self, title):
         """Go where the search of the settings leads."""
-        (found,) = (each for each in self.window.view.finder.fields() if each.title == title and each.applies)
+        (found,) = (each for each in fields(self.window.view.places()) if each.title == title and each.applies)
         found.place.show()
         self.searched.append(title)
         self.process_events()

@@ -206,7 +206,6 @@ def test_the_window_closes_in_the_middle_of_a_run(user, tmp_path):
 @pytest.mark.slow
 def test_a_new_run_replaces_the_one_under_way(user, tmp_path):
     start_long_run(user, tmp_path)
-    user.window.view.sidebar.show_more()
     user.click("Overturn at random", wait=False)
     user.click("Cost sweep", wait=False)
     user.run()

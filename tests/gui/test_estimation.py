@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QPushButton
 
 from fairdesk import estimate
 from fairdesk.gui import dialogs
+from fairdesk.gui.panels.estimation import estimate_choices
 from tests.engine.registers import register
 from tests.engine.residents import lend, loan_file, residents
 
@@ -85,14 +86,19 @@ def test_the_suggested_attributes_follow_the_jurisdiction(user, names, tmp_path)
     user.open(tmp_path / "cards.csv")
     assert user.field("Juridiction").currentText() == "France"
     assert not any(each.get("estimate") for each in user.state.draft.attributes)
+    assert [each["estimate"] for each in estimate_choices(user.panels["attribute"]).values()] == ["sex"]
+    assert not user.window.menus.actions["estimates"].isEnabled()
     user.pick("Juridiction", "États-Unis (ECOA)")
     assert [each.get("estimate") for each in user.state.draft.attributes] == ["race"]
+    assert len(estimate_choices(user.panels["attribute"])) == 3
 
 
 @pytest.mark.slow
 def test_the_mix_is_typed_or_read_from_a_register(user, names, tmp_path, monkeypatch):
     user.open(tmp_path / "cards.csv")
-    panel = user.panels["attribute"]
+    user.click("How it is estimated…")
+    panel = user.panels["groups"]
+    assert panel.isVisible()
     field = panel.field("attribute", 0, "shares")
     field.setText("White 62; Black = 21%")
     field.setModified(True)

@@ -1,6 +1,9 @@
-"""The officer's five jobs, from the start page. A file takes two clicks to open, and one to save as proposed."""
+"""The officer's jobs, from the start page. A file takes two clicks to open, and one to save as proposed."""
+
+from itertools import pairwise
 
 import openpyxl
+import pandas as pd
 import pytest
 from pypdf import PdfReader
 from PySide6.QtWidgets import QAbstractButton
@@ -11,6 +14,7 @@ from tests.engine.residents import lend, loan_file, residents
 from tests.gui.driver import LEFT
 
 pytestmark = pytest.mark.slow
+BINS = list(pairwise(["", 0.25, 0.35, 0.45, 0.5, 0.55, 0.65, ""]))
 
 
 class Clicks:
@@ -24,15 +28,17 @@ class Clicks:
         self.count += 2 + path.exists() if path else 1
         self.user.click(text)
         self.user.wait()
+        assert not self.user.searched
 
     def pick(self, title, text):
         self.user.pick(title, text)
         self.count += 2 + hasattr(self.user.field(title), "toggle")
-        assert not self.user.window.view.sidebar.more.isChecked()
+        assert not self.user.searched
 
     def type(self, title, text):
         self.user.type(title, text)
         self.count += 1
+        assert not self.user.searched
 
     def line(self, table, place):
         table.scrollTo(index := table.model().index(place, 0))
@@ -88,6 +94,38 @@ def test_taiwan_to_a_chosen_scorecard_its_brief_and_its_sql(user, clicks, shared
     assert "The proposal: Scorecard" in first_page(tmp_path / "brief.pdf")
     assert "SELECT" in (tmp_path / "system" / "policy.sql").read_text("utf-8")
     assert clicks.count <= 20
+
+
+def test_a_french_file_and_its_points_to_a_proposal_by_age(user, clicks, tmp_path):
+    """By the longest way: the money is given only once the window asks for it."""
+    frame, day = loans(4000), pd.Timestamp("2025-06-15")
+    accepted = frame.debt + 0.15 * (frame.age < 30) <= 0.45
+    columns = {
+        "date_demande": day.strftime("%d/%m/%Y"),
+        "date_naissance": (day - pd.to_timedelta(frame.age * 365.25 + 100, "D")).dt.strftime("%d/%m/%Y"),
+        "taux_endettement": (frame.debt + 0.15 * (frame.age < 30)).round(6),
+        "montant": 1000 + frame.index % 50 * 100,
+        "decision": accepted.map({True: "Accordé", False: "Refusé"}),
+        "defaut": (frame.status != "repaid").astype(int).astype(str).where(accepted),
+    }
+    pd.DataFrame(columns).to_csv(tmp_path / "prets.csv", sep=";", decimal=",", index=False)
+    bins = "".join(f"taux_endettement,{at},{low},{high},,{50 - 10 * at}\n" for at, (low, high) in enumerate(BINS))
+    (tmp_path / "points.csv").write_text(f"input,bin,low,high,values,points\n{bins}")
+    clicks.press("Français")
+    clicks.press("Ouvrir un fichier de prêts…", tmp_path / "prets.csv")
+    assert list(user.state.data_profile.table.column("âge").numbers) == list(frame.age)
+    clicks.press("Votre modèle…", tmp_path / "points.csv")
+    clicks.type("Votre seuil d’octroi", "30")
+    clicks.press("▶  Lancer")
+    clicks.press(user.window.view.pages["findings"].remedy.text())
+    clicks.press(user.window.view.pages["options"].attributes[0].text())
+    clicks.type("Gain si remboursé", "8 %")
+    clicks.type("Perte sur défaut", "30 %")
+    clicks.pick("Multiplié par", "montant")
+    clicks.press("▶  Lancer")
+    assert (user.window.view.current, user.state.results.remedies.attribute) == ("options", "âge")
+    assert user.state.results.proposal.policy
+    assert clicks.count <= 18
 
 
 def test_names_and_zip_codes_to_a_finding_by_race(user, clicks, tmp_path):

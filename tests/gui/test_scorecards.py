@@ -2,7 +2,6 @@
 
 import pandas as pd
 import pytest
-from PySide6.QtWidgets import QApplication
 
 from fairdesk import load_policy
 from fairdesk.engine.study import load_study
@@ -58,9 +57,6 @@ def test_a_policy_that_cannot_be_deployed_says_why(user, tmp_path):
 
 def test_limits_that_are_typed_reach_the_study_file(user, tmp_path):
     user.open_study(tmp_path, run=False, repair=CARDS)
-    for panel in user.panels.values():
-        panel.more.setChecked(True) if hasattr(panel, "more") else None
-    QApplication.processEvents()
     user.click("Add another limit")
     user.type("Limit, points", "4")
     user.type("Approve at least, %", "20")

@@ -143,7 +143,7 @@ def test_a_mistake_out_of_sight_is_scrolled_to(user, loan_file):
     user.window.resize(910, 480)
     user.pick("Your decision", "(none)")
     user.click("▶  Run")
-    money = user.page("questions").forms[-1]
+    money = user.page("questions").forms[3]
     (error,) = (row.error_label for row in money.rows if row.error_label.isVisible())
     user.qtbot.waitUntil(lambda: not error.visibleRegion().isEmpty())
 
@@ -200,14 +200,13 @@ def test_a_mistake_is_told_beside_its_setting_and_the_results_stay(user, tmp_pat
 def test_an_outcome_with_one_class_is_told_beside_the_outcome(user, tmp_path):
     user.open_study(tmp_path, frame=loans().assign(status="repaid"), run=False)
     user.click("▶  Run")
-    assert "status" in user.visible_text(user.panels["decision"])
+    assert user.window.view.current == "questions"
+    assert "status" in user.visible_text(user.window.view.pages["questions"].forms[2])
     assert user.state.error.setting.startswith("outcome")
 
 
 def test_a_filter_keeps_the_ticked_values(user, tmp_path):
     user.open_study(tmp_path, "audit", run=False)
-    user.click("More settings…")
-    user.click("Rows and demographics")
     user.pick("Filter rows by", "home")
     user.pick("home", "rent")
     user.run()

@@ -6,7 +6,7 @@ import pytest
 from fairdesk.engine.base import ENGLISH, Progress
 from fairdesk.session.data_profile import profile_data
 from fairdesk.session.draft import Draft
-from fairdesk.session.first_answers import answers_to, with_first_answers
+from fairdesk.session.first_answers import answers_to, read_new_file, unused_births, with_first_answers
 
 
 @pytest.fixture
@@ -14,7 +14,7 @@ def opened(tmp_path):
     def open_file(columns):
         pd.DataFrame({name: cells * 20 for name, cells in columns.items()}).to_csv(tmp_path / "loans.csv", index=False)
         draft = Draft({"data": {"file": str(tmp_path / "loans.csv")}})
-        return draft, profile_data(draft, None, Progress())
+        return draft, read_new_file(draft, ENGLISH, Progress())
 
     return open_file
 
@@ -58,3 +58,67 @@ def test_a_doubt_s_answer_settles_it(opened):
     assert len({ENGLISH.render(each.title) for each in answers}) == 2
     for answer in answers:
         assert doubt not in profile_data(draft.set(answer.key, answer.value), None, Progress()).table.notes
+
+
+BORN, APPLIED = ["1980-03-14", "1990-12-25"], ["2020-03-13", "2020-12-25"]
+
+
+@pytest.mark.parametrize(
+    ("born", "applied"), [("DOB", "Application date"), ("date_naissance", "date_demande"), ("BirthDate", "app_dt")]
+)
+def test_a_date_of_birth_gives_the_age_at_the_application(opened, born, applied):
+    draft, data = opened({born: BORN, applied: APPLIED, "funding date": ["2021-06-01", "2021-06-02"]})
+    assert list(data.table.column("age").numbers[:2]) == [39, 30]
+    assert with_first_answers(draft, data).reading() == data.reading
+    assert [each["column"] for each in data.protected_attributes(ENGLISH)] == ["age"]
+    assert not unused_births(data)
+
+
+@pytest.mark.parametrize(
+    ("columns", "offered"),
+    [
+        ({"dob": BORN}, ["dob"]),
+        ({"dob": BORN, "funded date": ["2020-03-13", None]}, ["dob"]),
+        ({"dob": BORN, "applied": APPLIED, "Applicant age": [39, 30]}, []),
+        ({"spouse dob": BORN, "applied": APPLIED}, []),
+    ],
+)
+def test_an_age_in_doubt_is_not_derived_unasked(opened, columns, offered):
+    _, data = opened(columns | {"income": [10, 20]})
+    assert (data.reading.columns, unused_births(data)) == ({}, offered)
+
+
+DECIDED = {"decision": ["Declined"] * 4 + ["Approved"] * 8}
+RISING, RATES = list(range(600, 720, 10)), [None] * 4 + [4.5, 5.1, 5.6, 6.2, 6.9, 7.3, 8.1, 8.8]
+
+
+@pytest.mark.parametrize(
+    ("columns", "expected"),
+    [
+        ({"FICO": RISING}, {"score": "FICO"}),
+        ({"note de risque": RISING[::-1]}, {"score": "note de risque", "higher_is_better": False}),
+        ({"score": [600, 650, 660, 710, 610, 620, 630, 640, 670, 680, 690, 700]}, {}),
+        ({"score": RISING, "bureau score": RISING}, {}),
+        ({"fraud score": RISING}, {}),
+        ({"TAEG": RATES, "taux_endettement": RISING}, {"price": "TAEG"}),
+        ({"int_rate": [x and x / 100 for x in RATES]}, {"price": "int_rate", "price_unit": "fraction"}),
+        ({"rate": [x and x * 100 for x in RATES]}, {}),
+        ({"APR": RATES, "interest rate": RATES}, {}),
+        ({"unemployment rate": RATES}, {}),
+    ],
+)
+def test_a_score_and_a_rate_are_filled_in_where_they_are_beyond_doubt(opened, columns, expected):
+    draft = with_first_answers(*opened(DECIDED | columns))
+    assert draft.get(("existing",)) == {"decision": "decision", "approved": ["Approved"]} | expected
+
+
+def test_with_an_outcome_alone_a_score_and_a_rate_leave_the_model_to_be_trained(opened):
+    assert with_first_answers(
+        *opened({"default": [1] * 4 + [0] * 8, "score": RISING, "APR": RATES[4:] + RATES[4:8]})
+    ).trains
+
+
+def test_probabilities_of_origin_are_not_offered_in_france(opened):
+    draft, _ = opened({"pr_black": [0.1, 0.9], "pr_white": [0.9, 0.1], "sexe": ["F", "H"]})
+    data = profile_data(draft.set(("profile",), "france"), None, Progress())
+    assert [each["column"] for each in data.protected_attributes(ENGLISH)] == ["sexe"]

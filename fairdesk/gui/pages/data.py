@@ -4,7 +4,7 @@ from typing import cast
 
 from PySide6.QtWidgets import QBoxLayout, QFrame, QScrollArea
 
-from fairdesk.engine.base import Translator, Value, say
+from fairdesk.engine.base import Translator, say
 from fairdesk.engine.reading.table import Layout
 from fairdesk.engine.report.views import columns_view, reconciliation_view
 from fairdesk.gui import dialogs
@@ -12,7 +12,7 @@ from fairdesk.gui.form import Form
 from fairdesk.gui.pages.column_form import ColumnForm
 from fairdesk.gui.pages.page import Page, splitter, tab_widget
 from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import Choices, RichText, button, by_name, paragraph
+from fairdesk.gui.widgets.basic import Choices, RichText, button, by_name, hbox, paragraph
 from fairdesk.gui.widgets.layouts import Columns
 from fairdesk.gui.widgets.pickers import Picker, PickerBar
 from fairdesk.gui.widgets.table import TableWidget
@@ -88,9 +88,10 @@ class DataPage(Page):
         scroll.setWidget(self.form)
         self.tabs = tab_widget({self.first_rows: tr("First rows"), self.notes: "", self.steps: tr("Rows counted")})
         tip = tr("Demographics, or fields of your origination system, joined on the identifier.")
-        join = Form(self.state, translator)
-        join.add("", button(tr("Add columns from another file…"), self._join, tip))
-        self.content.addWidget(Columns((self.format_bar, 1), (join, 0)))
+        join, top = button(tr("Add columns from another file…"), self._join, tip), Form(self.state, translator)
+        top.add("", Columns((self.format_bar, 1), (hbox(None, join), 0)), load=self.format_bar.load)
+        top.setContentsMargins(-10, 0, -10, -8)
+        self.content.addWidget(top)
         upper = splitter("columns", [69, 31], self.columns, scroll, horizontal=True)
         self.content.addWidget(splitter("data", [58, 42], upper, self.tabs), 1)
 
@@ -106,16 +107,7 @@ class DataPage(Page):
         elif state.dataset.loading or not data_profile:
             self.set_headline(tr("Reading the file…") if self.runs.worker.busy else tr("The file has not been read."))
         else:
-            table = data_profile.table
-            size: dict[str, Value] = {"file": table.file, "rows": table.rows, "columns": data_profile.columns_read}
-            sentence = tr(
-                "{file} has {rows:row|rows} and {columns:column|columns}, with {notes:point|points} to check below."
-                if table.notes
-                else "{file} has {rows:row|rows} and {columns:column|columns}.",
-                notes=len(table.notes),
-                **size,
-            )
-            self.set_headline(sentence, "inconclusive" if table.notes else None)
+            self.set_headline(data_profile.size(translator), "inconclusive" if data_profile.table.notes else None)
         self.format_bar.load()
         names = data_profile.names() if data_profile else []
         self.form.load()

@@ -82,7 +82,10 @@ class FileReviewPage(Page):
         state, tr, rows = self.state, self.translator.tr, self.state.output.rows
         results = state.results or results
         if not PAIRS.of(results):
-            return self.show_placeholder(results.skipped.get(PAIRS.name) or say("pairs.no_controls"))
+            reason = results.skipped.get(PAIRS.name) or say("pairs.no_controls")
+            if results.study.existing:
+                return self.show_placeholder(reason, tr("Choose the controls"), self.ask_for("existing.controls"))
+            return self.show_placeholder(reason, tr("Say what was decided"), self.ask_for("existing.decision"))
         self.form.load()
         self.concluded.setText(" ".join(map(self.translator.render, CONCLUSIONS.notes(results))))
         for widget in (self.form, self._pair_bar, self.table, self.save):

@@ -31,10 +31,10 @@ class RemediesPage(Page):
     def show_no_remedies(self, results: Results) -> None:
         state, tr = self.state, self.translator.tr
         if reasons := list(remedy_headlines(results)):
-            self.show_placeholder(reasons[0].message, tr("Go to the questions"), self.go_to("questions"))
+            self.show_placeholder(reasons[0].message, tr("Choose another criterion"), self.ask_for("repair.criterion"))
         elif not results.study.outcome:
             reason = tr("A remedy's cost is what its loans earn and lose, so it needs a column that says who repaid.")
-            self.show_placeholder(reason, tr("Go to the questions"), self.go_to("questions"))
+            self.show_placeholder(reason, tr("Say who repaid"), self.ask_for("outcome.column"))
         elif state.running:
             self.show_placeholder(tr("The study is running. The first figures appear in a moment."))
         else:

@@ -112,13 +112,10 @@ class QuestionsPage(Page):
                 return self.show_placeholder(tr("Reading the file…"))
             reason = state.error.message if state.error and state.dataset.failed else tr("The file has not been read.")
             return self.show_placeholder(reason, tr("See how it is read"), self.go_to("data"))
-        table = data.table
-        shape = {"rows": table.rows, "columns": data.columns_read}
-        size = tr("{file} has {rows:row|rows} and {columns:column|columns}.", file=table.file, **shape)
-        self.set_headline(size, None, tr("Check these answers, then press Run."))
+        self.set_headline(data.size(self.translator), None, tr("Check these answers, then press Run."))
         for form in self.forms:
             form.load()
-        return self.doubts.fill(table.notes)
+        return self.doubts.fill(data.table.notes)
 
 
 class Doubts(QWidget):

@@ -45,7 +45,9 @@ class RocPage(Page):
                 "The ROC plane needs the outcomes of both approved and refused applicants, which this study does "
                 "not have."
             )
-            return self.show_placeholder(reason, tr("Go to the questions"), self.go_to("questions"))
+            if results.study.outcome:
+                return self.show_placeholder(reason, tr("Give your score"), self.ask_for("existing.score"))
+            return self.show_placeholder(reason, tr("Say who repaid"), self.ask_for("outcome.column"))
         self.plot.fit(drawn := self.plot.chart.draw(results, focus))
         audit = results.audit(focus.policy, focus.attribute)
         rates = {group: rate for group, counts in audit.known.items() if (rate := counts.rate("tpr")) is not None}

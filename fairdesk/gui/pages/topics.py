@@ -132,11 +132,8 @@ class ExaminationPage(TopicsPage):
     def fill(self, results: Results) -> None:
         results, tr = self.state.results or results, self.translator.tr
         if not results.study.existing:
-            self.show_placeholder(
-                tr("The examination is of your own decisions and prices."),
-                tr("Go to the questions"),
-                self.go_to("questions"),
-            )
+            reason = tr("The examination is of your own decisions and prices.")
+            self.show_placeholder(reason, tr("Say what was decided"), self.ask_for("existing.decision"))
         elif self.topics(results):
             super().fill(results)
         elif self.state.running:

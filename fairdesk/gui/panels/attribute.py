@@ -93,7 +93,7 @@ class AttributeForm(Form):
 class GroupsPanel(AttributeForm):
     def build(self) -> None:
         tr, self.picker = self.translator.tr, Picker(self._pick)
-        self.add(tr("For the attribute"), self.picker, load=self._list_attributes)
+        self.add(tr("For the attribute"), self.picker, self._key("estimate"), self._list_attributes)
         add_estimate_rows(self, lambda: self.attribute, self._key, self._change)
         tip = tr(
             "Values that do not say which group an applicant is in. They form the group unknown, which is shown too."
@@ -130,7 +130,9 @@ class AttributePanel(AttributeForm):
         chooser = hbox(self.picker, self.remove, add)
         self.add("", chooser, lambda: ("attribute", self.index), self._list_attributes)
         self.note(lambda: about_estimate(self.attribute, self.translator))
-        sources = button(tr("How it is estimated…"), self._show_sources)
+        sources = button(
+            tr("How it is estimated…"), lambda: self.state.setting_wanted.emit(f"attribute.{self.index}.estimate")
+        )
         self.add("", sources, visible=lambda: is_estimated(self.attribute))
 
         self.histogram = Histogram(self.translator, theme())
@@ -176,14 +178,6 @@ class AttributePanel(AttributeForm):
 
     def show_error(self, row: Row, text: str) -> None:
         super().show_error(row, "" if self._group_error and self._group_error in text else text)
-
-    def _list_attributes(self) -> None:
-        super()._list_attributes()
-        self.remove.setEnabled(bool(self.attribute))
-
-    def _show_sources(self) -> None:
-        source = {"race": "surname", "sex": "first_name"}.get(self.attribute.get("estimate", ""), "probabilities")
-        self.state.setting_wanted.emit(f"attribute.{self.index}.{source}")
 
     def _list_columns(self) -> None:
         data_profile, draft = self.state.data_profile, self.state.draft

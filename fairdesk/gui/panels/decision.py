@@ -126,17 +126,11 @@ class DecisionPanel(_ColumnsForm):
         self._columns(tr("Decided by"), "decided_by", tip, lambda: self.get("existing") or self.get("test"))
         tip = tr("Also audit within each value of this column, such as the product: a gap can hide there.")
         self.column(tr("Segment by"), ("data", "segment"), "number", "text", tip=tip)
-        self.section(tr("Loans too young to have an outcome"), lambda: self.get(*OUTCOME))
-        self._add_window()
-
-    def _add_window(self) -> None:
-        tr = self.translator.tr
+        visible = partial(self.get, *OUTCOME)
+        self.section(tr("Loans too young to have an outcome"), visible)
 
         def dates() -> Choices:
             return [(tr("(find it)"), None), *by_name(self.column_names("date"))]
-
-        def visible() -> object:
-            return self.get(*OUTCOME)
 
         tip = tr("The column that says when each loan was made or applied for.")
         self.choice(tr("Loan date"), ("outcome", "date"), dates, tip=tip, visible=visible)

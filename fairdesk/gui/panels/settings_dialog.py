@@ -1,5 +1,6 @@
 """The dialog of the settings that neither the sidebar nor a page asks for, by topic and with a search of them all."""
 
+from collections.abc import Callable
 from functools import partial
 from html import escape
 
@@ -12,7 +13,7 @@ from fairdesk.gui.form import Form
 from fairdesk.gui.panels.advanced import ModelPanel, RowsPanel, ThresholdsPanel
 from fairdesk.gui.panels.attribute import GroupsPanel
 from fairdesk.gui.panels.decision import DecisionPanel
-from fairdesk.gui.panels.finder import Field, Finder, Place, search
+from fairdesk.gui.panels.finder import Field, Place, fields, search
 from fairdesk.gui.panels.outcome_tests import RestitutionPanel
 from fairdesk.gui.panels.repair import RepairPanel
 from fairdesk.gui.state import StudyState
@@ -36,11 +37,13 @@ def topics(translator: Translator) -> list[tuple[str, str, type[Form]]]:
 
 
 class SettingsDialog(QWidget):
-    """A setting takes effect at once. It is no QDialog, in which Enter in a field would also press a button."""
+    """A setting takes effect at once. `every` gives the places to search. In a QDialog, Enter would press a button."""
 
-    def __init__(self, parent: QWidget, state: StudyState, translator: Translator, finder: Finder, run: Action) -> None:
+    def __init__(
+        self, parent: QWidget, state: StudyState, translator: Translator, every: Callable[[], list[Place]], run: Action
+    ) -> None:
         super().__init__(parent, Qt.WindowType.Dialog)
-        self._finder, self._translator, tr = finder, translator, translator.tr
+        self._every, self._translator, tr = every, translator, translator.tr
         self._fields: list[Field] = []
         self._found: list[Field] = []
         self.search = QLineEdit(placeholderText=tr("Search every setting"), clearButtonEnabled=True)
@@ -87,7 +90,7 @@ class SettingsDialog(QWidget):
             self._stack.setCurrentIndex(topic)
 
     def _on_search(self, typed: str) -> None:
-        self._fields = (self._fields or self._finder.fields()) if typed else []
+        self._fields = (self._fields or fields(self._every())) if typed else []
         self._found = search(self._fields, typed)
         nothing = [paragraph(self._translator.tr("No setting has these words."))]
         self.results.set_html([self._entry(*each) for each in enumerate(self._found)] or nothing)

@@ -1,5 +1,7 @@
 """Containers that keep everything within reach on a small screen."""
 
+from functools import partial
+
 from PySide6.QtCore import QEvent, QObject, QPointF, QSize, QTimer
 from PySide6.QtGui import QColor, QPalette, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QGraphicsDropShadowEffect, QLayout, QScrollArea, QWidget
@@ -11,12 +13,12 @@ GLOW_MS = 2500
 
 
 def point_at(widget: QWidget) -> None:
-    """Scroll to it and light it up for a moment. The layout must have made room for it."""
+    """Light it up for a moment, and scroll to it once the layout has made room for it."""
     area = widget.parentWidget()
     while area and not isinstance(area, QScrollArea):
         area = area.parentWidget()
     if isinstance(area, QScrollArea):
-        area.ensureWidgetVisible(widget, 0, 120)
+        QTimer.singleShot(30, widget, partial(area.ensureWidgetVisible, widget, 0, 120))
     widget.setFocus()
     glow = QGraphicsDropShadowEffect(widget, offset=QPointF(), blurRadius=14, color=QColor(colours().accent))
     widget.setGraphicsEffect(glow)
