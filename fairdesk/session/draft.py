@@ -30,7 +30,7 @@ ROLE_LISTS: dict[str, Key] = {
 _DEPENDENTS: dict[Key, tuple[str, ...]] = {
     ("outcome", "column"): ("good", "bad"),
     ("existing", "decision"): ("approved", "refused", "withdrawn"),
-    ("existing", "score"): ("cutoff",),
+    ("existing", "score"): ("cutoff", "higher_is_better"),
     ("existing", "model"): ("cutoff", "reading"),
     ("repair", "attribute"): ("groups",),
 }

@@ -87,7 +87,7 @@ _APPLIED = _words("app application applied request submitted demande dépôt")
 _RATE = _words("rate apr taux taeg teg")
 _OF_RATE = _words("interest int intérêt d de du loan prêt note contract contrat client nominal débiteur annual pct")
 _FILLERS = _words("date dt d of de du le applicant borrower customer client emprunteur demandeur")
-YOUNGEST, MOSTLY_FILLED, CLEAR_RANKING = 15, 0.95, 0.15
+YOUNGEST, MOSTLY_FILLED, CLEAR_RANKING = 15, 0.95, 0.1
 """A score's direction is clear if its AUC for the decision is that far from a half."""
 
 

@@ -24,9 +24,9 @@ def search(user, words):
 @pytest.mark.parametrize("language", ["en", "fr"])
 def test_the_sidebar_fits_a_laptop(user, tmp_path, language):
     """A screen of 1366 × 768 leaves 680 pixels under a title bar and a task bar."""
-    user.menu(language)
     user.window.resize(1366, 680)
     user.open_study(tmp_path, "scored")
+    user.menu(language)
     assert user.panels["attribute"].histogram.isVisible()
     assert user.window.view.sidebar.scroll_area.verticalScrollBar().maximum() == 0
     user.open(written(loan_file(lend(residents(500, level="zip"))), tmp_path / "names.csv"))
@@ -65,6 +65,14 @@ def test_the_search_says_when_a_setting_does_not_apply_or_exist(user, tmp_path):
     assert "Price controls · not used by this study" in dialog.results.toPlainText()
     dialog.search.setText("zebra")
     assert dialog.results.toPlainText() == "No setting has these words."
+
+
+def test_a_sheet_that_is_not_there_is_told_under_the_format(user, tmp_path):
+    loans(50).to_excel(tmp_path / "loans.xlsx", index=False)
+    user.open(tmp_path / "loans.xlsx")
+    user.state.set(("data", "sheet"), "Q9")
+    user.wait()
+    assert user.visible_text(user.window.view.pages["data"]).count("Q9") == 1
 
 
 def test_an_error_opens_the_dialog_or_the_page_of_its_setting(user, tmp_path):

@@ -102,7 +102,7 @@ def test_a_french_file_and_its_points_to_a_proposal_by_age(user, clicks, tmp_pat
     accepted = frame.debt + 0.15 * (frame.age < 30) <= 0.45
     columns = {
         "date_demande": day.strftime("%d/%m/%Y"),
-        "date_naissance": (day - pd.to_timedelta(frame.age * 365.25 + 100, "D")).dt.strftime("%d/%m/%Y"),
+        "date_naissance": (day - pd.to_timedelta(frame.age * 365.25 + 120, "D")).dt.strftime("%d/%m/%Y"),
         "taux_endettement": (frame.debt + 0.15 * (frame.age < 30)).round(6),
         "montant": 1000 + frame.index % 50 * 100,
         "decision": accepted.map({True: "Accordé", False: "Refusé"}),

@@ -7,7 +7,7 @@ from fairdesk import load_policy
 from fairdesk.engine.study import load_study
 from fairdesk.gui.pages.policy_buttons import ReasonsEditor
 from tests.engine.deployment.systems import by_sqlite
-from tests.engine.lender import REPAIR, loans
+from tests.engine.lender import REPAIR, loans, written
 
 CARDS = REPAIR | {"methods": ["scorecard", "flip"], "limits": [0.1], "allow_training": True}
 POINTS = "input,bin,low,high,values,points\n(base),,,,,100\ndebt,low,,0.4,,30\ndebt,high,0.4,,,0\n"
@@ -103,3 +103,16 @@ def test_a_model_is_read_at_once_and_its_question_answered_on_its_page(user, loa
     ]
     user.pick(page.form.field("existing", "score"), "debt")
     user.qtbot.waitUntil(lambda: "does not give your own scores" in page.headline.text())
+
+
+@pytest.mark.slow
+def test_a_score_that_was_only_recognised_is_not_taken_for_the_model_s(user, tmp_path):
+    (tmp_path / "points.csv").write_text(POINTS)
+    frame = loans(1000)[["sex", "debt", "bureau"]]
+    frame = frame.assign(approved=(frame.debt <= 0.4).astype(int), risk_score=frame.debt * 100)
+    user.open(written(frame, tmp_path / "loans.csv"))
+    assert user.state.draft.get(("existing", "higher_is_better")) is False
+    user.paths.append(tmp_path / "points.csv")
+    user.click("Your model…")
+    user.run()
+    assert user.state.results.study.existing.higher_is_better is None

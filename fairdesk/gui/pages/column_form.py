@@ -61,7 +61,16 @@ class ColumnForm(Form):
         self.choice(tr("Age on"), as_of, self._other_dates, tip=tip, visible=self._derived)
         self.line(tr("Or on this day"), as_of, hint="2025-06-30", get=self._fixed_date, visible=self._derived)
         tip = tr("Adds a column: this one less that one, such as a markup, or the days between two dates.")
-        self.choice(tr("Less"), (), self._alike, get=lambda: None, put=self._subtract, tip=tip, visible=self._alike)
+        none = (tr("(a column to subtract)"), None)
+        self.choice(
+            tr("Less"),
+            (),
+            lambda: [none, *self._alike()],
+            get=lambda: None,
+            put=self._subtract,
+            tip=tip,
+            visible=self._alike,
+        )
         remove = button(tr("Remove this column"), self._remove)
         self.add("", remove, visible=lambda: self._derived() or self._get("difference"))
 

@@ -89,8 +89,8 @@ class DataPage(Page):
         self.tabs = tab_widget({self.first_rows: tr("First rows"), self.notes: "", self.steps: tr("Rows counted")})
         tip = tr("Demographics, or fields of your origination system, joined on the identifier.")
         join, top = button(tr("Add columns from another file…"), self._join, tip), Form(self.state, translator)
-        top.add("", Columns((self.format_bar, 1), (hbox(None, join), 0)), load=self.format_bar.load)
-        top.setContentsMargins(-10, 0, -10, -8)
+        top.add("", Columns((self.format_bar, 1), (hbox(None, join), 0)), ("data",), self.format_bar.load)
+        top.setContentsMargins(-10, 0, -10, -16)
         self.content.addWidget(top)
         upper = splitter("columns", [69, 31], self.columns, scroll, horizontal=True)
         self.content.addWidget(splitter("data", [58, 42], upper, self.tabs), 1)
@@ -100,7 +100,7 @@ class DataPage(Page):
         data_profile, error, results = state.data_profile, state.error, state.results
         if state.selection.preview and self.form.name:
             return
-        if error and state.dataset.failed:
+        if error and state.dataset.failed and error.setting in (None, "data.file"):
             self.set_headline(error.message, "material")
         elif not (data_profile or self.runs.worker.busy) and results and results.provenance.chunked:
             self.set_headline(tr("The file has not been read, since it may not fit in memory. Run reads it whole."))

@@ -22,7 +22,9 @@ def choose_model(parent: QWidget, state: StudyState, translator: Translator) -> 
     if path := dialogs.ask_to_open(parent, translator, title, kinds):
         draft, cutoff = state.draft, ("existing", "cutoff")
         kept = draft.get(cutoff) if draft.get(SCORE) and not draft.get(MODEL) else None
-        changed = draft.set(MODEL, str(path))
+        # A score that was only recognised may be a bureau's, which the model would fail to reproduce.
+        chosen = kept is not None or draft.get(MODEL) or any(x.get(SCORE) != draft.get(SCORE) for x in state.undoable)
+        changed = (draft if chosen else draft.set(SCORE, None)).set(MODEL, str(path))
         state.edit(changed if kept is None else changed.set(cutoff, kept))
         state.page_wanted.emit("model")
 
