@@ -108,6 +108,7 @@ class Brief:
             Part(head),
             *self._findings(findings, grid, lead),
             *self._proposal(candidate),
+            Part([x for each in self.results.warnings if each.kind == "agreement" for x in self._text(each)]),
             *self._asked(lead, candidate),
         ]
         second = [
@@ -132,11 +133,8 @@ class Brief:
 
     def _listed(self, sentences: Sequence[Message], section: str, *ranks: int) -> Part:
         """Bullets, of which the first have their own ranks and the rest the last. It says where any others are."""
-        bullets = [
-            x
-            for each in dict.fromkeys(map(self.writer.translator.render, sentences))
-            for x in self._text(each, "bullet")
-        ]
+        distinct = dict.fromkeys(map(self.writer.translator.render, sentences))
+        bullets = [x for each in distinct for x in self._text(each, "bullet")]
         more = self._text(say("brief.more", section=say(f"report.{section}")), "small")
         return Part.growing(lambda n: [*bullets[:n], *(more if n < len(bullets) else ())], len(bullets), ranks)
 
@@ -153,9 +151,8 @@ class Brief:
         if breach := self._breach:
             yield Part(self._text(say("brief.breach", period=breach.title), "lead", LONGEST_VERDICT))
             yield self._listed(breach.period.limit.reasons or [breach.verdict], "periods", 0, 1, 3, 8)
-            yield Part(
-                self._text(joined([say("brief.in_study", file=results.provenance.file), lead.first, lead.second]))
-            )
+            in_study = say("brief.in_study", file=results.provenance.file)
+            yield Part(self._text(joined([in_study, lead.first, lead.second])))
         else:
             yield Part([*self._text(lead.first, "lead", LONGEST_VERDICT), *self._text(lead.second)])
         yield Part([x for each in RESTITUTION.owed(results) for x in self._text(each)])
@@ -190,9 +187,8 @@ class Brief:
                 yield Part(self._text(advice.why_no_proposal(results)))
             elif results.study.repair and not verdict:
                 why = joined(each.message for each in remedy_headlines(results)) if results.complete else None
-                yield Part(
-                    [*self._text(say("brief.no_proposal"), "topic"), *self._text(why or say("report.no_options"))]
-                )
+                yield Part(self._text(say("brief.no_proposal"), "topic"))
+                yield Part(self._text(why or say("report.no_options")))
             yield Part.optional(self._table(proposal.today_against(results, None), "figure") if verdict else [], 6)
             return
         limit = proposal.limit_of(results, candidate, self.project.limit)
@@ -206,7 +202,8 @@ class Brief:
                 *self._text(joined([*does, proposal.above_limit(candidate, limit)])),
             ]
         )
-        yield Part.optional(self._text(held_out, "small"), 2)
+        bounded = say("brief.with_conditions") if candidate.policy.rule.reach.conditions else None
+        yield Part(self._text(joined([held_out, say("brief.between"), bounded]), "small"))
         cautions = [each for each in proposal.short_notes(candidate) if each.kind != "bad_rate"]
         yield self._listed(cautions, "alternatives", 0, 1, 2, 6)
 
@@ -302,7 +299,7 @@ class Brief:
             for each in grid.measures
             if each not in grid.measured and isinstance(reason := grid.cells[grid.attributes[0], each], Message)
         ]
-        limits = [each for each in limitations(results) if each.severity != "note"]
+        limits = [each for each in limitations(results) if each.severity != "note" and each.kind != "agreement"]
         yield Part([*self._text(say("brief.not_shown"), "topic"), *self._text(screening, "bullet")])
         yield self._listed(limits, "limitations", 0, 1, 2, 3, 7)
         estimated = estimated_eod(results.audit(results.audited.name, grid.attributes[0]))
