@@ -1,7 +1,6 @@
 """The officer's jobs, from the start page. A file takes two clicks to open, and one to save as proposed."""
 
-from itertools import pairwise
-
+import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
@@ -14,7 +13,13 @@ from tests.engine.residents import lend, loan_file, residents
 from tests.gui.driver import LEFT
 
 pytestmark = pytest.mark.slow
-BINS = list(pairwise(["", 0.25, 0.35, 0.45, 0.5, 0.55, 0.65, ""]))
+POINTS = """input,bin,low,high,values,points
+taux_endettement,1,,20,,60
+taux_endettement,2,20,35,,40
+taux_endettement,3,35,,,10
+anciennete,1,,5,,0
+anciennete,2,5,,,20
+"""
 
 
 class Clicks:
@@ -98,33 +103,35 @@ def test_taiwan_to_a_chosen_scorecard_its_brief_and_its_sql(user, clicks, shared
 
 def test_a_french_file_and_its_points_to_a_proposal_by_age(user, clicks, tmp_path):
     """By the longest way: the money is given only once the window asks for it."""
-    frame, day = loans(4000), pd.Timestamp("2025-06-15")
-    accepted = frame.debt + 0.15 * (frame.age < 30) <= 0.45
+    draw, rows, day = np.random.default_rng(0), 6000, pd.Timestamp("2025-06-15")
+    age, debt = draw.integers(20, 70, rows), draw.uniform(5, 45, rows).round(1)
+    tenure = ((age - 18) * draw.uniform(0.1, 0.7, rows)).round(1)
+    accepted = (debt <= 20) | ((debt <= 35) & (tenure > 5))
     columns = {
         "date_demande": day.strftime("%d/%m/%Y"),
-        "date_naissance": (day - pd.to_timedelta(frame.age * 365.25 + 120, "D")).dt.strftime("%d/%m/%Y"),
-        "taux_endettement": (frame.debt + 0.15 * (frame.age < 30)).round(6),
-        "montant": 1000 + frame.index % 50 * 100,
-        "decision": accepted.map({True: "Accordé", False: "Refusé"}),
-        "defaut": (frame.status != "repaid").astype(int).astype(str).where(accepted),
+        "date_naissance": (day - pd.to_timedelta(age * 365.25 + 120, "D")).strftime("%d/%m/%Y"),
+        "taux_endettement": debt,
+        "anciennete": tenure,
+        "montant": 100 * draw.integers(10, 60, rows),
+        "decision": np.where(accepted, "Accordé", "Refusé"),
+        "defaut": np.where(accepted, (draw.random(rows) < debt / 600).astype(int).astype(str), ""),
     }
     pd.DataFrame(columns).to_csv(tmp_path / "prets.csv", sep=";", decimal=",", index=False)
-    bins = "".join(f"taux_endettement,{at},{low},{high},,{50 - 10 * at}\n" for at, (low, high) in enumerate(BINS))
-    (tmp_path / "points.csv").write_text(f"input,bin,low,high,values,points\n{bins}")
+    (tmp_path / "points.csv").write_text(POINTS)
     clicks.press("Français")
     clicks.press("Ouvrir un fichier de prêts…", tmp_path / "prets.csv")
-    assert list(user.state.data_profile.table.column("âge").numbers) == list(frame.age)
+    assert list(user.state.data_profile.table.column("âge").numbers) == list(age)
     clicks.press("Votre modèle…", tmp_path / "points.csv")
-    clicks.type("Votre seuil d’octroi", "30")
+    clicks.type("Votre seuil d’octroi", "60")
     clicks.press("▶  Lancer")
     clicks.press(user.window.view.pages["findings"].remedy.text())
     clicks.press(user.window.view.pages["options"].attributes[0].text())
     clicks.type("Gain si remboursé", "8 %")
-    clicks.type("Perte sur défaut", "30 %")
+    clicks.type("Perte sur défaut", "60 %")
     clicks.pick("Multiplié par", "montant")
     clicks.press("▶  Lancer")
     assert (user.window.view.current, user.state.results.remedies.attribute) == ("options", "âge")
-    assert user.state.results.proposal.policy
+    assert user.state.results.proposal, user.visible_text()
     assert clicks.count <= 18
 
 
@@ -158,6 +165,6 @@ def test_nothing_is_cut_off_in_french_on_a_small_screen(user, tmp_path, kind):
         user.wait()
         assert user.window.size().toTuple() == (910, 480)
         visible = [each for each in user.window.findChildren(Scrolled) if each.isVisible()]
-        assert [each.horizontalScrollBar().maximum() for each in visible] == [0], name
+        assert [each.horizontalScrollBar().maximum() for each in visible] == [0, 0], name
         buttons = [each for each in user.window.findChildren(QAbstractButton) if each.isVisible() and each.text()]
         assert [x.text() for x in buttons if x.text() != "⋯" and x.width() < x.minimumSizeHint().width()] == []

@@ -171,6 +171,7 @@ def test_values_are_merged_into_named_groups(user, loan_file):
     user.qtbot.keyClick(editor, Qt.Key.Key_Return)
     groups = {"owners": ["own", "owner"], "rent": ["rent"]}
     assert panel.attribute == {"column": "home", "groups": groups, "unknown": ["family"], "reference": "owners"}
+    assert user.state.draft.labels == ["age", "sex", "home"]
 
 
 def test_results_go_out_of_date_with_the_settings_and_are_not_exported(user, tmp_path):

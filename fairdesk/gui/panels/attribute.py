@@ -201,8 +201,8 @@ class AttributePanel(AttributeForm):
             self._append(data_profile.suggest(name, self.translator))
 
     def _append(self, attribute: dict[str, Any]) -> None:
-        self.state.attribute_place = len(self.state.draft.attributes)
-        self._put(attribute)
+        self.state.attribute_place = place = len(self.state.draft.attributes)
+        self.state.edit(self.state.draft.with_attribute(place, attribute))
 
     def _edges(self) -> list[float]:
         data_profile, column = self.state.data_profile, self._column
