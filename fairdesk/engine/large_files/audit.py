@@ -3,10 +3,11 @@
 Alike rows are aggregated, chunk by chunk, into a small table of weighted lines, which is then audited like any other.
 """
 
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -19,22 +20,23 @@ from fairdesk.engine.audit.results_builder import ResultsBuilder
 from fairdesk.engine.audit.rows import StudyRows
 from fairdesk.engine.base import Message, Progress, say
 from fairdesk.engine.large_files.aggregate import WEIGHT, Aggregation, Breakpoints, ChunkScanner
-from fairdesk.engine.large_files.column_types import read_column_types
-from fairdesk.engine.large_files.columns import averaged_columns, columns_aggregated, columns_read, columns_to_estimate
-from fairdesk.engine.large_files.gaps import examine_in_parts
+from fairdesk.engine.large_files.column_types import ColumnTypes, read_column_types
+from fairdesk.engine.large_files.gaps import changed, examine_in_parts
 from fairdesk.engine.large_files.parquet import ParquetChunks, parquet_chunks
 from fairdesk.engine.large_files.rounding import rounded
 from fairdesk.engine.policies.baselines import existing_policy
 from fairdesk.engine.policies.models.store import ModelStore, Runner, ThreadRunner
+from fairdesk.engine.portfolio.estimated_groups import cell_column
 from fairdesk.engine.portfolio.loan_fields import expected_profit, known_chances, numbers_of, read_outcome
 from fairdesk.engine.portfolio.portfolio import build_portfolio, read_withdrawals, rows_used
+from fairdesk.engine.portfolio.price_units import price_limits
 from fairdesk.engine.portfolio.roles import Roles
 from fairdesk.engine.portfolio.split import SplitRows
 from fairdesk.engine.portfolio.young_loans import opening_headings, study_window
 from fairdesk.engine.reading.loading import check_questions
 from fairdesk.engine.reading.table import Column, Table
 from fairdesk.engine.study import Study
-from fairdesk.engine.study.cells import heading_words
+from fairdesk.engine.study.cells import REST, UNKNOWN, Selector, cell_key, heading_words, parse_band
 from fairdesk.engine.study.columns import Role, declared_columns
 from fairdesk.engine.study.profile import check_lawful, load_profile
 from fairdesk.engine.study.schema import Split
@@ -96,21 +98,17 @@ def _audit(study: Study, header: Table, scanner: ChunkScanner, runner: Runner) -
     """Aggregate the file and audit it. The controls' passes are local, so the rows travel to a cluster only once."""
     existing, types = study.existing, scanner.types
     assert existing
-    unsplit = study.model_copy(update={"split": Split()})
     weight = header.column(study.data.weight).name if study.data.weight else None
     averaged = averaged_columns(study, header, types, -1 if study.estimates else MOST_VALUES_ALONG)
     money, sums = study.money, {}
     if money and money.amount:
-        sums = {
-            _GAIN: partial(_per_loan, money.gain, money.amount),
-            _LOSS: partial(_per_loan, money.loss, money.amount),
-        }
+        sums = {name: partial(_per_loan, x, money.amount) for name, x in ((_GAIN, money.gain), (_LOSS, money.loss))}
     with_money = averaged | dict.fromkeys(sums, Breakpoints())
     aggregations = [Aggregation(columns_aggregated(study, header), with_money, weight, dict(sums))]
 
     # Ranking needs every value of the score, so it has a table of its own, with fewer other columns.
     unexamined = {"price": None, "controls": (), "price_controls": None, "reasons": ()}
-    ranking = _changed(unsplit, {"segment": None}, unexamined).model_copy(update={"money": None, "test": ()})
+    ranking = changed(study, {"segment": None}, unexamined, split=Split(), money=None, test=())
     score = header.column(existing.score).name if existing.score else None
     if score in averaged and score not in types.unlisted:
         coarse = {name: each for name, each in averaged_columns(ranking, header, types, -1).items() if name != score}
@@ -156,7 +154,7 @@ def _audit_table(study: Study, table: Table, scanner: ChunkScanner) -> Results:
         numbers_of(table, name, f"existing.{key}")
     whole, table = table, rows_used(study.model_copy(update={"split": Split()}), table)
     window = study_window(study, whole, table, read_outcome(table, study.outcome))
-    everyone, warnings = build_portfolio(_changed(study, {"weight": WEIGHT}, {}), table, window)
+    everyone, warnings = build_portfolio(changed(study, {"weight": WEIGHT}, {}), table, window)
     everyone, withdrawal_warnings = read_withdrawals(study, whole, everyone, WEIGHT)
     if _GAIN in table.columns:
         gain, loss = (numbers_of(table, name, None) for name in (_GAIN, _LOSS))
@@ -171,10 +169,8 @@ def _audit_table(study: Study, table: Table, scanner: ChunkScanner) -> Results:
     roles |= {found.name: role for name, role, _ in declared_columns(study) if role and (found := table.find(name))}
     noted = (*table.notes, *warnings, *withdrawal_warnings, *parts.screened.warnings)
     unsplit = SplitRows(*[np.empty(0, np.intp)] * 3)
-    screened, store = Roles(roles).keeping_out(parts.leaks), ModelStore()
-    context = RunContext(
-        study, profile, everyone, unsplit, screened, noted, store, scanner.runner, scanner.progress, parts.screened
-    )
+    screened, workers = Roles(roles).keeping_out(parts.leaks), (ModelStore(), scanner.runner, scanner.progress)
+    context = RunContext(study, profile, everyone, unsplit, screened, noted, *workers, parts.screened)
     rows = StudyRows(context, [existing_policy(existing, everyone.table)], parts)
     analyses = {name: analysis.compute(rows) for name, analysis in ANALYSES.items() if analysis.on_pooled_rows}
     results = with_baseline(replace(ResultsBuilder(rows).results(), analyses=analyses, complete=True), rows, whole)
@@ -203,7 +199,76 @@ def _per_loan(given: float | str, amount: str, chunk: Table) -> Column:
     return Column("", "number", product)
 
 
-def _changed(study: Study, data: dict[str, Any], existing: dict[str, Any]) -> Study:
-    assert study.existing
-    changes = {"data": study.data.model_copy(update=data), "existing": study.existing.model_copy(update=existing)}
-    return study.model_copy(update=changes)
+_UNREAD = ("data.id", "existing.decided_by", "model.", "split.", "restitution.", "column.")
+# A negative sum is an error, whose message quotes it.
+_SUM = Breakpoints((0.0,), floor=0.0)
+
+
+def columns_read(study: Study, header: Table) -> list[str]:
+    """The columns that the audit needs, in the file's order."""
+    declared = ((name, setting) for name, role, setting in declared_columns(study) if role != "personal")
+    named = {header.column(name, setting).name for name, setting in declared if not setting.startswith(_UNREAD)}
+    return [name for name in header.columns if name in named]
+
+
+def columns_aggregated(study: Study, header: Table) -> list[str]:
+    """The columns that are read, and each estimated attribute's cells."""
+    return [*columns_read(study, header), *(cell_column(each.label) for each in study.attribute if each.estimation)]
+
+
+def columns_to_estimate(study: Study, header: Table) -> list[str]:
+    names = (name for each in study.attribute if each.estimation for name in (each.column, *each.sources.values()))
+    decided = study.existing and (study.existing.decision or study.existing.score)
+    return list(dict.fromkeys(header.column(name).name for name in (*names, decided) if name))
+
+
+def averaged_columns(study: Study, header: Table, types: ColumnTypes, few: int) -> dict[str, Breakpoints]:
+    """The columns of which a mean will do, between breakpoints. One cut into bands keeps up to `few` values."""
+    found: dict[str, Breakpoints] = {}
+    exact = set()
+    for given, breakpoints, banded in _uses(study):
+        if not isinstance(given, str):
+            continue
+        name = header.column(given).name
+        kind = types.column(name).type
+        if breakpoints is None or kind == "text" or (banded and (kind == "date" or types.distinct(name) <= few)):
+            exact.add(name)
+        else:
+            found[name] = found.get(name, Breakpoints()) | breakpoints
+    return {name: breakpoints for name, breakpoints in found.items() if name not in exact}
+
+
+def _uses(study: Study) -> Iterator[tuple[object, Breakpoints | None, bool]]:
+    """Each column, with its breakpoints, or None if every value counts; and whether rules pick its rows."""
+    existing, money = study.existing, study.money
+    assert existing
+    for name in (existing.decision, study.outcome and study.outcome.column, study.data.segment, *existing.reasons):
+        yield name, None, False
+    yield study.outcome and study.outcome.date, None, False
+    for name, selector in study.data.keep.items():
+        yield name, _breakpoints([selector]), True
+    for each in study.attribute:
+        by_value = not each.groups or UNKNOWN in map(cell_key, each.groups)
+        yield each.column, None if by_value else _breakpoints([*each.groups.values(), each.unknown]), True
+    for amount in (study.data.weight, *((money.gain, money.loss, money.amount) if money else ())):
+        yield amount, _SUM, False
+    yield existing.score, Breakpoints(() if existing.cutoff is None else (existing.cutoff,)), False
+    yield existing.price, Breakpoints(price_limits(existing.price_unit)), False
+    for test in study.test:
+        yield test.column, None if test.values else Breakpoints(), False
+    of_tests = (name for test in study.test for name in test.controls or ())
+    for name in (*existing.controls, *existing.controls_of_price, *of_tests):
+        yield name, Breakpoints(), False
+
+
+def _breakpoints(selectors: Iterable[Selector]) -> Breakpoints:
+    breakpoints = []
+    for selector in selectors:
+        if not isinstance(selector, str):
+            for value in selector:
+                with suppress(ValueError):
+                    breakpoints.append(float(cell_key(value).replace(",", ".")))
+        elif selector.strip() != REST:
+            band = parse_band(selector)
+            breakpoints += [band.low, band.high]
+    return Breakpoints(tuple(breakpoints))
