@@ -20,7 +20,7 @@ USUAL_TESTS: dict[str, tuple[str, dict[str, str]]] = {
     "credits": (r"lender credit", {"better": "higher", "among": "approved", "unit": "money"}),
     "line": (r"\b(line|limit|granted|plafond)\b", {"better": "higher", "among": "approved", "unit": "money"}),
     "days": (r"days to|turn ?(around)? time|delai", {"better": "lower"}),
-    "forbearance": (r"forbear|deferr|modification|report d", {"better": "higher"}),
+    "forbearance": (r"forbear|deferr|modification|report d", {"better": "higher", "among": "approved"}),
     "other": ("", {"better": "higher"}),
 }
 """The headings that each is looked for under, and its settings. Its name is the message `usual_test.KIND`."""
@@ -28,13 +28,18 @@ USUAL_TESTS: dict[str, tuple[str, dict[str, str]]] = {
 _YES = {"y", "yes", "true", "1", "o", "oui", "granted", "fha"}
 _PAID, _BOUGHT = r"(contract|customer|note|sell) (rate|apr)|^apr$|taux client", r"buy (rate|apr)|taux de refinancement"
 _TERM, _AMOUNT = r"\b(term|duree|months)\b", r"amount|financed|principal|montant"
+_RISK = (r"\bdti\b|debt to income|endettement", r"\bc?ltv\b|loan to value", r"^(annual |monthly )?income$|^revenus?$")
 _OPENED, _DEALER = r"contract|open|origina|fund|book|octroi", r"dealer|concession|apporteur"
 
 
 def with_usual_test(draft: Draft, data: DataProfile, kind: str, translator: Translator) -> Draft:
     """The draft with that test. A setting is filled in only where one column alone fits it."""
     if not draft.get(("existing", "controls")) and (scores := list(filter(names_credit_score, data.names("number")))):
-        draft = draft.set(("existing", "controls"), scores)
+        draft = draft.set(
+            ("existing", "controls"), [*scores, *filter(None, (_fitting(data, x, "number") for x in _RISK))]
+        )
+    if data.profile.name == "us-ecoa" and (kind == "markup" or USUAL_TESTS[kind][1].get("unit") == "money"):
+        draft = draft.set(("money", "currency"), draft.get(("money", "currency"), "$"))
     if kind == "markup" and (priced := _with_markup(draft, data, translator)):
         return priced
     (heading, settings), tests = USUAL_TESTS[kind], draft.get(("test",), [])
@@ -45,6 +50,9 @@ def with_usual_test(draft: Draft, data: DataProfile, kind: str, translator: Tran
     elif column := _fitting(data, heading, "number", *["text"] * ("unit" not in settings)):
         is_flag = data.summaries[column].type == "text" or data.summaries[column].distinct == 2
         test |= {"column": column, "values": [x for x, _ in data.values(column) if is_flag and cell_key(x) in _YES]}
+    elif kind == "days" and all(dates := [_fitting(data, x, "date") for x in (r"deci|action", r"\bapp|demande")]):
+        test["column"] = " − ".join(map(str, dates))
+        draft = draft.set(("column", test["column"]), {"difference": dates})
     test |= settings | {"unit": translator.tr("days")} if kind == "days" else settings
     return draft.set(("test",), [*tests, {key: value for key, value in test.items() if value}])
 
@@ -64,7 +72,6 @@ def _with_markup(draft: Draft, data: DataProfile, translator: Translator) -> Dra
     if (term := _fitting(data, _TERM, "number")) and draft.get(("money", "amount"), found["money", "amount"]):
         found |= {("restitution", "term"): term, ("restitution", "rate"): paid}
         found["restitution", "opened"] = _fitting(data, _OPENED, "date")
-    found["money", "currency"] = "$" if data.profile.name == "us-ecoa" and found["money", "amount"] else None
     for key, value in found.items():
         draft = draft if draft.get(key) else draft.set(key, value)
     return draft

@@ -33,7 +33,7 @@ def test_a_dealer_file_goes_to_a_restitution_workbook_and_a_review_that_comes_ba
     book.save(review)
     user.paths.append(review)
     user.click("Read the reviewers' workbook…")
-    assert "Of 5 pairs sent for review" in page.concluded.text()
+    assert "Of 5 pairs in the reviewers" in page.concluded.text()
     user.menu("save", tmp_path / "p.fairdesk")
     user.open(tmp_path / "p.fairdesk")
     user.run()

@@ -1,9 +1,11 @@
 """Any outcome as a stage: its figures against pandas and statsmodels, its words, and bad input."""
 
 import numpy as np
+import openpyxl
 import pytest
 import statsmodels.formula.api as smf
 
+from fairdesk.cli import main
 from fairdesk.engine.analyses.registry import findings_of
 from fairdesk.engine.base import FairDeskError, Translator
 from fairdesk.engine.monitoring.measure import measure_period
@@ -11,6 +13,7 @@ from fairdesk.engine.project.file import load_project, save_project
 from fairdesk.engine.project.project import Project
 from fairdesk.engine.report.sheets import result_tables
 from fairdesk.engine.report.summary import summarise
+from fairdesk.engine.study import parse_study, save_study
 from tests.engine.lender import written
 from tests.engine.outcomes import PLANTED, applications, settings
 from tests.engine.studies import line, lines, run_on, summary_of, warned
@@ -98,3 +101,16 @@ def test_overrides_are_tested_on_one_side_of_the_cut_off():
 def test_a_difference_of_a_number_and_a_word_is_an_error_that_names_both():
     with pytest.raises(FairDeskError, match='"score" less "race"'):
         run_on(applications(200), **settings(()), column={"odd": {"difference": ["score", "race"]}})
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("language", ["en", "fr"])
+def test_every_export_takes_a_test_of_any_name(tmp_path, language):
+    study = settings(("concession", "days"))
+    study["test"][1]["name"] = "=Days: <b>a/b</b> {n}"
+    data = {"file": str(written(applications(4000, 0, NAMES), tmp_path / "loans.csv")), "id": "id"}
+    save_study(parse_study(study | {"data": data, "language": language}), tmp_path / "s.toml")
+    assert (
+        main(["run", str(tmp_path / "s.toml"), "--out", str(tmp_path / "out"), "--export", "review,restitution"]) == 0
+    )
+    assert openpyxl.load_workbook(tmp_path / "out" / "file_review.xlsx")["1 =Days  <b>a b< b> {n}"].max_row == 51

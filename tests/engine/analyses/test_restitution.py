@@ -144,3 +144,13 @@ def test_conclusions_are_counted_and_kept_and_another_study_s_are_refused(loans,
     assert counts == {"justified": 1, "not_justified": 2, "unclear": 0, "other": 1, "unread": sheet.max_row - 5}
     assert "Private" not in repr(results)
     assert main(["run", str(tmp_path / "study.toml"), "--out", str(own), "--export", "csv"]) != 0
+
+
+@pytest.mark.slow
+def test_a_gap_at_one_dealer_is_owed_to_its_borrowers_alone_and_a_repeated_row_once(tmp_path):
+    loans = car_loans(5000, 2, {}, 0.9).drop(columns=["surname", "first_name", "zip"])
+    out = run(tmp_path, pd.concat([loans, loans.head(300)]), "csv,restitution")
+    owed, whole = pd.read_csv(out / "restitution.csv"), line(pd.read_csv(out / "restitution_sum.csv"))
+    assert sorted(owed.id) == sorted(loans.account[loans.excess > 0])
+    assert whole["low"] < planted_harm(loans) < whole["high"]
+    assert "300 rows" in whole["note"]

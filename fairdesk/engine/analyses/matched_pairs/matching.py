@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
+from fairdesk.engine.audit.control_screening import names_credit_score
 from fairdesk.engine.portfolio.split import row_hashes
 from fairdesk.engine.reading.table import Codes, Column, Flags, Floats
 from fairdesk.engine.stats.examination import Examination
@@ -222,5 +223,7 @@ def directions_of(examination: Examination, target: str) -> dict[str, int]:
         if slope is None and (known := ~np.isnan(column.numbers)).any():
             weight, values = sample.weight[known], sample.values[known]
             slope = float(weight * column.numbers[known] @ (values - np.average(values, weights=weight)))
-        directions[column.name] = 1 if (slope or 0) > 0 else -1
+        # Chance alone does not turn a credit score round.
+        is_proven = any((each.estimate.low or 0) > 0 for each in (*lines, *bands[-1:]))
+        directions[column.name] = 1 if (slope or 0) > 0 and (is_proven or not names_credit_score(column.name)) else -1
     return directions

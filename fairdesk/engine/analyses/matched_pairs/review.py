@@ -106,7 +106,7 @@ class StagePairs:
         ]
 
     def notes(self) -> Iterator[Message]:
-        directions, stage = directions_of(self._examination, self._target), say(f"stage.{self._target}")
+        directions, stage = directions_of(self._examination, self._target), stage_title(self._target)
         for sign, key in ((1, "review.more_is_worse"), (-1, "review.more_is_better")):
             if names := tuple(name for name, each in directions.items() if each == sign):
                 yield say(key, stage=stage, controls=names)

@@ -21,7 +21,7 @@ WORDING = {
     "conclusion.unclear": "Unclear",
     "conclusion.other": "In other words",
     "conclusion.unread": "No conclusion",
-    "conclusions.counted": "Of {n:pair|pairs} sent for review, the difference was found justified in "
+    "conclusions.counted": "Of {n:pair|pairs} in the reviewers' workbooks, the difference was found justified in "
     "{justified:count}, "
     "not justified in {not_justified:count} and unclear in {unclear:count}. {other:count} have a conclusion in other "
     "words, and {unread:count} have none.",

@@ -69,7 +69,8 @@ class OutlierAnalysis(Analysis[tuple[Screening, ...]]):
     stored = list_of_records(Screening, "by attribute group target overall row_variance adjusted small sizes units")
 
     def compute(self, rows: StudyRows) -> tuple[Screening, ...]:
-        return screen_units(rows.examination, rows.thresholds) if rows.examination else ()
+        found = rows.details[self.name] = screen_units(rows.examination, rows.thresholds) if rows.examination else ()
+        return found
 
     def tables(self, results: Results) -> Iterator[ResultTable]:
         lines = (

@@ -4,12 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from fairdesk.engine.analyses.analysis import Analysis, RowTables
 from fairdesk.engine.analyses.focal_points.analysis import focal_points
 from fairdesk.engine.analyses.matched_pairs.review import ids_of, likely_id
+from fairdesk.engine.analyses.outliers.analysis import ANALYSIS as OUTLIERS
 from fairdesk.engine.analyses.restitution.accounts import Accounts
-from fairdesk.engine.analyses.restitution.owed import Claim, Total, claims_of, totals_of
+from fairdesk.engine.analyses.restitution.owed import Claim, Total, claims_of, totals_of, unit_claims
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.audit.rows import EXAMINATION_SETTINGS, StudyRows
 from fairdesk.engine.base import FairDeskError, Message, Translator, say
@@ -21,6 +23,7 @@ from fairdesk.engine.exhibits.sheet import Columns, ResultTable, Sheet, TableVal
 from fairdesk.engine.exhibits.view import Entry, View, figure, headings, with_interval
 from fairdesk.engine.policies.records import ESTIMATE
 from fairdesk.engine.policies.rule import Line
+from fairdesk.engine.reading.table import Flags
 from fairdesk.engine.stats.intervals import Estimate
 from fairdesk.engine.stats.metrics import widened
 from fairdesk.engine.stats.stages import PRICE, Sample
@@ -86,6 +89,16 @@ def _caps(
     return tuple(found), mean * whole / income(mean)
 
 
+def _repeated(rows: StudyRows, accounts: Accounts, sample: Sample) -> Flags:
+    """The rows that repeat an earlier one's id, amount, term and rate."""
+    names = rows.context.roles.having("id") or rows.context.roles.having("id_like")
+    if not names:
+        return np.zeros(len(sample), bool)
+    column = sample.portfolio.table.column(names[0])
+    facts = pd.DataFrame(dict(enumerate((column.cells.codes, accounts.amount, accounts.months, accounts.rate))))
+    return np.asarray(facts.duplicated() & ~column.is_empty())
+
+
 def _total_line(each: Total) -> Line:
     return cells(each, "attribute group by unit n") | cells(each.total, "low high") | {"total": each.total.value}
 
@@ -118,12 +131,19 @@ class RestitutionAnalysis(Analysis[Owed]):
         except FairDeskError as error:
             return Owed(notes=(say("restitution.absent", reason=error.message),))
         points = focal_points(rows.own_audits, rows.context.groups(), examination.stages.values())
-        if not (claims := list(claims_of(points, rows.own_audits, sample, accounts.usable.astype(float)))):
+        repeated = _repeated(rows, accounts, sample)
+        usable, threshold = (accounts.usable & ~repeated).astype(float), rows.thresholds.get(PRICE.adjusted) or 0.0
+        at_units = list(unit_claims(rows.details.get(OUTLIERS.name) or (), threshold, sample, usable))
+        pooled = claims_of(points, rows.own_audits, sample, usable)
+        # A group has one claim: that at the first column of units which has one, or else the pooled one.
+        if not (claims := list({(x.attribute, x.group): x for x in (*pooled, *at_units[::-1])}.values())):
             return Owed(notes=(say("restitution.nothing"),))
         if not accounts.usable.any():
             return Owed(notes=(say("restitution.unusable", n=len(sample)),))
         rows.details[self.name] = claims, accounts, sample
-        notes = [say("restitution.unusable", n=lacking)] if (lacking := int((~accounts.usable).sum())) else []
+        notes = [say("restitution.at_units", group=each.group, units=each.units) for each in claims if each.units]
+        left_out = {"restitution.unusable": ~accounts.usable, "restitution.repeated": repeated}
+        notes += [say(key, n=int(own.sum())) for key, own in left_out.items() if own.any()]
         totals = tuple(totals_of(claims, accounts, sample, study.existing.decided_by))
         return Owed(totals, tuple(notes), *_caps(rows, claims, accounts, sample))
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairdesk.engine.analyses.focal_points.analysis import FocalPoint
+from fairdesk.engine.analyses.outliers.screening import Screening
 from fairdesk.engine.analyses.restitution.accounts import Accounts
 from fairdesk.engine.audit.results import Audit
 from fairdesk.engine.portfolio.estimation.correction import fit_correction
@@ -26,6 +27,8 @@ class Claim:
     group: str
     probability: Floats
     gaps: Floats
+    units: tuple[str, ...] = ()
+    """The dealers, branches or officers at which alone it is owed, if any."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,18 @@ def claims_of(points: Sequence[FocalPoint], audits: Sequence[Audit], sample: Sam
                 yield Claim(
                     audit.attribute, group, _probability(sample, audit.attribute, group) * usable * (gaps[0] > 0), gaps
                 )
+
+
+def unit_claims(screenings: Sequence[Screening], threshold: float, sample: Sample, usable: Floats) -> Iterator[Claim]:
+    """Where some units stand out and the others' gap is within the threshold, only those units' borrowers overpaid."""
+    for each in (each for each in screenings if each.target == PRICE.name):
+        units = [x for x in each.units if x.stands_out and (x.own.low or 0) > 0 and x.gap > x.others]
+        if units and all(x.others < threshold for x in units):
+            gaps, column = np.zeros((3, len(sample))), sample.portfolio.table.column(each.by)
+            for unit in units:
+                gaps[:, column.is_among([unit.name])] = [[unit.gap], [unit.own.low], [unit.own.high]]
+            probability = _probability(sample, each.attribute, each.group) * usable * (gaps[0] > 0)
+            yield Claim(each.attribute, each.group, probability, gaps, tuple(x.name for x in units))
 
 
 def _probability(sample: Sample, attribute: str, group: str) -> Floats:

@@ -5,8 +5,13 @@ WORDING = {
     "export.restitution": "Save the restitution workbook…",
     "restitution.sum": "The overcharges come to about {value} (95% interval {low} to {high}), over the terms of "
     "{n:account|accounts}.",
+    "restitution.at_units": 'The group "{group}" is owed only at {units:quoted}, and has no material gap elsewhere.',
+    "restitution.repeated": "{n:row|rows} that {n::repeats|repeat} an account {n::is|are} left out.",
     "restitution.nothing": "No gap in price is material against a group, so nothing is owed.",
-    "restitution.not_set": "No restitution was worked out. It needs a price, the amounts, and the loans' terms.",
+    "restitution.not_set": (
+        "No restitution was worked out. It needs a price, the amounts, and the loans' terms. To refund a fee, make it "
+        "the price, in money."
+    ),
     "restitution.raw": "No restitution is worked out from a raw gap in rates, which risk may explain. Give the price "
     "its "
     "controls.",
