@@ -14,6 +14,7 @@ from fairdesk.engine.audit.context import RunContext, prepare
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.audit.results_builder import ResultsBuilder
 from fairdesk.engine.audit.rows import StudyRows
+from fairdesk.engine.audit.what_if import with_what_ifs
 from fairdesk.engine.base import CancelledError, Progress, say
 from fairdesk.engine.large_files.audit import audit_in_chunks, chunks_to_audit
 from fairdesk.engine.policies.baselines import trained_policies
@@ -85,7 +86,7 @@ def run(
                 for policy in method.find(method.problem(rows.problem)) if rows.problem else ():
                     builder.add(policy)
                     publish(builder)
-            results = builder.with_choices()
+            results = with_what_ifs(builder.with_choices(), builder)
             analyses = {name: _result_of(analysis, rows, earlier) for name, analysis in ANALYSES.items()}
             results = replace(results, analyses=analyses, complete=True)
         return Run(with_baseline(results or builder.results(), rows, table), rows)

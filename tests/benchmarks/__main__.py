@@ -8,7 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.benchmarks import examination, loading, names, remedies, size, window
+from tests.benchmarks import examination, loading, names, remedies, size, what_if, window
 from tests.benchmarks.bench import Bench
 
 ROWS = {
@@ -27,6 +27,7 @@ ROWS = {
     "names": names.million,
     "start": window.start,
     "window": window.window,
+    "whatif": what_if.what_if,
 }
 CREDIT = Path(__file__).resolve().parents[3] / "shared" / "data" / "give_me_some_credit.csv.gz"
 ERROR_PARITY = Path.home() / ".cache" / "fairdesk-peers" / "thresholds" / "bin" / "python"

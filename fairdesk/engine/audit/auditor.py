@@ -106,6 +106,11 @@ class Auditor:
             return with_withdrawals(audits, applications, self._thresholds.get("withdrawal_gap"))
         return audits
 
+    def overall(self, policy: Policy, approval: Floats) -> list[Audit]:
+        """Each attribute's audit in all the segments together, with only the metrics that come from counts."""
+        whole = (each for each in self.breakdowns if each.segments == (None,))
+        return [self.from_counts(policy, x, self._tallies[x.membership].count(approval))[0] for x in whole]
+
     def from_counts(self, policy: Policy, breakdown: Breakdown, counts: list[Counts]) -> list[Audit]:
         """Each segment's audit, with only the metrics that come from counts."""
         grouping, width, audits = breakdown.grouping, len(breakdown.grouping.names), []

@@ -11,9 +11,11 @@ from fairdesk.engine.audit.hmda_study import hmda_limitations
 from fairdesk.engine.audit.results import Candidate
 from fairdesk.engine.base import FairDeskError, Message, say
 from fairdesk.engine.policies.models.scorecard import Bin, Scorecard
+from fairdesk.engine.policies.rule import SCENARIO, Policy
 from fairdesk.engine.portfolio.grouping import EstimatedGrouping, Grouping
 from fairdesk.engine.portfolio.loan_fields import NO_OUTCOME, numbers_of
 from fairdesk.engine.portfolio.portfolio import Portfolio
+from fairdesk.engine.portfolio.roles import Roles
 from fairdesk.engine.portfolio.unknown_outcomes import MOST_OUT_OF_REACH
 from fairdesk.engine.reading.table import Flags, Floats
 from fairdesk.engine.remedies.choice import SMALLEST_SAMPLE
@@ -124,6 +126,12 @@ def unknown_outcomes(candidate: Candidate) -> Iterator[Message]:
         yield say("caution.out_of_reach", share=candidate.out_of_reach)
     elif (share := candidate.total.share_of_approved(candidate.total.costed)) > NOTABLE_SHARE:
         yield say("caution.estimated", share=share)
+
+
+def reads_excluded(policy: Policy, roles: Roles) -> Iterator[Message]:
+    names = tuple(name for name in roles.having("excluded") if name in policy.rule.columns())
+    if names and policy.method == SCENARIO:
+        yield say("caution.reads_excluded", columns=names)
 
 
 def bad_rate_rises(before: Counts, after: Counts) -> Iterator[Message]:

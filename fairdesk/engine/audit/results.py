@@ -10,7 +10,7 @@ from fairdesk.engine.audit.control_screening import names_credit_score
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.policies.models.usual_values import InputBaseline
 from fairdesk.engine.policies.read_schema import ReadSchema, read_schema_for
-from fairdesk.engine.policies.rule import Policy
+from fairdesk.engine.policies.rule import SCENARIO, Policy
 from fairdesk.engine.portfolio.groups import GroupRule
 from fairdesk.engine.portfolio.unknown_outcomes import MOST_OUT_OF_REACH
 from fairdesk.engine.reading.table import Notation, Step
@@ -365,6 +365,10 @@ class Results:
         """Every policy that is some method's choice for some limit, and the one that costs nothing."""
         names = [name for verdict in self.verdicts for name in verdict.choices.values()]
         return tuple(dict.fromkeys(filter(None, [*names, self.remedies.no_cost if self.remedies else None])))
+
+    @property
+    def what_ifs(self) -> dict[str, Candidate]:
+        return {name: each for name, each in self.candidates.items() if each.policy.method == SCENARIO}
 
     @property
     def proposal(self) -> Proposal | None:

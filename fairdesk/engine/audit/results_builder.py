@@ -12,6 +12,7 @@ from fairdesk.engine.audit.cautions import (
     elders,
     levelled_down,
     limitations,
+    reads_excluded,
     unknown_outcomes,
     widened,
 )
@@ -150,7 +151,7 @@ class ResultsBuilder:
         comparisons = []
         for name in replace(results, remedies=remedies).chosen:
             self.context.progress.check()
-            self._examine(name)
+            self.examine(name)
             self.rows.chosen.append(self._policy(name))
             approvals = self._approval(name), self._approval(base)
             beyond = self._earnings.beyond(self._policy(name).rule)
@@ -222,7 +223,8 @@ class ResultsBuilder:
         gaps = rows.adjusted_on(auditor, policy) if policy.name in rows.baselines else later
         return with_adjusted_gaps(audits, gaps, rows.thresholds)
 
-    def _examine(self, name: str) -> None:
+    def examine(self, name: str) -> None:
+        """Give a remedy its gaps after controls."""
         if self.rows.stages[DENIAL.name].controls and name not in self.rows.baselines:
             places = [place for place, audit in enumerate(self._audits) if audit.policy == name]
             own, gaps = slice(places[0], places[-1] + 1), self.rows.adjusted_on(self.rows.reported, self._policy(name))
@@ -246,6 +248,7 @@ class ResultsBuilder:
             if broken := each.broken_by(after[each.attribute].counts):
                 yield say("caution.other_limit", rows=say(f"rows.{candidate.rows}"), **broken)
         yield from bad_rate_rises(total(self._before[problem.gap.attribute].counts.values()), candidate.total)
+        yield from reads_excluded(policy, problem.roles)
         if policy.rule.card and policy.rule.score and not policy.rule.card.corrects:
             yield from against_risk(policy.rule.card, policy.rule.score.higher_is_better, problem.booked)
         if group := levelled_down(criterion, old, new):

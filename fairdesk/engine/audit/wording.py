@@ -1,6 +1,21 @@
 """The English wording of the messages of `audit`, by key."""
 
 WORDING = {
+    "method.scenario": "Your what-if",
+    "method.scenario.about": "You set its cut-off and the weights of its inputs by hand.",
+    "caution.reads_excluded": "It still reads {columns:quoted}, which the study excludes.",
+    "what_if.name": "What-if {number}",
+    "what_if.change": "{start}: {moves:listed}.",
+    "what_if.on_today": "Today's score",
+    "what_if.on_card": "The scorecard of {policy}",
+    "what_if.without": 'without "{input}"',
+    "what_if.weight": '"{input}" at {weight:percent} of its weight',
+    "what_if.lost": 'The what-if "{name}" could not be made. {why}',
+    "what_if.needs_repair": "A what-if needs an attribute to look for remedies by, with a gap that can be measured.",
+    "what_if.needs_score": "Today's decisions have no score to cut. Select a scorecard among the options.",
+    "what_if.card_gone": "This run did not find the scorecard that it started from.",
+    "what_if.no_such_input": "The score has no points for {inputs:quoted}.",
+    "what_if.no_input": "Leave at least one input on.",
     "controls.constant": 'The control "{column}" has the same value, or none, in every row, and is left out.',
     "controls.id": 'The control "{column}" is an identifier, which no two applicants share, and is left out. If '
     'it is a real factor, give it the role of an input ("allow").',
@@ -123,6 +138,7 @@ WORDING = {
     "rows.test": "the test rows",
 }
 WARNINGS = {
+    "what_if.lost": ("what_if", "warning"),
     "limit": (None, "limitation"),
     "controls.taken_for_score": ("taken_for_score", "note"),
     **dict.fromkeys(("test.words", "test.constant", "test.blank"), ("test_not_made", "limitation")),

@@ -7,7 +7,7 @@ from typing import Literal
 
 from fairdesk.engine.audit.results import Candidate, Results
 from fairdesk.engine.base import Message, Translator, say
-from fairdesk.engine.policies.rule import Policy
+from fairdesk.engine.policies.rule import SCENARIO, Policy
 from fairdesk.engine.stats.intervals import Estimate
 from fairdesk.engine.stats.judgements import Disparity, Judgement
 from fairdesk.engine.stats.metrics import is_of_test, is_ratio
@@ -81,6 +81,8 @@ def policy_title(policy: Policy) -> Message:
     """The policy's name in plain words."""
     if policy.setting is None:
         return say(f"method.{policy.method}")
+    if policy.method == SCENARIO and policy.change:
+        return say("as.text", text=policy.change.values["name"])
     score, cutoff = policy.rule.score, policy.rule.common_cutoff
     kind = "percent" if score and score.model and not score.card else "exact"
     words = say("title.break_even") if cutoff is None else say(f"as.{kind}", value=cutoff)

@@ -14,6 +14,7 @@ from fairdesk.engine.policies.models.inputs import Input
 from fairdesk.engine.policies.models.model import Model
 from fairdesk.engine.policies.models.scorecard import Scorecard
 from fairdesk.engine.policies.scores import Amount, Reasons, Score, cutoff_in_words
+from fairdesk.engine.policies.waterfall import Waterfall, waterfall_of
 from fairdesk.engine.reading.table import Columns, Flags, Floats, Table
 from fairdesk.engine.stats.counts import Counts
 
@@ -100,6 +101,10 @@ class Rule(ABC):
     def ranking(self, applicants: Applicants) -> Floats | None:
         """The figure by which it ranks the applicants, the best highest. None if it has none."""
         return self.score.values(applicants) * (1 if self.score.higher_is_better else -1) if self.score else None
+
+    def waterfall(self, applicant: Applicants) -> Waterfall | None:
+        """How one applicant's score is made up. None if it has no score."""
+        return waterfall_of(self.score, applicant, self.common_cutoff) if self.score else None
 
     def _merit(self, applicants: Applicants) -> Floats:
         """A figure that rises with the chance of approval. Only a rule that has a model is asked."""
@@ -221,6 +226,8 @@ class Rule(ABC):
 
 
 AttributeUse = Literal["none", "selection", "training", "decision"]
+SCENARIO = "scenario"
+"""The method of a what-if that the officer made."""
 
 
 @dataclass(frozen=True)

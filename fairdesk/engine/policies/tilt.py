@@ -15,6 +15,7 @@ from fairdesk.engine.policies.models.applicants import Applicants
 from fairdesk.engine.policies.models.model import Model
 from fairdesk.engine.policies.rule import Reach, Rule
 from fairdesk.engine.policies.scores import Amount, Payoffs, Reasons, Score, principal_reasons
+from fairdesk.engine.policies.waterfall import Waterfall
 from fairdesk.engine.reading.table import Column, Columns, Flags, Floats, Table
 
 PATH_STEPS = 32
@@ -106,6 +107,10 @@ class Tilt(Rule):
         """The margin for each unit lent, since a large loan is no better a risk than a small one."""
         amount = self.payoffs.amount.values(applicants.table)
         return np.asarray(self._merit(applicants) / np.where(amount > 0, amount, 1.0))
+
+    def waterfall(self, applicant: Applicants) -> Waterfall:
+        steps = {name: float(each[0]) for name, each in margin_contributions(self, applicant).items()}
+        return Waterfall("money", float(self._merit(applicant)[0]) - sum(steps.values()), steps, 0.0)
 
     def _approval(self, applicants: Applicants) -> Floats:
         return (self._merit(applicants) > 0).astype(float)

@@ -47,7 +47,7 @@ def shorter_scores(problem: Problem) -> Iterator[tuple[Cutoff, Message] | Messag
     if not own or not (own.card or own.column):
         yield say("method.needs_own_score", method=method)
         return
-    imitation = None if own.card else _imitation(problem, own)
+    imitation = None if own.card else imitation_of(problem, own)
     if not (card := own.card or (imitation and imitation.card)):
         yield say("method.needs_inputs", method=method)
         return
@@ -74,7 +74,7 @@ def shorter_scores(problem: Problem) -> Iterator[tuple[Cutoff, Message] | Messag
         yield from ((Cutoff(each.score, x), each.change) for x in sorted(_clearly_better(problem, each, singles)))
 
 
-def _imitation(problem: Problem, score: Score) -> Imitation | None:
+def imitation_of(problem: Problem, score: Score) -> Imitation | None:
     values = score.values(problem.applicants)
     names = [name for name in problem.inputs if name not in (*problem.roles.protected, score.column)]
     if not names or not np.isfinite(values).any():

@@ -1,7 +1,7 @@
 """Today's score without some of its inputs: a card loses their lines, and a column of scores gets a correction."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from scipy.special import expit, logit
 
 from fairdesk.engine.policies.models.inputs import Input
-from fairdesk.engine.policies.models.scorecard import Bin, Bins, Scorecard, bin_places, read_values
+from fairdesk.engine.policies.models.scorecard import DECIMALS, Bin, Bins, Scorecard, bin_places, read_values
 from fairdesk.engine.policies.models.usual_values import round_edges
 from fairdesk.engine.policies.scores import CardScore, Score
 from fairdesk.engine.portfolio.portfolio import Portfolio
@@ -33,6 +33,19 @@ def without(score: Score, names: Collection[str]) -> Score | None:
     return CardScore(shorter, score.higher_is_better)
 
 
+def reweighted(score: Score, weights: Mapping[str, float]) -> Score | None:
+    """A card on which what each input loses against its best points is multiplied by its weight."""
+    if not (card := score.card) or not weights:
+        return score
+    lines = []
+    for name, bins in zip(card.names, card.bins, strict=True):
+        best, weight = (max if score.higher_is_better else min)(x.points for x in bins), weights.get(name, 1.0)
+        moved = (replace(x, points=round(best + weight * (x.points - best), DECIMALS), before=x.points) for x in bins)
+        lines.append(bins if weight == 1 else tuple(moved))
+    weighted = CardScore(Scorecard.of(card.inputs, lines, card.base, card.base_before), score.higher_is_better)
+    return without(weighted, [name for name, weight in weights.items() if not weight])
+
+
 @dataclass(frozen=True)
 class Imitation:
     """A card that imitates a column of scores, and the share of their variance that it accounts for.
@@ -45,8 +58,8 @@ class Imitation:
     fit: float
     around: float | None
 
-    def without(self, names: Collection[str]) -> Score:
-        """The column, plus the points that bring each of those inputs up to its best."""
+    def without(self, names: Collection[str], weights: Mapping[str, float] | None = None) -> Score:
+        """The column, plus the points that bring each of those inputs up to its best, or down to its weight."""
         assert self.score.column
         inputs = [Input(self.score.column, "number")]
         lines: list[Bins] = [(Bin("range", label=self.score.column, share=1.0), Bin("missing"))]
@@ -54,6 +67,7 @@ class Imitation:
             if column.name in names:
                 parts = np.array([each.points for each in bins])
                 moves = (parts.max() if self.score.higher_is_better else parts.min()) - parts
+                moves *= 1 - (weights or {}).get(column.name, 0.0)
                 if self.around is not None:
                     moves = self.around - expit(logit(self.around) - moves)
                 moves = np.round(moves, min(6, 2 - math.floor(math.log10(np.abs(moves).max() or 1.0)))) + 0.0

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from fairdesk.engine.base import FairDeskError, Message, nearest, say
 from fairdesk.engine.policies.models.trainer import MOST_ROWS_FOR_MANY_FOLDS
-from fairdesk.engine.policies.rule import Policy
+from fairdesk.engine.policies.rule import SCENARIO, Policy
 from fairdesk.engine.remedies.blind_search import blind_search
 from fairdesk.engine.remedies.blind_tilt import blind_tilt
 from fairdesk.engine.remedies.corrections import flip, group_cutoffs
@@ -54,7 +54,7 @@ METHODS = {
     "fairness_sweep": Method(fairness_sweep, 4, most_rows_in_folds=0),
 }
 """Each has the messages `method.NAME`, `method.NAME.about`, `method.NAME.setting` and `title.NAME`."""
-UNORDERED = tuple(name for name, method in METHODS.items() if method.serial)
+UNORDERED = (*(name for name, method in METHODS.items() if method.serial), SCENARIO)
 CORRECTIONS = tuple(name for name, method in METHODS.items() if method.on_roc_plane)
 
 

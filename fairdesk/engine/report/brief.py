@@ -206,7 +206,10 @@ class Brief:
                 *self._text(joined([*does, proposal.above_limit(candidate, limit)])),
             ]
         )
-        yield Part.optional(self._text(held_out, "small"), 2)
+        if held_out and candidate is not proposal.proposed(results, None):
+            yield Part(self._text(say("brief.picked"), "small"))
+        else:
+            yield Part.optional(self._text(held_out, "small"), 2)
         cautions = [each for each in proposal.short_notes(candidate) if each.kind != "bad_rate"]
         yield self._listed(cautions, "alternatives", 0, 1, 2, 6)
 

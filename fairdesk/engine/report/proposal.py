@@ -12,7 +12,8 @@ from fairdesk.engine.remedies.choice import Grounds, TunedPolicy, Verdict, decid
 from fairdesk.engine.report.advice import objection, withdrawal
 from fairdesk.engine.report.recommendation import has_range, is_unsure, most_profitable, why_unpriced
 from fairdesk.engine.report.views import POLICY_HEADINGS, policy_entries, term_entry
-from fairdesk.engine.stats.criteria import extremes, within
+from fairdesk.engine.stats.criteria import extremes, widest_gap, within
+from fairdesk.engine.stats.sizes import FEWEST_TO_JUDGE
 
 APPLICATIONS = 1000
 """Money is given for so many, unless the study says how many there are in a year."""
@@ -192,7 +193,7 @@ def options_at(results: Results, verdict: Verdict, but: str | None = None) -> Vi
 
     shown = [results.candidates[but].policy.rule] if but else []
     for each in sorted(found, key=rank):
-        if each.policy.rule in shown and each is not best:
+        if each.policy.rule in shown and each is not best and each.name not in results.what_ifs:
             continue
         shown.append(each.policy.rule)
         kept = None if is_unsure(results, each) else results.revenue_kept(each.name)
@@ -212,7 +213,8 @@ def options_at(results: Results, verdict: Verdict, but: str | None = None) -> Vi
 def _put_forward(results: Results) -> dict[str | None, str]:
     """The standings that hold at any limit, by policy."""
     free = results.remedies.no_cost if results.remedies else None
-    return {free: "no_cost", results.proposal.policy if results.proposal else None: "proposed"}
+    first = {free: "no_cost", results.proposal.policy if results.proposal else None: "proposed"}
+    return first | dict.fromkeys(results.what_ifs, "what_if")
 
 
 def _harmful(results: Results, candidate: Candidate) -> Message | None:
@@ -269,3 +271,26 @@ def _status(results: Results, candidate: Candidate, verdict: Verdict) -> Entry:
     text = _harmful(results, candidate) or text
     why = verdict.why if candidate.name == verdict.recommended else None
     return Entry(text, note=joined([why, *policy_notes(candidate), verdict.notes.get(candidate.policy.method)]))
+
+
+def what_if_against(results: Results, found: Candidate) -> View:
+    """Today against a what-if that is being tried, with the ranges, and the other attributes' impact ratios."""
+    view, gap = today_against(results, found, False), found.gap
+    bad, kept = found.bad_rate_estimate, results.revenue_kept_estimate(found.name)
+    spans = {"proposal.gap": None if gap.low is None else say("as.gaps", span=(gap.low, gap.high))}
+    for key, own, less in (("heading.bad_rate", bad, 0), ("revenue", kept, 1)):
+        ends = [say("as.percent", value=x - less) for x in (own.low, own.high) if x is not None]
+        spans[key] = say("as.span", low=ends[0], high=ends[1]) if ends[1:] else None
+    by_key = {x[0].text.key: x for x in view.lines[:-1] if isinstance(x[0].text, Message)}
+    for name in (each for each in results.attributes if results.remedies and each != results.remedies.attribute):
+        sides = (results.audit(x.name, name, rows=x.rows).known for x in (results.base, found))
+        gaps = (widest_gap(RATIO, {k: x for k, x in own.items() if x.applicants >= FEWEST_TO_JUDGE}) for own in sides)
+        by_key[name] = _line(
+            say("proposal.ratio_by", attribute=name), "ratio", [None if x is None else 1 - x for x in gaps]
+        )
+    lines = [
+        (*x, Entry(spans.get(key) or ""))
+        for key, x in (by_key | {"revenue": view.lines[-1]}).items()
+        if key != "heading.gini"
+    ]
+    return View((*view.headings[:2], "method.what_if", view.headings[3], "proposal.range"), lines)

@@ -244,6 +244,15 @@ class Repair(Section):
     scorecard: ScorecardSettings = ScorecardSettings()
 
 
+class WhatIf(Section):
+    """A cut-off on today's score, or on the `card` whose digest begins so. A weight of 0 takes an input out."""
+
+    name: str = ""
+    cutoff: float
+    weights: dict[str, Annotated[float, Field(ge=0, le=2), OR_PERCENT]] = {}
+    card: str = ""
+
+
 class Study(Section):
     """Everything that a run does. `parse_study` builds one with every check."""
 
@@ -266,6 +275,7 @@ class Study(Section):
     money: Money | None = None
     split: Split = Split()
     repair: Repair | None = None
+    what_if: dict[Annotated[str, Field(pattern=r"^[1-9][0-9]{0,5}$")], WhatIf] = {}
     reasons: dict[str, str] = {}
     signatories: Signatories = Signatories()
 

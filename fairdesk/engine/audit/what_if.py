@@ -1,0 +1,144 @@
+"""The officer's what-ifs: measured on the rows that choose, and on the held-out rows only once they are kept."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from fairdesk.engine.audit.auditor import Auditor
+from fairdesk.engine.audit.base_policy import Earnings
+from fairdesk.engine.audit.cautions import reads_excluded, unknown_outcomes, widened
+from fairdesk.engine.audit.results import ALL, TUNE, Audit, Candidate, Results
+from fairdesk.engine.audit.results_builder import ResultsBuilder
+from fairdesk.engine.audit.rows import StudyRows
+from fairdesk.engine.base import FairDeskError, say
+from fairdesk.engine.policies.rule import SCENARIO, Policy
+from fairdesk.engine.policies.rules import Cutoff
+from fairdesk.engine.policies.scores import Score
+from fairdesk.engine.remedies.drop_input import LEAST_FIT, imitation_of
+from fairdesk.engine.remedies.own_score import Imitation, reweighted
+from fairdesk.engine.stats.counts import total
+from fairdesk.engine.stats.cutoff_curve import overall_curve, roundest
+from fairdesk.engine.study.schema import WhatIf
+
+DIGEST_LENGTH = 12
+
+
+def card_key(policy: Policy) -> str | None:
+    """What names a remedy's scorecard in a what-if. None if it has none to start from."""
+    card = policy.rule.card
+    usable = policy.setting is not None and policy.method != SCENARIO
+    return card.digest[:DIGEST_LENGTH] if card and usable and not card.corrects else None
+
+
+class Workbench:
+    """Makes a policy of a what-if, and measures it on the rows that choose. Each step may raise FairDeskError."""
+
+    def __init__(self, rows: StudyRows, results: Results) -> None:
+        if not rows.problem:
+            raise FairDeskError(say("what_if.needs_repair"))
+        self.rows, self._problem, self._results = rows, rows.problem, results
+        self._starts = {card_key(x.policy): x.policy for x in results.candidates.values()} | {"": results.base.policy}
+
+    def inputs(self, card: str) -> tuple[str, ...]:
+        """Those that can be given a weight."""
+        own = self._start(card).card or (self._imitation and self._imitation.card)
+        return own.names if own else ()
+
+    def _start(self, card: str) -> Score:
+        if not (card in self._starts and (score := self._starts[card].rule.score)):
+            raise FairDeskError(say("what_if.card_gone" if card else "what_if.needs_score"))
+        return score
+
+    @cached_property
+    def _imitation(self) -> Imitation | None:
+        own = self._problem.base.score
+        found = imitation_of(self._problem, own) if own and own.column else None
+        return found if found and found.fit >= LEAST_FIT else None
+
+    def score(self, card: str, weights: Mapping[str, float]) -> Score:
+        start = self._start(card)
+        if unknown := tuple(name for name in weights if name not in self.inputs(card)):
+            raise FairDeskError(say("what_if.no_such_input", inputs=unknown))
+        if weights and start.column and self._imitation:
+            return self._imitation.without(weights, weights)
+        if not (score := reweighted(start, weights)):
+            raise FairDeskError(say("what_if.no_input"))
+        return score
+
+    def cutoff_for(self, score: Score, rate: float) -> float:
+        """The cut-off that approves the nearest to that share of the applicants, within the reach of the evidence."""
+        problem, higher, lender = self._problem, score.higher_is_better, self._results.study.existing
+        values = np.where(problem.reachable(score), score.values(problem.applicants), np.nan)
+        curve = overall_curve(problem.tune, values, higher)
+        rank = 1 + int(np.abs(curve.approved[1:, :3].sum(axis=1) - rate * curve.everyone.sum()).argmin())
+        for usual in (problem.base.common_cutoff, lender and lender.cutoff):
+            if usual is not None and curve.rank(usual) == rank:
+                return usual
+        worst = float(curve.scores[-1])
+        return (
+            curve.cutoff(rank)
+            if rank < len(curve.scores)
+            else worst
+            if higher
+            else roundest(worst, 1.01 * worst + 1e-4)
+        )
+
+    def policy(self, what_if: WhatIf, number: float = 0.0) -> Policy:
+        rule, start = Cutoff(self.score(what_if.card, what_if.weights), what_if.cutoff), self._starts[what_if.card]
+        moves = [
+            say("what_if.weight" if x else "what_if.without", input=name, weight=x)
+            for name, x in what_if.weights.items()
+        ]
+        origin = say("what_if.on_card", policy=start.name) if what_if.card else say("what_if.on_today")
+        moves.append(say("change.cutoff_at", cutoff=what_if.cutoff))
+        change = say(
+            "what_if.change", name=what_if.name or say("what_if.name", number=number), start=origin, moves=tuple(moves)
+        )
+        use = "training" if start.attribute_use == "training" else "selection"
+        return self._problem.policy(SCENARIO, number, use, rule, change)
+
+    def tried(self, what_if: WhatIf) -> tuple[Results, Candidate]:
+        """Results that hold only today's policy and the what-if, both on the rows that choose; and the what-if."""
+        (today, before), (found, after) = self.today, self._measured(policy := self.policy(what_if))
+        cautions, gap = [*unknown_outcomes(found), *reads_excluded(policy, self._problem.roles)], self._problem.gap
+        for old, new in zip(before, after, strict=True):
+            cautions += widened(gap.criterion, new.attribute, old.known, new.known)
+        found = replace(found, cautions=tuple(cautions))
+        return replace(self._results, candidates={x.name: x for x in (today, found)}, audits=(*before, *after)), found
+
+    @cached_property
+    def today(self) -> tuple[Candidate, list[Audit]]:
+        return self._measured(self._results.base.policy)
+
+    @cached_property
+    def _auditor(self) -> tuple[Auditor, Earnings]:
+        problem, part = self._problem, ALL if self.rows.study.split.in_sample else TUNE
+        auditor = Auditor(part, problem.tune, problem.applicants, {})
+        auditor.hides_errors = self.rows.reported.hides_errors
+        return auditor, Earnings(problem.base, auditor, problem.evidence)
+
+    def _measured(self, policy: Policy) -> tuple[Candidate, list[Audit]]:
+        (auditor, earnings), problem = self._auditor, self._problem
+        audits = auditor.overall(policy, approval := policy.rule.approval(problem.applicants))
+        counts = next(each.counts for each in audits if each.attribute == problem.gap.attribute)
+        tune = problem.metrics(problem.count(approval), policy.rule)
+        found = Candidate(policy, auditor.rows, total(counts.values()), problem.gap.estimate(counts), tune)
+        return earnings.add_to(found, approval), audits
+
+
+def with_what_ifs(results: Results, builder: ResultsBuilder) -> Results:
+    """With its study's what-ifs in place of any that it had. They come after the choices, and so change none."""
+    warnings = [each for each in results.warnings if each.kind != "what_if"]
+    for number, what_if in results.study.what_if.items():
+        try:
+            builder.add(policy := Workbench(builder.rows, results).policy(what_if, float(number)))
+            builder.examine(policy.name)
+        except FairDeskError as error:
+            warnings.append(say("what_if.lost", name=what_if.name or number, why=error.message))
+    built = builder.results()
+    old, new = results.what_ifs, built.what_ifs
+    audits = [x for x in results.audits if x.policy not in old] + [x for x in built.audits if x.policy in new]
+    candidates = {name: each for name, each in results.candidates.items() if name not in old} | new
+    return replace(results, candidates=candidates, audits=tuple(audits), warnings=tuple(warnings))
