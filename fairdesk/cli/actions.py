@@ -224,6 +224,29 @@ def deploy(options: argparse.Namespace) -> int:
     return 0
 
 
+def explain(options: argparse.Namespace) -> int:
+    from fairdesk.engine.base.files import Inputs
+    from fairdesk.engine.base.manifest import write_listed
+    from fairdesk.engine.deployment.explanation import explain
+    from fairdesk.engine.policies.file import load_policy
+
+    check_libraries(window=False)
+    from fairdesk.export.explanation import explanation_files
+    from fairdesk.export.figures import start_qt
+
+    start_qt()
+    saved = load_policy(options.policy)
+    found = explain(saved, saved.schema.from_file(options.file, saved.columns, Progress()), options.id, options.which)
+    translator, inputs = (
+        Translator(options.language or saved.language),
+        Inputs((options.file, options.policy), (saved.figures.sha256,)),
+    )
+    write_listed(options.out, explanation_files(found, translator), inputs, options.replace)
+    lines = [(found.headline, "title"), *found.paragraphs, *([] if found.letter else [(say("explain.no_letter"), "")])]
+    print(*("- " * (style == "bullet") + translator.format_field(words, "") for words, style in lines), sep="\n")
+    return 0
+
+
 def estimate(options: argparse.Namespace) -> int:
     from fairdesk.engine.base.files import Inputs, write_file
     from fairdesk.engine.deployment.row_estimates import estimate_file

@@ -59,6 +59,16 @@ def parser_and_commands() -> tuple[argparse.ArgumentParser, set[str]]:
     deploy.add_argument("--replace", action="store_true", help="write over edited files in DIR")
     deploy.set_defaults(command=actions.deploy)
 
+    explain = commands.add_parser("explain", help="explain one applicant's decision, and draft the letter")
+    explain.add_argument("policy", type=Path, metavar="POLICY")
+    explain.add_argument("file", type=Path, metavar="FILE")
+    explain.add_argument("--id", required=True, help="the applicant's id or, in a file with none, the row's number")
+    explain.add_argument("--which", type=int, metavar="N", help="of the rows that share the id, from 1")
+    explain.add_argument("--out", type=Path, required=True, metavar="DIR")
+    explain.add_argument("--language", choices=("en", "fr"), help="by default the study's")
+    explain.add_argument("--replace", action="store_true", help="write over edited files in DIR")
+    explain.set_defaults(command=actions.explain)
+
     monitor = commands.add_parser("monitor", help="measure a project's policy on a later period")
     monitor.epilog = "The exit status is 3 on a breach, and 4 if too many rows could not be measured."
     monitor.add_argument("project", type=Path, metavar="PROJECT", help="the period is added to it")

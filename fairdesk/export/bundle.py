@@ -1,16 +1,15 @@
 """The exported files of a project, by name."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from pathlib import Path
 
-from fairdesk.engine.base import Translator, say
-from fairdesk.engine.deployment.decisions import saved_policy, why_not_saveable
+from fairdesk.engine.base import Translator
+from fairdesk.engine.deployment.decisions import saved_policy, why_not_saveable, with_own_model
 from fairdesk.engine.exhibits.document import Document, Figure
 from fairdesk.engine.exhibits.sheet import Sheet
 from fairdesk.engine.monitoring.period_summary import period_sheets, period_summaries
 from fairdesk.engine.policies.file import policy_bytes
-from fairdesk.engine.project.project import Project, for_new_applicants
+from fairdesk.engine.project.project import Project
 from fairdesk.engine.report.build import build_brief, build_report, results_of
 from fairdesk.engine.report.sheets import result_sheets
 from fairdesk.engine.report.tiny_groups import project_for_documents
@@ -29,13 +28,9 @@ def named_files(formats: Collection[str]) -> list[str]:
 def policy_files(project: Project) -> dict[str, bytes]:
     """Each method's choices, the officer's, and the lender's own model at its cut-off."""
     results = results_of(project)
-    wanted, own, lender = [*results.chosen, project.chosen or ""], results.audited, results.study.existing
-    if lender and lender.model and (rule := for_new_applicants(results, own.policy.rule)):
-        if own.policy.rule.is_record:
-            cautions = (*own.cautions, say("export.own_figures"))
-            own = replace(own, policy=replace(own.policy, rule=rule), cautions=cautions)
-        results = replace(results, candidates=results.candidates | {own.name: own})
-        wanted.append(own.name)
+    wanted, lender = [*results.chosen, *results.what_ifs, project.chosen or ""], results.study.existing
+    if lender and lender.model:
+        results, wanted = with_own_model(results), [*wanted, results.audited.name]
     names = [x for x in wanted if x in results.candidates and not why_not_saveable(results.candidates[x].policy)]
     return {f"policies/{file_name(name, '.fairpolicy')}": policy_bytes(saved_policy(results, name)) for name in names}
 

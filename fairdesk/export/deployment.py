@@ -6,8 +6,8 @@ from os import PathLike
 from pathlib import Path
 
 from fairdesk.engine.base import ENGLISH, Message, Translator, say
-from fairdesk.engine.base.files import NO_INPUTS, Inputs, locked, write_files, writing
-from fairdesk.engine.base.manifest import MANIFEST, Manifest
+from fairdesk.engine.base.files import NO_INPUTS, Inputs
+from fairdesk.engine.base.manifest import write_listed
 from fairdesk.engine.deployment.cases import is_plain, made_up_cases
 from fairdesk.engine.deployment.dialects import dialect_named
 from fairdesk.engine.deployment.plan import Plan, plan_of
@@ -34,16 +34,7 @@ class Package:
 
     def write(self, folder: Path, inputs: Inputs = NO_INPUTS, lose_edits: bool = False) -> list[Message]:
         """Write all the files or none. An earlier policy's workbook is not removed, and so is named in the notes."""
-        with writing(folder):
-            folder.mkdir(parents=True, exist_ok=True)
-        inputs.check(*(folder / name for name in self.files))
-        with locked(listed := folder / MANIFEST):
-            earlier = Manifest.read(folder)
-            if not lose_edits:
-                earlier.check_unedited(self.files)
-            halfway, done = (earlier.recording(self.files, each).content() for each in (True, False))
-            written = ((folder / name, content) for name, content in self.files.items())
-            write_files([(listed, halfway), *written, (listed, done)], inputs)
+        write_listed(folder, self.files, inputs, lose_edits)
         stale = (
             [say("deploy.stale", file=WORKBOOK)] if WORKBOOK not in self.files and (folder / WORKBOOK).exists() else []
         )

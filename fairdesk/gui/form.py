@@ -71,7 +71,7 @@ def _current(key: RowKey) -> Key:
     return key() if callable(key) else key
 
 
-def _on_edited(line: QLineEdit, put: Put) -> None:
+def on_edited(line: QLineEdit, put: Put) -> None:
     def commit() -> None:
         if line.isModified():
             line.setModified(False)
@@ -244,7 +244,7 @@ class Form(QWidget):
                 line.setText("" if (value := get() if get else self.get(*_current(key))) is None else show(value))
                 line.setCursorPosition(0)
 
-        _on_edited(line, lambda text: (put or partial(self.put, key))(read(text)))
+        on_edited(line, lambda text: (put or partial(self.put, key))(read(text)))
         self.add(title, line, key, load, **row)
 
     def percent_in(self, column: str | None) -> float:
@@ -293,5 +293,5 @@ class Form(QWidget):
             if not line.isModified():
                 picker.set_choices([*choices, *by_name(self.column_names("number"))], current)
 
-        _on_edited(line, put)
+        on_edited(line, put)
         self.add(title, picker, key, load, **row)

@@ -62,6 +62,11 @@ class RunOutput:
     rows: StudyRows | None = None
     slider: Slider | None = None
 
+    @property
+    def any_rows(self) -> StudyRows | None:
+        """Those of the run, or those that were prepared again for a saved project."""
+        return self.rows or (self.slider.rows if self.slider else None)
+
 
 @dataclass(frozen=True)
 class Selection:

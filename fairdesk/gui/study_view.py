@@ -12,6 +12,7 @@ from fairdesk.engine.exhibits.phrases import estimated_note
 from fairdesk.gui import dialogs
 from fairdesk.gui.controllers.exports import ExportController
 from fairdesk.gui.controllers.runs import RunController
+from fairdesk.gui.pages.applicant import ApplicantPage
 from fairdesk.gui.pages.data import DataPage
 from fairdesk.gui.pages.disparities import DisparitiesPage
 from fairdesk.gui.pages.file_review import FileReviewPage
@@ -25,6 +26,7 @@ from fairdesk.gui.pages.report import ReportPage
 from fairdesk.gui.pages.roc import RocPage
 from fairdesk.gui.pages.topics import CausesPage, ExaminationPage
 from fairdesk.gui.pages.tradeoff import TradeOffPage
+from fairdesk.gui.pages.what_if import WhatIfPage
 from fairdesk.gui.panels.sidebar import Sidebar
 from fairdesk.gui.state import StudyState
 from fairdesk.gui.theme import colours, tab_style
@@ -100,8 +102,10 @@ class StudyView(QWidget):
             tr("3  Causes"): {"causes": ("", CausesPage)},
             tr("4  Options"): {
                 "options": (tr("Proposal"), OptionsPage),
+                "what_if": (tr("What if"), WhatIfPage),
                 "tradeoff": (tr("Every option"), TradeOffPage),
                 "roc": (tr("ROC regions"), RocPage),
+                "applicant": (tr("One applicant"), ApplicantPage),
             },
             tr("5  Report"): {"report": ("", ReportPage)},
             tr("Monitoring"): {"periods": ("", PeriodsPage)},

@@ -44,13 +44,14 @@ def draw_forest(chart: Chart, plot: ForestPlot) -> None:
     chart.wanted_height = 130 + SERIES_HEIGHT * len(plot.series) * len(plot.rows)
 
 
-def draw_waterfall(chart: Chart, plot: WaterfallPlot, groups: Groups) -> None:
-    panel, colour = chart.panel(plot.x_label), group_colour(groups, plot.group)
+def draw_waterfall(chart: Chart, plot: WaterfallPlot, colour: str, rising: str = GREY, falling: str = GREY) -> None:
+    panel = chart.panel(plot.x_label)
     names, sizes, figures = zip(*plot.bars, strict=True)
     chart.name_rows(panel, names)
     reached = list(accumulate(sizes[:-1]))
     starts, ends, rows = [0.0, *reached[:-1], 0.0], [*reached, sizes[-1]], list(range(len(sizes)))
-    brushes = [faded(colour if row == rows[-1] or (plot.from_a_total and not row) else GREY, 0.8) for row in rows]
+    steps = [rising if size > 0 else falling for size in sizes]
+    brushes = [faded(colour if x == rows[-1] or (plot.from_a_total and not x) else steps[x], 0.8) for x in rows]
     lows, highs = list(map(min, starts, ends)), list(map(max, starts, ends))
     panel.addItem(pg.BarGraphItem(x0=lows, x1=highs, y=rows, height=0.6, brushes=brushes, pen=pg.mkPen(None)))
     joins = [(end, at) for row, end in enumerate(reached) for at in (row - 0.3, row + 1.3)]
@@ -126,7 +127,7 @@ class AnalysisChart(Chart):
             case ForestPlot():
                 draw_forest(self, plot)
             case WaterfallPlot():
-                draw_waterfall(self, plot, groups)
+                draw_waterfall(self, plot, group_colour(groups, plot.group))
             case GridPlot():
                 draw_grid(self, plot)
             case FunnelPlot():

@@ -34,7 +34,7 @@ class Slider:
     """
 
     def __init__(self, rows: StudyRows, results: Results, score: Score) -> None:
-        self._rows, self._results, self._score = rows, results, score
+        self.rows, self._results, self._score = rows, results, score
         base = results.base
         existing = base.name == "existing"
         self.setting = None if base.policy.rule.is_record else ("existing" if existing else "model", "cutoff")
@@ -62,7 +62,7 @@ class Slider:
 
         Of the segments only the one asked for is measured, and gaps within controls are left out, since they need rows.
         """
-        results, base, problem = self._results, self._results.base, self._rows.problem
+        results, base, problem = self._results, self._results.base, self.rows.problem
         if self.setting:
             policy = replace(base.policy, rule=Cutoff(self._score, cutoff, recorded=base.name == "existing"))
         else:

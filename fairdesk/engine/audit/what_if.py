@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from fairdesk.engine.audit.auditor import Auditor
 from fairdesk.engine.audit.base_policy import Earnings
@@ -13,7 +14,7 @@ from fairdesk.engine.audit.results import ALL, TUNE, Audit, Candidate, Results
 from fairdesk.engine.audit.results_builder import ResultsBuilder
 from fairdesk.engine.audit.rows import StudyRows
 from fairdesk.engine.base import FairDeskError, say
-from fairdesk.engine.policies.rule import SCENARIO, Policy
+from fairdesk.engine.policies.rule import SCENARIO, AttributeUse, Policy
 from fairdesk.engine.policies.rules import Cutoff
 from fairdesk.engine.policies.scores import Score
 from fairdesk.engine.remedies.drop_input import LEAST_FIT, imitation_of
@@ -22,7 +23,7 @@ from fairdesk.engine.stats.counts import total
 from fairdesk.engine.stats.cutoff_curve import overall_curve, roundest
 from fairdesk.engine.study.schema import WhatIf
 
-DIGEST_LENGTH = 12
+DIGEST_LENGTH, NEAR_ENOUGH = 12, 0.005
 
 
 def card_key(policy: Policy) -> str | None:
@@ -43,13 +44,9 @@ class Workbench:
 
     def inputs(self, card: str) -> tuple[str, ...]:
         """Those that can be given a weight."""
-        own = self._start(card).card or (self._imitation and self._imitation.card)
+        start = self._starts[card].rule.score
+        own = (start and start.card) or (self._imitation and self._imitation.card)
         return own.names if own else ()
-
-    def _start(self, card: str) -> Score:
-        if not (card in self._starts and (score := self._starts[card].rule.score)):
-            raise FairDeskError(say("what_if.card_gone" if card else "what_if.needs_score"))
-        return score
 
     @cached_property
     def _imitation(self) -> Imitation | None:
@@ -58,7 +55,8 @@ class Workbench:
         return found if found and found.fit >= LEAST_FIT else None
 
     def score(self, card: str, weights: Mapping[str, float]) -> Score:
-        start = self._start(card)
+        if not (card in self._starts and (start := self._starts[card].rule.score)):
+            raise FairDeskError(say("what_if.card_gone" if card else "what_if.needs_score"))
         if unknown := tuple(name for name in weights if name not in self.inputs(card)):
             raise FairDeskError(say("what_if.no_such_input", inputs=unknown))
         if weights and start.column and self._imitation:
@@ -73,7 +71,7 @@ class Workbench:
         values = np.where(problem.reachable(score), score.values(problem.applicants), np.nan)
         curve = overall_curve(problem.tune, values, higher)
         rank = 1 + int(np.abs(curve.approved[1:, :3].sum(axis=1) - rate * curve.everyone.sum()).argmin())
-        for usual in (problem.base.common_cutoff, lender and lender.cutoff):
+        for usual in (problem.base.common_cutoff, lender.cutoff if lender else None):
             if usual is not None and curve.rank(usual) == rank:
                 return usual
         worst = float(curve.scores[-1])
@@ -96,15 +94,18 @@ class Workbench:
         change = say(
             "what_if.change", name=what_if.name or say("what_if.name", number=number), start=origin, moves=tuple(moves)
         )
-        use = "training" if start.attribute_use == "training" else "selection"
+        use: AttributeUse = "training" if start.attribute_use == "training" else "selection"
         return self._problem.policy(SCENARIO, number, use, rule, change)
 
-    def tried(self, what_if: WhatIf) -> tuple[Results, Candidate]:
+    @threadpool_limits.wrap(1, "blas")  # type: ignore[untyped-decorator]
+    def tried(self, what_if: WhatIf, asked: float | None = None) -> tuple[Results, Candidate]:
         """Results that hold only today's policy and the what-if, both on the rows that choose; and the what-if."""
         (today, before), (found, after) = self.today, self._measured(policy := self.policy(what_if))
         cautions, gap = [*unknown_outcomes(found), *reads_excluded(policy, self._problem.roles)], self._problem.gap
         for old, new in zip(before, after, strict=True):
             cautions += widened(gap.criterion, new.attribute, old.known, new.known)
+        if asked is not None and abs((rate := found.total.rate("approval_rate") or 0.0) - asked) > NEAR_ENOUGH:
+            cautions.insert(0, say("what_if.nearest", asked=asked, rate=rate))
         found = replace(found, cautions=tuple(cautions))
         return replace(self._results, candidates={x.name: x for x in (today, found)}, audits=(*before, *after)), found
 
@@ -123,8 +124,13 @@ class Workbench:
         (auditor, earnings), problem = self._auditor, self._problem
         audits = auditor.overall(policy, approval := policy.rule.approval(problem.applicants))
         counts = next(each.counts for each in audits if each.attribute == problem.gap.attribute)
-        tune = problem.metrics(problem.count(approval), policy.rule)
-        found = Candidate(policy, auditor.rows, total(counts.values()), problem.gap.estimate(counts), tune)
+        found = Candidate(
+            policy,
+            auditor.rows,
+            total(counts.values()),
+            problem.gap.estimate(counts),
+            problem.today if policy.setting is None else None,
+        )
         return earnings.add_to(found, approval), audits
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fairdesk.engine.base.errors import FairDeskError
-from fairdesk.engine.base.files import reading, sha256_of
+from fairdesk.engine.base.files import Inputs, locked, reading, sha256_of, write_files, writing
 from fairdesk.engine.base.i18n import say
 
 MANIFEST = ".fairdesk-files"
@@ -79,6 +79,19 @@ class Manifest:
         """Whether the file is dated just before the list, which an export writes last."""
         listed, written = ((self.folder / each).stat().st_mtime for each in (MANIFEST, name))
         return 0 <= listed - written <= _SECONDS_OF_AN_EXPORT
+
+
+def write_listed(folder: Path, files: Mapping[str, bytes | None], inputs: Inputs, lose_edits: bool) -> None:
+    """Write or remove all the files or none, and list them. One that was edited stops it, unless `lose_edits`."""
+    with writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    inputs.check(*(folder / name for name in files))
+    with locked(listed := folder / MANIFEST):
+        earlier = Manifest.read(folder)
+        if not lose_edits:
+            earlier.check_unedited(files)
+        halfway, done = (earlier.recording(files, each).content() for each in (True, False))
+        write_files([(listed, halfway), *((folder / x, own) for x, own in files.items()), (listed, done)], inputs)
 
 
 def _line(digest: str | None, name: str) -> str:

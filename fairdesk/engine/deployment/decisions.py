@@ -15,6 +15,7 @@ from fairdesk.engine.policies.models.usual_values import UsualValues
 from fairdesk.engine.policies.private_values import HOLDS_VALUES, columns_held
 from fairdesk.engine.policies.rule import Policy
 from fairdesk.engine.policies.saved import REASON_COLUMNS, RowDecisions, SavedPolicy, StudyMetrics
+from fairdesk.engine.project.project import for_new_applicants
 from fairdesk.engine.study.cells import cell_key
 
 # Known when an applicant applies, unlike the outcome or the price.
@@ -104,7 +105,21 @@ def saved_policy(results: Results, name: str) -> SavedPolicy:
     saved = replace(
         saved, wording=wording, likely_id=next(iter(likely), None), baseline=usual and usual.only(rule.columns())
     )
-    return with_truths(saved)
+    personal = {x.name for x in results.provenance.columns if x.role in ("protected", "attribute", "personal")}
+    protected = tuple(x for x in rule.columns() if x in personal or results.profile.characteristic(x))
+    saved = replace(saved, language=study.language, law=results.profile.law, protected=protected)
+    lender = study.existing
+    return with_truths(
+        replace(saved, recorded={lender.decision: lender.approved}) if lender and lender.decision else saved
+    )
+
+
+def with_own_model(results: Results) -> Results:
+    """With the lender's own score at its cut-off, if it has both, in place of its recorded decisions."""
+    own = results.audited
+    if own.policy.rule.is_record and (rule := for_new_applicants(results, own.policy.rule)):
+        own = replace(own, policy=replace(own.policy, rule=rule), cautions=(*own.cautions, say("export.own_figures")))
+    return replace(results, candidates=results.candidates | {own.name: own})
 
 
 def with_truths(saved: SavedPolicy) -> SavedPolicy:

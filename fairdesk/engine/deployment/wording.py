@@ -1,6 +1,51 @@
 """The English wording of the messages of `deployment`, by key."""
 
 WORDING = {
+    "explain.unknown": '{file} has no "{id}" in the column "{column}".',
+    "explain.no_ids": '{file} has no column of ids, and "{id}" is not the number of a row, from 1 to {rows:count}.',
+    "explain.repeated": 'The id "{id}" is on {rows:row|rows}. Say which is meant with --which, from 1 to {rows:count}.',
+    "explain.one_of": "The id is on {rows:row|rows}, of which this is number {place}.",
+    "explain.approved": "Application {id}: approved",
+    "explain.refused": "Application {id}: refused",
+    "explain.under": "Policy: {policy}. File: {file}.",
+    "explain.score": "The score is {score:number}.",
+    "explain.was_refused": "The file shows that this application was not approved at the time.",
+    "explain.was_approved": "The file shows that this application was approved at the time.",
+    "explain.reasons": "Principal reasons",
+    "explain.unworded": "Some reasons are still the names of columns. Word them before a letter is sent.",
+    "explain.change": "The least change for an approval",
+    "explain.no_change": "No change was found that gives an approval",
+    "explain.instead": "{column}: {new} instead of {old}",
+    "explain.verified": "Decided again with this change, it is approved. No protected attribute is changed.",
+    "explain.searched": "Up to four inputs were tried at their usual values, and no protected attribute.",
+    "explain.private": "It holds an applicant's personal data.",
+    "explain.no_letter": "An approved applicant gets no letter of refusal.",
+    "letter.title": "Our decision on your application",
+    "letter.draft": "Draft: fill in the brackets, and have it reviewed before it is sent.",
+    "letter.opening": (
+        "[Lender's name and address]\n\n[Applicant's name and address]\n\n[Date]\nApplication {id}\n\nDear "
+        "applicant,\n\nWe have considered your application for credit, and regret that we cannot approve it. The "
+        "principal reasons are:"
+    ),
+    "letter.us": (
+        "\nThis statement of reasons is given under Regulation B, 12 CFR 1002.9. [If a consumer report or a credit "
+        "score was used, add the disclosures of the Fair Credit Reporting Act.]\n\nNotice: The Federal Equal Credit "
+        "Opportunity Act prohibits creditors from discriminating against credit applicants on the basis of race, "
+        "color, religion, national origin, sex, marital status, age (provided the applicant has the capacity to enter "
+        "into a binding contract); because all or part of the applicant's income derives from any public assistance "
+        "program; or because the applicant has in good faith exercised any right under the Consumer Credit Protection "
+        "Act. The Federal agency that administers compliance with this law concerning this creditor is [name and "
+        "address, from appendix A to Regulation B]."
+    ),
+    "letter.eu": (
+        "\nThis decision rests on automated processing of your data. Under article 22 of the General Data Protection "
+        "Regulation (EU) 2016/679, you may have it reviewed by a person, give your point of view and contest it. Where"
+        " article 86 of the AI Act, Regulation (EU) 2024/1689, applies, you may also obtain a clear explanation of the"
+        " system's role and of the main elements of the decision.\n\nTo do so, write to [contact]. You may also "
+        "complain to [data protection authority]. [If a credit database was consulted, name it and give the result.]"
+    ),
+    "letter.other": "\n[Add the notices that your law requires.]",
+    "letter.closing": "\nSincerely,\n\n[Name and position]",
     "deploy.refused": 'The policy "{policy}" cannot be written as SQL or PMML. {reason} It can still decide a '
     'file, with "fairdesk apply" or from the window.',
     "deploy.own_column": 'It is only a cut-off on your own score "{column}", which your loan system has already. '

@@ -102,6 +102,9 @@ _SAVED = s.record(
     likely_id=s.MAYBE_TEXT,
     baseline=s.optional(INPUT_BASELINE),
     wording=s.map_of(s.TEXT),
+    **s.each(s.TEXT, "language law"),
+    protected=s.optional(s.TEXTS),
+    recorded=SELECTORS,
 )
 
 

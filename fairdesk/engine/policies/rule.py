@@ -13,8 +13,7 @@ from fairdesk.engine.policies.models.applicants import Applicants
 from fairdesk.engine.policies.models.inputs import Input
 from fairdesk.engine.policies.models.model import Model
 from fairdesk.engine.policies.models.scorecard import Scorecard
-from fairdesk.engine.policies.scores import Amount, Reasons, Score, cutoff_in_words
-from fairdesk.engine.policies.waterfall import Waterfall, waterfall_of
+from fairdesk.engine.policies.scores import Amount, Reasons, Score, Waterfall, cutoff_in_words, waterfall_of
 from fairdesk.engine.reading.table import Columns, Flags, Floats, Table
 from fairdesk.engine.stats.counts import Counts
 

@@ -105,6 +105,8 @@ class SavedPolicy:
     random draw comes from `draw_columns`. `likely_id` labels the decisions if the study gave no id; it may be a row
     number, so no draw depends on it alone. A policy from results that have no `baseline`, such as one of format 1,
     decides without the guards against blanks. `wording` is the lender's own for a refusal's reasons, by column.
+    An explanation follows the study's `language` and `law`, changes no `protected` column, and sets its decision
+    beside the approvals that are `recorded`.
     """
 
     policy: Policy
@@ -117,6 +119,10 @@ class SavedPolicy:
     likely_id: str | None = None
     baseline: InputBaseline | None = None
     wording: dict[str, str] = field(default_factory=dict)
+    language: str = "en"
+    law: str = "other"
+    protected: tuple[str, ...] | None = None
+    recorded: dict[str, Selector] = field(default_factory=dict)
 
     @property
     def name(self) -> str:

@@ -2,10 +2,10 @@
 
 import math
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.policies.models.applicants import Applicants
@@ -116,6 +116,28 @@ Score = ModelScore | CardScore | ColumnScore
 def passes(score: Score, values: Floats, cutoff: float) -> Floats:
     """1 at or above the cut-off, or strictly below it where lower is better. A missing score fails."""
     return (values >= cutoff if score.higher_is_better else values < cutoff).astype(float)
+
+
+class Waterfall(NamedTuple):
+    """One applicant's score as a `start` and each input's step: in `points`, `log_odds` or `money`."""
+
+    unit: str
+    start: float
+    steps: dict[str, float]
+    cutoff: float | None
+    higher_is_better: bool = True
+
+
+def waterfall_of(score: Score, applicant: Applicants, cutoff: float | None) -> Waterfall:
+    if card := score.card:
+        start, steps = card.base, card.points(card.encode(applicant.model_table))[0].tolist()
+    elif score.model:
+        *steps, start = applicant.contributions(score.model)[0].tolist()
+        cutoff = None if cutoff is None else float(logit(cutoff))
+    else:
+        start, steps = 0.0, score.values(applicant).tolist()
+    unit = "log_odds" if score.model and not card else "points"
+    return Waterfall(unit, start, dict(zip(score.columns(), steps, strict=True)), cutoff, score.higher_is_better)
 
 
 def cutoff_in_words(score: Score, cutoff: float) -> Message:

@@ -14,8 +14,7 @@ from fairdesk.engine.base import Message, say
 from fairdesk.engine.policies.models.applicants import Applicants
 from fairdesk.engine.policies.models.model import Model
 from fairdesk.engine.policies.rule import Reach, Rule
-from fairdesk.engine.policies.scores import Amount, Payoffs, Reasons, Score, principal_reasons
-from fairdesk.engine.policies.waterfall import Waterfall
+from fairdesk.engine.policies.scores import Amount, Payoffs, Reasons, Score, Waterfall, principal_reasons
 from fairdesk.engine.reading.table import Column, Columns, Flags, Floats, Table
 
 PATH_STEPS = 32

@@ -284,7 +284,10 @@ def what_if_against(results: Results, found: Candidate) -> View:
     by_key = {x[0].text.key: x for x in view.lines[:-1] if isinstance(x[0].text, Message)}
     for name in (each for each in results.attributes if results.remedies and each != results.remedies.attribute):
         sides = (results.audit(x.name, name, rows=x.rows).known for x in (results.base, found))
-        gaps = (widest_gap(RATIO, {k: x for k, x in own.items() if x.applicants >= FEWEST_TO_JUDGE}) for own in sides)
+        gaps = (
+            widest_gap("relative_approval_gap", {k: x for k, x in own.items() if x.applicants >= FEWEST_TO_JUDGE})
+            for own in sides
+        )
         by_key[name] = _line(
             say("proposal.ratio_by", attribute=name), "ratio", [None if x is None else 1 - x for x in gaps]
         )

@@ -37,6 +37,12 @@ class Profile(Section):
     harmless: Names = ()
     """Phrases that hold such a word and mean something else."""
 
+    @property
+    def law(self) -> str:
+        """Whose rules a letter of refusal follows, by its sources: `us`, `eu` or `other`."""
+        cited = " ".join(self.sources)
+        return "us" if "Regulation B" in cited else "eu" if "(EU)" in cited else "other"
+
     def thresholds_in(self, unit: PriceUnit | None) -> dict[Metric, float]:
         """With those of the price gaps, where the price is a rate in a known unit."""
         if not self.price_basis_points or not unit or not (scale := BASIS_POINTS[unit]):

@@ -15,9 +15,10 @@ from fairdesk.engine.analyses.registry import EXPORTS
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import FairDeskError, Message, Progress, Translator, say
 from fairdesk.engine.base.files import write_file
-from fairdesk.engine.base.manifest import EditedFilesError, Manifest
+from fairdesk.engine.base.manifest import EditedFilesError, Manifest, write_listed
 from fairdesk.engine.deployment.decisions import Decisions, apply_policy, saved_policy
 from fairdesk.engine.deployment.dialects import DIALECTS
+from fairdesk.engine.deployment.explanation import Explanation
 from fairdesk.engine.deployment.row_estimates import estimate_table, listed_sources
 from fairdesk.engine.exhibits.document import Figure
 from fairdesk.engine.monitoring.measure import measure_period
@@ -30,6 +31,7 @@ from fairdesk.export import FORMATS
 from fairdesk.export.bundle import SINGLE_FILES, export_files, report_file, row_files
 from fairdesk.export.csv_file import estimates_bytes, table_bytes
 from fairdesk.export.deployment import SQL, package_of
+from fairdesk.export.explanation import PAGE, explanation_files
 from fairdesk.export.figures import draw_figures, png_bytes
 from fairdesk.export.folder import Owner, file_name, write_folder
 from fairdesk.gui import dialogs
@@ -188,6 +190,18 @@ class ExportController(QObject):
     def deploy_candidate(self, name: str) -> None:
         if (state := self._ready()) and (results := presented(state)):
             self._deploy(lambda: saved_policy(results, name), state.document.path)
+
+    def save_explanation(self, found: Explanation) -> None:
+        owner, tr = self._owner, self._app.translator.tr
+        if not (state := self._ready()) or not (folder := dialogs.ask_for_folder(owner, tr("Choose a folder"))):
+            return
+        question = tr("{folder} holds an applicant's page. Replace it?", folder=str(folder))
+        if not (folder / PAGE).exists() or dialogs.confirm(owner, question):
+            files, inputs = explanation_files(found, Translator(found.saved.language)), self._app.inputs()
+            self._write_folder(
+                lambda _, lose_edits: write_listed(folder, files, inputs.including(state.document.path), lose_edits),
+                lambda _: self._app.message.emit(tr("Exported to {file}", file=str(folder))),
+            )
 
     def deploy_saved(self) -> None:
         translator = self._app.translator

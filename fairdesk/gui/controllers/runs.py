@@ -10,18 +10,20 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from fairdesk.engine.analyses.drivers.decomposition import Drivers
+from fairdesk.engine.audit.baselines import with_baseline
 from fairdesk.engine.audit.hmda_study import HmdaFile
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.audit.results_builder import ResultsBuilder
+from fairdesk.engine.audit.what_if import with_what_ifs
 from fairdesk.engine.base import CancelledError, FairDeskError, Progress
 from fairdesk.engine.policies.models.cluster import runner_at
 from fairdesk.engine.policies.models.store import ModelStore
-from fairdesk.engine.policies.rule import Policy
+from fairdesk.engine.policies.rule import SCENARIO, Policy
 from fairdesk.engine.reading.loading import check_questions
 from fairdesk.engine.report.proposal import policy_at
 from fairdesk.engine.run import Run, run
 from fairdesk.engine.stats.swap_sets import Comparison
-from fairdesk.engine.study.schema import attribute_label
+from fairdesk.engine.study.schema import WhatIf, attribute_label
 from fairdesk.gui.app_state import AppState
 from fairdesk.gui.state import Dataset, RunOutput, StudyState
 from fairdesk.gui.worker import Job, Publish, Worker
@@ -85,6 +87,29 @@ class RunController(QObject):
         """Select the best of the policies that were found, for another limit. No setting changes."""
         if (results := self._state.results) and results.verdicts:
             self._state.select(limit=limit, policy=policy_at(results, limit) or results.base.name)
+
+    def keep(self, number: str, what_if: WhatIf | None, done: Callable[[], object] = lambda: None) -> None:
+        """Add a what-if to the study and its results, or remove one. The other policies stay as they are."""
+        state, results, rows, read = (
+            self._state,
+            self._state.results,
+            self._state.output.any_rows,
+            self._state.data_profile,
+        )
+        if not (results and rows and read):
+            return
+        kept = {key: each for key, each in (results.study.what_if | {number: what_if}).items() if each}
+        wanted = replace(results, study=results.study.model_copy(update={"what_if": kept}))
+
+        def show(found: Results) -> None:
+            if state.results is results:
+                state.set_output(replace(state.output, results=found))
+                state.set(("what_if", number), what_if and what_if.model_dump(exclude_defaults=True))
+                state.select(policy=f"{SCENARIO}-{number}")
+                done()
+
+        work = lambda *_: with_baseline(with_what_ifs(wanted, ResultsBuilder(rows)), rows, read.table)  # noqa: E731
+        self.worker.start(Job(work, show, self._on_failed))
 
     def trace(self, policy: Policy, done: Callable[[Drivers | None], None]) -> None:
         if rows := self._state.output.rows:

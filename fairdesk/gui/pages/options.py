@@ -61,6 +61,7 @@ class OptionsPage(RemediesPage):
         self.plot, self.figures = PlotView(self.chart, self.exports.save_plot), FigureTable(translator)
         self.plot.setMinimumHeight(PLOT_HEIGHT)
         self.cautions, self.buttons = label(tone="inconclusive"), PolicyButtons(state, translator, self.exports)
+        self.remove = self.buttons.menu.addAction(tr("Remove this what-if"), self._remove)
         self.limits = [page_button("", partial(self._on_limit, at)) for at in range(MOST_BUTTONS)]
         self.attributes = [page_button("", partial(self._on_attribute, at)) for at in range(MOST_BUTTONS)]
         self._limits, self._attributes = list[float](), list[str]()
@@ -98,6 +99,7 @@ class OptionsPage(RemediesPage):
         self.figures.fill(proposal.today_against(results, shown, shown is proposal.proposed(results, None)))
         self._notes(results, verdict, shown)
         self.buttons.fill(results, (shown or results.base).name)
+        self.remove.setVisible(picked.name in results.what_ifs and not state.stale and bool(state.output.any_rows))
         self._limits = sorted({*(each.limit for each in results.verdicts[: MOST_BUTTONS - 1]), verdict.limit})[::-1]
         _set_titles(self.limits, [self._limit_title(each) for each in self._limits])
         for each, limit in zip(self.limits, self._limits, strict=False):
@@ -145,7 +147,8 @@ class OptionsPage(RemediesPage):
             first = tr("Recommended at this limit: {policy}", policy=title)
         else:
             first = tr("The best found: {policy}", policy=title)
-        does = advice.what_it_does(results, shown), advice.bad_rate_range(shown)
+        made = shown.policy.change if shown.name in results.what_ifs else None
+        does = made, advice.what_it_does(results, shown), advice.bad_rate_range(shown)
         about = joined([*does, proposal.above_limit(shown, verdict.limit), advice.why_proposed(results, shown)])
         return self.set_headline(first, None, about)
 
@@ -161,6 +164,9 @@ class OptionsPage(RemediesPage):
 
     def _select(self, policy: str | None) -> None:
         self.state.select(policy=policy)
+
+    def _remove(self) -> None:
+        self.runs.keep(self.state.focus.policy.rpartition("-")[2], None)
 
     def _on_limit(self, place: int) -> None:
         self.runs.move_limit(self._limits[place])

@@ -57,6 +57,13 @@ class ReasonsEditor(QDialog):
         return self._others | {name: text for name, line in self.lines.items() if (text := line.text().strip())}
 
 
+def edit_reasons(owner: QWidget, state: StudyState, translator: Translator, columns: list[str]) -> None:
+    editor = ReasonsEditor(owner, translator, columns, state.draft.get(("reasons",), {}))
+    editor.accepted.connect(lambda: state.set(("reasons",), editor.wording()))
+    editor.finished.connect(editor.deleteLater)
+    editor.open()
+
+
 class PolicyButtons(QWidget):
     def __init__(self, state: StudyState, translator: Translator, exports: ExportController) -> None:
         super().__init__()
@@ -67,7 +74,10 @@ class PolicyButtons(QWidget):
         self.deploy = page_button(tr("Deploy…"), lambda: exports.deploy_candidate(self._name))
         self.more, menu = page_button(tr("More"), lambda: None), QMenu(self)
         self.more.setMenu(menu)
-        self.reasons = menu.addAction(tr("Word the reasons for a refusal…"), self._edit_reasons)
+        self.menu = menu
+        self.reasons = menu.addAction(
+            tr("Word the reasons for a refusal…"), lambda: edit_reasons(self, state, translator, self._columns)
+        )
         self.save = menu.addAction(tr("Save the policy…"), lambda: exports.save_policy(self._name))
         self.apply = menu.addAction(tr("Apply to a file…"), lambda: exports.apply_candidate(self._name))
         layout = QGridLayout(self)
@@ -77,7 +87,7 @@ class PolicyButtons(QWidget):
 
     def fill(self, results: Results, name: str) -> None:
         state, tr, policy = self._state, self._translator.tr, results.candidates[name].policy
-        self._name, settled = name, results is state.results
+        self._name, self._columns, settled = name, list(policy.rule.columns()), results is state.results
         choose = tr("Choose no remedy") if name == results.base.name else tr("Choose this policy")
         self.choose.setText(tr("✓ Chosen (undo)") if state.chosen == name else choose)
         self.choose.setEnabled(settled)
@@ -108,15 +118,6 @@ class PolicyButtons(QWidget):
             if answer == buttons.Yes:
                 state.choose(self._name)
         exports.export("brief")
-
-    def _edit_reasons(self) -> None:
-        state = self._state
-        assert state.results
-        columns = list(state.results.candidates[self._name].policy.rule.columns())
-        editor = ReasonsEditor(self, self._translator, columns, state.draft.get(("reasons",), {}))
-        editor.accepted.connect(lambda: state.set(("reasons",), editor.wording()))
-        editor.finished.connect(editor.deleteLater)
-        editor.open()
 
     def _on_choose(self) -> None:
         self._state.choose(None if self._state.chosen == self._name else self._name)

@@ -2,31 +2,23 @@
 
 from bisect import bisect_left
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QSlider
+from PySide6.QtCore import QTimer
 
 from fairdesk.engine.base import Translator, say
 from fairdesk.gui.controllers.runs import RunController
 from fairdesk.gui.form import Form
 from fairdesk.gui.panels.money import add_gain_and_loss
 from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import label
+from fairdesk.gui.widgets.basic import label, slider_of
 
 KEY_DELAY_MS = 600
-
-
-class _Slider(QSlider):
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()
 
 
 class CutoffPanel(Form):
     def __init__(self, state: StudyState, runs: RunController, translator: Translator) -> None:
         super().__init__(state, translator)
         self._runs, tr = runs, translator.tr
-        self.slider, self.readout = _Slider(Qt.Orientation.Horizontal), label(tone="muted")
-        self.slider.setAccessibleName(tr("Cut-off"))
+        self.slider, self.readout = slider_of(tr("Cut-off")), label(tone="muted")
         self.slider.setPageStep(20)
         # Of several quick moves, only the last is drawn.
         self._preview = QTimer(self, singleShot=True, interval=0)

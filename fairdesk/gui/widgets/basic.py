@@ -5,6 +5,7 @@ from html import escape
 from typing import TYPE_CHECKING, Any
 
 from PySide6 import QtCore
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
     QApplication,
     QComboBox,
@@ -12,6 +13,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QPushButton,
+    QSlider,
     QTextBrowser,
     QToolButton,
     QVBoxLayout,
@@ -92,6 +94,19 @@ def page_button(text: str, slot: Action, tip: str = "", primary: bool = False) -
     """A button in the pages' style. A page has at most one `primary` button: its next step."""
     widget = button(text, slot, tip)
     widget.setStyleSheet(button_style(primary))
+    return widget
+
+
+class _Slider(QSlider):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+def slider_of(name: str, most: int = 0) -> QSlider:
+    """A slider that leaves the mouse's wheel to the page."""
+    widget = _Slider(QtCore.Qt.Orientation.Horizontal)
+    widget.setAccessibleName(name)
+    widget.setMaximum(most)
     return widget
 
 
