@@ -24,8 +24,8 @@ class WhatIfChart(Chart):
         panel = self.panel(self.term(f"criterion.{remedies.criterion}.axis"), revenue_axis(results, self.translator))
         self.as_gap(panel, "bottom", remedies.criterion == RATIO)
         found = (results.candidates[name].tune for name in remedies.blind_frontier)
-        best: list[tuple[float, float]] = [
-            (100 * (x.gap or 0), y) for x in found if x and (y := x.revenue_per_applicant or 0) > ends[0][1] / 2
+        best = [
+            (100 * (x.gap or 0), own) for x in found if x and (own := x.revenue_per_applicant or 0) > ends[0][1] / 2
         ]
         self.line(panel, best, pg.mkPen(GREY, width=2))
         self.key(GREY, "─", tr("the best policies found"))
