@@ -46,7 +46,7 @@ def test_each_table_is_described_with_exactly_its_columns():
     assert described == {sheet.name: set(sheet.columns) for sheet in result_sheets(results_of("audit"), ENGLISH)}
 
 
-@pytest.mark.parametrize("command", ["run", "inspect", "apply", "deploy", "monitor", "estimate", "review"])
+@pytest.mark.parametrize("command", ["run", "inspect", "apply", "deploy", "explain", "monitor", "estimate", "review"])
 def test_every_option_is_described(command, capsys):
     with pytest.raises(SystemExit):
         main([command, "--help"])

@@ -60,6 +60,8 @@ def test_eight_clicks_to_a_deployed_what_if_and_four_more_to_a_letter(proposed, 
 def test_a_kept_what_if_is_chosen_reported_saved_run_again_and_removed(proposed, tmp_path):
     user = proposed
     page = user.page("what_if")
+    user.type("Cut-off", "9999")
+    assert page.rate.text() == "0.0"
     user.type("Cut-off", "610")
     user.field("debt").setValue(10)
     user.type("Cut-off", "no number")
@@ -72,7 +74,7 @@ def test_a_kept_what_if_is_chosen_reported_saved_run_again_and_removed(proposed,
     brief = " ".join(PdfReader(tmp_path / "brief.pdf").pages[0].extract_text().split())
     assert "R&D <b>" in brief
     assert "picked it with these held-out figures in view" in brief
-    user.menu("export_all", tmp_path / "all")
+    user.menu("all", tmp_path / "all")
     assert (tmp_path / "all" / "policies" / "scenario-1.fairpolicy").exists()
     for name in user.window.view.pages:
         user.page(name)
@@ -85,6 +87,7 @@ def test_a_kept_what_if_is_chosen_reported_saved_run_again_and_removed(proposed,
     user.click("Keep")
     user.run()
     assert (user.state.chosen, list(user.state.results.what_ifs)) == ("scenario-1", ["scenario-1", "scenario-2"])
-    user.page("options")
+    table = user.page("options").table
+    table.selectRow(table.view.policies.index("scenario-2"))
     user.more("Remove this what-if")
     assert (list(user.state.results.what_ifs), user.state.stale) == (["scenario-1"], None)

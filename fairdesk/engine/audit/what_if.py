@@ -80,20 +80,16 @@ class Workbench:
             if rank < len(curve.scores)
             else worst
             if higher
-            else roundest(worst, 1.01 * worst + 1e-4)
+            else roundest(worst, worst + abs(worst) / 100 + 1e-4)
         )
 
     def policy(self, what_if: WhatIf, number: float = 0.0) -> Policy:
         rule, start = Cutoff(self.score(what_if.card, what_if.weights), what_if.cutoff), self._starts[what_if.card]
-        moves = [
-            say("what_if.weight" if x else "what_if.without", input=name, weight=x)
-            for name, x in what_if.weights.items()
-        ]
+        weights, name = what_if.weights.items(), what_if.name or say("what_if.name", number=number)
+        moves = tuple(say("what_if.weight" if x else "what_if.without", input=own, weight=x) for own, x in weights)
         origin = say("what_if.on_card", policy=start.name) if what_if.card else say("what_if.on_today")
-        moves.append(say("change.cutoff_at", cutoff=what_if.cutoff))
-        change = say(
-            "what_if.change", name=what_if.name or say("what_if.name", number=number), start=origin, moves=tuple(moves)
-        )
+        key = "what_if.change" if moves else "what_if.cutoff"
+        change = say(key, name=name, start=origin, moves=moves, cutoff=what_if.cutoff)
         use: AttributeUse = "training" if start.attribute_use == "training" else "selection"
         return self._problem.policy(SCENARIO, number, use, rule, change)
 

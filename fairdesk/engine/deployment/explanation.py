@@ -60,18 +60,17 @@ def explain(saved: SavedPolicy, table: Table, wanted: str, which: int | None = N
     decided = saved.decide_table(one := table.take(np.array([rows[place - 1]])), Progress())
     approved, own = bool(decided.approved[0]), wanted if decided.ids is None else str(decided.ids.cells[0])
     values, scored = {name: _shown(one.column(name)) for name in saved.columns}, np.isfinite(decided.score[0])
-    waterfall = rule.waterfall(rule.with_blanks_filled(Applicants(one, baseline=saved.baseline))) if scored else None
-    recorded = [
-        bool(select(x, yes, None)[0])
-        for name, yes in saved.recorded.items()
-        if (x := one.find(name)) is not None and not x.is_empty()[0]
-    ]
+    given = Applicants(one, baseline=saved.baseline)
+    waterfall = rule.waterfall(rule.with_blanks_filled(given)) if scored else None
+    found = ((one.find(name), yes) for name, yes in saved.recorded.items())
+    recorded = [bool(select(x, yes, None)[0]) for x, yes in found if x is not None and not x.is_empty()[0]]
     notes = [say("explain.was_refused" if approved else "explain.was_approved")] * (recorded == [not approved])
     notes += [say("explain.one_of", place=place, rows=len(rows))] * (len(rows) > 1)
+    notes += [] if rule.reach.passes(given)[0] else rule.reach.describe()
     notes += [*decided.notes, *(each for each in saved.notes if each.kind == "attribute_use")]
     said: Paragraphs = [(say("explain.under", policy=policy_in_words(saved.policy), file=table.file), "small")]
-    said += [(say("explain.score", score=float(decided.score[0])), "body")] * bool(scored)
-    said += [(each, "body") for each in (*rule.describe(), *rule.reach.describe(), *notes)]
+    said += [(say("explain.score", score=round(float(decided.score[0]), 6)), "body")] * bool(scored)
+    said += [(each, "body") for each in (*rule.describe(), *notes)]
     letter: Paragraphs = []
     if not approved:
         reasons: Paragraphs = [(each, "bullet") for each in decided.reasons[0]]
@@ -79,9 +78,7 @@ def explain(saved: SavedPolicy, table: Table, wanted: str, which: int | None = N
         said += [(say("explain.unworded"), "small")] * any(each in saved.columns for each in decided.reasons[0])
         change = LeastChange(saved, one).find()
         said.append((say("explain.change" if change else "explain.no_change"), "topic"))
-        said += [
-            (say("explain.instead", column=x, new=_words(new), old=values[x]), "bullet") for x, new in change.items()
-        ]
+        said += [(say("explain.instead", column=x, new=_words(change[x]), old=values[x]), "bullet") for x in change]
         said.append((say("explain.verified" if change else "explain.searched"), "small"))
         if not (saved.name == "existing" and any(recorded)):
             letter = [(say("letter.opening", id=own), "body"), *reasons, (say(f"letter.{saved.law}"), "body")]

@@ -8,7 +8,7 @@ WORDING = {
     "explain.approved": "Application {id}: approved",
     "explain.refused": "Application {id}: refused",
     "explain.under": "Policy: {policy}. File: {file}.",
-    "explain.score": "The score is {score:number}.",
+    "explain.score": "The score is {score:exact}.",
     "explain.was_refused": "The file shows that this application was not approved at the time.",
     "explain.was_approved": "The file shows that this application was approved at the time.",
     "explain.reasons": "Principal reasons",

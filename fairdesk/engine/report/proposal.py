@@ -8,12 +8,12 @@ from fairdesk.engine.base import Message, say
 from fairdesk.engine.base.i18n import RATIO
 from fairdesk.engine.exhibits.phrases import joined, money_words, policy_notes, policy_title
 from fairdesk.engine.exhibits.view import Entry, View, figure, headings, with_interval
-from fairdesk.engine.remedies.choice import Grounds, TunedPolicy, Verdict, decide_limit
+from fairdesk.engine.remedies.choice import SMALLEST_SAMPLE, Grounds, TunedPolicy, Verdict, decide_limit
 from fairdesk.engine.report.advice import objection, withdrawal
 from fairdesk.engine.report.recommendation import has_range, is_unsure, most_profitable, why_unpriced
 from fairdesk.engine.report.views import POLICY_HEADINGS, policy_entries, term_entry
 from fairdesk.engine.stats.criteria import extremes, widest_gap, within
-from fairdesk.engine.stats.sizes import FEWEST_TO_JUDGE
+from fairdesk.engine.stats.intervals import Estimate, rate_estimate
 
 APPLICATIONS = 1000
 """Money is given for so many, unless the study says how many there are in a year."""
@@ -275,25 +275,23 @@ def _status(results: Results, candidate: Candidate, verdict: Verdict) -> Entry:
 
 def what_if_against(results: Results, found: Candidate) -> View:
     """Today against a what-if that is being tried, with the ranges, and the other attributes' impact ratios."""
-    view, gap = today_against(results, found, False), found.gap
-    bad, kept = found.bad_rate_estimate, results.revenue_kept_estimate(found.name)
-    spans = {"proposal.gap": None if gap.low is None else say("as.gaps", span=(gap.low, gap.high))}
-    for key, own, less in (("heading.bad_rate", bad, 0), ("revenue", kept, 1)):
+    view, gap, approvals = today_against(results, found, False), found.gap, found.total.share("approval_rate")
+
+    def span(own: Estimate, less: float = 0.0) -> Message | None:
         ends = [say("as.percent", value=x - less) for x in (own.low, own.high) if x is not None]
-        spans[key] = say("as.span", low=ends[0], high=ends[1]) if ends[1:] else None
+        return say("as.span", low=ends[0], high=ends[1]) if ends[1:] else None
+
+    def ratio(each: Candidate, attribute: str) -> float | None:
+        groups = results.audit(each.name, attribute, rows=each.rows).known.items()
+        widest = widest_gap("relative_approval_gap", {name: x for name, x in groups if x.applicants >= SMALLEST_SAMPLE})
+        return None if widest is None else 1 - widest
+
+    spans = {"rate.approval_rate": span(rate_estimate(approvals)), "heading.bad_rate": span(found.bad_rate_estimate)}
+    spans["proposal.gap"] = None if gap.low is None else say("as.gaps", span=(gap.low, gap.high))
     by_key = {x[0].text.key: x for x in view.lines[:-1] if isinstance(x[0].text, Message)}
+    lines = [(*x, Entry(spans.get(key) or "")) for key, x in by_key.items() if key != "heading.gini"]
+    lines.append((*view.lines[-1], Entry(span(found.kept, 1) or "")))
     for name in (each for each in results.attributes if results.remedies and each != results.remedies.attribute):
-        sides = (results.audit(x.name, name, rows=x.rows).known for x in (results.base, found))
-        gaps = (
-            widest_gap("relative_approval_gap", {k: x for k, x in own.items() if x.applicants >= FEWEST_TO_JUDGE})
-            for own in sides
-        )
-        by_key[name] = _line(
-            say("proposal.ratio_by", attribute=name), "ratio", [None if x is None else 1 - x for x in gaps]
-        )
-    lines = [
-        (*x, Entry(spans.get(key) or ""))
-        for key, x in (by_key | {"revenue": view.lines[-1]}).items()
-        if key != "heading.gini"
-    ]
+        title = say("proposal.ratio_by", attribute=name)
+        lines.append((*_line(title, "ratio", [ratio(results.base, name), ratio(found, name)]), Entry("")))
     return View((*view.headings[:2], "method.what_if", view.headings[3], "proposal.range"), lines)

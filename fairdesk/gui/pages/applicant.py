@@ -48,6 +48,8 @@ class ApplicantPage(Page):
         )
         names = dict.fromkeys([results.audited.name, name, *results.what_ifs, *results.chosen])
         self.policy.set_choices([(text(policy_title(results.candidates[x].policy), ""), x) for x in names], name)
+        if results.provenance.chunked:
+            return self.show_placeholder(tr("This file is too large for the window to find one applicant in."))
         if not (wanted := self.id.text().strip()):
             return self.show_placeholder(tr("Type an applicant's id, and press Enter."))
         try:

@@ -148,7 +148,8 @@ class OptionsPage(RemediesPage):
         else:
             first = tr("The best found: {policy}", policy=title)
         made = shown.policy.change if shown.name in results.what_ifs else None
-        does = made, advice.what_it_does(results, shown), advice.bad_rate_range(shown)
+        held_out = say("what_if.held_out") if made and shown.rows == "test" else None
+        does = made, held_out, advice.what_it_does(results, shown), advice.bad_rate_range(shown)
         about = joined([*does, proposal.above_limit(shown, verdict.limit), advice.why_proposed(results, shown)])
         return self.set_headline(first, None, about)
 

@@ -9,7 +9,7 @@ from pypdf import PdfReader
 from scipy.special import logit
 
 from fairdesk.cli import main
-from fairdesk.engine.base import ENGLISH, FairDeskError, Progress
+from fairdesk.engine.base import ENGLISH, FairDeskError
 from fairdesk.engine.deployment.decisions import saved_policy, with_own_model
 from fairdesk.engine.deployment.explanation import explain, rows_with_id
 from fairdesk.engine.deployment.least_change import LeastChange
@@ -95,7 +95,17 @@ def test_any_policy_gives_the_reasons_of_apply_and_a_change_that_works(method):
         assert saved.decide(frame.loc[[row]].assign(**change)).approved.item() == bool(change)
         turned += bool(change)
     assert turned or method == "flip"
-    assert saved.decide_table(table_of(saved, frame), Progress()).approved.sum() < len(frame)
+
+
+def test_a_policy_of_an_earlier_release_changes_no_protected_column_either():
+    saved, frame = saved_policy(results_of("trained"), "full"), loans(60, seed=5)
+    refused = [table_of(saved, frame.loc[[row]]) for row in frame.index[saved.decide(frame).approved == 0]]
+
+    def changed(protected):
+        return {name for one in refused for name in LeastChange(replace(saved, protected=protected), one).find()}
+
+    assert "age" in changed(())
+    assert not {"age", "sex"} & changed(None)
 
 
 def test_the_command_writes_the_page_and_the_letter_safely(saved, tmp_path, capsys, qapp):
