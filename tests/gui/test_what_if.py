@@ -73,7 +73,7 @@ def test_a_kept_what_if_is_chosen_reported_saved_run_again_and_removed(proposed,
     user.click("Save the brief…")
     brief = " ".join(PdfReader(tmp_path / "brief.pdf").pages[0].extract_text().split())
     assert "R&D <b>" in brief
-    assert "picked it with these held-out figures in view" in brief
+    assert "picked it with its held-out figures in view" in brief
     user.menu("all", tmp_path / "all")
     assert (tmp_path / "all" / "policies" / "scenario-1.fairpolicy").exists()
     for name in user.window.view.pages:
