@@ -37,6 +37,7 @@ EMPTY_ADDITIONS = [
     ("reach", {"floor": None, "bounds": []}),
     ("too_tight", -1),
     ("model_sha256", ""),
+    *(("language", "en"), ("law", "other"), ("protected", None), ("recorded", {})),
 ]
 
 
