@@ -98,7 +98,7 @@ def test_a_model_is_read_at_once_and_its_question_answered_on_its_page(user, loa
     user.click("Your model…")
     page = user.page("model")
     user.qtbot.waitUntil(lambda: "leaves a question open" in page.headline.text())
-    assert "several scorecards" in user.visible_text()
+    user.qtbot.waitUntil(lambda: "several scorecards" in user.visible_text())
     user.pick(page.answers.field("existing", "reading", "card"), "new")
     user.qtbot.waitUntil(lambda: "is read as shown" in page.headline.text())
     assert [line[1:] for line in user.copied(page.table)[2:4]] == [
