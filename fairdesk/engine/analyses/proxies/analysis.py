@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import softmax
 
 from fairdesk.engine.analyses.analysis import Analysis
-from fairdesk.engine.audit.input_screening import FEWEST_ROWS, SingleInput, enough_rows, indicator
+from fairdesk.engine.audit.input_screening import FEWEST_ROWS, SingleInput, enough_rows, group_indicators
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.audit.rows import StudyRows
 from fairdesk.engine.base import Message, Translator, say
@@ -59,15 +59,9 @@ def find_proxies(trainer: Trainer, test: Portfolio, inputs: tuple[str, ...]) -> 
     if not trainer.can_learn_from(inputs):
         classes = {}
     trainer.progress.begin(say("task.proxies"), len(classes))
-    models = trainer.train(
-        trainer.job(inputs, partial(_class_of, name, groups), _spec(test, name, groups))
-        for name, groups in classes.items()
-    )
-    members = {
-        (name, group): [indicator(part.attributes[name], group) for part in parts]
-        for name in names
-        for group in test.attributes[name].known
-    }
+    jobs = (trainer.job(inputs, partial(_class_of, name, own), _spec(test, name, own)) for name, own in classes.items())
+    models = trainer.train(jobs)
+    members = {(name, group): each for name, own in group_indicators(parts).items() for group, each in own.items()}
     testable = {key: each for key, each in members.items() if enough_rows([each[0], each[-1]])}
     areas: dict[tuple[str, str, str], float | None] = {}
     for_outcome = {}
@@ -114,17 +108,12 @@ def _class_of(attribute: str, groups: list[str], portfolio: Portfolio) -> Floats
 
 def _spec(portfolio: Portfolio, attribute: str, groups: list[str]) -> ModelSpec:
     classes = min(len(groups) + 1, len(portfolio.attributes[attribute].known))
-    if classes == 2:
-        return SCHEDULE
-    return ModelSpec("multiclass", SCHEDULE.rounds, classes=classes, settings=SCHEDULE.settings)
-
-
-_PROXY = s.record(Proxy, **s.each(s.TEXT, "attribute group input"), auc=s.MAYBE_NUMBER, reason=s.MAYBE_MESSAGE)
+    return SCHEDULE if classes == 2 else replace(SCHEDULE, objective="multiclass", classes=classes)
 
 
 class ProxyAnalysis(Analysis[Proxies]):
     name, empty, in_summary, depends_on = "proxies", Proxies(), True, ()
-    stored = s.record(Proxies, proxies=s.list_of(_PROXY), outcome_auc=s.map_of(s.MAYBE_NUMBER))
+    stored = s.record(Proxies, "outcome_auc", proxies=s.list_of(s.record(Proxy, "attribute group input auc reason")))
 
     def compute(self, rows: StudyRows) -> Proxies:
         sample = rows.context.for_diagnosis()
@@ -142,15 +131,14 @@ class ProxyAnalysis(Analysis[Proxies]):
         # The report has each input once, with the group that it tells best.
         for each, line in zip(shown, lines, strict=True):
             best.setdefault(each.input, line)
+        shorter = replace(view, lines=list(best.values()))
         yield Exhibit(
             view,
             list(_sentences([each for each in shown if each.auc is not None])),
             say("proxies.none", attribute=focus.attribute),
             _plot(results, shown, focus, translator),
             terms=input_terms(results) if shown else (),
-            printed=Printed(
-                say("report.proxies"), replace(view, lines=list(best.values())), plot=False, first_lines=True
-            ),
+            printed=Printed(say("report.proxies"), shorter, plot=False, first_lines=True),
         )
 
 
