@@ -15,6 +15,7 @@ from fairdesk.gui import dialogs
 from fairdesk.gui.controllers.exports import ExportController
 from fairdesk.gui.controllers.runs import RunController
 from fairdesk.gui.form import Form, Row
+from fairdesk.gui.pages.applicant import ApplicantPage
 from fairdesk.gui.pages.data import DataPage
 from fairdesk.gui.pages.disparities import DisparitiesPage
 from fairdesk.gui.pages.file_review import FileReviewPage
@@ -28,6 +29,7 @@ from fairdesk.gui.pages.report import ReportPage
 from fairdesk.gui.pages.roc import RocPage
 from fairdesk.gui.pages.topics import CausesPage, ExaminationPage
 from fairdesk.gui.pages.tradeoff import TradeOffPage
+from fairdesk.gui.pages.what_if import WhatIfPage
 from fairdesk.gui.panels.finder import Place, by_key
 from fairdesk.gui.panels.settings_dialog import SettingsDialog
 from fairdesk.gui.panels.sidebar import Sidebar
@@ -110,8 +112,10 @@ class StudyView(QWidget):
             tr("3  Causes"): {"causes": ("", CausesPage)},
             tr("4  Options"): {
                 "options": (tr("Proposal"), OptionsPage),
+                "what_if": (tr("What if"), WhatIfPage),
                 "tradeoff": (tr("Every option"), TradeOffPage),
                 "roc": (tr("ROC regions"), RocPage),
+                "applicant": (tr("One applicant"), ApplicantPage),
             },
             tr("5  Report"): {"report": ("", ReportPage)},
             tr("Monitoring"): {"periods": ("", PeriodsPage)},

@@ -58,7 +58,7 @@ s.record(UsualValues, "low high numbers words blank_learnt rare_learnt")
 s.record(InputBaseline, "columns application")
 _SAVED = s.record(
     SavedPolicy,
-    "policy figures notes seed scope likely_id baseline wording",
+    "policy figures notes seed scope likely_id baseline wording language law protected recorded",
     recipe=("schema", _READING),
     lot_columns=("draw_columns", s.TEXTS),
 )

@@ -202,6 +202,8 @@ class Brief:
                 *self._text(joined([*does, proposal.above_limit(candidate, limit)])),
             ]
         )
+        if held_out and candidate is not proposal.proposed(results, None):
+            held_out = say("brief.picked")
         bounded = say("brief.with_conditions") if candidate.policy.rule.reach.conditions else None
         yield Part(self._text(joined([held_out, say("brief.between"), bounded]), "small"))
         cautions = [each for each in proposal.short_notes(candidate) if each.kind != "bad_rate"]
