@@ -2,20 +2,27 @@
 
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, QSize, QTimer
-from PySide6.QtGui import QPalette, QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QFrame, QLayout, QScrollArea, QWidget
+from PySide6.QtCore import QEvent, QObject, QPointF, QSize, QTimer
+from PySide6.QtGui import QColor, QPalette, QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QFrame, QGraphicsDropShadowEffect, QLayout, QScrollArea, QWidget
+
+from fairdesk.gui.theme import colours
 
 SIDE_BY_SIDE = 860
+GLOW_MS = 2500
 
 
-def scroll_to(widget: QWidget) -> None:
-    """Bring it into view in the nearest scroll area, once the layout has made room for it."""
+def point_at(widget: QWidget) -> None:
+    """Light it up for a moment, and scroll to it once the layout has made room for it."""
     area = widget.parentWidget()
     while area and not isinstance(area, QScrollArea):
         area = area.parentWidget()
     if isinstance(area, QScrollArea):
-        QTimer.singleShot(30, widget, partial(area.ensureWidgetVisible, widget, 0, 90))
+        QTimer.singleShot(30, widget, partial(area.ensureWidgetVisible, widget, 0, 120))
+    widget.setFocus()
+    glow = QGraphicsDropShadowEffect(widget, offset=QPointF(), blurRadius=14, color=QColor(colours().accent))
+    widget.setGraphicsEffect(glow)
+    QTimer.singleShot(GLOW_MS, glow, glow.deleteLater)
 
 
 class Scrolled(QScrollArea):
