@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from fairdesk.engine.study.cells import cell_text
 from fairdesk.engine.study.profile import PROFILES, load_profile
 from fairdesk.engine.study.schema import Metric
+from fairdesk.gui import dialogs
 from fairdesk.gui.form import Form, show_number, split_list
 from fairdesk.gui.widgets.basic import by_name, hbox, label, remove_button, tooltip, vbox
 from fairdesk.gui.widgets.multi_select import MultiSelect
