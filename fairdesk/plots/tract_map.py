@@ -128,4 +128,5 @@ def draw_map(chart: Chart, plot: MapPlot) -> None:
     key.item.setTextWidth(KEY_WIDTH)
     key.setFixedWidth(KEY_WIDTH)
     key.setMinimumHeight(1)
+    chart.canvas.resizeEvent(None)  # since the key may have stretched the layout
     chart.wanted_height = 0 if chart.parent() else 520
