@@ -27,6 +27,7 @@ def text(sources: Collection[str]) -> str:
     notices = [
         ("The samples", _read(ROOT / "resources" / "samples" / "CREDITS")),
         ("The Census tables", _read(ROOT / "resources" / "census" / "CREDITS")),
+        ("The typeface Inter", _read(ROOT / "resources" / "fonts" / "LICENCE")),
         _python(),
         *libraries(sources, metadata.distributions(path=[sysconfig.get_path("purelib")])),
         *_system_libraries(sources),

@@ -19,6 +19,7 @@ from fairdesk.plots.chart import Chart
 from fairdesk.plots.gallery import WIDTH, brief_plots, every_plot
 from fairdesk.plots.periods import PeriodsChart, period_attributes
 from fairdesk.plots.style import LIGHT
+from fairdesk.plots.typeface import use_typeface
 
 HEIGHT = 400
 
@@ -29,6 +30,7 @@ def start_qt() -> None:
         if sys.platform == "linux":
             os.environ["QT_QPA_PLATFORM"] = "offscreen"
         QApplication(["fairdesk"])
+    use_typeface()
 
 
 def draw_figures(project: Project, translator: Translator, brief: bool = False) -> Iterator[Figure]:

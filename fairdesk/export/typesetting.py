@@ -10,11 +10,11 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QTextL
 from fairdesk.engine.exhibits import document as page
 from fairdesk.engine.exhibits.document import FINDING_COLOURS, TEXT_STYLES, Block, Figure, ReportTable, Style, Text
 from fairdesk.engine.exhibits.layout import KEPT_WHOLE, column_widths, figure_size
+from fairdesk.plots.typeface import FAMILY
 
 DOTS = 10
 """Dots per point. Qt rounds font sizes to whole dots."""
 LINES_IN_A_STRIP = 30
-FAMILIES = [page.FONT, "Liberation Sans", "Helvetica", "Nimbus Sans", "DejaVu Sans"]
 CODE_FAMILIES = [page.CODE_FONT, "Liberation Mono", "DejaVu Sans Mono"]
 # A sentence, and its width in ems in Arial.
 _SAMPLE, _SAMPLE_EMS = "good applicants are approved 12.5 points less often", 22.57
@@ -177,13 +177,14 @@ class Typesetter:
 
 def _font(style: Style, dots: float) -> QFont:
     font = QFont()
-    font.setFamilies(CODE_FAMILIES if style == "code" else FAMILIES)
+    font.setFamilies(CODE_FAMILIES if style == "code" else [FAMILY])
     font.setPixelSize(round(dots))
     font.setBold(TEXT_STYLES[style].bold)
     font.setItalic(style == "quote")
     font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
     # A ligature would keep a reader's search from finding "file".
     font.setFeature(QFont.Tag("liga"), 0)
+    font.setFeature(QFont.Tag("calt"), 0)
     return font
 
 

@@ -11,7 +11,7 @@ from fairdesk.engine.base import Translator, say
 from fairdesk.engine.base.i18n import wording
 from fairdesk.gui import dialogs
 from fairdesk.gui.preferences import LANGUAGES, Preferences
-from fairdesk.gui.start_page import Commands, sample_titles
+from fairdesk.gui.start_page import Commands, classic_titles, sample_titles
 from fairdesk.gui.theme import APPEARANCES
 from fairdesk.gui.widgets.basic import Action, escape_mnemonic
 from fairdesk.version import __version__
@@ -92,6 +92,8 @@ class Menus:
         self._add(study, "redo", tr("Red&o"), commands.redo, "redoable", Keys.Redo)
         study.addSeparator()
         self._add(study, "run", tr("&Run"), commands.run, "study", "Ctrl+R")
+        for name, (title, _) in classic_titles(translator).items():
+            self._add(study, name, title, partial(commands.classic, name, False), "study")
         self._add(study, "cancel", tr("&Cancel"), commands.cancel, "job", Keys.Cancel)
         study.addSeparator()
         self._add(study, "apply", tr("&Apply a saved policy to a file…"), commands.apply)

@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QCommandLinkButton, QGridLayout, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCommandLinkButton, QFrame, QGridLayout, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
 from fairdesk.engine.base import Translator
 from fairdesk.gui.preferences import LANGUAGES, Preferences
 from fairdesk.gui.theme import colours
-from fairdesk.gui.widgets.basic import Action, escape_mnemonic, page_button, static_label, tooltip
+from fairdesk.gui.widgets.basic import Action, escape_mnemonic, hbox, page_button, static_label, tooltip, vbox
 
 RECENT_SHOWN, COLUMN_WIDTH = 4, 400
 
@@ -41,12 +41,26 @@ def sample_titles(translator: Translator) -> dict[str, tuple[str, str]]:
     }
 
 
+def classic_titles(translator: Translator) -> dict[str, tuple[str, str]]:
+    return {
+        "sweeps": (
+            translator.tr("Revenue against equal opportunity"),
+            translator.tr("Two sweeps of about 50 models each: what does a narrower gap cost?"),
+        ),
+        "odds": (
+            translator.tr("Equalised odds on the ROC regions"),
+            translator.tr("A linear programme gives every group the same error rates."),
+        ),
+    }
+
+
 class Commands(NamedTuple):
     """What the start page and the menus can ask for."""
 
     browse: Action
     open: Callable[[Path], object]
     open_sample: Callable[[str], object]
+    classic: Callable[[str, bool], object]
     recover: Action
     save: Callable[[bool], object]
     save_study: Action
@@ -85,6 +99,16 @@ class StartPage(QScrollArea):
         about = tr("CSV, Excel, Parquet, SAS, SPSS or Stata; or a saved project or study. You can also drop it here.")
         left.addWidget(static_label(f"{about} {tr('Your data stays on this computer.')}", tone="muted"))
         left.addSpacing(10)
+        left.addWidget(static_label(tr("Two classic studies"), bold=True, tone="muted"))
+        for study, (title, about) in classic_titles(translator).items():
+            sources = ((tr("On a sample"), True), (tr("On your file…"), False))
+            buttons = [page_button(text, partial(commands.classic, study, sample), title) for text, sample in sources]
+            left.addWidget(card := QFrame(objectName=study))
+            card.setStyleSheet(
+                f"#{study} {{ background: {own.paper}; border: 1px solid {own.line}; border-radius: 8px }}"
+            )
+            parts = static_label(title, 1.1, bold=True), static_label(about, tone="muted"), hbox(*buttons, None)
+            vbox(card, *parts, spacing=6).setContentsMargins(14, 10, 14, 10)
         left.addLayout(languages := QHBoxLayout())
         for code, title in LANGUAGES.items():
             if code != translator.language:

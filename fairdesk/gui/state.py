@@ -91,6 +91,8 @@ class StudyState(QObject):
         self.selection = Selection(Focus("", "", limit=document.limit))
         self.error: FairDeskError | None = None
         self.running = False
+        self.classic = ""
+        """The classic study that the next run is to be, once the questions are answered."""
         # Never stored, so that no file can send rows to a cluster.
         self.cluster = ""
         self.exported: tuple[Study, ...] = ()

@@ -26,6 +26,7 @@ from fairdesk.gui.pages.roc import RocPage
 from fairdesk.gui.pages.topics import CausesPage, ExaminationPage
 from fairdesk.gui.pages.tradeoff import TradeOffPage
 from fairdesk.gui.panels.sidebar import Sidebar
+from fairdesk.gui.start_page import classic_titles
 from fairdesk.gui.state import StudyState
 from fairdesk.gui.theme import colours, tab_style
 from fairdesk.gui.widgets.basic import Action, button, commit_editing, hbox, label, vbox
@@ -189,7 +190,12 @@ class StudyView(QWidget):
         """
         state, tr = self._state, self._translator.tr
         results, stale, text = state.results, state.stale, ""
-        if stale and state.running:
+        if state.classic:
+            text = tr(
+                "{study}: answer the questions, then press Run.",
+                study=classic_titles(self._translator)[state.classic][0],
+            )
+        elif stale and state.running:
             text = tr("Out of date: these results are being brought up to date.")
         elif stale == "data":
             text = tr(

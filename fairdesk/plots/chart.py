@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QCoreApplication, QEvent, Qt
+from PySide6.QtCore import QCoreApplication, QEvent, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QPalette
 from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QVBoxLayout, QWidget
 
@@ -15,6 +15,7 @@ from fairdesk.engine.base import Translator, say
 from fairdesk.engine.exhibits.exhibit import Focus
 from fairdesk.engine.exhibits.phrases import policy_title
 from fairdesk.engine.policies.rule import Policy
+from fairdesk.plots.annotations import Annotations
 from fairdesk.plots.style import GLYPHS, GREY, Theme, faded
 
 LONGEST_NAME = 32
@@ -38,6 +39,8 @@ class Axis(pg.AxisItem):
 class Chart(QWidget):
     """A chart. A subclass draws in `_draw`, and returns False if it has nothing to show."""
 
+    label_clicked = Signal(str)
+
     of_remedies = False
     """Whether it shows the repair's attribute, whichever is in focus."""
 
@@ -54,6 +57,8 @@ class Chart(QWidget):
         self.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.canvas.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        # The wheel scrolls the page.
+        self.canvas.wheelEvent = lambda event: event.ignore()
         self.canvas.ci.setContentsMargins(2, 4, 14, 2)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(10, 8, 10, 6)
@@ -90,11 +95,12 @@ class Chart(QWidget):
         # Panels are kept from one drawing to the next, since making one is too slow for the slider.
         for panel in self.panels:
             panel.clear()
+            panel.notes.labels, panel.notes.arrows = [], []
         self._keys, self._used = [], 0
         drawn = drawing()
         while len(self.panels) > self._used:
             self.canvas.removeItem(self.panels.pop())
-        self.legend.setText(" &nbsp; ".join(self._keys))
+        self.legend.setText(" &nbsp; ".join(dict.fromkeys(self._keys)))
         self.legend.setVisible(bool(self._keys))
         self.setAccessibleName(self.title.text())
         return drawn
@@ -116,6 +122,8 @@ class Chart(QWidget):
             panel.setMouseEnabled(False, False)
             panel.hideButtons()
             panel.showGrid(True, True, 0.12)
+            panel.notes = Annotations(panel.getViewBox(), self.font(), self.theme.paper)
+            panel.notes.clicked.connect(self.label_clicked)
             self.panels.append(panel)
         panel = self.panels[self._used]
         self._used += 1

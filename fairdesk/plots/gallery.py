@@ -14,7 +14,7 @@ from fairdesk.plots.analysis import AnalysisChart
 from fairdesk.plots.chart import Chart
 from fairdesk.plots.options import OptionsChart, ProposalChart
 from fairdesk.plots.rates import AlongChart, GapsChart, RatesChart, SegmentsChart
-from fairdesk.plots.roc import RocChart
+from fairdesk.plots.roc import ModelsChart, RocChart
 from fairdesk.plots.scorecard import ScorecardChart
 from fairdesk.plots.tradeoff import SweepChart, TradeOffChart, swept_methods
 
@@ -53,11 +53,9 @@ def every_plot(results: Results, chosen: str | None = None, limit: float | None 
     if remedies:
         focus = Focus(chosen or results.default_policy, remedies.attribute)
         focus = replace(focus, limit=limit_of(results, results.candidates[focus.policy], limit))
-        yield Export("options", "", OptionsChart, focus, 380)
+        yield Export("options", "", OptionsChart, focus, 460)
         yield Export("tradeoff", "", TradeOffChart, focus, 560)
-        yield Export("tradeoff", "all", TradeOffChart, replace(focus, zoomed=False), 560)
-        if not results.study.split.in_sample:
-            yield Export("tradeoff", "tune", TradeOffChart, replace(focus, on_tune=True), 560)
+        yield Export("tradeoff", "all", TradeOffChart, replace(focus, zoomed=False, beaten=True), 560)
         for method in swept_methods(results):
             yield Export("sweep", method, SweepChart, replace(focus, method=method), 380)
         if focus.policy != audited:
@@ -68,7 +66,7 @@ def every_plot(results: Results, chosen: str | None = None, limit: float | None 
             yield Export("scorecard", name, ScorecardChart, replace(focus, policy=name))
         for name in results.chosen:
             if name == focus.policy or results.candidates[name].policy.method in CORRECTIONS:
-                yield Export("roc_after", name, RocChart, replace(focus, policy=name), 680)
+                yield Export("roc_after", name, RocChart, replace(focus, policy=name), 520)
     yield from _of_analyses(results, Focus(audited, next(iter(results.attributes))), by_attribute=False)
     for attribute, groups in results.attributes.items():
         focus = Focus(audited, attribute)
@@ -78,7 +76,8 @@ def every_plot(results: Results, chosen: str | None = None, limit: float | None 
         if not groups.crossed:
             yield Export("segments", attribute, SegmentsChart, focus)
             yield Export("along", attribute, AlongChart, focus)
-            yield Export("roc", attribute, RocChart, replace(focus, policy=results.study.base), 680)
+            yield Export("roc", attribute, RocChart, replace(focus, policy=results.study.base), 520)
+            yield Export("roc_models", attribute, ModelsChart, focus, 520)
 
 
 def _of_analyses(results: Results, focus: Focus, by_attribute: bool) -> Iterator[Export]:

@@ -1,60 +1,19 @@
 """The options at a glance: one line for each method, and each group's rate today and under the proposal."""
 
-from typing import Any
-
 import pyqtgraph as pg
 
-from fairdesk.engine.audit.results import Candidate, Results
+from fairdesk.engine.audit.results import Results
 from fairdesk.engine.exhibits.exhibit import Focus
-from fairdesk.engine.remedies.choice import LEAST_KEPT, TunedPolicy, frontier
 from fairdesk.engine.report.proposal import today_heading
 from fairdesk.engine.stats.criteria import extremes, level, why_no_gap
 from fairdesk.plots.chart import Chart
-from fairdesk.plots.style import faded, method_style
 from fairdesk.plots.tradeoff import TradeOffChart
-
-MOST_ON_A_LINE = 7
 
 
 class OptionsChart(TradeOffChart):
-    """The plot of the options.
+    """The plot of the options, which leaves out what could never be proposed."""
 
-    Of each method that needs no attribute to decide, a few policies of its own frontier on the tune rows.
-    """
-
-    def _shown(self, results: Results, focus: Focus) -> list[Candidate]:
-        by_method: dict[str, list[TunedPolicy]] = {}
-        for each in results.candidates.values():
-            if each.tune and each.policy.setting is not None and each.policy.attribute_use != "decision":
-                by_method.setdefault(each.policy.method, []).append(TunedPolicy(each.policy, each.tune))
-        self._curves, least = (
-            {},
-            LEAST_KEPT * max((results.base.tune and results.base.tune.revenue_per_applicant) or 0, 0),
-        )
-        for method, policies in by_method.items():
-            names = frontier(each for each in policies if each.revenue >= least)
-            step = -(-len(names) // MOST_ON_A_LINE)
-            kept = {*names[::step], *names[-1:], *results.chosen} if names else set()
-            self._curves[method] = [name for name in names if name in kept]
-        names = [results.base.name, *(name for own in self._curves.values() for name in own), focus.policy]
-        return [results.candidates[name] for name in dict.fromkeys(names)]
-
-    def _title(self, results: Results, focus: Focus, attribute: str) -> str:
-        return self.translator.tr("Revenue against the [gap||impact ratio] by {attribute}", attribute=attribute)
-
-    def _lines(self, panel: Any, results: Results, floor: float) -> None:
-        for method, names in self._curves.items():
-            points = sorted(self.points[name] for name in names if name in self.points)
-            self.line(panel, points, pg.mkPen(faded(method_style(method, self.theme)[0], 0.7), width=1.8))
-
-    def _key_selection(self, results: Results, focus: Focus, floor: float) -> None:
-        self.key(self.theme.ink, "◯", self.translator.tr("selected, with its 95% interval"))
-
-    def _baseline_name(self, results: Results, baseline: Candidate) -> str:
-        return self.term(today_heading(results)) if baseline is results.base else self.policy_name(baseline.policy)
-
-    def _key_uses(self, uses: set[str]) -> None:
-        """The table beside it says how each uses the attribute."""
+    benchmarks = False
 
 
 class ProposalChart(Chart):

@@ -27,13 +27,13 @@ LIGHT = Theme(
     "#FFFFFF",
     "#202428",
     "#2547D0",
-    ("#134E4A", "#475569", "#A8A29E", "#78716C", "#7E22CE", "#2547D0", "#0B1F66", "#9F1239", "#78350F", "#365314"),
+    ("#0F766E", "#475569", "#8D8580", "#7A6238", "#8B2FD6", "#2547D0", "#0B87A8", "#C2255C", "#C2570C", "#2F8132"),
 )
 DARK = Theme(
     "#1E2124",
     "#E4E6E8",
     "#8FA8FF",
-    ("#5EEAD4", "#94A3B8", "#78716C", "#A8A29E", "#D8B4FE", "#6F8DFF", "#C7D2FE", "#FB7185", "#D6B28C", "#BEF264"),
+    ("#5EEAD4", "#94A3B8", "#A09892", "#CDB88F", "#CFA2FC", "#7C97FF", "#5CCBEA", "#FB7FA5", "#FBA75B", "#8FD67F"),
 )
 
 
@@ -50,12 +50,8 @@ def group_style(groups: Groups, group: str) -> tuple[str, str]:
     return group_colour(groups, group), _SYMBOLS[groups.names.index(group) % len(_SYMBOLS)]
 
 
-def method_style(method: str, theme: Theme) -> tuple[str, str]:
-    """A colour and a marker. Every baseline is a star."""
-    if method not in METHODS:
-        return theme.ink, "star"
-    place = list(METHODS).index(method)
-    return theme.methods[place % len(theme.methods)], _SYMBOLS[(place - 1) % len(_SYMBOLS)]
+def method_colour(method: str, theme: Theme) -> str:
+    return theme.methods[list(METHODS).index(method) % len(theme.methods)]
 
 
 def faded(colour: str, opacity: float) -> QColor:

@@ -2,24 +2,26 @@
 
 import math
 from collections.abc import Callable
-from functools import cache
 from html import escape
 from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 
-from fairdesk.engine.audit.results import Candidate, Results
-from fairdesk.engine.base import Translator, say
+from fairdesk.engine.audit.results import TUNE, Candidate, Results
+from fairdesk.engine.base import Translator, Value, say
 from fairdesk.engine.base.i18n import RATIO
 from fairdesk.engine.exhibits.exhibit import Focus
 from fairdesk.engine.exhibits.phrases import policy_title
-from fairdesk.engine.remedies.registry import UNORDERED
-from fairdesk.engine.report.proposal import default_verdict
+from fairdesk.engine.remedies.registry import CORRECTIONS, METHODS, UNORDERED
+from fairdesk.engine.remedies.roc_regions import Point
+from fairdesk.engine.report.main_plots import frontiers, tuned_points
+from fairdesk.engine.report.proposal import default_verdict, today_heading
+from fairdesk.plots.annotations import Label
 from fairdesk.plots.chart import Chart, dashed
-from fairdesk.plots.style import GREY, Theme, faded, method_style
+from fairdesk.plots.style import GREY, Theme, faded, method_colour
 
-LIMIT_COLOUR = "#C0392B"
+LIMIT_COLOUR, LEAST_IN_VIEW = "#D9534A", 0.75
 
 
 def revenue_axis(results: Results, translator: Translator) -> str:
@@ -29,27 +31,12 @@ def revenue_axis(results: Results, translator: Translator) -> str:
     return translator.tr("Revenue per applicant")
 
 
-def _point(candidate: Candidate, on_tune: bool) -> tuple[float, float] | None:
-    gap, revenue = candidate.gap.value, candidate.revenue_per_applicant
-    if on_tune:
-        gap, revenue = (candidate.tune.gap, candidate.tune.revenue_per_applicant) if candidate.tune else (None, None)
-    return None if gap is None or revenue is None else (100 * gap, revenue)
-
-
-@cache
-def _style(method: str, use: str, theme: Theme) -> dict[str, Any]:
-    colour, symbol = method_style(method, theme)
-    outline = {"decision": pg.mkPen(colour, width=1.4), "training": pg.mkPen(theme.ink, width=0.9)}
-    return {
-        "symbol": symbol,
-        "size": 16 if symbol == "star" else 9,
-        "pen": outline.get(use, pg.mkPen(None)),
-        "brush": pg.mkBrush(faded(colour, 0.0 if use == "decision" else 0.9)),
-    }
-
-
 class TradeOffChart(Chart):
+    """Each method's frontier on the rows that choose, and the selected policy on the test rows too."""
+
     of_remedies = True
+    benchmarks = True
+    """Whether it has the policies that need the attribute to decide."""
 
     picked = Signal(str)
     limit_moved = Signal(float)
@@ -57,140 +44,140 @@ class TradeOffChart(Chart):
     def __init__(self, translator: Translator, theme: Theme, live: bool = False) -> None:
         super().__init__(translator, theme)
         self._live = live
-        self.points: dict[str, tuple[float, float]] = {}
+        self.points: dict[str, Point] = {}
         self.limit_line: Any = None
 
     def _draw(self, results: Results, focus: Focus) -> bool:
-        repair, remedies, tr = results.study.repair, results.remedies, self.translator.tr
-        self.points = {x.name: point for x in self._shown(results, focus) if (point := _point(x, focus.on_tune))}
-        if not repair or not remedies or not self.points:
+        remedies, every, tr = results.remedies, tuned_points(results), self.translator.tr
+        self.points = {}
+        if not remedies or not every:
             return False
-        self.title.setText(self._title(results, focus, remedies.attribute))
+        subset = len(remedies.groups) < len(results.attributes[remedies.attribute].known)
+        by = tr("{attribute} ({groups:quoted})", attribute=remedies.attribute, groups=remedies.groups)
+        self.title.setText(
+            tr("Revenue against the [gap||impact ratio] by {attribute}", attribute=by if subset else remedies.attribute)
+        )
         panel = self.panel(self.term(f"criterion.{remedies.criterion}.axis"), revenue_axis(results, self.translator))
         self.as_gap(panel, "bottom", remedies.criterion == RATIO)
-        self._candidates(panel, results)
+        rows = say("rows.all" if results.study.split.in_sample else "rows.tune")
+        self.key(GREY, "—", tr("Each method's best policies, on {rows}", rows=rows))
+        marked = self._mark(panel, results, focus, every)
+        held_out = self._held_out(panel, results, results.candidates[focus.policy])
+        lines = {x: own for x, own in frontiers(results).items() if self.benchmarks or x not in CORRECTIONS}
+        for method, names in lines.items():
+            self._frontier(panel, results, focus, method, {name: every[name] for name in names}, every)
         verdict = default_verdict(results)
         limit = focus.limit if focus.limit is not None else verdict.limit if verdict else min(remedies.limits)
+        self._set_range(panel, focus, [*marked, *held_out], [every[x] for own in lines.values() for x in own], limit)
         self.limit_line = self._limit(panel, limit)
-        floor = self._set_range(panel, results, focus)
-        self._lines(panel, results, floor)
-        self.key(LIMIT_COLOUR, "┆", tr("limit (drag it)") if self._live else tr("limit"))
-        if point := self.points.get(focus.policy):
-            gap = results.candidates[focus.policy].gap
-            span = (100 * (gap.low or 0), point[1], 100 * (gap.high or 0), point[1])
-            self.whiskers(panel, [] if focus.on_tune else [span], self.theme.ink)
-            self.dots(panel, [point], size=22, brush=None, pen=pg.mkPen(self.theme.ink, width=2)).setZValue(-1)
-        self._key_selection(results, focus, floor)
+        if self._live and self.benchmarks:
+            self.remark(tr("Click a point to select it, or a method's name to hide it."))
         return True
 
-    def _key_selection(self, results: Results, focus: Focus, floor: float) -> None:
-        tr, name = self.translator.tr, self.policy_name(results.candidates[focus.policy].policy)
-        if focus.policy in self.points:
-            self.key(self.theme.ink, "◯", name if focus.on_tune else tr("{policy}, with its 95% interval", policy=name))
-        if hidden := sum(revenue < floor for _, revenue in self.points.values()):
-            self.remark(tr("Out of view, earning less: {count:policy|policies}.", count=hidden))
+    def _mark(self, panel: Any, results: Results, focus: Focus, every: dict[str, Point]) -> list[Point]:
+        """Name the baselines, the proposal and the selected policy, and give their points."""
+        ink, base = self.theme.ink, results.base.name
+        others = (x for x in results.candidates.values() if x.policy.method not in METHODS and self.benchmarks)
+        names = {base: self.term(today_heading(results))} | {
+            each.name: self.policy_name(each.policy) for each in others if each.name != base
+        }
+        if results.proposal:
+            names[results.proposal.policy] = self.term("proposal.proposal")
+        for name, text in names.items():
+            if name in every:
+                is_remedy = results.candidates[name].policy.method in METHODS
+                style = {"symbol": "star", "size": 20} if is_remedy else {"symbol": "s", "size": 11}
+                fill = ink if is_remedy or name == base else self.theme.paper
+                self._policies(panel, results, {name: every[name]}, brush=fill, pen=ink, **style).setZValue(6)
+                panel.notes.labels.append(Label(text, ink, [every[name]]))
+        if point := every.get(focus.policy):
+            self.points[focus.policy] = point
+            self.dots(panel, [point], size=24, brush=None, pen=pg.mkPen(ink, width=1.6)).setZValue(-1)
+        return list(self.points.values())
 
-    def _baseline_name(self, results: Results, baseline: Candidate) -> str:
-        return self.policy_name(baseline.policy)
-
-    def _shown(self, results: Results, focus: Focus) -> list[Candidate]:
-        return list(results.candidates.values())
-
-    def _title(self, results: Results, focus: Focus, attribute: str) -> str:
-        rows = say("rows.tune" if focus.on_tune else f"rows.{results.base.rows}")
-        return self.translator.tr(
-            "Revenue against the [gap||impact ratio] by {attribute}, on {rows}", attribute=attribute, rows=rows
+    def _held_out(self, panel: Any, results: Results, candidate: Candidate) -> list[Point]:
+        """Draw its figure on the rows that are reported on, and give the ends of the gap's interval."""
+        gap, revenue, ink = candidate.gap, candidate.revenue_per_applicant, self.theme.ink
+        if candidate.rows == TUNE or gap.value is None or gap.low is None or gap.high is None or revenue is None:
+            return []
+        point, ends = (100 * gap.value, revenue), [(100 * gap.low, revenue), (100 * gap.high, revenue)]
+        self.line(panel, [self.points.get(candidate.name, point), point], pg.mkPen(ink, style=Qt.PenStyle.DotLine))
+        self.line(panel, ends, pg.mkPen(faded(ink, 0.22), width=6)).setZValue(-2)
+        self.dots(panel, [point], symbol="d", size=13, brush=self.theme.paper, pen=pg.mkPen(ink, width=1.6))
+        rows = say(f"rows.{candidate.rows}")
+        panel.notes.labels.append(Label(self.translator.tr("on {rows}", rows=rows), GREY, [point]))
+        values: dict[str, Value] = {"rows": rows, "gap": gap.value, "span": (gap.low, gap.high)}
+        words = self.translator.tr(
+            "{policy}, on {rows}: {gap:gap} (95% interval {span:gaps})", policy=policy_title(candidate.policy), **values
         )
+        self.key(ink, "◇", words)
+        return ends
 
-    def _candidates(self, panel: Any, results: Results) -> None:
-        shown = [results.candidates[name] for name in self.points]
-        styles = [_style(each.policy.method, each.policy.attribute_use, self.theme) for each in shown]
+    def _frontier(
+        self, panel: Any, results: Results, focus: Focus, method: str, best: dict[str, Point], every: dict[str, Point]
+    ) -> None:
+        colour, hidden, line = method_colour(method, self.theme), method in focus.hidden, list(best.values())
+        name, is_benchmark = self.term(f"method.{method}"), method in CORRECTIONS
+        panel.notes.labels.append(Label(name, colour, line, method * (self._live and self.benchmarks), hidden))
+        if hidden:
+            return
+        self.line(panel, line, dashed(colour, 1.6) if is_benchmark else pg.mkPen(colour, width=2.4))
+        fill = self.theme.paper if is_benchmark else colour
+        self._policies(panel, results, best, brush=fill, pen=colour, size=6).setZValue(5)
+        if is_benchmark:
+            self.key(GREY, "○", self.translator.tr("Dashed: needs the attribute to decide"))
+        if focus.beaten:
+            own = {x: at for x, at in every.items() if results.candidates[x].policy.method == method and x not in best}
+            self._policies(panel, results, own, brush=faded(colour, 0.28), size=7)
+
+    def _policies(self, panel: Any, results: Results, points: dict[str, Point], **style: Any) -> Any:
+        """Markers that can be clicked, and that name their policy under the pointer."""
+        self.points |= points
+
+        def tip(x: float, y: float, data: str) -> str:
+            title = policy_title(results.candidates[data].policy)
+            words = self.translator.tr(
+                "{policy}\nWhen choosing: {gap:gap}, and {revenue:money} per applicant",
+                policy=title,
+                gap=x / 100,
+                revenue=y,
+            )
+            return f"<p style='white-space:pre'>{escape(words)}</p>"
+
         dots = self.dots(
-            panel,
-            list(self.points.values()),
-            **{key: [style[key] for style in styles] for key in styles[0]},
-            data=list(self.points),
-            hoverable=True,
-            hoverSize=15,
-            tip=lambda x, y, data: self._details(results, results.candidates[data]),
+            panel, list(points.values()), data=list(points), hoverable=True, hoverSize=14, tip=tip, **style
         )
-        dots.setZValue(5)
         dots.sigClicked.connect(lambda _, spots, event: self._pick(spots, event))
-        for each in shown:
-            if each.policy.setting is None:
-                words = self._baseline_name(results, each)
-                anchor = (0, 1.3) if each.name == results.study.base else (0, -0.3)
-                label = pg.TextItem(words, self.theme.ink, anchor=anchor, fill=faded(self.theme.paper, 0.7))
-                label.setZValue(6)
-                label.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
-                label.setPos(*self.points[each.name])
-                panel.addItem(label, ignoreBounds=True)
-        for method in dict.fromkeys(each.policy.method for each in shown if each.policy.setting is not None):
-            self.key(*method_style(method, self.theme), self.term(f"method.{method}"))
-        self._key_uses({each.policy.attribute_use for each in shown})
-
-    def _key_uses(self, uses: set[str]) -> None:
-        if "training" in uses:
-            self.key(GREY, "◉", self.translator.tr("outlined: attribute in training"))
-        if "decision" in uses:
-            self.key(GREY, "○", self.translator.tr("hollow: attribute used to decide"))
+        return dots
 
     def _pick(self, spots: Any, event: Any) -> None:
         box = self.panels[0].getViewBox()
         nearest = min(spots, key=lambda spot: (box.mapViewToScene(spot.pos()) - event.scenePos()).manhattanLength())
         self.picked.emit(nearest.data())
 
-    def _details(self, results: Results, candidate: Candidate) -> str:
-        details = self.translator.tr(
-            "{policy}\nRevenue {revenue:money} per applicant ({kept:percent} kept)\n[Gap||Impact ratio] {gap:gap} "
-            "({span:gaps})\nAttribute: {use}",
-            policy=policy_title(candidate.policy),
-            revenue=candidate.revenue_per_applicant,
-            kept=results.revenue_kept(candidate.name),
-            gap=candidate.gap.value,
-            span=(candidate.gap.low, candidate.gap.high),
-            use=say(f"use.{candidate.policy.attribute_use}"),
-        )
-        return f"<p style='white-space:pre'>{escape(details)}</p>"
-
-    def _lines(self, panel: Any, results: Results, floor: float) -> None:
-        """The two frontiers."""
-        assert results.remedies
-        every, blind = results.remedies.frontier, results.remedies.blind_frontier
-
-        def through(names: tuple[str, ...]) -> list[tuple[float, float]]:
-            return sorted(self.points[name] for name in names if name in self.points and self.points[name][1] >= floor)
-
-        if len(blind) > 1:
-            self.line(panel, through(blind), pg.mkPen(faded(self.theme.ink, 0.55), width=1.4))
-            self.key(self.theme.ink, "─", self.translator.tr("frontier, chosen on the rows that choose"))
-        if every != blind and len(every) > 1:
-            self.line(panel, through(every), dashed(GREY))
-            self.key(GREY, "╌", self.translator.tr("frontier if the attribute may decide"))
-
     def _limit(self, panel: Any, limit: float) -> Any:
-        line = pg.InfiniteLine(100 * limit, pen=dashed(LIMIT_COLOUR, 2), movable=self._live, bounds=(0, 100))
+        line = pg.InfiniteLine(100 * limit, pen=dashed(LIMIT_COLOUR, 1.5), movable=self._live, bounds=(0, 100))
         if self._live:
             line.setCursor(Qt.CursorShape.SizeHorCursor)
             line.sigPositionChangeFinished.connect(lambda: self.limit_moved.emit(round(line.value() / 100, 3)))
         panel.addItem(line, ignoreBounds=True)
+        (low, high), tr = panel.viewRange()[1], self.translator.tr
+        self.line(panel, [(100 * limit, low), (100 * limit, high)], pg.mkPen(None))
+        top = [(100 * limit, high - 0.01 * (high - low))]
+        panel.notes.labels.insert(0, Label(tr("Limit (drag it)") if self._live else tr("Limit"), LIMIT_COLOUR, top))
         return line
 
-    def _set_range(self, panel: Any, results: Results, focus: Focus) -> float:
-        """Zoomed, the view leaves out what earns far less than the best. Returns the least revenue in view."""
-        revenues = [revenue for _, revenue in self.points.values()]
-        floor, best = min(revenues), max(revenues)
+    def _set_range(self, panel: Any, focus: Focus, kept: list[Point], lines: list[Point], limit: float) -> None:
+        """Zoomed, the view leaves out what earns far less than the best, unless it is to be `kept`."""
+        points = [*kept, *lines, *self.points.values()]
+        floor, best = min(y for _, y in points), max(y for _, y in points)
         if focus.zoomed and best > 0:
-            verdicts = results.verdicts
-            offered = (name for each in verdicts for name in (each.recommended, each.for_review))
-            kept = {focus.policy, results.study.base, *offered}
-            floor = max(floor, min([0.7 * best, *(self.points[name][1] for name in self.points.keys() & kept)]))
-        floor = min(revenue for revenue in revenues if revenue >= floor)
-        room = 0.1 * (best - floor) or 0.1 * abs(best) or 1.0
-        seen = [point for point in self.points.values() if point[1] >= floor - room]
-        widest = max(*(gap for gap, _ in seen), self.limit_line.value(), 1.0)
-        panel.setRange(xRange=(-0.02 * widest, 1.2 * widest), yRange=(floor - room, best + 2.5 * room), padding=0)
-        return floor - room
+            floor = max(floor, min([LEAST_IN_VIEW * best, *(y for _, y in kept)]))
+        room = 0.08 * (best - floor) or 0.1 * abs(best) or 1.0
+        widest = max(*(gap for gap, y in points if y >= floor), 100 * limit, 1.0)
+        panel.setRange(xRange=(-0.02 * widest, 1.1 * widest), yRange=(floor - room, best + 2 * room), padding=0)
+        if below := sum(y < floor - room for _, y in self.points.values()):
+            self.remark(self.translator.tr("Out of view, earning less: {count:policy|policies}.", count=below))
 
 
 def swept_methods(results: Results) -> list[str]:
@@ -212,7 +199,7 @@ class SweepChart(Chart):
         logarithmic = settings[0] > 0 and settings[-1] > 8 * settings[len(settings) // 2]
         names = {"method": say(f"method.{method}"), "rows": say(f"rows.{results.base.rows}")}
         self.title.setText(tr("{method}: revenue, accuracy and gap at each setting, on {rows}", **names))
-        colour, symbol = method_style(method, self.theme)
+        colour = method_colour(method, self.theme)
         figures: dict[str, Callable[[Candidate], float | None]] = {
             revenue_axis(results, self.translator): lambda each: each.revenue_per_applicant,
             self.term("rate.accuracy"): lambda each: each.total.rate("accuracy"),
@@ -227,7 +214,7 @@ class SweepChart(Chart):
             panel.getAxis("bottom").setTicks([ticks] if logarithmic else None)
             points = [(places[each], value) for each in settings if (value := figure(swept[each])) is not None]
             self.line(panel, points, pg.mkPen(colour, width=1.5))
-            self.dots(panel, points, symbol=symbol, brush=colour, size=6)
+            self.dots(panel, points, brush=colour, size=6)
             if (base := figure(results.base)) is not None:
                 panel.addItem(pg.InfiniteLine(base, angle=0, pen=dashed(GREY)))
             panel.enableAutoRange()
@@ -236,8 +223,8 @@ class SweepChart(Chart):
         gaps = [(places[each], swept[each].gap) for each in settings if swept[each].gap.value is not None]
         spans = [(at, 100 * (gap.low or 0), at, 100 * (gap.high or 0)) for at, gap in gaps]
         self.whiskers(panel, spans, faded(colour, 0.35))
-        self.key(colour, symbol, self.term(f"method.{method}"))
-        self.key(GREY, "╌", self.policy_name(results.base.policy))
+        self.key(colour, "o", self.term(f"method.{method}"))
+        self.key(GREY, "–", self.policy_name(results.base.policy))
         criterion = say(f"criterion.{remedies.criterion}")
         self.remark(
             tr("[The gap is for {criterion}, with||The impact ratio has] its 95% interval.", criterion=criterion)

@@ -375,6 +375,10 @@ class Results:
         """The policy to show first: the proposal, or else the audited."""
         return self.proposal.policy if self.proposal else self.audited.name
 
+    def tightest(self, method: str) -> str | None:
+        """A method's choice for the tightest limit that it meets."""
+        return next(filter(None, (verdict.choices.get(method) for verdict in reversed(self.verdicts))), None)
+
     def audit(self, policy: str, attribute: str, segment: str | None = None, rows: str | None = None) -> Audit:
         """By default on the most rows that the policy was measured on."""
         by_rows = self._audits[policy, attribute, segment]

@@ -114,7 +114,10 @@ class Focus:
     method: str | None = None
     analysis: str = ""
     zoomed: bool = True
-    on_tune: bool = False
+    beaten: bool = False
+    """The plot of revenue against the gap then also has the policies that are off their method's frontier."""
+    hidden: frozenset[str] = frozenset()
+    """The methods that it leaves out."""
     stage: str | None = None
     limit: float | None = None
     brief: bool = False

@@ -10,12 +10,21 @@ from fairdesk.engine.stats.judgements import Judgement
 
 @dataclass(frozen=True)
 class Entry:
-    """A cell. `figure` is its sort value, and `note` explains it or says why it is empty."""
+    """A cell. `figure` is its sort value, and `note` explains it or says why it is empty.
+
+    `better` says whether a change is for the better, where that is plain.
+    """
 
     text: Message | str | None
     figure: float | None = None
     note: Message | None = None
     finding: Judgement | None = None
+    better: bool | None = None
+
+    @property
+    def tone(self) -> Judgement | None:
+        """The finding whose colour it takes."""
+        return self.finding if self.better is None else "below_threshold" if self.better else "material"
 
     def render(self, translator: Translator) -> str:
         return translator.format_field(self.text, "")

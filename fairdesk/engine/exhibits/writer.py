@@ -60,7 +60,7 @@ class Writer:
         if entry.figure is not None:
             # A narrow column puts the interval under its figure, in one piece.
             words = re.sub(r"\(.*\)", lambda found: found[0].replace(" ", "\u00a0"), words)
-        return self.text(self.translator.group(words) if heading == "heading.group" else words, style, entry.finding)
+        return self.text(self.translator.group(words) if heading == "heading.group" else words, style, entry.tone)
 
     def glossary(self, *keys: str) -> Iterator[Text]:
         """A note that defines those headings."""

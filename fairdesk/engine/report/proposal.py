@@ -97,8 +97,9 @@ def today_against(
             "percent",
             [x.bad_rate for x in pair],
             why_unpriced(unpriced, "reason.no_approvals"),
+            good=-1,
         ),
-        _line(say("heading.gini"), "ratio", [each.gini for each in pair], say("reason.no_gini")),
+        _line(say("heading.gini"), "ratio", [each.gini for each in pair], say("reason.no_gini"), good=1),
     ]
     if ranged and pair[1:] and pair[1].bad_rate is not None:
         label = Entry(say("proposal.bad_rate_estimated" if has_range(pair[1]) else "proposal.bad_rate"))
@@ -109,7 +110,7 @@ def today_against(
     if pair[1:]:
         kept = None if is_unsure(results, pair[1]) else results.revenue_kept(pair[1].name)
         revenue.append(
-            _change("percent", None if kept is None else kept - 1, why_unpriced(unpriced, "reason.kept_unsure"))
+            _change("percent", None if kept is None else kept - 1, why_unpriced(unpriced, "reason.kept_unsure"), 1)
         )
     no_unit = money and money.gain == 1 and not (money.currency or money.amount)
     title = "proposal.revenue_a_year" if yearly else "proposal.revenue_in_loans" if no_unit else "proposal.revenue"
@@ -129,30 +130,36 @@ def _fairness(results: Results, pair: list[Candidate]) -> Iterator[tuple[Entry, 
         return
     title, is_ratio = say("proposal.gap", attribute=remedies.attribute), remedies.criterion == RATIO
     if not is_ratio:
-        yield _line(title, "points", [each.gap.value for each in pair])
+        yield _line(title, "points", [each.gap.value for each in pair], good=-1)
     ratios = [results.impact_ratio(each.name) for each in pair]
-    yield _line(title if is_ratio else say("metric.impact_ratio"), "ratio", ratios)
+    yield _line(title if is_ratio else say("metric.impact_ratio"), "ratio", ratios, good=1)
     if (today := results.base.tune) and today.gap is not None:
         worst = extremes(remedies.criterion, today.groups)[0]
         counts = (results.audit(each.name, remedies.attribute, rows=each.rows).counts[worst] for each in pair)
-        yield _line(say("proposal.worst", group=worst), "percent", [each.rate("approval_rate") for each in counts])
+        yield _line(
+            say("proposal.worst", group=worst), "percent", [each.rate("approval_rate") for each in counts], good=1
+        )
 
 
-def _line(title: Message, kind: str, values: list[float | None], reason: Message | None = None) -> tuple[Entry, ...]:
+def _line(
+    title: Message, kind: str, values: list[float | None], reason: Message | None = None, good: int = 0
+) -> tuple[Entry, ...]:
+    """`good` is the sign of a change for the better, or 0 if neither is."""
     line = (Entry(title), *(figure(kind, each, reason) for each in values))
     if len(values) == 1:
         return line
     before, after = values
     # Between the figures as they are shown, so that the line adds up.
     change = None if before is None or after is None else round(after, 3) - round(before, 3)
-    return (*line, _change("ratio" if kind == "ratio" else "points", change, reason))
+    return (*line, _change("ratio" if kind == "ratio" else "points", change, reason, good))
 
 
-def _change(kind: str, change: float | None, reason: Message | None) -> Entry:
+def _change(kind: str, change: float | None, reason: Message | None, good: int = 0) -> Entry:
     if change is None:
         return Entry(None, note=reason)
     sign = "" if not round(change, 3) else "+" if change > 0 else "−"
-    return Entry(say("proposal.signed", sign=sign, size=say(f"as.{kind}", value=abs(change))), change)
+    better = good * change > 0 if sign and good else None
+    return Entry(say("proposal.signed", sign=sign, size=say(f"as.{kind}", value=abs(change))), change, better=better)
 
 
 def short_notes(candidate: Candidate) -> list[Message]:

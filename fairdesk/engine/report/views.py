@@ -1,5 +1,7 @@
 """The tables of the window and the report: the values of `sheets`, rounded."""
 
+from dataclasses import replace
+
 from fairdesk.engine.audit.results import Audit, Candidate, Results
 from fairdesk.engine.base import say
 from fairdesk.engine.exhibits.phrases import disparity_note, in_units, interval_ends, joined, policy_title
@@ -133,13 +135,16 @@ def candidates_view(results: Results) -> View:
 
 
 def swaps_view(comparison: Comparison, attribute: str) -> View:
+    def moved(applicants: float, better: bool) -> Entry:
+        return replace(figure("count", applicants), better=better if round(applicants) else None)
+
     lines = [
         (
             Entry(swap.group),
             figure("count", swap.applicants),
-            figure("count", swap.newly_approved.applicants),
+            moved(swap.newly_approved.applicants, True),
             with_interval("percent", swap.newly_approved.default_rate),
-            figure("count", swap.newly_refused.applicants),
+            moved(swap.newly_refused.applicants, False),
             with_interval("percent", swap.newly_refused.default_rate),
         )
         for swap in comparison.swaps

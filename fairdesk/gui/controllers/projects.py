@@ -24,6 +24,7 @@ from fairdesk.gui.controllers.runs import RunController
 from fairdesk.gui.preferences import Preferences
 from fairdesk.gui.state import Document, StudyState, choice_of
 from fairdesk.gui.widgets.basic import commit_editing
+from fairdesk.session.classics import CLASSICS
 from fairdesk.session.draft import Draft
 
 T = TypeVar("T")
@@ -89,10 +90,11 @@ class ProjectController(QObject):
             return runs.read()
         return self._load(Document(Draft.of(study))).run()
 
-    def open_sample(self, name: str) -> None:
+    def open_sample(self, name: str, classic: str = "") -> None:
         if self.confirm_close():
             study = load_study(sample_study(name)).model_copy(update={"language": self._app.translator.language})
-            self._load(Document(Draft.of(study))).run()
+            runs = self._load(Document(CLASSICS[classic].applied(Draft.of(study)) if classic else Draft.of(study)))
+            runs.run_classic(classic)
 
     def recover(self) -> None:
         """Restore the unsaved settings and comment. Results and periods come from the project as last saved."""

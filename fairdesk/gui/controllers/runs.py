@@ -18,6 +18,7 @@ from fairdesk.engine.policies.models.cluster import runner_at
 from fairdesk.engine.policies.models.store import ModelStore
 from fairdesk.engine.policies.rule import Policy
 from fairdesk.engine.reading.loading import check_questions
+from fairdesk.engine.remedies.registry import CORRECTIONS
 from fairdesk.engine.report.proposal import policy_at
 from fairdesk.engine.run import Run, run
 from fairdesk.engine.stats.swap_sets import Comparison
@@ -26,6 +27,7 @@ from fairdesk.gui.app_state import AppState
 from fairdesk.gui.state import Dataset, RunOutput, StudyState
 from fairdesk.gui.worker import Job, Publish, Worker
 from fairdesk.session.after_run import compare_policies, trace
+from fairdesk.session.classics import CLASSICS, Classic
 from fairdesk.session.data_profile import DataProfile, profile_data
 from fairdesk.session.draft import Draft
 from fairdesk.session.first_answers import read_new_file, with_first_answers
@@ -61,19 +63,28 @@ class RunController(QObject):
     def run(self, quietly: bool = False) -> None:
         """Start a run. A quiet one leaves the pages as they are until it has finished."""
         state = self._state
+        if classic := CLASSICS.get(state.classic):
+            state.edit(classic.applied(state.draft, state.focus.attribute))
         try:
             state.draft.study()
             state.draft.check_money()
         except FairDeskError as error:
             return state.fail(error)
-        state.error, state.running = None, True
+        state.error, state.running, state.classic = None, True, ""
         earlier = Run(state.results, state.output.rows) if state.results else None
         work = partial(_run_job, state.draft, state.data_profile, self._store, earlier, state.cluster or None, quietly)
-        self.worker.start(Job(work, self._on_run, self._on_failed, self._on_published))
+        self.worker.start(Job(work, partial(self._on_run, classic), self._on_failed, self._on_published))
         state.settings_changed.emit()
         if not quietly:
             self.started.emit()
+        if classic:
+            state.page_wanted.emit(classic.page)
         return state.view_changed.emit()
+
+    def run_classic(self, name: str) -> None:
+        """Run one of the classic studies. A file that is still being read has its questions first."""
+        self._state.classic = name
+        return self._state.view_changed.emit() if self._suggest else self.run()
 
     def commit_cutoff(self, cutoff: float) -> None:
         """Set the cut-off and find the remedies again, since they start from it. No model is trained again."""
@@ -164,13 +175,16 @@ class RunController(QObject):
         else:
             self._state.set_output(RunOutput(value))
 
-    def _on_run(self, output: RunOutput) -> None:
+    def _on_run(self, classic: Classic | None, output: RunOutput) -> None:
         state = self._state
         state.running = False
         # Only a project keeps results, so a sample or a study file that was just run has nothing unsaved.
         if state.document.path:
             state.document = replace(state.document, modified=True)
         state.set_output(output)
+        if classic and (results := output.results) and results.remedies:
+            shown = next(filter(None, map(results.tightest, CORRECTIONS)), results.default_policy)
+            state.select(policy=shown, attribute=results.remedies.attribute, method=None)
         state.settings_changed.emit()
 
     def _on_worker(self) -> None:

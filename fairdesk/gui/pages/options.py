@@ -104,7 +104,12 @@ class OptionsPage(RemediesPage):
             each.setCheckable(True)
             each.setChecked(limit == verdict.limit)
         focus = replace(
-            state.focus, policy=(shown or results.base).name, limit=verdict.limit, on_tune=False, zoomed=True
+            state.focus,
+            policy=(shown or results.base).name,
+            limit=verdict.limit,
+            zoomed=True,
+            beaten=False,
+            hidden=frozenset(),
         )
         self.plot.fit(self.chart.draw(results, focus))
         self.table.fill(view := proposal.options_at(state.results or results, verdict))

@@ -7,36 +7,40 @@ from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import say
 from fairdesk.engine.exhibits.phrases import policy_description, policy_notes, policy_title
 from fairdesk.engine.remedies.registry import CORRECTIONS
+from fairdesk.engine.report.main_plots import RocView, roc_view
 from fairdesk.engine.report.views import groups_view
-from fairdesk.engine.stats.sizes import large_groups
-from fairdesk.gui.pages.page import Page, splitter
+from fairdesk.gui.pages.page import Page
 from fairdesk.gui.pages.selection_bar import SelectionBar
-from fairdesk.gui.widgets.basic import RichText, button, hbox, heading, label, paragraph
+from fairdesk.gui.widgets.basic import RichText, button, hbox, heading, paragraph
 from fairdesk.gui.widgets.layouts import Columns
 from fairdesk.gui.widgets.plot_view import PlotView, theme
 from fairdesk.gui.widgets.table import TableWidget
-from fairdesk.plots.roc import RocChart
+from fairdesk.plots.roc import ModelsChart, RocChart
 
-PLOT_HEIGHT = 300
+TABLE_HEIGHT = 190
 
 
 class RocPage(Page):
     def build(self) -> None:
-        translator = self.translator
+        translator, tr = self.translator, self.translator.tr
         self.bar = SelectionBar(self.state, translator)
-        self.plot = PlotView(RocChart(translator, theme()), self.exports.save_plot)
+        self.plot, self.models = (
+            PlotView(x(translator, theme()), self.exports.save_plot, True) for x in (RocChart, ModelsChart)
+        )
         self.details, self.table = RichText(), TableWidget(translator)
-        tip = translator.tr("Show this method's choice for the tightest limit.")
+        tip = tr("Show this method's choice for the tightest limit.")
         self.shortcuts = {
             method: button(translator.render(say(f"method.{method}")), partial(self._show_best, method), tip)
             for method in CORRECTIONS
         }
-        self.content.addWidget(Columns((self.bar, 1), (hbox(*self.shortcuts.values(), None), 0)))
-        self.caption = label(tone="muted")
-        upper = Columns((self.plot, 2), (self.details, 1))
-        self.plot.setMinimumHeight(PLOT_HEIGHT)
-        self.content.addWidget(splitter("roc_table", [80, 20], upper, self.table), 1)
-        self.content.addWidget(self.caption)
+        self.both = button(tr("Both models"), self.refresh, tr("With and without the protected inputs, side by side."))
+        self.both.setCheckable(True)
+        self.bar.pickers["policy"].activated.connect(lambda: self.both.isChecked() and self.both.click())
+        self.table.setMinimumHeight(TABLE_HEIGHT)
+        self.content.addWidget(Columns((self.bar, 1), (hbox(*self.shortcuts.values(), self.both, None), 0)))
+        self.content.addWidget(self.plot, 1)
+        self.content.addWidget(self.models, 1)
+        self.content.addWidget(Columns((self.table, 2), (self.details, 1)))
 
     def fill(self, results: Results) -> None:
         focus, tr = self.state.focus, self.translator.tr
@@ -46,34 +50,39 @@ class RocPage(Page):
                 "not have."
             )
             return self.show_placeholder(reason, tr("Go to the questions"), self.go_to("questions"))
-        self.plot.fit(drawn := self.plot.chart.draw(results, focus))
-        audit = results.audit(focus.policy, focus.attribute)
-        rates = {group: rate for group, counts in audit.known.items() if (rate := counts.rate("tpr")) is not None}
-        rates = {group: rates[group] for group in large_groups({group: audit.counts[group].good for group in rates})}
-        if drawn and rates:
-            worse, better = min(rates, key=rates.__getitem__), max(rates, key=rates.__getitem__)
-            sentence = tr(
-                '{policy} approves from {low:percent} of the good applicants in "{worse}" to {high:percent} in '
-                '"{better}". Groups can be given the same rates only within the shaded region.',
-                policy=policy_title(results.candidates[focus.policy].policy),
-                low=rates[worse],
-                worse=worse,
-                high=rates[better],
-                better=better,
-            )
-        else:
-            sentence = tr(
-                "The error rates of this policy cannot be measured by {attribute}. "
-                "The plot, if any, rests on the loans with an outcome.",
-                attribute=focus.attribute,
-            )
-        self.set_headline(sentence)
-        self.caption.setText(tr("The sentence and the table are on {rows}.", rows=say(f"rows.{audit.rows}")))
+        self.both.setVisible("full" in results.candidates)
+        self.models.fit(both := self.both.isChecked() and self.models.chart.draw(results, focus))
+        self.plot.fit(not both and self.plot.chart.draw(results, focus))
+        views = [roc_view(results, name, focus.attribute) for name in (("full", "blind") if both else (focus.policy,))]
+        self.set_headline(" ".join(self._sentence(results, view) for view in views))
         self.bar.fill(results)
         for method, shortcut in self.shortcuts.items():
-            shortcut.setVisible(self._best(results, method) is not None)
+            shortcut.setVisible(results.tightest(method) is not None)
         self.details.set_html(self._paragraphs(results))
-        return self.table.fill(groups_view(audit))
+        view = roc_view(results, focus.policy, focus.attribute) if both else views[0]
+        return self.table.fill(groups_view(view.audit) if view else None)
+
+    def _sentence(self, results: Results, view: RocView | None) -> str:
+        """The range of the groups' two rates, on the rows of the plot."""
+        tr = self.translator.tr
+        if not view or not (points := view.targets or view.plane.points):
+            return tr(
+                "The error rates of this policy cannot be measured by {attribute}. "
+                "The plot, if any, rests on the loans with an outcome.",
+                attribute=self.state.focus.attribute,
+            )
+        bad, good = (
+            low if low == high else tr("{low} to {high}", low=low, high=high)
+            for rates in zip(*points.values(), strict=True)
+            for low, high in [map(self.translator.percent, (min(rates), max(rates)))]
+        )
+        policy = policy_title(results.candidates[view.audit.policy].policy)
+        return tr(
+            "{policy}: each group has {good} of its good applicants approved, and {bad} of its bad ones.",
+            policy=policy,
+            good=good,
+            bad=bad,
+        )
 
     def _paragraphs(self, results: Results) -> Iterator[str]:
         candidate, render = results.candidates[self.state.focus.policy], self.translator.render
@@ -82,11 +91,7 @@ class RocPage(Page):
         yield from (paragraph(render(each)) for each in policy_description(candidate.policy))
         yield from (paragraph(render(each), "inconclusive") for each in policy_notes(candidate))
 
-    @staticmethod
-    def _best(results: Results, method: str) -> str | None:
-        verdicts = reversed(results.verdicts)
-        return next(filter(None, (verdict.choices.get(method) for verdict in verdicts)), None)
-
     def _show_best(self, method: str) -> None:
         if (results := self.state.shown) and results.remedies:
-            self.state.select(policy=self._best(results, method), attribute=results.remedies.attribute)
+            self.both.setChecked(False)
+            self.state.select(policy=results.tightest(method), attribute=results.remedies.attribute)

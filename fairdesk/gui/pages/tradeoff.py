@@ -19,7 +19,7 @@ from fairdesk.engine.report.views import candidates_view, kept_entry
 from fairdesk.gui.controllers.exports import ExportController
 from fairdesk.gui.pages.comparison import ComparisonTab
 from fairdesk.gui.pages.options import RemediesPage
-from fairdesk.gui.pages.page import splitter, tab_widget
+from fairdesk.gui.pages.page import tab_widget
 from fairdesk.gui.pages.policy_buttons import PolicyButtons
 from fairdesk.gui.state import StudyState
 from fairdesk.gui.widgets.basic import RichText, fact_table, hbox, heading, paragraph, tooltip, vbox
@@ -89,7 +89,7 @@ class PolicyCard(QWidget):
         self.buttons.fill(results, self._state.focus.policy)
 
 
-PLOT_HEIGHT = 320
+TABLE_HEIGHT = 270
 
 
 class TradeOffPage(RemediesPage):
@@ -99,24 +99,21 @@ class TradeOffPage(RemediesPage):
         # Queued, since the slots redraw the items that emit these signals.
         self.chart.picked.connect(self._on_point, Qt.ConnectionType.QueuedConnection)
         self.chart.limit_moved.connect(self.runs.move_limit, Qt.ConnectionType.QueuedConnection)
-        self._frontier = PlotView(self.chart, self.exports.save_plot)
-        self._sweep = PlotView(SweepChart(translator, theme()), self.exports.save_plot)
-        self._scorecard = PlotView(ScorecardChart(translator, theme()), self.exports.save_plot)
+        self.chart.label_clicked.connect(self._on_label, Qt.ConnectionType.QueuedConnection)
         self._plots = QStackedWidget()
-        self._plots.setMinimumHeight(PLOT_HEIGHT)
-        self._plots.addWidget(self._scorecard)
-        self._plots.addWidget(self._frontier)
-        self._plots.addWidget(self._sweep)
-        self.plot_picker = Picker(lambda method: state.select(method=method), 18)
-        self.zoom_out, self.on_tune = QCheckBox(tr("Zoom out")), QCheckBox(tr("As when choosing"))
+        charts = self.chart, SweepChart(translator, theme()), ScorecardChart(translator, theme())
+        self._frontier, self._sweep, self._scorecard = (PlotView(x, self.exports.save_plot, True) for x in charts)
+        for plot in (self._frontier, self._sweep, self._scorecard):
+            self._plots.addWidget(plot)
+        self.plot_picker = Picker(lambda method: state.select(method=method), 24)
+        self.zoom_out, self.beaten = QCheckBox(tr("Zoom out")), QCheckBox(tr("Show beaten policies"))
         self.zoom_out.setToolTip(tooltip(tr("Also show the policies that earn far less than the best.")))
-        tip = tr("Show the figures that the choices were made on, not those of the test rows.")
-        self.on_tune.setToolTip(tooltip(tip))
+        self.beaten.setToolTip(tooltip(tr("Those for which the same method has another, fairer and more profitable.")))
         self.zoom_out.clicked.connect(lambda on: state.select(zoomed=not on))
-        self.on_tune.clicked.connect(lambda on: state.select(on_tune=on))
+        self.beaten.clicked.connect(lambda on: state.select(beaten=on))
         self.limit_picker = Picker(self.runs.move_limit, 10)
         pickers = hbox(tr("Limit"), self.limit_picker, tr("Plot"), self.plot_picker)
-        self.content.addWidget(Columns((pickers, 0), (hbox(self.zoom_out, self.on_tune, None), 1)))
+        self.content.addWidget(Columns((pickers, 0), (hbox(self.beaten, self.zoom_out, None), 1)))
         self.card = PolicyCard(state, translator, self.exports)
         self.choices, self.candidates = TableWidget(translator), TableWidget(translator)
         self.comparison = ComparisonTab(state, self.runs, translator)
@@ -127,8 +124,9 @@ class TradeOffPage(RemediesPage):
         self.tabs.currentChanged.connect(self.refresh)
         for table in (self.choices, self.candidates):
             table.picked.connect(partial(self._on_line, table))
-        upper = Columns((self._plots, 2), (self.card, 1))
-        self.content.addWidget(splitter("tradeoff_table", [70, 30], upper, self.tabs), 1)
+        self.tabs.setMinimumHeight(TABLE_HEIGHT)
+        self.content.addWidget(self._plots, 1)
+        self.content.addWidget(Columns((self.tabs, 2), (self.card, 1)))
 
     def fill(self, results: Results) -> None:
         state, tr = self.state, self.translator.tr
@@ -139,7 +137,7 @@ class TradeOffPage(RemediesPage):
         method = focus.method if focus.method in methods else None
         sweeps = [(tr("{method}, by its setting", method=say(f"method.{each}")), each) for each in methods]
         self.plot_picker.set_choices([(tr("Revenue against the [gap||impact ratio]"), None), *sweeps], method)
-        for box, on in ((self.zoom_out, not focus.zoomed), (self.on_tune, focus.on_tune)):
+        for box, on in ((self.zoom_out, not focus.zoomed), (self.beaten, focus.beaten)):
             box.setChecked(on)
             box.setEnabled(method is None)
         verdict, card = self._verdict(results), results.candidates[focus.policy].policy.rule.card
@@ -198,6 +196,9 @@ class TradeOffPage(RemediesPage):
 
     def _on_point(self, policy: str) -> None:
         self.state.select(policy=policy)
+
+    def _on_label(self, method: str) -> None:
+        self.state.select(hidden=self.state.focus.hidden ^ {method})
 
     def _on_line(self, table: TableWidget, line: int) -> None:
         if policy := table.view.policies[line]:

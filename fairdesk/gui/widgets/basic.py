@@ -97,7 +97,7 @@ def page_button(text: str, slot: Action, tip: str = "", primary: bool = False) -
 
 def remove_button(slot: Action, name: str) -> QToolButton:
     widget = QToolButton()
-    widget.setText("✕")
+    widget.setText("×")
     widget.setToolTip(tooltip(name))
     widget.setAccessibleName(name)
     widget.clicked.connect(lambda: slot())

@@ -1,17 +1,18 @@
 """A scroll area for a chart, with a menu to copy or save it."""
 
 from collections.abc import Callable
+from typing import cast
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QApplication, QFrame, QMenu, QScrollArea, QToolButton
+from PySide6.QtWidgets import QApplication, QDialog, QFrame, QMenu, QScrollArea, QToolBar, QToolButton
 
 from fairdesk.gui.theme import is_dark
-from fairdesk.gui.widgets.basic import tooltip
+from fairdesk.gui.widgets.basic import tooltip, vbox
 from fairdesk.plots.chart import Chart
 from fairdesk.plots.style import DARK, LIGHT, Theme
 
-MIN_WIDTH, MIN_HEIGHT = 420, 210
+MIN_WIDTH, MIN_HEIGHT, MAIN_SHARE = 420, 210, 0.7
 ROW_SCALE = 0.75
 """Rows are drawn this much closer than in an export before the plot scrolls."""
 
@@ -21,9 +22,11 @@ def theme() -> Theme:
 
 
 class PlotView(QScrollArea):
-    def __init__(self, chart: Chart, save: Callable[[Chart], None]) -> None:
+    """A `main` plot takes most of the window's height, and has buttons where another has a menu."""
+
+    def __init__(self, chart: Chart, save: Callable[[Chart], None], main: bool = False) -> None:
         super().__init__(widgetResizable=True)
-        self.chart, tr = chart, chart.translator.tr
+        self.chart, self._save, self._main, tr = chart, save, main, chart.translator.tr
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setWidget(chart)
         self.setMinimumSize(MIN_WIDTH, MIN_HEIGHT)
@@ -31,16 +34,34 @@ class PlotView(QScrollArea):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         menu = QMenu(self)
         menu.addAction(tr("Copy the plot")).triggered.connect(self.copy)
-        menu.addAction(tr("Save the plot as PNG…")).triggered.connect(lambda: save(chart))
+        menu.addAction(tr("Save as PNG…")).triggered.connect(lambda: save(chart))
+        menu.addAction(tr("Fill the window")).triggered.connect(self._enlarge)
         self.addActions(menu.actions())
-        self._button = QToolButton(self, autoRaise=True, popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
-        self._button.setText("⋯")
-        self._button.setAccessibleName(tr("Copy or save the plot"))
-        self._button.setToolTip(tooltip(tr("Copy or save the plot")))
-        self._button.setMenu(menu)
-        self._button.setStyleSheet("QToolButton::menu-indicator { image: none }")
-        self._button.setFixedSize(26, 22)
-        chart.title.setContentsMargins(0, 0, self._button.width(), 0)
+        self._bar = QToolBar(self)
+        self._bar.setStyleSheet(
+            f"* {{ color: {chart.theme.accent} }} QToolBar {{ border: none; padding: 0 }} *::menu-indicator {{ image: none }}"
+        )
+        if main:
+            self._bar.addActions(menu.actions())
+        else:
+            self._bar.addWidget(more := QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup))
+            more.setText("•••")
+            more.setAccessibleName(tr("Copy or save the plot"))
+            more.setToolTip(tooltip(tr("Copy or save the plot")))
+            more.setMenu(menu)
+
+    def _enlarge(self) -> None:
+        """Lend the chart to a dialog as large as the window, or give it back."""
+        if isinstance(window := self.window(), QDialog):
+            return window.accept()
+        dialog = QDialog(self, modal=True)
+        vbox(dialog, large := PlotView(cast(Chart, self.takeWidget()), self._save, main=True))
+        large.actions()[-1].setText(self.chart.translator.tr("Back"))
+        dialog.finished.connect(lambda: self.setWidget(large.takeWidget()))
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.setWindowTitle(self.chart.title.text())
+        dialog.setGeometry(window.geometry())
+        return dialog.show()
 
     def fit(self, drawn: bool) -> None:
         """Resize to the chart, or hide if it drew nothing."""
@@ -52,4 +73,8 @@ class PlotView(QScrollArea):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._button.move(self.viewport().width() - self._button.width() - 2, 4)
+        self._bar.adjustSize()
+        self._bar.move(self.viewport().width() - self._bar.width() - 2, 2)
+        self.chart.title.setContentsMargins(0, 0, self._bar.width(), 4)
+        if self._main:
+            self.setMinimumHeight(round(MAIN_SHARE * self.window().height()))

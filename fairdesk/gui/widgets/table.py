@@ -78,7 +78,7 @@ class _TableModel(QAbstractTableModel):
         if role == Role.ToolTipRole:
             return tooltip(self.translator.render(entry.note) if entry.note else entry.render(self.translator))
         if role == Role.ForegroundRole:
-            return QColor(text_colour(entry.finding)) if entry.finding else None
+            return QColor(text_colour(entry.tone)) if entry.tone else None
         return _aligned(entry.figure is not None or entry.text is None)
 
 
@@ -193,6 +193,7 @@ class TableWidget(QTableView):
 
 
 FIGURE_SCALE, STRESSED = 1.25, 2
+MARKS = {True: " ✓", False: " ✗", None: ""}
 
 
 class FigureTable(QWidget):
@@ -211,7 +212,11 @@ class FigureTable(QWidget):
         texts = {(0, column): (render(heading_title(key)), "") for column, key in enumerate(view.headings) if column}
         for row, line in enumerate(view.lines, 1):
             for column, each in enumerate(line):
-                texts[row, column] = each.render(self._translator), render(each.note) if each.note else ""
+                text = each.render(self._translator) + MARKS[each.better]
+                texts[row, column] = text, render(each.note) if each.note else ""
+                style = f"color: {text_colour(each.tone)}"
+                if column > STRESSED and self._label(row, column).styleSheet() != style:
+                    self._label(row, column).setStyleSheet(style)
         for place in texts.keys() | self._labels.keys():
             text, tip = texts.get(place, ("", ""))
             self._label(*place).setText(text)
