@@ -11,6 +11,7 @@ from fairdesk.gui.main_window import MainWindow
 
 FOLDER = Path(__file__).resolve().parents[1] / "docs" / "pictures"
 PICTURES = {"mortgages": {"findings": "findings"}, "credit-cards": {"data": "questions", "options": "options"}}
+CLASSICS = {"sweeps": "tradeoff", "odds": "roc"}
 
 
 def settle(window: MainWindow) -> None:
@@ -35,6 +36,10 @@ def main() -> None:
                 window.view.show_page(page)
                 settle(window)
                 window.grab().save(str(FOLDER / f"{name}.png"))
+        for study, name in CLASSICS.items():
+            window.projects.start_classic(window.browse, study, on_sample=True)
+            settle(window)
+            window.grab().save(str(FOLDER / f"{name}.png"))
         window.close()
     application.quit()
 

@@ -53,7 +53,7 @@ class MainWindow(QMainWindow):
             browse=self.browse,
             open=self.open,
             open_sample=lambda name: self._once_loaded(lambda: self.projects.open_sample(name)),
-            classic=lambda name, on_sample: self._once_loaded(lambda: self._start_classic(name, on_sample)),
+            classic=lambda *which: self._once_loaded(lambda: self.projects.start_classic(self.browse, *which)),
             recover=lambda: self.projects.recover(),
             save=lambda save_as: self.projects.save(save_as),
             save_study=lambda: self.projects.save_study(),
@@ -142,16 +142,6 @@ class MainWindow(QMainWindow):
         self.closed.emit()
         self._wait_for_imports()
         return event.accept()
-
-    def _start_classic(self, name: str, on_sample: bool) -> None:
-        """On its sample, or else on the open file, which is asked for if there is none."""
-        from fairdesk.session.classics import CLASSICS
-
-        if on_sample:
-            return self.projects.open_sample(CLASSICS[name].sample, name)
-        if not self.runs:
-            self.browse()
-        return self.runs.run_classic(name) if self.runs else None
 
     def _retranslate(self) -> None:
         """Rebuild the widgets in the current language. The state is untouched."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QCommandLinkButton, QFrame, QGridLayout, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCommandLinkButton, QGridLayout, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
 from fairdesk.engine.base import Translator
 from fairdesk.gui.preferences import LANGUAGES, Preferences
@@ -42,15 +42,10 @@ def sample_titles(translator: Translator) -> dict[str, tuple[str, str]]:
 
 
 def classic_titles(translator: Translator) -> dict[str, tuple[str, str]]:
+    tr = translator.tr
     return {
-        "sweeps": (
-            translator.tr("Revenue against equal opportunity"),
-            translator.tr("Two sweeps of about 50 models each: what does a narrower gap cost?"),
-        ),
-        "odds": (
-            translator.tr("Equalised odds on the ROC regions"),
-            translator.tr("A linear programme gives every group the same error rates."),
-        ),
+        "sweeps": (tr("Revenue against equal opportunity"), tr("Two sweeps of models: what does a narrower gap cost?")),
+        "odds": (tr("Equalised odds on the ROC regions"), tr("A linear programme evens out the groups' error rates.")),
     }
 
 
@@ -84,7 +79,8 @@ class StartPage(QScrollArea):
         super().__init__(widgetResizable=True)
         tr, preferences, page, own = translator.tr, Preferences(), QWidget(), colours()
         page.setStyleSheet(
-            f"QCommandLinkButton {{ background: {own.paper}; border: 1px solid {own.line}; border-radius: 8px }}"
+            f"QCommandLinkButton, #sweeps, #odds {{ background: {own.paper}; border: 1px solid {own.line}; "
+            "border-radius: 8px }"
             f"QCommandLinkButton:hover, QCommandLinkButton:focus {{ border-color: {own.accent} }}"
         )
         outer, columns = QGridLayout(page), (QVBoxLayout(), QVBoxLayout())
@@ -103,10 +99,8 @@ class StartPage(QScrollArea):
         for study, (title, about) in classic_titles(translator).items():
             sources = ((tr("On a sample"), True), (tr("On your file…"), False))
             buttons = [page_button(text, partial(commands.classic, study, sample), title) for text, sample in sources]
-            left.addWidget(card := QFrame(objectName=study))
-            card.setStyleSheet(
-                f"#{study} {{ background: {own.paper}; border: 1px solid {own.line}; border-radius: 8px }}"
-            )
+            left.addWidget(card := QWidget())
+            card.setObjectName(study)
             parts = static_label(title, 1.1, bold=True), static_label(about, tone="muted"), hbox(*buttons, None)
             vbox(card, *parts, spacing=6).setContentsMargins(14, 10, 14, 10)
         left.addLayout(languages := QHBoxLayout())

@@ -190,11 +190,8 @@ class StudyView(QWidget):
         """
         state, tr = self._state, self._translator.tr
         results, stale, text = state.results, state.stale, ""
-        if state.classic:
-            text = tr(
-                "{study}: answer the questions, then press Run.",
-                study=classic_titles(self._translator)[state.classic][0],
-            )
+        if classic := classic_titles(self._translator).get(state.classic):
+            text = tr("{study}: answer the questions, then press Run.", study=classic[0])
         elif stale and state.running:
             text = tr("Out of date: these results are being brought up to date.")
         elif stale == "data":

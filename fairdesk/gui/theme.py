@@ -57,6 +57,9 @@ def apply_theme(dark: bool) -> None:
     for role in (Role.WindowText, Role.Text, Role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, role, QColor("#8A9099"))
     QApplication.setPalette(palette)
+    # Fusion outlines a box in a darker shade of the window, which cannot be seen in the dark.
+    palette.setColor(Role.Base, QColor(own.line if dark else own.paper))
+    QApplication.setPalette(palette, "QCheckBox")
 
 
 def button_style(primary: bool = False) -> str:

@@ -39,7 +39,7 @@ def draw_forest(chart: Chart, plot: ForestPlot) -> None:
         chart.dots(panel, points, brush=colour, symbol=symbol, size=size)
         chart.key(colour, symbol, name)
         extent += [*(value for value, _ in points), *(end for span in spans for end in span[::2])]
-    chart.key(chart.theme.ink, "─", chart.translator.tr("95% interval"))
+    chart.key(chart.theme.ink, "—", chart.translator.tr("95% interval"))
     panel.setXRange(min(extent), max(extent), padding=0.06)
     chart.wanted_height = 130 + SERIES_HEIGHT * len(plot.series) * len(plot.rows)
 
@@ -99,11 +99,11 @@ def draw_funnel(chart: Chart, plot: FunnelPlot) -> None:
     for name, size, gap in plot.outliers[: plot.labelled]:
         panel.addItem(text := pg.TextItem(name, chart.theme.ink, anchor=(1, 1)))
         text.setPos(size, gap)
-    chart.key(GREY, "─", tr("the usual gap"))
+    chart.key(GREY, "—", tr("the usual gap"))
     for (name, limit), colour in zip(plot.limits.items(), (GREY, ALARM), strict=True):
         for sign in (1, -1):
             chart.line(panel, [(size, plot.centre + sign * distance) for size, distance in limit], dashed(colour))
-        chart.key(colour, "╌", name)
+        chart.key(colour, "– –", name)
     gaps = [gap for points in plot.dots.values() for _, gap in points]
     gaps += [
         plot.centre + sign * distance for limit in plot.limits.values() for _, distance in limit for sign in (1, -1)
@@ -161,7 +161,7 @@ class AnalysisChart(Chart):
                 label.setPos(x, top)
         if plot.diagonal:
             panel.addItem(pg.InfiniteLine((0, 0), angle=45, pen=dashed(GREY)), ignoreBounds=True)
-            self.key(GREY, "╌", plot.diagonal)
+            self.key(GREY, "– –", plot.diagonal)
         for group, rates in plot.curves.items():
             colour, symbol = group_style(groups, group)
             if points := [(x, rate.value or 0.0) for x, rate in rates]:

@@ -40,7 +40,6 @@ class Chart(QWidget):
     """A chart. A subclass draws in `_draw`, and returns False if it has nothing to show."""
 
     label_clicked = Signal(str)
-
     of_remedies = False
     """Whether it shows the repair's attribute, whichever is in focus."""
 
@@ -48,7 +47,9 @@ class Chart(QWidget):
         super().__init__()
         self.translator, self.theme = translator, theme
         self.title = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
-        self.title.setStyleSheet(f"font-weight: 600; color: {theme.ink}")
+        self.title.setStyleSheet(
+            f"font-weight: 600; font-size: {1.15 * self.font().pointSizeF():.1f}pt; color: {theme.ink}"
+        )
         self.legend = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
         self.legend.setStyleSheet(f"color: {theme.ink}")
         self.canvas = pg.GraphicsLayoutWidget()
@@ -57,8 +58,7 @@ class Chart(QWidget):
         self.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.canvas.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        # The wheel scrolls the page.
-        self.canvas.wheelEvent = lambda event: event.ignore()
+        self.canvas.wheelEvent = lambda event: event.ignore()  # It scrolls the page.
         self.canvas.ci.setContentsMargins(2, 4, 14, 2)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(10, 8, 10, 6)
@@ -95,7 +95,7 @@ class Chart(QWidget):
         # Panels are kept from one drawing to the next, since making one is too slow for the slider.
         for panel in self.panels:
             panel.clear()
-            panel.notes.labels, panel.notes.arrows = [], []
+            panel.notes.clear()
         self._keys, self._used = [], 0
         drawn = drawing()
         while len(self.panels) > self._used:
@@ -122,8 +122,7 @@ class Chart(QWidget):
             panel.setMouseEnabled(False, False)
             panel.hideButtons()
             panel.showGrid(True, True, 0.12)
-            panel.notes = Annotations(panel.getViewBox(), self.font(), self.theme.paper)
-            panel.notes.clicked.connect(self.label_clicked)
+            panel.notes = Annotations(panel.getViewBox(), self)
             self.panels.append(panel)
         panel = self.panels[self._used]
         self._used += 1

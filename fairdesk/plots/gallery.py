@@ -14,7 +14,7 @@ from fairdesk.plots.analysis import AnalysisChart
 from fairdesk.plots.chart import Chart
 from fairdesk.plots.options import OptionsChart, ProposalChart
 from fairdesk.plots.rates import AlongChart, GapsChart, RatesChart, SegmentsChart
-from fairdesk.plots.roc import ModelsChart, RocChart
+from fairdesk.plots.roc import RocChart
 from fairdesk.plots.scorecard import ScorecardChart
 from fairdesk.plots.tradeoff import SweepChart, TradeOffChart, swept_methods
 
@@ -77,7 +77,6 @@ def every_plot(results: Results, chosen: str | None = None, limit: float | None 
             yield Export("segments", attribute, SegmentsChart, focus)
             yield Export("along", attribute, AlongChart, focus)
             yield Export("roc", attribute, RocChart, replace(focus, policy=results.study.base), 520)
-            yield Export("roc_models", attribute, ModelsChart, focus, 520)
 
 
 def _of_analyses(results: Results, focus: Focus, by_attribute: bool) -> Iterator[Export]:

@@ -78,8 +78,8 @@ class PeriodsChart(Chart):
         for metric, series in by_metric.items():
             self._metric_panel(results, attribute, metric, {group: series.get(group, {}) for group in drawn})
         if any(results.thresholds.get(metric) for metric in by_metric):
-            self.key(GREY, "▒", tr("within the threshold"))
-        self.key(self.theme.ink, "│", tr("95% interval"))
+            self.key(GREY, "s", tr("within the threshold"))
+        self.key(self.theme.ink, "|", tr("95% interval"))
         if any(each.policy != periods[0].policy for each in periods):
             self.remark(tr("A hollow point was measured with another policy, and is not comparable."))
         if any(each.incomplete for each in periods):
@@ -105,7 +105,7 @@ class PeriodsChart(Chart):
         extent = self._trace(panel, gaps, 100, 0, self.theme.ink, "star")
         panel.setYRange(0, max(*extent, *limits.values()), padding=0.06)
         self.key(self.theme.ink, "star", tr("[widest gap||lowest ratio] between the groups that are held to the limit"))
-        self.key(LIMIT_COLOUR, "╌", tr("limit"))
+        self.key(LIMIT_COLOUR, "– –", tr("limit"))
 
     def _metric_panel(
         self, results: Results, attribute: str, metric: Metric, series: dict[str, dict[int, Estimate]]

@@ -63,7 +63,7 @@ class RatesChart(Chart):
                 earlier = enumerate(each.rate(rate) for each in before.counts.values())
                 old = [(at, row) for row, at in earlier if at is not None]
                 self.dots(panel, old, symbol="d", brush=self.theme.paper, pen=self.theme.ink)
-        self.key(self.theme.ink, "─", self.translator.tr("95% interval"))
+        self.key(self.theme.ink, "—", self.translator.tr("95% interval"))
         if before:
             self.key(self.theme.ink, "◇", self.policy_name(results.base.policy))
         return True
@@ -112,7 +112,7 @@ class GapsChart(Chart):
             extent += (band := [scale * edge for edge in tolerated(metric, threshold)])
             self.shade_range(panel, band, "vertical")
             value = in_units(metric, threshold, unit=unit_of(results, metric))
-            self.key(GREY, "▒", tr("within the threshold of {value}", value=value))
+            self.key(GREY, "s", tr("within the threshold of {value}", value=value))
         for group in groups.names:
             own = [(row, each.estimate) for row, each in placed if each.group == group]
             points = [(scale * each.value, row) for row, each in own if each.value is not None]
@@ -126,7 +126,7 @@ class GapsChart(Chart):
             extent += [at for at, _ in points]
             furthest = 2 * max([1.0, *(at for at, _ in points)]) if metric.startswith("denial_") else 2.0
             extent += [min(end, furthest) if parity else end for span in spans for end in span[::2]]
-        self.key(self.theme.ink, "─", tr("95% interval"))
+        self.key(self.theme.ink, "—", tr("95% interval"))
         panel.setXRange(min(extent), max(extent), padding=0.06)
 
 
@@ -169,10 +169,10 @@ class AlongChart(Chart):
         self.as_percent(panel, "left")
         for rate, colour in zip(rates, (self.theme.ink, PALETTE[5]), strict=False):
             self._band(panel, audit, rate, colour)
-            self.key(colour, "━", titles[rate])
+            self.key(colour, "—", titles[rate])
         for edge in results.attributes[focus.attribute].edges:
             panel.addItem(pg.InfiniteLine(edge, pen=dashed(PALETTE[0], 1.3)))
-        self.key(PALETTE[0], "┆", tr("limit between groups"))
+        self.key(PALETTE[0], "|", tr("limit between groups"))
         self.remark(tr("Shading is the 95% interval."))
         panel.enableAutoRange()
         return True

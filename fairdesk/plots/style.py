@@ -10,8 +10,8 @@ from fairdesk.engine.study.cells import UNKNOWN
 
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#8C7AD0", "#999933", "#AA4499", "#44AA99")
 GREY = "#8A8A8A"
-GLYPHS = {"o": "●", "s": "■", "t1": "▲", "d": "◆", "t": "▼", "t2": "▶", "t3": "◀", "+": "✚", "x": "✖", "star": "★"}
-_SYMBOLS = tuple(GLYPHS)[:-2]
+GLYPHS = {"o": "●", "s": "■", "t1": "▲", "d": "◆", "t": "▼", "t2": "▶", "t3": "◀", "+": "+", "star": "★"}
+_SYMBOLS = tuple(GLYPHS)[:-1]
 
 
 @dataclass(frozen=True)

@@ -8,15 +8,14 @@ from typing import Any
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 
-from fairdesk.engine.audit.results import TUNE, Candidate, Results
-from fairdesk.engine.base import Translator, Value, say
+from fairdesk.engine.audit.results import TEST, TUNE, Candidate, Results
+from fairdesk.engine.base import Translator, say
 from fairdesk.engine.base.i18n import RATIO
 from fairdesk.engine.exhibits.exhibit import Focus
-from fairdesk.engine.exhibits.phrases import policy_title
+from fairdesk.engine.remedies.choice import TunedPolicy, frontier
 from fairdesk.engine.remedies.registry import CORRECTIONS, METHODS, UNORDERED
 from fairdesk.engine.remedies.roc_regions import Point
-from fairdesk.engine.report.main_plots import frontiers, tuned_points
-from fairdesk.engine.report.proposal import default_verdict, today_heading
+from fairdesk.engine.report.proposal import default_verdict, proposed, today_heading
 from fairdesk.plots.annotations import Label
 from fairdesk.plots.chart import Chart, dashed
 from fairdesk.plots.style import GREY, Theme, faded, method_colour
@@ -48,105 +47,91 @@ class TradeOffChart(Chart):
         self.limit_line: Any = None
 
     def _draw(self, results: Results, focus: Focus) -> bool:
-        remedies, every, tr = results.remedies, tuned_points(results), self.translator.tr
+        remedies, tr = results.remedies, self.translator.tr
+        tuned = [TunedPolicy(each.policy, each.tune) for each in results.candidates.values() if each.tune]
+        measured = (x for x in tuned if x.metrics.revenue_per_applicant is not None)
+        every = {x.policy.name: (100 * x.metrics.gap, x.revenue) for x in measured if x.metrics.gap is not None}
         self.points = {}
         if not remedies or not every:
             return False
-        subset = len(remedies.groups) < len(results.attributes[remedies.attribute].known)
-        by = tr("{attribute} ({groups:quoted})", attribute=remedies.attribute, groups=remedies.groups)
-        self.title.setText(
-            tr("Revenue against the [gap||impact ratio] by {attribute}", attribute=by if subset else remedies.attribute)
-        )
+        by = remedies.attribute
+        if len(remedies.groups) < len(results.attributes[by].known):
+            by = tr("{attribute} ({groups:quoted})", attribute=by, groups=remedies.groups)
+        self.title.setText(tr("Revenue against the [gap||impact ratio] by {attribute}", attribute=by))
         panel = self.panel(self.term(f"criterion.{remedies.criterion}.axis"), revenue_axis(results, self.translator))
         self.as_gap(panel, "bottom", remedies.criterion == RATIO)
         rows = say("rows.all" if results.study.split.in_sample else "rows.tune")
-        self.key(GREY, "—", tr("Each method's best policies, on {rows}", rows=rows))
-        marked = self._mark(panel, results, focus, every)
-        held_out = self._held_out(panel, results, results.candidates[focus.policy])
-        lines = {x: own for x, own in frontiers(results).items() if self.benchmarks or x not in CORRECTIONS}
-        for method, names in lines.items():
-            self._frontier(panel, results, focus, method, {name: every[name] for name in names}, every)
+        self.key(GREY, "●", tr("each method's best, on {rows}", rows=rows))
+        kept, lines = self._mark(panel, results, focus, every), list[Point]()
+        for method in (each for each in METHODS if self.benchmarks or each not in CORRECTIONS):
+            if best := frontier(own := [each for each in tuned if each.policy.method == method]):
+                beaten = {x.policy.name for x in own} & every.keys() - set(best) if focus.beaten else ()
+                self._frontier(panel, results, focus, method, *({x: every[x] for x in each} for each in (best, beaten)))
+                lines += [every[name] for name in (*best, *beaten)]
         verdict = default_verdict(results)
         limit = focus.limit if focus.limit is not None else verdict.limit if verdict else min(remedies.limits)
-        self._set_range(panel, focus, [*marked, *held_out], [every[x] for own in lines.values() for x in own], limit)
+        self._set_range(panel, [*kept, *lines], kept if focus.zoomed else [*kept, *lines], limit)
         self.limit_line = self._limit(panel, limit)
-        if self._live and self.benchmarks:
-            self.remark(tr("Click a point to select it, or a method's name to hide it."))
         return True
 
     def _mark(self, panel: Any, results: Results, focus: Focus, every: dict[str, Point]) -> list[Point]:
-        """Name the baselines, the proposal and the selected policy, and give their points."""
-        ink, base = self.theme.ink, results.base.name
-        others = (x for x in results.candidates.values() if x.policy.method not in METHODS and self.benchmarks)
-        names = {base: self.term(today_heading(results))} | {
-            each.name: self.policy_name(each.policy) for each in others if each.name != base
+        """Mark today's policy, the other baselines, the proposal and the selected policy, and give their points."""
+        ink, base, proposal = self.theme.ink, results.base, proposed(results, None)
+        names = {
+            x.name: self.policy_name(x.policy) for x in results.candidates.values() if x.policy.method not in METHODS
         }
-        if results.proposal:
-            names[results.proposal.policy] = self.term("proposal.proposal")
-        for name, text in names.items():
-            if name in every:
-                is_remedy = results.candidates[name].policy.method in METHODS
-                style = {"symbol": "star", "size": 20} if is_remedy else {"symbol": "s", "size": 11}
-                fill = ink if is_remedy or name == base else self.theme.paper
-                self._policies(panel, results, {name: every[name]}, brush=fill, pen=ink, **style).setZValue(6)
-                panel.notes.labels.append(Label(text, ink, [every[name]]))
+        names[base.name] = self.term(today_heading(results))
+        names |= {proposal.name: self.term("proposal.proposal")} if proposal else {}
+        for name in (each for each in names if each in every):
+            symbol, size = ("star", 20) if proposal and name == proposal.name else ("s", 11)
+            self._policies(panel, results, {name: every[name]}, brush=ink, symbol=symbol, size=size).setZValue(6)
+            panel.notes.labels.append(Label(names[name], ink, [every[name]]))
         if point := every.get(focus.policy):
             self.points[focus.policy] = point
             self.dots(panel, [point], size=24, brush=None, pen=pg.mkPen(ink, width=1.6)).setZValue(-1)
-        return list(self.points.values())
+        # Revenue differs between the two sets of rows, so a held-out figure is read against today's.
+        pair = {name: results.candidates[name] for name in (focus.policy, base.name) if name in every}
+        ends = [
+            at
+            for x in pair.values()
+            for at in self._held_out(panel, x, names.get(x.name, self.term("proposal.selected")))
+        ]
+        return [*self.points.values(), *ends]
 
-    def _held_out(self, panel: Any, results: Results, candidate: Candidate) -> list[Point]:
+    def _held_out(self, panel: Any, candidate: Candidate, name: str) -> list[Point]:
         """Draw its figure on the rows that are reported on, and give the ends of the gap's interval."""
-        gap, revenue, ink = candidate.gap, candidate.revenue_per_applicant, self.theme.ink
+        gap, revenue, ink, tr = candidate.gap, candidate.revenue_per_applicant, self.theme.ink, self.translator.tr
         if candidate.rows == TUNE or gap.value is None or gap.low is None or gap.high is None or revenue is None:
             return []
-        point, ends = (100 * gap.value, revenue), [(100 * gap.low, revenue), (100 * gap.high, revenue)]
-        self.line(panel, [self.points.get(candidate.name, point), point], pg.mkPen(ink, style=Qt.PenStyle.DotLine))
-        self.line(panel, ends, pg.mkPen(faded(ink, 0.22), width=6)).setZValue(-2)
+        point, *ends = ((100 * each, revenue) for each in (gap.value, gap.low, gap.high))
+        self.line(panel, [self.points[candidate.name], point], pg.mkPen(GREY, style=Qt.PenStyle.DotLine))
+        self.line(panel, ends, pg.mkPen(faded(ink, 0.16), width=6)).setZValue(-2)
         self.dots(panel, [point], symbol="d", size=13, brush=self.theme.paper, pen=pg.mkPen(ink, width=1.6))
-        rows = say(f"rows.{candidate.rows}")
-        panel.notes.labels.append(Label(self.translator.tr("on {rows}", rows=rows), GREY, [point]))
-        values: dict[str, Value] = {"rows": rows, "gap": gap.value, "span": (gap.low, gap.high)}
-        words = self.translator.tr(
-            "{policy}, on {rows}: {gap:gap} (95% interval {span:gaps})", policy=policy_title(candidate.policy), **values
-        )
-        self.key(ink, "◇", words)
+        panel.notes.labels += [Label(tr("{policy}, tested", policy=name), GREY, [point])] * (candidate.rows == TEST)
+        self.key(ink, "◇", tr("on {rows}, with the 95% interval", rows=say(f"rows.{candidate.rows}")))
         return ends
 
     def _frontier(
-        self, panel: Any, results: Results, focus: Focus, method: str, best: dict[str, Point], every: dict[str, Point]
+        self, panel: Any, results: Results, focus: Focus, method: str, best: dict[str, Point], beaten: dict[str, Point]
     ) -> None:
-        colour, hidden, line = method_colour(method, self.theme), method in focus.hidden, list(best.values())
-        name, is_benchmark = self.term(f"method.{method}"), method in CORRECTIONS
-        panel.notes.labels.append(Label(name, colour, line, method * (self._live and self.benchmarks), hidden))
-        if hidden:
+        """A hidden method keeps a faint name, by which it is brought back."""
+        colour, line, name = method_colour(method, self.theme), list(best.values()), self.term(f"method.{method}")
+        if method in focus.hidden_methods:
+            panel.notes.labels.append(Label(f"+ {name}", faded(colour, 0.45), line, method))
             return
-        self.line(panel, line, dashed(colour, 1.6) if is_benchmark else pg.mkPen(colour, width=2.4))
-        fill = self.theme.paper if is_benchmark else colour
-        self._policies(panel, results, best, brush=fill, pen=colour, size=6).setZValue(5)
-        if is_benchmark:
-            self.key(GREY, "○", self.translator.tr("Dashed: needs the attribute to decide"))
-        if focus.beaten:
-            own = {x: at for x, at in every.items() if results.candidates[x].policy.method == method and x not in best}
-            self._policies(panel, results, own, brush=faded(colour, 0.28), size=7)
+        self.line(panel, line, dashed(colour, 1.6) if method in CORRECTIONS else pg.mkPen(colour, width=2.4))
+        self._policies(panel, results, best, brush=colour, size=7).setZValue(5)
+        if beaten:
+            self._policies(panel, results, beaten, brush=faded(colour, 0.28), size=7)
+        if method in CORRECTIONS:
+            self.key(GREY, "– –", self.translator.tr("needs the attribute to decide"))
+        panel.notes.labels.append(Label(name, colour, line, method))
 
     def _policies(self, panel: Any, results: Results, points: dict[str, Point], **style: Any) -> Any:
         """Markers that can be clicked, and that name their policy under the pointer."""
         self.points |= points
-
-        def tip(x: float, y: float, data: str) -> str:
-            title = policy_title(results.candidates[data].policy)
-            words = self.translator.tr(
-                "{policy}\nWhen choosing: {gap:gap}, and {revenue:money} per applicant",
-                policy=title,
-                gap=x / 100,
-                revenue=y,
-            )
-            return f"<p style='white-space:pre'>{escape(words)}</p>"
-
-        dots = self.dots(
-            panel, list(points.values()), data=list(points), hoverable=True, hoverSize=14, tip=tip, **style
-        )
+        dots = self.dots(panel, list(points.values()), data=list(points), hoverable=True, hoverSize=14, **style)
+        dots.opts["tip"] = lambda x, y, data: f"<p>{escape(self.policy_name(results.candidates[data].policy))}</p>"
         dots.sigClicked.connect(lambda _, spots, event: self._pick(spots, event))
         return dots
 
@@ -161,21 +146,18 @@ class TradeOffChart(Chart):
             line.setCursor(Qt.CursorShape.SizeHorCursor)
             line.sigPositionChangeFinished.connect(lambda: self.limit_moved.emit(round(line.value() / 100, 3)))
         panel.addItem(line, ignoreBounds=True)
-        (low, high), tr = panel.viewRange()[1], self.translator.tr
-        self.line(panel, [(100 * limit, low), (100 * limit, high)], pg.mkPen(None))
-        top = [(100 * limit, high - 0.01 * (high - low))]
-        panel.notes.labels.insert(0, Label(tr("Limit (drag it)") if self._live else tr("Limit"), LIMIT_COLOUR, top))
+        low, high = panel.viewRange()[1]
+        panel.notes.avoided.append([(100 * limit, low), top := (100 * limit, high - 0.01 * (high - low))])
+        panel.notes.labels.insert(0, Label(self.translator.tr("Limit") + " ↔" * self._live, LIMIT_COLOUR, [top]))
         return line
 
-    def _set_range(self, panel: Any, focus: Focus, kept: list[Point], lines: list[Point], limit: float) -> None:
-        """Zoomed, the view leaves out what earns far less than the best, unless it is to be `kept`."""
-        points = [*kept, *lines, *self.points.values()]
+    def _set_range(self, panel: Any, points: list[Point], kept: list[Point], limit: float) -> None:
+        """The view leaves out what earns far less than the best, unless it is to be `kept`."""
         floor, best = min(y for _, y in points), max(y for _, y in points)
-        if focus.zoomed and best > 0:
-            floor = max(floor, min([LEAST_IN_VIEW * best, *(y for _, y in kept)]))
+        floor = max(floor, min([LEAST_IN_VIEW * best, *(y for _, y in kept)])) if best > 0 else floor
         room = 0.08 * (best - floor) or 0.1 * abs(best) or 1.0
         widest = max(*(gap for gap, y in points if y >= floor), 100 * limit, 1.0)
-        panel.setRange(xRange=(-0.02 * widest, 1.1 * widest), yRange=(floor - room, best + 2 * room), padding=0)
+        panel.setRange(xRange=(-0.02 * widest, 1.06 * widest), yRange=(floor - room, best + 1.5 * room), padding=0)
         if below := sum(y < floor - room for _, y in self.points.values()):
             self.remark(self.translator.tr("Out of view, earning less: {count:policy|policies}.", count=below))
 

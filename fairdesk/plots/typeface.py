@@ -9,10 +9,7 @@ FAMILY = "Inter"
 
 
 def use_typeface() -> None:
-    """Make it the application's font, at the system's size. A letter that it lacks comes from the system's fonts."""
     if (font := QApplication.font()).family() != FAMILY:
-        for weight in ("Regular", "Bold"):
-            QFontDatabase.addApplicationFontFromData((RESOURCES / "fonts" / f"{FAMILY}-{weight}.otf").read_bytes())
-        font.setFamilies([FAMILY])
-        font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
-        QApplication.setFont(font)
+        for file in (RESOURCES / "fonts").glob("*.otf"):
+            QFontDatabase.addApplicationFontFromData(file.read_bytes())
+        QApplication.setFont(QFont(FAMILY, font.pointSize()))

@@ -185,7 +185,7 @@ def test_a_plot_is_copied_at_twice_its_size(user, tmp_path):
 def test_points_appear_during_a_run_and_cancel_keeps_them(user, tmp_path):
     start_long_run(user, tmp_path)
     drawn = set(user.window.view.pages["tradeoff"].chart.points)
-    assert "cost_sweep-1" in drawn
+    assert any(name.startswith("cost_sweep-") for name in drawn)
     assert " of 1999" in user.window.view.status.text.text()
     user.click("Cancel")
     results = user.state.results

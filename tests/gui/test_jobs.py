@@ -3,7 +3,8 @@
 import openpyxl
 import pytest
 from pypdf import PdfReader
-from PySide6.QtWidgets import QAbstractButton
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QAbstractButton, QWidget
 
 from fairdesk.gui.widgets.layouts import Scrolled
 from tests.engine.lender import loans, written
@@ -23,6 +24,13 @@ class Clicks:
         self.user.paths += [path] if path else []
         self.count += 2 + path.exists() if path else 1
         self.user.click(text)
+        self.user.wait()
+
+    def classic(self, study, text, path=None):
+        self.user.paths += [path] if path else []
+        self.count += 3 if path else 1
+        card = self.user.window.findChild(QWidget, study)
+        next(each for each in card.findChildren(QAbstractButton) if each.text() == text).click()
         self.user.wait()
 
     def pick(self, title, text):
@@ -109,6 +117,34 @@ def test_a_saved_project_to_next_quarter_s_verdict(user, clicks, tmp_path):
     assert clicks.count <= 6
 
 
+def test_a_file_to_both_sweeps_of_the_young_against_the_old_and_a_picture(user, clicks, loan_file, tmp_path):
+    clicks.classic("sweeps", "On your file…", loan_file)
+    assert "answer the questions" in user.window.view.banner.text()
+    clicks.type("Bands begin at", "35; 66")
+    clicks.type("A repaid loan earns", "1")
+    clicks.type("A default loses", "4")
+    clicks.press("▶  Run")
+    clicks.press("Save as PNG", tmp_path / "plot.png")
+    chart = user.window.view.pages["tradeoff"].chart
+    assert user.state.results.remedies.groups == ("under 35", "66 and over")
+    assert {"Cost sweep", "Fairness sweep"} <= {each.text for each in chart.panels[0].notes.labels}
+    assert "EOD" in chart.panels[0].getAxis("bottom").labelText
+    assert QImage(str(tmp_path / "plot.png")).width() == 2 * chart.width()
+    assert clicks.count <= 15
+
+
+def test_the_adult_sample_to_equalised_odds_on_the_roc_regions(user, clicks):
+    clicks.classic("odds", "On a sample")
+    chart = user.window.view.pages["roc"].plot.chart
+    assert chart.isVisible()
+    assert chart.title.text().startswith("Equalised odds by linear programme, by sex")
+    (women, first), (men, second) = chart.panels[1].notes.arrows
+    assert women != pytest.approx(men, abs=0.03)
+    assert first == pytest.approx(second, abs=1e-6)
+    assert not user.state.document.modified
+    assert clicks.count <= 3
+
+
 @pytest.mark.parametrize("kind", ["trained", "audit"])
 def test_nothing_is_cut_off_in_french_on_a_small_screen(user, tmp_path, kind):
     """1366 × 768 at 150% leaves 910 × 480 for the window."""
@@ -122,4 +158,4 @@ def test_nothing_is_cut_off_in_french_on_a_small_screen(user, tmp_path, kind):
         visible = [each for each in user.window.findChildren(Scrolled) if each.isVisible()]
         assert [each.horizontalScrollBar().maximum() for each in visible] == [0], name
         buttons = [each for each in user.window.findChildren(QAbstractButton) if each.isVisible() and each.text()]
-        assert [x.text() for x in buttons if x.text() != "⋯" and x.width() < x.minimumSizeHint().width()] == []
+        assert [x.text() for x in buttons if x.width() < x.minimumSizeHint().width()] == []

@@ -179,6 +179,6 @@ def test_the_layout_is_stored_under_the_keys_that_users_already_have(user, tmp_p
     for splitter in user.window.findChildren(QSplitter):
         splitter.splitterMoved.emit(0, 1)
     user.click("Cut-off and money")
-    keys = "desk summary data columns DisparitiesPage CausesPage tradeoff_table roc_table periods"
+    keys = "desk summary data columns DisparitiesPage CausesPage periods"
     assert [key for key in keys.split() if Preferences().layout(key).isEmpty()] == []
     assert Preferences().get("folded") == ["money", "rows", "model", "thresholds", "threshold"]

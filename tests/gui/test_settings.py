@@ -78,7 +78,7 @@ def test_money_limits_and_criterion_train_no_model_again(user, tmp_path, monkeyp
     before = user.state.results.base.total.approved
     monkeypatch.setattr(store.ThreadRunner, "submit", lambda *_: pytest.fail("a model was trained"))
     user.type("A default loses", "9")
-    user.pick("Criterion", "equalized odds")
+    user.pick("Criterion", "equalised odds")
     user.type("Limits, points", "7,5")
     user.run()
     assert user.state.results.base.total.approved < before

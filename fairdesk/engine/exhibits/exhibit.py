@@ -115,9 +115,8 @@ class Focus:
     analysis: str = ""
     zoomed: bool = True
     beaten: bool = False
-    """The plot of revenue against the gap then also has the policies that are off their method's frontier."""
-    hidden: frozenset[str] = frozenset()
-    """The methods that it leaves out."""
+    hidden_methods: frozenset[str] = frozenset()
+    both_models: bool = False
     stage: str | None = None
     limit: float | None = None
     brief: bool = False

@@ -16,7 +16,7 @@ KEPT_WHOLE = 150.0
 """A table up to this height stays on one page."""
 # Arial's widths in ems, each class rounded up.
 _EMS = {" ijlft.,:;!/[]'|I\u00a0\u202f": 0.28, 'r()-"*': 0.36, "cksvxyzJ": 0.5, "mwMW%@…—": 0.92, "<>=+×": 0.59}
-_EMS["■◪□○"] = 0.95
+_EMS["■◇□○"] = 0.95
 
 
 @cache

@@ -10,10 +10,7 @@ from fairdesk.engine.stats.judgements import Judgement
 
 @dataclass(frozen=True)
 class Entry:
-    """A cell. `figure` is its sort value, and `note` explains it or says why it is empty.
-
-    `better` says whether a change is for the better, where that is plain.
-    """
+    """A cell. `figure` is its sort value, `note` explains it or says why it is empty, and `better` judges a change."""
 
     text: Message | str | None
     figure: float | None = None
@@ -23,7 +20,6 @@ class Entry:
 
     @property
     def tone(self) -> Judgement | None:
-        """The finding whose colour it takes."""
         return self.finding if self.better is None else "below_threshold" if self.better else "material"
 
     def render(self, translator: Translator) -> str:

@@ -17,7 +17,7 @@ from fairdesk.engine.stats.stages import DENIAL, PRICE
 
 _ALWAYS = ("approval", "controls", PRICE.name, "good")
 """The columns that the window has even when they are empty. Any other kind of finding gets one of its own."""
-MARKS: dict[Judgement | None, str] = {"material": "■", "inconclusive": "◪", "below_threshold": "□", None: "○"}
+MARKS: dict[Judgement | None, str] = {"material": "■", "inconclusive": "◇", "below_threshold": "□", None: "○"}
 
 
 def column_of(finding: Finding) -> str:

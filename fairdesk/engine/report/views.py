@@ -135,16 +135,13 @@ def candidates_view(results: Results) -> View:
 
 
 def swaps_view(comparison: Comparison, attribute: str) -> View:
-    def moved(applicants: float, better: bool) -> Entry:
-        return replace(figure("count", applicants), better=better if round(applicants) else None)
-
     lines = [
         (
             Entry(swap.group),
             figure("count", swap.applicants),
-            moved(swap.newly_approved.applicants, True),
+            replace(figure("count", swap.newly_approved.applicants), better=True),
             with_interval("percent", swap.newly_approved.default_rate),
-            moved(swap.newly_refused.applicants, False),
+            replace(figure("count", swap.newly_refused.applicants), better=False),
             with_interval("percent", swap.newly_refused.default_rate),
         )
         for swap in comparison.swaps

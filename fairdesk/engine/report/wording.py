@@ -38,7 +38,7 @@ WORDING = {
     "grid.gap": "{group}, {figure} {direction}",
     "grid.marked": "{mark} {gap}",
     "grid.with_others": "{gap} (and {n:more group|more groups})",
-    "grid.key": "■ material   ◪ too few applicants to tell   □ within its threshold. Each cell names the group "
+    "grid.key": "■ material   ◇ too few applicants to tell   □ within its threshold. Each cell names the group "
     "whose finding ranks first.",
     "lead.none_after_controls": "No gap is material after controls.",
     "grid.key_unjudged": "○ has no threshold.",

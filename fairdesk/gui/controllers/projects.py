@@ -24,7 +24,7 @@ from fairdesk.gui.controllers.runs import RunController
 from fairdesk.gui.preferences import Preferences
 from fairdesk.gui.state import Document, StudyState, choice_of
 from fairdesk.gui.widgets.basic import commit_editing
-from fairdesk.session.classics import CLASSICS
+from fairdesk.session.classics import SAMPLES, as_classic
 from fairdesk.session.draft import Draft
 
 T = TypeVar("T")
@@ -93,8 +93,15 @@ class ProjectController(QObject):
     def open_sample(self, name: str, classic: str = "") -> None:
         if self.confirm_close():
             study = load_study(sample_study(name)).model_copy(update={"language": self._app.translator.language})
-            runs = self._load(Document(CLASSICS[classic].applied(Draft.of(study)) if classic else Draft.of(study)))
-            runs.run_classic(classic)
+            self._load(Document(as_classic(Draft.of(study), classic))).run_classic(classic)
+
+    def start_classic(self, browse: Callable[[], object], name: str, on_sample: bool) -> None:
+        """On its sample, or else on the open file, which is asked for if there is none."""
+        if on_sample:
+            return self.open_sample(SAMPLES[name], name)
+        if not self._runs:
+            browse()
+        return self._runs.run_classic(name) if self._runs else None
 
     def recover(self) -> None:
         """Restore the unsaved settings and comment. Results and periods come from the project as last saved."""

@@ -27,7 +27,7 @@ from fairdesk.gui.app_state import AppState
 from fairdesk.gui.state import Dataset, RunOutput, StudyState
 from fairdesk.gui.worker import Job, Publish, Worker
 from fairdesk.session.after_run import compare_policies, trace
-from fairdesk.session.classics import CLASSICS, Classic
+from fairdesk.session.classics import PAGES, as_classic
 from fairdesk.session.data_profile import DataProfile, profile_data
 from fairdesk.session.draft import Draft
 from fairdesk.session.first_answers import read_new_file, with_first_answers
@@ -62,9 +62,8 @@ class RunController(QObject):
 
     def run(self, quietly: bool = False) -> None:
         """Start a run. A quiet one leaves the pages as they are until it has finished."""
-        state = self._state
-        if classic := CLASSICS.get(state.classic):
-            state.edit(classic.applied(state.draft, state.focus.attribute))
+        state, classic = self._state, self._state.classic
+        state.edit(as_classic(state.draft, classic, state.focus.attribute))
         try:
             state.draft.study()
             state.draft.check_money()
@@ -78,7 +77,7 @@ class RunController(QObject):
         if not quietly:
             self.started.emit()
         if classic:
-            state.page_wanted.emit(classic.page)
+            state.page_wanted.emit(PAGES[classic])
         return state.view_changed.emit()
 
     def run_classic(self, name: str) -> None:
@@ -175,7 +174,7 @@ class RunController(QObject):
         else:
             self._state.set_output(RunOutput(value))
 
-    def _on_run(self, classic: Classic | None, output: RunOutput) -> None:
+    def _on_run(self, classic: str, output: RunOutput) -> None:
         state = self._state
         state.running = False
         # Only a project keeps results, so a sample or a study file that was just run has nothing unsaved.

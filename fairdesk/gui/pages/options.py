@@ -44,6 +44,9 @@ class RemediesPage(Page):
                 reason, tr("Look for remedies by {attribute}", attribute=attribute), partial(self.repair, attribute)
             )
 
+    def hide_or_show(self, method: str) -> None:
+        self.state.select(hidden_methods=self.state.focus.hidden_methods ^ {method})
+
     def repair(self, attribute: str) -> None:
         self.state.edit(self.state.draft.repairing(attribute))
         self.runs.run()
@@ -57,6 +60,7 @@ class OptionsPage(RemediesPage):
         self.chart = OptionsChart(translator, theme(), live=True)
         # Queued, since the slots redraw the items that emit these signals.
         self.chart.picked.connect(self._select, Qt.ConnectionType.QueuedConnection)
+        self.chart.label_clicked.connect(self.hide_or_show, Qt.ConnectionType.QueuedConnection)
         self.chart.limit_moved.connect(self.runs.move_limit, Qt.ConnectionType.QueuedConnection)
         self.plot, self.figures = PlotView(self.chart, self.exports.save_plot), FigureTable(translator)
         self.plot.setMinimumHeight(PLOT_HEIGHT)
@@ -104,12 +108,7 @@ class OptionsPage(RemediesPage):
             each.setCheckable(True)
             each.setChecked(limit == verdict.limit)
         focus = replace(
-            state.focus,
-            policy=(shown or results.base).name,
-            limit=verdict.limit,
-            zoomed=True,
-            beaten=False,
-            hidden=frozenset(),
+            state.focus, policy=(shown or results.base).name, limit=verdict.limit, beaten=False, zoomed=True
         )
         self.plot.fit(self.chart.draw(results, focus))
         self.table.fill(view := proposal.options_at(state.results or results, verdict))

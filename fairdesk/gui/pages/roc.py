@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from functools import partial
 
-from fairdesk.engine.audit.results import Results
+from PySide6.QtWidgets import QCheckBox
+
+from fairdesk.engine.audit.results import Candidate, Results
 from fairdesk.engine.base import say
 from fairdesk.engine.exhibits.phrases import policy_description, policy_notes, policy_title
 from fairdesk.engine.remedies.registry import CORRECTIONS
-from fairdesk.engine.report.main_plots import RocView, roc_view
+from fairdesk.engine.report.roc_views import RocView, roc_views
 from fairdesk.engine.report.views import groups_view
 from fairdesk.gui.pages.page import Page
 from fairdesk.gui.pages.selection_bar import SelectionBar
@@ -15,32 +17,27 @@ from fairdesk.gui.widgets.basic import RichText, button, hbox, heading, paragrap
 from fairdesk.gui.widgets.layouts import Columns
 from fairdesk.gui.widgets.plot_view import PlotView, theme
 from fairdesk.gui.widgets.table import TableWidget
-from fairdesk.plots.roc import ModelsChart, RocChart
-
-TABLE_HEIGHT = 190
+from fairdesk.plots.roc import RocChart
 
 
 class RocPage(Page):
     def build(self) -> None:
         translator, tr = self.translator, self.translator.tr
         self.bar = SelectionBar(self.state, translator)
-        self.plot, self.models = (
-            PlotView(x(translator, theme()), self.exports.save_plot, True) for x in (RocChart, ModelsChart)
-        )
+        self.plot = PlotView(RocChart(translator, theme()), self.exports.save_plot, main=True)
         self.details, self.table = RichText(), TableWidget(translator)
         tip = tr("Show this method's choice for the tightest limit.")
         self.shortcuts = {
             method: button(translator.render(say(f"method.{method}")), partial(self._show_best, method), tip)
             for method in CORRECTIONS
         }
-        self.both = button(tr("Both models"), self.refresh, tr("With and without the protected inputs, side by side."))
-        self.both.setCheckable(True)
-        self.bar.pickers["policy"].activated.connect(lambda: self.both.isChecked() and self.both.click())
-        self.table.setMinimumHeight(TABLE_HEIGHT)
+        self.both = QCheckBox(tr("Both models"))
+        self.both.clicked.connect(lambda on: self.state.select(both_models=on))
+        self.table.setMinimumHeight(160)
         self.content.addWidget(Columns((self.bar, 1), (hbox(*self.shortcuts.values(), self.both, None), 0)))
         self.content.addWidget(self.plot, 1)
-        self.content.addWidget(self.models, 1)
-        self.content.addWidget(Columns((self.table, 2), (self.details, 1)))
+        self.content.addWidget(self.details)
+        self.content.addWidget(self.table)
 
     def fill(self, results: Results) -> None:
         focus, tr = self.state.focus, self.translator.tr
@@ -50,42 +47,33 @@ class RocPage(Page):
                 "not have."
             )
             return self.show_placeholder(reason, tr("Go to the questions"), self.go_to("questions"))
-        self.both.setVisible("full" in results.candidates)
-        self.models.fit(both := self.both.isChecked() and self.models.chart.draw(results, focus))
-        self.plot.fit(not both and self.plot.chart.draw(results, focus))
-        views = [roc_view(results, name, focus.attribute) for name in (("full", "blind") if both else (focus.policy,))]
-        self.set_headline(" ".join(self._sentence(results, view) for view in views))
+        self.plot.fit(self.plot.chart.draw(results, focus))
+        views = roc_views(results, focus)
+        absent = tr("The error rates of this policy cannot be measured by {attribute}.", attribute=focus.attribute)
+        self.set_headline(" ".join(self._sentence(results, each) for each in views if each.plane.points) or absent)
         self.bar.fill(results)
+        self.bar.boxes["policy"].setEnabled(len(views) < 2)
+        self.both.setVisible("full" in results.candidates)
+        self.both.setChecked(focus.both_models)
         for method, shortcut in self.shortcuts.items():
             shortcut.setVisible(results.tightest(method) is not None)
-        self.details.set_html(self._paragraphs(results))
-        view = roc_view(results, focus.policy, focus.attribute) if both else views[0]
-        return self.table.fill(groups_view(view.audit) if view else None)
+        self.details.set_html(self._paragraphs(results.candidates[views[-1].audit.policy if views else focus.policy]))
+        return self.table.fill(groups_view(views[-1].audit) if views else None)
 
-    def _sentence(self, results: Results, view: RocView | None) -> str:
+    def _sentence(self, results: Results, view: RocView) -> str:
         """The range of the groups' two rates, on the rows of the plot."""
-        tr = self.translator.tr
-        if not view or not (points := view.targets or view.plane.points):
-            return tr(
-                "The error rates of this policy cannot be measured by {attribute}. "
-                "The plot, if any, rests on the loans with an outcome.",
-                attribute=self.state.focus.attribute,
-            )
-        bad, good = (
-            low if low == high else tr("{low} to {high}", low=low, high=high)
-            for rates in zip(*points.values(), strict=True)
-            for low, high in [map(self.translator.percent, (min(rates), max(rates)))]
-        )
-        policy = policy_title(results.candidates[view.audit.policy].policy)
-        return tr(
-            "{policy}: each group has {good} of its good applicants approved, and {bad} of its bad ones.",
-            policy=policy,
-            good=good,
-            bad=bad,
-        )
+        tr, rates = self.translator.tr, zip(*(view.targets or view.plane.points).values(), strict=True)
+        ends = (map(self.translator.percent, (min(each), max(each))) for each in rates)
+        bad, good = (low if low == high else tr("{low} to {high}", low=low, high=high) for low, high in ends)
+        words = {
+            "policy": self.plot.chart.policy_name(results.candidates[view.audit.policy].policy),
+            "good": good,
+            "bad": bad,
+        }
+        return tr("{policy}: each group has {good} of its good applicants approved, and {bad} of its bad.", **words)
 
-    def _paragraphs(self, results: Results) -> Iterator[str]:
-        candidate, render = results.candidates[self.state.focus.policy], self.translator.render
+    def _paragraphs(self, candidate: Candidate) -> Iterator[str]:
+        render = self.translator.render
         yield heading(self.translator.format_field(policy_title(candidate.policy), ""))
         yield paragraph(render(say(f"method.{candidate.policy.method}.about")), "muted")
         yield from (paragraph(render(each)) for each in policy_description(candidate.policy))
@@ -93,5 +81,4 @@ class RocPage(Page):
 
     def _show_best(self, method: str) -> None:
         if (results := self.state.shown) and results.remedies:
-            self.both.setChecked(False)
-            self.state.select(policy=results.tightest(method), attribute=results.remedies.attribute)
+            self.state.select(policy=results.tightest(method), attribute=results.remedies.attribute, both_models=False)

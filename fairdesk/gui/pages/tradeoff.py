@@ -22,13 +22,15 @@ from fairdesk.gui.pages.options import RemediesPage
 from fairdesk.gui.pages.page import tab_widget
 from fairdesk.gui.pages.policy_buttons import PolicyButtons
 from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import RichText, fact_table, hbox, heading, paragraph, tooltip, vbox
+from fairdesk.gui.widgets.basic import RichText, fact_table, hbox, heading, label, paragraph, tooltip, vbox
 from fairdesk.gui.widgets.layouts import Columns
 from fairdesk.gui.widgets.pickers import Picker
 from fairdesk.gui.widgets.plot_view import PlotView, theme
 from fairdesk.gui.widgets.table import TableWidget
 from fairdesk.plots.scorecard import ScorecardChart
 from fairdesk.plots.tradeoff import SweepChart, TradeOffChart, swept_methods
+
+TABLE_HEIGHT = 230
 
 
 def policy_details(results: Results, name: str, translator: Translator) -> Iterator[str]:
@@ -82,14 +84,12 @@ class PolicyCard(QWidget):
         super().__init__()
         self._state, self._translator = state, translator
         self.details, self.buttons = RichText(), PolicyButtons(state, translator, exports)
-        vbox(self, self.details, self.buttons, stretch=self.details)
+        self.details.setMinimumHeight(TABLE_HEIGHT)
+        vbox(self, self.buttons, self.details, stretch=self.details)
 
     def fill(self, results: Results) -> None:
         self.details.set_html(policy_details(results, self._state.focus.policy, self._translator))
         self.buttons.fill(results, self._state.focus.policy)
-
-
-TABLE_HEIGHT = 270
 
 
 class TradeOffPage(RemediesPage):
@@ -99,7 +99,7 @@ class TradeOffPage(RemediesPage):
         # Queued, since the slots redraw the items that emit these signals.
         self.chart.picked.connect(self._on_point, Qt.ConnectionType.QueuedConnection)
         self.chart.limit_moved.connect(self.runs.move_limit, Qt.ConnectionType.QueuedConnection)
-        self.chart.label_clicked.connect(self._on_label, Qt.ConnectionType.QueuedConnection)
+        self.chart.label_clicked.connect(self.hide_or_show, Qt.ConnectionType.QueuedConnection)
         self._plots = QStackedWidget()
         charts = self.chart, SweepChart(translator, theme()), ScorecardChart(translator, theme())
         self._frontier, self._sweep, self._scorecard = (PlotView(x, self.exports.save_plot, True) for x in charts)
@@ -112,8 +112,9 @@ class TradeOffPage(RemediesPage):
         self.zoom_out.clicked.connect(lambda on: state.select(zoomed=not on))
         self.beaten.clicked.connect(lambda on: state.select(beaten=on))
         self.limit_picker = Picker(self.runs.move_limit, 10)
+        hint = label(tr("A click on a name hides its line."), tone="muted")
         pickers = hbox(tr("Limit"), self.limit_picker, tr("Plot"), self.plot_picker)
-        self.content.addWidget(Columns((pickers, 0), (hbox(self.beaten, self.zoom_out, None), 1)))
+        self.content.addWidget(Columns((pickers, 0), (hbox(self.beaten, self.zoom_out, hint, stretch=hint), 1)))
         self.card = PolicyCard(state, translator, self.exports)
         self.choices, self.candidates = TableWidget(translator), TableWidget(translator)
         self.comparison = ComparisonTab(state, self.runs, translator)
@@ -126,7 +127,8 @@ class TradeOffPage(RemediesPage):
             table.picked.connect(partial(self._on_line, table))
         self.tabs.setMinimumHeight(TABLE_HEIGHT)
         self.content.addWidget(self._plots, 1)
-        self.content.addWidget(Columns((self.tabs, 2), (self.card, 1)))
+        self.content.addWidget(self.tabs)
+        self.content.addWidget(self.card)
 
     def fill(self, results: Results) -> None:
         state, tr = self.state, self.translator.tr
@@ -196,9 +198,6 @@ class TradeOffPage(RemediesPage):
 
     def _on_point(self, policy: str) -> None:
         self.state.select(policy=policy)
-
-    def _on_label(self, method: str) -> None:
-        self.state.select(hidden=self.state.focus.hidden ^ {method})
 
     def _on_line(self, table: TableWidget, line: int) -> None:
         if policy := table.view.policies[line]:

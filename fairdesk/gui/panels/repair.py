@@ -110,7 +110,7 @@ class RepairPanel(Form):
             visible=lambda: self.get("outcome") or self.get("repair"),
         )
         row: dict[str, Any] = {"visible": lambda: self.get("repair")}
-        tip = tr("Which gap is to be narrowed. Help ▸ Terms explains each.")
+        tip = tr("Which gap is to be narrowed. Help › Terms explains each.")
         self.choice(tr("Criterion"), ("repair", "criterion"), self._criteria, tip=tip, **row)
         tip = tr(
             "Parted by semicolons. Left empty: the threshold, half its gap and twice its gap. You can also drag them "

@@ -46,7 +46,7 @@ class ComboBox(QComboBox):
         """Show only the items that hold that text."""
         if self._search:
             self._typed, view = typed, cast(QListView, self.view())
-            self._search.setText(f"⌕ {typed}▏")
+            self._search.setText(f"{typed}|")
             found = [row for row in range(self.count()) if cell_key(typed) in cell_key(self.itemText(row))]
             for row in range(self.count()):
                 view.setRowHidden(row, row not in found)

@@ -1,14 +1,14 @@
-"""A scroll area for a chart, with a menu to copy or save it."""
+"""A scroll area for a chart, with buttons to copy, save or enlarge it."""
 
 from collections.abc import Callable
 from typing import cast
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QApplication, QDialog, QFrame, QMenu, QScrollArea, QToolBar, QToolButton
+from PySide6.QtWidgets import QApplication, QDialog, QFrame, QScrollArea, QToolBar
 
 from fairdesk.gui.theme import is_dark
-from fairdesk.gui.widgets.basic import tooltip, vbox
+from fairdesk.gui.widgets.basic import vbox
 from fairdesk.plots.chart import Chart
 from fairdesk.plots.style import DARK, LIGHT, Theme
 
@@ -22,7 +22,7 @@ def theme() -> Theme:
 
 
 class PlotView(QScrollArea):
-    """A `main` plot takes most of the window's height, and has buttons where another has a menu."""
+    """A `main` plot takes most of the window's height."""
 
     def __init__(self, chart: Chart, save: Callable[[Chart], None], main: bool = False) -> None:
         super().__init__(widgetResizable=True)
@@ -32,34 +32,22 @@ class PlotView(QScrollArea):
         self.setMinimumSize(MIN_WIDTH, MIN_HEIGHT)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        menu = QMenu(self)
-        menu.addAction(tr("Copy the plot")).triggered.connect(self.copy)
-        menu.addAction(tr("Save as PNG…")).triggered.connect(lambda: save(chart))
-        menu.addAction(tr("Fill the window")).triggered.connect(self._enlarge)
-        self.addActions(menu.actions())
         self._bar = QToolBar(self)
-        self._bar.setStyleSheet(
-            f"* {{ color: {chart.theme.accent} }} QToolBar {{ border: none; padding: 0 }} *::menu-indicator {{ image: none }}"
-        )
-        if main:
-            self._bar.addActions(menu.actions())
-        else:
-            self._bar.addWidget(more := QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup))
-            more.setText("•••")
-            more.setAccessibleName(tr("Copy or save the plot"))
-            more.setToolTip(tooltip(tr("Copy or save the plot")))
-            more.setMenu(menu)
+        self._bar.setStyleSheet(f"QToolButton {{ color: {chart.theme.accent} }} QToolBar {{ border: none }}")
+        self._bar.addAction(tr("Copy"), self.copy)
+        self._bar.addAction(tr("Save as PNG"), lambda: save(chart))
+        self._bar.addAction(tr("Enlarge"), self._enlarge)
+        self.addActions(self._bar.actions())
 
     def _enlarge(self) -> None:
         """Lend the chart to a dialog as large as the window, or give it back."""
         if isinstance(window := self.window(), QDialog):
             return window.accept()
         dialog = QDialog(self, modal=True)
-        vbox(dialog, large := PlotView(cast(Chart, self.takeWidget()), self._save, main=True))
+        vbox(dialog, large := PlotView(cast(Chart, self.takeWidget()), self._save))
         large.actions()[-1].setText(self.chart.translator.tr("Back"))
         dialog.finished.connect(lambda: self.setWidget(large.takeWidget()))
         dialog.finished.connect(dialog.deleteLater)
-        dialog.setWindowTitle(self.chart.title.text())
         dialog.setGeometry(window.geometry())
         return dialog.show()
 

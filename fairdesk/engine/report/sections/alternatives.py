@@ -11,6 +11,7 @@ from fairdesk.engine.exhibits.phrases import Headline, policy_description, polic
 from fairdesk.engine.exhibits.view import Entry, View
 from fairdesk.engine.exhibits.writer import Writer
 from fairdesk.engine.project.project import Project
+from fairdesk.engine.remedies.registry import CORRECTIONS
 from fairdesk.engine.report import views
 from fairdesk.engine.report.advice import objection, why_proposed
 from fairdesk.engine.report.grid import findings_grid
@@ -45,6 +46,9 @@ def alternatives(writer: Writer, project: Project, results: Results) -> Iterator
             for method, note in verdict.notes.items()
         )
         yield from writer.under(say("report.search_log"), writer.bullets(notes), "label")
+    if results.remedies and results.remedies.criterion == "equalized_odds":
+        for name in filter(None, map(results.tightest, CORRECTIONS)):
+            yield from writer.figure("roc_after", name)
     if tried:
         yield from writer.under(say("report.baselines"), _baselines(writer, results))
 
