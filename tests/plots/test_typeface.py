@@ -18,5 +18,6 @@ def test_it_has_every_letter_and_sign_of_the_window_and_the_report(qapp, weight)
     font, source = QRawFont(str(RESOURCES / "fonts" / f"Inter-{weight}.otf"), 12), Path(fairdesk.__file__).parent
     files = [RESOURCES / "translations" / "fr.po"]
     files += [file for part in ("gui", "plots", "engine/report") for file in (source / part).rglob("*.py")]
-    used = {sign for file in files for sign in file.read_text("utf-8") if sign != "\n"}
+    # The wide per cent sign is only ever read.
+    used = {sign for file in files for sign in file.read_text("utf-8")} - {"\n", "％"}
     assert {sign for sign in used if not font.supportsCharacter(ord(sign))} == set()
