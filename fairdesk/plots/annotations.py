@@ -7,7 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-CELL, DISTANCES = 4, np.array([6, 18, 32, 48, 70])
+CELL, DISTANCES = 6, np.array([6, 18, 32, 48, 70])
 """In pixels: the grid that counts what is drawn, and how far a label may stand from its place."""
 SIDES = np.array([(0, -1), (1, -1), (-1, -1), (1, 0), (-1, 0), (0, 1), (1, 1), (-1, 1)])
 
@@ -38,16 +38,16 @@ class Annotations(pg.GraphicsWidget):
         (font := self._chart.font()).setBold(True)
         painter.setFont(font)
         taken, self.rooms = np.zeros(np.array(self.size().toTuple(), int) // CELL + 1), {}
-        for item in self._box.addedItems:
+        for item in self._box.addedItems if self.labels else ():
             if (is_line := isinstance(item, pg.PlotCurveItem)) or isinstance(item, pg.ScatterPlotItem):
                 cells = self._pixels(np.column_stack(item.getData()), CELL * is_line) // CELL
-                taken[*cells.astype(int).T] += 2 if is_line else 8
+                taken[*cells.astype(int).T] += 3 if is_line else 9
         for ends in (*self.arrows, *self.avoided):
-            taken[*(self._pixels(ends, CELL) // CELL).astype(int).T] += 2
+            taken[*(self._pixels(ends, CELL) // CELL).astype(int).T] += 3
         for ends in self.arrows:
             self._arrow(painter, QLineF(*(self._box.mapFromView(QPointF(*end)) for end in ends)))
         for label in self.labels:
-            if len(places := self._pixels(label.points, 4 * CELL)):
+            if len(places := self._pixels(label.points, 5 * CELL)):
                 size = np.add(painter.fontMetrics().size(0, label.text).toTuple(), (6, 2))
                 room, place = self._room(size, places, taken)
                 edge = np.clip(place, room.topLeft().toTuple(), room.bottomRight().toTuple())
@@ -69,15 +69,16 @@ class Annotations(pg.GraphicsWidget):
     def _room(self, size: Any, places: Any, taken: Any) -> tuple[QRectF, Any]:
         """The emptiest room beside one of the places, which is then taken, and that place."""
         corners = places[:, None, None] + SIDES[:, None] * (DISTANCES[:, None] + size / 2) - size / 2
-        sums = np.pad(taken.cumsum(0).cumsum(1), ((1, 0), (1, 0)))
+        sums = np.zeros(np.add(taken.shape, 1))
+        sums[1:, 1:] = taken.cumsum(0).cumsum(1)
         cost = DISTANCES + 1e6 * ((corners < 0) | (corners + size > self.size().toTuple())).any(axis=-1)
         for margin, weight in ((0, 8), (12, 0.3)):
-            ends = (corners - margin, corners + size + margin + CELL)
-            (x0, y0), (x1, y1) = (np.moveaxis(np.clip(x // CELL, 0, taken.shape).astype(int), -1, 0) for x in ends)
+            ends = (np.array([corners - margin, corners + size + margin + CELL]) / CELL).astype(int)
+            (x0, y0), (x1, y1) = np.moveaxis(np.minimum(np.maximum(ends, 0), taken.shape), -1, 1)
             cost += weight * (sums[x1, y1] - sums[x0, y1] - sums[x1, y0] + sums[x0, y0])
         best = np.unravel_index(cost.argmin(), cost.shape)
         (left, top), (right, bottom) = (np.maximum(corners[best] + x, 0).astype(int) // CELL for x in (0, size))
-        taken[left : right + 1, top : bottom + 1] += 10
+        taken[left : right + 1, top : bottom + 1] += 20
         return QRectF(*corners[best], *size), places[best[0]]
 
     def _arrow(self, painter: QPainter, line: QLineF) -> None:
@@ -89,16 +90,7 @@ class Annotations(pg.GraphicsWidget):
             painter.drawLine(start, tip)
             painter.drawPolygon([tip, *(tip + QLineF.fromPolar(12, line.angle() + turn).p2() for turn in (158, -158))])
 
-    def _key_at(self, event: Any) -> str | None:
-        return next((key for key, room in self.rooms.items() if key and room.contains(event.pos())), None)
-
-    def hoverEvent(self, event: Any) -> None:
-        if not event.isExit() and self._key_at(event):
-            self.setCursor(Qt.CursorShape.PointingHandCursor)
-        else:
-            self.unsetCursor()
-
     def mouseClickEvent(self, event: Any) -> None:
-        if key := self._key_at(event):
+        if key := next((key for key, room in self.rooms.items() if key and room.contains(event.pos())), None):
             event.accept()
             self._chart.label_clicked.emit(key)

@@ -38,9 +38,8 @@ class RocChart(Chart):
         self.title.setText(tr("{title}, by {attribute}, on {rows}", title=title, attribute=groups.name, rows=rows))
         headings = {"full": tr("Model with the protected inputs"), "blind": tr("Model without the protected inputs")}
         for each in views:
-            whole = self._plane(
-                headings.get(each.model.name, tr("Whole plane")), each, groups, by_flip, bool(views[1:])
-            )
+            whole = self._plane(headings.get(each.model.name, tr("Whole plane")), each, groups, by_flip, len(views) > 1)
+            whole.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.05)
         if not views[1:] and (points := [*view.plane.points.values(), *view.targets.values()]):
             margin = max(0.35 * np.ptp(points, axis=0).max(), 0.02)
             (left, low), (right, top) = np.clip([np.min(points, 0) - margin, np.max(points, 0) + margin], 0, 1)
@@ -56,7 +55,6 @@ class RocChart(Chart):
         if panel.titleLabel.text != escape(heading):
             panel.setTitle(escape(heading), color=ink, size=f"{self.font().pointSizeF()}pt", bold=True)
         self.as_percent(panel, "left", "bottom")
-        panel.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.05)
         if regions := plane.by_flip if by_flip else plane.by_cutoff:
             self.line(panel, regions.shared, None, fillLevel="enclosed", brush=faded(self.theme.accent, 0.14))
         for group in dict.fromkeys([*plane.points, *plane.curves]):

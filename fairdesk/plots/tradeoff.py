@@ -24,8 +24,7 @@ LIMIT_COLOUR, LEAST_IN_VIEW = "#D9534A", 0.75
 
 
 def revenue_axis(results: Results, translator: Translator) -> str:
-    currency = results.study.money and results.study.money.currency
-    if currency:
+    if currency := results.study.money and results.study.money.currency:
         return translator.tr("Revenue per applicant ({currency})", currency=currency)
     return translator.tr("Revenue per applicant")
 
@@ -51,7 +50,7 @@ class TradeOffChart(Chart):
         tuned = [TunedPolicy(each.policy, each.tune) for each in results.candidates.values() if each.tune]
         measured = (x for x in tuned if x.metrics.revenue_per_applicant is not None)
         every = {x.policy.name: (100 * x.metrics.gap, x.revenue) for x in measured if x.metrics.gap is not None}
-        self.points = {}
+        self.points, self._styles = {}, dict[str, Any]()
         if not remedies or not every:
             return False
         by = remedies.attribute
@@ -66,8 +65,9 @@ class TradeOffChart(Chart):
         for method in (each for each in METHODS if self.benchmarks or each not in CORRECTIONS):
             if best := frontier(own := [each for each in tuned if each.policy.method == method]):
                 beaten = {x.policy.name for x in own} & every.keys() - set(best) if focus.beaten else ()
-                self._frontier(panel, results, focus, method, *({x: every[x] for x in each} for each in (best, beaten)))
+                self._frontier(panel, focus, method, *({x: every[x] for x in each} for each in (best, beaten)))
                 lines += [every[name] for name in (*best, *beaten)]
+        self._markers(panel, results)
         verdict = default_verdict(results)
         limit = focus.limit if focus.limit is not None else verdict.limit if verdict else min(remedies.limits)
         self._set_range(panel, [*kept, *lines], kept if focus.zoomed else [*kept, *lines], limit)
@@ -84,10 +84,10 @@ class TradeOffChart(Chart):
         names |= {proposal.name: self.term("proposal.proposal")} if proposal else {}
         for name in (each for each in names if each in every):
             symbol, size = ("star", 20) if proposal and name == proposal.name else ("s", 11)
-            self._policies(panel, results, {name: every[name]}, brush=ink, symbol=symbol, size=size).setZValue(6)
+            self._add({name: every[name]}, ink, size, symbol)
             panel.notes.labels.append(Label(names[name], ink, [every[name]]))
         if point := every.get(focus.policy):
-            self.points[focus.policy] = point
+            self._add({focus.policy: point}, ink, 8)
             self.dots(panel, [point], size=24, brush=None, pen=pg.mkPen(ink, width=1.6)).setZValue(-1)
         # Revenue differs between the two sets of rows, so a held-out figure is read against today's.
         pair = {name: results.candidates[name] for name in (focus.policy, base.name) if name in every}
@@ -112,7 +112,7 @@ class TradeOffChart(Chart):
         return ends
 
     def _frontier(
-        self, panel: Any, results: Results, focus: Focus, method: str, best: dict[str, Point], beaten: dict[str, Point]
+        self, panel: Any, focus: Focus, method: str, best: dict[str, Point], beaten: dict[str, Point]
     ) -> None:
         """A hidden method keeps a faint name, by which it is brought back."""
         colour, line, name = method_colour(method, self.theme), list(best.values()), self.term(f"method.{method}")
@@ -120,20 +120,24 @@ class TradeOffChart(Chart):
             panel.notes.labels.append(Label(f"+ {name}", faded(colour, 0.45), line, method))
             return
         self.line(panel, line, dashed(colour, 1.6) if method in CORRECTIONS else pg.mkPen(colour, width=2.4))
-        self._policies(panel, results, best, brush=colour, size=7).setZValue(5)
-        if beaten:
-            self._policies(panel, results, beaten, brush=faded(colour, 0.28), size=7)
+        self._add(best, colour, 7)
+        self._add(beaten, faded(colour, 0.28), 7)
         if method in CORRECTIONS:
             self.key(GREY, "– –", self.translator.tr("needs the attribute to decide"))
         panel.notes.labels.append(Label(name, colour, line, method))
 
-    def _policies(self, panel: Any, results: Results, points: dict[str, Point], **style: Any) -> Any:
-        """Markers that can be clicked, and that name their policy under the pointer."""
+    def _add(self, points: dict[str, Point], colour: Any, size: int, symbol: str = "o") -> None:
+        """A policy keeps the marker that it was first given."""
         self.points |= points
-        dots = self.dots(panel, list(points.values()), data=list(points), hoverable=True, hoverSize=14, **style)
+        self._styles = dict.fromkeys(points, (pg.mkBrush(colour), size, symbol)) | self._styles
+
+    def _markers(self, panel: Any, results: Results) -> None:
+        """All in one item, which is quicker. Each can be clicked, and names its policy under the pointer."""
+        names = list(reversed(self.points))
+        style = {key: [self._styles[x][at] for x in names] for at, key in enumerate(("brush", "size", "symbol"))}
+        dots = self.dots(panel, [self.points[x] for x in names], data=names, hoverable=True, hoverSize=14, **style)
         dots.opts["tip"] = lambda x, y, data: f"<p>{escape(self.policy_name(results.candidates[data].policy))}</p>"
         dots.sigClicked.connect(lambda _, spots, event: self._pick(spots, event))
-        return dots
 
     def _pick(self, spots: Any, event: Any) -> None:
         box = self.panels[0].getViewBox()

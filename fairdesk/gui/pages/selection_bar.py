@@ -30,13 +30,21 @@ class SelectionBar(PickerBar):
         }
         super().__init__(titles, lambda name, value: state.select(**{name: value}), 400, 10)
         self._state, self._translator = state, translator
+        self._policies: Choices = ()
         cast(QBoxLayout, self.layout()).setStretchFactor(self.boxes["policy"], 14)
 
     def fill(self, results: Results, segments: bool = False, **extra: tuple[Choices, str | None]) -> None:
         """Fill the pickers. `extra` gives the choices of `stage`, `metric` or `group`, and the one that is drawn."""
         focus, translator = self._state.focus, self._translator
+        # Wording every policy is slow, and the slider changes none of their titles but its own.
+        if (
+            not self._state.selection.preview
+            or results.candidates[focus.policy].policy.setting is not None
+            or not self._policies
+        ):
+            self._policies = policy_choices(results, translator)
         choices = {
-            "policy": (policy_choices(results, translator), focus.policy),
+            "policy": (self._policies, focus.policy),
             "attribute": (by_name(results.attributes), focus.attribute),
             **extra,
         }
