@@ -202,7 +202,14 @@ class Chart(QWidget):
                 self.grab()
         image = QImage(self.size() * scale, QImage.Format.Format_RGB32)
         image.setDevicePixelRatio(scale)
+        # A line's width is counted in the image's own pixels.
+        curves = (each for panel in self.panels for each in panel.items if isinstance(each, pg.PlotCurveItem))
+        pens = [(pen, pen.widthF()) for each in curves if (pen := each.opts["pen"])]
+        for pen, thickness in pens:
+            pen.setWidthF(scale * thickness)
         self.render(image)
+        for pen, thickness in pens:
+            pen.setWidthF(thickness)
         return image
 
 

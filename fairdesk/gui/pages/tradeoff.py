@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
 
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import Message, Translator, Value, say
 from fairdesk.engine.exhibits.phrases import policy_description, policy_notes, policy_title
 from fairdesk.engine.exhibits.view import gap_entry
-from fairdesk.engine.remedies.choice import Verdict
 from fairdesk.engine.report import advice
 from fairdesk.engine.report.proposal import choices_with_status, verdict_at
 from fairdesk.engine.report.recommendation import credit_figures, has_range, other_attributes, revenue_kept
@@ -142,15 +141,13 @@ class TradeOffPage(RemediesPage):
         for box, on in ((self.zoom_out, not focus.zoomed), (self.beaten, focus.beaten)):
             box.setChecked(on)
             box.setEnabled(method is None)
-        verdict, card = self._verdict(results), results.candidates[focus.policy].policy.rule.card
-        every = {each.limit for each in (*results.verdicts, verdict) if each}
-        limits = [
-            (tr("[{limit:limit}||≥ {limit:least_ratio}]", limit=each), each) for each in sorted(every, reverse=True)
-        ]
+        verdict = verdict_at(state.results or results, focus.limit)
+        every = sorted({each.limit for each in (*results.verdicts, verdict) if each}, reverse=True)
+        limits = [(tr("[{limit:limit}||≥ {limit:least_ratio}]", limit=each), each) for each in every]
         self.limit_picker.set_choices(limits, verdict.limit if verdict else None)
-        self.tabs.blockSignals(True)
-        self.tabs.setTabVisible(self.tabs.indexOf(self.points), card is not None)
-        self.tabs.blockSignals(False)
+        card = results.candidates[focus.policy].policy.rule.card
+        with QSignalBlocker(self.tabs):
+            self.tabs.setTabVisible(self.tabs.indexOf(self.points), card is not None)
         on_card = self.tabs.currentWidget() is self.points
         self._plots.setCurrentWidget(plot := self._scorecard if on_card else self._sweep if method else self._frontier)
         plot.fit(plot.chart.draw(results, focus))
@@ -175,10 +172,8 @@ class TradeOffPage(RemediesPage):
         policy, attribute, gap = policy_title(candidate.policy), results.remedies.attribute, candidate.gap
         values: dict[str, Value] = {"policy": policy, "attribute": attribute, "gap": gap.value}
         if gap.value is None:
-            reason = gap.reason or ""
-            return tr(
-                "{policy}: the [gap||impact ratio] by {attribute} cannot be measured. {reason}", reason=reason, **values
-            )
+            values["reason"] = gap.reason or ""
+            return tr("{policy}: the [gap||impact ratio] by {attribute} cannot be measured. {reason}", **values)
         if candidate is base or base.gap.value is None:
             return tr(
                 "{policy}: the [gap||impact ratio] by {attribute} is {gap:gap}. Click a point or a line to see "
@@ -192,9 +187,6 @@ class TradeOffPage(RemediesPage):
             kept=revenue_kept(results, candidate),
             **values,
         )
-
-    def _verdict(self, results: Results) -> Verdict | None:
-        return verdict_at(self.state.results or results, self.state.focus.limit)
 
     def _on_point(self, policy: str) -> None:
         self.state.select(policy=policy)
