@@ -25,13 +25,13 @@ class Annotations(pg.GraphicsWidget):
     def __init__(self, box: Any, chart: Any) -> None:
         super().__init__(box)
         self._box, self._chart = box, chart
-        self.rooms: dict[str, QRectF] = {}
         self.clear()
         box.sigResized.connect(lambda: self.resize(box.size()))
 
     def clear(self) -> None:
         """An arrow is a pair of points, as is a line to be `avoided` that the panel has no curve for."""
         self.labels, self.arrows, self.avoided = list[Label](), list[Any](), list[Any]()
+        self.rooms: dict[str, QRectF] = {}
 
     def paint(self, painter: QPainter, *_: object) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -4,6 +4,7 @@ import pyqtgraph as pg
 
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.exhibits.exhibit import Focus
+from fairdesk.engine.remedies.registry import CORRECTIONS
 from fairdesk.engine.report.proposal import today_heading
 from fairdesk.engine.stats.criteria import extremes, level, why_no_gap
 from fairdesk.plots.chart import Chart
@@ -13,7 +14,7 @@ from fairdesk.plots.tradeoff import TradeOffChart
 class OptionsChart(TradeOffChart):
     """The plot of the options, which leaves out what could never be proposed."""
 
-    benchmarks = False
+    left_out = CORRECTIONS
 
 
 class ProposalChart(Chart):

@@ -33,8 +33,8 @@ class TradeOffChart(Chart):
     """Each method's frontier on the rows that choose, and the selected policy on the test rows too."""
 
     of_remedies = True
-    benchmarks = True
-    """Whether it has the policies that need the attribute to decide."""
+    left_out: tuple[str, ...] = ()
+    """The methods of which it has no policy, unless that is selected."""
 
     picked = Signal(str)
     limit_moved = Signal(float)
@@ -48,6 +48,7 @@ class TradeOffChart(Chart):
     def _draw(self, results: Results, focus: Focus) -> bool:
         remedies, tr = results.remedies, self.translator.tr
         tuned = [TunedPolicy(each.policy, each.tune) for each in results.candidates.values() if each.tune]
+        tuned = [x for x in tuned if x.policy.method not in self.left_out or x.policy.name == focus.policy]
         measured = (x for x in tuned if x.metrics.revenue_per_applicant is not None)
         every = {x.policy.name: (100 * x.metrics.gap, x.revenue) for x in measured if x.metrics.gap is not None}
         self.points, self._styles = {}, dict[str, Any]()
@@ -62,7 +63,7 @@ class TradeOffChart(Chart):
         rows = say("rows.all" if results.study.split.in_sample else "rows.tune")
         self.key(GREY, "●", tr("each method's best, on {rows}", rows=rows))
         kept, lines = self._mark(panel, results, focus, every), list[Point]()
-        for method in (each for each in METHODS if self.benchmarks or each not in CORRECTIONS):
+        for method in METHODS:
             if best := frontier(own := [each for each in tuned if each.policy.method == method]):
                 beaten = {x.policy.name for x in own} & every.keys() - set(best) if focus.beaten else ()
                 self._frontier(panel, focus, method, *({x: every[x] for x in each} for each in (best, beaten)))
@@ -211,8 +212,6 @@ class SweepChart(Chart):
         self.whiskers(panel, spans, faded(colour, 0.35))
         self.key(colour, "o", self.term(f"method.{method}"))
         self.key(GREY, "–", self.policy_name(results.base.policy))
-        criterion = say(f"criterion.{remedies.criterion}")
-        self.remark(
-            tr("[The gap is for {criterion}, with||The impact ratio has] its 95% interval.", criterion=criterion)
-        )
+        about = {"criterion": say(f"criterion.{remedies.criterion}")}
+        self.remark(tr("[The gap is for {criterion}, with||The impact ratio has] its 95% interval.", **about))
         return True
