@@ -59,7 +59,7 @@ def apply_theme(dark: bool) -> None:
     QApplication.setPalette(palette)
     # Fusion outlines a box in a darker shade of the window, which cannot be seen in the dark.
     palette.setColor(Role.Base, QColor(own.line if dark else own.paper))
-    QApplication.setPalette(palette, "QCheckBox")
+    QApplication.setPalette(palette, "QCheckBox")  # type: ignore[arg-type]
 
 
 def button_style(primary: bool = False) -> str:
