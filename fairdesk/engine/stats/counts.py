@@ -240,10 +240,7 @@ def by_cell(
     """What `measure` gives for each group, by attribute, segment and group. The segment None is all together."""
     found: dict[tuple[str, str | None, str], Found] = {}
     for name, grouping in portfolio.attributes.items():
-        breakdowns: list[tuple[tuple[str | None, ...], Membership]] = [((None,), grouping.membership)]
-        if segment := portfolio.segment:
-            breakdowns += [(segment.names, portfolio.by_segment(name))]
-        for segments, membership in breakdowns:
+        for segments, membership in portfolio.breakdowns(name):
             cells = ((name, each, group) for each in segments for group in grouping.names)
             found |= zip(cells, measure(membership), strict=True)
     return found
@@ -268,9 +265,8 @@ class Tally:
         if not isinstance(self._by_outcome, Estimated):
             return list(map(counts_from, figures))
         sums = np.concatenate([of_approved := self._products(approved), self._everyone - of_approved], axis=-1)
-        return [
-            counts_from(x, None, own) for x, own in zip(figures, cross_products(self._by_outcome, sums), strict=True)
-        ]
+        products = cross_products(self._by_outcome, sums)
+        return [counts_from(own, None, each) for own, each in zip(figures, products, strict=True)]
 
     def _products(self, values: Floats) -> Floats:
         """Groups × groups of a stratum × outcomes."""
