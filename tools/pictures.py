@@ -10,8 +10,12 @@ from PySide6.QtWidgets import QApplication
 from fairdesk.gui.main_window import MainWindow
 
 FOLDER = Path(__file__).resolve().parents[1] / "docs" / "pictures"
-PICTURES = {"mortgages": {"findings": "findings"}, "credit-cards": {"data": "questions", "options": "options"}}
-CLASSICS = {"sweeps": "tradeoff", "odds": "roc"}
+PICTURES = {
+    ("mortgages", ""): {"findings": "findings"},
+    ("credit-cards", ""): {"data": "questions", "options": "options", "tradeoff": "tradeoff"},
+    ("adult", "odds"): {"roc": "roc"},
+}
+"""By sample and classic study, each picture's page."""
 
 
 def settle(window: MainWindow) -> None:
@@ -29,17 +33,15 @@ def main() -> None:
         window.resize(1366, 768)
         window.show()
         for sample, pages in PICTURES.items():
-            window.projects.open_sample(sample)
+            window.projects.open_sample(*sample)
             settle(window)
             for name, page in pages.items():
                 assert window.view
                 window.view.show_page(page)
+                if page == "tradeoff" and (state := window.app.study) and state.results:
+                    state.select(policy=state.results.default_policy)
                 settle(window)
                 window.grab().save(str(FOLDER / f"{name}.png"))
-        for study, name in CLASSICS.items():
-            window.projects.start_classic(window.browse, study, on_sample=True)
-            settle(window)
-            window.grab().save(str(FOLDER / f"{name}.png"))
         window.close()
     application.quit()
 
