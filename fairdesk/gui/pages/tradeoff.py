@@ -83,6 +83,7 @@ class PolicyCard(QWidget):
         super().__init__()
         self._state, self._translator = state, translator
         self.details, self.buttons = RichText(), PolicyButtons(state, translator, exports)
+        self.buttons.setMaximumWidth(460)
         self.details.setMinimumHeight(TABLE_HEIGHT)
         vbox(self, self.buttons, self.details, stretch=self.details)
 

@@ -1,7 +1,7 @@
 """The grid of findings: a button for each attribute and measure, marked by shape as well as colour."""
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent, QPen, QPolygonF, QResizeEvent
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QGridLayout, QLabel, QSizePolicy, QWidget
 
 from fairdesk.engine.base import Message, Translator, say
@@ -84,14 +84,13 @@ class CellButton(QAbstractButton):
             painter.drawText(QRectF(left, 6 + height, room, self.fontMetrics().height()), short)
 
     def _mark(self, painter: QPainter, box: QRectF, ink: QColor) -> None:
-        """Draw the mark: full if material, half if inconclusive, empty if within its threshold, round with none."""
+        """Draw the mark: full if material, a diamond if inconclusive, empty if within its threshold, or else round."""
         painter.setPen(QPen(ink, 1.4))
         painter.setBrush(ink if self._finding == "material" else Qt.BrushStyle.NoBrush)
-        (painter.drawRect if self._finding else painter.drawEllipse)(box)
         if self._finding == "inconclusive":
-            painter.setBrush(ink)
-            corners: list[QPointF] = [box.bottomLeft(), box.bottomRight(), box.topRight()]
-            painter.drawPolygon(QPolygonF(corners))
+            painter.drawPolygon([box.center() + 0.6 * MARK * QPointF(*x) for x in ((0, 1), (1, 0), (0, -1), (-1, 0))])
+        else:
+            (painter.drawRect if self._finding else painter.drawEllipse)(box)
 
 
 class FindingsGrid(QWidget):
