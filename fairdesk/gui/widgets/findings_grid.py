@@ -88,7 +88,7 @@ class CellButton(QAbstractButton):
         painter.setPen(QPen(ink, 1.4))
         painter.setBrush(ink if self._finding == "material" else Qt.BrushStyle.NoBrush)
         if self._finding == "inconclusive":
-            painter.drawPolygon([box.center() + 0.6 * MARK * QPointF(*x) for x in ((0, 1), (1, 0), (0, -1), (-1, 0))])
+            painter.drawPolygon([box.center() + QPointF(*x) * 0.6 * MARK for x in ((0, 1), (1, 0), (0, -1), (-1, 0))])
         else:
             (painter.drawRect if self._finding else painter.drawEllipse)(box)
 
