@@ -1,6 +1,9 @@
 """The `fairdesk` command. The commands' modules are imported late, so that the window does not wait for them."""
 
+import atexit
+import gc
 import io
+import os
 import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
@@ -17,6 +20,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
+    # These libraries read this as they load. Their idle threads otherwise spin, against ours and any other program's.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     try:
         if not arguments or _is_a_file(arguments):
             check_libraries(window=True)
@@ -44,6 +50,9 @@ def _command(arguments: list[str]) -> int:
     from fairdesk.cli.arguments import parser_and_commands
     from fairdesk.cli.terminal import send
 
+    # A command makes little garbage, and looking for it among the libraries' objects is slow, also at the exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     output = io.StringIO()
     try:
         with redirect_stdout(output):

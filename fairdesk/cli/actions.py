@@ -32,9 +32,6 @@ def _naming_setting(study: Path) -> Iterator[None]:
         raise FairDeskError(say("at_setting", problem=error.message, key=key, file=study.name), key) from error
 
 
-DRAWN = {"png", "docx", "pdf"}
-
-
 def run(options: argparse.Namespace) -> int:
     from fairdesk.engine.analyses.registry import EXPORTS
     from fairdesk.engine.audit.hmda_study import standard_study
@@ -49,7 +46,7 @@ def run(options: argparse.Namespace) -> int:
     from fairdesk.engine.report.tiny_groups import results_for_documents
     from fairdesk.engine.run import run_from_file
     from fairdesk.engine.study import load_study, study_text
-    from fairdesk.export.bundle import export_files, named_files, row_files
+    from fairdesk.export.bundle import DRAWN, export_files, named_files, row_files
     from fairdesk.export.folder import PROJECT, STUDY, Owner, check_folder, check_owner, write_folder
 
     path = sample_study(options.sample) if options.sample else options.study
@@ -75,9 +72,8 @@ def run(options: argparse.Namespace) -> int:
         naming(study.data.file.name),
     ):
         done = run_from_file(study, progress, runner)
-        progress.begin(say("task.exporting"))
         project = Project(study, results := done.results)
-        files |= export_files(project, translator, options.export)
+        files |= export_files(project, translator, options.export, progress=progress)
         saved = ProjectFile.of(project, options.out / PROJECT)
         for analysis in (each for format, each in EXPORTS.items() if format in options.export):
             found = analysis.row_tables(results, done.rows, translator)

@@ -1,8 +1,10 @@
 """The steps of a study, in order. The window, the command line and the Python API all come through here."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
 from typing import Any
 
 from threadpoolctl import threadpool_limits
@@ -15,6 +17,7 @@ from fairdesk.engine.audit.results import Results
 from fairdesk.engine.audit.results_builder import ResultsBuilder
 from fairdesk.engine.audit.rows import StudyRows
 from fairdesk.engine.base import CancelledError, Progress, say
+from fairdesk.engine.base.progress import ahead
 from fairdesk.engine.large_files.audit import audit_in_chunks, chunks_to_audit
 from fairdesk.engine.policies.baselines import trained_policies
 from fairdesk.engine.policies.models.cluster import runner_at
@@ -23,6 +26,7 @@ from fairdesk.engine.portfolio.young_loans import NoDefaultsError, audit_alone
 from fairdesk.engine.reading.loading import study_table
 from fairdesk.engine.reading.table import Table
 from fairdesk.engine.remedies.registry import chosen_methods
+from fairdesk.engine.stats.stages import have_controls
 from fairdesk.engine.study import Study
 
 
@@ -58,12 +62,13 @@ def run(
     progress: Progress,
     store: ModelStore | None = None,
     runner: Runner | None = None,
-    publish: Callable[[ResultsBuilder], None] = lambda builder: None,
+    publish: Callable[[ResultsBuilder], None] | None = None,
     earlier: Run | None = None,
 ) -> Run:
     """Run a study on its table. What an `earlier` run found is kept, where no setting that it depends on has changed.
 
-    `publish` is called as each policy is added. Once the baselines are in, cancelling keeps what is done.
+    `publish` is called with the raw gaps, and then as each policy is added. Once the baselines are in, cancelling
+    keeps what is done.
     """
     runner = runner or ThreadRunner()
     # BLAS threads spin against the fits' own, and against any other program. Their number also moves the last digits.
@@ -78,11 +83,21 @@ def run(
         rows = StudyRows(context, baselines)
         if earlier and earlier.rows:
             rows.take_over(earlier.rows)
+        if publish and have_controls(rows.stages):
+            publish(ResultsBuilder(rows, raw=True))
+        publish = publish or (lambda _: None)
         publish(builder := ResultsBuilder(rows))
         results = None
         with suppress(CancelledError):
-            for method in methods:
-                for policy in method.find(method.problem(rows.problem)) if rows.problem else ():
+            with ExitStack() as started:
+                found = [
+                    started.enter_context(ahead(partial(each.solve, rows.problem), progress))
+                    if each.runs_ahead and isinstance(runner, ThreadRunner)
+                    else each.solve(rows.problem)
+                    for each in methods
+                    if rows.problem
+                ]
+                for policy in chain.from_iterable(found):
                     builder.add(policy)
                     publish(builder)
             results = builder.with_choices()

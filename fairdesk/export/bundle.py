@@ -1,10 +1,14 @@
 """The exported files of a project, by name."""
 
-from collections.abc import Collection, Sequence
+import gc
+from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from operator import call
 from pathlib import Path
+from typing import Any
 
-from fairdesk.engine.base import Translator, say
+from fairdesk.engine.base import Progress, Translator, say
 from fairdesk.engine.deployment.decisions import saved_policy, why_not_saveable
 from fairdesk.engine.exhibits.document import Document, Figure
 from fairdesk.engine.exhibits.sheet import Sheet
@@ -18,6 +22,8 @@ from fairdesk.export.csv_file import csv_bytes, table_bytes
 from fairdesk.export.folder import file_name
 
 SINGLE_FILES = {"brief": "brief.pdf", "pdf": "report.pdf", "docx": "report.docx", "xlsx": "tables.xlsx"}
+DRAWN = {"png", "docx", "pdf", "brief"}
+"""The formats that have figures."""
 
 
 def named_files(formats: Collection[str]) -> list[str]:
@@ -59,17 +65,21 @@ def figure_files(figures: Sequence[Figure]) -> dict[str, bytes]:
 
 
 def export_files(
-    project: Project, translator: Translator, formats: Collection[str], figures: Sequence[Figure] | None = None
+    project: Project,
+    translator: Translator,
+    formats: Collection[str],
+    figures: Sequence[Figure] | None = None,
+    progress: Progress | None = None,
 ) -> dict[str, bytes]:
     """The saved policies and the files of those formats. Off the main thread, `figures` must be given."""
-    return policy_files(project) | _format_files(project, translator, set(formats), figures)
+    return policy_files(project) | format_files(project, translator, set(formats), figures, progress or Progress())
 
 
 def report_file(
     project: Project, translator: Translator, format: str, figures: Sequence[Figure] | None = None
 ) -> bytes:
     """The brief, or the pdf, docx or xlsx file, alone. Off the main thread, `figures` must be given."""
-    return _format_files(project, translator, {format}, figures)[SINGLE_FILES[format]]
+    return format_files(project, translator, {format}, figures, Progress())[SINGLE_FILES[format]]
 
 
 def project_brief(project: Project, translator: Translator, figures: Sequence[Figure] = ()) -> Document:
@@ -82,24 +92,44 @@ def project_report(project: Project, translator: Translator, figures: Sequence[F
     return build_report(project, translator, figures, period_summaries(project))
 
 
-def project_figures(project: Project, translator: Translator) -> list[Figure]:
-    """Draw all of a project's figures, on Qt's main thread only."""
-    from fairdesk.export.figures import draw_figures, start_qt
+def project_figures(
+    project: Project,
+    translator: Translator,
+    progress: Progress | None = None,
+    brief: bool = False,
+    on_main_thread: Callable[[Callable[[], Any]], Any] = call,
+) -> list[Figure]:
+    """All of a project's figures, or the `brief`'s. Each is compressed while the next is drawn."""
+    from fairdesk.export.figures import drawings, start_qt
 
     start_qt()
-    return list(draw_figures(project, translator))
+    progress, plots, figures = progress or Progress(), drawings(project, translator, brief), []
+    progress.begin(say("task.drawing"), len(plots))
+    # Garbage is collected on any thread, and a chart that is freed off the main one crashes the process.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        with ThreadPoolExecutor(1) as pool:
+            for draw in plots:
+                figures += [pool.submit(picture)] if (picture := on_main_thread(draw)) else []
+                progress.advance()
+    finally:
+        if collecting:
+            gc.enable()
+    return [each.result() for each in figures]
 
 
-def _format_files(
-    project: Project, translator: Translator, formats: set[str], figures: Sequence[Figure] | None
+def format_files(
+    project: Project, translator: Translator, formats: set[str], figures: Sequence[Figure] | None, progress: Progress
 ) -> dict[str, bytes]:
     """The files of those formats. Each writer is imported only if it is needed, so the tables alone need no Qt."""
     files: dict[str, bytes] = {}
+    if formats & DRAWN and figures is None:
+        figures = project_figures(project, translator, progress)
+    progress.begin(say("task.exporting"), len(formats & SINGLE_FILES.keys()))
     if formats & {"csv", "xlsx"}:
         sheets = result_sheets(results_of(project), translator)
         sheets += period_sheets(project, translator) if project.periods else []
-    if formats & {"png", "docx", "pdf", "brief"} and figures is None:
-        figures = project_figures(project, translator)
     if formats & {"docx", "pdf"}:
         document = project_report(project, translator, figures or ())
     if "csv" in formats:
@@ -108,12 +138,14 @@ def _format_files(
         from fairdesk.export.xlsx_file import xlsx_bytes
 
         files["tables.xlsx"] = xlsx_bytes(sheets)
+        progress.advance()
     if "png" in formats:
         files |= figure_files(figures or ())
     if "docx" in formats:
         from fairdesk.export.docx_file import docx_bytes
 
         files["report.docx"] = docx_bytes(document)
+        progress.advance()
     if formats & {"pdf", "brief"}:
         from fairdesk.export.figures import start_qt
         from fairdesk.export.pdf import pdf_bytes
@@ -121,4 +153,5 @@ def _format_files(
         start_qt()
         files["brief.pdf"] = pdf_bytes(project_brief(project, translator, figures or ()))
         files |= {"report.pdf": pdf_bytes(document)} if "pdf" in formats else {}
+        progress.advance()
     return files

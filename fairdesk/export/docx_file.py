@@ -12,6 +12,7 @@ from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_LINE_SPACING, WD_TAB_ALIGNMENT
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Pt, RGBColor
+from docx.text.paragraph import Paragraph
 
 from fairdesk.engine.exhibits import document as page
 from fairdesk.engine.exhibits.document import (
@@ -117,6 +118,10 @@ def _set_page(section: Any, document: Document, styles: dict[Style, str]) -> Non
 
 def _fill(paragraph: Any, text: Text, styles: dict[Style, str]) -> Any:
     paragraph._p.style = styles[text.style]
+    return _add_runs(paragraph, text)
+
+
+def _add_runs(paragraph: Any, text: Text) -> Any:
     # A line must not break after a minus sign, or the figure on the next would read as positive.
     first, *rest = [text.text] if text.style == "code" else re.split(r"(?<=.)-(?=\d)", text.text)
     runs = [paragraph.add_run(first), *map(paragraph.add_run, rest)]
@@ -144,23 +149,24 @@ def _add_table(word: Any, table: ReportTable, styles: dict[Style, str]) -> None:
     layout.addnext(_element("tblCellMar", *margins))
     whole = estimated_height([table]) <= KEPT_WHOLE
     for place, line in enumerate((table.headings, *table.lines)):
-        row = grid.add_row()
-        row_properties = row._tr.get_or_add_trPr()
+        # Rows are built as XML, since python-docx searches for the place of each property that it sets.
+        grid._tbl.append(row := _element("tr", row_properties := _element("trPr")))
         # Word cuts off a row that may not split and is taller than the page.
         if not place or max(len(cell.text) for cell in line) < 400:
             row_properties.append(_element("cantSplit"))
         if not place:
             row_properties.append(_element("tblHeader"))
         if table.to_sign and place:
-            row.height = Pt(page.SIGNING_ROOM)
-        for cell, text, right_aligned in zip(row.cells, line, table.right_aligned, strict=True):
-            paragraph = _fill(cell.paragraphs[0], text, styles)
-            if right_aligned:
-                paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
-            if table.with_next if place == len(table.lines) else whole or place < 2:
-                paragraph.paragraph_format.keep_with_next = True
-            if not place:
-                cell._tc.get_or_add_tcPr().append(_element("shd", val="clear", color="auto", fill=page.SHADE))
+            row.trHeight_val = Pt(page.SIGNING_ROOM)
+        with_next = table.with_next if place == len(table.lines) else whole or place < 2
+        for width, text, right_aligned in zip(widths, line, table.right_aligned, strict=True):
+            shade = [] if place else [_element("shd", val="clear", color="auto", fill=page.SHADE)]
+            form = [_element("keepNext")] if with_next else []
+            form += [_element("jc", val="right")] if right_aligned else []
+            paragraph = _element("p", _element("pPr", _element("pStyle", val=styles[text.style]), *form))
+            cell_properties = _element("tcPr", _element("tcW", type="dxa", w=width.twips), *shade)
+            row.append(_element("tc", cell_properties, paragraph))
+            _add_runs(Paragraph(paragraph, grid), text)
     gap = word.add_paragraph().paragraph_format
     gap.space_after, gap.line_spacing = Pt(0), Pt(page.AFTER_TABLE)
     gap.keep_with_next = table.with_next or None

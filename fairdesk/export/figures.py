@@ -1,11 +1,14 @@
 """The plots as PNG pictures."""
 
 import os
+import struct
 import sys
-from collections.abc import Iterator
+import zlib
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import chain
 
-from PySide6.QtCore import QBuffer, QIODevice
+import numpy as np
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
@@ -16,7 +19,7 @@ from fairdesk.engine.project.project import Project
 from fairdesk.engine.report.build import results_of
 from fairdesk.engine.report.tiny_groups import project_for_documents
 from fairdesk.plots.chart import Chart
-from fairdesk.plots.gallery import WIDTH, brief_plots, every_plot
+from fairdesk.plots.gallery import WIDTH, Export, brief_plots, every_plot
 from fairdesk.plots.periods import PeriodsChart, period_attributes
 from fairdesk.plots.style import LIGHT
 
@@ -31,34 +34,54 @@ def start_qt() -> None:
         QApplication(["fairdesk"])
 
 
-def draw_figures(project: Project, translator: Translator, brief: bool = False) -> Iterator[Figure]:
-    """Draw all the figures, or the `brief`'s. Main thread only, one at a time, so the window can handle events."""
+Picture = Callable[[], Figure]
+"""A plot that is drawn. Any thread may call it, to compress it."""
+
+
+def drawings(project: Project, translator: Translator, brief: bool = False) -> list[Callable[[], Picture | None]]:
+    """For each plot, or each of the `brief`'s, what draws it on the main thread. Some have nothing to show."""
     project = project_for_documents(project)
     results, translator = results_of(project), in_terms_of(project.results, translator)
     chosen = project.chosen if project.chosen in results.candidates else None
-    for plot in chain(brief_plots(results, chosen), () if brief else every_plot(results, chosen, project.limit)):
+
+    def draw(plot: Export) -> Picture | None:
         chart = plot.chart(translator, LIGHT)
         if chart.draw(results, plot.focus):
-            yield as_figure(chart, plot.kind, plot.subject, plot.height, plot.width)
+            return _picture(chart, plot.kind, plot.subject, plot.height, plot.width)
         chart.close()
         chart.deleteLater()
-    for attribute in () if brief else period_attributes(project):
+        return None
+
+    def draw_periods(attribute: str) -> Picture:
         timeline = PeriodsChart(translator, LIGHT)
         timeline.show_periods(project, attribute)
-        yield as_figure(timeline, "periods", attribute)
-        timeline.close()
-        timeline.deleteLater()
+        return _picture(timeline, "periods", attribute)
+
+    plots = chain(brief_plots(results, chosen), () if brief else every_plot(results, chosen, project.limit))
+    attributes = () if brief else period_attributes(project)
+    return [*(partial(draw, plot) for plot in plots), *(partial(draw_periods, name) for name in attributes)]
 
 
-def as_figure(chart: Chart, kind: str, subject: str, height: int = 0, width: int = WIDTH) -> Figure:
-    """A chart as a PNG figure. With no height, it is as tall as its rows need, if it has rows."""
+def draw_figures(project: Project, translator: Translator, brief: bool = False) -> Iterator[Figure]:
+    """Draw all the figures, or the `brief`'s. Main thread only, one at a time, so the window can handle events."""
+    return (picture() for draw in drawings(project, translator, brief) if (picture := draw()))
+
+
+def _picture(chart: Chart, kind: str, subject: str, height: int = 0, width: int = WIDTH) -> Picture:
+    """The picture of a chart, which is then closed. With no height, it is as tall as its rows need, if it has rows."""
     height = height or (max(240, chart.wanted_height + 40) if chart.wanted_height else HEIGHT)
-    picture = chart.picture(width, height, 2 * WIDTH / width)
-    return Figure(kind, subject, chart.title.text(), png_bytes(picture), picture.width() // 2, picture.height() // 2)
+    image, title = chart.picture(width, height, 2 * WIDTH / width), chart.title.text()
+    chart.close()
+    chart.deleteLater()
+    return lambda: Figure(kind, subject, title, png_bytes(image), image.width() // 2, image.height() // 2)
 
 
 def png_bytes(picture: QImage) -> bytes:
-    buffer = QBuffer()
-    buffer.open(QIODevice.OpenModeFlag.WriteOnly)
-    picture.save(buffer, "PNG")  # type: ignore[call-overload]
-    return bytes(buffer.data().data())
+    """An opaque picture as a PNG. Qt's writer tries five filters on each line, which doubles the time for a plot."""
+    plain, width, height = picture.convertToFormat(QImage.Format.Format_RGB888), picture.width(), picture.height()
+    lines = np.frombuffer(plain.constBits(), np.uint8).reshape(height, -1)[:, : 3 * width]
+    # Each line starts with its filter, and 0 is none. The header says 8 bits to each of three colours.
+    pixels = zlib.compress(np.pad(lines, ((0, 0), (1, 0))).data, 3)
+    chunks = b"IHDR" + struct.pack(">IIBB3x", width, height, 8, 2), b"IDAT" + pixels, b"IEND"
+    framed = (struct.pack(">I", len(each) - 4) + each + struct.pack(">I", zlib.crc32(each)) for each in chunks)
+    return b"\x89PNG\r\n\x1a\n" + b"".join(framed)

@@ -1,6 +1,8 @@
 """The English wording of the messages of `export`, by key."""
 
 WORDING = {
+    "task.drawing": "Drawing the plots",
+    "task.exporting": "Writing the results",
     "deploy.head": "{policy}, from the study of {file}. Written by FairDesk {version}.",
     "deploy.done": "Wrote {files:listed} in {folder}.",
     "deploy.stale": "The {file} in that folder is from an earlier policy. This one is no scorecard, and has none.",

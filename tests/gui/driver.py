@@ -61,7 +61,7 @@ class WindowDriver:
         self.process_events()
         self.qtbot.waitUntil(
             lambda: (
-                not (exports.worker.busy or exports._drawing)
+                not exports.worker.busy
                 and not (runs and (runs.worker.busy or runs.comparer.busy or runs.previewer.busy))
             ),
             timeout=TIMEOUT_MS,

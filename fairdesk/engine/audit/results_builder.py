@@ -40,7 +40,9 @@ from fairdesk.engine.stats.swap_sets import compare_decisions
 
 
 class ResultsBuilder:
-    def __init__(self, rows: StudyRows) -> None:
+    def __init__(self, rows: StudyRows, raw: bool = False) -> None:
+        """`raw` results are for a first look: they do without the gaps after controls, which take longest."""
+        self._raw = raw
         self.rows, self.context, self.study, context = rows, rows.context, rows.study, rows.context
         self._candidates: dict[str, Candidate] = {}
         self._audits: list[Audit] = []
@@ -214,12 +216,17 @@ class ResultsBuilder:
         """A run tries hundreds of remedies, so a remedy's gap after controls waits until it is chosen."""
         rows, own = self.rows, policy.name == "existing"
         if own and auditor.rows == ALL:
+            if self._raw and rows.adjusted:
+                later = Unmeasured(rows.adjusted.stages, say("controls.not_yet"))
+                return with_adjusted_gaps(rows.own_raw_audits, later, rows.thresholds)
             return rows.own_audits
         audits = auditor.audit(policy, rows.price(auditor) if own else None)
         if not have_controls(rows.stages):
             return audits
-        later = Unmeasured({DENIAL.name: rows.stages[DENIAL.name]}, say("controls.not_chosen"))
-        gaps = rows.adjusted_on(auditor, policy) if policy.name in rows.baselines else later
+        later = Unmeasured(
+            {DENIAL.name: rows.stages[DENIAL.name]}, say("controls.not_yet" if self._raw else "controls.not_chosen")
+        )
+        gaps = rows.adjusted_on(auditor, policy) if policy.name in rows.baselines and not self._raw else later
         return with_adjusted_gaps(audits, gaps, rows.thresholds)
 
     def _examine(self, name: str) -> None:

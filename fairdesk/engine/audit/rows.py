@@ -107,15 +107,19 @@ class StudyRows:
         return self._of_parts or self.examination
 
     @cached_property
+    def own_raw_audits(self) -> list[Audit]:
+        """Those of the lender's own policy on every row, before any control."""
+        auditor, policy = self.auditors[ALL], self.baselines["existing"]
+        approval = policy.rule.approval(auditor.applicants) if policy.rule.is_observed else None
+        audits = auditor.audit(policy, self.price(auditor))
+        return with_tests(audits, auditor.portfolio, self.stages.values(), approval, self.thresholds)
+
+    @cached_property
     def own_audits(self) -> list[Audit]:
         """Those of the lender's own policy on every row, with all that the examination adds."""
         if not self.adjusted:
             return []
-        auditor, policy = self.auditors[ALL], self.baselines["existing"]
-        approval = policy.rule.approval(auditor.applicants) if policy.rule.is_observed else None
-        audits = auditor.audit(policy, self.price(auditor))
-        audits = with_tests(audits, auditor.portfolio, self.stages.values(), approval, self.thresholds)
-        audits = with_adjusted_gaps(audits, self.adjusted, self.thresholds)
+        audits = with_adjusted_gaps(self.own_raw_audits, self.adjusted, self.thresholds)
         return with_regressions(audits, self.examination, self.thresholds) if self.examination else audits
 
     def adjusted_on(self, auditor: Auditor, policy: Policy) -> Examination:

@@ -23,6 +23,7 @@ WORDING = {
     "rightly set its price.",
     "controls.personal": 'The control "{column}" is a name, an address or a probability, which would explain an '
     "estimated group's gap away, and is left out.",
+    "controls.not_yet": "The gap after controls has not been measured yet.",
     "controls.not_chosen": "The gap after controls is measured only for the baselines and the policies that are chosen "
     "for a limit.",
     "controls.banded": "Controls with many different numbers were cut into {bands} bands of like size. "

@@ -2,9 +2,13 @@
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from queue import Empty, SimpleQueue
 from threading import Event
+from typing import TypeVar
 
 from fairdesk.engine.base.i18n import Message
 
@@ -52,6 +56,37 @@ class Progress:
         self.check()
         self._status = status
         self._listener(status)
+
+
+Item = TypeVar("Item")
+
+
+@contextmanager
+def ahead(work: Callable[[Progress], Iterable[Item]], progress: Progress) -> Iterator[Iterator[Item]]:
+    """Start `work` now, on another thread. Its items, its progress and any error come in order, once asked for."""
+    made = SimpleQueue[Item | Status]()
+    own = Progress(made.put)
+
+    def make() -> None:
+        for item in work(own):
+            made.put(item)
+
+    def taken() -> Iterator[Item]:
+        while not (job.done() and made.empty()):
+            progress.check()
+            with suppress(Empty):
+                if isinstance(item := made.get(timeout=0.05), Status):
+                    progress._report(item)
+                else:
+                    yield item
+        job.result()
+
+    with ThreadPoolExecutor(1) as pool:
+        job = pool.submit(make)
+        try:
+            yield taken()
+        finally:
+            own.cancel()
 
 
 CORES = os.cpu_count() or 1

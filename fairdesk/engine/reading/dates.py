@@ -68,7 +68,7 @@ def parse_dates(texts: Array, compact: bool = False) -> ParsedDates:
     both = np.full((len(days.dictionary), 2), np.nan)
     iso = matches(days.dictionary, _ISO)
     both[iso] = to_floats(days.dictionary.filter(iso).cast(pa.date32()).cast(pa.int32()))[:, None]
-    candidates = np.flatnonzero(matches(days.dictionary, r"^(?:.{4,22}\d\d?|\d{4}.?\pL{3,10}\.?)$") & ~iso)
+    candidates = np.flatnonzero(matches(days.dictionary, r"^(?:.{4,22}\d\d?|\d{4}.?\D{3,11})$") & ~iso)
     for place, text in zip(candidates, days.dictionary.take(candidates).to_pylist(), strict=True):
         both[place] = _parse_both_orders(text.casefold(), compact)
     short_years = bool((~np.isnan(both).all(axis=1) & ~matches(days.dictionary, r"\d{4}")).any())

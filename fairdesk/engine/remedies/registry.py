@@ -1,9 +1,11 @@
 """The repair methods by name, in the order that they run: the quick ones first."""
 
 from collections.abc import Callable, Iterable, Iterator
+from copy import copy
+from dataclasses import replace
 from typing import NamedTuple
 
-from fairdesk.engine.base import FairDeskError, Message, nearest, say
+from fairdesk.engine.base import FairDeskError, Message, Progress, nearest, say
 from fairdesk.engine.policies.models.trainer import MOST_ROWS_FOR_MANY_FOLDS
 from fairdesk.engine.policies.rule import Policy
 from fairdesk.engine.remedies.blind_search import blind_search
@@ -34,11 +36,20 @@ class Method(NamedTuple):
     """It moves each group to a point of the ROC plane, and is a benchmark."""
     most_rows_in_folds: float = MOST_ROWS_IN_FOLDS
     """On more fit rows than this, it chooses on the tune rows alone, and fits each model once."""
+    runs_ahead: bool = False
+    """It mostly waits for fits, so it is started early, to use the cores that the methods before it leave idle."""
 
     def problem(self, problem: Problem) -> Problem:
         """The study's problem, as this method is to solve it."""
         problem = problem.on_tune_rows if len(problem.trainer.fit) > self.most_rows_in_folds else problem
         return problem.for_benchmarks if self.on_roc_plane else problem
+
+    def solve(self, problem: Problem, progress: Progress | None = None) -> Iterator[Policy | Message | LimitNote]:
+        """With a `progress` of its own, it may run beside another method."""
+        if progress:
+            problem = replace(problem, trainer=copy(problem.trainer))
+            problem.trainer.progress = progress
+        yield from self.find(self.problem(problem))
 
 
 METHODS = {
@@ -49,7 +60,7 @@ METHODS = {
     "blind_tilt": Method(blind_tilt, 5, most_rows_in_folds=MOST_ROWS_FOR_MANY_FOLDS),
     "scorecard": Method(scorecard, 2),
     "scorecard_search": Method(scorecard_search, 1, serial=True),
-    "blind_search": Method(blind_search, 3, serial=True, most_rows_in_folds=MOST_ROWS_FOR_MANY_FOLDS),
+    "blind_search": Method(blind_search, 3, serial=True, most_rows_in_folds=MOST_ROWS_FOR_MANY_FOLDS, runs_ahead=True),
     "cost_sweep": Method(cost_sweep, 3, most_rows_in_folds=0),
     "fairness_sweep": Method(fairness_sweep, 4, most_rows_in_folds=0),
 }

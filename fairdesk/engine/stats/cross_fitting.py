@@ -151,7 +151,10 @@ def cross_fit(
     drawn, fit = lines.take(rows), CrossFit(splits, binary, mean)
     if used := selected(features, drawn.encoded, learnt, drawn.weight * weight, kept):
         learner = _Learner([features[x] for x in used], drawn.of_features(used), learnt, weight, binary, check)
-        fit = CrossFit(splits, binary, mean, scale, tuple(learner.models(x, folds) for x in range(splits)), tuple(used))
+        # The splits of a small file share the cores, as the folds of a large one do.
+        with ThreadPoolExecutor(splits) as pool:
+            models = tuple(pool.map(partial(learner.models, folds=folds), range(splits)))
+        fit = CrossFit(splits, binary, mean, scale, models, tuple(used))
     return fit, fit.predict(lines, check)[:, places]
 
 
@@ -250,14 +253,15 @@ class _Fold:
         if not self.trees or not rounds:
             return FoldModel(self.ridge)
         # Read back from its text, the model lets go of its rows.
-        return FoldModel(self.ridge, self.trees.model_from_string(self.trees.model_to_string()).free_dataset(), rounds)
+        trees = self.trees.model_from_string(self.trees.model_to_string(rounds))
+        return FoldModel(self.ridge, trees.free_dataset(), rounds)
 
 
 def _quieten() -> None:
     """LightGBM's verbosity is set for each thread, and a fold may be boosted in another than the one that began it."""
     import lightgbm
 
-    lightgbm.Dataset(np.zeros((1, 1)), params={"verbose": -1}).construct()
+    lightgbm.Dataset(np.zeros((1, 1)), params={"verbose": -1, "num_threads": 1}).construct()
 
 
 def _for_trees(encoded: Encoded) -> NDArray[np.float32]:

@@ -92,6 +92,8 @@ def load_profile(name: str) -> Profile:
 def _runs(phrase: str, words: list[str]) -> list[range]:
     """Where consecutive words spell the phrase, however it is spaced: `birth date` is also BIRTHDATE."""
     parts = heading_words(phrase)
+    if "".join(parts) not in "".join(words):
+        return []
     return [
         range(start, stop)
         for start in range(len(words))

@@ -1,12 +1,13 @@
 """Exports results, saves, applies and deploys policies, and measures later periods."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from fairdesk.engine.analyses.analysis import RowTables
@@ -19,18 +20,18 @@ from fairdesk.engine.base.manifest import EditedFilesError, Manifest
 from fairdesk.engine.deployment.decisions import Decisions, apply_policy, saved_policy
 from fairdesk.engine.deployment.dialects import DIALECTS
 from fairdesk.engine.deployment.row_estimates import estimate_table, listed_sources
-from fairdesk.engine.exhibits.document import Figure
 from fairdesk.engine.monitoring.measure import measure_period
 from fairdesk.engine.policies.file import load_policy, policy_bytes
+from fairdesk.engine.policies.models.store import wait_for
 from fairdesk.engine.policies.saved import SavedPolicy
 from fairdesk.engine.project.file import with_saved_changes
 from fairdesk.engine.project.project import Period, Project
 from fairdesk.engine.study.profile import load_profile
 from fairdesk.export import FORMATS
-from fairdesk.export.bundle import SINGLE_FILES, export_files, report_file, row_files
+from fairdesk.export.bundle import DRAWN, SINGLE_FILES, export_files, format_files, project_figures, row_files
 from fairdesk.export.csv_file import estimates_bytes, table_bytes
 from fairdesk.export.deployment import SQL, package_of
-from fairdesk.export.figures import draw_figures, png_bytes
+from fairdesk.export.figures import png_bytes
 from fairdesk.export.folder import Owner, file_name, write_folder
 from fairdesk.gui import dialogs
 from fairdesk.gui.app_state import AppState
@@ -44,18 +45,18 @@ from fairdesk.session.after_run import with_comparison
 class ExportController(QObject):
     """The window's exports, on their own worker so that they stop no run. `owner` is the parent of its dialogs."""
 
+    _wanted = Signal(object, object)
+    """The worker needs something done on the GUI thread: the work, and the future of its result."""
+
     def __init__(self, owner: QWidget, app: AppState) -> None:
         super().__init__(owner)
         self._owner, self._app, self.worker = owner, app, Worker(self)
-        self._drawing: Iterator[Figure] | None = None
+        self._wanted.connect(self._do_here)
 
     def cancel(self) -> None:
-        self._drawing = None
         self.worker.cancel()
-        self.worker.changed.emit()
 
     def shut_down(self) -> None:
-        self._drawing = None
         self.worker.shut_down()
 
     def export(self, kind: str) -> None:
@@ -83,13 +84,18 @@ class ExportController(QObject):
 
         files: dict[str, bytes] = {}
 
-        def write(figures: list[Figure], progress: Progress, lose_edits: bool) -> list[Message]:
-            progress.begin(say("task.exporting"))
-            whole = replace(project, results=with_comparison(project, rows, progress))
+        def write(progress: Progress, lose_edits: bool) -> list[Message]:
+            if not files:
+                progress.begin(say("task.exporting"))
+                whole = replace(project, results=with_comparison(project, rows, progress))
+                formats, draw = set(FORMATS) if kind == "all" else {kind}, partial(self._on_gui_thread, progress)
+                drawn = formats & DRAWN
+                figures = project_figures(project, translator, progress, kind == "brief", draw) if drawn else []
+                files.update((format_files if single else export_files)(whole, translator, formats, figures, progress))
+            progress.check()
             if single:
-                write_file(target, report_file(whole, translator, kind, figures), inputs)
+                write_file(target, files[SINGLE_FILES[kind]], inputs)
                 return []
-            files.update(files or export_files(whole, translator, FORMATS if kind == "all" else [kind], figures))
             return write_folder(target, files, inputs, owner, foreign, lose_edits=lose_edits)
 
         def written(left: list[Message]) -> None:
@@ -98,10 +104,7 @@ class ExportController(QObject):
             if left:
                 dialogs.inform(self._owner, "\n\n".join([exported, *map(app.translator.render, left)]))
 
-        self._drawing = iter(()) if kind in ("csv", "xlsx") else draw_figures(project, translator, kind == "brief")
-        app.message.emit(app.translator.render(say("task.exporting")))
-        self.worker.changed.emit()
-        self._draw(self._drawing, [], lambda figures: self._write_folder(partial(write, figures), written))
+        self._write_folder(write, written)
 
     def save_rows(self, format: str) -> None:
         """Save an analysis's workbook of single applicants, which needs the rows of a run in this window."""
@@ -283,16 +286,16 @@ class ExportController(QObject):
             return dialogs.confirm(self._owner, question)
         return True
 
-    def _draw(self, drawing: Iterator[Figure], figures: list[Figure], done: Callable[[list[Figure]], None]) -> None:
-        """Draw the figures. Widgets can be drawn only on this thread, so the window gets a turn after each."""
-        if drawing is not self._drawing:
-            return
-        self._drawing = None
-        if figure := next(drawing, None):
-            self._drawing = drawing
-            QTimer.singleShot(0, self, lambda: self._draw(drawing, [*figures, figure], done))
-        else:
-            done(figures)
+    def _on_gui_thread(self, progress: Progress, work: Callable[[], Any]) -> Any:
+        """Widgets can be drawn only there. The worker asks for one at a time, so the window gets a turn after each."""
+        self._wanted.emit(work, result := Future[Any]())
+        return wait_for(result, progress)
+
+    def _do_here(self, work: Callable[[], Any], result: Future[Any]) -> None:
+        try:
+            result.set_result(work())
+        except Exception as error:
+            result.set_exception(error)
 
     def _write_folder(self, work: Callable[[Progress, bool], Any], done: Callable[[Any], None]) -> None:
         """Start `work`. If it would lose edited files, the user is asked, and it is then told that it may."""

@@ -93,6 +93,6 @@ class ModelStore:
             text = self._texts[key] = wait_for(text, progress)
             self.fits += 1
             if len(self._texts) > MODELS_KEPT:
-                del self._texts[next(iter(self._texts))]
+                self._texts.pop(list(self._texts)[0], None)  # noqa: RUF015 - another thread may be adding
         progress.advance()
         return text

@@ -66,7 +66,7 @@ class BinnedRows:
         """`points` are those of the design's bins. The cut-offs are whole numbers."""
         scores = np.floor(self.scores(points) + 1e-9)
         top, width = scores.max(), np.ceil((np.ptp(scores) + 1) / MOST_CUTOFFS)
-        ranks = ((top - scores) // width).astype(np.intp)
+        ranks = (top - scores).astype(np.intp) // int(width)
         used = np.flatnonzero(np.bincount(ranks))
         revenue, *levels = (np.bincount(ranks, each)[used].cumsum() for each in (self.profit, *self.terms))
         return Sweep(top - (used + 1) * width + 1, revenue, np.array(levels))
