@@ -5,8 +5,7 @@ from one Newton step. The cards that it settles on are fitted in full, and judge
 A second search keeps each input's shape, and moves only its weight.
 """
 
-from collections.abc import Callable, Iterator
-from functools import lru_cache
+from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
@@ -19,7 +18,7 @@ from fairdesk.engine.reading.table import Flags, Floats
 from fairdesk.engine.remedies.cutoff import CUTOFFS, harmless_cutoffs, try_cutoffs
 from fairdesk.engine.remedies.drop_input import shorter_scores
 from fairdesk.engine.remedies.problem import LimitNote, Problem, search_note
-from fairdesk.engine.remedies.scorecards.binned_rows import Sweep
+from fairdesk.engine.remedies.scorecards.binned_rows import BinnedRows
 from fairdesk.engine.remedies.scorecards.design import Characteristic
 from fairdesk.engine.remedies.scorecards.regression import CardFit, characteristics
 from fairdesk.engine.remedies.scorecards.trials import Card, Trial, Trials
@@ -31,7 +30,6 @@ LEAST_GAIN = 0.0003
 MOST_CHANGES = 6000
 WEIGHTS = (0.0, 0.25, 0.5, 0.75, 1.0, 1.25, 1.5, 2.0)
 MOST_SWEEPS, STARTS = 4, 2
-SWEEPS_KEPT = 2000
 
 
 def scorecard_search(problem: Problem) -> Iterator[Policy | Message | LimitNote]:
@@ -71,9 +69,9 @@ def scorecard_search(problem: Problem) -> Iterator[Policy | Message | LimitNote]
 
 
 class Aim(NamedTuple):
-    """The revenue of a card's `sweep`, less `penalty` for each unit by which `matrix @ levels` is beyond `bounds`."""
+    """The revenue on `rows`, less `penalty` for each unit by which `matrix @ levels` is beyond `bounds`."""
 
-    sweep: Callable[[bytes], Sweep]
+    rows: BinnedRows
     matrix: Floats
     bounds: Floats
     penalty: float
@@ -83,7 +81,7 @@ class Aim(NamedTuple):
 
     def best(self, points: Floats) -> tuple[float, float]:
         """The most that a card is worth, and the cut-off at which it is."""
-        sweep = self.sweep(points.astype(float).tobytes())
+        sweep = self.rows.sweep(points)
         beyond = np.maximum(self.matrix @ sweep.levels - self.bounds[:, None], 0).sum(axis=0)
         worth = sweep.revenue - self.penalty * beyond
         return float(worth.max()), float(sweep.cutoffs[worth.argmax()])
@@ -98,8 +96,6 @@ class Search:
         self._used = {self.cards[0]: np.ones(len(regression.start), bool)}
         self._lighter: dict[Card, tuple[str, ...]] = {}
         self._most = regression.most_revenue
-        # Each stage and each limit tries many of the same cards again.
-        self._sweep = lru_cache(SWEEPS_KEPT)(lambda points: regression.fit.sweep(np.frombuffer(points)))
 
     def improve(self, limit: float, changes: int) -> list[Trial]:
         """The card that each stage ends on. Each starts from the best so far, and screens its share of `changes`.
@@ -107,12 +103,13 @@ class Search:
         A card that just meets the limit by the sums may miss it once its rows are counted. The search then goes on,
         with the bounds tightened by what it missed.
         """
-        ends, first = list[Trial](), self.screened
+        regression, ends, first = self.regression, list[Trial](), self.screened
+        rows = regression.fit
         card, tightened = self.cards[-1], np.zeros(1)
         for stage, penalty in enumerate([*PENALTIES, *FURTHER_PENALTIES], 1):
             near = self.trials.most_profitable(card, limit)
             matrix, bounds = self.trials.problem.system(near.metrics, limit)
-            aim = Aim(self._sweep, matrix, bounds - tightened, penalty * self._most)
+            aim = Aim(rows, matrix, bounds - tightened, penalty * self._most)
             card = max(self.cards, key=lambda each: aim.worth(each.points))
             while self.screened < first + changes * stage // len(PENALTIES) and (better := self._changed(card, aim)):
                 card = better
