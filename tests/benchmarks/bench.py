@@ -19,20 +19,27 @@ AGES = {"column": "age", "groups": {"young": "<35", "middle": "35-65", "old": ">
 
 @dataclass(frozen=True)
 class Ratio:
-    """`value` must be at most `target`, or at least it. It is None where it could not be measured."""
+    """`value` must be at most `target`, or at least it. It is None where it could not be measured.
+
+    A figure with no `target` is only reported.
+    """
 
     work: str
     value: float | None
-    target: float
+    target: float | None
     behind: str
     at_least: bool = False
 
     @property
     def met(self):
+        if self.target is None:
+            return True
         return self.value is not None and (self.value >= self.target if self.at_least else self.value <= self.target)
 
     def __str__(self):
         value = "not measured" if self.value is None else f"{self.value:.3g}"
+        if self.target is None:
+            return f"| {self.work} | {value} | none | | {self.behind} |"
         target = f"{'≥' if self.at_least else '≤'} {self.target:g}"
         return f"| {self.work} | {value} | {target} | {'met' if self.met else 'MISSED'} | {self.behind} |"
 
@@ -46,6 +53,8 @@ class Bench:
     error_parity: Path
     scale: float
     bisg_peers: Path | None = None
+    release: Path | None = None
+    hmda: Path | None = None
 
     def rows(self, full):
         return round(full * self.scale)

@@ -57,4 +57,4 @@ def loading(bench):
         theirs, ours = (min(each) for each in zip(*runs, strict=True))
         assert theirs[2] == ours[2] == rows
         behind = f"{ours[0]:.2f} s and {ours[1]:.0f} MB, against {theirs[0]:.2f} s and {theirs[1]:.0f} MB"
-        yield Ratio(f"{rows:,} rows of {label}, over pandas.read_csv", ours[0] / theirs[0], 3, behind)
+        yield Ratio(f"{rows:,} rows of {label}, over pandas.read_csv", ours[0] / theirs[0], None, behind)

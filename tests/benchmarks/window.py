@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -32,13 +33,17 @@ BARE = "application = QApplication([]); window = QMainWindow(); window.show(); a
 FAIRDESK = "from fairdesk.cli import main; main([])"
 
 
-def python(bench, *arguments):
+def python(bench, *arguments, checkout=None):
+    """Another `checkout` is run by the Python of its own .venv."""
     own = {"XDG_CONFIG_HOME": str(bench.folder / "settings"), "XDG_DATA_HOME": str(bench.folder / "settings")}
     # An installed program has its bytecode, whatever this shell's settings.
     own |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(bench.folder / "bytecode")}
     if sys.platform == "linux" and not os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}:
         own["QT_QPA_PLATFORM"] = "offscreen"
-    done = subprocess.run([sys.executable, *arguments], env=os.environ | own, text=True, capture_output=True)
+    program = (
+        shutil.which("python", path=os.pathsep.join(map(str, checkout.glob(".venv/*")))) if checkout else sys.executable
+    )
+    done = subprocess.run([program, *arguments], cwd=checkout, env=os.environ | own, text=True, capture_output=True)
     assert not done.returncode, done.stderr
     return done.stdout
 

@@ -102,7 +102,12 @@ def caveat_on(results: Results, finding: Finding) -> Message | None:
         return None
     if finding.measure == stage.adjusted:
         return say("lead.unexplained") if needs_score(results, finding) else missing_factor(results, stage.name)
-    return say("headline.raw_unadjustable" if stage.controls else "lead.raw")
+    return _why_raw(results) if stage.controls else say("lead.raw")
+
+
+def _why_raw(results: Results) -> Message:
+    reasons = (each.estimate.reason for each in results.audits[0].disparities)
+    return next((x for x in reasons if x and x.key == "controls.not_yet"), say("headline.raw_unadjustable"))
 
 
 def estimate_remarks(results: Results, finding: Finding, *kinds: str) -> list[Message]:
@@ -121,7 +126,7 @@ def in_full(results: Results, policy: str, finding: Finding) -> Headline:
     if finding.kind == DENIAL.name:
         remarks.append(_ratios(audit, finding, adjusted))
     if stage and not adjusted and policy == "existing":
-        remarks.append(say("headline.raw_unadjustable" if stage.controls else "headline.raw"))
+        remarks.append(_why_raw(results) if stage.controls else say("headline.raw"))
     if stage and stage.is_test:
         sentence = statement(results, finding)
         remarks[:0] = [

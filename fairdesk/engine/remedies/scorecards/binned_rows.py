@@ -16,7 +16,7 @@ from fairdesk.engine.remedies.scorecards.design import Design
 from fairdesk.engine.study.schema import Money
 
 MOST_ROWS = 150_000
-MOST_CUTOFFS, SWEEPS_KEPT = 2000, 2000
+MOST_CUTOFFS = 2000
 MODEL_SHARE = 0.7
 """A loan counts this much at the risk model's estimate, and the rest at its outcome, which is far noisier."""
 
@@ -50,7 +50,8 @@ class BinnedRows:
         self.profit = np.bincount(pools, profit) / (np.abs(profit).sum() or 1.0)
         lines = (line * self.reachable for each in problem.constraints for line in each.terms(rows))
         self.terms = np.array([np.bincount(pools, line) for line in lines])
-        self._swept: dict[bytes, Sweep] = {}
+        self._by_input = list(zip([slice(1), *design.bins], places.T.copy(), strict=True))
+        self._last = np.zeros(len(design.matrix)), np.zeros(len(places))
 
     def scores(self, by_bin: Floats) -> Floats:
         return np.asarray(self._bins @ by_bin)
@@ -64,17 +65,18 @@ class BinnedRows:
         return np.asarray((self._bins.T @ csr_array(self._bins.multiply(by_pool[:, None]))).toarray())
 
     def sweep(self, points: Floats) -> Sweep:
-        """`points` are those of the design's bins. The cut-offs are whole numbers. A search tries many cards twice."""
-        if known := self._swept.get(key := points.astype(float).tobytes()):
-            return known
-        if len(self._swept) >= SWEEPS_KEPT:
-            del self._swept[next(iter(self._swept))]
-        scores = np.floor(self.scores(points) + 1e-9)
+        """`points` are those of the design's bins. The cut-offs are whole numbers."""
+        # A search mostly moves one input at a time, and whole points can be added to the last scores without error.
+        moves, scores = points - self._last[0], self._last[1]
+        moved = [places for bins, places in self._by_input if moves[bins].any()]
+        few = 3 * len(moved) < len(self._by_input) and not (np.r_[points, moves] % 1).any()
+        scores = sum(map(moves.take, moved), scores) if few else np.floor(self.scores(points) + 1e-9)
+        self._last = points.copy(), scores
         top, width = scores.max(), np.ceil((np.ptp(scores) + 1) / MOST_CUTOFFS)
         ranks = (top - scores).astype(np.intp) // int(width)
         used = np.flatnonzero(np.bincount(ranks))
         revenue, *levels = (np.bincount(ranks, each)[used].cumsum() for each in (self.profit, *self.terms))
-        return self._swept.setdefault(key, Sweep(top - (used + 1) * width + 1, revenue, np.array(levels)))
+        return Sweep(top - (used + 1) * width + 1, revenue, np.array(levels))
 
 
 def fit_rows(problem: Problem) -> Portfolio:
