@@ -23,7 +23,6 @@ from fairdesk.export.folder import file_name
 
 SINGLE_FILES = {"brief": "brief.pdf", "pdf": "report.pdf", "docx": "report.docx", "xlsx": "tables.xlsx"}
 DRAWN = {"png", "docx", "pdf", "brief"}
-"""The formats that have figures."""
 
 
 def named_files(formats: Collection[str]) -> list[str]:

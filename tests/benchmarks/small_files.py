@@ -13,6 +13,12 @@ from tests.benchmarks.window import python
 
 HMDA, CARDS = "The HMDA file", "The credit-cards sample"
 TARGETS = {HMDA: 0.4, CARDS: 0.6}
+_IMPORT_ALL = """
+import contextlib, importlib, pkgutil, fairdesk
+for module in pkgutil.walk_packages(fairdesk.__path__, "fairdesk."):
+    with contextlib.suppress(ImportError):
+        importlib.import_module(module.name)
+"""
 
 
 def studies(bench):
@@ -21,8 +27,8 @@ def studies(bench):
 
 @cache
 def compiled(bench, checkout):
-    modules = "gui.study_view gui.controllers.projects export.pdf export.docx_file export.xlsx_file cli.actions"
-    python(bench, "-c", "".join(f"import fairdesk.{name};" for name in modules.split()), checkout=checkout)
+    """An installed program has its bytecode, and so has each library that it imports."""
+    python(bench, "-c", _IMPORT_ALL, checkout=checkout)
 
 
 def command(bench, name, checkout=None):

@@ -15,9 +15,9 @@ from tests.engine.lender import OWN
 def test_the_raw_gaps_are_shown_before_any_gap_after_controls(user, tmp_path, monkeypatch):
     go, gap = Event(), Examination.gap
     monkeypatch.setattr(Examination, "gap", lambda *arguments: go.wait(120) and gap(*arguments))
-    user.open_study(tmp_path, "audit", run=False, existing=OWN | {"controls": ["income"]})
+    user.open_study(tmp_path, "audit", run=False, existing=OWN | {"controls": ["debt"]})
     user.click("▶  Run", wait=False)
-    user.qtbot.waitUntil(lambda: user.state.results is not None, timeout=120_000)
+    user.qtbot.waitUntil(lambda: bool(user.state.results or user.state.error), timeout=120_000)
     first = user.state.results.audits[0].disparities
     go.set()
     user.wait()
