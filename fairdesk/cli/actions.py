@@ -46,7 +46,7 @@ def run(options: argparse.Namespace) -> int:
     from fairdesk.engine.report.tiny_groups import results_for_documents
     from fairdesk.engine.run import run_from_file
     from fairdesk.engine.study import load_study, study_text
-    from fairdesk.export.bundle import DRAWN, export_files, named_files, row_files
+    from fairdesk.export.bundle import DRAWN, format_files, named_files, policy_files, row_files
     from fairdesk.export.folder import PROJECT, STUDY, Owner, check_folder, check_owner, write_folder
 
     path = sample_study(options.sample) if options.sample else options.study
@@ -73,7 +73,7 @@ def run(options: argparse.Namespace) -> int:
     ):
         done = run_from_file(study, progress, runner)
         project = Project(study, results := done.results)
-        files |= export_files(project, translator, options.export, progress=progress)
+        files |= policy_files(project) | format_files(project, translator, set(options.export), None, progress)
         saved = ProjectFile.of(project, options.out / PROJECT)
         for analysis in (each for format, each in EXPORTS.items() if format in options.export):
             found = analysis.row_tables(results, done.rows, translator)

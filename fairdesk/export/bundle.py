@@ -64,14 +64,10 @@ def figure_files(figures: Sequence[Figure]) -> dict[str, bytes]:
 
 
 def export_files(
-    project: Project,
-    translator: Translator,
-    formats: Collection[str],
-    figures: Sequence[Figure] | None = None,
-    progress: Progress | None = None,
+    project: Project, translator: Translator, formats: Collection[str], figures: Sequence[Figure] | None = None
 ) -> dict[str, bytes]:
     """The saved policies and the files of those formats. Off the main thread, `figures` must be given."""
-    return policy_files(project) | format_files(project, translator, set(formats), figures, progress or Progress())
+    return policy_files(project) | format_files(project, translator, set(formats), figures, Progress())
 
 
 def report_file(

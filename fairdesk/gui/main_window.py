@@ -85,7 +85,7 @@ class MainWindow(QMainWindow):
         from fairdesk.gui.controllers.exports import ExportController
 
         exports = ExportController(self, self.app)
-        self.closed.connect(exports.shut_down)
+        self.closed.connect(exports.worker.shut_down)
         return exports
 
     def finish_starting(self) -> None:

@@ -154,7 +154,7 @@ class StudyView(QWidget):
 
     def cancel(self) -> None:
         self._runs.worker.cancel()
-        self._exports.cancel()
+        self._exports.worker.cancel()
 
     def show_page(self, name: str) -> None:
         step, self.current = self._step_of(name), name

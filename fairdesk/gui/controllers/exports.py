@@ -28,7 +28,7 @@ from fairdesk.engine.project.file import with_saved_changes
 from fairdesk.engine.project.project import Period, Project
 from fairdesk.engine.study.profile import load_profile
 from fairdesk.export import FORMATS
-from fairdesk.export.bundle import DRAWN, SINGLE_FILES, export_files, format_files, project_figures, row_files
+from fairdesk.export.bundle import DRAWN, SINGLE_FILES, format_files, policy_files, project_figures, row_files
 from fairdesk.export.csv_file import estimates_bytes, table_bytes
 from fairdesk.export.deployment import SQL, package_of
 from fairdesk.export.figures import png_bytes
@@ -52,12 +52,6 @@ class ExportController(QObject):
         super().__init__(owner)
         self._owner, self._app, self.worker = owner, app, Worker(self)
         self._wanted.connect(self._do_here)
-
-    def cancel(self) -> None:
-        self.worker.cancel()
-
-    def shut_down(self) -> None:
-        self.worker.shut_down()
 
     def export(self, kind: str) -> None:
         """Ask where to export the results, and write them. `kind` is one format, `brief` or `all`."""
@@ -89,9 +83,11 @@ class ExportController(QObject):
                 progress.begin(say("task.exporting"))
                 whole = replace(project, results=with_comparison(project, rows, progress))
                 formats, draw = set(FORMATS) if kind == "all" else {kind}, partial(self._on_gui_thread, progress)
-                drawn = formats & DRAWN
-                figures = project_figures(project, translator, progress, kind == "brief", draw) if drawn else []
-                files.update((format_files if single else export_files)(whole, translator, formats, figures, progress))
+                figures = (
+                    project_figures(project, translator, progress, kind == "brief", draw) if formats & DRAWN else []
+                )
+                files.update(format_files(whole, translator, formats, figures, progress))
+                files.update({} if single else policy_files(whole))
             progress.check()
             if single:
                 write_file(target, files[SINGLE_FILES[kind]], inputs)
