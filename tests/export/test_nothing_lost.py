@@ -87,7 +87,7 @@ def test_two_monitors_at_once_keep_both_periods(monkeypatch):
 
 
 def test_a_run_spares_a_period_that_was_added_while_it_ran(monkeypatch, capsys):
-    meanwhile(monkeypatch, bundle, "export_files", MONITOR)
+    meanwhile(monkeypatch, bundle, "format_files", MONITOR)
     assert command(RUN) == 2
     assert "later periods" in capsys.readouterr().err
     assert labels() == ["q2.csv"]
