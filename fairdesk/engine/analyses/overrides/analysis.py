@@ -9,12 +9,11 @@ from fairdesk.engine.analyses.analysis import Analysis
 from fairdesk.engine.audit.results import ALL, Results
 from fairdesk.engine.audit.rows import StudyRows
 from fairdesk.engine.base import Translator, say
-from fairdesk.engine.base import storage as s
 from fairdesk.engine.exhibits.exhibit import Exhibit, Focus, Printed
 from fairdesk.engine.exhibits.phrases import Headline
 from fairdesk.engine.exhibits.sheet import ResultTable, cells, rate_cells, with_limits
 from fairdesk.engine.exhibits.view import Entry, View, figure, headings, percentage
-from fairdesk.engine.policies.records import SHARE
+from fairdesk.engine.policies.records import list_of_records
 from fairdesk.engine.policies.rule import Line
 from fairdesk.engine.policies.scores import passes
 from fairdesk.engine.stats.counts import Share, shares_by
@@ -38,15 +37,16 @@ def _rates(shares: dict[str, Share]) -> dict[str, float]:
     return {group: shares[group].rate for group in large if shares[group].part and shares[group].is_measurable}
 
 
-def _counted(whole: str, part: str, share: Share) -> Line:
-    return {} if share.why_not("") else {whole: share.whole, part: share.part}
+def _override_cells(whole: str, part: str, share: Share) -> Line:
+    counts: Line = {} if share.why_not("") else {whole: share.whole, part: share.part}
+    return counts | rate_cells(f"{part}_rate", share)
 
 
 class OverrideAnalysis(Analysis[tuple[Overrides, ...]]):
     name, page, on_pooled_rows, empty = "overrides", "disparities", True, ()
     in_summary, depends_on = True, ("existing",)
     hidden_if_empty = True
-    stored = s.list_of(s.record(Overrides, attribute=s.TEXT, group=s.TEXT, approved_below=SHARE, refused_above=SHARE))
+    stored = list_of_records(Overrides, "attribute group approved_below refused_above")
 
     def compute(self, rows: StudyRows) -> tuple[Overrides, ...]:
         existing = rows.study.existing
@@ -66,10 +66,8 @@ class OverrideAnalysis(Analysis[tuple[Overrides, ...]]):
     def tables(self, results: Results) -> Iterator[ResultTable]:
         lines = (
             cells(each, "attribute group")
-            | _counted("failed", "failed_approved", each.approved_below)
-            | _counted("passed", "passed_refused", each.refused_above)
-            | rate_cells("failed_approved_rate", each.approved_below)
-            | rate_cells("passed_refused_rate", each.refused_above)
+            | _override_cells("failed", "failed_approved", each.approved_below)
+            | _override_cells("passed", "passed_refused", each.refused_above)
             for each in self.of(results)
         )
         failed, passed = with_limits("failed_approved_rate"), with_limits("passed_refused_rate")
