@@ -24,6 +24,8 @@ from fairdesk.plots.periods import PeriodsChart, period_attributes
 from fairdesk.plots.style import LIGHT
 
 HEIGHT = 400
+Picture = Callable[[], Figure]
+"""A plot that is drawn. Any thread may call it, to compress it."""
 
 
 def start_qt() -> None:
@@ -32,10 +34,6 @@ def start_qt() -> None:
         if sys.platform == "linux":
             os.environ["QT_QPA_PLATFORM"] = "offscreen"
         QApplication(["fairdesk"])
-
-
-Picture = Callable[[], Figure]
-"""A plot that is drawn. Any thread may call it, to compress it."""
 
 
 def drawings(project: Project, translator: Translator, brief: bool = False) -> list[Callable[[], Picture | None]]:

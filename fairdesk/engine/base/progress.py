@@ -12,6 +12,8 @@ from typing import TypeVar
 
 from fairdesk.engine.base.i18n import Message
 
+Item = TypeVar("Item")
+
 
 class CancelledError(Exception):
     """The user cancelled."""
@@ -60,9 +62,6 @@ class Progress:
         self.check()
         self._status = status
         self._listener(status)
-
-
-Item = TypeVar("Item")
 
 
 @contextmanager
