@@ -16,6 +16,7 @@ from fairdesk.engine.audit.context import RunContext, prepare
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.audit.results_builder import ResultsBuilder
 from fairdesk.engine.audit.rows import StudyRows
+from fairdesk.engine.audit.what_if import with_what_ifs
 from fairdesk.engine.base import CancelledError, Progress, say
 from fairdesk.engine.base.progress import ahead
 from fairdesk.engine.large_files.audit import audit_in_chunks, chunks_to_audit
@@ -100,7 +101,7 @@ def run(
                 for policy in chain.from_iterable(found):
                     builder.add(policy)
                     publish(builder)
-            results = builder.with_choices()
+            results = with_what_ifs(builder.with_choices(), builder)
             analyses = {name: _result_of(analysis, rows, earlier) for name, analysis in ANALYSES.items()}
             results = replace(results, analyses=analyses, complete=True)
         return Run(with_baseline(results or builder.results(), rows, table), rows)

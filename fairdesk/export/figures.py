@@ -45,7 +45,7 @@ def drawings(project: Project, translator: Translator, brief: bool = False) -> l
     def draw(plot: Export) -> Picture | None:
         chart = plot.chart(translator, LIGHT)
         if chart.draw(results, plot.focus):
-            return _picture(chart, plot.kind, plot.subject, plot.height, plot.width)
+            return picture_of(chart, plot.kind, plot.subject, plot.height, plot.width)
         chart.close()
         chart.deleteLater()
         return None
@@ -53,7 +53,7 @@ def drawings(project: Project, translator: Translator, brief: bool = False) -> l
     def draw_periods(attribute: str) -> Picture:
         timeline = PeriodsChart(translator, LIGHT)
         timeline.show_periods(project, attribute)
-        return _picture(timeline, "periods", attribute)
+        return picture_of(timeline, "periods", attribute)
 
     plots = chain(brief_plots(results, chosen), () if brief else every_plot(results, chosen, project.limit))
     attributes = () if brief else period_attributes(project)
@@ -65,7 +65,7 @@ def draw_figures(project: Project, translator: Translator, brief: bool = False) 
     return (picture() for draw in drawings(project, translator, brief) if (picture := draw()))
 
 
-def _picture(chart: Chart, kind: str, subject: str, height: int = 0, width: int = WIDTH) -> Picture:
+def picture_of(chart: Chart, kind: str, subject: str, height: int = 0, width: int = WIDTH) -> Picture:
     """The picture of a chart, which is then closed. With no height, it is as tall as its rows need, if it has rows."""
     height = height or (max(240, chart.wanted_height + 40) if chart.wanted_height else HEIGHT)
     image, title = chart.picture(width, height, 2 * WIDTH / width), chart.title.text()

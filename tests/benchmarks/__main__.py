@@ -8,7 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.benchmarks import examination, loading, names, remedies, size, small_files, window
+from tests.benchmarks import examination, loading, names, remedies, size, small_files, what_if, window
 from tests.benchmarks.bench import Bench
 
 ROWS = {
@@ -30,6 +30,7 @@ ROWS = {
     "raw": small_files.raw_gaps,
     "start": window.start,
     "window": window.window,
+    "whatif": what_if.what_if,
 }
 CREDIT = Path(__file__).resolve().parents[3] / "shared" / "data" / "give_me_some_credit.csv.gz"
 HMDA = CREDIT.parent / "hmda" / "data_browser_2024.csv.gz"
