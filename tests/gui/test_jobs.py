@@ -1,6 +1,8 @@
-"""The officer's five jobs, from the start page. A file takes two clicks to open, and one to save as proposed."""
+"""The officer's jobs, from the start page. A file takes two clicks to open, and one to save as proposed."""
 
+import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 from pypdf import PdfReader
 from PySide6.QtWidgets import QAbstractButton
@@ -11,6 +13,13 @@ from tests.engine.residents import lend, loan_file, residents
 from tests.gui.driver import LEFT
 
 pytestmark = pytest.mark.slow
+POINTS = """input,bin,low,high,values,points
+taux_endettement,1,,20,,60
+taux_endettement,2,20,35,,40
+taux_endettement,3,35,,,10
+anciennete,1,,5,,0
+anciennete,2,5,,,20
+"""
 
 
 class Clicks:
@@ -24,15 +33,17 @@ class Clicks:
         self.count += 2 + path.exists() if path else 1
         self.user.click(text)
         self.user.wait()
+        assert not self.user.searched
 
     def pick(self, title, text):
         self.user.pick(title, text)
         self.count += 2 + hasattr(self.user.field(title), "toggle")
-        assert not self.user.window.view.sidebar.more.isChecked()
+        assert not self.user.searched
 
     def type(self, title, text):
         self.user.type(title, text)
         self.count += 1
+        assert not self.user.searched
 
     def line(self, table, place):
         table.scrollTo(index := table.model().index(place, 0))
@@ -90,6 +101,40 @@ def test_taiwan_to_a_chosen_scorecard_its_brief_and_its_sql(user, clicks, shared
     assert clicks.count <= 20
 
 
+def test_a_french_file_and_its_points_to_a_proposal_by_age(user, clicks, tmp_path):
+    """By the longest way: the money is given only once the window asks for it."""
+    draw, rows, day = np.random.default_rng(0), 6000, pd.Timestamp("2025-06-15")
+    age, debt = draw.integers(20, 70, rows), draw.uniform(5, 45, rows).round(1)
+    tenure = ((age - 18) * draw.uniform(0.1, 0.7, rows)).round(1)
+    accepted = (debt <= 20) | ((debt <= 35) & (tenure > 5))
+    columns = {
+        "date_demande": day.strftime("%d/%m/%Y"),
+        "date_naissance": (day - pd.to_timedelta(age * 365.25 + 120, "D")).strftime("%d/%m/%Y"),
+        "taux_endettement": debt,
+        "anciennete": tenure,
+        "montant": 100 * draw.integers(10, 60, rows),
+        "decision": np.where(accepted, "Accordé", "Refusé"),
+        "defaut": np.where(accepted, (draw.random(rows) < debt / 600).astype(int).astype(str), ""),
+    }
+    pd.DataFrame(columns).to_csv(tmp_path / "prets.csv", sep=";", decimal=",", index=False)
+    (tmp_path / "points.csv").write_text(POINTS)
+    clicks.press("Français")
+    clicks.press("Ouvrir un fichier de prêts…", tmp_path / "prets.csv")
+    assert list(user.state.data_profile.table.column("âge").numbers) == list(age)
+    clicks.press("Votre modèle…", tmp_path / "points.csv")
+    clicks.type("Votre seuil d’octroi", "60")
+    clicks.press("▶  Lancer")
+    clicks.press(user.window.view.pages["findings"].remedy.text())
+    clicks.press(user.window.view.pages["options"].attributes[0].text())
+    clicks.type("Gain si remboursé", "8 %")
+    clicks.type("Perte sur défaut", "60 %")
+    clicks.pick("Multiplié par", "montant")
+    clicks.press("▶  Lancer")
+    assert (user.window.view.current, user.state.results.remedies.attribute) == ("options", "âge")
+    assert user.state.results.proposal, user.visible_text()
+    assert clicks.count <= 18
+
+
 def test_names_and_zip_codes_to_a_finding_by_race(user, clicks, tmp_path):
     clicks.press(
         "Open a loan file…", written(loan_file(lend(residents(8000, level="zip"), by_race=0.25)), tmp_path / "a.csv")
@@ -120,6 +165,6 @@ def test_nothing_is_cut_off_in_french_on_a_small_screen(user, tmp_path, kind):
         user.wait()
         assert user.window.size().toTuple() == (910, 480)
         visible = [each for each in user.window.findChildren(Scrolled) if each.isVisible()]
-        assert [each.horizontalScrollBar().maximum() for each in visible] == [0], name
+        assert [each.horizontalScrollBar().maximum() for each in visible] == [0, 0], name
         buttons = [each for each in user.window.findChildren(QAbstractButton) if each.isVisible() and each.text()]
         assert [x.text() for x in buttons if x.text() != "⋯" and x.width() < x.minimumSizeHint().width()] == []
