@@ -71,7 +71,7 @@ def unit_claims(screenings: Sequence[Screening], threshold: float, sample: Sampl
         if units and all(x.others < threshold for x in units):
             gaps, column = np.zeros((3, len(sample))), sample.portfolio.table.column(each.by)
             for unit in units:
-                gaps[:, column.is_among([unit.name])] = [[unit.gap], [unit.own.low], [unit.own.high]]
+                gaps[:, column.is_among([unit.name])] = np.array([[unit.gap], [unit.own.low], [unit.own.high]])
             probability = _probability(sample, each.attribute, each.group) * usable * (gaps[0] > 0)
             yield Claim(each.attribute, each.group, probability, gaps, tuple(x.name for x in units))
 
