@@ -88,8 +88,8 @@ def _fields(template: str) -> set[tuple[str, str]] | None:
     shown = set()
     for name, spec in found:
         format, forms = split_format(spec) if spec.count("|") == 1 else (spec, ())
-        if format or not forms:
-            shown.add((name, format))
+        if format or not forms or "#" in spec:
+            shown.add((name, format or "count" * bool(forms)))
     # Words that agree with a figure need that figure.
     return shown if {name for name, _ in shown} == {name for name, _ in found} else None
 

@@ -32,6 +32,7 @@ def parser_and_commands() -> tuple[argparse.ArgumentParser, set[str]]:
     run.add_argument("--lender", metavar="LEI", help='in an HMDA file of several lenders: one of them, or "all"')
     run.add_argument("--replace", action="store_true", help="write over edited files, or another study's, in DIR")
     run.add_argument("--cluster", metavar="ADDRESS", help="a Dask scheduler; applicants' rows travel to its workers")
+    run.add_argument("--verbose", action="store_true", help="print every finding in a sentence, a line each")
     run.set_defaults(command=actions.run)
 
     inspect = commands.add_parser("inspect", help="say how a data file is read")

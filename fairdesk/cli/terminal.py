@@ -2,7 +2,9 @@
 
 import errno
 import os
+import shutil
 import sys
+import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,6 +12,8 @@ from typing import TextIO
 
 from fairdesk.engine.base import ENGLISH, FairDeskError, Message, Progress, Status, Translator, say
 from fairdesk.system_libraries import missing_libraries
+
+WIDEST = 120
 
 
 def check_libraries(window: bool) -> None:
@@ -65,12 +69,26 @@ def progress_bar(translator: Translator) -> Iterator[Progress]:
         yield Progress(show)
 
 
+def wrapped(text: str, indent: str = "") -> str:
+    width = min(shutil.get_terminal_size((WIDEST, 0)).columns, WIDEST)
+    return textwrap.fill(text, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
+
+
 def print_ending(
-    translator: Translator, warnings: Sequence[Message], folder: Path | None, left: Sequence[Message]
+    translator: Translator,
+    warnings: Sequence[Message],
+    folder: Path | None,
+    left: Sequence[Message],
+    wrap: bool = False,
 ) -> None:
     if warnings:
         bullets = (f"- {translator.render(each)}" for each in warnings)
-        print("", translator.tr("Limitations and warnings:"), *bullets, sep="\n")
+        print(
+            "",
+            translator.tr("Limitations and warnings:"),
+            *(wrapped(x, "  ") if wrap else x for x in bullets),
+            sep="\n",
+        )
     if folder:
         where = translator.tr("The results are in {folder}", folder=str(folder))
         print("", where, *map(translator.render, left), sep="\n")

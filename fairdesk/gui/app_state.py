@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from fairdesk.engine.base import Translator
+from fairdesk.engine.base.i18n import Vocabulary
 
 if TYPE_CHECKING:
     from fairdesk.engine.base.files import Inputs
@@ -24,8 +25,11 @@ class AppState(QObject):
         """The files of new applicants and of later periods that this window has read."""
 
     def translator_in(self, language: str) -> Translator:
-        """It words gaps and limits by the criterion of whichever remedies are on show."""
-        return Translator(language, True, lambda: self.study.criterion if self.study else None)
+        """It words gaps and limits by the criterion of whichever remedies are on show, in the study's words."""
+        return Translator(language, True, lambda: self.study.criterion if self.study else None, self._vocabulary)
+
+    def _vocabulary(self) -> Vocabulary:
+        return self.study.draft.vocabulary if self.study else Vocabulary(study_keys=False)
 
     def inputs(self, study_file: bool = True) -> "Inputs":
         """What no write from the window may replace."""

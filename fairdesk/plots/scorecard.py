@@ -31,7 +31,7 @@ class ScorecardChart(Chart):
         columns: list[list[tuple[str, Bin | None]]] = [[] for _ in range(min(PANELS, len(ranked)))]
         for name in ranked[:MOST_INPUTS]:
             lines = ((self.translator.format_field(each.title, ""), each) for each in seen[name])
-            min(columns, key=len).extend([(name, None), *lines])
+            min(columns, key=len).extend([(self.translator.label(name), None), *lines])
         ends = [x for name in ranked[:MOST_INPUTS] for each in seen[name] for x in (each.points, each.before or 0, 0)]
         longest = max(map(len, columns))
         for column in columns:

@@ -283,4 +283,6 @@ def staleness(results: Results, draft: Draft, data_profile: DataProfile | None) 
 
 
 def _comparable(study: Study) -> dict[str, Any]:
-    return study.model_dump(exclude={**dict.fromkeys(PRESENTATION, True), "data": {"file"}, "demographics": {"file"}})
+    return study.labelled({}).model_dump(
+        exclude={**dict.fromkeys(PRESENTATION, True), "data": {"file"}, "demographics": {"file"}}
+    )

@@ -2,9 +2,12 @@
 
 from copy import deepcopy
 from dataclasses import dataclass, field
+from functools import cached_property, reduce
 from typing import Any
 
 from fairdesk.engine.base import FairDeskError, say
+from fairdesk.engine.base.i18n import Vocabulary
+from fairdesk.engine.exhibits.phrases import vocabulary_of
 from fairdesk.engine.study import Study, parse_study, study_settings
 from fairdesk.engine.study.estimation import LEVELS
 from fairdesk.engine.study.parsing import parse_section
@@ -117,8 +120,13 @@ class Draft:
 
     def reading_settings(self) -> dict[str, Any]:
         data = {key: value for key, value in self.get(("data",), {}).items() if key in Source.model_fields}
-        others = {key: self.settings[key] for key in ("column", "demographics", "profile") if key in self.settings}
+        bare = reduce(lambda draft, name: draft.set(("column", name, "label"), None), self.get(("column",), ()), self)
+        others = {key: bare.settings[key] for key in ("column", "demographics", "profile") if key in bare.settings}
         return others | {"data": data}
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return vocabulary_of(self.settings)
 
     def reading(self) -> ReadSettings:
         study = parse_section(Study, self.reading_settings())

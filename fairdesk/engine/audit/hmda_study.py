@@ -220,7 +220,8 @@ def _other_outcomes(decided: Table, existing: dict[str, Any], translator: Transl
 
 def _title(table: Table) -> str:
     facts = [value_counts(column) for column in map(table.find, ("activity_year", "lei")) if column is not None]
-    return " ".join(["HMDA", *(values[0][0] for values in facts if len(values) == 1)])
+    year_and_lei, names = [values[0][0] for values in facts if len(values) == 1], dict(table.layout.lenders)
+    return " ".join(["HMDA", *(names.get(each) or each for each in year_and_lei)])
 
 
 def _attributes(decided: Table) -> Iterator[dict[str, Any]]:

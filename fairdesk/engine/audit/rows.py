@@ -87,7 +87,7 @@ class StudyRows:
         def facts(rows: StudyRows) -> list[object]:
             context = rows.context
             rules = [each.rule for each in context.everyone.attributes.values()]
-            named = [getattr(rows.study, name) for name in (*ROW_SETTINGS, *settings)]
+            named = [getattr(rows.study.labelled({}), name) for name in (*ROW_SETTINGS, *settings)]
             return [*named, rows._versions, context.everyone.table.sha256, context.profile, context.roles, rules]
 
         def places(context: RunContext) -> list[Codes]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib import import_module
@@ -13,6 +13,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any, Literal
 
 from fairdesk.engine.base.bundled import RESOURCES
+from fairdesk.engine.base.people import usual_group
 
 if TYPE_CHECKING:
     from babel import Locale
@@ -21,6 +22,21 @@ ABSENT = "–"
 RATIO = "relative_approval_gap"
 """The criterion whose gaps and limits are stored as 1 − ratio, and shown as the impact ratio."""
 _TWO_WORDINGS = re.compile(r"\[([^][]*)\|\|([^][]*)]")
+_STUDY_KEY = re.compile(r' \((?:"|«\s)?(?:header_row|window_months|as_of|birth_date|date_order|\w+_unit)\b[^()]*\)')
+_REFUSAL = re.compile(r'(?<![{"\w])([Rr])efus(ed|es|e|ing|al)')
+_DENIAL = {"ed": "enied", "es": "enies", "e": "eny", "ing": "enying", "al": "enial"}
+_OF_COLUMNS = {
+    "attribute",
+    "attributes",
+    "by",
+    "column",
+    "columns",
+    "control",
+    "controls",
+    "dropped",
+    "input",
+    "inputs",
+}
 Severity = Literal["question", "caution", "limitation", "warning", "note"]
 """A `question` must be answered, a `caution` is about a policy, a `limitation` about all the findings, and a `note` is
 for the analyst alone."""
@@ -92,24 +108,45 @@ def split_format(format_spec: str) -> tuple[str, tuple[str, ...]]:
     return (format, tuple(forms.split("|"))) if colon else ("count", tuple(format_spec.split("|")))
 
 
+@dataclass(frozen=True)
+class Vocabulary:
+    """A study's own words: its columns' `labels`, some by language, and whether it `denies` rather than refuses.
+
+    With `study_keys`, a message also names the key of the study file that it is about.
+    """
+
+    labels: Mapping[str, str | Mapping[str, str]] = field(default_factory=dict)
+    denies: bool = False
+    study_keys: bool = True
+
+
 class Translator(Formatter):
     """Fills English templates in its language.
 
     A field's format is the name of a method below (`{rate:percent}`), or a noun's two forms (`{n:row|rows}`), or
-    both (`{gap:points:point|points}`). With an empty name (`{n::is|are}`), the form that agrees comes with no figure.
+    both (`{gap:points:point|points}`). With an empty name (`{n::is|are}`), the form that agrees comes with no figure,
+    or with it in place of a `#`. `{group:people}` names a group of the message's `attribute`, by its `noun`.
 
     The remedies' gap is worded by their `criterion`, unless a message has another among its values. The formats `gap`,
     `bare_gap`, `gaps` and `limit` give points or a ratio, and `[gap||impact ratio]` gives the words for each.
     """
 
     def __init__(
-        self, language: str, on_screen: bool = False, criterion: Callable[[], str | None] = lambda: None
+        self,
+        language: str,
+        on_screen: bool = False,
+        criterion: Callable[[], str | None] = lambda: None,
+        vocabulary: Callable[[], Vocabulary] = Vocabulary,
     ) -> None:
         """Make a translator. Only one that is `on_screen`, and so writes no file, quotes the data's rare values."""
-        self.language, self.on_screen, self._criterion = language, on_screen, criterion
+        self.language, self.on_screen, self._criterion, self.vocabulary = language, on_screen, criterion, vocabulary
 
     def under(self, criterion: str | None) -> Translator:
-        return Translator(self.language, self.on_screen, lambda: criterion)
+        return Translator(self.language, self.on_screen, lambda: criterion, self.vocabulary)
+
+    def speaking(self, vocabulary: Vocabulary | None = None) -> Translator:
+        """With that vocabulary, or with none, as for a table or a deployed policy, which keep the columns' names."""
+        return Translator(self.language, self.on_screen, self._criterion, lambda: vocabulary or Vocabulary())
 
     @property
     def as_ratio(self) -> bool:
@@ -128,7 +165,24 @@ class Translator(Formatter):
         own, text = self.under(named[0].split(".")[1]) if named else self, self.translated(template)
         if "||" in text:
             text = _TWO_WORDINGS.sub(r"\2" if own.as_ratio else r"\1", text)
-        return own.format(text, **values)
+        if not (words := self.vocabulary()).study_keys:
+            text = _STUDY_KEY.sub("", text)
+        if words.denies and self.language == "en":
+            text = _REFUSAL.sub(lambda found: ("D" if found[1] == "R" else "d") + _DENIAL[found[2]], text)
+        values |= {name: self._people(values, name) for name in re.findall(r"{(\w+):people}", text)}
+        filled = own.format(text.replace(":people}", "}"), **values)
+        return filled[:1].upper() + filled[1:] if re.match(r"{\w+:people}", text) else filled
+
+    def _people(self, values: Mapping[str, Value], name: str) -> Message:
+        attribute, group = values.get("attribute"), str(values[name])
+        key, ages = usual_group(self.label(str(attribute)), group)
+        noun = values.get("noun", say("people.applicants"))
+        return say(key if attribute else "people.named", attribute=attribute, group=group, noun=noun, **ages)
+
+    def label(self, column: str) -> str:
+        """A column's label, or else its name."""
+        found = self.vocabulary().labels.get(column.casefold(), column)
+        return found if isinstance(found, str) else found[self.language]
 
     def render(self, message: Message) -> str:
         if self.on_screen and message.on_screen:
@@ -145,6 +199,10 @@ class Translator(Formatter):
 
     def get_value(self, key: int | str, args: Any, kwargs: Any) -> Any:
         value = super().get_value(key, args, kwargs)
+        if key in _OF_COLUMNS and isinstance(value, tuple):
+            return tuple(self.label(each) if isinstance(each, str) else each for each in value)
+        if key in _OF_COLUMNS and isinstance(value, str):
+            return self.label(value)
         return self.group(value) if key == "group" else value
 
     def format_field(self, value: Any, format_spec: str) -> str:
@@ -157,7 +215,7 @@ class Translator(Formatter):
             from babel.numbers import parse_decimal
 
             form = one if self.locale.plural_form(parse_decimal(figure, self.locale)) == "one" else many
-            return self.tr("{figure} {noun}", figure=figure, noun=form) if format else form
+            return self.tr("{figure} {noun}", figure=figure, noun=form) if format else form.replace("#", figure)
         if format_spec:
             return str(getattr(self, format_spec)(value))
         if isinstance(value, Message):

@@ -1,6 +1,18 @@
 """The English wording of the messages of `base`, by key."""
 
 WORDING = {
+    "people.applicants": "applicants",
+    "people.borrowers": "borrowers",
+    "people.women": "women",
+    "people.men": "men",
+    "people.race": "{group} {noun}",
+    "people.under": "applicants under {age}",
+    "people.over": "applicants over {age}",
+    "people.up_to": "applicants aged {age} or under",
+    "people.from": "applicants aged {age} or over",
+    "people.between": "applicants aged {age} to {last}",
+    "people.named": '{noun} in "{group}"',
+    "people.other": '{noun} whose {attribute} is "{group}"',
     "file.in_input": "{file} is in a Parquet folder that is being read, and would be taken for a part of it. "
     "Choose another folder.",
     "file.locked": "{file} is being written by another FairDesk. Try again when that has finished.",

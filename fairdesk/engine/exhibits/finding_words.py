@@ -20,6 +20,12 @@ from fairdesk.engine.stats.metrics import is_of_test, is_ratio
 from fairdesk.engine.stats.prices import in_money
 from fairdesk.engine.stats.stages import DENIAL, PRICE, Stage
 
+_USUAL_OUTCOMES = {
+    **dict.fromkeys(("pricing exception", "dérogation tarifaire"), "pricing_exception"),
+    **dict.fromkeys(("underwriting exception", "dérogation d’octroi"), "underwriting_exception"),
+    **dict.fromkeys(("fha loan", "prêt fha"), "fha_loan"),
+}
+
 
 def interval(finding: Finding, estimate: Estimate | None = None) -> Message:
     """The interval of the finding's shortfall, or of another `estimate` in its units."""
@@ -61,14 +67,14 @@ def statement(results: Results, finding: Finding, in_verdict: bool = False) -> M
         return finding.sentence
     figure = in_units(finding.measure, finding.shortfall.value, unit=finding.unit)
     key = f"lead.{finding.measure}" + "_at_least" * (finding.shortfall.value == math.inf)
-    values: dict[str, Value] = {"figure": figure, "ratio": shown_ratio(finding), **_names(finding)}
+    values: dict[str, Value] = {"figure": figure, "ratio": shown_ratio(finding), **_names(results, finding)}
     if is_after_controls(results, finding):
         values["controls"] = controls_named(results, finding.kind) if in_verdict else say("as.the_controls")
     if is_of_test(finding.measure):
         way = direction_of(results.stages[finding.kind])
         key, values["gap"] = (
             "test.adjusted" if "controls" in values else "test.raw",
-            say(f"test.{way}", test=finding.kind, **values),
+            say(f"test.{way}", test=_outcome(finding.kind, way), **values),
         )
     return _located(results, finding, say(key, **values))
 
@@ -101,7 +107,7 @@ def caveat_on(results: Results, finding: Finding) -> Message | None:
     if not stage or results.audited.name != "existing":
         return None
     if finding.measure == stage.adjusted:
-        return say("lead.unexplained") if needs_score(results, finding) else missing_factor(results, stage.name)
+        return missing_factor(results, stage.name)
     return say("headline.raw_unadjustable" if stage.controls else "lead.raw")
 
 
@@ -129,7 +135,9 @@ def in_full(results: Results, policy: str, finding: Finding) -> Headline:
             _before_controls(finding),
         ]
     else:
-        sentence = _located(results, finding, _after_controls(finding) if adjusted else _raw(audit, finding))
+        sentence = _located(
+            results, finding, _after_controls(results, finding) if adjusted else _raw(results, audit, finding)
+        )
     whole = joined([sentence, *remarks, _elders(results, finding)])
     return Headline(whole or sentence, finding.judgement)
 
@@ -139,9 +147,9 @@ def _before_controls(finding: Finding) -> Message | None:
     return say("test.before_controls", raw=raw) if raw else None
 
 
-def _raw(audit: Audit, finding: Finding) -> Message:
+def _raw(results: Results, audit: Audit, finding: Finding) -> Message:
     sides, value = (finding.worse, finding.better), finding.shortfall.value
-    values: dict[str, Value] = {**_names(finding), "interval": interval(finding), "verdict": _verdict(finding)}
+    values: dict[str, Value] = {**_names(results, finding), "interval": interval(finding), "verdict": _verdict(finding)}
     if finding.kind == ERROR_RATES:
         return say("headline.eod", value=value, **values)
     if finding.unit not in ("share", "ratio"):
@@ -158,7 +166,7 @@ def _raw(audit: Audit, finding: Finding) -> Message:
     return say(key, value=value, low_rate=low, high_rate=high, **values)
 
 
-def _after_controls(finding: Finding) -> Message:
+def _after_controls(results: Results, finding: Finding) -> Message:
     """Told from the side of the raw gap, where the controls explain that."""
     raw = finding.raw and (finding.raw.raw or finding.raw)
     side = raw if raw and not finding.is_material and finding.has_material_raw_gap else finding
@@ -170,8 +178,7 @@ def _after_controls(finding: Finding) -> Message:
     topic, left = "approval" if finding.kind == DENIAL.name else finding.kind, _towards(side, finding)
     return say(
         "headline.after_controls",
-        attribute=finding.attribute,
-        conclusion=say(f"headline.{topic}_{state or 'compared'}", worse=side.worse, better=side.better),
+        conclusion=say(f"headline.{topic}_{state or 'compared'}", **_names(results, side)),
         raw=in_units(finding.measure, _towards(side, raw).value if raw else None, unit=finding.unit),
         value=in_units(finding.measure, left.value, unit=finding.unit),
         interval=interval(finding, left),
@@ -187,11 +194,12 @@ def _ratios(audit: Audit, finding: Finding, adjusted: bool) -> Message | None:
         if found and found.threshold and found.estimate.value is not None and metric != finding.measure:
             figure = say(f"headline.an_{metric}", value=found.estimate.value)
             figures.append(say("headline.is_material", figure=figure) if found.finding == "material" else figure)
+    names: dict[str, Value] = {"attribute": finding.attribute, "group": finding.group, "figures": tuple(figures)}
     if not adjusted:
-        return say("headline.as_ratios", group=finding.group, figures=tuple(figures)) if figures else None
+        return say("headline.as_ratios", **names) if figures else None
     own, other = (audit.counts[each].rate("approval_rate") for each in (finding.group, finding.reference))
     key = "headline.raw_ratios" if figures else "headline.raw_rates"
-    return say(key, group=finding.group, rate=own, other=other, figures=tuple(figures))
+    return say(key, rate=own, other=other, **names)
 
 
 def _raw_to_state(finding: Finding) -> Finding | None:
@@ -214,8 +222,16 @@ def _located(results: Results, finding: Finding, sentence: Message) -> Message:
     return say("headline.in_segment", column=results.study.data.segment, segment=finding.segment, sentence=sentence)
 
 
-def _names(finding: Finding) -> dict[str, str]:
-    return {"attribute": finding.attribute, "worse": finding.worse, "better": finding.better}
+def _names(results: Results, finding: Finding) -> dict[str, Value]:
+    of_loans = [PRICE.name, *(test.name for test in results.study.test if test.among == "approved")]
+    noun = say("people.borrowers" if finding.kind in of_loans else "people.applicants")
+    return {"attribute": finding.attribute, "worse": finding.worse, "better": finding.better, "noun": noun}
+
+
+def _outcome(test: str, way: str) -> Message:
+    """What a test's applicants get: a usual one in words, and any other by its name."""
+    usual = _USUAL_OUTCOMES.get(test.casefold()) if way.endswith("often") else None
+    return say(f"got.{usual}") if usual else say("report.list", items=(test,))
 
 
 def _threshold(finding: Finding) -> Message:

@@ -1,18 +1,22 @@
 """Phrases about policies and metrics, shared by the tables, the summary and the window."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import reduce
-from typing import Literal
+from typing import Any, Literal
 
 from fairdesk.engine.audit.results import Candidate, Results
 from fairdesk.engine.base import Message, Translator, say
+from fairdesk.engine.base.i18n import Vocabulary
 from fairdesk.engine.policies.rule import Policy
+from fairdesk.engine.reading.hmda.fields import LABELS
 from fairdesk.engine.stats.intervals import Estimate
 from fairdesk.engine.stats.judgements import Disparity, Judgement
 from fairdesk.engine.stats.metrics import is_of_test, is_ratio
 from fairdesk.engine.stats.prices import in_basis_points
 from fairdesk.engine.stats.stages import DENIAL
+from fairdesk.engine.study import study_settings
 
 Topic = Literal["losses", "unfinished", "estimated"]
 MOST_NAMED, MOST_CONTROLS_NAMED = 2, 4
@@ -38,8 +42,35 @@ def joined(sentences: Iterable[Message | None]) -> Message | None:
 
 
 def in_terms_of(results: Results | None, translator: Translator) -> Translator:
-    """The translator that words gaps and limits by the criterion of those results' remedies."""
-    return translator.under(results.remedies.criterion if results and results.remedies else None)
+    """The translator that words gaps and limits by the criterion of those results' remedies, in their study's words."""
+    words = vocabulary_of(study_settings(results.study)) if results else None
+    return translator.under(results.remedies.criterion if results and results.remedies else None).speaking(words)
+
+
+def vocabulary_of(settings: Mapping[str, Any]) -> Vocabulary:
+    """From a study's settings, which may be incomplete."""
+    labels = {name.casefold(): own["label"] for name, own in settings.get("column", {}).items() if own.get("label")}
+    usual = LABELS if settings.get("data", {}).get("hmda") else {}
+    return Vocabulary(usual | labels, settings.get("profile", "us-ecoa") == "us-ecoa", study_keys=False)
+
+
+def caveats_once(texts: Iterable[str], results: Results, translator: Translator) -> list[str]:
+    """The texts, with a caveat that recurs said only at its first place, and there of all the gaps.
+
+    One that holds for some stages and not for others stays beside each figure.
+    """
+    controlled = [name for name, stage in results.stages.items() if stage.controls]
+    caveats = {"caveat.missing_factor": ["headline.missing_factor"]} if controlled else {"caveat.raw": ["headline.raw"]}
+    if all(map(results.lacks_credit_score, controlled)):
+        caveats["caveat.no_score"] = ["headline.no_credit_score", NO_SCORE.key]
+    whole = "\0".join(texts)
+    for general, keys in caveats.items():
+        first, *rest = re.split("|".join(f" ?{re.escape(translator.render(say(key)))}" for key in keys), whole)
+        if general == "caveat.no_score" and translator.render(say("lead.unexplained")) in first:
+            whole = first + "".join(rest)
+        elif len(rest) > 1:
+            whole = f"{first} {translator.render(say(general))}{''.join(rest)}"
+    return [each.strip(" ") for each in whole.split("\0")]
 
 
 def in_units(metric: str, value: float | None, bare: bool = False, unit: str | None = None) -> Message:
@@ -120,7 +151,7 @@ def controls_named(results: Results, stage: str) -> Message:
     controls = results.stages[stage].controls
     named = controls if len(controls) <= MOST_CONTROLS_NAMED + 1 else controls[:MOST_CONTROLS_NAMED]
     more = [say("as.more_controls", n=len(controls) - len(named))] if controls != named else []
-    return say("as.controls", controls=(*(say("as.control", name=name) for name in named), *more))
+    return say("as.controls", controls=(*(say("as.control", column=name) for name in named), *more))
 
 
 def estimated_note(results: Results, *attributes: str) -> Message | None:
@@ -137,6 +168,7 @@ def money_words(results: Results, amount: float) -> Message:
 
 def with_unit(kind: str, value: float | None, unit: str | None) -> Message:
     """A figure in the format `as.KIND`. English puts a currency's sign first."""
+    unit = "$" if unit == "USD" else unit
     if unit and unit[-1] in "$£€¥₹" and value is not None:
         return say("as.with_sign", minus="−" * (value < 0), value=say(f"as.{kind}", value=abs(value)), currency=unit)
     figure = say(f"as.{kind}", value=value)

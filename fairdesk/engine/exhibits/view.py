@@ -54,6 +54,11 @@ def heading_title(heading: str | Message) -> Message:
     return say(heading) if isinstance(heading, str) else heading
 
 
+def column_entry(name: str) -> Entry:
+    """A column or an attribute, by its label."""
+    return Entry(say("as.column", column=name))
+
+
 def figure(kind: str, value: float | None, reason: Message | None = None) -> Entry:
     return Entry(None, note=reason) if value is None else Entry(say(f"as.{kind}", value=value), value)
 

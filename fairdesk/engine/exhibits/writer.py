@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import Message, Translator, say
 from fairdesk.engine.base.i18n import wording
 from fairdesk.engine.exhibits.document import Block, CellStyle, Figure, ReportTable, Style, Text, printable
 from fairdesk.engine.exhibits.layout import is_legible
-from fairdesk.engine.exhibits.phrases import Headline
+from fairdesk.engine.exhibits.phrases import Headline, caveats_once
 from fairdesk.engine.exhibits.view import Entry, View, heading_title
 from fairdesk.engine.stats.judgements import Judgement
 
@@ -29,6 +30,16 @@ class Writer:
         """The blocks under a heading, or nothing if there are no blocks."""
         content = list(blocks)
         return [self.text(heading, style), *content] if content else []
+
+    def once(self, blocks: Iterable[Block], results: Results) -> list[Block]:
+        """The blocks of a page or a section, with each caveat once."""
+        edited = list(blocks)
+        prose = {at: x for at, x in enumerate(edited) if isinstance(x, Text) and x.style != "quote"}
+        for at, text in zip(
+            prose, caveats_once((x.text for x in prose.values()), results, self.translator), strict=False
+        ):
+            edited[at] = replace(prose[at], text=text)
+        return [each for each in edited if not isinstance(each, Text) or each.text]
 
     def figure(self, kind: str, subject: str = "") -> list[Figure]:
         return [each for each in self.figures if (each.kind, each.subject) == (kind, subject) and is_legible(each)]

@@ -36,7 +36,7 @@ def _policy_title(project: Project, period: Period) -> Message | str:
 
 def period_sheets(project: Project, translator: Translator) -> list[Sheet]:
     """The tables of monitoring, for the study's period and each later one."""
-    periods, sheets, translator = periods_of(project), [], in_terms_of(project.results, translator)
+    periods, sheets, translator = periods_of(project), [], in_terms_of(project.results, translator).speaking()
     for name, heading, lines in _SHEETS:
         whole = (x | {"period": period_title(each), "policy": each.policy} for each in periods for x in lines(each))
         sheets.append(

@@ -11,8 +11,8 @@ WORDING = {
     "task.baselines": "Training the baseline models",
     "task.deciding": "Deciding",
     "task.explaining_refusals": "Finding the reasons for each refusal",
-    "change.tuned": "The best of {trials:count} sets of LightGBM's settings on the tune rows: {settings:listed}.",
-    "change.tuned_usual": "The usual settings were the best of {trials:count} sets on the tune rows.",
+    "change.tuned": "The best of {trials:count} sets of LightGBM's settings on the validation rows: {settings:listed}.",
+    "change.tuned_usual": "The usual settings were the best of {trials:count} sets on the validation rows.",
     "change.not_tuned": "The settings were not searched, because an in-sample study has no rows to judge them on.",
     "deploy.by_group": "It decides by the protected attribute, so it is only a benchmark. Choose a scorecard, or "
     "one cut-off on a model.",

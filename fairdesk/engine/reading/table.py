@@ -131,6 +131,7 @@ class Layout:
     """How a file was read, in the terms of `Source`. What does not apply to its format is None.
 
     `hmda` is the layout of a file that was read as HMDA: "register", "modified" or "export".
+    `lenders` are the LEI and the name on each of its transmittal sheets.
     """
 
     format: str = ""
@@ -141,6 +142,7 @@ class Layout:
     decimal: str | None = None
     encoding: str | None = None
     hmda: str | None = None
+    lenders: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

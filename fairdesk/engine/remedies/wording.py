@@ -145,8 +145,7 @@ WORDING = {
     "verdict.nearest": "The nearest that was reached is this: {nearest}.",
     "verdict.nearest_with": "With {held:listed}, the nearest that was reached is this: {nearest}.",
     "blind.one_outcome": (
-        "{method} was not run: the fit rows do not hold both good and bad loans to learn from. Give the fit "
-        "rows a larger share of the split."
+        "{method} was not run: the training rows do not hold both good and bad loans to learn from. Give the training rows a larger share of the split."
     ),
     "tilt.refuses_everyone": (
         "Blind tilt was not run: at this gain and loss no applicant in the groups is expected to earn anything, so "

@@ -1,5 +1,6 @@
 """Builds the report: the brief, then an annex of each section that is not empty."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
@@ -43,7 +44,9 @@ def build_brief(
 ) -> Document:
     results, writer = results_of(project), Writer(in_terms_of(project.results, translator), figures)
     title = " ".join(printable(project.study.title).split()) or writer.text(say("report.untitled")).text
-    dated = format_date(date.today(), "long", translator.locale)
+    dated = re.sub(
+        r"^1\b", "1er", format_date(date.today(), "long", translator.locale)
+    )  # only French starts with the day
     head = [
         writer.text(shortened(title, LONGEST_TITLE), "title"),
         writer.text(say("report.subtitle", date=dated, version=__version__), "small"),
@@ -83,7 +86,7 @@ def build_report(
         elif key in results.candidates and key != project.chosen:
             quote = _quoted(writer, say("report.comment_on", policy=key), text)
             sections["alternatives"] = [*sections["alternatives"], *quote]
-    filled = {key: content for key, section in sections.items() if (content := list(section))}
+    filled = {key: content for key, section in sections.items() if (content := writer.once(section, results))}
     if evidence := list(ai_act(writer, results, filled)):
         filled = {"ai_act": evidence} | filled
     blocks: list[Block] = [writer.text(say("report.contents"), "topic"), Contents()]

@@ -34,10 +34,13 @@ def findings_on(results: Results, policy: str, attribute: str, segment: str | No
     return in_order(within or audit_findings(results, results.audit(policy, attribute, segment)))
 
 
-def finding_headlines(results: Results, policy: str, findings: Sequence[Finding]) -> list[Headline]:
+def finding_headlines(
+    results: Results, policy: str, findings: Sequence[Finding], every: bool = False
+) -> list[Headline]:
     """A sentence for each material finding, and for the first of each attribute and kind over the whole file.
 
     Past `MOST_STATED`, the other material ones are only counted. Of one segment's findings, that is the whole.
+    With `every`, each finding has its sentence.
     """
     whole = findings[0].segment if findings and all(each.segment is not None for each in findings) else None
     stated, seen, material = [], set(), 0
@@ -48,7 +51,7 @@ def finding_headlines(results: Results, policy: str, findings: Sequence[Finding]
         minor_topic = results.attributes[each.attribute].crossed or each.kind == WITHDRAWAL.name
         notable = each.has_material_raw_gap and each.segment is None and not each.is_minor
         wanted = material <= MOST_STATED if each.is_material else notable
-        if not place or wanted or (first and (each.is_significant or not minor_topic)):
+        if every or not place or wanted or (first and (each.is_significant or not minor_topic)):
             stated.append(each)
         if overall:
             seen.add((each.attribute, each.kind))

@@ -9,14 +9,14 @@ from fairdesk.engine.audit.results import Audit, Results
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.exhibits.finding_words import direction_of, shown_ratio
 from fairdesk.engine.exhibits.phrases import in_units
-from fairdesk.engine.exhibits.view import Entry, View
+from fairdesk.engine.exhibits.view import Entry, View, column_entry
 from fairdesk.engine.stats.judgements import Judgement
 from fairdesk.engine.stats.metrics import is_of_test, is_ratio
 from fairdesk.engine.stats.prices import in_basis_points
 from fairdesk.engine.stats.stages import DENIAL, PRICE
 
 _ALWAYS = ("approval", "controls", PRICE.name, "good")
-"""The columns that the window has even when they are empty. Any other kind of finding gets one of its own."""
+"""The columns whose lack of a figure is explained. Any other kind of finding gets one of its own."""
 MARKS: dict[Judgement | None, str] = {"material": "■", "inconclusive": "◪", "below_threshold": "□", None: "○"}
 
 
@@ -109,9 +109,20 @@ class Grid:
         filled = set(map(column_of, self.shown))
         return tuple(each for each in self.measures if each in filled)
 
+    def not_measured(self) -> list[Message]:
+        """Why each of the other columns has none."""
+        reasons = {x: self.cells[self.attributes[0], x] for x in self.measures if x not in self.measured}
+        return [
+            say("brief.not_measured", measure=self.title(x), reason=why)
+            for x, why in reasons.items()
+            if isinstance(why, Message)
+        ]
+
     def view(self, rows: int | None = None) -> View:
         """Only the columns that have a figure."""
-        lines = [(Entry(name), *(_entry(self.cells[name, x]) for x in self.measured)) for name in self.attributes]
+        lines = [
+            (column_entry(name), *(_entry(self.cells[name, x]) for x in self.measured)) for name in self.attributes
+        ]
         return View(("heading.attribute", *map(self.title, self.measured)), lines[:rows])
 
 

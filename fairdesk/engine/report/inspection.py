@@ -24,7 +24,7 @@ def inspection_json(table: Table) -> dict[str, Any]:
         "layout": {
             key: list(value) if isinstance(value, tuple) else value
             for key, value in asdict(table.layout).items()
-            if value not in (None, ())
+            if value not in (None, ()) and key != "lenders"
         },
         "steps": [{"step": ENGLISH.render(step.step), "rows": step.rows} for step in table.steps],
         "notes": [ENGLISH.render(note) for note in table.notes],

@@ -6,7 +6,7 @@ from functools import reduce
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.exhibits.sheet import ResultTable, cells
-from fairdesk.engine.exhibits.view import Entry, View, figure, headings
+from fairdesk.engine.exhibits.view import Entry, View, column_entry, figure, headings
 from fairdesk.engine.policies.models.scorecard import BASE, Bin, Scorecard
 from fairdesk.engine.policies.rule import Line
 
@@ -64,7 +64,12 @@ def scorecard_view(card: Scorecard) -> View:
             continue
         shares = figure("percent", each.share), figure("percent", each.bad_rate, say("reason.empty_bin"))
         lines.append(
-            (Entry(name if name != last else ""), Entry(_described(each)), *entries(each.points, each.before), *shares)
+            (
+                column_entry(name) if name != last else Entry(""),
+                Entry(_described(each)),
+                *entries(each.points, each.before),
+                *shares,
+            )
         )
         last = name
     view = view.without("heading.bin_bad_rate") if card.corrects else view
@@ -85,6 +90,9 @@ def scorecard_on_a_page(card: Scorecard) -> View:
     for name, bins in list(zip(card.names, card.bins, strict=True))[card.corrects :]:
         each = (say("card.bin_points", bin=_described(x), points=points(x.points, x.before)) for x in bins)
         lines.append(
-            (Entry(name), Entry(reduce(lambda first, second: say("card.next", first=first, second=second), each)))
+            (
+                column_entry(name),
+                Entry(reduce(lambda first, second: say("card.next", first=first, second=second), each)),
+            )
         )
     return View(("heading.input", "card.bins_and_points"), list(lines))

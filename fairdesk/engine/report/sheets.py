@@ -44,7 +44,7 @@ _COUNTED: tuple[tuple[tuple[str, ...], RateName], ...] = (
 
 def result_sheets(results: Results, translator: Translator) -> list[Sheet]:
     """Every table, even if empty. Only notes and steps are translated."""
-    translator = in_terms_of(results, translator)
+    translator = in_terms_of(results, translator).speaking()
     provenance, policies = results.provenance, [each.policy for each in results.candidates.values()]
     lines: dict[str, Iterable[Line]] = {
         "findings": _findings(results),

@@ -5,15 +5,17 @@ from dataclasses import dataclass
 
 from fairdesk.engine.analyses.performance import analysis as performance
 from fairdesk.engine.analyses.registry import ANALYSES, findings_of
+from fairdesk.engine.analyses.restitution.analysis import ANALYSIS as RESTITUTION
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import ENGLISH, Message, say
 from fairdesk.engine.exhibits.exhibit import Focus
 from fairdesk.engine.exhibits.phrases import Headline, estimated_note, joined, lacking_score, policy_title
+from fairdesk.engine.report import proposal
 from fairdesk.engine.report.advice import advice
 from fairdesk.engine.report.gaps import finding_headlines, gap_notes
 from fairdesk.engine.report.grid import attributes_in_order
 from fairdesk.engine.report.recommendation import verdict_headline
-from fairdesk.engine.report.verdict import Lead, lead_of
+from fairdesk.engine.report.verdict import Lead, lead_of, what_was_measured
 from fairdesk.engine.stats.criteria import extremes, widest_gap
 from fairdesk.engine.stats.sizes import large_groups
 
@@ -29,9 +31,9 @@ class Summary:
     causes: list[Headline]
 
 
-def summarise(results: Results) -> Summary:
+def summarise(results: Results, every: bool = False) -> Summary:
     policy, findings = results.audited.name, findings_of(results)
-    attributes, gaps = attributes_in_order(results, findings), finding_headlines(results, policy, findings)
+    attributes, gaps = attributes_in_order(results, findings), finding_headlines(results, policy, findings, every)
     for name in attributes:
         gaps += [each for each in gap_notes(results, results.audit(policy, name)) if each not in gaps]
     gaps += [Headline(note) for analysis in ANALYSES.values() for note in analysis.notes(results)]
@@ -133,3 +135,17 @@ def limitations(results: Results) -> list[Message]:
     framing += [each for analysis in ANALYSES.values() for each in analysis.limits(results)]
     framing += [each for each in filter(None, [lacking_score(results)]) if each not in results.warnings]
     return [*framing, *sorted(results.warnings, key=lambda each: order.index(each.severity))]
+
+
+def in_short(results: Results) -> list[list[Message]]:
+    """The brief's verdict, what is owed, and the proposal with its cautions, as paragraphs."""
+    findings = findings_of(results)
+    lead, candidate = lead_of(results, findings), proposal.proposed(results, None)
+    further = sum(each.is_material and each is not lead.finding for each in findings)
+    verdict = [lead.first, lead.caution, lead.second, what_was_measured(results), estimated_note(results)]
+    verdict.append(say("findings.left_out", n=further) if further else None)
+    advised: list[Message | None] = [*advice(results)]
+    if candidate:
+        cautions = (each for each in proposal.short_notes(candidate) if each.kind != "bad_rate")
+        advised[1:1] = [proposal.above_limit(candidate, proposal.limit_of(results, candidate)), *cautions]
+    return [list(filter(None, each)) for each in (verdict, RESTITUTION.owed(results), advised)]

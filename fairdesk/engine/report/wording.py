@@ -46,18 +46,14 @@ WORDING = {
     "grid.allowed": "{group} (the law allows it)",
     "grid.against": "{group} (against {better})",
     "grid.coded": "{attribute} = {code}",
-    "lead.approval_gap": 'By {attribute}, "{worse}" is approved {figure} less often than "{better}".',
-    "lead.adjusted_approval_gap": 'By {attribute}, "{worse}" is approved {figure} less often than "{better}", after '
-    "allowing for {controls}.",
-    "lead.denial_ratio": 'By {attribute}, "{worse}" is denied {ratio:number} times as often as "{better}".',
-    "lead.impact_ratio": 'By {attribute}, "{worse}" is approved only {ratio:number} times as often as "{better}".',
-    "lead.eod": 'By {attribute}, good applicants in "{worse}" are approved {figure} less often than those in '
-    '"{better}".',
-    "lead.price_gap": 'By {attribute}, "{worse}" pays {figure} more than "{better}".',
-    "lead.adjusted_price_gap": 'By {attribute}, "{worse}" pays {figure} more than "{better}", after allowing for '
-    "{controls}.",
-    "lead.withdrawal_gap": 'By {attribute}, the files of "{worse}" are withdrawn {figure} more often than those '
-    'of "{better}".',
+    "lead.approval_gap": "{worse:people} are approved {figure} less often than {better:people}.",
+    "lead.adjusted_approval_gap": "{worse:people} are approved {figure} less often than {better:people}, after allowing for {controls}.",
+    "lead.denial_ratio": "{worse:people} are denied {ratio:number} times as often as {better:people}.",
+    "lead.impact_ratio": "{worse:people} are approved only {ratio:number} times as often as {better:people}.",
+    "lead.eod": "Among those who would repay, {worse:people} are approved {figure} less often than {better:people}.",
+    "lead.price_gap": "{worse:people} pay {figure} more than {better:people}.",
+    "lead.adjusted_price_gap": "{worse:people} pay {figure} more than {better:people}, after allowing for {controls}.",
+    "lead.withdrawal_gap": "The files of {worse:people} are withdrawn {figure} more often than those of {better:people}.",
     "lead.sure": "That is {judgement} ({interval}).",
     "lead.after_controls": "After allowing for {controls}, the gap is {figure} ({interval}), which is {judgement}.",
     "lead.unexplained": "The gap is unexplained by this file, whose controls include no credit score. Add the score, "
@@ -217,10 +213,8 @@ WORDING = {
     "headline.backwards": "Your score ranks backwards: applicants who default score better than those who repay (AUC "
     "{auc:ratio}). Check which value means repaid, and whether higher scores are better.",
     "headline.unfinished": "This run is not finished: it holds only some policies, and its choices may be missing.",
-    "headline.approval": 'By {attribute}, "{worse}" is approved at {low_rate:percent} against {high_rate:percent} for '
-    '"{better}": a ratio of {value:ratio} ({interval}). {verdict}',
-    "headline.eod": 'By {attribute}, good applicants in "{worse}" are approved {value:points} points less often than '
-    'those in "{better}" ({interval}). {verdict}',
+    "headline.approval": "{worse:people} are approved at {low_rate:percent}, against {high_rate:percent} for {better:people}: a ratio of {value:ratio} ({interval}). {verdict}",
+    "headline.eod": "Among those who would repay, {worse:people} are approved {value:points} points less often than {better:people} ({interval}). {verdict}",
     "headline.interval": "95% interval {low} to {high}",
     "headline.widest_interval": "95% interval {low} to {high}, allowing for its being the widest of {pairs} pairs",
     "headline.material": "This is material, at a threshold of {threshold}.",
@@ -267,27 +261,23 @@ WORDING = {
     "headline.credit": "Approvals go from {before:percent} to {after:percent}, and the bad rate from "
     "{bad:percent} to {now:percent}.",
     "headline.other_attributes": "The other gaps: {changes:listed}.",
-    "headline.after_controls": "By {attribute}, {conclusion}: the gap is {raw} raw, and {value} after controls "
-    "({interval}). {verdict}",
-    "headline.approval_remains": '"{worse}" is approved less often than "{better}", beyond what the controls explain',
-    "headline.approval_explained": 'the controls explain why "{worse}" is approved less often than "{better}"',
-    "headline.approval_mostly_explained": 'the controls explain most of why "{worse}" is approved less often than '
-    '"{better}"',
-    "headline.price_remains": '"{worse}" pays more than "{better}", beyond what the controls explain',
-    "headline.price_explained": 'the controls explain why "{worse}" pays more than "{better}"',
-    "headline.price_mostly_explained": 'the controls explain most of why "{worse}" pays more than "{better}"',
+    "headline.after_controls": "{conclusion}: the gap is {raw} raw, and {value} after controls ({interval}). {verdict}",
+    "headline.approval_remains": "{worse:people} are approved less often than {better:people}, beyond what the controls explain",
+    "headline.approval_explained": "The controls explain why {worse:people} are approved less often than {better:people}",
+    "headline.approval_mostly_explained": "The controls explain most of why {worse:people} are approved less often than {better:people}",
+    "headline.price_remains": "{worse:people} pay more than {better:people}, beyond what the controls explain",
+    "headline.price_explained": "The controls explain why {worse:people} pay more than {better:people}",
+    "headline.price_mostly_explained": "The controls explain most of why {worse:people} pay more than {better:people}",
     "headline.raw_unadjustable": "That is raw: the gap after controls is not measurable.",
-    "headline.raw_rates": 'Before controls, "{group}" is approved at {rate:percent} against {other:percent}.',
-    "headline.raw_ratios": 'Before controls, "{group}" is approved at {rate:percent} against {other:percent}: '
-    "{figures:listed}.",
+    "headline.raw_rates": "Before controls, {group:people} are approved at {rate:percent} against {other:percent}.",
+    "headline.raw_ratios": "Before controls, {group:people} are approved at {rate:percent} against {other:percent}: {figures:listed}.",
     "headline.an_impact_ratio": "an impact ratio of {value:ratio}",
     "headline.an_denial_ratio": "a denial ratio of {value:ratio}",
     "headline.is_material": "{figure} (material)",
-    "headline.denial": 'By {attribute}, "{worse}" is denied at {high_rate:percent} against {low_rate:percent} for '
-    '"{better}": {ratio}. {verdict}',
+    "headline.denial": "{worse:people} are denied at {high_rate:percent}, against {low_rate:percent} for {better:people}: {ratio}. {verdict}",
     "headline.denial_ratio": "a denial ratio of {value:ratio} ({interval})",
     "headline.denial_ratio_at_least": "a denial ratio of at least {low:ratio} (the low end of its 95% interval)",
-    "headline.pays_more": 'By {attribute}, "{worse}" pays {value} more than "{better}" ({interval}). {verdict}',
+    "headline.pays_more": "{worse:people} pay {value} more than {better:people} ({interval}). {verdict}",
     "headline.interest_per_thousand": "On the group's loans, it comes to about {money} in twelve months' interest, "
     "per 1,000 applications.",
     "headline.interest_a_year": "On the group's loans, it comes to about {money} a year in interest, at "
@@ -295,8 +285,7 @@ WORDING = {
     "headline.charges_per_thousand": "On the group's loans, it comes to about {money} per 1,000 applications.",
     "headline.charges_a_year": "On the group's loans, it comes to about {money} a year, at {applications:count} "
     "applications a year.",
-    "headline.withdrawal": 'By {attribute}, {high_rate:percent} of the files in "{worse}" are withdrawn, against '
-    '{low_rate:percent} in "{better}": a raw gap of {value:points} points ({interval}). {verdict}',
+    "headline.withdrawal": "Of the files of {worse:people}, {high_rate:percent} are withdrawn, against {low_rate:percent} for {better:people}: a raw gap of {value:points} points ({interval}). {verdict}",
     "standing.not_run": "not run",
     "standing.recommended": "recommended",
     "standing.recommended_for_review": "recommended, after legal review",
@@ -356,7 +345,7 @@ WORDING = {
     "heading.moved": "Moved",
     "heading.bin_share": "Share of applicants",
     "heading.bin_bad_rate": "Their bad rate",
-    "heading.bin_bad_rate.about": "Among the bin's loans in the fit rows.",
+    "heading.bin_bad_rate.about": "Among the bin's loans in the training rows.",
     "heading.bad_rate": "Bad rate",
     "heading.bad_rate.about": "The share of the approved loans that default. A loan with no outcome counts at its "
     "estimated risk.",
@@ -415,8 +404,8 @@ WORDING = {
     "effect.unmeasured": "by {attribute} not measurable",
     "caution.against_risk_in": "In {columns:quoted}, a riskier bin gets more points than a safer one.",
     "bin.labelled": "{label} ({range})",
-    "part.fit": "of which to fit the models",
-    "part.tune": "of which to tune",
+    "part.fit": "of which to train the models",
+    "part.tune": "of which to validate them",
     "part.test": "of which to test",
     "type.number": "number",
     "type.text": "text",

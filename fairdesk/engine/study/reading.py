@@ -38,7 +38,7 @@ class ColumnSettings(Section):
     """How one column is read.
 
     With `birth_date` and `as_of`, the column is not in the file: it is an age in completed years. Nor is it with
-    `difference`: it is the first of two columns less the second.
+    `difference`: it is the first of two columns less the second. The `label` is only shown.
     """
 
     type: ColumnType | None = None
@@ -51,6 +51,7 @@ class ColumnSettings(Section):
     as_of: DateOrColumn | None = None
     bands: tuple[float, ...] = ()
     difference: Names = ()
+    label: str | None = None
 
     @property
     def is_derived(self) -> bool:

@@ -276,8 +276,15 @@ class Study(Section):
         return {"existing": {}} | settings if isinstance(settings, dict) and settings.get("test") else settings
 
     def presented_as(self, other: "Study") -> "Study":
-        """With the other's `PRESENTATION`, which changes no figure."""
-        return self.model_copy(update={key: getattr(other, key) for key in PRESENTATION})
+        """With the other's `PRESENTATION` and labels, which change no figure."""
+        labels = {name: each.label for name, each in other.column.items() if each.label}
+        return self.labelled(labels).model_copy(update={key: getattr(other, key) for key in PRESENTATION})
+
+    def labelled(self, labels: dict[str, str]) -> "Study":
+        """With those labels of columns, and no others."""
+        own = {name: x for name, x in self.column.items() if not x.label or x != ColumnSettings(label=x.label)}
+        columns = {x: own.get(x, ColumnSettings()).model_copy(update={"label": labels.get(x)}) for x in (*own, *labels)}
+        return self.model_copy(update={"column": columns})
 
     @property
     def trains(self) -> bool:

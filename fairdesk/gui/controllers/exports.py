@@ -231,7 +231,7 @@ class ExportController(QObject):
             saved = policy()
             inputs = known.including(sha256s=[saved.figures.sha256])
             inputs.check(target)
-            decisions = apply_policy(saved, source, translator, progress)
+            decisions = apply_policy(saved, source, translator.speaking(), progress)
             write_file(target, table_bytes(decisions.sheet, target), inputs)
             return decisions
 
@@ -251,7 +251,7 @@ class ExportController(QObject):
         question = translator.tr("{folder} holds a deployed policy. Replace it?", folder=str(folder))
         if not (folder / SQL).exists() or dialogs.confirm(owner, question):
             self._write_folder(
-                lambda _, lose_edits: package_of(policy(), translator, names[database]).write(
+                lambda _, lose_edits: package_of(policy(), translator.speaking(), names[database]).write(
                     folder, inputs, lose_edits
                 ),
                 lambda notes: dialogs.inform(owner, "\n\n".join(map(translator.render, notes))),

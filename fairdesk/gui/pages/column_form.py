@@ -23,6 +23,9 @@ class ColumnForm(Form):
         title = label(bold=True, scale=1.1)
         self.add("", title, load=lambda: title.setText(self.name))
         self.note(self._question, tone="")
+        self.line(
+            tr("Label"), self._key("label"), hint=lambda: self.translator.label(self.name), visible=lambda: self.name
+        )
         self.choice(
             self.term("heading.role"),
             (),

@@ -10,7 +10,7 @@ from fairdesk.engine.audit.findings import Finding
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.exhibits.finding_words import verdict_on
-from fairdesk.engine.exhibits.phrases import joined, policy_title
+from fairdesk.engine.exhibits.phrases import caveats_once, joined, policy_title
 from fairdesk.engine.report.grid import Cell, Grid, column_of, findings_grid
 from fairdesk.engine.report.summary import Summary, summarise
 from fairdesk.engine.report.verdict import further_findings, lead_of, what_was_measured
@@ -59,15 +59,18 @@ class FindingsPage(Page):
         if tried.method == "what_if":
             self.set_headline(tr("What if: {policy}", policy=policy_title(tried)))
         else:
-            self.set_headline(lead.first, lead.judgement, lead.second)
+            self.set_headline(joined([lead.first, lead.caution]) or lead.first, lead.judgement, lead.second)
         sentences, further = further_findings(results, findings, grid)
         more = say("findings.more_in_window", n=left) if (left := further - len(sentences[:1])) else None
-        self.further.setText(render(words) if (words := joined([*sentences[:1], more])) else "")
+        texts = (self.headline.text(), self.subline.text(), " ".join(map(render, filter(None, [*sentences[:1], more]))))
+        _, second, rest = caveats_once(texts, results, self.translator)
+        self.subline.setText(second)
+        self.further.setText(rest)
         self.further.setVisible(bool(further) and results is state.results)
         first = (lead.finding.attribute, column_of(lead.finding)) if lead.finding else None
         place = self._picked if self._picked in grid.cells else first
         self.grid.fill(grid, place)
-        self.scope.setText(render(say("then", first=say("grid.key"), second=what_was_measured(results))))
+        self.scope.setText(" ".join(map(render, (say("grid.key"), what_was_measured(results), *grid.not_measured()))))
         self._show_cell(results, grid, policy, place, lead.finding)
         self.remedy.setVisible(bool(results.study.outcome))
         self.review.setVisible(bool(EXPORTS[REVIEW].of(results) and state.output.rows))
@@ -103,16 +106,16 @@ class SummaryPage(Page):
     def fill(self, results: Results) -> None:
         summary = summarise(results)
         lead, focus = summary.lead, replace(self.state.focus, policy=results.audited.name, segment=None)
-        self.set_headline(lead.first, lead.judgement, lead.second)
+        self.set_headline(joined([lead.first, lead.caution]) or lead.first, lead.judgement, lead.second)
         focus = replace(focus, attribute=lead.finding.attribute) if lead.finding else focus
         self.plot.fit(self.plot.chart.draw(results, focus))
         warnings, slider = results.warnings, self.state.output.slider
         if results is not self.state.results and slider and slider.setting:
             # During a preview, the remedies and causes are still those of the old cut-off.
             summary, warnings = replace(summary, remedies=[], causes=[]), ()
-        self.details.set_html(self._paragraphs(summary, warnings))
+        self.details.set_html(self._paragraphs(results, summary, warnings))
 
-    def _paragraphs(self, summary: Summary, warnings: tuple[Message, ...]) -> Iterator[str]:
+    def _paragraphs(self, results: Results, summary: Summary, warnings: tuple[Message, ...]) -> Iterator[str]:
         tr, render = self.translator.tr, self.translator.render
         yield from (paragraph(render(each.message)) for each in summary.scope)
         parts = {
@@ -123,8 +126,9 @@ class SummaryPage(Page):
         for title, headlines in parts.items():
             if headlines:
                 yield heading(title)
-                for each in headlines:
-                    yield finding_paragraph(self.translator, render(each.message), each.finding)
+                texts = caveats_once((render(each.message) for each in headlines), results, self.translator)
+                for text, each in zip(texts, headlines, strict=True):
+                    yield finding_paragraph(self.translator, text, each.finding)
         if warnings:
             yield heading(tr("Limitations and warnings"))
             yield from (paragraph(render(each)) for each in warnings)

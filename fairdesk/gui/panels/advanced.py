@@ -131,7 +131,7 @@ class ModelPanel(Form):
         tr = self.translator.tr
         tip = tr("Train a model with every input and one without the protected ones. It needs an outcome.")
         self.checkbox(tr("Train models"), ("model", "train"), lambda: not self.get("existing"), tip=tip)
-        tip = tr("Try several of LightGBM's settings, and keep the best on the tune rows. It takes longer.")
+        tip = tr("Try several of LightGBM's settings, and keep the best on the validation rows. It takes longer.")
         self.checkbox(tr("Search the models' settings"), ("model", "tune"), tip=tip)
         imputing = [(tr("stay empty"), "none"), (tr("take the commonest or median"), "mode")]
         self.choice(tr("Empty cells"), ("data", "impute"), imputing, default="none")
@@ -143,7 +143,7 @@ class ModelPanel(Form):
             (tr("no split"), "in_sample"),
         ]
         tip = tr(
-            "Models learn on the fit rows, policies are chosen on every row that is not for testing, and figures are "
+            "Models learn on the training rows, policies are chosen on every row that is not for testing, and figures are "
             "reported on the test rows."
         )
         self.choice(tr("Split"), ("split",), kinds, get=self._split_kind, put=self._split_by, tip=tip)

@@ -32,7 +32,7 @@ def add_direction(form: Form) -> None:
     tr, key = form.translator.tr, ("existing", "higher_is_better")
 
     def choices() -> Choices:
-        return [*[(tr("(find it)"), None)] * bool(form.get(*MODEL)), (tr("higher"), True), (tr("lower"), False)]
+        return [*[(tr("(find it)"), None)] * bool(form.get(*MODEL)), (tr("high"), True), (tr("low"), False)]
 
     form.choice(
         tr("Better scores are"),

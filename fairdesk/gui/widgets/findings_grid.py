@@ -1,7 +1,7 @@
 """The grid of findings: a button for each attribute and measure, marked by shape as well as colour."""
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent, QPen, QPolygonF, QResizeEvent
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QAbstractButton, QGridLayout, QLabel, QSizePolicy, QWidget
 
 from fairdesk.engine.base import Message, Translator, say
@@ -11,7 +11,6 @@ from fairdesk.gui.theme import colours
 from fairdesk.gui.widgets.basic import label, text_colour, tooltip
 
 PAD, MARK, FIGURE_SCALE, WIDEST_NAME = 10, 12, 1.3, 120
-ROOM_FOR_ALL = 1150
 Place = tuple[str, str]
 """An attribute and a measure."""
 
@@ -101,14 +100,13 @@ class FindingsGrid(QWidget):
         super().__init__()
         self._translator, self._shape = translator, (frozenset[str](), tuple[str, ...]())
         self.cells: dict[Place, CellButton] = {}
-        self._empty: list[QWidget] = []
         self._layout = QGridLayout(self)
         self._layout.setSpacing(6)
         self._layout.setContentsMargins(0, 0, 0, 0)
 
     def fill(self, grid: Grid, selected: Place | None) -> None:
-        """Show a grid. The rows keep their places while the cut-off is dragged."""
-        if (shape := (frozenset(grid.attributes), tuple[str, ...](grid.measures))) != self._shape:
+        """Show the columns of a grid that have a figure. The rows keep their places while the cut-off is dragged."""
+        if (shape := (frozenset(map(self._translator.label, grid.attributes)), grid.measured)) != self._shape:
             self._shape = shape
             self._build(grid)
         for (attribute, measure), found in grid.cells.items():
@@ -116,38 +114,25 @@ class FindingsGrid(QWidget):
                 cell.fill(found, self._translator)
                 cell.setChecked((attribute, measure) == selected)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._show_empty_columns()
-
-    def _show_empty_columns(self) -> None:
-        """Show the measures with no figure, unless the window is too narrow for them."""
-        for widget in self._empty:
-            widget.setVisible(self.window().width() >= ROOM_FOR_ALL)
-
     def _build(self, grid: Grid) -> None:
         for child in self.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly):
             child.hide()
             child.deleteLater()
-        self.cells, self._empty, render = {}, [], self._translator.render
+        self.cells, render = {}, self._translator.render
         for column in range(1, self._layout.columnCount()):
             self._layout.setColumnStretch(column, 0)
-        # With many tests, only the measures that have a figure are shown, in as many bands as they need.
-        measures = grid.measures if len(grid.measures) <= MOST_ACROSS else grid.measured
-        for place, measure in enumerate(measures):
+        for place, measure in enumerate(grid.measured):
             band, column = divmod(place, MOST_ACROSS)
             top = band * (len(grid.attributes) + 1)
             self._layout.addWidget(heading := label(render(grid.title(measure)), tone="muted"), top, column + 1)
             heading.setToolTip(tooltip(render(grid.about(measure))))
-            self._layout.setColumnStretch(column + 1, 3 * (measure in grid.measured))
-            self._empty += [] if measure in grid.measured else [heading]
+            self._layout.setColumnStretch(column + 1, 3)
             for row, attribute in enumerate(grid.attributes, top + 1):
                 if not column:
                     name = QLabel(textFormat=Qt.TextFormat.PlainText)
-                    name.setToolTip(tooltip(attribute))
-                    name.setText(name.fontMetrics().elidedText(attribute, Qt.TextElideMode.ElideMiddle, WIDEST_NAME))
+                    name.setToolTip(tooltip(shown := self._translator.label(attribute)))
+                    name.setText(name.fontMetrics().elidedText(shown, Qt.TextElideMode.ElideMiddle, WIDEST_NAME))
                     self._layout.addWidget(name, row, 0)
                 cell = self.cells[attribute, measure] = CellButton()
                 cell.clicked.connect(lambda _=False, place=(attribute, measure): self.picked.emit(*place))
                 self._layout.addWidget(cell, row, column + 1)
-                self._empty += [] if measure in grid.measured else [cell]
-        self._show_empty_columns()

@@ -187,8 +187,8 @@ def input_terms(results: Results) -> list[str]:
     return list(headings("share tells_group tells_outcome" if results.study.outcome else "share tells_group"))
 
 
-def _named(name: str) -> Message | str:
-    return say("as.all_inputs") if name == TOGETHER else name
+def _named(name: str) -> Message:
+    return say("as.all_inputs") if name == TOGETHER else say("as.column", column=name)
 
 
 ANALYSIS = ProxyAnalysis()

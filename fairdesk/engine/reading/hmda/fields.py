@@ -38,6 +38,7 @@ USUAL_CONTROLS, FURTHER_CONTROLS, PRICE_CONTROLS = (
 NUMBERS, TEXTS, DATES, AGES = (_names(_LISTS[key]) for key in ("numbers", "texts", "dates", "ages"))
 CODES: dict[str, dict[str, str]] = _by_field("codes")
 MISSING: dict[str, list[int]] = _by_field("missing")
+LABELS: dict[str, dict[str, str]] = _LISTS["labels"]
 DIGITS: dict[str, int] = _LISTS["digits"]
 DEBT_BANDS: dict[str, int] = _LISTS["debt_bands"]
 _LONGEST_NAME = 32

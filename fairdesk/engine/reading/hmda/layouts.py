@@ -21,7 +21,7 @@ ALL_LENDERS = "all"
 # The fields of each layout that has a fixed order, and what the first one holds.
 # Until September 2020, a modified register began with the record's type in place of the year.
 _FIXED = (("register", REGISTER, "2"), ("modified", MODIFIED, r"20\d\d"), ("modified", (UNREAD, *MODIFIED[1:]), "2"))
-_LINES_STATED = 12
+_NAME, _LINES_STATED, _LEI = 1, 12, 14
 _HEAD_BYTES = 2**14
 _MOST_LENDERS_NAMED = 5
 _TRANSMITTAL = re.compile(rb'\s*"?1\|[^|]*\|20\d\d\|[1-4]\|')
@@ -65,7 +65,8 @@ def hmda_table(table: RawTable, source: Source) -> RawTable:
         sheets += later_sheets
     table = _without_cut_line(table)
     notes = _count_notes(sheets, table.rows)
-    table = _of_lender(replace(table, notes=(*notes, *table.notes)), source.lender)
+    layout = replace(table.layout, lenders=tuple((x[_LEI].strip(), x[_NAME].strip()) for x in sheets if x[_LEI:]))
+    table = _of_lender(replace(table, notes=(*notes, *table.notes), layout=layout), source.lender)
     read = [column for column in table.columns if column.name != UNREAD]
     return decoded(replace(table, columns=read), source.decimal)
 

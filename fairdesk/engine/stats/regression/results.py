@@ -28,7 +28,9 @@ class Label:
     def title(self) -> Message | str:
         if self.kind in ("intercept", "rare", "pooled", "missing"):
             return say(f"regression.term.{self.kind}", control=self.control)
-        return say("regression.term.group", group=self.level) if self.kind == "group" else self.name
+        if self.kind == "group":
+            return say("regression.term.group", group=self.level)
+        return say(f"regression.term.{self.kind}", control=self.control, level=self.level)
 
 
 @dataclass(frozen=True)

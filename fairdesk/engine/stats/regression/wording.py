@@ -7,6 +7,8 @@ WORDING = {
     "regression.rare": "These values are adjusted for, and not listed: each is on fewer than {fewest:count} rows, or "
     "could identify an applicant.",
     "regression.term.intercept": "Intercept",
+    "regression.term.number": "{control}",
+    "regression.term.level": "{control}: {level}",
     "regression.term.group": "{group}",
     "regression.term.pooled": "{control}: other",
     "regression.term.missing": "{control}: missing",
