@@ -10,11 +10,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fairdesk.cli.terminal import check_libraries, print_ending, progress_bar, wrapped
-from fairdesk.engine.base import ENGLISH, FairDeskError, Message, Progress, Translator, naming, say
+from fairdesk.engine.base import ENGLISH, FairDeskError, Progress, Translator, naming, say
 from fairdesk.engine.study.file import sample_study
 
 if TYPE_CHECKING:
-    from fairdesk.engine.audit.results import Results
     from fairdesk.engine.project.project import Period, Project
 
 PERIOD_EXITS = {"breached": 3, "incomplete": 4}
@@ -41,10 +40,12 @@ def run(options: argparse.Namespace) -> int:
     from fairdesk.engine.audit.hmda_study import standard_study
     from fairdesk.engine.base.files import locked, writing
     from fairdesk.engine.base.manifest import Manifest
+    from fairdesk.engine.exhibits.phrases import caveats_once, in_terms_of
     from fairdesk.engine.policies.models.cluster import runner_at
     from fairdesk.engine.project.file import ProjectFile
     from fairdesk.engine.project.project import Project
     from fairdesk.engine.remedies.registry import chosen_methods
+    from fairdesk.engine.report.summary import at_length, in_short, limitations
     from fairdesk.engine.report.tiny_groups import results_for_documents
     from fairdesk.engine.run import run_from_file
     from fairdesk.engine.study import load_study, study_text
@@ -90,28 +91,14 @@ def run(options: argparse.Namespace) -> int:
             Manifest.read(options.out).check_unedited({PROJECT: saved.content})
         inputs = project.inputs.including(path)
         left = write_folder(options.out, files, inputs, owner, options.replace, saved, options.replace)
-    _print_results(results_for_documents(results), options.verbose, options.out, [*notes, *left])
+    results = results_for_documents(results)
+    translator = in_terms_of(results, Translator(study.language, on_screen=True), study_keys=True)
+    topics = filter(None, at_length(results) if options.verbose else in_short(results))
+    texts = caveats_once(("\n".join(map(translator.render, topic)) for topic in topics), results, translator)
+    print(*(texts if options.verbose else map(wrapped, texts)), sep="\n\n")
+    warnings = [each for each in limitations(results) if options.verbose or each.kind != "kept_out"]
+    print_ending(translator, warnings, options.out, [*notes, *left])
     return 0
-
-
-def _print_results(results: "Results", verbose: bool, folder: Path, left: list[Message]) -> None:
-    """The verdict, the proposal and the warnings, wrapped; or else everything, a sentence to a line."""
-    from fairdesk.engine.exhibits.phrases import caveats_once, in_terms_of
-    from fairdesk.engine.report.summary import in_short, limitations, summarise
-
-    translator = in_terms_of(results, Translator(results.study.language, on_screen=True))
-    translator = translator.speaking(replace(translator.vocabulary(), study_keys=True))
-    if verbose:
-        summary, warnings = summarise(results, every=True), list(results.warnings)
-        topics = [list(filter(None, (summary.lead.first, summary.lead.caution, summary.lead.second)))]
-        topics += [
-            [x.message for x in each] for each in (summary.scope, summary.gaps, summary.remedies, summary.causes)
-        ]
-    else:
-        topics, warnings = in_short(results), [each for each in limitations(results) if each.kind != "kept_out"]
-    texts = (("\n" if verbose else " ").join(map(translator.render, topic)) for topic in topics if topic)
-    print(*(text if verbose else wrapped(text) for text in caveats_once(texts, results, translator)), sep="\n\n")
-    print_ending(translator, warnings, folder, left, wrap=not verbose)
 
 
 def _check_overwrite(path: Path) -> None:
@@ -169,7 +156,7 @@ def monitor(options: argparse.Namespace) -> int:
                 left = write_folder(options.out, files, inputs, owner, options.replace, saved, options.replace)
             else:
                 write_file(saved.path, saved.content, inputs)
-        translator = in_terms_of(project.results, Translator(translator.language, on_screen=True))
+        translator = in_terms_of(project.results, Translator(translator.language, on_screen=True), study_keys=True)
         print(*map(translator.render, period_headlines(project, period)), sep="\n")
         print_ending(translator, period.notes, options.out, left)
         return PERIOD_EXITS.get(period.limit.status, 0)

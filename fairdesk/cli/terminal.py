@@ -13,8 +13,6 @@ from typing import TextIO
 from fairdesk.engine.base import ENGLISH, FairDeskError, Message, Progress, Status, Translator, say
 from fairdesk.system_libraries import missing_libraries
 
-WIDEST = 120
-
 
 def check_libraries(window: bool) -> None:
     """Refuse if Qt lacks a system library. Plots need fewer than the window, and the application has its own."""
@@ -69,26 +67,17 @@ def progress_bar(translator: Translator) -> Iterator[Progress]:
         yield Progress(show)
 
 
-def wrapped(text: str, indent: str = "") -> str:
-    width = min(shutil.get_terminal_size((WIDEST, 0)).columns, WIDEST)
+def wrapped(text: str) -> str:
+    width, indent = min(shutil.get_terminal_size((120, 0)).columns, 120), "  " * text.startswith("- ")
     return textwrap.fill(text, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
 
 
 def print_ending(
-    translator: Translator,
-    warnings: Sequence[Message],
-    folder: Path | None,
-    left: Sequence[Message],
-    wrap: bool = False,
+    translator: Translator, warnings: Sequence[Message], folder: Path | None, left: Sequence[Message]
 ) -> None:
     if warnings:
-        bullets = (f"- {translator.render(each)}" for each in warnings)
-        print(
-            "",
-            translator.tr("Limitations and warnings:"),
-            *(wrapped(x, "  ") if wrap else x for x in bullets),
-            sep="\n",
-        )
+        bullets = (wrapped(f"- {translator.render(each)}") for each in warnings)
+        print("", translator.tr("Limitations and warnings:"), *bullets, sep="\n")
     if folder:
         where = translator.tr("The results are in {folder}", folder=str(folder))
         print("", where, *map(translator.render, left), sep="\n")

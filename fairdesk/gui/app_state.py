@@ -26,9 +26,9 @@ class AppState(QObject):
 
     def translator_in(self, language: str) -> Translator:
         """It words gaps and limits by the criterion of whichever remedies are on show, in the study's words."""
-        return Translator(language, True, lambda: self.study.criterion if self.study else None, self._vocabulary)
+        return Translator(language, True, lambda: self.study.criterion if self.study else None).speaking(self._words)
 
-    def _vocabulary(self) -> Vocabulary:
+    def _words(self) -> Vocabulary:
         return self.study.draft.vocabulary if self.study else Vocabulary(study_keys=False)
 
     def inputs(self, study_file: bool = True) -> "Inputs":

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import re
+import tomllib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -13,7 +14,6 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any, Literal
 
 from fairdesk.engine.base.bundled import RESOURCES
-from fairdesk.engine.base.people import usual_group
 
 if TYPE_CHECKING:
     from babel import Locale
@@ -25,18 +25,7 @@ _TWO_WORDINGS = re.compile(r"\[([^][]*)\|\|([^][]*)]")
 _STUDY_KEY = re.compile(r' \((?:"|«\s)?(?:header_row|window_months|as_of|birth_date|date_order|\w+_unit)\b[^()]*\)')
 _REFUSAL = re.compile(r'(?<![{"\w])([Rr])efus(ed|es|e|ing|al)')
 _DENIAL = {"ed": "enied", "es": "enies", "e": "eny", "ing": "enying", "al": "enial"}
-_OF_COLUMNS = {
-    "attribute",
-    "attributes",
-    "by",
-    "column",
-    "columns",
-    "control",
-    "controls",
-    "dropped",
-    "input",
-    "inputs",
-}
+_OF_COLUMNS = re.compile("(attribute|column|control|input)s?|by|dropped")
 Severity = Literal["question", "caution", "limitation", "warning", "note"]
 """A `question` must be answered, a `caution` is about a policy, a `limitation` about all the findings, and a `note` is
 for the analyst alone."""
@@ -102,6 +91,15 @@ def _catalogue(language: str) -> dict[str, str]:
     return {str(each.id): str(each.string) for each in entries if each.id and each.string and not each.fuzzy}
 
 
+@cache
+def usual_name(of: str, name: str) -> Message | None:
+    """The plain words for a group of an attribute, or for a test's outcome, if it is a usual one."""
+    for key, usual in tomllib.loads((RESOURCES / "usual_names.toml").read_text("utf-8")).items():
+        if re.fullmatch(usual["of"], of, re.IGNORECASE) and (found := re.fullmatch(usual["name"], name, re.IGNORECASE)):
+            return Message(key, dict(found.groupdict()))
+    return None
+
+
 def split_format(format_spec: str) -> tuple[str, tuple[str, ...]]:
     """Split a plural format into its number format (by default `count`) and its two forms."""
     format, colon, forms = format_spec.partition(":")
@@ -110,10 +108,7 @@ def split_format(format_spec: str) -> tuple[str, tuple[str, ...]]:
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """A study's own words: its columns' `labels`, some by language, and whether it `denies` rather than refuses.
-
-    With `study_keys`, a message also names the key of the study file that it is about.
-    """
+    """A study's own words: its columns' labels, "denied" for "refused", and whether to name the study file's keys."""
 
     labels: Mapping[str, str | Mapping[str, str]] = field(default_factory=dict)
     denies: bool = False
@@ -132,21 +127,20 @@ class Translator(Formatter):
     """
 
     def __init__(
-        self,
-        language: str,
-        on_screen: bool = False,
-        criterion: Callable[[], str | None] = lambda: None,
-        vocabulary: Callable[[], Vocabulary] = Vocabulary,
+        self, language: str, on_screen: bool = False, criterion: Callable[[], str | None] = lambda: None
     ) -> None:
         """Make a translator. Only one that is `on_screen`, and so writes no file, quotes the data's rare values."""
-        self.language, self.on_screen, self._criterion, self.vocabulary = language, on_screen, criterion, vocabulary
+        self.language, self.on_screen, self._criterion = language, on_screen, criterion
+        self.vocabulary: Callable[[], Vocabulary] = Vocabulary
 
     def under(self, criterion: str | None) -> Translator:
-        return Translator(self.language, self.on_screen, lambda: criterion, self.vocabulary)
+        return Translator(self.language, self.on_screen, lambda: criterion).speaking(self.vocabulary)
 
-    def speaking(self, vocabulary: Vocabulary | None = None) -> Translator:
+    def speaking(self, vocabulary: Callable[[], Vocabulary] = Vocabulary) -> Translator:
         """With that vocabulary, or with none, as for a table or a deployed policy, which keep the columns' names."""
-        return Translator(self.language, self.on_screen, self._criterion, lambda: vocabulary or Vocabulary())
+        other = Translator(self.language, self.on_screen, self._criterion)
+        other.vocabulary = vocabulary
+        return other
 
     @property
     def as_ratio(self) -> bool:
@@ -174,14 +168,13 @@ class Translator(Formatter):
         return filled[:1].upper() + filled[1:] if re.match(r"{\w+:people}", text) else filled
 
     def _people(self, values: Mapping[str, Value], name: str) -> Message:
-        attribute, group = values.get("attribute"), str(values[name])
-        key, ages = usual_group(self.label(str(attribute)), group)
-        noun = values.get("noun", say("people.applicants"))
-        return say(key if attribute else "people.named", attribute=attribute, group=group, noun=noun, **ages)
+        own: dict[str, Value] = {"noun": say("people.applicants"), **values, "group": values[name]}
+        usual = usual_name(self.label(str(own.get("attribute"))), str(values[name]))
+        return say(usual.key, **own | usual.values) if usual else say("people.other", **{"attribute": None} | own)
 
-    def label(self, column: str) -> str:
+    def label(self, column: Atom) -> str:
         """A column's label, or else its name."""
-        found = self.vocabulary().labels.get(column.casefold(), column)
+        found = self.vocabulary().labels.get(str(column).casefold()) or self.format_field(column, "")
         return found if isinstance(found, str) else found[self.language]
 
     def render(self, message: Message) -> str:
@@ -199,10 +192,8 @@ class Translator(Formatter):
 
     def get_value(self, key: int | str, args: Any, kwargs: Any) -> Any:
         value = super().get_value(key, args, kwargs)
-        if key in _OF_COLUMNS and isinstance(value, tuple):
-            return tuple(self.label(each) if isinstance(each, str) else each for each in value)
-        if key in _OF_COLUMNS and isinstance(value, str):
-            return self.label(value)
+        if _OF_COLUMNS.fullmatch(str(key)):
+            return tuple(self.label(each) for each in value) if isinstance(value, tuple) else self.label(value)
         return self.group(value) if key == "group" else value
 
     def format_field(self, value: Any, format_spec: str) -> str:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from fairdesk.engine.audit.findings import ERROR_RATES, Finding, turned
 from fairdesk.engine.audit.results import Audit, Results
 from fairdesk.engine.base import Message, Value, say
+from fairdesk.engine.base.i18n import usual_name
 from fairdesk.engine.exhibits.phrases import (
     Headline,
     controls_named,
@@ -19,12 +20,6 @@ from fairdesk.engine.stats.intervals import Estimate
 from fairdesk.engine.stats.metrics import is_of_test, is_ratio
 from fairdesk.engine.stats.prices import in_money
 from fairdesk.engine.stats.stages import DENIAL, PRICE, Stage
-
-_USUAL_OUTCOMES = {
-    **dict.fromkeys(("pricing exception", "dérogation tarifaire"), "pricing_exception"),
-    **dict.fromkeys(("underwriting exception", "dérogation d’octroi"), "underwriting_exception"),
-    **dict.fromkeys(("fha loan", "prêt fha"), "fha_loan"),
-}
 
 
 def interval(finding: Finding, estimate: Estimate | None = None) -> Message:
@@ -74,7 +69,9 @@ def statement(results: Results, finding: Finding, in_verdict: bool = False) -> M
         way = direction_of(results.stages[finding.kind])
         key, values["gap"] = (
             "test.adjusted" if "controls" in values else "test.raw",
-            say(f"test.{way}", test=_outcome(finding.kind, way), **values),
+            say(
+                f"test.{way}", test=usual_name(way, finding.kind) or say("report.list", items=(finding.kind,)), **values
+            ),
         )
     return _located(results, finding, say(key, **values))
 
@@ -107,7 +104,7 @@ def caveat_on(results: Results, finding: Finding) -> Message | None:
     if not stage or results.audited.name != "existing":
         return None
     if finding.measure == stage.adjusted:
-        return missing_factor(results, stage.name)
+        return say("lead.unexplained") if needs_score(results, finding) else missing_factor(results, stage.name)
     return say("headline.raw_unadjustable" if stage.controls else "lead.raw")
 
 
@@ -135,9 +132,8 @@ def in_full(results: Results, policy: str, finding: Finding) -> Headline:
             _before_controls(finding),
         ]
     else:
-        sentence = _located(
-            results, finding, _after_controls(results, finding) if adjusted else _raw(results, audit, finding)
-        )
+        gap = _after_controls(results, finding) if adjusted else _raw(results, audit, finding)
+        sentence = _located(results, finding, gap)
     whole = joined([sentence, *remarks, _elders(results, finding)])
     return Headline(whole or sentence, finding.judgement)
 
@@ -226,12 +222,6 @@ def _names(results: Results, finding: Finding) -> dict[str, Value]:
     of_loans = [PRICE.name, *(test.name for test in results.study.test if test.among == "approved")]
     noun = say("people.borrowers" if finding.kind in of_loans else "people.applicants")
     return {"attribute": finding.attribute, "worse": finding.worse, "better": finding.better, "noun": noun}
-
-
-def _outcome(test: str, way: str) -> Message:
-    """What a test's applicants get: a usual one in words, and any other by its name."""
-    usual = _USUAL_OUTCOMES.get(test.casefold()) if way.endswith("often") else None
-    return say(f"got.{usual}") if usual else say("report.list", items=(test,))
 
 
 def _threshold(finding: Finding) -> Message:

@@ -17,6 +17,10 @@ class Entry:
     note: Message | None = None
     finding: Judgement | None = None
 
+    @classmethod
+    def of_column(cls, name: str) -> "Entry":
+        return cls(say("as.column", column=name))
+
     def render(self, translator: Translator) -> str:
         return translator.format_field(self.text, "")
 
@@ -52,11 +56,6 @@ class View:
 
 def heading_title(heading: str | Message) -> Message:
     return say(heading) if isinstance(heading, str) else heading
-
-
-def column_entry(name: str) -> Entry:
-    """A column or an attribute, by its label."""
-    return Entry(say("as.column", column=name))
 
 
 def figure(kind: str, value: float | None, reason: Message | None = None) -> Entry:

@@ -1,7 +1,8 @@
 """The English wording of the messages of `exhibits`, by key."""
 
 WORDING = {
-    "headline.approval_gap": "{worse:people} are approved at {low_rate:percent}, against {high_rate:percent} for {better:people}: a gap of {value:points} points ({interval}). {verdict}",
+    "headline.approval_gap": "{worse:people} are approved at {low_rate:percent}, against {high_rate:percent} for "
+    "{better:people}: a gap of {value:points} points ({interval}). {verdict}",
     "headline.as_ratios": "For {group:people}, that is {figures:listed}.",
     "headline.in_segment": 'Where {column} is "{segment}": {sentence}',
     "headline.is_judged": "This is {judgement}.",
@@ -9,16 +10,21 @@ WORDING = {
     "headline.approval_compared": "Approvals of {worse:people}, against {better:people}",
     "headline.price_compared": "Prices paid by {worse:people}, against {better:people}",
     "headline.withdrawal_compared": "Withdrawals by {worse:people}, against {better:people}",
-    "headline.withdrawal_remains": "The files of {worse:people} are withdrawn more often than those of {better:people}, beyond what the controls explain",
-    "headline.withdrawal_explained": "The controls explain why the files of {worse:people} are withdrawn more often than those of {better:people}",
-    "headline.withdrawal_mostly_explained": "The controls explain most of why the files of {worse:people} are withdrawn more often than those of {better:people}",
-    "lead.adjusted_withdrawal_gap": "The files of {worse:people} are withdrawn {figure} more often than those of {better:people}, after allowing for {controls}.",
+    "headline.withdrawal_remains": "The files of {worse:people} are withdrawn more often than those of "
+    "{better:people}, beyond what the controls explain",
+    "headline.withdrawal_explained": "The controls explain why the files of {worse:people} are withdrawn more often "
+    "than those of {better:people}",
+    "headline.withdrawal_mostly_explained": "The controls explain most of why the files of {worse:people} are "
+    "withdrawn more often than those of {better:people}",
+    "lead.adjusted_withdrawal_gap": "The files of {worse:people} are withdrawn {figure} more often than those of "
+    "{better:people}, after allowing for {controls}.",
     "as.controls": "{controls:listed}",
     "as.control": '"{column}"',
     "as.column": "{column}",
     "as.more_controls": "{n:more control|more controls}",
     "as.the_controls": "the controls",
-    "lead.denial_ratio_at_least": "{worse:people} are denied at least {ratio:number} times as often as {better:people}.",
+    "lead.denial_ratio_at_least": "{worse:people} are denied at least {ratio:number} times as often as "
+    "{better:people}.",
     "lead.explained_all": "The controls explain it.",
     "lead.explained_most": "The controls explain most of it.",
     "lead.explained_perhaps": "The controls may explain it.",

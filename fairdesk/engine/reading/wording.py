@@ -51,7 +51,8 @@ WORDING = {
     "read.stored_encoding": 'The text in the file cannot be decoded. Set its encoding, such as "cp1252" or "utf-8".',
     "read.bad_separator": '"{separator}" cannot be the separator. Give one character, such as ";", or "tab".',
     "read.no_such_sheet": 'There is no sheet "{sheet}". The sheets are {known:quoted}.',
-    "read.no_such_header": "Row {row} is empty or past the end. Set the header row (header_row) to that of the column names.",
+    "read.no_such_header": "Row {row} is empty or past the end. Set the header row (header_row) to that of the column "
+    "names.",
     "read.names_count": "The setting columns gives {given:name|names}, but the file has {found:column|columns}.",
     "read.not_numbers": (
         'The column "{column}" should hold numbers, but {count:count} of its {of:count} filled cells do not, such as '
@@ -116,8 +117,11 @@ WORDING = {
     'Say which is its decimal mark, on the Data page or with decimal = "." or ",".',
     "question.percent": 'The column "{column}" has both "{signed}" and "{bare}", which may be on different scales. '
     'Say whether 5% is 0.05 or 5, on the Data page or with percent = "fraction" or "whole".',
-    "question.date_order": 'In the column "{column}", "{example}" may have the day or the month first. Say which on the Data page (date_order = "dmy" or "mdy").',
-    "question.mixed_dates": 'The column "{column}" has dates with the day first ("{dmy}") and with the month first ("{mdy}"). Correct them, or choose an order on the Data page (date_order = "dmy" or "mdy"). Those that do not fit are then counted.',
+    "question.date_order": 'In the column "{column}", "{example}" may have the day or the month first. Say which on '
+    'the Data page (date_order = "dmy" or "mdy").',
+    "question.mixed_dates": 'The column "{column}" has dates with the day first ("{dmy}") and with the month first '
+    '("{mdy}"). Correct them, or choose an order on the Data page (date_order = "dmy" or "mdy"). Those that do not fit '
+    "are then counted.",
     # Cells that a policy cannot read as its study did
     "step.file": "rows in the file",
     "step.empty_rows": "left out: empty rows",
@@ -140,7 +144,8 @@ WORDING = {
     "join.disputed": "{other} has lines that disagree for {count:row|rows}, whose demographics are left empty.",
     "join.loosely": "Some ids are joined to those in {other} by ignoring leading zeros or letter case.",
     # Ages
-    "age.incomplete": 'The age "{column}" needs a column of birth dates (birth_date), and a date or a column to count to (as_of).',
+    "age.incomplete": 'The age "{column}" needs a column of birth dates (birth_date), and a date or a column to count '
+    "to (as_of).",
     "difference.name_taken": 'The file has a column "{column}" already. Give the difference another name.',
     "difference.types": '"{column}" is "{first}" less "{second}", so both must hold numbers, or both dates.',
     "age.name_taken": 'There is already a column "{column}". Give the derived age another name.',

@@ -144,9 +144,8 @@ WORDING = {
     "verdict.out_of_reach": "No remedy that was tried has {limits:listed}, even without the other limits.",
     "verdict.nearest": "The nearest that was reached is this: {nearest}.",
     "verdict.nearest_with": "With {held:listed}, the nearest that was reached is this: {nearest}.",
-    "blind.one_outcome": (
-        "{method} was not run: the training rows do not hold both good and bad loans to learn from. Give the training rows a larger share of the split."
-    ),
+    "blind.one_outcome": "{method} was not run: the training rows do not hold both good and bad loans to learn from. "
+    "Give the training rows a larger share of the split.",
     "tilt.refuses_everyone": (
         "Blind tilt was not run: at this gain and loss no applicant in the groups is expected to earn anything, so "
         "there are no approval rates to compare."

@@ -9,7 +9,7 @@ from fairdesk.engine.audit.results import Audit, Results
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.exhibits.finding_words import direction_of, shown_ratio
 from fairdesk.engine.exhibits.phrases import in_units
-from fairdesk.engine.exhibits.view import Entry, View, column_entry
+from fairdesk.engine.exhibits.view import Entry, View
 from fairdesk.engine.stats.judgements import Judgement
 from fairdesk.engine.stats.metrics import is_of_test, is_ratio
 from fairdesk.engine.stats.prices import in_basis_points
@@ -111,17 +111,14 @@ class Grid:
 
     def not_measured(self) -> list[Message]:
         """Why each of the other columns has none."""
-        reasons = {x: self.cells[self.attributes[0], x] for x in self.measures if x not in self.measured}
-        return [
-            say("brief.not_measured", measure=self.title(x), reason=why)
-            for x, why in reasons.items()
-            if isinstance(why, Message)
-        ]
+        cells = {x: self.cells[self.attributes[0], x] for x in self.measures if x not in self.measured}
+        reasons = {column: why for column, why in cells.items() if isinstance(why, Message)}
+        return [say("brief.not_measured", measure=self.title(x), reason=why) for x, why in reasons.items()]
 
     def view(self, rows: int | None = None) -> View:
         """Only the columns that have a figure."""
         lines = [
-            (column_entry(name), *(_entry(self.cells[name, x]) for x in self.measured)) for name in self.attributes
+            (Entry.of_column(name), *(_entry(self.cells[name, x]) for x in self.measured)) for name in self.attributes
         ]
         return View(("heading.attribute", *map(self.title, self.measured)), lines[:rows])
 

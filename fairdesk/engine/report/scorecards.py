@@ -6,7 +6,7 @@ from functools import reduce
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.exhibits.sheet import ResultTable, cells
-from fairdesk.engine.exhibits.view import Entry, View, column_entry, figure, headings
+from fairdesk.engine.exhibits.view import Entry, View, figure, headings
 from fairdesk.engine.policies.models.scorecard import BASE, Bin, Scorecard
 from fairdesk.engine.policies.rule import Line
 
@@ -65,7 +65,7 @@ def scorecard_view(card: Scorecard) -> View:
         shares = figure("percent", each.share), figure("percent", each.bad_rate, say("reason.empty_bin"))
         lines.append(
             (
-                column_entry(name) if name != last else Entry(""),
+                Entry.of_column(name) if name != last else Entry(""),
                 Entry(_described(each)),
                 *entries(each.points, each.before),
                 *shares,
@@ -91,7 +91,7 @@ def scorecard_on_a_page(card: Scorecard) -> View:
         each = (say("card.bin_points", bin=_described(x), points=points(x.points, x.before)) for x in bins)
         lines.append(
             (
-                column_entry(name),
+                Entry.of_column(name),
                 Entry(reduce(lambda first, second: say("card.next", first=first, second=second), each)),
             )
         )

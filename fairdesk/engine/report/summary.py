@@ -149,3 +149,10 @@ def in_short(results: Results) -> list[list[Message]]:
         cautions = (each for each in proposal.short_notes(candidate) if each.kind != "bad_rate")
         advised[1:1] = [proposal.above_limit(candidate, proposal.limit_of(results, candidate)), *cautions]
     return [list(filter(None, each)) for each in (verdict, RESTITUTION.owed(results), advised)]
+
+
+def at_length(results: Results) -> list[list[Message]]:
+    """The verdict, every finding, the remedies and the causes, as paragraphs."""
+    whole = summarise(results, every=True)
+    topics = ([each.message for each in x] for x in (whole.gaps, whole.remedies, whole.causes))
+    return [in_short(results)[0], *topics]

@@ -7,14 +7,7 @@ from fairdesk.engine.audit.findings import Finding
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.exhibits.exhibit import Focus
-from fairdesk.engine.exhibits.finding_words import (
-    caveat_on,
-    estimate_remarks,
-    interval,
-    needs_score,
-    statement,
-    verdict_on,
-)
+from fairdesk.engine.exhibits.finding_words import caveat_on, estimate_remarks, interval, statement, verdict_on
 from fairdesk.engine.exhibits.phrases import joined
 from fairdesk.engine.report.grid import Cell, Grid, column_of
 from fairdesk.engine.stats.judgements import Judgement
@@ -28,10 +21,7 @@ FEW_APPLICANTS = 1000
 
 @dataclass(frozen=True)
 class Lead:
-    """The verdict, with the first finding of the list, which it is about.
-
-    A `caution` changes the decision, and is shown as large as the first sentence.
-    """
+    """The verdict, with the first finding of the list, which it is about. A `caution` changes the decision."""
 
     first: Message
     second: Message | None
@@ -50,16 +40,17 @@ def lead_of(results: Results, findings: Sequence[Finding]) -> Lead:
         reasons = (each.estimate.reason for each in audit.disparities if each.metric == "approval_gap")
         return Lead(say("lead.nothing"), next(filter(None, reasons), say("grid.approval.needs")), "not_measurable")
     lead, judged = findings[0], [each for each in findings if not each.allowed and each.segment is None]
-    caution = say("lead.unexplained") if needs_score(results, lead) else None
     remarks = [
         *_small_file_warning(results),
-        None if caution else caveat_on(results, lead),
+        caveat_on(results, lead),
         *estimate_remarks(results, lead, "declared_disagree"),
     ]
     if lead.may_lead and (lead.is_material or lead.has_material_raw_gap):
         first, second = verdict_on(results, lead)
         cleared = say("lead.none_after_controls") if lead.raw and not material else None
-        return Lead(first, joined([second, cleared, *remarks]), lead.judgement, lead, caution)
+        caution = next((each for each in remarks if each and each.kind == "needs_score"), None)
+        second = joined(each for each in (second, cleared, *remarks) if each != caution)
+        return Lead(first, second, lead.judgement, lead, caution)
     words = Cell.of(results, lead).words()
     words = say("grid.in_test", gap=words, test=lead.kind) if is_of_test(lead.measure) else words
     largest = say("lead.largest", attribute=lead.attribute, gap=words, better=lead.better, interval=interval(lead))
@@ -67,11 +58,9 @@ def lead_of(results: Results, findings: Sequence[Finding]) -> Lead:
     elders = say("note.elders", age=results.profile.elder_age) if lead.allowed else None
     second = joined([largest, settle, elders, *remarks])
     if any(not each.allowed for each in material):
-        return Lead(say("lead.only_small"), second, "material", lead, caution)
+        return Lead(say("lead.only_small"), second, "material", lead)
     if lead.judgement == "inconclusive" or lead.is_minor:
-        return Lead(
-            say("lead.unsettled", applicants=applicants_measured(results)), second, "inconclusive", lead, caution
-        )
+        return Lead(say("lead.unsettled", applicants=applicants_measured(results)), second, "inconclusive", lead)
     if lead.judgement is None:
         return Lead(say("lead.unjudged"), second, None, lead)
     doubtful = any(each.judgement == "inconclusive" and each.size >= FEWEST_TO_JUDGE for each in judged)

@@ -47,13 +47,15 @@ WORDING = {
     "grid.against": "{group} (against {better})",
     "grid.coded": "{attribute} = {code}",
     "lead.approval_gap": "{worse:people} are approved {figure} less often than {better:people}.",
-    "lead.adjusted_approval_gap": "{worse:people} are approved {figure} less often than {better:people}, after allowing for {controls}.",
+    "lead.adjusted_approval_gap": "{worse:people} are approved {figure} less often than {better:people}, after "
+    "allowing for {controls}.",
     "lead.denial_ratio": "{worse:people} are denied {ratio:number} times as often as {better:people}.",
     "lead.impact_ratio": "{worse:people} are approved only {ratio:number} times as often as {better:people}.",
     "lead.eod": "Among those who would repay, {worse:people} are approved {figure} less often than {better:people}.",
     "lead.price_gap": "{worse:people} pay {figure} more than {better:people}.",
     "lead.adjusted_price_gap": "{worse:people} pay {figure} more than {better:people}, after allowing for {controls}.",
-    "lead.withdrawal_gap": "The files of {worse:people} are withdrawn {figure} more often than those of {better:people}.",
+    "lead.withdrawal_gap": "The files of {worse:people} are withdrawn {figure} more often than those of "
+    "{better:people}.",
     "lead.sure": "That is {judgement} ({interval}).",
     "lead.after_controls": "After allowing for {controls}, the gap is {figure} ({interval}), which is {judgement}.",
     "lead.unexplained": "The gap is unexplained by this file, whose controls include no credit score. Add the score, "
@@ -213,8 +215,10 @@ WORDING = {
     "headline.backwards": "Your score ranks backwards: applicants who default score better than those who repay (AUC "
     "{auc:ratio}). Check which value means repaid, and whether higher scores are better.",
     "headline.unfinished": "This run is not finished: it holds only some policies, and its choices may be missing.",
-    "headline.approval": "{worse:people} are approved at {low_rate:percent}, against {high_rate:percent} for {better:people}: a ratio of {value:ratio} ({interval}). {verdict}",
-    "headline.eod": "Among those who would repay, {worse:people} are approved {value:points} points less often than {better:people} ({interval}). {verdict}",
+    "headline.approval": "{worse:people} are approved at {low_rate:percent}, against {high_rate:percent} for "
+    "{better:people}: a ratio of {value:ratio} ({interval}). {verdict}",
+    "headline.eod": "Among those who would repay, {worse:people} are approved {value:points} points less often than "
+    "{better:people} ({interval}). {verdict}",
     "headline.interval": "95% interval {low} to {high}",
     "headline.widest_interval": "95% interval {low} to {high}, allowing for its being the widest of {pairs} pairs",
     "headline.material": "This is material, at a threshold of {threshold}.",
@@ -262,19 +266,24 @@ WORDING = {
     "{bad:percent} to {now:percent}.",
     "headline.other_attributes": "The other gaps: {changes:listed}.",
     "headline.after_controls": "{conclusion}: the gap is {raw} raw, and {value} after controls ({interval}). {verdict}",
-    "headline.approval_remains": "{worse:people} are approved less often than {better:people}, beyond what the controls explain",
-    "headline.approval_explained": "The controls explain why {worse:people} are approved less often than {better:people}",
-    "headline.approval_mostly_explained": "The controls explain most of why {worse:people} are approved less often than {better:people}",
+    "headline.approval_remains": "{worse:people} are approved less often than {better:people}, beyond what the "
+    "controls explain",
+    "headline.approval_explained": "The controls explain why {worse:people} are approved less often than "
+    "{better:people}",
+    "headline.approval_mostly_explained": "The controls explain most of why {worse:people} are approved less often "
+    "than {better:people}",
     "headline.price_remains": "{worse:people} pay more than {better:people}, beyond what the controls explain",
     "headline.price_explained": "The controls explain why {worse:people} pay more than {better:people}",
     "headline.price_mostly_explained": "The controls explain most of why {worse:people} pay more than {better:people}",
     "headline.raw_unadjustable": "That is raw: the gap after controls is not measurable.",
     "headline.raw_rates": "Before controls, {group:people} are approved at {rate:percent} against {other:percent}.",
-    "headline.raw_ratios": "Before controls, {group:people} are approved at {rate:percent} against {other:percent}: {figures:listed}.",
+    "headline.raw_ratios": "Before controls, {group:people} are approved at {rate:percent} against {other:percent}: "
+    "{figures:listed}.",
     "headline.an_impact_ratio": "an impact ratio of {value:ratio}",
     "headline.an_denial_ratio": "a denial ratio of {value:ratio}",
     "headline.is_material": "{figure} (material)",
-    "headline.denial": "{worse:people} are denied at {high_rate:percent}, against {low_rate:percent} for {better:people}: {ratio}. {verdict}",
+    "headline.denial": "{worse:people} are denied at {high_rate:percent}, against {low_rate:percent} for "
+    "{better:people}: {ratio}. {verdict}",
     "headline.denial_ratio": "a denial ratio of {value:ratio} ({interval})",
     "headline.denial_ratio_at_least": "a denial ratio of at least {low:ratio} (the low end of its 95% interval)",
     "headline.pays_more": "{worse:people} pay {value} more than {better:people} ({interval}). {verdict}",
@@ -285,7 +294,8 @@ WORDING = {
     "headline.charges_per_thousand": "On the group's loans, it comes to about {money} per 1,000 applications.",
     "headline.charges_a_year": "On the group's loans, it comes to about {money} a year, at {applications:count} "
     "applications a year.",
-    "headline.withdrawal": "Of the files of {worse:people}, {high_rate:percent} are withdrawn, against {low_rate:percent} for {better:people}: a raw gap of {value:points} points ({interval}). {verdict}",
+    "headline.withdrawal": "Of the files of {worse:people}, {high_rate:percent} are withdrawn, against "
+    "{low_rate:percent} for {better:people}: a raw gap of {value:points} points ({interval}). {verdict}",
     "standing.not_run": "not run",
     "standing.recommended": "recommended",
     "standing.recommended_for_review": "recommended, after legal review",
@@ -462,4 +472,4 @@ WORDING = {
     "proposal.bad_rate": "Bad rate (95% interval)",
     "brief.free": "At no cost",
 }
-WARNINGS = {"advice.within": ("within_threshold", "note")}
+WARNINGS = {"advice.within": ("within_threshold", "note"), "lead.unexplained": ("needs_score", "caution")}

@@ -143,8 +143,8 @@ class ModelPanel(Form):
             (tr("no split"), "in_sample"),
         ]
         tip = tr(
-            "Models learn on the training rows, policies are chosen on every row that is not for testing, and figures are "
-            "reported on the test rows."
+            "Models learn on the training rows, policies are chosen on every row that is not for testing, and figures "
+            "are reported on the test rows."
         )
         self.choice(tr("Split"), ("split",), kinds, get=self._split_kind, put=self._split_by, tip=tip)
         titles = {"date": tr("Date"), "customer": tr("Customer"), "column": tr("Fit, tune or test")}

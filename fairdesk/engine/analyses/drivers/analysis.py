@@ -15,7 +15,7 @@ from fairdesk.engine.base import storage as s
 from fairdesk.engine.exhibits.exhibit import Exhibit, Focus, Printed, WaterfallPlot
 from fairdesk.engine.exhibits.phrases import Headline, joined, policy_title
 from fairdesk.engine.exhibits.sheet import ResultTable, cells, estimate_cells, with_limits
-from fairdesk.engine.exhibits.view import Entry, View, column_entry, figure, headings
+from fairdesk.engine.exhibits.view import Entry, View, figure, headings
 from fairdesk.engine.policies.rule import Line
 from fairdesk.engine.stats.intervals import Estimate
 
@@ -134,7 +134,7 @@ def _view(results: Results, drivers: Drivers, gap: GapDecomposition) -> View:
     parts |= {} if drivers.fit is None else {None: gap.unexplained}
     view.lines.extend(
         (
-            Entry(say("report.unexplained")) if name is None else column_entry(name),
+            Entry(say("report.unexplained")) if name is None else Entry.of_column(name),
             figure("points" if drivers.unit == "approval" else "number", part),
             figure("percent", None if no_shares else part / gap.gap, no_shares),
             figure("ratio", own[name].auc, own[name].reason) if name in own else Entry(None),

@@ -3,8 +3,10 @@
 WORDING = {
     "tab.drivers": "What carries the gap",
     "drivers.none": "The gap by {attribute} cannot be traced to any input in this study.",
-    "headline.driver": 'The input that carries the largest part of the gap between {group:people} and {reference:people} is "{input}".',
-    "headline.no_driver": "Causes are traced on a sample of the applicants. In that sample the gap between {group:people} and {reference:people} is within chance, so no input is named as its cause.",
+    "headline.driver": "The input that carries the largest part of the gap between {group:people} and "
+    '{reference:people} is "{input}".',
+    "headline.no_driver": "Causes are traced on a sample of the applicants. In that sample the gap between "
+    "{group:people} and {reference:people} is within chance, so no input is named as its cause.",
     "headline.too_few_for_driver": '"{group}" or "{reference}" ({attribute}) has fewer than {fewest:count} applicants '
     "among the rows that were examined for causes, so no input is named as the cause of their gap.",
     "headline.not_imitated": "The inputs explain only {fit:percent} of the variation in your own policy (R²), so its "

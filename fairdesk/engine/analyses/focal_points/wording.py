@@ -9,8 +9,10 @@ WORDING = {
     "focal.none_after_controls": "Among the focal points, none of {cells:gap|gaps} after controls is material once "
     "their number is allowed for. That leaves aside unknown groups, and gaps that the law allows.",
     "focal.none_measurable": "No comparison has enough applicants to be measured after controls.",
-    "focal.adjusted": "{stage}: the gap between {group:people} and {reference:people} is {gap} after controls (95% interval {low} to {high}), and {raw} raw.",
-    "focal.raw": "{stage}: the raw gap between {group:people} and {reference:people} is {gap} (95% interval {low} to {high}), with no control.",
+    "focal.adjusted": "{stage}: the gap between {group:people} and {reference:people} is {gap} after controls (95% "
+    "interval {low} to {high}), and {raw} raw.",
+    "focal.raw": "{stage}: the raw gap between {group:people} and {reference:people} is {gap} (95% interval {low} to "
+    "{high}), with no control.",
     "focal.in_favour": "It is in the group's favour.",
     "focal.more_denial": "That is about {n:more denial|more denials} in this file.",
     "focal.more_withdrawal": "That is about {n:more withdrawal|more withdrawals} in this file.",

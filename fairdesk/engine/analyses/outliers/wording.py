@@ -5,7 +5,8 @@ WORDING = {
     "outliers.more": 'And {n:count} more {n::stands|stand} out: see the table "outliers".',
     "outliers.estimated": "With estimated groups, a unit is tested only if its applicants tell as much as {fewest} "
     "declared ones a side, which takes several hundred. Each is tested against the others.",
-    "outliers.stands_out": '{stage}: {by} "{unit}" stands out. Its gap between {group:people} and {reference:people} is {gap} (95% interval {low} to {high}), against {others} at the others.',
+    "outliers.stands_out": '{stage}: {by} "{unit}" stands out. Its gap between {group:people} and {reference:people} '
+    "is {gap} (95% interval {low} to {high}), against {others} at the others.",
     "outliers.adjusted": "Both are after controls. {caveat}",
     "outliers.none": "{stage}, by {attribute}: of {n:unit|units} large enough to test, none stands out. At their "
     "usual size, a difference from the others of less than {hidden} could go unseen.",

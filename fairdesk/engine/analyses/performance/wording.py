@@ -5,7 +5,8 @@ WORDING = {
     "performance.too_few": "Too few applicants of each group repaid or defaulted to compare the score between them.",
     "performance.needs": "Judging a score needs both a score and an outcome, and this study lacks one of them.",
     "reason.no_ks": "KS is not given for an estimated group, where noise would inflate it.",
-    "headline.performance": "The score ranks least well among {worse:people} (AUC {low:ratio}), and best among {better:people} ({high:ratio}).",
+    "headline.performance": "The score ranks least well among {worse:people} (AUC {low:ratio}), and best among "
+    "{better:people} ({high:ratio}).",
     "heading.good": "Repaid",
     "heading.bad": "Defaulted",
     "heading.auc": "AUC",

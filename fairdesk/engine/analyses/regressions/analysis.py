@@ -171,18 +171,14 @@ def _plot(results: Results, regression: Regression, split: GapSplit, translator:
     if len(parts) > MOST_PLOTTED + 1:
         others = tr("{count:other control|other controls}", count=len(parts) - MOST_PLOTTED)
         parts[MOST_PLOTTED:] = [(others, sum(part for _, part in parts[MOST_PLOTTED:]))]
-    steps = [
-        (tr("Raw gap"), split.raw),
-        *((translator.label(name), -part) for name, part in parts),
-        (tr("Left"), split.left),
-    ]
+    steps = [(tr("Raw gap"), split.raw), *((name, -part) for name, part in parts), (tr("Left"), split.left)]
     title = tr(
         '{stage}: what the controls explain of the gap between "{group}" and "{reference}"',
         stage=stage_title(regression.target, regression.segment),
         group=split.group,
         reference=results.attributes[regression.attribute].reference,
     )
-    bars = [(name, unit.scale * size, render(unit.bare(size))) for name, size in steps]
+    bars = [(translator.label(name), unit.scale * size, render(unit.bare(size))) for name, size in steps]
     return WaterfallPlot(title, render(unit.axis), bars, split.group, render(say("regression.split")))
 
 

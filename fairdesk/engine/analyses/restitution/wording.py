@@ -15,7 +15,8 @@ WORDING = {
     "restitution.rate_unit": 'The rates in "{column}" do not seem to be in the unit of the price, which is {unit}. '
     "Give "
     "the rate that is paid, in that unit.",
-    "restitution.term_unit": 'The terms in "{column}" may be in years or in months: {found:listed}. Say which ("term_unit").',
+    "restitution.term_unit": 'The terms in "{column}" may be in years or in months: {found:listed}. Say which '
+    '("term_unit").',
     "restitution.not_dates": 'The column "{column}" does not hold the dates on which the loans were made.',
     "restitution.unusable": "{n:priced loan|priced loans} {n::is|are} left out, for lack of an amount, a term or a "
     "rate.",

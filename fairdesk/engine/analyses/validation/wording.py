@@ -12,6 +12,10 @@ WORDING = {
     "validation.loans": "Loans",
     "validation.expected": "Expected bad rate",
     "validation.observed": "Observed bad rate",
-    "validation.method": "Ranking is the Gini. Calibration compares the bad rate that each tenth of the scores had on the validation rows with the one observed here, approved or not. Stability is the PSI of the scores between those rows, which says nothing of time unless the split is by date.",
-    "validation.method_estimated": "Ranking is the Gini. Calibration compares the bad rate that each tenth of the scores had on the validation rows with the one observed here. Stability is the PSI of the scores between those rows. Estimated groups are left out, since their weights can be negative.",
+    "validation.method": "Ranking is the Gini. Calibration compares the bad rate that each tenth of the scores had on "
+    "the validation rows with the one observed here, approved or not. Stability is the PSI of the scores between those "
+    "rows, which says nothing of time unless the split is by date.",
+    "validation.method_estimated": "Ranking is the Gini. Calibration compares the bad rate that each tenth of the "
+    "scores had on the validation rows with the one observed here. Stability is the PSI of the scores between those "
+    "rows. Estimated groups are left out, since their weights can be negative.",
 }

@@ -7,7 +7,7 @@ from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.exhibits.document import Block
 from fairdesk.engine.exhibits.phrases import joined, metric_title, unit_of
-from fairdesk.engine.exhibits.view import Entry, View, column_entry, figure, gap_entry, headings
+from fairdesk.engine.exhibits.view import Entry, View, figure, gap_entry, headings
 from fairdesk.engine.exhibits.writer import Writer
 from fairdesk.engine.project.project import LimitCheck, Period
 from fairdesk.engine.report.views import disparity_entries
@@ -109,7 +109,7 @@ def over_time_view(results: Results, summaries: Sequence[PeriodSummary], attribu
 def drifts_view(period: Period) -> View:
     lines = [
         (
-            Entry(say("drift.the_score")) if each.column is None else column_entry(each.column),
+            Entry(say("drift.the_score")) if each.column is None else Entry.of_column(each.column),
             Entry(say("as.yes") if each.used else ""),
             figure("ratio", each.psi, each.reason),
             Entry(say(f"shift.{each.shift}") if each.shift else each.reason),

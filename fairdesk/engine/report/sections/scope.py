@@ -6,7 +6,7 @@ from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.exhibits.document import Block
 from fairdesk.engine.exhibits.phrases import in_units, joined, metric_title, policy_title, threshold_basis, unit_of
-from fairdesk.engine.exhibits.view import Entry, View, column_entry
+from fairdesk.engine.exhibits.view import Entry, View
 from fairdesk.engine.exhibits.writer import Writer
 from fairdesk.engine.report import views
 from fairdesk.engine.report.summary import scope_headlines
@@ -21,7 +21,7 @@ def scope(writer: Writer, results: Results) -> Iterator[Block]:
     yield from writer.bullets([headlines[0], *_examined(results, results.stages["denial"].controls)])
     attributes = [
         (
-            column_entry(name),
+            Entry.of_column(name),
             Entry(say("report.list", items=tuple(map(writer.translator.group, groups.names)))),
             Entry(groups.reference),
         )

@@ -29,7 +29,10 @@ WORDING = {
     "report.split.column": 'The column "{column}" says which rows are for training, validation and testing.',
     "report.split.date": 'The rows were split in the order of "{column}": the latest are the test rows.',
     "report.split.customer": 'The rows were split at random by "{column}", so that no customer is in two parts.',
-    "report.parts": "Models learn from {fit:training row|training rows}. Policies are chosen on those and on the {tune:validation row|validation rows}, with scores from models that did not learn from the row; the sweeps, and trees on a large file, use the latter alone. Nothing is fitted or chosen with the {test:test row|test rows}, which can only withdraw a recommendation.",
+    "report.parts": "Models learn from {fit:training row|training rows}. Policies are chosen on those and on the "
+    "{tune:validation row|validation rows}, with scores from models that did not learn from the row; the sweeps, and "
+    "trees on a large file, use the latter alone. Nothing is fitted or chosen with the {test:test row|test rows}, "
+    "which can only withdraw a recommendation.",
     "report.money": "Money",
     "report.gain_and_loss": "An approved loan earns {gain} if it is repaid, and loses {loss} if it is not. A refusal "
     "earns nothing.",
