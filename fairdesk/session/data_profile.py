@@ -273,7 +273,7 @@ def staleness(results: Results, draft: Draft, data_profile: DataProfile | None) 
         return "settings"
     if any(each.kind == "audit_alone" for each in results.warnings):
         study = audit_alone(study)
-    if _comparable(study) != _comparable(results.study):
+    if _comparable(study.labelled({})) != _comparable(results.study.labelled({})):
         return "settings"
     if data_profile and data_profile.reading.data.file == study.data.file:
         table, origin = data_profile.table, results.provenance
@@ -283,6 +283,4 @@ def staleness(results: Results, draft: Draft, data_profile: DataProfile | None) 
 
 
 def _comparable(study: Study) -> dict[str, Any]:
-    return study.labelled({}).model_dump(
-        exclude={**dict.fromkeys(PRESENTATION, True), "data": {"file"}, "demographics": {"file"}}
-    )
+    return study.model_dump(exclude={**dict.fromkeys(PRESENTATION, True), "data": {"file"}, "demographics": {"file"}})

@@ -170,11 +170,12 @@ class Translator(Formatter):
     def _people(self, values: Mapping[str, Value], name: str) -> Message:
         own: dict[str, Value] = {"noun": say("people.applicants"), **values, "group": values[name]}
         usual = usual_name(self.label(str(own.get("attribute"))), str(values[name]))
-        return say(usual.key, **own | usual.values) if usual else say("people.other", **{"attribute": None} | own)
+        usual = usual or say("people.other" if "attribute" in own else "people.named")
+        return say(usual.key, **own | usual.values)
 
-    def label(self, column: Atom) -> str:
+    def label(self, column: str) -> str:
         """A column's label, or else its name."""
-        found = self.vocabulary().labels.get(str(column).casefold()) or self.format_field(column, "")
+        found = self.vocabulary().labels.get(column.casefold(), column)
         return found if isinstance(found, str) else found[self.language]
 
     def render(self, message: Message) -> str:
@@ -192,8 +193,10 @@ class Translator(Formatter):
 
     def get_value(self, key: int | str, args: Any, kwargs: Any) -> Any:
         value = super().get_value(key, args, kwargs)
-        if _OF_COLUMNS.fullmatch(str(key)):
-            return tuple(self.label(each) for each in value) if isinstance(value, tuple) else self.label(value)
+        if _OF_COLUMNS.fullmatch(str(key)) and isinstance(value, str):
+            return self.label(value)
+        if _OF_COLUMNS.fullmatch(str(key)) and isinstance(value, tuple):
+            return tuple(self.label(each) if isinstance(each, str) else each for each in value)
         return self.group(value) if key == "group" else value
 
     def format_field(self, value: Any, format_spec: str) -> str:

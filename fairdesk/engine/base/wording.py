@@ -11,6 +11,7 @@ WORDING = {
     "people.up_to": "applicants aged {age} or under",
     "people.from": "applicants aged {age} or over",
     "people.between": "applicants aged {age} to {last}",
+    "people.named": '{noun} in "{group}"',
     "people.other": '{noun} whose {attribute} is "{group}"',
     "file.in_input": "{file} is in a Parquet folder that is being read, and would be taken for a part of it. "
     "Choose another folder.",

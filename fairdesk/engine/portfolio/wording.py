@@ -94,8 +94,8 @@ WORDING = {
     "{months:month|months} old on {date}, too young to have one. Any default among them is set aside too.",
     "young.found": 'The default rate falls away in the latest {months:month|months} of "{column}", up to {date}. The '
     "outcome of {rows:loan|loans} of those months is set aside as too young, with any default among them. To change "
-    'this, set the loans\' date, the day on which the outcomes were read ("as_of"), or the window, where 0 turns it off '
-    '("window_months = 0").',
+    'this, set the loans\' date, the day on which the outcomes were read ("as_of"), or the window, where 0 turns it '
+    'off ("window_months = 0").',
     "young.none": 'By "{column}", every loan with an outcome was at least {months:month|months} old on {date}.',
     "young.undated": 'There is an outcome but no date in "{column}" for {rows:row|rows}. Those outcomes are kept, '
     "though they may be too young. Fill in the dates, or choose a date that every row has, such as the application's.",

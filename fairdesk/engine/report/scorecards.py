@@ -63,14 +63,8 @@ def scorecard_view(card: Scorecard) -> View:
         if card.corrects and name == card.names[0]:
             continue
         shares = figure("percent", each.share), figure("percent", each.bad_rate, say("reason.empty_bin"))
-        lines.append(
-            (
-                Entry.of_column(name) if name != last else Entry(""),
-                Entry(_described(each)),
-                *entries(each.points, each.before),
-                *shares,
-            )
-        )
+        title = Entry.of_column(name) if name != last else Entry("")
+        lines.append((title, Entry(_described(each)), *entries(each.points, each.before), *shares))
         last = name
     view = view.without("heading.bin_bad_rate") if card.corrects else view
     return view if any(line[4].text for line in lines) else view.without("heading.points_before", "heading.moved")
@@ -89,10 +83,6 @@ def scorecard_on_a_page(card: Scorecard) -> View:
         lines = [(Entry(say("card.own_score", column=card.names[0])), Entry(""))]
     for name, bins in list(zip(card.names, card.bins, strict=True))[card.corrects :]:
         each = (say("card.bin_points", bin=_described(x), points=points(x.points, x.before)) for x in bins)
-        lines.append(
-            (
-                Entry.of_column(name),
-                Entry(reduce(lambda first, second: say("card.next", first=first, second=second), each)),
-            )
-        )
+        listed = reduce(lambda first, second: say("card.next", first=first, second=second), each)
+        lines.append((Entry.of_column(name), Entry(listed)))
     return View(("heading.input", "card.bins_and_points"), list(lines))
