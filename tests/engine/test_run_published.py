@@ -9,8 +9,10 @@ import pytest
 
 from fairdesk import load_study, result_tables, run_study
 from fairdesk.engine.analyses.registry import ANALYSES
-from fairdesk.engine.base import Progress
+from fairdesk.engine.base import ENGLISH, Progress
+from fairdesk.engine.exhibits.finding_words import in_full
 from fairdesk.engine.reading.loading import study_table
+from fairdesk.engine.report.gaps import findings_on
 from fairdesk.engine.run import run
 from fairdesk.engine.study import parse_study, study_settings
 from tests.engine.lender import results_for
@@ -150,7 +152,8 @@ def test_mortgage_approvals(shared):
     ratios = rates[3] / rates[5]
     # Segments fill the list, and each attribute still has its gap over the whole file.
     for attribute in results.attributes:
-        assert any(each.startswith(f"By {attribute}, ") and "is approved at" in each for each in summary), attribute
+        lead = next(each for each in findings_on(results, "existing", attribute) if each.segment is None)
+        assert ENGLISH.render(in_full(results, "existing", lead).message) in summary, attribute
     (sentence,) = (each for each in summary if each.startswith('The ratio of "Black" to "White" is 0.85'))
     hidden = ratios[ratios < 0.6]
     assert len(hidden) == 2

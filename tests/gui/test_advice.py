@@ -22,7 +22,7 @@ def test_one_press_gives_the_proposal_and_its_limit_is_a_ratio(user, tmp_path):
     assert user.field("Ratio of at least").placeholderText() == "0.6; 0.8; 0.9"
     assert user.field("Confidence").currentText() == "90.0%"
     user.type("Ratio of at least", "0.85; 90%")
-    user.type("Odds of the refused", "1; 3")
+    user.type("Odds of the denied", "1; 3")
     assert state.draft.get(("repair",)) == {"attribute": "age", "limits": [0.15, 0.1], "unknown_odds": [1, 3]}
 
     panel = next(each for each in user.panels.values() if hasattr(each, "methods"))

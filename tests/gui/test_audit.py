@@ -106,7 +106,7 @@ def test_a_point_and_its_line_are_selected_together_on_every_page(user, tmp_path
     click_point(user, page.chart, "flip-0.03")
     assert page.choices.view.policies[page.choices.current()] == "flip-0.03"
     assert "Some decisions overturned at random, for a gap of 3.0 points" in page.headline.text()
-    assert "of the refusals in" in user.page("roc").details.toPlainText()
+    assert "of the denials in" in user.page("roc").details.toPlainText()
 
     page = user.page("tradeoff")
     user.pick(page.limit_picker, "10.0 points")
@@ -217,7 +217,7 @@ def test_a_new_run_replaces_the_one_under_way(user, tmp_path):
 def test_a_sample_runs_at_a_click(user):
     user.click("Sample: adult census")
     assert user.state.results.complete
-    assert user.page("summary").headline.text().startswith('By sex, "Female" is approved')
+    assert user.page("summary").headline.text().startswith("Women are approved")
     assert {each.attribute for each in findings_of(user.state.results) if each.is_material} >= {"age", "sex"}
 
 

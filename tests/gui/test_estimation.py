@@ -33,7 +33,7 @@ def test_a_file_of_names_is_offered_the_estimate_and_every_page_says_so(user, na
     assert user.state.draft.attributes == [{"name": "race", "estimate": "race", **sources, "reference": "White"}]
     assert "Race is estimated from names and places" in user.visible_text()
     user.run()
-    assert 'By race, "Black" is' in user.visible_text()
+    assert "Black applicants are" in user.visible_text()
     for name in user.window.view.pages:
         assert 'The groups of "race" are estimated, not declared' in user.visible_text(user.page(name).window())
     page = user.page("disparities")

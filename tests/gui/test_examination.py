@@ -18,7 +18,7 @@ def test_an_hmda_file_goes_from_the_start_page_to_a_ranked_finding_and_a_workboo
     assert user.window.view.current == "findings"
     assert '"Black or African American" pays' in user.visible_text()
     page = user.page("examination")
-    assert 'Look first at this one. Price, by race: the gap between "Black or African American"' in page.headline.text()
+    assert "Look first at this one. Price: the gap between Black or African American applicants" in page.headline.text()
     assert user.copied(page.table)[1][0] == "1"
     user.paths.append(tmp_path / "review.xlsx")
     user.click("Save the matched pairs…")
@@ -51,7 +51,7 @@ def test_every_setting_can_be_made_in_the_window(user, tmp_path):
     action = np.where(frame.index < 40, "dropped", np.where(frame.approved, "yes", "no"))
     frame = frame.assign(approved=action, why=np.where(action == "no", "debts", None), rate=100 * frame.rate)
     user.open(written(frame, tmp_path / "loans.csv"))
-    picks = {"Your decision": "approved", "Approved is": "yes", "Refused is": "no", "Withdrawn is": "dropped"}
+    picks = {"Your decision": "approved", "Approved is": "yes", "Denied is": "no", "Withdrawn is": "dropped"}
     picks |= {"Denial reasons": "why", "Price": "rate", "The price is in": "basis points", "Controls": CONTROLS[0]}
     for title, text in (picks | {"Price controls": "ltv", "Decided by": "branch"}).items():
         user.pick(title, text)

@@ -95,7 +95,7 @@ def test_names_and_zip_codes_to_a_finding_by_race(user, clicks, tmp_path):
         "Open a loan file…", written(loan_file(lend(residents(8000, level="zip"), by_race=0.25)), tmp_path / "a.csv")
     )
     clicks.press("▶  Run")
-    assert user.window.view.pages["findings"].headline.text().startswith('By race, "Black" is')
+    assert user.window.view.pages["findings"].headline.text().startswith("Black applicants are")
     assert clicks.count <= 12
 
 

@@ -79,7 +79,7 @@ def test_a_gap_that_the_controls_explain_leads_only_if_nothing_else_does_and_say
     frame["id"] = range(len(frame))
     results = run_on(frame, {"id": "id"}, existing=existing)
     page = words(first_page(build_brief(project_of(results), ENGLISH)))
-    assert '"b" is approved 20.0 points less often than "a". The controls explain' in page
+    assert '"b" are approved 20.0 points less often than applicants whose group is "a". The controls explain' in page
     assert line(tables_on(frame, {"id": "id"}, existing=existing)["findings"])["raw"] == pytest.approx(0.2)
 
     frame["rate"] = 6 + 0.1 * (frame.group == "b") + frame.id % 7 / 10

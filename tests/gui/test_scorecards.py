@@ -30,7 +30,7 @@ def test_the_card_on_show_is_worded_saved_and_deployed(user, tmp_path, monkeypat
     page.tabs.setCurrentWidget(page.points)
     user.wait()
     shown = user.copied(page.points)
-    user.more("Word the reasons for a refusal…")
+    user.more("Word the reasons for a denial…")
     editor = user.window.findChild(ReasonsEditor)
     user.qtbot.keyClicks(editor.lines["debt"], "Debt is <b>too</b> high")
     user.click("Keep this wording")

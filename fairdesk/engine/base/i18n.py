@@ -164,7 +164,7 @@ class Translator(Formatter):
         if words.denies and self.language == "en":
             text = _REFUSAL.sub(lambda found: ("D" if found[1] == "R" else "d") + _DENIAL[found[2]], text)
         values |= {name: self._people(values, name) for name in re.findall(r"{(\w+):people}", text)}
-        filled = own.format(text.replace(":people}", "}"), **values)
+        filled = own.format(text, **values)
         return filled[:1].upper() + filled[1:] if re.match(r"{\w+:people}", text) else filled
 
     def _people(self, values: Mapping[str, Value], name: str) -> Message:
@@ -183,6 +183,8 @@ class Translator(Formatter):
             message = message.on_screen
         return self.tr(wording()[message.key], **message.values)
 
+    people = render
+
     def translated(self, text: str) -> str:
         """The unfilled translation, or `text` if the catalogue lacks it, as for a user's own profile."""
         return _catalogue(self.language).get(text, text)
@@ -193,6 +195,8 @@ class Translator(Formatter):
 
     def get_value(self, key: int | str, args: Any, kwargs: Any) -> Any:
         value = super().get_value(key, args, kwargs)
+        if key == "conclusion" and "attribute" in kwargs:  # an earlier release stored it without its attribute
+            return say(value.key, **value.values | {"attribute": kwargs["attribute"]})
         if _OF_COLUMNS.fullmatch(str(key)) and isinstance(value, str):
             return self.label(value)
         if _OF_COLUMNS.fullmatch(str(key)) and isinstance(value, tuple):

@@ -53,7 +53,7 @@ def test_each_test_is_worded_in_its_own_name_unit_and_direction(tested):
     words = " ".join(summary_of(tested[1]))
     for name, phrase in (("Concession", "points less often"), ("Line", "$"), ("Days", "days higher")):
         assert any(name in each and phrase in each for each in words.split(". "))
-    assert "pays more" not in words
+    assert "pay more" not in words
     assert "{" not in Translator("fr").render(summarise(tested[1]).lead.first)
 
 

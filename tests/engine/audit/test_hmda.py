@@ -68,7 +68,7 @@ def test_a_register_is_examined_with_no_settings_and_its_study_can_be_edited(tmp
     assert run(study, out) == 0
     assert line(pd.read_csv(out / "focal_points.csv"), group=first.group, stage="price")["finding"] == "below_threshold"
     assert main(["monitor", str(out / "project.fairdesk"), str(file)]) in (0, 3)
-    assert '"Black or African American" pays' in capsys.readouterr().out
+    assert "Black or African American borrowers pay" in capsys.readouterr().out
 
 
 @pytest.mark.slow

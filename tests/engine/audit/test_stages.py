@@ -18,7 +18,10 @@ def test_a_denial_rate_of_6_against_2_5_percent_is_the_headline():
     tables = result_tables(results)
     ratio = line(tables["disparities"], metric="denial_ratio")
     assert (ratio["value"], ratio["threshold"], ratio["finding"]) == (pytest.approx(2.4), 1.5, "material")
-    assert '"b" is denied at 6.0% against 2.5% for "a": a denial ratio of 2.400' in summary_of(results)[1]
+    assert (
+        '"b" are denied at 6.0%, against 2.5% for applicants whose group is "a": a denial ratio of 2.400'
+        in summary_of(results)[1]
+    )
     point = line(tables["focal_points"])
     assert (point["raw"], point["affected"]) == pytest.approx((0.035, 52.5))
     assert (point["adjusted"], point["finding"]) == (None, "material")
@@ -40,7 +43,7 @@ def test_a_price_gap_is_in_its_own_units_and_is_stated_in_basis_points_and_money
         *map(pytest.approx, (scale / 2, scale / 20)),
         "material",
     )
-    assert '"b" pays 50 basis points more than "a"' in summary_of(results)[1]
+    assert '"b" pay 50 basis points more than borrowers whose group is "a"' in summary_of(results)[1]
     assert "about 100,000 in twelve months' interest, per 1,000 applications" in summary_of(results)[1]
     assert line(tables["focal_points"])["affected"] == pytest.approx(100_000)
 
@@ -86,7 +89,9 @@ def test_a_gap_within_one_product_ranks_first_and_one_that_the_law_allows_after_
     last = points[points.finding == "material"].tail(4)
     assert (set(last.group), set(last.finding)) == ({"62 or older"}, {"material"})
     assert last.note.str.contains("The law allows").all()
-    assert summary_of(results)[1].startswith('Where product is "car": By race, "Black" pays more than "White", beyond')
+    assert summary_of(results)[1].startswith(
+        'Where product is "car": Black borrowers pay more than White borrowers, beyond'
+    )
 
 
 def test_the_segment_that_holds_a_gap_ranks_before_all_the_segments_together():

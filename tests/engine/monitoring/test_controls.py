@@ -26,7 +26,9 @@ def test_a_raw_gap_that_the_controls_explain_is_no_breach(tmp_path):
 def test_a_gap_after_controls_is_a_breach_and_is_kept_as_it_was_measured(tmp_path):
     period = measured(tmp_path, quarter(1, harshness=1.5))
     assert period.breached
-    assert '"Black" is approved less often than "White", beyond' in ENGLISH.render(period.limit.reasons[0])
+    assert "Black applicants are approved less often than White applicants, beyond" in ENGLISH.render(
+        period.limit.reasons[0]
+    )
     save_project(project().with_period(period), tmp_path / "p.fairdesk")
     assert load_project(tmp_path / "p.fairdesk").periods[0].limit == period.limit
 

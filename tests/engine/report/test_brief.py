@@ -25,8 +25,16 @@ def page_of(results, **changes):
 @pytest.mark.parametrize(
     ("groups", "verdict", "cell"),
     [
-        ({"b": (600, 1000)}, 'By group, "b" is approved 20.0 points less often than "a".', "■ b, 20.0 points lower"),
-        ({"b": (950, 1000)}, 'By group, "a" is approved 15.0 points less often than "b".', "■ a, 15.0 points lower"),
+        (
+            {"b": (600, 1000)},
+            'Applicants whose group is "b" are approved 20.0 points less often than applicants whose group is "a".',
+            "■ b, 20.0 points lower",
+        ),
+        (
+            {"b": (950, 1000)},
+            'Applicants whose group is "a" are approved 15.0 points less often than applicants whose group is "b".',
+            "■ a, 15.0 points lower",
+        ),
         ({"b": (7950, 10_000)}, "No group is treated materially worse.", "□ b, 0.5 points lower"),
         ({"b": (30, 40)}, "No gap is proven, and none is ruled out: 10,040 applicants", "◪ b, 5.0 points lower"),
     ],

@@ -7,6 +7,7 @@ import pytest
 
 from fairdesk.engine.base import ENGLISH, FairDeskError, say
 from fairdesk.engine.exhibits.document import HEADINGS, NewPage, ReportTable, Text
+from fairdesk.engine.exhibits.phrases import in_terms_of
 from fairdesk.engine.project.project import Project
 from fairdesk.engine.remedies.proposal import Proposal
 from fairdesk.engine.report import wording as of_report
@@ -122,7 +123,8 @@ def test_a_second_group_with_a_material_gap_is_counted_on_the_first_page_and_has
     results = results_for(study_of("audit"), frame)
     gap = results.audit("existing", "age").disparity("young", "eod").estimate
     sentence = (
-        f'good applicants in "young" are approved {100 * gap.value:.1f} points less often than those in "old" '
+        f'who would repay, applicants whose age is "young" are approved {100 * gap.value:.1f} points less often than '
+        f'applicants whose age is "old" '
         f"(95% interval {100 * gap.low:.1f} to {100 * gap.high:.1f}). This is material"
     )
     document = built(project_of(results))
@@ -173,7 +175,7 @@ def test_every_policy_tried_is_counted_and_in_the_tables_and_every_warning_is_li
     assert f"{len(tried)} policies were tried" in text
     assert set(tried) <= set(result_tables(results)["candidates"].policy)
     assert results.warnings
-    assert all(ENGLISH.render(warning) in text for warning in results.warnings)
+    assert all(in_terms_of(results, ENGLISH).render(warning) in text for warning in results.warnings)
 
 
 def test_the_annex_holds_the_study_without_the_authors_folders(tmp_path):

@@ -16,7 +16,8 @@ RACE = {"column": "race", "reference": "White"}
 
 def verdict(frame, *controls):
     results = run_on(frame[["race", "approved", *controls]], attribute=RACE, existing=DECIDED | {"controls": controls})
-    return ENGLISH.render(lead_of(results, findings_of(results)).second)
+    lead = lead_of(results, findings_of(results))
+    return " ".join(ENGLISH.render(each) for each in (lead.second, lead.caution) if each)
 
 
 def test_with_no_score_among_the_controls_the_verdict_names_them_and_asks_for_it():

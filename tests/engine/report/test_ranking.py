@@ -35,25 +35,33 @@ def page_of(project):
 def test_a_large_group_leads_against_the_reference_and_a_tiny_one_is_listed():
     results = run_on(decided(a=(720, 900), b=(186, 300), c=(170, 200), d=(1, 6), e=(9, 12)))
     lead, listed, small, _ = gaps(results)
-    assert lead.startswith('By group, "b" is approved at 62.0% against 80.0% for "a": a gap of 18.0 points')
+    assert lead.startswith(
+        'Applicants whose group is "b" are approved at 62.0%, against 80.0% for applicants whose group is "a": a gap of 18.0 points'
+    )
     assert "an impact ratio of 0.775" in lead
     assert '"d", that is an impact ratio of 0.208' in listed
     assert small.endswith('compared in the tables: "e" (12).')
-    assert page_of(project_of(results)).splitlines()[3] == 'By group, "b" is approved 18.0 points less often than "a".'
+    assert (
+        page_of(project_of(results)).splitlines()[3]
+        == 'Applicants whose group is "b" are approved 18.0 points less often than applicants whose group is "a".'
+    )
 
 
 @pytest.mark.parametrize(
     ("others", "lead"),
     [
-        ({"b": (20, 50), "c": (600, 1000)}, '"b" is approved at 40.0%'),  # At least 26 points, against 16
-        ({"b": (27, 50), "c": (600, 1000)}, '"c" is approved at 60.0%'),  # 26 points, but perhaps only 13
-        ({"b": (790, 1000), "c": (1, 6)}, '"b" is approved at 79.0%'),
-        ({"b": (3600, 5000), "c": (35, 50)}, '"b" is approved at 72.0%'),  # "c" is inconclusive
-        ({"b": (790, 1000), "unknown": (100, 1000)}, '"b" is approved at 79.0%'),
-        ({"b": (790, 1000), "c": (0, 29)}, '"b" is approved at 79.0%'),
-        ({"b": (790, 1000), "c": (0, 30)}, '"c" is approved at 0.0%'),
-        ({"b": (700, 1000), "c": (990, 1000)}, '"b" is approved at 70.0%'),  # Against a group, before in its favour
-        ({"b": (770, 1000), "c": (840, 1000)}, '"b" is approved at 77.0% against 84.0% for "c"'),
+        ({"b": (20, 50), "c": (600, 1000)}, '"b" are approved at 40.0%'),  # At least 26 points, against 16
+        ({"b": (27, 50), "c": (600, 1000)}, '"c" are approved at 60.0%'),  # 26 points, but perhaps only 13
+        ({"b": (790, 1000), "c": (1, 6)}, '"b" are approved at 79.0%'),
+        ({"b": (3600, 5000), "c": (35, 50)}, '"b" are approved at 72.0%'),  # "c" is inconclusive
+        ({"b": (790, 1000), "unknown": (100, 1000)}, '"b" are approved at 79.0%'),
+        ({"b": (790, 1000), "c": (0, 29)}, '"b" are approved at 79.0%'),
+        ({"b": (790, 1000), "c": (0, 30)}, '"c" are approved at 0.0%'),
+        ({"b": (700, 1000), "c": (990, 1000)}, '"b" are approved at 70.0%'),  # Against a group, before in its favour
+        (
+            {"b": (770, 1000), "c": (840, 1000)},
+            '"b" are approved at 77.0%, against 84.0% for applicants whose group is "c"',
+        ),
     ],
 )
 def test_findings_rank_by_the_near_end_of_their_interval(others, lead):
@@ -63,7 +71,9 @@ def test_findings_rank_by_the_near_end_of_their_interval(others, lead):
 def test_the_attribute_whose_gap_is_surely_wider_leads():
     frame = decided(a=(800, 1000), b=(500, 1000))
     frame["other"] = ["y" if 780 <= row < 820 else "x" for row in range(len(frame))]
-    assert gaps(run_on(frame, attribute=[{"column": "other"}, {"column": "group"}]))[0].startswith("By group")
+    assert gaps(run_on(frame, attribute=[{"column": "other"}, {"column": "group"}]))[0].startswith(
+        "Applicants whose group is"
+    )
 
 
 @pytest.mark.parametrize("stray", [("z", 0), ("z", 1), (None, 0)])
