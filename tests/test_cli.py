@@ -274,3 +274,24 @@ def test_on_a_linux_that_lacks_qt_s_libraries_it_names_the_packages(monkeypatch,
     monkeypatch.setenv("DISPLAY", ":0")
     assert main([]) == 2
     assert capsys.readouterr().err.strip().endswith("sudo apt-get install libegl1 libxcb-cursor0")
+
+
+@pytest.mark.slow
+def test_verbose_adds_the_findings_and_the_notes_and_no_warning_waits_for_it(tmp_path, capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    study = study_in(tmp_path, "audit", column={"age": {"label": "Years lived"}})
+    written(loans(1500).assign(surname=[f"Name{row}" for row in range(1500)]), tmp_path / "loans.csv")
+    printed = []
+    for more in ([], ["--verbose"]):
+        assert command("run", study, "--out", tmp_path / "out", "--export", "csv", *more) == 0
+        printed.append(capsys.readouterr().out)
+    short, long = (" ".join(each.split()) for each in printed)
+    assert max(map(len, printed[0].splitlines()[:-1])) <= 80
+    assert "Years lived" in short
+    assert (
+        long.count("95% interval") > len(pd.read_csv(tmp_path / "out" / "findings.csv")) > short.count("95% interval")
+    )
+    warnings = load_project(tmp_path / "out" / "project.fairdesk").results.warnings
+    assert [each.kind for each in warnings if "surname" in str(each.values)]
+    assert ('"surname"' in short, '"surname"' in long) == (False, True)
+    assert printed[0].count("\n- ") >= sum(each.severity != "note" for each in warnings)

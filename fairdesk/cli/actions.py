@@ -92,11 +92,12 @@ def run(options: argparse.Namespace) -> int:
         inputs = project.inputs.including(path)
         left = write_folder(options.out, files, inputs, owner, options.replace, saved, options.replace)
     results = results_for_documents(results)
-    translator = in_terms_of(results, Translator(study.language, on_screen=True), study_keys=True)
+    translator = in_terms_of(results, Translator(study.language, on_screen=True))
     topics = filter(None, at_length(results) if options.verbose else in_short(results))
     texts = caveats_once(("\n".join(map(translator.render, topic)) for topic in topics), results, translator)
     print(*(texts if options.verbose else map(wrapped, texts)), sep="\n\n")
-    warnings = [each for each in limitations(results) if options.verbose or each.kind != "kept_out"]
+    idle = ("kept_out",) if study.trains or study.repair else ("kept_out", "not_in_blind")
+    warnings = [each for each in limitations(results) if options.verbose or each.kind not in idle]
     print_ending(translator, warnings, options.out, [*notes, *left])
     return 0
 
@@ -156,7 +157,7 @@ def monitor(options: argparse.Namespace) -> int:
                 left = write_folder(options.out, files, inputs, owner, options.replace, saved, options.replace)
             else:
                 write_file(saved.path, saved.content, inputs)
-        translator = in_terms_of(project.results, Translator(translator.language, on_screen=True), study_keys=True)
+        translator = in_terms_of(project.results, Translator(translator.language, on_screen=True))
         print(*map(translator.render, period_headlines(project, period)), sep="\n")
         print_ending(translator, period.notes, options.out, left)
         return PERIOD_EXITS.get(period.limit.status, 0)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TextIO
 
 from fairdesk.engine.base import ENGLISH, FairDeskError, Message, Progress, Status, Translator, say
+from fairdesk.engine.base.i18n import Vocabulary
 from fairdesk.system_libraries import missing_libraries
 
 
@@ -76,7 +77,9 @@ def print_ending(
     translator: Translator, warnings: Sequence[Message], folder: Path | None, left: Sequence[Message]
 ) -> None:
     if warnings:
-        bullets = (wrapped(f"- {translator.render(each)}") for each in warnings)
+        # A warning may send its reader to the study file, which has keys and the columns' names.
+        plain = translator.speaking(lambda: Vocabulary(denies=translator.vocabulary().denies))
+        bullets = (wrapped(f"- {plain.render(each)}") for each in warnings)
         print("", translator.tr("Limitations and warnings:"), *bullets, sep="\n")
     if folder:
         where = translator.tr("The results are in {folder}", folder=str(folder))

@@ -170,8 +170,8 @@ class Translator(Formatter):
     def _people(self, values: Mapping[str, Value], name: str) -> Message:
         own: dict[str, Value] = {"noun": say("people.applicants"), **values, "group": values[name]}
         usual = usual_name(self.label(str(own.get("attribute"))), str(values[name]))
-        usual = usual or say("people.other" if "attribute" in own else "people.named")
-        return say(usual.key, **own | usual.values)
+        usual = usual or Message("people.other" if "attribute" in own else "people.named")
+        return Message(usual.key, own | usual.values)
 
     def label(self, column: str) -> str:
         """A column's label, or else its name."""

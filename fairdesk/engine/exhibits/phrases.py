@@ -41,18 +41,18 @@ def joined(sentences: Iterable[Message | None]) -> Message | None:
     return reduce(lambda first, second: say("then", first=first, second=second), distinct) if distinct else None
 
 
-def in_terms_of(results: Results | None, translator: Translator, study_keys: bool = False) -> Translator:
+def in_terms_of(results: Results | None, translator: Translator) -> Translator:
     """The translator that words gaps and limits by the criterion of those results' remedies, in their study's words."""
-    words = vocabulary_of(study_settings(results.study), study_keys) if results else Vocabulary()
+    words = vocabulary_of(study_settings(results.study)) if results else Vocabulary()
     criterion = results.remedies.criterion if results and results.remedies else None
     return translator.under(criterion).speaking(lambda: words)
 
 
-def vocabulary_of(settings: Mapping[str, Any], study_keys: bool = False) -> Vocabulary:
+def vocabulary_of(settings: Mapping[str, Any]) -> Vocabulary:
     """From a study's settings, which may be incomplete."""
     labels = {name.casefold(): own["label"] for name, own in settings.get("column", {}).items() if own.get("label")}
     usual = LABELS if settings.get("data", {}).get("hmda") else {}
-    return Vocabulary(usual | labels, settings.get("profile", "us-ecoa") == "us-ecoa", study_keys)
+    return Vocabulary(usual | labels, settings.get("profile", "us-ecoa") == "us-ecoa", study_keys=False)
 
 
 def caveats_once(texts: Iterable[str], results: Results, translator: Translator) -> list[str]:

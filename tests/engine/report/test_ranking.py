@@ -36,7 +36,8 @@ def test_a_large_group_leads_against_the_reference_and_a_tiny_one_is_listed():
     results = run_on(decided(a=(720, 900), b=(186, 300), c=(170, 200), d=(1, 6), e=(9, 12)))
     lead, listed, small, _ = gaps(results)
     assert lead.startswith(
-        'Applicants whose group is "b" are approved at 62.0%, against 80.0% for applicants whose group is "a": a gap of 18.0 points'
+        'Applicants whose group is "b" are approved at 62.0%, against 80.0% for applicants whose group is "a": '
+        "a gap of 18.0 points"
     )
     assert "an impact ratio of 0.775" in lead
     assert '"d", that is an impact ratio of 0.208' in listed

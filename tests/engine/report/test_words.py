@@ -1,6 +1,5 @@
 """The words of a finding, a column's label, and the caveat that is said once."""
 
-from dataclasses import replace
 from datetime import date
 
 import pytest
@@ -79,10 +78,10 @@ def test_the_us_profile_denies_and_leaves_the_lender_s_own_words_alone(profile, 
 
 
 @pytest.mark.parametrize("translator", [ENGLISH, FRENCH])
-def test_only_the_terminal_names_a_key_of_the_study_file(translator):
+def test_the_window_and_the_reports_name_no_key_of_the_study_file(translator):
     note = say("read.titles", row=3, count=2)
     assert "header_row" not in translator.speaking(lambda: vocabulary_of({})).render(note)
-    assert "(header_row)" in translator.speaking(lambda: vocabulary_of({}, study_keys=True)).render(note)
+    assert "(header_row)" in translator.render(note)
 
 
 def test_dollars_and_a_single_input_follow_each_language():
@@ -95,6 +94,7 @@ def test_dollars_and_a_single_input_follow_each_language():
 def tested():
     settings = outcomes.settings(["concession", "days"])
     settings["test"][0]["name"] = "Pricing exception"
+    settings["test"][1]["controls"] = ["inc_k"]
     frame = outcomes.applications(4000, planted=["concession", "days"]).rename(columns={"income": "inc_k"})
     frame.loc[(frame.race == "Black") & (frame.id % 3 > 0), "concession"] = "N"
     settings["existing"]["controls"] = ["score", "inc_k"]
@@ -132,9 +132,9 @@ def test_a_caveat_is_once_on_the_first_page_and_once_in_each_section(tested):
 
 @pytest.mark.slow
 def test_a_caveat_that_holds_for_some_stages_stays_beside_each_of_their_figures(tested):
-    stages = tested.stages | {"Days": replace(tested.stages["Days"], controls=("inc_k",))}
+    assert (tested.lacks_credit_score("Days"), tested.lacks_credit_score("Pricing exception")) == (True, False)
     texts = [f"A gap. {ENGLISH.render(say('headline.no_credit_score'))}"] * 2
-    assert caveats_once(texts, replace(tested, stages=stages), ENGLISH) == texts
+    assert caveats_once(texts, tested, ENGLISH) == texts
 
 
 @pytest.mark.slow
