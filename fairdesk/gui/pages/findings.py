@@ -70,7 +70,8 @@ class FindingsPage(Page):
         first = (lead.finding.attribute, column_of(lead.finding)) if lead.finding else None
         place = self._picked if self._picked in grid.cells else first
         self.grid.fill(grid, place)
-        self.scope.setText(" ".join(map(render, (say("grid.key"), what_was_measured(results), *grid.not_measured()))))
+        notes = joined([say("grid.key"), what_was_measured(results)]), joined(grid.not_measured())
+        self.scope.setText("\n".join(render(each) for each in notes if each))
         self._show_cell(results, grid, policy, place, lead.finding)
         self.remedy.setVisible(bool(results.study.outcome))
         self.review.setVisible(bool(EXPORTS[REVIEW].of(results) and state.output.rows))
