@@ -16,7 +16,7 @@ def test_an_hmda_file_goes_from_the_start_page_to_a_ranked_finding_and_a_workboo
     user.open(file)
     user.wait()
     assert user.window.view.current == "findings"
-    assert '"Black or African American" pays' in user.visible_text()
+    assert "Black or African American borrowers pay" in user.visible_text()
     page = user.page("examination")
     assert "Look first at this one. Price: the gap between Black or African American applicants" in page.headline.text()
     assert user.copied(page.table)[1][0] == "1"

@@ -67,7 +67,7 @@ def test_german_credit_in_french_to_a_brief_that_says_how_little_it_shows(user, 
     clicks.type("Perte sur défaut", "4 500,50")
     clicks.press("▶  Lancer")
     clicks.press("Enregistrer la note…", tmp_path / "note.pdf")
-    assert "Un si petit fichier montre peu de chose" in first_page(tmp_path / "note.pdf")
+    assert "Un fichier aussi petit ne permet guère de conclure" in first_page(tmp_path / "note.pdf")
     assert clicks.count <= 15
 
 

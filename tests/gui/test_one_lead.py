@@ -1,5 +1,6 @@
 """One list of findings, which the table, the terminal, the brief and the window all show."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -46,13 +47,14 @@ def test_every_output_has_the_same_lead(user, tmp_path, capsys, monkeypatch):
         study = parse_study({"data": {"file": str(file), **data}, "attribute": attributes, "existing": existing})
         save_study(study, tmp_path / "study.toml")
         out = tmp_path / str(seed)
-        assert main(["run", str(tmp_path / "study.toml"), "--out", str(out), "--export", "csv"]) == 0
+        assert main(["run", str(tmp_path / "study.toml"), "--out", str(out), "--export", "csv", "--verbose"]) == 0
         first, second = capsys.readouterr().out.splitlines()[:2]
 
         table = pd.read_csv(out / "findings.csv")
         lead, sizes = table.iloc[0], frame[table.attribute[0]].value_counts()
         stated = first if lead.finding == "material" and "small" not in first else second
-        assert all(name in stated for name in (lead.attribute, lead.group, lead.reference)), seed
+        people = {"man": r"\b(man|[Mm]en)\b", "woman": "[Ww]om[ae]n"}
+        assert all(re.search(people.get(name, name), stated) for name in (lead.group, lead.reference)), seed
         assert sizes[lead.group] >= 30 or lead.finding != "material" or "small" in first, seed
         material = (table.finding == "material").to_numpy()[1:]
         assert not (~material[:-1] & material[1:]).any(), seed

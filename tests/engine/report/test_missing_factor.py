@@ -5,9 +5,12 @@ import pytest
 
 from fairdesk.engine.analyses.registry import findings_of
 from fairdesk.engine.base import ENGLISH
+from fairdesk.engine.exhibits.document import Text
+from fairdesk.engine.report.build import build_brief
 from fairdesk.engine.report.sheets import result_tables
 from fairdesk.engine.report.verdict import lead_of
 from tests.benchmarks.verdicts import quarter
+from tests.engine.report.reports import first_page, project_of
 from tests.engine.studies import DECIDED, run_on
 
 pytestmark = pytest.mark.slow
@@ -25,6 +28,14 @@ def test_with_no_score_among_the_controls_the_verdict_names_them_and_asks_for_it
     assert said.startswith('After allowing for "debt", the gap is')
     assert "unexplained by this file" in said
     assert "alike" not in said
+
+
+def test_the_request_for_a_score_is_as_large_as_the_verdict_and_said_once():
+    results = run_on(
+        quarter(1)[["race", "approved", "debt"]], attribute=RACE, existing=DECIDED | {"controls": ["debt"]}
+    )
+    page = [x for x in first_page(build_brief(project_of(results), ENGLISH)) if isinstance(x, Text)]
+    assert [each.style for each in page if "include no credit score" in each.text] == ["lead"]
 
 
 @pytest.mark.parametrize("heading", ["FICO", "cb1"])
