@@ -1,24 +1,27 @@
-"""The figures of an audit that need more than counts: withdrawals, loans, and the gaps after controls."""
+"""The figures of an audit that need more than counts: withdrawals, loans, other outcomes and gaps after controls."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Protocol
 
 import numpy as np
 
 from fairdesk.engine.audit.leaks import ValueCounts, follows_decision
 from fairdesk.engine.audit.results import Audit
-from fairdesk.engine.base import Message
+from fairdesk.engine.base import Message, say
 from fairdesk.engine.portfolio.loan_fields import BAD, GOOD
 from fairdesk.engine.portfolio.portfolio import Applications, Portfolio
 from fairdesk.engine.reading.table import Flags, Floats
-from fairdesk.engine.stats.counts import by_cell, shares_by
+from fairdesk.engine.stats.counts import Share, by_cell, shares_by
 from fairdesk.engine.stats.examination import Examination
 from fairdesk.engine.stats.intervals import Estimate
 from fairdesk.engine.stats.judgements import Disparity, compare_withdrawals, with_findings
+from fairdesk.engine.stats.means import Moments, mean_gap, moments_by
+from fairdesk.engine.stats.metrics import withdrawal_gap
 from fairdesk.engine.stats.prices import amounts_lent, loans_of
+from fairdesk.engine.stats.sizes import FEWEST_TO_JUDGE, too_few_to_show
 from fairdesk.engine.stats.stages import Sample, Stage, Stages
-from fairdesk.engine.study import Study
 from fairdesk.engine.study.schema import Metric
 
 MOST_EXTRA_BLANKS = 0.25
@@ -45,14 +48,8 @@ class Unmeasured:
         return Estimate(reason=self.reason)
 
 
-def examine(
-    study: Study, stages: Iterable[Stage], portfolio: Portfolio, approval: Floats | None, check: Callable[[], None]
-) -> Examination:
-    """The examination of the stages that these rows show. `approval` is None where they hold no decision."""
-    return Examination(study, samples_of(stages, portfolio, approval), check)
-
-
 def samples_of(stages: Iterable[Stage], portfolio: Portfolio, approval: Floats | None) -> Iterator[Sample]:
+    """The samples of the stages that these rows show. `approval` is None where they hold no decision."""
     for stage in stages:
         if stage.rows != "applications":
             yield from [Sample.of(stage, portfolio, approval)] if stage.column or approval is not None else []
@@ -100,15 +97,10 @@ def with_adjusted_gaps(audits: Iterable[Audit], gaps: AdjustedGaps, thresholds: 
     """The audits with these gaps after controls, in place of any others. A stage with no control has none."""
 
     def estimate(audit: Audit, stage: Stage, group: str) -> Estimate:
-        raw = audit.disparity(group, stage.raw)
+        raw = found.estimate if (found := audit.disparity(group, stage.raw)) else Estimate()
         # An estimated group that has no raw gap has none after controls.
-        if (
-            (audit.counts[group].products or stage.is_test)
-            and raw
-            and raw.estimate.value is None
-            and raw.estimate.reason
-        ):
-            return Estimate(reason=raw.estimate.reason)
+        if (audit.counts[group].products or stage.is_test) and raw.value is None and raw.reason:
+            return Estimate(reason=raw.reason)
         return gaps.gap(stage.name, audit.attribute, group, audit.segment)
 
     def disparities(audit: Audit) -> Iterator[Disparity]:
@@ -116,9 +108,8 @@ def with_adjusted_gaps(audits: Iterable[Audit], gaps: AdjustedGaps, thresholds: 
         yield from (each for each in audit.disparities if each.metric not in replaced)
         for stage in (stage for stage in gaps.stages.values() if stage.controls):
             estimates = {group: estimate(audit, stage, group) for group in audit.compared}
-            threshold = thresholds.get(
-                stage.adjusted, thresholds.get(stage.raw) if stage.rows == "applications" else None
-            )
+            of_raw = thresholds.get(stage.raw) if stage.rows == "applications" else None
+            threshold = thresholds.get(stage.adjusted, of_raw)
             yield from with_findings(stage.adjusted, estimates, threshold, audit.at(stage), audit.reference)
 
     return [replace(audit, disparities=tuple(disparities(audit))) for audit in audits]
@@ -139,3 +130,39 @@ def with_regressions(
             yield from with_findings(stage.regression, estimates, threshold, audit.counts, audit.reference)
 
     return [replace(audit, disparities=tuple(disparities(audit))) for audit in audits]
+
+
+def with_tests(
+    audits: Iterable[Audit],
+    portfolio: Portfolio,
+    stages: Iterable[Stage],
+    approval: Floats | None,
+    thresholds: Mapping[Metric, float],
+) -> list[Audit]:
+    """The audits of the lender's own policy, with the raw gaps of those stages that are tests."""
+    audits = list(audits)
+    for stage in (each for each in stages if each.is_test):
+        assert stage.column
+        spread = None if stage.is_binary else portfolio.table.column(stage.column).spread
+        values = stage.read(portfolio.table, approval)
+        moments = by_cell(portfolio, partial(moments_by, values, portfolio.weight, spread=spread))
+        for place, audit in enumerate(audits):
+            own = {group: moments[audit.attribute, audit.segment, group] for group in audit.counts}
+            audit = replace(audit, reached=audit.reached | {stage.name: {group: x.size for group, x in own.items()}})
+            estimates = {group: _raw_gap(stage, own, (group, audit.reference)) for group in audit.compared}
+            found = with_findings(stage.raw, estimates, thresholds.get(stage.raw), audit.at(stage), audit.reference)
+            audits[place] = replace(audit, disparities=(*audit.disparities, *found))
+    return audits
+
+
+def _raw_gap(stage: Stage, moments: Mapping[str, Moments], names: tuple[str, str]) -> Estimate:
+    for name in names:
+        if not (own := moments[name]).size:
+            return Estimate(reason=say("reason.no_value", group=name))
+        if reason := own.why_not(name) or (too_few_to_show(name) if own.size < FEWEST_TO_JUDGE else None):
+            return Estimate(reason=reason)
+    group, reference = (moments[name] for name in names)
+    if not stage.is_binary:
+        return mean_gap(group, reference)
+    shares = [Share(round(each.mean * each.size, 9), each.size, each.products) for each in (group, reference)]
+    return withdrawal_gap(shares[0], shares[1], names)
