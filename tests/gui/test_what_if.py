@@ -43,7 +43,7 @@ def test_eight_clicks_to_a_deployed_what_if_and_four_more_to_a_letter(proposed, 
     page = user.page("applicant")  # 1
     refused = frame.id[(totals < cutoff) & (frame.debt > 35)].iloc[0]
     user.type("Applicant's id", refused)  # 2
-    assert page.headline.text() == f"Application {refused}: refused"
+    assert page.headline.text() == f"Application {refused}: denied"
     user.paths.append(tmp_path / "letter")
     user.click("Save the page and the letter…")  # 3; the folder is 4
     assert (len(user.messages), user.questions) == (1, [])
