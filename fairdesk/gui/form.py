@@ -35,6 +35,12 @@ class Row:
     load: Callable[[], None]
     visible: Condition
 
+    def match(self, setting: str) -> int:
+        """How many steps of `setting` its key shares. One alone, such as `data`, counts only if it is all."""
+        own, steps = ".".join(map(str, self.key())).split("."), setting.split(".")
+        shared = len(list(takewhile(bool, map(str.__eq__, own, steps))))
+        return shared if shared >= min(2, len(own), len(steps)) and self.visible() else 0
+
 
 def read_number(text: str, translator: Translator, scale: float = 1.0, percent: float = 100.0) -> float | str | None:
     """Parse a typed number. Other text is kept, for the study's checks to refuse.
@@ -81,10 +87,14 @@ def on_edited(line: QLineEdit, put: Put) -> None:
 
 
 class Form(QWidget):
-    """A form of settings. A row reads and writes the one at its key, unless it is given its own `get` or `put`."""
+    """A form of settings. A row reads and writes the one at its key, unless it is given its own `get` or `put`.
 
-    def __init__(self, state: StudyState, translator: Translator) -> None:
+    A title is at least `indent` wide. A form that `explains` writes each tip under its row.
+    """
+
+    def __init__(self, state: StudyState, translator: Translator, indent: int = 0, explains: bool = False) -> None:
         super().__init__()
+        self._indent, self._explains, self._last_tip = indent, explains, ""
         self.state, self.translator = state, translator
         self.rows: list[Row] = []
         self._form = QFormLayout(self, verticalSpacing=6, rowWrapPolicy=QFormLayout.RowWrapPolicy.WrapLongRows)
@@ -115,11 +125,14 @@ class Form(QWidget):
             names = []
         return by_name(name for name in names if name != UNKNOWN)
 
+    def turn_to(self, setting: str) -> None:
+        """Select the attribute, test or column that a setting is of, if the form shows one at a time."""
+
     def load(self) -> None:
         for row in self.rows:
             visible = bool(row.visible())
             self._form.setRowVisible(row.widget, visible)
-            self._form.setRowVisible(row.error_label, False)
+            self._form.setRowVisible(row.error_label, visible and bool(row.error_label.text()))
             if visible:
                 row.load()
         self._fit_labels()
@@ -127,19 +140,10 @@ class Form(QWidget):
     def field(self, *key: str | int) -> QWidget:
         return next(row.widget for row in self.rows if row.key() == key)
 
-    def closest_row(self, setting: str) -> tuple[int, Row | None]:
-        """The longest key prefix that a visible row shares with `setting`, and that row."""
-
-        def shared(row: Row) -> int:
-            own = ".".join(map(str, row.key())).split(".") if row.key() else []
-            return len(list(takewhile(bool, map(str.__eq__, own, setting.split(".")))))
-
-        best = max((row for row in self.rows if row.visible()), key=shared, default=None)
-        return (shared(best), best) if best else (0, None)
-
     def show_error(self, row: Row, text: str) -> None:
+        """Show it under the row, until an empty text takes its place."""
         row.error_label.setText(text)
-        self._form.setRowVisible(row.error_label, True)
+        self._form.setRowVisible(row.error_label, bool(text))
         self._fit_labels()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -165,19 +169,29 @@ class Form(QWidget):
         """Add a row. With no title, the widget takes the whole width."""
         if title:
             heading = QLabel(title)
+            heading.setMinimumWidth(self._indent)
             heading.setToolTip(tooltip(tip))
             widget.setAccessibleName(title)
             self._form.addRow(heading, widget)
         else:
             self._form.addRow(widget)
-        widget.setToolTip(tooltip(tip))
+        widget.setToolTip(tooltip(tip) or widget.toolTip())
         self._form.addRow(error_label := label(tone="error"))
         self.rows.append(Row(partial(_current, key), widget, error_label, load, visible))
+        if self._explains and tip not in ("", self._last_tip):
+            self._last_tip = tip
+            self.note(lambda: tip if visible() else "")
+            self.rows[-1].widget.setContentsMargins(self._indent + 7 if title else 20, 0, 0, 6)
 
     def note(self, text: Callable[[], str], tone: str = "muted") -> None:
         """A remark, which takes no room while it is empty."""
         remark = label(tone=tone)
         self.add("", remark, load=lambda: remark.setText(text()), visible=text)
+
+    def section(self, title: str, visible: Condition = lambda: True) -> None:
+        heading = label(title, bold=True)
+        heading.setContentsMargins(0, 10, 0, 0)
+        self.add("", heading, visible=visible)
 
     def choice(
         self,
