@@ -2,13 +2,16 @@
 
 import errno
 import os
+import shutil
 import sys
+import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
 from fairdesk.engine.base import ENGLISH, FairDeskError, Message, Progress, Status, Translator, say
+from fairdesk.engine.base.i18n import Vocabulary
 from fairdesk.system_libraries import missing_libraries
 
 
@@ -65,11 +68,18 @@ def progress_bar(translator: Translator) -> Iterator[Progress]:
         yield Progress(show)
 
 
+def wrapped(text: str) -> str:
+    width, indent = min(shutil.get_terminal_size((120, 0)).columns, 120), "  " * text.startswith("- ")
+    return textwrap.fill(text, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
+
+
 def print_ending(
     translator: Translator, warnings: Sequence[Message], folder: Path | None, left: Sequence[Message]
 ) -> None:
     if warnings:
-        bullets = (f"- {translator.render(each)}" for each in warnings)
+        # A warning may send its reader to the study file, which has keys and the columns' names.
+        plain = translator.speaking(lambda: Vocabulary(denies=translator.vocabulary().denies))
+        bullets = (wrapped(f"- {plain.render(each)}") for each in warnings)
         print("", translator.tr("Limitations and warnings:"), *bullets, sep="\n")
     if folder:
         where = translator.tr("The results are in {folder}", folder=str(folder))

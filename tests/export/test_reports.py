@@ -170,11 +170,11 @@ def test_the_brief_is_two_pages_that_open_the_report(project, translator):
     files = export_files(talkative, translator, ["pdf"])
     brief, pages = pdf_pages(files["brief.pdf"]), pdf_pages(files["report.pdf"])
     english = ("The decision that is asked for", "The whole comment is under", "Contents of the annex", "of")
-    french = ("La décision demandée", "Le commentaire complet figure", "Sommaire de l’annexe", "sur")
+    french = ("Décision demandée", "Le commentaire complet figure", "Sommaire de l’annexe", "sur")
     asked, comment, contents, of = french if translator is FRENCH else english
     assert [page.removesuffix(" 2") for page in brief] == [page.removesuffix(f" {len(pages)}") for page in pages[:2]]
     assert asked in pages[0]
-    assert ("avéré, pour un" if translator is FRENCH else "material, at a") in pages[0]
+    assert ("avéré au seuil" if translator is FRENCH else "material, at a") in pages[0]
     assert comment in pages[1]
     assert "Signature" in pages[1]
     assert pages[2].startswith(contents)

@@ -78,7 +78,7 @@ def test_german_credit_in_french_to_a_brief_that_says_how_little_it_shows(user, 
     clicks.type("Perte sur défaut", "4 500,50")
     clicks.press("▶  Lancer")
     clicks.press("Enregistrer la note…", tmp_path / "note.pdf")
-    assert "Un si petit fichier montre peu de chose" in first_page(tmp_path / "note.pdf")
+    assert "Un fichier aussi petit ne permet guère de conclure" in first_page(tmp_path / "note.pdf")
     assert clicks.count <= 15
 
 
@@ -140,7 +140,7 @@ def test_names_and_zip_codes_to_a_finding_by_race(user, clicks, tmp_path):
         "Open a loan file…", written(loan_file(lend(residents(8000, level="zip"), by_race=0.25)), tmp_path / "a.csv")
     )
     clicks.press("▶  Run")
-    assert user.window.view.pages["findings"].headline.text().startswith('By race, "Black" is')
+    assert user.window.view.pages["findings"].headline.text().startswith("Black applicants are")
     assert clicks.count <= 12
 
 

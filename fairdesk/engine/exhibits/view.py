@@ -17,6 +17,10 @@ class Entry:
     note: Message | None = None
     finding: Judgement | None = None
 
+    @classmethod
+    def of_column(cls, name: str) -> "Entry":
+        return cls(say("as.column", column=name))
+
     def render(self, translator: Translator) -> str:
         return translator.format_field(self.text, "")
 

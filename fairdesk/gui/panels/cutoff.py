@@ -53,6 +53,8 @@ class CutoffPanel(Form):
         state = self.state
         scored = state.draft.trains or self.get("existing", "score") or self.get("existing", "model")
         ran = state.output.slider or (state.output.rows and state.results and state.results.complete)
+        if not scored and self.get("existing"):
+            return self.translator.tr("A cut-off needs your score or your model.")
         if not scored:
             return self.translator.tr("A cut-off needs a score, or a column that says who repaid.")
         return "" if ran else self.translator.tr("After a run, a slider here moves the cut-off.")

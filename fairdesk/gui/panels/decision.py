@@ -34,7 +34,7 @@ def add_direction(form: Form, visible: Condition = lambda: True) -> None:
     tr, key = form.translator.tr, HIGHER
 
     def choices() -> Choices:
-        return [*[(tr("(find it)"), None)] * bool(form.get(*MODEL)), (tr("higher"), True), (tr("lower"), False)]
+        return [*[(tr("(find it)"), None)] * bool(form.get(*MODEL)), (tr("high"), True), (tr("low"), False)]
 
     form.choice(
         tr("Better scores are"),

@@ -155,7 +155,7 @@ def _plot(results: Results, regression: Regression, split: GapSplit, translator:
         group=split.group,
         reference=results.attributes[regression.attribute].reference,
     )
-    bars = [(name, unit.scale * size, render(unit.bare(size))) for name, size in steps]
+    bars = [(translator.label(name), unit.scale * size, render(unit.bare(size))) for name, size in steps]
     return WaterfallPlot(title, render(unit.axis), bars, split.group, render(say("regression.split")))
 
 

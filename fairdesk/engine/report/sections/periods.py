@@ -109,7 +109,7 @@ def over_time_view(results: Results, summaries: Sequence[PeriodSummary], attribu
 def drifts_view(period: Period) -> View:
     lines = [
         (
-            Entry(say("drift.the_score") if each.column is None else each.column),
+            Entry(say("drift.the_score")) if each.column is None else Entry.of_column(each.column),
             Entry(say("as.yes") if each.used else ""),
             figure("ratio", each.psi, each.reason),
             Entry(say(f"shift.{each.shift}") if each.shift else each.reason),

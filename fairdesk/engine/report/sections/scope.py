@@ -21,7 +21,7 @@ def scope(writer: Writer, results: Results) -> Iterator[Block]:
     yield from writer.bullets([headlines[0], *_examined(results, results.stages["denial"].controls)])
     attributes = [
         (
-            Entry(name),
+            Entry.of_column(name),
             Entry(say("report.list", items=tuple(map(writer.translator.group, groups.names)))),
             Entry(groups.reference),
         )
