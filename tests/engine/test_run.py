@@ -175,7 +175,10 @@ def test_the_causes_are_told_of_the_gap_under_repair(group):
     ("change", "again"),
     [
         ({"title": "Other"}, set()),
-        ({"money": {"gain": 1, "loss": 9}}, {"estimates", "focal_points", "drivers", "performance", "validation"}),
+        (
+            {"money": {"gain": 1, "loss": 9}},
+            {"estimates", "focal_points", "restitution", "drivers", "performance", "validation"},
+        ),
         (
             {"thresholds": {"approval_gap": 0.2}},
             set(ANALYSES) - {"proxies", "performance", "overrides", "estimate_quality"},

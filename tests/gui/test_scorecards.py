@@ -2,13 +2,12 @@
 
 import pandas as pd
 import pytest
-from PySide6.QtWidgets import QApplication
 
 from fairdesk import load_policy
 from fairdesk.engine.study import load_study
 from fairdesk.gui.pages.policy_buttons import ReasonsEditor
 from tests.engine.deployment.systems import by_sqlite
-from tests.engine.lender import REPAIR, loans
+from tests.engine.lender import REPAIR, loans, written
 
 CARDS = REPAIR | {"methods": ["scorecard", "flip"], "limits": [0.1], "allow_training": True}
 POINTS = "input,bin,low,high,values,points\n(base),,,,,100\ndebt,low,,0.4,,30\ndebt,high,0.4,,,0\n"
@@ -30,7 +29,7 @@ def test_the_card_on_show_is_worded_saved_and_deployed(user, tmp_path, monkeypat
     page.tabs.setCurrentWidget(page.points)
     user.wait()
     shown = user.copied(page.points)
-    user.more("Word the reasons for a refusal…")
+    user.more("Word the reasons for a denial…")
     editor = user.window.findChild(ReasonsEditor)
     user.qtbot.keyClicks(editor.lines["debt"], "Debt is <b>too</b> high")
     user.click("Keep this wording")
@@ -58,9 +57,6 @@ def test_a_policy_that_cannot_be_deployed_says_why(user, tmp_path):
 
 def test_limits_that_are_typed_reach_the_study_file(user, tmp_path):
     user.open_study(tmp_path, run=False, repair=CARDS)
-    for panel in user.panels.values():
-        panel.more.setChecked(True) if hasattr(panel, "more") else None
-    QApplication.processEvents()
     user.click("Add another limit")
     user.type("Limit, points", "4")
     user.type("Approve at least, %", "20")
@@ -107,3 +103,16 @@ def test_a_model_is_read_at_once_and_its_question_answered_on_its_page(user, loa
     ]
     user.pick(page.form.field("existing", "score"), "debt")
     user.qtbot.waitUntil(lambda: "does not give your own scores" in page.headline.text())
+
+
+@pytest.mark.slow
+def test_a_score_that_was_only_recognised_is_not_taken_for_the_model_s(user, tmp_path):
+    (tmp_path / "points.csv").write_text(POINTS)
+    frame = loans(1000)[["sex", "debt", "bureau"]]
+    frame = frame.assign(approved=(frame.debt <= 0.4).astype(int), risk_score=frame.debt * 100)
+    user.open(written(frame, tmp_path / "loans.csv"))
+    assert user.state.draft.get(("existing", "higher_is_better")) is False
+    user.paths.append(tmp_path / "points.csv")
+    user.click("Your model…")
+    user.run()
+    assert user.state.results.study.existing.higher_is_better is None

@@ -48,7 +48,9 @@ INK, MUTED, ACCENT, RULE, SHADE = "202428", "565E66", "2547D0", "C4CAD0", "E9EEF
 FINDING_COLOURS: dict[Judgement | None, str] = {"material": "A82A14", "inconclusive": "7A5800"}
 
 CellStyle = Literal["cell", "column", "grid", "figure"]
-Style = Literal["title", "section", "topic", "label", "lead", "body", "bullet", "quote", "small", "code", CellStyle]
+Style = Literal[
+    "title", "section", "topic", "label", "lead", "large", "body", "bullet", "quote", "small", "code", CellStyle
+]
 HEADINGS: tuple[Style, ...] = ("title", "section", "topic", "label")
 
 
@@ -75,6 +77,7 @@ TEXT_STYLES: dict[Style, TextStyle] = {
     "lead": TextStyle("Verdict", 13.5, 4, 4, bold=True),
     "grid": TextStyle("Table Finding", 9),
     "figure": TextStyle("Table Figure", 10.5),
+    "large": TextStyle("Caution", 10.5, 0, 4),
     "body": TextStyle("Body Text", 9.5, 0, 4),
     "bullet": TextStyle("List Bullet", 9.5, 0, 3, indent=12),
     "quote": TextStyle("Quote", 9.5, 0, 4, indent=12),

@@ -22,6 +22,10 @@ class Entry:
     def tone(self) -> Judgement | None:
         return self.finding if self.better is None else "below_threshold" if self.better else "material"
 
+    @classmethod
+    def of_column(cls, name: str) -> "Entry":
+        return cls(say("as.column", column=name))
+
     def render(self, translator: Translator) -> str:
         return translator.format_field(self.text, "")
 

@@ -1,29 +1,30 @@
 """The English wording of the messages of `exhibits`, by key."""
 
 WORDING = {
-    "headline.approval_gap": 'By {attribute}, "{worse}" is approved at {low_rate:percent} against '
-    '{high_rate:percent} for "{better}": a gap of {value:points} points ({interval}). {verdict}',
-    "headline.as_ratios": 'For "{group}", that is {figures:listed}.',
+    "headline.approval_gap": "{worse:people} are approved at {low_rate:percent}, against {high_rate:percent} for "
+    "{better:people}: a gap of {value:points} points ({interval}). {verdict}",
+    "headline.as_ratios": "For {group:people}, that is {figures:listed}.",
     "headline.in_segment": 'Where {column} is "{segment}": {sentence}',
     "headline.is_judged": "This is {judgement}.",
     "headline.open_interval": "95% interval from {low}",
-    "headline.approval_compared": '"{worse}" is compared with "{better}"',
-    "headline.price_compared": 'the prices of "{worse}" are compared with those of "{better}"',
-    "headline.withdrawal_compared": 'the withdrawals of "{worse}" are compared with those of "{better}"',
-    "headline.withdrawal_remains": 'the files of "{worse}" are withdrawn more often than those of "{better}", '
-    "beyond what the controls explain",
-    "headline.withdrawal_explained": 'the controls explain why the files of "{worse}" are withdrawn more often than '
-    'those of "{better}"',
-    "headline.withdrawal_mostly_explained": 'the controls explain most of why the files of "{worse}" are withdrawn '
-    'more often than those of "{better}"',
-    "lead.adjusted_withdrawal_gap": 'By {attribute}, the files of "{worse}" are withdrawn {figure} more often than '
-    'those of "{better}", after allowing for {controls}.',
+    "headline.approval_compared": "Approvals of {worse:people}, against {better:people}",
+    "headline.price_compared": "Prices paid by {worse:people}, against {better:people}",
+    "headline.withdrawal_compared": "Withdrawals by {worse:people}, against {better:people}",
+    "headline.withdrawal_remains": "The files of {worse:people} are withdrawn more often than those of "
+    "{better:people}, beyond what the controls explain",
+    "headline.withdrawal_explained": "The controls explain why the files of {worse:people} are withdrawn more often "
+    "than those of {better:people}",
+    "headline.withdrawal_mostly_explained": "The controls explain most of why the files of {worse:people} are "
+    "withdrawn more often than those of {better:people}",
+    "lead.adjusted_withdrawal_gap": "The files of {worse:people} are withdrawn {figure} more often than those of "
+    "{better:people}, after allowing for {controls}.",
     "as.controls": "{controls:listed}",
-    "as.control": '"{name}"',
+    "as.control": '"{column}"',
+    "as.column": "{column}",
     "as.more_controls": "{n:more control|more controls}",
     "as.the_controls": "the controls",
-    "lead.denial_ratio_at_least": 'By {attribute}, "{worse}" is denied at least {ratio:number} times as often as '
-    '"{better}".',
+    "lead.denial_ratio_at_least": "{worse:people} are denied at least {ratio:number} times as often as "
+    "{better:people}.",
     "lead.explained_all": "The controls explain it.",
     "lead.explained_most": "The controls explain most of it.",
     "lead.explained_perhaps": "The controls may explain it.",
@@ -126,7 +127,7 @@ WORDING = {
     "role.weight": "weight",
     "role.weight.about": "How many applicants each row stands for.",
     "role.split": "split",
-    "role.split.about": "Parts the fit, tune and test rows. In no model.",
+    "role.split.about": "Parts the training, validation and test rows. In no model.",
     "role.money": "gain or loss",
     "role.money.about": "What each loan earns or loses. In no model.",
     "role.excluded": "excluded",
@@ -186,12 +187,18 @@ WORDING = {
     "as.text": "{text}",
     "metric.test_gap": "{test}: raw gap",
     "metric.adjusted_test_gap": "{test}: gap after controls",
-    "test.less_often": '"{worse}" gets "{test}" {figure} less often than "{better}"',
-    "test.more_often": '"{worse}" gets "{test}" {figure} more often than "{better}"',
-    "test.lower": '"{test}" is {figure} lower for "{worse}" than for "{better}"',
-    "test.higher": '"{test}" is {figure} higher for "{worse}" than for "{better}"',
-    "test.raw": "By {attribute}, {gap}.",
-    "test.adjusted": "By {attribute}, {gap}, after allowing for {controls}.",
+    "test.less_often": "{worse:people} get {test} {figure} less often than {better:people}",
+    "test.more_often": "{worse:people} get {test} {figure} more often than {better:people}",
+    "test.lower": "For {worse:people}, {test} is {figure} lower than for {better:people}",
+    "test.higher": "For {worse:people}, {test} is {figure} higher than for {better:people}",
+    "got.pricing_exception": "a pricing exception",
+    "got.underwriting_exception": "an underwriting exception",
+    "got.fha_loan": "an FHA loan",
+    "caveat.missing_factor": "A factor missing from the file could explain what remains of any gap after controls.",
+    "caveat.no_score": "The controls include no credit score, which could explain what remains of any of these gaps.",
+    "caveat.raw": "All these gaps are raw, with no control.",
+    "test.raw": "{gap}.",
+    "test.adjusted": "{gap}, after allowing for {controls}.",
     "test.before_controls": "Before controls, the gap is {raw}.",
     "gap_unit.test.axis": 'Gap in "{test}", in {unit}',
     "gap_unit.points.name": "points",

@@ -1,4 +1,4 @@
-"""The panel for the cut-off slider, the gain and the loss."""
+"""The panel for the cut-off and its slider."""
 
 from bisect import bisect_left
 
@@ -7,7 +7,6 @@ from PySide6.QtCore import QTimer
 from fairdesk.engine.base import Translator, say
 from fairdesk.gui.controllers.runs import RunController
 from fairdesk.gui.form import Form
-from fairdesk.gui.panels.money import add_gain_and_loss
 from fairdesk.gui.state import StudyState
 from fairdesk.gui.widgets.basic import label, slider_of
 
@@ -47,7 +46,6 @@ class CutoffPanel(Form):
             tip=tr("A model approves above this chance of repayment. Left empty, wherever a loan is expected to earn."),
             visible=lambda: state.draft.trains,
         )
-        add_gain_and_loss(self)
         state.view_changed.connect(self._load_readout)
 
     def _slider_hint(self) -> str:
@@ -55,6 +53,8 @@ class CutoffPanel(Form):
         state = self.state
         scored = state.draft.trains or self.get("existing", "score") or self.get("existing", "model")
         ran = state.output.slider or (state.output.rows and state.results and state.results.complete)
+        if not scored and self.get("existing"):
+            return self.translator.tr("A cut-off needs your score or your model.")
         if not scored:
             return self.translator.tr("A cut-off needs a score, or a column that says who repaid.")
         return "" if ran else self.translator.tr("After a run, a slider here moves the cut-off.")

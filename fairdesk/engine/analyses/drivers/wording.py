@@ -3,10 +3,10 @@
 WORDING = {
     "tab.drivers": "What carries the gap",
     "drivers.none": "The gap by {attribute} cannot be traced to any input in this study.",
-    "headline.driver": 'The input that carries the largest part of the gap between "{group}" and "{reference}" '
-    '({attribute}) is "{input}".',
-    "headline.no_driver": 'Causes are traced on a sample of the applicants. In that sample the gap between "{group}" '
-    'and "{reference}" ({attribute}) is within chance, so no input is named as its cause.',
+    "headline.driver": "The input that carries the largest part of the gap between {group:people} and "
+    '{reference:people} is "{input}".',
+    "headline.no_driver": "Causes are traced on a sample of the applicants. In that sample the gap between "
+    "{group:people} and {reference:people} is within chance, so no input is named as its cause.",
     "headline.no_score_gap": 'In a sample, the gap in mean score between "{group}" and "{reference}" ({attribute}) is '
     "within chance, so no input is named. A gap in approvals may lie in overrides, other rules or the scores' spread.",
     "headline.too_few_for_driver": '"{group}" or "{reference}" ({attribute}) has fewer than {fewest:count} applicants '
