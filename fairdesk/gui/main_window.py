@@ -18,6 +18,7 @@ from fairdesk.gui.menus import Menus
 from fairdesk.gui.preferences import Preferences
 from fairdesk.gui.start_page import Commands, StartPage
 from fairdesk.gui.theme import apply_theme, system_was_dark
+from fairdesk.plots.typeface import use_typeface
 
 # These load the engine's libraries, which the start page must not wait for.
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ class MainWindow(QMainWindow):
 
     def __init__(self) -> None:
         super().__init__()
+        use_typeface()
         self.preferences = Preferences()
         self._system_is_dark = system_was_dark()
         self._apply_theme()
@@ -51,6 +53,7 @@ class MainWindow(QMainWindow):
             browse=self.browse,
             open=self.open,
             open_sample=lambda name: self._once_loaded(lambda: self.projects.open_sample(name)),
+            classic=lambda *which: self._once_loaded(lambda: self.projects.start_classic(self.browse, *which)),
             recover=lambda: self.projects.recover(),
             save=lambda save_as: self.projects.save(save_as),
             save_study=lambda: self.projects.save_study(),
@@ -85,7 +88,7 @@ class MainWindow(QMainWindow):
         from fairdesk.gui.controllers.exports import ExportController
 
         exports = ExportController(self, self.app)
-        self.closed.connect(exports.shut_down)
+        self.closed.connect(exports.worker.shut_down)
         return exports
 
     def finish_starting(self) -> None:

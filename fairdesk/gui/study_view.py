@@ -33,6 +33,7 @@ from fairdesk.gui.pages.what_if import WhatIfPage
 from fairdesk.gui.panels.finder import Place, by_key
 from fairdesk.gui.panels.settings_dialog import SettingsDialog
 from fairdesk.gui.panels.sidebar import Sidebar
+from fairdesk.gui.start_page import classic_titles
 from fairdesk.gui.state import StudyState
 from fairdesk.gui.theme import colours, field_style, tab_style
 from fairdesk.gui.widgets.basic import Action, button, commit_editing, hbox, label, vbox
@@ -180,7 +181,7 @@ class StudyView(QWidget):
 
     def cancel(self) -> None:
         self._runs.worker.cancel()
-        self._exports.cancel()
+        self._exports.worker.cancel()
 
     def show_page(self, name: str) -> None:
         step, self.current = self._step_of(name), name
@@ -247,7 +248,9 @@ class StudyView(QWidget):
         """
         state, tr = self._state, self._translator.tr
         results, stale, text = state.results, state.stale, ""
-        if stale and state.running:
+        if classic := classic_titles(self._translator).get(state.classic):
+            text = tr("{study}: answer the questions, then press Run.", study=classic[0])
+        elif stale and state.running:
             text = tr("Out of date: these results are being brought up to date.")
         elif stale == "data":
             text = tr(

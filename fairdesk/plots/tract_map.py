@@ -103,12 +103,12 @@ def draw_map(chart: Chart, plot: MapPlot) -> None:
     each, edges = -(-own // MOST_DOTS), [x / 100 for x in BANDS[1:-1]]
     values, outlined = [x.minority and x.minority / 100 for x in tracts], [x.in_area for x in tracts]
     shades, title, edge = _MINORITY[dark], tr("Minority population"), GREY
-    marks = [(_DOTS[dark], "●", tr("{each:application|applications}", each=each)), (edge, "━", tr("the lender's area"))]
+    marks = [(_DOTS[dark], "●", tr("{each:application|applications}", each=each)), (edge, "—", tr("the lender's area"))]
     if plot.by_share:
         edges = [min(1.0, float(f"{x * own / sum(y.market for y in plot.tracts):.2g}")) for x in (0.5, 1, 1.5)]
         values, outlined = [x.own / x.market if x.market else None for x in tracts], [(x or 0) > 0.5 for x in values]
         shades, title, edge, each = _SHARE[dark], tr("The lender's market share"), _MINORITY[0][-1], 0
-        marks = [(edge, "━", chart.term("redlining.majority_minority"))]
+        marks = [(edge, "—", chart.term("redlining.majority_minority"))]
     colours = [chart.theme.paper if x is None else shades[bisect_left(edges, x)] for x in values]
     while chart.panels:
         chart.canvas.removeItem(chart.panels.pop())

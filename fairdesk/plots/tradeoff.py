@@ -2,54 +2,39 @@
 
 import math
 from collections.abc import Callable
-from functools import cache
 from html import escape
 from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 
-from fairdesk.engine.audit.results import Candidate, Results
+from fairdesk.engine.audit.results import TEST, TUNE, Candidate, Results
 from fairdesk.engine.base import Translator, say
 from fairdesk.engine.base.i18n import RATIO
 from fairdesk.engine.exhibits.exhibit import Focus
-from fairdesk.engine.exhibits.phrases import policy_title
-from fairdesk.engine.remedies.registry import UNORDERED
-from fairdesk.engine.report.proposal import default_verdict
+from fairdesk.engine.remedies.choice import TunedPolicy, frontier
+from fairdesk.engine.remedies.registry import CORRECTIONS, METHODS, UNORDERED
+from fairdesk.engine.remedies.roc_regions import Point
+from fairdesk.engine.report.proposal import default_verdict, proposed, today_heading
+from fairdesk.plots.annotations import Label
 from fairdesk.plots.chart import Chart, dashed
-from fairdesk.plots.style import GREY, Theme, faded, method_style
+from fairdesk.plots.style import GREY, Theme, faded, method_colour
 
-LIMIT_COLOUR = "#C0392B"
+LIMIT_COLOUR, LEAST_IN_VIEW = "#D9534A", 0.75
 
 
 def revenue_axis(results: Results, translator: Translator) -> str:
-    currency = results.study.money and results.study.money.currency
-    if currency:
+    if currency := results.study.money and results.study.money.currency:
         return translator.tr("Revenue per applicant ({currency})", currency=currency)
     return translator.tr("Revenue per applicant")
 
 
-def _point(candidate: Candidate, on_tune: bool) -> tuple[float, float] | None:
-    gap, revenue = candidate.gap.value, candidate.revenue_per_applicant
-    if on_tune:
-        gap, revenue = (candidate.tune.gap, candidate.tune.revenue_per_applicant) if candidate.tune else (None, None)
-    return None if gap is None or revenue is None else (100 * gap, revenue)
-
-
-@cache
-def _style(method: str, use: str, theme: Theme) -> dict[str, Any]:
-    colour, symbol = method_style(method, theme)
-    outline = {"decision": pg.mkPen(colour, width=1.4), "training": pg.mkPen(theme.ink, width=0.9)}
-    return {
-        "symbol": symbol,
-        "size": 16 if symbol == "star" else 9,
-        "pen": outline.get(use, pg.mkPen(None)),
-        "brush": pg.mkBrush(faded(colour, 0.0 if use == "decision" else 0.9)),
-    }
-
-
 class TradeOffChart(Chart):
+    """Each method's frontier on the rows that choose, and the selected policy on the test rows too."""
+
     of_remedies = True
+    left_out: tuple[str, ...] = ()
+    """The methods of which it has no policy, unless that is selected."""
 
     picked = Signal(str)
     limit_moved = Signal(float)
@@ -57,140 +42,129 @@ class TradeOffChart(Chart):
     def __init__(self, translator: Translator, theme: Theme, live: bool = False) -> None:
         super().__init__(translator, theme)
         self._live = live
-        self.points: dict[str, tuple[float, float]] = {}
+        self.points: dict[str, Point] = {}
         self.limit_line: Any = None
 
     def _draw(self, results: Results, focus: Focus) -> bool:
-        repair, remedies, tr = results.study.repair, results.remedies, self.translator.tr
-        self.points = {x.name: point for x in self._shown(results, focus) if (point := _point(x, focus.on_tune))}
-        if not repair or not remedies or not self.points:
+        remedies, tr = results.remedies, self.translator.tr
+        tuned = [TunedPolicy(each.policy, each.tune) for each in results.candidates.values() if each.tune]
+        tuned = [x for x in tuned if x.policy.method not in self.left_out or x.policy.name == focus.policy]
+        measured = (x for x in tuned if x.metrics.revenue_per_applicant is not None)
+        every = {x.policy.name: (100 * x.metrics.gap, x.revenue) for x in measured if x.metrics.gap is not None}
+        self.points, self._styles = {}, dict[str, Any]()
+        if not remedies or not every:
             return False
-        self.title.setText(self._title(results, focus, remedies.attribute))
+        by = remedies.attribute
+        if len(remedies.groups) < len(results.attributes[by].known):
+            by = tr("{attribute} ({groups:quoted})", attribute=by, groups=remedies.groups)
+        self.title.setText(tr("Revenue against the [gap||impact ratio] by {attribute}", attribute=by))
         panel = self.panel(self.term(f"criterion.{remedies.criterion}.axis"), revenue_axis(results, self.translator))
         self.as_gap(panel, "bottom", remedies.criterion == RATIO)
-        self._candidates(panel, results)
+        rows = say("rows.all" if results.study.split.in_sample else "rows.tune")
+        self.key(GREY, "●", tr("each method's best, on {rows}", rows=rows))
+        kept, lines = self._mark(panel, results, focus, every), list[Point]()
+        for method in METHODS:
+            if best := frontier(own := [each for each in tuned if each.policy.method == method]):
+                beaten = {x.policy.name for x in own} & every.keys() - set(best) if focus.beaten else ()
+                self._frontier(panel, focus, method, *({x: every[x] for x in each} for each in (best, beaten)))
+                lines += [every[name] for name in (*best, *beaten)]
+        self._markers(panel, results)
         verdict = default_verdict(results)
         limit = focus.limit if focus.limit is not None else verdict.limit if verdict else min(remedies.limits)
+        self._set_range(panel, [*kept, *lines], kept if focus.zoomed else [*kept, *lines], limit)
         self.limit_line = self._limit(panel, limit)
-        floor = self._set_range(panel, results, focus)
-        self._lines(panel, results, floor)
-        self.key(LIMIT_COLOUR, "┆", tr("limit (drag it)") if self._live else tr("limit"))
-        if point := self.points.get(focus.policy):
-            gap = results.candidates[focus.policy].gap
-            span = (100 * (gap.low or 0), point[1], 100 * (gap.high or 0), point[1])
-            self.whiskers(panel, [] if focus.on_tune else [span], self.theme.ink)
-            self.dots(panel, [point], size=22, brush=None, pen=pg.mkPen(self.theme.ink, width=2)).setZValue(-1)
-        self._key_selection(results, focus, floor)
         return True
 
-    def _key_selection(self, results: Results, focus: Focus, floor: float) -> None:
-        tr, name = self.translator.tr, self.policy_name(results.candidates[focus.policy].policy)
-        if focus.policy in self.points:
-            self.key(self.theme.ink, "◯", name if focus.on_tune else tr("{policy}, with its 95% interval", policy=name))
-        if hidden := sum(revenue < floor for _, revenue in self.points.values()):
-            self.remark(tr("Out of view, earning less: {count:policy|policies}.", count=hidden))
+    def _mark(self, panel: Any, results: Results, focus: Focus, every: dict[str, Point]) -> list[Point]:
+        """Mark today's policy, the other baselines, the proposal and the selected policy, and give their points."""
+        ink, base, proposal = self.theme.ink, results.base, proposed(results, None)
+        names = {
+            x.name: self.policy_name(x.policy) for x in results.candidates.values() if x.policy.method not in METHODS
+        }
+        names[base.name] = self.term(today_heading(results))
+        names |= {proposal.name: self.term("proposal.proposal")} if proposal else {}
+        for name in (each for each in names if each in every):
+            symbol, size = ("star", 20) if proposal and name == proposal.name else ("s", 11)
+            self._add({name: every[name]}, ink, size, symbol)
+            panel.notes.labels.append(Label(names[name], ink, [every[name]]))
+        if point := every.get(focus.policy):
+            self._add({focus.policy: point}, ink, 8)
+            self.dots(panel, [point], size=24, brush=None, pen=pg.mkPen(ink, width=1.6)).setZValue(-1)
+        # Revenue differs between the two sets of rows, so a held-out figure is read against today's.
+        pair = {name: results.candidates[name] for name in (focus.policy, base.name) if name in every}
+        ends = [
+            at
+            for x in pair.values()
+            for at in self._held_out(panel, x, names.get(x.name, self.term("proposal.selected")))
+        ]
+        return [*self.points.values(), *ends]
 
-    def _baseline_name(self, results: Results, baseline: Candidate) -> str:
-        return self.policy_name(baseline.policy)
+    def _held_out(self, panel: Any, candidate: Candidate, name: str) -> list[Point]:
+        """Draw its figure on the rows that are reported on, and give the ends of the gap's interval."""
+        gap, revenue, ink, tr = candidate.gap, candidate.revenue_per_applicant, self.theme.ink, self.translator.tr
+        if candidate.rows == TUNE or gap.value is None or gap.low is None or gap.high is None or revenue is None:
+            return []
+        point, *ends = ((100 * each, revenue) for each in (gap.value, gap.low, gap.high))
+        self.line(panel, [self.points[candidate.name], point], pg.mkPen(GREY, style=Qt.PenStyle.DotLine))
+        self.line(panel, ends, pg.mkPen(faded(ink, 0.16), width=6)).setZValue(-2)
+        self.dots(panel, [point], symbol="d", size=13, brush=self.theme.paper, pen=pg.mkPen(ink, width=1.6))
+        panel.notes.labels += [Label(tr("{policy}, tested", policy=name), GREY, [point])] * (candidate.rows == TEST)
+        self.key(ink, "◇", tr("on {rows}, with the 95% interval", rows=say(f"rows.{candidate.rows}")))
+        return ends
 
-    def _shown(self, results: Results, focus: Focus) -> list[Candidate]:
-        return list(results.candidates.values())
+    def _frontier(
+        self, panel: Any, focus: Focus, method: str, best: dict[str, Point], beaten: dict[str, Point]
+    ) -> None:
+        """A hidden method keeps a faint name, by which it is brought back."""
+        colour, line, name = method_colour(method, self.theme), list(best.values()), self.term(f"method.{method}")
+        if method in focus.hidden_methods:
+            panel.notes.labels.append(Label(f"+ {name}", faded(colour, 0.45), line, method))
+            return
+        self.line(panel, line, dashed(colour, 1.6) if method in CORRECTIONS else pg.mkPen(colour, width=2.4))
+        self._add(best, colour, 7)
+        self._add(beaten, faded(colour, 0.28), 7)
+        if method in CORRECTIONS:
+            self.key(GREY, "– –", self.translator.tr("needs the attribute to decide"))
+        panel.notes.labels.append(Label(name, colour, line, method))
 
-    def _title(self, results: Results, focus: Focus, attribute: str) -> str:
-        rows = say("rows.tune" if focus.on_tune else f"rows.{results.base.rows}")
-        return self.translator.tr(
-            "Revenue against the [gap||impact ratio] by {attribute}, on {rows}", attribute=attribute, rows=rows
-        )
+    def _add(self, points: dict[str, Point], colour: Any, size: int, symbol: str = "o") -> None:
+        """A policy keeps the marker that it was first given."""
+        self.points |= points
+        self._styles = dict.fromkeys(points, (pg.mkBrush(colour), size, symbol)) | self._styles
 
-    def _candidates(self, panel: Any, results: Results) -> None:
-        shown = [results.candidates[name] for name in self.points]
-        styles = [_style(each.policy.method, each.policy.attribute_use, self.theme) for each in shown]
-        dots = self.dots(
-            panel,
-            list(self.points.values()),
-            **{key: [style[key] for style in styles] for key in styles[0]},
-            data=list(self.points),
-            hoverable=True,
-            hoverSize=15,
-            tip=lambda x, y, data: self._details(results, results.candidates[data]),
-        )
-        dots.setZValue(5)
+    def _markers(self, panel: Any, results: Results) -> None:
+        """All in one item, which is quicker. Each can be clicked, and names its policy under the pointer."""
+        names = list(reversed(self.points))
+        style = {key: [self._styles[x][at] for x in names] for at, key in enumerate(("brush", "size", "symbol"))}
+        dots = self.dots(panel, [self.points[x] for x in names], data=names, hoverable=True, hoverSize=14, **style)
+        dots.opts["tip"] = lambda x, y, data: f"<p>{escape(self.policy_name(results.candidates[data].policy))}</p>"
         dots.sigClicked.connect(lambda _, spots, event: self._pick(spots, event))
-        for each in shown:
-            if each.policy.setting is None:
-                words = self._baseline_name(results, each)
-                anchor = (0, 1.3) if each.name == results.study.base else (0, -0.3)
-                label = pg.TextItem(words, self.theme.ink, anchor=anchor, fill=faded(self.theme.paper, 0.7))
-                label.setZValue(6)
-                label.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
-                label.setPos(*self.points[each.name])
-                panel.addItem(label, ignoreBounds=True)
-        for method in dict.fromkeys(each.policy.method for each in shown if each.policy.setting is not None):
-            self.key(*method_style(method, self.theme), self.term(f"method.{method}"))
-        self._key_uses({each.policy.attribute_use for each in shown})
-
-    def _key_uses(self, uses: set[str]) -> None:
-        if "training" in uses:
-            self.key(GREY, "◉", self.translator.tr("outlined: attribute in training"))
-        if "decision" in uses:
-            self.key(GREY, "○", self.translator.tr("hollow: attribute used to decide"))
 
     def _pick(self, spots: Any, event: Any) -> None:
         box = self.panels[0].getViewBox()
         nearest = min(spots, key=lambda spot: (box.mapViewToScene(spot.pos()) - event.scenePos()).manhattanLength())
         self.picked.emit(nearest.data())
 
-    def _details(self, results: Results, candidate: Candidate) -> str:
-        details = self.translator.tr(
-            "{policy}\nRevenue {revenue:money} per applicant ({kept:percent} kept)\n[Gap||Impact ratio] {gap:gap} "
-            "({span:gaps})\nAttribute: {use}",
-            policy=policy_title(candidate.policy),
-            revenue=candidate.revenue_per_applicant,
-            kept=results.revenue_kept(candidate.name),
-            gap=candidate.gap.value,
-            span=(candidate.gap.low, candidate.gap.high),
-            use=say(f"use.{candidate.policy.attribute_use}"),
-        )
-        return f"<p style='white-space:pre'>{escape(details)}</p>"
-
-    def _lines(self, panel: Any, results: Results, floor: float) -> None:
-        """The two frontiers."""
-        assert results.remedies
-        every, blind = results.remedies.frontier, results.remedies.blind_frontier
-
-        def through(names: tuple[str, ...]) -> list[tuple[float, float]]:
-            return sorted(self.points[name] for name in names if name in self.points and self.points[name][1] >= floor)
-
-        if len(blind) > 1:
-            self.line(panel, through(blind), pg.mkPen(faded(self.theme.ink, 0.55), width=1.4))
-            self.key(self.theme.ink, "─", self.translator.tr("frontier, chosen on the rows that choose"))
-        if every != blind and len(every) > 1:
-            self.line(panel, through(every), dashed(GREY))
-            self.key(GREY, "╌", self.translator.tr("frontier if the attribute may decide"))
-
     def _limit(self, panel: Any, limit: float) -> Any:
-        line = pg.InfiniteLine(100 * limit, pen=dashed(LIMIT_COLOUR, 2), movable=self._live, bounds=(0, 100))
+        line = pg.InfiniteLine(100 * limit, pen=dashed(LIMIT_COLOUR, 1.5), movable=self._live, bounds=(0, 100))
         if self._live:
             line.setCursor(Qt.CursorShape.SizeHorCursor)
             line.sigPositionChangeFinished.connect(lambda: self.limit_moved.emit(round(line.value() / 100, 3)))
         panel.addItem(line, ignoreBounds=True)
+        low, high = panel.viewRange()[1]
+        panel.notes.avoided.append([(100 * limit, low), top := (100 * limit, high - 0.01 * (high - low))])
+        panel.notes.labels.insert(0, Label(self.translator.tr("Limit") + " ↔" * self._live, LIMIT_COLOUR, [top]))
         return line
 
-    def _set_range(self, panel: Any, results: Results, focus: Focus) -> float:
-        """Zoomed, the view leaves out what earns far less than the best. Returns the least revenue in view."""
-        revenues = [revenue for _, revenue in self.points.values()]
-        floor, best = min(revenues), max(revenues)
-        if focus.zoomed and best > 0:
-            verdicts = results.verdicts
-            offered = (name for each in verdicts for name in (each.recommended, each.for_review))
-            kept = {focus.policy, results.study.base, *offered}
-            floor = max(floor, min([0.7 * best, *(self.points[name][1] for name in self.points.keys() & kept)]))
-        floor = min(revenue for revenue in revenues if revenue >= floor)
-        room = 0.1 * (best - floor) or 0.1 * abs(best) or 1.0
-        seen = [point for point in self.points.values() if point[1] >= floor - room]
-        widest = max(*(gap for gap, _ in seen), self.limit_line.value(), 1.0)
-        panel.setRange(xRange=(-0.02 * widest, 1.2 * widest), yRange=(floor - room, best + 2.5 * room), padding=0)
-        return floor - room
+    def _set_range(self, panel: Any, points: list[Point], kept: list[Point], limit: float) -> None:
+        """The view leaves out what earns far less than the best, unless it is to be `kept`."""
+        floor, best = min(y for _, y in points), max(y for _, y in points)
+        floor = max(floor, min([LEAST_IN_VIEW * best, *(y for _, y in kept)])) if best > 0 else floor
+        room = 0.08 * (best - floor) or 0.1 * abs(best) or 1.0
+        widest = max(*(gap for gap, y in points if y >= floor), 100 * limit, 1.0)
+        panel.setRange(xRange=(-0.02 * widest, 1.06 * widest), yRange=(floor - room, best + 1.5 * room), padding=0)
+        if below := sum(y < floor - room for _, y in self.points.values()):
+            self.remark(self.translator.tr("Out of view, earning less: {count:policy|policies}.", count=below))
 
 
 def swept_methods(results: Results) -> list[str]:
@@ -212,7 +186,7 @@ class SweepChart(Chart):
         logarithmic = settings[0] > 0 and settings[-1] > 8 * settings[len(settings) // 2]
         names = {"method": say(f"method.{method}"), "rows": say(f"rows.{results.base.rows}")}
         self.title.setText(tr("{method}: revenue, accuracy and gap at each setting, on {rows}", **names))
-        colour, symbol = method_style(method, self.theme)
+        colour = method_colour(method, self.theme)
         figures: dict[str, Callable[[Candidate], float | None]] = {
             revenue_axis(results, self.translator): lambda each: each.revenue_per_applicant,
             self.term("rate.accuracy"): lambda each: each.total.rate("accuracy"),
@@ -227,7 +201,7 @@ class SweepChart(Chart):
             panel.getAxis("bottom").setTicks([ticks] if logarithmic else None)
             points = [(places[each], value) for each in settings if (value := figure(swept[each])) is not None]
             self.line(panel, points, pg.mkPen(colour, width=1.5))
-            self.dots(panel, points, symbol=symbol, brush=colour, size=6)
+            self.dots(panel, points, brush=colour, size=6)
             if (base := figure(results.base)) is not None:
                 panel.addItem(pg.InfiniteLine(base, angle=0, pen=dashed(GREY)))
             panel.enableAutoRange()
@@ -236,10 +210,8 @@ class SweepChart(Chart):
         gaps = [(places[each], swept[each].gap) for each in settings if swept[each].gap.value is not None]
         spans = [(at, 100 * (gap.low or 0), at, 100 * (gap.high or 0)) for at, gap in gaps]
         self.whiskers(panel, spans, faded(colour, 0.35))
-        self.key(colour, symbol, self.term(f"method.{method}"))
-        self.key(GREY, "╌", self.policy_name(results.base.policy))
-        criterion = say(f"criterion.{remedies.criterion}")
-        self.remark(
-            tr("[The gap is for {criterion}, with||The impact ratio has] its 95% interval.", criterion=criterion)
-        )
+        self.key(colour, "o", self.term(f"method.{method}"))
+        self.key(GREY, "–", self.policy_name(results.base.policy))
+        about = {"criterion": say(f"criterion.{remedies.criterion}")}
+        self.remark(tr("[The gap is for {criterion}, with||The impact ratio has] its 95% interval.", **about))
         return True

@@ -28,7 +28,7 @@ class WhatIfChart(Chart):
             (100 * (x.gap or 0), own) for x in found if x and (own := x.revenue_per_applicant or 0) > ends[0][1] / 2
         ]
         self.line(panel, best, pg.mkPen(GREY, width=2))
-        self.key(GREY, "─", tr("the best policies found"))
+        self.key(GREY, "—", tr("the best policies found"))
         self.line(panel, ends, dashed(faded(accent, 0.6)))
         (gap, earned), base = ends[1], ends[0][1]
         across = 100 * (tried.gap.low or 0), earned, 100 * (tried.gap.high or 0), earned

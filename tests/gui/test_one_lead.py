@@ -1,5 +1,6 @@
 """One list of findings, which the table, the terminal, the brief and the window all show."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -46,13 +47,14 @@ def test_every_output_has_the_same_lead(user, tmp_path, capsys, monkeypatch):
         study = parse_study({"data": {"file": str(file), **data}, "attribute": attributes, "existing": existing})
         save_study(study, tmp_path / "study.toml")
         out = tmp_path / str(seed)
-        assert main(["run", str(tmp_path / "study.toml"), "--out", str(out), "--export", "csv"]) == 0
+        assert main(["run", str(tmp_path / "study.toml"), "--out", str(out), "--export", "csv", "--verbose"]) == 0
         first, second = capsys.readouterr().out.splitlines()[:2]
 
         table = pd.read_csv(out / "findings.csv")
         lead, sizes = table.iloc[0], frame[table.attribute[0]].value_counts()
         stated = first if lead.finding == "material" and "small" not in first else second
-        assert all(name in stated for name in (lead.attribute, lead.group, lead.reference)), seed
+        people = {"man": r"\b(man|[Mm]en)\b", "woman": "[Ww]om[ae]n"}
+        assert all(re.search(people.get(name, name), stated) for name in (lead.group, lead.reference)), seed
         assert sizes[lead.group] >= 30 or lead.finding != "material" or "small" in first, seed
         material = (table.finding == "material").to_numpy()[1:]
         assert not (~material[:-1] & material[1:]).any(), seed
@@ -79,7 +81,7 @@ def test_a_gap_that_the_controls_explain_leads_only_if_nothing_else_does_and_say
     frame["id"] = range(len(frame))
     results = run_on(frame, {"id": "id"}, existing=existing)
     page = words(first_page(build_brief(project_of(results), ENGLISH)))
-    assert '"b" is approved 20.0 points less often than "a". The controls explain' in page
+    assert '"b" are approved 20.0 points less often than applicants whose group is "a". The controls explain' in page
     assert line(tables_on(frame, {"id": "id"}, existing=existing)["findings"])["raw"] == pytest.approx(0.2)
 
     frame["rate"] = 6 + 0.1 * (frame.group == "b") + frame.id % 7 / 10

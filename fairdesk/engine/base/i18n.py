@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import io
 import re
-from collections.abc import Callable
+import tomllib
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib import import_module
@@ -21,6 +22,10 @@ ABSENT = "–"
 RATIO = "relative_approval_gap"
 """The criterion whose gaps and limits are stored as 1 − ratio, and shown as the impact ratio."""
 _TWO_WORDINGS = re.compile(r"\[([^][]*)\|\|([^][]*)]")
+_STUDY_KEY = re.compile(r' \((?:"|«\s)?(?:header_row|window_months|as_of|birth_date|date_order|\w+_unit)\b[^()]*\)')
+_REFUSAL = re.compile(r'(?<![{"\w])([Rr])efus(ed|es|e|ing|al)')
+_DENIAL = {"ed": "enied", "es": "enies", "e": "eny", "ing": "enying", "al": "enial"}
+_OF_COLUMNS = re.compile("(attribute|column|control|input)s?|by|dropped")
 Severity = Literal["question", "caution", "limitation", "warning", "note"]
 """A `question` must be answered, a `caution` is about a policy, a `limitation` about all the findings, and a `note` is
 for the analyst alone."""
@@ -86,17 +91,36 @@ def _catalogue(language: str) -> dict[str, str]:
     return {str(each.id): str(each.string) for each in entries if each.id and each.string and not each.fuzzy}
 
 
+@cache
+def usual_name(of: str, name: str) -> Message | None:
+    """The plain words for a group of an attribute, or for a test's outcome, if it is a usual one."""
+    for key, usual in tomllib.loads((RESOURCES / "usual_names.toml").read_text("utf-8")).items():
+        if re.fullmatch(usual["of"], of, re.IGNORECASE) and (found := re.fullmatch(usual["name"], name, re.IGNORECASE)):
+            return Message(key, dict(found.groupdict()))
+    return None
+
+
 def split_format(format_spec: str) -> tuple[str, tuple[str, ...]]:
     """Split a plural format into its number format (by default `count`) and its two forms."""
     format, colon, forms = format_spec.partition(":")
     return (format, tuple(forms.split("|"))) if colon else ("count", tuple(format_spec.split("|")))
 
 
+@dataclass(frozen=True)
+class Vocabulary:
+    """A study's own words: its columns' labels, "denied" for "refused", and whether to name the study file's keys."""
+
+    labels: Mapping[str, str | Mapping[str, str]] = field(default_factory=dict)
+    denies: bool = False
+    study_keys: bool = True
+
+
 class Translator(Formatter):
     """Fills English templates in its language.
 
     A field's format is the name of a method below (`{rate:percent}`), or a noun's two forms (`{n:row|rows}`), or
-    both (`{gap:points:point|points}`). With an empty name (`{n::is|are}`), the form that agrees comes with no figure.
+    both (`{gap:points:point|points}`). With an empty name (`{n::is|are}`), the form that agrees comes with no figure,
+    or with it in place of a `#`. `{group:people}` names a group of the message's `attribute`, by its `noun`.
 
     The remedies' gap is worded by their `criterion`, unless a message has another among its values. The formats `gap`,
     `bare_gap`, `gaps` and `limit` give points or a ratio, and `[gap||impact ratio]` gives the words for each.
@@ -107,9 +131,16 @@ class Translator(Formatter):
     ) -> None:
         """Make a translator. Only one that is `on_screen`, and so writes no file, quotes the data's rare values."""
         self.language, self.on_screen, self._criterion = language, on_screen, criterion
+        self.vocabulary: Callable[[], Vocabulary] = Vocabulary
 
     def under(self, criterion: str | None) -> Translator:
-        return Translator(self.language, self.on_screen, lambda: criterion)
+        return Translator(self.language, self.on_screen, lambda: criterion).speaking(self.vocabulary)
+
+    def speaking(self, vocabulary: Callable[[], Vocabulary] = Vocabulary) -> Translator:
+        """With that vocabulary, or with none, as for a table or a deployed policy, which keep the columns' names."""
+        other = Translator(self.language, self.on_screen, self._criterion)
+        other.vocabulary = vocabulary
+        return other
 
     @property
     def as_ratio(self) -> bool:
@@ -128,12 +159,31 @@ class Translator(Formatter):
         own, text = self.under(named[0].split(".")[1]) if named else self, self.translated(template)
         if "||" in text:
             text = _TWO_WORDINGS.sub(r"\2" if own.as_ratio else r"\1", text)
-        return own.format(text, **values)
+        if not (words := self.vocabulary()).study_keys:
+            text = _STUDY_KEY.sub("", text)
+        if words.denies and self.language == "en":
+            text = _REFUSAL.sub(lambda found: ("D" if found[1] == "R" else "d") + _DENIAL[found[2]], text)
+        values |= {name: self._people(values, name) for name in re.findall(r"{(\w+):people}", text)}
+        filled = own.format(text, **values)
+        return filled[:1].upper() + filled[1:] if re.match(r"{\w+:people}", text) else filled
+
+    def _people(self, values: Mapping[str, Value], name: str) -> Message:
+        own: dict[str, Value] = {"noun": say("people.applicants"), **values, "group": values[name]}
+        usual = usual_name(self.label(str(own.get("attribute"))), str(values[name]))
+        usual = usual or Message("people.other" if "attribute" in own else "people.named")
+        return Message(usual.key, own | usual.values)
+
+    def label(self, column: str) -> str:
+        """A column's label, or else its name."""
+        found = self.vocabulary().labels.get(column.casefold(), column)
+        return found if isinstance(found, str) else found[self.language]
 
     def render(self, message: Message) -> str:
         if self.on_screen and message.on_screen:
             message = message.on_screen
         return self.tr(wording()[message.key], **message.values)
+
+    people = render
 
     def translated(self, text: str) -> str:
         """The unfilled translation, or `text` if the catalogue lacks it, as for a user's own profile."""
@@ -145,6 +195,12 @@ class Translator(Formatter):
 
     def get_value(self, key: int | str, args: Any, kwargs: Any) -> Any:
         value = super().get_value(key, args, kwargs)
+        if key == "conclusion" and "attribute" in kwargs:  # an earlier release stored it without its attribute
+            return say(value.key, **value.values | {"attribute": kwargs["attribute"]})
+        if _OF_COLUMNS.fullmatch(str(key)) and isinstance(value, str):
+            return self.label(value)
+        if _OF_COLUMNS.fullmatch(str(key)) and isinstance(value, tuple):
+            return tuple(self.label(each) if isinstance(each, str) else each for each in value)
         return self.group(value) if key == "group" else value
 
     def format_field(self, value: Any, format_spec: str) -> str:
@@ -157,7 +213,7 @@ class Translator(Formatter):
             from babel.numbers import parse_decimal
 
             form = one if self.locale.plural_form(parse_decimal(figure, self.locale)) == "one" else many
-            return self.tr("{figure} {noun}", figure=figure, noun=form) if format else form
+            return self.tr("{figure} {noun}", figure=figure, noun=form) if format else form.replace("#", figure)
         if format_spec:
             return str(getattr(self, format_spec)(value))
         if isinstance(value, Message):

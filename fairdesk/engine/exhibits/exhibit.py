@@ -140,7 +140,9 @@ class Focus:
     method: str | None = None
     analysis: str = ""
     zoomed: bool = True
-    on_tune: bool = False
+    beaten: bool = False
+    hidden_methods: frozenset[str] = frozenset()
+    both_models: bool = False
     stage: str | None = None
     limit: float | None = None
     brief: bool = False

@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
 
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import Message, Translator, Value, say
 from fairdesk.engine.exhibits.phrases import policy_description, policy_notes, policy_title
 from fairdesk.engine.exhibits.view import gap_entry
-from fairdesk.engine.remedies.choice import Verdict
 from fairdesk.engine.report import advice
 from fairdesk.engine.report.proposal import choices_with_status, verdict_at
 from fairdesk.engine.report.recommendation import credit_figures, has_range, other_attributes, revenue_kept
@@ -19,16 +18,18 @@ from fairdesk.engine.report.views import candidates_view, kept_entry
 from fairdesk.gui.controllers.exports import ExportController
 from fairdesk.gui.pages.comparison import ComparisonTab
 from fairdesk.gui.pages.options import RemediesPage
-from fairdesk.gui.pages.page import splitter, tab_widget
+from fairdesk.gui.pages.page import tab_widget
 from fairdesk.gui.pages.policy_buttons import PolicyButtons
 from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import RichText, fact_table, hbox, heading, paragraph, tooltip, vbox
+from fairdesk.gui.widgets.basic import RichText, fact_table, hbox, heading, label, paragraph, tooltip, vbox
 from fairdesk.gui.widgets.layouts import Columns
 from fairdesk.gui.widgets.pickers import Picker
 from fairdesk.gui.widgets.plot_view import PlotView, theme
 from fairdesk.gui.widgets.table import TableWidget
 from fairdesk.plots.scorecard import ScorecardChart
 from fairdesk.plots.tradeoff import SweepChart, TradeOffChart, swept_methods
+
+TABLE_HEIGHT = 230
 
 
 def policy_details(results: Results, name: str, translator: Translator) -> Iterator[str]:
@@ -82,14 +83,13 @@ class PolicyCard(QWidget):
         super().__init__()
         self._state, self._translator = state, translator
         self.details, self.buttons = RichText(), PolicyButtons(state, translator, exports)
-        vbox(self, self.details, self.buttons, stretch=self.details)
+        self.buttons.setMaximumWidth(460)
+        self.details.setMinimumHeight(TABLE_HEIGHT)
+        vbox(self, self.buttons, self.details, stretch=self.details)
 
     def fill(self, results: Results) -> None:
         self.details.set_html(policy_details(results, self._state.focus.policy, self._translator))
         self.buttons.fill(results, self._state.focus.policy)
-
-
-PLOT_HEIGHT = 320
 
 
 class TradeOffPage(RemediesPage):
@@ -99,24 +99,22 @@ class TradeOffPage(RemediesPage):
         # Queued, since the slots redraw the items that emit these signals.
         self.chart.picked.connect(self._on_point, Qt.ConnectionType.QueuedConnection)
         self.chart.limit_moved.connect(self.runs.move_limit, Qt.ConnectionType.QueuedConnection)
-        self._frontier = PlotView(self.chart, self.exports.save_plot)
-        self._sweep = PlotView(SweepChart(translator, theme()), self.exports.save_plot)
-        self._scorecard = PlotView(ScorecardChart(translator, theme()), self.exports.save_plot)
+        self.chart.label_clicked.connect(self.hide_or_show, Qt.ConnectionType.QueuedConnection)
         self._plots = QStackedWidget()
-        self._plots.setMinimumHeight(PLOT_HEIGHT)
-        self._plots.addWidget(self._scorecard)
-        self._plots.addWidget(self._frontier)
-        self._plots.addWidget(self._sweep)
-        self.plot_picker = Picker(lambda method: state.select(method=method), 18)
-        self.zoom_out, self.on_tune = QCheckBox(tr("Zoom out")), QCheckBox(tr("As when choosing"))
+        charts = self.chart, SweepChart(translator, theme()), ScorecardChart(translator, theme())
+        self._frontier, self._sweep, self._scorecard = (PlotView(x, self.exports.save_plot, True) for x in charts)
+        for plot in (self._frontier, self._sweep, self._scorecard):
+            self._plots.addWidget(plot)
+        self.plot_picker = Picker(lambda method: state.select(method=method), 24)
+        self.zoom_out, self.beaten = QCheckBox(tr("Zoom out")), QCheckBox(tr("Show beaten policies"))
         self.zoom_out.setToolTip(tooltip(tr("Also show the policies that earn far less than the best.")))
-        tip = tr("Show the figures that the choices were made on, not those of the test rows.")
-        self.on_tune.setToolTip(tooltip(tip))
+        self.beaten.setToolTip(tooltip(tr("Those for which the same method has another, fairer and more profitable.")))
         self.zoom_out.clicked.connect(lambda on: state.select(zoomed=not on))
-        self.on_tune.clicked.connect(lambda on: state.select(on_tune=on))
+        self.beaten.clicked.connect(lambda on: state.select(beaten=on))
         self.limit_picker = Picker(self.runs.move_limit, 10)
+        hint = label(tr("A click on a name hides its line."), tone="muted")
         pickers = hbox(tr("Limit"), self.limit_picker, tr("Plot"), self.plot_picker)
-        self.content.addWidget(Columns((pickers, 0), (hbox(self.zoom_out, self.on_tune, None), 1)))
+        self.content.addWidget(Columns((pickers, 0), (hbox(self.beaten, self.zoom_out, hint, stretch=hint), 1)))
         self.card = PolicyCard(state, translator, self.exports)
         self.choices, self.candidates = TableWidget(translator), TableWidget(translator)
         self.comparison = ComparisonTab(state, self.runs, translator)
@@ -127,8 +125,10 @@ class TradeOffPage(RemediesPage):
         self.tabs.currentChanged.connect(self.refresh)
         for table in (self.choices, self.candidates):
             table.picked.connect(partial(self._on_line, table))
-        upper = Columns((self._plots, 2), (self.card, 1))
-        self.content.addWidget(splitter("tradeoff_table", [70, 30], upper, self.tabs), 1)
+        self.tabs.setMinimumHeight(TABLE_HEIGHT)
+        self.content.addWidget(self._plots, 1)
+        self.content.addWidget(self.tabs)
+        self.content.addWidget(self.card)
 
     def fill(self, results: Results) -> None:
         state, tr = self.state, self.translator.tr
@@ -139,18 +139,16 @@ class TradeOffPage(RemediesPage):
         method = focus.method if focus.method in methods else None
         sweeps = [(tr("{method}, by its setting", method=say(f"method.{each}")), each) for each in methods]
         self.plot_picker.set_choices([(tr("Revenue against the [gap||impact ratio]"), None), *sweeps], method)
-        for box, on in ((self.zoom_out, not focus.zoomed), (self.on_tune, focus.on_tune)):
+        for box, on in ((self.zoom_out, not focus.zoomed), (self.beaten, focus.beaten)):
             box.setChecked(on)
             box.setEnabled(method is None)
-        verdict, card = self._verdict(results), results.candidates[focus.policy].policy.rule.card
-        every = {each.limit for each in (*results.verdicts, verdict) if each}
-        limits = [
-            (tr("[{limit:limit}||≥ {limit:least_ratio}]", limit=each), each) for each in sorted(every, reverse=True)
-        ]
+        verdict = verdict_at(state.results or results, focus.limit)
+        every = sorted({each.limit for each in (*results.verdicts, verdict) if each}, reverse=True)
+        limits = [(tr("[{limit:limit}||≥ {limit:least_ratio}]", limit=each), each) for each in every]
         self.limit_picker.set_choices(limits, verdict.limit if verdict else None)
-        self.tabs.blockSignals(True)
-        self.tabs.setTabVisible(self.tabs.indexOf(self.points), card is not None)
-        self.tabs.blockSignals(False)
+        card = results.candidates[focus.policy].policy.rule.card
+        with QSignalBlocker(self.tabs):
+            self.tabs.setTabVisible(self.tabs.indexOf(self.points), card is not None)
         on_card = self.tabs.currentWidget() is self.points
         self._plots.setCurrentWidget(plot := self._scorecard if on_card else self._sweep if method else self._frontier)
         plot.fit(plot.chart.draw(results, focus))
@@ -175,10 +173,8 @@ class TradeOffPage(RemediesPage):
         policy, attribute, gap = policy_title(candidate.policy), results.remedies.attribute, candidate.gap
         values: dict[str, Value] = {"policy": policy, "attribute": attribute, "gap": gap.value}
         if gap.value is None:
-            reason = gap.reason or ""
-            return tr(
-                "{policy}: the [gap||impact ratio] by {attribute} cannot be measured. {reason}", reason=reason, **values
-            )
+            values["reason"] = gap.reason or ""
+            return tr("{policy}: the [gap||impact ratio] by {attribute} cannot be measured. {reason}", **values)
         if candidate is base or base.gap.value is None:
             return tr(
                 "{policy}: the [gap||impact ratio] by {attribute} is {gap:gap}. Click a point or a line to see "
@@ -192,9 +188,6 @@ class TradeOffPage(RemediesPage):
             kept=revenue_kept(results, candidate),
             **values,
         )
-
-    def _verdict(self, results: Results) -> Verdict | None:
-        return verdict_at(self.state.results or results, self.state.focus.limit)
 
     def _on_point(self, policy: str) -> None:
         self.state.select(policy=policy)

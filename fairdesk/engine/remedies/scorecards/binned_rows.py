@@ -49,6 +49,8 @@ class BinnedRows:
         self.profit = np.bincount(pools, profit) / (np.abs(profit).sum() or 1.0)
         lines = (line * self.reachable for each in problem.constraints for line in each.terms(rows))
         self.terms = np.array([np.bincount(pools, line) for line in lines])
+        self._by_input = list(zip([slice(1), *design.bins], places.T.copy(), strict=True))
+        self._last = np.zeros(len(design.matrix)), np.zeros(len(places))
 
     def scores(self, by_bin: Floats) -> Floats:
         return np.asarray(self._bins @ by_bin)
@@ -63,9 +65,14 @@ class BinnedRows:
 
     def sweep(self, points: Floats) -> Sweep:
         """`points` are those of the design's bins. The cut-offs are whole numbers."""
-        scores = np.floor(self.scores(points) + 1e-9)
+        # A search mostly moves one input at a time, and whole points can be added to the last scores without error.
+        moves, scores = points - self._last[0], self._last[1]
+        moved = [places for bins, places in self._by_input if moves[bins].any()]
+        few = 3 * len(moved) < len(self._by_input) and not (np.r_[points, moves] % 1).any()
+        scores = sum(map(moves.take, moved), scores) if few else np.floor(self.scores(points) + 1e-9)
+        self._last = points.copy(), scores
         top, width = scores.max(), np.ceil((np.ptp(scores) + 1) / MOST_CUTOFFS)
-        ranks = ((top - scores) // width).astype(np.intp)
+        ranks = (top - scores).astype(np.intp) // int(width)
         used = np.flatnonzero(np.bincount(ranks))
         revenue, *levels = (np.bincount(ranks, each)[used].cumsum() for each in (self.profit, *self.terms))
         return Sweep(top - (used + 1) * width + 1, revenue, np.array(levels))
