@@ -127,6 +127,5 @@ def draw_map(chart: Chart, plot: MapPlot) -> None:
     key = chart.canvas.addLabel(f"<div>{html}</div>", 0, 1, color=chart.theme.ink, justify="left")
     key.item.setTextWidth(KEY_WIDTH)
     key.setFixedWidth(KEY_WIDTH)
-    key.setMinimumHeight(1)
-    chart.canvas.resizeEvent(None)  # since the key may have stretched the layout
+    key.setMaximumHeight(1)  # It then hangs from the top, and a low window cuts it rather than the map.
     chart.wanted_height = 0 if chart.parent() else 520
