@@ -16,6 +16,7 @@ import time
 import zipfile
 from collections.abc import Callable
 from contextlib import closing
+from itertools import takewhile
 from pathlib import Path
 
 from start import ROOT, tell
@@ -106,25 +107,32 @@ def check_commands(fairdesk: Command, folder: Path) -> None:
 def check_deployment(fairdesk: Command, scorecard: Path, folder: Path) -> None:
     fairdesk("deploy", scorecard, "--out", folder)
     cases = _lines(folder / "test_cases.csv")
-    inputs = list(cases[0])[:-2]
+    inputs = list(takewhile(lambda name: name != "approved", cases[0]))
     with closing(sqlite3.connect(":memory:")) as database:
-        database.execute(f"CREATE TABLE applicants (client_id, {', '.join(map(json.dumps, inputs))})")
-        rows = [[place, *(case[name] for name in inputs)] for place, case in enumerate(cases)]
-        database.executemany(f"INSERT INTO applicants VALUES (?{', ?' * len(inputs)})", rows)
+        database.execute(f"CREATE TABLE applicants ({', '.join(map(json.dumps, inputs))})")
+        rows = [[case[name] for name in inputs] for case in cases]
+        database.executemany(f"INSERT INTO applicants VALUES ({', '.join('?' * len(inputs))})", rows)
         database.row_factory = sqlite3.Row
         decided = [str(row["approved"]) for row in database.execute((folder / "policy.sql").read_text("utf-8"))]
     expect(decided == [case["approved"] for case in cases], "The scorecard's SQL fails its own test cases.")
     expect(b"<Scorecard" in (folder / "policy.pmml").read_bytes(), "The PMML holds no scorecard.")
     expect(zipfile.is_zipfile(folder / "scorecard.xlsx"), "The scorecard has no workbook.")
+    expect((folder / "specification.pdf").read_bytes().startswith(b"%PDF"), "The scorecard has no specification.")
     tell("It deploys a scorecard, whose SQL passes its test cases.")
+    refused = next(case["client_id"] for case in cases if case["approved"] == "0" and case["reason_1"])
+    fairdesk("explain", scorecard, folder / "test_cases.csv", "--id", refused, "--out", folder / "applicant")
+    expect(zipfile.is_zipfile(folder / "applicant" / "letter.docx"), "A refused applicant has no letter.")
+    tell("It explains a refusal, and drafts the letter.")
 
 
 def check_examination(fairdesk: Command, folder: Path) -> None:
-    fairdesk("run", "--sample", "mortgages", "--out", folder, "--export", "csv,review")
+    fairdesk("run", "--sample", "mortgages", "--out", folder, "--export", "csv,png,review")
     branches = {line["unit"] for line in _lines(folder / "outliers.csv") if line["finding"] == "material"}
     expect(branches == {"Riverside"}, f"The examination pointed to {branches}, and not to the planted branch.")
     expect(zipfile.is_zipfile(folder / "file_review.xlsx"), "The matched pairs have no workbook.")
-    tell("It examines the made-up mortgage lender, and finds the planted branch.")
+    expect(_lines(folder / "redlining.csv"), "The lender was not compared with its market.")
+    expect(any(folder.glob("figures/redlining*map*.png")), "The market has no map.")
+    tell("It examines the made-up mortgage lender against its market, and finds the planted branch.")
     fairdesk("run", "--sample", "car-loans", "--out", folder / "cars", "--export", "csv,restitution")
     owed = {line["group"] for line in _lines(folder / "cars" / "restitution_totals.csv")}
     expect(owed == {"Black", "Hispanic"}, f"Restitution is owed to {owed}, and not to the planted groups.")

@@ -77,4 +77,5 @@ def test_every_field_s_format_exists():
 
 def test_no_finding_passes_a_legal_judgement():
     verdicts = r"\b(is|are|not) (un)?fair\b|complian"
-    assert [key for key, template in wording().items() if re.search(verdicts, template, re.IGNORECASE)] == []
+    # The letter's notice is Regulation B's own text, about the agency "that administers compliance".
+    assert [key for key, template in wording().items() if re.search(verdicts, template, re.IGNORECASE)] == ["letter.us"]
