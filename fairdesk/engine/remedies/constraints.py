@@ -94,6 +94,8 @@ class GapLimit(Constraint):
     groups: tuple[str, ...]
     criterion: Criterion
     confidence: float | None = None
+    searched: int = 0
+    """The inputs that a search may change, on the rows that then vouch for it. They widen the margin."""
 
     def among(self, counts: ByGroup) -> dict[str, Counts]:
         return {group: counts[group] for group in self.groups}
@@ -102,7 +104,7 @@ class GapLimit(Constraint):
         return gap_estimate(self.criterion, self.among(counts))
 
     def figure(self, counts: ByGroup) -> float | None:
-        return gap_bound(self.criterion, self.among(counts), self.confidence)
+        return gap_bound(self.criterion, self.among(counts), self.confidence, self.searched)
 
     def describe(self, figure: float) -> Message:
         if self.criterion == "relative_approval_gap":
@@ -161,7 +163,8 @@ class GapLimit(Constraint):
         """The approximate margin that `confidence` takes off each pair's limit."""
         if not self.confidence:
             return np.zeros(len(self._pairs[0]))
-        z, weightings = bound_z(self.criterion, len(self.groups), self.confidence), CRITERION_RATES[self.criterion]
+        z = bound_z(self.criterion, len(self.groups), self.confidence, self.searched)
+        weightings = CRITERION_RATES[self.criterion]
         variances = np.zeros((len(weightings), len(self.groups)))
         for line, weights in enumerate(weightings):
             for place, group in enumerate(self.groups):

@@ -28,7 +28,7 @@ from fairdesk.engine.remedies.linear_programme import LinearProgramme
 from fairdesk.engine.remedies.own_score import without
 from fairdesk.engine.remedies.reach import Evidence, binding
 from fairdesk.engine.stats.counts import Counts, Tally, total
-from fairdesk.engine.stats.criteria import extremes, gap_bound, widest_gap, within
+from fairdesk.engine.stats.criteria import extremes, widest_gap, within
 from fairdesk.engine.stats.cutoff_curve import CutoffCurve, cutoff_curves
 from fairdesk.engine.stats.swap_sets import revenue_difference
 from fairdesk.engine.study.schema import Repair
@@ -136,6 +136,15 @@ class Problem:
     def for_benchmarks(self) -> "Problem":
         """With no reach, and no margin unless the study asks for one."""
         return replace(self if self.repair.confidence else self.without_margin, evidence=None)
+
+    @cached_property
+    def for_searches(self) -> "Problem":
+        """With the wider margin of a method that picks its inputs on the rows that choose."""
+        if not self.gap.confidence:
+            return self
+        searched = len(self.inputs)
+        others = (replace(x, searched=searched) if isinstance(x, GapLimit) else x for x in self.constraints[1:])
+        return replace(self, constraints=(replace(self.gap, searched=searched), *others))
 
     @cached_property
     def without_margin(self) -> "Problem":
@@ -249,7 +258,7 @@ class Problem:
         }
         main, own = self.gap, counts[self.gap.attribute]
         gap = widest_gap(main.criterion, groups := main.among(own))
-        bound = gap_bound(main.criterion, groups, main.confidence) if main.confidence else gap
+        bound = main.figure(own) if main.confidence else gap
         others = tuple(each.figure(counts[each.attribute]) for each in self.constraints[1:])
         feasible = all(each.holds(figure) for each, figure in zip(self.constraints[1:], others, strict=True))
         revenue = total(own.values()).revenue_per_applicant

@@ -32,12 +32,15 @@ class Method(NamedTuple):
     """Its setting is only a serial number, and makes no curve."""
     on_roc_plane: bool = False
     """It moves each group to a point of the ROC plane, and is a benchmark."""
+    searches: bool = False
+    """It picks among many models by their gaps, and so needs a wider margin."""
     most_rows_in_folds: float = MOST_ROWS_IN_FOLDS
     """On more fit rows than this, it chooses on the tune rows alone, and fits each model once."""
 
     def problem(self, problem: Problem) -> Problem:
         """The study's problem, as this method is to solve it."""
         problem = problem.on_tune_rows if len(problem.trainer.fit) > self.most_rows_in_folds else problem
+        problem = problem.for_searches if self.searches else problem
         return problem.for_benchmarks if self.on_roc_plane else problem
 
 
@@ -48,8 +51,8 @@ METHODS = {
     "group_cutoffs": Method(group_cutoffs, 5, on_roc_plane=True),
     "blind_tilt": Method(blind_tilt, 5, most_rows_in_folds=MOST_ROWS_FOR_MANY_FOLDS),
     "scorecard": Method(scorecard, 2),
-    "scorecard_search": Method(scorecard_search, 1, serial=True),
-    "blind_search": Method(blind_search, 3, serial=True, most_rows_in_folds=MOST_ROWS_FOR_MANY_FOLDS),
+    "scorecard_search": Method(scorecard_search, 1, serial=True, searches=True),
+    "blind_search": Method(blind_search, 3, serial=True, searches=True, most_rows_in_folds=MOST_ROWS_FOR_MANY_FOLDS),
     "cost_sweep": Method(cost_sweep, 3, most_rows_in_folds=0),
     "fairness_sweep": Method(fairness_sweep, 4, most_rows_in_folds=0),
 }

@@ -88,16 +88,22 @@ def gap_estimate(criterion: Criterion, groups: Mapping[str, Counts]) -> Estimate
     return widened("approval_gap", gap, *groups.values())
 
 
-def gap_bound(criterion: Criterion, groups: Mapping[str, Counts], confidence: float | None) -> float | None:
+def gap_bound(
+    criterion: Criterion, groups: Mapping[str, Counts], confidence: float | None, searched: int = 0
+) -> float | None:
     """What must be within a limit: the gap itself or, with `confidence`, the highest one-sided bound of a pair."""
     if confidence is None or why_no_gap(criterion, groups):
         return widest_gap(criterion, groups)
-    return max(high for _, high in _pair_limits(criterion, groups, bound_z(criterion, len(groups), confidence)))
+    z = bound_z(criterion, len(groups), confidence, searched)
+    return max(high for _, high in _pair_limits(criterion, groups, z))
 
 
-def bound_z(criterion: Criterion, groups: int, confidence: float) -> float:
-    """Bonferroni over pairs and rates, and over at least two: a rule looks better on the rows that chose it."""
-    return z_for((1 - confidence) / max(2, comb(groups, 2) * len(rates_of(criterion))))
+def bound_z(criterion: Criterion, groups: int, confidence: float, searched: int = 0) -> float:
+    """Bonferroni over pairs and rates, and over at least two: a rule looks better on the rows that chose it.
+
+    A search can profit from chance once for each input that it changes, so `searched` of them are also the least.
+    """
+    return z_for((1 - confidence) / max(2, searched, comb(groups, 2) * len(rates_of(criterion))))
 
 
 def smallest_sample(criterion: Criterion, groups: Mapping[str, Counts]) -> tuple[float, str]:

@@ -75,6 +75,23 @@ def test_a_single_pair_is_held_to_half_the_risk():
     assert gap_bound("equal_opportunity", groups, 0.9) == pytest.approx(1.645 * 0.005 * 2**0.5, rel=1e-3)
 
 
+@pytest.mark.parametrize(("method", "z"), [("cutoff", 1.645), ("scorecard_search", 1.96), ("blind_search", 1.96)])
+def test_a_search_shares_the_risk_among_its_inputs(method, z):
+    # One pair and four inputs: a tail of 0.1 ÷ 2 for a single rule, and of 0.1 ÷ 4 for a search.
+    also = [{"attribute": "cohort", "criterion": "demographic_parity", "limit": 0.5}]
+    problem = problem_of(set_up(simulate(2000), repair={"confidence": 0.9, "also": also}))
+    first, second = METHODS[method].problem(problem).constraints
+    groups = dict.fromkeys("ab", confusion(10_000, 20_000, 10_000, 20_000))
+    assert first.figure(groups) == pytest.approx(z * 0.005, rel=1e-3)
+    assert first.confidence_margins(groups) == pytest.approx(z * 0.005, rel=1e-3)
+    assert second.figure(groups) == pytest.approx(z * 0.005 / 2**0.5, rel=1e-3)
+
+
+def test_a_search_has_no_margin_at_a_confidence_of_a_half():
+    problem = METHODS["scorecard_search"].problem(problem_of(set_up(simulate(2000), repair={"confidence": 0.5})))
+    assert problem.today.bound == problem.today.gap > 0
+
+
 def test_without_confidence_a_limit_holds_about_half_the_time():
     assert share_held(["group_cutoffs"], "equal_opportunity", "ab", 0.1, 0.5)["group_cutoffs"] < 0.7
 
