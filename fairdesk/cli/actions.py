@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fairdesk.cli.terminal import check_libraries, print_ending, progress_bar
+from fairdesk.cli.terminal import check_libraries, print_ending, progress_bar, wrapped
 from fairdesk.engine.base import ENGLISH, FairDeskError, Progress, Translator, naming, say
 from fairdesk.engine.study.file import sample_study
 
@@ -32,24 +32,21 @@ def _naming_setting(study: Path) -> Iterator[None]:
         raise FairDeskError(say("at_setting", problem=error.message, key=key, file=study.name), key) from error
 
 
-DRAWN = {"png", "docx", "pdf"}
-
-
 def run(options: argparse.Namespace) -> int:
     from fairdesk.engine.analyses.registry import EXPORTS
     from fairdesk.engine.audit.hmda_study import standard_study
     from fairdesk.engine.base.files import locked, writing
     from fairdesk.engine.base.manifest import Manifest
-    from fairdesk.engine.exhibits.phrases import Headline, in_terms_of
+    from fairdesk.engine.exhibits.phrases import caveats_once, in_terms_of
     from fairdesk.engine.policies.models.cluster import runner_at
     from fairdesk.engine.project.file import ProjectFile
     from fairdesk.engine.project.project import Project
     from fairdesk.engine.remedies.registry import chosen_methods
-    from fairdesk.engine.report.summary import summarise
+    from fairdesk.engine.report.summary import at_length, in_short, limitations
     from fairdesk.engine.report.tiny_groups import results_for_documents
     from fairdesk.engine.run import run_from_file
     from fairdesk.engine.study import load_study, study_text
-    from fairdesk.export.bundle import export_files, named_files, row_files
+    from fairdesk.export.bundle import DRAWN, format_files, named_files, policy_files, row_files
     from fairdesk.export.folder import PROJECT, STUDY, Owner, check_folder, check_owner, write_folder
 
     path = sample_study(options.sample) if options.sample else options.study
@@ -75,9 +72,8 @@ def run(options: argparse.Namespace) -> int:
         naming(study.data.file.name),
     ):
         done = run_from_file(study, progress, runner)
-        progress.begin(say("task.exporting"))
         project = Project(study, results := done.results)
-        files |= export_files(project, translator, options.export)
+        files |= policy_files(project) | format_files(project, translator, set(options.export), None, progress)
         saved = ProjectFile.of(project, options.out / PROJECT)
         for analysis in (each for format, each in EXPORTS.items() if format in options.export):
             found = analysis.row_tables(results, done.rows, translator)
@@ -91,12 +87,14 @@ def run(options: argparse.Namespace) -> int:
             Manifest.read(options.out).check_unedited({PROJECT: saved.content})
         inputs = project.inputs.including(path)
         left = write_folder(options.out, files, inputs, owner, options.replace, saved, options.replace)
-    summary = summarise(results_for_documents(results))
+    results = results_for_documents(results)
     translator = in_terms_of(results, Translator(study.language, on_screen=True))
-    verdict = [Headline(each) for each in (summary.lead.first, summary.lead.second) if each]
-    topics = filter(None, (verdict, summary.scope, summary.gaps, summary.remedies, summary.causes))
-    print(*("\n".join(translator.render(each.message) for each in topic) for topic in topics), sep="\n\n")
-    print_ending(translator, results.warnings, options.out, [*notes, *left])
+    topics = filter(None, at_length(results) if options.verbose else in_short(results))
+    texts = caveats_once(("\n".join(map(translator.render, topic)) for topic in topics), results, translator)
+    print(*(texts if options.verbose else map(wrapped, texts)), sep="\n\n")
+    idle = ("kept_out",) if study.trains or study.repair else ("kept_out", "not_in_blind")
+    warnings = [each for each in limitations(results) if options.verbose or each.kind not in idle]
+    print_ending(translator, warnings, options.out, [*notes, *left])
     return 0
 
 
@@ -221,6 +219,29 @@ def deploy(options: argparse.Namespace) -> int:
     inputs = Inputs((options.policy,), (policy.figures.sha256,))
     notes = package_of(policy, translator, options.dialect).write(options.out, inputs, options.replace)
     print(*map(translator.render, notes), sep="\n")
+    return 0
+
+
+def explain(options: argparse.Namespace) -> int:
+    from fairdesk.engine.base.files import Inputs
+    from fairdesk.engine.base.manifest import write_listed
+    from fairdesk.engine.deployment.explanation import explain
+    from fairdesk.engine.policies.file import load_policy
+
+    check_libraries(window=False)
+    from fairdesk.export.explanation import explanation_files
+    from fairdesk.export.figures import start_qt
+
+    start_qt()
+    saved = load_policy(options.policy)
+    found = explain(saved, saved.schema.from_file(options.file, saved.columns, Progress()), options.id, options.which)
+    translator, inputs = (
+        Translator(options.language or saved.language),
+        Inputs((options.file, options.policy), (saved.figures.sha256,)),
+    )
+    write_listed(options.out, explanation_files(found, translator), inputs, options.replace)
+    lines = [(found.headline, "title"), *found.paragraphs, *([] if found.letter else [(say("explain.no_letter"), "")])]
+    print(*("- " * (style == "bullet") + translator.format_field(words, "") for words, style in lines), sep="\n")
     return 0
 
 

@@ -85,7 +85,7 @@ class MainWindow(QMainWindow):
         from fairdesk.gui.controllers.exports import ExportController
 
         exports = ExportController(self, self.app)
-        self.closed.connect(exports.shut_down)
+        self.closed.connect(exports.worker.shut_down)
         return exports
 
     def finish_starting(self) -> None:
@@ -181,7 +181,8 @@ class MainWindow(QMainWindow):
         self.setWindowModified(bool(state and state.document.modified))
         history = {"undoable": state and state.undoable, "redoable": state and state.redoable}
         job = self.runs and self.runs.worker.busy
-        self.menus.enable(study=state, results=state and state.results, job=job, **history)
+        estimate = state and any("estimate" in each for each in state.draft.attributes)
+        self.menus.enable(study=state, estimate=estimate, results=state and state.results, job=job, **history)
 
     def _apply_theme(self) -> None:
         appearance = self.preferences.get("appearance", "system")

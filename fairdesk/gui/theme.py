@@ -1,10 +1,13 @@
 """The window's colours, in light and dark. It is used before the start page, and so keeps off the `Qt` namespace."""
 
 from functools import cache
+from string import Template
 from typing import NamedTuple
 
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
+
+from fairdesk.engine.base.bundled import RESOURCES
 
 Role = QPalette.ColorRole
 APPEARANCES = ("system", "light", "dark")
@@ -69,6 +72,12 @@ def button_style(primary: bool = False) -> str:
         f"QPushButton:checked {{ background: {own.tint}; color: {own.accent}; border-color: {own.accent} }}"
         f"QPushButton:disabled {{ background: {own.side}; color: #8A9099; border-color: {own.line} }}"
     )
+
+
+def field_style() -> str:
+    """The style sheet of the fields, plain buttons, lists and scroll bars of an open study."""
+    sheet = Template((RESOURCES / "fields.qss").read_text("utf-8"))
+    return sheet.substitute(colours()._asdict(), arrow=(RESOURCES / "arrow.png").as_posix())
 
 
 def tab_style(level: int) -> str:

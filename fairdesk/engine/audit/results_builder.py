@@ -12,6 +12,7 @@ from fairdesk.engine.audit.cautions import (
     elders,
     levelled_down,
     limitations,
+    reads_excluded,
     unknown_outcomes,
     widened,
 )
@@ -40,7 +41,9 @@ from fairdesk.engine.stats.swap_sets import compare_decisions
 
 
 class ResultsBuilder:
-    def __init__(self, rows: StudyRows) -> None:
+    def __init__(self, rows: StudyRows, raw: bool = False) -> None:
+        """`raw` results are for a first look: they do without the gaps after controls, which take longest."""
+        self._raw = raw
         self.rows, self.context, self.study, context = rows, rows.context, rows.study, rows.context
         self._candidates: dict[str, Candidate] = {}
         self._audits: list[Audit] = []
@@ -140,7 +143,7 @@ class ResultsBuilder:
         comparisons = []
         for name in replace(results, remedies=remedies).chosen:
             self.context.progress.check()
-            self._examine(name)
+            self.examine(name)
             self.rows.chosen.append(self._policy(name))
             approvals = self._approval(name), self._approval(base)
             beyond = self._earnings.beyond(self._policy(name).rule)
@@ -201,15 +204,21 @@ class ResultsBuilder:
         """A run tries hundreds of remedies, so a remedy's gap after controls waits until it is chosen."""
         rows, own = self.rows, policy.name == "existing"
         if own and auditor.rows == ALL:
+            if self._raw and rows.adjusted:
+                later = Unmeasured(rows.adjusted.stages, say("controls.not_yet"))
+                return with_adjusted_gaps(rows.own_raw_audits, later, rows.thresholds)
             return rows.own_audits
         audits = auditor.audit(policy, rows.price(auditor) if own else None)
         if not have_controls(rows.stages):
             return audits
-        later = Unmeasured({DENIAL.name: rows.stages[DENIAL.name]}, say("controls.not_chosen"))
-        gaps = rows.adjusted_on(auditor, policy) if policy.name in rows.baselines else later
+        later = Unmeasured(
+            {DENIAL.name: rows.stages[DENIAL.name]}, say("controls.not_yet" if self._raw else "controls.not_chosen")
+        )
+        gaps = rows.adjusted_on(auditor, policy) if policy.name in rows.baselines and not self._raw else later
         return with_adjusted_gaps(audits, gaps, rows.thresholds)
 
-    def _examine(self, name: str) -> None:
+    def examine(self, name: str) -> None:
+        """Give a remedy its gaps after controls."""
         if self.rows.stages[DENIAL.name].controls and name not in self.rows.baselines:
             places = [place for place, audit in enumerate(self._audits) if audit.policy == name]
             own, gaps = slice(places[0], places[-1] + 1), self.rows.adjusted_on(self.rows.reported, self._policy(name))
@@ -233,6 +242,7 @@ class ResultsBuilder:
             if broken := each.broken_by(after[each.attribute].counts):
                 yield say("caution.other_limit", rows=say(f"rows.{candidate.rows}"), **broken)
         yield from bad_rate_rises(total(self._before[problem.gap.attribute].counts.values()), candidate.total)
+        yield from reads_excluded(policy, problem.roles)
         if policy.rule.card and policy.rule.score and not policy.rule.card.corrects:
             yield from against_risk(policy.rule.card, policy.rule.score.higher_is_better, problem.booked)
         if group := levelled_down(criterion, old, new):

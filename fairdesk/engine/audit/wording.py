@@ -1,6 +1,24 @@
 """The English wording of the messages of `audit`, by key."""
 
 WORDING = {
+    "method.scenario": "Your what-if",
+    "method.scenario.about": "You set its cut-off and the weights of its inputs by hand.",
+    "caution.reads_excluded": "It still reads {columns:quoted}, which the study excludes.",
+    "what_if.name": "What-if {number}",
+    "what_if.change": "{start} {moves:listed}, at a cut-off of {cutoff:exact}.",
+    "what_if.cutoff": "{start}, at a cut-off of {cutoff:exact}.",
+    "what_if.on_today": "Today's score",
+    "what_if.on_card": "The scorecard of {policy}",
+    "what_if.without": 'without "{input}"',
+    "what_if.weight": 'with "{input}" at {weight:percent} of its weight',
+    "what_if.lost": 'The what-if "{name}" could not be made. {why}',
+    "what_if.needs_repair": "A what-if needs an attribute to look for remedies by, with a gap that can be measured.",
+    "what_if.needs_score": "Today's decisions have no score to cut. Select a scorecard among the options.",
+    "what_if.card_gone": "This run did not find the scorecard that it started from.",
+    "what_if.no_such_input": "The score has no points for {inputs:quoted}.",
+    "what_if.nearest": "No cut-off approves {asked:percent}: the nearest approves {rate:percent}.",
+    "what_if.held_out": "These are its held-out figures.",
+    "what_if.no_input": "Leave at least one input on.",
     "controls.constant": 'The control "{column}" has the same value, or none, in every row, and is left out.',
     "controls.id": 'The control "{column}" is an identifier, which no two applicants share, and is left out. If '
     'it is a real factor, give it the role of an input ("allow").',
@@ -23,6 +41,7 @@ WORDING = {
     "rightly set its price.",
     "controls.personal": 'The control "{column}" is a name, an address or a probability, which would explain an '
     "estimated group's gap away, and is left out.",
+    "controls.not_yet": "The gap after controls has not been measured yet.",
     "controls.not_chosen": "The gap after controls is measured only for the baselines and the policies that are chosen "
     "for a limit.",
     "controls.banded": "Controls with many different numbers were cut into {bands} bands of like size. "
@@ -127,6 +146,7 @@ WORDING = {
     "rows.test": "the test rows",
 }
 WARNINGS = {
+    "what_if.lost": ("what_if", "warning"),
     "limit": (None, "limitation"),
     "own.agreement": ("agreement", "limitation"),
     "controls.taken_for_score": ("taken_for_score", "note"),

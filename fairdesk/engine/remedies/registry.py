@@ -1,11 +1,13 @@
 """The repair methods by name, in the order that they run: the quick ones first."""
 
 from collections.abc import Callable, Iterable, Iterator
+from copy import copy
+from dataclasses import replace
 from typing import NamedTuple
 
-from fairdesk.engine.base import FairDeskError, Message, nearest, say
+from fairdesk.engine.base import FairDeskError, Message, Progress, nearest, say
 from fairdesk.engine.policies.models.trainer import MOST_ROWS_FOR_MANY_FOLDS
-from fairdesk.engine.policies.rule import Policy
+from fairdesk.engine.policies.rule import SCENARIO, Policy
 from fairdesk.engine.remedies.blind_search import blind_search
 from fairdesk.engine.remedies.blind_tilt import blind_tilt
 from fairdesk.engine.remedies.corrections import flip, group_cutoffs
@@ -36,12 +38,21 @@ class Method(NamedTuple):
     """It picks among many models by their gaps, and so needs a wider margin."""
     most_rows_in_folds: float = MOST_ROWS_IN_FOLDS
     """On more fit rows than this, it chooses on the tune rows alone, and fits each model once."""
+    runs_ahead: bool = False
+    """It mostly waits for fits, so it is started early, to use the cores that the methods before it leave idle."""
 
     def problem(self, problem: Problem) -> Problem:
         """The study's problem, as this method is to solve it."""
         problem = problem.on_tune_rows if len(problem.trainer.fit) > self.most_rows_in_folds else problem
         problem = problem.for_searches if self.searches else problem
         return problem.for_benchmarks if self.on_roc_plane else problem
+
+    def solve(self, problem: Problem, progress: Progress | None = None) -> Iterator[Policy | Message | LimitNote]:
+        """With a `progress` of its own, it may run beside another method."""
+        if progress:
+            problem = replace(problem, trainer=copy(problem.trainer))
+            problem.trainer.progress = progress
+        yield from self.find(self.problem(problem))
 
 
 METHODS = {
@@ -52,12 +63,14 @@ METHODS = {
     "blind_tilt": Method(blind_tilt, 5, most_rows_in_folds=MOST_ROWS_FOR_MANY_FOLDS),
     "scorecard": Method(scorecard, 2),
     "scorecard_search": Method(scorecard_search, 1, serial=True, searches=True),
-    "blind_search": Method(blind_search, 3, serial=True, searches=True, most_rows_in_folds=MOST_ROWS_FOR_MANY_FOLDS),
+    "blind_search": Method(
+        blind_search, 3, serial=True, searches=True, most_rows_in_folds=MOST_ROWS_FOR_MANY_FOLDS, runs_ahead=True
+    ),
     "cost_sweep": Method(cost_sweep, 3, most_rows_in_folds=0),
     "fairness_sweep": Method(fairness_sweep, 4, most_rows_in_folds=0),
 }
 """Each has the messages `method.NAME`, `method.NAME.about`, `method.NAME.setting` and `title.NAME`."""
-UNORDERED = tuple(name for name, method in METHODS.items() if method.serial)
+UNORDERED = (*(name for name, method in METHODS.items() if method.serial), SCENARIO)
 CORRECTIONS = tuple(name for name, method in METHODS.items() if method.on_roc_plane)
 
 

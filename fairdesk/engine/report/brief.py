@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from fairdesk.engine.analyses.registry import ANALYSES, findings_of
 from fairdesk.engine.analyses.restitution.analysis import ANALYSIS as RESTITUTION
@@ -53,9 +54,11 @@ class Part:
         return cls.growing(lambda steps: blocks if steps else (), 1, (rank,))
 
 
-def fitted(parts: Sequence[Part], room: float, most_words: int | None = None) -> list[Block]:
+def fitted(
+    parts: Sequence[Part], edit: Callable[[list[Block]], list[Block]], room: float, most_words: int | None = None
+) -> list[Block]:
     def page(steps: list[int]) -> list[Block]:
-        return [block for part, own in zip(parts, steps, strict=True) for block in part.after(own)]
+        return edit([block for part, own in zip(parts, steps, strict=True) for block in part.after(own)])
 
     taken = [0] * len(parts)
     for rank, place, step in sorted(
@@ -108,7 +111,7 @@ class Brief:
             Part(head),
             *self._findings(findings, grid, lead),
             *self._proposal(candidate),
-            Part([x for each in self.results.warnings if each.kind == "agreement" for x in self._text(each)]),
+            Part([x for each in self.results.warnings if each.kind == "agreement" for x in self._text(each, "large")]),
             *self._asked(lead, candidate),
         ]
         second = [
@@ -119,7 +122,8 @@ class Brief:
             *self._monitored(candidate),
             Part([*self._excerpt(), self._signatures()]),
         ]
-        return [*fitted(first, room, MOST_WORDS), NewPage(), *fitted(second, room)]
+        once = partial(self.writer.once, results=self.results)
+        return [*fitted(first, once, room, MOST_WORDS), NewPage(), *fitted(second, once, room)]
 
     @property
     def _breach(self) -> PeriodSummary | None:
@@ -131,10 +135,10 @@ class Brief:
         text = self.writer.text(words, style)
         return [replace(text, text=shortened(" ".join(text.text.split("\n")), most))] if words else []
 
-    def _listed(self, sentences: Sequence[Message], section: str, *ranks: int) -> Part:
+    def _listed(self, sentences: Sequence[Message], section: str, *ranks: int, style: Style = "bullet") -> Part:
         """Bullets, of which the first have their own ranks and the rest the last. It says where any others are."""
         distinct = dict.fromkeys(map(self.writer.translator.render, sentences))
-        bullets = [x for each in distinct for x in self._text(each, "bullet")]
+        bullets = [x for each in distinct for x in self._text(each, style)]
         more = self._text(say("brief.more", section=say(f"report.{section}")), "small")
         return Part.growing(lambda n: [*bullets[:n], *(more if n < len(bullets) else ())], len(bullets), ranks)
 
@@ -152,9 +156,10 @@ class Brief:
             yield Part(self._text(say("brief.breach", period=breach.title), "lead", LONGEST_VERDICT))
             yield self._listed(breach.period.limit.reasons or [breach.verdict], "periods", 0, 1, 3, 8)
             in_study = say("brief.in_study", file=results.provenance.file)
-            yield Part(self._text(joined([in_study, lead.first, lead.second])))
+            yield Part(self._text(joined([in_study, lead.first, lead.caution, lead.second])))
         else:
-            yield Part([*self._text(lead.first, "lead", LONGEST_VERDICT), *self._text(lead.second)])
+            large = [x for each in (lead.first, lead.caution) for x in self._text(each, "lead", LONGEST_VERDICT)]
+            yield Part([*large, *self._text(lead.second)])
         yield Part([x for each in RESTITUTION.owed(results) for x in self._text(each)])
         others = [x for x in findings[1:] if x in grid.shown and x.is_material and x.may_lead and not x.favours]
         stated = [x for each in others[:MOST_OTHERS] for x in self._text(statement(results, each), "bullet")]
@@ -199,13 +204,15 @@ class Brief:
             [
                 *self._text(say("brief.proposal", policy=policy_title(candidate.policy)), "topic", LONGEST_VERDICT),
                 *self._table(proposal.today_against(results, candidate, ranged=True), "figure"),
-                *self._text(joined([*does, proposal.above_limit(candidate, limit)])),
+                *self._text(joined([*does, proposal.above_limit(candidate, limit)]), "large"),
             ]
         )
+        if held_out and candidate is not proposal.proposed(results, None):
+            held_out = say("brief.picked")
         bounded = say("brief.with_conditions") if candidate.policy.rule.reach.conditions else None
         yield Part(self._text(joined([held_out, say("brief.between"), bounded]), "small"))
         cautions = [each for each in proposal.short_notes(candidate) if each.kind != "bad_rate"]
-        yield self._listed(cautions, "alternatives", 0, 1, 2, 6)
+        yield self._listed(cautions, "alternatives", 0, 1, 2, 6, style="large")
 
     def _workings(self, candidate: Candidate | None) -> Iterator[Part]:
         """Why it is proposed, the policy that costs nothing, the reach, and a card's two costs."""
@@ -233,7 +240,7 @@ class Brief:
         if breach := self._breach:
             sentences = [say("brief.ask.breach", period=breach.title)]
         audit_only = None if results.study.repair else say("brief.audit_only")
-        yield Part([*self._text(say("brief.asked"), "topic"), *self._text(joined([*sentences, audit_only]))])
+        yield Part([*self._text(say("brief.asked"), "topic"), *self._text(joined([*sentences, audit_only]), "large")])
         yield self._listed(list(period_verdicts(self.periods[1:])), "periods", 0, 1)
 
     def _adoption(self, candidate: Candidate) -> Message:
@@ -294,17 +301,12 @@ class Brief:
     def _not_shown(self, grid: Grid) -> Iterator[Part]:
         results = self.results
         screening = say("brief.screening", basis=threshold_basis(results))
-        absent = [
-            say("brief.not_measured", measure=grid.title(each), reason=reason)
-            for each in grid.measures
-            if each not in grid.measured and isinstance(reason := grid.cells[grid.attributes[0], each], Message)
-        ]
         limits = [each for each in limitations(results) if each.severity != "note" and each.kind != "agreement"]
         yield Part([*self._text(say("brief.not_shown"), "topic"), *self._text(screening, "bullet")])
         yield self._listed(limits, "limitations", 0, 1, 2, 3, 7)
         estimated = estimated_eod(results.audit(results.audited.name, grid.attributes[0]))
         yield Part.optional([x for each in estimated for x in self._text(each, "bullet")], 3)
-        yield Part.optional([x for each in absent for x in self._text(each, "bullet")], 6)
+        yield Part.optional([x for each in grid.not_measured() for x in self._text(each, "bullet")], 6)
 
     def _monitored(self, candidate: Candidate | None) -> Iterator[Part]:
         remedies = self.results.remedies

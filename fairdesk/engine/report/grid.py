@@ -16,7 +16,7 @@ from fairdesk.engine.stats.prices import in_basis_points
 from fairdesk.engine.stats.stages import DENIAL, PRICE
 
 _ALWAYS = ("approval", "controls", PRICE.name, "good")
-"""The columns that the window has even when they are empty. Any other kind of finding gets one of its own."""
+"""The columns whose lack of a figure is explained. Any other kind of finding gets one of its own."""
 MARKS: dict[Judgement | None, str] = {"material": "■", "inconclusive": "◪", "below_threshold": "□", None: "○"}
 
 
@@ -109,9 +109,17 @@ class Grid:
         filled = set(map(column_of, self.shown))
         return tuple(each for each in self.measures if each in filled)
 
+    def not_measured(self) -> list[Message]:
+        """Why each of the other columns has none."""
+        cells = {x: self.cells[self.attributes[0], x] for x in self.measures if x not in self.measured}
+        reasons = {column: why for column, why in cells.items() if isinstance(why, Message)}
+        return [say("brief.not_measured", measure=self.title(x), reason=why) for x, why in reasons.items()]
+
     def view(self, rows: int | None = None) -> View:
         """Only the columns that have a figure."""
-        lines = [(Entry(name), *(_entry(self.cells[name, x]) for x in self.measured)) for name in self.attributes]
+        lines = [
+            (Entry.of_column(name), *(_entry(self.cells[name, x]) for x in self.measured)) for name in self.attributes
+        ]
         return View(("heading.attribute", *map(self.title, self.measured)), lines[:rows])
 
 

@@ -21,12 +21,13 @@ FEW_APPLICANTS = 1000
 
 @dataclass(frozen=True)
 class Lead:
-    """The verdict, with the first finding of the list, which it is about."""
+    """The verdict, with the first finding of the list, which it is about. A `caution` changes the decision."""
 
     first: Message
     second: Message | None
     judgement: Judgement | None
     finding: Finding | None = None
+    caution: Message | None = None
 
 
 def lead_of(results: Results, findings: Sequence[Finding]) -> Lead:
@@ -47,7 +48,9 @@ def lead_of(results: Results, findings: Sequence[Finding]) -> Lead:
     if lead.may_lead and (lead.is_material or lead.has_material_raw_gap):
         first, second = verdict_on(results, lead)
         cleared = say("lead.none_after_controls") if lead.raw and not material else None
-        return Lead(first, joined([second, cleared, *remarks]), lead.judgement, lead)
+        caution = next((each for each in remarks if each and each.kind == "needs_score"), None)
+        second = joined(each for each in (second, cleared, *remarks) if each != caution)
+        return Lead(first, second, lead.judgement, lead, caution)
     words = Cell.of(results, lead).words()
     words = say("grid.in_test", gap=words, test=lead.kind) if is_of_test(lead.measure) else words
     largest = say("lead.largest", attribute=lead.attribute, gap=words, better=lead.better, interval=interval(lead))

@@ -242,6 +242,15 @@ class Repair(Section):
     scorecard: ScorecardSettings = ScorecardSettings()
 
 
+class WhatIf(Section):
+    """A cut-off on today's score, or on the `card` whose digest begins so. A weight of 0 takes an input out."""
+
+    name: str = ""
+    cutoff: float
+    weights: dict[str, Annotated[float, Field(ge=0, le=2), OR_PERCENT]] = {}
+    card: str = ""
+
+
 class Study(Section):
     """Everything that a run does. `parse_study` builds one with every check."""
 
@@ -264,6 +273,7 @@ class Study(Section):
     money: Money | None = None
     split: Split = Split()
     repair: Repair | None = None
+    what_if: dict[Annotated[str, Field(pattern=r"^[1-9][0-9]{0,5}$")], WhatIf] = {}
     reasons: dict[str, str] = {}
     signatories: Signatories = Signatories()
 
@@ -274,8 +284,15 @@ class Study(Section):
         return {"existing": {}} | settings if isinstance(settings, dict) and settings.get("test") else settings
 
     def presented_as(self, other: "Study") -> "Study":
-        """With the other's `PRESENTATION`, which changes no figure."""
-        return self.model_copy(update={key: getattr(other, key) for key in PRESENTATION})
+        """With the other's `PRESENTATION` and labels, which change no figure."""
+        labels = {name: each.label for name, each in other.column.items() if each.label}
+        return self.labelled(labels).model_copy(update={key: getattr(other, key) for key in PRESENTATION})
+
+    def labelled(self, labels: dict[str, str]) -> "Study":
+        """With those labels of columns, and no others."""
+        own = {name: x for name, x in self.column.items() if not x.label or x != ColumnSettings(label=x.label)}
+        columns = {x: own.get(x, ColumnSettings()).model_copy(update={"label": labels.get(x)}) for x in (*own, *labels)}
+        return self.model_copy(update={"column": columns})
 
     @property
     def trains(self) -> bool:
