@@ -22,6 +22,7 @@ from fairdesk.plots.chart import Chart
 from fairdesk.plots.gallery import WIDTH, Export, brief_plots, every_plot
 from fairdesk.plots.periods import PeriodsChart, period_attributes
 from fairdesk.plots.style import LIGHT
+from fairdesk.plots.typeface import use_typeface
 
 HEIGHT = 400
 Picture = Callable[[], Figure]
@@ -34,6 +35,7 @@ def start_qt() -> None:
         if sys.platform == "linux":
             os.environ["QT_QPA_PLATFORM"] = "offscreen"
         QApplication(["fairdesk"])
+    use_typeface()
 
 
 def drawings(project: Project, translator: Translator, brief: bool = False) -> list[Callable[[], Picture | None]]:

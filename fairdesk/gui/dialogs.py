@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from PySide6 import QtCore
-from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageBox, QWidget
+from PySide6 import QtCore, QtWidgets
+from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QLineEdit, QMessageBox, QWidget
 
 from fairdesk.engine.base import FairDeskError, Translator
 from fairdesk.gui.preferences import Preferences
@@ -16,6 +16,10 @@ def ask_to_open(parent: QWidget, translator: Translator, title: str, patterns: s
     filters = f"{translator.tr('Files that FairDesk reads')} ({patterns});;{translator.tr('All files')} (*)"
     name, _ = QFileDialog.getOpenFileName(parent, title, str(Preferences().folder), filters)
     return Path(name) if name else None
+
+
+def ask_for_market(parent: QWidget, translator: Translator) -> Path | None:
+    return ask_to_open(parent, translator, translator.tr("Open a file for redlining"), f"{DATA_FILES} *.geojson *.json")
 
 
 def ask_to_save(parent: QWidget, translator: Translator, title: str, name: str) -> Path | None:
@@ -41,8 +45,24 @@ def ask_for_text(parent: QWidget, question: str, default: str) -> str | None:
 
 
 def ask_to_pick(parent: QWidget, question: str, choices: list[str]) -> str | None:
-    text, accepted = QInputDialog.getItem(parent, "FairDesk", question, choices, editable=False)
-    return text if accepted else None
+    """Ask for one of a list, which narrows as one types."""
+    dialog, search, listed = QtWidgets.QDialog(parent), QLineEdit(placeholderText="⌕"), QtWidgets.QListWidget()
+    kinds, layout = QtWidgets.QDialogButtonBox.StandardButton, QtWidgets.QVBoxLayout(dialog)
+    buttons = QtWidgets.QDialogButtonBox(kinds.Ok | kinds.Cancel)
+    for widget in (QtWidgets.QLabel(question), search, listed, buttons):
+        layout.addWidget(widget)
+
+    def narrow(typed: str) -> None:
+        listed.clear()
+        listed.addItems([each for each in choices if typed.strip().casefold() in each.casefold()])
+        listed.setCurrentRow(0)
+        buttons.button(kinds.Ok).setEnabled(listed.count() > 0)
+
+    narrow("")
+    search.textChanged.connect(narrow)
+    listed.itemDoubleClicked.connect(dialog.accept)
+    buttons.clicked.connect(lambda button: dialog.done(button is buttons.button(kinds.Ok)))
+    return listed.currentItem().text() if dialog.exec() else None
 
 
 def _box(parent: QWidget, icon: QMessageBox.Icon, text: str, buttons: QMessageBox.StandardButton) -> QMessageBox:

@@ -18,6 +18,7 @@ from fairdesk.gui.menus import Menus
 from fairdesk.gui.preferences import Preferences
 from fairdesk.gui.start_page import Commands, StartPage
 from fairdesk.gui.theme import apply_theme, system_was_dark
+from fairdesk.plots.typeface import use_typeface
 
 # These load the engine's libraries, which the start page must not wait for.
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ class MainWindow(QMainWindow):
 
     def __init__(self) -> None:
         super().__init__()
+        use_typeface()
         self.preferences = Preferences()
         self._system_is_dark = system_was_dark()
         self._apply_theme()
@@ -51,6 +53,7 @@ class MainWindow(QMainWindow):
             browse=self.browse,
             open=self.open,
             open_sample=lambda name: self._once_loaded(lambda: self.projects.open_sample(name)),
+            classic=lambda *which: self._once_loaded(lambda: self.projects.start_classic(self.browse, *which)),
             recover=lambda: self.projects.recover(),
             save=lambda save_as: self.projects.save(save_as),
             save_study=lambda: self.projects.save_study(),
@@ -95,11 +98,11 @@ class MainWindow(QMainWindow):
         self._loader = Thread(target=import_module, args=["fairdesk.gui.study_view"], daemon=True)
         self._loader.start()
 
-    def open(self, path: Path) -> None:
+    def open(self, path: Path, *others: Path) -> None:
         if path.suffix.casefold() == ".fairpolicy":
             self._once_loaded(lambda: self.exports.apply_saved(path.absolute()))
         else:
-            self._once_loaded(lambda: self.projects.open(path))
+            self._once_loaded(lambda: self.projects.open_together(path, *others))
 
     def browse(self) -> None:
         title = self.app.translator.tr("Open a loan file, a project or a study")
@@ -128,9 +131,9 @@ class MainWindow(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        path = Path(next(url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()))
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         # Later, so that a question does not hold up the program that the file was dragged from.
-        QTimer.singleShot(0, self, lambda: self.open(path))
+        QTimer.singleShot(0, self, lambda: self.open(*paths))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.runs and not self.projects.confirm_close():

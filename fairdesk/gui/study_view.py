@@ -27,12 +27,13 @@ from fairdesk.gui.pages.periods import PeriodsPage
 from fairdesk.gui.pages.questions import QuestionsPage
 from fairdesk.gui.pages.report import ReportPage
 from fairdesk.gui.pages.roc import RocPage
-from fairdesk.gui.pages.topics import CausesPage, ExaminationPage
+from fairdesk.gui.pages.topics import CausesPage, ExaminationPage, RedliningPage
 from fairdesk.gui.pages.tradeoff import TradeOffPage
 from fairdesk.gui.pages.what_if import WhatIfPage
 from fairdesk.gui.panels.finder import Place, by_key
 from fairdesk.gui.panels.settings_dialog import SettingsDialog
 from fairdesk.gui.panels.sidebar import Sidebar
+from fairdesk.gui.start_page import classic_titles
 from fairdesk.gui.state import StudyState
 from fairdesk.gui.theme import colours, field_style, tab_style
 from fairdesk.gui.widgets.basic import Action, button, commit_editing, hbox, label, vbox
@@ -106,6 +107,7 @@ class StudyView(QWidget):
                 "findings": (tr("Verdict"), FindingsPage),
                 "disparities": (tr("Groups"), DisparitiesPage),
                 "examination": (tr("Examination"), ExaminationPage),
+                "redlining": (tr("Redlining"), RedliningPage),
                 "review": (tr("File review"), FileReviewPage),
                 "summary": (tr("All in words"), SummaryPage),
             },
@@ -246,7 +248,9 @@ class StudyView(QWidget):
         """
         state, tr = self._state, self._translator.tr
         results, stale, text = state.results, state.stale, ""
-        if stale and state.running:
+        if classic := classic_titles(self._translator).get(state.classic):
+            text = tr("{study}: answer the questions, then press Run.", study=classic[0])
+        elif stale and state.running:
             text = tr("Out of date: these results are being brought up to date.")
         elif stale == "data":
             text = tr(

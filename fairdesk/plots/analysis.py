@@ -11,6 +11,7 @@ from fairdesk.engine.audit.results import Groups, Results
 from fairdesk.engine.exhibits.exhibit import DotPlot, Focus, ForestPlot, FunnelPlot, GridPlot, RatePlot, WaterfallPlot
 from fairdesk.plots.chart import Chart, dashed
 from fairdesk.plots.style import GREY, PALETTE, colour_at, faded, group_colour, group_style
+from fairdesk.plots.tract_map import draw_map
 
 _MAIN, _OTHERS = (PALETTE[0], "o", 11), ((GREY, "s", 8), (PALETTE[1], "d", 10), (PALETTE[2], "t", 9))
 SERIES_SPAN, SERIES_HEIGHT = 0.72, 14
@@ -39,7 +40,7 @@ def draw_forest(chart: Chart, plot: ForestPlot) -> None:
         chart.dots(panel, points, brush=colour, symbol=symbol, size=size)
         chart.key(colour, symbol, name)
         extent += [*(value for value, _ in points), *(end for span in spans for end in span[::2])]
-    chart.key(chart.theme.ink, "─", chart.translator.tr("95% interval"))
+    chart.key(chart.theme.ink, "—", chart.translator.tr("95% interval"))
     panel.setXRange(min(extent), max(extent), padding=0.06)
     chart.wanted_height = 130 + SERIES_HEIGHT * len(plot.series) * len(plot.rows)
 
@@ -90,22 +91,24 @@ def draw_grid(chart: Chart, plot: GridPlot) -> None:
 
 def draw_funnel(chart: Chart, plot: FunnelPlot) -> None:
     panel, tr = chart.panel(plot.x_label, plot.y_label), chart.translator.tr
+    apart, usual = plot.keys or (tr("stands out"), tr("the usual gap"))
     panel.addItem(pg.InfiniteLine(plot.centre, angle=0, pen=pg.mkPen(GREY)))
     for place, (name, points) in enumerate(plot.dots.items()):
-        chart.dots(panel, points, brush=faded(colour_at(2 * place), 0.5), size=7)
-        chart.key(colour_at(2 * place), "o", name)
+        colour, width = ((GREY, 6), (PALETTE[0], 11))[place] if plot.keys else (colour_at(2 * place), 7)
+        chart.dots(panel, points, brush=faded(colour, 0.5), size=width)
+        chart.key(colour, "o", name)
     if plot.outliers:
         chart.dots(panel, [each[1:] for each in plot.outliers], brush=ALARM, symbol="d", size=13)
-        chart.key(ALARM, "d", tr("stands out"))
+        chart.key(ALARM, "d", apart)
     for name, size, gap in plot.outliers[: plot.labelled]:
         panel.addItem(text := pg.TextItem(name, chart.theme.ink, anchor=(1, 1)))
         text.setPos(size, gap)
-    chart.key(GREY, "─", tr("the usual gap"))
-    for (name, limit), colour in zip(plot.limits.items(), (GREY, ALARM), strict=True):
+    chart.key(GREY, "—", usual)
+    for (name, limit), colour in zip(plot.limits.items(), (GREY, ALARM), strict=False):
         for sign in (1, -1):
             chart.line(panel, [(size, plot.centre + sign * distance) for size, distance in limit], dashed(colour))
-        chart.key(colour, "╌", name)
-    gaps = [gap for points in plot.dots.values() for _, gap in points]
+        chart.key(colour, "– –", name)
+    gaps = [gap for points in plot.dots.values() for _, gap in points] + [gap for *_, gap in plot.outliers]
     gaps += [
         plot.centre + sign * distance for limit in plot.limits.values() for _, distance in limit for sign in (1, -1)
     ]
@@ -115,6 +118,8 @@ def draw_funnel(chart: Chart, plot: FunnelPlot) -> None:
 
 class AnalysisChart(Chart):
     def _draw(self, results: Results, focus: Focus) -> bool:
+        if not self.panels:
+            self.canvas.clear()  # of any map, which is no panel
         groups = results.attributes[focus.attribute]
         exhibit = exhibit_in_focus(ANALYSES[focus.analysis].exhibits(results, focus, self.translator), focus)
         match plot := exhibit.plot if exhibit else None:
@@ -132,6 +137,8 @@ class AnalysisChart(Chart):
                 draw_grid(self, plot)
             case FunnelPlot():
                 draw_funnel(self, plot)
+            case _:
+                draw_map(self, plot)
         self.title.setText(plot.title)
         return True
 
@@ -162,7 +169,7 @@ class AnalysisChart(Chart):
                 label.setPos(x, top)
         if plot.diagonal:
             panel.addItem(pg.InfiniteLine((0, 0), angle=45, pen=dashed(GREY)), ignoreBounds=True)
-            self.key(GREY, "╌", plot.diagonal)
+            self.key(GREY, "– –", plot.diagonal)
         for group, rates in plot.curves.items():
             colour, symbol = group_style(groups, group)
             if points := [(x, rate.value or 0.0) for x, rate in rates]:

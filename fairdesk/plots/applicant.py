@@ -34,7 +34,7 @@ class ApplicantChart(Chart):
         self.key(ALARM, "s", tr("counts against"))
         if fall.cutoff is not None and math.isfinite(fall.cutoff):
             self.panels[0].addItem(pg.InfiniteLine(fall.cutoff, pen=dashed(faded(self.theme.accent, 0.5), 2)))
-            self.key(self.theme.accent, "┆", tr("cut-off, {cutoff}", cutoff=number(fall.cutoff)))
+            self.key(self.theme.accent, "|", tr("cut-off, {cutoff}", cutoff=number(fall.cutoff)))
             reached.append(fall.cutoff)
         self.panels[0].setXRange(min(reached), max(reached), padding=0.14)
         return True

@@ -18,7 +18,7 @@ from fairdesk.plots.roc import RocChart
 from fairdesk.plots.scorecard import ScorecardChart
 from fairdesk.plots.tradeoff import SweepChart, TradeOffChart, swept_methods
 
-WIDTH, BRIEF_WIDTH, TALLEST_IN_BRIEF = 900, 720, 280
+WIDTH, BRIEF_WIDTH, TALLEST_IN_BRIEF, MAP_IN_BRIEF = 900, 720, 280, 370
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,12 @@ class Export:
     width: int = WIDTH
 
 
+def map_focus(results: Results) -> Focus:
+    """The redlining map or, for want of shapes, every lender's share."""
+    stage = "lenders" if ANALYSES["redlining"].of(results).no_map else "map"
+    return Focus(results.audited.name, next(iter(results.attributes)), analysis="redlining", stage=stage)
+
+
 def brief_plots(results: Results, chosen: str | None) -> Iterator[Export]:
     """The proposal against today or, for want of one, the gap of the verdict; and what that gap is made of."""
     findings = findings_of(results)
@@ -40,10 +46,12 @@ def brief_plots(results: Results, chosen: str | None) -> Iterator[Export]:
     if results.remedies and candidate and candidate is not results.base and candidate.gap.value is not None:
         height = min(100 + 30 * len(results.remedies.groups), TALLEST_IN_BRIEF)
         yield Export("lead", "", ProposalChart, Focus(candidate.name, results.remedies.attribute), height, BRIEF_WIDTH)
-    elif (gap := lead.finding) and gap.place is None:
+    elif (gap := lead.finding) and gap.place is None and not gap.label:
         height = min(130 + 24 * len(results.attributes[gap.attribute].names), TALLEST_IN_BRIEF)
         focus = Focus(results.audited.name, gap.attribute, gap.segment, metric=gap.measure, brief=True)
         yield Export("lead", "", GapsChart, focus, height, BRIEF_WIDTH)
+    if any(each.label and each.is_material for each in findings):
+        yield Export("map", "", AnalysisChart, map_focus(results), MAP_IN_BRIEF, BRIEF_WIDTH)
     yield Export("why", "", AnalysisChart, replace(causes_focus(results, findings), brief=True), 220, BRIEF_WIDTH)
 
 
@@ -53,11 +61,9 @@ def every_plot(results: Results, chosen: str | None = None, limit: float | None 
     if remedies:
         focus = Focus(chosen or results.default_policy, remedies.attribute)
         focus = replace(focus, limit=limit_of(results, results.candidates[focus.policy], limit))
-        yield Export("options", "", OptionsChart, focus, 380)
+        yield Export("options", "", OptionsChart, focus, 460)
         yield Export("tradeoff", "", TradeOffChart, focus, 560)
-        yield Export("tradeoff", "all", TradeOffChart, replace(focus, zoomed=False), 560)
-        if not results.study.split.in_sample:
-            yield Export("tradeoff", "tune", TradeOffChart, replace(focus, on_tune=True), 560)
+        yield Export("tradeoff", "all", TradeOffChart, replace(focus, zoomed=False, beaten=True), 560)
         for method in swept_methods(results):
             yield Export("sweep", method, SweepChart, replace(focus, method=method), 380)
         if focus.policy != audited:
@@ -68,7 +74,7 @@ def every_plot(results: Results, chosen: str | None = None, limit: float | None 
             yield Export("scorecard", name, ScorecardChart, replace(focus, policy=name))
         for name in results.chosen:
             if name == focus.policy or results.candidates[name].policy.method in CORRECTIONS:
-                yield Export("roc_after", name, RocChart, replace(focus, policy=name), 680)
+                yield Export("roc_after", name, RocChart, replace(focus, policy=name), 520)
     yield from _of_analyses(results, Focus(audited, next(iter(results.attributes))), by_attribute=False)
     for attribute, groups in results.attributes.items():
         focus = Focus(audited, attribute)
@@ -78,7 +84,7 @@ def every_plot(results: Results, chosen: str | None = None, limit: float | None 
         if not groups.crossed:
             yield Export("segments", attribute, SegmentsChart, focus)
             yield Export("along", attribute, AlongChart, focus)
-            yield Export("roc", attribute, RocChart, replace(focus, policy=results.study.base), 680)
+            yield Export("roc", attribute, RocChart, replace(focus, policy=results.study.base), 520)
 
 
 def _of_analyses(results: Results, focus: Focus, by_attribute: bool) -> Iterator[Export]:

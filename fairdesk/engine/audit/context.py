@@ -50,6 +50,7 @@ class RunContext:
     screened: ScreenedControls
     own: OwnScore | None = None
     evidence: Evidence | None = None
+    table: Table | None = None  # the data file as it was read, before any row was left out
 
     @property
     def reported(self) -> str:
@@ -148,4 +149,4 @@ def prepare(study: Study, table: Table, store: ModelStore, runner: Runner, progr
     for limit, setting in limits_of(study.repair) if study.repair else ():
         if len(limited_groups(everyone, limit, setting)[1]) < 2:
             raise FairDeskError(say("study.repair_groups"), f"{setting}.groups")
-    return context
+    return replace(context, table=table)

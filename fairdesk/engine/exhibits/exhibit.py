@@ -86,7 +86,8 @@ class GridPlot:
 class FunnelPlot:
     """A funnel plot. Each column's units as (size, gap). `limits` are distances from the `centre`, by size.
 
-    The `outliers` are a name, a size and a gap, and the first `labelled` of them show their name.
+    The `outliers` are a name, a size and a gap, and the first `labelled` of them show their name. `keys` name
+    the outliers and the centre, if they are not gaps.
     """
 
     title: str
@@ -97,9 +98,34 @@ class FunnelPlot:
     labelled: int
     centre: float
     limits: dict[str, list[tuple[float, float]]]
+    keys: tuple[str, str] | None = None
 
 
-Plot = DotPlot | RatePlot | ForestPlot | WaterfallPlot | GridPlot | FunnelPlot
+@dataclass(frozen=True)
+class Tract:
+    """A tract, with the lender's `own` applications, its `peers`' and the whole `market`'s. Its `shape` is WKT."""
+
+    code: str
+    in_area: bool
+    minority: float | None
+    own: int
+    peers: int
+    market: int
+    shape: str
+
+
+@dataclass(frozen=True)
+class MapPlot:
+    """A map of tracts, by minority population or `by_share` of the market. `shares` are the peers' and the lender's."""
+
+    title: str
+    tracts: Sequence[Tract]
+    shares: tuple[float | None, ...]
+    by_share: bool
+
+
+BANDS = (0, 20, 50, 80, 100)
+Plot = DotPlot | RatePlot | ForestPlot | WaterfallPlot | GridPlot | FunnelPlot | MapPlot
 
 
 @dataclass(frozen=True)
@@ -114,7 +140,9 @@ class Focus:
     method: str | None = None
     analysis: str = ""
     zoomed: bool = True
-    on_tune: bool = False
+    beaten: bool = False
+    hidden_methods: frozenset[str] = frozenset()
+    both_models: bool = False
     stage: str | None = None
     limit: float | None = None
     brief: bool = False

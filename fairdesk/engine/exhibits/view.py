@@ -10,12 +10,17 @@ from fairdesk.engine.stats.judgements import Judgement
 
 @dataclass(frozen=True)
 class Entry:
-    """A cell. `figure` is its sort value, and `note` explains it or says why it is empty."""
+    """A cell. `figure` is its sort value, `note` explains it or says why it is empty, and `better` judges a change."""
 
     text: Message | str | None
     figure: float | None = None
     note: Message | None = None
     finding: Judgement | None = None
+    better: bool | None = None
+
+    @property
+    def tone(self) -> Judgement | None:
+        return self.finding if self.better is None else "below_threshold" if self.better else "material"
 
     @classmethod
     def of_column(cls, name: str) -> "Entry":

@@ -114,7 +114,10 @@ class Brief:
             Part([x for each in self.results.warnings if each.kind == "agreement" for x in self._text(each, "large")]),
             *self._asked(lead, candidate),
         ]
+        once = partial(self.writer.once, results=self.results)
+        front = fitted(first, once, room, MOST_WORDS)
         second = [
+            *self._redlining(findings, front),
             *self._workings(candidate),
             *self._why(findings),
             *self._considered(candidate),
@@ -122,8 +125,7 @@ class Brief:
             *self._monitored(candidate),
             Part([*self._excerpt(), self._signatures()]),
         ]
-        once = partial(self.writer.once, results=self.results)
-        return [*fitted(first, once, room, MOST_WORDS), NewPage(), *fitted(second, once, room)]
+        return [*front, NewPage(), *fitted(second, once, room)]
 
     @property
     def _breach(self) -> PeriodSummary | None:
@@ -180,7 +182,15 @@ class Brief:
             return [*self._table(grid.view(rows), "grid"), *notes]
 
         yield Part.growing(table, len(grid.attributes) * bool(grid.shown), (0, 1, 1, 5, 7))
-        yield Part.optional(self.writer.figure("lead"), 4)
+        is_map = lead.finding and lead.finding.label and not self.writer.figure("lead")
+        yield Part.optional(self.writer.figure("map" if is_map else "lead"), 1 if is_map else 4)
+
+    def _redlining(self, findings: list[Finding], front: list[Block]) -> Iterator[Part]:
+        """A material finding on tracts with its map, unless the first page has that."""
+        picture = self.writer.figure("map")
+        for each in (x for x in findings if x.label and x.is_material and not (picture and picture[0] in front)):
+            words = joined([*([] if each is findings[0] else [each.sentence, each.detail]), say("redlining.screening")])
+            yield Part([*self._text(say("tab.redlining"), "topic"), *self._text(words), *picture])
 
     def _proposal(self, candidate: Candidate | None) -> Iterator[Part]:
         results, verdict = self.results, proposal.default_verdict(self.results)
@@ -235,6 +245,8 @@ class Brief:
         else:
             is_open = lead.judgement == "inconclusive" and not (lead.finding and lead.finding.explained)
             sentences = [say("brief.ask.inconclusive" if is_open else "brief.ask.note")]
+        if lead.finding and lead.finding.label and lead.finding.is_material:
+            sentences = [say("brief.ask.redlining"), *(sentences if candidate else ()), say("redlining.screening")]
         if needs_score(results, lead.finding):
             sentences = [say("brief.ask.score"), *(sentences if candidate else ())]
         if breach := self._breach:

@@ -17,7 +17,7 @@ from fairdesk.engine.stats.stages import DENIAL, PRICE
 
 _ALWAYS = ("approval", "controls", PRICE.name, "good")
 """The columns whose lack of a figure is explained. Any other kind of finding gets one of its own."""
-MARKS: dict[Judgement | None, str] = {"material": "■", "inconclusive": "◪", "below_threshold": "□", None: "○"}
+MARKS: dict[Judgement | None, str] = {"material": "■", "inconclusive": "◇", "below_threshold": "□", None: "○"}
 
 
 def column_of(finding: Finding) -> str:
@@ -48,7 +48,8 @@ class Cell:
     def group(self) -> Message | str:
         """A bare code would read as a figure."""
         worse = self.finding.worse
-        return say("grid.coded", attribute=self.finding.attribute, code=worse) if worse.isdigit() else worse
+        coded = say("grid.coded", attribute=self.finding.attribute, code=worse) if worse.isdigit() else worse
+        return self.finding.label or coded
 
     @property
     def who(self) -> Message | str:
@@ -125,7 +126,8 @@ class Grid:
 
 def attributes_in_order(results: Results, findings: Sequence[Finding]) -> tuple[str, ...]:
     """Each attribute takes the place of its first finding that may lead."""
-    return tuple(dict.fromkeys([*(each.attribute for each in findings if each.may_lead), *results.attributes]))
+    leading = (each.attribute for each in findings if each.may_lead and each.attribute in results.attributes)
+    return tuple(dict.fromkeys([*leading, *results.attributes]))
 
 
 def findings_grid(results: Results, findings: Sequence[Finding], policy: str | None = None) -> Grid:
@@ -139,15 +141,19 @@ def findings_grid(results: Results, findings: Sequence[Finding], policy: str | N
     added = [*sorted({column for _, column in listed}.difference(_ALWAYS, tests)), *tests]
     attributes, columns = attributes_in_order(results, findings), (*_ALWAYS[:-1], *added, _ALWAYS[-1])
     cells: dict[tuple[str, str], Cell | Message] = {}
+    # A finding on tracts has a row of its own in a study that lacks their attribute.
+    attributes = tuple(dict.fromkeys([*attributes, *(each.attribute for each in whole)]))
     for name in attributes:
-        audit = results.audit(policy or results.audited.name, name)
+        audit = results.audit(policy or results.audited.name, name) if name in results.attributes else None
         for column in columns:
             own = listed.get((name, column))
             cells[name, column] = _cell(results, audit, own) if own else _why_empty(results, audit, column)
     return Grid(attributes, columns, cells, tests)
 
 
-def _cell(results: Results, audit: Audit, listed: list[Finding]) -> Cell:
+def _cell(results: Results, audit: Audit | None, listed: list[Finding]) -> Cell:
+    if not audit or listed[0].label:
+        return Cell(listed[0])
     leading = [each for each in listed if each.may_lead]
     first = next((each for each in leading if each.is_material), (leading or listed)[0])
     material = {each.group for each in listed if each.is_material and each.group in audit.known}
@@ -155,10 +161,10 @@ def _cell(results: Results, audit: Audit, listed: list[Finding]) -> Cell:
     return replace(Cell.of(results, first), others=len(material - {first.worse, first.better}), names_both=names_both)
 
 
-def _why_empty(results: Results, audit: Audit, column: str) -> Message:
+def _why_empty(results: Results, audit: Audit | None, column: str) -> Message:
     own = {"approval": DENIAL.raw, "controls": DENIAL.adjusted, "good": "eod" if results.study.outcome else None}
     wanted = results.stages[column].metrics if column in results.stages else (own.get(column),)
-    reasons = (each.estimate.reason for each in audit.disparities if each.metric in wanted)
+    reasons = (each.estimate.reason for each in (audit.disparities if audit else ()) if each.metric in wanted)
     return next(
         filter(None, reasons), say(f"grid.{results.stages[column].kind if column in results.stages else column}.needs")
     )

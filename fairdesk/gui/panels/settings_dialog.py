@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QStackedWidget, QWidget
 
 from fairdesk.engine.base import Translator
 from fairdesk.gui.form import Form
-from fairdesk.gui.panels.advanced import ModelPanel, RowsPanel, ThresholdsPanel
+from fairdesk.gui.panels.advanced import ModelPanel, RedliningPanel, RowsPanel, ThresholdsPanel
 from fairdesk.gui.panels.attribute import GroupsPanel
 from fairdesk.gui.panels.decision import DecisionPanel
 from fairdesk.gui.panels.finder import Field, Place, fields, search
@@ -30,6 +30,7 @@ def topics(translator: Translator) -> list[tuple[str, str, type[Form]]]:
         ("groups", tr("Groups and estimates"), GroupsPanel),
         ("decision", tr("Decisions and outcomes"), DecisionPanel),
         ("restitution", tr("Restitution"), RestitutionPanel),
+        ("redlining", tr("Redlining"), RedliningPanel),
         ("rows", tr("Rows and filters"), RowsPanel),
         ("model", tr("Models and split"), ModelPanel),
         ("thresholds", tr("Thresholds of the findings"), ThresholdsPanel),

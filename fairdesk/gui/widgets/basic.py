@@ -112,7 +112,7 @@ def slider_of(name: str, most: int = 0) -> QSlider:
 
 def remove_button(slot: Action, name: str) -> QToolButton:
     widget = QToolButton()
-    widget.setText("✕")
+    widget.setText("×")
     widget.setToolTip(tooltip(name))
     widget.setAccessibleName(name)
     widget.clicked.connect(lambda: slot())

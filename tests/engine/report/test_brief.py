@@ -36,7 +36,7 @@ def page_of(results, **changes):
             "■ a, 15.0 points lower",
         ),
         ({"b": (7950, 10_000)}, "No group is treated materially worse.", "□ b, 0.5 points lower"),
-        ({"b": (30, 40)}, "No gap is proven, and none is ruled out: 10,040 applicants", "◪ b, 5.0 points lower"),
+        ({"b": (30, 40)}, "No gap is proven, and none is ruled out: 10,040 applicants", "◇ b, 5.0 points lower"),
     ],
 )
 def test_the_verdict_and_the_grid_name_who_fares_worse_and_by_how_much(groups, verdict, cell):
