@@ -5,17 +5,23 @@ import time
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from fairdesk.gui.main_window import MainWindow
+from fairdesk.gui.pages.topics import ExaminationPage
+from fairdesk.gui.pages.what_if import WhatIfPage
+from fairdesk.gui.widgets.plot_view import PlotView
 
 FOLDER = Path(__file__).resolve().parents[1] / "docs" / "pictures"
 PICTURES = {
-    ("mortgages", ""): {"findings": "findings"},
-    ("credit-cards", ""): {"data": "questions", "options": "options", "tradeoff": "tradeoff"},
+    ("mortgages", ""): {"data": "questions", "findings": "findings", "redlining": "redlining"},
+    ("car-loans", ""): {"restitution": "examination"},
+    ("credit-cards", ""): {"options": "options", "tradeoff": "tradeoff", "what-if": "what_if"},
     ("adult", "odds"): {"roc": "roc"},
 }
 """By sample and classic study, each picture's page."""
+PLOTS_ALONE = ("tradeoff", "roc")
+"""The README sets these side by side, where a whole window would be too small to read."""
 
 
 def settle(window: MainWindow) -> None:
@@ -23,6 +29,22 @@ def settle(window: MainWindow) -> None:
     while time.monotonic() < quiet_from or (window.runs and window.runs.worker.busy):
         QApplication.processEvents()
         time.sleep(0.01)
+
+
+def pose(window: MainWindow, name: str) -> QWidget:
+    """Turn to a page, set it up for its picture, and give the widget to take."""
+    assert window.view
+    window.view.show_page(name)
+    settle(window)
+    page = window.view.pages[name]
+    if isinstance(page, ExaminationPage):
+        page.open_topic("restitution")
+    elif isinstance(page, WhatIfPage):
+        page.start.activated.emit(page.start.count() - 1)
+    elif name == "tradeoff" and page.state.results:
+        page.state.select(policy=page.state.results.default_policy)
+    settle(window)
+    return next(plot for plot in page.findChildren(PlotView) if plot.isVisible()) if name in PLOTS_ALONE else window
 
 
 def main() -> None:
@@ -36,12 +58,7 @@ def main() -> None:
             window.projects.open_sample(*sample)
             settle(window)
             for name, page in pages.items():
-                assert window.view
-                window.view.show_page(page)
-                if page == "tradeoff" and (state := window.app.study) and state.results:
-                    state.select(policy=state.results.default_policy)
-                settle(window)
-                window.grab().save(str(FOLDER / f"{name}.png"))
+                pose(window, page).grab().save(str(FOLDER / f"{name}.png"), quality=0)
         window.close()
     application.quit()
 
