@@ -1,4 +1,4 @@
-"""The reference pages, against the code that they describe."""
+"""The manual, against the code that it describes."""
 
 import re
 import tomllib
@@ -16,8 +16,11 @@ from fairdesk.engine.study.section import Section
 from tests.engine.lender import results_of
 
 
+ROOT = Path(__file__).parents[1]
+
+
 def page(name):
-    return (Path(__file__).parents[1] / "docs" / f"{name}.md").read_text(encoding="utf-8")
+    return (ROOT / "docs" / f"{name}.md").read_text(encoding="utf-8")
 
 
 def keys_in(annotation):
@@ -39,7 +42,7 @@ def test_the_example_studies_are_valid():
 def test_each_table_is_described_with_exactly_its_columns():
     described = {}
     for name, body in re.findall(r"^### `(\w+)`\n(.*?)(?=^#|\Z)", page("result-tables"), re.DOTALL | re.MULTILINE):
-        named = re.findall(r"`(\w+)( ±)?`", " ".join(re.findall(r"^\|([^|]*)", body, re.MULTILINE)))
+        named = re.findall(r"`(\w+)( ±)?`", " ".join(re.findall(r"^- ([^:\n]*)", body, re.MULTILINE)))
         described[name] = {
             column + end for column, ranged in named for end in (("", "_low", "_high") if ranged else ("",))
         }
@@ -56,3 +59,26 @@ def test_every_option_is_described(command, capsys):
 
 def test_every_public_name_exists_and_is_described():
     assert [name for name in fairdesk.__all__ if not getattr(fairdesk, name) or f"`{name}" not in page("python")] == []
+
+
+def anchors(path):
+    headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_every_link_leads_somewhere():
+    broken = []
+    for source in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")):
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", source.read_text(encoding="utf-8")):
+            target = source.parent / file if file else source
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append((source.name, file, anchor))
+    assert broken == []
+
+
+def test_the_guide_names_only_what_the_window_has():
+    catalogue = (ROOT / "resources/translations/fr.po").read_text(encoding="utf-8").replace('"\n"', "")
+    templates = re.findall(r'^msgid "(.*)"', catalogue, re.MULTILINE)
+    shown = {re.sub(r"^\S  |&|…$| \(\{count\}\)$", "", each).replace("refusal", "denial") for each in templates}
+    named = {name for bold in re.findall(r"\*\*(.+?)\*\*", page("guide")) for name in bold.split(" ▸ ")}
+    assert named - shown == set()

@@ -40,7 +40,8 @@ def pose(window: MainWindow, name: str) -> QWidget:
     if isinstance(page, ExaminationPage):
         page.open_topic("restitution")
     elif isinstance(page, WhatIfPage):
-        page.start.activated.emit(page.start.count() - 1)
+        page.start.setCurrentIndex(scorecard := page.start.count() - 1)
+        page.start.activated.emit(scorecard)
     elif name == "tradeoff" and page.state.results:
         page.state.select(policy=page.state.results.default_policy)
     settle(window)
