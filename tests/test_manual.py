@@ -15,7 +15,6 @@ from fairdesk.engine.study import Study, parse_study
 from fairdesk.engine.study.section import Section
 from tests.engine.lender import results_of
 
-
 ROOT = Path(__file__).parents[1]
 
 
