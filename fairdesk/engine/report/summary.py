@@ -15,7 +15,7 @@ from fairdesk.engine.report.advice import advice
 from fairdesk.engine.report.gaps import finding_headlines, gap_notes
 from fairdesk.engine.report.grid import attributes_in_order
 from fairdesk.engine.report.recommendation import verdict_headline
-from fairdesk.engine.report.verdict import Lead, lead_of, what_was_measured
+from fairdesk.engine.report.verdict import Lead, lead_of, on_redlining, what_was_measured
 from fairdesk.engine.stats.criteria import extremes, widest_gap
 from fairdesk.engine.stats.sizes import large_groups
 
@@ -148,7 +148,9 @@ def in_short(results: Results) -> list[list[Message]]:
     if candidate:
         cautions = (each for each in proposal.short_notes(candidate) if each.kind != "bad_rate")
         advised[1:1] = [proposal.above_limit(candidate, proposal.limit_of(results, candidate)), *cautions]
-    return [list(filter(None, each)) for each in (verdict, RESTITUTION.owed(results), advised)]
+    return [
+        list(filter(None, each)) for each in (verdict, RESTITUTION.owed(results), on_redlining(findings, lead), advised)
+    ]
 
 
 def at_length(results: Results) -> list[list[Message]]:

@@ -67,6 +67,12 @@ def lead_of(results: Results, findings: Sequence[Finding]) -> Lead:
     return Lead(say("lead.large_within" if doubtful else "lead.within"), second, "below_threshold", lead)
 
 
+def on_redlining(findings: Sequence[Finding], lead: Lead) -> list[Message]:
+    """The market's answer, which is asked for whatever it is, unless the verdict gives it."""
+    found = (joined([x.sentence, x.detail]) for x in findings if x.kind == "redlining" and x is not lead.finding)
+    return [say("redlining.noted", notes=each) for each in found if each]
+
+
 def further_findings(results: Results, findings: Sequence[Finding], grid: Grid) -> tuple[list[Message], int]:
     """Sentences for the material findings that neither the verdict nor the grid shows, and the number of those.
 

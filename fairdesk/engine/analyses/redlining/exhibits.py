@@ -46,6 +46,9 @@ def judged(line: Comparison) -> Message | None:
     may_ask = line.finding == "below_threshold" and short > 0 and p_value is not None and p_value < ALPHA
     test = say("redlining.short" if short > 0 else "redlining.ahead", records=round(abs(short)), p=p_value)
     after, (lenders, flagged, below) = say("redlining.odds", odds=odds) if odds else None, line.lenders
+    if may_ask and line.odds.value and 0 < line.own.rate < 1:
+        expected = line.own.part / (line.own.part + line.odds.value * (line.own.whole - line.own.part))
+        after = joined([say("redlining.expected", share=expected), after])
     others = say("redlining.flagged", flagged=flagged, lenders=lenders, below=below) if lenders else None
     return joined([test, after, say(f"redlining.is_{'asked' if may_ask else line.finding}"), cautions(line), others])
 

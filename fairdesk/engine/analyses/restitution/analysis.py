@@ -20,7 +20,7 @@ from fairdesk.engine.exhibits.exhibit import Exhibit, Focus, Printed, RatePlot
 from fairdesk.engine.exhibits.gap_units import GapUnit
 from fairdesk.engine.exhibits.phrases import Headline, estimated_note, joined, missing_factor, money_words
 from fairdesk.engine.exhibits.sheet import Columns, ResultTable, Sheet, TableValue, cells
-from fairdesk.engine.exhibits.view import Entry, View, figure, headings, with_interval
+from fairdesk.engine.exhibits.view import Entry, View, figure, headings
 from fairdesk.engine.policies.records import ESTIMATE
 from fairdesk.engine.policies.rule import Line
 from fairdesk.engine.reading.table import Flags
@@ -151,7 +151,7 @@ class RestitutionAnalysis(Analysis[Owed]):
         """The whole sum, or why a material gap in price has none."""
         found = self.of(results)
         for whole in found.totals[:1]:
-            sums = {name: money_words(results, getattr(whole.total, name)) for name in ("value", "low", "high")}
+            sums = _in_money(results, whole.total)
             yield joined([say("restitution.sum", n=round(whole.n), **sums), *found.notes]) or self.title
         yield from (each for each in found.notes if not found.totals and each.kind == "no_restitution")
 
@@ -181,7 +181,7 @@ class RestitutionAnalysis(Analysis[Owed]):
                 Entry(say("focal.group", attribute=each.attribute, group=each.group)),
                 Entry(say("outliers.unit", by=each.by, unit=each.unit) if each.by else say("focal.all_segments")),
                 figure("count", round(each.n)),
-                with_interval("money", each.total),
+                Entry(say("restitution.owed", **_in_money(results, each.total))),
             )
             for each in sorted(found.totals[1:], key=lambda each: each.by is not None)[:MOST_SHOWN]
         ]
@@ -230,6 +230,10 @@ class RestitutionAnalysis(Analysis[Owed]):
         )
         files = [("restitution.csv", [accounts]), ("restitution.xlsx", sheets)]
         return RowTables(dict(reversed(files) if too_long else files), headline)
+
+
+def _in_money(results: Results, total: Estimate) -> dict[str, Message]:
+    return {name: money_words(results, getattr(total, name)) for name in ("value", "low", "high")}
 
 
 def _method(results: Results) -> Message | None:

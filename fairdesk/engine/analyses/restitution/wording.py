@@ -7,6 +7,7 @@ WORDING = {
     "{n:account|accounts}.",
     "restitution.at_units": 'The group "{group}" is owed only at {units:quoted}, and has no material gap elsewhere.',
     "restitution.repeated": "{n:row|rows} that {n::repeats|repeat} an account {n::is|are} left out.",
+    "restitution.owed": "{value} ({low} to {high})",
     "restitution.nothing": "No gap in price is material against a group, so nothing is owed.",
     "restitution.not_set": (
         "No restitution was worked out. It needs a price, the amounts, and the loans' terms. To refund a fee, make it "
