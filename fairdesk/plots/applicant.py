@@ -24,7 +24,8 @@ class ApplicantChart(Chart):
         steps[MOST_STEPS:] = [(tr("The other inputs"), sum(x for _, x in rest))] if (rest := steps[MOST_STEPS:]) else []
         reached = list(accumulate((size for _, size in steps), initial=fall.start))
         bars = [(name, size, "+" * (size > 0) + number(size)) for name, size in steps]
-        bars = [(tr("Start"), fall.start, number(fall.start)), *bars, (tr("Total"), reached[-1], number(reached[-1]))]
+        origin = {"start": tr("Start"), "best": tr("Best possible score"), "cutoff": tr("Cut-off")}[fall.origin]
+        bars = [(origin, fall.start, number(fall.start)), *bars, (tr("Total"), reached[-1], number(reached[-1]))]
         units = {"points": tr("Score"), "log_odds": tr("Log-odds"), "money": tr("Expected margin")}
         tones = (PALETTE[2], ALARM) if fall.higher_is_better else (ALARM, PALETTE[2])
         self.title.setText(tr("How the score is made up"))

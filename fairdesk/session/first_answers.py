@@ -15,6 +15,7 @@ from fairdesk.engine.reading.derived import with_derived
 from fairdesk.engine.reading.hmda.layouts import may_be_hmda
 from fairdesk.engine.reading.table import Flags, Floats
 from fairdesk.engine.study.cells import cell_key, heading_words
+from fairdesk.engine.study.name_columns import heading_kind
 from fairdesk.engine.study.schema import Data, Study
 from fairdesk.session.data_profile import DataProfile, profile_data
 from fairdesk.session.draft import Draft, Key
@@ -59,6 +60,12 @@ def read_new_file(draft: Draft, translator: Translator, progress: Progress) -> D
         raise
     if may_be_hmda(found.table) and (hmda := HmdaFile.read(path, progress, isolated=True)):
         return hmda
+    likely = (found.summaries[x] for x, role in found.roles.items() if role == "id_like" and not heading_kind(x))
+    ids = [x for x in likely if x.distinct == found.table.rows and not any({*" @"} & {*text} for text, _ in x.values)]
+    if len(ids) == 1:
+        # Names, addresses and e-mails are no ids. One of digits is read again as text, to keep its zeros.
+        draft, table = draft.set(("data", "id"), ids[0].name), found.table if ids[0].type == "text" else None
+        found = DataProfile(draft.reading(), progress, table)
     if len(births := unused_births(found)) == 1 and _day_of_application(found, births[0]):
         reading = draft.set(*age_column(found, births[0], translator)).reading()
         return DataProfile(reading, progress, with_derived(found.table, reading.columns, strict=True))
@@ -141,7 +148,7 @@ def with_first_answers(draft: Draft, data: DataProfile) -> Draft:
                 draft = draft.set((section, keys[0]), name).set((section, keys[1]), values)
     for name, settings in data.reading.columns.items():
         draft = draft.set(("column", name), settings.model_dump(exclude_defaults=True))
-    return _with_score_and_rate(draft, data)
+    return _with_score_and_rate(draft.set(("data", "id"), data.reading.data.id), data)
 
 
 def _with_score_and_rate(draft: Draft, data: DataProfile) -> Draft:

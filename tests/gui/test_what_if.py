@@ -73,6 +73,10 @@ def test_a_kept_what_if_is_chosen_reported_saved_run_again_and_removed(proposed,
     user.click("Save the brief…")
     brief = " ".join(PdfReader(tmp_path / "brief.pdf").pages[0].extract_text().split())
     assert "R&D <b>" in brief
+    assert "at a cut-off of 610" in brief
+    user.page("applicant")
+    user.pick("Policy", "Your own policy")
+    assert user.page("options").headline.text() == "Chosen: R&D <b>"
     assert "picked it with its held-out figures in view" in brief
     user.menu("all", tmp_path / "all")
     assert (tmp_path / "all" / "policies" / "scenario-1.fairpolicy").exists()
@@ -91,3 +95,22 @@ def test_a_kept_what_if_is_chosen_reported_saved_run_again_and_removed(proposed,
     table.selectRow(table.view.policies.index("scenario-2"))
     user.more("Remove this what-if")
     assert (list(user.state.results.what_ifs), user.state.stale) == (["scenario-1"], None)
+
+
+def test_a_settled_doubt_stays_settled_and_recorded_decisions_ask_for_a_cut_off(user, tmp_path):
+    frame = applicants()
+    frame.assign(score=600 + points(frame).sum(axis=1), pay="$91,700").to_csv(tmp_path / "own.csv", index=False)
+    user.open(tmp_path / "own.csv")
+    user.click("It is right as it is")
+    user.state.set(("attribute",), [{"column": "home"}])
+    user.run()
+    user.menu("save_as", tmp_path / "p.fairdesk")
+    user.open(tmp_path / "p.fairdesk")
+    assert "$91,700" not in user.visible_text(user.page("questions"))
+    page = user.page("applicant")
+    user.click("Give your cut-off")
+    user.type("Your cut-off", "600")
+    page.action_button.click()
+    user.wait()
+    user.type("Applicant's id", frame.id[0])
+    assert page.headline.text().startswith(f"Application {frame.id[0]}: ")

@@ -122,3 +122,24 @@ def test_probabilities_of_origin_are_not_offered_in_france(opened):
     draft, _ = opened({"pr_black": [0.1, 0.9], "pr_white": [0.9, 0.1], "sexe": ["F", "H"]})
     data = profile_data(draft.set(("profile",), "france"), None, Progress())
     assert [each["column"] for each in data.protected_attributes(ENGLISH)] == ["sexe"]
+
+
+@pytest.mark.parametrize(
+    ("forms", "found"),
+    [
+        ({"App ID": "LN-{}"}, "App ID"),
+        ({"loan_no": "{:06}"}, "loan_no"),
+        ({"App ID": "LN-{}", "contact": "p{}@example.org", "Borrower": "Jo Doe{}"}, "App ID"),
+        ({"App ID": "LN-{}", "Customer ID": "C{}"}, None),
+        ({"Customer ID": "C{:.2}"}, None),
+    ],
+)
+def test_the_one_column_of_unique_identifiers_is_the_id(tmp_path, forms, found):
+    numbers = [str(x) if "{:.2}" in str(forms) else x for x in range(1, 104)]
+    columns = {name: [form.format(x) for x in numbers] for name, form in forms.items()}
+    pd.DataFrame(columns | {"income": 10}).to_csv(tmp_path / "loans.csv", index=False)
+    draft = Draft({"data": {"file": str(tmp_path / "loans.csv")}})
+    draft = with_first_answers(draft, data := read_new_file(draft, ENGLISH, Progress()))
+    assert draft.get(("data", "id")) == found
+    assert profile_data(draft, data, Progress()) is data
+    assert not found or list(data.table.column(found).cells) == columns[found]

@@ -17,7 +17,7 @@ WORDING = {
     "what_if.card_gone": "This run did not find the scorecard that it started from.",
     "what_if.no_such_input": "The score has no points for {inputs:quoted}.",
     "what_if.nearest": "No cut-off approves {asked:percent}: the nearest approves {rate:percent}.",
-    "what_if.held_out": "These are its held-out figures.",
+    "what_if.held_out": "These figures are of the test rows, so they differ from those under What if.",
     "what_if.no_input": "Leave at least one input on.",
     "controls.constant": 'The control "{column}" has the same value, or none, in every row, and is left out.',
     "controls.id": 'The control "{column}" is an identifier, which no two applicants share, and is left out. If '

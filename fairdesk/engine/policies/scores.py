@@ -74,14 +74,18 @@ class CardScore:
     def columns(self) -> Columns:
         return {each.name: each.type for each in self.model.inputs}
 
+    @property
+    def best_points(self) -> Floats:
+        """Those of each input's best bin."""
+        return np.array([(max if self.higher_is_better else min)(x.points for x in bins) for bins in self.model.bins])
+
     def reasons(self, refused: Applicants) -> list[Reasons]:
         """The inputs that lose the most points against their best bin. A blank is named as one."""
         card, matrix = self.model, self.model.encode(refused.model_table)
         if card.corrects:
             return ColumnScore(card.names[0]).reasons(refused)
-        points = card.points(matrix).T * (1 if self.higher_is_better else -1)
-        best = [max(each.points * (1 if self.higher_is_better else -1) for each in bins) for bins in card.bins]
-        ranked = principal_reasons({name: own - top for name, own, top in zip(card.names, points, best, strict=True)})
+        lost = (card.points(matrix) - self.best_points).T * (1 if self.higher_is_better else -1)
+        ranked = principal_reasons(dict(zip(card.names, lost, strict=True)))
         blank = dict(zip(card.names, np.isnan(matrix).T.tolist(), strict=True))
         return [
             tuple(say("refusal.no_value", column=x) if isinstance(x, str) and blank[x][row] else x for x in reasons)
@@ -119,25 +123,32 @@ def passes(score: Score, values: Floats, cutoff: float) -> Floats:
 
 
 class Waterfall(NamedTuple):
-    """One applicant's score as a `start` and each input's step: in `points`, `log_odds` or `money`."""
+    """One applicant's score as a `start`, which `origin` names, and each input's step: in `points`, `log_odds` or `money`."""
 
     unit: str
     start: float
     steps: dict[str, float]
     cutoff: float | None
     higher_is_better: bool = True
+    origin: str = "start"
 
 
 def waterfall_of(score: Score, applicant: Applicants, cutoff: float | None) -> Waterfall:
-    if card := score.card:
-        start, steps = card.base, card.points(card.encode(applicant.model_table))[0].tolist()
-    elif score.model:
+    """Each step is measured as the reasons are, so that a reason counts against the applicant."""
+    origin, unit = "start", "points"
+    if isinstance(score, ModelScore):
         *steps, start = applicant.contributions(score.model)[0].tolist()
-        cutoff = None if cutoff is None else float(logit(cutoff))
+        unit, cutoff = "log_odds", None if cutoff is None else float(logit(cutoff))
+    elif isinstance(score, CardScore) and not (card := score.card).corrects:
+        origin, start = "best", card.base + float(score.best_points.sum())
+        steps = (card.points(card.encode(applicant.model_table))[0] - score.best_points).tolist()
     else:
-        start, steps = 0.0, score.values(applicant).tolist()
-    unit = "log_odds" if score.model and not card else "points"
-    return Waterfall(unit, start, dict(zip(score.columns(), steps, strict=True)), cutoff, score.higher_is_better)
+        total = float(score.values(applicant)[0])
+        origin, start = ("cutoff", cutoff) if cutoff is not None and math.isfinite(cutoff) else (origin, total)
+        added = score.card.points(score.card.encode(applicant.model_table))[0, 1:].tolist() if score.card else []
+        steps = [total - sum(added) - start, *added]
+    by_input = dict(zip(score.columns(), steps, strict=True))
+    return Waterfall(unit, start, by_input, cutoff, score.higher_is_better, origin)
 
 
 def cutoff_in_words(score: Score, cutoff: float) -> Message:

@@ -25,6 +25,8 @@ from fairdesk.engine.stats.cutoff_curve import roundest
 BOOKED_TAIL, REFUSED_BEYOND = 0.002, 0.02
 KNOCK_OUT = 0.02
 """A bound beyond which a smaller share of the applicants was booked is one of the lender's own rules."""
+BOOKED_WORTH = 1 / KNOCK_OUT / 4
+"""An edge takes in one more booked loan only for more refusals than this."""
 
 
 class Bound(NamedTuple):
@@ -77,6 +79,7 @@ def floor_on(score: Score, applicants: Applicants, rows: Codes, near: Flags, bar
 def find_bounds(everyone: Portfolio, booked: Codes, refused: Codes, inputs: Iterable[Input]) -> tuple[Bound, ...]:
     """A bound for each input that has values at which many were refused, and next to none was booked."""
     found, weight = [], everyone.weight
+    worth = np.r_[-BOOKED_WORTH * weight[booked], weight[refused]]
     for column in (replace(each, fill=None) for each in inputs if len(refused)):
         values = read_values(column, everyone.table)
         if column.type == "text":
@@ -84,9 +87,9 @@ def find_bounds(everyone: Portfolio, booked: Codes, refused: Codes, inputs: Iter
             shown = dict(zip(source.keys, source.cells.categories.tolist(), strict=True))
             bins = (*(Bin("values", values=(shown[key],)) for key in column.categories), Bin("other"), Bin("missing"))
         else:
-            low, high = _edges(values[np.r_[booked, refused]], values[booked], weight[booked])
-            ranges = [Bin("range", None, low)] * (low is not None) + [Bin("range", low, high)]
-            bins = (*ranges, *[Bin("range", high, None)] * (high is not None), Bin("missing"))
+            low, high = (_edge(sign, values[np.r_[booked, refused]], worth) for sign in (1, -1))
+            under, within = Bin("range", None, low, closed="left"), Bin("range", low, high, closed="both")
+            bins = (*[under] * (low is not None), within, *[Bin("range", high)] * (high is not None), Bin("missing"))
         places = bin_places(column, bins, values)
         made, lost = (np.bincount(places[rows], weight[rows], len(bins)) for rows in (booked, refused))
         unbooked = (made <= BOOKED_TAIL * made.sum()) & (lost > 0)
@@ -103,14 +106,18 @@ def find_bounds(everyone: Portfolio, booked: Codes, refused: Codes, inputs: Iter
     return tuple(found)
 
 
-def _edges(values: Floats, booked: Floats, weight: Floats) -> tuple[float | None, float | None]:
-    """Round numbers that part the booked loans from their two tails, as the ends of a range: low < x ≤ high."""
-    if not (filled := np.isfinite(booked)).any():
-        return None, None
-    first, last = percentiles(booked[filled], weight[filled], np.array([BOOKED_TAIL, 1 - BOOKED_TAIL]))
-    below, above = values[np.isfinite(values) & (values < first)], values[np.isfinite(values) & (values > last)]
-    low = 0.0 - roundest(-float(first), -float(below.max())) if len(below) else None
-    return low, 0.0 - roundest(-float(above.min()), -float(last)) if len(above) else None
+def _edge(sign: int, values: Floats, worth: Floats) -> float | None:
+    """The round number at which booking stops, within the booked loans' low tail or, with a `sign` of −1, their high.
+
+    The number itself passes. `worth` is what it is worth to bar each row: less than 0 for a booked loan.
+    """
+    values, worth = sign * values[np.isfinite(values)], worth[np.isfinite(values)]
+    if not (booked := worth < 0).any():
+        return None
+    tail = values <= percentiles(values[booked], -worth[booked], np.array([BOOKED_TAIL]))[0]
+    steps, places = np.unique(values[tail], return_inverse=True)
+    last = int(np.r_[0, np.bincount(places, worth[tail]).cumsum()[:-1]].argmax())
+    return sign * roundest(float(steps[last - 1]), float(steps[last])) + 0.0 if last else None
 
 
 MOST_RULES, MOST_CONDITIONS = 5, 3
@@ -141,7 +148,10 @@ class _Input:
     """An input's bins, and every condition on them: each side of each edge, each category, and a blank."""
 
     def __init__(self, column: Input, rows: Portfolio) -> None:
-        self.column, self.bins = column, bands_of(column, rows, PERCENTILES)
+        # Each edge has a bin of its own, since a lender's rule may put it on either side.
+        bands = (replace(x, closed="neither") if x.kind == "range" else x for x in bands_of(column, rows, PERCENTILES))
+        parts = ((x,) if x.high is None else (x, Bin("range", x.high, x.high, closed="both")) for x in bands)
+        self.column, self.bins = column, tuple(each for part in parts for each in part)
         self.places = bin_places(column, self.bins, read_values(column, rows.table))
         is_range = np.array([each.kind == "range" for each in self.bins])
         below = np.tri(max(is_range.sum() - 1, 0), len(self.bins), dtype=bool)
@@ -185,7 +195,7 @@ def _best(column: _Input, among: Flags, refused: Flags, widest: bool = False) ->
     )
     size = lost + made
     worth = (lost - refused[among].mean() * size) / np.sqrt(np.maximum(size * (1 - size / among.sum()), 1))
-    worth = np.where(made <= KNOCK_OUT * lost, lost - made / KNOCK_OUT / 4, -1) if widest else worth
+    worth = np.where(made <= KNOCK_OUT * lost, lost - BOOKED_WORTH * made, -1) if widest else worth
     inside = column.choices[worth.argmax()]
     return float(worth.max()), Condition(column.column, column.bins, inside, inside[column.places])
 

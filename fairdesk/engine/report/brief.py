@@ -217,6 +217,7 @@ class Brief:
         yield Part(
             [
                 *self._text(say("brief.proposal", policy=policy_title(candidate.policy)), "topic", LONGEST_VERDICT),
+                *self._text(candidate.policy.change if candidate.name in results.what_ifs else None, "large"),
                 *self._table(proposal.today_against(results, candidate, ranged=True), "figure"),
                 *self._text(joined([*does, proposal.above_limit(candidate, limit)]), "large"),
             ]
@@ -231,13 +232,15 @@ class Brief:
     def _workings(self, candidate: Candidate | None) -> Iterator[Part]:
         """Why it is proposed, the policy that costs nothing, the reach, and a card's two costs."""
         results = self.results
-        why = joined(
-            [advice.why_proposed(results, candidate) if candidate else None, advice.no_cost_policy(results, candidate)]
-        )
-        found = [advice.card_costs(results, candidate), *candidate.policy.rule.reach.describe()] if candidate else []
-        if why or any(found):
-            yield Part([*self._text(say("brief.workings" if candidate else "brief.free"), "topic"), *self._text(why)])
+        free = advice.no_cost_policy(results, candidate)
+        if candidate and results.remedies:
+            why = advice.why_proposed(results, candidate)
+            if results.remedies.no_cost == candidate.name:
+                why, free = joined([why, free]), None
+            found = [advice.card_costs(results, candidate), *candidate.policy.rule.reach.describe()]
+            yield Part([*self._text(say("brief.workings"), "topic"), *self._text(why or self._whose_choice(candidate))])
             yield self._listed(list(filter(None, found)), "alternatives", 0, 1, 2, 6)
+        yield Part([*self._text(say("brief.free"), "topic"), *self._text(free)] if free else [])
 
     def _asked(self, lead: Lead, candidate: Candidate | None) -> Iterator[Part]:
         results = self.results

@@ -112,7 +112,7 @@ def today_against(
     title = "proposal.revenue_a_year" if yearly else "proposal.revenue_in_loans" if no_unit else "proposal.revenue"
     lines.append((Entry(say(title)), *revenue))
     policy = "proposal.proposal" if is_proposal else "proposal.selected"
-    titles = ("proposal.measure", today_heading(results), policy, "proposal.change")
+    titles = (f"proposal.on.{base.rows}", today_heading(results), policy, "proposal.change")
     return View(titles[: len(lines[0])], lines)
 
 
@@ -264,6 +264,8 @@ def _status(results: Results, candidate: Candidate, verdict: Verdict) -> Entry:
     if candidate.name == verdict.recommended and verdict.why != say("why.best_found"):
         key = "recommended_for_review" if key == "for_review" else "recommended"
     text = say(f"standing.{key}")
+    if key.startswith("recommended") and results.proposal and results.proposal.policy != candidate.name:
+        text = say(f"standing.passed_over.{results.proposal.kind}", standing=say(f"proposal.standing.{key}"))
     if candidate.gap.value is not None and not within(candidate.gap.value, verdict.limit):
         text = say("report.met_on_tune") if key == "meets" else say("report.above_here", standing=text)
     text = _harmful(results, candidate) or text

@@ -83,7 +83,9 @@ WORDING = {
     "lead.approves_everyone": "This policy approves everybody, so its gaps say nothing.",
     "lead.check_cutoff": "Check its cut-off, and what a loan earns and loses.",
     "why.best_found": "It earns the most of the permitted policies that were found within this limit.",
-    "proposal.measure": "Measure",
+    "proposal.on.all": "On all rows",
+    "proposal.on.tune": "On the rows that choose",
+    "proposal.on.test": "On the test rows",
     "proposal.today": "Today",
     "proposal.no_remedy": "No remedy",
     "proposal.proposal": "Proposal",
@@ -429,13 +431,17 @@ WORDING = {
     "type.date": "date",
     "advice.proposal": "The proposal: {policy}. {about}",
     "advice.none": "No remedy is proposed. {why}",
-    "advice.why.limit": "It is the cheapest remedy that met the threshold, with no harm, when the choice was made.",
-    "advice.why.no_cost": "It is the fairest policy found that lost no revenue when the choice was made: a less "
-    "discriminatory alternative. Its reported revenue and bad rate may still be worse than today's.",
+    "advice.why.limit": "It is the simplest of the cheapest remedies that met the threshold, with no harm, when the "
+    "choice was made.",
+    "advice.why.no_cost": "It is a less discriminatory alternative: fairer, with no revenue lost when the choice was "
+    "made. Of the nearly fairest the simplest is taken, so others may look better. Its reported revenue and bad rate "
+    "may still be worse than today's.",
+    "standing.passed_over.limit": "{standing}; the proposal is chosen at the threshold",
+    "standing.passed_over.no_cost": "{standing}; a simple policy at no cost is proposed first",
     "advice.within": "Its [gap||impact ratio] is within the threshold ({threshold:limit}).",
     "advice.may_leave": "It may leave a material gap (threshold: {threshold:limit}).",
     "advice.leaves": "It leaves a material gap (threshold: {threshold:limit}).",
-    "advice.free": "The fairest policy that lost no revenue when the choice was made (a less discriminatory "
+    "advice.free": "A fairer policy that lost no revenue when the choice was made (a less discriminatory "
     "alternative): {policy}. It has [a gap||an impact ratio] of {gap:gap}, and {kept}.",
     "advice.no_free": "No fairer policy that costs nothing and does no harm (a less discriminatory alternative) was "
     "found.",
@@ -466,10 +472,10 @@ WORDING = {
     "range.estimated": "allowing for the unknown outcomes,",
     "proposal.worst": 'Approved in "{group}"',
     "proposal.selected": "This policy",
-    "proposal.standing.proposed": "the proposal",
-    "proposal.standing.proposed_for_review": "the proposal, after legal review",
-    "proposal.standing.no_cost": "the fairest at no cost when choosing",
-    "proposal.standing.no_cost_for_review": "the fairest at no cost when choosing; needs legal review",
+    "proposal.standing.proposed": "FairDesk's proposal",
+    "proposal.standing.proposed_for_review": "FairDesk's proposal, after legal review",
+    "proposal.standing.no_cost": "fairer at no cost when choosing",
+    "proposal.standing.no_cost_for_review": "fairer at no cost when choosing; needs legal review",
     "standing.withdrawn": "withdrawn: {harm}",
     "standing.harmful": "not advised: {harm}",
     "brief.despite": "Decide on it with that in mind.",

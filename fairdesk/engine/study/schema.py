@@ -21,7 +21,7 @@ from fairdesk.engine.study.section import (
 )
 
 FORMAT = 1
-PRESENTATION = ("title", "language", "reasons", "signatories", "review")
+PRESENTATION = ("title", "language", "reasons", "signatories", "review", "checked")
 CROSS = " × "
 # No weight, sum or price is larger, and the squares of such numbers' products stay finite.
 LARGEST = 1e15
@@ -288,6 +288,7 @@ class Study(Section):
     what_if: dict[Annotated[str, Field(pattern=r"^[1-9][0-9]{0,5}$")], WhatIf] = {}
     reasons: dict[str, str] = {}
     signatories: Signatories = Signatories()
+    checked: Names = ()
 
     @model_validator(mode="before")
     @classmethod

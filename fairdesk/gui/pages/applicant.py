@@ -41,19 +41,21 @@ class ApplicantPage(Page):
     def fill(self, _: Results) -> None:
         state, tr, text = self.state, self.translator.tr, self.translator.format_field
         if not (state.data_profile and (results := presented(state))) or state.stale or state.running:
-            return self.show_placeholder(tr("Run the study again first."))
-        name, table = (
-            state.focus.policy if state.focus.policy in results.candidates else results.audited.name,
-            state.data_profile.table,
-        )
+            return self.show_placeholder(tr("Run the study again first."), tr("Run"), self.runs.run)
+        name = state.focus.policy if state.focus.policy in results.candidates else results.audited.name
+        table = state.data_profile.table
         names = dict.fromkeys([results.audited.name, name, *results.what_ifs, *results.chosen])
         self.policy.set_choices([(text(policy_title(results.candidates[x].policy), ""), x) for x in names], name)
         if results.provenance.chunked:
             return self.show_placeholder(tr("This file is too large for the window to find one applicant in."))
+        if (rule := (results := with_own_model(results)).candidates[name].policy.rule).is_record:
+            why = tr("Your file records the decision. To explain it, give your score or model, and its cut-off.")
+            title, key = (tr("Give your cut-off"), "cutoff") if rule.score else (tr("Give your model"), "model")
+            return self.show_placeholder(why, title, self.ask_for(f"existing.{key}"))
         if not (wanted := self.id.text().strip()):
             return self.show_placeholder(tr("Type an applicant's id, and press Enter."))
         try:
-            saved = saved_policy(with_own_model(results), name)
+            saved = saved_policy(results, name)
             self.which.setMaximum(rows := len(rows_with_id(saved, table, wanted)))
             self.which.setVisible(rows > 1)
             self.found = found = explain(saved, table, wanted, self.which.value())

@@ -19,7 +19,7 @@ from fairdesk.gui.pages.policy_buttons import PolicyButtons
 from fairdesk.gui.widgets.basic import escape_mnemonic, hbox, label, page_button, vbox
 from fairdesk.gui.widgets.layouts import Columns
 from fairdesk.gui.widgets.plot_view import PlotView, theme
-from fairdesk.gui.widgets.table import FigureTable, TableWidget
+from fairdesk.gui.widgets.table import FIGURE_SCALE, FigureTable, TableWidget
 from fairdesk.plots.options import OptionsChart
 
 MOST_BUTTONS, PLOT_HEIGHT = 6, 270
@@ -64,17 +64,18 @@ class OptionsPage(RemediesPage):
         self.chart.limit_moved.connect(self.runs.move_limit, Qt.ConnectionType.QueuedConnection)
         self.plot, self.figures = PlotView(self.chart, self.exports.save_plot), FigureTable(translator)
         self.plot.setMinimumHeight(PLOT_HEIGHT)
-        self.cautions, self.buttons = label(tone="inconclusive"), PolicyButtons(state, translator, self.exports)
+        self.cautions, self.advice = label(scale=FIGURE_SCALE, tone="inconclusive"), label()
+        self.buttons = PolicyButtons(state, translator, self.exports)
         self.remove = self.buttons.menu.addAction(tr("Remove this what-if"), self._remove)
         self.limits = [page_button("", partial(self._on_limit, at)) for at in range(MOST_BUTTONS)]
         self.attributes = [page_button("", partial(self._on_attribute, at)) for at in range(MOST_BUTTONS)]
         self._limits, self._attributes = list[float](), list[str]()
         self.table = TableWidget(translator)
         self.table.picked.connect(lambda line: self._select(self.table.view.policies[line]))
-        vbox(left := QWidget(), self.figures, self.cautions, self.buttons, spacing=10).insertStretch(2)
+        vbox(left := QWidget(), self.figures, self.buttons, spacing=10).insertStretch(1)
         vbox(right := QWidget(), hbox(tr("Limit"), *self.limits, None), self.plot, stretch=self.plot, spacing=2)
         self.content.addWidget(Columns((left, 4), (right, 6)), 1)
-        self.advice = label()
+        self.content.addWidget(self.cautions)
         self.content.addWidget(self.advice)
         self.content.addWidget(self.table)
         self.others = hbox(*self.attributes, None)
@@ -98,7 +99,8 @@ class OptionsPage(RemediesPage):
             return self.show_placeholder(tr("The run was stopped before a choice was made."), tr("Run"), self.runs.run)
         picked = results.candidates[state.focus.policy]
         usual = results.candidates.get(proposal.policy_at(state.results or results, state.focus.limit) or "")
-        shown = picked if picked.policy.setting is not None else usual
+        chosen = state.chosen if state.focus.limit in (None, state.document.limit) else None
+        shown = picked if picked.policy.setting is not None else results.candidates.get(chosen or "", usual)
         self._headline(results, verdict, shown)
         self.figures.fill(proposal.today_against(results, shown, shown is proposal.proposed(results, None)))
         self._notes(results, verdict, shown)
@@ -128,9 +130,9 @@ class OptionsPage(RemediesPage):
         cautions, more = [], [advice.no_cost_policy(results, shown)]
         if shown:
             against = advice.objection(results, shown, verdict.limit)
-            cautions = [against, *proposal.short_notes(shown)]
             pilot = None if against or shown.policy.attribute_use == "decision" else advice.pilot_asked(results, shown)
-            more = [pilot, advice.card_costs(results, shown), *shown.policy.rule.reach.describe(), *more]
+            cautions = [against, *proposal.short_notes(shown), pilot]
+            more = [advice.card_costs(results, shown), *shown.policy.rule.reach.describe(), *more]
         for each, words in ((self.cautions, joined(cautions)), (self.advice, joined(more))):
             each.setText(self.translator.render(words) if words else "")
 

@@ -15,13 +15,13 @@ from fairdesk.gui.panels.money import MoneyPanel
 from fairdesk.gui.panels.outcome_tests import OutcomeTestsPanel
 from fairdesk.gui.state import StudyState
 from fairdesk.gui.theme import colours
-from fairdesk.gui.widgets.basic import Choices, button, by_name, hbox, label, page_button, vbox
+from fairdesk.gui.widgets.basic import Action, Choices, button, by_name, hbox, label, page_button, vbox
 from fairdesk.gui.widgets.layouts import Columns
 from fairdesk.gui.widgets.multi_select import MultiSelect
 from fairdesk.session.draft import is_estimated
 from fairdesk.session.first_answers import age_column, answers_to, unused_births
 
-MOST_DOUBTS, INDENT = 3, 120
+MOST_DOUBTS, INDENT, CHECKED = 3, 120, ("checked",)
 
 
 class GroupsQuestion(Form):
@@ -124,13 +124,11 @@ class Doubts(QWidget):
     def __init__(self, state: StudyState, translator: Translator) -> None:
         super().__init__()
         self._state, self._translator, self._column = state, translator, vbox(self, spacing=6)
-        self._notes: tuple[Message, ...] = ()
         self._shown: list[Message] = []
-        self._accepted: list[Message] = []
 
     def fill(self, notes: tuple[Message, ...]) -> None:
-        self._notes, tr = notes, self._translator.tr
-        still_open = sorted((x for x in notes if x not in self._accepted), key=lambda x: x.severity != "question")
+        checked, tr = self._state.draft.get(CHECKED, ()), self._translator.tr
+        still_open = sorted((x for x in notes if _name(x) not in checked), key=lambda x: x.severity != "question")
         if still_open == self._shown:
             return
         self._shown = still_open
@@ -146,19 +144,19 @@ class Doubts(QWidget):
 
     def _buttons(self, note: Message) -> list[QWidget]:
         state, tr = self._state, self._translator.tr
-        answers = answers_to(note, state.draft)
-        found = {self._translator.render(x.title): partial(state.set, x.key, x.value) for x in answers}
+        answers, render = answers_to(note, state.draft), self._translator.render
+        found: dict[str, Action] = {render(x.title): partial(state.set, x.key, x.value) for x in answers}
         if note.severity != "question":
-            found[tr("It is right as it is")] = partial(self._accept, note)
+            found[tr("It is right as it is")] = lambda: state.set(CHECKED, [*state.draft.get(CHECKED, ()), _name(note)])
         if not answers:
             column, layout = note.values.get("column"), partial(state.page_wanted.emit, "data")
             known = state.data_profile and column in state.data_profile.names()
             found[tr("Change it…")] = partial(state.setting_wanted.emit, f"column.{column}.type") if known else layout
         return [page_button(title, slot) for title, slot in found.items()]
 
-    def _accept(self, note: Message) -> None:
-        self._accepted.append(note)
-        self.fill(self._notes)
+
+def _name(note: Message) -> str:
+    return f"{note.key} {note.values.get('column', '')}".strip()
 
 
 def _card(title: str, form: Form) -> QFrame:

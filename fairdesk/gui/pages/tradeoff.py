@@ -172,18 +172,19 @@ class TradeOffPage(RemediesPage):
         tr, candidate, base = self.translator.tr, results.candidates[self.state.focus.policy], results.base
         policy, attribute, gap = policy_title(candidate.policy), results.remedies.attribute, candidate.gap
         values: dict[str, Value] = {"policy": policy, "attribute": attribute, "gap": gap.value}
+        values["rows"] = say(f"rows.{candidate.rows}")
         if gap.value is None:
             values["reason"] = gap.reason or ""
             return tr("{policy}: the [gap||impact ratio] by {attribute} cannot be measured. {reason}", **values)
         if candidate is base or base.gap.value is None:
             return tr(
-                "{policy}: the [gap||impact ratio] by {attribute} is {gap:gap}. Click a point or a line to see "
-                "another policy.",
+                "{policy}: on {rows}, the [gap||impact ratio] by {attribute} is {gap:gap}. Click a point or a line to "
+                "see another policy.",
                 **values,
             )
         return tr(
-            "{policy}: it takes the [gap||impact ratio] by {attribute} from {before:bare_gap} to {gap:gap}, and "
-            "{kept}.",
+            "{policy}: on {rows}, it takes the [gap||impact ratio] by {attribute} from {before:bare_gap} to "
+            "{gap:gap}, and {kept}.",
             before=base.gap.value,
             kept=revenue_kept(results, candidate),
             **values,

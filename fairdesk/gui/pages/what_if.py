@@ -17,7 +17,7 @@ from fairdesk.gui.widgets.basic import commit_editing, escape_mnemonic, hbox, la
 from fairdesk.gui.widgets.layouts import Columns
 from fairdesk.gui.widgets.pickers import Picker
 from fairdesk.gui.widgets.plot_view import PlotView, theme
-from fairdesk.gui.widgets.table import FigureTable
+from fairdesk.gui.widgets.table import FIGURE_SCALE, FigureTable
 from fairdesk.plots.what_if import WhatIfChart
 
 WEIGHT_STEPS, RATE_STEPS, MORE_APPROVALS = 20, 1000, 0.05
@@ -43,7 +43,8 @@ class WhatIfPage(RemediesPage):
         self.weights, self.keep = QFormLayout(inputs := QWidget()), page_button(tr("Keep"), self._keep, primary=True)
         self.weights.setContentsMargins(0, 6, 0, 6)
         self.chart, self.figures = WhatIfChart(translator, theme()), FigureTable(translator)
-        self.plot, self.cautions = PlotView(self.chart, self.exports.save_plot), label(tone="inconclusive")
+        self.plot = PlotView(self.chart, self.exports.save_plot)
+        self.cautions = label(scale=FIGURE_SCALE, tone="inconclusive")
         rows = (
             hbox(tr("Start from"), self.start),
             inputs,
@@ -121,7 +122,7 @@ class WhatIfPage(RemediesPage):
         self.rate.setText(self.translator.points(rate))
         self.slider.setValue(round(RATE_STEPS * (rate if self._rate is None else self._rate)))
         self.figures.fill(proposal.what_if_against(results, found))
-        self._show(joined(policy_notes(found)), True)
+        self._show(joined([*policy_notes(found), *found.policy.rule.reach.describe()]), True)
         return self.plot.fit(self.chart.redraw(partial(self.chart.place, self._results, results.base, found)))
 
     def _show(self, cautions: Message | None, measured: bool) -> None:

@@ -209,7 +209,7 @@ class FigureTable(QWidget):
 
     def fill(self, view: View) -> None:
         render = self._translator.render
-        texts = {(0, column): (render(heading_title(key)), "") for column, key in enumerate(view.headings) if column}
+        texts = {(0, column): (render(heading_title(key)), "") for column, key in enumerate(view.headings)}
         for row, line in enumerate(view.lines, 1):
             for column, each in enumerate(line):
                 text = each.render(self._translator) + MARKS[each.better]

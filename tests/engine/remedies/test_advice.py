@@ -10,6 +10,7 @@ from scipy.special import expit
 from fairdesk import FairDeskError
 from fairdesk.engine.base import ENGLISH, Progress
 from fairdesk.engine.policies.models.applicants import Applicants
+from fairdesk.engine.policies.rule import Reach
 from fairdesk.engine.report.sheets import result_tables
 from fairdesk.engine.run import run
 from fairdesk.engine.study import parse_study
@@ -259,3 +260,18 @@ def test_a_trees_gap_is_chosen_out_of_fold_on_every_row_that_is_not_for_testing(
     assert sum(each.applicants for each in tune.groups.values()) == len(choosing)
     flattered = decided(results, "blind", choosing) @ ((1 + LOSS) * choosing.truth - LOSS) / len(choosing)
     assert tune.revenue_per_applicant < flattered - 0.01
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("in_a_pocket", [False, True])
+def test_a_knock_out_ends_exactly_where_the_lender_s_does(sign, in_a_pocket):
+    """The 620s are under 0.2% of the booked loans, and are booked."""
+    frame, draw = applicants(), np.random.default_rng(3)
+    frame["fico"] = draw.integers(520, 920, len(frame))
+    frame["channel"] = draw.choice(["shop", "broker"], len(frame))
+    frame.loc[(frame.fico == 620) & (frame.index % 2 == 0) & (not in_a_pocket), "fico"] = 700
+    frame["approved"] *= (frame.fico >= 620) | ((frame.channel == "shop") & in_a_pocket)
+    rows = advise(frame.assign(fico=sign * frame.fico), QUICK | {"methods": ["cutoff"]}).rows
+    bounds = tuple(x.rule for x in rows.problem.evidence.bounds if "fico" in x.rule.columns())
+    new = frame.head(4).assign(fico=sign * np.array([618, 619, 620, 621]), channel="broker")
+    assert Reach(None, bounds).passes(Applicants(table_of(new))).tolist() == [False, False, True, True]
