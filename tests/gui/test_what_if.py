@@ -98,9 +98,12 @@ def test_a_kept_what_if_is_chosen_reported_saved_run_again_and_removed(proposed,
 
 
 def test_a_settled_doubt_stays_settled_and_recorded_decisions_ask_for_a_cut_off(user, tmp_path):
-    frame = applicants()
-    frame.assign(score=600 + points(frame).sum(axis=1), pay="$91,700").to_csv(tmp_path / "own.csv", index=False)
+    frame = applicants().assign(ratio=lambda own: own.debt / 8)
+    pay = [f"${91_700 + 100 * (row % 30):,}" for row in range(len(frame))]
+    frame["decision"] = frame.pop("granted").map({"yes": "Approved", "no": "Declined"})
+    frame.assign(score=600 + points(frame).sum(axis=1), pay=pay).to_csv(tmp_path / "own.csv", index=False)
     user.open(tmp_path / "own.csv")
+    assert "$91,700" in user.visible_text()
     user.click("It is right as it is")
     user.state.set(("attribute",), [{"column": "home"}])
     user.run()

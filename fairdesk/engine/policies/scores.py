@@ -123,7 +123,7 @@ def passes(score: Score, values: Floats, cutoff: float) -> Floats:
 
 
 class Waterfall(NamedTuple):
-    """One applicant's score as a `start`, which `origin` names, and each input's step: in `points`, `log_odds` or `money`."""
+    """A score as a `start`, which `origin` names, and each input's step: in `points`, `log_odds` or `money`."""
 
     unit: str
     start: float

@@ -433,9 +433,9 @@ WORDING = {
     "advice.none": "No remedy is proposed. {why}",
     "advice.why.limit": "It is the simplest of the cheapest remedies that met the threshold, with no harm, when the "
     "choice was made.",
-    "advice.why.no_cost": "It is a less discriminatory alternative: fairer, with no revenue lost when the choice was "
-    "made. Of the nearly fairest the simplest is taken, so others may look better. Its reported revenue and bad rate "
-    "may still be worse than today's.",
+    "advice.why.no_cost": "It is a less discriminatory alternative: it is fairer, and lost no revenue when the choice "
+    "was made. Of the nearly fairest the simplest is taken, so others may look better. Its reported revenue and bad "
+    "rate may still be worse than today's.",
     "standing.passed_over.limit": "{standing}; the proposal is chosen at the threshold",
     "standing.passed_over.no_cost": "{standing}; a simple policy at no cost is proposed first",
     "advice.within": "Its [gap||impact ratio] is within the threshold ({threshold:limit}).",
