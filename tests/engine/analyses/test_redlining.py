@@ -70,7 +70,8 @@ def test_a_shortfall_that_the_products_explain_is_not_material_and_says_that_an_
     second_homes = {"A": {WHITE: 80, BLACK: 20}} | {lei: {WHITE: 40, BLACK: 10} for lei in "BCD"}
     line = line_of(screened(write(pd.concat([records(others), records(second_homes, occupancy_type=2)]))))
     assert (line.shortfall, line.odds.value, line.finding) == (30, pytest.approx(1), "below_threshold")
-    assert "an examiner may still ask" in ENGLISH.render(exhibits.judged(line))
+    assert "an examiner may still ask" in (words := ENGLISH.render(exhibits.judged(line)))
+    assert "20.0% is to be expected" in words
 
 
 def test_originations_have_their_own_peers_and_years_add_up(write):
