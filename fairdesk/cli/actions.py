@@ -235,10 +235,8 @@ def explain(options: argparse.Namespace) -> int:
     start_qt()
     saved = load_policy(options.policy)
     found = explain(saved, saved.schema.from_file(options.file, saved.columns, Progress()), options.id, options.which)
-    translator, inputs = (
-        Translator(options.language or saved.language),
-        Inputs((options.file, options.policy), (saved.figures.sha256,)),
-    )
+    translator = Translator(options.language or saved.language)
+    inputs = Inputs((options.file, options.policy), (saved.figures.sha256,))
     write_listed(options.out, explanation_files(found, translator), inputs, options.replace)
     lines = [(found.headline, "title"), *found.paragraphs, *([] if found.letter else [(say("explain.no_letter"), "")])]
     print(*("- " * (style == "bullet") + translator.format_field(words, "") for words, style in lines), sep="\n")

@@ -2,7 +2,7 @@
 
 import argparse
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from fairdesk.cli import actions
@@ -20,11 +20,15 @@ def parser_and_commands() -> tuple[argparse.ArgumentParser, set[str]]:
     parser.add_argument("--version", action="version", version=f"FairDesk {__version__}")
     commands = parser.add_subparsers(prog="fairdesk", metavar="COMMAND", required=True)
 
-    run = commands.add_parser("run", help="run a study with no window")
+    def command(action: Callable[[argparse.Namespace], int], about: str) -> argparse.ArgumentParser:
+        own = commands.add_parser(action.__name__, help=about)
+        own.set_defaults(command=action)
+        return own
+
+    run = command(actions.run, "run a study with no window")
     study = run.add_mutually_exclusive_group(required=True)
-    study.add_argument(
-        "study", nargs="?", type=Path, metavar="STUDY.toml", help="or an HMDA file, for the standard examination"
-    )
+    about = "or an HMDA file, for the standard examination"
+    study.add_argument("study", nargs="?", type=Path, metavar="STUDY.toml", help=about)
     study.add_argument("--sample", choices=SAMPLES, help="run a bundled sample")
     run.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder for the results")
     about = f"all by default, but for {REVIEW}: the matched pairs, which hold applicants' rows"
@@ -33,34 +37,27 @@ def parser_and_commands() -> tuple[argparse.ArgumentParser, set[str]]:
     run.add_argument("--replace", action="store_true", help="write over edited files, or another study's, in DIR")
     run.add_argument("--cluster", metavar="ADDRESS", help="a Dask scheduler; applicants' rows travel to its workers")
     run.add_argument("--verbose", action="store_true", help="print every finding in a sentence, a line each")
-    run.set_defaults(command=actions.run)
 
-    inspect = commands.add_parser("inspect", help="say how a data file is read")
+    inspect = command(actions.inspect, "say how a data file is read")
     inspect.add_argument("file", type=Path, metavar="FILE", help="a data file, or a study for its data and settings")
     inspect.add_argument("--json", action="store_true")
-    inspect.set_defaults(command=actions.inspect)
 
-    apply = commands.add_parser("apply", help="decide new applicants with a saved policy")
+    apply = command(actions.apply, "decide new applicants with a saved policy")
     apply.add_argument("policy", type=Path, metavar="POLICY")
     apply.add_argument("file", type=Path, metavar="FILE")
     apply.add_argument("--out", type=Path, required=True, metavar="decisions.csv")
     apply.add_argument("--language", choices=("en", "fr"), default="en", help="of the reasons")
-    apply.set_defaults(command=actions.apply)
 
-    deploy = commands.add_parser(
-        "deploy", help="write a saved policy as SQL, PMML, a workbook, test cases and a specification"
-    )
+    deploy = command(actions.deploy, "write a saved policy as SQL, PMML, a workbook, test cases and a specification")
     deploy.add_argument("policy", type=Path, metavar="POLICY")
     deploy.add_argument("--out", type=Path, required=True, metavar="DIR")
     deploy.add_argument("--language", choices=("en", "fr"), default="en", help="of the notes and reasons")
     dialects = ("standard", "sqlserver", "oracle", "mysql", "snowflake")
-    deploy.add_argument(
-        "--dialect", choices=dialects, default="standard", help="standard is SQLite, DuckDB and PostgreSQL"
-    )
+    about = "standard is SQLite, DuckDB and PostgreSQL"
+    deploy.add_argument("--dialect", choices=dialects, default="standard", help=about)
     deploy.add_argument("--replace", action="store_true", help="write over edited files in DIR")
-    deploy.set_defaults(command=actions.deploy)
 
-    explain = commands.add_parser("explain", help="explain one applicant's decision, and draft the letter")
+    explain = command(actions.explain, "explain one applicant's decision, and draft the letter")
     explain.add_argument("policy", type=Path, metavar="POLICY")
     explain.add_argument("file", type=Path, metavar="FILE")
     explain.add_argument("--id", required=True, help="the applicant's id or, in a file with none, the row's number")
@@ -68,9 +65,8 @@ def parser_and_commands() -> tuple[argparse.ArgumentParser, set[str]]:
     explain.add_argument("--out", type=Path, required=True, metavar="DIR")
     explain.add_argument("--language", choices=("en", "fr"), help="by default the study's")
     explain.add_argument("--replace", action="store_true", help="write over edited files in DIR")
-    explain.set_defaults(command=actions.explain)
 
-    monitor = commands.add_parser("monitor", help="measure a project's policy on a later period")
+    monitor = command(actions.monitor, "measure a project's policy on a later period")
     monitor.epilog = "The exit status is 3 on a breach, and 4 if too many rows could not be measured."
     monitor.add_argument("project", type=Path, metavar="PROJECT", help="the period is added to it")
     monitor.add_argument("file", type=Path, metavar="FILE")
@@ -81,15 +77,13 @@ def parser_and_commands() -> tuple[argparse.ArgumentParser, set[str]]:
     monitor.add_argument("--out", type=Path, metavar="DIR", help="a folder for the tables, figures and report")
     monitor.add_argument("--export", type=_formats, default=FORMATS, metavar=",".join(FORMATS), help="all by default")
     monitor.add_argument("--replace", action="store_true", help="write over edited files, or another study's, in DIR")
-    monitor.set_defaults(command=actions.monitor)
 
-    review = commands.add_parser("review", help="count the conclusions in a workbook of matched pairs")
+    review = command(actions.review, "count the conclusions in a workbook of matched pairs")
     review.add_argument("project", type=Path, metavar="PROJECT", help="the counts are added to it")
     review.add_argument("workbook", type=Path, metavar="WORKBOOK")
     review.add_argument("--report", type=Path, metavar="FILE", help="write the report again, as .pdf or .docx")
-    review.set_defaults(command=actions.review)
 
-    estimate = commands.add_parser("estimate", help="estimate each applicant's race and sex from names and places")
+    estimate = command(actions.estimate, "estimate each applicant's race and sex from names and places")
     estimate.add_argument("file", type=Path, metavar="FILE")
     estimate.add_argument("--surname", required=True, metavar="COL", help="the column of surnames, or of full names")
     estimate.add_argument("--first-name", metavar="COL", help="sharpens the race, and gives the sex")
@@ -99,7 +93,6 @@ def parser_and_commands() -> tuple[argparse.ArgumentParser, set[str]]:
     estimate.add_argument("--id", metavar="COL", help="a column to copy to each line")
     estimate.add_argument("--places", type=Path, metavar="FILE", help="your own table of people by place and race")
     estimate.add_argument("--out", type=Path, required=True, metavar="FILE.csv")
-    estimate.set_defaults(command=actions.estimate)
     return parser, set(commands.choices)
 
 

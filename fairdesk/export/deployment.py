@@ -35,9 +35,8 @@ class Package:
     def write(self, folder: Path, inputs: Inputs = NO_INPUTS, lose_edits: bool = False) -> list[Message]:
         """Write all the files or none. An earlier policy's workbook is not removed, and so is named in the notes."""
         write_listed(folder, self.files, inputs, lose_edits)
-        stale = (
-            [say("deploy.stale", file=WORKBOOK)] if WORKBOOK not in self.files and (folder / WORKBOOK).exists() else []
-        )
+        is_stale = WORKBOOK not in self.files and (folder / WORKBOOK).exists()
+        stale = [say("deploy.stale", file=WORKBOOK)] if is_stale else []
         return [say("deploy.done", folder=str(folder), files=tuple(self.files)), *self.notes, *stale]
 
 

@@ -47,9 +47,8 @@ def docx_bytes(document: Document) -> bytes:
             paragraph.paragraph_format.page_break_before = new_page or None
             paragraph.paragraph_format.keep_with_next = block.with_next or None
             if block.style == "section":
-                paragraph._p.insert(
-                    1, _element("bookmarkStart", id=(place := next(sections)), name=_BOOKMARK.format(place))
-                )
+                place = next(sections)
+                paragraph._p.insert(1, _element("bookmarkStart", id=place, name=_BOOKMARK.format(place)))
                 paragraph._p.append(_element("bookmarkEnd", id=place))
         elif isinstance(block, Contents):
             for place, title in enumerate(document.sections):

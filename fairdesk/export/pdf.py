@@ -58,9 +58,8 @@ def _pages(document: Document) -> list[Page]:
 
     def laid_out(places: Mapping[str, int]) -> list[Page]:
         contents = [typesetter.entry(title, str(places.get(title, 0) + 1)) for title in document.sections]
-        return paginate(
-            [x for strips in by_block for x in (contents if strips is None else strips)], document.paper.room
-        )
+        every = [x for strips in by_block for x in (contents if strips is None else strips)]
+        return paginate(every, document.paper.room)
 
     pages = laid_out(_section_pages(laid_out({})))
     for number, page in enumerate(pages, 1):

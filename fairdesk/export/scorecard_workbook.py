@@ -29,9 +29,8 @@ def workbook_bytes(plan: Plan, cases: Sheet, notes: list[str], translator: Trans
     kept = slice(1, len(plan.saved.columns) + 3)
     cases = Sheet(cases.name, cases.columns[kept], [line[kept] for line in cases.lines])
     cards = [(own, own.card) for own in plan.sums if own.card]
-    spellings = {
-        x.alias: _spellings(x, bins) for own, card in cards for x, bins in zip(own.fields, card.bins, strict=True)
-    }
+    inputs = (each for own, card in cards for each in zip(own.fields, card.bins, strict=True))
+    spellings = {field.alias: _spellings(field, bins) for field, bins in inputs}
     content = io.BytesIO()
     with Workbook(content, {"in_memory": True}) as book:
         heading = book.add_format(HEADING | WRAPPED)
@@ -49,17 +48,16 @@ def workbook_bytes(plan: Plan, cases: Sheet, notes: list[str], translator: Trans
         size, titles = len(plan.saved.columns), [cases.columns[-1], *(f"reach {at}" for at in range(1, len(cards)))]
         columns = list(cases.columns[:-1])
         for at, (title, own) in enumerate(zip(titles, plan.sums, strict=True)):
-            columns += [
-                title,
-                *(f"{title + ' ' if at else ''}{kind}: {x.name}" for kind in ("points", "bin") for x in own.fields),
-            ]
+            own_columns = (
+                f"{title + ' ' if at else ''}{kind}: {x.name}" for kind in ("points", "bin") for x in own.fields
+            )
+            columns += [title, *own_columns]
         grid = add("applicants", columns, [line[:size] for line in cases.lines], 14)
         grid.set_row(0, 48)
         for down, known in enumerate(_results(plan, cards, cases), 1):
             for across, (formula, value) in enumerate(zip(_formulas(plan, cards, spellings, down), known, strict=True)):
-                grid.write_formula(
-                    down, size + across, formula, result if across < 2 else None, "" if pd.isna(value) else value
-                )
+                style = result if across < 2 else None
+                grid.write_formula(down, size + across, formula, style, "" if pd.isna(value) else value)
         add("scorecard", list(CARD), list(_card_lines(plan, cards, translator)), 22)
         listed = [(x.name, *each) for x in plan.fields for each in spellings[x.alias].items()]
         add("spellings", ["input", "text", "bin"], list(listed), 22)
@@ -76,17 +74,8 @@ def _card_lines(plan: Plan, cards: Cards, translator: Translator) -> Iterator[tu
         for field, bins in zip(own.fields, card.bins, strict=True):
             for each in bins:
                 title = each.kind if each.kind in ("missing", "other") else translator.format_field(each.title, "")
-                yield (
-                    field.name,
-                    title,
-                    each.low,
-                    each.high,
-                    each.listed,
-                    each.points,
-                    plan.reason(own.corrected or field),
-                    None,
-                    each.closed if each.kind == "range" else None,
-                )
+                reason, closed = plan.reason(own.corrected or field), each.closed if each.kind == "range" else None
+                yield field.name, title, each.low, each.high, each.listed, each.points, reason, None, closed
 
 
 def _results(plan: Plan, cards: Cards, cases: Sheet) -> list[list[float]]:
@@ -123,24 +112,18 @@ def _formulas(plan: Plan, cards: Cards, spellings: dict[str, dict[str, int]], do
     tests, blanks, line, spelling = [], [], 1, 1
     for own, card in cards:
         across, size, base, points, numbers = len(names) + 1 + len(formulas), len(own.fields), line, [], []
-        total, added = (
-            xl_rowcol_to_cell(down, across),
-            f"{_on_card(base, POINTS)}+SUM({xl_range(down, across + 1, down, across + size)})",
-        )
+        total = xl_rowcol_to_cell(down, across)
+        added = f"{_on_card(base, POINTS)}+SUM({xl_range(down, across + 1, down, across + size)})"
         added, line = f"ROUND({added},{DECIMALS})" if own.is_rounded else added, line + 1
         for place, (field, bins) in enumerate(zip(own.fields, card.bins, strict=True), across + 1):
             cell, number = xl_rowcol_to_cell(down, names.index(field.name)), xl_rowcol_to_cell(down, place + size)
-            blank, listed = (
-                f"{number}={_number_of(bins, 'missing')}",
-                range(spelling, spelling + len(spellings[field.alias])),
-            )
+            blank = f"{number}={_number_of(bins, 'missing')}"
+            listed = range(spelling, spelling + len(spellings[field.alias]))
             points.append(f"INDEX(scorecard!{xl_range_abs(line, POINTS, line + len(bins) - 1, POINTS)},{number})")
             numbers.append(_bin_formula(field, bins, cell, line, listed))
             if field is own.corrected:
-                points[-1], added = (
-                    f'IF({blank},"",{points[-1]}+{_value_formula(field, cell)})',
-                    f'IF({blank},"",{added})',
-                )
+                points[-1] = f'IF({blank},"",{points[-1]}+{_value_formula(field, cell)})'
+                added = f'IF({blank},"",{added})'
             blanks += [blank] if field.alias in application else []
             line, spelling = line + len(bins), listed.stop
         tests.append(f'{total}<>"",{total}{">=" if own.higher_is_better else "<"}{_on_card(base, CUTOFF)}')
@@ -181,14 +164,12 @@ def _bin_formula(field: Field, bins: Bins, cell: str, first: int, spellings: ran
     if field.is_number:
         ranges, value = [each for each in bins if each.kind == "range"], f"VALUE({cell})"
         last = first + len(ranges) - 1
-        passed = (
-            f"({value}{'>' if x.has_high else '>='}{_on_card(at, HIGH)})" for at, x in enumerate(ranges[:-1], first)
-        )
+        edges = enumerate(ranges[:-1], first)
+        passed = (f"({value}{'>' if x.has_high else '>='}{_on_card(at, HIGH)})" for at, x in edges)
         found = "+".join([f"1+0*{value}", *passed])
         outside = [f"{value}{'<' if ranges[0].has_low else '<='}{_on_card(first, LOW)}"] * (ranges[0].low is not None)
-        outside += [f"{value}{'>' if ranges[-1].has_high else '>='}{_on_card(last, HIGH)}"] * (
-            ranges[-1].high is not None
-        )
+        if ranges[-1].high is not None:
+            outside.append(f"{value}{'>' if ranges[-1].has_high else '>='}{_on_card(last, HIGH)}")
         found = f"IF(OR({','.join(outside)}),{_number_of(bins, 'other')},{found})" if outside else found
         # VALUE alone would take "10+" for 10, and "1-2" for a date.
         is_word = f'AND(ISTEXT({cell}),ISERROR(VALUE(TRIM({cell})&"E0")),ISERROR(SEARCH("e",{cell})))'

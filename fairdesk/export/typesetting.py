@@ -91,11 +91,8 @@ class Typesetter:
     def entry(self, title: str, number: str) -> Strip:
         """A line of the contents."""
         left = page.WIDTH - self._width(number, "body")
-        return Strip(
-            TEXT_STYLES["body"].leading,
-            [self._words(title, "body", 0, 0), self._words(number, "body", left, 0)],
-            after=1,
-        )
+        marks = [self._words(title, "body", 0, 0), self._words(number, "body", left, 0)]
+        return Strip(TEXT_STYLES["body"].leading, marks, after=1)
 
     def _width(self, words: str, style: Style) -> float:
         return self.metrics[style].horizontalAdvance(words) / DOTS

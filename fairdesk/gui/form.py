@@ -14,8 +14,7 @@ from fairdesk.engine.base import FairDeskError, Translator, say
 from fairdesk.engine.study.cells import UNKNOWN, cell_key
 from fairdesk.gui.state import StudyState
 from fairdesk.gui.widgets.basic import Choices, by_name, escape_mnemonic, label, tooltip
-from fairdesk.gui.widgets.multi_select import MultiSelect
-from fairdesk.gui.widgets.pickers import Picker
+from fairdesk.gui.widgets.pickers import MultiSelect, Picker
 from fairdesk.session.draft import Key
 
 CURRENCY = r"^([€$£¥₹]|EUR|USD|GBP|CHF|CAD)|([€$£¥₹]|EUR|USD|GBP|CHF|CAD)$"
@@ -73,7 +72,7 @@ def split_list(text: str) -> list[str]:
     return [item.strip() for item in re.split(r";|,\s", text) if item.strip()]
 
 
-def _current(key: RowKey) -> Key:
+def current_key(key: RowKey) -> Key:
     return key() if callable(key) else key
 
 
@@ -109,13 +108,17 @@ class Form(QWidget):
         return self.state.draft.get(key, default)
 
     def put(self, key: RowKey, value: Any) -> None:
-        self.state.set(_current(key), value)
+        self.state.set(current_key(key), value)
 
     def term(self, key: str) -> str:
         return self.translator.render(say(key))
 
     def column_names(self, *types: str) -> list[str]:
         return self.state.data_profile.names(*types) if self.state.data_profile else []
+
+    def column_choices(self) -> Choices:
+        """The columns of numbers or of text."""
+        return by_name(self.column_names("number", "text"))
 
     def group_choices(self, attribute: str) -> Choices:
         data_profile = self.state.data_profile
@@ -177,7 +180,7 @@ class Form(QWidget):
             self._form.addRow(widget)
         widget.setToolTip(tooltip(tip) or widget.toolTip())
         self._form.addRow(error_label := label(tone="error"))
-        self.rows.append(Row(partial(_current, key), widget, error_label, load, visible))
+        self.rows.append(Row(partial(current_key, key), widget, error_label, load, visible))
         if self._explains and tip not in ("", self._last_tip):
             self._last_tip = tip
             self.note(lambda: tip if visible() else "")
@@ -206,12 +209,12 @@ class Form(QWidget):
         picker = Picker(put or (lambda value: self.put(key, None if value == default else value)))
 
         def load() -> None:
-            current = get() if get else self.get(*_current(key), default=default)
+            current = get() if get else self.get(*current_key(key), default=default)
             picker.set_choices(choices() if callable(choices) else choices, current)
 
         self.add(title, picker, key, load, **row)
 
-    def column(self, title: str, key: Key, *types: str, **row: Any) -> None:
+    def column(self, title: str, key: RowKey, *types: str, **row: Any) -> None:
         none = (self.translator.tr("(none)"), None)
         self.choice(title, key, lambda: [none, *by_name(self.column_names(*types))], **row)
 
@@ -219,7 +222,7 @@ class Form(QWidget):
         self, title: str, key: RowKey, choices: Callable[[], Choices], hint: str, put: Put | None = None, **row: Any
     ) -> None:
         box = MultiSelect(put or partial(self.put, key), hint)
-        self.add(title, box, key, lambda: box.set_choices(choices(), self.get(*_current(key), default=[])), **row)
+        self.add(title, box, key, lambda: box.set_choices(choices(), self.get(*current_key(key), default=[])), **row)
 
     def values(self, title: str, key: Key, column: Key, hint: str, **row: Any) -> None:
         """A multi-select of one column's values."""
@@ -228,7 +231,7 @@ class Form(QWidget):
 
     def value_choices(self, column: str, key: RowKey) -> Choices:
         """A column's values. One that is checked at `key` keeps its type in the study, such as 1 for "1"."""
-        own = {cell_key(value): value for value in self.get(*_current(key), default=[])}
+        own = {cell_key(value): value for value in self.get(*current_key(key), default=[])}
         values = self.state.data_profile.values(column) if self.state.data_profile else []
         return [(value_label(self.translator, each, rows), own.get(cell_key(each), each)) for each, rows in values]
 
@@ -255,7 +258,7 @@ class Form(QWidget):
         def load() -> None:
             line.setPlaceholderText(hint() if callable(hint) else hint)
             if not line.isModified():
-                line.setText("" if (value := get() if get else self.get(*_current(key))) is None else show(value))
+                line.setText("" if (value := get() if get else self.get(*current_key(key))) is None else show(value))
                 line.setCursorPosition(0)
 
         on_edited(line, lambda text: (put or partial(self.put, key))(read(text)))
@@ -277,13 +280,10 @@ class Form(QWidget):
         self.line(title, key, read, lambda value: show_number(value, self.translator, scale), **row)
 
     def numbers(self, title: str, key: RowKey, scale: float = 1.0, **row: Any) -> None:
-        self.line(
-            title,
-            key,
-            lambda text: [read_number(item, self.translator, scale) for item in split_list(text)],
-            lambda values: "; ".join(show_number(value, self.translator, scale) for value in values),
-            **row,
-        )
+        def read(text: str) -> list[float | str | None]:
+            return [read_number(item, self.translator, scale) for item in split_list(text)]
+
+        self.line(title, key, read, lambda own: "; ".join(show_number(x, self.translator, scale) for x in own), **row)
 
     def number_or_column(self, title: str, key: Key, **row: Any) -> None:
         picker = Picker(partial(self.put, key))

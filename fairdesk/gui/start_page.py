@@ -21,23 +21,21 @@ RECENT_SHOWN, COLUMN_WIDTH = 4, 400
 
 
 def sample_titles(translator: Translator) -> dict[str, tuple[str, str]]:
+    tr = translator.tr
     return {
         "credit-cards": (
-            translator.tr("Sample: credit cards"),
-            translator.tr("30,000 card holders. Are the young treated worse, and what does each remedy cost?"),
+            tr("Sample: credit cards"),
+            tr("30,000 card holders. Are the young treated worse, and what does each remedy cost?"),
         ),
         "mortgages": (
-            translator.tr("Sample: a made-up mortgage lender"),
-            translator.tr("20,000 made-up applications, with a planted gap and a planted branch. See the examination."),
+            tr("Sample: a made-up mortgage lender"),
+            tr("20,000 made-up applications, with a planted gap and a planted branch. See the examination."),
         ),
         "car-loans": (
-            translator.tr("Sample: a made-up car lender"),
-            translator.tr("12,000 made-up loans, with a planted dealer markup. Who is owed what, by estimated race?"),
+            tr("Sample: a made-up car lender"),
+            tr("12,000 made-up loans, with a planted dealer markup. Who is owed what, by estimated race?"),
         ),
-        "adult": (
-            translator.tr("Sample: adult census"),
-            translator.tr("32,561 people. Why leaving out sex does not close the gap."),
-        ),
+        "adult": (tr("Sample: adult census"), tr("32,561 people. Why leaving out sex does not close the gap.")),
     }
 
 

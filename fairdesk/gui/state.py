@@ -85,7 +85,6 @@ class StudyState(QObject):
     """The results, the selection or the document."""
     source_changed = Signal()
     """The data file has to be read again."""
-    period_added = Signal()
     page_wanted = Signal(str)
     setting_wanted = Signal(str)
     """The key of a setting to lead to, such as `existing.controls`."""
@@ -145,10 +144,9 @@ class StudyState(QObject):
     @property
     def inputs(self) -> Inputs:
         """The files that the study reads, even while its settings are incomplete."""
-        known = (
-            Project(self.results.study, self.results, periods=self.document.periods).inputs if self.results else None
-        )
-        return (known or Inputs()).including(*files_read(self.draft.settings))
+        results, periods = self.results, self.document.periods
+        known = Project(results.study, results, periods=periods).inputs if results else Inputs()
+        return known.including(*files_read(self.draft.settings))
 
     @property
     def file_stem(self) -> str:
@@ -238,12 +236,10 @@ class StudyState(QObject):
         old, focus = self.selection, replace(self.focus, **changes)
         preview = None if changes.keys() & {"policy", "segment"} else old.preview
         if results := preview or self.results:
-            focus = replace(
-                focus,
-                policy=focus.policy if focus.policy in results.candidates else results.audited.name,
-                attribute=focus.attribute if focus.attribute in results.attributes else _first_attribute(results),
-                segment=focus.segment if focus.segment in results.segments else None,
-            )
+            policy = focus.policy if focus.policy in results.candidates else results.audited.name
+            attribute = focus.attribute if focus.attribute in results.attributes else _first_attribute(results)
+            segment = focus.segment if focus.segment in results.segments else None
+            focus = replace(focus, policy=policy, attribute=attribute, segment=segment)
         self._select(focus=focus, preview=preview, policy_picked=old.policy_picked or "policy" in changes)
 
     def select_period(self, label: str | None) -> None:
@@ -253,7 +249,7 @@ class StudyState(QObject):
         assert self.results
         self.selection = replace(self.selection, period=period.label)
         self.update(periods=Project(self.results.study, periods=self.document.periods).with_period(period).periods)
-        self.period_added.emit()
+        self.page_wanted.emit("periods")
 
     def preview_cutoff(self, cutoff: float) -> None:
         if slider := self.output.slider:

@@ -154,7 +154,6 @@ class StudyView(QWidget):
         vbox(self, split, self.status, stretch=split, spacing=0)
         self.show_page("findings" if state.results else "questions")
         state.view_changed.connect(self._update_banner)
-        state.period_added.connect(self._on_period)
         state.page_wanted.connect(self.show_page)
         state.setting_wanted.connect(self._on_setting)
         state.settings_changed.connect(self._show_error)
@@ -237,9 +236,6 @@ class StudyView(QWidget):
         if self.current in FIRST_STEP:
             self.show_page(self._after_run)
         self._after_run = "findings"
-
-    def _on_period(self) -> None:
-        self.show_page("periods")
 
     def _update_banner(self) -> None:
         """Warn of results that are out of date or incomplete, or of a chosen policy that is gone.

@@ -26,11 +26,8 @@ def draw_forest(chart: Chart, plot: ForestPlot) -> None:
     chart.name_rows(panel, plot.rows)
     panel.addItem(pg.InfiniteLine(0, pen=pg.mkPen(GREY)))
     styles = (*_OTHERS[: plot.main], _MAIN, *_OTHERS[plot.main :])
-    drawn = [
-        (name, estimates, style)
-        for (name, estimates), style in zip(plot.series.items(), styles, strict=False)
-        if any(each.value is not None for each in estimates)
-    ]
+    styled = zip(plot.series.items(), styles, strict=False)
+    drawn = [(name, own, style) for (name, own), style in styled if any(each.value is not None for each in own)]
     apart = SERIES_SPAN / len(plot.series)
     for place, (name, estimates, (colour, symbol, size)) in enumerate(drawn):
         placed = [(row + apart * (place - (len(drawn) - 1) / 2), each) for row, each in enumerate(estimates)]
@@ -59,8 +56,7 @@ def draw_waterfall(chart: Chart, plot: WaterfallPlot, colour: str, rising: str =
     chart.line(panel, joins, dashed(GREY), connect="pairs")
     panel.addItem(pg.InfiniteLine(0, pen=pg.mkPen(GREY)))
     for row, high, figure in zip(rows, highs, figures, strict=True):
-        panel.addItem(text := pg.TextItem(figure, chart.theme.ink, anchor=(0, 0.5)))
-        text.setPos(high, row)
+        chart.text(panel, figure, high, row)
     # The room on the right is for the figures.
     panel.setXRange(min(lows), max(highs) + 0.08 * (max(highs) - min(lows)), padding=0.03)
     chart.remark(plot.remark)
@@ -81,8 +77,7 @@ def draw_grid(chart: Chart, plot: GridPlot) -> None:
     across, down = [cell.column for cell in plot.cells], [cell.row for cell in plot.cells]
     panel.addItem(pg.BarGraphItem(x=across, y=down, width=0.96, height=0.9, brushes=brushes, pen=pg.mkPen(None)))
     for cell in plot.cells:
-        panel.addItem(text := pg.TextItem(cell.figure, chart.theme.ink, anchor=(0.5, 0.5)))
-        text.setPos(cell.column, cell.row)
+        chart.text(panel, cell.figure, cell.column, cell.row, anchor=(0.5, 0.5))
     for finding, (colour, _) in _SHADES.items():
         chart.key(colour, "s", chart.term(f"finding.{finding}"))
     chart.remark(plot.remark)
@@ -101,17 +96,14 @@ def draw_funnel(chart: Chart, plot: FunnelPlot) -> None:
         chart.dots(panel, [each[1:] for each in plot.outliers], brush=ALARM, symbol="d", size=13)
         chart.key(ALARM, "d", apart)
     for name, size, gap in plot.outliers[: plot.labelled]:
-        panel.addItem(text := pg.TextItem(name, chart.theme.ink, anchor=(1, 1)))
-        text.setPos(size, gap)
+        chart.text(panel, name, size, gap, anchor=(1, 1))
     chart.key(GREY, "—", usual)
     for (name, limit), colour in zip(plot.limits.items(), (GREY, ALARM), strict=False):
         for sign in (1, -1):
             chart.line(panel, [(size, plot.centre + sign * distance) for size, distance in limit], dashed(colour))
         chart.key(colour, "– –", name)
     gaps = [gap for points in plot.dots.values() for _, gap in points] + [gap for *_, gap in plot.outliers]
-    gaps += [
-        plot.centre + sign * distance for limit in plot.limits.values() for _, distance in limit for sign in (1, -1)
-    ]
+    gaps += [plot.centre + sign * x for limit in plot.limits.values() for _, x in limit for sign in (1, -1)]
     panel.setXRange(0, max(size for limit in plot.limits.values() for size, _ in limit), padding=0.02)
     panel.setYRange(min(gaps), max(gaps), padding=0.1)
 
@@ -165,8 +157,7 @@ class AnalysisChart(Chart):
         for x, text in (plot.labels or {}).items():
             if x - last > LABELS_APART:
                 last, top = x, max([0.0, *(y.high or 0 for ys in plot.curves.values() for at, y in ys if at == x)])
-                panel.addItem(label := pg.TextItem(text, self.theme.ink, anchor=(0.5, 1)))
-                label.setPos(x, top)
+                self.text(panel, text, x, top, anchor=(0.5, 1))
         if plot.diagonal:
             panel.addItem(pg.InfiniteLine((0, 0), angle=45, pen=dashed(GREY)), ignoreBounds=True)
             self.key(GREY, "– –", plot.diagonal)

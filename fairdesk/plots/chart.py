@@ -47,9 +47,8 @@ class Chart(QWidget):
         super().__init__()
         self.translator, self.theme = translator, theme
         self.title = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
-        self.title.setStyleSheet(
-            f"font-weight: 600; font-size: {1.15 * self.font().pointSizeF():.1f}pt; color: {theme.ink}"
-        )
+        size = 1.15 * self.font().pointSizeF()
+        self.title.setStyleSheet(f"font-weight: 600; font-size: {size:.1f}pt; color: {theme.ink}")
         self.legend = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
         self.legend.setStyleSheet(f"color: {theme.ink}")
         self.canvas = pg.GraphicsLayoutWidget()
@@ -141,9 +140,8 @@ class Chart(QWidget):
     def as_gap(self, panel: Any, side: str, as_ratio: bool) -> None:
         """An axis of gaps in points, which reads as a rising impact ratio where that is the criterion."""
         number = self.translator.number
-        panel.getAxis(side).format_tick = (
-            (lambda gap: number(1 - gap / 100) if gap >= 0 else "") if as_ratio else number
-        )
+        axis = panel.getAxis(side)
+        axis.format_tick = (lambda gap: number(1 - gap / 100) if gap >= 0 else "") if as_ratio else number
         (panel.invertX if side == "bottom" else panel.invertY)(as_ratio)
 
     def name_rows(self, panel: Any, names: Sequence[str], shown: bool = True, longest: int = LONGEST_NAME) -> None:
@@ -177,6 +175,11 @@ class Chart(QWidget):
         curve = pg.PlotCurveItem(*np.reshape(points, (-1, 2)).T, pen=pen, **style)
         panel.addItem(curve)
         return curve
+
+    def text(self, panel: Any, words: str, x: float, y: float, anchor: tuple[float, float] = (0, 0.5)) -> Any:
+        panel.addItem(item := pg.TextItem(words, self.theme.ink, anchor=anchor))
+        item.setPos(x, y)
+        return item
 
     def bars(self, panel: Any, rows: list[int], widths: Sequence[float | None], brushes: list[QColor]) -> None:
         panel.addItem(pg.BarGraphItem(x0=0, y=rows, width=widths, height=0.6, brushes=brushes, pen=pg.mkPen(None)))

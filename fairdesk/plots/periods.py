@@ -68,9 +68,7 @@ class PeriodsChart(Chart):
         groups, policy = results.attributes[attribute], policy_title(results.candidates[periods[0].policy].policy)
         names: dict[str, Value] = {"attribute": attribute, "reference": groups.reference, "policy": policy}
         self.title.setText(tr('Gaps by {attribute} over time, compared with "{reference}": {policy}', **names))
-        by_metric = {
-            metric: found for metric in monitored_metrics(periods) if (found := _series(periods, attribute, metric))
-        }
+        by_metric = {x: found for x in monitored_metrics(periods) if (found := _series(periods, attribute, x))}
         drawn = [group for group in groups.names if any(group in series for series in by_metric.values())]
         for group in drawn:
             self.key(*group_style(groups, group), group)
@@ -83,9 +81,8 @@ class PeriodsChart(Chart):
         if any(each.policy != periods[0].policy for each in periods):
             self.remark(tr("A hollow point was measured with another policy, and is not comparable."))
         if any(each.incomplete for each in periods):
-            self.remark(
-                tr("A hollow point in an incomplete period leaves out rows whose values the study does not know.")
-            )
+            hollow = tr("A hollow point in an incomplete period leaves out rows whose values the study does not know.")
+            self.remark(hollow)
         return True
 
     def _limit_panel(self, attribute: str) -> None:
@@ -95,9 +92,8 @@ class PeriodsChart(Chart):
         checks = {place: each for place, each in every if (each.attribute, each.criterion) == (attribute, criterion)}
         if not (gaps := {place: each.gap for place, each in checks.items() if each.gap.value is not None}):
             return
-        panel = self._timeline(
-            tr("[Widest gap: {criterion} (points)||Lowest impact ratio]", criterion=say(f"criterion.{criterion}"))
-        )
+        title = tr("[Widest gap: {criterion} (points)||Lowest impact ratio]", criterion=say(f"criterion.{criterion}"))
+        panel = self._timeline(title)
         self.as_gap(panel, "left", criterion == RATIO)
         limits = {place: 100 * each.limit for place, each in checks.items() if each.limit is not None}
         ends = [(place + side, limit) for place, limit in limits.items() for side in (-0.5, 0.5)]
@@ -133,11 +129,8 @@ class PeriodsChart(Chart):
         alike = [at for at in points if periods[at].policy == periods[0].policy and not periods[at].incomplete]
         if joins := [points[end] for pair in pairwise(alike) if pair[1] - pair[0] == 1 for end in pair]:
             self.line(panel, joins, pg.mkPen(faded(colour, 0.55), width=1.2), connect="pairs")
-        spans = [
-            (place + offset, scale * each.low, place + offset, scale * each.high)
-            for place, each in estimates.items()
-            if each.low is not None and each.high is not None
-        ]
+        ends = ((place + offset, each.low, each.high) for place, each in estimates.items())
+        spans = [(at, scale * low, at, scale * high) for at, low, high in ends if low is not None and high is not None]
         self.whiskers(panel, spans, colour)
         if points:
             brushes = [pg.mkBrush(colour if place in alike else self.theme.paper) for place in points]

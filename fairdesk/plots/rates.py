@@ -29,9 +29,8 @@ def _scope(results: Results, audit: Audit) -> dict[str, str | Message]:
 
 def measured_metrics(audit: Audit) -> list[Metric]:
     """The metrics that have a figure. The equal opportunity difference and the impact ratio come first."""
-    found = dict.fromkeys(
-        each.metric for each in audit.disparities if each.estimate.value is not None and not is_of_test(each.metric)
-    )
+    measured = (each.metric for each in audit.disparities if each.estimate.value is not None)
+    found = dict.fromkeys(metric for metric in measured if not is_of_test(metric))
     return sorted(found, key=lambda metric: (metric != "eod", metric != "impact_ratio"))
 
 
@@ -116,9 +115,8 @@ class GapsChart(Chart):
         for group in groups.names:
             own = [(row, each.estimate) for row, each in placed if each.group == group]
             points = [(scale * each.value, row) for row, each in own if each.value is not None]
-            spans = [
-                (scale * e.low, row, scale * e.high, row) for row, e in own if e.low is not None and e.high is not None
-            ]
+            ends = ((row, each.low, each.high) for row, each in own)
+            spans = [(scale * x, row, scale * y, row) for row, x, y in ends if x is not None and y is not None]
             if points:
                 colour, symbol = group_style(groups, group)
                 self.whiskers(panel, spans, colour)
@@ -140,9 +138,8 @@ class SegmentsChart(GapsChart):
             return False
         tr, column = self.translator.tr, results.study.data.segment
         names = {"metric": say(f"metric.{metric}"), "reference": overall.reference, **_scope(results, overall)}
-        self.title.setText(
-            tr('{metric} compared with "{reference}" in each {column}: {policy}, on {rows}', column=column, **names)
-        )
+        title = tr('{metric} compared with "{reference}" in each {column}: {policy}, on {rows}', column=column, **names)
+        self.title.setText(title)
         others = [group for group in groups.names if group != overall.reference]
         for group in others:
             self.key(*group_style(groups, group), group)
@@ -179,8 +176,7 @@ class AlongChart(Chart):
 
     def _band(self, panel: Any, audit: Audit, rate: RateName, colour: str) -> None:
         shares = [(each.mean, share) for each in audit.along if (share := each.counts.share(rate))]
-        low, high = (
-            self.line(panel, [(at, rate_limits(share)[side]) for at, share in shares], None) for side in (0, 1)
-        )
+        edges = ([(at, rate_limits(share)[side]) for at, share in shares] for side in (0, 1))
+        low, high = (self.line(panel, each, None) for each in edges)
         panel.addItem(pg.FillBetweenItem(low, high, faded(colour, 0.16)))
         self.line(panel, [(at, share.rate) for at, share in shares], pg.mkPen(colour, width=2))

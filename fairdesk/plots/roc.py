@@ -27,11 +27,8 @@ class RocChart(Chart):
             return False
         tr, groups, view, remedies = self.translator.tr, results.attributes[focus.attribute], views[0], results.remedies
         by_flip = bool(views[1:] or results.candidates[focus.policy].policy.rule.overturns or not view.plane.by_cutoff)
-        title = (
-            tr("ROC regions")
-            if views[1:]
-            else tr('ROC regions of "{model}"', model=self.policy_name(view.model.policy))
-        )
+        model = self.policy_name(view.model.policy)
+        title = tr("ROC regions") if views[1:] else tr('ROC regions of "{model}"', model=model)
         if view.targets and remedies and (remedies.attribute, remedies.criterion) == (groups.name, "equalized_odds"):
             title = tr("Equalised odds by linear programme")
         rows = say(f"rows.{view.plane.rows}")

@@ -54,17 +54,14 @@ class ScorecardChart(Chart):
         panel.setXRange(low, high if high > low else low + 1, padding=0.04)
         bins = {row: each for row, (_, each) in enumerate(lines) if each}
         self.bars(panel, list(bins), [each.points for each in bins.values()], [faded(colour_at(0), 0.8)] * len(bins))
-        self.dots(
-            panel, [(x.before or 0.0, row) for row, x in bins.items() if _has_moved(x)], brush=self.theme.ink, size=6
-        )
+        moved = [(x.before or 0.0, row) for row, x in bins.items() if _has_moved(x)]
+        self.dots(panel, moved, brush=self.theme.ink, size=6)
         for row, (name, each) in enumerate(lines):
             if each is None:
                 panel.addItem(pg.InfiniteLine(row - 0.5, angle=0, pen=pg.mkPen(faded(GREY, 0.5))))
-                panel.addItem(heading := pg.TextItem(name, self.theme.ink, anchor=(0, 0.5)))
                 font = self.font()
                 font.setBold(True)
-                heading.setFont(font)
-                heading.setPos(low, row)
+                self.text(panel, name, low, row).setFont(font)
 
 
 def _range(bins: Bins) -> float:

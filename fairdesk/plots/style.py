@@ -23,18 +23,10 @@ class Theme:
     """A colour for each method, in their order. No group has any of them."""
 
 
-LIGHT = Theme(
-    "#FFFFFF",
-    "#202428",
-    "#2547D0",
-    ("#0F766E", "#475569", "#8D8580", "#7A6238", "#8B2FD6", "#2547D0", "#0B87A8", "#C2255C", "#C2570C", "#2F8132"),
-)
-DARK = Theme(
-    "#1E2124",
-    "#E4E6E8",
-    "#8FA8FF",
-    ("#5EEAD4", "#94A3B8", "#A09892", "#CDB88F", "#CFA2FC", "#7C97FF", "#5CCBEA", "#FB7FA5", "#FBA75B", "#8FD67F"),
-)
+_ON_LIGHT = "#0F766E", "#475569", "#8D8580", "#7A6238", "#8B2FD6", "#2547D0", "#0B87A8", "#C2255C", "#C2570C", "#2F8132"
+LIGHT = Theme("#FFFFFF", "#202428", "#2547D0", _ON_LIGHT)
+_ON_DARK = "#5EEAD4", "#94A3B8", "#A09892", "#CDB88F", "#CFA2FC", "#7C97FF", "#5CCBEA", "#FB7FA5", "#FBA75B", "#8FD67F"
+DARK = Theme("#1E2124", "#E4E6E8", "#8FA8FF", _ON_DARK)
 
 
 def colour_at(place: int) -> str:

@@ -78,9 +78,8 @@ class TradeOffChart(Chart):
     def _mark(self, panel: Any, results: Results, focus: Focus, every: dict[str, Point]) -> list[Point]:
         """Mark today's policy, the other baselines, the proposal and the selected policy, and give their points."""
         ink, base, proposal = self.theme.ink, results.base, proposed(results, None)
-        names = {
-            x.name: self.policy_name(x.policy) for x in results.candidates.values() if x.policy.method not in METHODS
-        }
+        baselines = (each.policy for each in results.candidates.values() if each.policy.method not in METHODS)
+        names = {each.name: self.policy_name(each) for each in baselines}
         names[base.name] = self.term(today_heading(results))
         names |= {proposal.name: self.term("proposal.proposal")} if proposal else {}
         for name in (each for each in names if each in every):
@@ -92,11 +91,8 @@ class TradeOffChart(Chart):
             self.dots(panel, [point], size=24, brush=None, pen=pg.mkPen(ink, width=1.6)).setZValue(-1)
         # Revenue differs between the two sets of rows, so a held-out figure is read against today's.
         pair = {name: results.candidates[name] for name in (focus.policy, base.name) if name in every}
-        ends = [
-            at
-            for x in pair.values()
-            for at in self._held_out(panel, x, names.get(x.name, self.term("proposal.selected")))
-        ]
+        selected = self.term("proposal.selected")
+        ends = [at for x in pair.values() for at in self._held_out(panel, x, names.get(x.name, selected))]
         return [*self.points.values(), *ends]
 
     def _held_out(self, panel: Any, candidate: Candidate, name: str) -> list[Point]:

@@ -16,9 +16,8 @@ from fairdesk.engine.stats.swap_sets import Comparison, compare_decisions
 def can_be_traced(results: Results, policy: Policy) -> bool:
     """Only a remedy that is one cut-off on a model of its own: any other's decisions are not its score's."""
     rule, traced = policy.rule, {each.policy for each in ANALYSIS.of(results)}
-    return bool(
-        traced and policy.name not in traced and rule.common_cutoff is not None and rule.score and rule.score.model
-    )
+    is_one_cutoff = rule.common_cutoff is not None and rule.score and rule.score.model
+    return bool(traced and policy.name not in traced and is_one_cutoff)
 
 
 def trace(rows: StudyRows, policy: Policy) -> Drivers | None:

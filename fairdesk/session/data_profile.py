@@ -148,9 +148,8 @@ class DataProfile:
         """White applicants or men, where a value says so and they are many enough. Else the largest serves."""
         kind, fewest = self.profile.characteristic(name), SMALLEST_BAND * self.table.rows
         for value, rows in self.summaries[name].values:
-            if rows >= fewest and (
-                census_group(value) == "White" if kind == "race" else kind == "sex" and cell_key(value) in MEN
-            ):
+            is_usual = census_group(value) == "White" if kind == "race" else kind == "sex" and cell_key(value) in MEN
+            if rows >= fewest and (is_usual):
                 return {"reference": value}
         return {}
 
@@ -194,11 +193,8 @@ class DataProfile:
                 lows += [parse_band(rule).low] if isinstance(rule, str) and rule.strip() != REST else []
             except FairDeskError:
                 continue
-        return [
-            float(math.ceil(low)) if self.is_whole(name) else round(low, 9)
-            for low in sorted(lows)[1:]
-            if math.isfinite(low)
-        ]
+        finite = filter(math.isfinite, sorted(lows)[1:])
+        return [float(math.ceil(low)) if self.is_whole(name) else round(low, 9) for low in finite]
 
     def banded(self, attribute: dict[str, Any], edges: list[float], translator: Translator) -> dict[str, Any]:
         """The attribute cut at other edges. The reference keeps its place if there are as many bands as before."""

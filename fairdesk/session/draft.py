@@ -96,11 +96,8 @@ class Draft:
     def study(self) -> Study:
         self._check_required((*_REQUIRES, (("existing", "decision"), ("existing", "approved"))))
         existing = self.get(("existing",), {})
-        if (
-            (existing.get("score") or existing.get("model"))
-            and existing.get("cutoff") is None
-            and not existing.get("decision")
-        ):
+        is_scored = existing.get("score") or existing.get("model")
+        if (is_scored) and existing.get("cutoff") is None and not existing.get("decision"):
             raise FairDeskError(say("draft.cutoff"), "existing.cutoff")
         return parse_study(self.settings)
 
@@ -150,9 +147,8 @@ class Draft:
         """Add, change or remove an attribute, and update the settings that name it or its groups."""
         attributes = self.attributes
         old = self.labels[index] if index < len(attributes) else None
-        regrouped = bool(old and attribute) and any(
-            (attribute or {}).get(key) != attributes[index].get(key) for key in ("groups", "unknown")
-        )
+        changed = ((attribute or {}).get(key) != attributes[index].get(key) for key in ("groups", "unknown"))
+        regrouped = bool(old and attribute) and any(changed)
         attributes[index : index + 1] = [attribute] if attribute else []
         new = self.set(("attribute",), attributes).labels[index] if attribute else None
         kept = []

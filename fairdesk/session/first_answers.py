@@ -65,10 +65,11 @@ def read_new_file(draft: Draft, translator: Translator, progress: Progress) -> D
     return found
 
 
+Words = frozenset[str]
 MOST_VALUES = 6
 
 
-def _words(text: str) -> frozenset[str]:
+def _words(text: str) -> Words:
     return frozenset(heading_words(text))
 
 
@@ -118,7 +119,7 @@ def _day_of_application(data: DataProfile, born: str) -> str | None:
     return dates[0] if len(dates) == 1 else None
 
 
-def _names(heading: str, what: frozenset[str], fillers: frozenset[str]) -> bool:
+def _names(heading: str, what: Words, fillers: Words) -> bool:
     """Whether a heading says that and nothing else."""
     return bool(_words(heading) & what) and _words(heading) <= what | fillers
 
@@ -130,10 +131,8 @@ def with_first_answers(draft: Draft, data: DataProfile) -> Draft:
     """
     decisions = _fitting(data, _APPROVED, _REFUSED, _DECISION, ())
     outcomes = _fitting(data, _GOOD, _BAD, _OUTCOME, [name for name, values in decisions.items() if values])
-    for found, section, keys in (
-        (outcomes, "outcome", ("column", "good")),
-        (decisions, "existing", ("decision", "approved")),
-    ):
+    questions = ((outcomes, "outcome", ("column", "good")), (decisions, "existing", ("decision", "approved")))
+    for found, section, keys in questions:
         found = {name: values for name, values in found.items() if values} or found
         if len(found) == 1 and not draft.get((section,)):
             ((name, values),) = found.items()
@@ -163,9 +162,8 @@ def _with_score_and_rate(draft: Draft, data: DataProfile) -> Draft:
         if abs(area - 0.5) >= CLEAR_RANKING and abs(z) >= 3:
             draft = draft.set(("existing", "score"), found[0])
             draft = draft.set(("existing", "higher_is_better"), None if area > 0.5 else False)
-    if (values or not (decision or draft.get(("outcome",)))) and (
-        found := only(lambda name: _names(name, _RATE, _OF_RATE), approved)
-    ):
+    is_audit = values or not (decision or draft.get(("outcome",)))
+    if (is_audit) and (found := only(lambda name: _names(name, _RATE, _OF_RATE), approved)):
         middle, top = np.nanquantile(found[1][approved], [0.5, 0.99])
         if 1 <= middle <= 40 or 0.01 <= middle <= top <= 0.4:
             draft = draft.set(("existing", "price"), found[0])
@@ -174,11 +172,7 @@ def _with_score_and_rate(draft: Draft, data: DataProfile) -> Draft:
 
 
 def _fitting(
-    data: DataProfile,
-    positive: frozenset[str],
-    negative: frozenset[str],
-    neutral: frozenset[str],
-    taken: Collection[str],
+    data: DataProfile, positive: Words, negative: Words, neutral: Words, taken: Collection[str]
 ) -> dict[str, list[str]]:
     """Each column that may be the one, with its positive values if those can be told."""
     found = {}
@@ -199,7 +193,7 @@ def _fitting(
     return found
 
 
-def _side(words: frozenset[str], positive: frozenset[str], negative: frozenset[str]) -> bool | None:
+def _side(words: Words, positive: Words, negative: Words) -> bool | None:
     if bool(words & positive) == bool(words & negative):
         return None
     return bool(words & positive) != bool(len(words) > 1 and words & _NOT)

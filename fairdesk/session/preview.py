@@ -40,12 +40,9 @@ def steps_view(table: Table) -> View:
 
 def _entries(column: Column) -> list[Entry]:
     numbers = column.numbers if column.type == "number" and column.numbers is not None else np.full(len(column), np.nan)
-    return [
-        Entry(cell if isinstance(cell, str) else "")
-        if np.isnan(number)
-        else Entry(say("as.exact", value=number), number)
-        for cell, number in zip(column.cells.tolist(), numbers.tolist(), strict=True)
-    ]
+    texts = (Entry(cell if isinstance(cell, str) else "") for cell in column.cells.tolist())
+    pairs = zip(texts, numbers.tolist(), strict=True)
+    return [text if np.isnan(number) else Entry(say("as.exact", value=number), number) for text, number in pairs]
 
 
 def _content(summary: ColumnSummary) -> Message:

@@ -125,8 +125,7 @@ def reopened_slider(results: Results, table: Table, progress: Progress) -> Slide
     runner = ThreadRunner()
     try:
         baselines = [each.policy for each in results.candidates.values() if each.policy.setting is None]
-        return slider_for(
-            StudyRows(prepare(results.study, table, ModelStore(), runner, progress).costed(), baselines), results
-        )
+        context = prepare(results.study, table, ModelStore(), runner, progress).costed()
+        return slider_for(StudyRows(context, baselines), results)
     finally:
         runner.cancel()

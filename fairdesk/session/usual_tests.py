@@ -35,9 +35,8 @@ _OPENED, _DEALER = r"contract|open|origina|fund|book|octroi", r"dealer|concessio
 def with_usual_test(draft: Draft, data: DataProfile, kind: str, translator: Translator) -> Draft:
     """The draft with that test. A setting is filled in only where one column alone fits it."""
     if not draft.get(("existing", "controls")) and (scores := list(filter(names_credit_score, data.names("number")))):
-        draft = draft.set(
-            ("existing", "controls"), [*scores, *filter(None, (_fitting(data, x, "number") for x in _RISK))]
-        )
+        controls = [*scores, *filter(None, (_fitting(data, x, "number") for x in _RISK))]
+        draft = draft.set(("existing", "controls"), controls)
     if data.profile.name == "us-ecoa" and (kind == "markup" or USUAL_TESTS[kind][1].get("unit") == "money"):
         draft = draft.set(("money", "currency"), draft.get(("money", "currency"), "$"))
     if kind == "markup" and (priced := _with_markup(draft, data, translator)):

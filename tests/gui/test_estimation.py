@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QPushButton
 
 from fairdesk import estimate
 from fairdesk.gui import dialogs
-from fairdesk.gui.panels.estimation import estimate_choices
+from fairdesk.gui.panels.attribute import estimate_choices
 from tests.engine.registers import register
 from tests.engine.residents import lend, loan_file, residents
 

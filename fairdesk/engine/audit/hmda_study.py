@@ -53,11 +53,8 @@ ATTRIBUTES = {
 }
 """Each attribute takes the first column that has its reference, or else the last."""
 MOST_BLANK_IF_DENIED = 0.1
-_SET_BY_PROGRAMME = (
-    "loan_type",
-    "conforming_loan_limit",
-    *(f"aus_{x}{n}" for x in ("", "result_") for n in range(1, 6)),
-)
+_AUS_FIELDS = tuple(f"aus_{x}{n}" for x in ("", "result_") for n in range(1, 6))
+_SET_BY_PROGRAMME = ("loan_type", "conforming_loan_limit", *_AUS_FIELDS)
 """The controls that follow the choice of an FHA loan, and would explain any steering to one."""
 LARGEST_STUDY = 2**20
 REASONS = tuple(f"denial_reason_{number}" for number in range(1, 5))
@@ -181,9 +178,8 @@ def _other_outcomes(decided: Table, existing: dict[str, Any], translator: Transl
     if not loans.rows:
         return settings
     usual = tuple(name for name in existing["controls"] if name not in _SET_BY_PROGRAMME)
-    if _varying(loans, ["loan_type"]) and all(
-        loans.column("loan_type").is_among([x]).any() for x in ("FHA", "Conventional")
-    ):
+    programmes = (loans.column("loan_type").is_among([x]).any() for x in ("FHA", "Conventional"))
+    if _varying(loans, ["loan_type"]) and all(programmes):
         steered = {"column": "loan_type", "values": ["FHA"], "better": "lower", "among": "approved", "controls": usual}
         tests.append({"name": tr("FHA loan"), **steered})
     # Points and credits buy a rate, and the origination charges include the points.
@@ -193,26 +189,14 @@ def _other_outcomes(decided: Table, existing: dict[str, Any], translator: Transl
     ):
         if _varying(loans, [column]) and len(value_counts(loans.column(column))) > 1:
             controls = (*existing["controls"], *_varying(loans, traded))
-            tests.append(
-                {
-                    "name": name,
-                    "column": column,
-                    "better": better,
-                    "among": "approved",
-                    "unit": "percent",
-                    "controls": controls,
-                }
-            )
-    dates = [
-        name
-        for name in _filled(decided, ["action_taken_date", "application_date"])
-        if decided.column(name).type == "date"
-    ]
+            test = {"name": name, "column": column, "better": better}
+            tests.append(test | {"among": "approved", "unit": "percent", "controls": controls})
+    filled = _filled(decided, ["action_taken_date", "application_date"])
+    dates = [name for name in filled if decided.column(name).type == "date"]
     if len(dates) == 2 and np.nanstd(np.subtract(*(np.asarray(decided.column(x).numbers, float) for x in dates))) > 0:
         settings["column"] = {"days_to_decision": {"difference": dates}}
-        tests.append(
-            {"name": tr("Days to a decision"), "column": "days_to_decision", "better": "lower", "unit": tr("days")}
-        )
+        days = {"name": tr("Days to a decision"), "column": "days_to_decision", "better": "lower", "unit": tr("days")}
+        tests.append(days)
     if "price" in existing and len(_numbers(loans, ["loan_term", "interest_rate", "loan_amount"])) == 3:
         settings["restitution"] = {"term": "loan_term", "term_unit": "months", "rate": "interest_rate"}
     return settings | {"test": tests}
@@ -226,9 +210,8 @@ def _title(table: Table) -> str:
 
 def _attributes(decided: Table) -> Iterator[dict[str, Any]]:
     for name in ATTRIBUTES:
-        if (chosen := _chosen(decided, name)) and len(
-            {*(known := _known_groups(decided, chosen))} - {*chosen.not_judged}
-        ) > 1:
+        known = _known_groups(decided, chosen) if (chosen := _chosen(decided, name)) else []
+        if chosen and len({*known} - {*chosen.not_judged}) > 1:
             usual = chosen.reference if chosen.reference in known else None
             apart = [each for each in chosen.not_judged if each in known]
             yield {"name": name, **chosen._asdict(), "reference": usual, "not_judged": apart}

@@ -75,13 +75,9 @@ class Workbench:
             if usual is not None and curve.rank(usual) == rank:
                 return usual
         worst = float(curve.scores[-1])
-        return (
-            curve.cutoff(rank)
-            if rank < len(curve.scores)
-            else worst
-            if higher
-            else roundest(worst, worst + abs(worst) / 100 + 1e-4)
-        )
+        if rank < len(curve.scores):
+            return curve.cutoff(rank)
+        return worst if higher else roundest(worst, worst + abs(worst) / 100 + 1e-4)
 
     def policy(self, what_if: WhatIf, number: float = 0.0) -> Policy:
         rule, start = Cutoff(self.score(what_if.card, what_if.weights), what_if.cutoff), self._starts[what_if.card]
@@ -120,13 +116,8 @@ class Workbench:
         (auditor, earnings), problem = self._auditor, self._problem
         audits = auditor.overall(policy, approval := policy.rule.approval(problem.applicants))
         counts = next(each.counts for each in audits if each.attribute == problem.gap.attribute)
-        found = Candidate(
-            policy,
-            auditor.rows,
-            total(counts.values()),
-            problem.gap.estimate(counts),
-            problem.today if policy.setting is None else None,
-        )
+        tune = problem.today if policy.setting is None else None
+        found = Candidate(policy, auditor.rows, total(counts.values()), problem.gap.estimate(counts), tune)
         return earnings.add_to(found, approval), audits
 
 

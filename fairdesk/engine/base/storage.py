@@ -18,7 +18,7 @@ Schema = core.CoreSchema
 
 TEXT, NUMBER, WHOLE, FLAG = core.str_schema(), core.float_schema(), core.int_schema(), core.bool_schema()
 optional = core.nullable_schema
-MAYBE_TEXT, MAYBE_NUMBER = optional(TEXT), optional(NUMBER)
+MAYBE_NUMBER = optional(NUMBER)
 
 _SCHEMAS: dict[Any, Schema] = {str: TEXT, float: NUMBER, int: WHOLE, bool: FLAG}
 _ATTRIBUTES: dict[type, dict[str, str]] = {Message: {"key": "key", "values": "values"}}
@@ -39,11 +39,6 @@ def one_of(words: str) -> Schema:
 
 def either(*schemas: Schema) -> Schema:
     return core.union_schema(list(schemas))
-
-
-def each(schema: Schema, keys: str) -> dict[str, Any]:
-    """Several keys of a record, with the same schema."""
-    return dict.fromkeys(keys.split(), schema)
 
 
 def read_by(convert: Callable[[Any], Any], schema: Schema | None = None) -> Schema:
@@ -118,4 +113,4 @@ def _value(stored: Any) -> Value:
 
 
 MESSAGE = stored_as(Message, read_by(_message))
-MAYBE_MESSAGE, MESSAGES, TEXTS, NUMBERS = optional(MESSAGE), list_of(MESSAGE), list_of(TEXT), list_of(NUMBER)
+MESSAGES, TEXTS = list_of(MESSAGE), list_of(TEXT)

@@ -40,10 +40,8 @@ def made_up_cases(plan: Plan, translator: Translator) -> Sheet:
             usual[field.name] += _usual(plan, own, place)
     draw, plain = np.random.default_rng(0), [_to_draw(plan, *each) for each in usual.items()]
     drawn = [tuple(own[draw.integers(len(own))] for own in plain) for _ in range(DRAWN)]
-    applicants, rules = (
-        _applicants(plan, drawn, names),
-        (rule.within(Reach()) if plan.sums[1:] else rule, *rule.reach.conditions),
-    )
+    applicants = _applicants(plan, drawn, names)
+    rules = (rule.within(Reach()) if plan.sums[1:] else rule, *rule.reach.conditions)
     failed = np.array([each.approval(applicants) == 0 for each in rules])
     nearest, best = [], []
     for each, fails in zip(rules, failed, strict=True):
@@ -61,9 +59,7 @@ def made_up_cases(plan: Plan, translator: Translator) -> Sheet:
     worded = [at for at in numbers if any(isinstance(case[at], str) for case in cases)] or numbers[:1]
     cases += [(*nearest[0][:at], WORD, *nearest[0][at + 1 :]) for at in worded]
     unique = dict.fromkeys([*cases, *nearest, *drawn[:MIXED], (None,) * len(usual)])
-    needs_text = {
-        case: any(isinstance(case[at], str) and not _is_number(case[at]) for at in numbers) for case in unique
-    }
+    needs_text = {x: any(isinstance(x[at], str) and not _is_number(x[at]) for at in numbers) for x in unique}
     cases = sorted(unique, key=needs_text.__getitem__)
     lines = enumerate(zip(cases, _results(plan, cases, translator), strict=True), 1)
     source = plan.saved.schema.id
@@ -124,9 +120,8 @@ def _usual(plan: Plan, own: Sum, place: int) -> Iterator[Value]:
         needed = [own.cutoff - own.card.base - x for x in added[:: len(added) // MOST_OF_AN_INPUT + 1]]
         edges = [round(x - under, 12) for x in needed for under in (10.0**-DECIMALS, 0) if abs(x) < 1e15]
     elif not own.card:
-        edges = sorted(
-            {x.threshold for tree in own.trees for x in tree.splits if x.input == place and abs(x.threshold) < 1e15}
-        )
+        splits = (each for tree in own.trees for each in tree.splits if each.input == place)
+        edges = sorted({each.threshold for each in splits if abs(each.threshold) < 1e15})
         edges = edges[:: len(edges) // MOST_OF_AN_INPUT + 1]
     for edge in edges or [0.0]:
         if abs(edge) < 1e-30:

@@ -80,18 +80,11 @@ def saved_policy(results: Results, name: str) -> SavedPolicy:
     read = [*rule.columns(), *(rule.score.columns() if rule.score else ()), *draw_columns, *study.data.keep]
     likely = [each.name for each in results.provenance.columns if each.role == "id_like" and not study.data.id][-1:]
     attribute = results.remedies.attribute if results.remedies else None
-    figures = StudyMetrics(
-        study.title,
-        results.provenance.file,
-        results.provenance.sha256,
-        candidate.rows,
-        candidate.total,
-        results.revenue_kept(name),
-        attribute,
-        results.remedies.criterion if results.remedies else None,
-        candidate.gap,
-        results.audit(name, attribute, rows=candidate.rows).counts if attribute else {},
-    )
+    source = study.title, results.provenance.file, results.provenance.sha256
+    earned = candidate.rows, candidate.total, results.revenue_kept(name)
+    criterion = results.remedies.criterion if results.remedies else None
+    groups = results.audit(name, attribute, rows=candidate.rows).counts if attribute else {}
+    figures = StudyMetrics(*source, *earned, attribute, criterion, candidate.gap, groups)
     # "The figures are expected values" is about the study's tables; a drawn decision says so itself.
     notes = tuple(say("saved.draws_lots") if each.kind == "randomised" else each for each in policy_notes(candidate))
     notes += (say("saved.estimated", attribute=attribute),) if attribute in results.estimated else ()
@@ -102,16 +95,15 @@ def saved_policy(results: Results, name: str) -> SavedPolicy:
     usual = results.monitoring.usual
     by_key = {cell_key(name): text.strip() for name, text in study.reasons.items() if text.strip()}
     wording = {name: by_key[cell_key(name)] for name in rule.columns() if cell_key(name) in by_key}
-    saved = replace(
-        saved, wording=wording, likely_id=next(iter(likely), None), baseline=usual and usual.only(rule.columns())
-    )
+    baseline = usual and usual.only(rule.columns())
+    saved = replace(saved, wording=wording, likely_id=next(iter(likely), None), baseline=baseline)
     personal = {x.name for x in results.provenance.columns if x.role in ("protected", "attribute", "personal")}
     protected = tuple(x for x in rule.columns() if x in personal or results.profile.characteristic(x))
     saved = replace(saved, language=study.language, law=results.profile.law, protected=protected)
     lender = study.existing
-    return with_truths(
-        replace(saved, recorded={lender.decision: lender.approved}) if lender and lender.decision else saved
-    )
+    if lender and lender.decision:
+        saved = replace(saved, recorded={lender.decision: lender.approved})
+    return with_truths(saved)
 
 
 def with_own_model(results: Results) -> Results:

@@ -1,21 +1,22 @@
-"""What a policy that can be deployed comes down to: how it reads each field, some sums, and a cut-off on each."""
+"""What a deployed policy comes down to: how it reads each field, some sums with their cut-offs, and its reasons."""
 
 import math
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from fairdesk.engine.base import FairDeskError, Message, say
+from fairdesk.engine.base import FairDeskError, Message, Translator, say
 from fairdesk.engine.policies.blanks import stand_in
 from fairdesk.engine.policies.input_checks import usual_values
 from fairdesk.engine.policies.models.inputs import Input
 from fairdesk.engine.policies.models.model import Model
-from fairdesk.engine.policies.models.scorecard import Bin, Scorecard
+from fairdesk.engine.policies.models.scorecard import Bin, Bins, Scorecard
 from fairdesk.engine.policies.models.trees import Tree
 from fairdesk.engine.policies.models.usual_values import UsualValues
 from fairdesk.engine.policies.read_schema import ReadSchema
@@ -146,9 +147,8 @@ def _with_fills(field: Field, saved: SavedPolicy, model: Model) -> Field:
         code, of_unseen = stand_in(model, column, usual), not own.rare_learnt
     if code is None or field.is_number:
         return replace(field, blank=code)
-    return replace(
-        field, blank=column.categories[int(code)], unseen=column.categories[int(code)] if of_unseen else None
-    )
+    unseen = column.categories[int(code)] if of_unseen else None
+    return replace(field, blank=column.categories[int(code)], unseen=unseen)
 
 
 FARTHEST_MARGIN, FARTHEST_CUTOFF = 700.0, 1e300
@@ -259,9 +259,8 @@ def _sum_of(saved: SavedPolicy, rule: Rule, place: int) -> Sum:
     assert rule.score
     assert rule.common_cutoff is not None
     score, higher = rule.score, rule.score.higher_is_better
-    model = score.model or Scorecard.of(
-        [Input(str(score.column), "number")], [(Bin("range"), Bin("missing"))], 0, None, True
-    )
+    no_correction: list[Bins] = [(Bin("range"), Bin("missing"))]
+    model = score.model or Scorecard.of([Input(str(score.column), "number")], no_correction, 0, None, True)
     # The numbers come first, since PostgreSQL cuts a long name short.
     aliases = (f"fairdesk_{place}_{at}_{name}" if place else name for at, name in enumerate(model.names, 1))
     fields = tuple(field_of(saved, model, *each, not place) for each in zip(model.inputs, aliases, strict=True))
@@ -278,3 +277,45 @@ def _least(holds: Callable[[float], bool]) -> float:
     while low < (middle := (low + high) / 2) < high and not math.isclose(low, high, rel_tol=0, abs_tol=1e-30):
         low, high = (low, middle) if holds(middle) else (middle, high)
     return high
+
+
+Guess = Literal["blank", "unseen", "word"]
+"""A cell with no value; a category that the input does not list; a word among numbers that is not a usual one."""
+
+
+class Reason(NamedTuple):
+    """What is said of an input that has fewer than its `best` points: `text`, or `if_blank` where it has no value."""
+
+    field: Field
+    best: float
+    text: str
+    if_blank: str
+
+
+def reasons_of(plan: Plan, own: Sum, translator: Translator) -> list[Reason]:
+    """One for each input of a card, and none for trees. A column of scores is its own and only reason."""
+    if not own.card:
+        return []
+    found = []
+    for field, bins in list(zip(own.fields, own.card.bins, strict=True))[: 1 if own.corrected else None]:
+        blank = say("refusal.no_score" if own.corrected else "refusal.no_value", column=field.name)
+        best = (max if own.higher_is_better else min)(each.points for each in bins)
+        text, if_blank = (translator.format_field(plan.saved.worded(each), "") for each in (field.name, blank))
+        found.append(Reason(field, best, text, if_blank))
+    return found
+
+
+def guesses(plan: Plan) -> Iterator[tuple[Field, Guess]]:
+    """Each cell that marks an applicant for review, as `check_inputs` does. So does an application with no data."""
+    rule = plan.saved.policy.rule
+    usual, kinds = usual_values(rule, plan.saved.baseline), rule.columns()
+    scoring = plan.sums[: 2 if rule.reach.floor else 1][::-1]
+    scores = {own.corrected.name: own.corrected for own in scoring if own.corrected}
+    texts = {each.name: each for own in scoring for each in own.fields if not each.is_number}
+    numbers = {each.name: each for each in plan.fields if each.is_number and kinds[each.name] == "number"}
+    yield from ((each, "unseen") for each in texts.values())
+    yield from ((each, "word") for each in numbers.values())
+    yield from ((each, "blank") for each in scores.values())
+    for name, each in {x.name: x for own in (*plan.sums[1:], plan.sums[0]) for x in own.fields}.items():
+        if name in usual and name not in scores and not (usual[name].blank_learnt or rule.has_bin_for_blank(name)):
+            yield each, "blank"

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from xml.etree.ElementTree import Element, indent, tostring
 
 from fairdesk.engine.base import Translator, say
-from fairdesk.engine.deployment.plan import ROUNDER, Field, Plan, Sum, Value
-from fairdesk.engine.deployment.reasons_and_review import Reason, reasons_of
+from fairdesk.engine.deployment.plan import ROUNDER, Field, Plan, Reason, Sum, Value, reasons_of
 from fairdesk.engine.exhibits.document import printable
 from fairdesk.engine.policies.models.scorecard import DECIMALS, Bin, Bins, Scorecard
 from fairdesk.engine.policies.models.trees import ZERO, ZERO_IS_MISSING, Tree, TreeSplit
@@ -28,10 +27,9 @@ def pmml_bytes(plan: Plan, description: str, translator: Translator) -> bytes:
     blanks = [_apply("isMissing", _ref(_read_name(each))) for each in plan.application]
     derived = [_tag("DerivedField", _constant(None), name=_NO_TEXT, **_typed(False))]
     derived += [field for each in plan.fields for field in _derived(each, plan.heading(each.name), each.name in texts)]
-    empty = (
-        _apply("and", *blanks) if len(blanks) > 1 else next(iter(blanks), _apply("equal", _constant(0), _constant(1)))
-    )
-    derived.append(_tag("DerivedField", _apply("if", empty, _constant(1), _constant(0)), name=_EMPTY, **_typed(True)))
+    never = _apply("equal", _constant(0), _constant(1))
+    empty = _apply("and", *blanks) if len(blanks) > 1 else next(iter(blanks), never)
+    derived.append(_tag("DerivedField", _flag(empty), name=_EMPTY, **_typed(True)))
     for place, own in enumerate(plan.sums):
         # As a field, since pypmml cannot read a text's constant in an output.
         reason = plan.reason(own.fields[0]) if own.corrected or len(own.fields) == 1 else "floor"
@@ -40,15 +38,9 @@ def pmml_bytes(plan: Plan, description: str, translator: Translator) -> bytes:
         derived += _reasons(plan, place, translator) if plan.gives_reasons else []
     incomplete = _constant(translator.render(say("refusal.incomplete")))
     derived.append(_tag("DerivedField", incomplete, name=_INCOMPLETE, **_typed(False)))
-    root = _tag(
-        "PMML",
-        header,
-        _tag("DataDictionary", *columns, numberOfFields=len(columns)),
-        _tag("TransformationDictionary", *derived),
-        _chain(plan) if plan.sums[1:] else _model(plan, 0),
-        xmlns="http://www.dmg.org/PMML-4_4",
-        version="4.4",
-    )
+    fields = _tag("DataDictionary", *columns, numberOfFields=len(columns)), _tag("TransformationDictionary", *derived)
+    model = _chain(plan) if plan.sums[1:] else _model(plan, 0)
+    root = _tag("PMML", header, *fields, model, xmlns="http://www.dmg.org/PMML-4_4", version="4.4")
     indent(root, " ")
     content: bytes = tostring(root, "UTF-8", xml_declaration=True)
     return content
@@ -61,13 +53,16 @@ def _tag(tag: str, /, *children: Element, **attributes: object) -> Element:
 
 
 def _typed(is_number: bool) -> dict[str, str]:
-    return (
-        {"optype": "continuous", "dataType": "double"} if is_number else {"optype": "categorical", "dataType": "string"}
-    )
+    optype, kind = ("continuous", "double") if is_number else ("categorical", "string")
+    return {"optype": optype, "dataType": kind}
 
 
 def _apply(function: str, *arguments: Element) -> Element:
     return _tag("Apply", *arguments, function=function)
+
+
+def _flag(condition: Element) -> Element:
+    return _apply("if", condition, _constant(1), _constant(0))
 
 
 def _ref(name: str) -> Element:
@@ -119,11 +114,8 @@ def _derived(field: Field, heading: str, is_text: bool) -> Iterable[Element]:
         yield step(text, cleaned, False)
     if field.is_number and is_text:
         yield step(number := f"fairdesk_number({field.alias})", _apply("if", _matches(text, _NUMBER), _ref(text)))
-    value = (
-        _replaced(number, field.numbers, _ref(number))
-        if field.is_number
-        else _apply("if", _matches(text, "."), _ref(text))
-    )
+    filled = _apply("if", _matches(text, "."), _ref(text))
+    value = _replaced(number, field.numbers, _ref(number)) if field.is_number else filled
     yield step(read, _replaced(text, field.words, value))
     if field.missing is not None:
         yield step(_used_name(field), _replaced(read, {field.missing: None}, _ref(read)))
@@ -170,13 +162,8 @@ def _reasons(plan: Plan, place: int, translator: Translator) -> Iterator[Element
         ends = [_constant(each.best), points(each.field, own.card.bins[at])][:: 1 if own.higher_is_better else -1]
         yield _tag("DerivedField", _apply("-", *ends), name=loss(each).attrib["field"], **_typed(True))
     for at, each in enumerate(() if own.corrected else reasons):
-        ahead = (
-            _apply(
-                "if", _apply(_OPERATORS[">=" if x < at else ">"], loss(other), loss(each)), _constant(1), _constant(0)
-            )
-            for x, other in enumerate(reasons)
-            if x != at
-        )
+        others = ((">=" if x < at else ">", other) for x, other in enumerate(reasons) if x != at)
+        ahead = (_flag(_apply(_OPERATORS[sign], loss(other), loss(each))) for sign, other in others)
         loses = _apply("greaterThan", loss(each), _constant(0))
         ranks.append(f"fairdesk_rank({each.field.alias})")
         ranked = _apply("if", loses, _apply("sum", _constant(1), _constant(0), *ahead), _constant(0))
@@ -205,10 +192,8 @@ def _model(plan: Plan, place: int) -> Element:
     own, earlier = plan.sums[place], () if place else map(_passes_name, range(1, len(plan.sums)))
     head = _schema([*_headings(plan), *earlier]), _tag("Output", *_outputs(plan, place))
     model = _scorecard(own, own.card, *head) if own.card else _trees(plan, own, *head)
-    model.attrib |= {
-        "modelName": _passes_name(place) if place else printable(plan.saved.name),
-        "functionName": "regression",
-    }
+    name = _passes_name(place) if place else printable(plan.saved.name)
+    model.attrib |= {"modelName": name, "functionName": "regression"}
     return model
 
 
@@ -226,10 +211,9 @@ def _outputs(plan: Plan, place: int) -> Iterator[Element]:
     if own.corrected:
         complete = _apply("and", complete, _apply("isNotMissing", _ref(_read_name(own.corrected))))
     passes = _apply("greaterOrEqual" if own.higher_is_better else "lessThan", total, _constant(own.cutoff))
-    reach = (
-        {} if place else {at: _apply("equal", _ref(_passes_name(at)), _constant(1)) for at in range(1, len(plan.sums))}
-    )
-    approved = _apply("if", _apply("and", complete, passes, *reach.values()), _constant(1), _constant(0))
+    conditions = () if place else range(1, len(plan.sums))
+    reach = {at: _apply("equal", _ref(_passes_name(at)), _constant(1)) for at in conditions}
+    approved = _flag(_apply("and", complete, passes, *reach.values()))
     yield output(_passes_name(place) if place else "approved", approved, "integer")
     if place:
         return
@@ -264,13 +248,8 @@ def _among(name: str, values: Iterable[Value]) -> Element:
 
 
 def _scorecard(own: Sum, card: Scorecard, *head: Element) -> Element:
-    return _tag(
-        "Scorecard",
-        *head,
-        _tag("Characteristics", *(_characteristic(own, *x) for x in zip(own.fields, card.bins, strict=True))),
-        initialScore=card.base,
-        useReasonCodes="false",
-    )
+    inputs = _tag("Characteristics", *(_characteristic(own, *x) for x in zip(own.fields, card.bins, strict=True)))
+    return _tag("Scorecard", *head, inputs, initialScore=card.base, useReasonCodes="false")
 
 
 def _characteristic(own: Sum, field: Field, bins: Bins) -> Element:

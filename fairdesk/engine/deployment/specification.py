@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from fairdesk.engine.base import Message, Translator, say
-from fairdesk.engine.deployment.plan import Field, Plan, Sum
-from fairdesk.engine.deployment.reasons_and_review import guesses, reasons_of
+from fairdesk.engine.deployment.plan import Field, Plan, Sum, guesses, reasons_of
 from fairdesk.engine.exhibits.document import Block, Document, ReportTable, Style, Text, printable
 from fairdesk.engine.policies.models.own_model.doubts import codes_in
 from fairdesk.engine.policies.models.scorecard import DECIMALS, Bin
@@ -36,9 +35,8 @@ def specification(plan: Plan, head: Message, notes: Sequence[Message], cases: in
     fields = {each.name: each for each in plan.fields[::-1]}
     blocks.append(table("input type values blank", (_input(plan, fields[name]) for name in plan.saved.columns)))
     blocks.append(text(say("spec.reading"), "small"))
-    for place, (own, rule) in enumerate(
-        zip(plan.sums, (plan.saved.policy.rule, *plan.saved.policy.rule.reach.conditions), strict=True)
-    ):
+    rules = (plan.saved.policy.rule, *plan.saved.policy.rule.reach.conditions)
+    for place, (own, rule) in enumerate(zip(plan.sums, rules, strict=True)):
         assert rule.score
         assert rule.common_cutoff is not None
         blocks.append(text(say("spec.condition", number=place) if place else say("spec.score"), "topic"))
@@ -74,9 +72,8 @@ def _input(plan: Plan, field: Field) -> tuple[Words, ...]:
     if field.blank is not None:
         blank = say("spec.blank_filled", value=cell_text(field.blank))
     is_reviewed = any(each.name == name and guess == "blank" for each, guess in guesses(plan))
-    kind = (
-        "flag" if {"true", "1"} & set(settings.recode) and set(settings.recode) & {"false", "0"} else field.input.type
-    )
+    is_flag = {"true", "1"} & set(settings.recode) and set(settings.recode) & {"false", "0"}
+    kind = "flag" if is_flag else field.input.type
     listed = say("spec.listed", parts=tuple(values)) if values else ""
     return plan.heading(name), say(f"spec.{kind}"), listed, say("spec.reviewed", blank=blank) if is_reviewed else blank
 

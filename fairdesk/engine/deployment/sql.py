@@ -8,8 +8,7 @@ import numpy as np
 
 from fairdesk.engine.base import Translator, say
 from fairdesk.engine.deployment.dialects import Dialect
-from fairdesk.engine.deployment.plan import ROUNDER, Field, Plan, Sum, Value
-from fairdesk.engine.deployment.reasons_and_review import Guess, guesses, reasons_of
+from fairdesk.engine.deployment.plan import ROUNDER, Field, Guess, Plan, Sum, Value, guesses, reasons_of
 from fairdesk.engine.policies.models.scorecard import DECIMALS, Bins
 from fairdesk.engine.policies.models.trees import ZERO, ZERO_IS_MISSING, Tree, TreeSplit
 from fairdesk.engine.policies.saved import REASON_COLUMNS
@@ -80,27 +79,23 @@ class _Query:
         lines = [(own, *each) for own, card in cards for each in zip(own.fields, card.bins, strict=True)]
         if lines:
             yield "points", {of("points", field): self._points(own, field, bins) for own, field, bins in lines}
-        totals = {
-            name: _case([("fairdesk_empty = 1", "NULL")], self._total(own))
-            for name, own in zip(self.totals, plan.sums, strict=True)
-        }
+        sums = zip(self.totals, plan.sums, strict=True)
+        totals = {name: _case([("fairdesk_empty = 1", "NULL")], self._total(own)) for name, own in sums}
         yield "totals", totals | {name: rank for own, _ in cards for name, rank in self._ranks(own)}
 
     def _results(self) -> Iterator[str]:
         plan, source = self.plan, self.plan.saved.schema.id
         if source:
             yield f"fairdesk_id AS {self._name(f'{source}_id' if source in plan.results else plan.heading(source))}"
-        tests = [
-            f"{name} {'>=' if own.higher_is_better else '<'} {self._number(own.cutoff)}"
-            for name, own in zip(self.totals, plan.sums, strict=True)
-        ]
+        sums = list(zip(self.totals, plan.sums, strict=True))
+        tests = [f"{name} {'>=' if own.higher_is_better else '<'} {self._number(own.cutoff)}" for name, own in sums]
         yield f"{_flag(' AND '.join(tests))} AS approved"
         yield f"{'fairdesk_total' if plan.sums[0].card else '1 / (1 + EXP(-fairdesk_total))'} AS score"
         nothing = f"CAST(NULL AS {self.dialect.text_type})"
         for rank, name in enumerate(REASON_COLUMNS if plan.gives_reasons else (), 1):
             branches = [("fairdesk_empty = 1", self._said("refusal.incomplete") if rank == 1 else nothing)]
             branches = branches if plan.names_incomplete else []
-            for total, test, own in zip(self.totals, tests, plan.sums, strict=True):
+            for (total, own), test in zip(sums, tests, strict=True):
                 branches.append((f"{total} IS NULL OR NOT ({test})", self._reason(own, rank) or nothing))
             yield f"{_case(branches, nothing)} AS {name}"
         yield "fairdesk_review AS review"
@@ -139,9 +134,8 @@ class _Query:
 
     def _among(self, expression: str, values: Iterable[Value]) -> str:
         listed = list(map(self._literal, values))
-        runs = [
-            f"{expression} IN ({', '.join(listed[at:][:MOST_LISTED])})" for at in range(0, len(listed), MOST_LISTED)
-        ]
+        parts = (listed[at:][:MOST_LISTED] for at in range(0, len(listed), MOST_LISTED))
+        runs = [f"{expression} IN ({', '.join(each)})" for each in parts]
         return f"({' OR '.join(runs)})" if runs[1:] else "".join(runs) or "1 = 0"
 
     def _changed(self, field: Field, start: int) -> str:
@@ -274,7 +268,6 @@ def _case(branches: Sequence[tuple[str, str]], otherwise: str) -> str:
 
 
 def _sum(parts: Sequence[str]) -> str:
-    runs = [
-        "\n+ ".join(parts[start : start + MOST_ADDED_AT_ONCE]) for start in range(0, len(parts), MOST_ADDED_AT_ONCE)
-    ]
+    starts = range(0, len(parts), MOST_ADDED_AT_ONCE)
+    runs = ["\n+ ".join(parts[start : start + MOST_ADDED_AT_ONCE]) for start in starts]
     return runs[0] if len(runs) == 1 else "\n+ ".join(f"({run})" for run in runs)

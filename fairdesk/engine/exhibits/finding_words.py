@@ -48,12 +48,8 @@ def is_after_controls(results: Results, finding: Finding) -> bool:
 
 def needs_score(results: Results, finding: Finding | None) -> bool:
     """Whether it is a material gap after controls that a credit score, which they lack, could explain."""
-    return bool(
-        finding
-        and finding.is_material
-        and is_after_controls(results, finding)
-        and results.lacks_credit_score(finding.kind)
-    )
+    is_unexplained = finding and finding.is_material and is_after_controls(results, finding)
+    return bool(finding and is_unexplained and results.lacks_credit_score(finding.kind))
 
 
 def statement(results: Results, finding: Finding, in_verdict: bool = False) -> Message:
@@ -67,12 +63,9 @@ def statement(results: Results, finding: Finding, in_verdict: bool = False) -> M
         values["controls"] = controls_named(results, finding.kind) if in_verdict else say("as.the_controls")
     if is_of_test(finding.measure):
         way = direction_of(results.stages[finding.kind])
-        key, values["gap"] = (
-            "test.adjusted" if "controls" in values else "test.raw",
-            say(
-                f"test.{way}", test=usual_name(way, finding.kind) or say("report.list", items=(finding.kind,)), **values
-            ),
-        )
+        key = "test.adjusted" if "controls" in values else "test.raw"
+        test = usual_name(way, finding.kind) or say("report.list", items=(finding.kind,))
+        values["gap"] = say(f"test.{way}", test=test, **values)
     return _located(results, finding, say(key, **values))
 
 
@@ -84,17 +77,15 @@ def verdict_on(results: Results, finding: Finding) -> tuple[Message, Message | N
     raw, judged = _raw_to_state(finding), _judged(finding)
     if raw is None:
         sure = say("lead.sure", judgement=judged, interval=interval(finding))
-        return statement(results, finding, in_verdict=True), joined(
-            [sure, _money(results, finding), settle, _elders(results, finding)]
-        )
+        remarks = [sure, _money(results, finding), settle, _elders(results, finding)]
+        return statement(results, finding, in_verdict=True), joined(remarks)
     first, left = statement(results, raw), _towards(raw, finding)
     if not finding.is_material and raw.is_material:
         first = say("then", first=first, second=say(f"lead.explained_{finding.explained or 'perhaps'}"))
     figure = in_units(finding.measure, left.value, unit=finding.unit)
     controls = controls_named(results, finding.kind)
-    after = say(
-        "lead.after_controls", controls=controls, figure=figure, interval=interval(finding, left), judgement=judged
-    )
+    span = interval(finding, left)
+    after = say("lead.after_controls", controls=controls, figure=figure, interval=span, judgement=judged)
     return first, joined([after, settle, _elders(results, finding)])
 
 
@@ -132,10 +123,8 @@ def in_full(results: Results, policy: str, finding: Finding) -> Headline:
         remarks.append(_why_raw(results) if stage.controls else say("headline.raw"))
     if stage and stage.is_test:
         sentence = statement(results, finding)
-        remarks[:0] = [
-            say("lead.sure", judgement=_judged(finding), interval=interval(finding)),
-            _before_controls(finding),
-        ]
+        sure = say("lead.sure", judgement=_judged(finding), interval=interval(finding))
+        remarks[:0] = [sure, _before_controls(finding)]
     else:
         gap = _after_controls(results, finding) if adjusted else _raw(results, audit, finding)
         sentence = _located(results, finding, gap)
@@ -177,14 +166,10 @@ def _after_controls(results: Results, finding: Finding) -> Message:
         # With nothing proven either way, the signs are those of the tables.
         side = replace(finding, estimate=Estimate(0.0))
     topic, left = "approval" if finding.kind == DENIAL.name else finding.kind, _towards(side, finding)
-    return say(
-        "headline.after_controls",
-        conclusion=say(f"headline.{topic}_{state or 'compared'}", **_names(results, side)),
-        raw=in_units(finding.measure, _towards(side, raw).value if raw else None, unit=finding.unit),
-        value=in_units(finding.measure, left.value, unit=finding.unit),
-        interval=interval(finding, left),
-        verdict=_verdict(finding),
-    )
+    conclusion = say(f"headline.{topic}_{state or 'compared'}", **_names(results, side))
+    before = in_units(finding.measure, _towards(side, raw).value if raw else None, unit=finding.unit)
+    after = {"value": in_units(finding.measure, left.value, unit=finding.unit), "interval": interval(finding, left)}
+    return say("headline.after_controls", conclusion=conclusion, raw=before, **after, verdict=_verdict(finding))
 
 
 def _ratios(audit: Audit, finding: Finding, adjusted: bool) -> Message | None:
@@ -253,12 +238,8 @@ def _elders(results: Results, finding: Finding) -> Message | None:
 def _money(results: Results, finding: Finding) -> Message | None:
     """What a proven price gap against a group comes to on its loans, scaled by all the lender's applications."""
     proven = finding.is_material or (finding.judgement is None and finding.is_significant)
-    if (
-        finding.kind != PRICE.name
-        or finding.favours
-        or not proven
-        or (results.study.restitution and finding.is_material)
-    ):
+    has_restitution = results.study.restitution and finding.is_material
+    if finding.kind != PRICE.name or finding.favours or not proven or has_restitution:
         return None
     loans = results.audit("existing", finding.attribute, finding.segment).loans.get(finding.group)
     total = in_money(finding.estimate.value or 0.0, results.price_unit, loans) if loans else None

@@ -30,12 +30,8 @@ class Columns(Sequence[tuple[TableValue, ...]]):
         if not isinstance(place, slice):
             return self[place : place + 1 or None][0]
         parts = (each[place] for each in self._arrays)
-        return list(
-            zip(
-                *((np.where(np.isnan(x), np.array(None), x) if x.dtype == float else x).tolist() for x in parts),
-                strict=True,
-            )
-        )
+        cells = ((np.where(np.isnan(x), np.array(None), x) if x.dtype == float else x).tolist() for x in parts)
+        return list(zip(*cells, strict=True))
 
     def __iter__(self) -> Iterator[tuple[TableValue, ...]]:
         return (line for start in range(0, len(self), 50_000) for line in self[start : start + 50_000])

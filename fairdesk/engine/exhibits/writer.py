@@ -35,9 +35,8 @@ class Writer:
         """The blocks of a page or a section, with each caveat once."""
         edited = list(blocks)
         prose = {at: x for at, x in enumerate(edited) if isinstance(x, Text) and x.style != "quote"}
-        for at, text in zip(
-            prose, caveats_once((x.text for x in prose.values()), results, self.translator), strict=False
-        ):
+        texts = caveats_once((x.text for x in prose.values()), results, self.translator)
+        for at, text in zip(prose, texts, strict=False):
             edited[at] = replace(prose[at], text=text)
         return [each for each in edited if not isinstance(each, Text) or each.text]
 
@@ -50,17 +49,12 @@ class Writer:
         """Empty columns are dropped, and a note under the table explains missing values."""
         if not view.lines:
             return []
-        columns = [
-            (heading, entries)
-            for heading, *entries in zip(view.headings, *view.lines, strict=True)
-            if any(entry.text for entry in entries)
-        ]
+        every = zip(view.headings, *view.lines, strict=True)
+        columns = [(heading, entries) for heading, *entries in every if any(entry.text for entry in entries)]
         cells = ([self._cell(heading, each, style) for each in entries] for heading, entries in columns)
-        table = ReportTable(
-            tuple(self.text(heading_title(heading), "column") for heading, _ in columns),
-            tuple(zip(*cells, strict=True)),
-            (False, *(any(entry.figure is not None for entry in entries) for _, entries in columns[1:])),
-        )
+        titles = tuple(self.text(heading_title(heading), "column") for heading, _ in columns)
+        numeric = (any(entry.figure is not None for entry in entries) for _, entries in columns[1:])
+        table = ReportTable(titles, tuple(zip(*cells, strict=True)), (False, *numeric))
         absent = (entry.note for _, entries in columns for entry in entries if entry.text is None and entry.note)
         reasons = " ".join(dict.fromkeys(map(self.translator.render, absent))) if notes else ""
         blocks: list[Block] = [table, self.text(say("report.absent", reasons=reasons), "small")] if reasons else [table]

@@ -17,9 +17,9 @@ from fairdesk.engine.exhibits.view import View
 from fairdesk.engine.exhibits.writer import Writer
 from fairdesk.engine.project.project import Project
 from fairdesk.engine.report import advice, proposal
+from fairdesk.engine.report.advice import other_attributes
 from fairdesk.engine.report.gaps import estimated_eod
 from fairdesk.engine.report.grid import Grid, findings_grid
-from fairdesk.engine.report.recommendation import other_attributes
 from fairdesk.engine.report.sections.periods import PeriodSummary, period_verdicts
 from fairdesk.engine.report.summary import limitations, remedy_headlines
 from fairdesk.engine.report.verdict import (
@@ -61,9 +61,8 @@ def fitted(
         return edit([block for part, own in zip(parts, steps, strict=True) for block in part.after(own)])
 
     taken = [0] * len(parts)
-    for rank, place, step in sorted(
-        (x, at, step) for at, part in enumerate(parts) for step, x in enumerate(part.ranks)
-    ):
+    in_turn = sorted((x, at, step) for at, part in enumerate(parts) for step, x in enumerate(part.ranks))
+    for rank, place, step in in_turn:
         if taken[place] == step:
             blocks = page(more := [*taken[:place], step + 1, *taken[place + 1 :]])
             is_wordy = most_words is not None and rank > 1 and prose_words(blocks) > most_words
@@ -210,13 +209,9 @@ class Brief:
         left = advice.gap_left(results, candidate) if candidate is proposal.proposed(results, None) else None
         does = advice.what_it_does(results, candidate), None if left and left.kind == "within_threshold" else left
         held_out = say("brief.held_out", applicants=candidate.total.applicants) if candidate.rows == "test" else None
-        yield Part(
-            [
-                *self._text(say("brief.proposal", policy=policy_title(candidate.policy)), "topic", LONGEST_VERDICT),
-                *self._table(proposal.today_against(results, candidate, ranged=True), "figure"),
-                *self._text(joined([*does, proposal.above_limit(candidate, limit)]), "large"),
-            ]
-        )
+        figures = self._table(proposal.today_against(results, candidate, ranged=True), "figure")
+        title = self._text(say("brief.proposal", policy=policy_title(candidate.policy)), "topic", LONGEST_VERDICT)
+        yield Part([*title, *figures, *self._text(joined([*does, proposal.above_limit(candidate, limit)]), "large")])
         if held_out and candidate is not proposal.proposed(results, None):
             held_out = say("brief.picked")
         bounded = say("brief.with_conditions") if candidate.policy.rule.reach.conditions else None
@@ -227,9 +222,8 @@ class Brief:
     def _workings(self, candidate: Candidate | None) -> Iterator[Part]:
         """Why it is proposed, the policy that costs nothing, the reach, and a card's two costs."""
         results = self.results
-        why = joined(
-            [advice.why_proposed(results, candidate) if candidate else None, advice.no_cost_policy(results, candidate)]
-        )
+        reason = advice.why_proposed(results, candidate) if candidate else None
+        why = joined([reason, advice.no_cost_policy(results, candidate)])
         found = [advice.card_costs(results, candidate), *candidate.policy.rule.reach.describe()] if candidate else []
         if why or any(found):
             yield Part([*self._text(say("brief.workings" if candidate else "brief.free"), "topic"), *self._text(why)])
@@ -268,11 +262,8 @@ class Brief:
             return say("then", first=against, second=say("brief.unproven" if is_unproven else "brief.despite"))
         if is_unproven:
             return say("brief.unproven")
-        return advice.pilot_asked(results, candidate) or say(
-            "brief.adopt_unlimited" if limit is None else "brief.adopt",
-            attribute=results.remedies.attribute,
-            limit=limit,
-        )
+        key = "brief.adopt_unlimited" if limit is None else "brief.adopt"
+        return advice.pilot_asked(results, candidate) or say(key, attribute=results.remedies.attribute, limit=limit)
 
     def _whose_choice(self, candidate: Candidate) -> Message:
         if candidate.name != self.project.chosen:
@@ -284,9 +275,8 @@ class Brief:
 
     def _why(self, findings: list[Finding]) -> Iterator[Part]:
         focus, translator = causes_focus(self.results, findings), self.writer.translator
-        exhibits = (
-            x for name in ("drivers", "proxies") for x in ANALYSES[name].exhibits(self.results, focus, translator)
-        )
+        analyses = ANALYSES["drivers"], ANALYSES["proxies"]
+        exhibits = (x for each in analyses for x in each.exhibits(self.results, focus, translator))
         found = [each.message for exhibit in exhibits for each in exhibit.sentences]
         of_approvals = say("brief.why_approvals") if found and findings and not is_on_approvals(findings[0]) else None
         on = [(x.attribute, x.group, x.measure) for x in findings if x.is_material and x.segment is None]
@@ -304,9 +294,8 @@ class Brief:
         tried = sum(each.policy.setting is not None for each in results.candidates.values())
         lead = say("brief.considered_lead", limit=verdict.limit, tried=tried) if view.lines else None
         yield Part([*self._text(say("brief.considered"), "topic"), *self._text(lead)] if lead else [])
-        yield Part.growing(
-            lambda n: self._table(replace(view, lines=view.lines[:n]), "cell"), len(view.lines), (1, 1, 1, 3)
-        )
+        ranks = (1, 1, 1, 3)
+        yield Part.growing(lambda n: self._table(replace(view, lines=view.lines[:n]), "cell"), len(view.lines), ranks)
         others = other_attributes(results, candidate) if candidate else None
         yield Part.optional(self._text(others and say("brief.other_attributes", **others.values)), 2)
 

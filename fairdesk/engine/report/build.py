@@ -44,9 +44,8 @@ def build_brief(
 ) -> Document:
     results, writer = results_of(project), Writer(in_terms_of(project.results, translator), figures)
     title = " ".join(printable(project.study.title).split()) or writer.text(say("report.untitled")).text
-    dated = re.sub(
-        r"^1\b", "1er", format_date(date.today(), "long", translator.locale)
-    )  # only French starts with the day
+    # Only French starts with the day.
+    dated = re.sub(r"^1\b", "1er", format_date(date.today(), "long", translator.locale))
     head = [
         writer.text(shortened(title, LONGEST_TITLE), "title"),
         writer.text(say("report.subtitle", date=dated, version=__version__), "small"),

@@ -62,10 +62,8 @@ def finding_headlines(
 
 def gap_headlines(results: Results, policy: str, attribute: str, segment: str | None = None) -> list[Headline]:
     findings = findings_on(results, policy, attribute, segment)
-    return [
-        *finding_headlines(results, policy, findings),
-        *gap_notes(results, results.audit(policy, attribute, segment)),
-    ]
+    notes = gap_notes(results, results.audit(policy, attribute, segment))
+    return [*finding_headlines(results, policy, findings), *notes]
 
 
 def gap_notes(results: Results, audit: Audit) -> Iterator[Headline]:
@@ -129,16 +127,14 @@ def estimated_eod(audit: Audit) -> Iterator[Message]:
     """What stands in for the EOD where the refused have no outcome."""
     found = [x for x in audit.disparities if x.metric == "eod_estimated" and x.estimate.value is not None]
     if known := [x for x in found if x.group in audit.known][:MOST_SMALL_NAMED]:
-        yield say(
-            "headline.eod_estimated", attribute=audit.attribute, reference=audit.reference, groups=_figures(known)
-        )
+        groups = _figures(known)
+        yield say("headline.eod_estimated", attribute=audit.attribute, reference=audit.reference, groups=groups)
 
 
 def _figures(gaps: list[Disparity]) -> tuple[Message, ...]:
     def figure(gap: Disparity) -> Message:
-        value = say(
-            "as.ranged", value=in_units(gap.metric, gap.estimate.value), **interval_ends(gap.metric, gap.estimate)
-        )
+        ends = interval_ends(gap.metric, gap.estimate)
+        value = say("as.ranged", value=in_units(gap.metric, gap.estimate.value), **ends)
         return say("headline.figure", group=gap.group, value=value)
 
     return tuple(map(figure, gaps))
@@ -165,9 +161,8 @@ def _why_not_measurable(results: Results, audit: Audit, metric: Metric, rate: Ra
     reasons = (counts.why_no(rate, group) for group, counts in audit.known.items())
     reason = next(filter(None, reasons), say("reason.refuses_everyone"))
     if metric == "eod" and not (results.study.outcome and reason.values):
-        return say(
-            "headline.no_error_rates", reason=reason if results.study.outcome else say("reason.no_outcome_column")
-        )
+        why = reason if results.study.outcome else say("reason.no_outcome_column")
+        return say("headline.no_error_rates", reason=why)
     return say("headline.not_measurable", attribute=audit.attribute, metric=say(f"metric.{metric}"), reason=reason)
 
 
@@ -177,7 +172,6 @@ def along_headline(audit: Audit) -> Message:
     rates = [(rate, each.low, each.high) for each in large if (rate := each.counts.rate("approval_rate")) is not None]
     if not rates:
         return say("reason.no_decision")
-    lowest, highest = (
-        say("headline.slice", rate=rate, low=low, high=high) for rate, low, high in (min(rates), max(rates))
-    )
+    ends = (min(rates), max(rates))
+    lowest, highest = (say("headline.slice", rate=rate, low=low, high=high) for rate, low, high in ends)
     return say("headline.along", attribute=audit.attribute, lowest=lowest, highest=highest)

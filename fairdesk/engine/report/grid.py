@@ -63,11 +63,8 @@ class Cell:
         if is_ratio(finding.measure):
             return say("grid.at_least" if value == math.inf else "grid.times", value=shown_ratio(finding))
         points = in_basis_points(value, finding.unit)
-        return (
-            in_units(finding.measure, value, unit=finding.unit)
-            if points is None
-            else say("grid.bp", value=round(points, 1) + 0.0)
-        )
+        plain = in_units(finding.measure, value, unit=finding.unit)
+        return plain if points is None else say("grid.bp", value=round(points, 1) + 0.0)
 
     @property
     def direction(self) -> Message:
@@ -118,9 +115,7 @@ class Grid:
 
     def view(self, rows: int | None = None) -> View:
         """Only the columns that have a figure."""
-        lines = [
-            (Entry.of_column(name), *(_entry(self.cells[name, x]) for x in self.measured)) for name in self.attributes
-        ]
+        lines = [(Entry.of_column(x), *(_entry(self.cells[x, y]) for y in self.measured)) for x in self.attributes]
         return View(("heading.attribute", *map(self.title, self.measured)), lines[:rows])
 
 
@@ -165,9 +160,8 @@ def _why_empty(results: Results, audit: Audit | None, column: str) -> Message:
     own = {"approval": DENIAL.raw, "controls": DENIAL.adjusted, "good": "eod" if results.study.outcome else None}
     wanted = results.stages[column].metrics if column in results.stages else (own.get(column),)
     reasons = (each.estimate.reason for each in (audit.disparities if audit else ()) if each.metric in wanted)
-    return next(
-        filter(None, reasons), say(f"grid.{results.stages[column].kind if column in results.stages else column}.needs")
-    )
+    kind = results.stages[column].kind if column in results.stages else column
+    return next(filter(None, reasons), say(f"grid.{kind}.needs"))
 
 
 def _entry(cell: Cell | Message) -> Entry:

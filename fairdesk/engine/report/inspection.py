@@ -72,10 +72,8 @@ def _column_json(summary: ColumnSummary) -> dict[str, Any]:
     facts = {key: getattr(summary, key) for key in ("name", "type", "missing", "distinct", *own)}
     if summary.type == "text":
         facts["values"] = dict(summary.values)
-    if summary.words:
-        facts["words"] = dict(summary.words)
-    if summary.codes:
-        facts["codes"] = dict(summary.codes)
+    facts |= {key: dict(found) for key, found in (("words", summary.words), ("codes", summary.codes)) if found}
+
     if summary.question:
         facts["question"] = ENGLISH.render(summary.question)
     return facts

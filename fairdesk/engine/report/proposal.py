@@ -9,8 +9,7 @@ from fairdesk.engine.base.i18n import RATIO
 from fairdesk.engine.exhibits.phrases import joined, money_words, policy_notes, policy_title
 from fairdesk.engine.exhibits.view import Entry, View, figure, headings, with_interval
 from fairdesk.engine.remedies.choice import SMALLEST_SAMPLE, Grounds, TunedPolicy, Verdict, decide_limit
-from fairdesk.engine.report.advice import objection, withdrawal
-from fairdesk.engine.report.recommendation import has_range, is_unsure, most_profitable, why_unpriced
+from fairdesk.engine.report.advice import has_range, is_unsure, most_profitable, objection, why_unpriced, withdrawal
 from fairdesk.engine.report.views import POLICY_HEADINGS, policy_entries, term_entry
 from fairdesk.engine.stats.criteria import extremes, widest_gap, within
 from fairdesk.engine.stats.intervals import Estimate, rate_estimate
@@ -55,17 +54,15 @@ def verdict_at(results: Results, limit: float | None) -> Verdict | None:
 
 def proposed(results: Results, chosen: str | None) -> Candidate | None:
     """The chosen policy, or else the proposal."""
-    return results.candidates.get(chosen or "") or results.candidates.get(
-        results.proposal.policy if results.proposal else ""
-    )
+    proposal = results.proposal.policy if results.proposal else ""
+    return results.candidates.get(chosen or "") or results.candidates.get(proposal)
 
 
 def limit_of(results: Results, candidate: Candidate, held_to: float | None = None) -> float | None:
     """The limit that it is held to or proposed at, or else the tightest of the study's that it meets."""
     proposals = results.remedies.proposals if results.remedies else ()
-    held_to = (
-        next((each.limit for each in proposals if each.policy == candidate.name), None) if held_to is None else held_to
-    )
+    if held_to is None:
+        held_to = next((each.limit for each in proposals if each.policy == candidate.name), None)
     met = (each.limit for each in results.verdicts if candidate.tune and candidate.tune.meets(each.limit))
     return held_to if held_to is not None else min(met, default=None)
 
@@ -105,9 +102,8 @@ def today_against(
     revenue = [absent if x is None else Entry(money_words(results, x), x) for x in sums]
     if pair[1:]:
         kept = None if is_unsure(results, pair[1]) else results.revenue_kept(pair[1].name)
-        revenue.append(
-            _change("percent", None if kept is None else kept - 1, why_unpriced(unpriced, "reason.kept_unsure"), 1)
-        )
+        why = why_unpriced(unpriced, "reason.kept_unsure")
+        revenue.append(_change("percent", None if kept is None else kept - 1, why, 1))
     no_unit = money and money.gain == 1 and not (money.currency or money.amount)
     title = "proposal.revenue_a_year" if yearly else "proposal.revenue_in_loans" if no_unit else "proposal.revenue"
     lines.append((Entry(say(title)), *revenue))
@@ -128,9 +124,8 @@ def _fairness(results: Results, pair: list[Candidate]) -> Iterator[tuple[Entry, 
     if (today := results.base.tune) and today.gap is not None:
         worst = extremes(remedies.criterion, today.groups)[0]
         counts = (results.audit(each.name, remedies.attribute, rows=each.rows).counts[worst] for each in pair)
-        yield _line(
-            say("proposal.worst", group=worst), "percent", [each.rate("approval_rate") for each in counts], good=1
-        )
+        rates = [each.rate("approval_rate") for each in counts]
+        yield _line(say("proposal.worst", group=worst), "percent", rates, good=1)
 
 
 def _line(
@@ -246,9 +241,8 @@ def choices_with_status(results: Results, only: Verdict | None = None) -> View:
             if name is None:
                 reason = results.why_not_run(method)
                 status = Entry(say("standing.not_run" if reason else "standing.unmet"), note=reason)
-                view.lines.append(
-                    (limit, term_entry(f"method.{method}"), *[Entry(None)] * (len(POLICY_HEADINGS) - 1), status)
-                )
+                blanks = [Entry(None)] * (len(POLICY_HEADINGS) - 1)
+                view.lines.append((limit, term_entry(f"method.{method}"), *blanks, status))
             else:
                 if name == verdict.recommended:
                     view.bold_rows.add(len(view.lines))

@@ -13,11 +13,8 @@ from fairdesk.engine.policies.rule import Line
 
 def scorecards_table(results: Results) -> ResultTable:
     """One policy's lines are a points table that a study can name as the lender's model."""
-    return ResultTable(
-        "scorecards",
-        "policy input bin low high values points share bad_rate points_before cutoff closed",
-        _lines(results),
-    )
+    heading = "policy input bin low high values points share bad_rate points_before cutoff closed"
+    return ResultTable("scorecards", heading, _lines(results))
 
 
 def _lines(results: Results) -> Iterator[Line]:

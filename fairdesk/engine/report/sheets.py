@@ -28,7 +28,7 @@ from fairdesk.engine.exhibits.sheet import (
     with_limits,
 )
 from fairdesk.engine.policies.rule import Line
-from fairdesk.engine.report.recommendation import other_attributes
+from fairdesk.engine.report.advice import other_attributes
 from fairdesk.engine.report.scorecards import scorecards_table
 from fairdesk.engine.stats.counts import Counts, RateName, total
 from fairdesk.engine.stats.intervals import Estimate
@@ -36,10 +36,7 @@ from fairdesk.engine.stats.stages import DENIAL, PRICE, WITHDRAWAL
 
 _CONTROLLED = {metric for stage in (WITHDRAWAL, DENIAL, PRICE) for metric in (stage.adjusted, stage.regression)}
 RATES: tuple[RateName, ...] = get_args(RateName)
-_COUNTED: tuple[tuple[tuple[str, ...], RateName], ...] = (
-    (("approved",), "approval_rate"),
-    (("good", "bad"), "good_rate"),
-)
+_COUNTED: dict[RateName, tuple[str, ...]] = {"approval_rate": ("approved",), "good_rate": ("good", "bad")}
 
 
 def result_sheets(results: Results, translator: Translator) -> list[Sheet]:
@@ -63,9 +60,8 @@ def result_sheets(results: Results, translator: Translator) -> list[Sheet]:
     tables = {name: ResultTable(name, columns, lines[name]) for name, columns in _COLUMNS.items()}
     tables |= {table.name: table for each in ANALYSES.values() for table in each.tables(results)}
     tables["scorecards"] = scorecards_table(results)
-    return [
-        mark_estimated(tables[name], results).sheet(translator) for name in dict.fromkeys([*_ORDER.split(), *tables])
-    ]
+    names = dict.fromkeys([*_ORDER.split(), *tables])
+    return [mark_estimated(tables[name], results).sheet(translator) for name in names]
 
 
 def _findings(results: Results) -> Iterator[Line]:
@@ -98,7 +94,7 @@ def group_lines(audits: Iterable[Audit]) -> Iterator[tuple[Line, str, Counts]]:
             everyone = total(audit.counts.values()) if counts.products else None
             line.update(group=group, n=counts.applicants, approved=approved, **_rates(counts, everyone))
             # An estimated group's counts are no better than the rates that they give.
-            for names, rate in _COUNTED if counts.products else ():
+            for rate, names in _COUNTED.items() if counts.products else ():
                 share = counts.unchecked(rate)
                 if share and share.why_not(group):
                     line.update(dict.fromkeys(names))

@@ -11,10 +11,9 @@ from fairdesk.engine.base import ENGLISH, Message, say
 from fairdesk.engine.exhibits.exhibit import Focus
 from fairdesk.engine.exhibits.phrases import Headline, estimated_note, joined, lacking_score, policy_title
 from fairdesk.engine.report import proposal
-from fairdesk.engine.report.advice import advice
+from fairdesk.engine.report.advice import advice, verdict_headline
 from fairdesk.engine.report.gaps import finding_headlines, gap_notes
 from fairdesk.engine.report.grid import attributes_in_order
-from fairdesk.engine.report.recommendation import verdict_headline
 from fairdesk.engine.report.verdict import Lead, lead_of, what_was_measured
 from fairdesk.engine.stats.criteria import extremes, widest_gap
 from fairdesk.engine.stats.sizes import large_groups
@@ -63,13 +62,9 @@ def _repaired_group(results: Results, attribute: str) -> str | None:
 
 def scope_headline(results: Results, policy: str) -> Message:
     audit = results.audit(policy, next(iter(results.attributes)))
-    return say(
-        "headline.scope",
-        policy=policy_title(results.candidates[policy].policy),
-        rows=say(f"rows.{audit.rows}"),
-        file=results.provenance.file,
-        applicants=sum(counts.applicants for counts in audit.counts.values()),
-    )
+    title, rows = policy_title(results.candidates[policy].policy), say(f"rows.{audit.rows}")
+    applicants = sum(counts.applicants for counts in audit.counts.values())
+    return say("headline.scope", policy=title, rows=rows, file=results.provenance.file, applicants=applicants)
 
 
 def _scope(results: Results) -> Iterator[Headline]:
@@ -114,14 +109,9 @@ def remedy_headlines(results: Results, by_limit: bool = True) -> Iterator[Headli
     yield from map(Headline, advice(results))
     base = results.base
     if base.gap.value is not None:
-        start = say(
-            "headline.start",
-            attribute=results.remedies.attribute,
-            gap=base.gap.value,
-            criterion=say(f"criterion.{results.remedies.criterion}"),
-            policy=policy_title(base.policy),
-            rows=say(f"rows.{base.rows}"),
-        )
+        criterion, rows = say(f"criterion.{results.remedies.criterion}"), say(f"rows.{base.rows}")
+        by, policy = results.remedies.attribute, policy_title(base.policy)
+        start = say("headline.start", attribute=by, gap=base.gap.value, criterion=criterion, policy=policy, rows=rows)
         tuned = None if not base.tune or results.study.split.in_sample else base.tune.gap
         yield Headline(joined([start, None if tuned is None else say("headline.start_tune", gap=tuned)]) or start)
     for verdict in results.remedies.verdicts if by_limit else ():

@@ -40,11 +40,8 @@ def lead_of(results: Results, findings: Sequence[Finding]) -> Lead:
         reasons = (each.estimate.reason for each in audit.disparities if each.metric == "approval_gap")
         return Lead(say("lead.nothing"), next(filter(None, reasons), say("grid.approval.needs")), "not_measurable")
     lead, judged = findings[0], [each for each in findings if not each.allowed and each.segment is None]
-    remarks = [
-        *(() if lead.label and lead.is_material else _small_file_warning(results)),
-        caveat_on(results, lead),
-        *estimate_remarks(results, lead, "declared_disagree"),
-    ]
+    too_few = () if lead.label and lead.is_material else _small_file_warning(results)
+    remarks = [*(too_few), caveat_on(results, lead), *estimate_remarks(results, lead, "declared_disagree")]
     if lead.may_lead and (lead.is_material or lead.has_material_raw_gap):
         first, second = verdict_on(results, lead)
         cleared = say("lead.none_after_controls") if lead.raw and not material else None

@@ -15,7 +15,7 @@ from fairdesk.engine.exhibits.view import (
     percentage,
     with_interval,
 )
-from fairdesk.engine.report.recommendation import is_unsure, why_unpriced
+from fairdesk.engine.report.advice import is_unsure, why_unpriced
 from fairdesk.engine.stats.counts import RateName, total
 from fairdesk.engine.stats.judgements import Disparity
 from fairdesk.engine.stats.metrics import is_of_test
@@ -35,15 +35,12 @@ def measured_rates(audit: Audit) -> list[RateName]:
 def groups_view(audit: Audit) -> View:
     rates, everyone = measured_rates(audit), total(audit.counts.values())
     withdrawals = ("heading.withdrawn",) if any(each.part for each in audit.withdrawn.values()) else ()
-    lines = [
-        (
-            Entry(say("as.reference", group=group) if group == audit.reference else group),
-            figure("count", counts.applicants),
-            *(percentage(counts.share(rate), counts.why_no(rate, group), everyone.rate(rate)) for rate in rates),
-            *(percentage(audit.withdrawn[group]) for _ in withdrawals),
-        )
-        for group, counts in audit.counts.items()
-    ]
+    lines = []
+    for group, counts in audit.counts.items():
+        name = Entry(say("as.reference", group=group) if group == audit.reference else group)
+        shares = [percentage(counts.share(rate), counts.why_no(rate, group), everyone.rate(rate)) for rate in rates]
+        shares += [percentage(audit.withdrawn[group])] if withdrawals else []
+        lines.append((name, figure("count", counts.applicants), *shares))
     return View(("heading.group", "heading.applicants", *(f"rate.{rate}" for rate in rates), *withdrawals), lines)
 
 
@@ -68,13 +65,9 @@ _DISPARITY = headings("value interval p_holm threshold finding note")
 def disparities_view(audit: Audit, judged_only: bool = False) -> View:
     """Without the metrics that no group can be measured on; the headlines explain those."""
     measured = {each.metric for each in audit.disparities if each.estimate.value is not None}
-    kept = [
-        each
-        for each in audit.disparities
-        if each.metric in measured
-        and not is_of_test(each.metric)
-        and (each.finding or not judged_only or each.metric.endswith(("_gap", "eod_estimated")))
-    ]
+    kept = [each for each in audit.disparities if each.metric in measured and not is_of_test(each.metric)]
+    if judged_only:
+        kept = [each for each in kept if each.finding or each.metric.endswith(("_gap", "eod_estimated"))]
     kept.sort(key=lambda each: each.finding is None)
     lines = [
         (term_entry(f"metric.{each.metric}"), Entry(each.group), *disparity_entries(each, audit.price_unit))
@@ -84,13 +77,11 @@ def disparities_view(audit: Audit, judged_only: bool = False) -> View:
 
 
 def segments_view(results: Results, audit: Audit) -> View:
-    lines = [
-        (Entry(each.segment), Entry(found.group), figure("count", each.counts[found.group].applicants), *entries)
-        for each in results.within_segments(audit)
-        for found in each.disparities
-        if found.metric == "impact_ratio"
-        for entries in [disparity_entries(found)]
-    ]
+    lines = []
+    for each in results.within_segments(audit):
+        for found in (x for x in each.disparities if x.metric == "impact_ratio"):
+            size = figure("count", each.counts[found.group].applicants)
+            lines.append((Entry(each.segment), Entry(found.group), size, *disparity_entries(found)))
     return View((*headings("segment group applicants"), "metric.impact_ratio", *_DISPARITY[1:]), lines)
 
 
@@ -118,35 +109,29 @@ POLICY_HEADINGS = headings("policy use revenue kept gap bad_rate gini")
 
 def candidates_view(results: Results) -> View:
     frontier = results.remedies.frontier if results.remedies else ()
-    lines = [
-        (
-            *policy_entries(results, each),
-            figure("percent", each.total.rate("approval_rate")),
-            figure("percent", each.total.rate("accuracy")),
-            figure("bare_gap", each.tune.gap if each.tune else None),
+    lines = []
+    for name, each in results.candidates.items():
+        rates = figure("percent", each.total.rate("approval_rate")), figure("percent", each.total.rate("accuracy"))
+        tuned = figure("bare_gap", each.tune.gap if each.tune else None)
+        on_frontier, note = (
             Entry(say("as.yes") if name in frontier else ""),
-            Entry(note or "", note=note),
+            joined([each.policy.change, *each.cautions]),
         )
-        for name, each in results.candidates.items()
-        for note in [joined([each.policy.change, *each.cautions])]
-    ]
+        lines.append((*policy_entries(results, each), *rates, tuned, on_frontier, Entry(note or "", note=note)))
     more = ("rate.approval_rate", "rate.accuracy", "heading.tune_gap", "heading.frontier", "heading.note")
     return View((*POLICY_HEADINGS, *more), lines, list(results.candidates))
 
 
 def swaps_view(comparison: Comparison, attribute: str) -> View:
-    lines = [
-        (
-            Entry(swap.group),
-            figure("count", swap.applicants),
-            replace(figure("count", swap.newly_approved.applicants), better=True),
-            with_interval("percent", swap.newly_approved.default_rate),
-            replace(figure("count", swap.newly_refused.applicants), better=False),
-            with_interval("percent", swap.newly_refused.default_rate),
-        )
-        for swap in comparison.swaps
-        if swap.attribute == attribute
-    ]
+    lines = []
+    for swap in (each for each in comparison.swaps if each.attribute == attribute):
+        line = [Entry(swap.group), figure("count", swap.applicants)]
+        for side, better in ((swap.newly_approved, True), (swap.newly_refused, False)):
+            line += (
+                replace(figure("count", side.applicants), better=better),
+                with_interval("percent", side.default_rate),
+            )
+        lines.append(tuple(line))
     return View(headings("group applicants newly_approved their_defaults newly_refused their_defaults"), list(lines))
 
 
@@ -158,12 +143,7 @@ def reconciliation_view(results: Results) -> View:
 
 def columns_view(results: Results) -> View:
     lines = [
-        (
-            Entry(each.name),
-            term_entry(f"role.{each.role}"),
-            Entry(say(f"type.{each.type}")),
-            figure("count", each.missing),
-        )
-        for each in results.provenance.columns
+        (Entry(x.name), term_entry(f"role.{x.role}"), Entry(say(f"type.{x.type}")), figure("count", x.missing))
+        for x in results.provenance.columns
     ]
     return View(headings("column role type missing_used"), list(lines))

@@ -43,6 +43,8 @@ from fairdesk.gui.worker import Job, Worker
 from fairdesk.plots.chart import Chart
 from fairdesk.session.after_run import with_comparison
 
+Done = Callable[[Any], None]
+
 
 class ExportController(QObject):
     """The window's exports, on their own worker so that they stop no run. `owner` is the parent of its dialogs."""
@@ -85,9 +87,8 @@ class ExportController(QObject):
                 progress.begin(say("task.exporting"))
                 whole = replace(project, results=with_comparison(project, rows, progress))
                 formats, draw = set(FORMATS) if kind == "all" else {kind}, partial(self._on_gui_thread, progress)
-                figures = (
-                    project_figures(project, translator, progress, kind == "brief", draw) if formats & DRAWN else []
-                )
+                is_brief = kind == "brief"
+                figures = project_figures(project, translator, progress, is_brief, draw) if formats & DRAWN else []
                 files.update(format_files(whole, translator, formats, figures, progress))
                 files.update({} if single else policy_files(whole))
             progress.check()
@@ -123,13 +124,8 @@ class ExportController(QObject):
         return self._start(lambda _: analysis.row_tables(results, rows, Translator(language)), save)
 
     def read_conclusions(self) -> None:
-        translator, state = self._app.translator, self._ready()
-        title = translator.tr("Open the workbook that the reviewers filled in")
-        if (
-            state
-            and (results := state.results)
-            and (path := dialogs.ask_to_open(self._owner, translator, title, "*.xlsx"))
-        ):
+        state, title = self._ready(), self._app.translator.tr("Open the workbook that the reviewers filled in")
+        if state and (results := state.results) and (path := self._ask_to_open(title, "*.xlsx")):
             self._app.files_read.append(path)
 
             def counted(found: Results) -> None:
@@ -203,25 +199,22 @@ class ExportController(QObject):
             )
 
     def deploy_saved(self) -> None:
-        translator = self._app.translator
-        if path := dialogs.ask_to_open(self._owner, translator, translator.tr("Open a saved policy"), "*.fairpolicy"):
+        if path := self._ask_to_open(self._app.translator.tr("Open a saved policy"), "*.fairpolicy"):
             self._deploy(lambda: load_policy(path), path)
 
     def apply_saved(self, path: Path | None = None) -> None:
-        translator = self._app.translator
-        title = translator.tr("Open a saved policy")
-        if policy := path or dialogs.ask_to_open(self._owner, translator, title, "*.fairpolicy"):
+        if policy := path or self._ask_to_open(self._app.translator.tr("Open a saved policy"), "*.fairpolicy"):
             self._start(lambda _: load_policy(policy), lambda saved: self._apply(lambda: saved, policy))
 
     def measure_period(self) -> None:
-        owner, translator, second = self._owner, self._app.translator, None
+        translator, second = self._app.translator, None
         if not (state := self._ready()) or not self._is_up_to_date(state):
             return
         project = as_presented(state.project())
-        if not (path := dialogs.ask_to_open(owner, translator, translator.tr("Open the new period's loan file"))):
+        if not (path := self._ask_to_open(translator.tr("Open the new period's loan file"))):
             return
         if project.study.demographics:
-            second = dialogs.ask_to_open(owner, translator, translator.tr("Open the new period's demographics"))
+            second = self._ask_to_open(translator.tr("Open the new period's demographics"))
         self._app.files_read += [path, second]
 
         def measured(period: Period) -> None:
@@ -232,7 +225,7 @@ class ExportController(QObject):
 
     def _apply(self, policy: Callable[[], SavedPolicy], policy_file: Path | None = None) -> None:
         owner, translator = self._owner, self._app.translator
-        if not (source := dialogs.ask_to_open(owner, translator, translator.tr("Open the file of new applicants"))):
+        if not (source := self._ask_to_open(translator.tr("Open the file of new applicants"))):
             return
         name = f"{source.name.partition('.')[0]}-{translator.tr('decisions')}.csv"
         if not (target := dialogs.ask_to_save(owner, translator, translator.tr("Save the decisions"), name)):
@@ -269,6 +262,9 @@ class ExportController(QObject):
                 ),
                 lambda notes: dialogs.inform(owner, "\n\n".join(map(translator.render, notes))),
             )
+
+    def _ask_to_open(self, title: str, patterns: str = dialogs.DATA_FILES) -> Path | None:
+        return dialogs.ask_to_open(self._owner, self._app.translator, title, patterns)
 
     def _ready(self) -> StudyState | None:
         """The open study, if its results may be exported. Otherwise the user is told why not."""
@@ -307,7 +303,7 @@ class ExportController(QObject):
         except Exception as error:
             result.set_exception(error)
 
-    def _write_folder(self, work: Callable[[Progress, bool], Any], done: Callable[[Any], None]) -> None:
+    def _write_folder(self, work: Callable[[Progress, bool], Any], done: Done) -> None:
         """Start `work`. If it would lose edited files, the user is asked, and it is then told that it may."""
 
         def failed(error: Exception) -> None:
@@ -325,12 +321,7 @@ class ExportController(QObject):
 
         self._start(lambda progress: work(progress, False), done, failed)
 
-    def _start(
-        self,
-        work: Callable[[Progress], Any],
-        done: Callable[[Any], None],
-        failed: Callable[[Exception], None] | None = None,
-    ) -> None:
+    def _start(self, work: Callable[[Progress], Any], done: Done, failed: Done | None = None) -> None:
         tr = self._app.translator.tr
         if self.worker.busy:
             dialogs.inform(self._owner, tr("The last file is still being written. Try again in a moment."))

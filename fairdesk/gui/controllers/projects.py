@@ -91,9 +91,8 @@ class ProjectController(QObject):
         if len(lenders) > 1:
             tr = translator.tr
             choices = {tr("{value}  ({rows:row|rows})", value=lei, rows=rows): lei for lei, rows in lenders}
-            question = tr(
-                "This HMDA file holds {count:lender|lenders}. Which one is to be examined?", count=len(lenders)
-            )
+            count = len(lenders)
+            question = tr("This HMDA file holds {count:lender|lenders}. Which one is to be examined?", count=count)
             if not (picked := dialogs.ask_to_pick(self._owner, question, [*choices, tr("All of them together")])):
                 return runs.read()
             lender = choices.get(picked, ALL_LENDERS)

@@ -100,12 +100,8 @@ class RunController(QObject):
 
     def keep(self, number: str, what_if: WhatIf | None, done: Callable[[], object] = lambda: None) -> None:
         """Add a what-if to the study and its results, or remove one. The other policies stay as they are."""
-        state, results, rows, read = (
-            self._state,
-            self._state.results,
-            self._state.output.any_rows,
-            self._state.data_profile,
-        )
+        state = self._state
+        results, rows, read = state.results, state.output.any_rows, state.data_profile
         if not (results and rows and read):
             return
         kept = {key: each for key, each in (results.study.what_if | {number: what_if}).items() if each}

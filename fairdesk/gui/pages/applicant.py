@@ -28,10 +28,8 @@ class ApplicantPage(Page):
         self.words, self.chart = RichText(), ApplicantChart(translator, theme())
         self.plot = PlotView(self.chart, self.exports.save_plot)
         self.save = page_button("", lambda: self.exports.save_explanation(self.found), primary=True)
-        word = page_button(
-            tr("Word the reasons for a refusal…"),
-            lambda: edit_reasons(self, state, translator, list(self.found.values)),
-        )
+        title = tr("Word the reasons for a refusal…")
+        word = page_button(title, lambda: edit_reasons(self, state, translator, list(self.found.values)))
         self.outer.insertWidget(0, hbox(tr("Applicant's id"), self.id, self.which, tr("Policy"), self.policy))
         self.content.addWidget(Columns((self.words, 4), (self.plot, 6)), 1)
         self.content.addWidget(hbox(self.save, word, None))
@@ -42,10 +40,8 @@ class ApplicantPage(Page):
         state, tr, text = self.state, self.translator.tr, self.translator.format_field
         if not (state.data_profile and (results := presented(state))) or state.stale or state.running:
             return self.show_placeholder(tr("Run the study again first."))
-        name, table = (
-            state.focus.policy if state.focus.policy in results.candidates else results.audited.name,
-            state.data_profile.table,
-        )
+        name = state.focus.policy if state.focus.policy in results.candidates else results.audited.name
+        table = state.data_profile.table
         names = dict.fromkeys([results.audited.name, name, *results.what_ifs, *results.chosen])
         self.policy.set_choices([(text(policy_title(results.candidates[x].policy), ""), x) for x in names], name)
         if results.provenance.chunked:
@@ -60,9 +56,8 @@ class ApplicantPage(Page):
         except FairDeskError as error:
             return self.show_placeholder(error.message)
         shown = (("•  " * (style == "bullet") + text(words, ""), style) for words, style in found.paragraphs[1:])
-        self.words.set_html(
-            heading(x) if style == "topic" else paragraph(x, "muted" * (style == "small")) for x, style in shown
-        )
+        parts = (heading(x) if style == "topic" else paragraph(x, "muted" * (style == "small")) for x, style in shown)
+        self.words.set_html(parts)
         self.plot.fit(self.chart.redraw(lambda: self.chart.explain(found)))
         self.save.setText(tr("Save the page and the letter…") if found.letter else tr("Save the page…"))
         return self.set_headline(found.headline)

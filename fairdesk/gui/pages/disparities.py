@@ -58,9 +58,8 @@ class DisparitiesPage(TopicsPage):
             return self._gaps(results, audit, topic, within or self.translator.tr("No segment has a material finding."))
         if topic == "price":
             priced = first(each for each in own if each.kind == PRICE.name)
-            return self._gaps(
-                results, audit, topic, priced or self.translator.tr("The gaps in price are in the table.")
-            )
+            otherwise = self.translator.tr("The gaps in price are in the table.")
+            return self._gaps(results, audit, topic, priced or otherwise)
         kinds = [name for name, stage in results.stages.items() if focus.metric in stage.metrics]
         wanted = first(each for each in own if each.kind in kinds or each.measure == focus.metric)
         return self._gaps(results, audit, topic, wanted or first(own) or next(iter(notes), ""))
@@ -74,9 +73,8 @@ class DisparitiesPage(TopicsPage):
             return Topic(lead, SegmentsChart, segments_view(results, audit), pickers=pickers)
         basis = " ".join(map(render, filter(None, (threshold_basis(results), lacking_score(results)))))
         if topic == "price":
-            prices = replace(
-                audit, disparities=tuple(each for each in audit.disparities if each.metric in PRICE.metrics)
-            )
+            of_price = tuple(each for each in audit.disparities if each.metric in PRICE.metrics)
+            prices = replace(audit, disparities=of_price)
             column = results.study.existing.price if results.study.existing else None
             if in_basis_points(1.0, audit.price_unit):
                 units = tr("Gaps are over approved loans. A positive gap means that the group pays more.")

@@ -5,8 +5,7 @@ from typing import Any
 
 from fairdesk.engine.analyses.matched_pairs.analysis import ANALYSIS as PAIRS
 from fairdesk.engine.analyses.matched_pairs.conclusions import ANALYSIS as CONCLUSIONS
-from fairdesk.engine.analyses.matched_pairs.review import StagePairs, pairs_to_review
-from fairdesk.engine.analyses.matched_pairs.sampling import reviewable
+from fairdesk.engine.analyses.matched_pairs.review import StagePairs, pairs_to_review, reviewable
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import say
 from fairdesk.engine.exhibits.gap_units import stage_title
@@ -29,13 +28,9 @@ class ReviewForm(Form):
         self.choice(tr("Files of"), ("review",), self._offered, get=lambda: self._settings(False), put=self._pick)
         self.number(tr("Pairs"), ("review", "size"), hint="50")
         self.choice(tr("Control"), (), self._controls, get=lambda: self.control, put=self._on_control)
-        self.line(
-            tr("Apart by at most"),
-            lambda: ("review", "within", self.control),
-            partial(read_number, translator=self.translator),
-            hint=tr("(the nearest that is no better)"),
-            visible=lambda: self.control,
-        )
+        within, read = lambda: ("review", "within", self.control), partial(read_number, translator=self.translator)
+        hint = tr("(the nearest that is no better)")
+        self.line(tr("Apart by at most"), within, read, hint=hint, visible=lambda: self.control)
 
     def _settings(self, sampling: bool) -> dict[str, Any]:
         return {key: value for key, value in self.get("review", default={}).items() if (key in SAMPLING) == sampling}

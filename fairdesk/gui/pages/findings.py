@@ -48,9 +48,8 @@ class FindingsPage(Page):
         for widget in (self.owed, self.further, self.grid, self.scope, self.caption, self.plot, self.map):
             self.content.addWidget(widget, 100 * isinstance(widget, PlotView))
         self.content.addStretch(1)
-        self.content.addWidget(
-            Columns((hbox(self.remedy, brief, self.restitution, None), 0), (hbox(self.review, self.period, None), 1))
-        )
+        first = hbox(self.remedy, brief, self.restitution, None)
+        self.content.addWidget(Columns((first, 0), (hbox(self.review, self.period, None), 1)))
         self.content.setSpacing(8)
 
     def fill(self, results: Results) -> None:

@@ -21,6 +21,7 @@ from fairdesk.gui.widgets.layouts import Columns
 from fairdesk.gui.widgets.plot_view import PlotView, theme
 from fairdesk.gui.widgets.table import FigureTable, TableWidget
 from fairdesk.plots.options import OptionsChart
+from fairdesk.plots.tradeoff import TradeOffChart
 
 MOST_BUTTONS, PLOT_HEIGHT = 6, 270
 
@@ -40,9 +41,17 @@ class RemediesPage(Page):
         else:
             reason = tr("This study only audits. Remedies show what each narrowing of a gap would cost.")
             attribute = state.focus.attribute
-            self.show_placeholder(
-                reason, tr("Look for remedies by {attribute}", attribute=attribute), partial(self.repair, attribute)
-            )
+            action = tr("Look for remedies by {attribute}", attribute=attribute)
+            self.show_placeholder(reason, action, partial(self.repair, attribute))
+
+    def follow(self, chart: TradeOffChart) -> None:
+        # Queued, since the slots redraw the items that emit these signals.
+        chart.picked.connect(self.select_policy, Qt.ConnectionType.QueuedConnection)
+        chart.label_clicked.connect(self.hide_or_show, Qt.ConnectionType.QueuedConnection)
+        chart.limit_moved.connect(self.runs.move_limit, Qt.ConnectionType.QueuedConnection)
+
+    def select_policy(self, policy: str | None) -> None:
+        self.state.select(policy=policy)
 
     def hide_or_show(self, method: str) -> None:
         self.state.select(hidden_methods=self.state.focus.hidden_methods ^ {method})
@@ -58,10 +67,7 @@ class OptionsPage(RemediesPage):
     def build(self) -> None:
         state, translator, tr = self.state, self.translator, self.translator.tr
         self.chart = OptionsChart(translator, theme(), live=True)
-        # Queued, since the slots redraw the items that emit these signals.
-        self.chart.picked.connect(self._select, Qt.ConnectionType.QueuedConnection)
-        self.chart.label_clicked.connect(self.hide_or_show, Qt.ConnectionType.QueuedConnection)
-        self.chart.limit_moved.connect(self.runs.move_limit, Qt.ConnectionType.QueuedConnection)
+        self.follow(self.chart)
         self.plot, self.figures = PlotView(self.chart, self.exports.save_plot), FigureTable(translator)
         self.plot.setMinimumHeight(PLOT_HEIGHT)
         self.cautions, self.buttons = label(tone="inconclusive"), PolicyButtons(state, translator, self.exports)
@@ -70,7 +76,7 @@ class OptionsPage(RemediesPage):
         self.attributes = [page_button("", partial(self._on_attribute, at)) for at in range(MOST_BUTTONS)]
         self._limits, self._attributes = list[float](), list[str]()
         self.table = TableWidget(translator)
-        self.table.picked.connect(lambda line: self._select(self.table.view.policies[line]))
+        self.table.picked.connect(lambda line: self.select_policy(self.table.view.policies[line]))
         vbox(left := QWidget(), self.figures, self.cautions, self.buttons, spacing=10).insertStretch(2)
         vbox(right := QWidget(), hbox(tr("Limit"), *self.limits, None), self.plot, stretch=self.plot, spacing=2)
         self.content.addWidget(Columns((left, 4), (right, 6)), 1)
@@ -90,11 +96,8 @@ class OptionsPage(RemediesPage):
             return self._offer(results)
         if not (verdict := proposal.verdict_at(state.results or results, state.focus.limit)):
             if state.running:
-                return self.show_placeholder(
-                    tr("The remedies are being tried. Every option shows them as they come."),
-                    tr("Every option"),
-                    self.go_to("tradeoff"),
-                )
+                waiting = tr("The remedies are being tried. Every option shows them as they come.")
+                return self.show_placeholder(waiting, tr("Every option"), self.go_to("tradeoff"))
             return self.show_placeholder(tr("The run was stopped before a choice was made."), tr("Run"), self.runs.run)
         picked = results.candidates[state.focus.policy]
         usual = results.candidates.get(proposal.policy_at(state.results or results, state.focus.limit) or "")
@@ -109,9 +112,8 @@ class OptionsPage(RemediesPage):
         for each, limit in zip(self.limits, self._limits, strict=False):
             each.setCheckable(True)
             each.setChecked(limit == verdict.limit)
-        focus = replace(
-            state.focus, policy=(shown or results.base).name, limit=verdict.limit, beaten=False, zoomed=True
-        )
+        policy = (shown or results.base).name
+        focus = replace(state.focus, policy=policy, limit=verdict.limit, beaten=False, zoomed=True)
         self.plot.fit(self.chart.draw(results, focus))
         self.table.fill(view := proposal.options_at(state.results or results, verdict))
         self.table.fit_height(True)
@@ -120,9 +122,8 @@ class OptionsPage(RemediesPage):
         return self.table.select_line(view.policies.index(focus.policy) if focus.policy in view.policies else None)
 
     def _limit_title(self, limit: float) -> str:
-        return self.translator.tr(
-            "[{points:number:point|points}||≥ {limit:least_ratio}]", points=round(100 * limit, 6), limit=limit
-        )
+        points = round(100 * limit, 6)
+        return self.translator.tr("[{points:number:point|points}||≥ {limit:least_ratio}]", points=points, limit=limit)
 
     def _notes(self, results: Results, verdict: Verdict, shown: Candidate | None) -> None:
         cautions, more = [], [advice.no_cost_policy(results, shown)]
@@ -166,9 +167,6 @@ class OptionsPage(RemediesPage):
         self._attributes = list(attributes_in_order(results, findings_of(results))[:3])
         _set_titles(self.attributes, [tr("Look for remedies by {attribute}", attribute=x) for x in self._attributes])
         return self.others.show()
-
-    def _select(self, policy: str | None) -> None:
-        self.state.select(policy=policy)
 
     def _remove(self) -> None:
         self.runs.keep(self.state.focus.policy.rpartition("-")[2], None)

@@ -97,9 +97,8 @@ class OwnModelPage(Page):
         options = dict.fromkeys([*doubt.options, *filter(None, [given])])
         choices = [(translator.format_field(answer_in_words(each), ""), each) for each in options]
         form.note(lambda: translator.render(doubt.question), tone="")
-        form.choice(
-            translator.tr("Your answer"), key, [(translator.tr("(find it)"), None), *choices], get=lambda: given
-        )
+        unanswered = translator.tr("(find it)"), None
+        form.choice(translator.tr("Your answer"), key, [unanswered, *choices], get=lambda: given)
 
 
 def _view(model: Model) -> View:

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QLayout, QSplitter, QTabBar, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLayout, QSplitter, QTabBar, QTabWidget, QWidget
 
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import Message, Translator
@@ -34,13 +34,10 @@ class Page(QWidget):
         self.action_button = page_button("", lambda: self._slot and self._slot(), primary=True)
         self._slot: Action | None = None
         self._dirty, self._built, self._colour = True, False, ""
-        layout = self.outer = QVBoxLayout(self)
+        layout = self.outer = vbox(self, self.headline, self.subline, spacing=8)
         layout.setContentsMargins(20, 10, 20, 10)
-        layout.setSpacing(8)
         # A long sentence must never make the window larger than the screen.
         layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
-        layout.addWidget(self.headline)
-        layout.addWidget(self.subline)
         layout.addWidget(self.action_button, alignment=Qt.AlignmentFlag.AlignLeft)
         layout.addWidget(self.body, 1)
         layout.addStretch()

@@ -7,13 +7,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QDialog,
     QFormLayout,
-    QFrame,
     QGridLayout,
     QLabel,
     QLineEdit,
     QMenu,
     QMessageBox,
-    QScrollArea,
     QWidget,
 )
 
@@ -28,6 +26,7 @@ from fairdesk.gui import dialogs
 from fairdesk.gui.controllers.exports import ExportController
 from fairdesk.gui.state import StudyState
 from fairdesk.gui.widgets.basic import button, hbox, label, page_button, tooltip, vbox
+from fairdesk.gui.widgets.layouts import scroll_area
 
 
 class ReasonsEditor(QDialog):
@@ -41,11 +40,8 @@ class ReasonsEditor(QDialog):
         for name, line in self.lines.items():
             line.setAccessibleName(name)
             form.addRow(QLabel(name, textFormat=Qt.TextFormat.PlainText), line)
-        scroll = QScrollArea(widgetResizable=True)
-        scroll.setFrameShape(QFrame.Shape.NoFrame)
-        scroll.setWidget(fields)
-        lead = label()
-        lead.setText(tr("What an applicant is told when this input counts against them. It is saved with the policy."))
+        scroll = scroll_area(fields)
+        lead = label(tr("What an applicant is told when this input counts against them. It is saved with the policy."))
         self.keep = button(tr("Keep this wording"), self.accept)
         self.keep.setDefault(True)
         buttons = hbox(None, button(tr("Cancel"), self.reject), self.keep)
@@ -72,14 +68,12 @@ class PolicyButtons(QWidget):
         self.choose = page_button("", self._on_choose, tip, primary=True)
         self.brief = page_button(tr("Save the brief…"), partial(self._on_brief, exports))
         self.deploy = page_button(tr("Deploy…"), lambda: exports.deploy_candidate(self._name))
-        self.more, menu = page_button(tr("More"), lambda: None), QMenu(self)
-        self.more.setMenu(menu)
-        self.menu = menu
-        self.reasons = menu.addAction(
-            tr("Word the reasons for a refusal…"), lambda: edit_reasons(self, state, translator, self._columns)
-        )
-        self.save = menu.addAction(tr("Save the policy…"), lambda: exports.save_policy(self._name))
-        self.apply = menu.addAction(tr("Apply to a file…"), lambda: exports.apply_candidate(self._name))
+        self.more, self.menu = page_button(tr("More"), lambda: None), QMenu(self)
+        self.more.setMenu(self.menu)
+        title = tr("Word the reasons for a refusal…")
+        self.reasons = self.menu.addAction(title, lambda: edit_reasons(self, state, translator, self._columns))
+        self.save = self.menu.addAction(tr("Save the policy…"), lambda: exports.save_policy(self._name))
+        self.apply = self.menu.addAction(tr("Apply to a file…"), lambda: exports.apply_candidate(self._name))
         layout = QGridLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         for place, each in enumerate((self.choose, self.brief, self.deploy, self.more)):
@@ -91,14 +85,9 @@ class PolicyButtons(QWidget):
         choose = tr("Choose no remedy") if name == results.base.name else tr("Choose this policy")
         self.choose.setText(tr("✓ Chosen (undo)") if state.chosen == name else choose)
         self.choose.setEnabled(settled)
-        for each, tip, why_not in (
-            (self.more, "", why_not_saveable(policy)),
-            (
-                self.deploy,
-                tr("Write this policy as SQL, PMML, a workbook and test cases, for your loan system."),
-                why_not_deployable(policy.rule),
-            ),
-        ):
+        deploys = tr("Write this policy as SQL, PMML, a workbook and test cases, for your loan system.")
+        checks = (self.more, "", why_not_saveable(policy)), (self.deploy, deploys, why_not_deployable(policy.rule))
+        for each, tip, why_not in checks:
             each.setEnabled(settled and not why_not)
             each.setToolTip(tooltip(self._translator.render(why_not) if why_not else tip))
         self.brief.setEnabled(settled)
@@ -109,9 +98,8 @@ class PolicyButtons(QWidget):
         assert state.results
         shown = state.results.candidates[self._name]
         if shown is not (proposed(state.results, state.chosen) or state.results.base):
-            question = self._translator.tr(
-                'The brief does not propose "{policy}" yet. Choose it first?', policy=policy_title(shown.policy)
-            )
+            title = policy_title(shown.policy)
+            question = self._translator.tr('The brief does not propose "{policy}" yet. Choose it first?', policy=title)
             answer = dialogs.ask(self, question, buttons.Yes | buttons.No | buttons.Cancel)
             if answer == buttons.Cancel:
                 return

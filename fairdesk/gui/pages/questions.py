@@ -10,14 +10,13 @@ from fairdesk.engine.study.profile import PROFILES
 from fairdesk.gui import dialogs
 from fairdesk.gui.form import Form
 from fairdesk.gui.pages.page import Page
-from fairdesk.gui.panels.decision import DecisionQuestion, OutcomeQuestion
-from fairdesk.gui.panels.money import MoneyPanel
+from fairdesk.gui.panels.decision import DecisionQuestion, MoneyPanel, OutcomeQuestion
 from fairdesk.gui.panels.outcome_tests import OutcomeTestsPanel
 from fairdesk.gui.state import StudyState
 from fairdesk.gui.theme import colours
 from fairdesk.gui.widgets.basic import Choices, button, by_name, hbox, label, page_button, vbox
 from fairdesk.gui.widgets.layouts import Columns
-from fairdesk.gui.widgets.multi_select import MultiSelect
+from fairdesk.gui.widgets.pickers import MultiSelect
 from fairdesk.session.draft import is_estimated
 from fairdesk.session.first_answers import age_column, answers_to, unused_births
 
@@ -32,9 +31,8 @@ class GroupsQuestion(Form):
         tip = tr("Names the protected characteristics, and sets the thresholds.")
         self.choice(tr("Jurisdiction"), ("profile",), profiles, PROFILES[0], put=self._pick_profile, tip=tip)
         box = MultiSelect(self._compare, tr("(tick the columns)"))
-        self.add(
-            tr("Compare by"), box, ("attribute",), lambda: box.set_choices(self._choices(), self.state.draft.labels)
-        )
+        title = tr("Compare by")
+        self.add(title, box, ("attribute",), lambda: box.set_choices(self._choices(), self.state.draft.labels))
         self.note(self._groups)
         derive = button(tr("Derive an age from the date of birth"), self._derive)
         self.add("", hbox(derive, None), visible=self._births)
@@ -82,10 +80,7 @@ class QuestionsPage(Page):
 
     def build(self) -> None:
         tr = self.translator.tr
-        decided: dict[str, type[Form]] = {
-            tr("What was decided?"): DecisionQuestion,
-            tr("Which groups?"): GroupsQuestion,
-        }
+        decided = {tr("What was decided?"): DecisionQuestion, tr("Which groups?"): GroupsQuestion}
         followed: dict[str, type[Form]] = {
             tr("Who repaid?"): OutcomeQuestion,
             tr("What does a loan earn and lose?"): MoneyPanel,

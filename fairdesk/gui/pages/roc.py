@@ -27,10 +27,8 @@ class RocPage(Page):
         self.plot = PlotView(RocChart(translator, theme()), self.exports.save_plot, main=True)
         self.details, self.table = RichText(), TableWidget(translator)
         tip = tr("Show this method's choice for the tightest limit.")
-        self.shortcuts = {
-            method: button(translator.render(say(f"method.{method}")), partial(self._show_best, method), tip)
-            for method in CORRECTIONS
-        }
+        titles = {method: translator.render(say(f"method.{method}")) for method in CORRECTIONS}
+        self.shortcuts = {x: button(title, partial(self._show_best, x), tip) for x, title in titles.items()}
         self.both = QCheckBox(tr("Both models"))
         self.both.clicked.connect(lambda on: self.state.select(both_models=on))
         self.table.setMinimumHeight(160)
@@ -67,11 +65,8 @@ class RocPage(Page):
         tr, rates = self.translator.tr, zip(*(view.targets or view.plane.points).values(), strict=True)
         ends = (map(self.translator.percent, (min(each), max(each))) for each in rates)
         bad, good = (low if low == high else tr("{low} to {high}", low=low, high=high) for low, high in ends)
-        words = {
-            "policy": self.plot.chart.policy_name(results.candidates[view.audit.policy].policy),
-            "good": good,
-            "bad": bad,
-        }
+        policy = self.plot.chart.policy_name(results.candidates[view.audit.policy].policy)
+        words = {"policy": policy, "good": good, "bad": bad}
         return tr("{policy}: each group has {good} of its good applicants approved, and {bad} of its bad.", **words)
 
     def _paragraphs(self, candidate: Candidate) -> Iterator[str]:

@@ -37,17 +37,11 @@ class SelectionBar(PickerBar):
         """Fill the pickers. `extra` gives the choices of `stage`, `metric` or `group`, and the one that is drawn."""
         focus, translator = self._state.focus, self._translator
         # Wording every policy is slow, and the slider changes none of their titles but its own.
-        if (
-            not self._state.selection.preview
-            or results.candidates[focus.policy].policy.setting is not None
-            or not self._policies
-        ):
+        is_remedy = results.candidates[focus.policy].policy.setting is not None
+        if not self._state.selection.preview or is_remedy or not self._policies:
             self._policies = policy_choices(results, translator)
-        choices = {
-            "policy": (self._policies, focus.policy),
-            "attribute": (by_name(results.attributes), focus.attribute),
-            **extra,
-        }
+        attributes = (by_name(results.attributes), focus.attribute)
+        choices = {"policy": (self._policies, focus.policy), "attribute": attributes, **extra}
         if segments and results.segments:
             choices["segment"] = [(translator.tr("all"), None), *by_name(results.segments)], focus.segment
         for name, container in self.boxes.items():

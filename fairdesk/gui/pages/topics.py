@@ -61,10 +61,8 @@ class TopicsPage(Page):
         pickers: dict[str, tuple[Choices, str | None]] = {}
         if shown.groups:
             pickers["group"] = by_name(shown.groups), shown.group
-        if stages := [
-            (render(stage_title(each.stage)), each.stage) for each in exhibits if each.stage and exhibits[1:]
-        ]:
-            pickers["stage"] = stages, shown.stage
+        if staged := [each.stage for each in exhibits if each.stage and exhibits[1:]]:
+            pickers["stage"] = [(render(stage_title(each)), each) for each in staged], shown.stage
         headline = next(iter(shown.sentences), render(shown.otherwise) if shown.otherwise else "")
         remark = render(shown.remark) if shown.remark else ""
         return Topic(headline, AnalysisChart, shown.view, remark, analysis.by_segment, pickers)

@@ -3,31 +3,97 @@
 from collections.abc import Iterator
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
 
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import Message, Translator, Value, say
 from fairdesk.engine.exhibits.phrases import policy_description, policy_notes, policy_title
-from fairdesk.engine.exhibits.view import gap_entry
+from fairdesk.engine.exhibits.view import gap_entry, with_interval
 from fairdesk.engine.report import advice
+from fairdesk.engine.report.advice import credit_figures, has_range, other_attributes, revenue_kept
 from fairdesk.engine.report.proposal import choices_with_status, verdict_at
-from fairdesk.engine.report.recommendation import credit_figures, has_range, other_attributes, revenue_kept
 from fairdesk.engine.report.scorecards import scorecard_view
-from fairdesk.engine.report.views import candidates_view, kept_entry
+from fairdesk.engine.report.views import candidates_view, kept_entry, swaps_view
+from fairdesk.engine.stats.swap_sets import Comparison
 from fairdesk.gui.controllers.exports import ExportController
-from fairdesk.gui.pages.comparison import ComparisonTab
+from fairdesk.gui.controllers.runs import RunController
 from fairdesk.gui.pages.options import RemediesPage
 from fairdesk.gui.pages.page import tab_widget
 from fairdesk.gui.pages.policy_buttons import PolicyButtons
+from fairdesk.gui.pages.selection_bar import policy_choices
 from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import RichText, fact_table, hbox, heading, label, paragraph, tooltip, vbox
+from fairdesk.gui.widgets.basic import RichText, by_name, fact_table, hbox, heading, label, paragraph, tooltip, vbox
 from fairdesk.gui.widgets.layouts import Columns
 from fairdesk.gui.widgets.pickers import Picker
 from fairdesk.gui.widgets.plot_view import PlotView, theme
 from fairdesk.gui.widgets.table import TableWidget
 from fairdesk.plots.scorecard import ScorecardChart
 from fairdesk.plots.tradeoff import SweepChart, TradeOffChart, swept_methods
+
+
+class ComparisonTab(QWidget):
+    def __init__(self, state: StudyState, runs: RunController, translator: Translator) -> None:
+        super().__init__()
+        self._state, self._runs, self._translator = state, runs, translator
+        self._results: Results | None = None
+        self._cache: dict[tuple[str, str], Comparison | None] = {}
+        self._against = self._attribute = ""
+        self.against, self.attribute = Picker(self._on_against, 14), Picker(self._on_attribute, 10)
+        self.verdict, self.table = label(), TableWidget(translator)
+        tr = translator.tr
+        top = hbox(tr("In place of"), self.against, tr("by"), self.attribute, self.verdict, None, stretch=self.verdict)
+        vbox(self, top, self.table, stretch=self.table).setContentsMargins(0, 4, 0, 0)
+
+    def fill(self, results: Results) -> None:
+        state, tr = self._state, self._translator.tr
+        if results is not self._results:
+            stored = results.remedies.comparisons if results.remedies and results is state.results else ()
+            self._results, self._cache = results, {(each.policy, each.against): each for each in stored}
+        against = self._against if self._against in results.candidates else results.study.base
+        attribute = self._attribute if self._attribute in results.attributes else state.focus.attribute
+        self.against.set_choices(policy_choices(results, self._translator), against)
+        self.attribute.set_choices(by_name(results.attributes), attribute)
+        pair, ready = (state.focus.policy, against), results is state.results and not state.running
+        comparison = self._cache.get(pair)
+        self.table.fill(swaps_view(comparison, attribute) if comparison else None)
+        if comparison and comparison.revenue.reason:
+            self.verdict.setText(self._translator.render(comparison.revenue.reason))
+        elif comparison:
+            currency = (results.study.money and results.study.money.currency) or ""
+            change = f"{with_interval('money', comparison.revenue).render(self._translator)} {currency}".strip()
+            self.verdict.setText(tr("Revenue per applicant changes by {change}.", change=change))
+        elif pair[0] == pair[1]:
+            self.verdict.setText(tr("Select another policy to compare."))
+        elif ready and not state.output.rows:
+            self.verdict.setText(tr("This comparison needs the applicants. Run the study again to have it."))
+        else:
+            self.verdict.setText(tr("Comparing…"))
+            if ready and pair not in self._cache:
+                self._compare(results, pair)
+
+    def _compare(self, results: Results, pair: tuple[str, str]) -> None:
+        cache = self._cache
+        new, old = (results.candidates[name].policy for name in pair)
+        # Starting a comparison cancels the pending one.
+        for each in [each for each, found in cache.items() if found is None]:
+            del cache[each]
+        cache[pair] = None
+
+        def done(comparison: Comparison) -> None:
+            cache[pair] = comparison
+            self._state.view_changed.emit()
+
+        self._runs.compare(new, old, done)
+
+    def _on_against(self, name: str) -> None:
+        self._against = name
+        self._state.view_changed.emit()
+
+    def _on_attribute(self, name: str) -> None:
+        self._attribute = name
+        self._state.view_changed.emit()
+
 
 TABLE_HEIGHT = 230
 
@@ -37,14 +103,12 @@ def policy_details(results: Results, name: str, translator: Translator) -> Itera
     policy, total, money = candidate.policy, candidate.total, results.study.money
     currency = (money and money.currency) or ""
     gap, kept, rate = candidate.gap, kept_entry(results, candidate), total.rate("approval_rate")
-    mean = candidate.revenue_per_applicant
+    mean, whole = candidate.revenue_per_applicant, None if candidate.costing else total.revenue
     lines = {
         render(say("heading.gap")): gap.value is not None and gap_entry(gap).render(translator),
         tr("Revenue kept"): kept.text is not None and kept.render(translator),
         tr("Per applicant"): mean is not None and f"{translator.money(mean)} {currency}",
-        tr("In all"): total.revenue is not None
-        and not candidate.costing
-        and f"{translator.money(total.revenue)} {currency}",
+        tr("In all"): whole is not None and f"{translator.money(whole)} {currency}",
         render(say("rate.approval_rate")): rate is not None and translator.percent(rate),
         render(say("heading.bad_rate")): candidate.bad_rate is not None and translator.percent(candidate.bad_rate),
         render(say("heading.gini")): candidate.gini is not None and translator.ratio(candidate.gini),
@@ -96,10 +160,7 @@ class TradeOffPage(RemediesPage):
     def build(self) -> None:
         state, translator, tr = self.state, self.translator, self.translator.tr
         self.chart = TradeOffChart(translator, theme(), live=True)
-        # Queued, since the slots redraw the items that emit these signals.
-        self.chart.picked.connect(self._on_point, Qt.ConnectionType.QueuedConnection)
-        self.chart.limit_moved.connect(self.runs.move_limit, Qt.ConnectionType.QueuedConnection)
-        self.chart.label_clicked.connect(self.hide_or_show, Qt.ConnectionType.QueuedConnection)
+        self.follow(self.chart)
         self._plots = QStackedWidget()
         charts = self.chart, SweepChart(translator, theme()), ScorecardChart(translator, theme())
         self._frontier, self._sweep, self._scorecard = (PlotView(x, self.exports.save_plot, True) for x in charts)
@@ -181,16 +242,11 @@ class TradeOffPage(RemediesPage):
                 "another policy.",
                 **values,
             )
+        values |= {"before": base.gap.value, "kept": revenue_kept(results, candidate)}
         return tr(
-            "{policy}: it takes the [gap||impact ratio] by {attribute} from {before:bare_gap} to {gap:gap}, and "
-            "{kept}.",
-            before=base.gap.value,
-            kept=revenue_kept(results, candidate),
+            "{policy}: it takes the [gap||impact ratio] by {attribute} from {before:bare_gap} to {gap:gap}, and {kept}.",
             **values,
         )
-
-    def _on_point(self, policy: str) -> None:
-        self.state.select(policy=policy)
 
     def _on_line(self, table: TableWidget, line: int) -> None:
         if policy := table.view.policies[line]:

@@ -18,7 +18,7 @@ from fairdesk.gui.widgets.layouts import Columns
 from fairdesk.gui.widgets.pickers import Picker
 from fairdesk.gui.widgets.plot_view import PlotView, theme
 from fairdesk.gui.widgets.table import FigureTable
-from fairdesk.plots.what_if import WhatIfChart
+from fairdesk.plots.options import WhatIfChart
 
 WEIGHT_STEPS, RATE_STEPS, MORE_APPROVALS = 20, 1000, 0.05
 
@@ -44,11 +44,8 @@ class WhatIfPage(RemediesPage):
         self.weights.setContentsMargins(0, 6, 0, 6)
         self.chart, self.figures = WhatIfChart(translator, theme()), FigureTable(translator)
         self.plot, self.cautions = PlotView(self.chart, self.exports.save_plot), label(tone="inconclusive")
-        rows = (
-            hbox(tr("Start from"), self.start),
-            inputs,
-            hbox(tr("Cut-off"), self.cutoff, tr("Approved, %"), self.rate),
-        )
+        figures = hbox(tr("Cut-off"), self.cutoff, tr("Approved, %"), self.rate)
+        rows = hbox(tr("Start from"), self.start), inputs, figures
         more_rows = self.slider, hbox(same, more), hbox(tr("Name"), self.name, self.keep), self.cautions
         vbox(left := QWidget(), *rows, *more_rows, spacing=12).addStretch()
         vbox(right := QWidget(), self.figures, self.plot, stretch=self.plot, spacing=10)
@@ -63,11 +60,8 @@ class WhatIfPage(RemediesPage):
             return self.show_placeholder(tr("Run the study again first."), tr("Run"), self.runs.run)
         selected = (state.focus.policy, results.default_policy)
         starts = {card_key(x): policy_title(x) for x in (results.candidates[name].policy for name in selected)}
-        choices = [
-            (self.translator.render(x), key)
-            for key, x in ({"": say("what_if.on_today")} | starts).items()
-            if key is not None
-        ]
+        titles = {"": say("what_if.on_today")} | starts
+        choices = [(self.translator.render(x), key) for key, x in (titles).items() if key is not None]
         if results is not self._results or self._card not in ("", *starts):
             self._results, self._bench = results, Workbench(rows, results)
             self._today = self._bench.today[0].total.rate("approval_rate") or 1.0

@@ -12,8 +12,7 @@ from fairdesk.engine.study.schema import Metric
 from fairdesk.gui import dialogs
 from fairdesk.gui.form import Form, show_number, split_list
 from fairdesk.gui.widgets.basic import by_name, hbox, label, remove_button, tooltip, vbox
-from fairdesk.gui.widgets.multi_select import MultiSelect
-from fairdesk.gui.widgets.pickers import Picker
+from fairdesk.gui.widgets.pickers import MultiSelect, Picker
 from fairdesk.session.data_profile import MOST_CODES
 
 KEEP = ("data", "keep")
@@ -95,9 +94,8 @@ class RowsPanel(Form):
         self.column(tr("Weight"), ("data", "weight"), "number", tip=self.term("role.weight.about"))
         tip = tr("Values that mean an empty cell in any column, parted by semicolons.")
         self.line(tr("Missing is also"), ("data", "missing"), split_list, _show_cells, "?; 99999999", tip=tip)
-        self.checkbox(
-            tr("Read it as an HMDA file"), ("data", "hmda"), tip=tr("Names the fields, and shows codes as words.")
-        )
+        tip = tr("Names the fields, and shows codes as words.")
+        self.checkbox(tr("Read it as an HMDA file"), ("data", "hmda"), tip=tip)
         tip = tr('In a file of several lenders: the LEI of one, or "all".')
         self.line(tr("Lender"), ("data", "lender"), tip=tip, visible=lambda: self.get("data", "hmda"))
         row: dict[str, Any] = {"visible": lambda: self.get("demographics")}
@@ -136,22 +134,12 @@ class ModelPanel(Form):
         titles = {"date": tr("Date"), "customer": tr("Customer"), "column": tr("Fit, tune or test")}
         for kind, title in titles.items():
             self.column(title, ("split", kind), visible=lambda kind=kind: self._split_kind() == kind)
-        self.numbers(
-            tr("Fit; tune; test, %"),
-            ("split", "shares"),
-            100,
-            hint="50; 20; 30",
-            visible=lambda: self._split_kind() not in ("column", "in_sample"),
-        )
+        by_shares: dict[str, Any] = {"visible": lambda: self._split_kind() not in ("column", "in_sample")}
+        self.numbers(tr("Fit; tune; test, %"), ("split", "shares"), 100, hint="50; 20; 30", **by_shares)
         self.number(tr("Seed"), ("seed",), hint="0", tip=tr("The same seed gives the same split and the same models."))
-        self.line(
-            tr("Dask cluster"),
-            ("cluster",),
-            hint=tr("(this computer)"),
-            get=lambda: self.state.cluster or None,
-            put=self._use_cluster,
-            tip=tr("The address of a Dask scheduler, as tcp://HOST:PORT, to train the models on."),
-        )
+        tip = tr("The address of a Dask scheduler, as tcp://HOST:PORT, to train the models on.")
+        title, hint, key = tr("Dask cluster"), tr("(this computer)"), ("cluster",)
+        self.line(title, key, hint=hint, get=lambda: self.state.cluster or None, put=self._use_cluster, tip=tip)
         self.note(lambda: tr("Applicants' rows will travel to the cluster's workers.") if self.state.cluster else "")
 
     def _use_cluster(self, address: str) -> None:

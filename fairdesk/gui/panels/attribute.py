@@ -10,19 +10,22 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu
 
-from fairdesk.engine.base import FairDeskError, say
+from fairdesk.engine.base import FairDeskError, Translator, say
+from fairdesk.engine.portfolio.personal import columns_of_names
 from fairdesk.engine.study.cells import UNKNOWN
+from fairdesk.engine.study.estimation import RACES
+from fairdesk.engine.study.name_columns import suggested_probabilities, suggested_sources
 from fairdesk.engine.study.schema import CROSS
-from fairdesk.gui.form import Form, Row, read_number, show_number, split_list
-from fairdesk.gui.panels.estimation import about_estimate, add_estimate_rows, estimate_choices
+from fairdesk.gui.form import Form, Row, RowKey, current_key, read_number, show_number, split_list
 from fairdesk.gui.panels.group_editor import GroupEditor
-from fairdesk.gui.widgets.basic import button, escape_mnemonic, hbox, label, remove_button, text_colour
+from fairdesk.gui.widgets.basic import Choices, button, escape_mnemonic, hbox, label, remove_button, text_colour
 from fairdesk.gui.widgets.pickers import Picker
 from fairdesk.gui.widgets.plot_view import theme
 from fairdesk.plots.histogram import Histogram
 from fairdesk.plots.style import GREY, colour_at
 from fairdesk.session.data_profile import GroupPreview
 from fairdesk.session.draft import Key, is_estimated
+from fairdesk.session.regrouping import Settings
 
 GROUPS_LISTED, NAME_WIDTH = 8, 190
 
@@ -79,43 +82,21 @@ class AttributeForm(Form):
         ]
         self.picker.set_choices(choices or [(tr("(add an attribute)"), 0)], self.index)
 
+    def put(self, key: RowKey, value: Any) -> None:
+        """Through the draft's `with_attribute`, so that the settings which name its groups follow."""
+        self._change(**{str(current_key(key)[-1]): value})
+
+    def _groups(self) -> Choices:
+        return self.group_choices(self.state.draft.labels[self.index])
+
     def _put(self, attribute: dict[str, Any] | None) -> None:
         if attribute or self.attribute:
             self.state.edit(self.state.draft.with_attribute(self.index, attribute))
 
     def _change(self, **changes: Any) -> None:
         changed = self.attribute | changes
-        self._put(
-            {key: x for key, x in changed.items() if x not in (None, [], {}) or (key, x) == ("probabilities", {})}
-        )
-
-
-class GroupsPanel(AttributeForm):
-    def build(self) -> None:
-        tr, self.picker = self.translator.tr, Picker(self._pick)
-        self.add(tr("For the attribute"), self.picker, self._key("estimate"), self._list_attributes)
-        add_estimate_rows(self, lambda: self.attribute, self._key, self._change)
-        tip = tr(
-            "Values that do not say which group an applicant is in. They form the group unknown, which is shown too."
-        )
-        self.multi_select(
-            tr("Unknown is"),
-            self._key("unknown"),
-            lambda: self.value_choices(self._column or "", self._key("unknown")),
-            tr("(empty, or in no group)"),
-            lambda values: self._change(unknown=values),
-            tip=tip,
-            visible=lambda: self._column,
-        )
-        self.multi_select(
-            tr("Not judged"),
-            self._key("not_judged"),
-            lambda: self.group_choices(self.state.draft.labels[self.index]),
-            tr("(no group)"),
-            lambda groups: self._change(not_judged=groups),
-            tip=tr("These groups have their figures in the tables, and no finding."),
-            visible=lambda: self.attribute.get("not_judged") or len(self._grouped.sizes if self._grouped else ()) > 2,
-        )
+        kept = {key: x for key, x in changed.items() if x not in (None, [], {}) or (key, x) == ("probabilities", {})}
+        self._put(kept)
 
 
 class AttributePanel(AttributeForm):
@@ -130,9 +111,8 @@ class AttributePanel(AttributeForm):
         chooser = hbox(self.picker, self.remove, add)
         self.add("", chooser, lambda: ("attribute", self.index), self._list_attributes)
         self.note(lambda: about_estimate(self.attribute, self.translator))
-        sources = button(
-            tr("How it is estimated…"), lambda: self.state.setting_wanted.emit(f"attribute.{self.index}.estimate")
-        )
+        title = tr("How it is estimated…")
+        sources = button(title, lambda: self.state.setting_wanted.emit(f"attribute.{self.index}.estimate"))
         self.add("", sources, visible=lambda: is_estimated(self.attribute))
 
         self.histogram = Histogram(self.translator, theme())
@@ -147,23 +127,16 @@ class AttributePanel(AttributeForm):
         self.choice(
             tr("Reference"),
             self._key("reference"),
-            lambda: [(tr("(the largest group)"), None), *self.group_choices(self.state.draft.labels[self.index])],
+            lambda: [(tr("(the largest group)"), None), *self._groups()],
             get=lambda: None if (group := self.attribute.get("reference")) is None else str(group),
-            put=lambda group: self._change(reference=group),
             tip=tr("The group that the others are compared with."),
             visible=lambda: self.attribute,
         )
 
     def _band_rows(self) -> None:
         tr = self.translator.tr
-        self.line(
-            tr("Bands begin at"),
-            self._key("edges"),
-            tip=tr("The lowest value of each band but the first, parted by semicolons."),
-            visible=self._edges,
-            get=lambda: "; ".join(show_number(edge, self.translator) for edge in self._edges()) or None,
-            put=self._type_edges,
-        )
+        title, tip = tr("Bands begin at"), tr("The lowest value of each band but the first, parted by semicolons.")
+        self.line(title, self._key("edges"), get=self._typed_edges, put=self._type_edges, tip=tip, visible=self._edges)
         self.banded = Picker(self._band)
         self.edit = button(tr("Names…"), self._edit, tr("Name the groups, merge values, or write each band's rule."))
         modes = [(tr("by value"), False), (tr("in bands"), True)]
@@ -217,6 +190,9 @@ class AttributePanel(AttributeForm):
             else:
                 self._change(groups=None, reference=None)
 
+    def _typed_edges(self) -> str | None:
+        return "; ".join(show_number(edge, self.translator) for edge in self._edges()) or None
+
     def _type_edges(self, text: str) -> None:
         edges = [read_number(item, self.translator, percent=self.percent_in(self._column)) for item in split_list(text)]
         if edges and all(isinstance(edge, int | float) for edge in edges):
@@ -246,3 +222,32 @@ class AttributePanel(AttributeForm):
             parts.append(f'<span style="color:{GREY if name == UNKNOWN else colour_at(index)}">■</span>&nbsp;{text}')
         problem = f'<span style="color:{text_colour("error")}">{escape(self._group_error)}</span>'
         self.sizes.setText("&nbsp; ".join([*parts, "…" * (len(sizes) > GROUPS_LISTED)]) if sizes else problem)
+
+
+def estimate_choices(form: Form) -> dict[str, Settings]:
+    """The attributes on offer, by their titles. Each has a free name, and the columns whose headings fit."""
+    tr, columns = form.translator.tr, form.column_names()
+    data_profile = form.state.data_profile
+    sources = suggested_sources(columns, columns_of_names(data_profile.table) if data_profile else ())
+    first_name = {"first_name": sources["first_name"]} if "first_name" in sources else {}
+
+    def named(name: str) -> Settings:
+        return {"name": tr("{name}, estimated", name=name) if name in form.state.draft.labels else name}
+
+    choices = {
+        tr("Race, from names and places"): named("race") | {"estimate": "race", **sources, "reference": RACES[0]},
+        tr("Sex, from first names"): named("sex") | {"estimate": "sex", **first_name, "reference": "men"},
+        tr("From probabilities in the file"): named("race") | {"probabilities": suggested_probabilities(columns)},
+    }
+    lawful = data_profile and data_profile.profile.may_estimate_race
+    return {title: each for title, each in choices.items() if lawful or each.get("estimate") == "sex"}
+
+
+def about_estimate(attribute: Settings, translator: Translator) -> str:
+    tr = translator.tr
+    about = {
+        "race": tr("Race is estimated from names and places, with US Census tables. Nothing leaves this computer."),
+        "sex": tr("Sex is estimated from first names, with US Census tables. Nothing leaves this computer."),
+        None: tr("Each group has a column of probabilities. What they leave of 1 is unknown."),
+    }
+    return about.get(attribute.get("estimate"), "") if is_estimated(attribute) else ""

@@ -1,4 +1,4 @@
-"""The forms for the outcome and the lender's own decision."""
+"""The forms for the lender's own decision, the outcome, and what a loan earns and loses."""
 
 from functools import partial
 from pathlib import Path
@@ -49,9 +49,7 @@ def add_direction(form: Form, visible: Condition = lambda: True) -> None:
 class _ColumnsForm(Form):
     def _columns(self, title: str, setting: str, tip: str, visible: Condition, hint: str = "") -> None:
         key, hint = ("existing", setting), hint or self.translator.tr("(none)")
-        self.multi_select(
-            title, key, lambda: by_name(self.column_names("number", "text")), hint, tip=tip, visible=visible
-        )
+        self.multi_select(title, key, self.column_choices, hint, tip=tip, visible=visible)
 
     def _other_values(self, title: str, column: tuple[str, str], setting: str, tip: str, hint: str) -> None:
         """A row for the other values, which a column of only two values does not need."""
@@ -96,13 +94,11 @@ class DecisionQuestion(_ColumnsForm):
         add_direction(self, lambda: not self.get(*MODEL) and (self.get(*SCORE) or self.get(*HIGHER) is False))
         self._own_model()
         tip = tr("The rate or spread, to see whether a group pays more.")
-        self.column(
-            tr("Price"), PRICE, "number", tip=tip, visible=lambda: self.get("existing") or not self.get("outcome")
-        )
+        title = tr("Price")
+        self.column(title, PRICE, "number", tip=tip, visible=lambda: self.get("existing") or not self.get("outcome"))
         units = [(self.term(f"unit.{unit}"), unit) for unit in BASIS_POINTS]
-        self.choice(
-            tr("The price is in"), ("existing", "price_unit"), units, "percent", visible=lambda: self.get(*PRICE)
-        )
+        key = ("existing", "price_unit")
+        self.choice(tr("The price is in"), key, units, "percent", visible=lambda: self.get(*PRICE))
 
     def _own_model(self) -> None:
         tr, browse = self.translator.tr, partial(choose_model, self, self.state, self.translator)
@@ -140,3 +136,29 @@ class DecisionPanel(_ColumnsForm):
         self.number(tr("Window (months)"), ("outcome", "window_months"), hint=tr("(find it)"), tip=tip, visible=visible)
         tip = tr("The day on which the outcomes were read, such as 2026-12-31.")
         self.line(tr("Outcomes as of"), ("outcome", "as_of"), hint=tr("(the latest date)"), tip=tip, visible=visible)
+
+
+class MoneyPanel(Form):
+    def build(self) -> None:
+        tr = self.translator.tr
+        advice = tr("A default usually loses 5 to 20 times what a repaid loan earns.")
+        self.note(lambda: advice if self.get("outcome") and not self.get("money", "loss") else "")
+        self.note(lambda: "" if self._has_amounts() else tr("Money needs an outcome column."))
+
+        def has_money() -> object:
+            return self.get("outcome") or self.get("money", "gain") or self.get("money", "loss")
+
+        tip = tr("A sum such as €900, a share of the amount such as 10 %, or a column.")
+        for title, key, hint in (
+            (tr("A repaid loan earns"), "gain", tr("such as 900, or 10 %")),
+            (tr("A default loses"), "loss", tr("such as 7,500, or 60 %")),
+        ):
+            self.number_or_column(title, ("money", key), hint=hint, tip=tip, visible=has_money)
+        tip = tr("Multiplies the gain and the loss of each loan, and turns a gap in price into money.")
+        self.column(tr("Times amount"), ("money", "amount"), "number", tip=tip, visible=self._has_amounts)
+        tip = tr("With it, a sum of money is given for a year. Without it, per 1,000 applications.")
+        self.number(tr("Applications a year"), ("money", "applications_per_year"), tip=tip, visible=self._has_amounts)
+        self.line(tr("Currency"), ("money", "currency"), hint=tr("such as EUR"), visible=lambda: self.get("money"))
+
+    def _has_amounts(self) -> bool:
+        return bool(self.get("outcome") or self.get("money") or self.get("existing", "price"))

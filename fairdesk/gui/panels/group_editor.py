@@ -1,6 +1,5 @@
 """The dialog that names an attribute's groups."""
 
-from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -17,20 +16,15 @@ from PySide6.QtWidgets import (
 
 from fairdesk.engine.base import Translator
 from fairdesk.engine.study.cells import REST, UNKNOWN
-from fairdesk.gui.form import value_label
+from fairdesk.gui.form import Put, value_label
 from fairdesk.gui.widgets.basic import label
-from fairdesk.session.regrouping import regrouped, renamed
+from fairdesk.session.regrouping import Settings, regrouped, renamed
+
+Values = list[tuple[str, int, str]]
 
 
 class GroupEditor(QDialog):
-    def __init__(
-        self,
-        parent: QWidget,
-        translator: Translator,
-        attribute: dict[str, Any],
-        values: list[tuple[str, int, str]],
-        done: Callable[[dict[str, Any]], None],
-    ) -> None:
+    def __init__(self, parent: QWidget, translator: Translator, attribute: Settings, values: Values, done: Put) -> None:
         super().__init__(parent)
         self._translator, self._attribute, self._values, self._done = translator, attribute, values, done
         self._form, tr = QFormLayout(container := QWidget()), translator.tr
@@ -45,11 +39,10 @@ class GroupEditor(QDialog):
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
         buttons.accepted.connect(self._on_ok)
         buttons.rejected.connect(self.reject)
-        advice = (
-            tr("Each band has a name and a rule, such as <35, >=25 <40 or 10-20.")
-            if banded
-            else tr("Choose or type each value's group. Values with the same group are counted together.")
-        )
+        if banded:
+            advice = tr("Each band has a name and a rule, such as <35, >=25 <40 or 10-20.")
+        else:
+            advice = tr("Choose or type each value's group. Values with the same group are counted together.")
         self.error_label = label(tone="error")
         layout = QVBoxLayout(self)
         for widget in (label(advice), scroll, self.error_label, buttons):

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from fairdesk.gui.form import Form, read_number, show_number
-from fairdesk.gui.widgets.basic import by_name, hbox, remove_button
+from fairdesk.gui.widgets.basic import hbox, remove_button
 from fairdesk.gui.widgets.pickers import Picker
 from fairdesk.session.draft import Key
 from fairdesk.session.usual_tests import USUAL_TESTS, with_usual_test
@@ -26,10 +26,9 @@ class OutcomeTestsPanel(Form):
 
         remove = remove_button(lambda: self.put(("test", self.index), None), tr("Remove this test"))
         self.add(tr("Test"), hbox(picker, remove), load=list_tests, **shown)
-        self.line(
-            tr("Name"), self._key("name"), put=lambda name: self._change(name=name or self._test["name"]), **shown
-        )
-        columns, column = (lambda: by_name(self.column_names("number", "text"))), self._key("column")
+        name_key = self._key("name")
+        self.line(tr("Name"), name_key, put=lambda name: self._change(name=name or self._test["name"]), **shown)
+        columns, column = self.column_choices, self._key("column")
         self.choice(tr("Column"), column, columns, put=lambda x: self._change(column=x, values=None), **shown)
         values = self._key("values")
         self.multi_select(
@@ -96,9 +95,8 @@ class RestitutionPanel(Form):
         tr, term = self.translator.tr, partial(self.get, "restitution", "term")
         advice = tr("With a price, the amounts and the terms, a gap in price becomes a sum for each account.")
         self.note(lambda: "" if term() else advice)
-        self.column(
-            tr("Loan term"), ("restitution", "term"), "number", visible=lambda: term() or self.get("existing", "price")
-        )
+        term_key = ("restitution", "term")
+        self.column(tr("Loan term"), term_key, "number", visible=lambda: term() or self.get("existing", "price"))
         units = [(tr("(find it)"), None), (tr("months"), "months"), (tr("years"), "years")]
         self.choice(tr("The term is in"), ("restitution", "term_unit"), units, visible=term)
         tip = tr("The rate on the contract, if the price is a markup or a spread.")

@@ -13,7 +13,7 @@ from fairdesk.engine.study.schema import USUAL_METHODS, Baseline, Criterion
 from fairdesk.gui.form import Condition, Form, read_number, show_number, split_list
 from fairdesk.gui.state import StudyState
 from fairdesk.gui.widgets.basic import Choices, button, by_name, escape_mnemonic, hbox, tooltip, vbox
-from fairdesk.gui.widgets.multi_select import MultiSelect
+from fairdesk.gui.widgets.pickers import MultiSelect
 from fairdesk.session.draft import Key
 
 KEY = ("repair", "also")
@@ -48,9 +48,8 @@ class OtherLimits(QWidget):
     def __init__(self, panel: Form) -> None:
         super().__init__()
         self._panel, self.forms, tr = panel, list[LimitForm](), panel.translator.tr
-        self.add = button(
-            tr("Add another limit"), self._add, tr("A limit on a second gap, that holds at the same time.")
-        )
+        tip = tr("A limit on a second gap, that holds at the same time.")
+        self.add = button(tr("Add another limit"), self._add, tip)
         self._column = vbox(self, hbox(self.add, None))
 
     def load(self) -> None:
@@ -81,12 +80,8 @@ class LimitForm(Form):
         self.choice(tr("Also by"), (*self._key, "attribute"), lambda: by_name(state.draft.labels), put=self._rename)
         self.choice(tr("Criterion"), (*self._key, "criterion"), criteria)
         add_limits(self, (*self._key, "limit"), lambda: self.get(*self._key, "criterion") == RATIO, many=False)
-        self.multi_select(
-            tr("Between"),
-            (*self._key, "groups"),
-            lambda: self.group_choices(self.get(*self._key, "attribute")),
-            tr("(all groups)"),
-        )
+        groups, hint = (*self._key, "groups"), tr("(all groups)")
+        self.multi_select(tr("Between"), groups, lambda: self.group_choices(self.get(*self._key, "attribute")), hint)
         self.remove = button(tr("Remove this limit"), partial(state.set, self._key, None))
         self.add("", hbox(self.remove, None))
 
@@ -153,30 +148,27 @@ class RepairPanel(Form):
         self.number(tr("Approve at least, %"), ("repair", "min_approval_rate"), 100, tip=tip, **row)
         tip = tr("No remedy may have a larger share of defaults among its approvals.")
         self.number(tr("Bad rate at most, %"), ("repair", "max_bad_rate"), 100, tip=tip, **row)
-        tip = tr("No remedy drops these inputs.")
-        self.multi_select(tr("Inputs that stay"), ("repair", "keep_inputs"), self._inputs, tr("(none)"), tip=tip, **row)
+        stay, tip = ("repair", "keep_inputs"), tr("No remedy drops these inputs.")
+        self.multi_select(tr("Inputs that stay"), stay, self.column_choices, tr("(none)"), tip=tip, **row)
+
+    def _if_tried(self, *methods: str) -> dict[str, Any]:
+        return {"visible": lambda: {*methods} & {*self.get(*METHODS_KEY, default=USUAL_METHODS)}}
 
     def _scorecards(self) -> None:
         tr = self.translator.tr
-        row: dict[str, Any] = {
-            "visible": lambda: {"scorecard", "scorecard_search"} & {*self.get(*METHODS_KEY, default=USUAL_METHODS)}
-        }
+        row = self._if_tried("scorecard", "scorecard_search")
         self.section(tr("Scorecards"), **row)
         tip = tr("Each input's points only rise or only fall, as its risk does.")
         self.checkbox(tr("Monotone scorecards"), (*CARD, "monotone"), lambda: True, tip=tip, **row)
         titles = {"up": tr("Points rise with"), "down": tr("Points fall with"), "free": tr("Points are free for")}
         for direction, title in titles.items():
-            box = MultiSelect(
-                partial(self._direct, direction), tr("(as the risk shows)") if direction != "free" else tr("(none)")
-            )
+            hint = tr("(as the risk shows)") if direction != "free" else tr("(none)")
+            box = MultiSelect(partial(self._direct, direction), hint)
             self.add(title, box, (*CARD, "directions"), partial(self._load_direction, box, direction), **row)
         tip = tr("This score stands for those odds of repayment, and so many more points double the odds.")
         self.number(tr("A score of"), (*CARD, "base"), hint="600", tip=tip, **row)
         self.number(tr("Stands for odds of"), (*CARD, "odds"), hint="50", tip=tip, **row)
         self.number(tr("Points to double"), (*CARD, "pdo"), hint="20", tip=tip, **row)
-
-    def _inputs(self) -> Choices:
-        return by_name(self.column_names("number", "text"))
 
     def _direct(self, direction: str, columns: list[str]) -> None:
         others = {name: own for name, own in self.get(*CARD, "directions", default={}).items() if own != direction}
@@ -184,15 +176,13 @@ class RepairPanel(Form):
 
     def _load_direction(self, box: MultiSelect, direction: str) -> None:
         named = [name for name, own in self.get(*CARD, "directions", default={}).items() if own == direction]
-        box.set_choices(self._inputs() if direction == "free" else by_name(self.column_names("number")), named)
+        box.set_choices(self.column_choices() if direction == "free" else by_name(self.column_names("number")), named)
 
     def _sweeps(self) -> None:
         tr = self.translator.tr
-        cost: dict[str, Any] = {"visible": lambda: "cost_sweep" in self.get(*METHODS_KEY, default=USUAL_METHODS)}
-        fairness: dict[str, Any] = {
-            "visible": lambda: "fairness_sweep" in self.get(*METHODS_KEY, default=USUAL_METHODS)
-        }
-        self.section(tr("Sweeps"), lambda: cost["visible"]() or fairness["visible"]())
+        cost, fairness = self._if_tried("cost_sweep"), self._if_tried("fairness_sweep")
+
+        self.section(tr("Sweeps"), **self._if_tried("cost_sweep", "fairness_sweep"))
         tip = tr("The cost sweep trains a model for each of these costs of approving a bad loan.")
         self.numbers(tr("Costs"), ("repair", "cost_sweep", "costs"), hint=tr("1 to 50"), tip=tip, **cost)
         tip = tr("The cost of approving a bad loan at which the fairness sweep runs.")

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QStackedWidget, QWidget
 from fairdesk.engine.base import Translator
 from fairdesk.gui.form import Form
 from fairdesk.gui.panels.advanced import ModelPanel, RedliningPanel, RowsPanel, ThresholdsPanel
-from fairdesk.gui.panels.attribute import GroupsPanel
 from fairdesk.gui.panels.decision import DecisionPanel
+from fairdesk.gui.panels.estimation import GroupsPanel
 from fairdesk.gui.panels.finder import Field, Place, fields, search
 from fairdesk.gui.panels.outcome_tests import RestitutionPanel
 from fairdesk.gui.panels.repair import RepairPanel

@@ -25,6 +25,13 @@ def point_at(widget: QWidget) -> None:
     QTimer.singleShot(GLOW_MS, glow, glow.deleteLater)
 
 
+def scroll_area(widget: QWidget) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setWidget(widget)
+    return area
+
+
 class Scrolled(QScrollArea):
     """A scroll area that first shrinks its widget fully. Qt's own keeps wrapped text at its preferred size."""
 

@@ -1,14 +1,24 @@
-"""Combo boxes whose long lists narrow as one types."""
+"""Combo boxes of one value or of several, whose long lists narrow as one types."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, cast
 
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QKeyEvent, QPalette, QWheelEvent
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLabel, QListView, QWidget
+from PySide6.QtGui import QKeyEvent, QPaintEvent, QPalette, QStandardItem, QStandardItemModel, QWheelEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QHBoxLayout,
+    QLabel,
+    QListView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionComboBox,
+    QStylePainter,
+    QWidget,
+)
 
-from fairdesk.engine.study.cells import cell_key
+from fairdesk.engine.study.cells import cell_key, cell_text
 from fairdesk.gui.widgets.basic import Choices, hbox
 
 FEWEST_TO_SEARCH = 8
@@ -107,3 +117,64 @@ class PickerBar(QWidget):
             box.setMaximumWidth(width)
             layout.addWidget(box, stretch)
         layout.addStretch(1)
+
+
+class MultiSelect(ComboBox):
+    """A combo box of check boxes. A list of over two items stays open as they are checked."""
+
+    def __init__(self, changed: Callable[[list[Any]], object], placeholder: str) -> None:
+        super().__init__(8, 20)
+        self._changed, self._placeholder = changed, placeholder
+        self._checked: list[Any] = []
+        self._items = QStandardItemModel(self)
+        self.setModel(self._items)
+        self.setItemDelegate(QStyledItemDelegate(self))
+        self.setStyleSheet("QComboBox { combobox-popup: 0; } QComboBox QAbstractItemView::item { padding: 3px }")
+        self.view().installEventFilter(self)
+        self.view().viewport().installEventFilter(self)
+        self._pressed = False
+
+    def set_choices(self, choices: Choices, checked: Sequence[Any]) -> None:
+        offered = [value for _, value in choices]
+        choices = [*choices, *((cell_text(value), value) for value in checked if value not in offered)]
+        if [text for text, _ in choices] != [text for text, _ in self._choices]:
+            self._items.clear()
+            for text, _ in choices:
+                self._items.appendRow(QStandardItem(text))
+        self._choices, self._checked = choices, list(checked)
+        for index, (_, value) in enumerate(choices):
+            state = Qt.CheckState.Checked if value in checked else Qt.CheckState.Unchecked
+            self._items.item(index).setCheckState(state)
+        self.update()
+
+    def toggle(self, index: int) -> None:
+        value = self._choices[index][1]
+        if len(self._choices) == 2:
+            self.hidePopup()
+        self._changed([each for _, each in self._choices if (each in self._checked) != (each == value)])
+
+    def summary(self) -> str:
+        # What follows two spaces, such as a count of rows, is for the open list.
+        names = (text.split("  ")[0] for text, value in self._choices if value in self._checked)
+        return ", ".join(names) or self._placeholder
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        # The click that opens the list also ends in it, and must tick nothing.
+        if event.type() in (QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick):
+            self._pressed = True
+        released = event.type() == QEvent.Type.MouseButtonRelease
+        key = event.key() if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress else None
+        spaced = key == Qt.Key.Key_Space
+        if (spaced or (released and self._pressed)) and self.view().currentIndex().isValid():
+            self.toggle(self.view().currentIndex().row())
+        self._pressed = self._pressed and not released
+        return released or spaced or super().eventFilter(watched, event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        option = QStyleOptionComboBox()
+        self.initStyleOption(option)
+        room = self.width() - 32
+        option.currentText = self.fontMetrics().elidedText(self.summary(), Qt.TextElideMode.ElideRight, room)
+        with (painter := QStylePainter(self)):
+            painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)

@@ -11,8 +11,7 @@ from scipy.special import logit
 from fairdesk.cli import main
 from fairdesk.engine.base import ENGLISH, FairDeskError
 from fairdesk.engine.deployment.decisions import saved_policy, with_own_model
-from fairdesk.engine.deployment.explanation import explain, rows_with_id
-from fairdesk.engine.deployment.least_change import LeastChange
+from fairdesk.engine.deployment.explanation import LeastChange, explain, rows_with_id
 from fairdesk.engine.policies.file import policy_bytes
 from tests.engine.card_lender import run_of, study_in
 from tests.engine.lender import loans, results_of

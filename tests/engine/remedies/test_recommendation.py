@@ -6,7 +6,7 @@ import pytest
 from fairdesk.engine.base import ENGLISH
 from fairdesk.engine.portfolio.portfolio import Portfolio
 from fairdesk.engine.remedies.problem import search_note
-from fairdesk.engine.report.recommendation import revenue_kept
+from fairdesk.engine.report.advice import revenue_kept
 from fairdesk.engine.report.sheets import result_tables
 from fairdesk.engine.stats.swap_sets import revenue_ratio
 from tests.engine.remedies.lending import problem_of, set_up, simulate

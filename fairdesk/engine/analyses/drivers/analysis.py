@@ -16,24 +16,19 @@ from fairdesk.engine.exhibits.exhibit import Exhibit, Focus, Printed, WaterfallP
 from fairdesk.engine.exhibits.phrases import Headline, joined, policy_title
 from fairdesk.engine.exhibits.sheet import ResultTable, cells, estimate_cells, with_limits
 from fairdesk.engine.exhibits.view import Entry, View, figure, headings
+from fairdesk.engine.policies.records import list_of_records
 from fairdesk.engine.policies.rule import Line
 from fairdesk.engine.stats.intervals import Estimate
 
 # A surrogate model that explains less of the lender's policy than this says nothing of its causes.
 LEAST_FIT = 0.1
 MOST_PLOTTED, FEW = 8, 4
-_GAP = s.record(
-    GapDecomposition,
-    **s.each(s.TEXT, "attribute group"),
-    **s.each(s.NUMBER, "gap lean"),
-    parts=s.map_of(s.NUMBER),
-    margin=s.MAYBE_NUMBER,
-)
+_GAPS = list_of_records(GapDecomposition, "attribute group gap lean parts margin")
 
 
 class DriverAnalysis(Analysis[tuple[Drivers, ...]]):
     name, empty, in_summary = "drivers", (), True
-    stored = s.list_of(s.record(Drivers, policy=s.TEXT, unit=s.TEXT, fit=s.MAYBE_NUMBER, gaps=s.list_of(_GAP)))
+    stored = s.list_of(s.record(Drivers, "policy unit fit", gaps=_GAPS))
 
     def compute(self, rows: StudyRows) -> tuple[Drivers, ...]:
         if not (sample := rows.context.for_diagnosis()):
@@ -92,13 +87,9 @@ class DriverAnalysis(Analysis[tuple[Drivers, ...]]):
             if each.policy == focus.policy and each.fit is not None and each.fit < LEAST_FIT
         ]
         sampled = say("report.sampled", section=say("report.disparities")) if self.of(results) else None
-        exhibit = Exhibit(
-            View((), []),
-            sentences,
-            say("drivers.none", attribute=focus.attribute),
-            introduction=None if self.name in results.skipped else joined([say("report.causes_lead"), sampled]),
-            terms=proxies.input_terms(results) if self.of(results) else (),
-        )
+        introduction = None if self.name in results.skipped else joined([say("report.causes_lead"), sampled])
+        none, terms = say("drivers.none", attribute=focus.attribute), proxies.input_terms(results) if sampled else ()
+        exhibit = Exhibit(View((), []), sentences, none, introduction=introduction, terms=terms)
         if not (shown := self._shown(results, focus)):
             yield exhibit
             return
@@ -132,16 +123,12 @@ def _view(results: Results, drivers: Drivers, gap: GapDecomposition) -> View:
     own = {each.input: each for each in alone.proxies if (each.attribute, each.group) == (gap.attribute, gap.group)}
     parts: dict[str | None, float] = dict(gap.parts.items())
     parts |= {} if drivers.fit is None else {None: gap.unexplained}
-    view.lines.extend(
-        (
-            Entry(say("report.unexplained")) if name is None else Entry.of_column(name),
-            figure("points" if drivers.unit == "approval" else "number", part),
-            figure("percent", None if no_shares else part / gap.gap, no_shares),
-            figure("ratio", own[name].auc, own[name].reason) if name in own else Entry(None),
-            figure("ratio", alone.outcome_auc.get(name or "")),
-        )
-        for name, part in sorted(parts.items(), key=lambda pair: -abs(pair[1]))
-    )
+    for name, part in sorted(parts.items(), key=lambda pair: -abs(pair[1])):
+        title = Entry(say("report.unexplained")) if name is None else Entry.of_column(name)
+        size = figure("points" if drivers.unit == "approval" else "number", part)
+        share = figure("percent", None if no_shares else part / gap.gap, no_shares)
+        tells_group = figure("ratio", own[name].auc, own[name].reason) if name in own else Entry(None)
+        view.lines.append((title, size, share, tells_group, figure("ratio", alone.outcome_auc.get(name or ""))))
     return view
 
 
@@ -165,11 +152,8 @@ def _plot(
         scale, axis = 100 if drivers.unit == "approval" else 1, units[drivers.unit]
         steps = [(name, scale * part, translator.number(float(f"{scale * part:.2g}"))) for name, part in bars]
     else:
-        axis = (
-            tr("Share of the gap in approvals (%)")
-            if drivers.unit == "approval"
-            else tr("Share of the gap in mean score (%)")
-        )
+        in_approvals = drivers.unit == "approval"
+        axis = tr("Share of the gap in approvals (%)" if in_approvals else "Share of the gap in mean score (%)")
         steps = [(name, 100 * x / gap.gap, tr("{value:number}%", value=round(100 * x / gap.gap))) for name, x in bars]
     title = tr('What carries the gap between "{group}" and "{reference}": {policy}', **_names(results, drivers, gap))
     sample = tr("On up to {most:count} held-out applicants of each group.", most=ROWS_PER_GROUP)

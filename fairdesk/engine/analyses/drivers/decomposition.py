@@ -17,6 +17,7 @@ from fairdesk.engine.stats.counts import Share
 from fairdesk.engine.stats.intervals import mover
 from fairdesk.engine.stats.means import Moments, mean_gap, moments_by
 
+Target = Callable[[Portfolio], Floats]
 ROWS_PER_GROUP = 3000
 SURROGATE = ModelSpec("regression", rounds=200, settings={"learning_rate": 0.12})
 
@@ -90,11 +91,7 @@ def find_drivers(trainer: Trainer, policy: str, rule: Rule, inputs: tuple[str, .
 
 
 def _decompose(
-    trainer: Trainer,
-    model: Model,
-    portfolio: Portfolio,
-    actual: Callable[[Portfolio], Floats] | None = None,
-    sign: int = 1,
+    trainer: Trainer, model: Model, portfolio: Portfolio, actual: Target | None = None, sign: int = 1
 ) -> tuple[GapDecomposition, ...]:
     """Split each group's gap from its reference, on the first rows of each: the test rows are in a random order."""
     groupings = portfolio.attributes.values()

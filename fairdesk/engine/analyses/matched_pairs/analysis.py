@@ -9,12 +9,12 @@ from fairdesk.engine.analyses.matched_pairs.review import file_review, likely_on
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.audit.rows import EXAMINATION_SETTINGS, StudyRows
 from fairdesk.engine.base import Translator, say
-from fairdesk.engine.base import storage as s
 from fairdesk.engine.exhibits.exhibit import DotPlot, Exhibit, Focus, Printed
 from fairdesk.engine.exhibits.gap_units import stage_title
 from fairdesk.engine.exhibits.phrases import Headline, joined
 from fairdesk.engine.exhibits.sheet import ResultTable, cells
 from fairdesk.engine.exhibits.view import Entry, View, figure, headings
+from fairdesk.engine.policies.records import list_of_records
 from fairdesk.engine.stats.sizes import FEWEST_TO_JUDGE
 from fairdesk.engine.stats.stages import have_controls
 
@@ -46,12 +46,11 @@ def _counted(matches: Matches) -> tuple[int, int, int]:
 class MatchedPairAnalysis(Analysis[tuple[PairCounts, ...]]):
     name, page, section, empty = "pair_counts", "examination", "examination", ()
     depends_on, export = EXAMINATION_SETTINGS, "review"
-    stored = s.list_of(s.record(PairCounts, **s.each(s.TEXT, "target attribute group"), **s.each(s.WHOLE, _COUNTS)))
+    stored = list_of_records(PairCounts, f"target attribute group {_COUNTS}")
 
     def compute(self, rows: StudyRows) -> tuple[PairCounts, ...]:
-        pairs = rows.details[self.name] = (
-            list(pair_files(rows.examination, rows.thresholds)) if rows.examination else []
-        )
+        pairs = list(pair_files(rows.examination, rows.thresholds)) if rows.examination else []
+        rows.details[self.name] = pairs
         audits = {audit.attribute: audit for audit in rows.own_audits if audit.segment is None}
         return tuple(
             PairCounts(each.target, each.attribute, each.group, *_counted(each.matches), *_counted(each.reverse))
@@ -80,30 +79,19 @@ class MatchedPairAnalysis(Analysis[tuple[PairCounts, ...]]):
             if lead.pairs:
                 counts = {"pairs": lead.pairs, "cases": lead.searched}
                 counts |= {"reverse": lead.reverse_pairs, "reverse_cases": lead.reverse_searched}
-                sentences.append(
-                    Headline(
-                        say(
-                            f"pairs.{results.stages[stage].kind}",
-                            test=stage,
-                            group=lead.group,
-                            reference=reference,
-                            **counts,
-                        )
-                    )
-                )
-        lines = [
-            (
-                Entry(each.group),
-                Entry(stage_title(each.target)),
-                *(figure("count", n) for n in (each.searched, each.pairs, each.reverse_searched, each.reverse_pairs)),
+                names = {"test": stage, "group": lead.group, "reference": reference}
+                sentences.append(Headline(say(f"pairs.{results.stages[stage].kind}", **names, **counts)))
+        view = View(headings("group stage cases pairs reverse_cases reverse_pairs"), [])
+        for each in shown:
+            sizes = each.searched, each.pairs, each.reverse_searched, each.reverse_pairs
+            view.lines.append(
+                (Entry(each.group), Entry(stage_title(each.target)), *(figure("count", n) for n in sizes))
             )
-            for each in shown
-        ]
         method = say("pairs.method", uses=MOST_USES)
         cut = any(each.cases > each.searched or each.reverse_cases > each.reverse_searched for each in shown)
         most = say("pairs.most_searched", most=MOST_SEARCHED) if cut else None
         yield Exhibit(
-            View(headings("group stage cases pairs reverse_cases reverse_pairs"), list(lines)),
+            view,
             sentences,
             say("pairs.none" if have_controls(results.stages) else "pairs.no_controls"),
             _plot(shown, reference, translator) if any(each.pairs or each.reverse_pairs for each in shown) else None,

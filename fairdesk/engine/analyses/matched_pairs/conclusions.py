@@ -10,11 +10,11 @@ from fairdesk.engine.analyses.analysis import Analysis
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.audit.rows import EXAMINATION_SETTINGS, StudyRows
 from fairdesk.engine.base import FairDeskError, Message, Translator, naming, say
-from fairdesk.engine.base import storage as s
 from fairdesk.engine.exhibits.exhibit import Exhibit, Focus, Printed
 from fairdesk.engine.exhibits.phrases import Headline
 from fairdesk.engine.exhibits.sheet import ResultTable, cells
 from fairdesk.engine.exhibits.view import Entry, View, figure, headings
+from fairdesk.engine.policies.records import list_of_records
 from fairdesk.engine.study.cells import cell_key
 
 CONCLUSIONS = ("justified", "not_justified", "unclear")
@@ -45,9 +45,7 @@ def with_conclusions(results: Results, path: Path) -> Results:
     with naming(path.name):
         try:
             book = CalamineWorkbook.from_path(path)
-            sheets = {
-                name: book.get_sheet_by_name(name, load_merged_cells=False).to_python() for name in book.sheet_names
-            }
+            sheets = {x: book.get_sheet_by_name(x, load_merged_cells=False).to_python() for x in book.sheet_names}
         except (CalamineError, OSError) as error:
             raise FairDeskError(say("conclusions.no_workbook")) from error
         if not any(study_mark(results) in str(line) for lines in sheets.values() for line in lines):
@@ -69,9 +67,8 @@ def with_earlier_conclusions(results: Results, earlier: Results | None) -> Resul
 def _counted(results: Results, sheet: str, lines: Sequence[Sequence[object]]) -> Iterator[Concluded]:
     """A sheet in any language, whatever columns the reviewers added or moved."""
     translators, header = [Translator(language) for language in ("en", "fr")], [cell_key(str(x)) for x in lines[0]]
-    words = {cell_key(each.render(say(f"conclusion.{x}"))): x for each in translators for x in CONCLUSIONS} | {
-        "": "unread"
-    }
+    words = {cell_key(each.render(say(f"conclusion.{x}"))): x for each in translators for x in CONCLUSIONS}
+    words[""] = "unread"
     known = {(cell_key(name), cell_key(x)): (name, x) for name, each in results.attributes.items() for x in each.names}
     for each in translators:
         titles = [cell_key(x) for x in (each.tr("Attribute"), each.tr("Applicant's group"), each.tr("Conclusion"))]
@@ -88,7 +85,7 @@ def _counted(results: Results, sheet: str, lines: Sequence[Sequence[object]]) ->
 class ConclusionAnalysis(Analysis[tuple[Concluded, ...]]):
     name, page, section, empty = "review_conclusions", "examination", "examination", ()
     depends_on, by_attribute, hidden_if_empty, on_pooled_rows = EXAMINATION_SETTINGS, False, True, True
-    stored = s.list_of(s.record(Concluded, **s.each(s.TEXT, "sheet attribute group"), counts=s.map_of(s.WHOLE)))
+    stored = list_of_records(Concluded, "sheet attribute group counts")
 
     def compute(self, rows: StudyRows) -> tuple[Concluded, ...]:
         """A run has none: they come from `with_conclusions`."""

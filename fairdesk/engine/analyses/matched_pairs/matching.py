@@ -109,9 +109,8 @@ class Matcher:
             pool, lines, free = pools[kind]
             own = self._risks[:, row]
             fit = free.copy()
-            for line, least in compress(
-                zip(lines, [*own, self._margin - self._sample.values[row]], strict=True), self._ordered
-            ):
+            limits = zip(lines, [*own, self._margin - self._sample.values[row]], strict=True)
+            for line, least in compress(limits, self._ordered):
                 fit &= line >= least
             for numbers, most in self._within:
                 fit &= ~(np.abs(numbers[pool] - numbers[row]) > most)
@@ -196,9 +195,8 @@ def matcher_of(
 
 def matched_controls(examination: Examination, target: str) -> list[Column]:
     terms = _regression(examination, target).coefficients
-    bearing = {
-        x.label.control for x in terms if x.estimate.p_value is None or x.estimate.p_value < BEARS if x.estimate.value
-    }
+    estimates = ((each.label.control, each.estimate) for each in terms if each.estimate.value)
+    bearing = {name for name, x in estimates if x.p_value is None or x.p_value < BEARS}
     controls = examination.sample(target).controls
     return [each for place, each in enumerate(controls) if place < ALWAYS_MATCHED or each.name in bearing]
 

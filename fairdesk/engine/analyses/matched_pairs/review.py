@@ -1,13 +1,14 @@
-"""The matched pairs as tables of applicants, for reading their files. No project or report holds these."""
+"""The pairs that are to be read, as tables of applicants. No project or report holds these."""
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from fairdesk.engine.analyses.analysis import RowTables
+from fairdesk.engine.analyses.focal_points.analysis import ANALYSIS as FOCAL_POINTS
 from fairdesk.engine.analyses.matched_pairs.conclusions import CONCLUSIONS, study_mark
 from fairdesk.engine.analyses.matched_pairs.matching import (
     MOST_USES,
@@ -15,8 +16,9 @@ from fairdesk.engine.analyses.matched_pairs.matching import (
     MatchedPair,
     directions_of,
     matched_controls,
+    matcher_of,
 )
-from fairdesk.engine.analyses.matched_pairs.sampling import sampled_pairs
+from fairdesk.engine.analyses.outliers.analysis import ANALYSIS as OUTLIERS
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import Message, Translator, Value, say
 from fairdesk.engine.exhibits.gap_units import stage_title
@@ -28,8 +30,11 @@ from fairdesk.engine.reading.hmda.fields import DEBT_AS_FILED, DEBT_RATIO
 from fairdesk.engine.reading.table import Codes, Column, Table
 from fairdesk.engine.stats.examination import Examination
 from fairdesk.engine.stats.stages import DENIAL
+from fairdesk.engine.study.cells import cell_key
+from fairdesk.engine.study.schema import Review
 
 Cells = list[TableValue]
+Found = list[tuple[GroupPairs, MatchedPair]]
 _LISTED = ("attribute", "group", "target", "id", "comparator_id", "distance")
 
 
@@ -54,13 +59,9 @@ def file_review(
     pairs = ResultTable("matched_pairs", " ".join(_LISTED), (dict(zip(_LISTED, each, strict=True)) for each in listed))
     if not sheets:
         headline = results.skipped.get("pair_counts") or say("pairs.none" if matched else "pairs.no_controls")
-    about = [
-        say("review.of", file=results.provenance.file),
-        headline,
-        *(_explained(results, matched, notes) if sheets else ()),
-        say("review.mark", mark=study_mark(results)),
-    ]
-    lines: list[tuple[TableValue, ...]] = [(translator.render(each),) for each in about]
+    explained = _explained(results, matched, notes) if sheets else ()
+    source, mark = say("review.of", file=results.provenance.file), say("review.mark", mark=study_mark(results))
+    lines: list[tuple[TableValue, ...]] = [(translator.render(each),) for each in (source, headline, *explained, mark)]
     explaining = Sheet(translator.tr("About"), (translator.tr("File review"),), lines)
     files = {"matched_pairs.csv": [mark_estimated(pairs, results).sheet(translator)]}
     return RowTables(files | {"file_review.xlsx": [*sheets, explaining]}, headline)
@@ -85,13 +86,7 @@ def _explained(results: Results, matched: list[GroupPairs], notes: list[Message]
 class StagePairs:
     """Some pairs of one stage, the most unexpected first."""
 
-    def __init__(
-        self,
-        examination: Examination,
-        target: str,
-        found: list[tuple[GroupPairs, MatchedPair]],
-        known_by: str | None = None,
-    ) -> None:
+    def __init__(self, examination: Examination, target: str, found: Found, known_by: str | None = None) -> None:
         found = sorted(found, key=lambda each: -each[1].surprise)
         self._examination, self._target, self._found = examination, target, found
         self._sample, self._study = examination.sample(target), examination.study
@@ -135,14 +130,8 @@ class StagePairs:
         existing, stage = self._study.existing, self._sample.stage
         assert existing
         result = stage.column or existing.decision or existing.score
-        named = (
-            self._known_by,
-            result,
-            *self._study.difference_of(result),
-            self._study.data.segment,
-            *stage.controls,
-            *existing.decided_by,
-        )
+        results = result, *self._study.difference_of(result)
+        named = self._known_by, *results, self._study.data.segment, *stage.controls, *existing.decided_by
         names = dict.fromkeys(self._table.column(each).name for each in named if each)
         return {name: [_values(self._as_filed(name), rows) for rows in self._rows] for name in names}
 
@@ -168,10 +157,8 @@ class StagePairs:
         title = tr("Expected chance of denial") if stage.is_binary else tr("Expected price")
         if stage.is_test:
             title, expected = tr("Expected"), expected if stage.higher_is_worse else stage.is_binary - expected
-        columns += [
-            (tr("{column}: applicant", column=title), np.round(expected[self._rows[0]], 3).tolist()),
-            (tr("{column}: comparator", column=title), np.round(expected[self._rows[1]], 3).tolist()),
-        ]
+        own, other = (np.round(expected[rows], 3).tolist() for rows in self._rows)
+        columns += [(tr("{column}: applicant", column=title), own), (tr("{column}: comparator", column=title), other)]
         if stage.column is None and existing.reasons:
             given = zip(*(_values(self._table.column(name), self._rows[0]) for name in existing.reasons), strict=True)
             reasons: Cells = ["; ".join(str(each) for each in line if each is not None) for line in given]
@@ -182,13 +169,8 @@ class StagePairs:
         # Excel allows a sheet's name 31 characters, and not all.
         name = re.sub(r"[][:*?/\\'\x00-\x1f]", " ", f"{place} {stage.name}")[:31].strip() if stage.is_test else name
         lines = list(zip(*(cells for _, cells in columns), strict=True))
-        return Sheet(
-            name,
-            tuple(title for title, _ in columns),
-            lines,
-            frozenset(marked),
-            tuple(translator.render(say(f"conclusion.{x}")) for x in CONCLUSIONS),
-        )
+        choices = tuple(translator.render(say(f"conclusion.{x}")) for x in CONCLUSIONS)
+        return Sheet(name, tuple(title for title, _ in columns), lines, frozenset(marked), choices)
 
     def _as_filed(self, name: str) -> Column:
         """A column as the file has it: a public HMDA file's "<20%", and not its number in the models."""
@@ -214,3 +196,65 @@ def _values(column: Column, rows: Codes) -> Cells:
         return shown
     numbers = taken.numbers.tolist()
     return [cell if math.isnan(x) else int(x) if x.is_integer() else x for cell, x in zip(shown, numbers, strict=True)]
+
+
+_PLACE = ("stage", "attribute", "group", "segment", "by", "unit")
+
+
+def reviewable(results: Results) -> list[tuple[Review, bool]]:
+    """Each focal point against a group and each unit, at a stage that has pairs, and whether it is material."""
+    points = [x for x in FOCAL_POINTS.of(results) if x.adjusted and (x.adjusted.value or 0) > 0 and not x.allowed]
+    points += [x for x in FOCAL_POINTS.of(results) if x not in points and x.segment is None]
+    whole = {(x.stage, x.attribute, x.group) for x in points if x.segment is None and x.finding == "material"}
+    found = []
+    for x in points:
+        is_against = x.finding == "material" and (x.tested.value or 0) > 0 and not x.allowed
+        is_new = not x.segment or (x.stage, x.attribute, x.group) not in whole
+        place = Review(stage=x.stage, attribute=x.attribute, group=x.group, segment=x.segment)
+        found.append((place, is_against and is_new))
+    found += [
+        (Review(stage=x.target, attribute=x.attribute, group=x.group, by=x.by, unit=unit.name), unit.stands_out)
+        for x in OUTLIERS.of(results)
+        for unit in x.units
+        if unit.gap > unit.others
+    ]
+    stages = [name for name, stage in results.stages.items() if stage.controls and stage.regression]
+    return sorted((each for each in found if each[0].stage in stages), key=lambda each: not each[1])
+
+
+def picked(results: Results) -> list[Review]:
+    """What the study's `review` names. What it leaves open is filled in from the material findings, or the first."""
+    review, offered = results.study.review, reviewable(results)
+    named = {key: value for key in _PLACE if (value := getattr(review, key)) is not None}
+    within: dict[str, str] = {key: named.pop(key) for key in ("segment", "by", "unit") if key in named}
+    fitting = [
+        (each, material)
+        for each, material in offered
+        if all(cell_key(getattr(each, key)) == cell_key(value) for key, value in named.items())
+        if not ((named or within) and (each.by or (each.segment and (within or "group" in named))))
+    ]
+    chosen = [each for each, material in fitting if material] or [each for each, _ in fitting[:1]]
+    return [each.model_copy(update=within) for each in chosen]
+
+
+def sampled_pairs(
+    results: Results, examination: Examination, matched: Sequence[GroupPairs]
+) -> Iterator[tuple[GroupPairs, MatchedPair]]:
+    """The most unexpected pairs of each. A unit's are both its own, and are searched for anew."""
+    review, seen = results.study.review, set[tuple[str, int]]()
+    for each in picked(results):
+        own = next(x for x in matched if (x.target, x.attribute, x.group) == (each.stage, each.attribute, each.group))
+        sample = examination.sample(own.target)
+        portfolio, among = sample.portfolio, np.ones(len(sample), bool)
+        for name, value in ((results.study.data.segment, each.segment), (each.by, each.unit)):
+            if name and value is not None:
+                among &= portfolio.table.column(name, "review.by").is_among([value])
+        pairs = own.matches.pairs
+        if each.by or review.within:
+            grouping = portfolio.attributes[own.attribute]
+            matcher = matcher_of(examination, own.target, results.thresholds, review.within)
+            sides = {own.group: grouping.members(own.group) & among}, grouping.members(grouping.reference) & among
+            pairs = matcher.match(*sides, np.zeros(len(sample), np.int8))[own.group].pairs
+        for pair in [x for x in pairs if among[x.row] and (own.target, x.row) not in seen][: review.size]:
+            seen.add((own.target, pair.row))
+            yield own, pair

@@ -8,7 +8,7 @@ import pandas as pd
 
 from fairdesk.engine.analyses.redlining import records
 from fairdesk.engine.analyses.redlining.comparison import Comparison, compare, peers_of, tally
-from fairdesk.engine.analyses.redlining.shapes import read_shapes
+from fairdesk.engine.analyses.redlining.records import read_shapes
 from fairdesk.engine.base import FairDeskError, Message, Progress, say
 from fairdesk.engine.exhibits.exhibit import Tract
 from fairdesk.engine.portfolio.estimation.places import USUAL_MATCH

@@ -10,8 +10,7 @@ from fairdesk.engine.analyses.analysis import Analysis, RowTables
 from fairdesk.engine.analyses.focal_points.analysis import focal_points
 from fairdesk.engine.analyses.matched_pairs.review import ids_of, likely_id
 from fairdesk.engine.analyses.outliers.analysis import ANALYSIS as OUTLIERS
-from fairdesk.engine.analyses.restitution.accounts import Accounts
-from fairdesk.engine.analyses.restitution.owed import Claim, Total, claims_of, totals_of, unit_claims
+from fairdesk.engine.analyses.restitution.owed import Accounts, Claim, Total, claims_of, totals_of, unit_claims
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.audit.rows import EXAMINATION_SETTINGS, StudyRows
 from fairdesk.engine.base import FairDeskError, Message, Translator, say
@@ -21,7 +20,7 @@ from fairdesk.engine.exhibits.gap_units import GapUnit
 from fairdesk.engine.exhibits.phrases import Headline, estimated_note, joined, missing_factor, money_words
 from fairdesk.engine.exhibits.sheet import Columns, ResultTable, Sheet, TableValue, cells
 from fairdesk.engine.exhibits.view import Entry, View, figure, headings, with_interval
-from fairdesk.engine.policies.records import ESTIMATE
+from fairdesk.engine.policies.records import list_of_records
 from fairdesk.engine.policies.rule import Line
 from fairdesk.engine.reading.table import Flags
 from fairdesk.engine.stats.intervals import Estimate
@@ -57,6 +56,10 @@ class Owed:
         return bool(self.totals or self.notes)
 
 
+_STORED_TOTALS = list_of_records(Total, "attribute group by unit n total")
+_STORED_CAPS = list_of_records(Cap, "attribute group cap kept gap")
+
+
 def _caps(
     rows: StudyRows, claims: Sequence[Claim], accounts: Accounts, sample: Sample
 ) -> tuple[tuple[Cap, ...], float | None]:
@@ -64,24 +67,19 @@ def _caps(
         return (), None
 
     def income(markup: float | np.ndarray) -> float:
-        return float(
-            np.nansum(sample.weight * accounts.overpaid(np.clip(markup, 0, accounts.rate / (accounts.scale or 1e-15))))
-        )
+        charged = np.clip(markup, 0, accounts.rate / (accounts.scale or 1e-15))
+        return float(np.nansum(sample.weight * accounts.overpaid(charged)))
 
     highest = float(np.quantile(accounts.markup[accounts.markup > 0], 0.99))
     step = next(x for x in np.outer(10.0 ** np.arange(-5, 6), [1, 2.5, 5]).ravel() if x * CAPS >= highest)
-    caps, whole = (
-        [*np.round(np.arange(step, highest, step), 9).tolist(), float(accounts.markup.max())],
-        income(accounts.markup),
-    )
+    caps = [*np.round(np.arange(step, highest, step), 9).tolist(), float(accounts.markup.max())]
+    whole = income(accounts.markup)
     audits, found = {each.attribute: each for each in rows.own_audits if each.segment is None}, []
     for cap in caps:
         capped = np.minimum(accounts.markup, cap)
         for claim in claims:
-            audit, gap = (
-                audits[claim.attribute],
-                rows.examination.gap_in(capped, PRICE.name, claim.attribute, claim.group),
-            )
+            audit = audits[claim.attribute]
+            gap = rows.examination.gap_in(capped, PRICE.name, claim.attribute, claim.group)
             gap = widened(PRICE.raw, gap, audit.counts[claim.group], audit.counts[audit.reference])
             found.append(Cap(claim.attribute, claim.group, cap, income(capped) / whole, gap))
     # Income is all but proportional to a flat markup.
@@ -107,17 +105,7 @@ class RestitutionAnalysis(Analysis[Owed]):
     name, page, section, empty = "restitution", "examination", "examination", Owed()
     depends_on, export = (*EXAMINATION_SETTINGS, "money", "restitution"), "restitution"
     by_attribute, hidden_if_empty = False, True
-    stored = s.record(
-        Owed,
-        totals=s.list_of(
-            s.record(Total, **s.each(s.MAYBE_TEXT, "attribute group by unit"), n=s.NUMBER, total=ESTIMATE)
-        ),
-        notes=s.MESSAGES,
-        caps=s.list_of(
-            s.record(Cap, **s.each(s.TEXT, "attribute group"), **s.each(s.NUMBER, "cap kept"), gap=ESTIMATE)
-        ),
-        flat=s.MAYBE_NUMBER,
-    )
+    stored = s.record(Owed, totals=_STORED_TOTALS, notes=s.MESSAGES, caps=_STORED_CAPS, flat=s.MAYBE_NUMBER)
 
     def compute(self, rows: StudyRows) -> Owed:
         study, examination = rows.study, rows.examination
@@ -176,32 +164,19 @@ class RestitutionAnalysis(Analysis[Owed]):
         sentences = [Headline(x, "material" if found.totals else None) for x in [*self.owed(results)] or found.notes]
         unit, tr = GapUnit.of(results.stages[PRICE.name]), translator.tr
         sentences += [Headline(say("restitution.flat", markup=unit.words(found.flat)))] if found.flat else []
-        lines: list[tuple[Entry, ...]] = [
-            (
-                Entry(say("focal.group", attribute=each.attribute, group=each.group)),
-                Entry(say("outliers.unit", by=each.by, unit=each.unit) if each.by else say("focal.all_segments")),
-                figure("count", round(each.n)),
-                with_interval("money", each.total),
-            )
-            for each in sorted(found.totals[1:], key=lambda each: each.by is not None)[:MOST_SHOWN]
-        ]
+        lines: list[tuple[Entry, ...]] = []
+        for x in sorted(found.totals[1:], key=lambda each: each.by is not None)[:MOST_SHOWN]:
+            group = Entry(say("focal.group", attribute=x.attribute, group=x.group))
+            place = Entry(say("outliers.unit", by=x.by, unit=x.unit) if x.by else say("focal.all_segments"))
+            lines.append((group, place, figure("count", round(x.n)), with_interval("money", x.total)))
         curves: dict[str, list[tuple[float, Estimate]]] = {}
         for each in (each for each in found.caps if each.gap.value is not None):
             curves.setdefault(each.group, []).append((each.kept, unit.scaled(each.gap)))
         labels = {each.kept: translator.exact(round(each.cap * unit.scale, 6)) for each in found.caps}
-        title, kept = (
-            tr("Each cap on the markup: the gap that remains, and the income that is kept"),
-            tr("Markup income kept"),
-        )
-        plot = RatePlot(
-            title,
-            kept,
-            translator.render(unit.axis),
-            curves,
-            None,
-            tr("Each label is a cap, in the unit of the gap. It assumes the same loans."),
-            labels,
-        )
+        title = tr("Each cap on the markup: the gap that remains, and the income that is kept")
+        kept = tr("Markup income kept")
+        caution = tr("Each label is a cap, in the unit of the gap. It assumes the same loans.")
+        plot = RatePlot(title, kept, translator.render(unit.axis), curves, None, caution, labels)
         remark = _method(results) if found.totals else None
         printed = Printed(self.title if lines else None, note=remark, first_lines=True, lines=len(found.totals) - 1)
         view = View(headings("focal_group unit accounts owed"), lines)
@@ -225,9 +200,8 @@ class RestitutionAnalysis(Analysis[Owed]):
         rounded: list[tuple[TableValue, ...]] = [
             tuple(round(x, 2) if isinstance(x, float) else x for x in line) for line in totals.lines
         ]
-        sheets += (
-            [replace(totals, name=tr("Totals"), lines=rounded), *([] if too_long else [accounts])] if details else []
-        )
+        if details:
+            sheets += [replace(totals, name=tr("Totals"), lines=rounded), *([] if too_long else [accounts])]
         files = [("restitution.csv", [accounts]), ("restitution.xlsx", sheets)]
         return RowTables(dict(reversed(files) if too_long else files), headline)
 

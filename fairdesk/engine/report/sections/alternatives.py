@@ -13,10 +13,9 @@ from fairdesk.engine.exhibits.writer import Writer
 from fairdesk.engine.project.project import Project
 from fairdesk.engine.remedies.registry import CORRECTIONS
 from fairdesk.engine.report import views
-from fairdesk.engine.report.advice import objection, why_proposed
+from fairdesk.engine.report.advice import has_range, none_recommended, objection, other_attributes, why_proposed
 from fairdesk.engine.report.grid import findings_grid
 from fairdesk.engine.report.proposal import choices_with_status, proposed
-from fairdesk.engine.report.recommendation import has_range, none_recommended, other_attributes
 from fairdesk.engine.report.scorecards import scorecard_on_a_page
 from fairdesk.engine.report.summary import remedy_headlines
 
@@ -28,12 +27,8 @@ def alternatives(writer: Writer, project: Project, results: Results) -> Iterator
     yield from writer.figure("options")
     if candidate and tried:
         is_proposal = results.proposal and results.proposal.policy == candidate.name
-        yield writer.text(
-            say(
-                "brief.proposal" if is_proposal else "report.officers_choice", policy=policy_in_words(candidate.policy)
-            ),
-            "topic",
-        )
+        key = "brief.proposal" if is_proposal else "report.officers_choice"
+        yield writer.text(say(key, policy=policy_in_words(candidate.policy)), "topic")
         yield from _policy(writer, results, candidate)
     if (choices := choices_with_status(results)).lines:
         yield writer.text(say("report.each_best"), "topic")
@@ -69,10 +64,8 @@ def _policy(writer: Writer, results: Results, candidate: Candidate) -> Iterator[
     if candidate.name == results.audited.name:
         return
     remaining: list[Headline | Message] = [*filter(None, [other_attributes(results, candidate)])]
-    label, grid = (
-        say("report.remaining", rows=say(f"rows.{candidate.rows}")),
-        findings_grid(results, findings_of(results, candidate.name), candidate.name),
-    )
+    label = say("report.remaining", rows=say(f"rows.{candidate.rows}"))
+    grid = findings_grid(results, findings_of(results, candidate.name), candidate.name)
     yield from writer.under(label, [*writer.table(grid.view(), notes=False), *writer.bullets(remaining)], "label")
     if not results.remedies:
         return

@@ -47,18 +47,15 @@ def annex(writer: Writer, results: Results) -> Iterator[Block]:
     study, provenance = results.study, results.provenance
     yield writer.text(say("report.annex_lead"))
     # A table that was handed over in memory has no file to take the digest of.
-    if provenance.sha256:
-        yield writer.text(say("report.digest", file=provenance.file), "label")
-        yield writer.text(provenance.sha256, "code")
+    digests = [(provenance.file, provenance.sha256)] if provenance.sha256 else []
     if study.demographics and provenance.demographics_sha256:
-        yield writer.text(say("report.digest", file=study.demographics.file.name), "label")
-        yield writer.text(provenance.demographics_sha256, "code")
+        digests.append((study.demographics.file.name, provenance.demographics_sha256))
     if study.existing and study.existing.model and provenance.model_sha256:
-        yield writer.text(say("report.digest", file=study.existing.model.name), "label")
-        yield writer.text(provenance.model_sha256, "code")
-    for file, digest in found.digests.items() if (found := REDLINING.of(results)) else ():
-        if digest != provenance.sha256:
-            yield from (writer.text(say("report.digest", file=file), "label"), writer.text(digest, "code"))
+        digests.append((study.existing.model.name, provenance.model_sha256))
+    if found := REDLINING.of(results):
+        digests += [(file, digest) for file, digest in found.digests.items() if digest != provenance.sha256]
+    for file, digest in digests:
+        yield from (writer.text(say("report.digest", file=file), "label"), writer.text(digest, "code"))
     yield writer.text(say("report.versions"), "label")
     yield writer.text(", ".join(_versions()))
     yield writer.text(say("report.study_file"), "label")
@@ -73,9 +70,8 @@ def _without_folders(study: Study) -> Study:
     study = study.model_copy(update={"redlining": study.redlining.model_copy(update=files)})
     own = study.existing and study.existing.model
     existing = study.existing and study.existing.model_copy(update={"model": own and Path(own.name)})
-    return study.model_copy(
-        update={**bare, "existing": existing, "attribute": attributes, "profile": PurePath(study.profile).name}
-    )
+    profile = PurePath(study.profile).name
+    return study.model_copy(update={**bare, "existing": existing, "attribute": attributes, "profile": profile})
 
 
 def _versions() -> Iterator[str]:

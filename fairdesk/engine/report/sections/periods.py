@@ -107,24 +107,16 @@ def over_time_view(results: Results, summaries: Sequence[PeriodSummary], attribu
 
 
 def drifts_view(period: Period) -> View:
-    lines = [
-        (
-            Entry(say("drift.the_score")) if each.column is None else Entry.of_column(each.column),
-            Entry(say("as.yes") if each.used else ""),
-            figure("ratio", each.psi, each.reason),
-            Entry(say(f"shift.{each.shift}") if each.shift else each.reason),
-        )
-        for each in sorted(period.drifts, key=lambda each: (each.column is not None, -(each.psi or 0)))
-    ]
-    by_group = [
-        (
-            Entry(say("drift.score_in", attribute=each.attribute, group=each.group)),
-            Entry(""),
-            figure("ratio", each.psi),
-            Entry(say(f"shift.{each.shift}")),
-        )
-        for each in period.group_drifts
-    ]
+    lines = []
+    for drift in sorted(period.drifts, key=lambda each: (each.column is not None, -(each.psi or 0))):
+        name = Entry(say("drift.the_score")) if drift.column is None else Entry.of_column(drift.column)
+        shift = Entry(say(f"shift.{drift.shift}") if drift.shift else drift.reason)
+        used = Entry(say("as.yes") if drift.used else "")
+        lines.append((name, used, figure("ratio", drift.psi, drift.reason), shift))
+    by_group = []
+    for each in period.group_drifts:
+        title = Entry(say("drift.score_in", attribute=each.attribute, group=each.group))
+        by_group.append((title, Entry(""), figure("ratio", each.psi), Entry(say(f"shift.{each.shift}"))))
     return View(headings("input used psi finding"), [*lines[:1], *by_group, *lines[1:]])
 
 

@@ -19,29 +19,21 @@ FINDINGS = ("material", "inconclusive", "below_threshold", "not_measurable")
 def scope(writer: Writer, results: Results) -> Iterator[Block]:
     study, headlines = results.study, scope_headlines(results)
     yield from writer.bullets([headlines[0], *_examined(results, results.stages["denial"].controls)])
-    attributes = [
-        (
-            Entry.of_column(name),
-            Entry(say("report.list", items=tuple(map(writer.translator.group, groups.names)))),
-            Entry(groups.reference),
-        )
-        for name, groups in results.attributes.items()
-    ]
+    attributes = []
+    for name, groups in results.attributes.items():
+        listed = say("report.list", items=tuple(map(writer.translator.group, groups.names)))
+        attributes.append((Entry.of_column(name), Entry(listed), Entry(groups.reference)))
     yield from writer.table(View(("heading.use", "report.groups", "report.reference"), list(attributes)))
 
     yield writer.text(say("report.thresholds"), "topic")
     yield writer.text(threshold_basis(results))
     audits = (results.audit(results.audited.name, name) for name in results.attributes)
     measured = {each.metric for audit in audits for each in audit.disparities if each.estimate.value is not None}
-    thresholds = [
-        (
-            Entry(metric_title(metric)),
-            Entry("" if is_of_test(metric) else say(f"metric.{metric}.about")),
-            Entry(in_units(metric, value, unit=unit_of(results, metric)), value),
-        )
-        for metric, value in results.thresholds.items()
-        if metric in measured
-    ]
+    thresholds = []
+    for metric, value in (each for each in results.thresholds.items() if each[0] in measured):
+        about = Entry("" if is_of_test(metric) else say(f"metric.{metric}.about"))
+        threshold = Entry(in_units(metric, value, unit=unit_of(results, metric)), value)
+        thresholds.append((Entry(metric_title(metric)), about, threshold))
     yield from writer.table(View(("heading.metric", "report.meaning", "heading.threshold"), list(thresholds)))
     findings = [(Entry(say(f"finding.{each}")), Entry(say(f"finding.{each}.about"))) for each in FINDINGS]
     yield from writer.table(View(("heading.finding", "report.meaning"), list(findings)))
@@ -116,13 +108,9 @@ def _money(study: Study) -> Iterator[Message]:
 def _repair(results: Results) -> Iterator[Message]:
     if not (repair := results.study.repair) or not (remedies := results.remedies):
         return
-    yield say(
-        "report.criterion",
-        attribute=remedies.attribute,
-        groups=remedies.groups,
-        criterion=say(f"criterion.{remedies.criterion}"),
-        about=say(f"criterion.{remedies.criterion}.about"),
-    )
+    key = f"criterion.{remedies.criterion}"
+    criterion = {"criterion": say(key), "about": say(f"{key}.about")}
+    yield say("report.criterion", attribute=remedies.attribute, groups=remedies.groups, **criterion)
     limits = tuple(say("as.limit", value=limit) for limit in remedies.limits)
     yield say("report.limits", limits=limits, base=policy_title(results.base.policy))
     if remedies.confidence:

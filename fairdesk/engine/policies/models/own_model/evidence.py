@@ -60,13 +60,12 @@ class Evidence:
         rows = np.flatnonzero(self.errors(model, values))
         in_percent = not isinstance(model, Scorecard) and 1 < np.nanmax(self.scores) <= 100
         key, ours = ("own.percent_row", (100 * values).round(4)) if in_percent else ("own.score_row", values.round(6))
+        shown = zip(rows[:ROWS_SHOWN], table.places_of(rows[:ROWS_SHOWN]).tolist(), strict=True)
         lines = tuple(
-            say(key, row=place + 1, yours=float(self.scores[row]), ours=float(ours[row]))
-            for row, place in zip(rows[:ROWS_SHOWN], table.places_of(rows[:ROWS_SHOWN]).tolist(), strict=True)
+            say(key, row=place + 1, yours=float(self.scores[row]), ours=float(ours[row])) for row, place in shown
         )
-        return say(
-            "own.other_scores", rows=len(rows), of=int(np.isfinite(self.scores).sum()), lines=lines, advice=advice
-        )
+        known = int(np.isfinite(self.scores).sum())
+        return say("own.other_scores", rows=len(rows), of=known, lines=lines, advice=advice)
 
     def direction(self, values: Floats) -> bool | None:
         """Whether higher is better, where the decisions or the outcomes show it clearly, and do not disagree."""
@@ -106,14 +105,9 @@ class Evidence:
     def beside_decisions(self, values: Floats, wrong: Flags, table: Table) -> Message:
         assert self.approved is not None
         rows = np.flatnonzero(wrong)[:ROWS_SHOWN]
-        lines = tuple(
-            say(
-                "own.approved_row" if self.approved[row] else "own.refused_row",
-                row=at + 1,
-                ours=round(float(values[row]), 6),
-            )
-            for row, at in zip(rows, table.places_of(rows).tolist(), strict=True)
-        )
+        keys = ("own.approved_row" if self.approved[row] else "own.refused_row" for row in rows)
+        shown = zip(keys, table.places_of(rows).tolist(), values[rows].tolist(), strict=True)
+        lines = tuple(say(key, row=place + 1, ours=round(float(value), 6)) for key, place, value in shown)
         return say("own.other_decisions", rows=int(wrong.sum()), of=int(np.isfinite(self.approved).sum()), lines=lines)
 
 
@@ -153,9 +147,8 @@ def rounded_edges(card: Scorecard, table: Table) -> Iterator[tuple[int, int, Fla
         is_fine = not np.allclose(values, values.round(1), rtol=0, atol=1e-9, equal_nan=True)
         for at, each in enumerate(bins[:-1] if is_fine else ()):
             if each.high is not None and bins[at + 1].kind == "range" and re.search(r", -?\d+\.\d\d\)$", each.label):
-                near = (np.abs(values - each.high) <= ROUNDING + 1e-9) & np.isin(
-                    bin_places(column, bins, values), (at, at + 1)
-                )
+                is_beside = np.isin(bin_places(column, bins, values), (at, at + 1))
+                near = (np.abs(values - each.high) <= ROUNDING + 1e-9) & is_beside
                 yield from [(place, at, near)] if near.any() else []
 
 

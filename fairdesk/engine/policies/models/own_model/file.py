@@ -18,8 +18,7 @@ from fairdesk.engine.policies.models.own_model.doubts import Doubt, Reading
 from fairdesk.engine.policies.models.own_model.evidence import Evidence, fitted_to_scores, in_other_units, rounded_edges
 from fairdesk.engine.policies.models.own_model.points_layout import find_cards
 from fairdesk.engine.policies.models.own_model.points_table import scorecard_of
-from fairdesk.engine.policies.models.own_model.tree_files import read_lightgbm, read_xgboost
-from fairdesk.engine.policies.models.own_model.tree_inputs import imported_trees
+from fairdesk.engine.policies.models.own_model.tree_files import imported_trees, read_lightgbm, read_xgboost
 from fairdesk.engine.policies.models.scorecard import Scorecard
 from fairdesk.engine.reading.table import Floats, Table
 from fairdesk.engine.study.cells import Cell, cell_text
@@ -173,10 +172,8 @@ class _Settling:
     def _notes(self, best: _Trial, found: OwnModel, settled: list[Doubt]) -> tuple[Message, ...]:
         assert best.model
         answers, evidence = best.reading.answers, self.evidence
-        notes = [
-            say("own.settled", question=x.question, answer=answer_in_words(answers.get(x.key, x.options[0])))
-            for x in settled
-        ]
+        said = ((each.question, answers.get(each.key, each.options[0])) for each in settled)
+        notes = [say("own.settled", question=question, answer=answer_in_words(answer)) for question, answer in said]
         if evidence.higher_is_better is None and not (found.higher_is_better and isinstance(best.model, Scorecard)):
             notes.append(say("own.found_higher" if found.higher_is_better else "own.found_lower"))
         if evidence.scores is not None and (rows := np.count_nonzero(evidence.errors(best.model, best.values))):

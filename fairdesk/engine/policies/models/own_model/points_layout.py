@@ -107,9 +107,8 @@ def find_cards(content: bytes, data: Table) -> dict[str, Layout]:
                 except FairDeskError as error:
                     card.problem = error
                 if twice := next((at for job, at in columns.items() if job != "points" and at[1:]), None):
-                    card.problem = FairDeskError(
-                        say("points.two_columns", columns=tuple(rows[start][x] for x in twice))
-                    )
+                    doubled = tuple(rows[start][x] for x in twice)
+                    card.problem = FairDeskError(say("points.two_columns", columns=doubled))
                 beside = ([x for at, x in enumerate(row) if at not in places.values()] for row in body)
                 card.aside = next((x for row in (*rows[:start], *beside) for x in _bases(card, row)), None)
                 heading = rows[start][points] if columns["points"][1:] else ""
