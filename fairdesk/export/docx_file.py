@@ -16,12 +16,8 @@ from docx.text.paragraph import Paragraph
 
 from fairdesk.engine.exhibits import document as page
 from fairdesk.engine.exhibits.document import (
-    FINDING_COLOURS,
-    TEXT_STYLES,
-    Contents,
     Document,
     Figure,
-    NewPage,
     ReportTable,
     Style,
     Text,
@@ -50,7 +46,7 @@ def docx_bytes(document: Document) -> bytes:
                 place = next(sections)
                 paragraph._p.insert(1, _element("bookmarkStart", id=place, name=_BOOKMARK.format(place)))
                 paragraph._p.append(_element("bookmarkEnd", id=place))
-        elif isinstance(block, Contents):
+        elif isinstance(block, page.Contents):
             for place, title in enumerate(document.sections):
                 paragraph = _fill(word.add_paragraph(), Text(title), styles)
                 runs = (run.element for run in paragraph.runs)
@@ -59,7 +55,7 @@ def docx_bytes(document: Document) -> bytes:
             _add_table(word, block, styles)
         elif isinstance(block, Figure):
             _add_figure(word, block)
-        new_page = isinstance(block, NewPage)
+        new_page = isinstance(block, page.NewPage)
     content = io.BytesIO()
     word.save(content)
     return content.getvalue()
@@ -76,9 +72,9 @@ def _set_styles(word: Any, language: str) -> dict[Style, str]:
     for tag in word.styles.element.xpath("//w:lang"):
         tag.set(qn("w:val"), {"en": "en-GB", "fr": "fr-FR"}.get(language, language))
     normal = word.styles["Normal"]
-    normal.font.name, normal.font.size = page.FONT, Pt(TEXT_STYLES["body"].size)
+    normal.font.name, normal.font.size = page.FONT, Pt(page.TEXT_STYLES["body"].size)
     identifiers = {}
-    for key, look in TEXT_STYLES.items():
+    for key, look in page.TEXT_STYLES.items():
         name = look.docx_name
         style = word.styles[name] if name in word.styles else word.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
         for inherited in style.element.xpath("w:rPr | w:pPr/w:pBdr | w:pPr/w:contextualSpacing"):
@@ -126,7 +122,7 @@ def _add_runs(paragraph: Any, text: Text) -> Any:
     runs = [paragraph.add_run(first), *map(paragraph.add_run, rest)]
     for run in runs[1:]:
         run.element.insert(0, _element("noBreakHyphen"))
-    if text.style in ("cell", "grid") and (colour := FINDING_COLOURS.get(text.finding)):
+    if text.style in ("cell", "grid") and (colour := page.FINDING_COLOURS.get(text.finding)):
         for run in runs:
             run.font.color.rgb = RGBColor.from_string(colour)
     return paragraph

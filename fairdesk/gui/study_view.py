@@ -17,7 +17,6 @@ from fairdesk.gui.controllers.runs import RunController
 from fairdesk.gui.form import Form, Row
 from fairdesk.gui.pages.applicant import ApplicantPage
 from fairdesk.gui.pages.data import DataPage
-from fairdesk.gui.pages.disparities import DisparitiesPage
 from fairdesk.gui.pages.file_review import FileReviewPage
 from fairdesk.gui.pages.findings import FindingsPage, SummaryPage
 from fairdesk.gui.pages.options import OptionsPage
@@ -27,11 +26,10 @@ from fairdesk.gui.pages.periods import PeriodsPage
 from fairdesk.gui.pages.questions import QuestionsPage
 from fairdesk.gui.pages.report import ReportPage
 from fairdesk.gui.pages.roc import RocPage
-from fairdesk.gui.pages.topics import CausesPage, ExaminationPage, RedliningPage
+from fairdesk.gui.pages.topics import CausesPage, DisparitiesPage, ExaminationPage, RedliningPage
 from fairdesk.gui.pages.tradeoff import TradeOffPage
 from fairdesk.gui.pages.what_if import WhatIfPage
-from fairdesk.gui.panels.finder import Place, by_key
-from fairdesk.gui.panels.settings_dialog import SettingsDialog
+from fairdesk.gui.panels.settings_dialog import Place, SettingsDialog, by_key
 from fairdesk.gui.panels.sidebar import Sidebar
 from fairdesk.gui.start_page import classic_titles
 from fairdesk.gui.state import StudyState

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QMessageBox
 from fairdesk.engine.study import save_study
 from fairdesk.gui import dialogs
 from fairdesk.gui.main_window import MainWindow
-from fairdesk.gui.panels.finder import fields
+from fairdesk.gui.panels.settings_dialog import fields
 from fairdesk.gui.preferences import Preferences
 from tests.engine.lender import REPAIR, loans, study_of, written
 

@@ -9,14 +9,7 @@ import pandas as pd
 from fairdesk.engine.analyses.registry import ANALYSES, findings_of
 from fairdesk.engine.audit.results import Audit, Candidate, Results
 from fairdesk.engine.base import Message, Translator, say
-from fairdesk.engine.exhibits.phrases import (
-    disparity_note,
-    in_terms_of,
-    joined,
-    lacking_score,
-    policy_notes,
-    policy_title,
-)
+from fairdesk.engine.exhibits import phrases
 from fairdesk.engine.exhibits.sheet import (
     ResultTable,
     Sheet,
@@ -41,12 +34,12 @@ _COUNTED: dict[RateName, tuple[str, ...]] = {"approval_rate": ("approved",), "go
 
 def result_sheets(results: Results, translator: Translator) -> list[Sheet]:
     """Every table, even if empty. Only notes and steps are translated."""
-    translator = in_terms_of(results, translator).speaking()
+    translator = phrases.in_terms_of(results, translator).speaking()
     provenance, policies = results.provenance, [each.policy for each in results.candidates.values()]
     lines: dict[str, Iterable[Line]] = {
         "findings": _findings(results),
         "groups": _groups(results),
-        "disparities": disparity_lines(results.audits, lacking_score(results)),
+        "disparities": disparity_lines(results.audits, phrases.lacking_score(results)),
         "candidates": _candidates(results),
         "choices": _choices(results),
         "proposal": _proposals(results),
@@ -106,7 +99,7 @@ def _groups(results: Results) -> Iterator[Line]:
         reasons = [counts.why_no(rate, group) for rate in RATES]
         if counts.theil is None and counts.share("accuracy"):
             reasons.append(say("reason.no_benefit") if counts.is_credible else say("reason.out_of_range", group=group))
-        yield line | {"note": joined(reasons)} | ({} if results.study.outcome else {"good": None, "bad": None})
+        yield line | {"note": phrases.joined(reasons)} | ({} if results.study.outcome else {"good": None, "bad": None})
 
 
 def disparity_lines(audits: Iterable[Audit], caveat: Message | None = None) -> Iterator[Line]:
@@ -117,7 +110,7 @@ def disparity_lines(audits: Iterable[Audit], caveat: Message | None = None) -> I
             line = cells(each, "group metric p_holm threshold finding") | cells(each.estimate, "value low high p_value")
             controlled = each.metric in _CONTROLLED and each.estimate.value is not None
             estimated = say("estimate.short_note") if audit.counts[each.group].products else None
-            note = joined([disparity_note(each), caveat if controlled else None, estimated])
+            note = phrases.joined([phrases.disparity_note(each), caveat if controlled else None, estimated])
             yield where | line | {"needed_n": each.needed, "note": note}
 
 
@@ -138,7 +131,7 @@ def _candidates(results: Results) -> Iterator[Line]:
             "tune_gap_bound": tune.bound if tune else None,
             "on_frontier": name in frontier,
             "currency": results.study.money.currency if results.study.money else None,
-            "note": joined([*policy_notes(candidate), candidate.gap.reason]),
+            "note": phrases.joined([*phrases.policy_notes(candidate), candidate.gap.reason]),
             **_credit(results, candidate),
         }
 
@@ -146,7 +139,7 @@ def _candidates(results: Results) -> Iterator[Line]:
 def _credit(results: Results, candidate: Candidate) -> Line:
     costing, everyone = candidate.costing, candidate.total
     return {
-        "title": policy_title(candidate.policy),
+        "title": phrases.policy_title(candidate.policy),
         "gini": candidate.gini,
         **estimate_cells("bad_rate", candidate.bad_rate_estimate),
         "impact_ratio": results.impact_ratio(candidate.name),
@@ -166,13 +159,13 @@ def _choices(results: Results) -> Iterator[Line]:
                 "policy": name,
                 "recommended": name is not None and name == verdict.recommended,
                 "for_review": name is not None and name == verdict.for_review,
-                "note": joined([results.why_not_run(method), *verdict.reasons, verdict.notes.get(method)]),
+                "note": phrases.joined([results.why_not_run(method), *verdict.reasons, verdict.notes.get(method)]),
             }
             if name:
                 candidate = results.candidates[name]
                 why = verdict.why if name == verdict.recommended else None
-                notes = [why, *verdict.reasons, *policy_notes(candidate), verdict.notes.get(method)]
-                line |= _figures(results, candidate) | {"note": joined(notes)}
+                notes = [why, *verdict.reasons, *phrases.policy_notes(candidate), verdict.notes.get(method)]
+                line |= _figures(results, candidate) | {"note": phrases.joined(notes)}
             yield line
 
 
@@ -198,7 +191,7 @@ def _proposals(results: Results) -> Iterator[Line]:
             "action": "pilot" if pilot else "adopt",
             "recommended": each is results.proposal,
             "for_review": candidate.policy.attribute_use == "training",
-            "note": joined([candidate.policy.change, *policy_notes(candidate)]),
+            "note": phrases.joined([candidate.policy.change, *phrases.policy_notes(candidate)]),
             **({f"pilot_{key}": x for key, x in cells(pilot, "loans months most_loss").items()} if pilot else {}),
         }
 

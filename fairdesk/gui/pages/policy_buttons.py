@@ -7,7 +7,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QDialog,
     QFormLayout,
-    QGridLayout,
     QLabel,
     QLineEdit,
     QMenu,
@@ -26,7 +25,7 @@ from fairdesk.gui import dialogs
 from fairdesk.gui.controllers.exports import ExportController
 from fairdesk.gui.state import StudyState
 from fairdesk.gui.widgets.basic import button, hbox, label, page_button, tooltip, vbox
-from fairdesk.gui.widgets.layouts import scroll_area
+from fairdesk.gui.widgets.layouts import in_pairs, scroll_area
 
 
 class ReasonsEditor(QDialog):
@@ -74,10 +73,7 @@ class PolicyButtons(QWidget):
         self.reasons = self.menu.addAction(title, lambda: edit_reasons(self, state, translator, self._columns))
         self.save = self.menu.addAction(tr("Save the policy…"), lambda: exports.save_policy(self._name))
         self.apply = self.menu.addAction(tr("Apply to a file…"), lambda: exports.apply_candidate(self._name))
-        layout = QGridLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        for place, each in enumerate((self.choose, self.brief, self.deploy, self.more)):
-            layout.addWidget(each, *divmod(place, 2))
+        in_pairs(self, self.choose, self.brief, self.deploy, self.more)
 
     def fill(self, results: Results, name: str) -> None:
         state, tr, policy = self._state, self._translator.tr, results.candidates[name].policy

@@ -244,7 +244,8 @@ class TradeOffPage(RemediesPage):
             )
         values |= {"before": base.gap.value, "kept": revenue_kept(results, candidate)}
         return tr(
-            "{policy}: it takes the [gap||impact ratio] by {attribute} from {before:bare_gap} to {gap:gap}, and {kept}.",
+            "{policy}: it takes the [gap||impact ratio] by {attribute} from {before:bare_gap} to {gap:gap}, and "
+            "{kept}.",
             **values,
         )
 

@@ -10,14 +10,13 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QLineEdit,
     QScrollArea,
-    QVBoxLayout,
     QWidget,
 )
 
 from fairdesk.engine.base import Translator
 from fairdesk.engine.study.cells import REST, UNKNOWN
 from fairdesk.gui.form import Put, value_label
-from fairdesk.gui.widgets.basic import label
+from fairdesk.gui.widgets.basic import label, vbox
 from fairdesk.session.regrouping import Settings, regrouped, renamed
 
 Values = list[tuple[str, int, str]]
@@ -44,9 +43,7 @@ class GroupEditor(QDialog):
         else:
             advice = tr("Choose or type each value's group. Values with the same group are counted together.")
         self.error_label = label(tone="error")
-        layout = QVBoxLayout(self)
-        for widget in (label(advice), scroll, self.error_label, buttons):
-            layout.addWidget(widget)
+        vbox(self, label(advice), scroll, self.error_label, buttons).unsetContentsMargins()
         self.setWindowTitle(tr("Groups"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(520, 440)

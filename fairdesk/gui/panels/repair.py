@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any, get_args
 
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from fairdesk.engine.audit.repair_problem import CONFIDENCE
 from fairdesk.engine.base import FairDeskError, Translator, say
@@ -13,6 +13,7 @@ from fairdesk.engine.study.schema import USUAL_METHODS, Baseline, Criterion
 from fairdesk.gui.form import Condition, Form, read_number, show_number, split_list
 from fairdesk.gui.state import StudyState
 from fairdesk.gui.widgets.basic import Choices, button, by_name, escape_mnemonic, hbox, tooltip, vbox
+from fairdesk.gui.widgets.layouts import in_pairs
 from fairdesk.gui.widgets.pickers import MultiSelect
 from fairdesk.session.draft import Key
 
@@ -113,10 +114,7 @@ class RepairPanel(Form):
         )
         add_limits(self, ("repair", "limits"), self._is_ratio, many=True, hint=self._usual_limits, tip=tip, **row)
         self.methods = {name: self._method(name) for name in METHODS}
-        grid = QGridLayout(methods := QWidget())
-        grid.setContentsMargins(0, 0, 0, 4)
-        for place, box in enumerate(self.methods.values()):
-            grid.addWidget(box, *divmod(place, 2))
+        in_pairs(methods := QWidget(), *self.methods.values()).setContentsMargins(0, 0, 0, 4)
         self.section(tr("Methods to try"), **row)
         self.add("", methods, METHODS_KEY, self._load_methods, **row)
         tip = tr(

@@ -4,21 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from html import escape
 from typing import TYPE_CHECKING, Any
 
-from PySide6 import QtCore
+from PySide6 import QtCore, QtWidgets
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import (
-    QApplication,
-    QComboBox,
-    QFrame,
-    QHBoxLayout,
-    QLabel,
-    QPushButton,
-    QSlider,
-    QTextBrowser,
-    QToolButton,
-    QVBoxLayout,
-    QWidget,
-)
 
 from fairdesk.engine.base import Translator, say
 from fairdesk.gui.theme import DARK, LIGHT, button_style, is_dark
@@ -47,7 +34,7 @@ def text_colour(tone: str | None) -> str:
     return colours.get(tone or "", (LIGHT.muted, DARK.muted))[is_dark()]
 
 
-def label(text: str = "", scale: float = 1.0, bold: bool = False, tone: str = "") -> QLabel:
+def label(text: str = "", scale: float = 1.0, bold: bool = False, tone: str = "") -> QtWidgets.QLabel:
     """A plain-text label that can be copied."""
     widget = static_label(text, scale, bold, tone)
     widget.setTextFormat(QtCore.Qt.TextFormat.PlainText)
@@ -55,9 +42,9 @@ def label(text: str = "", scale: float = 1.0, bold: bool = False, tone: str = ""
     return widget
 
 
-def static_label(text: str, scale: float = 1.0, bold: bool = False, tone: str = "") -> QLabel:
+def static_label(text: str, scale: float = 1.0, bold: bool = False, tone: str = "") -> QtWidgets.QLabel:
     """A label for FairDesk's own text, never the user's."""
-    widget = QLabel(text, wordWrap=True)
+    widget = QtWidgets.QLabel(text, wordWrap=True)
     font = widget.font()
     font.setPointSizeF(font.pointSizeF() * scale)
     font.setBold(bold)
@@ -69,7 +56,7 @@ def static_label(text: str, scale: float = 1.0, bold: bool = False, tone: str = 
 
 def commit_editing() -> None:
     """Make the focused field commit its text. It does so on losing the focus, which a shortcut or menu leaves it."""
-    if field := QApplication.focusWidget():
+    if field := QtWidgets.QApplication.focusWidget():
         field.clearFocus()
         field.setFocus()
 
@@ -83,26 +70,26 @@ def escape_mnemonic(text: str) -> str:
     return text.replace("&", "&&")
 
 
-def button(text: str, slot: Action, tip: str = "") -> QPushButton:
-    widget = QPushButton(escape_mnemonic(text))
+def button(text: str, slot: Action, tip: str = "") -> QtWidgets.QPushButton:
+    widget = QtWidgets.QPushButton(escape_mnemonic(text))
     widget.setToolTip(tooltip(tip))
     widget.clicked.connect(lambda: slot())
     return widget
 
 
-def page_button(text: str, slot: Action, tip: str = "", primary: bool = False) -> QPushButton:
+def page_button(text: str, slot: Action, tip: str = "", primary: bool = False) -> QtWidgets.QPushButton:
     """A button in the pages' style. A page has at most one `primary` button: its next step."""
     widget = button(text, slot, tip)
     widget.setStyleSheet(button_style(primary))
     return widget
 
 
-class _Slider(QSlider):
+class _Slider(QtWidgets.QSlider):
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
 
 
-def slider_of(name: str, most: int = 0) -> QSlider:
+def slider_of(name: str, most: int = 0) -> QtWidgets.QSlider:
     """A slider that leaves the mouse's wheel to the page."""
     widget = _Slider(QtCore.Qt.Orientation.Horizontal)
     widget.setAccessibleName(name)
@@ -110,8 +97,8 @@ def slider_of(name: str, most: int = 0) -> QSlider:
     return widget
 
 
-def remove_button(slot: Action, name: str) -> QToolButton:
-    widget = QToolButton()
+def remove_button(slot: Action, name: str) -> QtWidgets.QToolButton:
+    widget = QtWidgets.QToolButton()
     widget.setText("×")
     widget.setToolTip(tooltip(name))
     widget.setAccessibleName(name)
@@ -119,9 +106,11 @@ def remove_button(slot: Action, name: str) -> QToolButton:
     return widget
 
 
-def vbox(parent: QWidget, *widgets: QWidget, stretch: QWidget | None = None, spacing: int = -1) -> QVBoxLayout:
+def vbox(
+    parent: QtWidgets.QWidget, *widgets: QtWidgets.QWidget, stretch: QtWidgets.QWidget | None = None, spacing: int = -1
+) -> QtWidgets.QVBoxLayout:
     """Lay out a column with no margins, in which `stretch` takes the spare height."""
-    layout = QVBoxLayout(parent)
+    layout = QtWidgets.QVBoxLayout(parent)
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(spacing)
     for widget in widgets:
@@ -129,20 +118,20 @@ def vbox(parent: QWidget, *widgets: QWidget, stretch: QWidget | None = None, spa
     return layout
 
 
-def hbox(*parts: QWidget | str | None, stretch: QWidget | None = None) -> QWidget:
+def hbox(*parts: QtWidgets.QWidget | str | None, stretch: QtWidgets.QWidget | None = None) -> QtWidgets.QWidget:
     """A row of widgets. Text labels the widget after it; None is a space that stretches."""
-    container = QWidget()
-    layout = QHBoxLayout(container)
+    container = QtWidgets.QWidget()
+    layout = QtWidgets.QHBoxLayout(container)
     layout.setContentsMargins(0, 0, 0, 0)
     for part, following in zip(parts, [*parts[1:], None], strict=True):
         if part is None:
             layout.addStretch()
         elif isinstance(part, str):
-            layout.addWidget(QLabel(part))
-            if isinstance(following, QWidget):
+            layout.addWidget(QtWidgets.QLabel(part))
+            if isinstance(following, QtWidgets.QWidget):
                 following.setAccessibleName(part)
         else:
-            layout.addWidget(part, part is stretch or (isinstance(part, QComboBox) and None not in parts))
+            layout.addWidget(part, part is stretch or (isinstance(part, QtWidgets.QComboBox) and None not in parts))
     return container
 
 
@@ -173,11 +162,11 @@ def fact_table(lines: Sequence[tuple[str, str]]) -> str:
     return f'<table style="margin: 4px 0">{"".join(cells)}</table>'
 
 
-class RichText(QTextBrowser):
+class RichText(QtWidgets.QTextBrowser):
     def __init__(self) -> None:
         super().__init__(openLinks=False)
         self._html = ""
-        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFrameShape(QtWidgets.QFrame.Shape.NoFrame)
         self.setTabChangesFocus(True)
         self.setMinimumHeight(MIN_HEIGHT)
         self.document().setDocumentMargin(10)

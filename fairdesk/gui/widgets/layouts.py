@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QPointF, QSize, QTimer
 from PySide6.QtGui import QColor, QPalette, QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QFrame, QGraphicsDropShadowEffect, QLayout, QScrollArea, QWidget
+from PySide6.QtWidgets import QBoxLayout, QFrame, QGraphicsDropShadowEffect, QGridLayout, QLayout, QScrollArea, QWidget
 
 from fairdesk.gui.theme import colours
 
@@ -23,6 +23,14 @@ def point_at(widget: QWidget) -> None:
     glow = QGraphicsDropShadowEffect(widget, offset=QPointF(), blurRadius=14, color=QColor(colours().accent))
     widget.setGraphicsEffect(glow)
     QTimer.singleShot(GLOW_MS, glow, glow.deleteLater)
+
+
+def in_pairs(parent: QWidget, *widgets: QWidget) -> QGridLayout:
+    layout = QGridLayout(parent)
+    layout.setContentsMargins(0, 0, 0, 0)
+    for place, each in enumerate(widgets):
+        layout.addWidget(each, *divmod(place, 2))
+    return layout
 
 
 def scroll_area(widget: QWidget) -> QScrollArea:

@@ -4,19 +4,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, cast
 
+from PySide6 import QtWidgets
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QPaintEvent, QPalette, QStandardItem, QStandardItemModel, QWheelEvent
-from PySide6.QtWidgets import (
-    QComboBox,
-    QHBoxLayout,
-    QLabel,
-    QListView,
-    QStyle,
-    QStyledItemDelegate,
-    QStyleOptionComboBox,
-    QStylePainter,
-    QWidget,
-)
 
 from fairdesk.engine.study.cells import cell_key, cell_text
 from fairdesk.gui.widgets.basic import Choices, hbox
@@ -24,7 +14,7 @@ from fairdesk.gui.widgets.basic import Choices, hbox
 FEWEST_TO_SEARCH = 8
 
 
-class ComboBox(QComboBox):
+class ComboBox(QtWidgets.QComboBox):
     """A narrow combo box with a wide list. The wheel scrolls past it, and changes no setting.
 
     While a long list is open, the box shows what has been typed.
@@ -33,8 +23,8 @@ class ComboBox(QComboBox):
     def __init__(self, width: int, rows: int) -> None:
         super().__init__(minimumContentsLength=width, maxVisibleItems=rows)
         self._choices: Choices = ()
-        self._typed, self._search = "", cast("QLabel | None", None)
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self._typed, self._search = "", cast("QtWidgets.QLabel | None", None)
+        self.setSizeAdjustPolicy(QtWidgets.QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     def showPopup(self) -> None:
@@ -42,7 +32,7 @@ class ComboBox(QComboBox):
         view.setMinimumWidth(min(600, view.sizeHintForColumn(0) + 40))
         if not self._search and self.count() >= FEWEST_TO_SEARCH:
             self.setStyleSheet(self.styleSheet() or "QComboBox { combobox-popup: 0 }")
-            self._search = QLabel(self, textFormat=Qt.TextFormat.PlainText, indent=4)
+            self._search = QtWidgets.QLabel(self, textFormat=Qt.TextFormat.PlainText, indent=4)
             self._search.setAutoFillBackground(True)
             self._search.setBackgroundRole(QPalette.ColorRole.Base)
             view.installEventFilter(self)
@@ -55,7 +45,7 @@ class ComboBox(QComboBox):
     def search(self, typed: str) -> None:
         """Show only the items that hold that text."""
         if self._search:
-            self._typed, view = typed, cast(QListView, self.view())
+            self._typed, view = typed, cast(QtWidgets.QListView, self.view())
             self._search.setText(f"{typed}|")
             found = [row for row in range(self.count()) if cell_key(typed) in cell_key(self.itemText(row))]
             for row in range(self.count()):
@@ -104,14 +94,14 @@ class Picker(ComboBox):
         self.setCurrentIndex([value for _, value in choices].index(current))
 
 
-class PickerBar(QWidget):
+class PickerBar(QtWidgets.QWidget):
     """A row of labelled pickers. `picked` gets the picker's name and the value."""
 
     def __init__(self, titles: dict[str, str], picked: Callable[[str, Any], object], width: int, stretch: int) -> None:
         super().__init__()
         self.pickers = {name: Picker(partial(picked, name)) for name in titles}
         self.boxes = {name: hbox(titles[name], picker) for name, picker in self.pickers.items()}
-        layout = QHBoxLayout(self)
+        layout = QtWidgets.QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         for box in self.boxes.values():
             box.setMaximumWidth(width)
@@ -128,7 +118,7 @@ class MultiSelect(ComboBox):
         self._checked: list[Any] = []
         self._items = QStandardItemModel(self)
         self.setModel(self._items)
-        self.setItemDelegate(QStyledItemDelegate(self))
+        self.setItemDelegate(QtWidgets.QStyledItemDelegate(self))
         self.setStyleSheet("QComboBox { combobox-popup: 0; } QComboBox QAbstractItemView::item { padding: 3px }")
         self.view().installEventFilter(self)
         self.view().viewport().installEventFilter(self)
@@ -171,10 +161,10 @@ class MultiSelect(ComboBox):
         return released or spaced or super().eventFilter(watched, event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        option = QStyleOptionComboBox()
+        option = QtWidgets.QStyleOptionComboBox()
         self.initStyleOption(option)
         room = self.width() - 32
         option.currentText = self.fontMetrics().elidedText(self.summary(), Qt.TextElideMode.ElideRight, room)
-        with (painter := QStylePainter(self)):
-            painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
-            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+        with (painter := QtWidgets.QStylePainter(self)):
+            painter.drawComplexControl(QtWidgets.QStyle.ComplexControl.CC_ComboBox, option)
+            painter.drawControl(QtWidgets.QStyle.ControlElement.CE_ComboBoxLabel, option)
