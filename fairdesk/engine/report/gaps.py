@@ -60,10 +60,10 @@ def finding_headlines(
     return [*(in_full(results, policy, each) for each in stated), *more]
 
 
-def gap_headlines(results: Results, policy: str, attribute: str, segment: str | None = None) -> list[Headline]:
-    findings = findings_on(results, policy, attribute, segment)
-    notes = gap_notes(results, results.audit(policy, attribute, segment))
-    return [*finding_headlines(results, policy, findings), *notes]
+def gap_headlines(results: Results, policy: str, attribute: str) -> list[Headline]:
+    stated = finding_headlines(results, policy, findings_on(results, policy, attribute))
+
+    return [*stated, *gap_notes(results, results.audit(policy, attribute))]
 
 
 def gap_notes(results: Results, audit: Audit) -> Iterator[Headline]:

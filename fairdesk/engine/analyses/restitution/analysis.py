@@ -19,7 +19,7 @@ from fairdesk.engine.exhibits.exhibit import Exhibit, Focus, Printed, RatePlot
 from fairdesk.engine.exhibits.gap_units import GapUnit
 from fairdesk.engine.exhibits.phrases import Headline, estimated_note, joined, missing_factor, money_words
 from fairdesk.engine.exhibits.sheet import Columns, ResultTable, Sheet, TableValue, cells
-from fairdesk.engine.exhibits.view import Entry, View, figure, headings, with_interval
+from fairdesk.engine.exhibits.view import Entry, View, figure, headings
 from fairdesk.engine.policies.records import list_of_records
 from fairdesk.engine.policies.rule import Line
 from fairdesk.engine.reading.table import Flags
@@ -139,7 +139,7 @@ class RestitutionAnalysis(Analysis[Owed]):
         """The whole sum, or why a material gap in price has none."""
         found = self.of(results)
         for whole in found.totals[:1]:
-            sums = {name: money_words(results, getattr(whole.total, name)) for name in ("value", "low", "high")}
+            sums = _in_money(results, whole.total)
             yield joined([say("restitution.sum", n=round(whole.n), **sums), *found.notes]) or self.title
         yield from (each for each in found.notes if not found.totals and each.kind == "no_restitution")
 
@@ -168,7 +168,8 @@ class RestitutionAnalysis(Analysis[Owed]):
         for x in sorted(found.totals[1:], key=lambda each: each.by is not None)[:MOST_SHOWN]:
             group = Entry(say("focal.group", attribute=x.attribute, group=x.group))
             place = Entry(say("outliers.unit", by=x.by, unit=x.unit) if x.by else say("focal.all_segments"))
-            lines.append((group, place, figure("count", round(x.n)), with_interval("money", x.total)))
+            owed = Entry(say("restitution.owed", **_in_money(results, x.total)))
+            lines.append((group, place, figure("count", round(x.n)), owed))
         curves: dict[str, list[tuple[float, Estimate]]] = {}
         for each in (each for each in found.caps if each.gap.value is not None):
             curves.setdefault(each.group, []).append((each.kept, unit.scaled(each.gap)))
@@ -204,6 +205,10 @@ class RestitutionAnalysis(Analysis[Owed]):
             sheets += [replace(totals, name=tr("Totals"), lines=rounded), *([] if too_long else [accounts])]
         files = [("restitution.csv", [accounts]), ("restitution.xlsx", sheets)]
         return RowTables(dict(reversed(files) if too_long else files), headline)
+
+
+def _in_money(results: Results, total: Estimate) -> dict[str, Message]:
+    return {name: money_words(results, getattr(total, name)) for name in ("value", "low", "high")}
 
 
 def _method(results: Results) -> Message | None:
