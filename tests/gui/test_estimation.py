@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QPushButton
 
 from fairdesk import estimate
 from fairdesk.gui import dialogs
-from fairdesk.gui.panels.estimation import estimate_choices
+from fairdesk.gui.panels.attribute import estimate_choices
 from tests.engine.registers import register
 from tests.engine.residents import lend, loan_file, residents
 
@@ -44,7 +44,7 @@ def test_a_file_of_names_is_offered_the_estimate_and_every_page_says_so(user, na
     assert "100.0% use a listed surname" in user.visible_text()
 
     user.menu("estimates", tmp_path / "each.csv")
-    found, expected = pd.read_csv(tmp_path / "each.csv"), estimate(names, **sources)
+    found, expected = pd.read_csv(tmp_path / "each.csv"), estimate(names, id="id", **sources)
     pd.testing.assert_frame_equal(found, expected, atol=1e-6)
     assert "must not be used to decide" in user.messages[-1]
 

@@ -431,8 +431,7 @@ WORDING = {
     "type.date": "date",
     "advice.proposal": "The proposal: {policy}. {about}",
     "advice.none": "No remedy is proposed. {why}",
-    "advice.why.limit": "It is the simplest of the cheapest remedies that met the threshold, with no harm, when the "
-    "choice was made.",
+    "advice.why.limit": "When chosen, it was the simplest of the cheapest remedies to meet the threshold with no harm.",
     "advice.why.no_cost": "It is a less discriminatory alternative: it is fairer, and lost no revenue when the choice "
     "was made. Of the nearly fairest the simplest is taken, so others may look better. Its reported revenue and bad "
     "rate may still be worse than today's.",
