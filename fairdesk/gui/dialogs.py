@@ -46,7 +46,7 @@ def ask_for_text(parent: QWidget, question: str, default: str) -> str | None:
 
 def ask_to_pick(parent: QWidget, question: str, choices: list[str]) -> str | None:
     """Ask for one of a list, which narrows as one types."""
-    dialog, search, listed = QtWidgets.QDialog(parent), QLineEdit(placeholderText="⌕"), QtWidgets.QListWidget()
+    dialog, search, listed = QtWidgets.QDialog(parent), QLineEdit(clearButtonEnabled=True), QtWidgets.QListWidget()
     kinds, layout = QtWidgets.QDialogButtonBox.StandardButton, QtWidgets.QVBoxLayout(dialog)
     buttons = QtWidgets.QDialogButtonBox(kinds.Ok | kinds.Cancel)
     for widget in (QtWidgets.QLabel(question), search, listed, buttons):

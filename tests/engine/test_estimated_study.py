@@ -57,7 +57,8 @@ def examined():
     frame = lend(frame, by_race=0.2 * car, overcharge=0.2).assign(product=np.where(car, "car", "card"))
     frame["age"] = np.where(frame.id % 3, "old", "young")
     frame["reason"] = np.where(frame.approved, None, np.where((frame.truth == "Black") & (frame.id % 2 == 0), "x", "y"))
-    attributes = [RACE, {"column": "age"}, {"cross": ["race", "age"], "reference": "White × old"}]
+    race = RACE | {"shares": frame.truth.value_counts(normalize=True).to_dict()}
+    attributes = [race, {"column": "age"}, {"cross": ["race", "age"], "reference": "White × old"}]
     existing = EXAMINED | {"score": "score", "cutoff": 660, "reasons": ["reason"]}
     return frame, run_on(
         loan_file(frame), {"segment": "product"}, attribute=attributes, outcome=REPAID, existing=existing
@@ -78,7 +79,8 @@ def test_rates_prices_and_gaps_after_controls_in_each_segment(segment):
     } | ({"adjusted_approval_gap": 0.2 * (segment == "car")} if segment else {})
     found = lines(result_tables(results)["disparities"], segment=segment, group="Black").set_index("metric")
     assert [metric for metric, truth in truths.items() if not holds(found.loc[metric], truth)] == []
-    assert (found.high - found.low)["approval_gap"] < 0.08
+    # Chance takes 0.08. With `shares`, what names cannot tell may take 0.35 of the gap: see docs/estimation.md.
+    assert (found.high - found.low)["approval_gap"] < 0.08 + 0.35 * truths["approval_gap"]
 
 
 def test_intersections_focal_points_reasons_and_scores():

@@ -167,7 +167,7 @@ def test_cancelling_keeps_what_is_done_and_chooses_nothing():
 @pytest.mark.parametrize("group", ["young", "middle"])
 def test_the_causes_are_told_of_the_gap_under_repair(group):
     results = results_for(study_of("scored", repair=QUICK | {"groups": [group, "old"]}), loans())
-    assert f'"{group}" and "old"' in ENGLISH.render(summarise(results).causes[0].message)
+    assert f'"{group}" and applicants whose age is "old"' in ENGLISH.render(summarise(results).causes[0].message)
 
 
 @pytest.mark.slow
@@ -181,7 +181,7 @@ def test_the_causes_are_told_of_the_gap_under_repair(group):
         ),
         (
             {"thresholds": {"approval_gap": 0.2}},
-            set(ANALYSES) - {"proxies", "performance", "overrides", "estimate_quality"},
+            set(ANALYSES) - {"proxies", "performance", "overrides", "estimate_quality", "redlining"},
         ),
         ({"seed": 5}, set(ANALYSES)),
     ],

@@ -118,9 +118,9 @@ def test_a_repair_that_lists_unknown_runs_every_method_that_can():
 def test_the_first_page_gives_a_gap_one_interval():
     results = repair().results
     page = page_of(project_of(results, chosen="blind")).replace("\xa0", " ")
-    # The verdict is on approvals. The gap that is repaired is in the grid and in the table, with no rival interval.
+    # The verdict is on approvals. The gap that is repaired is in a bullet, the grid and the table, with no interval.
     lead = results.audit("blind", "age").disparity("young", "approval_gap").estimate
-    assert page.count(f"{100 * lead.value:.1f} points") == page.count(f"{100 * results.base.gap.value:.1f} points") == 2
+    assert [page.count(f"{100 * each.value:.1f} points") for each in (lead, results.base.gap)] == [2, 3]
     assert re.findall(r"[\d.]+ to [\d.]+\)", page) == [f"{100 * lead.low:.1f} to {100 * lead.high:.1f})"]
 
 
