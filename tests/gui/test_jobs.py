@@ -90,7 +90,8 @@ def test_german_credit_in_french_to_a_brief_that_says_how_little_it_shows(user, 
     assert clicks.count <= 15
 
 
-def test_taiwan_to_a_chosen_scorecard_its_brief_and_its_sql(user, clicks, shared, tmp_path):
+def test_taiwan_to_a_chosen_scorecard_its_brief_and_its_sql(user, clicks, shared, tmp_path, monkeypatch):
+    monkeypatch.setattr("fairdesk.gui.dialogs.ask_to_pick", lambda _, question, choices: choices[0])
     clicks.press("Open a loan file…", shared / "data" / "taiwan_credit_cards.xls")
     clicks.type("A repaid loan earns", "900")
     clicks.type("A default loses", "4,500")
@@ -103,6 +104,7 @@ def test_taiwan_to_a_chosen_scorecard_its_brief_and_its_sql(user, clicks, shared
     clicks.press("Choose this policy")
     clicks.press("Save the brief…", tmp_path / "brief.pdf")
     clicks.press("Deploy…", tmp_path / "system")
+    clicks.count += 1  # OK, to the first database.
     assert user.state.results.candidates[user.state.chosen].tune.gap <= 0.05
     assert "The proposal: Scorecard" in first_page(tmp_path / "brief.pdf")
     assert "SELECT" in (tmp_path / "system" / "policy.sql").read_text("utf-8")
