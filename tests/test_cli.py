@@ -76,7 +76,7 @@ def test_a_run_writes_every_format_with_findings_on_stdout_and_progress_on_stder
     assert {name for name in files if name.startswith("policies/")} == {f"policies/{n}.fairpolicy" for n in chosen}
     assert {"report.pdf", "report.docx", "tables.xlsx", "project.fairdesk"} < set(files)
     assert all(files[f"figures/{name}.png"].startswith(b"\x89PNG") for name in ("tradeoff", "roc-age", "rates-age"))
-    assert ('Among those who would repay, applicants whose age is "young" are approved') in process.stdout
+    assert process.stdout.startswith('Applicants whose age is "young" are approved')
     assert max(map(len, process.stdout.splitlines()[:-1])) <= 120
     assert len(process.stdout.splitlines()) <= 25
     assert "Training" in process.stderr

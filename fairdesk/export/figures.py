@@ -24,7 +24,7 @@ from fairdesk.plots.periods import PeriodsChart, period_attributes
 from fairdesk.plots.style import LIGHT
 from fairdesk.plots.typeface import use_typeface
 
-HEIGHT = 400
+HEIGHT = 340
 Picture = Callable[[], Figure]
 """A plot that is drawn. Any thread may call it, to compress it."""
 

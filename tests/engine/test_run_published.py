@@ -152,7 +152,9 @@ def test_mortgage_approvals(shared):
     ratios = rates[3] / rates[5]
     # Segments fill the list, and each attribute still has its gap over the whole file.
     for attribute in results.attributes:
-        lead = next(each for each in findings_on(results, "existing", attribute) if each.segment is None)
+        lead = next(
+            each for each in findings_on(results, "existing", attribute) if each.segment is None and each.may_lead
+        )
         assert ENGLISH.render(in_full(results, "existing", lead).message) in summary, attribute
     (sentence,) = (each for each in summary if each.startswith('The ratio of "Black" to "White" is 0.85'))
     hidden = ratios[ratios < 0.6]

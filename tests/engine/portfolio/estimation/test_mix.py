@@ -61,7 +61,7 @@ def test_declared_rows_correct_the_others_and_the_finding_says_that_they_disagre
     assert line(tables["groups"], group="Black")["n"] == pytest.approx((borrowers().truth == "Black").sum(), rel=0.1)
     assert gap["low"] < 1 < gap["high"]
     assert gap["value"] == pytest.approx(1, abs=0.12)
-    assert any("pays" in each and "disagrees with what applicants declared" in each for each in summary_of(results))
+    assert any(" pay " in each and "disagrees with what applicants declared" in each for each in summary_of(results))
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.stats import binomtest, rankdata
+import pandas as pd
+from scipy.special import bdtr
 
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.policies.models.model import Model
@@ -89,7 +90,7 @@ class Evidence:
             return False
         ours, theirs = (self.overrides(each, higher_is_better) for each in (best, other))
         won, lost = int((theirs & ~ours).sum()), int((ours & ~theirs).sum())
-        return won > lost and (not ours.any() or bool(binomtest(won, won + lost).pvalue < 0.01))
+        return won > lost and (not ours.any() or bool(2 * bdtr(lost, won + lost, 0.5) < 0.01))
 
     def against_decisions(self, values: Floats, higher_is_better: bool, table: Table) -> Message | None:
         """Other rules may refuse many who pass the cut-off, but a lender approves few who fail it."""
@@ -117,7 +118,7 @@ def ranking(values: Floats, good: Floats) -> tuple[float, float]:
     yes, no = int(good[known].sum()), int((1 - good[known]).sum())
     if not yes or not no:
         return 1.0, 0.0
-    area = float((rankdata(values[known])[good[known] == 1].mean() - (yes + 1) / 2) / no)
+    area = float((pd.Series(values[known]).rank().to_numpy()[good[known] == 1].mean() - (yes + 1) / 2) / no)
     return area, (area - 0.5) / math.sqrt((yes + no + 1) / (12 * yes * no)) or 1e-9
 
 
