@@ -57,7 +57,9 @@ class Chart(QWidget):
         self.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.canvas.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.canvas.wheelEvent = lambda event: event.ignore()  # It scrolls the page.
+        # Over a panel the wheel scrolls the page. A map, which has none, zooms.
+        zoom = self.canvas.wheelEvent
+        self.canvas.wheelEvent = lambda event: event.ignore() if self.panels else zoom(event)
         self.canvas.ci.setContentsMargins(2, 4, 14, 2)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(10, 8, 10, 6)

@@ -144,7 +144,7 @@ def move_map(results):
         QApplication.processEvents()
         port.repaint()
         moves.append([time.perf_counter(), time.process_time()] - start)
-        assert view.viewRange() != before
+        assert view.viewRange() != before, f"The map stayed still at step {step}"
         if step == 29:
             QTest.mouseRelease(port, Qt.MouseButton.LeftButton)
         QTest.qWait(20)

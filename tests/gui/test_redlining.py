@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 import shapely
 from pypdf import PdfReader
-from PySide6.QtCore import QPointF, Qt, QTimer
+from PySide6.QtCore import QPoint, QPointF, Qt, QTimer
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication, QListWidget, QMessageBox
 
 from fairdesk.plots.tract_map import TractLayer, scattered
@@ -89,6 +90,11 @@ def test_dropped_files_the_map_and_every_setting(user, tmp_path):
     user.qtbot.waitUntil(
         lambda: layer.toolTip() == "Tract 01001000300: 10 of 160 applications are yours\nMinority population: 90.0%"
     )
+    view, at, none = canvas.getItem(0, 0), QPointF(canvas.rect().center()), Qt.KeyboardModifier.NoModifier
+    width = view.viewRect().width()
+    turn = QWheelEvent(at, at, QPoint(), QPoint(0, 120), Qt.MouseButton.NoButton, none, Qt.ScrollPhase(0), False)
+    QApplication.sendEvent(canvas.viewport(), turn)
+    assert view.viewRect().width() < width
     for place in range(5):
         user.qtbot.mouseClick(page.tabs, LEFT, pos=page.tabs.tabRect(place).center())
         user.process_events()
