@@ -92,7 +92,8 @@ def test_dropped_files_the_map_and_every_setting(user, tmp_path):
     )
     view, at, none = canvas.getItem(0, 0), QPointF(canvas.rect().center()), Qt.KeyboardModifier.NoModifier
     width = view.viewRect().width()
-    turn = QWheelEvent(at, at, QPoint(), QPoint(0, 120), Qt.MouseButton.NoButton, none, Qt.ScrollPhase(0), False)
+    on_screen = canvas.viewport().mapToGlobal(at)
+    turn = QWheelEvent(at, on_screen, QPoint(), QPoint(0, 120), Qt.MouseButton.NoButton, none, Qt.ScrollPhase(0), False)
     QApplication.sendEvent(canvas.viewport(), turn)
     assert view.viewRect().width() < width
     for place in range(5):
