@@ -170,7 +170,7 @@ def _with_score_and_rate(draft: Draft, data: DataProfile) -> Draft:
             draft = draft.set(("existing", "score"), found[0])
             draft = draft.set(("existing", "higher_is_better"), None if area > 0.5 else False)
     is_audit = values or not (decision or draft.get(("outcome",)))
-    if (is_audit) and (found := only(lambda name: _names(name, _RATE, _OF_RATE), approved)):
+    if is_audit and (found := only(lambda name: _names(name, _RATE, _OF_RATE), approved)):
         middle, top = np.nanquantile(found[1][approved], [0.5, 0.99])
         if 1 <= middle <= 40 or 0.01 <= middle <= top <= 0.4:
             draft = draft.set(("existing", "price"), found[0])

@@ -34,7 +34,7 @@ def find_repeats(
     if pd.Index(hashes).is_unique:
         return None, []
     found = _beyond_chance(columns, hashes)
-    ids = [table.columns[name] for name in roles.having("id") or roles.having("id_like") if name in table.columns]
+    ids = [table.columns[name] for name in roles.ids if name in table.columns]
     if ids and not found:
         hashes = hashes + row_hashes(ids, table.rows, 1, check)
         if study.data.id:

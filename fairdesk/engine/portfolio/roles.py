@@ -35,6 +35,11 @@ class Roles:
     by_column: dict[str, Role]
     allowed: tuple[str, ...] = ()
 
+    @property
+    def ids(self) -> tuple[str, ...]:
+        """The study's id, or else the columns that look like one."""
+        return self.having("id") or self.having("id_like")
+
     def having(self, *roles: Role) -> tuple[str, ...]:
         return tuple(name for name, role in self.by_column.items() if role in roles)
 

@@ -14,7 +14,7 @@ from fairdesk.gui import dialogs
 from fairdesk.gui.controllers.exports import presented
 from fairdesk.gui.form import Form, read_number
 from fairdesk.gui.pages.page import Page
-from fairdesk.gui.widgets.basic import Choices, button, hbox, label, page_button
+from fairdesk.gui.widgets.basic import Choices, button, by_name, hbox, label, page_button
 from fairdesk.gui.widgets.pickers import Picker
 from fairdesk.gui.widgets.table import TableWidget
 from fairdesk.gui.worker import Job
@@ -50,7 +50,7 @@ class ReviewForm(Form):
         stages = self.state.results.stages.values() if self.state.results else ()
         names = [name for name in self.column_names("number") if any(name in stage.controls for stage in stages)]
         self.control = self.control if self.control in names else next(iter(names), "")
-        return [(name, name) for name in names]
+        return by_name(names)
 
     def _on_control(self, name: str) -> None:
         self.control = name

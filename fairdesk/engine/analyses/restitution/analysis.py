@@ -89,8 +89,7 @@ def _caps(
 
 def _repeated(rows: StudyRows, accounts: Accounts, sample: Sample) -> Flags:
     """The rows that repeat an earlier one's id, amount, term and rate."""
-    names = rows.context.roles.having("id") or rows.context.roles.having("id_like")
-    if not names:
+    if not (names := rows.context.roles.ids):
         return np.zeros(len(sample), bool)
     column = sample.portfolio.table.column(names[0])
     facts = pd.DataFrame(dict(enumerate((column.cells.codes, accounts.amount, accounts.months, accounts.rate))))
