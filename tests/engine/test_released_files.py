@@ -135,6 +135,7 @@ def test_a_project_of_format_1_loses_nothing_when_it_is_saved_again(name):
         *((f"format-3{suffix}", 34) for suffix in ("", "-examined", "-estimated", "-card", "-advice")),
     ],
 )
+@pytest.mark.slow
 def test_a_released_project_gives_every_table_that_it_gave(name, count):
     project = load_project(KEPT / f"{name}.fairdesk")
     sheets = {each.name: each for each in (*result_sheets(project.results, ENGLISH), *period_sheets(project, ENGLISH))}

@@ -185,6 +185,7 @@ def test_a_parquet_folder_neither_loses_a_part_nor_gains_one():
 
 @posix
 @pytest.mark.parametrize("target", ["study.toml", "own.toml", "people.csv"])
+@pytest.mark.slow
 def test_a_run_writes_through_no_link_to_what_it_reads(target, capsys):
     shutil.copy(Path(files.__file__).parents[3] / "resources/profiles/us-ecoa.toml", "own.toml")
     written(loans(600)[["id"]].assign(region="North"), Path("people.csv"))
@@ -402,6 +403,7 @@ def test_in_a_folder_of_0_2_the_dates_tell_an_edit(edited):
     assert command(RUN) == (2 if edited else 0)
 
 
+@pytest.mark.slow
 def test_a_deployment_replaces_its_own_files_and_an_edited_one_only_if_told_to():
     card, other = (Path(__file__).parents[1] / "engine/files" / name for name in ("format-2-card", "cutoff"))
     assert [command(f"deploy {each}.fairpolicy --out out") for each in (other, card)] == [0, 0]

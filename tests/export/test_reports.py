@@ -268,6 +268,7 @@ def test_later_periods_join_the_tables_and_the_report(tmp_path):
     assert re.search(rf"2027 <Q1> Some decisions .{{0,60}} 900 {float(latest['approval_rate']):.1%}", " ".join(pages))
 
 
+@pytest.mark.slow
 def test_the_tables_alone_need_no_qt(tmp_path):
     save_project(audit(), tmp_path / "audit.fairdesk")
     script = (

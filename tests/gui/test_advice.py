@@ -1,9 +1,12 @@
 """The window on a file whose refused applicants have no outcome."""
 
+import pytest
+
 from tests.engine.lender import OWN
 from tests.engine.report.test_advice import booked
 
 
+@pytest.mark.slow
 def test_one_press_gives_the_proposal_and_its_limit_is_a_ratio(user, tmp_path):
     user.open_study(
         tmp_path, "audit", booked().head(5000), existing=OWN | {"cutoff": 640}, money={"gain": 1, "loss": 4}

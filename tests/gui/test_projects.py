@@ -72,6 +72,7 @@ def test_a_changed_data_file_is_noticed(user, tmp_path):
     assert "the data file is not the one" in user.visible_text()
 
 
+@pytest.mark.slow
 def test_unsaved_work_is_asked_about(user, loan_file, tmp_path):
     user.open(loan_file)
     user.pick("Segment by", "home")
@@ -84,6 +85,7 @@ def test_unsaved_work_is_asked_about(user, loan_file, tmp_path):
     assert len(user.questions) == 2
 
 
+@pytest.mark.slow
 def test_the_settings_are_recovered_after_a_crash(user, loan_file):
     user.open(loan_file)
     user.pick("Segment by", "home")

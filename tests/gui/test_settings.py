@@ -53,6 +53,7 @@ def test_the_figures_follow_the_slider_and_the_study_takes_its_cutoff(user, tmp_
     assert not user.window.view.banner.isVisible()
 
 
+@pytest.mark.slow
 def test_a_cancelled_move_of_the_slider_leaves_the_last_whole_results(user, tmp_path, monkeypatch):
     user.open_study(tmp_path)
     results, slider, resume, run = user.state.results, user.field("Cut-off"), Event(), runs.run
@@ -126,6 +127,7 @@ def test_a_column_picker_narrows_as_one_types(user, loan_file):
     assert not user.visible_text(box)
 
 
+@pytest.mark.slow
 def test_a_study_that_trains_asks_for_the_money_first(user, loan_file):
     user.open(loan_file)
     user.pick("Your decision", "(none)")
@@ -174,6 +176,7 @@ def test_values_are_merged_into_named_groups(user, loan_file):
     assert user.state.draft.labels == ["age", "sex", "home"]
 
 
+@pytest.mark.slow
 def test_results_go_out_of_date_with_the_settings_and_are_not_exported(user, tmp_path):
     user.open_study(tmp_path, "audit")
     user.pick("Segment by", "home")
@@ -206,6 +209,7 @@ def test_an_outcome_with_one_class_is_told_beside_the_outcome(user, tmp_path):
     assert user.state.error.setting.startswith("outcome")
 
 
+@pytest.mark.slow
 def test_a_filter_keeps_the_ticked_values(user, tmp_path):
     user.open_study(tmp_path, "audit", run=False)
     user.pick("Filter rows by", "home")
@@ -286,6 +290,7 @@ def test_a_typed_number_is_read_in_the_windows_language(text, language, number):
     assert read_number(text, Translator(language)) == number
 
 
+@pytest.mark.slow
 def test_the_window_of_young_loans_is_set_beside_the_outcome(user, tmp_path):
     frame = loans()
     frame["opened"] = (pd.Timestamp("2025-01-01") + pd.to_timedelta(frame.index % 730, "D")).astype(str)

@@ -198,6 +198,7 @@ def exported():
 
 
 @pytest.mark.parametrize("layout", ["before_2020", "stata", "derived_alone", "joined"])
+@pytest.mark.slow
 def test_every_layout_gives_the_same_groups(tmp_path, layout):
     frame, file = exported(), tmp_path / "hmda.txt"
     if layout == "before_2020":

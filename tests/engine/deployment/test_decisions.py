@@ -31,6 +31,7 @@ def said(decisions):
     return " ".join(map(ENGLISH.render, decisions.notes))
 
 
+@pytest.mark.slow
 def test_every_method_has_a_choice_to_save():
     results = results_for(study_of("trained", repair=REPAIR | {"confidence": 0.5}), loans())
     assert {results.candidates[name].policy.method for name in results.chosen} == set(METHODS)

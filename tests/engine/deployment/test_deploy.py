@@ -214,6 +214,7 @@ def test_python_writes_the_same_files_and_no_workbook_for_trees(deployed, tmp_pa
 @pytest.mark.parametrize(
     ("method", "reason"), [("blind_tilt", "several models"), ("group_cutoffs", "protected attribute")]
 )
+@pytest.mark.slow
 def test_a_policy_that_cannot_be_written_is_refused_with_the_reason(method, reason, tmp_path):
     found = results(methods=[method])
     with pytest.raises(fairdesk.FairDeskError, match=reason):

@@ -181,6 +181,7 @@ PAIRS = [(kind, system) for kind in BY_HAND + RUNS for system in ("sqlite", "duc
 
 
 @pytest.mark.parametrize(("kind", "system"), [*PAIRS, *((kind, "libreoffice") for kind in BY_HAND[:3] + RUNS)])
+@pytest.mark.slow
 def test_decides_as_apply_does(kind, system, deployed, request):
     (policy, folder), frame = deployed(kind), new_applicants(kind)
     decide = request.getfixturevalue("by_postgresql") if system == "postgresql" else getattr(systems, f"by_{system}")

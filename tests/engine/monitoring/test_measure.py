@@ -47,6 +47,7 @@ def keys(period):
     ("kind", "policy"),
     [("trained", "blind_tilt-0.03"), ("per_loan", "group_cutoffs-0.03"), ("decided", "flip-0.03"), ("trained", None)],
 )
+@pytest.mark.slow
 def test_the_studys_test_rows_in_another_layout_give_its_own_period(kind, policy, measured):
     project, rows = project_of(kind, policy), loans().query("part == 'test'").drop(columns="part")
     period = measured(project, rows[rows.columns[::-1]].rename(columns=str.title), sep=";", decimal=",")
@@ -197,6 +198,7 @@ def test_a_drift_in_one_group_s_scores_shows_in_that_group_alone(measured):
     assert drifts["M"] < 0.05
 
 
+@pytest.mark.slow
 def test_a_chosen_scorecard_is_measured_as_it_decides_and_against_every_limit(measured):
     also = [{"attribute": "sex", "criterion": "demographic_parity", "limit": 0.05}]
     repair = REPAIR | {"methods": ["scorecard"], "limits": [0.1], "also": also}

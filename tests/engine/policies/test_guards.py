@@ -61,6 +61,7 @@ def test_a_blank_that_was_never_learnt_is_no_favour(kind, method):
 
 
 @pytest.mark.parametrize(("column", "blank"), [("debt", np.nan), ("home", None), ("home", "boat")])
+@pytest.mark.slow
 def test_a_blank_gets_lightgbms_score_at_the_one_usual_value_that_is_least_favourable(column, blank):
     saved, rows = policy("trained", "blind"), loans(200, 5).query("history != 999")
     model, homes = saved.policy.rule.models[0], {"family": 0, "own": 1, "owner": 1, "rent": 2}

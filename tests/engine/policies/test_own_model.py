@@ -183,6 +183,7 @@ def test_a_remedy_of_a_points_table_keeps_its_bins_and_moves_no_more_points_than
         assert tenure["missing"] == tenure.min()
 
 
+@pytest.mark.slow
 def test_our_own_scorecards_table_is_a_points_table(tmp_path):
     frame = FRAME.replace({"home": {"owner": "=own|er", "rent": "-rent"}})
     repair = REPAIR | {"methods": ["scorecard"]}

@@ -189,6 +189,7 @@ def test_a_later_period_takes_the_saved_window_up_to_its_own_latest_date(tmp_pat
 
 
 @pytest.mark.parametrize("outcome", [{"date": "opened"}, {"date": "opened", "window_months": 9}, {}])
+@pytest.mark.slow
 def test_a_file_read_in_parts_gives_the_same_or_says_why_not(outcome, tmp_path, monkeypatch):
     book().astype({"opened": "datetime64[s]"}).to_parquet(tmp_path / "loans.parquet")
     own = study(outcome, tmp_path / "loans.parquet", existing=DECIDED | {"controls": ["income"]})

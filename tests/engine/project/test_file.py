@@ -83,6 +83,7 @@ def test_a_project_with_no_results_and_its_own_profile(tmp_path):
         assert tmp_path.name.encode() not in archive.read("project.json")
 
 
+@pytest.mark.slow
 def test_killing_the_process_during_a_save_leaves_the_earlier_project_whole(tmp_path):
     path = shutil.copy(KEPT / "loans.fairdesk", tmp_path / "p.fairdesk")
     with subprocess.Popen([sys.executable, "-c", STALLED_SAVE, path], stdout=subprocess.PIPE, text=True) as saving:

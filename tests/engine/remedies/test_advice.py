@@ -64,6 +64,7 @@ def earned(frame, approval):
     return approval @ (1 - (1 + LOSS) * frame.chance)
 
 
+@pytest.mark.slow
 def test_the_useless_proxy_is_dropped_and_the_proposal_truly_helps_at_no_cost():
     results, new = usual()[1].results, applicants(100_000, 1)
     proposal = results.candidates[results.proposal.policy]
@@ -87,6 +88,7 @@ def test_no_remedy_approves_whom_a_knock_out_rule_refused_or_who_scores_far_belo
 
 
 @pytest.mark.parametrize("rule", ["two numbers", "a number and a category", "none"])
+@pytest.mark.slow
 def test_a_knock_out_rule_on_two_inputs_is_kept(rule):
     def lender(rows, seed):
         frame, draw = applicants(rows, seed), np.random.default_rng(seed + 5)
@@ -134,6 +136,7 @@ def test_the_estimated_equal_opportunity_gap_holds_the_true_one():
     assert found.low < -good.groupby("group").approved.mean().diff()["b"] < found.high < found.low + 0.2
 
 
+@pytest.mark.slow
 def test_the_outcomes_of_the_test_rows_choose_nothing():
     frame, done = usual()
     other = advise(frame.assign(truth=frame.truth.where(frame.part != "test", 1 - frame.truth))).results
@@ -141,6 +144,7 @@ def test_the_outcomes_of_the_test_rows_choose_nothing():
     assert [x.tune for x in other.candidates.values()] == [x.tune for x in done.results.candidates.values()]
 
 
+@pytest.mark.slow
 def test_test_rows_that_show_harm_withdraw_the_proposal_and_nothing_takes_its_place():
     frame = applicants()
     swapped = frame.group.where(frame.part != "test", frame.group.map({"a": "b", "b": "a"}))
@@ -162,6 +166,7 @@ def test_refusing_nearly_everyone_meets_a_limit_in_points_and_is_not_recommended
     assert 'it approves "b" less often' in ENGLISH.render(verdict.reasons[0])
 
 
+@pytest.mark.slow
 def test_a_remedy_that_opens_a_material_gap_by_another_attribute_is_not_recommended():
     frame = applicants()
     near = frame.score.between(CUTOFF - 25, CUTOFF - 1) & (frame.casher == 1)
@@ -175,6 +180,7 @@ def test_a_remedy_that_opens_a_material_gap_by_another_attribute_is_not_recommen
         assert np.ptp(pd.Series(decided(results, name, frame)).groupby(man).mean()) < 0.1
 
 
+@pytest.mark.slow
 def test_a_wider_range_asks_for_a_pilot_that_can_tell_its_ends_apart():
     narrow, wide = (advise(applicants(), QUICK | {"unknown_odds": x}).results for x in ([1, 1.05], [0.25, 4]))
     assert [line(result_tables(x)["proposal"].head(1))["action"] for x in (narrow, wide)] == ["adopt", "pilot"]
@@ -188,6 +194,7 @@ def test_a_wider_range_asks_for_a_pilot_that_can_tell_its_ends_apart():
         advise(applicants(), QUICK | {"unknown_odds": [2, 1]})
 
 
+@pytest.mark.slow
 def test_underwriters_who_knew_more_than_the_file_widen_the_range_upwards():
     frame = applicants()
     view = frame.score + np.random.default_rng(2).normal(0, 20, len(frame)) + 12 * frame.truth
@@ -198,6 +205,7 @@ def test_underwriters_who_knew_more_than_the_file_widen_the_range_upwards():
 
 
 @pytest.mark.parametrize("case", ["no score", "backwards", "few defaults", "some seen", "none refused", "loses"])
+@pytest.mark.slow
 def test_on_an_odd_file_a_recommendation_is_right_or_there_is_a_reason(case):
     frame = applicants(8000, risk=-5.8 if case == "few defaults" else -2.6)
     frame = frame.assign(approved=1.0) if case == "none refused" else frame
@@ -223,6 +231,7 @@ def test_on_an_odd_file_a_recommendation_is_right_or_there_is_a_reason(case):
     assert note is None or (note in warned(results) and not results.proposal)
 
 
+@pytest.mark.slow
 def test_an_excluded_input_of_the_lenders_card_is_in_no_remedy(tmp_path):
     frame = applicants().drop(columns="score")
     bands = [(None, -1, -40), (-1, 0, -13), (0, 1, 13), (1, None, 40)]
@@ -244,6 +253,7 @@ def test_an_excluded_input_of_the_lenders_card_is_in_no_remedy(tmp_path):
     assert [x.name for x in results.candidates.values() if "casher" in x.policy.rule.columns()] == []
 
 
+@pytest.mark.slow
 def test_neither_the_order_of_the_columns_nor_an_excluded_column_changes_a_figure():
     frame = applicants(3000).drop(columns="part").assign(branch="north")
     frame.loc[::3, "branch"] = "south"
@@ -264,6 +274,7 @@ def test_a_trees_gap_is_chosen_out_of_fold_on_every_row_that_is_not_for_testing(
 
 @pytest.mark.parametrize("sign", [1, -1])
 @pytest.mark.parametrize("in_a_pocket", [False, True])
+@pytest.mark.slow
 def test_a_knock_out_ends_exactly_where_the_lender_s_does(sign, in_a_pocket):
     """The 620s are under 0.2% of the booked loans, and are booked."""
     frame, draw = applicants(), np.random.default_rng(3)

@@ -12,6 +12,7 @@ from tests.engine.lender import METHODS, REPAIR, loans, results_for, study_of
 from tests.engine.remedies.lending import policies, problem_of, set_up, simulate
 
 
+@pytest.mark.slow
 def test_every_method_earns_each_loans_own_money():
     frame = loans().assign(margin=lambda frame: 1 + (frame.home == "rent"))
     money = {"gain": "margin", "loss": "exposure", "amount": "amount"}

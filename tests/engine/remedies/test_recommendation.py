@@ -28,6 +28,7 @@ def test_a_file_too_small_to_rank_remedies_gets_none_and_no_share_of_the_revenue
     assert "too few to say what share of the revenue" in ENGLISH.render(kept)
 
 
+@pytest.mark.slow
 def test_a_ruinous_cut_off_is_no_remedy_and_the_one_for_legal_review_is_shown():
     frame = lender(20_000)
     results = study(frame, limits=[0.03], methods=["cutoff", "scorecard"])

@@ -61,6 +61,7 @@ def terminal(results):
     return [in_terms_of(results, ENGLISH).render(each.message) for each in remedy_headlines(results)]
 
 
+@pytest.mark.slow
 def test_the_brief_and_the_terminal_open_on_the_proposal_with_its_ranges():
     results = advised()
     own, text = results.candidates[results.proposal.policy], brief(results)

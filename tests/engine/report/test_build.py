@@ -24,6 +24,7 @@ def built(project, **changes):
     return build_report(replace(project, **changes), ENGLISH)
 
 
+@pytest.mark.slow
 def test_a_repair_has_every_section_in_order():
     assert sections(built(repair())) == [
         "1. Scope and method",
@@ -50,6 +51,7 @@ def test_sections_with_nothing_to_say_are_left_out():
 
 
 @pytest.mark.parametrize("kind", ["audit", "scored", "decided"])
+@pytest.mark.slow
 def test_whichever_policy_is_chosen_no_heading_or_table_is_empty(kind):
     results = results_of(kind)
     for chosen in {None, "existing", list(results.candidates)[-1], *results.chosen[:2]}:

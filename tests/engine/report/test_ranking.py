@@ -139,6 +139,7 @@ def test_the_first_page_shows_a_breach_before_the_latest_period(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["performance", "drivers"])
+@pytest.mark.slow
 def test_the_causes_say_whose_figures_they_show(name):
     results = repair().results
     policy = next(each for each in results.candidates if each.startswith("blind_search"))

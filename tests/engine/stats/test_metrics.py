@@ -66,6 +66,7 @@ def test_solasai_published_gap_shortfall_and_p_values():
 
 
 @pytest.mark.parametrize("seed", range(6))
+@pytest.mark.slow
 def test_agreement_with_fairlearn(seed):
     file = random_file(seed)
     counts = counted(file, data={"weight": "n"})

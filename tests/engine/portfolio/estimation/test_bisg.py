@@ -227,6 +227,7 @@ def test_the_command_writes_a_line_for_each_row_and_keeps_ids_as_text(tmp_path, 
     assert source.read_text().startswith("Ref;")
 
 
+@pytest.mark.slow
 def test_the_tables_are_small_and_read_only_when_used():
     assert sum(path.stat().st_size for path in FOLDER.iterdir()) < 25e6
     code = (
