@@ -68,7 +68,7 @@ class WhatIfChart(Chart):
         panel = self.panel(self.term(f"criterion.{remedies.criterion}.axis"), revenue_axis(results, self.translator))
         self.as_gap(panel, "bottom", remedies.criterion == RATIO)
         found = (results.candidates[name].tune for name in remedies.blind_frontier)
-        points = ((100 * (each.gap or 0), each.revenue_per_applicant or 0) for each in found if each)
+        points = ((100 * (each.gap or 0), each.revenue) for each in found if each)
         best = [(x, y) for x, y in points if y > ends[0][1] / 2]
         self.line(panel, best, pg.mkPen(GREY, width=2))
         self.key(GREY, "—", tr("the best policies found"))

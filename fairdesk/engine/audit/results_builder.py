@@ -1,5 +1,6 @@
 """Audits a run's policies as they are found, and gives the Results so far."""
 
+from fairdesk.engine.remedies.scorecards.optimism import optimism
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -102,7 +103,7 @@ class ResultsBuilder:
         share = 0.0 if beyond is None else float(weight @ (approval * beyond) / (weight @ approval or 1))
         harm = say("harm.out_of_reach", share=share) if share > MOST_OUT_OF_REACH else None
         harm = harm or self._harm(problem, own.tune, own.applicants).when_choosing(approval)
-        return replace(metrics, harm=harm, shift=problem.today.revenue - own.today.revenue)
+        return replace(metrics, harm=harm, shift=problem.today.revenue - own.today.revenue - optimism(own, policy.rule))
 
     def _harm(self, problem: Problem, rows: Portfolio, applicants: Applicants) -> Harm:
         if rows not in self._harms:
@@ -120,7 +121,8 @@ class ResultsBuilder:
         if problem := self.rows.problem:
             tuned = self._tuned()
             blind = frontier(each for each in tuned if each.policy.attribute_use != "decision")
-            remedies = Remedies(problem.gap.attribute, problem.gap.groups, tuple(frontier(tuned)), tuple(blind))
+            as_counted = frontier(TunedPolicy(policy, replace(metrics, shift=0.0)) for policy, metrics in tuned)
+            remedies = Remedies(problem.gap.attribute, problem.gap.groups, tuple(as_counted), tuple(blind))
             gaps = (each for each in problem.constraints[1:] if isinstance(each, GapLimit))
             remedies = replace(
                 remedies,

@@ -1,5 +1,7 @@
 """The officer's what-ifs: measured on the rows that choose, and on the held-out rows only once they are kept."""
 
+from fairdesk.engine.stats.intervals import Estimate
+from fairdesk.engine.remedies.scorecards.optimism import optimism
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -98,6 +100,9 @@ class Workbench:
             cautions += widened(gap.criterion, new.attribute, old.known, new.known)
         if asked is not None and abs((rate := found.total.rate("approval_rate") or 0.0) - asked) > NEAR_ENOUGH:
             cautions.insert(0, say("what_if.nearest", asked=asked, rate=rate))
+        if (excess := optimism(self._problem, policy.rule)) and (base := today.revenue_per_applicant):
+            found = _earning_less(found, excess, base)
+            cautions.append(say("what_if.optimism", share=excess / abs(base)))
         found = replace(found, cautions=tuple(cautions))
         return replace(self._results, candidates={x.name: x for x in (today, found)}, audits=(*before, *after)), found
 
@@ -119,6 +124,13 @@ class Workbench:
         tune = problem.today if policy.setting is None else None
         found = Candidate(policy, auditor.rows, total(counts.values()), problem.gap.estimate(counts), tune)
         return earnings.add_to(found, approval), audits
+
+
+def _earning_less(found: Candidate, less: float, base: float) -> Candidate:
+    """Both figures are revenues per applicant."""
+    kept = (x if x is None else x - less / base for x in (found.kept.value, found.kept.low, found.kept.high))
+    counts = replace(found.total, earned=found.total.earned - less * found.total.priced)
+    return replace(found, total=counts, kept=Estimate(*kept, reason=found.kept.reason))
 
 
 def with_what_ifs(results: Results, builder: ResultsBuilder) -> Results:

@@ -59,7 +59,7 @@ class TunedPolicy(NamedTuple):
 
     @property
     def revenue(self) -> float:
-        return self.metrics.revenue + self.metrics.shift
+        return self.metrics.revenue
 
 
 class Grounds(NamedTuple):
@@ -99,7 +99,7 @@ class Verdict:
 def frontier(policies: Iterable[TunedPolicy]) -> list[str]:
     """The policies that no other beats on revenue or gap while matching it on the other, narrowest gap first."""
     points = sorted(
-        (round(each.metrics.gap, 12), -round(each.metrics.revenue_per_applicant, 12), each.policy.name)
+        (round(each.metrics.gap, 12), -round(each.revenue, 12), each.policy.name)
         for each in policies
         if each.metrics.gap is not None and each.metrics.revenue_per_applicant is not None
     )

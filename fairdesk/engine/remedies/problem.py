@@ -46,7 +46,8 @@ class TuneMetrics:
     `bound` is what must be within a limit: the gap or, under `confidence`, its upper bound. `feasible` says that
     the other constraints hold, and `others` has the figure of each. `counts` are not kept in a project.
     A limit up to `too_tight` leaves no room for the margin, and is met without one. `harm` says why it must not be
-    recommended. Where it was chosen on the tune rows alone, `shift` makes its revenue comparable with the others'.
+    recommended. `shift` makes its revenue comparable with the others', if it was chosen on the tune rows alone, or is a
+    card that was learnt on these rows.
     """
 
     groups: dict[str, Counts]
@@ -62,8 +63,8 @@ class TuneMetrics:
 
     @property
     def revenue(self) -> float:
-        """Per applicant, and 0 where it is not known."""
-        return self.revenue_per_applicant or 0.0
+        """Per applicant, with the `shift`, and 0 where it is not known."""
+        return (self.revenue_per_applicant or 0.0) + self.shift
 
     def meets(self, limit: float) -> bool:
         return self.feasible and within(self.figures(limit)[0], limit)

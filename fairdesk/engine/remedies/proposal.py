@@ -68,8 +68,9 @@ def costs_nothing(problem: Problem, policies: Sequence[TunedPolicy], grounds: Gr
             return True
         on = problem_of(problem, each.policy)
         new, old = (x.policy.rule.approval(on.applicants) for x in (each, base))
-        # A trained base is also handicapped here, since its folds learnt from fewer rows.
-        return gain >= (1 + 2 * (base.policy.name != "existing")) * revenue_difference(on.tune, new, old)[1]
+        # Among many trees that are as good as a trained base, one is bound to beat it by a standard error.
+        rivals = base.policy.name != "existing" and not each.policy.rule.card
+        return gain >= (3 if rivals else 1) * revenue_difference(on.tune, new, old)[1]
 
     free = list(filter(is_free, fairer))
     if not free or too_few(problem.gap.criterion, free[0].metrics):

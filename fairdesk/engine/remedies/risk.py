@@ -1,8 +1,9 @@
 """The risk of the loans that have no outcome: a line through today's score, and trees for what the score misses.
 
-docs/methods.md gives the steps and what they assume. Nothing here learns from a test row.
+docs/recommendation.md gives the steps and what they assume. Nothing here learns from a test row.
 """
 
+from fairdesk.engine.policies.models.inputs import Input
 import math
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -22,7 +23,7 @@ from fairdesk.engine.portfolio.portfolio import Portfolio
 from fairdesk.engine.portfolio.roles import Roles
 from fairdesk.engine.portfolio.split import SplitRows
 from fairdesk.engine.portfolio.unknown_outcomes import CENTRAL, UnknownOutcomes
-from fairdesk.engine.reading.table import Codes, Flags, Floats
+from fairdesk.engine.reading.table import Codes, Flags, Floats, Table
 from fairdesk.engine.remedies.reach import Evidence, find_bounds, find_knock_outs, floor_on
 
 NOTABLE_SHARE = 0.01
@@ -31,6 +32,9 @@ MOST_ROWS = 100_000
 FEWEST_DEFAULTS = 20
 ODDS, ODDS_AFTER_JUDGEMENT = (0.6, 2.0), (1.0, 4.0)
 REACH_PERCENTILE, REACH_ODDS = 0.99, 2.0
+SLOPE_BEYOND, PRIOR_OF_INPUTS = 0.5, 10.0
+REST_AFTER_JUDGEMENT = 1 / 3
+"""Underwriters book a weak file for reasons that it lacks, so the booked loans understate what its inputs cost."""
 UNEXPLAINED_BY_SCORE, UNEXPLAINED_BY_MODEL = 0.1, 0.25
 """The decisions that the file may fail to explain, as a share of the approvals or the refusals, whichever are fewer."""
 THE_REST = ModelSpec(rounds=60, settings={"num_leaves": 8, "learning_rate": 0.05, "lambda_l2": 10})
@@ -47,14 +51,17 @@ class Line(NamedTuple):
     likelihood: float
 
 
-def fit_line(terms: Floats, rows: Codes, bad: Flags, weight: Floats) -> Line:
-    """Default on `terms`, which has a column for each, among `rows`. A blank is taken for the mean."""
+def fit_line(terms: Floats, rows: Codes, bad: Flags, weight: Floats, precision: float = 1.0) -> Line:
+    """Default on `terms`, which has a column for each, among `rows`. A blank is taken for the mean.
+
+    `precision` is that of the prior on each term but the first.
+    """
     scale = np.nanstd(terms[rows], axis=0)
     scale = np.where(scale > 0, scale, 1.0)
     design = np.column_stack([np.nan_to_num((terms - np.nanmean(terms[rows], axis=0)) / scale), np.ones(len(terms))])
     seen, bad, weight = design[rows], bad[rows], weight[rows] / weight[rows].mean()
-    found, prior = np.r_[np.zeros(terms.shape[1]), logit((weight @ bad + 0.5) / (len(rows) + 1))], np.eye(len(seen.T))
-    prior[-1] = 1e-6 * prior[-1]
+    found = np.r_[np.zeros(terms.shape[1]), logit((weight @ bad + 0.5) / (len(rows) + 1))]
+    prior = np.diag([1, *[precision] * (terms.shape[1] - 1), 1e-6])
     for _ in range(25):
         chance = expit(seen @ found)
         hessian = (seen.T * weight * chance * (1 - chance)) @ seen + prior
@@ -118,10 +125,12 @@ def cost_unknown_outcomes(
     flat = fit_line(np.zeros((len(everyone), 1)), booked, bad, weight)
     log_odds = line.log_odds if line.slope > 0 else flat.log_odds
     near = _near(risk, log_odds, booked, weight, ranks)
+    judged = judged and bool(own) and not shown
     if enough >= FEWEST_DEFAULTS:
-        log_odds = log_odds + _the_rest(everyone, booked, log_odds, inputs, costed, trainer)
+        rest = _the_rest(everyone, booked, log_odds, inputs, costed, trainer)
+        log_odds = log_odds + rest * np.where(judged & refused, REST_AFTER_JUDGEMENT, 1)
 
-    low, high = ODDS_AFTER_JUDGEMENT if judged and own and not shown else ODDS
+    low, high = ODDS_AFTER_JUDGEMENT if judged else ODDS
     low, high = (study.repair and study.repair.unknown_odds) or (low, high)
     factors = np.log([[low], [math.sqrt(low * high)], [high]]) * refused
     evidence = None
@@ -133,7 +142,7 @@ def cost_unknown_outcomes(
     notes = [say("risk.few_defaults", defaults=enough, fewest=FEWEST_DEFAULTS)] * (enough < FEWEST_DEFAULTS)
     if evidence and enough >= FEWEST_DEFAULTS:
         figures = {"low": low, "high": high, "share": float(weight @ beyond / (weight @ (costed & refused)))}
-        notes += [say("risk.estimated", **figures), *[say("risk.judgement")] * (judged and bool(own) and not shown)]
+        notes += [say("risk.estimated", **figures), *[say("risk.judgement")] * judged]
         notes += [say("risk.no_ranking")] * (backwards or (bool(score) and not ranks))
     found = _priced(everyone, costed, expit(log_odds + factors) * costed, beyond, trainer)
     return Costed(found, evidence, tuple(notes) if study.trains or study.repair else ())
@@ -216,14 +225,33 @@ def _near(risk: Floats, log_odds: Floats, booked: Codes, weight: Floats, ranks: 
 def _the_rest(
     everyone: Portfolio, booked: Codes, line: Floats, inputs: tuple[str, ...], wanted: Flags, trainer: Trainer
 ) -> Floats:
-    """What trees on the inputs add to the line's log-odds of default, for the `wanted` rows."""
+    """What the inputs add to the line's log-odds of default, for the `wanted` rows.
+
+    A slope for each undoes a penalty that the defaults do not bear out, and trees then add what that misses.
+    """
     found, learner = np.zeros(len(everyone)), trainer.on(loans := everyone.take(booked), loans.take(booked[:0]))
     if learner.can_learn_from(inputs):
-        job = learner.job(inputs, spec=THE_REST)
-        job = replace(job, rows=replace(job.rows, fit=replace(job.rows.fit, start=-line[booked])))
-        (model,) = learner.train([job])
-        found[wanted] = -trainer.applicants(everyone.table.take(np.flatnonzero(wanted), lazy=True)).margins(model)
+        job, rows, seen = learner.job(inputs, spec=THE_REST), np.r_[booked, np.flatnonzero(wanted)], len(booked)
+        table = everyone.table.take(rows, lazy=True)
+        terms = np.column_stack([line[rows], *(_ranks(each, table, line[booked]) for each in job.inputs)])
+        start = fit_line(terms, np.arange(seen), loans.outcome == BAD, loans.weight, PRIOR_OF_INPUTS).log_odds
+        (edge,) = percentiles(start[:seen], loans.weight, np.array([REACH_PERCENTILE]))
+        start -= (1 - SLOPE_BEYOND) * np.maximum(start - edge, 0)
+        (model,) = learner.train([replace(job, rows=replace(job.rows, fit=replace(job.rows.fit, start=-start[:seen])))])
+        found[wanted] = (start - trainer.applicants(table).margins(model) - line[rows])[seen:]
     return found
+
+
+def _ranks(column: Input, table: Table, line: Floats) -> Floats:
+    """Among the booked loans, which come first and have that `line`. A category ranks by its mean of the line."""
+    values = column.encode(table)
+    if column.type == "text":
+        codes = np.nan_to_num(values + 1).astype(np.intp)
+        sizes, sums = (np.bincount(codes[: len(line)], x, len(column.categories) + 1) for x in (None, line))
+        values = ((sums + line.mean()) / (sizes + 1))[codes]
+    seen = np.sort(values[: len(line)])
+    ranks = np.searchsorted(seen, values) + np.searchsorted(seen, values, "right")
+    return np.where(np.isnan(values), np.isfinite(seen).sum(), ranks).astype(float)
 
 
 def _priced(everyone: Portfolio, costed: Flags, defaults: Floats, beyond: Flags, trainer: Trainer) -> Portfolio:

@@ -165,7 +165,7 @@ def none_recommended(verdict: Verdict) -> Message:
 
 def most_profitable(candidates: Iterable[Candidate]) -> str | None:
     """The name of the candidate with the highest revenue on the tune rows."""
-    best = max(candidates, key=lambda each: (each.tune and each.tune.revenue_per_applicant) or 0.0, default=None)
+    best = max(candidates, key=lambda each: each.tune.revenue if each.tune else 0.0, default=None)
     return best.name if best else None
 
 

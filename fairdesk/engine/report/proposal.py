@@ -180,7 +180,7 @@ def options_at(results: Results, verdict: Verdict, but: str | None = None) -> Vi
     best = results.candidates.get(verdict.recommended or "")
 
     def rank(each: Candidate) -> tuple[bool, bool, bool, bool, float]:
-        earned = (each.tune and each.tune.revenue_per_applicant) or 0.0
+        earned = each.tune.revenue if each.tune else 0.0
         ahead = first.get(each.name) != "proposed", each.name not in first, each is not best
         return *ahead, each.policy.attribute_use == "decision", -earned
 

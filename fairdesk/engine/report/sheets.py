@@ -126,6 +126,7 @@ def _candidates(results: Results) -> Iterator[Line]:
             **cells(everyone, "revenue revenue_per_applicant theil"),
             **_rates(everyone),
             **estimate_cells("gap", candidate.gap),
+            "tune_revenue_adjustment": tune.shift if tune else None,
             "tune_revenue_per_applicant": tune.revenue_per_applicant if tune else None,
             "tune_gap": tune.gap if tune else None,
             "tune_gap_bound": tune.bound if tune else None,
@@ -234,7 +235,7 @@ _COLUMNS = {
     "finding needed_n note",
     "candidates": "policy rows method setting attribute_use randomised revenue revenue_per_applicant accuracy "
     "approval_rate theil gap gap_low gap_high tune_revenue_per_applicant tune_gap on_frontier tune_gap_bound "
-    f"{limits('accuracy', 'approval_rate')} currency change note {_CREDIT} {_REACH}",
+    f"{limits('accuracy', 'approval_rate')} currency change note {_CREDIT} {_REACH} tune_revenue_adjustment",
     "choices": f"limit method policy {_CHOICE}",
     "proposal": f"policy kind action limit method {_CHOICE} pilot_loans pilot_months pilot_most_loss",
     "reconciliation": "step rows",
