@@ -95,9 +95,9 @@ def gaps_of(rows):
     return {each.metric: each.estimate for each in rows.own_audits[0].disparities if each.group == "Black"}
 
 
-def trial(world, shares, seed):
+def trial(world, shares, seed, rows=ROWS):
     """The gaps without and with `shares`, and each estimator's gap in approvals."""
-    frame = loan_file(world.file(ROWS, seed))
+    frame = loan_file(world.file(rows, seed))
     if world.attribute == GIVEN:
         frame = frame.join(estimate(frame, surname="surname", tract="tract"))
     frame = frame.drop(columns=["first_name"] if "first_name" not in world.attribute else [])
@@ -133,19 +133,25 @@ def main():
     options, missed = parser.parse_args(), False
     files = max(2, round(FILES * options.scale))
     print(
-        f"| World | {' | '.join(ESTIMATORS[1:])} |" + " corrected | Covers | Width |" * 2 + "\n" + "| --- " * 10 + "|"
+        f"| World | {' | '.join(ESTIMATORS[1:])} |"
+        + " corrected | Covers | Width | Of a million |" * 2
+        + "\n"
+        + "| --- " * 12
+        + "|"
     )
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
         for number, world in enumerate(WORLDS):
             (truths, shares), first = world.truths(), 10**6 * options.seed + 1000 * number
             seeds = range(first, first + (files // 2 if world.fault else files))
+            million = pool.submit(trial, world, shares, first + 999, ROWS_FOR_TRUTH)
             *sides, usual = zip(*pool.map(partial(trial, world, shares), seeds), strict=True)
             cells = [f"{each / truths['approval_gap']:.2f}" for each in np.mean(usual, axis=0)]
-            for found, widest in zip(sides, WIDEST, strict=True):
+            for found, large, widest in zip(sides, million.result()[:2], WIDEST, strict=True):
                 ratio, covered, width = figures(world, truths, found)
-                cells += [f"{ratio:.2f}", f"{covered:.0%}", f"{width:.2f}"]
-                missed |= not world.fault and (covered < LEAST_COVERAGE or width > widest)
+                without_noise = figures(world, truths, [large])[2]
+                cells += [f"{ratio:.2f}", f"{covered:.0%}", f"{width:.2f}", f"{without_noise:.2f}"]
+                missed |= not world.fault and (covered < LEAST_COVERAGE or without_noise > widest)
             print(f"| {world.title} | {' | '.join(cells)} |", flush=True)
         significant = np.mean(list(pool.map(partial(innocent, WORLDS[3].truths()[1]), range(5 * files))), axis=0)
     print(f"\nOf {5 * files} with no gap, significant: {significant[0]:.1%}, and {significant[1]:.1%} with shares.")

@@ -79,8 +79,8 @@ def test_rates_prices_and_gaps_after_controls_in_each_segment(segment):
     } | ({"adjusted_approval_gap": 0.2 * (segment == "car")} if segment else {})
     found = lines(result_tables(results)["disparities"], segment=segment, group="Black").set_index("metric")
     assert [metric for metric, truth in truths.items() if not holds(found.loc[metric], truth)] == []
-    # Chance takes 0.08. With `shares`, what names cannot tell may take 0.35 of the gap: see docs/estimation.md.
-    assert (found.high - found.low)["approval_gap"] < 0.08 + 0.35 * truths["approval_gap"]
+    # The far end is stretched by a quarter. Chance alone makes the rest of the width.
+    assert (found.high / 1.25 - found.low)["approval_gap"] < 0.08
 
 
 def test_intersections_focal_points_reasons_and_scores():

@@ -1,6 +1,5 @@
 """Audits a run's policies as they are found, and gives the Results so far."""
 
-from fairdesk.engine.remedies.scorecards.optimism import optimism
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -35,6 +34,7 @@ from fairdesk.engine.remedies.harm import Harm
 from fairdesk.engine.remedies.problem import LimitNote, Problem, TuneMetrics
 from fairdesk.engine.remedies.proposal import costs_nothing, propose
 from fairdesk.engine.remedies.registry import problem_of
+from fairdesk.engine.remedies.scorecards.optimism import optimism
 from fairdesk.engine.stats.counts import total
 from fairdesk.engine.stats.criteria import threshold_of
 from fairdesk.engine.stats.stages import DENIAL, have_controls

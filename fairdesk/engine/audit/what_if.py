@@ -1,7 +1,5 @@
 """The officer's what-ifs: measured on the rows that choose, and on the held-out rows only once they are kept."""
 
-from fairdesk.engine.stats.intervals import Estimate
-from fairdesk.engine.remedies.scorecards.optimism import optimism
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -21,8 +19,10 @@ from fairdesk.engine.policies.rules import Cutoff
 from fairdesk.engine.policies.scores import Score
 from fairdesk.engine.remedies.drop_input import LEAST_FIT, imitation_of
 from fairdesk.engine.remedies.own_score import Imitation, reweighted
+from fairdesk.engine.remedies.scorecards.optimism import optimism
 from fairdesk.engine.stats.counts import total
 from fairdesk.engine.stats.cutoff_curve import overall_curve, roundest
+from fairdesk.engine.stats.intervals import Estimate
 from fairdesk.engine.study.schema import WhatIf
 
 DIGEST_LENGTH, NEAR_ENOUGH = 12, 0.005

@@ -3,7 +3,6 @@
 docs/recommendation.md gives the steps and what they assume. Nothing here learns from a test row.
 """
 
-from fairdesk.engine.policies.models.inputs import Input
 import math
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from scipy.special import expit, log_expit, logit
 
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.policies.models.applicants import Applicants
+from fairdesk.engine.policies.models.inputs import Input
 from fairdesk.engine.policies.models.trainer import Trainer
 from fairdesk.engine.policies.models.training import ModelSpec
 from fairdesk.engine.policies.models.usual_values import percentiles
@@ -33,8 +33,6 @@ FEWEST_DEFAULTS = 20
 ODDS, ODDS_AFTER_JUDGEMENT = (0.6, 2.0), (1.0, 4.0)
 REACH_PERCENTILE, REACH_ODDS = 0.99, 2.0
 SLOPE_BEYOND, PRIOR_OF_INPUTS = 0.5, 10.0
-REST_AFTER_JUDGEMENT = 1 / 3
-"""Underwriters book a weak file for reasons that it lacks, so the booked loans understate what its inputs cost."""
 UNEXPLAINED_BY_SCORE, UNEXPLAINED_BY_MODEL = 0.1, 0.25
 """The decisions that the file may fail to explain, as a share of the approvals or the refusals, whichever are fewer."""
 THE_REST = ModelSpec(rounds=60, settings={"num_leaves": 8, "learning_rate": 0.05, "lambda_l2": 10})
@@ -128,7 +126,8 @@ def cost_unknown_outcomes(
     judged = judged and bool(own) and not shown
     if enough >= FEWEST_DEFAULTS:
         rest = _the_rest(everyone, booked, log_odds, inputs, costed, trainer)
-        log_odds = log_odds + rest * np.where(judged & refused, REST_AFTER_JUDGEMENT, 1)
+        # Underwriters book a weak file for reasons that it lacks, so such loans cannot vouch for the refused.
+        log_odds = log_odds + np.where(judged & refused, np.maximum(rest, 0), rest)
 
     low, high = ODDS_AFTER_JUDGEMENT if judged else ODDS
     low, high = (study.repair and study.repair.unknown_odds) or (low, high)

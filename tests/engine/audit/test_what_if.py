@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from fairdesk.engine.audit.results_builder import ResultsBuilder
@@ -15,6 +17,7 @@ from fairdesk.engine.study import load_study, save_study
 from fairdesk.engine.study.schema import WhatIf
 from tests.engine import lender
 from tests.engine.card_lender import applicants, points, run_of, study_in
+from tests.engine.remedies.lending import decisions, set_up, simulate
 
 pytestmark = pytest.mark.slow
 MINE = {"name": "Half <the> debt", "cutoff": 612, "weights": {"years": 0, "debt": 0.5}}
@@ -96,3 +99,27 @@ def test_a_column_of_scores_is_corrected_and_a_trained_card_keeps_its_use_of_the
     assert half - whole == pytest.approx((none - whole) / 2, abs=0.6)
     trained = next(x.policy for x in done.results.candidates.values() if x.policy.attribute_use == "training")
     assert bench.policy(WhatIf(cutoff=500, card=card_key(trained))).attribute_use == "training"
+
+
+def test_a_new_card_is_not_credited_with_what_it_learnt_of_the_very_applicants_that_it_is_tried_on():
+    """Twelve inputs that say nothing give a card much to learn by heart. Its truth is on 100,000 new applicants."""
+
+    def file(rows, seed):
+        noise = np.random.default_rng([seed, 1]).normal(size=(rows, 12))
+        return simulate(rows, seed).join(pd.DataFrame(noise).add_prefix("noise "))
+
+    new, counted, shown = file(100_000, 99), [], []
+    for seed in range(6):
+        frame = file(2500, seed)
+        context = set_up(frame, repair={"methods": ["scorecard"], "limits": [1]})
+        done = run(context.study, context.everyone.table, Progress())
+        card = next(each for each in done.results.candidates.values() if each.policy.method == "scorecard")
+        what_if = WhatIf(cutoff=card.policy.rule.cutoff, card=card_key(card.policy))
+        tried = Workbench(done.rows, done.results).tried(what_if)[1]
+        base = done.results.base
+        truth = (decisions(card.policy.rule, new) - decisions(base.policy.rule, new)) @ (4 * new.chance - 3) / len(new)
+        counted.append(card.tune.revenue_per_applicant - base.tune.revenue_per_applicant - truth)
+        shown.append(tried.revenue_per_applicant - base.tune.revenue_per_applicant - truth)
+        assert tried.revenue_per_applicant == pytest.approx(card.tune.revenue)
+    assert np.mean(counted) > 0.02
+    assert abs(np.mean(shown)) < np.mean(counted) / 2

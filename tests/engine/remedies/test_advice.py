@@ -1,5 +1,6 @@
 """Advice on a file whose refused applicants have no outcome, judged against the truth that was hidden."""
 
+import math
 from functools import cache
 
 import numpy as np
@@ -286,3 +287,14 @@ def test_a_knock_out_ends_exactly_where_the_lender_s_does(sign, in_a_pocket):
     bounds = tuple(x.rule for x in rows.problem.evidence.bounds if "fico" in x.rule.columns())
     new = frame.head(4).assign(fico=sign * np.array([618, 619, 620, 621]), channel="broker")
     assert Reach(None, bounds).passes(Applicants(table_of(new))).tolist() == [False, False, True, True]
+
+
+@pytest.mark.slow
+def test_a_penalty_that_says_nothing_of_the_risk_is_not_carried_to_the_refused():
+    errors = []
+    for seed in range(3):
+        frame = applicants(seed=seed)
+        rows = advise(frame, QUICK | {"methods": ["cutoff"]}).rows.context.everyone
+        near = (frame.approved == 0) & (frame.casher == 1) & (frame.score >= CUTOFF - 25) & (frame.bankrupt == 0)
+        errors.append(rows.defaults[near].mean() / frame.chance[near].mean())
+    assert np.mean(errors) == pytest.approx(math.sqrt(0.6 * 2), abs=0.15)
