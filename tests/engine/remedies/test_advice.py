@@ -292,7 +292,7 @@ def test_a_knock_out_ends_exactly_where_the_lender_s_does(sign, in_a_pocket):
 @pytest.mark.slow
 def test_a_penalty_that_says_nothing_of_the_risk_is_not_carried_to_the_refused():
     errors = []
-    for seed in range(3):
+    for seed in range(10):
         frame = applicants(seed=seed)
         rows = advise(frame, QUICK | {"methods": ["cutoff"]}).rows.context.everyone
         near = (frame.approved == 0) & (frame.casher == 1) & (frame.score >= CUTOFF - 25) & (frame.bankrupt == 0)
