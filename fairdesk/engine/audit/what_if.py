@@ -22,7 +22,6 @@ from fairdesk.engine.remedies.own_score import Imitation, reweighted
 from fairdesk.engine.remedies.scorecards.optimism import optimism
 from fairdesk.engine.stats.counts import total
 from fairdesk.engine.stats.cutoff_curve import overall_curve, roundest
-from fairdesk.engine.stats.intervals import Estimate
 from fairdesk.engine.study.schema import WhatIf
 
 DIGEST_LENGTH, NEAR_ENOUGH = 12, 0.005
@@ -128,9 +127,9 @@ class Workbench:
 
 def _earning_less(found: Candidate, less: float, base: float) -> Candidate:
     """Both figures are revenues per applicant."""
-    kept = (x if x is None else x - less / base for x in (found.kept.value, found.kept.low, found.kept.high))
+    kept = {key: x - less / base for key in ("value", "low", "high") if (x := getattr(found.kept, key)) is not None}
     counts = replace(found.total, earned=found.total.earned - less * found.total.priced)
-    return replace(found, total=counts, kept=Estimate(*kept, reason=found.kept.reason))
+    return replace(found, total=counts, kept=replace(found.kept, **kept))
 
 
 def with_what_ifs(results: Results, builder: ResultsBuilder) -> Results:
