@@ -122,7 +122,7 @@ def _add_runs(paragraph: Any, text: Text) -> Any:
     runs = [paragraph.add_run(first), *map(paragraph.add_run, rest)]
     for run in runs[1:]:
         run.element.insert(0, _element("noBreakHyphen"))
-    if text.style in ("cell", "grid") and (colour := page.FINDING_COLOURS.get(text.finding)):
+    if text.style in ("cell", "grid", "figure") and (colour := page.FINDING_COLOURS.get(text.finding)):
         for run in runs:
             run.font.color.rgb = RGBColor.from_string(colour)
     return paragraph

@@ -45,7 +45,11 @@ PAD_ACROSS, PAD_DOWN, AFTER_TABLE = 4.0, 2.25, 8.0
 SIGNING_ROOM = 26.0
 FONT, CODE_FONT = "Arial", "Courier New"
 INK, MUTED, ACCENT, RULE, SHADE = "202428", "565E66", "2547D0", "C4CAD0", "E9EEF3"
-FINDING_COLOURS: dict[Judgement | None, str] = {"material": "A82A14", "inconclusive": "7A5800"}
+FINDING_COLOURS: dict[Judgement | None, str] = {
+    "material": "A82A14",
+    "inconclusive": "7A5800",
+    "below_threshold": "1B6B50",
+}
 
 CellStyle = Literal["cell", "column", "grid", "figure"]
 Style = Literal[

@@ -153,7 +153,8 @@ class Focus:
 class Printed:
     """An exhibit as the report prints it: its `plot`, then its table or another `view`, then a `note`.
 
-    With `first_lines`, a long table is cut. It has so many `lines` in all, if the view holds fewer.
+    With `first_lines`, a long table is cut. It has so many `lines` in all, if the view holds fewer. The `method` comes
+    before the note, unless the section has already given it.
     """
 
     caption: Message | None = None
@@ -163,6 +164,7 @@ class Printed:
     sentences: bool = True
     first_lines: bool = False
     lines: int = 0
+    method: Message | None = None
 
 
 @dataclass(frozen=True)

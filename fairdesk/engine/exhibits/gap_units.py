@@ -31,11 +31,14 @@ class GapUnit:
         return cls("money" if stage.unit and not test else "own", 1.0, test)
 
     @property
+    def title(self) -> Message | str:
+        return (self.name == "own" and self.test and self.test.unit) or say(f"gap_unit.{self.name}.name")
+
+    @property
     def axis(self) -> Message:
         if not self.test:
             return say(f"gap_unit.{self.name}.axis")
-        unit = self.test.unit if self.name == "own" and self.test.unit else say(f"gap_unit.{self.name}.name")
-        return say("gap_unit.test.axis", test=self.test.name, unit=unit)
+        return say("gap_unit.test.axis", test=self.test.name, unit=self.title)
 
     def bare(self, gap: float | None) -> Message:
         kind, value = self._formatted(gap)
@@ -44,7 +47,7 @@ class GapUnit:
     def words(self, gap: float | None) -> Message:
         if self.test and self.test.unit and self.name == "own":
             return with_unit(*self._formatted(gap), self.test.unit)
-        return say(f"gap_unit.{self.name}", value=self.bare(gap))
+        return say(f"gap_unit.{self.name}", value=self._formatted(gap)[1])
 
     def scaled(self, estimate: Estimate) -> Estimate:
         value, low, high = (each and each * self.scale for each in (estimate.value, estimate.low, estimate.high))

@@ -135,20 +135,20 @@ class AfterControlsAnalysis(Analysis[dict[str, tuple[str, ...]]]):
             for lead in in_order(filter(None, (stage_finding(results, audit, stage, x.group) for x in measured)))[:1]:
                 gaps = next(each for each in measured if each.group == lead.group)
                 sentences.append(Headline(_sentence(gaps, stage, title, reference), gaps.finding))
-            remarks: list[Message | None] = [say("after_controls.in_units", unit=unit.axis)]
+            method, differences = [say("after_controls.in_units", unit=unit.axis), None], None
             if stage.controls:
-                remarks += [say("after_controls.controls", controls=stage.controls), *_differences(compared, stage)]
-                remarks.append(missing_factor(results, stage.name))
+                method += [say("after_controls.controls", controls=stage.controls), missing_factor(results, stage.name)]
+                differences = joined(_differences(compared, stage))
             notable = any(_significant(gap) for gaps in compared for gap in (gaps.raw, gaps.adjusted, gaps.regression))
-            caption = say("after_controls.table", stage=stage_title(stage.name))
-            printed = Printed(caption, note=joined(remarks), plot=notable)
+            caption = say("after_controls.table", stage=stage_title(stage.name), unit=unit.title)
+            printed = Printed(caption, note=differences, plot=notable, sentences=notable, method=joined(method))
             heading = say("after_controls.plot", stage=title, reference=reference, attribute=focus.attribute)
             yield Exhibit(
                 _view(compared, stage),
                 sentences,
                 joined([say("after_controls.no_gap"), *(gaps.raw.reason for gaps in compared)]),
                 _plot(measured, unit, heading, translator),
-                joined(remarks),
+                joined([*method, differences]),
                 stage.name,
                 terms=headings("gap_after_controls by_regression") if stage.controls else (),
                 printed=printed if stage.controls or stage.is_test else None,

@@ -24,7 +24,7 @@ WORDING = {
     "after_controls.rests_on": "The finding rests on double machine learning, which assumes no straight line.",
     "after_controls.regression_alone": "For {groups:quoted} only the regression gives a figure. It assumes straight "
     "lines, so it is a reason to read files and not a finding.",
-    "after_controls.table": "{stage}: before and after controls",
+    "after_controls.table": "{stage}: before and after controls, in {unit}",
     "agreement.agree": "agree",
     "agreement.borderline": "are close",
     "agreement.disagree": "disagree",

@@ -120,7 +120,7 @@ class DenialReasonAnalysis(Analysis[tuple[ReasonShare, ...]]):
             reference = results.attributes[focus.attribute].reference
             values: dict[str, Value] = {"reason": lead.title, "rate": lead.own.rate, "other": lead.reference.rate}
             sentences = [Headline(say("reasons.differs", group=lead.group, reference=reference, **values))]
-            printed = Printed(say("reasons.table"), note=method, first_lines=True)
+            printed = Printed(say("reasons.table"), first_lines=True, method=method)
         lines: list[tuple[Entry, ...]] = [
             (
                 Entry(each.title),

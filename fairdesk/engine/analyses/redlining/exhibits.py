@@ -63,7 +63,8 @@ def beside(found: Screening) -> Iterator[Message]:
 def _table(first: str, lines: Sequence[tuple[Message | str, Comparison]]) -> View:
     def entries(name: Message | str, x: Comparison) -> Iterator[Entry]:
         yield from (Entry(name), figure("count", x.own.whole), figure("percent", rate(x.own)), figure("count", x.peers))
-        yield from (figure("percent", rate(x.theirs)), figure("count", x.shortfall), figure("chance", x.odds.p_value))
+        short = figure("count", x.shortfall and round(x.shortfall))
+        yield from (figure("percent", rate(x.theirs)), short, figure("chance", x.odds.p_value))
         rank = say("redlining.rank", rank=x.rank, lenders=x.lenders[0]) if x.rank else None
         yield from (_odds(x), Entry(rank, x.rank), finding_entry(x.finding))
 
@@ -95,8 +96,10 @@ def _funnel(found: Screening, translator: Translator) -> FunnelPlot:
 def _shortest(area: list[Tract], own: int, peers: int) -> View:
     """The majority-minority tracts where the lender has the most applications fewer than at its peers' share."""
     short = [(own * x.peers / peers - x.own, x, y / 100) for x in area if peers and (y := x.minority or 0) > 50]
-    short = sorted((each for each in short if each[0] > 0), key=lambda each: -each[0])[:50]
-    lines = [(Entry(x.code), figure("percent", y), figure("count", x.own), figure("count", n)) for n, x, y in short]
+    short = sorted((each for each in short if each[0] > 0.5), key=lambda each: -each[0])[:50]
+    lines = [
+        (Entry(x.code), figure("percent", y), figure("count", x.own), figure("count", round(n))) for n, x, y in short
+    ]
     return View(headings("tract minority records short_by"), list(lines))
 
 

@@ -105,6 +105,7 @@ def _exhibit(results: Results, regression: Regression, focus: Focus, translator:
         remark=remark,
         stage=stage.name,
         terms=headings("coefficient odds_ratio marginal_effect"),
+        introduction=say("regression.printed"),
         printed=printed,
     )
     splits = {each.group: each for each in regression.splits}
@@ -119,7 +120,7 @@ def _exhibit(results: Results, regression: Regression, focus: Focus, translator:
         plot=_plot(results, regression, split, translator),
         groups=list(splits),
         group=split.group,
-        printed=replace(printed, plot=has_gap, sentences=has_gap),
+        printed=printed if has_gap else Printed(view=View((), []), plot=False, sentences=False),
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from fairdesk.engine.audit.results import Results
+from fairdesk.engine.audit.results import Audit, Results
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.exhibits.document import Block
 from fairdesk.engine.exhibits.phrases import Headline, joined, lacking_score
@@ -11,6 +11,10 @@ from fairdesk.engine.exhibits.writer import Writer
 from fairdesk.engine.report import views
 from fairdesk.engine.report.gaps import gap_headlines
 from fairdesk.engine.report.summary import scope_headline
+from fairdesk.engine.stats.sizes import SMALL_GROUP
+from fairdesk.engine.study.cells import UNKNOWN
+
+MOST_LINES = 15
 
 
 def disparities(writer: Writer, results: Results, attributes: Sequence[str]) -> Iterator[Block]:
@@ -26,15 +30,32 @@ def disparities(writer: Writer, results: Results, attributes: Sequence[str]) -> 
         seen += headlines
         yield from writer.bullets(headlines)
         yield from writer.table(views.groups_view(audit), say("report.rates"))
-        gaps = views.disparities_view(audit, judged_only=True)
-        yield from writer.table(_with_needed_sizes(gaps), say("report.gaps", reference=audit.reference))
+        gaps, label = views.disparities_view(audit, judged_only=True), say("report.gaps", reference=audit.reference)
+        yield from _table(writer, gaps, label, audit)
         if not results.attributes[name].crossed:
-            yield from writer.figure("along", name) if name == attributes[0] else ()
-            yield from writer.figure("segments", name)
+            if name == attributes[0]:
+                yield from (*writer.figure("along", name), *writer.figure("segments", name))
             label = say("report.segments", column=results.study.data.segment, reference=audit.reference)
             segments = views.segments_view(results, audit)
             filled = [line for line in segments.lines if line[segments.headings.index("heading.applicants")].figure]
-            yield from writer.table(_with_needed_sizes(View(segments.headings, filled)), label)
+            yield from _table(writer, View(segments.headings, filled), label, audit)
+
+
+def _table(writer: Writer, view: View, label: Message, audit: Audit) -> Iterator[Block]:
+    """A long table keeps every material line, and the others of the groups that are judged and not small."""
+
+    def matters(line: tuple[Entry, ...]) -> bool:
+        cells = dict(zip(view.headings, line, strict=True))
+        group, in_segment = str(cells["heading.group"].text), cells.get("heading.applicants")
+        size = (in_segment.figure or 0) if in_segment else audit.counts[group].applicants
+        is_minor = size < SMALL_GROUP or group in (UNKNOWN, *audit.not_judged)
+        return cells["heading.finding"].finding == "material" or not is_minor
+
+    kept = [line for line in view.lines if len(view.lines) <= MOST_LINES or matters(line)]
+    yield from writer.table(_with_needed_sizes(View(view.headings, kept)), label)
+    if left_out := len(view.lines) - len(kept):
+        yield from [] if kept else [writer.text(label, "label")]
+        yield writer.text(say("report.minor_lines", n=left_out, fewest=SMALL_GROUP), "small")
 
 
 def _with_needed_sizes(view: View) -> View:

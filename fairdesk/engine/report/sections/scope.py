@@ -122,9 +122,9 @@ def data(writer: Writer, results: Results) -> Iterator[Block]:
     provenance = results.provenance
     yield writer.text(say("report.data_lead", file=provenance.file))
     yield from writer.table(views.reconciliation_view(results))
-    by_role: dict[str, list[Message | str]] = {}
+    by_role: dict[str, list[Message]] = {}
     for each in provenance.columns:
-        name = say("report.with_blanks", column=each.name, rows=each.missing) if each.missing else each.name
+        name = say("report.with_blanks" if each.missing else "as.column", column=each.name, rows=each.missing)
         by_role.setdefault(each.role, []).append(name)
     lines = [(Entry(say(f"role.{role}")), Entry(say("report.names", names=tuple(x)))) for role, x in by_role.items()]
     yield from writer.table(View(("heading.role", "report.column_names"), list(lines)), say("report.columns"))

@@ -61,6 +61,8 @@ WORDING = {
     "report.rates": "Each group's rates",
     "report.gaps": 'Gaps compared with "{reference}"',
     "report.segments": 'Within each value of "{column}", compared with "{reference}"',
+    "report.minor_lines": 'The result table "disparities" has {n:more line|more lines}, with no material finding, on '
+    "groups that are unknown, not judged, or of under {fewest} applicants.",
     "report.to_settle": "To settle",
     "report.why_this": "Why this one",
     "report.why": "On the rows that choose, the limit of {limit:limit} is met by {meeting:count} of the "
