@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from fairdesk.cli.terminal import check_libraries, print_ending, progress_bar, wrapped
 from fairdesk.engine.base import ENGLISH, FairDeskError, Progress, Translator, naming, say
+from fairdesk.engine.base.i18n import Vocabulary
 from fairdesk.engine.study.file import sample_study
 
 if TYPE_CHECKING:
@@ -235,7 +236,7 @@ def explain(options: argparse.Namespace) -> int:
     start_qt()
     saved = load_policy(options.policy)
     found = explain(saved, saved.schema.from_file(options.file, saved.columns, Progress()), options.id, options.which)
-    translator = Translator(options.language or saved.language)
+    translator = Translator(options.language or saved.language).speaking(lambda: Vocabulary(denies=saved.law == "us"))
     inputs = Inputs((options.file, options.policy), (saved.figures.sha256,))
     write_listed(options.out, explanation_files(found, translator), inputs, options.replace)
     lines = [(found.headline, "title"), *found.paragraphs, *([] if found.letter else [(say("explain.no_letter"), "")])]

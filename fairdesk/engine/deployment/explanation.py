@@ -46,7 +46,8 @@ class Explanation:
     def document(self, translator: Translator, *figures: Figure, letter: bool = False) -> Document:
         text, label = Writer(translator).text, translator.render(say("report.page", page="{page}", pages="{pages}"))
         title = text(say("letter.title") if letter else self.headline, "title")
-        blocks: list[Block] = [title, *(text(*each) for each in (self.letter if letter else self.paragraphs)), *figures]
+        head = [text(say("letter.addresses")), replace(title, style="topic")] if letter else [title]
+        blocks: list[Block] = [*head, *(text(*each) for each in (self.letter if letter else self.paragraphs)), *figures]
         footer = text(say("letter.draft" if letter else "explain.private")).text
         paper = LETTER if self.saved.law == "us" else A4
         return Document(title.text, translator.language, footer, label, tuple(blocks), paper)
@@ -74,15 +75,15 @@ def explain(saved: SavedPolicy, table: Table, wanted: str, which: int | None = N
     letter: Paragraphs = []
     if not approved:
         reasons: Paragraphs = [(each, "bullet") for each in decided.reasons[0]]
-        said += [(say("explain.reasons"), "topic"), *reasons]
-        said += [(say("explain.unworded"), "small")] * any(each in saved.columns for each in decided.reasons[0])
+        unworded = any(each in saved.columns for each in decided.reasons[0])
+        said += [(say("explain.reasons"), "topic"), *reasons, *[(say("explain.unworded"), "body")] * unworded]
         change = LeastChange(saved, one).find()
         said.append((say("explain.change" if change else "explain.no_change"), "topic"))
         said += [(say("explain.instead", column=x, new=_words(change[x]), old=values[x]), "bullet") for x in change]
         said.append((say("explain.verified" if change else "explain.searched"), "small"))
         if not (saved.name == "existing" and any(recorded)):
-            letter = [(say("letter.opening", id=own), "body"), *reasons, (say(f"letter.{saved.law}"), "body")]
-            letter.append((say("letter.closing"), "body"))
+            letter = [(say("letter.opening", id=own), "body"), *reasons]
+            letter += [(say(f"letter.{key}"), "body") for key in (*["unworded"] * unworded, saved.law, "closing")]
     headline = say("explain.approved" if approved else "explain.refused", id=own)
     return Explanation(saved, headline, said, waterfall, values, letter)
 

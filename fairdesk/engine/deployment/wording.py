@@ -18,15 +18,14 @@ WORDING = {
     "explain.instead": "{column}: {new} instead of {old}",
     "explain.verified": "Decided again with this change, it is approved. No protected attribute is changed.",
     "explain.searched": "Up to four inputs were tried at their usual values, and no protected attribute.",
-    "explain.private": "It holds an applicant's personal data.",
+    "explain.private": "This page holds an applicant's personal data.",
     "explain.no_letter": "An approved applicant gets no letter of refusal.",
     "letter.title": "Our decision on your application",
     "letter.draft": "Draft: fill in the brackets, and have it reviewed before it is sent.",
-    "letter.opening": (
-        "[Lender's name and address]\n\n[Applicant's name and address]\n\n[Date]\nApplication {id}\n\nDear "
-        "applicant,\n\nWe have considered your application for credit, and regret that we cannot approve it. The "
-        "principal reasons are:"
-    ),
+    "letter.addresses": "[Lender's name and address]\n\n[Applicant's name and address]\n\n[Date]\n",
+    "letter.opening": "Application {id}\n\nDear applicant,\n\nWe have considered your application for credit, and "
+    "regret that we cannot approve it. The principal reasons are:",
+    "letter.unworded": "[Replace each name of a column above with the specific reason, in plain words.]",
     "letter.us": (
         "\nThis statement of reasons is given under Regulation B, 12 CFR 1002.9. [If a consumer report or a credit "
         "score was used, add the disclosures of the Fair Credit Reporting Act.]\n\nNotice: The Federal Equal Credit "
@@ -37,15 +36,16 @@ WORDING = {
         "Act. The Federal agency that administers compliance with this law concerning this creditor is [name and "
         "address, from appendix A to Regulation B]."
     ),
-    "letter.eu": (
-        "\nThis decision rests on automated processing of your data. Under article 22 of the General Data Protection "
-        "Regulation (EU) 2016/679, you may have it reviewed by a person, give your point of view and contest it. Where"
-        " article 86 of the AI Act, Regulation (EU) 2024/1689, applies, you may also obtain a clear explanation of the"
-        " system's role and of the main elements of the decision.\n\nTo do so, write to [contact]. You may also "
-        "complain to [data protection authority]. [If a credit database was consulted, name it and give the result.]"
-    ),
+    "letter.eu": "\nThis decision rests on automated processing of your personal data. You may have access to that "
+    "data and, if the decision was solely automated, to meaningful information about the logic involved and its "
+    "consequences for you (article 15 of the General Data Protection Regulation, (EU) 2016/679). In that case you may "
+    "also have a person review the decision, give your point of view and contest it (article 22).\n\nWhere article 86 "
+    "of the AI Act, Regulation (EU) 2024/1689, applies, you may obtain clear and meaningful explanations of the AI "
+    "system's role in the decision, and of the decision's main elements.\n\nTo use these rights, write to [contact]. "
+    "You may also complain to [data protection authority].\n\n[Add the notices of your consumer credit law. If a "
+    "credit database was consulted, name it and give the result.]",
     "letter.other": "\n[Add the notices that your law requires.]",
-    "letter.closing": "\nSincerely,\n\n[Name and position]",
+    "letter.closing": "\nSincerely,\n\n\n[Name and position]",
     "deploy.refused": 'The policy "{policy}" cannot be written as SQL or PMML. {reason} It can still decide a '
     'file, with "fairdesk apply" or from the window.',
     "deploy.own_column": 'It is only a cut-off on your own score "{column}", which your loan system has already. '

@@ -144,7 +144,7 @@ WORDING = {
     "brief.breach": "The latest period, {period}, is in breach.",
     "brief.in_study": "The rest of this brief is of the study's own file, {file}.",
     "brief.ask.breach": "Order a review of the files behind the breach in {period}.",
-    "brief.why_unexplained": "Part of that gap remains after the controls, and no input below accounts for it.",
+    "brief.why_unexplained": "Part of that gap remains after the controls, and no input accounts for it.",
     "brief.ask.material": "Order a review of the files behind each material finding, and a search for a remedy.",
     "brief.ask.unremedied": "Decide whether to accept a looser limit, or to send other methods for legal review.",
     "brief.ask.inconclusive": "Measure again on more applicants before acting.",

@@ -98,7 +98,7 @@ class MatchedPairAnalysis(Analysis[tuple[PairCounts, ...]]):
             joined([likely_only(results, focus.attribute), method, most]) if shown else None,
             introduction=joined([method, likely_only(results, *results.attributes)]) if self.of(results) else None,
             terms=headings("cases reverse_pairs") if shown else (),
-            printed=Printed(self.title, plot=False),
+            printed=Printed(self.title, plot=False, first_lines=True),
         )
 
 

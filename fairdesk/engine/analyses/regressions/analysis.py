@@ -114,13 +114,14 @@ def _exhibit(results: Results, regression: Regression, focus: Focus, translator:
     lead = next((each for each in ranked if each.group == focus.group), ranked[0])
     # The report explains only a gap that is there.
     split, has_gap = splits[lead.group], (lead.raw or lead).is_significant
+    shown = printed if has_gap or lead.is_significant else Printed(view=View((), []))
     return replace(
         exhibit,
         sentences=[Headline(_shrinking(results, regression, split))],
         plot=_plot(results, regression, split, translator),
         groups=list(splits),
         group=split.group,
-        printed=printed if has_gap else Printed(view=View((), []), plot=False, sentences=False),
+        printed=replace(shown, plot=has_gap, sentences=has_gap),
     )
 
 

@@ -9,7 +9,7 @@ WORDING = {
     "positive "
     "coefficient is towards the worse outcome. R² is {fit:ratio}.",
     "regression.table": "{stage}: the regression's coefficients",
-    "regression.printed": 'Where no gap is beyond chance, the coefficients are in the result table "regressions".',
+    "regression.printed": 'Coefficients that are not shown below are in the result table "regressions".',
     "regression.shrinks": '{stage}: in a linear model, the controls take the gap between "{group}" and "{reference}" '
     "from {raw} to {left}.",
     "regression.largest_part": 'The largest part is that of "{control}": {part}.',
