@@ -1,5 +1,6 @@
 """The main window: it connects the menus, the controllers, and the start page or the study view."""
 
+import gc
 from collections.abc import Callable
 from functools import cached_property
 from importlib import import_module
@@ -12,6 +13,8 @@ from PySide6.QtCore import QLibraryInfo, QLocale, QSize, QTimer, QTranslator, Si
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow
 
+from fairdesk.engine.base import say
+from fairdesk.engine.base.i18n import Translator
 from fairdesk.gui import dialogs
 from fairdesk.gui.app_state import AppState
 from fairdesk.gui.menus import Menus
@@ -28,6 +31,18 @@ if TYPE_CHECKING:
     from fairdesk.gui.study_view import StudyView
 
 FIRST_SIZE = QSize(1440, 900)
+
+
+def _load(translator: Translator) -> None:
+    """The libraries, the messages and the language's numbers, which the garbage collector then need never look at."""
+    gc.disable()
+    try:
+        for module in ("study_view", "controllers.projects", "controllers.exports"):
+            import_module(f"fairdesk.gui.{module}")
+        translator.render(say("as.percent", value=1.0))
+        gc.freeze()
+    finally:
+        gc.enable()
 
 
 class MainWindow(QMainWindow):
@@ -95,7 +110,7 @@ class MainWindow(QMainWindow):
         """Load the rest, once the start page is up. The imports make no Qt object, so another thread may do them."""
         self.menus.bind_keys()
         QApplication.styleHints().colorSchemeChanged.connect(self._on_theme)
-        self._loader = Thread(target=import_module, args=["fairdesk.gui.study_view"], daemon=True)
+        self._loader = Thread(target=_load, args=[self.app.translator], daemon=True)
         self._loader.start()
 
     def open(self, path: Path, *others: Path) -> None:

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from html import escape
+from itertools import product
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QCoreApplication, QEvent, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QPalette
+from PySide6.QtGui import QColor, QImage, QPainter, QPalette, QPicture
 from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QVBoxLayout, QWidget
 
 from fairdesk.engine.audit.results import Results
@@ -201,10 +202,14 @@ class Chart(QWidget):
             self.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
             self.resize(width, height)
             self.show()
-            # An axis measures its labels only when it is painted.
+            # An axis measures its labels only when it is about to be painted.
             for _ in range(2):
                 QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-                self.grab()
+                self.canvas.scene().prepareForPaint()
+                with QPainter(_picture := QPicture()) as painter:
+                    for panel, side in product(self.panels, ("left", "bottom")):
+                        panel.getAxis(side).generateDrawSpecs(painter)
+            QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         image = QImage(self.size() * scale, QImage.Format.Format_RGB32)
         image.setDevicePixelRatio(scale)
         # A line's width is counted in the image's own pixels.

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -73,6 +74,7 @@ def with_usable_tests(screened: ScreenedControls, study: Study, portfolio: Portf
     return replace(screened, warnings=tuple(warnings), tests=tests)
 
 
+@lru_cache(1000)
 def names_credit_score(heading: str) -> bool:
     words = " ".join(heading_words(heading))
     return bool(_SCORE.search(words)) and not _NO_SCORE.search(words)

@@ -63,9 +63,7 @@ METHODS = {
     "blind_tilt": Method(blind_tilt, 5, most_rows_in_folds=MOST_ROWS_FOR_MANY_FOLDS),
     "scorecard": Method(scorecard, 2),
     "scorecard_search": Method(scorecard_search, 1, serial=True, searches=True),
-    "blind_search": Method(
-        blind_search, 3, serial=True, searches=True, most_rows_in_folds=MOST_ROWS_FOR_MANY_FOLDS, runs_ahead=True
-    ),
+    "blind_search": Method(blind_search, 3, serial=True, searches=True, most_rows_in_folds=10_000, runs_ahead=True),
     "cost_sweep": Method(cost_sweep, 3, most_rows_in_folds=0),
     "fairness_sweep": Method(fairness_sweep, 4, most_rows_in_folds=0),
 }

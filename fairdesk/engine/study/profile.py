@@ -1,6 +1,7 @@
 """A jurisdiction's protected characteristics and screening thresholds, kept as data in resources/profiles."""
 
 from datetime import date
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -95,9 +96,12 @@ def load_profile(name: str) -> Profile:
     return profile
 
 
+_phrase_words = cache(heading_words)
+
+
 def _runs(phrase: str, words: list[str]) -> list[range]:
     """Where consecutive words spell the phrase, however it is spaced: `birth date` is also BIRTHDATE."""
-    parts = heading_words(phrase)
+    parts = _phrase_words(phrase)
     if "".join(parts) not in "".join(words):
         return []
     return [

@@ -181,8 +181,8 @@ class Design:
         self.bins = _slices([len(each) for each in matrices])
         self.coefficients = _slices([each.shape[1] for each in matrices])
         self.signs = np.array([0, *(x for each in characteristics for x in (0, *each.signs, *[0] * len(each.apart)))])
-        self.levels: Codes = np.array([each.start for each in self.coefficients])
-        """The coefficients that move all of an input's bins alike, and so no decision."""
+        self.owners = np.repeat(np.arange(len(matrices) + 1), [1, *map(len, matrices)])
+        self.learnt = np.array([False, *(at in x.learnt for x in characteristics for at in range(len(x.bins)))])
         self.shares = np.array([1.0, *(x.share or 0.0 for each in characteristics for x in each.bins)])
 
     def places(self, rows: Portfolio) -> Codes:

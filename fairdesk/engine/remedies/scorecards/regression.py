@@ -106,12 +106,10 @@ class CardFit:
         factor, (shift, slope) = scale.pdo / math.log(2), (0.0, 1.0) if calibrated else self._line(log_odds)
         points = factor * slope * log_odds
         points[0] += scale.base + factor * (shift - math.log(scale.odds))
-        for each, bins in zip(design.characteristics, design.bins, strict=True):
-            learnt = points[bins][each.learnt]
-            points[0] += (least := learnt.min())
-            points[bins] = 0
-            points[bins][each.learnt] = learnt - least
-        return np.asarray(np.round(points))
+        least = np.minimum.reduceat(np.where(design.learnt, points, np.inf), [x.start for x in design.bins])
+        above = (points - np.append(0, least)[design.owners]) * design.learnt
+        above[0] = points[0] + least.sum()
+        return np.asarray(np.round(above))
 
     def moved(self, points: Floats) -> float:
         """The points that differ from those of the card with no limit, over all the bins."""
