@@ -1,5 +1,8 @@
 """The exported files, read back by other libraries."""
 
+from fairdesk.engine.exhibits.view import Entry, View
+from fairdesk.engine.exhibits.writer import Writer
+from fairdesk.export.docx_file import docx_bytes
 import csv
 import io
 import re
@@ -237,6 +240,16 @@ def test_a_note_is_never_parted_from_its_table():
     strips = [strip for block in keep_with_next([table, Text("Note", "small")]) for strip in setter.strips(block)]
     for filler in range(5, 30):
         assert paginate([*setter.strips(Text("line")) * filler, *strips], A4.room)[-1][-2][1] is strips[-2]
+
+
+def test_a_change_for_the_better_and_one_for_the_worse_are_green_and_red():
+    view = View(("proposal.change",), [(Entry("up", better=True),), (Entry("down", better=False),), (Entry("same"),)])
+    document = Document("", "en", "", "", tuple(Writer(ENGLISH).table(view, style="figure")))
+    cells = docx.Document(io.BytesIO(docx_bytes(document))).tables[0].columns[0].cells[1:]
+    assert [str(each.paragraphs[0].runs[0].font.color.rgb) for each in cells] == ["1B6B50", "A82A14", "None"]
+    drawn = PdfReader(io.BytesIO(pdf_bytes(document))).pages[0].get_contents().operations
+    colours = {bytes(round(255 * x) for x in operands).hex() for operands, name in drawn if name == b"scn"}
+    assert {"1b6b50", "a82a14"} <= colours
 
 
 def test_word_repeats_headings_and_keeps_a_minus_sign_with_its_figure():

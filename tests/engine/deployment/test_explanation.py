@@ -126,9 +126,12 @@ def test_the_command_writes_the_page_and_the_letter_safely(saved, tmp_path, caps
     assert command("007") == 0
     assert "- Too short a time in the job\n- Debts too high for the income\n- home\n" in capsys.readouterr().out
     assert all(each in letter() for each in ("1002.9", "Equal Credit Opportunity Act prohibits", "Too short a time"))
-    assert "20 instead of 30" in " ".join(PdfReader(out / "explanation.pdf").pages[0].extract_text().split())
+    assert letter().startswith("[Lender's name and address]")
+    assert "[Replace each name of a column" in letter()
+    page = " ".join(PdfReader(out / "explanation.pdf").pages[0].extract_text().split())
+    assert all(each in page for each in ("Application 007: denied", "20 instead of 30"))
     assert command("007", language="fr", law="eu") == 0
-    assert all(each in letter() for each in ("Madame, Monsieur", "article 22", "article 86"))
+    assert all(each in letter() for each in ("Madame, Monsieur", "article 15", "article 22", "article 86"))
     assert "1002.9" not in letter()
     assert (command("7"), (out / "letter.docx").exists()) == (0, False)
     (out / "letter.docx").write_text("the officer's own")

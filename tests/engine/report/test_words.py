@@ -1,5 +1,7 @@
 """The words of a finding, a column's label, and the caveat that is said once."""
 
+import pandas as pd
+from fairdesk.engine.exhibits.document import ReportTable
 from datetime import date
 
 import pytest
@@ -115,6 +117,7 @@ def test_a_label_is_in_the_report_and_in_no_table(tested):
     document = build.build_report(project_of(tested), ENGLISH)
     assert '"Yearly income"' in words(first_page(document))
     assert "inc_k" not in words(first_page(document))
+    assert "inc_k" not in words([x for x in document.blocks if getattr(x, "style", "") != "code"])
     tables = result_tables(tested)
     assert "inc_k" in set(tables["regressions"].term)
     assert not [name for name, table in tables.items() if "Yearly income" in table.to_csv()]
@@ -128,6 +131,26 @@ def test_a_caveat_is_once_on_the_first_page_and_once_in_each_section(tested):
     texts = [words(document.blocks[a:b]) for a, b in zip(starts, [*starts[1:], None], strict=True)]
     assert [text.count(FACTOR) for text in texts if " after controls (95%" in text] == [1, 1]
     assert sum(f"{FACTOR} could explain what remains of any gap after controls." in text for text in texts) == 2
+
+
+@pytest.mark.slow
+def test_a_stage_s_controls_are_listed_under_its_first_table_alone(tested):
+    text = words(build.build_report(project_of(tested), ENGLISH).blocks)
+    assert text.count("Days: before and after controls, in") == len(tested.attributes) > 1
+    assert text.count('The controls are "Yearly income".') == 1
+
+
+@pytest.mark.slow
+def test_a_long_table_of_gaps_leaves_out_only_small_groups_with_nothing_material():
+    sizes = {"White": (400, 300), "A": (200, 150), "B": (200, 150), "C": (200, 150), "few": (20, 15), "worst": (20, 0)}
+    rows = [(group, int(at < approved)) for group, (n, approved) in sizes.items() for at in range(n)]
+    frame = pd.DataFrame(rows, columns=["race", "approved"]).assign(rate=lambda x: 5 + x.index % 7 / 10)
+    existing = {"decision": "approved", "approved": [1], "price": "rate"}
+    results = run_on(frame, attribute=[{"column": "race", "reference": "White"}], existing=existing)
+    blocks = build.build_report(project_of(results), ENGLISH).blocks
+    table = next(x for x in blocks if isinstance(x, ReportTable) and x.headings[-1].text == "To settle")
+    assert {line[1].text for line in table.lines} == {"A", "B", "C", "worst"}
+    assert '"disparities" has 5 more lines' in words(blocks)
 
 
 @pytest.mark.slow
