@@ -22,9 +22,8 @@ WORDING = {
     "applicant. Run the study and save it again.",
     "deploy.formulas": "Some names or categories start like a spreadsheet's formula. In {file}, such a name or "
     "reason has an apostrophe before it, and such a category has no case.",
-    "deploy.workbook": 'Type or paste applicants in the sheet "applicants", and fill its formulas down. They read'
-    ' the points, the edges and the cut-off from "scorecard", and each category\'s bin from '
-    '"spellings".',
+    "deploy.workbook": 'Type or paste applicants in the sheet "applicants", and fill its formulas down. They read the '
+    'points, the edges and the cut-off from "scorecard", and each category\'s bin from "spellings".',
     "period.no_limit": "{file} has no repair, so there is no gap to hold to a limit. Leave the limit out.",
     "folder.other_study": "{folder} holds the results of another study, whose tables, policies and figures would be "
     "lost. Choose another folder, or add --replace.",

@@ -27,10 +27,8 @@ WORDING = {
     "preview.values": "{count:value|values}: {values}",
     "preview.odd": "{content}; also {values:listed}",
     "preview.value": "{value} in {rows:row|rows}",
-    "read.words_among_dates": (
-        'The column "{column}" is read as dates, and has {count:cell|cells} with no valid date, such as '
-        "{examples:quoted}. Correct them, or list them as missing."
-    ),
+    "read.words_among_dates": 'The column "{column}" is read as dates, and has {count:cell|cells} with no valid date, '
+    "such as {examples:quoted}. Correct them, or list them as missing.",
     "answer.missing": 'It means "not known"',
     "answer.point": "The point is the decimal mark",
     "answer.comma": "The comma is the decimal mark",

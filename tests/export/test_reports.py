@@ -1,8 +1,5 @@
 """The exported files, read back by other libraries."""
 
-from fairdesk.engine.exhibits.view import Entry, View
-from fairdesk.engine.exhibits.writer import Writer
-from fairdesk.export.docx_file import docx_bytes
 import csv
 import io
 import re
@@ -22,10 +19,13 @@ from fairdesk.engine.base import ENGLISH, Translator
 from fairdesk.engine.exhibits.document import A4, Document, ReportTable, Text
 from fairdesk.engine.exhibits.layout import keep_with_next
 from fairdesk.engine.exhibits.sheet import Sheet
+from fairdesk.engine.exhibits.view import Entry, View
+from fairdesk.engine.exhibits.writer import Writer
 from fairdesk.engine.monitoring.measure import measure_period
 from fairdesk.engine.project.file import save_project
 from fairdesk.export import xlsx_file
 from fairdesk.export.bundle import export_files, project_figures, project_report, report_file
+from fairdesk.export.docx_file import docx_bytes
 from fairdesk.export.pdf import Typesetter, paginate, pdf_bytes
 from tests.engine.lender import loans, results_for, study_of, written
 from tests.engine.report.reports import HOSTILE, audit, hostile, project_of, repair

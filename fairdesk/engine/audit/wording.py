@@ -65,9 +65,8 @@ WORDING = {
     "The TPR, FPR and EOD of your own decisions are not measurable.",
     "limit.learnt_on_approved": "The models and remedies are trained and judged on the loans that were made. "
     "Their error rates and revenue say nothing of the refused applicants whom they would approve.",
-    "limit.some_refused_unseen": "Only {seen:count} of {refused:count} refused rows have an outcome. "
-    "Error rates rest on "
-    "the rows that have one, and so overstate how often good applicants are approved.",
+    "limit.some_refused_unseen": "Only {seen:count} of {refused:count} refused rows have an outcome. Error rates rest "
+    "on the rows that have one, and so overstate how often good applicants are approved.",
     "limit.in_sample": "This study has no split: policies were chosen and judged on the same rows, "
     "which flatters their revenue and their gaps.",
     "limit.absent_from_test": 'No test row is in {groups:quoted} of "{attribute}", so nothing trained is '

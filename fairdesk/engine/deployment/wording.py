@@ -26,16 +26,14 @@ WORDING = {
     "letter.opening": "Application {id}\n\nDear applicant,\n\nWe have considered your application for credit, and "
     "regret that we cannot approve it. The principal reasons are:",
     "letter.unworded": "[Replace each name of a column above with the specific reason, in plain words.]",
-    "letter.us": (
-        "\nThis statement of reasons is given under Regulation B, 12 CFR 1002.9. [If a consumer report or a credit "
-        "score was used, add the disclosures of the Fair Credit Reporting Act.]\n\nNotice: The Federal Equal Credit "
-        "Opportunity Act prohibits creditors from discriminating against credit applicants on the basis of race, "
-        "color, religion, national origin, sex, marital status, age (provided the applicant has the capacity to enter "
-        "into a binding contract); because all or part of the applicant's income derives from any public assistance "
-        "program; or because the applicant has in good faith exercised any right under the Consumer Credit Protection "
-        "Act. The Federal agency that administers compliance with this law concerning this creditor is [name and "
-        "address, from appendix A to Regulation B]."
-    ),
+    "letter.us": "\nThis statement of reasons is given under Regulation B, 12 CFR 1002.9. [If a consumer report or a "
+    "credit score was used, add the disclosures of the Fair Credit Reporting Act.]\n\nNotice: The Federal Equal Credit "
+    "Opportunity Act prohibits creditors from discriminating against credit applicants on the basis of race, color, "
+    "religion, national origin, sex, marital status, age (provided the applicant has the capacity to enter into a "
+    "binding contract); because all or part of the applicant's income derives from any public assistance program; or "
+    "because the applicant has in good faith exercised any right under the Consumer Credit Protection Act. The Federal "
+    "agency that administers compliance with this law concerning this creditor is [name and address, from appendix A "
+    "to Regulation B].",
     "letter.eu": "\nThis decision rests on automated processing of your personal data. You may have access to that "
     "data and, if the decision was solely automated, to meaningful information about the logic involved and its "
     "consequences for you (article 15 of the General Data Protection Regulation, (EU) 2016/679). In that case you may "

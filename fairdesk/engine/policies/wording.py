@@ -50,14 +50,10 @@ WORDING = {
     "rule.card": "Add the base points and each input's points. For every applicant: {rule}.",
     "inputs.none": "No column is left for a model to learn from, once the protected ones are set aside. "
     "Add inputs, or audit your own decision instead.",
-    "read.no_notation": (
-        "How the study read {columns:quoted} was not saved, so the rows of this file settled it. "
-        "Run the study again and save its policy, so that each row is read alike in any file."
-    ),
-    "read.words_among_numbers": (
-        'The column "{column}" is read as numbers, and has {count:cell|cells} with no number, such as '
-        '{examples:quoted}. Recode them, list them as missing, or set the column\'s type to "text".'
-    ),
+    "read.no_notation": "How the study read {columns:quoted} was not saved, so the rows of this file settled it. Run "
+    "the study again and save its policy, so that each row is read alike in any file.",
+    "read.words_among_numbers": 'The column "{column}" is read as numbers, and has {count:cell|cells} with no number, '
+    'such as {examples:quoted}. Recode them, list them as missing, or set the column\'s type to "text".',
     "archive.not_policy": "{file} is not a saved policy. If it is a project, open it and save one of its policies.",
     "archive.not_project": "{file} is not a project. If it is a saved policy, apply it to a data file instead.",
     "archive.newer": "{file} was saved by a newer FairDesk ({version}). Update FairDesk to open it.",
@@ -139,9 +135,8 @@ WORDING = {
     "bin.range_at_to": "{low:exact} to {high:exact}",
     "bin.range_at_under": "{low:exact} to under {high:exact}",
     "bin.range_from_under": "over {low:exact} to under {high:exact}",
-    "own.pickle": "This is a Python pickle, which can run any code when it is opened, so FairDesk never opens "
-    "one. Ask for the model as LightGBM text or XGBoost JSON (from save_model), or as a points "
-    "table.",
+    "own.pickle": "This is a Python pickle, which can run any code when it is opened, so FairDesk never opens one. Ask "
+    "for the model as LightGBM text or XGBoost JSON (from save_model), or as a points table.",
     "own.binary": "This is one of XGBoost's binary formats. Ask for the model to be saved under a name that ends "
     "in .json.",
     "own.other_json": "This JSON is not a model saved by XGBoost's save_model. A LightGBM model must be its text file.",

@@ -86,9 +86,8 @@ WORDING = {
     "They count in every rate, but in no revenue.",
     "outcome.one_class": 'The outcome column "{column}" shows no default ({found:listed}). '
     "It must hold both repaid and defaulted loans: check the column, the value that means repaid, and any filter.",
-    "outcome.which_others": 'The outcome column "{column}" has several values ({found:listed}), and '
-    "{given:quoted} means "
-    'repaid. Say which of the others mean defaulted ("bad"); the rest will count as unknown.',
+    "outcome.which_others": 'The outcome column "{column}" has several values ({found:listed}), and {given:quoted} '
+    'means repaid. Say which of the others mean defaulted ("bad"); the rest will count as unknown.',
     "outcome.unknown": "The outcome is unknown in {rows:row|rows}. They count in approval rates, but in no error rate.",
     "young.given": 'The outcome of {rows:loan|loans} is set aside: by "{column}", {rows::it was|they were} under '
     "{months:month|months} old on {date}, too young to have one. Any default among them is set aside too.",
@@ -129,9 +128,8 @@ WORDING = {
     "Check its column, its groups and any filter.",
     "groups.strays": 'Some values of "{name}" are in no group ({found:listed}). The group "unknown" takes their '
     "{rows:row|rows}.",
-    "groups.too_many": 'The column "{column}" has {count:count} different values, and an attribute can '
-    "have {most} groups. "
-    "Cut it into bands, or list the values of each group.",
+    "groups.too_many": 'The column "{column}" has {count:count} different values, and an attribute can have {most} '
+    "groups. Cut it into bands, or list the values of each group.",
     "groups.too_many_crossed": 'The attribute "{name}" would have {count:count} groups, and {most:count} is the most. '
     "Cross fewer attributes, or give them fewer groups.",
     "groups.all_unknown": '"{group}" is not a group of "{name}", which is empty or not known in every row. '
@@ -142,8 +140,7 @@ WORDING = {
     "split.too_few": "The {part} rows hold {good:count} repaid and {bad:count} defaulted loans, which is too few. "
     "Use a larger file, another split, or no split.",
     "split.values": 'The split column "{column}" must hold fit, tune or test, but has something else in '
-    "{rows:row|rows} "
-    "({found:listed}). Correct those rows.",
+    "{rows:row|rows} ({found:listed}). Correct those rows.",
     "step.filtered": 'left out by the filter on "{column}"',
     "step.no_date": "left out: no date to split by",
     "step.no_score": "left out: no score",

@@ -45,16 +45,13 @@ WORDING = {
     "verdict.other_too_tight": "With {confidence:percent} confidence these rows cannot vouch for one of the other "
     "limits, so all were sought with no margin, and nothing is recommended at them.",
     "method.blind_tilt": "Blind tilt",
-    "method.blind_tilt.about": (
-        "Approves where the expected profit, plus an adjustment that closes the gap, is positive. The adjustment "
-        "estimates group membership from the inputs, so the attribute is used in training and is not needed to decide."
-    ),
+    "method.blind_tilt.about": "Approves where the expected profit, plus an adjustment that closes the gap, is "
+    "positive. The adjustment estimates group membership from the inputs, so the attribute is used in training and is "
+    "not needed to decide.",
     "method.blind_tilt.setting": "Limit",
     "method.blind_search": "Search for an alternative model",
-    "method.blind_search.about": (
-        "Retrains without the inputs that drive the gap and with other settings, and moves the common cut-off. The "
-        "attribute only guides and ranks the trials: no model learns from it or reads it."
-    ),
+    "method.blind_search.about": "Retrains without the inputs that drive the gap and with other settings, and moves "
+    "the common cut-off. The attribute only guides and ranks the trials: no model learns from it or reads it.",
     "method.blind_search.setting": "Trial number",
     "method.existing": "Your own policy",
     "method.existing.about": "The decision, or the score and cut-off, that is in the file.",
@@ -91,9 +88,8 @@ WORDING = {
     "training, and is not needed to decide.",
     "method.scorecard.setting": "Limit",
     "method.scorecard_search": "Search for a scorecard",
-    "method.scorecard_search.about": "Fits ordinary scorecards on fewer inputs and coarser bins, and moves the "
-    "common cut-off. The attribute only ranks them: no card learns from it or "
-    "reads it.",
+    "method.scorecard_search.about": "Fits ordinary scorecards on fewer inputs and coarser bins, and moves the common "
+    "cut-off. The attribute only ranks them: no card learns from it or reads it.",
     "method.scorecard_search.setting": "Trial number",
     "task.memberships": "Estimating the groups from the inputs",
     "task.tilting": "Finding the tilt for each limit",
@@ -148,19 +144,13 @@ WORDING = {
     "verdict.nearest_with": "With {held:listed}, the nearest that was reached is this: {nearest}.",
     "blind.one_outcome": "{method} was not run: the training rows do not hold both good and bad loans to learn from. "
     "Give the training rows a larger share of the split.",
-    "tilt.refuses_everyone": (
-        "Blind tilt was not run: at this gain and loss no applicant in the groups is expected to earn anything, so "
-        "there are no approval rates to compare."
-    ),
-    "tilt.unmet": (
-        "Blind tilt found no rule within [a limit of ||]{limit:limit} on the rows that choose. The closest meets [a "
-        "limit of ||]{closest:limit}. It draws no lots, so it cannot close every gap exactly."
-    ),
-    "tilt.cannot_vouch": (
-        "The rows that choose cannot vouch for [a limit of ||]{limit:limit} under blind tilt at the confidence asked "
-        "for. The [smallest||tightest] that they vouch for, with a rule that it found, is {closest:limit}. More rows "
-        "would reduce it."
-    ),
+    "tilt.refuses_everyone": "Blind tilt was not run: at this gain and loss no applicant in the groups is expected to "
+    "earn anything, so there are no approval rates to compare.",
+    "tilt.unmet": "Blind tilt found no rule within [a limit of ||]{limit:limit} on the rows that choose. The closest "
+    "meets [a limit of ||]{closest:limit}. It draws no lots, so it cannot close every gap exactly.",
+    "tilt.cannot_vouch": "The rows that choose cannot vouch for [a limit of ||]{limit:limit} under blind tilt at the "
+    "confidence asked for. The [smallest||tightest] that they vouch for, with a rule that it found, is "
+    "{closest:limit}. More rows would reduce it.",
     "tilt.no_gap": "The blind tilt is not run, since the gap that it would start from cannot be measured. {reason}",
     "title.without": "Model without {dropped:quoted}, cut-off {cutoff}",
     "title.break_even": "at break-even",

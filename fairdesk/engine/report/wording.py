@@ -336,9 +336,8 @@ WORDING = {
     "heading.kept.about": "The revenue as a share of that of the policy that the remedies start from. Its range "
     "takes in chance (95%), and the unknown outcomes if there are any.",
     "heading.gap": "[Gap, points||Impact ratio]",
-    "heading.gap.about": "[The widest gap between the groups under the chosen criterion||The lowest approval rate "
-    "of the groups over the highest]. Its 95% interval allows for every pair of groups, so may be wider than a "
-    "finding's.",
+    "heading.gap.about": "[The widest gap between the groups under the chosen criterion||The lowest approval rate of "
+    "the groups over the highest]. Its 95% interval allows for every pair of groups, so may be wider than a finding's.",
     "heading.tune_gap": "[Gap||Ratio] when choosing",
     "heading.tune_gap.about": "The [gap, in points,||impact ratio] on the rows that choose: every row that is not "
     "for testing.",

@@ -7,8 +7,7 @@ WORDING = {
     "estimate.shares_over_one": "These shares add up to {total:percent}. Each applicant counts once, and Hispanic "
     "applicants under no other race.",
     "study.test_name": 'The name "{name}" is empty, or is that of another test or of a gap that FairDesk measures '
-    "itself. "
-    "Give the test another.",
+    "itself. Give the test another.",
     "study.test_cutoff": 'The test "{name}" is among those on one side of the cut-off, so it needs your score and its '
     "cut-off.",
     "study.difference": '"{column}" is a difference, so it takes two columns: the second is taken from the first.',

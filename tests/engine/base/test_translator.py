@@ -1,9 +1,10 @@
 import re
-from fairdesk.engine.base.bundled import RESOURCES
-from fairdesk.engine.exhibits.gap_units import GapUnit
+
 import pytest
 
 from fairdesk.engine.base import ENGLISH, Translator, say
+from fairdesk.engine.base.bundled import RESOURCES
+from fairdesk.engine.exhibits.gap_units import GapUnit
 
 FRENCH = Translator("fr")
 
@@ -34,7 +35,11 @@ def test_each_language_has_its_own_numbers_plurals_and_quotes(message, english, 
 def test_a_gap_in_any_unit_is_singular_under_two_in_french():
     gaps = GapUnit("points", 100).words(0.014), GapUnit("bp", 100).words(-0.0194), GapUnit("bp", 100).words(0.0196)
     assert [ENGLISH.render(each) for each in gaps] == ["1.4 points", "-1.9 basis points", "2.0 basis points"]
-    assert [FRENCH.render(each) for each in gaps] == ["1,4\u00a0point", "-1,9\u00a0point de base", "2,0\u00a0points de base"]
+    assert [FRENCH.render(each) for each in gaps] == [
+        "1,4\u00a0point",
+        "-1,9\u00a0point de base",
+        "2,0\u00a0points de base",
+    ]
 
 
 def test_no_french_template_fixes_the_plural_of_points_after_a_figure():

@@ -1,15 +1,14 @@
 """The words of a finding, a column's label, and the caveat that is said once."""
 
-import pandas as pd
-from fairdesk.engine.exhibits.document import ReportTable
 from datetime import date
 
+import pandas as pd
 import pytest
 
 from fairdesk.engine.analyses.registry import findings_of
 from fairdesk.engine.audit.hmda_study import HmdaFile
 from fairdesk.engine.base import ENGLISH, Translator, say
-from fairdesk.engine.exhibits.document import Text
+from fairdesk.engine.exhibits.document import ReportTable, Text
 from fairdesk.engine.exhibits.finding_words import statement
 from fairdesk.engine.exhibits.phrases import caveats_once, in_terms_of, vocabulary_of, with_unit
 from fairdesk.engine.reading.hmda.fields import EXPORTED, LABELS, MODIFIED, REGISTER, UNREAD

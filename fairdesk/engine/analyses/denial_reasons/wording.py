@@ -9,9 +9,8 @@ WORDING = {
     "reasons.alike": "No reason for denial is given more or less often to one group, beyond chance.",
     "reasons.too_few": "The reasons for denial cannot be compared, since the reference or every other group has too "
     "few denials.",
-    "reasons.method": "Free text, and reasons that were given fewer than 20 times, are pooled. "
-    "A denial can have several reasons. These shares are raw: a group with weaker files is given "
-    "other reasons.",
+    "reasons.method": "Free text, and reasons that were given fewer than 20 times, are pooled. A denial can have "
+    "several reasons. These shares are raw: a group with weaker files is given other reasons.",
     "reasons.table": "The reasons given for denial",
     "heading.reason": "Reason",
     "heading.denials": "Denials",

@@ -12,8 +12,7 @@ WORDING = {
     '{pairs::is|are} matched with one in "{reference}" who is no better qualified and paid less. The other way round, '
     "{reverse:count} of {reverse_cases:count} {reverse::is|are}.",
     "pairs.test": 'Of {cases:applicant|applicants} in "{group}" who fared worse than expected in "{test}", '
-    "{pairs:count} "
-    '{pairs::has|have} a match in "{reference}" who fared better. The other way, {reverse:count} of '
+    '{pairs:count} {pairs::has|have} a match in "{reference}" who fared better. The other way, {reverse:count} of '
     "{reverse_cases:count} do.",
     "tab.review_conclusions": "Reviewers' conclusions",
     "conclusion.justified": "Justified",
@@ -22,14 +21,12 @@ WORDING = {
     "conclusion.other": "In other words",
     "conclusion.unread": "No conclusion",
     "conclusions.counted": "Of {n:pair|pairs} in the reviewers' workbooks, the difference was found justified in "
-    "{justified:count}, "
-    "not justified in {not_justified:count} and unclear in {unclear:count}. {other:count} have a conclusion in other "
-    "words, and {unread:count} have none.",
+    "{justified:count}, not justified in {not_justified:count} and unclear in {unclear:count}. {other:count} have a "
+    "conclusion in other words, and {unread:count} have none.",
     "conclusions.no_workbook": "This cannot be opened as a workbook. Give the file of matched pairs that the reviewers "
     "filled in.",
     "conclusions.other_study": 'This workbook is of another study, or has lost its sheet "About". Open the project '
-    "that it "
-    "came from.",
+    "that it came from.",
     "conclusions.no_pairs": 'No sheet has pairs under the headings "Attribute", "Applicant\'s group" and "Conclusion".',
     "review.mark": "Keep this line, by which FairDesk knows the study when the workbook comes back: {mark}",
     "review.within": 'A pair may be up to {most:exact} apart in "{column}", either way.',

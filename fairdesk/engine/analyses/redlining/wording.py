@@ -39,9 +39,8 @@ WORDING = {
     "redlining.short": "That is {records:count} fewer than at their share (p-value {p:chance}).",
     "redlining.ahead": "That is {records:count} more than at their share (p-value {p:chance}).",
     "redlining.odds": "After product mix, the odds ratio is {odds}.",
-    "redlining.expected": (
-        "With its mix of purposes, loan types, liens and occupancy, {share:percent} is to be expected."
-    ),
+    "redlining.expected": "With its mix of purposes, loan types, liens and occupancy, {share:percent} is to be "
+    "expected.",
     "redlining.is_material": "At 0.5 or less, this is a material risk of redlining.",
     "redlining.is_asked": "Above 0.5 this is not material, but an examiner may still ask about the shortfall.",
     "redlining.is_below_threshold": "There is no material shortfall.",

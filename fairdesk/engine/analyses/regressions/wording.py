@@ -6,8 +6,7 @@ WORDING = {
     "regression.logit": "Logistic regression of denial on {n:applicant|applicants}. McFadden's R² is {fit:ratio}.",
     "regression.linear": 'Linear regression of "{column}", in its own units, on {n:loan|loans}. R² is {fit:ratio}.',
     "regression.of_test": 'Regression of "{column}" on {n:applicant|applicants}, logistic for a yes or a no. A '
-    "positive "
-    "coefficient is towards the worse outcome. R² is {fit:ratio}.",
+    "positive coefficient is towards the worse outcome. R² is {fit:ratio}.",
     "regression.table": "{stage}: the regression's coefficients",
     "regression.printed": 'Coefficients that are not shown below are in the result table "regressions".',
     "regression.shrinks": '{stage}: in a linear model, the controls take the gap between "{group}" and "{reference}" '

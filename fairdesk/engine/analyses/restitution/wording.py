@@ -9,18 +9,14 @@ WORDING = {
     "restitution.repeated": "{n:row|rows} that {n::repeats|repeat} an account {n::is|are} left out.",
     "restitution.owed": "{value} ({low} to {high})",
     "restitution.nothing": "No gap in price is material against a group, so nothing is owed.",
-    "restitution.not_set": (
-        "No restitution was worked out. It needs a price, the amounts, and the loans' terms. To refund a fee, make it "
-        "the price, in money."
-    ),
+    "restitution.not_set": "No restitution was worked out. It needs a price, the amounts, and the loans' terms. To "
+    "refund a fee, make it the price, in money.",
     "restitution.raw": "No restitution is worked out from a raw gap in rates, which risk may explain. Give the price "
-    "its "
-    "controls.",
+    "its controls.",
     "restitution.absent": "No restitution can be worked out. {reason}",
     "restitution.price_unit": 'The unit of "{column}" is in doubt. Say what the price is in.',
     "restitution.rate_unit": 'The rates in "{column}" do not seem to be in the unit of the price, which is {unit}. '
-    "Give "
-    "the rate that is paid, in that unit.",
+    "Give the rate that is paid, in that unit.",
     "restitution.term_unit": 'The terms in "{column}" may be in years or in months: {found:listed}. Say which '
     '("term_unit").',
     "restitution.not_dates": 'The column "{column}" does not hold the dates on which the loans were made.',
