@@ -76,7 +76,8 @@ def explain(saved: SavedPolicy, table: Table, wanted: str, which: int | None = N
     if not approved:
         reasons: Paragraphs = [(each, "bullet") for each in decided.reasons[0]]
         unworded = any(each in saved.columns for each in decided.reasons[0])
-        said += [(say("explain.reasons"), "topic"), *reasons, *[(say("explain.unworded"), "body")] * unworded]
+        said += [(say("explain.reasons"), "topic"), *reasons]
+        said += [(say("explain.unworded"), "body")] * unworded
         change = LeastChange(saved, one).find()
         said.append((say("explain.change" if change else "explain.no_change"), "topic"))
         said += [(say("explain.instead", column=x, new=_words(change[x]), old=values[x]), "bullet") for x in change]

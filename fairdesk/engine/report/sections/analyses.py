@@ -61,10 +61,8 @@ def _blocks(
     for analysis, exhibit in shown if in_full else ():
         if not (printed := exhibit.printed):
             continue
-        view, note = (
-            printed.view or exhibit.view,
-            joined([None if printed.method in said else printed.method, printed.note]),
-        )
+        method = None if printed.method in said else printed.method
+        view, note = printed.view or exhibit.view, joined([method, printed.note])
         said.append(printed.method)
         if printed.first_lines and len(view.lines) > MOST_LINES:
             lines = printed.lines or len(view.lines)
