@@ -20,6 +20,7 @@ from fairdesk.engine.portfolio.unknown_outcomes import MOST_OUT_OF_REACH
 from fairdesk.engine.reading.table import Flags, Floats
 from fairdesk.engine.remedies.choice import SMALLEST_SAMPLE
 from fairdesk.engine.remedies.constraints import ByGroup
+from fairdesk.engine.remedies.proposal import BAD_RATE_RISE
 from fairdesk.engine.remedies.risk import NOTABLE_SHARE
 from fairdesk.engine.remedies.scorecards.design import SMALLEST_SHARE, with_statistics
 from fairdesk.engine.stats.counts import Counts
@@ -78,7 +79,6 @@ def limitations(study: Study, everyone: Portfolio, test: Portfolio, approval: Fl
 # Smaller changes in a gap are within what two draws of the same policy's rows would show.
 NARROWED_BY = 0.005
 WIDENED_BY = 0.02
-BAD_RATE_RISE = 1.25
 RISKIER_Z = 3.0
 
 

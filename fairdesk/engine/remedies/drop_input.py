@@ -17,6 +17,7 @@ from fairdesk.engine.remedies.harm import seems_harmless
 from fairdesk.engine.remedies.own_score import Imitation, imitate, without
 from fairdesk.engine.remedies.problem import Problem, TuneMetrics
 from fairdesk.engine.stats.criteria import extremes
+from fairdesk.engine.stats.intervals import Z95
 
 TRIED_ALONE, TRIED_IN_PAIRS = 6, 3
 LEAST_FIT = 0.5
@@ -85,18 +86,20 @@ def imitation_of(problem: Problem, score: Score) -> Imitation | None:
 
 
 def _drivers(problem: Problem, card: Scorecard, score: Score, imitated: bool) -> list[str]:
-    """The inputs whose points lift the better-off group above the worse-off, those that do so most first."""
+    """The inputs whose points lift the better-off group above the worse-off, beyond chance, the most first."""
     if problem.today.gap is None:
         return []
     worse, better, rates = extremes(problem.gap.criterion, problem.today.groups)
     points = card.points(card.encode(problem.tune.table)) * (1 if score.higher_is_better else -1)
-    lifts = np.zeros(len(card.names))
+    lifts, squares = np.zeros(len(card.names)), 0.0
     for group, sign in ((better, 1), (worse, -1)):
         for rate in rates:
             weight = problem.tune.weight * problem.grouping.weights(group) * members(problem.tune, POPULATIONS[rate])
             lifts += sign * weight @ points / weight.sum()
+            squares += weight @ (weight / problem.tune.weight) / weight.sum() ** 2
     counts = points.std(axis=0) >= imitated * LEAST_SPREAD * points.sum(axis=1).std()
-    return [card.names[place] for place in np.argsort(-lifts, kind="stable") if lifts[place] > 0 and counts[place]]
+    counts &= lifts > Z95 * np.sqrt(squares) * points.std(axis=0)
+    return [card.names[place] for place in np.argsort(-lifts, kind="stable") if counts[place]]
 
 
 def _clearly_better(problem: Problem, pair: Shorter, singles: list[Shorter]) -> Iterator[float]:

@@ -11,13 +11,14 @@ from fairdesk.engine.portfolio.unknown_outcomes import CENTRAL, HIGH, LOW
 from fairdesk.engine.remedies.choice import NOISIEST, Grounds, TunedPolicy, is_usable, too_few
 from fairdesk.engine.remedies.problem import Problem
 from fairdesk.engine.remedies.registry import complexity, problem_of
+from fairdesk.engine.stats.counts import total
 from fairdesk.engine.stats.criteria import within
 from fairdesk.engine.stats.swap_sets import revenue_difference
 
 PILOT_BEYOND = 0.05
 """The share of today's revenue by which the cautious end may lie under the central figure, for adoption."""
 Z_SURE, Z_POWER = 1.645, 0.842
-USUAL_WINDOW = 12
+USUAL_WINDOW, BAD_RATE_RISE = 12, 1.25
 ALIKE_GAPS, MOST_OF_THE_WAY = 0.01, 0.6
 """The best of hundreds of models is flattered by the rows that chose it, so a simpler one may fall this far short."""
 
@@ -75,11 +76,19 @@ def costs_nothing(problem: Problem, policies: Sequence[TunedPolicy], grounds: Gr
     free = list(filter(is_free, fairer))
     if not free or too_few(problem.gap.criterion, free[0].metrics):
         return None
+    if problem.evidence:
+        # Approving nearly everyone closes any gap, and is free only if the estimate for the refused is right.
+        most = BAD_RATE_RISE * _bad_rate(base)
+        free = [each for each in free if _bad_rate(each) <= most] or [min(free, key=_bad_rate)]
     near = _nearly_fairest(free, today)
     score = min(near, key=lambda each: (complexity(each.policy), -each.revenue)).policy.rule.score
     found = max(_nearly_fairest([x for x in near if x.policy.rule.score == score]), key=lambda each: each.revenue)
     known = grounds.paired_error(found.policy, base.policy) <= NOISIEST * max(abs(base.revenue), found.revenue)
     return found if known else None
+
+
+def _bad_rate(tuned: TunedPolicy) -> float:
+    return total(next(iter(tuned.metrics.counts.values())).values()).bad_rate or 0.0
 
 
 def _nearly_fairest(policies: Sequence[TunedPolicy], today: float = 0.0) -> list[TunedPolicy]:

@@ -4,6 +4,7 @@ docs/recommendation.md gives the steps and what they assume. Nothing here learns
 """
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ from fairdesk.engine.policies.models.training import ModelSpec
 from fairdesk.engine.policies.models.usual_values import percentiles
 from fairdesk.engine.policies.rule import Reach, Rule
 from fairdesk.engine.policies.scores import Score, learn_payoffs
-from fairdesk.engine.portfolio.loan_fields import BAD, GOOD, NO_OUTCOME
+from fairdesk.engine.portfolio.loan_fields import BAD, GOOD, NO_OUTCOME, read_outcome
 from fairdesk.engine.portfolio.portfolio import Portfolio
 from fairdesk.engine.portfolio.roles import Roles
 from fairdesk.engine.portfolio.split import SplitRows
@@ -83,13 +84,13 @@ class Costed:
 def cost_unknown_outcomes(
     everyone: Portfolio, parts: SplitRows, roles: Roles, own: Rule | None, trainer: Trainer
 ) -> Costed:
-    """`own` is the lender's policy. Without one, any loan that has no outcome is taken to have been refused.
+    """`own` is the lender's policy. Without one, a loan whose outcome is blank is taken to have been refused.
 
     An audit alone leaves out the booked loans that have no outcome, so its revenue is what the file shows.
     """
     study, unknown = trainer.study, everyone.outcome == NO_OUTCOME
     applicants, weight = trainer.applicants(everyone.table), everyone.weight
-    refused = own.approval(applicants) == 0 if own else unknown
+    refused = own.approval(applicants) == 0 if own else read_outcome(everyone.table, study.outcome) == NO_OUTCOME
     costed = unknown if study.trains or study.repair else unknown & refused
     rows = (parts.fit if study.split.in_sample else np.r_[parts.fit, parts.tune])[:MOST_ROWS]
     booked = rows[~unknown[rows]]
@@ -112,7 +113,8 @@ def cost_unknown_outcomes(
         passing = within[risk <= _best_cutoff(risk, refused[within], weight[within])[0]]
         bounds += tuple(find_knock_outs(everyone.take(passing), unknown[passing], allowed))
         in_bounds = Reach(None, tuple(each.rule for each in bounds)).passes(applicants)
-    risk, judged = _todays_risk(everyone, rows[in_bounds[rows]], refused, score, inputs, trainer, bool(len(unseen)))
+    inside = rows[in_bounds[rows]]
+    risk, judged = _todays_risk(everyone, inside, refused, score, inputs, roles.protected, trainer, bool(len(unseen)))
 
     bad, enough = everyone.outcome == BAD, int(np.bincount(everyone.outcome[booked], minlength=2).min())
     # Refused applicants with an outcome show how much the file fails to say of them.
@@ -153,6 +155,7 @@ def _todays_risk(
     refused: Flags,
     score: Score | None,
     inputs: tuple[str, ...],
+    protected: Iterable[str],
     trainer: Trainer,
     matters: bool,
 ) -> tuple[Floats, bool]:
@@ -170,10 +173,11 @@ def _todays_risk(
     fit, held_out = np.array_split(rows, [len(rows) * 3 // 4])
     decided = replace(everyone, outcome=np.where(refused, BAD, GOOD))
     learner = trainer.on(decided.take(fit), decided.take(held_out))
-    (model,) = learner.train([learner.job(inputs, spec=DECISIONS)])
-    modelled = -applicants.margins(model)
-    _, unexplained = _best_cutoff(modelled[held_out], refused[held_out], weight[held_out])
-    return risk if score else modelled, unexplained > UNEXPLAINED_BY_MODEL
+    # What a protected attribute explains of the decisions is no knowledge of the risk.
+    jobs = (learner.job(dict.fromkeys(each), spec=DECISIONS) for each in (inputs, (*inputs, *protected)))
+    modelled = [-applicants.margins(each) for each in learner.train(jobs)]
+    unexplained = min(_best_cutoff(each[held_out], refused[held_out], weight[held_out])[1] for each in modelled)
+    return risk if score else modelled[0], unexplained > UNEXPLAINED_BY_MODEL
 
 
 def _risk_on(score: Score | None, applicants: Applicants) -> Floats:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from fairdesk.engine.analyses.matched_pairs.conclusions import ANALYSIS as CONCLUSIONS
+from fairdesk.engine.analyses.overrides.analysis import ANALYSIS as OVERRIDES
 from fairdesk.engine.analyses.registry import ANALYSES, findings_of
 from fairdesk.engine.analyses.restitution.analysis import ANALYSIS as RESTITUTION
 from fairdesk.engine.audit.findings import Finding
@@ -285,7 +286,8 @@ class Brief:
         focus, translator = causes_focus(self.results, findings), self.writer.translator
         analyses = ANALYSES["drivers"], ANALYSES["proxies"]
         exhibits = (x for each in analyses for x in each.exhibits(self.results, focus, translator))
-        found = [each.message for exhibit in exhibits for each in exhibit.sentences]
+        found = [*OVERRIDES.against(self.results, focus.attribute, focus.group or "")]
+        found += [each.message for exhibit in exhibits for each in exhibit.sentences]
         of_approvals = say("brief.why_approvals") if found and findings and not is_on_approvals(findings[0]) else None
         on = [(x.attribute, x.group, x.measure) for x in findings if x.is_material and x.segment is None]
         left = say("brief.why_unexplained") if found and (focus.attribute, focus.group, DENIAL.adjusted) in on else None

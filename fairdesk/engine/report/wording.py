@@ -118,7 +118,7 @@ WORDING = {
     "proposal.standing.training": "needs legal review",
     "proposal.standing.ruinous": "gives up most of the revenue",
     "proposal.standing.meets": "meets the limit",
-    "proposal.standing.earns_less": "earned less when choosing",
+    "proposal.standing.earns_less": "earned less than the best at this limit",
     "proposal.standing.earns_less_for_review": "earned less; needs legal review",
     "proposal.standing.less_simple": "less simple, for no clear gain",
     "proposal.standing.less_simple_for_review": "less simple; needs legal review",
@@ -144,7 +144,10 @@ WORDING = {
     "brief.breach": "The latest period, {period}, is in breach.",
     "brief.in_study": "The rest of this brief is of the study's own file, {file}.",
     "brief.ask.breach": "Order a review of the files behind the breach in {period}.",
-    "brief.why_unexplained": "Part of that gap remains after the controls, and no input below accounts for it.",
+    "brief.why_unexplained": (
+        "Part of that gap remains after the controls: it comes from an input that is no control, or from outside the "
+        "file."
+    ),
     "brief.ask.material": "Order a review of the files behind each material finding, and a search for a remedy.",
     "brief.ask.unremedied": "Decide whether to accept a looser limit, or to send other methods for legal review.",
     "brief.ask.inconclusive": "Measure again on more applicants before acting.",

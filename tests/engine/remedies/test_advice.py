@@ -12,9 +12,12 @@ from fairdesk import FairDeskError
 from fairdesk.engine.base import ENGLISH, Progress
 from fairdesk.engine.policies.models.applicants import Applicants
 from fairdesk.engine.policies.rule import Reach
+from fairdesk.engine.project.project import Project
+from fairdesk.engine.reading.loading import table_from_frame
 from fairdesk.engine.report.sheets import result_tables
 from fairdesk.engine.run import run
 from fairdesk.engine.study import parse_study
+from fairdesk.export.bundle import project_brief
 from fairdesk.session.slider import slider_for
 from tests.engine.remedies.lending import table_of
 from tests.engine.studies import DECIDED, REPAID, line, warned
@@ -298,3 +301,44 @@ def test_a_penalty_that_says_nothing_of_the_risk_is_not_carried_to_the_refused()
         near = (frame.approved == 0) & (frame.casher == 1) & (frame.score >= CUTOFF - 25) & (frame.bankrupt == 0)
         errors.append(rows.defaults[near].mean() / frame.chance[near].mean())
     assert np.mean(errors) == pytest.approx(math.sqrt(0.6 * 2), abs=0.15)
+
+
+@pytest.mark.slow
+def test_underwriters_who_dock_a_group_know_no_more_and_the_plain_cutoff_is_proposed():
+    frame, draw = applicants(seed=3), np.random.default_rng(0)
+    frame["group"] = draw.choice(["a", "b"], len(frame))
+    frame["approved"] = 1.0 * (frame.score - 30 * (frame.group == "b") + draw.normal(0, 6, len(frame)) >= CUTOFF - 10)
+    results = advise(frame, existing={"score": "score", "cutoff": CUTOFF - 10}).results
+    assert not [each for each in results.warnings if each.key == "risk.judgement"]
+    assert results.candidates[results.proposal.policy].policy.method == "cutoff"
+
+    brief = project_brief(Project(results.study, results), ENGLISH)
+    passed = frame[(frame.score >= CUTOFF - 10) & (frame.group == "b")]
+    said = " ".join(getattr(each, "text", "") for each in brief.blocks)
+    assert f"who pass your cut-off, {1 - passed.approved.mean():.1%} are denied all the same" in said
+    assert "carries the largest part" not in said
+
+
+@pytest.mark.slow
+def test_what_a_fairer_score_earns_is_not_spent_on_approving_nearly_everyone():
+    frame = applicants(20_000)
+    results, new = advise(frame, loss=3).results, applicants(100_000, 1)
+    approval = decided(results, results.remedies.no_cost, new)
+    assert approval @ new.chance / approval.sum() < 1.25 * new.chance[new.approved == 1].mean()
+
+
+@pytest.mark.slow
+def test_young_loans_in_a_file_with_no_decisions_are_not_taken_for_refusals():
+    frame = applicants().drop(columns=["chance", "approved", "score", "part"]).rename(columns={"truth": "repaid"})
+    frame["opened"] = np.resize(pd.date_range("2023-01-01", "2025-12-31").strftime("%Y-%m-%d"), len(frame))
+    settings = {
+        "data": {"file": "loans.csv"},
+        "outcome": REPAID | {"window_months": 12},
+        "attribute": [{"column": "group"}],
+        "repair": {"attribute": "group", "methods": ["cutoff"]},
+    }
+    results = run(parse_study(settings), table_from_frame(frame), Progress()).results
+    keys = {each.key for each in results.warnings}
+    assert "young.given" in keys
+    assert "risk.estimated" not in keys
+    assert results.remedies.criterion == "equal_opportunity"

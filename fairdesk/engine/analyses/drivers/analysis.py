@@ -23,6 +23,7 @@ from fairdesk.engine.stats.intervals import Estimate
 # A surrogate model that explains less of the lender's policy than this says nothing of its causes.
 LEAST_FIT = 0.1
 MOST_PLOTTED, FEW = 8, 4
+NEAR_CHANCE = 0.52
 _GAPS = list_of_records(GapDecomposition, "attribute group gap lean parts margin")
 
 
@@ -94,7 +95,7 @@ class DriverAnalysis(Analysis[tuple[Drivers, ...]]):
             yield exhibit
             return
         (drivers, gap), view, no_shares = shown, _view(results, *shown), _why_no_shares(shown[1])
-        message = _driver(drivers, gap, results.attributes[focus.attribute].reference)
+        message = _driver(results, drivers, gap)
         printed = view.without("heading.share" if no_shares else "heading.part")
         yield replace(
             exhibit,
@@ -165,17 +166,24 @@ def _names(results: Results, drivers: Drivers, gap: GapDecomposition) -> dict[st
     return {"group": gap.group, "reference": results.attributes[gap.attribute].reference, "policy": policy}
 
 
-def _driver(drivers: Drivers, gap: GapDecomposition, reference: str) -> Message:
-    names = {"group": gap.group, "reference": reference, "attribute": gap.attribute}
+def _driver(results: Results, drivers: Drivers, gap: GapDecomposition) -> Message:
+    audit = results.audit(drivers.policy, gap.attribute)
+    names = {"group": gap.group, "reference": audit.reference, "attribute": gap.attribute}
     if gap.margin is None:
         return say("headline.too_few_for_driver", fewest=FEWEST_ROWS, **names)
     if not gap.beyond_chance:
         return say("headline.no_driver" if drivers.unit == "approval" else "headline.no_score_gap", **names)
-    driver = say("headline.driver", input=next(iter(gap.parts)), **names)
+    own, other = (audit.counts[each].rate("approval_rate") or 0.0 for each in (gap.group, audit.reference))
+    if gap.gap * (other - own) < 0:
+        return say("headline.score_against", **names)
+    driver = say("headline.driver", input=(name := next(iter(gap.parts))), **names)
+    area = proxies.ANALYSIS.of(results).outcome_auc.get(name)
+    useless = say("headline.tells_no_risk", auc=area) if area is not None and area < NEAR_CHANCE else None
     share = gap.unexplained / gap.gap
     unexplained = say("headline.unexplained", share=min(share, 1.0)) if share > 0.5 else None
-    imitation = None if drivers.fit is None else say("headline.imitation", fit=max(drivers.fit, 0.0))
-    return joined([driver, unexplained, imitation]) or driver
+    key = "headline.imitation" if drivers.unit == "approval" else "headline.imitation_of_score"
+    imitation = None if drivers.fit is None else say(key, fit=max(drivers.fit, 0.0))
+    return joined([driver, useless, unexplained, imitation]) or driver
 
 
 ANALYSIS = DriverAnalysis()

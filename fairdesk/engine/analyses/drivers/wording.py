@@ -17,6 +17,12 @@ WORDING = {
     "which may be the attribute itself.",
     "headline.imitation": "This comes from a model that imitates your own policy, and explains {fit:percent} of its "
     "variation (R²).",
+    "headline.imitation_of_score": "This comes from a model that imitates your score, and explains {fit:percent} of "
+    "its variation (R²).",
+    "headline.score_against": 'The scores of "{group}" and "{reference}" ({attribute}) differ the other way from their '
+    "approvals, so no input is named. The gap may lie in overrides, other rules or the scores' spread.",
+    "headline.tells_no_risk": "Among the loans with an outcome, it tells next to nothing of who repaid: its AUC is "
+    "{auc:ratio}, where 0.5 is chance.",
     "heading.part": "Part of the gap",
     "heading.part.about": "How much of the reference's mean score minus the group's comes from this input.",
     "task.drivers": "Tracing the gaps to their inputs",

@@ -8,7 +8,7 @@ import numpy as np
 from fairdesk.engine.analyses.analysis import Analysis
 from fairdesk.engine.audit.results import ALL, Results
 from fairdesk.engine.audit.rows import StudyRows
-from fairdesk.engine.base import Translator, say
+from fairdesk.engine.base import Message, Translator, say
 from fairdesk.engine.exhibits.exhibit import Exhibit, Focus, Printed
 from fairdesk.engine.exhibits.phrases import Headline
 from fairdesk.engine.exhibits.sheet import ResultTable, cells, rate_cells, with_limits
@@ -17,8 +17,11 @@ from fairdesk.engine.policies.records import list_of_records
 from fairdesk.engine.policies.rule import Line
 from fairdesk.engine.policies.scores import passes
 from fairdesk.engine.stats.counts import Share, shares_by
+from fairdesk.engine.stats.intervals import mover
 from fairdesk.engine.stats.sizes import large_groups
 from fairdesk.engine.study.cells import UNKNOWN
+
+LEAST_GAP = 0.01
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,16 @@ class OverrideAnalysis(Analysis[tuple[Overrides, ...]]):
             ways = [shares_by(grouping.membership, *(auditor.portfolio.weight * each for each in way)) for way in cases]
             found += [Overrides(attribute, *line) for line in zip(grouping.names, *ways, strict=True)]
         return tuple(found)
+
+    def against(self, results: Results, attribute: str, group: str) -> Iterator[Message]:
+        """Each way in which the overrides go against that group more than the reference, beyond chance."""
+        own = {each.group: each for each in self.of(results) if each.attribute == attribute}
+        names = group, results.attributes[attribute].reference
+        for way, sign in (("refused_above", 1.0), ("approved_below", -1.0)) if own.keys() >= set(names) else ():
+            first, second = (getattr(own[name], way) for name in names)
+            if first.is_measurable and second.is_measurable and mover([(sign, first), (-sign, second)])[1] > LEAST_GAP:
+                rates = {"rate": first.rate, "other": second.rate}
+                yield say(f"overrides.{way}", attribute=attribute, group=group, reference=names[1], **rates)
 
     def tables(self, results: Results) -> Iterator[ResultTable]:
         lines = (
