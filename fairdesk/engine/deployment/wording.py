@@ -22,7 +22,7 @@ WORDING = {
     "explain.no_letter": "An approved applicant gets no letter of refusal.",
     "letter.title": "Our decision on your application",
     "letter.draft": "Draft: fill in the brackets, and have it reviewed before it is sent.",
-    "letter.addresses": "[Lender's name and address]\n\n[Applicant's name and address]\n\n[Date]\n",
+    "letter.addresses": "[Lender's name and address]\n\n[Applicant's name and address]\n\n[Date]",
     "letter.opening": "Application {id}\n\nDear applicant,\n\nWe have considered your application for credit, and "
     "regret that we cannot approve it. The principal reasons are:",
     "letter.unworded": "[Replace each name of a column above with the specific reason, in plain words.]",
