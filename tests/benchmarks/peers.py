@@ -19,6 +19,7 @@ import numpy as np
 import pandas as pd
 
 from fairdesk.engine.policies.baselines import model_rule
+from fairdesk.engine.policies.models.applicants import Applicants
 from fairdesk.engine.policies.models.store import ModelStore
 from fairdesk.engine.policies.rule import Policy
 from fairdesk.engine.policies.scores import ModelScore
@@ -77,7 +78,7 @@ def ours(protocol, seed, method):
     grounds = Grounds(base, problem.gap.criterion, None, lambda *_: 0.0)
     names = [decide_limit(limit, problem.repair, contenders, grounds).choices[method] for limit in protocol.LIMITS]
     rules = {each.name: each.rule for each in found}
-    applicants = context.applicants(context.test)
+    applicants = Applicants(context.test.table, context.store.predictions)
     approvals = [rules[name].approval(applicants) for name in names]
     seconds = time.perf_counter() - start
     # The protocol's own judge, on the rows in the order that the study holds them.

@@ -16,6 +16,7 @@ from fairdesk.engine.audit.results_builder import ResultsBuilder
 from fairdesk.engine.audit.rows import StudyRows
 from fairdesk.engine.base import ENGLISH, Progress
 from fairdesk.engine.policies.baselines import model_rule, trained_policies
+from fairdesk.engine.policies.models.applicants import Applicants
 from fairdesk.engine.policies.models.inputs import encode
 from fairdesk.engine.policies.models.store import ModelStore, ThreadRunner
 from fairdesk.engine.policies.rule import Policy
@@ -223,7 +224,7 @@ def intervals(bench):
     from fairlearn import metrics
 
     context = set_up(bench, methods=["cutoff"])
-    test, applicants = context.test, context.applicants(context.test)
+    test, applicants = context.test, Applicants(context.test.table, context.store.predictions)
     policy = Policy("blind", None, "none", blind_problem(context).base)
     approved = policy.rule.approval(applicants)
     ours = seconds(lambda: Auditor("test", test, applicants, context.profile.thresholds).audit(policy), 7)

@@ -1,13 +1,13 @@
 """Audits any number of policies on one set of rows."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product
 
 import numpy as np
 
-from fairdesk.engine.audit.examined_gaps import with_loans, with_withdrawals
+from fairdesk.engine.audit.examined_gaps import why_no_mean, with_loans, with_withdrawals
 from fairdesk.engine.audit.results import Audit, Slice
 from fairdesk.engine.base import say
 from fairdesk.engine.policies.models.applicants import Applicants
@@ -22,10 +22,10 @@ from fairdesk.engine.stats.counts import Counts, Share, Tally, shares_by
 from fairdesk.engine.stats.intervals import Estimate, mover
 from fairdesk.engine.stats.judgements import Disparity, compare_groups, with_findings
 from fairdesk.engine.stats.means import Moments, mean_gap, moments_by, standardised_gap
-from fairdesk.engine.stats.sizes import FEWEST_TO_JUDGE, too_few_to_show
 from fairdesk.engine.study.schema import Metric
 
 SLICES = 24
+_MEAN_OF = {"smd": "score", "price_gap": "price"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,17 +43,6 @@ class Slicing:
 
     membership: Membership
     bounds: list[tuple[float, float, float]]
-
-
-@dataclass(frozen=True, eq=False)
-class MeanMetric:
-    """A metric that compares a mean: `compare` takes the reference's moments, then the group's."""
-
-    metric: Metric
-    values: Floats
-    compare: Callable[[Moments, Moments], Estimate]
-    empty_reason: str
-    spread: Floats | None = None
 
 
 class Auditor:
@@ -79,27 +68,22 @@ class Auditor:
 
     def audit(self, policy: Policy, price: Floats | None = None) -> list[Audit]:
         """`price` is what each applicant was quoted, under the lender's own policy."""
-        approval = policy.rule.approval(self.applicants)
-        means = list(self._means(policy.rule, approval, price))
-        audits = []
+        approval, audits = policy.rule.approval(self.applicants), []
         for breakdown in self.breakdowns:
-            moments = [moments_by(x.values, self.portfolio.weight, breakdown.membership, x.spread) for x in means]
-            found = self.from_counts(policy, breakdown, self._tallies[breakdown.membership].count(approval))
-            for place, audit in enumerate(found):
-                own = slice(place * len(audit.counts), (place + 1) * len(audit.counts))
-                more = [
-                    disparity
-                    for mean, each in zip(means, moments, strict=True)
-                    for disparity in self._compare(mean, dict(zip(audit.counts, each[own], strict=True)), audit)
-                ]
-                if audit.segment is None and policy.setting is None and self.portfolio.unknown:
-                    more += self._estimated_eod(audit, breakdown, approval)
-                along: tuple[Slice, ...] = ()
+            for audit in self.from_counts(policy, breakdown, self._tallies[breakdown.membership].count(approval)):
                 if audit.segment is None and (bands := self.bands.get(audit.attribute)):
                     along = slices(policy.rule, bands, self._tallies[bands.membership].count(approval))
-                audits.append(replace(audit, disparities=(*audit.disparities, *more), along=along))
+                    audit = replace(audit, along=along)
+                audits.append(audit)
+        if (score := policy.rule.score) is not None:
+            audits = self._with_mean(
+                audits, "smd", score.values(self.applicants) * (1 if score.higher_is_better else -1)
+            )
         if price is not None:
-            audits = with_loans(audits, self.portfolio, (approval > 0) & ~np.isnan(price))
+            paid = np.where(approval > 0, price, np.nan)
+            audits = with_loans(self._with_mean(audits, "price_gap", paid), self.portfolio, ~np.isnan(paid))
+        if policy.setting is None and self.portfolio.unknown:
+            audits = [x if x.segment is not None else x.adding(self._estimated_eod(x, approval)) for x in audits]
         if policy.name == "existing" and (applications := self.portfolio.applications):
             return with_withdrawals(audits, applications, self._thresholds.get("withdrawal_gap"))
         return audits
@@ -122,13 +106,14 @@ class Auditor:
             audits.append(replace(audit, price_unit=self.portfolio.price_unit, not_judged=grouping.rule.not_judged))
         return audits
 
-    def _estimated_eod(self, audit: Audit, breakdown: Breakdown, approval: Floats) -> list[Disparity]:
+    def _estimated_eod(self, audit: Audit, approval: Floats) -> list[Disparity]:
         """The gap in approvals among those who would repay, with each loan that has no outcome at its estimate."""
+        membership = self.portfolio.attributes[audit.attribute].membership
 
         @cache
         def shares(end: int) -> dict[str, Share]:
             good = self.portfolio.weight * np.nan_to_num(1 - self.portfolio.at_odds(end).defaults)
-            return dict(zip(audit.counts, shares_by(breakdown.membership, good * approval, good), strict=True))
+            return dict(zip(audit.counts, shares_by(membership, good * approval, good), strict=True))
 
         def estimate(group: str) -> Estimate:
             for name, end in product((group, audit.reference), (LOW, CENTRAL, HIGH)):
@@ -141,21 +126,17 @@ class Auditor:
         threshold = self._thresholds.get("eod_estimated")
         return with_findings("eod_estimated", estimates, threshold, audit.counts, audit.reference)
 
-    def _means(self, rule: Rule, approval: Floats, price: Floats | None) -> Iterator[MeanMetric]:
-        spreads = self.portfolio.spreads
-        if rule.score is not None:
-            scores = rule.score.values(self.applicants) * (1 if rule.score.higher_is_better else -1)
-            yield MeanMetric("smd", scores, standardised_gap, "reason.no_score", spreads.get("score"))
-        if price is not None:
-            paid = np.where(approval > 0, price, np.nan)
-            yield MeanMetric("price_gap", paid, price_gap, "reason.no_price", spreads.get("price"))
+    def _with_mean(self, audits: list[Audit], metric: Metric, values: Floats) -> list[Audit]:
+        """The audits, which are in the order of `breakdowns`, with the gaps in the mean score or price."""
+        weight, spread = self.portfolio.weight, self.portfolio.spreads.get(_MEAN_OF[metric])
+        moments = (each for x in self.breakdowns for each in moments_by(values, weight, x.membership, spread))
 
-    def _compare(self, mean: MeanMetric, moments: dict[str, Moments], audit: Audit) -> list[Disparity]:
-        estimates = {
-            group: mean_estimate(mean.compare, moments, audit.counts, (group, audit.reference), mean.empty_reason)
-            for group in audit.compared
-        }
-        return with_findings(mean.metric, estimates, self._thresholds.get(mean.metric), audit.counts, audit.reference)
+        def gaps(audit: Audit) -> list[Disparity]:
+            own = {group: next(moments) for group in audit.counts}
+            estimates = {x: mean_estimate(metric, own, audit.counts, (x, audit.reference)) for x in audit.compared}
+            return with_findings(metric, estimates, self._thresholds.get(metric), audit.counts, audit.reference)
+
+        return [audit.adding(gaps(audit)) for audit in audits]
 
 
 def slices(rule: Rule, bands: Slicing, counts: list[Counts]) -> tuple[Slice, ...]:
@@ -163,25 +144,15 @@ def slices(rule: Rule, bands: Slicing, counts: list[Counts]) -> tuple[Slice, ...
 
 
 def mean_estimate(
-    compare: Callable[[Moments, Moments], Estimate],
-    moments: Mapping[str, Moments],
-    counts: Mapping[str, Counts],
-    names: tuple[str, str],
-    empty_reason: str,
+    metric: Metric, moments: Mapping[str, Moments], counts: Mapping[str, Counts], names: tuple[str, str]
 ) -> Estimate:
     """`names` are those of the group and the reference."""
     for name in names:
-        if not moments[name].size:
-            return Estimate(reason=say(empty_reason if counts[name].applicants else "reason.absent", group=name))
-        if reason := moments[name].why_not(name):
+        if_empty = f"reason.no_{_MEAN_OF[metric]}" if counts[name].applicants else "reason.absent"
+        if reason := why_no_mean(moments[name], name, if_empty):
             return Estimate(reason=reason)
-        if moments[name].size < FEWEST_TO_JUDGE:
-            return Estimate(reason=too_few_to_show(name))
-    return compare(moments[names[1]], moments[names[0]])
-
-
-def price_gap(reference: Moments, group: Moments) -> Estimate:
-    return mean_gap(group, reference)
+    group, reference = (moments[name] for name in names)
+    return standardised_gap(reference, group) if metric == "smd" else mean_gap(group, reference)
 
 
 def _bands(grouping: Grouping, portfolio: Portfolio) -> Slicing | None:
@@ -190,10 +161,9 @@ def _bands(grouping: Grouping, portfolio: Portfolio) -> Slicing | None:
     if rule.type != "number" or not rule.column or rule.estimation or not has_bands:
         return None
     column = portfolio.table.column(rule.column)
-    assert column.numbers is not None
     if column.spread is not None:
         return None
-    values = np.where(rule.is_unknown(column), np.nan, column.numbers)
+    values = np.where(rule.is_unknown(column), np.nan, column.floats)
     tops = band_tops(values, portfolio.weight, SLICES)
     if len(tops) < 3:
         return None

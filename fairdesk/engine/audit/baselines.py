@@ -63,9 +63,7 @@ def with_baseline(results: Results, rows: StudyRows, whole: Table) -> Results:
     monitoring = MonitoringBaseline(rules, bad, refused, inputs, scores, table.layout.decimal)
     others, unlisted = _other_values(study, monitoring, whole)
     monitoring = replace(monitoring, usual=rows.usual, other_values=others, notations=notations_of(table))
-    monitoring = replace(monitoring, group_scores=by_group, unlisted_shares=unlisted)
-    provenance = replace(results.provenance, demographics_sha256=table.demographics_sha256)
-    return replace(results, monitoring=monitoring, provenance=provenance)
+    return replace(results, monitoring=replace(monitoring, group_scores=by_group, unlisted_shares=unlisted))
 
 
 def _other_values(
@@ -103,16 +101,12 @@ def named_values(study: Study, baseline: MonitoringBaseline, table: Table) -> It
     existing, outcome = study.existing, study.outcome
     if existing and (column := table.find(existing.decision or existing.audited_score or "")) is not None:
         named = (*existing.approved, *baseline.refused, *existing.withdrawn)
-        yield column, column.is_among(named) if existing.decision else _is_number(column)
+        yield column, column.is_among(named) if existing.decision else ~np.isnan(column.floats)
     if outcome and (column := table.find(outcome.column)) is not None:
         yield column, column.is_among((*outcome.good, *baseline.bad))
     for rule in baseline.groups.values():
         if rule.column and not rule.estimation and (column := table.find(rule.column)) is not None:
             yield column, _has_named_group(rule, column)
-
-
-def _is_number(column: Column) -> Flags:
-    return np.zeros(len(column), bool) if column.numbers is None else ~np.isnan(column.numbers)
 
 
 def _has_named_group(rule: GroupRule, column: Column) -> Flags:
@@ -122,5 +116,5 @@ def _has_named_group(rule: GroupRule, column: Column) -> Flags:
         if not isinstance(selector, str):
             named = named | column.is_among(selector)
         elif selector.strip() != REST:
-            named = named | _is_number(column)
+            named = named | ~np.isnan(column.floats)
     return named

@@ -2,30 +2,31 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import permutations
 
 import numpy as np
 
 from fairdesk.engine.audit.hmda_study import hmda_limitations
-from fairdesk.engine.audit.results import Candidate
-from fairdesk.engine.base import FairDeskError, Message, say
+from fairdesk.engine.audit.results import Audit, Candidate
+from fairdesk.engine.audit.rows import StudyRows
+from fairdesk.engine.base import Message, say
 from fairdesk.engine.policies.models.scorecard import Bin, Scorecard
 from fairdesk.engine.policies.rule import SCENARIO, Policy
-from fairdesk.engine.portfolio.grouping import EstimatedGrouping, Grouping
+from fairdesk.engine.portfolio.attributes import elder_rows
+from fairdesk.engine.portfolio.grouping import EstimatedGrouping
 from fairdesk.engine.portfolio.loan_fields import NO_OUTCOME, numbers_of
 from fairdesk.engine.portfolio.portfolio import Portfolio
 from fairdesk.engine.portfolio.roles import Roles
 from fairdesk.engine.portfolio.unknown_outcomes import MOST_OUT_OF_REACH
-from fairdesk.engine.reading.table import Flags, Floats
-from fairdesk.engine.remedies.choice import SMALLEST_SAMPLE
+from fairdesk.engine.reading.table import Floats
+from fairdesk.engine.remedies.choice import LEAST_KEPT, SMALLEST_SAMPLE
 from fairdesk.engine.remedies.constraints import ByGroup
+from fairdesk.engine.remedies.problem import Problem
 from fairdesk.engine.remedies.risk import NOTABLE_SHARE
 from fairdesk.engine.remedies.scorecards.design import SMALLEST_SHARE, with_statistics
-from fairdesk.engine.stats.counts import Counts
+from fairdesk.engine.stats.counts import total
 from fairdesk.engine.stats.criteria import extremes, level, smallest_sample, why_no_gap, widest_gap
 from fairdesk.engine.study import Study
-from fairdesk.engine.study.cells import parse_band
 from fairdesk.engine.study.estimation import LEVELS
 from fairdesk.engine.study.schema import Criterion
 
@@ -82,6 +83,36 @@ BAD_RATE_RISE = 1.25
 RISKIER_Z = 3.0
 
 
+def remedy_cautions(
+    rows: StudyRows, problem: Problem, candidate: Candidate, before: dict[str, Audit], after: dict[str, Audit]
+) -> Iterator[Message]:
+    """`before` and `after` are each attribute's audit under the base policy, and under the remedy."""
+    attribute, criterion, rule = problem.gap.attribute, problem.gap.criterion, candidate.policy.rule
+    old, new = (problem.gap.among(side[attribute].counts) for side in (before, after))
+    if (kept := candidate.kept.value) is not None and kept < LEAST_KEPT:
+        yield say("caution.ruinous", lost=1 - kept) if kept >= 0 else say("caution.loses_money")
+    for each in problem.constraints[1:]:
+        if broken := each.broken_by(after[each.attribute].counts):
+            yield say("caution.other_limit", rows=say(f"rows.{candidate.rows}"), **broken)
+    old_rate, new_rate = total(before[attribute].counts.values()).bad_rate, candidate.total.bad_rate
+    if old_rate and new_rate and new_rate > BAD_RATE_RISE * old_rate:
+        yield say("caution.bad_rate", before=old_rate, after=new_rate)
+    yield from reads_excluded(candidate.policy, problem.roles)
+    if rule.card and rule.score and not rule.card.corrects:
+        yield from against_risk(rule.card, rule.score.higher_is_better, problem.booked)
+    if group := levelled_down(criterion, old, new):
+        rates = {"before": old[group].rate("approval_rate"), "after": new[group].rate("approval_rate")}
+        yield say("caution.levels_down", group=group, **rates)
+        portfolio, applicants, profile = rows.reported.portfolio, rows.reported.applicants, rows.context.profile
+        grouping = portfolio.attributes[attribute]
+        elders = portfolio.weight * elder_rows(grouping.rule, portfolio.table, profile) * grouping.weights(group)
+        if elders.any() and elders @ (rule.approval(applicants) - rows.base.approval(applicants)) < 0:
+            yield say("caution.elders", age=profile.elder_age)
+    for name, audit in after.items():
+        if name != attribute and not rows.context.everyone.attributes[name].rule.parts:
+            yield from widened(criterion, name, before[name].known, audit.known)
+
+
 def levelled_down(criterion: Criterion, before: ByGroup, after: ByGroup) -> str | None:
     """The better-off group, if the gap closes more through its loss than through the worse-off group's gain."""
     old, new = widest_gap(criterion, before), widest_gap(criterion, after)
@@ -104,20 +135,6 @@ def widened(criterion: Criterion, attribute: str, before: ByGroup, after: ByGrou
             yield say("caution.widens", attribute=attribute, before=old, after=new, gap=say(f"criterion.{criterion}"))
 
 
-def elders(portfolio: Portfolio, grouping: Grouping, age: float) -> Flags:
-    """The applicants known to be of that age or more, from a column of ages or of age bands."""
-    assert grouping.rule.column
-    column = portfolio.table.column(grouping.rule.column)
-    if column.numbers is not None:
-        return (column.numbers >= age) & (column.type == "number") & ~grouping.rule.is_unknown(column)
-    old = []
-    for key in column.keys:
-        with suppress(FairDeskError):
-            if parse_band(f">={key[:-1]}" if key.endswith("+") else key).low >= age:
-                old.append(key)
-    return column.is_among(old) if old else np.zeros(len(column), bool)
-
-
 def unknown_outcomes(candidate: Candidate) -> Iterator[Message]:
     """How far a policy's figures rest on loans that have no outcome."""
     if candidate.out_of_reach > MOST_OUT_OF_REACH:
@@ -132,15 +149,8 @@ def reads_excluded(policy: Policy, roles: Roles) -> Iterator[Message]:
         yield say("caution.reads_excluded", columns=names)
 
 
-def bad_rate_rises(before: Counts, after: Counts) -> Iterator[Message]:
-    if before.bad_rate and after.bad_rate and after.bad_rate > BAD_RATE_RISE * before.bad_rate:
-        yield say("caution.bad_rate", before=before.bad_rate, after=after.bad_rate)
-
-
 def against_risk(card: Scorecard, higher_is_better: bool, loans: Portfolio) -> Iterator[Message]:
-    """Each input with a bin that scores better than another, and is riskier beyond chance among `loans` with an
-    outcome.
-    """
+    """Each input with a bin that scores better than another, and is riskier beyond chance among those `loans`."""
     rows = len(loans)
 
     def reversal(pair: tuple[Bin, Bin]) -> float:

@@ -13,7 +13,6 @@ from fairdesk.engine.audit.repair_problem import limited_groups, limits_of, repa
 from fairdesk.engine.audit.results import ALL, TEST, ColumnUse, Groups, Provenance, Results
 from fairdesk.engine.base import FairDeskError, Message, Progress, say
 from fairdesk.engine.policies.baselines import existing_policy
-from fairdesk.engine.policies.models.applicants import Applicants
 from fairdesk.engine.policies.models.store import ModelStore, Runner
 from fairdesk.engine.policies.models.trainer import Trainer
 from fairdesk.engine.policies.rule import Policy, Rule
@@ -65,9 +64,6 @@ class RunContext:
     def trainer(self) -> Trainer:
         return self._trainer(None)
 
-    def applicants(self, portfolio: Portfolio) -> Applicants:
-        return Applicants(portfolio.table, self.store.predictions, self.progress.check)
-
     def for_diagnosis(self) -> tuple[Trainer, Portfolio] | None:
         """A trainer and test rows, capped at a size past which a diagnosis gains nothing. None if they are too few."""
         if len(self.parts.fit) < FEWEST_TO_LEARN_FROM or not len(self.parts.tune) or not len(self.parts.test):
@@ -106,14 +102,14 @@ class RunContext:
         return Results(self.study, self.profile, self.provenance(), self.groups(), {}, (), ())
 
     def provenance(self) -> Provenance:
-        table, blind = self.everyone.table, set(self.roles.blind)
+        table, blind, screened = self.everyone.table, set(self.roles.blind), self.screened
         columns = tuple(
             ColumnUse(name, column.type, self.roles.by_column[name], column.count(column.is_empty()), name in blind)
             for name, column in table.columns.items()
         )
         modelled = (self.study.trains or self.study.repair) and not self.study.split.in_sample
         parts = {name: len(rows) for name, rows in self.parts._asdict().items()} if modelled else {}
-        origin, screened = Provenance(table.file, table.sha256, table.steps, parts, columns), self.screened
+        origin = Provenance(table.file, table.sha256, table.steps, parts, columns, table.demographics_sha256)
         origin = replace(origin, model_sha256=self.own.sha256 if self.own else "", tests=screened.tests)
         return replace(origin, dropped_controls=screened.dropped, dropped_price_controls=screened.dropped_of_price)
 

@@ -27,16 +27,8 @@ YES_OR_NO_THRESHOLD = 0.02
 LOWEST_SCORE, HIGHEST_SCORE, FEWEST_SCORES = 300, 900, 30
 _SCORE = re.compile(r"scor(e|ing)|fico|vantage|beacon|empirica|schufa|cotation|note (de )?(risque|credit)")
 _NO_SCORE = re.compile(r"type|model|version|date|reason|source|flag|fraud|tract|walk|advantage")
-_REFUSED: dict[Role, str] = {
-    "id": "id",
-    "id_like": "id",
-    "attribute": "protected",
-    "personal": "personal",
-    "decision": "later",
-    "outcome": "later",
-    "price": "later",
-    "reason": "later",
-}
+_REFUSED: dict[Role, str] = {"id": "id", "id_like": "id", "attribute": "protected", "personal": "personal"}
+_REFUSED |= dict.fromkeys(("decision", "outcome", "price", "reason"), "later")
 
 
 @dataclass(frozen=True)

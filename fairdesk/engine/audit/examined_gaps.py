@@ -1,9 +1,8 @@
 """The figures of an audit that need more than counts: withdrawals, loans, other outcomes and gaps after controls."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Protocol
 
 import numpy as np
 
@@ -14,38 +13,34 @@ from fairdesk.engine.portfolio.loan_fields import BAD, GOOD
 from fairdesk.engine.portfolio.portfolio import Applications, Portfolio
 from fairdesk.engine.reading.table import Flags, Floats
 from fairdesk.engine.stats.counts import Share, by_cell, shares_by
-from fairdesk.engine.stats.examination import Examination
+from fairdesk.engine.stats.examination import Examination, Place
 from fairdesk.engine.stats.intervals import Estimate
 from fairdesk.engine.stats.judgements import Disparity, compare_withdrawals, with_findings
 from fairdesk.engine.stats.means import Moments, mean_gap, moments_by
 from fairdesk.engine.stats.metrics import withdrawal_gap
 from fairdesk.engine.stats.prices import amounts_lent, loans_of
 from fairdesk.engine.stats.sizes import FEWEST_TO_JUDGE, too_few_to_show
+from fairdesk.engine.stats.stage_models import FEWEST_A_SIDE
 from fairdesk.engine.stats.stages import Sample, Stage, Stages
 from fairdesk.engine.study.schema import Metric
 
 MOST_EXTRA_BLANKS = 0.25
 
 
-class AdjustedGaps(Protocol):
-    """A source of gaps after controls: an `Examination`, or the parts of a large file."""
-
-    @property
-    def stages(self) -> Stages:
-        """The stages that the file shows."""
-
-    def gap(self, stage: str, attribute: str, group: str, segment: str | None) -> Estimate: ...
-
-
 @dataclass(frozen=True)
-class Unmeasured:
-    """Gaps after controls that are all absent, for one reason."""
+class KnownGaps:
+    """Gaps after controls that need no rows: those found in the parts of a large file, or none, for a `reason`."""
 
     stages: Stages
-    reason: Message
+    gaps: dict[tuple[Place, tuple[str, str]], Estimate] = field(default_factory=dict)
+    reason: Message | None = None
 
     def gap(self, stage: str, attribute: str, group: str, segment: str | None) -> Estimate:
-        return Estimate(reason=self.reason)
+        absent = Estimate(reason=self.reason or say("reason.few_in_sample", group=group, fewest=FEWEST_A_SIDE))
+        return self.gaps.get(((stage, segment), (attribute, group)), absent)
+
+
+AdjustedGaps = Examination | KnownGaps
 
 
 def samples_of(stages: Iterable[Stage], portfolio: Portfolio, approval: Floats | None) -> Iterator[Sample]:
@@ -78,8 +73,7 @@ def with_withdrawals(audits: Iterable[Audit], applications: Applications, thresh
 
     def audited(audit: Audit) -> Audit:
         own = {group: shares[audit.attribute, audit.segment, group] for group in audit.counts}
-        gaps = compare_withdrawals(own, audit.reference, threshold)
-        return replace(audit, withdrawn=own, disparities=(*audit.disparities, *gaps))
+        return replace(audit, withdrawn=own).adding(compare_withdrawals(own, audit.reference, threshold))
 
     return list(map(audited, audits))
 
@@ -121,7 +115,6 @@ def with_regressions(
     """The audits with each group's odds ratio or, where the stage is a number, its coefficient."""
 
     def disparities(audit: Audit) -> Iterator[Disparity]:
-        yield from audit.disparities
         for stage in (each for each in examination.regressed.values() if not each.is_test):
             terms = examination.regressions(stage.name, audit.segment)[audit.attribute].coefficients
             estimates = {x.group: x.odds_ratio if stage.is_binary else x.estimate for x in terms if x.group is not None}
@@ -129,7 +122,7 @@ def with_regressions(
             threshold = thresholds.get(stage.regression)
             yield from with_findings(stage.regression, estimates, threshold, audit.counts, audit.reference)
 
-    return [replace(audit, disparities=tuple(disparities(audit))) for audit in audits]
+    return [audit.adding(disparities(audit)) for audit in audits]
 
 
 def with_tests(
@@ -151,18 +144,23 @@ def with_tests(
             audit = replace(audit, reached=audit.reached | {stage.name: {group: x.size for group, x in own.items()}})
             estimates = {group: _raw_gap(stage, own, (group, audit.reference)) for group in audit.compared}
             found = with_findings(stage.raw, estimates, thresholds.get(stage.raw), audit.at(stage), audit.reference)
-            audits[place] = replace(audit, disparities=(*audit.disparities, *found))
+            audits[place] = audit.adding(found)
     return audits
 
 
 def _raw_gap(stage: Stage, moments: Mapping[str, Moments], names: tuple[str, str]) -> Estimate:
     for name in names:
-        if not (own := moments[name]).size:
-            return Estimate(reason=say("reason.no_value", group=name))
-        if reason := own.why_not(name) or (too_few_to_show(name) if own.size < FEWEST_TO_JUDGE else None):
+        if reason := why_no_mean(moments[name], name, "reason.no_value"):
             return Estimate(reason=reason)
     group, reference = (moments[name] for name in names)
     if not stage.is_binary:
         return mean_gap(group, reference)
     shares = [Share(round(each.mean * each.size, 9), each.size, each.products) for each in (group, reference)]
     return withdrawal_gap(shares[0], shares[1], names)
+
+
+def why_no_mean(moments: Moments, group: str, if_empty: str) -> Message | None:
+    """Why a group's mean cannot be compared. `if_empty` is the key of the reason where nobody in it has a value."""
+    if not moments.size:
+        return say(if_empty, group=group)
+    return moments.why_not(group) or (too_few_to_show(group) if moments.size < FEWEST_TO_JUDGE else None)

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from fairdesk.engine.base import Check, Message, say
+from fairdesk.engine.base import Check, say
 from fairdesk.engine.portfolio.loan_fields import BAD, GOOD, NO_OUTCOME, read_refusals
 from fairdesk.engine.portfolio.portfolio import PreparedPortfolio
 from fairdesk.engine.reading.table import Codes, Column, Flags, Floats, Table
@@ -178,7 +178,8 @@ def find_leaks(
 
 def keep_out_leaks(study: Study, prepared: PreparedPortfolio, check: Check) -> PreparedPortfolio:
     """Without the inputs and controls that leak, unless the study allows them. Judged without the test rows."""
-    portfolio, table, warnings = prepared.portfolio, prepared.portfolio.table, prepared.warnings
+    portfolio, table, warnings = prepared.portfolio, prepared.portfolio.table, list(prepared.warnings)
+    allowed = {table.column(name).name for name in study.model.allow}
     rows = np.union1d(*(part[:MOST_ROWS_SCREENED] for part in prepared.parts[:2]))
     if prepared.repeats is not None:
         # A copy is no more evidence.
@@ -186,18 +187,12 @@ def keep_out_leaks(study: Study, prepared: PreparedPortfolio, check: Check) -> P
     seen = portfolio.take(rows)
     controls = study.existing.controls if study.existing else ()
     names = dict.fromkeys([*prepared.roles.having("input", "protected"), *(table.column(n).name for n in controls)])
-    leaks, noted = without_allowed(find_leaks(study, seen.table, seen.outcome, names, check), study, table)
+    found = find_leaks(study, seen.table, seen.outcome, names, check)
+    leaks = {name: kind for name, kind in found.items() if name not in allowed}
+    for kind in sorted(set(leaks.values())):
+        warnings.append(say(f"inputs.{kind}", columns=tuple(name for name in leaks if leaks[name] == kind)))
+    if let_in := tuple(name for name in found if name in allowed):
+        warnings.append(say("inputs.leak_allowed", columns=let_in))
     dropped = tuple(name for name in controls if table.column(name).name in leaks)
     roles = prepared.roles.keeping_out(leaks)
-    return replace(prepared, roles=roles, warnings=(*warnings, *noted), dropped_controls=dropped)
-
-
-def without_allowed(leaks: dict[str, Leak], study: Study, table: Table) -> tuple[dict[str, Leak], list[Message]]:
-    """The leaks that are kept out, and the warnings for those and for the ones that the study lets in."""
-    allowed = {found.name for name in study.model.allow if (found := table.find(name)) is not None}
-    kept_out = {name: leak for name, leak in leaks.items() if name not in allowed}
-    by_kind = {kind: tuple(x for x in kept_out if kept_out[x] == kind) for kind in sorted(set(kept_out.values()))}
-    warnings = [say(f"inputs.{kind}", columns=names) for kind, names in by_kind.items()]
-    if let_in := tuple(name for name in leaks if name in allowed):
-        warnings.append(say("inputs.leak_allowed", columns=let_in))
-    return kept_out, warnings
+    return replace(prepared, roles=roles, warnings=tuple(warnings), dropped_controls=dropped)

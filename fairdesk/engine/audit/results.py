@@ -1,7 +1,7 @@
 """All that a run found: aggregates, short curves and policies, and no applicant's row."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import isclose
 from typing import Any
@@ -121,10 +121,8 @@ class Audit:
     """For each test, each group's applicants who have a value."""
 
     def __post_init__(self) -> None:
-        if self.not_judged:
-            bare = (
-                Disparity(x.group, x.metric, x.estimate) if x.group in self.not_judged else x for x in self.disparities
-            )
+        if apart := self.not_judged:
+            bare = (Disparity(x.group, x.metric, x.estimate) if x.group in apart else x for x in self.disparities)
             object.__setattr__(self, "disparities", tuple(bare))
 
     @property
@@ -149,6 +147,9 @@ class Audit:
         if not stage.is_test and stage.rows != "applications":
             return self.counts
         return files_behind({x: Share(0.0, self.behind(x, stage), own.products) for x, own in self.counts.items()})
+
+    def adding(self, disparities: Iterable[Disparity]) -> "Audit":
+        return replace(self, disparities=(*self.disparities, *disparities))
 
     def disparity(self, group: str, metric: str) -> Disparity | None:
         return next((each for each in self.disparities if (each.group, each.metric) == (group, metric)), None)

@@ -1,22 +1,11 @@
 """Audits a run's policies as they are found, and gives the Results so far."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
 
 from fairdesk.engine.audit.auditor import Auditor
 from fairdesk.engine.audit.base_policy import Earnings, gini, loss_scenarios, out_of_reach, roc_planes
-from fairdesk.engine.audit.cautions import (
-    against_risk,
-    bad_rate_rises,
-    elders,
-    levelled_down,
-    limitations,
-    reads_excluded,
-    unknown_outcomes,
-    widened,
-)
-from fairdesk.engine.audit.examined_gaps import Unmeasured, with_adjusted_gaps
+from fairdesk.engine.audit.cautions import limitations, remedy_cautions, unknown_outcomes
+from fairdesk.engine.audit.examined_gaps import KnownGaps, with_adjusted_gaps
 from fairdesk.engine.audit.repair_problem import confidence_of
 from fairdesk.engine.audit.results import ALL, Audit, Candidate, OtherLimit, Remedies, Results
 from fairdesk.engine.audit.rows import StudyRows
@@ -27,8 +16,8 @@ from fairdesk.engine.policies.scores import Score
 from fairdesk.engine.portfolio.portfolio import Portfolio
 from fairdesk.engine.portfolio.unknown_outcomes import MOST_OUT_OF_REACH
 from fairdesk.engine.portfolio.young_loans import months_in
-from fairdesk.engine.reading.table import Flags, Floats
-from fairdesk.engine.remedies.choice import LEAST_KEPT, Grounds, TunedPolicy, decide_limit, frontier, is_usable
+from fairdesk.engine.reading.table import Floats
+from fairdesk.engine.remedies.choice import Grounds, TunedPolicy, decide_limit, frontier, is_usable
 from fairdesk.engine.remedies.constraints import GapLimit
 from fairdesk.engine.remedies.harm import Harm
 from fairdesk.engine.remedies.problem import LimitNote, Problem, TuneMetrics
@@ -53,7 +42,7 @@ class ResultsBuilder:
         self._notes: list[LimitNote] = []
         self._ginis: dict[Score, float | None] = {}
         self._earnings = Earnings(rows.base, rows.reported, context.evidence)
-        limits = limitations(self.study, context.everyone, rows.reported.portfolio, self._decided())
+        limits = limitations(self.study, context.everyone, rows.reported.portfolio, rows.own_approval)
         self._warnings = [*context.warnings, *limits, *rows.notes]
         for policy in rows.baselines.values():
             self.add(policy)
@@ -87,7 +76,7 @@ class ResultsBuilder:
             tune = self._tune_metrics(problem, policy)
             candidate = replace(candidate, gap=gap, tune=tune)
             if policy.name not in self.rows.baselines:
-                cautions += self._cautions(problem, candidate, overall)
+                cautions += remedy_cautions(self.rows, problem, candidate, self._before, overall)
             if not tune.harm and is_usable(TunedPolicy(policy, tune), problem.repair):
                 candidate = replace(candidate, harm=self._harm_on_test(problem, approval, overall))
         self._candidates[policy.name] = replace(candidate, cautions=tuple(cautions))
@@ -145,10 +134,10 @@ class ResultsBuilder:
         comparisons = []
         for name in replace(results, remedies=remedies).chosen:
             self.context.progress.check()
-            self.examine(name)
-            self.rows.chosen.append(self._policy(name))
-            approvals = self._approval(name), self._approval(base)
-            beyond = self._earnings.beyond(self._policy(name).rule)
+            self.examine(policy := self._candidates[name].policy)
+            self.rows.chosen.append(policy)
+            approvals = policy.rule.approval(auditor.applicants), self.rows.base.approval(auditor.applicants)
+            beyond = self._earnings.beyond(policy.rule)
             comparisons.append(compare_decisions(name, base, auditor.rows, auditor.portfolio, *approvals, beyond))
         return replace(results, audits=tuple(self._audits), remedies=replace(remedies, comparisons=tuple(comparisons)))
 
@@ -195,77 +184,28 @@ class ResultsBuilder:
             self._ginis[rule.score] = gini(rule, auditor)
         return self._ginis[rule.score]
 
-    def _decided(self) -> Floats | None:
-        """The lender's own decisions, on every row."""
-        policy = self.rows.baselines.get("existing")
-        if policy is None or not policy.rule.is_observed:
-            return None
-        return policy.rule.approval(self.context.applicants(self.context.everyone))
-
     def _audited(self, auditor: Auditor, policy: Policy) -> list[Audit]:
         """A run tries hundreds of remedies, so a remedy's gap after controls waits until it is chosen."""
         rows, own = self.rows, policy.name == "existing"
         if own and auditor.rows == ALL:
             if self._raw and rows.adjusted:
-                later = Unmeasured(rows.adjusted.stages, say("controls.not_yet"))
+                later = KnownGaps(rows.adjusted.stages, reason=say("controls.not_yet"))
                 return with_adjusted_gaps(rows.own_raw_audits, later, rows.thresholds)
             return rows.own_audits
         audits = auditor.audit(policy, rows.price(auditor) if own else None)
         if not have_controls(rows.stages):
             return audits
-        later = Unmeasured(
-            {DENIAL.name: rows.stages[DENIAL.name]}, say("controls.not_yet" if self._raw else "controls.not_chosen")
-        )
+        why = say("controls.not_yet" if self._raw else "controls.not_chosen")
+        later = KnownGaps({DENIAL.name: rows.stages[DENIAL.name]}, reason=why)
         gaps = rows.adjusted_on(auditor, policy) if policy.name in rows.baselines and not self._raw else later
         return with_adjusted_gaps(audits, gaps, rows.thresholds)
 
-    def examine(self, name: str) -> None:
+    def examine(self, policy: Policy) -> None:
         """Give a remedy its gaps after controls."""
-        if self.rows.stages[DENIAL.name].controls and name not in self.rows.baselines:
-            places = [place for place, audit in enumerate(self._audits) if audit.policy == name]
-            own, gaps = slice(places[0], places[-1] + 1), self.rows.adjusted_on(self.rows.reported, self._policy(name))
+        if self.rows.stages[DENIAL.name].controls and policy.name not in self.rows.baselines:
+            places = [place for place, audit in enumerate(self._audits) if audit.policy == policy.name]
+            own, gaps = slice(places[0], places[-1] + 1), self.rows.adjusted_on(self.rows.reported, policy)
             self._audits[own] = with_adjusted_gaps(self._audits[own], gaps, self.rows.thresholds)
-
-    def _policy(self, name: str) -> Policy:
-        return self._candidates[name].policy
-
-    def _approval(self, policy: str) -> Floats:
-        return self._policy(policy).rule.approval(self.rows.reported.applicants)
 
     def _tuned(self) -> list[TunedPolicy]:
         return [TunedPolicy(each.policy, each.tune) for each in self._candidates.values() if each.tune]
-
-    def _cautions(self, problem: Problem, candidate: Candidate, after: dict[str, Audit]) -> Iterator[Message]:
-        criterion, policy = problem.gap.criterion, candidate.policy
-        old, new = (problem.gap.among(side[problem.gap.attribute].counts) for side in (self._before, after))
-        if (kept := candidate.kept.value) is not None and kept < LEAST_KEPT:
-            yield say("caution.ruinous", lost=1 - kept) if kept >= 0 else say("caution.loses_money")
-        for each in problem.constraints[1:]:
-            if broken := each.broken_by(after[each.attribute].counts):
-                yield say("caution.other_limit", rows=say(f"rows.{candidate.rows}"), **broken)
-        yield from bad_rate_rises(total(self._before[problem.gap.attribute].counts.values()), candidate.total)
-        yield from reads_excluded(policy, problem.roles)
-        if policy.rule.card and policy.rule.score and not policy.rule.card.corrects:
-            yield from against_risk(policy.rule.card, policy.rule.score.higher_is_better, problem.booked)
-        if group := levelled_down(criterion, old, new):
-            rates = {"before": old[group].rate("approval_rate"), "after": new[group].rate("approval_rate")}
-            yield say("caution.levels_down", group=group, **rates)
-            portfolio = self.rows.reported.portfolio
-            if self._elders is not None:
-                weight = portfolio.weight * self._elders * portfolio.attributes[problem.gap.attribute].weights(group)
-                if weight @ (policy.rule.approval(self.rows.reported.applicants) - self._approval(self.study.base)) < 0:
-                    yield say("caution.elders", age=self.context.profile.elder_age)
-        for name, audit in after.items():
-            if name != problem.gap.attribute and not self.context.everyone.attributes[name].rule.parts:
-                yield from widened(criterion, name, self._before[name].known, audit.known)
-
-    @cached_property
-    def _elders(self) -> Flags | None:
-        """The applicants whom the profile protects specially, if the repair is by age."""
-        assert self.rows.problem
-        profile, portfolio = self.context.profile, self.rows.reported.portfolio
-        grouping = portfolio.attributes[self.rows.problem.gap.attribute]
-        if not profile.elder_age or not grouping.rule.column:
-            return None
-        by_age = "age" in (profile.characteristic(grouping.rule.column), profile.characteristic(grouping.name))
-        return elders(portfolio, grouping, profile.elder_age) if by_age else None

@@ -9,13 +9,7 @@ import numpy as np
 
 from fairdesk.engine.audit.auditor import Auditor
 from fairdesk.engine.audit.context import RunContext
-from fairdesk.engine.audit.examined_gaps import (
-    AdjustedGaps,
-    samples_of,
-    with_adjusted_gaps,
-    with_regressions,
-    with_tests,
-)
+from fairdesk.engine.audit.examined_gaps import KnownGaps, samples_of, with_adjusted_gaps, with_regressions, with_tests
 from fairdesk.engine.audit.results import ALL, Audit
 from fairdesk.engine.base import say
 from fairdesk.engine.base.files import file_versions
@@ -44,7 +38,7 @@ class StudyRows:
     a policy is judged as it will decide once it is saved. `details` has what an analysis found about single rows.
     """
 
-    def __init__(self, context: RunContext, baselines: list[Policy], of_parts: AdjustedGaps | None = None) -> None:
+    def __init__(self, context: RunContext, baselines: list[Policy], of_parts: KnownGaps | None = None) -> None:
         """Where the rows are the aggregate of a large file, its gaps after controls are those `of_parts`."""
         self.context, self.study, self._of_parts = context, context.study, of_parts
         screened = context.screened
@@ -79,13 +73,18 @@ class StudyRows:
             self.notes.append(say("inputs.pooled", columns=pooled, fewest=RARE))
 
     @cached_property
+    def own_approval(self) -> Floats | None:
+        """The lender's own decisions on every row, if the file shows them."""
+        policy = self.baselines.get("existing")
+        return policy.rule.approval(self.auditors[ALL].applicants) if policy and policy.rule.is_observed else None
+
+    @cached_property
     def examination(self) -> Examination | None:
         """The lender's own decisions and prices, on every row. None if there are none, or no single rows."""
         if not self.study.existing or self._of_parts:
             return None
-        auditor, rule = self.auditors[ALL], self.baselines["existing"].rule
-        approval = rule.approval(auditor.applicants) if rule.is_observed else None
-        return Examination(self.study, samples_of(self.stages.values(), auditor.portfolio, approval), self._check)
+        samples = samples_of(self.stages.values(), self.context.everyone, self.own_approval)
+        return Examination(self.study, samples, self._check)
 
     def is_like(self, earlier: "StudyRows", settings: Iterable[str]) -> bool:
         """Whether an earlier run had the same applicants, roles and split, and agrees in those parts of the study."""
@@ -109,16 +108,14 @@ class StudyRows:
             self.examination.check = self._check
 
     @property
-    def adjusted(self) -> AdjustedGaps | None:
+    def adjusted(self) -> KnownGaps | Examination | None:
         return self._of_parts or self.examination
 
     @cached_property
     def own_raw_audits(self) -> list[Audit]:
         """Those of the lender's own policy on every row, before any control."""
-        auditor, policy = self.auditors[ALL], self.baselines["existing"]
-        approval = policy.rule.approval(auditor.applicants) if policy.rule.is_observed else None
-        audits = auditor.audit(policy, self.price(auditor))
-        return with_tests(audits, auditor.portfolio, self.stages.values(), approval, self.thresholds)
+        audits = self.auditors[ALL].audit(self.baselines["existing"], self.price(self.auditors[ALL]))
+        return with_tests(audits, self.context.everyone, self.stages.values(), self.own_approval, self.thresholds)
 
     @cached_property
     def own_audits(self) -> list[Audit]:
@@ -184,7 +181,5 @@ def pooled_inputs(context: RunContext) -> tuple[str, ...]:
 def guarded_share(rule: Rule, auditor: Auditor) -> float:
     """The share of the audited applicants whom the guards against blanks decide."""
     applicants, weight = auditor.applicants, auditor.portfolio.weight
-    rows = np.any(
-        [applicants.incomplete(rule.columns()), *applicants.blanks_to_fill(rule.inputs_to_fill).values()], axis=0
-    )
-    return float(weight @ rows / weight.sum())
+    guarded = [applicants.incomplete(rule.columns()), *applicants.blanks_to_fill(rule.inputs_to_fill).values()]
+    return float(weight @ np.any(guarded, axis=0) / weight.sum())

@@ -138,7 +138,7 @@ def with_what_ifs(results: Results, builder: ResultsBuilder) -> Results:
     for number, what_if in results.study.what_if.items():
         try:
             builder.add(policy := Workbench(builder.rows, results).policy(what_if, float(number)))
-            builder.examine(policy.name)
+            builder.examine(policy)
         except FairDeskError as error:
             warnings.append(say("what_if.lost", name=what_if.name or number, why=error.message))
     built = builder.results()

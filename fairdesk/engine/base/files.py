@@ -56,7 +56,9 @@ def reading(path: Path, setting: str | None = None) -> Iterator[None]:
     except FileNotFoundError as error:
         raise FairDeskError(say("file.missing", file=str(path)), setting) from error
     except OSError as error:
-        raise FairDeskError(say("file.unreadable", file=str(path), cause=_cause(error)), setting) from error
+        raise FairDeskError(
+            say("file.unreadable", file=str(path), cause=error.strerror or str(error)), setting
+        ) from error
 
 
 @contextmanager
@@ -64,7 +66,7 @@ def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise FairDeskError(say("file.unwritable", file=str(path), cause=_cause(error))) from error
+        raise FairDeskError(say("file.unwritable", file=str(path), cause=error.strerror or str(error))) from error
 
 
 def write_file(path: Path, content: bytes, inputs: Inputs = NO_INPUTS) -> None:
@@ -166,10 +168,6 @@ def relative_path(path: Path | str, folder: Path) -> str:
         return Path(relpath(path, folder)).as_posix()
     except ValueError:  # on another Windows drive
         return Path(path).as_posix()
-
-
-def _cause(error: OSError) -> str:
-    return error.strerror or str(error)
 
 
 def _identity(path: Path) -> tuple[int, int] | Path:

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -57,16 +57,15 @@ class Manifest:
 
     def check_unedited(self, files: Mapping[str, bytes | None]) -> None:
         """Raises EditedFilesError if writing those, or removing them, would lose what FairDesk did not write."""
-        if names := tuple(self._edited(files)):
-            raise EditedFilesError(say("folder.edited", folder=str(self.folder), names=names))
-
-    def _edited(self, files: Mapping[str, bytes | None]) -> Iterable[str]:
         known = {line.casefold() for line in self.recording(files, halfway=True).digests}
+        edited = []
         for name in sorted(files):
             with reading(self.folder / name):
                 digest = sha256_of(self.folder / name)
             if digest and _line(digest, name).casefold() not in known:
-                yield name
+                edited.append(name)
+        if edited:
+            raise EditedFilesError(say("folder.edited", folder=str(self.folder), names=tuple(edited)))
 
     def _listed(self) -> list[str]:
         """The files of a list with no digests. FairDesk 0.1 and 0.2 left out the project and 0.1's lesser tables."""

@@ -1,7 +1,7 @@
 """Aggregates rows that are alike to an audit into weighted lines. Aggregates of chunks can be aggregated again."""
 
 from collections import Counter, deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fairdesk.engine.base import Message, Progress, Value, say
+from fairdesk.engine.base import Message, Progress, say
 from fairdesk.engine.large_files.column_types import ColumnTypes
 from fairdesk.engine.large_files.parquet import Chunk, ParquetChunks
 from fairdesk.engine.policies.models.store import Runner, wait_for
@@ -48,8 +48,7 @@ class Breakpoints:
 
 def _pool(table: Table, averaged: Mapping[str, Breakpoints]) -> Table:
     """Pool like rows. `averaged` columns keep a weighted mean and variance, and WEIGHT its sum; others must match."""
-    weight = table.columns[WEIGHT].numbers
-    assert weight is not None
+    weight = table.columns[WEIGHT].floats
     lines = _lines(table, averaged)
     one_of_each = np.empty(lines.max() + 1, np.intp)
     one_of_each[lines] = np.arange(table.rows)
@@ -60,11 +59,9 @@ def _pool(table: Table, averaged: Mapping[str, Breakpoints]) -> Table:
         if name == WEIGHT:
             columns[name] = replace(line, numbers=applicants)
         elif name in averaged:
-            assert column.numbers is not None
-            assert line.numbers is not None
             # Centred on a member of the line, equal values average to exactly themselves and stay on a breakpoint.
-            mean = line.numbers + np.bincount(lines, weight * (column.numbers - line.numbers[lines])) / applicants
-            squares = (column.numbers - mean[lines]) ** 2 + (0 if column.spread is None else column.spread)
+            mean = line.floats + np.bincount(lines, weight * (column.floats - line.floats[lines])) / applicants
+            squares = (column.floats - mean[lines]) ** 2 + (0 if column.spread is None else column.spread)
             columns[name] = replace(line, numbers=mean, spread=np.bincount(lines, weight * squares) / applicants)
     return replace(table, rows=len(copies), columns=columns)
 
@@ -83,11 +80,17 @@ def stacked(tables: list[Table]) -> Table:
             codes = np.concatenate([each.codes for each in texts])
             arrays["text"] = pd.Categorical.from_codes(codes, dtype=texts[0].dtype)
         columns[name] = replace(first, **arrays)
-    counts: Counter[tuple[str, tuple[tuple[str, Value], ...]]] = Counter()
-    for note in (note for table in tables for note in table.notes):
-        counts[note.key, tuple((note.values | {"count": 0}).items())] += int(str(note.values["count"]))
-    notes = tuple(say(key, **dict(values) | {"count": count}) for (key, values), count in counts.items())
+    notes = summed_notes((note for table in tables for note in table.notes), "count")
     return replace(tables[0], rows=sum(table.rows for table in tables), columns=columns, notes=notes, places=None)
+
+
+def summed_notes(notes: Iterable[Message], figure: str) -> tuple[Message, ...]:
+    """The chunks' notes, once for each kind and column, with the sum of that figure."""
+    first, sums = dict[tuple[str, str], Message](), Counter[tuple[str, str]]()
+    for note in notes:
+        first.setdefault(key := (note.key, str(note.values.get("column"))), note)
+        sums[key] += int(str(note.values[figure]))
+    return tuple(say(note.key, **{**note.values, figure: sums[key]}) for key, note in first.items())
 
 
 def _lines(table: Table, averaged: Mapping[str, Breakpoints]) -> Codes:
@@ -114,9 +117,9 @@ class Aggregation:
     most: float = np.inf
 
     def apply(self, chunk: Table) -> Table:
-        weight = chunk.columns[self.weight].numbers if self.weight else None
+        weight = chunk.columns[self.weight].floats if self.weight else np.ones(chunk.rows)
         # A row without a usable weight is in a line of its own kind, which is then left out or refused.
-        weight = np.ones(chunk.rows) if weight is None else np.where(weight > 0, weight, 1.0)
+        weight = np.where(weight > 0, weight, 1.0)
         columns = {name: chunk.columns[name] for name in self.names} | {WEIGHT: Column(WEIGHT, "number", weight)}
         columns |= {name: replace(derive(chunk), name=name) for name, derive in self.derived.items()}
         return _pool(replace(chunk, columns=columns), self.averaged)

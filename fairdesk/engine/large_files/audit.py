@@ -164,14 +164,14 @@ def _audit_table(study: Study, table: Table, scanner: ChunkScanner) -> Results:
     own = {name: column for name, column in everyone.table.columns.items() if not name.startswith("\0")}
     everyone = replace(everyone, table=replace(table, columns=own), spreads=spreads)
 
-    parts = examine_in_parts(study, profile, whole, everyone, scanner)
+    gaps, controls, leaks = examine_in_parts(study, profile, whole, everyone, scanner)
     roles: dict[str, Role] = {name: "protected" if profile.characteristic(name) else "input" for name in own}
     roles |= {found.name: role for name, role, _ in declared_columns(study) if role and (found := table.find(name))}
-    noted = (*table.notes, *warnings, *withdrawal_warnings, *parts.screened.warnings)
+    noted = (*table.notes, *warnings, *withdrawal_warnings, *controls.warnings)
     unsplit = SplitRows(*[np.empty(0, np.intp)] * 3)
-    screened, workers = Roles(roles).keeping_out(parts.leaks), (ModelStore(), scanner.runner, scanner.progress)
-    context = RunContext(study, profile, everyone, unsplit, screened, noted, *workers, parts.screened)
-    rows = StudyRows(context, [existing_policy(existing, everyone.table)], parts)
+    screened, workers = Roles(roles).keeping_out(leaks), (ModelStore(), scanner.runner, scanner.progress)
+    context = RunContext(study, profile, everyone, unsplit, screened, noted, *workers, controls)
+    rows = StudyRows(context, [existing_policy(existing, everyone.table)], gaps)
     analyses = {name: analysis.compute(rows) for name, analysis in ANALYSES.items() if analysis.on_pooled_rows}
     results = with_baseline(replace(ResultsBuilder(rows).results(), analyses=analyses, complete=True), rows, whole)
     inputs = results.monitoring.inputs
@@ -192,11 +192,8 @@ def _unread_dates(study: Study, chunks: ParquetChunks, pooled: Table) -> list[Me
 
 def _per_loan(given: float | str, amount: str, chunk: Table) -> Column:
     """Each loan's gain or loss, taken before pooling: the mean of a product is not the product of the means."""
-    product = np.ones(chunk.rows)
-    for factor in (given, amount):
-        numbers = chunk.column(factor).numbers if isinstance(factor, str) else factor
-        product *= np.nan if numbers is None else numbers
-    return Column("", "number", product)
+    share = chunk.column(given).floats if isinstance(given, str) else given
+    return Column("", "number", share * chunk.column(amount).floats)
 
 
 _UNREAD = ("data.id", "existing.decided_by", "model.", "split.", "restitution.", "column.")

@@ -1,7 +1,7 @@
 """The gaps after controls of a large file: the models are fitted on its sample, and their residuals summed over all."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any, get_args
 
@@ -9,20 +9,11 @@ import numpy as np
 import pandas as pd
 
 from fairdesk.engine.audit.control_screening import ScreenedControls, screen_controls, with_usable_tests
-from fairdesk.engine.audit.examined_gaps import samples_of
+from fairdesk.engine.audit.examined_gaps import KnownGaps, samples_of
 from fairdesk.engine.audit.leaks import keep_out_leaks
-from fairdesk.engine.base import say
+from fairdesk.engine.base import Progress, say
 from fairdesk.engine.large_files.aggregate import ChunkScanner, Origin
-from fairdesk.engine.large_files.sample import (
-    Chances,
-    Drawn,
-    Group,
-    StageReader,
-    StageRows,
-    chances_for,
-    customers_of,
-    draw_sample,
-)
+from fairdesk.engine.large_files.sample import Drawn, Group, StageReader, StageRows, customers_of, draw_sample
 from fairdesk.engine.portfolio.membership import Estimated
 from fairdesk.engine.portfolio.portfolio import Portfolio, prepare_portfolio
 from fairdesk.engine.portfolio.split import Hashes, row_hashes
@@ -32,8 +23,8 @@ from fairdesk.engine.stats.cross_fitting import Lines, splits_for
 from fairdesk.engine.stats.examination import Place
 from fairdesk.engine.stats.features import encode, features_of
 from fairdesk.engine.stats.intervals import Estimate
-from fairdesk.engine.stats.stage_models import FEWEST_A_SIDE, Pair, StageModels, Sums, too_few
-from fairdesk.engine.stats.stages import Stages, have_controls, stages_of
+from fairdesk.engine.stats.stage_models import Pair, StageModels, Sums, too_few
+from fairdesk.engine.stats.stages import have_controls, stages_of
 from fairdesk.engine.study import Study
 from fairdesk.engine.study.columns import Leak
 from fairdesk.engine.study.profile import Profile
@@ -42,32 +33,17 @@ from fairdesk.engine.study.schema import Split, Training
 Cell = tuple[Place, Group]
 
 
-@dataclass(frozen=True)
-class GapsOfParts:
-    """A large file's gaps after controls, and what the screening of its controls found."""
-
-    stages: Stages
-    gaps: dict[Cell, Estimate] = field(default_factory=dict)
-    screened: ScreenedControls = field(default_factory=ScreenedControls)
-    leaks: dict[str, Leak] = field(default_factory=dict)
-
-    def gap(self, stage: str, attribute: str, group: str, segment: str | None) -> Estimate:
-        absent = Estimate(reason=say("reason.few_in_sample", group=group, fewest=FEWEST_A_SIDE))
-        return self.gaps.get(((stage, segment), (attribute, group)), absent)
-
-
 def examine_in_parts(
     study: Study, profile: Profile, pooled: Table, everyone: Portfolio, scanner: ChunkScanner
-) -> GapsOfParts:
-    """A large file's gaps after controls. `pooled` is the aggregated file, and `everyone` its rows that are used."""
+) -> tuple[KnownGaps, ScreenedControls, dict[str, Leak]]:
+    """The gaps after controls, and what screening found. `everyone` are the used rows of the `pooled` file."""
     tested = with_usable_tests(ScreenedControls(), study, everyone)
     reader, check = StageReader.of(study, pooled, everyone, tested.tests), scanner.progress.check
     shown = [name for (name, segment), _ in reader.read(pooled) if segment is None]
     if not have_controls(reader.stages):
-        return GapsOfParts({name: reader.stages[name] for name in shown}, screened=tested)
+        return KnownGaps({name: reader.stages[name] for name in shown}), tested, {}
     names = [name for name in pooled.columns if name in scanner.types.table.columns or name in scanner.types.derived]
-    chances = chances_for(reader, pooled)
-    sample = draw_sample(reader, chances, names, scanner)
+    sample = draw_sample(reader, pooled, names, scanner)
     bare = _for_sample(study, sample.table)
     prepared = keep_out_leaks(bare, replace(prepare_portfolio(bare, sample.table, profile, check), warnings=()), check)
     screened = screen_controls(bare, profile, prepared, prepared.roles, check)
@@ -75,12 +51,12 @@ def examine_in_parts(
     earlier = [stage for stage in kept.values() if stage.rows == "applications"]
     kept |= {stage.name: replace(stage, controls=()) for stage in earlier}
     kept |= {each.stage.name: each.stage for each in samples_of(earlier, prepared.portfolio, None)}
-    gaps = _gaps(replace(reader, stages=kept), chances, sample, scanner)
+    gaps = _gaps(replace(reader, stages=kept), sample, scanner)
     sampled = [say("parts.sampled", rows=sample.table.rows)] if gaps else []
     warnings = (*prepared.warnings, *screened.warnings, *tested.warnings, *sampled)
     screened = replace(screened, warnings=warnings, tests=tested.tests)
     leaks = {name: kind for kind in get_args(Leak) for name in prepared.roles.having(kind)}
-    return GapsOfParts({name: kept[name] for name in shown}, gaps, screened, leaks)
+    return KnownGaps({name: kept[name] for name in shown}, gaps), screened, leaks
 
 
 def changed(study: Study, data: dict[str, Any], existing: dict[str, Any], **others: object) -> Study:
@@ -96,13 +72,13 @@ def _for_sample(study: Study, sample: Table) -> Study:
     return changed(study, {"id": None}, {"decided_by": ()}, model=model, split=Split(), money=None, restitution=None)
 
 
-def _gaps(reader: StageReader, chances: Chances, sample: Drawn, scanner: ChunkScanner) -> dict[Cell, Estimate]:
+def _gaps(reader: StageReader, sample: Drawn, scanner: ChunkScanner) -> dict[Cell, Estimate]:
     """The gap of every group that has enough applicants, with its reference, in every stage that has controls."""
     places = [(place, rows) for place, rows in reader.read(sample.table) if reader.stages[place[0]].controls]
     scanner.progress.begin(say("task.fitting_sample"), len(places))
     models = {}
     for place, rows in places:
-        models[place] = _fitted(reader, place, chances, sample, rows, scanner)
+        models[place] = _fitted(reader, place, sample, rows, scanner)
         scanner.progress.advance()
     if not (models := {place: each for place, each in models.items() if each.memberships}):
         return {}
@@ -113,10 +89,8 @@ def _gaps(reader: StageReader, chances: Chances, sample: Drawn, scanner: ChunkSc
     return {cell: each.estimate() for cell, each in totals.items()}
 
 
-def _fitted(
-    reader: StageReader, place: Place, chances: Chances, sample: Drawn, found: StageRows, scanner: ChunkScanner
-) -> StageModels:
-    stage, chance, check = reader.stages[place[0]], chances[place], scanner.progress.check
+def _fitted(reader: StageReader, place: Place, sample: Drawn, found: StageRows, scanner: ChunkScanner) -> StageModels:
+    stage, chance, check = reader.stages[place[0]], sample.chances[place], scanner.progress.check
     draws = sample.draws[found.rows]
     even = np.flatnonzero(draws < chance[None])
     # All the stage's rows name the levels and ranks, so that those of a small group are not lost.
@@ -142,20 +116,20 @@ def _summed(
     reader: StageReader, models: dict[Place, StageModels], repeated: bool, chunk: Table, origin: Origin
 ) -> dict[Cell, Sums]:
     customers, totals = customers_of(origin, chunk.rows, reader.study.seed), {}
-    probabilities = reader.probabilities(chunk)
+    probabilities, go_on = reader.probabilities(chunk), Progress().check  # a part is too short to cancel
     keys = np.where(customers > 0, customers, origin.places(chunk.rows, reader.study.seed)) if repeated else None
     for place, found in reader.read(chunk):
         own = models.get(place)
         if not own or not own.outcome:
             continue
         lines, hashes = _lines(reader, own, chunk, customers, found), None if keys is None else keys[found.rows]
-        expected = own.outcome.predict(lines, _go_on)
+        expected = own.outcome.predict(lines, go_on)
         # A part that lacks a group still adds its reference's rows to that group's sums.
         weights = reader.weights(place, probabilities, found.rows)
         absent = {group: np.empty(0, np.intp) for group in own.memberships if group not in weights}
         for pair in _pairs(reader, absent | found.groups, weights):
             if (group := (pair.attribute, pair.group)) in own.memberships:
-                chances = own.chances(pair, lines, _go_on)
+                chances = own.chances(pair, lines, go_on)
                 totals[place, group] = own.sums(pair, found.weight, found.values, expected, chances, hashes=hashes)
     return totals
 
@@ -182,7 +156,3 @@ def _lines(reader: StageReader, models: StageModels, table: Table, customers: Ha
         by_name = sorted(columns, key=lambda column: column.name)
         keys = np.where(keys > 0, keys, row_hashes(by_name, len(keys), reader.study.seed))
     return Lines(encode(models.features, columns, len(keys)), keys, found.weight)
-
-
-def _go_on() -> None:
-    """A check that never cancels, since a part is short work."""

@@ -6,14 +6,13 @@ percent of itself, and costs a little precision.
 
 import heapq
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from fairdesk.engine.base import Message, say
-from fairdesk.engine.large_files.aggregate import ChunkScanner, Origin, stacked
+from fairdesk.engine.large_files.aggregate import ChunkScanner, Origin, stacked, summed_notes
 from fairdesk.engine.portfolio.estimated_groups import (
     EstimatedRows,
     cell_column,
@@ -100,7 +99,7 @@ def rounded(study: Study, scanner: ChunkScanner) -> tuple[dict[str, Codes], dict
             codes, sums, bases, notes = zip(*scanner.each(say("task.estimating"), names, work), strict=True)
             columns[cell_column(rule.name)] = np.concatenate(codes)
             found = _means(sampled.probabilities, np.sum(sums, axis=0))
-            counted = _added_up(note for part in notes for note in part if "rows" in note.values)
+            counted = summed_notes((note for part in notes for note in part if "rows" in note.values), "rows")
             shares = (note for note in sampled.notes if "rows" not in note.values)
             both = sampled.both and replace(sampled.both, rows=None)
             estimates[rule.name] = EstimatedRows(found, sum(bases, Counter()), (*uneven, *counted, *shares), both)
@@ -128,11 +127,3 @@ def _means(like: Probabilities, sums: Floats) -> Probabilities:
     chances, by_place = np.split(sums[2:] / np.maximum(sums[2 : classes + 2].sum(axis=0), 1e-9), [classes])
     placed = by_place if len(by_place) else None
     return replace(like, chances=chances, by_place=placed, certain=sums[0] > 0, unplaced=sums[1] > 0)
-
-
-def _added_up(notes: Iterable[Message]) -> list[Message]:
-    first, rows = dict[tuple[str, str], Message](), Counter[tuple[str, str]]()
-    for note in notes:
-        first.setdefault(key := (note.key, str(note.values.get("column"))), note)
-        rows[key] += int(str(note.values["rows"]))
-    return [say(note.key, **{**note.values, "rows": rows[key]}) for key, note in first.items()]

@@ -13,7 +13,6 @@ from fairdesk.engine.portfolio.estimated_groups import estimate_rows
 from fairdesk.engine.portfolio.estimation.correction import Correction, fit_correction
 from fairdesk.engine.portfolio.estimation.mix import Mix
 from fairdesk.engine.portfolio.estimation.probabilities import Probabilities
-from fairdesk.engine.portfolio.grouping import Grouping
 from fairdesk.engine.portfolio.groups import GroupRule, select
 from fairdesk.engine.portfolio.loan_fields import numbers_of, read_decision, read_refusals, read_weight
 from fairdesk.engine.portfolio.portfolio import Portfolio
@@ -67,7 +66,7 @@ class StageReader:
         if existing and existing.decision:
             cells = everyone.table.column(existing.decision).cells[read_decision(everyone.table, existing)[1]]
             refused = existing.refused or tuple(map(str, cells.unique().tolist()))
-        groupings: dict[str, Grouping] = everyone.attributes
+        groupings = everyone.attributes
         rules = {name: each.rule for name, each in groupings.items()}
         references = {name: each.reference for name, each in groupings.items()}
         strays = []
@@ -176,6 +175,7 @@ class Drawn:
     table: Table
     draws: Floats
     customers: Hashes
+    chances: Chances
 
 
 def chances_for(reader: StageReader, pooled: Table) -> Chances:
@@ -205,12 +205,12 @@ def chance_of_rows(reader: StageReader, chances: Chances, table: Table) -> Float
     return chance
 
 
-def draw_sample(reader: StageReader, chances: Chances, names: list[str], scanner: ChunkScanner) -> Drawn:
-    work = partial(_drawn, reader, chances)
-    parts = list(scanner.each(say("task.sampling"), names, work))
+def draw_sample(reader: StageReader, pooled: Table, names: list[str], scanner: ChunkScanner) -> Drawn:
+    chances = chances_for(reader, pooled)
+    parts = list(scanner.each(say("task.sampling"), names, partial(_drawn, reader, chances)))
     table = stacked([replace(each.table, notes=()) for each in parts])
     draws, customers = (np.concatenate([getattr(each, key) for each in parts]) for key in ("draws", "customers"))
-    return Drawn(table, draws, customers)
+    return Drawn(table, draws, customers, chances)
 
 
 def customers_of(origin: Origin, rows: int, seed: int) -> Hashes:
@@ -231,4 +231,4 @@ def _drawn(reader: StageReader, chances: Chances, chunk: Table, origin: Origin) 
         keys = np.where((customers > 0) & ~pd.Index(content).duplicated(keep=False), content, keys)
     draws = (scrambled(keys, 0) >> np.uint64(11)) / 2.0**53
     rows = np.flatnonzero(draws < chance_of_rows(reader, chances, chunk))
-    return Drawn(chunk.take(rows), draws[rows], customers[rows])
+    return Drawn(chunk.take(rows), draws[rows], customers[rows], chances)

@@ -1,6 +1,5 @@
 """Puts a table's rows in the groups of the study's attributes, and finds the groups of elders among them."""
 
-import math
 import re
 from collections.abc import Iterable
 from dataclasses import replace
@@ -14,10 +13,10 @@ from fairdesk.engine.portfolio.grouping import EstimatedGrouping, Grouping, corr
 from fairdesk.engine.portfolio.groups import (
     MOST_INTERSECTIONS,
     GroupRule,
-    commonest,
     range_or_commonest,
     rule_for,
     spelling_notes,
+    stray_notes,
 )
 from fairdesk.engine.portfolio.membership import Declared
 from fairdesk.engine.reading.table import Flags, Floats, Table
@@ -31,12 +30,11 @@ _OR_OLDER = re.compile(r"(\d+) ?(?:\+|(?:years? |ans )?(?:or|and|ou|et) (?:older
 
 def elder_groups(rule: GroupRule, profile: Profile) -> tuple[str, ...]:
     """From the rule's bands or values, or else from a name such as "62 or older"."""
-    age = profile.elder_age
-    if not age or not rule.column or "age" not in map(profile.characteristic, (rule.column, rule.name)):
+    if not (age := _elder_age(rule, profile)):
         return ()
 
     def are_elders(*ages: Cell) -> bool:
-        return bool(ages) and all(age - 1 < _lowest_age(each) <= OLDEST for each in ages)
+        return bool(ages) and all(_is_elder(each, age) for each in ages)
 
     def holds_elders(name: str, selector: Selector) -> bool:
         if not isinstance(selector, str):
@@ -50,13 +48,26 @@ def elder_groups(rule: GroupRule, profile: Profile) -> tuple[str, ...]:
     return tuple(name for name, selector in rule.groups.items() if holds_elders(name, selector))
 
 
-def _lowest_age(value: Cell) -> float:
-    if found := _OR_OLDER.fullmatch(key := cell_key(value)):
-        return float(found[1])
+def elder_rows(rule: GroupRule, table: Table, profile: Profile) -> Flags:
+    """The applicants whom the rule's column shows to be elders, by their age or their band of ages."""
+    if not (age := _elder_age(rule, profile)):
+        return np.zeros(table.rows, bool)
+    if (column := table.column(rule.column or "")).type == "number":
+        return (column.floats >= age) & ~rule.is_unknown(column)
+    return column.is_among(key for key in column.keys if _is_elder(key, age))
+
+
+def _elder_age(rule: GroupRule, profile: Profile) -> int | None:
+    """The age from which the profile protects applicants specially, if the rule is by age."""
+    return profile.elder_age if rule.column and "age" in map(profile.characteristic, (rule.column, rule.name)) else None
+
+
+def _is_elder(value: Cell, age: int) -> bool:
+    found = _OR_OLDER.fullmatch(key := cell_key(value))
     try:
-        return parse_band(key).low
+        return age - 1 < parse_band(found[1] if found else key).low <= OLDEST
     except FairDeskError:
-        return -math.inf
+        return False
 
 
 MOST_ESTIMATED = 48
@@ -120,10 +131,7 @@ def group_attributes(
             raise FairDeskError(problem, f"{setting}.groups")
         warnings += [each for each in notes if each not in warnings]
         if rule.column and not rule.estimation and UNKNOWN in grouping.names:
-            column = table.column(rule.column)
-            if (strays := grouping.members(UNKNOWN) & ~rule.is_unknown(column)).any():
-                found = commonest(column, strays)
-                warnings.append(say("groups.strays", name=rule.name, rows=table.count(strays), found=found))
+            warnings += stray_notes("groups.strays", rule, table, grouping.members(UNKNOWN))
     return groupings, warnings
 
 

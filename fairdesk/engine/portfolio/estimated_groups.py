@@ -13,7 +13,7 @@ from fairdesk.engine.portfolio.estimation.correction import FEWEST_TO_SHOW
 from fairdesk.engine.portfolio.estimation.mix import UNKNOWN_MIX, Mix, mix_of_declared, mix_of_shares
 from fairdesk.engine.portfolio.estimation.places import distinct_cells, read_codes
 from fairdesk.engine.portfolio.estimation.probabilities import Probabilities, crossed, for_certain, with_declared
-from fairdesk.engine.portfolio.groups import GroupRule, commonest, new_unknown_words, rule_for
+from fairdesk.engine.portfolio.groups import GroupRule, new_unknown_words, rule_for, stray_notes
 from fairdesk.engine.portfolio.loan_fields import numbers_of
 from fairdesk.engine.reading.table import Codes, Column, Flags, Floats, Table
 from fairdesk.engine.study.cells import Selector, cell_key
@@ -73,7 +73,7 @@ def given_chances(table: Table, names: Iterable[str], setting: str | None) -> tu
     for column in columns:
         if column.type != "number" and not column.is_empty().all():
             raise FairDeskError(say("given.not_numbers", column=column.name), setting)
-    chances = np.array([np.full(table.rows, np.nan) if each.numbers is None else each.numbers for each in columns])
+    chances = np.array([each.floats for each in columns])
     named, blank = tuple(each.name for each in columns), np.isnan(chances)
     chances[blank] = 0
     filled = chances.any(axis=0)
@@ -201,7 +201,7 @@ def _from_tables(rule: GroupRule, table: Table, setting: str | None) -> Estimate
     if isinstance(table, RoundedTable) and rule.estimation:
         cells, codes = table.cells[rule.name], numbers_of(table, cell_column(rule.name), None).astype(np.intp)
         return replace(cells, probabilities=cells.probabilities.take(codes))
-    declared = declared_groups(rule, table)
+    declared = np.where(new_unknown_words(rule, table), -1, rule.assign(table))
     if not rule.estimation:
         chances = for_certain(declared % (len(rule.names) + 1), len(rule.names) + 1)
         certain = np.ones(table.rows, bool)
@@ -216,18 +216,10 @@ def _from_tables(rule: GroupRule, table: Table, setting: str | None) -> Estimate
     if (declared >= 0).any() and 0 < (rows := table.count(estimated)) < FEWEST_TO_SHOW:
         chances[:, estimated], basis[estimated] = 0, _BASES.index("none")
         notes.append(say("estimate.too_few", name=rule.name, rows=rows))
-    if rule.column and (strays := (declared < 0) & ~rule.is_unknown(column := table.column(rule.column))).any():
-        notes.append(say("estimate.strays", name=rule.name, rows=table.count(strays), found=commonest(column, strays)))
+    notes += stray_notes("estimate.strays", rule, table, declared < 0)
     counts = np.bincount(np.where(declared < 0, basis, _BASES.index("declared")), minlength=len(_BASES)).tolist()
     bases = +Counter(dict(zip(_BASES, counts, strict=True)))
     return EstimatedRows(with_declared(chances, by_place, declared, unplaced), bases, tuple(notes), both)
-
-
-def declared_groups(rule: GroupRule, table: Table) -> Codes:
-    """Each row's place in `rule.names`, or −1."""
-    if not rule.column:
-        return rule.assign(table)
-    return np.where(new_unknown_words(rule, table), -1, rule.assign(table))
 
 
 _BASES = (*BASES, "probabilities", "declared")

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from fairdesk.engine.base import FairDeskError, Message, say
-from fairdesk.engine.portfolio.privacy import may_quote, withheld
+from fairdesk.engine.portfolio.privacy import may_quote
 from fairdesk.engine.portfolio.roles import looks_like_id
 from fairdesk.engine.portfolio.spellings import near_twins, words_for_unknown
 from fairdesk.engine.reading.table import Codes, Column, Columns, Flags, Table
@@ -104,8 +104,7 @@ def value_counts(column: Column, where: Flags | None = None) -> list[tuple[str, 
 
 def range_or_commonest(column: Column) -> tuple[Message, ...]:
     if column.type == "number" and column.spread is None and len(values := value_counts(column)) > FEW_VALUES:
-        assert column.numbers is not None
-        low, high = float(np.fmin.reduce(column.numbers)), float(np.fmax.reduce(column.numbers))
+        low, high = float(np.fmin.reduce(column.floats)), float(np.fmax.reduce(column.floats))
         return (say("values.range", count=len(values), low=low, high=high),)
     return commonest(column)
 
@@ -118,7 +117,7 @@ def commonest(column: Column, where: Flags | None = None, most: int = 6) -> tupl
     allowed, quoted = may_quote(column), tuple[Message, ...]()
     for value, rows in ranked[:most]:
         named = say("values.one", value=value, rows=rows)
-        quoted += (named if allowed(value) else withheld(named, rows),)
+        quoted += (named if allowed(value) else replace(say("values.withheld", rows=rows), on_screen=named),)
     more = (say("values.more", count=len(ranked) - most),) if len(ranked) > most else ()
     return quoted + more or (say("values.none"),)
 
@@ -208,6 +207,12 @@ def spelling_notes(attribute: Attribute, rule: GroupRule, table: Table) -> Itera
     for rare, usual in twins[:MOST_TWINS_NAMED]:
         sizes = {"rows": counts[rare], "usual_rows": counts[usual]}
         yield say("groups.near_twin", column=column.name, value=visible(rare), usual=visible(usual), **sizes)
+
+
+def stray_notes(key: str, rule: GroupRule, table: Table, unplaced: Flags) -> Iterator[Message]:
+    """A warning on the rows that are in no group, where their value does not say "not known" either."""
+    if rule.column and (strays := unplaced & ~rule.is_unknown(column := table.column(rule.column))).any():
+        yield say(key, name=rule.name, rows=table.count(strays), found=commonest(column, strays))
 
 
 def _cells(selector: Selector) -> tuple[Cell, ...]:

@@ -10,7 +10,14 @@ from fairdesk.engine.base import Check, FairDeskError, Message, say
 from fairdesk.engine.portfolio.attributes import estimated_grouping, group_attributes, group_rows
 from fairdesk.engine.portfolio.estimated_groups import estimate_rows, without_uneven_sources
 from fairdesk.engine.portfolio.grouping import Grouping
-from fairdesk.engine.portfolio.groups import commonest, new_unknown_words, rule_for, select, unknown_words_note
+from fairdesk.engine.portfolio.groups import (
+    commonest,
+    new_unknown_words,
+    rule_for,
+    select,
+    stray_notes,
+    unknown_words_note,
+)
 from fairdesk.engine.portfolio.loan_fields import (
     NO_OUTCOME,
     known_chances,
@@ -227,13 +234,10 @@ def with_withdrawn(
         else:
             places = {name: place for place, name in enumerate(known)}
             labels = np.array([places.get(name, len(known)) for name in (*rule.names, UNKNOWN)], np.int16)
-            labels = labels[np.where(new_unknown_words(rule, table), -1, rule.assign(table))]
-            if rule.column:
-                column = table.column(rule.column)
-                strays = withdrawn & (labels == len(known)) & ~rule.is_unknown(column) & ~new_unknown_words(rule, table)
-                if strays.any():
-                    found = commonest(column, strays)
-                    warnings.append(say("withdrawal.strays", name=rule.name, rows=table.count(strays), found=found))
+            not_known = new_unknown_words(rule, table)
+            labels = labels[np.where(not_known, -1, rule.assign(table))]
+            unplaced = withdrawn & (labels == len(known)) & ~not_known
+            warnings.extend(stray_notes("withdrawal.strays", rule, table, unplaced))
         names = (*known, UNKNOWN) if (labels == len(known)).any() else grouping.names
         return replace(grouping, names=names, membership=Declared(labels, len(names)))
 

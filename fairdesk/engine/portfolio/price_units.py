@@ -53,8 +53,7 @@ def check_prices(table: Table, existing: Existing, weight: Floats) -> tuple[Tabl
 
 def without_prices(table: Table, name: str, rows: Flags) -> Table:
     column = table.column(name)
-    assert column.numbers is not None
-    return table.with_column(replace(column, numbers=np.where(rows, np.nan, column.numbers)))
+    return table.with_column(replace(column, numbers=np.where(rows, np.nan, column.floats)))
 
 
 def _times_as_large(percent: Floats, first: Floats, second: Floats) -> float:

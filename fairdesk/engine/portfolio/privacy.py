@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from fairdesk.engine.base import Message, say
+from fairdesk.engine.base import Message
 from fairdesk.engine.portfolio.census import name_table
 from fairdesk.engine.portfolio.spellings import words_for_unknown
 from fairdesk.engine.reading.table import Codes, Column, Floats, Table
@@ -146,8 +146,3 @@ def storable_notes(
         return note if values == note.values else Message(note.key, values, on_screen=note)
 
     return list(filter(None, map(storable, notes)))
-
-
-def withheld(value: Message, rows: int) -> Message:
-    """A value and its rows, of which a file gets only the rows."""
-    return replace(say("values.withheld", rows=rows), on_screen=value)

@@ -36,9 +36,8 @@ def row_hashes(columns: list[Column], rows: int, seed: int, check: Check = lambd
 
 
 def cell_hashes(column: Column) -> Hashes:
-    numbers = np.full(len(column), np.nan) if column.numbers is None else column.numbers
     # Adding zero turns −0.0 into 0.0, and NaN has more than one bit pattern.
-    hashes = pd.util.hash_array(np.nan_to_num(numbers, nan=np.pi) + 0.0)
+    hashes = pd.util.hash_array(np.nan_to_num(column.floats, nan=np.pi) + 0.0)
     if column.text is not None:
         keys = np.array([cell_key(word) for word in column.text.categories.tolist()], object)
         is_text = column.text.codes >= 0
@@ -77,9 +76,7 @@ def split_rows(
     if split.column:
         part = _named_parts(table.column(split.column, "split.column"))
     elif split.date:
-        dates = table.column(split.date, "split.date").numbers
-        assert dates is not None
-        part = _parts_in_order(dates, edges)
+        part = _parts_in_order(table.column(split.date, "split.date").floats, edges)
     elif split.customer:
         customer = table.column(split.customer, "split.customer")
         # A row with no customer stands alone.

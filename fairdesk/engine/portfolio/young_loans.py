@@ -71,34 +71,32 @@ def study_window(study: Study, whole: Table, table: Table, outcome: Codes) -> Wi
 
 
 def has_dates(column: Column) -> bool:
-    return column.type == "date" and column.numbers is not None and not np.isnan(column.numbers).all()
+    return column.type == "date" and not np.isnan(column.floats).all()
 
 
 def _dates_the_loans(column: Column, outcome: Codes) -> bool:
     """A date of the outcome is blank for one kind of loan, or is the day of the export for most that are repaid."""
-    if not has_dates(column) or column.numbers is None:
+    if not has_dates(column):
         return False
-    undated, latest, count = np.isnan(column.numbers), column.numbers == np.nanmax(column.numbers), column.count
+    undated, latest, count = np.isnan(column.floats), column.floats == np.nanmax(column.floats), column.count
     filled = all(count(undated & (outcome == kind)) <= count(outcome == kind) / 2 for kind in (GOOD, BAD))
     return filled and count(latest & (outcome == GOOD)) <= count(outcome == GOOD) / 2
 
 
 def latest_date(column: Column) -> np.datetime64:
     """The last date, but for a few strays, such as 9999-12-31, that come over a year after all the others."""
-    assert column.numbers is not None
-    days = np.unique(column.numbers[dated := ~np.isnan(column.numbers)])
+    days = np.unique(column.floats[dated := ~np.isnan(column.floats)])
     before_gaps = days[:-1][np.diff(days) > 366]
-    before_strays = (day for day in before_gaps if column.count(column.numbers > day) < column.count(dated) / 100)
+    before_strays = (day for day in before_gaps if column.count(column.floats > day) < column.count(dated) / 100)
     return np.datetime64(int(next(before_strays, days[-1])), "D")
 
 
 def ages_in_months(column: Column, as_of: np.datetime64) -> Floats:
     """Each loan's completed months: 0 for a later date, and NaN for none. A month's last day completes any month."""
-    assert column.numbers is not None
-    days = np.nan_to_num(column.numbers).astype(np.int64).astype("datetime64[D]")
+    days = np.nan_to_num(column.floats).astype(np.int64).astype("datetime64[D]")
     months, month = days.astype("datetime64[M]"), as_of.astype("datetime64[M]")
     unfinished = (days - months > as_of - month) & ((as_of + 1).astype("datetime64[M]") == month)
-    return np.where(np.isnan(column.numbers), np.nan, np.maximum((month - months).astype(np.int64) - unfinished, 0))
+    return np.where(np.isnan(column.floats), np.nan, np.maximum((month - months).astype(np.int64) - unfinished, 0))
 
 
 def find_window(loans: Codes, defaults: Codes) -> int:

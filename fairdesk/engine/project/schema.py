@@ -71,7 +71,7 @@ s.record(Period, "label file sha256 policy audits limit drifts group_drifts step
 PROJECT = s.record(Project, "study results chosen comments periods limit")
 
 
-def _analyses_by_name(project: dict[str, Any]) -> None:
+def _from_format_1(project: dict[str, Any]) -> None:
     """Format 1 had four fixed analyses under `causes`, and only a warning to say that one was skipped."""
     if results := project["results"]:
         analyses = results["analyses"] = results.pop("causes")
@@ -80,6 +80,8 @@ def _analyses_by_name(project: dict[str, Any]) -> None:
         keys = {"drivers": "parts.no_causes", "proxies": "parts.no_causes", "performance": "parts.no_ranking"}
         results["skipped"] = {name: warned[key] for name, key in keys.items() if key in warned}
         results["provenance"]["chunked"] = "parts.no_causes" in warned
+    for each in _adjusted_gaps(project):
+        each["estimate"]["reason"] = _WITHIN_BANDS
 
 
 def _adjusted_gaps(project: dict[str, Any]) -> Iterator[dict[str, Any]]:
@@ -87,12 +89,6 @@ def _adjusted_gaps(project: dict[str, Any]) -> Iterator[dict[str, Any]]:
     for holder in filter(None, (project["results"], *project["periods"])):
         stored = (each for audit in holder["audits"] for each in audit["disparities"])
         yield from (x for x in stored if x["metric"].startswith("adjusted_") and x["estimate"]["value"] is not None)
-
-
-def _from_format_1(project: dict[str, Any]) -> None:
-    _analyses_by_name(project)
-    for each in _adjusted_gaps(project):
-        each["estimate"]["reason"] = _WITHIN_BANDS
 
 
 def _from_format_2(project: dict[str, Any]) -> None:

@@ -117,8 +117,7 @@ def _low_codes(numbers: Floats) -> Floats:
 
 def _far_values(column: Column, known: Floats, sign: int) -> Floats:
     """Frequent numbers far above all the others, or far below, such as 365243 among days."""
-    assert column.numbers is not None
-    numbers = np.where(np.isin(column.numbers, known), np.nan, column.numbers) if len(known) else column.numbers
+    numbers = np.where(np.isin(column.floats, known), np.nan, column.floats) if len(known) else column.floats
     furthest, nearest = (np.fmax, np.fmin)[::sign]
     start, top = (float(each.reduce(numbers, initial=np.nan)) for each in (nearest, furthest))
     found: list[float] = []
@@ -134,7 +133,7 @@ def _far_values(column: Column, known: Floats, sign: int) -> Floats:
             continue
         # A round number, such as a term of 360 months, is more often real. So is one of a few values.
         is_round = float(f"{found[-1]:.2g}") == found[-1]
-        common = rows >= column.count(~np.isnan(column.numbers)) / 100 and not is_round
+        common = rows >= column.count(~np.isnan(column.floats)) / 100 and not is_round
         varied = len(pd.unique(numbers)) > _FEWEST_ORDINARY
         if (gap > 10 * max(spread, abs(top)) and (varied or not is_round)) or (common and varied):
             return np.append(found, _far_values(column, np.append(known, found), sign))

@@ -17,18 +17,11 @@ from fairdesk.engine.reading.formats import read_raw_table
 from fairdesk.engine.reading.hmda.decoding import with_field_types
 from fairdesk.engine.reading.joining import join
 from fairdesk.engine.reading.notation import Notations, as_in_study, codes_or_labels, has_words, with_notation
-from fairdesk.engine.reading.raw_table import (
-    COLUMN_MEMORY_POOL,
-    RawTable,
-    check_shape,
-    clean_name,
-    is_text,
-    unique_names,
-)
-from fairdesk.engine.reading.table import Column, Step, Table
+from fairdesk.engine.reading.raw_table import COLUMN_MEMORY_POOL, RawTable, check_shape, is_text, unique_names
+from fairdesk.engine.reading.table import Column, Step, Table, matching_name
 from fairdesk.engine.reading.typed_formats import read_frame
 from fairdesk.engine.study import Study
-from fairdesk.engine.study.cells import Cell, cell_key
+from fairdesk.engine.study.cells import Cell
 from fairdesk.engine.study.columns import declared_columns
 from fairdesk.engine.study.reading import ColumnSettings, DecimalMark, Source
 
@@ -141,10 +134,10 @@ def typed_table(
     rows = raw_table.rows
     names, notes = unique_names([column.name for column in raw_table.columns])
     by_name = settings_by_name(names, source, columns)
-    id_name = _match(source.id, names) if source.id else None
+    id_name = matching_name(source.id, names) if source.id else None
     copies = {name: column.copies for name, column in zip(names, raw_table.columns, strict=True)}
     headings = {name: column.name.strip() for name, column in zip(names, raw_table.columns, strict=True)}
-    earlier = {_match(name, names): notation for name, notation in notations.items()}
+    earlier = {matching_name(name, names): notation for name, notation in notations.items()}
     untyped, labelled, in_words = {}, {}, {}
     for name in names:
         raw, labelled[name] = codes_or_labels(raw_table.columns.pop(0), by_name[name], earlier.get(name))
@@ -206,22 +199,14 @@ def _likely_mark(ambiguous_cell: str, proven: frozenset[DecimalMark], separator:
 
 
 def settings_by_name(names: list[str], source: Source, columns: Settings) -> dict[str, ColumnSettings]:
-    given = {_match(name, names): settings for name, settings in columns.items()}
-    dated = {_match(name, names) for name in date_columns(columns)}
+    given = {matching_name(name, names): settings for name, settings in columns.items()}
+    dated = {matching_name(name, names) for name in date_columns(columns)}
     by_name = {}
     for name in names:
         own = given.get(name) or ColumnSettings()
         inherited = {"missing": own.missing + source.missing, "decimal": own.decimal or source.decimal}
         by_name[name] = own.model_copy(update={"type": own.type or ("date" if name in dated else None), **inherited})
     return by_name
-
-
-def _match(name: str, names: list[str]) -> str | None:
-    """The column name that `name` refers to, by the rule of `Table.find`."""
-    if name in names:
-        return name
-    alike = [each for each in names if cell_key(each) == cell_key(clean_name(name))]
-    return alike[0] if len(alike) == 1 else None
 
 
 def _raise_if_ambiguous(column: Column) -> None:

@@ -1,6 +1,6 @@
 """The typed table, with the record of how its file was read."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -62,6 +62,11 @@ class Column:
     def __len__(self) -> int:
         return len(self.numbers) if self.numbers is not None else len(self.cells)
 
+    @property
+    def floats(self) -> Floats:
+        """Each cell's number, whatever the type. A text column has NaN alone."""
+        return np.full(len(self), np.nan) if self.numbers is None else self.numbers
+
     @cached_property
     def cells(self) -> pd.Categorical:
         """Each cell as it is shown, whatever the type. The categories are in the type's order, and may be unused."""
@@ -94,9 +99,8 @@ class Column:
         wanted = {cell_key(value) for value in values}
         found = np.zeros(len(self), bool)
         if self.type == "number":
-            assert self.numbers is not None
             numbers = pd.to_numeric(pd.Series([key.replace(",", ".") for key in wanted]), errors="coerce")
-            found = np.isin(self.numbers, numbers.to_numpy(float))
+            found = np.isin(self.floats, numbers.to_numpy(float))
         cells = self.text if self.type == "number" else self.cells
         if cells is not None:
             whole = {cell_key(value) for value in values if not isinstance(value, str)}
@@ -166,11 +170,8 @@ class Table:
     places: Codes | None = None
 
     def find(self, name: str) -> Column | None:
-        """The column of that name; letter case and spaces count only where they tell two columns apart."""
-        if name in self.columns:
-            return self.columns[name]
-        alike = [own for own in self.columns if cell_key(own) == cell_key(name)]
-        return self.columns[alike[0]] if len(alike) == 1 else None
+        own = matching_name(name, self.columns)
+        return None if own is None else self.columns[own]
 
     def column(self, name: str, setting: str | None = None) -> Column:
         if (found := self.find(name)) is not None:
@@ -213,6 +214,12 @@ class LazyRows(Mapping[str, Column]):
 
     def __len__(self) -> int:
         return len(self._columns)
+
+
+def matching_name(name: str, known: Collection[str]) -> str | None:
+    """The column that a name refers to. Letter case and spaces count only where they tell two columns apart."""
+    alike = [name] if name in known else [own for own in known if cell_key(own) == cell_key(name)]
+    return alike[0] if len(alike) == 1 else None
 
 
 def unknown_column(file: str, name: str, known: Iterable[str], setting: str | None) -> FairDeskError:

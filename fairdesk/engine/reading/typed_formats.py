@@ -74,12 +74,6 @@ def as_dates(numbers: Floats, kind: str, display_format: str) -> Array | None:
     return None
 
 
-_READERS: dict[str, Any] = {
-    "sas7bdat": pyreadstat.read_sas7bdat,
-    "xpt": pyreadstat.read_xport,
-    "sav": pyreadstat.read_sav,
-    "dta": pyreadstat.read_dta,
-}
 _XPT_RECORD = 80
 
 
@@ -114,13 +108,13 @@ def read_parquet(parts: Sequence[tuple[bytes, dict[str, str]]]) -> RawTable:
 def read_statistical(content: bytes, kind: str, source: Source) -> RawTable:
     if kind == "xpt" and len(content) % _XPT_RECORD:
         raise FairDeskError(say("read.cut_short"))
+    read = partial(getattr(pyreadstat, "read_xport" if kind == "xpt" else f"read_{kind}"), encoding=source.encoding)
     try:
-        _, metadata = _READERS[kind](io.BytesIO(content), metadataonly=True, encoding=source.encoding)
+        _, metadata = read(io.BytesIO(content), metadataonly=True)
         expected_rows = metadata.number_rows or 0
         check_shape(expected_rows, metadata.number_columns)
         # pyreadstat knows only some of the date formats, and takes the seconds of DTDATE for days.
-        read = partial(_READERS[kind], encoding=source.encoding, disable_datetime_conversion=True)
-        frame, metadata = read(io.BytesIO(content))
+        frame, metadata = read(io.BytesIO(content), disable_datetime_conversion=True)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError) as error:
         if isinstance(error, UnicodeError) or "encoding" in str(error) or "character set" in str(error):
             raise FairDeskError(say("read.stored_encoding"), "encoding") from error

@@ -91,14 +91,9 @@ def _opened(content: bytes) -> Iterator[tuple[calamine.CalamineWorkbook, tuple[s
     """The workbook, the names of its sheets, and those on show: all of them, if all are hidden."""
     try:
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheets = {
-            each.name: each.visible for each in book.sheets_metadata if each.typ == calamine.SheetTypeEnum.WorkSheet
-        }
-        yield (
-            book,
-            tuple(sheets),
-            tuple(x for x in sheets if sheets[x] == calamine.SheetVisibleEnum.Visible) or tuple(sheets),
-        )
+        sheets = [each for each in book.sheets_metadata if each.typ == calamine.SheetTypeEnum.WorkSheet]
+        on_show = [each for each in sheets if each.visible == calamine.SheetVisibleEnum.Visible] or sheets
+        yield book, tuple(each.name for each in sheets), tuple(each.name for each in on_show)
     except (calamine.CalamineError, ParseError) as error:
         locked = isinstance(error, calamine.PasswordError) or _ENCRYPTED in content
         raise FairDeskError(say("read.password") if locked else say("read.damaged", cause=str(error))) from error

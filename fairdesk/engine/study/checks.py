@@ -8,7 +8,7 @@ from itertools import combinations, pairwise
 from fairdesk.engine.base import FairDeskError, say
 from fairdesk.engine.study.cells import REST, UNKNOWN, Cell, Selector, cell_key, cell_text, parse_band
 from fairdesk.engine.study.estimation import RACES, Estimation, census_group
-from fairdesk.engine.study.schema import Attribute, Existing, Metric, Split, Study
+from fairdesk.engine.study.schema import Attribute, Existing, Limit, Metric, Repair, Split, Study
 
 HIGHEST_DENIAL_RATIO = 10
 _RESERVED = ("", "denial", "price", "withdrawal", "approval", "controls", "good", "error_rates", "outlier", "redlining")
@@ -200,15 +200,13 @@ def _check_split(split: Split) -> None:
 def _check_repair(study: Study) -> None:
     if not study.repair:
         return
-    _check_named(study.repair.attribute, [attribute.label for attribute in study.attribute], "repair.attribute")
-    if study.repair.groups is not None and len(set(map(cell_key, study.repair.groups))) < 2:
-        raise FairDeskError(say("study.repair_groups"), "repair.groups")
+    limits: dict[str, Repair | Limit] = {f"repair.also.{place}": x for place, x in enumerate(study.repair.also)}
+    for setting, limit in {"repair": study.repair, **limits}.items():
+        _check_named(limit.attribute, [each.label for each in study.attribute], f"{setting}.attribute")
+        if limit.groups is not None and len(set(map(cell_key, limit.groups))) < 2:
+            raise FairDeskError(say("study.repair_groups"), f"{setting}.groups")
     if (odds := study.repair.unknown_odds) and (len(odds) != 2 or odds[0] > odds[1]):
         raise FairDeskError(say("study.unknown_odds"), "repair.unknown_odds")
-    for place, limit in enumerate(study.repair.also):
-        _check_named(limit.attribute, [each.label for each in study.attribute], f"repair.also.{place}.attribute")
-        if limit.groups is not None and len(set(map(cell_key, limit.groups))) < 2:
-            raise FairDeskError(say("study.repair_groups"), f"repair.also.{place}.groups")
     if study.base != "existing" and not study.trains:
         raise FairDeskError(say("study.base_untrained", base=study.base), "repair.base")
     if study.base == "existing" and not (study.existing and (study.existing.decision or study.existing.is_scored)):

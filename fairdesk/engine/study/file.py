@@ -1,6 +1,6 @@
 """The study file: loading it, saving it, the files that it names, and the bundled samples'."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from copy import deepcopy
 from os import PathLike
 from os.path import abspath
@@ -17,7 +17,8 @@ from fairdesk.engine.study.parsing import parse_section, read_toml
 from fairdesk.engine.study.schema import FORMAT, Study
 
 SAMPLES = ("credit-cards", "adult", "mortgages", "car-loans")
-_OTHER_FILES = (("existing", "model"), ("redlining", "market"), ("redlining", "tracts"), ("redlining", "shapes"))
+_PATHS = "data.file demographics.file attribute.places existing.model redlining.market redlining.tracts"
+_PATHS += " redlining.shapes"
 
 
 def sample_study(name: str) -> Path:
@@ -61,26 +62,24 @@ def save_study(study: Study, path: Path) -> None:
 
 def _with_paths(settings: Mapping[str, Any], change: Callable[[str], str]) -> dict[str, Any]:
     changed = deepcopy(dict(settings))
-    for section in changed.values():
-        if isinstance(section, dict) and isinstance(section.get("file"), str):
-            section["file"] = change(section["file"])
-    for name, key in _OTHER_FILES:
-        if isinstance(section := changed.get(name), dict) and isinstance(section.get(key), str):
-            section[key] = change(section[key])
-    attributes = changed.get("attribute", [])
-    for attribute in attributes if isinstance(attributes, list) else [attributes]:
-        if isinstance(attribute, dict) and isinstance(attribute.get("places"), str):
-            attribute["places"] = change(attribute["places"])
-    if isinstance(profile := changed.get("profile"), str) and profile.endswith(".toml"):
-        changed["profile"] = change(profile)
+    for section, key in _path_keys(changed):
+        section[key] = change(section[key])
     return changed
+
+
+def _path_keys(settings: Mapping[str, Any]) -> Iterator[tuple[Any, str]]:
+    """Each section that names a file, with the key. The settings may not have been checked yet."""
+    for name, _, key in (each.partition(".") for each in _PATHS.split()):
+        for section in given if isinstance(given := settings.get(name), list | tuple) else [given]:
+            if isinstance(section, Mapping) and isinstance(section.get(key), str | Path):
+                yield section, key
+    if str(settings.get("profile")).endswith(".toml"):
+        yield settings, "profile"
 
 
 def files_read(settings: Mapping[str, Any]) -> tuple[Path, ...]:
     """Every file that a study reads, from settings laid out as in the study file."""
-    names = [(settings.get(section) or {}).get("file") for section in ("data", "demographics")]
-    names += [attribute.get("places") for attribute in settings.get("attribute") or ()]
-    names += [(settings.get(section) or {}).get(key) for section, key in _OTHER_FILES]
-    if profile := settings.get("profile"):
-        names.append(profile if profile.endswith(".toml") else RESOURCES / "profiles" / f"{profile}.toml")
+    names = [section[key] for section, key in _path_keys(settings)]
+    if (profile := settings.get("profile")) and not profile.endswith(".toml"):
+        names.append(RESOURCES / "profiles" / f"{profile}.toml")
     return tuple(Path(name) for name in names if name)

@@ -5,20 +5,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from fairdesk.engine.study.cells import MARKUP, Cell, cell_key, heading_words
 from fairdesk.engine.study.estimation import Estimation
 from fairdesk.engine.study.reading import ColumnSettings, DateOrColumn, Source
-from fairdesk.engine.study.section import (
-    ONE_OR_MORE,
-    OR_PERCENT,
-    THRESHOLDS_OR_PERCENT,
-    Cells,
-    Names,
-    Section,
-    Selection,
-)
+from fairdesk.engine.study.section import ONE_OR_MORE, OR_PERCENT, Cells, Names, Section, Selection, as_fraction
 
 FORMAT = 1
 PRESENTATION = ("title", "language", "reasons", "signatories", "review", "checked")
@@ -280,7 +272,7 @@ class Study(Section):
     restitution: Restitution | None = None
     review: Review = Review()
     redlining: Redlining = Redlining()
-    thresholds: Annotated[dict[Metric, Positive], THRESHOLDS_OR_PERCENT] = {}
+    thresholds: dict[Metric, Positive] = {}
     model: Training = Training()
     money: Money | None = None
     split: Split = Split()
@@ -295,6 +287,14 @@ class Study(Section):
     def _own_if_tested(cls, settings: Any) -> Any:
         """Tests are of the lender's own doings, even where the file has no decision or price."""
         return {"existing": {}} | settings if isinstance(settings, dict) and settings.get("test") else settings
+
+    @field_validator("thresholds", mode="before")
+    @classmethod
+    def _as_fractions(cls, given: Any) -> Any:
+        """A threshold on a price is in the price's own units, which a percent sign would leave in doubt."""
+        if not isinstance(given, dict):
+            return given
+        return {metric: each if "price" in str(metric) else as_fraction(each) for metric, each in given.items()}
 
     def presented_as(self, other: "Study") -> "Study":
         """With the other's `PRESENTATION` and labels, which change no figure."""

@@ -16,21 +16,13 @@ def _as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
-def _as_fraction(value: Any) -> Any:
+def as_fraction(value: Any) -> Any:
     """Text such as "10 %" is the number 0.1."""
     found = re.fullmatch(r"\s*(\d+(?:[.,]\d*)?|[.,]\d+)\s*[%％]\s*", value) if isinstance(value, str) else None
     return float(f"{found[1].replace(',', '.')}e-2") if found else value
 
 
-def _thresholds_as_fractions(value: Any) -> Any:
-    """A threshold on a price is in the price's own units, which a percent sign would leave in doubt."""
-    if not isinstance(value, dict):
-        return value
-    return {metric: each if "price" in str(metric) else _as_fraction(each) for metric, each in value.items()}
-
-
-OR_PERCENT = BeforeValidator(_as_fraction)
-THRESHOLDS_OR_PERCENT = BeforeValidator(_thresholds_as_fractions)
+OR_PERCENT = BeforeValidator(as_fraction)
 ONE_OR_MORE = BeforeValidator(_as_list)
 Cells = Annotated[tuple[Cell, ...], ONE_OR_MORE]
 Names = Annotated[tuple[str, ...], ONE_OR_MORE]

@@ -5,6 +5,7 @@ from scipy.special import expit
 
 from fairdesk.engine.base import ENGLISH, CancelledError, Progress
 from fairdesk.engine.policies.baselines import trained_policies
+from fairdesk.engine.policies.models.applicants import Applicants
 from fairdesk.engine.policies.models.inputs import learn_input
 from fairdesk.engine.policies.models.store import ModelStore
 from fairdesk.engine.policies.models.training import ModelSpec, TrainingRows, TrainingSet, article_objective, fit
@@ -44,7 +45,7 @@ def test_other_money_trains_nothing_again_and_a_fresh_store_gives_the_same_model
 
 def test_contributions_add_up_to_the_margin():
     context, policy = blind(simulate(2000))
-    applicants, model = context.applicants(context.test), policy.rule.score.model
+    applicants, model = Applicants(context.test.table, context.store.predictions), policy.rule.score.model
     assert applicants.contributions(model).sum(axis=1) == pytest.approx(applicants.margins(model))
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairdesk.engine.analyses.analysis import Analysis, gap_values, whose
-from fairdesk.engine.audit.auditor import Auditor, mean_estimate, price_gap
+from fairdesk.engine.audit.auditor import Auditor, mean_estimate
 from fairdesk.engine.audit.results import ALL, Results
 from fairdesk.engine.audit.rows import StudyRows
 from fairdesk.engine.base import Translator, say
@@ -62,7 +62,7 @@ def _gaps(
         found = moments_by(paid, portfolio.weight, membership, portfolio.spreads.get("price"))
         moments = dict(zip(grouping.names, found, strict=False))
         for group in others:
-            gap = mean_estimate(price_gap, moments, counts, (group, reference), "reason.no_price")
+            gap = mean_estimate("price_gap", moments, counts, (group, reference))
             yield (group, "price_gap"), widened("price_gap", gap, counts[group], counts[reference])
 
 

@@ -54,9 +54,8 @@ class Mix:
 
     def applied(self, rows: Probabilities) -> Probabilities:
         at, lines = np.flatnonzero(~rows.certain), []
-        assert rows.by_place is not None
         terms = _terms(rows.take(at))
-        for chances, coefficients in ((rows.chances, self.of_names), (rows.by_place, self.of_places)):
+        for chances, coefficients in ((rows.chances, self.of_names), (rows.from_place, self.of_places)):
             lines.append(chances.copy())
             lines[-1][:-1, at] = softmax(_logs(chances[:, at]) + _added(coefficients, terms), axis=0)
         rows = replace(rows, chances=lines[0], by_place=lines[1], doubt=self.doubt, uncorrected=rows.chances)
@@ -70,11 +69,10 @@ def mix_of_declared(rows: Probabilities, declared: Codes, weight: Floats) -> tup
     """
     if weight.sum() < FEWEST_DECLARED:
         return None, None
-    assert rows.by_place is not None
     truth, terms = for_certain(declared, len(RACES)), _terms(rows)
     of_mix, mix_gain = _fit(_logs(rows.chances), terms[:2], truth, weight, PRIORS[:2])
     of_names, names_gain = _fit(_logs(rows.chances), terms, truth, weight, PRIORS)
-    of_places, _ = _fit(_logs(rows.by_place), terms[:2], truth, weight, PRIORS[:2])
+    of_places, _ = _fit(_logs(rows.from_place), terms[:2], truth, weight, PRIORS[:2])
     beyond_chance = chdtri(len(RACES) - 1, BY_CHANCE) / 2
     names_differ, known = names_gain - mix_gain > beyond_chance, weight.sum() >= ENOUGH_DECLARED
     errors = (ERROR_OF_NAMES if names_differ else ERROR_OF_MIX) / np.sqrt(np.append(truth @ weight, np.inf) + 10)
@@ -93,7 +91,6 @@ def mix_of_shares(rows: Probabilities, shares: Mapping[str, float], weight: Floa
 
     What the shares leave goes to the other races, in proportion to their probabilities.
     """
-    assert rows.by_place is not None
     given = {census_group(name): share for name, share in shares.items()}
     wanted, sizes = np.array([given.get(race, np.nan) for race in RACES]), rows.chances[:-1] @ weight
     others = (sizes + LEAST_SHARE) * np.isnan(wanted)
@@ -101,9 +98,8 @@ def mix_of_shares(rows: Probabilities, shares: Mapping[str, float], weight: Floa
     left = np.maximum(wanted / wanted.sum() * sizes.sum() - rows.chances[:-1] @ (weight * rows.certain), 0)
     left = np.maximum(left / (left.sum() or 1), LEAST_SHARE)
     own = rows.take(at := np.flatnonzero(~rows.certain & (weight > 0)))
-    assert own.by_place is not None
     terms, truth = _terms(own)[:2], (left / left.sum())[:, None]
-    fits = [_fit(_logs(each), terms, truth, weight[at], np.full(2, 1e-6))[0] for each in (own.chances, own.by_place)]
+    fits = [_fit(_logs(each), terms, truth, weight[at], np.full(2, 1e-6))[0] for each in (own.chances, own.from_place)]
     return Mix(fits[0], fits[1])
 
 
@@ -113,8 +109,7 @@ def _logs(chances: Floats) -> Floats:
 
 def _terms(rows: Probabilities) -> list[Floats]:
     """What a correction's coefficients multiply: each is for all the races, or has a line for each."""
-    assert rows.by_place is not None
-    of_names = np.log((rows.chances[:-1] + LEAST_CHANCE) / (rows.by_place[:-1] + LEAST_CHANCE))
+    of_names = np.log((rows.chances[:-1] + LEAST_CHANCE) / (rows.from_place[:-1] + LEAST_CHANCE))
     return [np.ones(len(rows)), rows.unplaced.astype(float), of_names - of_names[0]]
 
 

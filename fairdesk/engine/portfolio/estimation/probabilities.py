@@ -68,6 +68,11 @@ class Probabilities:
     def as_in_tables(self) -> Floats:
         return self.chances if self.uncorrected is None else self.uncorrected
 
+    @property
+    def from_place(self) -> Floats:
+        """`by_place`, where the usual chances stand in for a place that is not known."""
+        return np.where(self.certain, self.chances, self.usual[:, None]) if self.by_place is None else self.by_place
+
     def merged(self, by_class: Floats) -> Floats:
         """A line for each group, from one for each class."""
         if np.array_equal(self.groups, np.arange(self.size)):
@@ -116,10 +121,7 @@ def crossed(parts: Sequence[Probabilities]) -> Probabilities:
     def product(lines: list[Floats]) -> Floats:
         return reduce(lambda first, second: (first[:, None] * second).reshape(-1, len(parts[0])), lines)
 
-    def by_place(part: Probabilities) -> Floats:
-        return np.where(part.certain, part.chances, part.usual[:, None]) if part.by_place is None else part.by_place
-
-    placed = product(list(map(by_place, parts))) if any(x.by_place is not None for x in parts) else None
+    placed = product([x.from_place for x in parts]) if any(x.by_place is not None for x in parts) else None
     shape = np.array([part.size for part in parts])
     classes = np.indices(shape.tolist()).reshape(len(parts), -1)
     known, size = (classes < shape[:, None] - 1).all(axis=0), int((shape - 1).prod())

@@ -41,7 +41,8 @@ def decoded(table: RawTable, decimal: DecimalMark | None) -> RawTable:
     added += _prices(given, fields, coded["action_taken"].among([1]), decimal)
     # A file's own column, such as `product`, that has an added one's name is then renamed, with a note.
     first = {column.name: column for column in reversed(table.columns)}
-    own = [column for column in table.columns if column is not first[column.name] or _is_hidden(column, added)]
+    hidden = {column.name for column in added}.difference(hmda.NUMBERS)
+    own = [column for column in table.columns if column is not first[column.name] or column.name in hidden]
     columns = fields | {column.name: column for column in added}
     return replace(table, columns=[*columns.values(), *own], notes=(*table.notes, *_unknown_codes(coded)))
 
@@ -53,10 +54,6 @@ def with_field_types(columns: Mapping[str, ColumnSettings]) -> dict[str, ColumnS
         own = settings.get(name, ColumnSettings())
         settings[name] = own.model_copy(update={"type": own.type or "text"})
     return settings
-
-
-def _is_hidden(column: RawColumn, added: list[RawColumn]) -> bool:
-    return column.name not in hmda.NUMBERS and any(each.name == column.name for each in added)
 
 
 def _field(column: RawColumn, coded: Fields) -> RawColumn:
