@@ -15,7 +15,7 @@ from fairdesk.engine.base.storage import stored_form
 from fairdesk.engine.monitoring.period_summary import period_sheets
 from fairdesk.engine.policies.file import policy_bytes
 from fairdesk.engine.policies.models.model import Model
-from fairdesk.engine.project.file import load_project, project_bytes
+from fairdesk.engine.project.file import ProjectFile, load_project
 from fairdesk.engine.remedies.problem import TuneMetrics
 from fairdesk.engine.report.sheets import result_sheets
 from fairdesk.export.csv_file import csv_bytes
@@ -100,7 +100,8 @@ def test_a_released_policy_is_saved_again_under_the_same_keys(name):
 @pytest.mark.parametrize("name", ["decided", "chunked"])
 def test_a_project_of_format_1_loses_nothing_when_it_is_saved_again(name):
     path = KEPT / f"{name}.fairdesk"
-    old, new = (stored(each, "project.json") for each in (path.read_bytes(), project_bytes(load_project(path), KEPT)))
+    saved_again = ProjectFile.of(load_project(path), KEPT / path.name).content
+    old, new = (stored(each, "project.json") for each in (path.read_bytes(), saved_again))
     analyses, skipped = (new["results"].pop(key) for key in ("analyses", "skipped"))
     assert analyses | analyses["proxies"] == old["results"].pop("causes")
     assert new["results"]["provenance"].pop("chunked") == (name == "chunked")
@@ -177,8 +178,8 @@ def test_a_released_project_keeps_the_officer_s_work():
 def test_an_analysis_from_a_later_release_is_kept_when_the_project_is_saved_again(tmp_path):
     project = load_project(KEPT / "format-2.fairdesk")
     later = replace(project.results, analyses=project.results.analyses | {"later": {"gaps": [0.25]}})
-    (tmp_path / "p").write_bytes(project_bytes(replace(project, results=later), tmp_path))
-    saved_again = stored(project_bytes(load_project(tmp_path / "p"), tmp_path), "project.json")
+    (tmp_path / "p").write_bytes(ProjectFile.of(replace(project, results=later), tmp_path / "p").content)
+    saved_again = stored(ProjectFile.of(load_project(tmp_path / "p"), tmp_path / "p").content, "project.json")
     assert saved_again["results"]["analyses"]["later"] == {"gaps": [0.25]}
 
 

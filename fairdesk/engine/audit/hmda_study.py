@@ -138,8 +138,7 @@ def hmda_limitations(study: Study, decided: Table) -> Iterator[Message]:
         return
     examined = {attribute.column: attribute for attribute in study.attribute}
     for name, columns in ATTRIBUTES.items():
-        chosen = _chosen(decided, name)
-        known = _known_groups(decided, chosen) if chosen else []
+        chosen, known = _chosen(decided, name)
         attribute = next((examined[each.column] for each in columns if each.column in examined), None)
         if not chosen:
             yield say("hmda.no_attribute", attribute=name)
@@ -210,22 +209,22 @@ def _title(table: Table) -> str:
 
 def _attributes(decided: Table) -> Iterator[dict[str, Any]]:
     for name in ATTRIBUTES:
-        known = _known_groups(decided, chosen) if (chosen := _chosen(decided, name)) else []
+        chosen, known = _chosen(decided, name)
         if chosen and len({*known} - {*chosen.not_judged}) > 1:
             usual = chosen.reference if chosen.reference in known else None
             apart = [each for each in chosen.not_judged if each in known]
             yield {"name": name, **chosen._asdict(), "reference": usual, "not_judged": apart}
 
 
-def _chosen(decided: Table, attribute: str) -> Compared | None:
-    present = [each for each in ATTRIBUTES[attribute] if decided.find(each.column) is not None]
-    with_reference = (each for each in present if each.reference in _known_groups(decided, each))
-    return next(with_reference, present[-1] if present else None)
-
-
-def _known_groups(table: Table, compared: Compared) -> list[str]:
-    column = table.column(compared.column)
-    return [value for value, _ in value_counts(column, ~column.is_among(compared.unknown))]
+def _chosen(decided: Table, attribute: str) -> tuple[Compared | None, list[str]]:
+    """The column that the attribute takes, if the file has any, and its known groups."""
+    chosen, known = None, []
+    for each in ATTRIBUTES[attribute]:
+        if (column := decided.find(each.column)) is not None:
+            chosen, known = each, [value for value, _ in value_counts(column, ~column.is_among(each.unknown))]
+            if each.reference in known:
+                break
+    return chosen, known
 
 
 def _existing(decided: Table) -> dict[str, Any]:

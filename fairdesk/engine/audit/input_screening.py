@@ -122,7 +122,7 @@ def screen_inputs(roles: Roles, fit: Portfolio, tune: Portfolio, progress: Progr
                 giveaways.append(name)
                 warnings.append(say("inputs.giveaway", column=name, group=group, attribute=attribute))
                 break
-    return roles.protecting(giveaways), warnings
+    return roles.changed_to(dict.fromkeys(giveaways, "protected")), warnings
 
 
 def _given_away(alone: SingleInput, columns: list[Column], groups: dict[str, list[Floats]]) -> str | None:

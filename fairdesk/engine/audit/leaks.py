@@ -194,5 +194,5 @@ def keep_out_leaks(study: Study, prepared: PreparedPortfolio, check: Check) -> P
     if let_in := tuple(name for name in found if name in allowed):
         warnings.append(say("inputs.leak_allowed", columns=let_in))
     dropped = tuple(name for name in controls if table.column(name).name in leaks)
-    roles = prepared.roles.keeping_out(leaks)
+    roles = prepared.roles.changed_to(leaks)
     return replace(prepared, roles=roles, warnings=tuple(warnings), dropped_controls=dropped)

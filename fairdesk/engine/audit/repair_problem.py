@@ -8,7 +8,7 @@ import numpy as np
 from fairdesk.engine.base import FairDeskError, Message, say
 from fairdesk.engine.policies.models.trainer import Trainer
 from fairdesk.engine.policies.rule import Rule
-from fairdesk.engine.portfolio.grouping import EstimatedGrouping
+from fairdesk.engine.portfolio.grouping import EstimatedGrouping, find_group
 from fairdesk.engine.portfolio.portfolio import Portfolio
 from fairdesk.engine.portfolio.roles import Roles
 from fairdesk.engine.reading.table import Floats
@@ -42,7 +42,8 @@ def limited_groups(portfolio: Portfolio, limit: Limit, setting: str) -> tuple[st
     grouping = next(each for name, each in portfolio.attributes.items() if cell_key(name) == cell_key(limit.attribute))
     if limit.groups is None:
         return grouping.name, grouping.known
-    return grouping.name, tuple(dict.fromkeys(grouping.find(group, f"{setting}.groups") for group in limit.groups))
+    groups = (find_group(grouping.name, grouping.names, group, f"{setting}.groups") for group in limit.groups)
+    return grouping.name, tuple(dict.fromkeys(groups))
 
 
 def repair_problem(

@@ -158,4 +158,4 @@ def _estimated(
     bases = Counter(dict(zip(BASES, np.bincount(found.basis).tolist(), strict=False)))
     figures = {"rows": rows, "known": int((~unknown).sum())}
     headline = say("estimate.done", file=file, shares=match_rates(bases), **figures)
-    return RowEstimates(columns, (headline, *lookup.notes, say("estimate.caution")))
+    return RowEstimates(columns, (headline, *lookup.notes(), say("estimate.caution")))

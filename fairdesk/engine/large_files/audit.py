@@ -169,7 +169,7 @@ def _audit_table(study: Study, table: Table, scanner: ChunkScanner) -> Results:
     roles |= {found.name: role for name, role, _ in declared_columns(study) if role and (found := table.find(name))}
     noted = (*table.notes, *warnings, *withdrawal_warnings, *controls.warnings)
     unsplit = SplitRows(*[np.empty(0, np.intp)] * 3)
-    screened, workers = Roles(roles).keeping_out(leaks), (ModelStore(), scanner.runner, scanner.progress)
+    screened, workers = Roles(roles).changed_to(leaks), (ModelStore(), scanner.runner, scanner.progress)
     context = RunContext(study, profile, everyone, unsplit, screened, noted, *workers, controls)
     rows = StudyRows(context, [existing_policy(existing, everyone.table)], gaps)
     analyses = {name: analysis.compute(rows) for name, analysis in ANALYSES.items() if analysis.on_pooled_rows}
@@ -227,7 +227,7 @@ def averaged_columns(study: Study, header: Table, types: ColumnTypes, few: int) 
         if not isinstance(given, str):
             continue
         name = header.column(given).name
-        kind = types.column(name).type
+        kind = "number" if name in types.derived else types.table.columns[name].type
         if breakpoints is None or kind == "text" or (banded and (kind == "date" or types.distinct(name) <= few)):
             exact.add(name)
         else:

@@ -45,10 +45,6 @@ class ColumnTypes:
         """The most values that the column can have."""
         return np.inf if name in self.unlisted else 0 if name in self.derived else len(self.values[name])
 
-    def column(self, name: str) -> Column:
-        """A column with the right type, whose values are not to be used."""
-        return Column(name, "number", np.empty(0)) if name in self.derived else self.table.columns[name]
-
     def with_cells(self, cells: Mapping[str, EstimatedRows]) -> "ColumnTypes":
         """These types, with the column of each of those attributes' cells."""
         added = {name: Column(name, "number", np.empty(0)) for name in map(cell_column, cells)}

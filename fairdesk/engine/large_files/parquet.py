@@ -44,12 +44,7 @@ class ParquetChunks:
 
     def read(self, names: Iterable[str]) -> Iterator[Chunk]:
         names, start = list(names), 0
-        for rows, chunk in self._stored({name: self.fields[name] for name in names if name not in self.added}):
-            added = (name for name in names if name in self.added)
-            yield chunk | {name: pa.array(self.added[name][start : start + rows]) for name in added}
-            start += rows
-
-    def _stored(self, fields: dict[str, Array]) -> Iterator[tuple[int, Chunk]]:
+        fields = {name: self.fields[name] for name in names if name not in self.added}
         for path, rows in self.files.items():
             partition = partition_of(path)
             with naming(self.path.name):
@@ -57,7 +52,9 @@ class ParquetChunks:
                     with open_parquet(self.path / path, buffer_size=_BLOCK, pre_buffer=False) as file:
                         stored = [each.name for each in fields.values() if each.name in file.schema_arrow.names]
                         for batch in file.iter_batches(CHUNK_ROWS, columns=stored) if rows else ():
-                            yield len(batch), {name: _values(batch, each, partition) for name, each in fields.items()}
+                            own = slice(start, start := start + len(batch))
+                            added = {name: pa.array(self.added[name][own]) for name in names if name in self.added}
+                            yield {name: _values(batch, each, partition) for name, each in fields.items()} | added
                 except _UNREADABLE as error:
                     raise FairDeskError(say("read.damaged", cause=str(error))) from error
 

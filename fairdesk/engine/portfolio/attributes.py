@@ -17,6 +17,7 @@ from fairdesk.engine.portfolio.groups import (
     rule_for,
     spelling_notes,
     stray_notes,
+    unknown_words_note,
 )
 from fairdesk.engine.portfolio.membership import Declared
 from fairdesk.engine.reading.table import Flags, Floats, Table
@@ -87,6 +88,14 @@ def group_rows(rule: GroupRule, table: Table, weight: Floats, reference: Cell | 
     names = tuple(name for name, size in zip(every_name, sizes, strict=True) if size)
     membership = Declared((np.cumsum(sizes > 0) - 1).astype(np.int16)[codes], len(names))
     return _with_reference(Grouping(rule, names, membership, UNKNOWN), sizes[sizes > 0], reference, setting)
+
+
+def group_segments(column: str, table: Table, weight: Floats) -> tuple[Grouping, list[Message]]:
+    try:
+        rule = rule_for(Attribute(column=column), table, "data.segment")
+    except FairDeskError as error:
+        raise FairDeskError(say("segment.too_many", column=column), "data.segment") from error
+    return group_rows(rule, table, weight, None, "data.segment"), list(unknown_words_note(rule, table))
 
 
 def group_attributes(

@@ -238,4 +238,4 @@ def _estimates(
     except FairDeskError as error:
         raise FairDeskError(error.message, setting and f"{setting}.places") from error
     found = lookup.race() if estimation.estimate == "race" else lookup.sex()
-    return found.chances, found.without_names(), found.basis, list(lookup.notes)
+    return found.chances, found.without_names(), found.basis, list(lookup.notes())

@@ -70,9 +70,6 @@ class Grouping:
         rows = np.flatnonzero(self.members(group) & among)[:most]
         return rows, weight[rows]
 
-    def find(self, group: Cell, setting: str) -> str:
-        return find_group(self.name, self.names, group, setting)
-
     def take(self, rows: Codes) -> "Grouping":
         """Rows that a decision or an outcome picked, such as the approved. They keep their weights."""
         return replace(self, membership=self.membership.take(rows))

@@ -7,17 +7,10 @@ from functools import partial
 import numpy as np
 
 from fairdesk.engine.base import Check, FairDeskError, Message, say
-from fairdesk.engine.portfolio.attributes import estimated_grouping, group_attributes, group_rows
+from fairdesk.engine.portfolio.attributes import estimated_grouping, group_attributes, group_segments
 from fairdesk.engine.portfolio.estimated_groups import estimate_rows, without_uneven_sources
 from fairdesk.engine.portfolio.grouping import Grouping
-from fairdesk.engine.portfolio.groups import (
-    commonest,
-    new_unknown_words,
-    rule_for,
-    select,
-    stray_notes,
-    unknown_words_note,
-)
+from fairdesk.engine.portfolio.groups import commonest, new_unknown_words, select, stray_notes
 from fairdesk.engine.portfolio.loan_fields import (
     NO_OUTCOME,
     known_chances,
@@ -41,7 +34,7 @@ from fairdesk.engine.reading.table import Codes, Flags, Floats, Step, Table
 from fairdesk.engine.study import Study
 from fairdesk.engine.study.cells import UNKNOWN, cell_key
 from fairdesk.engine.study.profile import Profile, check_lawful
-from fairdesk.engine.study.schema import Attribute, Money, PriceUnit
+from fairdesk.engine.study.schema import Money, PriceUnit
 
 MOST_ROWS_COPIED = 100_000
 
@@ -185,14 +178,8 @@ def build_portfolio(
         warnings.append(say("outcome.unknown", rows=table.count(unknown)))
     if refused is not None:
         priced |= refused & unknown
-    segment = None
-    if study.data.segment:
-        try:
-            rule = rule_for(Attribute(column=study.data.segment), table, "data.segment")
-        except FairDeskError as error:
-            raise FairDeskError(say("segment.too_many", column=study.data.segment), "data.segment") from error
-        segment = group_rows(rule, table, weight, None, "data.segment")
-        warnings += [each for each in unknown_words_note(rule, table) if each not in warnings]
+    segment, notes = group_segments(study.data.segment, table, weight) if study.data.segment else (None, [])
+    warnings += [each for each in notes if each not in warnings]
     table, unit, doubts = check_prices(table, study.existing, weight) if study.existing else (table, None, [])
     portfolio = Portfolio(table, weight, outcome, np.nan_to_num(profit), priced, attributes, segment)
     amount = study.money.amount if study.money else None

@@ -11,7 +11,7 @@ from fairdesk.engine.portfolio.privacy import is_identifying
 from fairdesk.engine.reading.table import Column, Table
 from fairdesk.engine.study import Study
 from fairdesk.engine.study.cells import cell_key, heading_words
-from fairdesk.engine.study.columns import Leak, Role, declared_columns
+from fairdesk.engine.study.columns import Role, declared_columns
 from fairdesk.engine.study.profile import Profile
 
 _ID_WORDS = {"id", "uid", "uuid", "guid", "identifier", "identifiant", "matricule", "rownum", "rowid", "unnamed"}
@@ -57,12 +57,9 @@ class Roles:
         """A model that reads any of these uses a protected attribute to decide."""
         return self.having("protected", "attribute")
 
-    def protecting(self, names: list[str]) -> "Roles":
-        return replace(self, by_column=self.by_column | dict.fromkeys(names, "protected"))
-
-    def keeping_out(self, leaks: Mapping[str, Leak]) -> "Roles":
-        """A column with another job, such as the price, keeps its role."""
-        found = {name: leaks[name] for name in self.having("input", "protected") if name in leaks}
+    def changed_to(self, roles: Mapping[str, Role]) -> "Roles":
+        """With those inputs in new roles. A column with another job, such as the price, keeps its own."""
+        found = {name: roles[name] for name in self.having("input", "protected") if name in roles}
         return replace(self, by_column={**self.by_column, **found})
 
 

@@ -34,8 +34,8 @@ class ProjectFile:
 
     @classmethod
     def of(cls, project: Project, path: Path) -> "ProjectFile":
-        """The file that saving would write."""
-        return cls(path, project_bytes(project, folder_of(path)))
+        """The file that saving would write. Its paths are relative to its folder."""
+        return cls(path, _ARCHIVE.pack(without_private_models(project), folder_of(path)))
 
     def project(self) -> Project:
         return _ARCHIVE.unpack(self.content, self.path)
@@ -43,11 +43,6 @@ class ProjectFile:
     def changed(self) -> bool:
         with reading(self.path):
             return self.path.exists() and self.path.read_bytes() != self.content
-
-
-def project_bytes(project: Project, folder: Path) -> bytes:
-    """The content of a project's file in `folder`, to which its paths are relative."""
-    return _ARCHIVE.pack(without_private_models(project), folder)
 
 
 def save_project(

@@ -55,7 +55,7 @@ def read_raw_table(source: Source, progress: Progress, isolated: bool) -> tuple[
     with reading(source.file, "file"):
         if source.file.is_dir():
             table, folder_digest = _read_folder(source.file, progress)
-            return _decoded(table, source), folder_digest
+            return _data_rows(table, source), folder_digest
         check_size(source.file.stat().st_size)
         with source.file.open("rb") as file:
             content = _read_all(file, progress)
@@ -89,23 +89,20 @@ def _crashes_as_errors() -> Iterator[None]:
 def _read_content(content: bytes, source: Source, progress: Progress, isolated: bool) -> RawTable:
     kind, content = _decompress(content, progress)
     if kind == "csv":
-        if source.hmda:
-            return hmda_table(read_hmda_text(content, source, progress), source)
-        return drop_non_data(read_delimited(content, source, progress))
+        return _data_rows((read_hmda_text if source.hmda else read_delimited)(content, source, progress), source)
     if kind == "parquet":
-        return _decoded(read_parquet([(content, {})]), source)
+        return _data_rows(read_parquet([(content, {})]), source)
     if isolated:
         # The other process opens the file itself: handing it the bytes would block until it had started.
         return read_in_subprocess(partial(_read_in_child, source), progress)
     with _crashes_as_errors():
-        if kind in _WORKBOOKS:
-            sheet = read_workbook(content, kind, source)
-            return hmda_table(sheet, source) if source.hmda else drop_non_data(sheet)
-        return _decoded(read_statistical(content, kind, source), source)
+        return _data_rows((read_workbook if kind in _WORKBOOKS else read_statistical)(content, kind, source), source)
 
 
-def _decoded(table: RawTable, source: Source) -> RawTable:
-    return hmda_table(table, source) if source.hmda else table
+def _data_rows(table: RawTable, source: Source) -> RawTable:
+    if source.hmda:
+        return hmda_table(table, source)
+    return drop_non_data(table) if table.layout.format in ("csv", *_WORKBOOKS) else table
 
 
 def _read_in_child(source: Source) -> RawTable:

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -93,7 +92,5 @@ def _differ(columns: list[Column], rows: Codes, others: Codes) -> Flags:
 
 def _take_rows(column: Column, name: str, lines: Codes) -> Column:
     numbers = None if column.numbers is None else np.append(column.numbers, np.nan)[lines]
-    text = column.text
-    if text is not None:
-        text = pd.Categorical.from_codes(np.append(text.codes, -1)[lines], dtype=text.dtype)
+    text = None if column.text is None else column.text.take(lines, allow_fill=True)
     return replace(column, name=name, numbers=numbers, text=text)

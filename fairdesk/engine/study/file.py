@@ -17,8 +17,8 @@ from fairdesk.engine.study.parsing import parse_section, read_toml
 from fairdesk.engine.study.schema import FORMAT, Study
 
 SAMPLES = ("credit-cards", "adult", "mortgages", "car-loans")
-_PATHS = "data.file demographics.file attribute.places existing.model redlining.market redlining.tracts"
-_PATHS += " redlining.shapes"
+_PATH_KEYS = [("data", "file"), ("demographics", "file"), ("attribute", "places"), ("existing", "model")]
+_PATH_KEYS += [("redlining", "market"), ("redlining", "tracts"), ("redlining", "shapes")]
 
 
 def sample_study(name: str) -> Path:
@@ -69,7 +69,7 @@ def _with_paths(settings: Mapping[str, Any], change: Callable[[str], str]) -> di
 
 def _path_keys(settings: Mapping[str, Any]) -> Iterator[tuple[Any, str]]:
     """Each section that names a file, with the key. The settings may not have been checked yet."""
-    for name, _, key in (each.partition(".") for each in _PATHS.split()):
+    for name, key in _PATH_KEYS:
         for section in given if isinstance(given := settings.get(name), list | tuple) else [given]:
             if isinstance(section, Mapping) and isinstance(section.get(key), str | Path):
                 yield section, key

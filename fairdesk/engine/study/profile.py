@@ -1,6 +1,7 @@
 """A jurisdiction's protected characteristics and screening thresholds, kept as data in resources/profiles."""
 
 from datetime import date
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -15,6 +16,7 @@ from fairdesk.engine.study.schema import BASIS_POINTS, Metric, Positive, PriceUn
 from fairdesk.engine.study.section import Names, Section
 
 PROFILES = ("us-ecoa", "eu", "france")
+_words_of_phrase = cache(heading_words)
 
 
 class Profile(Section):
@@ -97,7 +99,7 @@ def load_profile(name: str) -> Profile:
 
 def _runs(phrase: str, words: list[str]) -> list[range]:
     """Where consecutive words spell the phrase, however it is spaced: `birth date` is also BIRTHDATE."""
-    parts = heading_words(phrase)
+    parts = _words_of_phrase(phrase)
     if "".join(parts) not in "".join(words):
         return []
     return [

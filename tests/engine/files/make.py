@@ -18,7 +18,7 @@ from fairdesk.engine.deployment.decisions import saved_policy
 from fairdesk.engine.monitoring.measure import measure_period
 from fairdesk.engine.monitoring.period_summary import period_sheets
 from fairdesk.engine.policies.file import policy_bytes
-from fairdesk.engine.project.file import project_bytes
+from fairdesk.engine.project.file import ProjectFile
 from fairdesk.engine.project.project import Project
 from fairdesk.engine.report.sheets import result_sheets
 from fairdesk.engine.run import run_study
@@ -79,7 +79,7 @@ def keep(name, content):
 
 
 def keep_project(project, suffix=""):
-    content, packed = project_bytes(project, HERE), BytesIO()
+    content, packed = ProjectFile.of(project, HERE / "project.fairdesk").content, BytesIO()
     with ZipFile(packed, "w", ZIP_DEFLATED) as tables:
         for sheet in (*result_sheets(project.results, ENGLISH), *period_sheets(project, ENGLISH)):
             tables.writestr(f"{sheet.name}.csv", csv_bytes(sheet.columns, sheet.lines))

@@ -27,7 +27,15 @@ def test_another_attributes_gap_is_marked_where_it_clearly_widens(b, good, marks
 
 
 @pytest.mark.parametrize(
-    ("profile", "age", "elders"), [("us-ecoa", 62, True), ("us-ecoa", 61, False), ("eu", 62, False)]
+    ("profile", "age", "elders"),
+    [
+        ("us-ecoa", 62, True),
+        ("us-ecoa", 61, False),
+        ("eu", 62, False),
+        ("us-ecoa", "65+", True),
+        ("us-ecoa", "62 or older", True),
+        ("us-ecoa", "55-64", False),
+    ],
 )
 def test_refusing_more_of_the_old_is_said_specially_from_62_under_ecoa(profile, age, elders):
     # The young who were refused are nearly all bad, so the cheap way to close the gap is to refuse the old.
@@ -36,6 +44,8 @@ def test_refusing_more_of_the_old_is_said_specially_from_62_under_ecoa(profile, 
     rows = [(*cell, part) for *cell, count in cells for part in ("fit", "tune", "test") for _ in range(count)]
     frame = pd.DataFrame(rows, columns=["age", "bureau", "status", "part"]).reset_index(names="id")
     ages = {"column": "age", "groups": {"young": "<35", "old": ">=35"}}
+    if isinstance(age, str):
+        ages["groups"] = {"young": [25], "old": [age]}
     repair = REPAIR | {"methods": ["flip"]}
     results = results_for(study_of("scored", profile=profile, attribute=[ages], column={}, repair=repair), frame)
     cautions = results.candidates["flip-0.1"].cautions

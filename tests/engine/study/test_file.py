@@ -138,3 +138,10 @@ def test_a_faulty_file_is_named(tmp_path, content, told):
 def test_saving_where_nothing_can_be_written(tmp_path):
     with refused("file.unwritable", None):
         save_study(parse_study(LEAST), tmp_path / "absent" / "study.toml")
+
+
+def test_the_reason_for_a_column_named_file_is_no_path(tmp_path):
+    study = parse_study(LEAST | {"data": {"file": str(tmp_path / "loans.csv")}, "reasons": {"file": "Thin file"}})
+    save_study(study, tmp_path / "study.toml")
+    assert tomllib.loads((tmp_path / "study.toml").read_text("utf-8"))["reasons"] == {"file": "Thin file"}
+    assert load_study(tmp_path / "study.toml").reasons == {"file": "Thin file"}

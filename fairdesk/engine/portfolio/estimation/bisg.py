@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -79,11 +78,7 @@ class CensusLookup:
         basis = np.where(self.names.company, COMPANY, np.where(known, FIRST_NAME, NONE)).astype(np.int8)
         return Estimates(np.array([women, 1 - women]) * known, basis, lambda: np.outer([usual, 1 - usual], known))
 
-    @cached_property
-    def notes(self) -> tuple[Message, ...]:
-        return (*self._name_notes(), *self.places.notes)
-
-    def _name_notes(self) -> Iterator[Message]:
+    def notes(self) -> Iterator[Message]:
         names, sources = self.names, self._sources
         if names.in_full:
             yield say("names.in_full", column=sources.surname, rows=names.in_full)
@@ -101,6 +96,7 @@ class CensusLookup:
                     yield say("names.few_listed", column=column, share=share)
                 if (rows := cells.rows(cells.is_among(_BLANKS))) > max(FEWEST_ROWS, MOST_NULLS * filled):
                     yield say("names.nulls", column=column, rows=rows)
+        yield from self.places.notes
 
 
 def _are_first_names(surnames: Codes) -> bool:
