@@ -16,7 +16,6 @@ from fairdesk.engine.study.schema import BASIS_POINTS, Metric, Positive, PriceUn
 from fairdesk.engine.study.section import Names, Section
 
 PROFILES = ("us-ecoa", "eu", "france")
-_words_of_phrase = cache(heading_words)
 
 
 class Profile(Section):
@@ -97,9 +96,12 @@ def load_profile(name: str) -> Profile:
     return profile
 
 
+_phrase_words = cache(heading_words)
+
+
 def _runs(phrase: str, words: list[str]) -> list[range]:
     """Where consecutive words spell the phrase, however it is spaced: `birth date` is also BIRTHDATE."""
-    parts = _words_of_phrase(phrase)
+    parts = _phrase_words(phrase)
     if "".join(parts) not in "".join(words):
         return []
     return [
