@@ -106,7 +106,7 @@ def _check_overwrite(path: Path) -> None:
 
 
 def review(options: argparse.Namespace) -> int:
-    from fairdesk.engine.analyses.matched_pairs.conclusions import ANALYSIS, with_conclusions
+    from fairdesk.engine.analyses.matched_pairs.conclusions import ConclusionAnalysis, with_conclusions
     from fairdesk.engine.base.files import locked, write_file
     from fairdesk.engine.project.file import ProjectFile
     from fairdesk.export.bundle import report_file
@@ -122,7 +122,7 @@ def review(options: argparse.Namespace) -> int:
         format = "docx" if options.report.suffix.casefold() == ".docx" else "pdf"
         inputs = project.inputs.including(options.workbook, options.project)
         write_file(options.report, report_file(project, translator, format), inputs)
-    print(*map(translator.render, ANALYSIS.notes(results)))
+    print(*map(translator.render, ConclusionAnalysis().notes(results)))
     return 0
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from fairdesk.engine.analyses.drivers.analysis import ANALYSIS
+from fairdesk.engine.analyses.drivers.analysis import DriverAnalysis
 from fairdesk.engine.analyses.drivers.decomposition import Drivers, find_drivers
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.audit.rows import StudyRows
@@ -15,7 +15,7 @@ from fairdesk.engine.stats.swap_sets import Comparison, compare_decisions
 
 def can_be_traced(results: Results, policy: Policy) -> bool:
     """Only a remedy that is one cut-off on a model of its own: any other's decisions are not its score's."""
-    rule, traced = policy.rule, {each.policy for each in ANALYSIS.of(results)}
+    rule, traced = policy.rule, {each.policy for each in DriverAnalysis.of(results)}
     is_one_cutoff = rule.common_cutoff is not None and rule.score and rule.score.model
     return bool(traced and policy.name not in traced and is_one_cutoff)
 
@@ -26,7 +26,7 @@ def trace(rows: StudyRows, policy: Policy) -> Drivers | None:
 
 
 def with_drivers(results: Results, drivers: Drivers) -> Results:
-    return replace(results, analyses=results.analyses | {ANALYSIS.name: (*ANALYSIS.of(results), drivers)})
+    return replace(results, analyses=results.analyses | {DriverAnalysis.name: (*DriverAnalysis.of(results), drivers)})
 
 
 def compare_policies(rows: StudyRows, policy: Policy, against: Policy, progress: Progress) -> Comparison:

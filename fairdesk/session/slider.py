@@ -11,7 +11,8 @@ from fairdesk.engine.audit.context import prepare
 from fairdesk.engine.audit.results import Audit, Candidate, Results
 from fairdesk.engine.audit.rows import StudyRows
 from fairdesk.engine.base import Progress
-from fairdesk.engine.policies.models.store import ModelStore, ThreadRunner
+from fairdesk.engine.policies.models.cluster import runner_at
+from fairdesk.engine.policies.models.store import ModelStore
 from fairdesk.engine.policies.rule import Policy
 from fairdesk.engine.policies.rules import Cutoff
 from fairdesk.engine.policies.scores import Score
@@ -122,10 +123,7 @@ def reopened_slider(results: Results, table: Table, progress: Progress) -> Slide
     """For a saved project whose data is at hand. Its own policies are used, and only their folds are trained again."""
     if not results.base.policy.rule.score:
         return None
-    runner = ThreadRunner()
-    try:
+    with runner_at(None) as runner:
         baselines = [each.policy for each in results.candidates.values() if each.policy.setting is None]
         context = prepare(results.study, table, ModelStore(), runner, progress).costed()
         return slider_for(StudyRows(context, baselines), results)
-    finally:
-        runner.cancel()

@@ -10,8 +10,8 @@ import sys
 
 import numpy as np
 
-from fairdesk.engine.analyses.focal_points import analysis as focal_points
-from fairdesk.engine.analyses.outliers import analysis as outliers
+from fairdesk.engine.analyses.focal_points.analysis import FocalPointAnalysis
+from fairdesk.engine.analyses.outliers.analysis import OutlierAnalysis
 from fairdesk.engine.audit.context import prepare
 from fairdesk.engine.audit.rows import StudyRows
 from fairdesk.engine.base import Progress
@@ -32,7 +32,7 @@ def rows_of(frame):
 
 
 def material_units(rows):
-    found = outliers.ANALYSIS.compute(rows)
+    found = OutlierAnalysis().compute(rows)
     return {(unit.name, each.group, each.target) for each in found for unit in each.units if unit.finding == "material"}
 
 
@@ -43,7 +43,7 @@ def main():
     options, accused, found = parser.parse_args(), [], []
     for lender in range(round(INNOCENT * options.scale)):
         rows = rows_of(branches(np.random.default_rng([options.seed, 0, lender]), ROWS))
-        points = focal_points.ANALYSIS.compute(rows)
+        points = FocalPointAnalysis().compute(rows)
         accused.append((any(each.finding == "material" for each in points), bool(material_units(rows))))
     either, (by_points, by_units) = np.any(accused, axis=1).mean(), np.mean(accused, axis=0)
     print(

@@ -16,7 +16,7 @@ from multiprocessing import get_context
 import numpy as np
 
 from fairdesk import estimate
-from fairdesk.engine.analyses.estimates.estimators import ANALYSIS
+from fairdesk.engine.analyses.estimates.estimators import EstimateAnalysis
 from fairdesk.engine.audit.context import prepare
 from fairdesk.engine.audit.rows import StudyRows
 from fairdesk.engine.base import Progress
@@ -105,7 +105,9 @@ def trial(world, shares, seed, rows=ROWS):
     known = (
         unknown if world.attribute == GIVEN else rows_of(frame, world.attribute | {"shares": shares}, world.controls)
     )
-    usual = next(x.by_estimator for x in ANALYSIS.compute(unknown) if (x.group, x.metric) == ("Black", "approval_gap"))
+    usual = next(
+        x.by_estimator for x in EstimateAnalysis().compute(unknown) if (x.group, x.metric) == ("Black", "approval_gap")
+    )
     return gaps_of(unknown), gaps_of(known), [usual[name].value for name in ESTIMATORS[1:]]
 
 

@@ -5,8 +5,10 @@ import pytest
 
 from fairdesk.engine.base import ENGLISH, Progress
 from fairdesk.session.data_profile import profile_data
+from fairdesk.session.doubts import answers_to
 from fairdesk.session.draft import Draft
-from fairdesk.session.first_answers import answers_to, read_new_file, unused_births, with_first_answers
+from fairdesk.session.first_answers import with_first_answers
+from fairdesk.session.new_file import read_new_file, unused_births
 
 
 @pytest.fixture
@@ -130,6 +132,7 @@ def test_probabilities_of_origin_are_not_offered_in_france(opened):
         ({"App ID": "LN-{}"}, "App ID"),
         ({"loan_no": "{:06}"}, "loan_no"),
         ({"App ID": "LN-{}", "contact": "p{}@example.org", "Borrower": "Jo Doe{}"}, "App ID"),
+        ({"App ID": "LN-{}", "row": "{}"}, "App ID"),
         ({"App ID": "LN-{}", "Customer ID": "C{}"}, None),
         ({"Customer ID": "C{:.2}"}, None),
     ],

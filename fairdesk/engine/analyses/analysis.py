@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from typing import ClassVar, Generic, Literal, NamedTuple, TypeVar
+from typing import ClassVar, Generic, Literal, NamedTuple, TypeVar, cast
 
 from fairdesk.engine.audit.findings import Finding
 from fairdesk.engine.audit.results import Results
@@ -86,9 +86,9 @@ class Analysis(ABC, Generic[Found]):
         reached = self.name in results.analyses or self.name in results.skipped
         return bool(self.of(results)) if self.hidden_if_empty else reached
 
-    def of(self, results: Results) -> Found:
-        found: Found = results.analyses.get(self.name, self.empty)
-        return found
+    @classmethod
+    def of(cls, results: Results) -> Found:
+        return cast(Found, results.analyses.get(cls.name, cls.empty))
 
     @property
     def title(self) -> Message:

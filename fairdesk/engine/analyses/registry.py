@@ -1,6 +1,6 @@
 """The analyses by name, in the order that they are run and shown, and the one list of findings that they add to."""
 
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any
 
 from fairdesk.engine.analyses.analysis import Analysis
@@ -8,27 +8,25 @@ from fairdesk.engine.analyses.focal_points.analysis import without_chance_findin
 from fairdesk.engine.audit.findings import Finding, audit_findings, in_order
 from fairdesk.engine.audit.results import Results
 
-_MODULES = (
-    "estimates.estimators",
-    "estimates.quality",
-    "focal_points.analysis",
-    "after_controls.analysis",
-    "regressions.analysis",
-    "matched_pairs.analysis",
-    "matched_pairs.conclusions",
-    "outliers.analysis",
-    "restitution.analysis",
-    "redlining.analysis",
-    "drivers.analysis",
-    "proxies.analysis",
-    "performance.analysis",
-    "overrides.analysis",
-    "validation.analysis",
-    "denial_reasons.analysis",
+_CLASSES = (
+    "estimates.estimators:EstimateAnalysis",
+    "estimates.quality:QualityAnalysis",
+    "focal_points.analysis:FocalPointAnalysis",
+    "after_controls.analysis:AfterControlsAnalysis",
+    "regressions.analysis:RegressionAnalysis",
+    "matched_pairs.analysis:MatchedPairAnalysis",
+    "matched_pairs.conclusions:ConclusionAnalysis",
+    "outliers.analysis:OutlierAnalysis",
+    "restitution.analysis:RestitutionAnalysis",
+    "redlining.analysis:RedliningAnalysis",
+    "drivers.analysis:DriverAnalysis",
+    "proxies.analysis:ProxyAnalysis",
+    "performance.analysis:PerformanceAnalysis",
+    "overrides.analysis:OverrideAnalysis",
+    "validation.analysis:ValidationAnalysis",
+    "denial_reasons.analysis:DenialReasonAnalysis",
 )
-ANALYSES: dict[str, Analysis[Any]] = {
-    each.name: each for each in (import_module(f"{__package__}.{name}").ANALYSIS for name in _MODULES)
-}
+ANALYSES: dict[str, Analysis[Any]] = {x.name: x() for x in (resolve_name(f"{__package__}.{name}") for name in _CLASSES)}
 EXPORTS = {each.export: each for each in ANALYSES.values() if each.export}
 """The analyses that have tables of single applicants, by their format of `--export`."""
 

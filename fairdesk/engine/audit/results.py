@@ -12,6 +12,7 @@ from fairdesk.engine.policies.models.usual_values import InputBaseline
 from fairdesk.engine.policies.read_schema import ReadSchema, read_schema_for
 from fairdesk.engine.policies.rule import SCENARIO, Policy
 from fairdesk.engine.portfolio.groups import GroupRule
+from fairdesk.engine.portfolio.roles import Roles
 from fairdesk.engine.portfolio.unknown_outcomes import MOST_OUT_OF_REACH
 from fairdesk.engine.reading.table import Notation, Step
 from fairdesk.engine.remedies.choice import Verdict
@@ -62,6 +63,10 @@ class Provenance:
     model_sha256: str = ""
     tests: dict[str, float] = field(default_factory=dict)
     """The threshold of each test that was made."""
+
+    @property
+    def roles(self) -> Roles:
+        return Roles({each.name: each.role for each in self.columns})
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ from fairdesk.engine.study.reading import ColumnSettings
 UNSEEN, WORD = "never seen before", "10+"
 DRAWN, MIXED = 2000, 50
 MOST_OF_AN_INPUT = 40
+_NUMBER = re.compile(r"-?\d+(\.\d*)?")
 # Few enough for every reader of CSV to get the same double.
 _DIGITS = Context(9, ROUND_FLOOR)
 
@@ -59,17 +60,15 @@ def made_up_cases(plan: Plan, translator: Translator) -> Sheet:
     worded = [at for at in numbers if any(isinstance(case[at], str) for case in cases)] or numbers[:1]
     cases += [(*nearest[0][:at], WORD, *nearest[0][at + 1 :]) for at in worded]
     unique = dict.fromkeys([*cases, *nearest, *drawn[:MIXED], (None,) * len(usual)])
-    needs_text = {x: any(isinstance(x[at], str) and not _is_number(x[at]) for at in numbers) for x in unique}
+    needs_text = {
+        x: any(isinstance(x[at], str) and not _NUMBER.fullmatch(str(x[at])) for at in numbers) for x in unique
+    }
     cases = sorted(unique, key=needs_text.__getitem__)
     lines = enumerate(zip(cases, _results(plan, cases, translator), strict=True), 1)
     source = plan.saved.schema.id
     first = plan.heading(source) if source and source not in (*names, *plan.results) else plan.output_name("case")
     columns = (first, *map(plan.heading, names), *map(plan.output_name, (*plan.results, "needs_text")))
     return Sheet("test_cases", columns, [(at, *case, *own, int(needs_text[case])) for at, (case, own) in lines])
-
-
-def _is_number(cell: Value) -> bool:
-    return bool(re.fullmatch(r"-?\d+(\.\d*)?", str(cell)))
 
 
 def _results(plan: Plan, cases: Sequence[tuple[Value, ...]], translator: Translator) -> list[list[TableValue]]:

@@ -17,9 +17,10 @@ from fairdesk.engine.policies.rule import Policy
 from fairdesk.engine.policies.saved import REASON_COLUMNS, RowDecisions, SavedPolicy, StudyMetrics
 from fairdesk.engine.project.project import for_new_applicants
 from fairdesk.engine.study.cells import cell_key
+from fairdesk.engine.study.columns import Role
 
 # Known when an applicant applies, unlike the outcome or the price.
-_APPLICATION_ROLES = ("input", "protected", "attribute", "score", "id_like")
+_APPLICATION_ROLES: tuple[Role, ...] = ("input", "protected", "attribute", "score", "id_like")
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,16 +70,16 @@ def why_not_saveable(policy: Policy) -> Message | None:
 def saved_policy(results: Results, name: str) -> SavedPolicy:
     if name not in results.candidates:
         raise FairDeskError(say("saved.no_such_policy", policy=name))
-    candidate, study = results.candidates[name], results.study
+    candidate, study, roles = results.candidates[name], results.study, results.provenance.roles
     policy, rule = candidate.policy, candidate.policy.rule
     if reason := why_not_saveable(policy):
         raise FairDeskError(reason)
     draw_columns = list(rule.columns()) if rule.randomised else []
     if draw_columns and not rule.models:
         # A decision and a group alone would give thousands of applicants the same draw.
-        draw_columns += [each.name for each in results.provenance.columns if each.role in _APPLICATION_ROLES]
+        draw_columns += roles.having(*_APPLICATION_ROLES)
     read = [*rule.columns(), *(rule.score.columns() if rule.score else ()), *draw_columns, *study.data.keep]
-    likely = [each.name for each in results.provenance.columns if each.role == "id_like" and not study.data.id][-1:]
+    likely = None if study.data.id else roles.id
     attribute = results.remedies.attribute if results.remedies else None
     source = study.title, results.provenance.file, results.provenance.sha256
     earned = candidate.rows, candidate.total, results.revenue_kept(name)
@@ -90,14 +91,14 @@ def saved_policy(results: Results, name: str) -> SavedPolicy:
     notes += (say("saved.estimated", attribute=attribute),) if attribute in results.estimated else ()
     held = tuple(name for name in columns_held(results.warnings) if name in rule.columns())
     notes += (say(HOLDS_VALUES, columns=held),) if held else ()
-    schema, drawn_from = results.schema([*read, *likely]), tuple(sorted(set(draw_columns)))
+    schema, drawn_from = results.schema(filter(None, [*read, likely])), tuple(sorted(set(draw_columns)))
     saved = SavedPolicy(policy, schema, figures, notes, study.seed, drawn_from, dict(study.data.keep))
     usual = results.monitoring.usual
     by_key = {cell_key(name): text.strip() for name, text in study.reasons.items() if text.strip()}
     wording = {name: by_key[cell_key(name)] for name in rule.columns() if cell_key(name) in by_key}
     baseline = usual and usual.only(rule.columns())
-    saved = replace(saved, wording=wording, likely_id=next(iter(likely), None), baseline=baseline)
-    personal = {x.name for x in results.provenance.columns if x.role in ("protected", "attribute", "personal")}
+    saved = replace(saved, wording=wording, likely_id=likely, baseline=baseline)
+    personal = roles.having("protected", "attribute", "personal")
     protected = tuple(x for x in rule.columns() if x in personal or results.profile.characteristic(x))
     saved = replace(saved, language=study.language, law=results.profile.law, protected=protected)
     lender = study.existing

@@ -226,15 +226,12 @@ class Plan:
             name = f"policy_{name}"
         return name
 
-    def reason(self, field: Field) -> str:
-        return self.saved.wording.get(field.name, field.name)
-
 
 def why_not_deployable(rule: Rule) -> Message | None:
     if rule.is_record:
         return say("saved.recorded")
     if rule.common_cutoff is None or rule.score is None:
-        return rule.why_no_cutoff()
+        return rule.why_no_cutoff
     if rule.score.column and not rule.reach.conditions:
         return say("deploy.own_column", column=rule.score.column, rule=rule.describe()[0])
     return None

@@ -32,7 +32,8 @@ def pmml_bytes(plan: Plan, description: str, translator: Translator) -> bytes:
     derived.append(_tag("DerivedField", _flag(empty), name=_EMPTY, **_typed(True)))
     for place, own in enumerate(plan.sums):
         # As a field, since pypmml cannot read a text's constant in an output.
-        reason = plan.reason(own.fields[0]) if own.corrected or len(own.fields) == 1 else "floor"
+        name = own.fields[0].name
+        reason = plan.saved.wording.get(name, name) if own.corrected or len(own.fields) == 1 else "floor"
         named = _tag("DerivedField", _constant(reason), name=f"{_REASON}_{place}", **_typed(False))
         derived += [named] if place else []
         derived += _reasons(plan, place, translator) if plan.gives_reasons else []
@@ -131,12 +132,9 @@ def _matches(name: str, pattern: str) -> Element:
     return _apply("matches", _ref(name), _constant(pattern))
 
 
-def _schema(names: Iterable[str]) -> Element:
+def _schema(plan: Plan, *earlier: str) -> Element:
+    names = (*map(plan.heading, plan.saved.columns), *earlier)
     return _tag("MiningSchema", *(_tag("MiningField", name=x, invalidValueTreatment="asMissing") for x in names))
-
-
-def _headings(plan: Plan) -> list[str]:
-    return [plan.heading(name) for name in plan.saved.columns]
 
 
 def _reasons(plan: Plan, place: int, translator: Translator) -> Iterator[Element]:
@@ -185,12 +183,12 @@ def _chain(plan: Plan) -> Element:
     """Each condition of the reach, and last the policy's own model, which reads their results and gives the chain's."""
     segments = (_tag("Segment", _tag("True"), _model(plan, place)) for place in (*range(1, len(plan.sums)), 0))
     chain = _tag("Segmentation", *segments, multipleModelMethod="modelChain")
-    return _tag("MiningModel", _schema(_headings(plan)), chain, modelName=plan.saved.name, functionName="regression")
+    return _tag("MiningModel", _schema(plan), chain, modelName=plan.saved.name, functionName="regression")
 
 
 def _model(plan: Plan, place: int) -> Element:
     own, earlier = plan.sums[place], () if place else map(_passes_name, range(1, len(plan.sums)))
-    head = _schema([*_headings(plan), *earlier]), _tag("Output", *_outputs(plan, place))
+    head = _schema(plan, *earlier), _tag("Output", *_outputs(plan, place))
     model = _scorecard(own, own.card, *head) if own.card else _trees(plan, own, *head)
     name = _passes_name(place) if place else printable(plan.saved.name)
     model.attrib |= {"modelName": name, "functionName": "regression"}
@@ -272,7 +270,7 @@ def _characteristic(own: Sum, field: Field, bins: Bins) -> Element:
 
 def _trees(plan: Plan, own: Sum, *head: Element) -> Element:
     def segment(tree: Tree) -> Element:
-        root, schema = _node(tree, 0 if tree.splits else -1, _tag("True"), own.fields), _schema(_headings(plan))
+        root, schema = _node(tree, 0 if tree.splits else -1, _tag("True"), own.fields), _schema(plan)
         return _tag("Segment", _tag("True"), _tag("TreeModel", schema, root, functionName="regression"))
 
     return _tag("MiningModel", *head, _tag("Segmentation", *map(segment, own.trees), multipleModelMethod="sum"))

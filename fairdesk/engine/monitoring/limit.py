@@ -2,9 +2,8 @@
 
 from dataclasses import replace
 
-from fairdesk.engine.analyses.focal_points.analysis import ANALYSIS as FOCAL_POINTS
-from fairdesk.engine.analyses.focal_points.analysis import focal_points
-from fairdesk.engine.analyses.outliers.analysis import ANALYSIS as OUTLIERS
+from fairdesk.engine.analyses.focal_points.analysis import FocalPointAnalysis, focal_points
+from fairdesk.engine.analyses.outliers.analysis import OutlierAnalysis
 from fairdesk.engine.analyses.outliers.screening import Screening
 from fairdesk.engine.audit.findings import in_order, stage_finding
 from fairdesk.engine.audit.results import Audit, Results
@@ -39,8 +38,8 @@ def check_limit(project: Project, audits: tuple[Audit, ...], units: tuple[Screen
     # Nobody is held to a limit that they neither set nor chose a policy at.
     if not results.remedies or not repair or (controlled and not (project.chosen or repair.limits)):
         check = _after_controls(results, audits) if controlled else _by_findings(results, audits)
-        period = replace(results, audits=audits, analyses={OUTLIERS.name: units})
-        standing_out = in_order(OUTLIERS.findings(period, audits[0].policy))
+        period = replace(results, audits=audits, analyses={OutlierAnalysis.name: units})
+        standing_out = in_order(OutlierAnalysis().findings(period, audits[0].policy))
         outliers = [each.sentence for each in standing_out if each.is_material and each.sentence][:MOST_STATED]
         reasons = (*(check.reasons if check.status == "breached" else ()), *outliers)
         return replace(check, status="breached", beyond_chance=True, reasons=reasons) if outliers else check
@@ -86,13 +85,13 @@ def _is_examined(results: Results) -> bool:
 def _as_results(results: Results, audits: tuple[Audit, ...]) -> Results:
     """The period as if it were the study, so that its findings allow for their number in the same way."""
     points = focal_points(audits, results.attributes, results.stages.values()) if _is_examined(results) else ()
-    return replace(results, audits=audits, analyses={FOCAL_POINTS.name: points})
+    return replace(results, audits=audits, analyses={FocalPointAnalysis.name: points})
 
 
 def _after_controls(results: Results, audits: tuple[Audit, ...]) -> LimitCheck:
     """A stage with controls is judged after them alone. A raw gap is no breach, and does not show that they hold."""
     policy, period, stages = audits[0].policy, _as_results(results, audits), results.stages
-    measured = (each for each in FOCAL_POINTS.of(period) if each.tested.value is not None)
+    measured = (each for each in FocalPointAnalysis.of(period) if each.tested.value is not None)
     judged = [each for each in measured if each.adjusted or not stages[each.stage].controls]
     judged.sort(key=lambda each: each.finding != "material")
     measures = tuple(dict.fromkeys(stages[x.stage].adjusted if x.adjusted else stages[x.stage].raw for x in judged))

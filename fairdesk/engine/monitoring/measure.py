@@ -23,7 +23,6 @@ from fairdesk.engine.policies.rule import Policy, Rule
 from fairdesk.engine.portfolio.loan_fields import NO_OUTCOME
 from fairdesk.engine.portfolio.portfolio import Portfolio
 from fairdesk.engine.portfolio.repeats import find_repeats
-from fairdesk.engine.portfolio.roles import Roles
 from fairdesk.engine.project.private_values import privacy_notes
 from fairdesk.engine.project.project import EARLIER, Drift, GroupDrift, Period, PeriodDefinition, Project
 from fairdesk.engine.reading.table import Column, Floats
@@ -76,8 +75,7 @@ def measure_period(
         audits = tuple(replace(audit, along=()) for audit in found)
         read = [name for name, role, _ in declared_columns(results.study) if role != "personal"]
         notes = [*reading_notes(table, rule, read), *applications.notes, *filter(None, [lacking_score(results)])]
-        roles = Roles({each.name: each.role for each in results.provenance.columns})
-        notes += find_repeats(results.study, portfolio.table, roles, progress.check)[1]
+        notes += find_repeats(results.study, portfolio.table, results.provenance.roles, progress.check)[1]
         notes += check_inputs(policy.rule, applicants, portfolio.weight).notes
         drifts = tuple(_drifts(results, rule, portfolio, applicants))
         by_group = tuple(_group_drifts(results, rule, portfolio, applicants))

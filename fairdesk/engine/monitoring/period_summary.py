@@ -58,22 +58,17 @@ def period_headlines(project: Project, period: Period) -> list[Message]:
 
 
 def _verdict(period: Period) -> Message:
-    on_limit = _limit_headline(period)
-    return joined([on_limit, period.pilot]) or on_limit
-
-
-def _limit_headline(period: Period) -> Message:
     check, gap, reasons = period.limit, period.limit.gap, joined(period.limit.reasons)
     status = check.status + ("" if check.beyond_chance or not check.has_verdict else "_unsure")
+    limit = cells(check, "limit attribute") | {"criterion": say(f"criterion.{check.criterion}")}
     if check.limit is None:
         verdict = say(f"period.findings_{status}")
-        return joined([verdict, reasons]) or verdict
-    limit = cells(check, "limit attribute") | {"criterion": say(f"criterion.{check.criterion}")}
-    if check.status == "breached" and (gap.value is None or within(gap.value, check.limit)):
+    elif check.status == "breached" and (gap.value is None or within(gap.value, check.limit)):
         held = say("period.limit_other_breached", **limit)
-        return joined([reasons, None if gap.value is None else held]) or held
-    verdict = say(f"period.limit_{status}", gap=say("period.gap", **cells(gap, "value low high")), **limit)
-    return joined([verdict, reasons]) or verdict
+        return joined([reasons, None if reasons and gap.value is None else held, period.pilot]) or held
+    else:
+        verdict = say(f"period.limit_{status}", gap=say("period.gap", **cells(gap, "value low high")), **limit)
+    return joined([verdict, reasons, period.pilot]) or verdict
 
 
 def _drift_headlines(period: Period) -> Iterator[Message]:

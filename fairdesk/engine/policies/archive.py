@@ -60,9 +60,10 @@ class Archive(Generic[Content]):
                 return {_MODEL: models.setdefault(value, len(models))}
             return {_PATH: relative_path(value, folder)} if isinstance(value, Path) else _plain(value)
 
-        parts = {f"{self.kind}.json": _json(content, plain)}
+        as_json = json.JSONEncoder(default=plain, separators=(",", ":")).encode
+        parts = {f"{self.kind}.json": as_json(content).encode()}
         index = [{"kind": each.kind, "inputs": each.inputs, "text": _text_part(each)} for each in models]
-        parts[MODELS] = _json(index, plain)
+        parts[MODELS] = as_json(index).encode()
         parts |= {_text_part(each): each.text.encode() for each in models}
         sums = {name: hashlib.sha256(part).hexdigest() for name, part in parts.items()}
         manifest = {"kind": self.kind, "format": self.format, "fairdesk": __version__, "sha256": sums}
@@ -123,10 +124,6 @@ class Archive(Generic[Content]):
 def folder_of(path: Path) -> Path:
     """The folder that a file's paths are relative to: its own, and not that of a link to it."""
     return (real_path(path) if path.is_symlink() else path).parent
-
-
-def _json(content: object, plain: Callable[[Any], Any]) -> bytes:
-    return json.dumps(content, default=plain, separators=(",", ":")).encode()
 
 
 def _plain(value: Any) -> Any:

@@ -20,20 +20,15 @@ TRIED_AT_ONCE = 100_000
 MADE_UP_APPLICANTS = 90
 
 
-def inputs_to_fill(models: tuple[Model, ...]) -> tuple[Input, ...]:
-    """A scorecard has a bin for a blank, and the lender's own model reads one in its own way."""
-    return tuple(dict.fromkeys(each for model in models if model.is_trained_here for each in model.inputs))
-
-
 def with_least_favourable(
-    applicants: Applicants, models: tuple[Model, ...], merit: Callable[[Applicants], Floats]
+    applicants: Applicants, models: tuple[Model, ...], inputs: tuple[Input, ...], merit: Callable[[Applicants], Floats]
 ) -> Applicants:
     """The applicants as the models are to read them. `merit` is the figure that the rule wants to be high.
 
     An applicant's several blanks are settled in turn, twice over, which need not find their very worst combination.
     A model that decides alone has one `stand_in` for each input, so that a loan system can do likewise.
     """
-    blanks, table = applicants.blanks_to_fill(inputs_to_fill(models)), applicants.table
+    blanks, table = applicants.blanks_to_fill(inputs), applicants.table
     read = replace(table, columns={name: table.column(name) for model in models for name in model.names})
     usual = applicants.baseline.columns if applicants.baseline else {}
     if len(models) == 1:

@@ -8,7 +8,7 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from fairdesk.engine.base import Message, say
-from fairdesk.engine.policies.blanks import inputs_to_fill, with_least_favourable
+from fairdesk.engine.policies.blanks import with_least_favourable
 from fairdesk.engine.policies.models.applicants import Applicants
 from fairdesk.engine.policies.models.inputs import Input
 from fairdesk.engine.policies.models.model import Model
@@ -63,6 +63,19 @@ class Rule(ABC):
     """Whether it only repeats the lender's decisions, and so cannot be moved or applied to new applicants."""
     overturns: ClassVar[bool] = False
     """Whether it changes another rule's decisions without reading a score."""
+    randomised: bool = False
+    is_actual: bool = False
+    """Whether the lender really decided this way."""
+    is_observed: bool = True
+    """False where the file holds only loans that were made, and so shows no decision."""
+    decision_column: str | None = None
+    """The column of the lender's decisions, if it reads them."""
+    amounts: tuple[Amount, ...] = ()
+    """The gains, losses and loan amounts that move its decisions."""
+    common_cutoff: float | None = None
+    """The cut-off, if it is the same for every applicant."""
+    why_no_cutoff: ClassVar[Message] = say("deploy.by_group")
+    """Why it is not one cut-off on one score, which is all that another system can be given."""
 
     def approval(self, applicants: Applicants) -> Floats:
         """Each applicant's chance of approval: 0 or 1, unless the rule is randomised.
@@ -92,7 +105,7 @@ class Rule(ABC):
         return found
 
     def with_blanks_filled(self, applicants: Applicants) -> Applicants:
-        return with_least_favourable(applicants, self.models, self._merit)
+        return with_least_favourable(applicants, self.models, self.inputs_to_fill, self._merit)
 
     def ranking(self, applicants: Applicants) -> Floats | None:
         """The figure by which it ranks the applicants, the best highest. None if it has none."""
@@ -118,9 +131,9 @@ class Rule(ABC):
     def reasons(self, refused: Applicants) -> list[Reasons]:
         """The adverse action reasons of each applicant. There is at least one applicant."""
 
-    @abstractmethod
     def describe(self) -> list[Message]:
-        """The rule in words."""
+        """The rule in words, if it can be put in a few."""
+        return []
 
     @property
     def models(self) -> tuple[Model, ...]:
@@ -133,7 +146,8 @@ class Rule(ABC):
 
     @property
     def inputs_to_fill(self) -> tuple[Input, ...]:
-        return inputs_to_fill(self.models)
+        """A scorecard has a bin for a blank, and the lender's own model reads one in its own way."""
+        return tuple(dict.fromkeys(each for model in self.models if model.is_trained_here for each in model.inputs))
 
     @property
     def card(self) -> Scorecard | None:
@@ -147,42 +161,9 @@ class Rule(ABC):
             score = score if score and name in score.columns() else floor.score
         return bool(score and score.card and name in score.card.names and score.card.has_bin_for_blank(name))
 
-    @property
-    def amounts(self) -> tuple[Amount, ...]:
-        """The gains, losses and loan amounts that move its decisions."""
-        return ()
-
-    @property
-    def common_cutoff(self) -> float | None:
-        """The cut-off, if it is the same for every applicant."""
-        return None
-
-    def why_no_cutoff(self) -> Message:
-        """Why it is not one cut-off on one score, which is all that another system can be given."""
-        return say("deploy.by_group")
-
     def passes(self, scores: Floats) -> Floats:
         """The approvals at those scores. Only a rule that has a common cut-off is asked."""
         raise NotImplementedError
-
-    @property
-    def decision_column(self) -> str | None:
-        """The column of the lender's decisions, if it reads them."""
-        return None
-
-    @property
-    def randomised(self) -> bool:
-        return False
-
-    @property
-    def is_actual(self) -> bool:
-        """Whether the lender really decided this way."""
-        return False
-
-    @property
-    def is_observed(self) -> bool:
-        """False where the file holds only loans that were made, and so shows no decision."""
-        return True
 
     def disclosures(self) -> list[Message]:
         """Notices to show wherever the rule is shown."""

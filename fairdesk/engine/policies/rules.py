@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -25,11 +26,11 @@ class Recorded(Rule):
     score: Score | None = None
     is_record = is_actual = True
 
-    @property
+    @cached_property
     def is_observed(self) -> bool:
         return self.column is not None
 
-    @property
+    @cached_property
     def decision_column(self) -> str | None:
         return self.column
 
@@ -43,9 +44,6 @@ class Recorded(Rule):
 
     def reasons(self, refused: Applicants) -> list[Reasons]:
         return [(say("refusal.recorded", column=self.column),)] * len(refused)
-
-    def describe(self) -> list[Message]:
-        return []
 
     def for_file(self, table: Table) -> Rule:
         lacking = self.score and any(table.find(name) is None for name in self.score.columns())
@@ -61,11 +59,11 @@ class Cutoff(Rule):
     recorded: bool = False
     reach: Reach = Reach()  # noqa: RUF009
 
-    @property
+    @cached_property
     def common_cutoff(self) -> float:
         return self.cutoff
 
-    @property
+    @cached_property
     def is_actual(self) -> bool:
         return self.recorded
 
@@ -98,12 +96,13 @@ class BreakEven(Rule):
     gain: Amount
     loss: Amount
     reach: Reach = Reach()  # noqa: RUF009
+    why_no_cutoff = say("deploy.per_loan")
 
-    @property
+    @cached_property
     def amounts(self) -> tuple[Amount, ...]:
         return self.gain, self.loss
 
-    @property
+    @cached_property
     def common_cutoff(self) -> float | None:
         if self.gain.column or self.loss.column:
             return None
@@ -112,9 +111,6 @@ class BreakEven(Rule):
     def _approval(self, applicants: Applicants) -> Floats:
         chance, table = self.score.values(applicants), applicants.table
         return (chance * self.gain.values(table) > (1 - chance) * self.loss.values(table)).astype(float)
-
-    def why_no_cutoff(self) -> Message:
-        return say("deploy.per_loan")
 
     def passes(self, scores: Floats) -> Floats:
         return (scores * self.gain.typical > (1 - scores) * self.loss.typical).astype(float)

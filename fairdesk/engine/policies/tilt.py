@@ -5,6 +5,7 @@ The groups are estimated from the inputs, so the rule needs no protected column 
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -66,13 +67,14 @@ class Tilt(Rule):
     second: SecondModel | None = None
     default_cost: float = 0.0
     reach: Reach = Reach()  # noqa: RUF009
+    why_no_cutoff = say("deploy.tilt")
 
     @property
     def models(self) -> tuple[Model, ...]:
         """The score's model, if it has one, then `second`, then each adjustment's."""
         return (*super().models, *(each.model for each in (self.second, *self.adjustments) if each))
 
-    @property
+    @cached_property
     def amounts(self) -> tuple[Amount, ...]:
         return self.payoffs.amounts
 
@@ -122,12 +124,6 @@ class Tilt(Rule):
         scored, no_score = ~np.isnan(self.score.values(refused)), say("refusal.no_score", column=self.score.column)
         found = zip(principal_reasons(margin_contributions(self, refused)), scored.tolist(), strict=True)
         return [(each or (say("refusal.margin"),)) if has_score else (no_score,) for each, has_score in found]
-
-    def describe(self) -> list[Message]:
-        return []
-
-    def why_no_cutoff(self) -> Message:
-        return say("deploy.tilt")
 
     def disclosures(self) -> list[Message]:
         return [say("use.estimates_groups")]

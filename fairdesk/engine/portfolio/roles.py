@@ -1,7 +1,7 @@
 """Column roles, and which columns a model may use."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,6 +16,7 @@ from fairdesk.engine.study.profile import Profile
 
 _ID_WORDS = {"id", "uid", "uuid", "guid", "identifier", "identifiant", "matricule", "rownum", "rowid", "unnamed"}
 _SERIAL_WORDS = {"no", "nr", "num", "number", "numero", "n", "ref", "reference", "key", "index", "row", "obs"}
+_ROW_WORDS = {"row", "rownum", "rowid", "unnamed", "index", "obs"}
 _OWNERS = "account|app|applicant|application|borrower|client|compte|contract|contrat|cust|customer|dossier|loan|member"
 _TAGS = "|".join(["id", *sorted(_SERIAL_WORDS)])
 _OWNER_TAG = re.compile(rf"({_OWNERS})({_TAGS})|({_TAGS})(de|du|)({_OWNERS})")
@@ -39,6 +40,11 @@ class Roles:
     def ids(self) -> tuple[str, ...]:
         """The study's id, or else the columns that look like one."""
         return self.having("id") or self.having("id_like")
+
+    @property
+    def id(self) -> str | None:
+        """The one by which a table of applicants names them."""
+        return next(iter(likely_ids(self.ids)), None)
 
     def having(self, *roles: Role) -> tuple[str, ...]:
         return tuple(name for name, role in self.by_column.items() if role in roles)
@@ -134,8 +140,20 @@ def looks_like_id(column: Column) -> bool:
             if in_order or dense or account_numbers or _SERIAL_WORDS.intersection(words):
                 return True
     # A product id with five values is a category; a customer id repeats, but has many.
-    named = bool(_ID_WORDS.intersection(words) or _OWNER_TAG.fullmatch("".join(words)))
-    return named and (distinct == rows or distinct > max(50, rows / 100))
+    return _names_an_id(words) and (distinct == rows or distinct > max(50, rows / 100))
+
+
+def likely_ids(names: Sequence[str]) -> Sequence[str]:
+    """Of the columns that look like ids, those that may name the application: the only one, or those headed as ids.
+
+    A row's number is passed over if there is any other.
+    """
+    names = [name for name in names if _ROW_WORDS.isdisjoint(heading_words(name))] or names
+    return names if len(names) == 1 else [name for name in names if _names_an_id(heading_words(name))]
+
+
+def _names_an_id(words: list[str]) -> bool:
+    return bool(_ID_WORDS.intersection(words) or _OWNER_TAG.fullmatch("".join(words)))
 
 
 def _names_a_measure(words: list[str]) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 
-from fairdesk.engine.analyses.matched_pairs.conclusions import ANALYSIS as CONCLUSIONS
+from fairdesk.engine.analyses.matched_pairs.conclusions import ConclusionAnalysis
 from fairdesk.engine.base import FairDeskError, say
 from fairdesk.engine.base.files import NO_INPUTS, Inputs, locked, reading, same_file, write_file
 from fairdesk.engine.policies.archive import Archive, folder_of
@@ -77,7 +77,7 @@ def holds_work(path: Path) -> bool:
     if not path.is_file():
         return False
     project = load_project(path)
-    reviewed = project.results and CONCLUSIONS.of(project.results)
+    reviewed = project.results and ConclusionAnalysis.of(project.results)
     return bool(project.periods or project.chosen or any(project.comments.values()) or reviewed)
 
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from fairdesk.engine.analyses.matched_pairs.conclusions import ANALYSIS as CONCLUSIONS
+from fairdesk.engine.analyses.matched_pairs.conclusions import ConclusionAnalysis
 from fairdesk.engine.analyses.registry import ANALYSES, findings_of
-from fairdesk.engine.analyses.restitution.analysis import ANALYSIS as RESTITUTION
+from fairdesk.engine.analyses.restitution.analysis import RestitutionAnalysis
 from fairdesk.engine.audit.findings import Finding
 from fairdesk.engine.audit.results import Candidate, Results
 from fairdesk.engine.base import Message, say
@@ -163,9 +163,11 @@ class Brief:
         else:
             large = [x for each in (lead.first, lead.caution) for x in self._text(each, "lead", LONGEST_VERDICT)]
             yield Part([*large, *self._text(lead.second)])
-        yield Part([x for each in RESTITUTION.owed(results) for x in self._text(each)])
+        yield Part([x for each in RestitutionAnalysis().notes(results) for x in self._text(each)])
         immaterial = on_redlining([each for each in findings if not each.is_material], lead)
-        yield Part.optional([x for each in (*immaterial, *CONCLUSIONS.notes(results)) for x in self._text(each)], 1)
+        yield Part.optional(
+            [x for each in (*immaterial, *ConclusionAnalysis().notes(results)) for x in self._text(each)], 1
+        )
         others = [x for x in findings[1:] if x in grid.shown and x.is_material and x.may_lead and not x.favours]
         stated = [x for each in others[:MOST_OTHERS] for x in self._text(statement(results, each), "bullet")]
         yield Part.growing(lambda lines: stated[:lines], len(stated), (2, 3))

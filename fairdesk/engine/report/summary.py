@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from fairdesk.engine.analyses.performance import analysis as performance
+from fairdesk.engine.analyses.performance.analysis import PerformanceAnalysis
 from fairdesk.engine.analyses.registry import ANALYSES, findings_of
-from fairdesk.engine.analyses.restitution.analysis import ANALYSIS as RESTITUTION
+from fairdesk.engine.analyses.restitution.analysis import RestitutionAnalysis
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import ENGLISH, Message, say
 from fairdesk.engine.exhibits.exhibit import Focus
@@ -76,7 +76,7 @@ def _scope(results: Results) -> Iterator[Headline]:
         yield Headline(say("headline.filtered", columns=tuple(study.data.keep)))
     if study.data.weight:
         yield Headline(say("headline.weighted", column=study.data.weight))
-    own = [each for each in performance.ANALYSIS.of(results) if each.policy == "existing" and each.auc.high is not None]
+    own = [each for each in PerformanceAnalysis.of(results) if each.policy == "existing" and each.auc.high is not None]
     if own and ((largest := max(own, key=lambda each: sum(each.sizes))).auc.high or 0) < 0.5:
         yield Headline(say("headline.backwards", auc=largest.auc.value))
     if not results.complete:
@@ -139,7 +139,8 @@ def in_short(results: Results) -> list[list[Message]]:
         cautions = (each for each in proposal.short_notes(candidate) if each.kind != "bad_rate")
         advised[1:1] = [proposal.above_limit(candidate, proposal.limit_of(results, candidate)), *cautions]
     return [
-        list(filter(None, each)) for each in (verdict, RESTITUTION.owed(results), on_redlining(findings, lead), advised)
+        list(filter(None, each))
+        for each in (verdict, RestitutionAnalysis().notes(results), on_redlining(findings, lead), advised)
     ]
 
 

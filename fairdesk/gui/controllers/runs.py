@@ -32,7 +32,8 @@ from fairdesk.session.after_run import compare_policies, trace
 from fairdesk.session.classics import PAGES, as_classic
 from fairdesk.session.data_profile import DataProfile, profile_data
 from fairdesk.session.draft import Draft
-from fairdesk.session.first_answers import read_new_file, with_first_answers
+from fairdesk.session.first_answers import with_first_answers
+from fairdesk.session.new_file import read_new_file
 from fairdesk.session.slider import Slider, reopened_slider, slider_for
 
 SECONDS_BETWEEN_REDRAWS = 0.5

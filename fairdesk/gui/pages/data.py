@@ -19,7 +19,7 @@ from fairdesk.gui.widgets.layouts import Columns, scroll_area
 from fairdesk.gui.widgets.pickers import Picker, PickerBar
 from fairdesk.gui.widgets.table import TableWidget
 from fairdesk.session.draft import ROLE_KEYS, ROLE_LISTS, Key
-from fairdesk.session.first_answers import age_column
+from fairdesk.session.new_file import age_column
 from fairdesk.session.preview import data_profile_view, first_rows_view, steps_view
 
 HEADER_ROWS = 30

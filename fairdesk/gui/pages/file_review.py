@@ -3,9 +3,10 @@
 from functools import partial
 from typing import Any
 
-from fairdesk.engine.analyses.matched_pairs.analysis import ANALYSIS as PAIRS
-from fairdesk.engine.analyses.matched_pairs.conclusions import ANALYSIS as CONCLUSIONS
-from fairdesk.engine.analyses.matched_pairs.review import StagePairs, pairs_to_review, reviewable
+from fairdesk.engine.analyses.matched_pairs.analysis import MatchedPairAnalysis
+from fairdesk.engine.analyses.matched_pairs.conclusions import ConclusionAnalysis
+from fairdesk.engine.analyses.matched_pairs.review import StagePairs, pairs_to_review
+from fairdesk.engine.analyses.matched_pairs.sampling import reviewable
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import say
 from fairdesk.engine.exhibits.gap_units import stage_title
@@ -76,13 +77,13 @@ class FileReviewPage(Page):
     def fill(self, results: Results) -> None:
         state, tr, rows = self.state, self.translator.tr, self.state.output.rows
         results = state.results or results
-        if not PAIRS.of(results):
-            reason = results.skipped.get(PAIRS.name) or say("pairs.no_controls")
+        if not MatchedPairAnalysis.of(results):
+            reason = results.skipped.get(MatchedPairAnalysis.name) or say("pairs.no_controls")
             if results.study.existing:
                 return self.show_placeholder(reason, tr("Choose the controls"), self.ask_for("existing.controls"))
             return self.show_placeholder(reason, tr("Say what was decided"), self.ask_for("existing.decision"))
         self.form.load()
-        self.concluded.setText(" ".join(map(self.translator.render, CONCLUSIONS.notes(results))))
+        self.concluded.setText(" ".join(map(self.translator.render, ConclusionAnalysis().notes(results))))
         for widget in (self.form, self._pair_bar, self.table, self.save):
             widget.setVisible(bool(rows))
         if not (rows and (examination := rows.examination)):
@@ -90,7 +91,7 @@ class FileReviewPage(Page):
         if state.stale or not (shown := presented(state)):
             return self.set_headline(state.error.message if state.error else tr("Run the study again first."))
         if self._sampled != (key := (rows, shown.study.review)):
-            self._sampled, matched = key, rows.details.get(PAIRS.name) or []
+            self._sampled, matched = key, rows.details.get(MatchedPairAnalysis.name) or []
             failed = partial(dialogs.show_error, self, self.translator)
             self.runs.comparer.start(Job(lambda *_: pairs_to_review(shown, examination, matched), self._list, failed))
         return self.set_headline(say("review.pairs", n=len(self.pairs)) if self.pairs else say("pairs.none"))

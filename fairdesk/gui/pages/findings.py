@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from fairdesk.engine.analyses.registry import EXPORTS, findings_of
-from fairdesk.engine.analyses.restitution.analysis import ANALYSIS as RESTITUTION
+from fairdesk.engine.analyses.restitution.analysis import RestitutionAnalysis
 from fairdesk.engine.audit.findings import Finding
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import Message, say
@@ -41,7 +41,7 @@ class FindingsPage(Page):
         self.remedy = page_button(tr("What would a remedy cost?"), self.go_to("options"), primary=True)
         self.review = page_button(self.translator.render(say("export.review")), partial(self.exports.save_rows, REVIEW))
         title = self.translator.render(say("export.restitution"))
-        self.restitution = page_button(title, partial(self.exports.save_rows, RESTITUTION.name))
+        self.restitution = page_button(title, partial(self.exports.save_rows, RestitutionAnalysis.name))
         self.owed = label(bold=True)
         self.period = page_button(tr("Measure a new period…"), self.exports.measure_period)
         brief = page_button(tr("Save the brief…"), partial(self.exports.export, "brief"))
@@ -77,9 +77,9 @@ class FindingsPage(Page):
         self._show_cell(results, grid, policy, place, lead.finding)
         self.remedy.setVisible(bool(results.study.outcome))
         self.review.setVisible(bool(EXPORTS[REVIEW].of(results) and state.output.rows))
-        self.owed.setText(" ".join(map(render, RESTITUTION.owed(results))))
+        self.owed.setText(" ".join(map(render, RestitutionAnalysis().notes(results))))
         self.owed.setVisible(bool(self.owed.text()))
-        self.restitution.setVisible(bool(RESTITUTION.of(results).totals and state.output.rows))
+        self.restitution.setVisible(bool(RestitutionAnalysis.of(results).totals and state.output.rows))
         self.period.setVisible(bool(state.document.path))
 
     def _show_cell(self, results: Results, grid: Grid, policy: str, place: Place | None, lead: Finding | None) -> None:

@@ -17,8 +17,9 @@ from fairdesk.gui.theme import colours
 from fairdesk.gui.widgets.basic import Action, Choices, button, by_name, hbox, label, page_button, vbox
 from fairdesk.gui.widgets.layouts import Columns
 from fairdesk.gui.widgets.pickers import MultiSelect
+from fairdesk.session.doubts import answers_to
 from fairdesk.session.draft import is_estimated
-from fairdesk.session.first_answers import age_column, answers_to, unused_births
+from fairdesk.session.new_file import age_column, unused_births
 
 MOST_DOUBTS, INDENT, CHECKED = 3, 120, ("checked",)
 

@@ -8,7 +8,7 @@ import pytest
 
 from fairdesk.cli import main
 from fairdesk.engine.analyses.restitution import analysis
-from fairdesk.engine.analyses.restitution.owed import Accounts, level_payment
+from fairdesk.engine.analyses.restitution.accounts import Accounts, level_payment
 from fairdesk.engine.project.file import load_project
 from fairdesk.engine.report.sheets import result_tables
 from fairdesk.engine.study import parse_study, save_study

@@ -6,7 +6,7 @@ from itertools import product
 from typing import Literal
 
 from fairdesk.engine.analyses.analysis import Analysis
-from fairdesk.engine.analyses.regressions import analysis as regressions
+from fairdesk.engine.analyses.regressions.analysis import RegressionAnalysis
 from fairdesk.engine.audit.findings import in_order, stage_finding
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.audit.rows import EXAMINATION_SETTINGS, StudyRows
@@ -58,7 +58,8 @@ def _significant(estimate: Estimate) -> bool:
 
 def _compared(results: Results, stage: Stage, attribute: str, segment: str | None) -> Iterator[GroupGaps]:
     audit = results.audit("existing", attribute, segment)
-    regression = regressions.ANALYSIS.find(results, stage.name, attribute, segment)
+    regressions = (x for x in RegressionAnalysis.of(results) if (x.target, x.attribute) == (stage.name, attribute))
+    regression = next((each for each in regressions if each.segment == segment), None)
     for raw in (each for each in audit.disparities if each.metric == stage.raw):
         gaps = GroupGaps(raw.group, raw.estimate, Estimate(), None, Estimate(), Estimate())
         if adjusted := audit.disparity(raw.group, stage.adjusted):
@@ -181,6 +182,3 @@ def _plot(measured: list[GroupGaps], unit: GapUnit, title: Message, translator: 
     figures = zip(*((gaps.raw, gaps.adjusted, gaps.regression) for gaps in measured), strict=True)
     series = {name: [unit.scaled(each) for each in own] for name, own in zip(names, figures, strict=True)}
     return ForestPlot(render(title), render(unit.axis), [gaps.group for gaps in measured], series)
-
-
-ANALYSIS = AfterControlsAnalysis()

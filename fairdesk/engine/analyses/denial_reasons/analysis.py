@@ -149,6 +149,3 @@ def _plot(shares: list[ReasonShare], translator: Translator) -> DotPlot | None:
     widest = max(share for points in dots.values() for share, _ in points)
     x_label = translator.tr("Share of the group's denials, %")
     return DotPlot(title, x_label, [titles[each] for each in reasons], dots, 0.0, (0.0, widest))
-
-
-ANALYSIS = DenialReasonAnalysis()

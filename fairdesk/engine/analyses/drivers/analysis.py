@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from fairdesk.engine.analyses.analysis import Analysis, whose
 from fairdesk.engine.analyses.drivers.decomposition import ROWS_PER_GROUP, Drivers, GapDecomposition, find_drivers
-from fairdesk.engine.analyses.proxies import analysis as proxies
+from fairdesk.engine.analyses.proxies.analysis import ProxyAnalysis, input_terms
 from fairdesk.engine.audit.input_screening import FEWEST_ROWS
 from fairdesk.engine.audit.leaks import of_approved_alone
 from fairdesk.engine.audit.results import Results
@@ -62,7 +62,7 @@ class DriverAnalysis(Analysis[tuple[Drivers, ...]]):
         yield ResultTable("drivers", heading, self._lines(results))
 
     def _lines(self, results: Results) -> Iterator[Line]:
-        alone = proxies.ANALYSIS.of(results)
+        alone = ProxyAnalysis.of(results)
         areas = {(each.attribute, each.group, each.input): each.auc for each in alone.proxies}
         for drivers, gap in ((each, gap) for each in self.of(results) for gap in each.gaps):
             for rank, (name, part) in enumerate(gap.parts.items(), 1):
@@ -88,7 +88,7 @@ class DriverAnalysis(Analysis[tuple[Drivers, ...]]):
         ]
         sampled = say("report.sampled", section=say("report.disparities")) if self.of(results) else None
         introduction = None if self.name in results.skipped else joined([say("report.causes_lead"), sampled])
-        none, terms = say("drivers.none", attribute=focus.attribute), proxies.input_terms(results) if sampled else ()
+        none, terms = say("drivers.none", attribute=focus.attribute), input_terms(results) if sampled else ()
         exhibit = Exhibit(View((), []), sentences, none, introduction=introduction, terms=terms)
         if not (shown := self._shown(results, focus)):
             yield exhibit
@@ -119,7 +119,7 @@ def _why_no_shares(gap: GapDecomposition) -> Message | None:
 def _view(results: Results, drivers: Drivers, gap: GapDecomposition) -> View:
     """The inputs by absolute size: one that narrows the gap may weigh as much as one that widens it."""
     view = View(headings("input part share tells_group tells_outcome"), [])
-    alone, no_shares = proxies.ANALYSIS.of(results), _why_no_shares(gap)
+    alone, no_shares = ProxyAnalysis.of(results), _why_no_shares(gap)
     own = {each.input: each for each in alone.proxies if (each.attribute, each.group) == (gap.attribute, gap.group)}
     parts: dict[str | None, float] = dict(gap.parts.items())
     parts |= {} if drivers.fit is None else {None: gap.unexplained}
@@ -176,6 +176,3 @@ def _driver(drivers: Drivers, gap: GapDecomposition, reference: str) -> Message:
     unexplained = say("headline.unexplained", share=min(share, 1.0)) if share > 0.5 else None
     imitation = None if drivers.fit is None else say("headline.imitation", fit=max(drivers.fit, 0.0))
     return joined([driver, unexplained, imitation]) or driver
-
-
-ANALYSIS = DriverAnalysis()

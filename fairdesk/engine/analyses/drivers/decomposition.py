@@ -72,9 +72,7 @@ def find_drivers(trainer: Trainer, policy: str, rule: Rule, inputs: tuple[str, .
 
     def target(portfolio: Portfolio) -> Floats:
         applicants = trainer.applicants(portfolio.table)
-        if rule.score is None:
-            return rule.approval(applicants)
-        return rule.score.values(applicants) * (1 if rule.score.higher_is_better else -1)
+        return rule.approval(applicants) if (ranking := rule.ranking(applicants)) is None else ranking
 
     actual, learnt = target(test), target(trainer.fit)
     scored = ~np.isnan(actual)

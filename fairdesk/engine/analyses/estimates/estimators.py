@@ -148,6 +148,3 @@ def _plot(results: Results, shown: list[GapEstimates], stage: Stage, translator:
         for name, heading in zip(ESTIMATORS, _HEADINGS, strict=True)
     }
     return ForestPlot(title, translator.render(unit.axis), [each.group for each in shown], series, main=0)
-
-
-ANALYSIS = EstimateAnalysis()

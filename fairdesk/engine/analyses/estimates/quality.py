@@ -8,7 +8,7 @@ import numpy as np
 from fairdesk.engine.analyses.analysis import Analysis
 from fairdesk.engine.audit.results import ALL, Results
 from fairdesk.engine.audit.rows import StudyRows
-from fairdesk.engine.base import Message, Translator, say
+from fairdesk.engine.base import Translator, say
 from fairdesk.engine.base import storage as s
 from fairdesk.engine.exhibits.exhibit import Exhibit, Focus, Printed
 from fairdesk.engine.exhibits.phrases import Headline, joined
@@ -45,10 +45,6 @@ class GroupAccuracy:
     recall: float | None
     declared_gap: Estimate = Estimate()  # noqa: RUF009
     estimated_gap: Estimate = Estimate()  # noqa: RUF009
-
-    @property
-    def note(self) -> Message | None:
-        return joined([self.declared_gap.reason, self.estimated_gap.reason])
 
 
 @dataclass(frozen=True)
@@ -102,9 +98,8 @@ class QualityAnalysis(Analysis[tuple[Quality, ...]]):
         found = []
         for grouping in rows.context.everyone.attributes.values():
             if grouping.rule.estimation and (source := grouping.source):
-                accuracy = []
-                if source.both and len(source.both.declared) >= SMALL_GROUP:
-                    accuracy = _with_gaps(rows, grouping, source.both)
+                both = source.both
+                accuracy = _with_gaps(rows, grouping, both) if both and len(both.declared) >= SMALL_GROUP else ()
                 found.append(Quality(grouping.name, dict(source.bases.most_common()), tuple(accuracy)))
         return tuple(found)
 
@@ -117,8 +112,8 @@ class QualityAnalysis(Analysis[tuple[Quality, ...]]):
         yield ResultTable("estimate_basis", "attribute basis n share", bases)
         figures = "group declared expected auc precision recall"
         lines = (
-            cells(x, f"{figures} note")
-            | {"attribute": each.attribute}
+            cells(x, figures)
+            | {"attribute": each.attribute, "note": joined([x.declared_gap.reason, x.estimated_gap.reason])}
             | estimate_cells("declared_gap", x.declared_gap)
             | estimate_cells("estimated_gap", x.estimated_gap)
             for each in self.of(results)
@@ -147,7 +142,8 @@ class QualityAnalysis(Analysis[tuple[Quality, ...]]):
 def _view(quality: Quality) -> View:
     """The accuracy where there is any, and otherwise what the rows rest on."""
     if not quality.accuracy:
-        bases = [(Entry(_basis(basis)), figure("count", rows)) for basis, rows in quality.bases.items()]
+        names = (say("quality.basis", items=tuple(say(f"basis.{x}") for x in own.split("+"))) for own in quality.bases)
+        bases = zip(map(Entry, names), (figure("count", rows) for rows in quality.bases.values()), strict=True)
         return View(headings("basis rows"), list(bases))
     lines = [
         (
@@ -159,12 +155,5 @@ def _view(quality: Quality) -> View:
         )
         for each in quality.accuracy
     ]
-    names = headings("group declared_gap estimated_gap declared expected estimate_auc precision recall")
-    return View(names, list(lines))
-
-
-def _basis(basis: str) -> Message:
-    return say("quality.basis", items=tuple(say(f"basis.{part}") for part in basis.split("+")))
-
-
-ANALYSIS = QualityAnalysis()
+    titles = headings("group declared_gap estimated_gap declared expected estimate_auc precision recall")
+    return View(titles, list(lines))

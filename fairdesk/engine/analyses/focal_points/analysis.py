@@ -113,7 +113,7 @@ def without_chance_findings(results: Results, findings: Iterable[Finding]) -> It
     stages = results.stages
     by_chance = {
         (x.attribute, x.group, stages[x.stage].adjusted if x.adjusted else stages[x.stage].raw)
-        for x in ANALYSIS.of(results)
+        for x in FocalPointAnalysis.of(results)
         if x.segment is None and (x.adjusted or stages[x.stage].is_test) and not is_discovery(x.q_value) and x.q_value
     }
     for each in findings:
@@ -221,7 +221,7 @@ def _figures(results: Results, point: FocalPoint) -> Line:
 
 
 def _point_lines(results: Results) -> Iterator[Line]:
-    for place, each in enumerate(ANALYSIS.of(results), 1):
+    for place, each in enumerate(FocalPointAnalysis.of(results), 1):
         affected = each.applicants(results.stages[each.stage]) if each.money is None else each.money
         unit = None if affected is None else "applicants" if each.money is None else "money"
         yield _figures(results, each) | {"rank": place, "affected": affected, "affected_unit": unit}
@@ -229,7 +229,7 @@ def _point_lines(results: Results) -> Iterator[Line]:
 
 def _test_lines(results: Results) -> Iterator[Line]:
     stages, segments = results.stages, (None, *results.segments)
-    points = [each for each in ANALYSIS.of(results) if stages[each.stage].is_test]
+    points = [each for each in FocalPointAnalysis.of(results) if stages[each.stage].is_test]
     points.sort(key=lambda x: ([*stages].index(x.stage), segments.index(x.segment), x.attribute, x.group))
     for each in points:
         line = _figures(results, each) | {"test": each.stage, "reference": results.attributes[each.attribute].reference}
@@ -302,6 +302,3 @@ def _plot(results: Results, points: tuple[FocalPoint, ...], translator: Translat
     raw = all(each.adjusted is None for each in points)
     title = translator.tr("Raw gaps, in order of rank" if raw else "Gaps after controls, in order of rank")
     return GridPlot(title, names, columns, drawn, render(say("focal.grid"))) if drawn else None
-
-
-ANALYSIS = FocalPointAnalysis()

@@ -110,6 +110,3 @@ def _plot(shown: list[PairCounts], reference: str, translator: Translator) -> Do
     rows = [tr("{stage}: {group}", stage=stage_title(each.target), group=each.group) for each in shown]
     title = tr("Matched pairs each way, by the group that fared worse")
     return DotPlot(title, tr("Pairs"), rows, dots, 0.0, (0.0, max(n for x in dots.values() for n, _ in x)))
-
-
-ANALYSIS = MatchedPairAnalysis()

@@ -53,14 +53,19 @@ def with_conclusions(results: Results, path: Path) -> Results:
         found = [each for name, lines in sheets.items() if lines for each in _counted(results, name, lines)]
         if not found:
             raise FairDeskError(say("conclusions.no_pairs"))
-    latest = {(x.sheet, x.attribute, x.group): x for x in (*ANALYSIS.of(results), *found)}
-    return replace(results, analyses=results.analyses | {ANALYSIS.name: tuple(latest.values())})
+    latest = {(x.sheet, x.attribute, x.group): x for x in (*ConclusionAnalysis.of(results), *found)}
+    return replace(results, analyses=results.analyses | {ConclusionAnalysis.name: tuple(latest.values())})
 
 
 def with_earlier_conclusions(results: Results, earlier: Results | None) -> Results:
     """A new run of the same study keeps the counts."""
-    if earlier and ANALYSIS.of(earlier) and not ANALYSIS.of(results) and study_mark(earlier) == study_mark(results):
-        return replace(results, analyses=results.analyses | {ANALYSIS.name: ANALYSIS.of(earlier)})
+    if (
+        earlier
+        and ConclusionAnalysis.of(earlier)
+        and not ConclusionAnalysis.of(results)
+        and study_mark(earlier) == study_mark(results)
+    ):
+        return replace(results, analyses=results.analyses | {ConclusionAnalysis.name: ConclusionAnalysis.of(earlier)})
     return results
 
 
@@ -107,6 +112,3 @@ class ConclusionAnalysis(Analysis[tuple[Concluded, ...]]):
         ]
         view = View((*headings("stage group"), *(f"conclusion.{name}" for name in _COUNTS)), list(lines))
         yield from (Exhibit(view, [Headline(each)], printed=Printed(self.title)) for each in self.notes(results))
-
-
-ANALYSIS = ConclusionAnalysis()

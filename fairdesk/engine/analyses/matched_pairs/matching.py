@@ -1,6 +1,6 @@
 """The search for applicants who are alike and fared differently, for each stage, attribute and group."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import compress
 
@@ -18,6 +18,7 @@ from fairdesk.engine.study.cells import cell_key
 from fairdesk.engine.study.schema import Metric
 
 MOST_USES = 3
+LEAST_MARGIN = 1e-9
 ALWAYS_MATCHED, BEARS = 12, 0.01
 """Hardly two applicants agree in thirty controls. Past the first twelve, only those with such a p-value are matched."""
 MOST_SEARCHED, MOST_COMPARATORS = 2_000, 20_000
@@ -48,27 +49,25 @@ class Matches:
 class Matcher:
     """The search for comparators in one stage.
 
-    `directions` has 1 for each numeric control of which more is worse, and −1 for each of which more is better.
-    `within` has, for some of those, how far apart a pair may be: either may then be the better.
-    `expected` is what the controls predict, and `margin` the least difference in price that makes a pair.
+    `within` has, for some numeric controls, how far apart a pair may be: either may then be the better. A pair's
+    prices must differ by the stage's threshold at least.
     """
 
     def __init__(
-        self,
-        sample: Sample,
-        controls: list[Column],
-        expected: Floats,
-        directions: Mapping[str, int],
-        margin: float,
-        seed: int,
-        check: Callable[[], None],
-        within: Mapping[str, float],
+        self, examination: Examination, target: str, thresholds: Mapping[Metric, float], within: Mapping[str, float]
     ) -> None:
-        self._sample, self._expected, self._margin, self._check = sample, expected, margin, check
+        sample, seed, check = examination.sample(target), examination.study.seed, examination.check
+        self._sample, self._expected, self._check = sample, examination.expected(target), check
+        margin = 0 if sample.stage.is_binary else thresholds.get(sample.stage.adjusted, 0) * (1 - LEAST_MARGIN)
+        self._margin = max(margin, LEAST_MARGIN)
+        by_key = {cell_key(name): most for name, most in within.items()}
+        within = {each.name: by_key[cell_key(each.name)] for each in sample.controls if cell_key(each.name) in by_key}
+        matched, directions = matched_controls(examination, target), directions_of(examination, target)
+        controls = [each for each in sample.controls if each.name in within or each in matched]
         numeric = [(each.name, each.numbers) for each in controls if each.numbers is not None]
         self._risks = np.zeros((len(numeric), len(sample)))
         for place, (name, numbers) in enumerate(numeric):
-            self._risks[place] = directions[name] * _normal_scores(numbers)
+            self._risks[place] = directions.get(name, 1) * _normal_scores(numbers)
         self._within = [(x, within[name] * (1 + LEAST_MARGIN)) for name, x in numeric if name in within]
         self._ordered = [*(name not in within for name, _ in numeric), True]
         self._kinds = _kinds(sample, controls)
@@ -146,9 +145,6 @@ def _kinds(sample: Sample, controls: list[Column]) -> Codes:
     return kinds
 
 
-LEAST_MARGIN = 1e-9
-
-
 @dataclass(frozen=True)
 class GroupPairs:
     """One group's pairs at one stage.
@@ -169,7 +165,7 @@ def pair_files(examination: Examination, thresholds: Mapping[Metric, float]) -> 
     places = [each.portfolio.table.places_of(np.arange(len(each))) for each in samples]
     uses, reverse_uses = np.zeros((2, 1 + max((int(each.max(initial=0)) for each in places), default=0)), np.int8)
     for sample, own in zip(samples, places, strict=True):
-        matcher, target = matcher_of(examination, sample.stage.name, thresholds, {}), sample.stage.name
+        matcher, target = Matcher(examination, sample.stage.name, thresholds, {}), sample.stage.name
         used, reverse_used = uses[own], reverse_uses[own]
         for name, grouping in sample.portfolio.attributes.items():
             reference = grouping.members(grouping.reference)
@@ -178,19 +174,6 @@ def pair_files(examination: Examination, thresholds: Mapping[Metric, float]) -> 
                 reverse = matcher.match({group: reference}, groups[group], reverse_used)[group]
                 yield GroupPairs(target, name, group, matches, reverse)
         uses[own], reverse_uses[own] = used, reverse_used
-
-
-def matcher_of(
-    examination: Examination, target: str, thresholds: Mapping[Metric, float], within: Mapping[str, float]
-) -> Matcher:
-    sample, matched = examination.sample(target), matched_controls(examination, target)
-    margin = 0 if sample.stage.is_binary else thresholds.get(sample.stage.adjusted, 0) * (1 - LEAST_MARGIN)
-    by_key = {cell_key(name): most for name, most in within.items()}
-    within = {each.name: by_key[cell_key(each.name)] for each in sample.controls if cell_key(each.name) in by_key}
-    controls = [each for each in sample.controls if each.name in within or any(each is x for x in matched)]
-    directions = dict.fromkeys(within, 1) | directions_of(examination, target)
-    given = examination.expected(target), directions, max(margin, LEAST_MARGIN), examination.study.seed
-    return Matcher(sample, controls, *given, examination.check, within)
 
 
 def matched_controls(examination: Examination, target: str) -> list[Column]:

@@ -2,13 +2,12 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 
 from fairdesk.engine.analyses.analysis import RowTables
-from fairdesk.engine.analyses.focal_points.analysis import ANALYSIS as FOCAL_POINTS
 from fairdesk.engine.analyses.matched_pairs.conclusions import CONCLUSIONS, study_mark
 from fairdesk.engine.analyses.matched_pairs.matching import (
     MOST_USES,
@@ -16,26 +15,23 @@ from fairdesk.engine.analyses.matched_pairs.matching import (
     MatchedPair,
     directions_of,
     matched_controls,
-    matcher_of,
 )
-from fairdesk.engine.analyses.outliers.analysis import ANALYSIS as OUTLIERS
+from fairdesk.engine.analyses.matched_pairs.sampling import sampled_pairs
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import Message, Translator, Value, say
 from fairdesk.engine.exhibits.gap_units import stage_title
 from fairdesk.engine.exhibits.phrases import missing_factor
-from fairdesk.engine.exhibits.sheet import ResultTable, Sheet, TableValue, mark_estimated
+from fairdesk.engine.exhibits.sheet import ResultTable, Sheet, TableValue, cells, mark_estimated
 from fairdesk.engine.exhibits.view import Entry, View, headings
+from fairdesk.engine.policies.rule import Line
 from fairdesk.engine.portfolio.estimation.probabilities import LIKELY
 from fairdesk.engine.reading.hmda.fields import DEBT_AS_FILED, DEBT_RATIO
 from fairdesk.engine.reading.table import Codes, Column, Table
 from fairdesk.engine.stats.examination import Examination
 from fairdesk.engine.stats.stages import DENIAL
-from fairdesk.engine.study.cells import cell_key
-from fairdesk.engine.study.schema import Review
 
 Cells = list[TableValue]
 Found = list[tuple[GroupPairs, MatchedPair]]
-_LISTED = ("attribute", "group", "target", "id", "comparator_id", "distance")
 
 
 def likely_only(results: Results, *attributes: str) -> Message | None:
@@ -47,16 +43,14 @@ def file_review(
     results: Results, examination: Examination | None, matched: list[GroupPairs], translator: Translator
 ) -> RowTables:
     """A list of all the pairs, for programs, and a workbook of those to read: a sheet for each stage, and a key."""
-    listed, stages = [], pairs_to_review(results, examination, matched) if examination else []
-    for target in examination.regressed if examination else ():
-        assert examination
-        found = [(each, pair) for each in matched if each.target == target for pair in each.matches.pairs]
-        listed += StagePairs(examination, target, found).listed()
+    found = [(each, pair) for each in matched for pair in each.matches.pairs]
+    listed = (line for each in _by_stage(examination, found) for line in each.listed()) if examination else ()
+    stages = pairs_to_review(results, examination, matched) if examination else []
     sheets = [each.sheet(translator, place) for place, each in enumerate(stages, 1)]
     notes = [note for each in stages for note in each.notes()]
     notes += [say("review.within", column=name, most=most) for name, most in results.study.review.within.items()]
     headline = say("review.pairs", n=sum(len(each.lines) for each in sheets))
-    pairs = ResultTable("matched_pairs", " ".join(_LISTED), (dict(zip(_LISTED, each, strict=True)) for each in listed))
+    pairs = ResultTable("matched_pairs", "attribute group target id comparator_id distance", listed)
     if not sheets:
         headline = results.skipped.get("pair_counts") or say("pairs.none" if matched else "pairs.no_controls")
     explained = _explained(results, matched, notes) if sheets else ()
@@ -68,9 +62,13 @@ def file_review(
 
 
 def pairs_to_review(results: Results, examination: Examination, matched: list[GroupPairs]) -> list["StagePairs"]:
-    sampled = list(sampled_pairs(results, examination, matched))
-    by_stage = {target: [each for each in sampled if each[0].target == target] for target in examination.regressed}
-    return [StagePairs(examination, target, found, likely_id(results)) for target, found in by_stage.items() if found]
+    known_by = None if results.study.data.id else results.provenance.roles.id
+    return _by_stage(examination, list(sampled_pairs(results, examination, matched)), known_by)
+
+
+def _by_stage(examination: Examination, found: Found, known_by: str | None = None) -> list["StagePairs"]:
+    by_stage = {target: [each for each in found if each[0].target == target] for target in examination.regressed}
+    return [StagePairs(examination, target, own, known_by) for target, own in by_stage.items() if own]
 
 
 def _explained(results: Results, matched: list[GroupPairs], notes: list[Message]) -> Iterator[Message]:
@@ -86,7 +84,7 @@ def _explained(results: Results, matched: list[GroupPairs], notes: list[Message]
 class StagePairs:
     """Some pairs of one stage, the most unexpected first."""
 
-    def __init__(self, examination: Examination, target: str, found: Found, known_by: str | None = None) -> None:
+    def __init__(self, examination: Examination, target: str, found: Found, known_by: str | None) -> None:
         found = sorted(found, key=lambda each: -each[1].surprise)
         self._examination, self._target, self._found = examination, target, found
         self._sample, self._study = examination.sample(target), examination.study
@@ -94,11 +92,9 @@ class StagePairs:
         self._rows = tuple(np.array([getattr(x, side) for _, x in found], np.intp) for side in ("row", "comparator"))
         self._ids = [ids_of(self._table, self._study.data.id, rows) for rows in self._rows]
 
-    def listed(self) -> list[tuple[TableValue, ...]]:
-        return [
-            (each.attribute, each.group, each.target, own, other, pair.distance)
-            for (each, pair), own, other in zip(self._found, *self._ids, strict=True)
-        ]
+    def listed(self) -> Iterator[Line]:
+        for (each, pair), own, other in zip(self._found, *self._ids, strict=True):
+            yield cells(each, "attribute group target") | {"id": own, "comparator_id": other, "distance": pair.distance}
 
     def notes(self) -> Iterator[Message]:
         directions, stage = directions_of(self._examination, self._target), stage_title(self._target)
@@ -168,7 +164,7 @@ class StagePairs:
         name = tr("Denial pairs") if stage.is_binary else tr("Price pairs")
         # Excel allows a sheet's name 31 characters, and not all.
         name = re.sub(r"[][:*?/\\'\x00-\x1f]", " ", f"{place} {stage.name}")[:31].strip() if stage.is_test else name
-        lines = list(zip(*(cells for _, cells in columns), strict=True))
+        lines = list(zip(*(own for _, own in columns), strict=True))
         choices = tuple(translator.render(say(f"conclusion.{x}")) for x in CONCLUSIONS)
         return Sheet(name, tuple(title for title, _ in columns), lines, frozenset(marked), choices)
 
@@ -176,12 +172,6 @@ class StagePairs:
         """A column as the file has it: a public HMDA file's "<20%", and not its number in the models."""
         bands = self._table.find(DEBT_AS_FILED) if self._study.data.hmda and name == DEBT_RATIO else None
         return self._table.column(name) if bands is None else bands
-
-
-def likely_id(results: Results) -> str | None:
-    """The file's one column that looks like an identifier, where the study names none."""
-    found = [each.name for each in results.provenance.columns if each.role == "id_like"]
-    return found[0] if len(found) == 1 and not results.study.data.id else None
 
 
 def ids_of(table: Table, name: str | None, rows: Codes) -> Cells:
@@ -196,65 +186,3 @@ def _values(column: Column, rows: Codes) -> Cells:
         return shown
     numbers = taken.numbers.tolist()
     return [cell if math.isnan(x) else int(x) if x.is_integer() else x for cell, x in zip(shown, numbers, strict=True)]
-
-
-_PLACE = ("stage", "attribute", "group", "segment", "by", "unit")
-
-
-def reviewable(results: Results) -> list[tuple[Review, bool]]:
-    """Each focal point against a group and each unit, at a stage that has pairs, and whether it is material."""
-    points = [x for x in FOCAL_POINTS.of(results) if x.adjusted and (x.adjusted.value or 0) > 0 and not x.allowed]
-    points += [x for x in FOCAL_POINTS.of(results) if x not in points and x.segment is None]
-    whole = {(x.stage, x.attribute, x.group) for x in points if x.segment is None and x.finding == "material"}
-    found = []
-    for x in points:
-        is_against = x.finding == "material" and (x.tested.value or 0) > 0 and not x.allowed
-        is_new = not x.segment or (x.stage, x.attribute, x.group) not in whole
-        place = Review(stage=x.stage, attribute=x.attribute, group=x.group, segment=x.segment)
-        found.append((place, is_against and is_new))
-    found += [
-        (Review(stage=x.target, attribute=x.attribute, group=x.group, by=x.by, unit=unit.name), unit.stands_out)
-        for x in OUTLIERS.of(results)
-        for unit in x.units
-        if unit.gap > unit.others
-    ]
-    stages = [name for name, stage in results.stages.items() if stage.controls and stage.regression]
-    return sorted((each for each in found if each[0].stage in stages), key=lambda each: not each[1])
-
-
-def picked(results: Results) -> list[Review]:
-    """What the study's `review` names. What it leaves open is filled in from the material findings, or the first."""
-    review, offered = results.study.review, reviewable(results)
-    named = {key: value for key in _PLACE if (value := getattr(review, key)) is not None}
-    within: dict[str, str] = {key: named.pop(key) for key in ("segment", "by", "unit") if key in named}
-    fitting = [
-        (each, material)
-        for each, material in offered
-        if all(cell_key(getattr(each, key)) == cell_key(value) for key, value in named.items())
-        if not ((named or within) and (each.by or (each.segment and (within or "group" in named))))
-    ]
-    chosen = [each for each, material in fitting if material] or [each for each, _ in fitting[:1]]
-    return [each.model_copy(update=within) for each in chosen]
-
-
-def sampled_pairs(
-    results: Results, examination: Examination, matched: Sequence[GroupPairs]
-) -> Iterator[tuple[GroupPairs, MatchedPair]]:
-    """The most unexpected pairs of each. A unit's are both its own, and are searched for anew."""
-    review, seen = results.study.review, set[tuple[str, int]]()
-    for each in picked(results):
-        own = next(x for x in matched if (x.target, x.attribute, x.group) == (each.stage, each.attribute, each.group))
-        sample = examination.sample(own.target)
-        portfolio, among = sample.portfolio, np.ones(len(sample), bool)
-        for name, value in ((results.study.data.segment, each.segment), (each.by, each.unit)):
-            if name and value is not None:
-                among &= portfolio.table.column(name, "review.by").is_among([value])
-        pairs = own.matches.pairs
-        if each.by or review.within:
-            grouping = portfolio.attributes[own.attribute]
-            matcher = matcher_of(examination, own.target, results.thresholds, review.within)
-            sides = {own.group: grouping.members(own.group) & among}, grouping.members(grouping.reference) & among
-            pairs = matcher.match(*sides, np.zeros(len(sample), np.int8))[own.group].pairs
-        for pair in [x for x in pairs if among[x.row] and (own.target, x.row) not in seen][: review.size]:
-            seen.add((own.target, pair.row))
-            yield own, pair

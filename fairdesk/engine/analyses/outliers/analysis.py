@@ -69,8 +69,10 @@ class OutlierAnalysis(Analysis[tuple[Screening, ...]]):
     stored = list_of_records(Screening, "by attribute group target overall row_variance adjusted small sizes units")
 
     def compute(self, rows: StudyRows) -> tuple[Screening, ...]:
-        found = rows.details[self.name] = screen_units(rows.examination, rows.thresholds) if rows.examination else ()
-        return found
+        """The units are screened once, whichever of this and the restitution asks first."""
+        if rows.examination and rows.details.get(self.name) is None:
+            rows.details[self.name] = screen_units(rows.examination, rows.thresholds)
+        return rows.details.get(self.name) or ()
 
     def tables(self, results: Results) -> Iterator[ResultTable]:
         lines = (
@@ -81,14 +83,7 @@ class OutlierAnalysis(Analysis[tuple[Screening, ...]]):
             for each, unit in _ranked(results, self.of(results))
         )
         heading = "by unit attribute group target n n_group gap low high q_value finding others p_value detectable note"
-        untested: Iterator[Line] = (
-            cells(each, "by attribute group target")
-            | dict(zip(("n", "n_group"), sizes, strict=False))
-            | {"unit": name, "finding": "not_measurable", "note": _why_untested(results, each.attribute)}
-            for each in self.of(results)
-            for name, sizes in each.untested.items()
-        )
-        yield ResultTable(self.name, heading, chain(lines, untested))
+        yield ResultTable(self.name, heading, chain(lines, *(_untested(results, x) for x in self.of(results))))
 
     def limits(self, results: Results) -> Iterator[Message]:
         """How many units could be tested at every stage that has any, for the groups that have the most."""
@@ -139,8 +134,13 @@ class OutlierAnalysis(Analysis[tuple[Screening, ...]]):
             )
 
 
-def _why_untested(results: Results, attribute: str) -> Message:
-    return _ESTIMATED if results.attributes[attribute].estimated else say("outliers.too_small", fewest=FEWEST_A_SIDE)
+def _untested(results: Results, screening: Screening) -> Iterator[Line]:
+    tested, estimated = {unit.name for unit in screening.units}, results.attributes[screening.attribute].estimated
+    why = _ESTIMATED if estimated else say("outliers.too_small", fewest=FEWEST_A_SIDE)
+    line = cells(screening, "by attribute group target") | {"finding": "not_measurable", "note": why}
+    for name, sizes in screening.sizes.items():
+        if name not in tested:
+            yield line | {"unit": name} | dict(zip(("n", "n_group"), sizes, strict=False))
 
 
 def _sentences(results: Results, tested: list[Tested]) -> Iterator[Headline]:
@@ -205,6 +205,3 @@ def _plot(results: Results, shown: list[Screening], translator: Translator) -> F
     )
     x_label, y_label = tr("Applicants, as if evenly split between the two groups"), translator.render(unit.axis)
     return FunnelPlot(title, x_label, y_label, dots, named, MOST_LABELLED, scale * first.overall, limits)
-
-
-ANALYSIS = OutlierAnalysis()

@@ -85,11 +85,6 @@ class Screening:
     row_variance: float = 0.0
     sizes: dict[str, tuple[float, ...]] = field(default_factory=dict)
 
-    @property
-    def untested(self) -> dict[str, tuple[float, ...]]:
-        tested = {unit.name for unit in self.units}
-        return {name: sizes for name, sizes in self.sizes.items() if name not in tested}
-
 
 def screen_units(examination: Examination, thresholds: Mapping[Metric, float]) -> tuple[Screening, ...]:
     """Test and judge every unit. Every column, stage and group shares one false discovery rate."""

@@ -95,6 +95,3 @@ class OverrideAnalysis(Analysis[tuple[Overrides, ...]]):
             say("overrides.in_small_groups" if departs else "overrides.none"),
             printed=Printed(say("report.overrides")),
         )
-
-
-ANALYSIS = OverrideAnalysis()

@@ -177,6 +177,3 @@ def input_terms(results: Results) -> list[str]:
 
 def _named(name: str) -> Message:
     return say("as.all_inputs") if name == TOGETHER else say("as.column", column=name)
-
-
-ANALYSIS = ProxyAnalysis()

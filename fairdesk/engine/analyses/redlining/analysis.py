@@ -73,6 +73,3 @@ class RedliningAnalysis(Analysis[Screening | None]):
 
     def exhibits(self, results: Results, focus: Focus, translator: Translator) -> Iterable[Exhibit]:
         return exhibits.of(found, translator) if (found := self.of(results)) and found.comparisons else ()
-
-
-ANALYSIS = RedliningAnalysis()

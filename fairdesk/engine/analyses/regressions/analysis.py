@@ -71,10 +71,6 @@ class RegressionAnalysis(Analysis[tuple[Regression, ...]]):
         places = product(examination.regressed, (None, *(segments.names if segments else ())))
         return tuple(each for place in places for each in examination.regressions(*place).values())
 
-    def find(self, results: Results, target: str | None, attribute: str, segment: str | None) -> Regression | None:
-        wanted = target, attribute, segment
-        return next((each for each in self.of(results) if (each.target, each.attribute, each.segment) == wanted), None)
-
     def tables(self, results: Results) -> Iterator[ResultTable]:
         lines = (line for each in self.of(results) for line in _term_lines(each, lacking_score(results, each.target)))
         yield ResultTable("regressions", f"{_COLUMNS} kind control level method r_squared note", lines)
@@ -85,9 +81,8 @@ class RegressionAnalysis(Analysis[tuple[Regression, ...]]):
         return bool(self.of(results)) or (self.name in results.skipped and have_controls(results.stages))
 
     def exhibits(self, results: Results, focus: Focus, translator: Translator) -> Iterator[Exhibit]:
-        for name in dict.fromkeys(each.target for each in self.of(results)):
-            if regression := self.find(results, name, focus.attribute, focus.segment):
-                yield _exhibit(results, regression, focus, translator)
+        own = (each for each in self.of(results) if (each.attribute, each.segment) == (focus.attribute, focus.segment))
+        return (_exhibit(results, regression, focus, translator) for regression in own)
 
 
 def _exhibit(results: Results, regression: Regression, focus: Focus, translator: Translator) -> Exhibit:
@@ -166,6 +161,3 @@ def _shrinking(results: Results, regression: Regression, split: GapSplit) -> Mes
     whole = say("regression.shrinks", stage=title, group=split.group, reference=groups.reference, **gaps)
     parts = (say("regression.largest_part", control=name, part=unit.words(part)) for name, part in split.parts.items())
     return joined([whole, next(parts, None)]) or whole
-
-
-ANALYSIS = RegressionAnalysis()

@@ -8,9 +8,10 @@ import pandas as pd
 
 from fairdesk.engine.analyses.analysis import Analysis, RowTables
 from fairdesk.engine.analyses.focal_points.analysis import focal_points
-from fairdesk.engine.analyses.matched_pairs.review import ids_of, likely_id
-from fairdesk.engine.analyses.outliers.analysis import ANALYSIS as OUTLIERS
-from fairdesk.engine.analyses.restitution.owed import Accounts, Claim, Total, claims_of, totals_of, unit_claims
+from fairdesk.engine.analyses.matched_pairs.review import ids_of
+from fairdesk.engine.analyses.outliers.analysis import OutlierAnalysis
+from fairdesk.engine.analyses.restitution.accounts import Accounts
+from fairdesk.engine.analyses.restitution.claims import Claim, Total, claims_of, totals_of, unit_claims
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.audit.rows import EXAMINATION_SETTINGS, StudyRows
 from fairdesk.engine.base import FairDeskError, Message, Translator, say
@@ -89,9 +90,9 @@ def _caps(
 
 def _repeated(rows: StudyRows, accounts: Accounts, sample: Sample) -> Flags:
     """The rows that repeat an earlier one's id, amount, term and rate."""
-    if not (names := rows.context.roles.ids):
+    if not (roles := rows.context.roles).ids:
         return np.zeros(len(sample), bool)
-    column = sample.portfolio.table.column(names[0])
+    column = sample.portfolio.table.column(roles.id or roles.ids[0])
     facts = pd.DataFrame(dict(enumerate((column.cells.codes, accounts.amount, accounts.months, accounts.rate))))
     return np.asarray(facts.duplicated() & ~column.is_empty())
 
@@ -120,7 +121,7 @@ class RestitutionAnalysis(Analysis[Owed]):
         points = focal_points(rows.own_audits, rows.context.groups(), examination.stages.values())
         repeated = _repeated(rows, accounts, sample)
         usable, threshold = (accounts.usable & ~repeated).astype(float), rows.thresholds.get(PRICE.adjusted) or 0.0
-        at_units = list(unit_claims(rows.details.get(OUTLIERS.name) or (), threshold, sample, usable))
+        at_units = list(unit_claims(OutlierAnalysis().compute(rows), threshold, sample, usable))
         pooled = claims_of(points, rows.own_audits, sample, usable)
         # A group has one claim: that at the first column of units which has one, or else the pooled one.
         if not (claims := list({(x.attribute, x.group): x for x in (*pooled, *at_units[::-1])}.values())):
@@ -134,16 +135,13 @@ class RestitutionAnalysis(Analysis[Owed]):
         totals = tuple(totals_of(claims, accounts, sample, study.existing.decided_by))
         return Owed(totals, tuple(notes), *_caps(rows, claims, accounts, sample))
 
-    def owed(self, results: Results) -> Iterator[Message]:
+    def notes(self, results: Results) -> Iterator[Message]:
         """The whole sum, or why a material gap in price has none."""
         found = self.of(results)
         for whole in found.totals[:1]:
             sums = _in_money(results, whole.total)
             yield joined([say("restitution.sum", n=round(whole.n), **sums), *found.notes]) or self.title
         yield from (each for each in found.notes if not found.totals and each.kind == "no_restitution")
-
-    def notes(self, results: Results) -> Iterator[Message]:
-        return self.owed(results)
 
     def tables(self, results: Results) -> Iterator[ResultTable]:
         found = self.of(results)
@@ -160,7 +158,7 @@ class RestitutionAnalysis(Analysis[Owed]):
     def exhibits(self, results: Results, focus: Focus, translator: Translator) -> Iterator[Exhibit]:
         if not (found := self.of(results)):
             return
-        sentences = [Headline(x, "material" if found.totals else None) for x in [*self.owed(results)] or found.notes]
+        sentences = [Headline(x, "material" if found.totals else None) for x in [*self.notes(results)] or found.notes]
         unit, tr = GapUnit.of(results.stages[PRICE.name]), translator.tr
         sentences += [Headline(say("restitution.flat", markup=unit.words(found.flat)))] if found.flat else []
         lines: list[tuple[Entry, ...]] = []
@@ -187,7 +185,7 @@ class RestitutionAnalysis(Analysis[Owed]):
         details = rows.details.get(self.name) if rows else None
         accounts = Sheet(tr("Accounts"), _ACCOUNTS, _account_lines(results, *details) if details else [])
         absent = results.skipped.get(self.name) or say("restitution.not_set")
-        headline = next(iter([*self.owed(results), *found.notes]), absent)
+        headline = next(iter([*self.notes(results), *found.notes]), absent)
         about = [say("restitution.of", file=results.provenance.file), headline]
         about += filter(None, [say("review.private"), _method(results), estimated_note(results)] if details else [])
         for claim in (x for x in (details[0] if details else ()) if results.attributes[x.attribute].estimated):
@@ -218,7 +216,7 @@ def _method(results: Results) -> Message | None:
 
 def _account_lines(results: Results, claims: Sequence[Claim], accounts: Accounts, sample: Sample) -> Columns:
     """A line for each account and group that it may be in, with what it is owed if it is."""
-    column = results.study.data.id or likely_id(results)
+    column = results.study.data.id or results.provenance.roles.id
     ids, parts = np.array(ids_of(sample.portfolio.table, column, np.arange(len(sample))), object), []
     for claim in claims:
         rows, excess = np.flatnonzero(claim.probability), accounts.excess(claim.gaps[0])
@@ -229,6 +227,3 @@ def _account_lines(results: Results, claims: Sequence[Claim], accounts: Accounts
         names = (np.full(len(rows), name, object) for name in (claim.attribute, claim.group))
         parts.append([ids[rows], *names, *(each[rows] for each in figures)])
     return Columns([np.concatenate(each) for each in zip(*parts, strict=True)])
-
-
-ANALYSIS = RestitutionAnalysis()

@@ -127,6 +127,3 @@ class ValidationAnalysis(Analysis[tuple[Validation, ...]]):
         method = say("validation.method_estimated" if results.estimated else "validation.method")
         printed = Printed(note=method) if own else None
         yield Exhibit(view, sentences, say("validation.none"), remark=method, printed=printed)
-
-
-ANALYSIS = ValidationAnalysis()

@@ -6,7 +6,7 @@ from contextlib import suppress
 from importlib import metadata
 from pathlib import Path, PurePath
 
-from fairdesk.engine.analyses.redlining.analysis import ANALYSIS as REDLINING
+from fairdesk.engine.analyses.redlining.analysis import RedliningAnalysis
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import say
 from fairdesk.engine.exhibits.document import Block
@@ -52,7 +52,7 @@ def annex(writer: Writer, results: Results) -> Iterator[Block]:
         digests.append((study.demographics.file.name, provenance.demographics_sha256))
     if study.existing and study.existing.model and provenance.model_sha256:
         digests.append((study.existing.model.name, provenance.model_sha256))
-    if found := REDLINING.of(results):
+    if found := RedliningAnalysis.of(results):
         digests += [(file, digest) for file, digest in found.digests.items() if digest != provenance.sha256]
     for file, digest in digests:
         yield from (writer.text(say("report.digest", file=file), "label"), writer.text(digest, "code"))

@@ -9,7 +9,7 @@ from fairdesk.engine.policies.models.own_model.doubts import Doubt, Reading
 from fairdesk.engine.reading.table import Column, Table
 from fairdesk.engine.study.cells import cell_key
 
-TRUTHS = {"false": 0.0, "true": 1.0, "faux": 0.0, "vrai": 1.0, "f": 0.0, "t": 1.0}
+TRUTHS = ({"false": 0.0, "true": 1.0}, {"faux": 0.0, "vrai": 1.0}, {"f": 0.0, "t": 1.0})
 """How Python, R, Excel and PostgreSQL write a truth value, which a model reads as a number."""
 BLANK_DUMMIES = ("nan", "na", "none", "<na>")
 MOST_OFFERED = 8
@@ -75,6 +75,4 @@ def sources_of(
 
 def truths_of(column: Column) -> dict[str, float] | None:
     """The number for each of the two words of a column of True and False. None for any other column."""
-    pairs = list(TRUTHS.items())
-    spellings = (dict(pairs[start : start + 2]) for start in range(0, len(pairs), 2))
-    return next((each for each in spellings if column.type == "text" and set(column.keys) <= set(each)), None)
+    return next((each for each in TRUTHS if column.type == "text" and set(column.keys) <= set(each)), None)

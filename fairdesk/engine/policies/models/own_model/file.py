@@ -118,7 +118,7 @@ class _Settling:
                 self.higher, self.trials = not self.higher, {}
                 best = self._trial(best.reading.answers)
             for key in [key for key in best.reading.doubts if key not in self.given]:
-                rivals = self._rivals(best, key)
+                rivals = self._others(best, key) if self._misfit(best) else []
                 if rivals and (self._overturns(first := min(rivals, key=self._misfit), best, key)):
                     best = first
         met, model, is_reproduced = best.reading.doubts, best.model, self._reproduces(best)
@@ -203,10 +203,6 @@ class _Settling:
         doubt = trial.reading.doubts.get(key)
         options = [x for x in doubt.options if x != trial.reading.answers.get(key, doubt.options[0])] if doubt else []
         return [self._trial({**trial.reading.answers, key: each}) for each in options]
-
-    def _rivals(self, trial: _Trial, key: str) -> list[_Trial]:
-        """The other readings, if the evidence could prefer one."""
-        return self._others(trial, key) if self._misfit(trial) else []
 
     def _misfit(self, trial: _Trial) -> float:
         if self.evidence.scores is None and self.evidence.approved is None:

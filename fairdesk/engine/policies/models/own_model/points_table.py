@@ -71,7 +71,7 @@ def _input(
     card: Layout, column: Column, lines: list[Line], unused: list[float], reading: Reading
 ) -> tuple[Input, Bins]:
     known, truths = set(column.keys if column.type == "text" else ()), truths_of(column)
-    has_ranges = any(x.low or x.high or (cell_key(x.bin) not in known and written_interval(x)) for x in lines)
+    has_ranges = any(x.low or x.high or (cell_key(x.bin) not in known and interval_of(x.bin, x.name)) for x in lines)
     has_ranges &= column.type == "number" or not any(cell_key(x.bin) in known for x in lines if not (x.low or x.high))
     if has_ranges and column.type != "number" and not truths:
         raise FairDeskError(say("own.needs_numbers", column=column.name, example=column.cells.categories[0]))
@@ -85,7 +85,7 @@ def _input(
         is_missing = key == "missing" or (bool(re.fullmatch(MISSING, key)) and key not in known and not listed)
         bins += [replace(own, kind="missing")] if is_missing or with_missing else []
         bins += [replace(own, values=tuple(listed))] if listed else []
-        if line.low or line.high or (has_ranges and not listed and written_interval(replace(line, bin=label))):
+        if line.low or line.high or (has_ranges and not listed and interval_of(label, line.name)):
             ranges.append(replace(line, bin=label))
         elif re.fullmatch(OTHER, key) and [*map(cell_key, listed)] != [key] and (key == "other" or key not in known):
             bins.append(replace(own, kind="other"))
@@ -180,10 +180,6 @@ class _Range:
     has_high: bool | None
 
 
-def written_interval(line: Line) -> Interval | None:
-    return interval_of(line.bin, line.name)
-
-
 def number_in(card: Layout, text: str, other_mark: bool = False, as_fraction: bool = False) -> float:
     number = card.readings(text.removesuffix("k"))[other_mark] * (1000 if text.endswith("k") else 1)
     return float(Decimal(repr(number)) / 100) if as_fraction and "%" in text else number
@@ -220,7 +216,7 @@ def _range(card: Layout, line: Line, other_mark: bool, as_fraction: bool) -> _Ra
         ends = zip(interval, (-math.inf, math.inf), strict=True)
         return [number_in(card, end.text, other_mark, as_fraction) if end else limit for end, limit in ends]
 
-    written = written_interval(line) or (None, None)
+    written = interval_of(line.bin, line.name) or (None, None)
     given = _in_column(card, line, "low"), _in_column(card, line, "high")
     ends = written if given == (None, None) else given
     if edges(written) == edges(ends):

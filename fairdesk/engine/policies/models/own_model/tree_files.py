@@ -187,15 +187,11 @@ def _coding(column: Column, dummy: str | None, categories: list[Cell] | None) ->
     if not set(keys) & set(column.keys):
         if truths := truths_of(column):
             coding = dict(truths.items())
-        elif column.keys and (column.type != "number" or _are_words(keys)) and set(keys) != {"false", "true"}:
-            raise FairDeskError(say("own.needs_numbers", column=column.name, example=column.cells.categories[0]))
         elif set(keys) == {"false", "true"}:
             coding = {"0": coding["false"], "1": coding["true"]}
+        elif column.keys and (column.type != "number" or any(map(str.isalpha, "".join(keys)))):
+            raise FairDeskError(say("own.needs_numbers", column=column.name, example=column.cells.categories[0]))
     return coding | {None: math.nan} if coding else None
-
-
-def _are_words(keys: list[str]) -> bool:
-    return any(each.isalpha() for key in keys for each in key)
 
 
 def _missing(file: TreeFile, sources: list[Source], reading: Reading) -> float:
