@@ -29,7 +29,7 @@ from fairdesk.engine.study.name_columns import heading_kind, names_race
 from fairdesk.engine.study.parsing import parse_section
 from fairdesk.engine.study.profile import load_profile
 from fairdesk.engine.study.schema import CROSS, PRESENTATION, Attribute
-from fairdesk.session.draft import Draft, ReadSettings, is_estimated
+from fairdesk.session.draft import Draft, is_estimated
 
 MOST_LISTED = 200
 MOST_CODES = 30
@@ -54,23 +54,21 @@ class DataProfile:
     Built in the background. Its methods are quick: they read a column's distinct values, not its rows.
     """
 
-    def __init__(self, reading: ReadSettings, progress: Progress, table: Table | None = None) -> None:
+    def __init__(self, reading: Study, progress: Progress, table: Table | None = None) -> None:
         """`table` is what those settings give, if it is at hand."""
         self.reading, self.versions, self.profile = reading, _file_versions(reading), load_profile(reading.profile)
-        self.table = table or load_table(reading.data, reading.columns, reading.demographics, progress, isolated=True)
+        self.table = table or load_table(reading.data, reading.column, reading.demographics, progress, isolated=True)
         self.summaries: dict[str, ColumnSummary] = {}
         self.roles: dict[str, Role] = {}
+        self._distinct: dict[str, tuple[Column, Codes]] = {}
         for name, column in self.table.columns.items():
             progress.check()
             self.summaries[name], self.roles[name] = describe_column(column), inferred_role(column, self.profile)
-        self._distinct: dict[str, tuple[Column, Codes]] = {}
-        for name, summary in self.summaries.items():
-            progress.check()
-            if summary.distinct <= MOST_DISTINCT:
+            if self.summaries[name].distinct <= MOST_DISTINCT:
                 self._value_counts(name)
 
     def size(self, translator: Translator) -> str:
-        read = len(self.summaries) - sum(each.is_derived for each in self.reading.columns.values())
+        read = len(self.summaries) - sum(each.is_derived for each in self.reading.column.values())
         shape: dict[str, Any] = {"file": self.table.file, "rows": self.table.rows, "columns": read}
         return translator.tr("{file} has {rows:row|rows} and {columns:column|columns}.", **shape)
 
@@ -149,7 +147,7 @@ class DataProfile:
         kind, fewest = self.profile.characteristic(name), SMALLEST_BAND * self.table.rows
         for value, rows in self.summaries[name].values:
             is_usual = census_group(value) == "White" if kind == "race" else kind == "sex" and cell_key(value) in MEN
-            if rows >= fewest and (is_usual):
+            if rows >= fewest and is_usual:
                 return {"reference": value}
         return {}
 
@@ -260,7 +258,7 @@ def profile_data(draft: Draft, cached: DataProfile | None, progress: Progress) -
     return DataProfile(reading, progress)
 
 
-def _file_versions(reading: ReadSettings) -> object:
+def _file_versions(reading: Study) -> object:
     paths = [source.file for source in (reading.data, reading.demographics) if source]
     return file_versions([*paths, *files_read({"profile": reading.profile})])
 

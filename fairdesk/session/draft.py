@@ -50,16 +50,6 @@ MOST_TIMES_THE_GAIN = 200
 
 
 @dataclass(frozen=True)
-class ReadSettings:
-    """The settings that decide what table is read."""
-
-    data: Source
-    columns: dict[str, ColumnSettings]
-    demographics: Source | None
-    profile: str
-
-
-@dataclass(frozen=True)
 class Draft:
     settings: dict[str, Any] = field(default_factory=dict)
 
@@ -97,7 +87,7 @@ class Draft:
         self._check_required((*_REQUIRES, (("existing", "decision"), ("existing", "approved"))))
         existing = self.get(("existing",), {})
         is_scored = existing.get("score") or existing.get("model")
-        if (is_scored) and existing.get("cutoff") is None and not existing.get("decision"):
+        if is_scored and existing.get("cutoff") is None and not existing.get("decision"):
             raise FairDeskError(say("draft.cutoff"), "existing.cutoff")
         return parse_study(self.settings)
 
@@ -125,9 +115,9 @@ class Draft:
     def vocabulary(self) -> Vocabulary:
         return vocabulary_of(self.settings)
 
-    def reading(self) -> ReadSettings:
-        study = parse_section(Study, self.reading_settings())
-        return ReadSettings(study.data, study.column, study.demographics, study.profile)
+    def reading(self) -> Study:
+        """A study of only the settings that decide what table is read."""
+        return parse_section(Study, self.reading_settings())
 
     def _check_required(self, pairs: tuple[tuple[Key, Key], ...]) -> None:
         tests = ((("test", place), ("test", place, "column")) for place in range(len(self.get(("test",), ()))))

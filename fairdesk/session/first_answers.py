@@ -54,7 +54,7 @@ def with_first_answers(draft: Draft, data: DataProfile) -> Draft:
             ((name, values),) = found.items()
             if draft.role(name) is None:
                 draft = draft.set((section, keys[0]), name).set((section, keys[1]), values)
-    for name, settings in data.reading.columns.items():
+    for name, settings in data.reading.column.items():
         draft = draft.set(("column", name), settings.model_dump(exclude_defaults=True))
     return _with_score_and_rate(draft.set(("data", "id"), data.reading.data.id), data)
 

@@ -39,7 +39,7 @@ def read_new_file(draft: Draft, translator: Translator, progress: Progress) -> D
         found = DataProfile(draft.reading(), progress, table)
     if len(births := unused_births(found)) == 1 and _day_of_application(found, births[0]):
         reading = draft.set(*age_column(found, births[0], translator)).reading()
-        return DataProfile(reading, progress, with_derived(found.table, reading.columns, strict=True))
+        return DataProfile(reading, progress, with_derived(found.table, reading.column, strict=True))
     return found
 
 
@@ -62,7 +62,7 @@ def _day_of_application(data: DataProfile, born: str) -> str | None:
     youngest = int((data.summaries[born].latest or "0")[:4])
     dates = [
         name
-        for name in opening_headings(Study(data=Data(file=data.reading.data.file)), data.names("date"))
+        for name in opening_headings(data.reading, data.names("date"))
         if data.summaries[name].missing <= data.table.rows / 100
         and int((data.summaries[name].latest or "0")[:4]) >= youngest + YOUNGEST
     ]

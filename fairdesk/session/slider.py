@@ -65,7 +65,7 @@ class Slider:
         """
         results, base, problem = self._results, self._results.base, self.rows.problem
         if self.setting:
-            policy = replace(base.policy, rule=Cutoff(self._score, cutoff, recorded=base.name == "existing"))
+            policy = replace(base.policy, rule=Cutoff(self._score, cutoff, is_actual=base.name == "existing"))
         else:
             policy = Policy("what_if", cutoff, "none", Cutoff(self._score, cutoff))
         audits = self._audits(policy, cutoff, segment)

@@ -87,7 +87,7 @@ def test_a_date_of_birth_gives_the_age_at_the_application(opened, born, applied)
 )
 def test_an_age_in_doubt_is_not_derived_unasked(opened, columns, offered):
     _, data = opened(columns | {"income": [10, 20]})
-    assert (data.reading.columns, unused_births(data)) == ({}, offered)
+    assert (data.reading.column, unused_births(data)) == ({}, offered)
 
 
 DECIDED = {"decision": ["Declined"] * 4 + ["Approved"] * 8}

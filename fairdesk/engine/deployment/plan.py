@@ -226,6 +226,9 @@ class Plan:
             name = f"policy_{name}"
         return name
 
+    def reason(self, field: Field) -> str:
+        return self.saved.wording.get(field.name, field.name)
+
 
 def why_not_deployable(rule: Rule) -> Message | None:
     if rule.is_record:

@@ -32,8 +32,7 @@ def pmml_bytes(plan: Plan, description: str, translator: Translator) -> bytes:
     derived.append(_tag("DerivedField", _flag(empty), name=_EMPTY, **_typed(True)))
     for place, own in enumerate(plan.sums):
         # As a field, since pypmml cannot read a text's constant in an output.
-        name = own.fields[0].name
-        reason = plan.saved.wording.get(name, name) if own.corrected or len(own.fields) == 1 else "floor"
+        reason = plan.reason(own.fields[0]) if own.corrected or len(own.fields) == 1 else "floor"
         named = _tag("DerivedField", _constant(reason), name=f"{_REASON}_{place}", **_typed(False))
         derived += [named] if place else []
         derived += _reasons(plan, place, translator) if plan.gives_reasons else []

@@ -15,7 +15,7 @@ def existing_policy(existing: Existing, table: Table, model: Score | None = None
     """`model` is the score of the lender's own model, if the study names one."""
     score = model or (ColumnScore(table.column(existing.score).name, existing.favours_high) if existing.score else None)
     if score and existing.cutoff is not None and not existing.decision:
-        return Policy("existing", None, "none", Cutoff(score, existing.cutoff, recorded=True))
+        return Policy("existing", None, "none", Cutoff(score, existing.cutoff, is_actual=True))
     column = table.column(existing.decision).name if existing.decision else None
     return Policy("existing", None, "none", Recorded(column, existing.approved, score))
 

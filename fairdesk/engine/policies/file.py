@@ -26,11 +26,11 @@ _SCORE = s.by_kind(
 )
 s.stored_as(Score, _SCORE)
 s.record(Amount, "typical column")
-_CONDITION = s.record(Cutoff, "score cutoff recorded")
+_CONDITION = s.record(Cutoff, "score cutoff", recorded=("is_actual", s.FLAG))
 s.record(Reach, floor=s.optional(_CONDITION), bounds=s.list_of(_CONDITION))
 _BASE_RULES = {
     "recorded": s.record(Recorded, "column approved score"),
-    "cutoff": s.record(Cutoff, "score cutoff recorded reach"),
+    "cutoff": s.record(Cutoff, "score cutoff reach", recorded=("is_actual", s.FLAG)),
     "break_even": s.record(BreakEven, "gain loss reach", score=_SCORE),
 }
 _BASE = s.by_kind(**_BASE_RULES)

@@ -22,11 +22,11 @@ class ByGroup(Rule):
     attribute: GroupRule
     groups: Mapping[str, object]
 
-    @cached_property
+    @property
     def amounts(self) -> tuple[Amount, ...]:
         return self.base.amounts
 
-    @cached_property
+    @property
     def decision_column(self) -> str | None:
         return self.base.decision_column
 
@@ -69,7 +69,7 @@ class Flip(ByGroup):
     def score(self) -> Score | None:  # type: ignore[override]
         return self.base.score
 
-    @cached_property
+    @property
     def randomised(self) -> bool:
         return any(0 < share < 1 for flips in self.groups.values() for share in (flips.keep, flips.lift))
 
@@ -121,7 +121,7 @@ class GroupCutoffs(ByGroup):
     attribute: GroupRule
     groups: dict[str, tuple[CutoffShare, ...]]
 
-    @cached_property
+    @property
     def randomised(self) -> bool:
         return any(len(cutoffs) > 1 for cutoffs in self.groups.values())
 

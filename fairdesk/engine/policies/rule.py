@@ -63,17 +63,6 @@ class Rule(ABC):
     """Whether it only repeats the lender's decisions, and so cannot be moved or applied to new applicants."""
     overturns: ClassVar[bool] = False
     """Whether it changes another rule's decisions without reading a score."""
-    randomised: bool = False
-    is_actual: bool = False
-    """Whether the lender really decided this way."""
-    is_observed: bool = True
-    """False where the file holds only loans that were made, and so shows no decision."""
-    decision_column: str | None = None
-    """The column of the lender's decisions, if it reads them."""
-    amounts: tuple[Amount, ...] = ()
-    """The gains, losses and loan amounts that move its decisions."""
-    common_cutoff: float | None = None
-    """The cut-off, if it is the same for every applicant."""
     why_no_cutoff: ClassVar[Message] = say("deploy.by_group")
     """Why it is not one cut-off on one score, which is all that another system can be given."""
 
@@ -161,9 +150,38 @@ class Rule(ABC):
             score = score if score and name in score.columns() else floor.score
         return bool(score and score.card and name in score.card.names and score.card.has_bin_for_blank(name))
 
+    @property
+    def amounts(self) -> tuple[Amount, ...]:
+        """The gains, losses and loan amounts that move its decisions."""
+        return ()
+
+    @property
+    def common_cutoff(self) -> float | None:
+        """The cut-off, if it is the same for every applicant."""
+        return None
+
     def passes(self, scores: Floats) -> Floats:
         """The approvals at those scores. Only a rule that has a common cut-off is asked."""
         raise NotImplementedError
+
+    @property
+    def decision_column(self) -> str | None:
+        """The column of the lender's decisions, if it reads them."""
+        return None
+
+    @property
+    def randomised(self) -> bool:
+        return False
+
+    @property
+    def is_actual(self) -> bool:
+        """Whether the lender really decided this way."""
+        return False
+
+    @property
+    def is_observed(self) -> bool:
+        """False where the file holds only loans that were made, and so shows no decision."""
+        return True
 
     def disclosures(self) -> list[Message]:
         """Notices to show wherever the rule is shown."""

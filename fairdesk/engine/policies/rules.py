@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -26,11 +25,11 @@ class Recorded(Rule):
     score: Score | None = None
     is_record = is_actual = True
 
-    @cached_property
+    @property
     def is_observed(self) -> bool:
         return self.column is not None
 
-    @cached_property
+    @property
     def decision_column(self) -> str | None:
         return self.column
 
@@ -52,20 +51,16 @@ class Recorded(Rule):
 
 @dataclass(frozen=True)
 class Cutoff(Rule):
-    """One cut-off for all. It is `recorded` if it is how the lender really decided."""
+    """One cut-off for all. It `is_actual` if it is how the lender really decided."""
 
     score: Score
     cutoff: float
-    recorded: bool = False
+    is_actual: bool = False
     reach: Reach = Reach()  # noqa: RUF009
 
-    @cached_property
+    @property
     def common_cutoff(self) -> float:
         return self.cutoff
-
-    @cached_property
-    def is_actual(self) -> bool:
-        return self.recorded
 
     def _approval(self, applicants: Applicants) -> Floats:
         return self.passes(self.score.values(applicants))
@@ -98,11 +93,11 @@ class BreakEven(Rule):
     reach: Reach = Reach()  # noqa: RUF009
     why_no_cutoff = say("deploy.per_loan")
 
-    @cached_property
+    @property
     def amounts(self) -> tuple[Amount, ...]:
         return self.gain, self.loss
 
-    @cached_property
+    @property
     def common_cutoff(self) -> float | None:
         if self.gain.column or self.loss.column:
             return None

@@ -137,11 +137,6 @@ class SavedPolicy:
         """The required columns."""
         return tuple(self.policy.rule.columns())
 
-    @property
-    def privacy_notes(self) -> tuple[Message, ...]:
-        """That it holds applicants' names or the like, as one from an earlier release may."""
-        return tuple(each for each in self.notes if each.kind == "private_values")
-
     def decide(self, applicants: pd.DataFrame, translator: Translator = ENGLISH_ON_SCREEN) -> pd.DataFrame:
         """The id if there is one, `approved`, `score`, `reason_1` to `reason_4` and `review`, on the same index.
 
@@ -159,7 +154,8 @@ class SavedPolicy:
             own = own if isinstance(own, pd.Series) else pd.Series(ids.cells, applicants.index, "str")
             frame.insert(0, decided.id_heading, own)
         frame.attrs = {x: getattr(decided.checks, x) for x in ("unseen_categories", "not_numbers", "unknown_groups")}
-        frame.attrs["notes"] = [translator.render(note) for note in (*decided.notes, *self.privacy_notes)]
+        on_privacy = (each for each in self.notes if each.kind == "private_values")
+        frame.attrs["notes"] = [translator.render(note) for note in (*decided.notes, *on_privacy)]
         return frame
 
     def decide_table(self, table: Table, progress: Progress) -> RowDecisions:

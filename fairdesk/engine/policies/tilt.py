@@ -5,7 +5,6 @@ The groups are estimated from the inputs, so the rule needs no protected column 
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -74,7 +73,7 @@ class Tilt(Rule):
         """The score's model, if it has one, then `second`, then each adjustment's."""
         return (*super().models, *(each.model for each in (self.second, *self.adjustments) if each))
 
-    @cached_property
+    @property
     def amounts(self) -> tuple[Amount, ...]:
         return self.payoffs.amounts
 

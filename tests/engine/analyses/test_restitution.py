@@ -154,3 +154,13 @@ def test_a_gap_at_one_dealer_is_owed_to_its_borrowers_alone_and_a_repeated_row_o
     assert sorted(owed.id) == sorted(loans.account[loans.excess > 0])
     assert whole["low"] < planted_harm(loans) < whole["high"]
     assert "300 rows" in whole["note"]
+
+
+@pytest.mark.slow
+def test_a_dealer_s_gap_is_found_without_the_outliers_and_a_row_number_hides_no_repeat():
+    loans = car_loans(5000, 2, {}, 0.9).drop(columns=["surname", "first_name", "zip"])
+    twice = pd.concat([loans, loans.head(300)], ignore_index=True).reset_index(names="row")
+    whole = sum_of(twice, data={"file": "loans.csv"})
+    assert whole["low"] < planted_harm(loans) < whole["high"]
+    assert "300 rows" in whole["note"]
+    assert loans.dealer[loans.excess > 0].iloc[0] in whole["note"]

@@ -1,3 +1,4 @@
+from fairdesk.engine.portfolio.roles import Roles
 import numpy as np
 import pandas as pd
 import pytest
@@ -121,3 +122,18 @@ def test_a_misspelt_column_names_its_setting():
     with pytest.raises(FairDeskError, match='"income"') as caught:
         roles_of(["income"], model={"exclude": "incom"})
     assert caught.value.setting == "model.exclude"
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        (["case"], "case"),
+        (["row"], "row"),
+        (["case", "Unnamed: 0"], "case"),
+        (["phone", "loan_no", "customer_id"], "loan_no"),
+        (["phone", "ssn"], None),
+        ([], None),
+    ],
+)
+def test_the_likely_id_is_the_only_one_or_the_first_that_is_headed_as_one(names, expected):
+    assert Roles(dict.fromkeys(names, "id_like") | {"income": "input"}).id == expected

@@ -8,7 +8,7 @@ import numpy as np
 from fairdesk.engine.analyses.analysis import Analysis
 from fairdesk.engine.audit.results import ALL, Results
 from fairdesk.engine.audit.rows import StudyRows
-from fairdesk.engine.base import Translator, say
+from fairdesk.engine.base import Message, Translator, say
 from fairdesk.engine.base import storage as s
 from fairdesk.engine.exhibits.exhibit import Exhibit, Focus, Printed
 from fairdesk.engine.exhibits.phrases import Headline, joined
@@ -142,8 +142,7 @@ class QualityAnalysis(Analysis[tuple[Quality, ...]]):
 def _view(quality: Quality) -> View:
     """The accuracy where there is any, and otherwise what the rows rest on."""
     if not quality.accuracy:
-        names = (say("quality.basis", items=tuple(say(f"basis.{x}") for x in own.split("+"))) for own in quality.bases)
-        bases = zip(map(Entry, names), (figure("count", rows) for rows in quality.bases.values()), strict=True)
+        bases = [(Entry(_basis(basis)), figure("count", rows)) for basis, rows in quality.bases.items()]
         return View(headings("basis rows"), list(bases))
     lines = [
         (
@@ -155,5 +154,9 @@ def _view(quality: Quality) -> View:
         )
         for each in quality.accuracy
     ]
-    titles = headings("group declared_gap estimated_gap declared expected estimate_auc precision recall")
-    return View(titles, list(lines))
+    names = headings("group declared_gap estimated_gap declared expected estimate_auc precision recall")
+    return View(names, list(lines))
+
+
+def _basis(basis: str) -> Message:
+    return say("quality.basis", items=tuple(say(f"basis.{part}") for part in basis.split("+")))

@@ -145,6 +145,10 @@ class StagePairs:
             (tr("Comparator"), self._ids[1]),
         ]
         stage, marked = self._sample.stage, set()
+        if stage.column is None and existing.reasons:
+            given = zip(*(_values(self._table.column(name), self._rows[0]) for name in existing.reasons), strict=True)
+            reasons: Cells = ["; ".join(str(each) for each in line if each is not None) for line in given]
+            columns.append((tr("Stated denial reasons"), reasons))
         for name, (own, other) in self._facts.items():
             differing = (line for line, pair in enumerate(zip(own, other, strict=True)) if pair[0] != pair[1])
             marked |= {(line, len(columns) + side) for line in differing for side in (0, 1)}
@@ -155,11 +159,6 @@ class StagePairs:
             title, expected = tr("Expected"), expected if stage.higher_is_worse else stage.is_binary - expected
         own, other = (np.round(expected[rows], 3).tolist() for rows in self._rows)
         columns += [(tr("{column}: applicant", column=title), own), (tr("{column}: comparator", column=title), other)]
-        if stage.column is None and existing.reasons:
-            given = zip(*(_values(self._table.column(name), self._rows[0]) for name in existing.reasons), strict=True)
-            reasons: Cells = ["; ".join(str(each) for each in line if each is not None) for line in given]
-            columns.insert(6, (tr("Stated denial reasons"), reasons))
-            marked = {(line, column + 1) for line, column in marked}
         columns += [(title, [None] * len(found)) for title in (tr("Reviewer's explanation"), tr("Conclusion"))]
         name = tr("Denial pairs") if stage.is_binary else tr("Price pairs")
         # Excel allows a sheet's name 31 characters, and not all.

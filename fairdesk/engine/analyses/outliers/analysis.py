@@ -137,10 +137,10 @@ class OutlierAnalysis(Analysis[tuple[Screening, ...]]):
 def _untested(results: Results, screening: Screening) -> Iterator[Line]:
     tested, estimated = {unit.name for unit in screening.units}, results.attributes[screening.attribute].estimated
     why = _ESTIMATED if estimated else say("outliers.too_small", fewest=FEWEST_A_SIDE)
-    line = cells(screening, "by attribute group target") | {"finding": "not_measurable", "note": why}
+    line: Line = cells(screening, "by attribute group target") | {"finding": "not_measurable", "note": why}
     for name, sizes in screening.sizes.items():
         if name not in tested:
-            yield line | {"unit": name} | dict(zip(("n", "n_group"), sizes, strict=False))
+            yield {**line, "unit": name, **dict(zip(("n", "n_group"), sizes, strict=False))}
 
 
 def _sentences(results: Results, tested: list[Tested]) -> Iterator[Headline]:

@@ -5,7 +5,6 @@ It has two tests, of denials and of prices. Weights are frequencies.
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -118,7 +117,7 @@ LEAST_CHANCE = 0.002
 TINY = 1e-12
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class UnitRows:
     """The rows of a group (`own`) and of the reference, in `count` units that each have both."""
 
@@ -129,26 +128,16 @@ class UnitRows:
     values: Floats
     expected: Floats
 
+    def __post_init__(self) -> None:
+        self.cells: Codes = self.units + self.count * self.own
+        self.sizes = self.sums(np.ones(len(self.units)))
+        self.tested: Flags = self.sizes.min(axis=0) >= FEWEST_A_SIDE - 1e-9
+        self.information: Floats = 1 / (1 / self.sizes).sum(axis=0)
+        """One over the variance of a unit's gap, for rows whose variance is 1."""
+
     def sums(self, values: Floats) -> Floats:
         """The weighted sums by unit: the reference's in the first line, and the group's in the second."""
         return np.bincount(self.cells, self.weight * values, 2 * self.count).reshape(2, -1).astype(float)
-
-    @cached_property
-    def cells(self) -> Codes:
-        return np.asarray(self.units + self.count * self.own)
-
-    @cached_property
-    def sizes(self) -> Floats:
-        return self.sums(np.ones(len(self.units)))
-
-    @cached_property
-    def tested(self) -> Flags:
-        return np.asarray(self.sizes.min(axis=0) >= FEWEST_A_SIDE - 1e-9)
-
-    @cached_property
-    def information(self) -> Floats:
-        """One over the variance of a unit's gap, for rows whose variance is 1."""
-        return np.asarray(1 / (1 / self.sizes).sum(axis=0))
 
 
 class UnitGaps(NamedTuple):

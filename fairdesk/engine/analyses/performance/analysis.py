@@ -58,6 +58,10 @@ class Performance:
     calibration: tuple[ScoreBand, ...]
 
     @property
+    def sizes(self) -> tuple[float, float]:
+        return self.good or 0.0, self.bad or 0.0
+
+    @property
     def gini(self) -> float | None:
         return None if self.auc.value is None else 2 * self.auc.value - 1
 
@@ -166,7 +170,7 @@ class PerformanceAnalysis(Analysis[tuple[Performance, ...]]):
         areas = {
             each.group: each.auc.value
             for each in shown
-            if each.group != UNKNOWN and each.auc.value is not None and min(each.good or 0, each.bad or 0) >= 30
+            if each.group != UNKNOWN and each.auc.value is not None and min(each.sizes) >= 30
             if not groups.estimated or (each.auc.high or 1) - (each.auc.low or 0) < WIDEST_RANKED
         }
         sentences = []
