@@ -11,7 +11,7 @@ from fairdesk.engine.exhibits.phrases import vocabulary_of
 from fairdesk.engine.study import Study, parse_study, study_settings
 from fairdesk.engine.study.estimation import LEVELS
 from fairdesk.engine.study.parsing import parse_section
-from fairdesk.engine.study.reading import ColumnSettings, Source
+from fairdesk.engine.study.reading import Source
 from fairdesk.engine.study.schema import attribute_label
 
 Key = tuple[str | int, ...]

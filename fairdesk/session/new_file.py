@@ -9,7 +9,6 @@ from fairdesk.engine.portfolio.young_loans import opening_headings
 from fairdesk.engine.reading.derived import with_derived
 from fairdesk.engine.reading.hmda.layouts import may_be_hmda
 from fairdesk.engine.study.name_columns import heading_kind
-from fairdesk.engine.study.schema import Data, Study
 from fairdesk.session.data_profile import DataProfile, profile_data
 from fairdesk.session.draft import Draft
 from fairdesk.session.first_answers import says_only, words_in

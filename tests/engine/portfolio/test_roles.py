@@ -1,10 +1,9 @@
-from fairdesk.engine.portfolio.roles import Roles
 import numpy as np
 import pandas as pd
 import pytest
 
 from fairdesk.engine.base import FairDeskError
-from fairdesk.engine.portfolio.roles import assign_roles, looks_like_id
+from fairdesk.engine.portfolio.roles import Roles, assign_roles, looks_like_id
 from fairdesk.engine.reading.table import Column
 from fairdesk.engine.study.profile import load_profile
 from tests.engine.applicants import column_of, study_of, table_of

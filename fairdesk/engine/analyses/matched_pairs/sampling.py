@@ -5,11 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from fairdesk.engine.analyses.focal_points.analysis import FocalPointAnalysis
-from fairdesk.engine.analyses.matched_pairs.matching import (
-    GroupPairs,
-    MatchedPair,
-    Matcher,
-)
+from fairdesk.engine.analyses.matched_pairs.matching import GroupPairs, MatchedPair, Matcher
 from fairdesk.engine.analyses.outliers.analysis import OutlierAnalysis
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.stats.examination import Examination
