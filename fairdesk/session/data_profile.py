@@ -1,5 +1,6 @@
 """The data file as the window knows it, and whether it or the settings have changed since the results."""
 
+from contextlib import suppress
 import math
 from dataclasses import dataclass
 from itertools import pairwise, product
@@ -187,10 +188,8 @@ class DataProfile:
         """Where each band but the lowest begins."""
         lows = []
         for rule in groups.values():
-            try:
+            with suppress(FairDeskError):
                 lows += [parse_band(rule).low] if isinstance(rule, str) and rule.strip() != REST else []
-            except FairDeskError:
-                continue
         finite = filter(math.isfinite, sorted(lows)[1:])
         return [float(math.ceil(low)) if self.is_whole(name) else round(low, 9) for low in finite]
 

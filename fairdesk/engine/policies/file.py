@@ -29,7 +29,7 @@ s.record(Amount, "typical column")
 _CONDITION = s.record(Cutoff, "score cutoff", recorded=("is_actual", s.FLAG))
 s.record(Reach, floor=s.optional(_CONDITION), bounds=s.list_of(_CONDITION))
 _BASE_RULES = {
-    "recorded": s.record(Recorded, "column approved score"),
+    "recorded": s.record(Recorded, "approved score", column=("decision_column", s.optional(s.TEXT))),
     "cutoff": s.record(Cutoff, "score cutoff reach", recorded=("is_actual", s.FLAG)),
     "break_even": s.record(BreakEven, "gain loss reach", score=_SCORE),
 }

@@ -20,29 +20,25 @@ POSITIVE_MARGIN = math.nextafter(0.5, 1)
 class Recorded(Rule):
     """The lender's own decision, read from its column. With no column, the file holds only loans that were made."""
 
-    column: str | None
+    decision_column: str | None = None
     approved: tuple[Cell, ...] = ()
     score: Score | None = None
     is_record = is_actual = True
 
     @property
     def is_observed(self) -> bool:
-        return self.column is not None
-
-    @property
-    def decision_column(self) -> str | None:
-        return self.column
+        return self.decision_column is not None
 
     def _approval(self, applicants: Applicants) -> Floats:
-        if self.column is None:
+        if self.decision_column is None:
             return np.ones(len(applicants))
-        return applicants.table.column(self.column).is_among(self.approved).astype(float)
+        return applicants.table.column(self.decision_column).is_among(self.approved).astype(float)
 
     def columns(self) -> Columns:
-        return {self.column: "text"} if self.column else {}
+        return {self.decision_column: "text"} if self.decision_column else {}
 
     def reasons(self, refused: Applicants) -> list[Reasons]:
-        return [(say("refusal.recorded", column=self.column),)] * len(refused)
+        return [(say("refusal.recorded", column=self.decision_column),)] * len(refused)
 
     def for_file(self, table: Table) -> Rule:
         lacking = self.score and any(table.find(name) is None for name in self.score.columns())

@@ -166,9 +166,8 @@ class Brief:
             yield Part([*large, *self._text(lead.second)])
         yield Part([x for each in RestitutionAnalysis().notes(results) for x in self._text(each)])
         immaterial = on_redlining([each for each in findings if not each.is_material], lead)
-        yield Part.optional(
-            [x for each in (*immaterial, *ConclusionAnalysis().notes(results)) for x in self._text(each)], 1
-        )
+        concluded = ConclusionAnalysis().notes(results)
+        yield Part.optional([x for each in (*immaterial, *concluded) for x in self._text(each)], 1)
         others = [x for x in findings[1:] if x in grid.shown and x.is_material and x.may_lead and not x.favours]
         stated = [x for each in others[:MOST_OTHERS] for x in self._text(statement(results, each), "bullet")]
         yield Part.growing(lambda lines: stated[:lines], len(stated), (2, 3))
