@@ -1,7 +1,7 @@
 """The data file as the window knows it, and whether it or the settings have changed since the results."""
 
-from contextlib import suppress
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise, product
 from typing import Any, Literal
