@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from fairdesk.engine.base import FairDeskError
-from fairdesk.engine.portfolio.roles import assign_roles, looks_like_id
+from fairdesk.engine.portfolio.roles import Roles, assign_roles, looks_like_id
 from fairdesk.engine.reading.table import Column
 from fairdesk.engine.study.profile import load_profile
 from tests.engine.applicants import column_of, study_of, table_of
@@ -121,3 +121,18 @@ def test_a_misspelt_column_names_its_setting():
     with pytest.raises(FairDeskError, match='"income"') as caught:
         roles_of(["income"], model={"exclude": "incom"})
     assert caught.value.setting == "model.exclude"
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        (["case"], "case"),
+        (["row"], "row"),
+        (["case", "Unnamed: 0"], "case"),
+        (["phone", "loan_no", "customer_id"], "loan_no"),
+        (["phone", "ssn"], None),
+        ([], None),
+    ],
+)
+def test_the_likely_id_is_the_only_one_or_the_first_that_is_headed_as_one(names, expected):
+    assert Roles(dict.fromkeys(names, "id_like") | {"income": "input"}).id == expected

@@ -214,6 +214,3 @@ def _plot(results: Results, shown: list[Performance], translator: Translator) ->
 
 def _source(results: Results, found: Performance) -> dict[str, Message | str]:
     return {"policy": policy_title(results.candidates[found.policy].policy), "rows": say(f"rows.{found.rows}")}
-
-
-ANALYSIS = PerformanceAnalysis()
