@@ -1,7 +1,7 @@
 """All that a run found: aggregates, short curves and policies, and no applicant's row."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import isclose
 from typing import Any
@@ -12,6 +12,7 @@ from fairdesk.engine.policies.models.usual_values import InputBaseline
 from fairdesk.engine.policies.read_schema import ReadSchema, read_schema_for
 from fairdesk.engine.policies.rule import SCENARIO, Policy
 from fairdesk.engine.portfolio.groups import GroupRule
+from fairdesk.engine.portfolio.roles import Roles
 from fairdesk.engine.portfolio.unknown_outcomes import MOST_OUT_OF_REACH
 from fairdesk.engine.reading.table import Notation, Step
 from fairdesk.engine.remedies.choice import Verdict
@@ -62,6 +63,10 @@ class Provenance:
     model_sha256: str = ""
     tests: dict[str, float] = field(default_factory=dict)
     """The threshold of each test that was made."""
+
+    @property
+    def roles(self) -> Roles:
+        return Roles({each.name: each.role for each in self.columns})
 
 
 @dataclass(frozen=True)
@@ -121,10 +126,8 @@ class Audit:
     """For each test, each group's applicants who have a value."""
 
     def __post_init__(self) -> None:
-        if self.not_judged:
-            bare = (
-                Disparity(x.group, x.metric, x.estimate) if x.group in self.not_judged else x for x in self.disparities
-            )
+        if apart := self.not_judged:
+            bare = (Disparity(x.group, x.metric, x.estimate) if x.group in apart else x for x in self.disparities)
             object.__setattr__(self, "disparities", tuple(bare))
 
     @property
@@ -149,6 +152,9 @@ class Audit:
         if not stage.is_test and stage.rows != "applications":
             return self.counts
         return files_behind({x: Share(0.0, self.behind(x, stage), own.products) for x, own in self.counts.items()})
+
+    def adding(self, disparities: Iterable[Disparity]) -> "Audit":
+        return replace(self, disparities=(*self.disparities, *disparities))
 
     def disparity(self, group: str, metric: str) -> Disparity | None:
         return next((each for each in self.disparities if (each.group, each.metric) == (group, metric)), None)

@@ -20,32 +20,25 @@ POSITIVE_MARGIN = math.nextafter(0.5, 1)
 class Recorded(Rule):
     """The lender's own decision, read from its column. With no column, the file holds only loans that were made."""
 
-    column: str | None
+    decision_column: str | None = None
     approved: tuple[Cell, ...] = ()
     score: Score | None = None
     is_record = is_actual = True
 
     @property
     def is_observed(self) -> bool:
-        return self.column is not None
-
-    @property
-    def decision_column(self) -> str | None:
-        return self.column
+        return self.decision_column is not None
 
     def _approval(self, applicants: Applicants) -> Floats:
-        if self.column is None:
+        if self.decision_column is None:
             return np.ones(len(applicants))
-        return applicants.table.column(self.column).is_among(self.approved).astype(float)
+        return applicants.table.column(self.decision_column).is_among(self.approved).astype(float)
 
     def columns(self) -> Columns:
-        return {self.column: "text"} if self.column else {}
+        return {self.decision_column: "text"} if self.decision_column else {}
 
     def reasons(self, refused: Applicants) -> list[Reasons]:
-        return [(say("refusal.recorded", column=self.column),)] * len(refused)
-
-    def describe(self) -> list[Message]:
-        return []
+        return [(say("refusal.recorded", column=self.decision_column),)] * len(refused)
 
     def for_file(self, table: Table) -> Rule:
         lacking = self.score and any(table.find(name) is None for name in self.score.columns())
@@ -54,20 +47,16 @@ class Recorded(Rule):
 
 @dataclass(frozen=True)
 class Cutoff(Rule):
-    """One cut-off for all. It is `recorded` if it is how the lender really decided."""
+    """One cut-off for all. It `is_actual` if it is how the lender really decided."""
 
     score: Score
     cutoff: float
-    recorded: bool = False
+    is_actual: bool = False
     reach: Reach = Reach()  # noqa: RUF009
 
     @property
     def common_cutoff(self) -> float:
         return self.cutoff
-
-    @property
-    def is_actual(self) -> bool:
-        return self.recorded
 
     def _approval(self, applicants: Applicants) -> Floats:
         return self.passes(self.score.values(applicants))
@@ -98,6 +87,7 @@ class BreakEven(Rule):
     gain: Amount
     loss: Amount
     reach: Reach = Reach()  # noqa: RUF009
+    why_no_cutoff = say("deploy.per_loan")
 
     @property
     def amounts(self) -> tuple[Amount, ...]:
@@ -112,9 +102,6 @@ class BreakEven(Rule):
     def _approval(self, applicants: Applicants) -> Floats:
         chance, table = self.score.values(applicants), applicants.table
         return (chance * self.gain.values(table) > (1 - chance) * self.loss.values(table)).astype(float)
-
-    def why_no_cutoff(self) -> Message:
-        return say("deploy.per_loan")
 
     def passes(self, scores: Floats) -> Floats:
         return (scores * self.gain.typical > (1 - scores) * self.loss.typical).astype(float)

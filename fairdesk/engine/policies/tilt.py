@@ -66,6 +66,7 @@ class Tilt(Rule):
     second: SecondModel | None = None
     default_cost: float = 0.0
     reach: Reach = Reach()  # noqa: RUF009
+    why_no_cutoff = say("deploy.tilt")
 
     @property
     def models(self) -> tuple[Model, ...]:
@@ -122,12 +123,6 @@ class Tilt(Rule):
         scored, no_score = ~np.isnan(self.score.values(refused)), say("refusal.no_score", column=self.score.column)
         found = zip(principal_reasons(margin_contributions(self, refused)), scored.tolist(), strict=True)
         return [(each or (say("refusal.margin"),)) if has_score else (no_score,) for each, has_score in found]
-
-    def describe(self) -> list[Message]:
-        return []
-
-    def why_no_cutoff(self) -> Message:
-        return say("deploy.tilt")
 
     def disclosures(self) -> list[Message]:
         return [say("use.estimates_groups")]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 
-from fairdesk.engine.analyses.matched_pairs.conclusions import ANALYSIS as CONCLUSIONS
+from fairdesk.engine.analyses.matched_pairs.conclusions import ConclusionAnalysis
 from fairdesk.engine.base import FairDeskError, say
 from fairdesk.engine.base.files import NO_INPUTS, Inputs, locked, reading, same_file, write_file
 from fairdesk.engine.policies.archive import Archive, folder_of
@@ -34,8 +34,8 @@ class ProjectFile:
 
     @classmethod
     def of(cls, project: Project, path: Path) -> "ProjectFile":
-        """The file that saving would write."""
-        return cls(path, project_bytes(project, folder_of(path)))
+        """The file that saving would write. Its paths are relative to its folder."""
+        return cls(path, _ARCHIVE.pack(without_private_models(project), folder_of(path)))
 
     def project(self) -> Project:
         return _ARCHIVE.unpack(self.content, self.path)
@@ -43,11 +43,6 @@ class ProjectFile:
     def changed(self) -> bool:
         with reading(self.path):
             return self.path.exists() and self.path.read_bytes() != self.content
-
-
-def project_bytes(project: Project, folder: Path) -> bytes:
-    """The content of a project's file in `folder`, to which its paths are relative."""
-    return _ARCHIVE.pack(without_private_models(project), folder)
 
 
 def save_project(
@@ -77,7 +72,7 @@ def holds_work(path: Path) -> bool:
     if not path.is_file():
         return False
     project = load_project(path)
-    reviewed = project.results and CONCLUSIONS.of(project.results)
+    reviewed = project.results and ConclusionAnalysis.of(project.results)
     return bool(project.periods or project.chosen or any(project.comments.values()) or reviewed)
 
 

@@ -46,10 +46,6 @@ class GroupAccuracy:
     declared_gap: Estimate = Estimate()  # noqa: RUF009
     estimated_gap: Estimate = Estimate()  # noqa: RUF009
 
-    @property
-    def note(self) -> Message | None:
-        return joined([self.declared_gap.reason, self.estimated_gap.reason])
-
 
 @dataclass(frozen=True)
 class Quality:
@@ -102,9 +98,8 @@ class QualityAnalysis(Analysis[tuple[Quality, ...]]):
         found = []
         for grouping in rows.context.everyone.attributes.values():
             if grouping.rule.estimation and (source := grouping.source):
-                accuracy = []
-                if source.both and len(source.both.declared) >= SMALL_GROUP:
-                    accuracy = _with_gaps(rows, grouping, source.both)
+                both = source.both
+                accuracy = _with_gaps(rows, grouping, both) if both and len(both.declared) >= SMALL_GROUP else ()
                 found.append(Quality(grouping.name, dict(source.bases.most_common()), tuple(accuracy)))
         return tuple(found)
 
@@ -117,8 +112,8 @@ class QualityAnalysis(Analysis[tuple[Quality, ...]]):
         yield ResultTable("estimate_basis", "attribute basis n share", bases)
         figures = "group declared expected auc precision recall"
         lines = (
-            cells(x, f"{figures} note")
-            | {"attribute": each.attribute}
+            cells(x, figures)
+            | {"attribute": each.attribute, "note": joined([x.declared_gap.reason, x.estimated_gap.reason])}
             | estimate_cells("declared_gap", x.declared_gap)
             | estimate_cells("estimated_gap", x.estimated_gap)
             for each in self.of(results)
@@ -165,6 +160,3 @@ def _view(quality: Quality) -> View:
 
 def _basis(basis: str) -> Message:
     return say("quality.basis", items=tuple(say(f"basis.{part}") for part in basis.split("+")))
-
-
-ANALYSIS = QualityAnalysis()
