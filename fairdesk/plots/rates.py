@@ -92,8 +92,11 @@ class GapsChart(Chart):
         self._forest(results, audit, metric, [each.group for each in found], list(enumerate(found)))
         if focus.brief:
             values = {"attribute": audit.attribute, "reference": audit.reference}
-            self.title.setText(self.translator.tr('Each group against "{reference}", by {attribute}', **values))
-            tr = self.translator.tr
+            tr, where = self.translator.tr, {"column": results.study.data.segment, "segment": audit.segment}
+            title = tr('Each group against "{reference}", by {attribute}', **values)
+            self.title.setText(
+                tr('{title}, where {column} is "{segment}"', title=title, **where) if audit.segment else title
+            )
             self.remark(tr("Further left is worse.") if metric == "impact_ratio" else tr("Further right is worse."))
         return True
 

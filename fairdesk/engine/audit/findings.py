@@ -3,13 +3,15 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
+from operator import attrgetter
 
 from fairdesk.engine.audit.results import Audit, Results
 from fairdesk.engine.base import Message
 from fairdesk.engine.stats.intervals import ALPHA, Estimate, z_for
-from fairdesk.engine.stats.judgements import SEVERITY, Disparity, Judgement, with_findings
+from fairdesk.engine.stats.judgements import SEVERITY, Disparity, Judgement, find, with_findings
 from fairdesk.engine.stats.metrics import RATES, is_against, is_ratio, measure
-from fairdesk.engine.stats.sizes import SMALL_GROUP, large_groups
+from fairdesk.engine.stats.sizes import FEWEST_TO_JUDGE, SMALL_GROUP, large_groups
 from fairdesk.engine.stats.stages import DENIAL, Stage
 from fairdesk.engine.study.cells import UNKNOWN
 from fairdesk.engine.study.schema import Metric
@@ -58,6 +60,12 @@ class Finding:
     @property
     def is_material(self) -> bool:
         return self.judgement == "material"
+
+    @property
+    def is_material_alone(self) -> bool:
+        """Whether it would be material if it were the only comparison."""
+        alone = self.threshold is not None and find(self.measure, self.estimate, self.estimate.p_value, self.threshold)
+        return alone == "material" and self.is_significant and self.size >= FEWEST_TO_JUDGE
 
     @property
     def is_significant(self) -> bool:
@@ -133,23 +141,42 @@ def turned(metric: str, estimate: Estimate) -> Estimate:
     return Estimate(value, low, high, estimate.p_value)
 
 
-def rank(finding: Finding) -> tuple[object, ...]:
-    """A finding's place in the one order: see "The order of findings" in docs/methods.md."""
+def rank(finding: Finding, findings: Iterable[Finding] = ()) -> tuple[object, ...]:
+    """A finding's place among the `findings`: see "The order of findings" in docs/methods.md."""
     in_part = finding.segment is not None or finding.place is not None
     standing: tuple[float, ...]
     if finding.is_material:
-        standing = 0, finding.allowed, finding.is_minor, finding.favours, finding.place is not None
+        standing = (
+            0,
+            finding.allowed,
+            finding.is_minor,
+            finding.favours,
+            repeats(finding, findings),
+            bool(finding.place),
+        )
     else:
         unjudged = finding.judgement is None and finding.is_significant
         severity = 0.5 if finding.has_material_raw_gap else 0.75 if unjudged else SEVERITY.index(finding.judgement)
-        standing = 1 + in_part, not finding.may_lead, severity, finding.favours, False
+        standing = 1 + in_part, not finding.may_lead, severity, finding.favours, False, False
     shown = finding.raw if finding.raw and finding.raw.is_material and not finding.is_material else finding
     return *standing, -round(shown.strength, 9), -finding.affected
 
 
+def repeats(finding: Finding, findings: Iterable[Finding]) -> bool:
+    """Whether it is a segment's gap that the whole file has too, with no interval wholly beyond the whole file's."""
+    subject, own = attrgetter("attribute", "group", "kind", "favours", "judgement"), finding.shortfall
+    for whole in (x for x in findings if finding.segment and x.segment is None and subject(x) == subject(finding)):
+        near, far = (
+            (own.low, whole.shortfall.high) if is_against(whole.measure, 2.0) else (whole.shortfall.low, own.high)
+        )
+        return whole.measure != finding.measure or (near or 0) <= (far or 0)
+    return False
+
+
 def in_order(findings: Iterable[Finding]) -> list[Finding]:
     """The findings by rank, but that the first one that may lead does."""
-    ranked = sorted(findings, key=rank)
+    ranked = list(findings)
+    ranked.sort(key=partial(rank, findings=tuple(ranked)))
     lead = next((place for place, each in enumerate(ranked) if each.may_lead), 0)
     return [*ranked[lead : lead + 1], *ranked[:lead], *ranked[lead + 1 :]]
 

@@ -115,7 +115,9 @@ def in_full(results: Results, policy: str, finding: Finding) -> Headline:
         return Headline(joined([finding.sentence, finding.detail]) or finding.sentence, finding.judgement)
     audit, stage = results.audit(policy, finding.attribute, finding.segment), results.stages.get(finding.kind)
     adjusted = is_after_controls(results, finding)
-    remarks = [_money(results, finding), missing_factor(results, finding.kind) if adjusted else None]
+    is_chance = finding.judgement == "inconclusive" and finding.is_material_alone
+    remarks = [say("headline.by_chance") if is_chance and (adjusted or not stage or not stage.controls) else None]
+    remarks += [_money(results, finding), missing_factor(results, finding.kind) if adjusted else None]
     remarks += estimate_remarks(results, finding, "declared_disagree")
     if finding.kind == DENIAL.name:
         remarks.append(_ratios(audit, finding, adjusted))
@@ -179,7 +181,8 @@ def _ratios(audit: Audit, finding: Finding, adjusted: bool) -> Message | None:
         found = audit.disparity(finding.group, metric)
         if found and found.threshold and found.estimate.value is not None and metric != finding.measure:
             figure = say(f"headline.an_{metric}", value=found.estimate.value)
-            figures.append(say("headline.is_material", figure=figure) if found.finding == "material" else figure)
+            is_material = found.finding == "material" and (finding.is_material or not adjusted)
+            figures.append(say("headline.is_material", figure=figure) if is_material else figure)
     names: dict[str, Value] = {"attribute": finding.attribute, "group": finding.group, "figures": tuple(figures)}
     if not adjusted:
         return say("headline.as_ratios", **names) if figures else None
@@ -225,7 +228,7 @@ def _judged(finding: Finding) -> Message:
 def _verdict(finding: Finding) -> Message:
     if finding.judgement is None:
         return say("headline.no_threshold")
-    if finding.judgement == "inconclusive" and not finding.needed and finding.strength > 0:
+    if finding.judgement == "inconclusive" and not finding.is_settled_soon and (finding.needed or finding.strength > 0):
         return say("headline.is_judged", judgement=_judged(finding))
     key = "headline.inconclusive_needs" if finding.needed else f"headline.{finding.judgement}"
     return say(key, threshold=_threshold(finding), needed=finding.needed, group=finding.group)

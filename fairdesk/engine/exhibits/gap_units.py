@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from fairdesk.engine.base import Message, say
-from fairdesk.engine.exhibits.phrases import with_unit
+from fairdesk.engine.exhibits.phrases import in_few_digits, with_unit
 from fairdesk.engine.exhibits.view import Entry, with_interval
 from fairdesk.engine.stats.intervals import Estimate
 from fairdesk.engine.stats.prices import in_basis_points
@@ -60,7 +60,7 @@ class GapUnit:
     def _formatted(self, gap: float | None) -> tuple[str, float | None]:
         """Basis points are written as points are, and that format multiplies by 100."""
         if self.name in ("money", "own"):
-            return "money" if self.name == "money" else "number", gap
+            return "money" if self.name == "money" else "number", in_few_digits(gap) if gap and self.test else gap
         return "bare_points", gap and gap * self.scale / 100
 
 

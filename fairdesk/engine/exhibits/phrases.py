@@ -80,13 +80,18 @@ def in_units(metric: str, value: float | None, bare: bool = False, unit: str | N
         return say("as.ratio", value=value)
     if is_of_test(metric) and unit == "share":
         return say("as.bare_points" if bare else "as.points", value=value)
-    if is_of_test(metric) and unit and not bare and value is not None and in_basis_points(value, unit) is None:
-        return with_unit("number", value, unit)
+    if is_of_test(metric) and unit and value is not None and in_basis_points(value, unit) is None:
+        return with_unit("number", in_few_digits(value), None if bare else unit)
     if metric.endswith("price_gap") or is_of_test(metric):
         if value is None or (points := in_basis_points(value, unit)) is None:
             return say("as.number", value=value)
         return say("as.number" if bare else "as.basis_points", value=round(points, 1) + 0.0)
     return say("as.count" if metric == "shortfall" else "as.bare_points" if bare else "as.points", value=value)
+
+
+def in_few_digits(value: float) -> float:
+    """A test's gap in its own unit, such as days: to two places, or to two digits if it is smaller than that."""
+    return round(value, 2) if abs(value) >= 0.1 else float(f"{value:.2g}")
 
 
 def metric_title(metric: str) -> Message:

@@ -5,6 +5,7 @@ WORDING = {
     "{better:people}: a gap of {value:points} points ({interval}). {verdict}",
     "headline.as_ratios": "For {group:people}, that is {figures:listed}.",
     "headline.in_segment": 'Where {column} is "{segment}": {sentence}',
+    "headline.by_chance": "The interval is that of one comparison: among so many, one could stand out by chance.",
     "headline.is_judged": "This is {judgement}.",
     "headline.open_interval": "95% interval from {low}",
     "headline.approval_compared": "Approvals of {worse:people}, against {better:people}",

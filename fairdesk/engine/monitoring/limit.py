@@ -1,20 +1,23 @@
 """Whether a policy is still within its limit or its thresholds, and its pilot's defaults within their range."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from operator import attrgetter
 
-from fairdesk.engine.analyses.focal_points.analysis import FocalPointAnalysis, focal_points
+from fairdesk.engine.analyses.focal_points.analysis import FocalPointAnalysis, finding_at, focal_points
 from fairdesk.engine.analyses.outliers.analysis import OutlierAnalysis
 from fairdesk.engine.analyses.outliers.screening import Screening
-from fairdesk.engine.audit.findings import in_order, stage_finding
+from fairdesk.engine.audit.findings import Finding, audit_findings, in_order
 from fairdesk.engine.audit.results import Audit, Results
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.exhibits.finding_words import in_full
-from fairdesk.engine.exhibits.phrases import Headline, in_units, metric_title
+from fairdesk.engine.exhibits.gap_units import stage_title
+from fairdesk.engine.exhibits.phrases import Headline, in_units, interval_ends, metric_title
 from fairdesk.engine.policies.models.applicants import Applicants
 from fairdesk.engine.policies.rule import Policy
 from fairdesk.engine.portfolio.loan_fields import BAD, NO_OUTCOME
 from fairdesk.engine.portfolio.portfolio import Portfolio
-from fairdesk.engine.project.project import LimitCheck, Project, for_new_applicants
+from fairdesk.engine.project.project import LimitCheck, Period, Project, for_new_applicants
 from fairdesk.engine.remedies.constraints import Constraint, GapLimit, overall_limits
 from fairdesk.engine.remedies.proposal import Pilot
 from fairdesk.engine.report.advice import pilot_of
@@ -23,6 +26,7 @@ from fairdesk.engine.report.proposal import limit_of
 from fairdesk.engine.stats.counts import Share
 from fairdesk.engine.stats.criteria import gap_estimate, why_no_gap, within
 from fairdesk.engine.stats.intervals import Estimate, wilson
+from fairdesk.engine.stats.judgements import Disparity
 from fairdesk.engine.stats.sizes import FEWEST_TO_JUDGE
 from fairdesk.engine.stats.stages import have_controls
 from fairdesk.engine.study.schema import Criterion
@@ -64,18 +68,45 @@ def as_incomplete(check: LimitCheck, why: tuple[Message, ...], unchecked: tuple[
     """Rows that were not measured could hide a breach, as could `unchecked` columns. Neither excuses one."""
     if not why and not unchecked:
         return check
-    check = replace(check, reasons=(*check.reasons, *unchecked, *why, *([say("period.measure_again")] if why else [])))
+    own = () if check.status == "holds" else check.reasons
+    check = replace(check, reasons=(*own, *unchecked, *why, *([say("period.measure_again")] if why else [])))
     return check if check.status == "breached" else replace(check, status="incomplete", beyond_chance=False)
+
+
+def unmeasured_stages(results: Results, audits: tuple[Audit, ...]) -> Iterator[Message]:
+    """The stages that the study judged by an attribute, and at which the period has no gap by it."""
+    overall = (each for each in audits if each.segment is None and (_measured(each) or _is_examined(results)))
+    lost = {each.attribute: _measured(results.audit(each.policy, each.attribute)) - _measured(each) for each in overall}
+    for stage in results.stages.values():
+        if names := tuple(name for name, metrics in lost.items() if metrics & {stage.raw, stage.adjusted}):
+            yield say("period.unmeasured_stage", stage=stage_title(stage.name), attributes=names)
+
+
+def _measured(audit: Audit) -> set[str]:
+    """The metrics on which some known group is judged."""
+    return {x.metric for x in audit.disparities if x.group in audit.known and x.finding not in (None, "not_measurable")}
+
+
+def with_named_gaps(results: Results, audits: tuple[Audit, ...], before: Period) -> tuple[Audit, ...]:
+    """A gap that breached in the period `before` is named in advance, and so needs no allowance for the others."""
+    place = attrgetter("segment", "attribute", "measure", "group", "favours")
+    breaches = {place(each) for each in _judged(_as_results(results, before.audits)) if each.is_material and not each.allowed}
+    again = {
+        place(x)[:-1] for x in _judged(_as_results(results, audits)) if x.is_material_alone and place(x) in breaches
+    }
+
+    def judged(audit: Audit, gap: Disparity) -> Disparity:
+        named = (audit.segment, audit.attribute, gap.metric, gap.group) in again
+        return replace(gap, p_holm=gap.estimate.p_value, finding="material", needed=None, named=True) if named else gap
+
+    return tuple(replace(audit, disparities=tuple(judged(audit, x) for x in audit.disparities)) for audit in audits)
 
 
 def period_findings(results: Results, audits: tuple[Audit, ...]) -> list[Headline]:
     """The summary's sentences about gaps, for another period's audits."""
-    period, found = _as_results(results, audits), []
-    for audit in audits:
-        for headline in gap_headlines(period, audit.policy, audit.attribute) if audit.segment is None else ():
-            if headline not in found:
-                found.append(headline)
-    return found
+    period = _as_results(results, audits)
+    found = [x for each in audits if each.segment is None for x in gap_headlines(period, each.policy, each.attribute)]
+    return [each for place, each in enumerate(found) if each not in found[:place]]
 
 
 def _is_examined(results: Results) -> bool:
@@ -88,28 +119,35 @@ def _as_results(results: Results, audits: tuple[Audit, ...]) -> Results:
     return replace(results, audits=audits, analyses={FocalPointAnalysis.name: points})
 
 
-def _after_controls(results: Results, audits: tuple[Audit, ...]) -> LimitCheck:
+def _judged(period: Results) -> list[Finding]:
     """A stage with controls is judged after them alone. A raw gap is no breach, and does not show that they hold."""
-    policy, period, stages = audits[0].policy, _as_results(results, audits), results.stages
-    measured = (each for each in FocalPointAnalysis.of(period) if each.tested.value is not None)
-    judged = [each for each in measured if each.adjusted or not stages[each.stage].controls]
-    judged.sort(key=lambda each: each.finding != "material")
-    measures = tuple(dict.fromkeys(stages[x.stage].adjusted if x.adjusted else stages[x.stage].raw for x in judged))
-    material = [
-        replace(finding, judgement="material")
-        for x in judged
-        if x.finding == "material" and not x.allowed
-        if (finding := stage_finding(period, period.audit(policy, x.attribute, x.segment), stages[x.stage], x.group))
-    ]
-    if material:
-        ranked = sorted(in_order(material), key=lambda each: each.segment is not None)
-        reasons = tuple(in_full(period, policy, each).message for each in ranked[:MOST_STATED])
-        return LimitCheck("breached", True, reasons=reasons, measures=measures)
+    points = (each for each in FocalPointAnalysis.of(period) if each.adjusted or not period.stages[each.stage].controls)
+    return in_order(filter(None, (finding_at(period, each) for each in points)))
+
+
+def _after_controls(results: Results, audits: tuple[Audit, ...]) -> LimitCheck:
+    policy, judged = audits[0].policy, _judged(period := _as_results(results, audits))
+    stages = (results.stages[each.kind] for each in judged)
+    measures = tuple(dict.fromkeys(each.adjusted if each.controls else each.raw for each in stages))
+    if material := sorted((x for x in judged if x.is_material and not x.allowed), key=lambda x: x.segment is not None):
+        reasons = [in_full(period, policy, each).message for each in material[:MOST_STATED]]
+        reasons += [say("period.named")] * any(x.named for each in audits for x in each.disparities)
+        return LimitCheck("breached", True, reasons=tuple(reasons), measures=measures)
     attributes = dict.fromkeys(audit.attribute for audit in audits)
     if unmeasured := tuple(name for name in attributes if all(each.attribute != name for each in judged)):
         why = say("period.unmeasured_after_controls", attributes=unmeasured)
         return LimitCheck("not_measurable", reasons=(why,), measures=measures)
-    return LimitCheck("holds", all(each.finding != "inconclusive" for each in judged), measures=measures)
+    doubts = _worst_inconclusive(period, policy, judged)
+    return LimitCheck("holds", not doubts, reasons=doubts, measures=measures)
+
+
+def _worst_inconclusive(period: Results, policy: str, findings: list[Finding]) -> tuple[Message, ...]:
+    """The gap that comes nearest to a breach, and a warning if only the allowance for the others keeps it from one."""
+    if not (unsure := [each for each in findings if each.judgement == "inconclusive"]):
+        return ()
+    worst = max(unsure, key=lambda x: (x.may_lead, x.is_material_alone, not x.favours, x.segment is None, x.strength))
+    suspect = [say("period.suspect")] * (worst.may_lead and worst.is_material_alone)
+    return in_full(period, policy, worst).message, *suspect
 
 
 def _by_gap(criterion: Criterion, limit: float, audit: Audit, groups: tuple[str, ...]) -> LimitCheck:
@@ -136,20 +174,22 @@ def _by_findings(results: Results, audits: tuple[Audit, ...]) -> LimitCheck:
     overall = [audit for audit in audits if audit.segment is None]
     gaps = [(audit, each) for audit in overall for each in audit.disparities if each.finding == "material"]
     material = [each.message for each in period_findings(results, audits) if each.finding == "material"]
-    for audit, gap in () if material else gaps:
-        title, value = metric_title(gap.metric), in_units(gap.metric, gap.estimate.value, unit=audit.price_unit)
-        material.append(say("period.material", attribute=audit.attribute, group=gap.group, metric=title, value=value))
-    if material:
+    if material := material or [_figure("period.material", *pair) for pair in gaps]:
         measures = tuple(dict.fromkeys(gap.metric for _, gap in gaps))
         return LimitCheck("breached", True, reasons=tuple(material), measures=measures)
-    findings = {
-        audit.attribute: {each.finding for each in audit.disparities if each.group in audit.known}
-        - {None, "not_measurable"}
-        for audit in overall
-    }
-    if unmeasured := tuple(name for name, found in findings.items() if not found):
+    if unmeasured := tuple(audit.attribute for audit in overall if not _measured(audit)):
         return LimitCheck("not_measurable", reasons=(say("period.unmeasured", attributes=unmeasured),))
-    return LimitCheck("holds", not any("inconclusive" in found for found in findings.values()))
+    known = ((audit, each) for audit in overall for each in audit.disparities if each.group in audit.known)
+    unsure = tuple(_figure("period.inconclusive", audit, x) for audit, x in known if x.finding == "inconclusive")
+    findings = [each for audit in overall for each in audit_findings(results, audit)]
+    doubts = _worst_inconclusive(_as_results(results, audits), audits[0].policy, findings)
+    return LimitCheck("holds", not unsure, reasons=unsure and (doubts or unsure[:1]))
+
+
+def _figure(key: str, audit: Audit, gap: Disparity) -> Message:
+    unit = audit.price_unit
+    value, ends = in_units(gap.metric, gap.estimate.value, unit=unit), interval_ends(gap.metric, gap.estimate, unit)
+    return say(key, attribute=audit.attribute, group=gap.group, metric=metric_title(gap.metric), value=value, **ends)
 
 
 def check_pilot(results: Results, policy: Policy, portfolio: Portfolio, applicants: Applicants) -> Message | None:

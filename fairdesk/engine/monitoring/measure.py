@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import count
+from itertools import count, takewhile
 from os import PathLike
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from fairdesk.engine.audit.examined_gaps import samples_of, with_adjusted_gaps, 
 from fairdesk.engine.audit.results import ALL, Audit, Results
 from fairdesk.engine.base import FairDeskError, Message, Progress, naming, say
 from fairdesk.engine.exhibits.phrases import lacking_score
-from fairdesk.engine.monitoring.limit import as_incomplete, check_limit, check_pilot
+from fairdesk.engine.monitoring.limit import as_incomplete, check_limit, check_pilot, unmeasured_stages, with_named_gaps
 from fairdesk.engine.monitoring.period_portfolio import PeriodPortfolio, read_period
 from fairdesk.engine.policies.input_checks import check_inputs, reading_notes
 from fairdesk.engine.policies.models.applicants import Applicants
@@ -85,9 +85,12 @@ def measure_period(
         notes.append(say("period.refused_unseen" if seen < MOSTLY_UNSEEN else "period.refused_partly_unseen"))
     label = (label or "").strip() or default_label(project, path, table.sha256)
     notes += _duplicate_notes(project, table.sha256, label)
+    *_, before = takewhile(lambda each: each.label != label, periods_of(project))
+    if before.breached and before.policy == policy.name and before.sha256 != table.sha256:
+        audits = with_named_gaps(results, audits, before)
     limit = check_limit(project, audits, units)
-    unchecked = tuple(each for each in notes if each.kind == "unchecked" and limit.limit is None)
-    limit = as_incomplete(limit, applications.incomplete, unchecked)
+    unchecked = tuple(each for each in notes if each.kind == "unchecked") or tuple(unmeasured_stages(results, audits))
+    limit = as_incomplete(limit, applications.incomplete, unchecked if limit.limit is None else ())
     basis, steps = PeriodDefinition(original, results.monitoring.groups), portfolio.table.steps
     found_in = label, table.file, table.sha256, policy.name, audits
     return Period(*found_in, limit, drifts, steps, tuple(notes), basis, by_group, pilot)

@@ -109,7 +109,7 @@ class PeriodPortfolio:
 
     def has_units(self) -> bool:
         named = list(self._study.existing.decided_by if self._study.existing else ())
-        return bool(named) and self._need(named, "units")
+        return bool(named) and self._need(named, "units") and not any(map(self._is_blank, named))
 
     def stages(self) -> Stages:
         """The study's. One that lacks any of its controls has none, since its gap would not be comparable."""
@@ -119,7 +119,7 @@ class PeriodPortfolio:
             if not x.is_test or self._need([str(x.column), *([x.among.column] if x.among else [])], "test")
         }
         named = dict.fromkeys(name for stage in stages.values() for name in stage.controls)
-        lacking = {name for name in named if not self._need([name], "control")}
+        lacking = {name for name in named if not self._need([name], "control") or self._is_blank(name)}
         return {name: replace(x, controls=()) if lacking.intersection(x.controls) else x for name, x in stages.items()}
 
     def _check_prices(self, weight: Floats) -> None:
@@ -127,7 +127,8 @@ class PeriodPortfolio:
         existing = self._study.existing
         if not existing or not existing.price or not self._results.price_unit:
             return
-        if all(self._table.find(name) is not None for name in (existing.price, existing.decision or existing.price)):
+        names = existing.price, existing.decision or existing.price
+        if all(self._table.find(name) is not None for name in names) and not self._is_blank(existing.price):
             by_decision = existing.model_copy(update={"score": None})
             self._table, unit, notes = check_prices(self._table, by_decision, weight)
             if unit is None:
@@ -146,6 +147,11 @@ class PeriodPortfolio:
         absent = [name for name in names if self._table.find(name) is None]
         self.notes += [say(f"period.without_{purpose}", column=name) for name in absent]
         return not absent
+
+    def _is_blank(self, name: str) -> bool:
+        blank = bool(self._table.column(name).is_empty().all())
+        self.notes += [say("period.blank", column=name)] * blank
+        return blank
 
     def _weight(self) -> Floats:
         name = self._study.data.weight

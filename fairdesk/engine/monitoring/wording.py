@@ -41,6 +41,12 @@ WORDING = {
     "period.findings_breached": "A threshold is breached, by a gap that is unlikely to be chance.",
     "period.findings_not_measurable": "The thresholds cannot all be checked.",
     "period.material": 'By "{attribute}", "{group}" has a material finding: {metric}, {value}.',
+    "period.inconclusive": 'By "{attribute}", "{group}" is inconclusive: {metric}, {value} ({low} to {high}).',
+    "period.suspect": "Judged alone, that gap would be a breach.",
+    "period.named": "A gap that was a breach in the previous period is judged alone, with no allowance for the others.",
+    "period.blank": 'The column "{column}" is blank in every row, so the gaps that need it are not measured.',
+    "period.unmeasured_stage": "{stage}: the study judged the gaps by {attributes:quoted}, and this period has too few "
+    "rows with a value to measure them.",
     "period.unmeasured": "No gap with a threshold can be measured by {attributes:quoted}.",
     "period.unmeasured_after_controls": "No gap after controls can be measured by {attributes:quoted}.",
     "period.other_policy": "Another policy was measured in {labels:quoted}, so those figures are not comparable.",
@@ -102,4 +108,5 @@ WORDING = {
     "which this file lacks.",
 }
 
-WARNINGS = {f"period.without_{each}": ("unchecked", "warning") for each in ("price", "control", "test")}
+_UNCHECKED = "without_price", "without_control", "without_test", "without_units", "price_unit", "blank"
+WARNINGS = {f"period.{x}": ("unchecked", "warning") for x in _UNCHECKED} | {"period.suspect": ("suspect", "warning")}

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from fairdesk.engine.audit.results import Audit, Results
-from fairdesk.engine.base import Message
+from fairdesk.engine.base import Message, say
 from fairdesk.engine.base.files import Inputs
 from fairdesk.engine.policies.rule import Policy, Rule
 from fairdesk.engine.policies.rules import Cutoff
@@ -45,6 +45,14 @@ class LimitCheck:
     @property
     def has_verdict(self) -> bool:
         return self.status in ("holds", "breached")
+
+    @property
+    def in_words(self) -> Message:
+        """The status, which is never bare where the applicants leave it in doubt."""
+        status = say(f"status.{self.status}")
+        if self.beyond_chance or not self.has_verdict:
+            return status
+        return say("status.unsure") if self.limit is None else say("report.by_chance", status=status)
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ _SCREENED = "dropped_controls dropped_price_controls"
 s.record(r.Provenance, f"file sha256 demographics_sha256 model_sha256 steps parts columns chunked tests {_SCREENED}")
 s.record(r.Groups, "name names reference crossed edges elders estimated")
 
-s.record(Disparity, "group metric estimate p_holm threshold finding needed")
+s.record(Disparity, "group metric estimate p_holm threshold finding needed named")
 s.record(r.Slice, "low high mean counts")
 s.stored_as(Loans, s.read_by(Loans._make, s.list_of(s.MAYBE_NUMBER)))
 s.record(

@@ -178,15 +178,17 @@ class Brief:
             return [*(x for each in sentences[:lines] for x in self._text(each, "bullet")), *self._text(more, "small")]
 
         yield Part.growing(listed, min(len(sentences), MOST_LISTED), (3, 8))
-        unjudged = say("grid.key_unjudged") if any(each.judgement is None for each in grid.shown) else None
 
-        def table(rows: int) -> list[Block]:
-            more = say("brief.more", section=say("report.disparities")) if rows < len(grid.attributes) else None
-            key = [say("grid.key"), unjudged] if rows else []
-            notes = self._text(joined([*key, what_was_measured(results), more]), "small")
-            return [*self._table(grid.view(rows), "grid"), *notes]
+        def table(steps: int) -> list[Block]:
+            """Every attribute has its row before a test in which nothing is material has its column."""
+            shown = grid if steps > len(grid.attributes) else grid.without_quiet_tests(findings)
+            is_part = steps < len(grid.attributes) or shown.measured != grid.measured
+            more = say("brief.more", section=say("report.disparities")) if is_part else None
+            unjudged = say("grid.key_unjudged") if any(each.judgement is None for each in shown.shown) else None
+            notes = joined([*([say("grid.key"), unjudged] if steps else []), what_was_measured(results), more])
+            return [*self._table(shown.view(steps), "grid"), *self._text(notes, "small")]
 
-        yield Part.growing(table, len(grid.attributes) * bool(grid.shown), (0, 1, 1, 5, 7))
+        yield Part.growing(table, (len(grid.attributes) + 1) * bool(grid.shown), (0, 1, 1, 3, 7))
         is_map = lead.finding and lead.finding.label and not self.writer.figure("lead")
         yield Part.optional(self.writer.figure("map" if is_map else "lead"), 1 if is_map else 4)
 
@@ -253,8 +255,14 @@ class Brief:
             sentences = [say("brief.ask.redlining"), *(sentences if candidate else ()), say("redlining.screening")]
         if needs_score(results, lead.finding):
             sentences = [say("brief.ask.score"), *(sentences if candidate else ())]
-        if breach := self._breach:
-            sentences = [say("brief.ask.breach", period=breach.title)]
+        for latest in self.periods[1:][-1:]:
+            check = latest.period.limit
+            topic = "suspect" if any(each.kind == "suspect" for each in check.reasons) else check.status
+            if topic == "breached":
+                sentences = [say("brief.ask.breach", period=latest.title)]
+            elif topic in ("incomplete", "suspect"):
+                others = (each for each in sentences if each != say("brief.ask.note"))
+                sentences = [say(f"brief.ask.{topic}", period=latest.title), *others]
         audit_only = None if results.study.repair else say("brief.audit_only")
         yield Part([*self._text(say("brief.asked"), "topic"), *self._text(joined([*sentences, audit_only]), "large")])
         yield self._listed(list(period_verdicts(self.periods[1:])), "periods", 0, 1)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from fairdesk.engine.audit.findings import Finding
+from fairdesk.engine.audit.findings import Finding, repeats
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.exhibits.exhibit import Focus
@@ -78,15 +78,8 @@ def further_findings(results: Results, findings: Sequence[Finding], grid: Grid) 
     """
     shown = [*findings[:1], *grid.shown] if findings and findings[0].may_lead else grid.shown
     further = [each for each in findings if each.is_material and not each.allowed and each not in shown]
-    whole = {(x.attribute, x.group, x.kind): x for x in findings if x.is_material and x.segment is None}
-
-    def repeats(finding: Finding) -> bool:
-        overall = whole.get((finding.attribute, finding.group, finding.kind))
-        if finding.segment is None or overall is None:
-            return False
-        return finding.measure != overall.measure or (finding.shortfall.low or 0) <= (overall.shortfall.high or 0)
-
-    return [statement(results, each) for each in further if not repeats(each) and each.group != UNKNOWN], len(further)
+    stated = (each for each in further if not repeats(each, findings) and each.group != UNKNOWN)
+    return [statement(results, each) for each in stated], len(further)
 
 
 def is_on_approvals(finding: Finding) -> bool:

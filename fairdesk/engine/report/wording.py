@@ -8,7 +8,7 @@ WORDING = {
     "grid.approval": "Approval",
     "grid.approval.about": "How much less often a group is approved, before any control.",
     "grid.approval.needs": "This needs two groups with decisions.",
-    "grid.controls": "After controls",
+    "grid.controls": "Approval after controls",
     "grid.controls.about": "The gap in approvals that your controls do not explain.",
     "grid.controls.needs": "This needs your own decisions, and the columns that should explain them: the controls.",
     "grid.price": "Price",
@@ -148,6 +148,8 @@ WORDING = {
         "Part of that gap remains after the controls: it comes from an input that is no control, or from outside the "
         "file."
     ),
+    "brief.ask.incomplete": "Have what {period} lacks supplied, and that period measured again.",
+    "brief.ask.suspect": "Order a review of the files behind the inconclusive gap in {period}.",
     "brief.ask.material": "Order a review of the files behind each material finding, and a search for a remedy.",
     "brief.ask.unremedied": "Decide whether to accept a looser limit, or to send other methods for legal review.",
     "brief.ask.inconclusive": "Measure again on more applicants before acting.",

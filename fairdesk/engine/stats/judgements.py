@@ -22,6 +22,7 @@ class Disparity:
     """A group's gap on one metric, with its judgement.
 
     `needed` is the size of group that would settle an inconclusive finding, if the rates stayed as they are.
+    A gap that was `named` in advance is judged with no allowance for the other comparisons.
     """
 
     group: str
@@ -31,6 +32,7 @@ class Disparity:
     threshold: float | None = None
     finding: Judgement | None = None
     needed: int | None = None
+    named: bool = False
 
 
 def tolerated(metric: Metric, threshold: float) -> tuple[float, float]:

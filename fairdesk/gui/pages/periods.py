@@ -51,7 +51,7 @@ class PeriodsPage(Page):
         shown = next((each for each in summaries[1:] if each.period.label == state.selection.period), summaries[-1])
         self._shown = shown.period
         earlier = [say("period.earlier")] if shown.period.outdated else []
-        sentence = tr("{period}: {verdict}", period=shown.title, verdict=say(f"status.{shown.period.limit.status}"))
+        sentence = tr("{period}: {verdict}", period=shown.title, verdict=shown.period.limit.in_words)
         self.set_headline(sentence, shown.period.finding, joined([*earlier, shown.verdict]))
         breached = tuple(each.title for each in summaries[1:] if each.period.breached and each is not shown)
         self.breaches.setText(tr("■ Breached in {periods:listed}.", periods=breached))

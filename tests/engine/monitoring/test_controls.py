@@ -1,19 +1,26 @@
 """With controls, a period is judged after them."""
 
+from dataclasses import replace
+
+import numpy as np
 import pytest
 
 from fairdesk.engine.base import ENGLISH
 from fairdesk.engine.monitoring.measure import measure_period
 from fairdesk.engine.project.file import load_project, save_project
 from fairdesk.engine.report.sections.periods import monitored_metrics
+from fairdesk.engine.monitoring.period_summary import period_headlines
+from fairdesk.engine.project.project import Project
 from tests.benchmarks.verdicts import project, quarter
+from tests.engine.report.test_ranking import page_of
+from tests.engine.studies import DECIDED, run_on
 
 pytestmark = pytest.mark.slow
 
 
-def measured(folder, frame):
+def measured(folder, frame, earlier=None):
     frame.to_csv(folder / "q.csv", index=False)
-    return measure_period(project(), folder / "q.csv")
+    return measure_period(earlier or project(), folder / "q.csv")
 
 
 def test_a_raw_gap_that_the_controls_explain_is_no_breach(tmp_path):
@@ -36,3 +43,84 @@ def test_a_gap_after_controls_is_a_breach_and_is_kept_as_it_was_measured(tmp_pat
 def test_a_period_without_a_control_neither_holds_nor_breaches(tmp_path):
     assert measured(tmp_path, quarter(1).drop(columns="score")).limit.status == "incomplete"
     assert measured(tmp_path, quarter(1).drop(columns="rate")).limit.status == "incomplete"
+
+
+def said(messages):
+    return " ".join(map(ENGLISH.render, messages))
+
+
+def asked(project):
+    return page_of(project).partition("The decision that is asked for")[2]
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        ({"rate": lambda x: x.rate / 100}, "do not seem to be in the same unit"),
+        ({"rate": np.nan}, '"rate" is blank in every row'),
+        ({"score": np.nan}, '"score" is blank in every row'),
+        ({"rate": lambda x: x.rate.where(x.race == "White")}, 'Price: the study judged the gaps by "race", and'),
+    ],
+)
+def test_a_stage_that_is_not_measured_makes_the_period_incomplete_and_the_brief_says_why(tmp_path, change, reason):
+    period = measured(tmp_path, quarter(1).assign(**change))
+    assert period.incomplete
+    page = asked(project().with_period(period))
+    assert reason in page
+    assert "Take note" not in page
+
+
+def test_a_blank_test_or_a_missing_dealer_makes_the_period_incomplete(tmp_path):
+    def waited(seed):
+        draw = np.random.default_rng(seed)
+        return quarter(seed, rows=600).assign(days=draw.integers(5, 40, 600), dealer=draw.choice(["a", "b"], 600))
+
+    existing, test = DECIDED | {"decided_by": ["dealer"]}, {"name": "Wait", "column": "days", "better": "lower"}
+    results = run_on(waited(0), attribute=[{"column": "sex"}], existing=existing, test=[test])
+    frames = waited(1), waited(1).assign(days=np.nan), waited(1).drop(columns="dealer")
+    found = [measured(tmp_path, each, Project(results.study, results)).limit.status for each in frames]
+    assert found == ["holds", "incomplete", "incomplete"]
+
+
+def overcharged(seed, rows, excess):
+    frame = quarter(seed, rows=rows)
+    return frame.assign(rate=frame.rate + excess * (frame.race == "Black"))
+
+
+def test_an_unsure_period_names_its_worst_gap_and_why_and_is_no_bare_holds(tmp_path):
+    period = measured(tmp_path, overcharged(SEED, 600, 0.06))
+    gap = period.audit("race").disparity("Black", "adjusted_price_gap").estimate
+    assert (period.limit.status, gap.low > 0, gap.value > 0.05) == ("holds", True, True)
+    page = asked(unsure := project().with_period(period))
+    assert f"interval {round(100 * gap.low, 1):g} to {round(100 * gap.high, 1):g}" in page
+    assert "among so many, one could stand out by chance" in page
+    assert "Order a review of the files behind the inconclusive gap" in page
+    later = unsure.with_period(replace(period, label="next"))
+    assert "Earlier period q.csv: no breach shown, but inconclusive." in asked(later)
+
+
+def test_a_gap_that_breached_in_the_previous_period_is_judged_alone(tmp_path):
+    after = project().with_period(measured(tmp_path, overcharged(2, 1500, 0.3)))
+    period = measured(tmp_path, overcharged(SEED, 600, 0.06), after)
+    assert period.breached
+    assert "previous period is judged alone" in said(period.limit.reasons)
+    assert said(period_headlines(after.with_period(period), period)).count("Black borrowers") == 1
+    save_project(after.with_period(period), tmp_path / "p.fairdesk")
+    assert load_project(tmp_path / "p.fairdesk").periods[1].audits == period.audits
+    assert not measured(tmp_path, overcharged(SEED, 600, 0.0), after).breached
+    other_way = project().with_period(measured(tmp_path, overcharged(2, 1500, -0.3)))
+    assert not measured(tmp_path, overcharged(SEED, 600, 0.06), other_way).breached
+
+
+def test_a_period_that_holds_calls_no_explained_ratio_material_and_asks_for_no_millions(tmp_path):
+    period = measured(tmp_path, quarter(1))
+    assert period.audit("race").disparity("Black", "denial_ratio").finding == "material"
+
+    def near_threshold(audit):
+        gaps = (replace(x, needed=3_730_090) if x.needed else x for x in audit.disparities)
+        return replace(audit, disparities=tuple(gaps))
+
+    text = said(period_headlines(project(), replace(period, audits=tuple(map(near_threshold, period.audits)))))
+    assert "a denial ratio of" in text
+    assert "(material)" not in text
+    assert "3,730,090" not in text

@@ -75,7 +75,9 @@ def _points(audit: Audit, groups: Groups, stage: Stage) -> Iterator[FocalPoint]:
         allowed = bool(gap) and finding != "below_threshold" and groups.favours_elders(raw.group, (gap or 0) > 0)
         adjusted = None if lead is raw else lead.estimate
         place = audit.segment, audit.attribute, raw.group, stage.name
-        yield FocalPoint(*place, n, raw.estimate, adjusted, money, None, finding, allowed)
+        # A gap that was named in advance, with its direction, has a one-sided test of its own.
+        q_value = (lead.p_holm or 0.0) / 2 if lead.named else None
+        yield FocalPoint(*place, n, raw.estimate, adjusted, money, q_value, finding, allowed)
 
 
 def focal_points(
@@ -96,6 +98,7 @@ def _ratio_is_past(audit: Audit, stage: Stage, group: str) -> bool:
 
 
 def _corrected(point: FocalPoint, q_value: float | None) -> FocalPoint:
+    q_value = q_value if point.q_value is None else point.q_value
     by_chance = point.finding == "material" and not is_discovery(q_value)
     return replace(point, q_value=q_value, finding="inconclusive" if by_chance else point.finding)
 
@@ -121,17 +124,19 @@ def without_chance_findings(results: Results, findings: Iterable[Finding]) -> It
         yield replace(each, judgement="inconclusive") if is_chance else each
 
 
+def finding_at(results: Results, point: FocalPoint) -> Finding | None:
+    """The point's finding, if it has a figure. The audits are those of one policy."""
+    audit = results.audit(results.audits[0].policy, point.attribute, point.segment)
+    finding = stage_finding(results, audit, results.stages[point.stage], point.group)
+    return _judged(finding, point) if finding and point.tested.value is not None else None
+
+
 def _in_order(results: Results, points: Iterable[FocalPoint]) -> tuple[FocalPoint, ...]:
     """The points in the order of the findings, with those that have no figure last."""
-
-    def place(point: FocalPoint) -> tuple[object, ...]:
-        audit = results.audit("existing", point.attribute, point.segment)
-        finding = stage_finding(results, audit, results.stages[point.stage], point.group)
-        if not finding or point.tested.value is None:
-            return True, -point.n
-        return False, *rank(_judged(finding, point))
-
-    return tuple(sorted(points, key=place))
+    found = [(point, finding_at(results, point)) for point in points]
+    findings = [finding for _, finding in found if finding]
+    found.sort(key=lambda pair: (False, *rank(pair[1], findings)) if pair[1] else (True, -pair[0].n))
+    return tuple(point for point, _ in found)
 
 
 def _is_notable(point: FocalPoint) -> bool:

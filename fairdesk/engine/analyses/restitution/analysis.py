@@ -123,13 +123,16 @@ class RestitutionAnalysis(Analysis[Owed]):
         usable, threshold = (accounts.usable & ~repeated).astype(float), rows.thresholds.get(PRICE.adjusted) or 0.0
         at_units = list(unit_claims(OutlierAnalysis().compute(rows), threshold, sample, usable))
         pooled = claims_of(points, rows.own_audits, sample, usable)
+        against = {x.stage for x in points if x.finding == "material" and (x.tested.value or 0) > 0 and not x.allowed}
+        tests = tuple(x.name for x in study.test if x.name in against and x.among == "approved" and not x.values)
+        apart = [say("restitution.apart", tests=tests)] if tests else []
         # A group has one claim: that at the first column of units which has one, or else the pooled one.
         if not (claims := list({(x.attribute, x.group): x for x in (*pooled, *at_units[::-1])}.values())):
-            return Owed(notes=(say("restitution.nothing"),))
+            return Owed(notes=(say("restitution.nothing"), *apart))
         if not accounts.usable.any():
             return Owed(notes=(say("restitution.unusable", n=len(sample)),))
         rows.details[self.name] = claims, accounts, sample
-        notes = [say("restitution.at_units", group=each.group, units=each.units) for each in claims if each.units]
+        notes = [*(each.only_at for each in claims if each.only_at), *apart]
         left_out = {"restitution.unusable": ~accounts.usable, "restitution.repeated": repeated}
         notes += [say(key, n=int(own.sum())) for key, own in left_out.items() if own.any()]
         totals = tuple(totals_of(claims, accounts, sample, study.existing.decided_by))
@@ -139,8 +142,11 @@ class RestitutionAnalysis(Analysis[Owed]):
         """The whole sum, or why a material gap in price has none."""
         found = self.of(results)
         for whole in found.totals[:1]:
-            sums = _in_money(results, whole.total)
-            yield joined([say("restitution.sum", n=round(whole.n), **sums), *found.notes]) or self.title
+            owed, noun = (each for each in found.totals[1:] if each.by is None), say("people.borrowers")
+            whose = tuple(say("restitution.to", attribute=x.attribute, group=x.group, noun=noun) for x in owed)
+            sums, price = _in_money(results, whole.total), results.stages[PRICE.name].column
+            total = say("restitution.sum", column=price, whose=whose, n=round(whole.n), **sums)
+            yield joined([total, *found.notes]) or total
         yield from (each for each in found.notes if not found.totals and each.kind == "no_restitution")
 
     def tables(self, results: Results) -> Iterator[ResultTable]:

@@ -9,6 +9,7 @@ from fairdesk.engine.analyses.focal_points.analysis import FocalPoint
 from fairdesk.engine.analyses.outliers.screening import Screening
 from fairdesk.engine.analyses.restitution.accounts import Accounts
 from fairdesk.engine.audit.results import Audit
+from fairdesk.engine.base import Message, say
 from fairdesk.engine.portfolio.estimation.correction import fit_correction
 from fairdesk.engine.portfolio.grouping import EstimatedGrouping
 from fairdesk.engine.reading.table import Floats
@@ -27,8 +28,8 @@ class Claim:
     group: str
     probability: Floats
     gaps: Floats
-    units: tuple[str, ...] = ()
-    """The dealers, branches or officers at which alone it is owed, if any."""
+    only_at: Message | None = None
+    """Names the dealers, branches or officers at which alone it is owed, if any."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,8 @@ def unit_claims(screenings: Sequence[Screening], threshold: float, sample: Sampl
             for unit in units:
                 gaps[:, column.is_among([unit.name])] = np.array([[unit.gap], [unit.own.low], [unit.own.high]])
             probability = _probability(sample, each.attribute, each.group) * usable * (gaps[0] > 0)
-            yield Claim(each.attribute, each.group, probability, gaps, tuple(x.name for x in units))
+            where = say("restitution.only_at", group=each.group, by=each.by, units=tuple(x.name for x in units))
+            yield Claim(each.attribute, each.group, probability, gaps, where)
 
 
 def _probability(sample: Sample, attribute: str, group: str) -> Floats:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import Message, say
@@ -14,6 +15,7 @@ from fairdesk.engine.report.views import disparity_entries
 from fairdesk.engine.study.schema import Metric
 
 MOST_PERIODS = 4
+STATUSES = ("breached", "incomplete", "not_measurable", "holds")
 USUAL_METRICS: tuple[Metric, ...] = ("eod", "impact_ratio")
 MOST_METRICS = 3
 
@@ -55,16 +57,13 @@ def overview_view(summaries: Sequence[PeriodSummary]) -> View:
     for summary in summaries:
         period, check = summary.period, summary.period.limit
         psi = next((each.psi for each in period.drifts if each.column is None), None)
-        status = say(f"status.{check.status}")
-        if check.limit is not None and check.has_verdict and not check.beyond_chance:
-            status = say("report.by_chance", status=status)
         line = (
             Entry(summary.title),
             Entry(summary.policy, note=say("proposal.known_as", name=period.policy)),
             figure("count", period.total.applicants),
             figure("percent", period.total.rate("approval_rate")),
             *_limit_and_gap(check),
-            Entry(status, finding=period.finding),
+            Entry(check.in_words, finding=period.finding),
             Entry("") if psi is None else figure("ratio", psi),
         )
         lines.append(line)
@@ -124,15 +123,12 @@ def period_verdicts(periods: Sequence[PeriodSummary]) -> Iterator[Message]:
     """The latest period's verdict, and then every earlier period's status, with breaches first."""
     for latest in periods[-1:]:
         yield say("report.latest", period=latest.title, verdict=latest.verdict)
-    by_status: dict[str, list[Message | str]] = {"breached": [], "incomplete": [], "not_measurable": [], "holds": []}
-    for each in reversed(periods[:-1]):
-        by_status[each.period.limit.status].append(each.title)
+    earlier = sorted(periods[:-1], key=lambda x: (STATUSES.index(x.period.limit.status), x.period.limit.beyond_chance))
     sentences = []
-    for status, titles in by_status.items():
+    for status, alike in groupby(earlier, key=lambda each: each.period.limit.in_words):
+        titles = [each.title for each in alike]
         more = [say("report.more_periods", n=len(titles) - MOST_PERIODS)] if len(titles) > MOST_PERIODS else []
-        if titles:
-            named = (*reversed(titles[:MOST_PERIODS]), *more)
-            sentences.append(say("report.earlier", status=say(f"status.{status}"), periods=named, n=len(titles)))
+        sentences.append(say("report.earlier", status=status, periods=(*titles[-MOST_PERIODS:], *more), n=len(titles)))
     breached = [each for each in periods[:-1] if each.period.limit.status == "breached"]
     sentences += [say("report.last_breach", period=each.title, verdict=each.verdict) for each in breached[-1:]]
     yield from filter(None, [joined(sentences)])

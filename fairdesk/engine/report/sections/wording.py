@@ -117,6 +117,7 @@ WORDING = {
     "drift.score_in": 'The score, in "{group}" ({attribute})',
     "period.marked_incomplete": "{label} (incomplete)",
     "status.holds": "holds",
+    "status.unsure": "no breach shown, but inconclusive",
     "status.breached": "breached",
     "status.incomplete": "incomplete",
     "status.not_measurable": "not measurable",
