@@ -91,12 +91,10 @@ class GapsChart(Chart):
         found = [each for each in audit.disparities if each.metric == metric]
         self._forest(results, audit, metric, [each.group for each in found], list(enumerate(found)))
         if focus.brief:
-            values = {"attribute": audit.attribute, "reference": audit.reference}
-            tr, where = self.translator.tr, {"column": results.study.data.segment, "segment": audit.segment}
-            title = tr('Each group against "{reference}", by {attribute}', **values)
-            self.title.setText(
-                tr('{title}, where {column} is "{segment}"', title=title, **where) if audit.segment else title
-            )
+            tr, column = self.translator.tr, results.study.data.segment
+            title = tr('Each group against "{reference}", by {attribute}', **names)
+            within = say("as.in_segment", policy=title, column=column, segment=audit.segment)
+            self.title.setText(self.translator.render(within) if audit.segment else title)
             self.remark(tr("Further left is worse.") if metric == "impact_ratio" else tr("Further right is worse."))
         return True
 

@@ -74,7 +74,7 @@ def test_hmda_to_a_brief_and_a_review_workbook(user, clicks, shared, tmp_path):
     clicks.press("Save the brief…", tmp_path / "brief.pdf")
     clicks.press("Save the matched pairs…", tmp_path / "review.xlsx")
     assert clicks.count <= 8
-    assert "After controls" in first_page(tmp_path / "brief.pdf")
+    assert "Approval after controls" in first_page(tmp_path / "brief.pdf")
     assert max(sheet.max_row for sheet in openpyxl.load_workbook(tmp_path / "review.xlsx")) > 10
 
 

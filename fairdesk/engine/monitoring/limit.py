@@ -23,6 +23,7 @@ from fairdesk.engine.remedies.proposal import Pilot
 from fairdesk.engine.report.advice import pilot_of
 from fairdesk.engine.report.gaps import MOST_STATED, gap_headlines
 from fairdesk.engine.report.proposal import limit_of
+from fairdesk.engine.report.sections.periods import SUSPECT
 from fairdesk.engine.stats.counts import Share
 from fairdesk.engine.stats.criteria import gap_estimate, why_no_gap, within
 from fairdesk.engine.stats.intervals import Estimate, wilson
@@ -30,8 +31,6 @@ from fairdesk.engine.stats.judgements import Disparity
 from fairdesk.engine.stats.sizes import FEWEST_TO_JUDGE
 from fairdesk.engine.stats.stages import have_controls
 from fairdesk.engine.study.schema import Criterion
-
-OTHER_LIMIT = "period.other_limit"
 
 
 def check_limit(project: Project, audits: tuple[Audit, ...], units: tuple[Screening, ...] = ()) -> LimitCheck:
@@ -57,7 +56,7 @@ def check_limit(project: Project, audits: tuple[Audit, ...], units: tuple[Screen
     others: list[Constraint] = [GapLimit(x.attribute, x.limit, x.groups, x.criterion) for x in results.remedies.also]
     others += overall_limits(repair, attribute)
     counts = {each.attribute: each.counts for each in audits if each.segment is None}
-    broken = tuple(say(OTHER_LIMIT, **found) for each in others if (found := each.broken_by(counts[each.attribute])))
+    broken = tuple(say("period.other_limit", **x) for each in others if (x := each.broken_by(counts[each.attribute])))
     if not broken:
         return check
     sure = check.status == "breached" and check.beyond_chance
@@ -90,10 +89,9 @@ def _measured(audit: Audit) -> set[str]:
 def with_named_gaps(results: Results, audits: tuple[Audit, ...], before: Period) -> tuple[Audit, ...]:
     """A gap that breached in the period `before` is named in advance, and so needs no allowance for the others."""
     place = attrgetter("segment", "attribute", "measure", "group", "favours")
-    breaches = {place(each) for each in _judged(_as_results(results, before.audits)) if each.is_material and not each.allowed}
-    again = {
-        place(x)[:-1] for x in _judged(_as_results(results, audits)) if x.is_material_alone and place(x) in breaches
-    }
+    earlier, now = (_judged(_as_results(results, each)) for each in (before.audits, audits))
+    breaches = {place(each) for each in earlier if each.is_material and not each.allowed}
+    again = {place(each)[:-1] for each in now if each.is_material_alone and place(each) in breaches}
 
     def judged(audit: Audit, gap: Disparity) -> Disparity:
         named = (audit.segment, audit.attribute, gap.metric, gap.group) in again
@@ -146,8 +144,7 @@ def _worst_inconclusive(period: Results, policy: str, findings: list[Finding]) -
     if not (unsure := [each for each in findings if each.judgement == "inconclusive"]):
         return ()
     worst = max(unsure, key=lambda x: (x.may_lead, x.is_material_alone, not x.favours, x.segment is None, x.strength))
-    suspect = [say("period.suspect")] * (worst.may_lead and worst.is_material_alone)
-    return in_full(period, policy, worst).message, *suspect
+    return in_full(period, policy, worst).message, *[SUSPECT] * (worst.may_lead and worst.is_material_alone)
 
 
 def _by_gap(criterion: Criterion, limit: float, audit: Audit, groups: tuple[str, ...]) -> LimitCheck:

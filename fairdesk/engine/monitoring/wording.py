@@ -109,4 +109,4 @@ WORDING = {
 }
 
 _UNCHECKED = "without_price", "without_control", "without_test", "without_units", "price_unit", "blank"
-WARNINGS = {f"period.{x}": ("unchecked", "warning") for x in _UNCHECKED} | {"period.suspect": ("suspect", "warning")}
+WARNINGS = {f"period.{each}": ("unchecked", "warning") for each in _UNCHECKED}

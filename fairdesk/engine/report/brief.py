@@ -22,7 +22,7 @@ from fairdesk.engine.report import advice, proposal
 from fairdesk.engine.report.advice import other_attributes
 from fairdesk.engine.report.gaps import estimated_eod
 from fairdesk.engine.report.grid import Grid, findings_grid
-from fairdesk.engine.report.sections.periods import PeriodSummary, period_verdicts
+from fairdesk.engine.report.sections.periods import SUSPECT, PeriodSummary, period_verdicts
 from fairdesk.engine.report.summary import limitations, remedy_headlines
 from fairdesk.engine.report.verdict import (
     Lead,
@@ -89,6 +89,7 @@ MOST_WORDS = 300
 """Of prose on the first page: outside its tables and its picture. The first cautions and periods go beyond it."""
 LONGEST_SENTENCE, LONGEST_VERDICT, LONGEST_CELL = 600, 280, 110
 COMMENT_ROOM, MOST_LISTED, MOST_COLUMNS, MOST_OTHERS = 130, 8, 5, 3
+ASKED = ("breached", "incomplete", "suspect")
 ROLES = ("author", "reviewer", "chair")
 
 
@@ -129,11 +130,6 @@ class Brief:
         ]
         return [*front, NewPage(), *fitted(second, once, room)]
 
-    @property
-    def _breach(self) -> PeriodSummary | None:
-        """The latest period, if it is in breach. It then comes before the study's own verdict."""
-        return next((each for each in self.periods[1:][-1:] if each.period.breached), None)
-
     def _text(self, words: Message | str | None, style: Style = "body", most: int = LONGEST_SENTENCE) -> list[Text]:
         """Cut short, since a name may be of any length."""
         text = self.writer.text(words, style)
@@ -156,7 +152,7 @@ class Brief:
     def _findings(self, findings: list[Finding], grid: Grid, lead: Lead) -> Iterator[Part]:
         results = self.results
         yield Part(self._text(say("brief.question"), "small"))
-        if breach := self._breach:
+        if breach := next((each for each in self.periods[1:][-1:] if each.period.breached), None):
             yield Part(self._text(say("brief.breach", period=breach.title), "lead", LONGEST_VERDICT))
             yield self._listed(breach.period.limit.reasons or [breach.verdict], "periods", 0, 1, 3, 8)
             in_study = say("brief.in_study", file=results.provenance.file)
@@ -256,12 +252,8 @@ class Brief:
         if needs_score(results, lead.finding):
             sentences = [say("brief.ask.score"), *(sentences if candidate else ())]
         for latest in self.periods[1:][-1:]:
-            check = latest.period.limit
-            topic = "suspect" if any(each.kind == "suspect" for each in check.reasons) else check.status
-            if topic == "breached":
-                sentences = [say("brief.ask.breach", period=latest.title)]
-            elif topic in ("incomplete", "suspect"):
-                others = (each for each in sentences if each != say("brief.ask.note"))
+            if (topic := "suspect" if SUSPECT in latest.period.limit.reasons else latest.period.limit.status) in ASKED:
+                others = (each for each in sentences if topic != "breached" and each != say("brief.ask.note"))
                 sentences = [say(f"brief.ask.{topic}", period=latest.title), *others]
         audit_only = None if results.study.repair else say("brief.audit_only")
         yield Part([*self._text(say("brief.asked"), "topic"), *self._text(joined([*sentences, audit_only]), "large")])

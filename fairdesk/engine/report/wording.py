@@ -143,7 +143,7 @@ WORDING = {
     "them as a control.",
     "brief.breach": "The latest period, {period}, is in breach.",
     "brief.in_study": "The rest of this brief is of the study's own file, {file}.",
-    "brief.ask.breach": "Order a review of the files behind the breach in {period}.",
+    "brief.ask.breached": "Order a review of the files behind the breach in {period}.",
     "brief.why_unexplained": (
         "Part of that gap remains after the controls: it comes from an input that is no control, or from outside the "
         "file."

@@ -9,6 +9,7 @@ import pytest
 from fairdesk.cli import main
 from fairdesk.engine.analyses.restitution import analysis
 from fairdesk.engine.analyses.restitution.accounts import Accounts, level_payment
+from fairdesk.engine.base import ENGLISH
 from fairdesk.engine.project.file import load_project
 from fairdesk.engine.report.sheets import result_tables
 from fairdesk.engine.study import parse_study, save_study
@@ -164,3 +165,16 @@ def test_a_dealer_s_gap_is_found_without_the_outliers_and_a_row_number_hides_no_
     assert whole["low"] < planted_harm(loans) < whole["high"]
     assert "300 rows" in whole["note"]
     assert loans.dealer[loans.excess > 0].iloc[0] in whole["note"]
+
+
+@pytest.mark.slow
+def test_the_sum_says_whose_it_is_in_which_price_at_which_unit_and_what_it_leaves_out():
+    loans = car_loans(5000, 2, {}, 0.9).drop(columns=["surname", "first_name", "zip"])
+    loans["fee"] = np.random.default_rng(0).normal(1, 0.1, len(loans)) + 0.3 * (loans.truth == "Black")
+    fee = {"name": "Fees", "column": "fee", "better": "lower", "among": "approved", "unit": "percent"}
+    with only("restitution"):
+        results = results_for(parse_study(settings(DECLARED, test=[fee])), loans.drop(columns="excess"))
+    (text,) = map(ENGLISH.render, analysis.RestitutionAnalysis().notes(results))
+    assert text.startswith('The overcharges to Black borrowers in the price ("markup") come to about $')
+    assert f'only at dealer "{loans.dealer[loans.excess > 0].iloc[0]}": at the others, its gap in that price' in text
+    assert 'The material gap in "Fees" is not counted' in text

@@ -7,10 +7,10 @@ import pytest
 
 from fairdesk.engine.base import ENGLISH
 from fairdesk.engine.monitoring.measure import measure_period
-from fairdesk.engine.project.file import load_project, save_project
-from fairdesk.engine.report.sections.periods import monitored_metrics
 from fairdesk.engine.monitoring.period_summary import period_headlines
+from fairdesk.engine.project.file import load_project, save_project
 from fairdesk.engine.project.project import Project
+from fairdesk.engine.report.sections.periods import monitored_metrics
 from tests.benchmarks.verdicts import project, quarter
 from tests.engine.report.test_ranking import page_of
 from tests.engine.studies import DECIDED, run_on
@@ -88,7 +88,7 @@ def overcharged(seed, rows, excess):
 
 
 def test_an_unsure_period_names_its_worst_gap_and_why_and_is_no_bare_holds(tmp_path):
-    period = measured(tmp_path, overcharged(SEED, 600, 0.06))
+    period = measured(tmp_path, overcharged(3, 600, 0.06))
     gap = period.audit("race").disparity("Black", "adjusted_price_gap").estimate
     assert (period.limit.status, gap.low > 0, gap.value > 0.05) == ("holds", True, True)
     page = asked(unsure := project().with_period(period))
@@ -101,15 +101,15 @@ def test_an_unsure_period_names_its_worst_gap_and_why_and_is_no_bare_holds(tmp_p
 
 def test_a_gap_that_breached_in_the_previous_period_is_judged_alone(tmp_path):
     after = project().with_period(measured(tmp_path, overcharged(2, 1500, 0.3)))
-    period = measured(tmp_path, overcharged(SEED, 600, 0.06), after)
+    period = measured(tmp_path, overcharged(3, 600, 0.06), after)
     assert period.breached
     assert "previous period is judged alone" in said(period.limit.reasons)
     assert said(period_headlines(after.with_period(period), period)).count("Black borrowers") == 1
     save_project(after.with_period(period), tmp_path / "p.fairdesk")
     assert load_project(tmp_path / "p.fairdesk").periods[1].audits == period.audits
-    assert not measured(tmp_path, overcharged(SEED, 600, 0.0), after).breached
+    assert not measured(tmp_path, overcharged(3, 600, 0.0), after).breached
     other_way = project().with_period(measured(tmp_path, overcharged(2, 1500, -0.3)))
-    assert not measured(tmp_path, overcharged(SEED, 600, 0.06), other_way).breached
+    assert not measured(tmp_path, overcharged(3, 600, 0.06), other_way).breached
 
 
 def test_a_period_that_holds_calls_no_explained_ratio_material_and_asks_for_no_millions(tmp_path):

@@ -3,19 +3,24 @@
 import re
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
 
-from fairdesk.engine.analyses.registry import ANALYSES
+from fairdesk.engine.analyses.registry import ANALYSES, findings_of
 from fairdesk.engine.base import ENGLISH
 from fairdesk.engine.exhibits.exhibit import Focus
+from fairdesk.engine.exhibits.phrases import in_units
 from fairdesk.engine.monitoring.measure import measure_period
 from fairdesk.engine.monitoring.period_summary import period_summaries
 from fairdesk.engine.report.build import build_report
 from fairdesk.engine.report.summary import summarise
+from fairdesk.plots.gallery import brief_plots
+from fairdesk.plots.rates import GapsChart
+from fairdesk.plots.style import LIGHT
 from tests.engine.lender import AGES, REPAIR, loans, results_for, results_of, study_of, written
 from tests.engine.report.reports import first_page, project_of, repair, words
-from tests.engine.studies import copies, run_on, warned
+from tests.engine.studies import DECIDED, copies, run_on, warned
 
 
 def decided(**groups):
@@ -132,7 +137,7 @@ def test_the_first_page_shows_a_breach_before_the_latest_period(tmp_path):
         project = project.with_period(measure_period(project, written(rows, tmp_path / "q.csv"), label))
     page = page_of(project)
     assert "Latest period, Q3: The limit of 10.0 points holds" in page
-    assert "Earlier period Q2: breached. Earlier period Q1: holds." in page
+    assert "Earlier period Q2: breached. Earlier period Q1: holds, perhaps by chance." in page
     assert "In Q2: The limit of 10.0 points is breached" in page
     many = tuple(replace(project.periods[1], label=f"M{month}") for month in range(1, 8))
     assert "Earlier periods M3, M4, M5, M6, and 2 others: breached." in page_of(replace(project, periods=many))
@@ -148,3 +153,43 @@ def test_the_causes_say_whose_figures_they_show(name):
     )
     whose = 'These figures are those of "Blind model", not of "Another model of 6 inputs, cut-off 80.0%".'
     assert ENGLISH.render(other.message) == f"{whose} {ENGLISH.render(own.message)}"
+
+
+def by_product(**approvals):
+    """Each product's approvals of 1,000 applicants in group b, against 800 in group a."""
+    sides = [(name, group, yes) for name, own in approvals.items() for group, yes in (("a", 800), ("b", own))]
+    lines = [x for name, group, yes in sides for x in ((name, group, 1, yes), (name, group, 0, 1000 - yes))]
+    return run_on(copies("product group approved", *lines), data={"segment": "product"})
+
+
+def test_the_whole_lender_leads_unless_a_segment_is_clearly_worse():
+    # 24 points (20.0 to 27.9) against 20 (17.7 to 22.3): a nearer end further out, but within chance.
+    findings = findings_of(by_product(car=560, home=620, card=620))
+    assert findings[1].strength > findings[0].strength
+    assert [each.segment for each in findings[:2]] == [None, "car"]
+    assert findings_of(by_product(car=400, home=700, card=700))[0].segment == "car"
+
+
+def test_the_chart_of_a_segment_that_leads_names_it(qapp):
+    results = by_product(car=400, home=700, card=700)
+    chart = GapsChart(ENGLISH, LIGHT)
+    chart.draw(results, next(brief_plots(results, None)).focus)
+    assert 'product is "car"' in chart.title.text()
+
+
+def test_a_gap_in_days_has_two_places():
+    assert ENGLISH.render(in_units("test_gap[Wait]", 0.60654, unit="days")) == "0.61 days"
+    assert ENGLISH.render(in_units("test_gap[Wait]", 0.004217, True, "days")) == "0.0042"
+
+
+@pytest.mark.slow
+def test_the_grid_gives_up_a_test_with_nothing_material_before_an_attribute():
+    draw, names = np.random.default_rng(0), ["race", "ethnicity", "age", "sex", "status", "region", "faith", "origin"]
+    groups = {name: draw.choice([f"A long name for the {x} group by {name}" for x in "abc"], 1500) for name in names}
+    frame = pd.DataFrame(groups | {name: draw.normal(0, 1, 1500) for name in ("score", "wait", "fee", "line")})
+    frame["approved"] = (frame.score + draw.normal(1, 1, 1500) > frame.race.str.contains(" b ")).astype(int)
+    tests = [{"name": name.title(), "column": name, "better": "lower"} for name in ("wait", "fee", "line")]
+    existing, attributes = DECIDED | {"controls": ["score"]}, [{"column": name} for name in names]
+    page = page_of(project_of(run_on(frame, attribute=attributes, existing=existing, test=tests)))
+    assert all(f"\n{name} | " in page for name in names)
+    assert "Attribute | Approval | Approval after controls\n" in page

@@ -14,6 +14,7 @@ from fairdesk.engine.project.project import LimitCheck, Period
 from fairdesk.engine.report.views import disparity_entries
 from fairdesk.engine.study.schema import Metric
 
+SUSPECT = say("period.suspect")
 MOST_PERIODS = 4
 STATUSES = ("breached", "incomplete", "not_measurable", "holds")
 USUAL_METRICS: tuple[Metric, ...] = ("eod", "impact_ratio")
