@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 from operator import attrgetter
 
 from fairdesk.engine.audit.results import Audit, Results
@@ -141,19 +140,12 @@ def turned(metric: str, estimate: Estimate) -> Estimate:
     return Estimate(value, low, high, estimate.p_value)
 
 
-def rank(finding: Finding, findings: Iterable[Finding] = ()) -> tuple[object, ...]:
-    """A finding's place among the `findings`: see "The order of findings" in docs/methods.md."""
+def rank(finding: Finding, others: Iterable[Finding] = ()) -> tuple[object, ...]:
+    """A finding's place among the `others`: see "The order of findings" in docs/methods.md."""
     in_part = finding.segment is not None or finding.place is not None
     standing: tuple[float, ...]
     if finding.is_material:
-        standing = (
-            0,
-            finding.allowed,
-            finding.is_minor,
-            finding.favours,
-            repeats(finding, findings),
-            bool(finding.place),
-        )
+        standing = 0, finding.allowed, finding.is_minor, finding.favours, repeats(finding, others), bool(finding.place)
     else:
         unjudged = finding.judgement is None and finding.is_significant
         severity = 0.5 if finding.has_material_raw_gap else 0.75 if unjudged else SEVERITY.index(finding.judgement)
@@ -164,19 +156,17 @@ def rank(finding: Finding, findings: Iterable[Finding] = ()) -> tuple[object, ..
 
 def repeats(finding: Finding, findings: Iterable[Finding]) -> bool:
     """Whether it is a segment's gap that the whole file has too, with no interval wholly beyond the whole file's."""
-    subject, own = attrgetter("attribute", "group", "kind", "favours", "judgement"), finding.shortfall
+    subject = attrgetter("attribute", "group", "kind", "favours", "judgement")
     for whole in (x for x in findings if finding.segment and x.segment is None and subject(x) == subject(finding)):
-        near, far = (
-            (own.low, whole.shortfall.high) if is_against(whole.measure, 2.0) else (whole.shortfall.low, own.high)
-        )
-        return whole.measure != finding.measure or (near or 0) <= (far or 0)
+        higher, lower = (finding, whole) if is_against(whole.measure, 2.0) else (whole, finding)
+        return whole.measure != finding.measure or (higher.shortfall.low or 0) <= (lower.shortfall.high or 0)
     return False
 
 
 def in_order(findings: Iterable[Finding]) -> list[Finding]:
     """The findings by rank, but that the first one that may lead does."""
-    ranked = list(findings)
-    ranked.sort(key=partial(rank, findings=tuple(ranked)))
+    listed = list(findings)
+    ranked = sorted(listed, key=lambda each: rank(each, listed))
     lead = next((place for place, each in enumerate(ranked) if each.may_lead), 0)
     return [*ranked[lead : lead + 1], *ranked[:lead], *ranked[lead + 1 :]]
 

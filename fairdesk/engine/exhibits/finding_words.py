@@ -77,7 +77,7 @@ def verdict_on(results: Results, finding: Finding) -> tuple[Message, Message | N
     raw, judged = _raw_to_state(finding), _judged(finding)
     if raw is None:
         sure = say("lead.sure", judgement=judged, interval=interval(finding))
-        remarks = [sure, _money(results, finding), settle, _elders(results, finding)]
+        remarks = [sure, _money(results, finding), settle, elders_note(results, finding.allowed)]
         return statement(results, finding, in_verdict=True), joined(remarks)
     first, left = statement(results, raw), _towards(raw, finding)
     if not finding.is_material and raw.is_material:
@@ -86,7 +86,7 @@ def verdict_on(results: Results, finding: Finding) -> tuple[Message, Message | N
     controls = controls_named(results, finding.kind)
     span = interval(finding, left)
     after = say("lead.after_controls", controls=controls, figure=figure, interval=span, judgement=judged)
-    return first, joined([after, settle, _elders(results, finding)])
+    return first, joined([after, settle, elders_note(results, finding.allowed)])
 
 
 def caveat_on(results: Results, finding: Finding) -> Message | None:
@@ -126,17 +126,13 @@ def in_full(results: Results, policy: str, finding: Finding) -> Headline:
     if stage and stage.is_test:
         sentence = statement(results, finding)
         sure = say("lead.sure", judgement=_judged(finding), interval=interval(finding))
-        remarks[:0] = [sure, _before_controls(finding)]
+        raw = finding.raw and in_units(finding.measure, _towards(finding, finding.raw).value, unit=finding.unit)
+        remarks[:0] = [sure, raw and say("test.before_controls", raw=raw)]
     else:
         gap = _after_controls(results, finding) if adjusted else _raw(results, audit, finding)
         sentence = _located(results, finding, gap)
-    whole = joined([sentence, *remarks, _elders(results, finding)])
+    whole = joined([sentence, *remarks, elders_note(results, finding.allowed)])
     return Headline(whole or sentence, finding.judgement)
-
-
-def _before_controls(finding: Finding) -> Message | None:
-    raw = finding.raw and in_units(finding.measure, _towards(finding, finding.raw).value, unit=finding.unit)
-    return say("test.before_controls", raw=raw) if raw else None
 
 
 def _raw(results: Results, audit: Audit, finding: Finding) -> Message:
@@ -234,8 +230,8 @@ def _verdict(finding: Finding) -> Message:
     return say(key, threshold=_threshold(finding), needed=finding.needed, group=finding.group)
 
 
-def _elders(results: Results, finding: Finding) -> Message | None:
-    return say("note.elders", age=results.profile.elder_age) if finding.allowed else None
+def elders_note(results: Results, allowed: bool) -> Message | None:
+    return say("note.elders", age=results.profile.elder_age) if allowed else None
 
 
 def _money(results: Results, finding: Finding) -> Message | None:

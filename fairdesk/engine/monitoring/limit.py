@@ -47,9 +47,7 @@ def check_limit(project: Project, audits: tuple[Audit, ...], units: tuple[Screen
         reasons = (*(check.reasons if check.status == "breached" else ()), *outliers)
         return replace(check, status="breached", beyond_chance=True, reasons=reasons) if outliers else check
     attribute = results.remedies.attribute
-    limit = project.limit
-    if limit is None:
-        limit = limit_of(results, results.candidates[audits[0].policy])
+    limit = limit_of(results, results.candidates[audits[0].policy], project.limit)
     limit = max(results.remedies.limits) if limit is None else limit
     audit = next(each for each in audits if (each.attribute, each.segment) == (attribute, None))
     check = _by_gap(results.remedies.criterion, limit, audit, results.remedies.groups)
@@ -131,8 +129,7 @@ def _after_controls(results: Results, audits: tuple[Audit, ...]) -> LimitCheck:
         reasons = [in_full(period, policy, each).message for each in material[:MOST_STATED]]
         reasons += [say("period.named")] * any(x.named for each in audits for x in each.disparities)
         return LimitCheck("breached", True, reasons=tuple(reasons), measures=measures)
-    attributes = dict.fromkeys(audit.attribute for audit in audits)
-    if unmeasured := tuple(name for name in attributes if all(each.attribute != name for each in judged)):
+    if unmeasured := tuple(name for name in results.attributes if all(each.attribute != name for each in judged)):
         why = say("period.unmeasured_after_controls", attributes=unmeasured)
         return LimitCheck("not_measurable", reasons=(why,), measures=measures)
     doubts = _worst_inconclusive(period, policy, judged)

@@ -177,7 +177,7 @@ class Brief:
 
         def table(steps: int) -> list[Block]:
             """Every attribute has its row before a test in which nothing is material has its column."""
-            shown = grid if steps > len(grid.attributes) else grid.without_quiet_tests(findings)
+            shown = grid.narrowed(findings, MOST_COLUMNS, every_test=steps > len(grid.attributes))
             is_part = steps < len(grid.attributes) or shown.measured != grid.measured
             more = say("brief.more", section=say("report.disparities")) if is_part else None
             unjudged = say("grid.key_unjudged") if any(each.judgement is None for each in shown.shown) else None

@@ -1,7 +1,7 @@
 """The grid of findings: for each attribute and each kind of gap, the first finding in the list."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from fairdesk.engine.audit.findings import ERROR_RATES, Finding
@@ -91,18 +91,11 @@ class Grid:
     def about(self, column: str) -> Message:
         return say("grid.test.about" if column in self.tests else f"grid.{column}.about")
 
-    def narrowed(self, findings: Sequence[Finding], most: int) -> "Grid":
-        """With so many of the columns that have a figure: those whose findings rank first."""
+    def narrowed(self, findings: Sequence[Finding], most: int, every_test: bool = True) -> "Grid":
+        """With the `most` columns whose findings rank first, and perhaps only the tests that lead or are material."""
         ranked = dict.fromkeys(x for x in (*map(column_of, findings), *self.measured) if x in self.measured)
-        return self._without(list(ranked)[most:])
-
-    def without_quiet_tests(self, findings: Sequence[Finding]) -> "Grid":
-        """Without the columns of the tests in which nothing is material, but for that of the first finding."""
-        return self._without(
-            set(self.tests) - {each.kind for each in findings if each.is_material or each is findings[0]}
-        )
-
-    def _without(self, left_out: Collection[str]) -> "Grid":
+        notable = {each.kind for each in findings if every_test or each.is_material or each is findings[0]}
+        left_out = {*list(ranked)[most:], *(x for x in self.tests if x in self.measured and x not in notable)}
         cells = {place: cell for place, cell in self.cells.items() if place[1] not in left_out}
         return replace(self, measures=tuple(x for x in self.measures if x not in left_out), cells=cells)
 

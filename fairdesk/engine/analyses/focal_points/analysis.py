@@ -9,6 +9,7 @@ from fairdesk.engine.audit.results import Audit, Groups, Results
 from fairdesk.engine.audit.rows import EXAMINATION_SETTINGS, StudyRows
 from fairdesk.engine.base import Message, Translator, say
 from fairdesk.engine.exhibits.exhibit import Exhibit, Focus, GridCell, GridPlot, Printed
+from fairdesk.engine.exhibits.finding_words import elders_note
 from fairdesk.engine.exhibits.gap_units import GapUnit, stage_title
 from fairdesk.engine.exhibits.phrases import Headline, joined, lacking_score, missing_factor, money_words
 from fairdesk.engine.exhibits.sheet import ResultTable, cells
@@ -144,9 +145,8 @@ def _is_notable(point: FocalPoint) -> bool:
 
 
 def _note(results: Results, point: FocalPoint) -> Message | None:
-    allowed = say("note.elders", age=results.profile.elder_age) if point.allowed else None
     caveat = lacking_score(results, point.stage) if point.adjusted else say("headline.raw")
-    return joined([point.tested.reason, caveat, allowed])
+    return joined([point.tested.reason, caveat, elders_note(results, point.allowed)])
 
 
 def _sentence(results: Results, point: FocalPoint) -> Message:
@@ -162,9 +162,8 @@ def _sentence(results: Results, point: FocalPoint) -> Message:
             sentences.append(say(key, money=money_words(results, point.money), n=point.n))
     if (gap.value or 0) < 0:
         sentences.append(say("focal.in_favour"))
-    allowed = say("note.elders", age=results.profile.elder_age) if point.allowed else None
     caveat = missing_factor(results, point.stage) if point.adjusted else None
-    return joined([*sentences, allowed, caveat]) or sentences[0]
+    return joined([*sentences, elders_note(results, point.allowed), caveat]) or sentences[0]
 
 
 class FocalPointAnalysis(Analysis[tuple[FocalPoint, ...]]):
