@@ -127,7 +127,7 @@ def in_full(results: Results, policy: str, finding: Finding) -> Headline:
         sentence = statement(results, finding)
         sure = say("lead.sure", judgement=_judged(finding), interval=interval(finding))
         raw = finding.raw and in_units(finding.measure, _towards(finding, finding.raw).value, unit=finding.unit)
-        remarks[:0] = [sure, raw and say("test.before_controls", raw=raw)]
+        remarks[:0] = [sure, say("test.before_controls", raw=raw) if raw else None]
     else:
         gap = _after_controls(results, finding) if adjusted else _raw(results, audit, finding)
         sentence = _located(results, finding, gap)

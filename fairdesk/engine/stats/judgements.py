@@ -35,14 +35,14 @@ class Disparity:
     named: bool = False
 
 
-def tolerated(metric: Metric, threshold: float) -> tuple[float, float]:
+def tolerated(metric: str, threshold: float) -> tuple[float, float]:
     """The values that a threshold lets pass, in either direction."""
     if is_ratio(metric):
         return min(threshold, 1 / threshold), max(threshold, 1 / threshold)
     return -threshold, threshold
 
 
-def find(metric: Metric, estimate: Estimate, p_holm: float | None, threshold: float) -> Judgement:
+def find(metric: str, estimate: Estimate, p_holm: float | None, threshold: float) -> Judgement:
     if estimate.value is None:
         return "not_measurable"
     if estimate.low is None or estimate.high is None:
