@@ -118,6 +118,7 @@ def test_a_project_of_format_1_loses_nothing_when_it_is_saved_again(name):
     assert not any(each.pop("elders") for each in new["results"]["attributes"].values())
     for audit in (audit for each in (new["results"], *new["periods"]) for audit in each["audits"]):
         assert [audit.pop(key) for key in ("withdrawn", "loans", "price_unit")] == [{}, {}, None]
+        assert not any(each.pop("named") for each in audit["disparities"])
     if remedies := new["results"]["remedies"]:
         repair = old["results"]["study"]["repair"]
         settled = [remedies.pop(key) for key in ("criterion", "limits", "confidence", "threshold")]

@@ -12,7 +12,7 @@ from fairdesk.engine.project.file import load_project, save_project
 from fairdesk.engine.project.project import Project
 from fairdesk.engine.report.sections.periods import monitored_metrics
 from tests.benchmarks.verdicts import project, quarter
-from tests.engine.report.test_ranking import page_of
+from tests.engine.report.test_ranking import decided, page_of
 from tests.engine.studies import DECIDED, run_on
 
 pytestmark = pytest.mark.slow
@@ -124,3 +124,10 @@ def test_a_period_that_holds_calls_no_explained_ratio_material_and_asks_for_no_m
     assert "a denial ratio of" in text
     assert "(material)" not in text
     assert "3,730,090" not in text
+
+
+def test_an_unsure_period_with_no_controls_names_its_gap_too(tmp_path):
+    results = run_on(decided(a=(800, 1000), b=(800, 1000)))
+    period = measured(tmp_path, decided(a=(80, 100), b=(72, 100)), Project(results.study, results))
+    assert (period.limit.status, period.limit.beyond_chance) == ("holds", False)
+    assert "a gap of 8.0 points (95% interval" in said(period.limit.reasons)

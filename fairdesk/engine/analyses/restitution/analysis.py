@@ -132,7 +132,9 @@ class RestitutionAnalysis(Analysis[Owed]):
         if not accounts.usable.any():
             return Owed(notes=(say("restitution.unusable", n=len(sample)),))
         rows.details[self.name] = claims, accounts, sample
-        notes = [*(each.only_at for each in claims if each.only_at), *apart]
+        notes = [
+            say("restitution.at_units", group=each.group, units=each.units) for each in claims if each.units
+        ] + apart
         left_out = {"restitution.unusable": ~accounts.usable, "restitution.repeated": repeated}
         notes += [say(key, n=int(own.sum())) for key, own in left_out.items() if own.any()]
         totals = tuple(totals_of(claims, accounts, sample, study.existing.decided_by))

@@ -28,8 +28,8 @@ class Claim:
     group: str
     probability: Floats
     gaps: Floats
-    only_at: Message | None = None
-    """Names the dealers, branches or officers at which alone it is owed, if any."""
+    units: tuple[Message, ...] = ()
+    """The dealers, branches or officers at which alone it is owed, if any."""
 
 
 @dataclass(frozen=True)
@@ -73,8 +73,8 @@ def unit_claims(screenings: Sequence[Screening], threshold: float, sample: Sampl
             for unit in units:
                 gaps[:, column.is_among([unit.name])] = np.array([[unit.gap], [unit.own.low], [unit.own.high]])
             probability = _probability(sample, each.attribute, each.group) * usable * (gaps[0] > 0)
-            where = say("restitution.only_at", group=each.group, by=each.by, units=tuple(x.name for x in units))
-            yield Claim(each.attribute, each.group, probability, gaps, where)
+            named = tuple(say("restitution.unit", by=each.by, unit=x.name) for x in units)
+            yield Claim(each.attribute, each.group, probability, gaps, named)
 
 
 def _probability(sample: Sample, attribute: str, group: str) -> Floats:

@@ -6,7 +6,8 @@ WORDING = {
     "restitution.sum": 'The overcharges {whose:listed} in the price ("{column}") come to about {value} (95% interval '
     "{low} to {high}), over the terms of {n:account|accounts}.",
     "restitution.to": "to {group:people}",
-    "restitution.only_at": 'The group "{group}" is owed this only at {by} {units:quoted}: at the others, its gap in '
+    "restitution.unit": '{by} "{unit}"',
+    "restitution.at_units": 'The group "{group}" is owed this only at {units:listed}: at the others, its gap in '
     "that price is within the threshold.",
     "restitution.apart": "The material gap in {tests:quoted} is not counted: only the price is.",
     "restitution.repeated": "{n:row|rows} that {n::repeats|repeat} an account {n::is|are} left out.",
