@@ -116,9 +116,12 @@ class Form(QWidget):
     def column_names(self, *types: str) -> list[str]:
         return self.state.data_profile.names(*types) if self.state.data_profile else []
 
-    def column_choices(self) -> Choices:
-        """The columns of numbers or of text."""
-        return by_name(self.column_names("number", "text"))
+    def column_choices(self, *types: str) -> Choices:
+        """The columns of those types, by default of numbers or of text, under their labels."""
+        return by_name(self.column_names(*types or ("number", "text")), self.translator.label)
+
+    def attribute_choices(self) -> Choices:
+        return by_name(self.state.draft.labels, self.translator.label)
 
     def group_choices(self, attribute: str) -> Choices:
         data_profile = self.state.data_profile
@@ -216,7 +219,7 @@ class Form(QWidget):
 
     def column(self, title: str, key: RowKey, *types: str, **row: Any) -> None:
         none = (self.translator.tr("(none)"), None)
-        self.choice(title, key, lambda: [none, *by_name(self.column_names(*types))], **row)
+        self.choice(title, key, lambda: [none, *by_name(self.column_names(*types), self.translator.label)], **row)
 
     def multi_select(
         self, title: str, key: RowKey, choices: Callable[[], Choices], hint: str, put: Put | None = None, **row: Any
@@ -295,17 +298,17 @@ class Form(QWidget):
         line.setPlaceholderText(row.pop("hint", ""))
 
         def put(text: str) -> None:
-            is_column, sign = text in self.column_names(), re.search(CURRENCY, text.strip())
-            if sign and not is_column and not self.get("money", "currency"):
+            column = text if text in self.column_names() else dict(self.column_choices()).get(text)
+            if (sign := re.search(CURRENCY, text.strip())) and not column and not self.get("money", "currency"):
                 self.state.set(("money", "currency"), sign[0])
-            self.state.set(key, text if is_column else read_number(text, self.translator))
+            self.state.set(key, column or read_number(text, self.translator))
 
         def load() -> None:
             current = self.get(*key)
             numbers = sorted({1, 2, 3, 5, 10, 20, *([current] if isinstance(current, int | float) else [])})
             choices = [(show_number(each, self.translator), each) for each in numbers]
             if not line.isModified():
-                picker.set_choices([*choices, *by_name(self.column_names("number"))], current)
+                picker.set_choices([*choices, *self.column_choices("number")], current)
 
         on_edited(line, put)
         self.add(title, picker, key, load, **row)

@@ -9,6 +9,7 @@ from fairdesk.engine.analyses.analysis import exhibit_in_focus
 from fairdesk.engine.analyses.registry import ANALYSES
 from fairdesk.engine.audit.results import Groups, Results
 from fairdesk.engine.exhibits.exhibit import DotPlot, Focus, ForestPlot, FunnelPlot, GridPlot, RatePlot, WaterfallPlot
+from fairdesk.plots.annotations import Label
 from fairdesk.plots.chart import Chart, dashed
 from fairdesk.plots.style import GREY, PALETTE, colour_at, faded, group_colour, group_style
 from fairdesk.plots.tract_map import draw_map
@@ -18,6 +19,7 @@ SERIES_SPAN, SERIES_HEIGHT = 0.72, 14
 LABELS_APART = 0.07
 ALARM = PALETTE[5]
 _SHADES = {"material": (ALARM, 0.75), "inconclusive": (PALETTE[1], 0.3), "below_threshold": (PALETTE[2], 0.25)}
+_BRUSHES = {x: faded(*_SHADES.get(x or "", (GREY, 0.2))) for x in (*_SHADES, "not_measurable", None)}
 LONGEST_ROW, COLUMN_LETTERS = 64, 62
 
 
@@ -62,7 +64,25 @@ def draw_waterfall(chart: Chart, plot: WaterfallPlot, colour: str, rising: str =
     chart.remark(plot.remark)
 
 
+def _draw_bars(chart: Chart, plot: GridPlot) -> None:
+    for column, name in enumerate(plot.columns):
+        panel, cells = chart.panel(name), [cell for cell in plot.cells if cell.column == column]
+        chart.name_rows(panel, plot.rows, not column, LONGEST_ROW)
+        panel.addItem(pg.InfiniteLine(0, pen=pg.mkPen(GREY)))
+        chart.bars(panel, [x.row for x in cells], [x.gap.value for x in cells], [_BRUSHES[x.finding] for x in cells])
+        chart.whiskers(panel, [(x.gap.low or 0, x.row, x.gap.high or 0, x.row) for x in cells], chart.theme.ink)
+        panel.enableAutoRange(x=True)
+    chart.key(chart.theme.ink, "—", chart.translator.tr("95% interval"))
+
+
 def draw_grid(chart: Chart, plot: GridPlot) -> None:
+    for finding, (colour, _) in _SHADES.items():
+        chart.key(colour, "s", chart.term(f"finding.{finding}"))
+    (_draw_bars if plot.as_bars else _draw_cells)(chart, plot)
+    chart.remark(plot.remark)
+
+
+def _draw_cells(chart: Chart, plot: GridPlot) -> None:
     panel = chart.panel("")
     chart.name_rows(panel, plot.rows, longest=LONGEST_ROW)
     panel.showGrid(False, False)
@@ -73,14 +93,11 @@ def draw_grid(chart: Chart, plot: GridPlot) -> None:
     axis.setTicks([list(enumerate(headings))])
     axis.setHeight(chart.fontMetrics().lineSpacing() * max(name.count("\n") + 1 for name in headings) + 14)
     panel.setXRange(-0.5, len(plot.columns) - 0.5, padding=0)
-    brushes = [faded(*_SHADES.get(cell.finding or "", (GREY, 0.2))) for cell in plot.cells]
+    brushes = [_BRUSHES[cell.finding] for cell in plot.cells]
     across, down = [cell.column for cell in plot.cells], [cell.row for cell in plot.cells]
     panel.addItem(pg.BarGraphItem(x=across, y=down, width=0.96, height=0.9, brushes=brushes, pen=pg.mkPen(None)))
     for cell in plot.cells:
         chart.text(panel, cell.figure, cell.column, cell.row, anchor=(0.5, 0.5))
-    for finding, (colour, _) in _SHADES.items():
-        chart.key(colour, "s", chart.term(f"finding.{finding}"))
-    chart.remark(plot.remark)
     chart.wanted_height += 30
 
 
@@ -95,8 +112,7 @@ def draw_funnel(chart: Chart, plot: FunnelPlot) -> None:
     if plot.outliers:
         chart.dots(panel, [each[1:] for each in plot.outliers], brush=ALARM, symbol="d", size=13)
         chart.key(ALARM, "d", apart)
-    for name, size, gap in plot.outliers[: plot.labelled]:
-        chart.text(panel, name, size, gap, anchor=(1, 1))
+    panel.notes.labels += [Label(name, ALARM, [at]) for name, *at in plot.outliers[: plot.labelled]]
     chart.key(GREY, "—", usual)
     for (name, limit), colour in zip(plot.limits.items(), (GREY, ALARM), strict=False):
         for sign in (1, -1):
@@ -104,7 +120,8 @@ def draw_funnel(chart: Chart, plot: FunnelPlot) -> None:
         chart.key(colour, "– –", name)
     gaps = [gap for points in plot.dots.values() for _, gap in points] + [gap for *_, gap in plot.outliers]
     gaps += [plot.centre + sign * x for limit in plot.limits.values() for _, x in limit for sign in (1, -1)]
-    panel.setXRange(0, max(size for limit in plot.limits.values() for size, _ in limit), padding=0.02)
+    sizes = [size for points in (*plot.limits.values(), *plot.dots.values()) for size, _ in points]
+    panel.setXRange(min(sizes), max(sizes), padding=0.02)
     panel.setYRange(min(gaps), max(gaps), padding=0.1)
 
 

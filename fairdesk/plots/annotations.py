@@ -7,8 +7,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-CELL, DISTANCES, LOW_PANEL = 6, np.array([6, 18, 32, 48, 70]), 260
-"""In pixels: the grid that counts what is drawn, how far a label may stand from its place, and a crowded height."""
+CELL, DISTANCES = 6, np.array([6, 18, 32, 48, 70])
+"""In pixels: the grid that counts what is drawn, and how far a label may stand from its place."""
 SIDES = np.array([(0, -1), (1, -1), (-1, -1), (1, 0), (-1, 0), (0, 1), (1, 1), (-1, 1)])
 
 
@@ -49,9 +49,7 @@ class Annotations(pg.GraphicsWidget):
         for label in self.labels:
             if len(places := self._pixels(label.points, 5 * CELL)):
                 size = np.add(painter.fontMetrics().size(0, label.text).toTuple(), (6, 2))
-                if not (found := self._room(size, places, taken, bool(label.key) and self.height() < LOW_PANEL)):
-                    continue
-                room, place = found
+                room, place = self._room(size, places, taken)
                 edge = np.clip(place, room.topLeft().toTuple(), room.bottomRight().toTuple())
                 painter.setPen(label.colour)
                 painter.drawLines([QLineF(*place, *edge)] * bool(np.hypot(*(place - edge)) > 2 * DISTANCES[0]))
@@ -68,8 +66,8 @@ class Annotations(pg.GraphicsWidget):
             at = np.column_stack([np.interp(steps, along, each) for each in at.T])
         return at[((at >= 0) & (at <= self.size().toTuple())).all(axis=1)]
 
-    def _room(self, size: Any, places: Any, taken: Any, must_be_clear: bool) -> tuple[QRectF, Any] | None:
-        """The emptiest room beside one of the places, which is then taken, and that place. None if it is not clear."""
+    def _room(self, size: Any, places: Any, taken: Any) -> tuple[QRectF, Any]:
+        """The emptiest room beside one of the places, which is then taken, and that place."""
         corners = places[:, None, None] + SIDES[:, None] * (DISTANCES[:, None] + size / 2) - size / 2
         sums = np.zeros(np.add(taken.shape, 1))
         sums[1:, 1:] = taken.cumsum(0).cumsum(1)
@@ -80,8 +78,6 @@ class Annotations(pg.GraphicsWidget):
             cost += weight * (sums[x1, y1] - sums[x0, y1] - sums[x1, y0] + sums[x0, y0])
         best = np.unravel_index(cost.argmin(), cost.shape)
         (left, top), (right, bottom) = (np.maximum(corners[best] + x, 0).astype(int) // CELL for x in (0, size))
-        if must_be_clear and taken[left : right + 1, top : bottom + 1].any():
-            return None
         taken[left : right + 1, top : bottom + 1] += 20
         return QRectF(*corners[best], *size), places[best[0]]
 

@@ -189,11 +189,11 @@ class Chart(QWidget):
     def shade_range(self, panel: Any, ends: list[float], orientation: str) -> None:
         panel.addItem(pg.LinearRegionItem(ends, orientation, faded(GREY, 0.15), dashed(GREY), movable=False))
 
-    def whiskers(self, panel: Any, spans: Sequence[tuple[float, float, float, float]], colour: str | QColor) -> None:
+    def whiskers(self, panel: Any, spans: Sequence[Sequence[float]], colour: str | QColor, width: float = 1.6) -> None:
         """Error bars, each given as (x0, y0, x1, y1)."""
         if spans:
-            ends = [end for span in spans for end in (span[:2], span[2:])]
-            self.line(panel, ends, pg.mkPen(colour, width=1.6), connect="pairs")
+            ends = [end for x0, y0, x1, y1 in spans for end in ((x0, y0), (x1, y1))]
+            self.line(panel, ends, pg.mkPen(colour, width=width), connect="pairs")
 
     def picture(self, width: int | None = None, height: int | None = None, scale: float = 2) -> QImage:
         """The chart as an image, at `scale` times its size in pixels: as on screen, or else the size given."""

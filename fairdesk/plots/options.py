@@ -8,7 +8,8 @@ from fairdesk.engine.exhibits.exhibit import Focus
 from fairdesk.engine.remedies.registry import CORRECTIONS
 from fairdesk.engine.report.proposal import today_heading
 from fairdesk.engine.stats.criteria import extremes, level, why_no_gap
-from fairdesk.plots.chart import Chart, dashed
+from fairdesk.plots.annotations import Label
+from fairdesk.plots.chart import Chart
 from fairdesk.plots.style import GREY, faded
 from fairdesk.plots.tradeoff import TradeOffChart, revenue_axis
 
@@ -59,7 +60,7 @@ class ProposalChart(Chart):
 
 class WhatIfChart(Chart):
     def place(self, results: Results, today: Candidate, tried: Candidate) -> bool:
-        remedies, tr, accent = results.remedies, self.translator.tr, self.theme.accent
+        remedies, tr, accent, ink = results.remedies, self.translator.tr, self.theme.accent, self.theme.ink
         figures = ((each.gap.value, each.revenue_per_applicant) for each in (today, tried))
         ends = [(100 * x, y) for x, y in figures if x is not None and y is not None]
         if not remedies or len(ends) < 2:
@@ -71,14 +72,16 @@ class WhatIfChart(Chart):
         points = ((100 * (each.gap or 0), each.revenue) for each in found if each)
         best = [(x, y) for x, y in points if y > ends[0][1] / 2]
         self.line(panel, best, pg.mkPen(GREY, width=2))
-        self.key(GREY, "—", tr("the best policies found"))
-        self.line(panel, ends, dashed(faded(accent, 0.6)))
+        panel.notes.arrows.append(ends)
         (gap, earned), base = ends[1], ends[0][1]
         across = 100 * (tried.gap.low or 0), earned, 100 * (tried.gap.high or 0), earned
         up = [] if tried.kept.low is None else [(gap, base * tried.kept.low, gap, base * (tried.kept.high or 0))]
-        self.whiskers(panel, [across, *up], faded(accent, 0.5))
-        self.dots(panel, ends, brush=[self.theme.ink, accent], symbol=["star", "o"], size=16)
-        self.key(self.theme.ink, "star", self.term(today_heading(results)))
-        self.key(accent, "o", tr("what if, with its ranges"))
+        self.whiskers(panel, [across, *up], faded(accent, 0.2), 6)
+        self.dots(panel, ends, brush=[ink, accent], symbol=["s", "o"], size=[11, 15])
+        panel.notes.labels += [
+            Label(tr("What if, with its ranges"), accent, ends[1:]),
+            Label(self.term(today_heading(results)), ink, ends[:1]),
+            Label(tr("The best policies found"), GREY, best),
+        ]
         panel.enableAutoRange()
         return True

@@ -18,6 +18,10 @@ def test_a_label_shows_at_once_without_a_new_run_or_a_new_reading(user, tmp_path
     page = user.page("findings")
     assert "Age at application" in page.headline.text()
     assert "Age at application" in user.visible_text(page.grid)
+    assert user.panels["attribute"].picker.currentText().startswith("Age at application")
+    user.page("questions")
+    user.pick("Controls", "Age at application")
+    assert "age" in user.state.draft.get(("existing", "controls"))
 
 
 def test_the_grid_has_no_empty_column_and_says_once_what_it_lacks(user, tmp_path):
@@ -25,3 +29,5 @@ def test_the_grid_has_no_empty_column_and_says_once_what_it_lacks(user, tmp_path
     page = user.page("findings")
     assert {measure for _, measure in page.grid.cells} == {"approval", "good"}
     assert page.scope.text().count("Price: not measured. This needs a column of prices.") == 1
+    user.click("Give the price")
+    assert (user.window.view.current, bool(user.field("Price").graphicsEffect())) == ("questions", True)

@@ -83,7 +83,7 @@ def test_dropped_files_the_map_and_every_setting(user, tmp_path):
     user.answer = QMessageBox.StandardButton.Yes
     user.open(m.shapes(tmp_path))
     page = user.page("redlining")
-    assert user.copied(page.table)[1:] == [["01001000200", "60.0%", "0", "7.5"]]
+    assert not page.table.isVisible()
     canvas, layer = page.plot_views["map"].chart.canvas, layer_of(page)
     centre = shapely.centroid(layer.tree.geometries[2])
     user.qtbot.mouseMove(canvas.viewport(), canvas.mapFromScene(layer.mapToScene(QPointF(centre.x, centre.y))))
@@ -96,10 +96,16 @@ def test_dropped_files_the_map_and_every_setting(user, tmp_path):
     turn = QWheelEvent(at, on_screen, QPoint(), QPoint(0, 120), Qt.MouseButton.NoButton, none, Qt.ScrollPhase(0), False)
     QApplication.sendEvent(canvas.viewport(), turn)
     assert view.viewRect().width() < width
-    for place in range(5):
+    for place in range(6):
         user.qtbot.mouseClick(page.tabs, LEFT, pos=page.tabs.tabRect(place).center())
         user.process_events()
-        assert page.plot_views[page.topic].isVisible()
+        if page.topic == "tracts":
+            assert page.table.isVisible()
+            assert user.copied(page.table)[1:] == [["01001000200", "60.0%", "0", "7.5"]]
+        else:
+            assert page.plot_views[page.topic].isVisible()
+    grid = user.page("findings").grid
+    assert sum(cell.isVisible() for (_, column), cell in grid.cells.items() if column == "redlining") == 1
     (tracts := tmp_path / "tracts.csv").write_text("census_tract,black_or_hispanic_percent\n01001000300,70\n")
     user.paths.append(tracts)
     user.pick("Black or Hispanic tracts", "Other file…")

@@ -6,6 +6,7 @@ import docx
 import pytest
 from pypdf import PdfReader
 
+from fairdesk.engine.audit.what_if import Workbench
 from fairdesk.engine.study import save_study
 from fairdesk.gui import dialogs
 from tests.engine.card_lender import applicants, points, study_in
@@ -117,3 +118,14 @@ def test_a_settled_doubt_stays_settled_and_recorded_decisions_ask_for_a_cut_off(
     user.wait()
     user.type("Applicant's id", frame.id[0])
     assert page.headline.text().startswith(f"Application {frame.id[0]}: ")
+
+
+def test_a_long_card_scrolls_and_leaves_keep_and_the_plot_on_the_screen(proposed, monkeypatch):
+    inputs = Workbench.inputs
+    monkeypatch.setattr(Workbench, "inputs", lambda *given: [*inputs(*given), *map(str, range(30))])
+    page = proposed.page("what_if")
+    proposed.wait()
+    assert page.inputs.verticalScrollBar().maximum() > 0
+    for each in (page.keep, page.chart.canvas):
+        assert each.mapTo(proposed.window, each.rect().bottomLeft()).y() < proposed.window.height()
+    assert {"Today", "What if, with its ranges"} <= {each.text for each in page.chart.panels[0].notes.labels}

@@ -17,7 +17,10 @@ WORDING = {
     "what_if.card_gone": "This run did not find the scorecard that it started from.",
     "what_if.no_such_input": "The score has no points for {inputs:quoted}.",
     "what_if.nearest": "No cut-off approves {asked:percent}: the nearest approves {rate:percent}.",
-    "what_if.optimism": "This card was learnt on these applicants, so {share:percent} of today's revenue is taken off.",
+    "what_if.optimism": (
+        "This card was built on these applicants, which flatters it: its revenue is shown after deducting "
+        "{share:percent} of today's."
+    ),
     "what_if.held_out": "These figures are of the test rows, so they differ from those under What if.",
     "what_if.no_input": "Leave at least one input on.",
     "controls.constant": 'The control "{column}" has the same value, or none, in every row, and is left out.',

@@ -71,15 +71,19 @@ class GridCell:
     column: int
     figure: str
     finding: Judgement | None
+    gap: Estimate
 
 
 @dataclass(frozen=True)
 class GridPlot:
+    """Shaded cells or, `as_bars`, a panel of bars for each column."""
+
     title: str
     rows: list[str]
     columns: list[str]
     cells: list[GridCell]
     remark: str
+    as_bars: bool
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,7 @@ class ApplicantPage(Page):
             title, key = (tr("Give your cut-off"), "cutoff") if rule.score else (tr("Give your model"), "model")
             return self.show_placeholder(why, title, self.ask_for(f"existing.{key}"))
         if not (wanted := self.id.text().strip()):
-            return self.show_placeholder(tr("Type an applicant's id, and press Enter."))
+            return self.show_placeholder(tr("Type an applicant's id (with none in the file, a row), and press Enter."))
         try:
             saved = saved_policy(results, name)
             self.which.setMaximum(rows := len(rows_with_id(saved, table, wanted)))

@@ -50,7 +50,7 @@ class ReviewForm(Form):
         stages = self.state.results.stages.values() if self.state.results else ()
         names = [name for name in self.column_names("number") if any(name in stage.controls for stage in stages)]
         self.control = self.control if self.control in names else next(iter(names), "")
-        return by_name(names)
+        return by_name(names, self.translator.label)
 
     def _on_control(self, name: str) -> None:
         self.control = name

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
+from PySide6.QtWidgets import QWidget
+
 from fairdesk.engine.analyses.registry import EXPORTS, findings_of
 from fairdesk.engine.analyses.restitution.analysis import ANALYSIS as RESTITUTION
 from fairdesk.engine.audit.findings import Finding
@@ -16,7 +18,8 @@ from fairdesk.engine.report.summary import Summary, summarise
 from fairdesk.engine.report.verdict import further_findings, lead_of, what_was_measured
 from fairdesk.export import REVIEW
 from fairdesk.gui.pages.page import Page, splitter
-from fairdesk.gui.widgets.basic import RichText, finding_paragraph, hbox, heading, label, page_button, paragraph
+from fairdesk.gui.panels.decision import CONTROLS, DECISION, OUTCOME, PRICE
+from fairdesk.gui.widgets.basic import RichText, hbox, heading, label, page_button, paragraph, tagged, vbox
 from fairdesk.gui.widgets.findings_grid import FindingsGrid, Place
 from fairdesk.gui.widgets.layouts import Columns
 from fairdesk.gui.widgets.plot_view import PlotView, theme
@@ -45,9 +48,14 @@ class FindingsPage(Page):
         self.owed = label(bold=True)
         self.period = page_button(tr("Measure a new period…"), self.exports.measure_period)
         brief = page_button(tr("Save the brief…"), partial(self.exports.export, "brief"))
-        for widget in (self.owed, self.further, self.grid, self.scope, self.caption, self.plot, self.map):
-            self.content.addWidget(widget, 100 * isinstance(widget, PlotView))
-        self.content.addStretch(1)
+        titles = {DECISION: tr("Say what was decided"), CONTROLS: tr("Give the controls"), PRICE: tr("Give the price")}
+        titles[OUTCOME] = tr("Say who repaid")
+        self.ways_out = {key: page_button(title, self.ask_for(".".join(key))) for key, title in titles.items()}
+        vbox(notes := QWidget(), self.caption, self.scope, *self.ways_out.values(), spacing=6).addStretch()
+        vbox(plots := QWidget(), self.plot, self.map)
+        key, below = label(self.translator.render(say("grid.key")), tone="muted"), Columns((plots, 2), (notes, 1))
+        for widget in (self.owed, self.further, self.grid, key, below):
+            self.content.addWidget(widget, widget is below)
         first = hbox(self.remedy, brief, self.restitution, None)
         self.content.addWidget(Columns((first, 0), (hbox(self.review, self.period, None), 1)))
         self.content.setSpacing(8)
@@ -72,8 +80,10 @@ class FindingsPage(Page):
         first = (lead.finding.attribute, column_of(lead.finding)) if lead.finding else None
         place = self._picked if self._picked in grid.cells else first
         self.grid.fill(grid, place)
-        notes = joined([say("grid.key"), what_was_measured(results)]), joined(grid.not_measured())
-        self.scope.setText("\n".join(render(each) for each in notes if each))
+        self.scope.setText("\n".join(map(render, (what_was_measured(results), *grid.not_measured()))))
+        askable = self.ways_out if results.study.existing else (DECISION, OUTCOME)
+        for key, each in self.ways_out.items():
+            each.setVisible(key in askable and not state.draft.get(key))
         self._show_cell(results, grid, policy, place, lead.finding)
         self.remedy.setVisible(bool(results.study.outcome))
         self.review.setVisible(bool(EXPORTS[REVIEW].of(results) and state.output.rows))
@@ -131,7 +141,7 @@ class SummaryPage(Page):
                 yield heading(title)
                 texts = caveats_once((render(each.message) for each in headlines), results, self.translator)
                 for text, each in zip(texts, headlines, strict=True):
-                    yield finding_paragraph(self.translator, text, each.finding)
+                    yield tagged(text, render(say(f"finding.{x}")), x) if (x := each.finding) else paragraph(text)
         if warnings:
             yield heading(tr("Limitations and warnings"))
             yield from (paragraph(render(each)) for each in warnings)

@@ -23,7 +23,7 @@ from fairdesk.gui.widgets.table import FIGURE_SCALE, FigureTable, TableWidget
 from fairdesk.plots.options import OptionsChart
 from fairdesk.plots.tradeoff import TradeOffChart
 
-MOST_BUTTONS, PLOT_HEIGHT = 6, 270
+MOST_BUTTONS, PLOT_HEIGHT = 6, 430
 
 
 class RemediesPage(Page):
@@ -73,16 +73,16 @@ class OptionsPage(RemediesPage):
         self.cautions, self.advice = label(scale=FIGURE_SCALE, tone="inconclusive"), label()
         self.buttons = PolicyButtons(state, translator, self.exports)
         self.remove = self.buttons.menu.addAction(tr("Remove this what-if"), self._remove)
-        self.limits = [page_button("", partial(self._on_limit, at)) for at in range(MOST_BUTTONS)]
-        self.attributes = [page_button("", partial(self._on_attribute, at)) for at in range(MOST_BUTTONS)]
+        places = range(MOST_BUTTONS)
+        self.limits = [page_button("", partial(lambda at: self.runs.move_limit(self._limits[at]), x)) for x in places]
+        self.attributes = [page_button("", partial(lambda at: self.repair(self._attributes[at]), x)) for x in places]
         self._limits, self._attributes = list[float](), list[str]()
         self.table = TableWidget(translator)
         self.table.picked.connect(lambda line: self.select_policy(self.table.view.policies[line]))
-        vbox(left := QWidget(), self.figures, self.buttons, spacing=10).insertStretch(1)
+        vbox(left := QWidget(), self.figures, self.buttons, self.cautions, self.advice, spacing=10).addStretch()
         vbox(right := QWidget(), hbox(tr("Limit"), *self.limits, None), self.plot, stretch=self.plot, spacing=2)
         self.content.addWidget(Columns((left, 4), (right, 6)), 1)
-        for each in (self.cautions, self.advice, self.table):
-            self.content.addWidget(each)
+        self.content.addWidget(self.table)
         self.others = hbox(*self.attributes, None)
         self.outer.insertWidget(self.outer.indexOf(self.body), self.others)
 
@@ -118,7 +118,7 @@ class OptionsPage(RemediesPage):
         self.plot.fit(self.chart.draw(results, focus))
         self.table.fill(view := proposal.options_at(state.results or results, verdict))
         self.table.fit_height(True)
-        self.table.setMinimumHeight(min(self.table.maximumHeight(), 150))
+        self.table.setMinimumHeight(self.table.maximumHeight())
         self.table.setVisible(bool(view.lines))
         return self.table.select_line(view.policies.index(focus.policy) if focus.policy in view.policies else None)
 
@@ -171,12 +171,6 @@ class OptionsPage(RemediesPage):
 
     def _remove(self) -> None:
         self.runs.keep(self.state.focus.policy.rpartition("-")[2], None)
-
-    def _on_limit(self, place: int) -> None:
-        self.runs.move_limit(self._limits[place])
-
-    def _on_attribute(self, place: int) -> None:
-        self.repair(self._attributes[place])
 
 
 def _set_titles(buttons: list[QPushButton], titles: list[str]) -> None:

@@ -57,7 +57,7 @@ class PeriodsPage(Page):
         self.breaches.setText(tr("■ Breached in {periods:listed}.", periods=breached))
         self.breaches.setVisible(bool(breached))
         self.period.set_choices([(each.label or "", each.label) for each in state.document.periods], shown.period.label)
-        self.attribute.set_choices(by_name(results.attributes), attribute)
+        self.attribute.set_choices(by_name(results.attributes, self.translator.label), attribute)
         self._plot.fit(self.chart.show_periods(project, attribute))
         self.details.set_html(paragraph(translator.render(each)) for each in (*shown.headlines, *shown.period.notes))
         self.overview.fill(overview_view(summaries))

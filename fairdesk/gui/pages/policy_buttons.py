@@ -38,7 +38,7 @@ class ReasonsEditor(QDialog):
         form = QFormLayout(fields := QWidget())
         for name, line in self.lines.items():
             line.setAccessibleName(name)
-            form.addRow(QLabel(name, textFormat=Qt.TextFormat.PlainText), line)
+            form.addRow(QLabel(translator.label(name), textFormat=Qt.TextFormat.PlainText), line)
         scroll = scroll_area(fields)
         lead = label(tr("What an applicant is told when this input counts against them. It is saved with the policy."))
         self.keep = button(tr("Keep this wording"), self.accept)

@@ -14,9 +14,8 @@ from fairdesk.gui.panels.decision import DecisionQuestion, MoneyPanel, OutcomeQu
 from fairdesk.gui.panels.outcome_tests import OutcomeTestsPanel
 from fairdesk.gui.state import StudyState
 from fairdesk.gui.theme import colours
-from fairdesk.gui.widgets.basic import Action, Choices, button, by_name, hbox, label, page_button, vbox
+from fairdesk.gui.widgets.basic import Action, button, hbox, label, page_button, vbox
 from fairdesk.gui.widgets.layouts import Columns
-from fairdesk.gui.widgets.pickers import MultiSelect
 from fairdesk.session.draft import is_estimated
 from fairdesk.session.first_answers import age_column, answers_to, unused_births
 
@@ -30,10 +29,8 @@ class GroupsQuestion(Form):
         profiles = [*((titles[name], name) for name in PROFILES), (tr("Your own profile…"), None)]
         tip = tr("Names the protected characteristics, and sets the thresholds.")
         self.choice(tr("Jurisdiction"), ("profile",), profiles, PROFILES[0], put=self._pick_profile, tip=tip)
-        box = MultiSelect(self._compare, tr("(tick the columns)"))
-        title = tr("Compare by")
-        self.add(title, box, ("attribute",), lambda: box.set_choices(self._choices(), self.state.draft.labels))
-        self.note(self._groups)
+        self.note(self._groups, tone="")
+        self.note(lambda: tr("Attributes, their bands and their reference groups are set on the left."))
         derive = button(tr("Derive an age from the date of birth"), self._derive)
         self.add("", hbox(derive, None), visible=self._births)
 
@@ -49,17 +46,6 @@ class GroupsQuestion(Form):
         if data := self.state.data_profile:
             self.state.set(*age_column(data, self._births()[0], self.translator))
 
-    def _choices(self) -> Choices:
-        return by_name(dict.fromkeys([*self.state.draft.labels, *self.column_names("number", "text")]))
-
-    def _compare(self, names: list[str]) -> None:
-        draft, data = self.state.draft, self.state.data_profile
-        for name in [each for each in draft.labels if each not in names]:
-            draft = draft.with_attribute(draft.labels.index(name), None) if name in draft.labels else draft
-        for name in (each for each in names if each not in self.state.draft.labels):
-            draft = draft.with_attribute(len(draft.labels), data.suggest(name, self.translator)) if data else draft
-        self.state.edit(draft)
-
     def _groups(self) -> str:
         tr, draft = self.translator.tr, self.state.draft
 
@@ -71,8 +57,7 @@ class GroupsQuestion(Form):
                 name = tr("{attribute} on {day}", attribute=name, day=as_of)
             return tr("{attribute}: {groups}", attribute=name, groups=", ".join(groups[:6] + ["…"] * (len(groups) > 6)))
 
-        lines = map(line, draft.labels, draft.attributes)
-        return "\n".join([*lines, tr("Bands and the reference group are set on the left.")] if draft.labels else [])
+        return "\n".join(map(line, draft.labels, draft.attributes))
 
 
 class QuestionsPage(Page):

@@ -40,7 +40,7 @@ class SelectionBar(PickerBar):
         is_remedy = results.candidates[focus.policy].policy.setting is not None
         if not self._state.selection.preview or is_remedy or not self._policies:
             self._policies = policy_choices(results, translator)
-        attributes = (by_name(results.attributes), focus.attribute)
+        attributes = (by_name(results.attributes, translator.label), focus.attribute)
         choices = {"policy": (self._policies, focus.policy), "attribute": attributes, **extra}
         if segments and results.segments:
             choices["segment"] = [(translator.tr("all"), None), *by_name(results.segments)], focus.segment

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, ClassVar
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from fairdesk.engine.analyses.analysis import exhibit_in_focus
@@ -87,8 +86,7 @@ class TopicsPage(Page):
         # Where some topics have no picker, the tabs come first, so that they stay under the mouse.
         for widget in (self.bar, self.tabs) if self.by_policy else (self.tabs, self.bar):
             self.content.addWidget(widget)
-        self.split = splitter(type(self).__name__, [66, 34], self._plots, self.table)
-        self.content.addWidget(self.split, 1)
+        self.content.addWidget(splitter(type(self).__name__, [66, 34], self._plots, self.table), 1)
         self.content.addWidget(self.remark)
         # Takes the room of a topic with neither plot nor table, so that the pickers stay at the top.
         self.content.addStretch()
@@ -156,14 +154,14 @@ class ExaminationPage(TopicsPage):
 
 
 class RedliningPage(TopicsPage):
-    """The redlining analysis, with a topic for each of its exhibits. The tracts are listed beside the maps."""
+    """The redlining analysis, with a topic for each of its exhibits. The maps have the page to themselves."""
 
     name, by_policy = "redlining", False
 
     def topics(self, results: Results) -> dict[str, str]:
         tr = self.translator.tr
-        titles = tr("Map"), tr("Market share"), tr("Every lender"), tr("By year"), tr("By band")
-        return dict(zip(("map", "share", "lenders", "years", "bands"), titles, strict=True))
+        titles = tr("Map"), tr("Market share"), tr("Tracts"), tr("Every lender"), tr("By year"), tr("By band")
+        return dict(zip(("map", "share", "tracts", "lenders", "years", "bands"), titles, strict=True))
 
     def topic_focus(self) -> Focus:
         return replace(self.state.focus, analysis=self.name, stage=self.topic)
@@ -172,7 +170,9 @@ class RedliningPage(TopicsPage):
         shown = {each.stage: each for each in ANALYSES[self.name].exhibits(results, self.state.focus, self.translator)}
         (lead, *others), no_map = shown["map"].sentences, ANALYSES[self.name].of(results).no_map
         remark = joined([*(each.message for each in others), shown["map"].introduction, no_map])
-        return Topic(lead, AnalysisChart, shown[topic].view, self.translator.format_field(remark, ""))
+        chart, own = (None, shown["map"]) if topic == "tracts" else (AnalysisChart, shown[topic])
+        view = None if topic in ("map", "share") and own.plot else own.view
+        return Topic(lead, chart, view, self.translator.format_field(remark, ""))
 
     def fill(self, results: Results) -> None:
         found, tr = ANALYSES[self.name].of(results := self.state.results or results), self.translator.tr
@@ -182,9 +182,6 @@ class RedliningPage(TopicsPage):
             return self.show_placeholder(waiting or reason, tr("Add the market file…"), partial(self._add, "market"))
         super().fill(results)
         self.bar.hide()
-        self.table.setMinimumWidth(400)
-        self.table.fit_height(below := self.topic not in ("map", "share"))
-        self.split.setOrientation(Qt.Orientation.Vertical if below else Qt.Orientation.Horizontal)
         return self.offer(tr("Add the tracts' shapes…"), partial(self._add, "shapes") if found.no_map else None)
 
     def _add(self, key: str) -> None:
@@ -205,6 +202,8 @@ class CausesPage(TopicsPage):
         tr = self.translator.tr
         if results.complete:
             super().fill(self._with_selected(results))
+            if self.topic == "validation" and results.proposal and not self.table.view.lines:
+                self.offer(tr("Show the proposal"), partial(self.state.select, policy=results.default_policy))
         elif self.state.running:
             self.show_placeholder(tr("The causes are looked for at the end of the run."))
         else:

@@ -14,7 +14,7 @@ from fairdesk.engine.study.schema import WhatIf
 from fairdesk.gui.form import on_edited, read_number, show_number
 from fairdesk.gui.pages.options import RemediesPage
 from fairdesk.gui.widgets.basic import commit_editing, escape_mnemonic, hbox, label, page_button, slider_of, vbox
-from fairdesk.gui.widgets.layouts import Columns
+from fairdesk.gui.widgets.layouts import Columns, Scrolled
 from fairdesk.gui.widgets.pickers import Picker
 from fairdesk.gui.widgets.plot_view import PlotView, theme
 from fairdesk.gui.widgets.table import FIGURE_SCALE, FigureTable
@@ -41,16 +41,18 @@ class WhatIfPage(RemediesPage):
         same = page_button(tr("As many as today"), lambda: self._ask(self._today))
         more = page_button(tr("5 points more"), lambda: self._ask(self._today + MORE_APPROVALS))
         self.weights, self.keep = QFormLayout(inputs := QWidget()), page_button(tr("Keep"), self._keep, primary=True)
-        self.weights.setContentsMargins(0, 6, 0, 6)
+        self.weights.setContentsMargins(0, 0, 0, 0)
+        self.inputs = Scrolled(inputs)
         self.chart, self.figures = WhatIfChart(translator, theme()), FigureTable(translator)
         self.plot = PlotView(self.chart, self.exports.save_plot)
         self.cautions = label(scale=FIGURE_SCALE, tone="inconclusive")
         figures = hbox(tr("Cut-off"), self.cutoff, tr("Approved, %"), self.rate)
-        rows = hbox(tr("Start from"), self.start), inputs, figures
-        more_rows = self.slider, hbox(same, more), hbox(tr("Name"), self.name, self.keep), self.cautions
-        vbox(left := QWidget(), *rows, *more_rows, spacing=12).addStretch()
+        rows = hbox(tr("Start from"), self.start), figures, self.slider, hbox(same, more), self.inputs
+        keep = hbox(tr("Name"), self.name, self.keep)
+        vbox(left := QWidget(), *rows, keep, stretch=self.inputs, spacing=12).addStretch()
         vbox(right := QWidget(), self.figures, self.plot, stretch=self.plot, spacing=10)
         self.content.addWidget(Columns((left, 3), (right, 6)), 1)
+        self.content.addWidget(self.cautions)
 
     def fill(self, _: Results) -> None:
         state, tr, results, rows = self.state, self.translator.tr, self.state.results, self.state.output.any_rows
@@ -82,12 +84,14 @@ class WhatIfPage(RemediesPage):
         while self.weights.rowCount():
             self.weights.removeRow(0)
         for name in self._bench.inputs(card):
-            box, shown, slider = QCheckBox(escape_mnemonic(name)), label(), slider_of(name, 2 * WEIGHT_STEPS)
+            title = self.translator.label(name)
+            box, shown, slider = QCheckBox(escape_mnemonic(title)), label(), slider_of(title, 2 * WEIGHT_STEPS)
             shown.setFixedWidth(self.fontMetrics().horizontalAdvance("× 0.000"))
             box.clicked.connect(lambda on, slider=slider: slider.setValue(on * WEIGHT_STEPS))
             slider.valueChanged.connect(partial(self._weigh, name, box, shown))
             slider.setValue(WEIGHT_STEPS)
             self.weights.addRow(box, hbox(slider, shown))
+        self.inputs.setMaximumHeight(self.weights.rowCount() * self.name.sizeHint().height())
         self._ask(self._today)
 
     def _weigh(self, name: str, box: QCheckBox, shown: QLabel, steps: int) -> None:
@@ -112,7 +116,7 @@ class WhatIfPage(RemediesPage):
         except FairDeskError as error:
             return self._show(error.message, False)
         self._scale, rate = 100 if score.model and not score.card else 1, found.total.rate("approval_rate") or 0.0
-        self.cutoff.setText(show_number(cutoff, self.translator, self._scale) + "%" * (self._scale > 1))
+        self.cutoff.setText(show_number(round(cutoff, 6), self.translator, self._scale) + "%" * (self._scale > 1))
         self.rate.setText(self.translator.points(rate))
         self.slider.setValue(round(RATE_STEPS * (rate if self._rate is None else self._rate)))
         self.figures.fill(proposal.what_if_against(results, found))

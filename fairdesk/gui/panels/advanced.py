@@ -11,7 +11,7 @@ from fairdesk.engine.study.profile import PROFILES, load_profile
 from fairdesk.engine.study.schema import Metric
 from fairdesk.gui import dialogs
 from fairdesk.gui.form import Form, show_number, split_list
-from fairdesk.gui.widgets.basic import by_name, hbox, label, remove_button, tooltip, vbox
+from fairdesk.gui.widgets.basic import hbox, label, remove_button, tooltip, vbox
 from fairdesk.gui.widgets.pickers import MultiSelect, Picker
 from fairdesk.session.data_profile import MOST_CODES
 
@@ -30,7 +30,7 @@ class Filters(QWidget):
     def load(self) -> None:
         form = self._form
         keep: dict[str, Any] = form.get(*KEEP, default={})
-        others = by_name(name for name in form.column_names("number", "text") if name not in keep)
+        others = [(title, name) for title, name in form.column_choices() if name not in keep]
         self.column_picker.set_choices([(form.translator.tr("(choose a column)"), None), *others], None)
         kinds = {name: QLineEdit if isinstance(rule, str) else MultiSelect for name, rule in keep.items()}
         if kinds != {name: type(field) for name, field in self.fields.items()}:
@@ -52,7 +52,7 @@ class Filters(QWidget):
             field.editingFinished.connect(lambda: keep(field.text().strip()))
         field.setAccessibleName(name)
         remove = remove_button(lambda: keep(None), tr("Remove this filter"))
-        self._containers.append(hbox(label(name), field, remove))
+        self._containers.append(hbox(label(self._form.translator.label(name)), field, remove))
         self._layout.addWidget(self._containers[-1])
         return field
 

@@ -78,7 +78,7 @@ class AttributeForm(Form):
         labels, tr = self.state.draft.labels, self.translator.tr
         choices = [
             (tr("{name}  ({place} of {count})", name=name, place=at + 1, count=len(labels)) if labels[1:] else name, at)
-            for at, name in enumerate(labels)
+            for at, name in enumerate(map(self.translator.label, labels))
         ]
         self.picker.set_choices(choices or [(tr("(add an attribute)"), 0)], self.index)
 
@@ -137,7 +137,7 @@ class AttributePanel(AttributeForm):
         tr = self.translator.tr
         title, tip = tr("Bands begin at"), tr("The lowest value of each band but the first, parted by semicolons.")
         self.line(title, self._key("edges"), get=self._typed_edges, put=self._type_edges, tip=tip, visible=self._edges)
-        self.banded = Picker(self._band)
+        self.banded = Picker(self._band, 5)
         self.edit = button(tr("Names…"), self._edit, tr("Name the groups, merge values, or write each band's rule."))
         modes = [(tr("by value"), False), (tr("in bands"), True)]
 
@@ -165,9 +165,9 @@ class AttributePanel(AttributeForm):
         for title, attribute in estimate_choices(self).items():
             estimated.addAction(title).triggered.connect(partial(self._append, attribute))
         self.menu.addSeparator()
-        for name in self.column_names("number", "text"):
+        for title, name in self.column_choices():
             if data_profile and name not in draft.labels:
-                self.menu.addAction(escape_mnemonic(name)).triggered.connect(partial(self._add_column, name))
+                self.menu.addAction(escape_mnemonic(title)).triggered.connect(partial(self._add_column, name))
 
     def _add_column(self, name: str) -> None:
         if data_profile := self.state.data_profile:
@@ -218,7 +218,7 @@ class AttributePanel(AttributeForm):
         for index, (name, rows) in enumerate(sizes[:GROUPS_LISTED]):
             shown = self.translator.tr("to estimate") if name == UNKNOWN and is_estimated(self.attribute) else name
             shown = self.fontMetrics().elidedText(shown, Qt.TextElideMode.ElideMiddle, NAME_WIDTH)
-            text = escape(self.translator.tr("{group} ({rows:count})", group=shown, rows=rows)).replace(" ", "&nbsp;")
+            text = re.sub(r"\s", "&nbsp;", escape(self.translator.tr("{group} ({rows:count})", group=shown, rows=rows)))
             parts.append(f'<span style="color:{GREY if name == UNKNOWN else colour_at(index)}">■</span>&nbsp;{text}')
         problem = f'<span style="color:{text_colour("error")}">{escape(self._group_error)}</span>'
         self.sizes.setText("&nbsp; ".join([*parts, "…" * (len(sizes) > GROUPS_LISTED)]) if sizes else problem)

@@ -10,9 +10,10 @@ from fairdesk.engine.study.schema import BASIS_POINTS
 from fairdesk.gui import dialogs
 from fairdesk.gui.form import Condition, Form
 from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import Choices, button, by_name, hbox, label, remove_button
+from fairdesk.gui.widgets.basic import Choices, button, hbox, label, remove_button
 
 OUTCOME, DECISION, PRICE = ("outcome", "column"), ("existing", "decision"), ("existing", "price")
+CONTROLS = ("existing", "controls")
 SCORE, MODEL, HIGHER = ("existing", "score"), ("existing", "model"), ("existing", "higher_is_better")
 
 
@@ -128,7 +129,7 @@ class DecisionPanel(_ColumnsForm):
         self.section(tr("Loans too young to have an outcome"), visible)
 
         def dates() -> Choices:
-            return [(tr("(find it)"), None), *by_name(self.column_names("date"))]
+            return [(tr("(find it)"), None), *self.column_choices("date")]
 
         tip = tr("The column that says when each loan was made or applied for.")
         self.choice(tr("Loan date"), ("outcome", "date"), dates, tip=tip, visible=visible)

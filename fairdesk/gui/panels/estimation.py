@@ -9,7 +9,7 @@ from fairdesk.engine.study.estimation import census_group
 from fairdesk.gui import dialogs
 from fairdesk.gui.form import Condition, read_number, show_number, split_list
 from fairdesk.gui.panels.attribute import AttributeForm, about_estimate
-from fairdesk.gui.widgets.basic import Choices, button, by_name, hbox
+from fairdesk.gui.widgets.basic import Choices, button, hbox
 from fairdesk.gui.widgets.pickers import MultiSelect, Picker
 from fairdesk.gui.worker import Job
 from fairdesk.session.draft import is_estimated
@@ -102,7 +102,7 @@ class GroupsPanel(AttributeForm):
             self._change(probabilities=groups, reference=reference if reference in groups else None)
 
         def load() -> None:
-            box.set_choices(by_name(self.column_names("number")), list(self.attribute["probabilities"].values()))
+            box.set_choices(self.column_choices("number"), list(self.attribute["probabilities"].values()))
 
         box = MultiSelect(put, tr("(tick the columns)"))
         self.add(tr("Probabilities"), box, key, load, visible=lambda: "probabilities" in self.attribute)

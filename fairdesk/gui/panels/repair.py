@@ -12,7 +12,7 @@ from fairdesk.engine.remedies.registry import METHODS
 from fairdesk.engine.study.schema import USUAL_METHODS, Baseline, Criterion
 from fairdesk.gui.form import Condition, Form, read_number, show_number, split_list
 from fairdesk.gui.state import StudyState
-from fairdesk.gui.widgets.basic import Choices, button, by_name, escape_mnemonic, hbox, tooltip, vbox
+from fairdesk.gui.widgets.basic import Choices, button, escape_mnemonic, hbox, tooltip, vbox
 from fairdesk.gui.widgets.layouts import in_pairs
 from fairdesk.gui.widgets.pickers import MultiSelect
 from fairdesk.session.draft import Key
@@ -78,7 +78,7 @@ class LimitForm(Form):
         self._form.setContentsMargins(0, 0, 0, 4)
         tr, self._key = translator.tr, (*KEY, place)
         criteria = [(self.term(f"criterion.{name}"), name) for name in get_args(Criterion)]
-        self.choice(tr("Also by"), (*self._key, "attribute"), lambda: by_name(state.draft.labels), put=self._rename)
+        self.choice(tr("Also by"), (*self._key, "attribute"), self.attribute_choices, put=self._rename)
         self.choice(tr("Criterion"), (*self._key, "criterion"), criteria)
         add_limits(self, (*self._key, "limit"), lambda: self.get(*self._key, "criterion") == RATIO, many=False)
         groups, hint = (*self._key, "groups"), tr("(all groups)")
@@ -100,7 +100,7 @@ class RepairPanel(Form):
         self.choice(
             tr("Close the gap by"),
             ("repair", "attribute"),
-            lambda: [(tr("(none: only audit)"), None), *by_name(self.state.draft.labels)],
+            lambda: [(tr("(none: only audit)"), None), *self.attribute_choices()],
             put=lambda name: self.state.edit(self.state.draft.repairing(name)),
             tip=tr("The attribute whose gap the remedies narrow."),
             visible=lambda: self.get("outcome") or self.get("repair"),
@@ -174,7 +174,7 @@ class RepairPanel(Form):
 
     def _load_direction(self, box: MultiSelect, direction: str) -> None:
         named = [name for name, own in self.get(*CARD, "directions", default={}).items() if own == direction]
-        box.set_choices(self.column_choices() if direction == "free" else by_name(self.column_names("number")), named)
+        box.set_choices(self.column_choices() if direction == "free" else self.column_choices("number"), named)
 
     def _sweeps(self) -> None:
         tr = self.translator.tr

@@ -121,8 +121,8 @@ class DatasetPanel(Form):
     def _roles(self) -> str:
         tr, own = self.translator.tr, self.get("existing", "decision") or self.get("existing", "score")
         own = self.get("existing", "decision") or Path(self.get("existing", "model", default="")).name or own
-        outcome = self.get("outcome", "column")
-        return tr("Decision: {own}\nOutcome: {outcome}", own=own or tr("(none)"), outcome=outcome or tr("(none)"))
+        own, outcome = (self.translator.label(x) if x else tr("(none)") for x in (own, self.get("outcome", "column")))
+        return tr("Decision: {own}\nOutcome: {outcome}", own=own, outcome=outcome)
 
     def _browse(self) -> None:
         if path := dialogs.ask_to_open(self, self.translator, self.translator.tr("Open a loan file")):

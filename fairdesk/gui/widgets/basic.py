@@ -2,25 +2,20 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6 import QtCore, QtWidgets
 from PySide6.QtGui import QWheelEvent
 
-from fairdesk.engine.base import Translator, say
 from fairdesk.gui.theme import DARK, LIGHT, button_style, is_dark
-
-# It loads pandas, which the start page must not wait for.
-if TYPE_CHECKING:
-    from fairdesk.engine.stats.judgements import Judgement
 
 Action = Callable[[], object]
 Choices = Sequence[tuple[str, Any]]
 """Pairs of text and value."""
 
 
-def by_name(names: Iterable[str]) -> Choices:
-    return [(name, name) for name in names]
+def by_name(names: Iterable[str], shown: Callable[[str], str] = str) -> Choices:
+    return [(shown(name), name) for name in names]
 
 
 def text_colour(tone: str | None) -> str:
@@ -146,11 +141,10 @@ def paragraph(text: str, tone: str = "") -> str:
     return f'<p style="margin: 4px 0{tone and f"; color: {text_colour(tone)}"}">{escape(text)}</p>'
 
 
-def finding_paragraph(translator: Translator, text: str, finding: "Judgement | None") -> str:
-    if finding is None:
-        return paragraph(text)
-    tag = f'<b style="color: {text_colour(finding)}">{escape(translator.render(say(f"finding.{finding}")).upper())}</b>'
-    return f'<p style="margin: 4px 0">{tag} &nbsp;{escape(text)}</p>'
+def tagged(text: str, tag: str, tone: str) -> str:
+    """A paragraph that opens with a tag in colour."""
+    opening = f'<b style="color: {text_colour(tone)}">{escape(tag.upper())}</b>'
+    return f'<p style="margin: 4px 0">{opening} &nbsp;{escape(text)}</p>'
 
 
 def fact_table(lines: Sequence[tuple[str, str]]) -> str:

@@ -30,26 +30,24 @@ class CellButton(QAbstractButton):
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
 
     def fill(self, cell: Cell | Message, translator: Translator) -> None:
-        render, lines = translator.render, ("–", "", "")
+        render = translator.render
         judgement = cell.finding.judgement if isinstance(cell, Cell) else "not_measurable"
         if isinstance(cell, Cell):
             lines = render(cell.figure), render(cell.direction), translator.format_field(cell.who, "")
             finding = say(f"finding.{judgement}") if judgement else say("lead.is_unjudged")
             words = translator.tr("{gap}: {finding}", gap=cell.words(), finding=finding)
         else:
-            words = render(cell)
+            lines, words = ("", "", render(say("finding.not_measurable"))), render(cell)
         self._lines, self._finding = lines, judgement
         self.setText(words)
+        self.setVisible(isinstance(cell, Cell) or cell.key != "grid.redlining.needs")
         self.setToolTip(tooltip(words))
         self.update()
 
     def sizeHint(self) -> QSize:
-        return QSize(self._narrowest(), QFontMetrics(self._large).height() + self.fontMetrics().height() + PAD + 4)
-
-    def _narrowest(self) -> int:
-        """The width for the figure in bold at the usual size, in steps, so that the slider seldom moves the grid."""
-        needed = round(1.2 * self.fontMetrics().horizontalAdvance(self._lines[0])) + PAD + 6
-        return -(-(needed + (MARK + 7) * bool(self._lines[1])) // 10) * 10
+        """Wide enough for the figure in bold at the usual size, in steps, so that the slider seldom moves the grid."""
+        needed = round(1.2 * self.fontMetrics().horizontalAdvance(self._lines[0])) + PAD + MARK + 13
+        return QSize(-(-needed // 10) * 10, QFontMetrics(self._large).height() + self.fontMetrics().height() + PAD + 4)
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()
@@ -60,27 +58,29 @@ class CellButton(QAbstractButton):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             lit = self.isChecked() or self.hasFocus() or self.underMouse()
             painter.setPen(QPen(QColor(own.accent if lit else own.line), 2 if self.isChecked() else 1))
-            painter.setBrush(QColor(own.paper if group else own.stripe))
+            painter.setBrush(QColor(own.paper if figure else own.stripe))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), 7, 7)
-            left = PAD + (MARK + 7) * bool(group)
+            if not figure:
+                painter.setPen(QColor(own.muted))
+                return painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, group)
+            left = PAD + MARK + 7
             room = self.width() - left - 6
             font = QFont(self._large)
-            if QFontMetrics(font).horizontalAdvance(whole := f"{figure} {direction}") > room:
-                font.setPointSizeF(self.font().pointSizeF())
+            fit = 0.95 * room / QFontMetrics(font).horizontalAdvance(whole := f"{figure} {direction}")
+            font.setPointSizeF(max(self.font().pointSizeF(), min(1, fit) * font.pointSizeF()))
             if QFontMetrics(font).horizontalAdvance(whole) <= room:
                 figure = whole
-            elif group:
+            else:
                 group = f"{direction} · {group}"
             height = QFontMetrics(self._large).height()
-            if group:
-                self._mark(painter, QRectF(PAD, 6 + (height - MARK) / 2, MARK, MARK), ink)
+            self._mark(painter, QRectF(PAD, 6 + (height - MARK) / 2, MARK, MARK), ink)
             painter.setFont(font)
-            painter.setPen(ink if self._finding == "material" or not group else QColor(own.ink))
+            painter.setPen(ink if self._finding == "material" else QColor(own.ink))
             painter.drawText(QRectF(left, 6, room, height), Qt.AlignmentFlag.AlignVCenter, figure)
             painter.setFont(self.font())
             painter.setPen(QColor(own.muted))
             short = self.fontMetrics().elidedText(group, Qt.TextElideMode.ElideRight, room)
-            painter.drawText(QRectF(left, 6 + height, room, self.fontMetrics().height()), short)
+            return painter.drawText(QRectF(left, 6 + height, room, self.fontMetrics().height()), short)
 
     def _mark(self, painter: QPainter, box: QRectF, ink: QColor) -> None:
         """Draw the mark: full if material, a diamond if inconclusive, empty if within its threshold, or else round."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 from fairdesk.engine.analyses.analysis import Analysis, gap_values
 from fairdesk.engine.audit.findings import Finding, audit_findings, rank, stage_finding
@@ -22,7 +23,7 @@ from fairdesk.engine.stats.sizes import FEWEST_TO_JUDGE
 from fairdesk.engine.stats.stages import PRICE, Stage
 from fairdesk.engine.study.cells import UNKNOWN
 
-MOST_STATED, MOST_DRAWN, MOST_SHOWN = 3, 18, 500
+MOST_STATED, MOST_DRAWN, MOST_PANELS, MOST_SHOWN = 3, 18, 4, 500
 
 
 @dataclass(frozen=True)
@@ -283,25 +284,22 @@ def _view(results: Results, points: tuple[FocalPoint, ...]) -> View:
 
 
 def _plot(results: Results, points: tuple[FocalPoint, ...], translator: Translator) -> GridPlot | None:
-    """The best-ranked groups and stages, across the segments."""
-    render = translator.render
-    measured = [each for each in points if each.tested.value is not None]
-    keys = list(dict.fromkeys((each.attribute, each.group, each.stage) for each in measured))[:MOST_DRAWN]
-    segments = [each for each in (None, *results.segments) if any(x.segment == each for x in measured)]
-    drawn = [
-        GridCell(keys.index(key), segments.index(each.segment), render(unit.bare(each.tested.value)), each.finding)
-        for each in measured
-        for key, unit in [((each.attribute, each.group, each.stage), GapUnit.of(results.stages[each.stage]))]
-        if key in keys
-    ]
-    names = [
-        translator.tr("{group} ({attribute}): {stage}", group=group, attribute=name, stage=_stage_name(results, stage))
-        for name, group, stage in keys
-    ]
-    columns = [render(say("focal.all_segments")) if each is None else each for each in segments]
+    """The best-ranked groups and stages across the segments or, with no segment, the groups across the stages."""
+    render, tr, as_bars = translator.render, translator.tr, all(each.segment is None for each in points)
+    everyone, cells = render(say("focal.all_segments")), {}
+    for each in (x for x in points if x.tested.value is not None):
+        unit, stage = GapUnit.of(results.stages[each.stage]), _stage_name(results, each.stage)
+        words = {"group": each.group, "attribute": each.attribute, "stage": stage}
+        row = tr("{group} ({attribute})" if as_bars else "{group} ({attribute}): {stage}", **words)
+        column = render(stage) if as_bars else each.segment or everyone
+        cells[row, column] = render(unit.bare(each.tested.value)), each.finding, unit.scaled(each.tested)
+    names, across = (list(dict.fromkeys(place[side] for place in cells)) for side in (0, 1))
+    columns = across[:MOST_PANELS] if as_bars else [x for x in (everyone, *results.segments) if x in across]
+    shown = product(enumerate(rows := names[:MOST_DRAWN]), enumerate(columns))
+    drawn = [GridCell(down, at, *cells[row, column]) for (down, row), (at, column) in shown if (row, column) in cells]
     raw = all(each.adjusted is None for each in points)
     title = translator.tr("Raw gaps, in order of rank" if raw else "Gaps after controls, in order of rank")
-    return GridPlot(title, names, columns, drawn, render(say("focal.grid"))) if drawn else None
+    return GridPlot(title, rows, columns, drawn, render(say("focal.grid")), as_bars) if drawn else None
 
 
 ANALYSIS = FocalPointAnalysis()

@@ -26,7 +26,7 @@ WORDING = {
     "focal.stage.own": "{stage}",
     "focal.method": "A positive gap is against the group. A finding here allows for every comparison in the grid, at "
     "a false discovery rate of 2.5%, so it is stricter than a single one.",
-    "focal.grid": "A positive gap is against the group. An empty cell is not measurable.",
+    "focal.grid": "A positive gap is against the group. What is left blank is not measurable.",
     "focal.table": "The first focal points",
     "affected.denial": "{n:denial|denials}",
     "affected.withdrawal": "{n:withdrawal|withdrawals}",
