@@ -2,6 +2,7 @@
 
 import numpy as np
 import openpyxl
+import pyqtgraph as pg
 import pytest
 
 from fairdesk.gui import dialogs
@@ -74,3 +75,17 @@ def test_every_setting_can_be_made_in_the_window(user, tmp_path):
     assert (study.money.applications_per_year, study.column["score"].bands) == (40_000, (640, 700))
     user.pick("Price", "(none)")
     user.run()
+
+
+@pytest.mark.slow
+def test_without_segments_a_focal_point_is_a_bar_as_long_as_its_gap(user):
+    user.window.projects.open_sample("mortgages", "")
+    user.wait()
+    page = user.page("examination")
+    panels = {x.getAxis("bottom").labelText: x for x in page.plot_views[page.topic].chart.panels}
+    assert list(panels) == ["Price, basis points", "Denial, points", "Withdrawal, points"]
+    lines = user.copied(page.table)[1:]
+    for stage, panel in panels.items():
+        (bars,) = (each for each in panel.items if isinstance(each, pg.BarGraphItem))
+        gaps = [float(line[6].split()[0].lstrip("'")) for line in lines if line[3] == stage]
+        assert sorted(bars.opts["width"]) == pytest.approx(sorted(gaps), abs=0.051)

@@ -19,7 +19,7 @@ from fairdesk.engine.report.verdict import further_findings, lead_of, what_was_m
 from fairdesk.export import REVIEW
 from fairdesk.gui.pages.page import Page, splitter
 from fairdesk.gui.panels.decision import CONTROLS, DECISION, OUTCOME, PRICE
-from fairdesk.gui.widgets.basic import RichText, hbox, heading, label, page_button, paragraph, tagged, vbox
+from fairdesk.gui.widgets.basic import RichText, heading, label, page_button, paragraph, tagged, vbox
 from fairdesk.gui.widgets.findings_grid import FindingsGrid, Place
 from fairdesk.gui.widgets.layouts import Columns
 from fairdesk.gui.widgets.plot_view import PlotView, theme
@@ -51,13 +51,13 @@ class FindingsPage(Page):
         titles = {DECISION: tr("Say what was decided"), CONTROLS: tr("Give the controls"), PRICE: tr("Give the price")}
         titles[OUTCOME] = tr("Say who repaid")
         self.ways_out = {key: page_button(title, self.ask_for(".".join(key))) for key, title in titles.items()}
-        vbox(notes := QWidget(), self.caption, self.scope, *self.ways_out.values(), spacing=6).addStretch()
+        above = self.caption, self.scope, *self.ways_out.values()
+        steps = self.remedy, brief, self.restitution, self.review, self.period
+        vbox(notes := QWidget(), *above, *steps, spacing=6).insertStretch(len(above))
         vbox(plots := QWidget(), self.plot, self.map)
         key, below = label(self.translator.render(say("grid.key")), tone="muted"), Columns((plots, 2), (notes, 1))
         for widget in (self.owed, self.further, self.grid, key, below):
             self.content.addWidget(widget, widget is below)
-        first = hbox(self.remedy, brief, self.restitution, None)
-        self.content.addWidget(Columns((first, 0), (hbox(self.review, self.period, None), 1)))
         self.content.setSpacing(8)
 
     def fill(self, results: Results) -> None:

@@ -53,7 +53,7 @@ class ComparisonTab(QWidget):
         against = self._against if self._against in results.candidates else results.study.base
         attribute = self._attribute if self._attribute in results.attributes else state.focus.attribute
         self.against.set_choices(policy_choices(results, self._translator), against)
-        self.attribute.set_choices(by_name(results.attributes, self.translator.label), attribute)
+        self.attribute.set_choices(by_name(results.attributes, self._translator.label), attribute)
         pair, ready = (state.focus.policy, against), results is state.results and not state.running
         comparison = self._cache.get(pair)
         self.table.fill(swaps_view(comparison, attribute) if comparison else None)

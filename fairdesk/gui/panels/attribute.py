@@ -217,7 +217,7 @@ class AttributePanel(AttributeForm):
         parts = []
         for index, (name, rows) in enumerate(sizes[:GROUPS_LISTED]):
             shown = self.translator.tr("to estimate") if name == UNKNOWN and is_estimated(self.attribute) else name
-            shown = self.fontMetrics().elidedText(shown, Qt.TextElideMode.ElideMiddle, NAME_WIDTH)
+            shown = self.fontMetrics().elidedText(shown, Qt.TextElideMode.ElideRight, NAME_WIDTH)
             text = re.sub(r"\s", "&nbsp;", escape(self.translator.tr("{group} ({rows:count})", group=shown, rows=rows)))
             parts.append(f'<span style="color:{GREY if name == UNKNOWN else colour_at(index)}">■</span>&nbsp;{text}')
         problem = f'<span style="color:{text_colour("error")}">{escape(self._group_error)}</span>'

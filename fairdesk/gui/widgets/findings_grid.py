@@ -10,12 +10,13 @@ from fairdesk.engine.stats.judgements import Judgement
 from fairdesk.gui.theme import colours
 from fairdesk.gui.widgets.basic import label, text_colour, tooltip
 
-PAD, MARK, FIGURE_SCALE, WIDEST_NAME = 10, 12, 1.3, 120
+PAD, MARK, FIGURE_SCALE, WIDEST_NAME, ROOMY = 10, 12, 1.3, 120, 130
 Place = tuple[str, str]
 """An attribute and a measure."""
 
 
-MOST_ACROSS = 5
+FEWEST_ACROSS, WINDOW_PER_COLUMN = 5, 190
+"""Before the columns wrap: so many, or one for so many pixels of the window's width."""
 
 
 class CellButton(QAbstractButton):
@@ -62,10 +63,12 @@ class CellButton(QAbstractButton):
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), 7, 7)
             if not figure:
                 painter.setPen(QColor(own.muted))
-                return painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, group)
+                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, group)
+                return
             left = PAD + MARK + 7
             room = self.width() - left - 6
-            font = QFont(self._large)
+            font = QFont(self._large if room >= ROOMY else self.font())
+            font.setBold(True)
             fit = 0.95 * room / QFontMetrics(font).horizontalAdvance(whole := f"{figure} {direction}")
             font.setPointSizeF(max(self.font().pointSizeF(), min(1, fit) * font.pointSizeF()))
             if QFontMetrics(font).horizontalAdvance(whole) <= room:
@@ -79,8 +82,9 @@ class CellButton(QAbstractButton):
             painter.drawText(QRectF(left, 6, room, height), Qt.AlignmentFlag.AlignVCenter, figure)
             painter.setFont(self.font())
             painter.setPen(QColor(own.muted))
+            left, room = (left, room) if room >= ROOMY else (PAD, room + left - PAD)
             short = self.fontMetrics().elidedText(group, Qt.TextElideMode.ElideRight, room)
-            return painter.drawText(QRectF(left, 6 + height, room, self.fontMetrics().height()), short)
+            painter.drawText(QRectF(left, 6 + height, room, self.fontMetrics().height()), short)
 
     def _mark(self, painter: QPainter, box: QRectF, ink: QColor) -> None:
         """Draw the mark: full if material, a diamond if inconclusive, empty if within its threshold, or else round."""
@@ -97,7 +101,7 @@ class FindingsGrid(QWidget):
 
     def __init__(self, translator: Translator) -> None:
         super().__init__()
-        self._translator, self._shape = translator, (frozenset[str](), tuple[str, ...]())
+        self._translator, self._shape = translator, (frozenset[str](), tuple[str, ...](), 0)
         self.cells: dict[Place, CellButton] = {}
         self._layout = QGridLayout(self)
         self._layout.setSpacing(6)
@@ -105,15 +109,16 @@ class FindingsGrid(QWidget):
 
     def fill(self, grid: Grid, selected: Place | None) -> None:
         """Show the columns of a grid that have a figure. The rows keep their places while the cut-off is dragged."""
-        if (shape := (frozenset(map(self._translator.label, grid.attributes)), grid.measured)) != self._shape:
+        across = max(FEWEST_ACROSS, self.window().width() // WINDOW_PER_COLUMN)
+        if (shape := (frozenset(map(self._translator.label, grid.attributes)), grid.measured, across)) != self._shape:
             self._shape = shape
-            self._build(grid)
+            self._build(grid, across)
         for (attribute, measure), found in grid.cells.items():
             if cell := self.cells.get((attribute, measure)):
                 cell.fill(found, self._translator)
                 cell.setChecked((attribute, measure) == selected)
 
-    def _build(self, grid: Grid) -> None:
+    def _build(self, grid: Grid, across: int) -> None:
         for child in self.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly):
             child.hide()
             child.deleteLater()
@@ -121,7 +126,7 @@ class FindingsGrid(QWidget):
         for column in range(1, self._layout.columnCount()):
             self._layout.setColumnStretch(column, 0)
         for place, measure in enumerate(grid.measured):
-            band, column = divmod(place, MOST_ACROSS)
+            band, column = divmod(place, across)
             top = band * (len(grid.attributes) + 1)
             self._layout.addWidget(heading := label(render(grid.title(measure)), tone="muted"), top, column + 1)
             heading.setToolTip(tooltip(render(grid.about(measure))))

@@ -289,7 +289,7 @@ def _plot(results: Results, points: tuple[FocalPoint, ...], translator: Translat
     everyone, cells = render(say("focal.all_segments")), {}
     for each in (x for x in points if x.tested.value is not None):
         unit, stage = GapUnit.of(results.stages[each.stage]), _stage_name(results, each.stage)
-        words = {"group": each.group, "attribute": each.attribute, "stage": stage}
+        words: dict[str, str | Message] = {"group": each.group, "attribute": each.attribute, "stage": stage}
         row = tr("{group} ({attribute})" if as_bars else "{group} ({attribute}): {stage}", **words)
         column = render(stage) if as_bars else each.segment or everyone
         cells[row, column] = render(unit.bare(each.tested.value)), each.finding, unit.scaled(each.tested)
