@@ -6,7 +6,7 @@ from itertools import product
 from typing import Literal
 
 from fairdesk.engine.analyses.analysis import Analysis
-from fairdesk.engine.analyses.regressions import analysis as regressions
+from fairdesk.engine.analyses.regressions.analysis import RegressionAnalysis
 from fairdesk.engine.audit.findings import in_order, stage_finding
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.audit.rows import EXAMINATION_SETTINGS, StudyRows
@@ -58,7 +58,8 @@ def _significant(estimate: Estimate) -> bool:
 
 def _compared(results: Results, stage: Stage, attribute: str, segment: str | None) -> Iterator[GroupGaps]:
     audit = results.audit("existing", attribute, segment)
-    regression = regressions.ANALYSIS.find(results, stage.name, attribute, segment)
+    regressions = (x for x in RegressionAnalysis.of(results) if (x.target, x.attribute) == (stage.name, attribute))
+    regression = next((each for each in regressions if each.segment == segment), None)
     for raw in (each for each in audit.disparities if each.metric == stage.raw):
         gaps = GroupGaps(raw.group, raw.estimate, Estimate(), None, Estimate(), Estimate())
         if adjusted := audit.disparity(raw.group, stage.adjusted):
@@ -135,20 +136,20 @@ class AfterControlsAnalysis(Analysis[dict[str, tuple[str, ...]]]):
             for lead in in_order(filter(None, (stage_finding(results, audit, stage, x.group) for x in measured)))[:1]:
                 gaps = next(each for each in measured if each.group == lead.group)
                 sentences.append(Headline(_sentence(gaps, stage, title, reference), gaps.finding))
-            remarks: list[Message | None] = [say("after_controls.in_units", unit=unit.axis)]
+            method, differences = [say("after_controls.in_units", unit=unit.axis), None], None
             if stage.controls:
-                remarks += [say("after_controls.controls", controls=stage.controls), *_differences(compared, stage)]
-                remarks.append(missing_factor(results, stage.name))
+                method += [say("after_controls.controls", controls=stage.controls), missing_factor(results, stage.name)]
+                differences = joined(_differences(compared, stage))
             notable = any(_significant(gap) for gaps in compared for gap in (gaps.raw, gaps.adjusted, gaps.regression))
-            caption = say("after_controls.table", stage=stage_title(stage.name))
-            printed = Printed(caption, note=joined(remarks), plot=notable)
+            caption = say("after_controls.table", stage=stage_title(stage.name), unit=unit.title)
+            printed = Printed(caption, note=differences, plot=notable, sentences=notable, method=joined(method))
             heading = say("after_controls.plot", stage=title, reference=reference, attribute=focus.attribute)
             yield Exhibit(
                 _view(compared, stage),
                 sentences,
                 joined([say("after_controls.no_gap"), *(gaps.raw.reason for gaps in compared)]),
                 _plot(measured, unit, heading, translator),
-                joined(remarks),
+                joined([*method, differences]),
                 stage.name,
                 terms=headings("gap_after_controls by_regression") if stage.controls else (),
                 printed=printed if stage.controls or stage.is_test else None,
@@ -181,6 +182,3 @@ def _plot(measured: list[GroupGaps], unit: GapUnit, title: Message, translator: 
     figures = zip(*((gaps.raw, gaps.adjusted, gaps.regression) for gaps in measured), strict=True)
     series = {name: [unit.scaled(each) for each in own] for name, own in zip(names, figures, strict=True)}
     return ForestPlot(render(title), render(unit.axis), [gaps.group for gaps in measured], series)
-
-
-ANALYSIS = AfterControlsAnalysis()

@@ -98,7 +98,7 @@ class MatchedPairAnalysis(Analysis[tuple[PairCounts, ...]]):
             joined([likely_only(results, focus.attribute), method, most]) if shown else None,
             introduction=joined([method, likely_only(results, *results.attributes)]) if self.of(results) else None,
             terms=headings("cases reverse_pairs") if shown else (),
-            printed=Printed(self.title, plot=False),
+            printed=Printed(self.title, plot=False, first_lines=True),
         )
 
 
@@ -110,6 +110,3 @@ def _plot(shown: list[PairCounts], reference: str, translator: Translator) -> Do
     rows = [tr("{stage}: {group}", stage=stage_title(each.target), group=each.group) for each in shown]
     title = tr("Matched pairs each way, by the group that fared worse")
     return DotPlot(title, tr("Pairs"), rows, dots, 0.0, (0.0, max(n for x in dots.values() for n, _ in x)))
-
-
-ANALYSIS = MatchedPairAnalysis()
