@@ -203,6 +203,7 @@ def test_nothing_is_cut_off_in_french_on_a_small_screen(user, tmp_path, kind):
         user.wait()
         assert user.window.size().toTuple() == (910, 480)
         visible = [each for each in user.window.findChildren(Scrolled) if each.isVisible()]
-        assert [each.horizontalScrollBar().maximum() for each in visible] == [0, 0], name
+        areas = 3 if (kind, name) == ("trained", "what_if") else 2
+        assert [each.horizontalScrollBar().maximum() for each in visible] == [0] * areas, name
         buttons = [each for each in user.window.findChildren(QAbstractButton) if each.isVisible() and each.text()]
         assert [x.text() for x in buttons if x.width() < x.minimumSizeHint().width()] == []

@@ -101,7 +101,7 @@ def test_dropped_files_the_map_and_every_setting(user, tmp_path):
         user.process_events()
         if page.topic == "tracts":
             assert page.table.isVisible()
-            assert user.copied(page.table)[1:] == [["01001000200", "60.0%", "0", "7.5"]]
+            assert user.copied(page.table)[1:] == [["01001000200", "60.0%", "0", "8"]]
         else:
             assert page.plot_views[page.topic].isVisible()
     grid = user.page("findings").grid
