@@ -1,5 +1,7 @@
 """Tests, restitution and file review in the window."""
 
+import re
+
 import openpyxl
 import pytest
 
@@ -13,7 +15,7 @@ def test_a_dealer_file_goes_to_a_restitution_workbook_and_a_review_that_comes_ba
     user.open(written(car_loans(4000).drop(columns=["truth", "excess"]), tmp_path / "auto.csv"))
     user.pick("Add a test", "Dealer markup")
     user.run()
-    assert 'in the price ("markup") come to about $' in user.visible_text()
+    assert re.search(r"The overcharges to Black borrowers.* in the price \(.+\) come to about \$", user.visible_text())
     user.paths.append(tmp_path / "owed.xlsx")
     user.click("Save the restitution workbook…")
     assert openpyxl.load_workbook(tmp_path / "owed.xlsx")["Accounts"]["A2"].value == "C700001"

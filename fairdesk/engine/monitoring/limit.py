@@ -137,11 +137,12 @@ def _after_controls(results: Results, audits: tuple[Audit, ...]) -> LimitCheck:
 
 
 def _worst_inconclusive(period: Results, policy: str, findings: list[Finding]) -> tuple[Message, ...]:
-    """The gap that comes nearest to a breach, and a warning if only the allowance for the others keeps it from one."""
+    """The gap that comes nearest to a breach, with a warning if its whole interval is beyond the threshold."""
     if not (unsure := [each for each in findings if each.judgement == "inconclusive"]):
         return ()
-    worst = max(unsure, key=lambda x: (x.may_lead, x.is_material_alone, not x.favours, x.segment is None, x.strength))
-    return in_full(period, policy, worst).message, *[SUSPECT] * (worst.may_lead and worst.is_material_alone)
+    worst = max(unsure, key=lambda x: (x.may_lead, x.is_material_alone, x.strength > 1, not x.favours, x.strength))
+    is_suspect = worst.may_lead and worst.is_material_alone and worst.strength > 1
+    return in_full(period, policy, worst).message, *[SUSPECT] * is_suspect
 
 
 def _by_gap(criterion: Criterion, limit: float, audit: Audit, groups: tuple[str, ...]) -> LimitCheck:

@@ -42,7 +42,7 @@ WORDING = {
     "period.findings_not_measurable": "The thresholds cannot all be checked.",
     "period.material": 'By "{attribute}", "{group}" has a material finding: {metric}, {value}.',
     "period.inconclusive": 'By "{attribute}", "{group}" is inconclusive: {metric}, {value} ({low} to {high}).',
-    "period.suspect": "Judged alone, that gap would be a breach.",
+    "period.suspect": "Yet its whole interval is beyond the threshold.",
     "period.named": "A gap that was a breach in the previous period is judged alone, with no allowance for the others.",
     "period.blank": 'The column "{column}" is blank in every row, so the gaps that need it are not measured.',
     "period.unmeasured_stage": "{stage}: the study judged the gaps by {attributes:quoted}, and this period has too few "

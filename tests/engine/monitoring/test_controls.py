@@ -82,15 +82,16 @@ def test_a_blank_test_or_a_missing_dealer_makes_the_period_incomplete(tmp_path):
     assert found == ["holds", "incomplete", "incomplete"]
 
 
-def overcharged(seed, rows, excess):
+def overcharged(seed, rows, excess, noise=0.0):
     frame = quarter(seed, rows=rows)
-    return frame.assign(rate=frame.rate + excess * (frame.race == "Black"))
+    return frame.assign(rate=frame.rate + np.random.default_rng(0).normal(excess * (frame.race == "Black"), noise))
 
 
 def test_an_unsure_period_names_its_worst_gap_and_why_and_is_no_bare_holds(tmp_path):
-    period = measured(tmp_path, overcharged(3, 600, 0.06))
+    assert "Take note" in asked(project().with_period(measured(tmp_path, overcharged(3, 600, 0.06))))
+    period = measured(tmp_path, overcharged(3, 600, 0.31, noise=1.0))
     gap = period.audit("race").disparity("Black", "adjusted_price_gap").estimate
-    assert (period.limit.status, gap.low > 0, gap.value > 0.05) == ("holds", True, True)
+    assert (period.limit.status, gap.low > 0.05) == ("holds", True)
     page = asked(unsure := project().with_period(period))
     assert f"interval {round(100 * gap.low, 1):g} to {round(100 * gap.high, 1):g}" in page
     assert "among so many, one could stand out by chance" in page
