@@ -217,8 +217,8 @@ class Form(QWidget):
 
         self.add(title, picker, key, load, **row)
 
-    def column(self, title: str, key: RowKey, *types: str, **row: Any) -> None:
-        none = (self.translator.tr("(none)"), None)
+    def column(self, title: str, key: RowKey, *types: str, unset: str = "", **row: Any) -> None:
+        none = (unset or self.translator.tr("(none)"), None)
         self.choice(title, key, lambda: [none, *by_name(self.column_names(*types), self.translator.label)], **row)
 
     def multi_select(
@@ -227,10 +227,10 @@ class Form(QWidget):
         box = MultiSelect(put or partial(self.put, key), hint)
         self.add(title, box, key, lambda: box.set_choices(choices(), self.get(*current_key(key), default=[])), **row)
 
-    def values(self, title: str, key: Key, column: Key, hint: str, **row: Any) -> None:
+    def values(self, title: str, key: RowKey, column: RowKey, hint: str, **row: Any) -> None:
         """A multi-select of one column's values."""
-        row.setdefault("visible", lambda: self.get(*column))
-        self.multi_select(title, key, lambda: self.value_choices(self.get(*column), key), hint, **row)
+        row.setdefault("visible", lambda: self.get(*current_key(column)))
+        self.multi_select(title, key, lambda: self.value_choices(self.get(*current_key(column)), key), hint, **row)
 
     def value_choices(self, column: str, key: RowKey) -> Choices:
         """A column's values. One that is checked at `key` keeps its type in the study, such as 1 for "1"."""
@@ -312,3 +312,28 @@ class Form(QWidget):
 
         on_edited(line, put)
         self.add(title, picker, key, load, **row)
+
+
+class EntryForm(Form):
+    """A form for the selected entry of a list in the study, whose key is `list_name`."""
+
+    list_name: str
+
+    @property
+    def index(self) -> int:
+        return max(0, min(self.state.places.get(self.list_name, 0), len(self.get(self.list_name, default=())) - 1))
+
+    @property
+    def entry(self) -> dict[str, Any]:
+        return dict(self.get(self.list_name, self.index, default={}))
+
+    def turn_to(self, setting: str) -> None:
+        if place := re.match(rf"{self.list_name}\.(\d+)", setting):
+            self.state.places[self.list_name] = int(place[1])
+
+    def _key(self, setting: str) -> Callable[[], Key]:
+        return lambda: (self.list_name, self.index, setting)
+
+    def _pick(self, index: int) -> None:
+        self.state.places[self.list_name] = index
+        self.state.clear_error()

@@ -99,8 +99,8 @@ class StudyState(QObject):
         self.running = False
         self.classic = ""
         """The classic study that the next run is to be, once the questions are answered."""
-        self.attribute_place = 0
-        """Which of the draft's attributes the forms show."""
+        self.places: dict[str, int] = {}
+        """Which of the draft's attributes, and which of its tests, the forms show."""
         # Never stored, so that no file can send rows to a cluster.
         self.cluster = ""
         self.exported: tuple[Study, ...] = ()

@@ -17,7 +17,7 @@ from fairdesk.engine.exhibits.exhibit import Focus
 from fairdesk.engine.exhibits.phrases import policy_title
 from fairdesk.engine.policies.rule import Policy
 from fairdesk.plots.annotations import Annotations
-from fairdesk.plots.style import GLYPHS, GREY, Theme, faded
+from fairdesk.plots.style import GLYPHS, GREY, Theme
 
 LONGEST_NAME = 32
 ROW_HEIGHT = 20
@@ -186,9 +186,6 @@ class Chart(QWidget):
 
     def bars(self, panel: Any, rows: list[int], widths: Sequence[float | None], brushes: list[QColor]) -> None:
         panel.addItem(pg.BarGraphItem(x0=0, y=rows, width=widths, height=0.6, brushes=brushes, pen=pg.mkPen(None)))
-
-    def shade_range(self, panel: Any, ends: list[float], orientation: str) -> None:
-        panel.addItem(pg.LinearRegionItem(ends, orientation, faded(GREY, 0.15), dashed(GREY), movable=False))
 
     def whiskers(self, panel: Any, spans: Sequence[Sequence[float]], colour: str | QColor, width: float = 1.6) -> None:
         """Error bars, each given as (x0, y0, x1, y1)."""

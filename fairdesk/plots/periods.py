@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextOption
 
 from fairdesk.engine.audit.results import Results
-from fairdesk.engine.base import Translator, Value, say
+from fairdesk.engine.base import Value, say
 from fairdesk.engine.base.i18n import RATIO
 from fairdesk.engine.exhibits.phrases import policy_title
 from fairdesk.engine.monitoring.measure import periods_of
@@ -18,12 +18,11 @@ from fairdesk.engine.monitoring.period_summary import period_title
 from fairdesk.engine.project.project import Period, Project
 from fairdesk.engine.report.sections.periods import marked_title, monitored_metrics
 from fairdesk.engine.stats.intervals import Estimate
-from fairdesk.engine.stats.judgements import tolerated
 from fairdesk.engine.stats.metrics import is_ratio
 from fairdesk.engine.study.schema import Metric
 from fairdesk.plots.chart import Chart, dashed
-from fairdesk.plots.rates import metric_axis
-from fairdesk.plots.style import GREY, PALETTE, Theme, faded, group_style
+from fairdesk.plots.rates import draw_parity, metric_axis
+from fairdesk.plots.style import GREY, PALETTE, faded, group_style
 
 HEIGHT = 340
 MIN_LABEL_WIDTH = 56
@@ -49,10 +48,7 @@ def _series(periods: Sequence[Period], attribute: str, metric: Metric) -> dict[s
 
 
 class PeriodsChart(Chart):
-    def __init__(self, translator: Translator, theme: Theme) -> None:
-        super().__init__(translator, theme)
-        self.wanted_height = HEIGHT
-        self._periods: Sequence[Period] = ()
+    _periods: Sequence[Period] = ()
 
     def show_periods(self, project: Project, attribute: str) -> bool:
         """Draw an attribute's gaps. False, and an empty chart, unless `period_attributes` lists it."""
@@ -60,6 +56,7 @@ class PeriodsChart(Chart):
 
     def _draw_periods(self, project: Project, attribute: str) -> bool:
         self.title.clear()
+        self.wanted_height = HEIGHT
         if not project.results or attribute not in period_attributes(project):
             return False
         self.mark_estimated(project.results, attribute)
@@ -107,12 +104,9 @@ class PeriodsChart(Chart):
         self, results: Results, attribute: str, metric: Metric, series: dict[str, dict[int, Estimate]]
     ) -> None:
         groups, ratio = results.attributes[attribute], is_ratio(metric)
-        (scale, name), extent = metric_axis(results, metric, self.translator), [float(ratio)]
+        scale, name = metric_axis(results, metric, self.translator)
         panel = self._timeline(name)
-        panel.addItem(pg.InfiniteLine(float(ratio), angle=0, pen=pg.mkPen(GREY)))
-        if threshold := results.thresholds.get(metric):
-            extent += (band := [scale * edge for edge in tolerated(metric, threshold)])
-            self.shade_range(panel, band, "horizontal")
+        extent = draw_parity(panel, metric, scale, results.thresholds.get(metric), "horizontal")
         for order, (group, estimates) in enumerate(series.items()):
             offset = min(0.12, 0.7 / len(series)) * (order - (len(series) - 1) / 2)
             spans = self._trace(panel, estimates, scale, offset, *group_style(groups, group))

@@ -78,6 +78,15 @@ def metric_axis(results: Results, metric: str, translator: Translator) -> tuple[
     return 1.0, translator.render(name)
 
 
+def draw_parity(panel: Any, metric: Metric, scale: float, threshold: float | None, orientation: str) -> list[float]:
+    """Draw the line of no gap and the band within the threshold, and give their places on the metric's axis."""
+    parity, band = float(is_ratio(metric)), [scale * edge for edge in tolerated(metric, threshold)] if threshold else []
+    panel.addItem(pg.InfiniteLine(parity, angle=90 if orientation == "vertical" else 0, pen=pg.mkPen(GREY)))
+    if band:
+        panel.addItem(pg.LinearRegionItem(band, orientation, faded(GREY, 0.15), dashed(GREY), movable=False))
+    return [parity, *band]
+
+
 class GapsChart(Chart):
     """One metric for every group, against its threshold."""
 
@@ -105,12 +114,9 @@ class GapsChart(Chart):
         scale, name = metric_axis(results, metric, self.translator)
         panel = self.panel(name)
         self.name_rows(panel, names)
-        parity = float(is_ratio(metric))
-        panel.addItem(pg.InfiniteLine(parity, pen=pg.mkPen(GREY)))
-        extent = [parity]
-        if threshold := results.thresholds_for(audit.policy).get(metric):
-            extent += (band := [scale * edge for edge in tolerated(metric, threshold)])
-            self.shade_range(panel, band, "vertical")
+        threshold = results.thresholds_for(audit.policy).get(metric)
+        extent = draw_parity(panel, metric, scale, threshold, "vertical")
+        if threshold:
             value = in_units(metric, threshold, unit=unit_of(results, metric))
             self.key(GREY, "s", tr("within the threshold of {value}", value=value))
         for group in groups.names:
@@ -124,7 +130,7 @@ class GapsChart(Chart):
                 self.dots(panel, points, brush=colour, symbol=symbol, size=10)
             extent += [at for at, _ in points]
             furthest = 2 * max([1.0, *(at for at, _ in points)]) if metric.startswith("denial_") else 2.0
-            extent += [min(end, furthest) if parity else end for span in spans for end in span[::2]]
+            extent += [min(end, furthest) if is_ratio(metric) else end for span in spans for end in span[::2]]
         self.key(self.theme.ink, "—", tr("95% interval"))
         panel.setXRange(min(extent), max(extent), padding=0.06)
 

@@ -7,6 +7,7 @@ import pyqtgraph as pg
 from fairdesk.engine.audit.results import Results
 from fairdesk.engine.exhibits.exhibit import Focus
 from fairdesk.engine.policies.models.scorecard import Bin, Bins
+from fairdesk.engine.report.scorecards import binned_inputs
 from fairdesk.plots.chart import Chart
 from fairdesk.plots.style import GREY, colour_at, faded
 
@@ -23,10 +24,7 @@ class ScorecardChart(Chart):
         policy, tr = results.candidates[focus.policy].policy, self.translator.tr
         if not (card := policy.rule.card):
             return False
-        seen = {
-            name: tuple(each for each in bins if each.share != 0)
-            for name, bins in list(zip(card.names, card.bins, strict=True))[card.corrects :]
-        }
+        seen = {name: tuple(each for each in bins if each.share != 0) for name, bins in binned_inputs(card)}
         ranked = sorted(seen, key=lambda name: -_range(seen[name]))
         columns: list[list[tuple[str, Bin | None]]] = [[] for _ in range(min(PANELS, len(ranked)))]
         for name in ranked[:MOST_INPUTS]:

@@ -222,14 +222,12 @@ def other_attributes(results: Results, candidate: Candidate) -> Message | None:
     remedies, repair = results.remedies, results.study.repair
     if not remedies or not repair or candidate is results.base or candidate.policy.setting is None:
         return None
-    measures: list[tuple[str, tuple[str, ...], Criterion]] = [
-        (x.attribute, x.groups, x.criterion) for x in remedies.also
-    ]
+    measures = [(x.attribute, x.groups, x.criterion) for x in remedies.also]
     for name, groups in results.attributes.items():
         if not groups.crossed and name not in (remedies.attribute, *(each.attribute for each in remedies.also)):
             known = results.audit(results.base.name, name, rows=candidate.rows).known
             large = {x: known[x] for x in large_groups({x: counts.applicants for x, counts in known.items()})}
-            criterion = "demographic_parity" if why_no_gap(remedies.criterion, large) else remedies.criterion
+            criterion: Criterion = "demographic_parity" if why_no_gap(remedies.criterion, large) else remedies.criterion
             measures += [(name, tuple(large), criterion)] if len(large) > 1 else []
     changes = []
     for name, groups_named, criterion in measures:
@@ -241,14 +239,13 @@ def other_attributes(results: Results, candidate: Candidate) -> Message | None:
 
 
 def _figures(results: Results, policy: str, verdict: Verdict) -> Message | None:
-    candidate, recommended = results.candidates[policy], policy == verdict.recommended
+    candidate = results.candidates[policy]
     over = candidate.gap.value is not None and not within(candidate.gap.value, verdict.limit)
     sentences = [revenue_and_gap(results, candidate), say("headline.overshoot") if over else None]
-    # The sentence before these says what the policy's use of the attribute means, unless it is recommended.
-    notes = [each for each in policy_notes(candidate) if recommended or each.kind != "attribute_use"]
-    if not recommended:
-        return joined([*sentences, *notes])
+    if policy != verdict.recommended:
+        # The sentence before these says what the policy's use of the attribute means.
+        return joined([*sentences, *(each for each in policy_notes(candidate) if each.kind != "attribute_use")])
     change = candidate.policy.change if candidate.policy.method in UNORDERED else None
     effects = [*credit_figures(results, candidate), other_attributes(results, candidate)]
-    notes = [each for each in notes if each.kind not in ("bad_rate", "other_gap")]
+    notes = [each for each in policy_notes(candidate) if each.kind not in ("bad_rate", "other_gap")]
     return joined([verdict.why, *sentences, *effects, change, *notes])

@@ -19,7 +19,6 @@ from fairdesk.engine.exhibits.view import View
 from fairdesk.engine.exhibits.writer import Writer
 from fairdesk.engine.project.project import Project
 from fairdesk.engine.report import advice, proposal
-from fairdesk.engine.report.advice import other_attributes
 from fairdesk.engine.report.gaps import estimated_eod
 from fairdesk.engine.report.grid import Grid, findings_grid
 from fairdesk.engine.report.sections.periods import SUSPECT, PeriodSummary, period_verdicts
@@ -68,14 +67,11 @@ def fitted(
     for rank, place, step in in_turn:
         if taken[place] == step:
             blocks = page(more := [*taken[:place], step + 1, *taken[place + 1 :]])
-            is_wordy = most_words is not None and rank > 1 and prose_words(blocks) > most_words
+            words = (len(each.text.split(" ")) for each in blocks if isinstance(each, Text))
+            is_wordy = most_words is not None and rank > 1 and sum(words) > most_words
             if estimated_height(blocks) <= room - SPARE and not is_wordy:
                 taken = more
     return page(taken)
-
-
-def prose_words(blocks: Sequence[Block]) -> int:
-    return sum(len(each.text.split(" ")) for each in blocks if isinstance(each, Text))
 
 
 def shortened(text: str, most: int) -> str:
@@ -110,12 +106,13 @@ class Brief:
         findings = findings_of(self.results)
         grid = findings_grid(self.results, findings).narrowed(findings, MOST_COLUMNS)
         lead, candidate = lead_of(self.results, findings), proposal.proposed(self.results, self.project.chosen)
+        limit = proposal.limit_of(self.results, candidate, self.project.limit) if candidate else None
         first = [
             Part(head),
             *self._findings(findings, grid, lead),
-            *self._proposal(candidate),
+            *self._proposal(candidate, limit),
             Part([x for each in self.results.warnings if each.kind == "agreement" for x in self._text(each, "large")]),
-            *self._asked(lead, candidate),
+            *self._asked(lead, candidate, limit),
         ]
         once = partial(self.writer.once, results=self.results)
         front = fitted(first, once, room, MOST_WORDS)
@@ -123,9 +120,9 @@ class Brief:
             *self._redlining(findings, front),
             *self._workings(candidate),
             *self._why(findings),
-            *self._considered(candidate),
+            *self._considered(candidate, limit),
             *self._not_shown(grid),
-            *self._monitored(candidate),
+            *self._monitored(candidate, limit),
             Part([*self._excerpt(), self._signatures()]),
         ]
         return [*front, NewPage(), *fitted(second, once, room)]
@@ -134,6 +131,9 @@ class Brief:
         """Cut short, since a name may be of any length."""
         text = self.writer.text(words, style)
         return [replace(text, text=shortened(" ".join(text.text.split("\n")), most))] if words else []
+
+    def _topic(self, heading: str, words: Message | None, style: Style = "body") -> Part:
+        return Part([*self._text(say(heading), "topic"), *self._text(words, style)])
 
     def _listed(self, sentences: Sequence[Message], section: str, *ranks: int, style: Style = "bullet") -> Part:
         """Bullets, of which the first have their own ranks and the rest the last. It says where any others are."""
@@ -195,21 +195,18 @@ class Brief:
             words = joined([*([] if each is findings[0] else [each.sentence, each.detail]), say("redlining.screening")])
             yield Part([*self._text(say("tab.redlining"), "topic"), *self._text(words), *picture])
 
-    def _proposal(self, candidate: Candidate | None) -> Iterator[Part]:
+    def _proposal(self, candidate: Candidate | None, limit: float | None) -> Iterator[Part]:
         results, verdict = self.results, proposal.default_verdict(self.results)
         if self.project.chosen and self.project.chosen not in results.candidates:
             yield Part(self._text(say("report.chosen_gone", policy=self.project.chosen)))
         if not results.remedies or not candidate or candidate is results.base:
             if verdict and not candidate:
-                yield Part(self._text(say("brief.no_proposal"), "topic"))
-                yield Part(self._text(advice.why_no_proposal(results)))
+                yield self._topic("brief.no_proposal", advice.why_no_proposal(results))
             elif results.study.repair and not verdict:
                 why = joined(each.message for each in remedy_headlines(results)) if results.complete else None
-                yield Part(self._text(say("brief.no_proposal"), "topic"))
-                yield Part(self._text(why or say("report.no_options")))
+                yield self._topic("brief.no_proposal", why or say("report.no_options"))
             yield Part.optional(self._table(proposal.today_against(results, None), "figure") if verdict else [], 6)
             return
-        limit = proposal.limit_of(results, candidate, self.project.limit)
         left = advice.gap_left(results, candidate) if candidate is proposal.proposed(results, None) else None
         does = advice.what_it_does(results, candidate), None if left and left.kind == "within_threshold" else left
         held_out = say("brief.held_out", applicants=candidate.total.applicants) if candidate.rows == "test" else None
@@ -233,15 +230,15 @@ class Brief:
             if results.remedies.no_cost == candidate.name:
                 why, free = joined([why, free]), None
             found = [advice.card_costs(results, candidate), *candidate.policy.rule.reach.describe()]
-            yield Part([*self._text(say("brief.workings"), "topic"), *self._text(why or self._whose_choice(candidate))])
+            yield self._topic("brief.workings", why or self._whose_choice(candidate))
             yield self._listed(list(filter(None, found)), "alternatives", 0, 1, 2, 6)
-        yield Part([*self._text(say("brief.free"), "topic"), *self._text(free)] if free else [])
+        yield self._topic("brief.free", free) if free else Part([])
 
-    def _asked(self, lead: Lead, candidate: Candidate | None) -> Iterator[Part]:
+    def _asked(self, lead: Lead, candidate: Candidate | None, limit: float | None) -> Iterator[Part]:
         results = self.results
         if candidate:
             review = [say("brief.after_review")] * (candidate.policy.attribute_use == "training")
-            sentences = [self._adoption(candidate), *review, self._whose_choice(candidate)]
+            sentences = [self._adoption(candidate, limit), *review, self._whose_choice(candidate)]
         elif lead.judgement == "material":
             sentences = [say("brief.ask.unremedied" if results.verdicts else "brief.ask.material")]
         else:
@@ -256,16 +253,15 @@ class Brief:
                 others = (each for each in sentences if topic != "breached" and each != say("brief.ask.note"))
                 sentences = [say(f"brief.ask.{topic}", period=latest.title), *others]
         audit_only = None if results.study.repair else say("brief.audit_only")
-        yield Part([*self._text(say("brief.asked"), "topic"), *self._text(joined([*sentences, audit_only]), "large")])
+        yield self._topic("brief.asked", joined([*sentences, audit_only]), "large")
         yield self._listed(list(period_verdicts(self.periods[1:])), "periods", 0, 1)
 
-    def _adoption(self, candidate: Candidate) -> Message:
+    def _adoption(self, candidate: Candidate, limit: float | None) -> Message:
         results = self.results
         if candidate is results.audited or not results.remedies:
             return say("brief.keep" if candidate.name == "existing" else "brief.adopt_as_it_is")
         if candidate.policy.attribute_use == "decision":
             return say("brief.benchmark")
-        limit = proposal.limit_of(results, candidate, self.project.limit)
         no_narrower = (candidate.gap.value or 0) >= (results.base.gap.value or 0)
         is_unproven = no_narrower and proposal.above_limit(candidate, limit)
         if against := advice.objection(results, candidate, limit):
@@ -292,43 +288,40 @@ class Brief:
         of_approvals = say("brief.why_approvals") if found and findings and not is_on_approvals(findings[0]) else None
         on = [(x.attribute, x.group, x.measure) for x in findings if x.is_material and x.segment is None]
         left = say("brief.why_unexplained") if found and (focus.attribute, focus.group, DENIAL.adjusted) in on else None
-        yield Part([*self._text(say("brief.why"), "topic"), *self._text(joined([of_approvals, left]))])
+        yield self._topic("brief.why", joined([of_approvals, left]))
         yield self._listed(found or [self.results.skipped.get("drivers", say("brief.no_cause"))], "causes", 0, 5)
         yield Part.optional(self.writer.figure("why"), 4)
 
-    def _considered(self, candidate: Candidate | None) -> Iterator[Part]:
+    def _considered(self, candidate: Candidate | None, limit: float | None) -> Iterator[Part]:
         results = self.results
-        limit = proposal.limit_of(results, candidate, self.project.limit) if candidate else None
         if not (verdict := proposal.verdict_at(results, limit)):
             return
         view = proposal.options_at(results, verdict, candidate.name if candidate else None)
         tried = sum(each.policy.setting is not None for each in results.candidates.values())
-        lead = say("brief.considered_lead", limit=verdict.limit, tried=tried) if view.lines else None
-        yield Part([*self._text(say("brief.considered"), "topic"), *self._text(lead)] if lead else [])
+        if view.lines:
+            yield self._topic("brief.considered", say("brief.considered_lead", limit=verdict.limit, tried=tried))
         ranks = (1, 1, 1, 3)
         yield Part.growing(lambda n: self._table(replace(view, lines=view.lines[:n]), "cell"), len(view.lines), ranks)
-        others = other_attributes(results, candidate) if candidate else None
+        others = advice.other_attributes(results, candidate) if candidate else None
         yield Part.optional(self._text(others and say("brief.other_attributes", **others.values)), 2)
 
     def _not_shown(self, grid: Grid) -> Iterator[Part]:
         results = self.results
-        screening = say("brief.screening", basis=threshold_basis(results))
         limits = [each for each in limitations(results) if each.severity != "note" and each.kind != "agreement"]
-        yield Part([*self._text(say("brief.not_shown"), "topic"), *self._text(screening, "bullet")])
+        yield self._topic("brief.not_shown", say("brief.screening", basis=threshold_basis(results)), "bullet")
         yield self._listed(limits, "limitations", 0, 1, 2, 3, 7)
         estimated = estimated_eod(results.audit(results.audited.name, grid.attributes[0]))
         yield Part.optional([x for each in estimated for x in self._text(each, "bullet")], 3)
         yield Part.optional([x for each in grid.not_measured() for x in self._text(each, "bullet")], 6)
 
-    def _monitored(self, candidate: Candidate | None) -> Iterator[Part]:
+    def _monitored(self, candidate: Candidate | None, limit: float | None) -> Iterator[Part]:
         remedies = self.results.remedies
-        limit = proposal.limit_of(self.results, candidate, self.project.limit) if candidate else None
         plan = say("brief.monitor_findings")
         if remedies and limit is not None:
             plan = say("brief.monitor_limit", attribute=remedies.attribute, limit=limit)
         pilot = advice.pilot_of(self.results, candidate.name) if candidate else None
         watched = say("pilot.monitored", low=pilot.bad_rates[0], high=pilot.bad_rates[-1]) if pilot else None
-        yield Part([*self._text(say("brief.monitored"), "topic"), *self._text(joined([plan, watched]))])
+        yield self._topic("brief.monitored", joined([plan, watched]))
 
     def _excerpt(self) -> list[Block]:
         start, most, writer = self.comment, len(self.comment), self.writer

@@ -6,7 +6,7 @@ from fairdesk.engine.analyses.registry import findings_of
 from fairdesk.engine.audit.findings import ERROR_RATES, Finding, audit_findings, in_order, stage_finding
 from fairdesk.engine.audit.results import Audit, Results
 from fairdesk.engine.base import Message, say
-from fairdesk.engine.exhibits.finding_words import in_full
+from fairdesk.engine.exhibits.finding_words import elders_note, in_full
 from fairdesk.engine.exhibits.phrases import Headline, in_units, interval_ends, joined, missing_factor
 from fairdesk.engine.stats.counts import ROUNDING, RateName
 from fairdesk.engine.stats.intervals import ALPHA
@@ -119,8 +119,7 @@ def _hidden_in_segments(results: Results, audit: Audit, group: str) -> Iterator[
         names = {"group": group, "reference": audit.reference}
         ratios = say("headline.segments", overall=overall.estimate.value, segments=tuple(figures), **names)
         remarks = [say("headline.segments_explained"), missing_factor(results, DENIAL.name)] if explained else [raw]
-        elders = say("note.elders", age=results.profile.elder_age) if allowed else None
-        yield joined([ratios, *remarks, elders]) or ratios
+        yield joined([ratios, *remarks, elders_note(results, allowed)]) or ratios
 
 
 def estimated_eod(audit: Audit) -> Iterator[Message]:

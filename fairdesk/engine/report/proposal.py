@@ -82,10 +82,6 @@ def today_against(
     base, money = results.base, results.study.money
     pair = [base] if candidate in (None, base) or candidate is None else [base, candidate]
     yearly = money.applications_per_year if money else None
-
-    def earned(each: Candidate) -> float | None:
-        return None if each.revenue_per_applicant is None else each.revenue_per_applicant * (yearly or APPLICATIONS)
-
     unpriced = next((each for each in pair if not each.is_priced), base)
     no_bad_rate = why_unpriced(unpriced, "reason.no_approvals")
     lines = [
@@ -97,7 +93,7 @@ def today_against(
     if ranged and pair[1:] and pair[1].bad_rate is not None:
         label = Entry(say("proposal.bad_rate_estimated" if has_range(pair[1]) else "proposal.bad_rate"))
         lines[-2] = (label, lines[-2][1], with_interval("percent", pair[1].bad_rate_estimate), lines[-2][3])
-    sums = [earned(each) for each in pair]
+    sums = [x and x * (yearly or APPLICATIONS) for x in (each.revenue_per_applicant for each in pair)]
     absent = figure("money", None, why_unpriced(unpriced, "reason.no_revenue"))
     revenue = [absent if x is None else Entry(money_words(results, x), x) for x in sums]
     if pair[1:]:

@@ -7,7 +7,7 @@ from fairdesk.engine.audit.results import Results
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.exhibits.sheet import ResultTable, cells
 from fairdesk.engine.exhibits.view import Entry, View, figure, headings
-from fairdesk.engine.policies.models.scorecard import BASE, Bin, Scorecard
+from fairdesk.engine.policies.models.scorecard import BASE, Bin, Bins, Scorecard
 from fairdesk.engine.policies.rule import Line
 
 
@@ -22,20 +22,22 @@ def _lines(results: Results) -> Iterator[Line]:
         if card := (rule := results.candidates[policy].policy.rule).card:
             base: Line = {"input": BASE, "points": card.base, "points_before": card.base_before}
             yield {"policy": policy, "cutoff": rule.common_cutoff} | base
-            for name, each in _bins(card):
-                yield {
-                    "policy": policy,
-                    "input": name,
-                    "bin": each.kind if each.kind in ("missing", "other") else each.title,
-                    "values": each.listed,
-                    **cells(each, "low high points share bad_rate"),
-                    "points_before": each.before,
-                    "closed": each.closed if each.kind == "range" else None,
-                }
+            for name, bins in zip(card.names, card.bins, strict=True):
+                for each in bins:
+                    yield {
+                        "policy": policy,
+                        "input": name,
+                        "bin": each.kind if each.kind in ("missing", "other") else each.title,
+                        "values": each.listed,
+                        **cells(each, "low high points share bad_rate"),
+                        "points_before": each.before,
+                        "closed": each.closed if each.kind == "range" else None,
+                    }
 
 
-def _bins(card: Scorecard) -> Iterator[tuple[str, Bin]]:
-    return ((name, each) for name, bins in zip(card.names, card.bins, strict=True) for each in bins)
+def binned_inputs(card: Scorecard) -> list[tuple[str, Bins]]:
+    """Without the lender's own score, if the card corrects one."""
+    return list(zip(card.names, card.bins, strict=True))[card.corrects :]
 
 
 def _described(line: Bin) -> Message | str:
@@ -55,14 +57,12 @@ def scorecard_view(card: Scorecard) -> View:
     lines = [(Entry(say("card.base")), Entry(""), *entries(card.base, card.base_before), Entry(""), Entry(""))]
     if card.corrects:
         lines = [(Entry(say("card.own_score", column=card.names[0])), *[Entry("")] * 6)]
-    view, last = View(headings("input bin points points_before moved bin_share bin_bad_rate"), lines), None
-    for name, each in _bins(card):
-        if card.corrects and name == card.names[0]:
-            continue
-        shares = figure("percent", each.share), figure("percent", each.bad_rate, say("reason.empty_bin"))
-        title = Entry.of_column(name) if name != last else Entry("")
-        lines.append((title, Entry(_described(each)), *entries(each.points, each.before), *shares))
-        last = name
+    view = View(headings("input bin points points_before moved bin_share bin_bad_rate"), lines)
+    for name, bins in binned_inputs(card):
+        for place, each in enumerate(bins):
+            shares = figure("percent", each.share), figure("percent", each.bad_rate, say("reason.empty_bin"))
+            title = Entry("") if place else Entry.of_column(name)
+            lines.append((title, Entry(_described(each)), *entries(each.points, each.before), *shares))
     view = view.without("heading.bin_bad_rate") if card.corrects else view
     return view if any(line[4].text for line in lines) else view.without("heading.points_before", "heading.moved")
 
@@ -78,7 +78,7 @@ def scorecard_on_a_page(card: Scorecard) -> View:
     lines = [(Entry(say("card.base")), Entry(points(card.base, card.base_before)))]
     if card.corrects:
         lines = [(Entry(say("card.own_score", column=card.names[0])), Entry(""))]
-    for name, bins in list(zip(card.names, card.bins, strict=True))[card.corrects :]:
+    for name, bins in binned_inputs(card):
         each = (say("card.bin_points", bin=_described(x), points=points(x.points, x.before)) for x in bins)
         listed = reduce(lambda first, second: say("card.next", first=first, second=second), each)
         lines.append((Entry.of_column(name), Entry(listed)))

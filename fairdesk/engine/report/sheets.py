@@ -120,12 +120,9 @@ def _candidates(results: Results) -> Iterator[Line]:
         policy, everyone, tune = candidate.policy, candidate.total, candidate.tune
         yield {
             "policy": name,
-            "rows": candidate.rows,
-            **cells(policy, "method setting attribute_use change"),
-            "randomised": policy.rule.randomised,
+            **cells(policy, "setting change"),
             **cells(everyone, "revenue revenue_per_applicant theil"),
             **_rates(everyone),
-            **estimate_cells("gap", candidate.gap),
             "tune_revenue_adjustment": tune.shift if tune else None,
             "tune_revenue_per_applicant": tune.revenue_per_applicant if tune else None,
             "tune_gap": tune.gap if tune else None,
@@ -133,15 +130,19 @@ def _candidates(results: Results) -> Iterator[Line]:
             "on_frontier": name in frontier,
             "currency": results.study.money.currency if results.study.money else None,
             "note": phrases.joined([*phrases.policy_notes(candidate), candidate.gap.reason]),
-            **_credit(results, candidate),
+            **_policy_cells(results, candidate),
         }
 
 
-def _credit(results: Results, candidate: Candidate) -> Line:
+def _policy_cells(results: Results, candidate: Candidate) -> Line:
+    """Those that the `candidates`, `choices` and `proposal` tables have in common."""
     costing, everyone = candidate.costing, candidate.total
     return {
+        **cells(candidate, "rows gini"),
+        **cells(candidate.policy, "method attribute_use"),
+        **estimate_cells("gap", candidate.gap),
+        "randomised": candidate.policy.rule.randomised,
         "title": phrases.policy_title(candidate.policy),
-        "gini": candidate.gini,
         **estimate_cells("bad_rate", candidate.bad_rate_estimate),
         "impact_ratio": results.impact_ratio(candidate.name),
         "unknown_share": everyone.share_of_approved(everyone.unknown_approved),
@@ -154,31 +155,26 @@ def _credit(results: Results, candidate: Candidate) -> Line:
 def _choices(results: Results) -> Iterator[Line]:
     for verdict in results.verdicts:
         for method, name in verdict.choices.items():
-            line: Line = {
+            candidate, recommended = results.candidates.get(name or ""), bool(name and name == verdict.recommended)
+            notes = phrases.policy_notes(candidate) if candidate else []
+            why = verdict.why if recommended else None if candidate else results.why_not_run(method)
+            yield {
                 "limit": verdict.limit,
                 "method": method,
                 "policy": name,
-                "recommended": name is not None and name == verdict.recommended,
+                "recommended": recommended,
                 "for_review": name is not None and name == verdict.for_review,
-                "note": phrases.joined([results.why_not_run(method), *verdict.reasons, verdict.notes.get(method)]),
+                "note": phrases.joined([why, *verdict.reasons, *notes, verdict.notes.get(method)]),
+                **(_figures(results, candidate) if candidate else {}),
             }
-            if name:
-                candidate = results.candidates[name]
-                why = verdict.why if name == verdict.recommended else None
-                notes = [why, *verdict.reasons, *phrases.policy_notes(candidate), verdict.notes.get(method)]
-                line |= _figures(results, candidate) | {"note": phrases.joined(notes)}
-            yield line
 
 
 def _figures(results: Results, candidate: Candidate) -> Line:
     return {
-        **cells(candidate, "rows revenue_per_applicant"),
-        **cells(candidate.policy, "method attribute_use"),
-        **estimate_cells("gap", candidate.gap),
-        **_credit(results, candidate),
+        **_policy_cells(results, candidate),
+        "revenue_per_applicant": candidate.revenue_per_applicant,
         **estimate_cells("revenue_kept", results.revenue_kept_estimate(candidate.name)),
         "revenue_kept_without_limit": results.kept_without_limit(candidate.policy.method),
-        "randomised": candidate.policy.rule.randomised,
         "other_attributes": other_attributes(results, candidate),
     }
 

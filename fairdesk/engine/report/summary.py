@@ -14,7 +14,7 @@ from fairdesk.engine.report import proposal
 from fairdesk.engine.report.advice import advice, verdict_headline
 from fairdesk.engine.report.gaps import finding_headlines, gap_notes
 from fairdesk.engine.report.grid import attributes_in_order
-from fairdesk.engine.report.verdict import Lead, lead_of, on_redlining, what_was_measured
+from fairdesk.engine.report.verdict import Lead, applicants_measured, lead_of, on_redlining, what_was_measured
 from fairdesk.engine.stats.criteria import extremes, widest_gap
 from fairdesk.engine.stats.sizes import large_groups
 
@@ -43,11 +43,8 @@ def summarise(results: Results, every: bool = False) -> Summary:
         for exhibit in (analysis.exhibits(results, focus, ENGLISH) if analysis.in_summary else ())
         for sentence in exhibit.sentences
     ]
-    return Summary(scope_headlines(results), lead_of(results, findings), gaps, list(remedy_headlines(results)), causes)
-
-
-def scope_headlines(results: Results) -> list[Headline]:
-    return [*_scope(results), *_loss_scenarios(results)]
+    scope = [Headline(scope_headline(results)), *scope_notes(results)]
+    return Summary(scope, lead_of(results, findings), gaps, list(remedy_headlines(results)), causes)
 
 
 def _repaired_group(results: Results, attribute: str) -> str | None:
@@ -60,16 +57,15 @@ def _repaired_group(results: Results, attribute: str) -> str | None:
     return better if worse == audit.reference else worse
 
 
-def scope_headline(results: Results, policy: str) -> Message:
-    audit = results.audit(policy, next(iter(results.attributes)))
-    title, rows = policy_title(results.candidates[policy].policy), say(f"rows.{audit.rows}")
-    applicants = sum(counts.applicants for counts in audit.counts.values())
-    return say("headline.scope", policy=title, rows=rows, file=results.provenance.file, applicants=applicants)
+def scope_headline(results: Results) -> Message:
+    audit = results.audit(results.audited.name, next(iter(results.attributes)))
+    title, rows, file = policy_title(results.audited.policy), say(f"rows.{audit.rows}"), results.provenance.file
+    return say("headline.scope", policy=title, rows=rows, file=file, applicants=applicants_measured(results))
 
 
-def _scope(results: Results) -> Iterator[Headline]:
+def scope_notes(results: Results) -> Iterator[Headline]:
+    """What else frames the figures, and the gaps at other losses."""
     study = results.study
-    yield Headline(scope_headline(results, results.audited.name))
     if note := estimated_note(results):
         yield Headline(note, topic="estimated")
     if study.data.keep:
@@ -85,6 +81,7 @@ def _scope(results: Results) -> Iterator[Headline]:
         yield Headline(say("limit.in_sample"))
     if not study.money and (study.trains or study.repair):
         yield Headline(say("headline.no_money"))
+    yield from _loss_scenarios(results)
 
 
 def _loss_scenarios(results: Results) -> Iterator[Headline]:
@@ -120,7 +117,7 @@ def remedy_headlines(results: Results, by_limit: bool = True) -> Iterator[Headli
 
 def limitations(results: Results) -> list[Message]:
     """The study's limitations, with the notes for the analyst last."""
-    framing = [each.message for each in scope_headlines(results)[1:] if each.topic not in ("unfinished", "estimated")]
+    framing = [each.message for each in scope_notes(results) if each.topic not in ("unfinished", "estimated")]
     order = ("limitation", "warning", "caution", "question", "note")
     framing += [each for analysis in ANALYSES.values() for each in analysis.limits(results)]
     framing += [each for each in filter(None, [lacking_score(results)]) if each not in results.warnings]

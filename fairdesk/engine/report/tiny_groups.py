@@ -1,6 +1,5 @@
 """A project as documents show it: a group of under five has its size, and no figure that would be one person's."""
 
-from collections.abc import Iterable
 from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
@@ -16,7 +15,7 @@ Cells = set[tuple[str, str | None, str, str]]
 
 
 def project_for_documents(project: Project) -> Project:
-    periods = tuple(replace(each, audits=_audits(each.audits)) for each in project.periods)
+    periods = tuple(replace(each, audits=tuple(map(_shown, each.audits))) for each in project.periods)
     return replace(project, results=project.results and results_for_documents(project.results), periods=periods)
 
 
@@ -27,7 +26,7 @@ def results_for_documents(results: Results) -> Results:
     place = {"rows": results.audit(results.audited.name, next(iter(results.attributes))).rows, "segment": None}
     return replace(
         results,
-        audits=_audits(results.audits),
+        audits=tuple(map(_shown, results.audits)),
         analyses={name: _without(found, tiny, place) for name, found in results.analyses.items()},
         remedies=_without(results.remedies, tiny, place),
         planes=tuple(x for x in results.planes if tiny.isdisjoint((x.rows, None, x.attribute, y) for y in x.points)),
@@ -39,25 +38,22 @@ def _tiny_groups(audit: Audit) -> list[str]:
     return [name for name, x in audit.counts.items() if 0 < x.applicants < FEWEST_TO_JUDGE and not x.products]
 
 
-def _audits(audits: Iterable[Audit]) -> tuple[Audit, ...]:
-    def shown(audit: Audit) -> Audit:
-        tiny = _tiny_groups(audit)
+def _shown(audit: Audit) -> Audit:
+    tiny = _tiny_groups(audit)
 
-        def disparity(each: Disparity) -> Disparity:
-            if not (hidden := [group for group in (each.group, audit.reference) if group in tiny]):
-                return each
-            absent = Estimate(reason=too_few_to_show(hidden[0]))
-            return Disparity(each.group, each.metric, absent, None, each.threshold, each.finding and "not_measurable")
+    def disparity(each: Disparity) -> Disparity:
+        if not (hidden := [group for group in (each.group, audit.reference) if group in tiny]):
+            return each
+        absent = Estimate(reason=too_few_to_show(hidden[0]))
+        return Disparity(each.group, each.metric, absent, None, each.threshold, each.finding and "not_measurable")
 
-        return replace(
-            audit,
-            counts=audit.counts | {group: replace(audit.counts[group], unseen="withheld") for group in tiny},
-            disparities=tuple(map(disparity, audit.disparities)),
-            along=tuple(each for each in audit.along if each.counts.applicants >= FEWEST_TO_JUDGE),
-            withdrawn={group: Share(0.0, 0.0) if group in tiny else x for group, x in audit.withdrawn.items()},
-        )
-
-    return tuple(map(shown, audits))
+    return replace(
+        audit,
+        counts=audit.counts | {group: replace(audit.counts[group], unseen="withheld") for group in tiny},
+        disparities=tuple(map(disparity, audit.disparities)),
+        along=tuple(each for each in audit.along if each.counts.applicants >= FEWEST_TO_JUDGE),
+        withdrawn={group: Share(0.0, 0.0) if group in tiny else x for group, x in audit.withdrawn.items()},
+    )
 
 
 def _without(found: Any, tiny: Cells, place: dict[str, Any]) -> Any:

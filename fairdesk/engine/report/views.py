@@ -113,10 +113,8 @@ def candidates_view(results: Results) -> View:
     for name, each in results.candidates.items():
         rates = figure("percent", each.total.rate("approval_rate")), figure("percent", each.total.rate("accuracy"))
         tuned = figure("bare_gap", each.tune.gap if each.tune else None)
-        on_frontier, note = (
-            Entry(say("as.yes") if name in frontier else ""),
-            joined([each.policy.change, *each.cautions]),
-        )
+        on_frontier = Entry(say("as.yes") if name in frontier else "")
+        note = joined([each.policy.change, *each.cautions])
         lines.append((*policy_entries(results, each), *rates, tuned, on_frontier, Entry(note or "", note=note)))
     more = ("rate.approval_rate", "rate.accuracy", "heading.tune_gap", "heading.frontier", "heading.note")
     return View((*POLICY_HEADINGS, *more), lines, list(results.candidates))
@@ -127,10 +125,8 @@ def swaps_view(comparison: Comparison, attribute: str) -> View:
     for swap in (each for each in comparison.swaps if each.attribute == attribute):
         line = [Entry(swap.group), figure("count", swap.applicants)]
         for side, better in ((swap.newly_approved, True), (swap.newly_refused, False)):
-            line += (
-                replace(figure("count", side.applicants), better=better),
-                with_interval("percent", side.default_rate),
-            )
+            line.append(replace(figure("count", side.applicants), better=better))
+            line.append(with_interval("percent", side.default_rate))
         lines.append(tuple(line))
     return View(headings("group applicants newly_approved their_defaults newly_refused their_defaults"), list(lines))
 

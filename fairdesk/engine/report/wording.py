@@ -350,7 +350,6 @@ WORDING = {
     "heading.frontier.about": "On the rows that choose, no other policy earns more without a wider gap.",
     "heading.limit": "Limit",
     "heading.limit.about": "The [widest gap||lowest impact ratio] allowed.",
-    "heading.method": "Method",
     "heading.standing": "Standing",
     "heading.newly_approved": "Newly approved",
     "heading.newly_refused": "Newly refused",

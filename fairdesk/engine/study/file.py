@@ -51,9 +51,10 @@ def study_settings(study: Study) -> dict[str, Any]:
     return {"format": FORMAT} | {key: value for key, value in settings.items() if key != "existing" or value}
 
 
-def study_text(study: Study, folder: Path) -> str:
-    """The TOML, with paths relative to `folder`."""
-    return tomlkit.dumps(_with_paths(study_settings(study), lambda name: relative_path(name, folder)))
+def study_text(study: Study, folder: Path | None) -> str:
+    """The TOML, with paths relative to `folder` or, with none, only the files' names."""
+    settings = _with_paths(study_settings(study), lambda name: relative_path(name, folder or Path(name).parent))
+    return tomlkit.dumps(settings)
 
 
 def save_study(study: Study, path: Path) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from fairdesk.engine.stats.metrics import is_in_points
 from fairdesk.engine.study.cells import cell_text
 from fairdesk.engine.study.profile import PROFILES, load_profile
 from fairdesk.engine.study.schema import Metric
@@ -22,7 +23,6 @@ class Filters(QWidget):
     def __init__(self, form: Form) -> None:
         super().__init__()
         self._form = form
-        self._containers: list[QWidget] = []
         self.fields: dict[str, MultiSelect | QLineEdit] = {}
         self.column_picker = Picker(self._add)
         self._layout = vbox(self, hbox(form.translator.tr("Filter rows by"), self.column_picker))
@@ -34,9 +34,9 @@ class Filters(QWidget):
         self.column_picker.set_choices([(form.translator.tr("(choose a column)"), None), *others], None)
         kinds = {name: QLineEdit if isinstance(rule, str) else MultiSelect for name, rule in keep.items()}
         if kinds != {name: type(field) for name, field in self.fields.items()}:
-            while self._containers:
-                self._containers[-1].hide()
-                self._containers.pop().deleteLater()
+            for row in filter(None, map(QWidget.parentWidget, self.fields.values())):
+                row.hide()
+                row.deleteLater()
             self.fields = {name: self._add_field(name, kind is MultiSelect) for name, kind in kinds.items()}
         for name, field in self.fields.items():
             if isinstance(field, MultiSelect):
@@ -52,8 +52,7 @@ class Filters(QWidget):
             field.editingFinished.connect(lambda: keep(field.text().strip()))
         field.setAccessibleName(name)
         remove = remove_button(lambda: keep(None), tr("Remove this filter"))
-        self._containers.append(hbox(label(self._form.translator.label(name)), field, remove))
-        self._layout.addWidget(self._containers[-1])
+        self._layout.addWidget(hbox(label(self._form.translator.label(name)), field, remove))
         return field
 
     def _add(self, name: str | None) -> None:
@@ -65,20 +64,9 @@ class Filters(QWidget):
             self._form.state.set((*KEEP, name), rule)
 
 
-THRESHOLDS: dict[Metric, int] = {
-    "impact_ratio": 1,
-    "eod": 100,
-    "aod": 100,
-    "fpr_gap": 100,
-    "approval_gap": 100,
-    "adjusted_approval_gap": 100,
-    "denial_ratio": 1,
-    "withdrawal_gap": 100,
-    "smd": 1,
-    "price_gap": 1,
-    "adjusted_price_gap": 1,
-}
-"""Each metric's scale: 100 if it is typed in points."""
+_ON_RATES: tuple[Metric, ...] = ("impact_ratio", "eod", "aod", "fpr_gap", "approval_gap", "adjusted_approval_gap")
+_ON_PRICES: tuple[Metric, ...] = ("price_gap", "adjusted_price_gap")
+THRESHOLDS: tuple[Metric, ...] = (*_ON_RATES, "denial_ratio", "withdrawal_gap", "smd", *_ON_PRICES)
 
 
 def _show_cells(values: list[Any]) -> str:
@@ -100,11 +88,9 @@ class RowsPanel(Form):
         self.line(tr("Lender"), ("data", "lender"), tip=tip, visible=lambda: self.get("data", "hmda"))
         row: dict[str, Any] = {"visible": lambda: self.get("demographics")}
         name, remove = label(), remove_button(lambda: self.put(("demographics",), None), tr("Remove"))
-
-        def load() -> None:
-            name.setText(Path(self.get("demographics", "file", default="")).name)
-
-        self.add(tr("File of further columns"), hbox(name, remove, stretch=name), ("demographics",), load, **row)
+        file, shown = partial(self.get, "demographics", "file", default=""), hbox(name, remove, stretch=name)
+        title = tr("File of further columns")
+        self.add(title, shown, ("demographics",), lambda: name.setText(Path(file()).name), **row)
         self.line(tr("Its identifier"), ("demographics", "id"), hint=tr("the same name"), **row)
         self.line(tr("Its sheet"), ("demographics", "sheet"), hint=tr("(find it)"), **row)
         self.number(tr("Its header row"), ("demographics", "header_row"), hint=tr("(find it)"), **row)
@@ -160,10 +146,10 @@ class ThresholdsPanel(Form):
     def build(self) -> None:
         tr = self.translator.tr
         self.note(lambda: tr("A gap beyond its threshold is material. Left empty, the jurisdiction's holds."))
-        for metric, scale in THRESHOLDS.items():
-            title = self.term(f"metric.{metric}")
+        for metric in THRESHOLDS:
+            title, scale = self.term(f"metric.{metric}"), 100 if is_in_points(metric) else 1
             title = tr("{metric} (points)", metric=title) if scale == 100 else title
-            units = ("existing", "price") if metric.endswith("price_gap") else ()
+            units = ("existing", "price") if metric in _ON_PRICES else ()
             self.number(title, ("thresholds", metric), scale, units, tip=self.term(f"metric.{metric}.about"))
 
     def load(self) -> None:
@@ -171,8 +157,8 @@ class ThresholdsPanel(Form):
         data_profile = self.state.data_profile
         profile = data_profile.profile if data_profile else load_profile(PROFILES[0])
         defaults = profile.thresholds_in(self.get("existing", "price_unit", default="percent"))
-        for metric, scale in THRESHOLDS.items():
-            hint = show_number(defaults.get(metric), self.translator, scale)
+        for metric in THRESHOLDS:
+            hint = show_number(defaults.get(metric), self.translator, 100 if is_in_points(metric) else 1)
             self.field("thresholds", metric).setProperty("placeholderText", hint)
 
 

@@ -1,7 +1,6 @@
 """The panels for the protected attributes: their groups in the sidebar, and the rest in the dialog."""
 
 import re
-from collections.abc import Callable
 from functools import partial
 from html import escape
 from itertools import combinations
@@ -16,7 +15,7 @@ from fairdesk.engine.study.cells import UNKNOWN
 from fairdesk.engine.study.estimation import RACES
 from fairdesk.engine.study.name_columns import suggested_probabilities, suggested_sources
 from fairdesk.engine.study.schema import CROSS
-from fairdesk.gui.form import Form, Row, RowKey, current_key, read_number, show_number, split_list
+from fairdesk.gui.form import EntryForm, Form, Row, RowKey, current_key, read_number, show_number, split_list
 from fairdesk.gui.panels.group_editor import GroupEditor
 from fairdesk.gui.widgets.basic import Choices, button, escape_mnemonic, hbox, label, remove_button, text_colour
 from fairdesk.gui.widgets.pickers import Picker
@@ -24,39 +23,26 @@ from fairdesk.gui.widgets.plot_view import theme
 from fairdesk.plots.histogram import Histogram
 from fairdesk.plots.style import GREY, colour_at
 from fairdesk.session.data_profile import GroupPreview
-from fairdesk.session.draft import Key, is_estimated
+from fairdesk.session.draft import is_estimated
 from fairdesk.session.regrouping import Settings
 
 GROUPS_LISTED, NAME_WIDTH = 8, 190
 
 
-class AttributeForm(Form):
+class AttributeForm(EntryForm):
     """A form for the attribute that is selected, in its `picker` or in another such form's."""
 
+    list_name = "attribute"
+    attribute = EntryForm.entry
     picker: Picker
     _grouped: GroupPreview | None = None
     _group_error = ""
-
-    @property
-    def index(self) -> int:
-        return max(0, min(self.state.attribute_place, len(self.state.draft.attributes) - 1))
-
-    def _key(self, setting: str) -> Callable[[], Key]:
-        return lambda: ("attribute", self.index, setting)
-
-    @property
-    def attribute(self) -> dict[str, Any]:
-        return dict(self.get("attribute", self.index, default={}))
 
     @property
     def _column(self) -> str | None:
         data_profile = self.state.data_profile
         found = data_profile.table.find(self.attribute.get("column", "")) if data_profile else None
         return found.name if found is not None and "column" in self.attribute else None
-
-    def turn_to(self, setting: str) -> None:
-        if place := re.match(r"attribute\.(\d+)", setting):
-            self.state.attribute_place = int(place[1])
 
     def load(self) -> None:
         data_profile = self.state.data_profile
@@ -69,8 +55,7 @@ class AttributeForm(Form):
         super().load()
 
     def _pick(self, index: int) -> None:
-        self.state.attribute_place = index
-        self.state.clear_error()
+        super()._pick(index)
         if self.attribute:
             self.state.select(attribute=self.state.draft.labels[index])
 
@@ -174,7 +159,7 @@ class AttributePanel(AttributeForm):
             self._append(data_profile.suggest(name, self.translator))
 
     def _append(self, attribute: dict[str, Any]) -> None:
-        self.state.attribute_place = place = len(self.state.draft.attributes)
+        self.state.places["attribute"] = place = len(self.state.draft.attributes)
         self.state.edit(self.state.draft.with_attribute(place, attribute))
 
     def _edges(self) -> list[float]:

@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
@@ -14,6 +15,7 @@ from fairdesk.gui.widgets.basic import Choices, button, hbox, label, remove_butt
 
 OUTCOME, DECISION, PRICE = ("outcome", "column"), ("existing", "decision"), ("existing", "price")
 CONTROLS = ("existing", "controls")
+GAIN, LOSS = ("money", "gain"), ("money", "loss")
 SCORE, MODEL, HIGHER = ("existing", "score"), ("existing", "model"), ("existing", "higher_is_better")
 
 
@@ -127,12 +129,8 @@ class DecisionPanel(_ColumnsForm):
         self.column(tr("Segment by"), ("data", "segment"), "number", "text", tip=tip)
         visible = partial(self.get, *OUTCOME)
         self.section(tr("Loans too young to have an outcome"), visible)
-
-        def dates() -> Choices:
-            return [(tr("(find it)"), None), *self.column_choices("date")]
-
         tip = tr("The column that says when each loan was made or applied for.")
-        self.choice(tr("Loan date"), ("outcome", "date"), dates, tip=tip, visible=visible)
+        self.column(tr("Loan date"), ("outcome", "date"), "date", unset=tr("(find it)"), tip=tip, visible=visible)
         tip = tr("A younger loan has no outcome yet, whatever its cell says. With 0, every outcome counts.")
         self.number(tr("Window (months)"), ("outcome", "window_months"), hint=tr("(find it)"), tip=tip, visible=visible)
         tip = tr("The day on which the outcomes were read, such as 2026-12-31.")
@@ -143,18 +141,12 @@ class MoneyPanel(Form):
     def build(self) -> None:
         tr = self.translator.tr
         advice = tr("A default usually loses 5 to 20 times what a repaid loan earns.")
-        self.note(lambda: advice if self.get("outcome") and not self.get("money", "loss") else "")
+        self.note(lambda: advice if self.get("outcome") and not self.get(*LOSS) else "")
         self.note(lambda: "" if self._has_amounts() else tr("Money needs an outcome column."))
-
-        def has_money() -> object:
-            return self.get("outcome") or self.get("money", "gain") or self.get("money", "loss")
-
         tip = tr("A sum such as €900, a share of the amount such as 10 %, or a column.")
-        for title, key, hint in (
-            (tr("A repaid loan earns"), "gain", tr("such as 900, or 10 %")),
-            (tr("A default loses"), "loss", tr("such as 7,500, or 60 %")),
-        ):
-            self.number_or_column(title, ("money", key), hint=hint, tip=tip, visible=has_money)
+        row: dict[str, Any] = {"tip": tip, "visible": lambda: self.get("outcome") or self.get(*GAIN) or self.get(*LOSS)}
+        self.number_or_column(tr("A repaid loan earns"), GAIN, hint=tr("such as 900, or 10 %"), **row)
+        self.number_or_column(tr("A default loses"), LOSS, hint=tr("such as 7,500, or 60 %"), **row)
         tip = tr("Multiplies the gain and the loss of each loan, and turns a gap in price into money.")
         self.column(tr("Times amount"), ("money", "amount"), "number", tip=tip, visible=self._has_amounts)
         tip = tr("With it, a sum of money is given for a year. Without it, per 1,000 applications.")

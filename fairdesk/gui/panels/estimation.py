@@ -9,7 +9,7 @@ from fairdesk.engine.study.estimation import census_group
 from fairdesk.gui import dialogs
 from fairdesk.gui.form import Condition, read_number, show_number, split_list
 from fairdesk.gui.panels.attribute import AttributeForm, about_estimate
-from fairdesk.gui.widgets.basic import Choices, button, hbox
+from fairdesk.gui.widgets.basic import button, hbox
 from fairdesk.gui.widgets.pickers import MultiSelect, Picker
 from fairdesk.gui.worker import Job
 from fairdesk.session.draft import is_estimated
@@ -24,12 +24,9 @@ class GroupsPanel(AttributeForm):
             "Values that do not say which group an applicant is in. They form the group unknown, which is shown too."
         )
         unknown, hint = self._key("unknown"), tr("(empty, or in no group)")
-        self.multi_select(tr("Unknown is"), unknown, self._values, hint, tip=tip, visible=lambda: self._column)
+        self.values(tr("Unknown is"), unknown, self._key("column"), hint, tip=tip, visible=lambda: self._column)
         apart, tip = self._key("not_judged"), tr("These groups have their figures in the tables, and no finding.")
         self.multi_select(tr("Not judged"), apart, self._groups, tr("(no group)"), tip=tip, visible=self._may_spare)
-
-    def _values(self) -> Choices:
-        return self.value_choices(self._column or "", self._key("unknown"))
 
     def _may_spare(self) -> object:
         return self.attribute.get("not_judged") or len(self._grouped.sizes if self._grouped else ()) > 2

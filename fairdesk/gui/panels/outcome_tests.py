@@ -1,25 +1,24 @@
 """The settings for the tests of other outcomes, and for restitution."""
 
-import re
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from fairdesk.gui.form import Form, read_number, show_number
+from fairdesk.gui.form import EntryForm, Form, read_number, show_number
 from fairdesk.gui.widgets.basic import hbox, remove_button
 from fairdesk.gui.widgets.pickers import Picker
-from fairdesk.session.draft import Key
 from fairdesk.session.usual_tests import USUAL_TESTS, with_usual_test
 
 
-class OutcomeTestsPanel(Form):
-    """The tests, of which the one at `index` is shown."""
+class OutcomeTestsPanel(EntryForm):
+    """The tests, of which one is shown at a time."""
+
+    list_name = "test"
 
     def build(self) -> None:
-        tr, self.index = self.translator.tr, 0
+        tr = self.translator.tr
         usual = [(tr("(choose one)"), None), *((self.term(f"usual_test.{kind}"), kind) for kind in USUAL_TESTS)]
         self.choice(tr("Add a test"), (), usual, get=lambda: None, put=self._add)
-        picker, shown = Picker(self._pick), dict[str, Any](visible=lambda: self._test)
+        picker, shown = Picker(self._pick), dict[str, Any](visible=lambda: self.entry)
 
         def list_tests() -> None:
             picker.set_choices([(each.get("name", ""), at) for at, each in enumerate(self.get("test"))], self.index)
@@ -27,17 +26,17 @@ class OutcomeTestsPanel(Form):
         remove = remove_button(lambda: self.put(("test", self.index), None), tr("Remove this test"))
         self.add(tr("Test"), hbox(picker, remove), load=list_tests, **shown)
         name_key = self._key("name")
-        self.line(tr("Name"), name_key, put=lambda name: self._change(name=name or self._test["name"]), **shown)
+        self.line(tr("Name"), name_key, put=lambda name: self._change(name=name or self.entry["name"]), **shown)
         columns, column = self.column_choices, self._key("column")
         self.choice(tr("Column"), column, columns, put=lambda x: self._change(column=x, values=None), **shown)
         values = self._key("values")
         self.multi_select(
             tr("Yes is"),
             values,
-            lambda: self.value_choices(self._test["column"], values),
+            lambda: self.value_choices(self.entry["column"], values),
             tr("(it is a number)"),
             lambda ticked: self._change(values=ticked, unit=None, threshold=None),
-            visible=lambda: self._test.get("column"),
+            visible=lambda: self.entry.get("column"),
         )
         better = [(tr("more, or a yes"), "higher"), (tr("less, or a no"), "lower")]
         self.choice(tr("Better for the applicant"), self._key("better"), better, **shown)
@@ -45,47 +44,28 @@ class OutcomeTestsPanel(Form):
         among += [(tr("those below the cut-off"), "below_cutoff"), (tr("those above the cut-off"), "above_cutoff")]
         self.choice(tr("Among"), self._key("among"), among, "all", **shown)
         tip = tr('Any word. "percent" is shown in basis points, and "money" in the currency.')
-        self.line(tr("Unit"), self._key("unit"), tip=tip, visible=lambda: self._test and not self._test.get("values"))
+        self.line(tr("Unit"), self._key("unit"), tip=tip, visible=lambda: self.entry and not self.entry.get("values"))
         self.multi_select(tr("Its controls"), self._key("controls"), columns, tr("(the same)"), **shown)
         self.line(
             tr("Threshold"),
             self._key("threshold"),
             lambda text: read_number(text, self.translator, self._scale, self._scale),
             lambda value: show_number(value, self.translator, self._scale),
-            lambda: tr("2 points") if self._test.get("values") else tr("a tenth of a standard deviation"),
+            lambda: tr("2 points") if self.entry.get("values") else tr("a tenth of a standard deviation"),
             **shown,
         )
-
-    def turn_to(self, setting: str) -> None:
-        if place := re.match(r"test\.(\d+)", setting):
-            self.index = int(place[1])
-
-    def load(self) -> None:
-        self.index = max(0, min(self.index, len(self.get("test", default=())) - 1))
-        super().load()
-
-    @property
-    def _test(self) -> dict[str, Any]:
-        return dict(self.get("test", self.index, default={}))
 
     @property
     def _scale(self) -> float:
         """The threshold of a yes or a no is typed in points."""
-        return 100.0 if self._test.get("values") else 1.0
-
-    def _key(self, setting: str) -> Callable[[], Key]:
-        return lambda: ("test", self.index, setting)
-
-    def _pick(self, index: int) -> None:
-        self.index = index
-        self.state.clear_error()
+        return 100.0 if self.entry.get("values") else 1.0
 
     def _change(self, **changes: Any) -> None:
-        self.put(("test", self.index), {key: value for key, value in (self._test | changes).items() if value})
+        self.put(("test", self.index), {key: value for key, value in (self.entry | changes).items() if value})
 
     def _add(self, kind: str | None) -> None:
         if kind and (data := self.state.data_profile):
-            self.index = len(self.get("test", default=()))
+            self.state.places["test"] = len(self.get("test", default=()))
             self.state.edit(with_usual_test(self.state.draft, data, kind, self.translator))
         self.load()
 

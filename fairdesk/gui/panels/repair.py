@@ -21,6 +21,10 @@ KEY = ("repair", "also")
 FIRST_LIMIT = 0.05
 
 
+def _terms(form: Form, kind: str, names: Any) -> Choices:
+    return [(form.term(f"{kind}.{name}"), name) for name in get_args(names)]
+
+
 def add_limits(
     form: Form, key: Key, is_ratio: Condition, many: bool, visible: Condition = lambda: True, **row: Any
 ) -> None:
@@ -77,9 +81,8 @@ class LimitForm(Form):
         super().__init__(state, translator)
         self._form.setContentsMargins(0, 0, 0, 4)
         tr, self._key = translator.tr, (*KEY, place)
-        criteria = [(self.term(f"criterion.{name}"), name) for name in get_args(Criterion)]
         self.choice(tr("Also by"), (*self._key, "attribute"), self.attribute_choices, put=self._rename)
-        self.choice(tr("Criterion"), (*self._key, "criterion"), criteria)
+        self.choice(tr("Criterion"), (*self._key, "criterion"), _terms(self, "criterion", Criterion))
         add_limits(self, (*self._key, "limit"), lambda: self.get(*self._key, "criterion") == RATIO, many=False)
         groups, hint = (*self._key, "groups"), tr("(all groups)")
         self.multi_select(tr("Between"), groups, lambda: self.group_choices(self.get(*self._key, "attribute")), hint)
@@ -122,8 +125,9 @@ class RepairPanel(Form):
         )
         self.checkbox(tr("May use the attribute in training"), ("repair", "allow_training"), tip=tip, **row)
         self.section(tr("What a remedy must meet"), **row)
-        groups, tip = ("repair", "groups"), tr("The groups that the limit binds.")
-        self.multi_select(tr("Between"), groups, self._groups, tr("(all groups)"), tip=tip, **row)
+        tip, attribute = tr("The groups that the limit binds."), partial(self.get, "repair", "attribute")
+        key, hint = ("repair", "groups"), tr("(all groups)")
+        self.multi_select(tr("Between"), key, lambda: self.group_choices(attribute()), hint, tip=tip, **row)
         levels = [(tr("no margin"), 0.5), *((self.translator.percent(each), each) for each in (0.8, 0.9, 0.95, 0.99))]
         tip = tr("Tighten each limit so that it holds on new applicants with this probability.")
         self.choice(tr("Confidence"), ("repair", "confidence"), levels, CONFIDENCE, tip=tip, **row)
@@ -132,7 +136,7 @@ class RepairPanel(Form):
             "where your underwriters know more than the file."
         )
         self.numbers(tr("Odds of the refused"), ("repair", "unknown_odds"), hint=tr("(usual)"), tip=tip, **row)
-        baselines = [(tr("(usual)"), None), *self._terms("method", Baseline)]
+        baselines = [(tr("(usual)"), None), *_terms(self, "method", Baseline)]
         tip = tr("The policy that the remedies start from: usually the blind model, or else your own policy.")
         self.choice(tr("Start from"), ("repair", "base"), baselines, tip=tip, **row)
         self._other_limits(row)
@@ -188,12 +192,6 @@ class RepairPanel(Form):
         tip = tr("The fairness sweep trains a model for each of these weights on the worse-off group.")
         self.numbers(tr("Weights"), ("repair", "fairness_sweep", "factors"), hint=tr("1.1 to 5.9"), tip=tip, **fairness)
 
-    def _groups(self) -> Choices:
-        return self.group_choices(self.get("repair", "attribute"))
-
-    def _terms(self, kind: str, names: Any) -> Choices:
-        return [(self.term(f"{kind}.{name}"), name) for name in get_args(names)]
-
     def _method(self, name: str) -> QCheckBox:
         box = QCheckBox(escape_mnemonic(self.term(f"method.{name}")))
         box.setToolTip(tooltip(self.term(f"method.{name}.about")))
@@ -217,7 +215,7 @@ class RepairPanel(Form):
     def _criteria(self) -> Choices:
         tr, usual = self.translator.tr, self._usual_criterion()
         title = tr("(usual: {criterion})", criterion=say(f"criterion.{usual}")) if usual else tr("(usual)")
-        return [(title, None), *self._terms("criterion", Criterion)]
+        return [(title, None), *_terms(self, "criterion", Criterion)]
 
     def _usual_limits(self) -> str:
         results, criterion = self.state.results, self.get("repair", "criterion") or self._usual_criterion()

@@ -27,7 +27,7 @@ class CellButton(QAbstractButton):
         self._large = QFont(self.font())
         self._large.setPointSizeF(FIGURE_SCALE * self._large.pointSizeF())
         self._large.setBold(True)
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.setSizePolicy(QSizePolicy.Policy.MinimumExpanding, QSizePolicy.Policy.Fixed)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
 
     def fill(self, cell: Cell | Message, translator: Translator) -> None:
@@ -49,9 +49,6 @@ class CellButton(QAbstractButton):
         """Wide enough for the figure in bold at the usual size, in steps, so that the slider seldom moves the grid."""
         needed = round(1.2 * self.fontMetrics().horizontalAdvance(self._lines[0])) + PAD + MARK + 13
         return QSize(-(-needed // 10) * 10, QFontMetrics(self._large).height() + self.fontMetrics().height() + PAD + 4)
-
-    def minimumSizeHint(self) -> QSize:
-        return self.sizeHint()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         own, (figure, direction, group), ink = colours(), self._lines, QColor(text_colour(self._finding))

@@ -6,7 +6,7 @@ from typing import Any, cast
 
 from PySide6 import QtWidgets
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QKeyEvent, QPaintEvent, QPalette, QStandardItem, QStandardItemModel, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QPaintEvent, QPalette, QWheelEvent
 
 from fairdesk.engine.study.cells import cell_key, cell_text
 from fairdesk.gui.widgets.basic import Choices, hbox
@@ -116,8 +116,6 @@ class MultiSelect(ComboBox):
         super().__init__(8, 20)
         self._changed, self._placeholder = changed, placeholder
         self._checked: list[Any] = []
-        self._items = QStandardItemModel(self)
-        self.setModel(self._items)
         self.setItemDelegate(QtWidgets.QStyledItemDelegate(self))
         self.setStyleSheet("QComboBox { combobox-popup: 0; } QComboBox QAbstractItemView::item { padding: 3px }")
         self.view().installEventFilter(self)
@@ -128,13 +126,12 @@ class MultiSelect(ComboBox):
         offered = [value for _, value in choices]
         choices = [*choices, *((cell_text(value), value) for value in checked if value not in offered)]
         if [text for text, _ in choices] != [text for text, _ in self._choices]:
-            self._items.clear()
-            for text, _ in choices:
-                self._items.appendRow(QStandardItem(text))
+            self.clear()
+            self.addItems([text for text, _ in choices])
         self._choices, self._checked = choices, list(checked)
         for index, (_, value) in enumerate(choices):
             state = Qt.CheckState.Checked if value in checked else Qt.CheckState.Unchecked
-            self._items.item(index).setCheckState(state)
+            self.setItemData(index, state.value, Qt.ItemDataRole.CheckStateRole)
         self.update()
 
     def toggle(self, index: int) -> None:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QFont, QFontMetrics, QKeySequence, QPalette
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QFrame, QGridLayout, QLabel, QTableView, QWidget
 
@@ -97,7 +97,7 @@ class TableWidget(QTableView):
 
     def __init__(self, translator: Translator) -> None:
         super().__init__(showGrid=False, wordWrap=False)
-        self._model, self._muted = _TableModel(self, translator), False
+        self._model = _TableModel(self, translator)
         self.setModel(self._model)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.setAlternatingRowColors(True)
@@ -161,13 +161,11 @@ class TableWidget(QTableView):
 
     def select_line(self, line: int | None) -> None:
         """Select a line without emitting `picked`."""
-        row = None if line is None else self._model.order.index(line)
-        self._muted = True
-        if row is None:
-            self.clearSelection()
-        elif not self.selectionModel().isRowSelected(row):
-            self.selectRow(row)
-        self._muted = False
+        with QSignalBlocker(self):
+            if line is None:
+                self.clearSelection()
+            elif not self.selectionModel().isRowSelected(row := self._model.order.index(line)):
+                self.selectRow(row)
 
     def current(self) -> int | None:
         index = self.currentIndex()
@@ -182,14 +180,13 @@ class TableWidget(QTableView):
         QApplication.clipboard().setText("\n".join(lines))
 
     def _on_current(self, index: QModelIndex) -> None:
-        if index.isValid() and not self._muted:
+        if index.isValid():
             self.picked.emit(self._model.order[index.row()])
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         # Taking the focus makes the first line current, which must not emit `picked`.
-        self._muted = True
-        super().focusInEvent(event)
-        self._muted = False
+        with QSignalBlocker(self):
+            super().focusInEvent(event)
 
 
 FIGURE_SCALE, STRESSED = 1.25, 2

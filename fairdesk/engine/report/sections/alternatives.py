@@ -7,7 +7,7 @@ from fairdesk.engine.analyses.registry import findings_of
 from fairdesk.engine.audit.results import Candidate, Results
 from fairdesk.engine.base import Message, say
 from fairdesk.engine.exhibits.document import Block
-from fairdesk.engine.exhibits.phrases import Headline, policy_description, policy_in_words, policy_notes, policy_title
+from fairdesk.engine.exhibits.phrases import policy_description, policy_in_words, policy_notes, policy_title
 from fairdesk.engine.exhibits.view import Entry, View
 from fairdesk.engine.exhibits.writer import Writer
 from fairdesk.engine.project.project import Project
@@ -63,7 +63,7 @@ def _policy(writer: Writer, results: Results, candidate: Candidate) -> Iterator[
     yield from writer.under(say("report.cautions"), writer.bullets(notes), "label")
     if candidate.name == results.audited.name:
         return
-    remaining: list[Headline | Message] = [*filter(None, [other_attributes(results, candidate)])]
+    remaining = filter(None, [other_attributes(results, candidate)])
     label = say("report.remaining", rows=say(f"rows.{candidate.rows}"))
     grid = findings_grid(results, findings_of(results, candidate.name), candidate.name)
     yield from writer.under(label, [*writer.table(grid.view(), notes=False), *writer.bullets(remaining)], "label")

@@ -4,7 +4,6 @@ import platform
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from importlib import metadata
-from pathlib import Path, PurePath
 
 from fairdesk.engine.analyses.redlining.analysis import RedliningAnalysis
 from fairdesk.engine.audit.results import Results
@@ -12,7 +11,7 @@ from fairdesk.engine.base import say
 from fairdesk.engine.exhibits.document import Block
 from fairdesk.engine.exhibits.view import Entry, View
 from fairdesk.engine.exhibits.writer import Writer
-from fairdesk.engine.study import Study, study_text
+from fairdesk.engine.study import study_text
 from fairdesk.version import __version__
 
 PROFILES = ("eu", "france")
@@ -59,19 +58,7 @@ def annex(writer: Writer, results: Results) -> Iterator[Block]:
     yield writer.text(say("report.versions"), "label")
     yield writer.text(", ".join(_versions()))
     yield writer.text(say("report.study_file"), "label")
-    yield writer.text(study_text(_without_folders(study), Path()).strip().replace("\n\n", "\n"), "code")
-
-
-def _without_folders(study: Study) -> Study:
-    sources = {"data": study.data, "demographics": study.demographics}
-    bare = {key: each.model_copy(update={"file": Path(each.file.name)}) for key, each in sources.items() if each}
-    attributes = tuple(x.model_copy(update={"places": x.places and Path(x.places.name)}) for x in study.attribute)
-    files = {key: Path(path.name) for key, path in study.redlining if isinstance(path, Path)}
-    study = study.model_copy(update={"redlining": study.redlining.model_copy(update=files)})
-    own = study.existing and study.existing.model
-    existing = study.existing and study.existing.model_copy(update={"model": own and Path(own.name)})
-    profile = PurePath(study.profile).name
-    return study.model_copy(update={**bare, "existing": existing, "attribute": attributes, "profile": profile})
+    yield writer.text(study_text(study, None).strip().replace("\n\n", "\n"), "code")
 
 
 def _versions() -> Iterator[str]:

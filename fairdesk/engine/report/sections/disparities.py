@@ -19,9 +19,8 @@ MOST_LINES = 15
 
 def disparities(writer: Writer, results: Results, attributes: Sequence[str]) -> Iterator[Block]:
     policy = results.audited.name
-    no_score = lacking_score(results)
-    yield writer.text(scope_headline(results, policy))
-    yield writer.text(joined([say("report.reading_gaps"), say("report.no_p_value"), no_score]), "small")
+    yield writer.text(scope_headline(results))
+    yield writer.text(joined([say("report.reading_gaps"), say("report.no_p_value"), lacking_score(results)]), "small")
     seen: list[Headline] = []
     for name in attributes:
         audit = results.audit(policy, name)

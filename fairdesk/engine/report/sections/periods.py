@@ -88,22 +88,15 @@ def monitored_metrics(periods: Iterable[Period]) -> tuple[Metric, ...]:
 
 def over_time_view(results: Results, summaries: Sequence[PeriodSummary], attribute: str) -> View:
     metrics = monitored_metrics(each.period for each in summaries)
-    found = [
-        (each, marked_title(summary.period, summary.title), unit_of(results, each.metric))
-        for summary in summaries
-        if (audit := summary.period.audit(attribute))
-        for each in audit.disparities
-        if each.metric in metrics
-    ]
-    measured = {(each.metric, each.group) for each, *_ in found if each.estimate.value is not None}
-    order = list(dict.fromkeys((each.metric, each.group) for each, *_ in found))
-    lines = [
-        (Entry(metric_title(each.metric)), Entry(each.group), Entry(title), value, interval, finding)
-        for each, title, unit in sorted(found, key=lambda pair: order.index((pair[0].metric, pair[0].group)))
-        if (each.metric, each.group) in measured
-        for value, interval, _, _, finding, _ in [disparity_entries(each, unit)]
-    ]
-    return View((*headings("metric group"), "report.period", *headings("value interval finding")), list(lines))
+    by_gap: dict[tuple[Metric, str], list[tuple[Entry, ...]]] = {}
+    for summary in summaries:
+        audit, title = summary.period.audit(attribute), Entry(marked_title(summary.period, summary.title))
+        for each in (x for x in (audit.disparities if audit else ()) if x.metric in metrics):
+            value, interval, _, _, finding, _ = disparity_entries(each, unit_of(results, each.metric))
+            line = Entry(metric_title(each.metric)), Entry(each.group), title, value, interval, finding
+            by_gap.setdefault((each.metric, each.group), []).append(line)
+    lines = [line for own in by_gap.values() if any(value.text for *_, value, _, _ in own) for line in own]
+    return View((*headings("metric group"), "report.period", *headings("value interval finding")), lines)
 
 
 def drifts_view(period: Period) -> View:
