@@ -27,6 +27,7 @@ _BAD = words_in("default defaulted defaults bad charged chargeoff delinquent dlq
 _OUTCOME = words_in("outcome target response status statut issue")
 _APPROVED = words_in("approved approve accepted accept granted originated accordé accordée accepté acceptée octroyé")
 _REFUSED = words_in("denied deny declined decline rejected reject refused refusé refusée rejeté rejetée refus")
+_WITHDRAWN = words_in("withdrawn retiré retirée désisté désistement")
 _DECISION = words_in("decision action")
 _EARLIER = words_in("previous prior past history ever num number count précédent antérieur")
 _RATE = words_in("rate apr taux taeg teg")
@@ -54,9 +55,20 @@ def with_first_answers(draft: Draft, data: DataProfile) -> Draft:
             ((name, values),) = found.items()
             if draft.role(name) is None:
                 draft = draft.set((section, keys[0]), name).set((section, keys[1]), values)
+                draft = _with_withdrawals(draft, data, name, values) if section == "existing" else draft
     for name, settings in data.reading.column.items():
         draft = draft.set(("column", name), settings.model_dump(exclude_defaults=True))
     return _with_score_and_rate(draft.set(("data", "id"), data.reading.data.id), data)
+
+
+def _with_withdrawals(draft: Draft, data: DataProfile, decision: str, approved: list[str]) -> Draft:
+    """Only if every value is then accounted for, since any other would be left out unasked."""
+    others = [value for value, _ in data.values(decision) if value not in approved]
+    refused = [each for each in others if _side(words_in(each), _APPROVED, _REFUSED) is False]
+    withdrawn = [each for each in others if says_only(each, _WITHDRAWN, frozenset())]
+    if not withdrawn or len(refused) + len(withdrawn) < len(others):
+        return draft
+    return draft.set(("existing", "refused"), refused).set(("existing", "withdrawn"), withdrawn)
 
 
 def _with_score_and_rate(draft: Draft, data: DataProfile) -> Draft:

@@ -146,3 +146,11 @@ def test_the_one_column_of_unique_identifiers_is_the_id(tmp_path, forms, found):
     assert draft.get(("data", "id")) == found
     assert profile_data(draft, data, Progress()) is data
     assert not found or list(data.table.column(found).cells) == columns[found]
+
+
+@pytest.mark.parametrize(
+    ("third", "refused", "withdrawn"), [("Withdrawn", ["Declined"], ["Withdrawn"]), ("Pending", None, None)]
+)
+def test_refusals_and_withdrawals_are_filled_in_only_if_every_value_is_known(opened, third, refused, withdrawn):
+    found = with_first_answers(*opened({"Decision": ["Approved", "Declined", third], "income": [1, 2, 3]}))
+    assert [found.get(("existing", key)) for key in ("refused", "withdrawn")] == [refused, withdrawn]

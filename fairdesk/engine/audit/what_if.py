@@ -13,7 +13,7 @@ from fairdesk.engine.audit.cautions import reads_excluded, unknown_outcomes, wid
 from fairdesk.engine.audit.results import ALL, TUNE, Audit, Candidate, Results
 from fairdesk.engine.audit.results_builder import ResultsBuilder
 from fairdesk.engine.audit.rows import StudyRows
-from fairdesk.engine.base import FairDeskError, say
+from fairdesk.engine.base import FairDeskError, Message, say
 from fairdesk.engine.policies.rule import SCENARIO, AttributeUse, Policy
 from fairdesk.engine.policies.rules import Cutoff
 from fairdesk.engine.policies.scores import Score
@@ -83,7 +83,7 @@ class Workbench:
     def policy(self, what_if: WhatIf, number: float = 0.0) -> Policy:
         rule, start = Cutoff(self.score(what_if.card, what_if.weights), what_if.cutoff), self._starts[what_if.card]
         weights, name = what_if.weights.items(), what_if.name or say("what_if.name", number=number)
-        moves = tuple(say("what_if.weight" if x else "what_if.without", input=own, weight=x) for own, x in weights)
+        moves = tuple(_move(start.rule.score, *each) for each in weights)
         origin = say("what_if.on_card", policy=start.name) if what_if.card else say("what_if.on_today")
         key = "what_if.change" if moves else "what_if.cutoff"
         change = say(key, name=name, start=origin, moves=moves, cutoff=what_if.cutoff)
@@ -123,6 +123,14 @@ class Workbench:
         tune = problem.today if policy.setting is None else None
         found = Candidate(policy, auditor.rows, total(counts.values()), problem.gap.estimate(counts), tune)
         return earnings.add_to(found, approval), audits
+
+
+def _move(score: Score | None, name: str, weight: float) -> Message:
+    """Everyone gets the best points of an input that is switched off, and the cut-off counts them."""
+    if weight or not (score and (card := score.card)):
+        return say("what_if.weight" if weight else "what_if.offset", input=name, weight=weight)
+    best = (max if score.higher_is_better else min)(each.points for each in card.bins[card.names.index(name)])
+    return say("what_if.without", input=name, points=best)
 
 
 def _earning_less(found: Candidate, less: float, base: float) -> Candidate:

@@ -85,7 +85,8 @@ def explain(saved: SavedPolicy, table: Table, wanted: str, which: int | None = N
         if not (saved.name == "existing" and any(recorded)):
             letter = [(say("letter.opening", id=own), "body"), *reasons]
             letter += [(say(f"letter.{key}"), "body") for key in (*["unworded"] * unworded, saved.law, "closing")]
-    headline = say("explain.approved" if approved else "explain.refused", id=own)
+    overridden = "_overridden" * (saved.name == "existing" and recorded == [not approved])
+    headline = say(f"explain.{'approved' if approved else 'refused'}{overridden}", id=own)
     return Explanation(saved, headline, said, waterfall, values, letter)
 
 

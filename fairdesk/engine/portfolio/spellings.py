@@ -82,13 +82,15 @@ def words_for_unknown(values: Iterable[str]) -> list[str]:
 
 
 def near_twins(counts: list[tuple[str, int]]) -> Iterator[tuple[str, str]]:
-    """Each value that looks like a misspelling, with the commoner value that it would stand for."""
+    """Each value that looks like a misspelling or an initial, with the commoner value that it would stand for."""
     ranked = [(value, rows, _words(value)) for value, rows in sorted(counts, key=lambda pair: -pair[1])]
     ranked = [each for each in ranked if each[2]]
+    initials = {(words[0], words) for *_, words in ranked if len(words) > 2 and words.isalpha()}
     for place, (value, rows, words) in enumerate(ranked):
         for other, other_rows, other_words in ranked[:place]:
             if _signs(value) == _signs(other) and (
                 words.replace(" ", "") == other_words.replace(" ", "")
+                or initials & {(words, other_words), (other_words, words)}
                 or (rows <= RARE * other_rows and _is_typo(words, other_words) and not {words, other_words} <= _names())
             ):
                 yield value, other

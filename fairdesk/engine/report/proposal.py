@@ -59,12 +59,15 @@ def proposed(results: Results, chosen: str | None) -> Candidate | None:
 
 
 def limit_of(results: Results, candidate: Candidate, held_to: float | None = None) -> float | None:
-    """The limit that it is held to or proposed at, or else the tightest of the study's that it meets."""
+    """The limit that it is held to or proposed at, or else the tightest that it meets, with the threshold."""
     proposals = results.remedies.proposals if results.remedies else ()
     if held_to is None:
         held_to = next((each.limit for each in proposals if each.policy == candidate.name), None)
     met = (each.limit for each in results.verdicts if candidate.tune and candidate.tune.meets(each.limit))
-    return held_to if held_to is not None else min(met, default=None)
+    # With its margin it may meet only a looser limit, which would let a material gap pass.
+    threshold = results.remedies.threshold if results.remedies else None
+    own = [threshold] if threshold and candidate.tune and within(candidate.tune.gap, threshold) else []
+    return held_to if held_to is not None else min((*met, *own), default=None)
 
 
 def today_heading(results: Results) -> str:
@@ -103,7 +106,8 @@ def today_against(
     if pair[1:]:
         kept = None if is_unsure(results, pair[1]) else results.revenue_kept(pair[1].name)
         why = why_unpriced(unpriced, "reason.kept_unsure")
-        revenue.append(_change("percent", None if kept is None else kept - 1, why, 1))
+        either_way = has_range(pair[1]) and (pair[1].kept.low or 0) < 1 < (pair[1].kept.high or 0)
+        revenue.append(_change("percent", None if kept is None else kept - 1, why, int(not either_way)))
     no_unit = money and money.gain == 1 and not (money.currency or money.amount)
     title = "proposal.revenue_a_year" if yearly else "proposal.revenue_in_loans" if no_unit else "proposal.revenue"
     lines.append((Entry(say(title)), *revenue))

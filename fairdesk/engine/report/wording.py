@@ -465,8 +465,8 @@ WORDING = {
     "pilot.unit": "Those sums are in the units of the study's gain and loss.",
     "pilot.months": "Booking takes about {months:month|months}, and the outcomes {window:count} more.",
     "pilot.window": "Their outcomes take {window:month|months} after the last is booked.",
-    "pilot.unsized": "Run a pilot before any adoption: its revenue rests on loans with no outcome. FairDesk sizes a "
-    "pilot only for its own proposals.",
+    "pilot.unsized": "Run a pilot before any adoption: its revenue rests on loans with no outcome. Book a "
+    "random sample of the newly approved.",
     "pilot.monitored": "The pilot's bad rate is set against its range, {low:percent} to {high:percent}.",
     "kept.estimated": "keeps about {value:percent} of the revenue ({low:percent} to {high:percent}, allowing for "
     "the unknown outcomes)",

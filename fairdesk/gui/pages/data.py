@@ -254,7 +254,7 @@ class ColumnForm(Form):
         return None if as_of in self.column_names() else as_of
 
     def _other_dates(self) -> Choices:
-        return by_name(name for name in self.column_names("date") if name != self._get("birth_date"))
+        return [each for each in self.column_choices("date") if each[1] != self._get("birth_date")]
 
     def _derive(self) -> None:
         if data_profile := self.state.data_profile:
@@ -263,8 +263,8 @@ class ColumnForm(Form):
             self.state.set(key, settings)
 
     def _alike(self) -> Choices:
-        others = self.column_names(kind) if (kind := self._type()) in ("number", "date") else []
-        return by_name(name for name in others if name != self.name)
+        others = self.column_choices(kind) if (kind := self._type()) in ("number", "date") else []
+        return [each for each in others if each[1] != self.name]
 
     def _subtract(self, other: str | None) -> None:
         if other:

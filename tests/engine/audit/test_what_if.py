@@ -12,6 +12,7 @@ from fairdesk.engine.base import ENGLISH, FairDeskError, Progress
 from fairdesk.engine.project.file import ProjectFile
 from fairdesk.engine.project.project import Project
 from fairdesk.engine.reading.loading import table_from_frame
+from fairdesk.engine.report.proposal import limit_of
 from fairdesk.engine.run import run
 from fairdesk.engine.study import load_study, save_study
 from fairdesk.engine.study.schema import WhatIf
@@ -46,6 +47,7 @@ def test_it_is_tried_on_the_rows_that_choose_and_kept_on_the_test_rows(done):
     frame, mine = applicants(), WhatIf(**MINE | {"cutoff": 630})
     results, tried = Workbench(done.rows, done.results).tried(mine)
     assert figures(tried) == pytest.approx(by_hand(frame[frame.part != "test"]))
+    assert 'with 18 points for all in place of "years"' in ENGLISH.render(tried.policy.change)
     assert {each.rows for each in (*results.audits, *results.candidates.values())} == {"tune"}
 
     study = done.results.study.model_copy(update={"what_if": {"4": mine}})
@@ -123,3 +125,10 @@ def test_a_new_card_is_not_credited_with_what_it_learnt_of_the_very_applicants_t
         assert tried.revenue_per_applicant == pytest.approx(card.tune.revenue)
     assert np.mean(counted) > 0.02
     assert abs(np.mean(shown)) < np.mean(counted) / 2
+
+
+def test_one_that_is_within_the_threshold_without_its_margin_is_held_to_no_looser_limit(done):
+    threshold, kept = done.results.remedies.threshold, done.results.candidates["scenario-1"]
+    narrowly = replace(kept, tune=replace(kept.tune, gap=threshold - 0.001, bound=1.0, too_tight=-1.0))
+    beyond = replace(narrowly, tune=replace(narrowly.tune, gap=threshold + 0.001))
+    assert [limit_of(done.results, each) for each in (narrowly, beyond)] == [threshold, None]

@@ -78,7 +78,8 @@ def test_the_points_and_the_least_change_are_those_of_the_card(saved):
 
 def test_no_letter_goes_to_one_whom_the_lender_approved(saved):
     overridden = explain(saved, table_of(saved), "twice", 1)
-    assert (ENGLISH.render(overridden.headline), overridden.letter) == ("Application twice: refused", [])
+    assert ENGLISH.render(overridden.headline) == "Application twice: fails your cut-off, but was approved"
+    assert not overridden.letter
     assert "explain.was_approved" in [getattr(words, "key", "") for words, _ in overridden.paragraphs]
 
 

@@ -103,7 +103,9 @@ def test_a_twin_that_the_study_has_merged_is_not_named():
     assert "groups.near_twin" not in warned(run_on(people(man=60, woman=60, **{"man.": 2}), attribute=[attribute]))
 
 
-@pytest.mark.parametrize("pair", ["Whtie White", "Femal female", "marie marié", "wooman woman", "men man"])
+@pytest.mark.parametrize(
+    "pair", ["Whtie White", "Femal female", "marie marié", "wooman woman", "men man", "Male M", "F Female"]
+)
 def test_a_misspelling_is_a_near_twin(pair):
     rare, usual = pair.split()
     assert list(near_twins([(rare, 3), (usual, 300)])) == [(rare, usual)]
